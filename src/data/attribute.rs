@@ -1,0 +1,139 @@
+//! Named columns that keep the type they had in their file.
+
+use std::sync::Arc;
+
+/// One value per row.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    I8(Vec<i8>),
+    U8(Vec<u8>),
+    I16(Vec<i16>),
+    U16(Vec<u16>),
+    I32(Vec<i32>),
+    U32(Vec<u32>),
+    I64(Vec<i64>),
+    U64(Vec<u64>),
+    F32(Vec<f32>),
+    F64(Vec<f64>),
+    Text(Vec<String>),
+    List(Box<Lists>),
+}
+
+/// A list per row: row `i` holds `items[offsets[i]..offsets[i + 1]]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lists {
+    pub offsets: Vec<usize>,
+    pub items: Values,
+}
+
+/// Evaluates one expression for whichever numeric vector a [`Values`] holds; further arms cover the rest.
+#[macro_export]
+macro_rules! with_numbers {
+    ($values:expr, $numbers:pat => $body:expr, $($other:pat => $otherwise:expr),+ $(,)?) => {
+        match $values {
+            $crate::data::Values::I8($numbers) => $body,
+            $crate::data::Values::U8($numbers) => $body,
+            $crate::data::Values::I16($numbers) => $body,
+            $crate::data::Values::U16($numbers) => $body,
+            $crate::data::Values::I32($numbers) => $body,
+            $crate::data::Values::U32($numbers) => $body,
+            $crate::data::Values::I64($numbers) => $body,
+            $crate::data::Values::U64($numbers) => $body,
+            $crate::data::Values::F32($numbers) => $body,
+            $crate::data::Values::F64($numbers) => $body,
+            $($other => $otherwise),+
+        }
+    };
+}
+
+macro_rules! values_from {
+    ($($type:ty => $variant:ident),+) => {$(
+        impl From<Vec<$type>> for Values {
+            fn from(values: Vec<$type>) -> Self {
+                Self::$variant(values)
+            }
+        }
+    )+};
+}
+values_from!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64);
+values_from!(f32 => F32, f64 => F64, String => Text);
+
+impl Values {
+    pub fn len(&self) -> usize {
+        with_numbers!(self,
+            numbers => numbers.len(),
+            Self::Text(texts) => texts.len(),
+            Self::List(lists) => lists.offsets.len().saturating_sub(1),
+        )
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        !matches!(self, Self::Text(_) | Self::List(_))
+    }
+
+    pub fn is_integer(&self) -> bool {
+        self.is_numeric() && !matches!(self, Self::F32(_) | Self::F64(_))
+    }
+
+    /// A row's value as a float; NaN for text and lists.
+    #[inline]
+    #[allow(clippy::unnecessary_cast, reason = "one expression serves every numeric type")]
+    pub fn number(&self, row: usize) -> f64 {
+        with_numbers!(self, numbers => numbers[row] as f64, _ => f64::NAN)
+    }
+
+    /// A row's value as people read it; numbers keep every digit.
+    pub fn text(&self, row: usize) -> String {
+        with_numbers!(self,
+            numbers => numbers[row].to_string(),
+            Self::Text(texts) => texts[row].clone(),
+            Self::List(lists) => {
+                let items = lists.offsets[row]..lists.offsets[row + 1];
+                items.map(|item| lists.items.text(item)).collect::<Vec<_>>().join(" ")
+            },
+        )
+    }
+
+    /// The type's name, in NumPy's spelling where it has one.
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::I8(_) => "int8",
+            Self::U8(_) => "uint8",
+            Self::I16(_) => "int16",
+            Self::U16(_) => "uint16",
+            Self::I32(_) => "int32",
+            Self::U32(_) => "uint32",
+            Self::I64(_) => "int64",
+            Self::U64(_) => "uint64",
+            Self::F32(_) => "float32",
+            Self::F64(_) => "float64",
+            Self::Text(_) => "text",
+            Self::List(_) => "list",
+        }
+    }
+}
+
+/// A named column. Clones share the values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute {
+    pub name: String,
+    pub values: Arc<Values>,
+}
+
+impl Attribute {
+    pub fn new(name: impl Into<String>, values: impl Into<Values>) -> Self {
+        Self { name: name.into(), values: Arc::new(values.into()) }
+    }
+}
+
+/// Rows that are not points, such as a mesh's faces or a scanner's camera.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub name: String,
+    pub len: usize,
+    pub columns: Vec<Attribute>,
+}

@@ -1,0 +1,85 @@
+//! What one file holds.
+
+use std::sync::Arc;
+
+use super::{Attribute, Graph, Matrix, Table};
+
+/// What a dataset mainly is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Cloud,
+    Graph,
+    Features,
+}
+
+/// Header facts that a writer hands back to the next reader.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Provenance {
+    pub comments: Vec<String>,
+}
+
+/// Rows with any of positions, features, names, attributes and edges. Every part that is present has one
+/// entry per row. Clones share the large parts.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Dataset {
+    /// Two or three columns, in the file's own coordinates and precision.
+    pub positions: Option<Arc<Matrix>>,
+    pub features: Option<Arc<Matrix>>,
+    pub names: Option<Arc<Vec<String>>>,
+    /// Every other per-row field, in file order.
+    pub attributes: Vec<Attribute>,
+    pub graph: Option<Arc<Graph>>,
+    /// Faces, listed edges and whatever else the file held beside its rows.
+    pub tables: Vec<Table>,
+    pub provenance: Provenance,
+}
+
+impl Dataset {
+    pub fn cloud(positions: Matrix) -> Self {
+        Self { positions: Some(Arc::new(positions)), ..Self::default() }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self { names: Some(_), graph: Some(_), .. } => Kind::Graph,
+            Self { positions: Some(_), .. } => Kind::Cloud,
+            Self { features: Some(_), .. } => Kind::Features,
+            _ => Kind::Graph,
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        match (self.positions.as_ref().or(self.features.as_ref()), &self.graph) {
+            (Some(matrix), _) => matrix.len(),
+            (None, Some(graph)) => graph.node_count(),
+            (None, None) => 0,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The attribute of that name, in any letter case.
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        let exact = self.attributes.iter().find(|attribute| attribute.name == name);
+        exact.or_else(|| self.attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name)))
+    }
+
+    /// Adds an attribute, or replaces the one that has its name.
+    pub fn set_attribute(&mut self, attribute: Attribute) {
+        match self.attributes.iter_mut().find(|present| present.name == attribute.name) {
+            Some(present) => *present = attribute,
+            None => self.attributes.push(attribute),
+        }
+    }
+
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
+    }
+
+    /// A row's name, or its index where rows have no names.
+    pub fn name_of(&self, row: usize) -> String {
+        self.names.as_ref().map_or_else(|| row.to_string(), |names| names[row].clone())
+    }
+}

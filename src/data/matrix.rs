@@ -1,0 +1,248 @@
+//! Dense rows of floats: positions, features and distances.
+
+use std::fmt::{Debug, Display};
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use rayon::prelude::*;
+
+/// `f32` or `f64`. Work runs in the precision that the data came in.
+pub trait Float:
+    bytemuck::Pod
+    + Debug
+    + Display
+    + Default
+    + PartialOrd
+    + Send
+    + Sync
+    + Into<f64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    const ZERO: Self;
+    const INFINITY: Self;
+
+    /// The nearest value of this type.
+    fn from_f64(value: f64) -> Self;
+    fn is_finite(self) -> bool;
+    fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
+    /// `self * factor + addend`, rounded once.
+    fn mul_add(self, factor: Self, addend: Self) -> Self;
+    fn wrap(rows: Rows<Self>) -> Matrix;
+    /// The matrix's rows, if they have this precision.
+    fn rows_of(matrix: &Matrix) -> Option<&Rows<Self>>;
+}
+
+macro_rules! impl_float {
+    ($type:ty, $variant:ident) => {
+        impl Float for $type {
+            const ZERO: Self = 0.0;
+            const INFINITY: Self = <$type>::INFINITY;
+
+            #[inline(always)]
+            fn from_f64(value: f64) -> Self {
+                value as Self
+            }
+            #[inline(always)]
+            fn is_finite(self) -> bool {
+                self.is_finite()
+            }
+            #[inline(always)]
+            fn abs(self) -> Self {
+                self.abs()
+            }
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                self.sqrt()
+            }
+            #[inline(always)]
+            fn mul_add(self, factor: Self, addend: Self) -> Self {
+                self.mul_add(factor, addend)
+            }
+            fn wrap(rows: Rows<Self>) -> Matrix {
+                Matrix::$variant(rows)
+            }
+            fn rows_of(matrix: &Matrix) -> Option<&Rows<Self>> {
+                if let Matrix::$variant(rows) = matrix { Some(rows) } else { None }
+            }
+        }
+    };
+}
+impl_float!(f32, F32);
+impl_float!(f64, F64);
+
+/// A row-major matrix of one precision.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rows<T> {
+    values: Vec<T>,
+    dim: usize,
+}
+
+impl<T: Float> Rows<T> {
+    /// # Panics
+    /// If `dim` is 0 or does not divide the number of values.
+    pub fn new(values: Vec<T>, dim: usize) -> Self {
+        assert!(dim > 0 && values.len().is_multiple_of(dim), "{} values do not make rows of {dim}", values.len());
+        Self { values, dim }
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len() / self.dim
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    pub fn dim(&self) -> usize {
+        self.dim
+    }
+
+    #[inline]
+    pub fn row(&self, index: usize) -> &[T] {
+        &self.values[index * self.dim..][..self.dim]
+    }
+
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    pub fn into_values(self) -> Vec<T> {
+        self.values
+    }
+
+    /// The given rows, in the given order.
+    pub fn select(&self, rows: &[u32]) -> Self {
+        Self::new(rows.iter().flat_map(|&row| self.row(row as usize)).copied().collect(), self.dim)
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        let block_bounds = |block: &[T]| {
+            let mut bounds = Bounds::EMPTY;
+            for row in block.chunks_exact(self.dim).filter(|row| row.iter().all(|value| value.is_finite())) {
+                bounds.include(position_of(row));
+            }
+            bounds
+        };
+        let bounds = self.values.par_chunks(self.dim << 16).map(block_bounds).reduce(|| Bounds::EMPTY, Bounds::union);
+        (bounds.min[0] <= bounds.max[0]).then_some(bounds)
+    }
+}
+
+#[inline]
+fn position_of<T: Float>(row: &[T]) -> [f64; 3] {
+    std::array::from_fn(|axis| row.get(axis).map_or(0.0, |&value| value.into()))
+}
+
+/// A row-major matrix of either precision.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Matrix {
+    F32(Rows<f32>),
+    F64(Rows<f64>),
+}
+
+/// Evaluates one expression for whichever [`Rows`] a [`Matrix`] holds.
+#[macro_export]
+macro_rules! with_rows {
+    ($matrix:expr, $rows:pat => $body:expr) => {
+        match $matrix {
+            $crate::data::Matrix::F32($rows) => $body,
+            $crate::data::Matrix::F64($rows) => $body,
+        }
+    };
+}
+
+impl Matrix {
+    /// # Panics
+    /// If `dim` is 0 or does not divide the number of values.
+    pub fn new<T: Float>(values: Vec<T>, dim: usize) -> Self {
+        T::wrap(Rows::new(values, dim))
+    }
+
+    pub fn len(&self) -> usize {
+        with_rows!(self, rows => rows.len())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn dim(&self) -> usize {
+        with_rows!(self, rows => rows.dim())
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize, column: usize) -> f64 {
+        match self {
+            Self::F32(rows) => rows.row(row)[column].into(),
+            Self::F64(rows) => rows.row(row)[column],
+        }
+    }
+
+    /// The first three values of a row, padded with zeros.
+    #[inline]
+    pub fn position(&self, row: usize) -> [f64; 3] {
+        with_rows!(self, rows => position_of(rows.row(row)))
+    }
+
+    /// How many rows hold neither a NaN nor an infinity.
+    pub fn finite_rows(&self) -> usize {
+        with_rows!(self, rows => {
+            rows.values.par_chunks_exact(rows.dim).filter(|row| row.iter().all(|value| value.is_finite())).count()
+        })
+    }
+
+    /// The box around the positions of the finite rows, if there are any.
+    pub fn bounds(&self) -> Option<Bounds> {
+        with_rows!(self, rows => rows.bounds())
+    }
+
+    /// The given rows, in the given order.
+    pub fn select(&self, selected: &[u32]) -> Self {
+        with_rows!(self, rows => Float::wrap(rows.select(selected)))
+    }
+
+    /// A copy in the precision `T`.
+    pub fn to_rows<T: Float>(&self) -> Rows<T> {
+        fn convert<S: Float, T: Float>(rows: &Rows<S>) -> Rows<T> {
+            Rows::new(rows.values.par_iter().map(|&value| T::from_f64(value.into())).collect(), rows.dim)
+        }
+        with_rows!(self, rows => convert(rows))
+    }
+}
+
+/// An axis-aligned box.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    pub min: [f64; 3],
+    pub max: [f64; 3],
+}
+
+impl Bounds {
+    /// The box that holds nothing, from which others grow.
+    pub const EMPTY: Self = Self { min: [f64::INFINITY; 3], max: [f64::NEG_INFINITY; 3] };
+
+    #[inline]
+    pub fn include(&mut self, point: [f64; 3]) {
+        *self = self.union(Self { min: point, max: point });
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: std::array::from_fn(|axis| self.min[axis].min(other.min[axis])),
+            max: std::array::from_fn(|axis| self.max[axis].max(other.max[axis])),
+        }
+    }
+
+    pub fn centre(&self) -> [f64; 3] {
+        std::array::from_fn(|axis| self.min[axis].midpoint(self.max[axis]))
+    }
+
+    pub fn diagonal(&self) -> f64 {
+        (0..3).map(|axis| self.max[axis] - self.min[axis]).fold(0.0, f64::hypot)
+    }
+}

@@ -1,0 +1,23 @@
+//! The values that every other layer passes around. Nothing here knows of files, devices or windows.
+
+mod attribute;
+mod colours;
+mod dataset;
+mod graph;
+mod matrix;
+mod progress;
+mod results;
+
+pub use attribute::{Attribute, Lists, Table, Values};
+pub use colours::Colours;
+pub use dataset::{Dataset, Kind, Provenance};
+pub use graph::{Edge, Graph, GraphError, Merges};
+pub use matrix::{Bounds, Float, Matrix, Rows};
+pub use progress::{Cancelled, Progress};
+pub use results::{Neighbours, Walks};
+
+/// Stands where a row, node or edge is missing. Files and Python show it as −1.
+pub const NONE: u32 = u32::MAX;
+
+/// The most rows in one dataset, so that an index fits a signed 32-bit integer.
+pub const MAX_ROWS: usize = i32::MAX as usize;

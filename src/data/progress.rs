@@ -1,0 +1,70 @@
+//! The link between a long job and whoever waits for it.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// The job stopped because it was asked to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cancelled")]
+pub struct Cancelled;
+
+/// Carries progress and notes out of a job, and cancellation into it. Clones share one state.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    done: AtomicU64,
+    total: AtomicU64,
+    cancelled: AtomicBool,
+    stage: Mutex<&'static str>,
+    notes: Mutex<Vec<String>>,
+}
+
+impl Progress {
+    /// Starts a stage of `total` units of work; 0 means that its size is unknown.
+    pub fn begin(&self, stage: &'static str, total: u64) {
+        *lock(&self.0.stage) = stage;
+        self.0.done.store(0, Relaxed);
+        self.0.total.store(total, Relaxed);
+    }
+
+    /// Counts finished work, and tells the job whether to go on.
+    pub fn advance(&self, units: u64) -> Result<(), Cancelled> {
+        self.0.done.fetch_add(units, Relaxed);
+        self.check()
+    }
+
+    /// Tells the job whether to go on.
+    pub fn check(&self) -> Result<(), Cancelled> {
+        if self.0.cancelled.load(Relaxed) { Err(Cancelled) } else { Ok(()) }
+    }
+
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    pub fn stage(&self) -> &'static str {
+        *lock(&self.0.stage)
+    }
+
+    /// The finished share of the current stage, if its size is known.
+    pub fn fraction(&self) -> Option<f32> {
+        let total = self.0.total.load(Relaxed);
+        (total > 0).then(|| (self.0.done.load(Relaxed) as f32 / total as f32).min(1.0))
+    }
+
+    /// Leaves a remark for the user: something merged, guessed or done another way.
+    pub fn note(&self, text: impl Into<String>) {
+        lock(&self.0.notes).push(text.into());
+    }
+
+    /// The notes left since the last call.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.0.notes))
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,3 @@
+//! Exact neighbour search and node2vec walks on point clouds and graphs, on CUDA or the CPU.
+
+pub mod data;
