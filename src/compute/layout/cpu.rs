@@ -1,0 +1,116 @@
+//! The layout's forces and motion on the CPU.
+//!
+//! Each node gathers its own forces, so threads share nothing. It moves with momentum, which unfolds long chains and
+//! meshes quickly, and at its own speed, which drops when it overshoots and recovers while it keeps its course.
+
+use nalgebra::Vector3;
+use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rayon::prelude::*;
+
+use super::Vector;
+use super::springs::Springs;
+use super::tree::{Body, Tree};
+use crate::data::Graph;
+
+const MOMENTUM: f32 = 0.9;
+
+/// The layout's squared radius over the spread of its parts. At 2, gravity alone would balance repulsion; at 6 it
+/// carries a third, and the springs still give the shape.
+const ROOM: f64 = 6.0;
+
+/// The distance that nodes keep, as a share of what each would have if all were spread evenly over the layout.
+const SPACING: f32 = 0.5;
+
+#[derive(Clone, Copy)]
+struct Node {
+    mass: f32,
+    velocity: Vector,
+    speed: f32,
+}
+
+pub struct Simulation {
+    springs: Springs,
+    parts: Vec<u32>,
+    part_count: usize,
+    positions: Vec<Vector>,
+    nodes: Vec<Node>,
+    total_mass: f32,
+}
+
+impl Simulation {
+    pub fn new(graph: &Graph, dim: usize, seed: u64) -> Self {
+        let springs = Springs::new(graph);
+        let (parts, part_count) = springs.parts();
+        let node = |node| Node { mass: 1.0 + springs.of(node).len() as f32, velocity: Vector::zeros(), speed: 1.0 };
+        let nodes: Vec<_> = (0..graph.node_count()).map(node).collect();
+        let total_mass = nodes.iter().map(|node| f64::from(node.mass)).sum::<f64>() as f32;
+
+        // Springs balance repulsion at a length near the root of the total mass.
+        let reach = if nodes.len() > 1 { 2.0 * total_mass.sqrt() } else { 0.0 };
+        let mut random = SmallRng::seed_from_u64(seed);
+        let mut coordinate = |axis, _| if axis < dim { random.random_range(-reach..=reach) } else { 0.0 };
+        let positions = nodes.iter().map(|_| Vector::from_fn(&mut coordinate)).collect();
+        Self { springs, parts, part_count, positions, nodes, total_mass }
+    }
+
+    pub fn positions(&self) -> &[Vector] {
+        &self.positions
+    }
+
+    /// Moves each node by at most `limit`, and returns the longest move. Both are shares of the layout's radius.
+    pub fn step(&mut self, limit: f32) -> f32 {
+        let radius = self.radius();
+        // This balances the repulsion of everything else at the radius, so that is where loose nodes end up.
+        let gravity = self.total_mass / (radius * radius);
+        let spacing = SPACING * radius / (self.nodes.len() as f32).sqrt();
+        let Self { springs, positions, nodes, .. } = self;
+        let bodies = positions.iter().zip(&*nodes).map(|(&position, node)| Body { position, mass: node.mass });
+        let tree = Tree::new(bodies.collect());
+
+        nodes.par_iter_mut().enumerate().with_min_len(64).for_each(|(index, node)| {
+            let at = positions[index];
+            let mut force = (tree.push(at, spacing) - at * gravity) * node.mass;
+            let mut stiffness = gravity * node.mass;
+            for &(far, strength) in springs.of(index) {
+                force += (positions[far as usize] - at) * strength;
+                stiffness += strength;
+            }
+            node.accelerate(force / stiffness, limit * radius);
+        });
+
+        let mut longest = 0.0_f32;
+        for (position, node) in positions.iter_mut().zip(&*nodes) {
+            *position += node.velocity;
+            longest = longest.max(node.velocity.norm());
+        }
+        longest / radius
+    }
+
+    /// The radius of a disc with room for every connected part at its present size.
+    fn radius(&self) -> f32 {
+        let mut sums = vec![(0.0, Vector3::<f64>::zeros(), 0.0); self.part_count];
+        for ((position, node), &part) in self.positions.iter().zip(&self.nodes).zip(&self.parts) {
+            let (position, weight) = (position.cast::<f64>(), f64::from(node.mass));
+            let (mass, moment, inertia) = &mut sums[part as usize];
+            *mass += weight;
+            *moment += position * weight;
+            *inertia += position.norm_squared() * weight;
+        }
+        let spread: f64 =
+            sums.iter().map(|&(mass, moment, inertia)| inertia / mass - (moment / mass).norm_squared()).sum();
+        ((ROOM * spread) as f32 + self.total_mass).sqrt()
+    }
+}
+
+impl Node {
+    /// `pull` is the move that would balance the node's forces if all others stood still.
+    fn accelerate(&mut self, pull: Vector, limit: f32) {
+        if pull.dot(&self.velocity) < 0.0 {
+            self.speed = (self.speed * 0.7).max(0.01);
+            self.velocity *= 0.5;
+        } else {
+            self.speed = (self.speed * 1.1).min(1.0);
+        }
+        self.velocity = (self.velocity * MOMENTUM + pull * self.speed).cap_magnitude(limit);
+    }
+}

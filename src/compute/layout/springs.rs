@@ -1,0 +1,74 @@
+//! A graph as the layout sees it: undirected springs of bounded strength, in connected parts.
+
+use std::ops::RangeInclusive;
+
+use crate::data::{Edge, Graph, NONE};
+
+/// Relative to a typical edge. Weaker springs would let nodes drift out of view, and stronger ones fuse them.
+const STRENGTHS: RangeInclusive<f64> = 0.25..=4.0;
+
+pub struct Springs {
+    offsets: Vec<usize>,
+    /// Each node's springs, as the far end and the strength.
+    ends: Vec<(u32, f32)>,
+}
+
+impl Springs {
+    pub fn new(graph: &Graph) -> Self {
+        let links = || graph.edges().filter(|edge| edge.source != edge.target);
+        let mut offsets = vec![0; graph.node_count() + 1];
+        for Edge { source, target, .. } in links() {
+            offsets[source as usize] += 1;
+            offsets[target as usize] += 1;
+        }
+        // Each offset starts at the end of its row, and reaches the start as the row fills.
+        for node in 0..graph.node_count() {
+            offsets[node + 1] += offsets[node];
+        }
+        let mut ends = vec![(0, 0.0); offsets[graph.node_count()]];
+        let typical = typical_weight(graph);
+        for Edge { source, target, weight } in links() {
+            let strength = (weight / typical).sqrt().max(*STRENGTHS.start()).min(*STRENGTHS.end()) as f32;
+            for (near, far) in [(source, target), (target, source)] {
+                offsets[near as usize] -= 1;
+                ends[offsets[near as usize]] = (far, strength);
+            }
+        }
+        Self { offsets, ends }
+    }
+
+    #[inline]
+    pub fn of(&self, node: usize) -> &[(u32, f32)] {
+        &self.ends[self.offsets[node]..self.offsets[node + 1]]
+    }
+
+    /// Each node's connected part, and the number of parts.
+    pub fn parts(&self) -> (Vec<u32>, usize) {
+        let mut parts = vec![NONE; self.offsets.len() - 1];
+        let (mut count, mut pending) = (0, Vec::new());
+        for first in 0..parts.len() {
+            if parts[first] != NONE {
+                continue;
+            }
+            parts[first] = count;
+            pending.push(first);
+            while let Some(node) = pending.pop() {
+                for &(far, _) in self.of(node) {
+                    if std::mem::replace(&mut parts[far as usize], count) == NONE {
+                        pending.push(far as usize);
+                    }
+                }
+            }
+            count += 1;
+        }
+        (parts, count as usize)
+    }
+}
+
+/// The median of the positive weights.
+fn typical_weight(graph: &Graph) -> f64 {
+    let mut weights = graph.weights().unwrap_or_default().to_vec();
+    weights.retain(|&weight| weight > 0.0 && weight.is_finite());
+    let middle = weights.len() / 2;
+    if weights.is_empty() { 1.0 } else { *weights.select_nth_unstable_by(middle, f64::total_cmp).1 }
+}

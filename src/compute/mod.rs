@@ -1,0 +1,3 @@
+//! The operators, and the devices that run them.
+
+pub mod layout;
