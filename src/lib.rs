@@ -1,3 +1,5 @@
 //! Exact neighbour search and node2vec walks on point clouds and graphs, on CUDA or the CPU.
 
+pub mod compute;
 pub mod data;
+pub mod samples;
