@@ -16,11 +16,11 @@ pub fn tree(solids: &mut Vec<Solid>, [x, y]: [f32; 2], height: f32, leaves: u32,
     let bark = Tree.surface(Finish::Brick, 0x7a634c);
     let (fork, crown) = (Vector::new(x + 0.1, y, 0.4 * height), Vector::new(x, y, 0.68 * height));
     solids.push(Solid::rod([x, y, 0.0], fork, 0.024 * height, bark));
-    for cluster in 0..56 {
-        let centre = crown + Vector::from(random.sample(UnitSphere)) * height * random.random_range(0.14..0.27);
-        let radius = height * random.random_range(0.05..0.095);
+    for cluster in 0..110 {
+        let centre = crown + Vector::from(random.sample(UnitSphere)) * height * random.random_range(0.12..0.3);
+        let radius = height * random.random_range(0.035..0.08);
         solids.push(Solid::foliage(centre, radius, Tree.surface(Finish::Leaves, leaves)));
-        if cluster % 8 == 0 {
+        if cluster % 14 == 0 {
             solids.push(Solid::rod(fork, centre, 0.009 * height, bark));
         }
     }

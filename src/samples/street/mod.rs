@@ -21,8 +21,8 @@ use crate::data::{Attribute, Dataset};
 use solid::Ray;
 use tracer::Tracer;
 
-pub const VIEWPOINT: ([f64; 3], [f64; 3]) = ([-27.0, -17.0, 13.0], [-5.0, 3.0, 2.5]);
-pub const SHOWCASE: [f64; 3] = [-6.0, 7.4, 7.0];
+pub const VIEWPOINT: ([f64; 3], [f64; 3]) = ([-29.0, -19.0, 12.0], [-6.0, 3.0, 3.6]);
+pub const SHOWCASE: [f64; 3] = [-7.2, 8.2, 5.2];
 
 /// The scan is cropped to this distance from the middle of the street, as a survey's tiles are.
 const HALF_LENGTH: f32 = 24.0;
@@ -30,7 +30,7 @@ const HALF_LENGTH: f32 = 24.0;
 /// The drive starts and ends this far outside the crop, since the scanners look ahead and behind.
 const RUN_UP: f32 = 9.0;
 const PROFILES: u32 = 1800;
-const PULSES_PER_PROFILE: u32 = 960;
+const PULSES_PER_PROFILE: u32 = 900;
 
 /// The standard deviation of a measured range, in metres.
 const RANGE_NOISE: f32 = 0.006;
@@ -64,9 +64,9 @@ fn profile(tracer: &Tracer, index: u32) -> impl Iterator<Item = Echo> {
     (0..PULSES_PER_PROFILE).filter_map(move |pulse| {
         let turn = (pulse as f32 + phase) / PULSES_PER_PROFILE as f32;
         let x = (HALF_LENGTH + RUN_UP) * (2.0 * (index as f32 + turn) / PROFILES as f32 - 1.0);
-        let origin = Vector::new(x, -1.4 + 0.2 * (x * 0.15).sin(), 2.9);
+        let origin = Vector::new(x, -0.8 + 0.2 * (x * 0.15).sin(), 2.9);
         // The angle from straight down. Pulses are thinned there, or the road below would take most of them.
-        let (sin, cos) = (TAU * turn + 0.45 * (TAU * turn).sin() + 0.25 * (2.0 * TAU * turn).sin()).sin_cos();
+        let (sin, cos) = (TAU * turn + 0.36 * (TAU * turn).sin() + 0.25 * (2.0 * TAU * turn).sin()).sin_cos();
         echo(tracer, &Ray::new(origin, across * sin - Vector::z() * cos), &mut random)
     })
 }
@@ -74,7 +74,7 @@ fn profile(tracer: &Tracer, index: u32) -> impl Iterator<Item = Echo> {
 fn echo(tracer: &Tracer, ray: &Ray, random: &mut SmallRng) -> Option<Echo> {
     let hit = tracer.first_hit(ray, random)?;
     let place = ray.at(hit.range);
-    if place.x.abs() > HALF_LENGTH {
+    if place.x.abs() > HALF_LENGTH - 0.01 {
         return None;
     }
     let albedo = hit.surface.colour_at(place) * random.random_range(0.96..1.04);

@@ -34,17 +34,12 @@ pub fn build() -> Vec<Solid> {
     for x in [-22.5, -21.2, -15.0, -13.6, -12.4, -5.5, 2.0, 3.3, 12.5, 13.8] {
         furniture::shrub(&mut solids, [x, -10.2], &mut random);
     }
-    for (x, side, paint) in [
-        (-17.2, 1.0, 0xd23b32),
-        (-0.6, 1.0, 0xeceeef),
-        (5.0, 1.0, 0x2f6cc0),
-        (16.2, 1.0, 0x55606b),
-        (-0.4, -1.0, 0xf0b92e),
-        (10.6, -1.0, 0x2e9c94),
-    ] {
-        furniture::car(&mut solids, [x, side * (KERB - 1.05)], -side, paint);
+    for (x, paint) in [(-17.2, 0xd23b32), (-0.6, 0xeceeef), (5.0, 0x2f6cc0), (16.2, 0x2e9c94)] {
+        furniture::car(&mut solids, [x, KERB - 1.05], -1.0, paint);
     }
-    for (x, side) in [(-12.5, 1.0), (10.5, 1.0), (-20.0, -1.0), (-5.5, -1.0), (14.0, -1.0)] {
+    furniture::car(&mut solids, [-3.4, 1.3], -1.0, 0xf0b92e);
+    furniture::car(&mut solids, [10.6, 1.05 - KERB], 1.0, 0x8a949e);
+    for (x, side) in [(-12.5, 1.0), (10.5, 1.0), (-5.5, -1.0), (14.0, -1.0)] {
         furniture::lamp(&mut solids, [x, side * (KERB + 0.5)]);
     }
     for x in [-17.0, 5.0] {

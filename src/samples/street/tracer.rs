@@ -8,7 +8,7 @@ use super::solid::{Extent, Passage, Ray, Solid};
 use super::surface::Surface;
 
 /// How far light gets into foliage on average, in metres.
-const FREE_PATH: f32 = 0.9;
+const FREE_PATH: f32 = 1.1;
 
 pub struct Hit {
     pub range: f32,
