@@ -82,7 +82,7 @@ fn a_mesh_unfolds() {
         let faces_up =
             |&node: &usize| (points[node + 1] - points[node]).cross(&(points[node + 20] - points[node])).z > 0.0;
         let up = (0..380).filter(|node| node % 20 < 19).filter(faces_up).count();
-        assert!(up.min(361 - up) <= 8, "{up} of 361 cells face up with seed {seed}");
+        assert!(up == 0 || up == 361, "{up} of 361 cells face up with seed {seed}");
     }
 }
 

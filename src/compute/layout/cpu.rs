@@ -4,12 +4,11 @@
 //! meshes quickly, and at its own speed, which drops when it overshoots and recovers while it keeps its course.
 
 use nalgebra::Vector3;
-use rand::{Rng, SeedableRng, rngs::SmallRng};
 use rayon::prelude::*;
 
-use super::Vector;
 use super::springs::Springs;
 use super::tree::{Body, Tree};
+use super::{Vector, start};
 use crate::data::Graph;
 
 const MOMENTUM: f32 = 0.9;
@@ -30,8 +29,7 @@ struct Node {
 
 pub struct Simulation {
     springs: Springs,
-    parts: Vec<u32>,
-    part_count: usize,
+    parts: Vec<Vec<u32>>,
     positions: Vec<Vector>,
     nodes: Vec<Node>,
     total_mass: f32,
@@ -40,17 +38,12 @@ pub struct Simulation {
 impl Simulation {
     pub fn new(graph: &Graph, dim: usize, seed: u64) -> Self {
         let springs = Springs::new(graph);
-        let (parts, part_count) = springs.parts();
-        let node = |node| Node { mass: 1.0 + springs.of(node).len() as f32, velocity: Vector::zeros(), speed: 1.0 };
-        let nodes: Vec<_> = (0..graph.node_count()).map(node).collect();
+        let parts = springs.parts();
+        let positions = start::positions(&springs, &parts, dim, seed);
+        let node = |node| Node { mass: springs.mass(node), velocity: Vector::zeros(), speed: 0.1 };
+        let nodes: Vec<_> = (0..graph.node_count() as u32).map(node).collect();
         let total_mass = nodes.iter().map(|node| f64::from(node.mass)).sum::<f64>() as f32;
-
-        // Springs balance repulsion at a length near the root of the total mass.
-        let reach = if nodes.len() > 1 { 2.0 * total_mass.sqrt() } else { 0.0 };
-        let mut random = SmallRng::seed_from_u64(seed);
-        let mut coordinate = |axis, _| if axis < dim { random.random_range(-reach..=reach) } else { 0.0 };
-        let positions = nodes.iter().map(|_| Vector::from_fn(&mut coordinate)).collect();
-        Self { springs, parts, part_count, positions, nodes, total_mass }
+        Self { springs, parts, positions, nodes, total_mass }
     }
 
     pub fn positions(&self) -> &[Vector] {
@@ -69,9 +62,10 @@ impl Simulation {
 
         nodes.par_iter_mut().enumerate().with_min_len(64).for_each(|(index, node)| {
             let at = positions[index];
-            let mut force = (tree.push(at, spacing) - at * gravity) * node.mass;
-            let mut stiffness = gravity * node.mass;
-            for &(far, strength) in springs.of(index) {
+            let push = tree.push(at, spacing);
+            let mut force = (push.force - at * gravity) * node.mass;
+            let mut stiffness = (push.stiffness + gravity) * node.mass;
+            for &(far, strength) in springs.of(index as u32) {
                 force += (positions[far as usize] - at) * strength;
                 stiffness += strength;
             }
@@ -88,17 +82,18 @@ impl Simulation {
 
     /// The radius of a disc with room for every connected part at its present size.
     fn radius(&self) -> f32 {
-        let mut sums = vec![(0.0, Vector3::<f64>::zeros(), 0.0); self.part_count];
-        for ((position, node), &part) in self.positions.iter().zip(&self.nodes).zip(&self.parts) {
-            let (position, weight) = (position.cast::<f64>(), f64::from(node.mass));
-            let (mass, moment, inertia) = &mut sums[part as usize];
-            *mass += weight;
-            *moment += position * weight;
-            *inertia += position.norm_squared() * weight;
-        }
-        let spread: f64 =
-            sums.iter().map(|&(mass, moment, inertia)| inertia / mass - (moment / mass).norm_squared()).sum();
-        ((ROOM * spread) as f32 + self.total_mass).sqrt()
+        let variance = |part: &Vec<u32>| {
+            let (mut mass, mut moment, mut inertia) = (0.0, Vector3::zeros(), 0.0);
+            for &node in part {
+                let position = self.positions[node as usize].cast::<f64>();
+                let weight = f64::from(self.nodes[node as usize].mass);
+                mass += weight;
+                moment += position * weight;
+                inertia += position.norm_squared() * weight;
+            }
+            inertia / mass - (moment / mass).norm_squared()
+        };
+        ((ROOM * self.parts.iter().map(variance).sum::<f64>()) as f32 + self.total_mass).sqrt()
     }
 }
 

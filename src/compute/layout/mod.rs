@@ -9,6 +9,7 @@
 
 mod cpu;
 mod springs;
+mod start;
 mod tree;
 
 use std::sync::Arc;
@@ -28,7 +29,7 @@ impl Layout {
     /// Every layout is settled after this many steps.
     pub const MAX_STEPS: u32 = 400;
 
-    /// Scatters the nodes at random.
+    /// Puts the nodes at their starting positions.
     ///
     /// # Panics
     /// If `dim` is neither 2 nor 3.
@@ -39,8 +40,8 @@ impl Layout {
 
     /// Moves every node once, unless the layout is settled.
     pub fn step(&mut self) {
-        /// A move this small, as a share of the layout's radius, is far below a pixel.
-        const STILL: f32 = 2e-5;
+        /// A move this small, as a share of the layout's radius, is below a pixel.
+        const STILL: f32 = 2e-4;
         if self.is_settled() {
             return;
         }

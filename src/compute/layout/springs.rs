@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::data::{Edge, Graph, NONE};
+use crate::data::{Edge, Graph};
 
 /// Relative to a typical edge. Weaker springs would let nodes drift out of view, and stronger ones fuse them.
 const STRENGTHS: RangeInclusive<f64> = 0.25..=4.0;
@@ -37,31 +37,34 @@ impl Springs {
         Self { offsets, ends }
     }
 
-    #[inline]
-    pub fn of(&self, node: usize) -> &[(u32, f32)] {
-        &self.ends[self.offsets[node]..self.offsets[node + 1]]
+    pub fn node_count(&self) -> usize {
+        self.offsets.len() - 1
     }
 
-    /// Each node's connected part, and the number of parts.
-    pub fn parts(&self) -> (Vec<u32>, usize) {
-        let mut parts = vec![NONE; self.offsets.len() - 1];
-        let (mut count, mut pending) = (0, Vec::new());
-        for first in 0..parts.len() {
-            if parts[first] != NONE {
-                continue;
+    #[inline]
+    pub fn of(&self, node: u32) -> &[(u32, f32)] {
+        &self.ends[self.offsets[node as usize]..self.offsets[node as usize + 1]]
+    }
+
+    /// How hard a node repels.
+    #[inline]
+    pub fn mass(&self, node: u32) -> f32 {
+        1.0 + self.of(node).len() as f32
+    }
+
+    /// The nodes of each connected part.
+    pub fn parts(&self) -> Vec<Vec<u32>> {
+        let mut seen = vec![false; self.node_count()];
+        let mut is_new = |&node: &u32| !std::mem::replace(&mut seen[node as usize], true);
+        let part_from = |first| {
+            let (mut part, mut visited) = (is_new(&first).then(|| vec![first])?, 0);
+            while let Some(&node) = part.get(visited) {
+                part.extend(self.of(node).iter().map(|end| end.0).filter(&mut is_new));
+                visited += 1;
             }
-            parts[first] = count;
-            pending.push(first);
-            while let Some(node) = pending.pop() {
-                for &(far, _) in self.of(node) {
-                    if std::mem::replace(&mut parts[far as usize], count) == NONE {
-                        pending.push(far as usize);
-                    }
-                }
-            }
-            count += 1;
-        }
-        (parts, count as usize)
+            Some(part)
+        };
+        (0..self.node_count() as u32).filter_map(part_from).collect()
     }
 }
 

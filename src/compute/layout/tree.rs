@@ -7,11 +7,14 @@ use super::Vector;
 
 const LEAF_SIZE: usize = 8;
 
-/// A cell acts as one body from this many of its radii away, which leaves forces about 1% off.
-const FAR: f32 = 2.0;
+/// A cell acts as one body from this many of its radii away, which leaves forces within 2% on average.
+const FAR: f32 = 2.5;
 
-/// Added to squared distances, so that coincident bodies, and a body and itself, push with no force.
-const SOFTENING: f32 = 1e-4;
+/// The squared distance below which bodies count as being in one place.
+const COINCIDENT: f32 = 1e-6;
+
+/// How many times harder crowded bodies push at most. Without a limit, nodes could not slip past each other.
+const MAX_CROWDING: f32 = 16.0;
 
 #[derive(Clone, Copy)]
 pub struct Body {
@@ -19,14 +22,25 @@ pub struct Body {
     pub mass: f32,
 }
 
-impl Body {
-    /// The push on a unit mass: 1 / distance, and much harder within `spacing`, so that nodes do not overlap.
+/// What bodies do to a unit mass.
+#[derive(Debug, Default, PartialEq)]
+pub struct Push {
+    pub force: Vector,
+    /// How steeply the force from bodies that are too close changes with distance.
+    pub stiffness: f32,
+}
+
+impl Push {
+    /// A body pushes by 1 / distance, and much harder within `spacing`, so that nodes do not overlap.
     #[inline]
-    fn push(&self, at: Vector, spacing: f32) -> Vector {
-        let offset = at - self.position;
-        let nearness = 1.0 / (offset.norm_squared() + SOFTENING);
-        let crowding = spacing * spacing * nearness;
-        offset * (self.mass * nearness * (1.0 + crowding * crowding))
+    fn add(&mut self, body: &Body, at: Vector, spacing: f32) {
+        let offset = at - body.position;
+        let squared = offset.norm_squared();
+        // A body does not push itself, nor one that it coincides with.
+        let nearness = if squared > COINCIDENT { 1.0 / squared } else { 0.0 };
+        let crowding = (spacing * spacing * nearness).powi(2).min(MAX_CROWDING);
+        self.force += offset * (body.mass * nearness * (1.0 + crowding));
+        self.stiffness += body.mass * nearness * 5.0 * crowding;
     }
 }
 
@@ -52,17 +66,17 @@ impl Tree {
     }
 
     /// The push of all bodies on a unit mass.
-    pub fn push(&self, at: Vector, spacing: f32) -> Vector {
-        let (mut total, mut next) = (Vector::zeros(), 0);
+    pub fn push(&self, at: Vector, spacing: f32) -> Push {
+        let (mut total, mut next) = (Push::default(), 0);
         while let Some(cell) = self.cells.get(next) {
             if (at - cell.whole.position).norm_squared() > cell.far_squared {
-                total += cell.whole.push(at, spacing);
+                total.add(&cell.whole, at, spacing);
                 next += cell.span as usize;
                 continue;
             }
             if cell.span == 1 {
                 for body in &self.bodies[cell.first_body as usize..][..cell.body_count as usize] {
-                    total += body.push(at, spacing);
+                    total.add(body, at, spacing);
                 }
             }
             next += 1;
@@ -121,7 +135,7 @@ mod tests {
                 let others = bodies.iter().filter(|other| other.position != *at);
                 let exact: Vector =
                     others.map(|other| (at - other.position) * other.mass / (at - other.position).norm_squared()).sum();
-                error += (tree.push(*at, 0.0) - exact).norm();
+                error += (tree.push(*at, 0.0).force - exact).norm();
                 size += exact.norm();
             }
             assert!(error < tolerance * size, "{count} bodies are off by {}", error / size);
@@ -131,7 +145,7 @@ mod tests {
     #[test]
     fn coincident_bodies_push_others_and_not_each_other() {
         let tree = Tree::new(vec![Body { position: Vector::x(), mass: 1.0 }; 100]);
-        assert_eq!(tree.push(Vector::x(), 5.0), Vector::zeros());
-        assert!((tree.push(Vector::x() * 11.0, 0.0) - Vector::x() * 10.0).norm() < 1e-3);
+        assert_eq!(tree.push(Vector::x(), 5.0), Push::default());
+        assert!((tree.push(Vector::x() * 11.0, 0.0).force - Vector::x() * 10.0).norm() < 1e-3);
     }
 }
