@@ -2,4 +2,5 @@
 
 pub mod compute;
 pub mod data;
+pub mod io;
 pub mod samples;

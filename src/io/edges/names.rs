@@ -1,0 +1,113 @@
+//! Gives each node name a row.
+//!
+//! Names are text, but most large graphs use plain whole numbers, and those skip the hashing: they are marked in a
+//! bit set and take their rank in it. So they come first, in ascending order, and nodes 0 to n − 1 keep their numbers.
+//! Other names follow in order of first appearance.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::data::Edge;
+use crate::io::table::Field;
+
+/// Keys below this are the number that the name spells; the bit set for them is at most 12.5 MB.
+const FIRST_TEXT_KEY: u32 = 100_000_000;
+
+/// A run of edges whose ends are keys that only this run understands.
+#[derive(Default)]
+pub struct Listed<'a> {
+    pub edges: Vec<Edge>,
+    texts: Interner<'a>,
+}
+
+#[derive(Default)]
+struct Interner<'a> {
+    ranks: HashMap<Field<'a>, u32>,
+    names: Vec<Field<'a>>,
+}
+
+impl<'a> Interner<'a> {
+    fn rank(&mut self, name: &Field<'a>) -> u32 {
+        self.ranks.get(name).copied().unwrap_or_else(|| {
+            self.ranks.insert(name.clone(), self.names.len() as u32);
+            self.names.push(name.clone());
+            self.names.len() as u32 - 1
+        })
+    }
+}
+
+impl<'a> Listed<'a> {
+    #[inline]
+    pub fn key(&mut self, name: &Field<'a>) -> u32 {
+        plain_number(name).unwrap_or_else(|| FIRST_TEXT_KEY + self.texts.rank(name))
+    }
+}
+
+/// The number that a name spells, if no other name spells it: not for "007" or "+7".
+#[inline]
+fn plain_number(name: &str) -> Option<u32> {
+    let digits = name.as_bytes();
+    if !matches!(digits, [_] | [b'1'..=b'9', ..]) || digits.len() > FIRST_TEXT_KEY.ilog10() as usize {
+        return None;
+    }
+    digits.iter().try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + u32::from(digit - b'0')))
+}
+
+/// Joins runs into one list of edges between rows, and gives the rows' names.
+pub fn resolve(mut runs: Vec<Listed>) -> (Vec<String>, Vec<Edge>) {
+    let numbers = NumberSet::new(&runs);
+    let mut names: Vec<String> = numbers.members().par_iter().map(u32::to_string).collect();
+    let first_text_row = names.len() as u32;
+
+    let mut texts = Interner::default();
+    let text_rows: Vec<Vec<u32>> =
+        runs.iter().map(|run| run.texts.names.iter().map(|name| first_text_row + texts.rank(name)).collect()).collect();
+    names.extend(texts.names.into_iter().map(Field::into_owned));
+
+    runs.par_iter_mut().zip(text_rows).for_each(|(run, text_rows)| {
+        let row = |key: u32| {
+            key.checked_sub(FIRST_TEXT_KEY).map_or_else(|| numbers.rank(key), |text| text_rows[text as usize])
+        };
+        for edge in &mut run.edges {
+            (edge.source, edge.target) = (row(edge.source), row(edge.target));
+        }
+    });
+    let mut edges = Vec::with_capacity(runs.iter().map(|run| run.edges.len()).sum());
+    runs.into_iter().for_each(|run| edges.extend(run.edges));
+    (names, edges)
+}
+
+struct NumberSet {
+    words: Vec<u64>,
+    /// How many members come before each word.
+    before: Vec<u32>,
+}
+
+impl NumberSet {
+    fn new(runs: &[Listed]) -> Self {
+        let mut words: Vec<u64> = Vec::new();
+        let keys = runs.iter().flat_map(|run| &run.edges).flat_map(|edge| [edge.source, edge.target]);
+        keys.filter(|&key| key < FIRST_TEXT_KEY).for_each(|number| {
+            let word = number as usize / 64;
+            if word >= words.len() {
+                words.resize(word + 1, 0);
+            }
+            words[word] |= 1 << (number % 64);
+        });
+        let before = words.iter().scan(0, |count, word| Some(std::mem::replace(count, *count + word.count_ones())));
+        Self { before: before.collect(), words }
+    }
+
+    fn members(&self) -> Vec<u32> {
+        let occupied = (0..).zip(&self.words).filter(|(_, word)| **word != 0);
+        occupied
+            .flat_map(|(index, word)| (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| index * 64 + bit))
+            .collect()
+    }
+
+    #[inline]
+    fn rank(&self, number: u32) -> u32 {
+        let word = number as usize / 64;
+        self.before[word] + (self.words[word] & ((1 << (number % 64)) - 1)).count_ones()
+    }
+}

@@ -1,0 +1,74 @@
+//! What went wrong with a file, and where.
+
+use std::path::{Path, PathBuf};
+
+use crate::data::{Cancelled, GraphError};
+
+/// A fault and the file that it concerns.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {fault}", path.display())]
+pub struct Error {
+    pub path: PathBuf,
+    pub fault: Fault,
+}
+
+impl Error {
+    pub fn is_cancelled(&self) -> bool {
+        matches!(self.fault, Fault::Cancelled(_))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    #[error(transparent)]
+    System(#[from] std::io::Error),
+    #[error(transparent)]
+    Graph(#[from] GraphError),
+    /// The file as a whole is not what it must be.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{place}: {cause}")]
+    InvalidAt { place: Place, cause: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Place {
+    /// Counted from 1, as editors do.
+    #[error("line {0}")]
+    Line(usize),
+    #[error("byte {0}")]
+    Byte(usize),
+    /// Counted from 0, as indices are.
+    #[error("{table} {row}")]
+    Row { table: String, row: usize },
+}
+
+impl Fault {
+    pub(super) fn invalid(cause: impl Into<String>) -> Self {
+        Self::Invalid(cause.into())
+    }
+
+    pub(super) fn in_file(self, path: &Path) -> Error {
+        Error { path: path.to_owned(), fault: self }
+    }
+}
+
+impl Place {
+    pub(super) fn fault(self, cause: impl Into<String>) -> Fault {
+        Fault::InvalidAt { place: self, cause: cause.into() }
+    }
+}
+
+/// Quotes a piece of a file for a message: short, and with nothing that a terminal would obey.
+pub(super) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("\"{shown}{}\"", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+}
+
+/// "1 row" or "2 rows".
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,42 @@
+//! The one list of readable formats, from which dispatch, file dialogs and messages all draw.
+
+use super::{Fault, Source, edges, npy, ply};
+use crate::data::Dataset;
+
+pub struct Format {
+    pub name: &'static str,
+    /// In lower case, without the dot.
+    pub extensions: &'static [&'static str],
+    /// The bytes that every such file starts with.
+    signature: Option<&'static [u8]>,
+    pub(super) read: fn(&Source) -> Result<Dataset, Fault>,
+}
+
+const TEXT_TABLE: Format =
+    Format { name: "Text table", extensions: &["csv", "tsv", "txt"], signature: None, read: edges::read_if_graph };
+
+pub const FORMATS: &[Format] = &[
+    Format { name: "PLY", extensions: &["ply"], signature: Some(b"ply"), read: ply::read },
+    Format { name: "NumPy array", extensions: &["npy"], signature: Some(npy::SIGNATURE), read: npy::read },
+    Format { name: "Edge list", extensions: &["edgelist", "edges", "el"], signature: None, read: edges::read },
+    TEXT_TABLE,
+];
+
+pub fn readable_extensions() -> impl Iterator<Item = &'static str> {
+    FORMATS.iter().flat_map(|format| format.extensions).copied()
+}
+
+impl Format {
+    /// Goes by the extension, then by the first bytes. What has neither, as from a pipe, is taken for text.
+    pub(super) fn of(source: &Source) -> Result<&'static Self, Fault> {
+        let signed = |format: &&Self| format.signature.is_some_and(|start| source.bytes().starts_with(start));
+        let Some(extension) = source.extension.as_deref() else {
+            return Ok(FORMATS.iter().find(signed).unwrap_or(&TEXT_TABLE));
+        };
+        let named = FORMATS.iter().find(|format| format.extensions.contains(&extension));
+        named.or_else(|| FORMATS.iter().find(signed)).ok_or_else(|| {
+            let known: Vec<_> = readable_extensions().collect();
+            Fault::invalid(format!("Nearwalk does not read .{extension} files. It reads .{}", known.join(", .")))
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! Files in and out.
+//!
+//! [`read`] opens a file as a `Source`, finds its row in [`FORMATS`] and hands it to that format's reader.
+//! Readers share the decoding of packed numbers (`binary`), of text tables (`table`), and the rules that turn
+//! columns into points (`points`) and listed edges into a graph (`edges`).
+
+mod binary;
+mod edges;
+mod error;
+mod formats;
+mod lines;
+mod npy;
+mod ply;
+mod points;
+mod source;
+mod table;
+mod write;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use error::{Error, Fault, Place};
+pub use formats::{FORMATS, Format, readable_extensions};
+use source::Source;
+pub use write::{Output, WalkWriter, write_atomically, write_neighbours};
+
+use crate::data::{Dataset, Kind, Progress};
+
+/// What the user knows of a file and the file does not say.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ReadOptions {
+    /// What the rows are. Without it, the extension, header and values decide.
+    pub kind: Option<Kind>,
+    /// Whether edges have a direction. Either value implies a graph.
+    pub directed: Option<bool>,
+    /// Whether the first row of a text table names its columns.
+    pub header: Option<bool>,
+}
+
+impl ReadOptions {
+    fn wanted_kind(&self) -> Option<Kind> {
+        self.kind.or(self.directed.map(|_| Kind::Graph))
+    }
+}
+
+/// Reads a file of any known format. Whatever was merged, guessed or left out is noted in `progress`.
+pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset, Error> {
+    let read = || {
+        let source = Source::open(path, options, progress)?;
+        let dataset = (Format::of(&source)?.read)(&source)?;
+        progress.check()?;
+        as_kind(dataset, options.wanted_kind())
+    };
+    read().map_err(|fault| fault.in_file(path))
+}
+
+/// Reads a list of node names, one a line, as rows of `dataset`.
+pub fn read_nodes(path: &Path, dataset: &Dataset, progress: &Progress) -> Result<Vec<u32>, Error> {
+    Source::open(path, &ReadOptions::default(), progress)
+        .and_then(|source| edges::read_nodes(&source, dataset))
+        .map_err(|fault| fault.in_file(path))
+}
+
+/// Recasts what a reader found as the kind that was asked for.
+fn as_kind(mut dataset: Dataset, kind: Option<Kind>) -> Result<Dataset, Fault> {
+    match kind {
+        Some(Kind::Features) if dataset.features.is_none() => dataset.features = dataset.positions.take(),
+        Some(Kind::Graph) if dataset.graph.is_none() => {
+            return Err(Fault::invalid("it has no edges or faces, so it cannot be read as a graph"));
+        }
+        Some(Kind::Graph) if dataset.names.is_none() => {
+            dataset.names = Some(Arc::new((0..dataset.len()).map(|row| row.to_string()).collect()));
+        }
+        _ => {}
+    }
+    if kind.is_some_and(|kind| kind != dataset.kind()) {
+        return Err(Fault::invalid("it holds a graph, and no coordinates or features"));
+    }
+    Ok(dataset)
+}

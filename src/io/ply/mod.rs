@@ -1,0 +1,44 @@
+//! PLY, in ASCII and both binary orders. Vertices become the rows, and every other element a table.
+
+mod ascii;
+mod binary;
+mod header;
+mod mesh;
+
+use header::Header;
+
+use super::points::{self, Column};
+use super::{Fault, Source};
+use crate::data::{Dataset, Progress, Table};
+
+pub fn read(source: &Source) -> Result<Dataset, Fault> {
+    let header = Header::parse(source.bytes())?;
+    let is_vertex = |name: &str| ["vertex", "vertices"].iter().any(|known| name.eq_ignore_ascii_case(known));
+    let vertex = header.elements.iter().position(|element| is_vertex(&element.name));
+    let vertex = vertex.ok_or_else(|| Fault::invalid("the header declares no vertex element"))?;
+    header.check_counts(source.bytes().len())?;
+    points::check_row_count(header.elements[vertex].count)?;
+
+    let mut bodies = if header.is_ascii() { ascii::read(source, &header)? } else { binary::read(source, &header)? };
+    let mut dataset = vertices(std::mem::take(&mut bodies[vertex]), source.progress)?;
+    for (index, (element, columns)) in header.elements.into_iter().zip(bodies).enumerate() {
+        if index != vertex {
+            let columns = points::attributes(columns, source.progress)?;
+            dataset.tables.push(Table { name: element.name, len: element.count, columns });
+        }
+    }
+    dataset.provenance.comments = header.comments;
+    dataset.graph = mesh::graph(&dataset, source)?.map(Into::into);
+    Ok(dataset)
+}
+
+fn vertices(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fault> {
+    let missing = match points::find_axes(&columns) {
+        [Some(x), Some(y), Some(z)] => return points::cloud(columns, &[x, y, z], progress),
+        [None, ..] => "x",
+        [_, None, _] => "y",
+        [.., None] => "z",
+    };
+    let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
+    Err(Fault::invalid(format!("the vertex element has no property {missing}, only [{}]", names.join(", "))))
+}

@@ -1,0 +1,117 @@
+//! Turns a file's columns into a cloud or a feature matrix.
+
+use rayon::prelude::*;
+
+use super::Fault;
+use super::binary::{self, Packed};
+use crate::data::{Attribute, Dataset, MAX_ROWS, Progress, Values};
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// A named column. One that is still packed goes from the file into a matrix with no copy between.
+pub struct Column<'a> {
+    pub name: String,
+    pub content: Content<'a>,
+}
+
+pub enum Content<'a> {
+    Packed(Packed<'a>),
+    Decoded(Values),
+}
+
+impl Column<'_> {
+    fn numbers(&self) -> Option<Packed<'_>> {
+        match &self.content {
+            Content::Packed(packed) => Some(*packed),
+            Content::Decoded(values) => Packed::view(values),
+        }
+    }
+}
+
+/// Whether a column of this name holds a coordinate.
+pub fn is_axis(name: &str) -> bool {
+    AXES.iter().any(|axis| name.eq_ignore_ascii_case(axis))
+}
+
+/// Which columns are x, y and z.
+pub fn find_axes(columns: &[Column]) -> [Option<usize>; 3] {
+    AXES.map(|axis| {
+        let exact = columns.iter().position(|column| column.name == axis);
+        exact.or_else(|| columns.iter().position(|column| column.name.eq_ignore_ascii_case(axis)))
+    })
+}
+
+pub fn check_row_count(rows: usize) -> Result<(), Fault> {
+    if rows > MAX_ROWS {
+        return Err(Fault::invalid(format!("{rows} rows are more than the limit of {MAX_ROWS}")));
+    }
+    Ok(())
+}
+
+/// A cloud with the columns `axes` as positions, and the others as attributes.
+pub fn cloud(columns: Vec<Column>, axes: &[usize], progress: &Progress) -> Result<Dataset, Fault> {
+    let coordinates = axes.iter().map(|&axis| {
+        let column = &columns[axis];
+        column.numbers().ok_or_else(|| Fault::invalid(format!("{} must be one number for each point", column.name)))
+    });
+    let positions = binary::matrix(&coordinates.collect::<Result<Vec<_>, _>>()?, progress)?;
+    let others = columns.into_iter().enumerate().filter(|(index, _)| !axes.contains(index));
+    Ok(Dataset { attributes: attributes(others.map(|(_, column)| column), progress)?, ..Dataset::cloud(positions) })
+}
+
+/// A cloud from columns without names: positions first, and then whatever the values suggest.
+pub fn unnamed_cloud(columns: &[Packed], progress: &Progress) -> Result<Dataset, Fault> {
+    if columns.len() < 2 {
+        return Err(Fault::invalid("a cloud needs at least two columns"));
+    }
+    let (axes, others) = columns.split_at(columns.len().min(3));
+    let mut cloud = Dataset::cloud(binary::matrix(axes, progress)?);
+    for (index, column) in others.iter().enumerate() {
+        cloud.attributes.push(Attribute::new(format!("column_{}", index + 3), column.decode(progress)?));
+    }
+    name_triple(&mut cloud.attributes, ["nx", "ny", "nz"], |[x, y, z]| (x * x + y * y + z * z - 1.0).abs() < 0.01);
+    name_triple(&mut cloud.attributes, ["red", "green", "blue"], |channels| {
+        channels.iter().all(|channel| channel.fract() == 0.0 && (0.0..=255.0).contains(channel))
+    });
+    Ok(cloud)
+}
+
+/// Names the last three adjacent, still nameless columns whose rows all fit. An intensity usually comes before them.
+fn name_triple(attributes: &mut [Attribute], names: [&str; 3], fits: impl Fn([f64; 3]) -> bool + Sync) {
+    let found = attributes.windows(3).rposition(|triple| {
+        let row_fits = |row| fits(std::array::from_fn(|column| triple[column].values.number(row)));
+        triple.iter().all(|attribute| attribute.name.starts_with("column_"))
+            && (0..triple[0].values.len()).into_par_iter().all(row_fits)
+    });
+    for (attribute, name) in attributes.iter_mut().skip(found.unwrap_or(usize::MAX)).zip(names) {
+        attribute.name = name.to_owned();
+    }
+}
+
+/// Features from the numeric columns. Those that hold text or number the rows become attributes.
+pub fn features(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fault> {
+    let is_label = |column: &Column| {
+        column.numbers().is_none() || ["id", "node", "index"].iter().any(|name| column.name.eq_ignore_ascii_case(name))
+    };
+    let (labels, values): (Vec<_>, Vec<_>) = columns.into_iter().partition(is_label);
+    let values: Vec<_> = values.iter().filter_map(Column::numbers).collect();
+    Ok(Dataset { attributes: attributes(labels, progress)?, ..unnamed_features(&values, progress)? })
+}
+
+pub fn unnamed_features(columns: &[Packed], progress: &Progress) -> Result<Dataset, Fault> {
+    if columns.is_empty() {
+        return Err(Fault::invalid("it has no columns of numbers"));
+    }
+    Ok(Dataset { features: Some(binary::matrix(columns, progress)?.into()), ..Dataset::default() })
+}
+
+pub fn attributes<'a>(
+    columns: impl IntoIterator<Item = Column<'a>>,
+    progress: &Progress,
+) -> Result<Vec<Attribute>, Fault> {
+    let decode = |column: Column| match column.content {
+        Content::Packed(packed) => Ok(Attribute::new(column.name, packed.decode(progress)?)),
+        Content::Decoded(values) => Ok(Attribute::new(column.name, values)),
+    };
+    columns.into_iter().map(decode).collect()
+}

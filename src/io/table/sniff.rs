@@ -1,0 +1,107 @@
+//! Finds a table's separator, header and first row from a sample of its start.
+
+use super::numbers::is_number;
+use super::split::{BLANKS, Cursor, Field, is_dictionary};
+
+const SAMPLE_ROWS: usize = 200;
+const MAX_TITLE_ROWS: usize = 20;
+
+/// In order of preference: the likelier a character is inside a field, the later it comes.
+const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', BLANKS];
+
+/// Tells whether fields are column names that a format knows.
+pub type Vocabulary = fn(&[Field]) -> bool;
+
+pub struct Row<'a> {
+    pub start: usize,
+    pub end: usize,
+    pub fields: Vec<Field<'a>>,
+}
+
+/// The first rows, as one separator splits them.
+pub struct Sample<'a> {
+    pub separator: u8,
+    pub rows: Vec<Row<'a>>,
+    /// The last comment above the rows, which may name the columns.
+    pub comment: Vec<Field<'a>>,
+}
+
+impl<'a> Sample<'a> {
+    /// Splits by the separator that reveals a known header, or else by the one that cleanly splits most rows.
+    pub fn best(text: &'a str, known: Vocabulary) -> Self {
+        let mut samples = Vec::from(SEPARATORS.map(|separator| Self::take(text, separator)));
+        let merit = |sample: &Self| {
+            let clean = sample.rows.iter().filter(|row| sample.splits_cleanly(row, text)).count();
+            // Blanks split titles and names too, so they win only where nothing else does.
+            let usable = sample.separator != BLANKS && 2 * clean > sample.rows.len();
+            let headed = sample.separator != BLANKS && sample.known_header(known).is_some();
+            (headed, if usable { clean } else { 0 }, sample.separator == BLANKS)
+        };
+        let best = (0..samples.len()).rev().max_by_key(|&index| merit(&samples[index])).unwrap_or_default();
+        samples.swap_remove(best)
+    }
+
+    fn take(text: &'a str, separator: u8) -> Self {
+        let mut sample = Self { separator, rows: Vec::new(), comment: Vec::new() };
+        let mut cursor = Cursor { text, at: 0, separator };
+        while cursor.at < text.len() && sample.rows.len() < SAMPLE_ROWS {
+            let (start, mut fields) = (cursor.at, Vec::new());
+            if let Some(mark) = cursor.comment_mark() {
+                if sample.rows.is_empty() && (Cursor { at: start + mark, ..cursor }).read(&mut fields).is_ok() {
+                    sample.comment = fields;
+                }
+                cursor.skip_line();
+            } else if cursor.read(&mut fields).is_err() {
+                cursor.skip_line();
+            } else if !fields.is_empty() {
+                sample.rows.push(Row { start, end: cursor.at, fields });
+            }
+        }
+        sample
+    }
+
+    fn splits_cleanly(&self, row: &Row, text: &str) -> bool {
+        let is_torn = |field: &Field| field.contains("{'") && !is_dictionary(field);
+        let holds_numbers = |field: &Field| field.contains([' ', '\t']) && field.split_whitespace().all(is_number);
+        let line = &text[row.start..row.end];
+        let commas_are_decimal = self.separator == b','
+            && line.split_whitespace().count() >= 3
+            && line.split_whitespace().all(|word| !word.contains(',') || is_number(word) && !word.ends_with(','));
+        row.fields.len() >= 2 && !commas_are_decimal && !row.fields.iter().any(|f| is_torn(f) || holds_numbers(f))
+    }
+
+    /// The row that holds names which the format knows.
+    pub fn known_header(&self, known: Vocabulary) -> Option<usize> {
+        let is_header = |&index: &usize| known(&self.rows[index].fields) && !self.recurs(index);
+        (0..self.rows.len().min(MAX_TITLE_ROWS)).find(is_header)
+    }
+
+    /// How many rows at the top are unlike those below: titles, and perhaps a header of unknown names.
+    pub fn preamble(&self) -> usize {
+        let lower_half = &self.rows[self.rows.len() / 2..];
+        let is_numeric = |row: &Row, column: usize| row.fields.get(column).is_some_and(|field| is_number(field));
+        let width = lower_half.first().map_or(0, |row| row.fields.len());
+        let numeric: Vec<_> =
+            (0..width).filter(|&column| lower_half.iter().all(|row| is_numeric(row, column))).collect();
+        let is_unlike = |&index: &usize| {
+            let (row, below) = (&self.rows[index], &self.rows[index + 1..]);
+            // pandas and R leave the name of their index column empty.
+            let heads_an_index = row.fields[0].is_empty() && below.iter().all(|row| !row.fields[0].is_empty());
+            // Two rows of numbers are too few to show that a row of words is not one of them.
+            let lacks_numbers = below.len() > 2
+                && !numeric.is_empty()
+                && (row.fields.len() > numeric[0] || row.end < below[0].start)
+                && !numeric.iter().any(|&column| is_numeric(row, column));
+            (row.fields.len() < 2 && width >= 2) || heads_an_index || (lacks_numbers && !self.recurs(index))
+        };
+        (0..self.rows.len().saturating_sub(1).min(MAX_TITLE_ROWS)).take_while(is_unlike).count()
+    }
+
+    /// Whether one of a row's first two fields comes again lower down, as data does and column names do not.
+    fn recurs(&self, index: usize) -> bool {
+        let fields = &self.rows[index].fields;
+        let mut others = self.rows[index + 1..].iter().filter(|row| row.fields != *fields);
+        let shares = |field: &Field| !field.is_empty() && fields.iter().take(2).any(|own| own == field);
+        others.any(|row| row.fields.iter().take(2).any(shares))
+    }
+}
