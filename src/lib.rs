@@ -4,3 +4,4 @@ pub mod compute;
 pub mod data;
 pub mod io;
 pub mod samples;
+pub mod scene;

@@ -1,0 +1,161 @@
+//! How a layer looks, and the look that suits a dataset when it opens.
+
+use std::collections::HashSet;
+
+use super::extent::sample_rows;
+use crate::data::{Attribute, Dataset, Kind, Values};
+
+/// The most distinct values that still read as categories; the palette has this many hues.
+const MOST_CATEGORIES: usize = 20;
+/// The share of values at either end that a robust range leaves out.
+const RANGE_TAIL: f64 = 0.02;
+/// Below this many values, each one matters and the range holds them all.
+const FEWEST_FOR_TAILS: usize = 1000;
+/// Whole numbers under these names are labels, not amounts.
+const CATEGORY_WORDS: [&str; 8] = ["class", "label", "group", "community", "cluster", "club", "category", "segment"];
+
+/// What decides each row's colour.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColourBy {
+    /// The dataset's own colours.
+    Rgb,
+    /// The coordinate along the camera's up axis.
+    Height,
+    /// The number of edges that leave the row in the graph shown.
+    Degree,
+    Attribute(String),
+    /// One sRGB colour.
+    Uniform([u8; 3]),
+}
+
+/// How values become colours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColourMap {
+    Viridis,
+    Plasma,
+    Inferno,
+    Turbo,
+    Greys,
+    /// Blue below the middle of the range and red above it.
+    Diverging,
+    /// A hue for each distinct value.
+    Categories,
+}
+
+impl ColourMap {
+    pub const ALL: [Self; 7] =
+        [Self::Viridis, Self::Plasma, Self::Inferno, Self::Turbo, Self::Greys, Self::Diverging, Self::Categories];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Viridis => "viridis",
+            Self::Plasma => "plasma",
+            Self::Inferno => "inferno",
+            Self::Turbo => "turbo",
+            Self::Greys => "greys",
+            Self::Diverging => "diverging",
+            Self::Categories => "categories",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Appearance {
+    pub colour_by: ColourBy,
+    pub map: ColourMap,
+    /// The values at the two ends of the map; `None` follows the data, by [`robust_range`].
+    pub range: Option<[f64; 2]>,
+    /// Scales points and nodes. At 1, points just close the gaps between them.
+    pub point_size: f32,
+    pub show_edges: bool,
+}
+
+impl ColourBy {
+    /// The colour of a layer that has nothing better to show.
+    pub const PLAIN: Self = Self::Uniform([142, 184, 229]);
+
+    /// Every choice that a dataset offers, for a menu.
+    pub fn choices(dataset: &Dataset, has_graph: bool) -> Vec<Self> {
+        let built_in =
+            [dataset.has_colours().then_some(Self::Rgb), Some(Self::Height), has_graph.then_some(Self::Degree)];
+        let columns = dataset.attributes.iter().filter(|attribute| !matches!(*attribute.values, Values::List(_)));
+        let attributes = columns.map(|attribute| Self::Attribute(attribute.name.clone()));
+        built_in.into_iter().flatten().chain(attributes).chain([Self::PLAIN]).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Rgb => "RGB",
+            Self::Height => "height",
+            Self::Degree => "degree",
+            Self::Attribute(name) => name,
+            Self::Uniform(_) => "one colour",
+        }
+    }
+}
+
+impl Appearance {
+    /// A cloud shows its colours, or else its height. A graph shows its communities, or else its degrees.
+    pub fn suited_to(dataset: &Dataset) -> Self {
+        let is_graph = dataset.kind() == Kind::Graph;
+        let labels = dataset.attributes.iter().find(|attribute| is_categorical(attribute) && varies(attribute));
+        let is_flat = dataset.positions.as_ref().is_some_and(|positions| {
+            sample_rows(positions.len()).all(|row| positions.position(row)[2] == positions.position(0)[2])
+        });
+        let colour_by = match labels {
+            _ if has_visible_colours(dataset) => ColourBy::Rgb,
+            Some(labels) if is_graph || is_flat => ColourBy::Attribute(labels.name.clone()),
+            _ if is_graph => ColourBy::Degree,
+            _ if is_flat => ColourBy::PLAIN,
+            _ => ColourBy::Height,
+        };
+        // A mesh's wireframe would hide its points.
+        let show_edges = dataset.table("face").is_none_or(|faces| faces.len == 0);
+        Self { map: map_for(&colour_by, dataset), colour_by, range: None, point_size: 1.0, show_edges }
+    }
+
+    /// Colours by something else, with the map and range that suit it.
+    pub fn set_colour_by(&mut self, colour_by: ColourBy, dataset: &Dataset) {
+        self.map = map_for(&colour_by, dataset);
+        self.range = None;
+        self.colour_by = colour_by;
+    }
+}
+
+/// The range of `len` values without its extreme tails, so that a few wild ones do not wash out the rest.
+pub fn robust_range(len: usize, value_of: impl Fn(usize) -> f64) -> [f64; 2] {
+    let mut values: Vec<_> = sample_rows(len).map(value_of).filter(|value| value.is_finite()).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    let Some(last) = values.len().checked_sub(1) else { return [0.0, 1.0] };
+    let tail = if values.len() < FEWEST_FOR_TAILS { 0 } else { (values.len() as f64 * RANGE_TAIL) as usize };
+    if values[tail] < values[last - tail] { [values[tail], values[last - tail]] } else { [values[0], values[last]] }
+}
+
+fn map_for(colour_by: &ColourBy, dataset: &Dataset) -> ColourMap {
+    match colour_by {
+        ColourBy::Attribute(name) if dataset.attribute(name).is_some_and(is_categorical) => ColourMap::Categories,
+        ColourBy::Attribute(name) if name.to_lowercase().contains("intensity") => ColourMap::Inferno,
+        ColourBy::Degree => ColourMap::Plasma,
+        _ => ColourMap::Viridis,
+    }
+}
+
+/// Exporters fill the colour fields of an uncoloured scan with black.
+fn has_visible_colours(dataset: &Dataset) -> bool {
+    dataset.colours().is_some_and(|colours| sample_rows(dataset.len()).any(|row| colours.get(row) != [0; 3]))
+}
+
+fn is_categorical(attribute: &Attribute) -> bool {
+    let name = attribute.name.to_lowercase();
+    match *attribute.values {
+        Values::Text(_) => true,
+        ref values => values.is_integer() && CATEGORY_WORDS.iter().any(|word| name.contains(word)),
+    }
+}
+
+/// Whether an attribute splits the rows into a few groups.
+fn varies(attribute: &Attribute) -> bool {
+    let values = &attribute.values;
+    let distinct: HashSet<_> = sample_rows(values.len()).map(|row| values.text(row)).collect();
+    (2..=MOST_CATEGORIES.min(values.len() / 2)).contains(&distinct.len())
+}

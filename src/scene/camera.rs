@@ -1,0 +1,187 @@
+//! A turntable camera in 64-bit floats, so that it moves smoothly at survey coordinates.
+//!
+//! Pixels are counted from the view's top left corner, in whatever unit `size` has.
+
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+
+use nalgebra::{Matrix3, Vector3};
+
+/// Radians turned by a drag as long as the view is high.
+const ORBIT_RATE: f64 = 1.2 * PI;
+/// The share of the view that a fitted scene fills.
+const FIT_FILL: f64 = 0.88;
+
+/// The axis that points up on screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Up {
+    Y,
+    #[default]
+    Z,
+}
+
+impl Up {
+    /// The column of a position that holds its height.
+    pub fn axis(self) -> usize {
+        match self {
+            Self::Y => 1,
+            Self::Z => 2,
+        }
+    }
+
+    /// Turns a direction from a Z-up frame into the world's.
+    fn frame(self) -> Matrix3<f64> {
+        match self {
+            Self::Y => Matrix3::from_columns(&[Vector3::x(), -Vector3::z(), Vector3::y()]),
+            Self::Z => Matrix3::identity(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The pivot, at the centre of the view.
+    pub target: [f64; 3],
+    /// From the eye to the target.
+    pub distance: f64,
+    /// Radians around the up axis; at 0, X points right.
+    pub yaw: f64,
+    /// Radians above the horizon.
+    pub pitch: f64,
+    pub up: Up,
+    /// Radians from the top of the view to its bottom.
+    pub field_of_view: f64,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self { target: [0.0; 3], distance: 5.0, yaw: 0.5, pitch: 0.45, up: Up::Z, field_of_view: 40f64.to_radians() }
+    }
+}
+
+impl Camera {
+    /// Takes a world direction to the view's: its rows are right, up and forward.
+    pub fn rotation(&self) -> Matrix3<f64> {
+        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
+        let right = Vector3::new(cos_yaw, sin_yaw, 0.0);
+        let forward = Vector3::new(-sin_yaw * cos_pitch, cos_yaw * cos_pitch, -sin_pitch);
+        (self.up.frame() * Matrix3::from_columns(&[right, right.cross(&forward), forward])).transpose()
+    }
+
+    /// A position as its offsets right, up and forward from the eye.
+    pub fn to_view(&self, point: [f64; 3]) -> Vector3<f64> {
+        self.rotation() * (Vector3::from(point) - Vector3::from(self.target)) + Vector3::z() * self.distance
+    }
+
+    /// Pixels covered by a unit length at unit depth, in a view `height` pixels high.
+    pub fn focal_length(&self, height: f32) -> f64 {
+        f64::from(height) / 2.0 / (self.field_of_view / 2.0).tan()
+    }
+
+    /// A position's pixel and depth, unless it is behind the eye.
+    pub fn project(&self, point: [f64; 3], size: [f32; 2]) -> Option<([f32; 2], f64)> {
+        let view = self.to_view(point);
+        let offset = view.xy() * (self.focal_length(size[1]) / view.z);
+        (view.z > 0.0).then(|| ([size[0] / 2.0 + offset.x as f32, size[1] / 2.0 - offset.y as f32], view.z))
+    }
+
+    /// The position seen at a pixel, `depth` ahead of the eye.
+    pub fn unproject(&self, pixel: [f32; 2], depth: f64, size: [f32; 2]) -> [f64; 3] {
+        let scale = depth / self.focal_length(size[1]);
+        let (right, up) = (f64::from(pixel[0] - size[0] / 2.0), f64::from(size[1] / 2.0 - pixel[1]));
+        self.beside_target(Vector3::new(right * scale, up * scale, depth - self.distance))
+    }
+
+    /// Turns the scene as if dragged by `delta` pixels.
+    pub fn orbit(&mut self, delta: [f32; 2], size: [f32; 2]) {
+        let [across, down] = delta.map(|pixels| f64::from(pixels / size[1]) * ORBIT_RATE);
+        self.yaw -= across;
+        self.pitch = (self.pitch + down).clamp(-FRAC_PI_2, FRAC_PI_2);
+    }
+
+    /// Slides the scene so that the target follows a drag of `delta` pixels.
+    pub fn pan(&mut self, delta: [f32; 2], size: [f32; 2]) {
+        self.target = self.unproject([size[0] / 2.0 - delta[0], size[1] / 2.0 - delta[1]], self.distance, size);
+    }
+
+    /// Magnifies by `factor`, keeping whatever is under `cursor` there.
+    pub fn zoom(&mut self, factor: f64, cursor: [f32; 2], size: [f32; 2]) {
+        let anchor = Vector3::from(self.unproject(cursor, self.distance, size));
+        let target = Vector3::from(self.target);
+        // Any closer, and the target's own rounding would show.
+        let closest = (target.amax() * 1e-12).max(1e-15);
+        let distance = (self.distance / factor).clamp(closest.min(1e30), 1e30);
+        self.target = (anchor + (target - anchor) * (distance / self.distance)).into();
+        self.distance = distance;
+    }
+
+    /// Centres a position and orbits around it, keeping the direction and its size on screen.
+    pub fn set_pivot(&mut self, point: [f64; 3]) {
+        let depth = self.to_view(point).z;
+        if depth > 0.0 {
+            self.distance = depth;
+        }
+        self.target = point;
+    }
+
+    pub fn look_at(&mut self, eye: [f64; 3], target: [f64; 3]) {
+        let back = self.up.frame().transpose() * (Vector3::from(eye) - Vector3::from(target));
+        self.target = target;
+        if back.norm() > 0.0 {
+            self.distance = back.norm();
+            self.yaw = back.x.atan2(-back.y);
+            self.pitch = back.z.atan2(back.xy().norm());
+        }
+    }
+
+    /// Looks straight at the XY plane, with X to the right and Y up.
+    pub fn top_view(&mut self) {
+        self.yaw = 0.0;
+        self.pitch = if self.up == Up::Z { FRAC_PI_2 } else { 0.0 };
+    }
+
+    /// Frames positions from the present direction. `aspect` is the view's width over its height.
+    pub fn fit_points(&mut self, points: &[[f64; 3]], aspect: f64) {
+        let Some(&first) = points.first() else { return };
+        self.target = first;
+        let rotation = self.rotation();
+        let seen: Vec<_> =
+            points.iter().map(|&point| rotation * (Vector3::from(point) - Vector3::from(first))).collect();
+        let highest = |measure: &dyn Fn(&Vector3<f64>) -> f64| seen.iter().map(measure).fold(f64::MIN, f64::max);
+
+        // Slide each pair of opposite sides of the view in until both touch a point; they meet at the eye.
+        let slope = (self.field_of_view / 2.0).tan() * FIT_FILL;
+        let [(x, eye_for_x), (y, eye_for_y)] = [(0, slope * aspect), (1, slope)].map(|(axis, slope)| {
+            let high = highest(&|point| point[axis] - slope * point.z);
+            let low = highest(&|point| -point[axis] - slope * point.z);
+            ((high - low) / 2.0, -(high + low) / 2.0 / slope)
+        });
+        let (near, far) = (-highest(&|point| -point.z), highest(&|point| point.z));
+        let middle = near.midpoint(far);
+        // Points in a line with the eye would otherwise put it on the nearest.
+        let distance = middle - eye_for_x.min(eye_for_y).min(near - (far - near) * 0.1);
+        self.target = self.beside_target(Vector3::new(x, y, middle));
+        if distance.is_normal() {
+            self.distance = distance;
+        }
+    }
+
+    /// The camera a share `progress` of the way to `goal`, for flying there.
+    pub fn towards(&self, goal: &Self, progress: f64) -> Self {
+        let distance = self.distance * (goal.distance / self.distance).powf(progress);
+        // Moving the target in step with the distance keeps the goal in view throughout a deep zoom.
+        let closing = goal.distance - self.distance;
+        let travelled =
+            if closing.abs() > self.distance * 1e-3 { (distance - self.distance) / closing } else { progress };
+        Self {
+            target: Vector3::from(self.target).lerp(&goal.target.into(), travelled).into(),
+            distance,
+            yaw: self.yaw + ((goal.yaw - self.yaw + PI).rem_euclid(TAU) - PI) * progress,
+            pitch: self.pitch + (goal.pitch - self.pitch) * progress,
+            ..*goal
+        }
+    }
+
+    fn beside_target(&self, view_offset: Vector3<f64>) -> [f64; 3] {
+        (Vector3::from(self.target) + self.rotation().transpose() * view_offset).into()
+    }
+}

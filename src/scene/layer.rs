@@ -1,0 +1,83 @@
+//! One dataset in the scene.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::Appearance;
+use super::extent::Extent;
+use crate::data::{Bounds, Dataset, Graph, Kind, Matrix};
+
+/// Names a layer for as long as the program runs, whatever is added or removed around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LayerId(u64);
+
+/// A dataset with a place and a look. Clones share the large parts.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    id: LayerId,
+    pub name: String,
+    pub visible: bool,
+    pub dataset: Dataset,
+    /// The graph shown and walked on: the file's own, or one built from the points.
+    pub graph: Option<Arc<Graph>>,
+    pub appearance: Appearance,
+    positions: Option<Arc<Matrix>>,
+    extent: Option<Arc<Extent>>,
+}
+
+impl Layer {
+    /// Reads every position once, so a large layer is best made where it was loaded, off the window's thread.
+    pub fn new(name: impl Into<String>, dataset: Dataset) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let mut layer = Self {
+            id: LayerId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
+            name: name.into(),
+            visible: true,
+            graph: dataset.graph.clone(),
+            appearance: Appearance::suited_to(&dataset),
+            dataset,
+            positions: None,
+            extent: None,
+        };
+        if let Some(positions) = layer.dataset.positions.clone() {
+            layer.set_positions(positions);
+        }
+        layer
+    }
+
+    pub fn id(&self) -> LayerId {
+        self.id
+    }
+
+    /// Whether the rows are a graph's nodes, rather than points that may have gained edges.
+    pub fn is_graph(&self) -> bool {
+        self.dataset.kind() == Kind::Graph
+    }
+
+    /// The positions shown: the dataset's own or a layout's. A graph has none until it is laid out.
+    pub fn positions(&self) -> Option<&Arc<Matrix>> {
+        self.positions.as_ref()
+    }
+
+    /// Shows the rows at other positions, one for each row of the dataset.
+    pub fn set_positions(&mut self, positions: Arc<Matrix>) {
+        self.extent = Extent::of(&positions).map(Arc::new);
+        self.positions = Some(positions);
+    }
+
+    /// Where a row is shown, if it exists and is finite.
+    pub fn position(&self, row: u32) -> Option<[f64; 3]> {
+        let positions = self.positions.as_ref().filter(|positions| (row as usize) < positions.len())?;
+        Some(positions.position(row as usize)).filter(|point| point.iter().all(|value| value.is_finite()))
+    }
+
+    /// The box around the positions shown, far outliers left out.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.extent.as_ref().map(|extent| extent.bounds)
+    }
+
+    /// A few thousand of the positions, the outermost among them, for [`Camera::fit_points`](super::Camera).
+    pub fn outline(&self) -> &[[f64; 3]] {
+        self.extent.as_ref().map_or(&[], |extent| &extent.outline)
+    }
+}

@@ -1,0 +1,65 @@
+//! What the explorer shows, as plain state. Nothing here knows of egui or wgpu.
+
+mod appearance;
+mod camera;
+mod extent;
+mod layer;
+mod playback;
+mod selection;
+
+pub use appearance::{Appearance, ColourBy, ColourMap, robust_range};
+pub use camera::{Camera, Up};
+pub use layer::{Layer, LayerId};
+pub use playback::Playback;
+pub use selection::Selection;
+
+use crate::data::Bounds;
+
+/// Layers in one frame of reference, and how they are being looked at.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub layers: Vec<Layer>,
+    pub camera: Camera,
+    pub selection: Option<Selection>,
+    pub playback: Option<Playback>,
+}
+
+impl Scene {
+    pub fn add(&mut self, layer: Layer) -> LayerId {
+        let id = layer.id();
+        self.layers.push(layer);
+        id
+    }
+
+    pub fn layer(&self, id: LayerId) -> Option<&Layer> {
+        self.layers.iter().find(|layer| layer.id() == id)
+    }
+
+    pub fn layer_mut(&mut self, id: LayerId) -> Option<&mut Layer> {
+        self.layers.iter_mut().find(|layer| layer.id() == id)
+    }
+
+    pub fn visible_layers(&self) -> impl Iterator<Item = &Layer> {
+        self.layers.iter().filter(|layer| layer.visible)
+    }
+
+    /// The box around the visible layers, far outliers left out.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.visible_layers().filter_map(Layer::bounds).reduce(Bounds::union)
+    }
+
+    /// Frames the visible layers from the present direction. `aspect` is the view's width over its height.
+    pub fn fit(&mut self, aspect: f64) {
+        let outline: Vec<_> = self.visible_layers().flat_map(Layer::outline).copied().collect();
+        self.camera.fit_points(&outline, aspect);
+    }
+
+    /// Frames the visible layers from a direction that suits them: from above if they are flat.
+    pub fn reset_view(&mut self, aspect: f64) {
+        self.camera = Camera { up: self.camera.up, ..Camera::default() };
+        if self.bounds().is_some_and(|bounds| bounds.min[2] == bounds.max[2]) {
+            self.camera.top_view();
+        }
+        self.fit(aspect);
+    }
+}
