@@ -3,5 +3,7 @@
 pub mod compute;
 pub mod data;
 pub mod io;
+#[cfg(feature = "window")]
+pub mod render;
 pub mod samples;
 pub mod scene;

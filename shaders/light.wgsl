@@ -1,0 +1,69 @@
+// Paints the background, and lights the cloud from its depths alone (eye-dome lighting).
+//
+// Depth differences are measured as slopes, against the width of a pixel at that depth, so the look is the same at
+// every scale and zoom. A ring of samples just wider than a splat gives the surface's tilt and its hollows; a
+// tight ring outlines whatever stands in front.
+
+@group(0) @binding(1) var surfaces: texture_2d<u32>;
+
+const BACKGROUND_TOP = vec3f(0.105, 0.12, 0.15);
+const BACKGROUND_BOTTOM = vec3f(0.05, 0.056, 0.072);
+// Towards the lamp: left, up and out of the screen.
+const LAMP = vec3f(-0.36, 0.48, 0.8);
+const AMBIENT = 0.42;
+const HOLLOW_STRENGTH = 1.1;
+const OUTLINE_STRENGTH = 1.3;
+// Steeper than this, two samples lie on different surfaces.
+const STEEPEST = 4.0;
+
+fn background(pixel: vec2f) -> vec3f {
+    // Noise of one grey level hides the bands of so slight a gradient.
+    let dither = fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715)))) - 0.5;
+    return mix(BACKGROUND_TOP, BACKGROUND_BOTTOM, pixel.y / f32(view.size.y)) + dither / 255.0;
+}
+
+// How far the cloud at `pixel` stands in front of `depth`, in pixel widths; 0 where there is none.
+fn rise_at(pixel: vec2f, depth: f32) -> f32 {
+    let other = bitcast<f32>(textureLoad(surfaces, clamp(vec2i(pixel), vec2i(0), vec2i(view.size) - 1), 0).y);
+    return select((depth - other) / depth * view.focal_length, 0.0, other == 0.0);
+}
+
+// The tilt along `direction`, and how much of a hollow the two opposite samples make.
+fn probe(pixel: vec2f, depth: f32, direction: vec2f, reach: f32) -> vec3f {
+    let slopes = vec2f(rise_at(pixel + direction * reach, depth), rise_at(pixel - direction * reach, depth)) / reach;
+    let kept = select(slopes, -slopes.yx, abs(slopes) > vec2f(STEEPEST));
+    let tilt = clamp((kept.x - kept.y) / 2.0, -STEEPEST, STEEPEST);
+    let sines = slopes * inverseSqrt(1.0 + slopes * slopes);
+    return vec3f(direction * tilt, max(sines.x + sines.y, 0.0));
+}
+
+fn outline(pixel: vec2f, surface: Surface) -> f32 {
+    let step = max(round(view.pixels_per_point), 1.0);
+    let rises = vec4f(
+        rise_at(pixel + vec2f(step, 0.0), surface.depth),
+        rise_at(pixel - vec2f(step, 0.0), surface.depth),
+        rise_at(pixel + vec2f(0.0, step), surface.depth),
+        rise_at(pixel - vec2f(0.0, step), surface.depth),
+    );
+    let steps = smoothstep(vec4f(STEEPEST), vec4f(6.0 * STEEPEST), rises / (step + surface.radius));
+    return dot(steps, vec4f(0.25));
+}
+
+@fragment
+fn light(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = position.xy;
+    let surface = unpack_surface(textureLoad(surfaces, vec2u(pixel), 0).xy);
+    if surface.depth == 0.0 {
+        return vec4f(background(pixel), 1.0);
+    }
+    let reach = 1.5 * view.pixels_per_point + 1.2 * surface.radius;
+    let probed = probe(pixel, surface.depth, vec2f(1.0, 0.0), reach)
+        + probe(pixel, surface.depth, vec2f(0.0, 1.0), reach)
+        + probe(pixel, surface.depth, vec2f(0.7071, 0.7071), 1.5 * reach)
+        + probe(pixel, surface.depth, vec2f(0.7071, -0.7071), 1.5 * reach);
+    let normal = normalize(vec3f(-probed.x, probed.y, 2.0));
+    // A surface that faces the eye keeps its own colour.
+    let lit = mix(max(dot(normal, LAMP), 0.0) / LAMP.z, 1.0, AMBIENT);
+    let shadow = HOLLOW_STRENGTH * probed.z / 8.0 + OUTLINE_STRENGTH * outline(pixel, surface);
+    return vec4f(surface.colour * lit * exp(-shadow), 1.0);
+}

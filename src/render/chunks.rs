@@ -1,0 +1,167 @@
+//! Puts a layer's points in the order in which they are drawn, and measures how far apart they lie.
+//!
+//! Splitting at the median of the longest axis gives full chunks of neighbouring points whatever their
+//! distribution; a grid would collapse under one far outlier. The splits go on inside each chunk, down to small
+//! leaves that show the local spacing. Then the chunk is shuffled, so that any prefix of it is a fair sample.
+
+use std::cmp::Ordering;
+
+use nalgebra::Vector3;
+use rand::rngs::SmallRng;
+use rand::{SeedableRng, seq::SliceRandom};
+use rayon::prelude::*;
+
+use super::shaders::{CHUNK_POINTS, Point};
+use crate::data::{Bounds, Float, Matrix, Rows};
+use crate::with_rows;
+
+pub const CHUNK: usize = CHUNK_POINTS as usize;
+/// Layers up to this size are prepared on the calling thread alone, which then never queues behind a long job.
+pub const SMALL_LAYER: usize = 4 * CHUNK;
+const LEAF: usize = 32;
+/// The points of a leaf whose neighbours are looked at.
+const PROBES: usize = 7;
+/// Discs that reach this neighbour cover all but a percent of a randomly sampled surface.
+const COVERING_NEIGHBOUR: usize = 4;
+/// Leaves hold only some of a point's neighbours, which overstates its spacing.
+const RADIUS_PER_SPACING: f32 = 0.85;
+/// Stray points are far from everything, and must not become the largest things in view. No splat is more than
+/// this many times as wide as those of a sparse chunk: the one at the ninth decile.
+const WIDEST: f32 = 2.0;
+/// Keeps an absurd coordinate, and sums of it, finite in 32 bits.
+const FARTHEST: f64 = 1e30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Chunk {
+    /// The median of each coordinate, so that offsets are small even beside an outlier.
+    pub origin: [f64; 3],
+    /// From the origin to the farthest point.
+    pub reach: f64,
+    /// The median of its points' sizes.
+    pub size: f32,
+}
+
+/// The finite rows, chunk after chunk. Every chunk but the last is full.
+pub struct Ordered {
+    pub chunks: Vec<Chunk>,
+    pub rows: Vec<u32>,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry<T> {
+    position: [T; 3],
+    row: u32,
+}
+
+pub fn order(positions: &Matrix) -> Ordered {
+    with_rows!(positions, rows => order_rows(rows))
+}
+
+/// A position as shaders take it.
+pub fn offset_from(origin: [f64; 3], position: [f64; 3]) -> [f32; 3] {
+    std::array::from_fn(|axis| (position[axis] - origin[axis]).clamp(-FARTHEST, FARTHEST) as f32)
+}
+
+fn order_rows<T: Float>(positions: &Rows<T>) -> Ordered {
+    let entry = |row: usize| Entry {
+        position: std::array::from_fn(|axis| positions.row(row).get(axis).copied().unwrap_or(T::ZERO)),
+        row: row as u32,
+    };
+    let mut entries: Vec<_> = (0..positions.len()).into_par_iter().with_min_len(SMALL_LAYER).map(entry).collect();
+    entries.retain(|entry| entry.position.iter().all(|value| value.is_finite()));
+    split(&mut entries);
+
+    let mut points = vec![Point::default(); entries.len()];
+    let mut rows = vec![0; entries.len()];
+    let parts = (entries.par_chunks(CHUNK), points.par_chunks_mut(CHUNK), rows.par_chunks_mut(CHUNK));
+    let parts = parts.into_par_iter().with_min_len(SMALL_LAYER / CHUNK);
+    let mut chunks: Vec<_> = parts.map(|(entries, points, rows)| fill_chunk(entries, points, rows)).collect();
+
+    let mut sizes: Vec<_> = chunks.iter().map(|chunk| chunk.size).filter(|size| size.is_finite()).collect();
+    let decile = sizes.len() * 9 / 10;
+    let widest = if sizes.is_empty() { FARTHEST as f32 } else { WIDEST * ranked(&mut sizes, decile) };
+    points.par_iter_mut().with_min_len(SMALL_LAYER).for_each(|point| point.size = point.size.min(widest));
+    chunks.iter_mut().for_each(|chunk| chunk.size = chunk.size.min(widest));
+    Ordered { chunks, rows, points }
+}
+
+fn split<T: Float>(entries: &mut [Entry<T>]) {
+    let count = entries.len();
+    if count <= LEAF {
+        return;
+    }
+    let axis = longest_axis(entries);
+    let middle = (count / 2).next_multiple_of(if count > CHUNK { CHUNK } else { LEAF });
+    entries.select_nth_unstable_by(middle, |a, b| compare(a.position[axis], b.position[axis]));
+    let (low, high) = entries.split_at_mut(middle);
+    if count > SMALL_LAYER {
+        rayon::join(|| split(low), || split(high));
+    } else {
+        split(low);
+        split(high);
+    }
+}
+
+/// Judged from a sample: a near miss costs little, and reading every point would double the time.
+fn longest_axis<T: Float>(entries: &[Entry<T>]) -> usize {
+    let mut bounds = Bounds::EMPTY;
+    entries.iter().step_by(entries.len().div_ceil(LEAF)).for_each(|entry| bounds.include(entry.position.map(T::into)));
+    (Vector3::from(bounds.max) - Vector3::from(bounds.min)).imax()
+}
+
+fn fill_chunk<T: Float>(entries: &[Entry<T>], points: &mut [Point], rows: &mut [u32]) -> Chunk {
+    let origin = std::array::from_fn(|axis| {
+        median(entries.iter().step_by(entries.len().div_ceil(LEAF)).map(|entry| entry.position[axis]).collect()).into()
+    });
+    let place =
+        |entry: &Entry<T>| (Point { offset: offset_from(origin, entry.position.map(T::into)), size: 0.0 }, entry.row);
+    let mut placed: Vec<_> = entries.iter().map(place).collect();
+    let mut sizes = Vec::new();
+    for leaf in placed.chunks_mut(LEAF) {
+        let size = RADIUS_PER_SPACING * spacing(leaf);
+        leaf.iter_mut().for_each(|(point, _)| point.size = size);
+        sizes.push(size);
+    }
+    placed.shuffle(&mut SmallRng::seed_from_u64(entries[0].row.into()));
+    let mut reach_squared: f64 = 0.0;
+    for (slot, (point, row)) in placed.into_iter().enumerate() {
+        (points[slot], rows[slot]) = (point, row);
+        reach_squared = reach_squared.max(Vector3::from(point.offset).cast::<f64>().norm_squared());
+    }
+    Chunk { origin, reach: reach_squared.sqrt(), size: median(sizes) }
+}
+
+/// The typical distance to the covering neighbour. Infinite if the leaf has too few distinct points to tell.
+fn spacing(leaf: &[(Point, u32)]) -> f32 {
+    let mut probed = [f32::INFINITY; PROBES];
+    for (probe, found) in probed.iter_mut().enumerate() {
+        let centre = Vector3::from(leaf[probe * leaf.len() / PROBES].0.offset);
+        let mut nearest = [f32::INFINITY; COVERING_NEIGHBOUR];
+        for (point, _) in leaf {
+            let squared = (Vector3::from(point.offset) - centre).norm_squared();
+            let mut carried = if squared > 0.0 { squared } else { f32::INFINITY };
+            for kept in &mut nearest {
+                (*kept, carried) = if carried < *kept { (carried, *kept) } else { (*kept, carried) };
+            }
+        }
+        *found = nearest[COVERING_NEIGHBOUR - 1];
+    }
+    ranked(&mut probed, PROBES / 2).sqrt()
+}
+
+/// # Panics
+/// If there are no values.
+pub fn median<T: Float>(mut values: Vec<T>) -> T {
+    let middle = values.len() / 2;
+    ranked(&mut values, middle)
+}
+
+fn ranked<T: Float>(values: &mut [T], rank: usize) -> T {
+    *values.select_nth_unstable_by(rank, |&a, &b| compare(a, b)).1
+}
+
+/// Only for values that are not NaN.
+fn compare<T: Float>(a: T, b: T) -> Ordering {
+    a.partial_cmp(&b).unwrap_or(Ordering::Equal)
+}

@@ -1,0 +1,134 @@
+//! Works out each point's colour from a layer's appearance, and the legend that explains it.
+
+use std::cmp::Ordering;
+
+use rayon::prelude::*;
+
+use super::chunks::SMALL_LAYER;
+use super::latest::Same;
+use super::palette::{MISSING_COLOUR, category_colour, ramp, with_alpha};
+use crate::data::{Dataset, Graph, Matrix, Values};
+use crate::scene::{ColourBy, ColourMap, Layer, Up, robust_range};
+
+const LISTED_CATEGORIES: usize = 12;
+const RAMP_STEPS: usize = 1024;
+
+/// What a layer's colours mean.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Legend {
+    /// Paint it with [`ramp`].
+    Ramp { title: String, range: [f64; 2], map: ColourMap },
+    /// `more` counts the values that are not listed.
+    Categories { title: String, entries: Vec<(String, [u8; 3])>, more: usize },
+}
+
+/// All that decides a layer's colours, apart from its positions.
+#[derive(Clone, PartialEq)]
+pub(super) struct Colouring {
+    source: Source,
+    title: String,
+    map: ColourMap,
+    range: Option<[f64; 2]>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Source {
+    Rgb(Channels),
+    Coordinate(usize),
+    Degree(Same<Graph>),
+    Column(Same<Values>),
+    Uniform([u8; 3]),
+}
+
+/// A dataset, compared by the identity of its attributes.
+#[derive(Clone)]
+struct Channels(Dataset);
+
+impl PartialEq for Channels {
+    fn eq(&self, other: &Self) -> bool {
+        let identities = |dataset: &Dataset| -> Vec<_> {
+            dataset.attributes.iter().map(|attribute| Same(attribute.values.clone())).collect()
+        };
+        identities(&self.0) == identities(&other.0)
+    }
+}
+
+type Painted = (Vec<[u8; 4]>, Option<Legend>);
+
+impl Colouring {
+    pub fn of(layer: &Layer, up: Up) -> Self {
+        let appearance = &layer.appearance;
+        let source = match &appearance.colour_by {
+            ColourBy::Rgb => Some(Source::Rgb(Channels(layer.dataset.clone()))),
+            ColourBy::Height => Some(Source::Coordinate(up.axis())),
+            ColourBy::Degree => layer.graph.clone().map(|graph| Source::Degree(Same(graph))),
+            ColourBy::Attribute(name) => {
+                layer.dataset.attribute(name).map(|found| Source::Column(Same(found.values.clone())))
+            }
+            ColourBy::Uniform(colour) => Some(Source::Uniform(*colour)),
+        };
+        Self {
+            source: source.unwrap_or(Source::Uniform(MISSING_COLOUR)),
+            title: appearance.colour_by.name().to_owned(),
+            map: appearance.map,
+            range: appearance.range,
+        }
+    }
+
+    /// The colours of `rows`, in that order.
+    pub fn paint(&self, positions: &Matrix, rows: &[u32]) -> Painted {
+        match &self.source {
+            Source::Uniform(colour) => (each(rows, |_| *colour), None),
+            Source::Rgb(Channels(dataset)) => {
+                let colours = dataset.colours();
+                (each(rows, |row| colours.map_or(MISSING_COLOUR, |colours| colours.get(row))), None)
+            }
+            Source::Coordinate(axis) => self.by_number(rows, |row| positions.position(row)[*axis]),
+            Source::Degree(graph) => self.by_number(rows, |row| graph.arcs_of(row as u32).len() as f64),
+            Source::Column(values) => match &**values {
+                Values::Text(texts) => self.by_category(rows, |a, b| texts[a].cmp(&texts[b]), |row| texts[row].clone()),
+                numbers => self.by_number(rows, |row| numbers.number(row)),
+            },
+        }
+    }
+
+    fn by_number(&self, rows: &[u32], value_of: impl Fn(usize) -> f64 + Sync) -> Painted {
+        if self.map == ColourMap::Categories {
+            return self.by_category(rows, |a, b| value_of(a).total_cmp(&value_of(b)), |row| value_of(row).to_string());
+        }
+        let range = self.range.unwrap_or_else(|| robust_range(rows.len(), |slot| value_of(rows[slot] as usize)));
+        let last = (RAMP_STEPS - 1) as f64;
+        let steps: Vec<_> = (0..RAMP_STEPS).map(|step| ramp(self.map, step as f64 / last)).collect();
+        let colours = each(rows, |row| match value_of(row) {
+            value if value.is_nan() => MISSING_COLOUR,
+            value if value == range[0] && value == range[1] => steps[RAMP_STEPS / 2],
+            value => steps[(((value - range[0]) / (range[1] - range[0])).clamp(0.0, 1.0) * last).round() as usize],
+        });
+        (colours, Some(Legend::Ramp { title: self.title.clone(), range, map: self.map }))
+    }
+
+    fn by_category(
+        &self,
+        rows: &[u32],
+        compare: impl Fn(usize, usize) -> Ordering + Sync,
+        label: impl Fn(usize) -> String,
+    ) -> Painted {
+        let one_of_each = |mut rows: Vec<u32>| {
+            rows.sort_unstable_by(|&a, &b| compare(a as usize, b as usize));
+            rows.dedup_by(|a, b| compare(*a as usize, *b as usize).is_eq());
+            rows
+        };
+        let blocks: Vec<_> = rows.par_chunks(SMALL_LAYER).map(|block| one_of_each(block.to_vec())).collect();
+        let examples = one_of_each(blocks.concat());
+        let colours = each(rows, |row| {
+            category_colour(examples.partition_point(|&example| compare(example as usize, row).is_lt()))
+        });
+        let listed = examples.iter().take(LISTED_CATEGORIES).enumerate();
+        let entries: Vec<_> = listed.map(|(rank, &row)| (label(row as usize), category_colour(rank))).collect();
+        (colours, Some(Legend::Categories { title: self.title.clone(), more: examples.len() - entries.len(), entries }))
+    }
+}
+
+fn each(rows: &[u32], colour_of: impl Fn(usize) -> [u8; 3] + Sync) -> Vec<[u8; 4]> {
+    rows.par_iter().with_min_len(SMALL_LAYER).map(|&row| with_alpha(colour_of(row as usize), 1.0)).collect()
+}

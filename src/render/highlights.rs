@@ -1,0 +1,190 @@
+//! The strokes that lie over the layers: the selection with its neighbours, and the walks.
+//!
+//! There are few of them, so they are made afresh for each frame, as offsets from the camera's pivot.
+
+use nalgebra::Vector3;
+
+use super::chunks::offset_from;
+use super::gpu::{Error, Gpu};
+use super::latest::Same;
+use super::layers::Shown;
+use super::lens::Lens;
+use super::palette::{NEIGHBOUR_COLOUR, SELECTION_COLOUR, lighten, walk_colour, with_alpha};
+use super::prepared::Geometry;
+use super::shaders::{Stroke, StrokeBatch};
+use super::sizing::Sizing;
+use super::strokes::Strokes;
+use crate::data::Walks;
+use crate::scene::{LayerId, Scene, Selection};
+
+/// Goes under bright strokes, so that they read on a bright cloud too.
+const CASING: [u8; 4] = [8, 10, 14, 190];
+const HIDDEN_ALPHA: f32 = 0.4;
+/// A trail fades to a third over this many steps.
+const TRAIL_STEPS: f64 = 5.0;
+/// What is left of the oldest part of a trail, so that the whole path can still be traced.
+const FAINTEST_TRAIL: f32 = 0.16;
+/// With many walks, trails shorten to stay within this many segments.
+const TRAIL_SEGMENTS: usize = 40_000;
+/// Beyond this many walks, strokes thin out and lose their glow and casing.
+const FEW_WALKS: usize = 64;
+
+/// All that decides the highlights, apart from the layers and the view.
+#[derive(PartialEq)]
+pub struct Highlights {
+    selection: Option<Selection>,
+    walks: Option<(LayerId, Same<Walks>, f64)>,
+}
+
+impl Highlights {
+    pub fn of(scene: &Scene) -> Self {
+        let walks =
+            scene.playback.as_ref().map(|playback| (playback.layer, Same(playback.walks.clone()), playback.step));
+        Self { selection: scene.selection.clone(), walks }
+    }
+
+    pub fn upload(&self, gpu: &Gpu, layers: &[Shown], lens: &Lens) -> Result<Strokes, Error> {
+        let pen_for = |id: LayerId| {
+            let layer = layers.iter().find(|layer| layer.id == id)?;
+            let geometry = &*layer.prepared.geometry;
+            Some(Pen { geometry, sizing: Sizing::of(geometry, layer.point_size, lens), lens })
+        };
+        let selection = self.selection.as_ref().and_then(|selection| pen_for(selection.layer)?.selection(selection));
+        let walks = self.walks.as_ref().and_then(|(layer, walks, step)| Some(pen_for(*layer)?.walks(walks, *step)));
+        let strokes = [selection.unwrap_or_default(), walks.unwrap_or_default()].concat();
+        Strokes::upload(
+            gpu,
+            &strokes,
+            lens.camera.target,
+            StrokeBatch { hidden_alpha: HIDDEN_ALPHA, ..StrokeBatch::default() },
+        )
+    }
+}
+
+/// Draws on one layer.
+struct Pen<'a> {
+    geometry: &'a Geometry,
+    sizing: Sizing,
+    lens: &'a Lens,
+}
+
+/// A row where it is drawn.
+#[derive(Clone, Copy)]
+struct Spot {
+    offset: [f32; 3],
+    /// The length in the world of one point on screen.
+    unit: f32,
+    /// In points, if the row is a graph's node.
+    disc: Option<f32>,
+}
+
+impl Pen<'_> {
+    fn spot(&self, row: u32) -> Option<Spot> {
+        let position = self.geometry.position(row)?;
+        let depth = self.lens.view_of(position).z.max(f64::MIN_POSITIVE);
+        let pixels_per_point = self.lens.viewport.pixels_per_point;
+        Some(Spot {
+            offset: offset_from(self.lens.camera.target, position),
+            unit: (depth / self.lens.focal_length) as f32 * pixels_per_point,
+            disc: self
+                .geometry
+                .is_nodes()
+                .then(|| self.sizing.radius(self.geometry.node_size(row), depth) / pixels_per_point),
+        })
+    }
+
+    fn selection(&self, selection: &Selection) -> Option<Vec<Stroke>> {
+        let centre = self.spot(selection.row)?;
+        let neighbours: Vec<_> = selection.neighbours.iter().filter_map(|&(row, _)| self.spot(row)).collect();
+        let (selected, neighbour) = (with_alpha(SELECTION_COLOUR, 1.0), with_alpha(NEIGHBOUR_COLOUR, 1.0));
+
+        // Dots shrink as the neighbourhood does on screen, so that it never becomes one blot.
+        let span = neighbours.iter().map(|&spot| centre.vector_to(spot).norm() / centre.unit).fold(0.0, f32::max);
+        let dot_radius = (0.3 * span / (neighbours.len() as f32).sqrt()).clamp(1.2, 4.0);
+        let width = (0.5 * dot_radius).clamp(0.8, 1.8);
+        let lines = neighbours.iter().filter_map(|&spot| centre.rim_to_rim(spot));
+        let lines =
+            lines.map(|[start, end]| Stroke { start_colour: selected, ..Stroke::line(start, end, width, neighbour) });
+        let markers = neighbours.iter().map(|spot| match spot.disc {
+            Some(disc) => Stroke::ring(spot.offset, disc, 1.6, neighbour),
+            None => Stroke::dot(spot.offset, dot_radius, neighbour),
+        });
+        let own_markers = match centre.disc {
+            Some(disc) => vec![Stroke::ring(centre.offset, disc + 1.0, 2.6, selected)],
+            // The ring finds the selection for the eye while the neighbourhood is too small to.
+            None => vec![
+                Stroke::dot(centre.offset, (1.4 * dot_radius).max(2.4), selected),
+                Stroke::ring(
+                    centre.offset,
+                    if span < 18.0 { (span + 4.0).max(10.0) } else { 1.4 * dot_radius + 3.0 },
+                    1.8,
+                    selected,
+                ),
+            ],
+        };
+        Some([cased(lines.collect()), cased(markers.collect()), cased(own_markers)].concat())
+    }
+
+    fn walks(&self, walks: &Walks, step: f64) -> Vec<Stroke> {
+        let count = walks.count().min(TRAIL_SEGMENTS);
+        let trail_length = TRAIL_SEGMENTS / count.max(1);
+        let boldness = (FEW_WALKS as f32 / count as f32).powf(0.25).clamp(0.4, 1.0);
+        let (mut trails, mut glows, mut heads) = (Vec::new(), Vec::new(), Vec::new());
+        for walk in 0..count {
+            let (path, colour) = (walks.path(walk), walk_colour(walk));
+            let Some(last) = path.len().checked_sub(1) else { continue };
+            let reached = step.clamp(0.0, last as f64);
+            let place_at = |step: f64| {
+                let [from, to] = [step.floor(), step.ceil()].map(|step| self.spot(path[step as usize]));
+                Some(Vector3::from(from?.offset).lerp(&to?.offset.into(), step.fract() as f32).into())
+            };
+            let freshness = |at: f64| ((at - reached) / TRAIL_STEPS).exp() as f32;
+            let colour_at = |at: f64| with_alpha(colour, freshness(at).max(FAINTEST_TRAIL * boldness));
+            let newest = reached.ceil() as usize;
+            for segment in newest.saturating_sub(trail_length)..newest {
+                let (from, to) = (segment as f64, reached.min(segment as f64 + 1.0));
+                let (Some(start), Some(end)) = (place_at(from), place_at(to)) else { continue };
+                let width = (1.2 + 2.0 * freshness(to)) * boldness;
+                let stroke = Stroke { start_colour: colour_at(from), ..Stroke::line(start, end, width, colour_at(to)) };
+                trails.push((newest - segment, stroke));
+            }
+            if let Some(head) = place_at(reached) {
+                glows.push(Stroke::glow(head, 16.0, with_alpha(colour, 0.9)));
+                heads.push(Stroke::dot(head, 4.0 * boldness, with_alpha(lighten(colour, 0.65), 1.0)));
+            }
+        }
+        // Where walks share an edge, the one that passed last shows.
+        trails.sort_by_key(|&(age, _)| std::cmp::Reverse(age));
+        let trails = trails.into_iter().map(|(_, stroke)| stroke).collect();
+        if count <= FEW_WALKS { [cased(trails), glows, heads].concat() } else { [trails, heads].concat() }
+    }
+}
+
+impl Spot {
+    fn vector_to(self, other: Self) -> Vector3<f32> {
+        Vector3::from(other.offset) - Vector3::from(self.offset)
+    }
+
+    /// The ends of a line that stops at the discs of nodes, unless those overlap.
+    fn rim_to_rim(self, other: Self) -> Option<[[f32; 3]; 2]> {
+        let between = self.vector_to(other);
+        let [start, end] =
+            [self, other].map(|spot| spot.disc.map_or(0.0, |disc| (disc + 1.5) * spot.unit) / between.norm());
+        (start + end < 1.0)
+            .then(|| [start, 1.0 - end].map(|share| (Vector3::from(self.offset) + between * share).into()))
+    }
+}
+
+/// The strokes, over slightly wider dark ones.
+fn cased(strokes: Vec<Stroke>) -> Vec<Stroke> {
+    let shade =
+        |colour: [u8; 4]| [CASING[0], CASING[1], CASING[2], (u32::from(CASING[3]) * u32::from(colour[3]) / 255) as u8];
+    let casing = |stroke: &Stroke| Stroke {
+        start_colour: shade(stroke.start_colour),
+        end_colour: shade(stroke.end_colour),
+        radius: stroke.radius + 1.0,
+        hole: (stroke.hole - 1.0).max(0.0),
+        ..*stroke
+    };
+    [strokes.iter().map(casing).collect(), strokes].concat()
+}

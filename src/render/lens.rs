@@ -1,0 +1,69 @@
+//! One frame's camera and viewport, in the form that culling and the shaders need.
+
+use nalgebra::{Matrix3, Vector2, Vector3};
+
+use super::shaders::{LARGEST_RADIUS, View};
+use crate::scene::Camera;
+
+/// Nothing nearer than this share of the distance to the pivot is drawn.
+const NEAR: f64 = 1e-3;
+
+/// The size of the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewport {
+    /// In physical pixels.
+    pub size: [u32; 2],
+    /// Scales lines, markers and the limits on splats; 2 on a high-density screen.
+    pub pixels_per_point: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Lens {
+    pub camera: Camera,
+    pub viewport: Viewport,
+    pub focal_length: f64,
+    rotation: Matrix3<f64>,
+    /// Half the view's width and height at unit depth, with room for a splat that reaches in from outside.
+    slopes: Vector2<f64>,
+}
+
+impl Lens {
+    pub fn new(camera: Camera, viewport: Viewport) -> Self {
+        let focal_length = camera.focal_length(viewport.size[1] as f32);
+        let slope = |pixels: u32| (f64::from(pixels) / 2.0 + f64::from(LARGEST_RADIUS)) / focal_length;
+        Self { camera, viewport, focal_length, rotation: camera.rotation(), slopes: viewport.size.map(slope).into() }
+    }
+
+    /// As [`Camera::to_view`], without working out the rotation for each point.
+    pub fn view_of(&self, position: [f64; 3]) -> Vector3<f64> {
+        self.rotation * (Vector3::from(position) - Vector3::from(self.camera.target))
+            + Vector3::z() * self.camera.distance
+    }
+
+    /// Whether any of a ball in view space may show.
+    pub fn sees(&self, centre: Vector3<f64>, radius: f64) -> bool {
+        let within = |axis: usize| {
+            let slope = self.slopes[axis];
+            centre[axis].abs() - slope * centre.z <= radius * (1.0 + slope * slope).sqrt()
+        };
+        centre.z + radius > self.camera.distance * NEAR && within(0) && within(1)
+    }
+
+    pub fn pixel_count(&self) -> f64 {
+        self.viewport.size.map(f64::from).iter().product()
+    }
+
+    pub fn uniform(&self) -> View {
+        let [right, up, forward] = [0, 1, 2].map(|row| self.rotation.row(row).transpose().cast().into());
+        View {
+            right,
+            up,
+            forward,
+            focal_length: self.focal_length as f32,
+            near: (self.camera.distance * NEAR) as f32,
+            pixels_per_point: self.viewport.pixels_per_point,
+            size: self.viewport.size,
+            centre: self.viewport.size.map(|pixels| pixels as f32 / 2.0),
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Draws a [`Scene`] with wgpu, with or without a window, and tells what is under a pixel.
+//!
+//! A frame has two parts, and each is drawn again only if what it shows has changed. The first is the layers:
+//! points are rasterised into a visibility buffer, coloured and lit, and edges and nodes go over them. The second is
+//! the highlights, on a copy of the first. Sorting, colouring and choosing edges run on other threads.
+
+mod chunks;
+mod colouring;
+mod edges;
+mod gpu;
+mod highlights;
+mod latest;
+mod layers;
+mod lens;
+mod pace;
+mod palette;
+mod pick;
+mod picture;
+mod plan;
+mod points;
+mod prepared;
+mod shaders;
+mod sizing;
+mod strokes;
+mod targets;
+
+use std::time::{Duration, Instant};
+
+pub use colouring::Legend;
+pub use gpu::{Error, device_descriptor};
+pub use lens::Viewport;
+pub use palette::{NEIGHBOUR_COLOUR, SELECTION_COLOUR, ramp, walk_colour};
+pub use pick::Pick;
+pub use picture::Picture;
+
+use self::gpu::Gpu;
+use self::highlights::Highlights;
+use self::layers::{Layers, Shown};
+use self::lens::Lens;
+use self::pace::Pace;
+use self::plan::Plan;
+use self::points::{Canvas, PointPasses};
+use self::strokes::StrokePass;
+use self::targets::{Targets, begin_pass};
+use crate::scene::{LayerId, Scene};
+
+/// The most edges drawn for one layer by a software adapter, and by any other.
+const SOFTWARE_EDGE_BUDGET: usize = 120_000;
+const EDGE_BUDGET: usize = 2_000_000;
+/// A share of the edges never means fewer than this, so that small graphs stay whole.
+const FEWEST_EDGES: usize = 5_000;
+
+/// What a call to [`Renderer::render`] did. The counts cover the visible layers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Frame {
+    /// False if nothing had changed; the figures are then those of the last frame drawn.
+    pub redrawn: bool,
+    /// Whether calling again will improve the picture, though the scene stays the same.
+    pub needs_another: bool,
+    /// Whether a layer is being made ready in the background.
+    pub preparing: bool,
+    /// From the call until the adapter had finished.
+    pub time: Duration,
+    /// Leaves out chunks that are out of view, and on a weak adapter part of the rest while the view moves.
+    pub points_drawn: u64,
+    pub points_total: u64,
+    pub edges_drawn: u64,
+    pub edges_total: u64,
+}
+
+pub struct Renderer {
+    gpu: Gpu,
+    points: PointPasses,
+    strokes: StrokePass,
+    layers: Layers,
+    pace: Pace,
+    targets: Option<Targets>,
+    drawn: Option<Drawn>,
+    /// Those in the picture; absent while it has yet to be painted over `drawn`.
+    highlights: Option<Highlights>,
+    frame: Frame,
+    failure: Option<Error>,
+}
+
+/// What the targets hold of the layers.
+struct Drawn {
+    lens: Lens,
+    layers: Vec<Shown>,
+    plan: Plan,
+    is_partial: bool,
+}
+
+impl Renderer {
+    /// Draws with a device made from [`device_descriptor`], such as a window's.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, adapter: &wgpu::AdapterInfo) -> Self {
+        let gpu = Gpu { device: device.clone(), queue: queue.clone() };
+        let is_software = adapter.device_type == wgpu::DeviceType::Cpu;
+        Self {
+            points: PointPasses::new(&gpu),
+            strokes: StrokePass::new(&gpu),
+            layers: Layers::new(if is_software { SOFTWARE_EDGE_BUDGET } else { EDGE_BUDGET }),
+            pace: Pace::new(is_software),
+            gpu,
+            targets: None,
+            drawn: None,
+            highlights: None,
+            frame: Frame::default(),
+            failure: None,
+        }
+    }
+
+    /// Draws with a device of its own, on the best adapter there is.
+    pub fn headless() -> Result<Self, Error> {
+        Self::headless_with(|_| ())
+    }
+
+    /// As [`Self::headless`], with the features or limits of a lesser adapter if `adjust` takes some away.
+    pub fn headless_with(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor)) -> Result<Self, Error> {
+        let (gpu, adapter) = Gpu::open(adjust)?;
+        Ok(Self::new(&gpu.device, &gpu.queue, &adapter))
+    }
+
+    /// Brings [`Self::view`] up to date with the scene, as far as that can be done at once. It costs next to
+    /// nothing if the scene is as it was.
+    pub fn render(&mut self, scene: &Scene, viewport: Viewport) -> Frame {
+        self.failure = self.draw(scene, viewport, false).err().or_else(|| self.layers.failure(scene));
+        self.frame
+    }
+
+    /// The figures of the last frame or picture.
+    pub fn frame(&self) -> Frame {
+        self.frame
+    }
+
+    /// Why the last call to [`Self::render`] left something out, if it did.
+    pub fn failure(&self) -> Option<&Error> {
+        self.failure.as_ref()
+    }
+
+    /// The picture, as sRGB values in `Rgba8Unorm`. A new size makes a new view.
+    pub fn view(&self) -> Option<&wgpu::TextureView> {
+        self.targets.as_ref().map(|targets| &targets.picture)
+    }
+
+    /// What a layer's colours mean, unless they are its own or all one.
+    pub fn legend(&self, layer: LayerId) -> Option<&Legend> {
+        self.layers.legend(layer)
+    }
+
+    fn draw(&mut self, scene: &Scene, viewport: Viewport, in_full: bool) -> Result<(), Error> {
+        let start = Instant::now();
+        self.frame = Frame { redrawn: false, needs_another: false, preparing: false, ..self.frame };
+        if self.targets.as_ref().is_none_or(|targets| targets.size != viewport.size) {
+            self.targets = Some(Targets::new(&self.gpu, viewport.size)?);
+            self.drawn = None;
+        }
+        let lens = Lens::new(scene.camera, viewport);
+        let layers = self.layers.update(&self.gpu, scene, &lens, in_full);
+        self.frame.points_total = layers.iter().map(|layer| layer.prepared.geometry.rows.len() as u64).sum();
+
+        match &self.drawn {
+            Some(drawn) if drawn.lens == lens && drawn.layers == layers => {
+                if drawn.is_partial && (in_full || self.pace.is_still()) {
+                    self.draw_layers(lens, layers, 1.0)?;
+                }
+            }
+            _ if in_full => self.draw_layers(lens, layers, 1.0)?,
+            _ => {
+                let (share, started) = (self.pace.moving_share(self.frame.points_total), Instant::now());
+                self.draw_layers(lens, layers, share)?;
+                self.pace.record(started.elapsed());
+            }
+        }
+        let highlights = Highlights::of(scene);
+        if self.highlights.as_ref() != Some(&highlights) {
+            self.draw_highlights(highlights)?;
+            self.frame.redrawn = true;
+            self.frame.time = start.elapsed();
+        }
+        self.frame.preparing = self.layers.are_busy(scene);
+        self.frame.needs_another = self.frame.preparing || self.drawn.as_ref().is_some_and(|drawn| drawn.is_partial);
+        Ok(())
+    }
+
+    fn canvas(&self, lens: &Lens) -> Canvas<'_> {
+        let targets = self.targets.as_ref().expect("targets are made before anything is drawn");
+        Canvas { gpu: &self.gpu, targets, view: self.gpu.uniform(&lens.uniform()) }
+    }
+
+    fn draw_layers(&mut self, lens: Lens, layers: Vec<Shown>, share: f64) -> Result<(), Error> {
+        let plan = Plan::new(&layers, &lens, share);
+        let edges = || layers.iter().filter_map(|layer| layer.edges.as_deref());
+        let share_of = |count: usize| ((count as f64 * share) as usize).max(FEWEST_EDGES).min(count);
+        let canvas = self.canvas(&lens);
+        self.gpu.run(|encoder| {
+            self.points.draw(&canvas, encoder, &plan, |pass| {
+                for edges in edges() {
+                    self.strokes.draw(&canvas, pass, &lens, &edges.strokes, share_of(edges.strokes.count));
+                }
+            })
+        })?;
+        self.frame.points_drawn = plan.point_count();
+        self.frame.edges_drawn = edges().map(|edges| share_of(edges.strokes.count) as u64).sum();
+        self.frame.edges_total = edges().map(|edges| edges.census.edge_count as u64).sum();
+        let is_partial = plan.is_partial || edges().any(|edges| share_of(edges.strokes.count) < edges.strokes.count);
+        self.drawn = Some(Drawn { lens, layers, plan, is_partial });
+        self.highlights = None;
+        Ok(())
+    }
+
+    fn draw_highlights(&mut self, highlights: Highlights) -> Result<(), Error> {
+        let Some(Drawn { lens, layers, .. }) = &self.drawn else { return Ok(()) };
+        let strokes = highlights.upload(&self.gpu, layers, lens)?;
+        let canvas = self.canvas(lens);
+        let (below, picture) = (canvas.targets.layers.texture(), &canvas.targets.picture);
+        self.gpu.run(|encoder| {
+            encoder.copy_texture_to_texture(below.as_image_copy(), picture.texture().as_image_copy(), below.size());
+            self.strokes.draw(
+                &canvas,
+                &mut begin_pass(encoder, picture, wgpu::LoadOp::Load),
+                lens,
+                &strokes,
+                strokes.count,
+            );
+            Ok(())
+        })?;
+        self.highlights = Some(highlights);
+        Ok(())
+    }
+}

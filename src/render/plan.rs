@@ -1,0 +1,123 @@
+//! Chooses the chunks that one frame draws, how much of each, and at what size.
+
+use std::f64::consts::PI;
+
+use super::chunks::{CHUNK, offset_from};
+use super::latest::Same;
+use super::layers::Shown;
+use super::lens::Lens;
+use super::prepared::{Geometry, Prepared};
+use super::shaders::{Draw, PointBatch};
+use super::sizing::Sizing;
+use crate::scene::LayerId;
+
+/// How many times over a layer's splats may cover the view. A surface needs a few; a solid cloud would need
+/// hundreds, and has its splats shrunk instead.
+const MOST_OVERDRAW: f64 = 24.0;
+const OVERDRAW_SAMPLES: usize = 2048;
+/// A cloud steps back so that its edges show.
+const BRIGHTNESS_UNDER_EDGES: f32 = 0.62;
+/// A share of the points never means fewer than this, so that small layers stay whole.
+const FEWEST_POINTS: f64 = 50_000.0;
+
+/// The draws from one page of one layer.
+pub struct Batch {
+    pub layer: LayerId,
+    pub prepared: Same<Prepared>,
+    pub page: usize,
+    pub uniform: PointBatch,
+    /// The most points in any of its draws.
+    pub longest_draw: u32,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub batches: Vec<Batch>,
+    pub draws: Vec<Draw>,
+    /// Whether points in view were left out.
+    pub is_partial: bool,
+}
+
+impl Plan {
+    /// Draws about `share` of the points in view.
+    pub fn new(layers: &[Shown], lens: &Lens, share: f64) -> Self {
+        let mut plan = Self::default();
+        layers.iter().for_each(|layer| plan.add(layer, lens, share));
+        plan
+    }
+
+    pub fn point_count(&self) -> u64 {
+        self.draws.iter().map(|draw| u64::from(draw.count)).sum()
+    }
+
+    /// The batch and the row of the point that has an id.
+    pub fn find(&self, id: u32) -> Option<(&Batch, u32)> {
+        let (draw, place) = (id as usize / CHUNK, id as usize % CHUNK);
+        let batch = self.batches.iter().rfind(|batch| batch.uniform.first_draw as usize <= draw)?;
+        let geometry = &batch.prepared.geometry;
+        let page_start = batch.page * geometry.chunks_per_page * CHUNK;
+        Some((batch, *geometry.rows.get(page_start + self.draws.get(draw)?.first_point as usize + place)?))
+    }
+
+    fn add(&mut self, layer: &Shown, lens: &Lens, share: f64) {
+        let geometry = &*layer.prepared.geometry;
+        let seen = seen_chunks(geometry, lens);
+        let share = share.max(FEWEST_POINTS / (seen.len() * CHUNK) as f64).min(1.0);
+        self.is_partial |= share < 1.0;
+
+        let mut sizing = Sizing::of(geometry, layer.point_size, lens);
+        if !geometry.is_nodes() {
+            sizing = sizing.times((MOST_OVERDRAW / overdraw(geometry, &seen, sizing, lens)).sqrt().min(1.0) as f32);
+            // Fewer points leave wider gaps. Closing them fully would cost as much as drawing every point.
+            sizing.scale *= share.powf(-0.35) as f32;
+        }
+        let page_of = |chunk: usize| chunk / geometry.chunks_per_page;
+        for chunks in seen.chunk_by(|&a, &b| page_of(a) == page_of(b)) {
+            let first_draw = self.draws.len();
+            self.draws.extend(chunks.iter().map(|&chunk| Draw {
+                origin: offset_from([0.0; 3], lens.view_of(geometry.chunks[chunk].origin).into()),
+                first_point: (chunk % geometry.chunks_per_page * CHUNK) as u32,
+                count: (geometry.rows_of(chunk).len() as f64 * share).ceil() as u32,
+                ..Draw::default()
+            }));
+            let uniform = PointBatch {
+                first_draw: first_draw as u32,
+                draw_count: chunks.len() as u32,
+                scale: sizing.scale,
+                least_radius: sizing.least_radius,
+                most_radius: sizing.most_radius,
+                brightness: if layer.edges.is_some() && !geometry.is_nodes() { BRIGHTNESS_UNDER_EDGES } else { 1.0 },
+                is_nodes: geometry.is_nodes().into(),
+                sweep: 0,
+            };
+            let longest_draw = self.draws[first_draw].count;
+            self.batches.push(Batch {
+                layer: layer.id,
+                prepared: layer.prepared.clone(),
+                page: page_of(chunks[0]),
+                uniform,
+                longest_draw,
+            });
+        }
+    }
+}
+
+pub fn seen_chunks(geometry: &Geometry, lens: &Lens) -> Vec<usize> {
+    let chunks = geometry.chunks.iter().enumerate();
+    chunks.filter(|(_, chunk)| lens.sees(lens.view_of(chunk.origin), chunk.reach)).map(|(index, _)| index).collect()
+}
+
+/// The area of the splats in view over that of the view, estimated from a sample.
+fn overdraw(geometry: &Geometry, seen: &[usize], sizing: Sizing, lens: &Lens) -> f64 {
+    let stride = seen.len() / OVERDRAW_SAMPLES + 1;
+    let area_of = |&chunk: &usize| {
+        let rows = geometry.rows_of(chunk);
+        let sample = &rows[..rows.len().min(OVERDRAW_SAMPLES * stride / seen.len())];
+        let positions = sample.iter().filter_map(|&row| geometry.position(row)).map(|position| lens.view_of(position));
+        let radii = positions
+            .filter(|&point| lens.sees(point, 0.0))
+            .map(|point| sizing.radius(geometry.chunks[chunk].size, point.z));
+        radii.map(|radius| PI * f64::from(radius).powi(2)).sum::<f64>() * rows.len() as f64 / sample.len() as f64
+    };
+    seen.iter().step_by(stride).map(area_of).sum::<f64>() * stride as f64 / lens.pixel_count()
+}

@@ -1,0 +1,71 @@
+//! How large a layer's points are on screen.
+//!
+//! A cloud's splats have a size in the world, so they close the gaps at any zoom until they reach a limit in
+//! pixels. A graph's nodes have a size in pixels that follows the zoom only within narrow limits, so that zooming
+//! in pulls them apart.
+
+use nalgebra::Vector3;
+
+use super::chunks::median;
+use super::lens::Lens;
+use super::prepared::Geometry;
+use super::shaders::LARGEST_RADIUS;
+
+/// In points: the largest splat of a cloud too small to be a surface, and of a large one.
+const MOST_SPLAT_RADIUS: [f32; 2] = [4.5, 20.0];
+/// In points: the limits on the radius of a node of size 1.
+const NODE_RADIUS: [f32; 2] = [1.3, 8.0];
+/// A node's radius, against the room that it would have if all were spread evenly.
+const NODE_SHARE_OF_ROOM: f64 = 0.4;
+const NODES_SAMPLED: usize = 512;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sizing {
+    pub scale: f32,
+    pub least_radius: f32,
+    pub most_radius: f32,
+}
+
+impl Sizing {
+    pub fn of(geometry: &Geometry, point_size: f32, lens: &Lens) -> Self {
+        let pixels_per_point = lens.viewport.pixels_per_point;
+        let natural = if geometry.is_nodes() {
+            Self {
+                scale: node_scale(geometry, lens),
+                least_radius: pixels_per_point,
+                most_radius: 28.0 * pixels_per_point,
+            }
+        } else {
+            let most = ((geometry.rows.len() as f32).sqrt() / 8.0).clamp(MOST_SPLAT_RADIUS[0], MOST_SPLAT_RADIUS[1]);
+            Self {
+                scale: lens.focal_length as f32,
+                least_radius: 0.4 * pixels_per_point,
+                most_radius: most * pixels_per_point,
+            }
+        };
+        Self { least_radius: natural.least_radius * point_size.max(1.0), ..natural }.times(point_size)
+    }
+
+    pub fn times(self, factor: f32) -> Self {
+        let most_radius = (self.most_radius * factor).max(self.least_radius).min(LARGEST_RADIUS);
+        Self { scale: self.scale * factor, least_radius: self.least_radius.min(most_radius), most_radius }
+    }
+
+    /// In pixels, as the shaders work it out.
+    pub fn radius(&self, size: f32, depth: f64) -> f32 {
+        (size * self.scale / depth as f32).clamp(self.least_radius, self.most_radius)
+    }
+}
+
+fn node_scale(geometry: &Geometry, lens: &Lens) -> f32 {
+    let ahead: Vec<_> =
+        geometry.sample(NODES_SAMPLED).map(|position| lens.view_of(position)).filter(|node| node.z > 0.0).collect();
+    if ahead.is_empty() {
+        return 0.0;
+    }
+    let centre = Vector3::from_fn(|axis, _| median(ahead.iter().map(|node| node[axis]).collect()));
+    let spread = median(ahead.iter().map(|node| (node - centre).norm()).collect());
+    let room = if spread > 0.0 { spread / (geometry.rows.len() as f64).sqrt() } else { f64::INFINITY };
+    let [least, most] = NODE_RADIUS.map(|radius| f64::from(radius * lens.viewport.pixels_per_point));
+    ((NODE_SHARE_OF_ROOM * room * lens.focal_length / centre.z).clamp(least, most) * centre.z) as f32
+}
