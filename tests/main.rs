@@ -1,4 +1,5 @@
 //! Every integration test, in one binary.
 
+mod io;
 mod layout;
 mod samples;

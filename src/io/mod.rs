@@ -9,6 +9,7 @@ mod edges;
 mod error;
 mod formats;
 mod lines;
+mod nodes;
 mod npy;
 mod ply;
 mod points;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 pub use error::{Error, Fault, Place};
 pub use formats::{FORMATS, Format, readable_extensions};
+pub use nodes::{node_finder, read_nodes};
 use source::Source;
 pub use write::{Output, WalkWriter, write_atomically, write_neighbours};
 
@@ -52,13 +54,6 @@ pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<D
         as_kind(dataset, options.wanted_kind())
     };
     read().map_err(|fault| fault.in_file(path))
-}
-
-/// Reads a list of node names, one a line, as rows of `dataset`.
-pub fn read_nodes(path: &Path, dataset: &Dataset, progress: &Progress) -> Result<Vec<u32>, Error> {
-    Source::open(path, &ReadOptions::default(), progress)
-        .and_then(|source| edges::read_nodes(&source, dataset))
-        .map_err(|fault| fault.in_file(path))
 }
 
 /// Recasts what a reader found as the kind that was asked for.

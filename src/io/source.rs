@@ -43,9 +43,13 @@ impl<'a> Source<'a> {
     /// The content as UTF-8, or as UTF-16 where a byte order mark says so.
     pub fn text(&self) -> Result<Cow<'_, str>, Fault> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(self.bytes());
-        let flaw = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { memchr::memchr(0, text.as_bytes()) };
+        let (flaw, cause) = if malformed {
+            (text.find(char::REPLACEMENT_CHARACTER), "this is not UTF-8 text. Save the file as UTF-8")
+        } else {
+            (memchr::memchr(0, text.as_bytes()), "it holds a NUL byte, so this is not plain UTF-8 text")
+        };
         match flaw {
-            Some(at) => Err(lines::place(text.as_bytes(), at).fault("this is not UTF-8 text. Save the file as UTF-8")),
+            Some(at) => Err(lines::place(text.as_bytes(), at).fault(cause)),
             None => Ok(text),
         }
     }

@@ -65,7 +65,8 @@ impl Columns {
         let keys = keys(header.unwrap_or_default());
         let named = |name: &str| keys.iter().position(|key| key == name).filter(|column| !ends.contains(column));
         let third = first + 2;
-        let holds_labels = filled(third).count() > 1 && !filled(third).any(|f| is_number(f) || is_dictionary(f));
+        let holds_labels = filled(third).count() > 1
+            && !filled(third).any(|f| is_number(f) || table.decimal.parse(f).is_ok() || is_dictionary(f));
         let by_position = (named_ends.is_none() && !holds_labels).then_some(third);
         Self {
             ends,

@@ -4,13 +4,12 @@ mod columns;
 mod names;
 
 use columns::Columns;
-use foldhash::HashMap;
 use names::Listed;
 
 use super::binary::Packed;
 use super::error::{counted, quoted};
 use super::table::{Decimal, Field, TextTable, is_dictionary, is_number};
-use super::{Fault, Place, Source, lines, points};
+use super::{Fault, Place, Source, points};
 use crate::data::{Dataset, Edge, Graph, Kind, Progress};
 
 /// Reads a file whose extension says that it lists edges.
@@ -66,7 +65,8 @@ impl<'a> Run<'a> {
         }
         let field = |column: usize| fields.get(column).filter(|field| !field.is_empty());
         let [Some(source), Some(target)] = columns.ends.map(field) else {
-            return Err(format!("an edge needs two nodes, but this row is {}", quoted(&fields.join(" "))));
+            let (end, row) = (if field(columns.ends[0]).is_none() { "source" } else { "target" }, fields.join(" "));
+            return Err(format!("an edge needs two nodes, but the row {} has no {end}", quoted(row.trim())));
         };
         let mut edge = Edge::new(self.listed.key(source), self.listed.key(target));
         let weight = columns.weight.and_then(field);
@@ -160,8 +160,19 @@ pub fn from_columns(source: &Source, columns: &[Packed]) -> Result<Dataset, Faul
 
 fn assemble(runs: Vec<Listed>, directed: bool, weighted: bool, progress: &Progress) -> Result<Dataset, Fault> {
     let (names, edges) = names::resolve(runs);
+    note_strays(&names, progress);
     let graph = merge(names.len(), edges, directed, weighted, progress)?;
     Ok(Dataset { names: Some(names.into()), graph: Some(graph.into()), ..Dataset::default() })
+}
+
+/// A few words among numbered nodes are often no nodes at all, but a row of units or a missing value.
+fn note_strays(names: &[String], progress: &Progress) {
+    const FEW: usize = 3;
+    let is_word = |name: &&String| !name.bytes().all(|byte| byte.is_ascii_digit());
+    let words: Vec<_> = names.iter().filter(is_word).take(FEW + 1).map(|name| quoted(name)).collect();
+    if (1..=FEW).contains(&words.len()) && names.len() > 2 * words.len() {
+        progress.note(format!("The nodes are numbered, apart from {}.", words.join(", ")));
+    }
 }
 
 /// Builds the graph of a file's edges, and notes how many were merged.
@@ -185,28 +196,4 @@ pub fn merge(
         progress.note(format!("Merged {pairs} listed both ways{how}. Use --directed to keep the directions apart."));
     }
     Ok(graph)
-}
-
-/// Reads node names, one a line, as rows of `dataset`. Rows without names go by their index.
-pub fn read_nodes(source: &Source, dataset: &Dataset) -> Result<Vec<u32>, Fault> {
-    let text = source.text()?;
-    let rows: Option<HashMap<&str, u32>> =
-        dataset.names.as_ref().map(|names| names.iter().map(|n| &**n).zip(0..).collect());
-    let row_of = |name: &str| match &rows {
-        Some(rows) => rows.get(name).copied(),
-        None => name.parse().ok().filter(|&row| (row as usize) < dataset.len()),
-    };
-    let mut nodes = Vec::new();
-    for (at, _) in lines::within(text.as_bytes(), 0..text.len()) {
-        let name = text[at..lines::end(text.as_bytes(), at)].trim();
-        let unquoted = || Some(name.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\""));
-        match row_of(name).or_else(|| row_of(&unquoted()?)) {
-            Some(row) => nodes.push(row),
-            None if name.is_empty() || name.starts_with("# ") => {}
-            None => {
-                return Err(lines::place(text.as_bytes(), at).fault(format!("the graph has no node {}", quoted(name))));
-            }
-        }
-    }
-    if nodes.is_empty() { Err(Fault::invalid("it lists no nodes")) } else { Ok(nodes) }
 }

@@ -31,17 +31,26 @@ impl Decimal {
                 quoted(field)
             ));
         }
-        lenient(field).ok_or_else(|| format!("{} is not a number", quoted(field)))
+        lenient(field).or_else(|| grouped(field)).ok_or_else(|| format!("{} is not a number", quoted(field)))
     }
 }
 
+/// Whether a field is a number without grouping, which names could be mistaken for.
 pub fn is_number(field: &str) -> bool {
     // "nan" and "Infinity" parse, but are as likely to be names.
     lenient(field).is_some_and(f64::is_finite)
 }
 
 fn lenient(field: &str) -> Option<f64> {
-    fast_float2::parse(field.replace(',', ".").replace('−', "-")).ok()
+    fast_float2::parse(field.trim().replace(',', ".").replace('−', "-")).ok()
+}
+
+/// A number whose thousands are grouped, such as `1,250.5`, `1.250,5` or `1 250`.
+fn grouped(field: &str) -> Option<f64> {
+    let mark = field.chars().find(|c| ",.' \u{a0}\u{202f}’".contains(*c))?;
+    let whole = field.split(|c| c != mark && matches!(c, '.' | ',')).next()?;
+    let is_regular = whole.split(mark).skip(1).all(|group| group.len() == 3);
+    lenient(&field.replace(mark, "")).filter(|_| is_regular && !field[whole.len()..].contains(mark))
 }
 
 fn could_be_grouped(field: &str, mark: char) -> bool {

@@ -1,0 +1,40 @@
+//! Nodes as users name them.
+
+use std::path::Path;
+
+use foldhash::HashMap;
+
+use super::error::quoted;
+use super::{Error, Fault, ReadOptions, Source, lines};
+use crate::data::{Dataset, Progress};
+
+/// A function from a node's name to its row. Rows without names go by their index.
+pub fn node_finder(dataset: &Dataset) -> impl Fn(&str) -> Option<u32> {
+    let rows: Option<HashMap<&str, u32>> =
+        dataset.names.as_ref().map(|names| names.iter().map(|n| &**n).zip(0..).collect());
+    move |name| match &rows {
+        Some(rows) => rows.get(name).copied(),
+        None => name.parse().ok().filter(|&row| (row as usize) < dataset.len()),
+    }
+}
+
+/// Reads a list of node names, one a line, as rows of `dataset`.
+pub fn read_nodes(path: &Path, dataset: &Dataset, progress: &Progress) -> Result<Vec<u32>, Error> {
+    let read = || parse(&Source::open(path, &ReadOptions::default(), progress)?.text()?, dataset);
+    read().map_err(|fault| fault.in_file(path))
+}
+
+fn parse(text: &str, dataset: &Dataset) -> Result<Vec<u32>, Fault> {
+    let (row_of, bytes) = (node_finder(dataset), text.as_bytes());
+    let mut nodes = Vec::new();
+    for (at, _) in lines::within(bytes, 0..bytes.len()) {
+        let name = text[at..lines::end(bytes, at)].trim();
+        let unquoted = || Some(name.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\""));
+        match row_of(name).or_else(|| row_of(&unquoted()?)) {
+            Some(row) => nodes.push(row),
+            None if name.is_empty() || name.starts_with("# ") => {}
+            None => return Err(lines::place(bytes, at).fault(format!("the graph has no node {}", quoted(name)))),
+        }
+    }
+    if nodes.is_empty() { Err(Fault::invalid("it lists no nodes")) } else { Ok(nodes) }
+}

@@ -1,0 +1,80 @@
+//! Readers and writers, on small files made here.
+
+mod edge_lists;
+mod npy;
+mod ply;
+mod writers;
+
+use nearwalk::data::{Dataset, Kind, Progress};
+use nearwalk::io::{self, ReadOptions};
+
+/// Reads `content` as a file called `name`. Gives the dataset and its notes, or the message.
+fn open(name: &str, content: impl AsRef<[u8]>, options: ReadOptions) -> Result<(Dataset, String), String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, content).unwrap();
+    let progress = Progress::default();
+    let dataset = io::read(&path, &options, &progress).map_err(|error| error.to_string())?;
+    Ok((dataset, progress.take_notes().join("\n")))
+}
+
+fn read(name: &str, content: impl AsRef<[u8]>) -> Dataset {
+    open(name, content, ReadOptions::default()).unwrap().0
+}
+
+fn read_as(kind: Kind, name: &str, content: impl AsRef<[u8]>) -> Dataset {
+    open(name, content, ReadOptions { kind: Some(kind), ..ReadOptions::default() }).unwrap().0
+}
+
+#[track_caller]
+fn assert_refused(name: &str, content: impl AsRef<[u8]>, cause: &str) {
+    let message = open(name, content, ReadOptions::default()).unwrap_err();
+    assert!(message.contains(name) && message.contains(cause), "{message}");
+}
+
+/// The graph as sorted lines of "source target weight", an undirected edge with its ends in order.
+fn edges(dataset: &Dataset) -> Vec<String> {
+    let graph = dataset.graph.as_ref().unwrap();
+    let lines = graph.edges().map(|edge| {
+        let mut ends = [edge.source, edge.target].map(|node| dataset.name_of(node as usize));
+        if !graph.is_directed() {
+            ends.sort();
+        }
+        format!("{} {}", ends.join(" "), edge.weight)
+    });
+    let mut lines: Vec<_> = lines.collect();
+    lines.sort();
+    lines
+}
+
+/// Every prefix of a file, and every byte of it changed, is read or refused; a panic fails the test.
+fn assert_survives_damage(name: &str, content: &[u8]) {
+    assert!(open(name, content, ReadOptions::default()).is_ok());
+    let mut refused = 0;
+    for at in 0..content.len() {
+        let changed = b"\0\xff9\n\" ".map(|byte| [&content[..at], &[byte], &content[at + 1..]].concat());
+        for damaged in changed.iter().map(Vec::as_slice).chain([&content[..at]]) {
+            if let Err(message) = open(name, damaged, ReadOptions::default()) {
+                assert!(message.contains(name), "{message}");
+                refused += 1;
+            }
+        }
+    }
+    assert!(refused > 0);
+}
+
+#[test]
+fn what_is_not_data_is_named() {
+    assert_refused("a.ply", "", "empty");
+    assert_refused("a.ply", "version https://git-lfs.github.com/spec/v1\n", "Git LFS");
+    assert_refused("a.docx", "PK", "It reads .ply, .npy");
+}
+
+#[test]
+fn a_cancelled_read_stops() {
+    let file = tempfile::Builder::new().suffix(".edgelist").tempfile().unwrap();
+    std::fs::write(&file, "a b\n").unwrap();
+    let progress = Progress::default();
+    progress.cancel();
+    assert!(io::read(file.path(), &ReadOptions::default(), &progress).unwrap_err().is_cancelled());
+}
