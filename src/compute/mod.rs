@@ -1,3 +1,35 @@
-//! The operators, and the devices that run them.
+//! The operators. Each validates its input once, then runs on the CPU or on CUDA, with the same bits on both.
 
+mod cuda;
+mod device;
+mod error;
+mod host;
 pub mod layout;
+pub mod search;
+mod timings;
+pub mod walk;
+
+pub use device::{Backend, Device, Run};
+pub use error::{Error, Result};
+pub use timings::{Phase, Timed, Timings};
+
+/// The card's name, or one line on why CUDA cannot be used and what would fix that. The first call starts CUDA.
+pub fn cuda_status() -> Result<&'static str, &'static str> {
+    cuda::gpu().map(|gpu| gpu.name.as_str())
+}
+
+/// Starts CUDA and compiles the kernels for ordinary clouds, so that the first click does not wait for them.
+pub fn warm_up() {
+    let Ok(gpu) = cuda::gpu() else { return };
+    let mut timings = Timings::new(Backend::Cuda);
+    for program in cuda::primitives::programs().into_iter().chain(search::usual_programs()) {
+        // The job that needs this program will meet the same fault, and report it.
+        let _ = gpu.module(program, &mut timings);
+    }
+}
+
+/// Compiles every kernel in each of its forms, and counts the programs. This needs NVRTC but no GPU.
+pub fn check_kernels() -> Result<usize> {
+    let primitives = cuda::primitives::programs().into_iter();
+    cuda::check_programs(primitives.chain(search::sample_programs()).chain(walk::all_programs()))
+}

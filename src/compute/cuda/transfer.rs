@@ -1,0 +1,151 @@
+//! Memory on the card, and copies to and from it.
+//!
+//! Large copies pass through two pinned buffers: the bus fills one while all cores copy the other. That is
+//! several times faster than the driver's own handling of pageable memory.
+
+use std::marker::PhantomData;
+use std::sync::PoisonError;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use cudarc::driver::{CudaSlice, DevicePtr, PinnedHostSlice, result};
+use rayon::prelude::*;
+
+use super::{Arg, Gpu};
+use crate::compute::Result;
+
+/// Large enough to hide the cost of waking threads, small enough to pin in a few milliseconds.
+const STAGE_BYTES: usize = 16 << 20;
+/// Below this the driver's own copy is as fast.
+const DIRECT_BYTES: usize = 4 << 20;
+
+pub(super) type Staging = [PinnedHostSlice<u8>; 2];
+
+/// An array on the card.
+pub struct Buffer<T> {
+    bytes: CudaSlice<u8>,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+impl<T> Buffer<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The device address of an element, as a kernel argument.
+    pub fn at(&self, index: usize) -> u64 {
+        assert!(index <= self.len);
+        self.bytes.device_ptr(self.bytes.stream()).0 + (index * size_of::<T>()) as u64
+    }
+}
+
+impl<T> Arg for Buffer<T> {
+    fn push(&self, words: &mut Vec<u64>) {
+        words.push(self.at(0));
+    }
+}
+
+impl Gpu {
+    /// A buffer with unspecified contents.
+    pub fn allocate<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        // SAFETY: any bits are a valid `T`. The driver refuses an empty allocation, hence the one byte.
+        let bytes = unsafe { self.stream.alloc((len * size_of::<T>()).max(1)) }?;
+        Ok(Buffer { bytes, len, element: PhantomData })
+    }
+
+    /// A buffer whose every byte is `byte`.
+    pub fn filled<T: Pod>(&self, len: usize, byte: u8) -> Result<Buffer<T>> {
+        let buffer = self.allocate(len)?;
+        // SAFETY: this sets exactly the bytes just allocated.
+        unsafe { result::memset_d8_async(buffer.at(0), byte, buffer.bytes.len(), self.stream.cu_stream()) }?;
+        Ok(buffer)
+    }
+
+    pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.allocate(values.len())?;
+        let source: &[u8] = cast_slice(values);
+        if source.len() < DIRECT_BYTES {
+            if !source.is_empty() {
+                self.stream.memcpy_htod(source, &mut buffer.bytes)?;
+            }
+            return Ok(buffer);
+        }
+        self.with_staging(|mut front, mut back| {
+            for (index, piece) in source.chunks(STAGE_BYTES).enumerate() {
+                copy_in_parallel(&mut front[..piece.len()], piece);
+                self.stream.synchronize()?;
+                self.stream.memcpy_htod(&front[..piece.len()], &mut buffer.bytes.slice_mut(index * STAGE_BYTES..))?;
+                std::mem::swap(&mut front, &mut back);
+            }
+            Ok(())
+        })?;
+        Ok(buffer)
+    }
+
+    pub fn download<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
+        let mut values = bytemuck::zeroed_vec(buffer.len);
+        self.download_into(buffer, 0, &mut values)?;
+        Ok(values)
+    }
+
+    /// One element, once the work queued so far has finished.
+    pub fn read<T: Pod>(&self, buffer: &Buffer<T>, index: usize) -> Result<T> {
+        let mut value = [T::zeroed()];
+        self.download_into(buffer, index, &mut value)?;
+        Ok(value[0])
+    }
+
+    /// Fills `values` from the buffer's elements at `start` and after.
+    pub fn download_into<T: Pod>(&self, buffer: &Buffer<T>, start: usize, values: &mut [T]) -> Result<()> {
+        let target: &mut [u8] = cast_slice_mut(values);
+        let (total, start) = (target.len(), start * size_of::<T>());
+        if total < DIRECT_BYTES {
+            if total > 0 {
+                self.stream.memcpy_dtoh(&buffer.bytes.slice(start..start + total), target)?;
+            }
+            return Ok(self.stream.synchronize()?);
+        }
+        let fetch = |index: usize, stage: &mut [u8]| {
+            let (from, to) = (index * STAGE_BYTES, total.min((index + 1) * STAGE_BYTES));
+            if from < to {
+                self.stream.memcpy_dtoh(&buffer.bytes.slice(start + from..start + to), &mut stage[..to - from])
+            } else {
+                Ok(())
+            }
+        };
+        self.with_staging(|mut front, mut back| {
+            fetch(0, front)?;
+            for (index, piece) in target.chunks_mut(STAGE_BYTES).enumerate() {
+                self.stream.synchronize()?;
+                fetch(index + 1, back)?;
+                copy_in_parallel(piece, &front[..piece.len()]);
+                std::mem::swap(&mut front, &mut back);
+            }
+            Ok(())
+        })
+    }
+
+    /// Lends the two pinned buffers. A second transfer at the same time pins its own, and so never waits.
+    fn with_staging(&self, transfer: impl for<'a> FnOnce(&'a mut [u8], &'a mut [u8]) -> Result<()>) -> Result<()> {
+        let spare = || self.staging.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: each transfer writes a part before it reads it. No flags: write-combined memory reads slowly.
+        let pin = || unsafe { self.stream.context().alloc_pinned_with_flags::<u8>(STAGE_BYTES, 0) };
+        let taken = spare().take();
+        let [mut front, mut back] = match taken {
+            Some(staging) => staging,
+            None => [pin()?, pin()?],
+        };
+        let outcome = transfer(front.as_mut_slice()?, back.as_mut_slice()?);
+        self.stream.synchronize()?;
+        *spare() = Some([front, back]);
+        outcome
+    }
+}
+
+fn copy_in_parallel(target: &mut [u8], source: &[u8]) {
+    const PIECE: usize = 1 << 19;
+    target
+        .par_chunks_mut(PIECE)
+        .zip(source.par_chunks(PIECE))
+        .for_each(|(target, source)| target.copy_from_slice(source));
+}

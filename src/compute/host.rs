@@ -1,0 +1,88 @@
+//! What the CPU paths share: room for results, scattered writes, values made on first use, and SIMD.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Error, Result};
+
+/// Results below this size are not worth asking the system about.
+const ALWAYS_FITS: u128 = 1 << 28;
+
+/// Refuses a result that would not fit in memory, which the system would answer by killing the process.
+pub fn check_room(needed: u128) -> Result<()> {
+    if needed <= ALWAYS_FITS {
+        return Ok(());
+    }
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    // A container's own count of free memory leaves out file cache that it could drop.
+    let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    let free = system.available_memory().min(in_container);
+    if needed <= free.into() { Ok(()) } else { Err(Error::TooLarge { needed, free }) }
+}
+
+/// Runs `work` compiled for the widest SIMD that this processor has. Only code inlined into it gains.
+#[inline(always)]
+pub fn with_simd<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// The positions of a mask's set bits, lowest first.
+#[inline(always)]
+pub fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// A slice that many threads write, each its own parts, in an order that iterators cannot express.
+pub struct Scatter<'a, T> {
+    start: *mut T,
+    len: usize,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+// SAFETY: `part` is the only access, and its callers promise that no two threads share an element.
+unsafe impl<T: Send> Sync for Scatter<'_, T> {}
+
+impl<'a, T> Scatter<'a, T> {
+    pub fn new(slice: &'a mut [T]) -> Self {
+        Self { start: slice.as_mut_ptr(), len: slice.len(), borrow: PhantomData }
+    }
+
+    /// # Safety
+    /// No other live part may overlap `range`.
+    #[inline]
+    pub unsafe fn part(&self, range: Range<usize>) -> &'a mut [T] {
+        assert!(range.start <= range.end && range.end <= self.len);
+        // SAFETY: the range lies in the borrowed slice, and the caller holds it alone.
+        unsafe { std::slice::from_raw_parts_mut(self.start.add(range.start), range.len()) }
+    }
+}
+
+/// A value made on first use, by work that may fail or be cancelled.
+pub struct Cached<T>(Mutex<Option<Arc<T>>>);
+
+impl<T> Default for Cached<T> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}
+
+impl<T> Cached<T> {
+    pub fn get(&self) -> Option<Arc<T>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// No lock is held during `make`: rayon may hand this thread another job that wants the same value.
+    pub fn get_or_make(&self, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        if let Some(value) = self.get() {
+            return Ok(value);
+        }
+        let made = Arc::new(make()?);
+        Ok(self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(made).clone())
+    }
+}

@@ -1,0 +1,160 @@
+//! Tree search on the CPU: groups of 32 neighbouring queries, spread over all cores.
+
+mod collect;
+mod traverse;
+mod tree;
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+pub use collect::Ranked;
+use collect::{Counts, Nearest};
+use traverse::{Bounds, first_lanes};
+use tree::{KdTree, LEAF};
+
+use super::request::{Cloud, Found, Request, Want};
+use super::{MAX_TREE_DIM, check_room_for};
+use crate::compute::host::{Cached, Scatter, with_simd};
+use crate::compute::{Phase, Result, Timings};
+use crate::data::{Matrix, NONE, Progress};
+
+/// Code is specialised for two widths, and data pads to the next one.
+pub enum Tree<T> {
+    Spatial(KdTree<T, 3>),
+    Wide(KdTree<T, MAX_TREE_DIM>),
+}
+
+impl<T: Ranked> Tree<T> {
+    fn build(points: Cloud<T>, progress: &Progress) -> Result<Self> {
+        Ok(match points.dim {
+            ..=3 => Self::Spatial(KdTree::build(points, progress)?),
+            _ => Self::Wide(KdTree::build(points, progress)?),
+        })
+    }
+}
+
+pub fn find<T: Ranked>(
+    cache: &Cached<Tree<T>>,
+    request: &Request<T>,
+    progress: &Progress,
+    timings: &mut Timings,
+) -> Result<Found> {
+    let tree = cache.get_or_make(|| timings.measure(Phase::Build, || Tree::build(request.points, progress)))?;
+    timings.measure(Phase::Query, || match &*tree {
+        Tree::Spatial(tree) => find_in(tree, request, progress),
+        Tree::Wide(tree) => find_in(tree, request, progress),
+    })
+}
+
+fn find_in<T: Ranked, const D: usize>(tree: &KdTree<T, D>, request: &Request<T>, progress: &Progress) -> Result<Found> {
+    // A tree over the queries serves only to group them.
+    let grouped = request.queries().map(|queries| KdTree::build(queries, progress)).transpose()?;
+    let job = Job { tree, queries: grouped.as_ref().unwrap_or(tree), request, limit: request.limit(), progress };
+    let (mut offsets, mut dropped) = (Vec::new(), 0);
+    let (k, total) = match request.want {
+        Want::Nearest(k) => (k, request.query_count() * k),
+        Want::Within { cap, .. } => {
+            let mut total = 0;
+            offsets.push(0);
+            for count in job.count()? {
+                total += u64::from(count.min(cap));
+                dropped += u64::from(count.saturating_sub(cap));
+                offsets.push(total);
+            }
+            check_room_for::<T>(total.into())?;
+            (0, total as usize)
+        }
+    };
+    let list_of = |query: usize| match offsets.get(query..query + 2) {
+        Some(ends) => ends[0] as usize..ends[1] as usize,
+        None => query * k..(query + 1) * k,
+    };
+    let (indices, distances) = job.list(total, &list_of)?;
+    Ok(Found { offsets, indices, distances: Matrix::new(distances, 1), dropped })
+}
+
+struct Job<'a, T: Ranked, const D: usize> {
+    tree: &'a KdTree<T, D>,
+    queries: &'a KdTree<T, D>,
+    request: &'a Request<'a, T>,
+    limit: T,
+    progress: &'a Progress,
+}
+
+impl<T: Ranked, const D: usize> Job<'_, T, D> {
+    fn own_row(&self, query: u32) -> u32 {
+        match self.request.own_rows {
+            Some(own_rows) => own_rows[query as usize],
+            None if std::ptr::eq(self.tree, self.queries) => query,
+            None => NONE,
+        }
+    }
+
+    fn open_bounds(&self) -> Bounds<T> {
+        Bounds { distances: [self.limit; LEAF], rows: [NONE; LEAF] }
+    }
+
+    /// How many points lie within the limit of each query.
+    fn count(&self) -> Result<Vec<u32>> {
+        self.progress.begin("Counting neighbours", self.request.query_count() as u64);
+        let mut all_counts = vec![0; self.request.query_count()];
+        let scatter = Scatter::new(&mut all_counts);
+        self.queries.leaves().try_for_each(|(batch, start, len)| {
+            let (queries, root) = (self.queries.leaf(start), self.tree.roots[batch]);
+            let (mut counts, mut bounds) = (Counts([0; LEAF]), self.open_bounds());
+            with_simd(
+                #[inline(always)]
+                || self.tree.traverse(root, &queries, first_lanes(len), self.request.metric, &mut bounds, &mut counts),
+            );
+            for (&query, count) in queries.rows[..len].iter().zip(counts.0) {
+                // A query that is one of the points has counted itself, unless the limit admits nothing.
+                let others = count.saturating_sub((self.own_row(query) != NONE).into());
+                // SAFETY: each query is in one leaf.
+                (unsafe { scatter.part(query as usize..query as usize + 1) })[0] = others;
+            }
+            self.progress.advance(len as u64)
+        })?;
+        Ok(all_counts)
+    }
+
+    /// Fills each query's list with its nearest points. The lists must not overlap.
+    fn list(&self, total: usize, list_of: &(impl Fn(usize) -> Range<usize> + Sync)) -> Result<(Vec<u32>, Vec<T>)> {
+        self.progress.begin("Finding neighbours", self.request.query_count() as u64);
+        let mut indices: Vec<u32> = rayon::iter::repeat_n(NONE, total).collect();
+        let mut distances: Vec<T> = rayon::iter::repeat_n(T::INFINITY, total).collect();
+        let (all_indices, all_distances) = (Scatter::new(&mut indices), Scatter::new(&mut distances));
+        let metric = self.request.metric;
+        self.queries.leaves().try_for_each_init(Nearest::new, |nearest, (batch, start, len)| {
+            let (queries, mut lanes) = (self.queries.leaf(start), 0);
+            for (lane, &query) in queries.rows[..len].iter().enumerate() {
+                let wanted = list_of(query as usize).len();
+                nearest.start(lane, wanted, self.own_row(query));
+                lanes |= u32::from(wanted > 0) << lane;
+            }
+            with_simd(
+                #[inline(always)]
+                || {
+                    self.tree.traverse(
+                        self.tree.roots[batch],
+                        &queries,
+                        lanes,
+                        metric,
+                        &mut self.open_bounds(),
+                        nearest,
+                    )
+                },
+            );
+            for (lane, &query) in queries.rows[..len].iter().enumerate() {
+                let list = list_of(query as usize);
+                // SAFETY: each query is in one leaf, and lists do not overlap.
+                let (indices, distances) = unsafe { (all_indices.part(list.clone()), all_distances.part(list)) };
+                for ((index, distance), found) in indices.iter_mut().zip(distances).zip(nearest.finish(lane)) {
+                    (*distance, *index) = (metric.reported(found.0), found.1);
+                }
+            }
+            self.progress.advance(len as u64)
+        })?;
+        Ok((indices, distances))
+    }
+}

@@ -1,0 +1,128 @@
+//! One walk of the tree for a group of neighbouring queries, generic over what is collected.
+//!
+//! A box is held against all the group's queries at once, and a query against all of a leaf's points at once.
+//! Both are plain loops over 32 lanes that the compiler turns into SIMD.
+
+use super::tree::{KdTree, LEAF, Leaf, Node, Span};
+use crate::compute::host::set_bits;
+use crate::compute::search::Metric;
+use crate::data::Float;
+
+/// For each query, the (distance, row) that a candidate must rank before.
+pub struct Bounds<T> {
+    pub distances: [T; LEAF],
+    pub rows: [u32; LEAF],
+}
+
+pub trait Collector<T> {
+    /// Offers query `lane` the leaf's points in `hits`, which lie within its bound's distance.
+    fn take(&mut self, lane: usize, hits: u32, distances: &[T; LEAF], rows: &[u32; LEAF], bounds: &mut Bounds<T>);
+}
+
+/// Each level of at most 27 leaves two subtrees waiting.
+const STACK: usize = 64;
+
+/// The mask of the first `count` lanes.
+#[inline(always)]
+pub fn first_lanes(count: usize) -> u32 {
+    ((1u64 << count) - 1) as u32
+}
+
+#[inline(always)]
+fn mask_where(test: impl Fn(usize) -> bool) -> u32 {
+    let mut mask = 0;
+    for lane in 0..LEAF {
+        mask |= u32::from(test(lane)) << lane;
+    }
+    mask
+}
+
+impl<T: Float, const D: usize> KdTree<T, D> {
+    /// Offers the collector every point under `root` that may rank before the bound of one of the `lanes`.
+    #[inline(always)]
+    pub fn traverse(
+        &self,
+        root: Span,
+        queries: &Leaf<T, D>,
+        lanes: u32,
+        metric: Metric,
+        bounds: &mut Bounds<T>,
+        collector: &mut impl Collector<T>,
+    ) {
+        let mut stack = [(root, lanes); STACK];
+        let mut depth = usize::from(root.len > 0);
+        while depth > 0 {
+            depth -= 1;
+            let (span, lanes) = stack[depth];
+            let node = &self.nodes[span.node as usize];
+            let gaps = gaps(node, queries, metric);
+            // The row settles ties, or a pile of duplicates would be scanned once for each of them.
+            let lanes = lanes
+                & mask_where(|lane| {
+                    let tie = (gaps[lane] == bounds.distances[lane]) & (node.lowest_row < bounds.rows[lane]);
+                    (gaps[lane] < bounds.distances[lane]) | tie
+                });
+            if lanes == 0 {
+                continue;
+            }
+            if span.is_leaf() {
+                let (leaf, present) = (self.leaf(span.start), first_lanes(span.len as usize));
+                for lane in set_bits(lanes) {
+                    let distances = distances(&leaf, queries, lane, metric);
+                    let bound = bounds.distances[lane];
+                    let hits = present & mask_where(|point| distances[point] <= bound);
+                    collector.take(lane, hits, &distances, leaf.rows, bounds);
+                }
+                continue;
+            }
+            // Every query meets its nearer child first, even where the group disagrees on which that is.
+            let [left, right] = span.children();
+            let column = queries.columns[node.axis as usize];
+            let left_first = mask_where(|lane| column[lane] <= node.split);
+            for (child, lanes) in [(left, lanes & !left_first), (right, lanes), (left, lanes & left_first)] {
+                stack[depth] = (child, lanes);
+                depth += usize::from(lanes != 0);
+            }
+        }
+    }
+}
+
+/// Rounding is monotonic and the terms come in the order of [`distances`], so no point in the box is closer.
+#[inline(always)]
+fn gaps<T: Float, const D: usize>(node: &Node<T, D>, queries: &Leaf<T, D>, metric: Metric) -> [T; LEAF] {
+    let larger = |a: T, b: T| if a > b { a } else { b };
+    sums::<T, D>(metric, |axis, lane| {
+        let x = queries.columns[axis][lane];
+        larger(larger(node.low[axis] - x, x - node.high[axis]), T::ZERO)
+    })
+}
+
+#[inline(always)]
+fn distances<T: Float, const D: usize>(
+    leaf: &Leaf<T, D>,
+    queries: &Leaf<T, D>,
+    lane: usize,
+    metric: Metric,
+) -> [T; LEAF] {
+    sums::<T, D>(metric, |axis, point| queries.columns[axis][lane] - leaf.columns[axis][point])
+}
+
+/// For each lane, the metric's sum over `difference(axis, lane)`.
+#[inline(always)]
+pub fn sums<T: Float, const D: usize>(metric: Metric, difference: impl Fn(usize, usize) -> T) -> [T; LEAF] {
+    #[inline(always)]
+    fn under<T: Float, const D: usize>(metric: Metric, difference: impl Fn(usize, usize) -> T) -> [T; LEAF] {
+        let mut sums = [T::ZERO; LEAF];
+        for axis in 0..D {
+            for (lane, sum) in sums.iter_mut().enumerate() {
+                *sum = metric.accumulate(*sum, difference(axis, lane));
+            }
+        }
+        sums
+    }
+    // A constant metric keeps its branch out of the loops.
+    match metric {
+        Metric::L2 => under::<T, D>(Metric::L2, difference),
+        Metric::L1 => under::<T, D>(Metric::L1, difference),
+    }
+}

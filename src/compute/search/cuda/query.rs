@@ -1,0 +1,128 @@
+//! Launches the search kernels; see `kernels/search.cu`. Everything here stays on the card.
+
+use super::order::Ordered;
+use super::space::{Builder, DeviceCloud, HEAP_LIMIT, MAX_WARPS};
+use super::tree::Tree;
+use crate::compute::Result;
+use crate::compute::cuda::{Arg, Buffer, Grid, Module, WARP};
+use crate::data::Float;
+
+/// Dynamic shared memory that a block may have on any card, less the kernels' own arrays.
+const SHARED_BYTES: usize = 42 << 10;
+/// For pools too large for shared memory.
+const SCRATCH_BYTES: usize = 1 << 30;
+/// Warps that keep a multiprocessor busy.
+const BUSY_WARPS: usize = 32;
+
+/// Queries other than the tree's own points.
+pub struct SortedQueries {
+    ordered: Ordered,
+    own_rows: Option<Buffer<u32>>,
+    batches: Option<Buffer<u32>>,
+}
+
+impl SortedQueries {
+    pub fn new<T: Float>(
+        builder: &Builder,
+        tree: &Tree<T>,
+        cloud: DeviceCloud<T>,
+        own_rows: Option<Buffer<u32>>,
+    ) -> Result<Self> {
+        Ok(Self { ordered: builder.order(&cloud, &tree.curve)?, own_rows, batches: cloud.batches })
+    }
+}
+
+/// How many points lie within the limit of each query.
+pub struct Counts {
+    pub by_query: Buffer<u32>,
+    pub sum: u64,
+    pub largest: usize,
+}
+
+/// The shape of the result: lists of `longest` entries, or of the lengths between `offsets`.
+pub struct Shape<'a> {
+    pub offsets: Option<&'a Buffer<u64>>,
+    pub longest: usize,
+    pub total: usize,
+}
+
+pub struct Searcher<'a, T> {
+    pub builder: &'a Builder,
+    pub kernels: &'a Module,
+    pub tree: &'a Tree<T>,
+    /// `None` for the tree's own points.
+    pub queries: Option<SortedQueries>,
+    pub limit: f64,
+}
+
+/// The `Queries` struct of the kernels.
+impl<T> Arg for Searcher<'_, T> {
+    fn push(&self, words: &mut Vec<u64>) {
+        let (tree, count, null) = (self.tree, self.query_count(), &0u64);
+        let fields: [&dyn Arg; 5] = match &self.queries {
+            Some(SortedQueries { ordered, own_rows, batches }) => {
+                [&ordered.points, &ordered.keys, own_rows, batches, &count]
+            }
+            None => [&tree.points, null, null, &tree.batches, &count],
+        };
+        fields.push(words);
+    }
+}
+
+impl<T> Searcher<'_, T> {
+    fn query_count(&self) -> usize {
+        self.queries.as_ref().map_or(self.tree.count, |queries| queries.ordered.keys.len())
+    }
+
+    /// Queries in a warp, and the grid for that. Few queries lie far apart and share no work, so they spread out.
+    fn lanes(&self, warps: usize) -> (usize, Grid) {
+        let spread = self.query_count() / (BUSY_WARPS * self.builder.gpu.multiprocessors);
+        let width = if self.queries.is_some() { spread.clamp(1, WARP) } else { WARP };
+        (width, Grid::new(self.query_count().div_ceil(width * warps), warps * WARP))
+    }
+}
+
+impl<T: Float> Searcher<'_, T> {
+    pub fn count(&self) -> Result<Counts> {
+        let gpu = self.builder.gpu;
+        let (by_query, totals) = (gpu.allocate(self.query_count())?, gpu.filled::<u64>(2, 0)?);
+        let (width, grid) = self.lanes(MAX_WARPS);
+        // SAFETY: there is a count for every query, and the tree and the queries are of this module's space.
+        unsafe {
+            self.kernels.launch("count_within", grid, &[self.tree, self, &self.limit, &width, &by_query, &totals])
+        }?;
+        let totals = gpu.download(&totals)?;
+        Ok(Counts { by_query, sum: totals[0], largest: totals[1] as usize })
+    }
+
+    /// Each query's nearest points and their distances.
+    pub fn list(&self, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
+        let (gpu, rank_bytes) = (self.builder.gpu, self.builder.space.rank_bytes());
+        let (indices, distances) = (gpu.allocate(shape.total)?, gpu.allocate(shape.total)?);
+        let lists: [&dyn Arg; 5] = [&shape.offsets, &indices, &distances, &shape.longest, &self.limit];
+
+        if shape.longest > 0 && (shape.offsets.is_some() || shape.longest <= HEAP_LIMIT) {
+            let capacity = shape.longest.min(HEAP_LIMIT);
+            let warp_bytes = capacity * WARP * rank_bytes;
+            let warps = (SHARED_BYTES / warp_bytes).min(MAX_WARPS);
+            let (width, grid) = self.lanes(warps);
+            let grid = grid.with_shared(warps * warp_bytes);
+            // SAFETY: the lists fill `shape.total` entries, and each warp has `capacity` rows of slots.
+            unsafe { self.kernels.launch("search_heaps", grid, &[self.tree, self, &lists, &width, &capacity]) }?;
+        }
+        if shape.longest > HEAP_LIMIT {
+            // A power of two wastes none of the sorting network.
+            let kept = shape.longest.min(self.tree.count);
+            let capacity = (kept + kept / 2 + WARP).next_power_of_two().min(self.tree.count + WARP);
+            let (pool_bytes, most_blocks) = (capacity * rank_bytes, BUSY_WARPS * gpu.multiprocessors);
+            let mut grid = Grid::new(self.query_count().min(most_blocks).min(SCRATCH_BYTES.div_ceil(pool_bytes)), WARP);
+            let scratch =
+                (pool_bytes > SHARED_BYTES).then(|| gpu.allocate::<u8>(grid.blocks * pool_bytes)).transpose()?;
+            grid.shared_bytes = if scratch.is_some() { 0 } else { pool_bytes };
+            // SAFETY: the lists fill `shape.total` entries, and each block has a pool with room for one more leaf
+            // than it ever keeps.
+            unsafe { self.kernels.launch("search_pools", grid, &[self.tree, self, &lists, &scratch, &capacity]) }?;
+        }
+        Ok((indices, distances))
+    }
+}

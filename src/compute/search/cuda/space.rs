@@ -1,0 +1,102 @@
+//! The search kernels for one precision and dimension, and the sizes of their structs.
+
+use crate::compute::cuda::primitives::Primitives;
+use crate::compute::cuda::{Buffer, Gpu, Module, Program};
+use crate::compute::search::request::Cloud;
+use crate::compute::search::{MAX_TREE_DIM, Metric};
+use crate::compute::{Result, Timings};
+use crate::data::Float;
+
+/// Distinct points that share a key in runs longer than this are ordered again. Shorter runs cost a few leaves.
+pub const CROWD: usize = 128;
+/// The longest list kept in a heap: a warp's 32 heaps must leave shared memory for other warps.
+pub const HEAP_LIMIT: usize = 80;
+/// Warps in a block of the heap kernel, if their heaps fit. Small blocks free their memory soonest.
+pub const MAX_WARPS: usize = 2;
+
+/// What specialises a kernel.
+#[derive(Clone, Copy)]
+pub struct Space {
+    /// Bytes in a coordinate.
+    pub width: usize,
+    pub dim: usize,
+}
+
+impl Space {
+    pub fn of<T: Float>(cloud: &Cloud<T>) -> Self {
+        Self { width: size_of::<T>(), dim: cloud.dim }
+    }
+
+    pub fn point_bytes(self) -> usize {
+        (self.dim * self.width + 4).next_multiple_of(16)
+    }
+
+    pub fn box_bytes(self) -> usize {
+        (2 * self.dim * self.width + 4).next_multiple_of(16)
+    }
+
+    pub fn frame_bytes(self) -> usize {
+        2 * self.dim * self.width
+    }
+
+    pub fn rank_bytes(self) -> usize {
+        2 * self.width
+    }
+
+    fn program(self, file: &'static str, metric: Metric) -> Program {
+        Program::new(file).define("DOUBLE", self.width == 8).define("DIM", self.dim).define("L1", metric == Metric::L1)
+    }
+
+    fn order_program(self) -> Program {
+        // L1 tells distinct points apart where their squared distance would underflow.
+        self.program("order.cu", Metric::L1).define("CROWD", CROWD)
+    }
+
+    pub fn search_program(self, metric: Metric, batched: bool) -> Program {
+        let program = self.program("search.cu", metric).define("BATCHED", batched);
+        program.define("HEAP_LIMIT", HEAP_LIMIT).define("MAX_WARPS", MAX_WARPS)
+    }
+}
+
+/// The programs that a click on a cloud needs.
+pub fn usual_programs() -> impl Iterator<Item = Program> {
+    let spaces = [4, 8].map(|width| Space { width, dim: 3 });
+    spaces.into_iter().flat_map(|space| [space.order_program(), space.search_program(Metric::L2, false)])
+}
+
+/// Programs that between them take every branch of the preprocessor, and both ends of the range of dimensions.
+pub fn sample_programs() -> impl Iterator<Item = Program> {
+    let spaces = [Space { width: 4, dim: 1 }, Space { width: 8, dim: MAX_TREE_DIM }];
+    let unusual = spaces.into_iter().flat_map(|space| [space.order_program(), space.search_program(Metric::L1, true)]);
+    usual_programs().chain(unusual)
+}
+
+/// What it takes to order points and build trees in one space.
+pub struct Builder {
+    pub gpu: &'static Gpu,
+    pub space: Space,
+    pub kernels: Module,
+    pub primitives: Primitives,
+}
+
+impl Builder {
+    pub fn load(gpu: &'static Gpu, space: Space, timings: &mut Timings) -> Result<Self> {
+        let kernels = gpu.module(space.order_program(), timings)?;
+        Ok(Self { gpu, space, kernels, primitives: Primitives::load(gpu, timings)? })
+    }
+}
+
+/// Rows on the card, in their own order.
+pub struct DeviceCloud<T> {
+    pub coordinates: Buffer<T>,
+    pub batches: Option<Buffer<u32>>,
+    pub count: usize,
+    pub batch_count: usize,
+}
+
+impl<T: Float> DeviceCloud<T> {
+    pub fn upload(gpu: &Gpu, cloud: Cloud<T>) -> Result<Self> {
+        let batches = cloud.batches.map(|batches| gpu.upload(batches)).transpose()?;
+        Ok(Self { coordinates: gpu.upload(cloud.values)?, batches, count: cloud.len(), batch_count: cloud.batch_count })
+    }
+}

@@ -1,0 +1,65 @@
+//! The tree on the card; see `kernels/tree.cuh`.
+
+use std::marker::PhantomData;
+
+use super::order::{Curve, Ordered};
+use super::space::{Builder, DeviceCloud};
+use crate::compute::Result;
+use crate::compute::cuda::{Arg, Buffer, Grid, WARP};
+use crate::data::Float;
+
+/// About 17 bytes a point, for three 32-bit coordinates.
+pub struct Tree<T> {
+    pub curve: Curve,
+    pub points: Buffer<u8>,
+    pub count: usize,
+    /// By row.
+    pub batches: Option<Buffer<u32>>,
+    boxes: Buffer<u8>,
+    level_starts: Buffer<u32>,
+    leaf_keys: Buffer<u64>,
+    batch_starts: Buffer<u32>,
+    precision: PhantomData<T>,
+}
+
+impl<T> Arg for Tree<T> {
+    fn push(&self, words: &mut Vec<u64>) {
+        let levels = self.level_starts.len() - 1;
+        [&self.points as &dyn Arg, &self.boxes, &self.level_starts, &self.leaf_keys, &self.batch_starts, &levels]
+            .push(words);
+    }
+}
+
+impl Builder {
+    pub fn tree<T: Float>(&self, cloud: DeviceCloud<T>) -> Result<Tree<T>> {
+        let (gpu, count, leaves) = (self.gpu, cloud.count, cloud.count.div_ceil(WARP));
+        let mut sizes = vec![leaves];
+        while let Some(&size) = sizes.last().filter(|&&size| size > WARP) {
+            sizes.push(size.div_ceil(WARP));
+        }
+        let starts: Vec<u32> = (0..=sizes.len()).map(|level| sizes[..level].iter().sum::<usize>() as u32).collect();
+        let level_starts = gpu.upload(&starts)?;
+
+        let curve = self.curve(&cloud)?;
+        let Ordered { points, keys } = self.order(&cloud, &curve)?;
+        let boxes = gpu.allocate(sizes.iter().sum::<usize>() * self.space.box_bytes())?;
+        let level = |index: usize| boxes.at(starts[index] as usize * self.space.box_bytes());
+        let (leaf_keys, batch_starts) = (gpu.allocate(leaves)?, gpu.allocate(cloud.batch_count + 1)?);
+        // SAFETY: `points` holds whole leaves, each level has a box for every 32 below it, and the other two
+        // buffers have the lengths that their kernels are given.
+        unsafe {
+            self.kernels.launch("box_leaves", Grid::covering(leaves * WARP), &[&points, &leaves, &boxes])?;
+            for (below, &size) in sizes[..sizes.len() - 1].iter().enumerate() {
+                self.kernels.launch("box_parents", Grid::covering(size), &[&level(below), &size, &level(below + 1)])?;
+            }
+            self.kernels.launch("sample_keys", Grid::covering(leaves), &[&keys, &leaves, &leaf_keys])?;
+            self.kernels.launch(
+                "find_batch_starts",
+                Grid::covering(batch_starts.len()),
+                &[&keys, &count, &cloud.batch_count, &curve.axis_bits, &curve.last_key(), &batch_starts],
+            )?;
+        }
+        let batches = cloud.batches;
+        Ok(Tree { curve, points, count, batches, boxes, level_starts, leaf_keys, batch_starts, precision: PhantomData })
+    }
+}

@@ -1,0 +1,80 @@
+//! Where an operator's time went.
+
+use std::time::{Duration, Instant};
+
+use super::Backend;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Starting CUDA and loading or compiling kernels: paid once.
+    Prepare,
+    Upload,
+    /// Making a tree or tables, which later calls reuse.
+    Build,
+    Query,
+    Download,
+}
+
+impl Phase {
+    pub const ALL: [Self; 5] = [Self::Prepare, Self::Upload, Self::Build, Self::Query, Self::Download];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Prepare => "prepare",
+            Self::Upload => "upload",
+            Self::Build => "build",
+            Self::Query => "query",
+            Self::Download => "download",
+        }
+    }
+}
+
+/// Wall-clock time by phase. On CUDA a phase ends when the card has finished it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timings {
+    pub backend: Backend,
+    phases: [Duration; Phase::ALL.len()],
+}
+
+impl Timings {
+    pub fn new(backend: Backend) -> Self {
+        Self { backend, phases: Default::default() }
+    }
+
+    pub fn get(&self, phase: Phase) -> Duration {
+        self.phases[phase as usize]
+    }
+
+    pub fn total(&self) -> Duration {
+        self.phases.iter().sum()
+    }
+
+    /// Adds the times of a later call, and takes its backend.
+    pub fn add(&mut self, later: &Self) {
+        self.backend = later.backend;
+        for (sum, time) in self.phases.iter_mut().zip(later.phases) {
+            *sum += time;
+        }
+    }
+
+    /// Does some work and counts its time toward `phase`.
+    pub fn measure<T>(&mut self, phase: Phase, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let value = work();
+        self.phases[phase as usize] += start.elapsed();
+        value
+    }
+}
+
+/// An operator's result and what it cost.
+#[derive(Clone, Debug)]
+pub struct Timed<T> {
+    pub value: T,
+    pub timings: Timings,
+}
+
+impl<T> Timed<T> {
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Timed<U> {
+        Timed { value: convert(self.value), timings: self.timings }
+    }
+}

@@ -1,0 +1,58 @@
+//! Walks on the CPU. A core advances a block of walks in turn, so that their cache misses overlap.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::step::{Bias, Draws, Stepper};
+use super::tables::Tables;
+use super::{Plan, blank_walks};
+use crate::compute::Result;
+use crate::data::{Cancelled, Graph, NONE, Progress, Walks};
+
+const BLOCK: usize = 32;
+/// Steps between two looks at the cancel flag.
+const STRETCH: usize = 1 << 12;
+
+pub fn walks(graph: &Graph, tables: &Tables, plan: &Plan, range: Range<u64>, progress: &Progress) -> Result<Walks> {
+    let stepper = Stepper { graph, tables, bias: Bias::new(plan.p, plan.q) };
+    let mut walks = blank_walks(plan, &range);
+    let mut edge_blocks = walks.edges.iter_mut().flat_map(|edges| edges.chunks_mut(BLOCK * plan.length.max(1)));
+    let blocks: Vec<_> =
+        walks.nodes.chunks_mut(BLOCK * (plan.length + 1)).map(|nodes| (nodes, edge_blocks.next())).collect();
+    progress.begin("Walking", blocks.len() as u64);
+    blocks.into_par_iter().enumerate().try_for_each(|(block, (nodes, edges))| {
+        walk_block(&stepper, plan, range.start + (block * BLOCK) as u64, nodes, edges, progress)?;
+        progress.advance(1)
+    })?;
+    Ok(walks)
+}
+
+fn walk_block(
+    stepper: &Stepper,
+    plan: &Plan,
+    first_walk: u64,
+    nodes: &mut [u32],
+    mut edges: Option<&mut [u32]>,
+    progress: &Progress,
+) -> Result<(), Cancelled> {
+    let mut keys = [0; BLOCK];
+    for ((walk, key), path) in (first_walk..).zip(&mut keys).zip(nodes.chunks_exact_mut(plan.length + 1)) {
+        *key = Draws::walk_key(plan.seed, walk);
+        path[0] = plan.starts[(walk % plan.starts.len() as u64) as usize];
+    }
+    for step in 0..plan.length {
+        if step % STRETCH == 0 {
+            progress.check()?;
+        }
+        for (row, (path, &key)) in nodes.chunks_exact_mut(plan.length + 1).zip(&keys).enumerate() {
+            let previous = if step == 0 { NONE } else { path[step - 1] };
+            let arc = if path[step] == NONE { NONE } else { stepper.step(previous, path[step], Draws::new(key, step)) };
+            path[step + 1] = if arc == NONE { NONE } else { stepper.graph.targets()[arc as usize] };
+            if let Some(edges) = &mut edges {
+                edges[row * plan.length + step] = arc;
+            }
+        }
+    }
+    Ok(())
+}

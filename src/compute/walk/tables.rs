@@ -1,0 +1,106 @@
+//! What a walk needs beside the graph. The host makes it for both devices, and it is linear in the arcs.
+
+use rayon::prelude::*;
+
+use crate::compute::host::Scatter;
+use crate::compute::{Error, Result};
+use crate::data::{Graph, NONE};
+
+/// One column of Walker's alias method: a coin below `threshold` keeps the column's arc, and any other takes `arc`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Alias {
+    pub threshold: u32,
+    /// [`NONE`] if all of the node's weights are 0.
+    pub arc: u32,
+}
+
+/// By arc.
+pub struct Weighting {
+    pub aliases: Vec<Alias>,
+    /// The arc's part of its node's weight.
+    pub shares: Vec<f64>,
+}
+
+pub struct Tables {
+    pub weighting: Option<Weighting>,
+    /// By node: the largest share that leads to one target. Without weights or repeated arcs that is one over the
+    /// degree, and there is no table.
+    pub heaviest: Option<Vec<f64>>,
+}
+
+impl Tables {
+    pub fn new(graph: &Graph) -> Result<Self> {
+        let nodes = || (0..graph.node_count() as u32).into_par_iter();
+        let weighting = graph.weights().map(|weights| Weighting::new(graph, weights)).transpose()?;
+        let has_repeats = || nodes().any(|node| graph.neighbours(node).windows(2).any(|pair| pair[0] == pair[1]));
+        let heaviest_of = |node: u32| {
+            let arcs = graph.arcs_of(node);
+            let share = |arc: usize| weighting.as_ref().map_or(1.0 / arcs.len() as f64, |table| table.shares[arc]);
+            let mut next = arcs.start;
+            let by_target = graph.neighbours(node).chunk_by(|a, b| a == b).map(|run| {
+                next += run.len();
+                (next - run.len()..next).map(share).sum()
+            });
+            by_target.fold(0.0, f64::max)
+        };
+        let heaviest = (weighting.is_some() || has_repeats()).then(|| nodes().map(heaviest_of).collect());
+        Ok(Self { weighting, heaviest })
+    }
+}
+
+impl Weighting {
+    fn new(graph: &Graph, weights: &[f64]) -> Result<Self> {
+        if let Some(arc) = weights.par_iter().position_first(|&weight| !(weight >= 0.0 && weight.is_finite())) {
+            let source = graph.offsets().partition_point(|&offset| offset as usize <= arc) - 1;
+            return Err(Error::Weight { weight: weights[arc], ends: [source as u32, graph.targets()[arc]] });
+        }
+        let mut table =
+            Self { aliases: vec![Alias { threshold: 0, arc: NONE }; weights.len()], shares: weights.to_vec() };
+        let (aliases, shares) = (Scatter::new(&mut table.aliases), Scatter::new(&mut table.shares));
+        (0..graph.node_count() as u32).into_par_iter().for_each_init(Columns::default, |columns, node| {
+            let arcs = graph.arcs_of(node);
+            // SAFETY: nodes share no arcs.
+            let (aliases, shares) = unsafe { (aliases.part(arcs.clone()), shares.part(arcs.clone())) };
+            // Dividing by the largest first keeps the sum finite.
+            let largest = shares.iter().copied().fold(0.0, f64::max);
+            if largest > 0.0 {
+                let total: f64 = shares.iter().map(|weight| weight / largest).sum();
+                shares.iter_mut().for_each(|weight| *weight = *weight / largest / total);
+                columns.level(shares, arcs.start as u32, aliases);
+            }
+        });
+        Ok(table)
+    }
+}
+
+/// The columns below and above the mean height, as (arc, height).
+#[derive(Default)]
+struct Columns {
+    short: Vec<(u32, f64)>,
+    tall: Vec<(u32, f64)>,
+}
+
+impl Columns {
+    /// Tops up each short column from a tall one.
+    fn level(&mut self, shares: &[f64], first_arc: u32, aliases: &mut [Alias]) {
+        for (arc, share) in (first_arc..).zip(shares) {
+            let height = share * shares.len() as f64;
+            if height < 1.0 { &mut self.short } else { &mut self.tall }.push((arc, height));
+        }
+        let mut set = |arc: u32, threshold: u32, other: u32| {
+            aliases[(arc - first_arc) as usize] = Alias { threshold, arc: other }
+        };
+        while let Some((arc, height)) = self.short.pop() {
+            // With no tall column left, this one is short by rounding alone.
+            let Some((donor, donor_height)) = self.tall.pop() else {
+                set(arc, 0, arc);
+                continue;
+            };
+            set(arc, (height * 2f64.powi(32)) as u32, donor);
+            let left = donor_height + height - 1.0;
+            if left < 1.0 { &mut self.short } else { &mut self.tall }.push((donor, left));
+        }
+        self.tall.drain(..).for_each(|(arc, _)| set(arc, 0, arc));
+    }
+}
