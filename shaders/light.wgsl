@@ -10,7 +10,9 @@ const BACKGROUND_TOP = vec3f(0.105, 0.12, 0.15);
 const BACKGROUND_BOTTOM = vec3f(0.05, 0.056, 0.072);
 // Towards the lamp: left, up and out of the screen.
 const LAMP = vec3f(-0.36, 0.48, 0.8);
-const AMBIENT = 0.42;
+const AMBIENT = 0.48;
+// Black points take this much light, so that they have a shape and stand out from the background.
+const BLACK_LEVEL = 0.13;
 const HOLLOW_STRENGTH = 1.1;
 const OUTLINE_STRENGTH = 1.3;
 // Steeper than this, two samples lie on different surfaces.
@@ -65,5 +67,7 @@ fn light(@builtin(position) position: vec4f) -> @location(0) vec4f {
     // A surface that faces the eye keeps its own colour.
     let lit = mix(max(dot(normal, LAMP), 0.0) / LAMP.z, 1.0, AMBIENT);
     let shadow = HOLLOW_STRENGTH * probed.z / 8.0 + OUTLINE_STRENGTH * outline(pixel, surface);
-    return vec4f(surface.colour * lit * exp(-shadow), 1.0);
+    let darkness = 1.0 - max(max(surface.colour.r, surface.colour.g), surface.colour.b);
+    let colour = surface.colour + BLACK_LEVEL * darkness * darkness * darkness;
+    return vec4f(colour * lit * exp(-shadow), 1.0);
 }

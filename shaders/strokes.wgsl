@@ -62,6 +62,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
 
     out.position = vec4f((pixel / view.centre - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
     out.colour = mix(unpack4x8unorm(stroke.start_colour), unpack4x8unorm(stroke.end_colour), share);
+    out.colour.a *= batch.opacity;
     if batch.fade_below > 0.0 {
         out.colour.a *= clamp(whole_length / (batch.fade_below * view.pixels_per_point), 0.1, 1.0);
     }

@@ -24,7 +24,7 @@ const PROBES: usize = 7;
 /// Discs that reach this neighbour cover all but a percent of a randomly sampled surface.
 const COVERING_NEIGHBOUR: usize = 4;
 /// Leaves hold only some of a point's neighbours, which overstates its spacing.
-const RADIUS_PER_SPACING: f32 = 0.85;
+const RADIUS_PER_SPACING: f32 = 0.8;
 /// Stray points are far from everything, and must not become the largest things in view. No splat is more than
 /// this many times as wide as those of a sparse chunk: the one at the ninth decile.
 const WIDEST: f32 = 2.0;

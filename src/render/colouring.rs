@@ -7,11 +7,14 @@ use rayon::prelude::*;
 use super::chunks::SMALL_LAYER;
 use super::latest::Same;
 use super::palette::{MISSING_COLOUR, category_colour, ramp, with_alpha};
-use crate::data::{Dataset, Graph, Matrix, Values};
+use crate::data::{Colours, Dataset, Graph, Matrix, Values};
 use crate::scene::{ColourBy, ColourMap, Layer, Up, robust_range};
 
 const LISTED_CATEGORIES: usize = 12;
 const RAMP_STEPS: usize = 1024;
+/// The brightness that a quarter of a scan's points should reach.
+const WELL_EXPOSED: f64 = 0.55;
+const EXPOSURE_SAMPLES: usize = 4096;
 
 /// What a layer's colours mean.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,10 +82,13 @@ impl Colouring {
     pub fn paint(&self, positions: &Matrix, rows: &[u32]) -> Painted {
         match &self.source {
             Source::Uniform(colour) => (each(rows, |_| *colour), None),
-            Source::Rgb(Channels(dataset)) => {
-                let colours = dataset.colours();
-                (each(rows, |row| colours.map_or(MISSING_COLOUR, |colours| colours.get(row))), None)
-            }
+            Source::Rgb(Channels(dataset)) => match dataset.colours() {
+                Some(colours) => {
+                    let levels = exposure(rows, colours);
+                    (each(rows, |row| colours.get(row).map(|level| levels[level as usize])), None)
+                }
+                None => (each(rows, |_| MISSING_COLOUR), None),
+            },
             Source::Coordinate(axis) => self.by_number(rows, |row| positions.position(row)[*axis]),
             Source::Degree(graph) => self.by_number(rows, |row| graph.arcs_of(row as u32).len() as f64),
             Source::Column(values) => match &**values {
@@ -127,6 +133,18 @@ impl Colouring {
         let entries: Vec<_> = listed.map(|(rank, &row)| (label(row as usize), category_colour(rank))).collect();
         (colours, Some(Legend::Categories { title: self.title.clone(), more: examples.len() - entries.len(), entries }))
     }
+}
+
+/// The level to show for each level in the file. Most files are shown as they are; a dark one, which usually holds
+/// linear light where sRGB is expected, is lifted by at most that difference.
+fn exposure(rows: &[u32], colours: Colours) -> [u8; 256] {
+    let sample = rows.iter().step_by(rows.len() / EXPOSURE_SAMPLES + 1);
+    let mut brightest: Vec<_> = sample.filter_map(|&row| colours.get(row as usize).into_iter().max()).collect();
+    brightest.sort_unstable();
+    let upper_quartile = brightest.get(brightest.len() * 3 / 4).map_or(0.0, |&level| f64::from(level) / 255.0);
+    let is_dark = upper_quartile > 0.0 && upper_quartile < WELL_EXPOSED;
+    let power = if is_dark { WELL_EXPOSED.log(upper_quartile).max(1.0 / 2.2) } else { 1.0 };
+    std::array::from_fn(|level| ((level as f64 / 255.0).powf(power) * 255.0).round() as u8)
 }
 
 fn each(rows: &[u32], colour_of: impl Fn(usize) -> [u8; 3] + Sync) -> Vec<[u8; 4]> {

@@ -21,10 +21,16 @@ use super::shaders::{Stroke, StrokeBatch};
 use super::strokes::Strokes;
 use crate::data::Graph;
 
-const GRAPH_EDGE_COLOUR: [u8; 3] = [158, 174, 204];
+const GRAPH_EDGE_COLOUR: [u8; 3] = [140, 154, 182];
 const CLOUD_EDGE_COLOUR: [u8; 3] = [226, 236, 255];
 /// Chunks overlap in remoteness, so this many times the points needed are ranked.
 const CANDIDATES_PER_POINT: usize = 8;
+/// A share of the edges never means fewer than this, so that small graphs stay whole.
+const FEWEST_EDGES: usize = 6_000;
+/// Edges keep their full strength until this many cross a pixel.
+const CLEAR_CROSSINGS: f64 = 0.5;
+/// Any fainter, and an edge would not change an 8-bit colour.
+const FAINTEST_EDGES: f64 = 0.02;
 
 /// All that decides which edges are drawn.
 #[derive(PartialEq)]
@@ -39,6 +45,8 @@ pub struct EdgeRequest {
 pub struct Edges {
     pub strokes: Strokes,
     pub census: Census,
+    /// The length of edge in a unit of area, in the thick of the graph.
+    crowding: f64,
 }
 
 /// What takes a pass over the whole graph, and so is kept while only the view changes.
@@ -68,9 +76,7 @@ impl EdgeRequest {
         };
         let origin = self.origin_of(&arcs);
         let (colour, alpha, style) = if self.geometry.is_nodes() {
-            // The more edges cross a pixel, the fainter each must be for their density to show.
-            let alpha = (7.0 / (arcs.len() as f32).sqrt()).clamp(0.03, 0.5);
-            (GRAPH_EDGE_COLOUR, alpha, StrokeBatch { hidden_alpha: 0.3, ..StrokeBatch::default() })
+            (GRAPH_EDGE_COLOUR, 0.5, StrokeBatch { hidden_alpha: 0.3, ..StrokeBatch::default() })
         } else {
             (CLOUD_EDGE_COLOUR, 0.55, StrokeBatch { hidden_alpha: 0.08, fade_below: 24.0, ..StrokeBatch::default() })
         };
@@ -86,7 +92,8 @@ impl EdgeRequest {
             ))
         };
         let strokes: Vec<_> = arcs.iter().filter_map(stroke).collect();
-        Ok(Edges { strokes: Strokes::upload(gpu, &strokes, origin, style)?, census })
+        let crowding = if self.geometry.is_nodes() { crowding(&strokes) } else { 0.0 };
+        Ok(Edges { strokes: Strokes::upload(gpu, &strokes, origin, style)?, census, crowding })
     }
 
     fn origin_of(&self, arcs: &[Chosen]) -> [f64; 3] {
@@ -155,6 +162,20 @@ impl EdgeRequest {
     }
 }
 
+impl Edges {
+    /// How many to draw in a frame that has time for `share` of the scene.
+    pub fn count_for(&self, share: f64) -> usize {
+        ((self.strokes.count as f64 * share) as usize).max(FEWEST_EDGES).min(self.strokes.count)
+    }
+
+    /// The more edges cross a pixel, the fainter each must be for the mass to show as density and not as a blot.
+    pub fn opacity(&self, share: f64, lens: &Lens) -> f32 {
+        let line_width = lens.camera.distance / lens.focal_length * f64::from(lens.viewport.pixels_per_point);
+        let drawn = self.count_for(share) as f64 / self.strokes.count.max(1) as f64;
+        (CLEAR_CROSSINGS / (self.crowding * drawn * line_width)).clamp(FAINTEST_EDGES, 1.0) as f32
+    }
+}
+
 impl Census {
     fn of(graph: &Same<Graph>) -> Self {
         let finite = graph.weights().unwrap_or_default().iter().filter(|weight| weight.is_finite());
@@ -169,6 +190,19 @@ impl Census {
         let share = (self.graph.weights()?[arc] - least) / (most - least);
         share.is_finite().then(|| share.sqrt() as f32)
     }
+}
+
+/// Half of the edges start within their median distance from the origin, which lies in the middle of them.
+fn crowding(strokes: &[Stroke]) -> f64 {
+    if strokes.is_empty() {
+        return 0.0;
+    }
+    let typical = |measure: fn(&Stroke) -> Vector3<f32>| {
+        median(strokes.iter().take(FEWEST_EDGES).map(|stroke| measure(stroke).cast::<f64>().norm()).collect())
+    };
+    let length = typical(|stroke| Vector3::from(stroke.end) - Vector3::from(stroke.start));
+    let radius = typical(|stroke| stroke.start.into()).max(length).max(f64::from(f32::MIN_POSITIVE));
+    strokes.len() as f64 / 2.0 * length / (std::f64::consts::PI * radius * radius)
 }
 
 fn arcs_per_edge(graph: &Graph) -> usize {

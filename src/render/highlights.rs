@@ -102,11 +102,11 @@ impl Pen<'_> {
         let span = neighbours.iter().map(|&spot| centre.vector_to(spot).norm() / centre.unit).fold(0.0, f32::max);
         let dot_radius = (0.3 * span / (neighbours.len() as f32).sqrt()).clamp(1.2, 4.0);
         let width = (0.5 * dot_radius).clamp(0.8, 1.8);
-        let lines = neighbours.iter().filter_map(|&spot| centre.rim_to_rim(spot));
+        let lines = neighbours.iter().filter_map(|&spot| centre.line_to(spot, 1.0));
         let lines =
             lines.map(|[start, end]| Stroke { start_colour: selected, ..Stroke::line(start, end, width, neighbour) });
         let markers = neighbours.iter().map(|spot| match spot.disc {
-            Some(disc) => Stroke::ring(spot.offset, disc, 1.6, neighbour),
+            Some(disc) => Stroke::ring(spot.offset, disc + 0.5, 1.6, with_alpha(lighten(NEIGHBOUR_COLOUR, 0.7), 1.0)),
             None => Stroke::dot(spot.offset, dot_radius, neighbour),
         });
         let own_markers = match centre.disc {
@@ -134,21 +134,21 @@ impl Pen<'_> {
             let (path, colour) = (walks.path(walk), walk_colour(walk));
             let Some(last) = path.len().checked_sub(1) else { continue };
             let reached = step.clamp(0.0, last as f64);
-            let place_at = |step: f64| {
-                let [from, to] = [step.floor(), step.ceil()].map(|step| self.spot(path[step as usize]));
-                Some(Vector3::from(from?.offset).lerp(&to?.offset.into(), step.fract() as f32).into())
-            };
             let freshness = |at: f64| ((at - reached) / TRAIL_STEPS).exp() as f32;
             let colour_at = |at: f64| with_alpha(colour, freshness(at).max(FAINTEST_TRAIL * boldness));
             let newest = reached.ceil() as usize;
             for segment in newest.saturating_sub(trail_length)..newest {
                 let (from, to) = (segment as f64, reached.min(segment as f64 + 1.0));
-                let (Some(start), Some(end)) = (place_at(from), place_at(to)) else { continue };
+                let (Some(left), Some(next)) = (self.spot(path[segment]), self.spot(path[segment + 1])) else {
+                    continue;
+                };
+                let Some([start, end]) = left.line_to(next, (to - from) as f32) else { continue };
                 let width = (1.2 + 2.0 * freshness(to)) * boldness;
                 let stroke = Stroke { start_colour: colour_at(from), ..Stroke::line(start, end, width, colour_at(to)) };
                 trails.push((newest - segment, stroke));
             }
-            if let Some(head) = place_at(reached) {
+            if let [Some(left), Some(next)] = [reached as usize, newest].map(|step| self.spot(path[step])) {
+                let head = left.towards(next, reached.fract() as f32);
                 glows.push(Stroke::glow(head, 16.0, with_alpha(colour, 0.9)));
                 heads.push(Stroke::dot(head, 4.0 * boldness, with_alpha(lighten(colour, 0.65), 1.0)));
             }
@@ -165,13 +165,17 @@ impl Spot {
         Vector3::from(other.offset) - Vector3::from(self.offset)
     }
 
-    /// The ends of a line that stops at the discs of nodes, unless those overlap.
-    fn rim_to_rim(self, other: Self) -> Option<[[f32; 3]; 2]> {
-        let between = self.vector_to(other);
-        let [start, end] =
-            [self, other].map(|spot| spot.disc.map_or(0.0, |disc| (disc + 1.5) * spot.unit) / between.norm());
-        (start + end < 1.0)
-            .then(|| [start, 1.0 - end].map(|share| (Vector3::from(self.offset) + between * share).into()))
+    fn towards(self, other: Self, share: f32) -> [f32; 3] {
+        (Vector3::from(self.offset) + self.vector_to(other) * share).into()
+    }
+
+    /// The ends of a line that goes `share` of the way to another row, less the parts inside the discs of nodes.
+    fn line_to(self, other: Self, share: f32) -> Option<[[f32; 3]; 2]> {
+        let length = self.vector_to(other).norm();
+        let [start, short_by] =
+            [self, other].map(|spot| spot.disc.map_or(0.0, |disc| (disc + 1.0) * spot.unit) / length);
+        let end = share.min(1.0 - short_by);
+        (start < end).then(|| [start, end].map(|share| self.towards(other, share)))
     }
 }
 

@@ -34,6 +34,15 @@ impl Lens {
         Self { camera, viewport, focal_length, rotation: camera.rotation(), slopes: viewport.size.map(slope).into() }
     }
 
+    /// The same view in a quarter of the pixels.
+    pub fn halved(&self) -> Self {
+        let Viewport { size, pixels_per_point } = self.viewport;
+        Self::new(
+            self.camera,
+            Viewport { size: size.map(|pixels| pixels.div_ceil(2)), pixels_per_point: pixels_per_point / 2.0 },
+        )
+    }
+
     /// As [`Camera::to_view`], without working out the rotation for each point.
     pub fn view_of(&self, position: [f64; 3]) -> Vector3<f64> {
         self.rotation * (Vector3::from(position) - Vector3::from(self.camera.target))

@@ -37,18 +37,16 @@ use self::gpu::Gpu;
 use self::highlights::Highlights;
 use self::layers::{Layers, Shown};
 use self::lens::Lens;
-use self::pace::Pace;
+use self::pace::{Detail, Pace};
 use self::plan::Plan;
-use self::points::{Canvas, PointPasses};
+use self::points::PointPasses;
 use self::strokes::StrokePass;
-use self::targets::{Targets, begin_pass};
+use self::targets::{Canvas, Targets, begin_pass};
 use crate::scene::{LayerId, Scene};
 
 /// The most edges drawn for one layer by a software adapter, and by any other.
 const SOFTWARE_EDGE_BUDGET: usize = 120_000;
 const EDGE_BUDGET: usize = 2_000_000;
-/// A share of the edges never means fewer than this, so that small graphs stay whole.
-const FEWEST_EDGES: usize = 5_000;
 
 /// What a call to [`Renderer::render`] did. The counts cover the visible layers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -74,7 +72,6 @@ pub struct Renderer {
     strokes: StrokePass,
     layers: Layers,
     pace: Pace,
-    targets: Option<Targets>,
     drawn: Option<Drawn>,
     /// Those in the picture; absent while it has yet to be painted over `drawn`.
     highlights: Option<Highlights>,
@@ -82,11 +79,14 @@ pub struct Renderer {
     failure: Option<Error>,
 }
 
-/// What the targets hold of the layers.
+/// The layers as they were last drawn.
 struct Drawn {
     lens: Lens,
+    /// The same, or one of half the resolution.
+    drawing_lens: Lens,
     layers: Vec<Shown>,
     plan: Plan,
+    targets: Targets,
     is_partial: bool,
 }
 
@@ -101,7 +101,6 @@ impl Renderer {
             layers: Layers::new(if is_software { SOFTWARE_EDGE_BUDGET } else { EDGE_BUDGET }),
             pace: Pace::new(is_software),
             gpu,
-            targets: None,
             drawn: None,
             highlights: None,
             frame: Frame::default(),
@@ -137,9 +136,10 @@ impl Renderer {
         self.failure.as_ref()
     }
 
-    /// The picture, as sRGB values in `Rgba8Unorm`. A new size makes a new view.
+    /// The picture, as sRGB values in `Rgba8Unorm`. Stretch it over the viewport: on a weak adapter it is
+    /// smaller while the view moves. A new size makes a new view.
     pub fn view(&self) -> Option<&wgpu::TextureView> {
-        self.targets.as_ref().map(|targets| &targets.picture)
+        self.drawn.as_ref().map(|drawn| &drawn.targets.picture)
     }
 
     /// What a layer's colours mean, unless they are its own or all one.
@@ -150,24 +150,17 @@ impl Renderer {
     fn draw(&mut self, scene: &Scene, viewport: Viewport, in_full: bool) -> Result<(), Error> {
         let start = Instant::now();
         self.frame = Frame { redrawn: false, needs_another: false, preparing: false, ..self.frame };
-        if self.targets.as_ref().is_none_or(|targets| targets.size != viewport.size) {
-            self.targets = Some(Targets::new(&self.gpu, viewport.size)?);
-            self.drawn = None;
-        }
         let lens = Lens::new(scene.camera, viewport);
         let layers = self.layers.update(&self.gpu, scene, &lens, in_full);
-        self.frame.points_total = layers.iter().map(|layer| layer.prepared.geometry.rows.len() as u64).sum();
-
-        match &self.drawn {
-            Some(drawn) if drawn.lens == lens && drawn.layers == layers => {
-                if drawn.is_partial && (in_full || self.pace.is_still()) {
-                    self.draw_layers(lens, layers, 1.0)?;
-                }
-            }
-            _ if in_full => self.draw_layers(lens, layers, 1.0)?,
-            _ => {
-                let (share, started) = (self.pace.moving_share(self.frame.points_total), Instant::now());
-                self.draw_layers(lens, layers, share)?;
+        let unchanged = self.drawn.as_ref().filter(|drawn| drawn.lens == lens && drawn.layers == layers);
+        match unchanged.map(|drawn| drawn.is_partial) {
+            Some(false) => {}
+            _ if in_full => self.draw_layers(lens, layers, Detail::FULL)?,
+            Some(true) if self.pace.is_still() => self.draw_layers(lens, layers, Detail::FULL)?,
+            Some(true) => {}
+            None => {
+                let (detail, started) = (self.pace.while_moving(&layers), Instant::now());
+                self.draw_layers(lens, layers, detail)?;
                 self.pace.record(started.elapsed());
             }
         }
@@ -182,46 +175,48 @@ impl Renderer {
         Ok(())
     }
 
-    fn canvas(&self, lens: &Lens) -> Canvas<'_> {
-        let targets = self.targets.as_ref().expect("targets are made before anything is drawn");
-        Canvas { gpu: &self.gpu, targets, view: self.gpu.uniform(&lens.uniform()) }
-    }
+    fn draw_layers(&mut self, lens: Lens, layers: Vec<Shown>, detail: Detail) -> Result<(), Error> {
+        let (drawing_lens, share) = (if detail.is_coarse { lens.halved() } else { lens }, detail.share);
+        let size = drawing_lens.viewport.size;
+        let kept = self.drawn.take().map(|drawn| drawn.targets).filter(|targets| targets.size == size);
+        let targets = kept.map_or_else(|| Targets::new(&self.gpu, size), Ok)?;
 
-    fn draw_layers(&mut self, lens: Lens, layers: Vec<Shown>, share: f64) -> Result<(), Error> {
-        let plan = Plan::new(&layers, &lens, share);
+        let plan = Plan::new(&layers, &drawing_lens, share);
         let edges = || layers.iter().filter_map(|layer| layer.edges.as_deref());
-        let share_of = |count: usize| ((count as f64 * share) as usize).max(FEWEST_EDGES).min(count);
-        let canvas = self.canvas(&lens);
+        let canvas = Canvas::new(&self.gpu, &targets, &drawing_lens);
         self.gpu.run(|encoder| {
             self.points.draw(&canvas, encoder, &plan, |pass| {
                 for edges in edges() {
-                    self.strokes.draw(&canvas, pass, &lens, &edges.strokes, share_of(edges.strokes.count));
+                    self.strokes.draw(
+                        &canvas,
+                        pass,
+                        &edges.strokes,
+                        edges.count_for(share),
+                        edges.opacity(share, &lens),
+                    );
                 }
             })
         })?;
         self.frame.points_drawn = plan.point_count();
-        self.frame.edges_drawn = edges().map(|edges| share_of(edges.strokes.count) as u64).sum();
+        self.frame.points_total = layers.iter().map(|layer| layer.prepared.geometry.rows.len() as u64).sum();
+        self.frame.edges_drawn = edges().map(|edges| edges.count_for(share) as u64).sum();
         self.frame.edges_total = edges().map(|edges| edges.census.edge_count as u64).sum();
-        let is_partial = plan.is_partial || edges().any(|edges| share_of(edges.strokes.count) < edges.strokes.count);
-        self.drawn = Some(Drawn { lens, layers, plan, is_partial });
+        let lacks_edges = edges().any(|edges| edges.count_for(share) < edges.strokes.count);
+        let is_partial = detail.is_coarse || plan.is_partial || lacks_edges;
+        self.drawn = Some(Drawn { lens, drawing_lens, layers, plan, targets, is_partial });
         self.highlights = None;
         Ok(())
     }
 
     fn draw_highlights(&mut self, highlights: Highlights) -> Result<(), Error> {
-        let Some(Drawn { lens, layers, .. }) = &self.drawn else { return Ok(()) };
-        let strokes = highlights.upload(&self.gpu, layers, lens)?;
-        let canvas = self.canvas(lens);
-        let (below, picture) = (canvas.targets.layers.texture(), &canvas.targets.picture);
+        let Some(Drawn { drawing_lens, layers, targets, .. }) = &self.drawn else { return Ok(()) };
+        let strokes = highlights.upload(&self.gpu, layers, drawing_lens)?;
+        let canvas = Canvas::new(&self.gpu, targets, drawing_lens);
+        let (below, picture) = (targets.layers.texture(), targets.picture.texture());
         self.gpu.run(|encoder| {
-            encoder.copy_texture_to_texture(below.as_image_copy(), picture.texture().as_image_copy(), below.size());
-            self.strokes.draw(
-                &canvas,
-                &mut begin_pass(encoder, picture, wgpu::LoadOp::Load),
-                lens,
-                &strokes,
-                strokes.count,
-            );
+            encoder.copy_texture_to_texture(below.as_image_copy(), picture.as_image_copy(), below.size());
+            let mut pass = begin_pass(encoder, &targets.picture, wgpu::LoadOp::Load);
+            self.strokes.draw(&canvas, &mut pass, &strokes, strokes.count, 1.0);
             Ok(())
         })?;
         self.highlights = Some(highlights);

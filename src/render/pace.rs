@@ -1,48 +1,104 @@
-//! Keeps the view fluid on a weak adapter, by drawing a share of the scene while it moves.
+//! Keeps the view fluid on a weak adapter, by drawing less while it moves.
 //!
-//! The share follows the measured time of the frames, so a fast adapter always draws everything.
+//! A large cloud first gives up half of its resolution, since on such an adapter the pixels cost as much as the
+//! points. After that the share of points and edges falls. Both follow the measured time of the frames, so a fast
+//! adapter always draws everything.
 
 use std::time::{Duration, Instant};
 
+use super::layers::Shown;
+use super::plan::FEWEST_POINTS;
+use crate::scene::LayerId;
+
 /// A moving frame should take no longer.
-const FRAME_TIME: Duration = Duration::from_millis(50);
+const FRAME_TIME: Duration = Duration::from_millis(60);
 /// The view counts as still after this long. Gaps between the events of one drag are shorter.
 const STILL_AFTER: Duration = Duration::from_millis(200);
 const LEAST_SHARE: f64 = 0.002;
-/// The points that a software adapter is first trusted with, before any frame has been timed.
-const SOFTWARE_POINTS: f64 = 1e6;
+/// The points that a software adapter is trusted with before any frame has been timed.
+const SOFTWARE_POINTS: f64 = 600_000.0;
+/// An edge takes a software adapter about as long as this many points.
+const POINTS_PER_EDGE: f64 = 50.0;
+
+/// How much of the scene a frame draws.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Detail {
+    pub share: f64,
+    /// At half the resolution.
+    pub is_coarse: bool,
+}
+
+impl Detail {
+    pub const FULL: Self = Self { share: 1.0, is_coarse: false };
+}
 
 pub struct Pace {
     is_software: bool,
-    share: f64,
-    point_count: u64,
+    detail: Detail,
+    /// The layers that `detail` was learnt on, and their size in points.
+    layers: Vec<LayerId>,
+    load: f64,
+    may_coarsen: bool,
     last_change: Instant,
 }
 
 impl Pace {
     pub fn new(is_software: bool) -> Self {
-        Self { is_software, share: 1.0, point_count: 0, last_change: Instant::now() }
+        Self {
+            is_software,
+            detail: Detail::FULL,
+            layers: Vec::new(),
+            load: 0.0,
+            may_coarsen: false,
+            last_change: Instant::now(),
+        }
     }
 
-    /// The share to draw of a moving scene that has `point_count` points in all.
-    pub fn moving_share(&mut self, point_count: u64) -> f64 {
-        if point_count != self.point_count {
-            self.point_count = point_count;
-            self.share = if self.is_software { (SOFTWARE_POINTS / point_count as f64).min(1.0) } else { 1.0 };
+    pub fn while_moving(&mut self, layers: &[Shown]) -> Detail {
+        let points: f64 = layers.iter().map(|layer| layer.prepared.geometry.rows.len() as f64).sum();
+        let edges: f64 = layers.iter().flat_map(|layer| &layer.edges).map(|edges| edges.strokes.count as f64).sum();
+        let load = points + POINTS_PER_EDGE * edges;
+        let ids = layers.iter().map(|layer| layer.id);
+        if !(self.load / 2.0..=self.load * 2.0).contains(&load) || !ids.clone().eq(self.layers.iter().copied()) {
+            (self.layers, self.load) = (ids.collect(), load);
+            let share = if self.is_software { (SOFTWARE_POINTS / load).min(1.0) } else { 1.0 };
+            self.detail = Detail { share, is_coarse: share < 1.0 };
         }
-        self.share
+        self.may_coarsen = points > FEWEST_POINTS;
+        self.detail.is_coarse &= self.may_coarsen;
+        self.detail
     }
 
     /// Learns from a moving frame. Times near the goal change nothing, so that the picture does not shimmer.
     pub fn record(&mut self, time: Duration) {
-        let headroom = FRAME_TIME.div_duration_f64(time);
-        if !(0.8..1.3).contains(&headroom) {
-            self.share = (self.share * headroom.clamp(0.5, 1.5)).clamp(LEAST_SHARE, 1.0);
+        let Detail { share, is_coarse } = &mut self.detail;
+        match FRAME_TIME.div_duration_f64(time) {
+            0.8..1.3 => {}
+            ..0.8 if self.may_coarsen && !*is_coarse => *is_coarse = true,
+            4.0.. if *share == 1.0 => *is_coarse = false,
+            headroom => *share = (*share * headroom.clamp(0.4, 1.5)).clamp(LEAST_SHARE, 1.0),
         }
         self.last_change = Instant::now();
     }
 
     pub fn is_still(&self) -> bool {
         self.last_change.elapsed() >= STILL_AFTER
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slow_frames_cost_resolution_then_points_and_fast_ones_win_both_back() {
+        let mut pace = Pace { may_coarsen: true, ..Pace::new(false) };
+        pace.record(2 * FRAME_TIME);
+        assert_eq!(pace.detail, Detail { share: 1.0, is_coarse: true });
+        pace.record(2 * FRAME_TIME);
+        pace.record(FRAME_TIME);
+        assert_eq!(pace.detail, Detail { share: 0.5, is_coarse: true });
+        (0..3).for_each(|_| pace.record(FRAME_TIME / 10));
+        assert_eq!(pace.detail, Detail::FULL);
     }
 }

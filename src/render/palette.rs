@@ -14,6 +14,7 @@ pub fn ramp(map: ColourMap, position: f64) -> [u8; 3] {
         ColourMap::Plasma => (colorous::PLASMA, 0.2, 0.97),
         ColourMap::Inferno => (colorous::INFERNO, 0.2, 1.0),
         ColourMap::Turbo => (colorous::TURBO, 0.05, 0.95),
+        ColourMap::Cool => (colorous::COOL, 0.2, 1.0),
         ColourMap::Greys => (colorous::GREYS, 0.8, 0.0),
         ColourMap::Diverging => (colorous::RED_BLUE, 0.92, 0.08),
         ColourMap::Categories => return category_colour((position * 10.0).min(9.0) as usize),

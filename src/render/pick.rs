@@ -17,8 +17,10 @@ pub struct Pick {
 impl Renderer {
     /// What the last frame shows at a physical pixel, or else nearest to it within a few points.
     pub fn pick(&self, pixel: [f32; 2]) -> Option<Pick> {
-        let (targets, drawn) = (self.targets.as_ref()?, self.drawn.as_ref()?);
-        let reach = FORGIVENESS * drawn.lens.viewport.pixels_per_point;
+        let drawn = self.drawn.as_ref()?;
+        let (targets, pixels_per_point) = (&drawn.targets, drawn.drawing_lens.viewport.pixels_per_point);
+        let pixel = pixel.map(|along| along * pixels_per_point / drawn.lens.viewport.pixels_per_point);
+        let reach = (FORGIVENESS * pixels_per_point).max(1.0);
         let [width, height] = targets.size.map(|pixels| pixels as usize);
         let lines = (pixel[1] - reach) as usize..height.min((pixel[1] + reach + 1.0) as usize);
         if lines.is_empty() {

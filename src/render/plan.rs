@@ -18,7 +18,7 @@ const OVERDRAW_SAMPLES: usize = 2048;
 /// A cloud steps back so that its edges show.
 const BRIGHTNESS_UNDER_EDGES: f32 = 0.62;
 /// A share of the points never means fewer than this, so that small layers stay whole.
-const FEWEST_POINTS: f64 = 50_000.0;
+pub const FEWEST_POINTS: f64 = 50_000.0;
 
 /// The draws from one page of one layer.
 pub struct Batch {

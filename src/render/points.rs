@@ -6,7 +6,7 @@
 use super::gpu::{Error, Gpu};
 use super::plan::Plan;
 use super::shaders::{PointBatch, Shader, WORKGROUP_POINTS};
-use super::targets::{OVER_PICTURE, SURFACE_FORMAT, Targets, begin_pass};
+use super::targets::{Canvas, OVER_PICTURE, SURFACE_FORMAT, begin_pass};
 
 const CLEAR: wgpu::LoadOp<wgpu::Color> = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
 
@@ -17,13 +17,6 @@ pub struct PointPasses {
     cloud: wgpu::RenderPipeline,
     nodes: wgpu::RenderPipeline,
     light: wgpu::RenderPipeline,
-}
-
-/// What every pass of one frame draws with.
-pub struct Canvas<'a> {
-    pub gpu: &'a Gpu,
-    pub targets: &'a Targets,
-    pub view: wgpu::Buffer,
 }
 
 impl PointPasses {
@@ -55,7 +48,7 @@ impl PointPasses {
         plan: &Plan,
         draw_edges: impl FnOnce(&mut wgpu::RenderPass),
     ) -> Result<(), Error> {
-        let Canvas { gpu, targets, view } = canvas;
+        let Canvas { gpu, targets, view, .. } = canvas;
         let draws = gpu.storage(&plan.draws)?;
         self.rasterise(canvas, encoder, plan, &draws);
 
@@ -78,7 +71,7 @@ impl PointPasses {
     }
 
     fn rasterise(&self, canvas: &Canvas, encoder: &mut wgpu::CommandEncoder, plan: &Plan, draws: &wgpu::Buffer) {
-        let Canvas { gpu, targets, view } = canvas;
+        let Canvas { gpu, targets, view, .. } = canvas;
         encoder.clear_buffer(&targets.visibility, 0, None);
         let layout = self.rasterise.get_bind_group_layout(0);
         let mut pass = encoder.begin_compute_pass(&Default::default());

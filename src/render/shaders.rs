@@ -115,8 +115,8 @@ shared! {
         hidden_alpha: f32,
         /// Strokes shorter than this on screen fade, so that a mass of them does not blot out the cloud.
         fade_below: f32,
-        padding_0: u32,
-        padding_1: [u32; 2],
+        opacity: f32,
+        padding: [u32; 2],
     }
 }
 

@@ -13,8 +13,10 @@ use super::shaders::LARGEST_RADIUS;
 
 /// In points: the largest splat of a cloud too small to be a surface, and of a large one.
 const MOST_SPLAT_RADIUS: [f32; 2] = [4.5, 20.0];
-/// In points: the limits on the radius of a node of size 1.
-const NODE_RADIUS: [f32; 2] = [1.3, 8.0];
+/// In points: the least radius of a node of size 1, in a huge graph and in a small one.
+const LEAST_NODE_RADIUS: [f64; 2] = [1.3, 4.0];
+/// In points: the greatest radius of a node of size 1.
+const MOST_NODE_RADIUS: f64 = 8.0;
 /// A node's radius, against the room that it would have if all were spread evenly.
 const NODE_SHARE_OF_ROOM: f64 = 0.4;
 const NODES_SAMPLED: usize = 512;
@@ -65,7 +67,9 @@ fn node_scale(geometry: &Geometry, lens: &Lens) -> f32 {
     }
     let centre = Vector3::from_fn(|axis, _| median(ahead.iter().map(|node| node[axis]).collect()));
     let spread = median(ahead.iter().map(|node| (node - centre).norm()).collect());
-    let room = if spread > 0.0 { spread / (geometry.rows.len() as f64).sqrt() } else { f64::INFINITY };
-    let [least, most] = NODE_RADIUS.map(|radius| f64::from(radius * lens.viewport.pixels_per_point));
+    let nodes_across = (geometry.rows.len() as f64).sqrt();
+    let room = if spread > 0.0 { spread / nodes_across } else { f64::INFINITY };
+    let least = (200.0 / nodes_across).clamp(LEAST_NODE_RADIUS[0], LEAST_NODE_RADIUS[1]);
+    let [least, most] = [least, MOST_NODE_RADIUS].map(|radius| radius * f64::from(lens.viewport.pixels_per_point));
     ((NODE_SHARE_OF_ROOM * room * lens.focal_length / centre.z).clamp(least, most) * centre.z) as f32
 }

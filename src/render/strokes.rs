@@ -2,10 +2,8 @@
 
 use super::chunks::offset_from;
 use super::gpu::{Error, Gpu};
-use super::lens::Lens;
-use super::points::Canvas;
 use super::shaders::{Shader, Stroke, StrokeBatch};
-use super::targets::OVER_PICTURE;
+use super::targets::{Canvas, OVER_PICTURE};
 
 impl Stroke {
     pub fn line(start: [f32; 3], end: [f32; 3], width: f32, colour: [u8; 4]) -> Self {
@@ -35,7 +33,7 @@ pub struct Strokes {
 }
 
 impl Strokes {
-    /// Keeps as many as fit one binding. The origin in `style` is set at each draw.
+    /// Keeps as many as fit one binding. The origin and opacity in `style` are set at each draw.
     pub fn upload(gpu: &Gpu, strokes: &[Stroke], origin: [f64; 3], style: StrokeBatch) -> Result<Self, Error> {
         let count = strokes.len().min(gpu.capacity::<Stroke>());
         Ok(Self { buffer: gpu.storage(&strokes[..count])?, count, origin, style })
@@ -50,9 +48,9 @@ impl StrokePass {
     }
 
     /// Draws the first `count` strokes, in order.
-    pub fn draw(&self, canvas: &Canvas, pass: &mut wgpu::RenderPass, lens: &Lens, strokes: &Strokes, count: usize) {
-        let origin = offset_from([0.0; 3], lens.view_of(strokes.origin).into());
-        let batch = canvas.gpu.uniform(&StrokeBatch { origin, ..strokes.style });
+    pub fn draw(&self, canvas: &Canvas, pass: &mut wgpu::RenderPass, strokes: &Strokes, count: usize, opacity: f32) {
+        let origin = offset_from([0.0; 3], canvas.lens.view_of(strokes.origin).into());
+        let batch = canvas.gpu.uniform(&StrokeBatch { origin, opacity, ..strokes.style });
         let resources = [
             canvas.view.as_entire_binding(),
             batch.as_entire_binding(),

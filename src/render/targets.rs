@@ -1,6 +1,7 @@
 //! The buffers and textures that have the size of the view.
 
 use super::gpu::{Error, Gpu};
+use super::lens::Lens;
 
 /// Holds sRGB values without saying so, which is what egui and PNG files expect.
 const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -55,6 +56,21 @@ impl Targets {
         })?;
         let [surfaces, layers, picture] = textures.map(|texture| texture.create_view(&Default::default()));
         Ok(Self { size, visibility, surfaces, layers, picture })
+    }
+}
+
+/// What every pass of one frame draws with.
+pub struct Canvas<'a> {
+    pub gpu: &'a Gpu,
+    pub targets: &'a Targets,
+    pub lens: &'a Lens,
+    /// The lens, for shaders.
+    pub view: wgpu::Buffer,
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(gpu: &'a Gpu, targets: &'a Targets, lens: &'a Lens) -> Self {
+        Self { gpu, targets, lens, view: gpu.uniform(&lens.uniform()) }
     }
 }
 

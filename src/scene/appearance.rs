@@ -11,6 +11,8 @@ const MOST_CATEGORIES: usize = 20;
 const RANGE_TAIL: f64 = 0.02;
 /// Below this many values, each one matters and the range holds them all.
 const FEWEST_FOR_TAILS: usize = 1000;
+/// A mesh with so few vertices needs its wireframe to be read; a finer one would be hidden by it.
+const COARSE_MESH: usize = 10_000;
 /// Whole numbers under these names are labels, not amounts.
 const CATEGORY_WORDS: [&str; 8] = ["class", "label", "group", "community", "cluster", "club", "category", "segment"];
 
@@ -35,6 +37,8 @@ pub enum ColourMap {
     Plasma,
     Inferno,
     Turbo,
+    /// Bright from end to end, for small marks on a dark background.
+    Cool,
     Greys,
     /// Blue below the middle of the range and red above it.
     Diverging,
@@ -43,8 +47,16 @@ pub enum ColourMap {
 }
 
 impl ColourMap {
-    pub const ALL: [Self; 7] =
-        [Self::Viridis, Self::Plasma, Self::Inferno, Self::Turbo, Self::Greys, Self::Diverging, Self::Categories];
+    pub const ALL: [Self; 8] = [
+        Self::Viridis,
+        Self::Plasma,
+        Self::Inferno,
+        Self::Turbo,
+        Self::Cool,
+        Self::Greys,
+        Self::Diverging,
+        Self::Categories,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -52,6 +64,7 @@ impl ColourMap {
             Self::Plasma => "plasma",
             Self::Inferno => "inferno",
             Self::Turbo => "turbo",
+            Self::Cool => "cool",
             Self::Greys => "greys",
             Self::Diverging => "diverging",
             Self::Categories => "categories",
@@ -109,8 +122,7 @@ impl Appearance {
             _ if is_flat => ColourBy::PLAIN,
             _ => ColourBy::Height,
         };
-        // A mesh's wireframe would hide its points.
-        let show_edges = dataset.table("face").is_none_or(|faces| faces.len == 0);
+        let show_edges = dataset.len() <= COARSE_MESH || dataset.table("face").is_none_or(|faces| faces.len == 0);
         Self { map: map_for(&colour_by, dataset), colour_by, range: None, point_size: 1.0, show_edges }
     }
 
@@ -135,7 +147,7 @@ fn map_for(colour_by: &ColourBy, dataset: &Dataset) -> ColourMap {
     match colour_by {
         ColourBy::Attribute(name) if dataset.attribute(name).is_some_and(is_categorical) => ColourMap::Categories,
         ColourBy::Attribute(name) if name.to_lowercase().contains("intensity") => ColourMap::Inferno,
-        ColourBy::Degree => ColourMap::Plasma,
+        ColourBy::Degree => ColourMap::Cool,
         _ => ColourMap::Viridis,
     }
 }

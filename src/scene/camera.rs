@@ -6,6 +6,8 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use nalgebra::{Matrix3, Vector3};
 
+use crate::data::Bounds;
+
 /// Radians turned by a drag as long as the view is high.
 const ORBIT_RATE: f64 = 1.2 * PI;
 /// The share of the view that a fitted scene fills.
@@ -20,6 +22,19 @@ pub enum Up {
 }
 
 impl Up {
+    /// Z, unless the points are those of a compact object that plainly stands on its XZ plane, as the models of
+    /// many scanners and 3-D editors do. What stands is heavier below than above.
+    pub fn suited_to(points: &[[f64; 3]]) -> Self {
+        let mut bounds = Bounds::EMPTY;
+        points.iter().for_each(|&point| bounds.include(point));
+        let sides = Vector3::from(bounds.max) - Vector3::from(bounds.min);
+        let centroid = points.iter().map(|&point| Vector3::from(point)).sum::<Vector3<f64>>() / points.len() as f64;
+        let lowness = (Vector3::from(bounds.centre()) - centroid).component_div(&sides);
+        // Terrain and streets are thin along Z, and map coordinates lie far from the origin.
+        let is_object = points.len() >= 1000 && sides.z > 0.4 * sides.max() && centroid.norm() < 10.0 * sides.max();
+        if is_object && lowness.y > lowness.z.max(0.0) + 0.05 { Self::Y } else { Self::Z }
+    }
+
     /// The column of a position that holds its height.
     pub fn axis(self) -> usize {
         match self {
