@@ -1,0 +1,98 @@
+//! The options that every command takes, and the steps that depend on them.
+
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use serde_json::Value;
+
+use super::{Result, console};
+use crate::compute::{Device, Run};
+use crate::data::{Dataset, Kind, Progress};
+use crate::io::{self, ReadOptions};
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Context {
+    /// Where to compute. `auto` picks the faster for the job; `cuda` fails where it cannot run
+    #[arg(long, global = true, value_enum, default_value = "auto")]
+    device: DeviceName,
+    /// Print one JSON object instead of text
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// What a table or array holds, where the file does not tell
+    #[arg(long = "as", global = true, value_enum)]
+    kind: Option<KindName>,
+    /// Read a graph whose edges go one way
+    #[arg(long, global = true, conflicts_with = "undirected")]
+    directed: bool,
+    /// Read a graph whose edges go both ways, whatever the file declares
+    #[arg(long, global = true)]
+    undirected: bool,
+    /// The first row of a text table names its columns
+    #[arg(long, global = true, conflicts_with = "no_header")]
+    header: bool,
+    /// The first row of a text table is data
+    #[arg(long, global = true)]
+    no_header: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DeviceName {
+    Auto,
+    Cpu,
+    Cuda,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum KindName {
+    Cloud,
+    Graph,
+    Features,
+}
+
+impl Context {
+    pub fn device(&self) -> Device {
+        match self.device {
+            DeviceName::Auto => Device::Auto,
+            DeviceName::Cpu => Device::Cpu,
+            DeviceName::Cuda => Device::Cuda,
+        }
+    }
+
+    pub fn read_options(&self) -> ReadOptions {
+        let either = |yes: bool, no: bool| (yes || no).then_some(yes);
+        let kind = self.kind.map(|kind| match kind {
+            KindName::Cloud => Kind::Cloud,
+            KindName::Graph => Kind::Graph,
+            KindName::Features => Kind::Features,
+        });
+        ReadOptions {
+            kind,
+            directed: either(self.directed, self.undirected),
+            header: either(self.header, self.no_header),
+        }
+    }
+
+    /// Reads a file, and shows its progress and notes.
+    pub fn read(&self, path: &Path) -> Result<Dataset> {
+        let progress = Progress::default();
+        let dataset = console::with_bar(&progress, || io::read(path, &self.read_options(), &progress));
+        for note in progress.take_notes() {
+            console::remark("note", format_args!("{}: {note}", path.display()));
+        }
+        Ok(dataset?)
+    }
+
+    /// Does some work on the chosen device, and shows its progress and notes.
+    pub fn watch<T>(&self, work: impl FnOnce(&Run) -> T) -> T {
+        let run = Run::on(self.device());
+        let result = console::with_bar(&run.progress, || work(&run));
+        run.progress.take_notes().iter().for_each(|note| console::remark("note", note));
+        result
+    }
+
+    /// Prints a command's result in the form that was asked for.
+    pub fn print(&self, json: &Value, text: &str) -> Result<()> {
+        if self.json { console::print(json) } else { console::print(text) }
+    }
+}

@@ -1,0 +1,36 @@
+//! Why a command stopped.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::{compute, io};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Usage(String),
+    /// A sound file that does not suit the command.
+    #[error("{}: {cause}", path.display())]
+    Unsuitable { path: PathBuf, cause: String },
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Compute(#[from] compute::Error),
+    #[error("standard output: {0}")]
+    Print(std::io::Error),
+}
+
+impl Error {
+    pub fn unsuitable(path: &Path, cause: impl Into<String>) -> Self {
+        Self::Unsuitable { path: path.to_owned(), cause: cause.into() }
+    }
+
+    pub fn exit_code(&self) -> ExitCode {
+        match self {
+            Self::Usage(_) | Self::Compute(compute::Error::Parameter { .. }) => ExitCode::from(2),
+            _ => ExitCode::FAILURE,
+        }
+    }
+}

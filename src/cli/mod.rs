@@ -1,0 +1,63 @@
+//! The command line. Each command is a file with its arguments and a `run` that calls `io` and `compute`.
+
+mod console;
+mod context;
+mod error;
+mod info;
+mod knn;
+mod nearest;
+mod report;
+mod walk;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use context::Context;
+use error::{Error, Result};
+
+/// Explore point clouds and graphs: exact neighbour search and node2vec walks, on CUDA or the CPU.
+///
+/// With no command, Nearwalk opens its window.
+#[derive(Parser)]
+#[command(name = "nearwalk", version, max_term_width = 110)]
+#[command(override_usage = "nearwalk [OPTIONS] [FILE]...\n       nearwalk <COMMAND> [OPTIONS]")]
+struct Arguments {
+    /// Files to open in the window, a layer each
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    context: Context,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Info(info::Arguments),
+    Knn(knn::Arguments),
+    Nearest(nearest::Arguments),
+    Walk(walk::Arguments),
+}
+
+/// Runs the program. A fault exits with 1, and wrong usage with 2.
+pub fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            console::remark("error", &error);
+            error.exit_code()
+        }
+    }
+}
+
+fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
+    match command {
+        Some(_) if !files.is_empty() => Err(Error::Usage("the command comes first, before any file".to_owned())),
+        Some(Command::Info(arguments)) => info::run(&arguments, &context),
+        Some(Command::Knn(arguments)) => knn::run(&arguments, &context),
+        Some(Command::Nearest(arguments)) => nearest::run(&arguments, &context),
+        Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
+        None => Err(Error::Usage("this build has no window. `nearwalk --help` lists its commands".to_owned())),
+    }
+}

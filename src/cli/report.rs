@@ -1,0 +1,69 @@
+//! What a command says once it has computed something and written it.
+
+use std::time::{Duration, Instant};
+
+use indicatif::HumanCount;
+use serde_json::{Value, json};
+
+use super::{Context, Result};
+use crate::compute::{Phase, Timings};
+use crate::io::Output;
+
+/// The wall-clock time of a command's three parts.
+#[derive(Default)]
+pub struct Clock {
+    pub read: Duration,
+    pub compute: Duration,
+    pub write: Duration,
+}
+
+/// Does some work and adds its time to `total`.
+pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let value = work();
+    *total += start.elapsed();
+    value
+}
+
+pub struct Report<'a> {
+    /// What was done, in a few words.
+    pub summary: String,
+    /// The same as a JSON object.
+    pub facts: Value,
+    pub output: &'a Output,
+    pub clock: Clock,
+    pub timings: Timings,
+}
+
+impl Report<'_> {
+    pub fn print(self, context: &Context) -> Result<()> {
+        let Self { summary, mut facts, output, clock, timings } = self;
+        let (device, path) = (timings.backend.name(), output.path().display());
+        let phases = Phase::ALL.map(|phase| (phase.name(), timings.get(phase)));
+        let parts = [("read", clock.read), ("compute", clock.compute), ("write", clock.write)];
+        facts["output"] = json!(path.to_string());
+        facts["device"] = json!(device);
+        facts["timings_ms"] =
+            parts.iter().chain(&phases).map(|(name, time)| (*name, time.as_secs_f64() * 1e3)).collect();
+
+        let show = |(name, time): (&str, Duration)| format!("{name} {}", duration(time));
+        let phases: Vec<_> = phases.into_iter().filter(|(_, time)| !time.is_zero()).map(show).collect();
+        let phases = if phases.is_empty() { String::new() } else { format!(" ({})", phases.join(", ")) };
+        let [read, compute, write] = parts.map(show);
+        let device = device.to_uppercase();
+        context.print(&facts, &format!("Wrote {summary} to {path}\n{read} · {compute} on {device}{phases} · {write}"))
+    }
+}
+
+fn duration(time: Duration) -> String {
+    match time.as_secs_f64() * 1e3 {
+        milliseconds @ ..10.0 => format!("{milliseconds:.2} ms"),
+        milliseconds @ ..1000.0 => format!("{milliseconds:.0} ms"),
+        milliseconds => format!("{:.2} s", milliseconds / 1e3),
+    }
+}
+
+/// "1 point" or "1,200 points".
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+}
