@@ -1,5 +1,7 @@
 //! Exact neighbour search and node2vec walks on point clouds and graphs, on CUDA or the CPU.
 
+#[cfg(feature = "window")]
+pub mod app;
 pub mod cli;
 pub mod compute;
 pub mod data;

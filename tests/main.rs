@@ -4,3 +4,6 @@ mod cli;
 mod io;
 mod layout;
 mod samples;
+#[cfg(feature = "window")]
+mod window;
+mod workspace;

@@ -18,6 +18,9 @@ pub enum Error {
     Io(#[from] io::Error),
     #[error(transparent)]
     Compute(#[from] compute::Error),
+    #[cfg(feature = "window")]
+    #[error(transparent)]
+    Window(#[from] crate::app::Error),
     #[error("standard output: {0}")]
     Print(std::io::Error),
 }

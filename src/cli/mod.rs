@@ -58,6 +58,9 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         Some(Command::Knn(arguments)) => knn::run(&arguments, &context),
         Some(Command::Nearest(arguments)) => nearest::run(&arguments, &context),
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
+        #[cfg(feature = "window")]
+        None => Ok(crate::app::run(files, context.read_options(), context.device())?),
+        #[cfg(not(feature = "window"))]
         None => Err(Error::Usage("this build has no window. `nearwalk --help` lists its commands".to_owned())),
     }
 }

@@ -65,6 +65,11 @@ impl Layer {
         self.positions = Some(positions);
     }
 
+    /// As [`Self::set_positions`], from a copy of the layer that has already measured them.
+    pub(super) fn copy_positions_from(&mut self, copy: &Self) {
+        (self.positions, self.extent) = (copy.positions.clone(), copy.extent.clone());
+    }
+
     /// Where a row is shown, if it exists and is finite.
     pub fn position(&self, row: u32) -> Option<[f64; 3]> {
         let positions = self.positions.as_ref().filter(|positions| (row as usize) < positions.len())?;

@@ -1,17 +1,38 @@
-//! What the explorer shows, as plain state. Nothing here knows of egui or wgpu.
+//! What the explorer shows and does. Nothing here knows of egui or wgpu.
+//!
+//! A [`Scene`] is plain state that can be drawn. A [`Workspace`] holds one and changes it in answer to [`Action`]s,
+//! with a file for each tool.
 
+mod action;
 mod appearance;
 mod camera;
 mod extent;
+mod find;
+mod jobs;
 mod layer;
+mod measure;
+mod neighbours;
+mod notices;
+mod open;
 mod playback;
 mod selection;
+mod settle;
+mod view;
+mod walks;
+mod workspace;
 
+pub use action::Action;
 pub use appearance::{Appearance, ColourBy, ColourMap, robust_range};
 pub use camera::{Camera, Up};
 pub use layer::{Layer, LayerId};
+pub use measure::{Comparison, Devices, HISTORY_LENGTH, History, Measurement};
+pub use notices::{Notice, Notices};
+pub use open::Details;
 pub use playback::Playback;
 pub use selection::Selection;
+pub use view::ViewChange;
+pub use walks::{Transport, WalkSettings};
+pub use workspace::{Activity, Settings, Task, Workspace};
 
 use crate::data::Bounds;
 
@@ -50,8 +71,13 @@ impl Scene {
 
     /// Frames the visible layers from the present direction. `aspect` is the view's width over its height.
     pub fn fit(&mut self, aspect: f64) {
+        self.camera = self.fitted(self.camera, aspect);
+    }
+
+    fn fitted(&self, mut camera: Camera, aspect: f64) -> Camera {
         let outline: Vec<_> = self.visible_layers().flat_map(Layer::outline).copied().collect();
-        self.camera.fit_points(&outline, aspect);
+        camera.fit_points(&outline, aspect);
+        camera
     }
 
     /// Frames the visible layers from a direction that suits them: from above if they are flat.

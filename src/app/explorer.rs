@@ -1,0 +1,111 @@
+//! One frame of the window: take in finished work, lay out the panels, apply what they asked for, and draw.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use eframe::egui::{CentralPanel, Context, Rect, Ui};
+
+use super::panels::{self, Controls, Shared};
+use super::viewport::Viewport;
+use super::{Error, dialog, keys, theme};
+use crate::compute::Device;
+use crate::io::ReadOptions;
+use crate::samples::Sample;
+use crate::scene::{Action, Notice, Workspace};
+
+/// How often a progress bar moves.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
+/// After a stall, animations go on from where they were instead of jumping.
+const LONGEST_FRAME_SECONDS: f32 = 0.5;
+
+pub struct Explorer {
+    workspace: Workspace,
+    viewport: Viewport,
+    controls: Controls,
+    /// Actions from outside the frame: the file dialog and the graphics driver.
+    inbox: (Sender<Action>, Receiver<Action>),
+    dialog: Option<JoinHandle<()>>,
+    /// Whether a text field, menu or sheet had the keyboard when the last frame ended.
+    keyboard_taken: bool,
+}
+
+impl Explorer {
+    /// Starts to load `files`, or a sample if there are none.
+    pub fn new(
+        creation: &eframe::CreationContext,
+        files: Vec<PathBuf>,
+        options: ReadOptions,
+        device: Device,
+    ) -> Result<Self, Error> {
+        let graphics = creation.wgpu_render_state.clone().ok_or_else(|| Error::Graphics("no wgpu device".into()))?;
+        theme::install(&creation.egui_ctx);
+        let inbox = channel();
+        let faults = inbox.0.clone();
+        graphics.device.on_uncaptured_error(Arc::new(move |error| {
+            _ = faults.send(Action::Post(Notice::fault("Drawing", error)));
+        }));
+
+        let context = creation.egui_ctx.clone();
+        let mut workspace = Workspace::new(options, device, move || context.request_repaint());
+        if files.is_empty() {
+            workspace.apply(Action::OpenSample(Sample::Street));
+        }
+        files.into_iter().for_each(|file| workspace.apply(Action::Open(file)));
+        let viewport = Viewport::new(graphics);
+        Ok(Self { workspace, viewport, controls: Controls::default(), inbox, dialog: None, keyboard_taken: false })
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// Where the scene is drawn, in points.
+    pub fn view_rect(&self) -> Rect {
+        self.viewport.rect()
+    }
+
+    fn apply(&mut self, context: &Context, actions: Vec<Action>) {
+        let dropped = context.input(|input| input.raw.dropped_files.clone());
+        let opened = dropped.iter().map(|file| Action::Open(file.path().to_owned()));
+        for action in actions.into_iter().chain(opened).chain(self.inbox.1.try_iter()) {
+            self.workspace.apply(action);
+            // The panels of this frame still show the state before.
+            context.request_repaint();
+        }
+        if std::mem::take(&mut self.controls.wants_files) && self.dialog.as_ref().is_none_or(JoinHandle::is_finished) {
+            self.dialog = Some(dialog::choose_files(context.clone(), self.inbox.0.clone()));
+        }
+    }
+
+    /// An idle window asks for no further frame.
+    fn schedule(&self, context: &Context) {
+        if self.workspace.is_animating() {
+            context.request_repaint();
+        } else if self.workspace.activities().next().is_some() {
+            context.request_repaint_after(PROGRESS_INTERVAL);
+        }
+    }
+}
+
+impl eframe::App for Explorer {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let context = ui.ctx().clone();
+        self.workspace.update(context.input(|input| input.stable_dt).min(LONGEST_FRAME_SECONDS).into());
+
+        let mut shared = Shared::new(&self.workspace, &mut self.controls);
+        keys::handle(&context, &mut shared, self.keyboard_taken);
+        panels::show(ui, &mut shared, self.viewport.statistics());
+        let painter = CentralPanel::no_frame().show(ui, |ui| self.viewport.interact(ui, &mut shared)).inner;
+        panels::show_floating(&context, &mut shared, self.viewport.rect());
+        let Shared { actions, highlighted, .. } = shared;
+
+        self.apply(&context, actions);
+        self.viewport.paint(&painter, &self.workspace, self.controls.overlays, highlighted);
+        self.keyboard_taken =
+            context.egui_wants_keyboard_input() || context.any_popup_open() || self.controls.help_open;
+        self.schedule(&context);
+    }
+}

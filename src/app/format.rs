@@ -1,0 +1,69 @@
+//! Numbers as people read them.
+
+use std::time::Duration;
+
+/// A whole number in groups of three digits: "2 100 000".
+pub fn grouped(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{}\u{202f}{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// A count with its noun, rounded once it is in the millions: "1 node", "48 211 points", "2.1 M points".
+pub fn count(number: usize, noun: &str) -> String {
+    match number {
+        1 => format!("1 {noun}"),
+        ..1_000_000 => format!("{} {noun}s", grouped(number)),
+        _ => format!("{:.1} M {noun}s", number as f64 / 1e6),
+    }
+}
+
+/// A value to at least `digits` significant digits, with an exponent only when it is very large or small.
+pub fn significant(value: f64, digits: usize) -> String {
+    aligned(value, value, digits)
+}
+
+/// A value with the decimals that give `largest` its significant digits, so that a column lines up.
+pub fn aligned(value: f64, largest: f64, digits: usize) -> String {
+    let magnitude = largest.abs().log10().floor();
+    if !magnitude.is_finite() {
+        value.to_string()
+    } else if (-5.0..10.0).contains(&magnitude) {
+        format!("{value:.*}", (digits as f64 - 1.0 - magnitude).max(0.0) as usize)
+    } else {
+        format!("{value:.*e}", digits - 1)
+    }
+}
+
+/// Like [`significant`], but a whole number has no decimals.
+pub fn compact(value: f64, digits: usize) -> String {
+    if value.fract() == 0.0 && value.abs() < 1e10 { value.to_string() } else { significant(value, digits) }
+}
+
+pub fn duration(duration: Duration) -> String {
+    match duration.as_secs_f64() {
+        seconds @ 1.0.. => format!("{seconds:.2} s"),
+        seconds @ 0.1.. => format!("{:.0} ms", seconds * 1e3),
+        seconds @ 0.01.. => format!("{:.1} ms", seconds * 1e3),
+        seconds => format!("{:.2} ms", seconds * 1e3),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_grouped_then_rounded() {
+        assert_eq!(count(1, "node"), "1 node");
+        assert_eq!(count(48_011, "point"), "48\u{202f}011 points");
+        assert_eq!(count(2_140_000, "point"), "2.1 M points");
+    }
+
+    #[test]
+    fn values_keep_their_significant_digits() {
+        let shown = [0.0, 0.012_345_6, -12.0, 5_000_000.26, 1.5e-9, f64::INFINITY].map(|value| significant(value, 4));
+        assert_eq!(shown, ["0", "0.01235", "-12.00", "5000000", "1.500e-9", "inf"]);
+    }
+}

@@ -1,0 +1,63 @@
+//! The explorer's window. Panels read a [`Workspace`](crate::scene::Workspace) and emit actions; they change nothing.
+
+mod dialog;
+mod explorer;
+mod format;
+mod icons;
+mod keys;
+mod panels;
+mod table;
+mod theme;
+mod viewport;
+mod widgets;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use eframe::egui::ViewportBuilder;
+use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
+pub use explorer::Explorer;
+
+use crate::compute::Device;
+use crate::io::ReadOptions;
+use crate::render;
+
+const HEADLESS_HINT: &str = "Without a window, these still work:\n  \
+    nearwalk render FILE -o picture.png\n  \
+    nearwalk knn FILE -k 16 -o neighbours.npz";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the explorer needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set.\n{HEADLESS_HINT}")]
+    NoDisplay,
+    #[error("cannot open a window: {0}\n{HEADLESS_HINT}")]
+    Window(String),
+    #[error("cannot draw: {0}\nInstall your card's Vulkan driver, or a software one such as mesa-vulkan-drivers.")]
+    Graphics(String),
+}
+
+/// Opens the explorer on `files`, or on a sample if there are none, and returns when it is closed.
+pub fn run(files: Vec<PathBuf>, options: ReadOptions, device: Device) -> Result<(), Error> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(target_os = "linux") && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set) {
+        return Err(Error::NoDisplay);
+    }
+    let viewport = ViewportBuilder::default()
+        .with_app_id("nearwalk")
+        .with_icon(icons::window_icon())
+        .with_inner_size([1600.0, 900.0])
+        .with_min_inner_size([960.0, 600.0]);
+    let mut native = eframe::NativeOptions { viewport, ..Default::default() };
+    native.wgpu_options.wgpu_setup = graphics_setup();
+    let create: eframe::AppCreator = Box::new(|context| Ok(Box::new(Explorer::new(context, files, options, device)?)));
+    eframe::run_native("Nearwalk", native, create).map_err(|error| match error {
+        eframe::Error::Wgpu(cause) => Error::Graphics(cause.to_string()),
+        other => Error::Window(other.to_string()),
+    })
+}
+
+/// Asks for the adapter's own features and limits; eframe's defaults would hold only a small cloud.
+pub fn graphics_setup() -> WgpuSetup {
+    let device_descriptor = Arc::new(render::device_descriptor);
+    WgpuSetupCreateNew { device_descriptor, ..WgpuSetupCreateNew::without_display_handle() }.into()
+}

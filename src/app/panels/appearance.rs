@@ -1,0 +1,105 @@
+//! How the active layer looks.
+
+use eframe::egui::{ComboBox, DragValue, Sense, Ui, vec2};
+
+use super::Shared;
+use crate::app::viewport::paint_ramp;
+use crate::app::widgets::{self, Choice};
+use crate::app::{format, theme};
+use crate::render::Legend;
+use crate::scene::{Action, Appearance, ColourBy, ColourMap, Layer, Up, ViewChange};
+
+pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
+    let Some(layer) = shared.workspace.active_layer() else { return };
+    widgets::divider(ui);
+    widgets::heading(ui, "Appearance", |_| {});
+    let mut look = layer.appearance.clone();
+    colour_source(ui, &mut look, layer);
+    match &mut look.colour_by {
+        ColourBy::Rgb => {}
+        ColourBy::Uniform(colour) => {
+            widgets::row(ui, "Tint", "The colour of every row", |ui| {
+                ui.spacing_mut().interact_size.x = ui.available_width();
+                ui.color_edit_button_srgb(colour);
+            });
+        }
+        _ => colour_map(ui, &mut look, legend),
+    }
+    let tooltip = "Scales points and nodes. At 1, points just close the gaps between them";
+    look.point_size = widgets::slider(ui, "Size", tooltip, look.point_size, 0.2..=5.0).unwrap_or(look.point_size);
+    if layer.graph.is_some() {
+        let shown = widgets::switch(ui, "Edges", "Draw the layer's graph", look.show_edges, ["Shown", "Hidden"]);
+        look.show_edges = shown.unwrap_or(look.show_edges);
+    }
+    if look != layer.appearance {
+        shared.emit(Action::SetAppearance(layer.id(), look));
+    }
+    orientation(ui, shared, layer);
+}
+
+fn colour_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
+    widgets::row(ui, "Colour by", "What decides each row's colour", |ui| {
+        menu(ui, "colour by", look.colour_by.name()).show_ui(ui, |ui| {
+            for choice in ColourBy::choices(&layer.dataset, layer.graph.is_some()) {
+                if ui.selectable_label(choice == look.colour_by, choice.name()).clicked() {
+                    look.set_colour_by(choice, &layer.dataset);
+                }
+            }
+        });
+    });
+}
+
+fn colour_map(ui: &mut Ui, look: &mut Appearance, legend: Option<&Legend>) {
+    widgets::row(ui, "Map", "How values become colours", |ui| {
+        menu(ui, "map", look.map.name()).show_ui(ui, |ui| {
+            for map in ColourMap::ALL {
+                ui.horizontal(|ui| {
+                    paint_ramp(&ui.painter().clone(), ui.allocate_exact_size(vec2(44.0, 10.0), Sense::hover()).0, map);
+                    ui.selectable_value(&mut look.map, map, map.name());
+                });
+            }
+        });
+    });
+    let Some(&Legend::Ramp { range, .. }) = legend else { return };
+    widgets::row(ui, "Range", "The values at the two ends of the map. Drag or type", |ui| {
+        let shown = look.range.unwrap_or(range);
+        let mut edited = shown;
+        let size = [(ui.available_width() - ui.spacing().item_spacing.x) / 2.0, theme::ROW_HEIGHT];
+        ui.spacing_mut().button_padding.x = 2.0;
+        for end in &mut edited {
+            let field = DragValue::new(end).speed((shown[1] - shown[0]).abs().max(1e-9) / 200.0);
+            ui.add_sized(
+                size,
+                field.update_while_editing(false).custom_formatter(|value, _| format::compact(value, 4)),
+            );
+        }
+        if edited != shown && edited.iter().all(|end| end.is_finite()) {
+            look.range = Some(edited);
+        }
+    });
+    if look.range.is_some() && widgets::row(ui, "", "", |ui| widgets::wide_button(ui, "Reset range", false)).clicked() {
+        look.range = None;
+    }
+}
+
+fn menu<'a>(ui: &Ui, id: &str, selected: &str) -> ComboBox<'a> {
+    ComboBox::from_id_salt(id).selected_text(selected.to_owned()).width(ui.available_width()).truncate()
+}
+
+/// A layout can be flat or not; anything else has an axis that points up.
+fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
+    let action = match shared.workspace.details(layer).layout_dim {
+        Some(dim) => {
+            let choices = [Choice::new(2, "2-D", "Lay out in a plane"), Choice::new(3, "3-D", "Lay out in space")];
+            let tooltip = "The file has no positions, so forces place the nodes";
+            let chosen = widgets::row(ui, "Layout", tooltip, |ui| widgets::segmented(ui, dim, &choices));
+            chosen.map(|dim| Action::LayOut(layer.id(), dim))
+        }
+        None => {
+            let is_z = shared.workspace.scene.camera.up == Up::Z;
+            let chosen = widgets::switch(ui, "Up axis", "The axis that points up, for all layers", is_z, ["Z", "Y"]);
+            chosen.map(|is_z| Action::View(ViewChange::SetUp(if is_z { Up::Z } else { Up::Y })))
+        }
+    };
+    shared.actions.extend(action);
+}

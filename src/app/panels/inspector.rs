@@ -1,0 +1,50 @@
+//! Every value that the selected row has.
+
+use eframe::egui::{Align, Label, Layout, RichText, Ui};
+
+use super::{Shared, row_title};
+use crate::app::icons::Icon;
+use crate::app::widgets;
+use crate::data::Float;
+use crate::scene::Action;
+use crate::with_rows;
+
+pub fn show(ui: &mut Ui, shared: &mut Shared) {
+    let Some((selection, layer)) = shared.workspace.selected() else { return };
+    let row = selection.row as usize;
+    widgets::divider(ui);
+    widgets::heading(ui, &row_title(layer, selection.row), |ui| {
+        if Icon::Close.button(ui, "Clear the selection (Esc)").clicked() {
+            shared.emit(Action::Clear);
+        }
+    });
+    ui.spacing_mut().item_spacing.y = 3.0;
+    if layer.dataset.names.is_some() {
+        field(ui, "index", row.to_string());
+    }
+    if let Some(positions) = &layer.dataset.positions {
+        let coordinates = with_rows!(&**positions, rows => every_digit(rows.row(row)));
+        ["x", "y", "z"].into_iter().zip(coordinates).for_each(|(axis, value)| field(ui, axis, value));
+    }
+    if let Some(graph) = &layer.graph {
+        let name = if graph.is_directed() { "out-degree" } else { "degree" };
+        field(ui, name, graph.neighbours(selection.row).len().to_string());
+    }
+    for attribute in &layer.dataset.attributes {
+        field(ui, &attribute.name, attribute.values.text(row));
+    }
+}
+
+fn every_digit<T: Float>(values: &[T]) -> Vec<String> {
+    values.iter().map(T::to_string).collect()
+}
+
+/// The value can be selected and copied.
+fn field(ui: &mut Ui, name: &str, value: String) {
+    ui.columns_const(|[left, right]| {
+        left.add(Label::new(RichText::new(name).weak()).truncate());
+        right.with_layout(Layout::top_down(Align::Max), |ui| {
+            ui.add(Label::new(value).truncate().selectable(true));
+        });
+    });
+}

@@ -1,0 +1,124 @@
+//! The panels around the view, and where each one goes.
+
+mod appearance;
+mod help;
+mod inspector;
+mod layers;
+mod magnifier;
+mod menu;
+mod neighbours;
+mod notices;
+mod status;
+mod timings;
+mod transport;
+mod walks;
+
+use eframe::egui::{Context, Margin, Panel, Rect, ScrollArea, Ui};
+
+use super::theme;
+use super::viewport::{Overlays, Statistics};
+use super::widgets::{self, Choice};
+use crate::scene::{Action, Layer, Workspace};
+
+/// The tools on the right.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Neighbours,
+    Walks,
+}
+
+/// State that belongs to the window and not to the scene.
+#[derive(Default)]
+pub struct Controls {
+    pub tab: Tab,
+    pub overlays: Overlays,
+    pub help_open: bool,
+    /// The file dialog should open.
+    pub wants_files: bool,
+    /// The find field should take the keyboard.
+    pub wants_find: bool,
+    find_text: String,
+}
+
+/// What every panel is given for one frame.
+pub struct Shared<'a> {
+    pub workspace: &'a Workspace,
+    pub controls: &'a mut Controls,
+    pub actions: Vec<Action>,
+    /// The row of the active layer that the pointer is on in a panel, to be marked in the view.
+    pub highlighted: Option<u32>,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(workspace: &'a Workspace, controls: &'a mut Controls) -> Self {
+        Self { workspace, controls, actions: Vec::new(), highlighted: None }
+    }
+
+    pub fn emit(&mut self, action: Action) {
+        self.actions.push(action);
+    }
+}
+
+/// Lays out the panels, which leaves the middle of `ui` to the view.
+pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
+    Panel::top("menu").frame(theme::bar()).show(ui, |ui| menu::show(ui, shared));
+    Panel::bottom("status").frame(theme::bar()).show(ui, |ui| status::show(ui, shared, statistics));
+
+    let left = Panel::left("scene").frame(theme::panel().inner_margin(0)).default_size(252.0);
+    left.size_range(230.0..=420.0).show(ui, |ui| {
+        let area = ScrollArea::vertical().auto_shrink(false).content_margin(theme::panel().inner_margin);
+        area.show(ui, |ui| {
+            layers::show(ui, shared);
+            appearance::show(ui, shared, statistics.legend.as_ref());
+            inspector::show(ui, shared);
+        });
+    });
+
+    let right = Panel::right("tools").frame(theme::panel().inner_margin(0)).default_size(316.0);
+    right.size_range(300.0..=520.0).show(ui, |ui| {
+        Panel::bottom("timings").frame(theme::panel()).show(ui, |ui| timings::show(ui, shared, statistics));
+        theme::panel().inner_margin(Margin { top: 4, ..theme::panel().inner_margin }).show(ui, |ui| tools(ui, shared));
+    });
+
+    if let Some(playback) = &shared.workspace.scene.playback {
+        Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| transport::show(ui, shared, playback));
+    }
+}
+
+/// Shows what floats over the view.
+pub fn show_floating(context: &Context, shared: &mut Shared, view: Rect) {
+    notices::show(context, shared, view);
+    help::show(context, shared);
+}
+
+fn tools(ui: &mut Ui, shared: &mut Shared) {
+    let tabs = [
+        Choice::new(Tab::Neighbours, "Neighbours", "The nearest points to the selection, or the nodes joined to it"),
+        Choice::new(Tab::Walks, "Walks", "node2vec walks from the selection"),
+    ];
+    if let Some(tab) = widgets::tabs(ui, shared.controls.tab, &tabs) {
+        shared.controls.tab = tab;
+    }
+    ui.add_space(4.0);
+    match (shared.workspace.active_layer(), shared.controls.tab) {
+        (None, _) => _ = widgets::hint(ui, "Open a point cloud or a graph to explore it."),
+        (Some(layer), Tab::Neighbours) => neighbours::show(ui, shared, layer),
+        (Some(layer), Tab::Walks) => walks::show(ui, shared, layer),
+    }
+}
+
+/// What a layer's rows are called.
+fn noun(layer: &Layer) -> &'static str {
+    if layer.is_graph() { "node" } else { "point" }
+}
+
+/// A row as a heading names it: "Valjean", "Node 33" or "Point 48211".
+fn row_title(layer: &Layer, row: u32) -> String {
+    let name = layer.dataset.name_of(row as usize);
+    match name.parse::<i64>() {
+        Ok(_) if layer.is_graph() => format!("Node {name}"),
+        Ok(_) => format!("Point {name}"),
+        Err(_) => name,
+    }
+}

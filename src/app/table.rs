@@ -1,0 +1,68 @@
+//! A table of rows to click. It lays out only the rows in sight, so its length costs nothing.
+
+use eframe::egui::{Align2, Color32, FontId, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+
+use super::theme;
+
+const ROW_HEIGHT: f32 = 19.0;
+/// The first column holds a rank, which needs little room.
+const RANK_WIDTH: f32 = 48.0;
+const VALUE_WIDTH: f32 = 84.0;
+
+/// A row's cells after its rank.
+pub struct Row {
+    pub name: String,
+    pub value: String,
+    /// The value as a share of the largest, shown as a faint bar.
+    pub share: f32,
+    pub swatch: Option<Color32>,
+}
+
+/// The places of the rows under the pointer.
+#[derive(Default)]
+pub struct Pointed {
+    pub hovered: Option<usize>,
+    pub clicked: Option<usize>,
+}
+
+/// Shows `len` numbered rows in at most `height`.
+pub fn show(ui: &mut Ui, headers: [&str; 3], len: usize, height: f32, row: impl Fn(usize) -> Row) -> Pointed {
+    let mut pointed = Pointed::default();
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let (_, header) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
+        paint_cells(ui, header, headers, &theme::small(), theme::MUTED);
+        let area = ScrollArea::vertical().id_salt(headers).max_height(height - ROW_HEIGHT).auto_shrink(false);
+        area.min_scrolled_height(0.0).show_rows(ui, ROW_HEIGHT, len, |ui, places| {
+            for place in places {
+                let Row { name, value, share, swatch } = row(place);
+                let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+                response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Go to {name}")));
+                if response.hovered() || response.has_focus() {
+                    ui.painter().rect_filled(rect, theme::RADIUS, theme::CONTROL);
+                    pointed.hovered = Some(place);
+                }
+                if share > 0.0 {
+                    let bar = rect.with_min_x(rect.right() - VALUE_WIDTH * share.min(1.0)).shrink2(vec2(0.0, 2.0));
+                    ui.painter().rect_filled(bar, 2, theme::ACCENT.gamma_multiply(0.13));
+                }
+                if let Some(colour) = swatch {
+                    ui.painter().circle_filled(rect.left_center() + vec2(RANK_WIDTH - 3.0, 0.0), 3.5, colour);
+                }
+                paint_cells(ui, rect, [&(place + 1).to_string(), &name, &value], &theme::body(), theme::TEXT);
+                if response.clicked() {
+                    pointed.clicked = Some(place);
+                }
+            }
+        });
+    });
+    pointed
+}
+
+fn paint_cells(ui: &Ui, rect: Rect, [rank, name, value]: [&str; 3], font: &FontId, colour: Color32) {
+    let inner = rect.shrink2(vec2(6.0, 0.0));
+    let middle = inner.with_min_x(inner.left() + RANK_WIDTH).with_max_x(rect.right() - VALUE_WIDTH - 4.0);
+    ui.painter().text(inner.left_center(), Align2::LEFT_CENTER, rank, font.clone(), theme::MUTED);
+    ui.painter_at(middle).text(middle.left_center(), Align2::LEFT_CENTER, name, font.clone(), colour);
+    ui.painter().text(inner.right_center(), Align2::RIGHT_CENTER, value, font.clone(), colour);
+}

@@ -1,0 +1,135 @@
+//! Colours, type and spacing. Greys and one accent, so that the data is the brightest thing in the window.
+
+use eframe::egui::epaint::text::{FontData, FontDefinitions};
+use eframe::egui::style::{HandleShape, ScrollStyle};
+use eframe::egui::{
+    Color32, Context, FontFamily, FontId, Frame, Margin, Shadow, Stroke, Style, TextStyle, Theme, vec2,
+};
+
+/// Behind menus, the status line and inset views.
+pub const DEEP: Color32 = Color32::from_rgb(17, 19, 23);
+pub const PANEL: Color32 = Color32::from_rgb(25, 27, 32);
+pub const CONTROL: Color32 = Color32::from_rgb(39, 42, 50);
+pub const HOVER: Color32 = Color32::from_rgb(53, 57, 67);
+pub const LINE: Color32 = Color32::from_rgb(43, 46, 54);
+pub const BRIGHT: Color32 = Color32::from_rgb(238, 240, 244);
+pub const TEXT: Color32 = Color32::from_rgb(205, 209, 217);
+pub const MUTED: Color32 = Color32::from_rgb(143, 149, 162);
+pub const ACCENT: Color32 = Color32::from_rgb(88, 166, 255);
+/// The accent as a background for text.
+pub const ACCENT_FILL: Color32 = Color32::from_rgb(36, 66, 107);
+pub const FAULT: Color32 = Color32::from_rgb(255, 123, 114);
+
+pub const ROW_HEIGHT: f32 = 22.0;
+pub const RADIUS: u8 = 4;
+/// Between a panel's edge and its contents.
+pub const PADDING: i8 = 12;
+
+const SEMIBOLD: &str = "Inter SemiBold";
+
+/// One of the renderer's colours.
+pub fn srgb([red, green, blue]: [u8; 3]) -> Color32 {
+    Color32::from_rgb(red, green, blue)
+}
+
+pub fn body() -> FontId {
+    FontId::proportional(12.5)
+}
+
+pub fn small() -> FontId {
+    FontId::proportional(11.0)
+}
+
+pub fn strong() -> FontId {
+    FontId::new(12.5, FontFamily::Name(SEMIBOLD.into()))
+}
+
+pub fn panel() -> Frame {
+    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(PADDING, 8))
+}
+
+/// The menu and status lines.
+pub fn bar() -> Frame {
+    Frame::new().fill(DEEP).inner_margin(Margin::symmetric(PADDING, 3))
+}
+
+/// Something that floats over the view.
+pub fn card() -> Frame {
+    Frame::new().fill(PANEL).stroke(Stroke::new(1.0, LINE)).corner_radius(6).inner_margin(10)
+}
+
+pub fn install(context: &Context) {
+    context.set_fonts(fonts());
+    context.set_theme(Theme::Dark);
+    context.style_mut_of(Theme::Dark, |style| {
+        set_metrics(style);
+        set_colours(style);
+    });
+}
+
+/// Inter with tabular digits, so that numbers line up and hold still as they change.
+fn fonts() -> FontDefinitions {
+    let mut fonts = FontDefinitions::default();
+    let fallbacks = fonts.families[&FontFamily::Proportional].clone();
+    let faces: [(_, _, &[u8]); 2] = [
+        ("Inter", FontFamily::Proportional, include_bytes!("../../assets/fonts/Inter-Regular.otf")),
+        (SEMIBOLD, strong().family, include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
+    ];
+    for (name, family, bytes) in faces {
+        fonts.font_data.insert(name.to_owned(), FontData::from_static(bytes).into());
+        fonts.families.insert(family, [&[name.to_owned()], &fallbacks[..]].concat());
+    }
+    fonts
+}
+
+fn set_metrics(style: &mut Style) {
+    style.text_styles.extend([
+        (TextStyle::Body, body()),
+        (TextStyle::Button, body()),
+        (TextStyle::Small, small()),
+        (TextStyle::Heading, strong()),
+    ]);
+    style.interaction.selectable_labels = false;
+    style.interaction.tooltip_delay = 0.4;
+    let spacing = &mut style.spacing;
+    spacing.item_spacing = vec2(6.0, 5.0);
+    spacing.button_padding = vec2(8.0, 3.0);
+    spacing.interact_size = vec2(ROW_HEIGHT, ROW_HEIGHT);
+    spacing.slider_rail_height = 3.0;
+    spacing.tooltip_width = 320.0;
+    spacing.combo_height = 400.0;
+    spacing.scroll = ScrollStyle { bar_width: 6.0, floating_allocated_width: 0.0, ..ScrollStyle::thin() };
+}
+
+fn set_colours(style: &mut Style) {
+    let visuals = &mut style.visuals;
+    let line = Stroke::new(1.0, LINE);
+    visuals.panel_fill = PANEL;
+    visuals.window_fill = PANEL;
+    visuals.window_stroke = Stroke::new(1.0, HOVER);
+    visuals.extreme_bg_color = DEEP;
+    visuals.weak_text_color = Some(MUTED);
+    visuals.selection.bg_fill = ACCENT_FILL;
+    visuals.selection.stroke = Stroke::new(1.0, BRIGHT);
+    visuals.popup_shadow = Shadow { offset: [0, 4], blur: 14, spread: 0, color: Color32::from_black_alpha(110) };
+    visuals.slider_trailing_fill = true;
+    visuals.handle_shape = HandleShape::Circle;
+    // A blinking cursor would redraw an idle window.
+    visuals.text_cursor.blink = false;
+    visuals.text_cursor.stroke.color = ACCENT;
+    let widgets = &mut visuals.widgets;
+    for (state, fill, text, border) in [
+        (&mut widgets.noninteractive, PANEL, TEXT, line),
+        (&mut widgets.inactive, CONTROL, TEXT, Stroke::NONE),
+        (&mut widgets.hovered, HOVER, BRIGHT, Stroke::NONE),
+        (&mut widgets.active, HOVER, BRIGHT, Stroke::NONE),
+        (&mut widgets.open, HOVER, BRIGHT, Stroke::NONE),
+    ] {
+        state.bg_fill = fill;
+        state.weak_bg_fill = fill;
+        state.bg_stroke = border;
+        state.fg_stroke = Stroke::new(1.0, text);
+        state.corner_radius = RADIUS.into();
+        state.expansion = 0.0;
+    }
+}

@@ -1,0 +1,92 @@
+//! Node names that never overlap.
+//!
+//! Names are placed greedily, the selection and its neighbours first and then by falling degree. Each takes the first
+//! side of its node that is free, or is left out; zooming in makes room for more.
+
+use std::collections::HashSet;
+
+use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Vec2, vec2};
+
+use super::project;
+use crate::app::theme;
+use crate::scene::{Layer, Workspace};
+
+/// These three bound a frame's work on a large graph.
+const MOST_PROJECTED: usize = 50_000;
+const MOST_TRIED: usize = 300;
+const MOST_PLACED: usize = 120;
+/// The room that a node takes, around its centre.
+const NODE_RADIUS: f32 = 7.0;
+const SIDES: [(Align2, Vec2); 4] = [
+    (Align2::LEFT_CENTER, Vec2::RIGHT),
+    (Align2::RIGHT_CENTER, Vec2::LEFT),
+    (Align2::CENTER_BOTTOM, Vec2::UP),
+    (Align2::CENTER_TOP, Vec2::DOWN),
+];
+
+pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) {
+    let mut placed = Vec::new();
+    for layer in workspace.scene.visible_layers().filter(|layer| layer.is_graph()) {
+        paint_layer(painter, view, workspace, layer, &mut placed);
+    }
+}
+
+fn paint_layer(painter: &Painter, view: Rect, workspace: &Workspace, layer: &Layer, placed: &mut Vec<Rect>) {
+    let selection = workspace.scene.selection.as_ref().filter(|selection| selection.layer == layer.id());
+    let chosen = selection.iter().map(|selection| (selection.row, theme::BRIGHT));
+    let near = selection.iter().flat_map(|selection| &selection.neighbours).map(|&(node, _)| (node, theme::BRIGHT));
+    let plain = if selection.is_some() { theme::MUTED } else { theme::TEXT };
+    let rest = workspace.details(layer).nodes_by_degree.iter().map(|&node| (node, plain));
+
+    let mut seen = HashSet::new();
+    let in_view = |(node, colour)| {
+        let at = project(&workspace.scene.camera, view, layer.position(node)?)?;
+        (view.contains(at) && seen.insert(node)).then_some((node, at, colour))
+    };
+    let nodes: Vec<_> =
+        chosen.chain(near).chain(rest).take(MOST_PROJECTED).filter_map(in_view).take(MOST_TRIED).collect();
+    let radius = NODE_RADIUS * layer.appearance.point_size;
+    let discs: Vec<_> = nodes.iter().map(|&(_, at, _)| Rect::from_center_size(at, Vec2::splat(1.4 * radius))).collect();
+
+    for (rank, &(node, at, colour)) in nodes.iter().enumerate() {
+        if placed.len() >= MOST_PLACED {
+            break;
+        }
+        let is_chosen = selection.is_some_and(|selection| selection.row == node);
+        let font = if is_chosen { theme::strong() } else { theme::small() };
+        let galley = painter.layout_no_wrap(layer.dataset.name_of(node as usize), font, colour);
+        let gap = radius + if is_chosen { 7.0 } else { 2.0 };
+        // A name had best cover no node at all, but may cover those that matter less than its own.
+        let side = |discs: &[Rect]| free_side(at, gap, galley.size(), view, &[placed, discs]);
+        let Some(rect) = side(&discs).or_else(|| side(&discs[..rank])) else { continue };
+        let halo = Color32::from_black_alpha(170);
+        for offset in [vec2(1.0, 0.0), vec2(-1.0, 0.0), vec2(0.0, 1.0), vec2(0.0, -1.0)] {
+            painter.galley_with_override_text_color(rect.min + offset, galley.clone(), halo);
+        }
+        painter.galley(rect.min, galley, colour);
+        placed.push(rect.expand2(vec2(3.0, 0.0)));
+    }
+}
+
+/// The first place beside a node where a name of `size` is in view and touches no obstacle.
+fn free_side(node: Pos2, gap: f32, size: Vec2, view: Rect, obstacles: &[&[Rect]]) -> Option<Rect> {
+    let is_free = |rect: &Rect| !obstacles.iter().copied().flatten().any(|other| other.intersects(*rect));
+    let places = SIDES.map(|(anchor, direction)| anchor.anchor_size(node + direction * gap, size));
+    places.into_iter().find(|rect| view.contains_rect(*rect) && is_free(rect))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_of_nodes_in_one_spot_take_different_sides_until_none_is_left() {
+        let view = Rect::from_min_size(Pos2::ZERO, Vec2::splat(200.0));
+        let mut placed = Vec::new();
+        while let Some(rect) = free_side(view.center(), 9.0, vec2(40.0, 12.0), view, &[&placed]) {
+            assert!(placed.iter().all(|other: &Rect| !other.intersects(rect)));
+            placed.push(rect);
+        }
+        assert_eq!(placed.len(), SIDES.len());
+    }
+}

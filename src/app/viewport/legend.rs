@@ -1,0 +1,75 @@
+//! What the active layer's colours mean.
+
+use eframe::egui::{Align2, Mesh, Painter, Rect, Vec2, pos2, vec2};
+
+use super::{MARGIN, plate};
+use crate::app::{format, theme};
+use crate::render::{Legend, ramp};
+use crate::scene::ColourMap;
+
+const LINE_HEIGHT: f32 = 16.0;
+const PADDING: Vec2 = vec2(10.0, 6.0);
+const RAMP_WIDTH: f32 = 160.0;
+
+pub fn paint(painter: &Painter, view: Rect, legend: &Legend) {
+    let write =
+        |painter: &Painter, at, anchor, text: &str, colour| painter.text(at, anchor, text, theme::small(), colour);
+    // Paints the plate and the title, and returns the line below the title.
+    let open = |title: &str, width: f32, lines: usize| {
+        let size = vec2(width, (lines + 1) as f32 * LINE_HEIGHT) + 2.0 * PADDING;
+        let rect = Align2::RIGHT_BOTTOM.align_size_within_rect(size, view.shrink(MARGIN));
+        plate(painter, rect);
+        let inner = rect.shrink2(PADDING);
+        let line = inner.with_max_y(inner.top() + LINE_HEIGHT);
+        let painter = painter.with_clip_rect(inner);
+        write(&painter, line.left_center(), Align2::LEFT_CENTER, title, theme::BRIGHT);
+        (painter, move |index: usize| line.translate(vec2(0.0, (index + 1) as f32 * LINE_HEIGHT)))
+    };
+    match legend {
+        Legend::Ramp { title, range, map } => {
+            let (painter, line) = open(title, RAMP_WIDTH, 2);
+            paint_ramp(&painter, line(0).shrink2(vec2(0.0, 4.0)), *map);
+            let [low, high] = ends(*range);
+            write(&painter, line(1).left_center(), Align2::LEFT_CENTER, &low, theme::TEXT);
+            write(&painter, line(1).right_center(), Align2::RIGHT_CENTER, &high, theme::TEXT);
+        }
+        Legend::Categories { title, entries, more } => {
+            let rest = (*more > 0).then(|| format!("and {} more", format::grouped(*more)));
+            let width = |text: &String| painter.layout_no_wrap(text.clone(), theme::small(), theme::TEXT).size().x;
+            let texts = entries.iter().map(|(name, _)| name).chain([title]).chain(&rest);
+            let widest = (texts.map(width).fold(0.0, f32::max) + 14.0).min(RAMP_WIDTH);
+            let (painter, line) = open(title, widest, entries.len() + rest.iter().len());
+            for (index, (name, colour)) in entries.iter().enumerate() {
+                let start = line(index).left_center();
+                painter.circle_filled(start + vec2(4.0, 0.0), 4.0, theme::srgb(*colour));
+                write(&painter, start + vec2(14.0, 0.0), Align2::LEFT_CENTER, name, theme::TEXT);
+            }
+            if let Some(rest) = rest {
+                write(&painter, line(entries.len()).left_center(), Align2::LEFT_CENTER, &rest, theme::MUTED);
+            }
+        }
+    }
+}
+
+/// Both ends of a range, with enough decimals to tell them apart however far from zero they lie.
+fn ends(range: [f64; 2]) -> [String; 2] {
+    match range.iter().all(|end| end.fract() == 0.0) {
+        true => range.map(|end| format::compact(end, 3)),
+        false => range.map(|end| format::aligned(end, range[1] - range[0], 3)),
+    }
+}
+
+pub fn paint_ramp(painter: &Painter, rect: Rect, map: ColourMap) {
+    const STRIPS: u32 = 32;
+    let mut mesh = Mesh::default();
+    for edge in 0..=STRIPS {
+        let share = edge as f32 / STRIPS as f32;
+        let (x, colour) = (rect.left() + rect.width() * share, theme::srgb(ramp(map, share.into())));
+        mesh.colored_vertex(pos2(x, rect.top()), colour);
+        mesh.colored_vertex(pos2(x, rect.bottom()), colour);
+    }
+    for corner in 0..2 * STRIPS {
+        mesh.add_triangle(corner, corner + 1, corner + 2);
+    }
+    painter.add(mesh);
+}

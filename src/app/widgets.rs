@@ -1,0 +1,162 @@
+//! The controls that every panel is made of. Each shows a value and returns the new one, if the user changed it.
+
+use std::ops::RangeInclusive;
+
+use eframe::egui::emath::Numeric;
+use eframe::egui::{Align, Align2, Button, Color32, DragValue, Label, Layout, Rect, Response, RichText, Role, Sense};
+use eframe::egui::{Slider, SliderClamping, Stroke, Ui, WidgetInfo, pos2, vec2};
+
+use super::theme;
+
+const LABEL_WIDTH: f32 = 66.0;
+const NUMBER_WIDTH: f32 = 54.0;
+
+/// A section's title, with room for buttons at its right.
+pub fn heading(ui: &mut Ui, title: &str, buttons: impl FnOnce(&mut Ui)) {
+    ends(ui, |ui| _ = ui.add(Label::new(RichText::new(title).heading().color(theme::BRIGHT)).truncate()), buttons);
+}
+
+/// One line with something at each end. The right end is laid out first, and the left gets what remains.
+pub fn ends(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui)) {
+    let size = vec2(ui.available_width(), theme::ROW_HEIGHT);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        right(ui);
+        ui.with_layout(Layout::left_to_right(Align::Center), left);
+    });
+}
+
+/// A line from edge to edge of a panel.
+pub fn divider(ui: &mut Ui) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 7.0));
+    let span = rect.x_range().expand(theme::PADDING.into());
+    ui.painter().hline(span, ui.painter().round_to_pixel_center(rect.center().y), Stroke::new(1.0, theme::LINE));
+}
+
+/// Small, quiet text that wraps.
+pub fn hint(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.add(Label::new(RichText::new(text).small().weak()).wrap())
+}
+
+/// Says what would fill an empty area.
+pub fn placeholder(ui: &mut Ui, height: f32, text: &str) {
+    ui.add_sized([ui.available_width(), height.max(0.0)], Label::new(RichText::new(text).weak()));
+}
+
+/// A label in the column that all panels share, and a control in the rest of the line.
+pub fn row<R>(ui: &mut Ui, label: &str, tooltip: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
+    let line = ui.horizontal(|ui| {
+        let (rect, response) = ui.allocate_exact_size(vec2(LABEL_WIDTH, theme::ROW_HEIGHT), Sense::hover());
+        ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, label, theme::body(), theme::MUTED);
+        response.on_hover_text(tooltip);
+        ui.name_inputs(label, control)
+    });
+    line.inner
+}
+
+/// A labelled logarithmic slider, with its value in a box that takes typing.
+pub fn slider<N: Numeric>(ui: &mut Ui, label: &str, tooltip: &str, value: N, range: RangeInclusive<N>) -> Option<N> {
+    row(ui, label, tooltip, |ui| {
+        let mut edited = value;
+        let width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
+        rail(ui, width, Slider::new(&mut edited, range.clone()).logarithmic(true)).on_hover_text(tooltip);
+        let number = DragValue::new(&mut edited).range(range).clamp_existing_to_range(false);
+        let number = number.speed(value.to_f64().abs() * 0.01).update_while_editing(false);
+        let number = if N::INTEGRAL { number } else { number.fixed_decimals(2) };
+        ui.spacing_mut().button_padding.x = 2.0;
+        ui.add_sized([NUMBER_WIDTH, theme::ROW_HEIGHT], number);
+        (edited != value).then_some(edited)
+    })
+}
+
+/// A bare slider of the given width, with a small bright handle.
+pub fn rail(ui: &mut Ui, width: f32, slider: Slider) -> Response {
+    let scope = ui.scope(|ui| {
+        let style = ui.style_mut();
+        style.spacing.slider_width = width;
+        style.visuals.selection.bg_fill = theme::ACCENT;
+        let widgets = &mut style.visuals.widgets;
+        widgets.inactive.bg_fill = theme::HOVER;
+        for state in [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active] {
+            state.fg_stroke.width = 2.5;
+            state.expansion = -5.8;
+        }
+        ui.add(slider.show_value(false).clamping(SliderClamping::Edits))
+    });
+    scope.inner
+}
+
+/// One of the choices of [`segmented`] or [`tabs`].
+pub struct Choice<'a, T> {
+    pub value: T,
+    pub label: &'a str,
+    pub tooltip: &'a str,
+    pub enabled: bool,
+}
+
+impl<'a, T> Choice<'a, T> {
+    pub fn new(value: T, label: &'a str, tooltip: &'a str) -> Self {
+        Self { value, label, tooltip, enabled: true }
+    }
+}
+
+/// Choices side by side in one box.
+pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[Choice<T>]) -> Option<T> {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
+    ui.painter().rect_filled(rect, theme::RADIUS, theme::DEEP);
+    choose(ui, rect, current, choices, |cell| (cell.shrink(1.0), theme::HOVER))
+}
+
+/// Choices side by side, with a line under the current one.
+pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[Choice<T>]) -> Option<T> {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 28.0));
+    ui.painter().hline(rect.x_range().expand(theme::PADDING.into()), rect.bottom(), Stroke::new(1.0, theme::LINE));
+    choose(ui, rect, current, choices, |cell| (cell.with_min_y(cell.bottom() - 2.0), theme::ACCENT))
+}
+
+fn choose<T: Copy + PartialEq>(
+    ui: &Ui,
+    rect: Rect,
+    current: T,
+    choices: &[Choice<T>],
+    mark: impl Fn(Rect) -> (Rect, Color32),
+) -> Option<T> {
+    let size = vec2(rect.width() / choices.len() as f32, rect.height());
+    let mut chosen = None;
+    for (place, choice) in choices.iter().enumerate() {
+        let cell = Rect::from_min_size(pos2(rect.left() + place as f32 * size.x, rect.top()), size);
+        let sense = if choice.enabled { Sense::click() } else { Sense::hover() };
+        let response = ui.interact(cell, ui.auto_id_with(choice.label), sense).on_hover_text(choice.tooltip);
+        let selected = choice.value == current;
+        response.widget_info(|| WidgetInfo::selected(Role::RadioButton, choice.enabled, selected, choice.label));
+        if selected {
+            let (marked, colour) = mark(cell);
+            ui.painter().rect_filled(marked, theme::RADIUS, colour);
+        }
+        let colour = match choice.enabled {
+            _ if selected => theme::BRIGHT,
+            false => theme::MUTED.gamma_multiply(0.45),
+            true if response.hovered() || response.has_focus() => theme::BRIGHT,
+            true => theme::MUTED,
+        };
+        ui.painter().text(cell.center(), Align2::CENTER_CENTER, choice.label, theme::body(), colour);
+        if response.clicked() && !selected {
+            chosen = Some(choice.value);
+        }
+    }
+    chosen
+}
+
+/// A labelled pair of choices for something that is on or off.
+pub fn switch(ui: &mut Ui, label: &str, tooltip: &str, on: bool, names: [&str; 2]) -> Option<bool> {
+    let choices = [Choice::new(true, names[0], tooltip), Choice::new(false, names[1], tooltip)];
+    row(ui, label, tooltip, |ui| segmented(ui, on, &choices))
+}
+
+/// A button as wide as the panel; in the accent colour if it is the thing to do next.
+pub fn wide_button(ui: &mut Ui, label: &str, primary: bool) -> Response {
+    let button = match primary {
+        true => Button::new(RichText::new(label).color(theme::BRIGHT)).fill(theme::ACCENT_FILL),
+        false => Button::new(label),
+    };
+    ui.add_sized([ui.available_width(), theme::ROW_HEIGHT], button)
+}

@@ -1,0 +1,87 @@
+//! Everything that a user can ask for. Panels emit these, and [`Workspace::apply`] alone carries them out.
+
+use std::path::PathBuf;
+
+use super::{Appearance, Devices, LayerId, Notice, Task, Transport, ViewChange, WalkSettings, Workspace};
+use crate::samples::Sample;
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Open(PathBuf),
+    OpenSample(Sample),
+    /// Makes a layer the one that the panels show and act on.
+    Activate(LayerId),
+    SetVisible(LayerId, bool),
+    Remove(LayerId),
+    SetAppearance(LayerId, Appearance),
+    /// Lays a graph out afresh, in 2 or 3 dimensions.
+    LayOut(LayerId, usize),
+    View(ViewChange),
+
+    Select(LayerId, u32),
+    /// Selects a row and brings it into view.
+    GoTo(LayerId, u32),
+    /// Goes to the active layer's row with this name or index, or to the one nearest to these coordinates.
+    Find(String),
+    /// Drops the selection and its walks.
+    Clear,
+    SetK(usize),
+
+    /// Joins each point of a layer to its nearest, and shows the edges.
+    BuildGraph(LayerId),
+    RemoveGraph(LayerId),
+    SetGraphK(usize),
+
+    /// Walks from the selection, building a kNN graph first if its layer has no edges.
+    StartWalks,
+    StopWalks,
+    SetWalkSettings(WalkSettings),
+    Transport(Transport),
+
+    SetDevices(Devices),
+    Cancel(Task),
+    Post(Notice),
+    Dismiss(Notice),
+}
+
+impl Workspace {
+    /// Carries out an action, or starts the job that will. It never waits.
+    pub fn apply(&mut self, action: Action) {
+        match action {
+            Action::Open(path) => self.open(path),
+            Action::OpenSample(sample) => self.open_sample(sample),
+            Action::Activate(layer) => self.activate(layer),
+            Action::SetVisible(layer, visible) => self.set_visible(layer, visible),
+            Action::Remove(layer) => self.remove(layer),
+            Action::SetAppearance(layer, appearance) => {
+                if let Some(layer) = self.scene.layer_mut(layer) {
+                    layer.appearance = appearance;
+                }
+            }
+            Action::LayOut(layer, dim) => self.lay_out(layer, dim),
+            Action::View(change) => self.change_view(change),
+            Action::Select(layer, row) => self.select(layer, row),
+            Action::GoTo(layer, row) => self.go_to(layer, row),
+            Action::Find(text) => self.find(text),
+            Action::Clear => self.clear_selection(),
+            Action::SetK(k) => {
+                self.settings.k = k;
+                self.request_neighbours();
+            }
+            Action::BuildGraph(layer) => self.build_graph(layer, Self::show_edges),
+            Action::RemoveGraph(layer) => self.remove_graph(layer),
+            Action::SetGraphK(k) => self.set_graph_k(k),
+            Action::StartWalks => self.start_walks(),
+            Action::StopWalks => self.stop_walks(),
+            Action::SetWalkSettings(settings) => {
+                self.settings.walks = settings;
+                self.refresh_walks();
+            }
+            Action::Transport(transport) => self.transport(transport),
+            Action::SetDevices(devices) => self.set_devices(devices),
+            Action::Cancel(task) => self.jobs.cancel(|running| *running == task),
+            Action::Post(notice) => self.notices.post(notice),
+            Action::Dismiss(notice) => self.notices.dismiss(&notice),
+        }
+    }
+}

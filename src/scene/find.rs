@@ -1,0 +1,67 @@
+//! Turns what the user typed into a row: a name, an index, coordinates, or part of a name, in that order.
+
+use super::jobs::Fault;
+use super::{Task, Workspace};
+use crate::compute::Run;
+use crate::compute::search::Index;
+use crate::data::{Dataset, Matrix, Progress};
+
+impl Workspace {
+    pub(super) fn find(&mut self, text: String) {
+        let Some(layer) = self.active_layer().filter(|_| !text.trim().is_empty()) else { return };
+        let (id, dataset, index) = (layer.id(), layer.dataset.clone(), self.details(layer).index.clone());
+        let device = self.settings.devices.first();
+        let look_up = move |progress: &Progress| {
+            let run = Run { device, progress: progress.clone() };
+            let found = row_for(text.trim(), &dataset, index.as_deref(), &run);
+            // Remarks on the device belong to the timings, which the selection is about to renew.
+            progress.take_notes();
+            found
+        };
+        self.request(Task::Find, "Find", look_up, move |this, row| this.go_to(id, row));
+    }
+}
+
+fn row_for(text: &str, dataset: &Dataset, index: Option<&Index>, run: &Run) -> Result<u32, Fault> {
+    let names = dataset.names.as_deref().map_or(&[][..], Vec::as_slice);
+    if let Some(row) = names.iter().position(|name| name == text) {
+        return Ok(row as u32);
+    }
+    // Where nodes are named by numbers, an index would select a node with another name.
+    let numbered = names.iter().any(|name| name.parse::<u64>().is_ok());
+    if let Some(row) = text.replace('\u{202f}', "").parse::<u64>().ok().filter(|_| !numbered) {
+        let last = dataset.len() as u64 - 1;
+        return if row <= last {
+            Ok(row as u32)
+        } else {
+            Err(format!("Indices run from 0 to {last}, not {row}.").into())
+        };
+    }
+    let points = dataset.positions.as_ref().or(dataset.features.as_ref());
+    if let (Some(index), Some(points), Some(numbers)) = (index, points, coordinates(text)) {
+        if numbers.len() != points.dim() {
+            return Err(format!("Give a whole index or {} coordinates, not “{text}”.", points.dim()).into());
+        }
+        let query = Matrix::new(numbers, points.dim());
+        // A query in another precision would need a second tree.
+        let query = if matches!(**points, Matrix::F32(_)) { Matrix::F32(query.to_rows()) } else { query };
+        let nearest = index.nearest(&query, run)?.value;
+        return nearest.of(0).next().map(|(row, _)| row).ok_or_else(|| format!("No point is near {text}.").into());
+    }
+    let part = text.to_lowercase();
+    let matching = names.iter().enumerate().filter(|(_, name)| !numbered && name.to_lowercase().contains(&part));
+    match matching.min_by_key(|(_, name)| name.len()) {
+        Some((row, _)) => Ok(row as u32),
+        None if names.is_empty() => Err(format!("“{text}” is neither an index nor coordinates.").into()),
+        None => Err(format!("Nothing is named “{text}”.").into()),
+    }
+}
+
+/// Finite numbers between spaces, commas or brackets, as other programs print a position.
+fn coordinates(text: &str) -> Option<Vec<f64>> {
+    let words = text.split(|letter: char| letter.is_whitespace() || ",;()[]".contains(letter));
+    words
+        .filter(|word| !word.is_empty())
+        .map(|word| word.parse().ok().filter(|value: &f64| value.is_finite()))
+        .collect()
+}

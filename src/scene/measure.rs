@@ -1,0 +1,95 @@
+//! Runs an operator on the chosen device, or on both, and remembers how long the latest runs took.
+
+use std::collections::VecDeque;
+
+use crate::compute::{self, Device, Phase, Run, Timed, Timings};
+use crate::data::Progress;
+
+/// How many runs the history keeps.
+pub const HISTORY_LENGTH: usize = 32;
+
+/// Where the explorer's work runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Devices {
+    One(Device),
+    /// On CUDA and then on the CPU, to compare their speed and their results.
+    Both,
+}
+
+/// One run of an operator.
+#[derive(Clone, Debug)]
+pub struct Measurement {
+    /// What was computed, such as "16 nearest".
+    pub title: String,
+    pub timings: Timings,
+    pub comparison: Option<Comparison>,
+    /// The operator's remarks, such as why it chose the CPU.
+    pub notes: Vec<String>,
+}
+
+/// The CPU's run of work that also ran on CUDA.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub cpu: Timings,
+    /// Whether the two results are the same in every bit.
+    pub agree: bool,
+}
+
+impl Measurement {
+    /// How many times longer the CPU took than CUDA. Starting CUDA happens once, so it is left out.
+    pub fn ratio(&self) -> Option<f64> {
+        let seconds = |timings: &Timings| (timings.total() - timings.get(Phase::Prepare)).as_secs_f64();
+        Some(seconds(&self.comparison.as_ref()?.cpu) / seconds(&self.timings)).filter(|ratio| ratio.is_finite())
+    }
+}
+
+impl Devices {
+    /// The device whose result is used.
+    pub(super) fn first(self) -> Device {
+        match self {
+            Self::One(device) => device,
+            Self::Both => Device::Cuda,
+        }
+    }
+
+    pub(super) fn measure<T: PartialEq>(
+        self,
+        title: impl Into<String>,
+        progress: &Progress,
+        operator: impl Fn(&Run) -> compute::Result<Timed<T>>,
+    ) -> compute::Result<(T, Measurement)> {
+        let on = |device| operator(&Run { device, progress: progress.clone() });
+        let result = on(self.first())?;
+        let second = (self == Self::Both).then(|| on(Device::Cpu)).transpose()?;
+        let comparison = second.map(|cpu| Comparison { agree: cpu.value == result.value, cpu: cpu.timings });
+        let notes = progress.take_notes();
+        Ok((result.value, Measurement { title: title.into(), timings: result.timings, comparison, notes }))
+    }
+}
+
+/// The latest values of something, oldest first.
+#[derive(Debug)]
+pub struct History<T>(VecDeque<T>);
+
+impl<T> Default for History<T> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<T> History<T> {
+    pub fn push(&mut self, value: T) {
+        if self.0.len() == HISTORY_LENGTH {
+            self.0.pop_front();
+        }
+        self.0.push_back(value);
+    }
+
+    pub fn latest(&self) -> Option<&T> {
+        self.0.back()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
+        self.0.iter()
+    }
+}

@@ -1,0 +1,175 @@
+//! Files and samples become layers; layers are shown, hidden and removed.
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::jobs::Fault;
+use super::{Layer, LayerId, Task, Workspace};
+use crate::compute::search::{Index, MAX_TREE_DIM};
+use crate::compute::walk::Walker;
+use crate::data::{Dataset, Graph, Matrix, Progress};
+use crate::io;
+use crate::samples::Sample;
+
+/// What the explorer keeps about a layer, beyond what is drawn.
+pub struct Details {
+    pub sample: Option<Sample>,
+    /// The k of the layer's graph, if that was built from its points.
+    pub graph_k: Option<usize>,
+    /// 2 or 3, if the layer's positions come from a layout.
+    pub layout_dim: Option<usize>,
+    /// A graph's nodes, the best connected first: the order in which they get labels.
+    pub nodes_by_degree: Vec<u32>,
+    pub(super) index: Option<Arc<Index>>,
+    pub(super) own_edges: Option<Edges>,
+    pub(super) knn_edges: Option<Edges>,
+}
+
+/// What is kept about a graph.
+pub(super) struct Edges {
+    count: usize,
+    pub walker: Arc<Walker>,
+}
+
+impl Edges {
+    /// Reads every edge.
+    pub fn of(graph: &Arc<Graph>) -> Self {
+        Self { count: graph.edge_count(), walker: Arc::new(Walker::new(Arc::clone(graph))) }
+    }
+}
+
+impl Details {
+    /// Of the graph that the layer shows.
+    pub fn edge_count(&self) -> Option<usize> {
+        self.edges().map(|edges| edges.count)
+    }
+
+    pub(super) fn edges(&self) -> Option<&Edges> {
+        self.knn_edges.as_ref().or(self.own_edges.as_ref())
+    }
+}
+
+impl Workspace {
+    pub(super) fn open(&mut self, path: PathBuf) {
+        self.jobs.cancel(|task| *task == Task::OpenSample);
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        let (task, title, options) = (Task::Open(path.clone()), format!("Opening {name}"), self.settings.read.clone());
+        let load = move |progress: &Progress| prepare(name, io::read(&path, &options, progress)?, progress);
+        self.request(task, title, load, |this, (layer, details)| this.add(layer, details));
+    }
+
+    pub(super) fn open_sample(&mut self, sample: Sample) {
+        let load = move |progress: &Progress| {
+            let (layer, details) = prepare(sample.title().to_owned(), sample.load(), progress)?;
+            Ok((sample.showcase_row(&layer.dataset), layer, Details { sample: Some(sample), ..details }))
+        };
+        self.request(
+            Task::OpenSample,
+            format!("Opening {}", sample.title()),
+            load,
+            move |this, (row, layer, details)| {
+                if let Some((&earlier, _)) = this.details.iter().find(|(_, details)| details.sample == Some(sample)) {
+                    this.remove(earlier);
+                }
+                let id = layer.id();
+                this.scene.camera.up = super::Up::Z;
+                this.add(layer, details);
+                if let Some((eye, target)) = sample.viewpoint() {
+                    this.scene.camera.look_at(eye, target);
+                }
+                this.select(id, row);
+            },
+        );
+    }
+
+    fn add(&mut self, layer: Layer, details: Details) {
+        let needs_layout = layer.positions().is_none();
+        let id = self.scene.add(layer);
+        self.details.insert(id, details);
+        self.bring_forward(id);
+        self.frame_new_layer();
+        if needs_layout {
+            self.lay_out(id, 2);
+        }
+    }
+
+    /// Shows and activates a layer, and hides those that would only lie across it: files share one frame of
+    /// reference, but a sample or a layout has its own.
+    pub(super) fn bring_forward(&mut self, id: LayerId) {
+        let Some(layer) = self.scene.layer(id) else { return };
+        let stands_alone = |layer: &Layer| {
+            self.details(layer).sample.is_some() || (layer.is_graph() && layer.dataset.positions.is_none())
+        };
+        let others = self.scene.layers.iter().filter(|other| other.id() != id);
+        let clashing: Vec<_> =
+            others.filter(|other| stands_alone(layer) || stands_alone(other)).map(Layer::id).collect();
+        clashing.into_iter().for_each(|other| self.set_visible(other, false));
+        self.set_visible(id, true);
+        self.activate(id);
+    }
+
+    pub(super) fn activate(&mut self, id: LayerId) {
+        if self.active != Some(id) && self.scene.layer(id).is_some() {
+            self.clear_selection();
+            self.active = Some(id);
+        }
+    }
+
+    pub(super) fn set_visible(&mut self, id: LayerId, visible: bool) {
+        if let Some(layer) = self.scene.layer_mut(id) {
+            layer.visible = visible;
+        }
+        if !visible && self.active == Some(id) {
+            self.clear_selection();
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: LayerId) {
+        self.jobs.cancel(|task| matches!(task, Task::Layout(layer) | Task::Graph(layer) if *layer == id));
+        self.scene.layers.retain(|layer| layer.id() != id);
+        self.details.remove(&id);
+        if self.active == Some(id) {
+            self.clear_selection();
+            self.active = self.scene.visible_layers().last().or(self.scene.layers.last()).map(Layer::id);
+        }
+    }
+}
+
+/// Does all that takes time in making a layer, on the thread that loaded it.
+fn prepare(name: String, dataset: Dataset, progress: &Progress) -> Result<(Layer, Details), Fault> {
+    if dataset.is_empty() {
+        return Err(format!("{name} holds no points or nodes.").into());
+    }
+    let mut layer = Layer::new(name, dataset);
+    let mut nodes_by_degree = Vec::new();
+    let mut searched = layer.dataset.positions.clone();
+    if let Some(graph) = layer.graph.as_ref().filter(|_| layer.is_graph()) {
+        nodes_by_degree.extend(0..graph.node_count() as u32);
+        nodes_by_degree.sort_by_key(|&node| Reverse(graph.neighbours(node).len()));
+    } else if let (None, Some(features)) = (&searched, layer.dataset.features.clone()) {
+        if features.dim() > 3 {
+            let search = match features.dim() {
+                ..=MAX_TREE_DIM => "Search uses them all".to_owned(),
+                _ => format!("Search works in at most {MAX_TREE_DIM}"),
+            };
+            progress.note(format!("The view shows the first 3 of {} columns. {search}.", features.dim()));
+        }
+        let leading = (0..features.len()).flat_map(|row| features.position(row)).collect();
+        layer.set_positions(Arc::new(Matrix::new::<f64>(leading, 3)));
+        searched = Some(features);
+    }
+    if layer.positions().is_some() && layer.bounds().is_none() {
+        return Err(format!("{} has no point with finite coordinates.", layer.name).into());
+    }
+    let details = Details {
+        sample: None,
+        graph_k: None,
+        layout_dim: None,
+        nodes_by_degree,
+        index: searched.map(|points| Arc::new(Index::new(points))),
+        own_edges: layer.graph.as_ref().map(Edges::of),
+        knn_edges: None,
+    };
+    Ok((layer, details))
+}

@@ -1,0 +1,132 @@
+//! Walks from the selection, and their playback. While they show, they follow the selection and the settings.
+
+use std::sync::Arc;
+
+use super::{LayerId, Playback, Selection, Task, Workspace};
+use crate::compute::walk::Plan;
+use crate::data::{Progress, Walks};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct WalkSettings {
+    pub p: f64,
+    pub q: f64,
+    pub length: usize,
+    pub count: u64,
+    pub seed: u64,
+}
+
+impl Default for WalkSettings {
+    /// Few enough walks to tell apart.
+    fn default() -> Self {
+        Self { p: 1.0, q: 1.0, length: 80, count: 10, seed: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Transport {
+    /// Plays or pauses. At the end it plays from the start, and without walks it starts some.
+    Toggle,
+    /// Pauses at a step.
+    Seek(f64),
+    /// Pauses at the next whole step.
+    Forward,
+    /// Pauses at the previous whole step.
+    Back,
+    /// Steps a second.
+    SetSpeed(f64),
+}
+
+impl Workspace {
+    /// Whether walks are showing or on their way.
+    pub fn is_walking(&self) -> bool {
+        self.scene.playback.is_some() || self.is_running(&Task::Walks)
+    }
+
+    pub(super) fn start_walks(&mut self) {
+        let Some((_, layer)) = self.selected() else { return };
+        let id = layer.id();
+        if layer.graph.is_some() {
+            self.stop_walks();
+            self.request_walks();
+        } else if !self.is_running(&Task::Graph(id)) {
+            self.build_graph(id, |this, id| {
+                if this.active == Some(id) {
+                    this.request_walks();
+                }
+            });
+        }
+    }
+
+    pub(super) fn stop_walks(&mut self) {
+        self.jobs.cancel(|task| *task == Task::Walks);
+        self.scene.playback = None;
+    }
+
+    pub(super) fn refresh_walks(&mut self) {
+        if self.is_walking() {
+            self.request_walks();
+        }
+    }
+
+    fn request_walks(&mut self) {
+        let Some((&Selection { layer: id, row, .. }, layer)) = self.selected() else { return };
+        let Some(walker) = self.details(layer).edges().map(|edges| Arc::clone(&edges.walker)) else { return };
+        let (WalkSettings { p, q, length, count, seed }, devices) = (self.settings.walks, self.settings.devices);
+        let plan = Plan { p, q, length, seed, starts: vec![row], walks_per_start: count, with_edges: false };
+        let walk = move |progress: &Progress| {
+            let title = format!("Walks, {count} × {length} steps");
+            Ok(devices.measure(title, progress, |run| walker.walks(&plan, 0..count, run))?)
+        };
+        self.request(Task::Walks, "Walking", walk, move |this, (walks, measurement)| {
+            this.record(Task::Walks, measurement);
+            if this.selection_at(id, row).is_some() {
+                this.show_walks(id, Arc::new(walks));
+            }
+        });
+    }
+
+    fn show_walks(&mut self, id: LayerId, walks: Arc<Walks>) {
+        match &mut self.scene.playback {
+            // Only the settings changed: stay at this step, where their effect can be seen.
+            Some(playback) if playback.walks.nodes.first() == walks.nodes.first() => {
+                playback.step = playback.step.min(walks.length as f64);
+                playback.walks = walks;
+            }
+            Some(playback) => *playback = Playback { speed: playback.speed, ..Playback::new(id, walks) },
+            None => {
+                self.scene.playback = Some(Playback::new(id, walks));
+                // On a dense scan, whole walks fit in a few pixels.
+                if self.scene.layer(id).is_some_and(|layer| !layer.is_graph()) {
+                    self.fit_selection();
+                }
+            }
+        }
+    }
+
+    pub(super) fn transport(&mut self, transport: Transport) {
+        let Some(playback) = &mut self.scene.playback else {
+            if matches!(transport, Transport::Toggle) {
+                self.start_walks();
+            }
+            return;
+        };
+        let end = playback.walks.length as f64;
+        let (step, playing) = match transport {
+            Transport::Toggle if playback.step >= end => (0.0, true),
+            Transport::Toggle => (playback.step, !playback.playing),
+            Transport::Seek(step) => (step, false),
+            Transport::Forward => (playback.step.floor() + 1.0, false),
+            Transport::Back => (playback.step.ceil() - 1.0, false),
+            Transport::SetSpeed(speed) => return playback.speed = speed,
+        };
+        playback.step = step.clamp(0.0, end);
+        playback.playing = playing;
+    }
+
+    pub(super) fn advance_playback(&mut self, seconds: f64) {
+        let Some(playback) = self.scene.playback.as_mut().filter(|playback| playback.playing) else { return };
+        let end = playback.walks.length as f64;
+        playback.step = (playback.step + seconds * playback.speed).min(end);
+        playback.playing = playback.step < end;
+    }
+}

@@ -1,0 +1,170 @@
+//! A scene together with the settings, jobs and messages around it: all of the explorer but its window.
+//!
+//! A job works on shared, unchanging inputs and hands back a change, which [`Workspace::update`] makes between
+//! frames. A job that fails or is cancelled hands back nothing, so the scene stays as it was.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::jobs::{Fault, Jobs};
+use super::view::View;
+use super::{Details, Devices, History, Layer, LayerId, Measurement, Notice, Notices, Scene, WalkSettings};
+use crate::compute::{self, Device};
+use crate::data::Progress;
+use crate::io::ReadOptions;
+
+/// A kind of job. Of each kind, one runs at a time and the newest request wins.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Task {
+    WarmUp,
+    Open(PathBuf),
+    OpenSample,
+    Layout(LayerId),
+    Find,
+    Neighbours,
+    Graph(LayerId),
+    Walks,
+}
+
+/// What the tools are set to.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Neighbours found for the selection.
+    pub k: usize,
+    /// Neighbours of each point in a kNN graph.
+    pub graph_k: usize,
+    pub walks: WalkSettings,
+    pub devices: Devices,
+    pub read: ReadOptions,
+}
+
+/// A job under way, as the status line shows it.
+pub struct Activity<'a> {
+    pub task: &'a Task,
+    pub title: &'a str,
+    pub progress: &'a Progress,
+    pub age: Duration,
+}
+
+type Change = Box<dyn FnOnce(&mut Workspace) + Send>;
+
+/// Read it freely; change it only through [`Workspace::apply`] and [`Workspace::update`].
+pub struct Workspace {
+    pub scene: Scene,
+    pub settings: Settings,
+    pub notices: Notices,
+    pub measurements: History<Measurement>,
+    /// The card's name, or why CUDA cannot run; `None` until that is known.
+    pub cuda: Option<Result<&'static str, &'static str>>,
+    /// Points just beyond the selection's neighbours, which set those in context.
+    pub surroundings: Vec<u32>,
+    pub(super) active: Option<LayerId>,
+    pub(super) details: HashMap<LayerId, Details>,
+    pub(super) view: View,
+    pub(super) jobs: Jobs<Task, Change>,
+    last_measured: Option<Task>,
+}
+
+impl Workspace {
+    /// Starts CUDA in the background. `wake` is called from other threads when there is something to `update`.
+    pub fn new(read: ReadOptions, device: Device, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let devices = Devices::One(device);
+        let mut workspace = Self {
+            scene: Scene::default(),
+            settings: Settings { k: 16, graph_k: 8, walks: WalkSettings::default(), devices, read },
+            notices: Notices::default(),
+            measurements: History::default(),
+            cuda: None,
+            surroundings: Vec::new(),
+            active: None,
+            details: HashMap::new(),
+            view: View::default(),
+            jobs: Jobs::new(wake),
+            last_measured: None,
+        };
+        let title = "Starting CUDA";
+        workspace.request(Task::WarmUp, title, |_| Ok(compute::cuda_status()), |this, status| this.cuda = Some(status));
+        let warm_up = |_: &Progress| {
+            compute::warm_up();
+            Ok(())
+        };
+        workspace.request(Task::WarmUp, title, warm_up, |_, ()| {});
+        workspace
+    }
+
+    /// Takes in finished jobs, and moves flights and walks on by `seconds`.
+    pub fn update(&mut self, seconds: f64) {
+        // Collected first, so that a job which starts its successor, as a layout does, gets one turn a frame.
+        let finished: Vec<_> = std::iter::from_fn(|| self.jobs.take_finished()).collect();
+        for job in finished {
+            match job.result {
+                Ok(change) => {
+                    self.notices.resolve(&job.title);
+                    change(self);
+                }
+                Err(cause) => self.notices.post(Notice::fault(&job.title, cause)),
+            }
+            if !job.notes.is_empty() {
+                self.notices.post(Notice::note(job.title, job.notes.join("\n")));
+            }
+        }
+        self.advance_flight(seconds);
+        self.advance_playback(seconds);
+    }
+
+    /// Whether the next `update` will change the picture even if no job ends.
+    pub fn is_animating(&self) -> bool {
+        self.view.is_flying() || self.scene.playback.as_ref().is_some_and(|playback| playback.playing)
+    }
+
+    /// The jobs under way, oldest first.
+    pub fn activities(&self) -> impl Iterator<Item = Activity<'_>> {
+        let jobs = self.jobs.running().iter();
+        jobs.map(|job| Activity { task: &job.key, title: &job.title, progress: &job.progress, age: job.age() })
+    }
+
+    pub fn is_running(&self, task: &Task) -> bool {
+        self.activities().any(|activity| activity.task == task)
+    }
+
+    /// The layer that the panels show and act on. A selection is always in it.
+    pub fn active_layer(&self) -> Option<&Layer> {
+        self.scene.layer(self.active?)
+    }
+
+    /// # Panics
+    /// If the layer is not in this workspace.
+    pub fn details(&self, layer: &Layer) -> &Details {
+        &self.details[&layer.id()]
+    }
+
+    /// Runs `work` in the background, and later `finish` here with what it gave.
+    pub(super) fn request<T: Send + 'static>(
+        &mut self,
+        task: Task,
+        title: impl Into<String>,
+        work: impl FnOnce(&Progress) -> Result<T, Fault> + Send + 'static,
+        finish: impl FnOnce(&mut Self, T) + Send + 'static,
+    ) {
+        self.jobs.request(task, title, move |progress| {
+            let value = work(progress)?;
+            Ok(Box::new(move |workspace: &mut Self| finish(workspace, value)) as Change)
+        });
+    }
+
+    pub(super) fn record(&mut self, task: Task, measurement: Measurement) {
+        self.last_measured = Some(task);
+        self.measurements.push(measurement);
+    }
+
+    /// Also repeats the latest work, so that the timings answer at once.
+    pub(super) fn set_devices(&mut self, devices: Devices) {
+        self.settings.devices = devices;
+        match self.last_measured {
+            Some(Task::Graph(layer)) if self.has_knn_graph(layer) => self.build_graph(layer, |_, _| {}),
+            Some(Task::Walks) if self.is_walking() => self.refresh_walks(),
+            _ => self.request_neighbours(),
+        }
+    }
+}

@@ -1,0 +1,251 @@
+//! The explorer's logic without its window: actions in, state out.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use nearwalk::compute::{self, Device};
+use nearwalk::io::ReadOptions;
+use nearwalk::samples::Sample;
+use nearwalk::scene::{Action, Devices, LayerId, Task, Transport, ViewChange, WalkSettings, Workspace};
+use tempfile::TempDir;
+
+/// Points along each side of the test grid. The point at (x, y) has the index `y * SIDE + x`.
+pub const SIDE: u32 = 21;
+pub const CENTRE: u32 = SIDE * SIDE / 2;
+/// Only a hang takes this long.
+pub const PATIENCE: Duration = Duration::from_secs(180);
+
+/// A folder of input files.
+pub struct Files(TempDir);
+
+impl Files {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::write(&path, text).unwrap();
+        path
+    }
+
+    /// A flat grid of unit spacing with a corner at `origin`, each point with a `level` equal to its x.
+    pub fn grid(&self, name: &str, origin: [f64; 2]) -> PathBuf {
+        let mut text = format!("ply\nformat ascii 1.0\nelement vertex {}\n", SIDE * SIDE);
+        text += "property double x\nproperty double y\nproperty double z\nproperty float level\nend_header\n";
+        for (x, y) in (0..SIDE * SIDE).map(|row| (f64::from(row % SIDE), f64::from(row / SIDE))) {
+            writeln!(text, "{} {} 0 {x}", origin[0] + x, origin[1] + y).unwrap();
+        }
+        self.write(name, &text)
+    }
+
+    pub fn friends(&self) -> PathBuf {
+        self.write("friends.edgelist", "ada bob 1\nada cleo 5\nada dirk 2.5\nbob cleo 1\ndirk edna 1\n")
+    }
+}
+
+fn settle(workspace: &mut Workspace) {
+    let started = Instant::now();
+    while workspace.activities().next().is_some() {
+        assert!(started.elapsed() < PATIENCE, "jobs never ended");
+        std::thread::sleep(Duration::from_millis(1));
+        workspace.update(0.0);
+    }
+}
+
+fn perform(workspace: &mut Workspace, actions: impl IntoIterator<Item = Action>) {
+    actions.into_iter().for_each(|action| workspace.apply(action));
+    settle(workspace);
+}
+
+fn opened(path: PathBuf) -> (Workspace, LayerId) {
+    let mut workspace = Workspace::new(ReadOptions::default(), Device::Auto, || {});
+    perform(&mut workspace, [Action::Open(path)]);
+    let id = workspace.active_layer().expect("the file opens").id();
+    (workspace, id)
+}
+
+fn grid() -> (Workspace, LayerId) {
+    opened(Files::new().grid("grid.ply", [0.0; 2]))
+}
+
+fn selected(workspace: &Workspace) -> (u32, &[(u32, f64)]) {
+    let selection = workspace.scene.selection.as_ref().expect("something is selected");
+    (selection.row, &selection.neighbours)
+}
+
+fn faults(workspace: &Workspace) -> Vec<&str> {
+    workspace.notices.shown().iter().filter(|notice| notice.is_fault).map(|notice| notice.text.as_str()).collect()
+}
+
+#[test]
+fn the_newest_selection_and_k_win() {
+    let (mut workspace, id) = grid();
+    let flurry = (1..40).flat_map(|k| [Action::Select(id, k), Action::SetK(k as usize)]);
+    perform(&mut workspace, flurry.chain([Action::Select(id, CENTRE), Action::SetK(4)]));
+    let cross = [CENTRE - SIDE, CENTRE - 1, CENTRE + 1, CENTRE + SIDE].map(|row| (row, 1.0));
+    assert_eq!(selected(&workspace), (CENTRE, &cross[..]));
+    assert_eq!(workspace.measurements.latest().unwrap().title, "4 nearest");
+}
+
+#[test]
+fn a_k_beyond_the_cloud_lists_every_other_point() {
+    let (mut workspace, id) = grid();
+    perform(&mut workspace, [Action::SetK(4096), Action::Select(id, 0)]);
+    assert_eq!(selected(&workspace).1.len() as u32, SIDE * SIDE - 1);
+}
+
+#[test]
+fn a_late_answer_does_not_bring_back_a_cleared_selection() {
+    let (mut workspace, id) = grid();
+    perform(&mut workspace, [Action::Select(id, 3), Action::StartWalks, Action::Clear]);
+    assert!(workspace.scene.selection.is_none() && workspace.scene.playback.is_none());
+}
+
+#[test]
+fn find_takes_an_index_or_survey_coordinates() {
+    let (mut workspace, _) = opened(Files::new().grid("survey.ply", [500_000.0, 5_000_000.0]));
+    for (text, row) in [(" 17 ", 17), ("500003.2 5000001.9 0.4", 2 * SIDE + 3), ("(0, 0, 0)", 0)] {
+        perform(&mut workspace, [Action::Find(text.into())]);
+        assert_eq!(selected(&workspace).0, row, "{text}");
+    }
+    for (text, cause) in [("441", "0 to 440"), ("1 2", "3 coordinates"), ("nan 0 0", "neither"), ("-1", "index")] {
+        perform(&mut workspace, [Action::Find(text.into())]);
+        assert!(faults(&workspace)[0].contains(cause), "{text}: {:?}", faults(&workspace));
+        assert_eq!(selected(&workspace).0, 0);
+    }
+    perform(&mut workspace, [Action::Find("5".into())]);
+    assert!(faults(&workspace).is_empty());
+}
+
+#[test]
+fn a_graph_is_laid_out_and_lists_a_nodes_edges_by_weight() {
+    let (mut workspace, _) = opened(Files::new().friends());
+    perform(&mut workspace, [Action::Find("AD".into())]);
+    let layer = workspace.active_layer().unwrap();
+    let (row, neighbours) = selected(&workspace);
+    assert_eq!(layer.dataset.name_of(row as usize), "ada");
+    let named: Vec<_> =
+        neighbours.iter().map(|&(node, weight)| (layer.dataset.name_of(node as usize), weight)).collect();
+    assert_eq!(named, [("cleo".into(), 5.0), ("dirk".into(), 2.5), ("bob".into(), 1.0)]);
+    assert!(layer.bounds().unwrap().diagonal() > 0.0);
+}
+
+#[test]
+fn a_number_that_names_no_node_is_not_taken_for_an_index() {
+    let (mut workspace, _) = opened(Files::new().write("numbered.edgelist", "10 20\n20 30\n"));
+    perform(&mut workspace, [Action::Find("1".into())]);
+    assert!(workspace.scene.selection.is_none());
+    assert_eq!(faults(&workspace), ["Nothing is named “1”."]);
+}
+
+#[test]
+fn a_bad_file_is_reported_and_changes_nothing() {
+    let (mut workspace, id) = grid();
+    perform(&mut workspace, [Action::Select(id, CENTRE)]);
+    let before = workspace.scene.clone();
+    let cut_short = "ply\nformat ascii 1.0\nelement vertex 9\nproperty float x\nproperty float y\nend_header\n1 2\n";
+    perform(&mut workspace, [Action::Open(Files::new().write("cut.ply", cut_short)), Action::Open("gone.ply".into())]);
+    assert!(["cut.ply", "gone.ply"].iter().all(|name| faults(&workspace).iter().any(|text| text.contains(name))));
+    assert_eq!(workspace.scene.layers.len(), 1);
+    assert_eq!((workspace.scene.camera, &workspace.scene.selection), (before.camera, &before.selection));
+}
+
+#[test]
+fn a_readers_notes_are_shown() {
+    let (workspace, _) = opened(Files::new().write("twice.edgelist", "a b 1\na b 2\nb c 1\n"));
+    assert!(matches!(workspace.notices.shown(), [note] if !note.is_fault && note.title.contains("twice.edgelist")));
+}
+
+#[test]
+fn a_cancelled_file_never_arrives() {
+    let (mut workspace, _) = grid();
+    let files = Files::new();
+    let path = files.friends();
+    perform(&mut workspace, [Action::Open(path.clone()), Action::Cancel(Task::Open(path))]);
+    assert_eq!(workspace.scene.layers.len(), 1);
+    assert!(workspace.notices.shown().is_empty());
+}
+
+#[test]
+fn files_show_together_and_a_sample_shows_alone() {
+    let (mut workspace, first) = grid();
+    let visible = |workspace: &Workspace| workspace.scene.layers.iter().map(|layer| layer.visible).collect::<Vec<_>>();
+    perform(&mut workspace, [Action::Open(Files::new().grid("beside.ply", [30.0, 0.0]))]);
+    assert_eq!(visible(&workspace), [true, true]);
+    assert!((workspace.scene.camera.target[0] - 25.0).abs() < 1e-6);
+    perform(&mut workspace, [Action::OpenSample(Sample::Karate)]);
+    assert_eq!(visible(&workspace), [false, false, true]);
+    perform(&mut workspace, [Action::View(ViewChange::FitLayer(first))]);
+    assert_eq!(visible(&workspace), [true, false, false]);
+}
+
+#[test]
+fn removing_a_layer_takes_its_selection_walks_and_jobs() {
+    let (mut workspace, id) = grid();
+    perform(&mut workspace, [Action::Select(id, CENTRE), Action::StartWalks]);
+    perform(&mut workspace, [Action::SetK(9), Action::BuildGraph(id), Action::Remove(id)]);
+    let scene = &workspace.scene;
+    assert!(scene.layers.is_empty() && scene.selection.is_none() && scene.playback.is_none());
+    assert!(workspace.active_layer().is_none() && faults(&workspace).is_empty());
+}
+
+#[test]
+fn the_knn_graph_follows_its_k_and_can_be_removed() {
+    let (mut workspace, id) = grid();
+    let degree = |workspace: &Workspace| Some(workspace.scene.layers[0].graph.as_ref()?.neighbours(CENTRE).len());
+    perform(&mut workspace, [Action::BuildGraph(id)]);
+    assert_eq!(degree(&workspace), Some(8));
+    assert!(workspace.scene.layers[0].appearance.show_edges);
+    perform(&mut workspace, [Action::SetGraphK(4)]);
+    assert_eq!(degree(&workspace), Some(4));
+    perform(&mut workspace, [Action::RemoveGraph(id)]);
+    assert_eq!(degree(&workspace), None);
+}
+
+#[test]
+fn walks_build_their_graph_and_follow_the_settings_and_the_selection() {
+    let (mut workspace, id) = grid();
+    perform(&mut workspace, [Action::Select(id, CENTRE), Action::StartWalks]);
+    let settings = WalkSettings { p: 1e-9, length: 6, count: 3, ..WalkSettings::default() };
+    perform(&mut workspace, [Action::Transport(Transport::Seek(4.0)), Action::SetWalkSettings(settings)]);
+    let playback = workspace.scene.playback.clone().unwrap();
+    assert_eq!((playback.step, playback.playing, playback.walks.count()), (4.0, false, 3));
+    // So low a p sends every second step straight back.
+    assert!((0..3).all(|walk| playback.walks.path(walk).iter().step_by(2).eq(&[CENTRE; 4])));
+
+    perform(&mut workspace, [Action::Select(id, 0)]);
+    let playback = workspace.scene.playback.as_ref().unwrap();
+    assert_eq!((playback.step, playback.playing, playback.walks.path(0)[0]), (0.0, true, 0));
+}
+
+#[test]
+fn playback_steps_stops_at_the_end_and_starts_again() {
+    let (mut workspace, id) = opened(Files::new().friends());
+    perform(&mut workspace, [Action::Select(id, 0), Action::StartWalks]);
+    let mut after = |transport, seconds| {
+        workspace.apply(Action::Transport(transport));
+        workspace.update(seconds);
+        (workspace.scene.playback.as_ref().unwrap().step, workspace.is_animating())
+    };
+    assert_eq!(after(Transport::SetSpeed(2.0), 1.25), (2.5, true));
+    assert_eq!(after(Transport::Forward, 1.0), (3.0, false));
+    assert_eq!(after(Transport::Back, 1.0), (2.0, false));
+    assert_eq!(after(Transport::Toggle, 1000.0), (80.0, false));
+    assert_eq!(after(Transport::Toggle, 0.5), (1.0, true));
+}
+
+#[test]
+fn both_devices_agree_or_the_reason_is_given() {
+    let (mut workspace, id) = grid();
+    perform(&mut workspace, [Action::Select(id, CENTRE)]);
+    let before = workspace.scene.selection.clone();
+    perform(&mut workspace, [Action::SetDevices(Devices::Both)]);
+    assert_eq!(workspace.cuda, Some(compute::cuda_status()));
+    assert_eq!(workspace.scene.selection, before);
+    match compute::cuda_status() {
+        Ok(_) => assert!(workspace.measurements.latest().unwrap().comparison.as_ref().unwrap().agree),
+        Err(reason) => assert!(faults(&workspace)[0].contains(reason)),
+    }
+}
