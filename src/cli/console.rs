@@ -52,7 +52,7 @@ fn draw(bar: &ProgressBar, progress: &Progress) {
     if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style.progress_chars("━╸─"));
     }
-    bar.set_position((fraction.unwrap_or(0.0) * BAR_STEPS as f32) as u64);
     bar.set_message(progress.stage());
+    bar.set_position((fraction.unwrap_or(0.0) * BAR_STEPS as f32) as u64);
     bar.tick();
 }
