@@ -1,9 +1,11 @@
 //! The built-in samples are what they claim to be.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 use nalgebra::Vector3;
-use nearwalk::data::{Dataset, Kind};
+use nearwalk::data::{Dataset, Kind, Progress};
+use nearwalk::io::{self, ReadOptions};
 use nearwalk::samples::{Sample, sculpture};
 
 fn points(dataset: &Dataset) -> Vec<Vector3<f64>> {
@@ -102,4 +104,21 @@ fn the_graphs_match_their_sources() {
     let clubs: HashMap<_, _> = (0..karate.len()).map(|row| (karate.name_of(row), club.text(row))).collect();
     assert_eq!([&clubs["0"], &clubs["8"], &clubs["9"], &clubs["33"]], ["Mr. Hi", "Mr. Hi", "Officer", "Officer"]);
     assert_eq!(clubs.values().filter(|club| *club == "Officer").count(), 17);
+}
+
+#[test]
+fn the_files_in_assets_hold_the_same_data() {
+    let read = |name: &str| {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets").join(name);
+        io::read(&path, &ReadOptions::default(), &Progress::default()).unwrap()
+    };
+    for (name, sample) in [("karate.edgelist", Sample::Karate), ("les_miserables.edgelist", Sample::LesMiserables)] {
+        let (file, sample) = (read(name), sample.load());
+        assert_eq!((file.names, file.graph), (sample.names, sample.graph), "{name}");
+    }
+    let knot = read("knot.ply");
+    assert!(knot.has_colours() && knot.attribute("nz").is_some());
+    // Sines differ in their last bits between systems.
+    assert!(points(&knot).iter().zip(points(&sculpture(7000))).all(|(read, made)| (read - made).norm() < 1e-4));
+    assert_eq!(knot.len(), 7000);
 }

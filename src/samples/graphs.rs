@@ -1,5 +1,6 @@
 //! The sample graphs, from the edge lists in `assets/`.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::data::{Attribute, Dataset, Edge, Graph};
@@ -27,15 +28,13 @@ pub fn hub(dataset: &Dataset) -> Option<u32> {
     (0..graph.node_count() as u32).max_by_key(|&node| graph.neighbours(node).len())
 }
 
-/// Reads lines of two names and perhaps a weight.
+/// Reads lines of two names and perhaps a weight. Numbered nodes go in order, and others as they first appear.
 fn parse(text: &str) -> Dataset {
-    let mut names = Vec::new();
-    let mut node = |name: &str| {
-        names.iter().position(|known| known == name).unwrap_or_else(|| {
-            names.push(name.to_owned());
-            names.len() - 1
-        }) as u32
-    };
+    let mut seen = HashSet::new();
+    let ends = text.lines().flat_map(|line| line.split(' ').take(2));
+    let mut names: Vec<_> = ends.filter(|&name| seen.insert(name)).map(String::from).collect();
+    names.sort_by_key(|name| name.parse::<u32>().ok());
+    let node = |name: &str| names.iter().position(|known| known == name).expect("every name was collected") as u32;
     let edge = |line: &str| {
         let fields: Vec<_> = line.split(' ').collect();
         let weight = fields.get(2).map_or(1.0, |weight| weight.parse().expect("the assets' weights are numbers"));
