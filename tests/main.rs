@@ -3,6 +3,8 @@
 mod cli;
 mod io;
 mod layout;
+#[cfg(feature = "window")]
+mod render;
 mod samples;
 #[cfg(feature = "window")]
 mod window;

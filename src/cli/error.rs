@@ -21,6 +21,9 @@ pub enum Error {
     #[cfg(feature = "window")]
     #[error(transparent)]
     Window(#[from] crate::app::Error),
+    #[cfg(feature = "window")]
+    #[error(transparent)]
+    Render(#[from] crate::render::Error),
     #[error("standard output: {0}")]
     Print(std::io::Error),
 }

@@ -6,6 +6,8 @@ mod error;
 mod info;
 mod knn;
 mod nearest;
+#[cfg(feature = "window")]
+mod render;
 mod report;
 mod walk;
 
@@ -38,6 +40,8 @@ enum Command {
     Knn(knn::Arguments),
     Nearest(nearest::Arguments),
     Walk(walk::Arguments),
+    #[cfg(feature = "window")]
+    Render(render::Arguments),
 }
 
 /// Runs the program. A fault exits with 1, and wrong usage with 2.
@@ -58,6 +62,8 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         Some(Command::Knn(arguments)) => knn::run(&arguments, &context),
         Some(Command::Nearest(arguments)) => nearest::run(&arguments, &context),
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
+        #[cfg(feature = "window")]
+        Some(Command::Render(arguments)) => render::run(&arguments, &context),
         #[cfg(feature = "window")]
         None => Ok(crate::app::run(files, context.read_options(), context.device())?),
         #[cfg(not(feature = "window"))]

@@ -122,6 +122,9 @@ impl Renderer {
     /// Brings [`Self::view`] up to date with the scene, as far as that can be done at once. It costs next to
     /// nothing if the scene is as it was.
     pub fn render(&mut self, scene: &Scene, viewport: Viewport) -> Frame {
+        if viewport.size.contains(&0) {
+            return Frame::default();
+        }
         self.failure = self.draw(scene, viewport, false).err().or_else(|| self.layers.failure(scene));
         self.frame
     }

@@ -1,0 +1,204 @@
+//! `nearwalk render`.
+
+use std::f64::consts::FRAC_PI_2;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum, value_parser};
+use serde_json::json;
+
+use super::report::counted;
+use super::{Context, Error, Result};
+use crate::compute::search::{Index, Queries};
+use crate::compute::{self, layout::Layout};
+use crate::io::{self, Output};
+use crate::render::{Renderer, Viewport};
+use crate::scene::{ColourBy, ColourMap, Layer, Scene, Selection, Up};
+
+/// Lines and markers keep the size that they have in a window this many pixels high.
+const WINDOW_HEIGHT: f32 = 900.0;
+
+/// Draw files to a PNG picture, with no window
+///
+/// Each file is a layer, and all share one frame of reference. A graph without positions is laid out.
+#[derive(Args)]
+#[command(after_help = "Examples:\n  nearwalk render scan.ply -o scan.png\n  \
+    nearwalk render scan.ply --select 4821 -k 16 --zoom 20 -o neighbours.png\n  \
+    nearwalk render before.ply after.ply --view top --colour-by height --size 3840x2160 -o plan.png")]
+pub struct Arguments {
+    /// The clouds and graphs to draw
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// The .png file to write
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Mark this row of the first file and its neighbours: the nearest points, or the nodes that it has edges to
+    #[arg(long, value_name = "INDEX")]
+    select: Option<u32>,
+    /// How many nearest neighbours each point has, for --select and --knn-graph
+    #[arg(short, default_value_t = 16, value_parser = value_parser!(u32).range(1..))]
+    k: u32,
+    /// Draw each cloud's graph of nearest neighbours
+    #[arg(long)]
+    knn_graph: bool,
+    /// Width and height, in pixels
+    #[arg(long, value_name = "WxH", default_value = "1600x1000", value_parser = picture_size)]
+    size: [u32; 2],
+    /// rgb, height, degree or an attribute's name [default: what suits each file]
+    #[arg(long, alias = "color-by", value_name = "NAME")]
+    colour_by: Option<String>,
+    /// How values become colours [default: what suits the values]
+    #[arg(long, value_parser = colour_map())]
+    map: Option<ColourMap>,
+    /// Scale the points and nodes. At 1, points just close the gaps between them
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = factor)]
+    point_size: f64,
+    /// Where to look from [default: at an angle, or from the top if all is flat]
+    #[arg(long, value_enum)]
+    view: Option<View>,
+    /// The axis that points up [default: z, or y for an object that stands on it]
+    #[arg(long, value_enum)]
+    up: Option<Axis>,
+    /// Move closer by this factor, towards the selected point if there is one
+    #[arg(long, value_name = "FACTOR", value_parser = factor)]
+    zoom: Option<f64>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum View {
+    Top,
+    Front,
+    Side,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Axis {
+    Y,
+    Z,
+}
+
+pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
+    let Arguments { files, output, size, .. } = arguments;
+    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return Err(Error::unsuitable(output, "pictures are written as PNG, so the name must end in .png"));
+    }
+    Output::check_place(output, files.iter().map(PathBuf::as_path))?;
+    let mut renderer = Renderer::headless()?;
+
+    let layers = files.iter().map(|path| arguments.load(path, context)).collect::<Result<_>>()?;
+    let mut scene = Scene { layers, ..Scene::default() };
+    scene.selection = arguments.select.map(|row| arguments.selection(&scene.layers[0], row, context)).transpose()?;
+    arguments.aim(&mut scene);
+
+    let viewport = Viewport { size: *size, pixels_per_point: (size[0].min(size[1]) as f32 / WINDOW_HEIGHT).max(1.0) };
+    let picture = renderer.picture(&scene, viewport)?;
+    io::write_atomically(output, |file| picture.write_png(file))?;
+
+    let frame = renderer.frame();
+    let facts = json!({
+        "output": output.display().to_string(), "width": size[0], "height": size[1],
+        "points": frame.points_total, "edges": frame.edges_total, "edges_drawn": frame.edges_drawn,
+    });
+    let edges = match (frame.edges_drawn, frame.edges_total) {
+        (_, 0) => String::new(),
+        (drawn, total) if drawn == total => format!(" and {}", counted(total, "edge")),
+        (drawn, total) => format!(" and {} of {}", indicatif::HumanCount(drawn), counted(total, "edge")),
+    };
+    context.print(&facts, &format!("Drew {}{edges} to {}", counted(frame.points_total, "point"), output.display()))
+}
+
+impl Arguments {
+    fn load(&self, path: &Path, context: &Context) -> Result<Layer> {
+        let mut layer = Layer::new(path.display().to_string(), context.read(path)?);
+        match (layer.positions().cloned(), layer.graph.clone()) {
+            (None, None) => return Err(Error::unsuitable(path, "it holds features, which have no positions to draw")),
+            (None, Some(graph)) => {
+                let mut layout = Layout::new(graph, 2, 0);
+                context.watch(|run| layout.settle(&run.progress)).map_err(compute::Error::from)?;
+                layer.set_positions(Arc::new(layout.positions()));
+            }
+            (Some(points), _) if self.knn_graph && !layer.is_graph() => {
+                let built = context.watch(|run| Index::new(points).knn_graph(self.k as usize, run))?;
+                layer.graph = Some(Arc::new(built.value));
+                layer.appearance.show_edges = true;
+            }
+            (Some(_), _) => {}
+        }
+        if layer.bounds().is_none() {
+            return Err(Error::unsuitable(path, "it has no finite points to draw"));
+        }
+        if let Some(name) = &self.colour_by {
+            layer.appearance.set_colour_by(colour_by(&layer, name)?, &layer.dataset);
+        }
+        layer.appearance.map = self.map.unwrap_or(layer.appearance.map);
+        layer.appearance.point_size = self.point_size as f32;
+        Ok(layer)
+    }
+
+    fn selection(&self, layer: &Layer, row: u32, context: &Context) -> Result<Selection> {
+        let refuse =
+            |cause: String| Err(Error::unsuitable(&self.files[0], format!("cannot select row {row}: {cause}")));
+        let points = match layer.positions() {
+            Some(points) if layer.position(row).is_some() => points,
+            _ if (row as usize) < layer.dataset.len() => return refuse("its coordinates are not finite".to_owned()),
+            _ => return refuse(format!("rows are numbered from 0 to {}", layer.dataset.len() - 1)),
+        };
+        let neighbours = match layer.graph.as_ref().filter(|_| layer.is_graph()) {
+            Some(graph) => graph.neighbours(row).iter().map(|&node| (node, 1.0)).collect(),
+            None => {
+                let index = Index::new(points.clone());
+                context.watch(|run| index.knn(Queries::Rows(&[row]), self.k as usize, run))?.value.of(0).collect()
+            }
+        };
+        Ok(Selection { layer: layer.id(), row, neighbours })
+    }
+
+    fn aim(&self, scene: &mut Scene) {
+        let aspect = f64::from(self.size[0]) / f64::from(self.size[1]);
+        scene.camera.up = match self.up {
+            Some(Axis::Y) => Up::Y,
+            Some(Axis::Z) => Up::Z,
+            None => Up::suited_to(scene.layers[0].outline()),
+        };
+        scene.reset_view(aspect);
+        if let Some(view) = self.view {
+            (scene.camera.yaw, scene.camera.pitch) = match view {
+                View::Top => (0.0, FRAC_PI_2),
+                View::Front => (0.0, 0.0),
+                View::Side => (FRAC_PI_2, 0.0),
+            };
+            scene.fit(aspect);
+        }
+        if let Some(zoom) = self.zoom {
+            let pivot = self.select.and_then(|row| scene.layers[0].position(row));
+            scene.camera.set_pivot(pivot.unwrap_or(scene.camera.target));
+            scene.camera.distance /= zoom;
+        }
+    }
+}
+
+fn colour_by(layer: &Layer, name: &str) -> Result<ColourBy> {
+    let mut choices = ColourBy::choices(&layer.dataset, layer.graph.is_some());
+    choices.retain(|choice| !matches!(choice, ColourBy::Uniform(_)));
+    // A file's own attribute comes before the built-in choice of the same name.
+    choices.iter().rfind(|choice| choice.name().eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
+        let names = choices.iter().map(ColourBy::name).collect::<Vec<_>>().join(", ");
+        Error::unsuitable(Path::new(&layer.name), format!("it has no `{name}` to colour by. It has {names}"))
+    })
+}
+
+fn colour_map() -> impl TypedValueParser<Value = ColourMap> {
+    PossibleValuesParser::new(ColourMap::ALL.map(ColourMap::name))
+        .try_map(|name| ColourMap::ALL.into_iter().find(|map| map.name() == name).ok_or("no such map"))
+}
+
+fn picture_size(text: &str) -> std::result::Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|&pixels| pixels > 0);
+    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or("give a width and a height in pixels, such as 1920x1080")
+}
+
+fn factor(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|factor| (1e-3..=1e9).contains(factor)).ok_or("give a number from 0.001 to 1e9")
+}
