@@ -64,7 +64,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
     out.colour = mix(unpack4x8unorm(stroke.start_colour), unpack4x8unorm(stroke.end_colour), share);
     out.colour.a *= batch.opacity;
     if batch.fade_below > 0.0 {
-        out.colour.a *= clamp(whole_length / (batch.fade_below * view.pixels_per_point), 0.1, 1.0);
+        out.colour.a *= clamp(whole_length / (batch.fade_below * view.pixels_per_point), 0.06, 1.0);
     }
     let inverse_depth = mix(1.0 / start.z, 1.0 / end.z, share);
     out.place = vec3f(select(0.0, visible_length, at_end) + outwards, side * margin, inverse_depth);

@@ -19,15 +19,15 @@ pub const CHUNK: usize = CHUNK_POINTS as usize;
 /// Layers up to this size are prepared on the calling thread alone, which then never queues behind a long job.
 pub const SMALL_LAYER: usize = 4 * CHUNK;
 const LEAF: usize = 32;
-/// The points of a leaf whose neighbours are looked at.
-const PROBES: usize = 7;
 /// Discs that reach this neighbour cover all but a percent of a randomly sampled surface.
 const COVERING_NEIGHBOUR: usize = 4;
 /// Leaves hold only some of a point's neighbours, which overstates its spacing.
-const RADIUS_PER_SPACING: f32 = 0.8;
+const RADIUS_PER_SPACING: f32 = 0.75;
+/// A point beside a gap grows into it, up to this many times the size that is usual in its leaf.
+const GAP_GROWTH: f32 = 2.0;
 /// Stray points are far from everything, and must not become the largest things in view. No splat is more than
 /// this many times as wide as those of a sparse chunk: the one at the ninth decile.
-const WIDEST: f32 = 2.0;
+const WIDEST: f32 = 3.0;
 /// Keeps an absurd coordinate, and sums of it, finite in 32 bits.
 const FARTHEST: f64 = 1e30;
 
@@ -119,9 +119,10 @@ fn fill_chunk<T: Float>(entries: &[Entry<T>], points: &mut [Point], rows: &mut [
     let mut placed: Vec<_> = entries.iter().map(place).collect();
     let mut sizes = Vec::new();
     for leaf in placed.chunks_mut(LEAF) {
-        let size = RADIUS_PER_SPACING * spacing(leaf);
-        leaf.iter_mut().for_each(|(point, _)| point.size = size);
-        sizes.push(size);
+        let own = spacings(leaf).map(|spacing| RADIUS_PER_SPACING * spacing);
+        let usual = ranked(&mut own.clone()[..leaf.len()], leaf.len() / 2);
+        leaf.iter_mut().zip(own).for_each(|((point, _), own)| point.size = own.clamp(usual, GAP_GROWTH * usual));
+        sizes.push(usual);
     }
     placed.shuffle(&mut SmallRng::seed_from_u64(entries[0].row.into()));
     let mut reach_squared: f64 = 0.0;
@@ -132,22 +133,24 @@ fn fill_chunk<T: Float>(entries: &[Entry<T>], points: &mut [Point], rows: &mut [
     Chunk { origin, reach: reach_squared.sqrt(), size: median(sizes) }
 }
 
-/// The typical distance to the covering neighbour. Infinite if the leaf has too few distinct points to tell.
-fn spacing(leaf: &[(Point, u32)]) -> f32 {
-    let mut probed = [f32::INFINITY; PROBES];
-    for (probe, found) in probed.iter_mut().enumerate() {
-        let centre = Vector3::from(leaf[probe * leaf.len() / PROBES].0.offset);
-        let mut nearest = [f32::INFINITY; COVERING_NEIGHBOUR];
-        for (point, _) in leaf {
-            let squared = (Vector3::from(point.offset) - centre).norm_squared();
+/// Each point's distance to its covering neighbour; infinite if the leaf has too few distinct points to tell.
+/// The inner loop runs over a whole leaf's worth of lanes, which the compiler turns into SIMD.
+fn spacings(leaf: &[(Point, u32)]) -> [f32; LEAF] {
+    let lanes: [[f32; LEAF]; 3] = std::array::from_fn(|axis| {
+        std::array::from_fn(|lane| leaf.get(lane).map_or(0.0, |(point, _)| point.offset[axis]))
+    });
+    let mut nearest = [[f32::INFINITY; LEAF]; COVERING_NEIGHBOUR];
+    for (other, _) in leaf {
+        for lane in 0..LEAF {
+            let squared: f32 = (0..3).map(|axis| (lanes[axis][lane] - other.offset[axis]).powi(2)).sum();
             let mut carried = if squared > 0.0 { squared } else { f32::INFINITY };
-            for kept in &mut nearest {
-                (*kept, carried) = if carried < *kept { (carried, *kept) } else { (*kept, carried) };
+            for rank in &mut nearest {
+                (rank[lane], carried) =
+                    if carried < rank[lane] { (carried, rank[lane]) } else { (rank[lane], carried) };
             }
         }
-        *found = nearest[COVERING_NEIGHBOUR - 1];
     }
-    ranked(&mut probed, PROBES / 2).sqrt()
+    nearest[COVERING_NEIGHBOUR - 1].map(f32::sqrt)
 }
 
 /// # Panics

@@ -25,6 +25,9 @@ const GRAPH_EDGE_COLOUR: [u8; 3] = [140, 154, 182];
 const CLOUD_EDGE_COLOUR: [u8; 3] = [226, 236, 255];
 /// Chunks overlap in remoteness, so this many times the points needed are ranked.
 const CANDIDATES_PER_POINT: usize = 8;
+/// Where a cloud's edges stop for lack of budget, this last share of them fades out, so that the graph does not
+/// seem to end there.
+const PATCH_RIM: f32 = 0.5;
 /// A share of the edges never means fewer than this, so that small graphs stay whole.
 const FEWEST_EDGES: usize = 6_000;
 /// Edges keep their full strength until this many cross a pixel.
@@ -78,9 +81,11 @@ impl EdgeRequest {
         let (colour, alpha, style) = if self.geometry.is_nodes() {
             (GRAPH_EDGE_COLOUR, 0.5, StrokeBatch { hidden_alpha: 0.3, ..StrokeBatch::default() })
         } else {
-            (CLOUD_EDGE_COLOUR, 0.55, StrokeBatch { hidden_alpha: 0.08, fade_below: 24.0, ..StrokeBatch::default() })
+            (CLOUD_EDGE_COLOUR, 0.55, StrokeBatch { hidden_alpha: 0.08, fade_below: 32.0, ..StrokeBatch::default() })
         };
-        let stroke = |&(source, arc): &Chosen| {
+        let is_patch = !self.geometry.is_nodes() && self.lens.is_some() && arcs.len() == self.budget;
+        let stroke = |(rank, &(source, arc)): (usize, &Chosen)| {
+            let fade = if is_patch { ((1.0 - rank as f32 / arcs.len() as f32) / PATCH_RIM).min(1.0) } else { 1.0 };
             let [start, end] = [source, self.graph.targets()[arc]].map(|row| self.geometry.position(row));
             let (width, emphasis) =
                 census.heaviness(arc).map_or((1.1, 1.0), |heavy| (1.0 + 3.5 * heavy, 0.7 + 1.1 * heavy));
@@ -88,10 +93,10 @@ impl EdgeRequest {
                 offset_from(origin, start?),
                 offset_from(origin, end?),
                 width,
-                with_alpha(colour, alpha * emphasis),
+                with_alpha(colour, alpha * emphasis * fade),
             ))
         };
-        let strokes: Vec<_> = arcs.iter().filter_map(stroke).collect();
+        let strokes: Vec<_> = arcs.iter().enumerate().filter_map(stroke).collect();
         let crowding = if self.geometry.is_nodes() { crowding(&strokes) } else { 0.0 };
         Ok(Edges { strokes: Strokes::upload(gpu, &strokes, origin, style)?, census, crowding })
     }
