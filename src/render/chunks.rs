@@ -120,7 +120,8 @@ fn fill_chunk<T: Float>(entries: &[Entry<T>], points: &mut [Point], rows: &mut [
     let mut sizes = Vec::new();
     for leaf in placed.chunks_mut(LEAF) {
         let own = spacings(leaf).map(|spacing| RADIUS_PER_SPACING * spacing);
-        let usual = ranked(&mut own.clone()[..leaf.len()], leaf.len() / 2);
+        let mut reordered = own;
+        let usual = ranked(&mut reordered[..leaf.len()], leaf.len() / 2);
         leaf.iter_mut().zip(own).for_each(|((point, _), own)| point.size = own.clamp(usual, GAP_GROWTH * usual));
         sizes.push(usual);
     }
