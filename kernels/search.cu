@@ -67,7 +67,7 @@ KERNEL __launch_bounds__(MAX_WARPS * WARP) search_heaps(Tree tree, Queries queri
     query.searches &= length > 0;
 
     Rank* rows = shared_ranks + warp_index() * capacity * WARP;
-    Heap heap{tree.points, query, rows + lane, length, query.searches ? lists.empty() : closed_bound()};
+    Heap heap{tree.points, query, rows + lane, length, query.first_bound(lists.limit)};
     for (u32 slot = 0; slot < length; slot++) heap.slots[slot * WARP] = lists.empty();
     if (query.searches) heap.take(query.home_leaf, query.span.mask_of(query.home_leaf));
     traverse(tree, query, query.home_leaf, heap, probes[warp_index()]);
@@ -149,7 +149,7 @@ KERNEL __launch_bounds__(WARP) search_pools(Tree tree, Queries queries, Lists li
         const u32 length = lists.length(query.point.row);
         if (length <= HEAP_LIMIT) continue;
         query.searches &= lane_index() == 0;
-        Pool pool{tree.points, query, ranks, length, capacity, 0, query.searches ? lists.empty() : closed_bound()};
+        Pool pool{tree.points, query, ranks, length, capacity, 0, query.first_bound(lists.limit)};
         traverse(tree, query, NONE, pool, probes);
         pool.keep_best();
         const u64 start = lists.start(query.point.row);
@@ -174,7 +174,7 @@ count_within(Tree tree, Queries queries, double limit, u32 width, u32* counts, u
     const u64 first = thread_index() / WARP * width;
     if (first >= queries.count) return;
     const Query query(tree, queries, lane_index() < width ? first + lane_index() : NONE);
-    Counter counter{query.searches ? Rank{NONE, real(limit)} : closed_bound(), 0};
+    Counter counter{query.first_bound(limit), 0};
     traverse(tree, query, NONE, counter, probes[warp_index()]);
     // A query that is one of the points has counted itself, unless the limit admits nothing.
     const u32 count = counter.count - (query.own_row != NONE && counter.count > 0);

@@ -37,10 +37,10 @@ struct Query {
             home_leaf = first + partition_point(others, [&](u32 i) { return tree.leaf_keys[first + i + 1] < key; });
         }
     }
-};
 
-// No candidate ranks before this.
-INLINE Rank closed_bound() { return {0, -1}; }
+    // Admits every point within `limit`, and none for a lane that does not search.
+    INLINE Rank first_bound(real limit) const { return {NONE, searches ? limit : -1}; }
+};
 
 // A query as the other lanes read it.
 struct alignas(16) Probe {

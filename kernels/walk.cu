@@ -17,7 +17,7 @@ struct Graph {
 enum Kind { RETURN, COMMON, OUTWARD };
 
 struct Bias {
-    double of_kind[3];
+    double divisors[3];
     u64 thresholds[3];
     double return_excess;
 };
@@ -86,14 +86,14 @@ __device__ __noinline__ u32 scan_exactly(Graph graph, Bias bias, Step step, doub
     for (u32 arc = step.row.first; arc < end; arc++) {
         totals[kind_of(graph, step, graph.targets[arc])] += share_of(graph, step.row, arc);
     }
-    double largest = 0, total = 0;
-    for (u32 kind = 0; kind < 3; kind++) largest = totals[kind] > 0 ? fmax(largest, bias.of_kind[kind]) : largest;
-    for (u32 kind = 0; kind < 3; kind++) total += totals[kind] > 0 ? totals[kind] * (bias.of_kind[kind] / largest) : 0;
+    double least = 1.7976931348623157e308, total = 0;
+    for (u32 kind = 0; kind < 3; kind++) least = totals[kind] > 0 ? fmin(least, bias.divisors[kind]) : least;
+    for (u32 kind = 0; kind < 3; kind++) total += totals[kind] > 0 ? totals[kind] * (least / bias.divisors[kind]) : 0;
     double left = unit * total;
     u32 chosen = NONE;
     for (u32 arc = step.row.first; arc < end && left >= 0; arc++) {
         const double share = share_of(graph, step.row, arc);
-        const double weight = share * (bias.of_kind[kind_of(graph, step, graph.targets[arc])] / largest);
+        const double weight = share * (least / bias.divisors[kind_of(graph, step, graph.targets[arc])]);
         if (weight > 0) chosen = arc, left -= weight;
     }
     return chosen;

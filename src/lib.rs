@@ -2,6 +2,7 @@
 
 #[cfg(feature = "window")]
 pub mod app;
+pub mod checks;
 pub mod cli;
 pub mod compute;
 pub mod data;

@@ -1,6 +1,7 @@
 //! Every integration test, in one binary.
 
 mod cli;
+mod compute;
 mod io;
 mod layout;
 #[cfg(feature = "window")]

@@ -11,6 +11,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     #[error("{0}")]
     Usage(String),
+    #[error("{0} of the results were wrong")]
+    WrongResults(usize),
     /// A sound file that does not suit the command.
     #[error("{}: {cause}", path.display())]
     Unsuitable { path: PathBuf, cause: String },

@@ -1,5 +1,6 @@
 //! The command line. Each command is a file with its arguments and a `run` that calls `io` and `compute`.
 
+mod bench;
 mod console;
 mod context;
 mod error;
@@ -9,6 +10,7 @@ mod nearest;
 #[cfg(feature = "window")]
 mod render;
 mod report;
+mod selftest;
 mod walk;
 
 use std::path::PathBuf;
@@ -42,6 +44,8 @@ enum Command {
     Walk(walk::Arguments),
     #[cfg(feature = "window")]
     Render(render::Arguments),
+    Bench(bench::Arguments),
+    Selftest(selftest::Arguments),
 }
 
 /// Runs the program. A fault exits with 1, and wrong usage with 2.
@@ -62,6 +66,8 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         Some(Command::Knn(arguments)) => knn::run(&arguments, &context),
         Some(Command::Nearest(arguments)) => nearest::run(&arguments, &context),
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
+        Some(Command::Bench(arguments)) => bench::run(&arguments, &context),
+        Some(Command::Selftest(_)) => selftest::run(&context),
         #[cfg(feature = "window")]
         Some(Command::Render(arguments)) => render::run(&arguments, &context),
         #[cfg(feature = "window")]

@@ -54,23 +54,27 @@ const RETURN: usize = 0;
 const COMMON: usize = 1;
 const OUTWARD: usize = 2;
 
-/// 1/p, 1 and 1/q over the envelope. The layout is that of the kernel's struct.
+/// The layout is that of the kernel's struct.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Bias {
-    of_kind: [f64; 3],
+    /// p, 1 and q.
+    divisors: [f64; 3],
     /// A 32-bit coin below its kind's threshold accepts an arc.
     thresholds: [u64; 3],
+    /// How far 1/p rises above the envelope, in envelopes.
     return_excess: f64,
 }
 
 impl Bias {
     /// `None` where the walk has no bias.
     pub fn new(p: f64, q: f64) -> Option<Self> {
-        // The clamp keeps every ratio and product finite and above zero, far beyond what 64 random bits resolve.
-        let of_kind = [p, 1.0, q].map(|divisor| (q.min(1.0) / divisor).clamp(1e-150, 1e150));
-        let thresholds = of_kind.map(|bias| (bias.min(1.0) * 2f64.powi(32)) as u64);
-        (p != 1.0 || q != 1.0).then_some(Self { of_kind, thresholds, return_excess: of_kind[RETURN] - 1.0 })
+        let divisors = [p, 1.0, q];
+        let heights = divisors.map(|divisor| q.min(1.0) / divisor);
+        let thresholds = heights.map(|height| (height.min(1.0) * 2f64.powi(32)) as u64);
+        // The cut keeps the strip's arithmetic finite, far beyond what a random number resolves.
+        let return_excess = heights[RETURN].min(1e300) - 1.0;
+        (p != 1.0 || q != 1.0).then_some(Self { divisors, thresholds, return_excess })
     }
 }
 
@@ -160,11 +164,12 @@ impl Stepper<'_> {
         let mut totals = [0.0; 3];
         arcs.clone().for_each(|arc| totals[kind_of(arc)] += self.share(&arcs, arc));
         let present = || (0..3).filter(|&kind| totals[kind] > 0.0);
-        let largest = present().map(|kind| bias.of_kind[kind]).fold(0.0, f64::max);
-        let total = present().fold(0.0, |total, kind| total + totals[kind] * (bias.of_kind[kind] / largest));
+        // Relative to the likeliest kind present, no bias overflows, however extreme p and q are.
+        let least = present().map(|kind| bias.divisors[kind]).fold(f64::MAX, f64::min);
+        let total = present().fold(0.0, |total, kind| total + totals[kind] * (least / bias.divisors[kind]));
         let (mut left, mut chosen) = (unit * total, NONE);
         for arc in arcs.clone() {
-            let weight = self.share(&arcs, arc) * (bias.of_kind[kind_of(arc)] / largest);
+            let weight = self.share(&arcs, arc) * (least / bias.divisors[kind_of(arc)]);
             if weight > 0.0 {
                 (left, chosen) = (left - weight, arc as u32);
             }

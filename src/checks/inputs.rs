@@ -1,0 +1,113 @@
+//! Seeded inputs for tests and benchmarks.
+
+use std::f64::consts::TAU;
+
+use rand::rngs::SmallRng;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+
+use crate::data::{Edge, Float, Graph, Matrix};
+
+/// Rows drawn from one generator. Fixed, so that the thread count changes nothing.
+const BLOCK: usize = 1 << 14;
+
+/// A kind of 3-D cloud. Points come in random order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// The unit cube.
+    Uniform,
+    /// A torus with a little noise.
+    Surface,
+    /// Ground and clutter whose density falls with range, from 1 to 200.
+    Lidar,
+    /// Half of the points are one and the same.
+    Duplicates,
+    Line,
+    Plane,
+    /// The unit cube and one point at 1e12.
+    Outlier,
+}
+
+impl Shape {
+    pub const STANDARD: [Self; 3] = [Self::Uniform, Self::Surface, Self::Lidar];
+    /// Shapes that break careless trees.
+    pub const HARD: [Self; 4] = [Self::Duplicates, Self::Line, Self::Plane, Self::Outlier];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Uniform => "uniform",
+            Self::Surface => "surface",
+            Self::Lidar => "lidar",
+            Self::Duplicates => "duplicates",
+            Self::Line => "line",
+            Self::Plane => "plane",
+            Self::Outlier => "outlier",
+        }
+    }
+
+    pub fn cloud<T: Float>(self, count: usize, seed: u64) -> Matrix {
+        rows::<T>(count, 3, seed, |row, values, random| {
+            let point = if self == Self::Outlier && row == count / 2 { [1e12; 3] } else { self.point(random) };
+            values.copy_from_slice(&point.map(T::from_f64));
+        })
+    }
+
+    fn point(self, random: &mut SmallRng) -> [f64; 3] {
+        let [u, v, w]: [f64; 3] = random.random();
+        let (sine, cosine) = (TAU * u).sin_cos();
+        let mut noise = |sigma: f64| sigma * random.sample::<f64, _>(StandardNormal);
+        match self {
+            Self::Surface => {
+                let ring = 1.0 + 0.3 * (TAU * v).cos();
+                [ring * cosine, ring * sine, 0.3 * (TAU * v).sin()].map(|x| x + noise(0.002))
+            }
+            Self::Lidar => {
+                let reach = 200f64.powf(v);
+                [reach * cosine, reach * sine, if w < 0.8 { noise(0.05) } else { 10.0 * (w - 0.8) / 0.2 }]
+            }
+            Self::Duplicates if noise(1.0) < 0.0 => [0.5; 3],
+            Self::Line => [u, 0.7 * u, 0.3 * u],
+            Self::Plane => [u, v, 0.4 * u + 0.3 * v],
+            Self::Uniform | Self::Duplicates | Self::Outlier => [u, v, w],
+        }
+    }
+}
+
+/// Rows of standard normal values.
+pub fn gaussian<T: Float>(count: usize, dim: usize, seed: u64) -> Matrix {
+    rows::<T>(count, dim, seed, |_, values, random| values.fill_with(|| T::from_f64(random.sample(StandardNormal))))
+}
+
+fn rows<T: Float>(count: usize, dim: usize, seed: u64, fill: impl Fn(usize, &mut [T], &mut SmallRng) + Sync) -> Matrix {
+    let mut values = bytemuck::zeroed_vec(count * dim);
+    values.par_chunks_mut(BLOCK * dim).enumerate().for_each(|(block, values)| {
+        let mut random = block_generator(seed, block);
+        values.chunks_exact_mut(dim).zip(block * BLOCK..).for_each(|(values, row)| fill(row, values, &mut random));
+    });
+    Matrix::new(values, dim)
+}
+
+fn block_generator(seed: u64, block: usize) -> SmallRng {
+    SmallRng::seed_from_u64(seed.rotate_left(32) ^ block as u64)
+}
+
+/// The Graph500 R-MAT graph on 2^`scale` nodes with shuffled ids, from 16 edges a node before repeats merge.
+pub fn rmat(scale: u32, directed: bool, weighted: bool, seed: u64) -> Graph {
+    let mut ids: Vec<u32> = (0..1 << scale).collect();
+    ids.shuffle(&mut SmallRng::seed_from_u64(seed));
+    let mut edges = vec![Edge::new(0, 0); 16 << scale];
+    edges.par_chunks_mut(BLOCK).enumerate().for_each(|(block, edges)| {
+        let mut random = block_generator(seed, block);
+        edges.fill_with(|| {
+            let (source, target) = (0..scale).fold((0, 0), |(source, target), _| {
+                let draw: f64 = random.random();
+                let quadrant = [0.57, 0.76, 0.95].iter().filter(|&&end| draw >= end).count();
+                (2 * source + quadrant / 2, 2 * target + quadrant % 2)
+            });
+            Edge { source: ids[source], target: ids[target], weight: random.random() }
+        });
+    });
+    Graph::merged(ids.len(), edges, directed, weighted).expect("the edges name these nodes").0
+}

@@ -1,0 +1,6 @@
+//! Ways to hold the operators to account: standard inputs, plain oracles, the self-test and the benchmarks.
+
+pub mod bench;
+pub mod inputs;
+pub mod oracle;
+pub mod selftest;

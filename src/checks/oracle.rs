@@ -1,0 +1,63 @@
+//! Search by brute force in 64 bits, plain enough to be checked by reading.
+
+use rayon::prelude::*;
+
+use crate::compute::search::Metric;
+use crate::data::Matrix;
+
+/// What 32-bit arithmetic may add to a distance in up to 8 dimensions, relative to it.
+const NARROW_TOLERANCE: f64 = 1e-6;
+const WIDE_TOLERANCE: f64 = 1e-14;
+
+/// One query, held against all of the points.
+pub struct Oracle<'a> {
+    points: &'a Matrix,
+    query: Vec<f64>,
+    metric: Metric,
+    tolerance: f64,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(points: &'a Matrix, queries: &Matrix, query: usize, metric: Metric) -> Self {
+        let is_narrow = matches!((points, queries), (Matrix::F32(_), Matrix::F32(_)));
+        let query = (0..queries.dim()).map(|axis| queries.get(query, axis)).collect();
+        Self { points, query, metric, tolerance: if is_narrow { NARROW_TOLERANCE } else { WIDE_TOLERANCE } }
+    }
+
+    pub fn distance(&self, row: u32) -> f64 {
+        let differences = self.query.iter().enumerate().map(|(axis, x)| x - self.points.get(row as usize, axis));
+        match self.metric {
+            Metric::L2 => differences.map(|difference| difference * difference).sum::<f64>().sqrt(),
+            Metric::L1 => differences.map(f64::abs).sum(),
+        }
+    }
+
+    /// The `k` nearest of the rows that `may_list` admits, by distance and then by row.
+    pub fn nearest(&self, k: usize, may_list: impl Fn(u32) -> bool + Sync) -> Vec<(u32, f64)> {
+        let rows = (0..self.points.len() as u32).into_par_iter().with_min_len(1 << 14).filter(|&row| may_list(row));
+        let mut all: Vec<_> = rows.map(|row| (row, self.distance(row))).filter(|found| found.1.is_finite()).collect();
+        let order = |a: &(u32, f64), b: &(u32, f64)| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0));
+        if k < all.len() {
+            all.select_nth_unstable_by(k, order);
+            all.truncate(k);
+        }
+        all.sort_unstable_by(order);
+        all
+    }
+
+    /// Says what is wrong with a list of the `k` nearest. Rows whose distances differ by rounding alone may swap.
+    pub fn check(&self, found: &[(u32, f64)], k: usize, may_list: impl Fn(u32) -> bool + Sync) -> Result<(), String> {
+        let expected = self.nearest(k, &may_list);
+        if found.len() != expected.len() {
+            return Err(format!("{} neighbours instead of {}", found.len(), expected.len()));
+        }
+        let mut seen = std::collections::HashSet::new();
+        for (rank, (&(row, distance), &(best_row, best))) in found.iter().zip(&expected).enumerate() {
+            let is_best = |distance: f64| (distance - best).abs() <= self.tolerance * best;
+            if !(may_list(row) && seen.insert(row) && is_best(distance) && is_best(self.distance(row))) {
+                return Err(format!("rank {rank} is row {row} at {distance}, but should be row {best_row} at {best}"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! `nearwalk bench`.
+
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::{Context, Error, Result, console};
+use crate::checks::bench::{self, Bench, Benchmark, Measurement, on_device};
+use crate::compute::{self, Device, Phase};
+
+/// Larger inputs take minutes on a few cores, so there they run only when named.
+const CPU_SIZE: usize = 1_000_000;
+
+/// Time the operators on generated data, and check a sample of each result
+///
+/// Times are medians after a warm-up. "device" is build and query, with input and output on the device;
+/// "host" adds the transfers.
+#[derive(Args)]
+#[command(after_help = "Examples:\n  nearwalk bench\n  nearwalk bench knn/10M/k16 click --device cuda")]
+pub struct Arguments {
+    /// Run the benchmarks whose names contain any of these. Without any, all that suit the device
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// Timed runs of each benchmark
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    repeats: u32,
+    /// Print the names and run nothing
+    #[arg(long)]
+    list: bool,
+}
+
+pub fn run(Arguments { names, repeats, list }: &Arguments, context: &Context) -> Result<()> {
+    let mut chosen = bench::benchmarks();
+    if let Some(name) = names.iter().find(|name| !chosen.iter().any(|benchmark| benchmark.name.contains(*name))) {
+        return Err(Error::Usage(format!("no benchmark has `{name}` in its name; --list shows them")));
+    }
+    chosen.retain(|benchmark| names.is_empty() || names.iter().any(|name| benchmark.name.contains(name)));
+    if *list {
+        let names: Vec<_> = chosen.iter().map(|benchmark| benchmark.name.as_str()).collect();
+        return context.print(&json!({ "benchmarks": names }), &names.join("\n"));
+    }
+
+    let (device, hardware) = choose_device(context.device())?;
+    chosen.retain(|benchmark| !names.is_empty() || device == Device::Cuda || benchmark.size <= CPU_SIZE);
+    let show = |line: String| if context.json { Ok(()) } else { console::print(line) };
+    show(format!("{hardware}\n{}", row("ms", ["build", "query", "device", "host", "M/s"].map(String::from), "")))?;
+    let (mut results, mut failed) = (Vec::new(), 0);
+    for benchmark in &chosen {
+        let measured = context.watch(|run| {
+            benchmark.measure(&Bench { run: compute::Run { device, ..run.clone() }, repeats: *repeats as usize })
+        })?;
+        failed += usize::from(measured.verdict.is_err());
+        let (line, facts) = describe(benchmark, &measured);
+        show(line)?;
+        results.push(facts);
+    }
+    if context.json {
+        let device = if device == Device::Cuda { "cuda" } else { "cpu" };
+        console::print(json!({ "device": device, "hardware": hardware, "benchmarks": results }))?;
+    }
+    if failed == 0 { Ok(()) } else { Err(Error::WrongResults(failed)) }
+}
+
+/// One device for all rows: `auto` would choose row by row.
+fn choose_device(asked: Device) -> Result<(Device, String)> {
+    if asked != Device::Cpu {
+        match compute::cuda_status() {
+            Ok(card) => return Ok((Device::Cuda, card.to_owned())),
+            Err(reason) if asked == Device::Cuda => return Err(compute::Error::NoCuda(reason).into()),
+            Err(reason) => console::remark("note", format_args!("running on the CPU: {reason}")),
+        }
+    }
+    Ok((Device::Cpu, format!("CPU, {} threads", rayon::current_num_threads())))
+}
+
+fn describe(benchmark: &Benchmark, Measurement { timings, items, verdict }: &Measurement) -> (String, Value) {
+    let ms = |time: Duration| time.as_secs_f64() * 1e3;
+    let (device, host) = (ms(on_device(timings)), ms(timings.total()));
+    let millions_a_second = *items as f64 / device / 1e3;
+    let figures = [ms(timings.get(Phase::Build)), ms(timings.get(Phase::Query)), device, host, millions_a_second];
+    let outcome = verdict.as_ref().map_or_else(|fault| format!("WRONG: {fault}"), |()| "checked".to_owned());
+    let phases: Value = Phase::ALL.iter().map(|&phase| (phase.name(), ms(timings.get(phase)))).collect();
+    let facts = json!({
+        "name": benchmark.name, "device_ms": device, "host_ms": host, "millions_a_second": millions_a_second,
+        "timings_ms": phases, "fault": verdict.as_ref().err(),
+    });
+    (row(&benchmark.name, figures.map(|figure| format!("{figure:.2}")), &outcome), facts)
+}
+
+fn row(name: &str, figures: [String; 5], outcome: &str) -> String {
+    format!("{name:<32}{}  {outcome}", figures.map(|figure| format!("{figure:>10}")).concat()).trim_end().to_owned()
+}

@@ -1,0 +1,155 @@
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use nearwalk::checks::inputs::rmat;
+use nearwalk::compute::walk::{Plan, Walker};
+use nearwalk::data::{Edge, Graph, NONE, Walks};
+
+use super::on_every_device;
+
+fn graph(edges: &[(u32, u32, f64)], directed: bool, weighted: bool) -> Arc<Graph> {
+    let nodes = edges.iter().map(|edge| edge.0.max(edge.1) as usize + 1).max().unwrap();
+    let edges: Vec<_> = edges.iter().map(|&(source, target, weight)| Edge { source, target, weight }).collect();
+    Arc::new(Graph::new(nodes, &edges, directed, weighted).unwrap())
+}
+
+fn kite() -> Arc<Graph> {
+    graph(&[(0, 1, 1.0), (0, 2, 1.0), (1, 2, 1.0), (1, 3, 1.0)], false, false)
+}
+
+fn plan(p: f64, q: f64, length: usize, starts: &[u32], walks_per_start: u64) -> Plan {
+    Plan { p, q, length, seed: 7, starts: starts.to_vec(), walks_per_start, with_edges: true }
+}
+
+fn walks(graph: &Arc<Graph>, plan: &Plan) -> Walks {
+    on_every_device(|run| Walker::new(graph.clone()).walks(plan, 0..plan.count(), run).unwrap().value)
+}
+
+/// A chi-square test of the arcs taken after every (previous, current) pair, against the formula.
+fn assert_node2vec(graph: &Arc<Graph>, p: f64, q: f64) {
+    let starts: Vec<u32> = (0..graph.node_count() as u32).collect();
+    let walks = walks(graph, &plan(p, q, 20, &starts, 1500));
+    let mut seen: BTreeMap<(u32, u32), Vec<f64>> = BTreeMap::new();
+    for (walk, arcs) in walks.edges.as_ref().unwrap().chunks(20).enumerate() {
+        let path = walks.path(walk);
+        for step in 0..path.len() - 1 {
+            let (row, arc) = (graph.arcs_of(path[step]), arcs[step] as usize);
+            assert!(row.contains(&arc) && graph.targets()[arc] == path[step + 1]);
+            let previous = if step == 0 { NONE } else { path[step - 1] };
+            seen.entry((previous, path[step])).or_insert(vec![0.0; row.len()])[arc - row.start] += 1.0;
+        }
+    }
+    let (mut statistic, mut freedom) = (0.0, 0.0);
+    for ((previous, node), counts) in seen {
+        let weight = |arc: usize| {
+            let bias = match graph.targets()[arc] {
+                _ if previous == NONE => 1.0,
+                target if target == previous => 1.0 / p,
+                target if graph.neighbours(previous).contains(&target) => 1.0,
+                _ => 1.0 / q,
+            };
+            bias * graph.weights().map_or(1.0, |weights| weights[arc])
+        };
+        let scale = counts.iter().sum::<f64>() / graph.arcs_of(node).map(weight).sum::<f64>();
+        let mut cells = 0f64;
+        for (count, expected) in counts.iter().zip(graph.arcs_of(node).map(|arc| weight(arc) * scale)) {
+            assert!(expected > 1e-6 || *count == 0.0, "an impossible step was taken from {node}");
+            if expected >= 5.0 {
+                (statistic, cells) = (statistic + (count - expected).powi(2) / expected, cells + 1.0);
+            }
+        }
+        freedom += (cells - 1.0).max(0.0);
+    }
+    assert!(freedom > 20.0, "too few steps to judge");
+    // Five standard deviations, and room for the distribution's skew.
+    let limit = freedom + 5.0 * (2.0 * freedom).sqrt() + 16.0;
+    assert!(statistic < limit, "p = {p}, q = {q}: chi-square {statistic:.0} on {freedom} degrees");
+}
+
+/// Ten nodes with a self-loop, and on request a repeated edge. One weight in six is 0.
+fn tangle(directed: bool, weighted: bool, repeats: bool) -> Arc<Graph> {
+    let mut edges = vec![(3, 3, 2.0)];
+    for node in 0..10 {
+        edges.push((node, (node + 1) % 10, 1.0 + f64::from(node % 4)));
+        edges.push((node, (node + 2 + node % 3) % 10, f64::from(node % 6)));
+        edges.extend((directed && node % 2 == 0).then_some(((node + 1) % 10, node, 3.0)));
+    }
+    edges.extend(repeats.then_some([(0, 1, 5.0), (0, 1, 0.5), (4, 5, 1.0)]).into_iter().flatten());
+    graph(&edges, directed, weighted)
+}
+
+#[test]
+fn steps_follow_the_formula() {
+    for (directed, weighted, repeats) in
+        [(false, false, false), (true, false, true), (false, true, true), (true, true, false)]
+    {
+        for (p, q) in [(1.0, 1.0), (1.0, 0.5), (4.0, 1.0), (0.25, 4.0), (0.1, 0.5), (2.0, 0.1)] {
+            assert_node2vec(&tangle(directed, weighted, repeats), p, q);
+        }
+    }
+}
+
+#[test]
+fn the_exact_scan_follows_the_formula() {
+    // Where a pair has no common neighbour, nearly every attempt is rejected.
+    assert_node2vec(&tangle(false, false, false), 300.0, 1000.0);
+    assert_node2vec(&tangle(false, true, true), 1e200, 2e200);
+}
+
+#[test]
+fn the_papers_example() {
+    let walks = walks(&kite(), &plan(1.0, 0.5, 2, &[0], 80_000));
+    let third: Vec<u32> = walks.nodes.chunks(3).filter(|path| path[1] == 1).map(|path| path[2]).collect();
+    for (node, chance) in [(0, 0.25), (2, 0.25), (3, 0.5)] {
+        let share = third.iter().filter(|&&next| next == node).count() as f64 / third.len() as f64;
+        assert!((share - chance).abs() < 0.01, "node {node}: {share}");
+    }
+}
+
+#[test]
+fn the_seed_and_the_number_decide_a_walk() {
+    let plan = plan(2.0, 1.0, 64, &[0], 10_000);
+    let all = walks(&kite(), &plan);
+    assert_eq!(all.nodes.chunks(65).collect::<HashSet<_>>().len(), 10_000);
+    assert_ne!(walks(&kite(), &Plan { seed: 8, walks_per_start: 10, ..plan.clone() }).nodes, all.nodes[..650]);
+    let range = on_every_device(|run| Walker::new(kite()).walks(&plan, 4321..4400, run).unwrap().value);
+    assert_eq!(range.nodes, all.nodes[4321 * 65..4400 * 65]);
+}
+
+#[test]
+fn lengths_around_a_stretch_are_prefixes_of_each_other() {
+    let graph = Arc::new(rmat(6, false, true, 1));
+    let longest = walks(&graph, &plan(0.5, 2.0, 40, &[1, 2, 3], 11));
+    for length in [0, 1, 15, 16, 17, 32] {
+        let short = walks(&graph, &plan(0.5, 2.0, length, &[1, 2, 3], 11));
+        assert!(short.nodes.chunks(length + 1).eq(longest.nodes.chunks(41).map(|path| &path[..=length])));
+    }
+}
+
+#[test]
+fn dead_ends_and_zero_weights_end_a_walk() {
+    let chain = graph(&[(0, 1, 1.0), (1, 2, 0.0), (4, 2, 1.0)], true, true);
+    let walks = walks(&chain, &plan(0.5, 2.0, 2, &[0, 3, 4], 1));
+    assert_eq!(walks.nodes, [0, 1, NONE, 3, NONE, NONE, 4, 2, NONE]);
+    assert_eq!(walks.edges.unwrap(), [0, NONE, NONE, NONE, 2, NONE]);
+}
+
+#[test]
+fn extreme_bias_on_a_large_star_finishes() {
+    let star = graph(&Vec::from_iter((1..=100_000).map(|leaf| (0, leaf, 1.0))), false, false);
+    for (p, q, returns) in [(1e-9, 1e9, true), (1e9, 1.0, false), (f64::MIN_POSITIVE, f64::MAX, true)] {
+        let walks = walks(&star, &plan(p, q, 3, &[7], 20));
+        assert!(walks.nodes.chunks(4).all(|path| (path[2] == 7) == returns && path[3] == 0));
+    }
+}
+
+#[test]
+fn bad_values_are_named() {
+    let refusal = |graph: &Arc<Graph>, plan: Plan| {
+        on_every_device(|run| Walker::new(graph.clone()).walks(&plan, 0..1, run).unwrap_err().to_string())
+    };
+    assert_eq!(refusal(&kite(), plan(0.0, 1.0, 1, &[0], 1)), "p must be positive and finite, but it is 0");
+    assert!(refusal(&kite(), plan(1.0, f64::NAN, 1, &[0], 1)).ends_with("NaN"));
+    assert!(refusal(&kite(), plan(1.0, 1.0, 1, &[9], 1)).contains("9, of 4 nodes"));
+    assert!(refusal(&graph(&[(0, 1, -2.5)], false, true), plan(1.0, 1.0, 1, &[0], 1)).contains("-2.5"));
+}
