@@ -15,12 +15,14 @@ const MILLION: usize = 1_000_000;
 /// Queries that the oracle checks in each result. Each costs a pass over all of the points.
 const SAMPLE: usize = 12;
 
+type Measure = dyn Fn(&Bench) -> Result<Measurement>;
+
 pub struct Benchmark {
     /// Words between slashes, such as `knn/10M/k16/lidar`.
     pub name: String,
     /// Points or nodes in the input.
     pub size: usize,
-    measure: Box<dyn Fn(&Bench) -> Result<Measurement>>,
+    measure: Box<Measure>,
 }
 
 /// How to run benchmarks.

@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
+use crate::data::parallel;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
-use rayon::prelude::*;
 
 use crate::data::{Edge, Float, Graph, Matrix};
 
@@ -82,7 +82,7 @@ pub fn gaussian<T: Float>(count: usize, dim: usize, seed: u64) -> Matrix {
 
 fn rows<T: Float>(count: usize, dim: usize, seed: u64, fill: impl Fn(usize, &mut [T], &mut SmallRng) + Sync) -> Matrix {
     let mut values = bytemuck::zeroed_vec(count * dim);
-    values.par_chunks_mut(BLOCK * dim).enumerate().for_each(|(block, values)| {
+    parallel::for_each(values.chunks_mut(BLOCK * dim).enumerate(), |(block, values)| {
         let mut random = block_generator(seed, block);
         values.chunks_exact_mut(dim).zip(block * BLOCK..).for_each(|(values, row)| fill(row, values, &mut random));
     });
@@ -98,7 +98,7 @@ pub fn rmat(scale: u32, directed: bool, weighted: bool, seed: u64) -> Graph {
     let mut ids: Vec<u32> = (0..1 << scale).collect();
     ids.shuffle(&mut SmallRng::seed_from_u64(seed));
     let mut edges = vec![Edge::new(0, 0); 16 << scale];
-    edges.par_chunks_mut(BLOCK).enumerate().for_each(|(block, edges)| {
+    parallel::for_each(edges.chunks_mut(BLOCK).enumerate(), |(block, edges)| {
         let mut random = block_generator(seed, block);
         edges.fill_with(|| {
             let (source, target) = (0..scale).fold((0, 0), |(source, target), _| {

@@ -1,6 +1,6 @@
 //! Search by brute force in 64 bits, plain enough to be checked by reading.
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 use crate::compute::search::Metric;
 use crate::data::Matrix;
@@ -34,15 +34,15 @@ impl<'a> Oracle<'a> {
 
     /// The `k` nearest of the rows that `may_list` admits, by distance and then by row.
     pub fn nearest(&self, k: usize, may_list: impl Fn(u32) -> bool + Sync) -> Vec<(u32, f64)> {
-        let rows = (0..self.points.len() as u32).into_par_iter().with_min_len(1 << 14).filter(|&row| may_list(row));
-        let mut all: Vec<_> = rows.map(|row| (row, self.distance(row))).filter(|found| found.1.is_finite()).collect();
-        let order = |a: &(u32, f64), b: &(u32, f64)| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0));
-        if k < all.len() {
-            all.select_nth_unstable_by(k, order);
-            all.truncate(k);
-        }
-        all.sort_unstable_by(order);
-        all
+        let best_of = |mut found: Vec<(u32, f64)>| {
+            found.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
+            Vec::from_iter(found.into_iter().take(k))
+        };
+        let by_block = parallel::map(parallel::blocks(self.points.len(), parallel::BLOCK), |rows| {
+            let rows = rows.map(|row| row as u32).filter(|&row| may_list(row));
+            best_of(rows.map(|row| (row, self.distance(row))).filter(|found| found.1.is_finite()).collect())
+        });
+        best_of(by_block.concat())
     }
 
     /// Says what is wrong with a list of the `k` nearest. Rows whose distances differ by rounding alone may swap.

@@ -1,6 +1,6 @@
 //! Reads a dataset's colour attributes, whatever their names and scale, as 8-bit sRGB.
 
-use rayon::prelude::*;
+use super::parallel::{self, BLOCK, blocks};
 
 use super::{Dataset, Values};
 
@@ -59,8 +59,10 @@ fn full_scale(channels: [&Values; 3]) -> f64 {
     if channels.iter().all(|channel| matches!(channel, Values::U8(_) | Values::I8(_))) {
         return 255.0;
     }
-    let brightest =
-        |channel: &Values| (0..channel.len()).into_par_iter().map(|row| channel.number(row)).reduce(|| 0.0, f64::max);
+    let brightest = |channel: &Values| {
+        let of_block = |rows: std::ops::Range<usize>| rows.map(|row| channel.number(row)).fold(0.0, f64::max);
+        parallel::map(blocks(channel.len(), BLOCK), of_block).into_iter().fold(0.0, f64::max)
+    };
     match channels.map(brightest).into_iter().fold(0.0, f64::max) {
         // Float colours overshoot 1 a little after tone mapping or interpolation.
         ..2.0 if !channels[0].is_integer() => 1.0,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
+use super::parallel;
 
 use super::{MAX_ROWS, NONE};
 
@@ -46,26 +46,14 @@ pub struct Graph {
 impl Graph {
     /// Keeps every edge, repeats included.
     pub fn new(node_count: usize, edges: &[Edge], directed: bool, weighted: bool) -> Result<Self, GraphError> {
-        if node_count > MAX_ROWS {
-            return Err(GraphError::TooManyNodes(node_count));
-        }
-        let highest = edges.par_iter().map(|edge| edge.source.max(edge.target)).max();
-        if let Some(node) = highest.filter(|&node| node as usize >= node_count) {
-            return Err(GraphError::UnknownNode { node, node_count });
-        }
-        let mut arcs = edges.to_vec();
-        if !directed {
-            arcs.extend(edges.iter().filter(|edge| edge.source != edge.target).map(|edge| edge.reversed()));
-        }
-        if arcs.len() >= NONE as usize {
-            return Err(GraphError::TooManyEdges(arcs.len()));
-        }
-        arcs.par_sort_by_key(Edge::key);
-        let first_arc = |node: usize| arcs.partition_point(|arc| (arc.source as usize) < node) as u32;
+        check_nodes(node_count, edges)?;
+        let reversed = edges.iter().filter(|edge| !directed && edge.source != edge.target).map(|edge| edge.reversed());
+        let (offsets, arcs) = sorted_by_ends(node_count, edges.iter().copied().chain(reversed))?;
+        let targets = parallel::collect(arcs.len(), |arc| arcs[arc].target);
         Ok(Self {
-            offsets: (0..node_count + 1).into_par_iter().map(first_arc).collect(),
-            targets: arcs.par_iter().map(|arc| arc.target).collect(),
-            weights: weighted.then(|| arcs.par_iter().map(|arc| arc.weight).collect()),
+            offsets,
+            targets,
+            weights: weighted.then(|| parallel::collect(arcs.len(), |arc| arcs[arc].weight)),
             directed,
         })
     }
@@ -78,12 +66,13 @@ impl Graph {
         directed: bool,
         weighted: bool,
     ) -> Result<(Self, Merges), GraphError> {
-        let repeated = merge_equal(&mut edges, |a, b| a + b);
+        check_nodes(node_count, &edges)?;
+        let repeated = merge_equal(node_count, &mut edges, |a, b| a + b)?;
         let mut reversed = 0;
         if !directed {
-            edges.par_iter_mut().filter(|edge| edge.source > edge.target).for_each(|edge| *edge = edge.reversed());
+            edges.iter_mut().filter(|edge| edge.source > edge.target).for_each(|edge| *edge = edge.reversed());
             // A NaN must survive, so that walking refuses it.
-            reversed = merge_equal(&mut edges, |a, b| if b > a || b.is_nan() { b } else { a });
+            reversed = merge_equal(node_count, &mut edges, |a, b| if b > a || b.is_nan() { b } else { a })?;
         }
         Ok((Self::new(node_count, &edges, directed, weighted)?, Merges { repeated, reversed }))
     }
@@ -157,22 +146,57 @@ impl Edge {
     fn reversed(self) -> Self {
         Self { source: self.target, target: self.source, ..self }
     }
+}
 
-    fn key(&self) -> u64 {
-        u64::from(self.source) << 32 | u64::from(self.target)
+fn check_nodes(node_count: usize, edges: &[Edge]) -> Result<(), GraphError> {
+    if node_count > MAX_ROWS {
+        return Err(GraphError::TooManyNodes(node_count));
+    }
+    match edges.iter().map(|edge| edge.source.max(edge.target)).max() {
+        Some(node) if node as usize >= node_count => Err(GraphError::UnknownNode { node, node_count }),
+        _ => Ok(()),
     }
 }
 
+/// Sorts stably: by counting for the sources, and then each node's few edges by target. Also gives the offsets.
+fn sorted_by_ends(
+    node_count: usize,
+    edges: impl Iterator<Item = Edge> + Clone,
+) -> Result<(Vec<u32>, Vec<Edge>), GraphError> {
+    let count = edges.clone().count();
+    if count >= NONE as usize {
+        return Err(GraphError::TooManyEdges(count));
+    }
+    // Each node's cursor starts one slot late, so that it ends as the next node's offset.
+    let mut offsets = vec![0; node_count + 2];
+    edges.clone().for_each(|edge| offsets[edge.source as usize + 2] += 1);
+    (1..offsets.len()).for_each(|node| offsets[node] += offsets[node - 1]);
+    let mut sorted = parallel::collect(count, |_| Edge::new(0, 0));
+    edges.for_each(|edge| {
+        let cursor = &mut offsets[edge.source as usize + 1];
+        sorted[*cursor as usize] = edge;
+        *cursor += 1;
+    });
+    offsets.pop();
+    let mut rest = &mut sorted[..];
+    let parts = parallel::blocks(node_count, 1 << 10)
+        .filter_map(|nodes| rest.split_off_mut(..(offsets[nodes.end] - offsets[nodes.start]) as usize));
+    parallel::for_each(parts, |part| {
+        part.chunk_by_mut(|a, b| a.source == b.source).for_each(|row| row.sort_by_key(|edge| edge.target))
+    });
+    Ok((offsets, sorted))
+}
+
 /// Folds edges with the same ends into one, in file order, and counts those that went.
-fn merge_equal(edges: &mut Vec<Edge>, combine: impl Fn(f64, f64) -> f64) -> usize {
+fn merge_equal(node_count: usize, edges: &mut Vec<Edge>, combine: fn(f64, f64) -> f64) -> Result<usize, GraphError> {
     let listed = edges.len();
-    edges.par_sort_by_key(Edge::key);
+    *edges = sorted_by_ends(node_count, edges.iter().copied())?.1;
     edges.dedup_by(|later, kept| {
-        let same = later.key() == kept.key();
+        let same = (later.source, later.target) == (kept.source, kept.target);
         if same {
             kept.weight = combine(kept.weight, later.weight);
         }
         same
     });
-    listed - edges.len()
+    Ok(listed - edges.len())
 }

@@ -3,7 +3,7 @@
 use std::fmt::{Debug, Display};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use rayon::prelude::*;
+use super::parallel::{self, BLOCK};
 
 /// `f32` or `f64`. Work runs in the precision that the data came in.
 pub trait Float:
@@ -119,6 +119,12 @@ impl<T: Float> Rows<T> {
         Self::new(rows.iter().flat_map(|&row| self.row(row as usize)).copied().collect(), self.dim)
     }
 
+    fn finite_rows(&self) -> usize {
+        let count =
+            |block: &[T]| block.chunks_exact(self.dim).filter(|row| row.iter().all(|value| value.is_finite())).count();
+        parallel::map(self.values.chunks(self.dim * BLOCK), count).into_iter().sum()
+    }
+
     fn bounds(&self) -> Option<Bounds> {
         let block_bounds = |block: &[T]| {
             let mut bounds = Bounds::EMPTY;
@@ -127,7 +133,9 @@ impl<T: Float> Rows<T> {
             }
             bounds
         };
-        let bounds = self.values.par_chunks(self.dim << 16).map(block_bounds).reduce(|| Bounds::EMPTY, Bounds::union);
+        let bounds = parallel::map(self.values.chunks(self.dim * BLOCK), block_bounds)
+            .into_iter()
+            .fold(Bounds::EMPTY, Bounds::union);
         (bounds.min[0] <= bounds.max[0]).then_some(bounds)
     }
 }
@@ -190,9 +198,7 @@ impl Matrix {
 
     /// How many rows hold neither a NaN nor an infinity.
     pub fn finite_rows(&self) -> usize {
-        with_rows!(self, rows => {
-            rows.values.par_chunks_exact(rows.dim).filter(|row| row.iter().all(|value| value.is_finite())).count()
-        })
+        with_rows!(self, rows => rows.finite_rows())
     }
 
     /// The box around the positions of the finite rows, if there are any.
@@ -216,7 +222,7 @@ impl Matrix {
     /// A copy in the precision `T`.
     pub fn to_rows<T: Float>(&self) -> Rows<T> {
         fn convert<S: Float, T: Float>(rows: &Rows<S>) -> Rows<T> {
-            Rows::new(rows.values.par_iter().map(|&value| T::from_f64(value.into())).collect(), rows.dim)
+            Rows::new(parallel::collect(rows.values.len(), |index| T::from_f64(rows.values[index].into())), rows.dim)
         }
         with_rows!(self, rows => convert(rows))
     }

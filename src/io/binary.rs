@@ -3,8 +3,8 @@
 //! A [`Packed`] column is a strided view, which serves interleaved records and both array orders alike. Threads take
 //! blocks of rows, and the type is matched once a block, so each inner loop is a plain copy with a conversion.
 
+use crate::data::parallel;
 use half::f16;
-use rayon::prelude::*;
 
 use crate::data::{Cancelled, Float, Matrix, Progress, Values};
 
@@ -113,7 +113,7 @@ impl<'a> Packed<'a> {
     pub fn decode(&self, progress: &Progress) -> Result<Values, Cancelled> {
         with_decoder!(self.scalar, self.big_endian, read => {
             let mut values = bytemuck::zeroed_vec(self.len);
-            values.par_chunks_mut(BLOCK_VALUES).enumerate().try_for_each(|(block, values)| {
+            parallel::try_for_each(values.chunks_mut(BLOCK_VALUES).enumerate(), |(block, values)| {
                 self.copy(block * BLOCK_VALUES, values.iter_mut(), read);
                 progress.advance((values.len() * self.scalar.size()) as u64)
             })?;
@@ -144,7 +144,7 @@ fn interleave<T: Float>(columns: &[Packed], progress: &Progress) -> Result<Matri
     let block_rows = BLOCK_VALUES.div_ceil(dim);
     let row_bytes: usize = columns.iter().map(|column| column.scalar.size()).sum();
     let mut values: Vec<T> = bytemuck::zeroed_vec(columns[0].len * dim);
-    values.par_chunks_mut(block_rows * dim).enumerate().try_for_each(|(block, values)| {
+    parallel::try_for_each(values.chunks_mut(block_rows * dim).enumerate(), |(block, values)| {
         for (axis, column) in columns.iter().enumerate() {
             let targets = values[axis..].iter_mut().step_by(dim);
             with_decoder!(column.scalar, column.big_endian, read => {

@@ -1,6 +1,6 @@
 //! Turns a file's columns into a cloud or a feature matrix.
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 use super::Fault;
 use super::binary::{self, Packed};
@@ -81,7 +81,7 @@ fn name_triple(attributes: &mut [Attribute], names: [&str; 3], fits: impl Fn([f6
     let found = attributes.windows(3).rposition(|triple| {
         let row_fits = |row| fits(std::array::from_fn(|column| triple[column].values.number(row)));
         triple.iter().all(|attribute| attribute.name.starts_with("column_"))
-            && (0..triple[0].values.len()).into_par_iter().all(row_fits)
+            && parallel::position(triple[0].values.len(), |row| !row_fits(row)).is_none()
     });
     for (attribute, name) in attributes.iter_mut().skip(found.unwrap_or(usize::MAX)).zip(names) {
         attribute.name = name.to_owned();

@@ -16,7 +16,9 @@ pub fn has_cuda() -> bool {
     assert!(std::env::var_os("NEARWALK_REQUIRE_CUDA").is_none(), "CUDA is required, but {reason}");
     static SAID: Once = Once::new();
     // Straight to the stream, past the test harness, which hides what passing tests print.
-    SAID.call_once(|| writeln!(std::io::stderr(), "\nSKIPPED: every CUDA case, because {reason}").unwrap());
+    SAID.call_once(|| {
+        std::io::stderr().write_all(format!("\nSKIPPED: every CUDA case, because {reason}\n").as_bytes()).unwrap()
+    });
     false
 }
 

@@ -125,10 +125,9 @@ fn keep_freed_memory(context: &CudaContext, mut bytes: u64) -> Result<(), Driver
 
 /// Compiles programs for the oldest supported card and for Hopper, as a check that needs no GPU.
 pub fn check_programs(programs: impl IntoIterator<Item = Program>) -> Result<usize> {
-    use rayon::prelude::*;
     nvrtc::load(nvrtc::NEWEST).map_err(Error::Cuda)?;
     let programs: Vec<_> = programs.into_iter().collect();
-    programs.par_iter().try_for_each(|program| {
+    crate::data::parallel::try_for_each(&programs, |program| {
         [OLDEST_ARCHITECTURE, 90].into_iter().try_for_each(|architecture| program.compile(architecture).map(drop))
     })?;
     Ok(programs.len())

@@ -6,9 +6,9 @@
 use std::marker::PhantomData;
 use std::sync::PoisonError;
 
+use crate::data::parallel;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use cudarc::driver::{CudaSlice, DevicePtr, PinnedHostSlice, result};
-use rayon::prelude::*;
 
 use super::{Arg, Gpu};
 use crate::compute::Result;
@@ -144,8 +144,7 @@ impl Gpu {
 
 fn copy_in_parallel(target: &mut [u8], source: &[u8]) {
     const PIECE: usize = 1 << 19;
-    target
-        .par_chunks_mut(PIECE)
-        .zip(source.par_chunks(PIECE))
-        .for_each(|(target, source)| target.copy_from_slice(source));
+    parallel::for_each(target.chunks_mut(PIECE).zip(source.chunks(PIECE)), |(target, source)| {
+        target.copy_from_slice(source)
+    });
 }

@@ -1,6 +1,6 @@
 //! Which cloud each row belongs to.
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 use crate::compute::{Error, Result};
 use crate::data::{MAX_ROWS, NONE};
@@ -17,9 +17,9 @@ pub struct Batches {
 impl Batches {
     pub fn from_ids(id_of_row: &[i64]) -> Self {
         let mut ids: Vec<i64> = id_of_row.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
-        ids.par_sort_unstable();
+        ids.sort_unstable();
         ids.dedup();
-        let of_row = id_of_row.par_iter().map(|id| ids.partition_point(|other| other < id) as u32).collect();
+        let of_row = parallel::collect(id_of_row.len(), |row| ids.partition_point(|&id| id < id_of_row[row]) as u32);
         Self { ids, of_row }
     }
 
@@ -64,6 +64,6 @@ impl Batches {
     pub(super) fn counted_as(&self, other: &Self) -> Vec<u32> {
         let place = |id| other.ids.binary_search(id).map_or(NONE, |place| place as u32);
         let places: Vec<u32> = self.ids.iter().map(place).collect();
-        self.of_row.par_iter().map(|&batch| places[batch as usize]).collect()
+        parallel::collect(self.len(), |row| places[self.of_row[row] as usize])
     }
 }

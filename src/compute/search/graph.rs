@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
+use crate::data::parallel::{self, BLOCK, blocks};
 
 use crate::compute::host::Scatter;
 use crate::compute::{Phase, Result, Timed};
@@ -20,14 +20,13 @@ pub fn undirected(neighbours: Timed<Neighbours>, progress: &Progress) -> Result<
 
     let value = timings.measure(Phase::Build, || -> Result<Graph> {
         progress.begin("Linking neighbours", 0);
-        let ends: Vec<AtomicU32> = (0..count).into_par_iter().map(|node| (list(node).len() as u32).into()).collect();
-        let reversed: Vec<(u32, u32, u32)> = (0..count)
-            .into_par_iter()
-            .flat_map_iter(|node| one_way(node).map(move |&other| (other, node as u32)))
-            .map(|(source, target)| (source, ends[source as usize].fetch_add(1, Relaxed), target))
-            .collect();
-        progress.check()?;
-        let arcs: usize = ends.par_iter().map(|end| end.load(Relaxed) as usize).sum();
+        let ends = parallel::collect(count, |node| AtomicU32::new(list(node).len() as u32));
+        let claim = |source: u32| ends[source as usize].fetch_add(1, Relaxed);
+        let reversed = parallel::try_map(blocks(count, BLOCK), |nodes| {
+            let arcs = nodes.flat_map(|node| one_way(node).map(move |&other| (other, node as u32)));
+            progress.check().map(|()| Vec::from_iter(arcs.map(|(source, target)| (source, claim(source), target))))
+        })?;
+        let arcs: usize = ends.iter().map(|end| end.load(Relaxed) as usize).sum();
         if arcs >= NONE as usize {
             return Err(GraphError::TooManyEdges(arcs).into());
         }
@@ -35,16 +34,20 @@ pub fn undirected(neighbours: Timed<Neighbours>, progress: &Progress) -> Result<
         ends.iter().for_each(|end| offsets.push(offsets[offsets.len() - 1] + end.load(Relaxed)));
         let mut targets = vec![0; arcs];
         let scatter = Scatter::new(&mut targets);
-        reversed.par_iter().for_each(|&(source, place, target)| {
-            let arc = (offsets[source as usize] + place) as usize;
-            // SAFETY: the counter gave each reversed arc its own place in its source's row.
-            (unsafe { scatter.part(arc..arc + 1) })[0] = target;
+        parallel::for_each(reversed, |arcs| {
+            for (source, place, target) in arcs {
+                let arc = (offsets[source as usize] + place) as usize;
+                // SAFETY: the counter gave each reversed arc its own place in its source's row.
+                (unsafe { scatter.part(arc..arc + 1) })[0] = target;
+            }
         });
-        (0..count).into_par_iter().for_each(|node| {
-            // SAFETY: rows do not overlap.
-            let row = unsafe { scatter.part(offsets[node] as usize..offsets[node + 1] as usize) };
-            row[..list(node).len()].copy_from_slice(list(node));
-            row.sort_unstable();
+        parallel::for_each(blocks(count, BLOCK), |nodes| {
+            for node in nodes {
+                // SAFETY: rows do not overlap.
+                let row = unsafe { scatter.part(offsets[node] as usize..offsets[node + 1] as usize) };
+                row[..list(node).len()].copy_from_slice(list(node));
+                row.sort_unstable();
+            }
         });
         Ok(Graph::from_sorted_rows(offsets, targets, false))
     })?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 use super::step::{Bias, Draws, Stepper};
 use super::tables::Tables;
@@ -21,7 +21,7 @@ pub fn walks(graph: &Graph, tables: &Tables, plan: &Plan, range: Range<u64>, pro
     let blocks: Vec<_> =
         walks.nodes.chunks_mut(BLOCK * (plan.length + 1)).map(|nodes| (nodes, edge_blocks.next())).collect();
     progress.begin("Walking", blocks.len() as u64);
-    blocks.into_par_iter().enumerate().try_for_each(|(block, (nodes, edges))| {
+    parallel::try_for_each(blocks.into_iter().enumerate(), |(block, (nodes, edges))| {
         walk_block(&stepper, plan, range.start + (block * BLOCK) as u64, nodes, edges, progress)?;
         progress.advance(1)
     })?;

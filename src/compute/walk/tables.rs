@@ -1,6 +1,6 @@
 //! What a walk needs beside the graph. The host makes it for both devices, and it is linear in the arcs.
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 use crate::compute::host::Scatter;
 use crate::compute::{Error, Result};
@@ -31,9 +31,8 @@ pub struct Tables {
 
 impl Tables {
     pub fn new(graph: &Graph) -> Result<Self> {
-        let nodes = || (0..graph.node_count() as u32).into_par_iter();
         let weighting = graph.weights().map(|weights| Weighting::new(graph, weights)).transpose()?;
-        let has_repeats = || nodes().any(|node| graph.neighbours(node).windows(2).any(|pair| pair[0] == pair[1]));
+        let repeats_at = |node: usize| graph.neighbours(node as u32).windows(2).any(|pair| pair[0] == pair[1]);
         let heaviest_of = |node: u32| {
             let arcs = graph.arcs_of(node);
             let share = |arc: usize| weighting.as_ref().map_or(1.0 / arcs.len() as f64, |table| table.shares[arc]);
@@ -44,21 +43,22 @@ impl Tables {
             });
             by_target.fold(0.0, f64::max)
         };
-        let heaviest = (weighting.is_some() || has_repeats()).then(|| nodes().map(heaviest_of).collect());
+        let is_simple = weighting.is_none() && parallel::position(graph.node_count(), repeats_at).is_none();
+        let heaviest = (!is_simple).then(|| parallel::collect(graph.node_count(), |node| heaviest_of(node as u32)));
         Ok(Self { weighting, heaviest })
     }
 }
 
 impl Weighting {
     fn new(graph: &Graph, weights: &[f64]) -> Result<Self> {
-        if let Some(arc) = weights.par_iter().position_first(|&weight| !(weight >= 0.0 && weight.is_finite())) {
+        if let Some(arc) = parallel::position(weights.len(), |arc| !(weights[arc] >= 0.0 && weights[arc].is_finite())) {
             let source = graph.offsets().partition_point(|&offset| offset as usize <= arc) - 1;
             return Err(Error::Weight { weight: weights[arc], ends: [source as u32, graph.targets()[arc]] });
         }
         let mut table =
             Self { aliases: vec![Alias { threshold: 0, arc: NONE }; weights.len()], shares: weights.to_vec() };
         let (aliases, shares) = (Scatter::new(&mut table.aliases), Scatter::new(&mut table.shares));
-        (0..graph.node_count() as u32).into_par_iter().for_each_init(Columns::default, |columns, node| {
+        let weigh = |columns: &mut Columns, node: u32| {
             let arcs = graph.arcs_of(node);
             // SAFETY: nodes share no arcs.
             let (aliases, shares) = unsafe { (aliases.part(arcs.clone()), shares.part(arcs.clone())) };
@@ -69,6 +69,10 @@ impl Weighting {
                 shares.iter_mut().for_each(|weight| *weight = *weight / largest / total);
                 columns.level(shares, arcs.start as u32, aliases);
             }
+        };
+        parallel::for_each(parallel::blocks(graph.node_count(), 1 << 10), |nodes| {
+            let mut columns = Columns::default();
+            nodes.for_each(|node| weigh(&mut columns, node as u32));
         });
         Ok(table)
     }

@@ -4,8 +4,8 @@
 //! bit set and take their rank in it. So they come first, in ascending order, and nodes 0 to n − 1 keep their numbers.
 //! Other names follow in order of first appearance.
 
+use crate::data::parallel;
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use crate::data::Edge;
 use crate::io::table::Field;
@@ -56,7 +56,8 @@ fn plain_number(name: &str) -> Option<u32> {
 /// Joins runs into one list of edges between rows, and gives the rows' names.
 pub fn resolve(mut runs: Vec<Listed>) -> (Vec<String>, Vec<Edge>) {
     let numbers = NumberSet::new(&runs);
-    let mut names: Vec<String> = numbers.members().par_iter().map(u32::to_string).collect();
+    let members = numbers.members();
+    let mut names = parallel::collect(members.len(), |row| members[row].to_string());
     let first_text_row = names.len() as u32;
 
     let mut texts = Interner::default();
@@ -64,7 +65,7 @@ pub fn resolve(mut runs: Vec<Listed>) -> (Vec<String>, Vec<Edge>) {
         runs.iter().map(|run| run.texts.names.iter().map(|name| first_text_row + texts.rank(name)).collect()).collect();
     names.extend(texts.names.into_iter().map(Field::into_owned));
 
-    runs.par_iter_mut().zip(text_rows).for_each(|(run, text_rows)| {
+    parallel::for_each(runs.iter_mut().zip(text_rows), |(run, text_rows)| {
         let row = |key: u32| {
             key.checked_sub(FIRST_TEXT_KEY).map_or_else(|| numbers.rank(key), |text| text_rows[text as usize])
         };

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 use super::binary::cut_short;
 use super::header::{Element, Header, Property};
@@ -19,7 +19,7 @@ pub fn read(source: &Source, header: &Header) -> Result<Vec<Vec<Column<'static>>
     let text = source.bytes();
     let rows = |block: &Range<usize>| lines::within(text, block.clone()).filter(|(_, line)| !line.is_empty());
     let blocks = lines::blocks(text, header.end);
-    let counts: Vec<usize> = blocks.par_iter().map(|block| rows(block).count()).collect();
+    let counts: Vec<usize> = parallel::map(&blocks, |block| rows(block).count());
     let shares = share_out(&counts, header, source)?;
 
     let parse_block = |(block, shares): (&Range<usize>, &Vec<(usize, usize)>)| {
@@ -35,7 +35,7 @@ pub fn read(source: &Source, header: &Header) -> Result<Vec<Vec<Column<'static>>
         source.progress.advance(block.len() as u64)?;
         Ok(parts)
     };
-    let parsed: Vec<Result<_, Fault>> = blocks.par_iter().zip(&shares).map(parse_block).collect();
+    let parsed: Vec<Result<_, Fault>> = parallel::map(blocks.iter().zip(&shares), parse_block);
 
     let mut elements: Vec<_> = header.elements.iter().map(Part::new).collect();
     for parts in parsed {
@@ -140,7 +140,7 @@ impl<'a> Part<'a> {
         let finish = |(property, column): (&Property, Growing)| {
             let values = match column.items {
                 Values::F64(wide) if column.widened && !self.outgrew_f32 => {
-                    Values::F32(wide.par_iter().map(|&value| value as f32).collect())
+                    Values::F32(parallel::collect(wide.len(), |row| wide[row] as f32))
                 }
                 items if property.length.is_some() => {
                     let mut offsets = vec![0];

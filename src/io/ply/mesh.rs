@@ -1,6 +1,6 @@
 //! The graph that a file's faces and edges draw between its vertices.
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 use crate::data::{Dataset, Edge, Graph, GraphError, NONE, Progress, Table, Values};
 use crate::io::{Fault, Place, Source, edges};
@@ -30,8 +30,8 @@ fn column<'a>(table: &'a Table, names: &[&str]) -> Option<&'a Values> {
 /// Checks that each value is a vertex's index. `row_of` tells the row that a value is in.
 fn vertices(table: &Table, values: &Values, count: usize, row_of: impl Fn(usize) -> usize) -> Result<Vec<u32>, Fault> {
     let vertex = |number: f64| if f64::from(number as u32) == number { number as u32 } else { NONE };
-    let vertices: Vec<_> = (0..values.len()).into_par_iter().map(|item| vertex(values.number(item))).collect();
-    let Some(item) = vertices.par_iter().position_first(|&vertex| vertex as usize >= count) else {
+    let vertices = parallel::collect(values.len(), |item| vertex(values.number(item)));
+    let Some(item) = parallel::position(vertices.len(), |item| vertices[item] as usize >= count) else {
         return Ok(vertices);
     };
     let cause = format!("it names vertex {}, but there are {count}, counted from 0", values.text(item));

@@ -10,8 +10,8 @@ mod split;
 
 use std::ops::Range;
 
+use crate::data::parallel;
 pub use numbers::{Decimal, is_number};
-use rayon::prelude::*;
 use sniff::{Sample, Vocabulary};
 use split::Cursor;
 pub use split::{Field, is_dictionary};
@@ -88,7 +88,7 @@ impl<'a> TextTable<'a> {
             Ok::<_, Fault>(self.read_block(range, &take))
         };
         let ranges = lines::blocks(self.text.as_bytes(), self.body);
-        let attempts: Vec<_> = ranges.par_iter().cloned().map(read).collect::<Result<_, _>>()?;
+        let attempts: Vec<_> = parallel::try_map(ranges.iter().cloned(), read)?;
 
         let (mut states, mut at, mut commented_rows, mut repeated_headers) = (Vec::new(), self.body, 0, 0);
         for (range, attempt) in ranges.into_iter().zip(attempts) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 use crate::data::Progress;
 use crate::io::Fault;
@@ -23,11 +23,12 @@ pub fn write_items(
     let round = block * 4 * rayon::current_num_threads();
     for start in (0..count).step_by(round) {
         let items = start..count.min(start + round);
-        let blocks = items.clone().into_par_iter().fold_chunks(block, String::new, |mut text, item| {
-            format(item, &mut text);
+        let blocks = parallel::map(parallel::blocks(items.len(), block), |offsets| {
+            let mut text = String::new();
+            offsets.for_each(|offset| format(start + offset, &mut text));
             text
         });
-        blocks.collect::<Vec<_>>().iter().try_for_each(|text| file.write_all(text.as_bytes()))?;
+        blocks.iter().try_for_each(|text| file.write_all(text.as_bytes()))?;
         progress.advance(items.len() as u64)?;
     }
     Ok(())

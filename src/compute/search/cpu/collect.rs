@@ -10,7 +10,7 @@ const SORTED_LIMIT: usize = 48;
 
 /// A float that joins a row in one integer, which orders by distance and then by row.
 pub trait Ranked: Float {
-    type Rank: Copy + Ord + Send;
+    type Rank: Copy + Default + Ord + Send;
 
     /// `self` must not be negative.
     fn rank(self, row: u32) -> Self::Rank;
@@ -38,6 +38,7 @@ impl_ranked!(f32, u64);
 impl_ranked!(f64, u128);
 
 /// The best candidates of each query in a group. It is reused from group to group.
+#[derive(Default)]
 pub struct Nearest<T: Ranked> {
     lists: [Vec<T::Rank>; LEAF],
     wanted: [usize; LEAF],
@@ -45,10 +46,6 @@ pub struct Nearest<T: Ranked> {
 }
 
 impl<T: Ranked> Nearest<T> {
-    pub fn new() -> Self {
-        Self { lists: std::array::from_fn(|_| Vec::new()), wanted: [0; LEAF], own_rows: [0; LEAF] }
-    }
-
     /// Starts a list of at most `wanted` points that leaves out `own_row`.
     #[inline(always)]
     pub fn start(&mut self, lane: usize, wanted: usize, own_row: u32) {

@@ -6,7 +6,7 @@ mod tree;
 
 use std::ops::Range;
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 pub use collect::Ranked;
 use collect::{Counts, Nearest};
@@ -18,6 +18,8 @@ use super::{MAX_TREE_DIM, check_room_for};
 use crate::compute::host::{Cached, Scatter, with_simd};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Matrix, NONE, Progress};
+
+const TASK_QUERIES: usize = 32 * LEAF;
 
 /// Code is specialised for two widths, and data pads to the next one.
 pub enum Tree<T> {
@@ -95,12 +97,27 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
         Bounds { distances: [self.limit; LEAF], rows: [NONE; LEAF] }
     }
 
+    /// Calls `search` with some scratch, and the batch, first place and size of each group of queries.
+    fn for_each_group<S: Default>(&self, search: impl Fn(&mut S, usize, u32, usize) + Sync) -> Result<()> {
+        let tasks = self.queries.roots.iter().enumerate().flat_map(|(batch, root)| {
+            parallel::blocks(root.len as usize, TASK_QUERIES).map(move |places| (batch, root.start, places))
+        });
+        Ok(parallel::try_for_each(tasks, |(batch, first, places)| {
+            let mut scratch = S::default();
+            places.clone().step_by(LEAF).try_for_each(|place| {
+                search(&mut scratch, batch, first + place as u32, LEAF.min(places.end - place));
+                self.progress.check()
+            })?;
+            self.progress.advance(places.len() as u64)
+        })?)
+    }
+
     /// How many points lie within the limit of each query.
     fn count(&self) -> Result<Vec<u32>> {
         self.progress.begin("Counting neighbours", self.request.query_count() as u64);
         let mut all_counts = vec![0; self.request.query_count()];
         let scatter = Scatter::new(&mut all_counts);
-        self.queries.leaves().try_for_each(|(batch, start, len)| {
+        self.for_each_group(|(), batch, start, len| {
             let (queries, root) = (self.queries.leaf(start), self.tree.roots[batch]);
             let (mut counts, mut bounds) = (Counts([0; LEAF]), self.open_bounds());
             with_simd(
@@ -113,7 +130,6 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
                 // SAFETY: each query is in one leaf.
                 (unsafe { scatter.part(query as usize..query as usize + 1) })[0] = others;
             }
-            self.progress.advance(len as u64)
         })?;
         Ok(all_counts)
     }
@@ -121,11 +137,11 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
     /// Fills each query's list with its nearest points. The lists must not overlap.
     fn list(&self, total: usize, list_of: &(impl Fn(usize) -> Range<usize> + Sync)) -> Result<(Vec<u32>, Vec<T>)> {
         self.progress.begin("Finding neighbours", self.request.query_count() as u64);
-        let mut indices: Vec<u32> = rayon::iter::repeat_n(NONE, total).collect();
-        let mut distances: Vec<T> = rayon::iter::repeat_n(T::INFINITY, total).collect();
+        let (mut indices, mut distances) =
+            (parallel::collect(total, |_| NONE), parallel::collect(total, |_| T::INFINITY));
         let (all_indices, all_distances) = (Scatter::new(&mut indices), Scatter::new(&mut distances));
         let metric = self.request.metric;
-        self.queries.leaves().try_for_each_init(Nearest::new, |nearest, (batch, start, len)| {
+        self.for_each_group(|nearest: &mut Nearest<T>, batch, start, len| {
             let (queries, mut lanes) = (self.queries.leaf(start), 0);
             for (lane, &query) in queries.rows[..len].iter().enumerate() {
                 let wanted = list_of(query as usize).len();
@@ -153,7 +169,6 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
                     (*distance, *index) = (metric.reported(found.0), found.1);
                 }
             }
-            self.progress.advance(len as u64)
         })?;
         Ok((indices, distances))
     }

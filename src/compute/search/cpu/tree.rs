@@ -2,7 +2,7 @@
 //!
 //! Median splits adapt to any distribution, and on a few cores they cost no more than sorting along a curve.
 
-use rayon::prelude::*;
+use crate::data::parallel;
 
 use crate::compute::search::request::Cloud;
 use crate::data::{Cancelled, Float, NONE, Progress};
@@ -72,14 +72,16 @@ impl<T: Float, const D: usize> KdTree<T, D> {
     pub fn build(cloud: Cloud<T>, progress: &Progress) -> Result<Self, Cancelled> {
         progress.begin("Indexing", cloud.len() as u64);
         let batch_of = |item: &Item<T, D>| cloud.batches.map_or(0, |batches| batches[item.row as usize]);
-        let item = |(row, x): (usize, &[T])| Item {
-            x: std::array::from_fn(|axis| *x.get(axis).unwrap_or(&T::ZERO)),
-            row: row as u32,
-        };
-        let mut items: Vec<Item<T, D>> = cloud.values.par_chunks_exact(cloud.dim).enumerate().map(item).collect();
+        let mut items = parallel::collect(cloud.len(), |row| {
+            let x = &cloud.values[row * cloud.dim..][..cloud.dim];
+            Item { x: std::array::from_fn(|axis| *x.get(axis).unwrap_or(&T::ZERO)), row: row as u32 }
+        });
         items.retain(|item| item.x.iter().all(|x| x.is_finite()) && batch_of(item) != NONE);
-        if cloud.batches.is_some() {
-            items.par_sort_by_key(batch_of);
+        if !items.is_sorted_by_key(batch_of) {
+            let mut order =
+                parallel::collect(items.len(), |place| u64::from(batch_of(&items[place])) << 32 | place as u64);
+            order.sort_unstable();
+            items = parallel::collect(items.len(), |place| items[order[place] as u32 as usize]);
         }
 
         let mut roots = Vec::with_capacity(cloud.batch_count);
@@ -100,11 +102,14 @@ impl<T: Float, const D: usize> KdTree<T, D> {
                 Some((items, other_nodes.split_off_mut(..root.node_count())?))
             })
             .collect();
-        parts.into_par_iter().try_for_each(|(items, nodes)| split(items, nodes, progress))?;
+        parallel::try_for_each(parts, |(items, nodes)| split(items, nodes, progress))?;
 
-        items.extend([Item { x: [T::ZERO; D], row: NONE }; LEAF]);
-        let columns = std::array::from_fn(|axis| items.par_iter().map(|item| item.x[axis]).collect());
-        Ok(Self { columns, rows: items.par_iter().map(|item| item.row).collect(), nodes, roots })
+        let padded = items.len() + LEAF;
+        let columns = std::array::from_fn(|axis| {
+            parallel::collect(padded, |place| items.get(place).map_or(T::ZERO, |item| item.x[axis]))
+        });
+        let rows = parallel::collect(padded, |place| items.get(place).map_or(NONE, |item| item.row));
+        Ok(Self { columns, rows, nodes, roots })
     }
 
     /// The `LEAF` points from `start` on.
@@ -119,17 +124,6 @@ impl<T: Float, const D: usize> KdTree<T, D> {
             *column = at(all, start);
         }
         Leaf { columns, rows: at(&self.rows, start) }
-    }
-
-    /// Every leaf's batch, first place and number of points.
-    pub fn leaves(&self) -> impl ParallelIterator<Item = (usize, u32, usize)> {
-        self.roots.par_iter().enumerate().flat_map(|(batch, root)| {
-            let end = root.start + root.len;
-            (root.start..end)
-                .into_par_iter()
-                .step_by(LEAF)
-                .map(move |start| (batch, start, LEAF.min((end - start) as usize)))
-        })
     }
 }
 
@@ -183,6 +177,6 @@ fn split<T: Float, const D: usize>(
         progress.advance(if items.len() > PARALLEL_POINTS { 0 } else { items.len() as u64 })
     };
     progress.check()?;
-    let (left, right) = rayon::join(|| build(left_items, left_nodes), || build(right_items, right_nodes));
+    let (left, right) = parallel::join(|| build(left_items, left_nodes), || build(right_items, right_nodes));
     left.and(right)
 }
