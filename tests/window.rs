@@ -152,11 +152,11 @@ fn a_click_selects_k_drags_a_row_moves_and_escape_clears() {
     window.click_at(window.place(CENTRE) + vec2(2.0, -2.0), 1);
     assert_eq!((window.selection().row, window.selection().neighbours.len()), (CENTRE, 16));
     assert!(window.shows(SELECTION_COLOUR, CENTRE) && window.shows(NEIGHBOUR_COLOUR, CENTRE + 1));
-    assert!(!window.shows(NEIGHBOUR_COLOUR, 0));
+    assert!(!window.shows(NEIGHBOUR_COLOUR, SIDE * SIDE - 1));
 
     window.drag_slider("k", 1.0);
     assert_eq!(window.selection().neighbours.len() as u32, SIDE * SIDE - 1);
-    assert!(window.shows(NEIGHBOUR_COLOUR, 0));
+    assert!(window.shows(NEIGHBOUR_COLOUR, SIDE * SIDE - 1));
     assert!(window.0.query_all_by_label_contains("Go to ").count() < 30, "only the rows in sight are laid out");
 
     window.click(&format!("Go to {}", CENTRE - SIDE));
@@ -294,4 +294,14 @@ fn dropped_files_become_layers_or_faults() {
     assert_eq!(differing(&shown, &window.pixels(window.view())), 0);
     window.click("Remove");
     assert!(window.scene().layers.is_empty());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn without_a_display_it_explains_and_shows_a_headless_command() {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_nearwalk"));
+    let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET").output();
+    let (status, message) = output.map(|output| (output.status, String::from_utf8(output.stderr).unwrap())).unwrap();
+    assert_eq!(status.code(), Some(1));
+    assert!(message.contains("needs a display") && message.contains("nearwalk render"), "{message}");
 }

@@ -221,6 +221,14 @@ fn walks_build_their_graph_and_follow_the_settings_and_the_selection() {
 }
 
 #[test]
+fn a_negative_weight_stops_walks_and_is_named() {
+    let (mut workspace, id) = opened(Files::new().write("debts.edgelist", "ada bob 1\nbob cleo -1\n"));
+    perform(&mut workspace, [Action::Select(id, 0), Action::StartWalks]);
+    assert!(matches!(workspace.notices.shown(), [fault] if fault.text.contains("bob and cleo")));
+    assert!(!workspace.is_walking());
+}
+
+#[test]
 fn playback_steps_stops_at_the_end_and_starts_again() {
     let (mut workspace, id) = opened(Files::new().friends());
     perform(&mut workspace, [Action::Select(id, 0), Action::StartWalks]);

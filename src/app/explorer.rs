@@ -93,7 +93,10 @@ impl Explorer {
 impl eframe::App for Explorer {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let context = ui.ctx().clone();
-        self.workspace.update(context.input(|input| input.stable_dt).min(LONGEST_FRAME_SECONDS).into());
+        // A file cannot be framed before the first frame has measured the view.
+        if self.viewport.rect().is_positive() {
+            self.workspace.update(context.input(|input| input.stable_dt).min(LONGEST_FRAME_SECONDS).into());
+        }
 
         let mut shared = Shared::new(&self.workspace, &mut self.controls);
         keys::handle(&context, &mut shared, self.keyboard_taken);

@@ -6,14 +6,15 @@ use super::theme;
 
 const ROW_HEIGHT: f32 = 19.0;
 /// The first column holds a rank, which needs little room.
-const RANK_WIDTH: f32 = 48.0;
-const VALUE_WIDTH: f32 = 84.0;
+const RANK_WIDTH: f32 = 46.0;
+const VALUE_WIDTH: f32 = 76.0;
+const BAR_WIDTH: f32 = 44.0;
 
 /// A row's cells after its rank.
 pub struct Row {
     pub name: String,
     pub value: String,
-    /// The value as a share of the largest, shown as a faint bar.
+    /// The value as a share of the largest, shown as a small bar.
     pub share: f32,
     pub swatch: Option<Color32>,
 }
@@ -43,8 +44,10 @@ pub fn show(ui: &mut Ui, headers: [&str; 3], len: usize, height: f32, row: impl 
                     pointed.hovered = Some(place);
                 }
                 if share > 0.0 {
-                    let bar = rect.with_min_x(rect.right() - VALUE_WIDTH * share.min(1.0)).shrink2(vec2(0.0, 2.0));
-                    ui.painter().rect_filled(bar, 2, theme::ACCENT.gamma_multiply(0.13));
+                    let start = rect.right_center() - vec2(VALUE_WIDTH + BAR_WIDTH, 1.5);
+                    let bar = |share: f32| Rect::from_min_size(start, vec2(BAR_WIDTH * share.min(1.0), 3.0));
+                    ui.painter().rect_filled(bar(1.0), 1, theme::LINE);
+                    ui.painter().rect_filled(bar(share), 1, theme::ACCENT.gamma_multiply(0.65));
                 }
                 if let Some(colour) = swatch {
                     ui.painter().circle_filled(rect.left_center() + vec2(RANK_WIDTH - 3.0, 0.0), 3.5, colour);
@@ -61,7 +64,7 @@ pub fn show(ui: &mut Ui, headers: [&str; 3], len: usize, height: f32, row: impl 
 
 fn paint_cells(ui: &Ui, rect: Rect, [rank, name, value]: [&str; 3], font: &FontId, colour: Color32) {
     let inner = rect.shrink2(vec2(6.0, 0.0));
-    let middle = inner.with_min_x(inner.left() + RANK_WIDTH).with_max_x(rect.right() - VALUE_WIDTH - 4.0);
+    let middle = inner.with_min_x(inner.left() + RANK_WIDTH).with_max_x(rect.right() - VALUE_WIDTH - BAR_WIDTH - 4.0);
     ui.painter().text(inner.left_center(), Align2::LEFT_CENTER, rank, font.clone(), theme::MUTED);
     ui.painter_at(middle).text(middle.left_center(), Align2::LEFT_CENTER, name, font.clone(), colour);
     ui.painter().text(inner.right_center(), Align2::RIGHT_CENTER, value, font.clone(), colour);

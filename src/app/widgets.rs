@@ -58,7 +58,7 @@ pub fn slider<N: Numeric>(ui: &mut Ui, label: &str, tooltip: &str, value: N, ran
     row(ui, label, tooltip, |ui| {
         let mut edited = value;
         let width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
-        rail(ui, width, Slider::new(&mut edited, range.clone()).logarithmic(true)).on_hover_text(tooltip);
+        rail(ui, width, Slider::new(&mut edited, range.clone()).logarithmic(true));
         let number = DragValue::new(&mut edited).range(range).clamp_existing_to_range(false);
         let number = number.speed(value.to_f64().abs() * 0.01).update_while_editing(false);
         let number = if N::INTEGRAL { number } else { number.fixed_decimals(2) };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::open::Edges;
-use super::{ColourBy, Layer, LayerId, Selection, Task, Workspace};
+use super::{Appearance, ColourBy, Layer, LayerId, Selection, Task, Workspace};
 use crate::compute::search::Queries;
 use crate::compute::{Backend, Device, Run};
 use crate::data::{Graph, Progress};
@@ -123,7 +123,7 @@ impl Workspace {
         let (Some(layer), Some(details)) = (self.scene.layer_mut(id), self.details.get_mut(&id)) else { return };
         layer.graph = layer.dataset.graph.clone();
         if layer.graph.is_none() && layer.appearance.colour_by == ColourBy::Degree {
-            layer.appearance = super::Appearance::suited_to(&layer.dataset);
+            layer.appearance = Appearance::suited_to(&layer.dataset);
         }
         details.graph_k = None;
         details.knn_edges = None;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::jobs::Fault;
-use super::{Layer, LayerId, Task, Workspace};
+use super::{Layer, LayerId, Task, Up, Workspace};
 use crate::compute::search::{Index, MAX_TREE_DIM};
 use crate::compute::walk::Walker;
 use crate::data::{Dataset, Graph, Matrix, Progress};
@@ -73,9 +73,9 @@ impl Workspace {
                     this.remove(earlier);
                 }
                 let id = layer.id();
-                this.scene.camera.up = super::Up::Z;
                 this.add(layer, details);
                 if let Some((eye, target)) = sample.viewpoint() {
+                    this.scene.camera.up = Up::Z;
                     this.scene.camera.look_at(eye, target);
                 }
                 this.select(id, row);

@@ -98,9 +98,12 @@ impl Workspace {
     /// A layer by itself is seen from the direction that suits it; one that joins others leaves the direction alone.
     pub(super) fn frame_new_layer(&mut self) {
         self.view.stop();
-        match self.scene.visible_layers().count() {
-            1 => self.scene.reset_view(self.view.aspect),
-            _ => self.scene.fit(self.view.aspect),
+        let visible: Vec<_> = self.scene.visible_layers().collect();
+        if let [layer] = visible[..] {
+            self.scene.camera.up = Up::suited_to(layer.outline());
+            self.scene.reset_view(self.view.aspect);
+        } else {
+            self.scene.fit(self.view.aspect);
         }
     }
 

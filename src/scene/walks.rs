@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{LayerId, Playback, Selection, Task, Workspace};
+use crate::compute::Error;
 use crate::compute::walk::Plan;
 use crate::data::{Progress, Walks};
 
@@ -73,9 +74,16 @@ impl Workspace {
         let Some(walker) = self.details(layer).edges().map(|edges| Arc::clone(&edges.walker)) else { return };
         let (WalkSettings { p, q, length, count, seed }, devices) = (self.settings.walks, self.settings.devices);
         let plan = Plan { p, q, length, seed, starts: vec![row], walks_per_start: count, with_edges: false };
+        let dataset = layer.dataset.clone();
         let walk = move |progress: &Progress| {
             let title = format!("Walks, {count} × {length} steps");
-            Ok(devices.measure(title, progress, |run| walker.walks(&plan, 0..count, run))?)
+            devices.measure(title, progress, |run| walker.walks(&plan, 0..count, run)).map_err(|error| match error {
+                Error::Weight { ends, .. } => {
+                    let [source, target] = ends.map(|node| dataset.name_of(node as usize));
+                    format!("Between {source} and {target}, {error}.").into()
+                }
+                other => other.into(),
+            })
         };
         self.request(Task::Walks, "Walking", walk, move |this, (walks, measurement)| {
             this.record(Task::Walks, measurement);

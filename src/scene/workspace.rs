@@ -102,11 +102,11 @@ impl Workspace {
                 Ok(change) => {
                     self.notices.resolve(&job.title);
                     change(self);
+                    if !job.notes.is_empty() {
+                        self.notices.post(Notice::note(job.title, job.notes.join("\n")));
+                    }
                 }
                 Err(cause) => self.notices.post(Notice::fault(&job.title, cause)),
-            }
-            if !job.notes.is_empty() {
-                self.notices.post(Notice::note(job.title, job.notes.join("\n")));
             }
         }
         self.advance_flight(seconds);

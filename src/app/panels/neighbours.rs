@@ -32,7 +32,9 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 fn find(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let hint = if layer.dataset.names.is_some() { "Name" } else { "Index, or x y z" };
     let tooltip = "Type an index, a name or part of one, or coordinates to find the nearest point. Then press Enter";
-    let field = TextEdit::singleline(&mut shared.controls.find_text).hint_text(hint).margin(Margin::symmetric(7, 3));
+    let field = TextEdit::singleline(&mut shared.controls.find_text)
+        .hint_text(hint)
+        .margin(Margin { top: 4, ..Margin::symmetric(7, 3) });
     let field = field.desired_width(f32::INFINITY);
     let response = widgets::row(ui, "Find", tooltip, |ui| ui.add(field));
     if std::mem::take(&mut shared.controls.wants_find) {

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use eframe::egui::{Button, Label, ProgressBar, RichText, Spinner, Ui};
+use eframe::egui::{Button, Label, Rect, RichText, Ui, vec2};
 
 use super::Shared;
 use crate::app::viewport::Statistics;
 use crate::app::{format, theme, widgets};
 use crate::compute::Device;
-use crate::scene::{Action, Activity, Devices, Task, Workspace};
+use crate::scene::{Action, Activity, Devices, Layer, Task, Workspace};
 
 /// A job that ends sooner would only flicker.
 const NOTICEABLE: Duration = Duration::from_millis(120);
@@ -36,7 +36,8 @@ fn facts(workspace: &Workspace, statistics: &Statistics) -> String {
     };
     let mut facts = vec![compute, format!("drawn by {}", statistics.adapter)];
     if statistics.frame.points_total > 0 {
-        facts.push(format::count(statistics.frame.points_total as usize, "point"));
+        let noun = if workspace.scene.visible_layers().all(Layer::is_graph) { "node" } else { "point" };
+        facts.push(format::count(statistics.frame.points_total as usize, noun));
         facts.push(format!("{} a frame", format::duration(statistics.frame.time)));
     }
     facts.join("  ·  ")
@@ -48,13 +49,18 @@ fn job(ui: &mut Ui, shared: &mut Shared, activity: &Activity) {
     if ui.add(Button::new(RichText::new(verb).small()).small()).clicked() {
         shared.emit(Action::Cancel(activity.task.clone()));
     }
-    match activity.progress.fraction() {
-        Some(done) => {
-            ui.visuals_mut().extreme_bg_color = theme::CONTROL;
-            ui.add(ProgressBar::new(done).desired_width(120.0).desired_height(5.0).fill(theme::ACCENT))
-        }
-        None => ui.add(Spinner::new().size(12.0).color(theme::ACCENT)),
-    };
+    progress_bar(ui, activity.progress.fraction());
     ui.small(activity.title).on_hover_text(activity.progress.stage());
     ui.add_space(10.0);
+}
+
+/// Without a `fraction`, a short piece swings to and fro. Unlike egui's spinner it asks for no frames of its own,
+/// which on a software adapter would take the processor from the job.
+fn progress_bar(ui: &mut Ui, fraction: Option<f32>) {
+    let (_, track) = ui.allocate_space(vec2(120.0, 4.0));
+    let swing = ui.input(|input| input.time * 2.0).sin() as f32 * 0.375 + 0.375;
+    let [start, end] = fraction.map_or([swing, swing + 0.25], |done| [0.0, done]);
+    ui.painter().rect_filled(track, 2, theme::HOVER);
+    let done = Rect::from_min_max(track.lerp_inside([start, 0.0]), track.lerp_inside([end, 1.0]));
+    ui.painter().rect_filled(done, 2, theme::ACCENT);
 }

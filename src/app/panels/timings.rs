@@ -103,9 +103,12 @@ fn remarks(ui: &mut Ui, workspace: &Workspace) {
         widgets::ends(ui, |ui| _ = ui.label(speed).on_hover_text(tooltip), |ui| _ = ui.label(verdict));
     }
     let reason = workspace.cuda.and_then(Result::err);
-    let notes = latest.iter().flat_map(|run| &run.notes).map(String::as_str);
-    for remark in reason.into_iter().chain(notes.filter(|note| reason.is_none_or(|reason| !note.contains(reason)))) {
-        widgets::hint(ui, remark);
+    if let Some(reason) = reason {
+        widgets::hint(ui, format!("No CUDA: {reason}"));
+    }
+    let is_news = |note: &&String| reason.is_none_or(|reason| !note.contains(reason));
+    for note in latest.iter().flat_map(|run| &run.notes).filter(is_news) {
+        widgets::hint(ui, note);
     }
 }
 
@@ -156,5 +159,39 @@ impl Line<'_> {
                 ui.weak(format!("On the CPU: {}", format::duration(rival)));
             }
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui_kittest::Harness;
+    use egui_kittest::kittest::Queryable;
+
+    use super::*;
+    use crate::app::panels::Controls;
+    use crate::compute::Timings;
+    use crate::io::ReadOptions;
+    use crate::scene::Comparison;
+
+    /// Few test machines have a card, so the panel is given a run on both devices.
+    #[test]
+    fn a_run_on_both_devices_shows_the_ratio_and_the_verdict() {
+        for (agree, verdict) in [(true, "Results agree"), (false, "Results differ")] {
+            let [timings, cpu] = [Backend::Cuda, Backend::Cpu].map(|backend| {
+                let mut timings = Timings::new(backend);
+                timings.measure(Phase::Query, || std::thread::sleep(Duration::from_millis(1)));
+                timings
+            });
+            let comparison = Some(Comparison { cpu, agree });
+            let run = Measurement { title: "16 nearest".into(), timings, comparison, notes: Vec::new() };
+            assert_eq!(run.ratio(), Some(cpu.total().as_secs_f64() / timings.total().as_secs_f64()));
+            let mut workspace = Workspace::new(ReadOptions::default(), Device::Cpu, || {});
+            workspace.measurements.push(run);
+            let panel = Harness::builder().with_context_setup(theme::install).build_ui(|ui| {
+                show(ui, &mut Shared::new(&workspace, &mut Controls::default()), &Statistics::default());
+            });
+            assert!(panel.query_by_label_contains("× faster").is_some());
+            assert!(panel.query_by_label_contains(verdict).is_some());
+        }
     }
 }

@@ -5,18 +5,19 @@
 
 use std::collections::HashSet;
 
-use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Vec2, vec2};
+use eframe::egui::{Align2, Painter, Pos2, Rect, Vec2, vec2};
 
-use super::project;
+use super::{plate, project};
 use crate::app::theme;
 use crate::scene::{Layer, Workspace};
 
-/// These three bound a frame's work on a large graph.
+/// These two bound a frame's work on a large graph.
 const MOST_PROJECTED: usize = 50_000;
 const MOST_TRIED: usize = 300;
-const MOST_PLACED: usize = 120;
-/// The room that a node takes, around its centre.
-const NODE_RADIUS: f32 = 7.0;
+/// Among more nodes than are tried, many names would hide the graph.
+const MOST_IN_A_CROWD: usize = 30;
+/// Around a name, on its plate.
+const PADDING: Vec2 = vec2(3.0, 0.5);
 const SIDES: [(Align2, Vec2); 4] = [
     (Align2::LEFT_CENTER, Vec2::RIGHT),
     (Align2::RIGHT_CENTER, Vec2::LEFT),
@@ -45,26 +46,29 @@ fn paint_layer(painter: &Painter, view: Rect, workspace: &Workspace, layer: &Lay
     };
     let nodes: Vec<_> =
         chosen.chain(near).chain(rest).take(MOST_PROJECTED).filter_map(in_view).take(MOST_TRIED).collect();
-    let radius = NODE_RADIUS * layer.appearance.point_size;
-    let discs: Vec<_> = nodes.iter().map(|&(_, at, _)| Rect::from_center_size(at, Vec2::splat(1.4 * radius))).collect();
+    let Some(graph) = &layer.graph else { return };
+    let degree = |node: u32| graph.neighbours(node).len().max(1) as f32;
+    let highest = workspace.details(layer).nodes_by_degree.first().map_or(1.0, |&hub| degree(hub));
+    let radius = |node| (4.0 + 10.0 * (degree(node) / highest).sqrt()) * layer.appearance.point_size;
+    let disc = |&(node, at, _): &(u32, Pos2, _)| Rect::from_center_size(at, Vec2::splat(1.7 * radius(node)));
+    let discs: Vec<_> = nodes.iter().map(disc).collect();
+    let most = if nodes.len() < MOST_TRIED { MOST_TRIED } else { MOST_IN_A_CROWD };
 
     for (rank, &(node, at, colour)) in nodes.iter().enumerate() {
-        if placed.len() >= MOST_PLACED {
+        if placed.len() >= most {
             break;
         }
         let is_chosen = selection.is_some_and(|selection| selection.row == node);
         let font = if is_chosen { theme::strong() } else { theme::small() };
         let galley = painter.layout_no_wrap(layer.dataset.name_of(node as usize), font, colour);
-        let gap = radius + if is_chosen { 7.0 } else { 2.0 };
+        // The selection's ring needs room too.
+        let gap = radius(node) + if is_chosen { 6.0 } else { 2.0 };
         // A name had best cover no node at all, but may cover those that matter less than its own.
-        let side = |discs: &[Rect]| free_side(at, gap, galley.size(), view, &[placed, discs]);
+        let side = |discs: &[Rect]| free_side(at, gap, galley.size() + 2.0 * PADDING, view, &[placed, discs]);
         let Some(rect) = side(&discs).or_else(|| side(&discs[..rank])) else { continue };
-        let halo = Color32::from_black_alpha(170);
-        for offset in [vec2(1.0, 0.0), vec2(-1.0, 0.0), vec2(0.0, 1.0), vec2(0.0, -1.0)] {
-            painter.galley_with_override_text_color(rect.min + offset, galley.clone(), halo);
-        }
-        painter.galley(rect.min, galley, colour);
-        placed.push(rect.expand2(vec2(3.0, 0.0)));
+        plate(painter, rect);
+        painter.galley(rect.min + PADDING, galley, colour);
+        placed.push(rect);
     }
 }
 

@@ -20,6 +20,9 @@ use crate::scene::{Action, Camera, History, Task, ViewChange, Workspace};
 /// Between the view's edge and what is written over it.
 const MARGIN: f32 = 14.0;
 
+/// How often to ask the renderer for more while it prepares a layer or waits for the view to rest.
+const REFINING_INTERVAL: Duration = Duration::from_millis(40);
+
 /// What is written over the picture.
 #[derive(Clone, Copy)]
 pub struct Overlays {
@@ -92,7 +95,8 @@ impl Viewport {
             labels::paint(painter, rect, workspace);
         }
         if let Some(at) = highlighted.and_then(|row| project(&scene.camera, rect, active?.position(row)?)) {
-            painter.circle_stroke(at, 10.0, Stroke::new(1.5, theme::BRIGHT));
+            painter.circle_stroke(at, 15.0, Stroke::new(4.0, theme::DEEP));
+            painter.circle_stroke(at, 16.0, Stroke::new(2.0, theme::BRIGHT));
         }
         // A layout has no axes or lengths worth showing.
         if overlays.axes && scene.visible_layers().any(|layer| workspace.details(layer).layout_dim.is_none()) {
@@ -110,7 +114,7 @@ impl Viewport {
             [self.rect.width(), self.rect.height()].map(|side| (side * pixels_per_point).round().max(1.0) as u32);
         let frame = self.renderer.render(&workspace.scene, render::Viewport { size, pixels_per_point });
         if frame.needs_another {
-            painter.ctx().request_repaint();
+            painter.ctx().request_repaint_after(REFINING_INTERVAL);
         }
         if frame.redrawn {
             self.statistics.frame_times.push(frame.time);
@@ -137,7 +141,7 @@ impl Viewport {
             tag(painter, corner, failure.to_string(), theme::FAULT);
         } else if edges_drawn < edges_total && !preparing {
             let (drawn, total) = (format::grouped(edges_drawn as usize), format::count(edges_total as usize, "edge"));
-            let text = format!("Drawing {drawn} of {total}, those nearest the view");
+            let text = format!("Drawing {drawn} of {total}, in and around the view");
             tag(painter, corner, text, theme::TEXT);
         }
         let opening = workspace.activities().find(|activity| matches!(activity.task, Task::Open(_) | Task::OpenSample));
