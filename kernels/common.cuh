@@ -44,6 +44,7 @@ template <class T> INLINE T warp_sum(T value) { return warp_reduce(value, [](T a
 #if __CUDA_ARCH__ >= 800
 INLINE u32 warp_min(u32 value) { return __reduce_min_sync(ALL_LANES, value); }
 INLINE u32 warp_max(u32 value) { return __reduce_max_sync(ALL_LANES, value); }
+INLINE u32 warp_sum(u32 value) { return __reduce_add_sync(ALL_LANES, value); }
 #endif
 
 // The sum of `value` over the block's earlier threads. Every thread of the block must call it.

@@ -12,52 +12,96 @@ struct Lists {
 
     INLINE u64 start(u32 query) const { return offsets ? offsets[query] : query * k; }
     INLINE u32 length(u32 query) const { return offsets ? offsets[query + 1] - offsets[query] : k; }
-    INLINE Rank empty() const { return {NONE, real(limit)}; }
+    INLINE Rank empty() const { return rank_of(limit, NONE); }
 
     INLINE void write(u64 at, Rank rank) const {
-        indices[at] = rank.row;
-        distances[at] = reported(rank.distance);
+        indices[at] = rank.row();
+        distances[at] = reported(rank.distance());
     }
 };
 
 extern __shared__ Rank shared_ranks[];
 
+// Points of one leaf that a lane has yet to look at.
+struct alignas(8) Hits {
+    u32 leaf, mask;
+};
+
+// A leaf concerns only a few of the lanes, so inserting its hits at once would leave most of them idle. Instead
+// each lane queues them, and the warp inserts while BUSY_LANES have work, or a queue is full.
+constexpr u32 QUEUE = 4;
+constexpr u32 BUSY_LANES = 10;
+
 // A max-heap per lane, whose top is the bound. Slot `s` of all lanes is one row of shared memory, so lanes never
-// contend for a bank, and `k` needs no specialisation.
+// contend for a bank, and `k` needs no specialisation. Queues are laid out likewise.
 struct Heap {
     const Point* points;
     const Query& query;
-    Rank* slots;
+    u32 top;  // Slots go by their byte offset in shared memory, which spares the hot loop a multiplication.
+    Hits* queue;
     u32 size;
     Rank bound;
+    Hits current;
+    u32 queued, served;
+
+    static constexpr u32 ROW = WARP * sizeof(Rank);
+    static INLINE Rank& at(u32 offset) { return *reinterpret_cast<Rank*>(reinterpret_cast<char*>(shared_ranks) + offset); }
+    INLINE Rank& slot(u32 index) const { return at(top + index * ROW); }
 
     INLINE void replace_top(Rank rank) {
-        u32 hole = 0;
-        for (u32 child = 1; child < size; child = 2 * hole + 1) {
-            const Rank left = slots[child * WARP], right = slots[min(child + 1, size - 1) * WARP];
-            const bool right_is_larger = left < right;
-            const Rank larger = right_is_larger ? right : left;
+        const u32 end = top + size * ROW;
+        u32 hole = top;
+        for (u32 left = top + ROW; left < end; left = 2 * hole + (ROW - top)) {
+            const u32 right = min(left + ROW, end - ROW);
+            const Rank a = at(left), b = at(right);
+            const bool goes_right = a < b;
+            const Rank larger = goes_right ? b : a;
             if (!(rank < larger)) break;
-            slots[hole * WARP] = larger;
-            hole = child + right_is_larger;
+            at(hole) = larger;
+            hole = goes_right ? right : left;
         }
-        slots[hole * WARP] = rank;
-        bound = slots[0];
+        at(hole) = rank;
+    }
+
+    INLINE void offer(u32 place) {
+        const Point point = points[place];
+        const Rank rank = rank_of(distance_between(query.point.x, point.x), point.row);
+        if (rank < bound && point.row != query.own_row) {
+            replace_top(rank);
+            bound = at(top);
+        }
+    }
+
+    // All lanes have work in their home leaves, so those need no queue.
+    INLINE void seed(u32 leaf, u32 hits) {
+        while (hits) offer(leaf * WARP + pop_bit(hits));
+    }
+
+    INLINE void insert_next() {
+        if (!current.mask) return;
+        const u32 place = current.leaf * WARP + pop_bit(current.mask);
+        if (!current.mask && served != queued) current = queue[served++ % QUEUE * WARP];
+        offer(place);
     }
 
     INLINE void take(u32 leaf, u32 hits) {
-        const Point* leaf_points = points + u64(leaf) * WARP;
-        while (hits) {
-            const Point point = leaf_points[pop_bit(hits)];
-            const Rank rank{point.row, distance_between(query.point.x, point.x)};
-            if (rank < bound && point.row != query.own_row) replace_top(rank);
+        if (!current.mask) {
+            current = {leaf, hits};
+        } else if (hits) {
+            queue[queued++ % QUEUE * WARP] = {leaf, hits};
         }
+        while (warp_sum(queued - served == QUEUE ? BUSY_LANES : min(current.mask, 1u)) >= BUSY_LANES) insert_next();
+    }
+
+    INLINE void finish() {
+        while (ballot(current.mask)) insert_next();
     }
 };
 
 // Short lists: a lane per query, for the first `width` lanes of each warp. Each warp has `capacity` rows of slots.
 KERNEL __launch_bounds__(MAX_WARPS * WARP) search_heaps(Tree tree, Queries queries, Lists lists, u32 width, u32 capacity) {
     __shared__ Probe probes[MAX_WARPS][WARP];
+    __shared__ Hits queues[MAX_WARPS][QUEUE * WARP];
     const u32 lane = lane_index();
     const u64 first = thread_index() / WARP * width;
     if (first >= queries.count) return;
@@ -66,22 +110,24 @@ KERNEL __launch_bounds__(MAX_WARPS * WARP) search_heaps(Tree tree, Queries queri
     if (length > HEAP_LIMIT) length = 0;
     query.searches &= length > 0;
 
-    Rank* rows = shared_ranks + warp_index() * capacity * WARP;
-    Heap heap{tree.points, query, rows + lane, length, query.first_bound(lists.limit)};
-    for (u32 slot = 0; slot < length; slot++) heap.slots[slot * WARP] = lists.empty();
-    if (query.searches) heap.take(query.home_leaf, query.span.mask_of(query.home_leaf));
+    const u32 first_slot = warp_index() * capacity * WARP, top = (first_slot + lane) * sizeof(Rank);
+    Rank* rows = shared_ranks + first_slot;
+    Heap heap{tree.points, query, top, queues[warp_index()] + lane, length, query.first_bound(lists.limit)};
+    for (u32 slot = 0; slot < length; slot++) heap.slot(slot) = lists.empty();
+    heap.seed(query.home_leaf, query.searches ? query.span.mask_of(query.home_leaf) : 0);
     traverse(tree, query, query.home_leaf, heap, probes[warp_index()]);
+    heap.finish();
 
     // Heapsort. Each freed row is stored rotated, so that the lanes can read along one list without conflicts.
     const u32 longest = warp_max(length);
     for (u32 slot = longest; slot-- > 0;) {
-        const Rank top = heap.slots[0];
+        const Rank largest = heap.slot(0);
         if (slot < length) {
             heap.size = slot;
-            heap.replace_top(heap.slots[slot * WARP]);
+            heap.replace_top(heap.slot(slot));
         }
         __syncwarp();
-        rows[slot * WARP + (lane + slot) % WARP] = top;
+        rows[slot * WARP + (lane + slot) % WARP] = largest;
     }
     __syncwarp();
 
@@ -134,7 +180,7 @@ struct Pool {
         const Point point = points[u64(leaf) * WARP + lane_index()];
         const bool hit = (from_lane(hits, 0) >> lane_index() & 1) && point.row != query.own_row;
         const u32 taken = ballot(hit);
-        if (hit) ranks[size + __popc(taken & lanes_below())] = {point.row, distance_between(query.point.x, point.x)};
+        if (hit) ranks[size + __popc(taken & lanes_below())] = rank_of(distance_between(query.point.x, point.x), point.row);
         size += __popc(taken);
         if (size + WARP > capacity) keep_best();
     }

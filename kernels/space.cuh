@@ -74,16 +74,26 @@ INLINE Box warp_union(const real (&low)[DIM], const real (&high)[DIM], u32 lowes
 }
 
 // A candidate neighbour. Candidates order by distance, then by row.
-struct alignas(2 * sizeof(real)) Rank {
-    u32 row;
-    real distance;
-
-    INLINE bool operator<(const Rank& other) const {
 #if DOUBLE
-        return distance < other.distance || (distance == other.distance && row < other.row);
-#else
-        // As one signed integer: distances are not negative, apart from the bound that shuts a lane out.
-        return i64(u64(bits_of(distance)) << 32 | row) < i64(u64(bits_of(other.distance)) << 32 | other.row);
-#endif
-    }
+struct alignas(16) Rank {
+    real value;
+    u64 index;
+
+    INLINE real distance() const { return value; }
+    INLINE u32 row() const { return index; }
+    INLINE bool operator<(Rank other) const { return value < other.value || (value == other.value && index < other.index); }
 };
+
+INLINE Rank rank_of(real distance, u32 row) { return {distance, row}; }
+#else
+// One signed integer orders them, as distances are not negative apart from the bound that shuts a lane out.
+struct Rank {
+    i64 bits;
+
+    INLINE real distance() const { return from_bits(bits >> 32); }
+    INLINE u32 row() const { return bits; }
+    INLINE bool operator<(Rank other) const { return bits < other.bits; }
+};
+
+INLINE Rank rank_of(real distance, u32 row) { return {i64(u64(bits_of(distance)) << 32 | row)}; }
+#endif

@@ -39,7 +39,7 @@ struct Query {
     }
 
     // Admits every point within `limit`, and none for a lane that does not search.
-    INLINE Rank first_bound(real limit) const { return {NONE, searches ? limit : -1}; }
+    INLINE Rank first_bound(real limit) const { return rank_of(searches ? limit : -1, NONE); }
 };
 
 // A query as the other lanes read it.
@@ -48,15 +48,27 @@ struct alignas(16) Probe {
     real reach;
 };
 
-// The mask, for each of the `asking` lanes, of the leaf's points that are within its reach.
-INLINE u32 points_in_reach(const Point& point, u32 asking, const Probe* probes) {
+// For each lane that `asks`, the mask of the leaf's points that are within its reach.
+INLINE u32 points_in_reach(const Point& point, bool asks, u32 asking, const Query& query, real reach, Probe* probes) {
+    // The askers line up in shared memory, so that the loop has no bits to search.
+    const u32 own_turn = asks ? __popc(asking & lanes_below()) : NONE, turns = __popc(asking);
+    Probe own;
+#pragma unroll
+    for (u32 axis = 0; axis < DIM; axis++) own.x[axis] = query.point.x[axis];
+    own.reach = reach;
+    if (asks) probes[own_turn] = own;
+    __syncwarp();
     u32 own_hits = 0;
-    do {
-        const u32 lane = pop_bit(asking);
-        const Probe probe = probes[lane];
-        const u32 hits = ballot(distance_between(probe.x, point.x) <= probe.reach);
-        if (lane == lane_index()) own_hits = hits;
-    } while (asking);
+#pragma unroll 1
+    for (u32 pair = 0; pair < turns; pair += 2) {
+#pragma unroll
+        for (u32 i = 0; i < 2; i++) {
+            const Probe probe = probes[pair + i];
+            const u32 hits = ballot(distance_between(probe.x, point.x) <= probe.reach);
+            if (pair + i == own_turn) own_hits = hits;
+        }
+    }
+    __syncwarp();
     return own_hits;
 }
 
@@ -73,16 +85,15 @@ INLINE void traverse(const Tree& tree, const Query& query, u32 skipped_leaf, Col
     const Box group = warp_union(query.point.x, query.point.x, 0, query.searches);
     const Span spans{warp_min(query.searches ? query.span.begin : NONE), warp_max(query.searches ? query.span.end : 0)};
     const u32 middle = __ffs(ballot(query.searches && __popc(searching & lanes_below()) == __popc(searching) / 2)) - 1;
+real centre[DIM];
 #pragma unroll
-    for (u32 axis = 0; axis < DIM; axis++) probes[lane].x[axis] = query.point.x[axis];
-    probes[lane].reach = collector.bound.distance;
-    __syncwarp();
+    for (u32 axis = 0; axis < DIM; axis++) centre[axis] = from_lane(query.point.x[axis], middle);
 
     const u32 start_leaf = from_lane(query.home_leaf, middle);
     u32 level = 0, node = start_leaf / WARP, visited = 0;
     // Lane `l` remembers which children are done at level `l`. Above the start, that is the one we come from.
     u32 visited_by_level = 1u << (u64(start_leaf) >> (LEVEL_BITS * min(lane, 7u))) % WARP;
-    u32 widest = warp_max(coarse(collector.bound.distance));
+    u32 widest = warp_max(coarse(collector.bound.distance()));
 
     while (true) {
         const Box* boxes = tree.level(level);
@@ -90,9 +101,8 @@ INLINE void traverse(const Tree& tree, const Query& query, u32 skipped_leaf, Col
         u32 gap = NONE, priority = NONE;
         if (own_child < tree.level_size(level) && !(visited >> lane & 1) && (!BATCHED || spans.meets(level, own_child))) {
             const Box box = boxes[own_child];
-            const Probe centre = probes[middle];
             gap = coarse(gap_between(group.low, group.high, box));
-            priority = coarse(gap_between(centre.x, centre.x, box)) / WARP * WARP + lane;
+            priority = coarse(gap_between(centre, centre, box)) / WARP * WARP + lane;
         }
         bool descends = false;
         while (!descends) {
@@ -102,9 +112,10 @@ INLINE void traverse(const Tree& tree, const Query& query, u32 skipped_leaf, Col
             const u32 child = node * WARP + nearest % WARP;
             const Box box = boxes[child];
             // The row settles ties, or a pile of duplicates would be scanned once for each of them.
-            const bool reaches = Rank{box.lowest_row, gap_between(query.point.x, query.point.x, box)} < collector.bound;
-            const u32 asking = ballot(reaches && (!BATCHED || query.span.meets(level, child)) &&
-                                      (level > 0 || child != skipped_leaf));
+            const Rank nearest_possible = rank_of(gap_between(query.point.x, query.point.x, box), box.lowest_row);
+            const bool asks = nearest_possible < collector.bound && (!BATCHED || query.span.meets(level, child)) &&
+                              (level > 0 || child != skipped_leaf);
+            const u32 asking = ballot(asks);
             if (!asking) continue;
             if (level > 0) {
                 const u32 done = ballot(priority == NONE);
@@ -112,12 +123,10 @@ INLINE void traverse(const Tree& tree, const Query& query, u32 skipped_leaf, Col
                 level--, node = child, visited = 0, descends = true;
                 continue;
             }
-            const u32 hits = points_in_reach(tree.points[u64(child) * WARP + lane], asking, probes);
+            const Point point = tree.points[child * WARP + lane];
+            const u32 hits = points_in_reach(point, asks, asking, query, collector.bound.distance(), probes);
             collector.take(child, BATCHED ? hits & query.span.mask_of(child) : hits);
-            __syncwarp();
-            probes[lane].reach = collector.bound.distance;
-            __syncwarp();
-            widest = warp_max(coarse(collector.bound.distance));
+            widest = warp_max(coarse(collector.bound.distance()));
         }
         if (descends) continue;
         if (++level == tree.levels) return;

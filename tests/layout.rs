@@ -6,7 +6,8 @@ use nalgebra::Vector3;
 use nearwalk::compute::layout::Layout;
 use nearwalk::data::{Cancelled, Edge, Graph, Progress};
 use nearwalk::samples::Sample;
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 
 type Point = Vector3<f64>;
 

@@ -2,13 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use crate::data::parallel;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 
-use crate::data::{Edge, Float, Graph, Matrix};
+use crate::data::{Edge, Float, Graph, Matrix, memory, parallel};
 
 /// Rows drawn from one generator. Fixed, so that the thread count changes nothing.
 const BLOCK: usize = 1 << 14;
@@ -81,7 +80,7 @@ pub fn gaussian<T: Float>(count: usize, dim: usize, seed: u64) -> Matrix {
 }
 
 fn rows<T: Float>(count: usize, dim: usize, seed: u64, fill: impl Fn(usize, &mut [T], &mut SmallRng) + Sync) -> Matrix {
-    let mut values = bytemuck::zeroed_vec(count * dim);
+    let mut values = memory::zeroed(count * dim);
     parallel::for_each(values.chunks_mut(BLOCK * dim).enumerate(), |(block, values)| {
         let mut random = block_generator(seed, block);
         values.chunks_exact_mut(dim).zip(block * BLOCK..).for_each(|(values, row)| fill(row, values, &mut random));

@@ -1,9 +1,7 @@
 //! Search by brute force in 64 bits, plain enough to be checked by reading.
 
-use crate::data::parallel;
-
 use crate::compute::search::Metric;
-use crate::data::Matrix;
+use crate::data::{Matrix, parallel};
 
 /// What 32-bit arithmetic may add to a distance in up to 8 dimensions, relative to it.
 const NARROW_TOLERANCE: f64 = 1e-6;

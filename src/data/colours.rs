@@ -1,7 +1,6 @@
 //! Reads a dataset's colour attributes, whatever their names and scale, as 8-bit sRGB.
 
 use super::parallel::{self, BLOCK, blocks};
-
 use super::{Dataset, Values};
 
 const CHANNEL_NAMES: [[&str; 3]; 4] = [

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use super::parallel;
-
-use super::{MAX_ROWS, NONE};
+use super::{MAX_ROWS, NONE, parallel};
 
 /// One edge as a file lists it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,6 +5,7 @@ mod colours;
 mod dataset;
 mod graph;
 mod matrix;
+pub mod memory;
 pub mod parallel;
 mod progress;
 mod results;

@@ -39,7 +39,8 @@ pub fn try_map<T: Send, R: Send, E: Send>(
     tasks: impl IntoIterator<Item = T>,
     work: impl Fn(T) -> Result<R, E> + Sync,
 ) -> Result<Vec<R>, E> {
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::Relaxed;
     let first_failure = AtomicUsize::new(usize::MAX);
     let results = map(tasks.into_iter().enumerate(), |(index, task)| {
         (index < first_failure.load(Relaxed))
@@ -63,6 +64,7 @@ pub fn blocks(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
 /// The value of `item` at each of `0..count`.
 pub fn collect<T: Send>(count: usize, item: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let mut items = Vec::with_capacity(count);
+    super::memory::prefer_huge_pages(items.spare_capacity_mut());
     for_each(items.spare_capacity_mut()[..count].chunks_mut(BLOCK).enumerate(), |(block, slots)| {
         slots.iter_mut().enumerate().for_each(|(offset, slot)| _ = slot.write(item(block * BLOCK + offset)));
     });

@@ -3,10 +3,9 @@
 //! A [`Packed`] column is a strided view, which serves interleaved records and both array orders alike. Threads take
 //! blocks of rows, and the type is matched once a block, so each inner loop is a plain copy with a conversion.
 
-use crate::data::parallel;
 use half::f16;
 
-use crate::data::{Cancelled, Float, Matrix, Progress, Values};
+use crate::data::{Cancelled, Float, Matrix, Progress, Values, parallel};
 
 /// Values in one task: its input and output stay in the second-level cache.
 const BLOCK_VALUES: usize = 1 << 15;

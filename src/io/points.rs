@@ -1,10 +1,8 @@
 //! Turns a file's columns into a cloud or a feature matrix.
 
-use crate::data::parallel;
-
 use super::Fault;
 use super::binary::{self, Packed};
-use crate::data::{Attribute, Dataset, MAX_ROWS, Progress, Values};
+use crate::data::{Attribute, Dataset, MAX_ROWS, Progress, Values, parallel};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 

@@ -7,9 +7,9 @@ mod sculpture;
 mod street;
 
 use nalgebra::Vector3;
+pub use sculpture::sculpture;
 
 use crate::data::{Attribute, Dataset, Matrix};
-pub use sculpture::sculpture;
 
 type Vector = Vector3<f32>;
 

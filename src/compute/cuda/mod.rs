@@ -9,10 +9,9 @@ mod transfer;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+pub use compiler::Program;
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use cudarc::driver::{CudaContext, CudaStream, DriverError};
-
-pub use compiler::Program;
 pub use launch::{Arg, Grid, Module, WARP};
 pub use transfer::Buffer;
 

@@ -6,12 +6,12 @@
 use std::marker::PhantomData;
 use std::sync::PoisonError;
 
-use crate::data::parallel;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use cudarc::driver::{CudaSlice, DevicePtr, PinnedHostSlice, result};
 
 use super::{Arg, Gpu};
 use crate::compute::Result;
+use crate::data::{memory, parallel};
 
 /// Large enough to hide the cost of waking threads, small enough to pin in a few milliseconds.
 const STAGE_BYTES: usize = 16 << 20;
@@ -83,7 +83,7 @@ impl Gpu {
     }
 
     pub fn download<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
-        let mut values = bytemuck::zeroed_vec(buffer.len);
+        let mut values = memory::zeroed(buffer.len);
         self.download_into(buffer, 0, &mut values)?;
         Ok(values)
     }

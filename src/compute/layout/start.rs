@@ -6,7 +6,8 @@
 use std::collections::VecDeque;
 
 use nalgebra::{DMatrix, DVector};
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 
 use super::Vector;
 use super::springs::Springs;

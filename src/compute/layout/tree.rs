@@ -115,7 +115,8 @@ fn build(bodies: &mut [Body], first_body: usize) -> Vec<Cell> {
 
 #[cfg(test)]
 mod tests {
-    use rand::{Rng, SeedableRng, rngs::SmallRng};
+    use rand::rngs::SmallRng;
+    use rand::{Rng, SeedableRng};
 
     use super::*;
 

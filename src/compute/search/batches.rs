@@ -1,9 +1,7 @@
 //! Which cloud each row belongs to.
 
-use crate::data::parallel;
-
 use crate::compute::{Error, Result};
-use crate::data::{MAX_ROWS, NONE};
+use crate::data::{MAX_ROWS, NONE, parallel};
 
 /// A batch id for every row. Ids are any integers, in any order.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,11 +1,11 @@
 //! Turns neighbour lists into a graph.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
-use crate::data::parallel::{self, BLOCK, blocks};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::compute::host::Scatter;
 use crate::compute::{Phase, Result, Timed};
+use crate::data::parallel::{self, BLOCK, blocks};
 use crate::data::{Graph, GraphError, NONE, Neighbours, Progress};
 
 /// Keeps every listed arc, and adds its reverse where that is not listed too.

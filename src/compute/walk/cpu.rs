@@ -2,13 +2,11 @@
 
 use std::ops::Range;
 
-use crate::data::parallel;
-
 use super::step::{Bias, Draws, Stepper};
 use super::tables::Tables;
 use super::{Plan, blank_walks};
 use crate::compute::Result;
-use crate::data::{Cancelled, Graph, NONE, Progress, Walks};
+use crate::data::{Cancelled, Graph, NONE, Progress, Walks, parallel};
 
 const BLOCK: usize = 32;
 /// Steps between two looks at the cancel flag.

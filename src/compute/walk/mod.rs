@@ -18,7 +18,7 @@ use tables::Tables;
 
 use super::host::{Cached, check_room};
 use super::{Error, Phase, Result, Run, Timed, Timings};
-use crate::data::{Graph, MAX_ROWS, Walks};
+use crate::data::{Graph, MAX_ROWS, Walks, memory};
 
 /// A guess at one step on one core.
 const STEP_SECONDS: f64 = 30e-9;
@@ -108,6 +108,6 @@ impl Walker {
 
 fn blank_walks(plan: &Plan, range: &Range<u64>) -> Walks {
     let count = (range.end - range.start) as usize;
-    let edges = plan.with_edges.then(|| vec![0; count * plan.length]);
-    Walks { length: plan.length, nodes: vec![0; count * (plan.length + 1)], edges }
+    let edges = plan.with_edges.then(|| memory::zeroed(count * plan.length));
+    Walks { length: plan.length, nodes: memory::zeroed(count * (plan.length + 1)), edges }
 }

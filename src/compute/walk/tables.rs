@@ -1,10 +1,8 @@
 //! What a walk needs beside the graph. The host makes it for both devices, and it is linear in the arcs.
 
-use crate::data::parallel;
-
 use crate::compute::host::Scatter;
 use crate::compute::{Error, Result};
-use crate::data::{Graph, NONE};
+use crate::data::{Graph, NONE, parallel};
 
 /// One column of Walker's alias method: a coin below `threshold` keeps the column's arc, and any other takes `arc`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

@@ -4,10 +4,9 @@
 //! bit set and take their rank in it. So they come first, in ascending order, and nodes 0 to n − 1 keep their numbers.
 //! Other names follow in order of first appearance.
 
-use crate::data::parallel;
 use foldhash::HashMap;
 
-use crate::data::Edge;
+use crate::data::{Edge, parallel};
 use crate::io::table::Field;
 
 /// Keys below this are the number that the name spells; the bit set for them is at most 12.5 MB.

@@ -3,11 +3,9 @@
 
 use std::ops::Range;
 
-use crate::data::parallel;
-
 use super::binary::cut_short;
 use super::header::{Element, Header, Property};
-use crate::data::{Lists, Values};
+use crate::data::{Lists, Values, parallel};
 use crate::io::binary::Scalar;
 use crate::io::error::{counted, quoted};
 use crate::io::points::{self, Column, Content};

@@ -1,8 +1,6 @@
 //! The graph that a file's faces and edges draw between its vertices.
 
-use crate::data::parallel;
-
-use crate::data::{Dataset, Edge, Graph, GraphError, NONE, Progress, Table, Values};
+use crate::data::{Dataset, Edge, Graph, GraphError, NONE, Progress, Table, Values, parallel};
 use crate::io::{Fault, Place, Source, edges};
 
 /// Joins the listed edges and the sides of the faces. A side can be walked both ways, and weighs 1.

@@ -10,7 +10,6 @@ mod split;
 
 use std::ops::Range;
 
-use crate::data::parallel;
 pub use numbers::{Decimal, is_number};
 use sniff::{Sample, Vocabulary};
 use split::Cursor;
@@ -18,7 +17,7 @@ pub use split::{Field, is_dictionary};
 
 use super::error::{counted, quoted};
 use super::{Fault, Source, lines};
-use crate::data::Progress;
+use crate::data::{Progress, parallel};
 
 pub struct TextTable<'a> {
     text: &'a str,

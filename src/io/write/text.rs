@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use crate::data::parallel;
-
-use crate::data::Progress;
+use crate::data::{Progress, parallel};
 use crate::io::Fault;
 
 /// Values in one task's buffer.

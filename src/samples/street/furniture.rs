@@ -1,6 +1,7 @@
 //! What stands in the street: trees, cars, lamps, benches and people. Each is placed by its x and y.
 
-use rand::{Rng, rngs::SmallRng};
+use rand::Rng;
+use rand::rngs::SmallRng;
 use rand_distr::UnitSphere;
 
 use super::Vector;

@@ -12,14 +12,15 @@ mod tracer;
 
 use std::f32::consts::TAU;
 
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
+use solid::Ray;
+use tracer::Tracer;
 
 use super::{Vector, coloured_cloud};
 use crate::data::{Attribute, Dataset};
-use solid::Ray;
-use tracer::Tracer;
 
 pub const VIEWPOINT: ([f64; 3], [f64; 3]) = ([-29.0, -19.0, 12.0], [-6.0, 3.0, 3.6]);
 pub const SHOWCASE: [f64; 3] = [-7.2, 8.2, 5.2];

@@ -1,6 +1,7 @@
 //! The street's plan. It runs along x, with houses on the side of positive y and a park on the other.
 
-use rand::{SeedableRng, rngs::SmallRng};
+use rand::SeedableRng;
+use rand::rngs::SmallRng;
 
 use super::solid::Solid;
 use super::surface::{Class, Finish};

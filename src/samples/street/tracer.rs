@@ -1,6 +1,7 @@
 //! Casts rays through a tree of boxes around the street's solids.
 
-use rand::{Rng, rngs::SmallRng};
+use rand::Rng;
+use rand::rngs::SmallRng;
 use rand_distr::Exp1;
 
 use super::Vector;

@@ -6,8 +6,6 @@ mod tree;
 
 use std::ops::Range;
 
-use crate::data::parallel;
-
 pub use collect::Ranked;
 use collect::{Counts, Nearest};
 use traverse::{Bounds, first_lanes};
@@ -17,7 +15,7 @@ use super::request::{Cloud, Found, Request, Want};
 use super::{MAX_TREE_DIM, check_room_for};
 use crate::compute::host::{Cached, Scatter, with_simd};
 use crate::compute::{Phase, Result, Timings};
-use crate::data::{Matrix, NONE, Progress};
+use crate::data::{Matrix, NONE, Progress, parallel};
 
 const TASK_QUERIES: usize = 32 * LEAF;
 

@@ -2,10 +2,8 @@
 //!
 //! Median splits adapt to any distribution, and on a few cores they cost no more than sorting along a curve.
 
-use crate::data::parallel;
-
 use crate::compute::search::request::Cloud;
-use crate::data::{Cancelled, Float, NONE, Progress};
+use crate::data::{Cancelled, Float, NONE, Progress, parallel};
 
 /// Points in a leaf, and queries in a group: one bit each in a `u32`.
 pub const LEAF: usize = 32;

@@ -17,7 +17,7 @@ use super::request::{Found, Request, Want};
 use crate::compute::cuda::{Buffer, Gpu, Module};
 use crate::compute::host::Cached;
 use crate::compute::{Phase, Result, Timings};
-use crate::data::{Float, Matrix, NONE, Progress};
+use crate::data::{Float, Matrix, NONE, Progress, memory};
 
 /// One slice of the result may take this share of the card.
 const SLICE_SHARE: usize = 5;
@@ -66,7 +66,7 @@ struct Output<T> {
 
 impl<T: Float> Output<T> {
     fn new(total: usize) -> Self {
-        Self { indices: vec![0; total], distances: bytemuck::zeroed_vec(total) }
+        Self { indices: memory::zeroed(total), distances: memory::zeroed(total) }
     }
 
     fn into_found(self, offsets: Vec<u64>, dropped: u64) -> Found {
