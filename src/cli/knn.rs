@@ -10,8 +10,8 @@ use super::report::{Clock, Report, counted, timed};
 use super::{Context, Error, Result};
 use crate::compute::Run;
 use crate::compute::search::{Index, Queries};
-use crate::data::Matrix;
-use crate::io::{self, Output};
+use crate::data::{Dataset, Matrix};
+use crate::io::{self, Output, Searched, Subject};
 
 /// Find each point's k nearest neighbours, exactly
 ///
@@ -28,7 +28,7 @@ pub struct Arguments {
     /// The points to search for. Without them, every point queries the rest and never lists itself
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
-    /// Where to write: .npz (indices and distances, queries × k), .csv or .txt (a line for each pair)
+    /// Where to write: .npz (indices and distances, queries × k), .csv or .txt (a line for each pair), .ply or .graphml (edges)
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }
@@ -39,10 +39,11 @@ pub fn run(Arguments { file, k, queries, output }: &Arguments, context: &Context
 
 /// Finds and writes `k` neighbours a query. Without `k` it finds one, and writes flat arrays.
 pub fn search(file: &Path, queries: Option<&Path>, k: Option<usize>, output: &Path, context: &Context) -> Result<()> {
-    let output = Output::new(output, queries.into_iter().chain([file]))?;
+    let output = Output::new(output, Subject::Neighbours, queries.into_iter().chain([file]))?;
     let mut clock = Clock::default();
-    let points = timed(&mut clock.read, || read_rows(file, context))?;
+    let (dataset, points) = timed(&mut clock.read, || read_rows(file, context))?;
     let targets = timed(&mut clock.read, || queries.map(|path| read_rows(path, context)).transpose())?;
+    let (query_dataset, targets) = targets.unzip();
     if let Some((path, targets)) = queries.zip(targets.as_ref()).filter(|(_, targets)| targets.dim() != points.dim()) {
         let cause =
             format!("its rows have {} values, but those of {} have {}", targets.dim(), file.display(), points.dim());
@@ -53,7 +54,9 @@ pub fn search(file: &Path, queries: Option<&Path>, k: Option<usize>, output: &Pa
     let targets = targets.as_deref().map_or(Queries::All, Queries::Points);
     let found = context.watch(|run| timed(&mut clock.compute, || index.knn(targets, k.unwrap_or(1), run)))?;
     let neighbours = &found.value;
-    let write = |run: &Run| io::write_neighbours(&output, neighbours, k.is_none(), &run.progress);
+    let searched =
+        Searched { points: &dataset, queries: query_dataset.as_ref(), found: neighbours, is_flat: k.is_none() };
+    let write = |run: &Run| io::write_neighbours(&output, searched, &run.progress);
     timed(&mut clock.write, || context.watch(write))?;
 
     let (k, asked) = (neighbours.k(), neighbours.query_count());
@@ -62,8 +65,10 @@ pub fn search(file: &Path, queries: Option<&Path>, k: Option<usize>, output: &Pa
     Report { summary, facts, output: &output, clock, timings: found.timings }.print(context)
 }
 
-fn read_rows(path: &Path, context: &Context) -> Result<Arc<Matrix>> {
+fn read_rows(path: &Path, context: &Context) -> Result<(Dataset, Arc<Matrix>)> {
     let dataset = context.read(path)?;
-    let rows = dataset.features.or(dataset.positions);
-    rows.ok_or_else(|| Error::unsuitable(path, "it holds a graph, and a search needs points or features"))
+    let rows = dataset.positions.clone().or_else(|| dataset.features.clone());
+    let rows =
+        rows.ok_or_else(|| Error::unsuitable(path, "it holds a graph, and a search needs points or features"))?;
+    Ok((dataset, rows))
 }

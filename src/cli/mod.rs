@@ -3,6 +3,7 @@
 mod bench;
 mod console;
 mod context;
+mod convert;
 mod error;
 mod info;
 mod knn;
@@ -42,6 +43,7 @@ enum Command {
     Knn(knn::Arguments),
     Nearest(nearest::Arguments),
     Walk(walk::Arguments),
+    Convert(convert::Arguments),
     #[cfg(feature = "window")]
     Render(render::Arguments),
     Bench(bench::Arguments),
@@ -66,6 +68,7 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         Some(Command::Knn(arguments)) => knn::run(&arguments, &context),
         Some(Command::Nearest(arguments)) => nearest::run(&arguments, &context),
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
+        Some(Command::Convert(arguments)) => convert::run(&arguments, &context),
         Some(Command::Bench(arguments)) => bench::run(&arguments, &context),
         Some(Command::Selftest(_)) => selftest::run(&context),
         #[cfg(feature = "window")]

@@ -10,7 +10,7 @@ use super::{Context, Error, Result};
 use crate::compute::walk::{Plan, Walker};
 use crate::compute::{self, Backend, Run, Timings};
 use crate::data::{Dataset, Progress};
-use crate::io::{self, Output, WalkWriter};
+use crate::io::{self, Output, Subject, WalkWriter};
 
 /// Nodes in one slice of walks: 128 MB, which is enough to keep a GPU busy.
 const SLICE_NODES: u64 = 1 << 25;
@@ -56,7 +56,11 @@ fn positive(text: &str) -> std::result::Result<f64, &'static str> {
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let &Arguments { graph: ref path, p, q, length, walks_per_node, seed, .. } = arguments;
-    let output = Output::new(&arguments.output, arguments.starts.as_deref().into_iter().chain([path.as_path()]))?;
+    let output = Output::new(
+        &arguments.output,
+        Subject::Walks,
+        arguments.starts.as_deref().into_iter().chain([path.as_path()]),
+    )?;
     let mut clock = Clock::default();
     let dataset = timed(&mut clock.read, || context.read(path))?;
     let no_edges = "it has no edges or faces to walk along. If it is an array of edges, use --as graph";

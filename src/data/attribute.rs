@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Graph;
+
 /// One value per row.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
@@ -136,4 +138,18 @@ pub struct Table {
     pub name: String,
     pub len: usize,
     pub columns: Vec<Attribute>,
+}
+
+impl Table {
+    /// A graph's edges, as PLY lists them.
+    pub fn of_edges(graph: &Graph) -> Self {
+        let (sources, targets): (Vec<_>, Vec<_>) =
+            graph.edges().map(|edge| (edge.source as i32, edge.target as i32)).unzip();
+        let (len, mut columns) =
+            (sources.len(), vec![Attribute::new("vertex1", sources), Attribute::new("vertex2", targets)]);
+        columns.extend(
+            graph.weights().map(|_| Attribute::new("weight", Vec::from_iter(graph.edges().map(|edge| edge.weight)))),
+        );
+        Self { name: "edge".to_owned(), len, columns }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Attribute, Graph, Matrix, Table};
+use super::{Attribute, Graph, Matrix, Table, Values};
 
 /// What a dataset mainly is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,22 @@ pub enum Kind {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Provenance {
     pub comments: Vec<String>,
+    /// Where x, y and z stood among the columns, each with an empty column of its declared type.
+    pub axes: Vec<(usize, Values)>,
+}
+
+impl Provenance {
+    /// What a format with no header of its own would lose, in words.
+    pub fn parts(&self) -> impl Iterator<Item = String> {
+        (!self.comments.is_empty())
+            .then(|| "the header's comments".to_owned())
+            .into_iter()
+            .chain(self.parts_beside_comments())
+    }
+
+    pub fn parts_beside_comments(&self) -> impl Iterator<Item = String> {
+        std::iter::empty()
+    }
 }
 
 /// Rows with any of positions, features, names, attributes and edges. Every part that is present has one
@@ -72,6 +88,15 @@ impl Dataset {
             Some(present) => *present = attribute,
             None => self.attributes.push(attribute),
         }
+    }
+
+    /// Puts a computed graph in place of the file's own edges. Faces stay.
+    pub fn replace_graph(&mut self, graph: Arc<Graph>) {
+        self.tables.retain(|table| !table.name.eq_ignore_ascii_case("edge"));
+        if self.tables.iter().any(|table| table.name.eq_ignore_ascii_case("face")) {
+            self.tables.push(Table::of_edges(&graph));
+        }
+        self.graph = Some(graph);
     }
 
     pub fn table(&self, name: &str) -> Option<&Table> {

@@ -20,10 +20,15 @@ impl Neighbours {
         self.distances.len()
     }
 
-    /// One query's neighbours and their distances, without the padding.
+    /// One query's neighbours, without the padding.
+    pub fn indices_of(&self, query: usize) -> &[u32] {
+        let padded = &self.indices[query * self.k()..][..self.k()];
+        &padded[..padded.partition_point(|&index| index != NONE)]
+    }
+
+    /// One query's neighbours and their distances.
     pub fn of(&self, query: usize) -> impl Iterator<Item = (u32, f64)> + '_ {
-        let found = self.indices[query * self.k()..][..self.k()].iter().take_while(|&&index| index != NONE);
-        found.enumerate().map(move |(rank, &index)| (index, self.distances.get(query, rank)))
+        self.indices_of(query).iter().enumerate().map(move |(rank, &index)| (index, self.distances.get(query, rank)))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use half::f16;
 
-use crate::data::{Cancelled, Float, Matrix, Progress, Values, parallel};
+use crate::data::{Cancelled, Float, Matrix, Progress, Values, memory, parallel};
 
 /// Values in one task: its input and output stay in the second-level cache.
 const BLOCK_VALUES: usize = 1 << 15;
@@ -67,6 +67,19 @@ impl Scalar {
         with_decoder!(self, big_endian, read => read(bytes) as f64)
     }
 
+    /// Puts a number, converted to this type, at the start of `bytes` in little-endian order.
+    #[inline]
+    pub fn write(self, number: f64, bytes: &mut [u8; 8]) {
+        *bytes = match self {
+            Self::F16 => u64::from(f16::from_f64(number).to_bits()),
+            Self::F32 => u64::from((number as f32).to_bits()),
+            Self::F64 => number.to_bits(),
+            Self::U64 => number as u64,
+            _ => number as i64 as u64,
+        }
+        .to_le_bytes();
+    }
+
     /// An empty column that holds this type.
     pub fn no_values(self) -> Values {
         with_decoder!(self, false, read => std::iter::empty().map(read).collect::<Vec<_>>().into())
@@ -108,10 +121,15 @@ impl<'a> Packed<'a> {
         Self { bytes: self.bytes.get(offset..).unwrap_or_default(), ..self }
     }
 
+    #[inline]
+    pub fn get(&self, row: usize) -> f64 {
+        self.scalar.read(&self.bytes[row * self.stride..], self.big_endian)
+    }
+
     /// The numbers in their own type; half precision becomes `f32`.
     pub fn decode(&self, progress: &Progress) -> Result<Values, Cancelled> {
         with_decoder!(self.scalar, self.big_endian, read => {
-            let mut values = bytemuck::zeroed_vec(self.len);
+            let mut values = memory::zeroed(self.len);
             parallel::try_for_each(values.chunks_mut(BLOCK_VALUES).enumerate(), |(block, values)| {
                 self.copy(block * BLOCK_VALUES, values.iter_mut(), read);
                 progress.advance((values.len() * self.scalar.size()) as u64)
@@ -142,7 +160,7 @@ fn interleave<T: Float>(columns: &[Packed], progress: &Progress) -> Result<Matri
     let dim = columns.len();
     let block_rows = BLOCK_VALUES.div_ceil(dim);
     let row_bytes: usize = columns.iter().map(|column| column.scalar.size()).sum();
-    let mut values: Vec<T> = bytemuck::zeroed_vec(columns[0].len * dim);
+    let mut values: Vec<T> = memory::zeroed(columns[0].len * dim);
     parallel::try_for_each(values.chunks_mut(block_rows * dim).enumerate(), |(block, values)| {
         for (axis, column) in columns.iter().enumerate() {
             let targets = values[axis..].iter_mut().step_by(dim);

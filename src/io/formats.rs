@@ -1,6 +1,6 @@
 //! The one list of readable formats, from which dispatch, file dialogs and messages all draw.
 
-use super::{Fault, Source, edges, npy, ply};
+use super::{Fault, Source, edges, npy, npz, ply};
 use crate::data::Dataset;
 
 pub struct Format {
@@ -18,6 +18,7 @@ const TEXT_TABLE: Format =
 pub const FORMATS: &[Format] = &[
     Format { name: "PLY", extensions: &["ply"], signature: Some(b"ply"), read: ply::read },
     Format { name: "NumPy array", extensions: &["npy"], signature: Some(npy::SIGNATURE), read: npy::read },
+    Format { name: "NumPy archive", extensions: &["npz"], signature: None, read: npz::read },
     Format { name: "Edge list", extensions: &["edgelist", "edges", "el"], signature: None, read: edges::read },
     TEXT_TABLE,
 ];

@@ -11,6 +11,7 @@ mod formats;
 mod lines;
 mod nodes;
 mod npy;
+mod npz;
 mod ply;
 mod points;
 mod source;
@@ -24,7 +25,7 @@ pub use error::{Error, Fault, Place};
 pub use formats::{FORMATS, Format, readable_extensions};
 pub use nodes::{node_finder, read_nodes};
 use source::Source;
-pub use write::{Output, WalkWriter, write_atomically, write_neighbours};
+pub use write::{Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_neighbours};
 
 use crate::data::{Dataset, Kind, Progress};
 
@@ -59,7 +60,10 @@ pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<D
 /// Recasts what a reader found as the kind that was asked for.
 fn as_kind(mut dataset: Dataset, kind: Option<Kind>) -> Result<Dataset, Fault> {
     match kind {
-        Some(Kind::Features) if dataset.features.is_none() => dataset.features = dataset.positions.take(),
+        Some(Kind::Features) if dataset.features.is_some() || dataset.positions.is_some() => {
+            let positions = dataset.positions.take();
+            dataset = Dataset { features: dataset.features.or(positions), graph: None, ..dataset };
+        }
         Some(Kind::Graph) if dataset.graph.is_none() => {
             return Err(Fault::invalid("it has no edges or faces, so it cannot be read as a graph"));
         }

@@ -14,25 +14,86 @@ const MAX_COLUMNS: usize = 1 << 20;
 /// A dictionary, a list of fields, a field and its shape, with room for one level of nested records.
 const MAX_HEADER_NESTING: i32 = 6;
 
+/// An array whose bytes are known to be all there.
+pub struct Array<'a> {
+    pub shape: Vec<usize>,
+    dtype: DType,
+    order: Order,
+    body: &'a [u8],
+}
+
+impl<'a> Array<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Fault> {
+        let (header, body) = split_header(bytes)?;
+        if header.uses_pickled_array() {
+            return Err(Fault::invalid(
+                "it holds pickled Python objects, not numbers. Save an array with rows of one length",
+            ));
+        }
+        let dtype = header.dtype();
+        let item_size = dtype.num_bytes().filter(|&size| size > 0).ok_or_else(|| unsupported(&dtype))?;
+        let shape: Vec<usize> = header.shape().iter().map(|&extent| extent as usize).collect();
+        if shape
+            .iter()
+            .try_fold(item_size, |size, &extent| size.checked_mul(extent))
+            .is_none_or(|size| size > body.len())
+        {
+            let cause = format!("the file ends before its array of shape {shape:?} does. It may have been cut short");
+            return Err(Place::Byte(bytes.len()).fault(cause));
+        }
+        Ok(Self { shape, dtype, order: header.order(), body })
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        matches!(&self.dtype, DType::Plain(kind) if packed(self.body, kind).is_ok())
+    }
+
+    pub fn is_matrix(&self) -> bool {
+        self.is_numeric() && matches!(self.shape[..], [_, dim] if dim > 0)
+    }
+
+    pub fn transpose(&mut self) {
+        self.shape.reverse();
+        self.order = if self.order == Order::C { Order::Fortran } else { Order::C };
+    }
+
+    /// The columns of a vector, a matrix or records. Several are called `name_0`, `name_1` and so on.
+    pub fn columns(&self, name: &str) -> Result<Vec<Column<'a>>, Fault> {
+        let is_plain = matches!(self.dtype, DType::Plain(_));
+        let (len, dim) = match self.shape[..] {
+            _ if !is_plain && self.order == Order::Fortran => {
+                return Err(Fault::invalid("records in Fortran order have no row numbers"));
+            }
+            [len, dim] | [1, len, dim] if is_plain => (len, dim),
+            ref shape if !is_plain || shape.len() < 2 => (shape.iter().product(), 1),
+            ref shape => {
+                return Err(Fault::invalid(format!("its shape is {shape:?}. Reshape it to one row for each point")));
+            }
+        };
+        points::check_row_count(len)?;
+        if dim > MAX_COLUMNS {
+            return Err(Fault::invalid(format!(
+                "{dim} columns are more than the limit of {MAX_COLUMNS}. Is it transposed?"
+            )));
+        }
+        let item = self.dtype.num_bytes().unwrap_or(0);
+        let (size, step) = if self.order == Order::C { (dim * item, item) } else { (item, len * item) };
+        let mut columns = Vec::new();
+        for column in 0..dim {
+            let name = if dim == 1 { name.to_owned() } else { format!("{name}_{column}") };
+            flatten(
+                name,
+                &self.dtype,
+                Records { body: self.body.get(column * step..).unwrap_or_default(), len, size },
+                &mut columns,
+            )?;
+        }
+        Ok(columns)
+    }
+}
+
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
-    let (header, body) = split_header(source.bytes())?;
-    if header.uses_pickled_array() {
-        return Err(Fault::invalid(
-            "it holds pickled Python objects, not numbers. Save an array with rows of one length",
-        ));
-    }
-    let dtype = header.dtype();
-    let item_size = dtype.num_bytes().filter(|&size| size > 0).ok_or_else(|| unsupported(&dtype))?;
-    let shape: Vec<usize> = header.shape().iter().map(|&extent| extent as usize).collect();
-    if shape.iter().try_fold(item_size, |size, &extent| size.checked_mul(extent)).is_none_or(|size| size > body.len()) {
-        let cause = format!("the file ends before its array of shape {shape:?} does. It may have been cut short");
-        return Err(Place::Byte(source.bytes().len()).fault(cause));
-    }
-    match &dtype {
-        DType::Plain(kind) => read_array(source, packed(body, kind)?, &shape, header.order()),
-        _ if header.order() == Order::Fortran => Err(Fault::invalid("records in Fortran order have no row numbers")),
-        _ => read_records(source, &dtype, Records { body, len: shape.iter().product(), size: item_size }),
-    }
+    read_array(source, Array::parse(source.bytes())?)
 }
 
 /// npyz trusts the header's length and recurses into its brackets, so both are checked first.
@@ -77,27 +138,20 @@ fn packed<'a>(bytes: &'a [u8], kind: &TypeStr) -> Result<Packed<'a>, Fault> {
     Ok(Packed::dense(bytes, scalar, kind.endianness() == Endianness::Big))
 }
 
-fn read_array(source: &Source, items: Packed, shape: &[usize], order: Order) -> Result<Dataset, Fault> {
-    let (mut rows, mut dim) = match *shape {
-        [rows] => (rows, 1),
-        [rows, dim] | [1, rows, dim] => (rows, dim),
-        _ => return Err(Fault::invalid(format!("its shape is {shape:?}. Reshape it to one row for each point"))),
-    };
+pub fn read_array(source: &Source, mut array: Array) -> Result<Dataset, Fault> {
+    match &array.dtype {
+        DType::Plain(_) if array.is_numeric() => {}
+        DType::Plain(_) => return Err(unsupported(&array.dtype)),
+        _ => return read_records(source, array.columns("")?),
+    }
     let kind = source.options.wanted_kind();
-    let mut by_rows = order == Order::C;
     // PyTorch Geometric's `edge_index` has a column for each edge.
-    if kind == Some(Kind::Graph) && rows == 2 && dim != 2 {
-        (rows, dim, by_rows) = (dim, rows, !by_rows);
+    if kind == Some(Kind::Graph) && matches!(array.shape[..], [2, edges] if edges != 2) {
+        array.transpose();
     }
-    points::check_row_count(rows)?;
-    if dim > MAX_COLUMNS {
-        return Err(Fault::invalid(format!(
-            "{dim} columns are more than the limit of {MAX_COLUMNS}. Is it transposed?"
-        )));
-    }
-    let (stride, step) = if by_rows { (dim * items.stride, items.stride) } else { (items.stride, rows * items.stride) };
-    let columns: Vec<_> = (0..dim).map(|column| Packed { len: rows, stride, ..items }.shifted(column * step)).collect();
-    match (kind, dim) {
+    let columns = array.columns("")?;
+    let columns: Vec<_> = columns.iter().filter_map(Column::numbers).collect();
+    match (kind, columns.len()) {
         (Some(Kind::Graph), _) => edges::from_columns(source, &columns),
         (Some(Kind::Cloud), _) | (None, 2 | 3) => points::unnamed_cloud(&columns, source.progress),
         _ => points::unnamed_features(&columns, source.progress),
@@ -112,10 +166,7 @@ struct Records<'a> {
     size: usize,
 }
 
-fn read_records(source: &Source, dtype: &DType, records: Records) -> Result<Dataset, Fault> {
-    points::check_row_count(records.len)?;
-    let mut columns = Vec::new();
-    flatten(String::new(), dtype, records, &mut columns)?;
+fn read_records(source: &Source, columns: Vec<Column>) -> Result<Dataset, Fault> {
     match (source.options.kind, points::find_axes(&columns)) {
         (Some(Kind::Features), _) => points::features(columns, source.progress),
         (_, [Some(x), Some(y), z]) => {

@@ -18,7 +18,14 @@ pub enum Content<'a> {
 }
 
 impl Column<'_> {
-    fn numbers(&self) -> Option<Packed<'_>> {
+    pub fn into_values(self, progress: &Progress) -> Result<Values, Fault> {
+        match self.content {
+            Content::Packed(packed) => Ok(packed.decode(progress)?),
+            Content::Decoded(values) => Ok(values),
+        }
+    }
+
+    pub fn numbers(&self) -> Option<Packed<'_>> {
         match &self.content {
             Content::Packed(packed) => Some(*packed),
             Content::Decoded(values) => Packed::view(values),
@@ -107,9 +114,6 @@ pub fn attributes<'a>(
     columns: impl IntoIterator<Item = Column<'a>>,
     progress: &Progress,
 ) -> Result<Vec<Attribute>, Fault> {
-    let decode = |column: Column| match column.content {
-        Content::Packed(packed) => Ok(Attribute::new(column.name, packed.decode(progress)?)),
-        Content::Decoded(values) => Ok(Attribute::new(column.name, values)),
-    };
+    let decode = |column: Column| Ok(Attribute::new(column.name.clone(), column.into_values(progress)?));
     columns.into_iter().map(decode).collect()
 }

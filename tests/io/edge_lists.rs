@@ -1,6 +1,6 @@
 use nearwalk::io::ReadOptions;
 
-use super::{assert_refused, assert_survives_damage, edges, open, read};
+use super::{assert_refused, edges, open, read};
 
 fn notes(name: &str, content: &str) -> String {
     open(name, content, ReadOptions::default()).unwrap().1
@@ -30,8 +30,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
             assert_eq!(edges(&read(name, content)), ["a b 0.5", "a d 4", "b c 2", "c d 3"], "{shown}");
         }
     }
-    assert_survives_damage("a.csv", saved[7].as_bytes());
-    assert_survives_damage("a.csv", saved[6].as_bytes());
+    super::mutation::survives("a.csv", saved[7].as_bytes());
+    super::mutation::survives("a.csv", saved[6].as_bytes());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Readers and writers, on small files made here.
 
 mod edge_lists;
+pub mod mutation;
 mod npy;
 mod ply;
 mod writers;
@@ -45,22 +46,6 @@ fn edges(dataset: &Dataset) -> Vec<String> {
     let mut lines: Vec<_> = lines.collect();
     lines.sort();
     lines
-}
-
-/// Every prefix of a file, and every byte of it changed, is read or refused; a panic fails the test.
-fn assert_survives_damage(name: &str, content: &[u8]) {
-    assert!(open(name, content, ReadOptions::default()).is_ok());
-    let mut refused = 0;
-    for at in 0..content.len() {
-        let changed = b"\0\xff9\n\" ".map(|byte| [&content[..at], &[byte], &content[at + 1..]].concat());
-        for damaged in changed.iter().map(Vec::as_slice).chain([&content[..at]]) {
-            if let Err(message) = open(name, damaged, ReadOptions::default()) {
-                assert!(message.contains(name), "{message}");
-                refused += 1;
-            }
-        }
-    }
-    assert!(refused > 0);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use nearwalk::data::{Kind, Matrix, Values};
 
-use super::{assert_refused, assert_survives_damage, edges, read, read_as};
+use super::{assert_refused, edges, read, read_as};
 
 fn npy(dtype: &str, fortran: bool, shape: &str, body: &[u8]) -> Vec<u8> {
     let order = if fortran { "True" } else { "False" };
@@ -57,7 +57,7 @@ fn records_keep_their_fields() {
     assert_eq!(**cloud.positions.as_ref().unwrap(), Matrix::new(vec![256f32, 1.0, 4.0, 3.0], 2));
     assert_eq!(*cloud.attribute("n_0").unwrap().values, Values::I8(vec![-1, 5]));
     assert_eq!(*cloud.attribute("tag").unwrap().values, Values::Text(vec!["é".into(), "ab".into()]));
-    assert_survives_damage("a.npy", &file);
+    super::mutation::survives("a.npy", &file);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use nearwalk::data::{Kind, Lists, Matrix, Values};
 use nearwalk::io::ReadOptions;
 
-use super::{assert_refused, assert_survives_damage, edges, open, read};
+use super::{assert_refused, edges, open, read};
 
 const XYZ: &str = "property float x\nproperty float y\nproperty float z\n";
 const FACES: &str = "property list uchar int vertex_indices\n";
@@ -55,7 +55,7 @@ fn every_encoding_keeps_every_property() {
         assert_eq!(*cloud.table("camera").unwrap().columns[0].values, Values::F32(vec![35.0]));
         assert_eq!(cloud.provenance.comments, ["made here", "obj_info scanner 7"]);
         assert_eq!(edges(&cloud), ["0 1 1", "0 2 1", "1 2 1"]);
-        assert_survives_damage("a.ply", &mixed(encoding));
+        super::mutation::survives("a.ply", &mixed(encoding));
     }
 }
 

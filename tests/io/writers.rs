@@ -11,14 +11,21 @@ fn array<T: npyz::Deserialize>(path: &Path, name: &str) -> (Vec<u64>, Vec<T>) {
     (array.shape().to_vec(), array.into_vec().unwrap())
 }
 
+use nearwalk::data::Dataset;
+use nearwalk::io::{Searched, Subject};
+
+pub fn searched<'a>(points: &'a Dataset, found: &'a Neighbours) -> Searched<'a> {
+    Searched { points, queries: None, found, is_flat: false }
+}
+
 #[test]
 fn neighbours_are_written_in_each_format() {
     let folder = tempfile::tempdir().unwrap();
     let distances = vec![0.1, 2.0, 0.1, f32::INFINITY];
     let found = Neighbours { indices: vec![1, 2, 0, NONE], distances: Matrix::new(distances.clone(), 2) };
     let [npz, csv, text] = ["a.NPZ", "a.csv", "a.txt"].map(|name| {
-        let output = Output::new(&folder.path().join(name), []).unwrap();
-        io::write_neighbours(&output, &found, false, &Progress::default()).unwrap();
+        let output = Output::new(&folder.path().join(name), Subject::Neighbours, []).unwrap();
+        io::write_neighbours(&output, searched(&Dataset::default(), &found), &Progress::default()).unwrap();
         output.path().to_owned()
     });
     assert_eq!(array::<i32>(&npz, "indices"), (vec![2, 2], vec![1, 2, 0, -1]));
@@ -33,7 +40,8 @@ fn walks_are_written_slice_by_slice_and_names_stay_text() {
     let names = ["=1+1", "Zoë, \"5%\"", "007"].map(String::from);
     let graph = Graph::new(3, &[Edge::new(0, 1), Edge::new(1, 2)], true, false).unwrap();
     let [npz, csv, text] = ["a.npz", "a.csv", "a.txt"].map(|name| {
-        let (output, progress) = (Output::new(&folder.path().join(name), []).unwrap(), Progress::default());
+        let (output, progress) =
+            (Output::new(&folder.path().join(name), Subject::Walks, []).unwrap(), Progress::default());
         let mut writer = WalkWriter::create(&output, &graph, Some(&names), 2, 2, &progress).unwrap();
         writer.write(&Walks { length: 2, nodes: vec![0, 1, 2], edges: Some(vec![0, 1]) }).unwrap();
         writer.write(&Walks { length: 2, nodes: vec![2, NONE, NONE], edges: Some(vec![NONE; 2]) }).unwrap();
@@ -65,7 +73,13 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
         (Neighbours { indices: vec![0], distances: Matrix::new(vec![0.0], 1) }, Progress::default());
     progress.cancel();
     assert!(
-        io::write_neighbours(&Output::new(&path, []).unwrap(), &found, true, &progress).unwrap_err().is_cancelled()
+        io::write_neighbours(
+            &Output::new(&path, Subject::Neighbours, []).unwrap(),
+            searched(&Dataset::default(), &found),
+            &progress
+        )
+        .unwrap_err()
+        .is_cancelled()
     );
     assert_eq!(fs::read_to_string(&path).unwrap(), "old");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
@@ -78,7 +92,7 @@ fn a_link_leads_to_its_target() {
     let [target, link] = ["target.txt", "link.txt"].map(|name| folder.path().join(name));
     fs::write(&target, "old").unwrap();
     std::os::unix::fs::symlink(&target, &link).unwrap();
-    assert!(Output::new(&link, [target.as_path()]).unwrap_err().to_string().contains("is an input"));
+    assert!(Output::new(&link, Subject::Walks, [target.as_path()]).unwrap_err().to_string().contains("is an input"));
     io::write_atomically(&link, |file| std::io::Write::write_all(file, b"new")).unwrap();
     assert_eq!(fs::read_to_string(target).unwrap(), "new");
 }

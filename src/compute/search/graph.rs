@@ -11,11 +11,8 @@ use crate::data::{Graph, GraphError, NONE, Neighbours, Progress};
 /// Keeps every listed arc, and adds its reverse where that is not listed too.
 pub fn undirected(neighbours: Timed<Neighbours>, progress: &Progress) -> Result<Timed<Graph>> {
     let Timed { value: neighbours, mut timings } = neighbours;
-    let (count, k) = (neighbours.query_count(), neighbours.k());
-    let list = |node: usize| {
-        let padded = &neighbours.indices[node * k..][..k];
-        &padded[..padded.partition_point(|&index| index != NONE)]
-    };
+    let count = neighbours.query_count();
+    let list = |node: usize| neighbours.indices_of(node);
     let one_way = |node: usize| list(node).iter().filter(move |&&other| !list(other as usize).contains(&(node as u32)));
 
     let value = timings.measure(Phase::Build, || -> Result<Graph> {

@@ -3,7 +3,7 @@
 mod ascii;
 mod binary;
 mod header;
-mod mesh;
+pub mod mesh;
 
 use header::Header;
 
@@ -34,7 +34,15 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
 
 fn vertices(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fault> {
     let missing = match points::find_axes(&columns) {
-        [Some(x), Some(y), Some(z)] => return points::cloud(columns, &[x, y, z], progress),
+        [Some(x), Some(y), Some(z)] => {
+            let axes = [x, y, z]
+                .into_iter()
+                .filter_map(|place| Some((place, columns[place].numbers()?.scalar.no_values())))
+                .collect();
+            let mut cloud = points::cloud(columns, &[x, y, z], progress)?;
+            cloud.provenance.axes = axes;
+            return Ok(cloud);
+        }
         [None, ..] => "x",
         [_, None, _] => "y",
         [.., None] => "z",

@@ -1,8 +1,14 @@
-//! Results as NPZ, CSV or text, written whole or not at all.
+//! Datasets and results as files, written whole or not at all.
+//!
+//! An [`Output`] is checked before any work starts. Each writer notes what its format could not hold.
 
+mod arrays;
 mod atomic;
+mod datasets;
 mod neighbours;
 mod npz;
+mod ply;
+mod rows;
 mod text;
 mod walks;
 
@@ -10,40 +16,52 @@ use std::path::{Path, PathBuf};
 
 use atomic::Draft;
 pub use atomic::write_atomically;
-pub use neighbours::write_neighbours;
+pub use datasets::write_dataset;
+pub use neighbours::{Searched, write_neighbours};
 pub use walks::WalkWriter;
 
 use super::source::extension_of;
 use super::{Error, Fault};
 
+/// What is to be written, which decides the formats on offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Encoding {
-    Npz,
-    Csv,
-    Text,
+pub enum Subject {
+    Dataset,
+    Neighbours,
+    Walks,
 }
 
-const ENCODINGS: [(&str, Encoding); 3] = [("npz", Encoding::Npz), ("csv", Encoding::Csv), ("txt", Encoding::Text)];
+impl Subject {
+    /// In lower case, without the dot.
+    pub fn extensions(self) -> Vec<&'static str> {
+        match self {
+            Self::Dataset => datasets::extensions(),
+            Self::Neighbours => vec!["npz", "csv", "txt", "ply", "graphml"],
+            Self::Walks => vec!["txt", "csv", "npz"],
+        }
+    }
+}
 
-/// A place that a result can go to, checked before the work starts.
+/// A place that a result can go to.
 #[derive(Clone, Debug)]
 pub struct Output {
     path: PathBuf,
-    encoding: Encoding,
+    extension: &'static str,
 }
 
 impl Output {
-    /// Refuses an unknown extension, a place that cannot be written, and any of `inputs`.
-    pub fn new<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
+    /// Refuses an extension that does not suit the subject, a place that cannot be written, and any of `inputs`.
+    pub fn new<'a>(path: &Path, subject: Subject, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
-        let extension = extension_of(path);
-        let Some(&(_, encoding)) = ENCODINGS.iter().find(|(known, _)| extension.as_deref() == Some(known)) else {
-            let known = ENCODINGS.map(|(known, _)| known).join(", .");
-            return Err(
-                Fault::invalid(format!("the extension picks the format, and must be one of .{known}")).in_file(path)
-            );
-        };
-        Ok(Self { path: path.to_owned(), encoding })
+        let (given, known) = (extension_of(path), subject.extensions());
+        match known.iter().find(|&&extension| given.as_deref() == Some(extension)) {
+            Some(extension) => Ok(Self { path: path.to_owned(), extension }),
+            None => Err(Fault::invalid(format!(
+                "the extension picks the format, and must be one of .{}",
+                known.join(", .")
+            ))
+            .in_file(path)),
+        }
     }
 
     /// Refuses a place that cannot be written, and any of `inputs`, whatever the format.

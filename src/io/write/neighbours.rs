@@ -1,56 +1,88 @@
-//! Neighbours as arrays, or as a line for each pair.
+//! Neighbours as arrays, as a line for each pair, or as the edges of a graph.
 
 use std::io::{Seek, Write};
 
-use bytemuck::Pod;
-
 use super::npz::Npz;
 use super::text::{push_number, write_items};
-use super::{Draft, Encoding, Output};
-use crate::data::{Matrix, Neighbours, Progress};
+use super::{Draft, Output, write_dataset};
+use crate::data::{Attribute, Dataset, Edge, Graph, Matrix, Neighbours, Progress};
+use crate::io::npz::keys;
 use crate::io::{Error, Fault};
 use crate::with_rows;
 
-/// Writes each query's neighbours. `flat` makes the arrays one-dimensional, for one neighbour a query.
-pub fn write_neighbours(output: &Output, found: &Neighbours, flat: bool, progress: &Progress) -> Result<(), Error> {
-    Draft::write(&output.path, |file| match output.encoding {
-        Encoding::Npz => write_arrays(file, found, flat, progress),
-        Encoding::Csv => {
-            file.write_all(b"query,neighbour,distance\n")?;
-            write_pairs(file, found, ',', progress)
-        }
-        Encoding::Text => write_pairs(file, found, ' ', progress),
-    })
+/// A search and its result.
+#[derive(Clone, Copy)]
+pub struct Searched<'a> {
+    pub points: &'a Dataset,
+    /// `None` if the points queried each other.
+    pub queries: Option<&'a Dataset>,
+    pub found: &'a Neighbours,
+    /// Whether the arrays are one-dimensional, for one neighbour a query.
+    pub is_flat: bool,
 }
 
-fn write_arrays(file: impl Write + Seek, found: &Neighbours, flat: bool, progress: &Progress) -> Result<(), Fault> {
-    fn fill<T: Pod>(npz: &mut Npz<impl Write + Seek>, values: &[T], progress: &Progress) -> Result<(), Fault> {
-        values.chunks(1 << 20).try_for_each(|chunk| {
-            npz.extend(chunk)?;
-            Ok(progress.advance(chunk.len() as u64)?)
-        })
+pub fn write_neighbours(output: &Output, searched: Searched, progress: &Progress) -> Result<(), Error> {
+    match output.extension {
+        "npz" => Draft::write(&output.path, |file| write_arrays(file, searched, progress)),
+        "csv" => Draft::write(&output.path, |file| {
+            file.write_all(b"query,neighbour,distance\n")?;
+            write_pairs(file, searched.found, ',', progress)
+        }),
+        "txt" => Draft::write(&output.path, |file| write_pairs(file, searched.found, ' ', progress)),
+        _ => {
+            write_dataset(output, &as_graph(searched, progress).map_err(|fault| fault.in_file(&output.path))?, progress)
+        }
     }
-    let count = found.indices.len() as u64;
-    let shape = if flat { vec![count] } else { vec![found.query_count() as u64, found.k() as u64] };
-    progress.begin("Writing", 2 * count);
-    let mut npz = Npz::new(file);
+}
+
+fn write_arrays(file: impl Write + Seek, searched: Searched, progress: &Progress) -> Result<(), Fault> {
+    let found = searched.found;
+    let shape = [found.query_count() as u64, found.k() as u64];
+    let shape = if searched.is_flat { &shape[..1] } else { &shape[..] };
+    progress.begin("Writing", 0);
+    let mut npz = Npz::new(file, progress);
     // Read as a signed number, `NONE` is −1.
-    npz.begin("indices", "i4", &shape)?;
-    fill(&mut npz, &found.indices, progress)?;
-    npz.begin("distances", if matches!(found.distances, Matrix::F32(_)) { "f4" } else { "f8" }, &shape)?;
-    with_rows!(&found.distances, rows => fill(&mut npz, rows.values(), progress))?;
-    npz.finish()?;
-    Ok(())
+    npz.begin("indices", "i4", shape)?;
+    npz.extend(&found.indices)?;
+    npz.matrix("distances", &found.distances, shape)?;
+
+    let lists = || (0..found.query_count()).map(|query| found.indices_of(query));
+    npz.begin(keys::EDGES, "i4", &[2, lists().map(|list| list.len() as u64).sum()])?;
+    npz.extend_from(lists().flatten().copied())?;
+    npz.extend_from(lists().zip(0u32..).flat_map(|(list, query)| std::iter::repeat_n(query, list.len())))?;
+    npz.finish().map(drop)
 }
 
 fn write_pairs(file: &mut impl Write, found: &Neighbours, separator: char, progress: &Progress) -> Result<(), Fault> {
     progress.begin("Writing", found.query_count() as u64);
     write_items(file, found.query_count(), found.k(), progress, |query, text| {
-        for (rank, (neighbour, _)) in found.of(query).enumerate() {
+        for (rank, &neighbour) in found.indices_of(query).iter().enumerate() {
             push_number(text, query, separator);
             push_number(text, neighbour, separator);
             with_rows!(&found.distances, rows => text.push_str(ryu::Buffer::new().format(rows.row(query)[rank])));
             text.push('\n');
         }
     })
+}
+
+/// Edges from each query to its neighbours, weighted by distance. Separate queries follow the points.
+fn as_graph(Searched { points, queries, found, .. }: Searched, progress: &Progress) -> Result<Dataset, Fault> {
+    let first_query = queries.map_or(0, |_| points.len());
+    let mut dataset = queries.map_or_else(|| points.clone(), |queries| joined(points, queries, progress));
+    let edges = (0..found.query_count()).flat_map(|query| {
+        found.of(query).map(move |(target, weight)| Edge { source: (first_query + query) as u32, target, weight })
+    });
+    let count = first_query + found.query_count();
+    dataset.replace_graph(Graph::new(count, &Vec::from_iter(edges), true, true)?.into());
+    Ok(dataset)
+}
+
+fn joined(points: &Dataset, queries: &Dataset, progress: &Progress) -> Dataset {
+    progress.note("The points and the queries share the file, with their positions alone; is_query tells them apart.");
+    let positions = points.positions.as_ref().zip(queries.positions.as_ref()).map(|(points, queries)| {
+        let values = [points, queries].map(|matrix| matrix.to_rows::<f64>().into_values()).concat();
+        Matrix::new(values, points.dim()).into()
+    });
+    let is_query = Vec::from_iter((0..points.len() + queries.len()).map(|row| u8::from(row >= points.len())));
+    Dataset { positions, attributes: vec![Attribute::new("is_query", is_query)], ..Dataset::default() }
 }

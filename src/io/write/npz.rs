@@ -1,25 +1,39 @@
 //! NumPy's `.npz`: a zip archive of arrays, stored uncompressed, so that writing is a copy and a checksum.
 
-use std::io::{Result, Seek, Write};
+use std::io::{Seek, Write};
 
 use bytemuck::Pod;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
+use crate::data::{Graph, Matrix, Progress, Values};
+use crate::io::Fault;
 use crate::io::npy::SIGNATURE;
+use crate::io::npz::keys;
+use crate::{with_numbers, with_rows};
 
-pub struct Npz<W: Write + Seek>(ZipWriter<W>);
+/// Bytes between two looks at the cancel flag.
+const PIECE: usize = 1 << 22;
+
+fn item_size<T>(_: &[T]) -> usize {
+    size_of::<T>()
+}
+
+pub struct Npz<W: Write + Seek> {
+    archive: ZipWriter<W>,
+    progress: Progress,
+}
 
 impl<W: Write + Seek> Npz<W> {
-    pub fn new(file: W) -> Self {
-        Self(ZipWriter::new(file))
+    pub fn new(file: W, progress: &Progress) -> Self {
+        Self { archive: ZipWriter::new(file), progress: progress.clone() }
     }
 
     /// Starts an array of a type such as `i4`. Its values follow through [`Self::extend`], row by row.
-    pub fn begin(&mut self, name: &str, dtype: &str, shape: &[u64]) -> Result<()> {
+    pub fn begin(&mut self, name: &str, dtype: &str, shape: &[u64]) -> Result<(), Fault> {
         // Zip64 throughout, as NumPy writes it, so that no array is too large.
         let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-        self.0.start_file(format!("{name}.npy"), options)?;
+        self.archive.start_file(format!("{name}.npy"), options).map_err(std::io::Error::from)?;
 
         let order = if cfg!(target_endian = "big") { '>' } else { '<' };
         let shape: String = shape.iter().map(|extent| format!("{extent},")).collect();
@@ -27,16 +41,19 @@ impl<W: Write + Seek> Npz<W> {
         // The values start at a multiple of 64 bytes, after the signature, version, length, header and a line break.
         let before = SIGNATURE.len() + 4;
         let length = (before + header.len() + 1).next_multiple_of(64) - before;
-        self.0.write_all(&[SIGNATURE, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
-        self.0.write_all(format!("{header:0$}\n", length - 1).as_bytes())
+        self.extend(&[SIGNATURE, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
+        self.extend(format!("{header:0$}\n", length - 1).as_bytes())
     }
 
-    pub fn extend<T: Pod>(&mut self, values: &[T]) -> Result<()> {
-        self.0.write_all(bytemuck::cast_slice(values))
+    pub fn extend<T: Pod>(&mut self, values: &[T]) -> Result<(), Fault> {
+        bytemuck::cast_slice::<T, u8>(values).chunks(PIECE).try_for_each(|piece| {
+            self.progress.check()?;
+            Ok(self.archive.write_all(piece)?)
+        })
     }
 
     /// Like [`Self::extend`], for values that are made on the way.
-    pub fn extend_from<T: Pod>(&mut self, mut values: impl Iterator<Item = T>) -> Result<()> {
+    pub fn extend_from<T: Pod>(&mut self, mut values: impl Iterator<Item = T>) -> Result<(), Fault> {
         loop {
             let batch: Vec<T> = values.by_ref().take(1 << 16).collect();
             if batch.is_empty() {
@@ -48,10 +65,40 @@ impl<W: Write + Seek> Npz<W> {
 
     /// Where the current array's bytes go.
     pub fn raw(&mut self) -> &mut impl Write {
-        &mut self.0
+        &mut self.archive
     }
 
-    pub fn finish(self) -> Result<W> {
-        Ok(self.0.finish()?)
+    pub fn matrix(&mut self, name: &str, matrix: &Matrix, shape: &[u64]) -> Result<(), Fault> {
+        self.begin(name, if matches!(matrix, Matrix::F32(_)) { "f4" } else { "f8" }, shape)?;
+        with_rows!(matrix, rows => self.extend(rows.values()))
+    }
+
+    /// A column of numbers or of text, in its own type.
+    pub fn values(&mut self, name: &str, values: &Values) -> Result<(), Fault> {
+        let (bytes, size): (&[u8], _) = with_numbers!(values,
+            numbers => (bytemuck::cast_slice(numbers), item_size(numbers)),
+            Values::Text(texts) => return self.texts(name, texts),
+            Values::List(_) => return Err(Fault::invalid(format!("{name} has lists inside lists"))),
+        );
+        self.begin(name, &format!("{}{size}", &values.type_name()[..1]), &[values.len() as u64])?;
+        self.extend(bytes)
+    }
+
+    pub fn texts(&mut self, name: &str, texts: &[String]) -> Result<(), Fault> {
+        let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1);
+        self.begin(name, &format!("U{width}"), &[texts.len() as u64])?;
+        self.extend_from(
+            texts.iter().flat_map(|text| text.chars().map(u32::from).chain(std::iter::repeat(0)).take(width)),
+        )
+    }
+
+    /// Every arc, source over target, so that an undirected edge stands both ways.
+    pub fn edge_index(&mut self, graph: &Graph) -> Result<(), Fault> {
+        self.begin(keys::EDGES, "i8", &[2, graph.targets().len() as u64])?;
+        self.extend_from(graph.arcs().map(|arc| arc.source).chain(graph.targets().iter().copied()).map(i64::from))
+    }
+
+    pub fn finish(self) -> Result<W, Fault> {
+        Ok(self.archive.finish().map_err(std::io::Error::from)?)
     }
 }

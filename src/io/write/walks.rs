@@ -6,8 +6,9 @@ use std::io::{BufWriter, Seek, Write};
 
 use super::npz::Npz;
 use super::text::{csv_field, push_number, word, write_items};
-use super::{Draft, Encoding, Output};
+use super::{Draft, Output};
 use crate::data::{Graph, NONE, Progress, Walks};
+use crate::io::npz::keys;
 use crate::io::{Error, Fault};
 
 /// A file of walks in the making. It appears only once [`Self::finish`] succeeds.
@@ -43,17 +44,17 @@ impl<'a> WalkWriter<'a> {
         let create = || {
             let (draft, mut file) = Draft::create(&output.path)?;
             let escaped = |escape: fn(&str) -> Cow<str>| names.map(|names| names.iter().map(|n| escape(n)).collect());
-            let sink = match output.encoding {
-                Encoding::Npz => {
-                    let mut npz = Box::new(Npz::new(file));
+            let sink = match output.extension {
+                "npz" => {
+                    let mut npz = Box::new(Npz::new(file, progress));
                     npz.begin("nodes", "i4", &[count, length as u64 + 1])?;
                     Sink::Arrays { npz, edges: draft.scratch()? }
                 }
-                Encoding::Csv => {
+                "csv" => {
                     file.write_all(b"walk,step,node\n")?;
                     Sink::Lines { file, names: escaped(csv_field) }
                 }
-                Encoding::Text => Sink::Lines { file, names: escaped(word) },
+                _ => Sink::Lines { file, names: escaped(word) },
             };
             progress.begin("Walking", count);
             Ok(Self { output, graph, names, progress, count, length, written: 0, sink, draft })
@@ -94,7 +95,7 @@ impl<'a> WalkWriter<'a> {
                 return Ok(self.progress.advance(walks.count() as u64)?);
             }
         };
-        let (first, is_csv) = (self.written, self.output.encoding == Encoding::Csv);
+        let (first, is_csv) = (self.written, self.output.extension == "csv");
         write_items(file, walks.count(), walks.length + 1, self.progress, |walk, text| {
             let path = walks.path(walk);
             for (step, &node) in path.iter().enumerate() {
@@ -141,17 +142,10 @@ fn has_wide_edges(graph: &Graph) -> bool {
     i32::try_from(graph.targets().len()).is_err()
 }
 
-fn write_graph(npz: &mut Npz<impl Write + Seek>, graph: &Graph, names: Option<&[String]>) -> std::io::Result<()> {
-    npz.begin("edge_index", "i8", &[2, graph.targets().len() as u64])?;
-    npz.extend_from(graph.arcs().map(|arc| arc.source).chain(graph.targets().iter().copied()).map(i64::from))?;
-
-    let name = |node: usize| names.map_or_else(|| Cow::from(node.to_string()), |names| names[node].as_str().into());
-    let nodes = 0..graph.node_count();
-    let width = nodes.clone().map(|node| name(node).chars().count()).max().unwrap_or(0).max(1);
-    npz.begin("names", &format!("U{width}"), &[nodes.len() as u64])?;
-    npz.extend_from(nodes.flat_map(|node| {
-        let mut characters: Vec<u32> = name(node).chars().map(u32::from).collect();
-        characters.resize(width, 0);
-        characters
-    }))
+fn write_graph(npz: &mut Npz<impl Write + Seek>, graph: &Graph, names: Option<&[String]>) -> Result<(), Fault> {
+    npz.edge_index(graph)?;
+    match names {
+        Some(names) => npz.texts(keys::NAMES, names),
+        None => npz.texts(keys::NAMES, &Vec::from_iter((0..graph.node_count()).map(|node| node.to_string()))),
+    }
 }

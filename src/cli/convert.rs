@@ -1,0 +1,37 @@
+//! `nearwalk convert`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::report::counted;
+use super::{Context, Result};
+use crate::data::Kind;
+use crate::io::{self, Output, Subject};
+
+/// Write a file in another format, with all that the format can hold
+///
+/// A note names whatever is left out.
+#[derive(Args)]
+#[command(after_help = "Examples:\n  nearwalk convert scan.e57 scan.laz\n  nearwalk convert network.gexf network.npz")]
+pub struct Arguments {
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    #[arg(value_name = "OUT", help = format!("Where to write: .{}", Subject::Dataset.extensions().join(", .")))]
+    output: PathBuf,
+}
+
+pub fn run(Arguments { input, output }: &Arguments, context: &Context) -> Result<()> {
+    let output = Output::new(output, Subject::Dataset, [input.as_path()])?;
+    let dataset = context.read(input)?;
+    context.watch(|run| io::write_dataset(&output, &dataset, &run.progress))?;
+    let noun = match dataset.kind() {
+        Kind::Cloud => "point",
+        Kind::Graph => "node",
+        Kind::Features => "row",
+    };
+    let path = output.path().display().to_string();
+    let summary = format!("Wrote {} to {path}", counted(dataset.len() as u64, noun));
+    context.print(&json!({ "rows": dataset.len(), "output": path }), &summary)
+}

@@ -1,0 +1,77 @@
+//! The one list of formats that a whole dataset can be written in.
+
+use std::fs::File;
+use std::io::BufWriter;
+
+use super::{Draft, Output, arrays, ply, rows};
+use crate::data::{Dataset, Kind, Progress};
+use crate::io::{Error, Fault};
+
+/// What a format's entries are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Lists {
+    Rows,
+    Edges,
+}
+
+type Write = fn(&mut BufWriter<File>, &Dataset, &Progress) -> Result<(), Fault>;
+
+/// Where an extension stands twice, a graph is written by its edges and anything else by its rows.
+const WRITERS: &[(&str, Lists, Write)] =
+    &[("ply", Lists::Rows, ply::write), ("npz", Lists::Rows, arrays::write), ("csv", Lists::Rows, rows::write)];
+
+pub(super) fn extensions() -> Vec<&'static str> {
+    let is_first = |&(place, writer): &(usize, &(&str, _, _))| WRITERS[..place].iter().all(|other| other.0 != writer.0);
+    WRITERS.iter().enumerate().filter(is_first).map(|(_, writer)| writer.0).collect()
+}
+
+/// Writes as much of a dataset as the output's format can hold, and notes the rest in `progress`.
+pub fn write_dataset(output: &Output, dataset: &Dataset, progress: &Progress) -> Result<(), Error> {
+    let preferred = if dataset.kind() == Kind::Graph { Lists::Edges } else { Lists::Rows };
+    let writer =
+        WRITERS.iter().filter(|writer| writer.0 == output.extension).min_by_key(|writer| writer.1 != preferred);
+    Draft::write(&output.path, |file| match writer {
+        Some((_, Lists::Edges, _)) if dataset.graph.is_none() => {
+            Err(Fault::invalid("this format is for graphs, and there are no edges"))
+        }
+        Some((_, _, write)) => write(file, dataset, progress),
+        None => Err(Fault::invalid("this format cannot hold a whole dataset")),
+    })
+}
+
+/// Notes the parts of a dataset that `format` has no place for.
+pub fn note_left_out(format: &str, parts: impl IntoIterator<Item = String>, progress: &Progress) {
+    let parts: Vec<String> = parts.into_iter().collect();
+    if !parts.is_empty() {
+        progress.note(format!("Left out what {format} cannot hold: {}.", parts.join("; ")));
+    }
+}
+
+/// Gives each wanted name a spelling that a format allows and that no earlier one has.
+pub struct Names<'a> {
+    taken: std::collections::HashSet<String>,
+    is_allowed: fn(char) -> bool,
+    progress: &'a Progress,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(reserved: &[&str], is_allowed: fn(char) -> bool, progress: &'a Progress) -> Self {
+        Self { taken: reserved.iter().map(|&name| name.to_owned()).collect(), is_allowed, progress }
+    }
+
+    /// For another set of names, under the same rules.
+    pub fn fresh(&self) -> Self {
+        Self::new(&[], self.is_allowed, self.progress)
+    }
+
+    pub fn claim(&mut self, wanted: &str) -> String {
+        let plain = if wanted.is_empty() { "_".to_owned() } else { wanted.replace(|c| !(self.is_allowed)(c), "_") };
+        let mut spellings = std::iter::once(plain.clone()).chain((2..).map(|number| format!("{plain}_{number}")));
+        let name = spellings.find(|name| !self.taken.contains(name)).unwrap_or_default();
+        self.taken.insert(name.clone());
+        if name != wanted {
+            self.progress.note(format!("Wrote {} as \"{name}\".", crate::io::error::quoted(wanted)));
+        }
+        name
+    }
+}
