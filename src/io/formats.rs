@@ -1,5 +1,7 @@
 //! The one list of readable formats, from which dispatch, file dialogs and messages all draw.
 
+use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek};
+use super::mesh::{obj, off, stl};
 use super::{Fault, Source, edges, npy, npz, ply};
 use crate::data::Dataset;
 
@@ -20,6 +22,20 @@ pub const FORMATS: &[Format] = &[
     Format { name: "NumPy array", extensions: &["npy"], signature: Some(npy::SIGNATURE), read: npy::read },
     Format { name: "NumPy archive", extensions: &["npz"], signature: None, read: npz::read },
     Format { name: "Edge list", extensions: &["edgelist", "edges", "el"], signature: None, read: edges::read },
+    Format { name: "OBJ", extensions: &["obj"], signature: None, read: obj::read },
+    Format { name: "OFF", extensions: &["off"], signature: None, read: off::read },
+    Format { name: "STL", extensions: &["stl"], signature: None, read: stl::read },
+    Format { name: "Adjacency list", extensions: &["adjlist", "adj"], signature: None, read: adjacency::read },
+    Format {
+        name: "Matrix Market",
+        extensions: &["mtx"],
+        signature: Some(b"%%MatrixMarket"),
+        read: matrix_market::read,
+    },
+    Format { name: "GraphML", extensions: &["graphml"], signature: None, read: graphml::read },
+    Format { name: "GEXF", extensions: &["gexf"], signature: None, read: gexf::read },
+    Format { name: "GML", extensions: &["gml"], signature: None, read: gml::read },
+    Format { name: "Pajek", extensions: &["net", "paj"], signature: None, read: pajek::read },
     TEXT_TABLE,
 ];
 

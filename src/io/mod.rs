@@ -7,8 +7,11 @@
 mod binary;
 mod edges;
 mod error;
+mod escapes;
 mod formats;
+mod graphs;
 mod lines;
+mod mesh;
 mod nodes;
 mod npy;
 mod npz;
@@ -16,6 +19,7 @@ mod ply;
 mod points;
 mod source;
 mod table;
+mod words;
 mod write;
 
 use std::path::Path;

@@ -73,7 +73,7 @@ fn merges_are_counted() {
 fn a_type_column_gives_the_direction() {
     let content = "Source,Target,Type,Id,Weight\nb,a,Directed,0,2\nb,c,Undirected,1,3\n";
     assert_eq!(edges(&read("a.csv", content)), ["b a 2", "b c 3", "c b 3"]);
-    assert!(notes("a.csv", content).contains("Left out these columns: Id."));
+    assert_eq!(read("a.csv", content).table("edge").unwrap().columns.last().unwrap().name, "Id");
     let undirected = open("a.csv", content, ReadOptions { directed: Some(false), ..ReadOptions::default() });
     assert_eq!(edges(&undirected.unwrap().0), ["a b 2", "b c 3"]);
 }

@@ -1,6 +1,8 @@
 //! Readers and writers, on small files made here.
 
 mod edge_lists;
+mod graphs;
+mod meshes;
 pub mod mutation;
 mod npy;
 mod ply;

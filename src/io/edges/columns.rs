@@ -1,6 +1,8 @@
 //! Which columns of a table hold an edge's ends, weight and direction.
 
+use super::properties::MAX_COLUMNS;
 use crate::data::Progress;
+use crate::io::escapes::unguarded;
 use crate::io::table::{Field, TextTable, is_dictionary, is_number};
 
 /// Pairs of names for an edge's two ends, in lower case and without punctuation. The first that fits wins.
@@ -31,6 +33,8 @@ pub struct Columns {
     pub weight: Option<usize>,
     /// Gephi's `Type`.
     pub direction: Option<usize>,
+    /// The other columns, with their names.
+    pub attributes: Vec<(usize, String)>,
     /// The most fields that a row may have.
     pub width: usize,
 }
@@ -68,29 +72,27 @@ impl Columns {
         let holds_labels = filled(third).count() > 1
             && !filled(third).any(|f| is_number(f) || table.decimal.parse(f).is_ok() || is_dictionary(f));
         let by_position = (named_ends.is_none() && !holds_labels).then_some(third);
-        Self {
-            ends,
-            weight: WEIGHTS.into_iter().find_map(named).or(by_position),
-            direction: named("type").filter(|&column| filled(column).any(|field| is_directed(field).is_some())),
-            width: if header.is_some() { top.len() } else { top.len().max(third + 1) },
-        }
+        let weight = WEIGHTS.into_iter().find_map(named).or(by_position);
+        let direction = named("type").filter(|&column| filled(column).any(|field| is_directed(field).is_some()));
+        let width = if header.is_some() { top.len() } else { top.len().max(third + 1) };
+        let used = [Some(ends[0]), Some(ends[1]), weight, direction];
+        // What stands before the first name is the index of pandas or R.
+        let others = (first..width).filter(|&column| !used.contains(&Some(column)));
+        let name = |column: usize| match header.map(|header| &header[column]).filter(|name| !name.is_empty()) {
+            Some(name) if !top[..column].contains(name) => unguarded(name).unwrap_or(name).to_owned(),
+            _ => format!("column_{column}"),
+        };
+        let attributes = others.take(MAX_COLUMNS + 1).map(|column| (column, name(column))).collect();
+        Self { ends, weight, direction, attributes, width }
     }
 
-    /// Says which columns were left out, and which one was taken for the weight without being called so.
+    /// Says which column was taken for the weight without being called so.
     pub fn note_choices(&self, table: &TextTable, progress: &Progress) {
         let header = table.header.as_deref().unwrap_or_default();
-        let name = |column: usize| header.get(column).map_or_else(|| (column + 1).to_string(), Field::to_string);
-        let used = [Some(self.ends[0]), Some(self.ends[1]), self.weight, self.direction];
-        let is_filled = |&column: &usize| table.sample.iter().any(|row| row.get(column).is_some_and(|f| !f.is_empty()));
-        let unused = (0..self.width).filter(|&column| !used.contains(&Some(column))).filter(is_filled);
-        let unused: Vec<_> = unused.map(name).filter(|name| !name.is_empty()).collect();
-        if !unused.is_empty() {
-            progress.note(format!("Left out these columns: {}.", unused.join(", ")));
-        }
         if let Some(column) =
             self.weight.filter(|&column| keys(header).get(column).is_some_and(|key| !key.contains("weight")))
         {
-            progress.note(format!("Took the column {} for the weights.", name(column)));
+            progress.note(format!("Took the column {} for the weights.", header[column]));
         }
     }
 }
@@ -98,11 +100,4 @@ impl Columns {
 pub fn is_directed(kind: &str) -> Option<bool> {
     let kinds = [("directed", true), ("undirected", false), ("mutual", false)];
     kinds.into_iter().find(|(name, _)| kind.eq_ignore_ascii_case(name)).map(|(_, directed)| directed)
-}
-
-/// The text of the weight in a Python dictionary such as `{'weight': np.float64(0.5), 'colour': 'red'}`.
-pub fn dictionary_weight(dictionary: &str) -> Option<&str> {
-    let (_, rest) = dictionary.split_once("'weight':").or_else(|| dictionary.split_once("\"weight\":"))?;
-    let value = rest.split([',', '}', ')']).next()?;
-    Some(value.rsplit('(').next()?.trim_matches([' ', '\'', '"']))
 }

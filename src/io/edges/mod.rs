@@ -1,20 +1,30 @@
 //! Edge lists: a row for each edge, with the names of its ends and perhaps a weight.
 
 mod columns;
+mod listing;
 mod names;
+mod properties;
+mod run;
 
 use columns::Columns;
+pub use listing::Listing;
 use names::Listed;
+pub use properties::{Properties, Type};
+use run::Run;
 
 use super::binary::Packed;
 use super::error::{counted, quoted};
-use super::table::{Decimal, Field, TextTable, is_dictionary, is_number};
-use super::{Fault, Place, Source, points};
-use crate::data::{Dataset, Edge, Graph, Kind, Progress};
+use super::escapes::EDGE_LIST_HEADING;
+use super::table::{Decimal, Field, TextTable, is_number};
+use super::{Fault, Place, Source, lines, points, words};
+use crate::data::{Dataset, Edge, Graph, Kind, Progress, parallel};
 
 /// Reads a file whose extension says that it lists edges.
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let text = source.text()?;
+    if let Some(rest) = text.strip_prefix(EDGE_LIST_HEADING) {
+        return read_encoded(&text, rest.starts_with("directed"), source);
+    }
     let table = TextTable::new(&text, names_ends, source);
     read_table(&table, &Columns::of(&table), source)
 }
@@ -38,6 +48,15 @@ pub fn read_if_graph(source: &Source) -> Result<Dataset, Fault> {
     read_table(&table, &columns, source)
 }
 
+/// Reads an edge list that Nearwalk wrote, in which nothing needs guessing.
+fn read_encoded(text: &str, directed: bool, source: &Source) -> Result<Dataset, Fault> {
+    let runs = parallel::try_map(lines::blocks(text.as_bytes(), 0), |range| {
+        let mut run = Run::default();
+        words::each_line(text, range, source.progress, |line| run.push_encoded(line)).map(|()| run)
+    })?;
+    assemble(runs, Listing { directed, ..Listing::default() }, source)
+}
+
 fn names_ends(header: &[Field]) -> bool {
     columns::named_ends(header).is_some()
 }
@@ -46,76 +65,27 @@ fn names_axes(header: &[Field]) -> bool {
     header.iter().filter(|name| points::is_axis(name)).count() >= 2
 }
 
-/// The edges in one block of rows.
-#[derive(Default)]
-struct Run<'a> {
-    listed: Listed<'a>,
-    weighted: usize,
-    directed: usize,
-    /// Which edges are declared undirected.
-    undirected: Vec<usize>,
-}
-
-impl<'a> Run<'a> {
-    #[inline]
-    fn push(&mut self, fields: &[Field<'a>], columns: &Columns, decimal: Decimal) -> Result<(), String> {
-        if fields.len() > columns.width {
-            let (found, width) = (fields.len(), columns.width);
-            return Err(format!("this row has {found} fields, not {width}. Quote a name that holds the separator"));
-        }
-        let field = |column: usize| fields.get(column).filter(|field| !field.is_empty());
-        let [Some(source), Some(target)] = columns.ends.map(field) else {
-            let (end, row) = (if field(columns.ends[0]).is_none() { "source" } else { "target" }, fields.join(" "));
-            return Err(format!("an edge needs two nodes, but the row {} has no {end}", quoted(row.trim())));
-        };
-        let mut edge = Edge::new(self.listed.key(source), self.listed.key(target));
-        let weight = columns.weight.and_then(field);
-        if let Some(text) = weight.and_then(|f| if is_dictionary(f) { columns::dictionary_weight(f) } else { Some(f) })
-        {
-            edge.weight = decimal.parse(text).map_err(|cause| format!("the weight {cause}"))?;
-            self.weighted += 1;
-        }
-        if let Some(kind) = columns.direction.and_then(field) {
-            match columns::is_directed(kind) {
-                Some(true) => self.directed += 1,
-                Some(false) => self.undirected.push(self.listed.edges.len()),
-                None => return Err(format!("the type {} is neither Directed nor Undirected", quoted(kind))),
-            }
-        }
-        self.listed.edges.push(edge);
-        Ok(())
-    }
-
-    /// Gives each undirected edge its way back, for a graph in which others are directed.
-    fn add_returns(&mut self) {
-        for &index in &self.undirected {
-            let edge = self.listed.edges[index];
-            if edge.source != edge.target {
-                self.listed.edges.push(Edge { source: edge.target, target: edge.source, ..edge });
-            }
-        }
-    }
-}
-
 fn read_table(table: &TextTable, columns: &Columns, source: &Source) -> Result<Dataset, Fault> {
     let progress = source.progress;
-    let mut runs = table.fold(progress, |run: &mut Run, fields| run.push(fields, columns, table.decimal))?;
-    let total = |count: fn(&Run) -> usize| runs.iter().map(count).sum::<usize>();
-    let (listed, weighted) = (total(|run| run.listed.edges.len()), total(|run| run.weighted));
-    let (directed, undirected) = (total(|run| run.directed), total(|run| run.undirected.len()));
-    if listed == 0 {
+    // A name such as "1,5" says nothing of the decimal mark.
+    let weights = table.sample.iter().filter_map(|row| Some(&**row.get(columns.weight?)?));
+    let decimal = Decimal::of(weights);
+    let mut runs = table.fold(progress, |run: &mut Run, fields| run.push(fields, columns, decimal))?;
+    if runs.iter().all(|run| run.listed.edges.is_empty()) {
         return Err(Fault::invalid("it lists no edges"));
     }
     columns.note_choices(table, progress);
-    if (1..listed).contains(&weighted) {
-        progress.note(format!("Gave weight 1 to {} without one.", counted(listed - weighted, "edge")));
+    if runs.iter().any(|run| run.unguarded) {
+        progress.note("Removed the apostrophes that keep a spreadsheet from running names as formulas.");
     }
-    if source.options.directed != Some(false) && directed > 0 && undirected > 0 {
-        runs.iter_mut().for_each(Run::add_returns);
-        progress.note(format!("Listed {} both ways, as others are directed.", counted(undirected, "undirected edge")));
+    let (mut listing, mut first) = (Listing::default(), 0);
+    for run in &mut runs {
+        for (edge, name, value) in run.cells.drain(..) {
+            listing.properties.set(&name, first + edge, value).map_err(Fault::invalid)?;
+        }
+        first += run.listed.edges.len();
     }
-    let directed = source.options.directed.unwrap_or(directed > 0);
-    let dataset = assemble(runs.into_iter().map(|run| run.listed).collect(), directed, weighted > 0, progress)?;
+    let dataset = assemble(runs, listing, source)?;
     if table.header.is_none() && source.options.header.is_none() {
         note_possible_header(table, &dataset, progress);
     }
@@ -155,14 +125,21 @@ pub fn from_columns(source: &Source, columns: &[Packed]) -> Result<Dataset, Faul
         let [source, target] = [sources, targets].map(|ends| listed.key(&ends.text(row).into()));
         listed.edges.push(Edge { source, target, weight: weights.map_or(1.0, |weights| weights.number(row)) });
     }
-    assemble(vec![listed], source.options.directed.unwrap_or(false), weights.is_some(), source.progress)
+    let weighted = weights.map_or(0, |weights| weights.len());
+    assemble(vec![Run { listed, weighted, ..Run::default() }], Listing::default(), source)
 }
 
-fn assemble(runs: Vec<Listed>, directed: bool, weighted: bool, progress: &Progress) -> Result<Dataset, Fault> {
-    let (names, edges) = names::resolve(runs);
-    note_strays(&names, progress);
-    let graph = merge(names.len(), edges, directed, weighted, progress)?;
-    Ok(Dataset { names: Some(names.into()), graph: Some(graph.into()), ..Dataset::default() })
+fn assemble(runs: Vec<Run>, mut listing: Listing, source: &Source) -> Result<Dataset, Fault> {
+    let mut first = 0;
+    for run in &runs {
+        listing.weighted += run.weighted;
+        listing.directed |= run.directed;
+        listing.undirected.extend(run.undirected.iter().map(|edge| first + edge));
+        first += run.listed.edges.len();
+    }
+    let (names, edges) = names::resolve(runs.into_iter().map(|run| run.listed).collect());
+    note_strays(&names, source.progress);
+    Listing { edges, ..listing }.finish(names, source)
 }
 
 /// A few words among numbered nodes are often no nodes at all, but a row of units or a missing value.

@@ -6,7 +6,7 @@ mod edge_index;
 use super::error::quoted;
 use super::npy::{self, Array};
 use super::points::{self, Column};
-use super::{Fault, Place, Source, binary, ply};
+use super::{Fault, Place, Source, binary, mesh};
 use crate::data::{Attribute, Dataset, Lists, Matrix, Table, Values};
 
 /// The names under which Nearwalk writes a dataset's parts.
@@ -92,7 +92,7 @@ impl<'a> Arrays<'a> {
         let directed = self.source.options.directed.or(directed);
         dataset.graph = match edges {
             Some(edges) => Some(edge_index::graph(&edges, count, directed, self.source.progress)?.into()),
-            None => ply::mesh::graph(&dataset, self.source)?.map(Into::into),
+            None => mesh::graph(&dataset, self.source)?.map(Into::into),
         };
         Ok(dataset)
     }

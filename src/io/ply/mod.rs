@@ -3,12 +3,11 @@
 mod ascii;
 mod binary;
 mod header;
-pub mod mesh;
 
 use header::Header;
 
 use super::points::{self, Column};
-use super::{Fault, Source};
+use super::{Fault, Source, mesh};
 use crate::data::{Dataset, Progress, Table};
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use crate::data::{Progress, parallel};
-use crate::io::Fault;
+use crate::io::{Fault, escapes};
 
 /// Values in one task's buffer.
 const BLOCK_VALUES: usize = 1 << 15;
@@ -41,8 +41,9 @@ pub fn push_number(text: &mut String, number: impl itoa::Integer, then: char) {
 
 /// A name as one CSV field that no spreadsheet runs as a formula.
 pub fn csv_field(name: &str) -> Cow<'_, str> {
-    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@']) && name.parse::<i64>().is_err();
-    if !is_formula && !name.contains([',', ';', '"', '\t', '\n', '\r']) && name.trim() == name {
+    let is_formula = escapes::is_formula(name);
+    let is_marked = name.starts_with(['#', '%', '/', '{']);
+    if !is_formula && !is_marked && !name.contains([',', ';', '"', '\t', '\n', '\r']) && name.trim() == name {
         return name.into();
     }
     format!("\"{}{}\"", if is_formula { "'" } else { "" }, name.replace('"', "\"\"")).into()

@@ -1,0 +1,25 @@
+//! Adjacency lists: on each line a node, and then all its neighbours.
+
+use super::Builder;
+use crate::data::Dataset;
+use crate::io::{Fault, Source, words};
+
+pub fn read(source: &Source) -> Result<Dataset, Fault> {
+    let (text, mut graph) = (source.text()?, Builder::default());
+    words::each_line(&text, 0..text.len(), source.progress, |line| {
+        if line.starts_with(['#', '%']) {
+            return Ok(());
+        }
+        let mut names = words::split(line)?;
+        // Names may hold commas, so these separate only where blanks do not.
+        if names == [line] || names[0].ends_with([',', ';']) && !line.starts_with('"') {
+            names = line.split([',', ';']).map(str::trim).collect();
+        }
+        let mut names = names.into_iter().take_while(|name| *name != "#").filter(|name| !name.is_empty());
+        let Some(node) = names.next() else { return Ok(()) };
+        let node = node.strip_suffix(':').unwrap_or(node);
+        graph.row(node)?;
+        names.try_for_each(|neighbour| graph.link(node, neighbour, None).map(drop))
+    })?;
+    graph.finish(source)
+}

@@ -1,0 +1,159 @@
+//! Pajek networks: numbered vertices, and then sections of edges and arcs as pairs, lists or a matrix.
+
+use super::Builder;
+use super::builder::numbered;
+use crate::data::{Dataset, Edge};
+use crate::io::edges::{Properties, Type};
+use crate::io::error::quoted;
+use crate::io::{Fault, Source, words};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Section {
+    #[default]
+    Start,
+    Vertices,
+    Pairs {
+        directed: bool,
+    },
+    Lists {
+        directed: bool,
+    },
+    Matrix {
+        next: usize,
+    },
+    /// All that follows the first network of a project.
+    Rest,
+}
+
+#[derive(Default)]
+struct Parser<'a> {
+    graph: Builder<'a>,
+    section: Section,
+    count: usize,
+    /// How many vertices are in the first mode of a two-mode network.
+    first_mode: Option<usize>,
+}
+
+pub fn read(source: &Source) -> Result<Dataset, Fault> {
+    let (text, mut parser) = (source.text()?, Parser::default());
+    words::each_line(&text, 0..text.len(), source.progress, |line| match line.as_bytes()[0] {
+        _ if parser.section == Section::Rest => Ok(()),
+        b'%' | b'#' => Ok(()),
+        b'*' => parser.heading(&line.to_ascii_lowercase(), source),
+        _ => parser.row(&words::split(line)?),
+    })?;
+    parser.check_matrix().map_err(Fault::invalid)?;
+    parser.graph.finish(source)
+}
+
+impl<'a> Parser<'a> {
+    fn heading(&mut self, line: &str, source: &Source) -> Result<(), String> {
+        self.check_matrix()?;
+        let mut words = line[1..].split_ascii_whitespace();
+        self.section = match (words.next().unwrap_or_default(), self.section) {
+            ("network", Section::Start) => Section::Start,
+            ("vertices", Section::Start) => {
+                self.count = words::count(words.next().ok_or("*Vertices needs a count")?)?;
+                self.first_mode = words.next().and_then(|word| word.parse().ok()).filter(|&first| first < self.count);
+                self.graph.number_nodes("", self.count, source)?;
+                self.graph.nodes.entry("label", Type::Text)?;
+                Section::Vertices
+            }
+            (_, Section::Start) => return Err("*Vertices must come first".to_owned()),
+            (name @ ("edges" | "arcs"), _) => Section::Pairs { directed: name == "arcs" },
+            (name @ ("edgeslist" | "arcslist"), _) => Section::Lists { directed: name == "arcslist" },
+            ("matrix", _) => Section::Matrix { next: 0 },
+            ("network" | "vertices" | "partition" | "vector" | "permutation" | "cluster" | "hierarchy", _) => {
+                self.graph.leave_out("all after the first network");
+                Section::Rest
+            }
+            _ => return Err(format!("{} is not a Pajek section", quoted(line))),
+        };
+        Ok(())
+    }
+
+    fn row(&mut self, words: &[&'a str]) -> Result<(), String> {
+        let count = self.count;
+        match (self.section, words) {
+            (Section::Vertices, [number, rest @ ..]) => self.vertex(numbered(number, count)? as usize, rest),
+            (Section::Pairs { directed }, [source, target, rest @ ..]) => {
+                let edge = self
+                    .graph
+                    .edges
+                    .push(Edge::new(numbered(source, count)?, numbered(target, count)?), Some(directed));
+                let weight = rest.first().filter(|word| !word.starts_with(|c: char| c.is_alphabetic() || c == '['));
+                weight.map_or(Ok(()), |weight| self.graph.weigh(edge, weight))?;
+                if !parameters(&mut self.graph.edges.properties, edge, &rest[usize::from(weight.is_some())..])? {
+                    self.graph.leave_out("words without a value");
+                }
+                Ok(())
+            }
+            (Section::Lists { directed }, [source, targets @ ..]) => targets.iter().try_for_each(|target| {
+                self.graph.edges.push(Edge::new(numbered(source, count)?, numbered(target, count)?), Some(directed));
+                Ok(())
+            }),
+            (Section::Matrix { next }, _) => {
+                self.section = Section::Matrix { next: next + words.len() };
+                (next..).zip(words).try_for_each(|(index, word)| self.cell(index, words::number(word)?))
+            }
+            (Section::Start, _) => Err("*Vertices must come first".to_owned()),
+            _ => Err("an edge needs two vertices".to_owned()),
+        }
+    }
+
+    /// A label, up to three coordinates, a shape and parameters, each of which may be absent.
+    fn vertex(&mut self, row: usize, words: &[&'a str]) -> Result<(), String> {
+        let Some((label, mut rest)) = words.split_first() else { return Ok(()) };
+        self.graph.nodes.set("label", row, *label)?;
+        for axis in ["x", "y", "z"] {
+            let Some(word) = rest.first().filter(|word| words::number(word).is_ok()) else { break };
+            self.graph.nodes.set(axis, row, word.replace(',', "."))?;
+            rest = &rest[1..];
+        }
+        if let [shape, others @ ..] = rest
+            && rest.len() % 2 == 1
+        {
+            self.graph.nodes.set("shape", row, *shape)?;
+            rest = others;
+        }
+        parameters(&mut self.graph.nodes, row, rest).map(drop)
+    }
+
+    /// A two-mode matrix has a row for each vertex of the first mode, and a column for each of the others.
+    fn matrix_shape(&self) -> [usize; 2] {
+        self.first_mode.map_or([self.count; 2], |first| [first, self.count - first])
+    }
+
+    fn check_matrix(&self) -> Result<(), String> {
+        match (self.section, self.matrix_shape()) {
+            (Section::Matrix { next }, [rows, columns]) if next < rows * columns => {
+                Err(format!("the matrix ends after {next} of {rows} × {columns} values"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn cell(&mut self, index: usize, weight: f64) -> Result<(), String> {
+        let ([rows, columns], first_column) = (self.matrix_shape(), self.first_mode.unwrap_or(0));
+        if index >= rows * columns {
+            return Err(format!("the matrix has more than {rows} × {columns} values"));
+        }
+        if weight != 0.0 {
+            let edge = Edge::new((index / columns) as u32, (first_column + index % columns) as u32);
+            let edge = self.graph.edges.push(edge, Some(self.first_mode.is_none()));
+            self.graph.edges.weigh(edge, weight);
+        }
+        Ok(())
+    }
+}
+
+/// Keeps pairs of a name and a value, such as `ic Red`. Tells whether that took all the words.
+fn parameters<'a>(properties: &mut Properties<'a>, row: usize, words: &[&'a str]) -> Result<bool, String> {
+    let (pairs, rest) = words.as_chunks();
+    for &[name, value] in pairs {
+        // Coordinates go by position, so a parameter must not pass for one.
+        let suffix = if ["x", "y", "z"].contains(&name) { "_parameter" } else { "" };
+        properties.set(&format!("{name}{suffix}"), row, value)?;
+    }
+    Ok(rest.is_empty())
+}
