@@ -305,3 +305,26 @@ fn without_a_display_it_explains_and_shows_a_headless_command() {
     assert_eq!(status.code(), Some(1));
     assert!(message.contains("needs a display") && message.contains("nearwalk render"), "{message}");
 }
+
+#[test]
+fn a_table_in_doubt_opens_through_its_preview() {
+    let files = Files::new();
+    let mut window = Window::open(vec![files.write("survey.txt", "0.5 1 2 30\n1.5 3 4 40\n")]);
+    window.click("Open");
+    assert!(window.scene().layers.is_empty());
+    window.click("Points");
+    window.click("Open");
+    assert_eq!(window.scene().layers[0].position(1), Some([1.5, 3.0, 4.0]));
+
+    window.click("File");
+    window.click("Reopen the table…");
+    window.0.get_by_role_and_label(Role::ComboBox, "Role of Column 4").click();
+    window.rest();
+    window.click("z");
+    window.click("Open");
+    assert_eq!(window.scene().layers.len(), 1);
+    assert_eq!(window.scene().layers[0].position(1), Some([1.5, 3.0, 40.0]));
+
+    let plain = Window::open(vec![files.write("plain.csv", "x,y,z\n1,2,3\n4,5,6\n")]);
+    assert!(plain.0.query_by_label("Points").is_none() && plain.scene().layers.len() == 1);
+}

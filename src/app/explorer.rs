@@ -107,8 +107,10 @@ impl eframe::App for Explorer {
 
         self.apply(&context, actions);
         self.viewport.paint(&painter, &self.workspace, self.controls.overlays, highlighted);
-        self.keyboard_taken =
-            context.egui_wants_keyboard_input() || context.any_popup_open() || self.controls.help_open;
+        self.keyboard_taken = context.egui_wants_keyboard_input()
+            || context.any_popup_open()
+            || self.controls.help_open
+            || !self.workspace.pending_tables.is_empty();
         self.schedule(&context);
     }
 }

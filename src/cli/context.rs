@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use serde_json::Value;
 
 use super::{Result, console};
 use crate::compute::{Device, Run};
 use crate::data::{Dataset, Kind, Progress};
-use crate::io::{self, ReadOptions};
+use crate::io::{self, DecimalMark, ReadOptions, Role, Separator};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -34,6 +35,39 @@ pub struct Context {
     /// The first row of a text table is data
     #[arg(long, global = true)]
     no_header: bool,
+    /// What stands between a text table's columns: comma, semicolon, tab, space or bar, or the character itself
+    #[arg(long, global = true, value_parser = separator)]
+    separator: Option<Separator>,
+    /// A text table's decimal mark: point or comma. The other then groups thousands
+    #[arg(long, global = true, value_name = "MARK", value_parser = decimal_mark)]
+    decimal: Option<DecimalMark>,
+    /// The roles of a text table's columns from the left, as in text,y,x,z
+    #[arg(long, global = true, value_name = "ROLES", value_delimiter = ',', ignore_case = true, value_parser = role())]
+    columns: Vec<Role>,
+}
+
+fn separator(name: &str) -> std::result::Result<Separator, &'static str> {
+    match name {
+        "comma" | "," => Ok(Separator::Comma),
+        "semicolon" | ";" => Ok(Separator::Semicolon),
+        "tab" | "\t" | "\\t" => Ok(Separator::Tab),
+        "space" | " " => Ok(Separator::Blanks),
+        "bar" | "|" => Ok(Separator::Bar),
+        _ => Err("use comma, semicolon, tab, space or bar"),
+    }
+}
+
+fn decimal_mark(name: &str) -> std::result::Result<DecimalMark, &'static str> {
+    match name {
+        "point" | "." => Ok(DecimalMark::Point),
+        "comma" | "," => Ok(DecimalMark::Comma),
+        _ => Err("use point or comma"),
+    }
+}
+
+fn role() -> impl TypedValueParser<Value = Role> {
+    let named = |name: String| Role::ALL.into_iter().find(|role| name.eq_ignore_ascii_case(role.name()));
+    PossibleValuesParser::new(Role::ALL.map(Role::name)).try_map(move |name| named(name).ok_or("no such role"))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -70,6 +104,9 @@ impl Context {
             kind,
             directed: either(self.directed, self.undirected),
             header: either(self.header, self.no_header),
+            separator: self.separator,
+            decimal: self.decimal,
+            columns: self.columns.clone(),
         }
     }
 

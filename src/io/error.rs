@@ -31,6 +31,26 @@ pub enum Fault {
     Invalid(String),
     #[error("{place}: {cause}")]
     InvalidAt { place: Place, cause: String },
+    /// A table can be read in more than one way.
+    #[error("{cause}. {setting}")]
+    Ambiguous { cause: String, setting: Setting },
+}
+
+/// The option that settles a doubt about a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Setting {
+    #[error("Say what it holds with --as cloud, --as graph or --as features")]
+    Kind,
+    #[error("Name the decimal mark with --decimal point or --decimal comma")]
+    Decimal,
+    #[error("Give each column's role with --columns, as in --columns attribute,x,y,z, or check --separator")]
+    Columns,
+}
+
+impl Setting {
+    pub(super) fn doubt(self, cause: impl Into<String>) -> Fault {
+        Fault::Ambiguous { cause: cause.into(), setting: self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

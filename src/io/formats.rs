@@ -2,7 +2,7 @@
 
 use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek};
 use super::mesh::{obj, off, stl};
-use super::{Fault, Source, edges, npy, npz, ply};
+use super::{Fault, Source, npy, npz, ply, table};
 use crate::data::Dataset;
 
 pub struct Format {
@@ -15,13 +15,13 @@ pub struct Format {
 }
 
 const TEXT_TABLE: Format =
-    Format { name: "Text table", extensions: &["csv", "tsv", "txt"], signature: None, read: edges::read_if_graph };
+    Format { name: "Text table", extensions: table::TABLE_EXTENSIONS, signature: None, read: table::read };
 
 pub const FORMATS: &[Format] = &[
     Format { name: "PLY", extensions: &["ply"], signature: Some(b"ply"), read: ply::read },
     Format { name: "NumPy array", extensions: &["npy"], signature: Some(npy::SIGNATURE), read: npy::read },
     Format { name: "NumPy archive", extensions: &["npz"], signature: None, read: npz::read },
-    Format { name: "Edge list", extensions: &["edgelist", "edges", "el"], signature: None, read: edges::read },
+    Format { name: "Edge list", extensions: table::EDGE_EXTENSIONS, signature: None, read: table::read_edge_list },
     Format { name: "OBJ", extensions: &["obj"], signature: None, read: obj::read },
     Format { name: "OFF", extensions: &["off"], signature: None, read: off::read },
     Format { name: "STL", extensions: &["stl"], signature: None, read: stl::read },
@@ -36,11 +36,12 @@ pub const FORMATS: &[Format] = &[
     Format { name: "GEXF", extensions: &["gexf"], signature: None, read: gexf::read },
     Format { name: "GML", extensions: &["gml"], signature: None, read: gml::read },
     Format { name: "Pajek", extensions: &["net", "paj"], signature: None, read: pajek::read },
+    Format { name: "Text cloud", extensions: table::CLOUD_EXTENSIONS, signature: None, read: table::read },
     TEXT_TABLE,
 ];
 
 pub fn readable_extensions() -> impl Iterator<Item = &'static str> {
-    FORMATS.iter().flat_map(|format| format.extensions).copied()
+    FORMATS.iter().flat_map(|format| format.extensions).copied().chain(["gz"])
 }
 
 impl Format {

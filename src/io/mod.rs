@@ -25,10 +25,11 @@ mod write;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use error::{Error, Fault, Place};
+pub use error::{Error, Fault, Place, Setting};
 pub use formats::{FORMATS, Format, readable_extensions};
 pub use nodes::{node_finder, read_nodes};
 use source::Source;
+pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table};
 pub use write::{Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_neighbours};
 
 use crate::data::{Dataset, Kind, Progress};
@@ -42,23 +43,27 @@ pub struct ReadOptions {
     pub directed: Option<bool>,
     /// Whether the first row of a text table names its columns.
     pub header: Option<bool>,
+    pub separator: Option<Separator>,
+    pub decimal: Option<DecimalMark>,
+    /// The roles of a text table's first columns. They imply a kind.
+    pub columns: Vec<Role>,
 }
 
 impl ReadOptions {
     fn wanted_kind(&self) -> Option<Kind> {
-        self.kind.or(self.directed.map(|_| Kind::Graph))
+        self.kind.or(self.directed.map(|_| Kind::Graph)).or_else(|| self.columns.iter().find_map(|role| role.kind()))
     }
 }
 
 /// Reads a file of any known format. Whatever was merged, guessed or left out is noted in `progress`.
 pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset, Error> {
-    let read = || {
-        let source = Source::open(path, options, progress)?;
-        let dataset = (Format::of(&source)?.read)(&source)?;
-        progress.check()?;
-        as_kind(dataset, options.wanted_kind())
-    };
-    read().map_err(|fault| fault.in_file(path))
+    Source::open(path, options, progress).and_then(|source| read_source(&source)).map_err(|fault| fault.in_file(path))
+}
+
+fn read_source(source: &Source) -> Result<Dataset, Fault> {
+    let dataset = (Format::of(source)?.read)(source)?;
+    source.progress.check()?;
+    as_kind(dataset, source.options.wanted_kind())
 }
 
 /// Recasts what a reader found as the kind that was asked for.

@@ -38,6 +38,11 @@ pub fn is_axis(name: &str) -> bool {
     AXES.iter().any(|axis| name.eq_ignore_ascii_case(axis))
 }
 
+/// Whether a column of this name tells rows apart, and so is no feature.
+pub fn is_row_label(name: &str) -> bool {
+    ["id", "node", "index"].iter().any(|label| name.eq_ignore_ascii_case(label))
+}
+
 /// Which columns are x, y and z.
 pub fn find_axes(columns: &[Column]) -> [Option<usize>; 3] {
     AXES.map(|axis| {
@@ -72,13 +77,23 @@ pub fn unnamed_cloud(columns: &[Packed], progress: &Progress) -> Result<Dataset,
     let (axes, others) = columns.split_at(columns.len().min(3));
     let mut cloud = Dataset::cloud(binary::matrix(axes, progress)?);
     for (index, column) in others.iter().enumerate() {
-        cloud.attributes.push(Attribute::new(format!("column_{}", index + 3), column.decode(progress)?));
+        cloud.attributes.push(Attribute::new(unnamed(index + 3), column.decode(progress)?));
     }
-    name_triple(&mut cloud.attributes, ["nx", "ny", "nz"], |[x, y, z]| (x * x + y * y + z * z - 1.0).abs() < 0.01);
-    name_triple(&mut cloud.attributes, ["red", "green", "blue"], |channels| {
+    name_triples(&mut cloud.attributes);
+    Ok(cloud)
+}
+
+/// What a column without a name is called.
+pub fn unnamed(column: usize) -> String {
+    format!("column_{column}")
+}
+
+/// Names the nameless columns whose values show them to be normals or colours.
+pub fn name_triples(attributes: &mut [Attribute]) {
+    name_triple(attributes, ["nx", "ny", "nz"], |[x, y, z]| (x * x + y * y + z * z - 1.0).abs() < 0.01);
+    name_triple(attributes, ["red", "green", "blue"], |channels| {
         channels.iter().all(|channel| channel.fract() == 0.0 && (0.0..=255.0).contains(channel))
     });
-    Ok(cloud)
 }
 
 /// Names the last three adjacent, still nameless columns whose rows all fit. An intensity usually comes before them.
@@ -95,9 +110,7 @@ fn name_triple(attributes: &mut [Attribute], names: [&str; 3], fits: impl Fn([f6
 
 /// Features from the numeric columns. Those that hold text or number the rows become attributes.
 pub fn features(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fault> {
-    let is_label = |column: &Column| {
-        column.numbers().is_none() || ["id", "node", "index"].iter().any(|name| column.name.eq_ignore_ascii_case(name))
-    };
+    let is_label = |column: &Column| column.numbers().is_none() || is_row_label(&column.name);
     let (labels, values): (Vec<_>, Vec<_>) = columns.into_iter().partition(is_label);
     let values: Vec<_> = values.iter().filter_map(Column::numbers).collect();
     Ok(Dataset { attributes: attributes(labels, progress)?, ..unnamed_features(&values, progress)? })

@@ -1,20 +1,33 @@
 //! The one place where bytes come in.
+//!
+//! A file is copied, by all threads at once, and never mapped: a mapped file that another program cuts short kills the
+//! process that reads it.
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
-use memmap2::Mmap;
+use flate2::bufread::MultiGzDecoder;
 
 use super::{Fault, ReadOptions, lines};
 use crate::data::Progress;
 
+const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b\x08";
+/// Text of numbers unpacks to about 3 times its size, and XML to about 20 times. A small file may exceed the ratio.
+const MAX_UNPACKED_RATIO: u64 = 200;
+const ALWAYS_UNPACKED: u64 = 256 << 20;
+const MAX_UNPACKED: u64 = 64 << 30;
+/// Bytes between two looks at the progress.
+const CHUNK: usize = 4 << 20;
+
 /// A file's content, with all that a reader needs beside it.
 pub struct Source<'a> {
-    content: Box<dyn AsRef<[u8]> + Sync>,
-    /// In lower case.
+    content: Vec<u8>,
+    /// In lower case. Of a gzipped file, the one before `.gz`.
     pub extension: Option<String>,
+    /// The content is only the start of a file.
+    pub is_excerpt: bool,
     pub options: &'a ReadOptions,
     /// Counts in bytes.
     pub progress: &'a Progress,
@@ -25,19 +38,36 @@ impl<'a> Source<'a> {
         if path.is_dir() {
             return Err(Fault::invalid("this is a folder, not a file"));
         }
-        let source = Self { content: load(File::open(path)?)?, extension: extension_of(path), options, progress };
-        if source.bytes().is_empty() {
+        let mut content = load(File::open(path)?, progress)?;
+        // Bare numbers can start with any bytes, so the signature counts only where the name allows it.
+        if content.starts_with(GZIP_SIGNATURE) && extension_of(path).is_none_or(|extension| extension == "gz") {
+            content = unpack(&content, progress)?;
+        }
+        if content.is_empty() {
             return Err(Fault::invalid("the file is empty"));
         }
-        if source.bytes().starts_with(b"version https://git-lfs") {
+        if content.starts_with(b"version https://git-lfs") {
             return Err(Fault::invalid("this is a Git LFS pointer, not the data. Fetch the file with `git lfs pull`"));
         }
-        progress.begin("Reading", source.bytes().len() as u64);
-        Ok(source)
+        progress.begin("Reading", content.len() as u64);
+        Ok(Self { content, extension: content_extension(path), is_excerpt: false, options, progress })
+    }
+
+    pub fn excerpt(
+        content: Vec<u8>,
+        extension: Option<String>,
+        options: &'a ReadOptions,
+        progress: &'a Progress,
+    ) -> Self {
+        Self { content, extension, is_excerpt: true, options, progress }
     }
 
     pub fn bytes(&self) -> &[u8] {
-        (*self.content).as_ref()
+        &self.content
+    }
+
+    pub fn has_extension(&self, extensions: &[&str]) -> bool {
+        self.extension.as_deref().is_some_and(|extension| extensions.contains(&extension))
     }
 
     /// The content as UTF-8, or as UTF-16 where a byte order mark says so.
@@ -55,17 +85,60 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Maps a large file, so that threads decode straight from the page cache. The rest, pipes included, is copied.
-fn load(mut file: File) -> std::io::Result<Box<dyn AsRef<[u8]> + Sync>> {
-    const WORTH_MAPPING: u64 = 1 << 22;
-    if file.metadata()?.len() >= WORTH_MAPPING {
-        // SAFETY: the map is read-only and ends with the read, and Nearwalk replaces files but never changes one in
-        // place. Like every program that maps its input, this relies on no other program cutting it short meanwhile.
-        return Ok(Box::new(unsafe { Mmap::map(&file) }?));
-    }
+fn load(mut file: File, progress: &Progress) -> Result<Vec<u8>, Fault> {
+    let size = file.metadata()?.len();
+    progress.begin("Loading", size);
     let mut bytes = Vec::new();
+    if bytes.try_reserve_exact(size as usize).is_err() {
+        return Err(Fault::invalid(format!("its {} MiB do not fit in memory", size >> 20)));
+    }
+    #[cfg(unix)]
+    if size > CHUNK as u64 {
+        use std::os::unix::fs::FileExt;
+
+        use crate::data::{memory, parallel};
+        drop(bytes);
+        let mut bytes = memory::zeroed(size as usize);
+        parallel::try_for_each(bytes.chunks_mut(CHUNK).enumerate(), |(index, chunk)| {
+            file.read_exact_at(chunk, (index * CHUNK) as u64).map_err(|error| match error.kind() {
+                io::ErrorKind::UnexpectedEof => Fault::invalid("the file was cut short while it was being read"),
+                _ => error.into(),
+            })?;
+            Ok::<_, Fault>(progress.advance(chunk.len() as u64)?)
+        })?;
+        return Ok(bytes);
+    }
     file.read_to_end(&mut bytes)?;
-    Ok(Box::new(bytes))
+    Ok(bytes)
+}
+
+fn unpack(packed: &[u8], progress: &Progress) -> Result<Vec<u8>, Fault> {
+    let limit = (packed.len() as u64 * MAX_UNPACKED_RATIO).clamp(ALWAYS_UNPACKED, MAX_UNPACKED);
+    progress.begin("Unpacking", packed.len() as u64);
+    let (mut decoder, mut bytes) = (MultiGzDecoder::new(packed), Vec::new());
+    loop {
+        let left = decoder.get_ref().len();
+        match decoder.by_ref().take(CHUNK as u64).read_to_end(&mut bytes) {
+            Ok(0) => return Ok(bytes),
+            Ok(_) if bytes.len() as u64 > limit => {
+                let limit = limit >> 20;
+                return Err(Fault::invalid(format!(
+                    "it unpacks to more than {limit} MiB, the limit for its size. Unpack it first"
+                )));
+            }
+            Ok(_) => progress.advance((left - decoder.get_ref().len()) as u64)?,
+            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => return Err(error.into()),
+            Err(error) => return Err(Fault::invalid(format!("its gzip data is damaged or cut short: {error}"))),
+        }
+    }
+}
+
+/// The extension that tells what a file holds: `csv` for both `a.csv` and `a.csv.gz`.
+pub fn content_extension(path: &Path) -> Option<String> {
+    match extension_of(path) {
+        Some(extension) if extension == "gz" => extension_of(Path::new(path.file_stem()?)),
+        extension => extension,
+    }
 }
 
 pub fn extension_of(path: &Path) -> Option<String> {

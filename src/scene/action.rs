@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
-use super::{Appearance, Devices, LayerId, Notice, Task, Transport, ViewChange, WalkSettings, Workspace};
+use super::{Appearance, Devices, LayerId, Notice, PreviewStep, Task, Transport, ViewChange, WalkSettings, Workspace};
 use crate::samples::Sample;
 
 #[derive(Clone, Debug)]
 pub enum Action {
     Open(PathBuf),
     OpenSample(Sample),
+    /// Shows the preview of the table that a layer was read from, to read it another way.
+    Reopen(LayerId),
+    Preview(PreviewStep),
     /// Makes a layer the one that the panels show and act on.
     Activate(LayerId),
     SetVisible(LayerId, bool),
@@ -50,6 +53,8 @@ impl Workspace {
         match action {
             Action::Open(path) => self.open(path),
             Action::OpenSample(sample) => self.open_sample(sample),
+            Action::Reopen(layer) => self.reopen(layer),
+            Action::Preview(step) => self.step_preview(step),
             Action::Activate(layer) => self.activate(layer),
             Action::SetVisible(layer, visible) => self.set_visible(layer, visible),
             Action::Remove(layer) => self.remove(layer),

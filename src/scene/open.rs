@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::jobs::Fault;
-use super::{Layer, LayerId, Task, Up, Workspace};
+use super::{Layer, LayerId, Reading, Task, Up, Workspace};
 use crate::compute::search::{Index, MAX_TREE_DIM};
 use crate::compute::walk::Walker;
 use crate::data::{Dataset, Graph, Matrix, Progress};
@@ -15,6 +15,8 @@ use crate::samples::Sample;
 /// What the explorer keeps about a layer, beyond what is drawn.
 pub struct Details {
     pub sample: Option<Sample>,
+    /// How the layer was read, if from a text table.
+    pub table: Option<Reading>,
     /// The k of the layer's graph, if that was built from its points.
     pub graph_k: Option<usize>,
     /// 2 or 3, if the layer's positions come from a layout.
@@ -53,10 +55,27 @@ impl Details {
 impl Workspace {
     pub(super) fn open(&mut self, path: PathBuf) {
         self.jobs.cancel(|task| *task == Task::OpenSample);
-        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        let (task, title, options) = (Task::Open(path.clone()), format!("Opening {name}"), self.settings.read.clone());
-        let load = move |progress: &Progress| prepare(name, io::read(&path, &options, progress)?, progress);
-        self.request(task, title, load, |this, (layer, details)| this.add(layer, details));
+        self.read(Reading { path, options: self.settings.read.clone(), replaces: None });
+    }
+
+    /// A table that turns out to be in doubt goes to the preview instead.
+    pub(super) fn read(&mut self, reading: Reading) {
+        let (name, Reading { path, options, .. }) = (reading.name(), reading.clone());
+        let (task, title) = (Task::Open(path.clone()), format!("Opening {name}"));
+        let load = move |progress: &Progress| match io::read(&path, &options, progress) {
+            Err(io::Error { fault: io::Fault::Ambiguous { cause, setting }, .. }) if path.is_file() => {
+                progress.take_notes();
+                Ok(Err((cause, setting)))
+            }
+            dataset => prepare(name, dataset?, progress).map(Ok),
+        };
+        self.request(task, title, load, |this, outcome| match outcome {
+            Ok((layer, details)) => {
+                reading.replaces.into_iter().for_each(|earlier| this.remove(earlier));
+                this.add(layer, Details { table: io::is_table(&reading.path).then_some(reading), ..details });
+            }
+            Err(doubt) => this.start_preview(reading, Some(doubt)),
+        });
     }
 
     pub(super) fn open_sample(&mut self, sample: Sample) {
@@ -164,6 +183,7 @@ fn prepare(name: String, dataset: Dataset, progress: &Progress) -> Result<(Layer
     }
     let details = Details {
         sample: None,
+        table: None,
         graph_k: None,
         layout_dim: None,
         nodes_by_degree,

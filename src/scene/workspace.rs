@@ -3,13 +3,15 @@
 //! A job works on shared, unchanging inputs and hands back a change, which [`Workspace::update`] makes between
 //! frames. A job that fails or is cancelled hands back nothing, so the scene stays as it was.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::jobs::{Fault, Jobs};
 use super::view::View;
-use super::{Details, Devices, History, Layer, LayerId, Measurement, Notice, Notices, Scene, WalkSettings};
+use super::{
+    Details, Devices, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene, WalkSettings,
+};
 use crate::compute::{self, Device};
 use crate::data::Progress;
 use crate::io::ReadOptions;
@@ -59,6 +61,8 @@ pub struct Workspace {
     pub cuda: Option<Result<&'static str, &'static str>>,
     /// Points just beyond the selection's neighbours, which set those in context.
     pub surroundings: Vec<u32>,
+    /// Tables that wait for the user's choices. The first is in the preview.
+    pub pending_tables: VecDeque<PendingTable>,
     pub(super) active: Option<LayerId>,
     pub(super) details: HashMap<LayerId, Details>,
     pub(super) view: View,
@@ -77,6 +81,7 @@ impl Workspace {
             measurements: History::default(),
             cuda: None,
             surroundings: Vec::new(),
+            pending_tables: VecDeque::new(),
             active: None,
             details: HashMap::new(),
             view: View::default(),

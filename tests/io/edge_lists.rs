@@ -106,6 +106,4 @@ fn faults_name_their_line_and_cause() {
     assert_refused("a.csv", "source;target;weight\na;b;1,234\n", "line 2: the weight \"1,234\" could be");
     assert_refused("a.csv", b"source,target\nZo\xeb,b\n", "line 2: this is not UTF-8");
     assert_refused("a.csv", "source,target\n", "no edges");
-    assert_refused("a.txt", "0.5 1.5 2\n", "--as graph");
-    assert_refused("a.csv", "X,Y,Z\n1,2,3\n", "--as graph");
 }

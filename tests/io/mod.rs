@@ -6,6 +6,7 @@ mod meshes;
 pub mod mutation;
 mod npy;
 mod ply;
+mod tables;
 mod writers;
 
 use nearwalk::data::{Dataset, Kind, Progress};

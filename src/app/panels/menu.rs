@@ -1,6 +1,6 @@
 //! The menu bar.
 
-use eframe::egui::{MenuBar, Ui};
+use eframe::egui::{Button, MenuBar, Ui};
 
 use super::Shared;
 use crate::app::keys;
@@ -36,6 +36,12 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
             }
         }
     });
+    let workspace = shared.workspace;
+    let table = workspace.active_layer().filter(|layer| workspace.details(layer).table.is_some());
+    let reopen = ui.add_enabled(table.is_some(), Button::new("Reopen the table…"));
+    if reopen.on_hover_text("Read the active layer's file with other columns or settings").clicked() {
+        shared.actions.extend(table.map(|layer| Action::Reopen(layer.id())));
+    }
     ui.separator();
     keys::QUIT.menu_item(ui, shared);
 }

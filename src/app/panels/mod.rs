@@ -8,6 +8,7 @@ mod magnifier;
 mod menu;
 mod neighbours;
 mod notices;
+mod preview;
 mod status;
 mod timings;
 mod transport;
@@ -90,6 +91,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
 pub fn show_floating(context: &Context, shared: &mut Shared, view: Rect) {
     notices::show(context, shared, view);
     help::show(context, shared);
+    preview::show(context, shared);
 }
 
 fn tools(ui: &mut Ui, shared: &mut Shared) {

@@ -6,7 +6,7 @@ mod names;
 mod properties;
 mod run;
 
-use columns::Columns;
+pub use columns::Columns;
 pub use listing::Listing;
 use names::Listed;
 pub use properties::{Properties, Type};
@@ -16,8 +16,8 @@ use super::binary::Packed;
 use super::error::{counted, quoted};
 use super::escapes::EDGE_LIST_HEADING;
 use super::table::{Decimal, Field, TextTable, is_number};
-use super::{Fault, Place, Source, lines, points, words};
-use crate::data::{Dataset, Edge, Graph, Kind, Progress, parallel};
+use super::{Fault, Place, Source, lines, words};
+use crate::data::{Dataset, Edge, Graph, Progress, parallel};
 
 /// Reads a file whose extension says that it lists edges.
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
@@ -29,25 +29,6 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
     read_table(&table, &Columns::of(&table), source)
 }
 
-/// Reads a table that could hold anything, if its header or values say that it lists edges.
-pub fn read_if_graph(source: &Source) -> Result<Dataset, Fault> {
-    let text = source.text()?;
-    let table = TextTable::new(&text, |fields| names_ends(fields) || names_axes(fields), source);
-    let columns = Columns::of(&table);
-    let header = table.header.as_deref().unwrap_or_default();
-    if source.options.wanted_kind() != Some(Kind::Graph) && !names_ends(header) {
-        let mut ends = table.sample.iter().flat_map(|row| columns.ends.iter().filter_map(|&end| row.get(end)));
-        let is_measure = |field: &Field| is_number(field) && field.contains(['.', ',']);
-        if source.options.kind.is_some() || names_axes(header) || ends.any(is_measure) {
-            return Err(Fault::invalid(
-                "points and features are read from PLY and NPY files, not from text. If this lists edges, use --as graph",
-            ));
-        }
-        source.progress.note("Read as a graph, since the first two columns hold names or whole numbers.");
-    }
-    read_table(&table, &columns, source)
-}
-
 /// Reads an edge list that Nearwalk wrote, in which nothing needs guessing.
 fn read_encoded(text: &str, directed: bool, source: &Source) -> Result<Dataset, Fault> {
     let runs = parallel::try_map(lines::blocks(text.as_bytes(), 0), |range| {
@@ -57,19 +38,15 @@ fn read_encoded(text: &str, directed: bool, source: &Source) -> Result<Dataset, 
     assemble(runs, Listing { directed, ..Listing::default() }, source)
 }
 
-fn names_ends(header: &[Field]) -> bool {
+pub fn names_ends(header: &[Field]) -> bool {
     columns::named_ends(header).is_some()
 }
 
-fn names_axes(header: &[Field]) -> bool {
-    header.iter().filter(|name| points::is_axis(name)).count() >= 2
-}
-
-fn read_table(table: &TextTable, columns: &Columns, source: &Source) -> Result<Dataset, Fault> {
+pub fn read_table(table: &TextTable, columns: &Columns, source: &Source) -> Result<Dataset, Fault> {
     let progress = source.progress;
     // A name such as "1,5" says nothing of the decimal mark.
     let weights = table.sample.iter().filter_map(|row| Some(&**row.get(columns.weight?)?));
-    let decimal = Decimal::of(weights);
+    let decimal = Decimal::of(source.options.decimal, weights);
     let mut runs = table.fold(progress, |run: &mut Run, fields| run.push(fields, columns, decimal))?;
     if runs.iter().all(|run| run.listed.edges.is_empty()) {
         return Err(Fault::invalid("it lists no edges"));

@@ -4,28 +4,45 @@
 //! lines. A quoted field can hold line breaks, so a block may turn out to start inside one; it is then read again
 //! from where the block before it really ended.
 
+mod cells;
+mod layout;
 mod numbers;
+mod preview;
+mod read;
+mod roles;
 mod sniff;
 mod split;
+mod tally;
 
 use std::ops::Range;
 
-pub use numbers::{Decimal, is_number};
+pub use layout::{CLOUD_EXTENSIONS, EDGE_EXTENSIONS};
+pub use numbers::{Decimal, DecimalMark, is_number};
+pub use preview::{Excerpt, Preview, is_table};
+pub use read::{TABLE_EXTENSIONS, read, read_edge_list};
+pub use roles::Role;
 use sniff::{Sample, Vocabulary};
 use split::Cursor;
-pub use split::{Field, is_dictionary};
+pub use split::{Field, Separator, is_dictionary};
+use tally::{Counts, Tally};
 
-use super::error::{counted, quoted};
+use super::error::{Setting, counted, quoted};
 use super::{Fault, Source, lines};
 use crate::data::{Progress, parallel};
 
+const MAX_LINE_BYTES: usize = 16 << 20;
+
 pub struct TextTable<'a> {
     text: &'a str,
-    separator: u8,
+    separator: Separator,
     /// Where the first row of data starts.
     body: usize,
     /// Under a header, a full row that starts like a comment is data: a hashtag, say.
     marks_are_data: bool,
+    /// The fewest cells that a row may have.
+    fewest_cells: usize,
+    /// In a PTS file, the counts above the body.
+    counts: Option<Counts>,
     pub header: Option<Vec<Field<'a>>>,
     /// The first rows of data.
     pub sample: Vec<Vec<Field<'a>>>,
@@ -36,19 +53,24 @@ pub struct TextTable<'a> {
 struct Block<S> {
     state: S,
     end: usize,
-    commented_rows: usize,
-    repeated_headers: usize,
+    tally: Tally,
 }
 
 impl<'a> TextTable<'a> {
     pub fn new(text: &'a str, known: Vocabulary, source: &Source) -> Self {
-        let sample = Sample::best(text, known);
-        let (titles, has_header) = match (source.options.header, sample.known_header(known)) {
+        let options = source.options;
+        let mut sample = options.separator.map_or_else(|| Sample::best(text, known), |given| Sample::take(text, given));
+        let counts = source.has_extension(&["pts"]).then(|| sample.take_counts());
+        let comment = without_units(std::mem::take(&mut sample.comment));
+        let comment_is_header = options.header != Some(false)
+            && known(&comment)
+            && sample.rows.get(sample.preamble()).is_some_and(|row| row.fields.len() == comment.len());
+        let (titles, has_header) = match (options.header, sample.known_header(known)) {
             (Some(false), _) => (0, false),
             (_, Some(titles)) => (titles, true),
-            (wanted, None) => guess_header(&sample, wanted.is_some(), text, source.progress),
+            (wanted, None) => guess_header(&sample, wanted.is_some() && !comment_is_header, text, source.progress),
         };
-        let Sample { separator, mut rows, comment } = sample;
+        let Sample { separator, mut rows, .. } = sample;
         if titles > 0 {
             let first = quoted(text[rows[0].start..rows[0].end].trim());
             source.progress.note(format!("Skipped {} above the table, starting with {first}.", counted(titles, "row")));
@@ -56,24 +78,66 @@ impl<'a> TextTable<'a> {
         let skipped = titles + usize::from(has_header);
         let body = rows[..skipped].last().map_or(0, |row| row.end);
         let sample: Vec<_> = rows.drain(skipped..).map(|row| row.fields).collect();
-        let comment_is_header = source.options.header.is_none()
-            && known(&comment)
-            && sample.first().is_some_and(|row| row.len() == comment.len());
-        let mut header =
-            rows.pop().filter(|_| has_header).map(|row| row.fields).or(comment_is_header.then_some(comment));
+        let mut header = rows
+            .pop()
+            .filter(|_| has_header)
+            .map(|row| without_units(row.fields))
+            .or(comment_is_header.then_some(comment));
         if let Some(header) = header.as_mut().filter(|header| has_unnamed_index(header, &sample)) {
             header.insert(0, "".into());
         }
-        let decimal = Decimal::of(sample.iter().flatten().map(|field| &**field));
+        let counts = counts.map(|mut counts| {
+            counts.retain(|&(start, _)| start < body);
+            Counts {
+                lines: counts.len(),
+                points: counts.iter().map(|&(_, count)| count).sum(),
+                is_partial: source.is_excerpt,
+            }
+        });
         Self {
             text,
             separator,
             body,
-            marks_are_data: has_header && separator != split::BLANKS,
+            marks_are_data: has_header && separator != Separator::Blanks,
+            fewest_cells: 0,
+            counts,
             header,
+            decimal: Decimal::of(options.decimal, sample.iter().flatten().map(|field| &**field)),
             sample,
-            decimal,
         }
+    }
+
+    /// The number of columns: the header's, or the widest sampled row's.
+    fn width(&self) -> usize {
+        self.header.as_ref().map_or_else(|| self.sample.iter().map(Vec::len).max().unwrap_or(0), Vec::len)
+    }
+
+    /// A column's name in the file, if it has one.
+    fn name(&self, column: usize) -> Option<&str> {
+        let name = self.header.as_ref()?.get(column)?;
+        Some(name.trim_start_matches("//")).filter(|name| !name.is_empty())
+    }
+
+    /// A column as messages call it.
+    fn title(&self, column: usize) -> String {
+        self.name(column).map_or_else(|| (column + 1).to_string(), quoted)
+    }
+
+    /// Whether this is the column in which pandas and R number the rows.
+    fn is_index(&self, column: usize) -> bool {
+        column == 0 && self.header.is_some() && self.name(0).is_none_or(|name| name == "Unnamed: 0")
+    }
+
+    /// A column's cells in the sample.
+    fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.sample.iter().map(move |row| row.get(column).map_or("", |field| field))
+    }
+
+    /// Refuses rows that stop before this many cells. Empty cells at a row's end may be left out, except between
+    /// blanks, where nothing shows which are missing, and beyond half of the row, so that memory follows the file's size.
+    fn require(&mut self, cells: usize) {
+        self.fewest_cells =
+            if self.separator == Separator::Blanks { self.width() } else { cells.max(self.width() / 2) };
     }
 
     /// Feeds every row of data to `take`, in parallel. Gives each block's state, in file order.
@@ -89,23 +153,30 @@ impl<'a> TextTable<'a> {
         let ranges = lines::blocks(self.text.as_bytes(), self.body);
         let attempts: Vec<_> = parallel::try_map(ranges.iter().cloned(), read)?;
 
-        let (mut states, mut at, mut commented_rows, mut repeated_headers) = (Vec::new(), self.body, 0, 0);
+        let (mut states, mut tallies, mut at) = (Vec::new(), Vec::new(), self.body);
         for (range, attempt) in ranges.into_iter().zip(attempts) {
             let block = if range.start == at { attempt } else { read(at..range.end)? };
-            let block = block.map_err(|(at, cause)| lines::place(self.text.as_bytes(), at).fault(cause))?;
+            let block = block.map_err(|(at, cause)| self.fault(at, cause))?;
             at = block.end;
-            commented_rows += block.commented_rows;
-            repeated_headers += block.repeated_headers;
+            tallies.push(block.tally);
             states.push(block.state);
         }
-        if commented_rows > 0 {
-            let rows = counted(commented_rows, "row");
-            progress.note(format!("Skipped {rows} marked as comments. Quote a name that starts with #, % or //."));
-        }
-        if repeated_headers > 0 {
-            progress.note(format!("Skipped {} of the header.", counted(repeated_headers, "repeat")));
-        }
+        tally::report(&tallies, self.counts, progress)?;
         Ok(states)
+    }
+
+    /// The fault of the row at `start`. If that holds a number in doubt, the decimal mark may settle it.
+    fn fault(&self, start: usize, cause: String) -> Fault {
+        let (place, mut fields) = (lines::place(self.text.as_bytes(), start), Vec::new());
+        let splits = self.cursor(start).read(&mut fields).is_ok();
+        match splits && fields.iter().any(|field| self.decimal.doubts(field)) {
+            true => Setting::Decimal.doubt(format!("{place}: {cause}")),
+            false => place.fault(cause),
+        }
+    }
+
+    fn cursor(&self, at: usize) -> Cursor<'a> {
+        Cursor::new(self.text, at, self.separator)
     }
 
     /// Reads the rows that start within `range`. A fault comes with its row's offset.
@@ -114,24 +185,34 @@ impl<'a> TextTable<'a> {
         range: Range<usize>,
         take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), String>,
     ) -> Result<Block<S>, (usize, String)> {
-        let mut block = Block { state: S::default(), end: 0, commented_rows: 0, repeated_headers: 0 };
-        let mut cursor = Cursor { text: self.text, at: range.start, separator: self.separator };
+        let mut block = Block { state: S::default(), end: 0, tally: Tally::default() };
+        let mut cursor = self.cursor(range.start);
         let mut fields = Vec::new();
         while cursor.at < range.end {
             let start = cursor.at;
             if let Some(mark) = cursor.comment_mark() {
                 let is_row = self.is_marked_row(start, mark);
                 if !(is_row && self.marks_are_data) {
-                    block.commented_rows += usize::from(is_row && self.header.is_none());
+                    block.tally.commented_rows += usize::from(is_row && self.header.is_none());
                     cursor.skip_line();
                     continue;
                 }
             }
-            cursor.read(&mut fields).map_err(|cause| (start, cause.to_owned()))?;
-            if self.header.as_ref() == Some(&fields) {
-                block.repeated_headers += 1;
-            } else if !fields.is_empty() {
+            let cells = cursor.read(&mut fields).map_err(|cause| (start, cause.to_owned()))?;
+            if cursor.at - start > MAX_LINE_BYTES {
+                return Err((start, format!("this row is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)));
+            } else if fields.is_empty() {
+                block.tally.empty_rows += usize::from(cells > 1);
+            } else if self.header.as_ref() == Some(&fields) {
+                block.tally.repeated_headers += 1;
+            } else if let Some(count) = self.counts.and_then(|_| sniff::lone_count(&fields)) {
+                block.tally.count_lines += 1;
+                block.tally.declared_points += count;
+            } else if cells < self.fewest_cells {
+                return Err((start, format!("this row has {}, not {}", counted(cells, "field"), self.width())));
+            } else {
                 take(&mut block.state, &fields).map_err(|cause| (start, cause))?;
+                block.tally.rows += 1;
             }
         }
         Ok(Block { end: cursor.at, ..block })
@@ -142,7 +223,7 @@ impl<'a> TextTable<'a> {
         let mut fields = Vec::new();
         let widths = 2..=self.header.as_ref().or(self.sample.first()).map_or(usize::MAX, Vec::len);
         !self.text[start + mark..].starts_with([' ', '\t', '#', '%'])
-            && Cursor { text: self.text, at: start, separator: self.separator }.read(&mut fields).is_ok()
+            && self.cursor(start).read(&mut fields).is_ok()
             && widths.contains(&fields.len())
     }
 }
@@ -160,6 +241,15 @@ fn guess_header(sample: &Sample, wanted: bool, text: &str, progress: &Progress) 
         progress.note(format!("Took {header} for the header. If it is data, use --no-header."));
     }
     (preamble - 1, true)
+}
+
+/// Between blanks, the header `X (m) Y (m)` splits into four. Units in brackets are no columns.
+fn without_units(mut header: Vec<Field>) -> Vec<Field> {
+    let is_unit = |field: &Field| field.starts_with(['(', '[']) && field.ends_with([')', ']']);
+    if header.len() > 2 && is_unit(&header[1]) && !is_unit(&header[0]) {
+        header.retain(|field| !is_unit(field));
+    }
+    header
 }
 
 /// R's `write.table` numbers the rows, and gives that column no place in the header.

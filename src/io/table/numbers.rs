@@ -2,37 +2,70 @@
 
 use crate::io::error::quoted;
 
-/// The decimal mark that a table uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Decimal {
+pub enum DecimalMark {
     Point,
     Comma,
 }
 
+/// How a table writes its numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decimal {
+    pub mark: DecimalMark,
+    /// The user named the mark, so the other one can only group thousands.
+    is_given: bool,
+}
+
 impl Decimal {
-    /// A comma only if some field can mean nothing else.
-    pub fn of<'a>(mut fields: impl Iterator<Item = &'a str>) -> Self {
+    /// Unless the mark is given, a comma only if some field can mean nothing else.
+    pub fn of<'a>(given: Option<DecimalMark>, mut fields: impl Iterator<Item = &'a str>) -> Self {
         let proves_comma = |field: &str| field.contains(',') && !could_be_grouped(field, ',') && is_number(field);
-        if fields.any(proves_comma) { Self::Comma } else { Self::Point }
+        let found = || if fields.any(proves_comma) { DecimalMark::Comma } else { DecimalMark::Point };
+        Self { mark: given.unwrap_or_else(found), is_given: given.is_some() }
     }
 
     /// Takes either mark, but never guesses whether the other one groups thousands.
     #[inline]
     pub fn parse(self, field: &str) -> Result<f64, String> {
-        if self == Self::Point
-            && let Ok(number) = fast_float2::parse(field)
-        {
-            return Ok(number);
-        }
-        let other = if self == Self::Point { ',' } else { '.' };
-        if could_be_grouped(field, other) {
-            return Err(format!(
-                "{} could be a fraction or have its thousands grouped. Save the numbers with a decimal point and no grouping",
-                quoted(field)
-            ));
-        }
-        lenient(field).or_else(|| grouped(field)).ok_or_else(|| format!("{} is not a number", quoted(field)))
+        let plain = match self.mark {
+            DecimalMark::Point => fast_float2::parse(field).ok(),
+            DecimalMark::Comma => with_comma(field),
+        };
+        plain.map_or_else(|| self.parse_unusual(field), Ok)
     }
+
+    #[cold]
+    fn parse_unusual(self, field: &str) -> Result<f64, String> {
+        if self.doubts(field) {
+            return Err(format!("{} could be a fraction or have its thousands grouped", quoted(field)));
+        }
+        let fraction = lenient(field).filter(|_| !could_be_grouped(field, self.other_mark()));
+        fraction.or_else(|| grouped(field)).ok_or_else(|| format!("{} is not a number", quoted(field)))
+    }
+
+    /// Whether a field is one number or another, depending on the mark.
+    pub fn doubts(self, field: &str) -> bool {
+        !self.is_given && could_be_grouped(field, self.other_mark())
+    }
+
+    fn other_mark(self) -> char {
+        if self.mark == DecimalMark::Point { ',' } else { '.' }
+    }
+}
+
+/// A number of usual length with a decimal comma, parsed without allocating.
+#[inline]
+fn with_comma(field: &str) -> Option<f64> {
+    let mut buffer = [0; 32];
+    let swapped = buffer.get_mut(..field.len())?;
+    for (slot, byte) in swapped.iter_mut().zip(field.bytes()) {
+        *slot = match byte {
+            b',' => b'.',
+            b'.' => return None,
+            _ => byte,
+        };
+    }
+    fast_float2::parse(swapped).ok()
 }
 
 /// Whether a field is a number without grouping, which names could be mistaken for.

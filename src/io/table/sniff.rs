@@ -1,13 +1,16 @@
 //! Finds a table's separator, header and first row from a sample of its start.
 
 use super::numbers::is_number;
-use super::split::{BLANKS, Cursor, Field, is_dictionary};
+use super::split::{Cursor, Field, Separator, is_dictionary};
 
 const SAMPLE_ROWS: usize = 200;
+/// Very wide tables give fewer rows.
+const SAMPLE_BYTES: usize = 1 << 22;
 const MAX_TITLE_ROWS: usize = 20;
 
 /// In order of preference: the likelier a character is inside a field, the later it comes.
-const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', BLANKS];
+const SEPARATORS: [Separator; 5] =
+    [Separator::Tab, Separator::Semicolon, Separator::Bar, Separator::Comma, Separator::Blanks];
 
 /// Tells whether fields are column names that a format knows.
 pub type Vocabulary = fn(&[Field]) -> bool;
@@ -18,9 +21,15 @@ pub struct Row<'a> {
     pub fields: Vec<Field<'a>>,
 }
 
+/// The number in a row that has nothing else, as before each scan in a PTS file.
+#[inline]
+pub fn lone_count(fields: &[Field]) -> Option<u64> {
+    if let [count] = fields { count.parse::<u32>().ok().map(u64::from) } else { None }
+}
+
 /// The first rows, as one separator splits them.
 pub struct Sample<'a> {
-    pub separator: u8,
+    pub separator: Separator,
     pub rows: Vec<Row<'a>>,
     /// The last comment above the rows, which may name the columns.
     pub comment: Vec<Field<'a>>,
@@ -33,21 +42,24 @@ impl<'a> Sample<'a> {
         let merit = |sample: &Self| {
             let clean = sample.rows.iter().filter(|row| sample.splits_cleanly(row, text)).count();
             // Blanks split titles and names too, so they win only where nothing else does.
-            let usable = sample.separator != BLANKS && 2 * clean > sample.rows.len();
-            let headed = sample.separator != BLANKS && sample.known_header(known).is_some();
-            (headed, if usable { clean } else { 0 }, sample.separator == BLANKS)
+            let usable = sample.separator != Separator::Blanks && 2 * clean > sample.rows.len();
+            let headed = sample.separator != Separator::Blanks && sample.known_header(known).is_some();
+            (headed, if usable { clean } else { 0 }, sample.separator == Separator::Blanks)
         };
         let best = (0..samples.len()).rev().max_by_key(|&index| merit(&samples[index])).unwrap_or_default();
         samples.swap_remove(best)
     }
 
-    fn take(text: &'a str, separator: u8) -> Self {
+    pub fn take(text: &'a str, separator: Separator) -> Self {
         let mut sample = Self { separator, rows: Vec::new(), comment: Vec::new() };
-        let mut cursor = Cursor { text, at: 0, separator };
-        while cursor.at < text.len() && sample.rows.len() < SAMPLE_ROWS {
+        let mut cursor = Cursor::new(text, 0, separator);
+        let is_full = |rows: &[Row]| {
+            rows.len() == SAMPLE_ROWS || matches!(rows, [first, _, .., last] if last.end - first.start > SAMPLE_BYTES)
+        };
+        while cursor.at < text.len() && !is_full(&sample.rows) {
             let (start, mut fields) = (cursor.at, Vec::new());
             if let Some(mark) = cursor.comment_mark() {
-                if sample.rows.is_empty() && (Cursor { at: start + mark, ..cursor }).read(&mut fields).is_ok() {
+                if sample.rows.is_empty() && Cursor::new(text, start + mark, separator).read(&mut fields).is_ok() {
                     sample.comment = fields;
                 }
                 cursor.skip_line();
@@ -60,11 +72,17 @@ impl<'a> Sample<'a> {
         sample
     }
 
+    /// Takes out the rows that are a lone count, and gives each one's start and value.
+    pub fn take_counts(&mut self) -> Vec<(usize, u64)> {
+        let counts = self.rows.extract_if(.., |row| lone_count(&row.fields).is_some());
+        counts.filter_map(|row| Some((row.start, lone_count(&row.fields)?))).collect()
+    }
+
     fn splits_cleanly(&self, row: &Row, text: &str) -> bool {
         let is_torn = |field: &Field| field.contains("{'") && !is_dictionary(field);
         let holds_numbers = |field: &Field| field.contains([' ', '\t']) && field.split_whitespace().all(is_number);
         let line = &text[row.start..row.end];
-        let commas_are_decimal = self.separator == b','
+        let commas_are_decimal = self.separator == Separator::Comma
             && line.split_whitespace().count() >= 3
             && line.split_whitespace().all(|word| !word.contains(',') || is_number(word) && !word.ends_with(','));
         row.fields.len() >= 2 && !commas_are_decimal && !row.fields.iter().any(|f| is_torn(f) || holds_numbers(f))
@@ -83,12 +101,14 @@ impl<'a> Sample<'a> {
         let width = lower_half.first().map_or(0, |row| row.fields.len());
         let numeric: Vec<_> =
             (0..width).filter(|&column| lower_half.iter().all(|row| is_numeric(row, column))).collect();
+        let is_measure = |field: &Field| field.contains(['.', ',']) && is_number(field);
+        let has_measures = lower_half.iter().all(|row| row.fields.iter().take(2).any(is_measure));
         let is_unlike = |&index: &usize| {
             let (row, below) = (&self.rows[index], &self.rows[index + 1..]);
             // pandas and R leave the name of their index column empty.
             let heads_an_index = row.fields[0].is_empty() && below.iter().all(|row| !row.fields[0].is_empty());
-            // Two rows of numbers are too few to show that a row of words is not one of them.
-            let lacks_numbers = below.len() > 2
+            // Two rows of numbers are too few, unless they are measures, to show that a row of words is not one of them.
+            let lacks_numbers = (below.len() > 2 || has_measures)
                 && !numeric.is_empty()
                 && (row.fields.len() > numeric[0] || row.end < below[0].start)
                 && !numeric.iter().any(|&column| is_numeric(row, column));

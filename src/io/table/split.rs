@@ -6,17 +6,33 @@ use crate::io::lines;
 
 pub type Field<'a> = Cow<'a, str>;
 
-/// The separator that stands for any run of spaces and tabs.
-pub const BLANKS: u8 = b' ';
+const MAX_COLUMNS: usize = 1 << 18;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Separator {
+    Tab = b'\t',
+    Semicolon = b';',
+    Bar = b'|',
+    Comma = b',',
+    /// Any run of spaces and tabs.
+    Blanks = b' ',
+}
+
+const BLANKS: u8 = Separator::Blanks as u8;
 
 /// Reads rows one after another, from any line's start.
 pub struct Cursor<'a> {
-    pub text: &'a str,
+    text: &'a str,
     pub at: usize,
-    pub separator: u8,
+    separator: u8,
 }
 
 impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str, at: usize, separator: Separator) -> Self {
+        Self { text, at, separator: separator as u8 }
+    }
+
     /// The length of the comment mark that the next line starts with, if it has one.
     #[inline]
     pub fn comment_mark(&self) -> Option<usize> {
@@ -32,12 +48,17 @@ impl<'a> Cursor<'a> {
         self.at = lines::next(self.text.as_bytes(), self.at);
     }
 
-    /// Reads the next row into `fields`, trimmed, unquoted and without the empty ones at its end.
+    /// Reads the next row into `fields`, trimmed, unquoted and without the empty ones at its end. Gives the
+    /// number of cells, those included.
     #[inline]
-    pub fn read(&mut self, fields: &mut Vec<Field<'a>>) -> Result<(), &'static str> {
+    pub fn read(&mut self, fields: &mut Vec<Field<'a>>) -> Result<usize, &'static str> {
         let bytes = self.text.as_bytes();
         fields.clear();
+        let mut is_open = false;
         loop {
+            if fields.len() > MAX_COLUMNS {
+                return Err("this row has more than the limit of 262,144 columns");
+            }
             self.at = self.after_blanks(self.at);
             match bytes[self.at..] {
                 [] | [b'\n' | b'\r', ..] => break,
@@ -49,13 +70,15 @@ impl<'a> Cursor<'a> {
                 [b'{', ..] => fields.push(self.dictionary()),
                 _ => fields.push(self.plain()),
             }
-            self.at += usize::from(bytes.get(self.at) == Some(&self.separator));
+            is_open = bytes.get(self.at) == Some(&self.separator);
+            self.at += usize::from(is_open);
         }
+        let cells = fields.len() + usize::from(is_open && self.separator != BLANKS);
         self.at = lines::after_break(bytes, self.at);
         while fields.last().is_some_and(|field| field.is_empty()) {
             fields.pop();
         }
-        Ok(())
+        Ok(cells)
     }
 
     #[inline]

@@ -1,0 +1,232 @@
+//! Reads a table's cells into a matrix and typed attributes.
+//!
+//! An attribute is read as numbers unless the sample shows text. If text turns up further down, the table is read once
+//! more, so that every cell of that column stays as it was written.
+
+use foldhash::HashSet;
+
+use super::layout::Layout;
+use super::roles::{AXES, Role};
+use super::{Decimal, Field, TextTable};
+use crate::data::{Attribute, Dataset, Kind, Matrix, Progress, Values, memory, parallel};
+use crate::io::error::{counted, quoted};
+use crate::io::{Fault, Source, points};
+
+/// `f64` holds every whole number of this many digits.
+const EXACT_DIGITS: usize = 15;
+
+/// How spreadsheets, R, pandas and databases write a value that is not there.
+pub fn is_missing(cell: &str) -> bool {
+    ["", "na", "n/a", "#n/a", "nan", "null", "none"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// Whether a cell is digits that a float would change: `007`, or a long serial number.
+#[inline]
+pub fn is_code(cell: &str) -> bool {
+    let digits = cell.strip_prefix('-').unwrap_or(cell).as_bytes();
+    (digits.len() > EXACT_DIGITS || matches!(digits, [b'0', _, ..])) && digits.iter().all(u8::is_ascii_digit)
+}
+
+/// An attribute's cell as a number, unless it is text.
+#[inline]
+fn number(cell: &str, decimal: Decimal) -> Result<Option<f64>, String> {
+    match decimal.parse(cell) {
+        Ok(number) => Ok((!is_code(cell)).then_some(number)),
+        Err(cause) if decimal.doubts(cell) => Err(cause),
+        Err(_) => Ok(is_missing(cell).then_some(f64::NAN)),
+    }
+}
+
+/// Where the cells of each row go.
+struct Plan<'t> {
+    table: &'t TextTable<'t>,
+    width: usize,
+    /// The matrix's columns, in its order.
+    matrix: Vec<usize>,
+    /// The attributes' columns, and whether each holds text.
+    kept: Vec<(usize, bool)>,
+}
+
+/// The rows of one block.
+#[derive(Default)]
+struct Run {
+    matrix: Vec<f64>,
+    kept: Vec<Cells>,
+    missing: usize,
+}
+
+#[derive(Default)]
+struct Cells {
+    numbers: Vec<f64>,
+    texts: Vec<String>,
+    /// The first text among what was taken for numbers.
+    stray: Option<String>,
+}
+
+pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<Dataset, Fault> {
+    let (roles, progress) = (&layout.roles, source.progress);
+    let with_role = |role: Role| (0..roles.len()).filter(move |&column| roles[column] == role);
+    let matrix: Vec<_> = AXES.into_iter().chain([Role::Feature]).flat_map(with_role).collect();
+    table.require(matrix.iter().max().map_or(0, |last| last + 1));
+    let is_text = |column: usize| {
+        let sampled = || table.cells(column).filter(|cell| !is_missing(cell)).map(|cell| number(cell, table.decimal));
+        roles[column] == Role::Text || (sampled().next().is_some() && sampled().all(|number| number == Ok(None)))
+    };
+    let is_kept = |&column: &usize| !matches!(roles[column], Role::X | Role::Y | Role::Z | Role::Feature | Role::Skip);
+    let kept = (0..roles.len()).filter(is_kept).map(|column| (column, is_text(column))).collect();
+    let mut plan = Plan { table, width: roles.len(), matrix, kept };
+
+    let mut runs = plan.runs(progress)?;
+    if plan.admit_strays(&runs, progress) {
+        let notes = progress.take_notes();
+        runs.clear();
+        progress.begin("Reading again", source.bytes().len() as u64);
+        runs = plan.runs(progress)?;
+        progress.take_notes();
+        notes.into_iter().for_each(|note| progress.note(note));
+    }
+    let dim = plan.matrix.len();
+    points::check_row_count(runs.iter().map(|run| run.matrix.len() / dim).sum())?;
+    let missing: usize = runs.iter().map(|run| run.missing).sum();
+    if missing > 0 {
+        progress.note(format!("Read {} as NaN.", counted(missing, "missing number")));
+    }
+    let matrix = Matrix::new(joined(runs.iter_mut().map(|run| std::mem::take(&mut run.matrix)), |number| number), dim);
+    let attributes = plan.attributes(runs, roles, source);
+    Ok(match layout.kind {
+        Kind::Cloud => Dataset { attributes, ..Dataset::cloud(matrix) },
+        _ => Dataset { attributes, features: Some(matrix.into()), ..Dataset::default() },
+    })
+}
+
+impl Plan<'_> {
+    fn runs(&self, progress: &Progress) -> Result<Vec<Run>, Fault> {
+        let mut runs = self.table.fold(progress, |run, fields| self.push(run, fields))?;
+        runs.retain(|run: &Run| !run.matrix.is_empty());
+        Ok(runs)
+    }
+
+    #[inline]
+    fn push(&self, run: &mut Run, fields: &[Field]) -> Result<(), String> {
+        if fields.len() > self.width {
+            let (found, width) = (fields.len(), self.width);
+            return Err(format!("this row has {found} fields, not {width}. Quote a value that holds the separator"));
+        }
+        let cell = |column: usize| fields.get(column).map_or("", |field| field);
+        let decimal = self.table.decimal;
+        for &column in &self.matrix {
+            let number = match decimal.parse(cell(column)) {
+                Ok(number) => number,
+                Err(_) if is_missing(cell(column)) => {
+                    run.missing += 1;
+                    f64::NAN
+                }
+                Err(cause) => return Err(format!("in column {}, {cause}", self.table.title(column))),
+            };
+            run.matrix.push(number);
+        }
+        run.kept.resize_with(self.kept.len(), Cells::default);
+        for (&(column, is_text), cells) in self.kept.iter().zip(&mut run.kept) {
+            let cell = cell(column);
+            if is_text {
+                cells.texts.push(cell.to_owned());
+            } else if let Some(number) = number(cell, decimal)? {
+                cells.numbers.push(number);
+            } else {
+                cells.stray.get_or_insert_with(|| cell.to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    /// Turns the columns in which text was met into text. Tells whether there were any.
+    fn admit_strays(&mut self, runs: &[Run], progress: &Progress) -> bool {
+        let mut found = false;
+        for (place, (column, is_text)) in self.kept.iter_mut().enumerate() {
+            if let Some(stray) = runs.iter().find_map(|run| run.kept[place].stray.as_deref()) {
+                (*is_text, found) = (true, true);
+                if !is_code(stray) {
+                    let (column, stray) = (self.table.title(*column), quoted(stray));
+                    progress.note(format!("Kept column {column} as text, since it holds {stray}."));
+                }
+            }
+        }
+        found
+    }
+
+    fn attributes(&self, mut runs: Vec<Run>, roles: &[Role], source: &Source) -> Vec<Attribute> {
+        let (table, progress) = (self.table, source.progress);
+        let (mut attributes, mut taken) = (Vec::new(), HashSet::default());
+        for (place, &(column, is_text)) in self.kept.iter().enumerate() {
+            let cells = runs.iter_mut().map(|run| std::mem::take(&mut run.kept[place]));
+            let values = match is_text {
+                true if roles[column] == Role::Text => Values::Text(cells.flat_map(|cells| cells.texts).collect()),
+                true => long_integers(cells.flat_map(|cells| cells.texts).collect()),
+                false => narrowest(cells.map(|cells| cells.numbers).collect()),
+            };
+            let all = |test: &dyn Fn(usize, f64) -> bool| {
+                !is_text && (0..values.len()).all(|row| test(row, values.number(row)))
+            };
+            let own_name = table.name(column);
+            if own_name.is_none() && all(&|_, number| number.is_nan()) {
+                continue;
+            }
+            if table.is_index(column) && [0, 1].iter().any(|first| all(&|row, number| number == (first + row) as f64)) {
+                progress.note("Left out the first column, which only numbers the rows.");
+                continue;
+            }
+            let is_intensity = source.has_extension(&["pts"]) && column == 3 && [4, 7, 10].contains(&self.width);
+            let mut name = match own_name {
+                _ if roles[column].is_single() => roles[column].name().to_owned(),
+                Some(name) => name.to_owned(),
+                None if is_intensity => "intensity".to_owned(),
+                None => points::unnamed(column),
+            };
+            while !taken.insert(name.clone()) {
+                name = format!("{name}_{column}");
+                progress.note(format!("Named column {} {}, as its name was taken.", column + 1, quoted(&name)));
+            }
+            attributes.push(Attribute::new(name, values));
+        }
+        attributes
+    }
+}
+
+/// The blocks' numbers in one vector. Each block is freed as soon as it is copied.
+fn joined<T: bytemuck::Zeroable + Send>(
+    blocks: impl IntoIterator<Item = Vec<f64>>,
+    convert: impl Fn(f64) -> T + Sync,
+) -> Vec<T> {
+    let blocks: Vec<_> = blocks.into_iter().collect();
+    let mut all = memory::zeroed(blocks.iter().map(Vec::len).sum());
+    let mut rest = &mut all[..];
+    let tasks = blocks.into_iter().filter_map(|block| Some((rest.split_off_mut(..block.len())?, block)));
+    parallel::for_each(tasks, |(slots, block)| {
+        slots.iter_mut().zip(block).for_each(|(slot, number)| *slot = convert(number))
+    });
+    all
+}
+
+/// The numbers in a small integer type if one holds them all, and otherwise in `f64`.
+fn narrowest(blocks: Vec<Vec<f64>>) -> Values {
+    let all = |fits: fn(&f64) -> bool| {
+        parallel::try_for_each(&blocks, |block| block.iter().all(fits).then_some(()).ok_or(())).is_ok()
+    };
+    if all(|&number| f64::from(number as u8) == number) {
+        joined(blocks, |number| number as u8).into()
+    } else if all(|&number| f64::from(number as u16) == number) {
+        joined(blocks, |number| number as u16).into()
+    } else if all(|&number| f64::from(number as i32) == number) {
+        joined(blocks, |number| number as i32).into()
+    } else if all(|&number| number.fract() == 0.0 && number.abs() < 10f64.powi(EXACT_DIGITS as i32)) {
+        joined(blocks, |number| number as i64).into()
+    } else {
+        joined(blocks, |number| number).into()
+    }
+}
+
+/// Whole numbers too long for `f64`, such as times in nanoseconds, are integers if that keeps each as it was written.
+fn long_integers(texts: Vec<String>) -> Values {
+    let exact = |text: &String| text.parse::<i64>().ok().filter(|&number| itoa::Buffer::new().format(number) == text);
+    texts.iter().map(exact).collect::<Option<Vec<_>>>().map_or_else(|| texts.into(), Values::from)
+}

@@ -1,0 +1,234 @@
+//! Decides what a table holds and what each column is for: by the options, the header, the extension and the values,
+//! in that order. Where two readings are both likely, it asks.
+
+use super::roles::{self, AXES, Role};
+use super::{Field, TextTable, cells, is_number};
+use crate::data::{Attribute, Kind};
+use crate::io::edges::{Columns, names_ends};
+use crate::io::error::{Setting, counted};
+use crate::io::{Fault, Source, points};
+
+pub const CLOUD_EXTENSIONS: &[&str] = &["xyz", "xyzn", "xyzrgb", "pts", "asc"];
+pub const EDGE_EXTENSIONS: &[&str] = &["edgelist", "edges", "el"];
+
+/// Two ends, a weight and a little more. Beyond that, whole numbers are as likely to be counts or pixels.
+const WIDEST_PLAIN_GRAPH: usize = 5;
+/// Positions, an intensity, colours and normals.
+const WIDEST_PLAIN_CLOUD: usize = 10;
+
+pub struct Layout {
+    pub kind: Kind,
+    /// One for each column.
+    pub roles: Vec<Role>,
+}
+
+/// What the sample shows of a column.
+#[derive(Clone, Copy, PartialEq)]
+enum Look {
+    Empty,
+    Words,
+    /// Whole numbers that go up by one.
+    Count,
+    Whole,
+    Measure,
+}
+
+/// Whether fields are column names that any kind of table knows.
+pub fn is_known(header: &[Field]) -> bool {
+    names_ends(header) || roles::of_cloud(header).is_some()
+}
+
+impl Layout {
+    pub fn kind_of(table: &TextTable, source: &Source) -> Result<Kind, Fault> {
+        source.options.wanted_kind().map_or_else(|| Survey::of(table).kind(source), Ok)
+    }
+
+    pub fn of(table: &TextTable, source: &Source) -> Result<Self, Fault> {
+        let survey = Survey::of(table);
+        let kind = Self::kind_of(table, source)?;
+        let roles = match kind {
+            _ if !source.options.columns.is_empty() => chosen(&source.options.columns, kind, table.width())?,
+            Kind::Cloud => survey.cloud(source)?,
+            Kind::Graph => survey.graph(),
+            Kind::Features => survey.features(source),
+        };
+        let needed: &[Role] = match kind {
+            Kind::Cloud => &[Role::X, Role::Y],
+            Kind::Graph => &[Role::Source, Role::Target],
+            Kind::Features => &[Role::Feature],
+        };
+        match needed.iter().find(|role| !roles.contains(role)) {
+            Some(role) => Err(Setting::Columns.doubt(format!("no column has the role {}", role.name()))),
+            None => Ok(Self { kind, roles }),
+        }
+    }
+}
+
+/// The user's roles, and for the columns after them the usual one.
+pub fn completed(given: &[Role], kind: Kind, width: usize) -> Vec<Role> {
+    let rest = if kind == Kind::Features { Role::Feature } else { Role::Attribute };
+    given.iter().copied().chain(std::iter::repeat(rest)).take(width).collect()
+}
+
+fn chosen(given: &[Role], kind: Kind, width: usize) -> Result<Vec<Role>, Fault> {
+    let is_repeated = |role: &Role| role.is_single() && given.iter().filter(|&other| other == role).count() > 1;
+    let cause = if given.len() > width {
+        format!("{} are given, but the table has {}", counted(given.len(), "role"), counted(width, "column"))
+    } else if let Some(role) = given.iter().find(|role| !role.suits(kind)) {
+        format!("the role {} does not go with the others, or with the kind of table", role.name())
+    } else if let Some(role) = Role::ALL.into_iter().find(is_repeated) {
+        format!("two columns have the role {}", role.name())
+    } else {
+        return Ok(completed(given, kind, width));
+    };
+    Err(Setting::Columns.doubt(cause))
+}
+
+struct Survey<'t> {
+    table: &'t TextTable<'t>,
+    looks: Vec<Look>,
+    /// The columns of numbers that no name marks as labels.
+    numeric: Vec<usize>,
+}
+
+impl<'t> Survey<'t> {
+    fn of(table: &'t TextTable) -> Self {
+        let looks: Vec<_> = (0..table.width()).map(|column| look(table, column)).collect();
+        let is_numeric = |&column: &usize| {
+            let is_label = table.name(column).is_some_and(points::is_row_label) || table.is_index(column);
+            !is_label && !matches!(looks[column], Look::Empty | Look::Words)
+        };
+        Self { table, numeric: (0..looks.len()).filter(is_numeric).collect(), looks }
+    }
+
+    fn kind(&self, source: &Source) -> Result<Kind, Fault> {
+        let header = self.table.header.as_deref().unwrap_or_default();
+        if source.has_extension(EDGE_EXTENSIONS) || names_ends(header) {
+            return Ok(Kind::Graph);
+        }
+        if source.has_extension(CLOUD_EXTENSIONS) || roles::of_cloud(header).is_some() {
+            return Ok(Kind::Cloud);
+        }
+        let count = self.numeric.len();
+        let has_ids = header.iter().take(2).any(|name| points::is_row_label(name)) && count >= 2;
+        let ends = Columns::of(self.table).ends;
+        let has_ends = !has_ids && ends.iter().all(|&end| self.looks.get(end) != Some(&Look::Measure));
+        let is_plain = header.is_empty();
+        let (kind, reason) = match count {
+            _ if has_ends && count > WIDEST_PLAIN_GRAPH => {
+                let cause = format!("its first two columns could name the ends of edges, but {count} hold numbers");
+                return Err(Setting::Kind.doubt(cause));
+            }
+            _ if has_ends => (Kind::Graph, "a graph, since the first two columns hold names or whole numbers"),
+            2 | 3 => (Kind::Cloud, "a cloud, since two or three columns hold numbers"),
+            4 | 5 if is_plain => {
+                let cause =
+                    format!("its {count} unnamed columns of numbers could be points with attributes, or features");
+                return Err(Setting::Kind.doubt(cause));
+            }
+            6..=WIDEST_PLAIN_CLOUD if is_plain && !self.triples().is_empty() => {
+                (Kind::Cloud, "a cloud, since three columns look like colours or normals")
+            }
+            _ if has_ids => return Ok(Kind::Features),
+            _ => (Kind::Features, "features, since no columns are named as coordinates"),
+        };
+        source.progress.note(format!("Read as {reason}."));
+        Ok(kind)
+    }
+
+    /// Whether the first column of numbers has no name, and seems to number the rows of the measures after it.
+    fn starts_with_count(&self) -> bool {
+        let look = |place: usize| self.numeric.get(place).map(|&column| self.looks[column]);
+        self.table.header.is_none() && look(0) == Some(Look::Count) && look(1) == Some(Look::Measure)
+    }
+
+    /// The columns after the positions whose values look like colours or normals.
+    fn triples(&self) -> Vec<(usize, Role)> {
+        let further = self.numeric.get(3..).unwrap_or_default();
+        let sampled = |&column: &usize| {
+            let numbers = self.table.cells(column).map(|cell| self.table.decimal.parse(cell).unwrap_or(f64::NAN));
+            Attribute::new(points::unnamed(column), numbers.collect::<Vec<_>>())
+        };
+        let mut attributes: Vec<_> = further.iter().map(sampled).collect();
+        points::name_triples(&mut attributes);
+        let role = |attribute: Attribute| Role::ALL.into_iter().find(|role| role.name() == attribute.name);
+        further.iter().zip(attributes).filter_map(|(&column, attribute)| Some((column, role(attribute)?))).collect()
+    }
+
+    fn cloud(&self, source: &Source) -> Result<Vec<Role>, Fault> {
+        let header = self.table.header.as_deref();
+        let mut roles = vec![Role::Attribute; self.looks.len()];
+        if let Some(named) = header.and_then(roles::of_cloud) {
+            roles.splice(..named.len(), named);
+        } else if self.starts_with_count() && self.numeric.len() > 3 {
+            return Err(Setting::Columns.doubt("the first column counts up, so it could number the points or be x"));
+        } else {
+            self.numeric.iter().zip(AXES).for_each(|(&column, axis)| roles[column] = axis);
+            if header.is_none() {
+                for (column, role) in self.triples() {
+                    roles[column] = role;
+                    if let Some(meaning) = [(Role::Red, "colours"), (Role::Nx, "normals")].iter().find(|m| m.0 == role)
+                    {
+                        source.progress.note(format!(
+                            "Took columns {} to {} for {}.",
+                            column + 1,
+                            column + 3,
+                            meaning.1
+                        ));
+                    }
+                }
+            }
+        }
+        let axes = AXES.iter().filter_map(|axis| self.table.name(roles.iter().position(|role| role == axis)?));
+        let axes: Vec<_> = axes.collect();
+        if !axes.iter().all(|name| points::is_axis(&roles::key(name))) {
+            source.progress.note(format!("Took {} for the coordinates, as they stand.", axes.join(", ")));
+        }
+        Ok(roles)
+    }
+
+    fn graph(&self) -> Vec<Role> {
+        let Columns { ends: [source, target], weight, direction, attributes, .. } = Columns::of(self.table);
+        let found = [
+            (Some(source), Role::Source),
+            (Some(target), Role::Target),
+            (weight, Role::Weight),
+            (direction, Role::Type),
+        ];
+        let other =
+            |column| if attributes.iter().any(|(own, _)| *own == column) { Role::Attribute } else { Role::Skip };
+        let role = |column| {
+            found.iter().find(|(own, _)| *own == Some(column)).map_or_else(|| other(column), |&(_, role)| role)
+        };
+        (0..self.looks.len()).map(role).collect()
+    }
+
+    fn features(&self, source: &Source) -> Vec<Role> {
+        let numbered = self.starts_with_count();
+        if numbered {
+            source.progress.note("The first column counts up, so it labels the rows and is no feature.");
+        }
+        let mut roles = vec![Role::Attribute; self.looks.len()];
+        for &column in &self.numeric[usize::from(numbered)..] {
+            let holds_codes = self.looks[column] != Look::Measure && self.table.cells(column).any(cells::is_code);
+            roles[column] = if holds_codes { Role::Attribute } else { Role::Feature };
+        }
+        roles
+    }
+}
+
+/// Goes by most cells, so that a stray word among numbers is reported and does not change the table's meaning.
+fn look(table: &TextTable, column: usize) -> Look {
+    let filled: Vec<_> = table.cells(column).filter(|cell| !cells::is_missing(cell)).collect();
+    let numbers = filled.iter().filter(|cell| is_number(cell) || table.decimal.parse(cell).is_ok());
+    let numbers: Vec<_> =
+        numbers.map(|cell| cell.parse::<i128>().map_err(|_| cell.contains(['.', ',', 'e', 'E']))).collect();
+    let counts_up = |pair: &[Result<i128, bool>]| matches!(pair, [Ok(a), Ok(b)] if b.checked_sub(*a) == Some(1));
+    match numbers.len() {
+        _ if filled.is_empty() => Look::Empty,
+        count if 2 * count < filled.len() => Look::Words,
+        _ if numbers.contains(&Err(true)) => Look::Measure,
+        3.. if numbers.windows(2).all(counts_up) => Look::Count,
+        _ => Look::Whole,
+    }
+}

@@ -1,0 +1,45 @@
+//! Reads a table that could hold anything.
+
+use super::layout::{self, Layout};
+use super::{Role, TextTable, cells};
+use crate::data::{Dataset, Kind};
+use crate::io::{Fault, Source, edges, points};
+
+pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv", "txt"];
+
+pub fn read(source: &Source) -> Result<Dataset, Fault> {
+    let text = source.text()?;
+    let mut table = TextTable::new(&text, layout::is_known, source);
+    if table.sample.is_empty() && !table.header.as_deref().is_some_and(edges::names_ends) {
+        // The sample passes over rows that do not split, and their fault says more than this one.
+        table.fold(source.progress, |(), _| Ok(()))?;
+        return Err(Fault::invalid("it has no rows of data"));
+    }
+    let layout = Layout::of(&table, source)?;
+    match layout.kind {
+        Kind::Graph => edges::read_table(&table, &edge_columns(&table, &layout, source), source),
+        Kind::Cloud | Kind::Features => cells::read(&mut table, &layout, source),
+    }
+}
+
+/// Reads a file whose extension says that it lists edges, unless the options say more.
+pub fn read_edge_list(source: &Source) -> Result<Dataset, Fault> {
+    let is_plain = source.options.columns.is_empty() && source.options.kind.is_none_or(|kind| kind == Kind::Graph);
+    if is_plain { edges::read(source) } else { read(source) }
+}
+
+fn edge_columns(table: &TextTable, Layout { roles, .. }: &Layout, source: &Source) -> edges::Columns {
+    let found = edges::Columns::of(table);
+    if source.options.columns.is_empty() {
+        return found;
+    }
+    let with_role = |wanted: Role| roles.iter().position(|&role| role == wanted);
+    let named = |column: usize| (column, table.name(column).map_or_else(|| points::unnamed(column), str::to_owned));
+    edges::Columns {
+        ends: with_role(Role::Source).zip(with_role(Role::Target)).map_or(found.ends, Into::into),
+        weight: with_role(Role::Weight),
+        direction: with_role(Role::Type),
+        attributes: (0..roles.len()).filter(|&column| roles[column] == Role::Attribute).map(named).collect(),
+        width: roles.len(),
+    }
+}

@@ -1,0 +1,169 @@
+//! Text tables as clouds and features, and gzipped files.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use nearwalk::data::{Dataset, Kind, Progress, Values};
+use nearwalk::io::{self, DecimalMark, Fault, ReadOptions, Role, Separator, Setting};
+
+use super::mutation::survives;
+use super::{assert_refused, edges, open, read, read_as};
+
+/// The positions or features, row after row.
+fn numbers(dataset: &Dataset) -> Vec<f64> {
+    dataset.positions.as_ref().or(dataset.features.as_ref()).unwrap().to_rows::<f64>().into_values()
+}
+
+fn names(dataset: &Dataset) -> Vec<&str> {
+    dataset.attributes.iter().map(|attribute| attribute.name.as_str()).collect()
+}
+
+fn values<'a>(dataset: &'a Dataset, name: &str) -> &'a Values {
+    &dataset.attribute(name).unwrap().values
+}
+
+fn noted(name: &str, content: impl AsRef<[u8]>) -> (Dataset, String) {
+    open(name, content, ReadOptions::default()).unwrap()
+}
+
+fn gzip(content: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(content).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn a_survey_keeps_every_digit_however_it_was_saved() {
+    let saved = [
+        "665187.522077 5648349.895035 241.5\n665180.25 5648347.1 -2\n",
+        "x,y,z\n665187.522077,5648349.895035,241.5\n665180.25,5648347.1,-2",
+        "//X,Y,Z\n2\n665187.522077,5648349.895035,241.5\n665180.25,5648347.1,-2\n",
+        "\u{feff}Site 4;;\r\n;;\r\nNorthing;EASTING;Elevation (m)\r\n5648349,895035;665187,522077;241,5\r\n5648347,1;665180,25;-2\r\n",
+        "X (m) Y (m) Z (m)\r665187.522077 5648349.895035 241.5\r665180.25 5648347.1 -2\r",
+        ",pos_x,pos_y,pos_z\n0,665187.522077,5648349.895035,241.5\n1,665180.25,5648347.1,-2\n",
+        "a\tb\tc\n665,187.522077\t5,648,349.895035\t241.5\n665,180.25\t5,648,347.1\t-2\n",
+    ];
+    for content in saved {
+        for name in ["a.csv", "a.XYZ", "a.asc", "a.pts"] {
+            let cloud = read(name, content);
+            assert_eq!(
+                numbers(&cloud),
+                [665187.522077, 5648349.895035, 241.5, 665180.25, 5648347.1, -2.0],
+                "{content}"
+            );
+            assert_eq!((cloud.kind(), names(&cloud)), (Kind::Cloud, vec![]), "{content}");
+        }
+    }
+    survives("a.csv", saved[3].as_bytes());
+    survives("a.xyz", saved[2].as_bytes());
+}
+
+#[test]
+fn further_columns_get_the_type_that_fits() {
+    let content = "code,x,y,R,G,B,count,time,level,code\n007,1,2,0,9,255,-1,1700000000000000001,0.1,NA\n7,3,4,1,2,3,70000,2,,oak\n";
+    let (cloud, notes) = noted("a.csv", content);
+    assert_eq!(names(&cloud), ["code", "red", "green", "blue", "count", "time", "level", "code_9"]);
+    assert_eq!(values(&cloud, "code"), &Values::Text(vec!["007".into(), "7".into()]));
+    assert_eq!(values(&cloud, "code_9"), &Values::Text(vec!["NA".into(), "oak".into()]));
+    assert_eq!(values(&cloud, "blue"), &Values::U8(vec![255, 3]));
+    assert_eq!(values(&cloud, "count"), &Values::I32(vec![-1, 70_000]));
+    assert_eq!(values(&cloud, "time"), &Values::I64(vec![1_700_000_000_000_000_001, 2]));
+    assert!(values(&cloud, "level").number(0) == 0.1 && values(&cloud, "level").number(1).is_nan());
+    assert!(notes.contains("its name was taken"), "{notes}");
+    survives("a.csv", content.as_bytes());
+}
+
+#[test]
+fn text_far_down_a_large_file_keeps_its_whole_column_as_written() {
+    let rows: String = (0..300_000).map(|row| format!("{row},0.5,1,1.50\n")).collect();
+    let (cloud, notes) = noted("a.csv", format!("x,y,z,tag\n{rows}1,,3,oak\n"));
+    assert!(numbers(&cloud).chunks(3).take(300_000).zip(0..).all(|(point, row)| point == [f64::from(row), 0.5, 1.0]));
+    assert_eq!([0, 300_000].map(|row| values(&cloud, "tag").text(row)), ["1.50", "oak"]);
+    assert!(notes.contains("as text, since it holds \"oak\"") && notes.contains("1 missing number"), "{notes}");
+}
+
+#[test]
+fn values_name_the_columns_of_a_cloud_without_a_header() {
+    assert_eq!(names(&read("a.txt", "0.5 1 2 0 0.6 0.8\n1.5 1 2 -1 0 0\n")), ["nx", "ny", "nz"]);
+    assert_eq!(names(&read("a.xyz", "1 1 2 -7 9 0 255\n5 1 2 3 1 2 3\n")), ["column_3", "red", "green", "blue"]);
+    assert_eq!(numbers(&read("a.csv", "P1,0.5,1,2\nP2,1.5,3,4\n")), [0.5, 1.0, 2.0, 1.5, 3.0, 4.0]);
+}
+
+#[test]
+fn a_pts_file_joins_its_blocks_and_is_held_to_its_counts() {
+    let content = "2\n1 2 3 -900 1 2 3\n4 5 6 -800 4 5 6\n1\n7 8 9 -700 7 8 9\n";
+    let (cloud, notes) = noted("a.pts", content);
+    assert_eq!(numbers(&cloud), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0]);
+    assert_eq!(names(&cloud), ["intensity", "red", "green", "blue"]);
+    assert!(notes.contains("Joined 2 blocks"), "{notes}");
+    assert_refused("a.pts", "3\n1 2 3\n4 5 6\n", "declares 3 points but holds 2");
+    survives("a.pts", content.as_bytes());
+}
+
+#[test]
+fn ids_and_text_label_the_rows_of_features() {
+    let content = "node,a,b,c,d,club\n1,0.5,2,3,4,red\n2,5,6,7,8,blue\n3,0,0,0,1,red\n";
+    let table = read("a.csv", content);
+    assert_eq!((table.kind(), names(&table)), (Kind::Features, vec!["node", "club"]));
+    assert_eq!(numbers(&table)[..5], [0.5, 2.0, 3.0, 4.0, 5.0]);
+    assert_eq!(numbers(&read_as(Kind::Features, "a.txt", "1 2\n3 4\n")), [1.0, 2.0, 3.0, 4.0]);
+    survives("a.csv", content.as_bytes());
+}
+
+#[test]
+fn a_doubt_names_the_option_that_settles_it() {
+    let default = ReadOptions::default;
+    let columns = vec![Role::Skip, Role::Y, Role::X];
+    let cases = [
+        ("0.5 1 2 9\n", Setting::Kind, ReadOptions { kind: Some(Kind::Cloud), ..default() }, vec![0.5, 1.0, 2.0]),
+        (
+            "x;y\n1,250;2\n",
+            Setting::Decimal,
+            ReadOptions { decimal: Some(DecimalMark::Comma), ..default() },
+            vec![1.25, 2.0],
+        ),
+        (
+            "x;y\n1,250;2\n",
+            Setting::Decimal,
+            ReadOptions { decimal: Some(DecimalMark::Point), ..default() },
+            vec![1250.0, 2.0],
+        ),
+        ("7 0.5 2 3\n", Setting::Kind, ReadOptions { columns, ..default() }, vec![2.0, 0.5]),
+    ];
+    let file = tempfile::Builder::new().suffix(".txt").tempfile().unwrap();
+    for (content, expected, options, settled) in cases {
+        std::fs::write(&file, content).unwrap();
+        let fault = io::read(file.path(), &default(), &Progress::default()).unwrap_err().fault;
+        assert!(matches!(fault, Fault::Ambiguous { setting, .. } if setting == expected), "{fault}");
+        assert_eq!(numbers(&open("a.txt", content, options).unwrap().0), settled);
+    }
+    assert_refused("a.xyz", "1 0.5 2 3\n2 0.5 2 3\n3 0.5 2 3\n", "--columns");
+}
+
+#[test]
+fn options_choose_the_columns_of_edges() {
+    let columns = vec![Role::Weight, Role::Skip, Role::Source, Role::Target];
+    let options = ReadOptions { columns, separator: Some(Separator::Comma), ..ReadOptions::default() };
+    assert_eq!(edges(&open("a.csv", "2,p;q,a,b\n3,r;s,b,c\n", options).unwrap().0), ["a b 2", "b c 3"]);
+}
+
+#[test]
+fn faults_and_limits_name_their_line() {
+    assert_refused("a.csv", "x,y,z\n1,2,3\n4,five,6\n", "line 3: in column \"y\", \"five\" is not a number");
+    assert_refused("a.csv", "x,y,z\n1,2,3\n4,5", "line 3: this row has 2 fields, not 3");
+    assert_refused("a.csv", "x,y,z\n1,2,3\n4,5,6,7", "line 3: this row has 4 fields, not 3");
+    assert_refused("a.csv", "x,y,z\n", "no rows");
+    assert_refused("a.csv", format!("x,y\n1,2\n{}", "1,".repeat(300_000)), "line 3: this row has more than the limit");
+}
+
+#[test]
+fn gzipped_files_read_like_plain_ones() {
+    let members = [gzip(b"x,y\n1,2\n"), gzip(b"3,4\n")].concat();
+    assert_eq!(numbers(&read("a.CSV.Gz", &members)), [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(edges(&read("a.edges.gz", gzip(b"1.5 b 2\n"))), ["1.5 b 2"]);
+    assert_eq!(read("unpacked by a browser.csv.gz", "x,y\n1,2\n").len(), 1);
+    assert_refused("a.csv.gz", &members[..members.len() - 3], "damaged or cut short");
+    assert_refused("a.csv.gz", gzip(&vec![b'\n'; 1 << 20]).repeat(300), "more than 256 MiB");
+    survives("a.csv.gz", &members);
+}
