@@ -99,7 +99,7 @@ fn a_k_beyond_the_cloud_lists_every_other_point() {
 #[test]
 fn a_late_answer_does_not_bring_back_a_cleared_selection() {
     let (mut workspace, id) = grid();
-    perform(&mut workspace, [Action::Select(id, 3), Action::StartWalks, Action::Clear]);
+    perform(&mut workspace, [Action::Select(id, 3), Action::StartWalks, Action::Find("7".into()), Action::Clear]);
     assert!(workspace.scene.selection.is_none() && workspace.scene.playback.is_none());
 }
 

@@ -39,6 +39,7 @@ impl Workspace {
 
     pub(super) fn clear_selection(&mut self) {
         self.stop_walks();
+        self.jobs.cancel(|task| *task == Task::Find);
         self.scene.selection = None;
         self.surroundings.clear();
     }

@@ -1,4 +1,4 @@
-//! Every value that the selected row has.
+//! The values that the selected row has.
 
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
 
@@ -8,6 +8,8 @@ use crate::app::widgets;
 use crate::data::Float;
 use crate::scene::Action;
 use crate::with_rows;
+
+const MOST_FEATURES: usize = 16;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
     let Some((selection, layer)) = shared.workspace.selected() else { return };
@@ -32,6 +34,13 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
     }
     for attribute in &layer.dataset.attributes {
         field(ui, &attribute.name, attribute.values.text(row));
+    }
+    if let Some(features) = &layer.dataset.features {
+        let values = with_rows!(&**features, rows => every_digit(&rows.row(row)[..rows.dim().min(MOST_FEATURES)]));
+        values.into_iter().enumerate().for_each(|(column, value)| field(ui, &format!("column {column}"), value));
+        if features.dim() > MOST_FEATURES {
+            widgets::hint(ui, format!("and {} more", features.dim() - MOST_FEATURES));
+        }
     }
 }
 
