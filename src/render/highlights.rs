@@ -15,7 +15,7 @@ use super::shaders::{Stroke, StrokeBatch};
 use super::sizing::Sizing;
 use super::strokes::Strokes;
 use crate::data::Walks;
-use crate::scene::{LayerId, Scene, Selection};
+use crate::scene::{Layer, LayerId, Scene, Selection};
 
 /// Goes under bright strokes, so that they read on a bright cloud too.
 const CASING: [u8; 4] = [8, 10, 14, 190];
@@ -23,7 +23,7 @@ const HIDDEN_ALPHA: f32 = 0.4;
 /// A trail fades to a third over this many steps.
 const TRAIL_STEPS: f64 = 5.0;
 /// What is left of the oldest part of a trail, so that the whole path can still be traced.
-const FAINTEST_TRAIL: f32 = 0.16;
+const FAINTEST_TRAIL: f32 = 0.4;
 /// With many walks, trails shorten to stay within this many segments.
 const TRAIL_SEGMENTS: usize = 40_000;
 /// Beyond this many walks, strokes thin out and lose their glow and casing.
@@ -40,7 +40,13 @@ impl Highlights {
     pub fn of(scene: &Scene) -> Self {
         let walks =
             scene.playback.as_ref().map(|playback| (playback.layer, Same(playback.walks.clone()), playback.step));
-        Self { selection: scene.selection.clone(), walks }
+        // On a graph, lines to the neighbours run along the very edges that walks take, and would pass for trails.
+        let hides_neighbours = |id| walks.is_some() && scene.layer(id).is_some_and(Layer::is_graph);
+        let selection = scene.selection.as_ref().map(|selection| match hides_neighbours(selection.layer) {
+            true => Selection::new(selection.layer, selection.row),
+            false => selection.clone(),
+        });
+        Self { selection, walks }
     }
 
     pub fn upload(&self, gpu: &Gpu, layers: &[Shown], lens: &Lens) -> Result<Strokes, Error> {

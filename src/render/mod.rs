@@ -40,6 +40,7 @@ use self::lens::Lens;
 use self::pace::{Detail, Pace};
 use self::plan::Plan;
 use self::points::PointPasses;
+use self::sizing::Sizing;
 use self::strokes::StrokePass;
 use self::targets::{Canvas, Targets, begin_pass};
 use crate::scene::{LayerId, Scene};
@@ -148,6 +149,17 @@ impl Renderer {
     /// What a layer's colours mean, unless they are its own or all one.
     pub fn legend(&self, layer: LayerId) -> Option<&Legend> {
         self.layers.legend(layer)
+    }
+
+    /// The radius in points of each node of a graph layer, as it was last drawn.
+    pub fn node_radii(&self, layer: LayerId) -> Option<impl Fn(u32) -> f32> {
+        let Drawn { lens, layers, .. } = self.drawn.as_ref()?;
+        let shown = layers.iter().find(|shown| shown.id == layer && shown.prepared.geometry.is_nodes())?;
+        let geometry = &*shown.prepared.geometry;
+        let sizing = Sizing::of(geometry, shown.point_size, lens);
+        let pixels =
+            move |node| Some(sizing.radius(geometry.node_size(node), lens.view_of(geometry.position(node)?).z));
+        Some(move |node| pixels(node).unwrap_or(0.0) / lens.viewport.pixels_per_point)
     }
 
     fn draw(&mut self, scene: &Scene, viewport: Viewport, in_full: bool) -> Result<(), Error> {

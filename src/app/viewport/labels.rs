@@ -9,6 +9,7 @@ use eframe::egui::{Align2, Painter, Pos2, Rect, Vec2, vec2};
 
 use super::{plate, project};
 use crate::app::theme;
+use crate::render::Renderer;
 use crate::scene::{Layer, Workspace};
 
 /// These two bound a frame's work on a large graph.
@@ -25,14 +26,23 @@ const SIDES: [(Align2, Vec2); 4] = [
     (Align2::CENTER_TOP, Vec2::DOWN),
 ];
 
-pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) {
+pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace, renderer: &Renderer) {
     let mut placed = Vec::new();
     for layer in workspace.scene.visible_layers().filter(|layer| layer.is_graph()) {
-        paint_layer(painter, view, workspace, layer, &mut placed);
+        if let Some(radius) = renderer.node_radii(layer.id()) {
+            paint_layer(painter, view, workspace, layer, radius, &mut placed);
+        }
     }
 }
 
-fn paint_layer(painter: &Painter, view: Rect, workspace: &Workspace, layer: &Layer, placed: &mut Vec<Rect>) {
+fn paint_layer(
+    painter: &Painter,
+    view: Rect,
+    workspace: &Workspace,
+    layer: &Layer,
+    radius: impl Fn(u32) -> f32,
+    placed: &mut Vec<Rect>,
+) {
     let selection = workspace.scene.selection.as_ref().filter(|selection| selection.layer == layer.id());
     let chosen = selection.iter().map(|selection| (selection.row, theme::BRIGHT));
     let near = selection.iter().flat_map(|selection| &selection.neighbours).map(|&(node, _)| (node, theme::BRIGHT));
@@ -46,10 +56,6 @@ fn paint_layer(painter: &Painter, view: Rect, workspace: &Workspace, layer: &Lay
     };
     let nodes: Vec<_> =
         chosen.chain(near).chain(rest).take(MOST_PROJECTED).filter_map(in_view).take(MOST_TRIED).collect();
-    let Some(graph) = &layer.graph else { return };
-    let degree = |node: u32| graph.neighbours(node).len().max(1) as f32;
-    let highest = workspace.details(layer).nodes_by_degree.first().map_or(1.0, |&hub| degree(hub));
-    let radius = |node| (4.0 + 10.0 * (degree(node) / highest).sqrt()) * layer.appearance.point_size;
     let disc = |&(node, at, _): &(u32, Pos2, _)| Rect::from_center_size(at, Vec2::splat(1.7 * radius(node)));
     let discs: Vec<_> = nodes.iter().map(disc).collect();
     let most = if nodes.len() < MOST_TRIED { MOST_TRIED } else { MOST_IN_A_CROWD };
@@ -62,7 +68,7 @@ fn paint_layer(painter: &Painter, view: Rect, workspace: &Workspace, layer: &Lay
         let font = if is_chosen { theme::strong() } else { theme::small() };
         let galley = painter.layout_no_wrap(layer.dataset.name_of(node as usize), font, colour);
         // The selection's ring needs room too.
-        let gap = radius(node) + if is_chosen { 6.0 } else { 2.0 };
+        let gap = radius(node) + if is_chosen { 5.0 } else { 2.5 };
         // A name had best cover no node at all, but may cover those that matter less than its own.
         let side = |discs: &[Rect]| free_side(at, gap, galley.size() + 2.0 * PADDING, view, &[placed, discs]);
         let Some(rect) = side(&discs).or_else(|| side(&discs[..rank])) else { continue };

@@ -92,7 +92,7 @@ impl Viewport {
         self.statistics.legend = active.and_then(|layer| self.renderer.legend(layer.id())).cloned();
 
         if overlays.labels {
-            labels::paint(painter, rect, workspace);
+            labels::paint(painter, rect, workspace, &self.renderer);
         }
         if let Some(at) = highlighted.and_then(|row| project(&scene.camera, rect, active?.position(row)?)) {
             painter.circle_stroke(at, 15.0, Stroke::new(4.0, theme::DEEP));
