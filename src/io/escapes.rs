@@ -6,13 +6,36 @@ use std::borrow::Cow;
 pub const EDGE_LIST_HEADING: &str = "# Nearwalk edge list, percent-encoded, ";
 
 /// Whether a spreadsheet would run this, once any apostrophes before it were gone.
-pub fn is_formula(name: &str) -> bool {
+fn is_formula(name: &str) -> bool {
     name.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']) && name.parse::<i64>().is_err()
+}
+
+/// A name as one CSV field that no spreadsheet runs as a formula.
+pub fn csv_field(name: &str) -> Cow<'_, str> {
+    let is_formula = is_formula(name);
+    let is_marked = name.starts_with(['#', '%', '/', '{']);
+    if !is_formula && !is_marked && !name.contains([',', ';', '"', '\t', '\n', '\r']) && name.trim() == name {
+        return name.into();
+    }
+    format!("\"{}{}\"", if is_formula { "'" } else { "" }, name.replace('"', "\"\"")).into()
 }
 
 /// The name behind a CSV field, if an apostrophe keeps it from being a formula.
 pub fn unguarded(field: &str) -> Option<&str> {
     field.strip_prefix('\'').filter(|name| is_formula(name))
+}
+
+/// A name as one word: white space, control characters and % are percent-encoded.
+pub fn to_word(name: &str) -> Cow<'_, str> {
+    let is_special = |c: char| c == '%' || c.is_whitespace() || c.is_control();
+    if !name.contains(is_special) {
+        return name.into();
+    }
+    let encode = |c: char| match c.to_string() {
+        text if is_special(c) => text.bytes().map(|byte| format!("%{byte:02X}")).collect(),
+        text => text,
+    };
+    name.chars().map(encode).collect::<String>().into()
 }
 
 /// Undoes percent-encoding.
@@ -36,6 +59,25 @@ fn is_barred_from_xml(c: char) -> bool {
 fn spelled(text: &str) -> Option<char> {
     let code = u32::from_str_radix(text.strip_prefix("_x")?.get(..4)?, 16).ok()?;
     char::from_u32(code).filter(|&c| c == '_' || is_barred_from_xml(c))
+}
+
+/// Text for an element or an attribute. What XML cannot hold is spelled `_x001B_`, as in Office documents.
+pub fn to_xml(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        match c {
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '"' => escaped.push_str("&quot;"),
+            '\t' | '\n' | '\r' => escaped.push_str(&format!("&#{};", c as u32)),
+            _ if is_barred_from_xml(c) || spelled(&text[at..]).is_some() => {
+                escaped.push_str(&format!("_x{:04X}_", c as u32));
+            }
+            _ => escaped.push(c),
+        }
+    }
+    escaped
 }
 
 /// Undoes the part of [`to_xml`] that an XML parser does not.

@@ -1,6 +1,7 @@
 //! Readers and writers, on small files made here.
 
 mod edge_lists;
+mod graph_writers;
 mod graphs;
 mod meshes;
 pub mod mutation;

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::BufWriter;
 
-use super::{Draft, Output, arrays, ply, rows};
+use super::{Draft, Output, arrays, edges, graphml, ply, rows};
 use crate::data::{Dataset, Kind, Progress};
 use crate::io::{Error, Fault};
 
@@ -17,8 +17,14 @@ enum Lists {
 type Write = fn(&mut BufWriter<File>, &Dataset, &Progress) -> Result<(), Fault>;
 
 /// Where an extension stands twice, a graph is written by its edges and anything else by its rows.
-const WRITERS: &[(&str, Lists, Write)] =
-    &[("ply", Lists::Rows, ply::write), ("npz", Lists::Rows, arrays::write), ("csv", Lists::Rows, rows::write)];
+const WRITERS: &[(&str, Lists, Write)] = &[
+    ("ply", Lists::Rows, ply::write),
+    ("npz", Lists::Rows, arrays::write),
+    ("csv", Lists::Rows, rows::write),
+    ("csv", Lists::Edges, edges::write_csv),
+    ("graphml", Lists::Edges, graphml::write),
+    ("edgelist", Lists::Edges, edges::write_list),
+];
 
 pub(super) fn extensions() -> Vec<&'static str> {
     let is_first = |&(place, writer): &(usize, &(&str, _, _))| WRITERS[..place].iter().all(|other| other.0 != writer.0);

@@ -5,6 +5,8 @@
 mod arrays;
 mod atomic;
 mod datasets;
+mod edges;
+mod graphml;
 mod neighbours;
 mod npz;
 mod ply;

@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 
 use super::datasets::{Names, note_left_out};
-use super::text::{csv_field, write_items};
+use super::text::write_items;
 use crate::data::{Dataset, Matrix, Progress, Values};
 use crate::io::Fault;
+use crate::io::escapes::csv_field;
 use crate::with_rows;
 
 pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress) -> Result<(), Fault> {

@@ -1,10 +1,9 @@
 //! Lines of results, formatted in parallel, and names that stay text in them.
 
-use std::borrow::Cow;
 use std::io::Write;
 
 use crate::data::{Progress, parallel};
-use crate::io::{Fault, escapes};
+use crate::io::Fault;
 
 /// Values in one task's buffer.
 const BLOCK_VALUES: usize = 1 << 15;
@@ -37,27 +36,4 @@ pub fn write_items(
 pub fn push_number(text: &mut String, number: impl itoa::Integer, then: char) {
     text.push_str(itoa::Buffer::new().format(number));
     text.push(then);
-}
-
-/// A name as one CSV field that no spreadsheet runs as a formula.
-pub fn csv_field(name: &str) -> Cow<'_, str> {
-    let is_formula = escapes::is_formula(name);
-    let is_marked = name.starts_with(['#', '%', '/', '{']);
-    if !is_formula && !is_marked && !name.contains([',', ';', '"', '\t', '\n', '\r']) && name.trim() == name {
-        return name.into();
-    }
-    format!("\"{}{}\"", if is_formula { "'" } else { "" }, name.replace('"', "\"\"")).into()
-}
-
-/// A name as one word: white space, control characters and % are percent-encoded.
-pub fn word(name: &str) -> Cow<'_, str> {
-    let is_special = |c: char| c == '%' || c.is_whitespace() || c.is_control();
-    if !name.contains(is_special) {
-        return name.into();
-    }
-    let encode = |c: char| match c.to_string() {
-        text if is_special(c) => text.bytes().map(|byte| format!("%{byte:02X}")).collect(),
-        text => text,
-    };
-    name.chars().map(encode).collect::<String>().into()
 }

@@ -5,9 +5,10 @@ use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 
 use super::npz::Npz;
-use super::text::{csv_field, push_number, word, write_items};
+use super::text::{push_number, write_items};
 use super::{Draft, Output};
 use crate::data::{Graph, NONE, Progress, Walks};
+use crate::io::escapes::{csv_field, to_word};
 use crate::io::npz::keys;
 use crate::io::{Error, Fault};
 
@@ -54,7 +55,7 @@ impl<'a> WalkWriter<'a> {
                     file.write_all(b"walk,step,node\n")?;
                     Sink::Lines { file, names: escaped(csv_field) }
                 }
-                _ => Sink::Lines { file, names: escaped(word) },
+                _ => Sink::Lines { file, names: escaped(to_word) },
             };
             progress.begin("Walking", count);
             Ok(Self { output, graph, names, progress, count, length, written: 0, sink, draft })
