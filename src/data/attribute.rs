@@ -100,6 +100,14 @@ impl Values {
         )
     }
 
+    /// Appends numbers of the same type.
+    pub(crate) fn extend_numbers(&mut self, other: &Self) {
+        fn extend<T: bytemuck::Pod>(items: &mut Vec<T>, other: &Values) {
+            with_numbers!(other, other => items.extend_from_slice(bytemuck::cast_slice(other)), _ => {});
+        }
+        with_numbers!(self, items => extend(items, other), _ => {});
+    }
+
     /// The type's name, in NumPy's spelling where it has one.
     pub fn type_name(&self) -> &'static str {
         match self {

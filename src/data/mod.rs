@@ -3,6 +3,7 @@
 mod attribute;
 mod colours;
 mod dataset;
+mod envelope;
 mod graph;
 mod matrix;
 pub mod memory;
@@ -13,6 +14,7 @@ mod results;
 pub use attribute::{Attribute, Lists, Table, Values};
 pub use colours::Colours;
 pub use dataset::{Dataset, Kind, Provenance};
+pub use envelope::{LasEnvelope, LasRecord};
 pub use graph::{Edge, Graph, GraphError, Merges};
 pub use matrix::{Bounds, Float, Matrix, Rows};
 pub use progress::{Cancelled, Progress};

@@ -2,7 +2,7 @@
 
 use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek};
 use super::mesh::{obj, off, stl};
-use super::{Fault, Source, npy, npz, ply, table};
+use super::{Fault, Source, e57, kitti, las, pcd, npy, npz, ply, table};
 use crate::data::Dataset;
 
 pub struct Format {
@@ -22,6 +22,10 @@ pub const FORMATS: &[Format] = &[
     Format { name: "NumPy array", extensions: &["npy"], signature: Some(npy::SIGNATURE), read: npy::read },
     Format { name: "NumPy archive", extensions: &["npz"], signature: None, read: npz::read },
     Format { name: "Edge list", extensions: table::EDGE_EXTENSIONS, signature: None, read: table::read_edge_list },
+    Format { name: "LAS", extensions: &["las", "laz"], signature: Some(las::SIGNATURE), read: las::read },
+    Format { name: "PCD", extensions: &["pcd"], signature: Some(pcd::SIGNATURE), read: pcd::read },
+    Format { name: "E57", extensions: &["e57"], signature: Some(e57::SIGNATURE), read: e57::read },
+    Format { name: "KITTI scan", extensions: &["bin"], signature: None, read: kitti::read },
     Format { name: "OBJ", extensions: &["obj"], signature: None, read: obj::read },
     Format { name: "OFF", extensions: &["off"], signature: None, read: off::read },
     Format { name: "STL", extensions: &["stl"], signature: None, read: stl::read },

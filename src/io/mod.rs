@@ -5,16 +5,21 @@
 //! columns into points (`points`) and listed edges into a graph (`edges`).
 
 mod binary;
+mod contain;
+mod e57;
 mod edges;
 mod error;
 mod escapes;
 mod formats;
 mod graphs;
+mod kitti;
+mod las;
 mod lines;
 mod mesh;
 mod nodes;
 mod npy;
 mod npz;
+mod pcd;
 mod ply;
 mod points;
 mod source;

@@ -1,7 +1,10 @@
 //! Readers and writers, on small files made here.
 
+mod e57;
 mod edge_lists;
 mod graph_writers;
+mod las;
+mod pcd;
 mod graphs;
 mod meshes;
 pub mod mutation;

@@ -121,13 +121,10 @@ impl<'a> Part<'a> {
     }
 
     fn append(&mut self, other: Self) {
-        fn extend<T: bytemuck::Pod>(items: &mut Vec<T>, other: &Values) {
-            with_numbers!(other, other => items.extend_from_slice(bytemuck::cast_slice(other)), _ => {});
-        }
         self.outgrew_f32 |= other.outgrew_f32;
         for (column, other) in self.columns.iter_mut().zip(other.columns) {
             column.lengths.extend(other.lengths);
-            with_numbers!(&mut column.items, items => extend(items, &other.items), _ => {});
+            column.items.extend_numbers(&other.items);
         }
     }
 

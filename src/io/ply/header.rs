@@ -33,7 +33,7 @@ pub struct Element {
     pub name: String,
     pub count: usize,
     pub properties: Vec<Property>,
-    line: usize,
+    pub line: usize,
 }
 
 pub struct Property {

@@ -4,8 +4,10 @@ mod ascii;
 mod binary;
 mod header;
 
-use header::Header;
+use header::{Element, Header, Property};
+use ply_rs::ply::Encoding;
 
+use super::binary::Scalar;
 use super::points::{self, Column};
 use super::{Fault, Source, mesh};
 use crate::data::{Dataset, Progress, Table};
@@ -29,6 +31,19 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
     dataset.provenance.comments = header.comments;
     dataset.graph = mesh::graph(&dataset, source)?.map(Into::into);
     Ok(dataset)
+}
+
+/// Reads `count` lines of numbers from `start` on, for other formats whose text is laid out as PLY's is.
+pub fn text_rows(
+    source: &Source,
+    start: usize,
+    count: usize,
+    columns: impl Iterator<Item = (String, Scalar)>,
+) -> Result<Vec<Column<'static>>, Fault> {
+    let properties = columns.map(|(name, scalar)| Property { name, scalar, length: None }).collect();
+    let elements = vec![Element { name: "point".to_owned(), count, properties, line: 0 }];
+    let header = Header { encoding: Encoding::Ascii, elements, comments: Vec::new(), end: start };
+    Ok(ascii::read(source, &header)?.remove(0))
 }
 
 fn vertices(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fault> {

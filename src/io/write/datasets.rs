@@ -5,7 +5,7 @@ use std::io::BufWriter;
 
 use super::{Draft, Output, arrays, edges, graphml, ply, rows};
 use crate::data::{Dataset, Kind, Progress};
-use crate::io::{Error, Fault};
+use crate::io::{Error, Fault, las};
 
 /// What a format's entries are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,6 +24,8 @@ const WRITERS: &[(&str, Lists, Write)] = &[
     ("csv", Lists::Edges, edges::write_csv),
     ("graphml", Lists::Edges, graphml::write),
     ("edgelist", Lists::Edges, edges::write_list),
+    ("las", Lists::Rows, las::write_las),
+    ("laz", Lists::Rows, las::write_laz),
 ];
 
 pub(super) fn extensions() -> Vec<&'static str> {

@@ -18,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 use atomic::Draft;
 pub use atomic::write_atomically;
+pub(super) use datasets::note_left_out;
 pub use datasets::write_dataset;
 pub use neighbours::{Searched, write_neighbours};
 pub use walks::WalkWriter;

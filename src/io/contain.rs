@@ -1,0 +1,28 @@
+//! Turns the panic of a decoder that trusts its input into a fault, with nothing printed.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use super::Fault;
+
+thread_local! {
+    static CONTAINED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `decode`, which must own what it changes and stay on this thread. Other panics are reported as before.
+pub fn contain<T>(what: &str, decode: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !CONTAINED.get() {
+                report(info);
+            }
+        }));
+    });
+    let outer = CONTAINED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
+    CONTAINED.set(outer);
+    outcome.unwrap_or_else(|_| Err(Fault::invalid(format!("{what} is corrupt"))))
+}

@@ -1,0 +1,153 @@
+//! LAZ: chunks of records, each compressed on its own, and so each a task.
+//!
+//! The `laz` crate allocates whatever a file asks for, so every size is held against the file before it gets there,
+//! and a chunk's output grows only as its points really arrive.
+
+use std::io::Cursor;
+
+use laz::laszip::ChunkTable;
+use laz::record::{
+    LayeredPointRecordCompressor, LayeredPointRecordDecompressor, RecordCompressor, RecordDecompressor,
+    SequentialPointRecordCompressor, SequentialPointRecordDecompressor,
+};
+use laz::{LazItemType, LazVlr};
+
+use super::{bytes_at, envelope, fault};
+use crate::data::{LasEnvelope, Progress, parallel};
+use crate::io::contain::contain;
+use crate::io::{Fault, Source};
+
+/// Each byte of a record gets statistical models of up to 10 kB.
+const LONGEST_RECORD: usize = 1 << 12;
+const BATCH_BYTES: usize = 1 << 18;
+/// The first LASzip wrote one stream, with no chunks and no table.
+const UNCHUNKED: [u8; 2] = [1, 0];
+
+/// The records, in runs.
+pub fn decompress(
+    source: &Source,
+    envelope: &LasEnvelope,
+    start: usize,
+    count: usize,
+    length: usize,
+) -> Result<Vec<Vec<u8>>, Fault> {
+    let settings = envelope::find(envelope, envelope::LASZIP);
+    let settings = settings.ok_or_else(|| fault("the points are compressed, but the LASzip record is missing"))?;
+    let vlr = LazVlr::from_buffer(settings).map_err(|error| fault(format!("the LASzip record is corrupt: {error}")))?;
+    if vlr.items().iter().map(|item| usize::from(item.size())).sum::<usize>() != length || vlr.items().len() > 5 {
+        return Err(fault(format!("the LASzip record does not describe points of {length} bytes")));
+    }
+    check_length(length)?;
+    let chunks = if settings.starts_with(&UNCHUNKED) {
+        vec![(&source.bytes()[start..], count)]
+    } else {
+        contain("the table of chunks", || chunks(source.bytes(), &vlr, start, count, length))?
+    };
+    source.progress.begin("Decompressing", count as u64);
+    parallel::try_map(chunks.into_iter().enumerate(), |(index, (bytes, count))| {
+        let what = format!("compressed chunk {index}");
+        let records = contain(&what, || decompress_chunk(bytes, count, length, &vlr, source.progress))?;
+        records.ok_or_else(|| fault(format!("{what} is cut short or corrupt")))
+    })
+}
+
+pub fn check_length(length: usize) -> Result<(), Fault> {
+    if length > LONGEST_RECORD {
+        return Err(fault(format!("compressed points of {length} bytes are over the limit of {LONGEST_RECORD}")));
+    }
+    Ok(())
+}
+
+/// Each chunk's bytes, and the number of points in them.
+fn chunks<'a>(
+    bytes: &'a [u8],
+    vlr: &LazVlr,
+    start: usize,
+    count: usize,
+    length: usize,
+) -> Result<Vec<(&'a [u8], usize)>, Fault> {
+    let address =
+        |at| usize::try_from(i64::from_le_bytes(bytes_at(bytes, at)?)).ok().filter(|&table| table >= start + 8);
+    // A writer that could not seek puts the address at the very end.
+    let table = address(start).or_else(|| address(bytes.len() - 8)).filter(|&table| table <= bytes.len() - 8);
+    let table = table.ok_or_else(|| fault("the file is cut short: its table of chunks is missing"))?;
+    let corrupt = || fault("the table of chunks is cut short or corrupt");
+    let mut body = &bytes[start + 8..table];
+    // A chunk starts with one plain record, though the last may be empty.
+    if bytes_at(bytes, table + 4).is_none_or(|listed| u32::from_le_bytes(listed) as usize > body.len() / length + 1) {
+        return Err(corrupt());
+    }
+    let varies = vlr.uses_variable_size_chunks();
+    let (mut chunks, mut left) = (Vec::new(), count);
+    for entry in &ChunkTable::read(&mut Cursor::new(&bytes[table..]), varies).map_err(|_| corrupt())? {
+        let points = left.min(if varies { entry.point_count as usize } else { vlr.chunk_size() as usize });
+        let chunk = body.split_off(..entry.byte_count as usize).ok_or_else(corrupt)?;
+        chunks.extend((points > 0).then_some((chunk, points)));
+        left -= points;
+    }
+    if left > 0 {
+        return Err(fault(format!("its chunks hold {} of its {count} points", count - left)));
+    }
+    Ok(chunks)
+}
+
+fn is_layered(vlr: &LazVlr) -> bool {
+    vlr.items().first().is_some_and(|item| item.version() >= 3)
+}
+
+/// Whether each coded stream lies within the chunk and starts as a stream can.
+fn streams_are_sound(chunk: &[u8], length: usize, vlr: &LazVlr) -> Option<()> {
+    // No encoder writes this start, and it sends the decoder of times into endless recursion.
+    let check = |stream: &[u8]| (!stream.starts_with(&[0xff; 4])).then_some(());
+    if !is_layered(vlr) {
+        return check(chunk.get(length..)?);
+    }
+    let layers = vlr.items().iter().map(|item| match item.item_type() {
+        LazItemType::Point14 => 9,
+        LazItemType::RGBNIR14 => 2,
+        LazItemType::Byte14(count) => count.into(),
+        _ => 1,
+    });
+    let (sizes, mut rest) = chunk.get(length + 4..)?.split_at_checked(layers.sum::<usize>() * 4)?;
+    sizes.as_chunks().0.iter().try_for_each(|&size| check(rest.split_off(..u32::from_le_bytes(size) as usize)?))
+}
+
+fn decompress_chunk(
+    chunk: &[u8],
+    count: usize,
+    length: usize,
+    vlr: &LazVlr,
+    progress: &Progress,
+) -> Result<Option<Vec<u8>>, Fault> {
+    let mut decoder: Box<dyn RecordDecompressor<_>> = if is_layered(vlr) {
+        Box::new(LayeredPointRecordDecompressor::new(Cursor::new(chunk)))
+    } else {
+        Box::new(SequentialPointRecordDecompressor::new(Cursor::new(chunk)))
+    };
+    decoder.set_fields_from(vlr.items()).map_err(fault)?;
+    if decoder.record_size() != length || streams_are_sound(chunk, length, vlr).is_none() {
+        return Ok(None);
+    }
+    let mut records = Vec::new();
+    for batch in parallel::blocks(count, BATCH_BYTES / length) {
+        records.resize(batch.end * length, 0);
+        if decoder.decompress_many(&mut records[batch.start * length..]).is_err() {
+            return Ok(None);
+        }
+        progress.advance(batch.len() as u64)?;
+    }
+    records.shrink_to_fit();
+    Ok(Some(records))
+}
+
+pub fn compress_chunk(records: &[u8], vlr: &LazVlr) -> Result<Vec<u8>, Fault> {
+    let mut encoder: Box<dyn RecordCompressor<_>> = if is_layered(vlr) {
+        Box::new(LayeredPointRecordCompressor::new(Vec::new()))
+    } else {
+        Box::new(SequentialPointRecordCompressor::new(Vec::new()))
+    };
+    encoder.set_fields_from(vlr.items()).map_err(fault)?;
+    encoder.compress_many(records)?;
+    encoder.done()?;
+    Ok(encoder.box_into_inner())
+}

@@ -1,0 +1,168 @@
+//! Decides where each attribute goes: into the field of its name if that holds its values, or else into extra bytes.
+
+use std::sync::Arc;
+
+use las::raw::Header;
+
+use super::fields::{Field, Layout};
+use super::records::zeros;
+use super::{envelope, fault, padded};
+use crate::data::{Attribute, Dataset, LasEnvelope, Progress, Values, parallel};
+use crate::io::Fault;
+use crate::io::binary::Packed;
+use crate::io::error::quoted;
+use crate::with_numbers;
+
+const CHANNELS: [&str; 3] = ["red", "green", "blue"];
+
+pub struct Plan {
+    pub header: Header,
+    pub envelope: LasEnvelope,
+    pub layout: Layout,
+    /// The numbers to store in each of the layout's fields. A field without any holds zeros.
+    pub columns: Vec<Option<Arc<Values>>>,
+}
+
+impl Plan {
+    pub fn new(cloud: &Dataset, progress: &Progress) -> Result<Self, Fault> {
+        let mut waiting = cloud.attributes.clone();
+        let (header, envelope) = match &cloud.provenance.las {
+            Some(envelope) => (Header::read_from(&envelope.header[..]).map_err(fault)?, LasEnvelope::clone(envelope)),
+            None => {
+                add_expected_fields(cloud, &mut waiting, progress);
+                (new_header(cloud)?, LasEnvelope::default())
+            }
+        };
+        let mut layout = Layout::of(&header, &envelope)?;
+        let mut placed: Vec<(String, Arc<Values>)> = Vec::new();
+        for is_match in [|a: &str, b: &str| a == b, is_same_word] {
+            waiting.retain(|Attribute { name, values }| {
+                let is_free = |field: &&Field| placed.iter().all(|(taken, _)| *taken != field.name);
+                let field = layout.fields.iter().filter(|field| is_match(&field.name, name)).find(is_free);
+                let entry = field.and_then(|field| Some((field.name.clone(), stored(field, values)?)));
+                entry.map(|entry| placed.push(entry)).is_none()
+            });
+        }
+        let mut left_out = Vec::new();
+        for Attribute { name, values } in waiting.into_iter().flat_map(|attribute| spread(attribute, progress)) {
+            let Some(given) = Packed::view(&values).and_then(|numbers| layout.add(&name, numbers.scalar)) else {
+                left_out.push(quoted(&name));
+                continue;
+            };
+            if given != name {
+                let (name, given) = (quoted(&name), quoted(&given));
+                progress
+                    .note(format!("Wrote {name} as {given}: LAS has another use for that name, or it is too long."));
+            }
+            placed.push((given, values));
+        }
+        if !left_out.is_empty() {
+            let names = left_out.join(", ");
+            progress
+                .note(format!("Left out {names}: LAS holds no text, no uneven lists and at most 341 extra fields."));
+        }
+        let column =
+            |field: &Field| placed.iter().find(|(name, _)| *name == field.name).map(|(_, values)| values.clone());
+        Ok(Self { columns: layout.fields.iter().map(column).collect(), header, envelope, layout })
+    }
+}
+
+/// `GpsTime` is `gps_time`.
+fn is_same_word(a: &str, b: &str) -> bool {
+    a.replace('_', "").eq_ignore_ascii_case(&b.replace('_', ""))
+}
+
+/// LAS 1.4, in the smallest current point format that has room for the colours.
+fn new_header(cloud: &Dataset) -> Result<Header, Fault> {
+    const COORDINATE_SYSTEM_IS_WKT: u16 = 16;
+    let version = las::Version::new(1, 4);
+    let mut header = Header {
+        version,
+        header_size: version.header_size(),
+        global_encoding: COORDINATE_SYSTEM_IS_WKT,
+        system_identifier: padded("OTHER"),
+        generating_software: padded(concat!("Nearwalk ", env!("CARGO_PKG_VERSION"))),
+        point_data_record_format: if cloud.has_colours() { 7 + u8::from(cloud.attribute("nir").is_some()) } else { 6 },
+        x_scale_factor: 0.001,
+        y_scale_factor: 0.001,
+        z_scale_factor: 0.001,
+        ..Header::default()
+    };
+    header.point_data_record_length = Layout::standard(envelope::point_format(&header))?.length as u16;
+    Ok(header)
+}
+
+/// Other programs expect colours of 16 bits, and returns that count from 1.
+fn add_expected_fields(cloud: &Dataset, attributes: &mut Vec<Attribute>, progress: &Progress) {
+    for name in ["return_number", "number_of_returns"] {
+        if !attributes.iter().any(|attribute| is_same_word(&attribute.name, name)) {
+            attributes.push(Attribute::new(name, vec![1_u8; cloud.len()]));
+        }
+    }
+    let all_are =
+        |kind| CHANNELS.iter().all(|name| cloud.attribute(name).is_some_and(|found| found.values.type_name() == kind));
+    let Some(colours) = cloud.colours().filter(|_| !all_are("uint16")) else { return };
+    if all_are("uint8") {
+        attributes.retain(|attribute| {
+            !CHANNELS.iter().any(|name| cloud.attribute(name).is_some_and(|found| found.name == attribute.name))
+        });
+        progress.note("Multiplied the colours by 257, as LAS holds them in 16 bits.");
+    }
+    for (channel, name) in CHANNELS.into_iter().enumerate() {
+        let wide = parallel::collect(cloud.len(), |row| u16::from(colours.get(row)[channel]) * 257);
+        attributes.insert(channel, Attribute::new(name, wide));
+    }
+}
+
+/// The numbers in each row and all of them together, if every row has as many.
+fn evenly(values: &Values) -> Option<(usize, &Values)> {
+    let Values::List(lists) = values else { return values.is_numeric().then_some((1, values)) };
+    let width = lists.offsets.get(1).copied().unwrap_or(0);
+    let is_even = lists.offsets.iter().enumerate().all(|(row, &offset)| offset == row * width);
+    (is_even && lists.items.is_numeric()).then_some((width, &lists.items))
+}
+
+/// What `field` must store to give `values` back, if it can.
+#[allow(clippy::unnecessary_cast, reason = "one expression serves every type")]
+fn stored(field: &Field, values: &Arc<Values>) -> Option<Arc<Values>> {
+    let (_, items) = evenly(values).filter(|&(width, _)| width == field.count || values.is_empty())?;
+    let largest = field.bits.map_or(f64::INFINITY, |(_, mask)| mask.into());
+    if field.scaling.is_none() && Packed::view(items)?.scalar == field.scalar {
+        let fits =
+            field.bits.is_none() || parallel::position(items.len(), |item| items.number(item) > largest).is_none();
+        return fits.then(|| if values.is_numeric() { values.clone() } else { Arc::new(items.clone()) });
+    }
+    let scaling = |item| field.scaling.map_or((1.0, 0.0), |scaling| scaling[item % field.count]);
+    let mut stored = zeros(field.scalar, 0);
+    let is_integer = stored.is_integer();
+    let unscaled: &(dyn Fn(usize) -> f64 + Sync) = &|item| {
+        let (scale, offset) = scaling(item);
+        let number = (items.number(item) - offset) / scale;
+        if is_integer { number.round() } else { number }
+    };
+    with_numbers!(&mut stored, numbers => *numbers = (0..items.len()).map(|item| unscaled(item) as _).collect(), _ => {});
+    let differs = |item| {
+        let ((scale, offset), number, wanted) = (scaling(item), stored.number(item), items.number(item));
+        // Past 2⁵³, floats cannot tell whether two integers are equal.
+        let is_vague = items.is_integer() && wanted.abs() >= 2_f64.powi(53);
+        is_vague || number > largest || (number * scale + offset != wanted && !(number.is_nan() && wanted.is_nan()))
+    };
+    parallel::position(items.len(), differs).is_none().then(|| Arc::new(stored))
+}
+
+/// Makes a column of each place in an even list, since LAS has deprecated its arrays.
+fn spread(attribute: Attribute, progress: &Progress) -> Vec<Attribute> {
+    let name = &attribute.name;
+    let Some((width @ 1.., items)) = evenly(&attribute.values).filter(|_| !attribute.values.is_numeric()) else {
+        return vec![attribute];
+    };
+    progress.note(format!("Wrote the list {} as {width} numbered fields.", quoted(name)));
+    let column = |place| {
+        let values = with_numbers!(items,
+            numbers => numbers.iter().skip(place).step_by(width).copied().collect::<Vec<_>>().into(),
+            other => other.clone(),
+        );
+        Attribute::new(format!("{name}_{place}"), values)
+    };
+    (0..width).map(column).collect()
+}
