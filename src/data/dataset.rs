@@ -31,7 +31,7 @@ impl Provenance {
     }
 
     pub fn parts_beside_comments(&self) -> impl Iterator<Item = String> {
-        std::iter::empty()
+        self.las.iter().map(|_| "the LAS header and records, with any coordinate system".to_owned())
     }
 }
 

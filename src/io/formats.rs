@@ -2,7 +2,7 @@
 
 use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek};
 use super::mesh::{obj, off, stl};
-use super::{Fault, Source, e57, kitti, las, pcd, npy, npz, ply, table};
+use super::{Fault, Source, e57, kitti, las, npy, npz, pcd, ply, table};
 use crate::data::Dataset;
 
 pub struct Format {

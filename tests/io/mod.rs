@@ -3,17 +3,17 @@
 mod e57;
 mod edge_lists;
 mod graph_writers;
-mod las;
-mod pcd;
 mod graphs;
+mod las;
 mod meshes;
 pub mod mutation;
 mod npy;
+mod pcd;
 mod ply;
 mod tables;
 mod writers;
 
-use nearwalk::data::{Dataset, Kind, Progress};
+use nearwalk::data::{Dataset, Kind, Progress, Values};
 use nearwalk::io::{self, ReadOptions};
 
 /// Reads `content` as a file called `name`. Gives the dataset and its notes, or the message.
@@ -32,6 +32,10 @@ fn read(name: &str, content: impl AsRef<[u8]>) -> Dataset {
 
 fn read_as(kind: Kind, name: &str, content: impl AsRef<[u8]>) -> Dataset {
     open(name, content, ReadOptions { kind: Some(kind), ..ReadOptions::default() }).unwrap().0
+}
+
+fn column(dataset: &Dataset, name: &str) -> Values {
+    Values::clone(&dataset.attribute(name).unwrap().values)
 }
 
 #[track_caller]
