@@ -257,3 +257,33 @@ fn both_devices_agree_or_the_reason_is_given() {
         Err(reason) => assert!(faults(&workspace)[0].contains(reason)),
     }
 }
+
+#[test]
+fn exports_write_what_is_shown_and_spare_their_source() {
+    use nearwalk::io::Subject;
+    let files = Files::new();
+    let source = files.grid("grid.ply", [500_000.0, 5_000_000.0]);
+    let (before, beside) = (std::fs::read(&source).unwrap(), |name| source.with_file_name(name));
+    let mut workspace = Workspace::new(ReadOptions::default(), Device::Cpu, || {});
+    perform(&mut workspace, [Action::Open(source.clone())]);
+    let id = workspace.active_layer().unwrap().id();
+    perform(&mut workspace, [Action::Select(id, CENTRE), Action::SetK(2), Action::StartWalks]);
+    let exports = [
+        (Subject::Dataset, "copy.ply"),
+        (Subject::Neighbours, "near.txt"),
+        (Subject::Walks, "walks.txt"),
+        (Subject::Dataset, "grid.ply"),
+    ];
+    perform(&mut workspace, exports.map(|(subject, name)| Action::Export(subject, beside(name))));
+
+    assert_eq!(std::fs::read(&source).unwrap(), before);
+    let layer = workspace.active_layer().unwrap();
+    let copy = nearwalk::io::read(&beside("copy.ply"), &ReadOptions::default(), &Default::default()).unwrap();
+    assert_eq!(
+        (&copy.positions, &copy.attributes, &copy.graph),
+        (&layer.dataset.positions, &layer.dataset.attributes, &layer.graph)
+    );
+    assert!(std::fs::read_to_string(beside("near.txt")).unwrap().starts_with("0 1 1.0\n0 21 1.0\n1 0 1.0\n"));
+    let shown = workspace.scene.playback.as_ref().unwrap().walks.nodes.iter().map(u32::to_string);
+    assert!(std::fs::read_to_string(beside("walks.txt")).unwrap().split_whitespace().eq(shown));
+}

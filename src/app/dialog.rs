@@ -1,30 +1,74 @@
-//! The system's file dialog, awaited on its own thread so that the window keeps drawing.
+//! The system's file dialogs, awaited on their own thread so that the window keeps drawing.
 
+use std::path::Path;
 use std::sync::mpsc::Sender;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use eframe::egui::Context;
+use rfd::AsyncFileDialog;
 
-use crate::io;
-use crate::scene::{Action, Notice};
+use crate::io::{self, Subject};
+use crate::scene::{Action, Layer, Notice};
 
 /// A missing dialog answers as a cancelled one does, but sooner than a person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 
-/// Sends an action for each file chosen.
-pub fn choose_files(context: Context, actions: Sender<Action>) -> JoinHandle<()> {
-    let extensions: Vec<_> =
-        io::readable_extensions().flat_map(|name| [name.to_owned(), name.to_uppercase()]).collect();
-    let dialog = rfd::AsyncFileDialog::new().add_filter("Point clouds and graphs", &extensions);
-    let (choice, opened) = (dialog.add_filter("All files", &["*"]).pick_files(), Instant::now());
+#[derive(Clone, Copy, Debug)]
+pub enum Dialog {
+    Open,
+    Export(Subject),
+}
+
+impl Dialog {
+    /// Sends an action for each file chosen.
+    pub fn show(self, layer: Option<&Layer>, context: Context, actions: Sender<Action>) -> JoinHandle<()> {
+        match self {
+            Self::Open => {
+                let extensions: Vec<_> =
+                    io::readable_extensions().flat_map(|name| [name.to_owned(), name.to_uppercase()]).collect();
+                let dialog = AsyncFileDialog::new().add_filter("Point clouds and graphs", &extensions);
+                let choice = dialog.add_filter("All files", &["*"]).pick_files();
+                let open = |file: rfd::FileHandle| Action::Open(file.path().to_owned());
+                await_choice(async move { choice.await.into_iter().flatten().map(open).collect() }, context, actions)
+            }
+            Self::Export(subject) => {
+                let dialog = AsyncFileDialog::new().add_filter("Formats that can hold it", &subject.extensions());
+                let choice = dialog.set_file_name(suggested_name(layer, subject)).save_file();
+                let export = move |file: rfd::FileHandle| Action::Export(subject, file.path().to_owned());
+                await_choice(async move { choice.await.into_iter().map(export).collect() }, context, actions)
+            }
+        }
+    }
+}
+
+/// In the layer's own format where that can be written, since it loses least.
+fn suggested_name(layer: Option<&Layer>, subject: Subject) -> String {
+    let source = Path::new(layer.map_or("", |layer| &layer.name));
+    let own = source.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let ending = match subject {
+        Subject::Dataset if layer.is_some_and(Layer::is_graph) => "export.graphml".to_owned(),
+        Subject::Dataset if subject.extensions().contains(&own.as_str()) => format!("export.{own}"),
+        Subject::Dataset => "export.ply".to_owned(),
+        Subject::Neighbours => "neighbours.npz".to_owned(),
+        Subject::Walks => "walks.txt".to_owned(),
+    };
+    format!("{}-{ending}", source.file_stem().unwrap_or_default().display())
+}
+
+fn await_choice(
+    choice: impl Future<Output = Vec<Action>> + Send + 'static,
+    context: Context,
+    actions: Sender<Action>,
+) -> JoinHandle<()> {
+    let opened = Instant::now();
     thread::spawn(move || {
-        let files = pollster::block_on(choice).unwrap_or_default();
-        let missing = (files.is_empty() && opened.elapsed() < QUICKEST_CANCEL).then(|| {
-            let cause = "This desktop offers none. Install xdg-desktop-portal or zenity, or drop files on the window.";
+        let chosen = pollster::block_on(choice);
+        let missing = (chosen.is_empty() && opened.elapsed() < QUICKEST_CANCEL).then(|| {
+            let cause = "This desktop offers none. Install xdg-desktop-portal or zenity. Dropping files on the window opens them too.";
             Action::Post(Notice::fault("Opening the file dialog", cause))
         });
-        for action in files.iter().map(|file| Action::Open(file.path().to_owned())).chain(missing) {
+        for action in chosen.into_iter().chain(missing) {
             // Sending fails only once the window has closed.
             _ = actions.send(action);
         }

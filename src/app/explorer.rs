@@ -10,7 +10,7 @@ use eframe::egui::{CentralPanel, Context, Rect, Ui};
 
 use super::panels::{self, Controls, Shared};
 use super::viewport::Viewport;
-use super::{Error, dialog, keys, theme};
+use super::{Error, keys, theme};
 use crate::compute::Device;
 use crate::io::ReadOptions;
 use crate::samples::Sample;
@@ -75,8 +75,10 @@ impl Explorer {
             // The panels of this frame still show the state before.
             context.request_repaint();
         }
-        if std::mem::take(&mut self.controls.wants_files) && self.dialog.as_ref().is_none_or(JoinHandle::is_finished) {
-            self.dialog = Some(dialog::choose_files(context.clone(), self.inbox.0.clone()));
+        if let Some(dialog) = self.controls.wants_dialog.take()
+            && self.dialog.as_ref().is_none_or(JoinHandle::is_finished)
+        {
+            self.dialog = Some(dialog.show(self.workspace.active_layer(), context.clone(), self.inbox.0.clone()));
         }
     }
 

@@ -2,7 +2,9 @@
 
 use eframe::egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui, ViewportCommand};
 
+use super::dialog::Dialog;
 use super::panels::{Shared, Tab};
+use crate::io::Subject;
 use crate::scene::{Action, Transport, ViewChange};
 
 #[derive(Clone, Copy)]
@@ -13,7 +15,11 @@ pub struct Command {
 }
 
 pub const OPEN: Command =
-    command("Open…", Modifiers::COMMAND, Key::O, |_, shared| shared.controls.wants_files = true);
+    command("Open…", Modifiers::COMMAND, Key::O, |_, shared| shared.controls.wants_dialog = Some(Dialog::Open));
+pub const EXPORT: Command = command("Export the layer…", Modifiers::COMMAND, Key::E, |_, shared| {
+    shared.controls.wants_dialog =
+        shared.workspace.can_export(Subject::Dataset).then_some(Dialog::Export(Subject::Dataset));
+});
 pub const QUIT: Command =
     command("Quit", Modifiers::COMMAND, Key::Q, |context, _| context.send_viewport_cmd(ViewportCommand::Close));
 pub const FIND: Command = command("Find", Modifiers::COMMAND, Key::F, |_, shared| {
@@ -36,7 +42,7 @@ const BACK: Command = plain("Step back", Key::ArrowLeft, |_, shared| shared.emit
 const FORWARD: Command =
     plain("Step forward", Key::ArrowRight, |_, shared| shared.emit(Action::Transport(Transport::Forward)));
 
-pub const ALL: [Command; 11] = [OPEN, FIND, FIT, FLY, TOP, CLEAR, PLAY, BACK, FORWARD, HELP, QUIT];
+pub const ALL: [Command; 12] = [OPEN, EXPORT, FIND, FIT, FLY, TOP, CLEAR, PLAY, BACK, FORWARD, HELP, QUIT];
 
 const fn command(name: &'static str, modifiers: Modifiers, key: Key, run: fn(&Context, &mut Shared)) -> Command {
     Command { name, shortcut: KeyboardShortcut::new(modifiers, key), run }

@@ -1,5 +1,7 @@
 //! The device, and the few ways in which the renderer uses it.
 
+use std::sync::OnceLock;
+
 use bytemuck::Pod;
 use wgpu::util::DeviceExt;
 
@@ -34,6 +36,20 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
     }
 }
 
+/// One for the whole process: drivers do not expect to be started and stopped from several threads at once.
+fn adapter() -> Result<&'static wgpu::Adapter, Error> {
+    static ADAPTER: OnceLock<Result<wgpu::Adapter, Error>> = OnceLock::new();
+    let find = || {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        pollster::block_on(instance.request_adapter(&options)).map_err(|error| Error::NoAdapter(error.to_string()))
+    };
+    ADAPTER.get_or_init(find).as_ref().map_err(Error::clone)
+}
+
 /// Clones share the device, and may go to other threads.
 #[derive(Clone)]
 pub(super) struct Gpu {
@@ -43,14 +59,8 @@ pub(super) struct Gpu {
 
 impl Gpu {
     pub fn open(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor)) -> Result<(Self, wgpu::AdapterInfo), Error> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|error| Error::NoAdapter(error.to_string()))?;
-        let mut descriptor = device_descriptor(&adapter);
+        let adapter = adapter()?;
+        let mut descriptor = device_descriptor(adapter);
         adjust(&mut descriptor);
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
         Ok((Self { device, queue }, adapter.get_info()))

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Appearance, Devices, LayerId, Notice, PreviewStep, Task, Transport, ViewChange, WalkSettings, Workspace};
+use crate::io::Subject;
 use crate::samples::Sample;
 
 #[derive(Clone, Debug)]
@@ -12,6 +13,8 @@ pub enum Action {
     /// Shows the preview of the table that a layer was read from, to read it another way.
     Reopen(LayerId),
     Preview(PreviewStep),
+    /// Writes the active layer, its neighbours or its walks.
+    Export(Subject, PathBuf),
     /// Makes a layer the one that the panels show and act on.
     Activate(LayerId),
     SetVisible(LayerId, bool),
@@ -51,10 +54,14 @@ impl Workspace {
     /// Carries out an action, or starts the job that will. It never waits.
     pub fn apply(&mut self, action: Action) {
         match action {
-            Action::Open(path) => self.open(path),
+            Action::Open(path) => {
+                self.sources.push(path.clone());
+                self.open(path);
+            }
             Action::OpenSample(sample) => self.open_sample(sample),
             Action::Reopen(layer) => self.reopen(layer),
             Action::Preview(step) => self.step_preview(step),
+            Action::Export(subject, path) => self.export(subject, path),
             Action::Activate(layer) => self.activate(layer),
             Action::SetVisible(layer, visible) => self.set_visible(layer, visible),
             Action::Remove(layer) => self.remove(layer),

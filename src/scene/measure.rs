@@ -44,6 +44,11 @@ impl Measurement {
 }
 
 impl Devices {
+    /// The device for work that is done once.
+    pub(super) fn leading(self) -> Device {
+        if let Self::One(device) = self { device } else { Device::Auto }
+    }
+
     /// The device whose result is used.
     pub(super) fn first(self) -> Device {
         match self {

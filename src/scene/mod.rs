@@ -6,6 +6,7 @@
 mod action;
 mod appearance;
 mod camera;
+mod export;
 mod extent;
 mod find;
 mod jobs;

@@ -69,11 +69,18 @@ impl Workspace {
         }
     }
 
+    /// The walks that the settings ask of the selection.
+    pub(super) fn walk_plan(&self) -> Option<Plan> {
+        let (WalkSettings { p, q, length, count, seed }, start) =
+            (self.settings.walks, self.scene.selection.as_ref()?.row);
+        Some(Plan { p, q, length, seed, starts: vec![start], walks_per_start: count, with_edges: false })
+    }
+
     fn request_walks(&mut self) {
         let Some((&Selection { layer: id, row, .. }, layer)) = self.selected() else { return };
         let Some(walker) = self.details(layer).edges().map(|edges| Arc::clone(&edges.walker)) else { return };
-        let (WalkSettings { p, q, length, count, seed }, devices) = (self.settings.walks, self.settings.devices);
-        let plan = Plan { p, q, length, seed, starts: vec![row], walks_per_start: count, with_edges: false };
+        let Some(plan) = self.walk_plan() else { return };
+        let (count, length, devices) = (plan.count(), plan.length, self.settings.devices);
         let dataset = layer.dataset.clone();
         let walk = move |progress: &Progress| {
             let title = format!("Walks, {count} × {length} steps");

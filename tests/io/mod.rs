@@ -2,12 +2,14 @@
 
 mod e57;
 mod edge_lists;
+mod exports;
 mod graph_writers;
 mod graphs;
 mod las;
 mod meshes;
 pub mod mutation;
 mod npy;
+mod npz;
 mod pcd;
 mod ply;
 mod tables;

@@ -2,13 +2,13 @@ use nearwalk::data::{Kind, Matrix, Values};
 
 use super::{assert_refused, edges, read, read_as};
 
-fn npy(dtype: &str, fortran: bool, shape: &str, body: &[u8]) -> Vec<u8> {
+pub fn npy(dtype: &str, fortran: bool, shape: &str, body: &[u8]) -> Vec<u8> {
     let order = if fortran { "True" } else { "False" };
     let header = format!("{{'descr': {dtype}, 'fortran_order': {order}, 'shape': {shape}, }}\n");
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), body].concat()
 }
 
-fn doubles(shape: &str, values: &[f64]) -> Vec<u8> {
+pub fn doubles(shape: &str, values: &[f64]) -> Vec<u8> {
     npy("'<f8'", false, shape, &values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>())
 }
 

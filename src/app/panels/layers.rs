@@ -3,12 +3,17 @@
 use eframe::egui::{Align, Frame, Label, Layout, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo};
 
 use super::{Shared, noun};
+use crate::app::dialog::Dialog;
 use crate::app::icons::Icon;
 use crate::app::{format, theme, widgets};
 use crate::scene::{Action, Layer, ViewChange};
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
-    widgets::heading(ui, "Layers", |ui| shared.controls.wants_files |= Icon::Add.button(ui, "Open files").clicked());
+    widgets::heading(ui, "Layers", |ui| {
+        if Icon::Add.button(ui, "Open files").clicked() {
+            shared.controls.wants_dialog = Some(Dialog::Open);
+        }
+    });
     let workspace = shared.workspace;
     for layer in &workspace.scene.layers {
         let entry = UiBuilder::new().id_salt(layer.id()).sense(Sense::click());

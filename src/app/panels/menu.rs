@@ -3,7 +3,9 @@
 use eframe::egui::{Button, MenuBar, Ui};
 
 use super::Shared;
+use crate::app::dialog::Dialog;
 use crate::app::keys;
+use crate::io::Subject;
 use crate::samples::Sample;
 use crate::scene::{Action, Up, ViewChange};
 
@@ -41,6 +43,15 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
     let reopen = ui.add_enabled(table.is_some(), Button::new("Reopen the table…"));
     if reopen.on_hover_text("Read the active layer's file with other columns or settings").clicked() {
         shared.actions.extend(table.map(|layer| Action::Reopen(layer.id())));
+    }
+    ui.separator();
+    ui.add_enabled_ui(shared.workspace.can_export(Subject::Dataset), |ui| keys::EXPORT.menu_item(ui, shared));
+    let neighbours = format!("Export every point's {} nearest…", shared.workspace.settings.k);
+    for (subject, label) in [(Subject::Neighbours, neighbours.as_str()), (Subject::Walks, "Export the walks…")] {
+        let formats = format!("As .{}", subject.extensions().join(", ."));
+        if ui.add_enabled(shared.workspace.can_export(subject), Button::new(label)).on_hover_text(formats).clicked() {
+            shared.controls.wants_dialog = Some(Dialog::Export(subject));
+        }
     }
     ui.separator();
     keys::QUIT.menu_item(ui, shared);

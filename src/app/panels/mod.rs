@@ -16,6 +16,7 @@ mod walks;
 
 use eframe::egui::{Context, Margin, Panel, Rect, ScrollArea, Ui};
 
+use super::dialog::Dialog;
 use super::theme;
 use super::viewport::{Overlays, Statistics};
 use super::widgets::{self, Choice};
@@ -35,8 +36,8 @@ pub struct Controls {
     pub tab: Tab,
     pub overlays: Overlays,
     pub help_open: bool,
-    /// The file dialog should open.
-    pub wants_files: bool,
+    /// The file dialog that should open.
+    pub wants_dialog: Option<Dialog>,
     /// The find field should take the keyboard.
     pub wants_find: bool,
     find_text: String,

@@ -1,0 +1,79 @@
+//! Writes the active layer, or what was computed on it, to a file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::jobs::Fault;
+use super::{Layer, Notice, Task, Workspace};
+use crate::compute::Run;
+use crate::compute::search::Queries;
+use crate::compute::walk::Plan;
+use crate::data::Progress;
+use crate::io::{self, Output, Searched, Subject, WalkWriter};
+
+type Writer = Box<dyn FnOnce(&Output, &Progress) -> Result<(), Fault> + Send>;
+
+impl Workspace {
+    /// Whether the active layer has this to export.
+    pub fn can_export(&self, subject: Subject) -> bool {
+        self.active_layer().is_some_and(|layer| match subject {
+            Subject::Dataset => true,
+            Subject::Neighbours => self.details(layer).index.is_some() && !layer.is_graph(),
+            Subject::Walks => self.scene.playback.as_ref().is_some_and(|playback| playback.layer == layer.id()),
+        })
+    }
+
+    pub(super) fn export(&mut self, subject: Subject, path: PathBuf) {
+        let Some(write) = self.active_layer().and_then(|layer| self.writer(subject, layer)) else { return };
+        let sources = self.sources.clone();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let (task, title) = (Task::Export(path.clone()), format!("Exporting {name}"));
+        let work = move |progress: &Progress| {
+            write(&Output::new(&path, subject, sources.iter().map(PathBuf::as_path))?, progress)?;
+            Ok((path, progress.take_notes()))
+        };
+        self.request(task, title, work, move |this, (path, notes): (PathBuf, Vec<String>)| {
+            let folder = path.parent().unwrap_or(Path::new("")).display().to_string();
+            let text = std::iter::once(format!("It is in {folder}.")).chain(notes).collect::<Vec<_>>().join("\n");
+            this.notices.post(Notice::note(format!("Exported {name}"), text));
+        });
+    }
+
+    fn writer(&self, subject: Subject, layer: &Layer) -> Option<Writer> {
+        let mut dataset = layer.dataset.clone();
+        Some(match subject {
+            Subject::Dataset => {
+                let built = layer.graph.clone().filter(|_| self.details(layer).graph_k.is_some());
+                dataset.positions = dataset.positions.or_else(|| layer.positions().cloned());
+                Box::new(move |output, progress| {
+                    built.into_iter().for_each(|graph| dataset.replace_graph(graph));
+                    Ok(io::write_dataset(output, &dataset, progress)?)
+                })
+            }
+            Subject::Neighbours => {
+                let (index, k, device) =
+                    (self.details(layer).index.clone()?, self.settings.k, self.settings.devices.leading());
+                Box::new(move |output, progress| {
+                    let found = &index.knn(Queries::All, k, &Run { device, progress: progress.clone() })?.value;
+                    let searched = Searched { points: &dataset, queries: None, found, is_flat: false };
+                    Ok(io::write_neighbours(output, searched, progress)?)
+                })
+            }
+            Subject::Walks => {
+                let (walker, plan) = (Arc::clone(&self.details(layer).edges()?.walker), self.walk_plan()?);
+                let device = self.settings.devices.leading();
+                // Made again, with the edges that playback has no use for. The seed makes them the same walks.
+                Box::new(move |output, progress| {
+                    let names = dataset.names.as_deref().map(Vec::as_slice);
+                    let mut writer =
+                        WalkWriter::create(output, walker.graph(), names, plan.count(), plan.length, progress)?;
+                    let plan = Plan { with_edges: writer.needs_edges(), ..plan };
+                    writer.write(
+                        &walker.walks(&plan, 0..plan.count(), &Run { device, progress: progress.clone() })?.value,
+                    )?;
+                    Ok(writer.finish()?)
+                })
+            }
+        })
+    }
+}
