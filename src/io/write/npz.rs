@@ -1,6 +1,6 @@
 //! NumPy's `.npz`: a zip archive of arrays, stored uncompressed, so that writing is a copy and a checksum.
 
-use std::io::{Seek, Write};
+use std::io::{Seek, SeekFrom, Write};
 
 use bytemuck::Pod;
 use zip::write::SimpleFileOptions;
@@ -20,13 +20,13 @@ fn item_size<T>(_: &[T]) -> usize {
 }
 
 pub struct Npz<W: Write + Seek> {
-    archive: ZipWriter<W>,
+    archive: ZipWriter<Fused<W>>,
     progress: Progress,
 }
 
 impl<W: Write + Seek> Npz<W> {
     pub fn new(file: W, progress: &Progress) -> Self {
-        Self { archive: ZipWriter::new(file), progress: progress.clone() }
+        Self { archive: ZipWriter::new(Fused { file, position: 0, has_failed: false }), progress: progress.clone() }
     }
 
     /// Starts an array of a type such as `i4`. Its values follow through [`Self::extend`], row by row.
@@ -99,6 +99,39 @@ impl<W: Write + Seek> Npz<W> {
     }
 
     pub fn finish(self) -> Result<W, Fault> {
-        Ok(self.archive.finish().map_err(std::io::Error::from)?)
+        Ok(self.archive.finish().map_err(std::io::Error::from)?.file)
+    }
+}
+
+/// Reports its first failure and swallows the rest. A dropped archive tries to finish itself, and would print
+/// a complaint about a disk that has already been reported full.
+struct Fused<W> {
+    file: W,
+    position: u64,
+    has_failed: bool,
+}
+
+impl<W: Write> Write for Fused<W> {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        if !self.has_failed {
+            self.file.write_all(bytes).inspect_err(|_| self.has_failed = true)?;
+        }
+        self.position += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        if self.has_failed { Ok(()) } else { self.file.flush().inspect_err(|_| self.has_failed = true) }
+    }
+}
+
+impl<W: Seek> Seek for Fused<W> {
+    fn seek(&mut self, to: SeekFrom) -> std::io::Result<u64> {
+        self.position = match to {
+            _ if !self.has_failed => self.file.seek(to).inspect_err(|_| self.has_failed = true)?,
+            SeekFrom::Start(position) => position,
+            _ => self.position,
+        };
+        Ok(self.position)
     }
 }
