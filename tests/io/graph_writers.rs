@@ -85,10 +85,10 @@ fn graphml_keeps_what_a_list_notes_as_left_out() {
 
 #[test]
 fn repeated_edges_keep_their_own_attributes() {
-    let graph = read("a.csv", "from,to,weight,remark\nb,a,1,=x\nb,a,2,y\nc,a,4,\n");
+    let graph = read("a.csv", "from,to,weight,remark\nb,a,1,=x\nb,a,2,y\nc,a,NaN,\n");
     for name in ["a.graphml", "a.csv", "a.npz"] {
         let again = read(name, written(name, &graph).0);
-        assert_eq!(edges(&again), ["a b 3", "a c 4"], "{name}");
+        assert_eq!(edges(&again), ["a b 3", "a c NaN"], "{name}");
         assert_eq!(edge_values(&again, "remark"), ["=x", "y", ""], "{name}");
     }
     assert!(written("a.edgelist", &graph).1.contains("the edges' attributes"));

@@ -83,7 +83,9 @@ fn as_listed(table: &Table, graph: &Graph) -> Option<Vec<Edge>> {
     };
     let edges: Vec<_> = (0..table.len).map(edge).collect();
     let (again, _) = Graph::merged(graph.node_count(), edges.clone(), graph.is_directed(), weights.is_some()).ok()?;
-    (again == *graph).then_some(edges)
+    // By their bits, so that a NaN equals itself.
+    let key = |arc: Edge| (arc.source, arc.target, arc.weight.to_bits());
+    again.arcs().map(key).eq(graph.arcs().map(key)).then_some(edges)
 }
 
 /// With the columns that Gephi expects.
