@@ -1,5 +1,6 @@
 //! The one list of readable formats, from which dispatch, file dialogs and messages all draw.
 
+use super::escapes::EDGE_LIST_HEADING;
 use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek};
 use super::mesh::{obj, off, stl};
 use super::{Fault, Source, e57, kitti, las, npy, npz, pcd, ply, table};
@@ -21,7 +22,12 @@ pub const FORMATS: &[Format] = &[
     Format { name: "PLY", extensions: &["ply"], signature: Some(b"ply"), read: ply::read },
     Format { name: "NumPy array", extensions: &["npy"], signature: Some(npy::SIGNATURE), read: npy::read },
     Format { name: "NumPy archive", extensions: &["npz"], signature: None, read: npz::read },
-    Format { name: "Edge list", extensions: table::EDGE_EXTENSIONS, signature: None, read: table::read_edge_list },
+    Format {
+        name: "Edge list",
+        extensions: table::EDGE_EXTENSIONS,
+        signature: Some(EDGE_LIST_HEADING.as_bytes()),
+        read: table::read_edge_list,
+    },
     Format { name: "LAS", extensions: &["las", "laz"], signature: Some(las::SIGNATURE), read: las::read },
     Format { name: "PCD", extensions: &["pcd"], signature: Some(pcd::SIGNATURE), read: pcd::read },
     Format { name: "E57", extensions: &["e57"], signature: Some(e57::SIGNATURE), read: e57::read },

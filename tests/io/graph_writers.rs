@@ -53,6 +53,7 @@ fn names_weights_and_direction_come_back() {
             let (content, notes) = written(name, &graph);
             assert_eq!((edges(&read(name, content)), &*notes), (edges(&graph), ""), "{name}");
         }
+        assert_eq!(edges(&read("piped", written("a.edgelist", &graph).0)), edges(&graph));
     }
 }
 

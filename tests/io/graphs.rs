@@ -139,6 +139,7 @@ fn an_adjacency_list_keeps_lone_nodes() {
 fn edge_tables_keep_their_other_columns() {
     let graph = read("a.csv", "from,to,year,code\na,b,1999,007\nb,c,,8\n");
     assert_eq!([edge_values(&graph, "year"), edge_values(&graph, "code")], [["1999", "NaN"], ["007", "8"]]);
+    assert_eq!(edge_values(&read("a.csv", "from;to;km\na;b;1,5\nb;c;2\n"), "km"), ["1.5", "2"]);
     let graph = read("a.edgelist", "a b {'via': 'x, y', 'weight': 2, 'at': (1, 2)}\n");
     assert_eq!(
         [edge_values(&graph, "via"), edge_values(&graph, "at"), edges(&graph)],

@@ -44,9 +44,12 @@ pub fn names_ends(header: &[Field]) -> bool {
 
 pub fn read_table(table: &TextTable, columns: &Columns, source: &Source) -> Result<Dataset, Fault> {
     let progress = source.progress;
-    // A name such as "1,5" says nothing of the decimal mark.
-    let weights = table.sample.iter().filter_map(|row| Some(&**row.get(columns.weight?)?));
-    let decimal = Decimal::of(source.options.decimal, weights);
+    // A name such as "1,5" says nothing of the decimal mark, and nor does a remark beside weights with a point.
+    let weights = || table.sample.iter().filter_map(|row| Some(&**row.get(columns.weight?)?));
+    let others =
+        table.sample.iter().flat_map(|row| columns.attributes.iter().filter_map(|(at, _)| Some(&**row.get(*at)?)));
+    let has_points = weights().any(|weight| weight.contains('.'));
+    let decimal = Decimal::of(source.options.decimal, weights().chain(others.filter(|_| !has_points)));
     let mut runs = table.fold(progress, |run: &mut Run, fields| run.push(fields, columns, decimal))?;
     if runs.iter().all(|run| run.listed.edges.is_empty()) {
         return Err(Fault::invalid("it lists no edges"));

@@ -5,7 +5,7 @@ use super::names::Listed;
 use crate::data::Edge;
 use crate::io::error::quoted;
 use crate::io::escapes::{from_word, unguarded};
-use crate::io::table::{Decimal, Field, is_dictionary};
+use crate::io::table::{Decimal, DecimalMark, Field, is_dictionary, is_number};
 use crate::io::words;
 
 #[derive(Default)]
@@ -57,7 +57,10 @@ impl<'a> Run<'a> {
             }
         }
         for (column, name) in &columns.attributes {
-            let value = field(*column).map(|field| self.text(field));
+            let value = field(*column).map(|field| match decimal.mark {
+                DecimalMark::Comma if is_number(field) => field.replace(',', ".").into(),
+                _ => self.text(field),
+            });
             self.cells.extend(value.map(|value| (index, name.into(), value)));
         }
         self.listed.edges.push(edge);

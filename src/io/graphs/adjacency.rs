@@ -1,7 +1,7 @@
 //! Adjacency lists: on each line a node, and then all its neighbours.
 
 use super::Builder;
-use crate::data::Dataset;
+use crate::data::{Dataset, Edge};
 use crate::io::{Fault, Source, words};
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
@@ -17,9 +17,12 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
         }
         let mut names = names.into_iter().take_while(|name| *name != "#").filter(|name| !name.is_empty());
         let Some(node) = names.next() else { return Ok(()) };
-        let node = node.strip_suffix(':').unwrap_or(node);
-        graph.row(node)?;
-        names.try_for_each(|neighbour| graph.link(node, neighbour, None).map(drop))
+        let node = graph.row(node.strip_suffix(':').unwrap_or(node))?;
+        for name in names {
+            let edge = Edge::new(node, graph.row(name)?);
+            graph.edges.push(edge, None);
+        }
+        Ok(())
     })?;
     graph.finish(source)
 }
