@@ -160,3 +160,49 @@ fn damage_is_named_and_survived() {
     put(&mut greedy, 247, 2_000_000_000_u64.to_le_bytes());
     assert_refused("a.las", greedy, "holds 2 of its 2000000000 points");
 }
+
+fn word(bytes: &[u8], at: usize) -> usize {
+    u32::from_le_bytes(*bytes[at..].first_chunk().unwrap()) as usize
+}
+
+/// A cloud, its LAZ file, and where in that the LASzip settings and the points start.
+fn compressed(format: u8, count: usize) -> (Dataset, Vec<u8>, usize, usize) {
+    let cloud = read("a.las", file(format, &noise(count, LENGTHS[usize::from(format)]), &[]));
+    let bytes = write("a.laz", &cloud).0;
+    let (settings, start) = (memchr::memmem::find(&bytes, b"laszip encoded").unwrap() + 52, word(&bytes, 96));
+    (cloud, bytes, settings, start)
+}
+
+#[test]
+fn unchunked_streams_and_chunks_of_any_size_are_read() {
+    let (cloud, mut unchunked, settings, start) = compressed(1, 30);
+    let mut copc = unchunked.clone();
+    put(&mut unchunked, settings, [1]);
+    put(&mut unchunked, 96, (start as u32 + 8).to_le_bytes());
+
+    let address = word(&copc, start);
+    put(&mut copc, settings + 12, [0xff; 4]);
+    put(&mut copc, 243, [0]);
+    copc.truncate(address);
+    let mut table = laz::laszip::ChunkTable::default();
+    table.push(laz::laszip::ChunkTableEntry { point_count: 30, byte_count: (address - start - 8) as u64 });
+    let vlr = laz::LazVlr::from_buffer(&copc[settings..]).unwrap();
+    table.write_to(&mut copc, &vlr).unwrap();
+    for bytes in [unchunked, copc] {
+        assert_eq!(read("a.laz", bytes).positions, cloud.positions);
+    }
+}
+
+#[test]
+fn erased_stretches_do_not_overflow_the_stack() {
+    for format in [1, 6] {
+        let (_, sound, _, start) = compressed(format, 100);
+        let end = word(&sound, start);
+        let is_refused = |&at: &usize| {
+            let mut erased = sound.clone();
+            erased[at..end].fill(0xff);
+            super::open("a.laz", erased, Default::default()).is_err()
+        };
+        assert!((start + 8..end).step_by(3).filter(is_refused).count() > 100);
+    }
+}

@@ -5,13 +5,14 @@
 
 use std::io::Cursor;
 
+use laz::LazVlr;
 use laz::laszip::ChunkTable;
 use laz::record::{
     LayeredPointRecordCompressor, LayeredPointRecordDecompressor, RecordCompressor, RecordDecompressor,
     SequentialPointRecordCompressor, SequentialPointRecordDecompressor,
 };
-use laz::{LazItemType, LazVlr};
 
+use super::guard::{self, Shallow};
 use super::{bytes_at, envelope, fault};
 use crate::data::{LasEnvelope, Progress, parallel};
 use crate::io::contain::contain;
@@ -95,23 +96,6 @@ fn is_layered(vlr: &LazVlr) -> bool {
     vlr.items().first().is_some_and(|item| item.version() >= 3)
 }
 
-/// Whether each coded stream lies within the chunk and starts as a stream can.
-fn streams_are_sound(chunk: &[u8], length: usize, vlr: &LazVlr) -> Option<()> {
-    // No encoder writes this start, and it sends the decoder of times into endless recursion.
-    let check = |stream: &[u8]| (!stream.starts_with(&[0xff; 4])).then_some(());
-    if !is_layered(vlr) {
-        return check(chunk.get(length..)?);
-    }
-    let layers = vlr.items().iter().map(|item| match item.item_type() {
-        LazItemType::Point14 => 9,
-        LazItemType::RGBNIR14 => 2,
-        LazItemType::Byte14(count) => count.into(),
-        _ => 1,
-    });
-    let (sizes, mut rest) = chunk.get(length + 4..)?.split_at_checked(layers.sum::<usize>() * 4)?;
-    sizes.as_chunks().0.iter().try_for_each(|&size| check(rest.split_off(..u32::from_le_bytes(size) as usize)?))
-}
-
 fn decompress_chunk(
     chunk: &[u8],
     count: usize,
@@ -120,12 +104,12 @@ fn decompress_chunk(
     progress: &Progress,
 ) -> Result<Option<Vec<u8>>, Fault> {
     let mut decoder: Box<dyn RecordDecompressor<_>> = if is_layered(vlr) {
-        Box::new(LayeredPointRecordDecompressor::new(Cursor::new(chunk)))
+        Box::new(LayeredPointRecordDecompressor::new(Shallow::new(chunk)))
     } else {
-        Box::new(SequentialPointRecordDecompressor::new(Cursor::new(chunk)))
+        Box::new(SequentialPointRecordDecompressor::new(Shallow::new(chunk)))
     };
     decoder.set_fields_from(vlr.items()).map_err(fault)?;
-    if decoder.record_size() != length || streams_are_sound(chunk, length, vlr).is_none() {
+    if decoder.record_size() != length || (is_layered(vlr) && guard::check_layers(chunk, length, vlr).is_none()) {
         return Ok(None);
     }
     let mut records = Vec::new();

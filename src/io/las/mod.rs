@@ -7,6 +7,7 @@ mod compressed;
 mod envelope;
 mod fields;
 mod grid;
+mod guard;
 mod plan;
 mod records;
 mod write;

@@ -9,7 +9,7 @@ use super::records::zeros;
 use super::{envelope, fault, padded};
 use crate::data::{Attribute, Dataset, LasEnvelope, Progress, Values, parallel};
 use crate::io::Fault;
-use crate::io::binary::Packed;
+use crate::io::binary::{Packed, Scalar};
 use crate::io::error::quoted;
 use crate::with_numbers;
 
@@ -141,6 +141,10 @@ fn stored(field: &Field, values: &Arc<Values>) -> Option<Arc<Values>> {
         if is_integer { number.round() } else { number }
     };
     with_numbers!(&mut stored, numbers => *numbers = (0..items.len()).map(|item| unscaled(item) as _).collect(), _ => {});
+    // Scaled floats of 64 bits may miss by their last bit, which is no reason to move them to another field.
+    if field.scaling.is_some() && field.scalar == Scalar::F64 {
+        return Some(Arc::new(stored));
+    }
     let differs = |item| {
         let ((scale, offset), number, wanted) = (scaling(item), stored.number(item), items.number(item));
         // Past 2⁵³, floats cannot tell whether two integers are equal.
