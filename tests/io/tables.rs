@@ -40,6 +40,7 @@ fn a_survey_keeps_every_digit_however_it_was_saved() {
         "x,y,z\n665187.522077,5648349.895035,241.5\n665180.25,5648347.1,-2",
         "//X,Y,Z\n2\n665187.522077,5648349.895035,241.5\n665180.25,5648347.1,-2\n",
         "\u{feff}Site 4;;\r\n;;\r\nNorthing;EASTING;Elevation (m)\r\n5648349,895035;665187,522077;241,5\r\n5648347,1;665180,25;-2\r\n",
+        "X,Y,Z\nm,m,[ft]\n665187.522077,5648349.895035,241.5\n665180.25,5648347.1,-2",
         "X (m) Y (m) Z (m)\r665187.522077 5648349.895035 241.5\r665180.25 5648347.1 -2\r",
         ",pos_x,pos_y,pos_z\n0,665187.522077,5648349.895035,241.5\n1,665180.25,5648347.1,-2\n",
         "a\tb\tc\n665,187.522077\t5,648,349.895035\t241.5\n665,180.25\t5,648,347.1\t-2\n",
@@ -107,6 +108,7 @@ fn ids_and_text_label_the_rows_of_features() {
     let table = read("a.csv", content);
     assert_eq!((table.kind(), names(&table)), (Kind::Features, vec!["node", "club"]));
     assert_eq!(numbers(&table)[..5], [0.5, 2.0, 3.0, 4.0, 5.0]);
+    assert_eq!(names(&read("a.csv", "id,a,b,c,d,remark\n1,0.5,2,3,4,\n2,0.5,6,7,8,\n")), ["id", "remark"]);
     assert_eq!(numbers(&read_as(Kind::Features, "a.txt", "1 2\n3 4\n")), [1.0, 2.0, 3.0, 4.0]);
     survives("a.csv", content.as_bytes());
 }

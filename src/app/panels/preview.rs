@@ -10,7 +10,7 @@ use crate::io::{DecimalMark, Preview, ReadOptions, Role, Separator, Setting};
 use crate::scene::{Action, PendingTable, PreviewStep};
 
 const WIDTH: f32 = 800.0;
-const COLUMN_WIDTH: f32 = 104.0;
+const COLUMN_WIDTH: f32 = 124.0;
 const CELL_HEIGHT: f32 = 19.0;
 const SHOWN_COLUMNS: usize = 64;
 

@@ -1,8 +1,9 @@
 //! Decides what a table holds and what each column is for: by the options, the header, the extension and the values,
 //! in that order. Where two readings are both likely, it asks.
 
+use super::numbers::is_figure;
 use super::roles::{self, AXES, Role};
-use super::{Field, TextTable, cells, is_number};
+use super::{Field, TextTable, cells};
 use crate::data::{Attribute, Kind};
 use crate::io::edges::{Columns, names_ends};
 use crate::io::error::{Setting, counted};
@@ -220,7 +221,7 @@ impl<'t> Survey<'t> {
 /// Goes by most cells, so that a stray word among numbers is reported and does not change the table's meaning.
 fn look(table: &TextTable, column: usize) -> Look {
     let filled: Vec<_> = table.cells(column).filter(|cell| !cells::is_missing(cell)).collect();
-    let numbers = filled.iter().filter(|cell| is_number(cell) || table.decimal.parse(cell).is_ok());
+    let numbers = filled.iter().filter(|cell| is_figure(cell) || table.decimal.parse(cell).is_ok());
     let numbers: Vec<_> =
         numbers.map(|cell| cell.parse::<i128>().map_err(|_| cell.contains(['.', ',', 'e', 'E']))).collect();
     let counts_up = |pair: &[Result<i128, bool>]| matches!(pair, [Ok(a), Ok(b)] if b.checked_sub(*a) == Some(1));

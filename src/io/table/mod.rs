@@ -21,7 +21,7 @@ pub use numbers::{Decimal, DecimalMark, is_number};
 pub use preview::{Excerpt, Preview, is_table};
 pub use read::{TABLE_EXTENSIONS, read, read_edge_list};
 pub use roles::Role;
-use sniff::{Sample, Vocabulary};
+use sniff::{Row, Sample, Vocabulary, is_bracketed};
 use split::Cursor;
 pub use split::{Field, Separator, is_dictionary};
 use tally::{Counts, Tally};
@@ -61,6 +61,9 @@ impl<'a> TextTable<'a> {
         let options = source.options;
         let mut sample = options.separator.map_or_else(|| Sample::best(text, known), |given| Sample::take(text, given));
         let counts = source.has_extension(&["pts"]).then(|| sample.take_counts());
+        if let Some(units) = (options.header != Some(false)).then(|| sample.take_units()).flatten() {
+            source.progress.note(format!("Skipped {}, which gives the units.", quoted(text[units].trim())));
+        }
         let comment = without_units(std::mem::take(&mut sample.comment));
         let comment_is_header = options.header != Some(false)
             && known(&comment)
@@ -231,8 +234,9 @@ impl<'a> TextTable<'a> {
 /// Where no known names give the header away: how many title rows there are, and whether a header follows them.
 fn guess_header(sample: &Sample, wanted: bool, text: &str, progress: &Progress) -> (usize, bool) {
     let preamble = sample.preamble();
-    let width = |row: usize| sample.rows[row].fields.len();
-    if preamble == 0 || width(preamble - 1) != width(preamble) {
+    // Rows are narrower than their header where its last columns are empty.
+    let heads = |top: &Row, row: &Row| (row.fields.len()..=row.cells).contains(&top.fields.len());
+    if preamble == 0 || !heads(&sample.rows[preamble - 1], &sample.rows[preamble]) {
         return (preamble, wanted && !sample.rows.is_empty());
     }
     if !wanted {
@@ -245,9 +249,8 @@ fn guess_header(sample: &Sample, wanted: bool, text: &str, progress: &Progress) 
 
 /// Between blanks, the header `X (m) Y (m)` splits into four. Units in brackets are no columns.
 fn without_units(mut header: Vec<Field>) -> Vec<Field> {
-    let is_unit = |field: &Field| field.starts_with(['(', '[']) && field.ends_with([')', ']']);
-    if header.len() > 2 && is_unit(&header[1]) && !is_unit(&header[0]) {
-        header.retain(|field| !is_unit(field));
+    if header.len() > 2 && is_bracketed(&header[1]) && !is_bracketed(&header[0]) {
+        header.retain(|field| !is_bracketed(field));
     }
     header
 }

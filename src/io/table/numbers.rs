@@ -74,6 +74,11 @@ pub fn is_number(field: &str) -> bool {
     lenient(field).is_some_and(f64::is_finite)
 }
 
+/// Whether a field is a number, grouped or not.
+pub fn is_figure(field: &str) -> bool {
+    is_number(field) || grouped(field).is_some_and(f64::is_finite)
+}
+
 fn lenient(field: &str) -> Option<f64> {
     fast_float2::parse(field.trim().replace(',', ".").replace('−', "-")).ok()
 }

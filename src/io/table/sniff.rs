@@ -1,12 +1,16 @@
 //! Finds a table's separator, header and first row from a sample of its start.
 
-use super::numbers::is_number;
+use std::ops::Range;
+
+use super::numbers::{is_figure, is_number};
 use super::split::{Cursor, Field, Separator, is_dictionary};
 
 const SAMPLE_ROWS: usize = 200;
 /// Very wide tables give fewer rows.
 const SAMPLE_BYTES: usize = 1 << 22;
 const MAX_TITLE_ROWS: usize = 20;
+
+const UNITS: [&str; 12] = ["-", "m", "mm", "cm", "km", "µm", "ft", "in", "deg", "°", "s", "%"];
 
 /// In order of preference: the likelier a character is inside a field, the later it comes.
 const SEPARATORS: [Separator; 5] =
@@ -19,6 +23,12 @@ pub struct Row<'a> {
     pub start: usize,
     pub end: usize,
     pub fields: Vec<Field<'a>>,
+    /// How many fields there are with the empty ones at the end.
+    pub cells: usize,
+}
+
+pub fn is_bracketed(field: &Field) -> bool {
+    field.starts_with(['(', '[']) && field.ends_with([')', ']'])
 }
 
 /// The number in a row that has nothing else, as before each scan in a PTS file.
@@ -63,10 +73,10 @@ impl<'a> Sample<'a> {
                     sample.comment = fields;
                 }
                 cursor.skip_line();
-            } else if cursor.read(&mut fields).is_err() {
+            } else if let Ok(cells) = cursor.read(&mut fields) {
+                sample.rows.extend((!fields.is_empty()).then_some(Row { start, end: cursor.at, fields, cells }));
+            } else {
                 cursor.skip_line();
-            } else if !fields.is_empty() {
-                sample.rows.push(Row { start, end: cursor.at, fields });
             }
         }
         sample
@@ -76,6 +86,22 @@ impl<'a> Sample<'a> {
     pub fn take_counts(&mut self) -> Vec<(usize, u64)> {
         let counts = self.rows.extract_if(.., |row| lone_count(&row.fields).is_some());
         counts.filter_map(|row| Some((row.start, lone_count(&row.fields)?))).collect()
+    }
+
+    /// Joins a row of units to the header above it, and gives its text's range.
+    pub fn take_units(&mut self) -> Option<Range<usize>> {
+        let is_unit = |field: &Field| is_bracketed(field) || UNITS.contains(&&**field);
+        let above_units = self.rows.windows(3).take(MAX_TITLE_ROWS).position(|rows| {
+            let (names, units, data) = (&rows[0].fields, &rows[1].fields, &rows[2].fields);
+            let heads_a_number = |(unit, below): (&Field, &Field)| unit.is_empty() || is_unit(unit) && is_figure(below);
+            names.len() >= units.len().max(2)
+                && !names.iter().any(|name| is_figure(name))
+                && units.len() <= data.len()
+                && units.iter().zip(data).all(heads_a_number)
+        })?;
+        let units = self.rows.remove(above_units + 1);
+        self.rows[above_units].end = units.end;
+        Some(units.start..units.end)
     }
 
     fn splits_cleanly(&self, row: &Row, text: &str) -> bool {
@@ -97,11 +123,11 @@ impl<'a> Sample<'a> {
     /// How many rows at the top are unlike those below: titles, and perhaps a header of unknown names.
     pub fn preamble(&self) -> usize {
         let lower_half = &self.rows[self.rows.len() / 2..];
-        let is_numeric = |row: &Row, column: usize| row.fields.get(column).is_some_and(|field| is_number(field));
+        let is_numeric = |row: &Row, column: usize| row.fields.get(column).is_some_and(|field| is_figure(field));
         let width = lower_half.first().map_or(0, |row| row.fields.len());
         let numeric: Vec<_> =
             (0..width).filter(|&column| lower_half.iter().all(|row| is_numeric(row, column))).collect();
-        let is_measure = |field: &Field| field.contains(['.', ',']) && is_number(field);
+        let is_measure = |field: &Field| field.contains(['.', ',']) && is_figure(field);
         let has_measures = lower_half.iter().all(|row| row.fields.iter().take(2).any(is_measure));
         let is_unlike = |&index: &usize| {
             let (row, below) = (&self.rows[index], &self.rows[index + 1..]);
