@@ -196,8 +196,9 @@ impl<'t> Survey<'t> {
             (weight, Role::Weight),
             (direction, Role::Type),
         ];
-        let other =
-            |column| if attributes.iter().any(|(own, _)| *own == column) { Role::Attribute } else { Role::Skip };
+        let other = |column| {
+            if attributes.binary_search_by_key(&column, |(own, _)| *own).is_ok() { Role::Attribute } else { Role::Skip }
+        };
         let role = |column| {
             found.iter().find(|(own, _)| *own == Some(column)).map_or_else(|| other(column), |&(_, role)| role)
         };
