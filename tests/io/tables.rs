@@ -156,6 +156,11 @@ fn faults_and_limits_name_their_line() {
     assert_refused("a.csv", "x,y,z\n1,2,3\n4,5", "line 3: this row has 2 fields, not 3");
     assert_refused("a.csv", "x,y,z\n1,2,3\n4,5,6,7", "line 3: this row has 4 fields, not 3");
     assert_refused("a.csv", "x,y,z\n", "no rows");
+    assert_refused(
+        "a.csv",
+        format!("x,y\n1,2\n3,{}", "4".repeat(17 << 20)),
+        "line 3: this row is longer than the limit",
+    );
     assert_refused("a.csv", format!("x,y\n1,2\n{}", "1,".repeat(300_000)), "line 3: this row has more than the limit");
 }
 

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use super::MAX_LINE_BYTES;
 use super::numbers::{is_figure, is_number};
 use super::split::{Cursor, Field, Separator, is_dictionary};
+use crate::io::lines;
 
 const SAMPLE_ROWS: usize = 200;
 /// Very wide tables give fewer rows.
@@ -68,7 +70,10 @@ impl<'a> Sample<'a> {
         };
         while cursor.at < text.len() && !is_full(&sample.rows) {
             let (start, mut fields) = (cursor.at, Vec::new());
-            if let Some(mark) = cursor.comment_mark() {
+            if lines::end(text.as_bytes(), start) - start > MAX_LINE_BYTES {
+                // The reader will refuse it.
+                break;
+            } else if let Some(mark) = cursor.comment_mark() {
                 if sample.rows.is_empty() && Cursor::new(text, start + mark, separator).read(&mut fields).is_ok() {
                     sample.comment = fields;
                 }
