@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::inputs::{self, Shape};
 use super::selftest::{Verdict, check_neighbours, check_walks};
-use crate::compute::search::{Index, Metric, Queries};
+use crate::compute::search::{Index, Links, Metric, Queries};
 use crate::compute::walk::{Plan, Walker};
 use crate::compute::{Phase, Result, Run, Timed, Timings};
 use crate::data::Graph;
@@ -81,7 +81,9 @@ pub fn benchmarks() -> Vec<Benchmark> {
     for (p, q) in [(1.0, 1.0), (0.5, 2.0), (2.0, 0.5)] {
         all.push(walks("rmat20", p, q, |_| Ok(inputs::rmat(20, false, false, 1))));
         all.push(walks("surface16", p, q, |run| {
-            Ok(Index::new(Shape::Surface.cloud::<f32>(MILLION, 1).into()).knn_graph(16, run)?.value)
+            Ok(Index::new(Shape::Surface.cloud::<f32>(MILLION, 1).into())
+                .graph(Links::Nearest(16), Metric::L2, run)?
+                .value)
         }));
     }
     all

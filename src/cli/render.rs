@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::report::counted;
 use super::{Context, Error, Result};
-use crate::compute::search::{Index, Queries};
+use crate::compute::search::{Index, Links, Metric, Queries};
 use crate::compute::{self, layout::Layout};
 use crate::io::{self, Output};
 use crate::render::{Renderer, Viewport};
@@ -119,7 +119,8 @@ impl Arguments {
                 layer.set_positions(Arc::new(layout.positions()));
             }
             (Some(points), _) if self.knn_graph && !layer.is_graph() => {
-                let built = context.watch(|run| Index::new(points).knn_graph(self.k as usize, run))?;
+                let built =
+                    context.watch(|run| Index::new(points).graph(Links::Nearest(self.k as usize), Metric::L2, run))?;
                 layer.graph = Some(Arc::new(built.value));
                 layer.appearance.show_edges = true;
             }

@@ -1,5 +1,6 @@
 //! The operators. Each validates its input once, then runs on the CPU or on CUDA, with the same bits on both.
 
+mod components;
 mod cuda;
 mod device;
 mod error;
@@ -9,6 +10,7 @@ pub mod search;
 mod timings;
 pub mod walk;
 
+pub use components::components;
 pub use device::{Backend, Device, Run};
 pub use error::{Error, Result};
 pub use timings::{Phase, Timed, Timings};

@@ -108,6 +108,22 @@ impl Values {
         with_numbers!(self, items => extend(items, other), _ => {});
     }
 
+    /// The given rows, in the given order.
+    pub fn select(&self, rows: &[u32]) -> Self {
+        with_numbers!(self,
+            numbers => Vec::from_iter(rows.iter().map(|&row| numbers[row as usize])).into(),
+            Self::Text(texts) => Vec::from_iter(rows.iter().map(|&row| texts[row as usize].clone())).into(),
+            Self::List(lists) => {
+                let (mut offsets, mut items) = (vec![0], Vec::new());
+                for &row in rows {
+                    items.extend(lists.offsets[row as usize] as u32..lists.offsets[row as usize + 1] as u32);
+                    offsets.push(items.len());
+                }
+                Self::List(Box::new(Lists { offsets, items: lists.items.select(&items) }))
+            },
+        )
+    }
+
     /// The type's name, in NumPy's spelling where it has one.
     pub fn type_name(&self) -> &'static str {
         match self {

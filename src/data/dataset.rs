@@ -91,6 +91,23 @@ impl Dataset {
         }
     }
 
+    /// The given rows, in the given order. Edges and tables speak of other rows, and stay behind.
+    pub fn select(&self, rows: &[u32]) -> Self {
+        let of_matrix = |matrix: &Option<Arc<Matrix>>| matrix.as_ref().map(|matrix| matrix.select(rows).into());
+        let of_attribute = |attribute: &Attribute| Attribute::new(&attribute.name, attribute.values.select(rows));
+        Self {
+            positions: of_matrix(&self.positions),
+            features: of_matrix(&self.features),
+            names: self
+                .names
+                .as_ref()
+                .map(|names| Vec::from_iter(rows.iter().map(|&row| names[row as usize].clone())).into()),
+            attributes: self.attributes.iter().map(of_attribute).collect(),
+            provenance: self.provenance.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Puts a computed graph in place of the file's own edges. Faces stay.
     pub fn replace_graph(&mut self, graph: Arc<Graph>) {
         self.tables.retain(|table| !table.name.eq_ignore_ascii_case("edge"));

@@ -211,14 +211,6 @@ impl Matrix {
         with_rows!(self, rows => Float::wrap(rows.select(selected)))
     }
 
-    /// The same values in rows of `dim`.
-    ///
-    /// # Panics
-    /// As [`Self::new`].
-    pub fn reshaped(self, dim: usize) -> Self {
-        with_rows!(self, rows => Self::new(rows.values, dim))
-    }
-
     /// A copy in the precision `T`.
     pub fn to_rows<T: Float>(&self) -> Rows<T> {
         fn convert<S: Float, T: Float>(rows: &Rows<S>) -> Rows<T> {

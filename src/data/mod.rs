@@ -18,7 +18,7 @@ pub use envelope::{LasEnvelope, LasRecord};
 pub use graph::{Edge, Graph, GraphError, Merges};
 pub use matrix::{Bounds, Float, Matrix, Rows};
 pub use progress::{Cancelled, Progress};
-pub use results::{Neighbours, Walks};
+pub use results::{Neighbours, Walks, Within};
 
 /// Stands where a row, node or edge is missing. Files and Python show it as −1.
 pub const NONE: u32 = u32::MAX;

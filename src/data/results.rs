@@ -1,35 +1,67 @@
 //! What the operators give back, and the writers and the window take.
 
+use std::ops::Range;
+
 use super::{Matrix, NONE};
 
-/// The k nearest points of each query, ordered by distance and then by index.
+/// A list of points for each query, ordered by distance and then by index.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Neighbours {
-    /// Queries × k, padded with [`NONE`].
+    /// The lists end to end. Those of one length are padded with [`NONE`].
     pub indices: Vec<u32>,
-    /// Queries × k, padded with infinity.
+    /// Queries × k, padded with infinity; or one column, if there are offsets.
     pub distances: Matrix,
+    /// For lists of uneven length: where each starts, and where the last ends.
+    pub offsets: Option<Vec<u64>>,
 }
 
 impl Neighbours {
+    /// The length of every list, if there are no offsets.
     pub fn k(&self) -> usize {
         self.distances.dim()
     }
 
     pub fn query_count(&self) -> usize {
-        self.distances.len()
+        self.offsets.as_ref().map_or(self.distances.len(), |offsets| offsets.len() - 1)
+    }
+
+    /// Where a query's list lies in `indices`, padding included.
+    #[inline]
+    pub fn entries(&self, query: usize) -> Range<usize> {
+        match &self.offsets {
+            Some(offsets) => offsets[query] as usize..offsets[query + 1] as usize,
+            None => query * self.k()..(query + 1) * self.k(),
+        }
+    }
+
+    /// The distance beside `indices[entry]`.
+    #[inline]
+    pub fn distance(&self, entry: usize) -> f64 {
+        match &self.distances {
+            Matrix::F32(rows) => rows.values()[entry].into(),
+            Matrix::F64(rows) => rows.values()[entry],
+        }
     }
 
     /// One query's neighbours, without the padding.
+    #[inline]
     pub fn indices_of(&self, query: usize) -> &[u32] {
-        let padded = &self.indices[query * self.k()..][..self.k()];
+        let padded = &self.indices[self.entries(query)];
         &padded[..padded.partition_point(|&index| index != NONE)]
     }
 
     /// One query's neighbours and their distances.
     pub fn of(&self, query: usize) -> impl Iterator<Item = (u32, f64)> + '_ {
-        self.indices_of(query).iter().enumerate().map(move |(rank, &index)| (index, self.distances.get(query, rank)))
+        self.indices_of(query).iter().zip(self.entries(query)).map(|(&index, entry)| (index, self.distance(entry)))
     }
+}
+
+/// The result of a radius search.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Within {
+    pub neighbours: Neighbours,
+    /// Neighbours inside the radius that the cap left out.
+    pub dropped: u64,
 }
 
 /// A run of consecutive walks.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::open::Edges;
 use super::{Appearance, ColourBy, Layer, LayerId, Selection, Task, Workspace};
-use crate::compute::search::Queries;
+use crate::compute::search::{Links, Metric, Queries};
 use crate::compute::{Backend, Device, Run};
 use crate::data::{Graph, Progress};
 
@@ -84,7 +84,8 @@ impl Workspace {
         let (k, devices) = (self.settings.graph_k, self.settings.devices);
         let build = move |progress: &Progress| {
             let title = format!("kNN graph, k = {k}");
-            let (graph, measurement) = devices.measure(title, progress, |run| index.knn_graph(k, run))?;
+            let (graph, measurement) =
+                devices.measure(title, progress, |run| index.graph(Links::Nearest(k), Metric::L2, run))?;
             let graph = Arc::new(graph);
             Ok((Edges::of(&graph), graph, measurement))
         };

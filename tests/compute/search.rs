@@ -3,7 +3,7 @@ use std::sync::Arc;
 use nearwalk::checks::inputs::{Shape, gaussian};
 use nearwalk::checks::oracle::Oracle;
 use nearwalk::checks::selftest::check_neighbours;
-use nearwalk::compute::search::{Batches, Index, Metric, Queries, Search};
+use nearwalk::compute::search::{Batches, Index, Links, Metric, Queries, Search};
 use nearwalk::compute::{Device, Error, Run};
 use nearwalk::data::{Matrix, NONE, Neighbours};
 use proptest::prelude::*;
@@ -134,7 +134,9 @@ fn the_thread_count_changes_nothing() {
 
 #[test]
 fn the_graph_joins_points_that_either_end_lists() {
-    let graph = on_every_device(|run| index(&line(&[0.0, 1.0, 3.0, f32::NAN, 7.0])).knn_graph(1, run).unwrap().value);
+    let graph = on_every_device(|run| {
+        index(&line(&[0.0, 1.0, 3.0, f32::NAN, 7.0])).graph(Links::Nearest(1), Metric::L2, run).unwrap().value
+    });
     let rows: Vec<_> = (0..5).map(|node| graph.neighbours(node)).collect();
     assert_eq!(rows, [&[1][..], &[0, 2], &[1, 4], &[], &[2]]);
     assert!(!graph.is_directed());

@@ -95,8 +95,11 @@ fn an_attribute_never_passes_for_a_coordinate() {
 #[test]
 fn neighbours_become_edges() {
     let points = Dataset::cloud(Matrix::new(vec![0f32, 0.0, 0.0, 3.0, 4.0, 0.0], 3));
-    let found =
-        Neighbours { indices: vec![1, NONE, 0, NONE], distances: Matrix::new([5.0, f32::INFINITY].repeat(2), 2) };
+    let found = Neighbours {
+        offsets: None,
+        indices: vec![1, NONE, 0, NONE],
+        distances: Matrix::new([5.0, f32::INFINITY].repeat(2), 2),
+    };
     let written = |name: &str, queries| {
         let folder = tempfile::tempdir().unwrap();
         let output = Output::new(&folder.path().join(name), Subject::Neighbours, []).unwrap();

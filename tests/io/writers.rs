@@ -22,7 +22,8 @@ pub fn searched<'a>(points: &'a Dataset, found: &'a Neighbours) -> Searched<'a> 
 fn neighbours_are_written_in_each_format() {
     let folder = tempfile::tempdir().unwrap();
     let distances = vec![0.1, 2.0, 0.1, f32::INFINITY];
-    let found = Neighbours { indices: vec![1, 2, 0, NONE], distances: Matrix::new(distances.clone(), 2) };
+    let found =
+        Neighbours { offsets: None, indices: vec![1, 2, 0, NONE], distances: Matrix::new(distances.clone(), 2) };
     let [npz, csv, text] = ["a.NPZ", "a.csv", "a.txt"].map(|name| {
         let output = Output::new(&folder.path().join(name), Subject::Neighbours, []).unwrap();
         io::write_neighbours(&output, searched(&Dataset::default(), &found), &Progress::default()).unwrap();
@@ -70,7 +71,7 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
     assert!(failed.unwrap_err().to_string().contains("a.txt"));
 
     let (found, progress) =
-        (Neighbours { indices: vec![0], distances: Matrix::new(vec![0.0], 1) }, Progress::default());
+        (Neighbours { offsets: None, indices: vec![0], distances: Matrix::new(vec![0.0], 1) }, Progress::default());
     progress.cancel();
     assert!(
         io::write_neighbours(

@@ -26,6 +26,8 @@ const SOURCES: &[(&str, &str)] = sources![
     "tree.cuh",
     "traverse.cuh",
     "search.cu",
+    "farthest.cu",
+    "link.cu",
     "walk.cu",
 ];
 

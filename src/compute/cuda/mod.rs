@@ -28,8 +28,8 @@ pub struct Gpu {
     pub multiprocessors: usize,
     /// Compute capability 9.0 is 90.
     pub architecture: i32,
-    /// In bytes.
-    pub memory: usize,
+    /// What Nearwalk plans with, in bytes.
+    memory: usize,
     stream: Arc<CudaStream>,
     modules: Mutex<HashMap<Program, Module>>,
     staging: Mutex<Option<transfer::Staging>>,
@@ -74,7 +74,9 @@ impl Gpu {
         // SAFETY: all work goes through one stream, which orders it without events.
         unsafe { context.disable_event_tracking() };
         let (major, minor) = context.compute_capability()?;
-        let memory = context.total_mem()?;
+        let allowed = std::env::var("NEARWALK_CARD_MB").ok().and_then(|megabytes| megabytes.parse::<usize>().ok());
+        let memory =
+            context.total_mem()?.min(allowed.map_or(usize::MAX, |megabytes| megabytes.saturating_mul(1 << 20)));
         if context.has_async_alloc() {
             keep_freed_memory(&context, memory as u64 / 4)?;
         }
@@ -105,9 +107,19 @@ impl Gpu {
     pub fn measure<T>(&self, timings: &mut Timings, phase: Phase, work: impl FnOnce() -> Result<T>) -> Result<T> {
         timings.measure(phase, || {
             let value = work()?;
-            self.stream.synchronize()?;
+            self.finish()?;
             Ok(value)
         })
+    }
+
+    /// How large one slice of a result may be.
+    pub fn slice_bytes(&self) -> usize {
+        self.memory / 5
+    }
+
+    /// Waits for all queued work.
+    pub fn finish(&self) -> Result<()> {
+        Ok(self.stream.synchronize()?)
     }
 }
 

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Batches;
+use super::{Batches, MAX_TREE_DIM, check_room_for};
 use crate::compute::{Error, Result};
-use crate::data::{Float, MAX_ROWS, Matrix, Rows};
+use crate::data::{Float, MAX_ROWS, Matrix, Neighbours, Rows, Within};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Metric {
@@ -45,23 +45,35 @@ impl<'a> From<Queries<'a>> for Search<'a> {
 pub(super) enum Want {
     Nearest(usize),
     /// The nearest `cap` of the points closer than `radius`.
-    #[expect(dead_code)]
     Within {
         radius: f64,
         cap: u32,
     },
 }
 
-/// Every query's list, end to end.
-#[expect(dead_code)]
-pub(super) struct Found {
-    /// Where each list starts, and where the last ends. Empty if the lists have one length.
-    pub offsets: Vec<u64>,
-    pub indices: Vec<u32>,
-    /// One column.
-    pub distances: Matrix,
-    /// Neighbours within the radius that the cap left out.
-    pub dropped: u64,
+impl Want {
+    pub fn nearest(k: usize) -> Result<Self> {
+        if k == 0 {
+            return Err(Error::parameter("k", "at least 1", k));
+        }
+        Error::check_limit("k", MAX_ROWS, k).map(|()| Self::Nearest(k))
+    }
+
+    pub fn within(radius: f64, cap: Option<usize>) -> Result<Self> {
+        match cap.unwrap_or(MAX_ROWS) {
+            _ if radius < 0.0 || radius.is_nan() => {
+                Err(Error::parameter("the radius", "a number that is not negative", radius))
+            }
+            0 => Err(Error::parameter("the cap", "at least 1", 0)),
+            cap => Ok(Self::Within { radius, cap: cap.min(MAX_ROWS) as u32 }),
+        }
+    }
+
+    /// The result, from every query's list end to end. Only a radius search has `offsets` and drops neighbours.
+    pub fn result<T: Float>(self, indices: Vec<u32>, distances: Vec<T>, offsets: Vec<u64>, dropped: u64) -> Within {
+        let (dim, offsets) = if let Self::Nearest(k) = self { (k, None) } else { (1, Some(offsets)) };
+        Within { neighbours: Neighbours { indices, distances: Matrix::new(distances, dim), offsets }, dropped }
+    }
 }
 
 /// Rows, and the batch of each if there are batches.
@@ -97,6 +109,8 @@ pub(super) struct Request<'a, T: Float> {
 
 impl<'a, T: Float> Request<'a, T> {
     pub fn new(points: &'a Rows<T>, batches: Option<&'a Batches>, search: Search<'a>, want: Want) -> Result<Self> {
+        Error::check_limit("the number of points", MAX_ROWS, points.len())?;
+        Error::check_limit("the number of dimensions", MAX_TREE_DIM, points.dim())?;
         let cloud = Cloud {
             values: points.values(),
             dim: points.dim(),
@@ -137,6 +151,9 @@ impl<'a, T: Float> Request<'a, T> {
             }
         }
         Error::check_limit("the number of queries", MAX_ROWS, request.query_count())?;
+        if let Want::Nearest(k) = want {
+            check_room_for::<T>(request.query_count() as u128 * k as u128)?;
+        }
         Ok(request)
     }
 

@@ -1,21 +1,22 @@
 //! Tree search on the CPU: groups of 32 neighbouring queries, spread over all cores.
 
 mod collect;
+mod farthest;
 mod traverse;
 mod tree;
 
 use std::ops::Range;
+use std::sync::Arc;
 
-pub use collect::Ranked;
-use collect::{Counts, Nearest};
+use collect::{Counts, Nearest, Ranked};
 use traverse::{Bounds, first_lanes};
 use tree::{KdTree, LEAF};
 
-use super::request::{Cloud, Found, Request, Want};
+use super::request::{Cloud, Request, Want};
 use super::{MAX_TREE_DIM, check_room_for};
 use crate::compute::host::{Cached, Scatter, with_simd};
 use crate::compute::{Phase, Result, Timings};
-use crate::data::{Matrix, NONE, Progress, parallel};
+use crate::data::{NONE, Progress, Within, parallel};
 
 const TASK_QUERIES: usize = 32 * LEAF;
 
@@ -26,11 +27,12 @@ pub enum Tree<T> {
 }
 
 impl<T: Ranked> Tree<T> {
-    fn build(points: Cloud<T>, progress: &Progress) -> Result<Self> {
-        Ok(match points.dim {
-            ..=3 => Self::Spatial(KdTree::build(points, progress)?),
-            _ => Self::Wide(KdTree::build(points, progress)?),
-        })
+    fn cached(cache: &Cached<Self>, points: Cloud<T>, progress: &Progress, timings: &mut Timings) -> Result<Arc<Self>> {
+        let build = || match points.dim {
+            ..=3 => KdTree::build(points, progress).map(Self::Spatial),
+            _ => KdTree::build(points, progress).map(Self::Wide),
+        };
+        cache.get_or_make(|| Ok(timings.measure(Phase::Build, build)?))
     }
 }
 
@@ -39,15 +41,33 @@ pub fn find<T: Ranked>(
     request: &Request<T>,
     progress: &Progress,
     timings: &mut Timings,
-) -> Result<Found> {
-    let tree = cache.get_or_make(|| timings.measure(Phase::Build, || Tree::build(request.points, progress)))?;
+) -> Result<Within> {
+    let tree = Tree::cached(cache, request.points, progress, timings)?;
     timings.measure(Phase::Query, || match &*tree {
         Tree::Spatial(tree) => find_in(tree, request, progress),
         Tree::Wide(tree) => find_in(tree, request, progress),
     })
 }
 
-fn find_in<T: Ranked, const D: usize>(tree: &KdTree<T, D>, request: &Request<T>, progress: &Progress) -> Result<Found> {
+pub fn farthest<T: Ranked>(
+    cache: &Cached<Tree<T>>,
+    request: &Request<T>,
+    n: usize,
+    progress: &Progress,
+    timings: &mut Timings,
+) -> Result<Vec<u32>> {
+    let tree = Tree::cached(cache, request.points, progress, timings)?;
+    Ok(timings.measure(Phase::Query, || match &*tree {
+        Tree::Spatial(tree) => farthest::farthest(tree, n, request.metric, progress),
+        Tree::Wide(tree) => farthest::farthest(tree, n, request.metric, progress),
+    })?)
+}
+
+fn find_in<T: Ranked, const D: usize>(
+    tree: &KdTree<T, D>,
+    request: &Request<T>,
+    progress: &Progress,
+) -> Result<Within> {
     // A tree over the queries serves only to group them.
     let grouped = request.queries().map(|queries| KdTree::build(queries, progress)).transpose()?;
     let job = Job { tree, queries: grouped.as_ref().unwrap_or(tree), request, limit: request.limit(), progress };
@@ -71,7 +91,7 @@ fn find_in<T: Ranked, const D: usize>(tree: &KdTree<T, D>, request: &Request<T>,
         None => query * k..(query + 1) * k,
     };
     let (indices, distances) = job.list(total, &list_of)?;
-    Ok(Found { offsets, indices, distances: Matrix::new(distances, 1), dropped })
+    Ok(request.want.result(indices, distances, offsets, dropped))
 }
 
 struct Job<'a, T: Ranked, const D: usize> {

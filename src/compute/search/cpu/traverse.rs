@@ -90,11 +90,7 @@ impl<T: Float, const D: usize> KdTree<T, D> {
 /// Rounding is monotonic and the terms come in the order of [`distances`], so no point in the box is closer.
 #[inline(always)]
 fn gaps<T: Float, const D: usize>(node: &Node<T, D>, queries: &Leaf<T, D>, metric: Metric) -> [T; LEAF] {
-    let larger = |a: T, b: T| if a > b { a } else { b };
-    sums::<T, D>(metric, |axis, lane| {
-        let x = queries.columns[axis][lane];
-        larger(larger(node.low[axis] - x, x - node.high[axis]), T::ZERO)
-    })
+    sums::<T, D>(metric, |axis, lane| node.offset(axis, queries.columns[axis][lane]))
 }
 
 #[inline(always)]

@@ -20,6 +20,15 @@ pub struct Node<T, const D: usize> {
     pub lowest_row: u32,
 }
 
+impl<T: Float, const D: usize> Node<T, D> {
+    /// How far `x` lies outside the box along one axis.
+    #[inline(always)]
+    pub fn offset(&self, axis: usize, x: T) -> T {
+        let larger = |a: T, b: T| if a > b { a } else { b };
+        larger(larger(self.low[axis] - x, x - self.high[axis]), T::ZERO)
+    }
+}
+
 /// A subtree: its root, and the places of its points. Nodes lie in preorder, so none stores a pointer.
 #[derive(Clone, Copy, Default)]
 pub struct Span {
@@ -44,7 +53,7 @@ impl Span {
         ]
     }
 
-    fn node_count(self) -> usize {
+    pub fn node_count(self) -> usize {
         (2 * (self.len as usize).div_ceil(LEAF)).saturating_sub(1)
     }
 }

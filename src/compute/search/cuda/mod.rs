@@ -1,170 +1,180 @@
 //! Tree search on CUDA: uploads, slices and downloads around the work on the card.
 
+mod farthest;
+mod link;
 mod order;
 mod query;
 mod space;
 mod tree;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use query::{Searcher, Shape, SortedQueries};
 use space::{Builder, DeviceCloud, Space};
 pub use space::{sample_programs, usual_programs};
 pub use tree::Tree;
 
-use super::check_room_for;
-use super::request::{Found, Request, Want};
-use crate::compute::cuda::{Buffer, Gpu, Module};
+use super::request::{Request, Want};
+use super::{Metric, check_room_for, graph};
+use crate::compute::cuda::{Buffer, Gpu};
 use crate::compute::host::Cached;
 use crate::compute::{Phase, Result, Timings};
-use crate::data::{Float, Matrix, NONE, Progress, memory};
+use crate::data::{Float, Graph, NONE, Progress, Within, memory};
 
-/// One slice of the result may take this share of the card.
-const SLICE_SHARE: usize = 5;
-
-pub fn find<T: Float>(
+/// One request, with its tree on the card.
+pub struct Job<'a, T: Float> {
     gpu: &'static Gpu,
-    cache: &Cached<Tree<T>>,
-    request: &Request<T>,
-    progress: &Progress,
-    timings: &mut Timings,
-) -> Result<Found> {
-    let space = Space::of(&request.points);
-    let builder = Builder::load(gpu, space, timings)?;
-    let kernels = gpu.module(space.search_program(request.metric, request.points.batches.is_some()), timings)?;
-    let tree = cache.get_or_make(|| {
-        progress.begin("Indexing", 0);
-        let cloud = gpu.measure(timings, Phase::Upload, || DeviceCloud::upload(gpu, request.points))?;
-        gpu.measure(timings, Phase::Build, || builder.tree(cloud))
-    })?;
-    progress.begin("Finding neighbours", request.query_count() as u64);
-    let slice_entries = gpu.memory / SLICE_SHARE / (size_of::<u32>() + size_of::<T>());
-    let mut job =
-        Job { gpu, builder: &builder, kernels: &kernels, tree: &tree, request, slice_entries, progress, timings };
-    match request.want {
-        Want::Nearest(k) => job.nearest(k),
-        Want::Within { cap, .. } => job.within(cap),
-    }
-}
-
-struct Job<'a, T: Float> {
-    gpu: &'static Gpu,
-    builder: &'a Builder,
-    kernels: &'a Module,
-    tree: &'a Tree<T>,
+    builder: Arc<Builder>,
+    tree: Arc<Tree<T>>,
     request: &'a Request<'a, T>,
-    slice_entries: usize,
     progress: &'a Progress,
     timings: &'a mut Timings,
 }
 
-/// The lists on the host.
-struct Output<T> {
-    indices: Vec<u32>,
-    distances: Vec<T>,
+/// The sizes of all the lists, before any is made.
+struct Sizes {
+    /// Only a radius search has them.
+    offsets: Option<Buffer<u64>>,
+    longest: usize,
+    total: usize,
+    dropped: u64,
 }
 
-impl<T: Float> Output<T> {
-    fn new(total: usize) -> Self {
-        Self { indices: memory::zeroed(total), distances: memory::zeroed(total) }
-    }
-
-    fn into_found(self, offsets: Vec<u64>, dropped: u64) -> Found {
-        Found { offsets, indices: self.indices, distances: Matrix::new(self.distances, 1), dropped }
+impl Sizes {
+    fn shape(&self) -> Shape<'_> {
+        Shape { offsets: self.offsets.as_ref(), longest: self.longest, total: self.total }
     }
 }
 
 impl<'a, T: Float> Job<'a, T> {
-    fn nearest(&mut self, k: usize) -> Result<Found> {
-        let count = self.request.query_count();
-        let mut output = Output::new(count * k);
-        if self.tree.count == 0 {
-            output.indices.fill(NONE);
-            output.distances.fill(T::INFINITY);
-            return Ok(output.into_found(Vec::new(), 0));
-        }
-        let slice = (self.slice_entries / k).max(1);
-        for start in (0..count).step_by(slice) {
-            let queries = start..count.min(start + slice);
-            let searcher = self.searcher(queries.clone())?;
-            self.list(
-                &searcher,
-                Shape { offsets: None, longest: k, total: queries.len() * k },
-                &mut output,
-                start * k,
-            )?;
-            self.progress.advance(queries.len() as u64)?;
-        }
-        Ok(output.into_found(Vec::new(), 0))
+    pub fn start(
+        gpu: &'static Gpu,
+        cache: &Cached<Tree<T>>,
+        request: &'a Request<'a, T>,
+        progress: &'a Progress,
+        timings: &'a mut Timings,
+    ) -> Result<Self> {
+        let builder = Arc::new(Builder::load(gpu, Space::of(&request.points), timings)?);
+        let tree = cache.get_or_make(|| {
+            progress.begin("Indexing", 0);
+            let cloud = gpu.measure(timings, Phase::Upload, || DeviceCloud::upload(gpu, request.points))?;
+            gpu.measure(timings, Phase::Build, || builder.tree(cloud))
+        })?;
+        progress.begin("Finding neighbours", request.query_count() as u64);
+        Ok(Self { gpu, builder, tree, request, progress, timings })
     }
 
-    /// Counts first, so that a result too large is refused before any of it is made.
-    fn within(&mut self, cap: u32) -> Result<Found> {
-        let (gpu, count) = (self.gpu, self.request.query_count());
+    /// Entries in one slice of a result.
+    fn slice_entries(&self) -> usize {
+        self.gpu.slice_bytes() / (size_of::<u32>() + size_of::<T>())
+    }
+
+    pub fn find(&mut self) -> Result<Within> {
+        let (gpu, count, want) = (self.gpu, self.request.query_count(), self.request.want);
+        let k = if let Want::Nearest(k) = want { k } else { 0 };
         if self.tree.count == 0 || count == 0 {
-            return Ok(Output::<T>::new(0).into_found(vec![0; count + 1], 0));
+            return Ok(want.result(vec![NONE; count * k], vec![T::INFINITY; count * k], vec![0; count + 1], 0));
         }
-        let all = self.searcher(0..count)?;
-        let (counts, all_offsets) = gpu.measure(self.timings, Phase::Query, || {
+        let mut whole = (count * k <= self.slice_entries()).then(|| self.searcher(0..count)).transpose()?;
+        let sizes = self.sizes(whole.as_ref())?;
+        let offsets = gpu.measure(self.timings, Phase::Download, || {
+            sizes.offsets.as_ref().map(|offsets| gpu.download(offsets)).transpose()
+        })?;
+        let start_of = |query: usize| offsets.as_ref().map_or(query * k, |offsets| offsets[query] as usize);
+        let (mut indices, mut distances) = (memory::zeroed(sizes.total), memory::zeroed(sizes.total));
+
+        let mut first = 0;
+        while first < count {
+            let limit = start_of(first) + self.slice_entries();
+            let fitting = offsets
+                .as_ref()
+                .map_or_else(|| limit / k, |offsets| offsets.partition_point(|&end| end as usize <= limit) - 1);
+            let queries = first..fitting.clamp(first + 1, count);
+            let entries = start_of(first)..start_of(queries.end);
+            let lists = match whole.take().filter(|_| queries.len() == count) {
+                Some(searcher) => gpu.measure(self.timings, Phase::Query, || searcher.list(sizes.shape()))?,
+                None => {
+                    let local =
+                        || Vec::from_iter((first..=queries.end).map(|query| (start_of(query) - entries.start) as u64));
+                    let (searcher, local) =
+                        (self.searcher(queries.clone())?, offsets.as_ref().map(|_| gpu.upload(&local())).transpose()?);
+                    let shape = Shape { offsets: local.as_ref(), longest: sizes.longest, total: entries.len() };
+                    gpu.measure(self.timings, Phase::Query, || searcher.list(shape))?
+                }
+            };
+            gpu.measure(self.timings, Phase::Download, || {
+                gpu.download_into(&lists.0, 0, &mut indices[entries.clone()])?;
+                gpu.download_into(&lists.1, 0, &mut distances[entries])
+            })?;
+            self.progress.advance(queries.len() as u64)?;
+            first = queries.end;
+        }
+        Ok(want.result(indices, distances, offsets.unwrap_or_default(), sizes.dropped))
+    }
+
+    /// Links on the card if all of the lists fit it, and otherwise on the host.
+    pub fn graph(&mut self, mutual: bool) -> Result<Graph> {
+        let (gpu, nodes) = (self.gpu, self.tree.count);
+        if nodes > 0 {
+            let searcher = self.searcher(0..nodes)?;
+            let sizes = self.sizes(Some(&searcher))?;
+            if sizes.total * link::SIZE_OVER_LISTS <= self.slice_entries() {
+                let kernels = gpu.module(self.builder.space.program("link.cu", Metric::L2), self.timings)?;
+                let [offsets, targets] = gpu.measure(self.timings, Phase::Query, || {
+                    let (indices, distances) = searcher.list(sizes.shape())?;
+                    self.builder.link(&kernels, link::Lists { nodes, shape: sizes.shape(), indices, distances }, mutual)
+                })?;
+                let download = || Ok(Graph::from_sorted_rows(gpu.download(&offsets)?, gpu.download(&targets)?, false));
+                return gpu.measure(self.timings, Phase::Download, download);
+            }
+        }
+        let lists = self.find()?.neighbours;
+        self.timings.measure(Phase::Query, || graph::link(&lists, mutual, self.progress))
+    }
+
+    pub fn farthest(&mut self, n: usize) -> Result<Vec<u32>> {
+        let gpu = self.gpu;
+        let kernels = gpu.module(self.builder.space.program("farthest.cu", self.request.metric), self.timings)?;
+        let rows =
+            gpu.measure(self.timings, Phase::Query, || self.builder.farthest(&kernels, &self.tree, n, self.progress))?;
+        gpu.measure(self.timings, Phase::Download, || gpu.download(&rows))
+    }
+
+    /// A radius search counts with the searcher of `all` queries, so that a result too large is refused unmade.
+    fn sizes(&mut self, all: Option<&Searcher<T>>) -> Result<Sizes> {
+        let count = self.request.query_count();
+        let (cap, all) = match (self.request.want, all) {
+            (Want::Nearest(k), _) => return Ok(Sizes { offsets: None, longest: k, total: count * k, dropped: 0 }),
+            (Want::Within { cap, .. }, all) => (cap, all.expect("a radius search starts with all of its queries")),
+        };
+        let sizes = self.gpu.measure(self.timings, Phase::Query, || {
             let counts = all.count()?;
             let offsets = self.builder.primitives.offsets(&counts.by_query, cap)?;
-            Ok((counts, offsets))
+            let (longest, total) = (counts.largest.min(cap as usize), self.gpu.read(&offsets, count)?);
+            Ok(Sizes { offsets: Some(offsets), longest, total: total as usize, dropped: counts.sum - total })
         })?;
-        let offsets = gpu.measure(self.timings, Phase::Download, || gpu.download(&all_offsets))?;
-        let (longest, total) = (counts.largest.min(cap as usize), offsets[count] as usize);
-        check_room_for::<T>(total as u128)?;
-        let mut output = Output::new(total);
-        if total <= self.slice_entries {
-            self.list(&all, Shape { offsets: Some(&all_offsets), longest, total }, &mut output, 0)?;
-        } else {
-            drop((all, all_offsets));
-            self.list_in_slices(&offsets, longest, &mut output)?;
-        }
-        Ok(output.into_found(offsets, counts.sum - total as u64))
-    }
-
-    fn list_in_slices(&mut self, offsets: &[u64], longest: usize, output: &mut Output<T>) -> Result<()> {
-        let mut start = 0;
-        while start + 1 < offsets.len() {
-            let first = offsets[start];
-            let fitting = offsets[start + 1..].partition_point(|&end| (end - first) as usize <= self.slice_entries);
-            let end = start + fitting.max(1);
-            let local: Vec<u64> = offsets[start..=end].iter().map(|offset| offset - first).collect();
-            let (searcher, uploaded) = (self.searcher(start..end)?, self.gpu.upload(&local)?);
-            let shape = Shape { offsets: Some(&uploaded), longest, total: local[end - start] as usize };
-            self.list(&searcher, shape, output, first as usize)?;
-            self.progress.advance((end - start) as u64)?;
-            start = end;
-        }
-        Ok(())
+        check_room_for::<T>(sizes.total as u128)?;
+        self.progress.check()?;
+        Ok(sizes)
     }
 
     /// Makes some of the queries ready. A slice of the points themselves is searched like any other queries.
-    fn searcher(&mut self, slice: Range<usize>) -> Result<Searcher<'a, T>> {
-        let Self { gpu, builder, kernels, tree, request, .. } = *self;
-        let mut searcher = Searcher { builder, kernels, tree, queries: None, limit: request.limit().into() };
-        if request.queries().is_none() && slice.len() == tree.count {
-            return Ok(searcher);
+    fn searcher(&mut self, slice: Range<usize>) -> Result<Searcher<T>> {
+        let (gpu, request, builder, tree) = (self.gpu, self.request, self.builder.clone(), self.tree.clone());
+        let program = builder.space.search_program(request.metric, request.points.batches.is_some());
+        let (kernels, mut queries) = (gpu.module(program, self.timings)?, None);
+        if request.queries().is_some() || slice.len() < tree.count {
+            let (cloud, own_rows) = gpu.measure(self.timings, Phase::Upload, || {
+                let own_rows = match request.queries() {
+                    Some(_) => request.own_rows.map(|rows| gpu.upload(&rows[slice.clone()])).transpose()?,
+                    None => Some(gpu.upload(&Vec::from_iter(slice.start as u32..slice.end as u32))?),
+                };
+                Ok((DeviceCloud::upload(gpu, request.queries().unwrap_or(request.points).slice(slice))?, own_rows))
+            })?;
+            queries =
+                Some(gpu.measure(self.timings, Phase::Query, || SortedQueries::new(&builder, &tree, cloud, own_rows))?);
         }
-        let (cloud, own_rows) = gpu.measure(self.timings, Phase::Upload, || {
-            let own_rows: Option<Buffer<u32>> = match request.queries() {
-                Some(_) => request.own_rows.map(|rows| gpu.upload(&rows[slice.clone()])).transpose()?,
-                None => Some(gpu.upload(&Vec::from_iter(slice.start as u32..slice.end as u32))?),
-            };
-            Ok((DeviceCloud::upload(gpu, request.queries().unwrap_or(request.points).slice(slice))?, own_rows))
-        })?;
-        searcher.queries =
-            Some(gpu.measure(self.timings, Phase::Query, || SortedQueries::new(builder, tree, cloud, own_rows))?);
-        Ok(searcher)
-    }
-
-    fn list(&mut self, searcher: &Searcher<T>, shape: Shape, output: &mut Output<T>, first: usize) -> Result<()> {
-        self.progress.check()?;
-        let (gpu, entries) = (self.gpu, first..first + shape.total);
-        let (indices, distances) = gpu.measure(self.timings, Phase::Query, || searcher.list(shape))?;
-        gpu.measure(self.timings, Phase::Download, || {
-            gpu.download_into(&indices, 0, &mut output.indices[entries.clone()])?;
-            gpu.download_into(&distances, 0, &mut output.distances[entries])
-        })
+        Ok(Searcher { builder, kernels, tree, queries, limit: request.limit().into() })
     }
 }

@@ -34,7 +34,7 @@ pub struct Ordered {
 }
 
 /// Bits that hold any number below `count`.
-fn bits_for(count: usize) -> usize {
+pub fn bits_for(count: usize) -> usize {
     count.next_power_of_two().ilog2() as usize
 }
 

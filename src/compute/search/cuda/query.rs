@@ -1,5 +1,7 @@
 //! Launches the search kernels; see `kernels/search.cu`. Everything here stays on the card.
 
+use std::sync::Arc;
+
 use super::order::Ordered;
 use super::space::{Builder, DeviceCloud, HEAP_LIMIT, MAX_WARPS};
 use super::tree::Tree;
@@ -40,25 +42,26 @@ pub struct Counts {
 }
 
 /// The shape of the result: lists of `longest` entries, or of the lengths between `offsets`.
+#[derive(Clone, Copy)]
 pub struct Shape<'a> {
     pub offsets: Option<&'a Buffer<u64>>,
     pub longest: usize,
     pub total: usize,
 }
 
-pub struct Searcher<'a, T> {
-    pub builder: &'a Builder,
-    pub kernels: &'a Module,
-    pub tree: &'a Tree<T>,
+pub struct Searcher<T> {
+    pub builder: Arc<Builder>,
+    pub kernels: Module,
+    pub tree: Arc<Tree<T>>,
     /// `None` for the tree's own points.
     pub queries: Option<SortedQueries>,
     pub limit: f64,
 }
 
 /// The `Queries` struct of the kernels.
-impl<T> Arg for Searcher<'_, T> {
+impl<T> Arg for Searcher<T> {
     fn push(&self, words: &mut Vec<u64>) {
-        let (tree, count, null) = (self.tree, self.query_count(), &0u64);
+        let (tree, count, null) = (&self.tree, self.query_count(), &0u64);
         let fields: [&dyn Arg; 5] = match &self.queries {
             Some(SortedQueries { ordered, own_rows, batches }) => {
                 [&ordered.points, &ordered.keys, own_rows, batches, &count]
@@ -69,7 +72,7 @@ impl<T> Arg for Searcher<'_, T> {
     }
 }
 
-impl<T> Searcher<'_, T> {
+impl<T> Searcher<T> {
     fn query_count(&self) -> usize {
         self.queries.as_ref().map_or(self.tree.count, |queries| queries.ordered.keys.len())
     }
@@ -82,14 +85,14 @@ impl<T> Searcher<'_, T> {
     }
 }
 
-impl<T: Float> Searcher<'_, T> {
+impl<T: Float> Searcher<T> {
     pub fn count(&self) -> Result<Counts> {
         let gpu = self.builder.gpu;
         let (by_query, totals) = (gpu.allocate(self.query_count())?, gpu.filled::<u64>(2, 0)?);
         let (width, grid) = self.lanes(MAX_WARPS);
         // SAFETY: there is a count for every query, and the tree and the queries are of this module's space.
         unsafe {
-            self.kernels.launch("count_within", grid, &[self.tree, self, &self.limit, &width, &by_query, &totals])
+            self.kernels.launch("count_within", grid, &[&*self.tree, self, &self.limit, &width, &by_query, &totals])
         }?;
         let totals = gpu.download(&totals)?;
         Ok(Counts { by_query, sum: totals[0], largest: totals[1] as usize })
@@ -108,7 +111,7 @@ impl<T: Float> Searcher<'_, T> {
             let (width, grid) = self.lanes(warps);
             let grid = grid.with_shared(warps * warp_bytes);
             // SAFETY: the lists fill `shape.total` entries, and each warp has `capacity` rows of slots.
-            unsafe { self.kernels.launch("search_heaps", grid, &[self.tree, self, &lists, &width, &capacity]) }?;
+            unsafe { self.kernels.launch("search_heaps", grid, &[&*self.tree, self, &lists, &width, &capacity]) }?;
         }
         if shape.longest > HEAP_LIMIT {
             // A power of two wastes none of the sorting network.
@@ -121,7 +124,7 @@ impl<T: Float> Searcher<'_, T> {
             grid.shared_bytes = if scratch.is_some() { 0 } else { pool_bytes };
             // SAFETY: the lists fill `shape.total` entries, and each block has a pool with room for one more leaf
             // than it ever keeps.
-            unsafe { self.kernels.launch("search_pools", grid, &[self.tree, self, &lists, &scratch, &capacity]) }?;
+            unsafe { self.kernels.launch("search_pools", grid, &[&*self.tree, self, &lists, &scratch, &capacity]) }?;
         }
         Ok((indices, distances))
     }

@@ -43,7 +43,7 @@ impl Space {
         2 * self.width
     }
 
-    fn program(self, file: &'static str, metric: Metric) -> Program {
+    pub fn program(self, file: &'static str, metric: Metric) -> Program {
         Program::new(file).define("DOUBLE", self.width == 8).define("DIM", self.dim).define("L1", metric == Metric::L1)
     }
 
@@ -68,7 +68,9 @@ pub fn usual_programs() -> impl Iterator<Item = Program> {
 pub fn sample_programs() -> impl Iterator<Item = Program> {
     let spaces = [Space { width: 4, dim: 1 }, Space { width: 8, dim: MAX_TREE_DIM }];
     let unusual = spaces.into_iter().flat_map(|space| [space.order_program(), space.search_program(Metric::L1, true)]);
-    usual_programs().chain(unusual)
+    let others =
+        spaces.into_iter().flat_map(|space| ["farthest.cu", "link.cu"].map(|file| space.program(file, Metric::L2)));
+    usual_programs().chain(unusual).chain(others)
 }
 
 /// What it takes to order points and build trees in one space.

@@ -18,7 +18,7 @@ pub struct Tree<T> {
     boxes: Buffer<u8>,
     level_starts: Buffer<u32>,
     leaf_keys: Buffer<u64>,
-    batch_starts: Buffer<u32>,
+    pub batch_starts: Buffer<u32>,
     precision: PhantomData<T>,
 }
 

@@ -1,0 +1,110 @@
+// Farthest-point sampling, a block per batch.
+//
+// Every point keeps its gap to the samples so far, and every leaf and every parent of leaves its farthest point. A
+// new sample can only change the boxes that are nearer to it than their farthest point's gap, so it skips the rest.
+// Warps own parents in turn, so they meet only once a sample.
+#include "tree.cuh"
+
+// A chosen point's gap is negative, so that even a copy of a sample comes before it.
+struct alignas(16) Farthest {
+    real gap;
+    u32 row, place;
+};
+
+INLINE Farthest nobody() { return {-1, NONE, NONE}; }
+
+INLINE bool is_farther(const Farthest& a, const Farthest& b) { return a.gap > b.gap || (a.gap == b.gap && a.row < b.row); }
+
+INLINE Farthest warp_farthest(const Farthest& own) {
+    const real gap = from_ordered(warp_max(to_ordered(own.gap)));
+    const u32 row = warp_min(own.gap == gap ? own.row : NONE);
+    return {gap, row, warp_min(own.row == row ? own.place : NONE)};
+}
+
+// Batches may share a leaf or a parent, so each has its entries shifted by its own number.
+struct Gaps {
+    real* of_points;
+    Farthest* of_leaves;
+    Farthest* of_parents;
+};
+
+struct Sampler {
+    const Tree& tree;
+    Gaps gaps;
+    Span span;
+    Point sample;
+    u32 sample_place;  // NONE before the first sample, when everything is visited.
+
+    INLINE bool may_change(u32 level, u32 box, const Farthest& farthest) const {
+        if (sample_place == NONE || farthest.place == sample_place) return true;
+        return gap_between(sample.x, sample.x, tree.level(level)[box]) < farthest.gap;
+    }
+
+    INLINE Farthest update_leaf(u32 leaf) const {
+        const u32 place = leaf * WARP + lane_index();
+        Farthest own = nobody();
+        if (span.begin <= place && place < span.end) {
+            const Point point = tree.points[place];
+            real gap = infinity();
+            if (sample_place != NONE) {
+                gap = place == sample_place ? -1 : fmin(gaps.of_points[place], distance_between(sample.x, point.x));
+            }
+            gaps.of_points[place] = gap;
+            own = {gap, point.row, place};
+        }
+        return warp_farthest(own);
+    }
+
+    INLINE Farthest update_parent(u32 parent) const {
+        const u32 leaf = parent * WARP + lane_index();
+        const bool exists = span.meets(0, leaf);
+        Farthest own = nobody();
+        if (exists && sample_place != NONE) own = gaps.of_leaves[leaf];
+        for (u32 changing = ballot(exists && may_change(0, leaf, own)); changing;) {
+            const u32 lane = pop_bit(changing);
+            const Farthest updated = update_leaf(parent * WARP + lane);
+            if (lane == lane_index()) gaps.of_leaves[leaf] = own = updated;
+        }
+        return warp_farthest(own);
+    }
+
+    // The farthest point under this warp's parents.
+    INLINE Farthest update() const {
+        const u32 warps = blockDim.x / WARP, last = (span.end - 1) / WARP / WARP;
+        Farthest best = nobody();
+        for (u32 first = span.begin / WARP / WARP + warp_index(); first <= last; first += blockDim.x) {
+            const u32 parent = first + lane_index() * warps;
+            Farthest own = nobody();
+            if (parent <= last && sample_place != NONE) own = gaps.of_parents[parent];
+            // A tree of one level has no box around its leaves.
+            for (u32 changing = ballot(parent <= last && (tree.levels == 1 || may_change(1, parent, own))); changing;) {
+                const u32 lane = pop_bit(changing);
+                const Farthest updated = update_parent(first + lane * warps);
+                if (lane == lane_index()) gaps.of_parents[parent] = own = updated;
+            }
+            if (is_farther(own, best)) best = own;
+        }
+        return warp_farthest(best);
+    }
+};
+
+// Chooses samples [first, last) of each batch. `latest` carries each batch's last place from launch to launch.
+KERNEL __launch_bounds__(WARP * WARP)
+sample_farthest(Tree tree, Gaps gaps, const u32* offsets, u32 first, u32 last, u32* latest, u32* rows) {
+    // Alternating, so that one barrier a sample is enough.
+    __shared__ Farthest of_warps[2][WARP];
+    const u32 batch = blockIdx.x;
+    gaps.of_leaves += batch, gaps.of_parents += batch;
+    Sampler sampler{tree, gaps, {tree.batch_starts[batch], tree.batch_starts[batch + 1]}};
+    sampler.sample_place = first == 0 ? NONE : latest[batch];
+    last = min(last, offsets[batch + 1] - offsets[batch]);
+    for (u32 turn = first; turn < last; turn++) {
+        if (sampler.sample_place != NONE) sampler.sample = tree.points[sampler.sample_place];
+        const Farthest of_warp = sampler.update();
+        if (lane_index() == 0) of_warps[turn % 2][warp_index()] = of_warp;
+        __syncthreads();
+        const Farthest chosen = warp_farthest(of_warps[turn % 2][min(lane_index(), blockDim.x / WARP - 1)]);
+        sampler.sample_place = chosen.place;
+        if (threadIdx.x == 0) rows[offsets[batch] + turn] = chosen.row, latest[batch] = chosen.place;
+    }
+}

@@ -1,0 +1,35 @@
+//! Connected components, by union-find. This is one pass over the edges, so it has no CUDA half.
+
+use std::cmp::Reverse;
+
+use crate::data::Graph;
+
+/// Each node's component, whatever the edges' directions. They are numbered from the largest, and equal ones by
+/// their first node.
+pub fn components(graph: &Graph) -> Vec<u32> {
+    let mut parents: Vec<u32> = (0..graph.node_count() as u32).collect();
+    for edge in graph.edges() {
+        let (a, b) = (root_of(&mut parents, edge.source), root_of(&mut parents, edge.target));
+        parents[a.max(b) as usize] = a.min(b);
+    }
+    // A parent comes before its children, so one pass in order reaches every root.
+    let mut sizes = vec![0u32; parents.len()];
+    for node in 0..parents.len() {
+        parents[node] = parents[parents[node] as usize];
+        sizes[parents[node] as usize] += 1;
+    }
+    let mut roots: Vec<usize> = (0..sizes.len()).filter(|&node| sizes[node] > 0).collect();
+    roots.sort_by_key(|&root| Reverse(sizes[root]));
+    let mut numbers = sizes;
+    roots.into_iter().zip(0..).for_each(|(root, number)| numbers[root] = number);
+    parents.into_iter().map(|root| numbers[root as usize]).collect()
+}
+
+/// Halves the path on the way.
+fn root_of(parents: &mut [u32], mut node: u32) -> u32 {
+    while parents[node as usize] != node {
+        parents[node as usize] = parents[parents[node as usize] as usize];
+        node = parents[node as usize];
+    }
+    node
+}

@@ -1,0 +1,51 @@
+//! Makes a graph of neighbour lists without leaving the card; see `kernels/link.cu`.
+
+use super::order::bits_for;
+use super::query::Shape;
+use super::space::Builder;
+use crate::compute::Result;
+use crate::compute::cuda::primitives::Pairs;
+use crate::compute::cuda::{Arg, Buffer, Grid, Module};
+use crate::data::{GraphError, NONE};
+
+/// The sort holds two keys and two values for each of up to two arcs, against 8 bytes for a list's entry.
+pub const SIZE_OVER_LISTS: usize = 7;
+
+/// Every point's list, on the card.
+pub struct Lists<'a, T> {
+    pub nodes: usize,
+    pub shape: Shape<'a>,
+    pub indices: Buffer<u32>,
+    pub distances: Buffer<T>,
+}
+
+impl Builder {
+    /// The graph's offsets and targets.
+    pub fn link<T>(&self, kernels: &Module, lists: Lists<T>, mutual: bool) -> Result<[Buffer<u32>; 2]> {
+        let (gpu, nodes, mutual) = (self.gpu, lists.nodes, u32::from(mutual));
+        let fields: [&dyn Arg; 4] = [&lists.shape.offsets, &lists.indices, &lists.distances, &lists.shape.longest];
+        let (counts, grid, node_bits) = (gpu.allocate(nodes)?, Grid::covering(nodes), bits_for(nodes));
+        // SAFETY: every node has a list and a count.
+        unsafe { kernels.launch("count_arcs", grid, &[&fields, &nodes, &mutual, &counts]) }?;
+        let starts = self.primitives.offsets(&counts, u32::MAX)?;
+        let arcs = gpu.read(&starts, nodes)? as usize;
+        if arcs >= NONE as usize {
+            return Err(GraphError::TooManyEdges(arcs).into());
+        }
+        let pairs = Pairs::allocate(gpu, arcs)?;
+        // SAFETY: this writes the arcs that were just counted.
+        unsafe {
+            kernels.launch(
+                "write_arcs",
+                grid,
+                &[&fields, &nodes, &mutual, &starts, &node_bits, &pairs.keys, &pairs.values],
+            )
+        }?;
+        let (sorted, offsets) = (self.primitives.sort(pairs, 2 * node_bits)?, gpu.allocate(nodes + 1)?);
+        // SAFETY: there are `arcs` keys, and an offset for every node and for the end.
+        unsafe {
+            kernels.launch("find_rows", Grid::covering(nodes + 1), &[&sorted.keys, &arcs, &nodes, &node_bits, &offsets])
+        }?;
+        Ok([offsets, sorted.values])
+    }
+}
