@@ -1,12 +1,14 @@
 //! Seeded inputs for tests and benchmarks.
 
 use std::f64::consts::TAU;
+use std::sync::Arc;
 
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 
+use crate::compute::search::{Batches, Index};
 use crate::data::{Edge, Float, Graph, Matrix, memory, parallel};
 
 /// Rows drawn from one generator. Fixed, so that the thread count changes nothing.
@@ -27,6 +29,8 @@ pub enum Shape {
     Plane,
     /// The unit cube and one point at 1e12.
     Outlier,
+    /// A sphere of radius 100 around the unit cube.
+    Shell,
 }
 
 impl Shape {
@@ -43,6 +47,7 @@ impl Shape {
             Self::Line => "line",
             Self::Plane => "plane",
             Self::Outlier => "outlier",
+            Self::Shell => "shell",
         }
     }
 
@@ -67,11 +72,21 @@ impl Shape {
                 [reach * cosine, reach * sine, if w < 0.8 { noise(0.05) } else { 10.0 * (w - 0.8) / 0.2 }]
             }
             Self::Duplicates if noise(1.0) < 0.0 => [0.5; 3],
+            Self::Shell => {
+                let (height, ring) = (2.0 * v - 1.0, 2.0 * (v * (1.0 - v)).sqrt());
+                [ring * cosine, ring * sine, height].map(|x| 0.5 + 100.0 * x)
+            }
             Self::Line => [u, 0.7 * u, 0.3 * u],
             Self::Plane => [u, v, 0.4 * u + 0.3 * v],
             Self::Uniform | Self::Duplicates | Self::Outlier => [u, v, w],
         }
     }
+}
+
+/// An index in which every `size` consecutive rows are a batch.
+pub fn batched_index(points: &Arc<Matrix>, size: usize) -> Index {
+    let batches = Batches::from_ids(&Vec::from_iter((0..points.len()).map(|row| (row / size) as i64)));
+    Index::batched(points.clone(), batches).expect("there is an id for every row")
 }
 
 /// Rows of standard normal values.

@@ -4,3 +4,4 @@ pub mod bench;
 pub mod inputs;
 pub mod oracle;
 pub mod selftest;
+pub mod verify;

@@ -30,6 +30,11 @@ impl<'a> Oracle<'a> {
         }
     }
 
+    /// Whether two distances differ by rounding alone.
+    pub fn agrees(&self, a: f64, b: f64) -> bool {
+        a == b || (a - b).abs() <= self.tolerance * a.abs().min(b.abs())
+    }
+
     /// The `k` nearest of the rows that `may_list` admits, by distance and then by row.
     pub fn nearest(&self, k: usize, may_list: impl Fn(u32) -> bool + Sync) -> Vec<(u32, f64)> {
         let best_of = |mut found: Vec<(u32, f64)>| {
@@ -51,11 +56,26 @@ impl<'a> Oracle<'a> {
         }
         let mut seen = std::collections::HashSet::new();
         for (rank, (&(row, distance), &(best_row, best))) in found.iter().zip(&expected).enumerate() {
-            let is_best = |distance: f64| (distance - best).abs() <= self.tolerance * best;
+            let is_best = |distance: f64| self.agrees(distance, best);
             if !(may_list(row) && seen.insert(row) && is_best(distance) && is_best(self.distance(row))) {
                 return Err(format!("rank {rank} is row {row} at {distance}, but should be row {best_row} at {best}"));
             }
         }
         Ok(())
     }
+}
+
+/// Farthest-point sampling of the rows that `may_choose` admits.
+pub fn farthest(points: &Matrix, n: usize, metric: Metric, may_choose: impl Fn(u32) -> bool) -> Vec<u32> {
+    let is_finite = |row: u32| (0..points.dim()).all(|axis| points.get(row as usize, axis).is_finite());
+    let rows = (0..points.len() as u32).filter(|&row| may_choose(row) && is_finite(row));
+    let (mut gaps, mut chosen) = (Vec::from_iter(rows.map(|row| (row, f64::INFINITY))), Vec::new());
+    while chosen.len() < n && !gaps.is_empty() {
+        let best = (0..gaps.len()).fold(0, |best, place| if gaps[place].1 > gaps[best].1 { place } else { best });
+        let (row, _) = gaps.remove(best);
+        let sample = Oracle::new(points, points, row as usize, metric);
+        gaps.iter_mut().for_each(|(row, gap)| *gap = gap.min(sample.distance(*row)));
+        chosen.push(row);
+    }
+    chosen
 }

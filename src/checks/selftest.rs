@@ -3,19 +3,16 @@
 use std::sync::Arc;
 
 use super::inputs::{self, Shape};
-use super::oracle::Oracle;
-use crate::compute::search::{Index, Metric, Queries, Search};
+use super::verify::{Searched, Verdict, check_walks};
+use crate::compute::search::{Index, Links, Metric, Queries, Search};
 use crate::compute::walk::{Plan, Walker};
-use crate::compute::{self, Device, Run};
-use crate::data::{Graph, Matrix, NONE, Neighbours, Walks};
+use crate::compute::{self, Device, Run, Timed};
+use crate::data::{Graph, Matrix};
 
 /// Enough points for three levels of boxes on the card.
 const POINTS: usize = 40_003;
 /// Queries that the oracle checks in each result.
 const SAMPLE: usize = 24;
-
-/// What is wrong, if anything is.
-pub type Verdict = Result<(), String>;
 
 pub struct Case {
     pub name: String,
@@ -54,6 +51,21 @@ pub fn cases() -> Vec<Case> {
         knn("surface", Shape::Surface.cloud::<f32>(POINTS / 8, 1), None, 300, Metric::L2),
         knn("surface from lidar", Shape::Surface.cloud::<f32>(POINTS, 1), Some(lidar_queries), 1, Metric::L2),
         knn("6 dimensions, L1", inputs::gaussian::<f32>(POINTS / 8, 6, 1), None, 8, Metric::L1),
+        batched(
+            "radius",
+            |index, run| index.radius(Queries::All, 1.0, None, run),
+            |searched, found| searched.check_within(&found.neighbours, 1.0, None, SAMPLE),
+        ),
+        batched(
+            "farthest points",
+            |index, run| index.farthest(200, Metric::L2, run),
+            |searched, rows| searched.check_farthest(&rows[..200]),
+        ),
+        batched(
+            "kNN graph",
+            |index, run| index.graph(Links::Nearest(8), Metric::L2, run),
+            |searched, graph| searched.check_graph(graph, 8, SAMPLE),
+        ),
     ]);
     for (kind, directed, weighted) in [("plain", false, false), ("weighted and directed", true, true)] {
         let graph = Arc::new(inputs::rmat(11, directed, weighted, 1));
@@ -71,26 +83,24 @@ fn knn(data: &str, points: Matrix, queries: Option<Matrix>, k: usize, metric: Me
             let queries = asked.as_deref().map_or(Queries::All, Queries::Points);
             Ok(index.knn(Search { metric, ..queries.into() }, k, run)?.value)
         },
-        move |found| check_neighbours(&points, queries.as_deref(), metric, found, SAMPLE),
+        move |found| Searched { queries: queries.as_deref(), metric, ..(&*points).into() }.check_nearest(found, SAMPLE),
     )
 }
 
-/// Holds `sample` evenly spaced queries against the oracle. Without `queries`, the points query each other.
-pub fn check_neighbours(
-    points: &Matrix,
-    queries: Option<&Matrix>,
-    metric: Metric,
-    found: &Neighbours,
-    sample: usize,
-) -> Verdict {
-    let count = found.query_count();
-    (0..count).step_by(count.div_ceil(sample).max(1)).try_for_each(|query| {
-        let oracle = Oracle::new(points, queries.unwrap_or(points), query, metric);
-        let may_list = |row: u32| queries.is_some() || row as usize != query;
-        oracle
-            .check(&Vec::from_iter(found.of(query)), found.k(), may_list)
-            .map_err(|fault| format!("query {query}: {fault}"))
-    })
+/// A case on LiDAR clouds in batches of uneven density.
+fn batched<T: PartialEq>(
+    name: &str,
+    operator: impl Fn(&Index, &Run) -> compute::Result<Timed<T>> + 'static,
+    check: impl Fn(Searched, &T) -> Verdict + 'static,
+) -> Case {
+    const BATCH: usize = 3001;
+    let points = Arc::new(Shape::Lidar.cloud::<f32>(4 * BATCH, 1));
+    let index = inputs::batched_index(&points, BATCH);
+    Case::new(
+        format!("{name}, in batches"),
+        move |run| Ok(operator(&index, run)?.value),
+        move |result| check(Searched { batch_size: Some(BATCH), ..(&*points).into() }, result),
+    )
 }
 
 fn walks(kind: &str, graph: Arc<Graph>, p: f64, q: f64) -> Case {
@@ -102,17 +112,4 @@ fn walks(kind: &str, graph: Arc<Graph>, p: f64, q: f64) -> Case {
         move |run| Ok(walker.walks(&plan, 0..plan.count(), run)?.value),
         move |walks| check_walks(&graph, walks, usize::MAX),
     )
-}
-
-/// Checks that `sample` evenly spaced walks follow arcs, and stop only at dead ends.
-pub fn check_walks(graph: &Graph, walks: &Walks, sample: usize) -> Verdict {
-    for walk in (0..walks.count()).step_by(walks.count().div_ceil(sample).max(1)) {
-        for step in walks.nodes[walk * (walks.length + 1)..][..=walks.length].windows(2) {
-            let onward = if step[0] == NONE { &[] } else { graph.neighbours(step[0]) };
-            if if step[1] == NONE { !onward.is_empty() } else { onward.binary_search(&step[1]).is_err() } {
-                return Err(format!("walk {walk} does not follow an edge from node {}", step[0]));
-            }
-        }
-    }
-    Ok(())
 }

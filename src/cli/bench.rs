@@ -1,5 +1,6 @@
 //! `nearwalk bench`.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
@@ -9,8 +10,9 @@ use super::{Context, Error, Result, console};
 use crate::checks::bench::{self, Bench, Benchmark, Measurement, on_device};
 use crate::compute::{self, Device, Phase};
 
-/// Larger inputs take minutes on a few cores, so there they run only when named.
+/// Larger inputs take minutes on a few cores, or more memory than many machines have, and run only when named.
 const CPU_SIZE: usize = 1_000_000;
+const CUDA_SIZE: usize = 10_000_000;
 
 /// Time the operators on generated data, and check a sample of each result
 ///
@@ -25,13 +27,20 @@ pub struct Arguments {
     /// Timed runs of each benchmark
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
+    /// Instead, time kNN on these clouds, each beside as many uniform points
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "names")]
+    clouds: Vec<PathBuf>,
     /// Print the names and run nothing
     #[arg(long)]
     list: bool,
 }
 
-pub fn run(Arguments { names, repeats, list }: &Arguments, context: &Context) -> Result<()> {
-    let mut chosen = bench::benchmarks();
+pub fn run(Arguments { names, repeats, clouds, list }: &Arguments, context: &Context) -> Result<()> {
+    let mut chosen = if clouds.is_empty() { bench::benchmarks() } else { Vec::new() };
+    for path in clouds {
+        let points = context.read(path)?.positions.ok_or_else(|| Error::unsuitable(path, "it has no positions"))?;
+        chosen.extend(bench::against_uniform(&path.file_name().unwrap_or_default().to_string_lossy(), points));
+    }
     if let Some(name) = names.iter().find(|name| !chosen.iter().any(|benchmark| benchmark.name.contains(*name))) {
         return Err(Error::Usage(format!("no benchmark has `{name}` in its name; --list shows them")));
     }
@@ -42,7 +51,8 @@ pub fn run(Arguments { names, repeats, list }: &Arguments, context: &Context) ->
     }
 
     let (device, hardware) = choose_device(context.device())?;
-    chosen.retain(|benchmark| !names.is_empty() || device == Device::Cuda || benchmark.size <= CPU_SIZE);
+    let largest = if device == Device::Cuda { CUDA_SIZE } else { CPU_SIZE };
+    chosen.retain(|benchmark| !names.is_empty() || !clouds.is_empty() || benchmark.size <= largest);
     let show = |line: String| if context.json { Ok(()) } else { console::print(line) };
     show(format!("{hardware}\n{}", row("ms", ["build", "query", "device", "host", "M/s"].map(String::from), "")))?;
     let (mut results, mut failed) = (Vec::new(), 0);
@@ -89,5 +99,5 @@ fn describe(benchmark: &Benchmark, Measurement { timings, items, verdict }: &Mea
 }
 
 fn row(name: &str, figures: [String; 5], outcome: &str) -> String {
-    format!("{name:<32}{}  {outcome}", figures.map(|figure| format!("{figure:>10}")).concat()).trim_end().to_owned()
+    format!("{name:<36}{}  {outcome}", figures.map(|figure| format!("{figure:>10}")).concat()).trim_end().to_owned()
 }

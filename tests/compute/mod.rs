@@ -1,6 +1,7 @@
 //! The operators. Each test body runs on every device present.
 
 mod search;
+mod spatial;
 mod walk;
 
 use std::fmt::Debug;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use nearwalk::checks::inputs::{Shape, gaussian};
 use nearwalk::checks::oracle::Oracle;
-use nearwalk::checks::selftest::check_neighbours;
+use nearwalk::checks::verify::Searched;
 use nearwalk::compute::search::{Batches, Index, Links, Metric, Queries, Search};
 use nearwalk::compute::{Device, Error, Run};
 use nearwalk::data::{Matrix, NONE, Neighbours};
@@ -26,7 +26,12 @@ fn knn(points: &Matrix, queries: Option<&Matrix>, k: usize, metric: Metric) -> N
 
 fn assert_exact(points: &Matrix, queries: Option<&Matrix>, k: usize, metric: Metric) {
     let found = knn(points, queries, k, metric);
-    assert_eq!(check_neighbours(points, queries, metric, &found, 100), Ok(()), "{} points, k = {k}", points.len());
+    assert_eq!(
+        Searched { queries, metric, ..points.into() }.check_nearest(&found, 100),
+        Ok(()),
+        "{} points, k = {k}",
+        points.len()
+    );
 }
 
 #[test]

@@ -1,12 +1,15 @@
 //! The benchmarks behind `docs/performance.md`. Each goes through the functions that users call, and checks a
 //! sample of its own result.
 
-use std::sync::Arc;
+mod spatial;
+
 use std::time::Duration;
 
+pub use spatial::against_uniform;
+
 use super::inputs::{self, Shape};
-use super::selftest::{Verdict, check_neighbours, check_walks};
-use crate::compute::search::{Index, Links, Metric, Queries};
+use super::verify::{Verdict, check_walks};
+use crate::compute::search::{Index, Links, Metric};
 use crate::compute::walk::{Plan, Walker};
 use crate::compute::{Phase, Result, Run, Timed, Timings};
 use crate::data::Graph;
@@ -71,13 +74,7 @@ impl Bench {
 }
 
 pub fn benchmarks() -> Vec<Benchmark> {
-    let mut all = Vec::new();
-    for (millions, k) in [(1, 16), (10, 16), (10, 64)] {
-        all.extend(Shape::STANDARD.map(|shape| knn(shape, millions, k)));
-    }
-    all.extend(Shape::HARD.map(|shape| knn(shape, 10, 16)));
-    all.extend(Shape::STANDARD.map(|shape| nearest(shape, 10)));
-    all.extend(Shape::STANDARD.map(|shape| click(shape, 10)));
+    let mut all = spatial::benchmarks();
     for (p, q) in [(1.0, 1.0), (0.5, 2.0), (2.0, 0.5)] {
         all.push(walks("rmat20", p, q, |_| Ok(inputs::rmat(20, false, false, 1))));
         all.push(walks("surface16", p, q, |run| {
@@ -87,42 +84,6 @@ pub fn benchmarks() -> Vec<Benchmark> {
         }));
     }
     all
-}
-
-fn knn(shape: Shape, millions: usize, k: usize) -> Benchmark {
-    let count = millions * MILLION;
-    Benchmark::new(format!("knn/{millions}M/k{k}/{}", shape.name()), count, move |bench| {
-        let points = Arc::new(shape.cloud::<f32>(count, 1));
-        bench.time(
-            |run| Index::new(points.clone()).knn(Queries::All, k, run),
-            |found| (count, check_neighbours(&points, None, Metric::L2, &found, SAMPLE)),
-        )
-    })
-}
-
-fn nearest(shape: Shape, millions: usize) -> Benchmark {
-    let count = millions * MILLION;
-    Benchmark::new(format!("nearest/{millions}M/{}", shape.name()), count, move |bench| {
-        let (points, queries) = (Arc::new(shape.cloud::<f32>(count, 1)), shape.cloud::<f32>(count, 2));
-        bench.time(
-            |run| Index::new(points.clone()).nearest(&queries, run),
-            |found| (count, check_neighbours(&points, Some(&queries), Metric::L2, &found, SAMPLE)),
-        )
-    })
-}
-
-/// One point's 16 neighbours, from an index that the warm-up built.
-fn click(shape: Shape, millions: usize) -> Benchmark {
-    let count = millions * MILLION;
-    Benchmark::new(format!("click/{millions}M/{}", shape.name()), count, move |bench| {
-        let index = Index::new(shape.cloud::<f32>(count, 1).into());
-        // Another point each time, so that no run finds its leaves in a cache.
-        let row = std::cell::Cell::new(0);
-        bench.time(
-            |run| index.knn(Queries::Rows(&[row.replace(row.get() + 1)]), 16, run),
-            |found| (1, check_neighbours(index.points(), None, Metric::L2, &found, 1)),
-        )
-    })
 }
 
 /// One walk of 80 steps from every node. Only steps that are taken count.
