@@ -21,7 +21,7 @@ fn rasterise(@builtin(global_invocation_id) thread: vec3u) {
     }
     let id = draw_number * CHUNK_POINTS + thread.x;
 
-    var depth = splat.depth;
+    var depth = splat.depth * (1.0 - batch.lift);
     var curvature = RIM_DEPTH * splat.depth / (view.focal_length * splat.radius);
     var reach = splat.radius;
     if batch.is_nodes != 0u {

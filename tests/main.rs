@@ -8,5 +8,6 @@ mod layout;
 mod render;
 mod samples;
 #[cfg(feature = "window")]
+mod tools;
 mod window;
 mod workspace;

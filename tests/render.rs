@@ -254,7 +254,8 @@ fn the_selection_and_its_neighbours_show_and_dim_behind_a_surface() {
     stage.scene.fit(ASPECT);
     let probes = [ends[0], ends[1], [0.0, 0.0, -0.5]];
     let plain = probes.map(|probe| stage.colour_at(probe));
-    stage.scene.selection = Some(Selection { layer: stage.scene.layers[0].id(), row: 0, neighbours: vec![(1, 1.0)] });
+    stage.scene.selection =
+        Some(Selection { neighbours: vec![(1, 1.0)], ..Selection::new(stage.scene.layers[0].id(), 0) });
     let covered = probes.map(|probe| stage.colour_at(probe));
     stage.scene.layers[1].visible = false;
     let open = probes.map(|probe| stage.colour_at(probe));

@@ -10,8 +10,8 @@ use egui_kittest::kittest::Queryable;
 use nearwalk::app::{self, Explorer};
 use nearwalk::compute::Device;
 use nearwalk::io::ReadOptions;
-use nearwalk::render::{NEIGHBOUR_COLOUR, SELECTION_COLOUR};
-use nearwalk::scene::{Camera, Playback, Scene, Selection};
+use nearwalk::render::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR};
+use nearwalk::scene::{Camera, ColourBy, Playback, Scene, Selection};
 
 use crate::workspace::{CENTRE, Files, PATIENCE, SIDE};
 
@@ -227,6 +227,7 @@ fn typing_finds_a_point_and_triggers_no_shortcut() {
 fn the_knn_graph_and_colours_change_the_picture() {
     let mut window = Window::on_grid();
     let plain = window.pixels(window.view());
+    window.click("Graph");
     window.click("Build the kNN graph");
     assert!(differing(&plain, &window.pixels(window.view())) > 5000);
     window.click("Remove the kNN graph");
@@ -237,6 +238,59 @@ fn the_knn_graph_and_colours_change_the_picture() {
     let [low, high] = [0, SIDE - 1].map(|x| Rect::from_center_size(window.place(10 * SIDE + x), Vec2::splat(2.0)));
     let ([low_red, _, low_blue], [high_red, _, high_blue]) = (window.pixels(low)[0], window.pixels(high)[0]);
     assert!(low_blue > low_red && high_red > high_blue, "viridis runs from violet to yellow");
+}
+
+#[test]
+fn a_click_within_one_frame_moves_a_slider() {
+    let mut window = Window::on_grid();
+    let rail = window.0.get_by_role_and_label(Role::Slider, "k").rect();
+    let (pos, button, modifiers) = (rail.left_center() + vec2(1.0, 0.0), PointerButton::Primary, Modifiers::NONE);
+    window.0.input_mut().events.extend([true, false].map(|pressed| Event::PointerButton {
+        pos,
+        button,
+        pressed,
+        modifiers,
+    }));
+    window.settle();
+    assert_eq!(window.0.state().workspace().settings.k, 1);
+}
+
+#[test]
+fn a_radius_search_draws_its_ball_and_what_the_cap_dropped() {
+    let mut window = Window::on_grid();
+    window.click_at(window.place(CENTRE), 1);
+    window.click("Radius");
+    window.click("L1");
+    let Selection { neighbours, ball, .. } = window.selection().clone();
+    assert_eq!((ball.unwrap().radius, neighbours.len()), (4.4, 40));
+    let beside_corner = Rect::from_two_pos(window.place(CENTRE + 4 + SIDE), window.place(CENTRE + 5 - SIDE));
+    assert!(window.pixels(beside_corner).iter().any(|&[red, _, blue]| red > 200 && blue < 100));
+
+    window.click("Use a cap");
+    let (kept, dropped) = (window.selection().neighbours.clone(), window.selection().dropped.clone());
+    assert_eq!((&kept[..], &dropped[..]), neighbours.split_at(32));
+    assert!(window.shows(DROPPED_COLOUR, dropped[1].0) && !window.shows(DROPPED_COLOUR, kept[0].0));
+}
+
+#[test]
+fn a_sample_shows_over_its_source_and_can_be_linked_to() {
+    let mut window = Window::on_grid();
+    window.click("Sample");
+    window.drag_slider("Points", 0.0);
+    window.click("Sample into a new layer");
+    let sample = window.scene().layers[1].clone();
+    let (ColourBy::Uniform(tint), Some([x, y, _])) = (&sample.appearance.colour_by, sample.position(0)) else {
+        panic!()
+    };
+    assert!(window.shows(*tint, y as u32 * SIDE + x as u32) && !window.shows(*tint, CENTRE + 3));
+
+    let unlinked = window.pixels(window.view());
+    window.click("Nearest");
+    window.click("Find each point's nearest");
+    assert!(differing(&unlinked, &window.pixels(window.view())) > 5000);
+    assert!(window.0.query_by_label("441 of 441").is_some());
+    window.click("Hidden");
+    assert_eq!(differing(&unlinked, &window.pixels(window.view())), 0);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use nearwalk::compute::{self, Device};
 use nearwalk::io::ReadOptions;
 use nearwalk::samples::Sample;
-use nearwalk::scene::{Action, Devices, LayerId, Task, Transport, ViewChange, WalkSettings, Workspace};
+use nearwalk::scene::{Action, Devices, LayerId, Setting, Task, Transport, ViewChange, WalkSettings, Workspace};
 use tempfile::TempDir;
 
 /// Points along each side of the test grid. The point at (x, y) has the index `y * SIDE + x`.
@@ -54,36 +54,36 @@ fn settle(workspace: &mut Workspace) {
     }
 }
 
-fn perform(workspace: &mut Workspace, actions: impl IntoIterator<Item = Action>) {
+pub fn perform(workspace: &mut Workspace, actions: impl IntoIterator<Item = Action>) {
     actions.into_iter().for_each(|action| workspace.apply(action));
     settle(workspace);
 }
 
-fn opened(path: PathBuf) -> (Workspace, LayerId) {
+pub fn opened(path: PathBuf) -> (Workspace, LayerId) {
     let mut workspace = Workspace::new(ReadOptions::default(), Device::Auto, || {});
     perform(&mut workspace, [Action::Open(path)]);
     let id = workspace.active_layer().expect("the file opens").id();
     (workspace, id)
 }
 
-fn grid() -> (Workspace, LayerId) {
+pub fn grid() -> (Workspace, LayerId) {
     opened(Files::new().grid("grid.ply", [0.0; 2]))
 }
 
-fn selected(workspace: &Workspace) -> (u32, &[(u32, f64)]) {
+pub fn selected(workspace: &Workspace) -> (u32, &[(u32, f64)]) {
     let selection = workspace.scene.selection.as_ref().expect("something is selected");
     (selection.row, &selection.neighbours)
 }
 
-fn faults(workspace: &Workspace) -> Vec<&str> {
+pub fn faults(workspace: &Workspace) -> Vec<&str> {
     workspace.notices.shown().iter().filter(|notice| notice.is_fault).map(|notice| notice.text.as_str()).collect()
 }
 
 #[test]
 fn the_newest_selection_and_k_win() {
     let (mut workspace, id) = grid();
-    let flurry = (1..40).flat_map(|k| [Action::Select(id, k), Action::SetK(k as usize)]);
-    perform(&mut workspace, flurry.chain([Action::Select(id, CENTRE), Action::SetK(4)]));
+    let flurry = (1..40).flat_map(|k| [Action::Select(id, k), Action::Set(Setting::K(k as usize))]);
+    perform(&mut workspace, flurry.chain([Action::Select(id, CENTRE), Action::Set(Setting::K(4))]));
     let cross = [CENTRE - SIDE, CENTRE - 1, CENTRE + 1, CENTRE + SIDE].map(|row| (row, 1.0));
     assert_eq!(selected(&workspace), (CENTRE, &cross[..]));
     assert_eq!(workspace.measurements.latest().unwrap().title, "4 nearest");
@@ -92,7 +92,7 @@ fn the_newest_selection_and_k_win() {
 #[test]
 fn a_k_beyond_the_cloud_lists_every_other_point() {
     let (mut workspace, id) = grid();
-    perform(&mut workspace, [Action::SetK(4096), Action::Select(id, 0)]);
+    perform(&mut workspace, [Action::Set(Setting::K(4096)), Action::Select(id, 0)]);
     assert_eq!(selected(&workspace).1.len() as u32, SIDE * SIDE - 1);
 }
 
@@ -185,7 +185,7 @@ fn files_show_together_and_a_sample_shows_alone() {
 fn removing_a_layer_takes_its_selection_walks_and_jobs() {
     let (mut workspace, id) = grid();
     perform(&mut workspace, [Action::Select(id, CENTRE), Action::StartWalks]);
-    perform(&mut workspace, [Action::SetK(9), Action::BuildGraph(id), Action::Remove(id)]);
+    perform(&mut workspace, [Action::Set(Setting::K(9)), Action::BuildGraph(id), Action::Remove(id)]);
     let scene = &workspace.scene;
     assert!(scene.layers.is_empty() && scene.selection.is_none() && scene.playback.is_none());
     assert!(workspace.active_layer().is_none() && faults(&workspace).is_empty());
@@ -198,7 +198,7 @@ fn the_knn_graph_follows_its_k_and_can_be_removed() {
     perform(&mut workspace, [Action::BuildGraph(id)]);
     assert_eq!(degree(&workspace), Some(8));
     assert!(workspace.scene.layers[0].appearance.show_edges);
-    perform(&mut workspace, [Action::SetGraphK(4)]);
+    perform(&mut workspace, [Action::Set(Setting::GraphK(4))]);
     assert_eq!(degree(&workspace), Some(4));
     perform(&mut workspace, [Action::RemoveGraph(id)]);
     assert_eq!(degree(&workspace), None);
@@ -267,7 +267,7 @@ fn exports_write_what_is_shown_and_spare_their_source() {
     let mut workspace = Workspace::new(ReadOptions::default(), Device::Cpu, || {});
     perform(&mut workspace, [Action::Open(source.clone())]);
     let id = workspace.active_layer().unwrap().id();
-    perform(&mut workspace, [Action::Select(id, CENTRE), Action::SetK(2), Action::StartWalks]);
+    perform(&mut workspace, [Action::Select(id, CENTRE), Action::Set(Setting::K(2)), Action::StartWalks]);
     let exports = [
         (Subject::Dataset, "copy.ply"),
         (Subject::Neighbours, "near.txt"),
@@ -280,9 +280,10 @@ fn exports_write_what_is_shown_and_spare_their_source() {
     let layer = workspace.active_layer().unwrap();
     let copy = nearwalk::io::read(&beside("copy.ply"), &ReadOptions::default(), &Default::default()).unwrap();
     assert_eq!(
-        (&copy.positions, &copy.attributes, &copy.graph),
-        (&layer.dataset.positions, &layer.dataset.attributes, &layer.graph)
+        (&copy.positions, &copy.attributes[..2], &copy.graph),
+        (&layer.dataset.positions, &layer.dataset.attributes[..], &layer.graph)
     );
+    assert_eq!(copy.attribute("degree").unwrap().values.number(CENTRE as usize), 8.0);
     assert!(std::fs::read_to_string(beside("near.txt")).unwrap().starts_with("0 1 1.0\n0 21 1.0\n1 0 1.0\n"));
     let shown = workspace.scene.playback.as_ref().unwrap().walks.nodes.iter().map(u32::to_string);
     assert!(std::fs::read_to_string(beside("walks.txt")).unwrap().split_whitespace().eq(shown));

@@ -41,6 +41,12 @@ pub fn compact(value: f64, digits: usize) -> String {
     if value.fract() == 0.0 && value.abs() < 1e10 { value.to_string() } else { significant(value, digits) }
 }
 
+/// A ratio of times from 1 up, to the two digits that one run can support: "1.4", "37", "1 200".
+pub fn ratio(ratio: f64) -> String {
+    let step = 10f64.powf(ratio.log10().floor() - 1.0);
+    if ratio < 9.95 { format!("{ratio:.1}") } else { grouped(((ratio / step).round() * step).round() as usize) }
+}
+
 pub fn duration(duration: Duration) -> String {
     match duration.as_secs_f64() {
         seconds @ 1.0.. => format!("{seconds:.2} s"),
@@ -59,6 +65,11 @@ mod tests {
         assert_eq!(count(1, "node"), "1 node");
         assert_eq!(count(48_011, "point"), "48\u{202f}011 points");
         assert_eq!(count(2_140_000, "point"), "2.1 M points");
+    }
+
+    #[test]
+    fn ratios_keep_two_digits() {
+        assert_eq!([1.44, 9.97, 37.4, 1234.5].map(ratio), ["1.4", "10", "37", "1\u{202f}200"]);
     }
 
     #[test]

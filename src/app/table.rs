@@ -17,6 +17,8 @@ pub struct Row {
     /// The value as a share of the largest, shown as a small bar.
     pub share: f32,
     pub swatch: Option<Color32>,
+    /// Sets the row apart from the rest.
+    pub tint: Option<Color32>,
 }
 
 /// The places of the rows under the pointer.
@@ -36,7 +38,7 @@ pub fn show(ui: &mut Ui, headers: [&str; 3], len: usize, height: f32, row: impl 
         let area = ScrollArea::vertical().id_salt(headers).max_height(height - ROW_HEIGHT).auto_shrink(false);
         area.min_scrolled_height(0.0).show_rows(ui, ROW_HEIGHT, len, |ui, places| {
             for place in places {
-                let Row { name, value, share, swatch } = row(place);
+                let Row { name, value, share, swatch, tint } = row(place);
                 let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
                 response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Go to {name}")));
                 if response.hovered() || response.has_focus() {
@@ -47,12 +49,18 @@ pub fn show(ui: &mut Ui, headers: [&str; 3], len: usize, height: f32, row: impl 
                     let start = rect.right_center() - vec2(VALUE_WIDTH + BAR_WIDTH, 1.5);
                     let bar = |share: f32| Rect::from_min_size(start, vec2(BAR_WIDTH * share.min(1.0), 3.0));
                     ui.painter().rect_filled(bar(1.0), 1, theme::LINE);
-                    ui.painter().rect_filled(bar(share), 1, theme::ACCENT.gamma_multiply(0.65));
+                    ui.painter().rect_filled(bar(share), 1, tint.unwrap_or(theme::ACCENT).gamma_multiply(0.65));
                 }
                 if let Some(colour) = swatch {
                     ui.painter().circle_filled(rect.left_center() + vec2(RANK_WIDTH - 3.0, 0.0), 3.5, colour);
                 }
-                paint_cells(ui, rect, [&(place + 1).to_string(), &name, &value], &theme::body(), theme::TEXT);
+                paint_cells(
+                    ui,
+                    rect,
+                    [&(place + 1).to_string(), &name, &value],
+                    &theme::body(),
+                    tint.unwrap_or(theme::TEXT),
+                );
                 if response.clicked() {
                     pointed.clicked = Some(place);
                 }

@@ -3,13 +3,18 @@
 use std::ops::RangeInclusive;
 
 use eframe::egui::emath::Numeric;
-use eframe::egui::{Align, Align2, Button, Color32, DragValue, Label, Layout, Rect, Response, RichText, Role, Sense};
+use eframe::egui::{
+    Align, Align2, Button, Color32, ComboBox, DragValue, Event, Label, Layout, PointerButton, Rect, Response, RichText,
+    Role, Sense,
+};
 use eframe::egui::{Slider, SliderClamping, Stroke, Ui, WidgetInfo, pos2, vec2};
 
-use super::theme;
+use super::{format, theme};
 
 const LABEL_WIDTH: f32 = 66.0;
 const NUMBER_WIDTH: f32 = 54.0;
+const TABS_IN_A_ROW: usize = 3;
+const TAB_HEIGHT: f32 = 24.0;
 
 /// A section's title, with room for buttons at its right.
 pub fn heading(ui: &mut Ui, title: &str, buttons: impl FnOnce(&mut Ui)) {
@@ -55,21 +60,32 @@ pub fn row<R>(ui: &mut Ui, label: &str, tooltip: &str, control: impl FnOnce(&mut
 
 /// A labelled logarithmic slider, with its value in a box that takes typing.
 pub fn slider<N: Numeric>(ui: &mut Ui, label: &str, tooltip: &str, value: N, range: RangeInclusive<N>) -> Option<N> {
-    row(ui, label, tooltip, |ui| {
-        let mut edited = value;
-        let width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
-        rail(ui, width, Slider::new(&mut edited, range.clone()).logarithmic(true));
-        let number = DragValue::new(&mut edited).range(range).clamp_existing_to_range(false);
-        let number = number.speed(value.to_f64().abs() * 0.01).update_while_editing(false);
-        let number = if N::INTEGRAL { number } else { number.fixed_decimals(2) };
-        ui.spacing_mut().button_padding.x = 2.0;
-        ui.add_sized([NUMBER_WIDTH, theme::ROW_HEIGHT], number);
-        (edited != value).then_some(edited)
-    })
+    row(ui, label, tooltip, |ui| number(ui, value, range))
+}
+
+/// A [`slider`] without its label.
+pub fn number<N: Numeric>(ui: &mut Ui, value: N, range: RangeInclusive<N>) -> Option<N> {
+    let mut edited = value;
+    let width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
+    rail(ui, width, &mut edited, range.clone(), true);
+    let number = DragValue::new(&mut edited).range(range).clamp_existing_to_range(false);
+    let number = number.speed(value.to_f64().abs() * 0.01).update_while_editing(false);
+    let number = if N::INTEGRAL { number } else { number.custom_formatter(|value, _| format::significant(value, 3)) };
+    ui.spacing_mut().button_padding.x = 2.0;
+    ui.add_sized([NUMBER_WIDTH, theme::ROW_HEIGHT], number);
+    (edited != value).then_some(edited)
 }
 
 /// A bare slider of the given width, with a small bright handle.
-pub fn rail(ui: &mut Ui, width: f32, slider: Slider) -> Response {
+pub fn rail<N: Numeric>(
+    ui: &mut Ui,
+    width: f32,
+    value: &mut N,
+    range: RangeInclusive<N>,
+    logarithmic: bool,
+) -> Response {
+    let [low, high] = [range.start(), range.end()].map(|end| end.to_f64());
+    let slider = Slider::new(&mut *value, range).logarithmic(logarithmic).smart_aim(logarithmic);
     let scope = ui.scope(|ui| {
         let style = ui.style_mut();
         style.spacing.slider_width = width;
@@ -82,7 +98,61 @@ pub fn rail(ui: &mut Ui, width: f32, slider: Slider) -> Response {
         }
         ui.add(slider.show_value(false).clamping(SliderClamping::Edits))
     });
-    scope.inner
+    let mut response = scope.inner;
+    if let Some(share) = quick_click(ui, &response) {
+        let aimed = if logarithmic { low * (high / low).powf(share) } else { low + (high - low) * share };
+        *value = N::from_f64(if N::INTEGRAL { aimed.round() } else { aimed });
+        response.mark_changed();
+    }
+    response
+}
+
+/// How far along a rail the button went down, if it also came up within this frame. egui's slider follows only a
+/// button that is held, so it misses such a click, and on a slow frame most clicks are such.
+fn quick_click(ui: &Ui, rail: &Response) -> Option<f64> {
+    let press = |event: &Event| match *event {
+        Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, .. } => Some(pos),
+        _ => None,
+    };
+    let at = ui.input(|input| input.events.iter().rev().find_map(press).filter(|_| !input.pointer.primary_down()))?;
+    let is_on_top = ui.ctx().layer_id_at(at).is_none_or(|layer| layer == ui.layer_id());
+    // The handle's centre stops short of each end by its radius.
+    let travel = rail.rect.x_range().shrink(rail.rect.height() / 2.5);
+    let share = ((at.x - travel.min) / travel.span()).clamp(0.0, 1.0);
+    (rail.enabled() && rail.interact_rect.contains(at) && is_on_top).then_some(share.into())
+}
+
+/// A drop-down menu that fills the line.
+pub fn menu<'a>(ui: &Ui, id: &str, selected: &str) -> ComboBox<'a> {
+    ComboBox::from_id_salt(id).selected_text(selected.to_owned()).width(ui.available_width()).truncate()
+}
+
+/// A labelled [`menu`] of named values.
+pub fn pick<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    tooltip: &str,
+    current: T,
+    choices: &[(T, &str)],
+) -> Option<T> {
+    let name = choices.iter().find(|(value, _)| *value == current).map_or("", |(_, name)| name);
+    let mut chosen = current;
+    row(ui, label, tooltip, |ui| {
+        menu(ui, label, name).show_ui(ui, |ui| {
+            choices.iter().for_each(|&(value, name)| _ = ui.selectable_value(&mut chosen, value, name));
+        });
+    });
+    (chosen != current).then_some(chosen)
+}
+
+/// A result: its name at the left and its value at the right.
+pub fn fact(ui: &mut Ui, name: &str, value: String) {
+    ui.columns_const(|[left, right]| {
+        left.add(Label::new(RichText::new(name).weak()).truncate());
+        right.with_layout(Layout::top_down(Align::Max), |ui| {
+            ui.add(Label::new(value).truncate().selectable(true));
+        });
+    });
 }
 
 /// One of the choices of [`segmented`] or [`tabs`].
@@ -103,23 +173,23 @@ impl<'a, T> Choice<'a, T> {
 pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[Choice<T>]) -> Option<T> {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
     ui.painter().rect_filled(rect, theme::RADIUS, theme::DEEP);
-    choose(ui, rect, current, choices, |cell| (cell.shrink(1.0), theme::HOVER))
+    choose(ui, rect, current, choices, theme::HOVER)
 }
 
-/// Choices side by side, with a line under the current one.
+/// Choices in rows of three, so that each keeps room for its name however many there are.
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[Choice<T>]) -> Option<T> {
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 28.0));
-    ui.painter().hline(rect.x_range().expand(theme::PADDING.into()), rect.bottom(), Stroke::new(1.0, theme::LINE));
-    choose(ui, rect, current, choices, |cell| (cell.with_min_y(cell.bottom() - 2.0), theme::ACCENT))
+    let rows = choices.chunks(TABS_IN_A_ROW);
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), rows.len() as f32 * TAB_HEIGHT));
+    ui.painter().rect_filled(rect, theme::RADIUS, theme::DEEP);
+    let row = |(place, choices): (usize, &[Choice<T>])| {
+        let line = Rect::from_min_size(rect.min + vec2(0.0, place as f32 * TAB_HEIGHT), vec2(rect.width(), TAB_HEIGHT));
+        let line = line.with_max_x(rect.left() + rect.width() * choices.len() as f32 / TABS_IN_A_ROW as f32);
+        choose(ui, line, current, choices, theme::ACCENT_FILL)
+    };
+    rows.enumerate().map(row).fold(None, Option::or)
 }
 
-fn choose<T: Copy + PartialEq>(
-    ui: &Ui,
-    rect: Rect,
-    current: T,
-    choices: &[Choice<T>],
-    mark: impl Fn(Rect) -> (Rect, Color32),
-) -> Option<T> {
+fn choose<T: Copy + PartialEq>(ui: &Ui, rect: Rect, current: T, choices: &[Choice<T>], mark: Color32) -> Option<T> {
     let size = vec2(rect.width() / choices.len() as f32, rect.height());
     let mut chosen = None;
     for (place, choice) in choices.iter().enumerate() {
@@ -129,8 +199,7 @@ fn choose<T: Copy + PartialEq>(
         let selected = choice.value == current;
         response.widget_info(|| WidgetInfo::selected(Role::RadioButton, choice.enabled, selected, choice.label));
         if selected {
-            let (marked, colour) = mark(cell);
-            ui.painter().rect_filled(marked, theme::RADIUS, colour);
+            ui.painter().rect_filled(cell.shrink(1.0), theme::RADIUS, mark);
         }
         let colour = match choice.enabled {
             _ if selected => theme::BRIGHT,

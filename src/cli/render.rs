@@ -152,7 +152,7 @@ impl Arguments {
                 context.watch(|run| index.knn(Queries::Rows(&[row]), self.k as usize, run))?.value.of(0).collect()
             }
         };
-        Ok(Selection { layer: layer.id(), row, neighbours })
+        Ok(Selection { neighbours, ..Selection::new(layer.id(), row) })
     }
 
     fn aim(&self, scene: &mut Scene) {

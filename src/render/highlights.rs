@@ -1,4 +1,4 @@
-//! The strokes that lie over the layers: the selection with its neighbours, and the walks.
+//! The strokes that lie over the layers: the selection with its neighbours, links between layers, and walks.
 //!
 //! There are few of them, so they are made afresh for each frame, as offsets from the camera's pivot.
 
@@ -9,13 +9,13 @@ use super::gpu::{Error, Gpu};
 use super::latest::Same;
 use super::layers::Shown;
 use super::lens::Lens;
-use super::palette::{NEIGHBOUR_COLOUR, SELECTION_COLOUR, lighten, walk_colour, with_alpha};
+use super::palette::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR, lighten, walk_colour, with_alpha};
 use super::prepared::Geometry;
 use super::shaders::{Stroke, StrokeBatch};
 use super::sizing::Sizing;
 use super::strokes::Strokes;
 use crate::data::Walks;
-use crate::scene::{Layer, LayerId, Scene, Selection};
+use crate::scene::{Assignment, Layer, LayerId, Scene, Selection, Wire, spread_rows};
 
 /// Goes under bright strokes, so that they read on a bright cloud too.
 const CASING: [u8; 4] = [8, 10, 14, 190];
@@ -28,11 +28,14 @@ const FAINTEST_TRAIL: f32 = 0.4;
 const TRAIL_SEGMENTS: usize = 40_000;
 /// Beyond this many walks, strokes thin out and lose their glow and casing.
 const FEW_WALKS: usize = 64;
+/// Of more neighbours than this, a fair share is marked.
+const MOST_MARKED: usize = 8192;
 
 /// All that decides the highlights, apart from the layers and the view.
 #[derive(PartialEq)]
 pub struct Highlights {
     selection: Option<Selection>,
+    links: Option<([LayerId; 2], Same<Vec<u32>>)>,
     walks: Option<(LayerId, Same<Walks>, f64)>,
 }
 
@@ -46,7 +49,9 @@ impl Highlights {
             true => Selection::new(selection.layer, selection.row),
             false => selection.clone(),
         });
-        Self { selection, walks }
+        let links = scene.assignment.as_ref().filter(|assignment| assignment.show_links);
+        let links = links.map(|links| ([links.from, links.to], Same(links.nearest.clone())));
+        Self { selection, links, walks }
     }
 
     pub fn upload(&self, gpu: &Gpu, layers: &[Shown], lens: &Lens) -> Result<Strokes, Error> {
@@ -57,7 +62,9 @@ impl Highlights {
         };
         let selection = self.selection.as_ref().and_then(|selection| pen_for(selection.layer)?.selection(selection));
         let walks = self.walks.as_ref().and_then(|(layer, walks, step)| Some(pen_for(*layer)?.walks(walks, *step)));
-        let strokes = [selection.unwrap_or_default(), walks.unwrap_or_default()].concat();
+        let links =
+            self.links.as_ref().and_then(|([from, to], nearest)| Some(pen_for(*from)?.links(&pen_for(*to)?, nearest)));
+        let strokes = [links, selection, walks].map(Option::unwrap_or_default).concat();
         Strokes::upload(
             gpu,
             &strokes,
@@ -101,12 +108,15 @@ impl Pen<'_> {
 
     fn selection(&self, selection: &Selection) -> Option<Vec<Stroke>> {
         let centre = self.spot(selection.row)?;
-        let neighbours: Vec<_> = selection.neighbours.iter().filter_map(|&(row, _)| self.spot(row)).collect();
+        let [neighbours, dropped] = [&selection.neighbours, &selection.dropped].map(|rows| {
+            spread_rows(rows.len(), MOST_MARKED).filter_map(|place| self.spot(rows[place].0)).collect::<Vec<_>>()
+        });
         let (selected, neighbour) = (with_alpha(SELECTION_COLOUR, 1.0), with_alpha(NEIGHBOUR_COLOUR, 1.0));
 
         // Dots shrink as the neighbourhood does on screen, so that it never becomes one blot.
         let span = neighbours.iter().map(|&spot| centre.vector_to(spot).norm() / centre.unit).fold(0.0, f32::max);
-        let dot_radius = (0.3 * span / (neighbours.len() as f32).sqrt()).clamp(1.2, 4.0);
+        let span = selection.ball.map_or(span, |ball| ball.radius as f32 / centre.unit);
+        let dot_radius = (0.3 * span / ((neighbours.len() + dropped.len()) as f32).sqrt()).clamp(1.2, 4.0);
         let width = (0.5 * dot_radius).clamp(0.8, 1.8);
         let lines = neighbours.iter().filter_map(|&spot| centre.line_to(spot, 1.0));
         let lines =
@@ -128,7 +138,27 @@ impl Pen<'_> {
                 ),
             ],
         };
-        Some([cased(lines.collect()), cased(markers.collect()), cased(own_markers)].concat())
+        let hollow = |spot: &Spot| {
+            Stroke::ring(spot.offset, 0.55 * dot_radius, 0.45 * dot_radius, with_alpha(DROPPED_COLOUR, 1.0))
+        };
+        let wire = |Wire { ends, strength }| {
+            let [start, end] = ends.map(|end| (Vector3::from(centre.offset) + end.cast()).into());
+            Stroke::line(start, end, 0.8 + strength, with_alpha(SELECTION_COLOUR, strength))
+        };
+        let wires = selection.ball.iter().flat_map(|ball| ball.wires(&self.lens.camera.rotation())).map(wire);
+        let parts =
+            [dropped.iter().map(hollow).collect(), lines.collect(), markers.collect(), wires.collect(), own_markers];
+        Some(parts.map(cased).concat())
+    }
+
+    /// Lines that brighten from this layer's rows towards their nearest in another.
+    fn links(&self, other: &Self, nearest: &[u32]) -> Vec<Stroke> {
+        let link = |(from, to)| {
+            let [start, end] = self.spot(from)?.line_to(other.spot(to)?, 1.0)?;
+            let line = Stroke::line(start, end, 1.1, with_alpha(lighten(NEIGHBOUR_COLOUR, 0.5), 0.85));
+            Some(Stroke { start_colour: with_alpha(NEIGHBOUR_COLOUR, 0.4), ..line })
+        };
+        Assignment::links(nearest).filter_map(link).collect()
     }
 
     fn walks(&self, walks: &Walks, step: f64) -> Vec<Stroke> {

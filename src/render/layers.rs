@@ -22,6 +22,7 @@ pub struct Shown {
     pub prepared: Same<Prepared>,
     pub edges: Option<Same<Edges>>,
     pub point_size: f32,
+    pub is_overlay: bool,
 }
 
 type Made<T> = Result<Same<T>, Error>;
@@ -49,7 +50,13 @@ impl Layers {
             let slot = self.slots.entry(layer.id()).or_default();
             let prepared = slot.update_points(gpu, layer, lens, wait)?;
             let edges = slot.update_edges(gpu, layer, &prepared, self.edge_budget, lens, wait);
-            Some(Shown { id: layer.id(), prepared, edges, point_size: layer.appearance.point_size })
+            Some(Shown {
+                id: layer.id(),
+                prepared,
+                edges,
+                point_size: layer.appearance.point_size,
+                is_overlay: layer.is_overlay,
+            })
         };
         scene.visible_layers().filter_map(update).collect()
     }

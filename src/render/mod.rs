@@ -29,7 +29,7 @@ use std::time::{Duration, Instant};
 pub use colouring::Legend;
 pub use gpu::{Error, device_descriptor};
 pub use lens::Viewport;
-pub use palette::{NEIGHBOUR_COLOUR, SELECTION_COLOUR, ramp, walk_colour};
+pub use palette::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR, ramp, walk_colour};
 pub use pick::Pick;
 pub use picture::Picture;
 

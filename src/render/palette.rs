@@ -4,6 +4,8 @@ use crate::scene::ColourMap;
 
 pub const SELECTION_COLOUR: [u8; 3] = [255, 196, 61];
 pub const NEIGHBOUR_COLOUR: [u8; 3] = [92, 225, 255];
+/// For a neighbour that a cap left out.
+pub const DROPPED_COLOUR: [u8; 3] = [255, 128, 112];
 /// For a value that is not a number.
 pub(super) const MISSING_COLOUR: [u8; 3] = [110, 114, 122];
 

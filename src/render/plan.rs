@@ -17,6 +17,8 @@ const MOST_OVERDRAW: f64 = 24.0;
 const OVERDRAW_SAMPLES: usize = 2048;
 /// A cloud steps back so that its edges show.
 const BRIGHTNESS_UNDER_EDGES: f32 = 0.62;
+/// Enough to clear the points around a mark, and too little to bring it through from the far side of an object.
+const OVERLAY_LIFT: f32 = 0.02;
 /// A share of the points never means fewer than this, so that small layers stay whole.
 pub const FEWEST_POINTS: f64 = 50_000.0;
 
@@ -66,7 +68,9 @@ impl Plan {
         self.is_partial |= share < 1.0;
 
         let mut sizing = Sizing::of(geometry, layer.point_size, lens);
-        if !geometry.is_nodes() {
+        if layer.is_overlay {
+            sizing = Sizing::of_marks(geometry.rows.len(), layer.point_size, lens);
+        } else if !geometry.is_nodes() {
             sizing = sizing.times((MOST_OVERDRAW / overdraw(geometry, &seen, sizing, lens)).sqrt().min(1.0) as f32);
             // Fewer points leave wider gaps. Closing them fully would cost as much as drawing every point.
             sizing.scale *= share.powf(-0.35) as f32;
@@ -87,6 +91,7 @@ impl Plan {
                 least_radius: sizing.least_radius,
                 most_radius: sizing.most_radius,
                 brightness: if layer.edges.is_some() && !geometry.is_nodes() { BRIGHTNESS_UNDER_EDGES } else { 1.0 },
+                lift: if layer.is_overlay { OVERLAY_LIFT } else { 0.0 },
                 is_nodes: geometry.is_nodes().into(),
                 sweep: 0,
             };

@@ -89,6 +89,8 @@ shared! {
         least_radius: f32,
         most_radius: f32,
         brightness: f32,
+        /// The share of their depth by which the points come forward when they compete for a pixel.
+        lift: f32,
         is_nodes: u32,
         /// Which pass over the points this is, where it takes two.
         sweep: u32,

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Appearance, Devices, LayerId, Notice, PreviewStep, Task, Transport, ViewChange, WalkSettings, Workspace};
+use super::{
+    Appearance, Devices, LayerId, Notice, PreviewStep, Setting, Task, Transport, ViewChange, WalkSettings, Workspace,
+};
 use crate::io::Subject;
 use crate::samples::Sample;
 
@@ -31,14 +33,22 @@ pub enum Action {
     Find(String),
     /// Drops the selection and its walks.
     Clear,
-    SetK(usize),
+    Set(Setting),
 
-    /// Joins each point of a layer to its nearest, and shows the edges.
+    /// Joins each point of a layer to its neighbours, and shows the edges.
     BuildGraph(LayerId),
     RemoveGraph(LayerId),
-    SetGraphK(usize),
+    /// Assigns each point of one layer to its nearest in another.
+    Assign {
+        from: LayerId,
+        to: LayerId,
+    },
+    ShowLinks(bool),
+    RemoveAssignment,
+    /// Makes a new layer by farthest-point sampling.
+    Thin(LayerId),
 
-    /// Walks from the selection, building a kNN graph first if its layer has no edges.
+    /// Walks from the selection, building a graph first if its layer has no edges.
     StartWalks,
     StopWalks,
     SetWalkSettings(WalkSettings),
@@ -76,13 +86,13 @@ impl Workspace {
             Action::GoTo(layer, row) => self.go_to(layer, row),
             Action::Find(text) => self.find(text),
             Action::Clear => self.clear_selection(),
-            Action::SetK(k) => {
-                self.settings.k = k;
-                self.request_neighbours();
-            }
+            Action::Set(setting) => self.set(setting),
             Action::BuildGraph(layer) => self.build_graph(layer, Self::show_edges),
             Action::RemoveGraph(layer) => self.remove_graph(layer),
-            Action::SetGraphK(k) => self.set_graph_k(k),
+            Action::Assign { from, to } => self.assign(from, to),
+            Action::ShowLinks(shown) => self.scene.assignment.iter_mut().for_each(|links| links.show_links = shown),
+            Action::RemoveAssignment => self.remove_assignment(),
+            Action::Thin(layer) => self.thin(layer),
             Action::StartWalks => self.start_walks(),
             Action::StopWalks => self.stop_walks(),
             Action::SetWalkSettings(settings) => {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::extent::sample_rows;
+use super::{COMPONENT, NEAREST_INDEX};
 use crate::data::{Attribute, Dataset, Kind, Values};
 
 /// The most distinct values that still read as categories; the palette has this many hues.
@@ -14,7 +15,8 @@ const FEWEST_FOR_TAILS: usize = 1000;
 /// A mesh with so few vertices needs its wireframe to be read; a finer one would be hidden by it.
 const COARSE_MESH: usize = 10_000;
 /// Whole numbers under these names are labels, not amounts.
-const CATEGORY_WORDS: [&str; 8] = ["class", "label", "group", "community", "cluster", "club", "category", "segment"];
+const CATEGORY_WORDS: [&str; 9] =
+    ["class", "label", "group", "community", "cluster", "club", "category", "segment", "batch"];
 
 /// What decides each row's colour.
 #[derive(Clone, Debug, PartialEq)]
@@ -146,6 +148,9 @@ pub fn robust_range(len: usize, value_of: impl Fn(usize) -> f64) -> [f64; 2] {
 fn map_for(colour_by: &ColourBy, dataset: &Dataset) -> ColourMap {
     match colour_by {
         ColourBy::Attribute(name) if dataset.attribute(name).is_some_and(is_categorical) => ColourMap::Categories,
+        ColourBy::Attribute(name) if name.starts_with(COMPONENT) || name.starts_with(NEAREST_INDEX) => {
+            ColourMap::Categories
+        }
         ColourBy::Attribute(name) if name.to_lowercase().contains("intensity") => ColourMap::Inferno,
         ColourBy::Degree => ColourMap::Cool,
         _ => ColourMap::Viridis,

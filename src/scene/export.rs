@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::derived::free_name;
+use super::graphs::degrees;
 use super::jobs::Fault;
+use super::neighbours::Question;
 use super::{Layer, Notice, Task, Workspace};
 use crate::compute::Run;
 use crate::compute::search::Queries;
 use crate::compute::walk::Plan;
-use crate::data::Progress;
+use crate::data::{Attribute, Progress};
 use crate::io::{self, Output, Searched, Subject, WalkWriter};
 
 type Writer = Box<dyn FnOnce(&Output, &Progress) -> Result<(), Fault> + Send>;
@@ -18,7 +21,7 @@ impl Workspace {
     pub fn can_export(&self, subject: Subject) -> bool {
         self.active_layer().is_some_and(|layer| match subject {
             Subject::Dataset => true,
-            Subject::Neighbours => self.details(layer).index.is_some() && !layer.is_graph(),
+            Subject::Neighbours => self.details(layer).searcher.is_some() && !layer.is_graph(),
             Subject::Walks => self.scene.playback.as_ref().is_some_and(|playback| playback.layer == layer.id()),
         })
     }
@@ -43,18 +46,28 @@ impl Workspace {
         let mut dataset = layer.dataset.clone();
         Some(match subject {
             Subject::Dataset => {
-                let built = layer.graph.clone().filter(|_| self.details(layer).graph_k.is_some());
+                let built = layer.graph.clone().filter(|_| self.details(layer).built.is_some());
                 dataset.positions = dataset.positions.or_else(|| layer.positions().cloned());
                 Box::new(move |output, progress| {
-                    built.into_iter().for_each(|graph| dataset.replace_graph(graph));
+                    if let Some(graph) = built {
+                        dataset.set_attribute(Attribute::new(
+                            free_name(&dataset, "degree"),
+                            Vec::from_iter(degrees(&graph)),
+                        ));
+                        dataset.replace_graph(graph);
+                    }
                     Ok(io::write_dataset(output, &dataset, progress)?)
                 })
             }
             Subject::Neighbours => {
-                let (index, k, device) =
-                    (self.details(layer).index.clone()?, self.settings.k, self.settings.devices.leading());
+                let (searcher, device) = (self.searcher(layer.id())?, self.settings.devices.leading());
+                let question = Question::of(&self.settings, &searcher);
                 Box::new(move |output, progress| {
-                    let found = &index.knn(Queries::All, k, &Run { device, progress: progress.clone() })?.value;
+                    let run = Run { device, progress: progress.clone() };
+                    let (found, dropped) = &question.ask(searcher.index()?, Queries::All, &run)?.value;
+                    if *dropped > 0 {
+                        progress.note(format!("The cap left out {dropped} of the pairs within the radius."));
+                    }
                     let searched = Searched { points: &dataset, queries: None, found, is_flat: false };
                     Ok(io::write_neighbours(output, searched, progress)?)
                 })

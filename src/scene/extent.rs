@@ -27,7 +27,12 @@ pub(super) struct Extent {
 
 /// Evenly spread rows out of `len`, all of them if there are few.
 pub(super) fn sample_rows(len: usize) -> impl Iterator<Item = usize> {
-    let count = len.min(SAMPLE_ROWS);
+    spread_rows(len, SAMPLE_ROWS)
+}
+
+/// At most `most` rows out of `len`, evenly spread.
+pub(crate) fn spread_rows(len: usize, most: usize) -> impl Iterator<Item = usize> {
+    let count = len.min(most);
     // The wobble keeps the sample from falling on one column of a scanner's grid.
     (0..count).map(move |step| step * len / count + step * 7919 % (len / count))
 }

@@ -1,7 +1,7 @@
 //! Turns what the user typed into a row: a name, an index, coordinates, or part of a name, in that order.
 
 use super::jobs::Fault;
-use super::{Task, Workspace};
+use super::{Searcher, Task, Workspace};
 use crate::compute::Run;
 use crate::compute::search::Index;
 use crate::data::{Dataset, Matrix, Progress};
@@ -9,11 +9,11 @@ use crate::data::{Dataset, Matrix, Progress};
 impl Workspace {
     pub(super) fn find(&mut self, text: String) {
         let Some(layer) = self.active_layer().filter(|_| !text.trim().is_empty()) else { return };
-        let (id, dataset, index) = (layer.id(), layer.dataset.clone(), self.details(layer).index.clone());
+        let (id, dataset, searcher) = (layer.id(), layer.dataset.clone(), self.searcher(layer.id()));
         let device = self.settings.devices.first();
         let look_up = move |progress: &Progress| {
             let run = Run { device, progress: progress.clone() };
-            let found = row_for(text.trim(), &dataset, index.as_deref(), &run);
+            let found = row_for(text.trim(), &dataset, searcher.as_ref().map(Searcher::whole), &run);
             // Remarks on the device belong to the timings, which the selection is about to renew.
             progress.take_notes();
             found

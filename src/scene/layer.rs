@@ -17,6 +17,8 @@ pub struct Layer {
     id: LayerId,
     pub name: String,
     pub visible: bool,
+    /// Whether its points are some of another layer's, and so are drawn as marks in front of those.
+    pub is_overlay: bool,
     pub dataset: Dataset,
     /// The graph shown and walked on: the file's own, or one built from the points.
     pub graph: Option<Arc<Graph>>,
@@ -33,6 +35,7 @@ impl Layer {
             id: LayerId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
             name: name.into(),
             visible: true,
+            is_overlay: false,
             graph: dataset.graph.clone(),
             appearance: Appearance::suited_to(&dataset),
             dataset,

@@ -63,7 +63,16 @@ impl Devices {
         progress: &Progress,
         operator: impl Fn(&Run) -> compute::Result<Timed<T>>,
     ) -> compute::Result<(T, Measurement)> {
-        let on = |device| operator(&Run { device, progress: progress.clone() });
+        let on = |device| {
+            let run = Run { device, progress: progress.clone() };
+            let first = operator(&run)?;
+            // One device may have its index from an earlier job, so a comparison is between runs that both had it.
+            if self != Self::Both || first.timings.get(Phase::Build).is_zero() {
+                return Ok(first);
+            }
+            drop(first);
+            operator(&run)
+        };
         let result = on(self.first())?;
         let second = (self == Self::Both).then(|| on(Device::Cpu)).transpose()?;
         let comparison = second.map(|cpu| Comparison { agree: cpu.value == result.value, cpu: cpu.timings });

@@ -5,10 +5,13 @@
 
 mod action;
 mod appearance;
+mod assign;
 mod camera;
+mod derived;
 mod export;
 mod extent;
 mod find;
+mod graphs;
 mod jobs;
 mod layer;
 mod measure;
@@ -17,25 +20,33 @@ mod notices;
 mod open;
 mod playback;
 mod preview;
+mod searcher;
 mod selection;
+mod settings;
 mod settle;
+mod thin;
 mod view;
 mod walks;
 mod workspace;
 
 pub use action::Action;
 pub use appearance::{Appearance, ColourBy, ColourMap, robust_range};
+pub use assign::{Assignment, NEAREST_DISTANCE, NEAREST_INDEX};
 pub use camera::{Camera, Up};
+pub(crate) use extent::spread_rows;
+pub use graphs::{BuiltGraph, COMPONENT, Edges};
 pub use layer::{Layer, LayerId};
 pub use measure::{Comparison, Devices, HISTORY_LENGTH, History, Measurement};
 pub use notices::{Notice, Notices};
 pub use open::Details;
 pub use playback::Playback;
 pub use preview::{PendingTable, PreviewStep, Reading};
-pub use selection::Selection;
+pub use searcher::Searcher;
+pub use selection::{Ball, Selection, Wire};
+pub use settings::{GraphKind, Setting, Settings};
 pub use view::ViewChange;
 pub use walks::{Transport, WalkSettings};
-pub use workspace::{Activity, Settings, Task, Workspace};
+pub use workspace::{Activity, Task, Workspace};
 
 use crate::data::Bounds;
 
@@ -45,6 +56,7 @@ pub struct Scene {
     pub layers: Vec<Layer>,
     pub camera: Camera,
     pub selection: Option<Selection>,
+    pub assignment: Option<Assignment>,
     pub playback: Option<Playback>,
 }
 

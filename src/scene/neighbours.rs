@@ -1,15 +1,43 @@
-//! Selecting a row, finding its neighbours, and joining every point to its own.
+//! Selecting a row, and finding its neighbours.
 
-use std::sync::Arc;
-
-use super::open::Edges;
-use super::{Appearance, ColourBy, Layer, LayerId, Selection, Task, Workspace};
-use crate::compute::search::{Links, Metric, Queries};
-use crate::compute::{Backend, Device, Run};
-use crate::data::{Graph, Progress};
+use super::{Ball, Layer, LayerId, Searcher, Selection, Settings, Task, Workspace};
+use crate::compute::search::{Index, Metric, Queries, Search};
+use crate::compute::{self, Backend, Device, Run, Timed};
+use crate::data::{Graph, Neighbours, Progress};
 
 /// Surroundings reach about twice as far as the neighbours on a surface, unless that takes more points than this.
 const MOST_SURROUNDINGS: usize = 600;
+
+/// What the settings ask about a point, for the selection and for an export alike.
+#[derive(Clone, Copy)]
+pub(super) struct Question {
+    metric: Metric,
+    reach: Reach,
+}
+
+#[derive(Clone, Copy)]
+enum Reach {
+    Nearest(usize),
+    Within { radius: f64, cap: Option<usize> },
+}
+
+impl Question {
+    pub fn of(settings: &Settings, searcher: &Searcher) -> Self {
+        let within = Reach::Within { radius: searcher.radius, cap: settings.active_cap() };
+        Self { metric: settings.metric, reach: if settings.by_radius { within } else { Reach::Nearest(settings.k) } }
+    }
+
+    /// The neighbours, and how many more a cap dropped.
+    pub fn ask(self, index: &Index, queries: Queries, run: &Run) -> compute::Result<Timed<(Neighbours, u64)>> {
+        let search = Search { queries, metric: self.metric, batches: None };
+        Ok(match self.reach {
+            Reach::Nearest(k) => index.knn(search, k, run)?.map(|found| (found, 0)),
+            Reach::Within { radius, cap } => {
+                index.radius(search, radius, cap, run)?.map(|found| (found.neighbours, found.dropped))
+            }
+        })
+    }
+}
 
 impl Workspace {
     /// The selection and its layer.
@@ -52,86 +80,46 @@ impl Workspace {
     pub(super) fn request_neighbours(&mut self) {
         let Some((&Selection { layer: id, row, .. }, layer)) = self.selected() else { return };
         let title = "Finding neighbours";
-        let show = move |this: &mut Self, neighbours, surroundings| {
+        let show = move |this: &mut Self, found: Selection, surroundings| {
             if let Some(selection) = this.selection_at(id, row) {
-                selection.neighbours = neighbours;
+                *selection = found;
                 this.surroundings = surroundings;
             }
         };
         if let Some(graph) = layer.graph.clone().filter(|_| layer.is_graph()) {
-            let list = move |_: &Progress| Ok(heaviest_first(&graph, row));
+            let list = move |_: &Progress| {
+                Ok(Selection { neighbours: heaviest_first(&graph, row), ..Selection::new(id, row) })
+            };
             return self.request(Task::Neighbours, title, list, move |this, found| show(this, found, Vec::new()));
         }
-        let Some(index) = self.details(layer).index.clone() else { return };
-        let (k, devices) = (self.settings.k, self.settings.devices);
+        let Some(searcher) = self.searcher(id) else { return };
+        let (question, devices) = (Question::of(&self.settings, &searcher), self.settings.devices);
+        let (name, ball) = match question.reach {
+            Reach::Nearest(k) => (format!("{k} nearest"), None),
+            Reach::Within { radius, .. } => {
+                ("Radius search".to_owned(), Some(Ball { radius, metric: question.metric }))
+            }
+        };
         let search = move |progress: &Progress| {
-            let nearest = |k, run: &Run| index.knn(Queries::Rows(&[row]), k, run);
-            let (found, measurement) = devices.measure(format!("{k} nearest"), progress, |run| nearest(k, run))?;
+            let (index, queries) = (searcher.index()?, Queries::Rows(&[row]));
+            let ((found, dropped), measurement) =
+                devices.measure(name, progress, |run| question.ask(index, queries, run))?;
+            let neighbours: Vec<_> = found.of(0).collect();
             // The device that just answered has its index built.
             let device = if measurement.timings.backend == Backend::Cuda { Device::Cuda } else { Device::Cpu };
-            let wider = nearest(k + (3 * k).clamp(16, MOST_SURROUNDINGS), &Run::on(device))?.value;
-            Ok((found.of(0).collect(), wider.of(0).skip(k).map(|(row, _)| row).collect(), measurement))
+            // Next in order come those that the cap dropped, and then the surroundings.
+            let inside = neighbours.len() + dropped as usize;
+            let wider =
+                Question { reach: Reach::Nearest(inside + (3 * inside).clamp(16, MOST_SURROUNDINGS)), ..question };
+            let (wider, _) = wider.ask(index, queries, &Run { device, progress: progress.clone() })?.value;
+            let dropped = wider.of(0).take(inside).skip(neighbours.len()).collect();
+            let surroundings = wider.of(0).skip(inside).map(|(row, _)| row).collect();
+            Ok((Selection { layer: id, row, neighbours, dropped, ball }, surroundings, measurement))
         };
-        self.request(Task::Neighbours, title, search, move |this, (neighbours, surroundings, measurement)| {
-            show(this, neighbours, surroundings);
+        self.request(Task::Neighbours, title, search, move |this, (found, surroundings, measurement)| {
+            show(this, found, surroundings);
             this.record(Task::Neighbours, measurement);
         });
-    }
-
-    /// Builds a layer's kNN graph, and calls `then` once it is in place.
-    pub(super) fn build_graph(&mut self, id: LayerId, then: fn(&mut Self, LayerId)) {
-        let Some(index) = self.details.get(&id).and_then(|details| details.index.clone()) else { return };
-        let (k, devices) = (self.settings.graph_k, self.settings.devices);
-        let build = move |progress: &Progress| {
-            let title = format!("kNN graph, k = {k}");
-            let (graph, measurement) =
-                devices.measure(title, progress, |run| index.graph(Links::Nearest(k), Metric::L2, run))?;
-            let graph = Arc::new(graph);
-            Ok((Edges::of(&graph), graph, measurement))
-        };
-        self.request(Task::Graph(id), "Building the kNN graph", build, move |this, (edges, graph, measurement)| {
-            let (Some(layer), Some(details)) = (this.scene.layer_mut(id), this.details.get_mut(&id)) else { return };
-            if layer.graph.replace(graph).is_none() {
-                layer.appearance.show_edges = false;
-            }
-            details.graph_k = Some(k);
-            details.knn_edges = Some(edges);
-            this.record(Task::Graph(id), measurement);
-            this.refresh_walks();
-            then(this, id);
-        });
-    }
-
-    pub(super) fn show_edges(&mut self, id: LayerId) {
-        if let Some(layer) = self.scene.layer_mut(id) {
-            layer.appearance.show_edges = true;
-        }
-    }
-
-    pub(super) fn has_knn_graph(&self, id: LayerId) -> bool {
-        self.details.get(&id).is_some_and(|details| details.graph_k.is_some())
-    }
-
-    pub(super) fn set_graph_k(&mut self, k: usize) {
-        self.settings.graph_k = k;
-        if let Some(id) = self.active.filter(|&id| self.has_knn_graph(id) || self.is_running(&Task::Graph(id))) {
-            self.build_graph(id, |_, _| {});
-        }
-    }
-
-    /// Goes back to the file's own edges, if it has any.
-    pub(super) fn remove_graph(&mut self, id: LayerId) {
-        self.jobs.cancel(|task| *task == Task::Graph(id));
-        let (Some(layer), Some(details)) = (self.scene.layer_mut(id), self.details.get_mut(&id)) else { return };
-        layer.graph = layer.dataset.graph.clone();
-        if layer.graph.is_none() && layer.appearance.colour_by == ColourBy::Degree {
-            layer.appearance = Appearance::suited_to(&layer.dataset);
-        }
-        details.graph_k = None;
-        details.knn_edges = None;
-        if self.active == Some(id) {
-            self.stop_walks();
-        }
     }
 }
 

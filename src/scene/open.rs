@@ -1,14 +1,14 @@
 //! Files and samples become layers; layers are shown, hidden and removed.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::jobs::Fault;
-use super::{Layer, LayerId, Reading, Task, Up, Workspace};
-use crate::compute::search::{Index, MAX_TREE_DIM};
-use crate::compute::walk::Walker;
-use crate::data::{Dataset, Graph, Matrix, Progress};
+use super::{BuiltGraph, Edges, Layer, LayerId, Reading, Searcher, Task, Up, Workspace};
+use crate::compute::search::MAX_TREE_DIM;
+use crate::data::{Dataset, Matrix, Progress};
 use crate::io;
 use crate::samples::Sample;
 
@@ -17,38 +17,24 @@ pub struct Details {
     pub sample: Option<Sample>,
     /// How the layer was read, if from a text table.
     pub table: Option<Reading>,
-    /// The k of the layer's graph, if that was built from its points.
-    pub graph_k: Option<usize>,
+    pub built: Option<BuiltGraph>,
     /// 2 or 3, if the layer's positions come from a layout.
     pub layout_dim: Option<usize>,
     /// A graph's nodes, the best connected first: the order in which they get labels.
     pub nodes_by_degree: Vec<u32>,
-    pub(super) index: Option<Arc<Index>>,
-    pub(super) own_edges: Option<Edges>,
-    pub(super) knn_edges: Option<Edges>,
-}
-
-/// What is kept about a graph.
-pub(super) struct Edges {
-    count: usize,
-    pub walker: Arc<Walker>,
-}
-
-impl Edges {
-    /// Reads every edge.
-    pub fn of(graph: &Arc<Graph>) -> Self {
-        Self { count: graph.edge_count(), walker: Arc::new(Walker::new(Arc::clone(graph))) }
-    }
+    /// Present if the layer has points to search.
+    pub searcher: Option<Searcher>,
+    /// The sample or layout in whose frame of reference the layer lies. Files share the frame `None`.
+    pub(super) frame: Option<LayerId>,
+    /// The names of the attributes that tools added, by their roles.
+    pub(super) derived: HashMap<&'static str, String>,
+    own_edges: Option<Edges>,
 }
 
 impl Details {
     /// Of the graph that the layer shows.
-    pub fn edge_count(&self) -> Option<usize> {
-        self.edges().map(|edges| edges.count)
-    }
-
-    pub(super) fn edges(&self) -> Option<&Edges> {
-        self.knn_edges.as_ref().or(self.own_edges.as_ref())
+    pub fn edges(&self) -> Option<&Edges> {
+        self.built.as_ref().map(|built| &built.edges).or(self.own_edges.as_ref())
     }
 }
 
@@ -81,7 +67,8 @@ impl Workspace {
     pub(super) fn open_sample(&mut self, sample: Sample) {
         let load = move |progress: &Progress| {
             let (layer, details) = prepare(sample.title().to_owned(), sample.load(), progress)?;
-            Ok((sample.showcase_row(&layer.dataset), layer, Details { sample: Some(sample), ..details }))
+            let details = Details { sample: Some(sample), frame: Some(layer.id()), ..details };
+            Ok((sample.showcase_row(&layer.dataset), layer, details))
         };
         self.request(
             Task::OpenSample,
@@ -117,12 +104,8 @@ impl Workspace {
     /// reference, but a sample or a layout has its own.
     pub(super) fn bring_forward(&mut self, id: LayerId) {
         let Some(layer) = self.scene.layer(id) else { return };
-        let stands_alone = |layer: &Layer| {
-            self.details(layer).sample.is_some() || (layer.is_graph() && layer.dataset.positions.is_none())
-        };
-        let others = self.scene.layers.iter().filter(|other| other.id() != id);
-        let clashing: Vec<_> =
-            others.filter(|other| stands_alone(layer) || stands_alone(other)).map(Layer::id).collect();
+        let others = self.scene.layers.iter().filter(|other| self.details(other).frame != self.details(layer).frame);
+        let clashing: Vec<_> = others.map(Layer::id).collect();
         clashing.into_iter().for_each(|other| self.set_visible(other, false));
         self.set_visible(id, true);
         self.activate(id);
@@ -145,7 +128,10 @@ impl Workspace {
     }
 
     pub(super) fn remove(&mut self, id: LayerId) {
-        self.jobs.cancel(|task| matches!(task, Task::Layout(layer) | Task::Graph(layer) if *layer == id));
+        self.jobs.cancel(
+            |task| matches!(task, Task::Layout(layer) | Task::Graph(layer) | Task::Thin(layer) if *layer == id),
+        );
+        self.scene.assignment.take_if(|assignment| assignment.from == id || assignment.to == id);
         self.scene.layers.retain(|layer| layer.id() != id);
         self.details.remove(&id);
         if self.active == Some(id) {
@@ -156,7 +142,7 @@ impl Workspace {
 }
 
 /// Does all that takes time in making a layer, on the thread that loaded it.
-fn prepare(name: String, dataset: Dataset, progress: &Progress) -> Result<(Layer, Details), Fault> {
+pub(super) fn prepare(name: String, dataset: Dataset, progress: &Progress) -> Result<(Layer, Details), Fault> {
     if dataset.is_empty() {
         return Err(format!("{name} holds no points or nodes.").into());
     }
@@ -184,12 +170,13 @@ fn prepare(name: String, dataset: Dataset, progress: &Progress) -> Result<(Layer
     let details = Details {
         sample: None,
         table: None,
-        graph_k: None,
+        built: None,
         layout_dim: None,
         nodes_by_degree,
-        index: searched.map(|points| Arc::new(Index::new(points))),
+        searcher: searched.map(|points| Searcher::new(points, &layer.dataset)),
+        frame: (layer.is_graph() && layer.dataset.positions.is_none()).then(|| layer.id()),
         own_edges: layer.graph.as_ref().map(Edges::of),
-        knn_edges: None,
+        derived: HashMap::new(),
     };
     Ok((layer, details))
 }

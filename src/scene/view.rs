@@ -138,7 +138,13 @@ impl Workspace {
                 (selection.neighbours.iter().map(|&(row, _)| row).collect(), margin)
             }
         };
-        let points: Vec<_> = rows.into_iter().chain([selection.row]).filter_map(|row| layer.position(row)).collect();
+        let mut points: Vec<_> =
+            rows.into_iter().chain([selection.row]).filter_map(|row| layer.position(row)).collect();
+        if let (Some(ball), Some(centre), None) = (selection.ball, layer.position(selection.row), &self.scene.playback)
+        {
+            let wires = ball.wires(&self.scene.camera.rotation());
+            points.extend(wires.iter().map(|wire| std::array::from_fn(|axis| centre[axis] + wire.ends[0][axis])));
+        }
         let mut goal = self.scene.camera;
         goal.fit_points(&points, self.view.aspect);
         if points.iter().any(|point| *point != points[0]) {

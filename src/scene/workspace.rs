@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::jobs::{Fault, Jobs};
 use super::view::View;
 use super::{
-    Details, Devices, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene, WalkSettings,
+    Details, Devices, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene, Searcher, Settings,
 };
 use crate::compute::{self, Device};
 use crate::data::Progress;
@@ -27,19 +27,9 @@ pub enum Task {
     Find,
     Neighbours,
     Graph(LayerId),
+    Assign,
+    Thin(LayerId),
     Walks,
-}
-
-/// What the tools are set to.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// Neighbours found for the selection.
-    pub k: usize,
-    /// Neighbours of each point in a kNN graph.
-    pub graph_k: usize,
-    pub walks: WalkSettings,
-    pub devices: Devices,
-    pub read: ReadOptions,
 }
 
 /// A job under way, as the status line shows it.
@@ -79,7 +69,7 @@ impl Workspace {
         let devices = Devices::One(device);
         let mut workspace = Self {
             scene: Scene::default(),
-            settings: Settings { k: 16, graph_k: 8, walks: WalkSettings::default(), devices, read },
+            settings: Settings::new(devices, read),
             notices: Notices::default(),
             measurements: History::default(),
             cuda: None,
@@ -148,6 +138,11 @@ impl Workspace {
         &self.details[&layer.id()]
     }
 
+    /// A copy for a job to take, if the layer has points to search.
+    pub(super) fn searcher(&self, layer: LayerId) -> Option<Searcher> {
+        self.details.get(&layer)?.searcher.clone()
+    }
+
     /// Runs `work` in the background, and later `finish` here with what it gave.
     pub(super) fn request<T: Send + 'static>(
         &mut self,
@@ -171,7 +166,8 @@ impl Workspace {
     pub(super) fn set_devices(&mut self, devices: Devices) {
         self.settings.devices = devices;
         match self.last_measured {
-            Some(Task::Graph(layer)) if self.has_knn_graph(layer) => self.build_graph(layer, |_, _| {}),
+            Some(Task::Graph(layer)) if self.has_built_graph(layer) => self.build_graph(layer, |_, _| {}),
+            Some(Task::Assign) if self.scene.assignment.is_some() => self.refresh_assignment(),
             Some(Task::Walks) if self.is_walking() => self.refresh_walks(),
             _ => self.request_neighbours(),
         }

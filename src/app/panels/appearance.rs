@@ -1,6 +1,6 @@
 //! How the active layer looks.
 
-use eframe::egui::{ComboBox, DragValue, Sense, Ui, vec2};
+use eframe::egui::{DragValue, Sense, Ui, vec2};
 
 use super::Shared;
 use crate::app::viewport::paint_ramp;
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
 
 fn colour_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
     widgets::row(ui, "Colour by", "What decides each row's colour", |ui| {
-        menu(ui, "colour by", look.colour_by.name()).show_ui(ui, |ui| {
+        widgets::menu(ui, "colour by", look.colour_by.name()).show_ui(ui, |ui| {
             for choice in ColourBy::choices(&layer.dataset, layer.graph.is_some()) {
                 if ui.selectable_label(choice == look.colour_by, choice.name()).clicked() {
                     look.set_colour_by(choice, &layer.dataset);
@@ -51,7 +51,7 @@ fn colour_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
 
 fn colour_map(ui: &mut Ui, look: &mut Appearance, legend: Option<&Legend>) {
     widgets::row(ui, "Map", "How values become colours", |ui| {
-        menu(ui, "map", look.map.name()).show_ui(ui, |ui| {
+        widgets::menu(ui, "map", look.map.name()).show_ui(ui, |ui| {
             for map in ColourMap::ALL {
                 ui.horizontal(|ui| {
                     paint_ramp(&ui.painter().clone(), ui.allocate_exact_size(vec2(44.0, 10.0), Sense::hover()).0, map);
@@ -80,10 +80,6 @@ fn colour_map(ui: &mut Ui, look: &mut Appearance, legend: Option<&Legend>) {
     if look.range.is_some() && widgets::row(ui, "", "", |ui| widgets::wide_button(ui, "Reset range", false)).clicked() {
         look.range = None;
     }
-}
-
-fn menu<'a>(ui: &Ui, id: &str, selected: &str) -> ComboBox<'a> {
-    ComboBox::from_id_salt(id).selected_text(selected.to_owned()).width(ui.available_width()).truncate()
 }
 
 /// A layout can be flat or not; anything else has an axis that points up.

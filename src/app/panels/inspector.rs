@@ -1,6 +1,6 @@
 //! The values that the selected row has.
 
-use eframe::egui::{Align, Label, Layout, RichText, Ui};
+use eframe::egui::Ui;
 
 use super::{Shared, row_title};
 use crate::app::icons::Icon;
@@ -22,22 +22,25 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
     });
     ui.spacing_mut().item_spacing.y = 3.0;
     if layer.dataset.names.is_some() {
-        field(ui, "index", row.to_string());
+        widgets::fact(ui, "index", row.to_string());
     }
     if let Some(positions) = &layer.dataset.positions {
         let coordinates = with_rows!(&**positions, rows => every_digit(rows.row(row)));
-        ["x", "y", "z"].into_iter().zip(coordinates).for_each(|(axis, value)| field(ui, axis, value));
+        ["x", "y", "z"].into_iter().zip(coordinates).for_each(|(axis, value)| widgets::fact(ui, axis, value));
     }
     if let Some(graph) = &layer.graph {
         let name = if graph.is_directed() { "out-degree" } else { "degree" };
-        field(ui, name, graph.neighbours(selection.row).len().to_string());
+        widgets::fact(ui, name, graph.neighbours(selection.row).len().to_string());
     }
     for attribute in &layer.dataset.attributes {
-        field(ui, &attribute.name, attribute.values.text(row));
+        widgets::fact(ui, &attribute.name, attribute.values.text(row));
     }
     if let Some(features) = &layer.dataset.features {
         let values = with_rows!(&**features, rows => every_digit(&rows.row(row)[..rows.dim().min(MOST_FEATURES)]));
-        values.into_iter().enumerate().for_each(|(column, value)| field(ui, &format!("column {column}"), value));
+        values
+            .into_iter()
+            .enumerate()
+            .for_each(|(column, value)| widgets::fact(ui, &format!("column {column}"), value));
         if features.dim() > MOST_FEATURES {
             widgets::hint(ui, format!("and {} more", features.dim() - MOST_FEATURES));
         }
@@ -46,14 +49,4 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
 
 fn every_digit<T: Float>(values: &[T]) -> Vec<String> {
     values.iter().map(T::to_string).collect()
-}
-
-/// The value can be selected and copied.
-fn field(ui: &mut Ui, name: &str, value: String) {
-    ui.columns_const(|[left, right]| {
-        left.add(Label::new(RichText::new(name).weak()).truncate());
-        right.with_layout(Layout::top_down(Align::Max), |ui| {
-            ui.add(Label::new(value).truncate().selectable(true));
-        });
-    });
 }

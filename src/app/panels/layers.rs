@@ -58,8 +58,8 @@ fn show_entry(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         shared.actions.extend(asked.into_iter().flatten());
 
         let mut summary = format::count(layer.dataset.len(), noun(layer));
-        if let Some(edges) = shared.workspace.details(layer).edge_count() {
-            summary = format!("{summary} · {}", format::count(edges, "edge"));
+        if let Some(edges) = shared.workspace.details(layer).edges() {
+            summary = format!("{summary} · {}", format::count(edges.count, "edge"));
         }
         ui.allocate_ui_with_layout([ui.available_width(), 14.0].into(), Layout::left_to_right(Align::Min), |ui| {
             ui.add_space(theme::ROW_HEIGHT + 2.0);

@@ -46,7 +46,10 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
     }
     ui.separator();
     ui.add_enabled_ui(shared.workspace.can_export(Subject::Dataset), |ui| keys::EXPORT.menu_item(ui, shared));
-    let neighbours = format!("Export every point's {} nearest…", shared.workspace.settings.k);
+    let neighbours = match workspace.settings.by_radius {
+        true => "Export every point's neighbours within the radius…".to_owned(),
+        false => format!("Export every point's {} nearest…", workspace.settings.k),
+    };
     for (subject, label) in [(Subject::Neighbours, neighbours.as_str()), (Subject::Walks, "Export the walks…")] {
         let formats = format!("As .{}", subject.extensions().join(", ."));
         if ui.add_enabled(shared.workspace.can_export(subject), Button::new(label)).on_hover_text(formats).clicked() {

@@ -1,33 +1,40 @@
 //! The panels around the view, and where each one goes.
 
 mod appearance;
+mod graph;
 mod help;
 mod inspector;
 mod layers;
 mod magnifier;
 mod menu;
+mod nearest;
 mod neighbours;
 mod notices;
 mod preview;
+mod sample;
+mod search;
 mod status;
 mod timings;
 mod transport;
 mod walks;
 
-use eframe::egui::{Context, Margin, Panel, Rect, ScrollArea, Ui};
+use eframe::egui::{Context, Panel, Rect, ScrollArea, Ui};
 
 use super::dialog::Dialog;
 use super::theme;
 use super::viewport::{Overlays, Statistics};
 use super::widgets::{self, Choice};
-use crate::scene::{Action, Layer, Workspace};
+use crate::scene::{Action, Layer, LayerId, Setting, Workspace};
 
 /// The tools on the right.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tab {
     #[default]
     Neighbours,
+    Graph,
     Walks,
+    Nearest,
+    Sample,
 }
 
 /// State that belongs to the window and not to the scene.
@@ -41,6 +48,8 @@ pub struct Controls {
     /// The find field should take the keyboard.
     pub wants_find: bool,
     find_text: String,
+    /// The layer picked under To in the Nearest tab.
+    nearest_in: Option<LayerId>,
 }
 
 /// What every panel is given for one frame.
@@ -59,6 +68,11 @@ impl<'a> Shared<'a> {
 
     pub fn emit(&mut self, action: Action) {
         self.actions.push(action);
+    }
+
+    /// Passes on what a control returned, if it was changed.
+    fn set(&mut self, setting: Option<Setting>) {
+        self.actions.extend(setting.map(Action::Set));
     }
 }
 
@@ -80,7 +94,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
     let right = Panel::right("tools").frame(theme::panel().inner_margin(0)).default_size(316.0);
     right.size_range(300.0..=520.0).show(ui, |ui| {
         Panel::bottom("timings").frame(theme::panel()).show(ui, |ui| timings::show(ui, shared, statistics));
-        theme::panel().inner_margin(Margin { top: 4, ..theme::panel().inner_margin }).show(ui, |ui| tools(ui, shared));
+        theme::panel().show(ui, |ui| tools(ui, shared));
     });
 
     if let Some(playback) = &shared.workspace.scene.playback {
@@ -98,16 +112,26 @@ pub fn show_floating(context: &Context, shared: &mut Shared, view: Rect) {
 fn tools(ui: &mut Ui, shared: &mut Shared) {
     let tabs = [
         Choice::new(Tab::Neighbours, "Neighbours", "The nearest points to the selection, or the nodes joined to it"),
+        Choice::new(Tab::Graph, "Graph", "Join every point to its neighbours; degrees and components"),
         Choice::new(Tab::Walks, "Walks", "node2vec walks from the selection"),
+        Choice::new(Tab::Nearest, "Nearest", "Assign each point to its nearest in another layer"),
+        Choice::new(Tab::Sample, "Sample", "Farthest-point sampling, into a new layer"),
     ];
     if let Some(tab) = widgets::tabs(ui, shared.controls.tab, &tabs) {
         shared.controls.tab = tab;
     }
-    ui.add_space(4.0);
-    match (shared.workspace.active_layer(), shared.controls.tab) {
-        (None, _) => _ = widgets::hint(ui, "Open a point cloud or a graph to explore it."),
-        (Some(layer), Tab::Neighbours) => neighbours::show(ui, shared, layer),
-        (Some(layer), Tab::Walks) => walks::show(ui, shared, layer),
+    ui.add_space(2.0);
+    let Some(layer) = shared.workspace.active_layer() else {
+        widgets::hint(ui, "Open a point cloud or a graph to explore it.");
+        return;
+    };
+    match (shared.controls.tab, &shared.workspace.details(layer).searcher) {
+        (Tab::Neighbours, _) => neighbours::show(ui, shared, layer),
+        (Tab::Graph, _) => graph::show(ui, shared, layer),
+        (Tab::Walks, _) => walks::show(ui, shared, layer),
+        (Tab::Nearest, Some(searcher)) => nearest::show(ui, shared, layer, searcher),
+        (Tab::Sample, Some(searcher)) => sample::show(ui, shared, layer, searcher),
+        (_, None) => _ = widgets::hint(ui, "This tool needs coordinates, and the layer's file has none."),
     }
 }
 

@@ -1,32 +1,33 @@
-//! The Neighbours tab: find a row, list what is near it, and build the kNN graph.
+//! The Neighbours tab: find a row, and list what is near it.
 
 use eframe::egui::{Key, Margin, TextEdit, Ui};
 
-use super::{Shared, magnifier, noun};
+use super::{Shared, magnifier, noun, search};
 use crate::app::table::{self, Row};
 use crate::app::{format, theme, widgets};
-use crate::scene::{Action, Layer, Selection, Task};
+use crate::render::DROPPED_COLOUR;
+use crate::scene::{Action, Layer, Selection, Setting, Task};
 
-const LARGEST_K: usize = 4096;
-/// A graph's memory grows with points × k.
-const LARGEST_GRAPH_K: usize = 64;
-/// What the graph's controls need below the table.
-const GRAPH_HEIGHT: f32 = 2.0 * theme::ROW_HEIGHT + 22.0;
+const LARGEST_K: usize = 8192;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     find(ui, shared, layer);
-    if layer.is_graph() {
-        return list(ui, shared, layer, ui.available_height());
+    let (settings, details) = (&shared.workspace.settings, shared.workspace.details(layer));
+    if let Some(searcher) = details.searcher.as_ref().filter(|_| !layer.is_graph()) {
+        let tooltip = "A number of nearest points, or all those within a distance";
+        let by_count = widgets::switch(ui, "Search", tooltip, !settings.by_radius, ["k nearest", "Radius"]);
+        shared.set(by_count.map(|by_count| Setting::ByRadius(!by_count)));
+        if settings.by_radius {
+            let radius = widgets::slider(ui, "r", "How far to look", searcher.radius, searcher.radii());
+            shared.set(radius.map(Setting::Radius));
+            search::cap(ui, shared);
+        } else {
+            let k = widgets::slider(ui, "k", "How many nearest points to find", settings.k, 1..=LARGEST_K);
+            shared.set(k.map(Setting::K));
+        }
+        search::scope(ui, shared, layer, searcher);
     }
-    let k = widgets::slider(ui, "k", "How many nearest points to find", shared.workspace.settings.k, 1..=LARGEST_K);
-    shared.actions.extend(k.map(Action::SetK));
-    let height = (ui.available_height() - GRAPH_HEIGHT).max(0.0);
-    ui.allocate_ui([ui.available_width(), height].into(), |ui| {
-        ui.set_min_height(height);
-        list(ui, shared, layer, height);
-    });
-    widgets::divider(ui);
-    graph(ui, shared, layer);
+    list(ui, shared, layer, ui.available_height());
 }
 
 fn find(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
@@ -53,7 +54,7 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
     let bottom = ui.cursor().top() + height;
     // The magnifier is placed first and painted last, so that it can mark the row hovered in the table.
     let lens =
-        (!layer.is_graph()).then(|| ui.allocate_space([ui.available_width(), (height * 0.45).min(230.0)].into()));
+        (!layer.is_graph()).then(|| ui.allocate_space([ui.available_width(), (height * 0.55).min(260.0)].into()));
     let height = bottom - ui.cursor().top();
     if selection.neighbours.is_empty() && !shared.workspace.is_running(&Task::Neighbours) {
         widgets::placeholder(ui, height, &format!("This {} has no neighbours", noun(layer)));
@@ -66,41 +67,27 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
 }
 
 fn rows(ui: &mut Ui, shared: &mut Shared, layer: &Layer, selection: &Selection, height: f32) {
-    let neighbours = &selection.neighbours;
+    let Selection { neighbours, dropped, .. } = selection;
+    let entry = |place: usize| neighbours.get(place).copied().unwrap_or_else(|| dropped[place - neighbours.len()]);
     let name = if layer.dataset.names.is_some() { "Name" } else { "Index" };
     let measure = if layer.is_graph() { "Weight" } else { "Distance" };
     // The list is sorted, one way or the other.
-    let largest = [neighbours.first(), neighbours.last()].into_iter().flatten().fold(0.0, |most, end| end.1.max(most));
+    let largest = [neighbours.first(), neighbours.last(), dropped.last()]
+        .into_iter()
+        .flatten()
+        .fold(0.0, |most, end| end.1.max(most));
     let weightless = layer.is_graph() && layer.graph.as_ref().is_some_and(|graph| graph.weights().is_none());
-    let pointed = table::show(ui, ["Rank", name, measure], neighbours.len(), height, |place| {
-        let (row, value) = neighbours[place];
+    let pointed = table::show(ui, ["Rank", name, measure], neighbours.len() + dropped.len(), height, |place| {
+        let (row, value) = entry(place);
+        let (name, is_dropped) = (layer.dataset.name_of(row as usize), place >= neighbours.len());
         Row {
-            name: layer.dataset.name_of(row as usize),
+            name: if is_dropped { format!("{name} dropped") } else { name },
+            tint: is_dropped.then(|| theme::srgb(DROPPED_COLOUR)),
             value: if layer.is_graph() { format::compact(value, 4) } else { format::aligned(value, largest, 5) },
             share: if weightless { 0.0 } else { (value / largest) as f32 },
             swatch: None,
         }
     });
-    shared.highlighted = pointed.hovered.map(|place| neighbours[place].0);
-    shared.actions.extend(pointed.clicked.map(|place| Action::GoTo(layer.id(), neighbours[place].0)));
-}
-
-/// The controls of the kNN graph.
-fn graph(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    graph_k(ui, shared);
-    let (workspace, id) = (shared.workspace, layer.id());
-    let (label, action) = match workspace.details(layer).graph_k {
-        _ if workspace.is_running(&Task::Graph(id)) => ("Cancel building", Action::Cancel(Task::Graph(id))),
-        Some(_) => ("Remove the kNN graph", Action::RemoveGraph(id)),
-        None => ("Build the kNN graph", Action::BuildGraph(id)),
-    };
-    if widgets::wide_button(ui, label, false).clicked() {
-        shared.emit(action);
-    }
-}
-
-pub fn graph_k(ui: &mut Ui, shared: &mut Shared) {
-    let tooltip = "The kNN graph joins every point to this many of its nearest";
-    let k = widgets::slider(ui, "Graph k", tooltip, shared.workspace.settings.graph_k, 1..=LARGEST_GRAPH_K);
-    shared.actions.extend(k.map(Action::SetGraphK));
+    shared.highlighted = pointed.hovered.map(|place| entry(place).0);
+    shared.actions.extend(pointed.clicked.map(|place| Action::GoTo(layer.id(), entry(place).0)));
 }

@@ -91,15 +91,18 @@ fn remarks(ui: &mut Ui, workspace: &Workspace) {
     let latest = workspace.measurements.latest();
     if let Some((run, comparison)) = latest.and_then(|run| Some((run, run.comparison.as_ref()?))) {
         let speed = match run.ratio() {
-            Some(ratio @ 1.0..) => format!("CUDA is {ratio:.1}× faster"),
-            Some(ratio) => format!("The CPU is {:.1}× faster", ratio.recip()),
+            Some(ratio @ 1.0..) => format!("CUDA is {}× faster", format::ratio(ratio)),
+            Some(ratio) => format!("The CPU is {}× faster", format::ratio(ratio.recip())),
             None => "Too quick to compare".to_owned(),
         };
         let verdict = match comparison.agree {
             true => RichText::new("✓ Results agree").color(theme::ACCENT),
             false => RichText::new("Results differ").color(theme::FAULT),
         };
-        let tooltip = format!("The CPU (grey bars) took {}", format::duration(comparison.cpu.total()));
+        let tooltip = format!(
+            "With each device's index already built, the CPU (grey bars) took {}",
+            format::duration(comparison.cpu.total())
+        );
         widgets::ends(ui, |ui| _ = ui.label(speed).on_hover_text(tooltip), |ui| _ = ui.label(verdict));
     }
     let reason = workspace.cuda.and_then(Result::err);

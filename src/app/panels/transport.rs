@@ -1,6 +1,6 @@
 //! The bar that plays walks.
 
-use eframe::egui::{ComboBox, Label, Slider, Ui};
+use eframe::egui::{ComboBox, Label, Ui};
 
 use super::Shared;
 use crate::app::icons::Icon;
@@ -33,8 +33,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
 
         let mut step = playback.step;
         let width = (ui.available_width() - STEP_WIDTH - SPEED_WIDTH - 6.0).max(20.0);
-        let scrubber = Slider::new(&mut step, 0.0..=end).smart_aim(false);
-        if ui.name_inputs("Step", |ui| widgets::rail(ui, width, scrubber)).changed() {
+        if ui.name_inputs("Step", |ui| widgets::rail(ui, width, &mut step, 0.0..=end, false)).changed() {
             emit(Transport::Seek(step));
         }
         let position = Label::new(format!("step {} / {end}", playback.step.floor()));

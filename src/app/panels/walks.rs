@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use eframe::egui::{DragValue, Ui};
 
-use super::{Shared, neighbours, noun, row_title};
+use super::{Shared, graph, noun, row_title};
 use crate::app::table::{self, Row};
 use crate::app::{theme, widgets};
 use crate::render::walk_colour;
@@ -13,8 +13,9 @@ use crate::scene::{Action, Layer, Playback, Task};
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     settings(ui, shared);
     let workspace = shared.workspace;
-    if layer.graph.is_none() || workspace.details(layer).graph_k.is_some() {
-        neighbours::graph_k(ui, shared);
+    let details = workspace.details(layer);
+    if let Some(searcher) = details.searcher.as_ref().filter(|_| layer.graph.is_none() || details.built.is_some()) {
+        graph::reach(ui, shared, searcher);
     }
     ui.add_space(2.0);
     let Some((selection, _)) = workspace.selected() else {
@@ -25,7 +26,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         _ if workspace.is_walking() => ("Clear the walks".to_owned(), Action::StopWalks),
         Some(_) => (format!("Walk from {}", row_title(layer, selection.row)), Action::StartWalks),
         None if workspace.is_running(&building) => ("Cancel building".to_owned(), Action::Cancel(building)),
-        None => ("Build the kNN graph and walk".to_owned(), Action::StartWalks),
+        None => (format!("Build the {} and walk", workspace.settings.graph_kind.name()), Action::StartWalks),
     };
     if widgets::wide_button(ui, &label, matches!(action, Action::StartWalks)).clicked() {
         shared.emit(action);
@@ -74,6 +75,7 @@ fn heads(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback) {
             name: if so_far(walk).len() <= step { format!("{name} (dead end)") } else { name },
             value: distinct.to_string(),
             share: distinct as f32 / (playback.walks.length + 1) as f32,
+            tint: None,
             swatch: Some(theme::srgb(walk_colour(walk))),
         }
     });

@@ -1,0 +1,59 @@
+//! The Nearest tab: assign each point of one layer to its nearest in another.
+
+use eframe::egui::Ui;
+
+use super::{Shared, search};
+use crate::app::{format, widgets};
+use crate::scene::{Action, Assignment, Layer, NEAREST_DISTANCE, NEAREST_INDEX, Searcher, Task};
+
+pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
+    let (workspace, from) = (shared.workspace, layer.id());
+    let partners: Vec<_> = workspace.partners(layer).map(|other| (other.id(), other.name.as_str())).collect();
+    let Some(&(newest, _)) = partners.last() else {
+        let text = "This needs a second layer in the same frame. Open another file, or make one in the Sample tab.";
+        widgets::hint(ui, text);
+        return;
+    };
+    let assignment = workspace.scene.assignment.as_ref().filter(|assignment| assignment.from == from);
+    let wanted = shared.controls.nearest_in.or(assignment.map(|assignment| assignment.to));
+    let to = wanted.filter(|wanted| partners.iter().any(|(id, _)| id == wanted)).unwrap_or(newest);
+
+    let sources = [&[(from, layer.name.as_str())], &partners[..]].concat();
+    let source = widgets::pick(ui, "From", "Each point of this layer asks for its nearest", from, &sources);
+    shared.actions.extend(source.map(Action::Activate));
+    if let Some(to) = widgets::pick(ui, "To", "The layer in which the nearest is found", to, &partners) {
+        shared.controls.nearest_in = Some(to);
+        shared.actions.extend(assignment.map(|_| Action::Assign { from, to }));
+    }
+    search::scope(ui, shared, layer, searcher);
+    let target = workspace.scene.layer(to).and_then(|target| workspace.details(target).searcher.as_ref());
+    if searcher.batch().is_some() != target.and_then(Searcher::batch).is_some() {
+        widgets::hint(ui, "Only one of the two layers has batches, so the search ignores them.");
+    }
+    match assignment.filter(|assignment| assignment.to == to) {
+        Some(assignment) => result(ui, shared, layer, assignment),
+        None => search::start(ui, shared, Task::Assign, "Find each point's nearest", Action::Assign { from, to }),
+    }
+}
+
+fn result(ui: &mut Ui, shared: &mut Shared, layer: &Layer, assignment: &Assignment) {
+    let tooltip = "A line from each point to its nearest";
+    let shown = widgets::switch(ui, "Links", tooltip, assignment.show_links, ["Shown", "Hidden"]);
+    shared.actions.extend(shown.map(Action::ShowLinks));
+    let [index, distance] =
+        [NEAREST_INDEX, NEAREST_DISTANCE].map(|role| shared.workspace.derived_colouring(layer, role));
+    search::colouring(ui, shared, layer, [("Assigned", index), ("Distance", distance)]);
+    if widgets::wide_button(ui, "Remove the assignment", false).clicked() {
+        shared.emit(Action::RemoveAssignment);
+    }
+    ui.add_space(2.0);
+    let [assigned, all] = [assignment.assigned, assignment.nearest.len()].map(format::grouped);
+    widgets::fact(ui, "Points assigned", format!("{assigned} of {all}"));
+    if assignment.assigned > 0 {
+        widgets::fact(ui, "Mean distance", format::significant(assignment.mean, 4));
+        widgets::fact(ui, "Greatest distance", format::significant(assignment.furthest, 4));
+    }
+    if assignment.show_links && assignment.nearest.len() > Assignment::MOST_LINKS {
+        widgets::hint(ui, format!("The view draws the links of {}.", format::count(Assignment::MOST_LINKS, "point")));
+    }
+}

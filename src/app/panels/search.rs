@@ -1,0 +1,65 @@
+//! The controls that the search tools share.
+
+use eframe::egui::Ui;
+
+use super::Shared;
+use crate::app::widgets::{self, Choice};
+use crate::compute::search::Metric;
+use crate::scene::{Action, Appearance, ColourBy, Layer, Searcher, Setting, Task};
+
+const LARGEST_CAP: usize = 4096;
+
+/// The metric, and the batch if the layer has an attribute that could be one.
+pub fn scope(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
+    let metrics = [
+        Choice::new(Metric::L2, "L2", "The straight-line distance"),
+        Choice::new(Metric::L1, "L1", "The sum of the differences along the axes"),
+    ];
+    let current = shared.workspace.settings.metric;
+    let metric = widgets::row(ui, "Metric", "How every tool measures", |ui| widgets::segmented(ui, current, &metrics));
+    shared.set(metric.map(Setting::Metric));
+
+    let integers = layer.dataset.attributes.iter().filter(|attribute| attribute.values.is_integer());
+    let batches: Vec<_> = integers.map(|attribute| (Some(attribute.name.as_str()), attribute.name.as_str())).collect();
+    if !batches.is_empty() {
+        let choices = [vec![(None, "the whole layer")], batches].concat();
+        let tooltip = "Points see only those with the same value of this attribute: their batch";
+        let batch = widgets::pick(ui, "Within", tooltip, searcher.batch(), &choices);
+        shared.set(batch.map(|name| Setting::Batch(name.map(String::from))));
+    }
+}
+
+pub fn cap(ui: &mut Ui, shared: &mut Shared) {
+    let settings = &shared.workspace.settings;
+    let mut is_capped = settings.is_capped;
+    let tooltip = "Keep only this many of the points within the radius, the nearest";
+    let cap = widgets::row(ui, "Cap", tooltip, |ui| {
+        ui.checkbox(&mut is_capped, "").accessible_name("Use a cap");
+        ui.add_enabled_ui(is_capped, |ui| widgets::number(ui, settings.cap, 1..=LARGEST_CAP)).inner
+    });
+    if cap.is_some() || is_capped != settings.is_capped {
+        shared.set(Some(Setting::Cap(is_capped.then_some(cap.unwrap_or(settings.cap)))));
+    }
+}
+
+/// The button that starts a task. While that runs, it cancels.
+pub fn start(ui: &mut Ui, shared: &mut Shared, task: Task, label: &str, action: Action) {
+    let is_running = shared.workspace.is_running(&task);
+    if widgets::wide_button(ui, if is_running { "Cancel" } else { label }, !is_running).clicked() {
+        shared.emit(if is_running { Action::Cancel(task) } else { action });
+    }
+}
+
+/// Colours the layer by one of a tool's results, or as it was when it opened.
+pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer, results: [(&str, Option<ColourBy>); 2]) {
+    let tooltip = "Colour the layer by a result. File > Export writes both as attributes";
+    let [first, second] = results.each_ref().map(|(label, source)| Choice::new(source.as_ref(), label, tooltip));
+    let current = Some(&layer.appearance.colour_by).filter(|&now| [first.value, second.value].contains(&Some(now)));
+    let choices = [Choice::new(None, "Own", "The layer's own colours"), first, second];
+    if let Some(source) = widgets::row(ui, "Colour", tooltip, |ui| widgets::segmented(ui, current, &choices)) {
+        let own = || Appearance::suited_to(&layer.dataset).colour_by;
+        let mut look = layer.appearance.clone();
+        look.set_colour_by(source.cloned().unwrap_or_else(own), &layer.dataset);
+        shared.emit(Action::SetAppearance(layer.id(), look));
+    }
+}

@@ -1,0 +1,43 @@
+//! Attributes that tools add to a layer. They never take the place of one from the file.
+
+use super::{Appearance, ColourBy, Layer, LayerId, Workspace};
+use crate::data::{Attribute, Dataset, Values};
+
+/// `wanted`, or the first of `wanted_2`, `wanted_3` and so on that no attribute has.
+pub(super) fn free_name(dataset: &Dataset, wanted: &str) -> String {
+    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}_{number}")));
+    names.find(|name| dataset.attribute(name).is_none()).expect("the names never run out")
+}
+
+impl Workspace {
+    /// The colouring by a tool's attribute, if the layer has that now.
+    pub fn derived_colouring(&self, layer: &Layer, role: &str) -> Option<ColourBy> {
+        self.details(layer).derived.get(role).cloned().map(ColourBy::Attribute)
+    }
+
+    /// Adds or renews the attribute with this role, or removes it if there are no `values`.
+    pub(super) fn derive(&mut self, id: LayerId, role: &'static str, values: Option<Values>) {
+        let (Some(layer), Some(details)) = (self.scene.layer_mut(id), self.details.get_mut(&id)) else { return };
+        let name = details.derived.remove(role).unwrap_or_else(|| free_name(&layer.dataset, role));
+        let attribute = values.map(|values| Attribute::new(&name, values));
+        if let Some(searcher) = details.searcher.as_mut().filter(|searcher| searcher.batch() == Some(&name)) {
+            searcher.set_batch(attribute.as_ref());
+        }
+        if let Some(attribute) = attribute {
+            layer.dataset.set_attribute(attribute);
+            details.derived.insert(role, name);
+        } else {
+            layer.dataset.attributes.retain(|attribute| attribute.name != name);
+            layer.stop_colouring_by(&ColourBy::Attribute(name));
+        }
+    }
+}
+
+impl Layer {
+    /// Goes back to the first colours, if the present ones come from something that is gone.
+    pub(super) fn stop_colouring_by(&mut self, gone: &ColourBy) {
+        if self.appearance.colour_by == *gone {
+            self.appearance.set_colour_by(Appearance::suited_to(&self.dataset).colour_by, &self.dataset);
+        }
+    }
+}

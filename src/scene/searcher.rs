@@ -1,0 +1,103 @@
+//! What every search on one layer shares: its index, its batches, and radii that suit its spacing.
+
+use std::ops::RangeInclusive;
+use std::sync::{Arc, OnceLock};
+
+use crate::compute::search::{Batches, Index};
+use crate::compute::{Error, Result};
+use crate::data::{Attribute, Dataset, Matrix, Values, parallel};
+
+/// The first radius holds about this many points.
+const TYPICAL_NEIGHBOURS: usize = 16;
+/// The spacing is the median of what this many points see.
+const PROBES: usize = 31;
+/// Each probe looks at every point up to about this many, and at a fair share beyond that.
+const ROWS_PROBED: usize = 50_000;
+
+/// Clones share the indices, so a job takes one with it.
+#[derive(Clone)]
+pub struct Searcher {
+    /// Of the search around the selection.
+    pub radius: f64,
+    pub graph_radius: f64,
+    spacing: f64,
+    whole: Arc<Index>,
+    batch: Option<Attribute>,
+    /// Made by the first job that needs it.
+    batched: Arc<OnceLock<Result<Index>>>,
+}
+
+impl Searcher {
+    /// An integer attribute called `batch` splits the points from the start.
+    pub(super) fn new(points: Arc<Matrix>, dataset: &Dataset) -> Self {
+        let batch = dataset.attribute("batch").filter(|batch| batch.values.is_integer()).cloned();
+        let spacing = spacing(&points, batch.as_ref().map(|batch| &*batch.values));
+        let whole = Arc::new(Index::new(points));
+        Self { radius: 2.0 * spacing, graph_radius: spacing, spacing, whole, batch, batched: Arc::default() }
+    }
+
+    /// From radii that hold nothing to those that hold thousands of points.
+    pub fn radii(&self) -> RangeInclusive<f64> {
+        self.spacing / 10.0..=self.spacing * 20.0
+    }
+
+    /// Narrower than [`Self::radii`], since a graph pays for the radius at every point.
+    pub fn graph_radii(&self) -> RangeInclusive<f64> {
+        self.spacing / 10.0..=self.spacing * 4.0
+    }
+
+    /// The attribute within whose values searches stay.
+    pub fn batch(&self) -> Option<&str> {
+        self.batch.as_ref().map(|batch| batch.name.as_str())
+    }
+
+    pub(super) fn set_batch(&mut self, batch: Option<&Attribute>) {
+        self.batch = batch.filter(|batch| batch.values.is_integer()).cloned();
+        self.batched = Arc::default();
+    }
+
+    /// The index that knows no batches.
+    pub(super) fn whole(&self) -> &Index {
+        &self.whole
+    }
+
+    /// Reads every row, so it belongs in a job.
+    pub(super) fn batches(&self) -> Option<Batches> {
+        let ids = &*self.batch.as_ref()?.values;
+        // A float holds every narrower integer exactly.
+        let id = |row: usize| match ids {
+            Values::I64(ids) => ids[row],
+            Values::U64(ids) => ids[row].cast_signed(),
+            _ => ids.number(row) as i64,
+        };
+        Some(Batches::from_ids(&parallel::collect(ids.len(), id)))
+    }
+
+    /// The index that keeps to the batches, if there are any. It belongs in a job too.
+    pub(super) fn index(&self) -> Result<&Index> {
+        if self.batch.is_none() {
+            return Ok(&self.whole);
+        }
+        let make = || Index::batched(Arc::clone(self.whole.points()), self.batches().expect("there is a batch"));
+        self.batched.get_or_init(make).as_ref().map_err(Error::clone)
+    }
+}
+
+/// The distance within which a typical point has [`TYPICAL_NEIGHBOURS`] others, to two digits. It is measured without
+/// a tree, which opening a file should not wait for: among every nth point, the same distance holds an nth as many.
+fn spacing(points: &Matrix, batch: Option<&Values>) -> f64 {
+    let stride = (points.len() / ROWS_PROBED).clamp(1, TYPICAL_NEIGHBOURS);
+    let rank = (TYPICAL_NEIGHBOURS / stride).min(points.len().div_ceil(4));
+    let reach = |probe: usize| {
+        let from = (2 * probe + 1) * points.len() / (2 * PROBES);
+        let rows = (0..points.len() / stride).map(|step| step * stride + step * 7919 % stride);
+        let rows = rows.filter(|&row| batch.is_none_or(|ids| ids.number(row) == ids.number(from)));
+        let square = |row| (0..points.dim()).map(|axis| (points.get(row, axis) - points.get(from, axis)).powi(2)).sum();
+        let mut squares: Vec<f64> = rows.map(square).filter(|square: &f64| square.is_normal()).collect();
+        let place = rank.min(squares.len()).checked_sub(1)?;
+        Some(squares.select_nth_unstable_by(place, f64::total_cmp).1.sqrt())
+    };
+    let mut reaches: Vec<f64> = parallel::map(0..PROBES, reach).into_iter().flatten().collect();
+    reaches.sort_by(f64::total_cmp);
+    reaches.get(reaches.len() / 2).and_then(|median| format!("{median:.1e}").parse().ok()).unwrap_or(1.0)
+}

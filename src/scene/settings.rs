@@ -1,0 +1,121 @@
+//! What the tools are set to, and what has to be computed again when a setting changes.
+
+use super::{Devices, WalkSettings, Workspace};
+use crate::compute::search::Metric;
+use crate::io::ReadOptions;
+
+/// Settings that depend on a layer's scale or attributes are in its [`Searcher`](super::Searcher).
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Whether the selection's neighbours are those within a radius, and not the `k` nearest.
+    pub by_radius: bool,
+    pub k: usize,
+    /// The most neighbours that a point keeps of those within a radius, if `is_capped`.
+    pub cap: usize,
+    pub is_capped: bool,
+    pub metric: Metric,
+    pub graph_kind: GraphKind,
+    pub graph_k: usize,
+    /// Points that farthest-point sampling takes from each batch.
+    pub sample_size: usize,
+    pub walks: WalkSettings,
+    pub devices: Devices,
+    pub read: ReadOptions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GraphKind {
+    Nearest,
+    Mutual,
+    Radius,
+}
+
+/// A new value for one setting. Radii and the batch are the active layer's.
+#[derive(Clone, Debug)]
+pub enum Setting {
+    ByRadius(bool),
+    K(usize),
+    Radius(f64),
+    Cap(Option<usize>),
+    Metric(Metric),
+    Batch(Option<String>),
+    GraphKind(GraphKind),
+    GraphK(usize),
+    GraphRadius(f64),
+    SampleSize(usize),
+}
+
+impl Settings {
+    pub(super) fn new(devices: Devices, read: ReadOptions) -> Self {
+        Self {
+            by_radius: false,
+            k: 16,
+            cap: 32,
+            is_capped: false,
+            metric: Metric::L2,
+            graph_kind: GraphKind::Nearest,
+            graph_k: 8,
+            sample_size: 1024,
+            walks: WalkSettings::default(),
+            devices,
+            read,
+        }
+    }
+
+    pub fn active_cap(&self) -> Option<usize> {
+        self.is_capped.then_some(self.cap)
+    }
+}
+
+impl GraphKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nearest => "kNN graph",
+            Self::Mutual => "mutual kNN graph",
+            Self::Radius => "radius graph",
+        }
+    }
+}
+
+impl Workspace {
+    pub(super) fn set(&mut self, setting: Setting) {
+        let is_shared = matches!(setting, Setting::Metric(_) | Setting::Batch(_));
+        let (moves_neighbours, moves_graph) = match setting {
+            Setting::ByRadius(_) | Setting::K(_) | Setting::Radius(_) => (true, false),
+            Setting::GraphKind(_) | Setting::GraphK(_) | Setting::GraphRadius(_) => (false, true),
+            Setting::Cap(_) => (self.settings.by_radius, self.settings.graph_kind == GraphKind::Radius),
+            _ => (is_shared, is_shared),
+        };
+        self.store(setting);
+        if moves_neighbours {
+            self.request_neighbours();
+        }
+        if moves_graph {
+            self.refresh_graph();
+        }
+        if is_shared {
+            self.refresh_assignment();
+        }
+    }
+
+    fn store(&mut self, setting: Setting) {
+        let settings = &mut self.settings;
+        let layer = self.active.and_then(|id| self.scene.layer(id));
+        let searcher = self.active.and_then(|id| self.details.get_mut(&id)?.searcher.as_mut());
+        match (setting, searcher) {
+            (Setting::ByRadius(by_radius), _) => settings.by_radius = by_radius,
+            (Setting::K(k), _) => settings.k = k,
+            (Setting::Cap(cap), _) => (settings.is_capped, settings.cap) = (cap.is_some(), cap.unwrap_or(settings.cap)),
+            (Setting::Metric(metric), _) => settings.metric = metric,
+            (Setting::GraphKind(kind), _) => settings.graph_kind = kind,
+            (Setting::GraphK(k), _) => settings.graph_k = k,
+            (Setting::SampleSize(size), _) => settings.sample_size = size,
+            (Setting::Radius(radius), Some(searcher)) => searcher.radius = radius,
+            (Setting::GraphRadius(radius), Some(searcher)) => searcher.graph_radius = radius,
+            (Setting::Batch(name), Some(searcher)) => {
+                searcher.set_batch(name.and_then(|name| layer?.dataset.attribute(&name)));
+            }
+            (_, None) => {}
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Farthest-point sampling of a layer, into a new one that lies over it.
+
+use super::open::prepare;
+use super::{ColourBy, LayerId, Task, Workspace};
+use crate::data::Progress;
+
+/// Hues that scans and the colour maps seldom have. Successive samples take turns.
+const TINTS: [[u8; 3]; 3] = [[255, 84, 160], [255, 138, 48], [178, 132, 255]];
+
+impl Workspace {
+    /// The source stays active and the camera stays put, so that another size is one click away.
+    pub(super) fn thin(&mut self, id: LayerId) {
+        let (Some(layer), Some(searcher)) = (self.scene.layer(id), self.searcher(id)) else { return };
+        let (dataset, source, frame) = (layer.dataset.clone(), layer.name.clone(), self.details(layer).frame);
+        let (size, metric, devices) = (self.settings.sample_size, self.settings.metric, self.settings.devices);
+        let sample = move |progress: &Progress| {
+            let (index, title) = (searcher.index()?, format!("{size} farthest"));
+            let size = size.min(dataset.len());
+            let (rows, measurement) = devices.measure(&title, progress, |run| index.farthest(size, metric, run))?;
+            let (layer, mut details) = prepare(format!("{title} of {source}"), dataset.select(&rows), progress)?;
+            details.frame = frame;
+            if let Some(own) = &mut details.searcher {
+                own.set_batch(searcher.batch().and_then(|name| layer.dataset.attribute(name)));
+            }
+            Ok((layer, details, measurement))
+        };
+        self.request(Task::Thin(id), "Sampling", sample, move |this, (mut layer, details, measurement)| {
+            let earlier = this.scene.layers.iter().filter(|layer| layer.is_overlay).count();
+            layer.appearance.colour_by = ColourBy::Uniform(TINTS[earlier % TINTS.len()]);
+            layer.is_overlay = true;
+            layer.visible = this.scene.visible_layers().all(|other| this.details(other).frame == frame);
+            this.details.insert(this.scene.add(layer), details);
+            this.record(Task::Thin(id), measurement);
+        });
+    }
+}
