@@ -5,7 +5,10 @@ use std::path::Path;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use serde_json::Value;
+use signal_hook::consts::SIGINT;
+use signal_hook::low_level;
 
+use super::error::INTERRUPTED;
 use super::{Result, console};
 use crate::compute::{Device, Run};
 use crate::data::{Dataset, Kind, Progress};
@@ -44,6 +47,9 @@ pub struct Context {
     /// The roles of a text table's columns from the left, as in text,y,x,z
     #[arg(long, global = true, value_name = "ROLES", value_delimiter = ',', ignore_case = true, value_parser = role())]
     columns: Vec<Role>,
+    /// One for the whole command, so that a cancellation between two steps stops the next.
+    #[arg(skip)]
+    progress: Progress,
 }
 
 fn separator(name: &str) -> std::result::Result<Separator, &'static str> {
@@ -110,11 +116,21 @@ impl Context {
         }
     }
 
+    /// Makes Ctrl+C cancel the work, which then removes its unfinished file. A second one ends the process at once.
+    pub fn cancel_on_interrupt(&self) {
+        let progress = self.progress.clone();
+        let on_interrupt = move || match progress.check() {
+            Ok(()) => progress.cancel(),
+            Err(_) => low_level::exit(INTERRUPTED.into()),
+        };
+        // SAFETY: the handler only loads and stores an atomic flag or calls `_exit`, all of which a signal allows.
+        unsafe { low_level::register(SIGINT, on_interrupt) }.expect("a program may handle SIGINT");
+    }
+
     /// Reads a file, and shows its progress and notes.
     pub fn read(&self, path: &Path) -> Result<Dataset> {
-        let progress = Progress::default();
-        let dataset = console::with_bar(&progress, || io::read(path, &self.read_options(), &progress));
-        for note in progress.take_notes() {
+        let dataset = console::with_bar(&self.progress, || io::read(path, &self.read_options(), &self.progress));
+        for note in self.progress.take_notes() {
             console::remark("note", format_args!("{}: {note}", path.display()));
         }
         Ok(dataset?)
@@ -122,7 +138,8 @@ impl Context {
 
     /// Does some work on the chosen device, and shows its progress and notes.
     pub fn watch<T>(&self, work: impl FnOnce(&Run) -> T) -> T {
-        let run = Run::on(self.device());
+        let run = Run { device: self.device(), progress: self.progress.clone() };
+        run.progress.begin("Working", 0);
         let result = console::with_bar(&run.progress, || work(&run));
         run.progress.take_notes().iter().for_each(|note| console::remark("note", note));
         result

@@ -7,6 +7,9 @@ use crate::{compute, io};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// The exit code that shells give a program ended by Ctrl+C.
+pub const INTERRUPTED: u8 = 130;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
@@ -38,6 +41,8 @@ impl Error {
     pub fn exit_code(&self) -> ExitCode {
         match self {
             Self::Usage(_) | Self::Compute(compute::Error::Parameter { .. }) => ExitCode::from(2),
+            Self::Compute(compute::Error::Cancelled(_)) => ExitCode::from(INTERRUPTED),
+            Self::Io(error) if error.is_cancelled() => ExitCode::from(INTERRUPTED),
             _ => ExitCode::FAILURE,
         }
     }

@@ -1,16 +1,21 @@
 //! The command line. Each command is a file with its arguments and a `run` that calls `io` and `compute`.
 
+mod batches;
 mod bench;
 mod console;
 mod context;
 mod convert;
 mod error;
+mod graph;
 mod info;
 mod knn;
 mod nearest;
+mod radius;
 #[cfg(feature = "window")]
 mod render;
 mod report;
+mod sample;
+mod search;
 mod selftest;
 mod walk;
 
@@ -42,6 +47,9 @@ enum Command {
     Info(info::Arguments),
     Knn(knn::Arguments),
     Nearest(nearest::Arguments),
+    Radius(radius::Arguments),
+    Sample(sample::Arguments),
+    Graph(graph::Arguments),
     Walk(walk::Arguments),
     Convert(convert::Arguments),
     #[cfg(feature = "window")]
@@ -50,7 +58,7 @@ enum Command {
     Selftest(selftest::Arguments),
 }
 
-/// Runs the program. A fault exits with 1, and wrong usage with 2.
+/// Runs the program. A fault exits with 1, wrong usage with 2, and a cancelled command with 130.
 pub fn main() -> ExitCode {
     match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
@@ -62,11 +70,18 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
+    // The window and the self-test watch no progress and write no file of their own, so Ctrl+C may simply end them.
+    if !matches!(command, None | Some(Command::Selftest(_))) {
+        context.cancel_on_interrupt();
+    }
     match command {
         Some(_) if !files.is_empty() => Err(Error::Usage("the command comes first, before any file".to_owned())),
         Some(Command::Info(arguments)) => info::run(&arguments, &context),
         Some(Command::Knn(arguments)) => knn::run(&arguments, &context),
         Some(Command::Nearest(arguments)) => nearest::run(&arguments, &context),
+        Some(Command::Radius(arguments)) => radius::run(&arguments, &context),
+        Some(Command::Sample(arguments)) => sample::run(&arguments, &context),
+        Some(Command::Graph(arguments)) => graph::run(&arguments, &context),
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
         Some(Command::Convert(arguments)) => convert::run(&arguments, &context),
         Some(Command::Bench(arguments)) => bench::run(&arguments, &context),

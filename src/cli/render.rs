@@ -93,6 +93,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
 
     let viewport = Viewport { size: *size, pixels_per_point: (size[0].min(size[1]) as f32 / WINDOW_HEIGHT).max(1.0) };
     let picture = renderer.picture(&scene, viewport)?;
+    context.watch(|run| run.progress.check()).map_err(compute::Error::from)?;
     io::write_atomically(output, |file| picture.write_png(file))?;
 
     let frame = renderer.frame();

@@ -28,6 +28,8 @@ pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 pub struct Report<'a> {
     /// What was done, in a few words.
     pub summary: String,
+    /// Further lines of text.
+    pub details: &'a [String],
     /// The same as a JSON object.
     pub facts: Value,
     pub output: &'a Output,
@@ -37,7 +39,7 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     pub fn print(self, context: &Context) -> Result<()> {
-        let Self { summary, mut facts, output, clock, timings } = self;
+        let Self { summary, details, mut facts, output, clock, timings } = self;
         let (device, path) = (timings.backend.name(), output.path().display());
         let phases = Phase::ALL.map(|phase| (phase.name(), timings.get(phase)));
         let parts = [("read", clock.read), ("compute", clock.compute), ("write", clock.write)];
@@ -51,7 +53,8 @@ impl Report<'_> {
         let phases = if phases.is_empty() { String::new() } else { format!(" ({})", phases.join(", ")) };
         let [read, compute, write] = parts.map(show);
         let device = device.to_uppercase();
-        context.print(&facts, &format!("Wrote {summary} to {path}\n{read} · {compute} on {device}{phases} · {write}"))
+        let times = format!("{read} · {compute} on {device}{phases} · {write}");
+        context.print(&facts, &[&[format!("Wrote {summary} to {path}")], details, &[times]].concat().join("\n"))
     }
 }
 

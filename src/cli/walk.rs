@@ -91,7 +91,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
 
     let summary = format!("{} of up to {}", counted(count, "walk"), counted(length as u64, "step"));
     let facts = json!({ "walks": count, "length": length, "p": p, "q": q, "seed": seed });
-    Report { summary, facts, output: &output, clock, timings }.print(context)
+    Report { summary, details: &[], facts, output: &output, clock, timings }.print(context)
 }
 
 impl Arguments {

@@ -12,6 +12,7 @@ mod error;
 mod escapes;
 mod formats;
 mod graphs;
+mod integers;
 mod kitti;
 mod las;
 mod lines;
@@ -32,10 +33,13 @@ use std::sync::Arc;
 
 pub use error::{Error, Fault, Place, Setting};
 pub use formats::{FORMATS, Format, readable_extensions};
+pub use integers::{attribute_integers, read_integers};
 pub use nodes::{node_finder, read_nodes};
 use source::Source;
 pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table};
-pub use write::{Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_neighbours};
+pub use write::{
+    Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_neighbours, write_sample,
+};
 
 use crate::data::{Dataset, Kind, Progress};
 

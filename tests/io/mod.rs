@@ -13,7 +13,7 @@ mod npz;
 mod pcd;
 mod ply;
 mod tables;
-mod writers;
+pub mod writers;
 
 use nearwalk::data::{Dataset, Kind, Progress, Values};
 use nearwalk::io::{self, ReadOptions};

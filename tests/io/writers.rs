@@ -5,7 +5,7 @@ use nearwalk::data::{Edge, Graph, Matrix, NONE, Neighbours, Progress, Walks};
 use nearwalk::io::{self, Output, WalkWriter};
 
 /// An array's shape and values, as an independent reader sees them.
-fn array<T: npyz::Deserialize>(path: &Path, name: &str) -> (Vec<u64>, Vec<T>) {
+pub fn array<T: npyz::Deserialize>(path: &Path, name: &str) -> (Vec<u64>, Vec<T>) {
     let mut archive = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
     let array = npyz::NpyFile::new(archive.by_name(&format!("{name}.npy")).unwrap()).unwrap();
     (array.shape().to_vec(), array.into_vec().unwrap())

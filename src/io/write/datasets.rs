@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufWriter;
 
 use super::{Draft, Output, arrays, edges, graphml, ply, rows};
-use crate::data::{Dataset, Kind, Progress};
+use crate::data::{Attribute, Dataset, Kind, Progress};
 use crate::io::{Error, Fault, las};
 
 /// What a format's entries are.
@@ -33,6 +33,21 @@ pub(super) fn extensions() -> Vec<&'static str> {
     WRITERS.iter().enumerate().filter(is_first).map(|(_, writer)| writer.0).collect()
 }
 
+pub(super) fn row_extensions() -> Vec<&'static str> {
+    WRITERS.iter().filter(|writer| writer.1 == Lists::Rows).map(|writer| writer.0).collect()
+}
+
+/// Writes the given rows with their attributes, in the given order. NPZ also holds their `indices`.
+pub fn write_sample(output: &Output, dataset: &Dataset, rows: &[u32], progress: &Progress) -> Result<(), Error> {
+    let mut sample = dataset.select(rows);
+    if output.extension == "npz" {
+        // Coming first, it keeps its name, and an attribute of the same name gets another.
+        sample.attributes.insert(0, Attribute::new("indices", Vec::from_iter(rows.iter().map(|&row| row as i32))));
+    }
+    note_left_out("a sample", parts_beside_rows(dataset), progress);
+    write_dataset(output, &sample, progress)
+}
+
 /// Writes as much of a dataset as the output's format can hold, and notes the rest in `progress`.
 pub fn write_dataset(output: &Output, dataset: &Dataset, progress: &Progress) -> Result<(), Error> {
     let preferred = if dataset.kind() == Kind::Graph { Lists::Edges } else { Lists::Rows };
@@ -45,6 +60,12 @@ pub fn write_dataset(output: &Output, dataset: &Dataset, progress: &Progress) ->
         Some((_, _, write)) => write(file, dataset, progress),
         None => Err(Fault::invalid("this format cannot hold a whole dataset")),
     })
+}
+
+/// A dataset's tables and edges, in words.
+pub(super) fn parts_beside_rows(dataset: &Dataset) -> impl Iterator<Item = String> {
+    let tables = dataset.tables.iter().filter(|table| table.len > 0).map(|table| format!("the {} table", table.name));
+    tables.chain((dataset.graph.is_some() && dataset.tables.is_empty()).then(|| "the edges".to_owned()))
 }
 
 /// Notes the parts of a dataset that `format` has no place for.

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use atomic::Draft;
 pub use atomic::write_atomically;
 pub(super) use datasets::note_left_out;
-pub use datasets::write_dataset;
+pub use datasets::{write_dataset, write_sample};
 pub use neighbours::{Searched, write_neighbours};
 pub use walks::WalkWriter;
 
@@ -56,7 +56,17 @@ impl Output {
     /// Refuses an extension that does not suit the subject, a place that cannot be written, and any of `inputs`.
     pub fn new<'a>(path: &Path, subject: Subject, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
-        let (given, known) = (extension_of(path), subject.extensions());
+        Self::among(path, &subject.extensions())
+    }
+
+    /// As [`Self::new`], for [`write_sample`], which has no edges to write.
+    pub fn for_sample<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
+        Self::check_place(path, inputs)?;
+        Self::among(path, &datasets::row_extensions())
+    }
+
+    fn among(path: &Path, known: &[&'static str]) -> Result<Self, Error> {
+        let given = extension_of(path);
         match known.iter().find(|&&extension| given.as_deref() == Some(extension)) {
             Some(extension) => Ok(Self { path: path.to_owned(), extension }),
             None => Err(Fault::invalid(format!(

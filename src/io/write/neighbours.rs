@@ -37,10 +37,14 @@ pub fn write_neighbours(output: &Output, searched: Searched, progress: &Progress
 
 fn write_arrays(file: impl Write + Seek, searched: Searched, progress: &Progress) -> Result<(), Fault> {
     let found = searched.found;
-    let shape = [found.query_count() as u64, found.k() as u64];
-    let shape = if searched.is_flat { &shape[..1] } else { &shape[..] };
+    let (flat, padded) = ([found.indices.len() as u64], [found.query_count() as u64, found.k() as u64]);
+    let shape = if searched.is_flat || found.offsets.is_some() { &flat[..] } else { &padded[..] };
     progress.begin("Writing", 0);
     let mut npz = Npz::new(file, progress);
+    if let Some(offsets) = &found.offsets {
+        npz.begin("offsets", "i8", &[offsets.len() as u64])?;
+        npz.extend(offsets)?;
+    }
     // Read as a signed number, `NONE` is −1.
     npz.begin("indices", "i4", shape)?;
     npz.extend(&found.indices)?;
@@ -55,11 +59,12 @@ fn write_arrays(file: impl Write + Seek, searched: Searched, progress: &Progress
 
 fn write_pairs(file: &mut impl Write, found: &Neighbours, separator: char, progress: &Progress) -> Result<(), Fault> {
     progress.begin("Writing", found.query_count() as u64);
-    write_items(file, found.query_count(), found.k(), progress, |query, text| {
-        for (rank, &neighbour) in found.indices_of(query).iter().enumerate() {
+    let mean_length = found.indices.len() / found.query_count().max(1);
+    write_items(file, found.query_count(), mean_length, progress, |query, text| {
+        for (&neighbour, entry) in found.indices_of(query).iter().zip(found.entries(query)) {
             push_number(text, query, separator);
             push_number(text, neighbour, separator);
-            with_rows!(&found.distances, rows => text.push_str(ryu::Buffer::new().format(rows.row(query)[rank])));
+            with_rows!(&found.distances, rows => text.push_str(ryu::Buffer::new().format(rows.values()[entry])));
             text.push('\n');
         }
     })

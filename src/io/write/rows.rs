@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
-use super::datasets::{Names, note_left_out};
+use super::datasets::{Names, note_left_out, parts_beside_rows};
 use super::text::write_items;
 use crate::data::{Dataset, Matrix, Progress, Values};
 use crate::io::Fault;
@@ -24,10 +24,8 @@ pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress)
         .collect();
     writeln!(file, "{}", header.join(","))?;
 
-    let tables = dataset.tables.iter().filter(|table| table.len > 0).map(|table| format!("the {} table", table.name));
-    let edges = (dataset.graph.is_some() && dataset.tables.is_empty()).then(|| "the edges".to_owned());
     let types = (!dataset.attributes.is_empty()).then(|| "the attributes' types".to_owned());
-    note_left_out("CSV", tables.chain(edges).chain(dataset.provenance.parts()).chain(types), progress);
+    note_left_out("CSV", parts_beside_rows(dataset).chain(dataset.provenance.parts()).chain(types), progress);
 
     progress.begin("Writing", dataset.len() as u64);
     write_items(file, dataset.len(), header.len(), progress, |row, text| {

@@ -1,5 +1,7 @@
 //! The commands, run as users run them.
 
+mod search;
+
 use std::fs;
 use std::process::{Command, Output};
 

@@ -1,0 +1,44 @@
+//! `nearwalk radius`
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::report::counted;
+use super::search::{self, SearchOptions};
+use super::{Context, Result};
+use crate::data::Within;
+
+/// Find all the points closer to each query than a radius, exactly
+///
+/// Indices count the file's rows from 0. Neighbours are ordered by distance, then by index.
+#[derive(Args)]
+#[command(after_help = "Examples:\n  nearwalk radius scan.ply -r 0.05 -o neighbours.npz\n  \
+    nearwalk radius scan.ply -r 0.2 --max 32 --queries centres.ply -o neighbours.csv")]
+pub struct Arguments {
+    /// A point at exactly this distance is outside
+    #[arg(short, long, value_name = "R", value_parser = search::radius, allow_hyphen_values = true)]
+    radius: f64,
+    /// Keep only the nearest N for each query, and say how many that dropped
+    #[arg(long, value_name = "N", value_parser = search::count, allow_negative_numbers = true)]
+    max: Option<usize>,
+    /// Where to write: .npz (offsets, indices and distances), .csv or .txt (a line for each pair), .ply or .graphml (edges)
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    options: SearchOptions,
+}
+
+pub fn run(Arguments { radius, max, output, options }: &Arguments, context: &Context) -> Result<()> {
+    let mut job = options.open(output, context)?;
+    let found = job.compute(|index, search, run| index.radius(search, *radius, *max, run))?;
+    let Within { neighbours, dropped } = &found.value;
+    job.write_neighbours(neighbours, false)?;
+
+    let (kept, asked) = (neighbours.indices.len() as u64, neighbours.query_count() as u64);
+    let summary = format!("{} within {radius} for {}", counted(kept, "neighbour"), counted(asked, "point"));
+    let capped = max.map(|max| format!("--max {max} dropped {}", counted(*dropped, "neighbour")));
+    let facts = json!({ "queries": asked, "radius": radius, "max": max, "neighbours": kept, "dropped": dropped });
+    job.report(summary, capped.as_slice(), facts, found.timings)
+}
