@@ -1,41 +1,10 @@
 //! What a traversal keeps: the nearest candidates, or their number.
 
+use super::lanes::{Ranked, WIDTH};
 use super::traverse::{Bounds, Collector};
 use super::tree::LEAF;
 use crate::compute::host::set_bits;
-use crate::data::Float;
-
-/// Up to this length a list stays sorted; past it, shifting costs more than selecting now and then.
-const SORTED_LIMIT: usize = 48;
-
-/// A float that joins a row in one integer, which orders by distance and then by row.
-pub trait Ranked: Float {
-    type Rank: Copy + Default + Ord + Send;
-
-    /// `self` must not be negative.
-    fn rank(self, row: u32) -> Self::Rank;
-    fn unrank(rank: Self::Rank) -> (Self, u32);
-}
-
-macro_rules! impl_ranked {
-    ($float:ty, $rank:ty) => {
-        impl Ranked for $float {
-            type Rank = $rank;
-
-            #[inline(always)]
-            fn rank(self, row: u32) -> $rank {
-                <$rank>::from(self.to_bits()) << 32 | <$rank>::from(row)
-            }
-
-            #[inline(always)]
-            fn unrank(rank: $rank) -> (Self, u32) {
-                (Self::from_bits((rank >> 32) as _), rank as u32)
-            }
-        }
-    };
-}
-impl_ranked!(f32, u64);
-impl_ranked!(f64, u128);
+use crate::data::NONE;
 
 /// The best candidates of each query in a group. It is reused from group to group.
 #[derive(Default)]
@@ -45,22 +14,50 @@ pub struct Nearest<T: Ranked> {
     own_rows: [u32; LEAF],
 }
 
+/// Where the `position`-th lowest of a sorted list's `len` ranks lies; see [`Ranked::insert`].
+#[inline(always)]
+fn slot(position: usize, len: usize) -> usize {
+    let registers = (len / WIDTH) as u32;
+    (position as u32 % registers) as usize * WIDTH + (position as u32 / registers) as usize
+}
+
 impl<T: Ranked> Nearest<T> {
-    /// Starts a list of at most `wanted` points that leaves out `own_row`.
+    /// Starts a list of at most `wanted` points within `limit` that leaves out `own_row`.
     #[inline(always)]
-    pub fn start(&mut self, lane: usize, wanted: usize, own_row: u32) {
-        self.lists[lane].clear();
+    pub fn start(&mut self, lane: usize, wanted: usize, limit: T, own_row: u32) {
+        let list = &mut self.lists[lane];
+        list.clear();
+        if wanted <= T::SORTED_LIMIT && wanted > 0 {
+            // The padding is lowest, so that the last slot always holds the bound.
+            let len = wanted.next_multiple_of(WIDTH);
+            list.resize(len, limit.rank(NONE));
+            (0..len - wanted).for_each(|position| list[slot(position, len)] = Default::default());
+        }
         (self.wanted[lane], self.own_rows[lane]) = (wanted, own_row);
     }
 
-    /// A query's neighbours as (distance, row), nearest first.
+    /// Writes a query's neighbours, nearest first, and pads the rest.
     #[inline(always)]
-    pub fn finish(&mut self, lane: usize) -> impl Iterator<Item = (T, u32)> {
-        if self.wanted[lane] > SORTED_LIMIT {
-            keep_best(&mut self.lists[lane], self.wanted[lane]);
-            self.lists[lane].sort_unstable();
+    pub fn finish(&mut self, lane: usize, rows: &mut [u32], distances: &mut [T], report: impl Fn(T) -> T) {
+        let (list, wanted) = (&mut self.lists[lane], self.wanted[lane]);
+        let mut write = |place: usize, rank| {
+            let (distance, row) = T::unrank(rank);
+            (distances[place], rows[place]) = (report(distance), row);
+        };
+        if wanted > T::SORTED_LIMIT {
+            keep_best::<T>(list, wanted);
+            list.sort_unstable_by(T::order);
+            (0..wanted).for_each(|place| write(place, list.get(place).copied().unwrap_or(T::INFINITY.rank(NONE))));
+            return;
         }
-        self.lists[lane].iter().map(|&rank| T::unrank(rank))
+        let (registers, padding) = (list.as_chunks::<WIDTH>().0, list.len() - wanted);
+        for column in 0..WIDTH {
+            for (position, register) in (column * registers.len()..).zip(registers) {
+                if position >= padding {
+                    write(position - padding, register[column]);
+                }
+            }
+        }
     }
 }
 
@@ -68,45 +65,30 @@ impl<T: Ranked> Collector<T> for Nearest<T> {
     #[inline(always)]
     fn take(&mut self, lane: usize, hits: u32, distances: &[T; LEAF], rows: &[u32; LEAF], bounds: &mut Bounds<T>) {
         let (list, wanted, own_row) = (&mut self.lists[lane], self.wanted[lane], self.own_rows[lane]);
-        let ranks =
-            set_bits(hits).filter(|&point| rows[point] != own_row).map(|point| distances[point].rank(rows[point]));
-        let is_full = if wanted <= SORTED_LIMIT {
-            ranks.for_each(|rank| insert_sorted(list, wanted, rank));
-            list.len() == wanted
-        } else {
-            let was_short = list.len() < wanted;
-            list.extend(ranks);
-            let is_due = list.len() >= if was_short { wanted } else { wanted + wanted / 2 };
-            if is_due {
-                keep_best(list, wanted);
+        if wanted <= T::SORTED_LIMIT {
+            for point in set_bits(hits) {
+                let rank =
+                    if rows[point] == own_row { T::INFINITY.rank(NONE) } else { distances[point].rank(rows[point]) };
+                T::insert(list.as_chunks_mut().0, rank);
             }
-            is_due
-        };
-        if is_full {
-            (bounds.distances[lane], bounds.rows[lane]) = T::unrank(list[wanted - 1]);
+        } else {
+            let due = if list.len() < wanted { wanted } else { wanted + wanted / 2 };
+            for point in set_bits(hits).filter(|&point| rows[point] != own_row) {
+                list.push(distances[point].rank(rows[point]));
+            }
+            if list.len() < due {
+                return;
+            }
+            keep_best::<T>(list, wanted);
         }
+        (bounds.distances[lane], bounds.rows[lane]) = T::unrank(list[list.len() - 1]);
     }
-}
-
-#[inline(always)]
-fn insert_sorted<R: Copy + Ord>(list: &mut Vec<R>, wanted: usize, rank: R) {
-    if list.len() < wanted {
-        list.push(rank);
-    } else if rank > list[wanted - 1] {
-        return;
-    }
-    let mut place = list.len() - 1;
-    while place > 0 && list[place - 1] > rank {
-        list[place] = list[place - 1];
-        place -= 1;
-    }
-    list[place] = rank;
 }
 
 /// Keeps the `wanted` lowest, with the highest of them last.
-fn keep_best<R: Ord>(list: &mut Vec<R>, wanted: usize) {
+fn keep_best<T: Ranked>(list: &mut Vec<T::Rank>, wanted: usize) {
     if list.len() >= wanted {
-        list.select_nth_unstable(wanted - 1);
+        list.select_nth_unstable_by(wanted - 1, T::order);
         list.truncate(wanted);
     }
 }

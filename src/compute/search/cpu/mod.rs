@@ -2,13 +2,15 @@
 
 mod collect;
 mod farthest;
+mod lanes;
 mod traverse;
 mod tree;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use collect::{Counts, Nearest, Ranked};
+use collect::{Counts, Nearest};
+use lanes::Ranked;
 use traverse::{Bounds, first_lanes};
 use tree::{KdTree, LEAF};
 
@@ -163,7 +165,7 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
             let (queries, mut lanes) = (self.queries.leaf(start), 0);
             for (lane, &query) in queries.rows[..len].iter().enumerate() {
                 let wanted = list_of(query as usize).len();
-                nearest.start(lane, wanted, self.own_row(query));
+                nearest.start(lane, wanted, self.limit, self.own_row(query));
                 lanes |= u32::from(wanted > 0) << lane;
             }
             with_simd(
@@ -183,9 +185,7 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
                 let list = list_of(query as usize);
                 // SAFETY: each query is in one leaf, and lists do not overlap.
                 let (indices, distances) = unsafe { (all_indices.part(list.clone()), all_distances.part(list)) };
-                for ((index, distance), found) in indices.iter_mut().zip(distances).zip(nearest.finish(lane)) {
-                    (*distance, *index) = (metric.reported(found.0), found.1);
-                }
+                nearest.finish(lane, indices, distances, |distance| metric.reported(distance));
             }
         })?;
         Ok((indices, distances))

@@ -3,6 +3,7 @@
 //! A box is held against all the group's queries at once, and a query against all of a leaf's points at once.
 //! Both are plain loops over 32 lanes that the compiler turns into SIMD.
 
+use super::lanes::Ranked;
 use super::tree::{KdTree, LEAF, Leaf, Node, Span};
 use crate::compute::host::set_bits;
 use crate::compute::search::Metric;
@@ -28,16 +29,7 @@ pub fn first_lanes(count: usize) -> u32 {
     ((1u64 << count) - 1) as u32
 }
 
-#[inline(always)]
-fn mask_where(test: impl Fn(usize) -> bool) -> u32 {
-    let mut mask = 0;
-    for lane in 0..LEAF {
-        mask |= u32::from(test(lane)) << lane;
-    }
-    mask
-}
-
-impl<T: Float, const D: usize> KdTree<T, D> {
+impl<T: Ranked, const D: usize> KdTree<T, D> {
     /// Offers the collector every point under `root` that may rank before the bound of one of the `lanes`.
     #[inline(always)]
     pub fn traverse(
@@ -56,12 +48,11 @@ impl<T: Float, const D: usize> KdTree<T, D> {
             let (span, lanes) = stack[depth];
             let node = &self.nodes[span.node as usize];
             let gaps = gaps(node, queries, metric);
+            let mut lanes = lanes & T::at_most(&gaps, &bounds.distances);
             // The row settles ties, or a pile of duplicates would be scanned once for each of them.
-            let lanes = lanes
-                & mask_where(|lane| {
-                    let tie = (gaps[lane] == bounds.distances[lane]) & (node.lowest_row < bounds.rows[lane]);
-                    (gaps[lane] < bounds.distances[lane]) | tie
-                });
+            for lane in set_bits(lanes & T::at_most(&bounds.distances, &gaps)) {
+                lanes ^= u32::from(node.lowest_row >= bounds.rows[lane]) << lane;
+            }
             if lanes == 0 {
                 continue;
             }
@@ -69,16 +60,14 @@ impl<T: Float, const D: usize> KdTree<T, D> {
                 let (leaf, present) = (self.leaf(span.start), first_lanes(span.len as usize));
                 for lane in set_bits(lanes) {
                     let distances = distances(&leaf, queries, lane, metric);
-                    let bound = bounds.distances[lane];
-                    let hits = present & mask_where(|point| distances[point] <= bound);
+                    let hits = present & T::at_most(&distances, &[bounds.distances[lane]; LEAF]);
                     collector.take(lane, hits, &distances, leaf.rows, bounds);
                 }
                 continue;
             }
             // Every query meets its nearer child first, even where the group disagrees on which that is.
             let [left, right] = span.children();
-            let column = queries.columns[node.axis as usize];
-            let left_first = mask_where(|lane| column[lane] <= node.split);
+            let left_first = T::at_most(queries.columns[node.axis as usize], &[node.split; LEAF]);
             for (child, lanes) in [(left, lanes & !left_first), (right, lanes), (left, lanes & left_first)] {
                 stack[depth] = (child, lanes);
                 depth += usize::from(lanes != 0);
