@@ -28,6 +28,16 @@ pub fn with_simd<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }
 
+/// A hint to bring an address into the cache.
+#[inline(always)]
+pub fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast())
+    };
+}
+
 /// The positions of a mask's set bits, lowest first.
 #[inline(always)]
 pub fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
@@ -51,6 +61,12 @@ unsafe impl<T: Send> Sync for Scatter<'_, T> {}
 impl<'a, T> Scatter<'a, T> {
     pub fn new(slice: &'a mut [T]) -> Self {
         Self { start: slice.as_mut_ptr(), len: slice.len(), borrow: PhantomData }
+    }
+
+    /// Starts to fetch an element that will be written soon.
+    #[inline]
+    pub fn prefetch(&self, index: usize) {
+        prefetch(self.start.wrapping_add(index));
     }
 
     /// # Safety

@@ -164,7 +164,12 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
         self.for_each_group(|nearest: &mut Nearest<T>, batch, start, len| {
             let (queries, mut lanes) = (self.queries.leaf(start), 0);
             for (lane, &query) in queries.rows[..len].iter().enumerate() {
-                let wanted = list_of(query as usize).len();
+                let (list, wanted) = (list_of(query as usize), list_of(query as usize).len());
+                // Lists lie far apart, so their cache misses should pass during the search.
+                for entry in [list.start, list.end.wrapping_sub(1)] {
+                    all_indices.prefetch(entry);
+                    all_distances.prefetch(entry);
+                }
                 nearest.start(lane, wanted, self.limit, self.own_row(query));
                 lanes |= u32::from(wanted > 0) << lane;
             }
