@@ -71,7 +71,10 @@ def time_peer(name: str, work: Work, files: tuple[Path, Path], options: argparse
 
 def nearwalk(options: argparse.Namespace, *words: object) -> Any:
     line = [options.binary, *map(str, words), "--device", options.device, "--json"]
-    return json.loads(subprocess.run(line, stdout=subprocess.PIPE, check=True).stdout)
+    done = subprocess.run(line, stdout=subprocess.PIPE)
+    if done.returncode:
+        sys.exit(f"nearwalk {words[0]} ended with status {done.returncode}")
+    return json.loads(done.stdout)
 
 
 def command_words(work: Work, files: tuple[Path, Path]) -> Iterator[object]:
