@@ -60,15 +60,15 @@ pub fn row<R>(ui: &mut Ui, label: &str, tooltip: &str, control: impl FnOnce(&mut
 
 /// A labelled logarithmic slider, with its value in a box that takes typing.
 pub fn slider<N: Numeric>(ui: &mut Ui, label: &str, tooltip: &str, value: N, range: RangeInclusive<N>) -> Option<N> {
-    row(ui, label, tooltip, |ui| number(ui, value, range))
+    row(ui, label, tooltip, |ui| number(ui, value, range.clone(), range))
 }
 
-/// A [`slider`] without its label.
-pub fn number<N: Numeric>(ui: &mut Ui, value: N, range: RangeInclusive<N>) -> Option<N> {
+/// A [`slider`] without its label, whose box takes any value in `typed`.
+pub fn number<N: Numeric>(ui: &mut Ui, value: N, range: RangeInclusive<N>, typed: RangeInclusive<N>) -> Option<N> {
     let mut edited = value;
     let width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
-    rail(ui, width, &mut edited, range.clone(), true);
-    let number = DragValue::new(&mut edited).range(range).clamp_existing_to_range(false);
+    rail(ui, width, &mut edited, range, true);
+    let number = DragValue::new(&mut edited).range(typed).clamp_existing_to_range(false);
     let number = number.speed(value.to_f64().abs() * 0.01).update_while_editing(false);
     let number = if N::INTEGRAL { number } else { number.custom_formatter(|value, _| format::significant(value, 3)) };
     ui.spacing_mut().button_padding.x = 2.0;
@@ -101,7 +101,10 @@ pub fn rail<N: Numeric>(
     let mut response = scope.inner;
     if let Some(share) = quick_click(ui, &response) {
         let aimed = if logarithmic { low * (high / low).powf(share) } else { low + (high - low) * share };
-        *value = N::from_f64(if N::INTEGRAL { aimed.round() } else { aimed });
+        // A pixel is worth about two digits.
+        let step = 10f64.powf(1.0 - aimed.log10().floor());
+        let rounded = if logarithmic { (aimed * step).round() / step } else { aimed };
+        *value = N::from_f64(if N::INTEGRAL { aimed.round() } else { rounded.clamp(low, high) });
         response.mark_changed();
     }
     response

@@ -58,7 +58,7 @@ impl Highlights {
         let pen_for = |id: LayerId| {
             let layer = layers.iter().find(|layer| layer.id == id)?;
             let geometry = &*layer.prepared.geometry;
-            Some(Pen { geometry, sizing: Sizing::of(geometry, layer.point_size, lens), lens })
+            Some(Pen { geometry, has_discs: layer.has_discs(), sizing: layer.sizing(lens), lens })
         };
         let selection = self.selection.as_ref().and_then(|selection| pen_for(selection.layer)?.selection(selection));
         let walks = self.walks.as_ref().and_then(|(layer, walks, step)| Some(pen_for(*layer)?.walks(walks, *step)));
@@ -77,6 +77,7 @@ impl Highlights {
 /// Draws on one layer.
 struct Pen<'a> {
     geometry: &'a Geometry,
+    has_discs: bool,
     sizing: Sizing,
     lens: &'a Lens,
 }
@@ -87,7 +88,7 @@ struct Spot {
     offset: [f32; 3],
     /// The length in the world of one point on screen.
     unit: f32,
-    /// In points, if the row is a graph's node.
+    /// In points, if the row is drawn as a disc.
     disc: Option<f32>,
 }
 
@@ -99,10 +100,7 @@ impl Pen<'_> {
         Some(Spot {
             offset: offset_from(self.lens.camera.target, position),
             unit: (depth / self.lens.focal_length) as f32 * pixels_per_point,
-            disc: self
-                .geometry
-                .is_nodes()
-                .then(|| self.sizing.radius(self.geometry.node_size(row), depth) / pixels_per_point),
+            disc: self.has_discs.then(|| self.sizing.radius(self.geometry.node_size(row), depth) / pixels_per_point),
         })
     }
 

@@ -10,6 +10,7 @@ use super::gpu::{Error, Gpu};
 use super::latest::{Latest, Same};
 use super::lens::Lens;
 use super::prepared::{Placement, Prepared};
+use super::sizing::Sizing;
 use crate::scene::{Layer, LayerId, Scene};
 
 /// Up to this many arcs, edges are remade within the frame, so they never lag behind a layout's nodes.
@@ -23,6 +24,21 @@ pub struct Shown {
     pub edges: Option<Same<Edges>>,
     pub point_size: f32,
     pub is_overlay: bool,
+}
+
+impl Shown {
+    /// Whether its points are drawn as rimmed discs, and not as a lit surface.
+    pub fn has_discs(&self) -> bool {
+        self.is_overlay || self.prepared.geometry.is_nodes()
+    }
+
+    pub fn sizing(&self, lens: &Lens) -> Sizing {
+        let geometry = &self.prepared.geometry;
+        match self.is_overlay {
+            true => Sizing::of_marks(geometry.rows.len(), self.point_size, lens),
+            false => Sizing::of(geometry, self.point_size, lens),
+        }
+    }
 }
 
 type Made<T> = Result<Same<T>, Error>;

@@ -67,10 +67,8 @@ impl Plan {
         let share = share.max(FEWEST_POINTS / (seen.len() * CHUNK) as f64).min(1.0);
         self.is_partial |= share < 1.0;
 
-        let mut sizing = Sizing::of(geometry, layer.point_size, lens);
-        if layer.is_overlay {
-            sizing = Sizing::of_marks(geometry.rows.len(), layer.point_size, lens);
-        } else if !geometry.is_nodes() {
+        let mut sizing = layer.sizing(lens);
+        if !layer.has_discs() {
             sizing = sizing.times((MOST_OVERDRAW / overdraw(geometry, &seen, sizing, lens)).sqrt().min(1.0) as f32);
             // Fewer points leave wider gaps. Closing them fully would cost as much as drawing every point.
             sizing.scale *= share.powf(-0.35) as f32;
@@ -92,7 +90,7 @@ impl Plan {
                 most_radius: sizing.most_radius,
                 brightness: if layer.edges.is_some() && !geometry.is_nodes() { BRIGHTNESS_UNDER_EDGES } else { 1.0 },
                 lift: if layer.is_overlay { OVERLAY_LIFT } else { 0.0 },
-                is_nodes: geometry.is_nodes().into(),
+                is_nodes: layer.has_discs().into(),
                 sweep: 0,
             };
             let longest_draw = self.draws[first_draw].count;

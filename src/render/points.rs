@@ -53,7 +53,7 @@ impl PointPasses {
         self.rasterise(canvas, encoder, plan, &draws);
 
         let resolve = |pass: &mut wgpu::RenderPass, pipeline, is_nodes: bool| {
-            for batch in plan.batches.iter().filter(|batch| batch.prepared.geometry.is_nodes() == is_nodes) {
+            for batch in plan.batches.iter().filter(|batch| batch.uniform.is_nodes == u32::from(is_nodes)) {
                 let (points, colours) =
                     (&batch.prepared.geometry.pages[batch.page], &batch.prepared.colours[batch.page]);
                 let buffers = [view, &gpu.uniform(&batch.uniform), &draws, points, &targets.visibility, colours];

@@ -20,7 +20,7 @@ const MOST_NODE_RADIUS: f64 = 8.0;
 /// A node's radius, against the room that it would have if all were spread evenly.
 const NODE_SHARE_OF_ROOM: f64 = 0.4;
 /// In points: the radius of an overlay's marks where they are many, and where they are few.
-const MARK_RADIUS: [f32; 2] = [1.2, 6.0];
+const MARK_RADIUS: [f32; 2] = [1.2, 6.5];
 const NODES_SAMPLED: usize = 512;
 
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +53,7 @@ impl Sizing {
     /// One size on screen for all of an overlay's points, which mark a surface and must not close it.
     pub fn of_marks(count: usize, point_size: f32, lens: &Lens) -> Self {
         let radius =
-            (128.0 / (count as f32).sqrt()).clamp(MARK_RADIUS[0], MARK_RADIUS[1]) * lens.viewport.pixels_per_point;
+            (150.0 / (count as f32).sqrt()).clamp(MARK_RADIUS[0], MARK_RADIUS[1]) * lens.viewport.pixels_per_point;
         let radius = (radius * point_size).min(LARGEST_RADIUS);
         Self { scale: 0.0, least_radius: radius, most_radius: radius }
     }

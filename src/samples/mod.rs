@@ -67,6 +67,11 @@ impl Sample {
         row.unwrap_or(0)
     }
 
+    /// How many neighbours it takes to show in the first view, where the usual number is too few.
+    pub fn showcase_k(self) -> Option<usize> {
+        (self == Self::Street).then_some(64)
+    }
+
     /// The eye and target of a good first view. Graphs have none, as their positions come from a layout.
     pub fn viewpoint(self) -> Option<([f64; 3], [f64; 3])> {
         match self {

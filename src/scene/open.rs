@@ -84,6 +84,7 @@ impl Workspace {
                     this.scene.camera.up = Up::Z;
                     this.scene.camera.look_at(eye, target);
                 }
+                this.settings.k = sample.showcase_k().unwrap_or(this.settings.k);
                 this.select(id, row);
             },
         );

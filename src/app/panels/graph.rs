@@ -62,7 +62,7 @@ pub fn reach(ui: &mut Ui, shared: &mut Shared, searcher: &Searcher) {
     let settings = &shared.workspace.settings;
     shared.set(if settings.graph_kind == GraphKind::Radius {
         let tooltip = "The graph joins points that are closer than this";
-        widgets::slider(ui, "Graph r", tooltip, searcher.graph_radius, searcher.graph_radii()).map(Setting::GraphRadius)
+        search::radius(ui, "Graph r", tooltip, searcher.graph_radius, searcher.graph_radii()).map(Setting::GraphRadius)
     } else {
         let tooltip = "The graph looks at this many of each point's nearest";
         widgets::slider(ui, "Graph k", tooltip, settings.graph_k, 1..=LARGEST_K).map(Setting::GraphK)

@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         let by_count = widgets::switch(ui, "Search", tooltip, !settings.by_radius, ["k nearest", "Radius"]);
         shared.set(by_count.map(|by_count| Setting::ByRadius(!by_count)));
         if settings.by_radius {
-            let radius = widgets::slider(ui, "r", "How far to look", searcher.radius, searcher.radii());
+            let radius = search::radius(ui, "r", "How far to look", searcher.radius, searcher.radii());
             shared.set(radius.map(Setting::Radius));
             search::cap(ui, shared);
         } else {

@@ -1,5 +1,7 @@
 //! The controls that the search tools share.
 
+use std::ops::RangeInclusive;
+
 use eframe::egui::Ui;
 
 use super::Shared;
@@ -29,13 +31,18 @@ pub fn scope(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searche
     }
 }
 
+/// The rail only guesses at what suits the layer, so any positive radius may be typed.
+pub fn radius(ui: &mut Ui, label: &str, tooltip: &str, value: f64, rail: RangeInclusive<f64>) -> Option<f64> {
+    widgets::row(ui, label, tooltip, |ui| widgets::number(ui, value, rail, f64::MIN_POSITIVE..=f64::MAX))
+}
+
 pub fn cap(ui: &mut Ui, shared: &mut Shared) {
     let settings = &shared.workspace.settings;
     let mut is_capped = settings.is_capped;
     let tooltip = "Keep only this many of the points within the radius, the nearest";
     let cap = widgets::row(ui, "Cap", tooltip, |ui| {
         ui.checkbox(&mut is_capped, "").accessible_name("Use a cap");
-        ui.add_enabled_ui(is_capped, |ui| widgets::number(ui, settings.cap, 1..=LARGEST_CAP)).inner
+        ui.add_enabled_ui(is_capped, |ui| widgets::number(ui, settings.cap, 1..=LARGEST_CAP, 1..=LARGEST_CAP)).inner
     });
     if cap.is_some() || is_capped != settings.is_capped {
         shared.set(Some(Setting::Cap(is_capped.then_some(cap.unwrap_or(settings.cap)))));
@@ -55,7 +62,7 @@ pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer, results: [(&st
     let tooltip = "Colour the layer by a result. File > Export writes both as attributes";
     let [first, second] = results.each_ref().map(|(label, source)| Choice::new(source.as_ref(), label, tooltip));
     let current = Some(&layer.appearance.colour_by).filter(|&now| [first.value, second.value].contains(&Some(now)));
-    let choices = [Choice::new(None, "Own", "The layer's own colours"), first, second];
+    let choices = [Choice::new(None, "Off", "The layer's own colours"), first, second];
     if let Some(source) = widgets::row(ui, "Colour", tooltip, |ui| widgets::segmented(ui, current, &choices)) {
         let own = || Appearance::suited_to(&layer.dataset).colour_by;
         let mut look = layer.appearance.clone();

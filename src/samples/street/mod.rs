@@ -22,8 +22,9 @@ use tracer::Tracer;
 use super::{Vector, coloured_cloud};
 use crate::data::{Attribute, Dataset};
 
-pub const VIEWPOINT: ([f64; 3], [f64; 3]) = ([-29.0, -19.0, 12.0], [-6.0, 3.0, 3.6]);
-pub const SHOWCASE: [f64; 3] = [-7.2, 8.2, 5.2];
+pub const VIEWPOINT: ([f64; 3], [f64; 3]) = ([-29.0, -19.0, 12.0], [-6.0, 3.0, 3.1]);
+/// On a bush near the eye and far from the scanner, where points lie furthest apart on screen.
+pub const SHOWCASE: [f64; 3] = [-12.44, -9.37, 0.76];
 
 /// The scan is cropped to this distance from the middle of the street, as a survey's tiles are.
 const HALF_LENGTH: f32 = 24.0;
