@@ -278,10 +278,10 @@ fn a_radius_search_draws_its_ball_and_what_the_cap_dropped() {
 fn a_sample_shows_over_its_source_and_can_be_linked_to() {
     let mut window = Window::on_grid();
     window.click("Sample");
-    window.drag_slider("Points", 0.0);
+    window.drag_slider("Points", 0.15);
     window.click("Sample into a new layer");
     let sample = window.scene().layers[1].clone();
-    let (ColourBy::Uniform(tint), Some([x, y, _])) = (&sample.appearance.colour_by, sample.position(0)) else {
+    let (ColourBy::Uniform(tint), Some([x, y, _])) = (&sample.appearance.colour_by, sample.position(1)) else {
         panic!()
     };
     assert!(window.shows(*tint, y as u32 * SIDE + x as u32) && !window.shows(*tint, CENTRE + 3));

@@ -32,6 +32,8 @@ const PATCH_RIM: f32 = 0.5;
 const FEWEST_EDGES: usize = 6_000;
 /// Edges keep their full strength until this many cross a pixel.
 const CLEAR_CROSSINGS: f64 = 0.5;
+/// A cloud's edges keep their full strength up to this mean degree. Beyond it they would paint the cloud white.
+const CLEAR_DEGREE: f64 = 10.0;
 /// Any fainter, and an edge would not change an 8-bit colour.
 const FAINTEST_EDGES: f64 = 0.02;
 
@@ -81,7 +83,14 @@ impl EdgeRequest {
         let (colour, alpha, style) = if self.geometry.is_nodes() {
             (GRAPH_EDGE_COLOUR, 0.5, StrokeBatch { hidden_alpha: 0.3, ..StrokeBatch::default() })
         } else {
-            (CLOUD_EDGE_COLOUR, 0.55, StrokeBatch { hidden_alpha: 0.08, fade_below: 32.0, ..StrokeBatch::default() })
+            // With more neighbours, a point's edges are longer as well as more.
+            let degree = self.graph.targets().len() as f64 / self.graph.node_count() as f64;
+            let alpha = (0.55 * (CLEAR_DEGREE / degree).min(1.0).powf(1.5)).max(FAINTEST_EDGES);
+            (
+                CLOUD_EDGE_COLOUR,
+                alpha as f32,
+                StrokeBatch { hidden_alpha: 0.08, fade_below: 32.0, ..StrokeBatch::default() },
+            )
         };
         let is_patch = !self.geometry.is_nodes() && self.lens.is_some() && arcs.len() == self.budget;
         let stroke = |(rank, &(source, arc)): (usize, &Chosen)| {

@@ -75,26 +75,27 @@ fn histogram(ui: &mut Ui, counts: &[usize], noun: &str) {
     let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, theme::RADIUS, theme::DEEP);
-    let (inner, run) = (rect.shrink2(vec2(8.0, 5.0)), counts.len().div_ceil(MOST_BARS));
+    let lowest = counts.iter().position(|&count| count > 0).unwrap_or(0);
+    let (inner, run) = (rect.shrink2(vec2(8.0, 5.0)), (counts.len() - lowest).div_ceil(MOST_BARS));
     let plot = inner.shrink2(vec2(0.0, 16.0));
-    let bars: Vec<usize> = counts.chunks(run).map(|counts| counts.iter().sum()).collect();
+    let bars: Vec<usize> = counts[lowest..].chunks(run).map(|counts| counts.iter().sum()).collect();
     let (tallest, width) = (bars.iter().copied().fold(1, usize::max), plot.width() / bars.len() as f32);
     let ends: usize = counts.iter().enumerate().map(|(degree, count)| degree * count).sum();
     let mut caption = format!("Degree: mean {:.1}", ends as f64 / bars.iter().sum::<usize>() as f64);
     let label = |at, align, text: String, colour| _ = painter.text(at, align, text, theme::small(), colour);
     for (place, &count) in bars.iter().enumerate() {
-        let left = plot.left() + place as f32 * width;
+        let (left, degree) = (plot.left() + place as f32 * width, lowest + place * run);
         let is_hovered = response.hover_pos().is_some_and(|pointer| (left..left + width).contains(&pointer.x));
         // Rare degrees still show.
         let height = (plot.height() * count as f32 / tallest as f32).max(count.min(1) as f32 * 1.5);
         let bar = Rect::from_min_max(pos2(left, plot.bottom() - height), pos2(left + width - 1.0, plot.bottom()));
         painter.rect_filled(bar, 1, if is_hovered { theme::BRIGHT } else { theme::ACCENT });
         if place % bars.len().div_ceil(8) == 0 {
-            label(pos2(bar.center().x, inner.bottom()), Align2::CENTER_BOTTOM, (place * run).to_string(), theme::MUTED);
+            label(pos2(bar.center().x, inner.bottom()), Align2::CENTER_BOTTOM, degree.to_string(), theme::MUTED);
         }
         if is_hovered {
-            let last = if run > 1 { format!(" to {}", (place + 1) * run - 1) } else { String::new() };
-            caption = format!("Degree {}{last}: {}", place * run, format::count(count, noun));
+            let last = if run > 1 { format!(" to {}", degree + run - 1) } else { String::new() };
+            caption = format!("Degree {degree}{last}: {}", format::count(count, noun));
         }
     }
     label(inner.left_top(), Align2::LEFT_TOP, caption, theme::TEXT);
