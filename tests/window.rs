@@ -138,9 +138,9 @@ fn differing(before: &[[u8; 3]], after: &[[u8; 3]]) -> usize {
 fn it_starts_on_the_street_with_a_point_and_its_neighbours() {
     let mut window = Window::open(Vec::new());
     assert_eq!(window.scene().layers[0].name, "Street scan");
-    assert_eq!(window.selection().neighbours.len(), 64);
+    assert_eq!(window.selection().neighbours.len(), 40);
     let apart = |&(row, _): &(u32, f64)| window.place(row).distance(window.place(window.selection().row));
-    assert!(window.selection().neighbours.iter().map(apart).filter(|&points| points > 14.0).count() > 16);
+    assert!(window.selection().neighbours.iter().map(apart).filter(|&points| points > 14.0).count() >= 10);
     assert!(window.shows(SELECTION_COLOUR, window.selection().row));
     let pixels = window.pixels(window.view());
     let lit = pixels.iter().filter(|pixel| pixel.iter().any(|&level| level > 60)).count();

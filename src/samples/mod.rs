@@ -69,7 +69,7 @@ impl Sample {
 
     /// How many neighbours it takes to show in the first view, where the usual number is too few.
     pub fn showcase_k(self) -> Option<usize> {
-        (self == Self::Street).then_some(64)
+        (self == Self::Street).then_some(40)
     }
 
     /// The eye and target of a good first view. Graphs have none, as their positions come from a layout.

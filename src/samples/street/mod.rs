@@ -24,7 +24,7 @@ use crate::data::{Attribute, Dataset};
 
 pub const VIEWPOINT: ([f64; 3], [f64; 3]) = ([-29.0, -19.0, 12.0], [-6.0, 3.0, 3.1]);
 /// On a bush near the eye and far from the scanner, where points lie furthest apart on screen.
-pub const SHOWCASE: [f64; 3] = [-12.44, -9.37, 0.76];
+pub const SHOWCASE: [f64; 3] = [-12.692, -10.701, 0.984];
 
 /// The scan is cropped to this distance from the middle of the street, as a survey's tiles are.
 const HALF_LENGTH: f32 = 24.0;
