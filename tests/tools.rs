@@ -99,3 +99,12 @@ fn a_derived_layer_shares_the_frame_of_a_built_in_sample() {
     assert_eq!(Vec::from_iter(workspace.scene.visible_layers().map(|layer| layer.id())), [source, derived]);
     assert!(workspace.partners(&workspace.scene.layers[2]).map(|layer| layer.id()).eq([source]));
 }
+
+#[test]
+fn a_graph_too_large_for_memory_is_refused_and_changes_nothing() {
+    let rows: String = (0..1_000_000).map(|x| format!("{x},0,0\n")).collect();
+    let (mut workspace, id) = opened(Files::new().write("long.csv", &format!("x,y,z\n{rows}")));
+    perform(&mut workspace, [Action::Set(Setting::GraphK(999_999)), Action::BuildGraph(id)]);
+    assert!(faults(&workspace)[0].contains("GB of memory"), "{:?}", faults(&workspace));
+    assert!(workspace.scene.layers[0].graph.is_none() && column(&workspace, 0, "component").is_none());
+}
