@@ -26,7 +26,9 @@ def write_inputs(folder: Path, millions: int) -> list[Path]:
     points, colours = random.random((BLOCK, 3)) * 1000, random.integers(0, 256, (BLOCK, 3))
     records = np.rec.fromarrays([*points.T, *colours.T], dtype=RECORD)
     properties = [f"property {'float' if name in 'xyz' else 'uchar'} {name}\n" for name in RECORD.names or ()]
-    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {millions * BLOCK}\n{''.join(properties)}end_header\n"
+    header = (
+        f"ply\nformat binary_little_endian 1.0\nelement vertex {millions * BLOCK}\n{''.join(properties)}end_header\n"
+    )
     ply, text = folder / "cloud.ply", folder / "cloud.xyz"
     np.savetxt(text, np.c_[points + [500_000, 5_000_000, 0], colours], "%.3f %.3f %.3f %d %d %d")
     for path, start, block in ((ply, header.encode(), records.tobytes()), (text, b"", text.read_bytes())):
@@ -48,7 +50,10 @@ def report(label: str, command: list[str], path: Path) -> None:
         times.append(time.perf_counter() - start)
         peak = max(peak, usage.ru_maxrss)
     seconds, megabytes = statistics.median(times), path.stat().st_size / 1e6
-    print(f"{label:<28}{megabytes:7.0f} MB{seconds:8.2f} s{megabytes / seconds:7.0f} MB/s   peak {peak / 1e3:.0f} MB", flush=True)
+    print(
+        f"{label:<28}{megabytes:7.0f} MB{seconds:8.2f} s{megabytes / seconds:7.0f} MB/s   peak {peak / 1e3:.0f} MB",
+        flush=True,
+    )
 
 
 def main(binary: str, *sizes: str) -> None:

@@ -1,9 +1,12 @@
 // Farthest-point sampling, a block per batch.
 //
-// Every point keeps its gap to the samples so far, and every leaf and every parent of leaves its farthest point. A
-// new sample can only change the boxes that are nearer to it than their farthest point's gap, so it skips the rest.
-// Warps own parents in turn, so they meet only once a sample.
+// Every point keeps its gap to the samples so far, and every leaf its farthest point. A new sample can only change
+// the leaves that are nearer to it than their farthest point's gap, so it skips the rest, a region of 1024 leaves at
+// a time where it can. Leaves go to the 32 warps in turn, so the few that change are updated side by side.
 #include "tree.cuh"
+
+// Points under a box two levels above the leaves.
+constexpr u32 REGION = WARP * WARP * WARP;
 
 // A chosen point's gap is negative, so that even a copy of a sample comes before it.
 struct alignas(16) Farthest {
@@ -21,11 +24,11 @@ INLINE Farthest warp_farthest(const Farthest& own) {
     return {gap, row, warp_min(own.row == row ? own.place : NONE)};
 }
 
-// Batches may share a leaf or a parent, so each has its entries shifted by its own number.
+// Batches may share a leaf or a region, so each has its entries shifted by its own number.
 struct Gaps {
     real* of_points;
     Farthest* of_leaves;
-    Farthest* of_parents;
+    Farthest* of_regions;  // For each warp, among its own leaves.
 };
 
 struct Sampler {
@@ -55,32 +58,32 @@ struct Sampler {
         return warp_farthest(own);
     }
 
-    INLINE Farthest update_parent(u32 parent) const {
-        const u32 leaf = parent * WARP + lane_index();
+    INLINE Farthest update_region(u32 region) const {
+        const u32 leaf = (region * WARP + lane_index()) * WARP + warp_index();
         const bool exists = span.meets(0, leaf);
         Farthest own = nobody();
         if (exists && sample_place != NONE) own = gaps.of_leaves[leaf];
         for (u32 changing = ballot(exists && may_change(0, leaf, own)); changing;) {
             const u32 lane = pop_bit(changing);
-            const Farthest updated = update_leaf(parent * WARP + lane);
+            const Farthest updated = update_leaf(from_lane(leaf, lane));
             if (lane == lane_index()) gaps.of_leaves[leaf] = own = updated;
         }
         return warp_farthest(own);
     }
 
-    // The farthest point under this warp's parents.
+    // The farthest point in this warp's leaves.
     INLINE Farthest update() const {
-        const u32 warps = blockDim.x / WARP, last = (span.end - 1) / WARP / WARP;
+        const u32 lowest = span.begin / REGION, highest = (span.end - 1) / REGION;
+        if (lowest == highest) return update_region(lowest);
         Farthest best = nobody();
-        for (u32 first = span.begin / WARP / WARP + warp_index(); first <= last; first += blockDim.x) {
-            const u32 parent = first + lane_index() * warps;
+        for (u32 first = lowest; first <= highest; first += WARP) {
+            const u32 region = first + lane_index(), entry = region * WARP + warp_index();
             Farthest own = nobody();
-            if (parent <= last && sample_place != NONE) own = gaps.of_parents[parent];
-            // A tree of one level has no box around its leaves.
-            for (u32 changing = ballot(parent <= last && (tree.levels == 1 || may_change(1, parent, own))); changing;) {
+            if (region <= highest && sample_place != NONE) own = gaps.of_regions[entry];
+            for (u32 changing = ballot(region <= highest && may_change(2, region, own)); changing;) {
                 const u32 lane = pop_bit(changing);
-                const Farthest updated = update_parent(first + lane * warps);
-                if (lane == lane_index()) gaps.of_parents[parent] = own = updated;
+                const Farthest updated = update_region(first + lane);
+                if (lane == lane_index()) gaps.of_regions[entry] = own = updated;
             }
             if (is_farther(own, best)) best = own;
         }
@@ -94,7 +97,7 @@ sample_farthest(Tree tree, Gaps gaps, const u32* offsets, u32 first, u32 last, u
     // Alternating, so that one barrier a sample is enough.
     __shared__ Farthest of_warps[2][WARP];
     const u32 batch = blockIdx.x;
-    gaps.of_leaves += batch, gaps.of_parents += batch;
+    gaps.of_leaves += batch, gaps.of_regions += batch * WARP;
     Sampler sampler{tree, gaps, {tree.batch_starts[batch], tree.batch_starts[batch + 1]}};
     sampler.sample_place = first == 0 ? NONE : latest[batch];
     last = min(last, offsets[batch + 1] - offsets[batch]);
@@ -103,7 +106,7 @@ sample_farthest(Tree tree, Gaps gaps, const u32* offsets, u32 first, u32 last, u
         const Farthest of_warp = sampler.update();
         if (lane_index() == 0) of_warps[turn % 2][warp_index()] = of_warp;
         __syncthreads();
-        const Farthest chosen = warp_farthest(of_warps[turn % 2][min(lane_index(), blockDim.x / WARP - 1)]);
+        const Farthest chosen = warp_farthest(of_warps[turn % 2][lane_index()]);
         sampler.sample_place = chosen.place;
         if (threadIdx.x == 0) rows[offsets[batch] + turn] = chosen.row, latest[batch] = chosen.place;
     }

@@ -1,31 +1,22 @@
 // Turns each point's list of neighbours into the arcs of an undirected graph. The method is described in
 // src/compute/search/graph.rs.
-#include "space.cuh"
+#include "rank.cuh"
 
-struct Lists {
-    const u64* offsets;  // Null if every list has `k` entries.
-    const u32* indices;
-    const real* distances;
-    u64 k;
-
-    INLINE u64 start(u32 node) const { return offsets ? offsets[node] : node * k; }
-
-    INLINE bool includes(u32 node, u32 other, real distance) const {
-        const u64 first = start(node), end = start(node + 1);
-        const real farthest = distances[end - 1];
-        if (distance != farthest) return distance < farthest;
-        for (u64 entry = end; entry-- > first && distances[entry] == distance;) {
-            if (indices[entry] == other) return true;
-        }
-        return false;
+INLINE bool includes(const Lists& lists, u32 node, u32 other, real distance) {
+    const u64 first = lists.start(node), end = lists.start(node + 1);
+    const real farthest = lists.distances[end - 1];
+    if (distance != farthest) return distance < farthest;
+    for (u64 entry = end; entry > first && lists.distances[entry - 1] == distance; entry--) {
+        if (lists.indices[entry - 1] == other) return true;
     }
-};
+    return false;
+}
 
 // Calls `emit(source, target)` for each arc that a node's list answers for.
 template <class Emit> INLINE void for_each_arc(const Lists& lists, u32 node, bool mutual, Emit emit) {
     for (u64 entry = lists.start(node); entry < lists.start(node + 1) && lists.indices[entry] != NONE; entry++) {
         const u32 other = lists.indices[entry];
-        const bool is_returned = lists.includes(other, node, lists.distances[entry]);
+        const bool is_returned = includes(lists, other, node, lists.distances[entry]);
         if (is_returned || !mutual) emit(node, other);
         if (!is_returned && !mutual) emit(other, node);
     }

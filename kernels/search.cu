@@ -2,23 +2,7 @@
 // The host defines HEAP_LIMIT, the longest list that `search_heaps` keeps, and MAX_WARPS, the most in a block.
 #include "traverse.cuh"
 
-// Where each query's list goes: `k` entries each, or as many as `offsets` says.
-struct Lists {
-    const u64* offsets;
-    u32* indices;
-    real* distances;
-    u64 k;
-    double limit;  // The largest distance that counts, before its root is taken.
-
-    INLINE u64 start(u32 query) const { return offsets ? offsets[query] : query * k; }
-    INLINE u32 length(u32 query) const { return offsets ? offsets[query + 1] - offsets[query] : k; }
-    INLINE Rank empty() const { return rank_of(limit, NONE); }
-
-    INLINE void write(u64 at, Rank rank) const {
-        indices[at] = rank.row();
-        distances[at] = reported(rank.distance());
-    }
-};
+INLINE void write(const Lists& lists, u64 entry, Rank rank) { lists.write(entry, rank.row(), reported(rank.distance())); }
 
 extern __shared__ Rank shared_ranks[];
 
@@ -138,27 +122,9 @@ KERNEL __launch_bounds__(MAX_WARPS * WARP) search_heaps(Tree tree, Queries queri
         const u64 owner_start = from_lane(start, owner);
         const u32 owner_length = from_lane(length, owner);
         for (u32 slot = lane & (team - 1); slot < owner_length; slot += team) {
-            lists.write(owner_start + slot, rows[slot * WARP + (owner + slot) % WARP]);
+            write(lists, owner_start + slot, rows[slot * WARP + (owner + slot) % WARP]);
         }
     }
-}
-
-// A bitonic network in which every comparison points the same way, so that it sorts any count without padding.
-INLINE void warp_sort(Rank* ranks, u32 count) {
-    for (u32 half = 1; half < count; half *= 2) {
-        for (u32 stride = half; stride > 0; stride /= 2) {
-            __syncwarp();
-            for (u32 pair = lane_index();; pair += WARP) {
-                const u32 low = 2 * pair - (pair & (stride - 1));
-                const u32 high = low ^ (stride == half ? 2 * half - 1 : stride);
-                if (low >= count) break;
-                if (high >= count) continue;
-                const Rank a = ranks[low], b = ranks[high];
-                if (b < a) ranks[low] = b, ranks[high] = a;
-            }
-        }
-    }
-    __syncwarp();
 }
 
 // One query's candidates, in no order until the pool is full; then the whole warp sorts it and keeps the best.
@@ -200,7 +166,7 @@ KERNEL __launch_bounds__(WARP) search_pools(Tree tree, Queries queries, Lists li
         pool.keep_best();
         const u64 start = lists.start(query.point.row);
         for (u32 slot = lane_index(); slot < length; slot += WARP) {
-            lists.write(start + slot, slot < pool.size ? ranks[slot] : lists.empty());
+            write(lists, start + slot, slot < pool.size ? ranks[slot] : lists.empty());
         }
         __syncwarp();
     }

@@ -1,27 +1,6 @@
 // Points, boxes and distances in few dimensions. The host defines DOUBLE, DIM and L1.
 #pragma once
-#include "common.cuh"
-
-#if DOUBLE
-using real = double;
-using Ordered = u64;
-INLINE Ordered bits_of(real value) { return __double_as_longlong(value); }
-INLINE real from_bits(Ordered bits) { return __longlong_as_double(bits); }
-#else
-using real = float;
-using Ordered = u32;
-INLINE Ordered bits_of(real value) { return __float_as_uint(value); }
-INLINE real from_bits(Ordered bits) { return __uint_as_float(bits); }
-#endif
-
-constexpr Ordered SIGN = Ordered(1) << (8 * sizeof(real) - 1);
-
-INLINE real infinity() { return __uint_as_float(0x7f800000); }
-INLINE real not_a_number() { return __uint_as_float(0x7fffffff); }
-
-// Integers that order as the floats do, for atomics and warp reductions.
-INLINE Ordered to_ordered(real value) { return bits_of(value) & SIGN ? ~bits_of(value) : bits_of(value) | SIGN; }
-INLINE real from_ordered(Ordered bits) { return from_bits(bits & SIGN ? bits ^ SIGN : ~bits); }
+#include "rank.cuh"
 
 // A row of the input. Rows that take no part in a search have NaN coordinates.
 struct alignas(16) Point {
@@ -72,28 +51,3 @@ INLINE Box warp_union(const real (&low)[DIM], const real (&high)[DIM], u32 lowes
     box.lowest_row = warp_min(included ? lowest_row : NONE);
     return box;
 }
-
-// A candidate neighbour. Candidates order by distance, then by row.
-#if DOUBLE
-struct alignas(16) Rank {
-    real value;
-    u64 index;
-
-    INLINE real distance() const { return value; }
-    INLINE u32 row() const { return index; }
-    INLINE bool operator<(Rank other) const { return value < other.value || (value == other.value && index < other.index); }
-};
-
-INLINE Rank rank_of(real distance, u32 row) { return {distance, row}; }
-#else
-// One signed integer orders them, as distances are not negative apart from the bound that shuts a lane out.
-struct Rank {
-    i64 bits;
-
-    INLINE real distance() const { return from_bits(bits >> 32); }
-    INLINE u32 row() const { return bits; }
-    INLINE bool operator<(Rank other) const { return bits < other.bits; }
-};
-
-INLINE Rank rank_of(real distance, u32 row) { return {i64(u64(bits_of(distance)) << 32 | row)}; }
-#endif

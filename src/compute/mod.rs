@@ -7,6 +7,7 @@ mod error;
 mod host;
 pub mod layout;
 pub mod search;
+mod sums;
 mod timings;
 pub mod walk;
 

@@ -2,6 +2,8 @@
 
 use bytemuck::Zeroable;
 
+pub const HUGE_PAGE: usize = 2 << 20;
+
 /// A vector of zeros whose pages are not touched until they are written.
 pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
     let mut values = bytemuck::zeroed_vec(len);
@@ -11,7 +13,6 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
 
 #[cfg(target_os = "linux")]
 pub(super) fn prefer_huge_pages<T>(values: &mut [T]) {
-    const HUGE_PAGE: usize = 2 << 20;
     let start = values.as_mut_ptr().cast::<u8>();
     let skipped = start.align_offset(HUGE_PAGE);
     let bytes = size_of_val(values).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;

@@ -19,6 +19,8 @@ macro_rules! sources {
 /// Every file that a program may name or include.
 const SOURCES: &[(&str, &str)] = sources![
     "common.cuh",
+    "real.cuh",
+    "rank.cuh",
     "scan.cu",
     "sort.cu",
     "space.cuh",

@@ -115,6 +115,8 @@ impl Gpu {
         };
         self.with_staging(|mut front, mut back| {
             fetch(0, front)?;
+            // A stage spans too few huge pages to keep all cores busy with their faults, so those come first.
+            parallel::for_each(target.chunks_mut(memory::HUGE_PAGE), |page| page[0] = 0);
             for (index, piece) in target.chunks_mut(STAGE_BYTES).enumerate() {
                 self.stream.synchronize()?;
                 fetch(index + 1, back)?;

@@ -4,7 +4,7 @@ use super::space::Builder;
 use super::tree::Tree;
 use crate::compute::Result;
 use crate::compute::cuda::{Arg, Buffer, Grid, Module, WARP};
-use crate::data::{Float, Progress};
+use crate::data::{Float, Progress, parallel};
 
 /// Samples in one launch, which bounds the wait for a cancel.
 const STRETCH: usize = 1 << 12;
@@ -28,12 +28,13 @@ impl Builder {
         let (rows, latest) = (gpu.allocate(offsets[batches] as usize)?, gpu.allocate::<u32>(batches)?);
         let offsets = gpu.upload(&offsets)?;
 
-        let entries =
-            |points_each: usize| gpu.allocate::<u8>((tree.count.div_ceil(points_each) + batches) * FARTHEST_BYTES);
-        let gaps: [&dyn Arg; 3] = [&gpu.allocate::<T>(tree.count)?, &entries(WARP)?, &entries(WARP * WARP)?];
-        let grid = Grid::new(batches, (largest / (WARP * WARP) + 1).min(WARP) * WARP);
+        let entries = |points_each: usize, copies: usize| {
+            gpu.allocate::<u8>((tree.count.div_ceil(points_each) + batches) * copies * FARTHEST_BYTES)
+        };
+        let gaps: [&dyn Arg; 3] = [&gpu.allocate::<T>(tree.count)?, &entries(WARP, 1)?, &entries(WARP.pow(3), WARP)?];
+        let grid = Grid::new(batches, WARP * WARP);
         progress.begin("Sampling", n.min(largest) as u64);
-        for turns in crate::data::parallel::blocks(n.min(largest), STRETCH) {
+        for turns in parallel::blocks(n.min(largest), STRETCH) {
             // SAFETY: there is a gap for every point, an entry for every box in every batch, and a row for every
             // sample that `offsets` allows.
             unsafe {

@@ -23,7 +23,8 @@ impl Builder {
     /// The graph's offsets and targets.
     pub fn link<T>(&self, kernels: &Module, lists: Lists<T>, mutual: bool) -> Result<[Buffer<u32>; 2]> {
         let (gpu, nodes, mutual) = (self.gpu, lists.nodes, u32::from(mutual));
-        let fields: [&dyn Arg; 4] = [&lists.shape.offsets, &lists.indices, &lists.distances, &lists.shape.longest];
+        let fields: [&dyn Arg; 5] =
+            [&lists.shape.offsets, &lists.indices, &lists.distances, &lists.shape.longest, &f64::INFINITY];
         let (counts, grid, node_bits) = (gpu.allocate(nodes)?, Grid::covering(nodes), bits_for(nodes));
         // SAFETY: every node has a list and a count.
         unsafe { kernels.launch("count_arcs", grid, &[&fields, &nodes, &mutual, &counts]) }?;
