@@ -1,6 +1,7 @@
 //! Ways to hold the operators to account: standard inputs, plain oracles, the self-test and the benchmarks.
 
 pub mod bench;
+pub mod distances;
 pub mod inputs;
 pub mod oracle;
 pub mod selftest;

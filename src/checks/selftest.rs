@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use super::distances;
 use super::inputs::{self, Shape};
 use super::verify::{Searched, Verdict, check_walks};
+use crate::compute::distance::{self, Op};
 use crate::compute::search::{Index, Links, Metric, Queries, Search};
 use crate::compute::walk::{Plan, Walker};
 use crate::compute::{self, Device, Run, Timed};
@@ -71,6 +73,7 @@ pub fn cases() -> Vec<Case> {
         let graph = Arc::new(inputs::rmat(11, directed, weighted, 1));
         cases.extend([(1.0, 1.0), (0.25, 4.0), (2.0, 0.5)].map(|(p, q)| walks(kind, graph.clone(), p, q)));
     }
+    cases.extend([3, 131].into_iter().flat_map(|dim| Op::ALL.map(|op| row_distances(op, dim))));
     cases
 }
 
@@ -100,6 +103,16 @@ fn batched<T: PartialEq>(
         format!("{name}, in batches"),
         move |run| Ok(operator(&index, run)?.value),
         move |result| check(Searched { batch_size: Some(BATCH), ..(&*points).into() }, result),
+    )
+}
+
+fn row_distances(op: Op, dim: usize) -> Case {
+    let given = Arc::new([(dim, 1), (dim, 2), (1, 3)].map(|(dim, seed)| inputs::gaussian::<f32>(1001, dim, seed)));
+    let kept = given.clone();
+    Case::new(
+        format!("{} and its gradients, {dim} dimensions", op.name()),
+        move |run| Ok(distance::rows(&given[0], &given[1], op, Some(&given[2]), run)?.value),
+        move |found| distances::check([&kept[0], &kept[1]], op, Some(&kept[2]), found, SAMPLE),
     )
 }
 

@@ -25,7 +25,7 @@ impl<'a> From<&'a Matrix> for Searched<'a> {
 }
 
 /// About `sample` evenly spaced numbers below `count`.
-fn spread(count: usize, sample: usize) -> impl Iterator<Item = usize> {
+pub(super) fn spread(count: usize, sample: usize) -> impl Iterator<Item = usize> {
     (0..count).step_by(count.div_ceil(sample).max(1))
 }
 

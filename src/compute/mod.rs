@@ -3,6 +3,7 @@
 mod components;
 mod cuda;
 mod device;
+pub mod distance;
 mod error;
 mod host;
 pub mod layout;
@@ -34,5 +35,6 @@ pub fn warm_up() {
 /// Compiles every kernel in each of its forms, and counts the programs. This needs NVRTC but no GPU.
 pub fn check_kernels() -> Result<usize> {
     let primitives = cuda::primitives::programs().into_iter();
-    cuda::check_programs(primitives.chain(search::sample_programs()).chain(walk::all_programs()))
+    let programs = primitives.chain(distance::sample_programs());
+    cuda::check_programs(programs.chain(search::sample_programs()).chain(walk::all_programs()))
 }

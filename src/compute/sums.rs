@@ -4,7 +4,7 @@
 
 use crate::data::Float;
 
-const PARTS: usize = 8;
+pub const PARTS: usize = 8;
 
 /// Sums over two rows of one length, where `add(sum, a, b)` adds one term.
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! The benchmarks behind `docs/performance.md`. Each goes through the functions that users call, and checks a
 //! sample of its own result.
 
+mod distance;
 mod spatial;
 
 use std::time::Duration;
@@ -23,7 +24,7 @@ type Measure = dyn Fn(&Bench) -> Result<Measurement>;
 pub struct Benchmark {
     /// Words between slashes, such as `knn/10M/k16/lidar`.
     pub name: String,
-    /// Points or nodes in the input.
+    /// Points or nodes in the input, or in a cloud that asks as much of a machine.
     pub size: usize,
     measure: Box<Measure>,
 }
@@ -83,6 +84,7 @@ pub fn benchmarks() -> Vec<Benchmark> {
                 .value)
         }));
     }
+    all.extend(distance::benchmarks());
     all
 }
 

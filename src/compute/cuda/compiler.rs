@@ -31,6 +31,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "farthest.cu",
     "link.cu",
     "walk.cu",
+    "distance.cu",
 ];
 
 /// A file in `kernels/` and the macros that specialise it.
