@@ -5,6 +5,7 @@ mod bench;
 mod console;
 mod context;
 mod convert;
+mod distance;
 mod error;
 mod graph;
 mod info;
@@ -49,6 +50,7 @@ enum Command {
     Nearest(nearest::Arguments),
     Radius(radius::Arguments),
     Sample(sample::Arguments),
+    Distance(distance::Arguments),
     Graph(graph::Arguments),
     Walk(walk::Arguments),
     Convert(convert::Arguments),
@@ -81,6 +83,7 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         Some(Command::Nearest(arguments)) => nearest::run(&arguments, &context),
         Some(Command::Radius(arguments)) => radius::run(&arguments, &context),
         Some(Command::Sample(arguments)) => sample::run(&arguments, &context),
+        Some(Command::Distance(arguments)) => distance::run(&arguments, &context),
         Some(Command::Graph(arguments)) => graph::run(&arguments, &context),
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
         Some(Command::Convert(arguments)) => convert::run(&arguments, &context),

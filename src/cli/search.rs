@@ -62,6 +62,19 @@ pub fn count(text: &str) -> std::result::Result<usize, &'static str> {
     text.parse().ok().filter(|&count| count > 0).ok_or("it must be a whole number of 1 or more")
 }
 
+/// A file's positions, or else its features.
+pub fn rows_of(dataset: &Dataset, path: &Path) -> Result<Arc<Matrix>> {
+    let rows = dataset.positions.clone().or_else(|| dataset.features.clone());
+    rows.ok_or_else(|| Error::unsuitable(path, "it holds a graph, and this command needs points or features"))
+}
+
+/// Refuses a second file whose rows are not as wide as the first one's.
+pub fn check_widths((first, first_path): (&Matrix, &Path), (second, path): (&Matrix, &Path)) -> Result<()> {
+    let (found, expected) = (second.dim(), first.dim());
+    let cause = format!("its rows have {found} values, but those of {} have {expected}", first_path.display());
+    if found == expected { Ok(()) } else { Err(Error::unsuitable(path, cause)) }
+}
+
 /// One file's rows, with their batches.
 struct Side {
     dataset: Dataset,
@@ -72,9 +85,7 @@ struct Side {
 impl Side {
     fn read(path: &Path, batching: Option<Batching>, context: &Context) -> Result<Self> {
         let dataset = context.read(path)?;
-        let rows = dataset.positions.clone().or_else(|| dataset.features.clone());
-        let rows =
-            rows.ok_or_else(|| Error::unsuitable(path, "it holds a graph, and a search needs points or features"))?;
+        let rows = rows_of(&dataset, path)?;
         let batches = batching.map(|batching| context.watch(|run| batching.read(&dataset, path, &run.progress)));
         Ok(Self { batches: batches.transpose()?, dataset, rows })
     }
@@ -118,11 +129,7 @@ impl SearchOptions {
         }
         let mut job = self.points.open(output, context)?;
         let queries = timed(&mut job.clock.read, || Side::read(path, batching, context))?;
-        let (found, expected, points) = (queries.rows.dim(), job.index.points().dim(), self.points.file.display());
-        if found != expected {
-            let cause = format!("its rows have {found} values, but those of {points} have {expected}");
-            return Err(Error::unsuitable(path, cause));
-        }
+        check_widths((job.index.points(), &self.points.file), (&queries.rows, path))?;
         job.queries = Some(queries);
         Ok(job)
     }

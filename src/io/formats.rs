@@ -3,7 +3,7 @@
 use super::escapes::EDGE_LIST_HEADING;
 use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek};
 use super::mesh::{obj, off, stl};
-use super::{Fault, Source, e57, kitti, las, npy, npz, pcd, ply, table};
+use super::{Fault, Source, e57, kitti, las, npy, npz, pcd, ply, table, word2vec};
 use crate::data::Dataset;
 
 pub struct Format {
@@ -46,6 +46,7 @@ pub const FORMATS: &[Format] = &[
     Format { name: "GEXF", extensions: &["gexf"], signature: None, read: gexf::read },
     Format { name: "GML", extensions: &["gml"], signature: None, read: gml::read },
     Format { name: "Pajek", extensions: &["net", "paj"], signature: None, read: pajek::read },
+    Format { name: "Word vectors", extensions: &["emb", "vec"], signature: None, read: word2vec::read },
     Format { name: "Text cloud", extensions: table::CLOUD_EXTENSIONS, signature: None, read: table::read },
     TEXT_TABLE,
 ];

@@ -5,6 +5,7 @@
 //! columns into points (`points`) and listed edges into a graph (`edges`).
 
 mod binary;
+mod column;
 mod contain;
 mod e57;
 mod edges;
@@ -12,7 +13,6 @@ mod error;
 mod escapes;
 mod formats;
 mod graphs;
-mod integers;
 mod kitti;
 mod las;
 mod lines;
@@ -25,20 +25,22 @@ mod ply;
 mod points;
 mod source;
 mod table;
+mod word2vec;
 mod words;
 mod write;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use column::{attribute_integers, read_integers, read_numbers};
 pub use error::{Error, Fault, Place, Setting};
 pub use formats::{FORMATS, Format, readable_extensions};
-pub use integers::{attribute_integers, read_integers};
 pub use nodes::{node_finder, read_nodes};
 use source::Source;
 pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table};
 pub use write::{
-    Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_neighbours, write_sample,
+    Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_neighbours,
+    write_sample,
 };
 
 use crate::data::{Dataset, Kind, Progress};
@@ -92,6 +94,9 @@ fn as_kind(mut dataset: Dataset, kind: Option<Kind>) -> Result<Dataset, Fault> {
     }
     if kind.is_some_and(|kind| kind != dataset.kind()) {
         return Err(Fault::invalid("it holds a graph, and no coordinates or features"));
+    }
+    if dataset.kind() == Kind::Features {
+        points::name_rows(&mut dataset);
     }
     Ok(dataset)
 }

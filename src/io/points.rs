@@ -43,6 +43,26 @@ pub fn is_row_label(name: &str) -> bool {
     ["id", "node", "index"].iter().any(|label| name.eq_ignore_ascii_case(label))
 }
 
+/// Whether a column of this name gives each row's class, and so is no feature.
+pub fn is_class_label(name: &str) -> bool {
+    ["label", "class", "target", "category", "cluster"].iter().any(|label| name.eq_ignore_ascii_case(label))
+}
+
+/// Makes names of the first column of text that is called an id or a name, unless the rows have names.
+pub fn name_rows(dataset: &mut Dataset) {
+    let names_rows = |attribute: &Attribute| {
+        let title = attribute.name.to_lowercase();
+        let title = title.strip_suffix('s').unwrap_or(&title);
+        matches!(*attribute.values, Values::Text(_)) && (is_row_label(title) || ["name", "word"].contains(&title))
+    };
+    if dataset.names.is_none()
+        && let Some(place) = dataset.attributes.iter().position(names_rows)
+        && let Values::Text(names) = std::sync::Arc::unwrap_or_clone(dataset.attributes.remove(place).values)
+    {
+        dataset.names = Some(names.into());
+    }
+}
+
 /// Which columns are x, y and z.
 pub fn find_axes(columns: &[Column]) -> [Option<usize>; 3] {
     AXES.map(|axis| {
@@ -108,9 +128,10 @@ fn name_triple(attributes: &mut [Attribute], names: [&str; 3], fits: impl Fn([f6
     }
 }
 
-/// Features from the numeric columns. Those that hold text or number the rows become attributes.
+/// Features from the numeric columns. Those that hold text, or number or label the rows, become attributes.
 pub fn features(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fault> {
-    let is_label = |column: &Column| column.numbers().is_none() || is_row_label(&column.name);
+    let is_label =
+        |column: &Column| column.numbers().is_none() || is_row_label(&column.name) || is_class_label(&column.name);
     let (labels, values): (Vec<_>, Vec<_>) = columns.into_iter().partition(is_label);
     let values: Vec<_> = values.iter().filter_map(Column::numbers).collect();
     Ok(Dataset { attributes: attributes(labels, progress)?, ..unnamed_features(&values, progress)? })

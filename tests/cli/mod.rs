@@ -1,5 +1,6 @@
 //! The commands, run as users run them.
 
+mod distance;
 mod search;
 
 use std::fs;

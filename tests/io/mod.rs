@@ -13,6 +13,7 @@ mod npz;
 mod pcd;
 mod ply;
 mod tables;
+mod word2vec;
 pub mod writers;
 
 use nearwalk::data::{Dataset, Kind, Progress, Values};

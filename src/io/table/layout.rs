@@ -213,7 +213,8 @@ impl<'t> Survey<'t> {
         let mut roles = vec![Role::Attribute; self.looks.len()];
         for &column in &self.numeric[usize::from(numbered)..] {
             let holds_codes = self.looks[column] != Look::Measure && self.table.cells(column).any(cells::is_code);
-            roles[column] = if holds_codes { Role::Attribute } else { Role::Feature };
+            let is_class = self.table.name(column).is_some_and(points::is_class_label);
+            roles[column] = if holds_codes || is_class { Role::Attribute } else { Role::Feature };
         }
         roles
     }

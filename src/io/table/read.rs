@@ -3,12 +3,15 @@
 use super::layout::{self, Layout};
 use super::{Role, TextTable, cells};
 use crate::data::{Dataset, Kind};
-use crate::io::{Fault, Source, edges, points};
+use crate::io::{Fault, Source, edges, points, word2vec};
 
 pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv", "txt"];
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let text = source.text()?;
+    if !source.has_extension(layout::CLOUD_EXTENSIONS) && word2vec::is_likely(&text, source.options) {
+        return word2vec::read_text(&text, source);
+    }
     let mut table = TextTable::new(&text, layout::is_known, source);
     if table.sample.is_empty() && !table.header.as_deref().is_some_and(edges::names_ends) {
         // The sample passes over rows that do not split, and their fault says more than this one.

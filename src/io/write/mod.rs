@@ -5,6 +5,7 @@
 mod arrays;
 mod atomic;
 mod datasets;
+mod distances;
 mod edges;
 mod graphml;
 mod neighbours;
@@ -20,6 +21,7 @@ use atomic::Draft;
 pub use atomic::write_atomically;
 pub(super) use datasets::note_left_out;
 pub use datasets::{write_dataset, write_sample};
+pub use distances::write_distances;
 pub use neighbours::{Searched, write_neighbours};
 pub use walks::WalkWriter;
 
@@ -63,6 +65,12 @@ impl Output {
     pub fn for_sample<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
         Self::among(path, &datasets::row_extensions())
+    }
+
+    /// As [`Self::new`], for [`write_distances`].
+    pub fn for_distances<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
+        Self::check_place(path, inputs)?;
+        Self::among(path, &["npz", "csv"])
     }
 
     fn among(path: &Path, known: &[&'static str]) -> Result<Self, Error> {

@@ -1,5 +1,5 @@
-//! Lists of whole numbers, such as batch ids and row splits. Floats count where they are whole, since
-//! `numpy.savetxt` and many point-cloud tools write nothing else.
+//! Files of one number a row, such as batch ids, row splits and upstream gradients. Where integers are wanted, whole
+//! floats count, since `numpy.savetxt` and many point-cloud tools write nothing else.
 
 use std::path::Path;
 
@@ -9,10 +9,30 @@ use super::{Error, Fault, Place, ReadOptions, Source, words};
 use crate::data::{Attribute, Progress, Values};
 
 /// Reads an NPY file of one column, or text with a number on each line under an optional header.
+pub fn read_numbers(path: &Path, progress: &Progress) -> Result<Vec<f64>, Error> {
+    let from_array = |values: Values| match values.is_numeric() {
+        true => Ok((0..values.len()).map(|row| values.number(row)).collect()),
+        false => Err(Fault::invalid("it holds text, and not numbers")),
+    };
+    read_column(path, progress, from_array, words::number)
+}
+
+/// As [`read_numbers`], for whole numbers.
 pub fn read_integers(path: &Path, progress: &Progress) -> Result<Vec<i64>, Error> {
+    let from_word =
+        |word: &str| word.parse().ok().or_else(|| whole(fast_float2::parse(word).ok()?)).ok_or_else(|| not_whole(word));
+    read_column(path, progress, |values| from_values(&values, "row"), from_word)
+}
+
+fn read_column<T>(
+    path: &Path,
+    progress: &Progress,
+    from_array: impl FnOnce(Values) -> Result<Vec<T>, Fault>,
+    from_word: impl Fn(&str) -> Result<T, String>,
+) -> Result<Vec<T>, Error> {
     let read = |source: Source| match source.bytes().starts_with(SIGNATURE) {
-        true => from_array(&Array::parse(source.bytes())?, progress),
-        false => from_text(&source.text()?, progress),
+        true => from_array(only_column(&Array::parse(source.bytes())?, progress)?),
+        false => from_text(&source.text()?, progress, from_word),
     };
     Source::open(path, &ReadOptions::default(), progress).and_then(read).map_err(|fault| fault.in_file(path))
 }
@@ -22,11 +42,11 @@ pub fn attribute_integers(path: &Path, attribute: &Attribute) -> Result<Vec<i64>
     from_values(&attribute.values, &format!("{}, row", attribute.name)).map_err(|fault| fault.in_file(path))
 }
 
-fn from_array(array: &Array, progress: &Progress) -> Result<Vec<i64>, Fault> {
+fn only_column(array: &Array, progress: &Progress) -> Result<Values, Fault> {
     let shape = &array.shape;
-    let several = |_| Fault::invalid(format!("its shape is {shape:?}, but it must hold one whole number a row"));
+    let several = |_| Fault::invalid(format!("its shape is {shape:?}, but it must hold one number a row"));
     let [column] = <[_; 1]>::try_from(array.columns("")?).map_err(several)?;
-    from_values(&column.into_values(progress)?, "row")
+    column.into_values(progress)
 }
 
 fn from_values(values: &Values, table: &str) -> Result<Vec<i64>, Fault> {
@@ -39,21 +59,25 @@ fn from_values(values: &Values, table: &str) -> Result<Vec<i64>, Fault> {
     (0..values.len()).map(|row| integer(row).ok_or_else(|| refuse(row))).collect()
 }
 
-fn from_text(text: &str, progress: &Progress) -> Result<Vec<i64>, Fault> {
-    let (mut integers, mut is_first) = (Vec::new(), true);
+fn from_text<T>(
+    text: &str,
+    progress: &Progress,
+    from_word: impl Fn(&str) -> Result<T, String>,
+) -> Result<Vec<T>, Fault> {
+    let (mut numbers, mut is_first) = (Vec::new(), true);
     words::each_line(text, 0..text.len(), progress, |line| {
         if line.starts_with('#') {
             return Ok(());
         }
         let word = line.trim_matches('"');
-        let number = fast_float2::parse(word).ok();
-        let is_header = std::mem::take(&mut is_first) && number.is_none() && word.starts_with(char::is_alphabetic);
+        let is_header =
+            std::mem::take(&mut is_first) && word.starts_with(char::is_alphabetic) && words::number(word).is_err();
         if !is_header {
-            integers.push(word.parse().ok().or_else(|| whole(number?)).ok_or_else(|| not_whole(word))?);
+            numbers.push(from_word(word)?);
         }
         Ok(())
     })?;
-    Ok(integers)
+    Ok(numbers)
 }
 
 /// From 2⁵³ on, different integers round to one float.

@@ -1,0 +1,72 @@
+//! `nearwalk distance`
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::json;
+
+use super::report::{Clock, Report, counted, timed};
+use super::{Context, Error, Result, search};
+use crate::compute::distance::{self, Distances, Op};
+use crate::data::Matrix;
+use crate::io::{self, Output};
+
+/// Measure each row of one file against the same row of another, with gradients if asked
+///
+/// A zero vector has a cosine similarity of 0. The L1 gradient is 0 where two values are equal.
+#[derive(Args)]
+#[command(after_help = "Examples:\n  nearwalk distance before.emb after.emb --op cosine-similarity -o drift.csv\n  \
+    nearwalk distance a.npy b.npy --op half-squared-l2 --grad upstream.npy -o distances.npz")]
+pub struct Arguments {
+    /// Points or features
+    a: PathBuf,
+    /// As many rows of the same width. Without --grad it may be one row, which is held against all of A
+    b: PathBuf,
+    /// What to measure
+    #[arg(long, value_parser = op())]
+    op: Op,
+    /// Also give the gradients for A and B, times this .npy or text file of one number a row
+    #[arg(long, value_name = "FILE")]
+    grad: Option<PathBuf>,
+    /// Where to write: .npz (values, grad_a and grad_b) or .csv (a line for each row)
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+}
+
+fn op() -> impl TypedValueParser<Value = Op> {
+    let named = |name: String| Op::ALL.into_iter().find(|op| name == op.name()).ok_or("no such operator");
+    PossibleValuesParser::new(Op::ALL.map(Op::name)).try_map(named)
+}
+
+pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
+    let Arguments { a: path_a, b: path_b, op, grad, output } = arguments;
+    let output = Output::for_distances(output, [path_a, path_b].into_iter().chain(grad).map(PathBuf::as_path))?;
+    let mut clock = Clock::default();
+    let mut read = |path: &Path| timed(&mut clock.read, || search::rows_of(&context.read(path)?, path));
+    let (a, b) = (read(path_a)?, read(path_b)?);
+    search::check_widths((&a, path_a), (&b, path_b))?;
+    let check_length = |path: &Path, found: usize| {
+        let cause = format!("it has {}, but {} has {}", counted(found as u64, "row"), path_a.display(), a.len());
+        if found == a.len() { Ok(()) } else { Err(Error::unsuitable(path, cause)) }
+    };
+    if b.len() != 1 || grad.is_some() {
+        check_length(path_b, b.len())?;
+    }
+    let read_upstream = |path: &Path| {
+        let numbers = timed(&mut clock.read, || context.watch(|run| io::read_numbers(path, &run.progress)))?;
+        check_length(path, numbers.len()).map(|()| Matrix::new(numbers, 1))
+    };
+    let upstream = grad.as_deref().map(read_upstream).transpose()?;
+
+    let found =
+        context.watch(|run| timed(&mut clock.compute, || distance::rows(&a, &b, *op, upstream.as_ref(), run)))?;
+    let Distances { values, gradients } = &found.value;
+    context.watch(|run| {
+        timed(&mut clock.write, || io::write_distances(&output, values, gradients.as_ref(), &run.progress))
+    })?;
+    let with_gradients = if grad.is_some() { " and its gradients" } else { "" };
+    let summary = format!("{}{with_gradients} for {}", op.name(), counted(a.len() as u64, "row"));
+    let facts = json!({ "op": op.name(), "rows": a.len(), "dim": a.dim(), "gradients": grad.is_some() });
+    Report { summary, details: &[], facts, output: &output, clock, timings: found.timings }.print(context)
+}

@@ -1,0 +1,31 @@
+//! `nearwalk distance`.
+
+use super::Folder;
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    folder.put("a.emb", "2 2\nant 3 4\nbee 0 0\n");
+    folder.put("b.emb", "2 2\nant 1 0\nbee 0 2\n");
+    folder.put("one.emb", "cat 1 0\n");
+    folder.put("upstream.txt", "1\n0.5\n");
+    folder
+}
+
+#[test]
+fn values_and_gradients_are_written() {
+    let folder = folder();
+    folder.succeed("distance a.emb b.emb --op half-squared-l2 --grad upstream.txt -o d.csv");
+    let expected = "value,grad_a_0,grad_a_1,grad_b_0,grad_b_1\n10.0,2.0,4.0,-2.0,-4.0\n2.0,0.0,-1.0,0.0,1.0\n";
+    assert_eq!(folder.get("d.csv"), expected);
+    assert_eq!(folder.json("distance a.emb one.emb --op cosine-similarity -o d.csv")["rows"], 2);
+    assert_eq!(folder.get("d.csv"), "value\n0.6\n0.0\n");
+}
+
+#[test]
+fn mismatches_name_both_files_and_figures() {
+    let folder = folder();
+    let fails = |files: &str, cause| folder.assert_fails(&format!("distance {files} --op l1 -o d.npz"), 1, cause);
+    fails("a.emb line.ply", "line.ply: its rows have 3 values, but those of a.emb have 2");
+    fails("one.emb a.emb", "a.emb: it has 2 rows, but one.emb has 1");
+    fails("one.emb one.emb --grad upstream.txt", "upstream.txt: it has 2 rows, but one.emb has 1");
+}
