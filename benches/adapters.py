@@ -9,10 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import dense
 import numpy as np
-from workloads import Answer, Array, Work
-
-Call = Callable[[], Answer]
+from workloads import Answer, Array, Call, Work
 
 
 @dataclass(frozen=True)
@@ -109,14 +108,21 @@ def tree_by_tree(work: Work, points: Array, queries: Array, tree: Any, **options
 
 
 def is_one_search(work: Work) -> bool:
-    return work.command in ("knn", "nearest") and work.clouds == 1
+    return work.is_spatial and work.command in ("knn", "nearest") and work.clouds == 1
+
+
+def suits_a_tree(work: Work) -> bool:
+    return work.is_spatial and work.command != "sample"
 
 
 #: By the name of the module to import.
 PEERS = {
     "jztree": Peer("cuda", is_one_search, jztree),
     "cupy": Peer("cuda", is_one_search, cupy),
-    "torch_cluster": Peer("cuda", lambda _: True, torch_cluster),
-    "scipy": Peer("cpu", lambda work: work.command != "sample", scipy),
-    "pykdtree": Peer("cpu", lambda work: work.command != "sample", pykdtree),
+    "torch_cluster": Peer("cuda", lambda work: work.is_spatial or work.clouds > 1, torch_cluster),
+    "torch": Peer("cuda", lambda work: not work.is_spatial, dense.torch),
+    "flashlib": Peer("cuda", lambda work: work.is_feature_search, dense.flashlib),
+    "faiss": Peer("cpu", lambda work: work.is_feature_search, dense.faiss),
+    "scipy": Peer("cpu", suits_a_tree, scipy),
+    "pykdtree": Peer("cpu", suits_a_tree, pykdtree),
 }

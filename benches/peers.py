@@ -3,8 +3,9 @@
 
 Figures are medians in ms after a warm-up, with the index build included and with input and output on the device.
 "nearwalk" is the command, a new process for each run, so it pays for first allocations and launches every time.
-"nearwalk bench" is warm, as the peers are, on another draw of the same cloud. Needs NumPy, and 11 GB in the temporary
-folder for the largest row.
+"nearwalk bench" is warm, as the peers are, on another draw of the same cloud. A percentage is the share of 1,000
+queries that got a wrong set of neighbours, where there were any. Needs NumPy, and 14 GB in the temporary folder
+for all rows.
 """
 
 import argparse
@@ -27,19 +28,17 @@ from typing import Any
 
 import numpy as np
 from adapters import PEERS
-from workloads import WORKS, Answer, Array, Work, input_files, is_right
+from workloads import WORKS, WRONG, Answer, Array, Work, check, input_files, upstream_for
 
-#: The median `ms` of checked `runs`, or a `fault` in words.
+#: The median `ms` of checked `runs`, with `wrong_sets` for features, or a `fault` in words.
 Result = dict[str, Any]
-
-WRONG = "WRONG"
 
 
 def peer_runs(name: str, work: Work, files: tuple[Path, Path], repeats: int, pipe: Connection) -> None:
     """Sends the warm-up's verdict, and then the time of each run."""
     points, queries = map(np.load, files)
     call = PEERS[name].prepare(work, points, queries)
-    pipe.send(is_right(work, points, queries, call(), lists_itself=True))
+    pipe.send(check(work, points, queries, call(), lists_itself=True))
     for _ in range(repeats):
         start = time.perf_counter()
         answer = call()
@@ -55,7 +54,7 @@ def time_peer(name: str, work: Work, files: tuple[Path, Path], options: argparse
     process.start()
     sender.close()
     deadline, fault = time.monotonic() + options.limit, f"cut off at {options.limit:g} s"
-    messages: list[float] = []
+    messages: list[Any] = []
     try:
         while len(messages) <= options.repeats and receiver.poll(max(0, deadline - time.monotonic())):
             messages.append(receiver.recv())
@@ -64,9 +63,10 @@ def time_peer(name: str, work: Work, files: tuple[Path, Path], options: argparse
     finally:
         process.kill()
         process.join()
-    if messages and not messages[0]:
-        return {"fault": WRONG}
-    return {"ms": statistics.median(messages[1:]), "runs": len(messages) - 1} if messages[1:] else {"fault": fault}
+    verdict: Result = messages[0] if messages else {}
+    if "fault" in verdict or not messages[1:]:
+        return {"fault": fault} | verdict
+    return {"ms": statistics.median(messages[1:]), "runs": len(messages) - 1} | verdict
 
 
 def nearwalk(options: argparse.Namespace, *words: object) -> Any:
@@ -78,13 +78,20 @@ def nearwalk(options: argparse.Namespace, *words: object) -> Any:
 
 
 def command_words(work: Work, files: tuple[Path, Path]) -> Iterator[object]:
+    if work.command == "distance":
+        upstream = files[0].with_name("upstream.npy")
+        np.save(upstream, upstream_for(work.size))
+        yield from ("distance", *files, "--op", work.metric, "--grad", upstream)
+        return
     words: dict[str, list[object]] = {
         "knn": ["-k", work.count],
-        "nearest": ["--queries", files[1]],
+        "nearest": [],
         "radius": ["-r", work.radius, "--max", work.count],
         "sample": ["-n", work.count],
     }
-    yield from (work.command, files[0], *words[work.command])
+    yield from (work.command, files[0], *words[work.command], "--metric", work.metric)
+    if work.has_queries:
+        yield from ("--queries", files[1])
     if work.clouds > 1:
         splits = files[0].with_name("splits.npy")
         np.save(splits, np.arange(work.clouds + 1) * work.size)
@@ -93,6 +100,9 @@ def command_words(work: Work, files: tuple[Path, Path]) -> Iterator[object]:
 
 def read_answer(work: Work, path: Path) -> Answer:
     with np.load(path) as arrays:
+        if work.command == "distance":
+            parts = [arrays[name] for name in ("values", "grad_a", "grad_b")]
+            return lambda row: np.hstack([part[row] for part in parts])
         indices: Array = arrays["indices"]
         if work.command == "radius":
             return np.split(indices, arrays["offsets"][1:-1]).__getitem__
@@ -105,8 +115,9 @@ def time_command(work: Work, files: tuple[Path, Path], options: argparse.Namespa
     words = [*command_words(work, files), "-o", output]
     deadline = time.monotonic() + options.limit
     nearwalk(options, *words)
-    if not is_right(work, np.load(files[0]), np.load(files[1]), read_answer(work, output), lists_itself=False):
-        return {"fault": WRONG}
+    verdict = check(work, np.load(files[0]), np.load(files[1]), read_answer(work, output), lists_itself=False)
+    if any(verdict.values()):
+        return verdict | {"fault": WRONG}
     runs: list[dict[str, float]] = []
     while not runs or (len(runs) < options.repeats and time.monotonic() < deadline):
         output.unlink()
@@ -114,14 +125,15 @@ def time_command(work: Work, files: tuple[Path, Path], options: argparse.Namespa
     output.unlink()
     times = [run["build"] + run["query"] if options.device == "cuda" else run["compute"] for run in runs]
     middle = statistics.median_high(times)
-    return {"ms": middle, "runs": len(runs), "timings_ms": runs[times.index(middle)]}
+    return {"ms": middle, "runs": len(runs), "timings_ms": runs[times.index(middle)]} | verdict
 
 
 def time_work(work: Work, folder: Path, peers: list[str], options: argparse.Namespace) -> dict[str, Result]:
     files = input_files(work, folder)
     results = {"nearwalk": time_command(work, files, options)}
     if options.shrink == 1 and work.name in nearwalk(options, "bench", "--list")["benchmarks"]:
-        [warm] = nearwalk(options, "bench", work.name, "--repeats", options.repeats)["benchmarks"]
+        found = nearwalk(options, "bench", work.name, "--repeats", options.repeats)["benchmarks"]
+        [warm] = (benchmark for benchmark in found if benchmark["name"] == work.name)
         results["nearwalk bench"] = {"ms": warm["device_ms"], "runs": options.repeats}
     return results | {name: time_peer(name, work, files, options) for name in peers if PEERS[name].can_do(work)}
 
@@ -149,11 +161,14 @@ def hardware(device: str) -> str:
 
 
 def print_line(name: str, cells: list[str]) -> None:
-    print(f"{name:<28}" + "".join(f"{cell:>18}" for cell in cells), flush=True)
+    print(f"{name:<36}" + "".join(f"{cell:>18}" for cell in cells), flush=True)
 
 
 def cell(result: Result | None) -> str:
-    return "-" if result is None else result.get("fault") or f"{result['ms']:,.2f}"
+    if result is None:
+        return "-"
+    share = f" ({result['wrong_sets']:.1%})" if result.get("wrong_sets") else ""
+    return (result.get("fault") or f"{result['ms']:,.2f}") + share
 
 
 def parse_options() -> argparse.Namespace:

@@ -9,19 +9,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-#: The rows listed for one query, or those sampled from one cloud.
+#: The rows listed for one query, those sampled from one cloud, or one row's distance followed by its two gradients.
 Answer = Callable[[int], Array]
+Call = Callable[[], Answer]
 
+WRONG = "WRONG"
 SHAPES = ("uniform", "surface", "lidar")
+OPS = ("half-squared-l2", "l1", "dot", "cosine-similarity")
 CHECKED_QUERIES = 8
 CHECKED_SAMPLES = 200
 TOLERANCE = 1e-4
+#: Queries behind a share of wrong sets, and how many of them are held against all points at once.
+COUNTED_QUERIES, COUNTED_AT_ONCE = 1000, 50
+#: Distances closer than this, relative to them, are a tie in 32 bits.
+TIE = 1e-6
 
 
 @dataclass(frozen=True)
 class Work:
     name: str
-    command: Literal["knn", "nearest", "radius", "sample"]
+    command: Literal["knn", "nearest", "radius", "sample", "distance"]
     shape: str
     #: Points in each cloud.
     size: int
@@ -29,6 +36,23 @@ class Work:
     count: int
     clouds: int = 1
     radius: float = np.inf
+    dim: int = 3
+    #: A search's metric, or the operator of `distance`.
+    metric: str = "l2"
+    #: Queries of their own, for `knn`.
+    queries: int = 0
+
+    @property
+    def has_queries(self) -> bool:
+        return self.command in ("nearest", "distance") or self.queries > 0
+
+    @property
+    def is_feature_search(self) -> bool:
+        return self.command == "knn" and self.shape == "gaussian"
+
+    @property
+    def is_spatial(self) -> bool:
+        return self.shape in SHAPES
 
 
 WORKS = [
@@ -42,6 +66,15 @@ WORKS = [
     Work("radius/32x4096/r0.1/cap32", "radius", "uniform", 4096, 32, clouds=32, radius=0.1),
     Work("sample/32x4096/n1024", "sample", "uniform", 4096, 1024, clouds=32),
     Work("sample/100k/n4096", "sample", "uniform", 100_000, 4096),
+    *(Work(f"features/1M/d128/k{k}", "knn", "gaussian", 10**6, k, dim=128, queries=10_000) for k in (10, 100)),
+    Work("features/100k/d768/cosine/k10", "knn", "gaussian", 100_000, 10, dim=768, metric="cosine"),
+    Work("features/32x4096/d64/k20", "knn", "gaussian", 4096, 20, clouds=32, dim=64),
+    Work("features/100k/d128/k10", "knn", "gaussian", 100_000, 10, dim=128, queries=10_000),
+    *(
+        Work(f"distance/{millions}M/d{dim}/{op}", "distance", "gaussian", millions * 10**6, 0, dim=dim, metric=op)
+        for millions, dim in ((4, 128), (100, 3))
+        for op in OPS
+    ),
 ]
 
 
@@ -62,25 +95,85 @@ def cloud(shape: str, size: int, seed: int) -> Array:
 
 
 def input_files(work: Work, folder: Path) -> tuple[Path, Path]:
-    """The points and the queries as NPY, written at first use. Only `nearest` has queries of its own."""
+    """The points and the queries as NPY, written at first use. For `distance` they are its two sides."""
 
-    def file(seed: int) -> Path:
-        path = folder / f"{work.shape}-{work.size * work.clouds}-{seed}.npy"
+    def file(size: int, seed: int) -> Path:
+        path = folder / f"{work.shape}-{size}x{work.dim}-{seed}.npy"
         if not path.exists():
-            np.save(path, cloud(work.shape, work.size * work.clouds, seed))
+            np.save(path, cloud(work.shape, size, seed) if work.is_spatial else gaussian((size, work.dim), seed))
         return path
 
-    return file(1), file(2 if work.command == "nearest" else 1)
+    points = file(work.size * work.clouds, 1)
+    return points, file(work.queries or work.size, 2) if work.has_queries else points
+
+
+def gaussian(shape: tuple[int, ...], seed: int) -> Array:
+    return np.random.default_rng(seed).standard_normal(shape, dtype=np.float32)
+
+
+def upstream_for(rows: int) -> Array:
+    return gaussian((rows,), 3)
+
+
+def check(work: Work, points: Array, queries: Array, answer: Answer, *, lists_itself: bool) -> dict[str, Any]:
+    """What to add to a result. Searches among features get a share, since the fastest peers are inexact."""
+    if work.is_feature_search:
+        return {"wrong_sets": wrong_share(work, points, queries, answer, lists_itself=lists_itself)}
+    return {} if is_right(work, points, queries, answer, lists_itself=lists_itself) else {"fault": WRONG}
+
+
+def wrong_share(work: Work, points: Array, queries: Array, answer: Answer, *, lists_itself: bool) -> float:
+    """The share of evenly spaced queries that list a row beyond the k nearest in 64 bits, ties apart."""
+    points, queries = points.astype(np.float64), queries.astype(np.float64)
+    if work.metric == "cosine":
+        points, queries = (rows / np.linalg.norm(rows, axis=1, keepdims=True) for rows in (points, queries))
+    asked = np.unique(np.linspace(0, len(queries) - 1, COUNTED_QUERIES, dtype=int))
+    batches, norms, wrong = asked // (len(queries) // work.clouds), np.einsum("ij,ij->i", points, points), 0
+    for batch in range(work.clouds):
+        own, members = slice(batch * work.size, (batch + 1) * work.size), asked[batches == batch]
+        for start in range(0, len(members), COUNTED_AT_ONCE):
+            some = members[start : start + COUNTED_AT_ONCE]
+            for query, products in zip(some.tolist(), queries[some] @ points[own].T, strict=True):
+                squares = norms[own] - 2 * products + queries[query] @ queries[query]
+                if not (work.has_queries or lists_itself):
+                    squares[query - own.start] = np.inf
+                bound = np.partition(squares, work.count - 1)[work.count - 1] * (1 + TIE) ** 2
+                rows = answer(query).astype(np.int64) - own.start
+                wrong += not (are_distinct_rows(rows, work.count, work.size) and squares[rows].max() <= bound)
+    return wrong / len(asked)
+
+
+def distances_are_right(work: Work, a: Array, b: Array, answer: Answer) -> bool:
+    def expected(x: Array, y: Array, upstream: float) -> Array:
+        nx, ny = np.linalg.norm(x), np.linalg.norm(y)
+        cosine = x @ y / (nx * ny)
+        value, for_x, for_y = {
+            "half-squared-l2": ((x - y) @ (x - y) / 2, x - y, y - x),
+            "l1": (np.abs(x - y).sum(), np.sign(x - y), np.sign(y - x)),
+            "dot": (x @ y, y, x),
+            "cosine-similarity": (cosine, (y / ny - cosine * x / nx) / nx, (x / nx - cosine * y / ny) / ny),
+        }[work.metric]
+        return np.hstack([value, upstream * for_x, upstream * for_y])
+
+    upstream = upstream_for(len(a))
+    return all(
+        np.allclose(
+            answer(row), expected(a[row].astype("f8"), b[row].astype("f8"), upstream[row]), TOLERANCE, TOLERANCE
+        )
+        for row in np.linspace(0, len(a) - 1, CHECKED_QUERIES, dtype=int).tolist()
+    )
 
 
 def is_right(work: Work, points: Array, queries: Array, answer: Answer, *, lists_itself: bool) -> bool:
     """Holds a few queries, or the first samples of the first and the last cloud, against brute force."""
+    if work.command == "distance":
+        return distances_are_right(work, points, queries, answer)
     if work.command == "sample":
         return all(samples_are_farthest(work, points, batch, answer(batch)) for batch in {0, work.clouds - 1})
     for query in np.linspace(0, len(queries) - 1, CHECKED_QUERIES, dtype=int).tolist():
         first = query // work.size * work.size
         distances = distances_to(points[first : first + work.size], queries[query])
-        if work.command != "nearest" and not lists_itself:
+        if not work.has_queries and not lists_itself:
             distances[query - first] = np.inf
         best = np.sort(distances[distances < work.radius])[: work.count]
         rows = answer(query).astype(np.int64) - first
