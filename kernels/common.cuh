@@ -79,3 +79,10 @@ template <class Test> INLINE u32 partition_point(u32 count, Test is_before) {
     }
     return first;
 }
+
+// SplitMix64's finaliser.
+INLINE u64 mix(u64 bits) {
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}

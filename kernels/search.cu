@@ -179,18 +179,19 @@ struct Counter {
     INLINE void take(u32, u32 hits) { count += __popc(hits); }
 };
 
-// How many points lie within `limit` of each query. `totals` gathers the sum and the largest count.
+// How many points lie within `limit` of each query. `totals` gathers the sum, the largest count, and the
+// sum of the counts cut to `cap`. Once that passes `most` the result cannot be made, and counting stops.
 KERNEL __launch_bounds__(MAX_WARPS * WARP)
-count_within(Tree tree, Queries queries, double limit, u32 width, u32* counts, u64* totals) {
+count_within(Tree tree, Queries queries, double limit, u32 width, u32 cap, u64 most, u32* counts, u64* totals) {
     __shared__ Probe probes[MAX_WARPS][WARP];
     const u64 first = thread_index() / WARP * width;
-    if (first >= queries.count) return;
+    if (first >= queries.count || ballot(*static_cast<volatile u64*>(&totals[2]) > most)) return;
     const Query query(tree, queries, lane_index() < width ? first + lane_index() : NONE);
     Counter counter{query.first_bound(limit), 0};
     traverse(tree, query, NONE, counter, probes[warp_index()]);
     // A query that is one of the points has counted itself, unless the limit admits nothing.
     const u32 count = counter.count - (query.own_row != NONE && counter.count > 0);
     if (query.exists) counts[query.point.row] = count;
-    const u64 sum = warp_sum(u64(count)), largest = warp_max(count);
-    if (lane_index() == 0) atomicAdd(&totals[0], sum), atomicMax(&totals[1], largest);
+    const u64 sum = warp_sum(u64(count)), largest = warp_max(count), kept = warp_sum(u64(min(count, cap)));
+    if (lane_index() == 0) atomicAdd(&totals[0], sum), atomicMax(&totals[1], largest), atomicAdd(&totals[2], kept);
 }

@@ -26,12 +26,6 @@ struct Row {
     u32 first, degree;
 };
 
-INLINE u64 mix(u64 bits) {
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return bits ^ bits >> 31;
-}
-
 constexpr u64 GOLDEN = 0x9e3779b97f4a7c15;
 
 struct Draws {

@@ -3,7 +3,7 @@
 use crate::compute::search::Metric;
 use crate::data::{Matrix, parallel};
 
-/// What 32-bit arithmetic may add to a distance in up to 8 dimensions, relative to it.
+/// What 32-bit arithmetic may add to a distance in up to 64 dimensions, relative to it.
 const NARROW_TOLERANCE: f64 = 1e-6;
 const WIDE_TOLERANCE: f64 = 1e-14;
 
@@ -19,14 +19,48 @@ impl<'a> Oracle<'a> {
     pub fn new(points: &'a Matrix, queries: &Matrix, query: usize, metric: Metric) -> Self {
         let is_narrow = matches!((points, queries), (Matrix::F32(_), Matrix::F32(_)));
         let query = (0..queries.dim()).map(|axis| queries.get(query, axis)).collect();
-        Self { points, query, metric, tolerance: if is_narrow { NARROW_TOLERANCE } else { WIDE_TOLERANCE } }
+        let longer_sums = (points.dim() as f64 / 64.0).sqrt().max(1.0);
+        Self {
+            points,
+            query,
+            metric,
+            tolerance: longer_sums * if is_narrow { NARROW_TOLERANCE } else { WIDE_TOLERANCE },
+        }
+    }
+
+    fn pairs(&self, row: u32) -> impl Iterator<Item = (f64, f64)> {
+        self.query.iter().enumerate().map(move |(axis, &x)| (x, self.points.get(row as usize, axis)))
+    }
+
+    fn norms(&self, row: u32) -> (f64, f64) {
+        let (a, b) = self.pairs(row).fold((0.0, 0.0), |sums, (a, b)| (sums.0 + a * a, sums.1 + b * b));
+        (f64::sqrt(a), f64::sqrt(b))
+    }
+
+    /// The size that a distance's rounding error is relative to, where that is not the distance itself.
+    fn error_scale(&self, row: u32) -> f64 {
+        match self.metric {
+            Metric::L2 | Metric::L1 => 0.0,
+            Metric::Cosine => self.distance(row).sqrt().max(self.tolerance),
+            Metric::Dot => self.pairs(row).map(|(a, b)| (a * b).abs()).sum(),
+        }
     }
 
     pub fn distance(&self, row: u32) -> f64 {
-        let differences = self.query.iter().enumerate().map(|(axis, x)| x - self.points.get(row as usize, axis));
+        let differences = self.pairs(row).map(|(a, b)| a - b);
         match self.metric {
             Metric::L2 => differences.map(|difference| difference * difference).sum::<f64>().sqrt(),
             Metric::L1 => differences.map(f64::abs).sum(),
+            Metric::Dot => 0.0 - self.pairs(row).map(|(a, b)| a * b).sum::<f64>(),
+            Metric::Cosine => {
+                let (a_norm, b_norm) = self.norms(row);
+                let is_zero = a_norm.min(b_norm) == 0.0 && (a_norm + b_norm).is_finite();
+                if is_zero {
+                    1.0
+                } else {
+                    self.pairs(row).map(|(a, b)| (a / a_norm - b / b_norm).powi(2)).sum::<f64>() / 2.0
+                }
+            }
         }
     }
 
@@ -56,7 +90,8 @@ impl<'a> Oracle<'a> {
         }
         let mut seen = std::collections::HashSet::new();
         for (rank, (&(row, distance), &(best_row, best))) in found.iter().zip(&expected).enumerate() {
-            let is_best = |distance: f64| self.agrees(distance, best);
+            let slack = self.tolerance * self.error_scale(row).max(self.error_scale(best_row));
+            let is_best = |distance: f64| self.agrees(distance, best) || (distance - best).abs() <= slack;
             if !(may_list(row) && seen.insert(row) && is_best(distance) && is_best(self.distance(row))) {
                 return Err(format!("rank {rank} is row {row} at {distance}, but should be row {best_row} at {best}"));
             }

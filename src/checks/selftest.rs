@@ -53,6 +53,16 @@ pub fn cases() -> Vec<Case> {
         knn("surface", Shape::Surface.cloud::<f32>(POINTS / 8, 1), None, 300, Metric::L2),
         knn("surface from lidar", Shape::Surface.cloud::<f32>(POINTS, 1), Some(lidar_queries), 1, Metric::L2),
         knn("6 dimensions, L1", inputs::gaussian::<f32>(POINTS / 8, 6, 1), None, 8, Metric::L1),
+        knn(
+            "128 dimensions",
+            inputs::gaussian::<f32>(POINTS / 8, 128, 1),
+            Some(inputs::gaussian::<f32>(300, 128, 2)),
+            10,
+            Metric::L2,
+        ),
+        knn("300 dimensions, cosine", inputs::gaussian::<f32>(600, 300, 1), None, 10, Metric::Cosine),
+        knn("20 dimensions, dot, 64-bit", inputs::gaussian::<f64>(1000, 20, 1), None, 30, Metric::Dot),
+        knn("70 dimensions, L1", inputs::gaussian::<f32>(1000, 70, 1), None, 5, Metric::L1),
         batched(
             "radius",
             |index, run| index.radius(Queries::All, 1.0, None, run),

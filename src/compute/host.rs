@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::{Error, Result};
 
@@ -20,6 +20,16 @@ pub fn check_room(needed: u128) -> Result<()> {
     let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     let free = system.available_memory().min(in_container);
     if needed <= free.into() { Ok(()) } else { Err(Error::TooLarge { needed, free }) }
+}
+
+/// The machine's memory, in bytes: a bound that is cheap enough to test while a result is being counted.
+pub fn all_memory() -> u64 {
+    static BYTES: LazyLock<u64> = LazyLock::new(|| {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        system.total_memory()
+    });
+    *BYTES
 }
 
 /// Runs `work` compiled for the widest SIMD that this processor has. Only code inlined into it gains.

@@ -1,6 +1,7 @@
 //! The operators. Each test body runs on every device present.
 
 mod distance;
+mod features;
 mod search;
 mod spatial;
 mod walk;

@@ -19,12 +19,12 @@ pub fn index(points: &Matrix) -> Index {
     Index::new(Arc::new(points.clone()))
 }
 
-fn knn(points: &Matrix, queries: Option<&Matrix>, k: usize, metric: Metric) -> Neighbours {
+pub fn knn(points: &Matrix, queries: Option<&Matrix>, k: usize, metric: Metric) -> Neighbours {
     let search = Search { metric, ..queries.map_or(Queries::All, Queries::Points).into() };
     on_every_device(|run| index(points).knn(search, k, run).unwrap().value)
 }
 
-fn assert_exact(points: &Matrix, queries: Option<&Matrix>, k: usize, metric: Metric) {
+pub fn assert_exact(points: &Matrix, queries: Option<&Matrix>, k: usize, metric: Metric) {
     let found = knn(points, queries, k, metric);
     assert_eq!(
         Searched { queries, metric, ..points.into() }.check_nearest(&found, 100),

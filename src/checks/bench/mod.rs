@@ -2,6 +2,7 @@
 //! sample of its own result.
 
 mod distance;
+mod features;
 mod spatial;
 
 use std::time::Duration;
@@ -76,6 +77,7 @@ impl Bench {
 
 pub fn benchmarks() -> Vec<Benchmark> {
     let mut all = spatial::benchmarks();
+    all.extend(features::benchmarks());
     for (p, q) in [(1.0, 1.0), (0.5, 2.0), (2.0, 0.5)] {
         all.push(walks("rmat20", p, q, |_| Ok(inputs::rmat(20, false, false, 1))));
         all.push(walks("surface16", p, q, |run| {

@@ -30,6 +30,12 @@ const SOURCES: &[(&str, &str)] = sources![
     "search.cu",
     "farthest.cu",
     "link.cu",
+    "features.cuh",
+    "tensor.cuh",
+    "rows.cu",
+    "filter.cu",
+    "direct.cu",
+    "select.cu",
     "walk.cu",
     "distance.cu",
 ];

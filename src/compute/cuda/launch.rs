@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use cudarc::driver::{CudaModule, CudaStream, result};
+use cudarc::driver::{CudaModule, CudaStream, result, sys};
 use cudarc::nvrtc::Ptx;
 
 use crate::compute::{Error, Result};
 
 /// Threads in a warp.
 pub const WARP: usize = 32;
+/// A kernel must ask before it takes more shared memory than this.
+const USUAL_SHARED_BYTES: usize = 48 << 10;
 
 /// A kernel argument, as 64-bit words: one for a number or a pointer, and one per field for a struct.
 pub trait Arg {
@@ -106,7 +108,12 @@ impl Module {
         }
         let mut pointers: Vec<_> = starts.iter().map(|&start| words[start..].as_ptr().cast_mut().cast()).collect();
         self.stream.context().bind_to_thread()?;
-        let function = self.module.load_function(kernel)?.cu_function();
+        let function = self.module.load_function(kernel)?;
+        if grid.shared_bytes > USUAL_SHARED_BYTES {
+            let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            function.set_attribute(limit, grid.shared_bytes as i32)?;
+        }
+        let function = function.cu_function();
         let (blocks, threads) = ((grid.blocks as u32, 1, 1), (grid.threads as u32, 1, 1));
         let stream = self.stream.cu_stream();
         // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.

@@ -28,6 +28,8 @@ pub struct Gpu {
     pub multiprocessors: usize,
     /// Compute capability 9.0 is 90.
     pub architecture: i32,
+    /// The most that a block may ask for.
+    pub shared_bytes: usize,
     /// What Nearwalk plans with, in bytes.
     memory: usize,
     stream: Arc<CudaStream>,
@@ -84,6 +86,7 @@ impl Gpu {
             name: context.name()?,
             multiprocessors: context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
             architecture: major * 10 + minor,
+            shared_bytes: context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize,
             memory,
             stream: context.new_stream()?,
             modules: Mutex::default(),

@@ -16,6 +16,11 @@ pub fn programs() -> [Program; 2] {
     ]
 }
 
+/// Bits that hold any number below `count`.
+pub fn bits_for(count: usize) -> usize {
+    count.next_power_of_two().ilog2() as usize
+}
+
 /// Keys and the values that travel with them.
 pub struct Pairs {
     pub keys: Buffer<u64>,

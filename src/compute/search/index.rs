@@ -2,31 +2,64 @@
 
 use std::sync::Arc;
 
+use super::job::{Job, Prepare};
 use super::request::{Request, Want};
-use super::{Batches, Links, Metric, Queries, Search, cpu, cuda, graph};
+use super::{Batches, Links, MAX_TREE_DIM, Metric, Queries, Search, cpu, cuda, graph, tiles};
+use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
-use crate::compute::{Error, Phase, Result, Run, Timed};
-use crate::data::{Graph, Matrix, Neighbours, Rows, Within};
+use crate::compute::{Error, Phase, Result, Run, Timed, Timings};
+use crate::data::{Graph, Matrix, Neighbours, Progress, Rows, Within};
 
-/// Points made ready for search. Each device builds its tree at first use, and the index keeps it.
+/// Points made ready for search. Each device builds its tree or tables at first use, and the index keeps them.
 pub struct Index {
     points: Arc<Matrix>,
     batches: Option<Batches>,
-    narrow: Trees<f32>,
-    wide: Trees<f64>,
+    narrow: Kept<f32>,
+    wide: Kept<f64>,
     /// 32-bit points in 64 bits, for queries that have them.
     widened: Cached<Rows<f64>>,
 }
 
 #[derive(Default)]
-struct Trees<T> {
+struct Kept<T> {
     cpu: Cached<cpu::Tree<T>>,
     cuda: Cached<cuda::Tree<T>>,
+    /// By metric.
+    cpu_tiles: [Cached<tiles::cpu::Table<T>>; Metric::ALL.len()],
+    cuda_tiles: [Cached<tiles::cuda::Table<T>>; Metric::ALL.len()],
 }
 
-/// Evaluates `$body` with a checked request and its trees, in the precision that the search needs.
+impl<T: cpu::Ranked> Kept<T> {
+    fn on_cpu(&self, request: &Request<T>, progress: &Progress, timings: &mut Timings) -> Result<Within> {
+        if request.suits_a_tree() {
+            return cpu::find(&self.cpu, request, progress, timings);
+        }
+        tiles::cpu::find(&self.cpu_tiles[request.metric as usize], request, progress, timings)
+    }
+
+    fn on_cuda<R>(
+        &self,
+        gpu: &'static Gpu,
+        request: &Request<T>,
+        progress: &Progress,
+        timings: &mut Timings,
+        finish: impl FnOnce(&mut Job<T>) -> Result<R>,
+    ) -> Result<R> {
+        let prepare: &Prepare<T> = &|slice, timings| {
+            Ok(if request.suits_a_tree() {
+                Box::new(cuda::searcher(gpu, &self.cuda, request, slice, timings)?)
+            } else {
+                let table = &self.cuda_tiles[request.metric as usize];
+                Box::new(tiles::cuda::TileSearcher::new(gpu, table, request, slice, progress, timings)?)
+            })
+        };
+        finish(&mut Job { gpu, prepare, request, progress, timings })
+    }
+}
+
+/// Evaluates `$body` with a checked request and what is kept, in the precision that the search needs.
 macro_rules! with_request {
-    ($index:expr, $search:expr, $want:expr, ($request:ident, $trees:ident) => $body:expr) => {{
+    ($index:expr, $search:expr, $want:expr, ($request:ident, $kept:ident) => $body:expr) => {{
         let (index, search, want): (&Index, Search, Want) = ($index, $search, $want);
         let widened = match (&*index.points, search.queries) {
             (Matrix::F32(_), Queries::Points(Matrix::F64(_))) => {
@@ -36,11 +69,11 @@ macro_rules! with_request {
         };
         match (&*index.points, widened.as_deref()) {
             (Matrix::F32(points), None) => {
-                let ($request, $trees) = (Request::new(points, index.batches.as_ref(), search, want)?, &index.narrow);
+                let ($request, $kept) = (Request::new(points, index.batches.as_ref(), search, want)?, &index.narrow);
                 $body
             }
             (Matrix::F64(points), _) | (_, Some(points)) => {
-                let ($request, $trees) = (Request::new(points, index.batches.as_ref(), search, want)?, &index.wide);
+                let ($request, $kept) = (Request::new(points, index.batches.as_ref(), search, want)?, &index.wide);
                 $body
             }
         }
@@ -49,7 +82,7 @@ macro_rules! with_request {
 
 impl Index {
     pub fn new(points: Arc<Matrix>) -> Self {
-        Self { points, batches: None, narrow: Trees::default(), wide: Trees::default(), widened: Cached::default() }
+        Self { points, batches: None, narrow: Kept::default(), wide: Kept::default(), widened: Cached::default() }
     }
 
     /// An index of many clouds, in which a query sees only its own batch.
@@ -80,23 +113,24 @@ impl Index {
         cap: Option<usize>,
         run: &Run,
     ) -> Result<Timed<Within>> {
-        self.find(search.into(), Want::within(radius, cap)?, run)
+        let search = search.into();
+        self.find(search, Want::within(radius, cap, search.metric)?, run)
     }
 
     /// The undirected graph of all the points. It has no weights and no self-loops.
     pub fn graph(&self, links: Links, metric: Metric, run: &Run) -> Result<Timed<Graph>> {
         let want = match links {
             Links::Nearest(k) | Links::Mutual(k) => Want::nearest(k.min(self.points.len().max(1)))?,
-            Links::Within { radius, cap } => Want::within(radius, cap)?,
+            Links::Within { radius, cap } => Want::within(radius, cap, metric)?,
         };
         let (mutual, progress) = (matches!(links, Links::Mutual(_)), &run.progress);
-        with_request!(self, Search { metric, ..Queries::All.into() }, want, (request, trees) => run.dispatch(
-            request.core_seconds(trees.cpu.get().is_some()),
+        with_request!(self, Search { metric, ..Queries::All.into() }, want, (request, kept) => run.dispatch(
+            request.core_seconds(kept.cpu.get().is_some()),
             |timings| {
-                let lists = cpu::find(&trees.cpu, &request, progress, timings)?.neighbours;
+                let lists = kept.on_cpu(&request, progress, timings)?.neighbours;
                 timings.measure(Phase::Query, || graph::link(&lists, mutual, progress))
             },
-            |gpu, timings| cuda::Job::start(gpu, &trees.cuda, &request, progress, timings)?.graph(mutual),
+            |gpu, timings| kept.on_cuda(gpu, &request, progress, timings, |job| job.graph(mutual)),
         ))
     }
 
@@ -106,19 +140,23 @@ impl Index {
         if n == 0 {
             return Err(Error::parameter("the number of samples", "at least 1", n));
         }
+        Error::check_limit("the number of dimensions for sampling", MAX_TREE_DIM, self.points.dim())?;
+        if !matches!(metric, Metric::L2 | Metric::L1) {
+            return Err(Error::parameter("the metric for sampling", "L2 or L1", format!("{metric:?}")));
+        }
         let search = Search { metric, ..Queries::Rows(&[]).into() };
-        with_request!(self, search, Want::Nearest(1), (request, trees) => run.dispatch(
-            request.core_seconds(trees.cpu.get().is_some()) + 300e-9 * self.points.len().min(n.saturating_mul(100)) as f64,
-            |timings| cpu::farthest(&trees.cpu, &request, n, &run.progress, timings),
-            |gpu, timings| cuda::Job::start(gpu, &trees.cuda, &request, &run.progress, timings)?.farthest(n),
+        with_request!(self, search, Want::Nearest(1), (request, kept) => run.dispatch(
+            request.core_seconds(kept.cpu.get().is_some()) + 300e-9 * self.points.len().min(n.saturating_mul(100)) as f64,
+            |timings| cpu::farthest(&kept.cpu, &request, n, &run.progress, timings),
+            |gpu, timings| cuda::farthest(gpu, &kept.cuda, &request, n, &run.progress, timings),
         ))
     }
 
     fn find(&self, search: Search, want: Want, run: &Run) -> Result<Timed<Within>> {
-        with_request!(self, search, want, (request, trees) => run.dispatch(
-            request.core_seconds(trees.cpu.get().is_some()),
-            |timings| cpu::find(&trees.cpu, &request, &run.progress, timings),
-            |gpu, timings| cuda::Job::start(gpu, &trees.cuda, &request, &run.progress, timings)?.find(),
+        with_request!(self, search, want, (request, kept) => run.dispatch(
+            request.core_seconds(kept.cpu.get().is_some()),
+            |timings| kept.on_cpu(&request, &run.progress, timings),
+            |gpu, timings| kept.on_cuda(gpu, &request, &run.progress, timings, |job| job.find()),
         ))
     }
 }

@@ -4,26 +4,49 @@
 //! coordinate keeps its index, has no neighbours and is nobody's neighbour. Search runs in the precision of the
 //! data, or in 64 bits if either side has them. Both devices add a distance's terms in the same order, so they
 //! return the same bits.
+//!
+//! Up to [`MAX_TREE_DIM`] dimensions under L2 and L1, a tree does the work (`cpu`, `cuda`); otherwise `tiles` does.
 
 mod batches;
 mod cpu;
 mod cuda;
 mod graph;
 mod index;
+mod job;
+mod link;
+mod metric;
 mod request;
+mod tiles;
 
 pub use batches::Batches;
-pub(super) use cuda::{sample_programs, usual_programs};
+pub(super) use cuda::usual_programs;
 pub use graph::Links;
 pub use index::Index;
-pub use request::{Metric, Queries, Search};
+pub use metric::Metric;
+pub use request::{Queries, Search};
 
 use super::Result;
-use super::host::check_room;
+use super::cuda::Program;
+use super::host::{all_memory, check_room};
 use crate::data::Float;
 
 /// The most dimensions in which a tree prunes well.
 pub const MAX_TREE_DIM: usize = 8;
+
+/// Programs that between them take every branch of the preprocessor.
+pub(super) fn sample_programs() -> impl Iterator<Item = Program> {
+    cuda::sample_programs().chain(tiles::cuda::sample_programs()).chain([false, true].map(link::program))
+}
+
+/// The most neighbours that all of this machine's memory could hold.
+fn most_neighbours<T: Float>() -> u64 {
+    all_memory() / (size_of::<u32>() + size_of::<T>()) as u64
+}
+
+/// Stops a count as soon as its result is plainly out of reach.
+fn check_running_total<T: Float>(neighbours: u64) -> Result<()> {
+    if neighbours > most_neighbours::<T>() { check_room_for::<T>(neighbours.into()) } else { Ok(()) }
+}
 
 /// Refuses a number of neighbours whose indices and distances would not fit in memory.
 fn check_room_for<T: Float>(neighbours: u128) -> Result<()> {

@@ -3,18 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Batches, MAX_TREE_DIM, check_room_for};
+use super::{Batches, MAX_TREE_DIM, Metric, check_room_for};
 use crate::compute::{Error, Result};
-use crate::data::{Float, MAX_ROWS, Matrix, Neighbours, Rows, Within};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Metric {
-    /// The straight-line distance.
-    #[default]
-    L2,
-    /// The sum of the absolute differences.
-    L1,
-}
+use crate::data::{Float, MAX_ROWS, Matrix, NONE, Neighbours, Rows, Within};
 
 /// Who asks for neighbours.
 #[derive(Clone, Copy, Debug)]
@@ -59,13 +50,21 @@ impl Want {
         Error::check_limit("k", MAX_ROWS, k).map(|()| Self::Nearest(k))
     }
 
-    pub fn within(radius: f64, cap: Option<usize>) -> Result<Self> {
+    pub fn within(radius: f64, cap: Option<usize>, metric: Metric) -> Result<Self> {
         match cap.unwrap_or(MAX_ROWS) {
-            _ if radius < 0.0 || radius.is_nan() => {
+            _ if (radius < 0.0 && metric != Metric::Dot) || radius.is_nan() => {
                 Err(Error::parameter("the radius", "a number that is not negative", radius))
             }
             0 => Err(Error::parameter("the cap", "at least 1", 0)),
             cap => Ok(Self::Within { radius, cap: cap.min(MAX_ROWS) as u32 }),
+        }
+    }
+
+    /// The longest that a list may be.
+    pub fn most(self) -> usize {
+        match self {
+            Self::Nearest(k) => k,
+            Self::Within { cap, .. } => cap as usize,
         }
     }
 
@@ -81,7 +80,7 @@ impl Want {
 pub(super) struct Cloud<'a, T> {
     pub values: &'a [T],
     pub dim: usize,
-    /// Counted as the points count them. [`NONE`](crate::data::NONE) is a batch that has no points.
+    /// Counted as the points count them. [`NONE`] is a batch that has no points.
     pub batches: Option<&'a [u32]>,
     pub batch_count: usize,
 }
@@ -102,7 +101,7 @@ pub(super) struct Request<'a, T: Float> {
     pub metric: Metric,
     pub want: Want,
     /// By query: the row that it must not list.
-    pub own_rows: Option<&'a [u32]>,
+    own_rows: Option<&'a [u32]>,
     queries: Option<Cow<'a, Rows<T>>>,
     query_batches: Option<Vec<u32>>,
 }
@@ -110,7 +109,7 @@ pub(super) struct Request<'a, T: Float> {
 impl<'a, T: Float> Request<'a, T> {
     pub fn new(points: &'a Rows<T>, batches: Option<&'a Batches>, search: Search<'a>, want: Want) -> Result<Self> {
         Error::check_limit("the number of points", MAX_ROWS, points.len())?;
-        Error::check_limit("the number of dimensions", MAX_TREE_DIM, points.dim())?;
+
         let cloud = Cloud {
             values: points.values(),
             dim: points.dim(),
@@ -167,24 +166,49 @@ impl<'a, T: Float> Request<'a, T> {
         self.queries().unwrap_or(self.points).len()
     }
 
-    /// The largest distance that counts, squared under L2. It is negative if none does.
+    /// The row that a query must not list, or [`NONE`].
+    pub fn own_row(&self, query: u32) -> u32 {
+        match self.own_rows {
+            Some(own_rows) => own_rows[query as usize],
+            None if self.queries.is_none() => query,
+            None => NONE,
+        }
+    }
+
+    /// The same for a slice of the queries, if they have such rows.
+    pub fn own_rows_of(&self, slice: Range<usize>) -> Option<Vec<u32>> {
+        (self.own_rows.is_some() || self.queries.is_none())
+            .then(|| slice.map(|query| self.own_row(query as u32)).collect())
+    }
+
+    pub fn suits_a_tree(&self) -> bool {
+        self.points.dim <= MAX_TREE_DIM && matches!(self.metric, Metric::L2 | Metric::L1)
+    }
+
+    /// The largest distance that counts, as [`Metric::reported`] takes it. It is below all distances if none does.
     pub fn limit(&self) -> T {
         let Want::Within { radius, .. } = self.want else { return T::INFINITY };
         // Bisection holds the distance as it will be reported against the radius, with no rounding in between.
-        let counts = |limit: f64| self.metric.reported(T::from_f64(limit)).into() < radius;
-        if !counts(0.0) {
+        let float = |ordered: i64| T::from_f64(f64::from_bits(ordered.unsigned_abs()).copysign(ordered as f64));
+        let mut outside = f64::INFINITY.to_bits() as i64;
+        let mut inside = if self.metric == Metric::Dot { -outside } else { 0 };
+        if radius == 0.0 && inside == 0 {
             return T::from_f64(-1.0);
         }
-        let (mut inside, mut outside) = (0, f64::INFINITY.to_bits());
-        while outside - inside > 1 {
-            let middle = u64::midpoint(inside, outside);
-            *if counts(f64::from_bits(middle)) { &mut inside } else { &mut outside } = middle;
+        while outside.abs_diff(inside) > 1 {
+            let middle = i64::midpoint(inside, outside);
+            *if self.metric.reported(float(middle)).into() < radius { &mut inside } else { &mut outside } = middle;
         }
-        T::from_f64(f64::from_bits(inside))
+        float(inside)
     }
 
     /// A guess at the time on one core, good to a factor of a few.
     pub fn core_seconds(&self, tree_is_built: bool) -> f64 {
+        if !self.suits_a_tree() {
+            let (values, queries) =
+                (self.points.values.len() as f64, self.query_count() as f64 / self.points.batch_count.max(1) as f64);
+            return values * (0.5e-9 + queries * if self.metric == Metric::L1 { 60e-12 } else { 12e-12 });
+        }
         let k = match self.want {
             Want::Nearest(k) => k.min(self.points.len()),
             Want::Within { cap, .. } => cap.min(64) as usize,
@@ -192,21 +216,5 @@ impl<'a, T: Float> Request<'a, T> {
         let build = if tree_is_built { 0.0 } else { 150e-9 * self.points.len() as f64 };
         let harder_dimensions = 2f64.powi(self.points.dim as i32 - 3);
         build + self.query_count() as f64 * (200e-9 + 25e-9 * k as f64) * harder_dimensions
-    }
-}
-
-impl Metric {
-    /// Adds one term to a distance. Under L2 distances stay squared until they are reported.
-    #[inline(always)]
-    pub(super) fn accumulate<T: Float>(self, sum: T, difference: T) -> T {
-        match self {
-            Self::L2 => difference.mul_add(difference, sum),
-            Self::L1 => sum + difference.abs(),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn reported<T: Float>(self, distance: T) -> T {
-        if self == Self::L2 { distance.sqrt() } else { distance }
     }
 }

@@ -8,14 +8,16 @@ mod tree;
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use collect::{Counts, Nearest};
-use lanes::Ranked;
+pub use lanes::Ranked;
 use traverse::{Bounds, first_lanes};
 use tree::{KdTree, LEAF};
 
 use super::request::{Cloud, Request, Want};
-use super::{MAX_TREE_DIM, check_room_for};
+use super::{MAX_TREE_DIM, check_room_for, check_running_total};
 use crate::compute::host::{Cached, Scatter, with_simd};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{NONE, Progress, Within, parallel};
@@ -79,7 +81,7 @@ fn find_in<T: Ranked, const D: usize>(
         Want::Within { cap, .. } => {
             let mut total = 0;
             offsets.push(0);
-            for count in job.count()? {
+            for count in job.count(cap)? {
                 total += u64::from(count.min(cap));
                 dropped += u64::from(count.saturating_sub(cap));
                 offsets.push(total);
@@ -105,38 +107,33 @@ struct Job<'a, T: Ranked, const D: usize> {
 }
 
 impl<T: Ranked, const D: usize> Job<'_, T, D> {
-    fn own_row(&self, query: u32) -> u32 {
-        match self.request.own_rows {
-            Some(own_rows) => own_rows[query as usize],
-            None if std::ptr::eq(self.tree, self.queries) => query,
-            None => NONE,
-        }
-    }
-
     fn open_bounds(&self) -> Bounds<T> {
         Bounds { distances: [self.limit; LEAF], rows: [NONE; LEAF] }
     }
 
     /// Calls `search` with some scratch, and the batch, first place and size of each group of queries.
-    fn for_each_group<S: Default>(&self, search: impl Fn(&mut S, usize, u32, usize) + Sync) -> Result<()> {
+    fn for_each_group<S: Default>(
+        &self,
+        search: impl Fn(&mut S, usize, u32, usize) -> Result<()> + Sync,
+    ) -> Result<()> {
         let tasks = self.queries.roots.iter().enumerate().flat_map(|(batch, root)| {
             parallel::blocks(root.len as usize, TASK_QUERIES).map(move |places| (batch, root.start, places))
         });
-        Ok(parallel::try_for_each(tasks, |(batch, first, places)| {
+        parallel::try_for_each(tasks, |(batch, first, places)| {
             let mut scratch = S::default();
-            places.clone().step_by(LEAF).try_for_each(|place| {
-                search(&mut scratch, batch, first + place as u32, LEAF.min(places.end - place));
-                self.progress.check()
-            })?;
-            self.progress.advance(places.len() as u64)
-        })?)
+            for place in places.clone().step_by(LEAF) {
+                search(&mut scratch, batch, first + place as u32, LEAF.min(places.end - place))?;
+                self.progress.check()?;
+            }
+            Ok(self.progress.advance(places.len() as u64)?)
+        })
     }
 
     /// How many points lie within the limit of each query.
-    fn count(&self) -> Result<Vec<u32>> {
+    fn count(&self, cap: u32) -> Result<Vec<u32>> {
         self.progress.begin("Counting neighbours", self.request.query_count() as u64);
         let mut all_counts = vec![0; self.request.query_count()];
-        let scatter = Scatter::new(&mut all_counts);
+        let (scatter, total) = (Scatter::new(&mut all_counts), AtomicU64::new(0));
         self.for_each_group(|(), batch, start, len| {
             let (queries, root) = (self.queries.leaf(start), self.tree.roots[batch]);
             let (mut counts, mut bounds) = (Counts([0; LEAF]), self.open_bounds());
@@ -146,10 +143,12 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
             );
             for (&query, count) in queries.rows[..len].iter().zip(counts.0) {
                 // A query that is one of the points has counted itself, unless the limit admits nothing.
-                let others = count.saturating_sub((self.own_row(query) != NONE).into());
+                let others = count.saturating_sub((self.request.own_row(query) != NONE).into());
                 // SAFETY: each query is in one leaf.
                 (unsafe { scatter.part(query as usize..query as usize + 1) })[0] = others;
             }
+            let kept = counts.0.iter().map(|&count| u64::from(count.saturating_sub(1).min(cap))).sum();
+            check_running_total::<T>(total.fetch_add(kept, Relaxed) + kept)
         })?;
         Ok(all_counts)
     }
@@ -170,7 +169,7 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
                     all_indices.prefetch(entry);
                     all_distances.prefetch(entry);
                 }
-                nearest.start(lane, wanted, self.limit, self.own_row(query));
+                nearest.start(lane, wanted, self.limit, self.request.own_row(query));
                 lanes |= u32::from(wanted > 0) << lane;
             }
             with_simd(
@@ -192,6 +191,7 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
                 let (indices, distances) = unsafe { (all_indices.part(list.clone()), all_distances.part(list)) };
                 nearest.finish(lane, indices, distances, |distance| metric.reported(distance));
             }
+            Ok(())
         })?;
         Ok((indices, distances))
     }

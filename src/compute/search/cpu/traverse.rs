@@ -107,7 +107,7 @@ pub fn sums<T: Float, const D: usize>(metric: Metric, difference: impl Fn(usize,
     }
     // A constant metric keeps its branch out of the loops.
     match metric {
-        Metric::L2 => under::<T, D>(Metric::L2, difference),
         Metric::L1 => under::<T, D>(Metric::L1, difference),
+        _ => under::<T, D>(Metric::L2, difference),
     }
 }

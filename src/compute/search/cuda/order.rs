@@ -2,7 +2,7 @@
 
 use super::space::{Builder, CROWD, DeviceCloud};
 use crate::compute::Result;
-use crate::compute::cuda::primitives::Pairs;
+use crate::compute::cuda::primitives::{Pairs, bits_for};
 use crate::compute::cuda::{Buffer, Grid, WARP};
 use crate::data::Float;
 
@@ -31,11 +31,6 @@ pub struct Ordered {
     /// `Point` structs, padded to whole leaves.
     pub points: Buffer<u8>,
     pub keys: Buffer<u64>,
-}
-
-/// Bits that hold any number below `count`.
-pub fn bits_for(count: usize) -> usize {
-    count.next_power_of_two().ilog2() as usize
 }
 
 impl Builder {

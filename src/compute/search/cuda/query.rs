@@ -7,6 +7,8 @@ use super::space::{Builder, DeviceCloud, HEAP_LIMIT, MAX_WARPS};
 use super::tree::Tree;
 use crate::compute::Result;
 use crate::compute::cuda::{Arg, Buffer, Grid, Module, WARP};
+use crate::compute::search::job::{Counts, Searcher, Shape};
+use crate::compute::search::{check_running_total, most_neighbours};
 use crate::data::Float;
 
 /// Dynamic shared memory that a block may have on any card, less the kernels' own arrays.
@@ -34,23 +36,8 @@ impl SortedQueries {
     }
 }
 
-/// How many points lie within the limit of each query.
-pub struct Counts {
-    pub by_query: Buffer<u32>,
-    pub sum: u64,
-    pub largest: usize,
-}
-
-/// The shape of the result: lists of `longest` entries, or of the lengths between `offsets`.
-#[derive(Clone, Copy)]
-pub struct Shape<'a> {
-    pub offsets: Option<&'a Buffer<u64>>,
-    pub longest: usize,
-    pub total: usize,
-}
-
-pub struct Searcher<T> {
-    pub builder: Arc<Builder>,
+pub struct TreeSearcher<T> {
+    pub builder: Builder,
     pub kernels: Module,
     pub tree: Arc<Tree<T>>,
     /// `None` for the tree's own points.
@@ -59,7 +46,7 @@ pub struct Searcher<T> {
 }
 
 /// The `Queries` struct of the kernels.
-impl<T> Arg for Searcher<T> {
+impl<T> Arg for TreeSearcher<T> {
     fn push(&self, words: &mut Vec<u64>) {
         let (tree, count, null) = (&self.tree, self.query_count(), &0u64);
         let fields: [&dyn Arg; 5] = match &self.queries {
@@ -72,7 +59,7 @@ impl<T> Arg for Searcher<T> {
     }
 }
 
-impl<T> Searcher<T> {
+impl<T> TreeSearcher<T> {
     fn query_count(&self) -> usize {
         self.queries.as_ref().map_or(self.tree.count, |queries| queries.ordered.keys.len())
     }
@@ -85,21 +72,25 @@ impl<T> Searcher<T> {
     }
 }
 
-impl<T: Float> Searcher<T> {
-    pub fn count(&self) -> Result<Counts> {
+impl<T: Float> Searcher<T> for TreeSearcher<T> {
+    fn count(&self, cap: u32) -> Result<Counts> {
         let gpu = self.builder.gpu;
-        let (by_query, totals) = (gpu.allocate(self.query_count())?, gpu.filled::<u64>(2, 0)?);
+        let (by_query, totals) = (gpu.allocate(self.query_count())?, gpu.filled::<u64>(3, 0)?);
         let (width, grid) = self.lanes(MAX_WARPS);
         // SAFETY: there is a count for every query, and the tree and the queries are of this module's space.
         unsafe {
-            self.kernels.launch("count_within", grid, &[&*self.tree, self, &self.limit, &width, &by_query, &totals])
+            self.kernels.launch(
+                "count_within",
+                grid,
+                &[&*self.tree, self, &self.limit, &width, &cap, &most_neighbours::<T>(), &by_query, &totals],
+            )
         }?;
         let totals = gpu.download(&totals)?;
+        check_running_total::<T>(totals[2])?;
         Ok(Counts { by_query, sum: totals[0], largest: totals[1] as usize })
     }
 
-    /// Each query's nearest points and their distances.
-    pub fn list(&self, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
+    fn list(&self, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
         let (gpu, rank_bytes) = (self.builder.gpu, self.builder.space.rank_bytes());
         let (indices, distances) = (gpu.allocate(shape.total)?, gpu.allocate(shape.total)?);
         let lists: [&dyn Arg; 5] = [&shape.offsets, &indices, &distances, &shape.longest, &self.limit];

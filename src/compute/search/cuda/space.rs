@@ -68,8 +68,7 @@ pub fn usual_programs() -> impl Iterator<Item = Program> {
 pub fn sample_programs() -> impl Iterator<Item = Program> {
     let spaces = [Space { width: 4, dim: 1 }, Space { width: 8, dim: MAX_TREE_DIM }];
     let unusual = spaces.into_iter().flat_map(|space| [space.order_program(), space.search_program(Metric::L1, true)]);
-    let others =
-        spaces.into_iter().flat_map(|space| ["farthest.cu", "link.cu"].map(|file| space.program(file, Metric::L2)));
+    let others = spaces.map(|space| space.program("farthest.cu", Metric::L2));
     usual_programs().chain(unusual).chain(others)
 }
 

@@ -1,11 +1,9 @@
 //! Makes a graph of neighbour lists without leaving the card; see `kernels/link.cu`.
 
-use super::order::bits_for;
-use super::query::Shape;
-use super::space::Builder;
-use crate::compute::Result;
-use crate::compute::cuda::primitives::Pairs;
-use crate::compute::cuda::{Arg, Buffer, Grid, Module};
+use super::job::Shape;
+use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
+use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Module, Program};
+use crate::compute::{Result, Timings};
 use crate::data::{GraphError, NONE};
 
 /// The sort holds two keys and two values for each of up to two arcs, against 8 bytes for a list's entry.
@@ -19,10 +17,28 @@ pub struct Lists<'a, T> {
     pub distances: Buffer<T>,
 }
 
-impl Builder {
+pub fn program(is_wide: bool) -> Program {
+    Program::new("link.cu").define("DOUBLE", is_wide)
+}
+
+pub struct Linker {
+    gpu: &'static Gpu,
+    kernels: Module,
+    primitives: Primitives,
+}
+
+impl Linker {
+    pub fn load<T>(gpu: &'static Gpu, timings: &mut Timings) -> Result<Self> {
+        Ok(Self {
+            gpu,
+            kernels: gpu.module(program(size_of::<T>() == 8), timings)?,
+            primitives: Primitives::load(gpu, timings)?,
+        })
+    }
+
     /// The graph's offsets and targets.
-    pub fn link<T>(&self, kernels: &Module, lists: Lists<T>, mutual: bool) -> Result<[Buffer<u32>; 2]> {
-        let (gpu, nodes, mutual) = (self.gpu, lists.nodes, u32::from(mutual));
+    pub fn link<T>(&self, lists: Lists<T>, mutual: bool) -> Result<[Buffer<u32>; 2]> {
+        let (gpu, kernels, nodes, mutual) = (self.gpu, &self.kernels, lists.nodes, u32::from(mutual));
         let fields: [&dyn Arg; 5] =
             [&lists.shape.offsets, &lists.indices, &lists.distances, &lists.shape.longest, &f64::INFINITY];
         let (counts, grid, node_bits) = (gpu.allocate(nodes)?, Grid::covering(nodes), bits_for(nodes));

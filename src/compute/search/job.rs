@@ -1,0 +1,154 @@
+//! A search on CUDA, by tree or by tiles: sizes, slices and downloads around the work on the card.
+
+use std::ops::Range;
+
+use super::request::{Request, Want};
+use super::{check_room_for, graph, link};
+use crate::compute::cuda::primitives::Primitives;
+use crate::compute::cuda::{Buffer, Gpu};
+use crate::compute::{Phase, Result, Timings};
+use crate::data::{Float, Graph, NONE, Progress, Within, memory};
+
+/// Some of a request's queries, ready on the card. Results stay there.
+pub trait Searcher<T> {
+    /// May refuse early if the counts, each cut to `cap`, pass what any machine of this size holds.
+    fn count(&self, cap: u32) -> Result<Counts>;
+    /// Each query's nearest points and their distances.
+    fn list(&self, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)>;
+}
+
+/// How many points lie within the limit of each query.
+pub struct Counts {
+    pub by_query: Buffer<u32>,
+    pub sum: u64,
+    pub largest: usize,
+}
+
+/// The shape of the result: lists of `longest` entries, or of the lengths between `offsets`.
+#[derive(Clone, Copy)]
+pub struct Shape<'a> {
+    pub offsets: Option<&'a Buffer<u64>>,
+    pub longest: usize,
+    pub total: usize,
+}
+
+/// Makes a slice of the queries ready, and before that the points, if they are not.
+pub type Prepare<'a, T> = dyn Fn(Range<usize>, &mut Timings) -> Result<Box<dyn Searcher<T>>> + 'a;
+
+pub struct Job<'a, T: Float> {
+    pub gpu: &'static Gpu,
+    pub prepare: &'a Prepare<'a, T>,
+    pub request: &'a Request<'a, T>,
+    pub progress: &'a Progress,
+    pub timings: &'a mut Timings,
+}
+
+/// The sizes of all the lists, before any is made.
+struct Sizes {
+    /// Only a radius search has them.
+    offsets: Option<Buffer<u64>>,
+    longest: usize,
+    total: usize,
+    dropped: u64,
+}
+
+impl Sizes {
+    fn shape(&self) -> Shape<'_> {
+        Shape { offsets: self.offsets.as_ref(), longest: self.longest, total: self.total }
+    }
+}
+
+impl<T: Float> Job<'_, T> {
+    /// Entries in one slice of a result.
+    fn slice_entries(&self) -> usize {
+        self.gpu.slice_bytes() / (size_of::<u32>() + size_of::<T>())
+    }
+
+    pub fn find(&mut self) -> Result<Within> {
+        let (gpu, count, want) = (self.gpu, self.request.query_count(), self.request.want);
+        let k = if let Want::Nearest(k) = want { k } else { 0 };
+        if self.request.points.len() == 0 || count == 0 {
+            return Ok(want.result(vec![NONE; count * k], vec![T::INFINITY; count * k], vec![0; count + 1], 0));
+        }
+        self.progress.begin("Finding neighbours", count as u64);
+        let mut whole = (count * k <= self.slice_entries()).then(|| self.searcher(0..count)).transpose()?;
+        let sizes = self.sizes(whole.as_deref())?;
+        let offsets = gpu.measure(self.timings, Phase::Download, || {
+            sizes.offsets.as_ref().map(|offsets| gpu.download(offsets)).transpose()
+        })?;
+        let start_of = |query: usize| offsets.as_ref().map_or(query * k, |offsets| offsets[query] as usize);
+        let (mut indices, mut distances) = (memory::zeroed(sizes.total), memory::zeroed(sizes.total));
+
+        let mut first = 0;
+        while first < count {
+            let limit = start_of(first) + self.slice_entries();
+            let fitting = offsets
+                .as_ref()
+                .map_or_else(|| limit / k, |offsets| offsets.partition_point(|&end| end as usize <= limit) - 1);
+            let queries = first..fitting.clamp(first + 1, count);
+            let entries = start_of(first)..start_of(queries.end);
+            let lists = match whole.take().filter(|_| queries.len() == count) {
+                Some(searcher) => gpu.measure(self.timings, Phase::Query, || searcher.list(sizes.shape()))?,
+                None => {
+                    let local =
+                        || Vec::from_iter((first..=queries.end).map(|query| (start_of(query) - entries.start) as u64));
+                    let (searcher, local) =
+                        (self.searcher(queries.clone())?, offsets.as_ref().map(|_| gpu.upload(&local())).transpose()?);
+                    let shape = Shape { offsets: local.as_ref(), longest: sizes.longest, total: entries.len() };
+                    gpu.measure(self.timings, Phase::Query, || searcher.list(shape))?
+                }
+            };
+            gpu.measure(self.timings, Phase::Download, || {
+                gpu.download_into(&lists.0, 0, &mut indices[entries.clone()])?;
+                gpu.download_into(&lists.1, 0, &mut distances[entries])
+            })?;
+            self.progress.advance(queries.len() as u64)?;
+            first = queries.end;
+        }
+        Ok(want.result(indices, distances, offsets.unwrap_or_default(), sizes.dropped))
+    }
+
+    /// Links on the card if all of the lists fit it, and otherwise on the host.
+    pub fn graph(&mut self, mutual: bool) -> Result<Graph> {
+        let (gpu, nodes) = (self.gpu, self.request.points.len());
+        if nodes > 0 {
+            self.progress.begin("Finding neighbours", 0);
+            let searcher = self.searcher(0..nodes)?;
+            let sizes = self.sizes(Some(&*searcher))?;
+            if sizes.total * link::SIZE_OVER_LISTS <= self.slice_entries() {
+                let linker = link::Linker::load::<T>(gpu, self.timings)?;
+                let [offsets, targets] = gpu.measure(self.timings, Phase::Query, || {
+                    let (indices, distances) = searcher.list(sizes.shape())?;
+                    linker.link(link::Lists { nodes, shape: sizes.shape(), indices, distances }, mutual)
+                })?;
+                let download = || Ok(Graph::from_sorted_rows(gpu.download(&offsets)?, gpu.download(&targets)?, false));
+                return gpu.measure(self.timings, Phase::Download, download);
+            }
+        }
+        let lists = self.find()?.neighbours;
+        self.timings.measure(Phase::Query, || graph::link(&lists, mutual, self.progress))
+    }
+
+    /// A radius search counts with the searcher of `all` queries, so that a result too large is refused unmade.
+    fn sizes(&mut self, all: Option<&dyn Searcher<T>>) -> Result<Sizes> {
+        let count = self.request.query_count();
+        let (cap, all) = match (self.request.want, all) {
+            (Want::Nearest(k), _) => return Ok(Sizes { offsets: None, longest: k, total: count * k, dropped: 0 }),
+            (Want::Within { cap, .. }, all) => (cap, all.expect("a radius search starts with all of its queries")),
+        };
+        let primitives = Primitives::load(self.gpu, self.timings)?;
+        let sizes = self.gpu.measure(self.timings, Phase::Query, || {
+            let counts = all.count(cap)?;
+            let offsets = primitives.offsets(&counts.by_query, cap)?;
+            let (longest, total) = (counts.largest.min(cap as usize), self.gpu.read(&offsets, count)?);
+            Ok(Sizes { offsets: Some(offsets), longest, total: total as usize, dropped: counts.sum - total })
+        })?;
+        check_room_for::<T>(sizes.total as u128)?;
+        self.progress.check()?;
+        Ok(sizes)
+    }
+
+    fn searcher(&mut self, slice: Range<usize>) -> Result<Box<dyn Searcher<T>>> {
+        (self.prepare)(slice, self.timings)
+    }
+}

@@ -1,0 +1,222 @@
+//! Tiled search on CUDA, in passes that keep no matrix of distances.
+//!
+//! A pass scores the queries against a random sample of the points and keeps only the minimum of each of some
+//! groups; the k-th lowest of those bounds the k-th nearest. It then scores them against all of the points and keeps
+//! the few candidates under that bound, which are measured exactly and sorted. The first pass scores on tensor
+//! cores. Queries whose candidates overflow, as near ties make them, go on to a pass that scores directly.
+
+mod plan;
+mod programs;
+mod table;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use plan::{Plan, Tile};
+pub use programs::sample_programs;
+use programs::{DIRECT, FILTER, Form};
+pub use table::Table;
+use table::{DeviceRows, Filter, Rounded};
+
+use super::by_batch;
+use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Module, WARP};
+use crate::compute::host::Cached;
+use crate::compute::search::job::{Counts, Searcher, Shape};
+use crate::compute::search::request::Request;
+use crate::compute::{Phase, Result, Timings};
+use crate::data::{Float, NONE, Progress};
+
+/// For one pass's minima, candidates and rounded queries.
+const SCRATCH_BYTES: usize = 2 << 30;
+/// Pairs times dimensions in one pass, which bounds the wait for a cancel to about a second.
+const PASS_WORK: usize = 1 << 44;
+
+pub struct TileSearcher<T> {
+    gpu: &'static Gpu,
+    table: Arc<Table<T>>,
+    /// `None` for the points themselves.
+    queries: Option<DeviceRows<T>>,
+    own_rows: Option<Buffer<u32>>,
+    count: usize,
+    /// Each batch's queries.
+    batches: Vec<Pending>,
+    direct: Module,
+    select: Module,
+    form: Form,
+    limit: f64,
+    progress: Progress,
+}
+
+/// Queries that have no answer yet, and the places of their batch.
+#[derive(Clone)]
+struct Pending {
+    rows: Vec<u32>,
+    places: Range<usize>,
+}
+
+impl<T: Float> TileSearcher<T> {
+    pub fn new(
+        gpu: &'static Gpu,
+        cache: &Cached<Table<T>>,
+        request: &Request<T>,
+        slice: Range<usize>,
+        progress: &Progress,
+        timings: &mut Timings,
+    ) -> Result<Self> {
+        let form = Form { is_wide: size_of::<T>() == 8, metric: request.metric };
+        let table = cache.get_or_make(|| Table::build(gpu, request.points, form, timings))?;
+        let (direct, select) = (gpu.module(form.direct(), timings)?, gpu.module(form.program("select.cu"), timings)?);
+        let (count, cloud) = (slice.len(), request.queries().unwrap_or(request.points).slice(slice.clone()));
+        let are_points = request.queries().is_none() && count == request.points.len();
+        let queries = (!are_points).then(|| DeviceRows::upload(gpu, cloud, form, Phase::Query, timings)).transpose()?;
+        let own_rows = gpu
+            .measure(timings, Phase::Upload, || request.own_rows_of(slice).map(|rows| gpu.upload(&rows)).transpose())?;
+        let batches = timings.measure(Phase::Query, || {
+            let (order, starts) = by_batch(cloud.batches, count, cloud.batch_count);
+            let served = starts.windows(2).zip(table.starts.windows(2));
+            let mut batches =
+                Vec::from_iter(served.map(|(own, places)| Pending {
+                    rows: order[own[0]..own[1]].to_vec(),
+                    places: places[0]..places[1],
+                }));
+            let unserved = cloud.batches.iter().flat_map(|batches| (0..).zip(*batches)).filter(|row| *row.1 == NONE);
+            batches.push(Pending { rows: unserved.map(|row| row.0).collect(), places: 0..0 });
+            batches
+        });
+        let (limit, progress) = (request.limit().into(), progress.clone());
+        Ok(Self { gpu, table, queries, own_rows, count, batches, direct, select, form, limit, progress })
+    }
+
+    /// Answers every query: into `lists`, or for `k` = 0 into the counts that it returns.
+    fn search(&self, k: usize, lists: &dyn Arg) -> Result<Vec<u32>> {
+        let (mut pending, mut counts) = (self.batches.clone(), vec![0; if k == 0 { self.count } else { 0 }]);
+        let (mut filter, mut growth) = (self.table.filter.as_ref(), 1);
+        loop {
+            pending.retain(|batch| !batch.rows.is_empty());
+            let Some(largest) = pending.iter().map(|batch| batch.places.len()).max() else { return Ok(counts) };
+            let plan =
+                Plan { tiling: if filter.is_some() { FILTER } else { DIRECT }, dim: self.table.rows.dim, k, largest };
+            let only_counts = k == 0 && filter.is_none();
+            let capacity = if only_counts { 0 } else { (plan.capacity() * growth).min(largest) };
+            let query_bytes = (plan.most_groups() + capacity) * 2 * size_of::<T>() + 2 * plan.dim;
+            let fitting =
+                (SCRATCH_BYTES.min(self.gpu.slice_bytes()) / query_bytes).min(PASS_WORK / (largest * plan.dim).max(1));
+
+            let (rows, tiles) = lay_out(&pending, &plan);
+            let mut found = Vec::with_capacity(rows.len());
+            let mut rest = &tiles[..];
+            while let Some(first) = rest.first().map(|tile| tile.first_query) {
+                let taken =
+                    rest.partition_point(|tile| (tile.first_query + tile.queries - first) as usize <= fitting).max(1);
+                let tiles = Vec::from_iter(
+                    rest[..taken].iter().map(|&tile| Tile { first_query: tile.first_query - first, ..tile }),
+                );
+                let rows = &rows[first as usize..][..tiles.iter().map(|tile| tile.queries as usize).sum()];
+                found.extend(self.pass(&plan, filter, &tiles, rows, capacity, lists)?);
+                self.progress.check()?;
+                rest = &rest[taken..];
+            }
+            let mut found = found.into_iter();
+            for batch in &mut pending {
+                batch.rows.retain(|&row| {
+                    let count = found.next().unwrap_or_default();
+                    counts.get_mut(row as usize).into_iter().for_each(|slot| *slot = count);
+                    !only_counts && count as usize > capacity
+                });
+            }
+            growth *= if filter.take().is_some() { 1 } else { 4 };
+        }
+    }
+
+    /// Gives each query's number of candidates; or, in a count that they sufficed for, of neighbours.
+    fn pass(
+        &self,
+        plan: &Plan,
+        filter: Option<&(Filter<T>, Rounded)>,
+        tiles: &[Tile],
+        rows: &[u32],
+        capacity: usize,
+        lists: &dyn Arg,
+    ) -> Result<Vec<u32>> {
+        let (gpu, count, points) = (self.gpu, rows.len(), &self.table.rows);
+        let queries = self.queries.as_ref().unwrap_or(points);
+        let [minima_splits, splits] = plan.splits(gpu, tiles.len(), filter.map(|filter| filter.0.staging.queue));
+        let minima_splits = if plan.k == 0 { 0 } else { minima_splits };
+        let groups = minima_splits * plan.tiling.groups;
+        let ranks = |each: usize| gpu.allocate::<[T; 2]>(count * each);
+        let (rows, counts) = (gpu.upload(rows)?, gpu.allocate::<u32>(count)?);
+        let pass: [&dyn Arg; 11] = [
+            &gpu.upload(tiles)?,
+            &rows,
+            &self.own_rows,
+            &self.table.order,
+            &ranks(groups)?,
+            &ranks(1)?,
+            &counts,
+            &ranks(capacity)?,
+            &count,
+            &groups,
+            &capacity,
+        ];
+
+        let rounded = filter.map(|(filter, _)| filter.round(gpu, queries, &rows)).transpose()?;
+        let units = filter.map_or(0.0, |filter| filter.0.scaling.units(self.form.metric));
+        let filtered: [&dyn Arg; 3] =
+            [&rounded.as_ref().map(|queries| &queries.terms), &filter.map(|filter| &filter.1.terms), &units];
+        let score = |[filtering, directly]: [&str; 2], splits: usize| {
+            let grid = Grid::new(tiles.len() * splits, plan.tiling.threads);
+            // SAFETY: the tiles name this pass's queries and the table's places, the rounded rows are padded by a
+            // tile, and each query has a minimum for each group of each split and `capacity` candidates.
+            unsafe {
+                let Some(((filter, points), queries)) = filter.zip(rounded.as_ref()) else {
+                    return self.direct.launch(directly, grid, &[queries, points, &pass, &splits]);
+                };
+                let halves: [&dyn Arg; 4] = [&queries.halves, &points.halves, &points.terms, &points.row_bytes];
+                filter.kernels.launch(filtering, grid.with_shared(filter.staging.bytes()), &[&halves, &pass, &splits])
+            }
+        };
+        let by_warp = Grid::covering(count * WARP);
+        score(["filter_minima", "direct_minima"], minima_splits)?;
+        // SAFETY: each query has its minima, a bound and a count, and a list if there are minima.
+        unsafe { self.select.launch("set_bounds", by_warp, &[&pass, lists, &filtered]) }?;
+        score(["filter_candidates", "direct_candidates"], splits)?;
+        if plan.k > 0 || filter.is_some() {
+            // SAFETY: as above, and this reads no more candidates than were written.
+            unsafe { self.select.launch("rank_candidates", by_warp, &[queries, points, &pass, lists, &filtered]) }?;
+        }
+        gpu.download(&counts)
+    }
+}
+
+/// The pending queries end to end, and the tiles that cover them.
+fn lay_out(pending: &[Pending], plan: &Plan) -> (Vec<u32>, Vec<Tile>) {
+    let (mut all, mut tiles) = (Vec::new(), Vec::new());
+    for Pending { rows, places } in pending {
+        for rows in rows.chunks(plan.tiling.queries) {
+            let [first_query, queries, first_place, places, sampled] =
+                [all.len(), rows.len(), places.start, places.len(), plan.sampled(places.len())]
+                    .map(|number| number as u32);
+            tiles.push(Tile { first_query, queries, first_place, places, sampled });
+            all.extend(rows);
+        }
+    }
+    (all, tiles)
+}
+
+impl<T: Float> Searcher<T> for TileSearcher<T> {
+    fn count(&self, _: u32) -> Result<Counts> {
+        let counts = self.search(0, &[&0u64 as &dyn Arg, &0u64, &0u64, &0u64, &self.limit])?;
+        let (sum, largest) =
+            (counts.iter().map(|&count| u64::from(count)).sum(), counts.iter().max().copied().unwrap_or(0));
+        Ok(Counts { by_query: self.gpu.upload(&counts)?, sum, largest: largest as usize })
+    }
+
+    fn list(&self, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
+        let (indices, distances) = (self.gpu.allocate(shape.total)?, self.gpu.allocate(shape.total)?);
+        let lists: [&dyn Arg; 5] = [&shape.offsets, &indices, &distances, &shape.longest, &self.limit];
+        if shape.total > 0 {
+            self.search(shape.longest.min(self.table.order.len()) + usize::from(self.own_rows.is_some()), &lists)?;
+        }
+        Ok((indices, distances))
+    }
+}

@@ -1,0 +1,134 @@
+//! Rows on the card, ready for a tiled search; see `kernels/rows.cu`.
+
+use super::programs::{CHUNK, FILTER, Form, Staging};
+use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
+use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Module, WARP};
+use crate::compute::search::Metric;
+use crate::compute::search::request::Cloud;
+use crate::compute::search::tiles::{LONGEST_QUERY, Scaling};
+use crate::compute::sums::PARTS;
+use crate::compute::{Phase, Result, Timings};
+use crate::data::Float;
+
+/// Random bits in a row's place. Rows that share them stay in their own order, which does no harm.
+const SHUFFLE_BITS: usize = 16;
+
+/// The kernels' `Rows`.
+pub struct DeviceRows<T> {
+    values: Buffer<T>,
+    kinds: Buffer<u8>,
+    pub dim: usize,
+}
+
+impl<T> Arg for DeviceRows<T> {
+    fn push(&self, words: &mut Vec<u64>) {
+        [&self.values as &dyn Arg, &self.kinds, &self.dim].push(words);
+    }
+}
+
+impl<T: Float> DeviceRows<T> {
+    /// Checking the rows counts toward `phase`.
+    pub fn upload(gpu: &Gpu, cloud: Cloud<T>, form: Form, phase: Phase, timings: &mut Timings) -> Result<Self> {
+        let (kernels, count) = (gpu.module(form.program("rows.cu"), timings)?, cloud.len());
+        let values = gpu.measure(timings, Phase::Upload, || gpu.upload(cloud.values))?;
+        gpu.measure(timings, phase, || {
+            let kinds = gpu.allocate(count)?;
+            // SAFETY: there are `count` rows and kinds.
+            unsafe {
+                kernels.launch("classify_rows", Grid::covering(count * PARTS), &[&values, &count, &cloud.dim, &kinds])
+            }?;
+            Ok(Self { values, kinds, dim: cloud.dim })
+        })
+    }
+}
+
+/// What the index keeps for one metric.
+pub struct Table<T> {
+    pub rows: DeviceRows<T>,
+    /// The rows by batch, and shuffled within each.
+    pub order: Buffer<u32>,
+    /// Where each batch starts in `order`.
+    pub starts: Vec<usize>,
+    /// The filter, and the points as it sees them.
+    pub filter: Option<(Filter<T>, Rounded)>,
+}
+
+pub struct Filter<T> {
+    pub kernels: Module,
+    pub staging: Staging,
+    pub scaling: Scaling,
+    centre: Buffer<T>,
+}
+
+/// Rows in half precision, and their `Terms`.
+pub struct Rounded {
+    pub halves: Buffer<u16>,
+    pub terms: Buffer<[f32; 2]>,
+    pub row_bytes: usize,
+}
+
+impl<T: Float> Table<T> {
+    pub fn build(gpu: &'static Gpu, cloud: Cloud<T>, form: Form, timings: &mut Timings) -> Result<Self> {
+        let (kernels, primitives) = (gpu.module(form.program("rows.cu"), timings)?, Primitives::load(gpu, timings)?);
+        let staging = Staging::of(gpu).filter(|_| form.metric != Metric::L1 && cloud.len() > 0);
+        let filter_kernels = staging.map(|staging| gpu.module(form.filter(staging), timings)).transpose()?;
+        let rows = DeviceRows::upload(gpu, cloud, form, Phase::Build, timings)?;
+        let batches =
+            gpu.measure(timings, Phase::Upload, || cloud.batches.map(|batches| gpu.upload(batches)).transpose())?;
+        gpu.measure(timings, Phase::Build, || {
+            let (count, pairs) = (cloud.len(), Pairs::allocate(gpu, cloud.len())?);
+            // SAFETY: every row has a pair, and a batch if there are batches.
+            unsafe {
+                kernels.launch(
+                    "shuffle_keys",
+                    Grid::covering(count),
+                    &[&batches, &count, &SHUFFLE_BITS, &pairs.keys, &pairs.values],
+                )
+            }?;
+            let order = primitives.sort(pairs, bits_for(cloud.batch_count) + SHUFFLE_BITS)?.values;
+            let mut starts = vec![0; cloud.batch_count + 1];
+            match cloud.batches {
+                Some(batches) => {
+                    batches.chunk_by(|a, b| a == b).for_each(|run| starts[run[0] as usize + 1] += run.len())
+                }
+                None => starts[1] = count,
+            }
+            (1..starts.len()).for_each(|batch| starts[batch] += starts[batch - 1]);
+
+            let mut filter = None;
+            if let Some((staging, filter_kernels)) = staging.zip(filter_kernels) {
+                let (centre, reach) = (gpu.allocate(cloud.dim)?, gpu.filled::<f32>(1, 0)?);
+                // SAFETY: there are `count` rows, at least one, and the centre has their dimension.
+                unsafe {
+                    kernels.launch("find_centre", Grid::covering(cloud.dim * WARP), &[&rows, &count, &centre])?;
+                    kernels.launch("find_reach", Grid::covering(count * PARTS), &[&rows, &count, &centre, &reach])?;
+                }
+                let scaling = Scaling::new(gpu.read(&reach, 0)?.sqrt().into(), cloud.dim);
+                filter = scaling.map(|scaling| Filter { kernels: filter_kernels, staging, scaling, centre });
+            }
+            let filter =
+                filter.map(|filter| filter.round(gpu, &rows, &order).map(|points| (filter, points))).transpose()?;
+            Ok(Self { rows, order, starts, filter })
+        })
+    }
+}
+
+impl<T: Float> Filter<T> {
+    /// Rounds the `selected` rows, in that order.
+    pub fn round(&self, gpu: &Gpu, rows: &DeviceRows<T>, selected: &Buffer<u32>) -> Result<Rounded> {
+        let (count, padded_dim) = (selected.len(), rows.dim.next_multiple_of(CHUNK));
+        let (halves, terms) = (gpu.allocate((count + FILTER.queries) * padded_dim)?, gpu.allocate(count)?);
+        let Scaling { scale, residual_weight, norm_weight, floor } = &self.scaling;
+        let packing: [&dyn Arg; 7] =
+            [&self.centre, scale, residual_weight, norm_weight, &LONGEST_QUERY, floor, &padded_dim];
+        // SAFETY: `selected` names rows, and each has its halves and its terms.
+        unsafe {
+            self.kernels.launch(
+                "pack_rows",
+                Grid::covering(count * WARP),
+                &[rows, selected, &count, &packing, &halves, &terms],
+            )
+        }?;
+        Ok(Rounded { halves, terms, row_bytes: 2 * padded_dim })
+    }
+}

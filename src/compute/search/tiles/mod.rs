@@ -1,0 +1,56 @@
+//! Search in many dimensions, and under the metrics that a tree cannot prune.
+//!
+//! Every query meets every point of its batch. A cheap product of rounded rows rules most pairs out, with a proven
+//! margin for the rounding, and the rest are measured exactly. The filter decides only what is measured, so the two
+//! devices may round differently and still give the same bits. `docs/exactness.md` derives the margin.
+
+pub mod cpu;
+pub mod cuda;
+
+use super::Metric;
+use crate::data::NONE;
+
+/// The longest row is scaled to this, which both a half and a 16-bit integer hold.
+const SCALED_REACH: f64 = 20_000.0;
+/// A query longer than this after scaling could overflow a product, and is measured exactly instead.
+const LONGEST_QUERY: f64 = 100_000.0;
+
+/// How rows are scaled for the filter, and what their rounding may cost.
+#[derive(Clone, Copy)]
+pub struct Scaling {
+    scale: f64,
+    /// A row's margin is these times its squared residual and its squared norm, and `floor`.
+    residual_weight: f64,
+    norm_weight: f64,
+    floor: f64,
+}
+
+impl Scaling {
+    /// `reach` is the largest distance of a point from the centre. Outside this range, exact distances overflow or
+    /// underflow in ways that the margin does not cover, and there is no filter.
+    fn new(reach: f64, dim: usize) -> Option<Self> {
+        // The residual of rounding to half precision, relative to the norm, is about this.
+        let balance = 2f64.powi(-12);
+        (2f64.powi(-30)..2f64.powi(50)).contains(&reach).then(|| Self {
+            scale: SCALED_REACH / reach,
+            residual_weight: 0.5 / balance,
+            norm_weight: 0.5 * balance + dim as f64 * 2f64.powi(-22) + 2f64.powi(-17),
+            floor: 2f64.powi(-20),
+        })
+    }
+
+    /// The filter's units to one of an exact distance, before that is reported.
+    fn units(&self, metric: Metric) -> f64 {
+        self.scale * self.scale * if metric == Metric::Dot { 1.0 } else { 0.5 }
+    }
+}
+
+/// Rows grouped by batch, and where each batch starts. Those with no batch are left out.
+fn by_batch(batches: Option<&[u32]>, rows: usize, batch_count: usize) -> (Vec<u32>, Vec<usize>) {
+    let Some(batches) = batches else { return (Vec::from_iter(0..rows as u32), vec![0, rows]) };
+    let mut order = Vec::from_iter((0..rows as u32).filter(|&row| batches[row as usize] != NONE));
+    order.sort_by_key(|&row| batches[row as usize]);
+    let starts =
+        (0..=batch_count).map(|batch| order.partition_point(|&row| (batches[row as usize] as usize) < batch)).collect();
+    (order, starts)
+}
