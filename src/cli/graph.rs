@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "radius")]
     mutual: bool,
     /// Join two points that are closer than this
-    #[arg(short, long, value_name = "R", group = "links", value_parser = search::radius, allow_hyphen_values = true)]
+    #[arg(short, long, value_name = "R", group = "links", allow_hyphen_values = true)]
     radius: Option<f64>,
     /// With -r: only if either has the other among its N nearest
     #[arg(long, value_name = "N", conflicts_with = "k", value_parser = search::count, allow_negative_numbers = true)]
@@ -55,6 +55,7 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
+    arguments.radius.map_or(Ok(()), |radius| arguments.options.check_radius(radius))?;
     let output = Output::new(&arguments.output, Subject::Dataset, arguments.options.inputs())?;
     let mut job = arguments.options.open(output, context)?;
     let Timed { value: (components, graph), timings } = job.compute(|index, search, run| {

@@ -17,8 +17,8 @@ use crate::data::Within;
 #[command(after_help = "Examples:\n  nearwalk radius scan.ply -r 0.05 -o neighbours.npz\n  \
     nearwalk radius scan.ply -r 0.2 --max 32 --queries centres.ply -o neighbours.csv")]
 pub struct Arguments {
-    /// A point at exactly this distance is outside
-    #[arg(short, long, value_name = "R", value_parser = search::radius, allow_hyphen_values = true)]
+    /// A point at exactly this distance is outside. Under --metric dot, -5 finds the products above 5
+    #[arg(short, long, value_name = "R", allow_hyphen_values = true)]
     radius: f64,
     /// Keep only the nearest N for each query, and say how many that dropped
     #[arg(long, value_name = "N", value_parser = search::count, allow_negative_numbers = true)]
@@ -31,6 +31,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { radius, max, output, options }: &Arguments, context: &Context) -> Result<()> {
+    options.points.check_radius(*radius)?;
     let mut job = options.open(output, context)?;
     let found = job.compute(|index, search, run| index.radius(search, *radius, *max, run))?;
     let Within { neighbours, dropped } = &found.value;

@@ -32,7 +32,7 @@ pub struct PointOptions {
 #[derive(Args)]
 pub struct SearchOptions {
     #[command(flatten)]
-    points: PointOptions,
+    pub points: PointOptions,
     /// The points to search for. Without them, every point queries the rest and never lists itself
     #[arg(long, value_name = "FILE")]
     queries: Option<PathBuf>,
@@ -50,11 +50,10 @@ enum MetricName {
     L2,
     /// The sum of the absolute differences
     L1,
-}
-
-/// Parses a radius.
-pub fn radius(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|&radius| radius >= 0.0).ok_or("a radius must be a number of 0 or more")
+    /// One less the cosine similarity. A zero vector is at 1 from everything
+    Cosine,
+    /// The dot product, negated so that the largest comes first
+    Dot,
 }
 
 /// Parses a number of neighbours or samples.
@@ -96,6 +95,16 @@ impl PointOptions {
         Batching::new(&self.batch, &self.splits)
     }
 
+    /// Only the negated dot product can be below 0.
+    pub fn check_radius(&self, radius: f64) -> Result<()> {
+        if radius >= 0.0 || (radius < 0.0 && matches!(self.metric, MetricName::Dot)) {
+            return Ok(());
+        }
+        Err(Error::Usage(format!(
+            "the radius is {radius}, but must be a number, and 0 or more except under --metric dot"
+        )))
+    }
+
     /// The files that the output must not replace.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.batching().map(Batching::path).into_iter().chain([&*self.file])
@@ -112,6 +121,8 @@ impl PointOptions {
         let metric = match self.metric {
             MetricName::L2 => Metric::L2,
             MetricName::L1 => Metric::L1,
+            MetricName::Cosine => Metric::Cosine,
+            MetricName::Dot => Metric::Dot,
         };
         Ok(Job { dataset, index, metric, queries: None, output, clock, context })
     }

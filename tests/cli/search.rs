@@ -121,11 +121,24 @@ fn graphs_report_degrees_and_components() {
 }
 
 #[test]
+fn cosine_goes_by_angle_and_dot_by_the_largest_product() {
+    let folder = folder();
+    folder.put("words.emb", "short 0.1 0.1\nlong 100 10\nalong 2 0\nzero 0 0\n");
+    folder.put("query.emb", "east 1 0\n");
+    let found = |line: &str| folder.indices(&format!("{line} words.emb --queries query.emb"));
+    assert_eq!(found("knn -k 4 --metric cosine"), [2, 1, 0, 3]);
+    assert_eq!(found("knn -k 4 --metric dot"), [1, 2, 0, 3]);
+    assert_eq!(found("radius -r -1 --metric dot"), [1, 2]);
+    assert_eq!(folder.array::<f32>("distances"), [-100.0, -2.0]);
+}
+
+#[test]
 fn bad_numbers_and_options_are_refused_before_reading() {
     let folder = folder();
     for (line, cause) in [
         ("radius missing.ply -r -1e-3", "0 or more"),
-        ("radius missing.ply -r nan", "0 or more"),
+        ("radius missing.ply -r nan --metric dot", "must be a number"),
+        ("graph missing.ply -r -1 --metric cosine", "0 or more"),
         ("radius missing.ply -r 1 --max 0", "1 or more"),
         ("sample missing.ply -n 0", "1 or more"),
         ("graph missing.ply -k 0", "1 or more"),
