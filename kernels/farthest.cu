@@ -24,11 +24,12 @@ INLINE Farthest warp_farthest(const Farthest& own) {
     return {gap, row, warp_min(own.row == row ? own.place : NONE)};
 }
 
-// Batches may share a leaf or a region, so each has its entries shifted by its own number.
+// Batches may share a parent or a region, so each has its entries shifted by its own number.
 struct Gaps {
     real* of_points;
-    Farthest* of_leaves;
+    Farthest* of_leaves;   // A row for each warp, so that its lanes read side by side.
     Farthest* of_regions;  // For each warp, among its own leaves.
+    u64 leaves_per_warp;
 };
 
 struct Sampler {
@@ -59,14 +60,16 @@ struct Sampler {
     }
 
     INLINE Farthest update_region(u32 region) const {
-        const u32 leaf = (region * WARP + lane_index()) * WARP + warp_index();
+        const u32 parent = region * WARP + lane_index(), leaf = parent * WARP + warp_index();
         const bool exists = span.meets(0, leaf);
         Farthest own = nobody();
-        if (exists && sample_place != NONE) own = gaps.of_leaves[leaf];
-        for (u32 changing = ballot(exists && may_change(0, leaf, own)); changing;) {
+        if (exists && sample_place != NONE) own = gaps.of_leaves[parent];
+        // The parents' boxes lie side by side and the leaves' do not, so those are read only where they matter.
+        const bool is_near = exists && (tree.levels == 1 || may_change(1, parent, own));
+        for (u32 changing = ballot(is_near && may_change(0, leaf, own)); changing;) {
             const u32 lane = pop_bit(changing);
             const Farthest updated = update_leaf(from_lane(leaf, lane));
-            if (lane == lane_index()) gaps.of_leaves[leaf] = own = updated;
+            if (lane == lane_index()) gaps.of_leaves[parent] = own = updated;
         }
         return warp_farthest(own);
     }
@@ -97,7 +100,7 @@ sample_farthest(Tree tree, Gaps gaps, const u32* offsets, u32 first, u32 last, u
     // Alternating, so that one barrier a sample is enough.
     __shared__ Farthest of_warps[2][WARP];
     const u32 batch = blockIdx.x;
-    gaps.of_leaves += batch, gaps.of_regions += batch * WARP;
+    gaps.of_leaves += warp_index() * gaps.leaves_per_warp + batch, gaps.of_regions += batch * WARP;
     Sampler sampler{tree, gaps, {tree.batch_starts[batch], tree.batch_starts[batch + 1]}};
     sampler.sample_place = first == 0 ? NONE : latest[batch];
     last = min(last, offsets[batch + 1] - offsets[batch]);

@@ -89,6 +89,14 @@ struct Scores {
         return best;
     }
 
+    // Registers cannot be indexed at run time.
+    INLINE float picked(u32 row, u32 chosen) {
+        float score = 0;
+#pragma unroll
+        for (u32 column = 0; column < OWN_COLUMNS; column++) score = column == chosen ? at(row, column) : score;
+        return score;
+    }
+
     INLINE void add_products(u32 queries, u32 points) {
         const u32 lane = lane_index();
 #pragma unroll
@@ -205,17 +213,23 @@ KERNEL __launch_bounds__(THREADS, 1) filter_candidates(Halves halves, Pass pass,
         floors[row] = query < share.tile.queries ? -pass.bounds[share.tile.first_query + query].distance() : not_a_number();
     }
     for_each_step(halves, share, -1, [&](Scores& scores, u32 first_place) {
+// All rows first and then one branch, since most steps hold no candidate for this thread.
+        float highest[OWN_ROWS];
+        bool has_any = false;
+#pragma unroll
+        for (u32 row = 0; row < OWN_ROWS; row++) has_any |= (highest[row] = scores.highest(row)) >= floors[row];
+        if (!has_any) return;
 #pragma unroll
         for (u32 row = 0; row < OWN_ROWS; row++) {
-            if (!(scores.highest(row) >= floors[row])) continue;
+            if (!(highest[row] >= floors[row])) continue;
             u32 passed = 0;
 #pragma unroll
             for (u32 column = 0; column < OWN_COLUMNS; column++) passed |= u32(scores.at(row, column) >= floors[row]) << column;
+            const bool is_alone = __popc(passed) == 1;
+#pragma unroll 1
             while (passed) {
                 const u32 chosen = pop_bit(passed);
-                float score = 0;
-#pragma unroll
-                for (u32 column = 0; column < OWN_COLUMNS; column++) score = column == chosen ? scores.at(row, column) : score;
+                const float score = is_alone ? highest[row] : scores.picked(row, chosen);
                 const u32 query = share.tile.first_query + Scores::row(row), place = first_place + Scores::column(chosen);
                 const u32 slot = atomicAdd(&queue.size, 1u);
                 if (slot < QUEUE) {

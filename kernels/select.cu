@@ -8,6 +8,16 @@ struct Filtered {
     double units;  // Of a filter's distance, to one of an exact distance.
 };
 
+// Sorting waits on memory at every stage, so few ranks move to shared memory first.
+INLINE Rank* nearby(Rank* ranks, u32 count) {
+    constexpr u32 FEW = 256, WARPS = 8;
+    __shared__ Rank copies[WARPS][FEW];
+    if (count > FEW) return ranks;
+    for (u32 i = lane_index(); i < count; i += WARP) copies[warp_index()][i] = ranks[i];
+    __syncwarp();
+    return copies[warp_index()];
+}
+
 // How many of the nearest a bound must cover. The filter does not leave out the query's own row.
 INLINE u32 covered(const Pass& pass, const Lists& lists, u32 query) {
     return lists.length(pass.query_rows[query]) + (pass.own_row(query) != NONE);
@@ -20,7 +30,7 @@ INLINE float generous(double bound) { return bound + fabs(bound) * 0x1p-22; }
 KERNEL set_bounds(Pass pass, Lists lists, Filtered filtered) {
     const u64 query = thread_index() / WARP;
     if (query >= pass.queries) return;
-    Rank* minima = pass.minima + query * pass.groups;
+    Rank* minima = nearby(pass.minima + query * pass.groups, pass.groups);
     warp_sort(minima, pass.groups);
     if (lane_index() > 0) return;
     Rank bound = rank_of(infinity(), NONE);
@@ -41,7 +51,8 @@ KERNEL set_bounds(Pass pass, Lists lists, Filtered filtered) {
 
 // The filter's candidates came in under a bound from a sample. Their own scores give a far tighter one.
 INLINE u32 shortlist(Rank* candidates, u32 count, u32 wanted, const Filtered& filtered, u32 query) {
-    if (count <= wanted) return count;
+    // Measuring a few more costs less than a sort.
+    if (count <= wanted + wanted / 2) return count;
     warp_sort(candidates, count);
     double bound = -infinity();
     for (u32 i = lane_index(); i < wanted; i += WARP) {
@@ -57,8 +68,8 @@ KERNEL rank_candidates(Rows queries, Rows points, Pass pass, Lists lists, Filter
     const u64 query = thread_index() / WARP;
     if (query >= pass.queries || pass.counts[query] > pass.capacity) return;
     const u32 query_row = pass.query_rows[query], own_row = pass.own_row(query);
-    Rank* candidates = pass.candidates + query * pass.capacity;
     u32 count = pass.counts[query], found = 0;
+    Rank* candidates = nearby(pass.candidates + query * pass.capacity, count);
     if (filtered.query_terms && lists.indices) count = shortlist(candidates, count, covered(pass, lists, query), filtered, query);
 
     const real* a = queries.row(query_row);

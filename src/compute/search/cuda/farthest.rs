@@ -28,10 +28,10 @@ impl Builder {
         let (rows, latest) = (gpu.allocate(offsets[batches] as usize)?, gpu.allocate::<u32>(batches)?);
         let offsets = gpu.upload(&offsets)?;
 
-        let entries = |points_each: usize, copies: usize| {
-            gpu.allocate::<u8>((tree.count.div_ceil(points_each) + batches) * copies * FARTHEST_BYTES)
-        };
-        let gaps: [&dyn Arg; 3] = [&gpu.allocate::<T>(tree.count)?, &entries(WARP, 1)?, &entries(WARP.pow(3), WARP)?];
+        let [leaves, regions] = [2, 3].map(|level| tree.count.div_ceil(WARP.pow(level)) + batches);
+        let for_each_warp = |entries: usize| gpu.allocate::<u8>(entries * WARP * FARTHEST_BYTES);
+        let gaps: [&dyn Arg; 4] =
+            [&gpu.allocate::<T>(tree.count)?, &for_each_warp(leaves)?, &for_each_warp(regions)?, &leaves];
         let grid = Grid::new(batches, WARP * WARP);
         progress.begin("Sampling", n.min(largest) as u64);
         for turns in parallel::blocks(n.min(largest), STRETCH) {

@@ -8,7 +8,6 @@ pub mod cpu;
 pub mod cuda;
 
 use super::Metric;
-use crate::data::NONE;
 
 /// The longest row is scaled to this, which both a half and a 16-bit integer hold.
 const SCALED_REACH: f64 = 20_000.0;
@@ -45,11 +44,13 @@ impl Scaling {
     }
 }
 
-/// Rows grouped by batch, and where each batch starts. Those with no batch are left out.
+/// Rows grouped by batch, and where each batch starts. Those with no batch come after the last.
 fn by_batch(batches: Option<&[u32]>, rows: usize, batch_count: usize) -> (Vec<u32>, Vec<usize>) {
     let Some(batches) = batches else { return (Vec::from_iter(0..rows as u32), vec![0, rows]) };
-    let mut order = Vec::from_iter((0..rows as u32).filter(|&row| batches[row as usize] != NONE));
-    order.sort_by_key(|&row| batches[row as usize]);
+    let mut order = Vec::from_iter(0..rows as u32);
+    if !batches.is_sorted() {
+        order.sort_by_key(|&row| batches[row as usize]);
+    }
     let starts =
         (0..=batch_count).map(|batch| order.partition_point(|&row| (batches[row as usize] as usize) < batch)).collect();
     (order, starts)

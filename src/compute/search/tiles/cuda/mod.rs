@@ -24,7 +24,7 @@ use crate::compute::host::Cached;
 use crate::compute::search::job::{Counts, Searcher, Shape};
 use crate::compute::search::request::Request;
 use crate::compute::{Phase, Result, Timings};
-use crate::data::{Float, NONE, Progress};
+use crate::data::{Float, Progress};
 
 /// For one pass's minima, candidates and rounded queries.
 const SCRATCH_BYTES: usize = 2 << 30;
@@ -79,8 +79,7 @@ impl<T: Float> TileSearcher<T> {
                     rows: order[own[0]..own[1]].to_vec(),
                     places: places[0]..places[1],
                 }));
-            let unserved = cloud.batches.iter().flat_map(|batches| (0..).zip(*batches)).filter(|row| *row.1 == NONE);
-            batches.push(Pending { rows: unserved.map(|row| row.0).collect(), places: 0..0 });
+            batches.push(Pending { rows: order[starts[cloud.batch_count]..].to_vec(), places: 0..0 });
             batches
         });
         let (limit, progress) = (request.limit().into(), progress.clone());
@@ -115,6 +114,9 @@ impl<T: Float> TileSearcher<T> {
                 found.extend(self.pass(&plan, filter, &tiles, rows, capacity, lists)?);
                 self.progress.check()?;
                 rest = &rest[taken..];
+            }
+            if k > 0 && found.iter().max().is_none_or(|&most| most as usize <= capacity) {
+                return Ok(counts);
             }
             let mut found = found.into_iter();
             for batch in &mut pending {
