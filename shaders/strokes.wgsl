@@ -27,6 +27,18 @@ fn visible_span(start: vec2f, end: vec2f, margin: f32) -> vec2f {
     return vec2f(max(max(enters.x, enters.y), 0.0), min(min(leaves.x, leaves.y), 1.0));
 }
 
+fn clip_of(pixel: vec2f) -> vec4f {
+    return vec4f((pixel / view.centre - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
+}
+
+// How much shows, at a pixel, of a stroke with this radius.
+fn showing(pixel: vec2f, inverse_depth: f32, radius: f32) -> f32 {
+    let surface = unpack_surface(textureLoad(surfaces, vec2u(pixel), 0).xy);
+    let slack = SURFACE_SLACK * (surface.radius + radius + 1.0) / view.focal_length;
+    let is_hidden = surface.depth != 0.0 && surface.depth * (1.0 + slack) * inverse_depth < 1.0;
+    return select(1.0, batch.hidden_alpha, is_hidden);
+}
+
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
     let stroke = strokes[vertex / 6u];
@@ -60,7 +72,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
     let outwards = select(-margin, margin, at_end);
     let pixel = mix(start_pixel, end_pixel, share) + along * outwards + vec2f(-along.y, along.x) * side * margin;
 
-    out.position = vec4f((pixel / view.centre - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
+    out.position = clip_of(pixel);
     out.colour = mix(unpack4x8unorm(stroke.start_colour), unpack4x8unorm(stroke.end_colour), share);
     out.colour.a *= batch.opacity;
     if batch.fade_below > 0.0 {
@@ -79,10 +91,6 @@ fn paint(in: Fragment) -> @location(0) vec4f {
     let inner = select(1.0, saturate(away - in.shape.z + 0.5), in.shape.z > 0.0);
     // A glow falls off as a square; a sharp edge must stay linear to look straight.
     let coverage = select(outer, outer * outer, in.shape.w > 1.0) * inner;
-
-    let surface = unpack_surface(textureLoad(surfaces, vec2u(in.position.xy), 0).xy);
-    let slack = SURFACE_SLACK * (surface.radius + in.shape.y + 1.0) / view.focal_length;
-    let is_hidden = surface.depth != 0.0 && surface.depth * (1.0 + slack) * in.place.z < 1.0;
-    let alpha = in.colour.a * coverage * select(1.0, batch.hidden_alpha, is_hidden);
+    let alpha = in.colour.a * coverage * showing(in.position.xy, in.place.z, in.shape.y);
     return vec4f(in.colour.rgb * alpha, alpha);
 }

@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::chunks::SMALL_LAYER;
 use super::latest::Same;
 use super::palette::{MISSING_COLOUR, category_colour, ramp, with_alpha};
-use crate::data::{Colours, Dataset, Graph, Matrix, Values};
+use crate::data::{Colours, Dataset, Graph, Lists, Matrix, Values};
 use crate::scene::{ColourBy, ColourMap, Layer, Up, robust_range};
 
 const LISTED_CATEGORIES: usize = 12;
@@ -92,7 +93,10 @@ impl Colouring {
             Source::Coordinate(axis) => self.by_number(rows, |row| positions.position(row)[*axis]),
             Source::Degree(graph) => self.by_number(rows, |row| graph.arcs_of(row as u32).len() as f64),
             Source::Column(values) => match &**values {
-                Values::Text(texts) => self.by_category(rows, |a, b| texts[a].cmp(&texts[b]), |row| texts[row].clone()),
+                Values::Text(texts) => {
+                    self.by_category(rows, |row| Some(&texts[row]).filter(|text| !text.is_empty()), Ord::cmp)
+                }
+                Values::List(lists) => self.by_rarest(rows, lists),
                 numbers => self.by_number(rows, |row| numbers.number(row)),
             },
         }
@@ -100,7 +104,7 @@ impl Colouring {
 
     fn by_number(&self, rows: &[u32], value_of: impl Fn(usize) -> f64 + Sync) -> Painted {
         if self.map == ColourMap::Categories {
-            return self.by_category(rows, |a, b| value_of(a).total_cmp(&value_of(b)), |row| value_of(row).to_string());
+            return self.by_category(rows, |row| Some(value_of(row)).filter(|value| !value.is_nan()), f64::total_cmp);
         }
         let range = self.range.unwrap_or_else(|| robust_range(rows.len(), |slot| value_of(rows[slot] as usize)));
         let last = (RAMP_STEPS - 1) as f64;
@@ -113,24 +117,36 @@ impl Colouring {
         (colours, Some(Legend::Ramp { title: self.title.clone(), range, map: self.map }))
     }
 
-    fn by_category(
+    /// Of a row's several labels, the rarest says most about it.
+    fn by_rarest(&self, rows: &[u32], Lists { offsets, items }: &Lists) -> Painted {
+        let labels: Vec<_> = (0..items.len()).map(|item| items.text(item)).collect();
+        let mut counts = HashMap::<&str, usize>::default();
+        labels.iter().for_each(|label| *counts.entry(label).or_default() += 1);
+        let rarest = |row: usize| (offsets[row]..offsets[row + 1]).min_by_key(|&item| counts[&*labels[item]]);
+        match items.is_numeric() {
+            true => self.by_category(rows, |row| Some(items.number(rarest(row)?)), f64::total_cmp),
+            false => self.by_category(rows, |row| Some(&labels[rarest(row)?]), Ord::cmp),
+        }
+    }
+
+    fn by_category<T: ToString + Send + Sync>(
         &self,
         rows: &[u32],
-        compare: impl Fn(usize, usize) -> Ordering + Sync,
-        label: impl Fn(usize) -> String,
+        category_of: impl Fn(usize) -> Option<T> + Sync,
+        compare: impl Fn(&T, &T) -> Ordering + Sync,
     ) -> Painted {
-        let one_of_each = |mut rows: Vec<u32>| {
-            rows.sort_unstable_by(|&a, &b| compare(a as usize, b as usize));
-            rows.dedup_by(|a, b| compare(*a as usize, *b as usize).is_eq());
-            rows
+        let one_of_each = |mut categories: Vec<T>| {
+            categories.sort_unstable_by(&compare);
+            categories.dedup_by(|a, b| compare(a, b).is_eq());
+            categories
         };
-        let blocks: Vec<_> = rows.par_chunks(SMALL_LAYER).map(|block| one_of_each(block.to_vec())).collect();
-        let examples = one_of_each(blocks.concat());
-        let colours = each(rows, |row| {
-            category_colour(examples.partition_point(|&example| compare(example as usize, row).is_lt()))
-        });
+        let of_block = |block: &[u32]| one_of_each(block.iter().filter_map(|&row| category_of(row as usize)).collect());
+        let blocks: Vec<_> = rows.par_chunks(SMALL_LAYER).map(of_block).collect();
+        let examples = one_of_each(blocks.into_iter().flatten().collect());
+        let rank = |category: T| examples.partition_point(|example| compare(example, &category).is_lt());
+        let colours = each(rows, |row| category_of(row).map(rank).map_or(MISSING_COLOUR, category_colour));
         let listed = examples.iter().take(LISTED_CATEGORIES).enumerate();
-        let entries: Vec<_> = listed.map(|(rank, &row)| (label(row as usize), category_colour(rank))).collect();
+        let entries: Vec<_> = listed.map(|(rank, category)| (category.to_string(), category_colour(rank))).collect();
         (colours, Some(Legend::Categories { title: self.title.clone(), more: examples.len() - entries.len(), entries }))
     }
 }

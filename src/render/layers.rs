@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use super::chunks::SMALL_LAYER;
 use super::colouring::{Colouring, Legend};
+use super::edge_look::EdgeLook;
 use super::edges::{EdgeRequest, Edges};
 use super::gpu::{Error, Gpu};
 use super::latest::{Latest, Same};
 use super::lens::Lens;
+use super::node_sizes::NodeSizes;
 use super::prepared::{Placement, Prepared};
 use super::sizing::Sizing;
 use crate::scene::{Layer, LayerId, Scene};
@@ -100,7 +102,7 @@ impl Slot {
     fn update_points(&mut self, gpu: &Gpu, layer: &Layer, lens: &Lens, wait: bool) -> Option<Same<Prepared>> {
         let positions = Same(layer.positions()?.clone());
         let wait = wait || positions.len() <= SMALL_LAYER;
-        let placement = Placement { positions, nodes_of: layer.graph.clone().filter(|_| layer.is_graph()).map(Same) };
+        let placement = Placement { positions, nodes: NodeSizes::of(layer) };
         let gpu = gpu.clone();
         self.points.request(
             (placement, Colouring::of(layer, lens.camera.up)),
@@ -128,7 +130,8 @@ impl Slot {
             return None;
         };
         let wait = wait || graph.targets().len().max(graph.node_count()) <= FEW_ARCS;
-        let request = EdgeRequest::new(Same(prepared.geometry.clone()), Same(graph), budget, lens);
+        let look = EdgeLook::of(layer, &graph, prepared);
+        let request = EdgeRequest::new(Same(prepared.geometry.clone()), Same(graph), look, budget, lens);
         let gpu = gpu.clone();
         self.edges.request(request, wait, move |request, previous| {
             request.fulfil(&gpu, previous.and_then(Result::ok).as_deref()).map(Arc::new).map(Same)

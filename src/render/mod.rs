@@ -6,12 +6,15 @@
 
 mod chunks;
 mod colouring;
+mod density;
+mod edge_look;
 mod edges;
 mod gpu;
 mod highlights;
 mod latest;
 mod layers;
 mod lens;
+mod node_sizes;
 mod pace;
 mod palette;
 mod pick;
@@ -33,6 +36,7 @@ pub use palette::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR, ramp, walk
 pub use pick::Pick;
 pub use picture::Picture;
 
+use self::density::DensityPasses;
 use self::gpu::Gpu;
 use self::highlights::Highlights;
 use self::layers::{Layers, Shown};
@@ -71,6 +75,7 @@ pub struct Renderer {
     gpu: Gpu,
     points: PointPasses,
     strokes: StrokePass,
+    density: DensityPasses,
     layers: Layers,
     pace: Pace,
     drawn: Option<Drawn>,
@@ -99,6 +104,7 @@ impl Renderer {
         Self {
             points: PointPasses::new(&gpu),
             strokes: StrokePass::new(&gpu),
+            density: DensityPasses::new(&gpu),
             layers: Layers::new(if is_software { SOFTWARE_EDGE_BUDGET } else { EDGE_BUDGET }),
             pace: Pace::new(is_software),
             gpu,
@@ -200,16 +206,13 @@ impl Renderer {
         let edges = || layers.iter().filter_map(|layer| layer.edges.as_deref());
         let canvas = Canvas::new(&self.gpu, &targets, &drawing_lens);
         self.gpu.run(|encoder| {
-            self.points.draw(&canvas, encoder, &plan, |pass| {
-                for edges in edges() {
-                    self.strokes.draw(
-                        &canvas,
-                        pass,
-                        &edges.strokes,
-                        edges.count_for(share),
-                        edges.opacity(share, &lens),
-                    );
+            self.points.draw(&canvas, encoder, &plan, |encoder| {
+                let clouds = layers.iter().filter(|layer| !layer.prepared.geometry.is_nodes());
+                for edges in clouds.filter_map(|layer| layer.edges.as_deref()) {
+                    let mut pass = begin_pass(encoder, &targets.layers, wgpu::LoadOp::Load);
+                    self.strokes.draw(&canvas, &mut pass, &edges.strokes, edges.count_for(share));
                 }
+                self.density.draw(&canvas, encoder, &layers, share);
             })
         })?;
         self.frame.points_drawn = plan.point_count();
@@ -231,7 +234,7 @@ impl Renderer {
         self.gpu.run(|encoder| {
             encoder.copy_texture_to_texture(below.as_image_copy(), picture.as_image_copy(), below.size());
             let mut pass = begin_pass(encoder, &targets.picture, wgpu::LoadOp::Load);
-            self.strokes.draw(&canvas, &mut pass, &strokes, strokes.count, 1.0);
+            self.strokes.draw(&canvas, &mut pass, &strokes, strokes.count);
             Ok(())
         })?;
         self.highlights = Some(highlights);

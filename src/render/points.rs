@@ -46,7 +46,7 @@ impl PointPasses {
         canvas: &Canvas,
         encoder: &mut wgpu::CommandEncoder,
         plan: &Plan,
-        draw_edges: impl FnOnce(&mut wgpu::RenderPass),
+        draw_edges: impl FnOnce(&mut wgpu::CommandEncoder),
     ) -> Result<(), Error> {
         let Canvas { gpu, targets, view, .. } = canvas;
         let draws = gpu.storage(&plan.draws)?;
@@ -65,8 +65,9 @@ impl PointPasses {
         let mut pass = begin_pass(encoder, &targets.layers, CLEAR);
         let surfaces = wgpu::BindingResource::TextureView(&targets.surfaces);
         gpu.draw(&mut pass, &self.light, &[view.as_entire_binding(), surfaces], 3);
-        draw_edges(&mut pass);
-        resolve(&mut pass, &self.nodes, true);
+        drop(pass);
+        draw_edges(encoder);
+        resolve(&mut begin_pass(encoder, &targets.layers, wgpu::LoadOp::Load), &self.nodes, true);
         Ok(())
     }
 

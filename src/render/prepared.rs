@@ -10,20 +10,19 @@ use super::chunks::{self, CHUNK, Chunk, Ordered, SMALL_LAYER};
 use super::colouring::{Colouring, Legend};
 use super::gpu::{Error, Gpu};
 use super::latest::Same;
+use super::node_sizes::NodeSizes;
 use super::shaders::Point;
-use crate::data::{Graph, Matrix};
+use crate::data::Matrix;
 
 /// Far below the 65,535 workgroups that a dispatch may have along one axis, and 1 GiB of points.
 const MOST_CHUNKS_PER_PAGE: usize = 1 << 14;
-/// The sizes of a node without edges and of the node with the most.
-const NODE_SIZES: [f32; 2] = [0.55, 2.0];
 
 /// All that decides where a layer's points are and how large.
 #[derive(Clone, PartialEq)]
 pub struct Placement {
     pub positions: Same<Matrix>,
-    /// Present if the points are this graph's nodes.
-    pub nodes_of: Option<Same<Graph>>,
+    /// Present if the points are a graph's nodes.
+    pub nodes: Option<NodeSizes>,
 }
 
 pub struct Geometry {
@@ -33,7 +32,8 @@ pub struct Geometry {
     pub rows: Vec<u32>,
     pub pages: Vec<wgpu::Buffer>,
     pub chunks_per_page: usize,
-    highest_degree: usize,
+    /// By row.
+    node_sizes: Vec<f32>,
 }
 
 pub struct Prepared {
@@ -41,6 +41,8 @@ pub struct Prepared {
     /// One buffer for each page.
     pub colours: Vec<wgpu::Buffer>,
     pub legend: Option<Legend>,
+    /// The colour of each row, where the rows are nodes and the colours categories.
+    pub categories: Option<Same<Vec<[u8; 3]>>>,
 }
 
 impl Prepared {
@@ -55,18 +57,22 @@ impl Prepared {
             None => Arc::new(Geometry::new(gpu, placement.clone())?),
         };
         let (colours, legend) = colouring.paint(&placement.positions, &geometry.rows);
-        Ok(Self { colours: upload(gpu, &colours, geometry.chunks_per_page)?, geometry, legend })
+        let categories = (geometry.is_nodes() && matches!(legend, Some(Legend::Categories { .. }))).then(|| {
+            let mut by_row = vec![[0; 3]; placement.positions.len()];
+            geometry.rows.iter().zip(&colours).for_each(|(&row, &[rgb @ .., _])| by_row[row as usize] = rgb);
+            Same(Arc::new(by_row))
+        });
+        Ok(Self { colours: upload(gpu, &colours, geometry.chunks_per_page)?, geometry, legend, categories })
     }
 }
 
 impl Geometry {
     fn new(gpu: &Gpu, placement: Placement) -> Result<Self, Error> {
         let Ordered { chunks, rows, mut points } = chunks::order(&placement.positions);
-        let degrees =
-            placement.nodes_of.iter().flat_map(|graph| graph.offsets().windows(2).map(|ends| ends[1] - ends[0]));
-        let highest_degree = degrees.max().unwrap_or(0) as usize;
+        let node_sizes =
+            placement.nodes.as_ref().map_or_else(Vec::new, |nodes| nodes.measure(placement.positions.len()));
         let chunks_per_page = (gpu.capacity::<Point>() / CHUNK).min(MOST_CHUNKS_PER_PAGE);
-        let mut geometry = Self { placement, chunks, rows, pages: Vec::new(), chunks_per_page, highest_degree };
+        let mut geometry = Self { placement, chunks, rows, pages: Vec::new(), chunks_per_page, node_sizes };
         if geometry.is_nodes() {
             let nodes = points.par_iter_mut().zip(&geometry.rows).with_min_len(SMALL_LAYER);
             nodes.for_each(|(point, &row)| point.size = geometry.node_size(row));
@@ -77,16 +83,12 @@ impl Geometry {
     }
 
     pub fn is_nodes(&self) -> bool {
-        self.placement.nodes_of.is_some()
+        self.placement.nodes.is_some()
     }
 
-    /// A node's area grows with its degree. Points that are not nodes have size 0.
+    /// Points that are not nodes have size 0.
     pub fn node_size(&self, row: u32) -> f32 {
-        self.placement.nodes_of.as_ref().map_or(0.0, |graph| {
-            // Where all degrees are low, none of the nodes is a hub.
-            let share = graph.arcs_of(row).len() as f32 / self.highest_degree.max(16) as f32;
-            NODE_SIZES[0] + (NODE_SIZES[1] - NODE_SIZES[0]) * share.sqrt()
-        })
+        self.node_sizes.get(row as usize).copied().unwrap_or(0.0)
     }
 
     pub fn rows_of(&self, chunk: usize) -> &[u32] {

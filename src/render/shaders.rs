@@ -107,7 +107,8 @@ shared! {
         hole: f32,
         /// The width of the edge's fade, which makes a dot a glow.
         blur: f32,
-        padding: u32,
+        /// The size of the node at its end, where an arrow stops.
+        end_size: f32,
     }
 
     struct StrokeBatch {
@@ -118,7 +119,11 @@ shared! {
         /// Strokes shorter than this on screen fade, so that a mass of them does not blot out the cloud.
         fade_below: f32,
         opacity: f32,
-        padding: [u32; 2],
+        /// The least and greatest radius of a node, and its scale, as in a `PointBatch`.
+        node_radii: [f32; 2],
+        node_scale: f32,
+        padding_0: u32,
+        padding_1: [u32; 2],
     }
 }
 
@@ -129,6 +134,7 @@ pub enum Shader {
     Resolve,
     Light,
     Strokes,
+    Develop,
 }
 
 impl Shader {
@@ -143,7 +149,8 @@ impl Shader {
             Self::RasteriseNarrow => joined!("splat", "keep_narrow", "rasterise"),
             Self::Resolve => joined!("splat", "resolve"),
             Self::Light => joined!("light"),
-            Self::Strokes => joined!("strokes"),
+            Self::Strokes => joined!("strokes", "arrows"),
+            Self::Develop => joined!("develop"),
         };
         [DECLARATIONS, joined!("common"), body].concat()
     }
@@ -160,7 +167,7 @@ mod tests {
     fn every_shader_is_valid_and_only_one_needs_wide_atomics() {
         let plain = Capabilities::default();
         let wide = plain | Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_ALL_OPS;
-        let others = [Shader::RasteriseNarrow, Shader::Resolve, Shader::Light, Shader::Strokes];
+        let others = [Shader::RasteriseNarrow, Shader::Resolve, Shader::Light, Shader::Strokes, Shader::Develop];
         for (shader, capabilities) in
             others.map(|shader| (shader, plain)).into_iter().chain([(Shader::RasteriseWide, wide)])
         {

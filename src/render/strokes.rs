@@ -29,7 +29,7 @@ pub struct Strokes {
     buffer: wgpu::Buffer,
     pub count: usize,
     origin: [f64; 3],
-    style: StrokeBatch,
+    pub style: StrokeBatch,
 }
 
 impl Strokes {
@@ -37,6 +37,25 @@ impl Strokes {
     pub fn upload(gpu: &Gpu, strokes: &[Stroke], origin: [f64; 3], style: StrokeBatch) -> Result<Self, Error> {
         let count = strokes.len().min(gpu.capacity::<Stroke>());
         Ok(Self { buffer: gpu.storage(&strokes[..count])?, count, origin, style })
+    }
+
+    pub fn draw(
+        &self,
+        canvas: &Canvas,
+        pass: &mut wgpu::RenderPass,
+        pipeline: &wgpu::RenderPipeline,
+        style: StrokeBatch,
+        vertices: usize,
+    ) {
+        let origin = offset_from([0.0; 3], canvas.lens.view_of(self.origin).into());
+        let batch = canvas.gpu.uniform(&StrokeBatch { origin, ..style });
+        let resources = [
+            canvas.view.as_entire_binding(),
+            batch.as_entire_binding(),
+            self.buffer.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&canvas.targets.surfaces),
+        ];
+        canvas.gpu.draw(pass, pipeline, &resources, vertices as u32);
     }
 }
 
@@ -48,15 +67,7 @@ impl StrokePass {
     }
 
     /// Draws the first `count` strokes, in order.
-    pub fn draw(&self, canvas: &Canvas, pass: &mut wgpu::RenderPass, strokes: &Strokes, count: usize, opacity: f32) {
-        let origin = offset_from([0.0; 3], canvas.lens.view_of(strokes.origin).into());
-        let batch = canvas.gpu.uniform(&StrokeBatch { origin, opacity, ..strokes.style });
-        let resources = [
-            canvas.view.as_entire_binding(),
-            batch.as_entire_binding(),
-            strokes.buffer.as_entire_binding(),
-            wgpu::BindingResource::TextureView(&canvas.targets.surfaces),
-        ];
-        canvas.gpu.draw(pass, &self.0, &resources, 6 * count as u32);
+    pub fn draw(&self, canvas: &Canvas, pass: &mut wgpu::RenderPass, strokes: &Strokes, count: usize) {
+        strokes.draw(canvas, pass, &self.0, StrokeBatch { opacity: 1.0, ..strokes.style }, 6 * count);
     }
 }

@@ -6,6 +6,7 @@ use super::lens::Lens;
 /// Holds sRGB values without saying so, which is what egui and PNG files expect.
 const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub const SURFACE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
+pub const INK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 /// Lays premultiplied colours over a picture.
 pub const OVER_PICTURE: wgpu::ColorTargetState = wgpu::ColorTargetState {
     format: PICTURE_FORMAT,
@@ -19,6 +20,8 @@ pub struct Targets {
     pub visibility: wgpu::Buffer,
     /// The clouds' colour, splat radius and depth.
     pub surfaces: wgpu::TextureView,
+    /// The sum of the graphs' edges, premultiplied.
+    pub ink: wgpu::TextureView,
     /// The lit layers, kept so that a new selection or a step of the walks need not draw them again.
     pub layers: wgpu::TextureView,
     pub picture: wgpu::TextureView,
@@ -51,11 +54,11 @@ impl Targets {
         let (visibility, textures) = gpu.within_memory(|| {
             (
                 gpu.buffer(pixels * size_of::<u64>(), usage),
-                [SURFACE_FORMAT, PICTURE_FORMAT, PICTURE_FORMAT].map(texture),
+                [SURFACE_FORMAT, INK_FORMAT, PICTURE_FORMAT, PICTURE_FORMAT].map(texture),
             )
         })?;
-        let [surfaces, layers, picture] = textures.map(|texture| texture.create_view(&Default::default()));
-        Ok(Self { size, visibility, surfaces, layers, picture })
+        let [surfaces, ink, layers, picture] = textures.map(|texture| texture.create_view(&Default::default()));
+        Ok(Self { size, visibility, surfaces, ink, layers, picture })
     }
 }
 

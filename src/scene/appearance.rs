@@ -32,6 +32,32 @@ pub enum ColourBy {
     Uniform([u8; 3]),
 }
 
+/// What decides the area of each node.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SizeBy {
+    /// Edges in and out.
+    Degree,
+    Attribute(String),
+    Uniform,
+}
+
+impl SizeBy {
+    /// Every choice that a dataset offers, for a menu.
+    pub fn choices(dataset: &Dataset) -> Vec<Self> {
+        let numeric = dataset.attributes.iter().filter(|attribute| attribute.values.is_numeric());
+        let attributes = numeric.map(|attribute| Self::Attribute(attribute.name.clone()));
+        [Self::Degree].into_iter().chain(attributes).chain([Self::Uniform]).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Degree => "degree",
+            Self::Attribute(name) => name,
+            Self::Uniform => "one size",
+        }
+    }
+}
+
 /// How values become colours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColourMap {
@@ -82,6 +108,7 @@ pub struct Appearance {
     pub range: Option<[f64; 2]>,
     /// Scales points and nodes. At 1, points just close the gaps between them.
     pub point_size: f32,
+    pub size_by: SizeBy,
     pub show_edges: bool,
 }
 
@@ -93,8 +120,7 @@ impl ColourBy {
     pub fn choices(dataset: &Dataset, has_graph: bool) -> Vec<Self> {
         let built_in =
             [dataset.has_colours().then_some(Self::Rgb), Some(Self::Height), has_graph.then_some(Self::Degree)];
-        let columns = dataset.attributes.iter().filter(|attribute| !matches!(*attribute.values, Values::List(_)));
-        let attributes = columns.map(|attribute| Self::Attribute(attribute.name.clone()));
+        let attributes = dataset.attributes.iter().map(|attribute| Self::Attribute(attribute.name.clone()));
         built_in.into_iter().flatten().chain(attributes).chain([Self::PLAIN]).collect()
     }
 
@@ -113,7 +139,8 @@ impl Appearance {
     /// A cloud shows its colours, or else its height. A graph shows its communities, or else its degrees.
     pub fn suited_to(dataset: &Dataset) -> Self {
         let is_graph = dataset.kind() == Kind::Graph;
-        let labels = dataset.attributes.iter().find(|attribute| is_categorical(attribute) && varies(attribute));
+        let labels =
+            dataset.attributes.iter().find(|attribute| is_categorical(attribute, dataset) && varies(attribute));
         let is_flat = dataset.positions.as_ref().is_some_and(|positions| {
             sample_rows(positions.len()).all(|row| positions.position(row)[2] == positions.position(0)[2])
         });
@@ -125,7 +152,14 @@ impl Appearance {
             _ => ColourBy::Height,
         };
         let show_edges = dataset.len() <= COARSE_MESH || dataset.table("face").is_none_or(|faces| faces.len == 0);
-        Self { map: map_for(&colour_by, dataset), colour_by, range: None, point_size: 1.0, show_edges }
+        Self {
+            map: map_for(&colour_by, dataset),
+            colour_by,
+            range: None,
+            point_size: 1.0,
+            size_by: SizeBy::Degree,
+            show_edges,
+        }
     }
 
     /// Colours by something else, with the map and range that suit it.
@@ -147,7 +181,9 @@ pub fn robust_range(len: usize, value_of: impl Fn(usize) -> f64) -> [f64; 2] {
 
 fn map_for(colour_by: &ColourBy, dataset: &Dataset) -> ColourMap {
     match colour_by {
-        ColourBy::Attribute(name) if dataset.attribute(name).is_some_and(is_categorical) => ColourMap::Categories,
+        ColourBy::Attribute(name) if dataset.attribute(name).is_some_and(|found| is_categorical(found, dataset)) => {
+            ColourMap::Categories
+        }
         ColourBy::Attribute(name) if name.starts_with(COMPONENT) || name.starts_with(NEAREST_INDEX) => {
             ColourMap::Categories
         }
@@ -162,12 +198,28 @@ fn has_visible_colours(dataset: &Dataset) -> bool {
     dataset.colours().is_some_and(|colours| sample_rows(dataset.len()).any(|row| colours.get(row) != [0; 3]))
 }
 
-fn is_categorical(attribute: &Attribute) -> bool {
+fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
     let name = attribute.name.to_lowercase();
     match *attribute.values {
-        Values::Text(_) => true,
-        ref values => values.is_integer() && CATEGORY_WORDS.iter().any(|word| name.contains(word)),
+        Values::Text(_) | Values::List(_) => true,
+        ref values => {
+            let is_whole = |row| values.number(row).is_nan() || values.number(row).fract() == 0.0;
+            let is_whole =
+                values.is_integer() || dataset.kind() == Kind::Graph && sample_rows(values.len()).all(is_whole);
+            is_whole && (CATEGORY_WORDS.iter().any(|word| name.contains(word)) || marks_communities(attribute, dataset))
+        }
     }
+}
+
+/// Whether a graph's edges mostly join nodes of equal value, whatever the attribute is called.
+fn marks_communities(attribute: &Attribute, dataset: &Dataset) -> bool {
+    let Some(graph) = dataset.graph.as_ref().filter(|_| dataset.kind() == Kind::Graph) else { return false };
+    let stays_inside = |&arc: &usize| {
+        let source = graph.offsets().partition_point(|&offset| offset as usize <= arc) - 1;
+        attribute.values.number(source) == attribute.values.number(graph.targets()[arc] as usize)
+    };
+    let arcs = || sample_rows(graph.targets().len());
+    varies(attribute) && 2 * arcs().filter(stays_inside).count() > arcs().count()
 }
 
 /// Whether an attribute splits the rows into a few groups.

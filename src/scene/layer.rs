@@ -22,6 +22,8 @@ pub struct Layer {
     pub dataset: Dataset,
     /// The graph shown and walked on: the file's own, or one built from the points.
     pub graph: Option<Arc<Graph>>,
+    /// A value from 0 to 1 for each arc of `graph`, which then decides the edges' colours and widths.
+    pub edge_heat: Option<Arc<Vec<f32>>>,
     pub appearance: Appearance,
     positions: Option<Arc<Matrix>>,
     extent: Option<Arc<Extent>>,
@@ -37,6 +39,7 @@ impl Layer {
             visible: true,
             is_overlay: false,
             graph: dataset.graph.clone(),
+            edge_heat: None,
             appearance: Appearance::suited_to(&dataset),
             dataset,
             positions: None,

@@ -30,7 +30,7 @@ mod walks;
 mod workspace;
 
 pub use action::Action;
-pub use appearance::{Appearance, ColourBy, ColourMap, robust_range};
+pub use appearance::{Appearance, ColourBy, ColourMap, SizeBy, robust_range};
 pub use assign::{Assignment, NEAREST_DISTANCE, NEAREST_INDEX};
 pub use camera::{Camera, Up};
 pub(crate) use extent::spread_rows;
