@@ -1,5 +1,6 @@
 // node2vec walks, a thread each. The method is described in src/compute/walk/step.rs, which must draw the same
-// numbers in the same order. The host defines THREADS, BIASED, WEIGHTED, SIMPLE, EDGES and SPARE_ATTEMPTS.
+// numbers in the same order. The host defines THREADS, BIASED, WEIGHTED, SIMPLE, EDGES, SHORT_ROW and
+// SPARE_ATTEMPTS.
 #include "common.cuh"
 
 struct Alias {
@@ -12,6 +13,7 @@ struct Graph {
     const Alias* aliases;    // By arc, if WEIGHTED.
     const double* shares;    // By arc, if WEIGHTED: its part of its node's weight.
     const double* heaviest;  // By node, unless SIMPLE: the largest share that leads to one target.
+    const u32* sets;         // If BIASED: the targets of each long row again, hashed into twice its length.
 };
 
 enum Kind { RETURN, COMMON, OUTWARD };
@@ -45,7 +47,37 @@ INLINE u32 first_arc_to(const Graph& graph, Row row, u32 target) {
     return row.first + partition_point(row.degree, [&](u32 i) { return __ldg(graph.targets + row.first + i) < target; });
 }
 
+// The slots to try for a target in a long row's set.
+struct Slots {
+    u64 first, end, slot;
+
+    INLINE Slots(Row row, u32 target) : first(2ull * row.first), end(first + 2ull * row.degree) {
+        slot = first + 2ull * __umulhi(target * u32(GOLDEN >> 32), row.degree);
+    }
+
+    INLINE void advance() { slot = slot + 1 == end ? first : slot + 1; }
+};
+
+// A warp for each node.
+KERNEL fill_sets(Graph graph, u32 nodes, u32* sets) {
+    if (thread_index() / WARP >= nodes) return;
+    const Row row = row_of(graph, thread_index() / WARP);
+    for (u32 i = lane_index(); i < row.degree && row.degree > SHORT_ROW; i += WARP) {
+        const u32 target = graph.targets[row.first + i];
+        for (Slots slots(row, target);; slots.advance()) {
+            const u32 held = atomicCAS(&sets[slots.slot], NONE, target);
+            if (held == NONE || held == target) break;
+        }
+    }
+}
+
 INLINE bool has_arc(const Graph& graph, Row row, u32 target) {
+    if (row.degree > SHORT_ROW) {
+        for (Slots slots(row, target);; slots.advance()) {
+            const u32 held = __ldg(graph.sets + slots.slot);
+            if (held == NONE || held == target) return held == target;
+        }
+    }
     const u32 arc = first_arc_to(graph, row, target);
     return arc < row.first + row.degree && __ldg(graph.targets + arc) == target;
 }
@@ -175,4 +207,8 @@ KERNEL __launch_bounds__(THREADS) walk(Graph graph, Bias bias, const u32* starts
         node_stretches.write(nodes + first_row * (length + 1) + first, length + 1, rows, node_count);
         if (EDGES) edge_stretches.write(edges + first_row * length + first, length, rows, step_count);
     }
+}
+
+KERNEL count_visits(const u32* arcs, u64 steps, u64* visits) {
+    if (thread_index() < steps && arcs[thread_index()] != NONE) atomicAdd(&visits[arcs[thread_index()]], 1ull);
 }

@@ -10,6 +10,7 @@ mod error;
 mod graph;
 mod info;
 mod knn;
+mod layout;
 mod nearest;
 mod radius;
 #[cfg(feature = "window")]
@@ -53,6 +54,7 @@ enum Command {
     Distance(distance::Arguments),
     Graph(graph::Arguments),
     Walk(walk::Arguments),
+    Layout(layout::Arguments),
     Convert(convert::Arguments),
     #[cfg(feature = "window")]
     Render(render::Arguments),
@@ -86,6 +88,7 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         Some(Command::Distance(arguments)) => distance::run(&arguments, &context),
         Some(Command::Graph(arguments)) => graph::run(&arguments, &context),
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
+        Some(Command::Layout(arguments)) => layout::run(&arguments, &context),
         Some(Command::Convert(arguments)) => convert::run(&arguments, &context),
         Some(Command::Bench(arguments)) => bench::run(&arguments, &context),
         Some(Command::Selftest(_)) => selftest::run(&context),

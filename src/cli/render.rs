@@ -116,7 +116,7 @@ impl Arguments {
             (None, None) => return Err(Error::unsuitable(path, "it holds features, which have no positions to draw")),
             (None, Some(graph)) => {
                 let mut layout = Layout::new(graph, 2, 0);
-                context.watch(|run| layout.settle(&run.progress)).map_err(compute::Error::from)?;
+                context.watch(|run| layout.settle(run))?;
                 layer.set_positions(Arc::new(layout.positions()));
             }
             (Some(points), _) if self.knn_graph && !layer.is_graph() => {

@@ -36,5 +36,7 @@ pub fn warm_up() {
 pub fn check_kernels() -> Result<usize> {
     let primitives = cuda::primitives::programs().into_iter();
     let programs = primitives.chain(distance::sample_programs());
-    cuda::check_programs(programs.chain(search::sample_programs()).chain(walk::all_programs()))
+    cuda::check_programs(
+        programs.chain(search::sample_programs()).chain(walk::all_programs()).chain([2, 3].map(layout::program)),
+    )
 }

@@ -4,7 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::{Layer, LayerId, Task, Workspace};
 use crate::compute::layout::Layout;
-use crate::data::{Cancelled, Progress};
+use crate::compute::{self, Run};
+use crate::data::Progress;
 
 /// No faster than this, so that a small graph unfolds visibly instead of jumping into place.
 const STEPS_A_SECOND: f64 = 300.0;
@@ -21,11 +22,10 @@ struct Settling {
 }
 
 impl Settling {
-    fn take_turn(mut self, progress: &Progress) -> Result<Self, Cancelled> {
+    fn take_turn(mut self, run: &Run) -> compute::Result<Self> {
         let end = Instant::now() + (self.started.elapsed() / 3).clamp(SHORTEST_TURN, LONGEST_TURN);
         loop {
-            progress.check()?;
-            self.layout.step();
+            self.layout.step(run)?;
             self.steps += 1;
             let is_ahead = self.steps as f64 > self.started.elapsed().as_secs_f64() * STEPS_A_SECOND;
             if self.layout.is_settled() || is_ahead || Instant::now() > end {
@@ -49,7 +49,8 @@ impl Workspace {
 
     fn request_turn(&mut self, id: LayerId, settling: Box<dyn FnOnce() -> Settling + Send>) {
         let Some(layer) = self.scene.layer(id) else { return };
-        let turn = move |progress: &Progress| Ok(settling().take_turn(progress)?);
+        let device = self.settings.devices.leading();
+        let turn = move |progress: &Progress| Ok(settling().take_turn(&Run { device, progress: progress.clone() })?);
         self.request(Task::Layout(id), format!("Laying out {}", layer.name), turn, move |this, settling| {
             let Some(layer) = this.scene.layer_mut(id) else { return };
             layer.copy_positions_from(&settling.draft);

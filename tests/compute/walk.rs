@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use nearwalk::checks::inputs::rmat;
-use nearwalk::compute::walk::{Plan, Walker};
+use nearwalk::compute::walk::{Plan, Turn, Walker};
 use nearwalk::data::{Edge, Graph, NONE, Walks};
 
 use super::on_every_device;
@@ -152,4 +152,43 @@ fn bad_values_are_named() {
     assert!(refusal(&kite(), plan(1.0, f64::NAN, 1, &[0], 1)).ends_with("NaN"));
     assert!(refusal(&kite(), plan(1.0, 1.0, 1, &[9], 1)).contains("9, of 4 nodes"));
     assert!(refusal(&graph(&[(0, 1, -2.5)], false, true), plan(1.0, 1.0, 1, &[0], 1)).contains("-2.5"));
+}
+
+#[test]
+fn hubs_follow_the_formula_too() {
+    // Two hubs that share half of their leaves: rows long enough for a hash set.
+    let spokes = (2..62).flat_map(|leaf| [(0, leaf, 1.0), (1, leaf + 30, 1.0)]);
+    let hubs = graph(&Vec::from_iter(spokes.chain([(0, 1, 1.0)])), false, false);
+    [(2.0, 0.25), (1.0, 4.0)].into_iter().for_each(|(p, q)| assert_node2vec(&hubs, p, q));
+    let star = graph(&Vec::from_iter((1..=1_000_000).map(|leaf| (0, leaf, 1.0))), false, false);
+    assert!(walks(&star, &plan(0.5, 2.0, 4, &[0], 100)).nodes.chunks(5).all(|path| path[2] == 0 && path[4] == 0));
+}
+
+#[test]
+fn candidates_have_the_papers_probabilities_and_the_sampler_agrees() {
+    let walker = Walker::new(kite());
+    let candidates = walker.candidates(Some(0), 1, 1.0, 0.5).unwrap();
+    let listed = Vec::from_iter(candidates.iter().map(|step| (step.target, step.turn, step.probability)));
+    assert_eq!(listed, [(0, Turn::Return, 0.25), (2, Turn::Common, 0.25), (3, Turn::Outward, 0.5)]);
+    assert!(
+        walker
+            .candidates(None, 0, 9.0, 9.0)
+            .unwrap()
+            .iter()
+            .all(|step| (step.turn, step.probability) == (Turn::First, 0.5))
+    );
+    let counts = walker.sample_steps(Some(0), 1, 1.0, 0.5, 100_000, 1).unwrap();
+    assert!(counts.iter().zip(candidates).all(|(&count, step)| (count as f64 / 1e5 - step.probability).abs() < 0.01));
+}
+
+#[test]
+fn visits_count_the_plans_own_walks() {
+    let (graph, plan) = (tangle(true, true, true), plan(0.5, 2.0, 9, &[3, 3, 7], 500));
+    let visits = on_every_device(|run| Walker::new(graph.clone()).visits(&plan, run).unwrap().value);
+    let tally = |values: &[u32], len: usize| {
+        Vec::from_iter((0..len as u32).map(|wanted| values.iter().filter(|&&value| value == wanted).count() as u64))
+    };
+    let walks = walks(&graph, &plan);
+    assert_eq!(visits.nodes, tally(&walks.nodes, 10));
+    assert_eq!(visits.arcs, tally(&walks.edges.unwrap(), graph.targets().len()));
 }

@@ -37,6 +37,8 @@ const SOURCES: &[(&str, &str)] = sources![
     "direct.cu",
     "select.cu",
     "walk.cu",
+    "hilbert.cuh",
+    "layout.cu",
     "distance.cu",
 ];
 

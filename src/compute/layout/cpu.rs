@@ -4,21 +4,23 @@
 //! meshes quickly, and at its own speed, which drops when it overshoots and recovers while it keeps its course.
 
 use nalgebra::Vector3;
-use rayon::prelude::*;
 
 use super::springs::Springs;
 use super::tree::{Body, Tree};
 use super::{Vector, start};
-use crate::data::Graph;
+use crate::data::{Graph, parallel};
 
-const MOMENTUM: f32 = 0.9;
+pub const MOMENTUM: f32 = 0.9;
+pub const FIRST_SPEED: f32 = 0.1;
 
 /// The layout's squared radius over the spread of its parts. At 2, gravity alone would balance repulsion; at 6 it
 /// carries a third, and the springs still give the shape.
-const ROOM: f64 = 6.0;
+pub const ROOM: f64 = 6.0;
 
 /// The distance that nodes keep, as a share of what each would have if all were spread evenly over the layout.
-const SPACING: f32 = 0.5;
+pub const SPACING: f32 = 0.5;
+
+const TASK_NODES: usize = 128;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -28,11 +30,11 @@ struct Node {
 }
 
 pub struct Simulation {
-    springs: Springs,
-    parts: Vec<Vec<u32>>,
-    positions: Vec<Vector>,
+    pub springs: Springs,
+    pub parts: Vec<Vec<u32>>,
+    pub positions: Vec<Vector>,
     nodes: Vec<Node>,
-    total_mass: f32,
+    pub total_mass: f32,
 }
 
 impl Simulation {
@@ -40,14 +42,10 @@ impl Simulation {
         let springs = Springs::new(graph);
         let parts = springs.parts();
         let positions = start::positions(&springs, &parts, dim, seed);
-        let node = |node| Node { mass: springs.mass(node), velocity: Vector::zeros(), speed: 0.1 };
+        let node = |node| Node { mass: springs.mass(node), velocity: Vector::zeros(), speed: FIRST_SPEED };
         let nodes: Vec<_> = (0..graph.node_count() as u32).map(node).collect();
         let total_mass = nodes.iter().map(|node| f64::from(node.mass)).sum::<f64>() as f32;
         Self { springs, parts, positions, nodes, total_mass }
-    }
-
-    pub fn positions(&self) -> &[Vector] {
-        &self.positions
     }
 
     /// Moves each node by at most `limit`, and returns the longest move. Both are shares of the layout's radius.
@@ -60,16 +58,18 @@ impl Simulation {
         let bodies = positions.iter().zip(&*nodes).map(|(&position, node)| Body { position, mass: node.mass });
         let tree = Tree::new(bodies.collect());
 
-        nodes.par_iter_mut().enumerate().with_min_len(64).for_each(|(index, node)| {
-            let at = positions[index];
-            let push = tree.push(at, spacing);
-            let mut force = (push.force - at * gravity) * node.mass;
-            let mut stiffness = (push.stiffness + gravity) * node.mass;
-            for &(far, strength) in springs.of(index as u32) {
-                force += (positions[far as usize] - at) * strength;
-                stiffness += strength;
+        parallel::for_each(nodes.chunks_mut(TASK_NODES).enumerate(), |(task, nodes)| {
+            for (index, node) in (task * TASK_NODES..).zip(nodes) {
+                let at = positions[index];
+                let push = tree.push(at, spacing);
+                let mut force = (push.force - at * gravity) * node.mass;
+                let mut stiffness = (push.stiffness + gravity) * node.mass;
+                for &(far, strength) in springs.of(index as u32) {
+                    force += (positions[far as usize] - at) * strength;
+                    stiffness += strength;
+                }
+                node.accelerate(force / stiffness, limit * radius);
             }
-            node.accelerate(force / stiffness, limit * radius);
         });
 
         let mut longest = 0.0_f32;

@@ -41,6 +41,11 @@ impl Springs {
         self.offsets.len() - 1
     }
 
+    /// Where each node's springs start, and all of them.
+    pub fn rows(&self) -> (&[usize], &[(u32, f32)]) {
+        (&self.offsets, &self.ends)
+    }
+
     #[inline]
     pub fn of(&self, node: u32) -> &[(u32, f32)] {
         &self.ends[self.offsets[node as usize]..self.offsets[node as usize + 1]]

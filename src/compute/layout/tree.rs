@@ -4,17 +4,18 @@
 //! same tree serves two and three dimensions. Cells lie in depth-first order and are walked without a stack.
 
 use super::Vector;
+use crate::data::parallel;
 
-const LEAF_SIZE: usize = 8;
+pub const LEAF_SIZE: usize = 8;
 
 /// A cell acts as one body from this many of its radii away, which leaves forces within 2% on average.
-const FAR: f32 = 2.5;
+pub const FAR: f32 = 2.5;
 
 /// The squared distance below which bodies count as being in one place.
-const COINCIDENT: f32 = 1e-6;
+pub const COINCIDENT: f32 = 1e-6;
 
 /// How many times harder crowded bodies push at most. Without a limit, nodes could not slip past each other.
-const MAX_CROWDING: f32 = 16.0;
+pub const MAX_CROWDING: f32 = 16.0;
 
 #[derive(Clone, Copy)]
 pub struct Body {
@@ -108,7 +109,7 @@ fn build(bodies: &mut [Body], first_body: usize) -> Vec<Cell> {
     let (axis, middle) = (reach.imax(), bodies.len() / 2);
     bodies.select_nth_unstable_by(middle, |a, b| a.position[axis].total_cmp(&b.position[axis]));
     let (low, high) = bodies.split_at_mut(middle);
-    let (low, high) = rayon::join(|| build(low, first_body), || build(high, first_body + middle));
+    let (low, high) = parallel::join(|| build(low, first_body), || build(high, first_body + middle));
     cell.span += (low.len() + high.len()) as u32;
     [&[cell][..], &low, &high].concat()
 }

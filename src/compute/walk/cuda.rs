@@ -5,13 +5,16 @@ use std::ops::Range;
 use super::step::{Bias, SPARE_ATTEMPTS, mix};
 use super::tables::{Alias, Tables};
 use super::{Plan, blank_walks};
-use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Program};
+use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Module, Program, WARP};
+use crate::compute::host::Cached;
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Graph, Progress, Walks};
 
 const THREADS: usize = 128;
 /// Nodes in one launch: 1 GB, which bounds both the memory and the wait for a cancel.
 const SLICE_NODES: usize = 1 << 28;
+/// A binary search of a row up to this long stays within a few cache lines. Longer rows get a hash set.
+const SHORT_ROW: usize = 32;
 
 pub struct DeviceGraph {
     offsets: Buffer<u32>,
@@ -19,6 +22,9 @@ pub struct DeviceGraph {
     aliases: Option<Buffer<Alias>>,
     shares: Option<Buffer<f64>>,
     heaviest: Option<Buffer<f64>>,
+    has_long_rows: bool,
+    /// Two slots for each arc, made for the first biased walk.
+    sets: Cached<Buffer<u32>>,
 }
 
 impl DeviceGraph {
@@ -30,13 +36,24 @@ impl DeviceGraph {
             aliases: weighting.map(|weighting| gpu.upload(&weighting.aliases)).transpose()?,
             shares: weighting.map(|weighting| gpu.upload(&weighting.shares)).transpose()?,
             heaviest: tables.heaviest.as_ref().map(|heaviest| gpu.upload(heaviest)).transpose()?,
+            has_long_rows: graph.offsets().windows(2).any(|ends| (ends[1] - ends[0]) as usize > SHORT_ROW),
+            sets: Cached::default(),
         })
+    }
+
+    fn make_sets(&self, gpu: &Gpu, kernels: &Module) -> Result<Buffer<u32>> {
+        let (sets, nodes) = (gpu.filled(2 * self.targets.len(), 0xff)?, self.offsets.len() - 1);
+        // SAFETY: every arc has two slots.
+        unsafe { kernels.launch("fill_sets", Grid::covering(nodes * WARP), &[self, &nodes, &sets]) }?;
+        Ok(sets)
     }
 }
 
 impl Arg for DeviceGraph {
     fn push(&self, words: &mut Vec<u64>) {
-        [&self.offsets as &dyn Arg, &self.targets, &self.aliases, &self.shares, &self.heaviest].push(words);
+        let sets = self.sets.get();
+        [&self.offsets as &dyn Arg, &self.targets, &self.aliases, &self.shares, &self.heaviest, &sets.as_deref()]
+            .push(words);
     }
 }
 
@@ -48,7 +65,8 @@ impl Arg for Bias {
 
 fn program([biased, weighted, simple, edges]: [bool; 4]) -> Program {
     let program = Program::new("walk.cu").define("THREADS", THREADS).define("SPARE_ATTEMPTS", SPARE_ATTEMPTS);
-    program.define("BIASED", biased).define("WEIGHTED", weighted).define("SIMPLE", simple).define("EDGES", edges)
+    let program = program.define("SHORT_ROW", SHORT_ROW).define("BIASED", biased).define("WEIGHTED", weighted);
+    program.define("SIMPLE", simple).define("EDGES", edges)
 }
 
 pub fn all_programs() -> impl Iterator<Item = Program> {
@@ -56,56 +74,78 @@ pub fn all_programs() -> impl Iterator<Item = Program> {
     forms.filter(|&[_, weighted, simple, _]| !(weighted && simple)).map(program)
 }
 
-pub fn walks(
-    gpu: &Gpu,
-    graph: &DeviceGraph,
-    plan: &Plan,
-    range: Range<u64>,
-    progress: &Progress,
-    timings: &mut Timings,
-) -> Result<Walks> {
-    let bias = Bias::new(plan.p, plan.q);
-    let form = [bias.is_some(), graph.aliases.is_some(), graph.heaviest.is_none(), plan.with_edges];
-    let kernels = gpu.module(program(form), timings)?;
-    let bias = bias.unwrap_or(bytemuck::Zeroable::zeroed());
-    let starts = gpu.measure(timings, Phase::Upload, || gpu.upload(&plan.starts))?;
-    let (mut walks, length) = (blank_walks(plan, &range), plan.length);
-    let (total, slice) = (walks.count(), SLICE_NODES.div_ceil(length + 1));
-    progress.begin("Walking", total as u64);
-    for first in (0..total).step_by(slice) {
-        let count = slice.min(total - first);
-        let (nodes, edges) = gpu.measure(timings, Phase::Query, || {
-            let nodes = gpu.allocate(count * (length + 1))?;
-            let edges = plan.with_edges.then(|| gpu.allocate(count * length)).transpose()?;
-            let first_walk = range.start + first as u64;
-            // SAFETY: the plan's starts are nodes, the form matches the graph's tables, and both outputs have
-            // `count` rows.
-            unsafe {
-                kernels.launch(
-                    "walk",
-                    Grid::new(count.div_ceil(THREADS), THREADS),
-                    &[
-                        graph,
-                        &bias,
-                        &starts,
-                        &starts.len(),
-                        &mix(plan.seed),
-                        &first_walk,
-                        &count,
-                        &length,
-                        &nodes,
-                        &edges,
-                    ],
-                )
-            }?;
-            Ok((nodes, edges))
-        })?;
-        gpu.measure(timings, Phase::Download, || {
-            gpu.download_into(&nodes, 0, &mut walks.nodes[first * (length + 1)..][..nodes.len()])?;
-            let Some((edges, all_edges)) = edges.as_ref().zip(walks.edges.as_mut()) else { return Ok(()) };
-            gpu.download_into(edges, 0, &mut all_edges[first * length..][..edges.len()])
-        })?;
-        progress.advance(count as u64)?;
+/// One plan, ready to make any range of its walks.
+pub struct Launcher<'a> {
+    gpu: &'a Gpu,
+    graph: &'a DeviceGraph,
+    plan: &'a Plan,
+    kernels: Module,
+    starts: Buffer<u32>,
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(gpu: &'a Gpu, graph: &'a DeviceGraph, plan: &'a Plan, timings: &mut Timings) -> Result<Self> {
+        let is_biased = Bias::new(plan.p, plan.q).is_some();
+        let form = [is_biased, graph.aliases.is_some(), graph.heaviest.is_none(), plan.with_edges];
+        let kernels = gpu.module(program(form), timings)?;
+        if is_biased && graph.has_long_rows {
+            graph.sets.get_or_make(|| gpu.measure(timings, Phase::Build, || graph.make_sets(gpu, &kernels)))?;
+        }
+        let starts = gpu.measure(timings, Phase::Upload, || gpu.upload(&plan.starts))?;
+        Ok(Self { gpu, graph, plan, kernels, starts })
     }
-    Ok(walks)
+
+    /// The walks' nodes, and their arcs if the plan records them.
+    pub fn launch(&self, range: Range<u64>) -> Result<(Buffer<u32>, Option<Buffer<u32>>)> {
+        let Self { gpu, graph, plan, starts, .. } = self;
+        let (count, length) = ((range.end - range.start) as usize, plan.length);
+        let bias = Bias::new(plan.p, plan.q).unwrap_or(bytemuck::Zeroable::zeroed());
+        let nodes = gpu.allocate(count * (length + 1))?;
+        let edges = plan.with_edges.then(|| gpu.allocate(count * length)).transpose()?;
+        // SAFETY: the plan's starts are nodes, the form matches the graph's tables, and both outputs have `count` rows.
+        unsafe {
+            self.kernels.launch(
+                "walk",
+                Grid::new(count.div_ceil(THREADS), THREADS),
+                &[graph, &bias, starts, &starts.len(), &mix(plan.seed), &range.start, &count, &length, &nodes, &edges],
+            )
+        }?;
+        Ok((nodes, edges))
+    }
+
+    fn slices(&self, range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        self.plan.slices(range, SLICE_NODES.min(self.gpu.slice_bytes() / 8))
+    }
+
+    pub fn walks(&self, range: Range<u64>, progress: &Progress, timings: &mut Timings) -> Result<Walks> {
+        let (gpu, length, mut walks) = (self.gpu, self.plan.length, blank_walks(self.plan, &range));
+        progress.begin("Walking", walks.count() as u64);
+        for slice in self.slices(range.clone()) {
+            let first = (slice.start - range.start) as usize;
+            let (nodes, edges) = gpu.measure(timings, Phase::Query, || self.launch(slice.clone()))?;
+            gpu.measure(timings, Phase::Download, || {
+                gpu.download_into(&nodes, 0, &mut walks.nodes[first * (length + 1)..][..nodes.len()])?;
+                let Some((edges, all_edges)) = edges.as_ref().zip(walks.edges.as_mut()) else { return Ok(()) };
+                gpu.download_into(edges, 0, &mut all_edges[first * length..][..edges.len()])
+            })?;
+            progress.advance(slice.end - slice.start)?;
+        }
+        Ok(walks)
+    }
+
+    /// How often all of the plan's walks take each arc. The plan must record edges.
+    pub fn arc_visits(&self, progress: &Progress, timings: &mut Timings) -> Result<Vec<u64>> {
+        let (gpu, visits) = (self.gpu, self.gpu.filled::<u64>(self.graph.targets.len(), 0)?);
+        for slice in self.slices(0..self.plan.count()) {
+            gpu.measure(timings, Phase::Query, || {
+                let Some(arcs) = self.launch(slice.clone())?.1 else { return Ok(()) };
+                // SAFETY: each step is an arc of the graph, or none.
+                unsafe {
+                    self.kernels.launch("count_visits", Grid::covering(arcs.len()), &[&arcs, &arcs.len(), &visits])
+                }
+            })?;
+            progress.advance(slice.end - slice.start)?;
+        }
+        gpu.measure(timings, Phase::Download, || gpu.download(&visits))
+    }
 }

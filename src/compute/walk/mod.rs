@@ -7,6 +7,7 @@
 
 mod cpu;
 mod cuda;
+mod inspect;
 mod step;
 mod tables;
 
@@ -14,11 +15,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use cuda::all_programs;
+pub use inspect::{Candidate, Turn};
 use tables::Tables;
 
+use super::cuda::{Buffer, Gpu};
 use super::host::{Cached, check_room};
 use super::{Error, Phase, Result, Run, Timed, Timings};
-use crate::data::{Graph, MAX_ROWS, Walks, memory};
+use crate::data::{Graph, MAX_ROWS, NONE, Progress, Walks, memory};
 
 /// A guess at one step on one core.
 const STEP_SECONDS: f64 = 30e-9;
@@ -45,17 +48,20 @@ impl Plan {
         self.walks_per_start.saturating_mul(self.starts.len() as u64)
     }
 
+    /// Cuts a range of walks into slices of about `nodes` nodes.
+    fn slices(&self, range: Range<u64>, nodes: usize) -> impl Iterator<Item = Range<u64>> + use<> {
+        let size = nodes.div_ceil(self.length + 1).max(1);
+        range.clone().step_by(size).map(move |first| first..range.end.min(first.saturating_add(size as u64)))
+    }
+
+    fn core_seconds(&self) -> f64 {
+        self.count() as f64 * self.length as f64 * STEP_SECONDS
+    }
+
     fn check(&self, graph: &Graph, range: &Range<u64>) -> Result<()> {
-        for (name, value) in [("p", self.p), ("q", self.q)] {
-            if !(value > 0.0 && value.is_finite()) {
-                return Err(Error::parameter(name, "positive and finite", value));
-            }
-        }
+        check_bias(self.p, self.q)?;
         Error::check_limit("the length of a walk", MAX_ROWS, self.length)?;
-        if let Some(start) = self.starts.iter().find(|&&start| start as usize >= graph.node_count()) {
-            let found = format!("{start}, of {} nodes", graph.node_count());
-            return Err(Error::parameter("a start", "below the number of nodes", found));
-        }
+        self.starts.iter().try_for_each(|&start| check_node(graph, start))?;
         if range.start > range.end || range.end > self.count() {
             let found = format!("{range:?}, of {} walks", self.count());
             return Err(Error::parameter("a range of walks", "inside the plan", found));
@@ -65,16 +71,39 @@ impl Plan {
     }
 }
 
+fn check_bias(p: f64, q: f64) -> Result<()> {
+    let unfit = [("p", p), ("q", q)].into_iter().find(|&(_, value)| !(value > 0.0 && value.is_finite()));
+    unfit.map_or(Ok(()), |(name, value)| Err(Error::parameter(name, "positive and finite", value)))
+}
+
+fn check_node(graph: &Graph, node: u32) -> Result<()> {
+    if (node as usize) < graph.node_count() {
+        return Ok(());
+    }
+    Err(Error::parameter(
+        "a node's index",
+        "below the number of nodes",
+        format!("{node}, of {} nodes", graph.node_count()),
+    ))
+}
+
+/// How often walks stood at each node, their starts included, and took each arc.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Visits {
+    pub nodes: Vec<u64>,
+    pub arcs: Vec<u64>,
+}
+
 /// A graph made ready for walks. It keeps its sampling tables and its copy on the card.
 pub struct Walker {
     graph: Arc<Graph>,
     tables: Cached<Tables>,
-    on_card: Cached<cuda::DeviceGraph>,
+    uploaded: Cached<cuda::DeviceGraph>,
 }
 
 impl Walker {
     pub fn new(graph: Arc<Graph>) -> Self {
-        Self { graph, tables: Cached::default(), on_card: Cached::default() }
+        Self { graph, tables: Cached::default(), uploaded: Cached::default() }
     }
 
     pub fn graph(&self) -> &Arc<Graph> {
@@ -86,19 +115,74 @@ impl Walker {
         plan.check(&self.graph, &range)?;
         // The whole plan decides, so that all its slices run on one device.
         run.dispatch(
-            plan.count() as f64 * plan.length as f64 * STEP_SECONDS,
+            plan.core_seconds(),
             |timings| {
                 let tables = self.tables(timings)?;
                 timings.measure(Phase::Query, || cpu::walks(&self.graph, &tables, plan, range.clone(), &run.progress))
             },
             |gpu, timings| {
-                let graph = self.on_card.get_or_make(|| {
-                    let tables = self.tables(timings)?;
-                    gpu.measure(timings, Phase::Upload, || cuda::DeviceGraph::upload(gpu, &self.graph, &tables))
-                })?;
-                cuda::walks(gpu, &graph, plan, range.clone(), &run.progress, timings)
+                let graph = self.uploaded(gpu, timings)?;
+                cuda::Launcher::new(gpu, &graph, plan, timings)?.walks(range.clone(), &run.progress, timings)
             },
         )
+    }
+
+    /// Counts the visits of all the plan's walks, in memory that does not grow with their number.
+    pub fn visits(&self, plan: &Plan, run: &Run) -> Result<Timed<Visits>> {
+        plan.check(&self.graph, &(0..0))?;
+        let plan = &Plan { with_edges: true, ..plan.clone() };
+        run.progress.begin("Counting visits", plan.count());
+        let arcs = run.dispatch(
+            plan.core_seconds(),
+            |timings| {
+                let (tables, mut visits) = (self.tables(timings)?, vec![0; self.graph.targets().len()]);
+                timings.measure(Phase::Query, || {
+                    for slice in plan.slices(0..plan.count(), 1 << 21) {
+                        let walks = cpu::walks(&self.graph, &tables, plan, slice.clone(), &Progress::default())?;
+                        walks
+                            .edges
+                            .into_iter()
+                            .flatten()
+                            .filter(|&arc| arc != NONE)
+                            .for_each(|arc| visits[arc as usize] += 1);
+                        run.progress.advance(slice.end - slice.start)?;
+                    }
+                    Ok(visits)
+                })
+            },
+            |gpu, timings| {
+                let graph = self.uploaded(gpu, timings)?;
+                cuda::Launcher::new(gpu, &graph, plan, timings)?.arc_visits(&run.progress, timings)
+            },
+        )?;
+        Ok(arcs.map(|arcs| {
+            let mut nodes = vec![0; self.graph.node_count()];
+            plan.starts.iter().for_each(|&start| nodes[start as usize] += plan.walks_per_start);
+            self.graph.targets().iter().zip(&arcs).for_each(|(&target, visits)| nodes[target as usize] += visits);
+            Visits { nodes, arcs }
+        }))
+    }
+
+    /// The nodes of some walks, left on the card for another operator.
+    #[allow(dead_code)]
+    pub(super) fn on_card(
+        &self,
+        gpu: &Gpu,
+        plan: &Plan,
+        range: Range<u64>,
+        timings: &mut Timings,
+    ) -> Result<Buffer<u32>> {
+        plan.check(&self.graph, &range)?;
+        let graph = self.uploaded(gpu, timings)?;
+        let launcher = cuda::Launcher::new(gpu, &graph, plan, timings)?;
+        Ok(gpu.measure(timings, Phase::Query, || launcher.launch(range))?.0)
+    }
+
+    fn uploaded(&self, gpu: &Gpu, timings: &mut Timings) -> Result<Arc<cuda::DeviceGraph>> {
+        self.uploaded.get_or_make(|| {
+            let tables = self.tables(timings)?;
+            gpu.measure(timings, Phase::Upload, || cuda::DeviceGraph::upload(gpu, &self.graph, &tables))
+        })
     }
 
     fn tables(&self, timings: &mut Timings) -> Result<Arc<Tables>> {

@@ -1,0 +1,53 @@
+//! `nearwalk layout`
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+use serde_json::json;
+
+use super::report::{Clock, Report, counted, timed};
+use super::{Context, Error, Result};
+use crate::compute::layout::Layout;
+use crate::io::{self, Output, Subject};
+
+/// Give a graph's nodes positions, by a force-directed layout
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  nearwalk layout graph.edgelist -o graph.graphml\n  nearwalk layout edges.csv --dim 3 -o positions.npz"
+)]
+pub struct Arguments {
+    graph: PathBuf,
+    #[arg(long, default_value_t = 2, value_parser = value_parser!(u8).range(2..=3))]
+    dim: u8,
+    /// Picks the starting positions
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Where to write: .graphml, .npz or .ply (nodes and edges), or .csv (a row for each node)
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+}
+
+pub fn run(Arguments { graph: path, dim, seed, output }: &Arguments, context: &Context) -> Result<()> {
+    let output = Output::new(output, Subject::Dataset, [path.as_path()])?;
+    let mut clock = Clock::default();
+    let mut dataset = timed(&mut clock.read, || context.read(path))?;
+    let graph = dataset.graph.clone().ok_or_else(|| Error::unsuitable(path, "it has no edges to lay out"))?;
+    let mut layout = timed(&mut clock.compute, || Layout::new(graph, (*dim).into(), *seed));
+    let timings = context.watch(|run| timed(&mut clock.compute, || layout.settle(run)))?;
+    dataset.positions = Some(layout.positions().into());
+    // With its edges, a graph's CSV would list those and no positions.
+    if output.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+        (dataset.graph, dataset.tables) = (None, Vec::new());
+    }
+    timed(&mut clock.write, || context.watch(|run| io::write_dataset(&output, &dataset, &run.progress)))?;
+    let summary = format!("positions for {}", counted(dataset.len() as u64, "node"));
+    Report {
+        summary,
+        details: &[],
+        facts: json!({ "nodes": dataset.len(), "dim": dim }),
+        output: &output,
+        clock,
+        timings,
+    }
+    .print(context)
+}
