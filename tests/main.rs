@@ -4,6 +4,7 @@ mod cli;
 mod compute;
 mod io;
 mod layout;
+mod project;
 #[cfg(feature = "window")]
 mod render;
 mod samples;

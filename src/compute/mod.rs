@@ -7,6 +7,7 @@ pub mod distance;
 mod error;
 mod host;
 pub mod layout;
+pub mod project;
 pub mod search;
 mod sums;
 mod timings;
