@@ -2,13 +2,14 @@
 
 mod cli;
 mod compute;
+mod features;
 mod io;
 mod layout;
 mod project;
 #[cfg(feature = "window")]
 mod render;
 mod samples;
-#[cfg(feature = "window")]
 mod tools;
+#[cfg(feature = "window")]
 mod window;
 mod workspace;

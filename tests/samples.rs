@@ -26,7 +26,8 @@ fn samples_are_whole_and_the_same_on_any_thread_count() {
         assert!(dataset == one_thread.install(|| sample.load()), "{sample:?}");
         assert!(dataset.attributes.iter().all(|attribute| attribute.values.len() == dataset.len()));
         let is_cloud = dataset.kind() == Kind::Cloud;
-        assert_eq!([dataset.has_colours(), sample.viewpoint().is_some(), sample.credit().is_none()], [is_cloud; 3]);
+        assert_eq!([dataset.has_colours(), sample.viewpoint().is_some()], [is_cloud; 2]);
+        assert_eq!(sample.credit().is_some(), dataset.kind() == Kind::Graph);
         assert!(dataset.positions.iter().all(|positions| positions.finite_rows() == dataset.len()));
     }
 }

@@ -10,7 +10,7 @@ use egui_kittest::kittest::Queryable;
 use nearwalk::app::{self, Explorer};
 use nearwalk::compute::Device;
 use nearwalk::io::ReadOptions;
-use nearwalk::render::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR};
+use nearwalk::render::{DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR};
 use nearwalk::scene::{Camera, ColourBy, Playback, Scene, Selection};
 
 use crate::workspace::{CENTRE, Files, PATIENCE, SIDE};
@@ -383,4 +383,31 @@ fn a_table_in_doubt_opens_through_its_preview() {
 
     let plain = Window::open(vec![files.write("plain.csv", "x,y,z\n1,2,3\n4,5,6\n")]);
     assert!(plain.0.query_by_label("Points").is_none() && plain.scene().layers.len() == 1);
+}
+
+#[test]
+fn attributes_chosen_as_features_show_their_neighbours_in_a_second_colour() {
+    let mut window = Window::on_grid();
+    window.click_at(window.place(CENTRE), 1);
+    let far_above = CENTRE - 8 * SIDE;
+    assert!(!window.shows(FEATURE_COLOUR, far_above));
+    ["File", "Attach features…"].into_iter().for_each(|label| window.click(label));
+    window.0.get_by_role_and_label(Role::CheckBox, "level").click();
+    window.rest();
+    window.click("Use 1 attribute");
+    assert!(window.shows(FEATURE_COLOUR, far_above) && window.shows(NEIGHBOUR_COLOUR, CENTRE + 1));
+    window.0.get_by_label("4 in both");
+}
+
+#[test]
+fn a_shift_click_compares_two_points_and_draws_the_gradient() {
+    let mut window = Window::on_grid();
+    window.click_at(window.place(CENTRE), 1);
+    let at = window.place(CENTRE + 3);
+    window.drag(PointerButton::Primary, Modifiers::SHIFT, at, at);
+    assert_eq!((window.selection().row, window.scene().pair.as_ref().unwrap().row), (CENTRE, CENTRE + 3));
+    window.0.get_by_label("4.50000");
+    assert!(window.shows(GRADIENT_COLOUR, CENTRE + 5) && window.shows(GRADIENT_COLOUR, CENTRE - 2));
+    window.click("Dot product");
+    assert!(!window.shows(GRADIENT_COLOUR, CENTRE - 2) && window.shows(GRADIENT_COLOUR, CENTRE + 4 + SIDE));
 }

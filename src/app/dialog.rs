@@ -9,7 +9,7 @@ use eframe::egui::Context;
 use rfd::AsyncFileDialog;
 
 use crate::io::{self, Subject};
-use crate::scene::{Action, Layer, Notice};
+use crate::scene::{Action, Layer, LayerId, Notice};
 
 /// A missing dialog answers as a cancelled one does, but sooner than a person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
@@ -17,6 +17,8 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 #[derive(Clone, Copy, Debug)]
 pub enum Dialog {
     Open,
+    /// Features for a layer.
+    Attach(LayerId),
     Export(Subject),
 }
 
@@ -27,10 +29,15 @@ impl Dialog {
             Self::Open => {
                 let extensions: Vec<_> =
                     io::readable_extensions().flat_map(|name| [name.to_owned(), name.to_uppercase()]).collect();
-                let dialog = AsyncFileDialog::new().add_filter("Point clouds and graphs", &extensions);
+                let dialog = AsyncFileDialog::new().add_filter("Point clouds, graphs and features", &extensions);
                 let choice = dialog.add_filter("All files", &["*"]).pick_files();
                 let open = |file: rfd::FileHandle| Action::Open(file.path().to_owned());
                 await_choice(async move { choice.await.into_iter().flatten().map(open).collect() }, context, actions)
+            }
+            Self::Attach(layer) => {
+                let choice = AsyncFileDialog::new().set_title("Attach features").pick_file();
+                let attach = move |file: rfd::FileHandle| Action::AttachFeatures(layer, file.path().to_owned());
+                await_choice(async move { choice.await.into_iter().map(attach).collect() }, context, actions)
             }
             Self::Export(subject) => {
                 let dialog = AsyncFileDialog::new().add_filter("Formats that can hold it", &subject.extensions());
@@ -49,6 +56,7 @@ fn suggested_name(layer: Option<&Layer>, subject: Subject) -> String {
     let ending = match subject {
         Subject::Dataset if layer.is_some_and(Layer::is_graph) => "export.graphml".to_owned(),
         Subject::Dataset if subject.extensions().contains(&own.as_str()) => format!("export.{own}"),
+        Subject::Dataset if layer.is_some_and(Layer::is_projected) => "export.npz".to_owned(),
         Subject::Dataset => "export.ply".to_owned(),
         Subject::Neighbours => "neighbours.npz".to_owned(),
         Subject::Walks => "walks.txt".to_owned(),

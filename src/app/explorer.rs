@@ -112,6 +112,7 @@ impl eframe::App for Explorer {
         self.keyboard_taken = context.egui_wants_keyboard_input()
             || context.any_popup_open()
             || self.controls.help_open
+            || self.controls.feature_sheet.is_some()
             || !self.workspace.pending_tables.is_empty();
         self.schedule(&context);
     }

@@ -6,7 +6,7 @@ use super::theme;
 
 const ROW_HEIGHT: f32 = 19.0;
 /// The first column holds a rank, which needs little room.
-const RANK_WIDTH: f32 = 46.0;
+const RANK_WIDTH: f32 = 56.0;
 const VALUE_WIDTH: f32 = 76.0;
 const BAR_WIDTH: f32 = 44.0;
 

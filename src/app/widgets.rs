@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::emath::Numeric;
 use eframe::egui::{
-    Align, Align2, Button, Color32, ComboBox, DragValue, Event, Label, Layout, PointerButton, Rect, Response, RichText,
-    Role, Sense,
+    Align, Align2, Button, Color32, ComboBox, DragValue, Event, InputState, Label, Layout, PointerButton, Rect,
+    Response, RichText, Role, Sense,
 };
 use eframe::egui::{Slider, SliderClamping, Stroke, Ui, WidgetInfo, pos2, vec2};
 
@@ -231,4 +231,9 @@ pub fn wide_button(ui: &mut Ui, label: &str, primary: bool) -> Response {
         false => Button::new(label),
     };
     ui.add_sized([ui.available_width(), theme::ROW_HEIGHT], button)
+}
+
+/// Asks the click itself, since on a slow frame Shift may be up again by now.
+pub fn is_shift_click(input: &InputState) -> bool {
+    input.events.iter().any(|event| matches!(event, Event::PointerButton { modifiers, .. } if modifiers.shift))
 }

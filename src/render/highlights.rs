@@ -9,7 +9,10 @@ use super::gpu::{Error, Gpu};
 use super::latest::Same;
 use super::layers::Shown;
 use super::lens::Lens;
-use super::palette::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR, lighten, walk_colour, with_alpha};
+use super::palette::{
+    DROPPED_COLOUR, FEATURE_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR, SELECTION_COLOUR, lighten, walk_colour,
+    with_alpha,
+};
 use super::prepared::Geometry;
 use super::shaders::{Stroke, StrokeBatch};
 use super::sizing::Sizing;
@@ -106,22 +109,38 @@ impl Pen<'_> {
 
     fn selection(&self, selection: &Selection) -> Option<Vec<Stroke>> {
         let centre = self.spot(selection.row)?;
-        let [neighbours, dropped] = [&selection.neighbours, &selection.dropped].map(|rows| {
-            spread_rows(rows.len(), MOST_MARKED).filter_map(|place| self.spot(rows[place].0)).collect::<Vec<_>>()
-        });
-        let (selected, neighbour) = (with_alpha(SELECTION_COLOUR, 1.0), with_alpha(NEIGHBOUR_COLOUR, 1.0));
+        let overlap = selection.overlap();
+        let marked = |rows: &[(u32, f64)], colour| -> Vec<_> {
+            let rows = spread_rows(rows.len(), MOST_MARKED).map(|place| rows[place].0);
+            let colour_of = |row| if overlap.contains(&row) { OVERLAP_COLOUR } else { colour };
+            rows.filter_map(|row| Some((self.spot(row)?, colour_of(row)))).collect()
+        };
+        let (neighbours, dropped) =
+            (marked(&selection.neighbours, NEIGHBOUR_COLOUR), marked(&selection.dropped, DROPPED_COLOUR));
+        let mut by_features = marked(&selection.by_features, FEATURE_COLOUR);
+        by_features.retain(|&(_, colour)| colour != OVERLAP_COLOUR);
+        let selected = with_alpha(SELECTION_COLOUR, 1.0);
 
         // Dots shrink as the neighbourhood does on screen, so that it never becomes one blot.
-        let span = neighbours.iter().map(|&spot| centre.vector_to(spot).norm() / centre.unit).fold(0.0, f32::max);
+        let span = neighbours.iter().map(|&(spot, _)| centre.vector_to(spot).norm() / centre.unit).fold(0.0, f32::max);
         let span = selection.ball.map_or(span, |ball| ball.radius as f32 / centre.unit);
         let dot_radius = (0.3 * span / ((neighbours.len() + dropped.len()) as f32).sqrt()).clamp(1.2, 4.0);
         let width = (0.5 * dot_radius).clamp(0.8, 1.8);
-        let lines = neighbours.iter().filter_map(|&spot| centre.line_to(spot, 1.0));
-        let lines =
-            lines.map(|[start, end]| Stroke { start_colour: selected, ..Stroke::line(start, end, width, neighbour) });
-        let markers = neighbours.iter().map(|spot| match spot.disc {
-            Some(disc) => Stroke::ring(spot.offset, disc + 0.5, 1.6, with_alpha(lighten(NEIGHBOUR_COLOUR, 0.7), 1.0)),
-            None => Stroke::dot(spot.offset, dot_radius, neighbour),
+        // Neighbours by features may lie anywhere, so theirs keep a size that can be seen from afar.
+        let far_radius = (16.0 / (by_features.len() as f32).sqrt()).clamp(1.2, 4.0).max(dot_radius);
+        let marks = || {
+            by_features.iter().map(|mark| (mark, far_radius)).chain(neighbours.iter().map(|mark| (mark, dot_radius)))
+        };
+        let lines = marks().filter_map(|(&(spot, colour), _)| {
+            let [start, end] = centre.line_to(spot, 1.0)?;
+            // Beside features, a line's colour says which space it belongs to, so it keeps that all along.
+            let start_colour = if selection.by_features.is_empty() { selected } else { with_alpha(colour, 1.0) };
+            Some(Stroke { start_colour, ..Stroke::line(start, end, width, with_alpha(colour, 1.0)) })
+        });
+        let tint = if selection.by_features.is_empty() { 0.7 } else { 0.0 };
+        let markers = marks().map(|(&(spot, colour), radius)| match spot.disc {
+            Some(disc) => Stroke::ring(spot.offset, disc + 0.5, 1.6, with_alpha(lighten(colour, tint), 1.0)),
+            None => Stroke::dot(spot.offset, radius, with_alpha(colour, 1.0)),
         });
         let own_markers = match centre.disc {
             Some(disc) => vec![Stroke::ring(centre.offset, disc + 1.0, 2.6, selected)],
@@ -136,8 +155,8 @@ impl Pen<'_> {
                 ),
             ],
         };
-        let hollow = |spot: &Spot| {
-            Stroke::ring(spot.offset, 0.55 * dot_radius, 0.45 * dot_radius, with_alpha(DROPPED_COLOUR, 1.0))
+        let hollow = |&(spot, colour): &(Spot, _)| {
+            Stroke::ring(spot.offset, 0.55 * dot_radius, 0.45 * dot_radius, with_alpha(colour, 1.0))
         };
         let wire = |Wire { ends, strength }| {
             let [start, end] = ends.map(|end| (Vector3::from(centre.offset) + end.cast()).into());

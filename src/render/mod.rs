@@ -32,7 +32,10 @@ use std::time::{Duration, Instant};
 pub use colouring::Legend;
 pub use gpu::{Error, device_descriptor};
 pub use lens::Viewport;
-pub use palette::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR, ramp, walk_colour};
+pub use palette::{
+    DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR, SELECTION_COLOUR, ramp,
+    walk_colour,
+};
 pub use pick::Pick;
 pub use picture::Picture;
 

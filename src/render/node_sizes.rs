@@ -18,8 +18,11 @@ pub enum NodeSizes {
 }
 
 impl NodeSizes {
-    /// `None` unless the layer's rows are nodes.
+    /// `None` unless the layer's rows are drawn as nodes, as a projection's are too, since they sample no surface.
     pub fn of(layer: &Layer) -> Option<Self> {
+        if layer.is_projected() {
+            return Some(Self::Uniform);
+        }
         let graph = layer.graph.clone().filter(|_| layer.is_graph())?;
         Some(match &layer.appearance.size_by {
             SizeBy::Degree => Self::Degree(Same(graph)),

@@ -4,6 +4,11 @@ use crate::scene::ColourMap;
 
 pub const SELECTION_COLOUR: [u8; 3] = [255, 196, 61];
 pub const NEIGHBOUR_COLOUR: [u8; 3] = [92, 225, 255];
+/// For a neighbour by features, shown beside those by position.
+pub const FEATURE_COLOUR: [u8; 3] = [255, 110, 220];
+/// For a row that is a neighbour in both spaces.
+pub const OVERLAP_COLOUR: [u8; 3] = [245, 245, 255];
+pub const GRADIENT_COLOUR: [u8; 3] = [150, 255, 110];
 /// For a neighbour that a cap left out.
 pub const DROPPED_COLOUR: [u8; 3] = [255, 128, 112];
 /// For a value that is not a number.

@@ -1,7 +1,8 @@
 //! Data built into the binary, so that there is something to explore before any file is opened.
 //!
-//! The clouds are made on demand and are the same every time. The graphs are the edge lists in `assets/`.
+//! The clouds and the digits are made on demand and are the same every time. The graphs are the edge lists in `assets/`.
 
+mod glyphs;
 mod graphs;
 mod sculpture;
 mod street;
@@ -23,10 +24,12 @@ pub enum Sample {
     Karate,
     /// The novel's characters, weighted by how often they appear together.
     LesMiserables,
+    /// Small pictures of digits, with their pixels as features and the digit as the label.
+    Digits,
 }
 
 impl Sample {
-    pub const ALL: [Self; 4] = [Self::Street, Self::Sculpture, Self::Karate, Self::LesMiserables];
+    pub const ALL: [Self; 5] = [Self::Street, Self::Sculpture, Self::Karate, Self::LesMiserables, Self::Digits];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -34,13 +37,14 @@ impl Sample {
             Self::Sculpture => "Sculpture",
             Self::Karate => "Karate club",
             Self::LesMiserables => "Les Misérables",
+            Self::Digits => "Digits",
         }
     }
 
     /// Who made the data, unless Nearwalk did.
     pub fn credit(self) -> Option<&'static str> {
         match self {
-            Self::Street | Self::Sculpture => None,
+            Self::Street | Self::Sculpture | Self::Digits => None,
             Self::Karate => Some("W. W. Zachary, 1977; NetworkX Developers"),
             Self::LesMiserables => Some("D. E. Knuth, The Stanford GraphBase, 1993; NetworkX Developers"),
         }
@@ -52,6 +56,7 @@ impl Sample {
             Self::Sculpture => sculpture(300_000),
             Self::Karate => graphs::karate(),
             Self::LesMiserables => graphs::les_miserables(),
+            Self::Digits => glyphs::digits(),
         };
         dataset.provenance.comments.extend(self.credit().map(String::from));
         dataset
@@ -63,6 +68,7 @@ impl Sample {
             Self::Street => nearest_row(dataset, street::SHOWCASE),
             Self::Sculpture => nearest_row(dataset, sculpture::SHOWCASE),
             Self::Karate | Self::LesMiserables => graphs::hub(dataset),
+            Self::Digits => None,
         };
         row.unwrap_or(0)
     }
@@ -72,12 +78,12 @@ impl Sample {
         (self == Self::Street).then_some(40)
     }
 
-    /// The eye and target of a good first view. Graphs have none, as their positions come from a layout.
+    /// The eye and target of a good first view. Graphs and features have none, as their positions come from a layout.
     pub fn viewpoint(self) -> Option<([f64; 3], [f64; 3])> {
         match self {
             Self::Street => Some(street::VIEWPOINT),
             Self::Sculpture => Some(sculpture::VIEWPOINT),
-            Self::Karate | Self::LesMiserables => None,
+            Self::Karate | Self::LesMiserables | Self::Digits => None,
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::{
-    Appearance, Devices, LayerId, Notice, PreviewStep, Setting, Task, Transport, ViewChange, WalkSettings, Workspace,
+    Appearance, Devices, LayerId, Notice, PreviewStep, Projection, Setting, Task, Transport, ViewChange, WalkSettings,
+    Workspace,
 };
 use crate::io::Subject;
 use crate::samples::Sample;
@@ -24,9 +25,17 @@ pub enum Action {
     SetAppearance(LayerId, Appearance),
     /// Lays a graph out afresh, in 2 or 3 dimensions.
     LayOut(LayerId, usize),
+    /// Places a feature matrix afresh, in 2 or 3 dimensions.
+    Project(LayerId, Projection, usize),
+    /// Gives a cloud or a graph the features in a file.
+    AttachFeatures(LayerId, PathBuf),
+    /// Makes these attributes its features.
+    UseAsFeatures(LayerId, Vec<String>),
     View(ViewChange),
 
     Select(LayerId, u32),
+    /// Compares a row with the selection. The selection itself ends the comparison.
+    SelectSecond(LayerId, u32),
     /// Selects a row and brings it into view.
     GoTo(LayerId, u32),
     /// Goes to the active layer's row with this name or index, or to the one nearest to these coordinates.
@@ -81,8 +90,12 @@ impl Workspace {
                 }
             }
             Action::LayOut(layer, dim) => self.lay_out(layer, dim),
+            Action::Project(layer, projection, dim) => self.project(layer, projection, dim),
+            Action::AttachFeatures(layer, path) => self.attach_features(layer, path),
+            Action::UseAsFeatures(layer, names) => self.use_as_features(layer, names),
             Action::View(change) => self.change_view(change),
             Action::Select(layer, row) => self.select(layer, row),
+            Action::SelectSecond(layer, row) => self.select_second(layer, row),
             Action::GoTo(layer, row) => self.go_to(layer, row),
             Action::Find(text) => self.find(text),
             Action::Clear => self.clear_selection(),

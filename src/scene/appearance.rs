@@ -15,8 +15,8 @@ const FEWEST_FOR_TAILS: usize = 1000;
 /// A mesh with so few vertices needs its wireframe to be read; a finer one would be hidden by it.
 const COARSE_MESH: usize = 10_000;
 /// Whole numbers under these names are labels, not amounts.
-const CATEGORY_WORDS: [&str; 9] =
-    ["class", "label", "group", "community", "cluster", "club", "category", "segment", "batch"];
+const CATEGORY_WORDS: [&str; 10] =
+    ["class", "label", "group", "community", "cluster", "club", "category", "segment", "target", "batch"];
 
 /// What decides each row's colour.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,11 +139,11 @@ impl Appearance {
     /// A cloud shows its colours, or else its height. A graph shows its communities, or else its degrees.
     pub fn suited_to(dataset: &Dataset) -> Self {
         let is_graph = dataset.kind() == Kind::Graph;
-        let labels =
-            dataset.attributes.iter().find(|attribute| is_categorical(attribute, dataset) && varies(attribute));
-        let is_flat = dataset.positions.as_ref().is_some_and(|positions| {
-            sample_rows(positions.len()).all(|row| positions.position(row)[2] == positions.position(0)[2])
-        });
+        let labels = labels(dataset);
+        let is_flat = dataset.kind() == Kind::Features
+            || dataset.positions.as_ref().is_some_and(|positions| {
+                sample_rows(positions.len()).all(|row| positions.position(row)[2] == positions.position(0)[2])
+            });
         let colour_by = match labels {
             _ if has_visible_colours(dataset) => ColourBy::Rgb,
             Some(labels) if is_graph || is_flat => ColourBy::Attribute(labels.name.clone()),
@@ -206,7 +206,8 @@ fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
             let is_whole = |row| values.number(row).is_nan() || values.number(row).fract() == 0.0;
             let is_whole =
                 values.is_integer() || dataset.kind() == Kind::Graph && sample_rows(values.len()).all(is_whole);
-            is_whole && (CATEGORY_WORDS.iter().any(|word| name.contains(word)) || marks_communities(attribute, dataset))
+            let is_label = name == "y" || CATEGORY_WORDS.iter().any(|word| name.contains(word));
+            is_whole && (is_label || marks_communities(attribute, dataset))
         }
     }
 }
@@ -219,12 +220,18 @@ fn marks_communities(attribute: &Attribute, dataset: &Dataset) -> bool {
         attribute.values.number(source) == attribute.values.number(graph.targets()[arc] as usize)
     };
     let arcs = || sample_rows(graph.targets().len());
-    varies(attribute) && 2 * arcs().filter(stays_inside).count() > arcs().count()
+    varies(attribute, MOST_CATEGORIES) && 2 * arcs().filter(stays_inside).count() > arcs().count()
 }
 
-/// Whether an attribute splits the rows into a few groups.
-fn varies(attribute: &Attribute) -> bool {
+/// The attribute that sorts the rows into classes. Features have no other colours, so theirs may repeat hues.
+pub(super) fn labels(dataset: &Dataset) -> Option<&Attribute> {
+    let most = if dataset.kind() == Kind::Features { usize::MAX } else { MOST_CATEGORIES };
+    dataset.attributes.iter().find(|attribute| is_categorical(attribute, dataset) && varies(attribute, most))
+}
+
+/// Whether an attribute splits the rows into at most so many groups.
+fn varies(attribute: &Attribute, most: usize) -> bool {
     let values = &attribute.values;
     let distinct: HashSet<_> = sample_rows(values.len()).map(|row| values.text(row)).collect();
-    (2..=MOST_CATEGORIES.min(values.len() / 2)).contains(&distinct.len())
+    (2..=most.min(sample_rows(values.len()).count() / 2)).contains(&distinct.len())
 }

@@ -20,7 +20,7 @@ impl Workspace {
         let (Some(layer), Some(details)) = (self.scene.layer_mut(id), self.details.get_mut(&id)) else { return };
         let name = details.derived.remove(role).unwrap_or_else(|| free_name(&layer.dataset, role));
         let attribute = values.map(|values| Attribute::new(&name, values));
-        if let Some(searcher) = details.searcher.as_mut().filter(|searcher| searcher.batch() == Some(&name)) {
+        for searcher in details.searchers_mut().filter(|searcher| searcher.batch() == Some(&name)) {
             searcher.set_batch(attribute.as_ref());
         }
         if let Some(attribute) = attribute {

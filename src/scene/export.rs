@@ -21,7 +21,7 @@ impl Workspace {
     pub fn can_export(&self, subject: Subject) -> bool {
         self.active_layer().is_some_and(|layer| match subject {
             Subject::Dataset => true,
-            Subject::Neighbours => self.details(layer).searcher.is_some() && !layer.is_graph(),
+            Subject::Neighbours => self.details(layer).measured().is_some() && !self.lists_edges(layer),
             Subject::Walks => self.scene.playback.as_ref().is_some_and(|playback| playback.layer == layer.id()),
         })
     }
@@ -60,8 +60,8 @@ impl Workspace {
                 })
             }
             Subject::Neighbours => {
-                let (searcher, device) = (self.searcher(layer.id())?, self.settings.devices.leading());
-                let question = Question::of(&self.settings, &searcher);
+                let (searcher, device) = (self.details(layer).measured()?.clone(), self.settings.devices.leading());
+                let question = Question::of(&self.settings, self.details(layer), &searcher);
                 Box::new(move |output, progress| {
                     let run = Run { device, progress: progress.clone() };
                     let (found, dropped) = &question.ask(searcher.index()?, Queries::All, &run)?.value;

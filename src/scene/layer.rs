@@ -60,6 +60,11 @@ impl Layer {
         self.dataset.kind() == Kind::Graph
     }
 
+    /// Whether the rows have only features, and are shown by a projection of those.
+    pub fn is_projected(&self) -> bool {
+        self.dataset.kind() == Kind::Features
+    }
+
     /// The positions shown: the dataset's own or a layout's. A graph has none until it is laid out.
     pub fn positions(&self) -> Option<&Arc<Matrix>> {
         self.positions.as_ref()

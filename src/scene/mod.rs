@@ -8,8 +8,10 @@ mod appearance;
 mod assign;
 mod camera;
 mod derived;
+mod distances;
 mod export;
 mod extent;
+mod features;
 mod find;
 mod graphs;
 mod jobs;
@@ -24,6 +26,7 @@ mod searcher;
 mod selection;
 mod settings;
 mod settle;
+mod spaces;
 mod thin;
 mod view;
 mod walks;
@@ -33,6 +36,7 @@ pub use action::Action;
 pub use appearance::{Appearance, ColourBy, ColourMap, SizeBy, robust_range};
 pub use assign::{Assignment, NEAREST_DISTANCE, NEAREST_INDEX};
 pub use camera::{Camera, Up};
+pub use distances::{DISTANCE, Pair, SIMILARITY};
 pub(crate) use extent::spread_rows;
 pub use graphs::{BuiltGraph, COMPONENT, Edges};
 pub use layer::{Layer, LayerId};
@@ -44,6 +48,8 @@ pub use preview::{PendingTable, PreviewStep, Reading};
 pub use searcher::Searcher;
 pub use selection::{Ball, Selection, Wire};
 pub use settings::{GraphKind, Setting, Settings};
+pub use settle::Projection;
+pub use spaces::Space;
 pub use view::ViewChange;
 pub use walks::{Transport, WalkSettings};
 pub use workspace::{Activity, Task, Workspace};
@@ -56,6 +62,7 @@ pub struct Scene {
     pub layers: Vec<Layer>,
     pub camera: Camera,
     pub selection: Option<Selection>,
+    pub pair: Option<Pair>,
     pub assignment: Option<Assignment>,
     pub playback: Option<Playback>,
 }

@@ -1,6 +1,8 @@
 //! Selecting a row, and finding its neighbours.
 
-use super::{Ball, Layer, LayerId, Searcher, Selection, Settings, Task, Workspace};
+use super::{
+    Ball, Details, Devices, Layer, LayerId, Measurement, Searcher, Selection, Settings, Space, Task, Workspace,
+};
 use crate::compute::search::{Index, Metric, Queries, Search};
 use crate::compute::{self, Backend, Device, Run, Timed};
 use crate::data::{Graph, Neighbours, Progress};
@@ -22,9 +24,21 @@ enum Reach {
 }
 
 impl Question {
-    pub fn of(settings: &Settings, searcher: &Searcher) -> Self {
+    pub fn of(settings: &Settings, details: &Details, searcher: &Searcher) -> Self {
         let within = Reach::Within { radius: searcher.radius, cap: settings.active_cap() };
-        Self { metric: settings.metric, reach: if settings.by_radius { within } else { Reach::Nearest(settings.k) } }
+        let by_radius = settings.by_radius && settings.allows_radius(details);
+        Self {
+            metric: settings.metric_in(searcher),
+            reach: if by_radius { within } else { Reach::Nearest(settings.k) },
+        }
+    }
+
+    fn title(self, searcher: &Searcher) -> String {
+        let space = if searcher.is_of_features() { " by features" } else { "" };
+        match self.reach {
+            Reach::Nearest(k) => format!("{k} nearest{space}"),
+            Reach::Within { .. } => format!("Radius search{space}"),
+        }
     }
 
     /// The neighbours, and how many more a cap dropped.
@@ -46,6 +60,11 @@ impl Workspace {
         Some((selection, self.scene.layer(selection.layer)?))
     }
 
+    /// Whether a row's neighbours are just the ends of its edges.
+    pub fn lists_edges(&self, layer: &Layer) -> bool {
+        layer.is_graph() && self.details(layer).space == Space::Positions
+    }
+
     pub(super) fn select(&mut self, id: LayerId, row: u32) {
         let Some(layer) = self.scene.layer(id).filter(|layer| (row as usize) < layer.dataset.len()) else { return };
         if !layer.visible {
@@ -55,8 +74,10 @@ impl Workspace {
         if self.selection_at(id, row).is_none() {
             self.scene.selection = Some(Selection::new(id, row));
             self.surroundings.clear();
+            self.scene.pair = None;
         }
         self.request_neighbours();
+        self.refresh_distances();
         self.refresh_walks();
     }
 
@@ -69,6 +90,8 @@ impl Workspace {
         self.stop_walks();
         self.jobs.cancel(|task| *task == Task::Find);
         self.scene.selection = None;
+        self.scene.pair = None;
+        self.refresh_distances();
         self.surroundings.clear();
     }
 
@@ -79,47 +102,72 @@ impl Workspace {
 
     pub(super) fn request_neighbours(&mut self) {
         let Some((&Selection { layer: id, row, .. }, layer)) = self.selected() else { return };
-        let title = "Finding neighbours";
-        let show = move |this: &mut Self, found: Selection, surroundings| {
-            if let Some(selection) = this.selection_at(id, row) {
-                *selection = found;
-                this.surroundings = surroundings;
-            }
-        };
-        if let Some(graph) = layer.graph.clone().filter(|_| layer.is_graph()) {
-            let list = move |_: &Progress| {
-                Ok(Selection { neighbours: heaviest_first(&graph, row), ..Selection::new(id, row) })
-            };
-            return self.request(Task::Neighbours, title, list, move |this, found| show(this, found, Vec::new()));
-        }
-        let Some(searcher) = self.searcher(id) else { return };
-        let (question, devices) = (Question::of(&self.settings, &searcher), self.settings.devices);
-        let (name, ball) = match question.reach {
-            Reach::Nearest(k) => (format!("{k} nearest"), None),
-            Reach::Within { radius, .. } => {
-                ("Radius search".to_owned(), Some(Ball { radius, metric: question.metric }))
-            }
-        };
+        let (details, devices) = (self.details(layer), self.settings.devices);
+        let asking = |searcher: &Searcher| (Question::of(&self.settings, details, searcher), searcher.clone());
+        let graph = layer.graph.clone().filter(|_| layer.is_graph() && details.space != Space::Features);
+        let first = if details.space == Space::Features { details.features() } else { details.positions() };
+        let first = first.filter(|_| graph.is_none()).map(asking);
+        let beside = details.features().filter(|_| details.space == Space::Both).map(asking);
         let search = move |progress: &Progress| {
-            let (index, queries) = (searcher.index()?, Queries::Rows(&[row]));
-            let ((found, dropped), measurement) =
-                devices.measure(name, progress, |run| question.ask(index, queries, run))?;
-            let neighbours: Vec<_> = found.of(0).collect();
-            // The device that just answered has its index built.
-            let device = if measurement.timings.backend == Backend::Cuda { Device::Cuda } else { Device::Cpu };
-            // Next in order come those that the cap dropped, and then the surroundings.
-            let inside = neighbours.len() + dropped as usize;
-            let wider =
-                Question { reach: Reach::Nearest(inside + (3 * inside).clamp(16, MOST_SURROUNDINGS)), ..question };
-            let (wider, _) = wider.ask(index, queries, &Run { device, progress: progress.clone() })?.value;
-            let dropped = wider.of(0).take(inside).skip(neighbours.len()).collect();
-            let surroundings = wider.of(0).skip(inside).map(|(row, _)| row).collect();
-            Ok((Selection { layer: id, row, neighbours, dropped, ball }, surroundings, measurement))
+            let mut found = Found { selection: Selection::new(id, row), surroundings: Vec::new(), measurement: None };
+            if let Some(graph) = graph {
+                found.selection.neighbours = heaviest_first(&graph, row);
+            }
+            if let Some((question, searcher)) = first {
+                found.search(question, &searcher, devices, progress)?;
+            }
+            if let Some((question, searcher)) = beside {
+                let index = searcher.index()?;
+                let ask = |run: &Run| question.ask(index, Queries::Rows(&[row]), run);
+                let ((nearest, _), measurement) = devices.measure(question.title(&searcher), progress, ask)?;
+                (found.selection.by_features, found.measurement) = (nearest.of(0).collect(), Some(measurement));
+            }
+            Ok(found)
         };
-        self.request(Task::Neighbours, title, search, move |this, (found, surroundings, measurement)| {
-            show(this, found, surroundings);
-            this.record(Task::Neighbours, measurement);
+        self.request(Task::Neighbours, "Finding neighbours", search, move |this, found| {
+            if let Some(selection) = this.selection_at(id, row) {
+                *selection = found.selection;
+                this.surroundings = found.surroundings;
+            }
+            found.measurement.into_iter().for_each(|measurement| this.record(Task::Neighbours, measurement));
         });
+    }
+}
+
+/// What a job learns about the selection.
+struct Found {
+    selection: Selection,
+    surroundings: Vec<u32>,
+    measurement: Option<Measurement>,
+}
+
+impl Found {
+    fn search(
+        &mut self,
+        question: Question,
+        searcher: &Searcher,
+        devices: Devices,
+        progress: &Progress,
+    ) -> compute::Result<()> {
+        let (index, queries) = (searcher.index()?, Queries::Rows(&[self.selection.row]));
+        let ((found, dropped), measurement) =
+            devices.measure(question.title(searcher), progress, |run| question.ask(index, queries, run))?;
+        self.selection.neighbours = found.of(0).collect();
+        // The device that just answered has its index built.
+        let device = if measurement.timings.backend == Backend::Cuda { Device::Cuda } else { Device::Cpu };
+        // Next in order come those that the cap dropped, and then the surroundings.
+        let kept = self.selection.neighbours.len();
+        let inside = kept + dropped as usize;
+        let wider = Question { reach: Reach::Nearest(inside + (3 * inside).clamp(16, MOST_SURROUNDINGS)), ..question };
+        let (wider, _) = wider.ask(index, queries, &Run { device, progress: progress.clone() })?.value;
+        self.selection.dropped = wider.of(0).take(inside).skip(kept).collect();
+        self.surroundings = wider.of(0).skip(inside).map(|(row, _)| row).collect();
+        // A ball among features has no shape in the view.
+        if let (Reach::Within { radius, .. }, false) = (question.reach, searcher.is_of_features()) {
+            self.selection.ball = Some(Ball { radius, metric: question.metric });
+        }
+        self.measurement = Some(measurement);
+        Ok(())
     }
 }
 

@@ -5,12 +5,18 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::appearance::labels;
+use super::extent::spread_rows;
+use super::features::row_names;
 use super::jobs::Fault;
-use super::{BuiltGraph, Edges, Layer, LayerId, Reading, Searcher, Task, Up, Workspace};
-use crate::compute::search::MAX_TREE_DIM;
-use crate::data::{Dataset, Matrix, Progress};
+use super::{BuiltGraph, Edges, Layer, LayerId, Projection, Reading, Searcher, Space, Task, Up, Workspace};
+use crate::compute::project::pca;
+use crate::data::{Attribute, Dataset, Progress};
 use crate::io;
 use crate::samples::Sample;
+
+/// A projection has no order of importance, so this many rows, spread over it, may get their names drawn.
+const MOST_NAMED: usize = 50_000;
 
 /// What the explorer keeps about a layer, beyond what is drawn.
 pub struct Details {
@@ -20,10 +26,17 @@ pub struct Details {
     pub built: Option<BuiltGraph>,
     /// 2 or 3, if the layer's positions come from a layout.
     pub layout_dim: Option<usize>,
-    /// A graph's nodes, the best connected first: the order in which they get labels.
-    pub nodes_by_degree: Vec<u32>,
-    /// Present if the layer has points to search.
+    /// Present if the layer is a feature matrix.
+    pub projection: Option<Projection>,
+    pub space: Space,
+    /// The classes of a feature matrix's rows.
+    pub labels: Option<Attribute>,
+    /// The order in which rows get their names drawn: in a graph, the best connected first.
+    pub naming_order: Vec<u32>,
+    /// What the tools search: the file's positions, or the features of a feature matrix.
     pub searcher: Option<Searcher>,
+    /// The other space: the features of a cloud or a graph, or the projection of a feature matrix.
+    pub(super) second_searcher: Option<Searcher>,
     /// The sample or layout in whose frame of reference the layer lies. Files share the frame `None`.
     pub(super) frame: Option<LayerId>,
     /// The names of the attributes that tools added, by their roles.
@@ -130,7 +143,7 @@ impl Workspace {
 
     pub(super) fn remove(&mut self, id: LayerId) {
         self.jobs.cancel(
-            |task| matches!(task, Task::Layout(layer) | Task::Graph(layer) | Task::Thin(layer) if *layer == id),
+            |task| matches!(task, Task::Layout(layer) | Task::Graph(layer) | Task::Thin(layer) | Task::Features(layer) if *layer == id),
         );
         self.scene.assignment.take_if(|assignment| assignment.from == id || assignment.to == id);
         self.scene.layers.retain(|layer| layer.id() != id);
@@ -143,28 +156,26 @@ impl Workspace {
 }
 
 /// Does all that takes time in making a layer, on the thread that loaded it.
-pub(super) fn prepare(name: String, dataset: Dataset, progress: &Progress) -> Result<(Layer, Details), Fault> {
+pub(super) fn prepare(name: String, mut dataset: Dataset, progress: &Progress) -> Result<(Layer, Details), Fault> {
     if dataset.is_empty() {
         return Err(format!("{name} holds no points or nodes.").into());
     }
+    dataset.names = row_names(&dataset);
     let mut layer = Layer::new(name, dataset);
-    let mut nodes_by_degree = Vec::new();
-    let mut searched = layer.dataset.positions.clone();
+    let mut naming_order = Vec::new();
     if let Some(graph) = layer.graph.as_ref().filter(|_| layer.is_graph()) {
-        nodes_by_degree.extend(0..graph.node_count() as u32);
-        nodes_by_degree.sort_by_key(|&node| Reverse(graph.neighbours(node).len()));
-    } else if let (None, Some(features)) = (&searched, layer.dataset.features.clone()) {
-        if features.dim() > 3 {
-            let search = match features.dim() {
-                ..=MAX_TREE_DIM => "Search uses them all".to_owned(),
-                _ => format!("Search works in at most {MAX_TREE_DIM}"),
-            };
-            progress.note(format!("The view shows the first 3 of {} columns. {search}.", features.dim()));
-        }
-        let leading = (0..features.len()).flat_map(|row| features.position(row)).collect();
-        layer.set_positions(Arc::new(Matrix::new::<f64>(leading, 3)));
-        searched = Some(features);
+        naming_order.extend(0..graph.node_count() as u32);
+        naming_order.sort_by_key(|&node| Reverse(graph.neighbours(node).len()));
     }
+    let is_projected = layer.is_projected();
+    if let Some(features) = layer.dataset.features.as_ref().filter(|_| is_projected) {
+        let names = layer.dataset.names.as_ref().map_or(0, |names| names.len());
+        naming_order.extend(spread_rows(names, MOST_NAMED).map(|row| row as u32));
+        layer.set_positions(Arc::new(pca(features, 2, 0, progress)?));
+    }
+    let positions = layer.positions().map(|points| Searcher::new(Arc::clone(points), &layer.dataset));
+    let features = Searcher::of_features(&layer.dataset);
+    let (searcher, second_searcher) = if is_projected { (features, positions) } else { (positions, features) };
     if layer.positions().is_some() && layer.bounds().is_none() {
         return Err(format!("{} has no point with finite coordinates.", layer.name).into());
     }
@@ -172,10 +183,14 @@ pub(super) fn prepare(name: String, dataset: Dataset, progress: &Progress) -> Re
         sample: None,
         table: None,
         built: None,
-        layout_dim: None,
-        nodes_by_degree,
-        searcher: searched.map(|points| Searcher::new(points, &layer.dataset)),
-        frame: (layer.is_graph() && layer.dataset.positions.is_none()).then(|| layer.id()),
+        layout_dim: is_projected.then_some(2),
+        projection: is_projected.then_some(Projection::Pca),
+        space: if is_projected { Space::Features } else { Space::Positions },
+        labels: is_projected.then(|| labels(&layer.dataset).cloned()).flatten(),
+        naming_order,
+        searcher,
+        second_searcher,
+        frame: layer.dataset.positions.is_none().then(|| layer.id()),
         own_edges: layer.graph.as_ref().map(Edges::of),
         derived: HashMap::new(),
     };

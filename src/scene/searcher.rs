@@ -21,6 +21,7 @@ pub struct Searcher {
     pub radius: f64,
     pub graph_radius: f64,
     spacing: f64,
+    is_of_features: bool,
     whole: Arc<Index>,
     batch: Option<Attribute>,
     /// Made by the first job that needs it.
@@ -33,7 +34,23 @@ impl Searcher {
         let batch = dataset.attribute("batch").filter(|batch| batch.values.is_integer()).cloned();
         let spacing = spacing(&points, batch.as_ref().map(|batch| &*batch.values));
         let whole = Arc::new(Index::new(points));
-        Self { radius: 2.0 * spacing, graph_radius: spacing, spacing, whole, batch, batched: Arc::default() }
+        Self {
+            radius: 2.0 * spacing,
+            graph_radius: spacing,
+            spacing,
+            is_of_features: false,
+            whole,
+            batch,
+            batched: Arc::default(),
+        }
+    }
+
+    pub(super) fn of_features(dataset: &Dataset) -> Option<Self> {
+        Some(Self { is_of_features: true, ..Self::new(dataset.features.clone()?, dataset) })
+    }
+
+    pub fn is_of_features(&self) -> bool {
+        self.is_of_features
     }
 
     /// From radii that hold nothing to those that hold thousands of points.
@@ -54,6 +71,10 @@ impl Searcher {
     pub(super) fn set_batch(&mut self, batch: Option<&Attribute>) {
         self.batch = batch.filter(|batch| batch.values.is_integer()).cloned();
         self.batched = Arc::default();
+    }
+
+    pub(super) fn share_batch(&mut self, other: &Self) {
+        self.set_batch(other.batch.as_ref());
     }
 
     /// The index that knows no batches.
@@ -86,7 +107,7 @@ impl Searcher {
 /// The distance within which a typical point has [`TYPICAL_NEIGHBOURS`] others, to two digits. It is measured without
 /// a tree, which opening a file should not wait for: among every nth point, the same distance holds an nth as many.
 fn spacing(points: &Matrix, batch: Option<&Values>) -> f64 {
-    let stride = (points.len() / ROWS_PROBED).clamp(1, TYPICAL_NEIGHBOURS);
+    let stride = (points.len() * points.dim().div_ceil(3) / ROWS_PROBED).clamp(1, TYPICAL_NEIGHBOURS);
     let rank = (TYPICAL_NEIGHBOURS / stride).min(points.len().div_ceil(4));
     let reach = |probe: usize| {
         let from = (2 * probe + 1) * points.len() / (2 * PROBES);

@@ -1,5 +1,6 @@
 //! The chosen row and its neighbours.
 
+use std::collections::HashSet;
 use std::f64::consts::TAU;
 
 use nalgebra::{Matrix3, Vector3};
@@ -18,6 +19,8 @@ pub struct Selection {
     pub neighbours: Vec<(u32, f64)>,
     /// The rows inside the ball that a cap left out, nearest first.
     pub dropped: Vec<(u32, f64)>,
+    /// The nearest by features, when those are shown beside `neighbours`.
+    pub by_features: Vec<(u32, f64)>,
     /// What a radius search looked in.
     pub ball: Option<Ball>,
 }
@@ -38,7 +41,13 @@ pub struct Wire {
 
 impl Selection {
     pub fn new(layer: LayerId, row: u32) -> Self {
-        Self { layer, row, neighbours: Vec::new(), dropped: Vec::new(), ball: None }
+        Self { layer, row, neighbours: Vec::new(), dropped: Vec::new(), by_features: Vec::new(), ball: None }
+    }
+
+    /// The rows that are neighbours in both spaces.
+    pub fn overlap(&self) -> HashSet<u32> {
+        let similar: HashSet<_> = self.by_features.iter().map(|&(row, _)| row).collect();
+        self.neighbours.iter().map(|&(row, _)| row).filter(|row| similar.contains(row)).collect()
     }
 }
 

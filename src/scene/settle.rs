@@ -1,11 +1,15 @@
-//! Lays a graph out in turns, so that it settles while the user watches.
+//! Places rows that have no positions, in turns, so that they settle while the user watches.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Layer, LayerId, Task, Workspace};
+use super::jobs::Fault;
+use super::{Layer, LayerId, Searcher, Space, Task, Workspace};
 use crate::compute::layout::Layout;
+use crate::compute::project::{Embedding, pca};
+use crate::compute::search::{Metric, Queries, Search};
 use crate::compute::{self, Run};
-use crate::data::Progress;
+use crate::data::{Matrix, Progress};
 
 /// No faster than this, so that a small graph unfolds visibly instead of jumping into place.
 const STEPS_A_SECOND: f64 = 300.0;
@@ -13,23 +17,71 @@ const STEPS_A_SECOND: f64 = 300.0;
 const SHORTEST_TURN: Duration = Duration::from_millis(30);
 const LONGEST_TURN: Duration = Duration::from_secs(2);
 
+/// How a feature matrix gets its positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Projection {
+    Pca,
+    /// The UMAP-style layout of each row's nearest neighbours.
+    Umap,
+}
+
+enum Motion {
+    Forces(Box<Layout>),
+    Embedding(Embedding),
+    Still(Matrix),
+}
+
+impl Motion {
+    fn step(&mut self, run: &Run) -> compute::Result<()> {
+        run.progress.check()?;
+        match self {
+            Self::Forces(layout) => _ = layout.step(run)?,
+            Self::Embedding(embedding) => embedding.step(),
+            Self::Still(_) => {}
+        }
+        Ok(())
+    }
+
+    fn is_settled(&self) -> bool {
+        match self {
+            Self::Forces(layout) => layout.is_settled(),
+            Self::Embedding(embedding) => embedding.is_settled(),
+            Self::Still(_) => true,
+        }
+    }
+
+    fn positions(&self) -> Matrix {
+        match self {
+            Self::Forces(layout) => layout.positions(),
+            Self::Embedding(embedding) => embedding.positions(),
+            Self::Still(positions) => positions.clone(),
+        }
+    }
+}
+
 struct Settling {
-    layout: Layout,
+    motion: Motion,
     /// A copy of the layer, whose new extent can be measured off the window's thread.
     draft: Layer,
+    /// Of a projection's latest positions.
+    searcher: Option<Searcher>,
     started: Instant,
     steps: usize,
 }
+
+type Resume = Box<dyn FnOnce(&Progress) -> Result<Settling, Fault> + Send>;
 
 impl Settling {
     fn take_turn(mut self, run: &Run) -> compute::Result<Self> {
         let end = Instant::now() + (self.started.elapsed() / 3).clamp(SHORTEST_TURN, LONGEST_TURN);
         loop {
-            self.layout.step(run)?;
+            self.motion.step(run)?;
             self.steps += 1;
             let is_ahead = self.steps as f64 > self.started.elapsed().as_secs_f64() * STEPS_A_SECOND;
-            if self.layout.is_settled() || is_ahead || Instant::now() > end {
-                self.draft.set_positions(self.layout.positions().into());
+            if self.motion.is_settled() || is_ahead || Instant::now() > end {
+                let positions = Arc::new(self.motion.positions());
+                self.draft.set_positions(Arc::clone(&positions));
+                self.searcher = self.draft.is_projected().then(|| Searcher::new(positions, &self.draft.dataset));
                 return Ok(self);
             }
         }
@@ -38,25 +90,65 @@ impl Settling {
 
 impl Workspace {
     pub(super) fn lay_out(&mut self, id: LayerId, dim: usize) {
-        let Some(draft) = self.scene.layer(id).cloned() else { return };
-        let (Some(graph), Some(details)) = (draft.graph.clone(), self.details.get_mut(&id)) else { return };
+        if let Some(projection) = self.details.get(&id).and_then(|details| details.projection) {
+            self.project(id, projection, dim);
+        } else if let Some(graph) = self.scene.layer(id).and_then(|layer| layer.graph.clone()) {
+            self.start_settling(id, dim, move |_| Ok(Motion::Forces(Layout::new(graph, dim, 0).into())));
+        }
+    }
+
+    pub(super) fn project(&mut self, id: LayerId, projection: Projection, dim: usize) {
+        let Some(details) = self.details.get_mut(&id).filter(|details| details.projection.is_some()) else { return };
+        let Some(features) = details.features().cloned() else { return };
+        details.projection = Some(projection);
+        // Under the dot product, the longest rows would be everyone's neighbours.
+        let metric = Some(self.settings.feature_metric).filter(|&metric| metric != Metric::Dot);
+        let (metric, device) = (metric.unwrap_or(Metric::Cosine), self.settings.devices.leading());
+        self.start_settling(id, dim, move |progress| {
+            let start = pca(features.whole().points(), dim, 0, progress)?;
+            if projection == Projection::Pca {
+                return Ok(Motion::Still(start));
+            }
+            let (search, run) = (Search { metric, ..Queries::All.into() }, Run { device, progress: progress.clone() });
+            let neighbours = features.whole().knn(search, Embedding::USUAL_K, &run)?.value;
+            // Remarks on the device belong to the timings.
+            progress.take_notes();
+            Ok(Motion::Embedding(Embedding::new(&neighbours, &start, dim, 0)))
+        });
+    }
+
+    fn start_settling(
+        &mut self,
+        id: LayerId,
+        dim: usize,
+        start: impl FnOnce(&Progress) -> Result<Motion, Fault> + Send + 'static,
+    ) {
+        let (Some(draft), Some(details)) = (self.scene.layer(id).cloned(), self.details.get_mut(&id)) else { return };
         details.layout_dim = Some(dim);
         self.jobs.cancel(|task| *task == Task::Layout(id));
         self.view.follow(id);
-        let begin = move || Settling { layout: Layout::new(graph, dim, 0), draft, started: Instant::now(), steps: 0 };
+        let begin = move |progress: &Progress| {
+            Ok(Settling { motion: start(progress)?, draft, searcher: None, started: Instant::now(), steps: 0 })
+        };
         self.request_turn(id, Box::new(begin));
     }
 
-    fn request_turn(&mut self, id: LayerId, settling: Box<dyn FnOnce() -> Settling + Send>) {
+    fn request_turn(&mut self, id: LayerId, resume: Resume) {
         let Some(layer) = self.scene.layer(id) else { return };
         let device = self.settings.devices.leading();
-        let turn = move |progress: &Progress| Ok(settling().take_turn(&Run { device, progress: progress.clone() })?);
-        self.request(Task::Layout(id), format!("Laying out {}", layer.name), turn, move |this, settling| {
-            let Some(layer) = this.scene.layer_mut(id) else { return };
+        let turn =
+            move |progress: &Progress| Ok(resume(progress)?.take_turn(&Run { device, progress: progress.clone() })?);
+        self.request(Task::Layout(id), format!("Laying out {}", layer.name), turn, move |this, mut settling| {
+            let (Some(layer), Some(details)) = (this.scene.layer_mut(id), this.details.get_mut(&id)) else { return };
             layer.copy_positions_from(&settling.draft);
+            settling.searcher.take().into_iter().for_each(|searcher| details.set_second_searcher(searcher));
+            let moves_neighbours = layer.is_projected() && details.space != Space::Features;
             this.keep_framed(id);
-            if !settling.layout.is_settled() {
-                this.request_turn(id, Box::new(move || settling));
+            if !settling.motion.is_settled() {
+                this.request_turn(id, Box::new(move |_| Ok(settling)));
+            } else if moves_neighbours {
+                this.request_neighbours();
+                this.refresh_distances();
             }
         });
     }

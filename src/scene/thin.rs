@@ -1,7 +1,9 @@
 //! Farthest-point sampling of a layer, into a new one that lies over it.
 
+use std::sync::Arc;
+
 use super::open::prepare;
-use super::{ColourBy, LayerId, Task, Workspace};
+use super::{ColourBy, LayerId, Searcher, Task, Workspace};
 use crate::data::Progress;
 
 /// Hues that scans and the colour maps seldom have. Successive samples take turns.
@@ -13,13 +15,19 @@ impl Workspace {
         let (Some(layer), Some(searcher)) = (self.scene.layer(id), self.searcher(id)) else { return };
         let (dataset, source, frame) = (layer.dataset.clone(), layer.name.clone(), self.details(layer).frame);
         let (size, metric, devices) = (self.settings.sample_size, self.settings.metric, self.settings.devices);
+        let projection = layer.positions().filter(|_| layer.is_projected()).cloned();
         let sample = move |progress: &Progress| {
             let (index, title) = (searcher.index()?, format!("{size} farthest"));
             let size = size.min(dataset.len());
             let (rows, measurement) = devices.measure(&title, progress, |run| index.farthest(size, metric, run))?;
-            let (layer, mut details) = prepare(format!("{title} of {source}"), dataset.select(&rows), progress)?;
+            let (mut layer, mut details) = prepare(format!("{title} of {source}"), dataset.select(&rows), progress)?;
             details.frame = frame;
-            if let Some(own) = &mut details.searcher {
+            // The sample's own projection would not lie over its source.
+            if let Some(positions) = projection.map(|shown| Arc::new(shown.select(&rows))) {
+                details.set_second_searcher(Searcher::new(Arc::clone(&positions), &layer.dataset));
+                layer.set_positions(positions);
+            }
+            for own in details.searchers_mut() {
                 own.set_batch(searcher.batch().and_then(|name| layer.dataset.attribute(name)));
             }
             Ok((layer, details, measurement))

@@ -113,7 +113,7 @@ impl Workspace {
         }
     }
 
-    /// Centres a point of a cloud. A graph is read as a whole, so it moves only for a node out of sight.
+    /// Centres a point of a cloud. A graph or a projection is read as a whole, so it moves only for a row out of sight.
     pub(super) fn bring_into_view(&mut self, id: LayerId, row: u32) {
         let Some((layer, point)) = self.scene.layer(id).and_then(|layer| Some((layer, layer.position(row)?))) else {
             return;
@@ -121,7 +121,8 @@ impl Workspace {
         let size = [self.view.aspect as f32, 1.0];
         let inside =
             |(pixel, _): ([f32; 2], f64)| (0..2).all(|axis| (0.03..0.97).contains(&(pixel[axis] / size[axis])));
-        if !(layer.is_graph() && self.scene.camera.project(point, size).is_some_and(inside)) {
+        let is_read_whole = layer.is_graph() || layer.is_projected();
+        if !(is_read_whole && self.scene.camera.project(point, size).is_some_and(inside)) {
             self.fly_to(Camera { target: point, ..self.scene.camera });
         }
     }
@@ -135,7 +136,7 @@ impl Workspace {
             }
             None => {
                 let margin = if layer.is_graph() { 1.15 } else { NEIGHBOURHOOD_MARGIN };
-                (selection.neighbours.iter().map(|&(row, _)| row).collect(), margin)
+                (selection.neighbours.iter().chain(&selection.by_features).map(|&(row, _)| row).collect(), margin)
             }
         };
         let mut points: Vec<_> =

@@ -7,7 +7,7 @@ use crate::app::viewport::paint_ramp;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::render::Legend;
-use crate::scene::{Action, Appearance, ColourBy, ColourMap, Layer, Up, ViewChange};
+use crate::scene::{Action, Appearance, ColourBy, ColourMap, Layer, Projection, Up, ViewChange};
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
     let Some(layer) = shared.workspace.active_layer() else { return };
@@ -84,10 +84,25 @@ fn colour_map(ui: &mut Ui, look: &mut Appearance, legend: Option<&Legend>) {
 
 /// A layout can be flat or not; anything else has an axis that points up.
 fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    let action = match shared.workspace.details(layer).layout_dim {
+    let details = shared.workspace.details(layer);
+    if let (Some(projection), Some(dim)) = (details.projection, details.layout_dim) {
+        let choices = [
+            Choice::new(Projection::Pca, "PCA", "Along the directions in which the features vary most"),
+            Choice::new(
+                Projection::Umap,
+                "UMAP",
+                "Keep each row by its nearest, under the metric of the Neighbours tab",
+            ),
+        ];
+        let chosen = widgets::row(ui, "Place by", "How features become positions", |ui| {
+            widgets::segmented(ui, projection, &choices)
+        });
+        shared.actions.extend(chosen.map(|projection| Action::Project(layer.id(), projection, dim)));
+    }
+    let action = match details.layout_dim {
         Some(dim) => {
             let choices = [Choice::new(2, "2-D", "Lay out in a plane"), Choice::new(3, "3-D", "Lay out in space")];
-            let tooltip = "The file has no positions, so forces place the nodes";
+            let tooltip = "The file has no positions, so Nearwalk places its rows";
             let chosen = widgets::row(ui, "Layout", tooltip, |ui| widgets::segmented(ui, dim, &choices));
             chosen.map(|dim| Action::LayOut(layer.id(), dim))
         }

@@ -6,8 +6,9 @@ use super::Shared;
 use crate::app::icons::Icon;
 use crate::app::{keys, theme, widgets};
 
-const MOUSE: [(&str, &str); 5] = [
+const MOUSE: [(&str, &str); 6] = [
     ("Select", "Click"),
+    ("Compare with a second", "Shift click"),
     ("Orbit", "Left drag"),
     ("Pan", "Right, middle, Shift or Ctrl drag"),
     ("Zoom at the cursor", "Wheel or pinch"),

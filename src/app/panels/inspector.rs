@@ -2,14 +2,14 @@
 
 use eframe::egui::Ui;
 
-use super::{Shared, row_title};
+use super::{Shared, distances, row_title};
 use crate::app::icons::Icon;
 use crate::app::widgets;
 use crate::data::Float;
 use crate::scene::Action;
 use crate::with_rows;
 
-const MOST_FEATURES: usize = 16;
+const MOST_FEATURES: usize = 8;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
     let Some((selection, layer)) = shared.workspace.selected() else { return };
@@ -20,6 +20,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
             shared.emit(Action::Clear);
         }
     });
+    distances::colouring(ui, shared, layer);
     ui.spacing_mut().item_spacing.y = 3.0;
     if layer.dataset.names.is_some() {
         widgets::fact(ui, "index", row.to_string());
@@ -40,7 +41,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
         values
             .into_iter()
             .enumerate()
-            .for_each(|(column, value)| widgets::fact(ui, &format!("column {column}"), value));
+            .for_each(|(column, value)| widgets::fact(ui, &format!("feature {column}"), value));
         if features.dim() > MOST_FEATURES {
             widgets::hint(ui, format!("and {} more", features.dim() - MOST_FEATURES));
         }

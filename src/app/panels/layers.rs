@@ -58,6 +58,9 @@ fn show_entry(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         shared.actions.extend(asked.into_iter().flatten());
 
         let mut summary = format::count(layer.dataset.len(), noun(layer));
+        if let Some(features) = &layer.dataset.features {
+            summary = format!("{summary} · {}", format::count(features.dim(), "feature"));
+        }
         if let Some(edges) = shared.workspace.details(layer).edges() {
             summary = format!("{summary} · {}", format::count(edges.count, "edge"));
         }

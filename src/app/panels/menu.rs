@@ -44,9 +44,18 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
     if reopen.on_hover_text("Read the active layer's file with other columns or settings").clicked() {
         shared.actions.extend(table.map(|layer| Action::Reopen(layer.id())));
     }
+    let attach = ui.add_enabled(
+        workspace.active_layer().is_some_and(|layer| !layer.is_projected()),
+        Button::new("Attach features…"),
+    );
+    if attach.on_hover_text("Give the active layer features, from a file or from its attributes").clicked() {
+        shared.controls.feature_sheet = Some(Vec::new());
+    }
     ui.separator();
     ui.add_enabled_ui(shared.workspace.can_export(Subject::Dataset), |ui| keys::EXPORT.menu_item(ui, shared));
-    let neighbours = match workspace.settings.by_radius {
+    let has_radius =
+        workspace.active_layer().is_none_or(|layer| workspace.settings.allows_radius(workspace.details(layer)));
+    let neighbours = match workspace.settings.by_radius && has_radius {
         true => "Export every point's neighbours within the radius…".to_owned(),
         false => format!("Export every point's {} nearest…", workspace.settings.k),
     };
@@ -79,7 +88,7 @@ fn view(ui: &mut Ui, shared: &mut Shared) {
     let overlays = &mut shared.controls.overlays;
     ui.checkbox(&mut overlays.axes, "Axes and scale");
     ui.checkbox(&mut overlays.legend, "Legend");
-    ui.checkbox(&mut overlays.labels, "Node names");
+    ui.checkbox(&mut overlays.labels, "Names");
 }
 
 fn help(ui: &mut Ui, shared: &mut Shared) {

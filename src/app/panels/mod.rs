@@ -1,6 +1,8 @@
 //! The panels around the view, and where each one goes.
 
 mod appearance;
+mod distances;
+mod features;
 mod graph;
 mod help;
 mod inspector;
@@ -43,6 +45,8 @@ pub struct Controls {
     pub tab: Tab,
     pub overlays: Overlays,
     pub help_open: bool,
+    /// The attributes ticked in the sheet of features, while that is open.
+    pub feature_sheet: Option<Vec<String>>,
     /// The file dialog that should open.
     pub wants_dialog: Option<Dialog>,
     /// The find field should take the keyboard.
@@ -87,6 +91,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
         area.show(ui, |ui| {
             layers::show(ui, shared);
             appearance::show(ui, shared, statistics.legend.as_ref());
+            distances::pair(ui, shared);
             inspector::show(ui, shared);
         });
     });
@@ -106,6 +111,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
 pub fn show_floating(context: &Context, shared: &mut Shared, view: Rect) {
     notices::show(context, shared, view);
     help::show(context, shared);
+    features::show(context, shared);
     preview::show(context, shared);
 }
 

@@ -1,37 +1,69 @@
 //! The Neighbours tab: find a row, and list what is near it.
 
-use eframe::egui::{Key, Margin, TextEdit, Ui};
+use eframe::egui::{Key, Label, Margin, RichText, TextEdit, Ui};
 
 use super::{Shared, magnifier, noun, search};
 use crate::app::table::{self, Row};
-use crate::app::{format, theme, widgets};
-use crate::render::DROPPED_COLOUR;
-use crate::scene::{Action, Layer, Selection, Setting, Task};
+use crate::app::widgets::{self, Choice};
+use crate::app::{format, theme};
+use crate::render::{DROPPED_COLOUR, FEATURE_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR};
+use crate::scene::{Action, Layer, Searcher, Selection, Setting, Space, Task};
 
 const LARGEST_K: usize = 8192;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     find(ui, shared, layer);
-    let (settings, details) = (&shared.workspace.settings, shared.workspace.details(layer));
-    if let Some(searcher) = details.searcher.as_ref().filter(|_| !layer.is_graph()) {
-        let tooltip = "A number of nearest points, or all those within a distance";
-        let by_count = widgets::switch(ui, "Search", tooltip, !settings.by_radius, ["k nearest", "Radius"]);
-        shared.set(by_count.map(|by_count| Setting::ByRadius(!by_count)));
-        if settings.by_radius {
-            let radius = search::radius(ui, "r", "How far to look", searcher.radius, searcher.radii());
-            shared.set(radius.map(Setting::Radius));
-            search::cap(ui, shared);
-        } else {
-            let k = widgets::slider(ui, "k", "How many nearest points to find", settings.k, 1..=LARGEST_K);
-            shared.set(k.map(Setting::K));
+    let details = shared.workspace.details(layer);
+    if details.features().is_some() {
+        let choices = [
+            Choice::new(Space::Positions, own_space(layer), "The neighbours as the layer is shown"),
+            Choice::new(Space::Features, "Features", "The rows with the most similar features"),
+            Choice::new(Space::Both, "Both", "The two side by side, with their overlap. The metric is the features'"),
+        ];
+        let space = widgets::row(ui, "Space", "Where to look", |ui| widgets::segmented(ui, details.space, &choices));
+        shared.set(space.map(Setting::Space));
+    }
+    if let Some(searcher) = details.measured().filter(|_| !shared.workspace.lists_edges(layer)) {
+        if searcher.is_of_features() {
+            search::feature_metric(ui, shared);
         }
-        search::scope(ui, shared, layer, searcher);
+        reach(ui, shared, layer, searcher);
+        if !searcher.is_of_features() {
+            search::metric(ui, shared);
+        }
+        search::batch(ui, shared, layer, searcher);
     }
     list(ui, shared, layer, ui.available_height());
 }
 
+fn own_space(layer: &Layer) -> &'static str {
+    if layer.is_graph() { "Edges" } else { "Positions" }
+}
+
+fn reach(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
+    let settings = &shared.workspace.settings;
+    let allows_radius = settings.allows_radius(shared.workspace.details(layer));
+    if allows_radius {
+        let tooltip = "A number of nearest points, or all those within a distance";
+        let by_count = widgets::switch(ui, "Search", tooltip, !settings.by_radius, ["k nearest", "Radius"]);
+        shared.set(by_count.map(|by_count| Setting::ByRadius(!by_count)));
+    }
+    if allows_radius && settings.by_radius {
+        let radius = search::radius(ui, "r", "How far to look", searcher.radius, searcher.radii());
+        shared.set(radius.map(Setting::Radius));
+        search::cap(ui, shared);
+    } else {
+        let k = widgets::slider(ui, "k", "How many nearest points to find", settings.k, 1..=LARGEST_K);
+        shared.set(k.map(Setting::K));
+    }
+}
+
 fn find(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    let hint = if layer.dataset.names.is_some() { "Name" } else { "Index, or x y z" };
+    let hint = match layer.dataset.names {
+        Some(_) => "Name",
+        None if layer.is_projected() => "Index",
+        None => "Index, or x y z",
+    };
     let tooltip = "Type an index, a name or part of one, or coordinates to find the nearest point. Then press Enter";
     let field = TextEdit::singleline(&mut shared.controls.find_text)
         .hint_text(hint)
@@ -52,42 +84,102 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
         return widgets::placeholder(ui, height, &format!("Click a {} to see its neighbours", noun(layer)));
     };
     let bottom = ui.cursor().top() + height;
+    let space = shared.workspace.details(layer).space;
+    if space == Space::Both {
+        return both(ui, shared, layer, selection, bottom);
+    }
     // The magnifier is placed first and painted last, so that it can mark the row hovered in the table.
-    let lens =
-        (!layer.is_graph()).then(|| ui.allocate_space([ui.available_width(), (height * 0.55).min(260.0)].into()));
+    let lens = (!layer.is_graph() && space == Space::Positions)
+        .then(|| ui.allocate_space([ui.available_width(), (height * 0.55).min(260.0)].into()));
     let height = bottom - ui.cursor().top();
     if selection.neighbours.is_empty() && !shared.workspace.is_running(&Task::Neighbours) {
         widgets::placeholder(ui, height, &format!("This {} has no neighbours", noun(layer)));
     } else {
-        rows(ui, shared, layer, selection, height);
+        let is_edges = layer.is_graph() && space == Space::Positions;
+        let tint_of = |place, _| (place >= selection.neighbours.len()).then_some(DROPPED_COLOUR);
+        rows(
+            ui,
+            shared,
+            layer,
+            List { kept: &selection.neighbours, dropped: &selection.dropped, is_edges, title: "Rank" },
+            height,
+            tint_of,
+        );
     }
     if let Some((id, rect)) = lens {
         magnifier::show(ui, id, rect, shared);
     }
 }
 
-fn rows(ui: &mut Ui, shared: &mut Shared, layer: &Layer, selection: &Selection, height: f32) {
-    let Selection { neighbours, dropped, .. } = selection;
-    let entry = |place: usize| neighbours.get(place).copied().unwrap_or_else(|| dropped[place - neighbours.len()]);
+/// A table for each space, in its colour, under the count of the rows that are in both.
+fn both(ui: &mut Ui, shared: &mut Shared, layer: &Layer, selection: &Selection, bottom: f32) {
+    let overlap = selection.overlap();
+    ui.horizontal(|ui| {
+        let own = own_space(layer).to_lowercase();
+        let counts = [
+            (selection.neighbours.len() - overlap.len(), format!("by {own} only"), NEIGHBOUR_COLOUR),
+            (overlap.len(), "in both".to_owned(), OVERLAP_COLOUR),
+            (selection.by_features.len() - overlap.len(), "by features only".to_owned(), FEATURE_COLOUR),
+        ];
+        for (count, words, colour) in counts {
+            ui.add(Label::new(RichText::new(format!("{count} {words}")).small().color(theme::srgb(colour))).truncate());
+        }
+    });
+    let height = (bottom - ui.cursor().top() - ui.spacing().item_spacing.y) / 2.0;
+    let lists = [
+        (
+            List { kept: &selection.neighbours, dropped: &[], is_edges: layer.is_graph(), title: own_space(layer) },
+            NEIGHBOUR_COLOUR,
+        ),
+        (List { kept: &selection.by_features, dropped: &[], is_edges: false, title: "Features" }, FEATURE_COLOUR),
+    ];
+    for (list, colour) in lists {
+        rows(ui, shared, layer, list, height, |_, row| {
+            Some(if overlap.contains(&row) { OVERLAP_COLOUR } else { colour })
+        });
+    }
+}
+
+/// The rows of one table, with their distances or the weights of their edges.
+struct List<'a> {
+    title: &'a str,
+    kept: &'a [(u32, f64)],
+    dropped: &'a [(u32, f64)],
+    is_edges: bool,
+}
+
+/// `tint_of` takes a place in the table and its row.
+fn rows(
+    ui: &mut Ui,
+    shared: &mut Shared,
+    layer: &Layer,
+    list: List,
+    height: f32,
+    tint_of: impl Fn(usize, u32) -> Option<[u8; 3]>,
+) {
+    let List { title, kept, dropped, is_edges } = list;
+    let entry = |place: usize| kept.get(place).copied().unwrap_or_else(|| dropped[place - kept.len()]);
+    let labels = shared.workspace.details(layer).labels.as_ref();
     let name = if layer.dataset.names.is_some() { "Name" } else { "Index" };
-    let measure = if layer.is_graph() { "Weight" } else { "Distance" };
+    let name = labels.map_or(name.to_owned(), |labels| format!("{name} · {}", labels.name));
+    let measure = if is_edges { "Weight" } else { "Distance" };
     // The list is sorted, one way or the other.
-    let largest = [neighbours.first(), neighbours.last(), dropped.last()]
-        .into_iter()
-        .flatten()
-        .fold(0.0, |most, end| end.1.max(most));
-    let weightless = layer.is_graph() && layer.graph.as_ref().is_some_and(|graph| graph.weights().is_none());
-    let pointed = table::show(ui, ["Rank", name, measure], neighbours.len() + dropped.len(), height, |place| {
+    let largest =
+        [kept.first(), kept.last(), dropped.last()].into_iter().flatten().fold(0.0, |most, end| end.1.abs().max(most));
+    let weightless = is_edges && layer.graph.as_ref().is_some_and(|graph| graph.weights().is_none());
+    let pointed = table::show(ui, [title, &name, measure], kept.len() + dropped.len(), height, |place| {
         let (row, value) = entry(place);
-        let (name, is_dropped) = (layer.dataset.name_of(row as usize), place >= neighbours.len());
+        let label = labels.map(|labels| format!(" · {}", labels.values.text(row as usize)));
+        let name = layer.dataset.name_of(row as usize) + &label.unwrap_or_default();
         Row {
-            name: if is_dropped { format!("{name} dropped") } else { name },
-            tint: is_dropped.then(|| theme::srgb(DROPPED_COLOUR)),
-            value: if layer.is_graph() { format::compact(value, 4) } else { format::aligned(value, largest, 5) },
-            share: if weightless { 0.0 } else { (value / largest) as f32 },
+            name: if place >= kept.len() { format!("{name} dropped") } else { name },
+            tint: tint_of(place, row).map(theme::srgb),
+            value: if is_edges { format::compact(value, 4) } else { format::aligned(value, largest, 5) },
+            share: if weightless { 0.0 } else { (value.abs() / largest) as f32 },
             swatch: None,
         }
     });
-    shared.highlighted = pointed.hovered.map(|place| entry(place).0);
-    shared.actions.extend(pointed.clicked.map(|place| Action::GoTo(layer.id(), entry(place).0)));
+    shared.highlighted = pointed.hovered.map(|place| entry(place).0).or(shared.highlighted);
+    let choose = if ui.input(widgets::is_shift_click) { Action::SelectSecond } else { Action::GoTo };
+    shared.actions.extend(pointed.clicked.map(|place| choose(layer.id(), entry(place).0)));
 }

@@ -13,14 +13,34 @@ const LARGEST_CAP: usize = 4096;
 
 /// The metric, and the batch if the layer has an attribute that could be one.
 pub fn scope(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
-    let metrics = [
+    metric(ui, shared);
+    batch(ui, shared, layer, searcher);
+}
+
+fn metrics() -> [Choice<'static, Metric>; 4] {
+    [
         Choice::new(Metric::L2, "L2", "The straight-line distance"),
         Choice::new(Metric::L1, "L1", "The sum of the differences along the axes"),
-    ];
-    let current = shared.workspace.settings.metric;
-    let metric = widgets::row(ui, "Metric", "How every tool measures", |ui| widgets::segmented(ui, current, &metrics));
-    shared.set(metric.map(Setting::Metric));
+        Choice::new(Metric::Cosine, "Cosine", "1 minus the cosine of the angle between two rows"),
+        Choice::new(Metric::Dot, "Dot", "The dot product, negated so that the largest comes first"),
+    ]
+}
 
+pub fn metric(ui: &mut Ui, shared: &mut Shared) {
+    let current = shared.workspace.settings.metric;
+    let metric =
+        widgets::row(ui, "Metric", "How every tool measures", |ui| widgets::segmented(ui, current, &metrics()[..2]));
+    shared.set(metric.map(Setting::Metric));
+}
+
+pub fn feature_metric(ui: &mut Ui, shared: &mut Shared) {
+    let current = shared.workspace.settings.feature_metric;
+    let metric =
+        widgets::row(ui, "Metric", "How features are compared", |ui| widgets::segmented(ui, current, &metrics()));
+    shared.set(metric.map(Setting::FeatureMetric));
+}
+
+pub fn batch(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
     let integers = layer.dataset.attributes.iter().filter(|attribute| attribute.values.is_integer());
     let batches: Vec<_> = integers.map(|attribute| (Some(attribute.name.as_str()), attribute.name.as_str())).collect();
     if !batches.is_empty() {

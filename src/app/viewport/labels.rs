@@ -1,4 +1,4 @@
-//! Node names that never overlap.
+//! Names of nodes and of projected rows that never overlap.
 //!
 //! Names are placed greedily, the selection and its neighbours first and then by falling degree. Each takes the first
 //! side of its node that is free, or is left out; zooming in makes room for more.
@@ -28,7 +28,11 @@ const SIDES: [(Align2, Vec2); 4] = [
 
 pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace, renderer: &Renderer) {
     let mut placed = Vec::new();
-    for layer in workspace.scene.visible_layers().filter(|layer| layer.is_graph()) {
+    for layer in workspace
+        .scene
+        .visible_layers()
+        .filter(|layer| layer.is_graph() || (layer.is_projected() && layer.dataset.names.is_some()))
+    {
         if let Some(radius) = renderer.node_radii(layer.id()) {
             paint_layer(painter, view, workspace, layer, radius, &mut placed);
         }
@@ -45,9 +49,12 @@ fn paint_layer(
 ) {
     let selection = workspace.scene.selection.as_ref().filter(|selection| selection.layer == layer.id());
     let chosen = selection.iter().map(|selection| (selection.row, theme::BRIGHT));
-    let near = selection.iter().flat_map(|selection| &selection.neighbours).map(|&(node, _)| (node, theme::BRIGHT));
+    let near = selection
+        .iter()
+        .flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features))
+        .map(|&(node, _)| (node, theme::BRIGHT));
     let plain = if selection.is_some() { theme::MUTED } else { theme::TEXT };
-    let rest = workspace.details(layer).nodes_by_degree.iter().map(|&node| (node, plain));
+    let rest = workspace.details(layer).naming_order.iter().map(|&node| (node, plain));
 
     let mut seen = HashSet::new();
     let in_view = |(node, colour)| {

@@ -4,6 +4,7 @@ mod guides;
 mod labels;
 mod legend;
 mod mouse;
+mod pair;
 
 use std::time::Duration;
 
@@ -94,6 +95,7 @@ impl Viewport {
         if overlays.labels {
             labels::paint(painter, rect, workspace, &self.renderer);
         }
+        pair::paint(painter, rect, workspace);
         if let Some(at) = highlighted.and_then(|row| project(&scene.camera, rect, active?.position(row)?)) {
             painter.circle_stroke(at, 15.0, Stroke::new(4.0, theme::DEEP));
             painter.circle_stroke(at, 16.0, Stroke::new(2.0, theme::BRIGHT));

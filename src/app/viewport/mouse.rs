@@ -2,6 +2,7 @@
 
 use eframe::egui::{CursorIcon, PointerButton, Response, Vec2};
 
+use crate::app::widgets;
 use crate::render::Renderer;
 use crate::scene::{Action, Camera, ViewChange};
 
@@ -18,7 +19,8 @@ pub fn action(response: &Response, before: Camera, renderer: &Renderer) -> Optio
     }
     // A click that misses keeps the selection: it is more often a slip than a wish to clear.
     if response.clicked() {
-        return pick().map(|pick| Action::Select(pick.layer, pick.row));
+        let select = if context.input(widgets::is_shift_click) { Action::SelectSecond } else { Action::Select };
+        return pick().map(|pick| select(pick.layer, pick.row));
     }
 
     let mut camera = before;

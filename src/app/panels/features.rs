@@ -1,0 +1,56 @@
+//! The sheet that gives the active layer features, from a file or from its attributes.
+
+use eframe::egui::{Context, Id, Modal, ScrollArea, Ui};
+
+use super::Shared;
+use crate::app::dialog::Dialog;
+use crate::app::icons::Icon;
+use crate::app::{format, theme, widgets};
+use crate::scene::{Action, Layer};
+
+pub fn show(context: &Context, shared: &mut Shared) {
+    let (Some(mut ticked), Some(layer)) = (shared.controls.feature_sheet.take(), shared.workspace.active_layer())
+    else {
+        return;
+    };
+    let frame = theme::card().inner_margin(theme::PADDING);
+    let sheet = Modal::new(Id::unique("features")).frame(frame).show(context, |ui| {
+        ui.set_width(340.0);
+        widgets::heading(ui, &format!("Features for {}", layer.name), |ui| {
+            if Icon::Close.button(ui, "Close").clicked() {
+                ui.close();
+            }
+        });
+        widgets::hint(ui, "Rows are matched by name if both have names, and otherwise by their order.");
+        if widgets::wide_button(ui, "From a file…", ticked.is_empty()).clicked() {
+            shared.controls.wants_dialog = Some(Dialog::Attach(layer.id()));
+            ui.close();
+        }
+        attributes(ui, shared, layer, &mut ticked);
+    });
+    shared.controls.feature_sheet = (!sheet.should_close()).then_some(ticked);
+}
+
+fn attributes(ui: &mut Ui, shared: &mut Shared, layer: &Layer, ticked: &mut Vec<String>) {
+    let numeric: Vec<_> = layer.dataset.attributes.iter().filter(|attribute| attribute.values.is_numeric()).collect();
+    if numeric.is_empty() {
+        return;
+    }
+    widgets::divider(ui);
+    widgets::hint(ui, "Or choose attributes. They count in their own units.");
+    ScrollArea::vertical().max_height(280.0).auto_shrink([false, true]).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for name in numeric.iter().map(|attribute| &attribute.name) {
+            let mut is_ticked = ticked.contains(name);
+            if ui.checkbox(&mut is_ticked, name).changed() {
+                ticked.retain(|other| other != name);
+                ticked.extend(is_ticked.then(|| name.clone()));
+            }
+        }
+    });
+    let (label, any) = (format!("Use {}", format::count(ticked.len(), "attribute")), !ticked.is_empty());
+    if ui.add_enabled_ui(any, |ui| widgets::wide_button(ui, &label, any)).inner.clicked() {
+        shared.emit(Action::UseAsFeatures(layer.id(), ticked.clone()));
+        ui.close();
+    }
+}
