@@ -4,6 +4,7 @@ mod components;
 mod cuda;
 mod device;
 pub mod distance;
+pub mod embed;
 mod error;
 mod host;
 pub mod layout;
@@ -36,7 +37,7 @@ pub fn warm_up() {
 /// Compiles every kernel in each of its forms, and counts the programs. This needs NVRTC but no GPU.
 pub fn check_kernels() -> Result<usize> {
     let primitives = cuda::primitives::programs().into_iter();
-    let programs = primitives.chain(distance::sample_programs());
+    let programs = primitives.chain(distance::sample_programs()).chain(embed::sample_programs());
     cuda::check_programs(
         programs.chain(search::sample_programs()).chain(walk::all_programs()).chain([2, 3].map(layout::program)),
     )

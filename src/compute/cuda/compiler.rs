@@ -37,6 +37,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "direct.cu",
     "select.cu",
     "walk.cu",
+    "embed.cu",
     "hilbert.cuh",
     "layout.cu",
     "distance.cu",

@@ -164,7 +164,6 @@ impl Walker {
     }
 
     /// The nodes of some walks, left on the card for another operator.
-    #[allow(dead_code)]
     pub(super) fn on_card(
         &self,
         gpu: &Gpu,

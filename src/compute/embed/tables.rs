@@ -1,0 +1,65 @@
+//! What training needs to know of how often walks visit each node, counted on the first of them.
+//!
+//! A hub is in many of the steps under way at any moment, none of which sees the others' changes, so at full size
+//! they would overshoot together. Each node therefore has a pace that scales its own changes. That leaves the loss
+//! and its minima as they are.
+
+use super::Job;
+use crate::compute::{Device, Phase, Result, Run, Timings};
+use crate::data::NONE;
+
+/// Visits counted at a time, and at least, if the plan has that many.
+const SAMPLE: usize = 1 << 20;
+/// A node is drawn as a negative in proportion to this power of its visits, as in word2vec.
+const POWER: f64 = 0.75;
+/// Entries of the table of negatives for the average node.
+const ENTRIES: usize = 16;
+/// No node moves faster than one with this many times the mean visits.
+const HUB: f64 = 4.0;
+/// Visited nodes for each walk that may train at once.
+const NODES_PER_WORKER: usize = 16;
+
+pub struct Tables {
+    /// Nodes, each about as many times as its chance of being a negative asks.
+    pub negatives: Vec<u32>,
+    /// By node, from 0 to 1.
+    pub paces: Vec<f32>,
+    /// The most walks that may train at once.
+    pub workers: usize,
+}
+
+impl Tables {
+    pub fn new(job: &Job, device: Device, timings: &mut Timings) -> Result<Self> {
+        let Job { walker, plan, progress, .. } = job;
+        // An empty range has the plan and the weights checked, even if there are no walks.
+        let run = Run::on(device);
+        timings.add(&walker.walks(plan, 0..0, &run)?.timings);
+        let slice = SAMPLE.div_ceil(plan.length + 1);
+        let count = plan.count().min(plan.starts.len().max(slice) as u64);
+        let mut visits = vec![0u64; walker.graph().node_count()];
+        progress.begin("Counting visits", count);
+        for first in (0..count).step_by(slice) {
+            let walks = walker.walks(plan, first..count.min(first + slice as u64), &run)?;
+            timings.add(&walks.timings);
+            let nodes = walks.value.nodes.iter().filter(|&&node| node != NONE);
+            timings.measure(Phase::Build, || nodes.for_each(|&node| visits[node as usize] += 1));
+            progress.advance(walks.value.count() as u64)?;
+        }
+        Ok(timings.measure(Phase::Build, || Self::from_visits(&visits)))
+    }
+
+    fn from_visits(visits: &[u64]) -> Self {
+        let visited = visits.iter().filter(|&&count| count > 0).count();
+        let weights: Vec<f64> = visits.iter().map(|&count| (count as f64).powf(POWER)).collect();
+        let (all_visits, all_weights) = (visits.iter().sum::<u64>() as f64, weights.iter().sum::<f64>());
+        let (mut negatives, mut paces, mut covered) = (Vec::new(), Vec::new(), 0.0);
+        for (node, (&count, weight)) in (0..).zip(visits.iter().zip(weights)) {
+            // Both are 1 for the average node.
+            let [as_true, as_negative] = [count as f64 / all_visits, weight / all_weights].map(|s| s * visited as f64);
+            covered += as_negative * ENTRIES as f64;
+            negatives.resize(covered.round() as usize, node);
+            paces.push((HUB / as_true.max(as_negative).max(HUB)) as f32);
+        }
+        Self { negatives, paces, workers: visited.div_ceil(NODES_PER_WORKER).max(1) }
+    }
+}
