@@ -60,6 +60,7 @@ fn suggested_name(layer: Option<&Layer>, subject: Subject) -> String {
         Subject::Dataset => "export.ply".to_owned(),
         Subject::Neighbours => "neighbours.npz".to_owned(),
         Subject::Walks => "walks.txt".to_owned(),
+        Subject::Embedding => "nodes.emb".to_owned(),
     };
     format!("{}-{ending}", source.file_stem().unwrap_or_default().display())
 }

@@ -6,6 +6,7 @@ mod console;
 mod context;
 mod convert;
 mod distance;
+mod embed;
 mod error;
 mod graph;
 mod info;
@@ -54,6 +55,7 @@ enum Command {
     Distance(distance::Arguments),
     Graph(graph::Arguments),
     Walk(walk::Arguments),
+    Embed(embed::Arguments),
     Layout(layout::Arguments),
     Convert(convert::Arguments),
     #[cfg(feature = "window")]
@@ -89,6 +91,7 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         Some(Command::Graph(arguments)) => graph::run(&arguments, &context),
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
         Some(Command::Layout(arguments)) => layout::run(&arguments, &context),
+        Some(Command::Embed(arguments)) => embed::run(&arguments, &context),
         Some(Command::Convert(arguments)) => convert::run(&arguments, &context),
         Some(Command::Bench(arguments)) => bench::run(&arguments, &context),
         Some(Command::Selftest(_)) => selftest::run(&context),

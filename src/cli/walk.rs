@@ -1,4 +1,4 @@
-//! `nearwalk walk`
+//! `nearwalk walk`, and the options that `embed` shares with it.
 
 use std::path::{Path, PathBuf};
 
@@ -22,6 +22,22 @@ const SLICE_NODES: u64 = 1 << 25;
 #[command(after_help = "Examples:\n  nearwalk walk graph.edgelist -q 0.5 -o walks.txt\n  \
     nearwalk walk edges.csv --directed --start Valjean --walks-per-node 100 -o walks.npz")]
 pub struct Arguments {
+    #[command(flatten)]
+    walks: Options,
+    /// Begin at this walk, counting from 0. Ranges made apart join into the same output
+    #[arg(long, default_value_t = 0, value_name = "WALK")]
+    first: u64,
+    /// Make at most this many walks
+    #[arg(long, value_parser = value_parser!(u64).range(1..))]
+    count: Option<u64>,
+    /// Where to write: .txt (a line for each walk), .csv (a line for each step) or .npz
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+}
+
+/// A graph, and which walks to take on it.
+#[derive(Args)]
+pub struct Options {
     /// An edge list, or a PLY file with faces or edges
     graph: PathBuf,
     /// The return parameter: the higher, the less often a walk steps straight back
@@ -45,9 +61,12 @@ pub struct Arguments {
     /// Picks the random choices
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Where to write: .txt (a line for each walk), .csv (a line for each step) or .npz
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+}
+
+pub struct Loaded {
+    pub dataset: Dataset,
+    pub walker: Walker,
+    pub plan: Plan,
 }
 
 fn positive(text: &str) -> std::result::Result<f64, &'static str> {
@@ -55,34 +74,31 @@ fn positive(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
-    let &Arguments { graph: ref path, p, q, length, walks_per_node, seed, .. } = arguments;
-    let output = Output::new(
-        &arguments.output,
-        Subject::Walks,
-        arguments.starts.as_deref().into_iter().chain([path.as_path()]),
-    )?;
+    let &Arguments { walks: ref options, first, count, ref output } = arguments;
+    let output = options.output(output, Subject::Walks)?;
     let mut clock = Clock::default();
-    let dataset = timed(&mut clock.read, || context.read(path))?;
-    let no_edges = "it has no edges or faces to walk along. If it is an array of edges, use --as graph";
-    let graph = dataset.graph.as_ref().ok_or_else(|| Error::unsuitable(path, no_edges))?;
-    let starts = timed(&mut clock.read, || arguments.start_nodes(&dataset))?;
-    let (length, walks_per_start) = (length as usize, walks_per_node.into());
-    let mut plan = Plan { p, q, length, seed, starts, walks_per_start, with_edges: false };
-    let count = plan.count();
+    let Loaded { dataset, walker, mut plan } = timed(&mut clock.read, || options.load(context))?;
+    let Plan { p, q, length, seed, .. } = plan;
+    if first > 0 && first >= plan.count() {
+        let all = counted(plan.count(), "walk");
+        return Err(Error::Usage(format!("--first is {first}, but these options make only {all}, counted from 0")));
+    }
+    let count = count.unwrap_or(u64::MAX).min(plan.count() - first);
+    let end = first + count;
 
     let mut timings = Timings::new(Backend::Cpu);
     context.watch(|whole| -> Result<()> {
         let names = dataset.names.as_deref().map(Vec::as_slice);
-        let mut writer = WalkWriter::create(&output, graph, names, count, length, &whole.progress)?;
+        let mut writer =
+            WalkWriter::create(&output, walker.graph(), names, count, length, &whole.progress)?.starting_at(first);
         plan.with_edges = writer.needs_edges();
-        let walker = Walker::new(graph.clone());
         // Each slice would start the bar anew, so slices report to a run of their own.
         let part = Run::on(whole.device);
         let slice = SLICE_NODES.div_ceil(length as u64 + 1);
-        for first in (0..count).step_by(slice as usize) {
-            let walks = timed(&mut clock.compute, || walker.walks(&plan, first..count.min(first + slice), &part));
+        for start in (first..end).step_by(slice as usize) {
+            let walks = timed(&mut clock.compute, || walker.walks(&plan, start..start + slice.min(end - start), &part));
             part.progress.take_notes().into_iter().for_each(|note| whole.progress.note(note));
-            let walks = walks.map_err(|error| with_names(error, &dataset, path))?;
+            let walks = walks.map_err(|error| options.with_names(error, &dataset))?;
             timings.add(&walks.timings);
             timed(&mut clock.write, || writer.write(&walks.value))?;
         }
@@ -90,11 +106,25 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     })?;
 
     let summary = format!("{} of up to {}", counted(count, "walk"), counted(length as u64, "step"));
-    let facts = json!({ "walks": count, "length": length, "p": p, "q": q, "seed": seed });
+    let facts = json!({ "walks": count, "first": first, "length": length, "p": p, "q": q, "seed": seed });
     Report { summary, details: &[], facts, output: &output, clock, timings }.print(context)
 }
 
-impl Arguments {
+impl Options {
+    /// Refuses a place that is one of the inputs.
+    pub fn output(&self, path: &Path, subject: Subject) -> Result<Output> {
+        Ok(Output::new(path, subject, self.starts.as_deref().into_iter().chain([self.graph.as_path()]))?)
+    }
+
+    pub fn load(&self, context: &Context) -> Result<Loaded> {
+        let &Self { graph: ref path, p, q, length, walks_per_node, seed, .. } = self;
+        let dataset = context.read(path)?;
+        let no_edges = "it has no edges or faces to walk along. If it is an array of edges, use --as graph";
+        let walker = Walker::new(dataset.graph.clone().ok_or_else(|| Error::unsuitable(path, no_edges))?);
+        let (length, walks_per_start, starts) = (length as usize, walks_per_node.into(), self.start_nodes(&dataset)?);
+        Ok(Loaded { dataset, walker, plan: Plan { p, q, length, seed, starts, walks_per_start, with_edges: false } })
+    }
+
     fn start_nodes(&self, dataset: &Dataset) -> Result<Vec<u32>> {
         if let Some(path) = &self.starts {
             return Ok(io::read_nodes(path, dataset, &Progress::default())?);
@@ -106,11 +136,11 @@ impl Arguments {
         let missing = |name| Error::unsuitable(&self.graph, format!("it has no node \"{name}\" to start at"));
         self.start.iter().map(|name| row_of(name).ok_or_else(|| missing(name))).collect()
     }
-}
 
-/// Operators know nodes by row, and users by name.
-fn with_names(error: compute::Error, dataset: &Dataset, path: &Path) -> Error {
-    let compute::Error::Weight { ends, .. } = error else { return error.into() };
-    let [source, target] = ends.map(|node| dataset.name_of(node as usize));
-    Error::unsuitable(path, format!("between {source} and {target}: {error}"))
+    /// Operators know nodes by row, and users by name.
+    pub fn with_names(&self, error: compute::Error, dataset: &Dataset) -> Error {
+        let compute::Error::Weight { ends, .. } = error else { return error.into() };
+        let [source, target] = ends.map(|node| dataset.name_of(node as usize));
+        Error::unsuitable(&self.graph, format!("between {source} and {target}: {error}"))
+    }
 }

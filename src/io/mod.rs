@@ -39,8 +39,8 @@ pub use nodes::{node_finder, read_nodes};
 use source::Source;
 pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table};
 pub use write::{
-    Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_neighbours,
-    write_sample,
+    Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,
+    write_neighbours, write_sample,
 };
 
 use crate::data::{Dataset, Kind, Progress};

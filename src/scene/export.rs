@@ -22,6 +22,7 @@ impl Workspace {
         self.active_layer().is_some_and(|layer| match subject {
             Subject::Dataset => true,
             Subject::Neighbours => self.details(layer).measured().is_some() && !self.lists_edges(layer),
+            Subject::Embedding => layer.dataset.graph.is_some() && layer.dataset.features.is_some(),
             Subject::Walks => self.scene.playback.as_ref().is_some_and(|playback| playback.layer == layer.id()),
         })
     }
@@ -70,6 +71,12 @@ impl Workspace {
                     }
                     let searched = Searched { points: &dataset, queries: None, found, is_flat: false };
                     Ok(io::write_neighbours(output, searched, progress)?)
+                })
+            }
+            Subject::Embedding => {
+                let vectors = dataset.features?;
+                Box::new(move |output, progress| {
+                    Ok(io::write_embedding(output, &vectors, dataset.names.as_deref().map(Vec::as_slice), progress)?)
                 })
             }
             Subject::Walks => {

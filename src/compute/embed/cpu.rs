@@ -14,8 +14,8 @@ use crate::data::{Cancelled, Walks, memory, parallel};
 
 /// Nodes in a slice of walks.
 const SLICE_NODES: usize = 1 << 20;
-/// Logarithms cost more than the step itself, so only one step in this many reports its loss.
-const LOSS_EVERY: usize = 64;
+/// Logarithms cost more than the step itself, so a slice's loss is that of about this many of its steps.
+const LOSS_STEPS: usize = 1 << 11;
 
 pub fn train(job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
     let tables = Tables::new(job, Device::Cpu, timings)?;
@@ -74,7 +74,7 @@ impl<'a> Model<'a> {
     #[inline(always)]
     fn work<L: Lanes>(&self, lanes: L, walks: &Walks, first_walk: u64, next: &AtomicUsize) -> Result<Loss, Cancelled> {
         let (mut targets, mut upcoming, mut slopes) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut loss, mut steps) = ([0.0; 2], 0usize);
+        let (mut loss, loss_every) = ([0.0; 2], walks.nodes.len().div_ceil(CENTRES * LOSS_STEPS));
         loop {
             let walk = next.fetch_add(1, Relaxed);
             if walk >= walks.count() {
@@ -91,10 +91,9 @@ impl<'a> Model<'a> {
                 // Places past the end repeat the last node, with no weight.
                 let centres = std::array::from_fn(|centre| path[(first + centre).min(path.len() - 1)] as usize);
                 self.score(lanes, centres, &targets, &upcoming, &mut slopes);
-                if steps.is_multiple_of(LOSS_EVERY) {
+                if random.random_range(0..loss_every) == 0 {
                     add_loss(&mut loss, &targets, &slopes);
                 }
-                steps += 1;
                 for (scores, pair) in slopes.iter_mut().zip(targets.as_chunks::<2>().0) {
                     to_slopes(scores, bytemuck::cast([pair[0].weights, pair[1].weights]), rate);
                 }

@@ -7,6 +7,7 @@ mod atomic;
 mod datasets;
 mod distances;
 mod edges;
+mod embedding;
 mod graphml;
 mod neighbours;
 mod npz;
@@ -22,6 +23,7 @@ pub use atomic::write_atomically;
 pub(super) use datasets::note_left_out;
 pub use datasets::{write_dataset, write_sample};
 pub use distances::write_distances;
+pub use embedding::write_embedding;
 pub use neighbours::{Searched, write_neighbours};
 pub use walks::WalkWriter;
 
@@ -34,6 +36,7 @@ pub enum Subject {
     Dataset,
     Neighbours,
     Walks,
+    Embedding,
 }
 
 impl Subject {
@@ -43,6 +46,7 @@ impl Subject {
             Self::Dataset => datasets::extensions(),
             Self::Neighbours => vec!["npz", "csv", "txt", "ply", "graphml"],
             Self::Walks => vec!["txt", "csv", "npz"],
+            Self::Embedding => vec!["emb", "npz"],
         }
     }
 }

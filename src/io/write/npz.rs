@@ -92,6 +92,14 @@ impl<W: Write + Seek> Npz<W> {
         )
     }
 
+    /// Nodes without `names` go by their index.
+    pub fn node_names(&mut self, names: Option<&[String]>, count: usize) -> Result<(), Fault> {
+        match names {
+            Some(names) => self.texts(keys::NAMES, names),
+            None => self.texts(keys::NAMES, &Vec::from_iter((0..count).map(|node| node.to_string()))),
+        }
+    }
+
     /// Every arc, source over target, so that an undirected edge stands both ways.
     pub fn edge_index(&mut self, graph: &Graph) -> Result<(), Fault> {
         self.begin(keys::EDGES, "i8", &[2, graph.targets().len() as u64])?;

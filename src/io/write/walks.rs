@@ -9,7 +9,6 @@ use super::text::{push_number, write_items};
 use super::{Draft, Output};
 use crate::data::{Graph, NONE, Progress, Walks};
 use crate::io::escapes::{csv_field, to_word};
-use crate::io::npz::keys;
 use crate::io::{Error, Fault};
 
 /// A file of walks in the making. It appears only once [`Self::finish`] succeeds.
@@ -20,6 +19,7 @@ pub struct WalkWriter<'a> {
     progress: &'a Progress,
     count: u64,
     length: usize,
+    first: u64,
     written: u64,
     sink: Sink<'a>,
     draft: Draft,
@@ -43,7 +43,7 @@ impl<'a> WalkWriter<'a> {
         progress: &'a Progress,
     ) -> Result<Self, Error> {
         let create = || {
-            let (draft, mut file) = Draft::create(&output.path)?;
+            let (draft, file) = Draft::create(&output.path)?;
             let escaped = |escape: fn(&str) -> Cow<str>| names.map(|names| names.iter().map(|n| escape(n)).collect());
             let sink = match output.extension {
                 "npz" => {
@@ -51,16 +51,18 @@ impl<'a> WalkWriter<'a> {
                     npz.begin("nodes", "i4", &[count, length as u64 + 1])?;
                     Sink::Arrays { npz, edges: draft.scratch()? }
                 }
-                "csv" => {
-                    file.write_all(b"walk,step,node\n")?;
-                    Sink::Lines { file, names: escaped(csv_field) }
-                }
+                "csv" => Sink::Lines { file, names: escaped(csv_field) },
                 _ => Sink::Lines { file, names: escaped(to_word) },
             };
             progress.begin("Walking", count);
-            Ok(Self { output, graph, names, progress, count, length, written: 0, sink, draft })
+            Ok(Self { output, graph, names, progress, count, length, first: 0, written: 0, sink, draft })
         };
         create().map_err(|fault: Fault| fault.in_file(&output.path))
+    }
+
+    /// Numbers the walks from `first`, and not from 0. A later range has no heading, so that ranges join end to end.
+    pub fn starting_at(self, first: u64) -> Self {
+        Self { first, ..self }
     }
 
     /// Whether the walks must come with their edges.
@@ -96,7 +98,10 @@ impl<'a> WalkWriter<'a> {
                 return Ok(self.progress.advance(walks.count() as u64)?);
             }
         };
-        let (first, is_csv) = (self.written, self.output.extension == "csv");
+        let (first, is_csv) = (self.first + self.written, self.output.extension == "csv");
+        if is_csv && first == 0 && walks.count() > 0 {
+            file.write_all(b"walk,step,node\n")?;
+        }
         write_items(file, walks.count(), walks.length + 1, self.progress, |walk, text| {
             let path = walks.path(walk);
             for (step, &node) in path.iter().enumerate() {
@@ -130,7 +135,8 @@ impl<'a> WalkWriter<'a> {
                 )?;
                 edges.rewind()?;
                 std::io::copy(&mut std::io::BufReader::with_capacity(1 << 20, edges), npz.raw())?;
-                write_graph(&mut npz, self.graph, self.names)?;
+                npz.edge_index(self.graph)?;
+                npz.node_names(self.names, self.graph.node_count())?;
                 npz.finish()?
             }
         };
@@ -141,12 +147,4 @@ impl<'a> WalkWriter<'a> {
 
 fn has_wide_edges(graph: &Graph) -> bool {
     i32::try_from(graph.targets().len()).is_err()
-}
-
-fn write_graph(npz: &mut Npz<impl Write + Seek>, graph: &Graph, names: Option<&[String]>) -> Result<(), Fault> {
-    npz.edge_index(graph)?;
-    match names {
-        Some(names) => npz.texts(keys::NAMES, names),
-        None => npz.texts(keys::NAMES, &Vec::from_iter((0..graph.node_count()).map(|node| node.to_string()))),
-    }
 }
