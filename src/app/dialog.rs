@@ -1,6 +1,6 @@
 //! The system's file dialogs, awaited on their own thread so that the window keeps drawing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -19,6 +19,7 @@ pub enum Dialog {
     Open,
     /// Features for a layer.
     Attach(LayerId),
+    Attributes(LayerId),
     Export(Subject),
 }
 
@@ -35,9 +36,10 @@ impl Dialog {
                 await_choice(async move { choice.await.into_iter().flatten().map(open).collect() }, context, actions)
             }
             Self::Attach(layer) => {
-                let choice = AsyncFileDialog::new().set_title("Attach features").pick_file();
-                let attach = move |file: rfd::FileHandle| Action::AttachFeatures(layer, file.path().to_owned());
-                await_choice(async move { choice.await.into_iter().map(attach).collect() }, context, actions)
+                await_choice(for_layer("Attach features", layer, Action::AttachFeatures), context, actions)
+            }
+            Self::Attributes(layer) => {
+                await_choice(for_layer("Add attributes", layer, Action::AddAttributes), context, actions)
             }
             Self::Export(subject) => {
                 let dialog = AsyncFileDialog::new().add_filter("Formats that can hold it", &subject.extensions());
@@ -47,6 +49,16 @@ impl Dialog {
             }
         }
     }
+}
+
+/// Asks for a second file that adds to a layer.
+fn for_layer(
+    title: &str,
+    layer: LayerId,
+    action: fn(LayerId, PathBuf) -> Action,
+) -> impl Future<Output = Vec<Action>> + use<> {
+    let choice = AsyncFileDialog::new().set_title(title).pick_file();
+    async move { choice.await.into_iter().map(|file| action(layer, file.path().to_owned())).collect() }
 }
 
 /// In the layer's own format where that can be written, since it loses least.

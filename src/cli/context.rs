@@ -11,7 +11,7 @@ use signal_hook::low_level;
 use super::error::INTERRUPTED;
 use super::{Result, console};
 use crate::compute::{Device, Run};
-use crate::data::{Dataset, Kind, Progress};
+use crate::data::{Attribute, Dataset, Kind, Progress};
 use crate::io::{self, DecimalMark, ReadOptions, Role, Separator};
 
 #[derive(Args)]
@@ -129,11 +129,20 @@ impl Context {
 
     /// Reads a file, and shows its progress and notes.
     pub fn read(&self, path: &Path) -> Result<Dataset> {
-        let dataset = console::with_bar(&self.progress, || io::read(path, &self.read_options(), &self.progress));
+        self.reading(path, || io::read(path, &self.read_options(), &self.progress))
+    }
+
+    /// Reads attributes for a dataset's rows from a table.
+    pub fn read_attributes(&self, path: &Path, dataset: &Dataset) -> Result<Vec<Attribute>> {
+        self.reading(path, || io::read_attributes(path, dataset, &self.progress))
+    }
+
+    fn reading<T>(&self, path: &Path, read: impl FnOnce() -> std::result::Result<T, io::Error>) -> Result<T> {
+        let content = console::with_bar(&self.progress, read);
         for note in self.progress.take_notes() {
             console::remark("note", format_args!("{}: {note}", path.display()));
         }
-        Ok(dataset?)
+        Ok(content?)
     }
 
     /// Does some work on the chosen device, and shows its progress and notes.

@@ -20,11 +20,17 @@ pub struct Arguments {
     input: PathBuf,
     #[arg(value_name = "OUT", help = format!("Where to write: .{}", Subject::Dataset.extensions().join(", .")))]
     output: PathBuf,
+    /// A table of labels or other values to add, keyed by node name or by row
+    #[arg(long, value_name = "FILE")]
+    attributes: Option<PathBuf>,
 }
 
-pub fn run(Arguments { input, output }: &Arguments, context: &Context) -> Result<()> {
-    let output = Output::new(output, Subject::Dataset, [input.as_path()])?;
-    let dataset = context.read(input)?;
+pub fn run(Arguments { input, output, attributes }: &Arguments, context: &Context) -> Result<()> {
+    let output = Output::new(output, Subject::Dataset, attributes.as_deref().into_iter().chain([input.as_path()]))?;
+    let mut dataset = context.read(input)?;
+    if let Some(path) = attributes {
+        dataset.attributes.extend(context.read_attributes(path, &dataset)?);
+    }
     context.watch(|run| io::write_dataset(&output, &dataset, &run.progress))?;
     let noun = match dataset.kind() {
         Kind::Cloud => "point",

@@ -14,7 +14,7 @@ use crate::compute::search::{Index, Links, Metric, Queries};
 use crate::compute::{self, layout::Layout};
 use crate::io::{self, Output};
 use crate::render::{Renderer, Viewport};
-use crate::scene::{ColourBy, ColourMap, Layer, Scene, Selection, Up};
+use crate::scene::{ColourBy, ColourMap, Layer, Scene, Selection, SizeBy, Up};
 
 /// Lines and markers keep the size that they have in a window this many pixels high.
 const WINDOW_HEIGHT: f32 = 900.0;
@@ -45,6 +45,9 @@ pub struct Arguments {
     /// Width and height, in pixels
     #[arg(long, value_name = "WxH", default_value = "1600x1000", value_parser = picture_size)]
     size: [u32; 2],
+    /// A table of labels or other values for the first file, keyed by node name or by row
+    #[arg(long, value_name = "FILE")]
+    attributes: Option<PathBuf>,
     /// rgb, height, degree or an attribute's name [default: what suits each file]
     #[arg(long, alias = "color-by", value_name = "NAME")]
     colour_by: Option<String>,
@@ -54,6 +57,9 @@ pub struct Arguments {
     /// Scale the points and nodes. At 1, points just close the gaps between them
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = factor)]
     point_size: f64,
+    /// degree or a numeric attribute's name, for the area of a graph's nodes [default: degree]
+    #[arg(long, value_name = "NAME")]
+    size_by: Option<String>,
     /// Where to look from [default: at an angle, or from the top if all is flat]
     #[arg(long, value_enum)]
     view: Option<View>,
@@ -83,7 +89,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return Err(Error::unsuitable(output, "pictures are written as PNG, so the name must end in .png"));
     }
-    Output::check_place(output, files.iter().map(PathBuf::as_path))?;
+    Output::check_place(output, files.iter().chain(&arguments.attributes).map(PathBuf::as_path))?;
     let mut renderer = Renderer::headless()?;
 
     let layers = files.iter().map(|path| arguments.load(path, context)).collect::<Result<_>>()?;
@@ -112,6 +118,11 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
 impl Arguments {
     fn load(&self, path: &Path, context: &Context) -> Result<Layer> {
         let mut layer = Layer::new(path.display().to_string(), context.read(path)?);
+        if let Some(table) = self.attributes.as_ref().filter(|_| path == self.files[0]) {
+            let attributes = context.read_attributes(table, &layer.dataset)?;
+            layer.dataset.attributes.extend_from_slice(&attributes);
+            layer.appearance.colour_by_one_of(&attributes, &layer.dataset);
+        }
         match (layer.positions().cloned(), layer.graph.clone()) {
             (None, None) => return Err(Error::unsuitable(path, "it holds features, which have no positions to draw")),
             (None, Some(graph)) => {
@@ -132,6 +143,9 @@ impl Arguments {
         }
         if let Some(name) = &self.colour_by {
             layer.appearance.set_colour_by(colour_by(&layer, name)?, &layer.dataset);
+        }
+        if let Some(name) = self.size_by.as_ref().filter(|_| layer.is_graph()) {
+            layer.appearance.size_by = choose(&layer, &SizeBy::choices(&layer.dataset), SizeBy::name, name, "size")?;
         }
         layer.appearance.map = self.map.unwrap_or(layer.appearance.map);
         layer.appearance.point_size = self.point_size as f32;
@@ -183,10 +197,14 @@ impl Arguments {
 fn colour_by(layer: &Layer, name: &str) -> Result<ColourBy> {
     let mut choices = ColourBy::choices(&layer.dataset, layer.graph.is_some());
     choices.retain(|choice| !matches!(choice, ColourBy::Uniform(_)));
+    choose(layer, &choices, ColourBy::name, name, "colour")
+}
+
+fn choose<T: Clone>(layer: &Layer, choices: &[T], name_of: fn(&T) -> &str, name: &str, verb: &str) -> Result<T> {
     // A file's own attribute comes before the built-in choice of the same name.
-    choices.iter().rfind(|choice| choice.name().eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
-        let names = choices.iter().map(ColourBy::name).collect::<Vec<_>>().join(", ");
-        Error::unsuitable(Path::new(&layer.name), format!("it has no `{name}` to colour by. It has {names}"))
+    choices.iter().rfind(|choice| name_of(choice).eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
+        let names = choices.iter().map(name_of).collect::<Vec<_>>().join(", ");
+        Error::unsuitable(Path::new(&layer.name), format!("it has no `{name}` to {verb} by. It has {names}"))
     })
 }
 

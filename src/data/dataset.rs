@@ -83,6 +83,12 @@ impl Dataset {
         exact.or_else(|| self.attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name)))
     }
 
+    /// `wanted`, or the first of `wanted_2`, `wanted_3` and so on that no attribute has.
+    pub fn free_name(&self, wanted: &str) -> String {
+        let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}_{number}")));
+        names.find(|name| self.attribute(name).is_none()).expect("the names never run out")
+    }
+
     /// Adds an attribute, or replaces the one that has its name.
     pub fn set_attribute(&mut self, attribute: Attribute) {
         match self.attributes.iter_mut().find(|present| present.name == attribute.name) {

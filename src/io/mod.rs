@@ -37,7 +37,7 @@ pub use error::{Error, Fault, Place, Setting};
 pub use formats::{FORMATS, Format, readable_extensions};
 pub use nodes::{node_finder, read_nodes};
 use source::Source;
-pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table};
+pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table, read_attributes};
 pub use write::{
     Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,
     write_neighbours, write_sample,

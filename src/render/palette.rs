@@ -13,6 +13,11 @@ pub const GRADIENT_COLOUR: [u8; 3] = [150, 255, 110];
 pub const DROPPED_COLOUR: [u8; 3] = [255, 128, 112];
 /// For a value that is not a number.
 pub(super) const MISSING_COLOUR: [u8; 3] = [110, 114, 122];
+/// Bright enough for small marks on a dark background. The earlier are the furthest apart.
+const CATEGORY_HUES: [u32; 20] = [
+    0x4c9be8, 0xf59a38, 0x56c45c, 0xe8504f, 0xa97cf0, 0x40d6d0, 0xf2dc48, 0xf58cc8, 0xb07a50, 0xe6e9ee, 0x5660f0,
+    0xb4e664, 0xd83cb4, 0x1f9680, 0xffc4a0, 0xa6d4ff, 0x9a9a30, 0xb83c64, 0xa0f0c8, 0xd8bcff,
+];
 
 /// A map's sRGB colour at `position`, from 0 to 1. Maps stop short of ends that would vanish in the background.
 pub fn ramp(map: ColourMap, position: f64) -> [u8; 3] {
@@ -35,9 +40,14 @@ pub fn walk_colour(walk: usize) -> [u8; 3] {
     lighten(colorous::SINEBOW.eval_continuous(hue).as_array(), 0.25)
 }
 
+/// Beyond the hues, they come again lighter and then darker.
 pub(super) fn category_colour(rank: usize) -> [u8; 3] {
-    let hues = || colorous::TABLEAU10.iter().chain(&colorous::SET3);
-    hues().nth(rank % hues().count()).map_or(MISSING_COLOUR, colorous::Color::as_array)
+    let [_, hue @ ..] = CATEGORY_HUES[rank % CATEGORY_HUES.len()].to_be_bytes();
+    match rank / CATEGORY_HUES.len() % 3 {
+        0 => hue,
+        1 => lighten(hue, 0.4),
+        _ => hue.map(|channel| channel / 3 * 2),
+    }
 }
 
 /// Mixes in a share of white.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{
-    Appearance, Devices, LayerId, Notice, PreviewStep, Projection, Setting, Task, Transport, ViewChange, WalkSettings,
-    Workspace,
+    Appearance, Devices, LayerId, Notice, PreviewStep, Projection, Setting, Structure, Task, Transport, ViewChange,
+    WalkSettings, Workspace,
 };
 use crate::io::Subject;
 use crate::samples::Sample;
@@ -25,6 +25,12 @@ pub enum Action {
     SetAppearance(LayerId, Appearance),
     /// Lays a graph out afresh, in 2 or 3 dimensions.
     LayOut(LayerId, usize),
+    /// Pauses a layout, or resumes it.
+    PauseLayout(LayerId, bool),
+    UseFilePositions(LayerId),
+    /// Reads attributes for a layer's rows from a table.
+    AddAttributes(LayerId, PathBuf),
+    ColourByStructure(LayerId, Structure),
     /// Places a feature matrix afresh, in 2 or 3 dimensions.
     Project(LayerId, Projection, usize),
     /// Gives a cloud or a graph the features in a file.
@@ -93,6 +99,10 @@ impl Workspace {
             Action::Project(layer, projection, dim) => self.project(layer, projection, dim),
             Action::AttachFeatures(layer, path) => self.attach_features(layer, path),
             Action::UseAsFeatures(layer, names) => self.use_as_features(layer, names),
+            Action::PauseLayout(layer, paused) => self.pause_layout(layer, paused),
+            Action::UseFilePositions(layer) => self.use_file_positions(layer),
+            Action::AddAttributes(layer, path) => self.add_attributes(layer, path),
+            Action::ColourByStructure(layer, structure) => self.colour_by_structure(layer, structure),
             Action::View(change) => self.change_view(change),
             Action::Select(layer, row) => self.select(layer, row),
             Action::SelectSecond(layer, row) => self.select_second(layer, row),

@@ -162,6 +162,16 @@ impl Appearance {
         }
     }
 
+    /// Colours by the first of some attributes that sorts the rows into groups, or else by the first.
+    pub fn colour_by_one_of(&mut self, attributes: &[Attribute], dataset: &Dataset) {
+        let labels = || attributes.iter().filter(|attribute| is_categorical(attribute, dataset));
+        if let Some(chosen) =
+            labels().find(|labels| varies(labels, MOST_CATEGORIES)).or(labels().next()).or(attributes.first())
+        {
+            self.set_colour_by(ColourBy::Attribute(chosen.name.clone()), dataset);
+        }
+    }
+
     /// Colours by something else, with the map and range that suit it.
     pub fn set_colour_by(&mut self, colour_by: ColourBy, dataset: &Dataset) {
         self.map = map_for(&colour_by, dataset);

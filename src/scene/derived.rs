@@ -1,13 +1,7 @@
 //! Attributes that tools add to a layer. They never take the place of one from the file.
 
 use super::{Appearance, ColourBy, Layer, LayerId, Workspace};
-use crate::data::{Attribute, Dataset, Values};
-
-/// `wanted`, or the first of `wanted_2`, `wanted_3` and so on that no attribute has.
-pub(super) fn free_name(dataset: &Dataset, wanted: &str) -> String {
-    let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}_{number}")));
-    names.find(|name| dataset.attribute(name).is_none()).expect("the names never run out")
-}
+use crate::data::{Attribute, Values};
 
 impl Workspace {
     /// The colouring by a tool's attribute, if the layer has that now.
@@ -18,7 +12,7 @@ impl Workspace {
     /// Adds or renews the attribute with this role, or removes it if there are no `values`.
     pub(super) fn derive(&mut self, id: LayerId, role: &'static str, values: Option<Values>) {
         let (Some(layer), Some(details)) = (self.scene.layer_mut(id), self.details.get_mut(&id)) else { return };
-        let name = details.derived.remove(role).unwrap_or_else(|| free_name(&layer.dataset, role));
+        let name = details.derived.remove(role).unwrap_or_else(|| layer.dataset.free_name(role));
         let attribute = values.map(|values| Attribute::new(&name, values));
         for searcher in details.searchers_mut().filter(|searcher| searcher.batch() == Some(&name)) {
             searcher.set_batch(attribute.as_ref());

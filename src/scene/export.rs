@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::derived::free_name;
 use super::graphs::degrees;
 use super::jobs::Fault;
 use super::neighbours::Question;
@@ -52,7 +51,7 @@ impl Workspace {
                 Box::new(move |output, progress| {
                     if let Some(graph) = built {
                         dataset.set_attribute(Attribute::new(
-                            free_name(&dataset, "degree"),
+                            dataset.free_name("degree"),
                             Vec::from_iter(degrees(&graph)),
                         ));
                         dataset.replace_graph(graph);

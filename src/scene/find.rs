@@ -1,10 +1,17 @@
 //! Turns what the user typed into a row: a name, an index, coordinates, or part of a name, in that order.
 
 use super::jobs::Fault;
-use super::{Searcher, Task, Workspace};
+use super::{Layer, Searcher, Task, Workspace};
 use crate::compute::Run;
 use crate::compute::search::Index;
 use crate::data::{Dataset, Matrix, Progress};
+
+impl Layer {
+    /// The rows whose names hold `part` in any letter case, the best match first.
+    pub fn rows_named(&self, part: &str) -> Vec<u32> {
+        self.dataset.names.as_ref().map_or_else(Vec::new, |names| matching(names, part))
+    }
+}
 
 impl Workspace {
     pub(super) fn find(&mut self, text: String) {
@@ -48,13 +55,19 @@ fn row_for(text: &str, dataset: &Dataset, index: Option<&Index>, run: &Run) -> R
         let nearest = index.nearest(&query, run)?.value;
         return nearest.of(0).next().map(|(row, _)| row).ok_or_else(|| format!("No point is near {text}.").into());
     }
-    let part = text.to_lowercase();
-    let matching = names.iter().enumerate().filter(|(_, name)| !numbered && name.to_lowercase().contains(&part));
-    match matching.min_by_key(|(_, name)| name.len()) {
-        Some((row, _)) => Ok(row as u32),
+    match matching(names, text).first().filter(|_| !numbered) {
+        Some(&row) => Ok(row),
         None if names.is_empty() => Err(format!("“{text}” is neither an index nor coordinates.").into()),
         None => Err(format!("Nothing is named “{text}”.").into()),
     }
+}
+
+/// The shortest names come first, since the part is most of them.
+fn matching(names: &[String], part: &str) -> Vec<u32> {
+    let part = part.to_lowercase();
+    let mut rows: Vec<_> = (0..).zip(names).filter(|(_, name)| name.to_lowercase().contains(&part)).collect();
+    rows.sort_by_key(|(_, name)| name.len());
+    rows.into_iter().map(|(row, _)| row).collect()
 }
 
 /// Finite numbers between spaces, commas or brackets, as other programs print a position.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{ColourBy, GraphKind, LayerId, Task, Workspace};
+use super::{ColourBy, GraphKind, LayerId, Structure, Task, Workspace};
 use crate::compute;
 use crate::compute::search::Links;
 use crate::compute::walk::Walker;
@@ -16,14 +16,14 @@ pub struct Edges {
     pub count: usize,
     /// How many nodes have each degree, from 0 to the highest.
     pub degree_counts: Vec<usize>,
+    pub component_count: usize,
+    pub largest_component: usize,
     pub(super) walker: Arc<Walker>,
 }
 
 /// A graph made from a layer's points.
 pub struct BuiltGraph {
     pub kind: GraphKind,
-    pub component_count: usize,
-    pub largest_component: usize,
     pub(super) edges: Edges,
 }
 
@@ -33,10 +33,16 @@ pub(super) fn degrees(graph: &Graph) -> impl Iterator<Item = u32> {
 
 impl Edges {
     /// Reads every edge.
-    pub(super) fn of(graph: &Arc<Graph>) -> Self {
+    pub(super) fn of(graph: &Arc<Graph>, components: &[u32]) -> Self {
         let mut degree_counts = vec![0; degrees(graph).max().unwrap_or(0) as usize + 1];
         degrees(graph).for_each(|degree| degree_counts[degree as usize] += 1);
-        Self { count: graph.edge_count(), degree_counts, walker: Arc::new(Walker::new(Arc::clone(graph))) }
+        Self {
+            count: graph.edge_count(),
+            degree_counts,
+            component_count: components.iter().max().map_or(0, |&last| last as usize + 1),
+            largest_component: components.iter().filter(|&&component| component == 0).count(),
+            walker: Arc::new(Walker::new(Arc::clone(graph))),
+        }
     }
 }
 
@@ -57,12 +63,7 @@ impl Workspace {
             let (graph, measurement) = devices.measure(title, progress, |run| index.graph(links, metric, run))?;
             progress.begin("Finding components", 0);
             let (components, graph) = (compute::components(&graph), Arc::new(graph));
-            let built = BuiltGraph {
-                kind,
-                component_count: components.iter().max().map_or(0, |&last| last as usize + 1),
-                largest_component: components.iter().filter(|&&component| component == 0).count(),
-                edges: Edges::of(&graph),
-            };
+            let built = BuiltGraph { kind, edges: Edges::of(&graph, &components) };
             Ok((built, graph, components, measurement))
         };
         self.request(Task::Graph(id), "Building the graph", build, move |this, (built, graph, components, run)| {
@@ -71,6 +72,7 @@ impl Workspace {
                 layer.appearance.show_edges = false;
             }
             details.built = Some(built);
+            this.derive(id, Structure::DeadEnd.role(), None);
             this.derive(id, COMPONENT, Some(components.into()));
             this.record(Task::Graph(id), run);
             this.refresh_walks();

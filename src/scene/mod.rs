@@ -4,6 +4,7 @@
 //! with a file for each tool.
 
 mod action;
+mod annotate;
 mod appearance;
 mod assign;
 mod camera;
@@ -33,6 +34,7 @@ mod walks;
 mod workspace;
 
 pub use action::Action;
+pub use annotate::Structure;
 pub use appearance::{Appearance, ColourBy, ColourMap, SizeBy, robust_range};
 pub use assign::{Assignment, NEAREST_DISTANCE, NEAREST_INDEX};
 pub use camera::{Camera, Up};

@@ -9,8 +9,9 @@ use super::appearance::labels;
 use super::extent::spread_rows;
 use super::features::row_names;
 use super::jobs::Fault;
+use super::settle::Pause;
 use super::{BuiltGraph, Edges, Layer, LayerId, Projection, Reading, Searcher, Space, Task, Up, Workspace};
-use crate::compute::project::pca;
+use crate::compute::{self, project::pca};
 use crate::data::{Attribute, Dataset, Progress};
 use crate::io;
 use crate::samples::Sample;
@@ -41,6 +42,7 @@ pub struct Details {
     pub(super) frame: Option<LayerId>,
     /// The names of the attributes that tools added, by their roles.
     pub(super) derived: HashMap<&'static str, String>,
+    pub(super) pause: Pause,
     own_edges: Option<Edges>,
 }
 
@@ -191,7 +193,8 @@ pub(super) fn prepare(name: String, mut dataset: Dataset, progress: &Progress) -
         searcher,
         second_searcher,
         frame: layer.dataset.positions.is_none().then(|| layer.id()),
-        own_edges: layer.graph.as_ref().map(Edges::of),
+        own_edges: layer.graph.as_ref().map(|graph| Edges::of(graph, &compute::components(graph))),
+        pause: Pause::Off,
         derived: HashMap::new(),
     };
     Ok((layer, details))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::jobs::Fault;
-use super::{Layer, LayerId, Searcher, Space, Task, Workspace};
+use super::{Details, Layer, LayerId, Searcher, Space, Task, Workspace};
 use crate::compute::layout::Layout;
 use crate::compute::project::{Embedding, pca};
 use crate::compute::search::{Metric, Queries, Search};
@@ -59,7 +59,17 @@ impl Motion {
     }
 }
 
-struct Settling {
+#[derive(Default)]
+pub(super) enum Pause {
+    #[default]
+    Off,
+    /// The turn under way will be held, unseen.
+    Asked,
+    /// A finished turn, and since when it has waited.
+    Holding(Box<Settling>, Instant),
+}
+
+pub(super) struct Settling {
     motion: Motion,
     /// A copy of the layer, whose new extent can be measured off the window's thread.
     draft: Layer,
@@ -93,6 +103,7 @@ impl Workspace {
         if let Some(projection) = self.details.get(&id).and_then(|details| details.projection) {
             self.project(id, projection, dim);
         } else if let Some(graph) = self.scene.layer(id).and_then(|layer| layer.graph.clone()) {
+            self.move_to_frame(id, Some(id));
             self.start_settling(id, dim, move |_| Ok(Motion::Forces(Layout::new(graph, dim, 0).into())));
         }
     }
@@ -117,6 +128,35 @@ impl Workspace {
         });
     }
 
+    pub(super) fn pause_layout(&mut self, id: LayerId, paused: bool) {
+        let is_running = self.is_running(&Task::Layout(id));
+        let Some(details) = self.details.get_mut(&id).filter(|_| is_running || !paused) else { return };
+        let wanted = if paused { Pause::Asked } else { Pause::Off };
+        if let Pause::Holding(mut settling, since) = std::mem::replace(&mut details.pause, wanted) {
+            // Or the layout would race to make up for the pause.
+            settling.started += since.elapsed();
+            self.show_turn(id, *settling);
+        }
+    }
+
+    pub(super) fn use_file_positions(&mut self, id: LayerId) {
+        let (Some(layer), Some(details)) = (self.scene.layer_mut(id), self.details.get_mut(&id)) else { return };
+        let Some(positions) = layer.dataset.positions.clone() else { return };
+        layer.set_positions(positions);
+        (details.layout_dim, details.pause) = (None, Pause::Off);
+        self.jobs.cancel(|task| *task == Task::Layout(id));
+        self.move_to_frame(id, None);
+        self.frame_new_layer();
+    }
+
+    /// A layout has a frame of reference of its own, where a file's positions share that of other files.
+    fn move_to_frame(&mut self, id: LayerId, frame: Option<LayerId>) {
+        if let Some(details) = self.details.get_mut(&id).filter(|details| details.frame != frame) {
+            details.frame = frame;
+            self.bring_forward(id);
+        }
+    }
+
     fn start_settling(
         &mut self,
         id: LayerId,
@@ -124,7 +164,7 @@ impl Workspace {
         start: impl FnOnce(&Progress) -> Result<Motion, Fault> + Send + 'static,
     ) {
         let (Some(draft), Some(details)) = (self.scene.layer(id).cloned(), self.details.get_mut(&id)) else { return };
-        details.layout_dim = Some(dim);
+        (details.layout_dim, details.pause) = (Some(dim), Pause::Off);
         self.jobs.cancel(|task| *task == Task::Layout(id));
         self.view.follow(id);
         let begin = move |progress: &Progress| {
@@ -138,18 +178,31 @@ impl Workspace {
         let device = self.settings.devices.leading();
         let turn =
             move |progress: &Progress| Ok(resume(progress)?.take_turn(&Run { device, progress: progress.clone() })?);
-        self.request(Task::Layout(id), format!("Laying out {}", layer.name), turn, move |this, mut settling| {
-            let (Some(layer), Some(details)) = (this.scene.layer_mut(id), this.details.get_mut(&id)) else { return };
-            layer.copy_positions_from(&settling.draft);
-            settling.searcher.take().into_iter().for_each(|searcher| details.set_second_searcher(searcher));
-            let moves_neighbours = layer.is_projected() && details.space != Space::Features;
-            this.keep_framed(id);
-            if !settling.motion.is_settled() {
-                this.request_turn(id, Box::new(move |_| Ok(settling)));
-            } else if moves_neighbours {
-                this.request_neighbours();
-                this.refresh_distances();
+        self.request(Task::Layout(id), format!("Laying out {}", layer.name), turn, move |this, settling| {
+            match this.details.get_mut(&id).filter(|details| details.is_layout_paused()) {
+                Some(details) => details.pause = Pause::Holding(Box::new(settling), Instant::now()),
+                None => this.show_turn(id, settling),
             }
         });
+    }
+
+    fn show_turn(&mut self, id: LayerId, mut settling: Settling) {
+        let (Some(layer), Some(details)) = (self.scene.layer_mut(id), self.details.get_mut(&id)) else { return };
+        layer.copy_positions_from(&settling.draft);
+        settling.searcher.take().into_iter().for_each(|searcher| details.set_second_searcher(searcher));
+        let moves_neighbours = layer.is_projected() && details.space != Space::Features;
+        self.keep_framed(id);
+        if !settling.motion.is_settled() {
+            self.request_turn(id, Box::new(move |_| Ok(settling)));
+        } else if moves_neighbours {
+            self.request_neighbours();
+            self.refresh_distances();
+        }
+    }
+}
+
+impl Details {
+    pub fn is_layout_paused(&self) -> bool {
+        !matches!(self.pause, Pause::Off)
     }
 }

@@ -24,6 +24,7 @@ pub enum Task {
     OpenSample,
     Export(PathBuf),
     Layout(LayerId),
+    Structure(LayerId),
     Features(LayerId),
     Find,
     Neighbours,

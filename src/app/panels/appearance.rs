@@ -2,12 +2,12 @@
 
 use eframe::egui::{DragValue, Sense, Ui, vec2};
 
-use super::Shared;
+use super::{Shared, layout};
 use crate::app::viewport::paint_ramp;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::render::Legend;
-use crate::scene::{Action, Appearance, ColourBy, ColourMap, Layer, Projection, Up, ViewChange};
+use crate::scene::{Action, Appearance, ColourBy, ColourMap, Layer, Projection, SizeBy, Up, ViewChange};
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
     let Some(layer) = shared.workspace.active_layer() else { return };
@@ -27,6 +27,9 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
     }
     let tooltip = "Scales points and nodes. At 1, points just close the gaps between them";
     look.point_size = widgets::slider(ui, "Size", tooltip, look.point_size, 0.2..=5.0).unwrap_or(look.point_size);
+    if layer.is_graph() {
+        size_source(ui, &mut look, layer);
+    }
     if layer.graph.is_some() {
         let shown = widgets::switch(ui, "Edges", "Draw the layer's graph", look.show_edges, ["Shown", "Hidden"]);
         look.show_edges = shown.unwrap_or(look.show_edges);
@@ -47,6 +50,14 @@ fn colour_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
             }
         });
     });
+}
+
+fn size_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
+    let choices = SizeBy::choices(&layer.dataset);
+    let named: Vec<_> = choices.iter().map(|choice| (choice, choice.name())).collect();
+    if let Some(chosen) = widgets::pick(ui, "Size by", "What decides each node's area", &look.size_by, &named) {
+        look.size_by = chosen.clone();
+    }
 }
 
 fn colour_map(ui: &mut Ui, look: &mut Appearance, legend: Option<&Legend>) {
@@ -99,18 +110,12 @@ fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         });
         shared.actions.extend(chosen.map(|projection| Action::Project(layer.id(), projection, dim)));
     }
-    let action = match details.layout_dim {
-        Some(dim) => {
-            let choices = [Choice::new(2, "2-D", "Lay out in a plane"), Choice::new(3, "3-D", "Lay out in space")];
-            let tooltip = "The file has no positions, so Nearwalk places its rows";
-            let chosen = widgets::row(ui, "Layout", tooltip, |ui| widgets::segmented(ui, dim, &choices));
-            chosen.map(|dim| Action::LayOut(layer.id(), dim))
-        }
-        None => {
-            let is_z = shared.workspace.scene.camera.up == Up::Z;
-            let chosen = widgets::switch(ui, "Up axis", "The axis that points up, for all layers", is_z, ["Z", "Y"]);
-            chosen.map(|is_z| Action::View(ViewChange::SetUp(if is_z { Up::Z } else { Up::Y })))
-        }
-    };
-    shared.actions.extend(action);
+    if layer.is_graph() || details.layout_dim.is_some() {
+        layout::show(ui, shared, layer);
+    }
+    if details.layout_dim.is_none() {
+        let is_z = shared.workspace.scene.camera.up == Up::Z;
+        let chosen = widgets::switch(ui, "Up axis", "The axis that points up, for all layers", is_z, ["Z", "Y"]);
+        shared.actions.extend(chosen.map(|is_z| Action::View(ViewChange::SetUp(if is_z { Up::Z } else { Up::Y }))));
+    }
 }

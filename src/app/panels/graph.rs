@@ -1,15 +1,19 @@
 //! The Graph tab: join every point to its neighbours, and see the degrees and components that result.
 
+use std::ops::Range;
+
 use eframe::egui::{Align2, Rect, Sense, Ui, pos2, vec2};
 
 use super::{Shared, noun, search};
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
-use crate::scene::{Action, COMPONENT, ColourBy, GraphKind, Layer, Searcher, Setting, Task};
+use crate::scene::{Action, COMPONENT, ColourBy, GraphKind, Layer, Searcher, Setting, Structure, Task};
 
 /// A graph's memory grows with points × k.
 const LARGEST_K: usize = 256;
 const MOST_BARS: usize = 48;
+/// A hub has this many times the mean degree.
+const HUB_DEGREES: f64 = 10.0;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let (workspace, id) = (shared.workspace, layer.id());
@@ -48,13 +52,44 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let Some(edges) = details.edges() else { return };
     ui.add_space(2.0);
     widgets::fact(ui, "Edges", format::grouped(edges.count));
-    if let Some(built) = &details.built {
-        let share = 100.0 * built.largest_component as f64 / layer.dataset.len() as f64;
-        // Rounded down, so that 100% means all.
-        let share = (share * 10.0).floor() / 10.0;
-        widgets::fact(ui, "Components", format!("{}, the largest {share}%", format::grouped(built.component_count)));
+    let share = 100.0 * edges.largest_component as f64 / layer.dataset.len() as f64;
+    // Rounded down, so that 100% means all.
+    let share = (share * 10.0).floor() / 10.0;
+    widgets::fact(ui, "Components", format!("{}, the largest {share}%", format::grouped(edges.component_count)));
+    widgets::fact(ui, "Dead ends", format::grouped(edges.degree_counts[0]));
+    if details.built.is_none() {
+        colouring(ui, shared, layer);
     }
     histogram(ui, &edges.degree_counts, noun(layer));
+}
+
+/// Colours by the structure of the file's own graph, which is worked out only when it is asked for.
+fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
+    let source = |structure: Option<Structure>| match structure {
+        Some(structure) => shared.workspace.derived_colouring(layer, structure.role()),
+        None => Some(ColourBy::Degree),
+    };
+    let choices = [
+        Choice::new(Some(None), "Degree", "The number of edges that leave each node"),
+        Choice::new(
+            Some(Some(Structure::Component)),
+            "Component",
+            "The connected parts, whatever the edges' directions",
+        ),
+        Choice::new(Some(Some(Structure::DeadEnd)), "Dead ends", "Nodes that no edge leaves, where a walk stops"),
+    ];
+    let mut structures = choices.iter().filter_map(|choice| choice.value);
+    let current = structures.find(|&structure| source(structure).as_ref() == Some(&layer.appearance.colour_by));
+    let tooltip = "Colour the layer by its graph's structure";
+    match widgets::row(ui, "Colour", tooltip, |ui| widgets::segmented(ui, current, &choices)).flatten() {
+        Some(Some(structure)) => shared.emit(Action::ColourByStructure(layer.id(), structure)),
+        Some(None) => {
+            let mut look = layer.appearance.clone();
+            look.set_colour_by(ColourBy::Degree, &layer.dataset);
+            shared.emit(Action::SetAppearance(layer.id(), look));
+        }
+        None => {}
+    }
 }
 
 /// The slider that decides how far the graph's edges reach.
@@ -69,22 +104,31 @@ pub fn reach(ui: &mut Ui, shared: &mut Shared, searcher: &Searcher) {
     });
 }
 
-/// A bar for each degree, or for each run of them where there are many.
+/// The degrees in each bar. Where a few hubs would squeeze all other nodes into the first bar, the runs double.
+fn runs(counts: &[usize], mean: f64) -> Vec<Range<usize>> {
+    let lowest = counts.iter().position(|&count| count > 0).unwrap_or(0);
+    let run = (counts.len() - lowest).div_ceil(MOST_BARS);
+    let has_hubs = run > 1 && counts.len() as f64 > HUB_DEGREES * mean;
+    let end = |start: usize| if has_hubs { (start + 1).next_power_of_two() } else { start + run }.min(counts.len());
+    let next = |last: &Range<usize>| (last.end < counts.len()).then(|| last.end..end(last.end));
+    std::iter::successors(Some(lowest..end(lowest)), next).collect()
+}
+
 fn histogram(ui: &mut Ui, counts: &[usize], noun: &str) {
     let size = vec2(ui.available_width(), ui.available_height().clamp(56.0, 170.0));
     let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, theme::RADIUS, theme::DEEP);
-    let lowest = counts.iter().position(|&count| count > 0).unwrap_or(0);
-    let (inner, run) = (rect.shrink2(vec2(8.0, 5.0)), (counts.len() - lowest).div_ceil(MOST_BARS));
-    let plot = inner.shrink2(vec2(0.0, 16.0));
-    let bars: Vec<usize> = counts[lowest..].chunks(run).map(|counts| counts.iter().sum()).collect();
-    let (tallest, width) = (bars.iter().copied().fold(1, usize::max), plot.width() / bars.len() as f32);
     let ends: usize = counts.iter().enumerate().map(|(degree, count)| degree * count).sum();
-    let mut caption = format!("Degree: mean {:.1}", ends as f64 / bars.iter().sum::<usize>() as f64);
+    let mean = ends as f64 / counts.iter().sum::<usize>() as f64;
+    let (inner, runs) = (rect.shrink2(vec2(8.0, 5.0)), runs(counts, mean));
+    let plot = inner.shrink2(vec2(0.0, 16.0));
+    let bars: Vec<usize> = runs.iter().map(|run| counts[run.clone()].iter().sum()).collect();
+    let (tallest, width) = (bars.iter().copied().fold(1, usize::max), plot.width() / bars.len() as f32);
+    let mut caption = format!("Degree: mean {mean:.1}");
     let label = |at, align, text: String, colour| _ = painter.text(at, align, text, theme::small(), colour);
     for (place, &count) in bars.iter().enumerate() {
-        let (left, degree) = (plot.left() + place as f32 * width, lowest + place * run);
+        let (left, degree) = (plot.left() + place as f32 * width, runs[place].start);
         let is_hovered = response.hover_pos().is_some_and(|pointer| (left..left + width).contains(&pointer.x));
         // Rare degrees still show.
         let height = (plot.height() * count as f32 / tallest as f32).max(count.min(1) as f32 * 1.5);
@@ -94,7 +138,7 @@ fn histogram(ui: &mut Ui, counts: &[usize], noun: &str) {
             label(pos2(bar.center().x, inner.bottom()), Align2::CENTER_BOTTOM, degree.to_string(), theme::MUTED);
         }
         if is_hovered {
-            let last = if run > 1 { format!(" to {}", degree + run - 1) } else { String::new() };
+            let last = if runs[place].len() > 1 { format!(" to {}", runs[place].end - 1) } else { String::new() };
             caption = format!("Degree {degree}{last}: {}", format::count(count, noun));
         }
     }

@@ -51,6 +51,10 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
     if attach.on_hover_text("Give the active layer features, from a file or from its attributes").clicked() {
         shared.controls.feature_sheet = Some(Vec::new());
     }
+    let add = ui.add_enabled(workspace.active_layer().is_some(), Button::new("Add attributes…"));
+    if add.on_hover_text("Read labels or other values for the active layer's rows from a table").clicked() {
+        shared.controls.wants_dialog = workspace.active_layer().map(|layer| Dialog::Attributes(layer.id()));
+    }
     ui.separator();
     ui.add_enabled_ui(shared.workspace.can_export(Subject::Dataset), |ui| keys::EXPORT.menu_item(ui, shared));
     let has_radius =

@@ -7,7 +7,9 @@ mod graph;
 mod help;
 mod inspector;
 mod layers;
+mod layout;
 mod magnifier;
+mod matches;
 mod menu;
 mod nearest;
 mod neighbours;
@@ -52,6 +54,7 @@ pub struct Controls {
     /// The find field should take the keyboard.
     pub wants_find: bool,
     find_text: String,
+    matches: matches::Matches,
     /// The layer picked under To in the Nearest tab.
     nearest_in: Option<LayerId>,
 }

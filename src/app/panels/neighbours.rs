@@ -2,7 +2,7 @@
 
 use eframe::egui::{Key, Label, Margin, RichText, TextEdit, Ui};
 
-use super::{Shared, magnifier, noun, search};
+use super::{Shared, magnifier, matches, noun, search};
 use crate::app::table::{self, Row};
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
@@ -13,6 +13,9 @@ const LARGEST_K: usize = 8192;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     find(ui, shared, layer);
+    if matches::show(ui, shared, layer) {
+        return;
+    }
     let details = shared.workspace.details(layer);
     if details.features().is_some() {
         let choices = [

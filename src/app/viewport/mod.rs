@@ -1,6 +1,7 @@
 //! The view of the scene: the renderer's picture, the mouse on it, and what is written over it.
 
 mod guides;
+mod hover;
 mod labels;
 mod legend;
 mod mouse;
@@ -55,6 +56,7 @@ pub struct Viewport {
     texture: Option<(TextureId, wgpu::TextureView)>,
     rect: Rect,
     statistics: Statistics,
+    hover: hover::Hover,
 }
 
 impl Viewport {
@@ -62,7 +64,7 @@ impl Viewport {
         let adapter = graphics.adapter.get_info();
         let renderer = Renderer::new(&graphics.device, &graphics.queue, &adapter);
         let statistics = Statistics { adapter: adapter.name, ..Statistics::default() };
-        Self { graphics, renderer, texture: None, rect: Rect::ZERO, statistics }
+        Self { graphics, renderer, texture: None, rect: Rect::ZERO, statistics, hover: hover::Hover::default() }
     }
 
     pub fn rect(&self) -> Rect {
@@ -83,6 +85,7 @@ impl Viewport {
         }
         let response = ui.allocate_rect(rect, Sense::click_and_drag()).accessible_name("Scene");
         shared.actions.extend(mouse::action(&response, shared.workspace.scene.camera, &self.renderer));
+        self.hover.follow(&response, &shared.workspace.scene, &self.renderer);
         ui.painter_at(rect)
     }
 
@@ -96,6 +99,7 @@ impl Viewport {
             labels::paint(painter, rect, workspace, &self.renderer);
         }
         pair::paint(painter, rect, workspace);
+        self.hover.paint(painter, rect, scene, &self.renderer);
         if let Some(at) = highlighted.and_then(|row| project(&scene.camera, rect, active?.position(row)?)) {
             painter.circle_stroke(at, 15.0, Stroke::new(4.0, theme::DEEP));
             painter.circle_stroke(at, 16.0, Stroke::new(2.0, theme::BRIGHT));

@@ -4,6 +4,7 @@
 //! lines. A quoted field can hold line breaks, so a block may turn out to start inside one; it is then read again
 //! from where the block before it really ended.
 
+mod attributes;
 mod cells;
 mod layout;
 mod numbers;
@@ -16,6 +17,7 @@ mod tally;
 
 use std::ops::Range;
 
+pub use attributes::read_attributes;
 pub use layout::{CLOUD_EXTENSIONS, EDGE_EXTENSIONS};
 pub use numbers::{Decimal, DecimalMark, is_number};
 pub use preview::{Excerpt, Preview, is_table};

@@ -1,0 +1,30 @@
+//! Where a graph's nodes are: at the file's positions, or where a layout puts them.
+
+use eframe::egui::Ui;
+
+use super::Shared;
+use crate::app::widgets::{self, Choice};
+use crate::scene::{Action, Layer, Task};
+
+pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
+    let (id, details) = (layer.id(), shared.workspace.details(layer));
+    let choices = [
+        Choice::new(None, "File", "The positions in the file"),
+        Choice::new(Some(2), "2-D", "Lay out in a plane"),
+        Choice::new(Some(3), "3-D", "Lay out in space"),
+    ];
+    let choices = &choices[usize::from(layer.dataset.positions.is_none())..];
+    let tooltip = "Where the rows are placed. In a graph's layout, edges pull nodes together and nodes push apart";
+    let chosen = widgets::row(ui, "Layout", tooltip, |ui| widgets::segmented(ui, details.layout_dim, choices));
+    shared.actions.extend(chosen.map(|dim| dim.map_or(Action::UseFilePositions(id), |dim| Action::LayOut(id, dim))));
+
+    let Some(dim) = details.layout_dim else { return };
+    let (label, action) = match details.is_layout_paused() {
+        true => ("Resume the layout", Action::PauseLayout(id, false)),
+        false if shared.workspace.is_running(&Task::Layout(id)) => ("Pause the layout", Action::PauseLayout(id, true)),
+        false => ("Lay out again", Action::LayOut(id, dim)),
+    };
+    if widgets::row(ui, "", "", |ui| widgets::wide_button(ui, label, details.is_layout_paused())).clicked() {
+        shared.emit(action);
+    }
+}

@@ -1,0 +1,107 @@
+//! The node under the pointer: its edges light up, and a tag names it.
+
+use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Response, Stroke, vec2};
+
+use super::{plate, project};
+use crate::app::{format, theme};
+use crate::data::Graph;
+use crate::render::Renderer;
+use crate::scene::{ColourBy, Layer, LayerId, Scene, spread_rows};
+
+/// Of a hub's edges, a fair share is lit.
+const MOST_LIT: usize = 2000;
+/// Beyond this many, lit edges thin out and their ends get no rings.
+const FEW_LIT: usize = 64;
+/// Edges that come in are warm, to tell them from those that leave.
+const INCOMING: Color32 = Color32::from_rgb(255, 170, 120);
+
+#[derive(Default)]
+pub struct Hover {
+    /// Where the last pick was made. A pick waits for the adapter, so it is repeated only after a change.
+    picked_at: Option<Pos2>,
+    node: Option<Hovered>,
+}
+
+struct Hovered {
+    layer: LayerId,
+    row: u32,
+    /// In a directed graph, the nodes with an edge to this one.
+    sources: Vec<u32>,
+}
+
+impl Hover {
+    pub fn follow(&mut self, view: &Response, scene: &Scene, renderer: &Renderer) {
+        let has_nodes = scene.visible_layers().any(Layer::is_graph);
+        let pointer = view.hover_pos().filter(|_| has_nodes && !view.dragged());
+        if std::mem::replace(&mut self.picked_at, pointer) == pointer && !renderer.frame().redrawn {
+            return;
+        }
+        let pick = pointer.and_then(|at| renderer.pick(((at - view.rect.min) * view.ctx.pixels_per_point()).into()));
+        let kept = self.node.take();
+        self.node = pick.and_then(|pick| {
+            let graph = scene.layer(pick.layer).filter(|layer| layer.is_graph())?.graph.as_ref()?;
+            let fresh = || Hovered { layer: pick.layer, row: pick.row, sources: sources_of(graph, pick.row) };
+            Some(kept.filter(|kept| (kept.layer, kept.row) == (pick.layer, pick.row)).unwrap_or_else(fresh))
+        });
+    }
+
+    pub fn paint(&self, painter: &Painter, view: Rect, scene: &Scene, renderer: &Renderer) -> Option<()> {
+        let hovered = self.node.as_ref()?;
+        let layer = scene.layer(hovered.layer).filter(|layer| layer.visible)?;
+        let (graph, radius) = (layer.graph.as_ref()?, renderer.node_radii(layer.id())?);
+        let disc = |node| Some((project(&scene.camera, view, layer.position(node)?)?, radius(node)));
+        let (centre, own_radius) = disc(hovered.row)?;
+        let targets = graph.neighbours(hovered.row);
+        let count = targets.len() + hovered.sources.len();
+        let strength = (FEW_LIT as f32 / count.min(MOST_LIT) as f32).sqrt().min(1.0);
+        for (ends, colour) in [(&hovered.sources[..], INCOMING), (targets, theme::BRIGHT)] {
+            let stroke = Stroke::new(0.8 + 0.9 * strength, colour.gamma_multiply(strength));
+            for (end, end_radius) in spread_rows(ends.len(), MOST_LIT).filter_map(|place| disc(ends[place])) {
+                let along = (end - centre).normalized();
+                if end.distance(centre) > own_radius + end_radius {
+                    painter.line_segment([centre + along * own_radius, end - along * end_radius], stroke);
+                }
+                if count <= FEW_LIT {
+                    painter.circle_stroke(end, end_radius, stroke);
+                }
+            }
+        }
+        painter.circle_stroke(centre, own_radius, Stroke::new(2.5, theme::BRIGHT));
+        tag(painter, view, centre - vec2(0.0, own_radius + 6.0), hovered.lines(layer, graph));
+        Some(())
+    }
+}
+
+impl Hovered {
+    /// The node's name, and below it its degree and the value that it is coloured by.
+    fn lines(&self, layer: &Layer, graph: &Graph) -> [String; 2] {
+        let (row, leaving) = (self.row as usize, graph.neighbours(self.row).len());
+        let mut facts = match graph.is_directed() {
+            true => format!("{} in, {} out", format::grouped(self.sources.len()), format::grouped(leaving)),
+            false => format::count(leaving, "edge"),
+        };
+        if let ColourBy::Attribute(name) = &layer.appearance.colour_by {
+            let value = layer.dataset.attribute(name).map(|attribute| attribute.values.text(row));
+            facts.extend(value.filter(|value| !value.is_empty()).map(|value| format!(" · {name} {value}")));
+        }
+        [layer.dataset.name_of(row), facts]
+    }
+}
+
+fn sources_of(graph: &Graph, node: u32) -> Vec<u32> {
+    let others = 0..if graph.is_directed() { graph.node_count() as u32 } else { 0 };
+    others.filter(|&other| graph.neighbours(other).binary_search(&node).is_ok()).collect()
+}
+
+fn tag(painter: &Painter, view: Rect, foot: Pos2, [name, facts]: [String; 2]) {
+    let name = painter.layout(name, theme::strong(), theme::BRIGHT, view.width() / 2.0);
+    let facts = painter.layout(facts, theme::small(), theme::TEXT, view.width() / 2.0);
+    let (padding, below) = (vec2(7.0, 4.0), vec2(0.0, name.size().y));
+    let size = vec2(name.size().x.max(facts.size().x), below.y + facts.size().y) + 2.0 * padding;
+    let wanted = Align2::CENTER_BOTTOM.anchor_size(foot, size);
+    let rect = Rect::from_min_size(wanted.min.min(view.max - size).max(view.min), size);
+    // Twice, so that names beneath it do not show through.
+    (0..2).for_each(|_| plate(painter, rect));
+    painter.galley(rect.min + padding, name, theme::BRIGHT);
+    painter.galley(rect.min + padding + below, facts, theme::TEXT);
+}

@@ -1,0 +1,179 @@
+//! A second file that gives attributes to the rows of a dataset.
+//!
+//! Its rows are keyed by a column of names, or else stand in the dataset's order. A name may come on several rows,
+//! and a row may run on with further labels; either way all are kept, as a list.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::cells::{is_code, is_missing};
+use super::{Decimal, Field, Separator, TextTable, is_number};
+use crate::data::{Attribute, Dataset, Lists, Progress, Values};
+use crate::io::error::{counted, quoted};
+use crate::io::{Error, Fault, ReadOptions, Source, node_finder, points};
+
+type Row<'a> = Vec<Field<'a>>;
+
+/// Reads attributes for the rows of `dataset`, under names that it does not have yet.
+pub fn read_attributes(path: &Path, dataset: &Dataset, progress: &Progress) -> Result<Vec<Attribute>, Error> {
+    let options = ReadOptions::default();
+    Source::open(path, &options, progress)
+        .and_then(|source| read(&source, dataset))
+        .map_err(|fault| fault.in_file(path))
+}
+
+fn read(source: &Source, dataset: &Dataset) -> Result<Vec<Attribute>, Fault> {
+    let (text, progress, row_of) = (source.text()?, source.progress, node_finder(dataset));
+    let mut sheet = Sheet::read(&text, source)?;
+    sheet.find_header(dataset.len(), &row_of, progress);
+    let key = sheet.key(dataset.len(), &row_of);
+    let owners = match key {
+        Some(key) => owners(&sheet.rows, key, dataset, &row_of, progress),
+        None if sheet.rows.len() == dataset.len() => {
+            progress.note("No column names the nodes, so the rows were taken in the order of the nodes.");
+            (0..dataset.len() as u32).map(Some).collect()
+        }
+        None => {
+            let (rows, nodes) = (counted(sheet.rows.len(), "row"), counted(dataset.len(), "node"));
+            let example = quoted(&dataset.name_of(0));
+            return Err(Fault::invalid(format!("it has {rows} for {nodes}, and no column of names such as {example}")));
+        }
+    };
+    let attributes = sheet.attributes(key, &owners, dataset);
+    if attributes.is_empty() { Err(Fault::invalid("it has names, but no values beside them")) } else { Ok(attributes) }
+}
+
+struct Sheet<'a> {
+    header: Option<Row<'a>>,
+    rows: Vec<Row<'a>>,
+    separator: Separator,
+    decimal: Decimal,
+}
+
+impl<'a> Sheet<'a> {
+    fn read(text: &'a str, source: &Source) -> Result<Self, Fault> {
+        let table = TextTable::new(text, |header| header.first().is_some_and(|name| names_nodes(name)), source);
+        let blocks = table.fold(source.progress, |rows: &mut Vec<Row>, fields| {
+            rows.push(fields.to_vec());
+            Ok(())
+        })?;
+        let TextTable { header, separator, decimal, .. } = table;
+        Ok(Self { header, rows: blocks.into_iter().flatten().collect(), separator, decimal })
+    }
+
+    /// Above rows of words, a header shows only by naming no node, and having no value that comes again.
+    fn find_header(&mut self, node_count: usize, row_of: impl Fn(&str) -> Option<u32>, progress: &Progress) {
+        let (None, [first, rest @ ..]) = (&self.header, &self.rows[..]) else { return };
+        let recurs = |(column, cell)| rest.iter().any(|row| row.get(column) == Some(cell));
+        let is_apart = first.iter().all(|cell| row_of(cell).is_none() && !is_number(cell))
+            && !first.iter().enumerate().any(recurs);
+        let names_a_node = |row: &Row| row.iter().any(|cell| row_of(cell).is_some());
+        if is_apart && (rest.len() == node_count || rest.iter().any(names_a_node)) {
+            progress.note(format!("Took {} for the header.", quoted(&first.join(", "))));
+            self.header = Some(self.rows.remove(0));
+        }
+    }
+
+    fn widest(&self) -> usize {
+        self.rows.iter().map(Vec::len).max().unwrap_or(0)
+    }
+
+    fn name(&self, column: usize) -> Option<&str> {
+        self.header.as_ref()?.get(column).map(|name| &**name)
+    }
+
+    /// The column that names the most nodes.
+    fn key(&self, node_count: usize, row_of: impl Fn(&str) -> Option<u32>) -> Option<usize> {
+        let rate = |column: usize| {
+            let cells = || self.rows.iter().filter_map(|row| row.get(column));
+            let named = cells().filter_map(|cell| row_of(cell)).collect::<BTreeSet<_>>().len();
+            let is_declared = self.name(column).is_some_and(names_nodes);
+            // Classes and counts can pass for the names of numbered nodes. Unlike names, they repeat.
+            let repeats = self.rows.len() == node_count && 2 * named <= node_count;
+            let is_plausible = is_declared || !cells().all(|cell| is_number(cell)) || (column == 0 && !repeats);
+            (named > 0 && is_plausible).then_some((is_declared, named, std::cmp::Reverse(column)))
+        };
+        let width = self.header.as_ref().map_or(1, Vec::len);
+        let (.., column) = (0..width).filter(|_| self.widest() > 1).filter_map(rate).max()?;
+        Some(column.0)
+    }
+
+    fn attributes(&self, key: Option<usize>, owners: &[Option<u32>], dataset: &Dataset) -> Vec<Attribute> {
+        let (first, widest) = (usize::from(key.is_some()), self.widest());
+        // Empty cells at a row's end cannot be told from none, so between separators only labels of one kind run on.
+        let is_whole = |row: &Row| row.iter().skip(first).all(|cell| cell.parse::<i64>().is_ok());
+        let runs_on = self.rows.iter().any(|row| (first + 1..widest).contains(&row.len()))
+            && (self.separator == Separator::Blanks || self.rows.iter().all(is_whole));
+        let width = self.header.as_ref().map_or(if runs_on { first + 1 } else { widest }, Vec::len);
+        // pandas and R number the rows in a column without a name.
+        let is_index = |column| column == 0 && self.name(0) == Some("");
+        let mut named = dataset.clone();
+        for column in (0..width).filter(|&column| Some(column) != key && !is_index(column)) {
+            let mut cells = vec![Vec::new(); dataset.len()];
+            for (row, own) in self.rows.iter().zip(owners).filter_map(|(row, owner)| Some((row, (*owner)? as usize))) {
+                let span = if column + 1 == width { usize::MAX } else { 1 };
+                for cell in row.iter().skip(column).take(span).filter(|cell| !cell.is_empty()) {
+                    if !cells[own].contains(&&**cell) {
+                        cells[own].push(&**cell);
+                    }
+                }
+            }
+            let unnamed = || if width == first + 1 { "label".to_owned() } else { points::unnamed(column) };
+            let name = self.name(column).filter(|name| !name.is_empty()).map_or_else(unnamed, str::to_owned);
+            named.attributes.push(Attribute::new(named.free_name(&name), values(&cells, self.decimal)));
+        }
+        named.attributes.split_off(dataset.attributes.len())
+    }
+}
+
+fn names_nodes(title: &str) -> bool {
+    let title = title.to_lowercase().replace(['_', ' '], "");
+    points::is_row_label(&title) || ["name", "nodeid", "vertex"].contains(&title.as_str())
+}
+
+/// The node of each row. Notes the names that are unknown, and the nodes that have no row.
+fn owners(
+    rows: &[Row],
+    key: usize,
+    dataset: &Dataset,
+    row_of: impl Fn(&str) -> Option<u32>,
+    progress: &Progress,
+) -> Vec<Option<u32>> {
+    let names = || rows.iter().map(|row| row.get(key).map_or("", |name| name));
+    let owners: Vec<_> = names().map(row_of).collect();
+    let unknown: BTreeSet<_> =
+        names().zip(&owners).filter(|(_, owner)| owner.is_none()).map(|(name, _)| name).collect();
+    if let Some(example) = unknown.first() {
+        progress.note(format!("Left out {}, such as {}.", counted(unknown.len(), "unknown name"), quoted(example)));
+    }
+    let mut is_missing = vec![true; dataset.len()];
+    owners.iter().flatten().for_each(|&node| is_missing[node as usize] = false);
+    if let Some(example) = is_missing.iter().position(|&missing| missing) {
+        let count = counted(is_missing.iter().filter(|&&missing| missing).count(), "node");
+        progress.note(format!("It has no row for {count}, such as {}.", quoted(&dataset.name_of(example))));
+    }
+    owners
+}
+
+/// A value for each node, or a list for each if any has several.
+fn values(cells: &[Vec<&str>], decimal: Decimal) -> Values {
+    if cells.iter().all(|own| own.len() <= 1) {
+        return typed(cells.iter().map(|own| own.first().copied().unwrap_or_default()).collect(), decimal);
+    }
+    let mut offsets = vec![0];
+    cells.iter().for_each(|own| offsets.push(offsets[offsets.len() - 1] + own.len()));
+    Values::List(Box::new(Lists { offsets, items: typed(cells.concat(), decimal) }))
+}
+
+/// Whole numbers, or numbers with NaN for the missing, or else the text as it stands.
+fn typed(cells: Vec<&str>, decimal: Decimal) -> Values {
+    let is_exact = |cell: &&&str| !is_code(cell);
+    let integers: Option<Vec<i64>> = cells.iter().map(|cell| Some(cell).filter(is_exact)?.parse().ok()).collect();
+    let number = |cell: &&str| match is_missing(cell) {
+        true => Some(f64::NAN),
+        false => decimal.parse(Some(cell).filter(is_exact)?).ok(),
+    };
+    let numbers = || cells.iter().map(number).collect::<Option<Vec<_>>>().map(Values::from);
+    let texts = || Vec::from_iter(cells.iter().map(|&cell| cell.to_owned())).into();
+    integers.map(Values::from).or_else(numbers).unwrap_or_else(texts)
+}

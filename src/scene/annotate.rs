@@ -1,0 +1,65 @@
+//! Gives a layer more to be coloured by: attributes from a second file, and what its graph's structure says.
+
+use std::path::PathBuf;
+
+use super::graphs::degrees;
+use super::{COMPONENT, ColourBy, LayerId, Task, Workspace};
+use crate::data::{Graph, Progress, Values};
+use crate::{compute, io};
+
+/// What a graph says about each of its nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Structure {
+    Component,
+    /// Whether no edge leaves the node, so that a walk stops there.
+    DeadEnd,
+}
+
+impl Structure {
+    /// The role of the attribute that holds it.
+    pub fn role(self) -> &'static str {
+        match self {
+            Self::Component => COMPONENT,
+            Self::DeadEnd => "dead_end",
+        }
+    }
+
+    fn values(self, graph: &Graph) -> Values {
+        let answer = |degree| if degree == 0 { "yes" } else { "no" }.to_owned();
+        match self {
+            Self::Component => compute::components(graph).into(),
+            Self::DeadEnd => Vec::from_iter(degrees(graph).map(answer)).into(),
+        }
+    }
+}
+
+impl Workspace {
+    pub(super) fn add_attributes(&mut self, id: LayerId, path: PathBuf) {
+        let Some(dataset) = self.scene.layer(id).map(|layer| layer.dataset.clone()) else { return };
+        self.sources.push(path.clone());
+        let title = format!("Reading {}", path.file_name().unwrap_or_default().display());
+        let task = Task::Open(path.clone());
+        let read = move |progress: &Progress| Ok(io::read_attributes(&path, &dataset, progress)?);
+        self.request(task, title, read, move |this, mut attributes| {
+            let Some(layer) = this.scene.layer_mut(id) else { return };
+            for attribute in &mut attributes {
+                // The layer may have gained the name while the file was being read.
+                attribute.name = layer.dataset.free_name(&attribute.name);
+                layer.dataset.attributes.push(attribute.clone());
+            }
+            layer.appearance.colour_by_one_of(&attributes, &layer.dataset);
+        });
+    }
+
+    pub(super) fn colour_by_structure(&mut self, id: LayerId, structure: Structure) {
+        let Some(graph) = self.scene.layer(id).and_then(|layer| layer.graph.clone()) else { return };
+        let find = move |_: &Progress| Ok(structure.values(&graph));
+        self.request(Task::Structure(id), "Studying the graph", find, move |this, values| {
+            this.derive(id, structure.role(), Some(values));
+            let name = this.details.get(&id).and_then(|details| details.derived.get(structure.role())).cloned();
+            if let Some((layer, name)) = this.scene.layer_mut(id).zip(name) {
+                layer.appearance.set_colour_by(ColourBy::Attribute(name), &layer.dataset);
+            }
+        });
+    }
+}
