@@ -3,6 +3,7 @@
 mod cli;
 mod compute;
 mod features;
+mod graphs;
 mod io;
 mod layout;
 mod project;

@@ -1,5 +1,7 @@
 //! The renderer, judged by its pixels and picks, and the camera that it draws through.
 
+mod graphs;
+
 use std::sync::Arc;
 
 use nearwalk::data::{Attribute, Dataset, Edge, Graph, Matrix, NONE, Walks};

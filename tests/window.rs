@@ -1,5 +1,7 @@
 //! The real window, driven by mouse and keyboard events, and judged by its state and its pixels.
 
+mod graphs;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -284,7 +286,11 @@ fn a_sample_shows_over_its_source_and_can_be_linked_to() {
     let (ColourBy::Uniform(tint), Some([x, y, _])) = (&sample.appearance.colour_by, sample.position(1)) else {
         panic!()
     };
-    assert!(window.shows(*tint, y as u32 * SIDE + x as u32) && !window.shows(*tint, CENTRE + 3));
+    assert_eq!((sample.dataset.len(), x, y), (2, 20.0, 20.0));
+    let notices = window.0.state().workspace().notices.shown();
+    assert!(notices.is_empty(), "a card covers the sampled corner: {notices:?}");
+    assert!(window.shows(*tint, SIDE * SIDE - 1));
+    assert!(!window.shows(*tint, CENTRE + 3));
 
     let unlinked = window.pixels(window.view());
     window.click("Nearest");

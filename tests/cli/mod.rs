@@ -98,6 +98,16 @@ fn walks_start_where_asked_and_follow_faces() {
 }
 
 #[test]
+fn convert_adds_attributes_and_never_writes_over_their_table() {
+    let folder = Folder::new();
+    folder.put("sizes.csv", "node,size\nNew York,8.5\nParis,2.1\n");
+    let (_, notes) = folder.succeed("convert chain.csv out.graphml --attributes sizes.csv");
+    assert!(notes.contains("sizes.csv: Left out 1 unknown name") && notes.contains("no row for 2 nodes"), "{notes}");
+    assert!(folder.get("out.graphml").lines().any(|line| line.contains("id=\"New York\"") && line.contains(">8.5<")));
+    folder.assert_fails("convert chain.csv sizes.csv --attributes sizes.csv", 1, "is an input");
+}
+
+#[test]
 fn a_bad_output_is_refused_before_the_input_is_read() {
     let folder = Folder::new();
     folder.assert_fails("knn missing.ply -k 1 -o out.xlsx", 1, "out.xlsx: the extension");

@@ -1,5 +1,6 @@
 //! Readers and writers, on small files made here.
 
+mod attributes;
 mod e57;
 mod edge_lists;
 mod exports;

@@ -1,0 +1,60 @@
+//! A graph in the window: hovering, finding, and its structure.
+
+use super::*;
+
+impl Window {
+    fn row_named(&self, name: &str) -> u32 {
+        self.scene().layers[0].rows_named(name)[0]
+    }
+
+    /// The highest level of red half way along an edge.
+    fn edge_level(&mut self, ends: [&str; 2]) -> u8 {
+        let [start, end] = ends.map(|name| self.place(self.row_named(name)));
+        let pixels = self.pixels(Rect::from_center_size(start.lerp(end, 0.5), Vec2::splat(4.0)));
+        pixels.iter().map(|pixel| pixel[0]).max().unwrap()
+    }
+}
+
+#[test]
+fn hovering_lights_the_edges_of_one_node() {
+    let mut window = Window::open(vec![Files::new().friends()]);
+    let levels = |window: &mut Window| [["dirk", "edna"], ["bob", "cleo"]].map(|ends| window.edge_level(ends));
+    let before = levels(&mut window);
+    window.0.hover_at(window.place(window.row_named("edna")));
+    window.settle();
+    let [own, other] = levels(&mut window);
+    assert!(before[0] < 120 && own > 170 && other == before[1], "{before:?}, then {own} and {other}");
+    window.rest();
+    assert_eq!(levels(&mut window), before);
+}
+
+#[test]
+fn typing_lists_the_matching_names() {
+    let mut window = Window::open(vec![Files::new().friends()]);
+    window.0.key_press_modifiers(Modifiers::COMMAND, Key::F);
+    window.settle();
+    window.0.event(Event::Text("E".into()));
+    window.settle();
+    assert_eq!(window.0.query_all_by_label_contains("Go to ").count(), 2);
+    window.click("Go to edna");
+    assert_eq!(window.selection().row, window.row_named("edna"));
+    assert!(window.0.query_by_label("Go to dirk").is_some());
+}
+
+#[test]
+fn the_graph_tab_counts_and_colours_components_and_dead_ends() {
+    let edges = "source,target,type\na,b,Directed\nb,c,Directed\nb,d,Directed\ne,f,Directed\n";
+    let mut window = Window::open(vec![Files::new().write("flow.csv", edges)]);
+    window.click("Graph");
+    assert!(window.0.query_by_label("2, the largest 66.6%").is_some() && window.0.query_by_label("3").is_some());
+    for (choice, name, expected) in
+        [("Component", "component", "0 0 0 0 1 1"), ("Dead ends", "dead_end", "no no yes yes no yes")]
+    {
+        window.0.get_by_role_and_label(Role::RadioButton, choice).click();
+        window.rest();
+        let layer = &window.scene().layers[0];
+        let values = &layer.dataset.attribute(name).unwrap().values;
+        assert_eq!(Vec::from_iter((0..6).map(|row| values.text(row))).join(" "), expected);
+        assert_eq!(layer.appearance.colour_by.name(), name);
+    }
+}
