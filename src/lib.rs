@@ -1,5 +1,6 @@
 //! Exact neighbour search and node2vec walks on point clouds and graphs, on CUDA or the CPU.
 
+pub mod analysis;
 #[cfg(feature = "window")]
 pub mod app;
 pub mod checks;

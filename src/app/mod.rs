@@ -6,6 +6,7 @@ mod format;
 mod icons;
 mod keys;
 mod panels;
+mod plot;
 mod table;
 mod theme;
 mod viewport;

@@ -33,8 +33,8 @@ pub use colouring::Legend;
 pub use gpu::{Error, device_descriptor};
 pub use lens::Viewport;
 pub use palette::{
-    DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR, SELECTION_COLOUR, ramp,
-    walk_colour,
+    CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR,
+    SELECTION_COLOUR, ramp, turn_colour, walk_colour,
 };
 pub use pick::Pick;
 pub use picture::Picture;

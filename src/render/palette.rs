@@ -1,5 +1,6 @@
 //! The colours that the renderer uses, for panels and legends to match.
 
+use crate::compute::walk::Turn;
 use crate::scene::ColourMap;
 
 pub const SELECTION_COLOUR: [u8; 3] = [255, 196, 61];
@@ -11,6 +12,8 @@ pub const OVERLAP_COLOUR: [u8; 3] = [245, 245, 255];
 pub const GRADIENT_COLOUR: [u8; 3] = [150, 255, 110];
 /// For a neighbour that a cap left out.
 pub const DROPPED_COLOUR: [u8; 3] = [255, 128, 112];
+/// For two sets of walks side by side.
+pub const CONTRAST_COLOURS: [[u8; 3]; 2] = [[255, 158, 66], [214, 132, 255]];
 /// For a value that is not a number.
 pub(super) const MISSING_COLOUR: [u8; 3] = [110, 114, 122];
 /// Bright enough for small marks on a dark background. The earlier are the furthest apart.
@@ -38,6 +41,16 @@ pub fn ramp(map: ColourMap, position: f64) -> [u8; 3] {
 pub fn walk_colour(walk: usize) -> [u8; 3] {
     let hue = (0.45 + walk as f64 * std::f64::consts::GOLDEN_RATIO).fract();
     lighten(colorous::SINEBOW.eval_continuous(hue).as_array(), 0.25)
+}
+
+/// For a step's candidates of one kind.
+pub fn turn_colour(turn: Turn) -> [u8; 3] {
+    match turn {
+        Turn::First => NEIGHBOUR_COLOUR,
+        Turn::Return => [255, 110, 168],
+        Turn::Common => [126, 231, 135],
+        Turn::Outward => [255, 166, 66],
+    }
 }
 
 /// Beyond the hues, they come again lighter and then darker.

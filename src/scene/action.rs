@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::study::StudyChange;
 use super::{
     Appearance, Devices, LayerId, Notice, PreviewStep, Projection, Setting, Structure, Task, Transport, ViewChange,
     WalkSettings, Workspace,
@@ -68,6 +69,7 @@ pub enum Action {
     StopWalks,
     SetWalkSettings(WalkSettings),
     Transport(Transport),
+    Study(StudyChange),
 
     SetDevices(Devices),
     Cancel(Task),
@@ -118,15 +120,14 @@ impl Workspace {
             Action::Thin(layer) => self.thin(layer),
             Action::StartWalks => self.start_walks(),
             Action::StopWalks => self.stop_walks(),
-            Action::SetWalkSettings(settings) => {
-                self.settings.walks = settings;
-                self.refresh_walks();
-            }
+            Action::SetWalkSettings(settings) => self.set_walk_settings(settings),
+            Action::Study(change) => self.change_study(change),
             Action::Transport(transport) => self.transport(transport),
             Action::SetDevices(devices) => self.set_devices(devices),
             Action::Cancel(task) => self.jobs.cancel(|running| *running == task),
             Action::Post(notice) => self.notices.post(notice),
             Action::Dismiss(notice) => self.notices.dismiss(&notice),
         }
+        self.refresh_study();
     }
 }

@@ -2,10 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{LayerId, Playback, Selection, Task, Workspace};
+use nalgebra::Vector3;
+
+use super::{Camera, LayerId, Playback, Selection, Study, Task, ViewChange, Workspace};
 use crate::compute::Error;
 use crate::compute::walk::Plan;
 use crate::data::{Progress, Walks};
+
+/// The camera closes all but a third of its distance to a walk in this time, which smooths the turns.
+const RIDE_SECONDS: f64 = 0.35;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WalkSettings {
@@ -20,6 +25,13 @@ impl Default for WalkSettings {
     /// Few enough walks to tell apart.
     fn default() -> Self {
         Self { p: 1.0, q: 1.0, length: 80, count: 10, seed: 0 }
+    }
+}
+
+impl WalkSettings {
+    pub(super) fn plan(self, starts: Vec<u32>) -> Plan {
+        let Self { p, q, length, count, seed } = self;
+        Plan { p, q, length, seed, starts, walks_per_start: count, with_edges: false }
     }
 }
 
@@ -63,20 +75,30 @@ impl Workspace {
         self.scene.playback = None;
     }
 
+    /// New walks would carry the step inspector off to another node, so under it p and q leave the walks as they are.
+    pub(super) fn set_walk_settings(&mut self, settings: WalkSettings) {
+        let before = std::mem::replace(&mut self.settings.walks, settings);
+        let is_bias_alone = WalkSettings { p: before.p, q: before.q, ..settings } == before;
+        if is_bias_alone && self.studies.chosen == Study::Step && self.scene.playback.is_some() {
+            self.studies.held = Some(self.studies.held.unwrap_or(before)).filter(|&held| held != settings);
+        } else {
+            self.refresh_walks();
+        }
+    }
+
     pub(super) fn refresh_walks(&mut self) {
         if self.is_walking() {
             self.request_walks();
         }
     }
 
-    /// The walks that the settings ask of the selection.
+    /// The walks that the settings ask of the selection, or those that are held.
     pub(super) fn walk_plan(&self) -> Option<Plan> {
-        let (WalkSettings { p, q, length, count, seed }, start) =
-            (self.settings.walks, self.scene.selection.as_ref()?.row);
-        Some(Plan { p, q, length, seed, starts: vec![start], walks_per_start: count, with_edges: false })
+        Some(self.studies.held.unwrap_or(self.settings.walks).plan(vec![self.scene.selection.as_ref()?.row]))
     }
 
     fn request_walks(&mut self) {
+        self.studies.held = None;
         let Some((&Selection { layer: id, row, .. }, layer)) = self.selected() else { return };
         let Some(walker) = self.details(layer).edges().map(|edges| Arc::clone(&edges.walker)) else { return };
         let Some(plan) = self.walk_plan() else { return };
@@ -106,8 +128,11 @@ impl Workspace {
             Some(playback) if playback.walks.nodes.first() == walks.nodes.first() => {
                 playback.step = playback.step.min(walks.length as f64);
                 playback.walks = walks;
+                return playback.follow(playback.followed);
             }
-            Some(playback) => *playback = Playback { speed: playback.speed, ..Playback::new(id, walks) },
+            Some(playback) => {
+                *playback = Playback { speed: playback.speed, rides: playback.rides, ..Playback::new(id, walks) }
+            }
             None => {
                 self.scene.playback = Some(Playback::new(id, walks));
                 // On a dense scan, whole walks fit in a few pixels.
@@ -116,6 +141,7 @@ impl Workspace {
                 }
             }
         }
+        self.pause_at_fork();
     }
 
     pub(super) fn transport(&mut self, transport: Transport) {
@@ -139,9 +165,27 @@ impl Workspace {
     }
 
     pub(super) fn advance_playback(&mut self, seconds: f64) {
-        let Some(playback) = self.scene.playback.as_mut().filter(|playback| playback.playing) else { return };
-        let end = playback.walks.length as f64;
-        playback.step = (playback.step + seconds * playback.speed).min(end);
-        playback.playing = playback.step < end;
+        if let Some(playback) = self.scene.playback.as_mut().filter(|playback| playback.playing) {
+            let end = playback.walks.length as f64;
+            playback.step = (playback.step + seconds * playback.speed).min(end);
+            playback.playing = playback.step < end;
+        }
+        self.ride(seconds);
+    }
+
+    /// Trails the followed walk while it plays. While it is paused, flies to it once and then leaves the camera free.
+    fn ride(&mut self, seconds: f64) {
+        let ridden_to = self.studies.ridden_to.take();
+        let Some(playback) = self.scene.playback.as_ref().filter(|playback| playback.rides) else { return };
+        let Some(head) = self.scene.layer(playback.layer).and_then(|layer| playback.head(layer)) else { return };
+        if playback.playing {
+            let camera = self.scene.camera;
+            let target = Vector3::from(head).lerp(&camera.target.into(), (-seconds / RIDE_SECONDS).exp()).into();
+            return self.change_view(ViewChange::Set(Camera { target, ..camera }));
+        }
+        self.studies.ridden_to = Some(head);
+        if ridden_to != Some(head) {
+            self.change_view(ViewChange::Pivot(head));
+        }
     }
 }

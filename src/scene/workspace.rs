@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::jobs::{Fault, Jobs};
+use super::study::Studies;
 use super::view::View;
 use super::{
     Details, Devices, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene, Searcher, Settings,
@@ -34,6 +35,7 @@ pub enum Task {
     Assign,
     Thin(LayerId),
     Walks,
+    Study,
 }
 
 /// A job under way, as the status line shows it.
@@ -50,6 +52,7 @@ type Change = Box<dyn FnOnce(&mut Workspace) + Send>;
 pub struct Workspace {
     pub scene: Scene,
     pub settings: Settings,
+    pub studies: Studies,
     pub notices: Notices,
     pub measurements: History<Measurement>,
     /// The card's name, or why CUDA cannot run; `None` until that is known.
@@ -74,6 +77,7 @@ impl Workspace {
         let mut workspace = Self {
             scene: Scene::default(),
             settings: Settings::new(devices, read),
+            studies: Studies::default(),
             notices: Notices::default(),
             measurements: History::default(),
             cuda: None,
@@ -114,6 +118,7 @@ impl Workspace {
         }
         self.advance_flight(seconds);
         self.advance_playback(seconds);
+        self.refresh_study();
     }
 
     /// Whether the next `update` will change the picture even if no job ends.
@@ -173,6 +178,7 @@ impl Workspace {
             Some(Task::Graph(layer)) if self.has_built_graph(layer) => self.build_graph(layer, |_, _| {}),
             Some(Task::Assign) if self.scene.assignment.is_some() => self.refresh_assignment(),
             Some(Task::Walks) if self.is_walking() => self.refresh_walks(),
+            Some(Task::Study) => {}
             _ => self.request_neighbours(),
         }
     }

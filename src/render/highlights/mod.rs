@@ -2,7 +2,10 @@
 //!
 //! There are few of them, so they are made afresh for each frame, as offsets from the camera's pivot.
 
+mod walks;
+
 use nalgebra::Vector3;
+use walks::Trails;
 
 use super::chunks::offset_from;
 use super::gpu::{Error, Gpu};
@@ -10,27 +13,17 @@ use super::latest::Same;
 use super::layers::Shown;
 use super::lens::Lens;
 use super::palette::{
-    DROPPED_COLOUR, FEATURE_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR, SELECTION_COLOUR, lighten, walk_colour,
-    with_alpha,
+    DROPPED_COLOUR, FEATURE_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR, SELECTION_COLOUR, lighten, with_alpha,
 };
 use super::prepared::Geometry;
 use super::shaders::{Stroke, StrokeBatch};
 use super::sizing::Sizing;
 use super::strokes::Strokes;
-use crate::data::Walks;
-use crate::scene::{Assignment, Layer, LayerId, Scene, Selection, Wire, spread_rows};
+use crate::scene::{Assignment, LayerId, Scene, Selection, Wire, spread_rows};
 
 /// Goes under bright strokes, so that they read on a bright cloud too.
 const CASING: [u8; 4] = [8, 10, 14, 190];
 const HIDDEN_ALPHA: f32 = 0.4;
-/// A trail fades to a third over this many steps.
-const TRAIL_STEPS: f64 = 5.0;
-/// What is left of the oldest part of a trail, so that the whole path can still be traced.
-const FAINTEST_TRAIL: f32 = 0.4;
-/// With many walks, trails shorten to stay within this many segments.
-const TRAIL_SEGMENTS: usize = 40_000;
-/// Beyond this many walks, strokes thin out and lose their glow and casing.
-const FEW_WALKS: usize = 64;
 /// Of more neighbours than this, a fair share is marked.
 const MOST_MARKED: usize = 8192;
 
@@ -39,15 +32,16 @@ const MOST_MARKED: usize = 8192;
 pub struct Highlights {
     selection: Option<Selection>,
     links: Option<([LayerId; 2], Same<Vec<u32>>)>,
-    walks: Option<(LayerId, Same<Walks>, f64)>,
+    walks: Option<Trails>,
 }
 
 impl Highlights {
     pub fn of(scene: &Scene) -> Self {
-        let walks =
-            scene.playback.as_ref().map(|playback| (playback.layer, Same(playback.walks.clone()), playback.step));
+        let walks = scene.playback.as_ref().map(Trails::of);
         // On a graph, lines to the neighbours run along the very edges that walks take, and would pass for trails.
-        let hides_neighbours = |id| walks.is_some() && scene.layer(id).is_some_and(Layer::is_graph);
+        let hides_neighbours = |id| {
+            scene.layer(id).is_some_and(|layer| layer.is_graph() && (walks.is_some() || layer.edge_heat.is_some()))
+        };
         let selection = scene.selection.as_ref().map(|selection| match hides_neighbours(selection.layer) {
             true => Selection::new(selection.layer, selection.row),
             false => selection.clone(),
@@ -64,7 +58,7 @@ impl Highlights {
             Some(Pen { geometry, has_discs: layer.has_discs(), sizing: layer.sizing(lens), lens })
         };
         let selection = self.selection.as_ref().and_then(|selection| pen_for(selection.layer)?.selection(selection));
-        let walks = self.walks.as_ref().and_then(|(layer, walks, step)| Some(pen_for(*layer)?.walks(walks, *step)));
+        let walks = self.walks.as_ref().and_then(|trails| Some(pen_for(trails.layer)?.walks(trails)));
         let links =
             self.links.as_ref().and_then(|([from, to], nearest)| Some(pen_for(*from)?.links(&pen_for(*to)?, nearest)));
         let strokes = [links, selection, walks].map(Option::unwrap_or_default).concat();
@@ -176,40 +170,6 @@ impl Pen<'_> {
             Some(Stroke { start_colour: with_alpha(NEIGHBOUR_COLOUR, 0.4), ..line })
         };
         Assignment::links(nearest).filter_map(link).collect()
-    }
-
-    fn walks(&self, walks: &Walks, step: f64) -> Vec<Stroke> {
-        let count = walks.count().min(TRAIL_SEGMENTS);
-        let trail_length = TRAIL_SEGMENTS / count.max(1);
-        let boldness = (FEW_WALKS as f32 / count as f32).powf(0.25).clamp(0.4, 1.0);
-        let (mut trails, mut glows, mut heads) = (Vec::new(), Vec::new(), Vec::new());
-        for walk in 0..count {
-            let (path, colour) = (walks.path(walk), walk_colour(walk));
-            let Some(last) = path.len().checked_sub(1) else { continue };
-            let reached = step.clamp(0.0, last as f64);
-            let freshness = |at: f64| ((at - reached) / TRAIL_STEPS).exp() as f32;
-            let colour_at = |at: f64| with_alpha(colour, freshness(at).max(FAINTEST_TRAIL * boldness));
-            let newest = reached.ceil() as usize;
-            for segment in newest.saturating_sub(trail_length)..newest {
-                let (from, to) = (segment as f64, reached.min(segment as f64 + 1.0));
-                let (Some(left), Some(next)) = (self.spot(path[segment]), self.spot(path[segment + 1])) else {
-                    continue;
-                };
-                let Some([start, end]) = left.line_to(next, (to - from) as f32) else { continue };
-                let width = (1.2 + 2.0 * freshness(to)) * boldness;
-                let stroke = Stroke { start_colour: colour_at(from), ..Stroke::line(start, end, width, colour_at(to)) };
-                trails.push((newest - segment, stroke));
-            }
-            if let [Some(left), Some(next)] = [reached as usize, newest].map(|step| self.spot(path[step])) {
-                let head = left.towards(next, reached.fract() as f32);
-                glows.push(Stroke::glow(head, 16.0, with_alpha(colour, 0.9)));
-                heads.push(Stroke::dot(head, 4.0 * boldness, with_alpha(lighten(colour, 0.65), 1.0)));
-            }
-        }
-        // Where walks share an edge, the one that passed last shows.
-        trails.sort_by_key(|&(age, _)| std::cmp::Reverse(age));
-        let trails = trails.into_iter().map(|(_, stroke)| stroke).collect();
-        if count <= FEW_WALKS { [cased(trails), glows, heads].concat() } else { [trails, heads].concat() }
     }
 }
 

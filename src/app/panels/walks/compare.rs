@@ -1,0 +1,42 @@
+//! A second setting of p and q, and plots of how the two spread.
+
+use eframe::egui::Ui;
+
+use crate::analysis::Profile;
+use crate::app::panels::Shared;
+use crate::app::plot::{Curve, Plot};
+use crate::app::{format, theme, widgets};
+use crate::render::CONTRAST_COLOURS;
+use crate::scene::{Action, Playback, StudyChange, Transport};
+
+/// A plot's title, its values, and how one is written.
+type Measure = (&'static str, fn(&Profile) -> &[f64], fn(f64) -> String);
+
+const MEASURES: [Measure; 3] = [
+    ("Hops from the start", |profile| &profile.hops, |hops| format!("{hops:.2}")),
+    ("Distinct nodes", |profile| &profile.distinct, |nodes| format!("{nodes:.1}")),
+    ("Return rate", |profile| &profile.returns, |rate| format!("{:.1}%", rate * 100.0)),
+];
+/// Under the plots.
+const CAPTION_HEIGHT: f32 = 14.0;
+
+pub fn rival(ui: &mut Ui, shared: &mut Shared) {
+    let changed = super::bias(ui, ["Other p", "Other q"], shared.workspace.studies.rival, Some(CONTRAST_COLOURS[1]));
+    shared.actions.extend(changed.map(|rival| Action::Study(StudyChange::Rival(rival))));
+}
+
+pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
+    let Some(contrast) = &shared.workspace.studies.contrast else { return };
+    let height = ((ui.available_height() - CAPTION_HEIGHT) / 3.0 - ui.spacing().item_spacing.y).clamp(48.0, 130.0);
+    for (title, values, write) in MEASURES {
+        let curves = [0, 1].map(|side| Curve {
+            values: values(&contrast.profiles[side]),
+            colour: theme::srgb(CONTRAST_COLOURS[side]),
+        });
+        let plot = Plot { title, curves: &curves, marked: Some(playback.step as usize), write };
+        let clicked = plot.show(ui, height);
+        shared.actions.extend(clicked.map(|step| Action::Transport(Transport::Seek(step as f64))));
+    }
+    let (walks, length) = (format::count(contrast.walks as usize, "walk"), playback.walks.length);
+    widgets::hint(ui, format!("Steps 0 to {length}; means over {walks} each"));
+}

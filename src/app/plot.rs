@@ -1,0 +1,56 @@
+//! A small line plot, from zero up, with its title and one reading of each curve along the top.
+
+use eframe::egui::{Align2, Color32, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
+
+use super::theme;
+
+const TITLE_HEIGHT: f32 = 16.0;
+
+pub struct Curve<'a> {
+    pub values: &'a [f64],
+    pub colour: Color32,
+}
+
+pub struct Plot<'a> {
+    pub title: &'a str,
+    pub curves: &'a [Curve<'a>],
+    /// The place that is read unless the pointer is on another; without one, the last.
+    pub marked: Option<usize>,
+    pub write: fn(f64) -> String,
+}
+
+impl Plot<'_> {
+    /// Returns the place that was clicked or dragged to.
+    pub fn show(&self, ui: &mut Ui, height: f32) -> Option<usize> {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click_and_drag());
+        let painter = ui.painter_at(rect);
+        painter.rect_filled(rect, theme::RADIUS, theme::DEEP);
+        let inner = rect.shrink2(vec2(8.0, 5.0));
+        let area = inner.with_min_y(inner.top() + TITLE_HEIGHT);
+        let last = self.curves.iter().map(|curve| curve.values.len()).fold(2, usize::max) - 1;
+        let highest = self.curves.iter().flat_map(|curve| curve.values).copied().fold(f64::MIN_POSITIVE, f64::max);
+        let at =
+            |place: usize, value: f64| area.lerp_inside([place as f32 / last as f32, 1.0 - (value / highest) as f32]);
+        let place_of = |x: f32| (((x - area.left()) / area.width()).clamp(0.0, 1.0) * last as f32).round() as usize;
+        let marked = response.hover_pos().map(|pointer| place_of(pointer.x)).or(self.marked);
+
+        painter.hline(area.x_range(), area.bottom(), Stroke::new(1.0, theme::LINE));
+        if let Some(place) = marked {
+            painter.vline(at(place.min(last), 0.0).x, area.y_range(), Stroke::new(1.0, theme::HOVER));
+        }
+        painter.text(inner.left_top(), Align2::LEFT_TOP, self.title, theme::small(), theme::TEXT);
+        let (mut written, mut readings) = (Rect::from_pos(inner.right_top() + vec2(10.0, 0.0)), String::new());
+        for &Curve { values, colour } in self.curves.iter().rev() {
+            let points = values.iter().enumerate().map(|(place, &value)| at(place, value)).collect();
+            painter.add(Shape::line(points, Stroke::new(1.5, colour)));
+            let place = marked.unwrap_or(values.len().saturating_sub(1));
+            let Some(&value) = values.get(place) else { continue };
+            painter.circle_filled(at(place, value), 2.5, colour);
+            readings = format!(" {}{readings}", (self.write)(value));
+            let corner = pos2(written.left() - 10.0, inner.top());
+            written = painter.text(corner, Align2::RIGHT_TOP, (self.write)(value), theme::small(), colour);
+        }
+        response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("{}:{readings}", self.title)));
+        response.interact_pointer_pos().map(|pointer| place_of(pointer.x))
+    }
+}
