@@ -10,6 +10,7 @@ mod project;
 #[cfg(feature = "window")]
 mod render;
 mod samples;
+mod studies;
 mod tools;
 #[cfg(feature = "window")]
 mod window;

@@ -11,8 +11,11 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use nearwalk::app::{self, Explorer};
 use nearwalk::compute::Device;
+use nearwalk::compute::walk::Turn;
 use nearwalk::io::ReadOptions;
-use nearwalk::render::{DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR};
+use nearwalk::render::{
+    DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR, turn_colour,
+};
 use nearwalk::scene::{Camera, ColourBy, Playback, Scene, Selection};
 
 use crate::workspace::{CENTRE, Files, PATIENCE, SIDE};
@@ -324,6 +327,26 @@ fn walks_play_pause_step_and_scrub() {
     assert_eq!(window.playback().walks.count(), 1);
     window.click("Play (Space)");
     assert_eq!((window.playback().step, window.playback().playing), (80.0, false));
+}
+
+#[test]
+fn the_walks_tab_inspects_a_step_compares_and_trains() {
+    let mut window = Window::open(vec![Files::new().write("path.edgelist", "a b\nb c\n")]);
+    window.click_at(window.place(0), 1);
+    window.click("Walks");
+    window.0.get_by_role_and_label(Role::RadioButton, "Step").click();
+    window.rest();
+    assert!(window.0.query_by_label("outward 50.00%").is_some());
+    assert!(window.shows(turn_colour(Turn::Return), 0) && window.shows(turn_colour(Turn::Outward), 2));
+    window.drag_slider("In-out q", 1.0);
+    assert!(window.0.query_by_label("return 99.01%").is_some());
+
+    window.click("Compare");
+    assert!(window.0.query_by_label("Hops from the start: 1.00 1.00").is_some());
+    window.click("Learn");
+    window.drag_slider("Dimension", 0.0);
+    window.click("Train");
+    assert_eq!(window.scene().layers[0].dataset.features.as_ref().map(|vectors| vectors.dim()), Some(2));
 }
 
 #[derive(Debug)]

@@ -70,6 +70,10 @@ pub enum Action {
     SetWalkSettings(WalkSettings),
     Transport(Transport),
     Study(StudyChange),
+    /// Learns an embedding from walks on a layer's graph, which becomes the layer's features.
+    Train(LayerId),
+    /// Places a graph's nodes by their features, or as they were before.
+    ShowEmbedding(LayerId, bool),
 
     SetDevices(Devices),
     Cancel(Task),
@@ -121,6 +125,8 @@ impl Workspace {
             Action::StartWalks => self.start_walks(),
             Action::StopWalks => self.stop_walks(),
             Action::SetWalkSettings(settings) => self.set_walk_settings(settings),
+            Action::Train(layer) => self.train(layer),
+            Action::ShowEmbedding(layer, shown) => self.show_embedding(layer, shown),
             Action::Study(change) => self.change_study(change),
             Action::Transport(transport) => self.transport(transport),
             Action::SetDevices(devices) => self.set_devices(devices),

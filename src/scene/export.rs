@@ -21,7 +21,7 @@ impl Workspace {
         self.active_layer().is_some_and(|layer| match subject {
             Subject::Dataset => true,
             Subject::Neighbours => self.details(layer).measured().is_some() && !self.lists_edges(layer),
-            Subject::Embedding => layer.dataset.graph.is_some() && layer.dataset.features.is_some(),
+            Subject::Embedding => layer.graph.is_some() && layer.dataset.features.is_some(),
             Subject::Walks => self.scene.playback.as_ref().is_some_and(|playback| playback.layer == layer.id()),
         })
     }

@@ -42,7 +42,7 @@ impl Workspace {
         });
     }
 
-    fn set_features(
+    pub(super) fn set_features(
         &mut self,
         id: LayerId,
         title: String,
@@ -67,6 +67,7 @@ impl Workspace {
             (layer.dataset.features, layer.dataset.names) = (dataset.features, dataset.names);
             searcher.into_iter().for_each(|searcher| details.set_second_searcher(searcher));
             details.space = Space::Both;
+            this.refresh_embedding_view(id);
             this.request_neighbours();
             this.refresh_distances();
         });

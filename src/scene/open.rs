@@ -9,6 +9,7 @@ use super::appearance::labels;
 use super::extent::spread_rows;
 use super::features::row_names;
 use super::jobs::Fault;
+use super::learn::{Parked, Training};
 use super::settle::Pause;
 use super::{BuiltGraph, Edges, Layer, LayerId, Projection, Reading, Searcher, Space, Task, Up, Workspace};
 use crate::compute::{self, project::pca};
@@ -27,7 +28,7 @@ pub struct Details {
     pub built: Option<BuiltGraph>,
     /// 2 or 3, if the layer's positions come from a layout.
     pub layout_dim: Option<usize>,
-    /// Present if the layer is a feature matrix.
+    /// Present if the layer is placed by its features.
     pub projection: Option<Projection>,
     pub space: Space,
     /// The classes of a feature matrix's rows.
@@ -40,6 +41,10 @@ pub struct Details {
     pub(super) second_searcher: Option<Searcher>,
     /// The sample or layout in whose frame of reference the layer lies. Files share the frame `None`.
     pub(super) frame: Option<LayerId>,
+    /// The latest training of an embedding.
+    pub training: Option<Training>,
+    /// Present while a graph is placed by its features.
+    pub(super) parked: Option<Parked>,
     /// The names of the attributes that tools added, by their roles.
     pub(super) derived: HashMap<&'static str, String>,
     pub(super) pause: Pause,
@@ -147,6 +152,7 @@ impl Workspace {
         self.jobs.cancel(
             |task| matches!(task, Task::Layout(layer) | Task::Graph(layer) | Task::Thin(layer) | Task::Features(layer) if *layer == id),
         );
+        self.jobs.cancel(|task| *task == Task::Train(id));
         self.scene.assignment.take_if(|assignment| assignment.from == id || assignment.to == id);
         self.scene.layers.retain(|layer| layer.id() != id);
         self.details.remove(&id);
@@ -185,6 +191,8 @@ pub(super) fn prepare(name: String, mut dataset: Dataset, progress: &Progress) -
         sample: None,
         table: None,
         built: None,
+        training: None,
+        parked: None,
         layout_dim: is_projected.then_some(2),
         projection: is_projected.then_some(Projection::Pca),
         space: if is_projected { Space::Features } else { Space::Positions },

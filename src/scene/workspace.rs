@@ -36,6 +36,7 @@ pub enum Task {
     Thin(LayerId),
     Walks,
     Study,
+    Train(LayerId),
 }
 
 /// A job under way, as the status line shows it.
@@ -178,7 +179,7 @@ impl Workspace {
             Some(Task::Graph(layer)) if self.has_built_graph(layer) => self.build_graph(layer, |_, _| {}),
             Some(Task::Assign) if self.scene.assignment.is_some() => self.refresh_assignment(),
             Some(Task::Walks) if self.is_walking() => self.refresh_walks(),
-            Some(Task::Study) => {}
+            Some(Task::Study | Task::Train(_)) => {}
             _ => self.request_neighbours(),
         }
     }

@@ -63,7 +63,11 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
         true => "Export every point's neighbours within the radius…".to_owned(),
         false => format!("Export every point's {} nearest…", workspace.settings.k),
     };
-    for (subject, label) in [(Subject::Neighbours, neighbours.as_str()), (Subject::Walks, "Export the walks…")] {
+    for (subject, label) in [
+        (Subject::Neighbours, neighbours.as_str()),
+        (Subject::Walks, "Export the walks…"),
+        (Subject::Embedding, "Export the embedding…"),
+    ] {
         let formats = format!("As .{}", subject.extensions().join(", ."));
         if ui.add_enabled(shared.workspace.can_export(subject), Button::new(label)).on_hover_text(formats).clicked() {
             shared.controls.wants_dialog = Some(Dialog::Export(subject));

@@ -49,15 +49,15 @@ fn job(ui: &mut Ui, shared: &mut Shared, activity: &Activity) {
     if ui.add(Button::new(RichText::new(verb).small()).small()).clicked() {
         shared.emit(Action::Cancel(activity.task.clone()));
     }
-    progress_bar(ui, activity.progress.fraction());
+    progress_bar(ui, 120.0, activity.progress.fraction());
     ui.small(activity.title).on_hover_text(activity.progress.stage());
     ui.add_space(10.0);
 }
 
 /// Without a `fraction`, a short piece swings to and fro. Unlike egui's spinner it asks for no frames of its own,
 /// which on a software adapter would take the processor from the job.
-fn progress_bar(ui: &mut Ui, fraction: Option<f32>) {
-    let (_, track) = ui.allocate_space(vec2(120.0, 4.0));
+pub fn progress_bar(ui: &mut Ui, width: f32, fraction: Option<f32>) {
+    let (_, track) = ui.allocate_space(vec2(width, 4.0));
     let swing = ui.input(|input| input.time * 2.0).sin() as f32 * 0.375 + 0.375;
     let [start, end] = fraction.map_or([swing, swing + 0.25], |done| [0.0, done]);
     ui.painter().rect_filled(track, 2, theme::HOVER);

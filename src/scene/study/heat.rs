@@ -52,7 +52,7 @@ impl Workspace {
             } else {
                 (analysis::log_visits(&visits.nodes), analysis::log_visits_range(&visits.nodes))
             };
-            Ok((analysis::edge_heat(graph, &visits.arcs), visits.nodes, shown, range, measurement))
+            Ok((analysis::edge_heat(&visits.arcs), visits.nodes, shown, range, measurement))
         };
         self.request(Task::Study, "Counting visits", count, move |this, (heat, counts, shown, range, measurement)| {
             this.record(Task::Study, measurement);

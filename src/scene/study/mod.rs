@@ -13,6 +13,7 @@ pub use heat::{HeatSettings, VISITS};
 
 use super::{Appearance, Devices, LayerId, Task, Transport, WalkSettings, Workspace};
 use crate::analysis::Fork;
+use crate::compute::embed;
 use crate::compute::walk::Walker;
 use crate::data::Progress;
 
@@ -27,12 +28,15 @@ pub enum Study {
     Heat,
     /// The walks beside those of another p and q.
     Compare,
+    /// Training, with the view left to the neighbours that it finds.
+    Learn,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum StudyChange {
     Choose(Study),
     Heat(HeatSettings),
+    Embedding(embed::Settings),
     /// The p and q to compare with.
     Rival([f64; 2]),
     /// Singles out a walk.
@@ -46,6 +50,7 @@ pub enum StudyChange {
 pub struct Studies {
     pub chosen: Study,
     pub heat: HeatSettings,
+    pub embedding: embed::Settings,
     pub rival: [f64; 2],
     pub contrast: Option<Contrast>,
     /// The settings that made the walks, while those are held still so that one step can be seen under other p and q.
@@ -59,10 +64,11 @@ pub struct Studies {
 
 impl Default for Studies {
     fn default() -> Self {
-        let (chosen, heat) = Default::default();
+        let (chosen, heat, embedding) = Default::default();
         Self {
             chosen,
             heat,
+            embedding,
             rival: [1.0, 4.0],
             contrast: None,
             held: None,
@@ -102,6 +108,7 @@ impl Workspace {
         match (change, &mut self.scene.playback) {
             (StudyChange::Choose(study), _) => self.choose_study(study),
             (StudyChange::Heat(settings), _) => self.studies.heat = settings,
+            (StudyChange::Embedding(settings), _) => self.studies.embedding = settings,
             (StudyChange::Rival(bias), _) => self.studies.rival = bias,
             (StudyChange::Release, _) => self.refresh_walks(),
             (StudyChange::Follow(walk), Some(playback)) => playback.follow(walk),
@@ -115,7 +122,7 @@ impl Workspace {
         self.studies.chosen = study;
         let has_graph = self.active_layer().is_some_and(|layer| layer.graph.is_some());
         match study {
-            Study::Heat => self.stop_walks(),
+            Study::Heat | Study::Learn => self.stop_walks(),
             Study::Step | Study::Compare if has_graph && !self.is_walking() => self.start_walks(),
             Study::Step => self.pause_at_fork(),
             _ if self.studies.held.is_some() => self.refresh_walks(),

@@ -2,6 +2,7 @@
 
 mod compare;
 mod heat;
+mod learn;
 mod step;
 
 use std::collections::HashSet;
@@ -25,6 +26,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         Choice::new(Study::Step, "Step", "Every candidate of one walk's next step, and its probability"),
         Choice::new(Study::Heat, "Heat", "Where millions of walks go"),
         Choice::new(Study::Compare, "Compare", "Two settings of p and q from the same start"),
+        Choice::new(Study::Learn, "Learn", "Train an embedding on the walks"),
     ];
     shared
         .actions
@@ -34,11 +36,12 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         shared.emit(Action::SetWalkSettings(WalkSettings { p, q, ..walks }));
     }
     match (study, &workspace.scene.playback) {
-        (Study::Heat, _) if layer.graph.is_none() => {
+        (Study::Heat | Study::Learn, _) if layer.graph.is_none() => {
             let label = format!("Build the {}", workspace.settings.graph_kind.name());
             search::start(ui, shared, Task::Graph(layer.id()), &label, Action::BuildGraph(layer.id()));
         }
         (Study::Heat, _) => heat::show(ui, shared),
+        (Study::Learn, _) => learn::show(ui, shared, layer),
         (Study::Step, Some(playback)) => step::show(ui, shared, layer, playback),
         (Study::Compare, Some(playback)) => {
             compare::rival(ui, shared);
