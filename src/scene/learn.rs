@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::settle::Pause;
 use super::{Layer, LayerId, Measurement, Projection, Task, Workspace};
 use crate::compute::search::Metric;
 use crate::compute::walk::Plan;
@@ -71,7 +72,7 @@ impl Workspace {
             self.move_to_frame(id, Some(id));
             self.lay_out(id, layout_dim.unwrap_or(2));
         } else if let Some(parked) = details.parked.take_if(|_| !shown) {
-            (details.projection, details.layout_dim, details.pause) = (None, parked.layout_dim, Default::default());
+            (details.projection, details.layout_dim, details.pause) = (None, parked.layout_dim, Pause::Off);
             layer.copy_positions_from(&parked.layer);
             self.jobs.cancel(|task| *task == Task::Layout(id));
             self.frame_new_layer();

@@ -144,13 +144,14 @@ impl Workspace {
         let Some(positions) = layer.dataset.positions.clone() else { return };
         layer.set_positions(positions);
         (details.layout_dim, details.pause) = (None, Pause::Off);
+        (details.projection, details.parked) = (None, None);
         self.jobs.cancel(|task| *task == Task::Layout(id));
         self.move_to_frame(id, None);
         self.frame_new_layer();
     }
 
     /// A layout has a frame of reference of its own, where a file's positions share that of other files.
-    fn move_to_frame(&mut self, id: LayerId, frame: Option<LayerId>) {
+    pub(super) fn move_to_frame(&mut self, id: LayerId, frame: Option<LayerId>) {
         if let Some(details) = self.details.get_mut(&id).filter(|details| details.frame != frame) {
             details.frame = frame;
             self.bring_forward(id);
