@@ -39,7 +39,7 @@ struct Pass {
     const u32* order;       // By place: the point's row.
     Rank* minima;           // By query and group.
     Rank* bounds;           // By query.
-    u32* counts;            // By query. Above `capacity`, its candidates are incomplete.
+    u32* counts;            // By query. Above `capacity`, its candidates are incomplete. Then: whether any are.
     Rank* candidates;       // By query and slot, with places for rows.
     u64 queries, groups, capacity;
 

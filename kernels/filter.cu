@@ -213,15 +213,16 @@ KERNEL __launch_bounds__(THREADS, 1) filter_candidates(Halves halves, Pass pass,
         floors[row] = query < share.tile.queries ? -pass.bounds[share.tile.first_query + query].distance() : not_a_number();
     }
     for_each_step(halves, share, -1, [&](Scores& scores, u32 first_place) {
-// All rows first and then one branch, since most steps hold no candidate for this thread.
+// All rows first and then one branch, since most steps hold no candidate for this warp.
         float highest[OWN_ROWS];
         bool has_any = false;
 #pragma unroll
         for (u32 row = 0; row < OWN_ROWS; row++) has_any |= (highest[row] = scores.highest(row)) >= floors[row];
-        if (!has_any) return;
+        if (!ballot(has_any)) return;
 #pragma unroll
         for (u32 row = 0; row < OWN_ROWS; row++) {
-            if (!(highest[row] >= floors[row])) continue;
+            // The warp stays together, or its next shuffles would go lane by lane.
+            if (!ballot(highest[row] >= floors[row])) continue;
             u32 passed = 0;
 #pragma unroll
             for (u32 column = 0; column < OWN_COLUMNS; column++) passed |= u32(scores.at(row, column) >= floors[row]) << column;
@@ -238,6 +239,7 @@ KERNEL __launch_bounds__(THREADS, 1) filter_candidates(Halves halves, Pass pass,
                     floors[row] = not_a_number(), passed = 0;
                 }
             }
+            __syncwarp();
         }
     });
     __syncthreads();

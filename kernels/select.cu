@@ -66,7 +66,11 @@ INLINE u32 shortlist(Rank* candidates, u32 count, u32 wanted, const Filtered& fi
 // Writes each complete query's list; or, if `lists` has no indices, its number of neighbours into `pass.counts`.
 KERNEL rank_candidates(Rows queries, Rows points, Pass pass, Lists lists, Filtered filtered) {
     const u64 query = thread_index() / WARP;
-    if (query >= pass.queries || pass.counts[query] > pass.capacity) return;
+    if (query >= pass.queries) return;
+    if (pass.counts[query] > pass.capacity) {
+        pass.counts[pass.queries] = 1;
+        return;
+    }
     const u32 query_row = pass.query_rows[query], own_row = pass.own_row(query);
     u32 count = pass.counts[query], found = 0;
     Rank* candidates = nearby(pass.candidates + query * pass.capacity, count);

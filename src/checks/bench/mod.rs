@@ -98,7 +98,10 @@ fn layout(dim: usize) -> Benchmark {
     Benchmark::new(format!("layout/rmat20/{dim}d"), 10 * MILLION, move |bench| {
         let layout = RefCell::new(Layout::new(inputs::rmat(20, false, false, 1).into(), dim, 0));
         bench.time(
-            |run| layout.borrow_mut().step(run).map(|timings| Timed { value: layout.borrow().positions(), timings }),
+            |run| {
+                let mut layout = layout.borrow_mut();
+                layout.step(run).map(|timings| Timed { value: layout.positions(), timings })
+            },
             |positions| {
                 (
                     positions.len(),

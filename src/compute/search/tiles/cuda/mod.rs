@@ -38,8 +38,7 @@ pub struct TileSearcher<T> {
     queries: Option<DeviceRows<T>>,
     own_rows: Option<Buffer<u32>>,
     count: usize,
-    /// Each batch's queries.
-    batches: Vec<Pending>,
+    all: Pending,
     direct: Module,
     select: Module,
     form: Form,
@@ -47,11 +46,13 @@ pub struct TileSearcher<T> {
     progress: Progress,
 }
 
-/// Queries that have no answer yet, and the places of their batch.
-#[derive(Clone)]
+/// Queries that have no answer yet.
+#[derive(Default)]
 struct Pending {
+    /// By batch.
     rows: Vec<u32>,
-    places: Range<usize>,
+    /// Each batch's part of `rows`, and its places.
+    batches: Vec<(Range<usize>, Range<usize>)>,
 }
 
 impl<T: Float> TileSearcher<T> {
@@ -71,28 +72,27 @@ impl<T: Float> TileSearcher<T> {
         let queries = (!are_points).then(|| DeviceRows::upload(gpu, cloud, form, Phase::Query, timings)).transpose()?;
         let own_rows = gpu
             .measure(timings, Phase::Upload, || request.own_rows_of(slice).map(|rows| gpu.upload(&rows)).transpose())?;
-        let batches = timings.measure(Phase::Query, || {
-            let (order, starts) = by_batch(cloud.batches, count, cloud.batch_count);
-            let served = starts.windows(2).zip(table.starts.windows(2));
-            let mut batches =
-                Vec::from_iter(served.map(|(own, places)| Pending {
-                    rows: order[own[0]..own[1]].to_vec(),
-                    places: places[0]..places[1],
-                }));
-            batches.push(Pending { rows: order[starts[cloud.batch_count]..].to_vec(), places: 0..0 });
-            batches
+        let all = timings.measure(Phase::Query, || {
+            let (rows, starts) = by_batch(cloud.batches, count, cloud.batch_count);
+            let served = starts
+                .windows(2)
+                .zip(table.starts.windows(2))
+                .map(|(own, places)| (own[0]..own[1], places[0]..places[1]));
+            let batches =
+                served.chain([(starts[cloud.batch_count]..count, 0..0)]).filter(|batch| !batch.0.is_empty()).collect();
+            Pending { rows, batches }
         });
         let (limit, progress) = (request.limit().into(), progress.clone());
-        Ok(Self { gpu, table, queries, own_rows, count, batches, direct, select, form, limit, progress })
+        Ok(Self { gpu, table, queries, own_rows, count, all, direct, select, form, limit, progress })
     }
 
     /// Answers every query: into `lists`, or for `k` = 0 into the counts that it returns.
     fn search(&self, k: usize, lists: &dyn Arg) -> Result<Vec<u32>> {
-        let (mut pending, mut counts) = (self.batches.clone(), vec![0; if k == 0 { self.count } else { 0 }]);
-        let (mut filter, mut growth) = (self.table.filter.as_ref(), 1);
+        let mut counts = vec![0; if k == 0 { self.count } else { 0 }];
+        let (mut filter, mut growth, mut left) = (self.table.filter.as_ref(), 1, None);
         loop {
-            pending.retain(|batch| !batch.rows.is_empty());
-            let Some(largest) = pending.iter().map(|batch| batch.places.len()).max() else { return Ok(counts) };
+            let pending = left.as_ref().unwrap_or(&self.all);
+            let Some(largest) = pending.batches.iter().map(|batch| batch.1.len()).max() else { return Ok(counts) };
             let plan =
                 Plan { tiling: if filter.is_some() { FILTER } else { DIRECT }, dim: self.table.rows.dim, k, largest };
             let only_counts = k == 0 && filter.is_none();
@@ -101,36 +101,35 @@ impl<T: Float> TileSearcher<T> {
             let fitting =
                 (SCRATCH_BYTES.min(self.gpu.slice_bytes()) / query_bytes).min(PASS_WORK / (largest * plan.dim).max(1));
 
-            let (rows, tiles) = lay_out(&pending, &plan);
-            let mut found = Vec::with_capacity(rows.len());
-            let mut rest = &tiles[..];
-            while let Some(first) = rest.first().map(|tile| tile.first_query) {
-                let taken =
-                    rest.partition_point(|tile| (tile.first_query + tile.queries - first) as usize <= fitting).max(1);
-                let tiles = Vec::from_iter(
-                    rest[..taken].iter().map(|&tile| Tile { first_query: tile.first_query - first, ..tile }),
-                );
-                let rows = &rows[first as usize..][..tiles.iter().map(|tile| tile.queries as usize).sum()];
-                found.extend(self.pass(&plan, filter, &tiles, rows, capacity, lists)?);
+            let mut overflowed = Pending::default();
+            for tiles in plan.tiles(&pending.batches).chunks(fitting.div_ceil(plan.tiling.queries).max(1)) {
+                let first = tiles[0].first_query;
+                let tiles =
+                    Vec::from_iter(tiles.iter().map(|&tile| Tile { first_query: tile.first_query - first, ..tile }));
+                let rows = &pending.rows[first as usize..][..tiles.iter().map(|tile| tile.queries as usize).sum()];
+                let found = self.pass(&plan, filter, &tiles, rows, capacity, lists)?;
                 self.progress.check()?;
-                rest = &rest[taken..];
+                if k > 0 && self.gpu.read(&found, rows.len())? == 0 {
+                    continue;
+                }
+                let mut found = rows.iter().zip(self.gpu.download(&found)?);
+                for tile in tiles {
+                    for (&row, count) in found.by_ref().take(tile.queries as usize) {
+                        if !only_counts && count as usize > capacity {
+                            overflowed.push(row, tile);
+                        } else if k == 0 {
+                            counts[row as usize] = count;
+                        }
+                    }
+                }
             }
-            if k > 0 && found.iter().max().is_none_or(|&most| most as usize <= capacity) {
-                return Ok(counts);
-            }
-            let mut found = found.into_iter();
-            for batch in &mut pending {
-                batch.rows.retain(|&row| {
-                    let count = found.next().unwrap_or_default();
-                    counts.get_mut(row as usize).into_iter().for_each(|slot| *slot = count);
-                    !only_counts && count as usize > capacity
-                });
-            }
+            left = Some(overflowed);
             growth *= if filter.take().is_some() { 1 } else { 4 };
         }
     }
 
-    /// Gives each query's number of candidates; or, in a count that they sufficed for, of neighbours.
+    /// Gives each query's number of candidates; or, in a count that they sufficed for, of neighbours. One more entry
+    /// tells whether any overflowed.
     fn pass(
         &self,
         plan: &Plan,
@@ -139,14 +138,14 @@ impl<T: Float> TileSearcher<T> {
         rows: &[u32],
         capacity: usize,
         lists: &dyn Arg,
-    ) -> Result<Vec<u32>> {
+    ) -> Result<Buffer<u32>> {
         let (gpu, count, points) = (self.gpu, rows.len(), &self.table.rows);
         let queries = self.queries.as_ref().unwrap_or(points);
         let [minima_splits, splits] = plan.splits(gpu, tiles.len(), filter.map(|filter| filter.0.staging.queue));
         let minima_splits = if plan.k == 0 { 0 } else { minima_splits };
         let groups = minima_splits * plan.tiling.groups;
         let ranks = |each: usize| gpu.allocate::<[T; 2]>(count * each);
-        let (rows, counts) = (gpu.upload(rows)?, gpu.allocate::<u32>(count)?);
+        let (rows, counts) = (gpu.upload(rows)?, gpu.filled::<u32>(count + 1, 0)?);
         let pass: [&dyn Arg; 11] = [
             &gpu.upload(tiles)?,
             &rows,
@@ -186,23 +185,19 @@ impl<T: Float> TileSearcher<T> {
             // SAFETY: as above, and this reads no more candidates than were written.
             unsafe { self.select.launch("rank_candidates", by_warp, &[queries, points, &pass, lists, &filtered]) }?;
         }
-        gpu.download(&counts)
+        Ok(counts)
     }
 }
 
-/// The pending queries end to end, and the tiles that cover them.
-fn lay_out(pending: &[Pending], plan: &Plan) -> (Vec<u32>, Vec<Tile>) {
-    let (mut all, mut tiles) = (Vec::new(), Vec::new());
-    for Pending { rows, places } in pending {
-        for rows in rows.chunks(plan.tiling.queries) {
-            let [first_query, queries, first_place, places, sampled] =
-                [all.len(), rows.len(), places.start, places.len(), plan.sampled(places.len())]
-                    .map(|number| number as u32);
-            tiles.push(Tile { first_query, queries, first_place, places, sampled });
-            all.extend(rows);
+impl Pending {
+    fn push(&mut self, row: u32, tile: Tile) {
+        let (at, places) = (self.rows.len(), tile.first_place as usize..(tile.first_place + tile.places) as usize);
+        self.rows.push(row);
+        match self.batches.last_mut() {
+            Some(batch) if batch.1 == places => batch.0.end += 1,
+            _ => self.batches.push((at..at + 1, places)),
         }
     }
-    (all, tiles)
 }
 
 impl<T: Float> Searcher<T> for TileSearcher<T> {

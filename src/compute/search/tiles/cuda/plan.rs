@@ -1,5 +1,7 @@
 //! Sizes a pass: how many points give the bounds, how many candidates to expect, and how blocks share the work.
 
+use std::ops::Range;
+
 use super::programs::Tiling;
 use crate::compute::cuda::Gpu;
 
@@ -44,6 +46,24 @@ impl Plan {
             .max(self.least_splits() * self.tiling.points)
             .next_multiple_of(self.tiling.points)
             .min(places)
+    }
+
+    /// The tiles that cover each batch's queries and places.
+    pub fn tiles(&self, batches: &[(Range<usize>, Range<usize>)]) -> Vec<Tile> {
+        let tiles = batches.iter().flat_map(|(queries, places)| {
+            queries.clone().step_by(self.tiling.queries).map(|first| {
+                let [first_query, queries, first_place, places, sampled] = [
+                    first,
+                    self.tiling.queries.min(queries.end - first),
+                    places.start,
+                    places.len(),
+                    self.sampled(places.len()),
+                ]
+                .map(|number| number as u32);
+                Tile { first_query, queries, first_place, places, sampled }
+            })
+        });
+        tiles.collect()
     }
 
     fn least_splits(&self) -> usize {
