@@ -174,3 +174,19 @@ fn gzipped_files_read_like_plain_ones() {
     assert_refused("a.csv.gz", gzip(&vec![b'\n'; 1 << 20]).repeat(300), "more than 256 MiB");
     survives("a.csv.gz", &members);
 }
+
+#[test]
+fn a_numbered_series_of_columns_is_features_even_if_whole() {
+    let counts = read("a.csv", "name,f0,f1,f2,f3,kind\nada,1,0,3,2,cat\nbob,4,4,0,1,dog\n");
+    assert_eq!((counts.kind(), counts.features.unwrap().get(1, 3)), (Kind::Features, 1.0));
+    assert_eq!(read("a.csv", "px_0,px_1,px_2,px_3,px_4,px_5\n0,1,2,3,4,9\n0,0,7,3,4,5\n").kind(), Kind::Features);
+    assert_eq!(read("a.csv", "node1,node2,weight\n0,1,2\n1,5,7\n").kind(), Kind::Graph);
+}
+
+#[test]
+fn a_pcd_files_pose_and_grid_become_comments() {
+    let header =
+        "FIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nWIDTH 1\nHEIGHT 2\nVIEWPOINT 5 0 0 1 0 0 0\nPOINTS 2\nDATA ascii\n";
+    let cloud = read("a.pcd", format!("{header}0 0 0\n1 1 1\n"));
+    assert_eq!(cloud.provenance.comments, ["VIEWPOINT 5 0 0 1 0 0 0", "WIDTH 1", "HEIGHT 2"]);
+}

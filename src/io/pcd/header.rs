@@ -14,6 +14,8 @@ const KEYWORDS: [&str; 11] =
 pub struct Header {
     pub fields: Vec<Field>,
     pub points: usize,
+    /// The sensor's pose and the grid of an organised cloud, as their lines have them.
+    pub comments: Vec<String>,
     /// In lower case.
     pub encoding: String,
     /// Where the body starts.
@@ -48,7 +50,17 @@ impl Header {
         let points =
             entries.number("POINTS")?.or(area).ok_or_else(|| Fault::invalid("the header has no POINTS line"))?;
         points::check_row_count(points)?;
-        Ok(Self { fields: entries.fields()?, points, encoding: entries.0["DATA"].join(" ").to_lowercase(), end })
+        let is_organised = entries.number("HEIGHT")?.is_some_and(|height| height > 1);
+        let kept = ["VIEWPOINT", "WIDTH", "HEIGHT"].into_iter().take(if is_organised { 3 } else { 1 });
+        let lines = kept.filter_map(|keyword| Some(format!("{keyword} {}", entries.0.get(keyword)?.join(" "))));
+        let comments = lines.filter(|line| line != "VIEWPOINT 0 0 0 1 0 0 0").collect();
+        Ok(Self {
+            comments,
+            fields: entries.fields()?,
+            points,
+            encoding: entries.0["DATA"].join(" ").to_lowercase(),
+            end,
+        })
     }
 }
 

@@ -16,7 +16,14 @@ pub const SIGNATURE: &[u8] = b"# .PCD";
 const PADDING: &str = "_";
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
-    let header = Header::parse(source.bytes())?;
+    let mut header = Header::parse(source.bytes())?;
+    let comments = std::mem::take(&mut header.comments);
+    let mut dataset = read_body(source, header)?;
+    dataset.provenance.comments = comments;
+    Ok(dataset)
+}
+
+fn read_body(source: &Source, header: Header) -> Result<Dataset, Fault> {
     let body = &source.bytes()[header.end..];
     let unpacked;
     let columns = match header.encoding.as_str() {

@@ -113,7 +113,9 @@ impl<'t> Survey<'t> {
         let count = self.numeric.len();
         let has_ids = header.iter().take(2).any(|name| points::is_row_label(name)) && count >= 2;
         let ends = Columns::of(self.table).ends;
-        let has_ends = !has_ids && ends.iter().all(|&end| self.looks.get(end) != Some(&Look::Measure));
+        let has_ends = !has_ids
+            && !self.has_numbered_names()
+            && ends.iter().all(|&end| self.looks.get(end) != Some(&Look::Measure));
         let is_plain = header.is_empty();
         let (kind, reason) = match count {
             _ if has_ends && count > WIDEST_PLAIN_GRAPH => {
@@ -135,6 +137,17 @@ impl<'t> Survey<'t> {
         };
         source.progress.note(format!("Read as {reason}."));
         Ok(kind)
+    }
+
+    /// Whether the columns of numbers are a series, such as f0, f1 and f2.
+    fn has_numbered_names(&self) -> bool {
+        let stem = |&column: &usize| {
+            let name = self.table.name(column)?;
+            Some(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')).filter(|stem| stem.len() < name.len())
+        };
+        let stems: Vec<_> = self.numeric.iter().map(stem).collect();
+        stems.windows(3).take(2).any(|three| three[0].is_some() && three[0] == three[1] && three[1] == three[2])
+            && self.looks.get(..2) != Some(&[Look::Words; 2])
     }
 
     /// Whether the first column of numbers has no name, and seems to number the rows of the measures after it.
