@@ -15,7 +15,7 @@ use crate::data::{Cancelled, Walks, memory, parallel};
 /// Nodes in a slice of walks.
 const SLICE_NODES: usize = 1 << 20;
 /// Logarithms cost more than the step itself, so a slice's loss is that of about this many of its steps.
-const LOSS_STEPS: usize = 1 << 11;
+const LOSS_STEPS: usize = 1 << 9;
 
 pub fn train(job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
     let tables = Tables::new(job, Device::Cpu, timings)?;
@@ -138,11 +138,12 @@ impl<'a> Model<'a> {
         scores: &mut Vec<Eight>,
     ) {
         let parts = self.parts;
-        let centres = centres.map(|node| &self.vectors[node * parts..][..parts]);
+        let row = |centre: usize| &self.vectors[centres[centre] * parts..][..parts];
+        let centres: [_; CENTRES] = [row(0), row(1), row(2), row(3)];
         // The negatives come last, and are the ones that the cache lacks.
         let mut upcoming = upcoming.iter().rev();
-        scores.clear();
-        for [a, b] in targets.as_chunks().0 {
+        scores.resize(targets.len() / 2, [0.0; LANES]);
+        for ([a, b], scores) in targets.as_chunks().0.iter().zip(scores) {
             let (a, b) = (&self.contexts[a.row..][..parts], &self.contexts[b.row..][..parts]);
             let ahead = upcoming.next().map_or(a.as_ptr(), |target| &self.contexts[target.row]);
             let mut sums = [lanes.splat(0.0); LANES];
@@ -155,7 +156,7 @@ impl<'a> Model<'a> {
                     sums[CENTRES + centre] = lanes.mul_add(values, b, sums[CENTRES + centre]);
                 }
             }
-            scores.push(lanes.sums(sums));
+            *scores = lanes.sums(sums);
         }
     }
 
