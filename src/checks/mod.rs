@@ -2,6 +2,7 @@
 
 pub mod bench;
 pub mod distances;
+pub mod embeddings;
 pub mod inputs;
 pub mod oracle;
 pub mod selftest;

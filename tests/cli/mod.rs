@@ -2,6 +2,7 @@
 
 mod distance;
 mod search;
+mod walks;
 
 use std::fs;
 use std::process::{Command, Output};

@@ -1,6 +1,7 @@
 //! The operators. Each test body runs on every device present.
 
 mod distance;
+mod embed;
 mod features;
 mod search;
 mod spatial;

@@ -2,6 +2,7 @@
 //! sample of its own result.
 
 mod distance;
+mod embed;
 mod features;
 mod spatial;
 
@@ -89,6 +90,7 @@ pub fn benchmarks() -> Vec<Benchmark> {
                 .value)
         }));
     }
+    all.push(embed::benchmark());
     all.extend(distance::benchmarks());
     all
 }

@@ -106,7 +106,7 @@ impl<'a> Model<'a> {
     #[inline(always)]
     fn choose(&self, path: &[u32], first: usize, random: &mut SmallRng, targets: &mut Vec<Target>) {
         targets.clear();
-        if first >= path.len() {
+        if first >= path.len() || path.len() == 1 {
             return;
         }
         let (settings, Tables { negatives, paces, .. }) = (&self.job.settings, self.tables);

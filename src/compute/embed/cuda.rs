@@ -42,7 +42,7 @@ pub fn train(gpu: &Gpu, job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
             let args: [&dyn Arg; _] =
                 [&model, &walks, &count, &(plan.length + 1), &key, &first_rate, &end_rate, &totals];
             // SAFETY: both matrices have a padded row for each node, the walks have `count` rows of nodes, and there
-            // are negatives since there are walks.
+            // are negatives if any walk takes a step.
             unsafe { kernels.launch("train", Grid::new(warps, WARP), &args) }?;
             gpu.download(&totals).map(|totals| [totals[0], totals[1]])
         })

@@ -6,7 +6,6 @@
 
 use super::Job;
 use crate::compute::{Device, Phase, Result, Run, Timings};
-use crate::data::NONE;
 
 /// Visits counted at a time, and at least, if the plan has that many.
 const SAMPLE: usize = 1 << 20;
@@ -20,7 +19,7 @@ const HUB: f64 = 4.0;
 const NODES_PER_WORKER: usize = 16;
 
 pub struct Tables {
-    /// Nodes, each about as many times as its chance of being a negative asks.
+    /// Nodes, each about as many times as its chance of being a negative asks. Empty if no walk takes a step.
     pub negatives: Vec<u32>,
     /// By node, from 0 to 1.
     pub paces: Vec<f32>,
@@ -41,8 +40,9 @@ impl Tables {
         for first in (0..count).step_by(slice) {
             let walks = walker.walks(plan, first..count.min(first + slice as u64), &run)?;
             timings.add(&walks.timings);
-            let nodes = walks.value.nodes.iter().filter(|&&node| node != NONE);
-            timings.measure(Phase::Build, || nodes.for_each(|&node| visits[node as usize] += 1));
+            // A walk that takes no step trains nothing, and many such would make every other node seem a hub.
+            let paths = (0..walks.value.count()).map(|walk| walks.value.path(walk)).filter(|path| path.len() > 1);
+            timings.measure(Phase::Build, || paths.flatten().for_each(|&node| visits[node as usize] += 1));
             progress.advance(walks.value.count() as u64)?;
         }
         Ok(timings.measure(Phase::Build, || Self::from_visits(&visits)))
@@ -51,7 +51,8 @@ impl Tables {
     fn from_visits(visits: &[u64]) -> Self {
         let visited = visits.iter().filter(|&&count| count > 0).count();
         let weights: Vec<f64> = visits.iter().map(|&count| (count as f64).powf(POWER)).collect();
-        let (all_visits, all_weights) = (visits.iter().sum::<u64>() as f64, weights.iter().sum::<f64>());
+        let (all_visits, all_weights) =
+            (visits.iter().sum::<u64>().max(1) as f64, weights.iter().sum::<f64>().max(1.0));
         let (mut negatives, mut paces, mut covered) = (Vec::new(), Vec::new(), 0.0);
         for (node, (&count, weight)) in (0..).zip(visits.iter().zip(weights)) {
             // Both are 1 for the average node.
