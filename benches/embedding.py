@@ -52,7 +52,9 @@ def report(label: str, seconds: float, vectors: Any = None, labels: Path | None 
 def time_nearwalk(options: argparse.Namespace, folder: Path) -> None:
     def seconds(command: str, output: Path) -> float:
         words = [options.binary, command, options.edges, "-p", options.p, "-q", options.q, "-o", output]
-        done = subprocess.run([*map(str, words), "--device", options.device, "--json"], check=True, stdout=subprocess.PIPE)
+        done = subprocess.run(
+            [*map(str, words), "--device", options.device, "--json"], check=True, stdout=subprocess.PIPE
+        )
         return float(json.loads(done.stdout)["timings_ms"]["compute"]) / 1e3
 
     report("Nearwalk, walks", seconds("walk", folder / "walks.txt"))

@@ -77,7 +77,7 @@ fn dead_ends_and_loops_train_and_isolated_nodes_stay() {
     let graph = graph(6, [(0, 1), (1, 2), (3, 3), (4, 3)], true);
     on_every_device(|run| {
         let (before, losses) = embed(&graph, &plan(&graph, 0, 30), SMALL, run).unwrap();
-        assert_eq!(losses, []);
+        assert!(losses.is_empty());
         let (after, _) = embed(&graph, &plan(&graph, 9, 30), SMALL, run).unwrap();
         let moved = Vec::from_iter((0..6).map(|node| before.select(&[node]) != after.select(&[node])));
         assert_eq!(moved, [true, true, true, true, true, false]);
@@ -96,7 +96,7 @@ fn many_isolated_nodes_do_not_slow_the_rest() {
 #[test]
 fn a_graph_without_nodes_has_no_vectors() {
     let graph = graph(0, [], false);
-    on_every_device(|run| assert_eq!(embed(&graph, &plan(&graph, 80, 10), SMALL, run).unwrap().1, []));
+    on_every_device(|run| assert!(embed(&graph, &plan(&graph, 80, 10), SMALL, run).unwrap().1.is_empty()));
 }
 
 #[test]

@@ -26,9 +26,9 @@ use crate::data::{Matrix, Progress, memory, parallel};
 /// Consecutive nodes of a walk that take one step together.
 const CENTRES: usize = 4;
 /// One drawn negative stands for about this many of a centre's.
-const SHARING: usize = 5;
-/// The first step's size, which falls evenly to 0. It is word2vec's.
-const RATE: f32 = 0.025;
+const SHARING: usize = 3;
+/// The first step's size, which falls evenly to 0. It is below word2vec's 0.025, since shared negatives add noise.
+const RATE: f32 = 0.0175;
 /// A centre with more terms than this, on average, takes smaller steps, since they are all added at once.
 const MOST_TERMS: f32 = 66.0;
 /// Slices in a run that is long enough: the points of its loss curve.
@@ -53,7 +53,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { dim: 128, window: 10, negatives: 5, epochs: 2 }
+        Self { dim: 128, window: 10, negatives: 5, epochs: 3 }
     }
 }
 

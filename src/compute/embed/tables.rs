@@ -14,7 +14,7 @@ const POWER: f64 = 0.75;
 /// Entries of the table of negatives for the average node.
 const ENTRIES: usize = 16;
 /// No node moves faster than one with this many times the mean visits.
-const HUB: f64 = 4.0;
+const HUB: f64 = 2.0;
 /// Visited nodes for each walk that may train at once.
 const NODES_PER_WORKER: usize = 16;
 
