@@ -56,7 +56,7 @@ fn heat_is_logarithmic_about_the_mean() {
     assert_eq!(analysis::log_visits_range(&[0, 500, 1500]), [2.0, 3.8]);
     assert_eq!(analysis::gains(&[0, 7, 1], &[0, 1, 3]), [0.0, 2.0, -1.0]);
     let heat: Vec<_> = analysis::edge_heat(&[0, 10, 100, 190]).into_iter().map(f64::from).collect();
-    assert_near(&heat, &[0.0, 0.0, 0.2, 0.3858], 1e-4);
+    assert_near(&heat, &[0.0, 0.0, 0.4, 0.5394], 1e-4);
 }
 
 #[test]

@@ -342,6 +342,7 @@ fn the_walks_tab_inspects_a_step_compares_and_trains() {
     assert!(window.0.query_by_label("return 99.01%").is_some());
 
     window.click("Compare");
+    window.click("To the start");
     assert!(window.0.query_by_label("Hops from the start: 1.00 1.00").is_some());
     window.click("Learn");
     window.drag_slider("Dimension", 0.0);

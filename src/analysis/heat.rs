@@ -7,7 +7,7 @@ use crate::data::parallel;
 
 /// The ends of the scales, in powers of ten from the mean of the counts.
 const NODE_SPAN: [f64; 2] = [-1.0, 0.8];
-const EDGE_SPAN: [f64; 2] = [-0.3, 1.2];
+const EDGE_SPAN: [f64; 2] = [-0.8, 1.2];
 
 /// Each count's logarithm to base ten. A node that no walk reached counts as visited once.
 pub fn log_visits(counts: &[u64]) -> Vec<f32> {

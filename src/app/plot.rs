@@ -1,10 +1,12 @@
-//! A small line plot, from zero up, with its title and one reading of each curve along the top.
+//! A small line plot, with its title and one reading of each curve along the top.
 
 use eframe::egui::{Align2, Color32, Rect, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2, vec2};
 
 use super::theme;
 
-const TITLE_HEIGHT: f32 = 16.0;
+const TITLE_HEIGHT: f32 = 18.0;
+/// For the lowest and the highest value.
+const SCALE_WIDTH: f32 = 38.0;
 
 pub struct Curve<'a> {
     pub values: &'a [f64],
@@ -14,6 +16,8 @@ pub struct Curve<'a> {
 pub struct Plot<'a> {
     pub title: &'a str,
     pub curves: &'a [Curve<'a>],
+    /// The first place that is drawn.
+    pub first: usize,
     /// The place that is read unless the pointer is on another; without one, the last.
     pub marked: Option<usize>,
     pub write: fn(f64) -> String,
@@ -26,22 +30,37 @@ impl Plot<'_> {
         let painter = ui.painter_at(rect);
         painter.rect_filled(rect, theme::RADIUS, theme::DEEP);
         let inner = rect.shrink2(vec2(8.0, 5.0));
-        let area = inner.with_min_y(inner.top() + TITLE_HEIGHT);
-        let last = self.curves.iter().map(|curve| curve.values.len()).fold(2, usize::max) - 1;
-        let highest = self.curves.iter().flat_map(|curve| curve.values).copied().fold(f64::MIN_POSITIVE, f64::max);
-        let at =
-            |place: usize, value: f64| area.lerp_inside([place as f32 / last as f32, 1.0 - (value / highest) as f32]);
-        let place_of = |x: f32| (((x - area.left()) / area.width()).clamp(0.0, 1.0) * last as f32).round() as usize;
-        let marked = response.hover_pos().map(|pointer| place_of(pointer.x)).or(self.marked);
+        let area = inner.with_min_y(inner.top() + TITLE_HEIGHT).with_min_x(inner.left() + SCALE_WIDTH);
+        let first = self.first;
+        let last = self.curves.iter().map(|curve| curve.values.len()).fold(first + 2, usize::max) - 1;
+        let drawn = || self.curves.iter().flat_map(|curve| curve.values.iter().skip(first)).copied();
+        let [lowest, highest] = [f64::min, f64::max].map(|extreme| drawn().reduce(extreme).unwrap_or(0.0));
+        let at = |place: usize, value: f64| {
+            let height = (value - lowest) / (highest - lowest).max(f64::MIN_POSITIVE);
+            area.lerp_inside([(place - first) as f32 / (last - first) as f32, 1.0 - height as f32])
+        };
+        let place_of = |x: f32| {
+            first + (((x - area.left()) / area.width()).clamp(0.0, 1.0) * (last - first) as f32).round() as usize
+        };
+        let marked = response
+            .hover_pos()
+            .map(|pointer| place_of(pointer.x))
+            .or(self.marked)
+            .map(|place| place.clamp(first, last));
 
         painter.hline(area.x_range(), area.bottom(), Stroke::new(1.0, theme::LINE));
         if let Some(place) = marked {
-            painter.vline(at(place.min(last), 0.0).x, area.y_range(), Stroke::new(1.0, theme::HOVER));
+            painter.vline(at(place, lowest).x, area.y_range(), Stroke::new(1.0, theme::HOVER));
+        }
+        for (value, y, align) in
+            [(highest, area.top() - 3.0, Align2::LEFT_TOP), (lowest, area.bottom() + 3.0, Align2::LEFT_BOTTOM)]
+        {
+            painter.text(pos2(inner.left(), y), align, (self.write)(value), theme::small(), theme::MUTED);
         }
         painter.text(inner.left_top(), Align2::LEFT_TOP, self.title, theme::small(), theme::TEXT);
         let (mut written, mut readings) = (Rect::from_pos(inner.right_top() + vec2(10.0, 0.0)), String::new());
         for &Curve { values, colour } in self.curves.iter().rev() {
-            let points = values.iter().enumerate().map(|(place, &value)| at(place, value)).collect();
+            let points = values.iter().enumerate().skip(first).map(|(place, &value)| at(place, value)).collect();
             painter.add(Shape::line(points, Stroke::new(1.5, colour)));
             let place = marked.unwrap_or(values.len().saturating_sub(1));
             let Some(&value) = values.get(place) else { continue };

@@ -40,8 +40,12 @@ pub struct Census {
 impl EdgeLook {
     pub fn of(layer: &Layer, graph: &Graph, prepared: &Prepared) -> Self {
         let heat = layer.edge_heat.as_ref().filter(|heat| heat.len() == graph.targets().len());
-        // Heat is an amount, which a hue for each value cannot show.
-        let map = if layer.appearance.map == ColourMap::Categories { ColourMap::Inferno } else { layer.appearance.map };
+        // Heat is an amount, which neither a hue for each value nor a map with a middle can show.
+        let map = match layer.appearance.map {
+            ColourMap::Categories => ColourMap::Inferno,
+            ColourMap::Diverging => ColourMap::Greys,
+            map => map,
+        };
         Self {
             is_cloud: !prepared.geometry.is_nodes(),
             heat: heat.map(|heat| (Same(Arc::clone(heat)), map)),

@@ -31,6 +31,7 @@ use std::time::{Duration, Instant};
 
 pub use colouring::Legend;
 pub use gpu::{Error, device_descriptor};
+pub use highlights::FEW_WALKS;
 pub use lens::Viewport;
 pub use palette::{
     CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR,

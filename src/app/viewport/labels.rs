@@ -4,6 +4,7 @@
 //! side of its node that is free, or is left out; zooming in makes room for more.
 
 use std::collections::HashSet;
+use std::iter::once;
 
 use eframe::egui::{Align2, Painter, Pos2, Rect, Vec2, vec2};
 
@@ -49,10 +50,14 @@ fn paint_layer(
 ) {
     let selection = workspace.scene.selection.as_ref().filter(|selection| selection.layer == layer.id());
     let chosen = selection.iter().map(|selection| (selection.row, theme::BRIGHT));
-    let near = selection
-        .iter()
-        .flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features))
-        .map(|&(node, _)| (node, theme::BRIGHT));
+    let playback = workspace.scene.playback.as_ref().filter(|playback| playback.layer == layer.id());
+    let fork = playback.and_then(|playback| playback.fork.as_deref());
+    // An inspected step's candidates take the place of the selection's neighbours.
+    let candidates =
+        fork.iter().flat_map(|fork| once(fork.node).chain(fork.branches.iter().map(|branch| branch.target)));
+    let neighbours = selection.iter().filter(|_| fork.is_none());
+    let neighbours = neighbours.flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features));
+    let near = candidates.chain(neighbours.map(|&(node, _)| node)).map(|node| (node, theme::BRIGHT));
     let plain = if selection.is_some() { theme::MUTED } else { theme::TEXT };
     let rest = workspace.details(layer).naming_order.iter().map(|&node| (node, plain));
 

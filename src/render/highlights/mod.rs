@@ -5,6 +5,7 @@
 mod walks;
 
 use nalgebra::Vector3;
+pub use walks::FEW_WALKS;
 use walks::Trails;
 
 use super::chunks::offset_from;

@@ -1,7 +1,7 @@
 //! Walks as they play: trails and heads, a second set to compare with, and the candidates of one step.
 //!
-//! A crowd of walks on a graph would share every edge and hide it. There each walk is a short streak, and takes its
-//! step at a pace of its own, so that a busy edge reads as a stream.
+//! A crowd of walks on a graph would share every edge and hide it. There each walk is a short streak, a little
+//! behind the one before, so that a busy edge reads as a stream.
 
 use std::f64::consts::GOLDEN_RATIO;
 
@@ -20,13 +20,15 @@ const FAINTEST_TRAIL: f32 = 0.4;
 /// With many walks, trails shorten to stay within this many segments.
 const TRAIL_SEGMENTS: usize = 40_000;
 /// Beyond this many walks, strokes thin out and lose their glow and casing.
-const FEW_WALKS: usize = 64;
+pub const FEW_WALKS: usize = 64;
 /// The length of a streak, in points.
 const STREAK: f32 = 14.0;
 /// How far each of two compared sets keeps to its side of an edge, in points.
 const LANE: f32 = 1.6;
 /// Of more candidates of one kind than this, a fair share is drawn.
 const MOST_BRANCHES: usize = 2048;
+/// A crowd has one colour, so that it is brightest where it is thickest.
+const STREAM_COLOUR: [u8; 3] = [255, 214, 140];
 const WHITE: [u8; 3] = [240, 242, 246];
 
 /// All that decides how walks are drawn.
@@ -118,15 +120,18 @@ impl Pen<'_> {
     /// Each walk on the edge of its present step. Walks are spread over that step, so a pause shows them under way.
     fn streaks(&self, walks: &[Trail], step: f64) -> Vec<Stroke> {
         let width = (16.0 / (walks.len() as f32).powf(0.25)).clamp(1.8, 4.0);
+        let alpha = (30.0 / (walks.len() as f32).sqrt()).clamp(0.3, 1.0);
         let streak = |(place, trail): (usize, &Trail)| {
             let lag = (place as f64 * GOLDEN_RATIO).fract();
             let reached = (step - lag).clamp(0.0, trail.path.len().checked_sub(1)? as f64);
             let [left, next] = self.ends(trail, [reached as usize, reached.ceil() as usize])?;
+            let [from, to] = left.line_to(next, 1.0)?.map(|offset| Spot { offset, ..left });
             let share = reached.fract() as f32;
-            let tail = (share - STREAK * left.unit / left.vector_to(next).norm()).max(0.0);
-            let [start, end] = [tail, share].map(|share| left.towards(next, share));
-            let line = Stroke::line(start, end, width, with_alpha(trail.colour, 0.95));
-            Some(Stroke { start_colour: with_alpha(trail.colour, 0.1), ..line })
+            let tail = (share - STREAK * left.unit / from.vector_to(to).norm()).max(0.0);
+            let [start, end] = [tail, share].map(|share| from.towards(to, share));
+            let colour = if trail.lane == 0.0 { STREAM_COLOUR } else { trail.colour };
+            let line = Stroke::line(start, end, width, with_alpha(colour, alpha));
+            Some(Stroke { start_colour: with_alpha(colour, 0.0), ..line })
         };
         walks.iter().enumerate().filter_map(streak).collect()
     }

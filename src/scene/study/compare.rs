@@ -29,7 +29,10 @@ impl Workspace {
             let walk = |plan: &Plan| walker.walks(plan, 0..plan.count(), &run).map(|walks| walks.value);
             let profile = |plan: &Plan| walk(plan).map(|walks| Profile::of(walker.graph(), &walks));
             let profiles = [profile(&own)?, profile(&Plan { p, q, ..own.clone() })?];
-            Ok((Contrast { profiles, walks: PROFILED_WALKS }, walk(&rival)?))
+            let rivals = walk(&rival)?;
+            // The walks' own timings already have any remark on the device.
+            progress.take_notes();
+            Ok((Contrast { profiles, walks: PROFILED_WALKS }, rivals))
         };
         self.request(Task::Study, "Comparing walks", compare, move |this, (contrast, rivals)| {
             if let Some(playback) = this.scene.playback.as_mut().filter(|shown| shown.walks.nodes[0] == start) {

@@ -52,6 +52,8 @@ impl Workspace {
             } else {
                 (analysis::log_visits(&visits.nodes), analysis::log_visits_range(&visits.nodes))
             };
+            // The timings already have any remark on the device.
+            progress.take_notes();
             Ok((analysis::edge_heat(&visits.arcs), visits.nodes, shown, range, measurement))
         };
         self.request(Task::Study, "Counting visits", count, move |this, (heat, counts, shown, range, measurement)| {
@@ -63,7 +65,7 @@ impl Workspace {
                 return;
             };
             layer.edge_heat = Some(Arc::new(heat));
-            this.studies.unheated.get_or_insert_with(|| layer.appearance.clone());
+            this.studies.own_look.get_or_insert_with(|| layer.appearance.clone());
             this.derive(id, VISITS, Some(counts.into()));
             this.colour_by_heat(id, settings.as_gain, shown.into(), range);
         });
@@ -86,10 +88,7 @@ impl Workspace {
     }
 
     pub(super) fn remove_heat(&mut self, id: LayerId) {
-        let Some(Appearance { colour_by, map, range, .. }) = self.studies.unheated.take() else { return };
-        let Some(layer) = self.scene.layer_mut(id) else { return };
-        layer.edge_heat = None;
-        layer.appearance = Appearance { colour_by, map, range, ..layer.appearance.clone() };
+        self.scene.layer_mut(id).into_iter().for_each(|layer| layer.edge_heat = None);
         [VISITS, LOG_VISITS, GAIN].into_iter().for_each(|role| self.derive(id, role, None));
     }
 }

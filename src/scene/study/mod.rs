@@ -11,11 +11,13 @@ use std::sync::Arc;
 pub use compare::Contrast;
 pub use heat::{HeatSettings, VISITS};
 
-use super::{Appearance, Devices, LayerId, Task, Transport, WalkSettings, Workspace};
+use super::{Appearance, ColourBy, Devices, LayerId, Task, Transport, WalkSettings, Workspace};
 use crate::analysis::Fork;
 use crate::compute::embed;
 use crate::compute::walk::Walker;
 use crate::data::Progress;
+
+const MUTED: ColourBy = ColourBy::Uniform([104, 114, 134]);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Study {
@@ -58,8 +60,8 @@ pub struct Studies {
     /// Where the camera was last sent after a paused walk.
     pub(super) ridden_to: Option<[f64; 3]>,
     asked: Option<Inquiry>,
-    /// How the layer looked before the heat map.
-    unheated: Option<Appearance>,
+    /// How the layer looked before the study coloured it.
+    own_look: Option<Appearance>,
 }
 
 impl Default for Studies {
@@ -74,7 +76,7 @@ impl Default for Studies {
             held: None,
             ridden_to: None,
             asked: None,
-            unheated: None,
+            own_look: None,
         }
     }
 }
@@ -125,8 +127,13 @@ impl Workspace {
             Study::Heat | Study::Learn => self.stop_walks(),
             Study::Step | Study::Compare if has_graph && !self.is_walking() => self.start_walks(),
             Study::Step => self.pause_at_fork(),
-            _ if self.studies.held.is_some() => self.refresh_walks(),
-            _ => {}
+            Study::Compare if self.scene.playback.is_some() => {
+                [Transport::Seek(0.0), Transport::Toggle].into_iter().for_each(|change| self.transport(change))
+            }
+            Study::Play | Study::Compare => {}
+        }
+        if self.studies.held.is_some() {
+            self.refresh_walks();
         }
     }
 
@@ -147,6 +154,9 @@ impl Workspace {
         }
         self.studies.asked.clone_from(&wanted);
         let Some(inquiry) = wanted else { return };
+        if self.studies.chosen != Study::Heat {
+            self.mute(inquiry.layer);
+        }
         match inquiry.topic {
             Topic::Fork { previous, node } => self.request_fork(inquiry, previous, node),
             Topic::Heat { start, settings } => self.request_heat(inquiry, start, settings),
@@ -178,8 +188,25 @@ impl Workspace {
             (playback.fork, playback.rivals) = (None, None);
         }
         if let Some(asked) = self.studies.asked.take() {
-            self.remove_heat(asked.layer);
+            self.restore_look(asked.layer);
         }
+    }
+
+    /// Turns a graph's nodes grey, so that the only colours are those of the walks.
+    fn mute(&mut self, id: LayerId) {
+        if let Some(layer) =
+            self.scene.layer_mut(id).filter(|layer| layer.is_graph() && self.studies.own_look.is_none())
+        {
+            self.studies.own_look = Some(layer.appearance.clone());
+            layer.appearance.colour_by = MUTED;
+        }
+    }
+
+    fn restore_look(&mut self, id: LayerId) {
+        let Some(Appearance { colour_by, map, range, .. }) = self.studies.own_look.take() else { return };
+        let Some(layer) = self.scene.layer_mut(id) else { return };
+        layer.appearance = Appearance { colour_by, map, range, ..layer.appearance.clone() };
+        self.remove_heat(id);
     }
 
     fn request_fork(&mut self, Inquiry { walker, walks, .. }: Inquiry, previous: Option<u32>, node: u32) {

@@ -23,6 +23,7 @@ const CAPTION_HEIGHT: f32 = 14.0;
 pub fn rival(ui: &mut Ui, shared: &mut Shared) {
     let changed = super::bias(ui, ["Other p", "Other q"], shared.workspace.studies.rival, Some(CONTRAST_COLOURS[1]));
     shared.actions.extend(changed.map(|rival| Action::Study(StudyChange::Rival(rival))));
+    super::length(ui, shared);
 }
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
@@ -33,10 +34,10 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
             values: values(&contrast.profiles[side]),
             colour: theme::srgb(CONTRAST_COLOURS[side]),
         });
-        let plot = Plot { title, curves: &curves, marked: Some(playback.step as usize), write };
+        let plot = Plot { title, curves: &curves, first: 1, marked: Some(playback.step as usize), write };
         let clicked = plot.show(ui, height);
         shared.actions.extend(clicked.map(|step| Action::Transport(Transport::Seek(step as f64))));
     }
     let (walks, length) = (format::count(contrast.walks as usize, "walk"), playback.walks.length);
-    widgets::hint(ui, format!("Steps 0 to {length}; means over {walks} each"));
+    widgets::hint(ui, format!("Steps 1 to {length}; means over {walks} each"));
 }

@@ -23,7 +23,9 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
     let chosen = widgets::switch(ui, "Nodes", "What the nodes' colours show", !heat.as_gain, ["Visits", "Gain"]);
     heat.as_gain = chosen.map_or(heat.as_gain, |as_visits| !as_visits);
     let meaning = match heat.as_gain {
-        true => "Red nodes get more visits than under p = q = 1, and blue ones fewer. The ends are twice and half.",
+        true => {
+            "Red nodes get more visits than under p = q = 1, and blue ones fewer. The ends are twice and half. Edges show visits."
+        }
         false => "The brighter a node or an edge, the more walks pass it. The scale holds still as p and q move.",
     };
     widgets::hint(ui, meaning);

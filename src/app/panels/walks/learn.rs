@@ -63,5 +63,6 @@ fn loss(ui: &mut Ui, training: &Training) {
     let [p, q] = [training.p, training.q].map(|value| format::compact(value, 3));
     let (title, losses) = (format!("Loss, at p = {p} and q = {q}"), training.losses());
     let curves = [Curve { values: &losses, colour: theme::ACCENT }];
-    Plot { title: &title, curves: &curves, marked: None, write: |loss| format!("{loss:.3}") }.show(ui, LOSS_HEIGHT);
+    Plot { title: &title, curves: &curves, first: 0, marked: None, write: |loss| format!("{loss:.3}") }
+        .show(ui, LOSS_HEIGHT);
 }

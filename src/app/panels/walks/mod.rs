@@ -13,7 +13,7 @@ use super::{Shared, graph, noun, row_title, search};
 use crate::app::table::{self, Row};
 use crate::app::widgets::Choice;
 use crate::app::{theme, widgets};
-use crate::render::{CONTRAST_COLOURS, walk_colour};
+use crate::render::{CONTRAST_COLOURS, FEW_WALKS, walk_colour};
 use crate::scene::{Action, Layer, Playback, Study, StudyChange, Task, WalkSettings};
 
 const MOST_WALKS: u64 = 20_000;
@@ -112,10 +112,16 @@ fn play(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     }
 }
 
+fn length(ui: &mut Ui, shared: &mut Shared) {
+    let walks = shared.workspace.settings.walks;
+    let length = widgets::slider(ui, "Length", "Steps in each walk", walks.length, 1..=1000);
+    shared.actions.extend(length.map(|length| Action::SetWalkSettings(WalkSettings { length, ..walks })));
+}
+
 fn settings(ui: &mut Ui, shared: &mut Shared) {
+    length(ui, shared);
     let before = shared.workspace.settings.walks;
     let mut walks = before;
-    walks.length = widgets::slider(ui, "Length", "Steps in each walk", walks.length, 1..=1000).unwrap_or(walks.length);
     walks.count = widgets::slider(ui, "Count", "How many walks", walks.count, 1..=MOST_WALKS).unwrap_or(walks.count);
     widgets::row(ui, "Seed", "The same seed gives the same walks, on any device", |ui| {
         let size = [(ui.available_width() - ui.spacing().item_spacing.x) / 2.0, theme::ROW_HEIGHT];
@@ -146,7 +152,7 @@ fn heads(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback) {
             value: distinct.to_string(),
             share: distinct as f32 / (playback.walks.length + 1) as f32,
             tint: None,
-            swatch: Some(theme::srgb(walk_colour(walk))),
+            swatch: (playback.walks.count() <= FEW_WALKS).then(|| theme::srgb(walk_colour(walk))),
         }
     });
     shared.highlighted = pointed.hovered.and_then(head);
