@@ -36,7 +36,7 @@ fn arrow_corner(@builtin(vertex_index) vertex: u32) -> ArrowFragment {
     let place = vec2f(abs(side), side * ARROW_SLOPE) * size;
     let pixel = pixel_of(end) + back * (disc + place.x - 1.0) + vec2f(-back.y, back.x) * place.y;
     out.position = clip_of(pixel);
-    out.colour = unpack4x8unorm(stroke.end_colour) * vec4f(1.0, 1.0, 1.0, ARROW_INK * batch.opacity);
+    out.colour = unpack4x8unorm(stroke.end_colour) * vec4f(1.0, 1.0, 1.0, ARROW_INK * opacity_of(stroke));
     out.place = vec3f(place, 1.0 / end.z);
     return out;
 }

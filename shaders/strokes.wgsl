@@ -39,6 +39,11 @@ fn showing(pixel: vec2f, inverse_depth: f32, radius: f32) -> f32 {
     return select(1.0, batch.hidden_alpha, is_hidden);
 }
 
+fn opacity_of(stroke: Stroke) -> f32 {
+    let shortness = batch.fade_above / max(distance(stroke.start, stroke.end), batch.fade_above);
+    return batch.opacity * select(1.0, max(shortness * shortness, FAINTEST_LONG_STROKE), batch.fade_above > 0.0);
+}
+
 @vertex
 fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
     let stroke = strokes[vertex / 6u];
@@ -74,7 +79,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
 
     out.position = clip_of(pixel);
     out.colour = mix(unpack4x8unorm(stroke.start_colour), unpack4x8unorm(stroke.end_colour), share);
-    out.colour.a *= batch.opacity;
+    out.colour.a *= opacity_of(stroke);
     if batch.fade_below > 0.0 {
         out.colour.a *= clamp(whole_length / (batch.fade_below * view.pixels_per_point), 0.06, 1.0);
     }

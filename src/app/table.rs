@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, headers: [&str; 3], len: usize, height: f32, row: impl 
     let table = ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let (_, header) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
-        paint_cells(ui, header, headers, &theme::small(), theme::MUTED);
+        paint_cells(ui, header, 0.0, headers, &theme::small(), theme::MUTED);
         rows(ui, &headers.concat(), len, height - ROW_HEIGHT, |ui, rect, place| {
             let Row { name, value, share, swatch, tint } = row(place);
             if share > 0.0 {
@@ -48,6 +48,7 @@ pub fn show(ui: &mut Ui, headers: [&str; 3], len: usize, height: f32, row: impl 
             paint_cells(
                 ui,
                 rect,
+                if share > 0.0 { BAR_WIDTH } else { 0.0 },
                 [&(place + 1).to_string(), &name, &value],
                 &theme::body(),
                 tint.unwrap_or(theme::TEXT),
@@ -82,9 +83,9 @@ pub fn rows(ui: &mut Ui, id: &str, len: usize, height: f32, paint: impl Fn(&Ui, 
     pointed
 }
 
-fn paint_cells(ui: &Ui, rect: Rect, [rank, name, value]: [&str; 3], font: &FontId, colour: Color32) {
+fn paint_cells(ui: &Ui, rect: Rect, bar_width: f32, [rank, name, value]: [&str; 3], font: &FontId, colour: Color32) {
     let inner = rect.shrink2(vec2(6.0, 0.0));
-    let middle = inner.with_min_x(inner.left() + RANK_WIDTH).with_max_x(rect.right() - VALUE_WIDTH - BAR_WIDTH - 4.0);
+    let middle = inner.with_min_x(inner.left() + RANK_WIDTH).with_max_x(rect.right() - VALUE_WIDTH - bar_width - 4.0);
     ui.painter().text(inner.left_center(), Align2::LEFT_CENTER, rank, font.clone(), theme::MUTED);
     ui.painter_at(middle).text(middle.left_center(), Align2::LEFT_CENTER, name, font.clone(), colour);
     ui.painter().text(inner.right_center(), Align2::RIGHT_CENTER, value, font.clone(), colour);

@@ -79,6 +79,11 @@ impl Colouring {
         }
     }
 
+    /// Whether rows of one colour form a group, and do not merely have similar values.
+    pub fn groups_rows(&self, legend: Option<&Legend>) -> bool {
+        matches!(self.source, Source::Rgb(_)) || matches!(legend, Some(Legend::Categories { .. }))
+    }
+
     /// The colours of `rows`, in that order.
     pub fn paint(&self, positions: &Matrix, rows: &[u32]) -> Painted {
         match &self.source {

@@ -1,7 +1,8 @@
 //! The colour, width and strength of each edge.
 //!
 //! Heat comes first, where a layer has it. Otherwise weight sets the width, and an edge inside a category takes that
-//! category's colour, which is what makes communities stand out.
+//! category's colour, which is what makes communities stand out. Edges of hubs are fainter, since hubs join everything
+//! to everything and would hide the rest.
 
 use std::sync::Arc;
 
@@ -17,8 +18,12 @@ const CLOUD_EDGE_COLOUR: [u8; 3] = [226, 236, 255];
 const CLEAR_DEGREE: f32 = 10.0;
 /// Any fainter, and an edge would not change an 8-bit colour.
 const FAINTEST_CLOUD_EDGES: f32 = 0.02;
-/// Among more arcs than this, the cold ones fade, so that together they do not outshine the hot.
-const FEW_COLD_ARCS: f32 = 4000.0;
+/// Among more arcs than this, the cold ones and those between categories fade, so that together they do not
+/// outshine the others.
+const FEW_ARCS: f32 = 4000.0;
+/// An edge fades once the geometric mean of its ends' degrees is above this.
+const HUB_DEGREE: f32 = 24.0;
+const FAINTEST_GRAPH_EDGES: f32 = 1.0 / 255.0;
 
 /// All that decides how a graph's edges look.
 #[derive(PartialEq)]
@@ -71,7 +76,7 @@ impl EdgeLook {
         let graph = &*census.graph;
         let arc_count = graph.targets().len() as f32;
         if let Some((_, map)) = self.heat {
-            let (heat, cold) = (self.heat(graph, source, arc), (0.15 * FEW_COLD_ARCS / arc_count).clamp(0.01, 0.15));
+            let (heat, cold) = (self.heat(graph, source, arc), (0.15 * FEW_ARCS / arc_count).clamp(0.01, 0.15));
             let alpha = cold + (1.0 - cold) * heat * heat;
             return (1.0 + 3.5 * heat * heat, with_alpha(ramp(map, heat.into()), alpha * fade));
         }
@@ -80,12 +85,14 @@ impl EdgeLook {
             let thinning = (CLEAR_DEGREE * graph.node_count() as f32 / arc_count).min(1.0).powf(1.5);
             (CLOUD_EDGE_COLOUR, (0.55 * thinning).max(FAINTEST_CLOUD_EDGES))
         } else {
-            let ends = |colours: &Same<Vec<_>>| [source, graph.targets()[arc]].map(|node| colours[node as usize]);
-            match self.categories.as_ref().map(ends) {
-                Some([own, other]) if own == other && own != MISSING_COLOUR => (own, 0.55),
-                Some(_) => (GRAPH_EDGE_COLOUR, 0.2),
+            let ends = [source, graph.targets()[arc]];
+            let (colour, alpha) = match self.categories.as_ref().map(|colours| ends.map(|end| colours[end as usize])) {
+                Some([own, other]) if own == other && own != MISSING_COLOUR => (own, 0.6),
+                Some(_) => (GRAPH_EDGE_COLOUR, 0.2 * (FEW_ARCS / arc_count).sqrt().clamp(0.15, 1.0)),
                 None => (GRAPH_EDGE_COLOUR, 0.45),
-            }
+            };
+            let degree: f32 = ends.iter().map(|&end| (graph.arcs_of(end).len() as f32).sqrt()).product();
+            (colour, (alpha * (HUB_DEGREE / degree).clamp(0.05, 1.0)).max(FAINTEST_GRAPH_EDGES))
         };
         let (width, emphasis) =
             census.heaviness(arc).map_or((1.1, 1.0), |heavy| (1.0 + 3.5 * heavy, 0.7 + 1.1 * heavy));

@@ -19,7 +19,7 @@ use super::latest::Same;
 use super::lens::Lens;
 use super::plan::seen_chunks;
 use super::prepared::Geometry;
-use super::shaders::{Stroke, StrokeBatch};
+use super::shaders::{FAINTEST_LONG_STROKE, Stroke, StrokeBatch};
 use super::strokes::Strokes;
 use crate::data::Graph;
 
@@ -30,8 +30,10 @@ const CANDIDATES_PER_POINT: usize = 8;
 const PATCH_RIM: f32 = 0.5;
 /// A share of the edges never means fewer than this, so that small graphs stay whole.
 const FEWEST_EDGES: usize = 6_000;
+/// Against the median length, the longest edge that keeps its strength in a crowd.
+const SHORT_EDGE: f64 = 0.4;
 /// Edges keep their full strength until a pixel in the thick of the graph gets this much ink.
-const CLEAR_INK: f64 = 0.3;
+const CLEAR_INK: f64 = 0.5;
 
 /// All that decides which edges are drawn.
 #[derive(PartialEq)]
@@ -68,10 +70,6 @@ impl EdgeRequest {
             _ => self.fair_sample(),
         };
         let origin = self.origin_of(&arcs);
-        let style = match self.geometry.is_nodes() {
-            true => StrokeBatch { hidden_alpha: 0.3, ..StrokeBatch::default() },
-            false => StrokeBatch { hidden_alpha: 0.08, fade_below: 32.0, ..StrokeBatch::default() },
-        };
         let is_patch = !self.geometry.is_nodes() && self.lens.is_some() && arcs.len() == self.budget;
         let stroke = |(rank, &(source, arc)): (usize, &Chosen)| {
             let fade = if is_patch { ((1.0 - rank as f32 / arcs.len() as f32) / PATCH_RIM).min(1.0) } else { 1.0 };
@@ -81,7 +79,15 @@ impl EdgeRequest {
             Some(Stroke { end_size: self.geometry.node_size(target), ..Stroke::line(start?, end?, width, colour) })
         };
         let strokes: Vec<_> = arcs.iter().enumerate().filter_map(stroke).collect();
-        let crowding = if self.geometry.is_nodes() { crowding(&strokes) } else { 0.0 };
+        let (style, crowding) = if self.geometry.is_nodes() {
+            // In a crowd, short edges show what belongs together, and long ones only veil it.
+            let is_crowd = strokes.len() > FEWEST_EDGES && !self.look.has_heat();
+            let fade_above = if is_crowd { SHORT_EDGE * median(sample(&strokes).map(length).collect()) } else { 0.0 };
+            let style = StrokeBatch { hidden_alpha: 0.3, fade_above: fade_above as f32, ..StrokeBatch::default() };
+            (style, crowding(&strokes, fade_above))
+        } else {
+            (StrokeBatch { hidden_alpha: 0.08, fade_below: 32.0, ..StrokeBatch::default() }, 0.0)
+        };
         Ok(Edges { strokes: Strokes::upload(gpu, &strokes, origin, style)?, census, crowding })
     }
 
@@ -172,19 +178,27 @@ impl Edges {
 }
 
 /// Half of the edges start within their median distance from the origin, which lies in the middle of them.
-fn crowding(strokes: &[Stroke]) -> f64 {
+fn crowding(strokes: &[Stroke], fade_above: f64) -> f64 {
     if strokes.is_empty() {
         return 0.0;
     }
-    let sample = || strokes.iter().step_by(strokes.len().div_ceil(FEWEST_EDGES));
-    let length = |stroke: &Stroke| (Vector3::from(stroke.end) - Vector3::from(stroke.start)).cast::<f64>().norm();
-    let radius = median(sample().map(|stroke| Vector3::from(stroke.start).cast::<f64>().norm()).collect());
-    let radius = radius.max(median(sample().map(length).collect())).max(f64::from(f32::MIN_POSITIVE));
+    let radius = median(sample(strokes).map(|stroke| Vector3::from(stroke.start).cast::<f64>().norm()).collect());
+    let radius = radius.max(median(sample(strokes).map(length).collect())).max(f64::from(f32::MIN_POSITIVE));
     let ink = |stroke: &Stroke| {
-        length(stroke).min(2.0 * radius) * f64::from(2.0 * stroke.radius) * f64::from(stroke.end_colour[3]) / 255.0
+        let shortness = if fade_above > 0.0 { fade_above / length(stroke) } else { 1.0 };
+        let alpha = f64::from(stroke.end_colour[3]) / 255.0 * shortness.powi(2).clamp(FAINTEST_LONG_STROKE.into(), 1.0);
+        length(stroke).min(2.0 * radius) * f64::from(2.0 * stroke.radius) * alpha
     };
-    let mean_ink = sample().map(ink).sum::<f64>() / sample().count() as f64;
+    let mean_ink = sample(strokes).map(ink).sum::<f64>() / sample(strokes).count() as f64;
     strokes.len() as f64 / 2.0 * mean_ink / (std::f64::consts::PI * radius * radius)
+}
+
+fn sample(strokes: &[Stroke]) -> impl Iterator<Item = &Stroke> {
+    strokes.iter().step_by(strokes.len() / FEWEST_EDGES + 1)
+}
+
+fn length(stroke: &Stroke) -> f64 {
+    (Vector3::from(stroke.end) - Vector3::from(stroke.start)).cast::<f64>().norm()
 }
 
 fn arcs_per_edge(graph: &Graph) -> usize {

@@ -57,7 +57,7 @@ impl Prepared {
             None => Arc::new(Geometry::new(gpu, placement.clone())?),
         };
         let (colours, legend) = colouring.paint(&placement.positions, &geometry.rows);
-        let categories = (geometry.is_nodes() && matches!(legend, Some(Legend::Categories { .. }))).then(|| {
+        let categories = (geometry.is_nodes() && colouring.groups_rows(legend.as_ref())).then(|| {
             let mut by_row = vec![[0; 3]; placement.positions.len()];
             geometry.rows.iter().zip(&colours).for_each(|(&row, &[rgb @ .., _])| by_row[row as usize] = rgb);
             Same(Arc::new(by_row))

@@ -51,6 +51,8 @@ shared! {
     const WORKGROUP_POINTS: u32 = 128;
     /// In pixels. It bounds the work of one thread.
     const LARGEST_RADIUS: f32 = 64.0;
+    /// The least that is left of a stroke that fades with its length.
+    const FAINTEST_LONG_STROKE: f32 = 0.03;
     ---
     struct View {
         right: [f32; 3],
@@ -122,8 +124,9 @@ shared! {
         /// The least and greatest radius of a node, and its scale, as in a `PointBatch`.
         node_radii: [f32; 2],
         node_scale: f32,
-        padding_0: u32,
-        padding_1: [u32; 2],
+        /// If above 0, strokes longer than this in the world fade as the square of their length.
+        fade_above: f32,
+        padding: [u32; 2],
     }
 }
 

@@ -36,7 +36,7 @@ impl Sizing {
         let natural = if geometry.is_nodes() {
             Self {
                 scale: node_scale(geometry, lens),
-                least_radius: pixels_per_point,
+                least_radius: 0.8 * pixels_per_point,
                 most_radius: 28.0 * pixels_per_point,
             }
         } else {
@@ -79,7 +79,7 @@ fn node_scale(geometry: &Geometry, lens: &Lens) -> f32 {
     let spread = median(ahead.iter().map(|node| (node - centre).norm()).collect());
     let nodes_across = (geometry.rows.len() as f64).sqrt();
     let room = if spread > 0.0 { spread / nodes_across } else { f64::INFINITY };
-    let least = (200.0 / nodes_across).clamp(LEAST_NODE_RADIUS[0], LEAST_NODE_RADIUS[1]);
+    let least = (150.0 / nodes_across).clamp(LEAST_NODE_RADIUS[0], LEAST_NODE_RADIUS[1]);
     let [least, most] = [least, MOST_NODE_RADIUS].map(|radius| radius * f64::from(lens.viewport.pixels_per_point));
     ((NODE_SHARE_OF_ROOM * room * lens.focal_length / centre.z).clamp(least, most) * centre.z) as f32
 }

@@ -177,8 +177,12 @@ impl Workspace {
     fn request_turn(&mut self, id: LayerId, resume: Resume) {
         let Some(layer) = self.scene.layer(id) else { return };
         let device = self.settings.devices.leading();
-        let turn =
-            move |progress: &Progress| Ok(resume(progress)?.take_turn(&Run { device, progress: progress.clone() })?);
+        let turn = move |progress: &Progress| {
+            let settling = resume(progress)?.take_turn(&Run { device, progress: progress.clone() })?;
+            // The timings panel already says where CUDA cannot run.
+            progress.take_notes();
+            Ok(settling)
+        };
         self.request(Task::Layout(id), format!("Laying out {}", layer.name), turn, move |this, settling| {
             match this.details.get_mut(&id).filter(|details| details.is_layout_paused()) {
                 Some(details) => details.pause = Pause::Holding(Box::new(settling), Instant::now()),

@@ -80,8 +80,8 @@ fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     ];
     let mut structures = choices.iter().filter_map(|choice| choice.value);
     let current = structures.find(|&structure| source(structure).as_ref() == Some(&layer.appearance.colour_by));
-    let tooltip = "Colour the layer by its graph's structure";
-    match widgets::row(ui, "Colour", tooltip, |ui| widgets::segmented(ui, current, &choices)).flatten() {
+    widgets::hint(ui, "Colour by");
+    match widgets::segmented(ui, current, &choices).flatten() {
         Some(Some(structure)) => shared.emit(Action::ColourByStructure(layer.id(), structure)),
         Some(None) => {
             let mut look = layer.appearance.clone();

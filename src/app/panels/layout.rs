@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let (label, action) = match details.is_layout_paused() {
         true => ("Resume the layout", Action::PauseLayout(id, false)),
         false if shared.workspace.is_running(&Task::Layout(id)) => ("Pause the layout", Action::PauseLayout(id, true)),
-        false => ("Lay out again", Action::LayOut(id, dim)),
+        false => ("Restart the layout", Action::LayOut(id, dim)),
     };
     if widgets::row(ui, "", "", |ui| widgets::wide_button(ui, label, details.is_layout_paused())).clicked() {
         shared.emit(action);
