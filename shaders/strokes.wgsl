@@ -41,7 +41,8 @@ fn showing(pixel: vec2f, inverse_depth: f32, radius: f32) -> f32 {
 
 fn opacity_of(stroke: Stroke) -> f32 {
     let shortness = batch.fade_above / max(distance(stroke.start, stroke.end), batch.fade_above);
-    return batch.opacity * select(1.0, max(shortness * shortness, FAINTEST_LONG_STROKE), batch.fade_above > 0.0);
+    let fade = select(1.0, max(shortness * shortness, FAINTEST_LONG_STROKE), batch.fade_above > 0.0);
+    return min(batch.opacity * fade, 1.0);
 }
 
 @vertex

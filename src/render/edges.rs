@@ -170,10 +170,11 @@ impl Edges {
     }
 
     /// The more edges cross a pixel, the fainter each must be for the mass to show as density and not as a blot.
+    /// Where there is room it passes 1, which gives long edges their strength back.
     pub fn opacity(&self, share: f64, lens: &Lens) -> f32 {
         let line_width = lens.camera.distance / lens.focal_length * f64::from(lens.viewport.pixels_per_point);
         let drawn = self.count_for(share) as f64 / self.strokes.count.max(1) as f64;
-        (CLEAR_INK / (self.crowding * drawn * line_width)).min(1.0) as f32
+        (CLEAR_INK / (self.crowding * drawn * line_width)).min(1.0 / f64::from(FAINTEST_LONG_STROKE)) as f32
     }
 }
 
