@@ -1,6 +1,9 @@
 //! The real window, driven by mouse and keyboard events, and judged by its state and its pixels.
 
 mod graphs;
+mod keep;
+mod look;
+mod tools;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

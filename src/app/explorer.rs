@@ -108,7 +108,7 @@ impl eframe::App for Explorer {
         let Shared { actions, highlighted, .. } = shared;
 
         self.apply(&context, actions);
-        self.viewport.paint(&painter, &self.workspace, self.controls.overlays, highlighted);
+        self.viewport.paint(&painter, &self.workspace, &self.controls.view, highlighted);
         self.keyboard_taken = context.egui_wants_keyboard_input()
             || context.any_popup_open()
             || self.controls.help_open

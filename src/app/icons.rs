@@ -69,12 +69,12 @@ impl Icon {
         response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
         let lit = response.hovered() || response.has_focus();
         if lit {
-            ui.painter().rect_filled(rect, theme::RADIUS, theme::HOVER);
+            ui.painter().rect_filled(rect, theme::RADIUS, theme::colours().hover);
         }
         let colour = match self {
-            Self::Play | Self::Pause => theme::ACCENT,
-            _ if lit => theme::BRIGHT,
-            _ => theme::MUTED,
+            Self::Play | Self::Pause => theme::colours().accent,
+            _ if lit => theme::colours().bright,
+            _ => theme::colours().muted,
         };
         self.paint(ui.painter(), rect.center(), colour);
         response.on_hover_text(name)
@@ -94,7 +94,11 @@ pub fn window_icon() -> IconData {
         let tile = Rect::from_min_max(pos2(28.0, 28.0), pos2(100.0, 100.0)).distance_to_pos(at) - 26.0;
         let spokes = neighbours.map(spoke).into_iter().fold(f32::INFINITY, f32::min);
         // Each shape is a signed distance in pixels, which gives its coverage at the edge.
-        let shapes = [(tile, theme::PANEL), (spokes, theme::ACCENT), (at.distance(hub) - 14.0, theme::BRIGHT)];
+        let shapes = [
+            (tile, theme::colours().panel),
+            (spokes, theme::colours().accent),
+            (at.distance(hub) - 14.0, theme::colours().bright),
+        ];
         let over = |below: Color32, (distance, colour): (f32, Color32)| {
             below.lerp_to_gamma(colour, (0.5 - distance).clamp(0.0, 1.0))
         };

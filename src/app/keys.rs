@@ -4,8 +4,9 @@ use eframe::egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui, Viewpo
 
 use super::dialog::Dialog;
 use super::panels::{Shared, Tab};
+use super::viewport;
 use crate::io::Subject;
-use crate::scene::{Action, Transport, ViewChange};
+use crate::scene::{Action, Transport};
 
 #[derive(Clone, Copy)]
 pub struct Command {
@@ -27,10 +28,6 @@ pub const FIND: Command = command("Find", Modifiers::COMMAND, Key::F, |_, shared
     shared.controls.wants_find = true;
 });
 pub const CLEAR: Command = plain("Clear the selection", Key::Escape, |_, shared| shared.emit(Action::Clear));
-pub const FIT: Command = plain("Fit everything", Key::F, |_, shared| shared.emit(Action::View(ViewChange::Fit)));
-pub const FLY: Command =
-    plain("Fly to the selection", Key::G, |_, shared| shared.emit(Action::View(ViewChange::FitSelection)));
-pub const TOP: Command = plain("View from the top", Key::T, |_, shared| shared.emit(Action::View(ViewChange::Top)));
 pub const HELP: Command = plain("Mouse and keys", Key::F1, |_, shared| shared.controls.help_open = true);
 const PLAY: Command = plain("Play or pause walks", Key::Space, |_, shared| {
     if !shared.workspace.is_walking() {
@@ -42,13 +39,15 @@ const BACK: Command = plain("Step back", Key::ArrowLeft, |_, shared| shared.emit
 const FORWARD: Command =
     plain("Step forward", Key::ArrowRight, |_, shared| shared.emit(Action::Transport(Transport::Forward)));
 
-pub const ALL: [Command; 12] = [OPEN, EXPORT, FIND, FIT, FLY, TOP, CLEAR, PLAY, BACK, FORWARD, HELP, QUIT];
+pub fn all() -> impl Iterator<Item = &'static Command> {
+    [OPEN, EXPORT, FIND, CLEAR, PLAY, BACK, FORWARD, HELP, QUIT].iter().chain(viewport::commands::ALL)
+}
 
-const fn command(name: &'static str, modifiers: Modifiers, key: Key, run: fn(&Context, &mut Shared)) -> Command {
+pub const fn command(name: &'static str, modifiers: Modifiers, key: Key, run: fn(&Context, &mut Shared)) -> Command {
     Command { name, shortcut: KeyboardShortcut::new(modifiers, key), run }
 }
 
-const fn plain(name: &'static str, key: Key, run: fn(&Context, &mut Shared)) -> Command {
+pub const fn plain(name: &'static str, key: Key, run: fn(&Context, &mut Shared)) -> Command {
     command(name, Modifiers::NONE, key, run)
 }
 
@@ -67,7 +66,7 @@ impl Command {
 
 /// While the keyboard is `taken`, only keys with a modifier count.
 pub fn handle(context: &Context, shared: &mut Shared, taken: bool) {
-    for command in ALL.iter().filter(|command| !taken || command.shortcut.modifiers.any()) {
+    for command in all().filter(|command| !taken || command.shortcut.modifiers.any()) {
         let KeyboardShortcut { modifiers, logical_key } = command.shortcut;
         for _ in 0..context.input_mut(|input| input.count_and_consume_key(modifiers, logical_key)) {
             (command.run)(context, shared);

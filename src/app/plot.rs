@@ -28,7 +28,7 @@ impl Plot<'_> {
     pub fn show(&self, ui: &mut Ui, height: f32) -> Option<usize> {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click_and_drag());
         let painter = ui.painter_at(rect);
-        painter.rect_filled(rect, theme::RADIUS, theme::DEEP);
+        painter.rect_filled(rect, theme::RADIUS, theme::colours().deep);
         let inner = rect.shrink2(vec2(8.0, 5.0));
         let area = inner.with_min_y(inner.top() + TITLE_HEIGHT).with_min_x(inner.left() + SCALE_WIDTH);
         let first = self.first;
@@ -48,16 +48,16 @@ impl Plot<'_> {
             .or(self.marked)
             .map(|place| place.clamp(first, last));
 
-        painter.hline(area.x_range(), area.bottom(), Stroke::new(1.0, theme::LINE));
+        painter.hline(area.x_range(), area.bottom(), Stroke::new(1.0, theme::colours().line));
         if let Some(place) = marked {
-            painter.vline(at(place, lowest).x, area.y_range(), Stroke::new(1.0, theme::HOVER));
+            painter.vline(at(place, lowest).x, area.y_range(), Stroke::new(1.0, theme::colours().hover));
         }
         for (value, y, align) in
             [(highest, area.top() - 3.0, Align2::LEFT_TOP), (lowest, area.bottom() + 3.0, Align2::LEFT_BOTTOM)]
         {
-            painter.text(pos2(inner.left(), y), align, (self.write)(value), theme::small(), theme::MUTED);
+            painter.text(pos2(inner.left(), y), align, (self.write)(value), theme::small(), theme::colours().muted);
         }
-        painter.text(inner.left_top(), Align2::LEFT_TOP, self.title, theme::small(), theme::TEXT);
+        painter.text(inner.left_top(), Align2::LEFT_TOP, self.title, theme::small(), theme::colours().text);
         let (mut written, mut readings) = (Rect::from_pos(inner.right_top() + vec2(10.0, 0.0)), String::new());
         for &Curve { values, colour } in self.curves.iter().rev() {
             let points = values.iter().enumerate().skip(first).map(|(place, &value)| at(place, value)).collect();

@@ -6,19 +6,37 @@ use eframe::egui::{
     Color32, Context, FontFamily, FontId, Frame, Margin, Shadow, Stroke, Style, TextStyle, Theme, vec2,
 };
 
-/// Behind menus, the status line and inset views.
-pub const DEEP: Color32 = Color32::from_rgb(17, 19, 23);
-pub const PANEL: Color32 = Color32::from_rgb(25, 27, 32);
-pub const CONTROL: Color32 = Color32::from_rgb(39, 42, 50);
-pub const HOVER: Color32 = Color32::from_rgb(53, 57, 67);
-pub const LINE: Color32 = Color32::from_rgb(43, 46, 54);
-pub const BRIGHT: Color32 = Color32::from_rgb(238, 240, 244);
-pub const TEXT: Color32 = Color32::from_rgb(205, 209, 217);
-pub const MUTED: Color32 = Color32::from_rgb(143, 149, 162);
-pub const ACCENT: Color32 = Color32::from_rgb(88, 166, 255);
-/// The accent as a background for text.
-pub const ACCENT_FILL: Color32 = Color32::from_rgb(36, 66, 107);
-pub const FAULT: Color32 = Color32::from_rgb(255, 123, 114);
+pub struct Colours {
+    pub is_light: bool,
+    /// Behind menus, the status line and inset views.
+    pub deep: Color32,
+    pub panel: Color32,
+    pub control: Color32,
+    pub hover: Color32,
+    pub line: Color32,
+    pub bright: Color32,
+    pub text: Color32,
+    pub muted: Color32,
+    pub accent: Color32,
+    /// The accent as a background for text.
+    pub accent_fill: Color32,
+    pub fault: Color32,
+}
+
+const DARK: Colours = Colours {
+    is_light: false,
+    deep: Color32::from_rgb(17, 19, 23),
+    panel: Color32::from_rgb(25, 27, 32),
+    control: Color32::from_rgb(39, 42, 50),
+    hover: Color32::from_rgb(53, 57, 67),
+    line: Color32::from_rgb(43, 46, 54),
+    bright: Color32::from_rgb(238, 240, 244),
+    text: Color32::from_rgb(205, 209, 217),
+    muted: Color32::from_rgb(143, 149, 162),
+    accent: Color32::from_rgb(88, 166, 255),
+    accent_fill: Color32::from_rgb(36, 66, 107),
+    fault: Color32::from_rgb(255, 123, 114),
+};
 
 pub const ROW_HEIGHT: f32 = 22.0;
 pub const RADIUS: u8 = 4;
@@ -26,6 +44,10 @@ pub const RADIUS: u8 = 4;
 pub const PADDING: i8 = 12;
 
 const SEMIBOLD: &str = "Inter SemiBold";
+
+pub fn colours() -> &'static Colours {
+    &DARK
+}
 
 /// One of the renderer's colours.
 pub fn srgb([red, green, blue]: [u8; 3]) -> Color32 {
@@ -45,17 +67,17 @@ pub fn strong() -> FontId {
 }
 
 pub fn panel() -> Frame {
-    Frame::new().fill(PANEL).inner_margin(Margin::symmetric(PADDING, 8))
+    Frame::new().fill(colours().panel).inner_margin(Margin::symmetric(PADDING, 8))
 }
 
 /// The menu and status lines.
 pub fn bar() -> Frame {
-    Frame::new().fill(DEEP).inner_margin(Margin::symmetric(PADDING, 3))
+    Frame::new().fill(colours().deep).inner_margin(Margin::symmetric(PADDING, 3))
 }
 
 /// Something that floats over the view.
 pub fn card() -> Frame {
-    Frame::new().fill(PANEL).stroke(Stroke::new(1.0, LINE)).corner_radius(6).inner_margin(10)
+    Frame::new().fill(colours().panel).stroke(Stroke::new(1.0, colours().line)).corner_radius(6).inner_margin(10)
 }
 
 pub fn install(context: &Context) {
@@ -103,27 +125,27 @@ fn set_metrics(style: &mut Style) {
 
 fn set_colours(style: &mut Style) {
     let visuals = &mut style.visuals;
-    let line = Stroke::new(1.0, LINE);
-    visuals.panel_fill = PANEL;
-    visuals.window_fill = PANEL;
-    visuals.window_stroke = Stroke::new(1.0, HOVER);
-    visuals.extreme_bg_color = DEEP;
-    visuals.weak_text_color = Some(MUTED);
-    visuals.selection.bg_fill = ACCENT_FILL;
-    visuals.selection.stroke = Stroke::new(1.0, BRIGHT);
+    let line = Stroke::new(1.0, colours().line);
+    visuals.panel_fill = colours().panel;
+    visuals.window_fill = colours().panel;
+    visuals.window_stroke = Stroke::new(1.0, colours().hover);
+    visuals.extreme_bg_color = colours().deep;
+    visuals.weak_text_color = Some(colours().muted);
+    visuals.selection.bg_fill = colours().accent_fill;
+    visuals.selection.stroke = Stroke::new(1.0, colours().bright);
     visuals.popup_shadow = Shadow { offset: [0, 4], blur: 14, spread: 0, color: Color32::from_black_alpha(110) };
     visuals.slider_trailing_fill = true;
     visuals.handle_shape = HandleShape::Circle;
     // A blinking cursor would redraw an idle window.
     visuals.text_cursor.blink = false;
-    visuals.text_cursor.stroke.color = ACCENT;
+    visuals.text_cursor.stroke.color = colours().accent;
     let widgets = &mut visuals.widgets;
     for (state, fill, text, border) in [
-        (&mut widgets.noninteractive, PANEL, TEXT, line),
-        (&mut widgets.inactive, CONTROL, TEXT, Stroke::NONE),
-        (&mut widgets.hovered, HOVER, BRIGHT, Stroke::NONE),
-        (&mut widgets.active, HOVER, BRIGHT, Stroke::NONE),
-        (&mut widgets.open, HOVER, BRIGHT, Stroke::NONE),
+        (&mut widgets.noninteractive, colours().panel, colours().text, line),
+        (&mut widgets.inactive, colours().control, colours().text, Stroke::NONE),
+        (&mut widgets.hovered, colours().hover, colours().bright, Stroke::NONE),
+        (&mut widgets.active, colours().hover, colours().bright, Stroke::NONE),
+        (&mut widgets.open, colours().hover, colours().bright, Stroke::NONE),
     ] {
         state.bg_fill = fill;
         state.weak_bg_fill = fill;

@@ -18,7 +18,11 @@ const TAB_HEIGHT: f32 = 24.0;
 
 /// A section's title, with room for buttons at its right.
 pub fn heading(ui: &mut Ui, title: &str, buttons: impl FnOnce(&mut Ui)) {
-    ends(ui, |ui| _ = ui.add(Label::new(RichText::new(title).heading().color(theme::BRIGHT)).truncate()), buttons);
+    ends(
+        ui,
+        |ui| _ = ui.add(Label::new(RichText::new(title).heading().color(theme::colours().bright)).truncate()),
+        buttons,
+    );
 }
 
 /// One line with something at each end. The right end is laid out first, and the left gets what remains.
@@ -34,7 +38,11 @@ pub fn ends(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui)
 pub fn divider(ui: &mut Ui) {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), 7.0));
     let span = rect.x_range().expand(theme::PADDING.into());
-    ui.painter().hline(span, ui.painter().round_to_pixel_center(rect.center().y), Stroke::new(1.0, theme::LINE));
+    ui.painter().hline(
+        span,
+        ui.painter().round_to_pixel_center(rect.center().y),
+        Stroke::new(1.0, theme::colours().line),
+    );
 }
 
 /// Small, quiet text that wraps.
@@ -51,7 +59,7 @@ pub fn placeholder(ui: &mut Ui, height: f32, text: &str) {
 pub fn row<R>(ui: &mut Ui, label: &str, tooltip: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
     let line = ui.horizontal(|ui| {
         let (rect, response) = ui.allocate_exact_size(vec2(LABEL_WIDTH, theme::ROW_HEIGHT), Sense::hover());
-        ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, label, theme::body(), theme::MUTED);
+        ui.painter().text(rect.left_center(), Align2::LEFT_CENTER, label, theme::body(), theme::colours().muted);
         response.on_hover_text(tooltip);
         ui.name_inputs(label, control)
     });
@@ -89,9 +97,9 @@ pub fn rail<N: Numeric>(
     let scope = ui.scope(|ui| {
         let style = ui.style_mut();
         style.spacing.slider_width = width;
-        style.visuals.selection.bg_fill = theme::ACCENT;
+        style.visuals.selection.bg_fill = theme::colours().accent;
         let widgets = &mut style.visuals.widgets;
-        widgets.inactive.bg_fill = theme::HOVER;
+        widgets.inactive.bg_fill = theme::colours().hover;
         for state in [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active] {
             state.fg_stroke.width = 2.5;
             state.expansion = -5.8;
@@ -175,19 +183,19 @@ impl<'a, T> Choice<'a, T> {
 /// Choices side by side in one box.
 pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[Choice<T>]) -> Option<T> {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
-    ui.painter().rect_filled(rect, theme::RADIUS, theme::DEEP);
-    choose(ui, rect, current, choices, theme::HOVER)
+    ui.painter().rect_filled(rect, theme::RADIUS, theme::colours().deep);
+    choose(ui, rect, current, choices, theme::colours().hover)
 }
 
 /// Choices in rows of three, so that each keeps room for its name however many there are.
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[Choice<T>]) -> Option<T> {
     let rows = choices.chunks(TABS_IN_A_ROW);
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), rows.len() as f32 * TAB_HEIGHT));
-    ui.painter().rect_filled(rect, theme::RADIUS, theme::DEEP);
+    ui.painter().rect_filled(rect, theme::RADIUS, theme::colours().deep);
     let row = |(place, choices): (usize, &[Choice<T>])| {
         let line = Rect::from_min_size(rect.min + vec2(0.0, place as f32 * TAB_HEIGHT), vec2(rect.width(), TAB_HEIGHT));
         let line = line.with_max_x(rect.left() + rect.width() * choices.len() as f32 / TABS_IN_A_ROW as f32);
-        choose(ui, line, current, choices, theme::ACCENT_FILL)
+        choose(ui, line, current, choices, theme::colours().accent_fill)
     };
     rows.enumerate().map(row).fold(None, Option::or)
 }
@@ -205,10 +213,10 @@ fn choose<T: Copy + PartialEq>(ui: &Ui, rect: Rect, current: T, choices: &[Choic
             ui.painter().rect_filled(cell.shrink(1.0), theme::RADIUS, mark);
         }
         let colour = match choice.enabled {
-            _ if selected => theme::BRIGHT,
-            false => theme::MUTED.gamma_multiply(0.45),
-            true if response.hovered() || response.has_focus() => theme::BRIGHT,
-            true => theme::MUTED,
+            _ if selected => theme::colours().bright,
+            false => theme::colours().muted.gamma_multiply(0.45),
+            true if response.hovered() || response.has_focus() => theme::colours().bright,
+            true => theme::colours().muted,
         };
         ui.painter().text(cell.center(), Align2::CENTER_CENTER, choice.label, theme::body(), colour);
         if response.clicked() && !selected {
@@ -227,7 +235,7 @@ pub fn switch(ui: &mut Ui, label: &str, tooltip: &str, on: bool, names: [&str; 2
 /// A button as wide as the panel; in the accent colour if it is the thing to do next.
 pub fn wide_button(ui: &mut Ui, label: &str, primary: bool) -> Response {
     let button = match primary {
-        true => Button::new(RichText::new(label).color(theme::BRIGHT)).fill(theme::ACCENT_FILL),
+        true => Button::new(RichText::new(label).color(theme::colours().bright)).fill(theme::colours().accent_fill),
         false => Button::new(label),
     };
     ui.add_sized([ui.available_width(), theme::ROW_HEIGHT], button)

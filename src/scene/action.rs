@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::region::RegionChange;
 use super::study::StudyChange;
+use super::tools::ToolChange;
 use super::{
     Appearance, Devices, LayerId, Notice, PreviewStep, Projection, Setting, Structure, Task, Transport, ViewChange,
     WalkSettings, Workspace,
@@ -39,6 +41,7 @@ pub enum Action {
     /// Makes these attributes its features.
     UseAsFeatures(LayerId, Vec<String>),
     View(ViewChange),
+    Region(RegionChange),
 
     Select(LayerId, u32),
     /// Compares a row with the selection. The selection itself ends the comparison.
@@ -63,6 +66,7 @@ pub enum Action {
     RemoveAssignment,
     /// Makes a new layer by farthest-point sampling.
     Thin(LayerId),
+    Tool(ToolChange),
 
     /// Walks from the selection, building a graph first if its layer has no edges.
     StartWalks,
@@ -122,6 +126,8 @@ impl Workspace {
             Action::ShowLinks(shown) => self.scene.assignment.iter_mut().for_each(|links| links.show_links = shown),
             Action::RemoveAssignment => self.remove_assignment(),
             Action::Thin(layer) => self.thin(layer),
+            Action::Tool(change) => self.change_tool(change),
+            Action::Region(change) => self.change_region(change),
             Action::StartWalks => self.start_walks(),
             Action::StopWalks => self.stop_walks(),
             Action::SetWalkSettings(settings) => self.set_walk_settings(settings),
@@ -135,5 +141,7 @@ impl Workspace {
             Action::Dismiss(notice) => self.notices.dismiss(&notice),
         }
         self.refresh_study();
+        self.refresh_tools();
+        self.refresh_region();
     }
 }

@@ -8,7 +8,7 @@ use super::extent::Extent;
 use crate::data::{Bounds, Dataset, Graph, Kind, Matrix};
 
 /// Names a layer for as long as the program runs, whatever is added or removed around it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct LayerId(u64);
 
 /// A dataset with a place and a look. Clones share the large parts.

@@ -24,6 +24,7 @@ mod notices;
 mod open;
 mod playback;
 mod preview;
+pub mod region;
 mod searcher;
 mod selection;
 mod settings;
@@ -31,6 +32,7 @@ mod settle;
 mod spaces;
 mod study;
 mod thin;
+pub mod tools;
 mod view;
 mod walks;
 mod workspace;
@@ -71,6 +73,8 @@ pub struct Scene {
     pub pair: Option<Pair>,
     pub assignment: Option<Assignment>,
     pub playback: Option<Playback>,
+    pub region: region::Region,
+    pub findings: tools::Findings,
 }
 
 impl Scene {

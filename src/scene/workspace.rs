@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::jobs::{Fault, Jobs};
 use super::study::Studies;
+use super::tools::{ToolTask, Tools};
 use super::view::View;
 use super::{
     Details, Devices, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene, Searcher, Settings,
@@ -37,6 +38,8 @@ pub enum Task {
     Walks,
     Study,
     Train(LayerId),
+    Tool(ToolTask),
+    Region,
 }
 
 /// A job under way, as the status line shows it.
@@ -54,6 +57,7 @@ pub struct Workspace {
     pub scene: Scene,
     pub settings: Settings,
     pub studies: Studies,
+    pub tools: Tools,
     pub notices: Notices,
     pub measurements: History<Measurement>,
     /// The card's name, or why CUDA cannot run; `None` until that is known.
@@ -79,6 +83,7 @@ impl Workspace {
             scene: Scene::default(),
             settings: Settings::new(devices, read),
             studies: Studies::default(),
+            tools: Tools::default(),
             notices: Notices::default(),
             measurements: History::default(),
             cuda: None,
@@ -120,6 +125,8 @@ impl Workspace {
         self.advance_flight(seconds);
         self.advance_playback(seconds);
         self.refresh_study();
+        self.refresh_tools();
+        self.refresh_region();
     }
 
     /// Whether the next `update` will change the picture even if no job ends.
@@ -179,6 +186,7 @@ impl Workspace {
             Some(Task::Graph(layer)) if self.has_built_graph(layer) => self.build_graph(layer, |_, _| {}),
             Some(Task::Assign) if self.scene.assignment.is_some() => self.refresh_assignment(),
             Some(Task::Walks) if self.is_walking() => self.refresh_walks(),
+            Some(Task::Tool(ref task)) => self.repeat_tool(task.clone()),
             Some(Task::Study | Task::Train(_)) => {}
             _ => self.request_neighbours(),
         }

@@ -118,7 +118,7 @@ fn histogram(ui: &mut Ui, counts: &[usize], noun: &str) {
     let size = vec2(ui.available_width(), ui.available_height().clamp(56.0, 170.0));
     let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
     let painter = ui.painter_at(rect);
-    painter.rect_filled(rect, theme::RADIUS, theme::DEEP);
+    painter.rect_filled(rect, theme::RADIUS, theme::colours().deep);
     let ends: usize = counts.iter().enumerate().map(|(degree, count)| degree * count).sum();
     let mean = ends as f64 / counts.iter().sum::<usize>() as f64;
     let (inner, runs) = (rect.shrink2(vec2(8.0, 5.0)), runs(counts, mean));
@@ -133,15 +133,20 @@ fn histogram(ui: &mut Ui, counts: &[usize], noun: &str) {
         // Rare degrees still show.
         let height = (plot.height() * count as f32 / tallest as f32).max(count.min(1) as f32 * 1.5);
         let bar = Rect::from_min_max(pos2(left, plot.bottom() - height), pos2(left + width - 1.0, plot.bottom()));
-        painter.rect_filled(bar, 1, if is_hovered { theme::BRIGHT } else { theme::ACCENT });
+        painter.rect_filled(bar, 1, if is_hovered { theme::colours().bright } else { theme::colours().accent });
         if place % bars.len().div_ceil(8) == 0 {
-            label(pos2(bar.center().x, inner.bottom()), Align2::CENTER_BOTTOM, degree.to_string(), theme::MUTED);
+            label(
+                pos2(bar.center().x, inner.bottom()),
+                Align2::CENTER_BOTTOM,
+                degree.to_string(),
+                theme::colours().muted,
+            );
         }
         if is_hovered {
             let last = if runs[place].len() > 1 { format!(" to {}", runs[place].end - 1) } else { String::new() };
             caption = format!("Degree {degree}{last}: {}", format::count(count, noun));
         }
     }
-    label(inner.left_top(), Align2::LEFT_TOP, caption, theme::TEXT);
-    label(inner.right_top(), Align2::RIGHT_TOP, format!("highest {}", counts.len() - 1), theme::MUTED);
+    label(inner.left_top(), Align2::LEFT_TOP, caption, theme::colours().text);
+    label(inner.right_top(), Align2::RIGHT_TOP, format!("highest {}", counts.len() - 1), theme::colours().muted);
 }

@@ -28,7 +28,7 @@ pub fn show(context: &Context, shared: &mut Shared) {
         });
         bindings(ui, "mouse", MOUSE.map(|(name, gesture)| (name, gesture.to_owned())));
         widgets::divider(ui);
-        bindings(ui, "keys", keys::ALL.map(|command| (command.name, command.keys(context))));
+        bindings(ui, "keys", keys::all().map(|command| (command.name, command.keys(context))));
         widgets::divider(ui);
         widgets::hint(
             ui,

@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
 fn show_entry(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let id = layer.id();
     let is_active = shared.workspace.active_layer().is_some_and(|active| active.id() == id);
-    let fill = if is_active { theme::CONTROL } else { theme::PANEL };
+    let fill = if is_active { theme::colours().control } else { theme::colours().panel };
     let margin = Margin { left: 3, right: 3, top: 2, bottom: 5 };
     Frame::new().fill(fill).corner_radius(theme::RADIUS).inner_margin(margin).show(ui, |ui| {
         ui.spacing_mut().item_spacing = [2.0, -2.0].into();
@@ -47,7 +47,7 @@ fn show_entry(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         let name = |ui: &mut Ui| {
             let (icon, verb) = if layer.visible { (Icon::Shown, "Hide") } else { (Icon::Hidden, "Show") };
             *left = icon.button(ui, verb).clicked().then_some(Action::SetVisible(id, !layer.visible));
-            let colour = if layer.visible { theme::BRIGHT } else { theme::MUTED };
+            let colour = if layer.visible { theme::colours().bright } else { theme::colours().muted };
             ui.add(Label::new(RichText::new(&layer.name).color(colour)).truncate());
         };
         widgets::ends(ui, name, |ui| {

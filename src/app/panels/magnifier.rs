@@ -27,7 +27,7 @@ struct Dot {
 
 pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
     let painter = ui.painter_at(rect);
-    painter.rect_filled(rect, theme::RADIUS, theme::DEEP);
+    painter.rect_filled(rect, theme::RADIUS, theme::colours().deep);
     let workspace = shared.workspace;
     let Some((selection, layer)) = workspace.selected() else { return };
     let Some(centre) = layer.position(selection.row).map(Vector3::from) else { return };
@@ -51,14 +51,17 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
 
     let size = (radius * 0.3 / ((neighbours.len() + dropped.len()) as f32).sqrt()).clamp(0.9, 3.2);
     let colour = theme::srgb(NEIGHBOUR_COLOUR);
-    let wire_colour =
-        if selection.ball.is_some() { theme::srgb(SELECTION_COLOUR).gamma_multiply(0.7) } else { theme::HOVER };
+    let wire_colour = if selection.ball.is_some() {
+        theme::srgb(SELECTION_COLOUR).gamma_multiply(0.7)
+    } else {
+        theme::colours().hover
+    };
     for wire in ball.wires(&rotation) {
         let ends = wire.ends.map(|end| dot((selection.row, rotation * end)).at);
         painter.line_segment(ends, Stroke::new(1.0, wire_colour.gamma_multiply(wire.strength)));
     }
     for dot in &around {
-        painter.circle_filled(dot.at, size * 0.65, theme::MUTED.gamma_multiply(0.45));
+        painter.circle_filled(dot.at, size * 0.65, theme::colours().muted.gamma_multiply(0.45));
     }
     for dot in &dropped {
         painter.circle_stroke(dot.at, size * 0.8, Stroke::new(size.min(2.0) * 0.55, theme::srgb(DROPPED_COLOUR)));
@@ -69,11 +72,11 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
     for dot in &neighbours {
         painter.circle_filled(dot.at, size * (1.0 - 0.2 * dot.depth), colour.gamma_multiply(0.85 - 0.15 * dot.depth));
     }
-    painter.circle(rect.center(), 4.5, theme::srgb(SELECTION_COLOUR), Stroke::new(1.5, theme::DEEP));
+    painter.circle(rect.center(), 4.5, theme::srgb(SELECTION_COLOUR), Stroke::new(1.5, theme::colours().deep));
     let caption = |align: Align2, text: String, colour| {
         painter.text(align.pos_in_rect(&rect.shrink2(vec2(7.0, 5.0))), align, text, theme::small(), colour)
     };
-    caption(Align2::LEFT_BOTTOM, format!("r = {}", format::significant(ball.radius, 3)), theme::MUTED);
+    caption(Align2::LEFT_BOTTOM, format!("r = {}", format::significant(ball.radius, 3)), theme::colours().muted);
     if selection.ball.is_some() {
         let [kept, lost] = [&selection.neighbours, &selection.dropped].map(|rows| format::grouped(rows.len()));
         if selection.dropped.is_empty() {
@@ -100,8 +103,8 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
         }
     }
     if let Some(dot) = dots().find(|dot| Some(dot.row) == shared.highlighted) {
-        painter.circle_stroke(dot.at, size + 3.0, Stroke::new(1.5, theme::BRIGHT));
-        caption(Align2::RIGHT_BOTTOM, layer.dataset.name_of(dot.row as usize), theme::TEXT);
+        painter.circle_stroke(dot.at, size + 3.0, Stroke::new(1.5, theme::colours().bright));
+        caption(Align2::RIGHT_BOTTOM, layer.dataset.name_of(dot.row as usize), theme::colours().text);
     }
 
     let corner = Align2::RIGHT_TOP.align_size_within_rect(Vec2::splat(theme::ROW_HEIGHT), rect.shrink(3.0));

@@ -4,10 +4,10 @@ use eframe::egui::{Button, MenuBar, Ui};
 
 use super::Shared;
 use crate::app::dialog::Dialog;
-use crate::app::keys;
+use crate::app::{keys, viewport};
 use crate::io::Subject;
 use crate::samples::Sample;
-use crate::scene::{Action, Up, ViewChange};
+use crate::scene::Action;
 
 type Items = fn(&mut Ui, &mut Shared);
 
@@ -83,20 +83,7 @@ fn edit(ui: &mut Ui, shared: &mut Shared) {
 }
 
 fn view(ui: &mut Ui, shared: &mut Shared) {
-    for command in [keys::FIT, keys::FLY, keys::TOP] {
-        command.menu_item(ui, shared);
-    }
-    ui.separator();
-    for (up, label) in [(Up::Z, "Z is up"), (Up::Y, "Y is up")] {
-        if ui.radio(shared.workspace.scene.camera.up == up, label).clicked() {
-            shared.emit(Action::View(ViewChange::SetUp(up)));
-        }
-    }
-    ui.separator();
-    let overlays = &mut shared.controls.overlays;
-    ui.checkbox(&mut overlays.axes, "Axes and scale");
-    ui.checkbox(&mut overlays.legend, "Legend");
-    ui.checkbox(&mut overlays.labels, "Names");
+    viewport::commands::menu(ui, shared);
 }
 
 fn help(ui: &mut Ui, shared: &mut Shared) {

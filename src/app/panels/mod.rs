@@ -15,37 +15,29 @@ mod nearest;
 mod neighbours;
 mod notices;
 mod preview;
+mod region;
 mod sample;
 mod search;
 mod status;
 mod timings;
+pub mod tools;
 mod transport;
 mod walks;
 
 use eframe::egui::{Context, Panel, Rect, ScrollArea, Ui};
 
+pub use self::tools::Tab;
 use super::dialog::Dialog;
 use super::theme;
-use super::viewport::{Overlays, Statistics};
-use super::widgets::{self, Choice};
-use crate::scene::{Action, Layer, LayerId, Setting, Workspace};
+use super::viewport::{Statistics, ViewControls};
 
-/// The tools on the right.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tab {
-    #[default]
-    Neighbours,
-    Graph,
-    Walks,
-    Nearest,
-    Sample,
-}
+use crate::scene::{Action, Layer, Setting, Workspace};
 
 /// State that belongs to the window and not to the scene.
 #[derive(Default)]
 pub struct Controls {
     pub tab: Tab,
-    pub overlays: Overlays,
+    pub view: ViewControls,
     pub help_open: bool,
     /// The attributes ticked in the sheet of features, while that is open.
     pub feature_sheet: Option<Vec<String>>,
@@ -55,8 +47,7 @@ pub struct Controls {
     pub wants_find: bool,
     find_text: String,
     matches: matches::Matches,
-    /// The layer picked under To in the Nearest tab.
-    nearest_in: Option<LayerId>,
+    tools: tools::ToolControls,
 }
 
 /// What every panel is given for one frame.
@@ -94,6 +85,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
         area.show(ui, |ui| {
             layers::show(ui, shared);
             appearance::show(ui, shared, statistics.legend.as_ref());
+            region::show(ui, shared);
             distances::pair(ui, shared);
             inspector::show(ui, shared);
         });
@@ -102,7 +94,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
     let right = Panel::right("tools").frame(theme::panel().inner_margin(0)).default_size(316.0);
     right.size_range(300.0..=520.0).show(ui, |ui| {
         Panel::bottom("timings").frame(theme::panel()).show(ui, |ui| timings::show(ui, shared, statistics));
-        theme::panel().show(ui, |ui| tools(ui, shared));
+        theme::panel().show(ui, |ui| tools::show(ui, shared));
     });
 
     if let Some(playback) = &shared.workspace.scene.playback {
@@ -116,32 +108,6 @@ pub fn show_floating(context: &Context, shared: &mut Shared, view: Rect) {
     help::show(context, shared);
     features::show(context, shared);
     preview::show(context, shared);
-}
-
-fn tools(ui: &mut Ui, shared: &mut Shared) {
-    let tabs = [
-        Choice::new(Tab::Neighbours, "Neighbours", "The nearest points to the selection, or the nodes joined to it"),
-        Choice::new(Tab::Graph, "Graph", "Join every point to its neighbours; degrees and components"),
-        Choice::new(Tab::Walks, "Walks", "node2vec walks from the selection"),
-        Choice::new(Tab::Nearest, "Nearest", "Assign each point to its nearest in another layer"),
-        Choice::new(Tab::Sample, "Sample", "Farthest-point sampling, into a new layer"),
-    ];
-    if let Some(tab) = widgets::tabs(ui, shared.controls.tab, &tabs) {
-        shared.controls.tab = tab;
-    }
-    ui.add_space(2.0);
-    let Some(layer) = shared.workspace.active_layer() else {
-        widgets::hint(ui, "Open a point cloud or a graph to explore it.");
-        return;
-    };
-    match (shared.controls.tab, &shared.workspace.details(layer).searcher) {
-        (Tab::Neighbours, _) => neighbours::show(ui, shared, layer),
-        (Tab::Graph, _) => graph::show(ui, shared, layer),
-        (Tab::Walks, _) => walks::show(ui, shared, layer),
-        (Tab::Nearest, Some(searcher)) => nearest::show(ui, shared, layer, searcher),
-        (Tab::Sample, Some(searcher)) => sample::show(ui, shared, layer, searcher),
-        (_, None) => _ = widgets::hint(ui, "This tool needs coordinates, and the layer's file has none."),
-    }
 }
 
 /// What a layer's rows are called.

@@ -15,14 +15,14 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
         return;
     };
     let assignment = workspace.scene.assignment.as_ref().filter(|assignment| assignment.from == from);
-    let wanted = shared.controls.nearest_in.or(assignment.map(|assignment| assignment.to));
+    let wanted = shared.controls.tools.nearest_in.or(assignment.map(|assignment| assignment.to));
     let to = wanted.filter(|wanted| partners.iter().any(|(id, _)| id == wanted)).unwrap_or(newest);
 
     let sources = [&[(from, layer.name.as_str())], &partners[..]].concat();
     let source = widgets::pick(ui, "From", "Each point of this layer asks for its nearest", from, &sources);
     shared.actions.extend(source.map(Action::Activate));
     if let Some(to) = widgets::pick(ui, "To", "The layer in which the nearest is found", to, &partners) {
-        shared.controls.nearest_in = Some(to);
+        shared.controls.tools.nearest_in = Some(to);
         shared.actions.extend(assignment.map(|_| Action::Assign { from, to }));
     }
     search::scope(ui, shared, layer, searcher);

@@ -28,8 +28,8 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect) {
 
 fn card(ui: &mut Ui, shared: &mut Shared, notice: &Notice) {
     let (colour, border) = match notice.is_fault {
-        true => (theme::FAULT, theme::FAULT.gamma_multiply(0.5)),
-        false => (theme::BRIGHT, theme::HOVER),
+        true => (theme::colours().fault, theme::colours().fault.gamma_multiply(0.5)),
+        false => (theme::colours().bright, theme::colours().hover),
     };
     theme::card().stroke(Stroke::new(1.0, border)).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;

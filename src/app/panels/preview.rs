@@ -24,7 +24,7 @@ pub fn show(context: &Context, shared: &mut Shared) {
             ui.add_space(4.0);
             settings(ui, &table.preview, &mut options);
             ui.add_space(4.0);
-            Frame::new().fill(theme::DEEP).corner_radius(theme::RADIUS).inner_margin(8).show(ui, |ui| {
+            Frame::new().fill(theme::colours().deep).corner_radius(theme::RADIUS).inner_margin(8).show(ui, |ui| {
                 let area = ScrollArea::horizontal().auto_shrink([false, true]);
                 area.show(ui, |ui| ui.horizontal_top(|ui| columns(ui, &table.preview, &mut options)));
             });
@@ -99,10 +99,14 @@ fn columns(ui: &mut Ui, preview: &Preview, options: &mut ReadOptions) {
             let is_used = role != Role::Skip;
             cell(
                 ui,
-                RichText::new(title).font(theme::strong()).color(if is_used { theme::BRIGHT } else { theme::MUTED }),
+                RichText::new(title).font(theme::strong()).color(if is_used {
+                    theme::colours().bright
+                } else {
+                    theme::colours().muted
+                }),
             );
             for row in &preview.rows {
-                let colour = if is_used { theme::TEXT } else { theme::MUTED.gamma_multiply(0.6) };
+                let colour = if is_used { theme::colours().text } else { theme::colours().muted.gamma_multiply(0.6) };
                 cell(ui, RichText::new(row.get(column).map_or("", String::as_str)).color(colour));
             }
             ui.add_space(6.0);
@@ -125,7 +129,7 @@ fn role_menu(ui: &mut Ui, column: usize, role: Role, kind: Option<Kind>) -> Opti
     let mut chosen = role;
     ui.add_enabled_ui(kind.is_some(), |ui| {
         let shown = RichText::new(if kind.is_some() { role.name() } else { "…" });
-        let shown = if role.kind().is_some() { shown.color(theme::ACCENT) } else { shown };
+        let shown = if role.kind().is_some() { shown.color(theme::colours().accent) } else { shown };
         ComboBox::from_id_salt(column).selected_text(shown).width(COLUMN_WIDTH).height(400.0).show_ui(ui, |ui| {
             for offered in Role::ALL.into_iter().filter(|offered| kind.is_some_and(|kind| offered.suits(kind))) {
                 ui.selectable_value(&mut chosen, offered, offered.name());
@@ -137,16 +141,18 @@ fn role_menu(ui: &mut Ui, column: usize, role: Role, kind: Option<Kind>) -> Opti
 
 fn footer(ui: &mut Ui, table: &PendingTable) -> Option<PreviewStep> {
     let (message, colour) = match (table.doubt(), &table.preview.fault) {
-        (Some((cause, Setting::Kind)), _) => (format!("Choose what the rows are: {cause}."), theme::ACCENT),
-        (Some((cause, Setting::Decimal)), _) => (format!("Choose the decimal mark: {cause}."), theme::ACCENT),
-        (Some((cause, Setting::Columns)), _) => (format!("Choose the columns' roles: {cause}."), theme::ACCENT),
-        (None, Some(fault)) => (format!("This does not read: {fault}."), theme::FAULT),
-        (None, None) => ("The first rows read without a fault.".to_owned(), theme::MUTED),
+        (Some((cause, Setting::Kind)), _) => (format!("Choose what the rows are: {cause}."), theme::colours().accent),
+        (Some((cause, Setting::Decimal)), _) => (format!("Choose the decimal mark: {cause}."), theme::colours().accent),
+        (Some((cause, Setting::Columns)), _) => {
+            (format!("Choose the columns' roles: {cause}."), theme::colours().accent)
+        }
+        (None, Some(fault)) => (format!("This does not read: {fault}."), theme::colours().fault),
+        (None, None) => ("The first rows read without a fault.".to_owned(), theme::colours().muted),
     };
     let mut step = None;
     let buttons = |ui: &mut Ui| {
         let size = vec2(84.0, theme::ROW_HEIGHT);
-        let open = Button::new(RichText::new("Open").color(theme::BRIGHT)).fill(theme::ACCENT_FILL);
+        let open = Button::new(RichText::new("Open").color(theme::colours().bright)).fill(theme::colours().accent_fill);
         if ui.add_enabled_ui(table.doubt().is_none(), |ui| ui.add_sized(size, open)).inner.clicked() {
             step = Some(PreviewStep::Open);
         }

@@ -60,7 +60,7 @@ pub fn progress_bar(ui: &mut Ui, width: f32, fraction: Option<f32>) {
     let (_, track) = ui.allocate_space(vec2(width, 4.0));
     let swing = ui.input(|input| input.time * 2.0).sin() as f32 * 0.375 + 0.375;
     let [start, end] = fraction.map_or([swing, swing + 0.25], |done| [0.0, done]);
-    ui.painter().rect_filled(track, 2, theme::HOVER);
+    ui.painter().rect_filled(track, 2, theme::colours().hover);
     let done = Rect::from_min_max(track.lerp_inside([start, 0.0]), track.lerp_inside([end, 1.0]));
-    ui.painter().rect_filled(done, 2, theme::ACCENT);
+    ui.painter().rect_filled(done, 2, theme::colours().accent);
 }

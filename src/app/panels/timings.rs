@@ -76,7 +76,7 @@ fn summary(ui: &mut Ui, latest: Option<&Measurement>) {
     let title = latest.map_or("Nothing has run yet", |run| &run.title);
     let total = |ui: &mut Ui| {
         let Some(Measurement { timings, .. }) = latest else { return };
-        let response = ui.colored_label(theme::BRIGHT, format::duration(timings.total()));
+        let response = ui.colored_label(theme::colours().bright, format::duration(timings.total()));
         if !timings.get(Phase::Prepare).is_zero() {
             response.on_hover_text(format!("{} of it readied CUDA", format::duration(timings.get(Phase::Prepare))));
         }
@@ -96,8 +96,8 @@ fn remarks(ui: &mut Ui, workspace: &Workspace) {
             None => "Too quick to compare".to_owned(),
         };
         let verdict = match comparison.agree {
-            true => RichText::new("✓ Results agree").color(theme::ACCENT),
-            false => RichText::new("Results differ").color(theme::FAULT),
+            true => RichText::new("✓ Results agree").color(theme::colours().accent),
+            false => RichText::new("Results differ").color(theme::colours().fault),
         };
         let tooltip = format!(
             "With each device's index already built, the CPU (grey bars) took {}",
@@ -121,16 +121,16 @@ impl Line<'_> {
         let painter = ui.painter();
         let latest = self.history.last().copied().unwrap_or_default();
         let (time, colour) = match latest.is_zero() {
-            true => ("–".to_owned(), theme::MUTED),
-            false => (format::duration(latest), theme::TEXT),
+            true => ("–".to_owned(), theme::colours().muted),
+            false => (format::duration(latest), theme::colours().text),
         };
-        painter.text(rect.left_center(), Align2::LEFT_CENTER, self.name, theme::small(), theme::MUTED);
+        painter.text(rect.left_center(), Align2::LEFT_CENTER, self.name, theme::small(), theme::colours().muted);
         painter.text(rect.right_center(), Align2::RIGHT_CENTER, time, theme::small(), colour);
 
         let chart = rect.with_min_x(rect.left() + NAME_WIDTH).with_max_x(rect.right() - TIME_WIDTH);
         let (bars, past) = chart.split_left_right_at_x(chart.right() - HISTORY_LENGTH as f32 * COLUMN_WIDTH);
         let track = bars.with_max_x(bars.right() - 8.0).shrink2(vec2(0.0, 5.0));
-        painter.rect_filled(track, 2, theme::DEEP);
+        painter.rect_filled(track, 2, theme::colours().deep);
         let bar = |lane: Rect, time: Duration, colour| {
             if !time.is_zero() {
                 let width = (lane.width() * time.div_duration_f32(self.scale)).max(2.0);
@@ -140,20 +140,24 @@ impl Line<'_> {
         match self.rival {
             Some(rival) => {
                 let (upper, lower) = track.split_top_bottom_at_fraction(0.5);
-                bar(upper, latest, theme::ACCENT);
-                bar(lower, rival, theme::MUTED);
+                bar(upper, latest, theme::colours().accent);
+                bar(lower, rival, theme::colours().muted);
             }
-            None => bar(track, latest, theme::ACCENT),
+            None => bar(track, latest, theme::colours().accent),
         }
 
         let past = past.shrink2(vec2(0.0, 3.0));
         let longest = self.history.iter().copied().max().unwrap_or_default();
-        painter.rect_filled(past.with_min_y(past.bottom() - 1.0), 0, theme::LINE);
+        painter.rect_filled(past.with_min_y(past.bottom() - 1.0), 0, theme::colours().line);
         for (age, time) in self.history.iter().rev().enumerate().filter(|(_, time)| !time.is_zero()) {
             let right = past.right() - age as f32 * COLUMN_WIDTH;
             let top = past.bottom() - (past.height() * time.div_duration_f32(longest)).max(1.0);
             let column = Rect::from_min_max(pos2(right - COLUMN_WIDTH, top), pos2(right, past.bottom()));
-            painter.rect_filled(column, 0, if age == 0 { theme::ACCENT } else { theme::MUTED.gamma_multiply(0.6) });
+            painter.rect_filled(
+                column,
+                0,
+                if age == 0 { theme::colours().accent } else { theme::colours().muted.gamma_multiply(0.6) },
+            );
         }
         response.on_hover_ui(|ui| {
             ui.label(self.tooltip);

@@ -7,7 +7,7 @@ use crate::app::{format, theme};
 use crate::scene::Camera;
 
 const AXES: [(&str, Color32); 3] =
-    [("X", Color32::from_rgb(240, 113, 113)), ("Y", Color32::from_rgb(126, 211, 133)), ("Z", theme::ACCENT)];
+    [("X", Color32::from_rgb(240, 113, 113)), ("Y", Color32::from_rgb(126, 211, 133)), ("Z", theme::colours().accent)];
 const AXES_RADIUS: f32 = 34.0;
 const LONGEST_BAR: f64 = 130.0;
 
@@ -22,7 +22,7 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera) {
 }
 
 fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
-    painter.circle_filled(centre, AXES_RADIUS, theme::DEEP.gamma_multiply(0.82));
+    painter.circle_filled(centre, AXES_RADIUS, theme::colours().deep.gamma_multiply(0.82));
     let rotation = camera.rotation().cast::<f32>();
     let mut furthest_first = [0, 1, 2];
     furthest_first.sort_by(|&a, &b| rotation[(2, b)].total_cmp(&rotation[(2, a)]));
@@ -42,11 +42,11 @@ fn scale_bar(painter: &Painter, corner: Pos2, points_per_unit: f64) {
     let power = 10f64.powi(longest.log10().floor() as i32);
     let length = [5.0, 2.0].into_iter().map(|step| step * power).find(|&length| length <= longest).unwrap_or(power);
     let width = (length * points_per_unit) as f32;
-    let text = painter.layout_no_wrap(format::compact(length, 1), theme::small(), theme::TEXT);
+    let text = painter.layout_no_wrap(format::compact(length, 1), theme::small(), theme::colours().text);
     let rect = Align2::LEFT_BOTTOM.anchor_size(corner, vec2(width + text.size().x + 26.0, 22.0));
     plate(painter, rect);
     let (left, y) = (rect.left() + 9.0, painter.round_to_pixel_center(rect.center().y + 2.0));
     let bracket = vec![pos2(left, y - 5.0), pos2(left, y), pos2(left + width, y), pos2(left + width, y - 5.0)];
-    painter.line(bracket, Stroke::new(1.0, theme::TEXT));
-    painter.galley(pos2(left + width + 8.0, rect.center().y - text.size().y / 2.0), text, theme::TEXT);
+    painter.line(bracket, Stroke::new(1.0, theme::colours().text));
+    painter.galley(pos2(left + width + 8.0, rect.center().y - text.size().y / 2.0), text, theme::colours().text);
 }

@@ -54,7 +54,7 @@ impl Hover {
         let targets = graph.neighbours(hovered.row);
         let count = targets.len() + hovered.sources.len();
         let strength = (FEW_LIT as f32 / count.min(MOST_LIT) as f32).sqrt().min(1.0);
-        for (ends, colour) in [(&hovered.sources[..], INCOMING), (targets, theme::BRIGHT)] {
+        for (ends, colour) in [(&hovered.sources[..], INCOMING), (targets, theme::colours().bright)] {
             let stroke = Stroke::new(0.8 + 0.9 * strength, colour.gamma_multiply(strength));
             for (end, end_radius) in spread_rows(ends.len(), MOST_LIT).filter_map(|place| disc(ends[place])) {
                 let along = (end - centre).normalized();
@@ -66,7 +66,7 @@ impl Hover {
                 }
             }
         }
-        painter.circle_stroke(centre, own_radius, Stroke::new(2.5, theme::BRIGHT));
+        painter.circle_stroke(centre, own_radius, Stroke::new(2.5, theme::colours().bright));
         tag(painter, view, centre - vec2(0.0, own_radius + 6.0), hovered.lines(layer, graph));
         Some(())
     }
@@ -94,14 +94,14 @@ fn sources_of(graph: &Graph, node: u32) -> Vec<u32> {
 }
 
 fn tag(painter: &Painter, view: Rect, foot: Pos2, [name, facts]: [String; 2]) {
-    let name = painter.layout(name, theme::strong(), theme::BRIGHT, view.width() / 2.0);
-    let facts = painter.layout(facts, theme::small(), theme::TEXT, view.width() / 2.0);
+    let name = painter.layout(name, theme::strong(), theme::colours().bright, view.width() / 2.0);
+    let facts = painter.layout(facts, theme::small(), theme::colours().text, view.width() / 2.0);
     let (padding, below) = (vec2(7.0, 4.0), vec2(0.0, name.size().y));
     let size = vec2(name.size().x.max(facts.size().x), below.y + facts.size().y) + 2.0 * padding;
     let wanted = Align2::CENTER_BOTTOM.anchor_size(foot, size);
     let rect = Rect::from_min_size(wanted.min.min(view.max - size).max(view.min), size);
     // Twice, so that names beneath it do not show through.
     (0..2).for_each(|_| plate(painter, rect));
-    painter.galley(rect.min + padding, name, theme::BRIGHT);
-    painter.galley(rect.min + padding + below, facts, theme::TEXT);
+    painter.galley(rect.min + padding, name, theme::colours().bright);
+    painter.galley(rect.min + padding + below, facts, theme::colours().text);
 }

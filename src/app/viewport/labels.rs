@@ -49,7 +49,7 @@ fn paint_layer(
     placed: &mut Vec<Rect>,
 ) {
     let selection = workspace.scene.selection.as_ref().filter(|selection| selection.layer == layer.id());
-    let chosen = selection.iter().map(|selection| (selection.row, theme::BRIGHT));
+    let chosen = selection.iter().map(|selection| (selection.row, theme::colours().bright));
     let playback = workspace.scene.playback.as_ref().filter(|playback| playback.layer == layer.id());
     let fork = playback.and_then(|playback| playback.fork.as_deref());
     // An inspected step's candidates take the place of the selection's neighbours.
@@ -57,8 +57,8 @@ fn paint_layer(
         fork.iter().flat_map(|fork| once(fork.node).chain(fork.branches.iter().map(|branch| branch.target)));
     let neighbours = selection.iter().filter(|_| fork.is_none());
     let neighbours = neighbours.flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features));
-    let near = candidates.chain(neighbours.map(|&(node, _)| node)).map(|node| (node, theme::BRIGHT));
-    let plain = if selection.is_some() { theme::MUTED } else { theme::TEXT };
+    let near = candidates.chain(neighbours.map(|&(node, _)| node)).map(|node| (node, theme::colours().bright));
+    let plain = if selection.is_some() { theme::colours().muted } else { theme::colours().text };
     let rest = workspace.details(layer).naming_order.iter().map(|&node| (node, plain));
 
     let mut seen = HashSet::new();

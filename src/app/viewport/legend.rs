@@ -22,7 +22,7 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend) {
         let inner = rect.shrink2(PADDING);
         let line = inner.with_max_y(inner.top() + LINE_HEIGHT);
         let painter = painter.with_clip_rect(inner);
-        write(&painter, line.left_center(), Align2::LEFT_CENTER, title, theme::BRIGHT);
+        write(&painter, line.left_center(), Align2::LEFT_CENTER, title, theme::colours().bright);
         (painter, move |index: usize| line.translate(vec2(0.0, (index + 1) as f32 * LINE_HEIGHT)))
     };
     match legend {
@@ -30,22 +30,23 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend) {
             let (painter, line) = open(title, RAMP_WIDTH, 2);
             paint_ramp(&painter, line(0).shrink2(vec2(0.0, 4.0)), *map);
             let [low, high] = ends(*range);
-            write(&painter, line(1).left_center(), Align2::LEFT_CENTER, &low, theme::TEXT);
-            write(&painter, line(1).right_center(), Align2::RIGHT_CENTER, &high, theme::TEXT);
+            write(&painter, line(1).left_center(), Align2::LEFT_CENTER, &low, theme::colours().text);
+            write(&painter, line(1).right_center(), Align2::RIGHT_CENTER, &high, theme::colours().text);
         }
         Legend::Categories { title, entries, more } => {
             let rest = (*more > 0).then(|| format!("and {} more", format::grouped(*more)));
-            let width = |text: &String| painter.layout_no_wrap(text.clone(), theme::small(), theme::TEXT).size().x;
+            let width =
+                |text: &String| painter.layout_no_wrap(text.clone(), theme::small(), theme::colours().text).size().x;
             let texts = entries.iter().map(|(name, _)| name).chain([title]).chain(&rest);
             let widest = (texts.map(width).fold(0.0, f32::max) + 14.0).min(RAMP_WIDTH);
             let (painter, line) = open(title, widest, entries.len() + rest.iter().len());
             for (index, (name, colour)) in entries.iter().enumerate() {
                 let start = line(index).left_center();
                 painter.circle_filled(start + vec2(4.0, 0.0), 4.0, theme::srgb(*colour));
-                write(&painter, start + vec2(14.0, 0.0), Align2::LEFT_CENTER, name, theme::TEXT);
+                write(&painter, start + vec2(14.0, 0.0), Align2::LEFT_CENTER, name, theme::colours().text);
             }
             if let Some(rest) = rest {
-                write(&painter, line(entries.len()).left_center(), Align2::LEFT_CENTER, &rest, theme::MUTED);
+                write(&painter, line(entries.len()).left_center(), Align2::LEFT_CENTER, &rest, theme::colours().muted);
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The view of the scene: the renderer's picture, the mouse on it, and what is written over it.
 
+pub mod commands;
 mod guides;
 mod hover;
 mod labels;
@@ -14,7 +15,7 @@ use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Sense, Stroke, StrokeKi
 use eframe::egui_wgpu::RenderState;
 pub use legend::paint_ramp;
 
-use super::panels::Shared;
+use super::panels::{Shared, tools};
 use super::{format, theme};
 use crate::render::{self, Frame, Legend, Renderer};
 use crate::scene::{Action, Camera, History, Task, ViewChange, Workspace};
@@ -24,6 +25,12 @@ const MARGIN: f32 = 14.0;
 
 /// How often to ask the renderer for more while it prepares a layer or waits for the view to rest.
 const REFINING_INTERVAL: Duration = Duration::from_millis(40);
+
+/// The view's state that belongs to the window.
+#[derive(Default)]
+pub struct ViewControls {
+    pub overlays: Overlays,
+}
 
 /// What is written over the picture.
 #[derive(Clone, Copy)]
@@ -89,7 +96,14 @@ impl Viewport {
         ui.painter_at(rect)
     }
 
-    pub fn paint(&mut self, painter: &Painter, workspace: &Workspace, overlays: Overlays, highlighted: Option<u32>) {
+    pub fn paint(
+        &mut self,
+        painter: &Painter,
+        workspace: &Workspace,
+        controls: &ViewControls,
+        highlighted: Option<u32>,
+    ) {
+        let overlays = controls.overlays;
         self.draw_scene(painter, workspace);
         let (scene, rect) = (&workspace.scene, self.rect);
         let active = workspace.active_layer().filter(|layer| layer.visible);
@@ -99,10 +113,11 @@ impl Viewport {
             labels::paint(painter, rect, workspace, &self.renderer);
         }
         pair::paint(painter, rect, workspace);
+        tools::paint(painter, rect, workspace);
         self.hover.paint(painter, rect, scene, &self.renderer);
         if let Some(at) = highlighted.and_then(|row| project(&scene.camera, rect, active?.position(row)?)) {
-            painter.circle_stroke(at, 15.0, Stroke::new(4.0, theme::DEEP));
-            painter.circle_stroke(at, 16.0, Stroke::new(2.0, theme::BRIGHT));
+            painter.circle_stroke(at, 15.0, Stroke::new(4.0, theme::colours().deep));
+            painter.circle_stroke(at, 16.0, Stroke::new(2.0, theme::colours().bright));
         }
         // A layout has no axes or lengths worth showing.
         if overlays.axes && scene.visible_layers().any(|layer| workspace.details(layer).layout_dim.is_none()) {
@@ -144,16 +159,22 @@ impl Viewport {
         let Frame { edges_drawn, edges_total, points_drawn, preparing, .. } = self.statistics.frame;
         let corner = self.rect.left_top() + Vec2::splat(MARGIN);
         if let Some(failure) = self.renderer.failure() {
-            tag(painter, corner, failure.to_string(), theme::FAULT);
+            tag(painter, corner, failure.to_string(), theme::colours().fault);
         } else if edges_drawn < edges_total && !preparing {
             let (drawn, total) = (format::grouped(edges_drawn as usize), format::count(edges_total as usize, "edge"));
             let text = format!("Drawing {drawn} of {total}, in and around the view");
-            tag(painter, corner, text, theme::TEXT);
+            tag(painter, corner, text, theme::colours().text);
         }
         let opening = workspace.activities().find(|activity| matches!(activity.task, Task::Open(_) | Task::OpenSample));
         let message = if painter.ctx().input(|input| !input.raw.hovered_files.is_empty()) {
-            let outline = Stroke::new(2.0, theme::ACCENT);
-            painter.rect(self.rect.shrink(8.0), 8, theme::DEEP.gamma_multiply(0.8), outline, StrokeKind::Inside);
+            let outline = Stroke::new(2.0, theme::colours().accent);
+            painter.rect(
+                self.rect.shrink(8.0),
+                8,
+                theme::colours().deep.gamma_multiply(0.8),
+                outline,
+                StrokeKind::Inside,
+            );
             "Drop to open".to_owned()
         } else if workspace.scene.layers.is_empty() {
             let invitation = || "Drop a point cloud or a graph here, or choose File > Open".to_owned();
@@ -163,22 +184,22 @@ impl Viewport {
         } else {
             return;
         };
-        painter.text(self.rect.center(), Align2::CENTER_CENTER, message, theme::body(), theme::MUTED);
+        painter.text(self.rect.center(), Align2::CENTER_CENTER, message, theme::body(), theme::colours().muted);
     }
 }
 
 /// Where a position appears in the window, unless it is behind the eye.
-fn project(camera: &Camera, view: Rect, point: [f64; 3]) -> Option<Pos2> {
+pub fn project(camera: &Camera, view: Rect, point: [f64; 3]) -> Option<Pos2> {
     camera.project(point, view.size().into()).map(|(pixel, _)| view.min + Vec2::from(pixel))
 }
 
 /// A dark plate, which keeps writing legible over any picture.
 fn plate(painter: &Painter, rect: Rect) {
-    painter.rect_filled(rect, theme::RADIUS, theme::DEEP.gamma_multiply(0.82));
+    painter.rect_filled(rect, theme::RADIUS, theme::colours().deep.gamma_multiply(0.82));
 }
 
 /// Small text on a plate.
-fn tag(painter: &Painter, corner: Pos2, text: String, colour: Color32) {
+pub fn tag(painter: &Painter, corner: Pos2, text: String, colour: Color32) {
     let galley = painter.layout(text, theme::small(), colour, painter.clip_rect().width() - 4.0 * MARGIN);
     let padding = vec2(8.0, 5.0);
     let rect = Rect::from_min_size(corner, galley.size() + 2.0 * padding);

@@ -19,9 +19,9 @@ pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) -> Option<()>
     let ends = [project(camera, view, points[0])?, project(camera, view, points[1])?];
     // An end just in front of the eye lies very far off screen, and dashes all the way there would never finish.
     let dash = (ends[0].distance(ends[1]) / 400.0).max(5.0);
-    painter.line_segment(ends, Stroke::new(3.0, theme::DEEP.gamma_multiply(0.6)));
+    painter.line_segment(ends, Stroke::new(3.0, theme::colours().deep.gamma_multiply(0.6)));
     painter.extend(Shape::dashed_line(&ends, Stroke::new(1.4, colour), dash, dash));
-    painter.circle_stroke(ends[1], 6.0, Stroke::new(4.0, theme::DEEP));
+    painter.circle_stroke(ends[1], 6.0, Stroke::new(4.0, theme::colours().deep));
     painter.circle_stroke(ends[1], 7.0, Stroke::new(2.0, colour));
 
     let gradients = pair.gradients?.map(Vector3::from);
@@ -37,7 +37,11 @@ pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) -> Option<()>
 fn arrow(painter: &Painter, start: Pos2, tip: Pos2, colour: Color32) {
     let head = (tip - start).normalized() * HEAD_LENGTH.min(start.distance(tip));
     let (neck, wing) = (tip - head, head.rot90() * 0.5);
-    painter.line_segment([start, neck], Stroke::new(5.0, theme::DEEP));
-    painter.add(Shape::convex_polygon(vec![tip, neck - wing, neck + wing], colour, Stroke::new(1.0, theme::DEEP)));
+    painter.line_segment([start, neck], Stroke::new(5.0, theme::colours().deep));
+    painter.add(Shape::convex_polygon(
+        vec![tip, neck - wing, neck + wing],
+        colour,
+        Stroke::new(1.0, theme::colours().deep),
+    ));
     painter.line_segment([start, neck + head * 0.2], Stroke::new(2.4, colour));
 }

@@ -62,7 +62,7 @@ fn settings(ui: &mut Ui, shared: &mut Shared) {
 fn loss(ui: &mut Ui, training: &Training) {
     let [p, q] = [training.p, training.q].map(|value| format::compact(value, 3));
     let (title, losses) = (format!("Loss, at p = {p} and q = {q}"), training.losses());
-    let curves = [Curve { values: &losses, colour: theme::ACCENT }];
+    let curves = [Curve { values: &losses, colour: theme::colours().accent }];
     Plot { title: &title, curves: &curves, first: 0, marked: None, write: |loss| format!("{loss:.3}") }
         .show(ui, LOSS_HEIGHT);
 }

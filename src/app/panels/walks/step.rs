@@ -73,13 +73,15 @@ fn kinds(ui: &mut Ui, fork: &Fork) {
 fn paint(ui: &Ui, rect: Rect, [name, kind, exact, seen]: [&str; 4], turn: Option<Turn>, font: &FontId) {
     let inner = rect.shrink2(vec2(4.0, 0.0));
     let text = |at, align, text: &str, colour: Color32| _ = ui.painter().text(at, align, text, font.clone(), colour);
-    let (plain, tint) = turn.map_or((theme::MUTED, theme::MUTED), |turn| (theme::TEXT, theme::srgb(turn_colour(turn))));
+    let (plain, tint) = turn.map_or((theme::colours().muted, theme::colours().muted), |turn| {
+        (theme::colours().text, theme::srgb(turn_colour(turn)))
+    });
     let (names, rest) = inner.split_left_right_at_x(inner.right() - 2.0 * NUMBER_WIDTH - KIND_WIDTH);
     let clipped = ui.painter_at(names.with_max_x(names.right() - 6.0));
     clipped.text(names.left_center(), Align2::LEFT_CENTER, name, font.clone(), plain);
     text(rest.left_center(), Align2::LEFT_CENTER, kind, tint);
     text(rest.right_center() - vec2(NUMBER_WIDTH, 0.0), Align2::RIGHT_CENTER, exact, plain);
-    text(rest.right_center(), Align2::RIGHT_CENTER, seen, theme::MUTED);
+    text(rest.right_center(), Align2::RIGHT_CENTER, seen, theme::colours().muted);
 }
 
 /// A share too small for a percentage of this width is written as itself, with an exponent.

@@ -1,0 +1,1 @@
+//! Undo, scene files, pictures and themes in the window.

@@ -1,0 +1,1 @@
+//! Views, filters, clipping, choosing and measuring in the window.

@@ -1,0 +1,1 @@
+//! The scan tools in the window.
