@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::extent::sample_rows;
 use super::{COMPONENT, NEAREST_INDEX};
 use crate::data::{Attribute, Dataset, Kind, Values};
@@ -19,7 +21,8 @@ const CATEGORY_WORDS: [&str; 10] =
     ["class", "label", "group", "community", "cluster", "club", "category", "segment", "target", "batch"];
 
 /// What decides each row's colour.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ColourBy {
     /// The dataset's own colours.
     Rgb,
@@ -33,7 +36,8 @@ pub enum ColourBy {
 }
 
 /// What decides the area of each node.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum SizeBy {
     /// Edges in and out.
     Degree,
@@ -59,7 +63,8 @@ impl SizeBy {
 }
 
 /// How values become colours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ColourMap {
     Viridis,
     Plasma,
@@ -100,7 +105,8 @@ impl ColourMap {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Appearance {
     pub colour_by: ColourBy,
     pub map: ColourMap,
@@ -110,6 +116,19 @@ pub struct Appearance {
     pub point_size: f32,
     pub size_by: SizeBy,
     pub show_edges: bool,
+}
+
+impl Default for Appearance {
+    fn default() -> Self {
+        Self {
+            colour_by: ColourBy::Height,
+            map: ColourMap::Viridis,
+            range: None,
+            point_size: 1.0,
+            size_by: SizeBy::Degree,
+            show_edges: true,
+        }
+    }
 }
 
 impl ColourBy {
@@ -152,14 +171,7 @@ impl Appearance {
             _ => ColourBy::Height,
         };
         let show_edges = dataset.len() <= COARSE_MESH || dataset.table("face").is_none_or(|faces| faces.len == 0);
-        Self {
-            map: map_for(&colour_by, dataset),
-            colour_by,
-            range: None,
-            point_size: 1.0,
-            size_by: SizeBy::Degree,
-            show_edges,
-        }
+        Self { map: map_for(&colour_by, dataset), colour_by, show_edges, ..Self::default() }
     }
 
     /// Colours by the first of some attributes that sorts the rows into groups, or else by the first.

@@ -5,6 +5,7 @@
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use nalgebra::{Matrix3, Vector3};
+use serde::{Deserialize, Serialize};
 
 use crate::data::Bounds;
 
@@ -14,7 +15,8 @@ const ORBIT_RATE: f64 = 1.2 * PI;
 const FIT_FILL: f64 = 0.88;
 
 /// The axis that points up on screen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Up {
     Y,
     #[default]
@@ -52,7 +54,8 @@ impl Up {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Camera {
     /// The pivot, at the centre of the view.
     pub target: [f64; 3],
