@@ -1,6 +1,5 @@
 //! One frame of the window: take in finished work, lay out the panels, apply what they asked for, and draw.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
@@ -33,10 +32,10 @@ pub struct Explorer {
 }
 
 impl Explorer {
-    /// Starts to load `files`, or a sample if there are none.
+    /// Starts to load some paths or carry out some actions, or to load a sample if there are none.
     pub fn new(
         creation: &eframe::CreationContext,
-        files: Vec<PathBuf>,
+        opening: Vec<impl Into<Action>>,
         options: ReadOptions,
         device: Device,
     ) -> Result<Self, Error> {
@@ -50,10 +49,10 @@ impl Explorer {
 
         let context = creation.egui_ctx.clone();
         let mut workspace = Workspace::new(options, device, move || context.request_repaint());
-        if files.is_empty() {
+        if opening.is_empty() {
             workspace.apply(Action::OpenSample(Sample::Street));
         }
-        files.into_iter().for_each(|file| workspace.apply(Action::Open(file)));
+        opening.into_iter().for_each(|action| workspace.apply(action.into()));
         let viewport = Viewport::new(graphics);
         Ok(Self { workspace, viewport, controls: Controls::default(), inbox, dialog: None, keyboard_taken: false })
     }
@@ -95,6 +94,7 @@ impl Explorer {
 impl eframe::App for Explorer {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let context = ui.ctx().clone();
+        theme::follow(&context);
         // A file cannot be framed before the first frame has measured the view.
         if self.viewport.rect().is_positive() {
             self.workspace.update(context.input(|input| input.stable_dt).min(LONGEST_FRAME_SECONDS).into());

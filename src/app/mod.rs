@@ -12,7 +12,6 @@ mod theme;
 mod viewport;
 mod widgets;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::ViewportBuilder;
@@ -22,6 +21,7 @@ pub use explorer::Explorer;
 use crate::compute::Device;
 use crate::io::ReadOptions;
 use crate::render;
+use crate::scene::Action;
 
 const HEADLESS_HINT: &str = "Without a window, these still work:\n  \
     nearwalk render FILE -o picture.png\n  \
@@ -37,8 +37,8 @@ pub enum Error {
     Graphics(String),
 }
 
-/// Opens the explorer on `files`, or on a sample if there are none, and returns when it is closed.
-pub fn run(files: Vec<PathBuf>, options: ReadOptions, device: Device) -> Result<(), Error> {
+/// Opens the explorer on some paths or [`Action`]s, or on a sample if there are none, and returns when it is closed.
+pub fn run(opening: impl IntoIterator<Item: Into<Action>>, options: ReadOptions, device: Device) -> Result<(), Error> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if cfg!(target_os = "linux") && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set) {
         return Err(Error::NoDisplay);
@@ -50,7 +50,9 @@ pub fn run(files: Vec<PathBuf>, options: ReadOptions, device: Device) -> Result<
         .with_min_inner_size([960.0, 600.0]);
     let mut native = eframe::NativeOptions { viewport, ..Default::default() };
     native.wgpu_options.wgpu_setup = graphics_setup();
-    let create: eframe::AppCreator = Box::new(|context| Ok(Box::new(Explorer::new(context, files, options, device)?)));
+    let opening: Vec<Action> = opening.into_iter().map(Into::into).collect();
+    let create: eframe::AppCreator =
+        Box::new(|context| Ok(Box::new(Explorer::new(context, opening, options, device)?)));
     eframe::run_native("Nearwalk", native, create).map_err(|error| match error {
         eframe::Error::Wgpu(cause) => Error::Graphics(cause.to_string()),
         other => Error::Window(other.to_string()),

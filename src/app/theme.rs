@@ -1,9 +1,11 @@
 //! Colours, type and spacing. Greys and one accent, so that the data is the brightest thing in the window.
 
+use std::cell::Cell;
+
 use eframe::egui::epaint::text::{FontData, FontDefinitions};
 use eframe::egui::style::{HandleShape, ScrollStyle};
 use eframe::egui::{
-    Color32, Context, FontFamily, FontId, Frame, Margin, Shadow, Stroke, Style, TextStyle, Theme, vec2,
+    Color32, Context, FontFamily, FontId, Frame, Margin, Rgba, Shadow, Stroke, Style, TextStyle, Theme, vec2,
 };
 
 pub struct Colours {
@@ -38,6 +40,29 @@ const DARK: Colours = Colours {
     fault: Color32::from_rgb(255, 123, 114),
 };
 
+const LIGHT: Colours = Colours {
+    is_light: true,
+    deep: Color32::from_rgb(235, 237, 241),
+    panel: Color32::from_rgb(250, 251, 252),
+    control: Color32::from_rgb(230, 233, 238),
+    hover: Color32::from_rgb(209, 214, 223),
+    line: Color32::from_rgb(217, 221, 228),
+    bright: Color32::from_rgb(16, 19, 26),
+    text: Color32::from_rgb(40, 45, 56),
+    muted: Color32::from_rgb(91, 99, 114),
+    accent: Color32::from_rgb(14, 104, 214),
+    accent_fill: Color32::from_rgb(197, 220, 250),
+    fault: Color32::from_rgb(196, 38, 46),
+};
+
+/// The most luminance that a colour may have and still be read on a light panel, at a contrast of 4.5 to 1.
+const LIGHTEST_INK: f32 = 0.175;
+
+thread_local! {
+    /// A frame is laid out on one thread from start to end, so windows with different themes do not meet here.
+    static IN_USE: Cell<&'static Colours> = const { Cell::new(&DARK) };
+}
+
 pub const ROW_HEIGHT: f32 = 22.0;
 pub const RADIUS: u8 = 4;
 /// Between a panel's edge and its contents.
@@ -46,7 +71,28 @@ pub const PADDING: i8 = 12;
 const SEMIBOLD: &str = "Inter SemiBold";
 
 pub fn colours() -> &'static Colours {
-    &DARK
+    IN_USE.get()
+}
+
+/// Makes [`colours`] those of this window, for the frame that is starting.
+pub fn follow(context: &Context) {
+    IN_USE.set(if context.theme() == Theme::Light { &LIGHT } else { &DARK });
+}
+
+/// Paints in the light or the dark colours, whatever the window's are.
+pub fn with<R>(is_light: bool, paint: impl FnOnce() -> R) -> R {
+    let before = IN_USE.replace(if is_light { &LIGHT } else { &DARK });
+    let painted = paint();
+    IN_USE.set(before);
+    painted
+}
+
+/// One of the renderer's colours, as text or a thin line on a panel: darker if the panel is light.
+pub fn ink(colour: [u8; 3]) -> Color32 {
+    let linear = Rgba::from(srgb(colour));
+    let luminance = 0.2126 * linear.r() + 0.7152 * linear.g() + 0.0722 * linear.b();
+    let share = if colours().is_light { (LIGHTEST_INK / luminance).min(1.0) } else { 1.0 };
+    Rgba::from_rgb(linear.r() * share, linear.g() * share, linear.b() * share).into()
 }
 
 /// One of the renderer's colours.
@@ -83,10 +129,12 @@ pub fn card() -> Frame {
 pub fn install(context: &Context) {
     context.set_fonts(fonts());
     context.set_theme(Theme::Dark);
-    context.style_mut_of(Theme::Dark, |style| {
-        set_metrics(style);
-        set_colours(style);
-    });
+    for (theme, colours) in [(Theme::Dark, &DARK), (Theme::Light, &LIGHT)] {
+        context.style_mut_of(theme, |style| {
+            set_metrics(style);
+            set_colours(style, colours);
+        });
+    }
 }
 
 /// Inter with tabular digits, so that numbers line up and hold still as they change.
@@ -123,29 +171,30 @@ fn set_metrics(style: &mut Style) {
     spacing.scroll = ScrollStyle { bar_width: 6.0, floating_allocated_width: 0.0, ..ScrollStyle::thin() };
 }
 
-fn set_colours(style: &mut Style) {
+fn set_colours(style: &mut Style, colours: &Colours) {
     let visuals = &mut style.visuals;
-    let line = Stroke::new(1.0, colours().line);
-    visuals.panel_fill = colours().panel;
-    visuals.window_fill = colours().panel;
-    visuals.window_stroke = Stroke::new(1.0, colours().hover);
-    visuals.extreme_bg_color = colours().deep;
-    visuals.weak_text_color = Some(colours().muted);
-    visuals.selection.bg_fill = colours().accent_fill;
-    visuals.selection.stroke = Stroke::new(1.0, colours().bright);
-    visuals.popup_shadow = Shadow { offset: [0, 4], blur: 14, spread: 0, color: Color32::from_black_alpha(110) };
+    let line = Stroke::new(1.0, colours.line);
+    let shadow = if colours.is_light { 40 } else { 110 };
+    visuals.panel_fill = colours.panel;
+    visuals.window_fill = colours.panel;
+    visuals.window_stroke = Stroke::new(1.0, colours.hover);
+    visuals.extreme_bg_color = colours.deep;
+    visuals.weak_text_color = Some(colours.muted);
+    visuals.selection.bg_fill = colours.accent_fill;
+    visuals.selection.stroke = Stroke::new(1.0, colours.bright);
+    visuals.popup_shadow = Shadow { offset: [0, 4], blur: 14, spread: 0, color: Color32::from_black_alpha(shadow) };
     visuals.slider_trailing_fill = true;
     visuals.handle_shape = HandleShape::Circle;
     // A blinking cursor would redraw an idle window.
     visuals.text_cursor.blink = false;
-    visuals.text_cursor.stroke.color = colours().accent;
+    visuals.text_cursor.stroke.color = colours.accent;
     let widgets = &mut visuals.widgets;
     for (state, fill, text, border) in [
-        (&mut widgets.noninteractive, colours().panel, colours().text, line),
-        (&mut widgets.inactive, colours().control, colours().text, Stroke::NONE),
-        (&mut widgets.hovered, colours().hover, colours().bright, Stroke::NONE),
-        (&mut widgets.active, colours().hover, colours().bright, Stroke::NONE),
-        (&mut widgets.open, colours().hover, colours().bright, Stroke::NONE),
+        (&mut widgets.noninteractive, colours.panel, colours.text, line),
+        (&mut widgets.inactive, colours.control, colours.text, Stroke::NONE),
+        (&mut widgets.hovered, colours.hover, colours.bright, Stroke::NONE),
+        (&mut widgets.active, colours.hover, colours.bright, Stroke::NONE),
+        (&mut widgets.open, colours.hover, colours.bright, Stroke::NONE),
     ] {
         state.bg_fill = fill;
         state.weak_bg_fill = fill;

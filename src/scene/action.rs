@@ -9,6 +9,7 @@ use super::{
     Appearance, Devices, LayerId, Notice, PreviewStep, Projection, Setting, Structure, Task, Transport, ViewChange,
     WalkSettings, Workspace,
 };
+use crate::data::Dataset;
 use crate::io::Subject;
 use crate::samples::Sample;
 
@@ -16,6 +17,8 @@ use crate::samples::Sample;
 pub enum Action {
     Open(PathBuf),
     OpenSample(Sample),
+    /// Makes a layer of this name, with no file behind it.
+    OpenDataset(String, Dataset),
     /// Shows the preview of the table that a layer was read from, to read it another way.
     Reopen(LayerId),
     Preview(PreviewStep),
@@ -85,6 +88,12 @@ pub enum Action {
     Dismiss(Notice),
 }
 
+impl From<PathBuf> for Action {
+    fn from(path: PathBuf) -> Self {
+        Self::Open(path)
+    }
+}
+
 impl Workspace {
     /// Carries out an action, or starts the job that will. It never waits.
     pub fn apply(&mut self, action: Action) {
@@ -94,6 +103,7 @@ impl Workspace {
                 self.open(path);
             }
             Action::OpenSample(sample) => self.open_sample(sample),
+            Action::OpenDataset(name, dataset) => self.open_dataset(name, dataset),
             Action::Reopen(layer) => self.reopen(layer),
             Action::Preview(step) => self.step_preview(step),
             Action::Export(subject, path) => self.export(subject, path),

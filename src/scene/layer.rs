@@ -55,6 +55,11 @@ impl Layer {
         self.id
     }
 
+    /// The same layer under a name that was given out earlier, perhaps by another run of the program.
+    pub(super) fn with_id(self, id: LayerId) -> Self {
+        Self { id, ..self }
+    }
+
     /// Whether the rows are a graph's nodes, rather than points that may have gained edges.
     pub fn is_graph(&self) -> bool {
         self.dataset.kind() == Kind::Graph

@@ -22,6 +22,7 @@ mod measure;
 mod neighbours;
 mod notices;
 mod open;
+mod origin;
 mod playback;
 mod preview;
 pub mod region;

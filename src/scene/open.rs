@@ -10,8 +10,9 @@ use super::extent::spread_rows;
 use super::features::row_names;
 use super::jobs::Fault;
 use super::learn::{Parked, Training};
+use super::origin::{Origin, Stamp};
 use super::settle::Pause;
-use super::{BuiltGraph, Edges, Layer, LayerId, Projection, Reading, Searcher, Space, Task, Up, Workspace};
+use super::{BuiltGraph, ColourBy, Edges, Layer, LayerId, Projection, Reading, Searcher, Space, Task, Up, Workspace};
 use crate::compute::{self, project::pca};
 use crate::data::{Attribute, Dataset, Progress};
 use crate::io;
@@ -23,8 +24,8 @@ const MOST_NAMED: usize = 50_000;
 /// What the explorer keeps about a layer, beyond what is drawn.
 pub struct Details {
     pub sample: Option<Sample>,
-    /// How the layer was read, if from a text table.
-    pub table: Option<Reading>,
+    /// Absent if a tool made the layer, or it came from memory.
+    pub(super) origin: Option<Arc<Origin>>,
     pub built: Option<BuiltGraph>,
     /// 2 or 3, if the layer's positions come from a layout.
     pub layout_dim: Option<usize>,
@@ -52,6 +53,11 @@ pub struct Details {
 }
 
 impl Details {
+    /// How the layer was read, if from a text table.
+    pub fn table(&self) -> Option<&Reading> {
+        self.file().filter(|reading| io::is_table(&reading.path))
+    }
+
     /// Of the graph that the layer shows.
     pub fn edges(&self) -> Option<&Edges> {
         self.built.as_ref().map(|built| &built.edges).or(self.own_edges.as_ref())
@@ -66,28 +72,43 @@ impl Workspace {
 
     /// A table that turns out to be in doubt goes to the preview instead.
     pub(super) fn read(&mut self, reading: Reading) {
-        let (name, Reading { path, options, .. }) = (reading.name(), reading.clone());
-        let (task, title) = (Task::Open(path.clone()), format!("Opening {name}"));
-        let load = move |progress: &Progress| match io::read(&path, &options, progress) {
-            Err(io::Error { fault: io::Fault::Ambiguous { cause, setting }, .. }) if path.is_file() => {
+        let (name, file) = (reading.name(), Reading { replaces: None, ..reading.clone() });
+        let (task, title) = (Task::Open(file.path.clone()), format!("Opening {name}"));
+        let load = move |progress: &Progress| match read_file(&file, progress) {
+            Err(io::Error { fault: io::Fault::Ambiguous { cause, setting }, .. }) if file.path.is_file() => {
                 progress.take_notes();
                 Ok(Err((cause, setting)))
             }
-            dataset => prepare(name, dataset?, progress).map(Ok),
+            read => {
+                let (dataset, origin) = read?;
+                let (layer, details) = prepare(name, dataset, progress)?;
+                Ok(Ok((layer, Details { origin: Some(origin), ..details })))
+            }
         };
         self.request(task, title, load, |this, outcome| match outcome {
             Ok((layer, details)) => {
                 reading.replaces.into_iter().for_each(|earlier| this.remove(earlier));
-                this.add(layer, Details { table: io::is_table(&reading.path).then_some(reading), ..details });
+                this.add(layer, details);
             }
             Err(doubt) => this.start_preview(reading, Some(doubt)),
         });
     }
 
+    pub(super) fn open_dataset(&mut self, name: String, dataset: Dataset) {
+        self.jobs.cancel(|task| *task == Task::OpenSample);
+        // Of one task only the newest request runs, so namesakes take numbers.
+        let mut tasks = (0..).map(|number| Task::Open(format!("{name} {number}").into()));
+        let task = tasks.find(|task| !self.is_running(task)).expect("the numbers never run out");
+        let title = format!("Opening {name}");
+        let load = move |progress: &Progress| prepare(name, dataset, progress);
+        self.request(task, title, load, |this, (layer, details)| this.add(layer, details));
+    }
+
     pub(super) fn open_sample(&mut self, sample: Sample) {
         let load = move |progress: &Progress| {
             let (layer, details) = prepare(sample.title().to_owned(), sample.load(), progress)?;
-            let details = Details { sample: Some(sample), frame: Some(layer.id()), ..details };
+            let origin = Some(Arc::new(Origin::new(None, &layer.dataset)));
+            let details = Details { sample: Some(sample), origin, frame: Some(layer.id()), ..details };
             Ok((sample.showcase_row(&layer.dataset), layer, details))
         };
         self.request(
@@ -121,6 +142,38 @@ impl Workspace {
         }
     }
 
+    /// Adds a layer that was made from `source`, in its frame of reference. The camera and the active layer stay.
+    pub(super) fn add_beside(&mut self, source: LayerId, mut layer: Layer, mut details: Details) -> LayerId {
+        details.frame = self.details.get(&source).map_or(details.frame, |source| source.frame);
+        layer.visible = self.scene.visible_layers().all(|other| self.details(other).frame == details.frame);
+        let id = self.scene.add(layer);
+        self.details.insert(id, details);
+        id
+    }
+
+    /// Gives a layer the rows of one that was made from it, as by cropping or moving. It keeps its name and its look.
+    pub(super) fn replace_rows(&mut self, id: LayerId, made: Layer, details: Details) {
+        if self.active == Some(id) {
+            self.clear_selection();
+        }
+        if self.scene.assignment.as_ref().is_some_and(|links| links.from == id || links.to == id) {
+            self.scene.assignment = None;
+        }
+        self.cancel_jobs_of(id);
+        let (Some(layer), Some(earlier)) = (self.scene.layer_mut(id), self.details.remove(&id)) else { return };
+        let Layer { name, visible, is_overlay, appearance, .. } = std::mem::replace(layer, made.with_id(id));
+        (layer.name, layer.visible, layer.is_overlay, layer.appearance) = (name, visible, is_overlay, appearance);
+        let Details { sample, origin, frame, mut derived, .. } = earlier;
+        derived.retain(|_, name| layer.dataset.attribute(name).is_some());
+        let colour_by = layer.appearance.colour_by.clone();
+        if matches!(&colour_by, ColourBy::Attribute(name) if layer.dataset.attribute(name).is_none())
+            || colour_by == ColourBy::Degree && layer.graph.is_none()
+        {
+            layer.stop_colouring_by(&colour_by);
+        }
+        self.details.insert(id, Details { sample, origin, frame, derived, ..details });
+    }
+
     /// Shows and activates a layer, and hides those that would only lie across it: files share one frame of
     /// reference, but a sample or a layout has its own.
     pub(super) fn bring_forward(&mut self, id: LayerId) {
@@ -148,11 +201,13 @@ impl Workspace {
         }
     }
 
+    fn cancel_jobs_of(&mut self, id: LayerId) {
+        let tasks = [Task::Layout, Task::Graph, Task::Thin, Task::Features, Task::Train, Task::Structure];
+        self.jobs.cancel(|task| tasks.iter().any(|of| *task == of(id)));
+    }
+
     pub(super) fn remove(&mut self, id: LayerId) {
-        self.jobs.cancel(
-            |task| matches!(task, Task::Layout(layer) | Task::Graph(layer) | Task::Thin(layer) | Task::Features(layer) if *layer == id),
-        );
-        self.jobs.cancel(|task| *task == Task::Train(id));
+        self.cancel_jobs_of(id);
         self.scene.assignment.take_if(|assignment| assignment.from == id || assignment.to == id);
         self.scene.layers.retain(|layer| layer.id() != id);
         self.details.remove(&id);
@@ -161,6 +216,14 @@ impl Workspace {
             self.active = self.scene.visible_layers().last().or(self.scene.layers.last()).map(Layer::id);
         }
     }
+}
+
+pub(super) fn read_file(reading: &Reading, progress: &Progress) -> Result<(Dataset, Arc<Origin>), io::Error> {
+    let stamp = Stamp::of(&reading.path);
+    let mut dataset = io::read(&reading.path, &reading.options, progress)?;
+    dataset.names = row_names(&dataset);
+    let origin = Origin::new(Some((reading.clone(), stamp)), &dataset);
+    Ok((dataset, Arc::new(origin)))
 }
 
 /// Does all that takes time in making a layer, on the thread that loaded it.
@@ -189,7 +252,7 @@ pub(super) fn prepare(name: String, mut dataset: Dataset, progress: &Progress) -
     }
     let details = Details {
         sample: None,
-        table: None,
+        origin: None,
         built: None,
         training: None,
         parked: None,

@@ -49,7 +49,7 @@ pub enum PreviewStep {
 
 impl Workspace {
     pub(super) fn reopen(&mut self, layer: LayerId) {
-        if let Some(reading) = self.details.get(&layer).and_then(|details| details.table.clone()) {
+        if let Some(reading) = self.details.get(&layer).and_then(|details| details.table().cloned()) {
             self.start_preview(Reading { replaces: Some(layer), ..reading }, None);
         }
     }

@@ -39,7 +39,7 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
         }
     });
     let workspace = shared.workspace;
-    let table = workspace.active_layer().filter(|layer| workspace.details(layer).table.is_some());
+    let table = workspace.active_layer().filter(|layer| workspace.details(layer).table().is_some());
     let reopen = ui.add_enabled(table.is_some(), Button::new("Reopen the table…"));
     if reopen.on_hover_text("Read the active layer's file with other columns or settings").clicked() {
         shared.actions.extend(table.map(|layer| Action::Reopen(layer.id())));
