@@ -17,10 +17,11 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 #[derive(Clone, Copy, Debug)]
 pub enum Dialog {
     Open,
-    /// Features for a layer.
-    Attach(LayerId),
-    Attributes(LayerId),
+    /// Under this title, a second file that adds to a layer.
+    Read(&'static str, LayerId, fn(LayerId, PathBuf) -> Action),
     Export(Subject),
+    /// A file whose suggested name has this ending, such as "faults.csv", and which has that extension.
+    Write(&'static str, fn(PathBuf) -> Action),
 }
 
 impl Dialog {
@@ -35,11 +36,14 @@ impl Dialog {
                 let open = |file: rfd::FileHandle| Action::Open(file.path().to_owned());
                 await_choice(async move { choice.await.into_iter().flatten().map(open).collect() }, context, actions)
             }
-            Self::Attach(layer) => {
-                await_choice(for_layer("Attach features", layer, Action::AttachFeatures), context, actions)
-            }
-            Self::Attributes(layer) => {
-                await_choice(for_layer("Add attributes", layer, Action::AddAttributes), context, actions)
+            Self::Read(title, layer, action) => await_choice(for_layer(title, layer, action), context, actions),
+            Self::Write(ending, action) => {
+                let extension = ending.rsplit('.').next().unwrap_or(ending);
+                let stem = Path::new(layer.map_or("", |layer| &layer.name)).file_stem().unwrap_or_default();
+                let dialog = AsyncFileDialog::new().add_filter(extension.to_uppercase(), &[extension]);
+                let choice = dialog.set_file_name(format!("{}-{ending}", stem.display())).save_file();
+                let write = move |file: rfd::FileHandle| action(file.path().to_owned());
+                await_choice(async move { choice.await.into_iter().map(write).collect() }, context, actions)
             }
             Self::Export(subject) => {
                 let dialog = AsyncFileDialog::new().add_filter("Formats that can hold it", &subject.extensions());

@@ -19,7 +19,7 @@ impl Workspace {
         }
         if let Some(attribute) = attribute {
             layer.dataset.set_attribute(attribute);
-            details.derived.insert(role, name);
+            details.derived.insert(role.to_owned(), name);
         } else {
             layer.dataset.attributes.retain(|attribute| attribute.name != name);
             layer.stop_colouring_by(&ColourBy::Attribute(name));

@@ -47,7 +47,7 @@ pub struct Details {
     /// Present while a graph is placed by its features.
     pub(super) parked: Option<Parked>,
     /// The names of the attributes that tools added, by their roles.
-    pub(super) derived: HashMap<&'static str, String>,
+    pub(super) derived: HashMap<String, String>,
     pub(super) pause: Pause,
     own_edges: Option<Edges>,
 }

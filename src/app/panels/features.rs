@@ -23,7 +23,7 @@ pub fn show(context: &Context, shared: &mut Shared) {
         });
         widgets::hint(ui, "Rows are matched by name if both have names, and otherwise by their order.");
         if widgets::wide_button(ui, "From a file…", ticked.is_empty()).clicked() {
-            shared.controls.wants_dialog = Some(Dialog::Attach(layer.id()));
+            shared.controls.wants_dialog = Some(Dialog::Read("Attach features", layer.id(), Action::AttachFeatures));
             ui.close();
         }
         attributes(ui, shared, layer, &mut ticked);

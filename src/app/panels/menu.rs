@@ -53,7 +53,8 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
     }
     let add = ui.add_enabled(workspace.active_layer().is_some(), Button::new("Add attributes…"));
     if add.on_hover_text("Read labels or other values for the active layer's rows from a table").clicked() {
-        shared.controls.wants_dialog = workspace.active_layer().map(|layer| Dialog::Attributes(layer.id()));
+        shared.controls.wants_dialog =
+            workspace.active_layer().map(|layer| Dialog::Read("Add attributes", layer.id(), Action::AddAttributes));
     }
     ui.separator();
     ui.add_enabled_ui(shared.workspace.can_export(Subject::Dataset), |ui| keys::EXPORT.menu_item(ui, shared));
