@@ -2,7 +2,7 @@
 //!
 //! Pixels are counted from the view's top left corner, in whatever unit `size` has.
 
-use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use nalgebra::{Matrix3, Vector3};
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,8 @@ use crate::data::Bounds;
 const ORBIT_RATE: f64 = 1.2 * PI;
 /// The share of the view that a fitted scene fills.
 const FIT_FILL: f64 = 0.88;
+/// In perspective, nothing nearer than this share of the distance to the pivot is seen.
+const NEAR: f64 = 1e-3;
 
 /// The axis that points up on screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +56,19 @@ impl Up {
     }
 }
 
+/// A standard direction to look from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Top,
+    Bottom,
+    Front,
+    Back,
+    Left,
+    Right,
+    /// From above the front right corner, where the three axes look equally long.
+    Isometric,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Camera {
@@ -68,11 +83,21 @@ pub struct Camera {
     pub up: Up,
     /// Radians from the top of the view to its bottom.
     pub field_of_view: f64,
+    /// Whether everything has the size that perspective would give it at the target, and nothing is behind the eye.
+    pub orthographic: bool,
 }
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { target: [0.0; 3], distance: 5.0, yaw: 0.5, pitch: 0.45, up: Up::Z, field_of_view: 40f64.to_radians() }
+        Self {
+            target: [0.0; 3],
+            distance: 5.0,
+            yaw: 0.5,
+            pitch: 0.45,
+            up: Up::Z,
+            field_of_view: 40f64.to_radians(),
+            orthographic: false,
+        }
     }
 }
 
@@ -95,16 +120,27 @@ impl Camera {
         f64::from(height) / 2.0 / (self.field_of_view / 2.0).tan()
     }
 
+    /// The length that spans [`Self::focal_length`] pixels at a depth.
+    pub fn spread(&self, depth: f64) -> f64 {
+        if self.orthographic { self.distance } else { depth }
+    }
+
+    /// The depth at which the view starts.
+    pub fn near(&self) -> f64 {
+        if self.orthographic { f64::NEG_INFINITY } else { self.distance * NEAR }
+    }
+
     /// A position's pixel and depth, unless it is behind the eye.
     pub fn project(&self, point: [f64; 3], size: [f32; 2]) -> Option<([f32; 2], f64)> {
         let view = self.to_view(point);
-        let offset = view.xy() * (self.focal_length(size[1]) / view.z);
-        (view.z > 0.0).then(|| ([size[0] / 2.0 + offset.x as f32, size[1] / 2.0 - offset.y as f32], view.z))
+        let offset = view.xy() * (self.focal_length(size[1]) / self.spread(view.z));
+        (self.spread(view.z) > 0.0)
+            .then(|| ([size[0] / 2.0 + offset.x as f32, size[1] / 2.0 - offset.y as f32], view.z))
     }
 
     /// The position seen at a pixel, `depth` ahead of the eye.
     pub fn unproject(&self, pixel: [f32; 2], depth: f64, size: [f32; 2]) -> [f64; 3] {
-        let scale = depth / self.focal_length(size[1]);
+        let scale = self.spread(depth) / self.focal_length(size[1]);
         let (right, up) = (f64::from(pixel[0] - size[0] / 2.0), f64::from(size[1] / 2.0 - pixel[1]));
         self.beside_target(Vector3::new(right * scale, up * scale, depth - self.distance))
     }
@@ -134,9 +170,9 @@ impl Camera {
 
     /// Centres a position and orbits around it, keeping the direction and its size on screen.
     pub fn set_pivot(&mut self, point: [f64; 3]) {
-        let depth = self.to_view(point).z;
-        if depth > 0.0 {
-            self.distance = depth;
+        let spread = self.spread(self.to_view(point).z);
+        if spread > 0.0 {
+            self.distance = spread;
         }
         self.target = point;
     }
@@ -149,6 +185,18 @@ impl Camera {
             self.yaw = back.x.atan2(-back.y);
             self.pitch = back.z.atan2(back.xy().norm());
         }
+    }
+
+    pub fn look_from(&mut self, side: Side) {
+        (self.yaw, self.pitch) = match side {
+            Side::Top => (0.0, FRAC_PI_2),
+            Side::Bottom => (0.0, -FRAC_PI_2),
+            Side::Front => (0.0, 0.0),
+            Side::Back => (PI, 0.0),
+            Side::Left => (-FRAC_PI_2, 0.0),
+            Side::Right => (FRAC_PI_2, 0.0),
+            Side::Isometric => (FRAC_PI_4, FRAC_1_SQRT_2.atan()),
+        };
     }
 
     /// Looks straight at the XY plane, with X to the right and Y up.
@@ -169,14 +217,16 @@ impl Camera {
         // Slide each pair of opposite sides of the view in until both touch a point; they meet at the eye.
         let slope = (self.field_of_view / 2.0).tan() * FIT_FILL;
         let [(x, eye_for_x), (y, eye_for_y)] = [(0, slope * aspect), (1, slope)].map(|(axis, slope)| {
-            let high = highest(&|point| point[axis] - slope * point.z);
-            let low = highest(&|point| -point[axis] - slope * point.z);
+            let lean = if self.orthographic { 0.0 } else { slope };
+            let high = highest(&|point| point[axis] - lean * point.z);
+            let low = highest(&|point| -point[axis] - lean * point.z);
             ((high - low) / 2.0, -(high + low) / 2.0 / slope)
         });
         let (near, far) = (-highest(&|point| -point.z), highest(&|point| point.z));
         let middle = near.midpoint(far);
+        let eye = eye_for_x.min(eye_for_y);
         // Points in a line with the eye would otherwise put it on the nearest.
-        let distance = middle - eye_for_x.min(eye_for_y).min(near - (far - near) * 0.1);
+        let distance = if self.orthographic { -eye } else { middle - eye.min(near - (far - near) * 0.1) };
         self.target = self.beside_target(Vector3::new(x, y, middle));
         if distance.is_normal() {
             self.distance = distance;
