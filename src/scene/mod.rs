@@ -42,7 +42,7 @@ pub use action::Action;
 pub use annotate::Structure;
 pub use appearance::{Appearance, ColourBy, ColourMap, SizeBy, robust_range};
 pub use assign::{Assignment, NEAREST_DISTANCE, NEAREST_INDEX};
-pub use camera::{Camera, Up};
+pub use camera::{Camera, Side, Up};
 pub use distances::{DISTANCE, Pair, SIMILARITY};
 pub(crate) use extent::spread_rows;
 pub use graphs::{BuiltGraph, COMPONENT, Edges};
@@ -115,7 +115,7 @@ impl Scene {
 
     /// Frames the visible layers from a direction that suits them: from above if they are flat.
     pub fn reset_view(&mut self, aspect: f64) {
-        self.camera = Camera { up: self.camera.up, ..Camera::default() };
+        self.camera = Camera { up: self.camera.up, orthographic: self.camera.orthographic, ..Camera::default() };
         if self.bounds().is_some_and(|bounds| bounds.min[2] == bounds.max[2]) {
             self.camera.top_view();
         }
