@@ -11,7 +11,7 @@ const ARROW_INK = 4.0;
 struct ArrowFragment {
     @builtin(position) position: vec4f,
     @location(0) colour: vec4f,
-    // Pixels back from the tip and across the edge, and the inverse depth.
+    // Pixels back from the tip and across the edge, and the flattened depth.
     @location(1) place: vec3f,
 }
 
@@ -25,7 +25,7 @@ fn arrow_corner(@builtin(vertex_index) vertex: u32) -> ArrowFragment {
         return out;
     }
     let backwards = pixel_of(start) - pixel_of(end);
-    let disc = clamp(stroke.end_size * batch.node_scale / end.z, batch.node_radii.x, batch.node_radii.y);
+    let disc = clamp(stroke.end_size * batch.node_scale / spread_at(end.z), batch.node_radii.x, batch.node_radii.y);
     // On a short edge the head shrinks, which leaves room for one that points the other way.
     let size = min((ARROW_LENGTH + 3.0 * stroke.radius) * view.pixels_per_point, 0.4 * (length(backwards) - disc));
     if size < 2.0 {
@@ -37,7 +37,7 @@ fn arrow_corner(@builtin(vertex_index) vertex: u32) -> ArrowFragment {
     let pixel = pixel_of(end) + back * (disc + place.x - 1.0) + vec2f(-back.y, back.x) * place.y;
     out.position = clip_of(pixel);
     out.colour = unpack4x8unorm(stroke.end_colour) * vec4f(1.0, 1.0, 1.0, ARROW_INK * opacity_of(stroke));
-    out.place = vec3f(place, 1.0 / end.z);
+    out.place = vec3f(place, flattened(end.z));
     return out;
 }
 

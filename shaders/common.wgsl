@@ -4,19 +4,38 @@
 
 @group(0) @binding(0) var<uniform> view: View;
 
+const SIGN_BIT = 0x80000000u;
+// The depth of a pixel that shows nothing.
+const NOWHERE = 1e38;
+
 fn rotate_to_view(offset: vec3f) -> vec3f {
     return vec3f(dot(view.right, offset), dot(view.up, offset), dot(view.forward, offset));
 }
 
+// The length that spans a focal length of pixels at a depth.
+fn spread_at(depth: f32) -> f32 {
+    return select(depth, view.distance, view.is_orthographic != 0u);
+}
+
 fn pixel_of(position: vec3f) -> vec2f {
-    return view.centre + vec2f(position.x, -position.y) * (view.focal_length / position.z);
+    return view.centre + vec2f(position.x, -position.y) * (view.focal_length / spread_at(position.z));
 }
 
 fn index_of(pixel: vec2u) -> u32 {
-    return pixel.y * view.size.x + pixel.x;
+    return pixel.y * view.stride + pixel.x;
 }
 
-// The cloud at one pixel. A depth of 0 means that there is none.
+// Grows towards the eye and on behind it, and is never 0.
+fn nearness_of(depth: f32) -> u32 {
+    let bits = bitcast<u32>(depth);
+    return select(bits ^ ~SIGN_BIT, bits, bits >= SIGN_BIT);
+}
+
+fn depth_of(nearness: u32) -> f32 {
+    return select(bitcast<f32>(select(nearness ^ ~SIGN_BIT, nearness, nearness >= SIGN_BIT)), NOWHERE, nearness == 0u);
+}
+
+// The cloud at one pixel.
 struct Surface {
     colour: vec3f,
     // Of the splat that covers the pixel, in pixels.
@@ -26,12 +45,12 @@ struct Surface {
 }
 
 fn pack_surface(surface: Surface) -> vec2u {
-    return vec2u(pack4x8unorm(vec4f(surface.colour, surface.radius / LARGEST_RADIUS)), bitcast<u32>(surface.depth));
+    return vec2u(pack4x8unorm(vec4f(surface.colour, surface.radius / LARGEST_RADIUS)), nearness_of(surface.depth));
 }
 
 fn unpack_surface(texel: vec2u) -> Surface {
     let channels = unpack4x8unorm(texel.x);
-    return Surface(channels.rgb, channels.a * LARGEST_RADIUS, bitcast<f32>(texel.y));
+    return Surface(channels.rgb, channels.a * LARGEST_RADIUS, depth_of(texel.y));
 }
 
 // One triangle that covers the view.

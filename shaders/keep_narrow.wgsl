@@ -7,7 +7,7 @@ struct Key {
     nearness: atomic<u32>,
 }
 
-@group(0) @binding(4) var<storage, read_write> visibility: array<Key>;
+@group(0) @binding(5) var<storage, read_write> visibility: array<Key>;
 
 fn keep(pixel: u32, nearness: u32, id: u32) {
     let kept = atomicLoad(&visibility[pixel].nearness);

@@ -1,6 +1,6 @@
 // Keeps a pixel's nearest point with one 64-bit atomic.
 
-@group(0) @binding(4) var<storage, read_write> visibility: array<atomic<u64>>;
+@group(0) @binding(5) var<storage, read_write> visibility: array<atomic<u64>>;
 
 fn keep(pixel: u32, nearness: u32, id: u32) {
     let key = (u64(nearness) << 32u) | u64(id);

@@ -6,8 +6,12 @@
 
 @group(0) @binding(1) var surfaces: texture_2d<u32>;
 
-const BACKGROUND_TOP = vec3f(0.105, 0.12, 0.15);
-const BACKGROUND_BOTTOM = vec3f(0.05, 0.056, 0.072);
+const DARK_TOP = vec3f(0.105, 0.12, 0.15);
+const DARK_BOTTOM = vec3f(0.05, 0.056, 0.072);
+// Plain white, so that a picture merges with the page that it is put on.
+const LIGHT = vec3f(1.0);
+// White points lose this much light on it, for the same reason that black ones gain some.
+const WHITE_LEVEL = 0.2;
 // Towards the lamp: left, up and out of the screen.
 const LAMP = vec3f(-0.36, 0.48, 0.8);
 const AMBIENT = 0.48;
@@ -19,15 +23,18 @@ const OUTLINE_STRENGTH = 1.3;
 const STEEPEST = 4.0;
 
 fn background(pixel: vec2f) -> vec3f {
+    if view.is_light != 0u {
+        return LIGHT;
+    }
     // Noise of one grey level hides the bands of so slight a gradient.
     let dither = fract(52.9829189 * fract(dot(pixel, vec2f(0.06711056, 0.00583715)))) - 0.5;
-    return mix(BACKGROUND_TOP, BACKGROUND_BOTTOM, pixel.y / f32(view.size.y)) + dither / 255.0;
+    return mix(DARK_TOP, DARK_BOTTOM, pixel.y / f32(view.size.y)) + dither / 255.0;
 }
 
 // How far the cloud at `pixel` stands in front of `depth`, in pixel widths; 0 where there is none.
 fn rise_at(pixel: vec2f, depth: f32) -> f32 {
-    let other = bitcast<f32>(textureLoad(surfaces, clamp(vec2i(pixel), vec2i(0), vec2i(view.size) - 1), 0).y);
-    return select((depth - other) / depth * view.focal_length, 0.0, other == 0.0);
+    let other = depth_of(textureLoad(surfaces, clamp(vec2i(pixel), vec2i(0), vec2i(view.size) - 1), 0).y);
+    return select((depth - other) / spread_at(depth) * view.focal_length, 0.0, other == NOWHERE);
 }
 
 // The tilt along `direction`, and how much of a hollow the two opposite samples make.
@@ -55,7 +62,7 @@ fn outline(pixel: vec2f, surface: Surface) -> f32 {
 fn light(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = position.xy;
     let surface = unpack_surface(textureLoad(surfaces, vec2u(pixel), 0).xy);
-    if surface.depth == 0.0 {
+    if surface.depth == NOWHERE {
         return vec4f(background(pixel), 1.0);
     }
     let reach = 1.5 * view.pixels_per_point + 1.2 * surface.radius;
@@ -69,5 +76,7 @@ fn light(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let shadow = HOLLOW_STRENGTH * probed.z / 8.0 + OUTLINE_STRENGTH * outline(pixel, surface);
     let darkness = 1.0 - max(max(surface.colour.r, surface.colour.g), surface.colour.b);
     let colour = surface.colour + BLACK_LEVEL * darkness * darkness * darkness;
-    return vec4f(colour * lit * exp(-shadow), 1.0);
+    let paleness = dot(surface.colour, vec3f(0.3, 0.55, 0.15));
+    let exposure = 1.0 - f32(view.is_light) * WHITE_LEVEL * paleness * paleness * paleness;
+    return vec4f(min(colour * lit, vec3f(1.0)) * exposure * exp(-shadow), 1.0);
 }

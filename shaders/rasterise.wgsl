@@ -7,25 +7,31 @@ const RIM_DEPTH = 1.0;
 // Small nodes come before large ones at the same depth, by this share of the depth for each pixel of radius.
 const NODE_SETBACK = 1e-5;
 
+// Workgroups that run together take different chunks. Those of one chunk would all find the same few pixels empty
+// and contend for them; coming later, most of their points see that they have lost without writing.
 @compute @workgroup_size(WORKGROUP_POINTS)
-fn rasterise(@builtin(global_invocation_id) thread: vec3u) {
-    let draw_number = batch.first_draw + thread.y;
+fn rasterise(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let draw_number = batch.first_draw + group.x;
     let draw = draws[draw_number];
-    if thread.x >= draw.count {
+    let place = group.y * WORKGROUP_POINTS + thread;
+    if place >= draw.count {
         return;
     }
-    let splat = splat_of(draw, thread.x);
+    let point = points[draw.first_point + place];
+    let splat = splat_of(draw, point);
     let on_screen = all(abs(splat.centre - view.centre) < view.centre + splat.radius);
-    if !(splat.depth > view.near && on_screen) {
+    let is_in_sight = splat.depth > view.near && on_screen && !is_clipped(draw, point);
+    if !is_in_sight || is_in_a_face(point) || is_filtered_out(draw.first_point + place) {
         return;
     }
-    let id = draw_number * CHUNK_POINTS + thread.x;
+    let id = draw_number * CHUNK_POINTS + place;
 
-    var depth = splat.depth * (1.0 - batch.lift);
-    var curvature = RIM_DEPTH * splat.depth / (view.focal_length * splat.radius);
+    let spread = spread_at(splat.depth);
+    var depth = splat.depth - batch.lift * spread;
+    var curvature = RIM_DEPTH * spread / (view.focal_length * splat.radius);
     var reach = splat.radius;
     if batch.is_nodes != 0u {
-        depth *= 1.0 + NODE_SETBACK * splat.radius;
+        depth += NODE_SETBACK * splat.radius * spread;
         curvature = 0.0;
         reach += NODE_FRINGE;
     }
@@ -33,6 +39,13 @@ fn rasterise(@builtin(global_invocation_id) thread: vec3u) {
     // However small a splat is, it covers the pixel that holds its centre.
     let home = vec2i(floor(splat.centre));
     let last = vec2i(view.size) - 1;
+    if reach < 0.5 {
+        let off_centre = splat.centre - vec2f(home) - 0.5;
+        if all(home >= vec2i(0)) && all(home <= last) {
+            keep(index_of(vec2u(home)), nearness_of(depth + curvature * dot(off_centre, off_centre)), id);
+        }
+        return;
+    }
     let top = max(min(i32(ceil(splat.centre.y - reach - 0.5)), home.y), 0);
     let bottom = min(max(i32(floor(splat.centre.y + reach - 0.5)), home.y), last.y);
     for (var y = top; y <= bottom; y++) {
@@ -42,8 +55,7 @@ fn rasterise(@builtin(global_invocation_id) thread: vec3u) {
         let right = min(max(i32(floor(splat.centre.x + half_width - 0.5)), home.x), last.x);
         for (var x = left; x <= right; x++) {
             let across = f32(x) + 0.5 - splat.centre.x;
-            // Positive floats order as their bits do, so the complement grows towards the eye and is never 0.
-            let nearness = ~bitcast<u32>(depth + curvature * (across * across + down * down));
+            let nearness = nearness_of(depth + curvature * (across * across + down * down));
             keep(index_of(vec2u(vec2i(x, y))), nearness, id);
         }
     }

@@ -5,14 +5,14 @@ struct Key {
     nearness: u32,
 }
 
-@group(0) @binding(4) var<storage, read> visibility: array<Key>;
-@group(0) @binding(5) var<storage, read> colours: array<u32>;
+@group(0) @binding(7) var<storage, read> visibility: array<Key>;
 
 const RIM_COLOUR = vec3f(0.05, 0.06, 0.08);
 
 struct Winner {
     splat: Splat,
     colour: vec3f,
+    is_in_a_face: bool,
 }
 
 fn is_won_by_batch(key: Key) -> bool {
@@ -22,8 +22,8 @@ fn is_won_by_batch(key: Key) -> bool {
 
 fn winner_of(key: Key) -> Winner {
     let draw = draws[key.id / CHUNK_POINTS];
-    let place = key.id % CHUNK_POINTS;
-    return Winner(splat_of(draw, place), unpack4x8unorm(colours[draw.first_point + place]).rgb);
+    let slot = draw.first_point + key.id % CHUNK_POINTS;
+    return Winner(splat_of(draw, points[slot]), colour_of(slot), is_in_a_face(points[slot]));
 }
 
 @fragment
@@ -33,7 +33,10 @@ fn cloud(@builtin(position) pixel: vec4f) -> @location(0) vec2u {
         discard;
     }
     let winner = winner_of(key);
-    return pack_surface(Surface(winner.colour * batch.brightness, winner.splat.radius, winner.splat.depth));
+    if winner.is_in_a_face {
+        discard;
+    }
+    return pack_surface(Surface(winner.colour, winner.splat.radius, winner.splat.depth));
 }
 
 // A node is a softly domed disc with a smooth edge, and a dark rim that parts it from whatever lies behind.
@@ -51,7 +54,7 @@ fn nodes(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let across = offset / node.splat.radius;
     let lit = node.colour * (0.97 - 0.1 * across.y - 0.1 * dot(across, across));
     let sheen = 0.16 * (1.0 - smoothstep(0.0, 0.9, distance(across, vec2f(-0.3, -0.4))));
-    let face = mix(lit, vec3f(1.0), sheen) * batch.brightness;
+    let face = mix(lit, vec3f(1.0), sheen);
     let coverage = saturate(inside);
     return vec4f(mix(RIM_COLOUR, face, saturate(inside - rim_width)) * coverage, coverage);
 }

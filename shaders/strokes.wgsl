@@ -11,7 +11,7 @@ const SURFACE_SLACK = 4.0;
 struct Fragment {
     @builtin(position) position: vec4f,
     @location(0) colour: vec4f,
-    // Pixels along the segment and across it, and the inverse depth, which is linear on screen.
+    // Pixels along the segment and across it, and the flattened depth.
     @location(1) place: vec3f,
     // Length, radius, hole and blur, in pixels.
     @location(2) @interpolate(flat) shape: vec4f,
@@ -31,11 +31,16 @@ fn clip_of(pixel: vec2f) -> vec4f {
     return vec4f((pixel / view.centre - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
 }
 
+// Turns a depth into something that is linear on screen, and back.
+fn flattened(depth: f32) -> f32 {
+    return select(1.0 / depth, depth, view.is_orthographic != 0u);
+}
+
 // How much shows, at a pixel, of a stroke with this radius.
-fn showing(pixel: vec2f, inverse_depth: f32, radius: f32) -> f32 {
+fn showing(pixel: vec2f, flat_depth: f32, radius: f32) -> f32 {
     let surface = unpack_surface(textureLoad(surfaces, vec2u(pixel), 0).xy);
     let slack = SURFACE_SLACK * (surface.radius + radius + 1.0) / view.focal_length;
-    let is_hidden = surface.depth != 0.0 && surface.depth * (1.0 + slack) * inverse_depth < 1.0;
+    let is_hidden = surface.depth + slack * spread_at(surface.depth) < flattened(flat_depth);
     return select(1.0, batch.hidden_alpha, is_hidden);
 }
 
@@ -84,8 +89,8 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
     if batch.fade_below > 0.0 {
         out.colour.a *= clamp(whole_length / (batch.fade_below * view.pixels_per_point), 0.06, 1.0);
     }
-    let inverse_depth = mix(1.0 / start.z, 1.0 / end.z, share);
-    out.place = vec3f(select(0.0, visible_length, at_end) + outwards, side * margin, inverse_depth);
+    let flat_depth = mix(flattened(start.z), flattened(end.z), share);
+    out.place = vec3f(select(0.0, visible_length, at_end) + outwards, side * margin, flat_depth);
     out.shape = vec4f(visible_length, sizes.xy, blur);
     return out;
 }

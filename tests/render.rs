@@ -231,7 +231,8 @@ fn colours_follow_the_appearance_and_match_the_legend() {
     assert_eq!(legend, None);
 
     let (colours, legend) = show(ColourBy::Attribute("heat".into()));
-    assert_eq!(legend, Some(Legend::Ramp { title: "heat".into(), range: [10.0, 30.0], map: ColourMap::Viridis }));
+    let Some(Legend::Ramp { title, range, map, .. }) = legend else { panic!("{legend:?}") };
+    assert_eq!((&*title, range, map), ("heat", [10.0, 30.0], ColourMap::Viridis));
     (0..3).for_each(|row| assert_close(colours[row], ramp(ColourMap::Viridis, [0.0, 0.25, 1.0][row])));
 
     let (colours, legend) = show(ColourBy::Attribute("kind".into()));

@@ -9,10 +9,11 @@ use std::cmp::Ordering;
 use nalgebra::Vector3;
 use rand::rngs::SmallRng;
 use rand::{SeedableRng, seq::SliceRandom};
-use rayon::prelude::*;
 
+use super::gpu::Error;
+use super::pages::{PIECE, Pages};
 use super::shaders::{CHUNK_POINTS, Point};
-use crate::data::{Bounds, Float, Matrix, Rows};
+use crate::data::{Bounds, Float, Matrix, Rows, parallel};
 use crate::with_rows;
 
 pub const CHUNK: usize = CHUNK_POINTS as usize;
@@ -29,7 +30,7 @@ const GAP_GROWTH: f32 = 2.0;
 /// this many times as wide as those of a sparse chunk: the one at the ninth decile.
 const WIDEST: f32 = 3.0;
 /// Keeps an absurd coordinate, and sums of it, finite in 32 bits.
-const FARTHEST: f64 = 1e30;
+pub const FARTHEST: f64 = 1e30;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Chunk {
@@ -45,7 +46,8 @@ pub struct Chunk {
 pub struct Ordered {
     pub chunks: Vec<Chunk>,
     pub rows: Vec<u32>,
-    pub points: Vec<Point>,
+    /// The most that a point's size counts for.
+    pub widest: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -54,8 +56,12 @@ struct Entry<T> {
     row: u32,
 }
 
-pub fn order(positions: &Matrix) -> Ordered {
-    with_rows!(positions, rows => order_rows(rows))
+/// A point's size, given its row and the size that would close the gaps around it.
+pub type Resize<'a> = &'a (dyn Fn(u32, f32) -> f32 + Sync);
+
+/// Also sends the points to `pages`.
+pub fn order(positions: &Matrix, resize: Resize, pages: &mut Pages) -> Result<Ordered, Error> {
+    with_rows!(positions, rows => order_rows(rows, resize, pages))
 }
 
 /// A position as shaders take it.
@@ -63,27 +69,33 @@ pub fn offset_from(origin: [f64; 3], position: [f64; 3]) -> [f32; 3] {
     std::array::from_fn(|axis| (position[axis] - origin[axis]).clamp(-FARTHEST, FARTHEST) as f32)
 }
 
-fn order_rows<T: Float>(positions: &Rows<T>) -> Ordered {
+fn order_rows<T: Float>(positions: &Rows<T>, resize: Resize, pages: &mut Pages) -> Result<Ordered, Error> {
     let entry = |row: usize| Entry {
         position: std::array::from_fn(|axis| positions.row(row).get(axis).copied().unwrap_or(T::ZERO)),
         row: row as u32,
     };
-    let mut entries: Vec<_> = (0..positions.len()).into_par_iter().with_min_len(SMALL_LAYER).map(entry).collect();
+    let mut entries = parallel::collect(positions.len(), entry);
     entries.retain(|entry| entry.position.iter().all(|value| value.is_finite()));
     split(&mut entries);
 
-    let mut points = vec![Point::default(); entries.len()];
-    let mut rows = vec![0; entries.len()];
-    let parts = (entries.par_chunks(CHUNK), points.par_chunks_mut(CHUNK), rows.par_chunks_mut(CHUNK));
-    let parts = parts.into_par_iter().with_min_len(SMALL_LAYER / CHUNK);
-    let mut chunks: Vec<_> = parts.map(|(entries, points, rows)| fill_chunk(entries, points, rows)).collect();
+    let (mut chunks, mut rows) = (Vec::new(), vec![0; entries.len()]);
+    let mut points = vec![Point::default(); entries.len().min(PIECE)];
+    for (entries, rows) in entries.chunks(PIECE).zip(rows.chunks_mut(PIECE)) {
+        let points = &mut points[..entries.len()];
+        let tasks = entries.chunks(SMALL_LAYER).zip(points.chunks_mut(SMALL_LAYER)).zip(rows.chunks_mut(SMALL_LAYER));
+        let filled = parallel::map(tasks, |((entries, points), rows)| {
+            let parts = entries.chunks(CHUNK).zip(points.chunks_mut(CHUNK)).zip(rows.chunks_mut(CHUNK));
+            Vec::from_iter(parts.map(|((entries, points), rows)| fill_chunk(entries, resize, points, rows)))
+        });
+        chunks.extend(filled.into_iter().flatten());
+        pages.append(points)?;
+    }
 
     let mut sizes: Vec<_> = chunks.iter().map(|chunk| chunk.size).filter(|size| size.is_finite()).collect();
     let decile = sizes.len() * 9 / 10;
     let widest = if sizes.is_empty() { FARTHEST as f32 } else { WIDEST * ranked(&mut sizes, decile) };
-    points.par_iter_mut().with_min_len(SMALL_LAYER).for_each(|point| point.size = point.size.min(widest));
     chunks.iter_mut().for_each(|chunk| chunk.size = chunk.size.min(widest));
-    Ordered { chunks, rows, points }
+    Ok(Ordered { chunks, rows, widest })
 }
 
 fn split<T: Float>(entries: &mut [Entry<T>]) {
@@ -110,7 +122,7 @@ fn longest_axis<T: Float>(entries: &[Entry<T>]) -> usize {
     (Vector3::from(bounds.max) - Vector3::from(bounds.min)).imax()
 }
 
-fn fill_chunk<T: Float>(entries: &[Entry<T>], points: &mut [Point], rows: &mut [u32]) -> Chunk {
+fn fill_chunk<T: Float>(entries: &[Entry<T>], resize: Resize, points: &mut [Point], rows: &mut [u32]) -> Chunk {
     let origin = std::array::from_fn(|axis| {
         median(entries.iter().step_by(entries.len().div_ceil(LEAF)).map(|entry| entry.position[axis]).collect()).into()
     });
@@ -128,7 +140,7 @@ fn fill_chunk<T: Float>(entries: &[Entry<T>], points: &mut [Point], rows: &mut [
     placed.shuffle(&mut SmallRng::seed_from_u64(entries[0].row.into()));
     let mut reach_squared: f64 = 0.0;
     for (slot, (point, row)) in placed.into_iter().enumerate() {
-        (points[slot], rows[slot]) = (point, row);
+        (points[slot], rows[slot]) = (Point { size: resize(row, point.size.min(FARTHEST as f32)), ..point }, row);
         reach_squared = reach_squared.max(Vector3::from(point.offset).cast::<f64>().norm_squared());
     }
     Chunk { origin, reach: reach_squared.sqrt(), size: median(sizes) }

@@ -7,13 +7,15 @@
 use std::sync::Arc;
 
 use super::latest::Same;
+use super::lens::Backdrop;
 use super::palette::{MISSING_COLOUR, ramp, with_alpha};
 use super::prepared::Prepared;
 use crate::data::Graph;
 use crate::scene::{ColourMap, Layer};
 
 const GRAPH_EDGE_COLOUR: [u8; 3] = [140, 154, 182];
-const CLOUD_EDGE_COLOUR: [u8; 3] = [226, 236, 255];
+/// On a dark backdrop, and on a light one.
+const CLOUD_EDGE_COLOURS: [[u8; 3]; 2] = [[226, 236, 255], [16, 22, 40]];
 /// A cloud's edges keep their full strength up to this mean degree. Beyond it they would paint the cloud white.
 const CLEAR_DEGREE: f32 = 10.0;
 /// Any fainter, and an edge would not change an 8-bit colour.
@@ -29,6 +31,7 @@ const FAINTEST_GRAPH_EDGES: f32 = 1.0 / 255.0;
 #[derive(PartialEq)]
 pub struct EdgeLook {
     is_cloud: bool,
+    backdrop: Backdrop,
     heat: Option<(Same<Vec<f32>>, ColourMap)>,
     categories: Option<Same<Vec<[u8; 3]>>>,
 }
@@ -43,7 +46,7 @@ pub struct Census {
 }
 
 impl EdgeLook {
-    pub fn of(layer: &Layer, graph: &Graph, prepared: &Prepared) -> Self {
+    pub fn of(layer: &Layer, graph: &Graph, prepared: &Prepared, backdrop: Backdrop) -> Self {
         let heat = layer.edge_heat.as_ref().filter(|heat| heat.len() == graph.targets().len());
         // Heat is an amount, which neither a hue for each value nor a map with a middle can show.
         let map = match layer.appearance.map {
@@ -53,6 +56,7 @@ impl EdgeLook {
         };
         Self {
             is_cloud: !prepared.geometry.is_nodes(),
+            backdrop,
             heat: heat.map(|heat| (Same(Arc::clone(heat)), map)),
             categories: prepared.categories.clone(),
         }
@@ -83,7 +87,7 @@ impl EdgeLook {
         let (colour, alpha) = if self.is_cloud {
             // With more neighbours, a point's edges are longer as well as more.
             let thinning = (CLEAR_DEGREE * graph.node_count() as f32 / arc_count).min(1.0).powf(1.5);
-            (CLOUD_EDGE_COLOUR, (0.55 * thinning).max(FAINTEST_CLOUD_EDGES))
+            (CLOUD_EDGE_COLOURS[self.backdrop as usize], (0.55 * thinning).max(FAINTEST_CLOUD_EDGES))
         } else {
             let ends = [source, graph.targets()[arc]];
             let (colour, alpha) = match self.categories.as_ref().map(|colours| ends.map(|end| colours[end as usize])) {

@@ -22,6 +22,7 @@ use super::prepared::Geometry;
 use super::shaders::{FAINTEST_LONG_STROKE, Stroke, StrokeBatch};
 use super::strokes::Strokes;
 use crate::data::Graph;
+use crate::scene::region::Sieve;
 
 /// Chunks overlap in remoteness, so this many times the points needed are ranked.
 const CANDIDATES_PER_POINT: usize = 8;
@@ -41,6 +42,8 @@ pub struct EdgeRequest {
     geometry: Same<Geometry>,
     graph: Same<Graph>,
     look: EdgeLook,
+    /// An edge shows if both of its ends do.
+    sieve: Sieve,
     budget: usize,
     /// Absent if every edge is drawn, so that moving the camera changes nothing.
     lens: Option<Lens>,
@@ -57,20 +60,30 @@ pub struct Edges {
 type Chosen = (u32, usize);
 
 impl EdgeRequest {
-    pub fn new(geometry: Same<Geometry>, graph: Same<Graph>, look: EdgeLook, budget: usize, lens: &Lens) -> Self {
+    pub fn new(
+        geometry: Same<Geometry>,
+        graph: Same<Graph>,
+        look: EdgeLook,
+        sieve: Sieve,
+        budget: usize,
+        lens: &Lens,
+    ) -> Self {
         let lens = (graph.targets().len() > budget * arcs_per_edge(&graph)).then_some(*lens);
-        Self { geometry, graph, look, budget, lens }
+        Self { geometry, graph, look, sieve, budget, lens }
     }
 
     pub fn fulfil(&self, gpu: &Gpu, previous: Option<&Edges>) -> Result<Edges, Error> {
         let kept = previous.map(|edges| &edges.census).filter(|census| census.graph == self.graph);
         let census = kept.cloned().unwrap_or_else(|| Census::of(&self.graph));
-        let arcs = match &self.lens {
-            Some(lens) if !self.geometry.is_nodes() && !self.look.has_heat() => self.nearest(lens),
-            _ => self.fair_sample(),
+        let test = self.sieve.test();
+        let shows = |row: u32| test(row as usize).is_some();
+        let mut arcs = match &self.lens {
+            Some(lens) if !self.geometry.is_nodes() && !self.look.has_heat() => self.nearest(lens, &shows),
+            _ => self.fair_sample(&shows),
         };
-        let origin = self.origin_of(&arcs);
         let is_patch = !self.geometry.is_nodes() && self.lens.is_some() && arcs.len() == self.budget;
+        arcs.retain(|&(_, arc)| shows(self.graph.targets()[arc]));
+        let origin = self.origin_of(&arcs);
         let stroke = |(rank, &(source, arc)): (usize, &Chosen)| {
             let fade = if is_patch { ((1.0 - rank as f32 / arcs.len() as f32) / PATCH_RIM).min(1.0) } else { 1.0 };
             let target = self.graph.targets()[arc];
@@ -99,13 +112,13 @@ impl EdgeRequest {
         std::array::from_fn(|axis| median(sample.iter().map(|position| position[axis]).collect()))
     }
 
-    fn fair_sample(&self) -> Vec<Chosen> {
+    fn fair_sample(&self, shows: &dyn Fn(u32) -> bool) -> Vec<Chosen> {
         let graph = &*self.graph;
         let is_seen = |node| match (&self.lens, self.geometry.position(node)) {
             (Some(lens), Some(position)) => lens.sees(lens.view_of(position), 0.0),
             (_, position) => position.is_some(),
         };
-        let seen: Vec<_> = (0..graph.node_count() as u32).map(is_seen).collect();
+        let seen: Vec<_> = (0..graph.node_count() as u32).map(|node| is_seen(node) && shows(node)).collect();
         let sources = || (0..graph.node_count() as u32).filter(|&node| seen[node as usize]);
         let arc_count: usize = sources().map(|node| graph.arcs_of(node).len()).sum();
         let fair_chance = (self.budget * arcs_per_edge(graph)) as f64 / arc_count as f64;
@@ -128,7 +141,7 @@ impl EdgeRequest {
         arcs
     }
 
-    fn nearest(&self, lens: &Lens) -> Vec<Chosen> {
+    fn nearest(&self, lens: &Lens, shows: &dyn Fn(u32) -> bool) -> Vec<Chosen> {
         let (geometry, graph) = (&*self.geometry, &*self.graph);
         // Distance from the line of sight counts too, or a floor would spend it all at the view's foot.
         let remoteness = |point: Vector3<f64>| point.z + 1.5 * point.xy().norm();
@@ -142,7 +155,7 @@ impl EdgeRequest {
         let points_needed = self.budget * arcs_per_edge(graph) * graph.node_count() / graph.targets().len() + 1;
         let rank = |&row: &u32| {
             let point = lens.view_of(geometry.position(row)?);
-            lens.sees(point, 0.0).then(|| (remoteness(point), row))
+            (lens.sees(point, 0.0) && shows(row)).then(|| (remoteness(point), row))
         };
         let rows = chunks.iter().flat_map(|&chunk| geometry.rows_of(chunk));
         let mut candidates: Vec<_> = rows.filter_map(rank).take(points_needed * CANDIDATES_PER_POINT).collect();

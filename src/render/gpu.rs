@@ -6,6 +6,7 @@ use bytemuck::Pod;
 use wgpu::util::DeviceExt;
 
 use super::shaders::Shader;
+use super::stopwatch::TIMESTAMPS;
 
 const WIDE_ATOMICS: wgpu::Features = wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS);
 
@@ -26,11 +27,11 @@ pub enum Error {
     Lost(String),
 }
 
-/// What to ask of an adapter: its own limits, since the defaults are small, and 64-bit atomics if it has them.
+/// What to ask of an adapter: its own limits, since the defaults are small, and 64-bit atomics and a clock if it has them.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     wgpu::DeviceDescriptor {
         label: Some("nearwalk"),
-        required_features: adapter.features() & WIDE_ATOMICS,
+        required_features: adapter.features() & (WIDE_ATOMICS | TIMESTAMPS),
         required_limits: adapter.limits(),
         ..Default::default()
     }
@@ -55,6 +56,8 @@ fn adapter() -> Result<&'static wgpu::Adapter, Error> {
 pub(super) struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// Present while passes are timed.
+    pub laps: Option<wgpu::QuerySet>,
 }
 
 impl Gpu {
@@ -63,7 +66,7 @@ impl Gpu {
         let mut descriptor = device_descriptor(adapter);
         adjust(&mut descriptor);
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
-        Ok((Self { device, queue }, adapter.get_info()))
+        Ok((Self { device, queue, laps: None }, adapter.get_info()))
     }
 
     pub fn has_wide_atomics(&self) -> bool {
@@ -127,8 +130,18 @@ impl Gpu {
     pub fn pipeline(
         &self,
         module: &wgpu::ShaderModule,
-        [vertex, fragment]: [&str; 2],
+        entry_points: [&str; 2],
         target: wgpu::ColorTargetState,
+    ) -> wgpu::RenderPipeline {
+        self.pipeline_with(module, entry_points, &[Some(target)], None)
+    }
+
+    pub fn pipeline_with(
+        &self,
+        module: &wgpu::ShaderModule,
+        [vertex, fragment]: [&str; 2],
+        targets: &[Option<wgpu::ColorTargetState>],
+        depth_stencil: Option<wgpu::DepthStencilState>,
     ) -> wgpu::RenderPipeline {
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
@@ -143,10 +156,10 @@ impl Gpu {
                 module,
                 entry_point: Some(fragment),
                 compilation_options: Default::default(),
-                targets: &[Some(target)],
+                targets,
             }),
             primitive: Default::default(),
-            depth_stencil: None,
+            depth_stencil,
             multisample: Default::default(),
             multiview_mask: None,
             cache: None,

@@ -76,3 +76,9 @@ impl<Input: PartialEq + Send + 'static, Output: Clone + Send + 'static> Latest<I
         self.running.is_some()
     }
 }
+
+impl<Input, Value, Error: Clone> Latest<Input, Result<Value, Error>> {
+    pub fn failure(&self) -> Option<Error> {
+        self.finished.as_ref()?.1.as_ref().err().cloned()
+    }
+}

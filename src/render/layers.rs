@@ -4,19 +4,25 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::chunks::SMALL_LAYER;
-use super::colouring::{Colouring, Legend};
 use super::edge_look::EdgeLook;
 use super::edges::{EdgeRequest, Edges};
 use super::gpu::{Error, Gpu};
 use super::latest::{Latest, Same};
 use super::lens::Lens;
 use super::node_sizes::NodeSizes;
-use super::prepared::{Placement, Prepared};
+use super::palette::{CHOSEN_COLOUR, with_alpha};
+use super::prepared::{Geometry, Placement, Prepared};
+use super::shaders::Tint;
+use super::shades::Shading;
 use super::sizing::Sizing;
-use crate::scene::{Layer, LayerId, Scene};
+use super::tint::{Legend, steps_of};
+use crate::scene::region::{RowSet, Sieve, faces_of};
+use crate::scene::{ColourMap, Layer, LayerId, Scene};
 
 /// Up to this many arcs, edges are remade within the frame, so they never lag behind a layout's nodes.
 const FEW_ARCS: usize = 100_000;
+/// Chosen points keep a trace of their own colours.
+const MARK_STRENGTH: f32 = 0.8;
 
 /// A layer as it can be drawn now, which may be a little older than the scene's.
 #[derive(Clone, PartialEq)]
@@ -24,8 +30,18 @@ pub struct Shown {
     pub id: LayerId,
     pub prepared: Same<Prepared>,
     pub edges: Option<Same<Edges>>,
+    pub tint: Tint,
+    pub ramp: wgpu::Buffer,
+    pub marks: Option<Same<Marks>>,
+    pub has_faces: bool,
     pub point_size: f32,
     pub is_overlay: bool,
+}
+
+/// The chosen points of one geometry.
+pub struct Marks {
+    geometry: Same<Geometry>,
+    pub pages: Vec<wgpu::Buffer>,
 }
 
 impl Shown {
@@ -47,8 +63,13 @@ type Made<T> = Result<Same<T>, Error>;
 
 #[derive(Default)]
 struct Slot {
-    points: Latest<(Placement, Colouring), Made<Prepared>>,
+    points: Latest<(Placement, Shading), Made<Prepared>>,
     edges: Latest<EdgeRequest, Made<Edges>>,
+    marks: Latest<(Same<Geometry>, Same<RowSet>), Made<Marks>>,
+    ramp: Latest<ColourMap, Result<wgpu::Buffer, Error>>,
+    /// These wait for the shades that they belong to.
+    tint: Tint,
+    legend: Option<Legend>,
 }
 
 pub struct Layers {
@@ -67,11 +88,17 @@ impl Layers {
         let update = |layer: &Layer| {
             let slot = self.slots.entry(layer.id()).or_default();
             let prepared = slot.update_points(gpu, layer, lens, wait)?;
-            let edges = slot.update_edges(gpu, layer, &prepared, self.edge_budget, lens, wait);
+            let edges = slot.update_edges(gpu, scene, layer, self.edge_budget, lens, wait);
+            let marks = slot.update_marks(gpu, scene.region.chosen_in(layer.id()), &prepared, wait);
+            let mark = with_alpha(CHOSEN_COLOUR, if marks.is_some() { MARK_STRENGTH } else { 0.0 });
             Some(Shown {
                 id: layer.id(),
+                has_faces: layer.appearance.show_faces && prepared.geometry.triangles.count > 0,
+                tint: Tint { mark, ..slot.tint },
+                ramp: slot.ramp.get()?.clone().ok()?,
                 prepared,
                 edges,
+                marks,
                 point_size: layer.appearance.point_size,
                 is_overlay: layer.is_overlay,
             })
@@ -80,17 +107,22 @@ impl Layers {
     }
 
     pub fn are_busy(&self, scene: &Scene) -> bool {
-        self.visible(scene).any(|slot| slot.points.is_busy() || slot.edges.is_busy())
+        self.visible(scene).any(|slot| slot.points.is_busy() || slot.edges.is_busy() || slot.marks.is_busy())
     }
 
     /// Why a visible layer, or its edges, cannot be drawn.
     pub fn failure(&self, scene: &Scene) -> Option<Error> {
-        self.visible(scene)
-            .find_map(|slot| slot.points.get()?.clone().err().or_else(|| slot.edges.get()?.clone().err()))
+        let of_slot = |slot: &Slot| {
+            [slot.points.failure(), slot.edges.failure(), slot.marks.failure(), slot.ramp.failure()]
+                .into_iter()
+                .flatten()
+                .next()
+        };
+        self.visible(scene).find_map(of_slot)
     }
 
     pub fn legend(&self, layer: LayerId) -> Option<&Legend> {
-        self.slots.get(&layer)?.points.get()?.as_ref().ok()?.legend.as_ref()
+        self.slots.get(&layer)?.legend.as_ref()
     }
 
     fn visible(&self, scene: &Scene) -> impl Iterator<Item = &Slot> {
@@ -102,25 +134,50 @@ impl Slot {
     fn update_points(&mut self, gpu: &Gpu, layer: &Layer, lens: &Lens, wait: bool) -> Option<Same<Prepared>> {
         let positions = Same(layer.positions()?.clone());
         let wait = wait || positions.len() <= SMALL_LAYER;
-        let placement = Placement { positions, nodes: NodeSizes::of(layer) };
-        let gpu = gpu.clone();
-        self.points.request(
-            (placement, Colouring::of(layer, lens.camera.up)),
-            wait,
-            move |(placement, colouring), previous| {
-                Prepared::new(&gpu, placement, colouring, previous.and_then(Result::ok).as_deref())
-                    .map(Arc::new)
-                    .map(Same)
-            },
-        );
-        self.points.get()?.clone().ok()
+        let faces = faces_of(&layer.dataset).map(|corners| Same(corners.values.clone()));
+        let placement = Placement { positions, nodes: NodeSizes::of(layer), faces };
+        let (shading, own_gpu) = (Shading::of(layer, lens.camera.up), gpu.clone());
+        self.points.request((placement, shading.clone()), wait, move |(placement, shading), previous| {
+            Prepared::new(&own_gpu, placement, shading, previous.and_then(Result::ok).as_deref())
+                .map(Arc::new)
+                .map(Same)
+        });
+        let prepared = self.points.get()?.clone().ok()?;
+        if prepared.shading == shading {
+            (self.tint, self.legend) = prepared.meaning.tint(&layer.appearance);
+            let gpu = gpu.clone();
+            self.ramp.request(layer.appearance.map, true, move |&map, _| gpu.storage(&steps_of(map)));
+        } else if self.tint.is_ramp != u32::from(matches!(prepared.shading, Shading::Amounts(_))) {
+            // These shades were overtaken before they were ever shown.
+            self.tint = prepared.meaning.tint(&Default::default()).0;
+        }
+        Some(prepared)
+    }
+
+    fn update_marks(
+        &mut self,
+        gpu: &Gpu,
+        chosen: Option<&Arc<RowSet>>,
+        prepared: &Prepared,
+        wait: bool,
+    ) -> Option<Same<Marks>> {
+        let Some(chosen) = chosen.cloned().map(Same) else {
+            self.marks = Latest::default();
+            return None;
+        };
+        let (gpu, geometry) = (gpu.clone(), Same(prepared.geometry.clone()));
+        let wait = wait || geometry.rows.len() <= SMALL_LAYER;
+        self.marks.request((geometry.clone(), chosen), wait, move |(geometry, chosen), _| {
+            Ok(Same(Arc::new(Marks { pages: geometry.mark(&gpu, chosen)?, geometry: geometry.clone() })))
+        });
+        self.marks.get()?.clone().ok().filter(|marks| marks.geometry == geometry)
     }
 
     fn update_edges(
         &mut self,
         gpu: &Gpu,
+        scene: &Scene,
         layer: &Layer,
-        prepared: &Prepared,
         budget: usize,
         lens: &Lens,
         wait: bool,
@@ -130,8 +187,13 @@ impl Slot {
             return None;
         };
         let wait = wait || graph.targets().len().max(graph.node_count()) <= FEW_ARCS;
-        let look = EdgeLook::of(layer, &graph, prepared);
-        let request = EdgeRequest::new(Same(prepared.geometry.clone()), Same(graph), look, budget, lens);
+        let (prepared, sieve) = (self.points.get()?.clone().ok()?, Sieve::of(scene, layer));
+        // After an undo, the points of a layer with other rows may still be showing.
+        if prepared.geometry.placement.positions.len() != graph.node_count() {
+            return None;
+        }
+        let look = EdgeLook::of(layer, &graph, &prepared, lens.backdrop);
+        let request = EdgeRequest::new(Same(prepared.geometry.clone()), Same(graph), look, sieve, budget, lens);
         let gpu = gpu.clone();
         self.edges.request(request, wait, move |request, previous| {
             request.fulfil(&gpu, previous.and_then(Result::ok).as_deref()).map(Arc::new).map(Same)

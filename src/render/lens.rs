@@ -3,10 +3,17 @@
 use nalgebra::{Matrix3, Vector2, Vector3};
 
 use super::shaders::{LARGEST_RADIUS, View};
-use crate::scene::Camera;
+use super::targets::stride;
+use crate::scene::region::Clip;
+use crate::scene::{Camera, Scene};
 
-/// Nothing nearer than this share of the distance to the pivot is drawn.
-const NEAR: f64 = 1e-3;
+/// What the layers are drawn on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backdrop {
+    #[default]
+    Dark,
+    Light,
+}
 
 /// The size of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +28,8 @@ pub struct Viewport {
 pub(super) struct Lens {
     pub camera: Camera,
     pub viewport: Viewport,
+    pub backdrop: Backdrop,
+    pub clip: Clip,
     pub focal_length: f64,
     rotation: Matrix3<f64>,
     /// Half the view's width and height at unit depth, with room for a splat that reaches in from outside.
@@ -28,19 +37,28 @@ pub(super) struct Lens {
 }
 
 impl Lens {
-    pub fn new(camera: Camera, viewport: Viewport) -> Self {
+    pub fn new(scene: &Scene, viewport: Viewport, backdrop: Backdrop) -> Self {
+        Self::of(scene.camera, viewport, backdrop, scene.region.shown().unwrap_or(Clip::EVERYTHING))
+    }
+
+    fn of(camera: Camera, viewport: Viewport, backdrop: Backdrop, clip: Clip) -> Self {
         let focal_length = camera.focal_length(viewport.size[1] as f32);
         let slope = |pixels: u32| (f64::from(pixels) / 2.0 + f64::from(LARGEST_RADIUS)) / focal_length;
-        Self { camera, viewport, focal_length, rotation: camera.rotation(), slopes: viewport.size.map(slope).into() }
+        let slopes = viewport.size.map(slope).into();
+        Self { camera, viewport, backdrop, clip, focal_length, rotation: camera.rotation(), slopes }
     }
 
     /// The same view in a quarter of the pixels.
     pub fn halved(&self) -> Self {
         let Viewport { size, pixels_per_point } = self.viewport;
-        Self::new(
-            self.camera,
-            Viewport { size: size.map(|pixels| pixels.div_ceil(2)), pixels_per_point: pixels_per_point / 2.0 },
-        )
+        let viewport =
+            Viewport { size: size.map(|pixels| pixels.div_ceil(2)), pixels_per_point: pixels_per_point / 2.0 };
+        Self::of(self.camera, viewport, self.backdrop, self.clip)
+    }
+
+    /// As [`Camera::spread`], at a position.
+    pub fn spread_at(&self, position: [f64; 3]) -> f64 {
+        self.camera.spread(self.view_of(position).z)
     }
 
     /// As [`Camera::to_view`], without working out the rotation for each point.
@@ -53,9 +71,9 @@ impl Lens {
     pub fn sees(&self, centre: Vector3<f64>, radius: f64) -> bool {
         let within = |axis: usize| {
             let slope = self.slopes[axis];
-            centre[axis].abs() - slope * centre.z <= radius * (1.0 + slope * slope).sqrt()
+            centre[axis].abs() - slope * self.camera.spread(centre.z) <= radius * (1.0 + slope * slope).sqrt()
         };
-        centre.z + radius > self.camera.distance * NEAR && within(0) && within(1)
+        centre.z + radius > self.camera.near() && within(0) && within(1)
     }
 
     pub fn pixel_count(&self) -> f64 {
@@ -69,10 +87,14 @@ impl Lens {
             up,
             forward,
             focal_length: self.focal_length as f32,
-            near: (self.camera.distance * NEAR) as f32,
+            near: self.camera.near().max(-1e32) as f32,
             pixels_per_point: self.viewport.pixels_per_point,
             size: self.viewport.size,
             centre: self.viewport.size.map(|pixels| pixels as f32 / 2.0),
+            distance: self.camera.distance as f32,
+            is_orthographic: self.camera.orthographic.into(),
+            is_light: (self.backdrop == Backdrop::Light).into(),
+            stride: stride(self.viewport.size[0]),
         }
     }
 }

@@ -5,17 +5,19 @@
 //! the highlights, on a copy of the first. Sorting, colouring and choosing edges run on other threads.
 
 mod chunks;
-mod colouring;
 mod density;
 mod edge_look;
 mod edges;
+mod faces;
 mod gpu;
 mod highlights;
+mod histogram;
 mod latest;
 mod layers;
 mod lens;
 mod node_sizes;
 mod pace;
+mod pages;
 mod palette;
 mod pick;
 mod picture;
@@ -23,39 +25,43 @@ mod plan;
 mod points;
 mod prepared;
 mod shaders;
+mod shades;
 mod sizing;
+mod sketch;
+mod stopwatch;
 mod strokes;
 mod targets;
+mod tint;
 
 use std::time::{Duration, Instant};
 
-pub use colouring::Legend;
 pub use gpu::{Error, device_descriptor};
 pub use highlights::FEW_WALKS;
-pub use lens::Viewport;
+pub use histogram::Histogram;
+pub use lens::{Backdrop, Viewport};
 pub use palette::{
-    CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR,
+    CHOSEN_COLOUR, CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR,
     SELECTION_COLOUR, ramp, turn_colour, walk_colour,
 };
 pub use pick::Pick;
 pub use picture::Picture;
+pub use tint::Legend;
 
-use self::density::DensityPasses;
 use self::gpu::Gpu;
 use self::highlights::Highlights;
 use self::layers::{Layers, Shown};
 use self::lens::Lens;
 use self::pace::{Detail, Pace};
-use self::plan::Plan;
-use self::points::PointPasses;
 use self::sizing::Sizing;
-use self::strokes::StrokePass;
+use self::sketch::{Passes, Sketch};
 use self::targets::{Canvas, Targets, begin_pass};
 use crate::scene::{LayerId, Scene};
 
 /// The most edges drawn for one layer by a software adapter, and by any other.
 const SOFTWARE_EDGE_BUDGET: usize = 120_000;
 const EDGE_BUDGET: usize = 2_000_000;
+/// The least share of a still picture that one call draws, since each call costs the window a frame too.
+const LEAST_REFINED: f64 = 0.08;
 
 /// What a call to [`Renderer::render`] did. The counts cover the visible layers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,9 +70,11 @@ pub struct Frame {
     pub redrawn: bool,
     /// Whether calling again will improve the picture, though the scene stays the same.
     pub needs_another: bool,
+    /// Whether the rest of a partial picture is being drawn, which takes calls and not time.
+    pub refining: bool,
     /// Whether a layer is being made ready in the background.
     pub preparing: bool,
-    /// From the call until the adapter had finished.
+    /// From when the layers were ready until the adapter had finished.
     pub time: Duration,
     /// Leaves out chunks that are out of view, and on a weak adapter part of the rest while the view moves.
     pub points_drawn: u64,
@@ -77,42 +85,34 @@ pub struct Frame {
 
 pub struct Renderer {
     gpu: Gpu,
-    points: PointPasses,
-    strokes: StrokePass,
-    density: DensityPasses,
+    adapter: wgpu::AdapterInfo,
+    passes: Passes,
+    backdrop: Backdrop,
     layers: Layers,
     pace: Pace,
-    drawn: Option<Drawn>,
+    drawn: Option<Sketch>,
+    /// The whole of a partial picture, until it is ready to take that one's place.
+    refining: Option<Sketch>,
     /// Those in the picture; absent while it has yet to be painted over `drawn`.
     highlights: Option<Highlights>,
     frame: Frame,
     failure: Option<Error>,
 }
 
-/// The layers as they were last drawn.
-struct Drawn {
-    lens: Lens,
-    /// The same, or one of half the resolution.
-    drawing_lens: Lens,
-    layers: Vec<Shown>,
-    plan: Plan,
-    targets: Targets,
-    is_partial: bool,
-}
-
 impl Renderer {
     /// Draws with a device made from [`device_descriptor`], such as a window's.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, adapter: &wgpu::AdapterInfo) -> Self {
-        let gpu = Gpu { device: device.clone(), queue: queue.clone() };
+        let gpu = Gpu { device: device.clone(), queue: queue.clone(), laps: None };
         let is_software = adapter.device_type == wgpu::DeviceType::Cpu;
         Self {
-            points: PointPasses::new(&gpu),
-            strokes: StrokePass::new(&gpu),
-            density: DensityPasses::new(&gpu),
+            adapter: adapter.clone(),
+            passes: Passes::new(&gpu),
+            backdrop: Backdrop::Dark,
             layers: Layers::new(if is_software { SOFTWARE_EDGE_BUDGET } else { EDGE_BUDGET }),
             pace: Pace::new(is_software),
             gpu,
             drawn: None,
+            refining: None,
             highlights: None,
             frame: Frame::default(),
             failure: None,
@@ -130,6 +130,23 @@ impl Renderer {
         Ok(Self::new(&gpu.device, &gpu.queue, &adapter))
     }
 
+    pub fn adapter(&self) -> &str {
+        &self.adapter.name
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.adapter.device_type == wgpu::DeviceType::Cpu
+    }
+
+    pub fn set_backdrop(&mut self, backdrop: Backdrop) {
+        self.backdrop = backdrop;
+    }
+
+    /// Whether the adapter's limits allow a picture of this size.
+    pub fn can_draw(&self, size: [u32; 2]) -> bool {
+        Targets::fit(&self.gpu, size)
+    }
+
     /// Brings [`Self::view`] up to date with the scene, as far as that can be done at once. It costs next to
     /// nothing if the scene is as it was.
     pub fn render(&mut self, scene: &Scene, viewport: Viewport) -> Frame {
@@ -138,6 +155,18 @@ impl Renderer {
         }
         self.failure = self.draw(scene, viewport, false).err().or_else(|| self.layers.failure(scene));
         self.frame
+    }
+
+    /// As [`Self::render`], but draws the whole scene, however long that takes.
+    pub fn render_whole(&mut self, scene: &Scene, viewport: Viewport) -> Result<Frame, Error> {
+        self.draw(scene, viewport, true)?;
+        self.layers.failure(scene).map_or(Ok(self.frame), Err)
+    }
+
+    /// What the last frame's points, faces and pictures take on the adapter.
+    pub fn device_bytes(&self) -> u64 {
+        let of_layers = self.drawn.iter().flat_map(|drawn| &drawn.layers).flat_map(|layer| layer.prepared.buffers());
+        of_layers.map(wgpu::Buffer::size).chain(self.drawn.iter().map(|drawn| drawn.targets.bytes())).sum()
     }
 
     /// The figures of the last frame or picture.
@@ -163,30 +192,30 @@ impl Renderer {
 
     /// The radius in points of each node of a graph layer, as it was last drawn.
     pub fn node_radii(&self, layer: LayerId) -> Option<impl Fn(u32) -> f32> {
-        let Drawn { lens, layers, .. } = self.drawn.as_ref()?;
+        let Sketch { lens, layers, .. } = self.drawn.as_ref()?;
         let shown = layers.iter().find(|shown| shown.id == layer && shown.prepared.geometry.is_nodes())?;
         let geometry = &*shown.prepared.geometry;
         let sizing = Sizing::of(geometry, shown.point_size, lens);
         let pixels =
-            move |node| Some(sizing.radius(geometry.node_size(node), lens.view_of(geometry.position(node)?).z));
+            move |node| Some(sizing.radius(geometry.node_size(node), lens.spread_at(geometry.position(node)?)));
         Some(move |node| pixels(node).unwrap_or(0.0) / lens.viewport.pixels_per_point)
     }
 
     fn draw(&mut self, scene: &Scene, viewport: Viewport, in_full: bool) -> Result<(), Error> {
-        let start = Instant::now();
         self.frame = Frame { redrawn: false, needs_another: false, preparing: false, ..self.frame };
-        let lens = Lens::new(scene.camera, viewport);
+        let lens = Lens::new(scene, viewport, self.backdrop);
         let layers = self.layers.update(&self.gpu, scene, &lens, in_full);
+        let start = Instant::now();
         let unchanged = self.drawn.as_ref().filter(|drawn| drawn.lens == lens && drawn.layers == layers);
-        match unchanged.map(|drawn| drawn.is_partial) {
+        match unchanged.map(Sketch::is_partial) {
             Some(false) => {}
             _ if in_full => self.draw_layers(lens, layers, Detail::FULL)?,
-            Some(true) if self.pace.is_still() => self.draw_layers(lens, layers, Detail::FULL)?,
+            Some(true) if self.pace.is_still() => self.refine(lens, layers)?,
             Some(true) => {}
             None => {
-                let (detail, started) = (self.pace.while_moving(&layers), Instant::now());
+                let detail = self.pace.while_moving(&layers);
                 self.draw_layers(lens, layers, detail)?;
-                self.pace.record(started.elapsed());
+                self.pace.record(start.elapsed());
             }
         }
         let highlights = Highlights::of(scene);
@@ -196,49 +225,43 @@ impl Renderer {
             self.frame.time = start.elapsed();
         }
         self.frame.preparing = self.layers.are_busy(scene);
-        self.frame.needs_another = self.frame.preparing || self.drawn.as_ref().is_some_and(|drawn| drawn.is_partial);
+        self.frame.needs_another = self.frame.preparing || self.drawn.as_ref().is_some_and(Sketch::is_partial);
+        self.frame.refining = self.refining.is_some();
         Ok(())
     }
 
     fn draw_layers(&mut self, lens: Lens, layers: Vec<Shown>, detail: Detail) -> Result<(), Error> {
-        let (drawing_lens, share) = (if detail.is_coarse { lens.halved() } else { lens }, detail.share);
-        let size = drawing_lens.viewport.size;
-        let kept = self.drawn.take().map(|drawn| drawn.targets).filter(|targets| targets.size == size);
-        let targets = kept.map_or_else(|| Targets::new(&self.gpu, size), Ok)?;
-
-        let plan = Plan::new(&layers, &drawing_lens, share);
-        let edges = || layers.iter().filter_map(|layer| layer.edges.as_deref());
-        let canvas = Canvas::new(&self.gpu, &targets, &drawing_lens);
-        self.gpu.run(|encoder| {
-            self.points.draw(&canvas, encoder, &plan, |encoder| {
-                let clouds = layers.iter().filter(|layer| !layer.prepared.geometry.is_nodes());
-                for edges in clouds.filter_map(|layer| layer.edges.as_deref()) {
-                    let mut pass = begin_pass(encoder, &targets.layers, wgpu::LoadOp::Load);
-                    self.strokes.draw(&canvas, &mut pass, &edges.strokes, edges.count_for(share));
-                }
-                self.density.draw(&canvas, encoder, &layers, share);
-            })
-        })?;
-        self.frame.points_drawn = plan.point_count();
-        self.frame.points_total = layers.iter().map(|layer| layer.prepared.geometry.rows.len() as u64).sum();
-        self.frame.edges_drawn = edges().map(|edges| edges.count_for(share) as u64).sum();
-        self.frame.edges_total = edges().map(|edges| edges.census.edge_count as u64).sum();
-        let lacks_edges = edges().any(|edges| edges.count_for(share) < edges.strokes.count);
-        let is_partial = detail.is_coarse || plan.is_partial || lacks_edges;
-        self.drawn = Some(Drawn { lens, drawing_lens, layers, plan, targets, is_partial });
-        self.highlights = None;
+        self.refining = None;
+        let mut sketch = Sketch::new(&self.gpu, lens, layers, detail, self.drawn.take().map(|drawn| drawn.targets))?;
+        sketch.advance(&self.gpu, &self.passes, 1.0)?;
+        self.show(sketch);
         Ok(())
     }
 
+    fn refine(&mut self, lens: Lens, layers: Vec<Shown>) -> Result<(), Error> {
+        let begin = || Sketch::new(&self.gpu, lens, layers, Detail::FULL, None);
+        let mut sketch = self.refining.take().map_or_else(begin, Ok)?;
+        match sketch.advance(&self.gpu, &self.passes, self.pace.share().max(LEAST_REFINED))? {
+            true => self.show(sketch),
+            false => self.refining = Some(sketch),
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, sketch: Sketch) {
+        sketch.count(&mut self.frame);
+        (self.drawn, self.highlights) = (Some(sketch), None);
+    }
+
     fn draw_highlights(&mut self, highlights: Highlights) -> Result<(), Error> {
-        let Some(Drawn { drawing_lens, layers, targets, .. }) = &self.drawn else { return Ok(()) };
+        let Some(Sketch { drawing_lens, layers, targets, .. }) = &self.drawn else { return Ok(()) };
         let strokes = highlights.upload(&self.gpu, layers, drawing_lens)?;
         let canvas = Canvas::new(&self.gpu, targets, drawing_lens);
         let (below, picture) = (targets.layers.texture(), targets.picture.texture());
         self.gpu.run(|encoder| {
             encoder.copy_texture_to_texture(below.as_image_copy(), picture.as_image_copy(), below.size());
             let mut pass = begin_pass(encoder, &targets.picture, wgpu::LoadOp::Load);
-            self.strokes.draw(&canvas, &mut pass, &strokes, strokes.count);
+            self.passes.strokes.draw(&canvas, &mut pass, &strokes, strokes.count);
             Ok(())
         })?;
         self.highlights = Some(highlights);

@@ -19,6 +19,9 @@ const LEAST_SHARE: f64 = 0.002;
 const SOFTWARE_POINTS: f64 = 600_000.0;
 /// An edge takes a software adapter about as long as this many points.
 const POINTS_PER_EDGE: f64 = 50.0;
+const POINTS_PER_TRIANGLE: f64 = 8.0;
+/// A mesh with no more triangles keeps them, since its vertices alone would not show its shape.
+pub const FEW_TRIANGLES: usize = 100_000;
 
 /// How much of the scene a frame draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,10 +29,12 @@ pub struct Detail {
     pub share: f64,
     /// At half the resolution.
     pub is_coarse: bool,
+    /// Whether fine meshes are drawn as their vertices. Once they are, the time of their faces is unknown, so this stays.
+    pub drops_faces: bool,
 }
 
 impl Detail {
-    pub const FULL: Self = Self { share: 1.0, is_coarse: false };
+    pub const FULL: Self = Self { share: 1.0, is_coarse: false, drops_faces: false };
 }
 
 pub struct Pace {
@@ -57,12 +62,14 @@ impl Pace {
     pub fn while_moving(&mut self, layers: &[Shown]) -> Detail {
         let points: f64 = layers.iter().map(|layer| layer.prepared.geometry.rows.len() as f64).sum();
         let edges: f64 = layers.iter().flat_map(|layer| &layer.edges).map(|edges| edges.strokes.count as f64).sum();
-        let load = points + POINTS_PER_EDGE * edges;
+        let meshes = layers.iter().filter(|layer| layer.has_faces);
+        let triangles: f64 = meshes.map(|layer| layer.prepared.geometry.triangles.count as f64).sum();
+        let load = points + POINTS_PER_EDGE * edges + POINTS_PER_TRIANGLE * triangles;
         let ids = layers.iter().map(|layer| layer.id);
         if !(self.load / 2.0..=self.load * 2.0).contains(&load) || !ids.clone().eq(self.layers.iter().copied()) {
             (self.layers, self.load) = (ids.collect(), load);
             let share = if self.is_software { (SOFTWARE_POINTS / load).min(1.0) } else { 1.0 };
-            self.detail = Detail { share, is_coarse: share < 1.0 };
+            self.detail = Detail { share, is_coarse: share < 1.0, drops_faces: share < 0.5 };
         }
         self.may_coarsen = points > FEWEST_POINTS;
         self.detail.is_coarse &= self.may_coarsen;
@@ -71,14 +78,20 @@ impl Pace {
 
     /// Learns from a moving frame. Times near the goal change nothing, so that the picture does not shimmer.
     pub fn record(&mut self, time: Duration) {
-        let Detail { share, is_coarse } = &mut self.detail;
+        let Detail { share, is_coarse, drops_faces } = &mut self.detail;
         match FRAME_TIME.div_duration_f64(time) {
             0.8..1.3 => {}
             ..0.8 if self.may_coarsen && !*is_coarse => *is_coarse = true,
             4.0.. if *share == 1.0 => *is_coarse = false,
             headroom => *share = (*share * headroom.clamp(0.4, 1.5)).clamp(LEAST_SHARE, 1.0),
         }
+        *drops_faces |= *share < 0.5;
         self.last_change = Instant::now();
+    }
+
+    /// The share of the points that one call has time for.
+    pub fn share(&self) -> f64 {
+        self.detail.share
     }
 
     pub fn is_still(&self) -> bool {
@@ -94,10 +107,10 @@ mod tests {
     fn slow_frames_cost_resolution_then_points_and_fast_ones_win_both_back() {
         let mut pace = Pace { may_coarsen: true, ..Pace::new(false) };
         pace.record(2 * FRAME_TIME);
-        assert_eq!(pace.detail, Detail { share: 1.0, is_coarse: true });
+        assert_eq!(pace.detail, Detail { is_coarse: true, ..Detail::FULL });
         pace.record(2 * FRAME_TIME);
         pace.record(FRAME_TIME);
-        assert_eq!(pace.detail, Detail { share: 0.5, is_coarse: true });
+        assert_eq!(pace.detail, Detail { share: 0.5, is_coarse: true, ..Detail::FULL });
         (0..3).for_each(|_| pace.record(FRAME_TIME / 10));
         assert_eq!(pace.detail, Detail::FULL);
     }

@@ -21,7 +21,7 @@ impl Renderer {
         let (targets, pixels_per_point) = (&drawn.targets, drawn.drawing_lens.viewport.pixels_per_point);
         let pixel = pixel.map(|along| along * pixels_per_point / drawn.lens.viewport.pixels_per_point);
         let reach = (FORGIVENESS * pixels_per_point).max(1.0);
-        let [width, height] = targets.size.map(|pixels| pixels as usize);
+        let [width, height] = [targets.stride, targets.size[1]].map(|pixels| pixels as usize);
         let lines = (pixel[1] - reach) as usize..height.min((pixel[1] + reach + 1.0) as usize);
         if lines.is_empty() {
             return None;
@@ -44,6 +44,6 @@ impl Renderer {
         };
         let covered = (0..keys.len()).filter(|&index| keys[index] != 0 && miss(index) <= reach);
         let (batch, row) = drawn.plan.find(keys[covered.min_by(|&a, &b| miss(a).total_cmp(&miss(b)))?] as u32)?;
-        Some(Pick { layer: batch.layer, row, position: batch.prepared.geometry.position(row)? })
+        Some(Pick { layer: batch.layer.id, row, position: batch.layer.prepared.geometry.position(row)? })
     }
 }

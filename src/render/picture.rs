@@ -31,10 +31,7 @@ impl Picture {
 impl Renderer {
     /// Draws the whole scene, however long that takes, and reads the picture back.
     pub fn picture(&mut self, scene: &Scene, viewport: Viewport) -> Result<Picture, Error> {
-        self.draw(scene, viewport, true)?;
-        if let Some(failure) = self.layers.failure(scene) {
-            return Err(failure);
-        }
+        self.render_whole(scene, viewport)?;
         let texture = self.view().ok_or(Error::PictureSize(viewport.size))?.texture();
         let line_bytes = 4 * viewport.size[0] as usize;
         let stride = line_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);

@@ -3,9 +3,12 @@
 //! A compute shader draws the points, since for splats of a pixel or two that is many times faster than the
 //! fixed pipeline. It records only which point is nearest in each pixel, so colours are fetched once a pixel.
 
-use super::gpu::{Error, Gpu};
+use std::ops::Range;
+
+use super::gpu::Gpu;
 use super::plan::Plan;
 use super::shaders::{PointBatch, Shader, WORKGROUP_POINTS};
+use super::stopwatch::Lap;
 use super::targets::{Canvas, OVER_PICTURE, SURFACE_FORMAT, begin_pass};
 
 const CLEAR: wgpu::LoadOp<wgpu::Color> = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
@@ -40,50 +43,53 @@ impl PointPasses {
         }
     }
 
-    /// Paints the layers' picture: the lit clouds, then whatever `draw_edges` adds, then the graphs' nodes.
-    pub fn draw(
-        &self,
-        canvas: &Canvas,
-        encoder: &mut wgpu::CommandEncoder,
-        plan: &Plan,
-        draw_edges: impl FnOnce(&mut wgpu::CommandEncoder),
-    ) -> Result<(), Error> {
-        let Canvas { gpu, targets, view, .. } = canvas;
-        let draws = gpu.storage(&plan.draws)?;
-        self.rasterise(canvas, encoder, plan, &draws);
-
-        let resolve = |pass: &mut wgpu::RenderPass, pipeline, is_nodes: bool| {
-            for batch in plan.batches.iter().filter(|batch| batch.uniform.is_nodes == u32::from(is_nodes)) {
-                let (points, colours) =
-                    (&batch.prepared.geometry.pages[batch.page], &batch.prepared.colours[batch.page]);
-                let buffers = [view, &gpu.uniform(&batch.uniform), &draws, points, &targets.visibility, colours];
-                gpu.draw(pass, pipeline, &buffers.map(wgpu::Buffer::as_entire_binding), 3);
-            }
-        };
-        resolve(&mut begin_pass(encoder, &targets.surfaces, CLEAR), &self.cloud, false);
-
-        let mut pass = begin_pass(encoder, &targets.layers, CLEAR);
-        let surfaces = wgpu::BindingResource::TextureView(&targets.surfaces);
-        gpu.draw(&mut pass, &self.light, &[view.as_entire_binding(), surfaces], 3);
-        drop(pass);
-        draw_edges(encoder);
-        resolve(&mut begin_pass(encoder, &targets.layers, wgpu::LoadOp::Load), &self.nodes, true);
-        Ok(())
+    /// The rasteriser takes a step for each draw in each sweep.
+    pub fn steps(&self, plan: &Plan) -> usize {
+        self.sweeps as usize * plan.draws.len()
     }
 
-    fn rasterise(&self, canvas: &Canvas, encoder: &mut wgpu::CommandEncoder, plan: &Plan, draws: &wgpu::Buffer) {
+    pub fn rasterise(&self, canvas: &Canvas, encoder: &mut wgpu::CommandEncoder, plan: &Plan, steps: Range<usize>) {
         let Canvas { gpu, targets, view, .. } = canvas;
-        encoder.clear_buffer(&targets.visibility, 0, None);
         let layout = self.rasterise.get_bind_group_layout(0);
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.rasterise);
-        for sweep in 0..self.sweeps {
-            for batch in &plan.batches {
-                let uniform = gpu.uniform(&PointBatch { sweep, ..batch.uniform });
-                let buffers = [view, &uniform, draws, &batch.prepared.geometry.pages[batch.page], &targets.visibility];
-                pass.set_bind_group(0, &gpu.bind(&layout, &buffers.map(wgpu::Buffer::as_entire_binding)), &[]);
-                pass.dispatch_workgroups(batch.longest_draw.div_ceil(WORKGROUP_POINTS), batch.uniform.draw_count, 1);
+        for (sweep, batch) in (0..self.sweeps).flat_map(|sweep| plan.batches.iter().map(move |batch| (sweep, batch))) {
+            let earlier = sweep as usize * plan.draws.len();
+            let [first, end] = [steps.start, steps.end].map(|step| step.saturating_sub(earlier) as u32);
+            let draws =
+                first.max(batch.uniform.first_draw)..end.min(batch.uniform.first_draw + batch.uniform.draw_count);
+            if draws.is_empty() {
+                continue;
             }
+            let uniform = gpu.uniform(&PointBatch { sweep, first_draw: draws.start, ..batch.uniform });
+            let [points, shades, ..] = batch.buffers();
+            let buffers = [view, &uniform, &plan.buffer, points, shades, &targets.visibility];
+            pass.set_bind_group(0, &gpu.bind(&layout, &buffers.map(wgpu::Buffer::as_entire_binding)), &[]);
+            pass.dispatch_workgroups(draws.len() as u32, batch.longest_draw.div_ceil(WORKGROUP_POINTS), 1);
         }
+    }
+
+    /// Starts the layers' picture with the backdrop and the lit clouds.
+    pub fn paint_clouds(&self, canvas: &Canvas, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
+        let Canvas { gpu, targets, view, .. } = canvas;
+        let load = if plan.has_faces() { wgpu::LoadOp::Load } else { CLEAR };
+        resolve(canvas, &mut begin_pass(encoder, &targets.surfaces, load), &self.cloud, plan, false);
+        gpu.lap(encoder, Lap::Coloured);
+        let resources = [view.as_entire_binding(), wgpu::BindingResource::TextureView(&targets.surfaces)];
+        gpu.draw(&mut begin_pass(encoder, &targets.layers, CLEAR), &self.light, &resources, 3);
+        gpu.lap(encoder, Lap::Lit);
+    }
+
+    pub fn paint_nodes(&self, canvas: &Canvas, encoder: &mut wgpu::CommandEncoder, plan: &Plan) {
+        resolve(canvas, &mut begin_pass(encoder, &canvas.targets.layers, wgpu::LoadOp::Load), &self.nodes, plan, true);
+    }
+}
+
+fn resolve(canvas: &Canvas, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, plan: &Plan, is_nodes: bool) {
+    let Canvas { gpu, targets, view, .. } = canvas;
+    for batch in plan.batches.iter().filter(|batch| batch.uniform.is_nodes == u32::from(is_nodes)) {
+        let (uniform, [points, shades, chosen, ramp]) = (gpu.uniform(&batch.uniform), batch.buffers());
+        let buffers = [view, &uniform, &plan.buffer, points, shades, chosen, ramp, &targets.visibility];
+        gpu.draw(pass, pipeline, &buffers.map(wgpu::Buffer::as_entire_binding), 3);
     }
 }

@@ -4,15 +4,16 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::chunks::{self, CHUNK, Chunk, Ordered, SMALL_LAYER};
-use super::colouring::{Colouring, Legend};
+use super::chunks::{self, CHUNK, Chunk, FARTHEST, Ordered};
+use super::faces::{Triangles, triangles};
 use super::gpu::{Error, Gpu};
 use super::latest::Same;
 use super::node_sizes::NodeSizes;
+use super::pages::Pages;
 use super::shaders::Point;
-use crate::data::Matrix;
+use super::shades::{self, Meaning, Shading};
+use crate::data::{Matrix, Values, parallel};
+use crate::scene::region::RowSet;
 
 /// Far below the 65,535 workgroups that a dispatch may have along one axis, and 1 GiB of points.
 const MOST_CHUNKS_PER_PAGE: usize = 1 << 14;
@@ -23,6 +24,8 @@ pub struct Placement {
     pub positions: Same<Matrix>,
     /// Present if the points are a graph's nodes.
     pub nodes: Option<NodeSizes>,
+    /// The corners of each face, if they are a mesh's vertices.
+    pub faces: Option<Same<Values>>,
 }
 
 pub struct Geometry {
@@ -32,6 +35,9 @@ pub struct Geometry {
     pub rows: Vec<u32>,
     pub pages: Vec<wgpu::Buffer>,
     pub chunks_per_page: usize,
+    /// The most that a point's size counts for.
+    pub widest: f32,
+    pub triangles: Triangles,
     /// By row.
     node_sizes: Vec<f32>,
 }
@@ -39,47 +45,73 @@ pub struct Geometry {
 pub struct Prepared {
     pub geometry: Arc<Geometry>,
     /// One buffer for each page.
-    pub colours: Vec<wgpu::Buffer>,
-    pub legend: Option<Legend>,
+    pub shades: Vec<wgpu::Buffer>,
+    pub shading: Shading,
+    pub meaning: Meaning,
     /// The colour of each row, where the rows are nodes and the colours categories.
     pub categories: Option<Same<Vec<[u8; 3]>>>,
 }
 
 impl Prepared {
-    pub fn new(
-        gpu: &Gpu,
-        placement: &Placement,
-        colouring: &Colouring,
-        previous: Option<&Self>,
-    ) -> Result<Self, Error> {
+    pub fn new(gpu: &Gpu, placement: &Placement, shading: &Shading, previous: Option<&Self>) -> Result<Self, Error> {
         let geometry = match previous.filter(|previous| previous.geometry.placement == *placement) {
             Some(previous) => previous.geometry.clone(),
             None => Arc::new(Geometry::new(gpu, placement.clone())?),
         };
-        let (colours, legend) = colouring.paint(&placement.positions, &geometry.rows);
-        let categories = (geometry.is_nodes() && colouring.groups_rows(legend.as_ref())).then(|| {
-            let mut by_row = vec![[0; 3]; placement.positions.len()];
-            geometry.rows.iter().zip(&colours).for_each(|(&row, &[rgb @ .., _])| by_row[row as usize] = rgb);
-            Same(Arc::new(by_row))
-        });
-        Ok(Self { colours: upload(gpu, &colours, geometry.chunks_per_page)?, geometry, legend, categories })
+        let (len, mut categories) = (placement.positions.len(), None);
+        let mut pages = Pages::new(gpu, geometry.rows.len(), geometry.chunks_per_page * CHUNK);
+        let meaning = shading.shade(len, &mut |shade_of| {
+            if geometry.is_nodes() && shading.groups_rows() {
+                let colours = (0..len).map(|row| shade_of(row).to_le_bytes()).map(|[colour @ .., _]| colour);
+                categories = Some(Same(Arc::new(colours.collect())));
+            }
+            shades::upload(&geometry.rows, shade_of, &mut pages)
+        })?;
+        Ok(Self { shades: pages.finish(), geometry, shading: shading.clone(), meaning, categories })
+    }
+
+    pub fn buffers(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        self.geometry.pages.iter().chain(&self.geometry.triangles.pages).chain(&self.shades)
     }
 }
 
 impl Geometry {
     fn new(gpu: &Gpu, placement: Placement) -> Result<Self, Error> {
-        let Ordered { chunks, rows, mut points } = chunks::order(&placement.positions);
-        let node_sizes =
-            placement.nodes.as_ref().map_or_else(Vec::new, |nodes| nodes.measure(placement.positions.len()));
+        let (positions, is_nodes) = (&*placement.positions, placement.nodes.is_some());
         let chunks_per_page = (gpu.capacity::<Point>() / CHUNK).min(MOST_CHUNKS_PER_PAGE);
-        let mut geometry = Self { placement, chunks, rows, pages: Vec::new(), chunks_per_page, node_sizes };
-        if geometry.is_nodes() {
-            let nodes = points.par_iter_mut().zip(&geometry.rows).with_min_len(SMALL_LAYER);
-            nodes.for_each(|(point, &row)| point.size = geometry.node_size(row));
-            geometry.chunks.iter_mut().for_each(|chunk| chunk.size = 1.0);
+        let node_sizes = placement.nodes.as_ref().map_or_else(Vec::new, |nodes| nodes.measure(positions.len()));
+        let faces = match placement.faces.as_deref() {
+            Some(Values::List(faces)) if !is_nodes && positions.len() <= chunks_per_page * CHUNK => Some(&**faces),
+            _ => None,
+        };
+        let mut is_corner = vec![false; faces.map_or(0, |_| positions.len())];
+        faces.iter().flat_map(|faces| triangles(faces, positions)).flatten().for_each(|row| is_corner[row] = true);
+        let resize = |row: u32, size: f32| match is_corner.get(row as usize) {
+            Some(true) => -size,
+            _ => node_sizes.get(row as usize).copied().unwrap_or(size),
+        };
+
+        let mut pages = Pages::new(gpu, positions.len(), chunks_per_page * CHUNK);
+        let Ordered { mut chunks, rows, mut widest } = chunks::order(positions, &resize, &mut pages)?;
+        if is_nodes {
+            chunks.iter_mut().for_each(|chunk| chunk.size = 1.0);
+            widest = FARTHEST as f32;
         }
-        geometry.pages = upload(gpu, &points, chunks_per_page)?;
-        Ok(geometry)
+        let triangles =
+            faces.map(|faces| Triangles::upload(gpu, faces, positions, &rows)).transpose()?.unwrap_or_default();
+        Ok(Self { placement, chunks, rows, pages: pages.finish(), chunks_per_page, widest, triangles, node_sizes })
+    }
+
+    /// For each page, a bit a point that tells whether it is in a set.
+    pub fn mark(&self, gpu: &Gpu, set: &RowSet) -> Result<Vec<wgpu::Buffer>, Error> {
+        let of_page = |rows: &[u32]| {
+            let word = |word: usize| {
+                let rows = rows[32 * word..].iter().take(32).enumerate();
+                rows.fold(0u32, |bits, (bit, &row)| bits | u32::from(set.contains(row as usize)) << bit)
+            };
+            gpu.storage(&parallel::collect(rows.len().div_ceil(32), word))
+        };
+        self.rows.chunks(self.chunks_per_page * CHUNK).map(of_page).collect()
     }
 
     pub fn is_nodes(&self) -> bool {
@@ -106,8 +138,4 @@ impl Geometry {
     pub fn sample(&self, count: usize) -> impl Iterator<Item = [f64; 3]> {
         self.rows.iter().step_by(self.rows.len() / count + 1).filter_map(|&row| self.position(row))
     }
-}
-
-fn upload<T: bytemuck::Pod>(gpu: &Gpu, values: &[T], chunks_per_page: usize) -> Result<Vec<wgpu::Buffer>, Error> {
-    values.chunks(chunks_per_page * CHUNK).map(|page| gpu.storage(page)).collect()
 }

@@ -53,6 +53,9 @@ shared! {
     const LARGEST_RADIUS: f32 = 64.0;
     /// The least that is left of a stroke that fades with its length.
     const FAINTEST_LONG_STROKE: f32 = 0.03;
+    const RAMP_STEPS: u32 = 256;
+    /// The categories that a legend lists and can hide: a bit each in a `Tint`.
+    const LISTED_CATEGORIES: u32 = 128;
     ---
     struct View {
         right: [f32; 3],
@@ -63,12 +66,18 @@ shared! {
         pixels_per_point: f32,
         size: [u32; 2],
         centre: [f32; 2],
+        /// From the eye to the pivot.
+        distance: f32,
+        is_orthographic: u32,
+        is_light: u32,
+        /// Keys in a line of the visibility buffer.
+        stride: u32,
     }
 
     struct Point {
         /// From the origin of its chunk.
         offset: [f32; 3],
-        /// A splat's radius in the world, or a node's relative to the others.
+        /// A splat's radius in the world, or a node's relative to the others. Negative for a face's corner.
         size: f32,
     }
 
@@ -77,25 +86,48 @@ shared! {
         /// In view space, worked out in 64 bits, so that survey coordinates never reach a shader.
         origin: [f32; 3],
         first_point: u32,
+        /// The clip, as offsets from the origin.
+        low: [f32; 3],
         count: u32,
-        padding_0: u32,
-        padding_1: [u32; 2],
+        high: [f32; 3],
+        padding: u32,
+    }
+
+    /// How shades become colours, and which of them are hidden.
+    struct Tint {
+        /// By rank of category.
+        hidden: [u32; 4],
+        /// The amounts at the ends of the ramp.
+        range: [f32; 2],
+        /// The least and greatest shade of an amount that shows.
+        limits: [u32; 2],
+        is_ramp: u32,
+        is_filtered: u32,
+        /// Goes over chosen points. Transparent if there are none.
+        mark: [u8; 4],
+        padding: u32,
     }
 
     /// Consecutive draws from one buffer of points.
     struct PointBatch {
+        tint: Tint,
         first_draw: u32,
         draw_count: u32,
         /// A point's radius in pixels is its size times this, over its depth.
         scale: f32,
         least_radius: f32,
         most_radius: f32,
+        /// No point's size counts for more.
+        widest: f32,
         brightness: f32,
         /// The share of their depth by which the points come forward when they compete for a pixel.
         lift: f32,
         is_nodes: u32,
         /// Which pass over the points this is, where it takes two.
         sweep: u32,
+        has_faces: u32,
+        /// No face of any layer is farther than this from the eye, ahead or behind.
+        deepest: f32,
     }
 
     /// Everything within `radius` of a segment. Sizes are in points, which are pixels on an ordinary screen.
@@ -134,6 +166,7 @@ shared! {
 pub enum Shader {
     RasteriseWide,
     RasteriseNarrow,
+    Faces,
     Resolve,
     Light,
     Strokes,
@@ -150,7 +183,8 @@ impl Shader {
         let body = match self {
             Self::RasteriseWide => joined!("splat", "keep_wide", "rasterise"),
             Self::RasteriseNarrow => joined!("splat", "keep_narrow", "rasterise"),
-            Self::Resolve => joined!("splat", "resolve"),
+            Self::Faces => joined!("splat", "colour", "faces"),
+            Self::Resolve => joined!("splat", "colour", "resolve"),
             Self::Light => joined!("light"),
             Self::Strokes => joined!("strokes", "arrows"),
             Self::Develop => joined!("develop"),
@@ -170,7 +204,8 @@ mod tests {
     fn every_shader_is_valid_and_only_one_needs_wide_atomics() {
         let plain = Capabilities::default();
         let wide = plain | Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_ALL_OPS;
-        let others = [Shader::RasteriseNarrow, Shader::Resolve, Shader::Light, Shader::Strokes, Shader::Develop];
+        let others =
+            [Shader::RasteriseNarrow, Shader::Faces, Shader::Resolve, Shader::Light, Shader::Strokes, Shader::Develop];
         for (shader, capabilities) in
             others.map(|shader| (shader, plain)).into_iter().chain([(Shader::RasteriseWide, wide)])
         {

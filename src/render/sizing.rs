@@ -64,22 +64,26 @@ impl Sizing {
     }
 
     /// In pixels, as the shaders work it out.
-    pub fn radius(&self, size: f32, depth: f64) -> f32 {
-        (size * self.scale / depth as f32).clamp(self.least_radius, self.most_radius)
+    pub fn radius(&self, size: f32, spread: f64) -> f32 {
+        (size * self.scale / spread as f32).clamp(self.least_radius, self.most_radius)
     }
 }
 
 fn node_scale(geometry: &Geometry, lens: &Lens) -> f32 {
-    let ahead: Vec<_> =
-        geometry.sample(NODES_SAMPLED).map(|position| lens.view_of(position)).filter(|node| node.z > 0.0).collect();
+    let ahead: Vec<_> = geometry
+        .sample(NODES_SAMPLED)
+        .map(|position| lens.view_of(position))
+        .filter(|node| node.z > lens.camera.near())
+        .collect();
     if ahead.is_empty() {
         return 0.0;
     }
     let centre = Vector3::from_fn(|axis, _| median(ahead.iter().map(|node| node[axis]).collect()));
+    let depth = lens.camera.spread(centre.z);
     let spread = median(ahead.iter().map(|node| (node - centre).norm()).collect());
     let nodes_across = (geometry.rows.len() as f64).sqrt();
     let room = if spread > 0.0 { spread / nodes_across } else { f64::INFINITY };
     let least = (150.0 / nodes_across).clamp(LEAST_NODE_RADIUS[0], LEAST_NODE_RADIUS[1]);
     let [least, most] = [least, MOST_NODE_RADIUS].map(|radius| radius * f64::from(lens.viewport.pixels_per_point));
-    ((NODE_SHARE_OF_ROOM * room * lens.focal_length / centre.z).clamp(least, most) * centre.z) as f32
+    ((NODE_SHARE_OF_ROOM * room * lens.focal_length / depth).clamp(least, most) * depth) as f32
 }

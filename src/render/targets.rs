@@ -1,11 +1,14 @@
 //! The buffers and textures that have the size of the view.
 
+use std::sync::OnceLock;
+
 use super::gpu::{Error, Gpu};
 use super::lens::Lens;
 
 /// Holds sRGB values without saying so, which is what egui and PNG files expect.
 const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub const SURFACE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub const INK_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 /// Lays premultiplied colours over a picture.
 pub const OVER_PICTURE: wgpu::ColorTargetState = wgpu::ColorTargetState {
@@ -16,6 +19,7 @@ pub const OVER_PICTURE: wgpu::ColorTargetState = wgpu::ColorTargetState {
 
 pub struct Targets {
     pub size: [u32; 2],
+    pub stride: u32,
     /// For each pixel, the nearest point's nearness in the high half and its id in the low; 0 if there is none.
     pub visibility: wgpu::Buffer,
     /// The clouds' colour, splat radius and depth.
@@ -25,41 +29,69 @@ pub struct Targets {
     /// The lit layers, kept so that a new selection or a step of the walks need not draw them again.
     pub layers: wgpu::TextureView,
     pub picture: wgpu::TextureView,
+    faces: OnceLock<Result<[wgpu::TextureView; 2], Error>>,
 }
 
 impl Targets {
+    pub fn fit(gpu: &Gpu, [width, height]: [u32; 2]) -> bool {
+        let sides = 1..=gpu.device.limits().max_texture_dimension_2d;
+        sides.contains(&width)
+            && sides.contains(&height)
+            && stride(width) as usize * height as usize <= gpu.capacity::<u64>()
+    }
+
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self, Error> {
-        let [width, height] = size;
-        let pixels = width as usize * height as usize;
-        if pixels == 0
-            || pixels > gpu.capacity::<u64>()
-            || width.max(height) > gpu.device.limits().max_texture_dimension_2d
-        {
+        if !Self::fit(gpu, size) {
             return Err(Error::PictureSize(size));
         }
-        let texture = |format| {
-            use wgpu::TextureUsages as Usage;
-            gpu.device.create_texture(&wgpu::TextureDescriptor {
-                label: None,
-                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
-                view_formats: &[],
-            })
-        };
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-        let (visibility, textures) = gpu.within_memory(|| {
-            (
-                gpu.buffer(pixels * size_of::<u64>(), usage),
-                [SURFACE_FORMAT, INK_FORMAT, PICTURE_FORMAT, PICTURE_FORMAT].map(texture),
-            )
-        })?;
-        let [surfaces, ink, layers, picture] = textures.map(|texture| texture.create_view(&Default::default()));
-        Ok(Self { size, visibility, surfaces, ink, layers, picture })
+        let (stride, usage) = (stride(size[0]), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
+        let visibility =
+            gpu.within_memory(|| gpu.buffer(stride as usize * size[1] as usize * size_of::<u64>(), usage))?;
+        let [surfaces, ink, layers, picture] =
+            textures(gpu, size, [SURFACE_FORMAT, INK_FORMAT, PICTURE_FORMAT, PICTURE_FORMAT])?;
+        Ok(Self { size, stride, visibility, surfaces, ink, layers, picture, faces: OnceLock::new() })
     }
+
+    /// Keys and depths, made when a mesh first needs them.
+    pub fn for_faces(&self, gpu: &Gpu) -> Result<&[wgpu::TextureView; 2], Error> {
+        self.faces
+            .get_or_init(|| textures(gpu, self.size, [SURFACE_FORMAT, DEPTH_FORMAT]))
+            .as_ref()
+            .map_err(Error::clone)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let of_faces = self.faces.get().into_iter().flatten().flatten();
+        let views = [&self.surfaces, &self.ink, &self.layers, &self.picture].into_iter().chain(of_faces);
+        let per_pixel: u32 = views.filter_map(|view| view.texture().format().block_copy_size(None)).sum();
+        self.visibility.size() + u64::from(per_pixel) * u64::from(self.size[0]) * u64::from(self.size[1])
+    }
+}
+
+/// Keys in a line of the visibility buffer, which is padded so that a texture can be copied into it.
+pub fn stride(width: u32) -> u32 {
+    width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / size_of::<u64>() as u32)
+}
+
+fn textures<const N: usize>(
+    gpu: &Gpu,
+    [width, height]: [u32; 2],
+    formats: [wgpu::TextureFormat; N],
+) -> Result<[wgpu::TextureView; N], Error> {
+    let texture = |format| {
+        use wgpu::TextureUsages as Usage;
+        gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
+            view_formats: &[],
+        })
+    };
+    Ok(gpu.within_memory(|| formats.map(texture))?.map(|texture| texture.create_view(&Default::default())))
 }
 
 /// What every pass of one frame draws with.
@@ -82,14 +114,14 @@ pub fn begin_pass<'a>(
     view: &wgpu::TextureView,
     load: wgpu::LoadOp<wgpu::Color>,
 ) -> wgpu::RenderPass<'a> {
+    let color_attachments = &[attachment(view, load)];
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() })
+}
+
+pub fn attachment(
+    view: &wgpu::TextureView,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> Option<wgpu::RenderPassColorAttachment<'_>> {
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view,
-            depth_slice: None,
-            resolve_target: None,
-            ops,
-        })],
-        ..Default::default()
-    })
+    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
 }

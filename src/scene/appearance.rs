@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::extent::sample_rows;
+use super::region::{Filter, faces_of};
 use super::{COMPONENT, NEAREST_INDEX};
 use crate::data::{Attribute, Dataset, Kind, Values};
 
@@ -14,8 +15,6 @@ const MOST_CATEGORIES: usize = 20;
 const RANGE_TAIL: f64 = 0.02;
 /// Below this many values, each one matters and the range holds them all.
 const FEWEST_FOR_TAILS: usize = 1000;
-/// A mesh with so few vertices needs its wireframe to be read; a finer one would be hidden by it.
-const COARSE_MESH: usize = 10_000;
 /// Whole numbers under these names are labels, not amounts.
 const CATEGORY_WORDS: [&str; 10] =
     ["class", "label", "group", "community", "cluster", "club", "category", "segment", "target", "batch"];
@@ -73,7 +72,7 @@ pub enum ColourMap {
     /// Bright from end to end, for small marks on a dark background.
     Cool,
     Greys,
-    /// Blue below the middle of the range and red above it.
+    /// Blue below the middle of the range and red above it. For signed values that is zero.
     Diverging,
     /// A hue for each distinct value.
     Categories,
@@ -112,10 +111,13 @@ pub struct Appearance {
     pub map: ColourMap,
     /// The values at the two ends of the map; `None` follows the data, by [`robust_range`].
     pub range: Option<[f64; 2]>,
+    pub filter: Option<Filter>,
     /// Scales points and nodes. At 1, points just close the gaps between them.
     pub point_size: f32,
     pub size_by: SizeBy,
     pub show_edges: bool,
+    /// Whether a mesh is drawn as a surface, and not as its vertices.
+    pub show_faces: bool,
 }
 
 impl Default for Appearance {
@@ -124,9 +126,11 @@ impl Default for Appearance {
             colour_by: ColourBy::Height,
             map: ColourMap::Viridis,
             range: None,
+            filter: None,
             point_size: 1.0,
             size_by: SizeBy::Degree,
             show_edges: true,
+            show_faces: true,
         }
     }
 }
@@ -170,7 +174,7 @@ impl Appearance {
             _ if is_flat => ColourBy::PLAIN,
             _ => ColourBy::Height,
         };
-        let show_edges = dataset.len() <= COARSE_MESH || dataset.table("face").is_none_or(|faces| faces.len == 0);
+        let show_edges = faces_of(dataset).is_none() || dataset.table("edge").is_some_and(|edges| edges.len > 0);
         Self { map: map_for(&colour_by, dataset), colour_by, show_edges, ..Self::default() }
     }
 
@@ -187,7 +191,7 @@ impl Appearance {
     /// Colours by something else, with the map and range that suit it.
     pub fn set_colour_by(&mut self, colour_by: ColourBy, dataset: &Dataset) {
         self.map = map_for(&colour_by, dataset);
-        self.range = None;
+        (self.range, self.filter) = (None, None);
         self.colour_by = colour_by;
     }
 }

@@ -1,5 +1,7 @@
 //! Moves the camera: at once under the mouse, and by a short flight otherwise, so that users keep their bearings.
 
+use super::camera::Side;
+use super::region::{Backlog, Clip};
 use super::{Camera, LayerId, Up, Workspace};
 
 const FLIGHT_SECONDS: f64 = 0.45;
@@ -15,12 +17,14 @@ pub enum ViewChange {
     Set(Camera),
     /// Centres a position, and orbits around it from now on.
     Pivot([f64; 3]),
+    /// Frames the visible layers, as far as they are not clipped.
     Fit,
     /// Shows a layer and frames it.
     FitLayer(LayerId),
     /// Frames the walks if there are any, or else the selection and its neighbours.
     FitSelection,
-    Top,
+    From(Side),
+    SetOrthographic(bool),
     SetUp(Up),
 }
 
@@ -29,6 +33,7 @@ pub(super) struct View {
     flight: Option<Flight>,
     /// A layer being laid out, which stays framed until the user moves the camera.
     followed: Option<LayerId>,
+    pub backlog: Backlog,
 }
 
 struct Flight {
@@ -39,7 +44,7 @@ struct Flight {
 
 impl Default for View {
     fn default() -> Self {
-        Self { aspect: 1.0, flight: None, followed: None }
+        Self { aspect: 1.0, flight: None, followed: None, backlog: Backlog::default() }
     }
 }
 
@@ -72,7 +77,7 @@ impl Workspace {
                 goal.set_pivot(point);
                 self.fly_to(goal);
             }
-            ViewChange::Fit => self.fly_to(self.scene.fitted(goal, self.view.aspect)),
+            ViewChange::Fit => self.fit_from(goal),
             ViewChange::FitLayer(id) => {
                 let Some(layer) = self.scene.layer(id) else { return };
                 if !layer.visible {
@@ -83,25 +88,52 @@ impl Workspace {
                 self.fly_to(goal);
             }
             ViewChange::FitSelection => self.fit_selection(),
-            ViewChange::Top => {
-                goal.top_view();
-                self.fly_to(self.scene.fitted(goal, self.view.aspect));
+            ViewChange::From(side) => {
+                goal.look_from(side);
+                self.fit_from(goal);
+            }
+            ViewChange::SetOrthographic(orthographic) => {
+                self.scene.camera.orthographic = orthographic;
+                self.view.flight.iter_mut().for_each(|flight| flight.to.orthographic = orthographic);
             }
             ViewChange::SetUp(up) => {
                 self.view.stop();
                 self.scene.camera.up = up;
-                self.scene.reset_view(self.view.aspect);
+                self.reset_view();
             }
         }
+    }
+
+    fn fit_from(&mut self, mut goal: Camera) {
+        let Some(clip) = self.scene.region.shown() else {
+            return self.fly_to(self.scene.fitted(goal, self.view.aspect));
+        };
+        let parts = self.scene.visible_layers().filter_map(|layer| Some(clip.intersection(layer.bounds()?.into())));
+        let corners: Vec<_> = parts.filter(|part| !part.is_empty()).flat_map(|part| part.corners()).collect();
+        goal.fit_points(&corners, self.view.aspect);
+        self.fly_to(goal);
+    }
+
+    fn reset_view(&mut self) {
+        let orthographic = self.scene.camera.orthographic;
+        self.scene.reset_view(self.view.aspect);
+        self.scene.camera.orthographic = orthographic;
+        self.scene.fit(self.view.aspect);
     }
 
     /// A layer by itself is seen from the direction that suits it; one that joins others leaves the direction alone.
     pub(super) fn frame_new_layer(&mut self) {
         self.view.stop();
+        // A clip that was made for other layers must not hide all of this one.
+        let bounds = self.active_layer().and_then(|layer| layer.bounds()).map(Clip::from);
+        let region = &mut self.scene.region;
+        if region.shown().is_some_and(|clip| bounds.is_none_or(|bounds| clip.intersection(bounds).is_empty())) {
+            (region.clip, region.slice) = (None, None);
+        }
         let visible: Vec<_> = self.scene.visible_layers().collect();
         if let [layer] = visible[..] {
             self.scene.camera.up = Up::suited_to(layer.outline());
-            self.scene.reset_view(self.view.aspect);
+            self.reset_view();
         } else {
             self.scene.fit(self.view.aspect);
         }
@@ -109,7 +141,7 @@ impl Workspace {
 
     pub(super) fn keep_framed(&mut self, layer: LayerId) {
         if self.view.followed == Some(layer) && self.scene.layer(layer).is_some_and(|layer| layer.visible) {
-            self.scene.reset_view(self.view.aspect);
+            self.reset_view();
         }
     }
 
@@ -146,8 +178,13 @@ impl Workspace {
             let wires = ball.wires(&self.scene.camera.rotation());
             points.extend(wires.iter().map(|wire| std::array::from_fn(|axis| centre[axis] + wire.ends[0][axis])));
         }
+        self.fly_to_points(&points, margin);
+    }
+
+    /// Stops `margin` times as far back as a tight fit would.
+    pub(super) fn fly_to_points(&mut self, points: &[[f64; 3]], margin: f64) {
         let mut goal = self.scene.camera;
-        goal.fit_points(&points, self.view.aspect);
+        goal.fit_points(points, self.view.aspect);
         if points.iter().any(|point| *point != points[0]) {
             goal.distance *= margin;
         }

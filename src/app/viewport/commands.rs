@@ -4,12 +4,13 @@ use eframe::egui::{Key, Ui};
 
 use crate::app::keys::{Command, plain};
 use crate::app::panels::Shared;
-use crate::scene::{Action, Up, ViewChange};
+use crate::scene::{Action, Side, Up, ViewChange};
 
 pub const FIT: Command = plain("Fit everything", Key::F, |_, shared| shared.emit(Action::View(ViewChange::Fit)));
 pub const FLY: Command =
     plain("Fly to the selection", Key::G, |_, shared| shared.emit(Action::View(ViewChange::FitSelection)));
-pub const TOP: Command = plain("View from the top", Key::T, |_, shared| shared.emit(Action::View(ViewChange::Top)));
+pub const TOP: Command =
+    plain("View from the top", Key::T, |_, shared| shared.emit(Action::View(ViewChange::From(Side::Top))));
 
 pub const ALL: &[Command] = &[FIT, FLY, TOP];
 

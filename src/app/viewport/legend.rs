@@ -26,7 +26,7 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend) {
         (painter, move |index: usize| line.translate(vec2(0.0, (index + 1) as f32 * LINE_HEIGHT)))
     };
     match legend {
-        Legend::Ramp { title, range, map } => {
+        Legend::Ramp { title, range, map, .. } => {
             let (painter, line) = open(title, RAMP_WIDTH, 2);
             paint_ramp(&painter, line(0).shrink2(vec2(0.0, 4.0)), *map);
             let [low, high] = ends(*range);

@@ -93,7 +93,7 @@ struct Spot {
 impl Pen<'_> {
     fn spot(&self, row: u32) -> Option<Spot> {
         let position = self.geometry.position(row)?;
-        let depth = self.lens.view_of(position).z.max(f64::MIN_POSITIVE);
+        let depth = self.lens.spread_at(position).max(f64::MIN_POSITIVE);
         let pixels_per_point = self.lens.viewport.pixels_per_point;
         Some(Spot {
             offset: offset_from(self.lens.camera.target, position),

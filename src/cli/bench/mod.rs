@@ -1,5 +1,8 @@
 //! `nearwalk bench`.
 
+#[cfg(feature = "window")]
+mod frames;
+
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -17,9 +20,10 @@ const CUDA_SIZE: usize = 10_000_000;
 /// Time the operators on generated data, and check a sample of each result
 ///
 /// Times are medians after a warm-up. "device" is build and query, with input and output on the device;
-/// "host" adds the transfers.
+/// "host" adds the transfers. The frame benchmarks time drawing, and run only when named.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  nearwalk bench\n  nearwalk bench knn/10M/k16 click --device cuda")]
+#[command(after_help = "Examples:\n  nearwalk bench\n  nearwalk bench knn/10M/k16 click --device cuda\n  \
+    nearwalk bench frame/10M/surface")]
 pub struct Arguments {
     /// Run the benchmarks whose names contain any of these. Without any, all that suit the device
     #[arg(value_name = "NAME")]
@@ -41,20 +45,27 @@ pub fn run(Arguments { names, repeats, clouds, list }: &Arguments, context: &Con
         let points = context.read(path)?.positions.ok_or_else(|| Error::unsuitable(path, "it has no positions"))?;
         chosen.extend(bench::against_uniform(&path.file_name().unwrap_or_default().to_string_lossy(), points));
     }
-    if let Some(name) = names.iter().find(|name| !chosen.iter().any(|benchmark| benchmark.name.contains(*name))) {
+    let offered = chosen.iter().map(|benchmark| benchmark.name.clone());
+    #[cfg(feature = "window")]
+    let offered = offered.chain(frames::benchmarks().into_iter().map(|frames| frames.name));
+    let mut offered: Vec<_> = offered.collect();
+    if let Some(name) = names.iter().find(|name| !offered.iter().any(|offered| offered.contains(*name))) {
         return Err(Error::Usage(format!("no benchmark has `{name}` in its name; --list shows them")));
     }
-    chosen.retain(|benchmark| names.is_empty() || names.iter().any(|name| benchmark.name.contains(name)));
+    let is_named = |offered: &str| names.iter().any(|name| offered.contains(name));
+    chosen.retain(|benchmark| names.is_empty() || is_named(&benchmark.name));
     if *list {
-        let names: Vec<_> = chosen.iter().map(|benchmark| benchmark.name.as_str()).collect();
-        return context.print(&json!({ "benchmarks": names }), &names.join("\n"));
+        offered.retain(|offered| names.is_empty() || is_named(offered));
+        return context.print(&json!({ "benchmarks": offered }), &offered.join("\n"));
     }
 
     let (device, hardware) = choose_device(context.device())?;
     let largest = if device == Device::Cuda { CUDA_SIZE } else { CPU_SIZE };
     chosen.retain(|benchmark| !names.is_empty() || !clouds.is_empty() || benchmark.size <= largest);
     let show = |line: String| if context.json { Ok(()) } else { console::print(line) };
-    show(format!("{hardware}\n{}", row("ms", ["build", "query", "device", "host", "M/s"].map(String::from), "")))?;
+    if !chosen.is_empty() {
+        show(format!("{hardware}\n{}", row("ms", ["build", "query", "device", "host", "M/s"].map(String::from), "")))?;
+    }
     let (mut results, mut failed) = (Vec::new(), 0);
     for benchmark in &chosen {
         let measured = context.watch(|run| {
@@ -63,6 +74,13 @@ pub fn run(Arguments { names, repeats, clouds, list }: &Arguments, context: &Con
         failed += usize::from(measured.verdict.is_err());
         let (line, facts) = describe(benchmark, &measured);
         show(line)?;
+        results.push(facts);
+    }
+    #[cfg(feature = "window")]
+    for benchmark in frames::benchmarks().iter().filter(|benchmark| is_named(&benchmark.name)) {
+        let (lines, facts, is_right) = benchmark.measure(context, *repeats as usize)?;
+        failed += usize::from(!is_right);
+        show(lines)?;
         results.push(facts);
     }
     if context.json {
