@@ -1,13 +1,13 @@
 //! The axes and the scale bar.
 
-use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
+use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
 use super::{MARGIN, plate};
 use crate::app::{format, theme};
 use crate::scene::Camera;
+use crate::scene::region::{Axis, round_below};
 
-const AXES: [(&str, Color32); 3] =
-    [("X", Color32::from_rgb(240, 113, 113)), ("Y", Color32::from_rgb(126, 211, 133)), ("Z", theme::colours().accent)];
+pub const AXIS_COLOURS: [[u8; 3]; 3] = [[240, 113, 113], [126, 211, 133], [88, 166, 255]];
 const AXES_RADIUS: f32 = 34.0;
 const LONGEST_BAR: f64 = 130.0;
 
@@ -27,7 +27,7 @@ fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
     let mut furthest_first = [0, 1, 2];
     furthest_first.sort_by(|&a, &b| rotation[(2, b)].total_cmp(&rotation[(2, a)]));
     for axis in furthest_first {
-        let (name, colour) = AXES[axis];
+        let (name, colour) = (Axis::ALL[axis].name(), theme::ink(AXIS_COLOURS[axis]));
         let direction = vec2(rotation[(0, axis)], -rotation[(1, axis)]);
         let tip = direction * (AXES_RADIUS - 16.0);
         painter.line_segment([centre, centre + tip], Stroke::new(1.6, colour));
@@ -38,9 +38,7 @@ fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
 
 /// A round length in the file's units, true at the depth of the pivot.
 fn scale_bar(painter: &Painter, corner: Pos2, points_per_unit: f64) {
-    let longest = LONGEST_BAR / points_per_unit;
-    let power = 10f64.powi(longest.log10().floor() as i32);
-    let length = [5.0, 2.0].into_iter().map(|step| step * power).find(|&length| length <= longest).unwrap_or(power);
+    let length = round_below(LONGEST_BAR / points_per_unit);
     let width = (length * points_per_unit) as f32;
     let text = painter.layout_no_wrap(format::compact(length, 1), theme::small(), theme::colours().text);
     let rect = Align2::LEFT_BOTTOM.anchor_size(corner, vec2(width + text.size().x + 26.0, 22.0));
