@@ -3,26 +3,11 @@
 // Every point keeps its gap to the samples so far, and every leaf its farthest point. A new sample can only change
 // the leaves that are nearer to it than their farthest point's gap, so it skips the rest, a region of 1024 leaves at
 // a time where it can. Leaves go to the 32 warps in turn, so the few that change are updated side by side.
+#include "farthest.cuh"
 #include "tree.cuh"
 
 // Points under a box two levels above the leaves.
 constexpr u32 REGION = WARP * WARP * WARP;
-
-// A chosen point's gap is negative, so that even a copy of a sample comes before it.
-struct alignas(16) Farthest {
-    real gap;
-    u32 row, place;
-};
-
-INLINE Farthest nobody() { return {-1, NONE, NONE}; }
-
-INLINE bool is_farther(const Farthest& a, const Farthest& b) { return a.gap > b.gap || (a.gap == b.gap && a.row < b.row); }
-
-INLINE Farthest warp_farthest(const Farthest& own) {
-    const real gap = from_ordered(warp_max(to_ordered(own.gap)));
-    const u32 row = warp_min(own.gap == gap ? own.row : NONE);
-    return {gap, row, warp_min(own.row == row ? own.place : NONE)};
-}
 
 // Batches may share a parent or a region, so each has its entries shifted by its own number.
 struct Gaps {
@@ -36,6 +21,7 @@ struct Sampler {
     const Tree& tree;
     Gaps gaps;
     Span span;
+    Quota quota;
     Point sample;
     u32 sample_place;  // NONE before the first sample, when everything is visited.
 
@@ -49,7 +35,7 @@ struct Sampler {
         Farthest own = nobody();
         if (span.begin <= place && place < span.end) {
             const Point point = tree.points[place];
-            real gap = infinity();
+            real gap = quota.first_gap(point.row);
             if (sample_place != NONE) {
                 gap = place == sample_place ? -1 : fmin(gaps.of_points[place], distance_between(sample.x, point.x));
             }
@@ -96,21 +82,16 @@ struct Sampler {
 
 // Chooses samples [first, last) of each batch. `latest` carries each batch's last place from launch to launch.
 KERNEL __launch_bounds__(WARP * WARP)
-sample_farthest(Tree tree, Gaps gaps, const u32* offsets, u32 first, u32 last, u32* latest, u32* rows) {
-    // Alternating, so that one barrier a sample is enough.
-    __shared__ Farthest of_warps[2][WARP];
+sample_farthest(Tree tree, Gaps gaps, const Quota* quotas, u32 first, u32 last, u32* latest, u32* rows) {
     const u32 batch = blockIdx.x;
     gaps.of_leaves += warp_index() * gaps.leaves_per_warp + batch, gaps.of_regions += batch * WARP;
-    Sampler sampler{tree, gaps, {tree.batch_starts[batch], tree.batch_starts[batch + 1]}};
+    Sampler sampler{tree, gaps, {tree.batch_starts[batch], tree.batch_starts[batch + 1]}, quotas[batch]};
     sampler.sample_place = first == 0 ? NONE : latest[batch];
-    last = min(last, offsets[batch + 1] - offsets[batch]);
+    last = min(last, sampler.quota.count);
     for (u32 turn = first; turn < last; turn++) {
         if (sampler.sample_place != NONE) sampler.sample = tree.points[sampler.sample_place];
-        const Farthest of_warp = sampler.update();
-        if (lane_index() == 0) of_warps[turn % 2][warp_index()] = of_warp;
-        __syncthreads();
-        const Farthest chosen = warp_farthest(of_warps[turn % 2][lane_index()]);
+        const Farthest chosen = block_farthest(sampler.update(), turn);
         sampler.sample_place = chosen.place;
-        if (threadIdx.x == 0) rows[offsets[batch] + turn] = chosen.row, latest[batch] = chosen.place;
+        if (threadIdx.x == 0) rows[sampler.quota.offset + turn] = chosen.row, latest[batch] = chosen.place;
     }
 }

@@ -13,6 +13,7 @@ struct Queries {
     const u32* own_rows;  // By query: the row that it must not list. Optional.
     const u32* batches;   // By query.
     u64 count;
+    u64 lists_self;  // Whether the tree's own points are their own candidates too.
 };
 
 // What one lane looks for.
@@ -26,7 +27,7 @@ struct Query {
     INLINE Query(const Tree& tree, const Queries& queries, u32 place) {
         exists = place < queries.count;
         point = queries.points[exists ? place : 0];
-        own_row = !queries.keys ? point.row : queries.own_rows ? queries.own_rows[point.row] : NONE;
+        own_row = queries.own_rows ? queries.own_rows[point.row] : queries.keys || queries.lists_self ? NONE : point.row;
         const u32 batch = BATCHED && point.takes_part() ? queries.batches[point.row] : 0;
         span = {tree.batch_starts[batch], tree.batch_starts[batch + 1]};
         searches = exists && point.takes_part() && span.begin < span.end;

@@ -15,6 +15,7 @@ mod timings;
 pub mod walk;
 
 pub use components::components;
+pub use cuda::{Card, Lent};
 pub use device::{Backend, Device, Run};
 pub use error::{Error, Result};
 pub use timings::{Phase, Timed, Timings};
@@ -36,7 +37,7 @@ pub fn warm_up() {
 
 /// Compiles every kernel in each of its forms, and counts the programs. This needs NVRTC but no GPU.
 pub fn check_kernels() -> Result<usize> {
-    let primitives = cuda::primitives::programs().into_iter();
+    let primitives = cuda::primitives::programs().into_iter().chain([cuda::converters()]);
     let programs = primitives.chain(distance::sample_programs()).chain(embed::sample_programs());
     cuda::check_programs(
         programs.chain(search::sample_programs()).chain(walk::all_programs()).chain([2, 3].map(layout::program)),

@@ -22,6 +22,7 @@ pub trait Float:
     + Neg<Output = Self>
 {
     const ZERO: Self;
+    const MAX: Self;
     const INFINITY: Self;
 
     /// The nearest value of this type.
@@ -40,6 +41,7 @@ macro_rules! impl_float {
     ($type:ty, $variant:ident) => {
         impl Float for $type {
             const ZERO: Self = 0.0;
+            const MAX: Self = <$type>::MAX;
             const INFINITY: Self = <$type>::INFINITY;
 
             #[inline(always)]

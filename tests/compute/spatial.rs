@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use nearwalk::checks::inputs::{Shape, gaussian};
 use nearwalk::checks::oracle::{self, Oracle};
-use nearwalk::compute::search::{Batches, Index, Links, Metric, Queries, Search};
+use nearwalk::compute::search::{Batches, Index, Links, Metric, Queries, Quota, Search};
 use nearwalk::compute::{Error, Run, components};
 use nearwalk::data::{Edge, Graph, Matrix, Within};
 use proptest::prelude::*;
@@ -72,11 +72,29 @@ fn samples_are_distinct_and_start_at_the_first_finite_row() {
 
 #[test]
 fn sampling_skips_nothing_that_matters() {
-    for (points, metric) in
-        [(Shape::Lidar.cloud::<f64>(40_000, 1), Metric::L2), (gaussian::<f64>(3000, 5, 1), Metric::L1)]
-    {
+    for (points, metric) in [
+        (Shape::Lidar.cloud::<f64>(40_000, 1), Metric::L2),
+        (gaussian::<f64>(3000, 5, 1), Metric::L1),
+        (gaussian::<f64>(7000, 21, 1), Metric::L2),
+        (gaussian::<f64>(129, 9, 1), Metric::L1),
+    ] {
         let sampled = on_every_device(|run| index(&points).farthest(150, metric, run).unwrap().value);
         assert_eq!(sampled, oracle::farthest(&points, 150, metric, |_| true));
+    }
+}
+
+#[test]
+fn each_batch_has_its_own_quota_and_first_sample() {
+    for dim in [2, 12] {
+        let xs = [0.0, 1.0, 5.0, 9.0, f32::NAN, 3.0, 3.0, 7.0, f32::NAN];
+        let points = Matrix::new(Vec::from_iter(xs.into_iter().flat_map(|x| vec![x; dim])), dim);
+        let index = Index::batched(Arc::new(points), Batches::from_ids(&[0, 0, 0, 0, 1, 1, 1, 2, 3])).unwrap();
+        let quotas = [(3, Some(2)), (9, Some(4)), (0, None), (1, None)].map(|(count, first)| Quota { count, first });
+        assert_eq!(
+            on_every_device(|run| index.farthest_each(&quotas, Metric::L2, run).unwrap().value),
+            [2, 0, 3, 5, 6]
+        );
+        assert!(index.farthest_each(&quotas[1..], Metric::L2, &Run::default()).is_err());
     }
 }
 

@@ -28,7 +28,9 @@ const SOURCES: &[(&str, &str)] = sources![
     "tree.cuh",
     "traverse.cuh",
     "search.cu",
+    "farthest.cuh",
     "farthest.cu",
+    "farthest_rows.cu",
     "link.cu",
     "features.cuh",
     "tensor.cuh",
@@ -41,6 +43,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "hilbert.cuh",
     "layout.cu",
     "distance.cu",
+    "lent.cu",
 ];
 
 /// A file in `kernels/` and the macros that specialise it.

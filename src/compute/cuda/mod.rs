@@ -1,5 +1,6 @@
-//! The CUDA runtime that all operators share: one card, one stream, and kernels compiled on demand.
+//! The CUDA runtime that all operators share: one stream for each card, and kernels compiled on demand.
 
+mod card;
 mod compiler;
 mod launch;
 mod nvrtc;
@@ -7,8 +8,9 @@ pub mod primitives;
 mod transfer;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
+pub use card::{Card, Lent, converters};
 pub use compiler::Program;
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use cudarc::driver::{CudaContext, CudaStream, DriverError};
@@ -21,7 +23,9 @@ use super::{Error, Phase, Result, Timings};
 const OLDEST_ARCHITECTURE: i32 = 75;
 const OLDEST_DRIVER: i32 = 12;
 
-static GPU: OnceLock<Result<Gpu, String>> = OnceLock::new();
+const MOST_CARDS: usize = 64;
+
+static GPUS: [OnceLock<Result<Gpu, String>>; MOST_CARDS] = [const { OnceLock::new() }; MOST_CARDS];
 
 pub struct Gpu {
     pub name: String,
@@ -39,20 +43,26 @@ pub struct Gpu {
 
 /// The first card, or one line on why it cannot be used.
 pub fn gpu() -> Result<&'static Gpu, &'static str> {
-    GPU.get_or_init(Gpu::start).as_ref().map_err(String::as_str)
+    gpu_at(0)
+}
+
+fn gpu_at(ordinal: usize) -> Result<&'static Gpu, &'static str> {
+    let slot = GPUS.get(ordinal).ok_or("only the first 64 cards can be used")?;
+    slot.get_or_init(|| Gpu::start(ordinal)).as_ref().map_err(String::as_str)
 }
 
 pub fn is_started() -> bool {
-    GPU.get().is_some_and(Result::is_ok)
+    GPUS[0].get().is_some_and(Result::is_ok)
 }
 
 pub fn has_driver() -> bool {
     // SAFETY: this loads NVIDIA's driver library, whose initialisers have no preconditions.
-    unsafe { sys::is_culib_present() }
+    static IS_PRESENT: LazyLock<bool> = LazyLock::new(|| unsafe { sys::is_culib_present() });
+    *IS_PRESENT
 }
 
 impl Gpu {
-    fn start() -> Result<Self, String> {
+    fn start(ordinal: usize) -> Result<Self, String> {
         if !has_driver() {
             return Err("no NVIDIA driver was found; if this machine has an NVIDIA card, install its driver".into());
         }
@@ -63,7 +73,7 @@ impl Gpu {
         if major < OLDEST_DRIVER {
             return Err(format!("the NVIDIA driver is for CUDA {major}; update it to CUDA {OLDEST_DRIVER} or later"));
         }
-        let gpu = Self::open().map_err(|fault| format!("{}; see what nvidia-smi reports", describe(fault)))?;
+        let gpu = Self::open(ordinal).map_err(|fault| format!("{}; see what nvidia-smi reports", describe(fault)))?;
         if gpu.architecture < OLDEST_ARCHITECTURE {
             return Err(format!("the {} is too old; kernels need compute capability 7.5 or later", gpu.name));
         }
@@ -71,8 +81,8 @@ impl Gpu {
         Ok(gpu)
     }
 
-    fn open() -> Result<Self, DriverError> {
-        let context = CudaContext::new(0)?;
+    fn open(ordinal: usize) -> Result<Self, DriverError> {
+        let context = CudaContext::new(ordinal)?;
         // SAFETY: all work goes through one stream, which orders it without events.
         unsafe { context.disable_event_tracking() };
         let (major, minor) = context.compute_capability()?;

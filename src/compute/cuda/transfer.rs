@@ -4,6 +4,7 @@
 //! several times faster than the driver's own handling of pageable memory.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::sync::PoisonError;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
@@ -22,7 +23,9 @@ pub(super) type Staging = [PinnedHostSlice<u8>; 2];
 
 /// An array on the card.
 pub struct Buffer<T> {
-    bytes: CudaSlice<u8>,
+    bytes: ManuallyDrop<CudaSlice<u8>>,
+    /// Whether the memory is the caller's, to be neither freed nor changed unasked.
+    is_lent: bool,
     len: usize,
     element: PhantomData<T>,
 }
@@ -39,6 +42,16 @@ impl<T> Buffer<T> {
     }
 }
 
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let bytes = unsafe { ManuallyDrop::take(&mut self.bytes) };
+        if self.is_lent {
+            bytes.leak();
+        }
+    }
+}
+
 impl<T> Arg for Buffer<T> {
     fn push(&self, words: &mut Vec<u64>) {
         words.push(self.at(0));
@@ -50,7 +63,25 @@ impl Gpu {
     pub fn allocate<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         // SAFETY: any bits are a valid `T`. The driver refuses an empty allocation, hence the one byte.
         let bytes = unsafe { self.stream.alloc((len * size_of::<T>()).max(1)) }?;
-        Ok(Buffer { bytes, len, element: PhantomData })
+        Ok(Buffer { bytes: ManuallyDrop::new(bytes), is_lent: false, len, element: PhantomData })
+    }
+
+    /// # Safety
+    /// The card must hold `len` values at `address` for as long as any work on the buffer is queued.
+    pub(super) unsafe fn borrow<T: Pod>(&self, address: u64, len: usize) -> Buffer<T> {
+        // SAFETY: the caller vouches for the memory, and dropping the buffer leaves it allocated.
+        let bytes = unsafe { self.stream.upgrade_device_ptr(address, len * size_of::<T>()) };
+        Buffer { bytes: ManuallyDrop::new(bytes), is_lent: true, len, element: PhantomData }
+    }
+
+    /// The buffer, or a copy if it is lent.
+    pub fn owned<T: Pod>(&self, buffer: Buffer<T>) -> Result<Buffer<T>> {
+        if !buffer.is_lent {
+            return Ok(buffer);
+        }
+        let mut copy = self.allocate(buffer.len)?;
+        self.stream.memcpy_dtod(&*buffer.bytes, &mut *copy.bytes)?;
+        Ok(copy)
     }
 
     /// A buffer whose every byte is `byte`.
@@ -66,7 +97,7 @@ impl Gpu {
         let source: &[u8] = cast_slice(values);
         if source.len() < DIRECT_BYTES {
             if !source.is_empty() {
-                self.stream.memcpy_htod(source, &mut buffer.bytes)?;
+                self.stream.memcpy_htod(source, &mut *buffer.bytes)?;
             }
             return Ok(buffer);
         }

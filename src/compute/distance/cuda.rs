@@ -1,9 +1,9 @@
 //! Row distances on CUDA; see `kernels/distance.cu`.
 
 use super::{Input, Op, Output, SHORT};
-use crate::compute::cuda::{Arg, Gpu, Grid, Program};
+use crate::compute::cuda::{Arg, Card, Gpu, Grid, Lent, Program};
 use crate::compute::sums::PARTS;
-use crate::compute::{Phase, Result, Timings};
+use crate::compute::{Error, Phase, Result, Timings};
 use crate::data::{Float, Progress, parallel};
 
 const THREADS: usize = 128;
@@ -65,4 +65,34 @@ pub fn rows<T: Float>(
         progress.advance(count as u64)?;
     }
     Ok(output)
+}
+
+/// Rows on a card, and room there for the results.
+#[derive(Clone, Copy, Debug)]
+pub struct LentRows<T> {
+    pub rows: [Lent<T>; 2],
+    pub dim: usize,
+    pub values: Lent<T>,
+    /// One upstream value a row, and room for the two gradients.
+    pub gradients: Option<(Lent<T>, [Lent<T>; 2])>,
+}
+
+impl Card {
+    /// As [`rows`](super::rows), for matrices of one shape. It does not wait for the card.
+    pub fn distances<T: Float>(&self, op: Op, LentRows { rows, dim, values, gradients }: LentRows<T>) -> Result<()> {
+        if dim == 0 || dim > i32::MAX as usize {
+            return Err(Error::parameter("the dimension", "from 1 to 2³¹ − 1", dim));
+        }
+        let (count, (program, block_rows)) = (values.len(), program::<T>(op, dim));
+        let sized = |array: Lent<T>, len: usize| {
+            Error::check_equal("values", ("the arrays", array.len()), ("their rows", len)).map(|()| self.borrow(array))
+        };
+        let [a, b] = rows.map(|matrix| sized(matrix, count * dim));
+        let upstream = gradients.map(|(upstream, _)| sized(upstream, count)).transpose()?;
+        let [for_a, for_b] = [0, 1].map(|side| gradients.map(|(_, both)| sized(both[side], count * dim)).transpose());
+        let job: [&dyn Arg; 9] = [&a?, &b?, &upstream, &self.borrow(values), &for_a?, &for_b?, &count, &dim, &dim];
+        let kernels = self.gpu.module(program, &mut Self::timings())?;
+        // SAFETY: `job` is the kernel's `Job`, and each of its arrays has `count` rows.
+        unsafe { kernels.launch("distances", Grid::new(count.div_ceil(block_rows), THREADS), &[&job]) }
+    }
 }

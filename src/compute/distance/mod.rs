@@ -9,6 +9,7 @@ mod cuda;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use cuda::LentRows;
 pub(super) use cuda::sample_programs;
 
 use super::host::check_room;

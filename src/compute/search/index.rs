@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::job::{Job, Prepare};
 use super::request::{Request, Want};
-use super::{Batches, Links, MAX_TREE_DIM, Metric, Queries, Search, cpu, cuda, graph, tiles};
+use super::{Batches, Links, Metric, Queries, Quota, Search, cpu, cuda, graph, tiles};
 use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
 use crate::compute::{Error, Phase, Result, Run, Timed, Timings};
@@ -140,16 +140,32 @@ impl Index {
         if n == 0 {
             return Err(Error::parameter("the number of samples", "at least 1", n));
         }
-        Error::check_limit("the number of dimensions for sampling", MAX_TREE_DIM, self.points.dim())?;
-        if !matches!(metric, Metric::L2 | Metric::L1) {
-            return Err(Error::parameter("the metric for sampling", "L2 or L1", format!("{metric:?}")));
-        }
-        let search = Search { metric, ..Queries::Rows(&[]).into() };
-        with_request!(self, search, Want::Nearest(1), (request, kept) => run.dispatch(
-            request.core_seconds(kept.cpu.get().is_some()) + 300e-9 * self.points.len().min(n.saturating_mul(100)) as f64,
-            |timings| cpu::farthest(&kept.cpu, &request, n, &run.progress, timings),
-            |gpu, timings| cuda::farthest(gpu, &kept.cuda, &request, n, &run.progress, timings),
-        ))
+        let batch_count = self.batches.as_ref().map_or(1, Batches::count);
+        self.farthest_each(&vec![Quota { count: n, first: None }; batch_count], metric, run)
+    }
+
+    /// The same with a quota for each batch that has rows, in the order of their ids.
+    pub fn farthest_each(&self, quotas: &[Quota], metric: Metric, run: &Run) -> Result<Timed<Vec<u32>>> {
+        Quota::check(quotas, self.batches.as_ref().map_or(1, Batches::count), metric)?;
+        let (search, progress) = (Search { metric, ..Queries::Rows(&[]).into() }, &run.progress);
+        let most = quotas.iter().map(|quota| quota.count.min(self.points.len())).max().unwrap_or(0);
+        with_request!(self, search, Want::Nearest(1), (request, kept) => if request.suits_a_tree() {
+            run.dispatch(
+                request.core_seconds(kept.cpu.get().is_some()) + 300e-9 * self.points.len().min(most * 100) as f64,
+                |timings| cpu::farthest(&kept.cpu, &request, quotas, progress, timings),
+                |gpu, timings| cuda::farthest(gpu, &kept.cuda, &request, quotas, progress, timings),
+            )
+        } else {
+            let (on_cpu, on_cuda) = (&kept.cpu_tiles[metric as usize], &kept.cuda_tiles[metric as usize]);
+            run.dispatch(
+                200e-12 * most as f64 * request.points.values.len() as f64,
+                |timings| tiles::cpu::farthest(on_cpu, &request, quotas, progress, timings),
+                |gpu, timings| {
+                    let table = tiles::cuda::Table::cached(gpu, on_cuda, &request, timings)?;
+                    table.farthest(gpu, quotas, progress, timings)
+                },
+            )
+        })
     }
 
     fn find(&self, search: Search, want: Want, run: &Run) -> Result<Timed<Within>> {

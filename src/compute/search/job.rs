@@ -44,16 +44,37 @@ pub struct Job<'a, T: Float> {
 }
 
 /// The sizes of all the lists, before any is made.
-struct Sizes {
+pub struct Sizes {
     /// Only a radius search has them.
-    offsets: Option<Buffer<u64>>,
+    pub offsets: Option<Buffer<u64>>,
     longest: usize,
-    total: usize,
+    pub total: usize,
     dropped: u64,
 }
 
 impl Sizes {
-    fn shape(&self) -> Shape<'_> {
+    /// A radius search counts with the searcher of `all` its queries.
+    pub fn count<T>(
+        gpu: &'static Gpu,
+        want: Want,
+        queries: usize,
+        all: Option<&dyn Searcher<T>>,
+        timings: &mut Timings,
+    ) -> Result<Self> {
+        let (cap, all) = match (want, all) {
+            (Want::Nearest(k), _) => return Ok(Self { offsets: None, longest: k, total: queries * k, dropped: 0 }),
+            (Want::Within { cap, .. }, all) => (cap, all.expect("a radius search starts with all of its queries")),
+        };
+        let primitives = Primitives::load(gpu, timings)?;
+        gpu.measure(timings, Phase::Query, || {
+            let counts = all.count(cap)?;
+            let offsets = primitives.offsets(&counts.by_query, cap)?;
+            let (longest, total) = (counts.largest.min(cap as usize), gpu.read(&offsets, queries)?);
+            Ok(Self { offsets: Some(offsets), longest, total: total as usize, dropped: counts.sum - total })
+        })
+    }
+
+    pub fn shape(&self) -> Shape<'_> {
         Shape { offsets: self.offsets.as_ref(), longest: self.longest, total: self.total }
     }
 }
@@ -129,20 +150,9 @@ impl<T: Float> Job<'_, T> {
         self.timings.measure(Phase::Query, || graph::link(&lists, mutual, self.progress))
     }
 
-    /// A radius search counts with the searcher of `all` queries, so that a result too large is refused unmade.
+    /// A result too large is refused unmade.
     fn sizes(&mut self, all: Option<&dyn Searcher<T>>) -> Result<Sizes> {
-        let count = self.request.query_count();
-        let (cap, all) = match (self.request.want, all) {
-            (Want::Nearest(k), _) => return Ok(Sizes { offsets: None, longest: k, total: count * k, dropped: 0 }),
-            (Want::Within { cap, .. }, all) => (cap, all.expect("a radius search starts with all of its queries")),
-        };
-        let primitives = Primitives::load(self.gpu, self.timings)?;
-        let sizes = self.gpu.measure(self.timings, Phase::Query, || {
-            let counts = all.count(cap)?;
-            let offsets = primitives.offsets(&counts.by_query, cap)?;
-            let (longest, total) = (counts.largest.min(cap as usize), self.gpu.read(&offsets, count)?);
-            Ok(Sizes { offsets: Some(offsets), longest, total: total as usize, dropped: counts.sum - total })
-        })?;
+        let sizes = Sizes::count(self.gpu, self.request.want, self.request.query_count(), all, self.timings)?;
         check_room_for::<T>(sizes.total as u128)?;
         self.progress.check()?;
         Ok(sizes)

@@ -8,13 +8,16 @@
 //! Up to [`MAX_TREE_DIM`] dimensions under L2 and L1, a tree does the work (`cpu`, `cuda`); otherwise `tiles` does.
 
 mod batches;
+mod cloud;
 mod cpu;
 mod cuda;
 mod graph;
 mod index;
 mod job;
+mod lent;
 mod link;
 mod metric;
+mod quota;
 mod request;
 mod tiles;
 
@@ -22,7 +25,9 @@ pub use batches::Batches;
 pub(super) use cuda::usual_programs;
 pub use graph::Links;
 pub use index::Index;
+pub use lent::{LentCloud, LentQueries, Reach};
 pub use metric::Metric;
+pub use quota::Quota;
 pub use request::{Queries, Search};
 
 use super::Result;
@@ -32,6 +37,10 @@ use crate::data::Float;
 
 /// The most dimensions in which a tree prunes well.
 pub const MAX_TREE_DIM: usize = 8;
+
+fn suits_a_tree(dim: usize, metric: Metric) -> bool {
+    dim <= MAX_TREE_DIM && matches!(metric, Metric::L2 | Metric::L1)
+}
 
 /// Programs that between them take every branch of the preprocessor.
 pub(super) fn sample_programs() -> impl Iterator<Item = Program> {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Batches, MAX_TREE_DIM, Metric, check_room_for};
+use super::{Batches, Metric, check_room_for, suits_a_tree};
 use crate::compute::{Error, Result};
 use crate::data::{Float, MAX_ROWS, Matrix, NONE, Neighbours, Rows, Within};
 
@@ -66,6 +66,23 @@ impl Want {
             Self::Nearest(k) => k,
             Self::Within { cap, .. } => cap as usize,
         }
+    }
+
+    /// The largest distance that counts, as [`Metric::reported`] takes it. It is below all distances if none does.
+    pub fn limit<T: Float>(self, metric: Metric) -> T {
+        let Self::Within { radius, .. } = self else { return T::INFINITY };
+        // Bisection holds the distance as it will be reported against the radius, with no rounding in between.
+        let float = |ordered: i64| T::from_f64(f64::from_bits(ordered.unsigned_abs()).copysign(ordered as f64));
+        let mut outside = f64::INFINITY.to_bits() as i64;
+        let mut inside = if metric == Metric::Dot { -outside } else { 0 };
+        if radius == 0.0 && inside == 0 {
+            return T::from_f64(-1.0);
+        }
+        while outside.abs_diff(inside) > 1 {
+            let middle = i64::midpoint(inside, outside);
+            *if metric.reported(float(middle)).into() < radius { &mut inside } else { &mut outside } = middle;
+        }
+        float(inside)
     }
 
     /// The result, from every query's list end to end. Only a radius search has `offsets` and drops neighbours.
@@ -182,24 +199,11 @@ impl<'a, T: Float> Request<'a, T> {
     }
 
     pub fn suits_a_tree(&self) -> bool {
-        self.points.dim <= MAX_TREE_DIM && matches!(self.metric, Metric::L2 | Metric::L1)
+        suits_a_tree(self.points.dim, self.metric)
     }
 
-    /// The largest distance that counts, as [`Metric::reported`] takes it. It is below all distances if none does.
     pub fn limit(&self) -> T {
-        let Want::Within { radius, .. } = self.want else { return T::INFINITY };
-        // Bisection holds the distance as it will be reported against the radius, with no rounding in between.
-        let float = |ordered: i64| T::from_f64(f64::from_bits(ordered.unsigned_abs()).copysign(ordered as f64));
-        let mut outside = f64::INFINITY.to_bits() as i64;
-        let mut inside = if self.metric == Metric::Dot { -outside } else { 0 };
-        if radius == 0.0 && inside == 0 {
-            return T::from_f64(-1.0);
-        }
-        while outside.abs_diff(inside) > 1 {
-            let middle = i64::midpoint(inside, outside);
-            *if self.metric.reported(float(middle)).into() < radius { &mut inside } else { &mut outside } = middle;
-        }
-        float(inside)
+        self.want.limit(self.metric)
     }
 
     /// A guess at the time on one core, good to a factor of a few.

@@ -41,6 +41,11 @@ impl DeviceGraph {
         })
     }
 
+    /// `heaviest` is needed for biased walks. Not knowing the longest row, this takes one to be long.
+    pub fn unweighted(offsets: Buffer<u32>, targets: Buffer<u32>, heaviest: Option<Buffer<f64>>) -> Self {
+        Self { offsets, targets, aliases: None, shares: None, heaviest, has_long_rows: true, sets: Cached::default() }
+    }
+
     fn make_sets(&self, gpu: &Gpu, kernels: &Module) -> Result<Buffer<u32>> {
         let (sets, nodes) = (gpu.filled(2 * self.targets.len(), 0xff)?, self.offsets.len() - 1);
         // SAFETY: every arc has two slots.
@@ -85,13 +90,24 @@ pub struct Launcher<'a> {
 
 impl<'a> Launcher<'a> {
     pub fn new(gpu: &'a Gpu, graph: &'a DeviceGraph, plan: &'a Plan, timings: &mut Timings) -> Result<Self> {
+        let starts = gpu.measure(timings, Phase::Upload, || gpu.upload(&plan.starts))?;
+        Self::starting_at(gpu, graph, plan, starts, timings)
+    }
+
+    /// With nodes on the card in place of the plan's own starts.
+    pub fn starting_at(
+        gpu: &'a Gpu,
+        graph: &'a DeviceGraph,
+        plan: &'a Plan,
+        starts: Buffer<u32>,
+        timings: &mut Timings,
+    ) -> Result<Self> {
         let is_biased = Bias::new(plan.p, plan.q).is_some();
         let form = [is_biased, graph.aliases.is_some(), graph.heaviest.is_none(), plan.with_edges];
         let kernels = gpu.module(program(form), timings)?;
         if is_biased && graph.has_long_rows {
             graph.sets.get_or_make(|| gpu.measure(timings, Phase::Build, || graph.make_sets(gpu, &kernels)))?;
         }
-        let starts = gpu.measure(timings, Phase::Upload, || gpu.upload(&plan.starts))?;
         Ok(Self { gpu, graph, plan, kernels, starts })
     }
 

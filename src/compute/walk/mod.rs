@@ -8,6 +8,7 @@
 mod cpu;
 mod cuda;
 mod inspect;
+mod lent;
 mod step;
 mod tables;
 
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 pub(super) use cuda::all_programs;
 pub use inspect::{Candidate, Turn};
+pub use lent::LentWalks;
 use tables::Tables;
 
 use super::cuda::{Buffer, Gpu};

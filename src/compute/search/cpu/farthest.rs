@@ -6,7 +6,7 @@
 use super::traverse::sums;
 use super::tree::{KdTree, LEAF, Span};
 use crate::compute::host::with_simd;
-use crate::compute::search::Metric;
+use crate::compute::search::{Metric, Quota};
 use crate::data::{Cancelled, Float, NONE, Progress, parallel};
 
 /// Samples between two reports of progress.
@@ -29,18 +29,19 @@ impl<T: Float> Farthest<T> {
 
 pub fn farthest<T: Float, const D: usize>(
     tree: &KdTree<T, D>,
-    n: usize,
+    quotas: &[Quota],
     metric: Metric,
     progress: &Progress,
 ) -> Result<Vec<u32>, Cancelled> {
-    let count = |root: &Span| n.min(root.len as usize);
-    progress.begin("Sampling", tree.roots.iter().map(count).sum::<usize>() as u64);
-    let by_batch = parallel::try_map(&tree.roots, |&root| {
+    let batches =
+        || tree.roots.iter().zip(quotas).map(|(&root, &quota)| (root, quota, quota.count.min(root.len as usize)));
+    progress.begin("Sampling", batches().map(|(.., count)| count as u64).sum());
+    let by_batch = parallel::try_map(batches(), |(root, quota, count)| {
         let unseen = Farthest { gap: T::INFINITY, row: NONE, place: NONE };
         let (gaps, of_nodes) = (vec![T::INFINITY; root.len as usize + LEAF], vec![unseen; root.node_count()]);
-        let mut sampler = Sampler { tree, root, metric, gaps, of_nodes, sample: None };
-        let mut rows = Vec::with_capacity(count(&root));
-        for turns in parallel::blocks(count(&root), STRETCH) {
+        let mut sampler = Sampler { tree, root, quota, metric, gaps, of_nodes, sample: None };
+        let mut rows = Vec::with_capacity(count);
+        for turns in parallel::blocks(count, STRETCH) {
             rows.extend(turns.clone().map(|_| sampler.choose()));
             progress.advance(turns.len() as u64)?;
         }
@@ -52,6 +53,7 @@ pub fn farthest<T: Float, const D: usize>(
 struct Sampler<'a, T, const D: usize> {
     tree: &'a KdTree<T, D>,
     root: Span,
+    quota: Quota,
     metric: Metric,
     /// By place and by node, both counted from the root's.
     gaps: Vec<T>,
@@ -107,6 +109,8 @@ impl<T: Float, const D: usize> Sampler<'_, T, D> {
             if let Some(gap) = gaps.get_mut(place.wrapping_sub(span.start) as usize) {
                 *gap = T::from_f64(-1.0);
             }
+        } else {
+            gaps.iter_mut().zip(leaf.rows).for_each(|(gap, &row)| *gap = self.quota.first_gap(row));
         }
         let points =
             gaps.iter().zip(leaf.rows).zip(span.start..).map(|((&gap, &row), place)| Farthest { gap, row, place });

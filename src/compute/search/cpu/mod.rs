@@ -17,7 +17,7 @@ use traverse::{Bounds, first_lanes};
 use tree::{KdTree, LEAF};
 
 use super::request::{Cloud, Request, Want};
-use super::{MAX_TREE_DIM, check_room_for, check_running_total};
+use super::{MAX_TREE_DIM, Quota, check_room_for, check_running_total};
 use crate::compute::host::{Cached, Scatter, with_simd};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{NONE, Progress, Within, parallel};
@@ -56,14 +56,14 @@ pub fn find<T: Ranked>(
 pub fn farthest<T: Ranked>(
     cache: &Cached<Tree<T>>,
     request: &Request<T>,
-    n: usize,
+    quotas: &[Quota],
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Vec<u32>> {
     let tree = Tree::cached(cache, request.points, progress, timings)?;
     Ok(timings.measure(Phase::Query, || match &*tree {
-        Tree::Spatial(tree) => farthest::farthest(tree, n, request.metric, progress),
-        Tree::Wide(tree) => farthest::farthest(tree, n, request.metric, progress),
+        Tree::Spatial(tree) => farthest::farthest(tree, quotas, request.metric, progress),
+        Tree::Wide(tree) => farthest::farthest(tree, quotas, request.metric, progress),
     })?)
 }
 

@@ -10,12 +10,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use query::{SortedQueries, TreeSearcher};
-use space::{Builder, DeviceCloud, Space};
+use space::{Builder, Space};
 pub use space::{sample_programs, usual_programs};
 pub use tree::Tree;
 
+use super::cloud::DeviceCloud;
 use super::request::Request;
-use crate::compute::cuda::Gpu;
+use super::{Metric, Quota};
+use crate::compute::cuda::{Buffer, Card, Gpu};
 use crate::compute::host::Cached;
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, Progress};
@@ -26,7 +28,7 @@ fn built<T: Float>(
     request: &Request<T>,
     timings: &mut Timings,
 ) -> Result<(Builder, Arc<Tree<T>>)> {
-    let builder = Builder::load(gpu, Space::of(&request.points), timings)?;
+    let builder = Builder::load(gpu, Space::of::<T>(request.points.dim), timings)?;
     let tree = cache.get_or_make(|| {
         let cloud = gpu.measure(timings, Phase::Upload, || DeviceCloud::upload(gpu, request.points))?;
         gpu.measure(timings, Phase::Build, || builder.tree(cloud))
@@ -52,19 +54,46 @@ pub fn searcher<T: Float>(
         })?;
         queries = Some(gpu.measure(timings, Phase::Query, || SortedQueries::new(&builder, &tree, cloud, own_rows))?);
     }
-    Ok(TreeSearcher { builder, kernels, tree, queries, limit: request.limit().into() })
+    Ok(TreeSearcher { builder, kernels, tree, queries, lists_self: false, limit: request.limit().into() })
+}
+
+/// Without `queries`, the points ask. Nothing here waits for the card but to read from it.
+pub fn lent_searcher<T: Float>(
+    gpu: &'static Gpu,
+    points: DeviceCloud<T>,
+    queries: Option<DeviceCloud<T>>,
+    lists_self: bool,
+    metric: Metric,
+    limit: f64,
+) -> Result<TreeSearcher<T>> {
+    let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Card::timings())?;
+    let kernels = gpu.module(builder.space.search_program(metric, points.batches.is_some()), &mut Card::timings())?;
+    let tree = Arc::new(builder.tree(points)?);
+    let queries = queries.map(|cloud| SortedQueries::new(&builder, &tree, cloud, None)).transpose()?;
+    Ok(TreeSearcher { builder, kernels, tree, queries, lists_self, limit })
+}
+
+pub fn lent_farthest<T: Float>(
+    gpu: &'static Gpu,
+    points: DeviceCloud<T>,
+    quotas: &[Quota],
+    metric: Metric,
+) -> Result<Buffer<u32>> {
+    let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Card::timings())?;
+    let kernels = gpu.module(builder.space.program("farthest.cu", metric), &mut Card::timings())?;
+    builder.farthest(&kernels, &builder.tree(points)?, quotas, &Progress::default())
 }
 
 pub fn farthest<T: Float>(
     gpu: &'static Gpu,
     cache: &Cached<Tree<T>>,
     request: &Request<T>,
-    n: usize,
+    quotas: &[Quota],
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Vec<u32>> {
     let (builder, tree) = built(gpu, cache, request, timings)?;
     let kernels = gpu.module(builder.space.program("farthest.cu", request.metric), timings)?;
-    let rows = gpu.measure(timings, Phase::Query, || builder.farthest(&kernels, &tree, n, progress))?;
+    let rows = gpu.measure(timings, Phase::Query, || builder.farthest(&kernels, &tree, quotas, progress))?;
     gpu.measure(timings, Phase::Download, || gpu.download(&rows))
 }

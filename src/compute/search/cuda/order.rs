@@ -1,9 +1,10 @@
 //! Sorts points along a Hilbert curve; see `kernels/order.cu`.
 
-use super::space::{Builder, CROWD, DeviceCloud};
+use super::space::{Builder, CROWD};
 use crate::compute::Result;
 use crate::compute::cuda::primitives::{Pairs, bits_for};
 use crate::compute::cuda::{Buffer, Grid, WARP};
+use crate::compute::search::cloud::DeviceCloud;
 use crate::data::Float;
 
 /// Key bits beyond those that would give each point a cell if they were spread evenly. Scans put most points in a

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::order::Ordered;
-use super::space::{Builder, DeviceCloud, HEAP_LIMIT, MAX_WARPS};
+use super::space::{Builder, HEAP_LIMIT, MAX_WARPS};
 use super::tree::Tree;
 use crate::compute::Result;
 use crate::compute::cuda::{Arg, Buffer, Grid, Module, WARP};
+use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::job::{Counts, Searcher, Shape};
 use crate::compute::search::{check_running_total, most_neighbours};
 use crate::data::Float;
@@ -42,6 +43,8 @@ pub struct TreeSearcher<T> {
     pub tree: Arc<Tree<T>>,
     /// `None` for the tree's own points.
     pub queries: Option<SortedQueries>,
+    /// Whether those are their own candidates too.
+    pub lists_self: bool,
     pub limit: f64,
 }
 
@@ -56,6 +59,7 @@ impl<T> Arg for TreeSearcher<T> {
             None => [&tree.points, null, null, &tree.batches, &count],
         };
         fields.push(words);
+        u32::from(self.lists_self).push(words);
     }
 }
 

@@ -1,8 +1,7 @@
 //! The search kernels for one precision and dimension, and the sizes of their structs.
 
 use crate::compute::cuda::primitives::Primitives;
-use crate::compute::cuda::{Buffer, Gpu, Module, Program};
-use crate::compute::search::request::Cloud;
+use crate::compute::cuda::{Gpu, Module, Program};
 use crate::compute::search::{MAX_TREE_DIM, Metric};
 use crate::compute::{Result, Timings};
 use crate::data::Float;
@@ -23,8 +22,8 @@ pub struct Space {
 }
 
 impl Space {
-    pub fn of<T: Float>(cloud: &Cloud<T>) -> Self {
-        Self { width: size_of::<T>(), dim: cloud.dim }
+    pub fn of<T: Float>(dim: usize) -> Self {
+        Self { width: size_of::<T>(), dim }
     }
 
     pub fn point_bytes(self) -> usize {
@@ -84,20 +83,5 @@ impl Builder {
     pub fn load(gpu: &'static Gpu, space: Space, timings: &mut Timings) -> Result<Self> {
         let kernels = gpu.module(space.order_program(), timings)?;
         Ok(Self { gpu, space, kernels, primitives: Primitives::load(gpu, timings)? })
-    }
-}
-
-/// Rows on the card, in their own order.
-pub struct DeviceCloud<T> {
-    pub coordinates: Buffer<T>,
-    pub batches: Option<Buffer<u32>>,
-    pub count: usize,
-    pub batch_count: usize,
-}
-
-impl<T: Float> DeviceCloud<T> {
-    pub fn upload(gpu: &Gpu, cloud: Cloud<T>) -> Result<Self> {
-        let batches = cloud.batches.map(|batches| gpu.upload(batches)).transpose()?;
-        Ok(Self { coordinates: gpu.upload(cloud.values)?, batches, count: cloud.len(), batch_count: cloud.batch_count })
     }
 }

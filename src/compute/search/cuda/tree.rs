@@ -3,9 +3,10 @@
 use std::marker::PhantomData;
 
 use super::order::{Curve, Ordered};
-use super::space::{Builder, DeviceCloud};
+use super::space::Builder;
 use crate::compute::Result;
 use crate::compute::cuda::{Arg, Buffer, Grid, WARP};
+use crate::compute::search::cloud::DeviceCloud;
 use crate::data::Float;
 
 /// About 17 bytes a point, for three 32-bit coordinates.

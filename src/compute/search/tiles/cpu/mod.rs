@@ -1,12 +1,15 @@
 //! Tiled search on the CPU. A task streams a batch's points past a block of queries, and measures a point exactly
 //! as soon as it passes the filter, which tightens the query's bound for the rest.
 
+mod farthest;
 mod filter;
 mod rows;
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+pub use farthest::farthest;
 use filter::{Filter, PANEL, QUERIES, Terms};
 use rows::{Prepared, Rows};
 
@@ -29,6 +32,13 @@ pub struct Table<T> {
     filter: Cached<Option<Filter<T>>>,
 }
 
+impl<T: Float> Table<T> {
+    fn cached(cache: &Cached<Self>, request: &Request<T>, timings: &mut Timings) -> Result<Arc<Self>> {
+        let prepare = || Self { points: Prepared::new(request.points, request.metric), filter: Cached::default() };
+        cache.get_or_make(|| Ok(timings.measure(Phase::Build, prepare)))
+    }
+}
+
 pub fn find<T: Float>(
     cache: &Cached<Table<T>>,
     request: &Request<T>,
@@ -37,8 +47,7 @@ pub fn find<T: Float>(
 ) -> Result<Within> {
     let (metric, count) = (request.metric, request.query_count());
     progress.begin("Indexing", 0);
-    let prepare = || Table { points: Prepared::new(request.points, metric), filter: Cached::default() };
-    let table = cache.get_or_make(|| Ok(timings.measure(Phase::Build, prepare)))?;
+    let table = Table::cached(cache, request, timings)?;
     let points = table.points.of(request.points);
     let wants_filter = metric != Metric::L1 && count >= WORTH_FILTERING;
     let make_filter = || table.filter.get_or_make(|| Ok(timings.measure(Phase::Build, || Filter::new(points, metric))));

@@ -5,6 +5,7 @@
 //! the few candidates under that bound, which are measured exactly and sorted. The first pass scores on tensor
 //! cores. Queries whose candidates overflow, as near ties make them, go on to a pass that scores directly.
 
+mod farthest;
 mod plan;
 mod programs;
 mod table;
@@ -14,13 +15,14 @@ use std::sync::Arc;
 
 use plan::{Plan, Tile};
 pub use programs::sample_programs;
-use programs::{DIRECT, FILTER, Form};
+use programs::{DIRECT, FILTER};
 pub use table::Table;
 use table::{DeviceRows, Filter, Rounded};
 
 use super::by_batch;
-use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Module, WARP};
+use crate::compute::cuda::{Arg, Buffer, Card, Gpu, Grid, Module, WARP};
 use crate::compute::host::Cached;
+use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::job::{Counts, Searcher, Shape};
 use crate::compute::search::request::Request;
 use crate::compute::{Phase, Result, Timings};
@@ -41,7 +43,6 @@ pub struct TileSearcher<T> {
     all: Pending,
     direct: Module,
     select: Module,
-    form: Form,
     limit: f64,
     progress: Progress,
 }
@@ -64,26 +65,59 @@ impl<T: Float> TileSearcher<T> {
         progress: &Progress,
         timings: &mut Timings,
     ) -> Result<Self> {
-        let form = Form { is_wide: size_of::<T>() == 8, metric: request.metric };
-        let table = cache.get_or_make(|| Table::build(gpu, request.points, form, timings))?;
-        let (direct, select) = (gpu.module(form.direct(), timings)?, gpu.module(form.program("select.cu"), timings)?);
+        let table = Table::cached(gpu, cache, request, timings)?;
         let (count, cloud) = (slice.len(), request.queries().unwrap_or(request.points).slice(slice.clone()));
         let are_points = request.queries().is_none() && count == request.points.len();
-        let queries = (!are_points).then(|| DeviceRows::upload(gpu, cloud, form, Phase::Query, timings)).transpose()?;
-        let own_rows = gpu
-            .measure(timings, Phase::Upload, || request.own_rows_of(slice).map(|rows| gpu.upload(&rows)).transpose())?;
+        let (queries, own_rows) = gpu.measure(timings, Phase::Upload, || {
+            let own_rows = request.own_rows_of(slice).map(|rows| gpu.upload(&rows)).transpose()?;
+            Ok(((!are_points).then(|| DeviceCloud::upload(gpu, cloud)).transpose()?, own_rows))
+        })?;
         let all = timings.measure(Phase::Query, || {
             let (rows, starts) = by_batch(cloud.batches, count, cloud.batch_count);
-            let served = starts
-                .windows(2)
-                .zip(table.starts.windows(2))
-                .map(|(own, places)| (own[0]..own[1], places[0]..places[1]));
-            let batches =
-                served.chain([(starts[cloud.batch_count]..count, 0..0)]).filter(|batch| !batch.0.is_empty()).collect();
-            Pending { rows, batches }
+            Pending::all(rows, &starts, &table.starts)
         });
-        let (limit, progress) = (request.limit().into(), progress.clone());
-        Ok(Self { gpu, table, queries, own_rows, count, all, direct, select, form, limit, progress })
+        let searcher = Self::with(gpu, table, queries, all, request.limit().into(), timings)?;
+        Ok(Self { own_rows, progress: progress.clone(), ..searcher })
+    }
+
+    /// Without `queries`, the points ask. Those that ask lie in batches that start at `splits`.
+    pub fn lent(
+        gpu: &'static Gpu,
+        table: Arc<Table<T>>,
+        queries: Option<DeviceCloud<T>>,
+        splits: &[u32],
+        lists_self: bool,
+        limit: f64,
+    ) -> Result<Self> {
+        let rows = Vec::from_iter(0..splits[splits.len() - 1]);
+        let own_rows = (!lists_self).then(|| gpu.upload(&rows)).transpose()?;
+        let all = Pending::all(rows, &Vec::from_iter(splits.iter().map(|&start| start as usize)), &table.starts);
+        Ok(Self { own_rows, ..Self::with(gpu, table, queries, all, limit, &mut Card::timings())? })
+    }
+
+    fn with(
+        gpu: &'static Gpu,
+        table: Arc<Table<T>>,
+        queries: Option<DeviceCloud<T>>,
+        all: Pending,
+        limit: f64,
+        timings: &mut Timings,
+    ) -> Result<Self> {
+        let (form, count) = (table.form, all.rows.len());
+        let (direct, select) = (gpu.module(form.direct(), timings)?, gpu.module(form.program("select.cu"), timings)?);
+        let queries = queries.map(|cloud| DeviceRows::new(gpu, cloud, form, Phase::Query, timings)).transpose()?;
+        Ok(Self {
+            gpu,
+            table,
+            queries,
+            own_rows: None,
+            count,
+            all,
+            direct,
+            select,
+            limit,
+            progress: Progress::default(),
+        })
     }
 
     /// Answers every query: into `lists`, or for `k` = 0 into the counts that it returns.
@@ -161,7 +195,7 @@ impl<T: Float> TileSearcher<T> {
         ];
 
         let rounded = filter.map(|(filter, _)| filter.round(gpu, queries, &rows)).transpose()?;
-        let units = filter.map_or(0.0, |filter| filter.0.scaling.units(self.form.metric));
+        let units = filter.map_or(0.0, |filter| filter.0.scaling.units(self.table.form.metric));
         let filtered: [&dyn Arg; 3] =
             [&rounded.as_ref().map(|queries| &queries.terms), &filter.map(|filter| &filter.1.terms), &units];
         let score = |[filtering, directly]: [&str; 2], splits: usize| {
@@ -190,6 +224,14 @@ impl<T: Float> TileSearcher<T> {
 }
 
 impl Pending {
+    /// `rows` lie by batch from `starts`, and those after the last batch have none. The points' are at `places`.
+    fn all(rows: Vec<u32>, starts: &[usize], places: &[usize]) -> Self {
+        let served =
+            starts.windows(2).zip(places.windows(2)).map(|(own, places)| (own[0]..own[1], places[0]..places[1]));
+        let batches = served.chain([(starts[starts.len() - 1]..rows.len(), 0..0)]);
+        Self { batches: batches.filter(|batch| !batch.0.is_empty()).collect(), rows }
+    }
+
     fn push(&mut self, row: u32, tile: Tile) {
         let (at, places) = (self.rows.len(), tile.first_place as usize..(tile.first_place + tile.places) as usize);
         self.rows.push(row);

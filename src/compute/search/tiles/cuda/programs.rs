@@ -77,8 +77,11 @@ impl Form {
 
 /// Programs that between them have every metric, precision and staging.
 pub fn sample_programs() -> impl Iterator<Item = Program> {
-    Metric::ALL.into_iter().enumerate().flat_map(|(index, metric)| {
+    let samplers = [(false, Metric::L2), (true, Metric::L1)]
+        .map(|(is_wide, metric)| Form { is_wide, metric }.program("farthest_rows.cu"));
+    let searches = Metric::ALL.into_iter().enumerate().flat_map(|(index, metric)| {
         let form = Form { is_wide: index >= 2, metric };
         [form.program("rows.cu"), form.program("select.cu"), form.direct(), form.filter(Staging::ALL[index % 2])]
-    })
+    });
+    searches.chain(samplers)
 }

@@ -1,10 +1,14 @@
 //! Rows on the card, ready for a tiled search; see `kernels/rows.cu`.
 
+use std::sync::Arc;
+
 use super::programs::{CHUNK, FILTER, Form, Staging};
 use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
 use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Module, WARP};
+use crate::compute::host::Cached;
 use crate::compute::search::Metric;
-use crate::compute::search::request::Cloud;
+use crate::compute::search::cloud::DeviceCloud;
+use crate::compute::search::request::Request;
 use crate::compute::search::tiles::{LONGEST_QUERY, Scaling};
 use crate::compute::sums::PARTS;
 use crate::compute::{Phase, Result, Timings};
@@ -28,10 +32,11 @@ impl<T> Arg for DeviceRows<T> {
 
 impl<T: Float> DeviceRows<T> {
     /// Checking the rows counts toward `phase`.
-    pub fn upload(gpu: &Gpu, cloud: Cloud<T>, form: Form, phase: Phase, timings: &mut Timings) -> Result<Self> {
-        let (kernels, count) = (gpu.module(form.program("rows.cu"), timings)?, cloud.len());
-        let values = gpu.measure(timings, Phase::Upload, || gpu.upload(cloud.values))?;
+    pub fn new(gpu: &Gpu, cloud: DeviceCloud<T>, form: Form, phase: Phase, timings: &mut Timings) -> Result<Self> {
+        let (kernels, count) = (gpu.module(form.program("rows.cu"), timings)?, cloud.count);
         gpu.measure(timings, phase, || {
+            // Under cosine the kernel scales the rows where they lie.
+            let values = if form.metric == Metric::Cosine { gpu.owned(cloud.coordinates)? } else { cloud.coordinates };
             let kinds = gpu.allocate(count)?;
             // SAFETY: there are `count` rows and kinds.
             unsafe {
@@ -44,6 +49,7 @@ impl<T: Float> DeviceRows<T> {
 
 /// What the index keeps for one metric.
 pub struct Table<T> {
+    pub form: Form,
     pub rows: DeviceRows<T>,
     /// The rows by batch, and shuffled within each.
     pub order: Buffer<u32>,
@@ -68,15 +74,42 @@ pub struct Rounded {
 }
 
 impl<T: Float> Table<T> {
-    pub fn build(gpu: &'static Gpu, cloud: Cloud<T>, form: Form, timings: &mut Timings) -> Result<Self> {
+    pub fn cached(
+        gpu: &'static Gpu,
+        cache: &Cached<Self>,
+        request: &Request<T>,
+        timings: &mut Timings,
+    ) -> Result<Arc<Self>> {
+        cache.get_or_make(|| {
+            let (points, mut starts) = (request.points, vec![0; request.points.batch_count + 1]);
+            timings.measure(Phase::Build, || {
+                match points.batches {
+                    Some(batches) => {
+                        batches.chunk_by(|a, b| a == b).for_each(|run| starts[run[0] as usize + 1] += run.len())
+                    }
+                    None => starts[1] = points.len(),
+                }
+                (1..starts.len()).for_each(|batch| starts[batch] += starts[batch - 1]);
+            });
+            let cloud = gpu.measure(timings, Phase::Upload, || DeviceCloud::upload(gpu, points))?;
+            Self::build(gpu, cloud, starts, request.metric, timings)
+        })
+    }
+
+    pub fn build(
+        gpu: &'static Gpu,
+        mut cloud: DeviceCloud<T>,
+        starts: Vec<usize>,
+        metric: Metric,
+        timings: &mut Timings,
+    ) -> Result<Self> {
+        let (form, count, batches) = (Form { is_wide: size_of::<T>() == 8, metric }, cloud.count, cloud.batches.take());
         let (kernels, primitives) = (gpu.module(form.program("rows.cu"), timings)?, Primitives::load(gpu, timings)?);
-        let staging = Staging::of(gpu).filter(|_| form.metric != Metric::L1 && cloud.len() > 0);
+        let staging = Staging::of(gpu).filter(|_| form.metric != Metric::L1 && count > 0);
         let filter_kernels = staging.map(|staging| gpu.module(form.filter(staging), timings)).transpose()?;
-        let rows = DeviceRows::upload(gpu, cloud, form, Phase::Build, timings)?;
-        let batches =
-            gpu.measure(timings, Phase::Upload, || cloud.batches.map(|batches| gpu.upload(batches)).transpose())?;
+        let rows = DeviceRows::new(gpu, cloud, form, Phase::Build, timings)?;
         gpu.measure(timings, Phase::Build, || {
-            let (count, pairs) = (cloud.len(), Pairs::allocate(gpu, cloud.len())?);
+            let pairs = Pairs::allocate(gpu, count)?;
             // SAFETY: every row has a pair, and a batch if there are batches.
             unsafe {
                 kernels.launch(
@@ -85,30 +118,22 @@ impl<T: Float> Table<T> {
                     &[&batches, &count, &SHUFFLE_BITS, &pairs.keys, &pairs.values],
                 )
             }?;
-            let order = primitives.sort(pairs, bits_for(cloud.batch_count) + SHUFFLE_BITS)?.values;
-            let mut starts = vec![0; cloud.batch_count + 1];
-            match cloud.batches {
-                Some(batches) => {
-                    batches.chunk_by(|a, b| a == b).for_each(|run| starts[run[0] as usize + 1] += run.len())
-                }
-                None => starts[1] = count,
-            }
-            (1..starts.len()).for_each(|batch| starts[batch] += starts[batch - 1]);
+            let order = primitives.sort(pairs, bits_for(starts.len() - 1) + SHUFFLE_BITS)?.values;
 
             let mut filter = None;
             if let Some((staging, filter_kernels)) = staging.zip(filter_kernels) {
-                let (centre, reach) = (gpu.allocate(cloud.dim)?, gpu.filled::<f32>(1, 0)?);
+                let (centre, reach) = (gpu.allocate(rows.dim)?, gpu.filled::<f32>(1, 0)?);
                 // SAFETY: there are `count` rows, at least one, and the centre has their dimension.
                 unsafe {
-                    kernels.launch("find_centre", Grid::covering(cloud.dim * WARP), &[&rows, &count, &centre])?;
+                    kernels.launch("find_centre", Grid::covering(rows.dim * WARP), &[&rows, &count, &centre])?;
                     kernels.launch("find_reach", Grid::covering(count * PARTS), &[&rows, &count, &centre, &reach])?;
                 }
-                let scaling = Scaling::new(gpu.read(&reach, 0)?.sqrt().into(), cloud.dim);
+                let scaling = Scaling::new(gpu.read(&reach, 0)?.sqrt().into(), rows.dim);
                 filter = scaling.map(|scaling| Filter { kernels: filter_kernels, staging, scaling, centre });
             }
             let filter =
                 filter.map(|filter| filter.round(gpu, &rows, &order).map(|points| (filter, points))).transpose()?;
-            Ok(Self { rows, order, starts, filter })
+            Ok(Self { form, rows, order, starts, filter })
         })
     }
 }

@@ -1,0 +1,48 @@
+//! What farthest-point sampling takes from each batch.
+
+use super::Metric;
+use crate::compute::{Error, Result};
+use crate::data::{Float, NONE};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quota {
+    /// A batch with fewer finite rows gives all that it has.
+    pub count: usize,
+    /// The first sample. Unless this is a finite row of the batch, the lowest of those is.
+    pub first: Option<u32>,
+}
+
+impl Quota {
+    /// A row's gap before there is any sample. Only the first sample's is infinite.
+    #[inline(always)]
+    pub(super) fn first_gap<T: Float>(self, row: u32) -> T {
+        if self.first == Some(row) { T::INFINITY } else { T::MAX }
+    }
+
+    pub(super) fn check(quotas: &[Self], batch_count: usize, metric: Metric) -> Result<()> {
+        if !matches!(metric, Metric::L2 | Metric::L1) {
+            return Err(Error::parameter("the metric for sampling", "L2 or L1", format!("{metric:?}")));
+        }
+        Error::check_equal("batches", ("the points", batch_count), ("the numbers of samples", quotas.len()))
+    }
+}
+
+/// The kernels' `Quota` for each batch.
+pub(super) struct Shares {
+    pub quotas: Vec<[u32; 3]>,
+    pub total: usize,
+    pub largest: usize,
+}
+
+impl Shares {
+    /// `starts` says where each batch's rows start, and where the last one's end.
+    pub fn new(quotas: &[Quota], starts: &[u32]) -> Self {
+        let mut shares = Self { quotas: Vec::new(), total: 0, largest: 0 };
+        for (quota, ends) in quotas.iter().zip(starts.windows(2)) {
+            let count = quota.count.min((ends[1] - ends[0]) as usize);
+            shares.quotas.push([shares.total as u32, count as u32, quota.first.unwrap_or(NONE)]);
+            (shares.total, shares.largest) = (shares.total + count, shares.largest.max(count));
+        }
+        shares
+    }
+}
