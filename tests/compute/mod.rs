@@ -27,7 +27,7 @@ pub fn has_cuda() -> bool {
 }
 
 /// Runs `body` on every device, and returns the result that they must share bit for bit.
-fn on_every_device<T: PartialEq + Debug>(body: impl Fn(&Run) -> T) -> T {
+pub fn on_every_device<T: PartialEq + Debug>(body: impl Fn(&Run) -> T) -> T {
     let on_cpu = body(&Run::on(Device::Cpu));
     if has_cuda() {
         let on_cuda = body(&Run::on(Device::Cuda));

@@ -19,7 +19,8 @@ use crate::data::{Float, Matrix, Rows, memory};
 const SHORT: usize = 8;
 
 /// In the order of `Op` in `kernels/distance.cu`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Op {
     HalfSquaredL2,
     /// Its gradient is 0 where the values are equal.

@@ -54,7 +54,7 @@ impl Batches {
     }
 
     /// Each row's batch, counted from 0 in the order of the ids.
-    pub(super) fn of_row(&self) -> &[u32] {
+    pub fn of_row(&self) -> &[u32] {
         &self.of_row
     }
 

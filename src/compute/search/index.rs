@@ -30,9 +30,24 @@ struct Kept<T> {
 }
 
 impl<T: cpu::Ranked> Kept<T> {
-    fn on_cpu(&self, request: &Request<T>, progress: &Progress, timings: &mut Timings) -> Result<Within> {
+    /// `of_queries` is what is kept for the queries, if they are an index's points.
+    fn find(&self, request: &Request<T>, of_queries: Option<&Self>, run: &Run) -> Result<Timed<Within>> {
+        run.dispatch(
+            request.core_seconds(self.cpu.get().is_some()),
+            |timings| self.on_cpu(request, of_queries, &run.progress, timings),
+            |gpu, timings| self.on_cuda(gpu, request, &run.progress, timings, |job| job.find()),
+        )
+    }
+
+    fn on_cpu(
+        &self,
+        request: &Request<T>,
+        of_queries: Option<&Self>,
+        progress: &Progress,
+        timings: &mut Timings,
+    ) -> Result<Within> {
         if request.suits_a_tree() {
-            return cpu::find(&self.cpu, request, progress, timings);
+            return cpu::find(&self.cpu, of_queries.map(|kept| &kept.cpu), request, progress, timings);
         }
         tiles::cpu::find(&self.cpu_tiles[request.metric as usize], request, progress, timings)
     }
@@ -95,6 +110,10 @@ impl Index {
         &self.points
     }
 
+    pub fn batches(&self) -> Option<&Batches> {
+        self.batches.as_ref()
+    }
+
     /// The `k` nearest points of each query, padded where they run out.
     pub fn knn<'a>(&self, search: impl Into<Search<'a>>, k: usize, run: &Run) -> Result<Timed<Neighbours>> {
         Ok(self.find(search.into(), Want::nearest(k)?, run)?.map(|found| found.neighbours))
@@ -103,6 +122,21 @@ impl Index {
     /// The closest point to each query.
     pub fn nearest(&self, queries: &Matrix, run: &Run) -> Result<Timed<Neighbours>> {
         self.knn(Queries::Points(queries), 1, run)
+    }
+
+    /// The closest point to each of another index's. The CPU groups its queries by a tree, and so can use that one's.
+    pub fn nearest_of(&self, queries: &Self, run: &Run) -> Result<Timed<Neighbours>> {
+        let search = Search { batches: queries.batches(), ..Queries::Points(&queries.points).into() };
+        let found = match (&*self.points, &*queries.points) {
+            (Matrix::F32(points), Matrix::F32(_)) if self.batches.is_none() => {
+                self.narrow.find(&Request::new(points, None, search, Want::Nearest(1))?, Some(&queries.narrow), run)
+            }
+            (Matrix::F64(points), Matrix::F64(_)) if self.batches.is_none() => {
+                self.wide.find(&Request::new(points, None, search, Want::Nearest(1))?, Some(&queries.wide), run)
+            }
+            _ => self.find(search, Want::Nearest(1), run),
+        };
+        Ok(found?.map(|found| found.neighbours))
     }
 
     /// The points closer to each query than `radius`, or the nearest `cap` of them.
@@ -127,7 +161,7 @@ impl Index {
         with_request!(self, Search { metric, ..Queries::All.into() }, want, (request, kept) => run.dispatch(
             request.core_seconds(kept.cpu.get().is_some()),
             |timings| {
-                let lists = kept.on_cpu(&request, progress, timings)?.neighbours;
+                let lists = kept.on_cpu(&request, None, progress, timings)?.neighbours;
                 timings.measure(Phase::Query, || graph::link(&lists, mutual, progress))
             },
             |gpu, timings| kept.on_cuda(gpu, &request, progress, timings, |job| job.graph(mutual)),
@@ -169,10 +203,6 @@ impl Index {
     }
 
     fn find(&self, search: Search, want: Want, run: &Run) -> Result<Timed<Within>> {
-        with_request!(self, search, want, (request, kept) => run.dispatch(
-            request.core_seconds(kept.cpu.get().is_some()),
-            |timings| kept.on_cpu(&request, &run.progress, timings),
-            |gpu, timings| kept.on_cuda(gpu, &request, &run.progress, timings, |job| job.find()),
-        ))
+        with_request!(self, search, want, (request, kept) => kept.find(&request, None, run))
     }
 }

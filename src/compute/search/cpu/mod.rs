@@ -40,16 +40,21 @@ impl<T: Ranked> Tree<T> {
     }
 }
 
+/// A tree over the queries serves only to group them, and is kept if there is a `query_cache`.
 pub fn find<T: Ranked>(
     cache: &Cached<Tree<T>>,
+    query_cache: Option<&Cached<Tree<T>>>,
     request: &Request<T>,
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Within> {
     let tree = Tree::cached(cache, request.points, progress, timings)?;
-    timings.measure(Phase::Query, || match &*tree {
-        Tree::Spatial(tree) => find_in(tree, request, progress),
-        Tree::Wide(tree) => find_in(tree, request, progress),
+    let group = |queries| Tree::cached(query_cache.unwrap_or(&Cached::default()), queries, progress, timings);
+    let grouped = request.queries().map(group).transpose()?;
+    timings.measure(Phase::Query, || match (&*tree, grouped.as_deref().unwrap_or(&tree)) {
+        (Tree::Spatial(tree), Tree::Spatial(queries)) => find_in(tree, queries, request, progress),
+        (Tree::Wide(tree), Tree::Wide(queries)) => find_in(tree, queries, request, progress),
+        _ => unreachable!("a request's points and queries have one dimension"),
     })
 }
 
@@ -69,12 +74,11 @@ pub fn farthest<T: Ranked>(
 
 fn find_in<T: Ranked, const D: usize>(
     tree: &KdTree<T, D>,
+    queries: &KdTree<T, D>,
     request: &Request<T>,
     progress: &Progress,
 ) -> Result<Within> {
-    // A tree over the queries serves only to group them.
-    let grouped = request.queries().map(|queries| KdTree::build(queries, progress)).transpose()?;
-    let job = Job { tree, queries: grouped.as_ref().unwrap_or(tree), request, limit: request.limit(), progress };
+    let job = Job { tree, queries, request, limit: request.limit(), progress };
     let (mut offsets, mut dropped) = (Vec::new(), 0);
     let (k, total) = match request.want {
         Want::Nearest(k) => (k, request.query_count() * k),
