@@ -18,6 +18,15 @@ pub enum Icon {
     StepForward,
     ToStart,
     ToEnd,
+    Reset,
+    Invert,
+    Pointer,
+    Marquee,
+    Lasso,
+    Ruler,
+    Crop,
+    Slice,
+    Cube,
 }
 
 impl Icon {
@@ -32,6 +41,13 @@ impl Icon {
         let lid = |lift: f32| {
             let arc = (-6..=6).map(|x| x as f32).map(|x| (x * 1.1, lift * (1.0 - x * x / 36.0)));
             line(&arc.collect::<Vec<_>>());
+        };
+        let arc = |[x, y]: [f32; 2], radii: Vec2, from: f32, to: f32| -> Vec<_> {
+            let turns = (0..=20).map(|step| from + (to - from) * step as f32 / 20.0);
+            turns
+                .map(|turn| Vec2::angled(turn * std::f32::consts::TAU) * radii)
+                .map(|at| (x + at.x, y + at.y))
+                .collect()
         };
         let forward = if matches!(self, Self::StepBack | Self::ToStart) { -1.0 } else { 1.0 };
         match self {
@@ -56,6 +72,47 @@ impl Icon {
             Self::StepBack | Self::StepForward => {
                 line(&[(-2.0 * forward, -4.5), (2.5 * forward, 0.0), (-2.0 * forward, 4.5)]);
             }
+            Self::Reset => {
+                line(&arc([0.0; 2], Vec2::splat(4.8), -0.4, 0.42));
+                line(&[(-4.6, -6.0), (-4.6, -2.2), (-0.8, -2.2)]);
+            }
+            Self::Invert => {
+                line(&arc([0.0; 2], Vec2::splat(5.2), 0.0, 1.0));
+                solid(&arc([0.0; 2], Vec2::splat(5.2), -0.25, 0.25));
+            }
+            Self::Pointer => line(&[(0.5, 1.5), (-1.5, 6.0), (-5.0, -5.5), (6.0, -1.0), (0.5, 1.5)]),
+            Self::Marquee => {
+                let corners: Vec<_> = place(&[(-6.0, -5.0), (6.0, -5.0), (6.0, 5.0), (-6.0, 5.0), (-6.0, -5.0)]);
+                painter.extend(Shape::dashed_line(&corners, Stroke::new(1.3, colour), 2.6, 1.8));
+            }
+            Self::Lasso => {
+                line(&arc([0.0, -1.8], vec2(6.2, 4.0), 0.0, 1.0));
+                line(&[(-3.0, 0.5), (-4.2, 2.6), (-2.4, 4.4), (-3.6, 6.6)]);
+            }
+            Self::Ruler => {
+                line(&[(-7.0, 3.0), (3.0, -7.0), (7.0, -3.0), (-3.0, 7.0), (-7.0, 3.0)]);
+                [-2.5, 0.0, 2.5].into_iter().for_each(|at| line(&[(at - 2.0, -at - 2.0), (at - 0.2, -at - 0.2)]));
+            }
+            Self::Crop => [1.0, -1.0]
+                .into_iter()
+                .for_each(|s| line(&[(-4.0 * s, -7.0 * s), (-4.0 * s, 4.0 * s), (7.0 * s, 4.0 * s)])),
+            Self::Slice => {
+                solid(&[(-7.0, 2.0), (-3.0, -2.0), (7.0, -2.0), (3.0, 2.0)]);
+                [-5.5, 5.5].into_iter().for_each(|y| line(&[(-4.0, y), (4.0, y)]));
+            }
+            Self::Cube => {
+                line(&[
+                    (0.0, 0.0),
+                    (0.0, 6.5),
+                    (-5.6, 3.2),
+                    (-5.6, -3.2),
+                    (0.0, -6.5),
+                    (5.6, -3.2),
+                    (5.6, 3.2),
+                    (0.0, 6.5),
+                ]);
+                line(&[(-5.6, -3.2), (0.0, 0.0), (5.6, -3.2)]);
+            }
             Self::ToStart | Self::ToEnd => {
                 solid(&[(-4.5 * forward, -5.0), (3.0 * forward, 0.0), (-4.5 * forward, 5.0)]);
                 bar(4.0 * forward, 1.6);
@@ -65,15 +122,21 @@ impl Icon {
 
     /// A square button. `name` is its tooltip, and what a screen reader says.
     pub fn button(self, ui: &mut Ui, name: &str) -> Response {
+        self.toggle(ui, name, false)
+    }
+
+    /// A [`Self::button`] that stays marked while something is on.
+    pub fn toggle(self, ui: &mut Ui, name: &str, is_on: bool) -> Response {
         let (rect, response) = ui.allocate_exact_size(Vec2::splat(theme::ROW_HEIGHT), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, ui.is_enabled(), name));
         let lit = response.hovered() || response.has_focus();
-        if lit {
-            ui.painter().rect_filled(rect, theme::RADIUS, theme::colours().hover);
+        if lit || is_on {
+            let fill = if is_on { theme::colours().accent_fill } else { theme::colours().hover };
+            ui.painter().rect_filled(rect, theme::RADIUS, fill);
         }
         let colour = match self {
             Self::Play | Self::Pause => theme::colours().accent,
-            _ if lit => theme::colours().bright,
+            _ if lit || is_on => theme::colours().bright,
             _ => theme::colours().muted,
         };
         self.paint(ui.painter(), rect.center(), colour);

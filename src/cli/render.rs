@@ -1,6 +1,5 @@
 //! `nearwalk render`.
 
-use std::f64::consts::FRAC_PI_2;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,8 +12,9 @@ use super::{Context, Error, Result};
 use crate::compute::search::{Index, Links, Metric, Queries};
 use crate::compute::{self, layout::Layout};
 use crate::io::{self, Output};
-use crate::render::{Renderer, Viewport};
-use crate::scene::{ColourBy, ColourMap, Layer, Scene, Selection, SizeBy, Up};
+use crate::render::{Backdrop, Renderer, Viewport};
+use crate::scene::region::{Clip, Field, Filter};
+use crate::scene::{ColourBy, ColourMap, Layer, Scene, Selection, Side, SizeBy, Up};
 
 /// Lines and markers keep the size that they have in a window this many pixels high.
 const WINDOW_HEIGHT: f32 = 900.0;
@@ -54,6 +54,21 @@ pub struct Arguments {
     /// How values become colours [default: what suits the values]
     #[arg(long, value_parser = colour_map())]
     map: Option<ColourMap>,
+    /// The values at the two ends of the map [default: the usual ones]
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = numbers::<2>)]
+    range: Option<[f64; 2]>,
+    /// Draw only the points whose amount lies between these
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = limits)]
+    filter: Option<[f64; 2]>,
+    /// Draw only what lies in the box with these two corners
+    #[arg(long, value_name = "X,Y,Z,X,Y,Z", allow_hyphen_values = true, value_parser = numbers::<6>)]
+    clip: Option<[f64; 6]>,
+    /// Draw a mesh as its vertices
+    #[arg(long)]
+    no_faces: bool,
+    /// What to draw on
+    #[arg(long, value_enum, default_value_t = Background::Dark)]
+    background: Background,
     /// Scale the points and nodes. At 1, points just close the gaps between them
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = factor)]
     point_size: f64,
@@ -63,6 +78,9 @@ pub struct Arguments {
     /// Where to look from [default: at an angle, or from the top if all is flat]
     #[arg(long, value_enum)]
     view: Option<View>,
+    /// Draw without perspective
+    #[arg(long)]
+    orthographic: bool,
     /// The axis that points up [default: z, or y for an object that stands on it]
     #[arg(long, value_enum)]
     up: Option<Axis>,
@@ -74,8 +92,19 @@ pub struct Arguments {
 #[derive(Clone, Copy, ValueEnum)]
 enum View {
     Top,
+    Bottom,
     Front,
-    Side,
+    Back,
+    Left,
+    #[value(alias = "side")]
+    Right,
+    Isometric,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Background {
+    Dark,
+    Light,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -91,10 +120,21 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     }
     Output::check_place(output, files.iter().chain(&arguments.attributes).map(PathBuf::as_path))?;
     let mut renderer = Renderer::headless()?;
+    renderer.set_backdrop(match arguments.background {
+        Background::Dark => Backdrop::Dark,
+        Background::Light => Backdrop::Light,
+    });
 
     let layers = files.iter().map(|path| arguments.load(path, context)).collect::<Result<_>>()?;
     let mut scene = Scene { layers, ..Scene::default() };
     scene.selection = arguments.select.map(|row| arguments.selection(&scene.layers[0], row, context)).transpose()?;
+    scene.region.clip = arguments.clip.map(|corners| Clip {
+        min: std::array::from_fn(|axis| corners[axis].min(corners[axis + 3])),
+        max: std::array::from_fn(|axis| corners[axis].max(corners[axis + 3])),
+    });
+    if scene.region.clip.is_some() && scene.clipped_corners().is_empty() {
+        return Err(Error::Usage("the box of --clip lies outside all of the files".to_owned()));
+    }
     arguments.aim(&mut scene);
 
     let viewport = Viewport { size: *size, pixels_per_point: (size[0].min(size[1]) as f32 / WINDOW_HEIGHT).max(1.0) };
@@ -149,6 +189,13 @@ impl Arguments {
         }
         layer.appearance.map = self.map.unwrap_or(layer.appearance.map);
         layer.appearance.point_size = self.point_size as f32;
+        layer.appearance.show_faces = !self.no_faces;
+        (layer.appearance.range, layer.appearance.filter) = (self.range, self.filter.map(Filter::Within));
+        let field = Field::of(&layer, &layer.appearance.colour_by, Up::Z);
+        if self.range.or(self.filter).is_some() && field.is_none_or(|field| field.is_categorical(layer.appearance.map))
+        {
+            return Err(Error::unsuitable(path, "--range and --filter need amounts; name some with --colour-by"));
+        }
         Ok(layer)
     }
 
@@ -177,15 +224,20 @@ impl Arguments {
             Some(Axis::Z) => Up::Z,
             None => Up::suited_to(scene.layers[0].outline()),
         };
+        scene.camera.orthographic = self.orthographic;
         scene.reset_view(aspect);
         if let Some(view) = self.view {
-            (scene.camera.yaw, scene.camera.pitch) = match view {
-                View::Top => (0.0, FRAC_PI_2),
-                View::Front => (0.0, 0.0),
-                View::Side => (FRAC_PI_2, 0.0),
-            };
-            scene.fit(aspect);
+            scene.camera.look_from(match view {
+                View::Top => Side::Top,
+                View::Bottom => Side::Bottom,
+                View::Front => Side::Front,
+                View::Back => Side::Back,
+                View::Left => Side::Left,
+                View::Right => Side::Right,
+                View::Isometric => Side::Isometric,
+            });
         }
+        scene.camera = scene.fitted_to_clip(scene.camera, aspect);
         if let Some(zoom) = self.zoom {
             let pivot = self.select.and_then(|row| scene.layers[0].position(row));
             scene.camera.set_pivot(pivot.unwrap_or(scene.camera.target));
@@ -221,4 +273,14 @@ fn picture_size(text: &str) -> std::result::Result<[u32; 2], &'static str> {
 
 fn factor(text: &str) -> std::result::Result<f64, &'static str> {
     text.parse().ok().filter(|factor| (1e-3..=1e9).contains(factor)).ok_or("give a number from 0.001 to 1e9")
+}
+
+fn numbers<const N: usize>(text: &str) -> std::result::Result<[f64; N], String> {
+    let numbers = text.split(',').map(|text| text.trim().parse().ok().filter(|number: &f64| number.is_finite()));
+    let numbers = numbers.collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
+    numbers.ok_or_else(|| format!("give {N} numbers with commas between them"))
+}
+
+fn limits(text: &str) -> std::result::Result<[f64; 2], String> {
+    numbers(text).map(|[low, high]| [low.min(high), high.max(low)])
 }

@@ -2,7 +2,7 @@
 
 use super::camera::Side;
 use super::region::{Backlog, Clip};
-use super::{Camera, LayerId, Up, Workspace};
+use super::{Camera, LayerId, Scene, Up, Workspace};
 
 const FLIGHT_SECONDS: f64 = 0.45;
 /// How much further back than a tight fit the camera stops at a neighbourhood, to show what lies around it.
@@ -64,6 +64,24 @@ impl View {
     }
 }
 
+impl Scene {
+    /// Frames the visible layers from a camera's direction, as far as they are not clipped.
+    pub fn fitted_to_clip(&self, mut camera: Camera, aspect: f64) -> Camera {
+        if self.region.shown().is_none() {
+            return self.fitted(camera, aspect);
+        }
+        camera.fit_points(&self.clipped_corners(), aspect);
+        camera
+    }
+
+    /// The corners of what the clip leaves of each visible layer's box.
+    pub fn clipped_corners(&self) -> Vec<[f64; 3]> {
+        let clip = self.region.shown().unwrap_or(Clip::EVERYTHING);
+        let parts = self.visible_layers().filter_map(|layer| Some(clip.intersection(layer.bounds()?.into())));
+        parts.filter(|part| !part.is_empty()).flat_map(|part| part.corners()).collect()
+    }
+}
+
 impl Workspace {
     pub(super) fn change_view(&mut self, change: ViewChange) {
         let mut goal = self.scene.camera;
@@ -77,7 +95,7 @@ impl Workspace {
                 goal.set_pivot(point);
                 self.fly_to(goal);
             }
-            ViewChange::Fit => self.fit_from(goal),
+            ViewChange::Fit => self.fly_to(self.scene.fitted_to_clip(goal, self.view.aspect)),
             ViewChange::FitLayer(id) => {
                 let Some(layer) = self.scene.layer(id) else { return };
                 if !layer.visible {
@@ -90,7 +108,7 @@ impl Workspace {
             ViewChange::FitSelection => self.fit_selection(),
             ViewChange::From(side) => {
                 goal.look_from(side);
-                self.fit_from(goal);
+                self.fly_to(self.scene.fitted_to_clip(goal, self.view.aspect));
             }
             ViewChange::SetOrthographic(orthographic) => {
                 self.scene.camera.orthographic = orthographic;
@@ -99,26 +117,9 @@ impl Workspace {
             ViewChange::SetUp(up) => {
                 self.view.stop();
                 self.scene.camera.up = up;
-                self.reset_view();
+                self.scene.reset_view(self.view.aspect);
             }
         }
-    }
-
-    fn fit_from(&mut self, mut goal: Camera) {
-        let Some(clip) = self.scene.region.shown() else {
-            return self.fly_to(self.scene.fitted(goal, self.view.aspect));
-        };
-        let parts = self.scene.visible_layers().filter_map(|layer| Some(clip.intersection(layer.bounds()?.into())));
-        let corners: Vec<_> = parts.filter(|part| !part.is_empty()).flat_map(|part| part.corners()).collect();
-        goal.fit_points(&corners, self.view.aspect);
-        self.fly_to(goal);
-    }
-
-    fn reset_view(&mut self) {
-        let orthographic = self.scene.camera.orthographic;
-        self.scene.reset_view(self.view.aspect);
-        self.scene.camera.orthographic = orthographic;
-        self.scene.fit(self.view.aspect);
     }
 
     /// A layer by itself is seen from the direction that suits it; one that joins others leaves the direction alone.
@@ -133,7 +134,7 @@ impl Workspace {
         let visible: Vec<_> = self.scene.visible_layers().collect();
         if let [layer] = visible[..] {
             self.scene.camera.up = Up::suited_to(layer.outline());
-            self.reset_view();
+            self.scene.reset_view(self.view.aspect);
         } else {
             self.scene.fit(self.view.aspect);
         }
@@ -141,7 +142,7 @@ impl Workspace {
 
     pub(super) fn keep_framed(&mut self, layer: LayerId) {
         if self.view.followed == Some(layer) && self.scene.layer(layer).is_some_and(|layer| layer.visible) {
-            self.reset_view();
+            self.scene.reset_view(self.view.aspect);
         }
     }
 

@@ -1,7 +1,185 @@
-//! Clipping, chosen points and measurements.
+//! Clipping, chosen points and measurements. Each has a section only while it is in use.
 
-use eframe::egui::Ui;
+use eframe::egui::{Button, DragValue, Label, RichText, Ui};
 
-use super::Shared;
+use super::{Shared, noun};
+use crate::app::icons::Icon;
+use crate::app::viewport::commands::{self, region};
+use crate::app::viewport::readings;
+use crate::app::widgets::{self, Choice};
+use crate::app::{format, theme};
+use crate::scene::region::{Axis, Clip, Combine, Cut, RegionChange, Sieve, Slice};
 
-pub fn show(_: &mut Ui, _: &mut Shared) {}
+pub fn show(ui: &mut Ui, shared: &mut Shared) {
+    let scene = &shared.workspace.scene;
+    let whole = scene.bounds().map(Clip::from);
+    if let Some(clip) = scene.region.clip {
+        clipping_box(ui, shared, clip, whole);
+    }
+    if let Some(slice) = scene.region.slice {
+        slicing(ui, shared, slice, scene.region.clip.or(whole));
+    }
+    points(ui, shared);
+    rulers(ui, shared);
+}
+
+fn clipping_box(ui: &mut Ui, shared: &mut Shared, clip: Clip, whole: Option<Clip>) {
+    let mut edited = Some(clip);
+    widgets::divider(ui);
+    widgets::heading(ui, "Clipping box", |ui| {
+        if Icon::Close.button(ui, "Remove the clipping box").clicked() {
+            edited = None;
+        }
+        if Icon::Reset.button(ui, "Put the box round everything").clicked() {
+            edited = whole;
+        }
+    });
+    let Some(Clip { min, max }) = &mut edited else {
+        return region(shared, RegionChange::SetClip(None));
+    };
+    let scale = whole.map_or(1.0, longest_side);
+    for axis in Axis::ALL {
+        ui.horizontal(|ui| {
+            ui.add_sized([10.0, theme::ROW_HEIGHT], Label::new(RichText::new(axis.name()).weak()));
+            let (low, high) = (&mut min[axis as usize], &mut max[axis as usize]);
+            let width = (ui.available_width() - ui.spacing().item_spacing.x) / 2.0;
+            if coordinate(ui, &format!("Least {}", axis.name()), low, width, scale) {
+                *high = high.max(*low);
+            }
+            if coordinate(ui, &format!("Greatest {}", axis.name()), high, width, scale) {
+                *low = low.min(*high);
+            }
+        });
+    }
+    if edited != Some(clip) {
+        region(shared, RegionChange::SetClip(edited));
+    }
+}
+
+fn slicing(ui: &mut Ui, shared: &mut Shared, slice: Slice, within: Option<Clip>) {
+    widgets::divider(ui);
+    widgets::heading(ui, "Slice", |ui| {
+        if Icon::Close.button(ui, "Remove the slice").clicked() {
+            commands::toggle_slice(shared);
+        }
+        for (icon, name, steps) in
+            [(Icon::StepForward, "Step the slice on (])", 1.0), (Icon::StepBack, "Step the slice back ([)", -1.0)]
+        {
+            if icon.button(ui, name).clicked() {
+                commands::step_slice(shared, steps);
+            }
+        }
+    });
+    let Some(within) = within else { return };
+    let mut edited = slice;
+    let choices = Axis::ALL.map(|axis| Choice::new(axis, axis.name(), "The axis that the slice cuts across"));
+    if let Some(axis) =
+        widgets::row(ui, "Across", choices[0].tooltip, |ui| widgets::segmented(ui, slice.axis, &choices))
+    {
+        edited = Slice::across(axis, within);
+    }
+    let (scale, axis) = (longest_side(within), edited.axis as usize);
+    widgets::row(ui, "Position", "The coordinate of the slice's middle", |ui| {
+        coordinate(ui, "Position", &mut edited.position, ui.available_width(), scale);
+    });
+    widgets::row(ui, "", "", |ui| {
+        let span = within.min[axis]..=within.max[axis];
+        ui.name_inputs("Slide the slice", |ui| {
+            widgets::rail(ui, ui.available_width(), &mut edited.position, span, false)
+        });
+    });
+    let thickness = widgets::row(ui, "Thickness", "In the file's units. A step moves the slice this far", |ui| {
+        widgets::number(ui, edited.thickness, scale / 1e4..=scale, 0.0..=1e30)
+    });
+    edited.thickness = thickness.unwrap_or(edited.thickness);
+    if edited != slice {
+        region(shared, RegionChange::SetSlice(Some(edited)));
+    }
+}
+
+/// The chosen points, or without any those that a clip or a filter leaves in sight.
+fn points(ui: &mut Ui, shared: &mut Shared) {
+    let scene = &shared.workspace.scene;
+    let Some(layer) = shared.workspace.active_layer().filter(|layer| layer.visible) else { return };
+    let choice = scene.region.choice.as_ref().filter(|choice| choice.layer == layer.id());
+    let title = match choice {
+        Some(choice) => format!(
+            "{} {}{} chosen",
+            format::grouped(choice.count),
+            noun(layer),
+            if choice.count == 1 { "" } else { "s" }
+        ),
+        None if Sieve::of(scene, layer).is_open() => return,
+        None => format!("The {}s in sight", noun(layer)),
+    };
+    widgets::divider(ui);
+    widgets::heading(ui, &title, |ui| {
+        if choice.is_some() && Icon::Close.button(ui, "Clear the choice").clicked() {
+            region(shared, RegionChange::ClearChoice);
+        }
+        if choice.is_some() && Icon::Invert.button(ui, "Invert the choice (I)").clicked() {
+            region(shared, RegionChange::Choose(Combine::Invert, None));
+        }
+    });
+    let cuts = [
+        (Cut::Crop, "Crop", "Make a layer of these, and hide this one"),
+        (Cut::Extract, "Extract", "Copy these to a new layer, and stay in this one"),
+        (Cut::Delete, "Delete", "Make a layer of all the others, and hide this one"),
+    ];
+    ui.horizontal(|ui| {
+        let size = [(ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0, theme::ROW_HEIGHT];
+        for (cut, name, tooltip) in cuts {
+            if ui.add_sized(size, Button::new(name)).on_hover_text(tooltip).clicked() {
+                region(shared, RegionChange::Cut(cut));
+            }
+        }
+    });
+}
+
+fn rulers(ui: &mut Ui, shared: &mut Shared) {
+    let rulers = &shared.workspace.scene.region.rulers;
+    if rulers.is_empty() {
+        return;
+    }
+    widgets::divider(ui);
+    widgets::heading(ui, "Measurements", |ui| {
+        if ui.small_button("Copy").on_hover_text("Copy them as a table, with every digit").clicked() {
+            let lines = rulers.iter().map(|ruler| {
+                let values = [ruler.length()].into_iter().chain(ruler.offset()).chain(ruler.from).chain(ruler.to);
+                values.map(|value| value.to_string()).collect::<Vec<_>>().join("\t") + "\n"
+            });
+            ui.copy_text("length\tdx\tdy\tdz\tx1\ty1\tz1\tx2\ty2\tz2\n".to_owned() + &lines.collect::<String>());
+        }
+    });
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for (place, ruler) in rulers.iter().enumerate() {
+            let (length, [x, y, z]) = readings(ruler);
+            widgets::ends(
+                ui,
+                |ui| _ = ui.add(Label::new(length).selectable(true)),
+                |ui| {
+                    if Icon::Close.button(ui, &format!("Remove measurement {}", place + 1)).clicked() {
+                        region(shared, RegionChange::RemoveRuler(place));
+                    }
+                },
+            );
+            widgets::hint(ui, format!("Δx {x}   Δy {y}   Δz {z}"));
+        }
+    });
+}
+
+/// A field with five digits of `scale`, however far from zero its value lies. Tells whether that changed.
+fn coordinate(ui: &mut Ui, name: &str, value: &mut f64, width: f32, scale: f64) -> bool {
+    let before = *value;
+    let field = DragValue::new(value).speed(scale / 500.0).range(-1e300..=1e300).update_while_editing(false);
+    let field = field.custom_formatter(|value, _| format::aligned(value, scale, 5));
+    ui.spacing_mut().button_padding.x = 2.0;
+    ui.name_inputs(name, |ui| ui.add_sized([width, theme::ROW_HEIGHT], field));
+    *value != before
+}
+
+fn longest_side(clip: Clip) -> f64 {
+    let longest = (0..3).map(|axis| clip.max[axis] - clip.min[axis]).fold(0.0, f64::max);
+    if longest.is_normal() { longest } else { 1.0 }
+}

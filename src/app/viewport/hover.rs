@@ -1,11 +1,12 @@
 //! The node under the pointer: its edges light up, and a tag names it.
 
-use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Response, Stroke, vec2};
+use eframe::egui::{Painter, Pos2, Rect, Response, Stroke, vec2};
 
-use super::{plate, project};
+use super::{callout, project};
 use crate::app::{format, theme};
 use crate::data::Graph;
 use crate::render::Renderer;
+use crate::scene::region::Sieve;
 use crate::scene::{ColourBy, Layer, LayerId, Scene, spread_rows};
 
 /// Of a hub's edges, a fair share is lit.
@@ -13,7 +14,7 @@ const MOST_LIT: usize = 2000;
 /// Beyond this many, lit edges thin out and their ends get no rings.
 const FEW_LIT: usize = 64;
 /// Edges that come in are warm, to tell them from those that leave.
-const INCOMING: Color32 = Color32::from_rgb(255, 170, 120);
+const INCOMING: [u8; 3] = [255, 170, 120];
 
 #[derive(Default)]
 pub struct Hover {
@@ -40,6 +41,7 @@ impl Hover {
         let kept = self.node.take();
         self.node = pick.and_then(|pick| {
             let graph = scene.layer(pick.layer).filter(|layer| layer.is_graph())?.graph.as_ref()?;
+            let graph = Some(graph).filter(|graph| (pick.row as usize) < graph.node_count())?;
             let fresh = || Hovered { layer: pick.layer, row: pick.row, sources: sources_of(graph, pick.row) };
             Some(kept.filter(|kept| (kept.layer, kept.row) == (pick.layer, pick.row)).unwrap_or_else(fresh))
         });
@@ -51,10 +53,13 @@ impl Hover {
         let (graph, radius) = (layer.graph.as_ref()?, renderer.node_radii(layer.id())?);
         let disc = |node| Some((project(&scene.camera, view, layer.position(node)?)?, radius(node)));
         let (centre, own_radius) = disc(hovered.row)?;
+        let sieve = Sieve::of(scene, layer);
+        let in_sight = sieve.test();
+        let disc = |node| disc(node).filter(|_| in_sight(node as usize).is_some());
         let targets = graph.neighbours(hovered.row);
         let count = targets.len() + hovered.sources.len();
         let strength = (FEW_LIT as f32 / count.min(MOST_LIT) as f32).sqrt().min(1.0);
-        for (ends, colour) in [(&hovered.sources[..], INCOMING), (targets, theme::colours().bright)] {
+        for (ends, colour) in [(&hovered.sources[..], theme::ink(INCOMING)), (targets, theme::colours().bright)] {
             let stroke = Stroke::new(0.8 + 0.9 * strength, colour.gamma_multiply(strength));
             for (end, end_radius) in spread_rows(ends.len(), MOST_LIT).filter_map(|place| disc(ends[place])) {
                 let along = (end - centre).normalized();
@@ -67,7 +72,7 @@ impl Hover {
             }
         }
         painter.circle_stroke(centre, own_radius, Stroke::new(2.5, theme::colours().bright));
-        tag(painter, view, centre - vec2(0.0, own_radius + 6.0), hovered.lines(layer, graph));
+        callout(painter, view, centre - vec2(0.0, own_radius + 6.0), hovered.lines(layer, graph));
         Some(())
     }
 }
@@ -91,17 +96,4 @@ impl Hovered {
 fn sources_of(graph: &Graph, node: u32) -> Vec<u32> {
     let others = 0..if graph.is_directed() { graph.node_count() as u32 } else { 0 };
     others.filter(|&other| graph.neighbours(other).binary_search(&node).is_ok()).collect()
-}
-
-fn tag(painter: &Painter, view: Rect, foot: Pos2, [name, facts]: [String; 2]) {
-    let name = painter.layout(name, theme::strong(), theme::colours().bright, view.width() / 2.0);
-    let facts = painter.layout(facts, theme::small(), theme::colours().text, view.width() / 2.0);
-    let (padding, below) = (vec2(7.0, 4.0), vec2(0.0, name.size().y));
-    let size = vec2(name.size().x.max(facts.size().x), below.y + facts.size().y) + 2.0 * padding;
-    let wanted = Align2::CENTER_BOTTOM.anchor_size(foot, size);
-    let rect = Rect::from_min_size(wanted.min.min(view.max - size).max(view.min), size);
-    // Twice, so that names beneath it do not show through.
-    (0..2).for_each(|_| plate(painter, rect));
-    painter.galley(rect.min + padding, name, theme::colours().bright);
-    painter.galley(rect.min + padding + below, facts, theme::colours().text);
 }

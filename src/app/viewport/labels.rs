@@ -11,6 +11,7 @@ use eframe::egui::{Align2, Painter, Pos2, Rect, Vec2, vec2};
 use super::{plate, project};
 use crate::app::theme;
 use crate::render::Renderer;
+use crate::scene::region::Sieve;
 use crate::scene::{Layer, Workspace};
 
 /// These two bound a frame's work on a large graph.
@@ -61,9 +62,10 @@ fn paint_layer(
     let plain = if selection.is_some() { theme::colours().muted } else { theme::colours().text };
     let rest = workspace.details(layer).naming_order.iter().map(|&node| (node, plain));
 
-    let mut seen = HashSet::new();
+    let (mut seen, sieve) = (HashSet::new(), Sieve::of(&workspace.scene, layer));
+    let in_sight = sieve.test();
     let in_view = |(node, colour)| {
-        let at = project(&workspace.scene.camera, view, layer.position(node)?)?;
+        let at = project(&workspace.scene.camera, view, layer.position(node).and_then(|_| in_sight(node as usize))?)?;
         (view.contains(at) && seen.insert(node)).then_some((node, at, colour))
     };
     let nodes: Vec<_> =

@@ -6,12 +6,14 @@ use super::{MARGIN, plate};
 use crate::app::{format, theme};
 use crate::render::{Legend, ramp};
 use crate::scene::ColourMap;
+use crate::scene::region::Filter;
 
 const LINE_HEIGHT: f32 = 16.0;
 const PADDING: Vec2 = vec2(10.0, 6.0);
+const MOST_LISTED: usize = 12;
 const RAMP_WIDTH: f32 = 160.0;
 
-pub fn paint(painter: &Painter, view: Rect, legend: &Legend) {
+pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Filter>) {
     let write =
         |painter: &Painter, at, anchor, text: &str, colour| painter.text(at, anchor, text, theme::small(), colour);
     // Paints the plate and the title, and returns the line below the title.
@@ -34,7 +36,10 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend) {
             write(&painter, line(1).right_center(), Align2::RIGHT_CENTER, &high, theme::colours().text);
         }
         Legend::Categories { title, entries, more } => {
-            let rest = (*more > 0).then(|| format!("and {} more", format::grouped(*more)));
+            let is_hidden = |name| matches!(filter, Some(Filter::Without(hidden)) if hidden.contains(name));
+            let mut entries: Vec<_> = entries.iter().filter(|(name, _)| !is_hidden(name)).collect();
+            let more = more + entries.split_off(entries.len().min(MOST_LISTED)).len();
+            let rest = (more > 0).then(|| format!("and {} more", format::grouped(more)));
             let width =
                 |text: &String| painter.layout_no_wrap(text.clone(), theme::small(), theme::colours().text).size().x;
             let texts = entries.iter().map(|(name, _)| name).chain([title]).chain(&rest);

@@ -1,24 +1,36 @@
 //! The view of the scene: the renderer's picture, the mouse on it, and what is written over it.
 
+mod clip_box;
 pub mod commands;
 mod guides;
 mod hover;
 mod labels;
+mod lasso;
 mod legend;
 mod mouse;
+mod overlays;
 mod pair;
+mod rulers;
+mod toolbar;
 
 use std::time::Duration;
 
 use eframe::egui::emath::GuiRounding;
-use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, Vec2, pos2, vec2};
+use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, Vec2, pos2};
 use eframe::egui_wgpu::RenderState;
 pub use legend::paint_ramp;
 
-use super::panels::{Shared, tools};
+pub use overlays::{Overlays, paint_overlays, project, tag};
+use overlays::{callout, plate, project_line};
+pub use rulers::readings;
+use serde::{Deserialize, Serialize};
+pub use toolbar::Mode;
+
+use super::panels::Shared;
 use super::{format, theme};
-use crate::render::{self, Frame, Legend, Renderer};
-use crate::scene::{Action, Camera, History, Task, ViewChange, Workspace};
+use crate::render::{self, Backdrop, Frame, Legend, Renderer};
+use crate::scene::region::{RegionChange, Ruler};
+use crate::scene::{Action, History, Task, ViewChange, Workspace};
 
 /// Between the view's edge and what is written over it.
 const MARGIN: f32 = 14.0;
@@ -27,23 +39,18 @@ const MARGIN: f32 = 14.0;
 const REFINING_INTERVAL: Duration = Duration::from_millis(40);
 
 /// The view's state that belongs to the window.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ViewControls {
     pub overlays: Overlays,
-}
-
-/// What is written over the picture.
-#[derive(Clone, Copy)]
-pub struct Overlays {
-    pub axes: bool,
-    pub legend: bool,
-    pub labels: bool,
-}
-
-impl Default for Overlays {
-    fn default() -> Self {
-        Self { axes: true, legend: true, labels: true }
-    }
+    #[serde(skip)]
+    pub mode: Mode,
+    /// Whether the histogram's handles filter, or set the range.
+    #[serde(skip)]
+    pub handles_filter: bool,
+    /// The first end of a measurement that has no second yet.
+    #[serde(skip)]
+    ruler_start: Option<[f64; 3]>,
 }
 
 /// What the panels may know about drawing.
@@ -64,6 +71,9 @@ pub struct Viewport {
     rect: Rect,
     statistics: Statistics,
     hover: hover::Hover,
+    lasso: lasso::Lasso,
+    /// From the first end of a measurement to the point under the pointer.
+    loose_ruler: Option<Ruler>,
 }
 
 impl Viewport {
@@ -71,7 +81,8 @@ impl Viewport {
         let adapter = graphics.adapter.get_info();
         let renderer = Renderer::new(&graphics.device, &graphics.queue, &adapter);
         let statistics = Statistics { adapter: adapter.name, ..Statistics::default() };
-        Self { graphics, renderer, texture: None, rect: Rect::ZERO, statistics, hover: hover::Hover::default() }
+        let (hover, lasso) = Default::default();
+        Self { graphics, renderer, texture: None, rect: Rect::ZERO, statistics, hover, lasso, loose_ruler: None }
     }
 
     pub fn rect(&self) -> Rect {
@@ -91,8 +102,34 @@ impl Viewport {
             shared.emit(Action::View(ViewChange::Resize(rect.aspect_ratio().into())));
         }
         let response = ui.allocate_rect(rect, Sense::click_and_drag()).accessible_name("Scene");
-        shared.actions.extend(mouse::action(&response, shared.workspace.scene.camera, &self.renderer));
-        self.hover.follow(&response, &shared.workspace.scene, &self.renderer);
+        let (scene, controls) = (&shared.workspace.scene, &mut shared.controls.view);
+        let pick = || {
+            let at = response.interact_pointer_pos().or(response.hover_pos())? - rect.min;
+            // After an undo, the picture may still be that of other rows.
+            let pick = self.renderer.pick((at * ui.pixels_per_point()).into())?;
+            (scene.layer(pick.layer)?.position(pick.row).is_some()).then_some(pick)
+        };
+        shared.actions.extend(mouse::click(&response, controls, pick));
+        shared.actions.extend(mouse::steer(&response, controls.mode, scene.camera));
+        self.loose_ruler =
+            controls.ruler_start.map(|from| Ruler { from, to: pick().map_or(from, |pick| pick.position) });
+        shared
+            .actions
+            .extend(self.lasso.follow(&response, controls.mode, scene.camera).into_iter().map(Action::Region));
+        match scene.region.clip {
+            _ if controls.mode != Mode::Clip => {}
+            Some(clip) => {
+                let dragged = clip_box::drag(ui, rect, &scene.camera, clip);
+                shared.actions.extend(dragged.map(|clip| Action::Region(RegionChange::SetClip(Some(clip)))));
+            }
+            // The box is gone, unless this very frame asks for it.
+            None if shared.actions.is_empty() => controls.mode = Mode::Pick,
+            None => {}
+        }
+        self.hover.follow(&response, scene, &self.renderer);
+        if !scene.layers.is_empty() {
+            toolbar::show(ui.ctx(), shared, rect);
+        }
         ui.painter_at(rect)
     }
 
@@ -103,39 +140,33 @@ impl Viewport {
         controls: &ViewControls,
         highlighted: Option<u32>,
     ) {
-        let overlays = controls.overlays;
         self.draw_scene(painter, workspace);
         let (scene, rect) = (&workspace.scene, self.rect);
         let active = workspace.active_layer().filter(|layer| layer.visible);
         self.statistics.legend = active.and_then(|layer| self.renderer.legend(layer.id())).cloned();
 
-        if overlays.labels {
-            labels::paint(painter, rect, workspace, &self.renderer);
+        if let Some(clip) = scene.region.clip {
+            clip_box::paint(painter, rect, &scene.camera, clip, controls.mode == Mode::Clip);
         }
-        pair::paint(painter, rect, workspace);
-        tools::paint(painter, rect, workspace);
+        paint_overlays(painter, rect, workspace, controls, &self.renderer);
+        self.loose_ruler.iter().for_each(|ruler| rulers::paint(painter, rect, &scene.camera, ruler));
+        self.lasso.paint(painter, controls.mode);
         self.hover.paint(painter, rect, scene, &self.renderer);
         if let Some(at) = highlighted.and_then(|row| project(&scene.camera, rect, active?.position(row)?)) {
             painter.circle_stroke(at, 15.0, Stroke::new(4.0, theme::colours().deep));
             painter.circle_stroke(at, 16.0, Stroke::new(2.0, theme::colours().bright));
         }
-        // A layout has no axes or lengths worth showing.
-        if overlays.axes && scene.visible_layers().any(|layer| workspace.details(layer).layout_dim.is_none()) {
-            guides::paint(painter, rect, &scene.camera);
-        }
-        if let Some(legend) = self.statistics.legend.as_ref().filter(|_| overlays.legend) {
-            legend::paint(painter, rect, legend);
-        }
-        self.paint_messages(painter, workspace);
+        self.paint_messages(painter, workspace, controls);
     }
 
     fn draw_scene(&mut self, painter: &Painter, workspace: &Workspace) {
         let pixels_per_point = painter.pixels_per_point();
         let size =
             [self.rect.width(), self.rect.height()].map(|side| (side * pixels_per_point).round().max(1.0) as u32);
+        self.renderer.set_backdrop(if theme::colours().is_light { Backdrop::Light } else { Backdrop::Dark });
         let frame = self.renderer.render(&workspace.scene, render::Viewport { size, pixels_per_point });
         if frame.needs_another {
-            painter.ctx().request_repaint_after(REFINING_INTERVAL);
+            painter.ctx().request_repaint_after(if frame.refining { Duration::ZERO } else { REFINING_INTERVAL });
         }
         if frame.redrawn {
             self.statistics.frame_times.push(frame.time);
@@ -155,11 +186,13 @@ impl Viewport {
         painter.image(id, self.rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
     }
 
-    fn paint_messages(&self, painter: &Painter, workspace: &Workspace) {
+    fn paint_messages(&self, painter: &Painter, workspace: &Workspace, controls: &ViewControls) {
         let Frame { edges_drawn, edges_total, points_drawn, preparing, .. } = self.statistics.frame;
         let corner = self.rect.left_top() + Vec2::splat(MARGIN);
         if let Some(failure) = self.renderer.failure() {
             tag(painter, corner, failure.to_string(), theme::colours().fault);
+        } else if let Some(hint) = controls.mode.hint(controls.ruler_start.is_some()) {
+            tag(painter, corner, hint.to_owned(), theme::colours().text);
         } else if edges_drawn < edges_total && !preparing {
             let (drawn, total) = (format::grouped(edges_drawn as usize), format::count(edges_total as usize, "edge"));
             let text = format!("Drawing {drawn} of {total}, in and around the view");
@@ -186,23 +219,4 @@ impl Viewport {
         };
         painter.text(self.rect.center(), Align2::CENTER_CENTER, message, theme::body(), theme::colours().muted);
     }
-}
-
-/// Where a position appears in the window, unless it is behind the eye.
-pub fn project(camera: &Camera, view: Rect, point: [f64; 3]) -> Option<Pos2> {
-    camera.project(point, view.size().into()).map(|(pixel, _)| view.min + Vec2::from(pixel))
-}
-
-/// A dark plate, which keeps writing legible over any picture.
-fn plate(painter: &Painter, rect: Rect) {
-    painter.rect_filled(rect, theme::RADIUS, theme::colours().deep.gamma_multiply(0.82));
-}
-
-/// Small text on a plate.
-pub fn tag(painter: &Painter, corner: Pos2, text: String, colour: Color32) {
-    let galley = painter.layout(text, theme::small(), colour, painter.clip_rect().width() - 4.0 * MARGIN);
-    let padding = vec2(8.0, 5.0);
-    let rect = Rect::from_min_size(corner, galley.size() + 2.0 * padding);
-    plate(painter, rect);
-    painter.galley(rect.min + padding, galley, colour);
 }

@@ -2,40 +2,61 @@
 
 use eframe::egui::{CursorIcon, PointerButton, Response, Vec2};
 
+use super::{Mode, ViewControls};
 use crate::app::widgets;
-use crate::render::Renderer;
+use crate::render::Pick;
+use crate::scene::region::{RegionChange, Ruler};
 use crate::scene::{Action, Camera, ViewChange};
 
 /// Scrolling this many points doubles the magnification.
 const SCROLL_TO_DOUBLE: f32 = 160.0;
 
-pub fn action(response: &Response, before: Camera, renderer: &Renderer) -> Option<Action> {
+/// `pick` tells what is under the pointer.
+pub fn click(response: &Response, controls: &mut ViewControls, pick: impl Fn() -> Option<Pick>) -> Option<Action> {
+    // A click that misses keeps the selection: it is more often a slip than a wish to clear.
+    let pick = response.clicked().then(pick)??;
+    let is_same_point = controls.ruler_start.is_none_or(|start| start == pick.position);
+    if response.double_clicked() && is_same_point {
+        controls.ruler_start = None;
+        return Some(Action::View(ViewChange::Pivot(pick.position)));
+    }
+    match controls.mode {
+        Mode::Measure if is_same_point => controls.ruler_start = Some(pick.position),
+        Mode::Measure => {
+            let ruler = Ruler { from: controls.ruler_start.take()?, to: pick.position };
+            return Some(Action::Region(RegionChange::Measure(ruler)));
+        }
+        Mode::Box | Mode::Lasso => {}
+        Mode::Pick | Mode::Clip => {
+            let select =
+                if response.ctx.input(widgets::is_shift_click) { Action::SelectSecond } else { Action::Select };
+            return Some(select(pick.layer, pick.row));
+        }
+    }
+    None
+}
+
+pub fn steer(response: &Response, mode: Mode, before: Camera) -> Option<Action> {
     let context = &response.ctx;
     let size = response.rect.size().into();
     let cursor = response.interact_pointer_pos().or(response.hover_pos())? - response.rect.min;
-    let pick = || renderer.pick((cursor * context.pixels_per_point()).into());
-    if response.double_clicked() {
-        return pick().map(|pick| Action::View(ViewChange::Pivot(pick.position)));
-    }
-    // A click that misses keeps the selection: it is more often a slip than a wish to clear.
-    if response.clicked() {
-        let select = if context.input(widgets::is_shift_click) { Action::SelectSecond } else { Action::Select };
-        return pick().map(|pick| select(pick.layer, pick.row));
-    }
-
     let mut camera = before;
     let (modifiers, scroll, pinch) =
         context.input(|input| (input.modifiers, input.smooth_scroll_delta().y, input.zoom_delta()));
+    let is_steering = response.dragged() && !(mode.chooses() && response.dragged_by(PointerButton::Primary));
+    let orbit_button = if mode.chooses() { PointerButton::Secondary } else { PointerButton::Primary };
     let delta = response.drag_delta();
-    if delta != Vec2::ZERO {
-        if response.dragged_by(PointerButton::Primary) && !(modifiers.shift || modifiers.ctrl || modifiers.command) {
+    if is_steering && delta != Vec2::ZERO {
+        if response.dragged_by(orbit_button) && !(modifiers.shift || modifiers.ctrl || modifiers.command) {
             camera.orbit(delta.into(), size);
         } else {
             camera.pan(delta.into(), size);
         }
     }
-    if response.dragged() {
+    if is_steering {
         context.set_cursor_icon(CursorIcon::Grabbing);
+    } else if mode.chooses() || mode == Mode::Measure {
+        context.set_cursor_icon(CursorIcon::Crosshair);
     }
     let factor = pinch * (scroll / SCROLL_TO_DOUBLE).exp2();
     if response.hovered() && factor != 1.0 {

@@ -121,6 +121,9 @@ impl Workspace {
 
     /// Drops what belongs to layers that are gone, and starts the next piece of work.
     pub(super) fn refresh_region(&mut self) {
+        if self.scene.layers.is_empty() {
+            self.scene.region = Region::default();
+        }
         if self.scene.region.choice.as_ref().is_some_and(|choice| self.scene.layer(choice.layer).is_none()) {
             self.scene.region.choice = None;
         }

@@ -1,12 +1,15 @@
 //! How the active layer looks.
 
-use eframe::egui::{DragValue, Sense, Ui, vec2};
+mod categories;
+mod histogram;
+
+use eframe::egui::{Sense, Ui, vec2};
 
 use super::{Shared, layout};
 use crate::app::viewport::paint_ramp;
 use crate::app::widgets::{self, Choice};
-use crate::app::{format, theme};
 use crate::render::Legend;
+use crate::scene::region::faces_of;
 use crate::scene::{Action, Appearance, ColourBy, ColourMap, Layer, Projection, SizeBy, Up, ViewChange};
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
@@ -23,12 +26,23 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
                 ui.color_edit_button_srgb(colour);
             });
         }
-        _ => colour_map(ui, &mut look, legend),
+        _ => colour_map(ui, &mut look),
+    }
+    match legend.filter(|_| look.colour_by == layer.appearance.colour_by) {
+        Some(Legend::Ramp { range, histogram, .. }) => {
+            histogram::show(ui, &mut look, &mut shared.controls.view.handles_filter, histogram, *range);
+        }
+        Some(Legend::Categories { entries, more, .. }) => categories::show(ui, &mut look, entries, *more),
+        None => {}
     }
     let tooltip = "Scales points and nodes. At 1, points just close the gaps between them";
     look.point_size = widgets::slider(ui, "Size", tooltip, look.point_size, 0.2..=5.0).unwrap_or(look.point_size);
     if layer.is_graph() {
         size_source(ui, &mut look, layer);
+    }
+    if faces_of(&layer.dataset).is_some() {
+        let shown = widgets::switch(ui, "Faces", "Draw the mesh's surface", look.show_faces, ["Shown", "Hidden"]);
+        look.show_faces = shown.unwrap_or(look.show_faces);
     }
     if layer.graph.is_some() {
         let shown = widgets::switch(ui, "Edges", "Draw the layer's graph", look.show_edges, ["Shown", "Hidden"]);
@@ -60,7 +74,8 @@ fn size_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
     }
 }
 
-fn colour_map(ui: &mut Ui, look: &mut Appearance, legend: Option<&Legend>) {
+fn colour_map(ui: &mut Ui, look: &mut Appearance) {
+    let had_categories = look.map == ColourMap::Categories;
     widgets::row(ui, "Map", "How values become colours", |ui| {
         widgets::menu(ui, "map", look.map.name()).show_ui(ui, |ui| {
             for map in ColourMap::ALL {
@@ -71,26 +86,7 @@ fn colour_map(ui: &mut Ui, look: &mut Appearance, legend: Option<&Legend>) {
             }
         });
     });
-    let Some(&Legend::Ramp { range, .. }) = legend else { return };
-    widgets::row(ui, "Range", "The values at the two ends of the map. Drag or type", |ui| {
-        let shown = look.range.unwrap_or(range);
-        let mut edited = shown;
-        let size = [(ui.available_width() - ui.spacing().item_spacing.x) / 2.0, theme::ROW_HEIGHT];
-        ui.spacing_mut().button_padding.x = 2.0;
-        for end in &mut edited {
-            let field = DragValue::new(end).speed((shown[1] - shown[0]).abs().max(1e-9) / 200.0);
-            ui.add_sized(
-                size,
-                field.update_while_editing(false).custom_formatter(|value, _| format::compact(value, 4)),
-            );
-        }
-        if edited != shown && edited.iter().all(|end| end.is_finite()) {
-            look.range = Some(edited);
-        }
-    });
-    if look.range.is_some() && widgets::row(ui, "", "", |ui| widgets::wide_button(ui, "Reset range", false)).clicked() {
-        look.range = None;
-    }
+    look.filter.take_if(|_| had_categories != (look.map == ColourMap::Categories));
 }
 
 /// A layout can be flat or not; anything else has an axis that points up.

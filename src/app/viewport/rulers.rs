@@ -1,0 +1,46 @@
+//! Measurements, as labelled lines.
+
+use eframe::egui::{Painter, Pos2, Rect, Stroke, vec2};
+
+use super::guides::AXIS_COLOURS;
+use super::{callout, project, project_line};
+use crate::app::{format, theme};
+use crate::scene::Camera;
+use crate::scene::region::Ruler;
+
+/// The length, and its parts along the axes, to a thousandth or to four digits, whichever is finer.
+pub fn readings(ruler: &Ruler) -> (String, [String; 3]) {
+    let length = ruler.length();
+    let text = |value: f64| format::aligned(value + 0.0, length, 4 + length.log10().clamp(0.0, 9.0) as usize);
+    (text(length), ruler.offset().map(text))
+}
+
+pub fn paint(painter: &Painter, view: Rect, camera: &Camera, ruler: &Ruler) {
+    let mut corner = ruler.from;
+    for (axis, colour) in AXIS_COLOURS.into_iter().enumerate() {
+        let start = corner;
+        corner[axis] = ruler.to[axis];
+        if let Some(leg) = project_line(camera, view, [start, corner]) {
+            painter.line_segment(leg, Stroke::new(1.0, theme::ink(colour).gamma_multiply(0.8)));
+        }
+    }
+    let Some(ends) = project_line(camera, view, [ruler.from, ruler.to]) else { return };
+    painter.line_segment(ends, Stroke::new(4.0, theme::colours().deep.gamma_multiply(0.8)));
+    painter.line_segment(ends, Stroke::new(1.8, theme::colours().bright));
+    [ruler.from, ruler.to]
+        .into_iter()
+        .filter_map(|end| project(camera, view, end))
+        .for_each(|end| paint_end(painter, end));
+
+    let (length, [x, y, z]) = readings(ruler);
+    let middle = ends[0].lerp(ends[1], 0.5);
+    if let Some(at) =
+        [middle, ends[1], ends[0]].into_iter().find(|&at| view.contains(at)).filter(|_| ruler.length() > 0.0)
+    {
+        callout(painter, view, at - vec2(0.0, 10.0), [length, format!("Δx {x}   Δy {y}   Δz {z}")]);
+    }
+}
+
+fn paint_end(painter: &Painter, at: Pos2) {
+    painter.circle(at, 3.5, theme::colours().bright, Stroke::new(1.5, theme::colours().deep));
+}
