@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    nearwalk::cli::main()
+    std::process::ExitCode::from(nearwalk::cli::run_with(std::env::args_os()))
 }

@@ -1,7 +1,6 @@
 //! Why a command stopped.
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use crate::{compute, io};
 
@@ -38,12 +37,12 @@ impl Error {
         Self::Unsuitable { path: path.to_owned(), cause: cause.into() }
     }
 
-    pub fn exit_code(&self) -> ExitCode {
+    pub fn exit_code(&self) -> u8 {
         match self {
-            Self::Usage(_) | Self::Compute(compute::Error::Parameter { .. }) => ExitCode::from(2),
-            Self::Compute(compute::Error::Cancelled(_)) => ExitCode::from(INTERRUPTED),
-            Self::Io(error) if error.is_cancelled() => ExitCode::from(INTERRUPTED),
-            _ => ExitCode::FAILURE,
+            Self::Usage(_) | Self::Compute(compute::Error::Parameter { .. }) => 2,
+            Self::Compute(compute::Error::Cancelled(_)) => INTERRUPTED,
+            Self::Io(error) if error.is_cancelled() => INTERRUPTED,
+            _ => 1,
         }
     }
 }

@@ -22,8 +22,8 @@ mod search;
 mod selftest;
 mod walk;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use context::Context;
@@ -64,10 +64,11 @@ enum Command {
     Selftest(selftest::Arguments),
 }
 
-/// Runs the program. A fault exits with 1, wrong usage with 2, and a cancelled command with 130.
-pub fn main() -> ExitCode {
-    match run(Arguments::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+/// Runs the program on its name and arguments, and gives its exit status: 1 for a fault, 2 for wrong usage, and 130
+/// for a cancelled command.
+pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    match run(Arguments::parse_from(arguments)) {
+        Ok(()) => 0,
         Err(error) => {
             console::remark("error", &error);
             error.exit_code()

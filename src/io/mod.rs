@@ -38,6 +38,7 @@ pub use formats::{FORMATS, Format, readable_extensions};
 pub use nodes::{node_finder, read_nodes};
 use source::Source;
 pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table, read_attributes};
+pub(crate) use write::Npz;
 pub use write::{
     Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,
     write_neighbours, write_sample,
@@ -46,7 +47,8 @@ pub use write::{
 use crate::data::{Dataset, Kind, Progress};
 
 /// What the user knows of a file and the file does not say.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct ReadOptions {
     /// What the rows are. Without it, the extension, header and values decide.
     pub kind: Option<Kind>,

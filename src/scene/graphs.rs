@@ -12,6 +12,7 @@ use crate::data::{Graph, Progress};
 pub const COMPONENT: &str = "component";
 
 /// What is kept about a graph.
+#[derive(Clone)]
 pub struct Edges {
     pub count: usize,
     /// How many nodes have each degree, from 0 to the highest.
@@ -22,6 +23,7 @@ pub struct Edges {
 }
 
 /// A graph made from a layer's points.
+#[derive(Clone)]
 pub struct BuiltGraph {
     pub kind: GraphKind,
     pub(super) edges: Edges,

@@ -49,6 +49,11 @@ impl Searcher {
         Some(Self { is_of_features: true, ..Self::new(dataset.features.clone()?, dataset) })
     }
 
+    /// A copy with no index built, which holds no memory but its points.
+    pub(super) fn cold(&self) -> Self {
+        Self { whole: Arc::new(Index::new(Arc::clone(self.whole.points()))), batched: Arc::default(), ..self.clone() }
+    }
+
     pub fn is_of_features(&self) -> bool {
         self.is_of_features
     }

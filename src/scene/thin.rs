@@ -13,7 +13,7 @@ impl Workspace {
     /// The source stays active and the camera stays put, so that another size is one click away.
     pub(super) fn thin(&mut self, id: LayerId) {
         let (Some(layer), Some(searcher)) = (self.scene.layer(id), self.searcher(id)) else { return };
-        let (dataset, source, frame) = (layer.dataset.clone(), layer.name.clone(), self.details(layer).frame);
+        let (dataset, source) = (layer.dataset.clone(), layer.name.clone());
         let (size, metric, devices) = (self.settings.sample_size, self.settings.metric, self.settings.devices);
         let projection = layer.positions().filter(|_| layer.is_projected()).cloned();
         let sample = move |progress: &Progress| {
@@ -21,7 +21,6 @@ impl Workspace {
             let size = size.min(dataset.len());
             let (rows, measurement) = devices.measure(&title, progress, |run| index.farthest(size, metric, run))?;
             let (mut layer, mut details) = prepare(format!("{title} of {source}"), dataset.select(&rows), progress)?;
-            details.frame = frame;
             // The sample's own projection would not lie over its source.
             if let Some(positions) = projection.map(|shown| Arc::new(shown.select(&rows))) {
                 details.set_second_searcher(Searcher::new(Arc::clone(&positions), &layer.dataset));
@@ -36,8 +35,7 @@ impl Workspace {
             let earlier = this.scene.layers.iter().filter(|layer| layer.is_overlay).count();
             layer.appearance.colour_by = ColourBy::Uniform(TINTS[earlier % TINTS.len()]);
             layer.is_overlay = true;
-            layer.visible = this.scene.visible_layers().all(|other| this.details(other).frame == frame);
-            this.details.insert(this.scene.add(layer), details);
+            this.add_beside(id, layer, details);
             this.record(Task::Thin(id), measurement);
         });
     }

@@ -8,7 +8,8 @@ pub type Field<'a> = Cow<'a, str>;
 
 const MAX_COLUMNS: usize = 1 << 18;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[repr(u8)]
 pub enum Separator {
     Tab = b'\t',

@@ -25,6 +25,7 @@ pub use datasets::{write_dataset, write_sample};
 pub use distances::write_distances;
 pub use embedding::write_embedding;
 pub use neighbours::{Searched, write_neighbours};
+pub(crate) use npz::Npz;
 pub use walks::WalkWriter;
 
 use super::source::extension_of;

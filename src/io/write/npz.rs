@@ -29,12 +29,16 @@ impl<W: Write + Seek> Npz<W> {
         Self { archive: ZipWriter::new(Fused { file, position: 0, has_failed: false }), progress: progress.clone() }
     }
 
-    /// Starts an array of a type such as `i4`. Its values follow through [`Self::extend`], row by row.
-    pub fn begin(&mut self, name: &str, dtype: &str, shape: &[u64]) -> Result<(), Fault> {
+    /// Starts a member of any content, which follows through [`Self::extend`].
+    pub fn start(&mut self, file_name: &str) -> Result<(), Fault> {
         // Zip64 throughout, as NumPy writes it, so that no array is too large.
         let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-        self.archive.start_file(format!("{name}.npy"), options).map_err(std::io::Error::from)?;
+        Ok(self.archive.start_file(file_name, options).map_err(std::io::Error::from)?)
+    }
 
+    /// Starts an array of a type such as `i4`. Its values follow through [`Self::extend`], row by row.
+    pub fn begin(&mut self, name: &str, dtype: &str, shape: &[u64]) -> Result<(), Fault> {
+        self.start(&format!("{name}.npy"))?;
         let order = if cfg!(target_endian = "big") { '>' } else { '<' };
         let shape: String = shape.iter().map(|extent| format!("{extent},")).collect();
         let header = format!("{{'descr': '{order}{dtype}', 'fortran_order': False, 'shape': ({shape})}}");

@@ -10,8 +10,15 @@ use super::Workspace;
 pub struct Findings {}
 
 /// What the tools are set to.
-#[derive(Default)]
-pub struct Tools {}
+#[derive(Clone, Default)]
+pub struct Tools {
+    pub settings: ToolSettings,
+}
+
+/// The part of [`Tools`] that is saved with a scene.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ToolSettings {}
 
 #[derive(Clone, Debug)]
 pub enum ToolChange {}
