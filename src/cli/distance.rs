@@ -68,5 +68,5 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let with_gradients = if grad.is_some() { " and its gradients" } else { "" };
     let summary = format!("{}{with_gradients} for {}", op.name(), counted(a.len() as u64, "row"));
     let facts = json!({ "op": op.name(), "rows": a.len(), "dim": a.dim(), "gradients": grad.is_some() });
-    Report { summary, details: &[], facts, output: &output, clock, timings: found.timings }.print(context)
+    Report { summary, details: &[], facts, output: Some(&output), clock, timings: found.timings }.print(context)
 }

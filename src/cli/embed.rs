@@ -74,5 +74,5 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         "nodes": nodes, "dim": dim, "window": window, "negatives": negatives, "epochs": epochs, "walks": walks,
         "length": plan.length, "p": plan.p, "q": plan.q, "seed": plan.seed, "loss": losses,
     });
-    Report { summary, details: &[outcome], facts, output: &output, clock, timings }.print(context)
+    Report { summary, details: &[outcome], facts, output: Some(&output), clock, timings }.print(context)
 }

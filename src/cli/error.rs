@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{compute, io};
+use crate::{analysis, compute, io};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -35,6 +35,14 @@ pub enum Error {
 impl Error {
     pub fn unsuitable(path: &Path, cause: impl Into<String>) -> Self {
         Self::Unsuitable { path: path.to_owned(), cause: cause.into() }
+    }
+
+    /// A tool's fault, with the file that it concerns.
+    pub fn of_tool(error: analysis::Error, path: &Path) -> Self {
+        match error {
+            analysis::Error::Compute(error) => error.into(),
+            error => Self::unsuitable(path, error.to_string()),
+        }
     }
 
     pub fn exit_code(&self) -> u8 {

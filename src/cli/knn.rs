@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use super::job::Job;
 use super::report::counted;
-use super::search::{self, Job, SearchOptions};
+use super::search::{self, SearchOptions};
 use super::{Context, Result};
 
 /// Find each point's k nearest neighbours, exactly

@@ -45,7 +45,7 @@ pub fn run(Arguments { graph: path, dim, seed, output }: &Arguments, context: &C
         summary,
         details: &[],
         facts: json!({ "nodes": dataset.len(), "dim": dim }),
-        output: &output,
+        output: Some(&output),
         clock,
         timings,
     }

@@ -1,7 +1,12 @@
-//! The command line. Each command is a file with its arguments and a `run` that calls `io` and `compute`.
+//! The command line. Each command is a file with its arguments and a `run` that calls the library.
 
+mod align;
+mod audit;
 mod batches;
 mod bench;
+mod cluster;
+mod compare;
+mod completions;
 mod console;
 mod context;
 mod convert;
@@ -10,9 +15,12 @@ mod embed;
 mod error;
 mod graph;
 mod info;
+mod job;
 mod knn;
 mod layout;
 mod nearest;
+mod normals;
+mod outliers;
 mod radius;
 #[cfg(feature = "window")]
 mod render;
@@ -20,6 +28,7 @@ mod report;
 mod sample;
 mod search;
 mod selftest;
+mod voxel;
 mod walk;
 
 use std::ffi::OsString;
@@ -57,11 +66,19 @@ enum Command {
     Walk(walk::Arguments),
     Embed(embed::Arguments),
     Layout(layout::Arguments),
+    Compare(compare::Arguments),
+    Align(align::Arguments),
+    Outliers(outliers::Arguments),
+    Normals(normals::Arguments),
+    Voxel(voxel::Arguments),
+    Cluster(cluster::Arguments),
+    Audit(audit::Arguments),
     Convert(convert::Arguments),
     #[cfg(feature = "window")]
     Render(render::Arguments),
     Bench(bench::Arguments),
     Selftest(selftest::Arguments),
+    Completions(completions::Arguments),
 }
 
 /// Runs the program on its name and arguments, and gives its exit status: 1 for a fault, 2 for wrong usage, and 130
@@ -93,6 +110,14 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
         Some(Command::Layout(arguments)) => layout::run(&arguments, &context),
         Some(Command::Embed(arguments)) => embed::run(&arguments, &context),
+        Some(Command::Compare(arguments)) => compare::run(&arguments, &context),
+        Some(Command::Align(arguments)) => align::run(&arguments, &context),
+        Some(Command::Outliers(arguments)) => outliers::run(&arguments, &context),
+        Some(Command::Normals(arguments)) => normals::run(&arguments, &context),
+        Some(Command::Voxel(arguments)) => voxel::run(&arguments, &context),
+        Some(Command::Cluster(arguments)) => cluster::run(&arguments, &context),
+        Some(Command::Audit(arguments)) => audit::run(&arguments, &context),
+        Some(Command::Completions(arguments)) => completions::run(&arguments),
         Some(Command::Convert(arguments)) => convert::run(&arguments, &context),
         Some(Command::Bench(arguments)) => bench::run(&arguments, &context),
         Some(Command::Selftest(_)) => selftest::run(&context),

@@ -26,13 +26,13 @@ pub fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 }
 
 pub struct Report<'a> {
-    /// What was done, in a few words.
+    /// What was written, in a few words.
     pub summary: String,
     /// Further lines of text.
     pub details: &'a [String],
     /// The same as a JSON object.
     pub facts: Value,
-    pub output: &'a Output,
+    pub output: Option<&'a Output>,
     pub clock: Clock,
     pub timings: Timings,
 }
@@ -40,10 +40,10 @@ pub struct Report<'a> {
 impl Report<'_> {
     pub fn print(self, context: &Context) -> Result<()> {
         let Self { summary, details, mut facts, output, clock, timings } = self;
-        let (device, path) = (timings.backend.name(), output.path().display());
+        let (device, path) = (timings.backend.name(), output.map(|output| output.path().display().to_string()));
         let phases = Phase::ALL.map(|phase| (phase.name(), timings.get(phase)));
         let parts = [("read", clock.read), ("compute", clock.compute), ("write", clock.write)];
-        facts["output"] = json!(path.to_string());
+        facts["output"] = json!(path);
         facts["device"] = json!(device);
         facts["timings_ms"] =
             parts.iter().chain(&phases).map(|(name, time)| (*name, time.as_secs_f64() * 1e3)).collect();
@@ -53,8 +53,10 @@ impl Report<'_> {
         let phases = if phases.is_empty() { String::new() } else { format!(" ({})", phases.join(", ")) };
         let [read, compute, write] = parts.map(show);
         let device = device.to_uppercase();
-        let times = format!("{read} · {compute} on {device}{phases} · {write}");
-        context.print(&facts, &[&[format!("Wrote {summary} to {path}")], details, &[times]].concat().join("\n"))
+        let write = if output.is_some() { format!(" · {write}") } else { String::new() };
+        let times = format!("{read} · {compute} on {device}{phases}{write}");
+        let written = path.map(|path| format!("Wrote {summary} to {path}"));
+        context.print(&facts, &[written.as_slice(), details, &[times]].concat().join("\n"))
     }
 }
 
@@ -64,6 +66,11 @@ fn duration(time: Duration) -> String {
         milliseconds @ ..1000.0 => format!("{milliseconds:.0} ms"),
         milliseconds => format!("{:.2} s", milliseconds / 1e3),
     }
+}
+
+/// A value to five significant digits.
+pub fn figure(value: f64) -> String {
+    format!("{value:.4e}").parse().unwrap_or(value).to_string()
 }
 
 /// "1 point" or "1,200 points".

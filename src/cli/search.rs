@@ -1,26 +1,31 @@
-//! The options that the search commands share, and the steps from their files to their report.
+//! The options that the search commands share.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
-use serde_json::json;
 
 use super::batches::Batching;
-use super::report::{Clock, Report, timed};
+use super::job::Job;
+use super::report::{Clock, timed};
 use super::{Context, Error, Result};
-use crate::compute::search::{Batches, Index, Metric, Queries, Search};
-use crate::compute::{self, Run, Timed};
-use crate::data::{Dataset, Matrix, Neighbours, Progress};
-use crate::io::{self, Output, Searched, Subject};
+use crate::compute::search::{Batches, Index, Metric};
+use crate::data::{Dataset, Matrix};
+use crate::io::{Output, Subject};
 
 #[derive(Args)]
 pub struct PointOptions {
-    /// The points or features
-    file: PathBuf,
+    #[command(flatten)]
+    pub cloud: CloudOptions,
     /// How distance is measured
     #[arg(long, value_enum, default_value = "l2")]
     metric: MetricName,
+}
+
+#[derive(Args)]
+pub struct CloudOptions {
+    /// The points or features
+    pub file: PathBuf,
     /// Keeps many clouds apart: an integer attribute's name, or a .npy or text file of one integer a row
     #[arg(long, value_name = "FILE|NAME", group = "batches")]
     batch: Option<PathBuf>,
@@ -61,6 +66,17 @@ pub fn count(text: &str) -> std::result::Result<usize, &'static str> {
     text.parse().ok().filter(|&count| count > 0).ok_or("it must be a whole number of 1 or more")
 }
 
+pub fn positive(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("it must be a number above 0")
+}
+
+pub fn not_negative(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number >= 0.0)
+        .ok_or("it must be a number of 0 or more")
+}
+
 /// A file's positions, or else its features.
 pub fn rows_of(dataset: &Dataset, path: &Path) -> Result<Arc<Matrix>> {
     let rows = dataset.positions.clone().or_else(|| dataset.features.clone());
@@ -75,10 +91,10 @@ pub fn check_widths((first, first_path): (&Matrix, &Path), (second, path): (&Mat
 }
 
 /// One file's rows, with their batches.
-struct Side {
-    dataset: Dataset,
-    rows: Arc<Matrix>,
-    batches: Option<Batches>,
+pub struct Side {
+    pub dataset: Dataset,
+    pub rows: Arc<Matrix>,
+    pub batches: Option<Batches>,
 }
 
 impl Side {
@@ -90,9 +106,40 @@ impl Side {
     }
 }
 
-impl PointOptions {
+impl CloudOptions {
     fn batching(&self) -> Option<Batching<'_>> {
         Batching::new(&self.batch, &self.splits)
+    }
+
+    /// The files that the output must not replace.
+    fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.batching().map(Batching::path).into_iter().chain([&*self.file])
+    }
+
+    /// Checks an output of rows, and then reads the points.
+    pub fn open_for<'a>(&self, output: &Path, context: &'a Context) -> Result<Job<'a>> {
+        self.open(Some(Output::for_sample(output, self.inputs())?), context)
+    }
+
+    fn open<'a>(&self, output: Option<Output>, context: &'a Context) -> Result<Job<'a>> {
+        let (mut clock, path) = (Clock::default(), self.file.clone());
+        let Side { dataset, rows, batches } = timed(&mut clock.read, || Side::read(&path, self.batching(), context))?;
+        let index = match batches {
+            Some(batches) => Index::batched(rows, batches)?,
+            None => Index::new(rows),
+        };
+        Ok(Job { path, dataset, index, metric: Metric::L2, queries: None, output, clock, context })
+    }
+}
+
+impl PointOptions {
+    pub fn metric(&self) -> Metric {
+        match self.metric {
+            MetricName::L2 => Metric::L2,
+            MetricName::L1 => Metric::L1,
+            MetricName::Cosine => Metric::Cosine,
+            MetricName::Dot => Metric::Dot,
+        }
     }
 
     /// Only the negated dot product can be below 0.
@@ -105,26 +152,12 @@ impl PointOptions {
         )))
     }
 
-    /// The files that the output must not replace.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.batching().map(Batching::path).into_iter().chain([&*self.file])
+        self.cloud.inputs()
     }
 
-    pub fn open<'a>(&self, output: Output, context: &'a Context) -> Result<Job<'a>> {
-        let mut clock = Clock::default();
-        let Side { dataset, rows, batches } =
-            timed(&mut clock.read, || Side::read(&self.file, self.batching(), context))?;
-        let index = match batches {
-            Some(batches) => Index::batched(rows, batches)?,
-            None => Index::new(rows),
-        };
-        let metric = match self.metric {
-            MetricName::L2 => Metric::L2,
-            MetricName::L1 => Metric::L1,
-            MetricName::Cosine => Metric::Cosine,
-            MetricName::Dot => Metric::Dot,
-        };
-        Ok(Job { dataset, index, metric, queries: None, output, clock, context })
+    pub fn open<'a>(&self, output: impl Into<Option<Output>>, context: &'a Context) -> Result<Job<'a>> {
+        Ok(Job { metric: self.metric(), ..self.cloud.open(output.into(), context)? })
     }
 }
 
@@ -135,65 +168,13 @@ impl SearchOptions {
         let inputs = self.points.inputs().chain(self.queries.as_deref()).chain(batching.map(Batching::path));
         let output = Output::new(output, Subject::Neighbours, inputs)?;
         let Some(path) = &self.queries else { return self.points.open(output, context) };
-        if batching.is_none() && self.points.batching().is_some() {
+        if batching.is_none() && self.points.cloud.batching().is_some() {
             return Err(Error::Usage("the points have batches, so add --query-batch or --query-splits".to_owned()));
         }
         let mut job = self.points.open(output, context)?;
         let queries = timed(&mut job.clock.read, || Side::read(path, batching, context))?;
-        check_widths((job.index.points(), &self.points.file), (&queries.rows, path))?;
+        check_widths((job.index.points(), &self.points.cloud.file), (&queries.rows, path))?;
         job.queries = Some(queries);
         Ok(job)
-    }
-}
-
-/// A command whose inputs have been read.
-pub struct Job<'a> {
-    pub dataset: Dataset,
-    index: Index,
-    metric: Metric,
-    queries: Option<Side>,
-    output: Output,
-    clock: Clock,
-    context: &'a Context,
-}
-
-impl Job<'_> {
-    pub fn compute<T>(
-        &mut self,
-        work: impl FnOnce(&Index, Search, &Run) -> compute::Result<Timed<T>>,
-    ) -> Result<Timed<T>> {
-        let search = Search {
-            queries: self.queries.as_ref().map_or(Queries::All, |side| Queries::Points(&side.rows)),
-            metric: self.metric,
-            batches: self.queries.as_ref().and_then(|side| side.batches.as_ref()),
-        };
-        Ok(self.context.watch(|run| timed(&mut self.clock.compute, || work(&self.index, search, run)))?)
-    }
-
-    pub fn write(
-        &mut self,
-        write: impl FnOnce(&Output, &Dataset, &Progress) -> std::result::Result<(), io::Error>,
-    ) -> Result<()> {
-        let write = |run: &Run| write(&self.output, &self.dataset, &run.progress);
-        Ok(timed(&mut self.clock.write, || self.context.watch(write))?)
-    }
-
-    pub fn write_neighbours(&mut self, found: &Neighbours, is_flat: bool) -> Result<()> {
-        let queries = self.queries.as_ref().map(|side| side.dataset.clone());
-        self.write(|output, points, progress| {
-            io::write_neighbours(output, Searched { points, queries: queries.as_ref(), found, is_flat }, progress)
-        })
-    }
-
-    /// Prints what was done. `details` are lines of text that follow the summary.
-    pub fn report(
-        self,
-        summary: String,
-        details: &[String],
-        mut facts: serde_json::Value,
-        timings: compute::Timings,
-    ) -> Result<()> {
-        facts["points"] = json!(self.dataset.len());
-        Report { summary, details, facts, output: &self.output, clock: self.clock, timings }.print(self.context)
     }
 }

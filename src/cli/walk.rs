@@ -6,6 +6,7 @@ use clap::{Args, value_parser};
 use serde_json::json;
 
 use super::report::{Clock, Report, counted, timed};
+use super::search::positive;
 use super::{Context, Error, Result};
 use crate::compute::walk::{Plan, Walker};
 use crate::compute::{self, Backend, Run, Timings};
@@ -69,10 +70,6 @@ pub struct Loaded {
     pub plan: Plan,
 }
 
-fn positive(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("it must be a number above 0")
-}
-
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let &Arguments { walks: ref options, first, count, ref output } = arguments;
     let output = options.output(output, Subject::Walks)?;
@@ -107,7 +104,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
 
     let summary = format!("{} of up to {}", counted(count, "walk"), counted(length as u64, "step"));
     let facts = json!({ "walks": count, "first": first, "length": length, "p": p, "q": q, "seed": seed });
-    Report { summary, details: &[], facts, output: &output, clock, timings }.print(context)
+    Report { summary, details: &[], facts, output: Some(&output), clock, timings }.print(context)
 }
 
 impl Options {

@@ -8,6 +8,7 @@ mod binary;
 mod column;
 mod contain;
 mod e57;
+mod edge_index;
 mod edges;
 mod error;
 mod escapes;
@@ -33,6 +34,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use column::{attribute_integers, read_integers, read_numbers};
+pub use edge_index::{may_hold_edge_index, read_edge_index};
 pub use error::{Error, Fault, Place, Setting};
 pub use formats::{FORMATS, Format, readable_extensions};
 pub use nodes::{node_finder, read_nodes};
@@ -40,8 +42,8 @@ use source::Source;
 pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table, read_attributes};
 pub(crate) use write::Npz;
 pub use write::{
-    Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,
-    write_neighbours, write_sample,
+    Outcome, Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,
+    write_neighbours, write_outcomes, write_sample,
 };
 
 use crate::data::{Dataset, Kind, Progress};

@@ -1,6 +1,6 @@
 //! NumPy's `.npz`: named arrays that together make one dataset, as PyTorch Geometric's do.
 
-mod archive;
+pub mod archive;
 mod edge_index;
 
 use super::error::quoted;

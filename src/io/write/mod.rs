@@ -12,6 +12,7 @@ mod graphml;
 mod neighbours;
 mod npz;
 mod ply;
+mod results;
 mod rows;
 mod text;
 mod walks;
@@ -26,6 +27,7 @@ pub use distances::write_distances;
 pub use embedding::write_embedding;
 pub use neighbours::{Searched, write_neighbours};
 pub(crate) use npz::Npz;
+pub use results::{Outcome, write_outcomes};
 pub use walks::WalkWriter;
 
 use super::source::extension_of;
@@ -66,7 +68,7 @@ impl Output {
         Self::among(path, &subject.extensions())
     }
 
-    /// As [`Self::new`], for [`write_sample`], which has no edges to write.
+    /// As [`Self::new`], for [`write_sample`] and [`write_outcomes`], which need a format that holds rows.
     pub fn for_sample<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
         Self::among(path, &datasets::row_extensions())
@@ -76,6 +78,12 @@ impl Output {
     pub fn for_distances<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
         Self::among(path, &["npz", "csv"])
+    }
+
+    /// As [`Self::new`], for a CSV file that the caller writes.
+    pub fn for_table<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
+        Self::check_place(path, inputs)?;
+        Self::among(path, &["csv"])
     }
 
     fn among(path: &Path, known: &[&'static str]) -> Result<Self, Error> {
