@@ -1,5 +1,7 @@
 //! Attributes that tools add to a layer. They never take the place of one from the file.
 
+use std::sync::Arc;
+
 use super::{Appearance, ColourBy, Layer, LayerId, Workspace};
 use crate::data::{Attribute, Values};
 
@@ -9,11 +11,20 @@ impl Workspace {
         self.details(layer).derived.get(role).cloned().map(ColourBy::Attribute)
     }
 
+    pub(super) fn derived_values(&self, id: LayerId, role: &str) -> Option<Arc<Values>> {
+        let name = self.details.get(&id)?.derived.get(role)?;
+        Some(Arc::clone(&self.scene.layer(id)?.dataset.attribute(name)?.values))
+    }
+
     /// Adds or renews the attribute with this role, or removes it if there are no `values`.
     pub(super) fn derive(&mut self, id: LayerId, role: &'static str, values: Option<Values>) {
+        self.derive_shared(id, role, values.map(Arc::new));
+    }
+
+    pub(super) fn derive_shared(&mut self, id: LayerId, role: &str, values: Option<Arc<Values>>) {
         let (Some(layer), Some(details)) = (self.scene.layer_mut(id), self.details.get_mut(&id)) else { return };
         let name = details.derived.remove(role).unwrap_or_else(|| layer.dataset.free_name(role));
-        let attribute = values.map(|values| Attribute::new(&name, values));
+        let attribute = values.map(|values| Attribute { name: name.clone(), values });
         for searcher in details.searchers_mut().filter(|searcher| searcher.batch() == Some(&name)) {
             searcher.set_batch(attribute.as_ref());
         }

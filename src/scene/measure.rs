@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::compute::{self, Device, Phase, Run, Timed, Timings};
+use crate::compute::{Device, Phase, Run, Timed, Timings};
 use crate::data::Progress;
 
 /// How many runs the history keeps.
@@ -57,12 +57,12 @@ impl Devices {
         }
     }
 
-    pub(super) fn measure<T: PartialEq>(
+    pub(super) fn measure<T: PartialEq, E>(
         self,
         title: impl Into<String>,
         progress: &Progress,
-        operator: impl Fn(&Run) -> compute::Result<Timed<T>>,
-    ) -> compute::Result<(T, Measurement)> {
+        operator: impl Fn(&Run) -> Result<Timed<T>, E>,
+    ) -> Result<(T, Measurement), E> {
         let on = |device| {
             let run = Run { device, progress: progress.clone() };
             let first = operator(&run)?;

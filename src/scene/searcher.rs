@@ -58,6 +58,11 @@ impl Searcher {
         self.is_of_features
     }
 
+    /// The distance within which a typical point has [`TYPICAL_NEIGHBOURS`] others.
+    pub fn spacing(&self) -> f64 {
+        self.spacing
+    }
+
     /// From radii that hold nothing to those that hold thousands of points.
     pub fn radii(&self) -> RangeInclusive<f64> {
         self.spacing / 10.0..=self.spacing * 20.0

@@ -96,7 +96,7 @@ fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 pub fn reach(ui: &mut Ui, shared: &mut Shared, searcher: &Searcher) {
     let settings = &shared.workspace.settings;
     shared.set(if settings.graph_kind == GraphKind::Radius {
-        let tooltip = "The graph joins points that are closer than this";
+        let tooltip = "The graph joins points that are closer than this, in the layer's units";
         search::radius(ui, "Graph r", tooltip, searcher.graph_radius, searcher.graph_radii()).map(Setting::GraphRadius)
     } else {
         let tooltip = "The graph looks at this many of each point's nearest";

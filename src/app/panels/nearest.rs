@@ -1,22 +1,27 @@
-//! The Nearest tab: assign each point of one layer to its nearest in another.
+//! The Nearest tool: assign each point of one layer to its nearest in another.
 
 use eframe::egui::Ui;
 
 use super::{Shared, search};
 use crate::app::{format, widgets};
-use crate::scene::{Action, Assignment, Layer, NEAREST_DISTANCE, NEAREST_INDEX, Searcher, Task};
+use crate::scene::{Action, Assignment, Layer, LayerId, NEAREST_DISTANCE, NEAREST_INDEX, Searcher, Task};
+
+/// The chosen layer, or that of the present assignment, or the newest.
+pub fn target(shared: &Shared, layer: &Layer) -> Option<LayerId> {
+    let assignment = shared.workspace.scene.assignment.as_ref().filter(|assignment| assignment.from == layer.id());
+    let wanted = shared.controls.tools.nearest_in.or(assignment.map(|assignment| assignment.to));
+    shared.workspace.partners(layer).map(Layer::id).max_by_key(|&id| Some(id) == wanted)
+}
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
     let (workspace, from) = (shared.workspace, layer.id());
     let partners: Vec<_> = workspace.partners(layer).map(|other| (other.id(), other.name.as_str())).collect();
-    let Some(&(newest, _)) = partners.last() else {
-        let text = "This needs a second layer in the same frame. Open another file, or make one in the Sample tab.";
+    let Some(to) = target(shared, layer) else {
+        let text = "This needs a second layer in the same frame. Open another file, or make one under One cloud.";
         widgets::hint(ui, text);
         return;
     };
     let assignment = workspace.scene.assignment.as_ref().filter(|assignment| assignment.from == from);
-    let wanted = shared.controls.tools.nearest_in.or(assignment.map(|assignment| assignment.to));
-    let to = wanted.filter(|wanted| partners.iter().any(|(id, _)| id == wanted)).unwrap_or(newest);
 
     let sources = [&[(from, layer.name.as_str())], &partners[..]].concat();
     let source = widgets::pick(ui, "From", "Each point of this layer asks for its nearest", from, &sources);

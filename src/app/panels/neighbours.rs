@@ -52,7 +52,8 @@ fn reach(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
         shared.set(by_count.map(|by_count| Setting::ByRadius(!by_count)));
     }
     if allows_radius && settings.by_radius {
-        let radius = search::radius(ui, "r", "How far to look", searcher.radius, searcher.radii());
+        let radius =
+            search::radius(ui, "r", "How far to look, in the layer's units", searcher.radius, searcher.radii());
         shared.set(radius.map(Setting::Radius));
         search::cap(ui, shared);
     } else {

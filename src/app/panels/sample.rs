@@ -1,4 +1,4 @@
-//! The Sample tab: an evenly spread subset of the points, as a new layer.
+//! The Sample tool: an evenly spread subset of the points, as a new layer.
 
 use eframe::egui::Ui;
 

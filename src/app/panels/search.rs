@@ -17,7 +17,7 @@ pub fn scope(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searche
     batch(ui, shared, layer, searcher);
 }
 
-fn metrics() -> [Choice<'static, Metric>; 4] {
+pub fn metrics() -> [Choice<'static, Metric>; 4] {
     [
         Choice::new(Metric::L2, "L2", "The straight-line distance"),
         Choice::new(Metric::L1, "L1", "The sum of the differences along the axes"),
@@ -58,15 +58,20 @@ pub fn radius(ui: &mut Ui, label: &str, tooltip: &str, value: f64, rail: RangeIn
 
 pub fn cap(ui: &mut Ui, shared: &mut Shared) {
     let settings = &shared.workspace.settings;
-    let mut is_capped = settings.is_capped;
-    let tooltip = "Keep only this many of the points within the radius, the nearest";
-    let cap = widgets::row(ui, "Cap", tooltip, |ui| {
-        ui.checkbox(&mut is_capped, "").accessible_name("Use a cap");
-        ui.add_enabled_ui(is_capped, |ui| widgets::number(ui, settings.cap, 1..=LARGEST_CAP, 1..=LARGEST_CAP)).inner
-    });
-    if cap.is_some() || is_capped != settings.is_capped {
-        shared.set(Some(Setting::Cap(is_capped.then_some(cap.unwrap_or(settings.cap)))));
+    let (mut is_capped, mut cap) = (settings.is_capped, settings.cap);
+    cap_of(ui, &mut is_capped, &mut cap);
+    if (is_capped, cap) != (settings.is_capped, settings.cap) {
+        shared.set(Some(Setting::Cap(is_capped.then_some(cap))));
     }
+}
+
+pub fn cap_of(ui: &mut Ui, is_capped: &mut bool, cap: &mut usize) {
+    let tooltip = "Keep only this many of the points within the radius, the nearest";
+    let edited = widgets::row(ui, "Cap", tooltip, |ui| {
+        ui.checkbox(is_capped, "").accessible_name("Use a cap");
+        ui.add_enabled_ui(*is_capped, |ui| widgets::number(ui, *cap, 1..=LARGEST_CAP, 1..=LARGEST_CAP)).inner
+    });
+    *cap = edited.unwrap_or(*cap);
 }
 
 /// The button that starts a task. While that runs, it cancels.

@@ -1,0 +1,122 @@
+//! What the tools draw over the view: outliers, picked pairs and faulty edges.
+
+use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
+
+use crate::analysis::audit::{Finding, Kind};
+use crate::app::viewport::{project, tag};
+use crate::app::{format, theme};
+use crate::scene::tools::Pairs;
+use crate::scene::{Layer, Workspace, spread_rows};
+
+/// More lines than this would only fill the view.
+const MOST_FAULTS: usize = 2000;
+const OUTLIER: Color32 = Color32::from_rgb(255, 64, 64);
+const PAIR: Color32 = Color32::from_rgb(255, 200, 60);
+/// Sets a mark off from any picture.
+const RIM: Color32 = Color32::from_black_alpha(200);
+
+fn colour(kind: Kind) -> Color32 {
+    match kind {
+        Kind::Wrong => Color32::from_rgb(255, 105, 97),
+        Kind::Missing => Color32::from_rgb(255, 200, 60),
+        Kind::AcrossBatches => Color32::from_rgb(240, 130, 255),
+        Kind::SelfLoop => Color32::from_rgb(255, 160, 90),
+        Kind::Repeat => Color32::from_rgb(180, 160, 255),
+        Kind::Tie | Kind::NearTie | Kind::Capped => Color32::from_rgb(110, 220, 150),
+    }
+}
+
+/// A kind's colour, for text in a panel.
+pub fn ink(kind: Kind) -> Color32 {
+    colour(kind).lerp_to_gamma(Color32::BLACK, if theme::colours().is_light { 0.45 } else { 0.0 })
+}
+
+struct Canvas<'a> {
+    painter: &'a Painter,
+    view: Rect,
+    workspace: &'a Workspace,
+}
+
+pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) {
+    let canvas = Canvas { painter, view, workspace };
+    workspace.tools.pairs.iter().for_each(|pairs| canvas.pairs(pairs));
+    let Some(layer) = workspace.active_layer().filter(|layer| layer.visible) else { return };
+    for at in workspace.outlier_marks().iter().filter_map(|&row| canvas.place(layer, row)) {
+        painter.circle(at, 2.2, OUTLIER, Stroke::new(0.7, RIM));
+    }
+    let Some(inspection) = &workspace.tools.inspection else { return };
+    match inspection.current().filter(|finding| workspace.selected().is_some_and(|(at, _)| at.row == finding.centre)) {
+        Some(finding) => _ = canvas.current(layer, finding),
+        None => {
+            let listed = inspection.listed();
+            spread_rows(listed.len(), MOST_FAULTS).for_each(|place| _ = canvas.edge(layer, &listed[place], 1.5));
+        }
+    }
+}
+
+impl Canvas<'_> {
+    fn place(&self, layer: &Layer, row: u32) -> Option<Pos2> {
+        project(&self.workspace.scene.camera, self.view, layer.position(row)?)
+    }
+
+    fn pairs(&self, pairs: &Pairs) {
+        let layers = pairs.layers.map(|id| self.workspace.scene.layer(id));
+        // Once the scan has given way to its aligned layer, the pairs have done their work.
+        if !pairs.is_picking && layers[0].is_none_or(|scan| !scan.visible) {
+            return;
+        }
+        for (place, &row) in pairs.rows.iter().enumerate() {
+            if let Some(at) = layers[place % 2].filter(|layer| layer.visible).and_then(|layer| self.place(layer, row)) {
+                let number = (place / 2 + 1).to_string();
+                self.painter.circle(at, 3.0, PAIR, Stroke::new(1.0, RIM));
+                self.painter.circle(at - vec2(0.0, 15.0), 9.0, PAIR, Stroke::new(1.0, RIM));
+                self.painter.text(at - vec2(0.0, 15.0), Align2::CENTER_CENTER, number, theme::strong(), Color32::BLACK);
+            }
+        }
+        if let Some(layer) = layers[pairs.rows.len() % 2].filter(|_| pairs.is_picking) {
+            let what = if pairs.rows.len().is_multiple_of(2) { "a place" } else { "the same place" };
+            self.caption(format!("Pair {}: click {what} on {}", pairs.rows.len() / 2 + 1, layer.name));
+        }
+    }
+
+    /// A line that ends in a ring at the neighbour. It is dashed if the edge is not in the list.
+    fn edge(&self, layer: &Layer, finding: &Finding, width: f32) -> Option<Pos2> {
+        let ends = [self.place(layer, finding.centre)?, self.place(layer, finding.neighbour)?];
+        let (stroke, rim) = (Stroke::new(width, colour(finding.kind)), Stroke::new(width + 2.0, RIM));
+        self.painter.line_segment(ends, rim);
+        if finding.kind == Kind::Missing {
+            // An end just in front of the eye lies very far off screen, and dashes all the way would never finish.
+            let dash = (ends[0].distance(ends[1]) / 100.0).max(3.0 * width);
+            self.painter.extend(Shape::dashed_line(&ends, stroke, dash, 0.7 * dash));
+        } else {
+            self.painter.line_segment(ends, stroke);
+        }
+        let radius = width * if finding.centre == finding.neighbour { 5.0 } else { 3.0 };
+        self.painter.circle_stroke(ends[1], radius - 1.0, rim);
+        self.painter.circle_stroke(ends[1], radius, stroke);
+        Some(ends[1])
+    }
+
+    fn current(&self, layer: &Layer, finding: &Finding) -> Option<()> {
+        let [distance, limit] = [finding.distance, finding.limit].map(|value| format::significant(value, 5));
+        let meaning = finding.kind.meaning();
+        self.caption(format!(
+            "{meaning}. It is {distance} from point {}, whose neighbours end at {limit}.",
+            finding.centre
+        ));
+        let end = self.edge(layer, finding, 3.0)?;
+        tag(
+            self.painter,
+            end + vec2(16.0, -12.0),
+            format!("{} {}", finding.kind.name(), finding.neighbour),
+            ink(finding.kind),
+        );
+        Some(())
+    }
+
+    fn caption(&self, text: String) {
+        let width = self.painter.layout_no_wrap(text.clone(), theme::small(), Color32::PLACEHOLDER).size().x;
+        let corner = self.view.center_top() + vec2(-width.min(self.view.width() - 56.0) / 2.0 - 8.0, 48.0);
+        tag(self.painter, corner, text, theme::colours().bright);
+    }
+}
