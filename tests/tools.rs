@@ -1,4 +1,9 @@
-//! The search tools of the explorer, without its window.
+//! The tools, in the library and in the explorer without its window. Here are those that only search.
+
+mod align;
+mod audit;
+mod clouds;
+pub mod scans;
 
 use nearwalk::compute::search::Metric;
 use nearwalk::io::Subject;

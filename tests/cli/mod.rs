@@ -2,6 +2,7 @@
 
 mod distance;
 mod search;
+mod tools;
 mod walks;
 
 use std::fs;

@@ -1,0 +1,143 @@
+//! Alignment finds a known motion, or says that there is none to find.
+
+use std::sync::Arc;
+
+use nalgebra::{Rotation3, Vector3};
+use nearwalk::analysis::{self, Error, Motion};
+use nearwalk::compute::Run;
+use nearwalk::compute::search::Index;
+use nearwalk::data::{Attribute, Dataset, LasRecord, Matrix, Progress};
+use nearwalk::io::{self, Output, ReadOptions, Subject};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+use rand_distr::StandardNormal;
+
+use super::clouds::{Point, UTM, gap, index, plus};
+use crate::compute::on_every_device;
+
+const NOISE: f64 = 0.01;
+
+/// Noisy points of a surface, over 20 by 20 from `left`.
+fn scanned(count: usize, left: f64, seed: u64, shape: impl Fn(f64, f64) -> Point) -> Vec<Point> {
+    let mut random = SmallRng::seed_from_u64(seed);
+    let mut point = || {
+        let exact = shape(left + 20.0 * random.random::<f64>(), 20.0 * random.random::<f64>() - 10.0);
+        exact.map(|value| value + NOISE * random.sample::<f64, _>(StandardNormal))
+    };
+    (0..count).map(|_| point()).collect()
+}
+
+fn hills(x: f64, y: f64) -> Point {
+    [x, y, (0.7 * x).sin() + (0.5 * y).cos() + 0.02 * x * y]
+}
+
+pub fn terrain(count: usize, left: f64, seed: u64) -> Vec<Point> {
+    scanned(count, left, seed, hills)
+}
+
+pub fn displaced(points: &[Point], turn: Point, shift: Point) -> Vec<Point> {
+    let rotation = Rotation3::new(Vector3::from(turn));
+    points.iter().map(|&point| plus((rotation * Vector3::from(point)).into(), shift)).collect()
+}
+
+fn worst(motion: Motion, moved: &[Point], truth: &[Point]) -> f64 {
+    moved.iter().zip(truth).map(|(&point, &truth)| gap(motion.point(point), truth)).fold(0.0, f64::max)
+}
+
+fn refusal(scan: &[Point], reference: &[Point], pairs: &[[u32; 2]]) -> Error {
+    analysis::align(&index(scan), &index(reference), pairs, &Run::default()).unwrap_err()
+}
+
+#[test]
+fn half_an_overlap_with_noise_and_a_change_is_aligned_in_both_precisions() {
+    let (reference, mut truth) = (terrain(8000, -10.0, 1), terrain(3000, 0.0, 2));
+    truth.iter_mut().filter(|point| point[0] < 4.0 && point[1] > 2.0).for_each(|point| point[2] += 0.6);
+    let moved = displaced(&truth, [0.02, -0.03, 0.06], [0.4, -0.3, 0.2]);
+    for origin in [UTM, [0.0; 3]] {
+        let [reference, truth, moved] = [&reference, &truth, &moved].map(|points| displaced(points, [0.0; 3], origin));
+        let [scan, target] = [&moved, &reference].map(|points| match origin {
+            UTM => index(points),
+            _ => Index::new(Matrix::F32(index(points).points().to_rows()).into()),
+        });
+        let found = on_every_device(|run| analysis::align(&scan, &target, &[], run).unwrap().value);
+        assert!(worst(found.motion, &moved, &truth) < 2.0 * NOISE, "{}", worst(found.motion, &moved, &truth));
+        assert!((0.35..0.5).contains(&found.overlap) && (NOISE..2.5 * NOISE).contains(&found.rms), "{found:?}");
+    }
+}
+
+#[test]
+fn pairs_start_a_scan_that_is_far_away_and_turned() {
+    let (reference, truth) = (displaced(&terrain(4000, -10.0, 1), [0.0; 3], UTM), terrain(1500, -10.0, 2));
+    let (moved, truth) = (displaced(&truth, [0.3, 0.1, 2.5], [7.0; 3]), displaced(&truth, [0.0; 3], UTM));
+    let nearest = |points: &[Point], to: Point| {
+        (0..points.len()).min_by(|&a, &b| gap(points[a], to).total_cmp(&gap(points[b], to))).unwrap() as u32
+    };
+    let pair = |(x, y)| [&truth, &reference].map(|points| nearest(points, plus(hills(x, y), UTM)));
+    let pairs = [(-8.0, -8.0), (8.0, -6.0), (0.0, 8.0)].map(pair);
+    let found = on_every_device(|run| analysis::align(&index(&moved), &index(&reference), &pairs, run).unwrap().value);
+    assert!(worst(found.motion, &moved, &truth) < 2.0 * NOISE);
+
+    assert_eq!(refusal(&moved, &reference, &[]), Error::Apart);
+    let message = |pairs: &[[u32; 2]]| refusal(&moved, &reference, pairs).to_string();
+    assert!(message(&pairs[..2]).contains("three or more"));
+    assert!(message(&[pairs[0], pairs[1], pairs[0]]).contains("along one line"));
+    assert!(message(&[pairs[0], pairs[1], [1500, 0]]).contains("the scan has no finite point 1500"));
+    assert!(message(&[pairs[0], pairs[1], [pairs[2][0], pair((8.0, 0.0))[1]]]).contains("lie differently"));
+}
+
+#[test]
+fn shapes_that_slide_are_refused() {
+    let shapes: [fn(f64, f64) -> Point; 4] = [
+        |x, y| [x, y, 0.0],
+        |x, y| [x, y, (0.7 * x).sin()],
+        |x, y| [3.0 * (0.3 * x).cos(), 3.0 * (0.3 * x).sin(), y],
+        |x, y| [x, y, (400.0 - x * x - y * y).sqrt()],
+    ];
+    for shape in shapes {
+        let scan = displaced(&scanned(1200, -10.0, 1, shape), [0.0; 3], [0.1, 0.2, 0.05]);
+        assert_eq!(refusal(&scan, &scanned(2500, -10.0, 2, shape), &[]), Error::Slides);
+    }
+    let line = Vec::from_iter((0..50).map(|step| [f64::from(step), 0.0, 0.0]));
+    assert_eq!(refusal(&line, &line, &[]), Error::Slides);
+}
+
+#[test]
+fn clouds_that_share_no_surface_are_refused() {
+    let reference = terrain(2500, -10.0, 1);
+    assert_eq!(refusal(&terrain(1000, 11.0, 2), &reference, &[]), Error::Apart);
+    let other = scanned(1200, -10.0, 2, |x, y| [x, y, (0.45 * x + 0.3 * y).sin() * (0.8 * y).cos()]);
+    assert_eq!(refusal(&other, &reference, &[]), Error::NoFit);
+    assert_eq!(refusal(&[], &reference, &[]), Error::Empty("the scan"));
+}
+
+#[test]
+fn a_moved_cloud_keeps_its_normals_its_digits_and_its_las_grid() {
+    let quarter_turn =
+        Motion([[0.0, -1.0, 0.0, UTM[0]], [1.0, 0.0, 0.0, UTM[1]], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]);
+    let mut scan = Dataset::cloud(Matrix::new(vec![0.125f32, 0.0, 0.0, 4.0, 8.0, 1.0], 3));
+    for (name, value) in [("normal_x", 1.0f32), ("normal_y", 0.0), ("normal_z", 0.0), ("intensity", 7.0)] {
+        scan.attributes.push(Attribute::new(name, vec![value; 2]));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let through_las = |dataset: &Dataset| {
+        let (path, progress) = (folder.path().join("scan.las"), Progress::default());
+        io::write_dataset(&Output::new(&path, Subject::Dataset, []).unwrap(), dataset, &progress).unwrap();
+        io::read(&path, &ReadOptions::default(), &progress).unwrap()
+    };
+    let mut reference = through_las(&scan);
+    let system = LasRecord {
+        reserved: [0; 2],
+        owner: *b"LASF_Projection\0",
+        number: 2112,
+        description: [0; 32],
+        data: b"PROJCS[]".to_vec(),
+    };
+    Arc::make_mut(reference.provenance.las.as_mut().unwrap()).before.push(system.clone());
+    for (scan, was_las) in [(through_las(&scan), true), (scan, false)] {
+        let moved = through_las(&analysis::moved(&scan, quarter_turn, &reference));
+        assert!(gap(moved.positions.as_ref().unwrap().position(0), [UTM[0], UTM[1] + 0.125, 0.0]) < 1e-8);
+        let values = ["normal_x", "normal_y", "intensity"].map(|name| moved.attribute(name).unwrap().values.number(1));
+        assert_eq!(values, [0.0, 1.0, 7.0]);
+        assert_eq!(moved.provenance.las.unwrap().before.contains(&system), was_las);
+    }
+}
