@@ -64,7 +64,7 @@ pub fn compare(scan: &Index, reference: &Index, sign: Sign, run: &Run) -> Result
     };
 
     let (mut distances, mut sideless) = (Field::suited_to(&[points, targets]), 0);
-    work.nearest(reference, points, |rows, found| {
+    work.nearest(reference, scan, |rows, found| {
         let side = |place: usize| {
             let (normals, target) = normals.zip(Some(found.indices[place]).filter(|&target| target != NONE))?;
             let offset = minus(points.position(rows.start + place), targets.position(target as usize));
@@ -80,7 +80,9 @@ pub fn compare(scan: &Index, reference: &Index, sign: Sign, run: &Run) -> Result
         run.progress.note(format!("{sideless} of the distances count as positive: their nearest point has no normal."));
     }
     let mut back = Totals::default();
-    work.nearest(scan, targets, |rows, found| back = back.and(Totals::of(rows.len(), |place| distance(found, place))))?;
+    work.nearest(scan, reference, |rows, found| {
+        back = back.and(Totals::of(rows.len(), |place| distance(found, place)))
+    })?;
 
     let there = Totals::of(points.len(), |row| distances.get(row).abs());
     let gaps = Gaps {

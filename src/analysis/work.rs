@@ -98,15 +98,16 @@ impl<'a> Work<'a> {
         self.among_own(index, k, |queries, run| index.knn(queries, k, run), visit)
     }
 
-    /// Hands `visit` each run of `queries` with the nearest point to each.
+    /// Hands `visit` each run of the `asking` points with the nearest point to each.
     pub fn nearest(
         &mut self,
         index: &Index,
-        queries: &Matrix,
+        asking: &Index,
         mut visit: impl FnMut(Range<usize>, &Neighbours),
     ) -> Result<()> {
+        let queries = asking.points();
         let search = |rows: Range<usize>, run: &Run| match rows.len() == queries.len() {
-            true => index.nearest(queries, run),
+            true => index.nearest_of(asking, run),
             false => index.nearest(&queries.select(&numbered(rows)), run),
         };
         self.slices(queries.len(), 1, &search, &mut visit)
@@ -174,7 +175,7 @@ mod tests {
     fn slices_of_any_size_give_the_lists_of_one_search() {
         let (index, run) = (Index::new(gaussian::<f32>(700, 3, 1).into()), Run::default());
         let lists = |found: &Neighbours| Vec::from_iter((0..found.query_count()).map(|q| found.indices_of(q).to_vec()));
-        let queries = gaussian::<f32>(333, 3, 2);
+        let queries = Index::new(gaussian::<f32>(333, 3, 2).into());
         for slice_entries in [1000, 13 * 699, 13 * 700] {
             let mut work = Work { slice_entries, ..Work::new(&run) };
             let mut joined = Vec::new();
@@ -183,7 +184,7 @@ mod tests {
 
             joined.clear();
             work.nearest(&index, &queries, |_, found| joined.extend(lists(found))).unwrap();
-            assert_eq!(joined, lists(&index.nearest(&queries, &run).unwrap().value));
+            assert_eq!(joined, lists(&index.nearest(queries.points(), &run).unwrap().value));
 
             // Lists of all three rounds' lengths.
             let search = |queries: Queries, cap, run: &Run| {

@@ -8,6 +8,7 @@ use crate::data::{Progress, Values};
 use crate::scene::extent::spread_rows;
 use crate::scene::jobs::Fault;
 use crate::scene::open::prepare;
+use crate::scene::region::subset;
 use crate::scene::{LayerId, Measurement, Task, Workspace};
 
 /// More marks than this would hide the cloud.
@@ -74,7 +75,7 @@ impl Workspace {
         let (layer, flags) = (self.scene.layer(id)?, self.derived_values(id, OUTLIER)?);
         let dataset = self.dataset_without(layer, &[Tool::Outliers, Tool::Audit]);
         let name = format!("Cleaned {}", layer.name);
-        let work = move |progress: &Progress| prepare(name, dataset.select(&rows_flagged(&flags, 0)), progress);
+        let work = move |progress: &Progress| prepare(name, subset(&dataset, &rows_flagged(&flags, 0))?, progress);
         self.request(Task::Tool(ToolTask::Clean(id)), "Removing outliers", work, move |this, made| {
             this.succeed(id, made);
         });

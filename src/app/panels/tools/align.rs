@@ -8,8 +8,8 @@ use crate::app::{format, widgets};
 use crate::scene::tools::{Aligned, Tool, ToolChange};
 use crate::scene::{Layer, Searcher};
 
-pub fn show<'a>(ui: &mut Ui, shared: &mut Shared<'a>, layer: &'a Layer, _: &Searcher) {
-    if parts::two_layers(ui, shared, layer).is_none() {
+pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, _: &Searcher) {
+    if !parts::two_layers(ui, shared, layer) {
         return;
     }
     let pairs = shared.workspace.pairs_of(layer.id());

@@ -8,8 +8,8 @@ use crate::app::widgets;
 use crate::scene::tools::{Compared, Tool};
 use crate::scene::{Layer, Searcher};
 
-pub fn show<'a>(ui: &mut Ui, shared: &mut Shared<'a>, layer: &'a Layer, searcher: &Searcher) {
-    if parts::two_layers(ui, shared, layer).is_none() {
+pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
+    if !parts::two_layers(ui, shared, layer) {
         return;
     }
     parts::dials(ui, shared, layer, |ui, dials| {

@@ -120,18 +120,17 @@ fn choose(ui: &mut Ui, shared: &mut Shared) {
     ui.add_space(2.0);
 }
 
-fn on_clouds<'a>(ui: &mut Ui, shared: &mut Shared<'a>, layer: &'a Layer, searcher: &Searcher) {
-    let tool: fn(&mut Ui, &mut Shared<'a>, &'a Layer, &Searcher) =
-        match (shared.controls.tab, shared.controls.tools.one, shared.controls.tools.two) {
-            (Tab::OneCloud, OneCloud::Outliers, _) => cloud::outliers,
-            (Tab::OneCloud, OneCloud::Normals, _) => cloud::normals,
-            (Tab::OneCloud, OneCloud::Clusters, _) => cloud::clusters,
-            (Tab::OneCloud, OneCloud::Voxels, _) => cloud::voxels,
-            (Tab::OneCloud, OneCloud::Sample, _) => sample::show,
-            (_, _, TwoClouds::Align) => align::show,
-            (_, _, TwoClouds::Compare) => compare::show,
-            (_, _, TwoClouds::Nearest) => nearest::show,
-        };
+fn on_clouds(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
+    let tool = match (shared.controls.tab, shared.controls.tools.one, shared.controls.tools.two) {
+        (Tab::OneCloud, OneCloud::Outliers, _) => cloud::outliers,
+        (Tab::OneCloud, OneCloud::Normals, _) => cloud::normals,
+        (Tab::OneCloud, OneCloud::Clusters, _) => cloud::clusters,
+        (Tab::OneCloud, OneCloud::Voxels, _) => cloud::voxels,
+        (Tab::OneCloud, OneCloud::Sample, _) => sample::show,
+        (_, _, TwoClouds::Align) => align::show,
+        (_, _, TwoClouds::Compare) => compare::show,
+        (_, _, TwoClouds::Nearest) => nearest::show,
+    };
     tool(ui, shared, layer, searcher);
 }
 

@@ -51,11 +51,11 @@ pub fn remove(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: Tool) {
     button(ui, shared, "Clear the result", "Take its attributes off the layer", ToolChange::Remove(tool, layer.id()));
 }
 
-/// The pickers of a scan and its reference. Without a second layer it says so, and gives `None`.
-pub fn two_layers<'a>(ui: &mut Ui, shared: &mut Shared<'a>, layer: &'a Layer) -> Option<&'a Layer> {
+/// The pickers of a scan and its reference. Without a second layer it says so, and gives false.
+pub fn two_layers(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
     let Some(reference) = shared.workspace.reference_of(layer) else {
         widgets::hint(ui, "This needs two layers. Open the other scan with File > Open.");
-        return None;
+        return false;
     };
     let others = Vec::from_iter(shared.workspace.partners(layer).map(|other| (other.id(), other.name.as_str())));
     let all = [&[(layer.id(), layer.name.as_str())], &others[..]].concat();
@@ -65,7 +65,7 @@ pub fn two_layers<'a>(ui: &mut Ui, shared: &mut Shared<'a>, layer: &'a Layer) ->
         let chosen = widgets::pick(ui, "Reference", "The layer that stays as it is", reference.id(), &others);
         dials.reference = chosen.or(dials.reference);
     });
-    Some(reference)
+    true
 }
 
 /// A figure whose meaning shows under the pointer.
