@@ -6,7 +6,7 @@ use super::Folder;
 
 impl Folder {
     /// The header and the values of one array in an NPZ.
-    fn array(&self, file: &str, name: &str) -> (String, Vec<u8>) {
+    fn member(&self, file: &str, name: &str) -> (String, Vec<u8>) {
         let mut archive = zip::ZipArchive::new(std::fs::File::open(self.0.path().join(file)).unwrap()).unwrap();
         let mut bytes = Vec::new();
         std::io::copy(&mut archive.by_name(&format!("{name}.npy")).unwrap(), &mut bytes).unwrap();
@@ -25,7 +25,7 @@ fn compare_reports_both_directions_and_writes_the_scan() {
     assert!(folder.get("out.csv").starts_with("x,y,z,reference_distance\n0.0,0.0,0.0,-1.0\n"));
     assert!(folder.get("out.csv").ends_with("\n3.0,0.0,0.0,1.0\nNaN,0.0,0.0,NaN\n"));
     folder.succeed("compare line.ply wall.csv -o out.npz");
-    assert!(folder.array("out.npz", "distances").0.contains("(4,)"));
+    assert!(folder.member("out.npz", "distances").0.contains("(4,)"));
 
     folder.put("far.csv", "x,y,z\n500000,5000000,0\n500001,5000000,0\n");
     folder.assert_fails("compare line.ply far.csv", 1, "line.ply against far.csv: the clouds do not overlap");
@@ -39,21 +39,21 @@ fn compare_reports_both_directions_and_writes_the_scan() {
 fn the_tools_of_one_cloud_write_arrays_or_attributes() {
     let folder = Folder::new();
     assert_eq!(folder.json("outliers line.ply -k 1 --sigma 1 -o out.npz")["outliers"], 1);
-    let (header, mask) = folder.array("out.npz", "outlier");
+    let (header, mask) = folder.member("out.npz", "outlier");
     assert!(header.contains("b1") && mask == [0, 0, 1, 0]);
     folder.succeed("outliers line.ply -k 1 --sigma 1 --remove -o out.csv");
     assert_eq!(folder.get("out.csv"), "x,y,z\n0.0,0.0,0.0\n1.0,0.0,0.0\nNaN,0.0,0.0\n");
 
     folder.put("flat.csv", "x,y,z\n0,0,5\n1,0,5\n0,1,5\n");
     folder.succeed("normals flat.csv -o out.npz");
-    let (header, normals) = folder.array("out.npz", "normals");
+    let (header, normals) = folder.member("out.npz", "normals");
     assert!(
         header.contains("(3,3,)") && bytemuck::pod_collect_to_vec::<u8, f32>(&normals) == [0.0, 0.0, 1.0].repeat(3)
     );
     assert_eq!(folder.json("normals line.ply -o out.ply")["normals"], 0);
 
     folder.succeed("cluster line.ply -r 1.5 --min-size 2 -o out.npz");
-    assert_eq!(bytemuck::pod_collect_to_vec::<u8, i32>(&folder.array("out.npz", "cluster").1), [0, 0, -1, -1]);
+    assert_eq!(bytemuck::pod_collect_to_vec::<u8, i32>(&folder.member("out.npz", "cluster").1), [0, 0, -1, -1]);
     folder.succeed("voxel line.ply --size 2 -o out.csv");
     assert_eq!(folder.get("out.csv"), "x,y,z\n1.0,0.0,0.0\n3.0,0.0,0.0\n");
 
