@@ -9,8 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import dense
 import numpy as np
+
+import dense
 from workloads import Answer, Array, Call, Work
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
 from workloads import Answer, Array, Call, Work, upstream_for
 
 #: Scores in one tile of PyTorch's matrix product: 4 GB.

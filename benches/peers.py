@@ -27,6 +27,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from adapters import PEERS
 from workloads import WORKS, WRONG, Answer, Array, Work, check, input_files, upstream_for
 

@@ -57,17 +57,18 @@ KERNEL widen_walks(const u32* nodes, u64 count, u32 width, i64* wide) {
 
 // Node ids are compared without their sign, so that a negative one comes out as the largest.
 struct Survey {
-    u64 largest, is_unsorted;
+    u64 largest_source, largest_target, largest_start, is_unsorted;
 };
 
-INLINE void note_largest(u64 node, Survey* survey) {
+INLINE void note_largest(u64 node, u64* largest) {
     node = warp_max(node);
-    if (lane_index() == 0 && node > *static_cast<volatile u64*>(&survey->largest)) atomicMax(&survey->largest, node);
+    if (lane_index() == 0 && node > *static_cast<volatile u64*>(largest)) atomicMax(largest, node);
 }
 
 KERNEL survey_arcs(const u64* sources, const u64* targets, u64 arcs, Survey* survey) {
     const u64 arc = min(thread_index(), arcs - 1), before = arc - (arc > 0);
-    note_largest(max(sources[arc], targets[arc]), survey);
+    note_largest(sources[arc], &survey->largest_source);
+    note_largest(targets[arc], &survey->largest_target);
     if (sources[before] > sources[arc] || (sources[before] == sources[arc] && targets[before] > targets[arc])) {
         survey->is_unsorted = 1;
     }
@@ -75,7 +76,7 @@ KERNEL survey_arcs(const u64* sources, const u64* targets, u64 arcs, Survey* sur
 
 KERNEL survey_starts(const u64* starts, u64 count, u32* narrow, Survey* survey) {
     const u64 node = thread_index() < count ? starts[thread_index()] : 0;
-    note_largest(node, survey);
+    note_largest(node, &survey->largest_start);
     if (thread_index() < count) narrow[thread_index()] = node;
 }
 

@@ -18,6 +18,8 @@ pub enum Error {
     TooLarge { needed: u128, free: u64 },
     #[error("an edge has the weight {weight}, but walks need weights that are finite and not negative")]
     Weight { weight: f64, ends: [u32; 2] },
+    #[error("{list} must be from 0 to below {limit}, but it holds {node}")]
+    Node { list: &'static str, limit: usize, node: i64 },
     #[error(transparent)]
     Graph(#[from] GraphError),
     #[error("CUDA cannot be used: {0}")]

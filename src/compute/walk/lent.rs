@@ -13,6 +13,8 @@ pub struct LentWalks {
     pub sources: Lent<i64>,
     pub targets: Lent<i64>,
     pub starts: Lent<i64>,
+    /// What errors call those three.
+    pub names: [&'static str; 3],
     /// One more than the largest id, if not given.
     pub node_count: Option<usize>,
     pub p: f64,
@@ -41,7 +43,7 @@ impl Card {
         }
 
         let (sources, targets) = (self.borrow(job.sources), self.borrow(job.targets));
-        let (starts, survey) = (gpu.allocate::<u32>(count)?, gpu.filled::<[u64; 2]>(1, 0)?);
+        let (starts, survey) = (gpu.allocate::<u32>(count)?, gpu.filled::<[u64; 4]>(1, 0)?);
         // SAFETY: every arc has a source and a target, and every start a narrow copy.
         unsafe {
             kernels.launch("survey_arcs", Grid::covering(arcs), &[&sources, &targets, &arcs, &survey])?;
@@ -51,12 +53,17 @@ impl Card {
                 &[&self.borrow(job.starts), &count, &starts, &survey],
             )?;
         }
-        let [largest, is_unsorted] = gpu.read(&survey, 0)?;
-        if arcs + count > 0 && largest >= job.node_count.unwrap_or(MAX_ROWS).min(MAX_ROWS) as u64 {
-            return Err(Error::parameter("a node's index", "from 0 to below the number of nodes", largest as i64));
+        let [of_sources, of_targets, of_starts, is_unsorted] = gpu.read(&survey, 0)?;
+        let limit = job.node_count.unwrap_or(MAX_ROWS).min(MAX_ROWS);
+        for (list, (largest, len)) in
+            [(of_sources, arcs), (of_targets, arcs), (of_starts, count)].into_iter().enumerate()
+        {
+            if len > 0 && largest >= limit as u64 {
+                return Err(Error::Node { list: job.names[list], limit, node: largest.cast_signed() });
+            }
         }
 
-        let nodes = largest as usize + 1;
+        let nodes = of_sources.max(of_targets).max(of_starts) as usize + 1;
         let (node_bits, mut pairs) = (bits_for(nodes), Pairs::allocate(gpu, arcs)?);
         // SAFETY: every arc has a pair.
         unsafe {

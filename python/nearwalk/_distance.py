@@ -1,0 +1,31 @@
+"""Distances of row against row."""
+
+from typing import Literal, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from . import _arguments as check
+from . import _native
+from ._arguments import Device
+from ._results import Distances
+
+Op: TypeAlias = Literal["half-squared-l2", "l1", "dot", "cosine-similarity"]
+
+
+def distance(
+    a: ArrayLike, b: ArrayLike, op: Op, *, grad: ArrayLike | None = None, device: Device = "auto"
+) -> Distances:
+    """Holds each row of `a` against the same row of `b`, or against its only row.
+
+    With `grad`, one upstream value a row, the result has the gradients of `sum(grad * values)` for both inputs.
+    """
+    a, b = check.matrix("a", a), check.matrix("b", b)
+    if b.shape != a.shape and (b.shape != (1, a.shape[1]) or grad is not None):
+        raise ValueError(f"b has the shape {b.shape}, but a has {a.shape}")
+    upstream = None
+    if grad is not None:
+        grad = check.array("grad", grad, "buif", "real numbers")
+        check.one_each("grad", grad, len(a), "rows")
+        upstream = check.matrix("grad", grad[:, None])
+    (values, *gradients), (used, timings) = _native.distances(a, b, op, upstream, device)
+    return Distances(used, dict(timings), values[:, 0], *gradients)

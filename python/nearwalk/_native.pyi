@@ -1,0 +1,60 @@
+from collections.abc import Callable, Sequence
+from os import PathLike
+from typing import Any, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Floats: TypeAlias = NDArray[np.floating[Any]]
+_Indices: TypeAlias = NDArray[np.int64]
+_Rows: TypeAlias = NDArray[np.uint32]
+_Cost: TypeAlias = tuple[str, list[tuple[str, float]]]
+_Reach: TypeAlias = int | tuple[float, int | None]
+_Quotas: TypeAlias = Sequence[tuple[int, int | None]]
+_Wanted: TypeAlias = tuple[float, float, int, int, _Rows, int]
+_Place: TypeAlias = tuple[int, int]
+_Tensor: TypeAlias = tuple[int, int]
+_Cloud: TypeAlias = tuple[_Tensor, bool, int, Sequence[int]]
+_Allocate: TypeAlias = Callable[[int], Sequence[int]]
+
+VERSION: str
+
+@final
+class Index:
+    def __new__(cls, points: _Floats, batch: _Indices | None) -> Index: ...
+    def search(
+        self, asking: _Rows | tuple[_Floats, _Indices | None] | None, reach: _Reach, metric: str, device: str
+    ) -> tuple[tuple[_Indices, _Floats, _Indices | None, int], _Cost]: ...
+    def sample(self, each: _Quotas, metric: str, device: str) -> tuple[_Indices, _Cost]: ...
+
+@final
+class Walker:
+    def __new__(
+        cls, ends: Sequence[_Rows], weights: NDArray[np.float64] | None, nodes: int, directed: bool, merge: bool
+    ) -> Walker: ...
+    def arcs(self) -> _Indices: ...
+    def walks(
+        self, wanted: _Wanted, range: tuple[int, int], with_edges: bool, device: str
+    ) -> tuple[tuple[_Indices, _Indices | None], _Cost]: ...
+    def embed(self, wanted: _Wanted, settings: Sequence[int], device: str) -> tuple[_Floats, list[float], _Cost]: ...
+
+def distances(
+    a: _Floats, b: _Floats, op: str, upstream: _Floats | None, device: str
+) -> tuple[list[_Floats], _Cost]: ...
+def cuda_status() -> tuple[bool, str]: ...
+def main(arguments: Sequence[str]) -> int: ...
+def show(path: str | PathLike[str], name: str) -> None: ...
+def card_runs(place: _Place, ids: _Tensor) -> tuple[list[int], list[int]]: ...
+def card_edges(
+    place: _Place, points: _Cloud, asking: bool | _Cloud, reach: _Reach, metric: str, allocate: _Allocate
+) -> None: ...
+def card_farthest(place: _Place, points: _Cloud, each: _Quotas, allocate: _Allocate) -> None: ...
+def card_distances(place: _Place, op: str, is_wide: bool, dim: int, tensors: Sequence[_Tensor]) -> None: ...
+def card_walks(
+    place: _Place,
+    tensors: Sequence[_Tensor],
+    arcs: tuple[_Tensor, bool] | None,
+    node_count: int | None,
+    bias: tuple[float, float],
+    length_and_seed: tuple[int, int],
+) -> None: ...

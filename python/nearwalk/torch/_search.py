@@ -1,0 +1,73 @@
+"""Search and sampling on checked clouds, on either device."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .. import _native
+from ._clouds import Cloud
+from ._tensors import Room, on_card, on_host, place
+
+
+def edges(
+    points: Cloud,
+    queries: Cloud | None,
+    reach: int | tuple[float, int],
+    cosine: bool = False,
+    queries_first: bool = True,
+) -> Tensor:
+    """2 × edges. Without `queries` the points ask, and none lists itself. `reach` is k, or a radius and a cap."""
+    metric, rows, values = "cosine" if cosine else "l2", (0, 1) if queries_first else (1, 0), points.values
+    if values.shape[0] == 0 or (queries or points).values.shape[0] == 0:
+        return torch.empty((2, 0), dtype=torch.int64, device=values.device)
+    if values.is_cuda:
+        room = Room(values.device, rows)
+        asking = queries is points if queries is None or queries is points else queries.lent()
+        on_card(_native.card_edges, place(values), points.lent(), asking, reach, metric, room)
+        return room.tensor
+
+    reach = min(reach, max(points.sizes())) if isinstance(reach, int) else reach
+    index = _native.Index(on_host(values), points.batch_of_rows())
+    separate = None if queries is None else (on_host(queries.values), queries.batch_of_rows())
+    (indices, distances, offsets, _), _ = index.search(separate, reach, metric, "cpu")
+    lengths = distances.shape[1] if offsets is None else np.diff(offsets)
+    ends = (np.repeat(np.arange((queries or points).values.shape[0]), lengths), indices)
+    both, is_listed = np.stack([ends[row] for row in rows]), indices >= 0
+    return torch.from_numpy(both if is_listed.all() else both.compress(is_listed, axis=1))
+
+
+def nearest(queries: Cloud, points: Cloud) -> Tensor:
+    """Each query's closest point, or -1 if either side has nothing finite."""
+    for id, asking, offered in zip(queries.ids, queries.sizes(), points.sizes(), strict=True):
+        if asking > 0 and offered == 0:
+            raise ValueError(f"batch {id} has rows in x and none in y")
+    of_query, of_point = edges(points, queries, 1)
+    count = queries.values.shape[0]
+    return of_point if of_point.shape[0] == count else of_point.new_full((count,), -1).scatter_(0, of_query, of_point)
+
+
+def farthest(points: Cloud, ratios: Sequence[float], random_start: bool) -> Tensor:
+    """`ratios` has one entry, or one for each batch id from 0."""
+    if not all(0 < ratio <= 1 for ratio in ratios):
+        raise ValueError(f"ratio must be above 0 and at most 1, but it is {ratios[0] if len(ratios) == 1 else ratios}")
+    if len(ratios) != 1 and not 0 <= points.ids[0] <= points.ids[-1] < len(ratios):
+        raise ValueError(
+            f"ratio has {len(ratios)} values, but the batches run from {points.ids[0]} to {points.ids[-1]}"
+        )
+    sizes, shares = np.diff(points.splits), np.array(ratios, np.float32)
+    # In 32 bits, as torch_cluster has it, so that 7% of 100 is 7.
+    counts = np.ceil(sizes.astype(np.float32) * (shares if len(ratios) == 1 else shares[points.ids])).astype(np.int64)
+    firsts: list[int | None] = [None] * len(sizes)
+    if random_start:
+        draws = torch.rand(len(sizes), dtype=torch.float64, device="cpu").numpy()
+        firsts = (points.splits[:-1] + (draws * sizes).astype(np.int64)).tolist()
+    quotas, values = list(zip(counts.tolist(), firsts, strict=True)), points.values
+    if values.is_cuda:
+        room = Room(values.device, (0,))
+        on_card(_native.card_farthest, place(values), points.lent(), quotas, room)
+        return room.tensor[0]
+    # An index knows only of the batches that have rows.
+    quotas = quotas if len(quotas) == 1 else [quota for quota, size in zip(quotas, sizes, strict=True) if size > 0]
+    return torch.from_numpy(_native.Index(on_host(values), points.batch_of_rows()).sample(quotas, "l2", "cpu")[0])

@@ -1,0 +1,146 @@
+//! The operators on CUDA tensors, which arrive as addresses.
+//!
+//! `nearwalk.torch` alone calls these. It passes contiguous tensors of the stated types, all on the stated card, with
+//! that card's current stream, and holds them until the call returns. Every `unsafe` here rests on that.
+
+use nearwalk::compute::distance::LentRows;
+use nearwalk::compute::search::{LentCloud, LentQueries};
+use nearwalk::compute::walk::LentWalks;
+use nearwalk::compute::{Card, Lent};
+use nearwalk::data::Float;
+use pyo3::prelude::*;
+
+use crate::arrays;
+use crate::running::Fault;
+use crate::search::{Reach, quotas};
+
+/// A card's number and a stream.
+#[derive(FromPyObject)]
+pub struct Place(usize, usize);
+
+/// An address and a number of values.
+#[derive(Clone, Copy, FromPyObject)]
+pub struct Tensor(u64, usize);
+
+/// Values, whether they have 64 bits, their dimension, and the row splits of their batches.
+#[derive(FromPyObject)]
+pub struct Cloud(Tensor, bool, usize, Vec<u32>);
+
+impl Place {
+    fn run<T: Send>(self, py: Python, work: impl FnOnce(&Card) -> Result<T, Fault> + Send) -> PyResult<T> {
+        // SAFETY: the stream is PyTorch's, on this card, and PyTorch never destroys its streams.
+        Ok(py.detach(|| work(&unsafe { Card::enter(self.0, self.1) }?))?)
+    }
+}
+
+impl Tensor {
+    fn lent<T>(self) -> Lent<T> {
+        // SAFETY: see the module's header. PyTorch reuses freed memory only for later work on the same stream.
+        unsafe { Lent::new(self.0, self.1) }
+    }
+}
+
+impl Cloud {
+    fn lent<T>(&self) -> LentCloud<'_, T> {
+        LentCloud { values: self.0.lent(), dim: self.2, splits: &self.3 }
+    }
+}
+
+/// Calls Python for room for `count` results, in `N` arrays.
+fn room<const N: usize>(allocate: &Py<PyAny>, count: usize) -> Result<[Lent<i64>; N], Fault> {
+    let addresses: [u64; N] = Python::attach(|py| allocate.call1(py, (count,))?.extract(py))?;
+    Ok(addresses.map(|address| Tensor(address, count).lent()))
+}
+
+#[pyfunction]
+pub fn card_runs(py: Python, place: Place, ids: Tensor) -> PyResult<(Vec<i64>, Vec<i64>)> {
+    place.run(py, |card| Ok(card.runs(ids.lent())?.into_iter().map(|[id, row]| (id, row)).unzip()))
+}
+
+/// Separate points, or whether the points may list themselves.
+#[derive(FromPyObject)]
+pub enum Asking {
+    Themselves(bool),
+    Points(Cloud),
+}
+
+#[pyfunction]
+pub fn card_edges(
+    py: Python,
+    place: Place,
+    points: Cloud,
+    asking: Asking,
+    reach: Reach,
+    metric: &str,
+    allocate: Py<PyAny>,
+) -> PyResult<()> {
+    fn queries<T>(asking: &Asking) -> LentQueries<'_, T> {
+        match asking {
+            Asking::Themselves(true) => LentQueries::All,
+            Asking::Themselves(false) => LentQueries::Others,
+            Asking::Points(cloud) => LentQueries::Points(cloud.lent()),
+        }
+    }
+    let (metric, reach, allocate) = (arrays::metric(metric)?, reach.into(), |count| room(&allocate, count));
+    place.run(py, |card| match points.1 {
+        true => card.edges(points.lent::<f64>(), queries(&asking), metric, reach, allocate),
+        false => card.edges(points.lent::<f32>(), queries(&asking), metric, reach, allocate),
+    })
+}
+
+#[pyfunction]
+pub fn card_farthest(
+    py: Python,
+    place: Place,
+    points: Cloud,
+    each: Vec<(usize, Option<u32>)>,
+    allocate: Py<PyAny>,
+) -> PyResult<()> {
+    let (quotas, allocate) = (quotas(each), |count| room(&allocate, count).map(|[rows]| rows));
+    place.run(py, |card| match points.1 {
+        true => card.farthest(points.lent::<f64>(), &quotas, Default::default(), allocate),
+        false => card.farthest(points.lent::<f32>(), &quotas, Default::default(), allocate),
+    })
+}
+
+/// `tensors` are both matrices and the values, and then perhaps the upstream values and both gradients.
+#[pyfunction]
+pub fn card_distances(
+    py: Python,
+    place: Place,
+    op: &str,
+    is_wide: bool,
+    dim: usize,
+    tensors: Vec<Tensor>,
+) -> PyResult<()> {
+    fn rows<T: Float>(dim: usize, tensors: &[Tensor]) -> LentRows<T> {
+        let at = |index: usize| tensors[index].lent();
+        let gradients = (tensors.len() > 3).then(|| (at(3), [at(4), at(5)]));
+        LentRows { rows: [at(0), at(1)], dim, values: at(2), gradients }
+    }
+    let op = arrays::op(op)?;
+    place.run(py, |card| match is_wide {
+        true => Ok(card.distances(op, rows::<f64>(dim, &tensors))?),
+        false => Ok(card.distances(op, rows::<f32>(dim, &tensors))?),
+    })
+}
+
+/// `tensors` are the sources, the targets, the starts and the walks' nodes. `bias` is p and q.
+#[pyfunction]
+pub fn card_walks(
+    py: Python,
+    place: Place,
+    tensors: [Tensor; 4],
+    arcs: Option<(Tensor, bool)>,
+    node_count: Option<usize>,
+    bias: [f64; 2],
+    length_and_seed: (usize, u64),
+) -> PyResult<()> {
+    let ([sources, targets, starts, nodes], [p, q], (length, seed)) =
+        (tensors.map(Tensor::lent), bias, length_and_seed);
+    let (arcs, numbers_as_listed) = (arcs.map(|arcs| arcs.0.lent()), arcs.is_some_and(|arcs| arcs.1));
+    let names = ["row", "col", "start"];
+    let job =
+        LentWalks { sources, targets, starts, names, node_count, p, q, length, seed, nodes, arcs, numbers_as_listed };
+    place.run(py, |card| Ok(card.walks(job)?))
+}

@@ -1,0 +1,53 @@
+//! `nearwalk._native`. The Python files beside it check the arguments and give the results their names.
+
+mod arrays;
+mod card;
+mod running;
+mod search;
+mod walks;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+    use std::path::PathBuf;
+
+    use nearwalk::compute::Device;
+    use nearwalk::data::Progress;
+    use nearwalk::io::{self, ReadOptions};
+    use nearwalk::scene::Action;
+    use pyo3::exceptions::{PyRuntimeError, PyValueError};
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use super::card::{card_distances, card_edges, card_farthest, card_runs, card_walks};
+    #[pymodule_export]
+    use super::search::{Index, distances};
+    #[pymodule_export]
+    use super::walks::Walker;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Whether CUDA can be used, with the card's name or the reason.
+    #[pyfunction]
+    fn cuda_status(py: Python) -> (bool, &'static str) {
+        py.detach(nearwalk::compute::cuda_status).map_or_else(|reason| (false, reason), |name| (true, name))
+    }
+
+    #[pyfunction]
+    fn main(py: Python, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| nearwalk::cli::run_with(arguments))
+    }
+
+    /// Opens the explorer on a temporary file, which it removes once that is read.
+    #[pyfunction]
+    fn show(path: PathBuf, name: String) -> PyResult<()> {
+        let read = io::read(&path, &ReadOptions::default(), &Progress::default());
+        std::fs::remove_file(&path)?;
+        let dataset = read.map_err(|fault| PyValueError::new_err(fault.to_string()))?;
+        nearwalk::app::run([Action::OpenDataset(name, dataset)], ReadOptions::default(), Device::Auto)
+            .map_err(|fault| PyRuntimeError::new_err(fault.to_string()))
+    }
+}

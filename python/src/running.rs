@@ -1,0 +1,99 @@
+//! Runs an operator without the GIL, and turns its faults and Ctrl-C into exceptions.
+
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use nearwalk::compute::{self, Error, Phase, Run, Timed};
+use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::arrays;
+
+/// How long Ctrl-C may go unnoticed.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// The device that did the work, and the milliseconds of each phase.
+pub type Cost = (&'static str, [(&'static str, f64); Phase::ALL.len()]);
+
+/// Either side's fault, so that `?` serves both.
+pub struct Fault(PyErr);
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self(match error {
+            Error::TooLarge { .. } => PyMemoryError::new_err(error.to_string()),
+            Error::NoCuda(_) | Error::Cuda(_) | Error::Cancelled(_) => PyRuntimeError::new_err(error.to_string()),
+            _ => PyValueError::new_err(error.to_string()),
+        })
+    }
+}
+
+impl From<PyErr> for Fault {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Fault> for PyErr {
+    fn from(fault: Fault) -> Self {
+        fault.0
+    }
+}
+
+/// A forked process, such as a data loader's worker, has none of its parent's threads and needs its own.
+fn pool(_: Python) -> PyResult<&'static ThreadPool> {
+    static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
+    let mut slot = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+    match *slot {
+        Some((process, pool)) if process == std::process::id() => Ok(pool),
+        _ => {
+            let pool = ThreadPoolBuilder::new().build().map_err(|fault| PyRuntimeError::new_err(fault.to_string()))?;
+            Ok(slot.insert((std::process::id(), Box::leak(Box::new(pool)))).1)
+        }
+    }
+}
+
+/// Does `work` on other threads, since only the calling one can hear Ctrl-C.
+pub fn interruptibly<T: Send>(
+    py: Python,
+    device: &str,
+    work: impl FnOnce(&Run) -> compute::Result<T> + Send,
+) -> PyResult<T> {
+    let (run, pool) = (&Run::on(arrays::device(device)?), pool(py)?);
+    let outcome = py.detach(|| {
+        let (sender, receiver) = channel();
+        pool.in_place_scope(|scope| {
+            scope.spawn(move |_| _ = sender.send(work(run)));
+            loop {
+                match receiver.recv_timeout(SIGNAL_INTERVAL) {
+                    Ok(result) => return Ok(result.map_err(Fault::from)?),
+                    Err(RecvTimeoutError::Timeout) => {
+                        Python::attach(|py| py.check_signals()).inspect_err(|_| run.progress.cancel())?
+                    }
+                    // The work panicked, and the scope passes that on instead of this.
+                    Err(RecvTimeoutError::Disconnected) => return Err(PyRuntimeError::new_err("the work was lost")),
+                }
+            }
+        })
+    });
+    for note in run.progress.take_notes() {
+        py.import("logging")?
+            .call_method1("getLogger", ("nearwalk",))?
+            .call_method1("warning", ("nearwalk: %s", note))?;
+    }
+    outcome
+}
+
+pub fn timed<T: Send>(
+    py: Python,
+    device: &str,
+    work: impl FnOnce(&Run) -> compute::Result<Timed<T>> + Send,
+) -> PyResult<(T, Cost)> {
+    let Timed { value, timings } = interruptibly(py, device, work)?;
+    Ok((
+        value,
+        (timings.backend.name(), Phase::ALL.map(|phase| (phase.name(), timings.get(phase).as_secs_f64() * 1e3))),
+    ))
+}

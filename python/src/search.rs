@@ -1,0 +1,118 @@
+//! Search, sampling and row distances on NumPy's arrays.
+
+use nearwalk::compute::distance;
+use nearwalk::compute::search::{self, Batches, Queries, Quota, Search};
+use nearwalk::data::Within;
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::arrays::{self, Floats, from_matrix, widened};
+use crate::running::{Cost, interruptibly, timed};
+
+pub type Indices = Py<PyArray1<i64>>;
+
+/// Indices, distances, offsets if the lists are uneven, and the number that a cap dropped.
+type Lists = (Indices, Py<PyAny>, Option<Indices>, u64);
+
+/// Who asks: some of the points, or other points and perhaps their batches.
+#[derive(FromPyObject)]
+pub enum Asking<'py> {
+    Rows(PyReadonlyArray1<'py, u32>),
+    Points(Floats<'py>, Option<PyReadonlyArray1<'py, i64>>),
+}
+
+/// k, or a radius and perhaps a cap.
+#[derive(FromPyObject)]
+pub enum Reach {
+    Nearest(usize),
+    Within(f64, Option<usize>),
+}
+
+impl From<Reach> for search::Reach {
+    fn from(reach: Reach) -> Self {
+        match reach {
+            Reach::Nearest(k) => Self::Nearest(k),
+            Reach::Within(radius, cap) => Self::Within { radius, cap },
+        }
+    }
+}
+
+pub fn quotas(pairs: Vec<(usize, Option<u32>)>) -> Vec<Quota> {
+    pairs.into_iter().map(|(count, first)| Quota { count, first }).collect()
+}
+
+#[pyclass(frozen, module = "nearwalk._native")]
+pub struct Index(search::Index);
+
+#[pymethods]
+impl Index {
+    #[new]
+    fn new(py: Python, points: Floats, batch: Option<PyReadonlyArray1<i64>>) -> PyResult<Self> {
+        let points = points.to_matrix()?.into();
+        let Some(batch) = batch else { return Ok(Self(search::Index::new(points))) };
+        let ids = batch.as_slice()?;
+        interruptibly(py, "cpu", |_| search::Index::batched(points, Batches::from_ids(ids))).map(Self)
+    }
+
+    fn search(
+        &self,
+        py: Python,
+        asking: Option<Asking>,
+        reach: Reach,
+        metric: &str,
+        device: &str,
+    ) -> PyResult<(Lists, Cost)> {
+        let metric = arrays::metric(metric)?;
+        let points;
+        let (queries, ids) = match &asking {
+            None => (Queries::All, None),
+            Some(Asking::Rows(rows)) => (Queries::Rows(rows.as_slice()?), None),
+            Some(Asking::Points(values, batch)) => {
+                points = values.to_matrix()?;
+                (Queries::Points(&points), batch.as_ref().map(|batch| batch.as_slice()).transpose()?)
+            }
+        };
+        let ((indices, Within { neighbours, dropped }), cost) = timed(py, device, |run| {
+            let batches = ids.map(Batches::from_ids);
+            let search = Search { queries, metric, batches: batches.as_ref() };
+            let found = match reach {
+                Reach::Nearest(k) => self.0.knn(search, k, run)?.map(|neighbours| Within { neighbours, dropped: 0 }),
+                Reach::Within(radius, cap) => self.0.radius(search, radius, cap, run)?,
+            };
+            Ok(found.map(|found| (widened(&found.neighbours.indices), found)))
+        })?;
+        let array = |values: Vec<i64>| values.into_pyarray(py).unbind();
+        let offsets = neighbours.offsets.map(|offsets| array(offsets.into_iter().map(u64::cast_signed).collect()));
+        Ok(((array(indices), from_matrix(py, neighbours.distances)?, offsets, dropped), cost))
+    }
+
+    fn sample(
+        &self,
+        py: Python,
+        each: Vec<(usize, Option<u32>)>,
+        metric: &str,
+        device: &str,
+    ) -> PyResult<(Indices, Cost)> {
+        let (metric, quotas) = (arrays::metric(metric)?, quotas(each));
+        let (rows, cost) =
+            timed(py, device, |run| Ok(self.0.farthest_each(&quotas, metric, run)?.map(|rows| widened(&rows))))?;
+        Ok((rows.into_pyarray(py).unbind(), cost))
+    }
+}
+
+/// The values, and then both gradients if there is an `upstream`.
+#[pyfunction]
+pub fn distances(
+    py: Python,
+    a: Floats,
+    b: Floats,
+    op: &str,
+    upstream: Option<Floats>,
+    device: &str,
+) -> PyResult<(Vec<Py<PyAny>>, Cost)> {
+    let (a, b, op) = (a.to_matrix()?, b.to_matrix()?, arrays::op(op)?);
+    let upstream = upstream.as_ref().map(Floats::to_matrix).transpose()?;
+    let (found, cost) = timed(py, device, |run| distance::rows(&a, &b, op, upstream.as_ref(), run))?;
+    let matrices = [found.values].into_iter().chain(found.gradients.into_iter().flatten());
+    Ok((matrices.map(|matrix| from_matrix(py, matrix)).collect::<PyResult<_>>()?, cost))
+}

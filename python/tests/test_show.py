@@ -1,0 +1,52 @@
+"""`nearwalk.show`, on a display of its own."""
+
+import os
+import subprocess
+import tempfile
+import time
+
+import numpy as np
+import pytest
+import torch
+from PIL import ImageGrab
+
+import nearwalk
+
+
+@pytest.fixture
+def display(monkeypatch, tmp_path):
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
+        monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "settings"))
+        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+        yield os.environ["DISPLAY"]
+        server.terminate()
+
+
+def test_the_window_draws_the_arrays_while_python_goes_on(display, tmp_path):
+    pos, full = torch.rand(3000, 3, requires_grad=True), np.full(3000, 255, np.uint8)
+    edge_index = np.stack([np.arange(10), np.arange(1, 11)])
+    window = nearwalk.show(
+        pos, edge_index=edge_index, batch=torch.arange(3000) // 1500, red=full, green=full * 0, blue=full
+    )
+    try:
+        deadline = time.monotonic() + 120
+        while True:
+            red, green, blue = np.asarray(ImageGrab.grab(xdisplay=display)).transpose(2, 0, 1)[:3]
+            if ((red > 120) & (blue > 120) & (green < 40)).sum() > 3000:
+                break
+            assert window.poll() is None and time.monotonic() < deadline
+            time.sleep(0.2)
+        assert not list(tmp_path.glob("*.npz"))
+    finally:
+        window.terminate()
+        window.wait()
+
+
+def test_without_a_display_it_says_so(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(RuntimeError, match="needs a display"):
+        nearwalk.show(edge_index=[[0], [1]])
