@@ -6,7 +6,7 @@ use super::region::RegionChange;
 use super::study::StudyChange;
 use super::tools::ToolChange;
 use super::{
-    Appearance, Devices, LayerId, Notice, PreviewStep, Projection, Setting, Structure, Task, Transport, ViewChange,
+    Appearance, Devices, DocumentStep, LayerId, Notice, PreviewStep, Projection, Setting, Structure, Task, Transport, ViewChange,
     WalkSettings, Workspace,
 };
 use crate::data::Dataset;
@@ -15,6 +15,7 @@ use crate::samples::Sample;
 
 #[derive(Clone, Debug)]
 pub enum Action {
+    /// Opens a file as a layer, or a scene in place of this one.
     Open(PathBuf),
     OpenSample(Sample),
     /// Makes a layer of this name, with no file behind it.
@@ -24,6 +25,11 @@ pub enum Action {
     Preview(PreviewStep),
     /// Writes the active layer, its neighbours or its walks.
     Export(Subject, PathBuf),
+    Document(DocumentStep),
+    Undo,
+    Redo,
+    /// A mouse button went down, or the last one came up. What is done in between is one step to undo.
+    Drag(bool),
     /// Makes a layer the one that the panels show and act on.
     Activate(LayerId),
     SetVisible(LayerId, bool),
@@ -98,10 +104,19 @@ impl Workspace {
     /// Carries out an action, or starts the job that will. It never waits.
     pub fn apply(&mut self, action: Action) {
         match action {
-            Action::Open(path) => {
-                self.sources.push(path.clone());
-                self.open(path);
-            }
+            // It comes with every frame of a drag, and is never an edit.
+            Action::View(change @ ViewChange::Set(_)) => self.change_view(change),
+            action => self.edit(Some(self.edits.new_cause()), |this| this.carry_out(action)),
+        }
+    }
+
+    fn carry_out(&mut self, action: Action) {
+        match action {
+            Action::Open(path) => self.open_any(path),
+            Action::Document(step) => self.step_document(step),
+            Action::Undo => self.undo(),
+            Action::Redo => self.redo(),
+            Action::Drag(is_dragging) => self.edits.set_dragging(is_dragging),
             Action::OpenSample(sample) => self.open_sample(sample),
             Action::OpenDataset(name, dataset) => self.open_dataset(name, dataset),
             Action::Reopen(layer) => self.reopen(layer),
@@ -150,8 +165,5 @@ impl Workspace {
             Action::Post(notice) => self.notices.post(notice),
             Action::Dismiss(notice) => self.notices.dismiss(&notice),
         }
-        self.refresh_study();
-        self.refresh_tools();
-        self.refresh_region();
     }
 }

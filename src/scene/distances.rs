@@ -109,9 +109,13 @@ impl Workspace {
         });
     }
 
+    /// Takes the attribute away, and gives the layer back the colours that it had before.
     fn forget(&mut self, id: LayerId, role: &'static str) {
-        if self.details.get(&id).is_some_and(|details| details.derived.contains_key(role)) {
-            self.derive(id, role, None);
+        let Some(live) = self.scene.layer(id).and_then(|layer| self.derived_colouring(layer, role)) else { return };
+        let coloured = self.scene.layer_mut(id).filter(|layer| layer.appearance.colour_by == live);
+        if let Some((layer, before)) = coloured.zip(self.edits.present().layer(id)) {
+            layer.appearance.take_colours_of(&before.layer.appearance);
         }
+        self.derive(id, role, None);
     }
 }

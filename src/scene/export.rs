@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::document::file_name;
 use super::graphs::degrees;
 use super::jobs::Fault;
 use super::neighbours::Question;
@@ -28,11 +29,20 @@ impl Workspace {
 
     pub(super) fn export(&mut self, subject: Subject, path: PathBuf) {
         let Some(write) = self.active_layer().and_then(|layer| self.writer(subject, layer)) else { return };
-        let sources = self.sources.clone();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.export_with(path, move |path, progress| write(&Output::new(path, subject, [])?, progress));
+    }
+
+    /// Has `write` make a file in the background, unless that would replace a source.
+    pub fn export_with(
+        &mut self,
+        path: PathBuf,
+        write: impl FnOnce(&Path, &Progress) -> Result<(), Fault> + Send + 'static,
+    ) {
+        let (name, sources) = (file_name(&path), self.sources.clone());
         let (task, title) = (Task::Export(path.clone()), format!("Exporting {name}"));
         let work = move |progress: &Progress| {
-            write(&Output::new(&path, subject, sources.iter().map(PathBuf::as_path))?, progress)?;
+            Output::check_place(&path, sources.iter().map(PathBuf::as_path))?;
+            write(&path, progress)?;
             Ok((path, progress.take_notes()))
         };
         self.request(task, title, work, move |this, (path, notes): (PathBuf, Vec<String>)| {

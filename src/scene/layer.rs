@@ -11,6 +11,16 @@ use crate::data::{Bounds, Dataset, Graph, Kind, Matrix};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct LayerId(u64);
 
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
+impl LayerId {
+    /// Keeps later layers from getting this name, unless that would leave too few.
+    pub(super) fn reserve(self) -> Option<Self> {
+        NEXT_ID.fetch_max(u64::from(u32::try_from(self.0).ok()?) + 1, Ordering::Relaxed);
+        Some(self)
+    }
+}
+
 /// A dataset with a place and a look. Clones share the large parts.
 #[derive(Clone, Debug)]
 pub struct Layer {
@@ -32,7 +42,6 @@ pub struct Layer {
 impl Layer {
     /// Reads every position once, so a large layer is best made where it was loaded, off the window's thread.
     pub fn new(name: impl Into<String>, dataset: Dataset) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut layer = Self {
             id: LayerId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
             name: name.into(),

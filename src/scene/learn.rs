@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::settle::Pause;
 use super::{Layer, LayerId, Measurement, Projection, Task, Workspace};
 use crate::compute::search::Metric;
 use crate::compute::walk::Plan;
@@ -29,10 +28,11 @@ impl Training {
 }
 
 /// How a graph was placed before its embedding took over.
+#[derive(Clone)]
 pub(super) struct Parked {
-    layer: Layer,
-    layout_dim: Option<usize>,
-    is_settled: bool,
+    pub layer: Layer,
+    pub layout_dim: Option<usize>,
+    pub is_settled: bool,
 }
 
 impl Workspace {
@@ -72,7 +72,8 @@ impl Workspace {
             self.move_to_frame(id, Some(id));
             self.lay_out(id, layout_dim.unwrap_or(2));
         } else if let Some(parked) = details.parked.take_if(|_| !shown) {
-            (details.projection, details.layout_dim, details.pause) = (None, parked.layout_dim, Pause::Off);
+            details.projection = None;
+            details.place_afresh(parked.layout_dim);
             layer.copy_positions_from(&parked.layer);
             self.jobs.cancel(|task| *task == Task::Layout(id));
             self.frame_new_layer();

@@ -22,20 +22,23 @@ use crate::samples::Sample;
 const MOST_NAMED: usize = 50_000;
 
 /// What the explorer keeps about a layer, beyond what is drawn.
+#[derive(Clone)]
 pub struct Details {
     pub sample: Option<Sample>,
-    /// Absent if a tool made the layer, or it came from memory.
+    /// Absent if a tool made the layer.
     pub(super) origin: Option<Arc<Origin>>,
     pub built: Option<BuiltGraph>,
     /// 2 or 3, if the layer's positions come from a layout.
     pub layout_dim: Option<usize>,
+    /// New whenever the rows are placed afresh. It stays while a layout moves them, which is thus no edit.
+    pub(super) placement: Arc<()>,
     /// Present if the layer is placed by its features.
     pub projection: Option<Projection>,
     pub space: Space,
     /// The classes of a feature matrix's rows.
     pub labels: Option<Attribute>,
     /// The order in which rows get their names drawn: in a graph, the best connected first.
-    pub naming_order: Vec<u32>,
+    pub naming_order: Arc<Vec<u32>>,
     /// What the tools search: the file's positions, or the features of a feature matrix.
     pub searcher: Option<Searcher>,
     /// The other space: the features of a cloud or a graph, or the projection of a feature matrix.
@@ -62,6 +65,10 @@ impl Details {
     pub fn edges(&self) -> Option<&Edges> {
         self.built.as_ref().map(|built| &built.edges).or(self.own_edges.as_ref())
     }
+
+    pub(super) fn edges_mut(&mut self) -> impl Iterator<Item = &mut Edges> {
+        self.built.iter_mut().map(|built| &mut built.edges).chain(&mut self.own_edges)
+    }
 }
 
 impl Workspace {
@@ -79,16 +86,13 @@ impl Workspace {
                 progress.take_notes();
                 Ok(Err((cause, setting)))
             }
-            read => {
-                let (dataset, origin) = read?;
-                let (layer, details) = prepare(name, dataset, progress)?;
-                Ok(Ok((layer, Details { origin: Some(origin), ..details })))
-            }
+            read => prepare_read(name, read?, progress).map(Ok),
         };
         self.request(task, title, load, |this, outcome| match outcome {
             Ok((layer, details)) => {
                 reading.replaces.into_iter().for_each(|earlier| this.remove(earlier));
                 this.add(layer, details);
+                this.document.remember(&reading.path);
             }
             Err(doubt) => this.start_preview(reading, Some(doubt)),
         });
@@ -100,15 +104,14 @@ impl Workspace {
         let mut tasks = (0..).map(|number| Task::Open(format!("{name} {number}").into()));
         let task = tasks.find(|task| !self.is_running(task)).expect("the numbers never run out");
         let title = format!("Opening {name}");
-        let load = move |progress: &Progress| prepare(name, dataset, progress);
+        let load = move |progress: &Progress| prepare_read(name, with_origin(None, dataset), progress);
         self.request(task, title, load, |this, (layer, details)| this.add(layer, details));
     }
 
     pub(super) fn open_sample(&mut self, sample: Sample) {
         let load = move |progress: &Progress| {
-            let (layer, details) = prepare(sample.title().to_owned(), sample.load(), progress)?;
-            let origin = Some(Arc::new(Origin::new(None, &layer.dataset)));
-            let details = Details { sample: Some(sample), origin, frame: Some(layer.id()), ..details };
+            let (layer, details) = prepare_read(sample.title().to_owned(), read_sample(sample), progress)?;
+            let details = Details { sample: Some(sample), frame: Some(layer.id()), ..details };
             Ok((sample.showcase_row(&layer.dataset), layer, details))
         };
         self.request(
@@ -220,10 +223,22 @@ impl Workspace {
 
 pub(super) fn read_file(reading: &Reading, progress: &Progress) -> Result<(Dataset, Arc<Origin>), io::Error> {
     let stamp = Stamp::of(&reading.path);
-    let mut dataset = io::read(&reading.path, &reading.options, progress)?;
+    Ok(with_origin(Some((reading.clone(), stamp)), io::read(&reading.path, &reading.options, progress)?))
+}
+
+pub(super) fn read_sample(sample: Sample) -> (Dataset, Arc<Origin>) {
+    with_origin(None, sample.load())
+}
+
+fn with_origin(file: Option<(Reading, Stamp)>, mut dataset: Dataset) -> (Dataset, Arc<Origin>) {
     dataset.names = row_names(&dataset);
-    let origin = Origin::new(Some((reading.clone(), stamp)), &dataset);
-    Ok((dataset, Arc::new(origin)))
+    let origin = Origin::new(file, &dataset);
+    (dataset, Arc::new(origin))
+}
+
+fn prepare_read(name: String, read: (Dataset, Arc<Origin>), progress: &Progress) -> Result<(Layer, Details), Fault> {
+    let (layer, details) = prepare(name, read.0, progress)?;
+    Ok((layer, Details { origin: Some(read.1), ..details }))
 }
 
 /// Does all that takes time in making a layer, on the thread that loaded it.
@@ -260,7 +275,8 @@ pub(super) fn prepare(name: String, mut dataset: Dataset, progress: &Progress) -
         projection: is_projected.then_some(Projection::Pca),
         space: if is_projected { Space::Features } else { Space::Positions },
         labels: is_projected.then(|| labels(&layer.dataset).cloned()).flatten(),
-        naming_order,
+        naming_order: Arc::new(naming_order),
+        placement: Arc::default(),
         searcher,
         second_searcher,
         frame: layer.dataset.positions.is_none().then(|| layer.id()),

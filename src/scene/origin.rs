@@ -17,7 +17,7 @@ const PIECE: usize = 1 << 24;
 
 /// It tells the parts that were read from their successors by address, and keeps none of them in memory.
 pub(super) struct Origin {
-    /// Absent for a sample.
+    /// Absent for a sample, or a dataset from memory.
     pub file: Option<(Reading, Stamp)>,
     pub fingerprint: Fingerprint,
     pub matrices: [Weak<Matrix>; 2],
@@ -52,6 +52,12 @@ impl Origin {
             attributes: dataset.attributes.iter().map(named).collect(),
             table_columns: table_columns(dataset).map(Arc::downgrade).collect(),
         }
+    }
+
+    pub fn has_all_of(&self, dataset: &Dataset) -> bool {
+        let mut matrices = self.matrices.iter().zip([&dataset.positions, &dataset.features]);
+        matrices.all(|(read, matrix)| matrix.as_ref().is_none_or(|matrix| is(read, matrix)))
+            && dataset.attributes.iter().all(|attribute| self.has_attribute(attribute))
     }
 
     pub fn has_attribute(&self, attribute: &Attribute) -> bool {

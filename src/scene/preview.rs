@@ -17,7 +17,7 @@ pub struct Reading {
 
 impl Reading {
     pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
+        super::document::file_name(&self.path)
     }
 }
 

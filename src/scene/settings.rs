@@ -1,12 +1,14 @@
 //! What the tools are set to, and what has to be computed again when a setting changes.
 
 use super::{Devices, Space, WalkSettings, Workspace};
+use crate::compute::Device;
 use crate::compute::distance::Op;
 use crate::compute::search::Metric;
 use crate::io::ReadOptions;
 
 /// Settings that depend on a layer's scale or attributes are in its [`Searcher`](super::Searcher).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct Settings {
     /// Whether the selection's neighbours are those within a radius, and not the `k` nearest.
     pub by_radius: bool,
@@ -26,11 +28,14 @@ pub struct Settings {
     /// Points that farthest-point sampling takes from each batch.
     pub sample_size: usize,
     pub walks: WalkSettings,
+    #[serde(skip)]
     pub devices: Devices,
+    #[serde(skip)]
     pub read: ReadOptions,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum GraphKind {
     Nearest,
     Mutual,
@@ -56,8 +61,8 @@ pub enum Setting {
     SampleSize(usize),
 }
 
-impl Settings {
-    pub(super) fn new(devices: Devices, read: ReadOptions) -> Self {
+impl Default for Settings {
+    fn default() -> Self {
         Self {
             by_radius: false,
             k: 16,
@@ -71,11 +76,13 @@ impl Settings {
             graph_k: 8,
             sample_size: 1024,
             walks: WalkSettings::default(),
-            devices,
-            read,
+            devices: Devices::One(Device::Auto),
+            read: ReadOptions::default(),
         }
     }
+}
 
+impl Settings {
     pub fn active_cap(&self) -> Option<usize> {
         self.is_capped.then_some(self.cap)
     }

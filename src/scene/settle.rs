@@ -18,7 +18,8 @@ const SHORTEST_TURN: Duration = Duration::from_millis(30);
 const LONGEST_TURN: Duration = Duration::from_secs(2);
 
 /// How a feature matrix gets its positions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Projection {
     Pca,
     /// The UMAP-style layout of each row's nearest neighbours.
@@ -67,6 +68,13 @@ pub(super) enum Pause {
     Asked,
     /// A finished turn, and since when it has waited.
     Holding(Box<Settling>, Instant),
+}
+
+impl Clone for Pause {
+    /// There is one layout to resume, and a copy of the layer's details does not get it.
+    fn clone(&self) -> Self {
+        Self::Off
+    }
 }
 
 pub(super) struct Settling {
@@ -143,7 +151,7 @@ impl Workspace {
         let (Some(layer), Some(details)) = (self.scene.layer_mut(id), self.details.get_mut(&id)) else { return };
         let Some(positions) = layer.dataset.positions.clone() else { return };
         layer.set_positions(positions);
-        (details.layout_dim, details.pause) = (None, Pause::Off);
+        details.place_afresh(None);
         (details.projection, details.parked) = (None, None);
         self.jobs.cancel(|task| *task == Task::Layout(id));
         self.move_to_frame(id, None);
@@ -165,7 +173,7 @@ impl Workspace {
         start: impl FnOnce(&Progress) -> Result<Motion, Fault> + Send + 'static,
     ) {
         let (Some(draft), Some(details)) = (self.scene.layer(id).cloned(), self.details.get_mut(&id)) else { return };
-        (details.layout_dim, details.pause) = (Some(dim), Pause::Off);
+        details.place_afresh(Some(dim));
         self.jobs.cancel(|task| *task == Task::Layout(id));
         self.view.follow(id);
         let begin = move |progress: &Progress| {
@@ -207,6 +215,10 @@ impl Workspace {
 }
 
 impl Details {
+    pub(super) fn place_afresh(&mut self, layout_dim: Option<usize>) {
+        (self.layout_dim, self.pause, self.placement) = (layout_dim, Pause::Off, Arc::default());
+    }
+
     pub fn is_layout_paused(&self) -> bool {
         !matches!(self.pause, Pause::Off)
     }

@@ -4,7 +4,8 @@ use super::{Details, Searcher, Settings};
 use crate::compute::search::Metric;
 
 /// Where the selection's neighbours are looked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Space {
     /// Among the positions, or along the edges of a graph.
     Positions,
@@ -32,7 +33,7 @@ impl Details {
         self.searchers_mut().find(|searcher| searcher.is_of_features() == wants_features)
     }
 
-    fn searchers(&self) -> impl Iterator<Item = &Searcher> {
+    pub(super) fn searchers(&self) -> impl Iterator<Item = &Searcher> {
         self.searcher.iter().chain(&self.second_searcher)
     }
 

@@ -12,7 +12,8 @@ use crate::data::{Progress, Walks};
 /// The camera closes all but a third of its distance to a walk in this time, which smooths the turns.
 const RIDE_SECONDS: f64 = 0.35;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub struct WalkSettings {
     pub p: f64,
     pub q: f64,

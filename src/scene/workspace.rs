@@ -10,9 +10,10 @@ use std::time::Duration;
 use super::jobs::{Fault, Jobs};
 use super::study::Studies;
 use super::tools::{ToolTask, Tools};
+use super::undo::Cause;
 use super::view::View;
 use super::{
-    Details, Devices, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene, Searcher, Settings,
+    Details, Devices, Document, Edits, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene, Searcher, Settings,
 };
 use crate::compute::{self, Device};
 use crate::data::Progress;
@@ -24,6 +25,8 @@ pub enum Task {
     WarmUp,
     Open(PathBuf),
     OpenSample,
+    OpenScene,
+    Save,
     Export(PathBuf),
     Layout(LayerId),
     Structure(LayerId),
@@ -42,6 +45,13 @@ pub enum Task {
     Region,
 }
 
+impl Task {
+    /// Whether it goes on when the scene is replaced or an edit is undone, since it brings nothing into the scene.
+    pub(super) fn outlasts_scene(&self) -> bool {
+        matches!(self, Self::WarmUp | Self::Export(_) | Self::Save)
+    }
+}
+
 /// A job under way, as the status line shows it.
 pub struct Activity<'a> {
     pub task: &'a Task,
@@ -50,7 +60,7 @@ pub struct Activity<'a> {
     pub age: Duration,
 }
 
-type Change = Box<dyn FnOnce(&mut Workspace) + Send>;
+type Change = (Option<Cause>, Box<dyn FnOnce(&mut Workspace) + Send>);
 
 /// Read it freely; change it only through [`Workspace::apply`] and [`Workspace::update`].
 pub struct Workspace {
@@ -58,6 +68,8 @@ pub struct Workspace {
     pub settings: Settings,
     pub studies: Studies,
     pub tools: Tools,
+    pub edits: Edits,
+    pub document: Document,
     pub notices: Notices,
     pub measurements: History<Measurement>,
     /// The card's name, or why CUDA cannot run; `None` until that is known.
@@ -78,12 +90,25 @@ pub struct Workspace {
 impl Workspace {
     /// Starts CUDA in the background. `wake` is called from other threads when there is something to `update`.
     pub fn new(read: ReadOptions, device: Device, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let devices = Devices::One(device);
-        let mut workspace = Self {
+        let mut workspace = Self::empty(Settings { devices: Devices::One(device), read, ..Settings::default() }, wake);
+        let title = "Starting CUDA";
+        workspace.request(Task::WarmUp, title, |_| Ok(compute::cuda_status()), |this, status| this.cuda = Some(status));
+        let warm_up = |_: &Progress| {
+            compute::warm_up();
+            Ok(())
+        };
+        workspace.request(Task::WarmUp, title, warm_up, |_, ()| {});
+        workspace
+    }
+
+    fn empty(settings: Settings, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        Self {
             scene: Scene::default(),
-            settings: Settings::new(devices, read),
+            settings,
             studies: Studies::default(),
             tools: Tools::default(),
+            edits: Edits::default(),
+            document: Document::default(),
             notices: Notices::default(),
             measurements: History::default(),
             cuda: None,
@@ -95,15 +120,13 @@ impl Workspace {
             view: View::default(),
             jobs: Jobs::new(wake),
             last_measured: None,
-        };
-        let title = "Starting CUDA";
-        workspace.request(Task::WarmUp, title, |_| Ok(compute::cuda_status()), |this, status| this.cuda = Some(status));
-        let warm_up = |_: &Progress| {
-            compute::warm_up();
-            Ok(())
-        };
-        workspace.request(Task::WarmUp, title, warm_up, |_, ()| {});
-        workspace
+        }
+    }
+
+    /// A copy of all that is drawn, with no jobs, for making pictures on another thread.
+    pub fn still(&self) -> Self {
+        let (scene, details, tools) = (self.scene.clone(), self.details.clone(), self.tools.clone());
+        Self { scene, details, tools, active: self.active, ..Self::empty(self.settings.clone(), || {}) }
     }
 
     /// Takes in finished jobs, and moves flights and walks on by `seconds`.
@@ -112,18 +135,28 @@ impl Workspace {
         let finished: Vec<_> = std::iter::from_fn(|| self.jobs.take_finished()).collect();
         for job in finished {
             match job.result {
-                Ok(change) => {
+                Ok((cause, change)) => {
                     self.notices.resolve(&job.title);
-                    change(self);
+                    self.edit(cause, change);
                     if !job.notes.is_empty() {
                         self.notices.post(Notice::note(job.title, job.notes.join("\n")));
                     }
                 }
-                Err(cause) => self.notices.post(Notice::fault(&job.title, cause)),
+                Err(cause) => {
+                    // A window that closed now would take the message with it.
+                    self.document.leaving = None;
+                    self.notices.post(Notice::fault(&job.title, cause));
+                }
             }
         }
         self.advance_flight(seconds);
         self.advance_playback(seconds);
+        self.refresh();
+    }
+
+    /// Brings all that follows the scene in step with it.
+    pub(super) fn refresh(&mut self) {
+        self.leave_if_free();
         self.refresh_study();
         self.refresh_tools();
         self.refresh_region();
@@ -168,9 +201,10 @@ impl Workspace {
         work: impl FnOnce(&Progress) -> Result<T, Fault> + Send + 'static,
         finish: impl FnOnce(&mut Self, T) + Send + 'static,
     ) {
-        self.jobs.request(task, title, move |progress| {
+        let cause = self.edits.cause.clone();
+        self.jobs.request(task, title, move |progress| -> Result<Change, Fault> {
             let value = work(progress)?;
-            Ok(Box::new(move |workspace: &mut Self| finish(workspace, value)) as Change)
+            Ok((cause, Box::new(move |workspace: &mut Self| finish(workspace, value))))
         });
     }
 

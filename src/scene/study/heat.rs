@@ -13,6 +13,7 @@ use crate::scene::{Appearance, ColourMap, LayerId, Task, Workspace};
 pub const VISITS: &str = "visits";
 const LOG_VISITS: &str = "log10_visits";
 const GAIN: &str = "log2_gain";
+pub const HEAT_ROLES: [&str; 3] = [VISITS, LOG_VISITS, GAIN];
 /// From half as many visits to twice as many.
 const GAIN_RANGE: [f64; 2] = [-1.0, 1.0];
 
@@ -89,6 +90,6 @@ impl Workspace {
 
     pub(super) fn remove_heat(&mut self, id: LayerId) {
         self.scene.layer_mut(id).into_iter().for_each(|layer| layer.edge_heat = None);
-        [VISITS, LOG_VISITS, GAIN].into_iter().for_each(|role| self.derive(id, role, None));
+        HEAT_ROLES.into_iter().for_each(|role| self.derive(id, role, None));
     }
 }

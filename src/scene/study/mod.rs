@@ -9,6 +9,7 @@ mod heat;
 use std::sync::Arc;
 
 pub use compare::Contrast;
+pub(super) use heat::HEAT_ROLES;
 pub use heat::{HeatSettings, VISITS};
 
 use super::{Appearance, ColourBy, Devices, LayerId, Task, Transport, WalkSettings, Workspace};
@@ -78,6 +79,13 @@ impl Default for Studies {
             asked: None,
             own_look: None,
         }
+    }
+}
+
+impl Studies {
+    /// Whether a layer's colours are a study's, and not its own.
+    pub(super) fn colours(&self, layer: LayerId) -> bool {
+        self.own_look.is_some() && self.asked.as_ref().is_some_and(|asked| asked.layer == layer)
     }
 }
 
@@ -181,7 +189,7 @@ impl Workspace {
     }
 
     /// Takes away all that the study put in the scene.
-    fn end_study(&mut self) {
+    pub(super) fn end_study(&mut self) {
         self.jobs.cancel(|task| *task == Task::Study);
         self.studies.contrast = None;
         if let Some(playback) = &mut self.scene.playback {
@@ -203,9 +211,9 @@ impl Workspace {
     }
 
     fn restore_look(&mut self, id: LayerId) {
-        let Some(Appearance { colour_by, map, range, .. }) = self.studies.own_look.take() else { return };
+        let Some(own) = self.studies.own_look.take() else { return };
         let Some(layer) = self.scene.layer_mut(id) else { return };
-        layer.appearance = Appearance { colour_by, map, range, ..layer.appearance.clone() };
+        layer.appearance.take_colours_of(&own);
         self.remove_heat(id);
     }
 

@@ -1,0 +1,221 @@
+//! The scene as a file: saving it, opening another, and asking before work is lost.
+
+use std::path::{Path, PathBuf};
+
+use super::file::{self, Missing, Opening, SCENE_EXTENSION, Saving};
+use super::undo::Snapshot;
+use super::{Notice, Settings, Task, ViewChange, Workspace};
+use crate::data::Progress;
+use crate::io::Output;
+
+const MOST_RECENT: usize = 10;
+
+/// What would put an end to the present scene.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leaving {
+    Quit,
+    New,
+    Open(PathBuf),
+}
+
+#[derive(Clone, Debug)]
+pub enum DocumentStep {
+    Save(PathBuf),
+    /// Leaves as soon as nothing is unsaved or still being written.
+    Leave(Leaving),
+    /// Leaves without that.
+    Discard,
+    /// Neither leaves nor goes on opening a scene.
+    Stay,
+    /// Where the first missing source is now.
+    Locate(PathBuf),
+    /// Opens the scene without that source's layer.
+    Skip,
+    SetRecent(Vec<PathBuf>),
+}
+
+#[derive(Default)]
+pub struct Document {
+    /// Where the scene was last saved, or opened from.
+    pub path: Option<PathBuf>,
+    /// What waits for the user to save or not.
+    pub leaving: Option<Leaving>,
+    /// Whether the window is to close.
+    pub is_closed: bool,
+    /// Files and scenes, the latest first.
+    pub recent: Vec<PathBuf>,
+    /// The revision that the file holds, if it holds any.
+    saved: Option<u64>,
+    /// The revision that the user agreed to give up for the scene that is opening.
+    given_up: u64,
+    opening: Option<Opening>,
+    /// Files that were opened while a scene was on its way, and are to join it.
+    joining: Vec<PathBuf>,
+}
+
+impl Document {
+    /// The source that the scene being opened asks to be found.
+    pub fn missing(&self) -> Option<&Missing> {
+        self.opening.as_ref()?.missing.first()
+    }
+
+    pub(super) fn remember(&mut self, path: &Path) {
+        let Some(path) = std::path::absolute(path).ok().filter(|path| path.is_file()) else { return };
+        self.recent.retain(|other| *other != path);
+        self.recent.insert(0, path);
+        self.recent.truncate(MOST_RECENT);
+    }
+}
+
+impl Workspace {
+    /// Files that were only opened and looked at are no loss, until they have been saved as a scene.
+    pub fn has_unsaved_work(&self) -> bool {
+        match self.document.path {
+            Some(_) => self.document.saved != Some(self.edits.revision()),
+            None => self.edits.has_work() && !self.scene.layers.is_empty(),
+        }
+    }
+
+    /// The name of the scene's file, or else of its first layer.
+    pub fn name(&self) -> Option<String> {
+        self.document.path.as_deref().map(file_name).or_else(|| Some(self.scene.layers.first()?.name.clone()))
+    }
+
+    /// Opens a scene in place of this one, or any other file as a layer.
+    pub(super) fn open_any(&mut self, path: PathBuf) {
+        if is_scene(&path) {
+            self.document.joining.clear();
+            self.document.leaving = Some(Leaving::Open(path));
+            self.leave_if_free();
+        } else if self.is_running(&Task::OpenScene) {
+            self.document.joining.push(path);
+        } else {
+            self.sources.push(path.clone());
+            self.open(path);
+        }
+    }
+
+    pub(super) fn step_document(&mut self, step: DocumentStep) {
+        match step {
+            DocumentStep::Save(path) => self.save(path),
+            DocumentStep::Leave(leaving) => self.document.leaving = Some(leaving),
+            DocumentStep::Discard => self.leave(),
+            DocumentStep::Stay => {
+                self.jobs.cancel(|task| *task == Task::OpenScene);
+                (self.document.leaving, self.document.opening) = (None, None);
+            }
+            DocumentStep::Locate(path) => self.locate(path),
+            DocumentStep::Skip => {
+                self.jobs.cancel(|task| *task == Task::OpenScene);
+                if let Some(mut opening) = self.document.opening.take() {
+                    opening.skip();
+                    self.go_on_opening(opening);
+                }
+            }
+            DocumentStep::SetRecent(paths) => self.document.recent = paths,
+        }
+    }
+
+    pub(super) fn leave_if_free(&mut self) {
+        let Some(leaving) = &self.document.leaving else { return };
+        let holds_up = |task: &Task| *task == Task::Save || *leaving == Leaving::Quit && matches!(task, Task::Export(_));
+        if !self.has_unsaved_work() && !self.activities().any(|activity| holds_up(activity.task)) {
+            self.leave();
+        }
+    }
+
+    fn leave(&mut self) {
+        let Some(leaving) = self.document.leaving.take() else { return };
+        match (leaving, self.document.opening.take()) {
+            (Leaving::Quit, _) => self.document.is_closed = true,
+            (Leaving::New, _) => self.replace_scene(Snapshot::default(), None),
+            (Leaving::Open(path), Some(read)) if read.path == path && read.missing.is_empty() => self.finish_opening(read),
+            (Leaving::Open(path), _) => {
+                self.document.given_up = self.edits.revision();
+                self.jobs.cancel(|task| matches!(task, Task::OpenScene | Task::OpenSample));
+                let title = format!("Opening {}", file_name(&path));
+                self.request(Task::OpenScene, title, move |progress| Opening::start(path, progress), Self::go_on_opening);
+            }
+        }
+    }
+
+    fn locate(&mut self, path: PathBuf) {
+        let Some(opening) = self.document.opening.clone() else { return };
+        let title = format!("Opening {}", file_name(&path));
+        self.request(Task::OpenScene, title, move |progress| opening.locate(&path, progress), Self::go_on_opening);
+    }
+
+    fn go_on_opening(&mut self, opening: Opening) {
+        if !opening.missing.is_empty() {
+            self.document.opening = Some(opening);
+        } else if self.has_unsaved_work() && self.edits.revision() != self.document.given_up {
+            // More was done while the scene was being read.
+            self.document.leaving = Some(Leaving::Open(opening.path.clone()));
+            self.document.opening = Some(opening);
+        } else {
+            self.finish_opening(opening);
+        }
+    }
+
+    fn finish_opening(&mut self, mut opening: Opening) {
+        let (snapshot, state) = opening.finish();
+        let files = snapshot.layers.iter().filter_map(|kept| kept.details.file());
+        self.sources.extend(files.map(|reading| reading.path.clone()));
+        self.settings = Settings { devices: self.settings.devices, read: self.settings.read.clone(), ..state.settings };
+        self.tools.settings = state.tools;
+        self.document.remember(&opening.path);
+        // Part of a scene must never take the place of the whole.
+        self.replace_scene(snapshot, opening.skipped.is_empty().then(|| opening.path.clone()));
+        if !opening.skipped.is_empty() {
+            let (name, skipped) = (file_name(&opening.path), opening.skipped.join(", "));
+            let text = format!("{name} still holds that work and stays as it is, so Save will ask for a new name.");
+            self.notices.post(Notice::note(format!("Opened without {skipped}"), text));
+            self.sources.push(opening.path);
+        }
+        if opening.has_new_places {
+            self.document.saved = None;
+        }
+        if let Some(selected) = state.selection {
+            self.select(selected.layer, selected.row);
+            selected.second.into_iter().for_each(|row| self.select_second(selected.layer, row));
+        }
+        self.change_view(ViewChange::Set(state.camera));
+        std::mem::take(&mut self.document.joining).into_iter().for_each(|path| self.open_any(path));
+    }
+
+    fn replace_scene(&mut self, snapshot: Snapshot, path: Option<PathBuf>) {
+        self.jobs.cancel(|task| *task == Task::Save);
+        self.pending_tables.clear();
+        self.start_afresh(snapshot);
+        (self.document.path, self.document.saved) = (path, Some(self.edits.revision()));
+        self.document.opening = None;
+    }
+
+    fn save(&mut self, mut path: PathBuf) {
+        let is_renamed = !is_scene(&path) && path.add_extension(SCENE_EXTENSION);
+        let (name, revision, sources) = (file_name(&path), self.edits.revision(), self.sources.clone());
+        let saving = Saving { snapshot: self.snapshot(), state: self.state() };
+        let title = format!("Saving {name}");
+        let write = move |progress: &Progress| {
+            // The dialog asked before replacing the name that was typed, and not this one.
+            if is_renamed && path.exists() {
+                return Err(format!("{name} exists already. To replace it, choose it by its full name.").into());
+            }
+            Output::check_place(&path, sources.iter().map(PathBuf::as_path))?;
+            file::write(&path, &saving, progress)?;
+            Ok(path)
+        };
+        self.request(Task::Save, title, write, move |this, path: PathBuf| {
+            this.document.remember(&path);
+            (this.document.path, this.document.saved) = (Some(path), Some(revision));
+        });
+    }
+}
+
+fn is_scene(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(SCENE_EXTENSION))
+}
+
+pub(super) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}

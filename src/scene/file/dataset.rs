@@ -1,0 +1,193 @@
+//! A dataset, each part of which is either stored or left in the layer's source.
+
+use std::sync::{Arc, Weak};
+
+use serde::{Deserialize, Serialize};
+
+use super::archive::{Reader, Writer};
+use super::columns::{Column, GraphRecord, MatrixRecord, Record, Texts};
+use super::{check, damaged};
+use crate::data::{Attribute, Dataset, Graph, LasEnvelope, LasRecord, Provenance, Table};
+use crate::scene::jobs::Fault;
+use crate::scene::origin::{Origin, is};
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Part<R> {
+    Source,
+    Stored(R),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct DatasetRecord {
+    positions: Option<Part<MatrixRecord>>,
+    features: Option<Part<MatrixRecord>>,
+    names: Option<Part<Texts>>,
+    graph: Option<Part<GraphRecord>>,
+    attributes: Vec<(String, Part<Column>)>,
+    tables: Part<Vec<TableRecord>>,
+    comments: Vec<String>,
+    axes: Vec<(usize, Column)>,
+    las: Option<Envelope>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct TableRecord {
+    name: String,
+    rows: usize,
+    columns: Vec<(String, Column)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Envelope {
+    header: String,
+    before: Vec<String>,
+    gap: String,
+    after: Vec<String>,
+}
+
+impl DatasetRecord {
+    /// Leaves out whatever is still as it was in `origin`.
+    pub fn write(dataset: &Dataset, origin: Option<&Origin>, out: &mut Writer) -> Result<Self, Fault> {
+        let Dataset { positions, features, names, attributes, graph, tables, provenance } = dataset;
+        let Provenance { comments, las, axes } = provenance;
+        let attribute = |attribute: &Attribute| match origin.is_some_and(|origin| origin.has_attribute(attribute)) {
+            true => Ok((attribute.name.clone(), Part::Source)),
+            false => Ok((attribute.name.clone(), Part::Stored(Column::write(&attribute.values, out)?))),
+        };
+        Ok(Self {
+            attributes: each(attributes, attribute)?,
+            positions: write_part(positions, origin.map(|origin| &origin.matrices[0]), out)?,
+            features: write_part(features, origin.map(|origin| &origin.matrices[1]), out)?,
+            names: write_part(names, origin.map(|origin| &origin.names), out)?,
+            graph: write_part(graph, origin.map(|origin| &origin.graph), out)?,
+            tables: match origin.is_some_and(|origin| !tables.is_empty() && origin.has_tables_of(dataset)) {
+                true => Part::Source,
+                false => Part::Stored(each(tables, |table| TableRecord::write(table, out))?),
+            },
+            comments: comments.clone(),
+            axes: each(axes, |(place, empty)| Ok((*place, Column::write(empty, out)?)))?,
+            las: las.as_ref().map(|las| Envelope::write(las, out)).transpose()?,
+        })
+    }
+
+    pub fn uses_source(&self) -> bool {
+        fn is_left<R>(part: Option<&Part<R>>) -> bool {
+            matches!(part, Some(Part::Source))
+        }
+        [&self.positions, &self.features].into_iter().any(|matrix| is_left(matrix.as_ref()))
+            || is_left(self.names.as_ref())
+            || is_left(self.graph.as_ref())
+            || is_left(Some(&self.tables))
+            || self.attributes.iter().any(|(_, values)| is_left(Some(values)))
+    }
+
+    /// An attribute that was left in the source, and is not there now.
+    pub fn lacking_in(&self, source: &Dataset) -> Option<&str> {
+        let mut left = self.attributes.iter().filter(|(_, values)| matches!(values, Part::Source));
+        left.find(|(name, _)| source.attribute(name).is_none()).map(|(name, _)| name.as_str())
+    }
+
+    pub fn read(&self, source: &Dataset, archive: &mut Reader) -> Result<Dataset, Fault> {
+        let attribute = |(name, part): &(String, Part<Column>)| {
+            let values = part.read(source.attribute(name).map(|found| &found.values), archive)?;
+            Ok(Attribute { name: name.clone(), values })
+        };
+        let dataset = Dataset {
+            attributes: each(&self.attributes, attribute)?,
+            positions: read_part(&self.positions, &source.positions, archive)?,
+            features: read_part(&self.features, &source.features, archive)?,
+            names: read_part(&self.names, &source.names, archive)?,
+            graph: read_part(&self.graph, &source.graph, archive)?,
+            tables: match &self.tables {
+                Part::Source => source.tables.clone(),
+                Part::Stored(tables) => each(tables, |table| table.read(archive))?,
+            },
+            provenance: Provenance {
+                comments: self.comments.clone(),
+                axes: each(&self.axes, |(place, empty)| Ok((*place, empty.read(archive)?)))?,
+                las: self.las.as_ref().map(|las| las.read(archive).map(Arc::new)).transpose()?,
+            },
+        };
+        let mut lengths = (dataset.attributes.iter().map(|attribute| attribute.values.len()))
+            .chain(dataset.features.iter().map(|features| features.len()))
+            .chain(dataset.names.iter().map(|names| names.len()))
+            .chain(dataset.graph.as_deref().map(Graph::node_count));
+        check(lengths.all(|len| len == dataset.len()), "a layer's parts differ in length")?;
+        check(dataset.positions.iter().all(|points| matches!(points.dim(), 2 | 3)), "positions are not 2-D or 3-D")?;
+        Ok(dataset)
+    }
+}
+
+impl<R: Record> Part<R> {
+    fn read(&self, in_source: Option<&Arc<R::Value>>, archive: &mut Reader) -> Result<Arc<R::Value>, Fault> {
+        match self {
+            Self::Source => in_source.cloned().ok_or_else(|| damaged("a layer needs a part that its source lacks")),
+            Self::Stored(record) => record.read(archive).map(Arc::new),
+        }
+    }
+}
+
+fn write_part<R: Record>(
+    part: &Option<Arc<R::Value>>,
+    as_read: Option<&Weak<R::Value>>,
+    out: &mut Writer,
+) -> Result<Option<Part<R>>, Fault> {
+    let write = |part: &Arc<R::Value>| match as_read.is_some_and(|read| is(read, part)) {
+        true => Ok(Part::Source),
+        false => R::write(part, out).map(Part::Stored),
+    };
+    part.as_ref().map(write).transpose()
+}
+
+fn read_part<R: Record>(
+    part: &Option<Part<R>>,
+    in_source: &Option<Arc<R::Value>>,
+    archive: &mut Reader,
+) -> Result<Option<Arc<R::Value>>, Fault> {
+    part.as_ref().map(|part| part.read(in_source.as_ref(), archive)).transpose()
+}
+
+fn each<T, R>(items: &[T], convert: impl FnMut(&T) -> Result<R, Fault>) -> Result<Vec<R>, Fault> {
+    items.iter().map(convert).collect()
+}
+
+impl Record for TableRecord {
+    type Value = Table;
+
+    fn write(table: &Table, out: &mut Writer) -> Result<Self, Fault> {
+        let columns = each(&table.columns, |column| Ok((column.name.clone(), Column::write(&column.values, out)?)))?;
+        Ok(Self { name: table.name.clone(), rows: table.len, columns })
+    }
+
+    fn read(&self, archive: &mut Reader) -> Result<Table, Fault> {
+        let columns = each(&self.columns, |(name, column)| Ok(Attribute::new(name, column.read(archive)?)))?;
+        check(columns.iter().all(|column| column.values.len() == self.rows), "a table's columns differ in length")?;
+        Ok(Table { name: self.name.clone(), len: self.rows, columns })
+    }
+}
+
+impl Record for Envelope {
+    type Value = LasEnvelope;
+
+    fn write(LasEnvelope { header, before, gap, after }: &LasEnvelope, out: &mut Writer) -> Result<Self, Fault> {
+        let mut record = |LasRecord { reserved, owner, number, description, data }: &LasRecord| {
+            out.array(&[&reserved[..], owner, &number.to_le_bytes(), description, data].concat())
+        };
+        let (before, after) = (each(before, &mut record)?, each(after, &mut record)?);
+        Ok(Self { header: out.array(header)?, before, gap: out.array(gap)?, after })
+    }
+
+    fn read(&self, archive: &mut Reader) -> Result<LasEnvelope, Fault> {
+        let parse = |bytes: &[u8]| {
+            let (&reserved, rest) = bytes.split_first_chunk()?;
+            let (&owner, rest) = rest.split_first_chunk()?;
+            let (&number, rest) = rest.split_first_chunk()?;
+            let (&description, data) = rest.split_first_chunk()?;
+            Some(LasRecord { reserved, owner, number: u16::from_le_bytes(number), description, data: data.to_vec() })
+        };
+        let mut record = |name: &String| parse(&archive.array(name)?).ok_or_else(|| damaged("a LAS record is short"));
+        let (before, after) = (each(&self.before, &mut record)?, each(&self.after, &mut record)?);
+        Ok(LasEnvelope { header: archive.array(&self.header)?, before, gap: archive.array(&self.gap)?, after })
+    }
+}

@@ -1,0 +1,162 @@
+//! Scene files: a zip archive of a JSON manifest and NPY arrays, as `docs/scenes.md` describes.
+//!
+//! The types here and in the files beside it are that format. Every scene ever saved must still open, so a new field
+//! needs a default, and anything that an older release would misread needs a new [`VERSION`].
+
+mod archive;
+mod columns;
+mod dataset;
+mod layer;
+mod opening;
+mod source;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use archive::{Reader, Writer};
+use layer::LayerRecord;
+pub use opening::Missing;
+pub(super) use opening::Opening;
+use serde::{Deserialize, Serialize};
+
+use super::jobs::Fault;
+use super::region::Region;
+use super::tools::{Findings, ToolSettings};
+use super::undo::Snapshot;
+use super::{Assignment, Camera, LayerId, Settings, Workspace};
+use crate::data::{NONE, Progress};
+use crate::io;
+
+/// Without the dot.
+pub const SCENE_EXTENSION: &str = "nearwalk";
+const FORMAT: &str = "nearwalk scene";
+const VERSION: u64 = 1;
+
+/// The part of the manifest that every version has.
+#[derive(Clone, Serialize, Deserialize)]
+struct Header {
+    format: String,
+    version: u64,
+    /// The release that wrote it.
+    writer: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Manifest {
+    #[serde(flatten)]
+    header: Header,
+    layers: Vec<LayerRecord>,
+    active: Option<LayerId>,
+    state: State,
+    links: Option<Links>,
+    region: Region,
+    findings: Findings,
+}
+
+/// What is saved with a scene, but never undone.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct State {
+    pub camera: Camera,
+    pub selection: Option<Selected>,
+    pub settings: Settings,
+    pub tools: ToolSettings,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Selected {
+    pub layer: LayerId,
+    pub row: u32,
+    /// The row that it is compared with.
+    pub second: Option<u32>,
+}
+
+/// An [`Assignment`].
+#[derive(Clone, Serialize, Deserialize)]
+struct Links {
+    from: LayerId,
+    to: LayerId,
+    nearest: String,
+    mean: Option<f64>,
+    furthest: Option<f64>,
+    shown: bool,
+}
+
+pub(super) struct Saving {
+    pub snapshot: Snapshot,
+    pub state: State,
+}
+
+impl Workspace {
+    pub(super) fn state(&self) -> State {
+        let second = self.scene.pair.as_ref().map(|pair| pair.row);
+        State {
+            camera: self.scene.camera,
+            selection: self.scene.selection.as_ref().map(|it| Selected { layer: it.layer, row: it.row, second }),
+            settings: self.settings.clone(),
+            tools: self.tools.settings.clone(),
+        }
+    }
+}
+
+pub(super) fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result<(), Fault> {
+    progress.begin("Writing", 0);
+    let folder = source::real_place(path)?.parent().unwrap_or(path).to_owned();
+    let Saving { snapshot, state } = saving;
+    let write = |mut out: Writer| -> Result<(), Fault> {
+        let layers = snapshot.layers.iter().map(|kept| LayerRecord::write(kept, &folder, &mut out));
+        let manifest = Manifest {
+            header: Header { format: FORMAT.into(), version: VERSION, writer: env!("CARGO_PKG_VERSION").into() },
+            layers: layers.collect::<Result<_, _>>()?,
+            active: snapshot.active,
+            state: state.clone(),
+            links: snapshot.assignment.as_ref().map(|links| Links::write(links, &mut out)).transpose()?,
+            region: snapshot.region.clone(),
+            findings: snapshot.findings.clone(),
+        };
+        let text = serde_json::to_vec_pretty(&manifest)?;
+        // JSON has no NaN, so what can be written cannot always be read. That must not replace a good file.
+        Manifest::parse(&text).map_err(|cause| format!("It could not be opened again. {cause}"))?;
+        out.finish(&text)
+    };
+    Ok(io::write_atomically(path, |file| write(Writer::new(file, progress)).map_err(std::io::Error::other))?)
+}
+
+impl Manifest {
+    fn parse(text: &[u8]) -> Result<Self, Fault> {
+        let Header { format, version, writer } = serde_json::from_slice(text).map_err(damaged)?;
+        if format != FORMAT {
+            return Err("This is not a Nearwalk scene.".into());
+        }
+        if version > VERSION {
+            let cause = format!("Nearwalk {writer} saved it in version {version} of the format");
+            return Err(format!("{cause}, and this release reads up to version {VERSION}. Update Nearwalk.").into());
+        }
+        serde_json::from_slice(text).map_err(damaged)
+    }
+}
+
+impl Links {
+    fn write(links: &Assignment, out: &mut Writer) -> Result<Self, Fault> {
+        let &Assignment { from, to, mean, furthest, show_links: shown, .. } = links;
+        Ok(Self { from, to, nearest: out.array(&links.nearest)?, mean: Some(mean), furthest: Some(furthest), shown })
+    }
+
+    /// `rows` are those of the two layers.
+    fn read(&self, archive: &mut Reader, rows: [usize; 2]) -> Result<Assignment, Fault> {
+        let &Self { from, to, shown: show_links, .. } = self;
+        let nearest: Vec<u32> = archive.array(&self.nearest)?;
+        let known = || nearest.iter().filter(|&&row| row != NONE);
+        check(nearest.len() == rows[0] && known().all(|&row| (row as usize) < rows[1]), "the links suit other layers")?;
+        let [mean, furthest] = [self.mean, self.furthest].map(|distance| distance.unwrap_or(f64::NAN));
+        Ok(Assignment { from, to, assigned: known().count(), nearest: Arc::new(nearest), mean, furthest, show_links })
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Fault {
+    format!("The scene file is damaged or cut short: {cause}.").into()
+}
+
+fn check(holds: bool, otherwise: &str) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err(damaged(otherwise)) }
+}

@@ -1,0 +1,124 @@
+//! A scene on its way in. It changes nothing until each of its layers has been read or skipped.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::archive::Reader;
+use super::{Manifest, State, check};
+use crate::data::Progress;
+use crate::scene::document::file_name;
+use crate::scene::jobs::Fault;
+use crate::scene::undo::{Kept, Snapshot};
+use crate::scene::{Assignment, LayerId};
+
+/// A layer whose source is not where it was, or not what it was.
+#[derive(Clone)]
+pub struct Missing {
+    pub layer: String,
+    /// Where the source was when the scene was saved.
+    pub path: String,
+    /// What is wrong with the file that was last tried, if there was any to try.
+    pub cause: Option<String>,
+    /// Among the manifest's layers.
+    index: usize,
+}
+
+#[derive(Clone)]
+pub struct Opening {
+    pub path: PathBuf,
+    pub missing: Vec<Missing>,
+    /// The names of the layers that are left out.
+    pub skipped: Vec<String>,
+    /// Whether the user found a source, whose place the file does not know yet.
+    pub has_new_places: bool,
+    archive: Reader,
+    manifest: Manifest,
+    layers: Vec<Option<Kept>>,
+    assignment: Option<Assignment>,
+    notes: Vec<String>,
+}
+
+impl Opening {
+    pub fn start(path: PathBuf, progress: &Progress) -> Result<Self, Fault> {
+        let mut archive = Reader::new(&path, progress)?;
+        let manifest = Manifest::parse(&archive.manifest()?)?;
+        let ids: HashSet<_> = manifest.layers.iter().map(|layer| layer.id).collect();
+        check(ids.len() == manifest.layers.len(), "two layers have one number")?;
+        let folder = super::source::real_place(&path)?.parent().unwrap_or(&path).to_owned();
+        let (layers, missing, skipped, notes) = (vec![None; ids.len()], Vec::new(), Vec::new(), Vec::new());
+        let mut opening =
+            Self { path, missing, skipped, has_new_places: false, archive, manifest, layers, assignment: None, notes };
+        for (index, record) in opening.manifest.layers.clone().into_iter().enumerate() {
+            match record.source {
+                None => opening.layers[index] = Some(record.read(None, &mut opening.archive)?),
+                Some(source) => {
+                    let (places, path) = (source.places(&folder), source.absolute);
+                    opening.look_for(Missing { layer: record.name, path, cause: None, index }, &places)?;
+                }
+            }
+        }
+        opening.end_turn()
+    }
+
+    /// Tries a file as the first missing source, and looks beside it for the others.
+    pub fn locate(mut self, path: &Path, progress: &Progress) -> Result<Self, Fault> {
+        (self.archive.progress, self.has_new_places) = (progress.clone(), true);
+        for (turn, missing) in std::mem::take(&mut self.missing).into_iter().enumerate() {
+            let source = self.manifest.layers[missing.index].source.as_ref().filter(|_| turn > 0);
+            let place = source.map_or(path.to_owned(), |source| path.with_file_name(source.file_name()));
+            self.look_for(missing, &[place])?;
+        }
+        self.end_turn()
+    }
+
+    pub fn skip(&mut self) {
+        self.skipped.extend(self.missing.drain(..self.missing.len().min(1)).map(|missing| missing.layer));
+    }
+
+    pub fn finish(&mut self) -> (Snapshot, State) {
+        let Manifest { active, state, region, findings, .. } = self.manifest.clone();
+        let layers: Vec<_> = self.layers.drain(..).flatten().collect();
+        let ids = || layers.iter().map(|kept| kept.layer.id());
+        let active = ids().find(|&id| Some(id) == active).or(ids().next_back());
+        (Snapshot { layers, assignment: self.assignment.take(), region, findings, active, camera: state.camera }, state)
+    }
+
+    /// Reads the layer from the first place that has its source, or else lists it as missing.
+    fn look_for(&mut self, mut missing: Missing, places: &[PathBuf]) -> Result<(), Fault> {
+        let (record, mut tried) = (&self.manifest.layers[missing.index], HashSet::new());
+        let Some(source) = &record.source else { return Ok(()) };
+        for path in places.iter().filter(|path| path.is_file() && tried.insert(path.canonicalize().ok())) {
+            let (read, name) = (source.read(path, &self.archive.progress), file_name(path));
+            self.archive.progress.check()?;
+            let read = read.and_then(|read| match record.dataset.lacking_in(&read.0) {
+                Some(lacking) => Err(format!("{name} has lost the attribute “{lacking}”.").into()),
+                None => Ok(read),
+            });
+            match read {
+                Ok(read) => {
+                    if !source.has_attributes_of(&read.1) {
+                        let change = "its attributes have changed since the scene was saved";
+                        self.notes.push(format!("{name} has the same points, but {change}."));
+                    }
+                    self.layers[missing.index] = Some(record.read(Some(read), &mut self.archive)?);
+                    return Ok(());
+                }
+                Err(cause) => missing.cause = Some(cause.to_string()),
+            }
+        }
+        self.missing.push(missing);
+        Ok(())
+    }
+
+    /// Reads the links as soon as both their layers are there.
+    fn end_turn(mut self) -> Result<Self, Fault> {
+        let rows = |id: LayerId| Some(self.layers.iter().flatten().find(|kept| kept.layer.id() == id)?.layer.dataset.len());
+        if let Some(links) = self.manifest.links.as_ref().filter(|_| self.assignment.is_none())
+            && let (Some(from), Some(to)) = (rows(links.from), rows(links.to))
+        {
+            self.assignment = Some(links.read(&mut self.archive, [from, to])?);
+        }
+        self.notes.drain(..).for_each(|note| self.archive.progress.note(note));
+        Ok(self)
+    }
+}

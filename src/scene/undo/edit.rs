@@ -1,0 +1,97 @@
+//! Whether two snapshots differ, and what to call the difference.
+
+use std::sync::Arc;
+
+use super::{Kept, Snapshot};
+use crate::data::{Attribute, Dataset};
+use crate::scene::Assignment;
+use crate::scene::origin::table_columns;
+
+pub struct Edit {
+    /// It follows "Undo" in the menu.
+    pub name: String,
+    pub reach: Reach,
+    /// Whether it would be a loss, in a scene that was never saved.
+    pub is_work: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Data,
+    Look,
+}
+
+impl Edit {
+    /// Of several differences, the one that the others most likely follow from.
+    pub fn between(before: &Snapshot, after: &Snapshot) -> Option<Self> {
+        let pairs = || after.layers.iter().filter_map(|new| Some((before.layer(new.layer.id())?, new)));
+        let added = after.layers.iter().find(|new| before.layer(new.layer.id()).is_none());
+        let removed = before.layers.iter().find(|old| after.layer(old.layer.id()).is_none());
+        let data = |name: String, is_work| Self { name, reach: Reach::Data, is_work };
+        let look = |name: String, is_work| Self { name, reach: Reach::Look, is_work };
+        let links = |snapshot: &Snapshot| {
+            let parts = |links: &Assignment| (Arc::as_ptr(&links.nearest), links.show_links);
+            snapshot.assignment.as_ref().map(parts)
+        };
+        let restyled = pairs().find(|(old, new)| old.layer.appearance != new.layer.appearance);
+        let toggled = pairs().filter(|(old, new)| old.layer.visible != new.layer.visible);
+        Some(if let Some(Kept { layer, details, .. }) = added {
+            let is_made = details.origin.is_none();
+            data(format!("{} {}", if is_made { "making" } else { "opening" }, layer.name), is_made)
+        } else if let Some(old) = removed {
+            data(format!("removing {}", old.layer.name), false)
+        } else if let Some(name) = pairs().find_map(|(old, new)| change_of_data(old, new)) {
+            data(name, true)
+        } else if before.findings != after.findings {
+            data("changing the results".to_owned(), true)
+        } else if before.region != after.region {
+            data("changing the region".to_owned(), true)
+        } else if links(before) != links(after) {
+            data("changing the links".to_owned(), true)
+        } else if let Some((_, new)) = restyled {
+            look(format!("changing the look of {}", new.layer.name), true)
+        } else {
+            let (_, Kept { layer, .. }) = toggled.max_by_key(|(_, new)| new.layer.visible)?;
+            look(format!("{} {}", if layer.visible { "showing" } else { "hiding" }, layer.name), false)
+        })
+    }
+}
+
+fn change_of_data(old: &Kept, new: &Kept) -> Option<String> {
+    let (was, is, name) = (&old.layer.dataset, &new.layer.dataset, &new.layer.name);
+    let has_same_tables = table_columns(was).map(Arc::as_ptr).eq(table_columns(is).map(Arc::as_ptr));
+    Some(if was.len() != is.len() {
+        format!("cropping {name}")
+    } else if !same(&was.positions, &is.positions) {
+        format!("moving {name}")
+    } else if !same(&old.layer.graph, &new.layer.graph) {
+        format!("{} the graph", if new.details.built.is_some() { "building" } else { "removing" })
+    } else if !same(&was.features, &is.features) {
+        format!("giving {name} features")
+    } else if !old.has_place_of(&new.details) {
+        format!("laying out {name}")
+    } else if let Some(names) = attributes_only_in(is, was) {
+        format!("computing {names}")
+    } else if let Some(names) = attributes_only_in(was, is) {
+        format!("removing {names}")
+    } else if !has_same_tables || !same(&was.graph, &is.graph) || old.layer.name != *name {
+        format!("changing {name}")
+    } else {
+        return None;
+    })
+}
+
+/// Whether two parts are the very same, or both absent.
+pub fn same<T>(one: &Option<Arc<T>>, other: &Option<Arc<T>>) -> bool {
+    one.as_ref().map(Arc::as_ptr) == other.as_ref().map(Arc::as_ptr)
+}
+
+fn attributes_only_in(one: &Dataset, other: &Dataset) -> Option<String> {
+    let is_shared = |attribute: &Attribute| other.attributes.iter().any(|it| Arc::ptr_eq(&it.values, &attribute.values));
+    let mut own = one.attributes.iter().filter(|attribute| !is_shared(attribute));
+    let first = &own.next()?.name;
+    Some(match own.count() {
+        0 => first.clone(),
+        more => format!("{first} and {more} more"),
+    })
+}
