@@ -9,7 +9,7 @@ use eframe::egui::Context;
 use rfd::AsyncFileDialog;
 
 use crate::io::{self, Subject};
-use crate::scene::{Action, Layer, LayerId, Notice};
+use crate::scene::{Action, DocumentStep, Layer, LayerId, Notice, SCENE_EXTENSION, Workspace};
 
 /// A missing dialog answers as a cancelled one does, but sooner than a person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
@@ -17,6 +17,9 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 #[derive(Clone, Copy, Debug)]
 pub enum Dialog {
     Open,
+    SaveScene,
+    /// The source that a scene misses.
+    Locate,
     /// Under this title, a second file that adds to a layer.
     Read(&'static str, LayerId, fn(LayerId, PathBuf) -> Action),
     Export(Subject),
@@ -26,50 +29,84 @@ pub enum Dialog {
 
 impl Dialog {
     /// Sends an action for each file chosen.
-    pub fn show(self, layer: Option<&Layer>, context: Context, actions: Sender<Action>) -> JoinHandle<()> {
-        match self {
+    pub fn show(self, workspace: &Workspace, context: Context, actions: Sender<Action>) -> JoinHandle<()> {
+        let (layer, scene) = (workspace.active_layer(), workspace.document.path.as_deref());
+        let source = layer.and_then(|layer| workspace.details(layer).file()).map(|reading| &*reading.path);
+        let latest = workspace.document.recent.first().map(PathBuf::as_path);
+        let mut folders = [scene, source, latest].into_iter().filter_map(|path| path?.parent());
+        let dialog = match folders.find(|folder| folder.is_dir()) {
+            Some(folder) => AsyncFileDialog::new().set_directory(folder),
+            None => AsyncFileDialog::new(),
+        };
+        let stem = Path::new(layer.map_or("scene", |layer| &layer.name)).file_stem().unwrap_or_default().display();
+        let saving = |filter: &str, extensions: &[&str], name: String| {
+            let choice = dialog.clone().add_filter(filter, extensions).set_file_name(name).save_file();
+            Box::pin(async { Vec::from_iter(choice.await) }) as Choice
+        };
+        let picking = |title: &str| {
+            let choice = dialog.clone().set_title(title).pick_file();
+            Box::pin(async { Vec::from_iter(choice.await) }) as Choice
+        };
+        let choice = match self {
             Self::Open => {
-                let extensions: Vec<_> =
-                    io::readable_extensions().flat_map(|name| [name.to_owned(), name.to_uppercase()]).collect();
-                let dialog = AsyncFileDialog::new().add_filter("Point clouds, graphs and features", &extensions);
+                let known = io::readable_extensions().chain([SCENE_EXTENSION]);
+                let extensions: Vec<_> = known.flat_map(|name| [name.to_owned(), name.to_uppercase()]).collect();
+                let dialog = dialog.clone().add_filter("Point clouds, graphs, features and scenes", &extensions);
                 let choice = dialog.add_filter("All files", &["*"]).pick_files();
-                let open = |file: rfd::FileHandle| Action::Open(file.path().to_owned());
-                await_choice(async move { choice.await.into_iter().flatten().map(open).collect() }, context, actions)
+                Box::pin(async { choice.await.unwrap_or_default() })
             }
-            Self::Read(title, layer, action) => await_choice(for_layer(title, layer, action), context, actions),
-            Self::Write(ending, action) => {
-                let extension = ending.rsplit('.').next().unwrap_or(ending);
-                let stem = Path::new(layer.map_or("", |layer| &layer.name)).file_stem().unwrap_or_default();
-                let dialog = AsyncFileDialog::new().add_filter(extension.to_uppercase(), &[extension]);
-                let choice = dialog.set_file_name(format!("{}-{ending}", stem.display())).save_file();
-                let write = move |file: rfd::FileHandle| action(file.path().to_owned());
-                await_choice(async move { choice.await.into_iter().map(write).collect() }, context, actions)
+            Self::SaveScene => {
+                let own = scene.and_then(Path::file_name).map(|name| name.display().to_string());
+                saving("Scenes", &[SCENE_EXTENSION], own.unwrap_or_else(|| format!("{stem}.{SCENE_EXTENSION}")))
             }
+            Self::Locate => picking("Locate the source"),
+            Self::Read(title, ..) => picking(title),
             Self::Export(subject) => {
-                let dialog = AsyncFileDialog::new().add_filter("Formats that can hold it", &subject.extensions());
-                let choice = dialog.set_file_name(suggested_name(layer, subject)).save_file();
-                let export = move |file: rfd::FileHandle| Action::Export(subject, file.path().to_owned());
-                await_choice(async move { choice.await.into_iter().map(export).collect() }, context, actions)
+                saving("Formats that can hold it", &subject.extensions(), format!("{stem}-{}", ending(layer, subject)))
             }
+            Self::Write(ending, _) => {
+                let extension = ending.rsplit('.').next().unwrap_or(ending);
+                saving(&extension.to_uppercase(), &[extension], format!("{stem}-{ending}"))
+            }
+        };
+        self.await_choice(choice, context, actions)
+    }
+
+    fn action(self, path: PathBuf) -> Action {
+        match self {
+            Self::Open => Action::Open(path),
+            Self::SaveScene => Action::Document(DocumentStep::Save(path)),
+            Self::Locate => Action::Document(DocumentStep::Locate(path)),
+            Self::Read(_, layer, action) => action(layer, path),
+            Self::Export(subject) => Action::Export(subject, path),
+            Self::Write(_, action) => action(path),
         }
+    }
+
+    fn await_choice(self, choice: Choice, context: Context, actions: Sender<Action>) -> JoinHandle<()> {
+        let opened = Instant::now();
+        thread::spawn(move || {
+            let chosen = pollster::block_on(choice);
+            let missing = (chosen.is_empty() && opened.elapsed() < QUICKEST_CANCEL).then(|| {
+                let cause = "This desktop offers none. Install xdg-desktop-portal or zenity. Dropping files on the window opens them too.";
+                Action::Post(Notice::fault("Opening the file dialog", cause))
+            });
+            for action in chosen.iter().map(|file| self.action(file.path().to_owned())).chain(missing) {
+                // Sending fails only once the window has closed.
+                _ = actions.send(action);
+            }
+            context.request_repaint();
+        })
     }
 }
 
-/// Asks for a second file that adds to a layer.
-fn for_layer(
-    title: &str,
-    layer: LayerId,
-    action: fn(LayerId, PathBuf) -> Action,
-) -> impl Future<Output = Vec<Action>> + use<> {
-    let choice = AsyncFileDialog::new().set_title(title).pick_file();
-    async move { choice.await.into_iter().map(|file| action(layer, file.path().to_owned())).collect() }
-}
+type Choice = std::pin::Pin<Box<dyn Future<Output = Vec<rfd::FileHandle>> + Send>>;
 
-/// In the layer's own format where that can be written, since it loses least.
-fn suggested_name(layer: Option<&Layer>, subject: Subject) -> String {
+/// Of the suggested name: in the layer's own format where that can be written, since it loses least.
+fn ending(layer: Option<&Layer>, subject: Subject) -> String {
     let source = Path::new(layer.map_or("", |layer| &layer.name));
     let own = source.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let ending = match subject {
+    match subject {
         Subject::Dataset if layer.is_some_and(Layer::is_graph) => "export.graphml".to_owned(),
         Subject::Dataset if subject.extensions().contains(&own.as_str()) => format!("export.{own}"),
         Subject::Dataset if layer.is_some_and(Layer::is_projected) => "export.npz".to_owned(),
@@ -77,26 +114,5 @@ fn suggested_name(layer: Option<&Layer>, subject: Subject) -> String {
         Subject::Neighbours => "neighbours.npz".to_owned(),
         Subject::Walks => "walks.txt".to_owned(),
         Subject::Embedding => "nodes.emb".to_owned(),
-    };
-    format!("{}-{ending}", source.file_stem().unwrap_or_default().display())
-}
-
-fn await_choice(
-    choice: impl Future<Output = Vec<Action>> + Send + 'static,
-    context: Context,
-    actions: Sender<Action>,
-) -> JoinHandle<()> {
-    let opened = Instant::now();
-    thread::spawn(move || {
-        let chosen = pollster::block_on(choice);
-        let missing = (chosen.is_empty() && opened.elapsed() < QUICKEST_CANCEL).then(|| {
-            let cause = "This desktop offers none. Install xdg-desktop-portal or zenity. Dropping files on the window opens them too.";
-            Action::Post(Notice::fault("Opening the file dialog", cause))
-        });
-        for action in chosen.into_iter().chain(missing) {
-            // Sending fails only once the window has closed.
-            _ = actions.send(action);
-        }
-        context.request_repaint();
-    })
+    }
 }

@@ -5,15 +5,17 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use eframe::egui::{CentralPanel, Context, Rect, Ui};
+use eframe::egui::{CentralPanel, Context, Rect, Theme, Ui, ViewportCommand};
 
+use super::keys::Keyboard;
 use super::panels::{self, Controls, Shared};
+use super::preferences::Preferences;
 use super::viewport::Viewport;
 use super::{Error, keys, theme};
 use crate::compute::Device;
 use crate::io::ReadOptions;
 use crate::samples::Sample;
-use crate::scene::{Action, Notice, Workspace};
+use crate::scene::{Action, DocumentStep, Leaving, Notice, Workspace};
 
 /// How often a progress bar moves.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
@@ -27,8 +29,8 @@ pub struct Explorer {
     /// Actions from outside the frame: the file dialog and the graphics driver.
     inbox: (Sender<Action>, Receiver<Action>),
     dialog: Option<JoinHandle<()>>,
-    /// Whether a text field, menu or sheet had the keyboard when the last frame ended.
-    keyboard_taken: bool,
+    keyboard: Keyboard,
+    title: String,
 }
 
 impl Explorer {
@@ -41,6 +43,12 @@ impl Explorer {
     ) -> Result<Self, Error> {
         let graphics = creation.wgpu_render_state.clone().ok_or_else(|| Error::Graphics("no wgpu device".into()))?;
         theme::install(&creation.egui_ctx);
+        // Quitting asks first, so egui's own shortcut must not close the window.
+        creation.egui_ctx.options_mut(|options| options.quit_shortcuts.clear());
+        let preferences = Preferences::load(creation.storage).unwrap_or_else(|| {
+            creation.egui_ctx.set_theme(Theme::Dark);
+            Preferences::default()
+        });
         let inbox = channel();
         let faults = inbox.0.clone();
         graphics.device.on_uncaptured_error(Arc::new(move |error| {
@@ -49,16 +57,30 @@ impl Explorer {
 
         let context = creation.egui_ctx.clone();
         let mut workspace = Workspace::new(options, device, move || context.request_repaint());
+        workspace.apply(Action::Document(DocumentStep::SetRecent(preferences.recent)));
         if opening.is_empty() {
             workspace.apply(Action::OpenSample(Sample::Street));
         }
         opening.into_iter().for_each(|action| workspace.apply(action.into()));
         let viewport = Viewport::new(graphics);
-        Ok(Self { workspace, viewport, controls: Controls::default(), inbox, dialog: None, keyboard_taken: false })
+        let mut controls = Controls::default();
+        controls.view = preferences.view;
+        Ok(Self { workspace, viewport, controls, inbox, dialog: None, keyboard: Keyboard::Free, title: String::new() })
     }
 
     pub fn workspace(&self) -> &Workspace {
         &self.workspace
+    }
+
+    /// What the window is called: its scene, with a mark if there is unsaved work.
+    pub fn title(&self) -> String {
+        let mark = if self.workspace.has_unsaved_work() { "*" } else { "" };
+        self.workspace.name().map_or("Nearwalk".to_owned(), |name| format!("{name}{mark} – Nearwalk"))
+    }
+
+    /// Takes an action from outside the window, as the file dialog sends them.
+    pub fn send(&self, action: Action) {
+        _ = self.inbox.0.send(action);
     }
 
     /// Where the scene is drawn, in points.
@@ -69,7 +91,11 @@ impl Explorer {
     fn apply(&mut self, context: &Context, actions: Vec<Action>) {
         let dropped = context.input(|input| input.raw.dropped_files.clone());
         let opened = dropped.iter().map(|file| Action::Open(file.path().to_owned()));
-        for action in actions.into_iter().chain(opened).chain(self.inbox.1.try_iter()) {
+        let (is_pressed, is_released, is_down) = context
+            .input(|input| (input.pointer.any_pressed(), input.pointer.any_released(), input.pointer.any_down()));
+        let (begun, ended) = (is_pressed.then_some(true), (is_released && !is_down).then_some(false));
+        let actions = begun.map(Action::Drag).into_iter().chain(actions).chain(ended.map(Action::Drag));
+        for action in actions.chain(opened).chain(self.inbox.1.try_iter()) {
             self.workspace.apply(action);
             // The panels of this frame still show the state before.
             context.request_repaint();
@@ -77,7 +103,19 @@ impl Explorer {
         if let Some(dialog) = self.controls.wants_dialog.take()
             && self.dialog.as_ref().is_none_or(JoinHandle::is_finished)
         {
-            self.dialog = Some(dialog.show(self.workspace.active_layer(), context.clone(), self.inbox.0.clone()));
+            self.dialog = Some(dialog.show(&self.workspace, context.clone(), self.inbox.0.clone()));
+        }
+    }
+
+    fn keyboard(&self, context: &Context) -> Keyboard {
+        if context.memory(|memory| memory.top_modal_layer().is_some()) {
+            Keyboard::Sheet
+        } else if context.text_edit_focused() {
+            Keyboard::Text
+        } else if context.egui_wants_keyboard_input() || context.any_popup_open() {
+            Keyboard::Control
+        } else {
+            Keyboard::Free
         }
     }
 
@@ -92,6 +130,22 @@ impl Explorer {
 }
 
 impl eframe::App for Explorer {
+    /// Unlike `ui`, it also runs while the window is minimised, which must not be a way past the question.
+    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        if context.input(|input| input.viewport().close_requested()) && !self.workspace.document.is_closed {
+            self.workspace.apply(Action::Document(DocumentStep::Leave(Leaving::Quit)));
+            if !self.workspace.document.is_closed {
+                let commands =
+                    [ViewportCommand::CancelClose, ViewportCommand::Minimized(false), ViewportCommand::Focus];
+                commands.into_iter().for_each(|command| context.send_viewport_cmd(command));
+            }
+        }
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        Preferences { recent: self.workspace.document.recent.clone(), view: self.controls.view.clone() }.store(storage);
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let context = ui.ctx().clone();
         theme::follow(&context);
@@ -101,7 +155,7 @@ impl eframe::App for Explorer {
         }
 
         let mut shared = Shared::new(&self.workspace, &mut self.controls);
-        keys::handle(&context, &mut shared, self.keyboard_taken);
+        keys::handle(&context, &mut shared, self.keyboard);
         panels::show(ui, &mut shared, self.viewport.statistics());
         let painter = CentralPanel::no_frame().show(ui, |ui| self.viewport.interact(ui, &mut shared)).inner;
         panels::show_floating(&context, &mut shared, self.viewport.rect());
@@ -109,11 +163,14 @@ impl eframe::App for Explorer {
 
         self.apply(&context, actions);
         self.viewport.paint(&painter, &self.workspace, &self.controls.view, highlighted);
-        self.keyboard_taken = context.egui_wants_keyboard_input()
-            || context.any_popup_open()
-            || self.controls.help_open
-            || self.controls.feature_sheet.is_some()
-            || !self.workspace.pending_tables.is_empty();
+        self.keyboard = self.keyboard(&context);
+        if self.title != self.title() {
+            self.title = self.title();
+            context.send_viewport_cmd(ViewportCommand::Title(self.title.clone()));
+        }
+        if self.workspace.document.is_closed {
+            context.send_viewport_cmd(ViewportCommand::Close);
+        }
         self.schedule(&context);
     }
 }

@@ -56,6 +56,16 @@ pub fn duration(duration: Duration) -> String {
     }
 }
 
+/// A name that cannot stretch a menu: its middle goes, since both its ends tell it from others.
+pub fn shortened(name: &str) -> String {
+    const END: usize = 24;
+    let letters: Vec<_> = name.chars().collect();
+    match letters.len() > 2 * END + 1 {
+        true => letters[..END].iter().chain(&['…']).chain(&letters[letters.len() - END..]).collect(),
+        false => name.to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

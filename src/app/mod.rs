@@ -7,6 +7,7 @@ mod icons;
 mod keys;
 mod panels;
 mod plot;
+mod preferences;
 mod table;
 mod theme;
 mod viewport;

@@ -128,7 +128,6 @@ pub fn card() -> Frame {
 
 pub fn install(context: &Context) {
     context.set_fonts(fonts());
-    context.set_theme(Theme::Dark);
     for (theme, colours) in [(Theme::Dark, &DARK), (Theme::Light, &LIGHT)] {
         context.style_mut_of(theme, |style| {
             set_metrics(style);

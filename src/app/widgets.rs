@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::emath::Numeric;
 use eframe::egui::{
-    Align, Align2, Button, Color32, ComboBox, DragValue, Event, InputState, Label, Layout, PointerButton, Rect,
-    Response, RichText, Role, Sense,
+    Align, Align2, Button, Color32, ComboBox, Context, DragValue, Event, Id, InputState, Label, Layout, Modal,
+    PointerButton, Rect, Response, RichText, Role, Sense,
 };
 use eframe::egui::{Slider, SliderClamping, Stroke, Ui, WidgetInfo, pos2, vec2};
 
+use super::icons::Icon;
 use super::{format, theme};
 
 const LABEL_WIDTH: f32 = 66.0;
@@ -32,6 +33,31 @@ pub fn ends(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui)
         right(ui);
         ui.with_layout(Layout::left_to_right(Align::Center), left);
     });
+}
+
+/// A card in the middle of the window, which keeps the mouse from the rest. Returns whether it stays open.
+pub fn sheet(context: &Context, id: &str, title: &str, width: f32, contents: impl FnOnce(&mut Ui)) -> bool {
+    let modal = Modal::new(Id::unique(id)).frame(theme::card().inner_margin(theme::PADDING));
+    let sheet = modal.show(context, |ui| {
+        ui.set_width(width);
+        heading(ui, title, |ui| {
+            if Icon::Close.button(ui, "Close").clicked() {
+                ui.close();
+            }
+        });
+        contents(ui);
+    });
+    !sheet.should_close()
+}
+
+/// The buttons at the foot of a sheet, the first being the usual answer. Returns the place of the one clicked.
+pub fn answers(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+    ui.add_space(6.0);
+    ui.columns(labels.len(), |columns| {
+        let buttons = columns.iter_mut().zip(labels).enumerate();
+        let clicked = buttons.map(|(place, (ui, label))| wide_button(ui, label, place == 0).clicked().then_some(place));
+        clicked.fold(None, Option::or)
+    })
 }
 
 /// A line from edge to edge of a panel.

@@ -6,8 +6,8 @@ use super::region::RegionChange;
 use super::study::StudyChange;
 use super::tools::ToolChange;
 use super::{
-    Appearance, Devices, DocumentStep, LayerId, Notice, PreviewStep, Projection, Setting, Structure, Task, Transport, ViewChange,
-    WalkSettings, Workspace,
+    Appearance, Devices, DocumentStep, LayerId, Notice, PreviewStep, Projection, Setting, Structure, Task, Transport,
+    ViewChange, WalkSettings, Workspace,
 };
 use crate::data::Dataset;
 use crate::io::Subject;

@@ -118,7 +118,8 @@ impl Workspace {
 
     pub(super) fn leave_if_free(&mut self) {
         let Some(leaving) = &self.document.leaving else { return };
-        let holds_up = |task: &Task| *task == Task::Save || *leaving == Leaving::Quit && matches!(task, Task::Export(_));
+        let holds_up =
+            |task: &Task| *task == Task::Save || *leaving == Leaving::Quit && matches!(task, Task::Export(_));
         if !self.has_unsaved_work() && !self.activities().any(|activity| holds_up(activity.task)) {
             self.leave();
         }
@@ -129,12 +130,19 @@ impl Workspace {
         match (leaving, self.document.opening.take()) {
             (Leaving::Quit, _) => self.document.is_closed = true,
             (Leaving::New, _) => self.replace_scene(Snapshot::default(), None),
-            (Leaving::Open(path), Some(read)) if read.path == path && read.missing.is_empty() => self.finish_opening(read),
+            (Leaving::Open(path), Some(read)) if read.path == path && read.missing.is_empty() => {
+                self.finish_opening(read)
+            }
             (Leaving::Open(path), _) => {
                 self.document.given_up = self.edits.revision();
                 self.jobs.cancel(|task| matches!(task, Task::OpenScene | Task::OpenSample));
                 let title = format!("Opening {}", file_name(&path));
-                self.request(Task::OpenScene, title, move |progress| Opening::start(path, progress), Self::go_on_opening);
+                self.request(
+                    Task::OpenScene,
+                    title,
+                    move |progress| Opening::start(path, progress),
+                    Self::go_on_opening,
+                );
             }
         }
     }

@@ -13,7 +13,8 @@ use super::tools::{ToolTask, Tools};
 use super::undo::Cause;
 use super::view::View;
 use super::{
-    Details, Devices, Document, Edits, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene, Searcher, Settings,
+    Details, Devices, Document, Edits, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene,
+    Searcher, Settings,
 };
 use crate::compute::{self, Device};
 use crate::data::Progress;

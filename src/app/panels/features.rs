@@ -1,11 +1,10 @@
 //! The sheet that gives the active layer features, from a file or from its attributes.
 
-use eframe::egui::{Context, Id, Modal, ScrollArea, Ui};
+use eframe::egui::{Context, ScrollArea, Ui};
 
 use super::Shared;
 use crate::app::dialog::Dialog;
-use crate::app::icons::Icon;
-use crate::app::{format, theme, widgets};
+use crate::app::{format, widgets};
 use crate::scene::{Action, Layer};
 
 pub fn show(context: &Context, shared: &mut Shared) {
@@ -13,14 +12,7 @@ pub fn show(context: &Context, shared: &mut Shared) {
     else {
         return;
     };
-    let frame = theme::card().inner_margin(theme::PADDING);
-    let sheet = Modal::new(Id::unique("features")).frame(frame).show(context, |ui| {
-        ui.set_width(340.0);
-        widgets::heading(ui, &format!("Features for {}", layer.name), |ui| {
-            if Icon::Close.button(ui, "Close").clicked() {
-                ui.close();
-            }
-        });
+    let stays_open = widgets::sheet(context, "features", &format!("Features for {}", layer.name), 340.0, |ui| {
         widgets::hint(ui, "Rows are matched by name if both have names, and otherwise by their order.");
         if widgets::wide_button(ui, "From a file…", ticked.is_empty()).clicked() {
             shared.controls.wants_dialog = Some(Dialog::Read("Attach features", layer.id(), Action::AttachFeatures));
@@ -28,7 +20,7 @@ pub fn show(context: &Context, shared: &mut Shared) {
         }
         attributes(ui, shared, layer, &mut ticked);
     });
-    shared.controls.feature_sheet = (!sheet.should_close()).then_some(ticked);
+    shared.controls.feature_sheet = stays_open.then_some(ticked);
 }
 
 fn attributes(ui: &mut Ui, shared: &mut Shared, layer: &Layer, ticked: &mut Vec<String>) {

@@ -1,49 +1,54 @@
 //! The sheet that lists what the mouse and the keys do.
 
-use eframe::egui::{Context, Grid, Id, Modal, Ui};
+use eframe::egui::{Align, Context, Label, Layout, RichText, ScrollArea, Ui};
 
 use super::Shared;
-use crate::app::icons::Icon;
-use crate::app::{keys, theme, widgets};
+use crate::app::keys::{self, Command};
+use crate::app::viewport::commands;
+use crate::app::{theme, widgets};
 
-const MOUSE: [(&str, &str); 6] = [
-    ("Select", "Click"),
-    ("Compare with a second", "Shift click"),
-    ("Orbit", "Left drag"),
-    ("Pan", "Right, middle, Shift or Ctrl drag"),
-    ("Zoom at the cursor", "Wheel or pinch"),
-    ("Set the pivot", "Double-click"),
-];
+/// Of the whole window, what the sheet's margins, title and foot take.
+const MARGINS: [f32; 2] = [80.0, 130.0];
 
 pub fn show(context: &Context, shared: &mut Shared) {
     if !shared.controls.help_open {
         return;
     }
-    let sheet = Modal::new(Id::unique("help")).frame(theme::card().inner_margin(theme::PADDING)).show(context, |ui| {
-        ui.set_width(380.0);
-        widgets::heading(ui, keys::HELP.name, |ui| {
-            if Icon::Close.button(ui, "Close").clicked() {
-                ui.close();
-            }
+    let room = context.content_rect().size() - MARGINS.into();
+    shared.controls.help_open = widgets::sheet(context, "help", keys::HELP.name, room.x.min(900.0), |ui| {
+        ScrollArea::vertical().min_scrolled_height(room.y).max_height(room.y).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.x = 28.0;
+            ui.columns_const(|[left, middle, right]| {
+                group(left, "Mouse", commands::MOUSE.iter().map(|&(name, gesture)| (name, gesture.to_owned())));
+                group(left, "Walks", rows(context, keys::WALKS));
+                group(middle, "View", rows(context, commands::ALL));
+                group(right, "File", rows(context, keys::FILES));
+                group(right, "Edit", rows(context, keys::EDITING));
+                let zooms = keys::ZOOMS.map(|(name, shortcut, _)| (name, context.format_shortcut(&shortcut)));
+                group(right, "Window", zooms.into_iter().chain(rows(context, &[keys::HELP])));
+            });
         });
-        bindings(ui, "mouse", MOUSE.map(|(name, gesture)| (name, gesture.to_owned())));
         widgets::divider(ui);
-        bindings(ui, "keys", keys::all().map(|command| (command.name, command.keys(context))));
-        widgets::divider(ui);
-        widgets::hint(
-            ui,
-            concat!("Nearwalk ", env!("CARGO_PKG_VERSION"), ". Set in Inter, by the Inter Project Authors."),
-        );
+        let credit = concat!("Nearwalk ", env!("CARGO_PKG_VERSION"), ". Set in Inter, by the Inter Project Authors.");
+        widgets::hint(ui, credit);
     });
-    shared.controls.help_open = !sheet.should_close();
 }
 
-fn bindings(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'static str, String)>) {
-    Grid::new(id).min_col_width(160.0).min_row_height(16.0).show(ui, |ui| {
-        for (name, input) in rows {
+/// A command that has two shortcuts gets one line.
+fn rows(context: &Context, commands: &[Command]) -> impl Iterator<Item = (&'static str, String)> {
+    let keys = |same: &[Command]| Vec::from_iter(same.iter().map(|command| command.keys(context))).join(" or ");
+    commands.chunk_by(|a, b| a.name == b.name).map(move |same| (same[0].name, keys(same)))
+}
+
+fn group(ui: &mut Ui, title: &str, rows: impl Iterator<Item = (&'static str, String)>) {
+    ui.spacing_mut().item_spacing = [10.0, 4.0].into();
+    ui.spacing_mut().interact_size.y = 0.0;
+    ui.add_space(6.0);
+    ui.label(RichText::new(title).heading().color(theme::colours().accent));
+    for (name, input) in rows {
+        ui.horizontal_top(|ui| {
             ui.weak(name.trim_end_matches('…'));
-            ui.label(input);
-            ui.end_row();
-        }
-    });
+            ui.with_layout(Layout::top_down(Align::Max), |ui| ui.add(Label::new(input).wrap()));
+        });
+    }
 }

@@ -2,6 +2,7 @@
 
 mod appearance;
 mod distances;
+mod document;
 mod features;
 mod graph;
 mod help;
@@ -108,6 +109,7 @@ pub fn show_floating(context: &Context, shared: &mut Shared, view: Rect) {
     help::show(context, shared);
     features::show(context, shared);
     preview::show(context, shared);
+    document::show(context, shared);
 }
 
 /// What a layer's rows are called.

@@ -63,7 +63,8 @@ impl LayerRecord {
             && details.built.is_none()
             && details.layout_dim.is_none()
             && origin.is_some_and(|origin| origin.has_all_of(&layer.dataset));
-        let dataset = DatasetRecord::write(&layer.dataset, origin.filter(|_| source.is_some() || is_plain_sample), out)?;
+        let dataset =
+            DatasetRecord::write(&layer.dataset, origin.filter(|_| source.is_some() || is_plain_sample), out)?;
         let built = details.built.as_ref().zip(layer.graph.as_ref());
         let parked = |parked: &Parked| Place::write(&parked.layer, parked.layout_dim, parked.is_settled, out);
         Ok(Self {
@@ -90,7 +91,8 @@ impl LayerRecord {
     /// `source` is what the layer's file holds, if it has one.
     pub fn read(&self, source: Option<(Dataset, Arc<Origin>)>, archive: &mut Reader) -> Result<Kept, Fault> {
         let sample = Sample::ALL.into_iter().find(|&sample| self.sample.as_deref() == Some(sample_name(sample)));
-        let (source, origin) = source.or_else(|| sample.filter(|_| self.dataset.uses_source()).map(read_sample)).unzip();
+        let (source, origin) =
+            source.or_else(|| sample.filter(|_| self.dataset.uses_source()).map(read_sample)).unzip();
         let dataset = self.dataset.read(&source.unwrap_or_default(), archive)?;
         let (layer, mut details) = prepare(self.name.clone(), dataset, &archive.progress)?;
         let mut layer = layer.with_id(self.id.reserve().ok_or_else(|| damaged("a layer's number is too large"))?);

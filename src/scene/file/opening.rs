@@ -112,7 +112,8 @@ impl Opening {
 
     /// Reads the links as soon as both their layers are there.
     fn end_turn(mut self) -> Result<Self, Fault> {
-        let rows = |id: LayerId| Some(self.layers.iter().flatten().find(|kept| kept.layer.id() == id)?.layer.dataset.len());
+        let rows =
+            |id: LayerId| Some(self.layers.iter().flatten().find(|kept| kept.layer.id() == id)?.layer.dataset.len());
         if let Some(links) = self.manifest.links.as_ref().filter(|_| self.assignment.is_none())
             && let (Some(from), Some(to)) = (rows(links.from), rows(links.to))
         {

@@ -87,7 +87,8 @@ pub fn same<T>(one: &Option<Arc<T>>, other: &Option<Arc<T>>) -> bool {
 }
 
 fn attributes_only_in(one: &Dataset, other: &Dataset) -> Option<String> {
-    let is_shared = |attribute: &Attribute| other.attributes.iter().any(|it| Arc::ptr_eq(&it.values, &attribute.values));
+    let is_shared =
+        |attribute: &Attribute| other.attributes.iter().any(|it| Arc::ptr_eq(&it.values, &attribute.values));
     let mut own = one.attributes.iter().filter(|attribute| !is_shared(attribute));
     let first = &own.next()?.name;
     Some(match own.count() {

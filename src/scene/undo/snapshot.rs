@@ -40,9 +40,8 @@ impl Snapshot {
 
     /// The frames of reference and the layouts in view. A camera suits only one such set.
     fn stage(&self) -> HashSet<(Option<LayerId>, Option<*const ()>)> {
-        let place = |Kept { details, .. }: &Kept| {
-            (details.frame, details.layout_dim.map(|_| Arc::as_ptr(&details.placement)))
-        };
+        let place =
+            |Kept { details, .. }: &Kept| (details.frame, details.layout_dim.map(|_| Arc::as_ptr(&details.placement)));
         self.layers.iter().filter(|kept| kept.layer.visible).map(place).collect()
     }
 }
@@ -123,11 +122,10 @@ impl Workspace {
             layer.appearance.take_colours_of(&earlier.layer.appearance);
         }
         layer.edge_heat = None;
-        let graph_settings = match earlier.filter(|earlier| same(&earlier.layer.graph, &layer.graph)) {
-            Some(earlier) => earlier.graph_settings,
-            None => (details.built.as_ref().zip(details.searcher.as_ref()))
-                .map(|(built, searcher)| (built.kind, self.settings.graph_k, searcher.graph_radius)),
-        };
+        let known = earlier.filter(|earlier| same(&earlier.layer.graph, &layer.graph)).and_then(|it| it.graph_settings);
+        let graph_settings = known.or_else(|| {
+            Some((details.built.as_ref()?.kind, self.settings.graph_k, details.searcher.as_ref()?.graph_radius))
+        });
         Kept { is_settling: self.is_running(&Task::Layout(layer.id())), layer, details, graph_settings }
     }
 
@@ -137,8 +135,10 @@ impl Workspace {
         self.let_go_of_what_is_not_in(&snapshot);
         let Snapshot { layers, assignment, region, findings, active, camera } = snapshot;
         let going = std::mem::take(&mut self.scene.layers);
-        let mut going: HashMap<_, _> =
-            going.into_iter().filter_map(|layer| Some((layer.id(), (self.details.remove(&layer.id())?, layer)))).collect();
+        let mut going: HashMap<_, _> = going
+            .into_iter()
+            .filter_map(|layer| Some((layer.id(), (self.details.remove(&layer.id())?, layer))))
+            .collect();
         let mut unsettled = Vec::new();
         for mut kept in layers {
             let id = kept.layer.id();
@@ -151,7 +151,8 @@ impl Workspace {
             }
             if let Some((details, layer)) = present {
                 kept.carry_over(&layer, details);
-                if let Some((kind, k, radius)) = kept.graph_settings.filter(|_| !same(&layer.graph, &kept.layer.graph)) {
+                if let Some((kind, k, radius)) = kept.graph_settings.filter(|_| !same(&layer.graph, &kept.layer.graph))
+                {
                     (self.settings.graph_kind, self.settings.graph_k) = (kind, k);
                     kept.details.searcher.iter_mut().for_each(|searcher| searcher.graph_radius = radius);
                 }
