@@ -107,10 +107,8 @@ impl Explorer {
         }
     }
 
-    fn keyboard(&self, context: &Context) -> Keyboard {
-        if context.memory(|memory| memory.top_modal_layer().is_some()) {
-            Keyboard::Sheet
-        } else if context.text_edit_focused() {
+    fn keyboard(context: &Context) -> Keyboard {
+        if context.text_edit_focused() {
             Keyboard::Text
         } else if context.egui_wants_keyboard_input() || context.any_popup_open() {
             Keyboard::Control
@@ -155,7 +153,8 @@ impl eframe::App for Explorer {
         }
 
         let mut shared = Shared::new(&self.workspace, &mut self.controls);
-        keys::handle(&context, &mut shared, self.keyboard);
+        let has_sheet = context.memory(|memory| memory.top_modal_layer().is_some());
+        keys::handle(&context, &mut shared, if has_sheet { Keyboard::Sheet } else { self.keyboard });
         panels::show(ui, &mut shared, self.viewport.statistics());
         let painter = CentralPanel::no_frame().show(ui, |ui| self.viewport.interact(ui, &mut shared)).inner;
         panels::show_floating(&context, &mut shared, self.viewport.rect());
@@ -163,7 +162,7 @@ impl eframe::App for Explorer {
 
         self.apply(&context, actions);
         self.viewport.paint(&painter, &self.workspace, &self.controls.view, highlighted);
-        self.keyboard = self.keyboard(&context);
+        self.keyboard = Self::keyboard(&context);
         if self.title != self.title() {
             self.title = self.title();
             context.send_viewport_cmd(ViewportCommand::Title(self.title.clone()));
