@@ -1,5 +1,8 @@
 //! The explorer's logic without its window: actions in, state out.
 
+mod scenes;
+mod undo;
+
 use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -24,8 +27,12 @@ impl Files {
         Self(TempDir::new().unwrap())
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
     pub fn write(&self, name: &str, text: &str) -> PathBuf {
-        let path = self.0.path().join(name);
+        let path = self.path(name);
         std::fs::write(&path, text).unwrap();
         path
     }
@@ -59,8 +66,12 @@ pub fn perform(workspace: &mut Workspace, actions: impl IntoIterator<Item = Acti
     settle(workspace);
 }
 
+pub fn empty() -> Workspace {
+    Workspace::new(ReadOptions::default(), Device::Auto, || {})
+}
+
 pub fn opened(path: PathBuf) -> (Workspace, LayerId) {
-    let mut workspace = Workspace::new(ReadOptions::default(), Device::Auto, || {});
+    let mut workspace = empty();
     perform(&mut workspace, [Action::Open(path)]);
     let id = workspace.active_layer().expect("the file opens").id();
     (workspace, id)
