@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::Context;
 use rfd::AsyncFileDialog;
 
+use super::picture::Medium;
 use crate::io::{self, Subject};
 use crate::scene::{Action, DocumentStep, Layer, LayerId, Notice, SCENE_EXTENSION, Workspace};
 
@@ -23,13 +24,20 @@ pub enum Dialog {
     /// Under this title, a second file that adds to a layer.
     Read(&'static str, LayerId, fn(LayerId, PathBuf) -> Action),
     Export(Subject),
+    Picture(Medium),
     /// A file whose suggested name has this ending, such as "faults.csv", and which has that extension.
     Write(&'static str, fn(PathBuf) -> Action),
 }
 
+/// What reaches the window from outside its frames.
+pub enum Message {
+    Action(Action),
+    Picture(Medium, PathBuf),
+}
+
 impl Dialog {
-    /// Sends an action for each file chosen.
-    pub fn show(self, workspace: &Workspace, context: Context, actions: Sender<Action>) -> JoinHandle<()> {
+    /// Sends a message for each file chosen.
+    pub fn show(self, workspace: &Workspace, context: Context, inbox: Sender<Message>) -> JoinHandle<()> {
         let (layer, scene) = (workspace.active_layer(), workspace.document.path.as_deref());
         let source = layer.and_then(|layer| workspace.details(layer).file()).map(|reading| &*reading.path);
         let latest = workspace.document.recent.first().map(PathBuf::as_path);
@@ -64,36 +72,40 @@ impl Dialog {
             Self::Export(subject) => {
                 saving("Formats that can hold it", &subject.extensions(), format!("{stem}-{}", ending(layer, subject)))
             }
+            Self::Picture(medium) => {
+                saving("Pictures", medium.extensions(), format!("{stem}.{}", medium.extensions()[0]))
+            }
             Self::Write(ending, _) => {
                 let extension = ending.rsplit('.').next().unwrap_or(ending);
                 saving(&extension.to_uppercase(), &[extension], format!("{stem}-{ending}"))
             }
         };
-        self.await_choice(choice, context, actions)
+        self.await_choice(choice, context, inbox)
     }
 
-    fn action(self, path: PathBuf) -> Action {
-        match self {
+    fn message(self, path: PathBuf) -> Message {
+        Message::Action(match self {
+            Self::Picture(medium) => return Message::Picture(medium, path),
             Self::Open => Action::Open(path),
             Self::SaveScene => Action::Document(DocumentStep::Save(path)),
             Self::Locate => Action::Document(DocumentStep::Locate(path)),
             Self::Read(_, layer, action) => action(layer, path),
             Self::Export(subject) => Action::Export(subject, path),
             Self::Write(_, action) => action(path),
-        }
+        })
     }
 
-    fn await_choice(self, choice: Choice, context: Context, actions: Sender<Action>) -> JoinHandle<()> {
+    fn await_choice(self, choice: Choice, context: Context, inbox: Sender<Message>) -> JoinHandle<()> {
         let opened = Instant::now();
         thread::spawn(move || {
             let chosen = pollster::block_on(choice);
             let missing = (chosen.is_empty() && opened.elapsed() < QUICKEST_CANCEL).then(|| {
                 let cause = "This desktop offers none. Install xdg-desktop-portal or zenity. Dropping files on the window opens them too.";
-                Action::Post(Notice::fault("Opening the file dialog", cause))
+                Message::Action(Action::Post(Notice::fault("Opening the file dialog", cause)))
             });
-            for action in chosen.iter().map(|file| self.action(file.path().to_owned())).chain(missing) {
+            for message in chosen.iter().map(|file| self.message(file.path().to_owned())).chain(missing) {
                 // Sending fails only once the window has closed.
-                _ = actions.send(action);
+                _ = inbox.send(message);
             }
             context.request_repaint();
         })

@@ -1,5 +1,6 @@
 //! One frame of the window: take in finished work, lay out the panels, apply what they asked for, and draw.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
@@ -7,8 +8,10 @@ use std::time::Duration;
 
 use eframe::egui::{CentralPanel, Context, Rect, Theme, Ui, ViewportCommand};
 
+use super::dialog::Message;
 use super::keys::Keyboard;
 use super::panels::{self, Controls, Shared};
+use super::picture::{Limit, Medium, Shot};
 use super::preferences::Preferences;
 use super::viewport::Viewport;
 use super::{Error, keys, theme};
@@ -26,8 +29,10 @@ pub struct Explorer {
     workspace: Workspace,
     viewport: Viewport,
     controls: Controls,
-    /// Actions from outside the frame: the file dialog and the graphics driver.
-    inbox: (Sender<Action>, Receiver<Action>),
+    adapter: wgpu::Adapter,
+    picture_limit: Limit,
+    /// From the file dialog and the graphics driver.
+    inbox: (Sender<Message>, Receiver<Message>),
     dialog: Option<JoinHandle<()>>,
     keyboard: Keyboard,
     title: String,
@@ -52,7 +57,7 @@ impl Explorer {
         let inbox = channel();
         let faults = inbox.0.clone();
         graphics.device.on_uncaptured_error(Arc::new(move |error| {
-            _ = faults.send(Action::Post(Notice::fault("Drawing", error)));
+            _ = faults.send(Message::Action(Action::Post(Notice::fault("Drawing", error))));
         }));
 
         let context = creation.egui_ctx.clone();
@@ -62,10 +67,21 @@ impl Explorer {
             workspace.apply(Action::OpenSample(Sample::Street));
         }
         opening.into_iter().for_each(|action| workspace.apply(action.into()));
+        let (adapter, picture_limit) = (graphics.adapter.clone(), Limit::of(&graphics.adapter.limits()));
         let viewport = Viewport::new(graphics);
         let mut controls = Controls::default();
-        controls.view = preferences.view;
-        Ok(Self { workspace, viewport, controls, inbox, dialog: None, keyboard: Keyboard::Free, title: String::new() })
+        (controls.view, controls.picture) = (preferences.view, preferences.picture);
+        Ok(Self {
+            workspace,
+            viewport,
+            controls,
+            adapter,
+            picture_limit,
+            inbox,
+            dialog: None,
+            keyboard: Keyboard::Free,
+            title: String::new(),
+        })
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -78,9 +94,24 @@ impl Explorer {
         self.workspace.name().map_or("Nearwalk".to_owned(), |name| format!("{name}{mark} – Nearwalk"))
     }
 
-    /// Takes an action from outside the window, as the file dialog sends them.
+    /// Carries out an action in the next frame, as if a panel had asked for it.
     pub fn send(&self, action: Action) {
-        _ = self.inbox.0.send(action);
+        _ = self.inbox.0.send(Message::Action(action));
+    }
+
+    /// Starts to save the view, or the walks, as the sheet is set.
+    pub fn save_picture(&mut self, medium: Medium, path: PathBuf) {
+        let settings = &mut self.controls.picture;
+        let shot = Shot {
+            medium,
+            size: *settings.size(medium),
+            is_light: settings.is_light.unwrap_or(theme::colours().is_light),
+            seconds: settings.seconds,
+            view: self.viewport.rect().size(),
+            controls: self.controls.view.clone(),
+            adapter: self.adapter.clone(),
+        };
+        shot.start(&mut self.workspace, path);
     }
 
     /// Where the scene is drawn, in points.
@@ -95,8 +126,12 @@ impl Explorer {
             .input(|input| (input.pointer.any_pressed(), input.pointer.any_released(), input.pointer.any_down()));
         let (begun, ended) = (is_pressed.then_some(true), (is_released && !is_down).then_some(false));
         let actions = begun.map(Action::Drag).into_iter().chain(actions).chain(ended.map(Action::Drag));
-        for action in actions.chain(opened).chain(self.inbox.1.try_iter()) {
-            self.workspace.apply(action);
+        let received: Vec<_> = self.inbox.1.try_iter().collect();
+        for message in actions.chain(opened).map(Message::Action).chain(received) {
+            match message {
+                Message::Action(action) => self.workspace.apply(action),
+                Message::Picture(medium, path) => self.save_picture(medium, path),
+            }
             // The panels of this frame still show the state before.
             context.request_repaint();
         }
@@ -141,7 +176,9 @@ impl eframe::App for Explorer {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        Preferences { recent: self.workspace.document.recent.clone(), view: self.controls.view.clone() }.store(storage);
+        let Controls { view, picture, .. } = &self.controls;
+        Preferences { recent: self.workspace.document.recent.clone(), view: view.clone(), picture: *picture }
+            .store(storage);
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
@@ -157,7 +194,7 @@ impl eframe::App for Explorer {
         keys::handle(&context, &mut shared, if has_sheet { Keyboard::Sheet } else { self.keyboard });
         panels::show(ui, &mut shared, self.viewport.statistics());
         let painter = CentralPanel::no_frame().show(ui, |ui| self.viewport.interact(ui, &mut shared)).inner;
-        panels::show_floating(&context, &mut shared, self.viewport.rect());
+        panels::show_floating(&context, &mut shared, self.viewport.rect(), self.picture_limit);
         let Shared { actions, highlighted, .. } = shared;
 
         self.apply(&context, actions);

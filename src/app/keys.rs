@@ -5,6 +5,7 @@ use eframe::egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::dialog::Dialog;
 use super::panels::{Shared, Tab};
+use super::picture::Medium;
 use super::viewport;
 use crate::io::Subject;
 use crate::scene::{Action, DocumentStep, Leaving, Transport};
@@ -37,6 +38,9 @@ pub const EXPORT: Command = command("Export the layer…", Modifiers::COMMAND, K
     shared.controls.wants_dialog =
         shared.workspace.can_export(Subject::Dataset).then_some(Dialog::Export(Subject::Dataset));
 });
+pub const PICTURE: Command = command("Save a picture…", Modifiers::COMMAND, Key::P, |_, shared| {
+    shared.controls.picture_sheet = shared.workspace.name().map(|_| Medium::Still);
+});
 pub const QUIT: Command = command("Quit", Modifiers::COMMAND, Key::Q, |_, shared| leave(shared, Leaving::Quit));
 pub const FIND: Command = command("Find", Modifiers::COMMAND, Key::F, |_, shared| {
     shared.controls.tab = Tab::Neighbours;
@@ -54,7 +58,7 @@ const BACK: Command = plain("Step back", Key::ArrowLeft, |_, shared| shared.emit
 const FORWARD: Command =
     plain("Step forward", Key::ArrowRight, |_, shared| shared.emit(Action::Transport(Transport::Forward)));
 
-pub const FILES: &[Command] = &[NEW, OPEN, SAVE, SAVE_AS, EXPORT, QUIT];
+pub const FILES: &[Command] = &[NEW, OPEN, SAVE, SAVE_AS, PICTURE, EXPORT, QUIT];
 pub const EDITING: &[Command] = &[UNDO, REDO, REDO_TOO, FIND, CLEAR];
 pub const WALKS: &[Command] = &[PLAY, BACK, FORWARD];
 

@@ -6,6 +6,7 @@ mod format;
 mod icons;
 mod keys;
 mod panels;
+mod picture;
 mod plot;
 mod preferences;
 mod table;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use eframe::egui::ViewportBuilder;
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 pub use explorer::Explorer;
+pub use picture::Medium;
 
 use crate::compute::Device;
 use crate::io::ReadOptions;

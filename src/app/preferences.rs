@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use eframe::Storage;
 use serde::{Deserialize, Serialize};
 
+use super::picture::PictureSettings;
 use super::viewport::ViewControls;
 
 const KEY: &str = "preferences";
@@ -14,6 +15,7 @@ const KEY: &str = "preferences";
 pub struct Preferences {
     pub recent: Vec<PathBuf>,
     pub view: ViewControls,
+    pub picture: PictureSettings,
 }
 
 impl Preferences {

@@ -9,7 +9,7 @@ use crc32fast::Hasher;
 use serde::{Deserialize, Serialize};
 
 use super::{Details, Layer, Reading};
-use crate::data::{Attribute, Dataset, Graph, Matrix, Values, parallel};
+use crate::data::{Attribute, Dataset, Graph, Kind, Matrix, Values, parallel};
 use crate::{with_numbers, with_rows};
 
 /// Bytes that one thread sums at a time.
@@ -35,7 +35,7 @@ pub(super) struct Stamp(Option<(u64, Option<SystemTime>)>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Fingerprint {
     pub rows: usize,
-    /// Of all that says which row is which: positions, features, names and edges.
+    /// Of all that says which row is which: positions, features, names and a graph's edges.
     pub shape: u32,
     pub attributes: u32,
 }
@@ -100,7 +100,8 @@ impl Fingerprint {
             with_rows!(&**matrix, rows => add_bytes(&mut shape, bytemuck::cast_slice(rows.values())));
         }
         dataset.names.iter().for_each(|names| add_texts(&mut shape, names));
-        for arcs in dataset.graph.iter().flat_map(|graph| [graph.offsets(), graph.targets()]) {
+        let graph = dataset.graph.iter().filter(|_| dataset.kind() == Kind::Graph);
+        for arcs in graph.flat_map(|graph| [graph.offsets(), graph.targets()]) {
             add_bytes(&mut shape, bytemuck::cast_slice(arcs));
         }
         dataset.attributes.iter().for_each(|attribute| add_values(&mut attributes, &attribute.values));

@@ -165,7 +165,8 @@ impl Workspace {
         playback.playing = playing;
     }
 
-    pub(super) fn advance_playback(&mut self, seconds: f64) {
+    /// Part of [`Self::update`], for a [still](Self::still) that is being filmed.
+    pub fn advance_playback(&mut self, seconds: f64) {
         if let Some(playback) = self.scene.playback.as_mut().filter(|playback| playback.playing) {
             let end = playback.walks.length as f64;
             playback.step = (playback.step + seconds * playback.speed).min(end);

@@ -4,6 +4,7 @@ use eframe::egui::{Button, MenuBar, ThemePreference, Ui};
 
 use super::Shared;
 use crate::app::dialog::Dialog;
+use crate::app::picture::Medium;
 use crate::app::{format, keys, viewport};
 use crate::io::Subject;
 use crate::samples::Sample;
@@ -19,7 +20,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
         ui.add_space(-7.0);
         for (title, items) in menus {
             ui.menu_button(title, |ui| {
-                ui.set_min_width(210.0);
+                ui.set_min_width(240.0);
                 ui.spacing_mut().item_spacing.y = 2.0;
                 ui.spacing_mut().button_padding.x = 7.0;
                 items(ui, shared);
@@ -45,8 +46,12 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
     let workspace = shared.workspace;
     ui.separator();
     ui.add_enabled_ui(workspace.name().is_some(), |ui| {
-        [keys::SAVE, keys::SAVE_AS].iter().for_each(|command| command.menu_item(ui, shared));
+        [keys::SAVE, keys::SAVE_AS, keys::PICTURE].iter().for_each(|command| command.menu_item(ui, shared));
     });
+    let animation = ui.add_enabled(workspace.scene.playback.is_some(), Button::new("Save the walks as an animation…"));
+    if animation.on_disabled_hover_text("Select a point or a node, and press Space to walk from it").clicked() {
+        shared.controls.picture_sheet = Some(Medium::Animation);
+    }
     ui.separator();
     let table = workspace.active_layer().filter(|layer| workspace.details(layer).table().is_some());
     let reopen = ui.add_enabled(table.is_some(), Button::new("Reopen the table…"));

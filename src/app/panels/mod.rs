@@ -15,6 +15,7 @@ mod menu;
 mod nearest;
 mod neighbours;
 mod notices;
+mod picture;
 mod preview;
 mod region;
 mod sample;
@@ -29,6 +30,7 @@ use eframe::egui::{Context, Panel, Rect, ScrollArea, Ui};
 
 pub use self::tools::Tab;
 use super::dialog::Dialog;
+use super::picture::{Limit, Medium, PictureSettings};
 use super::theme;
 use super::viewport::{Statistics, ViewControls};
 
@@ -40,6 +42,8 @@ pub struct Controls {
     pub tab: Tab,
     pub view: ViewControls,
     pub help_open: bool,
+    pub picture: PictureSettings,
+    pub picture_sheet: Option<Medium>,
     /// The attributes ticked in the sheet of features, while that is open.
     pub feature_sheet: Option<Vec<String>>,
     /// The file dialog that should open.
@@ -104,11 +108,12 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
 }
 
 /// Shows what floats over the view.
-pub fn show_floating(context: &Context, shared: &mut Shared, view: Rect) {
+pub fn show_floating(context: &Context, shared: &mut Shared, view: Rect, limit: Limit) {
     notices::show(context, shared, view);
     help::show(context, shared);
     features::show(context, shared);
     preview::show(context, shared);
+    picture::show(context, shared, view, limit);
     document::show(context, shared);
 }
 

@@ -1,0 +1,94 @@
+//! The walks from start to end, as a GIF or an animated PNG. A frame holds only the part that changed.
+
+use std::io::Write;
+
+use super::Studio;
+use crate::data::Progress;
+use crate::render::Picture;
+use crate::scene::Fault;
+
+/// GIF counts in hundredths of a second.
+const FRAME_HUNDREDTHS: u16 = 5;
+/// The finished walks stay this long before the animation starts again.
+const LAST_FRAME_HUNDREDTHS: u16 = 150;
+/// The palette is learnt from one pixel in this many.
+const GIF_SAMPLING: i32 = 10;
+
+/// The box around what differs from the frame before.
+struct Patch {
+    corner: [u32; 2],
+    size: [u32; 2],
+    /// What stayed the same is transparent.
+    rgba: Vec<u8>,
+    hundredths: u16,
+}
+
+pub fn write(
+    studio: &mut Studio,
+    seconds: u32,
+    is_gif: bool,
+    out: impl Write,
+    progress: &Progress,
+) -> Result<(), Fault> {
+    let (count, [width, height]) = (seconds * 100 / u32::from(FRAME_HUNDREDTHS) + 1, studio.size());
+    let playback = studio.workspace.scene.playback.as_mut().ok_or("There are no walks to play.")?;
+    let length = playback.walks.length as f64;
+    (playback.step, playback.playing, playback.fork) = (0.0, true, None);
+    playback.speed = length / f64::from(seconds);
+    progress.begin("Drawing frames", count.into());
+    let mut before = None;
+    let mut patches = (1..=count).map(|number| -> Result<Patch, Fault> {
+        let picture = studio.picture()?;
+        studio.workspace.advance_playback(f64::from(FRAME_HUNDREDTHS) / 100.0);
+        let hundredths = if number == count { LAST_FRAME_HUNDREDTHS } else { FRAME_HUNDREDTHS };
+        let patch = Patch::between(before.as_ref(), &picture, hundredths);
+        before = Some(picture);
+        progress.advance(1)?;
+        Ok(patch)
+    });
+    if is_gif {
+        let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+        patches.try_for_each(|patch| -> Result<(), Fault> { Ok(encoder.write_frame(&patch?.into_gif())?) })?;
+        return Ok(encoder.into_inner().map(drop)?);
+    }
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_animated(count, 0)?;
+    encoder.set_blend_op(png::BlendOp::Over)?;
+    let mut writer = encoder.write_header()?;
+    for patch in patches {
+        let Patch { corner, size, rgba, hundredths } = patch?;
+        writer.reset_frame_position()?;
+        writer.set_frame_dimension(size[0], size[1])?;
+        writer.set_frame_position(corner[0], corner[1])?;
+        writer.set_frame_delay(hundredths, 100)?;
+        writer.write_image_data(&rgba)?;
+    }
+    Ok(writer.finish()?)
+}
+
+impl Patch {
+    fn between(before: Option<&Picture>, after: &Picture, hundredths: u16) -> Self {
+        let Some(before) = before else {
+            return Self { corner: [0; 2], size: after.size, rgba: after.rgba.clone(), hundredths };
+        };
+        let width = after.size[0];
+        let [old, new] = [before, after].map(|picture| picture.rgba.as_chunks::<4>().0);
+        let changed = (0..).zip(old.iter().zip(new)).filter(|(_, (old, new))| old != new);
+        let boxes = changed.map(|(place, _): (u32, _)| [[place % width, place / width]; 2]);
+        let union = |[low, high]: [[u32; 2]; 2], [at, _]: [[u32; 2]; 2]| {
+            [[low[0].min(at[0]), low[1]], [high[0].max(at[0]), at[1]]]
+        };
+        let [corner, last] = boxes.reduce(union).unwrap_or_default();
+        let places = (corner[1]..=last[1]).flat_map(|y| (corner[0]..=last[0]).map(move |x| (y * width + x) as usize));
+        let rgba = places.flat_map(|place| if old[place] == new[place] { [0; 4] } else { new[place] }).collect();
+        Self { corner, size: [0, 1].map(|axis| last[axis] - corner[axis] + 1), rgba, hundredths }
+    }
+
+    fn into_gif(mut self) -> gif::Frame<'static> {
+        let [[left, top], [width, height]] = [self.corner, self.size].map(|pair| pair.map(|pixels| pixels as u16));
+        let frame = gif::Frame::from_rgba_speed(width, height, &mut self.rgba, GIF_SAMPLING);
+        gif::Frame { left, top, delay: self.hundredths, dispose: gif::DisposalMethod::Keep, ..frame }
+    }
+}
