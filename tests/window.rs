@@ -26,10 +26,15 @@ use crate::workspace::{CENTRE, Files, PATIENCE, SIDE};
 struct Window(Harness<'static, Explorer>);
 
 impl Window {
-    /// At the smallest size that the layout is made for.
     fn open(files: Vec<PathBuf>) -> Self {
+        Self::open_with(files, None)
+    }
+
+    /// At the smallest size that the layout is made for, and with no settings but those in `storage`.
+    fn open_with(files: Vec<PathBuf>, storage: Option<&'static dyn eframe::Storage>) -> Self {
         let builder = Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.05).with_render_cursor(false);
         let explorer = |creation: &mut eframe::CreationContext| {
+            creation.storage = storage;
             Explorer::new(creation, files, ReadOptions::default(), Device::Auto).unwrap()
         };
         let mut window = Self(builder.wgpu_setup(app::graphics_setup()).build_eframe(explorer));
