@@ -46,7 +46,10 @@ pub const FIND: Command = command("Find", Modifiers::COMMAND, Key::F, |_, shared
     shared.controls.tab = Tab::Neighbours;
     shared.controls.wants_find = true;
 });
-pub const CLEAR: Command = plain("Clear the selection", Key::Escape, |_, shared| shared.emit(Action::Clear));
+pub const CLEAR: Command = plain("Clear the selection", Key::Escape, |_, shared| {
+    shared.emit(Action::Clear);
+    viewport::commands::escape(shared);
+});
 pub const HELP: Command = plain("Mouse and keys", Key::F1, |_, shared| shared.controls.help_open = true);
 const PLAY: Command = plain("Play or pause walks", Key::Space, |_, shared| {
     if !shared.workspace.is_walking() {

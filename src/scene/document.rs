@@ -170,10 +170,10 @@ impl Workspace {
         let files = snapshot.layers.iter().filter_map(|kept| kept.details.file());
         self.sources.extend(files.map(|reading| reading.path.clone()));
         self.settings = Settings { devices: self.settings.devices, read: self.settings.read.clone(), ..state.settings };
-        self.tools.settings = state.tools;
         self.document.remember(&opening.path);
         // Part of a scene must never take the place of the whole.
         self.replace_scene(snapshot, opening.skipped.is_empty().then(|| opening.path.clone()));
+        self.tools.settings = state.tools;
         if !opening.skipped.is_empty() {
             let (name, skipped) = (file_name(&opening.path), opening.skipped.join(", "));
             let text = format!("{name} still holds that work and stays as it is, so Save will ask for a new name.");
@@ -194,6 +194,7 @@ impl Workspace {
     fn replace_scene(&mut self, snapshot: Snapshot, path: Option<PathBuf>) {
         self.jobs.cancel(|task| *task == Task::Save);
         self.pending_tables.clear();
+        self.tools = Default::default();
         self.start_afresh(snapshot);
         (self.document.path, self.document.saved) = (path, Some(self.edits.revision()));
         self.document.opening = None;

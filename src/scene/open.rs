@@ -12,7 +12,7 @@ use super::jobs::Fault;
 use super::learn::{Parked, Training};
 use super::origin::{Origin, Stamp};
 use super::settle::Pause;
-use super::{BuiltGraph, ColourBy, Edges, Layer, LayerId, Projection, Reading, Searcher, Space, Task, Up, Workspace};
+use super::{BuiltGraph, Edges, Layer, LayerId, Projection, Reading, Searcher, Space, Task, Up, Workspace};
 use crate::compute::{self, project::pca};
 use crate::data::{Attribute, Dataset, Progress};
 use crate::io;
@@ -154,29 +154,6 @@ impl Workspace {
         id
     }
 
-    /// Gives a layer the rows of one that was made from it, as by cropping or moving. It keeps its name and its look.
-    pub(super) fn replace_rows(&mut self, id: LayerId, made: Layer, details: Details) {
-        if self.active == Some(id) {
-            self.clear_selection();
-        }
-        if self.scene.assignment.as_ref().is_some_and(|links| links.from == id || links.to == id) {
-            self.scene.assignment = None;
-        }
-        self.cancel_jobs_of(id);
-        let (Some(layer), Some(earlier)) = (self.scene.layer_mut(id), self.details.remove(&id)) else { return };
-        let Layer { name, visible, is_overlay, appearance, .. } = std::mem::replace(layer, made.with_id(id));
-        (layer.name, layer.visible, layer.is_overlay, layer.appearance) = (name, visible, is_overlay, appearance);
-        let Details { sample, origin, frame, mut derived, .. } = earlier;
-        derived.retain(|_, name| layer.dataset.attribute(name).is_some());
-        let colour_by = layer.appearance.colour_by.clone();
-        if matches!(&colour_by, ColourBy::Attribute(name) if layer.dataset.attribute(name).is_none())
-            || colour_by == ColourBy::Degree && layer.graph.is_none()
-        {
-            layer.stop_colouring_by(&colour_by);
-        }
-        self.details.insert(id, Details { sample, origin, frame, derived, ..details });
-    }
-
     /// Shows and activates a layer, and hides those that would only lie across it: files share one frame of
     /// reference, but a sample or a layout has its own.
     pub(super) fn bring_forward(&mut self, id: LayerId) {
@@ -204,13 +181,9 @@ impl Workspace {
         }
     }
 
-    fn cancel_jobs_of(&mut self, id: LayerId) {
+    pub(super) fn remove(&mut self, id: LayerId) {
         let tasks = [Task::Layout, Task::Graph, Task::Thin, Task::Features, Task::Train, Task::Structure];
         self.jobs.cancel(|task| tasks.iter().any(|of| *task == of(id)));
-    }
-
-    pub(super) fn remove(&mut self, id: LayerId) {
-        self.cancel_jobs_of(id);
         self.scene.assignment.take_if(|assignment| assignment.from == id || assignment.to == id);
         self.scene.layers.retain(|layer| layer.id() != id);
         self.details.remove(&id);

@@ -152,6 +152,8 @@ impl Workspace {
         }
         self.advance_flight(seconds);
         self.advance_playback(seconds);
+        // Work that waited behind a failed job starts here, and is an edit like any other.
+        self.edits.cause = Some(Cause::default());
         self.refresh();
     }
 

@@ -6,6 +6,7 @@ use super::{Kept, Snapshot};
 use crate::data::{Attribute, Dataset};
 use crate::scene::Assignment;
 use crate::scene::origin::table_columns;
+use crate::scene::region::Region;
 
 pub struct Edit {
     /// It follows "Undo" in the menu.
@@ -18,6 +19,7 @@ pub struct Edit {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
     Data,
+    /// Nothing that a tool works on.
     Look,
 }
 
@@ -45,7 +47,8 @@ impl Edit {
         } else if before.findings != after.findings {
             data("changing the results".to_owned(), true)
         } else if before.region != after.region {
-            data("changing the region".to_owned(), true)
+            let (name, is_work) = change_of_region(&before.region, &after.region);
+            look(name.to_owned(), is_work)
         } else if links(before) != links(after) {
             data("changing the links".to_owned(), true)
         } else if let Some((_, new)) = restyled {
@@ -60,10 +63,8 @@ impl Edit {
 fn change_of_data(old: &Kept, new: &Kept) -> Option<String> {
     let (was, is, name) = (&old.layer.dataset, &new.layer.dataset, &new.layer.name);
     let has_same_tables = table_columns(was).map(Arc::as_ptr).eq(table_columns(is).map(Arc::as_ptr));
-    Some(if was.len() != is.len() {
-        format!("cropping {name}")
-    } else if !same(&was.positions, &is.positions) {
-        format!("moving {name}")
+    Some(if !same(&was.positions, &is.positions) {
+        format!("changing the points of {name}")
     } else if !same(&old.layer.graph, &new.layer.graph) {
         format!("{} the graph", if new.details.built.is_some() { "building" } else { "removing" })
     } else if !same(&was.features, &is.features) {
@@ -79,6 +80,17 @@ fn change_of_data(old: &Kept, new: &Kept) -> Option<String> {
     } else {
         return None;
     })
+}
+
+/// Clipping and slicing are only ways to look.
+fn change_of_region(old: &Region, new: &Region) -> (&'static str, bool) {
+    if old.rulers != new.rulers {
+        (if old.rulers.len() < new.rulers.len() { "measuring" } else { "removing a measurement" }, true)
+    } else if old.choice != new.choice {
+        (if new.choice.is_some() { "choosing points" } else { "clearing the choice" }, true)
+    } else {
+        (if old.slice != new.slice { "slicing" } else { "clipping" }, false)
+    }
 }
 
 /// Whether two parts are the very same, or both absent.

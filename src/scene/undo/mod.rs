@@ -34,7 +34,7 @@ struct State {
     snapshot: Snapshot,
     /// No two states of a workspace have the same.
     revision: u64,
-    /// Whether more was done than to open, hide and close layers.
+    /// Whether more was done than to open, hide, clip and close layers.
     has_work: bool,
 }
 

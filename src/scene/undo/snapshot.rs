@@ -132,6 +132,8 @@ impl Workspace {
     pub(super) fn restore(&mut self, snapshot: Snapshot) {
         let changes_stage = snapshot.stage() != self.snapshot().stage();
         self.end_study();
+        self.jobs.cancel(|task| *task == Task::Region);
+        self.view.backlog = Default::default();
         self.let_go_of_what_is_not_in(&snapshot);
         let Snapshot { layers, assignment, region, findings, active, camera } = snapshot;
         let going = std::mem::take(&mut self.scene.layers);
