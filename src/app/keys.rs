@@ -86,6 +86,17 @@ pub enum Keyboard {
     Sheet,
 }
 
+/// As this platform writes it, with the sign that is on a key in place of its name.
+pub fn written(context: &Context, shortcut: KeyboardShortcut) -> String {
+    let sign = match shortcut.logical_key {
+        Key::ArrowLeft => "←",
+        Key::ArrowRight => "→",
+        Key::Escape => "Esc",
+        key => key.symbol_or_name(),
+    };
+    context.format_shortcut(&shortcut).replace(shortcut.logical_key.name(), sign)
+}
+
 fn leave(shared: &mut Shared, leaving: Leaving) {
     shared.emit(Action::Document(DocumentStep::Leave(leaving)));
 }
@@ -99,9 +110,8 @@ pub const fn plain(name: &'static str, key: Key, run: fn(&Context, &mut Shared))
 }
 
 impl Command {
-    /// The keys, as this platform writes them.
     pub fn keys(&self, context: &Context) -> String {
-        context.format_shortcut(&self.shortcut)
+        written(context, self.shortcut)
     }
 
     pub fn run(&self, context: &Context, shared: &mut Shared) {

@@ -172,8 +172,13 @@ fn a_picture_looks_like_the_view_at_any_size() {
     let (size, pixels, _) = read_png(&files.path("same.png"));
     assert_eq!(size, [view.width() as u32, view.height() as u32]);
     let is_near = |(a, b): (&[u8; 3], &[u8; 4])| (0..3).all(|channel| a[channel].abs_diff(b[channel]) < 8);
-    let others = shown.iter().zip(&pixels).filter(|&pair| !is_near(pair)).count();
-    assert!(others < 200, "{others} pixels differ from the window, with its legend and scale bar");
+    // Only the window has the toolbar, at its left edge.
+    let is_beside_toolbar = |place: u32| place % size[0] > 60;
+    let others = (0..)
+        .zip(shown.iter().zip(&pixels))
+        .filter(|&(place, pair)| is_beside_toolbar(place) && !is_near(pair))
+        .count();
+    assert!(others < 20, "{others} pixels differ from the window, with its legend and scale bar");
 
     window.type_number("Width", 3001);
     window.type_number("Height", 2000);

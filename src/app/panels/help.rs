@@ -9,23 +9,30 @@ use crate::app::{theme, widgets};
 
 /// Of the whole window, what the sheet's margins, title and foot take.
 const MARGINS: [f32; 2] = [80.0, 130.0];
+const GUTTER: f32 = 32.0;
 
 pub fn show(context: &Context, shared: &mut Shared) {
     if !shared.controls.help_open {
         return;
     }
     let room = context.content_rect().size() - MARGINS.into();
-    shared.controls.help_open = widgets::sheet(context, "help", keys::HELP.name, room.x.min(900.0), |ui| {
+    shared.controls.help_open = widgets::sheet(context, "help", keys::HELP.name, room.x.min(960.0), |ui| {
         ScrollArea::vertical().min_scrolled_height(room.y).max_height(room.y).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.x = 28.0;
-            ui.columns_const(|[left, middle, right]| {
-                group(left, "Mouse", commands::MOUSE.iter().map(|&(name, gesture)| (name, gesture.to_owned())));
-                group(left, "Walks", rows(context, keys::WALKS));
-                group(middle, "View", rows(context, commands::ALL));
-                group(right, "File", rows(context, keys::FILES));
-                group(right, "Edit", rows(context, keys::EDITING));
-                let zooms = keys::ZOOMS.map(|(name, shortcut, _)| (name, context.format_shortcut(&shortcut)));
-                group(right, "Window", zooms.into_iter().chain(rows(context, &[keys::HELP])));
+            let mouse = commands::MOUSE.iter().map(|&(name, gesture)| (name, gesture.to_owned()));
+            let zooms = keys::ZOOMS.map(|(name, shortcut, _)| (name, keys::written(context, shortcut)));
+            let width = ui.available_width() - 2.0 * GUTTER;
+            ui.horizontal_top(|ui| {
+                ui.spacing_mut().item_spacing.x = GUTTER;
+                column(ui, 0.46 * width, |ui| {
+                    group(ui, "Mouse", mouse);
+                    group(ui, "Walks", rows(context, keys::WALKS));
+                });
+                column(ui, 0.27 * width, |ui| group(ui, "View", rows(context, commands::ALL)));
+                column(ui, 0.27 * width, |ui| {
+                    group(ui, "File", rows(context, keys::FILES));
+                    group(ui, "Edit", rows(context, keys::EDITING));
+                    group(ui, "Window", zooms.into_iter().chain(rows(context, &[keys::HELP])));
+                });
             });
         });
         widgets::divider(ui);
@@ -40,9 +47,16 @@ fn rows(context: &Context, commands: &[Command]) -> impl Iterator<Item = (&'stat
     commands.chunk_by(|a, b| a.name == b.name).map(move |same| (same[0].name, keys(same)))
 }
 
+fn column(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
+    ui.vertical(|ui| {
+        ui.set_width(width);
+        ui.spacing_mut().item_spacing = [10.0, 4.0].into();
+        ui.spacing_mut().interact_size.y = 0.0;
+        contents(ui);
+    });
+}
+
 fn group(ui: &mut Ui, title: &str, rows: impl Iterator<Item = (&'static str, String)>) {
-    ui.spacing_mut().item_spacing = [10.0, 4.0].into();
-    ui.spacing_mut().interact_size.y = 0.0;
     ui.add_space(6.0);
     ui.label(RichText::new(title).heading().color(theme::colours().accent));
     for (name, input) in rows {

@@ -135,7 +135,7 @@ fn view(ui: &mut Ui, shared: &mut Shared) {
     });
     ui.menu_button("Interface size", |ui| {
         for (name, shortcut, zoom) in keys::ZOOMS {
-            if ui.add(Button::new(name).shortcut_text(ui.ctx().format_shortcut(&shortcut))).clicked() {
+            if ui.add(Button::new(name).shortcut_text(keys::written(ui.ctx(), shortcut))).clicked() {
                 zoom(ui.ctx());
             }
         }

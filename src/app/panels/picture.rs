@@ -66,9 +66,10 @@ fn size(ui: &mut Ui, size: &mut [u32; 2], medium: Medium, view: Rect) {
     };
     *size = widgets::row(ui, "Size", "A usual size", |ui| widgets::segmented(ui, *size, &presets)).unwrap_or(*size);
     for (side, label) in size.iter_mut().zip(["Width", "Height"]) {
-        widgets::row(ui, label, "In pixels. Drag it, or click and type", |ui| {
-            let number = DragValue::new(side).range(SMALLEST_SIDE..=999_999).speed(4).suffix(" px");
+        widgets::row(ui, label, "Drag it, or click and type", |ui| {
+            let number = DragValue::new(side).range(SMALLEST_SIDE..=999_999).speed(4);
             ui.add_sized([90.0, theme::ROW_HEIGHT], number);
+            ui.weak("pixels");
         });
     }
 }
