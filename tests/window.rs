@@ -290,6 +290,7 @@ fn a_radius_search_draws_its_ball_and_what_the_cap_dropped() {
 #[test]
 fn a_sample_shows_over_its_source_and_can_be_linked_to() {
     let mut window = Window::on_grid();
+    window.click("One cloud");
     window.click("Sample");
     window.drag_slider("Points", 0.15);
     window.click("Sample into a new layer");
@@ -304,6 +305,7 @@ fn a_sample_shows_over_its_source_and_can_be_linked_to() {
     assert!(!window.shows(*tint, CENTRE + 3));
 
     let unlinked = window.pixels(window.view());
+    window.click("Two clouds");
     window.click("Nearest");
     window.click("Find each point's nearest");
     assert!(differing(&unlinked, &window.pixels(window.view())) > 5000);

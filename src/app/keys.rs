@@ -8,6 +8,7 @@ use super::panels::{Shared, Tab};
 use super::picture::Medium;
 use super::viewport;
 use crate::io::Subject;
+use crate::scene::tools::ToolChange;
 use crate::scene::{Action, DocumentStep, Leaving, Transport};
 
 #[derive(Clone, Copy)]
@@ -47,6 +48,9 @@ pub const FIND: Command = command("Find", Modifiers::COMMAND, Key::F, |_, shared
     shared.controls.wants_find = true;
 });
 pub const CLEAR: Command = plain("Clear the selection", Key::Escape, |_, shared| {
+    if shared.workspace.picking().is_some() {
+        return shared.emit(Action::Tool(ToolChange::StopPicking));
+    }
     shared.emit(Action::Clear);
     viewport::commands::escape(shared);
 });

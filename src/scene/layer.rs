@@ -14,10 +14,13 @@ pub struct LayerId(u64);
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 impl LayerId {
-    /// Keeps later layers from getting this name, unless that would leave too few.
-    pub(super) fn reserve(self) -> Option<Self> {
-        NEXT_ID.fetch_max(u64::from(u32::try_from(self.0).ok()?) + 1, Ordering::Relaxed);
-        Some(self)
+    pub(super) fn fresh() -> Self {
+        Self(NEXT_ID.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// Keeps later layers from getting this number or a lower one, unless that would leave too few.
+    pub(super) fn reserve(self) -> bool {
+        u32::try_from(self.0).map(|_| NEXT_ID.fetch_max(self.0 + 1, Ordering::Relaxed)).is_ok()
     }
 }
 
@@ -43,7 +46,7 @@ impl Layer {
     /// Reads every position once, so a large layer is best made where it was loaded, off the window's thread.
     pub fn new(name: impl Into<String>, dataset: Dataset) -> Self {
         let mut layer = Self {
-            id: LayerId(NEXT_ID.fetch_add(1, Ordering::Relaxed)),
+            id: LayerId::fresh(),
             name: name.into(),
             visible: true,
             is_overlay: false,

@@ -109,7 +109,8 @@ fn recent(ui: &mut Ui, shared: &mut Shared) {
 
 fn edit(ui: &mut Ui, shared: &mut Shared) {
     let edits = &shared.workspace.edits;
-    for (command, edit) in [(keys::UNDO, edits.to_undo()), (keys::REDO, edits.to_redo())] {
+    let to_undo = shared.workspace.picking().map(|_| "picking a pair").or(edits.to_undo());
+    for (command, edit) in [(keys::UNDO, to_undo), (keys::REDO, edits.to_redo())] {
         let name = edit.map_or(command.name.to_owned(), |edit| format!("{} {}", command.name, format::shortened(edit)));
         ui.add_enabled_ui(edit.is_some(), |ui| command.menu_item_named(&name, ui, shared));
     }

@@ -55,33 +55,38 @@ impl Studio {
 
     /// With every point drawn.
     pub fn picture(&mut self) -> Result<Picture, Fault> {
-        let Self { workspace, controls, device, queue, context, painter, .. } = self;
+        // A picture that was not drawn again still has its writing.
+        if self.renderer.render_whole(&self.workspace.scene, self.viewport)?.redrawn {
+            self.write_over();
+        }
+        Ok(self.renderer.picture(&self.workspace.scene, self.viewport)?)
+    }
+
+    fn write_over(&mut self) {
+        let Self { workspace, controls, device, queue, renderer, context, painter, .. } = self;
+        let Some(picture) = renderer.view() else { return };
         let Viewport { size, pixels_per_point } = self.viewport;
         let rect = Rect::from_min_size(Pos2::ZERO, vec2(size[0] as f32, size[1] as f32) / pixels_per_point);
         let max_texture_side = Some(device.limits().max_texture_dimension_2d as usize);
         let mut input = RawInput { screen_rect: Some(rect), max_texture_side, ..RawInput::default() };
         input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(pixels_per_point);
 
-        let write_over = |renderer: &Renderer, picture: &wgpu::TextureView| {
-            let mut output = context.run_ui(input, |ui| {
-                let painter = ui.ctx().layer_painter(LayerId::background());
-                theme::with(self.is_light, || viewport::paint_overlays(&painter, rect, workspace, controls, renderer));
-            });
-            for (id, deltas) in output.textures_delta.set.drain() {
-                deltas.iter().for_each(|delta| painter.update_texture(device, queue, id, delta));
-            }
-            output.textures_delta.clear();
-            let meshes = context.tessellate(output.shapes, pixels_per_point);
-            let screen = ScreenDescriptor { size_in_pixels: size, pixels_per_point };
-            let mut encoder = device.create_command_encoder(&Default::default());
-            painter.update_buffers(device, queue, &mut encoder, &meshes, &screen);
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-            let target =
-                wgpu::RenderPassColorAttachment { view: picture, depth_slice: None, resolve_target: None, ops };
-            let pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() };
-            painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &meshes, &screen);
-            queue.submit([encoder.finish()]);
-        };
-        Ok(self.renderer.picture_with(&workspace.scene, self.viewport, write_over)?)
+        let mut output = context.run_ui(input, |ui| {
+            let painter = ui.ctx().layer_painter(LayerId::background());
+            theme::with(self.is_light, || viewport::paint_overlays(&painter, rect, workspace, controls, renderer));
+        });
+        for (id, deltas) in output.textures_delta.set.drain() {
+            deltas.iter().for_each(|delta| painter.update_texture(device, queue, id, delta));
+        }
+        output.textures_delta.clear();
+        let meshes = context.tessellate(output.shapes, pixels_per_point);
+        let screen = ScreenDescriptor { size_in_pixels: size, pixels_per_point };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        painter.update_buffers(device, queue, &mut encoder, &meshes, &screen);
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+        let target = wgpu::RenderPassColorAttachment { view: picture, depth_slice: None, resolve_target: None, ops };
+        let pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() };
+        painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &meshes, &screen);
+        queue.submit([encoder.finish()]);
     }
 }

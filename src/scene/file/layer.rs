@@ -7,10 +7,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::archive::{Reader, Writer};
+use super::check;
 use super::columns::{GraphRecord, MatrixRecord, Record};
 use super::dataset::DatasetRecord;
 use super::source::SourceRecord;
-use super::{check, damaged};
 use crate::compute;
 use crate::data::{Dataset, Matrix};
 use crate::samples::Sample;
@@ -95,7 +95,7 @@ impl LayerRecord {
             source.or_else(|| sample.filter(|_| self.dataset.uses_source()).map(read_sample)).unzip();
         let dataset = self.dataset.read(&source.unwrap_or_default(), archive)?;
         let (layer, mut details) = prepare(self.name.clone(), dataset, &archive.progress)?;
-        let mut layer = layer.with_id(self.id.reserve().ok_or_else(|| damaged("a layer's number is too large"))?);
+        let mut layer = layer.with_id(self.id);
         (layer.visible, layer.is_overlay, layer.appearance) = (self.visible, self.overlay, self.appearance.clone());
         (details.origin, details.sample, details.frame) = (origin, sample, self.frame);
         (details.layout_dim, details.projection) = (self.place.layout_dim, self.projection);

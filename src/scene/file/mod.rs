@@ -47,6 +47,8 @@ struct Manifest {
     header: Header,
     layers: Vec<LayerRecord>,
     active: Option<LayerId>,
+    /// Above that of any layer that the scene speaks of, though it may be gone.
+    unused_id: LayerId,
     state: State,
     links: Option<Links>,
     region: Region,
@@ -109,6 +111,7 @@ pub(super) fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result
             header: Header { format: FORMAT.into(), version: VERSION, writer: env!("CARGO_PKG_VERSION").into() },
             layers: layers.collect::<Result<_, _>>()?,
             active: snapshot.active,
+            unused_id: LayerId::fresh(),
             state: state.clone(),
             links: snapshot.assignment.as_ref().map(|links| Links::write(links, &mut out)).transpose()?,
             region: snapshot.region.clone(),

@@ -43,7 +43,8 @@ impl Opening {
         let mut archive = Reader::new(&path, progress)?;
         let manifest = Manifest::parse(&archive.manifest()?)?;
         let ids: HashSet<_> = manifest.layers.iter().map(|layer| layer.id).collect();
-        check(ids.len() == manifest.layers.len(), "two layers have one number")?;
+        let are_distinct = ids.len() == manifest.layers.len() && ids.iter().all(|&id| id < manifest.unused_id);
+        check(are_distinct && manifest.unused_id.reserve(), "the layers' numbers are wrong")?;
         let folder = super::source::real_place(&path)?.parent().unwrap_or(&path).to_owned();
         let (layers, missing, skipped, notes) = (vec![None; ids.len()], Vec::new(), Vec::new(), Vec::new());
         let mut opening =

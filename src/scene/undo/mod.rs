@@ -13,6 +13,7 @@ use std::sync::Arc;
 use edit::{Edit, Reach};
 pub(super) use snapshot::{Kept, Snapshot};
 
+use super::tools::{Pairs, ToolChange};
 use super::{Task, Workspace};
 
 const MOST_STEPS: usize = 100;
@@ -118,8 +119,15 @@ impl Workspace {
         self.edits.cause = None;
     }
 
+    /// The pairs for an alignment, while they are being picked. Undo then takes those back, and no edit.
+    pub fn picking(&self) -> Option<&Pairs> {
+        self.tools.pairs.as_ref().filter(|pairs| pairs.is_picking)
+    }
+
     pub(super) fn undo(&mut self) {
-        if let Some(step) = self.edits.done.pop_back() {
+        if let Some(pairs) = self.picking() {
+            self.change_tool(if pairs.rows.is_empty() { ToolChange::StopPicking } else { ToolChange::RemoveLastPair });
+        } else if let Some(step) = self.edits.done.pop_back() {
             let back = self.take_step(step);
             self.edits.undone.push(back);
         }

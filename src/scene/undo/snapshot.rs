@@ -7,7 +7,7 @@ use super::edit::same;
 use crate::compute::walk::Walker;
 use crate::scene::region::Region;
 use crate::scene::study::HEAT_ROLES;
-use crate::scene::tools::Findings;
+use crate::scene::tools::{Findings, ToolChange};
 use crate::scene::{
     Appearance, Assignment, Camera, ColourBy, DISTANCE, Details, GraphKind, Layer, LayerId, SIMILARITY, Task,
     ViewChange, Workspace,
@@ -122,6 +122,8 @@ impl Workspace {
             layer.appearance.take_colours_of(&earlier.layer.appearance);
         }
         layer.edge_heat = None;
+        // Picking hides each of the two in turn.
+        layer.visible |= self.picking().is_some_and(|pairs| pairs.layers.contains(&layer.id()));
         let known = earlier.filter(|earlier| same(&earlier.layer.graph, &layer.graph)).and_then(|it| it.graph_settings);
         let graph_settings = known.or_else(|| {
             Some((details.built.as_ref()?.kind, self.settings.graph_k, details.searcher.as_ref()?.graph_radius))
@@ -132,6 +134,7 @@ impl Workspace {
     pub(super) fn restore(&mut self, snapshot: Snapshot) {
         let changes_stage = snapshot.stage() != self.snapshot().stage();
         self.end_study();
+        self.change_tool(ToolChange::StopPicking);
         self.jobs.cancel(|task| *task == Task::Region);
         self.view.backlog = Default::default();
         self.let_go_of_what_is_not_in(&snapshot);
