@@ -43,3 +43,16 @@ install_rust() {
     say "Installing Rust into ${CARGO_HOME:-$HOME/.cargo} with rustup (https://rustup.rs); your shell profile stays as it is"
     curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path >&2
 }
+
+# Makes target/python the active environment, with PyTorch and the tools that test and check the Python package.
+install_python_tools() {
+    local tools=$PWD/target/python wanted=python/requirements-dev.txt
+    if ! cmp -s "$wanted" "$tools/installed.txt"; then
+        python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv
+        say "Installing the packages of $wanted into $tools; PyTorch takes about 5 GB"
+        python3 -m venv "$tools"
+        "$tools/bin/pip" install --quiet --no-cache-dir --no-compile --requirement "$wanted"
+        cp "$wanted" "$tools/installed.txt"
+    fi
+    export VIRTUAL_ENV=$tools PATH=$tools/bin:$PATH PIP_DISABLE_PIP_VERSION_CHECK=1
+}
