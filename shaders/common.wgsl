@@ -38,7 +38,7 @@ fn depth_of(nearness: u32) -> f32 {
 // The cloud at one pixel.
 struct Surface {
     colour: vec3f,
-    // Of the splat that covers the pixel, in pixels.
+    // Of the splat that covers the pixel, in pixels. A face has 0, and comes lit.
     radius: f32,
     // Of that splat's centre.
     depth: f32,

@@ -4,19 +4,17 @@
 // Three slots of points for each.
 @group(0) @binding(7) var<storage, read> triangles: array<u32>;
 
-// In pixels: lighting and strokes treat a face as splats of this size.
-const FACE_GRAIN = 1.0;
-
 struct FaceFragment {
     @builtin(position) position: vec4f,
     @location(0) colour: vec3f,
+    @location(1) ramp_and_mark: vec3f,
     // Of the corners; clipped ones weigh little.
-    @location(1) weights: vec3f,
+    @location(2) weights: vec3f,
     // How far inside the clip's lower and upper faces the fragment is.
-    @location(2) above_low: vec3f,
-    @location(3) below_high: vec3f,
-    @location(4) depth: f32,
-    @location(5) @interpolate(flat) slots: vec3u,
+    @location(3) above_low: vec3f,
+    @location(4) below_high: vec3f,
+    @location(5) in_view: vec3f,
+    @location(6) @interpolate(flat) slots: vec3u,
 }
 
 struct FacePixel {
@@ -38,23 +36,30 @@ fn face_corner(@builtin(vertex_index) vertex: u32) -> FaceFragment {
     let point = points[slot];
     let position = draw.origin + rotate_to_view(point.offset);
     // Nearer is greater, where floats are finest.
-    let height = select(view.near, (0.5 - 0.5 * position.z / batch.deepest) * view.distance, view.is_orthographic != 0u);
+    let parallel_height = (0.5 - 0.5 * position.z / batch.deepest) * view.distance;
+    let height = select(view.near, parallel_height, view.is_orthographic != 0u);
     out.position = vec4f(position.xy * view.focal_length / view.centre, height, spread_at(position.z));
-    out.colour = colour_of(slot);
-    out.weights = select(vec3f(0.0), vec3f(select(1.0, 1e-6, is_clipped(draw, point))), vec3u(corner) == vec3u(0u, 1u, 2u));
+    let pigment = pigment_of(slot);
+    out.colour = pigment.colour;
+    out.ramp_and_mark = vec3f(pigment.ramp, pigment.mark);
+    out.weights = vec3f(vec3u(corner) == vec3u(0u, 1u, 2u)) * select(1.0, 1e-6, is_clipped(draw, point));
     out.above_low = point.offset - draw.low;
     out.below_high = draw.high - point.offset;
-    out.depth = position.z;
+    out.in_view = position;
     return out;
 }
 
 @fragment
 fn paint_face(in: FaceFragment) -> FacePixel {
+    // In units of the distance, so that the product below neither overflows nor vanishes.
+    let scaled = in.in_view / view.distance * vec3f(1.0, 1.0, -1.0);
+    let normal = normalize(cross(dpdy(scaled), dpdx(scaled)) + vec3f(0.0, 0.0, 1e-18));
     if any(min(in.above_low, in.below_high) < vec3f(0.0)) {
         discard;
     }
     let of_last_two = select(in.slots.z, in.slots.y, in.weights.y > in.weights.z);
     let slot = select(of_last_two, in.slots.x, in.weights.x > max(in.weights.y, in.weights.z));
-    let key = vec2u(batch.first_draw * CHUNK_POINTS + slot, nearness_of(in.depth));
-    return FacePixel(pack_surface(Surface(in.colour, FACE_GRAIN, in.depth)), key);
+    let key = vec2u(batch.first_draw * CHUNK_POINTS + slot, nearness_of(in.in_view.z));
+    let colour = colour_of(Pigment(in.colour, in.ramp_and_mark.xy, in.ramp_and_mark.z));
+    return FacePixel(pack_surface(Surface(lit(colour, normal), 0.0, in.in_view.z)), key);
 }

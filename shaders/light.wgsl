@@ -10,13 +10,6 @@ const DARK_TOP = vec3f(0.105, 0.12, 0.15);
 const DARK_BOTTOM = vec3f(0.05, 0.056, 0.072);
 // Plain white, so that a picture merges with the page that it is put on.
 const LIGHT = vec3f(1.0);
-// White points lose this much light on it, for the same reason that black ones gain some.
-const WHITE_LEVEL = 0.2;
-// Towards the lamp: left, up and out of the screen.
-const LAMP = vec3f(-0.36, 0.48, 0.8);
-const AMBIENT = 0.48;
-// Black points take this much light, so that they have a shape and stand out from the background.
-const BLACK_LEVEL = 0.13;
 const HOLLOW_STRENGTH = 1.1;
 const OUTLINE_STRENGTH = 1.3;
 // Steeper than this, two samples lie on different surfaces.
@@ -65,18 +58,15 @@ fn light(@builtin(position) position: vec4f) -> @location(0) vec4f {
     if surface.depth == NOWHERE {
         return vec4f(background(pixel), 1.0);
     }
+    let edge = OUTLINE_STRENGTH * outline(pixel, surface);
+    if surface.radius == 0.0 {
+        return vec4f(surface.colour * exp(-edge), 1.0);
+    }
     let reach = 1.5 * view.pixels_per_point + 1.2 * surface.radius;
     let probed = probe(pixel, surface.depth, vec2f(1.0, 0.0), reach)
         + probe(pixel, surface.depth, vec2f(0.0, 1.0), reach)
         + probe(pixel, surface.depth, vec2f(0.7071, 0.7071), 1.5 * reach)
         + probe(pixel, surface.depth, vec2f(0.7071, -0.7071), 1.5 * reach);
     let normal = normalize(vec3f(-probed.x, probed.y, 2.0));
-    // A surface that faces the eye keeps its own colour.
-    let lit = mix(max(dot(normal, LAMP), 0.0) / LAMP.z, 1.0, AMBIENT);
-    let shadow = HOLLOW_STRENGTH * probed.z / 8.0 + OUTLINE_STRENGTH * outline(pixel, surface);
-    let darkness = 1.0 - max(max(surface.colour.r, surface.colour.g), surface.colour.b);
-    let colour = surface.colour + BLACK_LEVEL * darkness * darkness * darkness;
-    let paleness = dot(surface.colour, vec3f(0.3, 0.55, 0.15));
-    let exposure = 1.0 - f32(view.is_light) * WHITE_LEVEL * paleness * paleness * paleness;
-    return vec4f(min(colour * lit, vec3f(1.0)) * exposure * exp(-shadow), 1.0);
+    return vec4f(lit(surface.colour, normal) * exp(-edge - HOLLOW_STRENGTH * probed.z / 8.0), 1.0);
 }

@@ -23,7 +23,7 @@ fn is_won_by_batch(key: Key) -> bool {
 fn winner_of(key: Key) -> Winner {
     let draw = draws[key.id / CHUNK_POINTS];
     let slot = draw.first_point + key.id % CHUNK_POINTS;
-    return Winner(splat_of(draw, points[slot]), colour_of(slot), is_in_a_face(points[slot]));
+    return Winner(splat_of(draw, points[slot]), colour_of(pigment_of(slot)), is_in_a_face(points[slot]));
 }
 
 @fragment
@@ -36,7 +36,7 @@ fn cloud(@builtin(position) pixel: vec4f) -> @location(0) vec2u {
     if winner.is_in_a_face {
         discard;
     }
-    return pack_surface(Surface(winner.colour, winner.splat.radius, winner.splat.depth));
+    return pack_surface(Surface(winner.colour, max(winner.splat.radius, LARGEST_RADIUS / 255.0), winner.splat.depth));
 }
 
 // A node is a softly domed disc with a smooth edge, and a dark rim that parts it from whatever lies behind.

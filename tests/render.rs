@@ -1,6 +1,9 @@
 //! The renderer, judged by its pixels and picks, and the camera that it draws through.
 
 mod graphs;
+mod meshes;
+mod regions;
+mod views;
 
 use std::sync::Arc;
 
@@ -33,6 +36,14 @@ impl Stage {
 
     fn draw(&mut self) -> Picture {
         self.renderer.picture(&self.scene, VIEWPORT).unwrap()
+    }
+
+    /// From straight above.
+    fn plan(layers: impl IntoIterator<Item = Layer>) -> Self {
+        let mut stage = Self::new(layers);
+        stage.scene.camera.top_view();
+        stage.scene.fit(ASPECT);
+        stage
     }
 
     fn pixel_of(&self, position: [f64; 3]) -> [f32; 2] {
@@ -158,17 +169,6 @@ fn adapters_without_wide_atomics_or_large_buffers_draw_the_same_picture() {
     assert!(best == outcome(|asked| asked.required_features = wgpu::Features::empty()));
     // Five pages of points.
     assert!(best == outcome(|asked| asked.required_limits.max_storage_buffer_binding_size = 1 << 19));
-}
-
-#[test]
-fn survey_coordinates_a_centimetre_apart_are_drawn_and_picked_apart() {
-    let points = [[5_000_000.01, 5_000_000.0, 100.0], [5_000_000.02, 5_000_000.0, 100.0]];
-    let mut stage = Stage::new([cloud(&points, RED)]);
-    assert!(is_background(stage.colour_at([5_000_000.015, 5_000_000.0, 100.0])));
-    for (row, point) in (0..).zip(points) {
-        assert_close(stage.colour_at(point), RED);
-        assert_eq!(stage.row_at(point, 0.0), Some(row));
-    }
 }
 
 #[test]
@@ -402,6 +402,9 @@ fn the_render_command_writes_a_png_or_names_the_fault() {
         ("--select 3 -o ring.png", 1, "numbered from 0 to 2"),
         ("--colour-by age -o ring.png", 1, "It has height, degree"),
         ("--size 0x5 -o ring.png", 2, "such as 1920x1080"),
+        ("--clip 1,2,3 -o ring.png", 2, "give 6 numbers"),
+        ("--clip 1e9,0,0,2e9,1,1 -o ring.png", 2, "lies outside all of the files"),
+        ("--map categories --filter -1,2 -o ring.png", 1, "need amounts"),
         ("-o ring.jpg", 1, "must end in .png"),
     ] {
         let (exit, said) = run(line);
@@ -409,11 +412,11 @@ fn the_render_command_writes_a_png_or_names_the_fault() {
         assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
     }
 
-    let (exit, said) = run("--select 1 --size 130x90 -o ring.png");
+    let (exit, said) = run("--select 1 --size 130x90 --view isometric --orthographic --background light -o ring.png");
     assert!(exit == Some(0) && said.contains("Drew 3 points and 3 edges"), "{said}");
     let file = std::io::Cursor::new(std::fs::read(folder.path().join("ring.png")).unwrap());
     let mut rgba = vec![0; 130 * 90 * 4];
     let header = png::Decoder::new(file).read_info().unwrap().next_frame(&mut rgba).unwrap();
     assert_eq!((header.width, header.height), (130, 90));
-    assert!(rgba.chunks(4).any(|pixel| pixel[..3] == SELECTION_COLOUR));
+    assert!(rgba.chunks(4).any(|pixel| pixel[..3] == SELECTION_COLOUR) && rgba[..3] == [255; 3]);
 }

@@ -8,7 +8,7 @@ use super::pages::{PIECE, Pages};
 use super::plan::Plan;
 use super::shaders::Shader;
 use super::targets::{Canvas, DEPTH_FORMAT, SURFACE_FORMAT, attachment};
-use crate::data::{Lists, Matrix, NONE};
+use crate::data::NONE;
 
 /// Three times as many vertices must fit a draw's 32-bit count.
 const MOST_PER_PAGE: usize = 1 << 26;
@@ -19,20 +19,15 @@ pub struct Triangles {
     pub count: usize,
 }
 
-/// The rows of each triangle whose corners are all finite. A polygon is a fan.
-pub fn triangles<'a>(faces: &'a Lists, positions: &'a Matrix) -> impl Iterator<Item = [usize; 3]> {
-    let fans = faces.offsets.windows(2).flat_map(|face| (face[0] + 2..face[1]).map(|last| [face[0], last - 1, last]));
-    let is_drawn =
-        |&row: &usize| row < positions.len() && positions.position(row).iter().all(|value| value.is_finite());
-    fans.map(|items| items.map(|item| faces.items.number(item) as usize)).filter(move |rows| rows.iter().all(is_drawn))
-}
-
 impl Triangles {
-    /// `rows` has the row in each slot.
-    pub fn upload(gpu: &Gpu, faces: &Lists, positions: &Matrix, rows: &[u32]) -> Result<Self, Error> {
-        let mut slots = vec![NONE; positions.len()];
+    /// `all` names their corners by row, of which there are `len`; `rows` has the row in each slot.
+    pub fn upload(gpu: &Gpu, mut all: Vec<[u32; 3]>, len: usize, rows: &[u32]) -> Result<Self, Error> {
+        if all.is_empty() {
+            return Ok(Self::default());
+        }
+        let mut slots = vec![NONE; len];
         (0..).zip(rows).for_each(|(slot, &row)| slots[row as usize] = slot);
-        let all: Vec<_> = triangles(faces, positions).map(|corners| corners.map(|row| slots[row])).collect();
+        all.as_flattened_mut().iter_mut().for_each(|corner| *corner = slots[*corner as usize]);
         let mut pages = Pages::new(gpu, all.len(), gpu.capacity::<[u32; 3]>().min(MOST_PER_PAGE));
         all.chunks(PIECE).try_for_each(|piece| pages.append(piece))?;
         Ok(Self { pages: pages.finish(), count: all.len() })

@@ -23,6 +23,7 @@ mod pick;
 mod picture;
 mod plan;
 mod points;
+mod polygons;
 mod prepared;
 mod shaders;
 mod shades;
@@ -54,7 +55,7 @@ use self::lens::Lens;
 use self::pace::{Detail, Pace};
 use self::sizing::Sizing;
 use self::sketch::{Passes, Sketch};
-use self::targets::{Canvas, Targets, begin_pass};
+use self::targets::{Canvas, begin_pass};
 use crate::scene::{LayerId, Scene};
 
 /// The most edges drawn for one layer by a software adapter, and by any other.
@@ -140,11 +141,6 @@ impl Renderer {
 
     pub fn set_backdrop(&mut self, backdrop: Backdrop) {
         self.backdrop = backdrop;
-    }
-
-    /// Whether the adapter's limits allow a picture of this size.
-    pub fn can_draw(&self, size: [u32; 2]) -> bool {
-        Targets::fit(&self.gpu, size)
     }
 
     /// Brings [`Self::view`] up to date with the scene, as far as that can be done at once. It costs next to

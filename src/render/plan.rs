@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use super::chunks::{CHUNK, Chunk, offset_from};
 use super::gpu::{Error, Gpu};
 use super::layers::Shown;
-use super::lens::{Backdrop, Lens};
+use super::lens::Lens;
 use super::pace::{Detail, FEW_TRIANGLES};
 use super::prepared::Geometry;
 use super::shaders::{Draw, PointBatch};
@@ -15,8 +15,8 @@ use super::sizing::Sizing;
 /// hundreds, and has its splats shrunk instead.
 const MOST_OVERDRAW: f64 = 24.0;
 const OVERDRAW_SAMPLES: usize = 1024;
-/// A cloud steps back so that its bright edges show.
-const BRIGHTNESS_UNDER_EDGES: f32 = 0.62;
+/// A cloud steps back so that its edges show.
+const STRENGTH_UNDER_EDGES: f32 = 0.62;
 /// Enough to clear the points around a mark, and too little to bring it through from the far side of an object.
 const OVERLAY_LIFT: f32 = 0.02;
 /// A share of the points never means fewer than this, so that small layers stay whole.
@@ -118,7 +118,7 @@ impl Draft {
                     padding: 0,
                 }
             }));
-            let steps_back = layer.edges.is_some() && !geometry.is_nodes() && lens.backdrop == Backdrop::Dark;
+            let steps_back = layer.edges.is_some() && !geometry.is_nodes();
             let uniform = PointBatch {
                 tint: layer.tint,
                 widest: geometry.widest,
@@ -128,7 +128,7 @@ impl Draft {
                 scale: sizing.scale,
                 least_radius: sizing.least_radius,
                 most_radius: sizing.most_radius,
-                brightness: if steps_back { BRIGHTNESS_UNDER_EDGES } else { 1.0 },
+                strength: if steps_back { STRENGTH_UNDER_EDGES } else { 1.0 },
                 lift: if layer.is_overlay { OVERLAY_LIFT } else { 0.0 },
                 is_nodes: layer.has_discs().into(),
                 ..PointBatch::default()

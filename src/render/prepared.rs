@@ -5,11 +5,12 @@
 use std::sync::Arc;
 
 use super::chunks::{self, CHUNK, Chunk, FARTHEST, Ordered};
-use super::faces::{Triangles, triangles};
+use super::faces::Triangles;
 use super::gpu::{Error, Gpu};
 use super::latest::Same;
 use super::node_sizes::NodeSizes;
 use super::pages::Pages;
+use super::polygons::triangulate;
 use super::shaders::Point;
 use super::shades::{self, Meaning, Shading};
 use crate::data::{Matrix, Values, parallel};
@@ -80,12 +81,14 @@ impl Geometry {
         let (positions, is_nodes) = (&*placement.positions, placement.nodes.is_some());
         let chunks_per_page = (gpu.capacity::<Point>() / CHUNK).min(MOST_CHUNKS_PER_PAGE);
         let node_sizes = placement.nodes.as_ref().map_or_else(Vec::new, |nodes| nodes.measure(positions.len()));
-        let faces = match placement.faces.as_deref() {
-            Some(Values::List(faces)) if !is_nodes && positions.len() <= chunks_per_page * CHUNK => Some(&**faces),
-            _ => None,
+        let triangles = match placement.faces.as_deref() {
+            Some(Values::List(faces)) if !is_nodes && positions.len() <= chunks_per_page * CHUNK => {
+                triangulate(faces, positions)
+            }
+            _ => Vec::new(),
         };
-        let mut is_corner = vec![false; faces.map_or(0, |_| positions.len())];
-        faces.iter().flat_map(|faces| triangles(faces, positions)).flatten().for_each(|row| is_corner[row] = true);
+        let mut is_corner = vec![false; if triangles.is_empty() { 0 } else { positions.len() }];
+        triangles.as_flattened().iter().for_each(|&row| is_corner[row as usize] = true);
         let resize = |row: u32, size: f32| match is_corner.get(row as usize) {
             Some(true) => -size,
             _ => node_sizes.get(row as usize).copied().unwrap_or(size),
@@ -97,8 +100,7 @@ impl Geometry {
             chunks.iter_mut().for_each(|chunk| chunk.size = 1.0);
             widest = FARTHEST as f32;
         }
-        let triangles =
-            faces.map(|faces| Triangles::upload(gpu, faces, positions, &rows)).transpose()?.unwrap_or_default();
+        let triangles = Triangles::upload(gpu, triangles, positions.len(), &rows)?;
         Ok(Self { placement, chunks, rows, pages: pages.finish(), chunks_per_page, widest, triangles, node_sizes })
     }
 

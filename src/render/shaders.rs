@@ -119,7 +119,8 @@ shared! {
         most_radius: f32,
         /// No point's size counts for more.
         widest: f32,
-        brightness: f32,
+        /// Below 1, the colours fade towards the backdrop.
+        strength: f32,
         /// The share of their depth by which the points come forward when they compete for a pixel.
         lift: f32,
         is_nodes: u32,
@@ -183,9 +184,9 @@ impl Shader {
         let body = match self {
             Self::RasteriseWide => joined!("splat", "keep_wide", "rasterise"),
             Self::RasteriseNarrow => joined!("splat", "keep_narrow", "rasterise"),
-            Self::Faces => joined!("splat", "colour", "faces"),
+            Self::Faces => joined!("splat", "colour", "lamp", "faces"),
             Self::Resolve => joined!("splat", "colour", "resolve"),
-            Self::Light => joined!("light"),
+            Self::Light => joined!("lamp", "light"),
             Self::Strokes => joined!("strokes", "arrows"),
             Self::Develop => joined!("develop"),
         };

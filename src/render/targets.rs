@@ -33,7 +33,7 @@ pub struct Targets {
 }
 
 impl Targets {
-    pub fn fit(gpu: &Gpu, [width, height]: [u32; 2]) -> bool {
+    fn fit(gpu: &Gpu, [width, height]: [u32; 2]) -> bool {
         let sides = 1..=gpu.device.limits().max_texture_dimension_2d;
         sides.contains(&width)
             && sides.contains(&height)

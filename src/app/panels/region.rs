@@ -169,11 +169,11 @@ fn rulers(ui: &mut Ui, shared: &mut Shared) {
     });
 }
 
-/// A field with five digits of `scale`, however far from zero its value lies. Tells whether that changed.
+/// A field with six digits of `scale`, however far from zero its value lies. Tells whether that changed.
 fn coordinate(ui: &mut Ui, name: &str, value: &mut f64, width: f32, scale: f64) -> bool {
     let before = *value;
     let field = DragValue::new(value).speed(scale / 500.0).range(-1e300..=1e300).update_while_editing(false);
-    let field = field.custom_formatter(|value, _| format::aligned(value, scale, 5));
+    let field = field.custom_formatter(|value, _| format::aligned(value, scale, 6));
     ui.spacing_mut().button_padding.x = 2.0;
     ui.name_inputs(name, |ui| ui.add_sized([width, theme::ROW_HEIGHT], field));
     *value != before

@@ -1,6 +1,6 @@
 //! The node under the pointer: its edges light up, and a tag names it.
 
-use eframe::egui::{Painter, Pos2, Rect, Response, Stroke, vec2};
+use eframe::egui::{Align2, Painter, Pos2, Rect, Response, Stroke, vec2};
 
 use super::{callout, project};
 use crate::app::{format, theme};
@@ -40,8 +40,9 @@ impl Hover {
         let pick = pointer.and_then(|at| renderer.pick(((at - view.rect.min) * view.ctx.pixels_per_point()).into()));
         let kept = self.node.take();
         self.node = pick.and_then(|pick| {
-            let graph = scene.layer(pick.layer).filter(|layer| layer.is_graph())?.graph.as_ref()?;
-            let graph = Some(graph).filter(|graph| (pick.row as usize) < graph.node_count())?;
+            let layer =
+                scene.layer(pick.layer).filter(|layer| layer.is_graph() && layer.position(pick.row).is_some())?;
+            let graph = layer.graph.as_ref()?;
             let fresh = || Hovered { layer: pick.layer, row: pick.row, sources: sources_of(graph, pick.row) };
             Some(kept.filter(|kept| (kept.layer, kept.row) == (pick.layer, pick.row)).unwrap_or_else(fresh))
         });
@@ -72,7 +73,13 @@ impl Hover {
             }
         }
         painter.circle_stroke(centre, own_radius, Stroke::new(2.5, theme::colours().bright));
-        callout(painter, view, centre - vec2(0.0, own_radius + 6.0), hovered.lines(layer, graph));
+        callout(
+            painter,
+            view,
+            Align2::CENTER_BOTTOM,
+            centre - vec2(0.0, own_radius + 6.0),
+            hovered.lines(layer, graph),
+        );
         Some(())
     }
 }

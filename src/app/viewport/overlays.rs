@@ -84,13 +84,13 @@ pub fn tag(painter: &Painter, corner: Pos2, text: String, colour: Color32) {
     painter.galley(rect.min + padding, galley, colour);
 }
 
-/// A title and a line of facts, standing on `foot` as far as the view allows.
-pub(super) fn callout(painter: &Painter, view: Rect, foot: Pos2, [title, facts]: [String; 2]) {
+/// A title and a line of facts, with its `corner` at a place as far as the view allows.
+pub(super) fn callout(painter: &Painter, view: Rect, corner: Align2, at: Pos2, [title, facts]: [String; 2]) {
     let title = painter.layout(title, theme::strong(), theme::colours().bright, view.width() / 2.0);
     let facts = painter.layout(facts, theme::small(), theme::colours().text, view.width() / 2.0);
     let (padding, below) = (vec2(7.0, 4.0), vec2(0.0, title.size().y));
     let size = vec2(title.size().x.max(facts.size().x), below.y + facts.size().y) + 2.0 * padding;
-    let wanted = Align2::CENTER_BOTTOM.anchor_size(foot, size);
+    let wanted = corner.anchor_size(at, size);
     let rect = Rect::from_min_size(wanted.min.min(view.max - size).max(view.min), size);
     // Twice, so that names beneath it do not show through.
     (0..2).for_each(|_| plate(painter, rect));

@@ -1,6 +1,6 @@
 //! Measurements, as labelled lines.
 
-use eframe::egui::{Painter, Pos2, Rect, Stroke, vec2};
+use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, vec2};
 
 use super::guides::AXIS_COLOURS;
 use super::{callout, project, project_line};
@@ -37,7 +37,15 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera, ruler: &Ruler) {
     if let Some(at) =
         [middle, ends[1], ends[0]].into_iter().find(|&at| view.contains(at)).filter(|_| ruler.length() > 0.0)
     {
-        callout(painter, view, at - vec2(0.0, 10.0), [length, format!("Δx {x}   Δy {y}   Δz {z}")]);
+        // Above the line and on the side where that falls away, so that the label covers none of it.
+        let (along, is_level) =
+            (ends[1] - ends[0], (ends[1].y - ends[0].y).abs() < 0.05 * (ends[1].x - ends[0].x).abs());
+        let (corner, across) = match along.x * along.y > 0.0 {
+            _ if is_level => (Align2::CENTER_BOTTOM, 0.0),
+            true => (Align2::LEFT_BOTTOM, 4.0),
+            false => (Align2::RIGHT_BOTTOM, -4.0),
+        };
+        callout(painter, view, corner, at + vec2(across, -7.0), [length, format!("Δx {x}   Δy {y}   Δz {z}")]);
     }
 }
 
