@@ -107,7 +107,11 @@ fn heat_follows_q_and_leaves_the_layer_as_it_was() {
     perform(&mut workspace, [bias(1.0, 0.25)]);
     assert_near(&visits(&workspace), &[1.2, 0.5, 0.4, 0.0, 0.0, 0.4, 0.5], 0.01);
     let layer = &workspace.scene.layers[0];
-    assert_eq!(layer.edge_heat.as_ref().unwrap().iter().filter(|&&heat| heat > 0.0).count(), 4);
+    assert_eq!(
+        layer.edge_heat.as_ref().unwrap().iter().filter(|&&heat| heat > 0.0).count(),
+        6,
+        "the arcs within two steps"
+    );
     assert_eq!(layer.appearance.colour_by.name(), "log10_visits");
 
     perform(&mut workspace, [Action::Clear]);

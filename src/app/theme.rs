@@ -42,10 +42,10 @@ const DARK: Colours = Colours {
 
 const LIGHT: Colours = Colours {
     is_light: true,
-    deep: Color32::from_rgb(235, 237, 241),
+    deep: Color32::from_rgb(238, 240, 244),
     panel: Color32::from_rgb(250, 251, 252),
-    control: Color32::from_rgb(230, 233, 238),
-    hover: Color32::from_rgb(209, 214, 223),
+    control: Color32::from_rgb(226, 230, 236),
+    hover: Color32::from_rgb(207, 213, 223),
     line: Color32::from_rgb(217, 221, 228),
     bright: Color32::from_rgb(16, 19, 26),
     text: Color32::from_rgb(40, 45, 56),

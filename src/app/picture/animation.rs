@@ -1,5 +1,6 @@
 //! The walks from start to end, as a GIF or an animated PNG. A frame holds only the part that changed.
 
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use super::Studio;
@@ -11,8 +12,9 @@ use crate::scene::Fault;
 const FRAME_HUNDREDTHS: u16 = 5;
 /// The finished walks stay this long before the animation starts again.
 const LAST_FRAME_HUNDREDTHS: u16 = 150;
-/// The palette is learnt from one pixel in this many.
-const GIF_SAMPLING: i32 = 10;
+/// The shape of the picture that a GIF's palette is learnt from. A smaller one would end the learning too soon.
+const LESSON_WIDTH: usize = 1024;
+const FEWEST_LESSON_ROWS: usize = 16;
 
 /// The box around what differs from the frame before.
 struct Patch {
@@ -86,9 +88,51 @@ impl Patch {
         Self { corner, size: [0, 1].map(|axis| last[axis] - corner[axis] + 1), rgba, hundredths }
     }
 
-    fn into_gif(mut self) -> gif::Frame<'static> {
+    fn into_gif(self) -> gif::Frame<'static> {
         let [[left, top], [width, height]] = [self.corner, self.size].map(|pair| pair.map(|pixels| pixels as u16));
-        let frame = gif::Frame::from_rgba_speed(width, height, &mut self.rgba, GIF_SAMPLING);
-        gif::Frame { left, top, delay: self.hundredths, dispose: gif::DisposalMethod::Keep, ..frame }
+        let pixels = self.rgba.as_chunks::<4>().0;
+        let mut seen = HashSet::new();
+        let colours: Vec<_> = pixels.iter().copied().filter(|&colour| seen.insert(colour)).collect();
+        // Learnt from the pixels alone, the palette would go to the backdrop, and a legend would get wrong colours.
+        // So it is learnt from a picture of every colour that occurs, and half as many samples of the pixels.
+        let rows = colours.len().div_ceil(LESSON_WIDTH).max(FEWEST_LESSON_ROWS);
+        let mut lesson: Vec<_> = colours.iter().copied().cycle().take(rows * LESSON_WIDTH).collect();
+        let samples = lesson.len() / 2;
+        lesson.extend((0..samples).map(|sample| pixels[sample * pixels.len() / samples]));
+        // The rest makes sure that one entry is transparent.
+        lesson.resize(rows * 13 / 8 * LESSON_WIDTH, [0; 4]);
+        let (size, sampling) = ([LESSON_WIDTH, lesson.len() / LESSON_WIDTH], (rows / FEWEST_LESSON_ROWS).min(30));
+        let learnt =
+            gif::Frame::from_rgba_speed(size[0] as u16, size[1] as u16, lesson.as_flattened_mut(), sampling as i32);
+        let places: HashMap<_, _> = colours.iter().zip(learnt.buffer.iter().copied()).collect();
+        let buffer = pixels.iter().map(|colour| places[colour]).collect();
+        gif::Frame {
+            left,
+            top,
+            width,
+            height,
+            buffer,
+            delay: self.hundredths,
+            dispose: gif::DisposalMethod::Keep,
+            ..learnt
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_legend_keeps_its_colours_in_a_gif() {
+        let mut pixels = Vec::from_iter((0..500_000_u32).map(|place| [(place / 20_000) as u8, 20, 30, 255]));
+        let legend = (0..=255).flat_map(|level| [[level, 255 - level, 90, 255], [250, level, 255 - level, 255]]);
+        pixels.splice(..513, legend.chain([[0; 4]]));
+        let frame = Patch { corner: [0; 2], size: [1000, 500], rgba: pixels.concat(), hundredths: 5 }.into_gif();
+        let palette = frame.palette.as_ref().unwrap().as_chunks::<3>().0;
+        for (pixel, &place) in pixels.iter().zip(frame.buffer.iter()) {
+            assert_eq!(Some(place) == frame.transparent, pixel[3] == 0);
+            assert!((0..3).all(|channel| palette[usize::from(place)][channel].abs_diff(pixel[channel]) <= 12));
+        }
     }
 }
