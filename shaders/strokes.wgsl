@@ -58,6 +58,12 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
     let side = f32((0x2cu >> (vertex % 6u)) & 1u) * 2.0 - 1.0;
 
     var out: Fragment;
+    let alpha = unpack4x8unorm(stroke.end_colour).a * opacity_of(stroke);
+    // Multiples of the golden ratio are spread evenly over any run of strokes.
+    let lot = f32((vertex / 6u * 0x9e3779b9u) >> 8u) / f32(1u << 24u);
+    if alpha < lot * batch.least_alpha {
+        return out;
+    }
     let whole_start = batch.origin + rotate_to_view(stroke.start);
     let whole_end = batch.origin + rotate_to_view(stroke.end);
     if max(whole_start.z, whole_end.z) <= view.near {
@@ -85,7 +91,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
 
     out.position = clip_of(pixel);
     out.colour = mix(unpack4x8unorm(stroke.start_colour), unpack4x8unorm(stroke.end_colour), share);
-    out.colour.a *= opacity_of(stroke);
+    out.colour.a = max(out.colour.a * opacity_of(stroke), batch.least_alpha);
     if batch.fade_below > 0.0 {
         out.colour.a *= clamp(whole_length / (batch.fade_below * view.pixels_per_point), 0.06, 1.0);
     }

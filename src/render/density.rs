@@ -8,6 +8,9 @@ use super::layers::Shown;
 use super::shaders::{Shader, StrokeBatch};
 use super::targets::{Canvas, INK_FORMAT, OVER_PICTURE, begin_pass};
 
+/// Much less would be lost when added to a 16-bit sum. A fair share of the fainter edges stands in for them all,
+/// which also spares a weak adapter most of its pixels.
+const LEAST_INK: f32 = 0.015;
 /// Among edges fainter than this, arrows would only add to the crowd.
 const FAINTEST_WITH_ARROWS: f32 = 0.08;
 
@@ -42,6 +45,7 @@ impl DensityPasses {
             let sizing = layer.sizing(canvas.lens);
             let style = StrokeBatch {
                 opacity,
+                least_alpha: LEAST_INK,
                 node_scale: sizing.scale,
                 node_radii: [sizing.least_radius, sizing.most_radius],
                 ..edges.strokes.style

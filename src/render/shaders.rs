@@ -159,7 +159,9 @@ shared! {
         node_scale: f32,
         /// If above 0, strokes longer than this in the world fade as the square of their length.
         fade_above: f32,
-        padding: [u32; 2],
+        /// Strokes fainter than this are drawn at this strength, but only by a chance that makes up for it.
+        least_alpha: f32,
+        padding: u32,
     }
 }
 
