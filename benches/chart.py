@@ -49,13 +49,15 @@ def draw_row(name: str, times: dict[str, float], top: int) -> list[str]:
     return parts
 
 
-def draw(hardware: str, rows: list[dict[str, Any]]) -> str:
-    title = f"Exact search on {hardware}, index build included. Shorter is faster."
+def draw(sections: dict[str, list[dict[str, Any]]]) -> str:
+    """`sections` has the rows of each machine."""
+    title = "Exact search, index build included. Shorter is faster."
     parts, top = [text(0, 14, title, 'font-size="13"')], 14 + LINE + GAP
-    for row in rows:
-        times = times_of(row)
-        parts += draw_row(row["name"], times, top)
-        top += (len(times) + 1) * LINE + GAP
+    for hardware, rows in sections.items():
+        for row in rows:
+            times = times_of(row)
+            parts += draw_row(f"{hardware}: {row['name']}", times, top)
+            top += (len(times) + 1) * LINE + GAP
     head = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{top - LINE}" role="img"',
         f' viewBox="0 0 {WIDTH} {top - LINE}" font-family="system-ui, sans-serif" font-size="12" fill="{TEXT}">',
@@ -68,17 +70,19 @@ def draw(hardware: str, rows: list[dict[str, Any]]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("report", type=Path, help="the JSON of peers.py")
-    parser.add_argument("rows", nargs="*", help="draw the rows whose names contain any of these (default: all)")
+    parser.add_argument("reports", type=Path, nargs="+", help="the JSON of peers.py, from one machine or several")
+    parser.add_argument("--rows", nargs="+", default=[""], help="draw only the rows whose names contain any of these")
     parser.add_argument("-o", "--output", type=Path, default=Path(__file__).parent.parent / "docs/images/speed.svg")
     options = parser.parse_args()
-    report = json.loads(options.report.read_text())
-    if report["shrink"] != 1:
-        parser.error("the report is of a trial on shrunk clouds, so its rows' names are not true")
-    rows = [row for row in report["rows"] if any(part in row["name"] for part in options.rows or [""])]
-    if not rows:
+    sections: dict[str, list[dict[str, Any]]] = {}
+    for report in (json.loads(path.read_text()) for path in options.reports):
+        if report["shrink"] != 1:
+            parser.error("a report is of a trial on shrunk clouds, so its rows' names are not true")
+        rows = [row for row in report["rows"] if any(part in row["name"] for part in options.rows)]
+        sections.setdefault(report["hardware"], []).extend(rows)
+    if not any(sections.values()):
         parser.error("no row has such a name")
-    options.output.write_text(draw(report["hardware"], rows), encoding="utf-8")
+    options.output.write_text(draw(sections), encoding="utf-8")
 
 
 if __name__ == "__main__":
