@@ -2,6 +2,7 @@
 
 mod scenes;
 mod undo;
+mod whole;
 
 use std::fmt::Write;
 use std::path::PathBuf;

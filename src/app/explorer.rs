@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use eframe::egui::{CentralPanel, Context, Rect, Theme, Ui, ViewportCommand};
+use eframe::egui::{CentralPanel, Context, Rect, Theme, Ui, Vec2, ViewportCommand};
 
 use super::dialog::Message;
 use super::keys::Keyboard;
@@ -24,6 +24,8 @@ use crate::scene::{Action, DocumentStep, Leaving, Notice, Workspace};
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(150);
 /// After a stall, animations go on from where they were instead of jumping.
 const LONGEST_FRAME_SECONDS: f32 = 0.5;
+/// In points.
+const SMALLEST_LAYOUT: Vec2 = Vec2::new(840.0, 470.0);
 
 pub struct Explorer {
     workspace: Workspace,
@@ -71,6 +73,7 @@ impl Explorer {
         let viewport = Viewport::new(graphics);
         let mut controls = Controls::default();
         (controls.view, controls.picture) = (preferences.view, preferences.picture);
+        controls.hides_timings = preferences.hides_timings;
         Ok(Self {
             workspace,
             viewport,
@@ -162,6 +165,15 @@ impl Explorer {
     }
 }
 
+/// The zoom keys stop where the panels would crowd out the view.
+fn limit_zoom(context: &Context) {
+    let (zoom, room) = (context.zoom_factor(), (context.content_rect().size() / SMALLEST_LAYOUT).min_elem());
+    let most = ((zoom * room * 10.0).floor() / 10.0).max(1.0);
+    if zoom > most + 0.01 {
+        context.set_zoom_factor(most);
+    }
+}
+
 impl eframe::App for Explorer {
     /// Unlike `ui`, it also runs while the window is minimised, which must not be a way past the question.
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
@@ -176,14 +188,15 @@ impl eframe::App for Explorer {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        let Controls { view, picture, .. } = &self.controls;
-        Preferences { recent: self.workspace.document.recent.clone(), view: view.clone(), picture: *picture }
+        let Controls { ref view, hides_timings, picture, .. } = self.controls;
+        Preferences { recent: self.workspace.document.recent.clone(), view: view.clone(), hides_timings, picture }
             .store(storage);
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let context = ui.ctx().clone();
         theme::follow(&context);
+        limit_zoom(&context);
         // A file cannot be framed before the first frame has measured the view.
         if self.viewport.rect().is_positive() {
             self.workspace.update(context.input(|input| input.stable_dt).min(LONGEST_FRAME_SECONDS).into());

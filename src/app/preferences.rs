@@ -15,6 +15,7 @@ const KEY: &str = "preferences";
 pub struct Preferences {
     pub recent: Vec<PathBuf>,
     pub view: ViewControls,
+    pub hides_timings: bool,
     pub picture: PictureSettings,
 }
 

@@ -270,3 +270,10 @@ fn the_shortcut_sheet_fits_the_smallest_window() {
         assert!(window.0.ctx.content_rect().shrink(30.0).contains_rect(rect), "{name} is at {rect}");
     }
 }
+
+#[test]
+fn the_zoom_keys_always_leave_room_for_the_view() {
+    let mut window = Window::on_grid();
+    (0..12).for_each(|_| window.chord(Modifiers::COMMAND, Key::Plus));
+    assert!(window.0.ctx.zoom_factor() > 1.3 && window.view().size().min_elem() > 250.0, "{}", window.view());
+}

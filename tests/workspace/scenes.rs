@@ -19,12 +19,12 @@ fn step(workspace: &mut Workspace, step: DocumentStep) {
     perform(workspace, [Action::Document(step)]);
 }
 
-fn save(workspace: &mut Workspace, path: &Path) {
+pub fn save(workspace: &mut Workspace, path: &Path) {
     step(workspace, DocumentStep::Save(path.to_owned()));
     assert_eq!((fault(workspace), workspace.has_unsaved_work()), (None, false));
 }
 
-fn open(path: &Path) -> Workspace {
+pub fn open(path: &Path) -> Workspace {
     let mut workspace = empty();
     perform(&mut workspace, [Action::Open(path.to_owned())]);
     workspace
@@ -47,7 +47,7 @@ fn survey(files: &Files) -> (Workspace, PathBuf) {
 }
 
 /// Every part that a dataset can have.
-fn everything() -> Dataset {
+pub fn everything() -> Dataset {
     let corners = Values::List(Box::new(Lists { offsets: vec![0, 3], items: vec![0_i32, 1, 2].into() }));
     let tags = Lists { offsets: vec![0, 2, 2, 3], items: Vec::from(["a", "", "北京"].map(String::from)).into() };
     let record = LasRecord { reserved: [1, 2], owner: [3; 16], number: 2112, description: [4; 32], data: vec![5, 6] };

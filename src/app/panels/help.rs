@@ -20,7 +20,8 @@ pub fn show(context: &Context, shared: &mut Shared) {
         ScrollArea::vertical().min_scrolled_height(room.y).max_height(room.y).show(ui, |ui| {
             let mouse = commands::MOUSE.iter().map(|&(name, gesture)| (name, gesture.to_owned()));
             let zooms = keys::ZOOMS.map(|(name, shortcut, _)| (name, keys::written(context, shortcut)));
-            let width = ui.available_width() - 2.0 * GUTTER;
+            // The scroll bar floats over the right edge.
+            let width = ui.available_width() - 2.3 * GUTTER;
             ui.horizontal_top(|ui| {
                 ui.spacing_mut().item_spacing.x = GUTTER;
                 column(ui, 0.46 * width, |ui| {

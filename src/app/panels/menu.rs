@@ -121,6 +121,7 @@ fn edit(ui: &mut Ui, shared: &mut Shared) {
 
 fn view(ui: &mut Ui, shared: &mut Shared) {
     viewport::commands::menu(ui, shared);
+    shared.controls.hides_timings ^= ui.checkbox(&mut !shared.controls.hides_timings, "Timings").changed();
     ui.separator();
     ui.menu_button("Theme", |ui| {
         let themes = [

@@ -42,6 +42,7 @@ pub struct Controls {
     pub tab: Tab,
     pub view: ViewControls,
     pub help_open: bool,
+    pub hides_timings: bool,
     pub picture: PictureSettings,
     pub picture_sheet: Option<Medium>,
     /// The attributes ticked in the sheet of features, while that is open.
@@ -98,7 +99,9 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
 
     let right = Panel::right("tools").frame(theme::panel().inner_margin(0)).default_size(316.0);
     right.size_range(300.0..=520.0).show(ui, |ui| {
-        Panel::bottom("timings").frame(theme::panel()).show(ui, |ui| timings::show(ui, shared, statistics));
+        if !shared.controls.hides_timings {
+            Panel::bottom("timings").frame(theme::panel()).show(ui, |ui| timings::show(ui, shared, statistics));
+        }
         theme::panel().show(ui, |ui| tools::show(ui, shared));
     });
 

@@ -1,5 +1,6 @@
 //! Whether two snapshots differ, and what to call the difference.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Kept, Snapshot};
@@ -99,9 +100,9 @@ pub fn same<T>(one: &Option<Arc<T>>, other: &Option<Arc<T>>) -> bool {
 }
 
 fn attributes_only_in(one: &Dataset, other: &Dataset) -> Option<String> {
-    let is_shared =
-        |attribute: &Attribute| other.attributes.iter().any(|it| Arc::ptr_eq(&it.values, &attribute.values));
-    let mut own = one.attributes.iter().filter(|attribute| !is_shared(attribute));
+    let address = |attribute: &Attribute| Arc::as_ptr(&attribute.values);
+    let shared: HashSet<_> = other.attributes.iter().map(address).collect();
+    let mut own = one.attributes.iter().filter(|attribute| !shared.contains(&address(attribute)));
     let first = &own.next()?.name;
     Some(match own.count() {
         0 => first.clone(),
