@@ -132,9 +132,10 @@ impl Workspace {
 
     /// Takes in finished jobs, and moves flights and walks on by `seconds`.
     pub fn update(&mut self, seconds: f64) {
-        // Collected first, so that a job which starts its successor, as a layout does, gets one turn a frame.
-        let finished: Vec<_> = std::iter::from_fn(|| self.jobs.take_finished()).collect();
-        for job in finished {
+        // One by one, so that a job counts as running, and can be cancelled, until its change is made. Counted first,
+        // since a job may start its successor, as a layout does.
+        for _ in 0..self.jobs.running().len() {
+            let Some(job) = self.jobs.take_finished() else { break };
             match job.result {
                 Ok((cause, change)) => {
                     self.notices.resolve(&job.title);

@@ -300,3 +300,19 @@ fn files_named_after_a_scene_join_it() {
     perform(&mut workspace, [scene, files.grid("c.ply", [0.0; 2])].map(Action::Open));
     assert_eq!(Vec::from_iter(workspace.scene.layers.iter().map(|layer| &layer.name)), ["a.ply", "b.ply", "c.ply"]);
 }
+
+#[test]
+fn a_job_of_the_last_scene_never_reaches_the_next() {
+    let files = Files::new();
+    let (workspace, scene) = survey(&files);
+    let (first, before) = (workspace.scene.layers[0].id(), contents(&workspace));
+    let (wake, ended) = std::sync::mpsc::channel();
+    let mut next = Workspace::new(Default::default(), nearwalk::compute::Device::Cpu, move || _ = wake.send(()));
+    perform(&mut next, [Action::Open(scene.clone())]);
+    // Both have ended by the next update, and the scene comes first.
+    ended.try_iter().for_each(drop);
+    [Action::Open(scene), Action::Thin(first)].into_iter().for_each(|action| next.apply(action));
+    ended.iter().take(2).for_each(drop);
+    perform(&mut next, []);
+    assert!(contents(&next) == before);
+}
