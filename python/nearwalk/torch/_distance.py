@@ -53,7 +53,7 @@ def _distance(op: str, a: Tensor, b: Tensor) -> Tensor:
     if b.shape != a.shape:
         raise ValueError(f"b has the shape {tuple(b.shape)}, but a has {tuple(a.shape)}")
     dtype = float_type(a=a, b=b)
-    values: Tensor = _Distance.apply(op, dense(a, dtype), dense(b, dtype))
+    values: Tensor = _Distance.apply(op, dense(a, dtype), dense(b, dtype))  # type: ignore[no-untyped-call]
     return values
 
 

@@ -43,7 +43,7 @@ def nearest(queries: Cloud, points: Cloud) -> Tensor:
     for id, asking, offered in zip(queries.ids, queries.sizes(), points.sizes(), strict=True):
         if asking > 0 and offered == 0:
             raise ValueError(f"batch {id} has rows in x and none in y")
-    of_query, of_point = edges(points, queries, 1)
+    of_query, of_point = edges(points, queries, 1).unbind()
     count = queries.values.shape[0]
     return of_point if of_point.shape[0] == count else of_point.new_full((count,), -1).scatter_(0, of_query, of_point)
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Times `nearwalk info` on generated clouds, beside CloudCompare if it is installed.
+"""Times whole commands on generated clouds, beside CloudCompare if it is installed: reading, `compare` and `outliers`.
 
-Usage: loading.py BINARY [MILLIONS...]. Needs NumPy, and 6 GB in the temporary folder for 100 million points.
+Usage: commands.py BINARY [MILLIONS...], the sizes to read. Needs NumPy, and 6 GB in the temporary folder for 100
+million points. CloudCompare is spared writing its results.
 """
 
 import os
@@ -15,25 +16,31 @@ from pathlib import Path
 
 import numpy as np
 
+from workloads import Array
+
 BLOCK = 1_000_000
 RUNS = 3
 RECORD = np.dtype([(axis, "<f4") for axis in "xyz"] + [(name, "u1") for name in ("red", "green", "blue")])
+
+
+def write_ply(path: Path, points: Array, colours: Array, copies: int = 1) -> None:
+    records = np.rec.fromarrays([*points.T, *colours.T], dtype=RECORD)
+    properties = [f"property {'float' if name in 'xyz' else 'uchar'} {name}\n" for name in RECORD.names or ()]
+    header = f"ply\nformat binary_little_endian 1.0\nelement vertex {copies * BLOCK}\n{''.join(properties)}end_header\n"
+    with path.open("wb") as file:
+        file.writelines([header.encode()] + [records.tobytes()] * copies)
 
 
 def write_inputs(folder: Path, millions: int) -> list[Path]:
     """A binary PLY and a text file in survey coordinates, each one random block over and over."""
     random = np.random.default_rng(0)
     points, colours = random.random((BLOCK, 3)) * 1000, random.integers(0, 256, (BLOCK, 3))
-    records = np.rec.fromarrays([*points.T, *colours.T], dtype=RECORD)
-    properties = [f"property {'float' if name in 'xyz' else 'uchar'} {name}\n" for name in RECORD.names or ()]
-    header = (
-        f"ply\nformat binary_little_endian 1.0\nelement vertex {millions * BLOCK}\n{''.join(properties)}end_header\n"
-    )
     ply, text = folder / "cloud.ply", folder / "cloud.xyz"
     np.savetxt(text, np.c_[points + [500_000, 5_000_000, 0], colours], "%.3f %.3f %.3f %d %d %d")
-    for path, start, block in ((ply, header.encode(), records.tobytes()), (text, b"", text.read_bytes())):
-        with path.open("wb") as file:
-            file.writelines([start] + [block] * millions)
+    write_ply(ply, points, colours, millions)
+    block = text.read_bytes()
+    with text.open("wb") as file:
+        file.writelines([block] * millions)
     return [ply, text]
 
 
@@ -56,7 +63,26 @@ def report(label: str, command: list[str], path: Path) -> None:
     )
 
 
+def time_tools(binary: str, folder: Path) -> None:
+    """On two scans of one rolling surface, of a million points each."""
+    random, scans = np.random.default_rng(1), [folder / "scan.ply", folder / "reference.ply"]
+    for path in scans:
+        x, y = random.uniform(-10, 10, (2, BLOCK))
+        write_ply(path, np.c_[x, y, np.sin(x) + np.cos(y) + random.normal(0, 0.005, BLOCK)], np.zeros((BLOCK, 3)))
+    scan, reference = map(str, scans)
+    tools = {
+        "compare": ([scan, reference], ["-O", scan, "-O", reference, "-C2C_DIST"]),
+        "outliers": ([scan, "-k", "16", "--sigma", "2"], ["-O", scan, "-SOR", "16", "2"]),
+    }
+    for name, (ours, theirs) in tools.items():
+        report(f"{name} Nearwalk", [binary, name, *ours, "--device", "cpu", "-o", str(folder / "out.ply")], scans[0])
+        if shutil.which("CloudCompare"):
+            report(f"{name} CloudCompare", ["CloudCompare", "-SILENT", "-AUTO_SAVE", "OFF", *theirs], scans[0])
+
+
 def main(binary: str, *sizes: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        time_tools(binary, Path(folder))
     for millions in map(int, sizes or ["10"]):
         with tempfile.TemporaryDirectory() as folder:
             for path in write_inputs(Path(folder), millions):
