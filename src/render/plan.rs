@@ -102,7 +102,7 @@ impl Draft {
         if !layer.has_discs() {
             sizing = sizing.times((MOST_OVERDRAW / overdraw(geometry, &seen, sizing, lens)).sqrt().min(1.0) as f32);
             // Fewer points leave wider gaps. Closing them fully would cost as much as drawing every point.
-            sizing.scale *= share.powf(-0.35) as f32;
+            sizing.scale *= share.powf(-0.42) as f32;
         }
         let page_of = |chunk: usize| chunk / geometry.chunks_per_page;
         for chunks in seen.chunk_by(|&a, &b| page_of(a) == page_of(b)) {

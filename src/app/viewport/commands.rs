@@ -34,7 +34,11 @@ const ALL_IN_SIGHT: Command =
 const INVERT: Command =
     plain("Invert the choice", Key::I, |_, shared| region(shared, RegionChange::Choose(Combine::Invert, None)));
 const DELETE: Command = plain("Delete the chosen points", Key::Delete, |_, shared| {
-    if shared.workspace.scene.region.choice.is_some() {
+    if shared
+        .workspace
+        .active_layer()
+        .is_some_and(|layer| shared.workspace.scene.region.chosen_in(layer.id()).is_some())
+    {
         region(shared, RegionChange::Cut(Cut::Delete));
     }
 });

@@ -214,6 +214,8 @@ impl Viewport {
             opening.map_or_else(invitation, |activity| format!("{}…", activity.title))
         } else if preparing && points_drawn == 0 {
             "Preparing the view…".to_owned()
+        } else if workspace.scene.bounds().is_some() && workspace.scene.clipped_corners().is_empty() {
+            "The clipping box or the slice lies outside all the layers".to_owned()
         } else {
             return;
         };

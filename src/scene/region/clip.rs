@@ -77,7 +77,7 @@ impl Slice {
         let [low, high] = [within.min, within.max].map(|corner| corner[axis as usize]);
         let wanted = Some((high - low) / 30.0).filter(|thickness| thickness.is_normal()).unwrap_or(1.0);
         let thickness = round_below(wanted);
-        Self { axis, position: (low.midpoint(high) / thickness).round() * thickness, thickness }
+        Self { axis, position: (low.midpoint(high) / thickness).round() * thickness + 0.0, thickness }
     }
 
     /// Moved on by so many times its thickness.

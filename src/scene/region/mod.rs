@@ -119,12 +119,16 @@ impl Workspace {
         }
     }
 
-    /// Drops what belongs to layers that are gone, and starts the next piece of work.
+    /// Drops what belongs to layers or rows that are gone, and starts the next piece of work.
     pub(super) fn refresh_region(&mut self) {
         if self.scene.layers.is_empty() {
             self.scene.region = Region::default();
         }
-        if self.scene.region.choice.as_ref().is_some_and(|choice| self.scene.layer(choice.layer).is_none()) {
+        let fits = |choice: &Choice| {
+            let layer = self.scene.layer(choice.layer);
+            layer.is_some_and(|layer| choice.rows().is_none_or(|rows| rows.among() == layer.dataset.len()))
+        };
+        if !self.scene.region.choice.as_ref().is_none_or(fits) {
             self.scene.region.choice = None;
         }
         if self.is_running(&Task::Region) {

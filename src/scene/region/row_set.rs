@@ -8,6 +8,7 @@ const WORD: usize = u64::BITS as usize;
 pub struct RowSet {
     words: Vec<u64>,
     count: usize,
+    among: usize,
 }
 
 impl RowSet {
@@ -24,11 +25,16 @@ impl RowSet {
             rows.clone().enumerate().for_each(|(bit, row)| words[bit / WORD] |= u64::from(test(row)) << (bit % WORD));
             progress.advance(rows.len() as u64)
         })?;
-        Ok(Self { count: words.iter().map(|word| word.count_ones() as usize).sum(), words })
+        Ok(Self { count: words.iter().map(|word| word.count_ones() as usize).sum(), among: len, words })
     }
 
     pub fn count(&self) -> usize {
         self.count
+    }
+
+    /// How many rows the layer had.
+    pub(super) fn among(&self) -> usize {
+        self.among
     }
 
     #[inline]
@@ -39,7 +45,7 @@ impl RowSet {
     /// In ascending order.
     pub fn rows(&self) -> Vec<u32> {
         let mut rows = Vec::with_capacity(self.count);
-        rows.extend((0..(self.words.len() * WORD) as u32).filter(|&row| self.contains(row as usize)));
+        rows.extend((0..self.among as u32).filter(|&row| self.contains(row as usize)));
         rows
     }
 }
