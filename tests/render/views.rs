@@ -99,3 +99,15 @@ fn a_picture_drawn_over_many_calls_and_many_buffers_is_the_whole_one() {
     assert_eq!((lesser.frame().redrawn, lesser.frame().points_drawn), (false, 2_200_000));
     assert!(lesser.device_bytes() < 21 * 2_200_000, "{}", lesser.device_bytes());
 }
+
+#[test]
+fn an_overlay_of_too_few_points_to_have_a_spacing_shows_over_its_source() {
+    let mut marks = cloud(&[[-1.0, -1.0, 0.0], [1.0, 1.0, 0.0]], GREEN);
+    marks.is_overlay = true;
+    let mut stage = Stage::plan([cloud(&sheet(21, 0.0), RED), marks]);
+    for orthographic in [false, true] {
+        stage.scene.camera.orthographic = orthographic;
+        let [corner, middle] = [[1.0, 1.0, 0.0], [0.0; 3]].map(|point| stage.colour_at(point));
+        assert!(corner[1] > 200 && corner[0] < 80 && middle[1] < 80, "{corner:?} and {middle:?}");
+    }
+}
