@@ -25,7 +25,11 @@ pub fn how_many_fit<'a>(present: &Snapshot, others: impl Iterator<Item = &'a Sna
 /// The address and size of each large array.
 fn parts(snapshot: &Snapshot) -> impl Iterator<Item = (usize, usize)> {
     let links = snapshot.assignment.iter().map(|links| part(&links.nearest, |rows| size_of_val(&rows[..])));
-    snapshot.layers.iter().flat_map(parts_of_layer).chain(links)
+    let chosen = snapshot.layers.iter().filter_map(|Kept { layer, .. }| {
+        // A bit for each row.
+        Some(part(snapshot.region.chosen_in(layer.id())?, |_| layer.dataset.len() / 8))
+    });
+    snapshot.layers.iter().flat_map(parts_of_layer).chain(links).chain(chosen)
 }
 
 fn parts_of_layer(Kept { layer, .. }: &Kept) -> impl Iterator<Item = (usize, usize)> {
