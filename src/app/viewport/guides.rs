@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
-use super::{MARGIN, plate};
+use super::{MARGIN, plate, plate_colour};
 use crate::app::{format, theme};
 use crate::scene::Camera;
 use crate::scene::region::{Axis, round_below};
@@ -22,7 +22,7 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera) {
 }
 
 fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
-    painter.circle_filled(centre, AXES_RADIUS, theme::colours().deep.gamma_multiply(0.82));
+    painter.circle_filled(centre, AXES_RADIUS, plate_colour());
     let rotation = camera.rotation().cast::<f32>();
     let mut furthest_first = [0, 1, 2];
     furthest_first.sort_by(|&a, &b| rotation[(2, b)].total_cmp(&rotation[(2, a)]));

@@ -21,7 +21,7 @@ use eframe::egui_wgpu::RenderState;
 pub use legend::paint_ramp;
 
 pub use overlays::{Overlays, paint_overlays, project, tag};
-use overlays::{callout, plate, project_line};
+use overlays::{callout, plate, plate_colour, project_line};
 pub use rulers::readings;
 use serde::{Deserialize, Serialize};
 pub use toolbar::Mode;

@@ -72,7 +72,12 @@ pub(super) fn project_line(camera: &Camera, view: Rect, ends: [[f64; 3]; 2]) -> 
 
 /// A plate, which keeps writing legible over any picture.
 pub(super) fn plate(painter: &Painter, rect: Rect) {
-    painter.rect_filled(rect, theme::RADIUS, theme::colours().deep.gamma_multiply(0.82));
+    painter.rect_filled(rect, theme::RADIUS, plate_colour());
+}
+
+/// Dark writing needs more cover than bright.
+pub(super) fn plate_colour() -> Color32 {
+    theme::colours().deep.gamma_multiply(if theme::colours().is_light { 0.94 } else { 0.82 })
 }
 
 /// Small text on a plate.

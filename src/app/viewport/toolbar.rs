@@ -2,7 +2,7 @@
 
 use eframe::egui::{Area, Context, Frame, Id, Order, Rect, Separator, Ui, Vec2, vec2};
 
-use super::{MARGIN, commands};
+use super::{MARGIN, commands, plate_colour};
 use crate::app::icons::Icon;
 use crate::app::keys::Command;
 use crate::app::panels::Shared;
@@ -47,7 +47,7 @@ impl Mode {
 /// A column at the middle of the view's left edge, which leaves the corners to what is written there.
 pub fn show(context: &Context, shared: &mut Shared, view: Rect) {
     let corner = view.left_center() - vec2(-MARGIN, 4.0 * theme::ROW_HEIGHT);
-    let plate = Frame::new().fill(theme::colours().deep.gamma_multiply(0.82)).corner_radius(6).inner_margin(3);
+    let plate = Frame::new().fill(plate_colour()).corner_radius(6).inner_margin(3);
     Area::new(Id::unique("toolbar")).order(Order::Background).fade_in(false).fixed_pos(corner).show(context, |ui| {
         plate.show(ui, |ui| {
             ui.spacing_mut().item_spacing = Vec2::splat(2.0);

@@ -1,12 +1,14 @@
 //! `nearwalk render`.
 
+mod values;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Args, value_parser};
 use serde_json::json;
 
+use self::values::{Axis, Background, View, colour_map, factor, limits, numbers, picture_size};
 use super::report::counted;
 use super::{Context, Error, Result};
 use crate::compute::search::{Index, Links, Metric, Queries};
@@ -87,30 +89,6 @@ pub struct Arguments {
     /// Move closer by this factor, towards the selected point if there is one
     #[arg(long, value_name = "FACTOR", value_parser = factor)]
     zoom: Option<f64>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum View {
-    Top,
-    Bottom,
-    Front,
-    Back,
-    Left,
-    #[value(alias = "side")]
-    Right,
-    Isometric,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Background {
-    Dark,
-    Light,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Axis {
-    Y,
-    Z,
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
@@ -258,29 +236,4 @@ fn choose<T: Clone>(layer: &Layer, choices: &[T], name_of: fn(&T) -> &str, name:
         let names = choices.iter().map(name_of).collect::<Vec<_>>().join(", ");
         Error::unsuitable(Path::new(&layer.name), format!("it has no `{name}` to {verb} by. It has {names}"))
     })
-}
-
-fn colour_map() -> impl TypedValueParser<Value = ColourMap> {
-    PossibleValuesParser::new(ColourMap::ALL.map(ColourMap::name))
-        .try_map(|name| ColourMap::ALL.into_iter().find(|map| map.name() == name).ok_or("no such map"))
-}
-
-fn picture_size(text: &str) -> std::result::Result<[u32; 2], &'static str> {
-    let side = |text: &str| text.parse().ok().filter(|&pixels| pixels > 0);
-    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or("give a width and a height in pixels, such as 1920x1080")
-}
-
-fn factor(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|factor| (1e-3..=1e9).contains(factor)).ok_or("give a number from 0.001 to 1e9")
-}
-
-fn numbers<const N: usize>(text: &str) -> std::result::Result<[f64; N], String> {
-    let numbers = text.split(',').map(|text| text.trim().parse().ok().filter(|number: &f64| number.is_finite()));
-    let numbers = numbers.collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
-    numbers.ok_or_else(|| format!("give {N} numbers with commas between them"))
-}
-
-fn limits(text: &str) -> std::result::Result<[f64; 2], String> {
-    numbers(text).map(|[low, high]| [low.min(high), high.max(low)])
 }
