@@ -48,6 +48,7 @@ pub use assign::{Assignment, NEAREST_DISTANCE, NEAREST_INDEX};
 pub use camera::{Camera, Side, Up};
 pub use distances::{DISTANCE, Pair, SIMILARITY};
 pub use document::{Document, DocumentStep, Leaving};
+#[cfg(feature = "window")]
 pub(crate) use extent::spread_rows;
 pub use file::{Missing, SCENE_EXTENSION};
 pub use graphs::{BuiltGraph, COMPONENT, Edges};
