@@ -2,7 +2,7 @@
 
 use super::camera::Side;
 use super::region::{Backlog, Clip};
-use super::{Camera, LayerId, Scene, Up, Workspace};
+use super::{Camera, ColourBy, LayerId, Scene, Up, Workspace};
 
 const FLIGHT_SECONDS: f64 = 0.45;
 /// How much further back than a tight fit the camera stops at a neighbourhood, to show what lies around it.
@@ -116,6 +116,11 @@ impl Workspace {
             }
             ViewChange::SetUp(up) => {
                 self.view.stop();
+                // Heights are about to be those along another axis.
+                let looks = self.scene.layers.iter_mut().map(|layer| &mut layer.appearance);
+                for look in looks.filter(|look| look.colour_by == ColourBy::Height && up != goal.up) {
+                    (look.range, look.filter) = (None, None);
+                }
                 self.scene.camera.up = up;
                 self.scene.reset_view(self.view.aspect);
             }

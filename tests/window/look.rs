@@ -2,7 +2,7 @@
 
 use nearwalk::data::Dataset;
 use nearwalk::scene::region::{Combine, Cut, Filter, Outline, RegionChange};
-use nearwalk::scene::{Action, Workspace};
+use nearwalk::scene::{Action, Appearance, Up, ViewChange, Workspace};
 
 use super::*;
 use crate::workspace::{opened, perform};
@@ -229,5 +229,15 @@ fn a_stored_choice_finds_its_points_again() {
         workspace.scene.region = serde_json::from_str(&text).unwrap();
         perform(&mut workspace, [Action::Clear]);
         assert_eq!(chosen(&workspace.scene), rows);
+    }
+}
+
+#[test]
+fn a_filter_of_heights_ends_when_another_axis_is_up() {
+    let (mut workspace, id) = opened(Files::new().write("strip.ply", STRIP));
+    let look = Appearance { filter: Some(Filter::Within([0.0; 2])), ..Appearance::default() };
+    for (up, is_kept) in [(Up::Z, true), (Up::Y, false)] {
+        perform(&mut workspace, [Action::SetAppearance(id, look.clone()), Action::View(ViewChange::SetUp(up))]);
+        assert_eq!(workspace.scene.layers[0].appearance.filter.is_some(), is_kept);
     }
 }
