@@ -42,7 +42,10 @@ impl Builder {
                     &[tree, &gaps, &quotas, &turns.start, &turns.end, &latest, &rows],
                 )
             }?;
-            gpu.finish()?;
+            // The caller may have work of its own to do during the last launch.
+            if turns.end < shares.largest {
+                gpu.finish()?;
+            }
             progress.advance(turns.len() as u64)?;
         }
         Ok(rows)
