@@ -141,3 +141,14 @@ fn a_moved_cloud_keeps_its_normals_its_digits_and_its_las_grid() {
         assert_eq!(moved.provenance.las.unwrap().before.contains(&system), was_las);
     }
 }
+
+#[test]
+fn a_pose_that_fits_only_the_ground_is_refused() {
+    let mounds = |centres: &'static [[f64; 2]]| {
+        let height = move |x: f64, y: f64| centres.iter().map(|[a, b]| 1.5 - (x - a).hypot(y - b)).fold(0.0, f64::max);
+        move |x, y| [x, y, height(x, y)]
+    };
+    let reference = scanned(6000, -10.0, 1, mounds(&[[0.0, 0.0], [3.0, 0.0]]));
+    let others = &[[0.0, 0.0], [3.0, 0.0], [-8.0, -8.0], [8.0, 8.0], [-8.0, 8.0], [8.0, -8.0]];
+    assert_eq!(refusal(&scanned(4000, -10.0, 2, mounds(others)), &reference, &[]), Error::NoFit);
+}

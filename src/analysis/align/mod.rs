@@ -33,8 +33,11 @@ const CUTOFF: f64 = 4.685;
 const DEVIATION: f64 = 1.4826;
 /// The least share of either cloud that must lie on the other.
 const LEAST_OVERLAP: f64 = 0.1;
-/// How many times the surfaces' own thickness a fit's deviation may be.
+/// A fit's deviation may be this many times the noise, or this share of the scan's size.
 const MOST_MISFIT: f64 = 2.5;
+const MOST_WARP: f64 = 5e-4;
+/// The least noise that is reckoned with, as a share of a patch's radius.
+const LEAST_NOISE: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Alignment {
@@ -55,62 +58,99 @@ pub fn align(scan: &Index, reference: &Index, pairs: &[[u32; 2]], run: &Run) -> 
             return Err(Error::Dimensions { what, dim: points.dim(), needed: "3" });
         }
     }
-    let mut motion = Motion::of_pairs(scan.points(), reference.points(), pairs)?;
+    let start = Motion::of_pairs(scan.points(), reference.points(), pairs)?;
     let sample = spread_sample(scan.points(), MOST_SAMPLES);
     let mut bounds = Bounds::EMPTY;
-    sample.iter().for_each(|&row| bounds.include(motion.point(scan.points().position(row as usize))));
+    sample.iter().for_each(|&row| bounds.include(start.point(scan.points().position(row as usize))));
     reference.points().bounds().map_or(Ok(()), |other| check_overlap(bounds, other))?;
 
     let mut work = Work::new(run);
-    let (mut scan, mut reference) = (Side::new(scan, &mut work)?, Side::new(reference, &mut work)?);
-    let coarse = Vec::from_iter(sample.iter().copied().step_by(sample.len().div_ceil(COARSE_SAMPLES)));
+    let (scan, reference) = (Side::new(scan, &mut work)?, Side::new(reference, &mut work)?);
     run.progress.begin("Aligning", 0);
-    let mut matches = scan.matches(&coarse, motion, &mut reference, &mut work)?;
-    let (mut cutoff, mut iterations) = (4.0 * quantile(&matches, 0.95, |found| found.residual.abs())?, 0);
-    for stage in 1..=MOST_STAGES {
-        // Without noise the residuals vanish, and only the spacing says what is small.
-        let least = 0.1 * quantile(&matches, 0.5, |found| found.reach)?;
-        let floor = least.max(CUTOFF * deviation(&matches)?);
-        let is_last = cutoff <= 1.5 * floor || stage == MOST_STAGES;
-        cutoff = cutoff.max(floor);
-        let (rows, settled) = if is_last { (&sample, 0.1 * SETTLED) } else { (&coarse, SETTLED) };
-        let mut previous = f64::INFINITY;
+    let mut fit = Fit { scan, reference, sample, size: bounds.diagonal(), work, iterations: 0 };
+    // A wide first cutoff reaches furthest, but lets parts that the reference lacks drag a good start away.
+    let alignment = match fit.run(start, 0.95) {
+        Err(refusal @ (Error::Apart | Error::Slides | Error::NoFit)) => match fit.run(start, 0.3) {
+            Err(Error::Apart | Error::NoFit) => Err(refusal),
+            second => second,
+        },
+        first => first,
+    };
+    fit.work.finish(alignment?)
+}
+
+struct Fit<'a> {
+    scan: Side<'a>,
+    reference: Side<'a>,
+    sample: Vec<u32>,
+    /// The scan's diagonal.
+    size: f64,
+    work: Work<'a>,
+    iterations: usize,
+}
+
+impl Fit<'_> {
+    fn matches(&mut self, motion: Motion, most: usize) -> Result<Vec<Match>> {
+        let rows = Vec::from_iter(self.sample.iter().copied().step_by(self.sample.len().div_ceil(most)));
+        self.scan.matches(&rows, motion, &mut self.reference, &mut self.work)
+    }
+
+    /// The first cutoff lies well above this `share` of the residuals.
+    fn run(&mut self, mut motion: Motion, share: f64) -> Result<Alignment> {
+        let mut matches = self.matches(motion, COARSE_SAMPLES)?;
+        let mut cutoff = 4.0 * quantile(&matches, share, |found| found.residual.abs())?;
+        for _ in 0..MOST_STAGES {
+            // The residuals would overstate the noise while a change still drags the fit, but the patches do not.
+            let floor = CUTOFF * noise(&matches)?;
+            matches = self.settle(&mut motion, cutoff.max(floor), COARSE_SAMPLES, SETTLED)?;
+            if cutoff <= floor {
+                break;
+            }
+            cutoff /= 2.0;
+        }
+        let cutoff = CUTOFF * noise(&matches)?.max(deviation(&matches)?);
+        let matches = self.settle(&mut motion, cutoff, MOST_SAMPLES, 0.1 * SETTLED)?;
+        self.judge(motion, &matches, cutoff)
+    }
+
+    /// Steps until the steps are a `small` share of the cutoff, and gives the last matches.
+    fn settle(&mut self, motion: &mut Motion, cutoff: f64, samples: usize, small: f64) -> Result<Vec<Match>> {
+        let (mut matches, mut previous) = (self.matches(*motion, samples)?, f64::INFINITY);
         for _ in 0..STEPS_IN_A_STAGE {
-            let (step, length) = work.measure(|| System::of(&matches, cutoff))?.step();
-            (motion, iterations) = (step.after(motion), iterations + 1);
-            matches = scan.matches(rows, motion, &mut reference, &mut work)?;
+            let (step, length) = self.work.measure(|| System::of(&matches, cutoff))?.step();
+            (*motion, self.iterations) = (step.after(*motion), self.iterations + 1);
+            matches = self.matches(*motion, samples)?;
             // A few matches may swap back and forth for ever, in steps that are small and get no smaller.
-            let is_settled = length < settled * cutoff || (previous <= length && length < 3.0 * SETTLED * cutoff);
-            if is_settled && previous.is_finite() {
+            if length < small * cutoff || (previous <= length && length < 3.0 * SETTLED * cutoff) {
                 break;
             }
             previous = length;
         }
-        if is_last {
-            break;
-        }
-        cutoff /= 2.0;
+        Ok(matches)
     }
 
-    let close = |matches: &[Match]| Vec::from_iter(matches.iter().map(|m| m.residual).filter(|r| r.abs() < cutoff));
-    let residuals = close(&matches);
-    let overlap = residuals.len() as f64 / sample.len() as f64;
-    if overlap < LEAST_OVERLAP {
-        let rows = spread_sample(reference.points(), COARSE_SAMPLES);
-        let back = close(&reference.matches(&rows, motion.inverse(), &mut scan, &mut work)?);
-        if (back.len() as f64) < LEAST_OVERLAP * rows.len() as f64 {
-            return Err(Error::Apart);
+    fn judge(&mut self, motion: Motion, matches: &[Match], cutoff: f64) -> Result<Alignment> {
+        let close = |matches: &[Match]| Vec::from_iter(matches.iter().map(|m| m.residual).filter(|r| r.abs() < cutoff));
+        let residuals = close(matches);
+        let overlap = residuals.len() as f64 / self.sample.len() as f64;
+        if overlap < LEAST_OVERLAP {
+            let rows = spread_sample(self.reference.points(), COARSE_SAMPLES);
+            let back = close(&self.reference.matches(&rows, motion.inverse(), &mut self.scan, &mut self.work)?);
+            if (back.len() as f64) < LEAST_OVERLAP * rows.len() as f64 {
+                return Err(Error::Apart);
+            }
         }
+        let system = System::of(matches, cutoff)?;
+        let is_close = deviation(matches)? <= (MOST_MISFIT * noise(matches)?).max(MOST_WARP * self.size);
+        if is_close && !system.is_pinned() {
+            return Err(Error::Slides);
+        }
+        if !is_close || !system.is_borne_out() {
+            return Err(Error::NoFit);
+        }
+        let rms = (residuals.iter().map(|residual| residual * residual).sum::<f64>() / residuals.len() as f64).sqrt();
+        Ok(Alignment { motion, rms, overlap, iterations: self.iterations })
     }
-    let thickness = quantile(&matches, 0.5, |found| found.thickness.sqrt())?;
-    if deviation(&matches)? > MOST_MISFIT * thickness + 0.01 * quantile(&matches, 0.5, |found| found.reach)? {
-        return Err(Error::NoFit);
-    }
-    if !System::of(&matches, cutoff)?.is_pinned() {
-        return Err(Error::Slides);
-    }
-    let rms = (residuals.iter().map(|residual| residual * residual).sum::<f64>() / residuals.len() as f64).sqrt();
-    work.finish(Alignment { motion, rms, overlap, iterations })
 }
 
 fn quantile(matches: &[Match], share: f64, value: impl Fn(&Match) -> f64) -> Result<f64> {
@@ -121,4 +161,9 @@ fn quantile(matches: &[Match], share: f64, value: impl Fn(&Match) -> f64) -> Res
 
 fn deviation(matches: &[Match]) -> Result<f64> {
     Ok(DEVIATION * quantile(matches, 0.5, |found| found.residual.abs())?)
+}
+
+/// How thick the surfaces are.
+fn noise(matches: &[Match]) -> Result<f64> {
+    quantile(matches, 0.5, |found| found.thickness.sqrt().max(LEAST_NOISE * found.reach))
 }

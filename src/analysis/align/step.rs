@@ -4,11 +4,13 @@
 use nalgebra::{Matrix3, Matrix6, Rotation3, Vector3, Vector6};
 
 use super::{CUTOFF, Match, Motion};
-use crate::analysis::patch::{Vector, cross, minus};
+use crate::analysis::patch::{cross, minus};
 use crate::analysis::{Error, Result};
 
 /// A motion that leaves the surface by less than a hundredth of its length is free.
 const FREE: f64 = 1e-4;
+/// True poses of real scans reach a half or more, and false ones a tenth or less.
+const LEAST_SUPPORT: f64 = 0.2;
 /// Keeps a step from running along a free motion.
 const DAMPING: f64 = 1e-5;
 /// The linear model is trusted for turns of up to this many radians.
@@ -22,6 +24,8 @@ pub struct System {
     /// The same from the normals of both clouds, one on each side of the product. Their noise then cancels, where on a
     /// rough plane it would pass for shape.
     shared_stiffness: Matrix6<f64>,
+    /// What the scan's own planes would give if every match were close.
+    full_stiffness: Matrix6<f64>,
     pull: Vector6<f64>,
     /// How many matches of equal weight would be as good.
     effective_count: f64,
@@ -31,7 +35,8 @@ impl System {
     pub fn of(matches: &[Match], cutoff: f64) -> Result<Self> {
         let noise = (cutoff / CUTOFF).powi(2);
         // The planes of thick patches, as in trees, count for little.
-        let weight = |m: &Match| (1.0 - (m.residual / cutoff).powi(2)).max(0.0).powi(2) * noise / (noise + m.thickness);
+        let flatness = |m: &Match| noise / (noise + m.thickness);
+        let weight = |m: &Match| (1.0 - (m.residual / cutoff).powi(2)).max(0.0).powi(2) * flatness(m);
         let weighted = Vec::from_iter(matches.iter().map(|found| (weight(found), found)).filter(|pair| pair.0 > 0.0));
         let origin = weighted.first().ok_or(Error::Apart)?.1.point;
         let total: f64 = weighted.iter().map(|pair| pair.0).sum();
@@ -39,18 +44,19 @@ impl System {
             |axis: usize| weighted.iter().map(|(weight, m)| weight * (m.point[axis] - origin[axis])).sum::<f64>();
         let centre = std::array::from_fn(|axis| origin[axis] + mean(axis) / total);
 
-        let (mut moments, mut own, mut shared, mut pull) = ([[0.0; 3]; 3], [[0.0; 6]; 6], [[0.0; 6]; 6], [[0.0; 6]]);
-        for &(weight, found) in &weighted {
-            let (arm, share) = (minus(found.point, centre), weight / total);
-            let gradient = |normal: Vector| {
+        let (mut moments, mut pull) = ([[0.0; 3]; 3], [[0.0; 6]]);
+        let [mut own, mut shared, mut full] = [[[0.0; 6]; 6]; 3];
+        for found in matches {
+            let (arm, share) = (minus(found.point, centre), weight(found) / total);
+            let [along, along_own] = [found.normal, found.own_normal].map(|normal| {
                 let [x, y, z] = cross(arm, normal);
                 [x, y, z, normal[0], normal[1], normal[2]]
-            };
-            let along = gradient(found.normal);
+            });
             add_product(&mut moments, share, arm, arm);
-            add_product(&mut own, share, along, along);
-            add_product(&mut shared, share, along, gradient(found.own_normal));
             add_product(&mut pull, share, [-found.residual], along);
+            add_product(&mut own, share, along, along);
+            add_product(&mut shared, share, along, along_own);
+            add_product(&mut full, flatness(found) / total, along_own, along_own);
         }
         let moments = Matrix3::from(moments);
         let inertia = (Matrix3::identity() * moments.trace() - moments).cholesky();
@@ -63,6 +69,7 @@ impl System {
             units,
             stiffness: in_units(own),
             shared_stiffness: in_units(shared).symmetric_part(),
+            full_stiffness: in_units(full),
             pull: units.transpose() * Vector6::from(pull[0]),
             effective_count: total * total / weighted.iter().map(|pair| pair.0 * pair.0).sum::<f64>(),
         })
@@ -76,6 +83,12 @@ impl System {
         let step = step * (LARGEST_TURN / step.xyz().norm()).min(1.0);
         let rotation = *Rotation3::new(step.xyz()).matrix();
         (Motion::new(rotation, self.centre, self.centre + Vector3::new(step[3], step[4], step[5])), solution.norm())
+    }
+
+    /// Whether the close matches carry their share of the shape against every motion. In a false pose the ground may
+    /// fit, and with it most of the points, while few of the walls do.
+    pub fn is_borne_out(&self) -> bool {
+        (self.shared_stiffness - self.full_stiffness * LEAST_SUPPORT).cholesky().is_some()
     }
 
     /// Whether every motion leaves the surface, by more than chance can explain.

@@ -13,6 +13,8 @@ use crate::compute::{Run, Timed};
 use crate::data::{NONE, Neighbours, parallel};
 
 const TASK_ROWS: usize = 1 << 10;
+/// Among fewer points, the degrees can favour a flow by chance.
+const FEWEST_TO_TELL: usize = 16;
 
 /// The search that the edges claim to come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -178,7 +180,7 @@ fn seems_reversed(edges: &[[u32; 2]], count: usize, rule: Rule) -> bool {
         degrees.into_iter().filter(|&degree| degree as usize == k).count()
     });
     let (centres, others) = if rule.centre_first { (first, second) } else { (second, first) };
-    others > count / 2 && others > centres + count / 4
+    others > count / 2 && others > 2 * centres + FEWEST_TO_TELL
 }
 
 impl Audit {
