@@ -144,11 +144,13 @@ fn a_moved_cloud_keeps_its_normals_its_digits_and_its_las_grid() {
 
 #[test]
 fn a_pose_that_fits_only_the_ground_is_refused() {
-    let mounds = |centres: &'static [[f64; 2]]| {
-        let height = move |x: f64, y: f64| centres.iter().map(|[a, b]| 1.5 - (x - a).hypot(y - b)).fold(0.0, f64::max);
-        move |x, y| [x, y, height(x, y)]
+    // The two clouds share the mounds on one diagonal, and only the scan has the rest.
+    let mounds = |is_there: fn([f64; 2]) -> bool| {
+        move |x: f64, y: f64| {
+            let [a, b] = [x, y].map(|value| (value / 5.0).floor() * 5.0 + 2.5);
+            [x, y, if is_there([a, b]) { (1.5 - (x - a).hypot(y - b)).max(0.0) } else { 0.0 }]
+        }
     };
-    let reference = scanned(6000, -10.0, 1, mounds(&[[0.0, 0.0], [3.0, 0.0]]));
-    let others = &[[0.0, 0.0], [3.0, 0.0], [-8.0, -8.0], [8.0, 8.0], [-8.0, 8.0], [8.0, -8.0]];
-    assert_eq!(refusal(&scanned(4000, -10.0, 2, mounds(others)), &reference, &[]), Error::NoFit);
+    let reference = scanned(8000, -10.0, 1, mounds(|[a, b]| a == b && a.abs() > 5.0));
+    assert_eq!(refusal(&scanned(4000, -10.0, 2, mounds(|_| true)), &reference, &[]), Error::NoFit);
 }

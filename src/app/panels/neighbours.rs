@@ -111,7 +111,8 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
         );
     }
     if let Some((id, rect)) = lens {
-        magnifier::show(ui, id, rect, shared);
+        // Its dots are pale, so it stays dark in either theme.
+        theme::with(false, || magnifier::show(ui, id, rect, shared));
     }
 }
 
@@ -126,7 +127,7 @@ fn both(ui: &mut Ui, shared: &mut Shared, layer: &Layer, selection: &Selection, 
             (selection.by_features.len() - overlap.len(), "by features only".to_owned(), FEATURE_COLOUR),
         ];
         for (count, words, colour) in counts {
-            ui.add(Label::new(RichText::new(format!("{count} {words}")).small().color(theme::srgb(colour))).truncate());
+            ui.add(Label::new(RichText::new(format!("{count} {words}")).small().color(theme::ink(colour))).truncate());
         }
     });
     let height = (bottom - ui.cursor().top() - ui.spacing().item_spacing.y) / 2.0;
@@ -177,7 +178,7 @@ fn rows(
         let name = layer.dataset.name_of(row as usize) + &label.unwrap_or_default();
         Row {
             name: if place >= kept.len() { format!("{name} dropped") } else { name },
-            tint: tint_of(place, row).map(theme::srgb),
+            tint: tint_of(place, row).map(theme::ink),
             value: if is_edges { format::compact(value, 4) } else { format::aligned(value, largest, 5) },
             share: if weightless { 0.0 } else { (value.abs() / largest) as f32 },
             swatch: None,

@@ -28,7 +28,8 @@ fn colour(kind: Kind) -> Color32 {
 
 /// A kind's colour, for text in a panel.
 pub fn ink(kind: Kind) -> Color32 {
-    colour(kind).lerp_to_gamma(Color32::BLACK, if theme::colours().is_light { 0.45 } else { 0.0 })
+    let colour = colour(kind);
+    theme::ink([colour.r(), colour.g(), colour.b()])
 }
 
 struct Canvas<'a> {
@@ -55,8 +56,12 @@ pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) {
 }
 
 impl Canvas<'_> {
+    /// Unless the point is clipped away.
     fn place(&self, layer: &Layer, row: u32) -> Option<Pos2> {
-        project(&self.workspace.scene.camera, self.view, layer.position(row)?)
+        let scene = &self.workspace.scene;
+        let point =
+            layer.position(row).filter(|&point| scene.region.shown().is_none_or(|clip| clip.contains(point)))?;
+        project(&scene.camera, self.view, point)
     }
 
     fn pairs(&self, pairs: &Pairs) {

@@ -30,10 +30,8 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
     let Some(contrast) = &shared.workspace.studies.contrast else { return };
     let height = ((ui.available_height() - CAPTION_HEIGHT) / 3.0 - ui.spacing().item_spacing.y).clamp(48.0, 130.0);
     for (title, values, write) in MEASURES {
-        let curves = [0, 1].map(|side| Curve {
-            values: values(&contrast.profiles[side]),
-            colour: theme::srgb(CONTRAST_COLOURS[side]),
-        });
+        let curves = [0, 1]
+            .map(|side| Curve { values: values(&contrast.profiles[side]), colour: theme::ink(CONTRAST_COLOURS[side]) });
         let plot = Plot { title, curves: &curves, first: 1, marked: Some(playback.step as usize), write };
         let clicked = plot.show(ui, height);
         shared.actions.extend(clicked.map(|step| Action::Transport(Transport::Seek(step as f64))));

@@ -74,7 +74,7 @@ fn paint(ui: &Ui, rect: Rect, [name, kind, exact, seen]: [&str; 4], turn: Option
     let inner = rect.shrink2(vec2(4.0, 0.0));
     let text = |at, align, text: &str, colour: Color32| _ = ui.painter().text(at, align, text, font.clone(), colour);
     let (plain, tint) = turn.map_or((theme::colours().muted, theme::colours().muted), |turn| {
-        (theme::colours().text, theme::srgb(turn_colour(turn)))
+        (theme::colours().text, theme::ink(turn_colour(turn)))
     });
     let (names, rest) = inner.split_left_right_at_x(inner.right() - 2.0 * NUMBER_WIDTH - KIND_WIDTH);
     let clipped = ui.painter_at(names.with_max_x(names.right() - 6.0));
