@@ -82,7 +82,10 @@ impl Workspace {
             let of = earlier.unwrap_or(Found { dials, batch, result: audit.faults().len() });
             if is_new {
                 let Some(found) = this.findings_for(id, rows) else { return };
-                found.audit = Some(of.clone());
+                // The faults would be lost among the edges that are right.
+                if found.audit.replace(of.clone()).is_none() && of.result > 0 {
+                    this.scene.layer_mut(id).into_iter().for_each(|layer| layer.appearance.show_edges = false);
+                }
                 this.derive(id, FAULTS, Some(counts.into()));
             }
             this.tools.inspection =

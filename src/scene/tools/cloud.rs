@@ -2,9 +2,10 @@
 
 use super::{Found, Tool};
 use crate::analysis::{self, CLUSTER, CURVATURE, Surface};
+use crate::compute::Device;
 use crate::data::Progress;
 use crate::scene::open::prepare;
-use crate::scene::{LayerId, Workspace};
+use crate::scene::{Devices, LayerId, Workspace};
 
 impl Workspace {
     pub(super) fn estimate_normals(&mut self, id: LayerId) -> Option<()> {
@@ -52,7 +53,8 @@ impl Workspace {
 
     pub(super) fn thin_by_voxels(&mut self, id: LayerId) -> Option<()> {
         let (layer, searcher, task) = (self.scene.layer(id)?, self.searcher(id)?, Tool::Voxels.task(id));
-        let (size, devices) = (self.dials(layer).voxel_size, self.settings.devices);
+        // There is no search, and so nothing for a card to do or to be compared on.
+        let (size, devices) = (self.dials(layer).voxel_size, Devices::One(Device::Cpu));
         let dataset = self.dataset_without(layer, &[Tool::Outliers, Tool::Audit]);
         let name = format!("Voxels of {}", layer.name);
         let work = move |progress: &Progress| {

@@ -26,7 +26,7 @@ pub fn word_for(path: &Path) -> Result<String> {
 }
 
 fn export_first(what: &str) -> String {
-    format!("No file has {what}. Export the layer first, and open that file.")
+    format!("Export the layer first, and open that file: no file has {what}.")
 }
 
 impl<'a> Line<'a> {

@@ -1,6 +1,6 @@
 //! The Audit tab: the search that some edges claim to come from, and the list of where they differ from it.
 
-use eframe::egui::{Align2, Button, Label, RichText, Ui, vec2};
+use eframe::egui::{Align2, Button, Label, RichText, ScrollArea, Ui, vec2};
 
 use super::{marks, parts};
 use crate::analysis::audit::{Audit, Kind};
@@ -22,31 +22,29 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let inspection = workspace.tools.inspection.as_ref();
     let result = inspection.and_then(|open| Some((open, open.audit.as_deref()?)));
     let has_edges = dials.edges.is_some() || workspace.own_edges(layer).is_some();
-    // Once there is a list, it needs the room.
-    let is_open = result.is_none() || shared.controls.tools.shows_rule;
-    if result.is_some() {
+    if let Some((inspection, audit)) = result {
         let reach = if dials.by_radius { format!("r = {}", dials.radius) } else { format!("k = {}", dials.k) };
         let title = |ui: &mut Ui| _ = ui.add(Label::new(format!("Held against {reach}")).truncate());
         widgets::ends(ui, title, |ui| _ = ui.toggle_value(&mut shared.controls.tools.shows_rule, "Settings"));
+        // A small window has room for the list or the settings, and not for both.
+        if !shared.controls.tools.shows_rule {
+            findings(ui, shared, layer, inspection, audit);
+            return list(ui, shared, inspection);
+        }
     }
-    if is_open {
+    ScrollArea::vertical().show(ui, |ui| {
         source(ui, shared, layer, &dials);
         parts::dials(ui, shared, layer, |ui, dials| {
             let has_both = workspace.details(layer).features().is_some() && layer.dataset.positions.is_some();
             rule(ui, &mut dials.audit, searcher, has_both);
         });
         parts::batch(ui, shared, layer, searcher, Tool::Audit);
-    }
-    match result {
-        Some((inspection, audit)) => findings(ui, shared, layer, inspection, audit),
-        None => {
-            ui.add_enabled_ui(has_edges, |ui| parts::start(ui, shared, layer, Tool::Audit, "Audit the edges"));
-            widgets::hint(
-                ui,
-                "Say which search made the edges. Nearwalk repeats it exactly, and lists where they differ.",
-            );
+        if let Some((inspection, audit)) = result {
+            return findings(ui, shared, layer, inspection, audit);
         }
-    }
+        ui.add_enabled_ui(has_edges, |ui| parts::start(ui, shared, layer, Tool::Audit, "Audit the edges"));
+        widgets::hint(ui, "Say which search made the edges. Nearwalk repeats it exactly, and lists where they differ.");
+    });
 }
 
 fn source(ui: &mut Ui, shared: &mut Shared, layer: &Layer, dials: &AuditDials) {
@@ -102,7 +100,7 @@ fn rule(ui: &mut Ui, dials: &mut AuditDials, searcher: &Searcher, has_both_space
     }
     let tooltip =
         "What the first row holds. In PyTorch Geometric it is the neighbours, unless the flow is target_to_source";
-    second(ui, "First row", tooltip, &mut dials.centre_first, ["Neighbours first", "Centres first"]);
+    second(ui, "Flow", tooltip, &mut dials.centre_first, ["Neighbours first", "Centres first"]);
     let tooltip = "Whether each point should be its own neighbour, as with loop=True";
     second(ui, "Self-loops", tooltip, &mut dials.loops, ["None", "Expected"]);
 }
@@ -147,7 +145,6 @@ fn findings(ui: &mut Ui, shared: &mut Shared, layer: &Layer, inspection: &Inspec
             ToolChange::Remove(Tool::Audit, layer.id()),
         );
     });
-    list(ui, shared, inspection);
 }
 
 fn list(ui: &mut Ui, shared: &mut Shared, inspection: &Inspection) {

@@ -10,6 +10,8 @@ use crate::scene::{Layer, Workspace, spread_rows};
 
 /// More lines than this would only fill the view.
 const MOST_FAULTS: usize = 2000;
+/// Above the axes and the legend, and out of the way of notices.
+const CAPTION_HEIGHT: f32 = 124.0;
 const OUTLIER: Color32 = Color32::from_rgb(255, 64, 64);
 const PAIR: Color32 = Color32::from_rgb(255, 200, 60);
 /// Sets a mark off from any picture.
@@ -71,7 +73,11 @@ impl Canvas<'_> {
             return;
         }
         for (place, &row) in pairs.rows.iter().enumerate() {
-            if let Some(at) = layers[place % 2].filter(|layer| layer.visible).and_then(|layer| self.place(layer, row)) {
+            // A pick that waits for its partner shows where to look, though its layer is hidden.
+            let is_waiting = place == 2 * pairs.whole().len();
+            if let Some(at) =
+                layers[place % 2].filter(|layer| layer.visible || is_waiting).and_then(|layer| self.place(layer, row))
+            {
                 let number = (place / 2 + 1).to_string();
                 self.painter.circle(at, 3.0, PAIR, Stroke::new(1.0, RIM));
                 self.painter.circle(at - vec2(0.0, 15.0), 9.0, PAIR, Stroke::new(1.0, RIM));
@@ -121,7 +127,7 @@ impl Canvas<'_> {
 
     fn caption(&self, text: String) {
         let width = self.painter.layout_no_wrap(text.clone(), theme::small(), Color32::PLACEHOLDER).size().x;
-        let corner = self.view.center_top() + vec2(-width.min(self.view.width() - 56.0) / 2.0 - 8.0, 48.0);
+        let corner = self.view.center_bottom() - vec2(width.min(self.view.width() - 56.0) / 2.0 + 8.0, CAPTION_HEIGHT);
         tag(self.painter, corner, text, theme::colours().bright);
     }
 }

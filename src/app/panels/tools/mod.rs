@@ -58,7 +58,7 @@ pub struct ToolControls {
     copied: Option<f64>,
     /// The finding that the audit's list last scrolled to.
     scrolled_to: Option<usize>,
-    /// Whether the audit shows its settings beside its list.
+    /// Whether the audit shows its settings in place of its list.
     shows_rule: bool,
 }
 
