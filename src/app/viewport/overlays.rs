@@ -8,6 +8,7 @@ use super::{MARGIN, ViewControls, guides, labels, legend, pair, rulers};
 use crate::app::panels::tools;
 use crate::app::theme;
 use crate::render::Renderer;
+use crate::scene::region::Clip;
 use crate::scene::{Camera, Workspace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,7 +39,10 @@ pub fn paint_overlays(
     }
     pair::paint(painter, view, workspace);
     tools::paint(painter, view, workspace);
-    scene.region.rulers.iter().for_each(|ruler| rulers::paint(painter, view, &scene.camera, ruler));
+    // A measurement of layers that are hidden would lie across unrelated ones.
+    let is_on_show = |end| scene.bounds().is_some_and(|bounds| Clip::from(bounds).contains(end));
+    let on_show = scene.region.rulers.iter().filter(|ruler| is_on_show(ruler.from) || is_on_show(ruler.to));
+    on_show.for_each(|ruler| rulers::paint(painter, view, &scene.camera, ruler));
     // A layout has no axes or lengths worth showing.
     if overlays.axes && scene.visible_layers().any(|layer| workspace.details(layer).layout_dim.is_none()) {
         guides::paint(painter, view, &scene.camera);
