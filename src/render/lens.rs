@@ -48,11 +48,13 @@ impl Lens {
         Self { camera, viewport, backdrop, clip, focal_length, rotation: camera.rotation(), slopes }
     }
 
-    /// The same view in a quarter of the pixels.
-    pub fn halved(&self) -> Self {
+    /// The same view in pixels that are `times` as wide.
+    pub fn coarser(&self, times: u32) -> Self {
         let Viewport { size, pixels_per_point } = self.viewport;
-        let viewport =
-            Viewport { size: size.map(|pixels| pixels.div_ceil(2)), pixels_per_point: pixels_per_point / 2.0 };
+        let viewport = Viewport {
+            size: size.map(|pixels| pixels.div_ceil(times)),
+            pixels_per_point: pixels_per_point / times as f32,
+        };
         Self::of(self.camera, viewport, self.backdrop, self.clip)
     }
 

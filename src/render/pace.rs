@@ -1,13 +1,14 @@
 //! Keeps the view fluid on a weak adapter, by drawing less while it moves.
 //!
 //! A large cloud first gives up half of its resolution, since on such an adapter the pixels cost as much as the
-//! points. After that the share of points and edges falls. Both follow the measured time of the frames, so a fast
-//! adapter always draws everything.
+//! points. After that the share of points and edges falls, and when that saves little, the resolution again. Both
+//! follow the measured time of the frames, so a fast adapter always draws everything.
 
 use std::time::{Duration, Instant};
 
 use super::layers::Shown;
 use super::plan::FEWEST_POINTS;
+use super::shaders::{CHUNK_POINTS, WORKGROUP_POINTS};
 use crate::scene::LayerId;
 
 /// A moving frame should take no longer.
@@ -15,6 +16,9 @@ const FRAME_TIME: Duration = Duration::from_millis(60);
 /// The view counts as still after this long. Gaps between the events of one drag are shorter.
 const STILL_AFTER: Duration = Duration::from_millis(200);
 const LEAST_SHARE: f64 = 0.002;
+/// Below this a chunk fills less than one workgroup, whose idle threads cost a software adapter nearly as much.
+const THIN_SHARE: f64 = WORKGROUP_POINTS as f64 / CHUNK_POINTS as f64;
+const COARSEST: u32 = 4;
 /// The points that a software adapter is trusted with before any frame has been timed.
 const SOFTWARE_POINTS: f64 = 600_000.0;
 /// An edge takes a software adapter about as long as this many points.
@@ -27,14 +31,14 @@ pub const FEW_TRIANGLES: usize = 100_000;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Detail {
     pub share: f64,
-    /// At half the resolution.
-    pub is_coarse: bool,
+    /// The side of a pixel that is drawn, in those of the view.
+    pub coarseness: u32,
     /// Whether fine meshes are drawn as their vertices. Once they are, the time of their faces is unknown, so this stays.
     pub drops_faces: bool,
 }
 
 impl Detail {
-    pub const FULL: Self = Self { share: 1.0, is_coarse: false, drops_faces: false };
+    pub const FULL: Self = Self { share: 1.0, coarseness: 1, drops_faces: false };
 }
 
 pub struct Pace {
@@ -69,20 +73,25 @@ impl Pace {
         if !(self.load / 2.0..=self.load * 2.0).contains(&load) || !ids.clone().eq(self.layers.iter().copied()) {
             (self.layers, self.load) = (ids.collect(), load);
             let share = if self.is_software { (SOFTWARE_POINTS / load).min(1.0) } else { 1.0 };
-            self.detail = Detail { share, is_coarse: share < 1.0, drops_faces: share < 0.5 };
+            self.detail = Detail { share, coarseness: if share < 1.0 { 2 } else { 1 }, drops_faces: share < 0.5 };
         }
         self.may_coarsen = points > FEWEST_POINTS;
-        self.detail.is_coarse &= self.may_coarsen;
+        if !self.may_coarsen {
+            self.detail.coarseness = 1;
+        }
         self.detail
     }
 
     /// Learns from a moving frame. Times near the goal change nothing, so that the picture does not shimmer.
     pub fn record(&mut self, time: Duration) {
-        let Detail { share, is_coarse, drops_faces } = &mut self.detail;
+        let Detail { share, coarseness, drops_faces } = &mut self.detail;
         match FRAME_TIME.div_duration_f64(time) {
             0.8..1.3 => {}
-            ..0.8 if self.may_coarsen && !*is_coarse => *is_coarse = true,
-            4.0.. if *share == 1.0 => *is_coarse = false,
+            ..0.8 if self.may_coarsen && *coarseness < if *share < THIN_SHARE { COARSEST } else { 2 } => {
+                *coarseness += 1
+            }
+            1.3.. if *coarseness > 2 && *share > 2.0 * THIN_SHARE => *coarseness -= 1,
+            4.0.. if *share == 1.0 => *coarseness = 1,
             headroom => *share = (*share * headroom.clamp(0.4, 1.5)).clamp(LEAST_SHARE, 1.0),
         }
         *drops_faces |= *share < 0.5;
@@ -107,11 +116,13 @@ mod tests {
     fn slow_frames_cost_resolution_then_points_and_fast_ones_win_both_back() {
         let mut pace = Pace { may_coarsen: true, ..Pace::new(false) };
         pace.record(2 * FRAME_TIME);
-        assert_eq!(pace.detail, Detail { is_coarse: true, ..Detail::FULL });
+        assert_eq!(pace.detail, Detail { coarseness: 2, ..Detail::FULL });
         pace.record(2 * FRAME_TIME);
         pace.record(FRAME_TIME);
-        assert_eq!(pace.detail, Detail { share: 0.5, is_coarse: true, ..Detail::FULL });
-        (0..3).for_each(|_| pace.record(FRAME_TIME / 10));
-        assert_eq!(pace.detail, Detail::FULL);
+        assert_eq!(pace.detail, Detail { share: 0.5, coarseness: 2, ..Detail::FULL });
+        (0..20).for_each(|_| pace.record(2 * FRAME_TIME));
+        assert_eq!((pace.detail.share, pace.detail.coarseness), (LEAST_SHARE, COARSEST));
+        (0..20).for_each(|_| pace.record(FRAME_TIME / 10));
+        assert_eq!((pace.detail.share, pace.detail.coarseness), (1.0, 1));
     }
 }

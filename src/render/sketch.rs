@@ -23,7 +23,7 @@ pub struct Passes {
 
 pub struct Sketch {
     pub lens: Lens,
-    /// The same, or one of half the resolution.
+    /// The same, or a coarser one.
     pub drawing_lens: Lens,
     pub layers: Vec<Shown>,
     pub plan: Plan,
@@ -53,7 +53,7 @@ impl Sketch {
         detail: Detail,
         spare: Option<Targets>,
     ) -> Result<Self, Error> {
-        let drawing_lens = if detail.is_coarse { lens.halved() } else { lens };
+        let drawing_lens = lens.coarser(detail.coarseness);
         let size = drawing_lens.viewport.size;
         let targets = spare.filter(|targets| targets.size == size).map_or_else(|| Targets::new(gpu, size), Ok)?;
         let plan = Plan::new(gpu, &layers, &drawing_lens, detail)?;
@@ -90,7 +90,7 @@ impl Sketch {
     /// Whether anything in view was left out.
     pub fn is_partial(&self) -> bool {
         let lacks_edges = self.edges().any(|edges| edges.count_for(self.detail.share) < edges.strokes.count);
-        self.detail.is_coarse || self.plan.is_partial || lacks_edges
+        self.detail.coarseness > 1 || self.plan.is_partial || lacks_edges
     }
 
     pub fn count(&self, frame: &mut Frame) {
