@@ -61,7 +61,7 @@ pub(super) fn estimate(what: &'static str, index: &Index, k: usize, work: &mut W
             let neighbours = found.indices_of(place);
             let patch = Patch::fit(points, rows.start + place, neighbours);
             let [x, y, z] = patch.map_or([f64::NAN; 3], |patch| patch.normal);
-            let curvature = patch.map_or(f64::NAN, |patch| patch.thickness / patch.variance);
+            let curvature = patch.map_or(f64::NAN, Patch::curvature);
             let furthest = found.entries(place).take(neighbours.len()).next_back();
             let reach = furthest.map(|entry| found.distance(entry)).filter(|&reach| reach > 0.0);
             let density = reach.map_or(f64::NAN, |reach| neighbours.len() as f64 / (PI * reach * reach));

@@ -62,6 +62,10 @@ impl Patch {
         let (lowest, normal) = lowest_eigenpair([line([xx, xy, xz], 0), line([xy, yy, yz], 1), line([xz, yz, zz], 2)])?;
         Some(Self { normal, to_centre, thickness: lowest.max(0.0) * variance, variance })
     }
+
+    pub fn curvature(self) -> f64 {
+        self.thickness / self.variance
+    }
 }
 
 /// Of a symmetric matrix whose trace is 1.

@@ -17,6 +17,8 @@ const QUERY_ENTRIES: usize = 8;
 const FIRST_CAP: usize = 64;
 const CAP_GROWTH: usize = 8;
 
+type Lists = compute::Result<Timed<Neighbours>>;
+
 pub(super) struct Work<'a> {
     pub run: &'a Run,
     timings: Timings,
@@ -59,7 +61,7 @@ impl<'a> Work<'a> {
         &mut self,
         count: usize,
         length: usize,
-        search: &dyn Fn(Range<usize>, &Run) -> compute::Result<Timed<Neighbours>>,
+        search: &dyn Fn(Range<usize>, &Run) -> Lists,
         visit: &mut dyn FnMut(Range<usize>, &Neighbours),
     ) -> Result<()> {
         for slice in blocks(count, self.slice_entries.div_ceil(length.saturating_add(QUERY_ENTRIES))) {
@@ -81,7 +83,7 @@ impl<'a> Work<'a> {
         &mut self,
         index: &Index,
         length: usize,
-        search: impl Fn(Queries, &Run) -> compute::Result<Timed<Neighbours>>,
+        search: impl Fn(Queries, &Run) -> Lists,
         mut visit: impl FnMut(Range<usize>, &Neighbours),
     ) -> Result<()> {
         let count = index.points().len();
@@ -118,7 +120,7 @@ impl<'a> Work<'a> {
     pub fn within(
         &mut self,
         index: &Index,
-        search: impl Fn(Queries, usize, &Run) -> compute::Result<Timed<Neighbours>>,
+        search: impl Fn(Queries, usize, &Run) -> Lists,
         mut visit: impl FnMut(&[(u32, u32)], &Neighbours),
     ) -> Result<()> {
         let mut sort = |cap: usize, found: &Neighbours, row_of: &dyn Fn(usize) -> u32, crowded: &mut Vec<u32>| {

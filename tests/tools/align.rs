@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::{Rotation3, Vector3};
 use nearwalk::analysis::{self, Error, Motion};
+use nearwalk::checks::inputs::gaussian;
 use nearwalk::compute::Run;
 use nearwalk::compute::search::Index;
 use nearwalk::data::{Attribute, Dataset, LasRecord, Matrix, Progress};
@@ -12,7 +13,7 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 
-use super::clouds::{Point, UTM, gap, index, plus};
+use super::clouds::{Point, UTM, gap, index, plus, rows};
 use crate::compute::on_every_device;
 
 const NOISE: f64 = 0.01;
@@ -153,4 +154,21 @@ fn a_pose_that_fits_only_the_ground_is_refused() {
     };
     let reference = scanned(8000, -10.0, 1, mounds(|[a, b]| a == b && a.abs() > 5.0));
     assert_eq!(refusal(&scanned(4000, -10.0, 2, mounds(|_| true)), &reference, &[]), Error::NoFit);
+}
+
+#[test]
+fn noise_as_large_as_the_spacing_neither_hides_a_shape_nor_passes_for_one() {
+    let rough = |points: Vec<Point>, seed| {
+        let noise = rows(&gaussian::<f64>(points.len(), 3, seed));
+        Vec::from_iter(points.into_iter().zip(noise).map(|(point, noise)| plus(point, noise.map(|part| 0.2 * part))))
+    };
+    let (reference, truth) = (rough(terrain(8000, -10.0, 1), 3), rough(terrain(3000, -10.0, 2), 4));
+    let moved = displaced(&truth, [0.02, -0.03, 0.06], [0.4, -0.3, 0.2]);
+    let found = analysis::align(&index(&moved), &index(&reference), &[], &Run::default()).unwrap().value;
+    assert!(worst(found.motion, &moved, &truth) < 0.1);
+
+    let [a, b] = [1, 2].map(|seed| rough(scanned(4000, -10.0, seed, |x, y| [x / 2.0, y / 2.0, 0.0]), seed + 2));
+    assert_eq!(refusal(&a, &b, &[]), Error::Slides);
+    let [a, b] = [1, 2].map(|seed| rows(&gaussian::<f64>(1500, 3, seed)));
+    assert_eq!(refusal(&a, &b, &[]), Error::Slides);
 }

@@ -4,12 +4,16 @@ use foldhash::HashMap;
 
 use super::Motion;
 use crate::analysis::patch::{Patch, Vector, dot, minus};
-use crate::analysis::work::Work;
+use crate::analysis::work::{Work, spread_sample};
 use crate::analysis::{Error, Result};
 use crate::compute::search::{Index, Queries};
 use crate::data::{Matrix, NONE, parallel};
 
-const PATCH_NEIGHBOURS: usize = 16;
+/// Where noise is as large as the spacing, a small patch is a blob. The first size whose typical curvature is flat
+/// is taken, or else the flattest.
+const PATCH_SIZES: [usize; 3] = [16, 64, 256];
+const FLAT: f64 = 0.05;
+const PROBES: usize = 256;
 /// A normal may be off by about this many radians, so a distant point may stray that much further from its patch.
 const LEAN: f64 = 0.3;
 
@@ -29,14 +33,28 @@ pub struct Match {
 /// A cloud, and the patches fitted to it so far.
 pub struct Side<'a> {
     index: &'a Index,
+    size: usize,
     patches: HashMap<u32, Option<Patch>>,
 }
 
 impl<'a> Side<'a> {
-    /// Builds the index now, while that can show its progress and be cancelled.
+    /// Chooses the patches' size. This also builds the index, while that can show its progress and be cancelled.
     pub fn new(index: &'a Index, work: &mut Work) -> Result<Self> {
-        work.take(index.knn(Queries::Rows(&[0]), 1, work.run))?;
-        Ok(Self { index, patches: HashMap::default() })
+        let (points, mut best) = (index.points(), (f64::INFINITY, PATCH_SIZES[0]));
+        let rows = spread_sample(points, PROBES);
+        for size in PATCH_SIZES {
+            let found = work.take(index.knn(Queries::Rows(&rows), size, work.run))?;
+            let fit = |place: usize| Patch::fit(points, rows[place] as usize, found.indices_of(place));
+            let mut curvatures = Vec::from_iter((0..rows.len()).filter_map(fit).map(Patch::curvature));
+            curvatures.sort_by(f64::total_cmp);
+            if let Some(&median) = curvatures.get(curvatures.len() / 2).filter(|&&median| median < best.0) {
+                best = (median, size);
+            }
+            if best.0 < FLAT {
+                break;
+            }
+        }
+        Ok(Self { index, size: best.1, patches: HashMap::default() })
     }
 
     pub fn points(&self) -> &Matrix {
@@ -49,7 +67,7 @@ impl<'a> Side<'a> {
         rows.sort_unstable();
         rows.dedup();
         if !rows.is_empty() {
-            let found = work.quietly(|run| self.index.knn(Queries::Rows(&rows), PATCH_NEIGHBOURS, run))?;
+            let found = work.quietly(|run| self.index.knn(Queries::Rows(&rows), self.size, run))?;
             let fit = |place: usize| Patch::fit(self.points(), rows[place] as usize, found.indices_of(place));
             let patches = work.measure(|| parallel::collect(rows.len(), fit));
             self.patches.extend(rows.into_iter().zip(patches));
@@ -85,7 +103,8 @@ impl<'a> Side<'a> {
                 point: moved[place],
                 normal: patch.normal,
                 own_normal: if dot(turned, patch.normal) < 0.0 { turned.map(|part| -part) } else { turned },
-                residual: dot(offset, patch.normal),
+                // A plane through the nearest point follows a curve better, and one through the centre sheds noise.
+                residual: if other.size == PATCH_SIZES[0] { dot(offset, patch.normal) } else { height },
                 thickness: own.thickness + patch.thickness,
                 reach,
             })

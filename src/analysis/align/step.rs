@@ -4,7 +4,7 @@
 use nalgebra::{Matrix3, Matrix6, Rotation3, Vector3, Vector6};
 
 use super::{CUTOFF, Match, Motion};
-use crate::analysis::patch::{cross, minus};
+use crate::analysis::patch::{cross, dot, minus};
 use crate::analysis::{Error, Result};
 
 /// A motion that leaves the surface by less than a hundredth of its length is free.
@@ -29,6 +29,8 @@ pub struct System {
     pull: Vector6<f64>,
     /// How many matches of equal weight would be as good.
     effective_count: f64,
+    /// The mean cosine between matched normals.
+    agreement: f64,
 }
 
 impl System {
@@ -71,6 +73,7 @@ impl System {
             shared_stiffness: in_units(shared).symmetric_part(),
             full_stiffness: in_units(full),
             pull: units.transpose() * Vector6::from(pull[0]),
+            agreement: weighted.iter().map(|(weight, m)| weight * dot(m.normal, m.own_normal)).sum::<f64>() / total,
             effective_count: total * total / weighted.iter().map(|pair| pair.0 * pair.0).sum::<f64>(),
         })
     }
@@ -93,7 +96,8 @@ impl System {
 
     /// Whether every motion leaves the surface, by more than chance can explain.
     pub fn is_pinned(&self) -> bool {
-        let chance = (5.0 / self.effective_count.sqrt()).clamp(0.05, 0.5);
+        // Turned to one side, even normals at random agree by a half, and share half of their stiffness.
+        let chance = (5.0 / self.effective_count.sqrt()).clamp(0.05, 0.5) + 1.2 * (1.0 - self.agreement);
         (self.shared_stiffness - self.stiffness * chance - Matrix6::identity() * FREE).cholesky().is_some()
     }
 }
