@@ -9,12 +9,13 @@ use super::{AuditDials, Found, Tool};
 use crate::analysis::audit::{self, Audit, Finding, Kind};
 use crate::data::Progress;
 use crate::io::{self, Output};
-use crate::scene::{Layer, LayerId, Notice, Searcher, Setting, Space, Task, Workspace};
+use crate::scene::{ColourBy, Layer, LayerId, Notice, Searcher, Setting, Space, Task, Workspace};
 
 /// The role of the attribute that counts the faults at each centre.
 pub const FAULTS: &str = "faults";
 /// How much further back than a tight fit the camera stops at a fault.
 const MARGIN: f64 = 1.8;
+const BACKDROP: ColourBy = ColourBy::Uniform([104, 112, 128]);
 
 #[derive(Clone)]
 pub struct Inspection {
@@ -38,6 +39,14 @@ impl Inspection {
 
     pub(super) fn list(&mut self, kind: Option<Kind>) {
         (self.kind, self.place) = (kind, None);
+    }
+}
+
+/// Faults would be lost among the edges that are right, and among colours that only show height.
+fn recede(layer: &mut Layer) {
+    layer.appearance.show_edges = false;
+    if layer.appearance.colour_by == ColourBy::Height {
+        layer.appearance.set_colour_by(BACKDROP, &layer.dataset);
     }
 }
 
@@ -82,9 +91,8 @@ impl Workspace {
             let of = earlier.unwrap_or(Found { dials, batch, result: audit.faults().len() });
             if is_new {
                 let Some(found) = this.findings_for(id, rows) else { return };
-                // The faults would be lost among the edges that are right.
                 if found.audit.replace(of.clone()).is_none() && of.result > 0 {
-                    this.scene.layer_mut(id).into_iter().for_each(|layer| layer.appearance.show_edges = false);
+                    this.scene.layer_mut(id).into_iter().for_each(recede);
                 }
                 this.derive(id, FAULTS, Some(counts.into()));
             }

@@ -157,7 +157,8 @@ fn list(ui: &mut Ui, shared: &mut Shared, inspection: &Inspection) {
     let pointed = table::rows(ui, "findings", listed.len(), ui.available_height(), |ui, rect, place| {
         // Only the rows in sight are laid out, so any one of them says where the wanted one is.
         if let Some(wanted) = wanted {
-            ui.scroll_to_rect(rect.translate(vec2(0.0, (wanted as f32 - place as f32) * rect.height())), None);
+            let row = rect.translate(vec2(0.0, (wanted as f32 - place as f32) * rect.height()));
+            ui.scroll_to_rect(row.expand2(vec2(0.0, rect.height())), None);
         }
         let (finding, inner, painter) = (&listed[place], rect.shrink2(vec2(6.0, 0.0)), ui.painter());
         if inspection.place == Some(place) {
