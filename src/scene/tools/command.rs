@@ -20,11 +20,11 @@ impl Workspace {
     /// The command, or why there is none.
     pub fn command(&self, layer: &Layer, what: Repeatable) -> Result<String> {
         let (details, settings) = (self.details(layer), &self.settings);
-        let searcher = || details.searcher.as_ref().ok_or("This needs a layer with coordinates.");
+        let searcher = || details.searcher.as_ref().ok_or("This needs coordinates.");
         let line = match what {
             Repeatable::Neighbours => {
                 let searcher = details.measured().filter(|_| !self.lists_edges(layer));
-                let searcher = searcher.ok_or("These are the file's own edges, so no search is run.")?;
+                let searcher = searcher.ok_or("These are the file's own edges.")?;
                 let line = match settings.by_radius && settings.allows_radius(details) {
                     true => self.line("radius").with("-r", searcher.radius).with_some("--max", settings.active_cap()),
                     false => self.line("knn").with("-k", settings.k),
@@ -90,7 +90,7 @@ impl Workspace {
 
     fn tool_line(&self, layer: &Layer, tool: Tool) -> Result<Line<'_>> {
         let dials = self.dials(layer);
-        let searcher = self.details(layer).searcher.as_ref().ok_or("This needs a layer with coordinates.")?;
+        let searcher = self.details(layer).searcher.as_ref().ok_or("This needs coordinates.")?;
         let on_layer = |command| self.line(command).searching(layer, searcher);
         let reference = || self.reference_of(layer).ok_or("This needs a second layer.");
         Ok(match tool {
@@ -111,7 +111,7 @@ impl Workspace {
                 line.with("--tolerance", dials.compare.tolerance).cloud_output("compared")
             }
             Tool::Align => {
-                let source = |id| self.scene.layer(id).ok_or("A layer that this one came from is gone.");
+                let source = |id| self.scene.layer(id).ok_or("A source layer is gone.");
                 let (scan, reference, pairs) = match &self.scene.findings.of(layer.id()).aligned {
                     Some(made) => (source(made.scan)?, source(made.reference)?, &made.pairs[..]),
                     None => (layer, reference()?, self.pairs_of(layer.id()).map_or(&[][..], |pairs| pairs.whole())),
@@ -122,7 +122,7 @@ impl Workspace {
             }
             Tool::Audit => {
                 let dials = dials.audit;
-                let searcher = self.audited(layer, &dials).ok_or("This needs a layer with coordinates.")?;
+                let searcher = self.audited(layer, &dials).ok_or("This needs coordinates.")?;
                 let edges = dials.edges.as_deref().map(word_for).transpose()?;
                 if edges.is_none() && self.own_edges(layer).is_none() {
                     return Err("Choose a file of edges first.".to_owned());

@@ -9,7 +9,7 @@ use crate::io::{self, DecimalMark, ReadOptions, Separator};
 use crate::scene::origin::is;
 use crate::scene::{Devices, Layer, Searcher, Workspace};
 
-/// Fails with the reason, in words for the user.
+/// Fails with the reason, in words for the user. The first sentence is short enough to stand alone.
 pub type Result<T> = std::result::Result<T, String>;
 
 /// A command's words so far.
@@ -22,11 +22,11 @@ pub struct Line<'a> {
 
 pub fn word_for(path: &Path) -> Result<String> {
     let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-    path.into_os_string().into_string().map_err(|_| "The file's name is not text, so it cannot be copied.".to_owned())
+    path.into_os_string().into_string().map_err(|_| "The file's name is not text.".to_owned())
 }
 
 fn export_first(what: &str) -> String {
-    format!("Export the layer first, and open that file: no file has {what}.")
+    format!("Export the layer first. No file has {what}, so open the exported one and copy from there.")
 }
 
 impl<'a> Line<'a> {
@@ -108,7 +108,9 @@ impl<'a> Line<'a> {
         let plain = ReadOptions::default();
         let options = self.read.iter().map(|file| file.1).find(|&options| *options != plain).unwrap_or(&plain);
         if self.read.iter().any(|&(path, own)| own != options && (*own != plain || io::is_table(path))) {
-            return Err("The two tables were read in different ways. Export one first, and open that file.".to_owned());
+            return Err(
+                "Export a layer first. The two tables were read in different ways, and a command has one.".to_owned()
+            );
         }
         let has_kind = self.words.iter().any(|word| word == "--as");
         let kind = options.kind.filter(|_| !has_kind).map(|kind| match kind {

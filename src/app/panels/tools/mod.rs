@@ -167,7 +167,7 @@ fn command(ui: &mut Ui, shared: &mut Shared, layer: &Layer, what: Repeatable) {
     let remark = match &command {
         Ok(_) if left > 0.0 => "Copied",
         Ok(_) => "",
-        Err(reason) => reason,
+        Err(reason) => reason.split(". ").next().unwrap_or(reason).trim_end_matches('.'),
     };
     let remark = |ui: &mut Ui| _ = ui.add(Label::new(RichText::new(remark).small().weak()).truncate());
     widgets::ends(ui, remark, |ui| {
