@@ -165,7 +165,7 @@ fn noise_as_large_as_the_spacing_neither_hides_a_shape_nor_passes_for_one() {
     let (reference, truth) = (rough(terrain(8000, -10.0, 1), 3), rough(terrain(3000, -10.0, 2), 4));
     let moved = displaced(&truth, [0.02, -0.03, 0.06], [0.4, -0.3, 0.2]);
     let found = analysis::align(&index(&moved), &index(&reference), &[], &Run::default()).unwrap().value;
-    assert!(worst(found.motion, &moved, &truth) < 0.2, "{}", worst(found.motion, &moved, &truth));
+    assert!(worst(found.motion, &moved, &truth) < 0.1, "{}", worst(found.motion, &moved, &truth));
 
     let [a, b] = [1, 2].map(|seed| rough(scanned(4000, -10.0, seed, |x, y| [x / 2.0, y / 2.0, 0.0]), seed + 2));
     assert_eq!(refusal(&a, &b, &[]), Error::Slides);

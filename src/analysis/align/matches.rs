@@ -99,12 +99,15 @@ impl<'a> Side<'a> {
             let reach = (2.0 * patch.variance).sqrt();
             let is_over = dot(from_centre, from_centre) - height * height <= (reach + LEAN * height.abs()).powi(2);
             let turned = motion.direction(own.normal);
+            // A curved surface bulges from its patch's centre, in proportion to the patch's area.
+            // The point's own patch shows by how much.
+            let bulge = -dot(motion.direction(own.to_centre), patch.normal) * (patch.variance / own.variance).min(2.0);
             is_over.then(|| Match {
                 point: moved[place],
                 normal: patch.normal,
                 own_normal: if dot(turned, patch.normal) < 0.0 { turned.map(|part| -part) } else { turned },
                 // A plane through the nearest point follows a curve better, and one through the centre sheds noise.
-                residual: if other.size == PATCH_SIZES[0] { dot(offset, patch.normal) } else { height },
+                residual: if other.size == PATCH_SIZES[0] { dot(offset, patch.normal) } else { height - bulge },
                 thickness: own.thickness + patch.thickness,
                 reach,
             })
