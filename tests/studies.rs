@@ -136,6 +136,8 @@ fn two_settings_spread_as_the_formula_says() {
     perform(&mut workspace, [choose(Study::Play), bias(1.0, 4.0)]);
     let playback = workspace.scene.playback.as_ref().unwrap();
     assert_eq!((&playback.walks, &playback.rivals), (&rivals, &None));
+    perform(&mut workspace, [choose(Study::Compare)]);
+    assert_eq!(workspace.studies.rival, [1.0, 0.25], "a setting is not compared with itself");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod graphs;
 mod keep;
 mod look;
 mod tools;
+mod writing;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -139,7 +139,8 @@ impl Details {
     /// Whether the layer's points are still those of its file: not moved, cropped or thinned.
     pub fn has_points_of_file(&self, layer: &Layer) -> bool {
         let origin = self.origin.as_ref().filter(|origin| origin.file.is_some());
-        let points = layer.dataset.positions.as_ref().or(layer.dataset.features.as_ref());
+        // A graph's nodes stay its file's, whatever features they are given.
+        let points = layer.dataset.positions.as_ref().or(layer.dataset.features.as_ref().filter(|_| !layer.is_graph()));
         origin.is_some_and(|origin| points.is_none_or(|points| origin.matrices.iter().any(|read| is(read, points))))
     }
 }

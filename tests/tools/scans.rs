@@ -218,6 +218,14 @@ fn copied_commands_repeat_the_search_tools_and_the_walks() {
     perform(&mut session.workspace, [Action::Open(files.friends())]);
     let report = session.repeat(Repeatable::Learn).0;
     assert_eq!(json!(["nodes", "p", "q", "seed"].map(|key| &report[key])), json!([5, 0.5, 2.0, 11]));
+    let commands = |session: &Session| {
+        [Repeatable::Learn, Repeatable::Walks, Repeatable::Neighbours]
+            .map(|what| session.workspace.command(session.layer(), what).ok())
+    };
+    let (before, graph) = (commands(&session), session.layer().id());
+    perform(&mut session.workspace, [Action::Train(graph)]);
+    assert!(session.layer().dataset.features.is_some());
+    assert_eq!(commands(&session), before, "the graph is still the file's, and the vectors are in no file");
 }
 
 #[test]

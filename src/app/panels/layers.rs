@@ -57,16 +57,17 @@ fn show_entry(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         });
         shared.actions.extend(asked.into_iter().flatten());
 
-        let mut summary = format::count(layer.dataset.len(), noun(layer));
-        if let Some(features) = &layer.dataset.features {
-            summary = format!("{summary} · {}", format::count(features.dim(), "feature"));
-        }
-        if let Some(edges) = shared.workspace.details(layer).edges() {
-            summary = format!("{summary} · {}", format::count(edges.count, "edge"));
-        }
+        let rows = format::count(layer.dataset.len(), noun(layer));
+        let edges = shared.workspace.details(layer).edges().map(|edges| format::count(edges.count, "edge"));
+        let features = layer.dataset.features.as_ref().map(|features| format::count(features.dim(), "feature"));
+        let summary = match (edges, features) {
+            (Some(edges), Some(features)) => format!("{rows} · {edges}\n{features}"),
+            (Some(more), None) | (None, Some(more)) => format!("{rows} · {more}"),
+            (None, None) => rows,
+        };
         ui.allocate_ui_with_layout([ui.available_width(), 14.0].into(), Layout::left_to_right(Align::Min), |ui| {
             ui.add_space(theme::ROW_HEIGHT + 2.0);
-            ui.add(Label::new(RichText::new(summary).small().weak()).truncate());
+            ui.add(Label::new(RichText::new(summary).small().weak()).wrap());
         });
     });
 }

@@ -119,7 +119,7 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
 /// A table for each space, in its colour, under the count of the rows that are in both.
 fn both(ui: &mut Ui, shared: &mut Shared, layer: &Layer, selection: &Selection, bottom: f32) {
     let overlap = selection.overlap();
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         let own = own_space(layer).to_lowercase();
         let counts = [
             (selection.neighbours.len() - overlap.len(), format!("by {own} only"), NEIGHBOUR_COLOUR),
@@ -127,7 +127,7 @@ fn both(ui: &mut Ui, shared: &mut Shared, layer: &Layer, selection: &Selection, 
             (selection.by_features.len() - overlap.len(), "by features only".to_owned(), FEATURE_COLOUR),
         ];
         for (count, words, colour) in counts {
-            ui.add(Label::new(RichText::new(format!("{count} {words}")).small().color(theme::ink(colour))).truncate());
+            ui.add(Label::new(RichText::new(format!("{count} {words}")).small().color(theme::ink(colour))).extend());
         }
     });
     let height = (bottom - ui.cursor().top() - ui.spacing().item_spacing.y) / 2.0;

@@ -73,7 +73,9 @@ impl Studio {
 
         let mut output = context.run_ui(input, |ui| {
             let painter = ui.ctx().layer_painter(LayerId::background());
-            theme::with(self.is_light, || viewport::paint_overlays(&painter, rect, workspace, controls, renderer));
+            theme::with(self.is_light, || {
+                viewport::paint_overlays(&painter, rect, None, workspace, controls, renderer)
+            });
         });
         for (id, deltas) in output.textures_delta.set.drain() {
             deltas.iter().for_each(|delta| painter.update_texture(device, queue, id, delta));

@@ -11,14 +11,17 @@ pub const AXIS_COLOURS: [[u8; 3]; 3] = [[240, 113, 113], [126, 211, 133], [88, 1
 const AXES_RADIUS: f32 = 34.0;
 const LONGEST_BAR: f64 = 130.0;
 
-pub fn paint(painter: &Painter, view: Rect, camera: &Camera) {
+/// Returns what they cover.
+pub fn paint(painter: &Painter, view: Rect, camera: &Camera) -> [Rect; 2] {
     let corner = view.left_bottom() + vec2(MARGIN, -MARGIN);
-    axes(painter, corner + vec2(AXES_RADIUS, -AXES_RADIUS), camera);
-    scale_bar(
+    let disc = Align2::LEFT_BOTTOM.anchor_size(corner, Vec2::splat(2.0 * AXES_RADIUS));
+    axes(painter, disc.center(), camera);
+    let bar = scale_bar(
         painter,
         corner + vec2(2.0 * AXES_RADIUS + 10.0, 0.0),
         camera.focal_length(view.height()) / camera.distance,
     );
+    [disc, bar]
 }
 
 fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
@@ -37,7 +40,7 @@ fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
 }
 
 /// A round length in the file's units, true at the depth of the pivot.
-fn scale_bar(painter: &Painter, corner: Pos2, points_per_unit: f64) {
+fn scale_bar(painter: &Painter, corner: Pos2, points_per_unit: f64) -> Rect {
     let length = round_below(LONGEST_BAR / points_per_unit);
     let width = (length * points_per_unit) as f32;
     let text = painter.layout_no_wrap(format::compact(length, 1), theme::small(), theme::colours().text);
@@ -47,4 +50,5 @@ fn scale_bar(painter: &Painter, corner: Pos2, points_per_unit: f64) {
     let bracket = vec![pos2(left, y - 5.0), pos2(left, y), pos2(left + width, y), pos2(left + width, y - 5.0)];
     painter.line(bracket, Stroke::new(1.0, theme::colours().text));
     painter.galley(pos2(left + width + 8.0, rect.center().y - text.size().y / 2.0), text, theme::colours().text);
+    rect
 }

@@ -6,9 +6,9 @@
 use std::collections::HashSet;
 use std::iter::once;
 
-use eframe::egui::{Align2, Painter, Pos2, Rect, Vec2, vec2};
+use eframe::egui::{Align2, Painter, Pos2, Rect, Shape, Vec2, vec2};
 
-use super::{plate, project};
+use super::{plate_colour, project};
 use crate::app::theme;
 use crate::render::Renderer;
 use crate::scene::region::Sieve;
@@ -28,26 +28,34 @@ const SIDES: [(Align2, Vec2); 4] = [
     (Align2::CENTER_TOP, Vec2::DOWN),
 ];
 
-pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace, renderer: &Renderer) {
-    let mut placed = Vec::new();
+/// The names that have a place, and what else they keep clear of.
+struct Names<'a> {
+    covered: &'a [Rect],
+    placed: Vec<Rect>,
+    shapes: Vec<Shape>,
+}
+
+pub fn shapes(painter: &Painter, view: Rect, covered: &[Rect], workspace: &Workspace, renderer: &Renderer) -> Shape {
+    let mut names = Names { covered, placed: Vec::new(), shapes: Vec::new() };
     for layer in workspace
         .scene
         .visible_layers()
         .filter(|layer| layer.is_graph() || (layer.is_projected() && layer.dataset.names.is_some()))
     {
         if let Some(radius) = renderer.node_radii(layer.id()) {
-            paint_layer(painter, view, workspace, layer, radius, &mut placed);
+            place(painter, view, workspace, layer, radius, &mut names);
         }
     }
+    Shape::Vec(names.shapes)
 }
 
-fn paint_layer(
+fn place(
     painter: &Painter,
     view: Rect,
     workspace: &Workspace,
     layer: &Layer,
     radius: impl Fn(u32) -> f32,
-    placed: &mut Vec<Rect>,
+    Names { covered, placed, shapes }: &mut Names,
 ) {
     let selection = workspace.scene.selection.as_ref().filter(|selection| selection.layer == layer.id());
     let chosen = selection.iter().map(|selection| (selection.row, theme::colours().bright));
@@ -66,7 +74,8 @@ fn paint_layer(
     let in_sight = sieve.test();
     let in_view = |(node, colour)| {
         let at = project(&workspace.scene.camera, view, layer.position(node).and_then(|_| in_sight(node as usize))?)?;
-        (view.contains(at) && seen.insert(node)).then_some((node, at, colour))
+        (view.contains(at) && !covered.iter().any(|cover| cover.contains(at)) && seen.insert(node))
+            .then_some((node, at, colour))
     };
     let nodes: Vec<_> =
         chosen.chain(near).chain(rest).take(MOST_PROJECTED).filter_map(in_view).take(MOST_TRIED).collect();
@@ -84,10 +93,10 @@ fn paint_layer(
         // The selection's ring needs room too.
         let gap = radius(node) + if is_chosen { 5.0 } else { 2.5 };
         // A name had best cover no node at all, but may cover those that matter less than its own.
-        let side = |discs: &[Rect]| free_side(at, gap, galley.size() + 2.0 * PADDING, view, &[placed, discs]);
+        let side = |discs: &[Rect]| free_side(at, gap, galley.size() + 2.0 * PADDING, view, &[covered, placed, discs]);
         let Some(rect) = side(&discs).or_else(|| side(&discs[..rank])) else { continue };
-        plate(painter, rect);
-        painter.galley(rect.min + PADDING, galley, colour);
+        shapes.push(Shape::rect_filled(rect, theme::RADIUS, plate_colour()));
+        shapes.push(Shape::galley(rect.min + PADDING, galley, colour));
         placed.push(rect);
     }
 }

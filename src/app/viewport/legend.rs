@@ -13,10 +13,11 @@ const PADDING: Vec2 = vec2(10.0, 6.0);
 const MOST_LISTED: usize = 12;
 const RAMP_WIDTH: f32 = 160.0;
 
-pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Filter>) {
+/// Returns what it covers.
+pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Filter>) -> Rect {
     let write =
         |painter: &Painter, at, anchor, text: &str, colour| painter.text(at, anchor, text, theme::small(), colour);
-    // Paints the plate and the title, and returns the line below the title.
+    // Paints the plate and the title, and returns the plate and the lines below the title.
     let open = |title: &str, width: f32, lines: usize| {
         let size = vec2(width, (lines + 1) as f32 * LINE_HEIGHT) + 2.0 * PADDING;
         let rect = Align2::RIGHT_BOTTOM.align_size_within_rect(size, view.shrink(MARGIN));
@@ -25,15 +26,16 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Fil
         let line = inner.with_max_y(inner.top() + LINE_HEIGHT);
         let painter = painter.with_clip_rect(inner);
         write(&painter, line.left_center(), Align2::LEFT_CENTER, title, theme::colours().bright);
-        (painter, move |index: usize| line.translate(vec2(0.0, (index + 1) as f32 * LINE_HEIGHT)))
+        (rect, painter, move |index: usize| line.translate(vec2(0.0, (index + 1) as f32 * LINE_HEIGHT)))
     };
     match legend {
         Legend::Ramp { title, range, map, .. } => {
-            let (painter, line) = open(title, RAMP_WIDTH, 2);
+            let (rect, painter, line) = open(title, RAMP_WIDTH, 2);
             paint_ramp(&painter, line(0).shrink2(vec2(0.0, 4.0)), *map);
             let [low, high] = ends(*range);
             write(&painter, line(1).left_center(), Align2::LEFT_CENTER, &low, theme::colours().text);
             write(&painter, line(1).right_center(), Align2::RIGHT_CENTER, &high, theme::colours().text);
+            rect
         }
         Legend::Categories { title, entries, more } => {
             let is_hidden = |name| matches!(filter, Some(Filter::Without(hidden)) if hidden.contains(name));
@@ -44,7 +46,7 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Fil
                 |text: &String| painter.layout_no_wrap(text.clone(), theme::small(), theme::colours().text).size().x;
             let texts = entries.iter().map(|(name, _)| name).chain([title]).chain(&rest);
             let widest = (texts.map(width).fold(0.0, f32::max) + 14.0).min(RAMP_WIDTH);
-            let (painter, line) = open(title, widest, entries.len() + rest.iter().len());
+            let (rect, painter, line) = open(title, widest, entries.len() + rest.iter().len());
             for (index, (name, colour)) in entries.iter().enumerate() {
                 let start = line(index).left_center();
                 painter.circle_filled(start + vec2(4.0, 0.0), 4.0, theme::srgb(*colour));
@@ -53,6 +55,7 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Fil
             if let Some(rest) = rest {
                 write(&painter, line(entries.len()).left_center(), Align2::LEFT_CENTER, &rest, theme::colours().muted);
             }
+            rect
         }
     }
 }

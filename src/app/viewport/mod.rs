@@ -69,6 +69,7 @@ pub struct Viewport {
     /// The renderer's picture as egui knows it.
     texture: Option<(TextureId, wgpu::TextureView)>,
     rect: Rect,
+    toolbar: Option<Rect>,
     statistics: Statistics,
     hover: hover::Hover,
     lasso: lasso::Lasso,
@@ -82,7 +83,17 @@ impl Viewport {
         let renderer = Renderer::new(&graphics.device, &graphics.queue, &adapter);
         let statistics = Statistics { adapter: adapter.name, ..Statistics::default() };
         let (hover, lasso) = Default::default();
-        Self { graphics, renderer, texture: None, rect: Rect::ZERO, statistics, hover, lasso, loose_ruler: None }
+        Self {
+            graphics,
+            renderer,
+            texture: None,
+            rect: Rect::ZERO,
+            toolbar: None,
+            statistics,
+            hover,
+            lasso,
+            loose_ruler: None,
+        }
     }
 
     pub fn rect(&self) -> Rect {
@@ -127,9 +138,7 @@ impl Viewport {
             None => {}
         }
         self.hover.follow(&response, scene, &self.renderer);
-        if !scene.layers.is_empty() {
-            toolbar::show(ui.ctx(), shared, rect);
-        }
+        self.toolbar = (!scene.layers.is_empty()).then(|| toolbar::show(ui.ctx(), shared, rect));
         ui.painter_at(rect)
     }
 
@@ -148,7 +157,7 @@ impl Viewport {
         if let Some(clip) = scene.region.clip {
             clip_box::paint(painter, rect, &scene.camera, clip, controls.mode == Mode::Clip);
         }
-        paint_overlays(painter, rect, workspace, controls, &self.renderer);
+        paint_overlays(painter, rect, self.toolbar, workspace, controls, &self.renderer);
         self.loose_ruler.iter().for_each(|ruler| rulers::paint(painter, rect, &scene.camera, ruler));
         self.lasso.paint(painter, controls.mode);
         self.hover.paint(painter, rect, scene, &self.renderer);

@@ -1,6 +1,6 @@
 //! What is written over the picture, in the window and in saved pictures alike.
 
-use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Vec2, vec2};
+use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Vec2, vec2};
 use nalgebra::Vector3;
 use serde::{Deserialize, Serialize};
 
@@ -29,14 +29,14 @@ impl Default for Overlays {
 pub fn paint_overlays(
     painter: &Painter,
     view: Rect,
+    toolbar: Option<Rect>,
     workspace: &Workspace,
     controls: &ViewControls,
     renderer: &Renderer,
 ) {
     let (scene, overlays) = (&workspace.scene, controls.overlays);
-    if overlays.labels {
-        labels::paint(painter, view, workspace, renderer);
-    }
+    // Names lie lowest, but are placed last, in the room that is left.
+    let (names, mut covered) = (painter.add(Shape::Noop), Vec::from_iter(toolbar));
     pair::paint(painter, view, workspace);
     tools::paint(painter, view, workspace);
     // A measurement of layers that are hidden would lie across unrelated ones.
@@ -45,12 +45,15 @@ pub fn paint_overlays(
     on_show.for_each(|ruler| rulers::paint(painter, view, &scene.camera, ruler));
     // A layout has no axes or lengths worth showing.
     if overlays.axes && scene.visible_layers().any(|layer| workspace.details(layer).layout_dim.is_none()) {
-        guides::paint(painter, view, &scene.camera);
+        covered.extend(guides::paint(painter, view, &scene.camera));
     }
     if let Some(layer) = workspace.active_layer().filter(|layer| layer.visible && overlays.legend)
         && let Some(legend) = renderer.legend(layer.id())
     {
-        legend::paint(painter, view, legend, layer.appearance.filter.as_ref());
+        covered.push(legend::paint(painter, view, legend, layer.appearance.filter.as_ref()));
+    }
+    if overlays.labels {
+        painter.set(names, labels::shapes(painter, view, &covered, workspace, renderer));
     }
 }
 

@@ -45,16 +45,20 @@ impl Mode {
 }
 
 /// A column at the middle of the view's left edge, which leaves the corners to what is written there.
-pub fn show(context: &Context, shared: &mut Shared, view: Rect) {
+pub fn show(context: &Context, shared: &mut Shared, view: Rect) -> Rect {
     let corner = view.left_center() - vec2(-MARGIN, 4.0 * theme::ROW_HEIGHT);
     let plate = Frame::new().fill(plate_colour()).corner_radius(6).inner_margin(3);
-    Area::new(Id::unique("toolbar")).order(Order::Background).fade_in(false).fixed_pos(corner).show(context, |ui| {
-        plate.show(ui, |ui| {
-            ui.spacing_mut().item_spacing = Vec2::splat(2.0);
-            ui.set_width(theme::ROW_HEIGHT);
-            buttons(ui, shared);
-        });
-    });
+    let area = Area::new(Id::unique("toolbar")).order(Order::Background).fade_in(false).fixed_pos(corner).show(
+        context,
+        |ui| {
+            plate.show(ui, |ui| {
+                ui.spacing_mut().item_spacing = Vec2::splat(2.0);
+                ui.set_width(theme::ROW_HEIGHT);
+                buttons(ui, shared);
+            });
+        },
+    );
+    area.response.rect
 }
 
 fn buttons(ui: &mut Ui, shared: &mut Shared) {

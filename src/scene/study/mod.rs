@@ -19,6 +19,7 @@ use crate::compute::walk::Walker;
 use crate::data::Progress;
 
 const MUTED: ColourBy = ColourBy::Uniform([104, 114, 134]);
+const RIVAL_Q: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Study {
@@ -72,7 +73,7 @@ impl Default for Studies {
             chosen,
             heat,
             embedding,
-            rival: [1.0, 4.0],
+            rival: [1.0, RIVAL_Q],
             contrast: None,
             held: None,
             ridden_to: None,
@@ -130,6 +131,11 @@ impl Workspace {
     fn choose_study(&mut self, study: Study) {
         self.end_study();
         self.studies.chosen = study;
+        let WalkSettings { p, q, .. } = self.settings.walks;
+        if study == Study::Compare && self.studies.rival == [p, q] {
+            // A setting beside itself would show nothing.
+            self.studies.rival[1] = if q == 1.0 { RIVAL_Q } else { 1.0 / q };
+        }
         let has_graph = self.active_layer().is_some_and(|layer| layer.graph.is_some());
         match study {
             Study::Heat | Study::Learn => self.stop_walks(),
