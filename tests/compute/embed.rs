@@ -114,6 +114,18 @@ fn hubs_wide_windows_and_many_negatives_do_not_diverge() {
 }
 
 #[test]
+fn walks_that_stay_on_a_node_or_two_do_not_diverge() {
+    let (loops, sink) = (graph(3, [(0, 0), (0, 1), (2, 2)], false), graph(4, [(0, 1), (1, 2), (2, 2), (3, 3)], true));
+    on_every_device(|run| {
+        for graph in [&loops, &sink] {
+            let returning = Plan { p: 0.01, ..plan(graph, 80, 10) };
+            let (_, losses) = embed(graph, &returning, Settings::default(), run).unwrap();
+            assert!(losses.iter().all(|&loss| loss < 6.1 * 2f32.ln()), "{losses:?}");
+        }
+    });
+}
+
+#[test]
 fn a_cancel_ends_training_within_the_slice() {
     let graph = communities(2, 8, 60, 1);
     let (plan, walker) = (plan(&graph, 10, 20), Walker::new(graph.into()));

@@ -15,6 +15,8 @@ const POWER: f64 = 0.75;
 const ENTRIES: usize = 16;
 /// No node moves faster than one with this many times the mean visits.
 const HUB: f64 = 2.0;
+/// In a smaller graph even the average node fills much of a step, and so is paced as a hub.
+const FEWEST_NODES: usize = 24;
 /// Visited nodes for each walk that may train at once.
 const NODES_PER_WORKER: usize = 16;
 
@@ -55,8 +57,9 @@ impl Tables {
             (visits.iter().sum::<u64>().max(1) as f64, weights.iter().sum::<f64>().max(1.0));
         let (mut negatives, mut paces, mut covered) = (Vec::new(), Vec::new(), 0.0);
         for (node, (&count, weight)) in (0..).zip(visits.iter().zip(weights)) {
-            // Both are 1 for the average node.
-            let [as_true, as_negative] = [count as f64 / all_visits, weight / all_weights].map(|s| s * visited as f64);
+            // Both are 1 for the average node, unless there are very few.
+            let [as_true, as_negative] =
+                [count as f64 / all_visits, weight / all_weights].map(|s| s * visited.max(FEWEST_NODES) as f64);
             covered += as_negative * ENTRIES as f64;
             negatives.resize(covered.round() as usize, node);
             paces.push((HUB / as_true.max(as_negative).max(HUB)) as f32);
