@@ -55,6 +55,8 @@ pub fn compare(scan: &Index, reference: &Index, sign: Sign, run: &Run) -> Result
     }
     let mut work = Work::new(run);
     let estimated = match sign {
+        // In two dimensions, every estimated normal stands at right angles to every distance.
+        Sign::Estimated(_) if targets.dim() != 3 => return Err(Error::Sideless(targets.dim())),
         Sign::Estimated(k) => Some(normals::estimate("the reference", reference, k, &mut work)?.normals),
         _ => None,
     };

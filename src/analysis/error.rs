@@ -11,6 +11,10 @@ pub enum Error {
     Compute(#[from] compute::Error),
     #[error("{0} has no point with finite coordinates")]
     Empty(&'static str),
+    #[error("no point has a neighbour: a cloud, or one of its batches, needs at least 2 finite points")]
+    Alone,
+    #[error("signs need 3 coordinates or the reference's own normals, and it has {0} values in a row and no normals")]
+    Sideless(usize),
     #[error("{what} has {dim} values in a row, and this tool needs {needed} coordinates")]
     Dimensions { what: &'static str, dim: usize, needed: &'static str },
     #[error(

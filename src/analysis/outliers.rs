@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::error::{check_filled, parameter};
+use super::error::check_filled;
 use super::field::Totals;
 use super::work::Work;
-use super::{Field, Result};
+use super::{Error, Field, Result};
 use crate::compute::search::Index;
 use crate::compute::{Run, Timed};
 use crate::data::{Values, parallel};
@@ -40,7 +40,7 @@ pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
     })?;
     let totals = Totals::of(points.len(), |row| of_point.get(row));
     if totals.count == 0 {
-        return Err(parameter("the number of finite points in the cloud, or in a batch,", "at least 2", 1));
+        return Err(Error::Alone);
     }
     let mean = totals.mean();
     let deviation = Totals::of(points.len(), |row| of_point.get(row) - mean).rms();

@@ -22,17 +22,17 @@ const FAULTS_SHOWN: usize = 10;
 #[command(after_help = "Examples:\n  nearwalk audit batch.npz -k 16\n  \
     nearwalk audit pos.npy --edges edge_index.npy --batch batch.npy -r 0.1 --max 32 -o faults.csv")]
 pub struct Arguments {
-    /// The edges, 2 × E: .npy, .npz or text. Without this, the edge_index in FILE
+    /// The edges, 2 × E or E × 2: .npy, .npz or text. Without this, the edge_index in FILE
     #[arg(long, value_name = "FILE")]
     edges: Option<PathBuf>,
     /// Each centre should have its K nearest
-    #[arg(short, group = "reach", value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(short, group = "reach", value_parser = search::count)]
     k: Option<usize>,
     /// Each centre should have the points closer than this
     #[arg(short, long, value_name = "R", group = "reach", allow_hyphen_values = true)]
     radius: Option<f64>,
     /// With -r: and at most N of them
-    #[arg(long, value_name = "N", conflicts_with = "k", value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", conflicts_with = "k", value_parser = search::count)]
     max: Option<usize>,
     /// Which row of the edges has the neighbours, as PyTorch Geometric names it
     #[arg(long, value_enum, default_value = "source-to-target")]

@@ -18,10 +18,10 @@ use crate::io::Outcome;
 #[command(after_help = "Example:\n  nearwalk cluster scan.laz -r 0.3 --min-size 50 -o objects.laz")]
 pub struct Arguments {
     /// Points closer than this are in one group, in the cloud's units
-    #[arg(short, long, value_name = "R", value_parser = search::positive, allow_negative_numbers = true)]
+    #[arg(short, long, value_name = "R", value_parser = search::positive)]
     radius: f64,
     /// A group of fewer points is no cluster
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = search::count)]
     min_size: usize,
     /// Where to write cluster: .npz (as an array), or .ply, .csv, .las or .laz (as the cloud's attribute)
     #[arg(short, long, value_name = "OUT")]

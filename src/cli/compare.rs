@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(short, default_value_t = 16, requires = "signed", value_parser = search::count)]
     k: usize,
     /// Also give the share of the points that lie within this distance, in the clouds' units
-    #[arg(long, value_name = "DISTANCE", value_parser = search::not_negative, allow_negative_numbers = true)]
+    #[arg(long, value_name = "DISTANCE", value_parser = search::not_negative)]
     tolerance: Option<f64>,
     /// Where to write: .npz (distances), or .ply, .csv, .las or .laz (the scan, with reference_distance)
     #[arg(short, long, value_name = "OUT")]
@@ -39,7 +39,9 @@ pub struct Arguments {
 
 #[derive(Args)]
 pub struct Clouds {
+    /// The cloud that is measured or moved
     scan: PathBuf,
+    /// The cloud that it is held against
     reference: PathBuf,
 }
 

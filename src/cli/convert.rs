@@ -16,6 +16,7 @@ use crate::io::{self, Output, Subject};
 #[derive(Args)]
 #[command(after_help = "Examples:\n  nearwalk convert scan.e57 scan.laz\n  nearwalk convert network.gexf network.npz")]
 pub struct Arguments {
+    /// A point cloud, a graph or an array of features
     #[arg(value_name = "IN")]
     input: PathBuf,
     #[arg(value_name = "OUT", help = format!("Where to write: .{}", Subject::Dataset.extensions().join(", .")))]

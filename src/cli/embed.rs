@@ -49,6 +49,9 @@ fn up_to(limit: usize) -> RangedU64ValueParser<usize> {
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let &Arguments { walks: ref options, dim, window, negatives, epochs, ref output } = arguments;
+    if options.length == 0 {
+        return Err(super::Error::Usage("--length is 0, and walks of no steps teach nothing".to_owned()));
+    }
     let output = options.output(output, Subject::Embedding)?;
     let mut clock = Clock::default();
     let Loaded { dataset, walker, plan } = timed(&mut clock.read, || options.load(context))?;

@@ -26,7 +26,7 @@ const BAR_WIDTH: u64 = 40;
     nearwalk graph scan.ply -r 0.05 --max 32 -o graph.npz")]
 pub struct Arguments {
     /// Join two points if either has the other among its K nearest
-    #[arg(short, group = "links", value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(short, group = "links", value_parser = search::count)]
     k: Option<usize>,
     /// With -k: only if each has the other
     #[arg(long, conflicts_with = "radius")]
@@ -35,7 +35,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "R", group = "links", allow_hyphen_values = true)]
     radius: Option<f64>,
     /// With -r: only if either has the other among its N nearest
-    #[arg(long, value_name = "N", conflicts_with = "k", value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", conflicts_with = "k", value_parser = search::count)]
     max: Option<usize>,
     /// Where to write: .ply, .npz or .graphml (points and edges), .edgelist (edges), .csv, .las or .laz (points)
     #[arg(short, long, value_name = "OUT")]
@@ -56,7 +56,7 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     arguments.radius.map_or(Ok(()), |radius| arguments.options.check_radius(radius))?;
-    let output = Output::new(&arguments.output, Subject::Dataset, arguments.options.inputs())?;
+    let output = Output::new(&arguments.output, Subject::Dataset, arguments.options.inputs())?.by_rows();
     let mut job = arguments.options.open(output, context)?;
     let Timed { value: (components, graph), timings } = job.compute(|index, search, run| {
         Ok(index.graph(arguments.links(), search.metric, run)?.map(|graph| (compute::components(&graph), graph)))

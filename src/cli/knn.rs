@@ -19,7 +19,7 @@ use super::{Context, Result};
     nearwalk knn survey.laz -k 8 --batch classification -o neighbours.npz")]
 pub struct Arguments {
     /// How many neighbours to find for each query
-    #[arg(short, value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(short, value_parser = search::count)]
     k: usize,
     /// Where to write: .npz (indices and distances, queries × k), .csv or .txt (a line for each pair), .ply or .graphml (edges)
     #[arg(short, long, value_name = "OUT")]

@@ -16,7 +16,9 @@ use crate::io::{self, Output, Subject};
     after_help = "Examples:\n  nearwalk layout graph.edgelist -o graph.graphml\n  nearwalk layout edges.csv --dim 3 -o positions.npz"
 )]
 pub struct Arguments {
+    /// A graph, or a mesh or cloud with faces or edges
     graph: PathBuf,
+    /// 2 for a flat layout, or 3
     #[arg(long, default_value_t = 2, value_parser = value_parser!(u8).range(2..=3))]
     dim: u8,
     /// Picks the starting positions
@@ -28,17 +30,21 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { graph: path, dim, seed, output }: &Arguments, context: &Context) -> Result<()> {
-    let output = Output::new(output, Subject::Dataset, [path.as_path()])?;
+    let output = Output::new(output, Subject::Dataset, [path.as_path()])?.by_rows();
+    if output.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("edgelist")) {
+        return Err(Error::unsuitable(
+            output.path(),
+            "an edge list holds no positions. Use .graphml, .npz, .ply or .csv",
+        ));
+    }
     let mut clock = Clock::default();
     let mut dataset = timed(&mut clock.read, || context.read(path))?;
-    let graph = dataset.graph.clone().ok_or_else(|| Error::unsuitable(path, "it has no edges to lay out"))?;
+    let graph = dataset.graph.clone().ok_or_else(|| {
+        Error::unsuitable(path, "it has no edges to lay out. If it is an array of edges, use --as graph")
+    })?;
     let mut layout = timed(&mut clock.compute, || Layout::new(graph, (*dim).into(), *seed));
     let timings = context.watch(|run| timed(&mut clock.compute, || layout.settle(run)))?;
     dataset.positions = Some(layout.positions().into());
-    // With its edges, a graph's CSV would list those and no positions.
-    if output.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
-        (dataset.graph, dataset.tables) = (None, Vec::new());
-    }
     timed(&mut clock.write, || context.watch(|run| io::write_dataset(&output, &dataset, &run.progress)))?;
     let summary = format!("positions for {}", counted(dataset.len() as u64, "node"));
     Report {

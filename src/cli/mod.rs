@@ -34,7 +34,7 @@ mod walk;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
 use error::{Error, Result};
 
@@ -84,7 +84,13 @@ enum Command {
 /// Runs the program on its name and arguments, and gives its exit status: 1 for a fault, 2 for wrong usage, and 130
 /// for a cancelled command.
 pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    match run(Arguments::parse_from(arguments)) {
+    // A negative number is then refused by its own option, and not as an unknown one.
+    let signed = |option: Arg| {
+        let takes_values = option.get_action().takes_values();
+        option.allow_negative_numbers(takes_values)
+    };
+    let matches = Arguments::command().mut_subcommands(|command| command.mut_args(signed)).get_matches_from(arguments);
+    match run(Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())) {
         Ok(()) => 0,
         Err(error) => {
             console::remark("error", &error);

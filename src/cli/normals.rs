@@ -19,7 +19,7 @@ use crate::io::Outcome;
 #[command(after_help = "Example:\n  nearwalk normals scan.laz -k 16 -o normals.ply")]
 pub struct Arguments {
     /// How many neighbours a plane is fitted to, beside the point itself
-    #[arg(short, default_value_t = 16, value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(short, default_value_t = 16, value_parser = search::count)]
     k: usize,
     /// Where to write: .npz (normals, curvature, density), or .ply, .csv, .las or .laz (the cloud, with nx, ny, nz and the other two)
     #[arg(short, long, value_name = "OUT")]

@@ -7,9 +7,10 @@ use serde_json::json;
 
 use super::report::{counted, figure};
 use super::search::{self, CloudOptions};
-use super::{Context, Result};
+use super::{Context, Error, Result};
 use crate::analysis::{self, OUTLIER, SPACING, Spacing};
 use crate::io::{self, Outcome};
+use crate::scene::region::subset;
 
 /// Find the points whose neighbours are unusually far away
 ///
@@ -19,11 +20,10 @@ use crate::io::{self, Outcome};
     nearwalk outliers scan.ply -o outliers.npz")]
 pub struct Arguments {
     /// How many neighbours each point measures
-    #[arg(short, default_value_t = 16, value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(short, default_value_t = 16, value_parser = search::count)]
     k: usize,
     /// The threshold, in standard deviations above the mean
     #[arg(long, value_name = "S", default_value_t = 2.0, value_parser = search::not_negative)]
-    #[arg(allow_negative_numbers = true)]
     sigma: f64,
     /// Write the cloud without its outliers, instead of marking them
     #[arg(long)]
@@ -44,7 +44,8 @@ pub fn run(&Arguments { k, sigma, remove, ref output, ref cloud }: &Arguments, c
     let (rows, outliers) = (flags.len() as u64, flags.iter().filter(|&&flag| flag == 1).count() as u64);
     if remove {
         let kept = Vec::from_iter((0..rows as u32).filter(|&row| flags[row as usize] == 0));
-        job.write(|output, dataset, progress| io::write_sample(output, dataset, &kept, progress))?;
+        let clean = subset(&job.dataset, &kept).map_err(|error| Error::unsuitable(&job.path, error.to_string()))?;
+        job.write(|output, _, progress| io::write_part(output, clean, &kept, progress))?;
     } else {
         job.write_outcomes(&[
             Outcome { is_mask: true, ..Outcome::new(OUTLIER, flags) },

@@ -21,7 +21,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "R", allow_hyphen_values = true)]
     radius: f64,
     /// Keep only the nearest N for each query, and say how many that dropped
-    #[arg(long, value_name = "N", value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = search::count)]
     max: Option<usize>,
     /// Where to write: .npz (offsets, indices and distances), .csv or .txt (a line for each pair), .ply or .graphml (edges)
     #[arg(short, long, value_name = "OUT")]

@@ -18,7 +18,7 @@ use crate::io::{self, Output};
     nearwalk sample shapes.npy -n 1024 --batch batch.npy -o samples.npz")]
 pub struct Arguments {
     /// How many points to keep of each batch. A smaller batch keeps all of its finite points
-    #[arg(short, value_parser = search::count, allow_negative_numbers = true)]
+    #[arg(short, value_parser = search::count)]
     n: usize,
     /// Where to write the sampled points and their attributes: .ply, .csv, .las, .laz or .npz (which adds their indices)
     #[arg(short, long, value_name = "OUT")]

@@ -17,7 +17,7 @@ use crate::{analysis, io};
 #[command(after_help = "Example:\n  nearwalk voxel scan.laz --size 0.05 -o thinned.laz")]
 pub struct Arguments {
     /// The side of a cube, in the cloud's units
-    #[arg(short, long, value_parser = search::positive, allow_negative_numbers = true)]
+    #[arg(short, long, value_parser = search::positive)]
     size: f64,
     /// Where to write the points and their attributes: .ply, .csv, .las, .laz or .npz (which adds their indices)
     #[arg(short, long, value_name = "OUT")]

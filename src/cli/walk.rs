@@ -39,22 +39,22 @@ pub struct Arguments {
 /// A graph, and which walks to take on it.
 #[derive(Args)]
 pub struct Options {
-    /// An edge list, or a PLY file with faces or edges
+    /// A graph, or a mesh or cloud with faces or edges
     graph: PathBuf,
     /// The return parameter: the higher, the less often a walk steps straight back
-    #[arg(short, default_value_t = 1.0, value_parser = positive, allow_negative_numbers = true)]
+    #[arg(short, default_value_t = 1.0, value_parser = positive, allow_hyphen_values = true)]
     p: f64,
     /// The in-out parameter: below 1 walks roam outward, and above 1 they stay close
-    #[arg(short, default_value_t = 1.0, value_parser = positive, allow_negative_numbers = true)]
+    #[arg(short, default_value_t = 1.0, value_parser = positive, allow_hyphen_values = true)]
     q: f64,
     /// Steps in a walk, which visits one node more
     #[arg(long, default_value_t = 80, value_name = "STEPS")]
-    length: u32,
+    pub length: u32,
     /// Walks from each start
     #[arg(long, default_value_t = 10, value_name = "COUNT", value_parser = value_parser!(u32).range(1..))]
     walks_per_node: u32,
     /// Start at this node instead of at every node. May be given more than once
-    #[arg(long, value_name = "NODE", conflicts_with = "starts", allow_negative_numbers = true)]
+    #[arg(long, value_name = "NODE", conflicts_with = "starts")]
     start: Vec<String>,
     /// Start at the nodes that this file names, one a line
     #[arg(long, value_name = "FILE")]

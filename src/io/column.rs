@@ -66,14 +66,17 @@ fn from_text<T>(
 ) -> Result<Vec<T>, Fault> {
     let (mut numbers, mut is_first) = (Vec::new(), true);
     words::each_line(text, 0..text.len(), progress, |line| {
-        if line.starts_with('#') {
+        // Among the values, a spreadsheet's `#N/A` is no comment.
+        let word = line.trim_end_matches([',', ';']).trim_matches('"');
+        if word.strip_prefix('#').is_some_and(|rest| is_first || !rest.starts_with(char::is_uppercase)) {
             return Ok(());
         }
-        let word = line.trim_matches('"');
         let is_header =
             std::mem::take(&mut is_first) && word.starts_with(char::is_alphabetic) && words::number(word).is_err();
         if !is_header {
-            numbers.push(from_word(word)?);
+            let several = || format!("{} has several values, and this file must hold one a line", quoted(line));
+            let is_row = || word.contains([',', ';', '\t', ' ']);
+            numbers.push(from_word(word).map_err(|cause| if is_row() { several() } else { cause })?);
         }
         Ok(())
     })?;
@@ -81,7 +84,7 @@ fn from_text<T>(
 }
 
 /// From 2⁵³ on, different integers round to one float.
-fn whole(number: f64) -> Option<i64> {
+pub fn whole(number: f64) -> Option<i64> {
     (number.fract() == 0.0 && number.abs() < 2f64.powi(53)).then_some(number as i64)
 }
 

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::error::quoted;
+use super::error::counted;
 use super::npy::{Array, SIGNATURE};
 use super::npz::{archive, keys};
-use super::{Error, Fault, Place, ReadOptions, Source, words};
+use super::table::{Field, TextTable};
+use super::{Error, Fault, Place, ReadOptions, Source, edges, words};
 use crate::data::{Progress, parallel};
 
 /// Whether a file of points can also have a list of edges for [`read_edge_index`].
@@ -26,7 +27,7 @@ pub fn read_edge_index(path: &Path, rows: usize, progress: &Progress) -> Result<
                 rows,
             )
         }
-        _ => from_text(&source.text()?, rows, progress),
+        _ => from_text(&source.text()?, rows, &source),
     };
     Source::open(path, &ReadOptions::default(), progress).and_then(read).map_err(|fault| fault.in_file(path))
 }
@@ -46,25 +47,44 @@ fn from_array(mut array: Array, rows: usize) -> Result<Vec<[u32; 2]>, Fault> {
     }
 }
 
-/// A line for each edge under an optional header, or the two long lines that `numpy.savetxt` writes.
-fn from_text(text: &str, rows: usize, progress: &Progress) -> Result<Vec<[u32; 2]>, Fault> {
-    let (mut numbers, mut width, mut is_first) = (Vec::new(), None, true);
-    words::each_line(text, 0..text.len(), progress, |line| {
-        let fields = || line.split([',', ';', ' ', '\t']).filter(|field| !field.is_empty());
-        if line.starts_with('#') || std::mem::take(&mut is_first) && fields().all(|field| words::number(field).is_err())
-        {
-            return Ok(());
-        }
-        if fields().count() != *width.get_or_insert_with(|| fields().count()) {
-            return Err(format!("{} has not as many values as the lines before it", quoted(line)));
-        }
-        fields().try_for_each(|field| words::number(field).map(|number| numbers.push(number)))
-    })?;
-    match width.unwrap_or(2) {
-        2 => checked(numbers.len() / 2, |edge| [numbers[2 * edge], numbers[2 * edge + 1]], rows),
-        width if numbers.len() == 2 * width => checked(width, |edge| [numbers[edge], numbers[width + edge]], rows),
-        _ => Err(Fault::invalid("edges must be two columns of indices, or two rows")),
+/// A table with a row for each edge, or the two long lines that `numpy.savetxt` writes.
+fn from_text(text: &str, rows: usize, source: &Source) -> Result<Vec<[u32; 2]>, Fault> {
+    if let Some([firsts, seconds]) = two_rows(text) {
+        return checked(firsts.len(), |edge| [firsts[edge], seconds[edge]], rows);
     }
+    let table = TextTable::new(text, |header| named_ends(header).is_some(), source);
+    let (named, first) = (table.header.as_deref().and_then(named_ends), usize::from(table.is_index(0)));
+    let blocks = table.fold(source.progress, |listed: &mut Vec<[f64; 2]>, fields| {
+        if named.is_none() && fields.len() != first + 2 {
+            let found = counted(fields.len(), "value");
+            return Err(format!(
+                "this row has {found}, and an edge is two. Among more columns, name them source and target"
+            ));
+        }
+        let end = |column: usize| table.decimal.parse(fields.get(column).map_or("", |field| field));
+        let [a, b] = named.unwrap_or([first, first + 1]);
+        listed.push([end(a)?, end(b)?]);
+        Ok(())
+    })?;
+    let listed = blocks.concat();
+    checked(listed.len(), |edge| listed[edge], rows)
+}
+
+/// The columns of the sources and targets. In the lists that `knn` writes, those are the neighbours and the queries.
+fn named_ends(header: &[Field]) -> Option<[usize; 2]> {
+    let find = |name: &str| header.iter().position(|title| title.eq_ignore_ascii_case(name));
+    edges::named_ends(header).or_else(|| Some([find("neighbour")?, find("query")?]))
+}
+
+/// Such lines can be far longer than a table's.
+fn two_rows(text: &str) -> Option<[Vec<f64>; 2]> {
+    let lines = text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines: [&str; 2] = Vec::from_iter(lines.take(3)).try_into().ok()?;
+    let [a, b] = lines.map(|line| {
+        let fields = line.split([',', ';', ' ', '\t']).filter(|field| !field.is_empty());
+        fields.map(|field| words::number(field).ok()).collect::<Option<Vec<_>>>()
+    });
+    Some([a?, b?]).filter(|[a, b]| a.len() == b.len() && a.len() != 2)
 }
 
 fn checked(count: usize, ends: impl Fn(usize) -> [f64; 2] + Sync, rows: usize) -> Result<Vec<[u32; 2]>, Fault> {

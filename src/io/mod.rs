@@ -43,7 +43,7 @@ pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table, read_a
 pub(crate) use write::Npz;
 pub use write::{
     Outcome, Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,
-    write_neighbours, write_outcomes, write_sample,
+    write_neighbours, write_outcomes, write_part, write_sample,
 };
 
 use crate::data::{Dataset, Kind, Progress};

@@ -4,21 +4,27 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
+use super::column::whole;
 use super::error::quoted;
-use super::{Error, Fault, ReadOptions, Source, lines};
+use super::{Error, Fault, ReadOptions, Source, lines, table};
 use crate::data::{Dataset, Progress};
 
-/// A function from a node's name to its row. Rows without names go by their index.
+/// A function from a node's name to its row. Rows without names go by their index. `7.0` also finds node 7, as pandas
+/// and `numpy.savetxt` write it so.
 pub fn node_finder(dataset: &Dataset) -> impl Fn(&str) -> Option<u32> {
     let rows: Option<HashMap<&str, u32>> =
         dataset.names.as_ref().map(|names| names.iter().map(|n| &**n).zip(0..).collect());
-    move |name| match &rows {
+    let exactly = move |name: &str| match &rows {
         Some(rows) => rows.get(name).copied(),
         None => name.parse().ok().filter(|&row| (row as usize) < dataset.len()),
+    };
+    move |name| {
+        let number = || name.contains('.').then(|| fast_float2::parse(name).ok()).flatten().and_then(whole);
+        exactly(name).or_else(|| exactly(&number()?.to_string()))
     }
 }
 
-/// Reads a list of node names, one a line, as rows of `dataset`.
+/// Reads a list of node names, one a line under an optional header, as rows of `dataset`.
 pub fn read_nodes(path: &Path, dataset: &Dataset, progress: &Progress) -> Result<Vec<u32>, Error> {
     let read = || parse(&Source::open(path, &ReadOptions::default(), progress)?.text()?, dataset);
     read().map_err(|fault| fault.in_file(path))
@@ -29,10 +35,12 @@ fn parse(text: &str, dataset: &Dataset) -> Result<Vec<u32>, Fault> {
     let mut nodes = Vec::new();
     for (at, _) in lines::within(bytes, 0..bytes.len()) {
         let name = text[at..lines::end(bytes, at)].trim();
-        let unquoted = || Some(name.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\""));
-        match row_of(name).or_else(|| row_of(&unquoted()?)) {
+        let cell = name.trim_end_matches([',', ';']);
+        let unquoted = || Some(cell.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\""));
+        match row_of(name).or_else(|| row_of(cell)).or_else(|| row_of(&unquoted()?)) {
             Some(row) => nodes.push(row),
-            None if name.is_empty() || name.starts_with("# ") => {}
+            None if cell.is_empty() || name.starts_with("# ") => {}
+            None if nodes.is_empty() && table::names_nodes(cell.trim_matches('"')) => {}
             None => return Err(lines::place(bytes, at).fault(format!("the graph has no node {}", quoted(name)))),
         }
     }

@@ -88,6 +88,75 @@ fn audit_reads_edges_as_they_are_listed() {
 }
 
 #[test]
+fn audit_reads_edges_as_tables_are_saved() {
+    let folder = Folder::new();
+    folder.succeed("knn line.ply -k 1 -o edges.csv");
+    for table in [
+        &folder.get("edges.csv"),
+        "target,source\n0,1\n1,0\n2,1\n",
+        "My edges\n\"from\";\"to\";\"remark\"\n\"1\";\"0\";near\n;;\n0;1;\n1;2;far\n",
+        ",0,1\n0,1,0\n1,0,1\n2,1,2\n",
+    ] {
+        folder.put("edges.csv", table);
+        let report = folder.json("audit line.ply --edges edges.csv -k 1");
+        assert_eq!([&report["edges"], &report["faults"]], [3, 0], "{table}");
+    }
+    for (table, cause) in [("source,target\n1,0\n#N/A,1\n", "line 3"), ("1 0 7\n0 1 7\n1 2 7\n", "has 3 values")] {
+        folder.put("edges.csv", table);
+        folder.assert_fails("audit line.ply --edges edges.csv -k 1", 1, cause);
+    }
+
+    folder.put("batched.csv", "x,y,z,batch\n0,0,0,0.0\n1,0,0,1.0\n");
+    folder.put("edges.csv", "0 1\n1 0\n");
+    assert_eq!(folder.json("audit batched.csv --edges edges.csv -k 1")["across_batches"], 2);
+}
+
+#[test]
+fn batch_files_may_come_from_a_spreadsheet() {
+    let folder = Folder::new();
+    folder.put("batch.csv", "# made by hand\nbatch,\n0,\n1,\n0,\n1,\n");
+    folder.succeed("knn line.ply -k 1 --batch batch.csv -o out.txt");
+    assert_eq!(folder.get("out.txt"), "0 2 3.0\n2 0 3.0\n");
+    for (splits, cause) in [("0\n#REF!\n4\n", "line 2"), ("0,0\n1,4\n", "several values")] {
+        folder.put("splits.csv", splits);
+        folder.assert_fails("knn line.ply -k 1 --splits splits.csv -o out.txt", 1, cause);
+    }
+}
+
+#[test]
+fn removing_outliers_keeps_the_faces_among_the_rest() {
+    let folder = Folder::new();
+    folder.put("mesh.obj", "v 90 0 0\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 2 3 4\n");
+    folder.succeed("outliers mesh.obj -k 1 --sigma 1 --remove -o clean.ply");
+    let clean = folder.json("info clean.ply");
+    assert_eq!([&clean["points"], &clean["faces"]], [3, 1]);
+}
+
+#[test]
+fn results_for_the_nodes_of_a_drawn_graph_reach_a_csv() {
+    let folder = Folder::new();
+    folder.succeed("layout chain.csv -o drawn.npz");
+    for (command, header) in [
+        ("layout drawn.npz", "x,y,z,name\n"),
+        ("cluster drawn.npz -r 1", "x,y,z,name,cluster\n"),
+        ("graph drawn.npz -k 1", "x,y,z,name,degree,component\n"),
+    ] {
+        folder.succeed(&format!("{command} -o out.csv"));
+        assert!(folder.get("out.csv").starts_with(header), "{}", folder.get("out.csv"));
+    }
+    folder.assert_fails("layout chain.csv -o drawn.edgelist", 1, "holds no positions");
+}
+
+#[test]
+fn results_that_would_mean_nothing_are_refused() {
+    let folder = Folder::new();
+    folder.put("lone.csv", "x,y,z\n1,2,3\n");
+    folder.assert_fails("outliers lone.csv -o out.npz", 1, "lone.csv: no point has a neighbour");
+    folder.put("plan.csv", "x,y\n0,0\n1,0\n0,1\n");
+    folder.assert_fails("compare plan.csv plan.csv --signed", 1, "signs need 3 coordinates");
+}
+
+#[test]
 fn completions_name_the_commands_and_their_options() {
     let folder = Folder::new();
     for shell in ["bash", "zsh", "fish"] {

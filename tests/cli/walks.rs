@@ -47,5 +47,17 @@ fn embed_names_what_is_wrong() {
     folder.assert_fails("embed chain.csv --start nowhere -o nodes.emb", 1, "nowhere");
     folder.assert_fails("embed chain.csv -o nodes.txt", 1, ".emb, .npz");
     folder.assert_fails("embed chain.csv --dim 0 -o nodes.emb", 2, "--dim");
+    folder.assert_fails("embed chain.csv --length 0 -o nodes.emb", 2, "--length is 0");
+    folder.assert_fails("embed chain.csv --length -1 -o nodes.emb", 2, "'-1' for '--length");
+    folder.assert_fails("embed chain.csv -q -inf -o nodes.emb", 2, "'-inf' for '-q");
     assert!(!folder.0.path().join("nodes.emb").exists());
+}
+
+#[test]
+fn starts_may_have_a_header_and_be_written_as_floats() {
+    let folder = Folder::new();
+    folder.put("pair.edgelist", "3 12\n");
+    folder.put("starts.csv", "node,\n1.200000e+01\n3.0,\n");
+    folder.succeed("walk pair.edgelist --starts starts.csv --length 1 --walks-per-node 1 -o out.txt");
+    assert_eq!(folder.get("out.txt"), "12 3\n3 12\n");
 }

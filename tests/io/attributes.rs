@@ -70,3 +70,8 @@ fn names_that_do_not_match_are_counted_or_refused() {
     let message = annotated(NAMED, "zoe 1\nyan 2\n").unwrap_err();
     assert!(message.ends_with("it has 2 rows for 4 nodes, and no column of names such as \"ada\""), "{message}");
 }
+
+#[test]
+fn numbered_nodes_may_be_named_as_floats() {
+    assert_eq!(by_name(NUMBERED, "node,club\n2.0,c\n0.0,a\n3.0,d\n1.0,b\n", "club"), ["a", "b", "c", "d"]);
+}

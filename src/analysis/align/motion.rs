@@ -6,6 +6,7 @@ use std::sync::Arc;
 use nalgebra::{Matrix3, Rotation3, Vector3};
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::compare::check_overlap;
 use crate::analysis::error::is_finite;
 use crate::analysis::patch::{Vector, dot};
 use crate::analysis::{Error, Field, Result, normals};
@@ -20,6 +21,7 @@ const NARROW_REACH: f64 = 4.0;
 /// In a LAS header's global encoding: the coordinate system is text, and not GeoTIFF keys.
 const WKT_BYTE: usize = 6;
 const WKT_BIT: u8 = 1 << 4;
+const WKT_RECORD: u16 = 2112;
 
 /// A rotation and a translation, as a 4 × 4 matrix by rows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,9 +120,9 @@ pub fn moved(scan: &Dataset, motion: Motion, reference: &Dataset) -> Dataset {
     for columns in moved.tables.iter_mut().map(|table| &mut table.columns).chain([&mut moved.attributes]) {
         turn_normals(columns, motion);
     }
-    if let Some((own, other)) = moved.provenance.las.as_mut().zip(reference.provenance.las.as_ref()) {
-        adopt_coordinate_system(own, other);
-    }
+    let [before, after] = [scan, &moved].map(|cloud| cloud.positions.as_ref().and_then(|points| points.bounds()));
+    let has_left = before.zip(after).is_some_and(|(before, after)| check_overlap(before, after).is_err());
+    adopt_coordinate_system(&mut moved.provenance.las, reference.provenance.las.as_deref(), has_left);
     moved
 }
 
@@ -141,13 +143,22 @@ fn turn_normals(attributes: &mut [Attribute], motion: Motion) {
 }
 
 /// The LAS writer fits the grid and the bounds to the points, but only this knows whose coordinates they now are.
-fn adopt_coordinate_system(own: &mut Arc<LasEnvelope>, other: &LasEnvelope) {
-    let is_system = |record: &LasRecord| record.owner.starts_with(b"LASF_Projection");
-    let system = Vec::from_iter(other.before.iter().chain(&other.after).filter(|&record| is_system(record)).cloned());
-    if !system.is_empty() {
-        let own = Arc::make_mut(own);
-        [&mut own.before, &mut own.after].into_iter().for_each(|records| records.retain(|record| !is_system(record)));
-        own.before.extend(system);
-        own.header[WKT_BYTE] = own.header[WKT_BYTE] & !WKT_BIT | other.header[WKT_BYTE] & WKT_BIT;
+/// Where the reference names no system, the scan's own holds unless the scan `has_left` its place.
+fn adopt_coordinate_system(own: &mut Option<Arc<LasEnvelope>>, other: Option<&LasEnvelope>, has_left: bool) {
+    let is_system = |record: &LasRecord| {
+        record.owner.starts_with(b"LASF_Projection")
+            || record.owner.starts_with(b"liblas") && record.number == WKT_RECORD
+    };
+    let records = other.into_iter().flat_map(|other| other.before.iter().chain(&other.after));
+    let system = Vec::from_iter(records.filter(|&record| is_system(record)).cloned());
+    if system.is_empty() && !(has_left && own.is_some()) {
+        return;
     }
+    let own = Arc::make_mut(own.get_or_insert_default());
+    let theirs = other.filter(|_| !system.is_empty()).and_then(|other| other.header.get(WKT_BYTE));
+    if let Some((flags, theirs)) = own.header.get_mut(WKT_BYTE).zip(theirs) {
+        *flags = *flags & !WKT_BIT | theirs & WKT_BIT;
+    }
+    [&mut own.before, &mut own.after].into_iter().for_each(|records| records.retain(|record| !is_system(record)));
+    own.before.extend(system);
 }

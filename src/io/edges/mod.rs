@@ -6,7 +6,7 @@ mod names;
 mod properties;
 mod run;
 
-pub use columns::Columns;
+pub use columns::{Columns, named_ends};
 pub use listing::Listing;
 use names::Listed;
 pub use properties::{Properties, Type};
@@ -39,7 +39,7 @@ fn read_encoded(text: &str, directed: bool, source: &Source) -> Result<Dataset, 
 }
 
 pub fn names_ends(header: &[Field]) -> bool {
-    columns::named_ends(header).is_some()
+    named_ends(header).is_some()
 }
 
 pub fn read_table(table: &TextTable, columns: &Columns, source: &Source) -> Result<Dataset, Fault> {

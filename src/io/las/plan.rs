@@ -26,12 +26,13 @@ pub struct Plan {
 impl Plan {
     pub fn new(cloud: &Dataset, progress: &Progress) -> Result<Self, Fault> {
         let mut waiting = cloud.attributes.clone();
-        let (header, envelope) = match &cloud.provenance.las {
-            Some(envelope) => (Header::read_from(&envelope.header[..]).map_err(fault)?, LasEnvelope::clone(envelope)),
-            None => {
-                add_expected_fields(cloud, &mut waiting, progress);
-                (new_header(cloud)?, LasEnvelope::default())
-            }
+        let envelope = cloud.provenance.las.as_deref().cloned().unwrap_or_default();
+        // A cloud from another format has no header, though an alignment may have given it a coordinate system.
+        let header = if envelope.header.is_empty() {
+            add_expected_fields(cloud, &mut waiting, progress);
+            new_header(cloud, &envelope)?
+        } else {
+            Header::read_from(&envelope.header[..]).map_err(fault)?
         };
         let mut layout = Layout::of(&header, &envelope)?;
         let mut placed: Vec<(String, Arc<Values>)> = Vec::new();
@@ -73,13 +74,17 @@ fn is_same_word(a: &str, b: &str) -> bool {
 }
 
 /// LAS 1.4, in the smallest current point format that has room for the colours.
-fn new_header(cloud: &Dataset) -> Result<Header, Fault> {
+fn new_header(cloud: &Dataset, records: &LasEnvelope) -> Result<Header, Fault> {
     const COORDINATE_SYSTEM_IS_WKT: u16 = 16;
+    const GEOTIFF_KEYS: u16 = 34_735;
+    const WKT: u16 = 2112;
+    let has = |number| envelope::find(records, ("LASF_Projection", number)).is_some();
+    let is_geotiff = has(GEOTIFF_KEYS) && !has(WKT);
     let version = las::Version::new(1, 4);
     let mut header = Header {
         version,
         header_size: version.header_size(),
-        global_encoding: COORDINATE_SYSTEM_IS_WKT,
+        global_encoding: if is_geotiff { 0 } else { COORDINATE_SYSTEM_IS_WKT },
         system_identifier: padded("OTHER"),
         generating_software: padded(concat!("Nearwalk ", env!("CARGO_PKG_VERSION"))),
         point_data_record_format: if cloud.has_colours() { 7 + u8::from(cloud.attribute("nir").is_some()) } else { 6 },

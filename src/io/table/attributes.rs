@@ -126,7 +126,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn names_nodes(title: &str) -> bool {
+pub fn names_nodes(title: &str) -> bool {
     let title = title.to_lowercase().replace(['_', ' '], "");
     points::is_row_label(&title) || ["name", "nodeid", "vertex"].contains(&title.as_str())
 }

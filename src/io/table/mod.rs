@@ -17,7 +17,7 @@ mod tally;
 
 use std::ops::Range;
 
-pub use attributes::read_attributes;
+pub use attributes::{names_nodes, read_attributes};
 pub use layout::{CLOUD_EXTENSIONS, EDGE_EXTENSIONS};
 pub use numbers::{Decimal, DecimalMark, is_number};
 pub use preview::{Excerpt, Preview, is_table};
@@ -113,7 +113,7 @@ impl<'a> TextTable<'a> {
     }
 
     /// The number of columns: the header's, or the widest sampled row's.
-    fn width(&self) -> usize {
+    pub fn width(&self) -> usize {
         self.header.as_ref().map_or_else(|| self.sample.iter().map(Vec::len).max().unwrap_or(0), Vec::len)
     }
 
@@ -129,7 +129,7 @@ impl<'a> TextTable<'a> {
     }
 
     /// Whether this is the column in which pandas and R number the rows.
-    fn is_index(&self, column: usize) -> bool {
+    pub fn is_index(&self, column: usize) -> bool {
         column == 0 && self.header.is_some() && self.name(0).is_none_or(|name| name == "Unnamed: 0")
     }
 

@@ -39,18 +39,22 @@ pub(super) fn row_extensions() -> Vec<&'static str> {
 
 /// Writes the given rows with their attributes, in the given order. NPZ also holds their `indices`.
 pub fn write_sample(output: &Output, dataset: &Dataset, rows: &[u32], progress: &Progress) -> Result<(), Error> {
-    let mut sample = dataset.select(rows);
+    note_left_out("a sample", parts_beside_rows(dataset), progress);
+    write_part(output, dataset.select(rows), rows, progress)
+}
+
+/// As [`write_sample`], for `rows` that have been taken out already, perhaps with their faces and edges.
+pub fn write_part(output: &Output, mut part: Dataset, rows: &[u32], progress: &Progress) -> Result<(), Error> {
     if output.extension == "npz" {
         // Coming first, it keeps its name, and an attribute of the same name gets another.
-        sample.attributes.insert(0, Attribute::new("indices", Vec::from_iter(rows.iter().map(|&row| row as i32))));
+        part.attributes.insert(0, Attribute::new("indices", Vec::from_iter(rows.iter().map(|&row| row as i32))));
     }
-    note_left_out("a sample", parts_beside_rows(dataset), progress);
-    write_dataset(output, &sample, progress)
+    write_dataset(output, &part, progress)
 }
 
 /// Writes as much of a dataset as the output's format can hold, and notes the rest in `progress`.
 pub fn write_dataset(output: &Output, dataset: &Dataset, progress: &Progress) -> Result<(), Error> {
-    let preferred = if dataset.kind() == Kind::Graph { Lists::Edges } else { Lists::Rows };
+    let preferred = if dataset.kind() == Kind::Graph && !output.is_by_rows { Lists::Edges } else { Lists::Rows };
     let writer =
         WRITERS.iter().filter(|writer| writer.0 == output.extension).min_by_key(|writer| writer.1 != preferred);
     Draft::write(&output.path, |file| match writer {

@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use atomic::Draft;
 pub use atomic::write_atomically;
 pub(super) use datasets::note_left_out;
-pub use datasets::{write_dataset, write_sample};
+pub use datasets::{write_dataset, write_part, write_sample};
 pub use distances::write_distances;
 pub use embedding::write_embedding;
 pub use neighbours::{Searched, write_neighbours};
@@ -59,6 +59,8 @@ impl Subject {
 pub struct Output {
     path: PathBuf,
     extension: &'static str,
+    /// Whether a graph's CSV lists its nodes, and not its edges.
+    is_by_rows: bool,
 }
 
 impl Output {
@@ -71,7 +73,12 @@ impl Output {
     /// As [`Self::new`], for [`write_sample`] and [`write_outcomes`], which need a format that holds rows.
     pub fn for_sample<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
-        Self::among(path, &datasets::row_extensions())
+        Self::among(path, &datasets::row_extensions()).map(Self::by_rows)
+    }
+
+    /// For a result that belongs to the rows, which a graph's CSV would otherwise leave out for its edges.
+    pub fn by_rows(self) -> Self {
+        Self { is_by_rows: true, ..self }
     }
 
     /// As [`Self::new`], for [`write_distances`].
@@ -89,7 +96,7 @@ impl Output {
     fn among(path: &Path, known: &[&'static str]) -> Result<Self, Error> {
         let given = extension_of(path);
         match known.iter().find(|&&extension| given.as_deref() == Some(extension)) {
-            Some(extension) => Ok(Self { path: path.to_owned(), extension }),
+            Some(extension) => Ok(Self { path: path.to_owned(), extension, is_by_rows: false }),
             None => Err(Fault::invalid(format!(
                 "the extension picks the format, and must be one of .{}",
                 known.join(", .")
