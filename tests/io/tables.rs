@@ -190,3 +190,14 @@ fn a_pcd_files_pose_and_grid_become_comments() {
     let cloud = read("a.pcd", format!("{header}0 0 0\n1 1 1\n"));
     assert_eq!(cloud.provenance.comments, ["VIEWPOINT 5 0 0 1 0 0 0", "WIDTH 1", "HEIGHT 2"]);
 }
+
+#[test]
+fn rows_without_values_at_the_top_keep_their_index() {
+    for (void, count) in [("nan nan nan\n", 1), ("NA NA NA\n", 2), ("inf -inf nan\n", 1), ("NaN NaN NaN\n", 300)] {
+        for name in ["a.xyz", "a.txt"] {
+            let cloud = read(name, void.repeat(count) + "1.5 2 3\n2.5 3 4\n4.5 5 6\n7.5 1 1\n");
+            assert_eq!((cloud.len(), cloud.positions.unwrap().position(count)), (count + 4, [1.5, 2.0, 3.0]), "{void}");
+        }
+    }
+    assert_eq!(read("a.edgelist", "a b nan\nc d 1\ne f 2\ng h 3\n").len(), 8);
+}

@@ -94,7 +94,11 @@ struct Survey<'t> {
 
 impl<'t> Survey<'t> {
     fn of(table: &'t TextTable) -> Self {
-        let looks: Vec<_> = (0..table.width()).map(|column| look(table, column)).collect();
+        let mut looks: Vec<_> = (0..table.width()).map(|column| look(table, column)).collect();
+        // An organised scan may start with more rows of NaN than the sample holds.
+        if looks.iter().all(|&look| look == Look::Empty) {
+            looks.fill(Look::Measure);
+        }
         let is_numeric = |&column: &usize| {
             let is_label = table.name(column).is_some_and(points::is_row_label) || table.is_index(column);
             !is_label && !matches!(looks[column], Look::Empty | Look::Words)

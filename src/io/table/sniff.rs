@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::MAX_LINE_BYTES;
+use super::cells::is_missing;
 use super::numbers::{is_figure, is_number};
 use super::split::{Cursor, Field, Separator, is_dictionary};
 use crate::io::lines;
@@ -138,9 +139,11 @@ impl<'a> Sample<'a> {
             let (row, below) = (&self.rows[index], &self.rows[index + 1..]);
             // pandas and R leave the name of their index column empty.
             let heads_an_index = row.fields[0].is_empty() && below.iter().all(|row| !row.fields[0].is_empty());
-            // Two rows of numbers are too few, unless they are measures, to show that a row of words is not one of them.
-            let lacks_numbers = (below.len() > 2 || has_measures)
-                && !numeric.is_empty()
+            // A scanner's ray that met nothing is a row of NaN, and no header.
+            let is_void = |field: &Field| !field.is_empty() && (is_missing(field) || field.parse::<f64>().is_ok());
+            // Two narrow rows are too few, unless they are measures, to show that a row of words is not one of them.
+            let lacks_numbers = (below.len() > 2 || numeric.len() > 2 || has_measures)
+                && !numeric.iter().all(|&column| row.fields.get(column).is_some_and(is_void))
                 && (row.fields.len() > numeric[0] || row.end < below[0].start)
                 && !numeric.iter().any(|&column| is_numeric(row, column));
             (row.fields.len() < 2 && width >= 2) || heads_an_index || (lacks_numbers && !self.recurs(index))
