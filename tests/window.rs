@@ -427,6 +427,15 @@ fn a_table_in_doubt_opens_through_its_preview() {
 }
 
 #[test]
+fn a_note_on_a_table_gives_advice_that_the_window_can_follow() {
+    let files = Files::new();
+    let mut window = Window::open(vec![files.write("flow.edgelist", "a b\nb a\nb c\n")]);
+    assert!(window.0.query_by_label_contains("Use File > Reopen the table to keep the directions apart").is_some());
+    ["File", "Reopen the table…", "One way", "Open"].into_iter().for_each(|label| window.click(label));
+    assert!(window.scene().layers[0].graph.as_ref().unwrap().is_directed());
+}
+
+#[test]
 fn attributes_chosen_as_features_show_their_neighbours_in_a_second_colour() {
     let mut window = Window::on_grid();
     window.click_at(window.place(CENTRE), 1);

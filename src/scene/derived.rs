@@ -2,8 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Appearance, ColourBy, Layer, LayerId, Workspace};
+use super::study::HEAT_ROLES;
+use super::{Appearance, ColourBy, DISTANCE, Layer, LayerId, SIMILARITY, Workspace};
 use crate::data::{Attribute, Values};
+
+/// The roles of attributes that only follow the selection or the walks.
+pub(super) fn live_roles() -> impl Iterator<Item = &'static str> {
+    [DISTANCE, SIMILARITY].into_iter().chain(HEAT_ROLES)
+}
 
 impl Workspace {
     /// The colouring by a tool's attribute, if the layer has that now.

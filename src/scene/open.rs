@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::appearance::labels;
+use super::derived::live_roles;
 use super::extent::spread_rows;
 use super::features::row_names;
 use super::jobs::Fault;
@@ -147,7 +148,12 @@ impl Workspace {
 
     /// Adds a layer that was made from `source`, in its frame of reference. The camera and the active layer stay.
     pub(super) fn add_beside(&mut self, source: LayerId, mut layer: Layer, mut details: Details) -> LayerId {
-        details.frame = self.details.get(&source).map_or(details.frame, |source| source.frame);
+        if let Some(source) = self.details.get(&source) {
+            // A tool that runs here then renews the attribute that came along, and leaves no stale one under its name.
+            (details.frame, details.derived) = (source.frame, source.derived.clone());
+            live_roles().for_each(|role| _ = details.derived.remove(role));
+            details.derived.retain(|_, name| layer.dataset.attribute(name).is_some());
+        }
         layer.visible = self.scene.visible_layers().all(|other| self.details(other).frame == details.frame);
         let id = self.scene.add(layer);
         self.details.insert(id, details);
@@ -196,7 +202,15 @@ impl Workspace {
 
 pub(super) fn read_file(reading: &Reading, progress: &Progress) -> Result<(Dataset, Arc<Origin>), io::Error> {
     let stamp = Stamp::of(&reading.path);
-    Ok(with_origin(Some((reading.clone(), stamp)), io::read(&reading.path, &reading.options, progress)?))
+    let dataset = io::read(&reading.path, &reading.options, progress)?;
+    if io::is_table(&reading.path) {
+        // The reader advises a command's options, which the window has in the table's preview.
+        let for_window = |note: String, option| note.replace(option, " File > Reopen the table");
+        for note in progress.take_notes() {
+            progress.note([" --header", " --no-header", " --directed"].into_iter().fold(note, for_window));
+        }
+    }
+    Ok(with_origin(Some((reading.clone(), stamp)), dataset))
 }
 
 pub(super) fn read_sample(sample: Sample) -> (Dataset, Arc<Origin>) {

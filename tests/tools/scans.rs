@@ -7,6 +7,7 @@ use nearwalk::analysis::audit::Kind;
 use nearwalk::compute::search::Metric;
 use nearwalk::data::{Dataset, Progress};
 use nearwalk::io::{self, ReadOptions};
+use nearwalk::scene::region::{Cut, RegionChange};
 use nearwalk::scene::tools::{Dials, Repeatable, Tool, ToolChange};
 use nearwalk::scene::{Action, ColourMap, GraphKind, Layer, LayerId, Setting, WalkSettings, Workspace};
 use serde_json::{Value, json};
@@ -157,6 +158,25 @@ fn picked_pairs_align_into_a_new_layer_which_is_then_compared() {
     assert!(within(&session) < 0.9 && (look.map, look.range) == (ColourMap::Diverging, Some([-0.75, 0.75])));
     perform(&mut session.workspace, [Action::Remove(reference)]);
     assert!(session.workspace.scene.findings.of(made).compared.is_none());
+}
+
+#[test]
+fn a_cut_keeps_its_source_s_ending_and_no_stale_result() {
+    let files = Files::new();
+    let mut session = Session::open(surveys(&files));
+    session.run(Tool::Compare);
+    for expected in ["Crop of it's after.csv", "Crop 2 of it's after.csv", "Crop 3 of it's after.csv"] {
+        let clip = RegionChange::SetClip(session.layer().bounds().map(Into::into));
+        perform(&mut session.workspace, [clip, RegionChange::Cut(Cut::Crop)].map(Action::Region));
+        assert_eq!(session.layer().name, expected);
+    }
+    let names = |session: &Session| Vec::from_iter(session.layer().dataset.attributes.iter().map(|it| it.name.clone()));
+    let reference = session.reference;
+    session.set(|dials| dials.reference = Some(reference));
+    session.run(Tool::Compare);
+    assert_eq!(names(&session), ["side", "reference_distance"]);
+    session.run(Tool::Align);
+    assert_eq!(names(&session), ["side"], "the distances were of where the points lay before");
 }
 
 #[test]

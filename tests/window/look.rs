@@ -80,7 +80,7 @@ fn boxes_and_lassos_choose_add_subtract_and_invert_without_moving_the_view() {
 
     window.click("Crop");
     let [source, cropped] = &window.scene().layers[..] else { panic!() };
-    assert!(!source.visible && source.dataset.len() == 441 && cropped.name == "grid.ply, cropped");
+    assert!(!source.visible && source.dataset.len() == 441 && cropped.name == "Crop of grid.ply");
     assert_eq!(cropped.dataset, source.dataset.select(&corner));
     assert!(window.is_drawn(row(5, 7)) && !window.is_drawn(row(6, 6)));
 }

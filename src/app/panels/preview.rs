@@ -57,6 +57,11 @@ fn settings(ui: &mut Ui, preview: &Preview, options: &mut ReadOptions) {
         Choice::new(Some(DecimalMark::Point), "Point: 1.5", "Commas group thousands"),
         Choice::new(Some(DecimalMark::Comma), "Comma: 1,5", "Points group thousands"),
     ];
+    let directions = [
+        Choice::new(None, "As declared", "Both ways, unless the file says otherwise"),
+        Choice::new(Some(true), "One way", "From the source to the target"),
+        Choice::new(Some(false), "Both ways", "Whatever the file says"),
+    ];
     ui.spacing_mut().item_spacing.x = 16.0;
     ui.columns_const(|[left, right]| {
         left.spacing_mut().item_spacing.x = 4.0;
@@ -69,6 +74,12 @@ fn settings(ui: &mut Ui, preview: &Preview, options: &mut ReadOptions) {
         let chosen =
             widgets::switch(left, "First row", "Whether it names the columns", preview.has_header, ["Header", "Data"]);
         options.header = chosen.or(options.header);
+        if preview.kind == Some(Kind::Graph) {
+            let chosen = widgets::row(left, "Direction", "Which way the edges go", |ui| {
+                widgets::segmented(ui, options.directed, &directions)
+            });
+            options.directed = chosen.unwrap_or(options.directed);
+        }
         let chosen = widgets::row(right, "Separator", "What stands between columns", |ui| {
             widgets::segmented(ui, preview.separator, &separators)
         });

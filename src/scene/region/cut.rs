@@ -18,6 +18,9 @@ pub enum Cut {
     Delete,
 }
 
+/// What each cut makes.
+const NOUNS: [&str; 3] = ["Crop", "Extract", "Rest"];
+
 impl Workspace {
     /// Acts on the chosen points, or without any on those in sight.
     pub(super) fn cut(&mut self, source: Layer, cut: Cut) {
@@ -25,12 +28,12 @@ impl Workspace {
         let (layout_dim, projection) = (details.layout_dim, details.projection);
         let batch = details.searcher.as_ref().and_then(|searcher| searcher.batch()).map(str::to_owned);
         let (chosen, sieve) = (self.scene.region.chosen_in(id).cloned(), Sieve::of(&self.scene, &source));
-        let (title, suffix) = match cut {
-            Cut::Crop => ("Cropping", "cropped"),
-            Cut::Extract => ("Extracting", "extract"),
-            Cut::Delete => ("Deleting points", "remainder"),
+        let title = match cut {
+            Cut::Crop => "Cropping",
+            Cut::Extract => "Extracting",
+            Cut::Delete => "Deleting points",
         };
-        let name = self.free_layer_name(&source.name, suffix);
+        let name = self.free_layer_name(&source.name, NOUNS[cut as usize]);
         let work = move |progress: &Progress| {
             if chosen.is_none() && sieve.is_open() {
                 return Err("Choose some points first, or clip or filter the layer.".into());
@@ -77,11 +80,13 @@ impl Workspace {
         });
     }
 
-    /// Such as "scan.las, cropped 2": suffixes do not pile up when a cut is cut again.
-    fn free_layer_name(&self, source: &str, suffix: &str) -> String {
-        let stem = [", cropped", ", extract", ", remainder"].iter().find_map(|suffix| source.rsplit_once(suffix));
-        let wanted = format!("{}, {suffix}", stem.map_or(source, |(stem, _)| stem));
-        let mut names = std::iter::once(wanted.clone()).chain((2..).map(|number| format!("{wanted} {number}")));
+    /// Such as "Crop 2 of scan.las". It ends as its source does, since that tells the format to export to, and
+    /// nothing piles up when a cut is cut again.
+    fn free_layer_name(&self, source: &str, noun: &str) -> String {
+        let is_of_cut = |first: &str| NOUNS.contains(&first.trim_end_matches(char::is_numeric).trim_end());
+        let whole = source.split_once(" of ").filter(|(first, _)| is_of_cut(first)).map_or(source, |(_, whole)| whole);
+        let numbered = (2..).map(|number| format!("{noun} {number} of {whole}"));
+        let mut names = std::iter::once(format!("{noun} of {whole}")).chain(numbered);
         names.find(|name| self.scene.layers.iter().all(|layer| layer.name != *name)).expect("the names never run out")
     }
 }

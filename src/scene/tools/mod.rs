@@ -189,8 +189,6 @@ impl Workspace {
     fn succeed(&mut self, source: LayerId, (mut layer, mut details): (Layer, Details)) -> Option<LayerId> {
         let earlier = self.scene.layer(source)?;
         let has = |name: &str| layer.dataset.attribute(name).is_some();
-        details.derived = self.details(earlier).derived.clone();
-        details.derived.retain(|_, name| has(name));
         let batch = self.searcher(source).and_then(|searcher| layer.dataset.attribute(searcher.batch()?).cloned());
         details.searchers_mut().for_each(|searcher| searcher.set_batch(batch.as_ref()));
         let keeps_look = match &earlier.appearance.colour_by {

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use super::edit::same;
 use crate::compute::walk::Walker;
+use crate::scene::derived::live_roles;
 use crate::scene::region::Region;
-use crate::scene::study::HEAT_ROLES;
 use crate::scene::tools::{Findings, ToolChange};
 use crate::scene::{
-    Appearance, Assignment, Camera, ColourBy, DISTANCE, Details, GraphKind, Layer, LayerId, SIMILARITY, Task,
-    ViewChange, Workspace,
+    Appearance, Assignment, Camera, ColourBy, Details, GraphKind, Layer, LayerId, Task, ViewChange, Workspace,
 };
 
 #[derive(Clone, Default)]
@@ -114,7 +113,7 @@ impl Workspace {
     fn keep(&self, mut layer: Layer) -> Kept {
         let (mut details, earlier) = (self.details(&layer).cold(), self.edits.present().layer(layer.id()));
         let mut has_live_colours = self.studies.colours(layer.id());
-        for name in [DISTANCE, SIMILARITY].iter().chain(&HEAT_ROLES).filter_map(|role| details.derived.remove(*role)) {
+        for name in live_roles().filter_map(|role| details.derived.remove(role)) {
             layer.dataset.attributes.retain(|attribute| attribute.name != name);
             has_live_colours |= layer.appearance.colour_by == ColourBy::Attribute(name);
         }
