@@ -171,8 +171,7 @@ fn a_cut_keeps_its_source_s_ending_and_no_stale_result() {
         assert_eq!(session.layer().name, expected);
     }
     let names = |session: &Session| Vec::from_iter(session.layer().dataset.attributes.iter().map(|it| it.name.clone()));
-    let reference = session.reference;
-    session.set(|dials| dials.reference = Some(reference));
+    assert_eq!(session.workspace.reference_of(session.layer()).map(Layer::id), Some(session.reference));
     session.run(Tool::Compare);
     assert_eq!(names(&session), ["side", "reference_distance"]);
     session.run(Tool::Align);

@@ -39,8 +39,13 @@ fn no_tool_cuts_its_words_short_in_the_smallest_window() {
     let tools = ["One cloud", "Normals", "Clusters", "Voxels", "Sample", "Two clouds", "Compare", "Nearest", "Audit"];
     assert_eq!(window.cut_short(&tools), [""; 0]);
 
-    let ring = String::from_iter((0..120).map(|node| format!("{node} {}\n", (node + 1) % 120)));
-    let mut window = Window::open(vec![files.write("ring.edgelist", &ring)]);
+    let survey = "x,y,z,scan_direction_flag\n636692.5596641234,849145.7577971234,426.46016982112343,0\n0,0,0,1\n";
+    let mut window = Window::open(vec![files.write("survey.csv", survey)]);
+    window.click_at(window.place(0), 1);
+    assert_eq!((window.selection().row, window.cut_short(&["Neighbours"])), (0, vec![]));
+
+    let clique = (0..15).flat_map(|node| (0..node).map(move |other| format!("{node} {other}\n")));
+    let mut window = Window::open(vec![files.write("clique.edgelist", &String::from_iter(clique))]);
     window.click_at(window.place(0), 1);
     assert_eq!(window.cut_short(&["Graph", "Walks", "Learn"]), [""; 0]);
     window.click("Train");

@@ -115,9 +115,16 @@ pub fn pick<T: Copy + PartialEq>(
 
 /// A result: its name at the left and its value at the right.
 pub fn fact(ui: &mut Ui, name: &str, value: String) {
-    ui.columns_const(|[left, right]| {
-        left.add(Label::new(RichText::new(name).weak()).truncate());
-        right.with_layout(Layout::top_down(Align::Max), |ui| {
+    let needed = ui.painter().layout_no_wrap(value.clone(), theme::body(), theme::colours().text).size();
+    let width = ui.available_width();
+    // The name has what the value leaves, but never so little that it means nothing.
+    let for_name = (width - needed.x - ui.spacing().item_spacing.x - 1.0).max(0.4 * width);
+    ui.allocate_ui_with_layout(vec2(width, needed.y), Layout::left_to_right(Align::Min), |ui| {
+        ui.scope(|ui| {
+            ui.set_max_width(for_name);
+            ui.add(Label::new(RichText::new(name).weak()).truncate());
+        });
+        ui.with_layout(Layout::top_down(Align::Max), |ui| {
             ui.add(Label::new(value).truncate().selectable(true));
         });
     });

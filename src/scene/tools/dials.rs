@@ -93,9 +93,11 @@ impl Workspace {
     }
 
     /// The layer that this one is aligned with and compared with: the chosen one, or else the newest that shows.
+    /// Among equals, one that is some layer's reference comes first, lest a crop be held against its own source.
     pub fn reference_of<'a>(&'a self, layer: &'a Layer) -> Option<&'a Layer> {
         let chosen = self.dials(layer).reference;
-        self.partners(layer).max_by_key(|other| (Some(other.id()) == chosen, other.visible))
+        let is_reference = |id| self.tools.settings.dials.values().any(|dials| dials.reference == Some(id));
+        self.partners(layer).max_by_key(|other| (Some(other.id()) == chosen, other.visible, is_reference(other.id())))
     }
 
     pub(super) fn store_dials(&mut self, id: LayerId, change: impl FnOnce(&mut Dials)) -> Option<Dials> {
