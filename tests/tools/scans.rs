@@ -174,6 +174,9 @@ fn a_cut_keeps_its_source_s_ending_and_no_stale_result() {
     assert_eq!(session.workspace.reference_of(session.layer()).map(Layer::id), Some(session.reference));
     session.run(Tool::Compare);
     assert_eq!(names(&session), ["side", "reference_distance"]);
+    let from = session.layer().id();
+    perform(&mut session.workspace, [Action::Assign { from, to: session.reference }]);
+    assert_eq!(names(&session).len(), 4);
     session.run(Tool::Align);
     assert_eq!(names(&session), ["side"], "the distances were of where the points lay before");
 }

@@ -79,7 +79,7 @@ fn slicing(ui: &mut Ui, shared: &mut Shared, slice: Slice, within: Option<Clip>)
         edited = Slice::across(axis, within);
     }
     let (scale, axis) = (longest_side(within), edited.axis as usize);
-    widgets::row(ui, "Position", "The coordinate of the slice's middle", |ui| {
+    widgets::row(ui, "Position", "The coordinate of the slice's middle, in the file's units", |ui| {
         coordinate(ui, "Position", &mut edited.position, ui.available_width(), scale);
     });
     widgets::row(ui, "", "", |ui| {

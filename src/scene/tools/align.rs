@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 
-use super::{Aligned, Tool};
+use super::{Aligned, STALE_IF_MOVED, Tool};
 use crate::analysis;
 use crate::data::{Bounds, Progress};
 use crate::scene::open::prepare;
@@ -45,7 +45,7 @@ impl Workspace {
         let (reference, target) = (other.id(), other.dataset.clone());
         let (searchers, devices) = ([self.searcher(id)?, self.searcher(reference)?], self.settings.devices);
         let pairs = self.pairs_of(id).map_or(Vec::new(), |pairs| pairs.whole().to_vec());
-        let (dataset, name) = (self.dataset_without(layer, &[Tool::Compare]), format!("Aligned {}", layer.name));
+        let (dataset, name) = (self.dataset_without(layer, STALE_IF_MOVED), format!("Aligned {}", layer.name));
         let (middle, task) = (layer.bounds()?.centre(), Tool::Align.task(id));
         let work = move |progress: &Progress| {
             let align = |run: &_| analysis::align(searchers[0].whole(), searchers[1].whole(), &pairs, run);

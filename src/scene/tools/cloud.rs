@@ -1,6 +1,6 @@
 //! Normals, clusters and voxels: the tools that take one cloud and run straight through.
 
-use super::{Found, Tool};
+use super::{Found, STALE_IF_THINNED, Tool};
 use crate::analysis::{self, CLUSTER, CURVATURE, Surface};
 use crate::compute::Device;
 use crate::data::Progress;
@@ -55,7 +55,7 @@ impl Workspace {
         let (layer, searcher, task) = (self.scene.layer(id)?, self.searcher(id)?, Tool::Voxels.task(id));
         // There is no search, and so nothing for a card to do or to be compared on.
         let (size, devices) = (self.dials(layer).voxel_size, Devices::One(Device::Cpu));
-        let dataset = self.dataset_without(layer, &[Tool::Outliers, Tool::Audit]);
+        let dataset = self.dataset_without(layer, STALE_IF_THINNED);
         let name = format!("Voxels of {}", layer.name);
         let work = move |progress: &Progress| {
             let index = searcher.index()?;

@@ -22,10 +22,14 @@ pub use dials::{AuditDials, ClusterDials, CompareDials, Dials, OutlierDials};
 pub use findings::{Aligned, Compared, Findings, Found, LayerFindings, Outliers};
 use serde::{Deserialize, Serialize};
 
-use super::{ColourBy, Details, Layer, LayerId, Task, Workspace};
+use super::{ColourBy, Details, Layer, LayerId, NEAREST_DISTANCE, NEAREST_INDEX, Task, Workspace};
 use crate::analysis::audit::Kind;
 use crate::analysis::{CLUSTER, CURVATURE, DENSITY, NORMAL_NAMES, OUTLIER, REFERENCE_DISTANCE, SPACING};
 use crate::data::Dataset;
+
+/// The roles of attributes that no longer hold once points are taken out, and once they are moved.
+const STALE_IF_THINNED: &[&str] = &[SPACING, OUTLIER, FAULTS];
+const STALE_IF_MOVED: &[&str] = &[REFERENCE_DISTANCE, NEAREST_INDEX, NEAREST_DISTANCE];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -177,10 +181,10 @@ impl Workspace {
         Some(layer)
     }
 
-    /// A layer's dataset without the attributes of some tools, which would not hold for a layer made from it.
-    fn dataset_without(&self, layer: &Layer, tools: &[Tool]) -> Dataset {
+    /// A layer's dataset without the attributes in some roles, which would not hold for a layer made from it.
+    fn dataset_without(&self, layer: &Layer, roles: &[&str]) -> Dataset {
         let (mut dataset, derived) = (layer.dataset.clone(), &self.details(layer).derived);
-        let names = Vec::from_iter(tools.iter().flat_map(|tool| tool.roles()).filter_map(|role| derived.get(*role)));
+        let names = Vec::from_iter(roles.iter().filter_map(|role| derived.get(*role)));
         dataset.attributes.retain(|attribute| !names.contains(&&attribute.name));
         dataset
     }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use super::{Found, OutlierDials, Outliers, Tool, ToolTask};
+use super::{Found, OutlierDials, Outliers, STALE_IF_THINNED, Tool, ToolTask};
 use crate::analysis::{self, OUTLIER, SPACING, Spread};
 use crate::data::{Progress, Values};
 use crate::scene::extent::spread_rows;
@@ -73,7 +73,7 @@ impl Workspace {
 
     pub(super) fn clean(&mut self, id: LayerId) -> Option<()> {
         let (layer, flags) = (self.scene.layer(id)?, self.derived_values(id, OUTLIER)?);
-        let dataset = self.dataset_without(layer, &[Tool::Outliers, Tool::Audit]);
+        let dataset = self.dataset_without(layer, STALE_IF_THINNED);
         let name = format!("Cleaned {}", layer.name);
         let work = move |progress: &Progress| prepare(name, subset(&dataset, &rows_flagged(&flags, 0))?, progress);
         self.request(Task::Tool(ToolTask::Clean(id)), "Removing outliers", work, move |this, made| {
