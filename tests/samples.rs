@@ -7,6 +7,7 @@ use nalgebra::Vector3;
 use nearwalk::data::{Dataset, Kind, Progress};
 use nearwalk::io::{self, ReadOptions};
 use nearwalk::samples::{Sample, sculpture};
+use nearwalk::scene::Camera;
 
 fn points(dataset: &Dataset) -> Vec<Vector3<f64>> {
     let positions = dataset.positions.as_ref().unwrap();
@@ -39,7 +40,11 @@ fn the_first_selection_is_in_plain_view() {
         let (eye, target) = sample.viewpoint().unwrap();
         let sights: Vec<_> = points(&dataset).iter().map(|point| point - Vector3::from(eye)).collect();
         let sight = sights[sample.showcase_row(&dataset) as usize];
-        assert!(sight.angle(&(Vector3::from(target) - Vector3::from(eye))) < 0.25, "{sample:?} is off centre");
+        let mut camera = Camera::default();
+        camera.look_at(eye, target);
+        // The view of the smallest window is a little wider than it is high.
+        let (pixel, _) = camera.project((sight + Vector3::from(eye)).into(), [1.05, 1.0]).unwrap();
+        assert!(pixel.iter().all(|place| (0.05..0.95).contains(place)), "{sample:?} is at the edge, at {pixel:?}");
         let hides_it = |other: &Vector3<f64>| other.norm() < 0.97 * sight.norm() && other.angle(&sight) < 0.005;
         assert!(!sights.iter().any(hides_it), "{sample:?} is hidden");
     }

@@ -7,7 +7,9 @@ use serde_json::json;
 
 use super::report::{Clock, Report, counted, timed};
 use super::{Context, Error, Result};
+use crate::compute;
 use crate::compute::layout::Layout;
+use crate::data::Attribute;
 use crate::io::{self, Output, Subject};
 
 /// Give a graph's nodes positions, by a force-directed layout
@@ -24,12 +26,15 @@ pub struct Arguments {
     /// Picks the starting positions
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Also give each node a `community`, by the Louvain method
+    #[arg(long)]
+    communities: bool,
     /// Where to write: .graphml, .npz or .ply (nodes and edges), or .csv (a row for each node)
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }
 
-pub fn run(Arguments { graph: path, dim, seed, output }: &Arguments, context: &Context) -> Result<()> {
+pub fn run(Arguments { graph: path, dim, seed, communities, output }: &Arguments, context: &Context) -> Result<()> {
     let output = Output::new(output, Subject::Dataset, [path.as_path()])?.by_rows();
     if output.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("edgelist")) {
         return Err(Error::unsuitable(
@@ -42,6 +47,10 @@ pub fn run(Arguments { graph: path, dim, seed, output }: &Arguments, context: &C
     let graph = dataset.graph.clone().ok_or_else(|| {
         Error::unsuitable(path, "it has no edges to lay out. If it is an array of edges, use --as graph")
     })?;
+    if *communities {
+        let found = context.watch(|run| timed(&mut clock.compute, || compute::communities(&graph, &run.progress)))?;
+        dataset.attributes.push(Attribute::new(dataset.free_name("community"), found));
+    }
     let mut layout = timed(&mut clock.compute, || Layout::new(graph, (*dim).into(), *seed));
     let timings = context.watch(|run| timed(&mut clock.compute, || layout.settle(run)))?;
     dataset.positions = Some(layout.positions().into());

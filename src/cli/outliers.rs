@@ -9,8 +9,8 @@ use super::report::{counted, figure};
 use super::search::{self, CloudOptions};
 use super::{Context, Error, Result};
 use crate::analysis::{self, OUTLIER, SPACING, Spacing};
+use crate::data::subset;
 use crate::io::{self, Outcome};
-use crate::scene::region::subset;
 
 /// Find the points whose neighbours are unusually far away
 ///

@@ -13,16 +13,21 @@ pub fn components(graph: &Graph) -> Vec<u32> {
         parents[a.max(b) as usize] = a.min(b);
     }
     // A parent comes before its children, so one pass in order reaches every root.
-    let mut sizes = vec![0u32; parents.len()];
     for node in 0..parents.len() {
         parents[node] = parents[parents[node] as usize];
-        sizes[parents[node] as usize] += 1;
     }
-    let mut roots: Vec<usize> = (0..sizes.len()).filter(|&node| sizes[node] > 0).collect();
-    roots.sort_by_key(|&root| Reverse(sizes[root]));
+    numbered_by_size(&parents)
+}
+
+/// Renumbers groups from the largest, and equal ones in their present order. Numbers are below `groups.len()`.
+pub(super) fn numbered_by_size(groups: &[u32]) -> Vec<u32> {
+    let mut sizes = vec![0u32; groups.len()];
+    groups.iter().for_each(|&group| sizes[group as usize] += 1);
+    let mut used: Vec<usize> = (0..sizes.len()).filter(|&group| sizes[group] > 0).collect();
+    used.sort_by_key(|&group| Reverse(sizes[group]));
     let mut numbers = sizes;
-    roots.into_iter().zip(0..).for_each(|(root, number)| numbers[root] = number);
-    parents.into_iter().map(|root| numbers[root as usize]).collect()
+    used.into_iter().zip(0..).for_each(|(group, number)| numbers[group] = number);
+    groups.iter().map(|&group| numbers[group as usize]).collect()
 }
 
 /// Halves the path on the way.

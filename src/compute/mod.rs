@@ -1,5 +1,6 @@
 //! The operators. Each validates its input once, then runs on the CPU or on CUDA, with the same bits on both.
 
+mod communities;
 mod components;
 mod cuda;
 mod device;
@@ -14,6 +15,7 @@ mod sums;
 mod timings;
 pub mod walk;
 
+pub use communities::communities;
 pub use components::components;
 pub use cuda::{Card, Lent};
 pub use device::{Backend, Device, Run};

@@ -10,6 +10,7 @@ pub mod memory;
 pub mod parallel;
 mod progress;
 mod results;
+mod subset;
 
 pub use attribute::{Attribute, Lists, Table, Values};
 pub use colours::Colours;
@@ -19,6 +20,7 @@ pub use graph::{Edge, Graph, GraphError, Merges};
 pub use matrix::{Bounds, Float, Matrix, Rows};
 pub use progress::{Cancelled, Progress};
 pub use results::{Neighbours, Walks, Within};
+pub use subset::{faces_of, subset};
 
 /// Stands where a row, node or edge is missing. Files and Python show it as −1.
 pub const NONE: u32 = u32::MAX;

@@ -16,7 +16,8 @@ use super::shaders::Tint;
 use super::shades::Shading;
 use super::sizing::Sizing;
 use super::tint::{Legend, steps_of};
-use crate::scene::region::{RowSet, Sieve, faces_of};
+use crate::data::faces_of;
+use crate::scene::region::{RowSet, Sieve};
 use crate::scene::{ColourMap, Layer, LayerId, Scene};
 
 /// Up to this many arcs, edges are remade within the frame, so they never lag behind a layout's nodes.

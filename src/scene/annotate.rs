@@ -11,6 +11,7 @@ use crate::{compute, io};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Structure {
     Component,
+    Community,
     /// Whether no edge leaves the node, so that a walk stops there.
     DeadEnd,
 }
@@ -20,16 +21,18 @@ impl Structure {
     pub fn role(self) -> &'static str {
         match self {
             Self::Component => COMPONENT,
+            Self::Community => "community",
             Self::DeadEnd => "dead_end",
         }
     }
 
-    fn values(self, graph: &Graph) -> Values {
+    fn values(self, graph: &Graph, progress: &Progress) -> compute::Result<Values> {
         let answer = |degree| if degree == 0 { "yes" } else { "no" }.to_owned();
-        match self {
+        Ok(match self {
             Self::Component => compute::components(graph).into(),
+            Self::Community => compute::communities(graph, progress)?.into(),
             Self::DeadEnd => Vec::from_iter(degrees(graph).map(answer)).into(),
-        }
+        })
     }
 }
 
@@ -53,7 +56,7 @@ impl Workspace {
 
     pub(super) fn colour_by_structure(&mut self, id: LayerId, structure: Structure) {
         let Some(graph) = self.scene.layer(id).and_then(|layer| layer.graph.clone()) else { return };
-        let find = move |_: &Progress| Ok(structure.values(&graph));
+        let find = move |progress: &Progress| Ok(structure.values(&graph, progress)?);
         self.request(Task::Structure(id), "Studying the graph", find, move |this, values| {
             this.derive(id, structure.role(), Some(values));
             let name = this.details.get(&id).and_then(|details| details.derived.get(structure.role())).cloned();

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::extent::sample_rows;
-use super::region::{Filter, faces_of};
+use super::region::Filter;
 use super::{COMPONENT, NEAREST_INDEX};
-use crate::data::{Attribute, Dataset, Kind, Values};
+use crate::data::{Attribute, Dataset, Kind, Values, faces_of};
 
 /// The most distinct values that still read as categories; the palette has this many hues.
 const MOST_CATEGORIES: usize = 20;

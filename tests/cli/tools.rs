@@ -138,6 +138,7 @@ fn results_for_the_nodes_of_a_drawn_graph_reach_a_csv() {
     folder.succeed("layout chain.csv -o drawn.npz");
     for (command, header) in [
         ("layout drawn.npz", "x,y,z,name\n"),
+        ("layout drawn.npz --communities", "x,y,z,name,community\n"),
         ("cluster drawn.npz -r 1", "x,y,z,name,cluster\n"),
         ("graph drawn.npz -k 1", "x,y,z,name,degree,component\n"),
     ] {

@@ -47,9 +47,11 @@ fn the_graph_tab_counts_and_colours_components_and_dead_ends() {
     let mut window = Window::open(vec![Files::new().write("flow.csv", edges)]);
     window.click("Graph");
     assert!(window.0.query_by_label("2, the largest 66.6%").is_some() && window.0.query_by_label("3").is_some());
-    for (choice, name, expected) in
-        [("Component", "component", "0 0 0 0 1 1"), ("Dead ends", "dead_end", "no no yes yes no yes")]
-    {
+    for (choice, name, expected) in [
+        ("Component", "component", "0 0 0 0 1 1"),
+        ("Community", "community", "0 0 0 0 1 1"),
+        ("Dead ends", "dead_end", "no no yes yes no yes"),
+    ] {
         window.0.get_by_role_and_label(Role::RadioButton, choice).click();
         window.rest();
         let layer = &window.scene().layers[0];

@@ -72,6 +72,11 @@ fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let choices = [
         Choice::new(Some(None), "Degree", "The number of edges that leave each node"),
         Choice::new(
+            Some(Some(Structure::Community)),
+            "Community",
+            "Groups with more edges inside than chance gives, by the Louvain method",
+        ),
+        Choice::new(
             Some(Some(Structure::Component)),
             "Component",
             "The connected parts, whatever the edges' directions",

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::subset::subset;
 use super::{RowSet, Sieve};
-use crate::data::Progress;
+use crate::data::{Progress, subset};
 use crate::scene::open::prepare;
 use crate::scene::{Layer, Searcher, Task, Workspace};
 

@@ -7,7 +7,6 @@ mod field;
 mod outline;
 mod row_set;
 mod sieve;
-mod subset;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -20,7 +19,6 @@ pub use outline::Outline;
 pub use row_set::RowSet;
 use serde::{Deserialize, Serialize};
 pub use sieve::{Filter, Sieve};
-pub use subset::{faces_of, subset};
 
 use self::choice::Gesture;
 use super::{LayerId, Notice, Task, Workspace};

@@ -4,11 +4,10 @@ use std::sync::{Arc, Weak};
 
 use super::{Found, OutlierDials, Outliers, STALE_IF_THINNED, Tool, ToolTask};
 use crate::analysis::{self, OUTLIER, SPACING, Spread};
-use crate::data::{Progress, Values};
+use crate::data::{Progress, Values, subset};
 use crate::scene::extent::spread_rows;
 use crate::scene::jobs::Fault;
 use crate::scene::open::prepare;
-use crate::scene::region::subset;
 use crate::scene::{LayerId, Measurement, Task, Workspace};
 
 /// More marks than this would hide the cloud.

@@ -8,8 +8,8 @@ use eframe::egui::{Sense, Ui, vec2};
 use super::{Shared, layout};
 use crate::app::viewport::paint_ramp;
 use crate::app::widgets::{self, Choice};
+use crate::data::faces_of;
 use crate::render::Legend;
-use crate::scene::region::faces_of;
 use crate::scene::{Action, Appearance, ColourBy, ColourMap, Layer, Projection, SizeBy, Up, ViewChange};
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {

@@ -1,6 +1,6 @@
 //! Some rows of a dataset, with the faces and edges that lie wholly among them.
 
-use crate::data::{Attribute, Dataset, Edge, Graph, GraphError, Lists, NONE, Table, Values};
+use super::{Attribute, Dataset, Edge, Graph, GraphError, Lists, NONE, Table, Values};
 use crate::with_numbers;
 
 const FACE_COLUMNS: [&str; 2] = ["vertex_indices", "vertex_index"];
