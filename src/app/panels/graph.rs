@@ -86,7 +86,8 @@ fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let mut structures = choices.iter().filter_map(|choice| choice.value);
     let current = structures.find(|&structure| source(structure).as_ref() == Some(&layer.appearance.colour_by));
     widgets::hint(ui, "Colour by");
-    match widgets::segmented(ui, current, &choices).flatten() {
+    let chosen = choices.chunks(2).fold(None, |chosen, row| widgets::segmented(ui, current, row).or(chosen));
+    match chosen.flatten() {
         Some(Some(structure)) => shared.emit(Action::ColourByStructure(layer.id(), structure)),
         Some(None) => {
             let mut look = layer.appearance.clone();
