@@ -80,4 +80,6 @@ def _checked(
         if key in ("x", "file", "allow_pickle"):
             raise ValueError(f"an attribute cannot be called {key}" + "; features go in features=" * (key == "x"))
         check.one_each(key, values, count, "rows")
+    if not counts:
+        arrays["names"] = np.arange(count).astype(str)
     return arrays | columns

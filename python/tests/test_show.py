@@ -1,7 +1,9 @@
 """`nearwalk.show`, on a display of its own."""
 
+import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 
@@ -43,6 +45,18 @@ def test_the_window_draws_the_arrays_while_python_goes_on(display, tmp_path):
     finally:
         window.terminate()
         window.wait()
+
+
+def test_a_graph_keeps_last_nodes_that_have_no_edges(monkeypatch, tmp_path):
+    monkeypatch.setenv("DISPLAY", ":unused")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with monkeypatch.context() as no_window:
+        no_window.setattr(subprocess, "Popen", lambda *_, **__: None)
+        nearwalk.show(edge_index=[[0], [1]], label=list("abcd"))
+    info = json.loads(
+        subprocess.check_output([sys.executable, "-m", "nearwalk", "info", *tmp_path.glob("*.npz"), "--json"])
+    )
+    assert (info["nodes"], info["attributes"]) == (4, ["label"])
 
 
 def test_without_a_display_it_says_so(monkeypatch):
