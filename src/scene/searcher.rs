@@ -58,7 +58,7 @@ impl Searcher {
         self.is_of_features
     }
 
-    /// The distance within which a typical point has [`TYPICAL_NEIGHBOURS`] others.
+    /// The distance within which a typical point has `TYPICAL_NEIGHBOURS` others.
     pub fn spacing(&self) -> f64 {
         self.spacing
     }
@@ -114,7 +114,7 @@ impl Searcher {
     }
 }
 
-/// The distance within which a typical point has [`TYPICAL_NEIGHBOURS`] others, to two digits. It is measured without
+/// The distance within which a typical point has `TYPICAL_NEIGHBOURS` others, to two digits. It is measured without
 /// a tree, which opening a file should not wait for: among every nth point, the same distance holds an nth as many.
 fn spacing(points: &Matrix, batch: Option<&Values>) -> f64 {
     let stride = (points.len() * points.dim().div_ceil(3) / ROWS_PROBED).clamp(1, TYPICAL_NEIGHBOURS);

@@ -1,6 +1,6 @@
 //! Distances of row against row, with their gradients for both inputs.
 //!
-//! Sums run in sequence up to [`SHORT`] dimensions and in the order of `sums` above that. Cosine similarity first
+//! Sums run in sequence up to 8 dimensions and in the order of `sums` above that. Cosine similarity first
 //! scales each row by a power of two, which is exact, so that no square overflows or vanishes.
 
 mod cpu;

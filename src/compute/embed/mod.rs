@@ -1,7 +1,7 @@
 //! node2vec embeddings: skip-gram with negative sampling, on walks that are drawn slice by slice.
 //!
 //! Each node has a vector and a context vector. Training raises the product of a node's vector with the contexts
-//! near it in a walk, and lowers it with contexts drawn at random. A step takes [`CENTRES`] consecutive nodes of a
+//! near it in a walk, and lowers it with contexts drawn at random. A step takes four consecutive nodes of a
 //! walk, which share one reach and one draw of negatives, so that it is a small dense product. Many walks train at
 //! once without locks, so unlike the other operators this one does not give the same bits twice.
 
