@@ -1,59 +1,101 @@
 #!/usr/bin/env python3
 """Times `nearwalk.torch` on CUDA tensors: each call beside the engine's own time, and a DGCNN training step.
 
-A call's time runs from Python until the card has written the 64-bit result. The engine's is that of `nearwalk bench`
-on another draw of the same data. The step is also timed with torch_cluster's `knn_graph`, if that is installed.
+A call's time runs from Python until the card has written the 64-bit result. The engine's is the build and query time
+that the NumPy function reports for the same data. The step is also timed with torch_cluster's `knn_graph`, if that is
+installed.
 """
 
 import importlib
 import importlib.util
-import json
 import statistics
-import subprocess
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+import nearwalk
 import nearwalk.torch as ours
 
 CLOUDS, K, CLASSES = 32, 20, 40
 WIDTHS = (3, 64, 64, 128, 256)
+WARM_UPS, REPEATS, ROUNDS = 3, 15, 5
+
+Result = nearwalk.Neighbours | nearwalk.Within | nearwalk.Sample | nearwalk.Distances | nearwalk.Walks
 
 
-def median_ms(call: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(3 + repeats):
-        torch.cuda.synchronize()
-        start = time.perf_counter()
-        call()
-        torch.cuda.synchronize()
-        times.append((time.perf_counter() - start) * 1e3)
-    return statistics.median(times[3:])
+class Case(NamedTuple):
+    name: str
+    call: Callable[[], object]
+    engine: Callable[..., Result]
+
+
+def wall_ms(call: Callable[[], object]) -> float:
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    call()
+    torch.cuda.synchronize()
+    return (time.perf_counter() - start) * 1e3
+
+
+def engine_ms(operator: Callable[[], Result]) -> float:
+    timings = operator().timings_ms
+    return timings["build"] + timings["query"]
+
+
+def median_ms(measure: Callable[[], float], repeats: int = REPEATS) -> float:
+    return statistics.median([measure() for _ in range(WARM_UPS + repeats)][WARM_UPS:])
+
+
+def searches() -> Iterator[Case]:
+    ids = torch.arange(CLOUDS).repeat_interleave(4096)
+    clouds, features, million = torch.rand(len(ids), 3), torch.randn(len(ids), 64), torch.rand(10**6, 3)
+    batch, others = ids.cuda(), torch.rand(10**6, 3)
+    for name, points, call, engine, reach in (
+        ("knn_graph, 32 × 4,096, k 16", clouds, ours.knn_graph, nearwalk.knn, 16),
+        ("knn_graph, 32 × 4,096 × 64, k 20", features, ours.knn_graph, nearwalk.knn, 20),
+        ("radius_graph, 32 × 4,096, r 0.1", clouds, ours.radius_graph, partial(nearwalk.radius, cap=32), 0.1),
+    ):
+        yield Case(name, partial(call, points.cuda(), reach, batch), partial(engine, points, reach, batch=ids))
+    yield Case(
+        "fps, 32 × 4,096, a quarter",
+        partial(ours.fps, clouds.cuda(), batch, 0.25),
+        partial(nearwalk.sample, clouds, 1024, batch=ids),
+    )
+    yield Case("knn_graph, 1M, k 16", partial(ours.knn_graph, million.cuda(), 16), partial(nearwalk.knn, million, 16))
+    yield Case(
+        "nearest, 1M against 1M",
+        partial(ours.nearest, others.cuda(), million.cuda()),
+        partial(nearwalk.nearest, million, others),
+    )
+
+
+def others() -> Iterator[Case]:
+    a, b = torch.randn(2, 10**5, 128)
+    yield Case("dot, 100,000 × 128", partial(ours.dot, a.cuda(), b.cuda()), partial(nearwalk.distance, a, b, "dot"))
+    for name, nodes in (("10,000", 10**4), ("1M", 10**6)):
+        graph = nearwalk.Graph(ours.knn_graph(torch.rand(nodes, 3).cuda(), 16).cpu())
+        row, col = torch.tensor(graph.edge_index).cuda()
+        yield Case(
+            f"random_walk, {name} nodes, 80 steps",
+            partial(ours.random_walk, row, col, torch.arange(nodes).cuda(), 80, 0.5, 2),
+            partial(graph.walks, p=0.5, q=2, walks_per_node=1),
+        )
 
 
 def time_calls() -> None:
-    batch = torch.arange(CLOUDS).repeat_interleave(4096).cuda()
-    clouds, features = torch.rand(len(batch), 3).cuda(), torch.randn(len(batch), 64).cuda()
-    million = torch.rand(10**6, 3).cuda()
-    calls: dict[str, Callable[[], Tensor]] = {
-        "knn/32x4096/k16": lambda: ours.knn_graph(clouds, 16, batch),
-        "radius/32x4096/r0.1/cap32": lambda: ours.radius_graph(clouds, 0.1, batch),
-        "sample/32x4096/n1024": lambda: ours.fps(clouds, batch, 0.25),
-        "features/32x4096/d64/k20": lambda: ours.knn_graph(features, 20, batch),
-        "knn/1M/k16/uniform": lambda: ours.knn_graph(million, 16),
-    }
-    command = [sys.executable, "-m", "nearwalk", "bench", *calls, "--device", "cuda", "--json", "--repeats", "25"]
-    engine = {row["name"]: row["device_ms"] for row in json.loads(subprocess.check_output(command))["benchmarks"]}
-    print(f"{'ms':<28}{'call':>9}{'engine':>9}{'added':>9}")
-    for name, call in calls.items():
-        taken = median_ms(call, 100)
-        print(f"{name:<28}{taken:9.3f}{engine[name]:9.3f}{taken - engine[name]:9.3f}")
-    row = clouds[:1]
-    print(f"{'dot, of one row':<28}{median_ms(lambda: ours.dot(row, row), 100):9.3f}")
+    print(f"{'ms':<38}{'call':>8}{'engine':>8}{'added':>8}{'in the worst round':>20}")
+    for case in (*searches(), *others()):
+        # The two take turns, so that a change in the machine's pace falls on both.
+        measures = (partial(wall_ms, case.call), partial(engine_ms, partial(case.engine, device="cuda")))
+        rounds = [[median_ms(measure) for measure in measures] for _ in range(ROUNDS)]
+        call, engine = (statistics.median(times) for times in zip(*rounds, strict=True))
+        worst = max(call - engine for call, engine in rounds)
+        print(f"{case.name:<38}{call:8.3f}{engine:8.3f}{call - engine:8.3f}{worst:20.3f}")
 
 
 class Dgcnn(nn.Module):
@@ -91,7 +133,7 @@ def step_ms(module: str, size: int) -> float:
         torch.autograd.backward(nn.functional.cross_entropy(model(points, batch), labels))
         optimiser.step()
 
-    return median_ms(step, 5)
+    return median_ms(partial(wall_ms, step), 5)
 
 
 def main() -> None:

@@ -42,8 +42,11 @@ struct Pass {
     u32* counts;            // By query. Above `capacity`, its candidates are incomplete. Then: whether any are.
     Rank* candidates;       // By query and slot, with places for rows.
     u64 queries, groups, capacity;
+    u64 skips_self;  // Whether the queries are the points, and none lists itself.
 
-    INLINE u32 own_row(u32 query) const { return own_rows ? own_rows[query_rows[query]] : NONE; }
+    INLINE u32 own_row(u32 query) const {
+        return skips_self ? query_rows[query] : own_rows ? own_rows[query_rows[query]] : NONE;
+    }
 
     // Tells whether there was room.
     INLINE bool add_candidate(u32 query, Rank candidate) const {

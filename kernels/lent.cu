@@ -18,46 +18,28 @@ KERNEL number_rows(const u32* splits, u32 batch_count, u32 rows, u32* batches) {
     if (row < rows) batches[row] = partition_point(batch_count, [&](u32 batch) { return splits[batch + 1] <= row; });
 }
 
-// The length of each list of `k` without its padding, and how much padding there is in all.
-KERNEL measure_lists(const u32* indices, u32 queries, u32 k, u32* lengths, u64* padding) {
+// The length of each list of `k` without its padding.
+KERNEL measure_lists(const u32* indices, u32 queries, u32 k, u32* lengths) {
     if (thread_index() >= queries) return;
     const u32* list = indices + thread_index() * k;
-    const u32 length = list[k - 1] != NONE ? k : partition_point(k, [&](u32 i) { return list[i] != NONE; });
-    lengths[thread_index()] = length;
-    if (length < k) atomicAdd(padding, u64(k - length));
+    lengths[thread_index()] = list[k - 1] != NONE ? k : partition_point(k, [&](u32 i) { return list[i] != NONE; });
 }
 
-// Lists lie `k` apart, or end to end if that is 0. `offsets` numbers their edges, unless every list has `k`.
-KERNEL write_edges(const u32* indices, const u64* offsets, u32 queries, u64 k, u64 edges, i64* of_query, i64* of_point) {
-    const u64 edge = thread_index();
-    if (edge >= edges) return;
-    const u64 query = offsets ? partition_point(queries, [&](u32 i) { return offsets[i + 1] <= edge; }) : edge / k;
-    of_query[edge] = query;
-    of_point[edge] = indices[offsets && k ? query * k + (edge - offsets[query]) : edge];
-}
-
-// Over `values[i]`, or `through[values[i]]` if there is that table. NONE becomes -1.
-KERNEL widen(const u32* values, const u32* through, u64 count, i64* wide) {
-    if (thread_index() >= count) return;
-    const u32 value = values[thread_index()];
-    wide[thread_index()] = value == NONE ? i64(-1) : i64(through ? through[value] : value);
-}
-
-// After its dead end, a walk repeats its last node.
-KERNEL widen_walks(const u32* nodes, u64 count, u32 width, i64* wide) {
+// `offsets` says where the edges of each list of `k` start.
+KERNEL write_edges(const u32* indices, u64 entries, u64 k, const u64* offsets, i64* of_query, i64* of_point) {
     const u64 entry = thread_index();
-    if (entry >= count) return;
-    u32 node = nodes[entry];
-    if (node == NONE) {
-        const u32* walk = nodes + entry / width * width;
-        node = walk[partition_point(width, [&](u32 step) { return walk[step] != NONE; }) - 1];
-    }
-    wide[entry] = node;
+    if (entry >= entries || indices[entry] == NONE) return;
+    const u64 query = entry / k, edge = offsets[query] + entry % k;
+    of_query[edge] = query, of_point[edge] = indices[entry];
+}
+
+KERNEL widen(const u32* rows, u64 count, i64* wide) {
+    if (thread_index() < count) wide[thread_index()] = rows[thread_index()];
 }
 
 // Node ids are compared without their sign, so that a negative one comes out as the largest.
 struct Survey {
-    u64 largest_source, largest_target, largest_start, is_unsorted;
+    u64 largest_source, largest_target, largest_start, is_unsorted, has_repeats;
 };
 
 INLINE void note_largest(u64 node, u64* largest) {
@@ -65,22 +47,36 @@ INLINE void note_largest(u64 node, u64* largest) {
     if (lane_index() == 0 && node > *static_cast<volatile u64*>(largest)) atomicMax(largest, node);
 }
 
-KERNEL survey_arcs(const u64* sources, const u64* targets, u64 arcs, Survey* survey) {
-    const u64 arc = min(thread_index(), arcs - 1), before = arc - (arc > 0);
-    note_largest(sources[arc], &survey->largest_source);
-    note_largest(targets[arc], &survey->largest_target);
-    if (sources[before] > sources[arc] || (sources[before] == sources[arc] && targets[before] > targets[arc])) {
-        survey->is_unsorted = 1;
+// Also narrows the targets and the starts, so that sorted arcs are read only once.
+KERNEL survey_walks(const u64* __restrict__ sources, const u64* __restrict__ targets, u64 arcs, u32* narrow_targets,
+                    const u64* __restrict__ starts, u64 walks, u32* narrow_starts, Survey* survey) {
+    Survey own{};
+#pragma unroll 4
+    for (u64 arc = thread_index(); arc < arcs; arc += thread_count()) {
+        const u64 before = arc - (arc > 0), source = sources[arc], target = targets[arc];
+        const u64 source_before = sources[before], target_before = targets[before];
+        own.largest_source = max(own.largest_source, source), own.largest_target = max(own.largest_target, target);
+        own.is_unsorted |= source_before > source || (source_before == source && target_before > target);
+        own.has_repeats |= arc > 0 && source_before == source && target_before == target;
+        narrow_targets[arc] = target;
     }
+    for (u64 walk = thread_index(); walk < walks; walk += thread_count()) {
+        own.largest_start = max(own.largest_start, starts[walk]);
+        narrow_starts[walk] = starts[walk];
+    }
+    note_largest(own.largest_source, &survey->largest_source);
+    note_largest(own.largest_target, &survey->largest_target);
+    note_largest(own.largest_start, &survey->largest_start);
+    if (own.is_unsorted) survey->is_unsorted = 1;
+    if (own.has_repeats) survey->has_repeats = 1;
 }
 
-KERNEL survey_starts(const u64* starts, u64 count, u32* narrow, Survey* survey) {
-    const u64 node = thread_index() < count ? starts[thread_index()] : 0;
-    note_largest(node, &survey->largest_start);
-    if (thread_index() < count) narrow[thread_index()] = node;
+KERNEL find_offsets(const u64* sorted_sources, u32 arcs, u32 nodes, u32* offsets) {
+    const u64 node = thread_index();
+    if (node <= nodes) offsets[node] = partition_point(arcs, [&](u32 arc) { return sorted_sources[arc] < node; });
 }
 
-KERNEL key_arcs(const u64* sources, const u64* targets, u32 arcs, u32 node_bits, u64* keys, u32* places) {
+KERNEL key_arcs(const u64* sources, const u32* targets, u32 arcs, u32 node_bits, u64* keys, u32* places) {
     const u64 arc = thread_index();
     if (arc < arcs) keys[arc] = sources[arc] << node_bits | targets[arc], places[arc] = arc;
 }

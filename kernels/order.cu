@@ -93,11 +93,17 @@ KERNEL gather_points(const real* coordinates, const u32* batches, const u32* row
     points[place] = point;
 }
 
-// Sets `found` if a crowd holds distinct points. Copies of one point need no order but that of their rows.
-KERNEL find_crowds(const u64* keys, const Point* points, u32 count, u32* found) {
+struct Findings {
+    u32 has_crowd;  // Of distinct points. Copies of one point need no order but that of their rows.
+    u32 has_gaps;   // Rows that take no part.
+};
+
+KERNEL inspect_order(const u64* keys, const Point* points, u32 count, Findings* findings) {
     const u64 place = thread_index();
+    // Rows that take no part come last.
+    if (place + 1 == count && !points[place].takes_part()) findings->has_gaps = 1;
     if (place + CROWD >= count || keys[place] != keys[place + CROWD]) return;
-    if (distance_between(points[place].x, points[place + 1].x) > 0) *found = 1;
+    if (distance_between(points[place].x, points[place + 1].x) > 0) findings->has_crowd = 1;
 }
 
 struct Run {

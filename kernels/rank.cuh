@@ -51,17 +51,26 @@ INLINE void warp_sort(Rank* ranks, u32 count) {
     __syncwarp();
 }
 
-// Where each query's list goes: `k` entries each, or as many as `offsets` says.
+// Where each query's list goes: `k` entries each, or as many as `offsets` says. An entry is an index and a distance,
+// or else an edge as tensor libraries have it. With neither, a search only counts.
 struct Lists {
     const u64* offsets;
-    u32* indices;
-    real* distances;
     u64 k;
     double limit;  // The largest distance that counts, before its root is taken.
+    u32* indices;
+    real* distances;
+    i64 *of_query, *of_point;
 
     INLINE u64 start(u32 query) const { return offsets ? offsets[query] : query * k; }
     INLINE u32 length(u32 query) const { return offsets ? offsets[query + 1] - offsets[query] : k; }
     INLINE Rank empty() const { return rank_of(limit, NONE); }
+    INLINE bool are_wanted() const { return indices || of_point; }
 
-    INLINE void write(u64 entry, u32 row, real distance) const { indices[entry] = row, distances[entry] = distance; }
+    INLINE void write(u64 entry, u32 query, u32 row, real distance) const {
+        if (indices) {
+            indices[entry] = row, distances[entry] = distance;
+        } else {
+            of_query[entry] = query, of_point[entry] = row;
+        }
+    }
 };

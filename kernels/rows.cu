@@ -5,7 +5,7 @@
 INLINE u32 team_row(u32 count) { return min(thread_index() / PARTS, u64(count - 1)); }
 
 // Under COSINE this also scales rows to unit length, by their largest value first so that no square overflows.
-KERNEL classify_rows(real* values, u32 count, u32 dim, Kind* kinds) {
+KERNEL classify_rows(real* values, u32 count, u32 dim, Kind* kinds, u32* has_gaps) {
     const u32 row = team_row(count), part = threadIdx.x % PARTS;
     const bool is_own = thread_index() / PARTS < count;
     real* x = values + u64(row) * dim;
@@ -15,6 +15,7 @@ KERNEL classify_rows(real* values, u32 count, u32 dim, Kind* kinds) {
     for (u32 stride = PARTS / 2; stride > 0; stride /= 2) largest = fmax(largest, __shfl_xor_sync(ALL_LANES, largest, stride));
     const Kind kind = largest == infinity() ? NOT_FINITE : COSINE && largest == 0 ? ZERO : ORDINARY;
     if (is_own && part == 0) kinds[row] = kind;
+    if (kind == NOT_FINITE) *has_gaps = 1;
     if (!COSINE) return;
     real square = 0;
     for (u32 i = part; i < dim && kind == ORDINARY; i += PARTS) square = fma(x[i] / largest, x[i] / largest, square);

@@ -2,7 +2,9 @@
 // The host defines HEAP_LIMIT, the longest list that `search_heaps` keeps, and MAX_WARPS, the most in a block.
 #include "traverse.cuh"
 
-INLINE void write(const Lists& lists, u64 entry, Rank rank) { lists.write(entry, rank.row(), reported(rank.distance())); }
+INLINE void write(const Lists& lists, u64 entry, u32 query, Rank rank) {
+    lists.write(entry, query, rank.row(), reported(rank.distance()));
+}
 
 extern __shared__ Rank shared_ranks[];
 
@@ -120,9 +122,9 @@ KERNEL __launch_bounds__(MAX_WARPS * WARP) search_heaps(Tree tree, Queries queri
     const u32 team_bits = min(32 - __clz(max(longest, 1u) - 1), 5), team = 1 << team_bits;
     for (u32 owner = lane >> team_bits; owner < WARP; owner += WARP >> team_bits) {
         const u64 owner_start = from_lane(start, owner);
-        const u32 owner_length = from_lane(length, owner);
+        const u32 owner_length = from_lane(length, owner), owner_row = from_lane(query.point.row, owner);
         for (u32 slot = lane & (team - 1); slot < owner_length; slot += team) {
-            write(lists, owner_start + slot, rows[slot * WARP + (owner + slot) % WARP]);
+            write(lists, owner_start + slot, owner_row, rows[slot * WARP + (owner + slot) % WARP]);
         }
     }
 }
@@ -166,7 +168,7 @@ KERNEL __launch_bounds__(WARP) search_pools(Tree tree, Queries queries, Lists li
         pool.keep_best();
         const u64 start = lists.start(query.point.row);
         for (u32 slot = lane_index(); slot < length; slot += WARP) {
-            write(lists, start + slot, slot < pool.size ? ranks[slot] : lists.empty());
+            write(lists, start + slot, query.point.row, slot < pool.size ? ranks[slot] : lists.empty());
         }
         __syncwarp();
     }

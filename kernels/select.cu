@@ -63,7 +63,7 @@ INLINE u32 shortlist(Rank* candidates, u32 count, u32 wanted, const Filtered& fi
     return wanted + partition_point(count - wanted, [&](u32 i) { return candidates[wanted + i].distance() <= cut; });
 }
 
-// Writes each complete query's list; or, if `lists` has no indices, its number of neighbours into `pass.counts`.
+// Writes each complete query's list; or, if none is wanted, its number of neighbours into `pass.counts`.
 KERNEL rank_candidates(Rows queries, Rows points, Pass pass, Lists lists, Filtered filtered) {
     const u64 query = thread_index() / WARP;
     if (query >= pass.queries) return;
@@ -74,7 +74,7 @@ KERNEL rank_candidates(Rows queries, Rows points, Pass pass, Lists lists, Filter
     const u32 query_row = pass.query_rows[query], own_row = pass.own_row(query);
     u32 count = pass.counts[query], found = 0;
     Rank* candidates = nearby(pass.candidates + query * pass.capacity, count);
-    if (filtered.query_terms && lists.indices) count = shortlist(candidates, count, covered(pass, lists, query), filtered, query);
+    if (filtered.query_terms && lists.are_wanted()) count = shortlist(candidates, count, covered(pass, lists, query), filtered, query);
 
     const real* a = queries.row(query_row);
     for (u32 first = 0; first < count; first += WARP / PARTS) {
@@ -92,13 +92,13 @@ KERNEL rank_candidates(Rows queries, Rows points, Pass pass, Lists lists, Filter
         found += __popc(counted);
     }
     __syncwarp();
-    if (!lists.indices) {
+    if (!lists.are_wanted()) {
         if (lane_index() == 0) pass.counts[query] = found;
         return;
     }
     warp_sort(candidates, found);
     for (u32 slot = lane_index(); slot < lists.length(query_row); slot += WARP) {
         const Rank rank = slot < found ? candidates[slot] : rank_of(infinity(), NONE);
-        lists.write(lists.start(query_row) + slot, rank.row(), reported(rank.distance()));
+        lists.write(lists.start(query_row) + slot, query_row, rank.row(), reported(rank.distance()));
     }
 }

@@ -86,7 +86,7 @@ INLINE void traverse(const Tree& tree, const Query& query, u32 skipped_leaf, Col
     const Box group = warp_union(query.point.x, query.point.x, 0, query.searches);
     const Span spans{warp_min(query.searches ? query.span.begin : NONE), warp_max(query.searches ? query.span.end : 0)};
     const u32 middle = __ffs(ballot(query.searches && __popc(searching & lanes_below()) == __popc(searching) / 2)) - 1;
-real centre[DIM];
+    real centre[DIM];
 #pragma unroll
     for (u32 axis = 0; axis < DIM; axis++) centre[axis] = from_lane(query.point.x[axis], middle);
 

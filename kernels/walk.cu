@@ -1,5 +1,5 @@
 // node2vec walks, a thread each. The method is described in src/compute/walk/step.rs, which must draw the same
-// numbers in the same order. The host defines THREADS, BIASED, WEIGHTED, SIMPLE, EDGES, SHORT_ROW and
+// numbers in the same order. The host defines THREADS, BIASED, WEIGHTED, SIMPLE, EDGES, WIDE, SHORT_ROW and
 // SPARE_ATTEMPTS.
 #include "common.cuh"
 
@@ -13,7 +13,7 @@ struct Graph {
     const Alias* aliases;    // By arc, if WEIGHTED.
     const double* shares;    // By arc, if WEIGHTED: its part of its node's weight.
     const double* heaviest;  // By node, unless SIMPLE: the largest share that leads to one target.
-    const u32* sets;         // If BIASED: the targets of each long row again, hashed into twice its length.
+    const u32* sets;         // Optional: the targets of each long row again, hashed into twice its length.
 };
 
 enum Kind { RETURN, COMMON, OUTWARD };
@@ -72,7 +72,7 @@ KERNEL fill_sets(Graph graph, u32 nodes, u32* sets) {
 }
 
 INLINE bool has_arc(const Graph& graph, Row row, u32 target) {
-    if (row.degree > SHORT_ROW) {
+    if (row.degree > SHORT_ROW && graph.sets) {
         for (Slots slots(row, target);; slots.advance()) {
             const u32 held = __ldg(graph.sets + slots.slot);
             if (held == NONE || held == target) return held == target;
@@ -159,6 +159,13 @@ INLINE u32 biased_arc(const Graph& graph, const Bias& bias, const Step& step, Dr
     return scan_exactly(graph, bias, step, draws.unit());
 }
 
+// WIDE walks are as tensor libraries have them: after a dead end the last node repeats, and its arc is -1.
+#if WIDE
+using Entry = i64;
+#else
+using Entry = u32;
+#endif
+
 // Walks gather this many steps in shared memory, so that a warp writes whole stretches of each row.
 constexpr u32 STRETCH = 16;
 
@@ -166,18 +173,21 @@ struct Stretches {
     u32 values[WARP][STRETCH + 1];
 
     // Writes the first `count` values of each of the warp's `rows`, which lie `stride` apart.
-    INLINE void write(u32* first_row, u64 stride, u32 rows, u32 count) const {
+    INLINE void write(Entry* first_row, u64 stride, u32 rows, u32 count) const {
         __syncwarp();
         const u32 column = lane_index() % STRETCH;
         for (u32 row = lane_index() / STRETCH; row < rows && column < count; row += WARP / STRETCH) {
-            __stcs(first_row + row * stride + column, values[row][column]);
+            const u32 value = values[row][column];
+            __stcs(first_row + row * stride + column, value == NONE ? Entry(-1) : Entry(value));
         }
         __syncwarp();
     }
 };
 
+// With `arc_numbers`, WIDE walks record those in place of the arcs.
 KERNEL __launch_bounds__(THREADS) walk(Graph graph, Bias bias, const u32* starts, u64 start_count, u64 seed_key,
-                                       u64 first_walk, u64 count, u32 length, u32* nodes, u32* edges) {
+                                       u64 first_walk, u64 count, u32 length, Entry* nodes, Entry* edges,
+                                       const u32* arc_numbers) {
     __shared__ Stretches stretches[1 + EDGES][THREADS / WARP];
     Stretches &node_stretches = stretches[0][warp_index()], &edge_stretches = stretches[EDGES][warp_index()];
     const u64 first_row = thread_index() - lane_index(), number = first_walk + thread_index();
@@ -189,7 +199,7 @@ KERNEL __launch_bounds__(THREADS) walk(Graph graph, Bias bias, const u32* starts
     for (u32 first = 0; first <= length; first += STRETCH) {
         const u32 node_count = min(STRETCH, length + 1 - first), step_count = min(STRETCH, length - first);
         for (u32 i = 0; i < node_count; i++) {
-            node_stretches.values[lane_index()][i] = step.node;
+            node_stretches.values[lane_index()][i] = WIDE && step.node == NONE ? step.previous : step.node;
             u32 arc = NONE;
             if (step.node != NONE && i < step_count) {
                 step.back = step.row;
@@ -200,8 +210,8 @@ KERNEL __launch_bounds__(THREADS) walk(Graph graph, Bias bias, const u32* starts
                     arc = BIASED && first + i > 0 ? biased_arc(graph, bias, step, draws) : propose(graph, step.row, draws, coin);
                 }
             }
-            if (EDGES) edge_stretches.values[lane_index()][i] = arc;
-            step.previous = step.node;
+            if (EDGES) edge_stretches.values[lane_index()][i] = WIDE && arc_numbers && arc != NONE ? arc_numbers[arc] : arc;
+            if (!WIDE || step.node != NONE) step.previous = step.node;
             step.node = arc == NONE ? NONE : __ldg(graph.targets + arc);
         }
         node_stretches.write(nodes + first_row * (length + 1) + first, length + 1, rows, node_count);

@@ -49,6 +49,29 @@ def test_graphs_put_the_neighbour_over_the_centre(device, rng, dim, loop, size):
     assert ours.radius_graph(x, r, batch, loop).flip(0).T.tolist() == expected
 
 
+@pytest.mark.parametrize("dim", [3, 24])
+@pytest.mark.parametrize("k", [5, 100])
+@pytest.mark.parametrize("spoiled", ["", "x", "y", "xy"])
+def test_rows_that_are_not_finite_have_no_edges(device, rng, dim, k, spoiled):
+    x, y, ids = oracle.grid_points(rng, 400, dim), oracle.grid_points(rng, 400, dim), np.arange(400) // 200
+    if "x" in spoiled:
+        x[3:200, -1] = np.nan
+    if "y" in spoiled:
+        y[150, 0] = -np.inf
+    expected = pairs(oracle.lists(oracle.distances(x, y), k, batches=(ids, ids)))
+    own = pairs(oracle.lists(oracle.distances(x, x), k, batches=(ids, ids), lists_self=False))
+    x, y, batch = on(device, x, y, ids)
+    assert ours.knn(x, y, k, batch, batch).T.tolist() == expected
+    assert ours.knn_graph(x, k, batch).flip(0).T.tolist() == own
+
+
+@pytest.mark.parametrize("dim", [3, 24])
+def test_neighbours_whose_distances_overflow_are_still_listed(device, rng, dim):
+    (x,) = on(device, (rng.uniform(-3, 3, (300, dim)) * 1e38).astype(np.float32))
+    lowest_others = [[other for other in range(5) if other != row][:4] for row in range(300)]
+    assert ours.knn_graph(x, 4).flip(0).T.tolist() == pairs(lowest_others)
+
+
 def test_cosine_leaves_its_input_alone(device, rng):
     points = rng.normal(size=(200, 5)) * 10.0 ** rng.integers(-5, 5, (200, 1))
     (x,) = on(device, points.copy())
@@ -106,10 +129,13 @@ def test_fps_takes_a_share_of_each_batch(device, rng, dim):
 
 
 @pytest.mark.parametrize(("p", "q"), [(1, 1), (0.25, 2), (2, 0.5)])
-def test_walks_are_the_engine_s_own_on_every_device(device, rng, p, q):
-    # Unsorted, with repeated arcs, a hub, and dead ends from node 50 on.
+@pytest.mark.parametrize("form", ["unsorted", "sorted", "sorted and distinct"])
+@pytest.mark.parametrize("walks", [2, 1000])
+def test_walks_are_the_engine_s_own_on_every_device(device, rng, p, q, form, walks):
+    # With repeated arcs, a hub, and dead ends from node 50 on.
     arcs = np.concatenate([rng.integers(0, [[50], [53]], (2, 400)), [[7] * 90, rng.integers(0, 50, 90)]], axis=1)
-    tensors = (*arcs, np.arange(1000) % 55)
+    arcs = {"unsorted": arcs, "sorted": arcs[:, np.lexsort(arcs[::-1])]}.get(form, np.unique(arcs, axis=1))
+    tensors = (*arcs, np.arange(7, 7 + walks) % 55)
     results = []
     for place in (device, "cpu"):
         torch.manual_seed(3)

@@ -31,6 +31,10 @@ impl<T> Lent<T> {
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
+
+    pub(in crate::compute) fn check_len(&self, results: usize) -> Result<()> {
+        Error::check_equal("values", ("the results", results), ("the arrays for them", self.len))
+    }
 }
 
 /// A turn on one card. It starts after the work that the caller's stream holds, and that stream's later work waits
@@ -69,10 +73,14 @@ impl Card {
     }
 
     /// Room that the caller has just allocated, which other threads' work on its stream may still be using.
-    pub(in crate::compute) fn output<T: Pod>(&self, array: Lent<T>, len: usize) -> Result<Buffer<T>> {
-        Error::check_equal("values", ("the results", len), ("the arrays for them", array.len))?;
+    pub(in crate::compute) fn outputs<T: Pod, const N: usize>(
+        &self,
+        arrays: [Lent<T>; N],
+        len: usize,
+    ) -> Result<[Buffer<T>; N]> {
         self.order(self.stream, self.gpu.stream.cu_stream())?;
-        Ok(self.borrow(array))
+        arrays.iter().try_for_each(|array| array.check_len(len))?;
+        Ok(arrays.map(|array| self.borrow(array)))
     }
 
     /// Only a result's own phases are of interest, and a turn has none.

@@ -125,6 +125,11 @@ impl Gpu {
         })
     }
 
+    /// For a kernel whose threads stride over `items`: no more of them than the card runs at once.
+    pub fn striding(&self, items: usize) -> Grid {
+        Grid::new(Grid::covering(items).blocks.min(8 * self.multiprocessors), Grid::THREADS)
+    }
+
     /// How large one slice of a result may be.
     pub fn slice_bytes(&self) -> usize {
         self.memory / 5

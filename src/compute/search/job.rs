@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lists::{Columns, Shape};
 use super::request::{Request, Want};
 use super::{check_room_for, graph, link};
 use crate::compute::cuda::primitives::Primitives;
@@ -13,8 +14,19 @@ use crate::data::{Float, Graph, NONE, Progress, Within, memory};
 pub trait Searcher<T> {
     /// May refuse early if the counts, each cut to `cap`, pass what any machine of this size holds.
     fn count(&self, cap: u32) -> Result<Counts>;
+    /// Whether each query is sure to have a distance to each point of its batch.
+    fn ranks_every_pair(&self) -> bool;
+    /// Finds each query's nearest points. Each column has `shape.total` entries.
+    fn write(&self, shape: Shape, columns: Columns<T>) -> Result<()>;
+}
+
+impl<T: Float> dyn Searcher<T> + '_ {
     /// Each query's nearest points and their distances.
-    fn list(&self, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)>;
+    pub fn list(&self, gpu: &Gpu, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
+        let (indices, distances) = (gpu.allocate(shape.total)?, gpu.allocate(shape.total)?);
+        self.write(shape, Columns::Neighbours { indices: &indices, distances: &distances })?;
+        Ok((indices, distances))
+    }
 }
 
 /// How many points lie within the limit of each query.
@@ -22,14 +34,6 @@ pub struct Counts {
     pub by_query: Buffer<u32>,
     pub sum: u64,
     pub largest: usize,
-}
-
-/// The shape of the result: lists of `longest` entries, or of the lengths between `offsets`.
-#[derive(Clone, Copy)]
-pub struct Shape<'a> {
-    pub offsets: Option<&'a Buffer<u64>>,
-    pub longest: usize,
-    pub total: usize,
 }
 
 /// Makes a slice of the queries ready, and before that the points, if they are not.
@@ -109,14 +113,14 @@ impl<T: Float> Job<'_, T> {
             let queries = first..fitting.clamp(first + 1, count);
             let entries = start_of(first)..start_of(queries.end);
             let lists = match whole.take().filter(|_| queries.len() == count) {
-                Some(searcher) => gpu.measure(self.timings, Phase::Query, || searcher.list(sizes.shape()))?,
+                Some(searcher) => gpu.measure(self.timings, Phase::Query, || searcher.list(gpu, sizes.shape()))?,
                 None => {
                     let local =
                         || Vec::from_iter((first..=queries.end).map(|query| (start_of(query) - entries.start) as u64));
                     let (searcher, local) =
                         (self.searcher(queries.clone())?, offsets.as_ref().map(|_| gpu.upload(&local())).transpose()?);
                     let shape = Shape { offsets: local.as_ref(), longest: sizes.longest, total: entries.len() };
-                    gpu.measure(self.timings, Phase::Query, || searcher.list(shape))?
+                    gpu.measure(self.timings, Phase::Query, || searcher.list(gpu, shape))?
                 }
             };
             gpu.measure(self.timings, Phase::Download, || {
@@ -139,8 +143,7 @@ impl<T: Float> Job<'_, T> {
             if sizes.total * link::SIZE_OVER_LISTS <= self.slice_entries() {
                 let linker = link::Linker::load::<T>(gpu, self.timings)?;
                 let [offsets, targets] = gpu.measure(self.timings, Phase::Query, || {
-                    let (indices, distances) = searcher.list(sizes.shape())?;
-                    linker.link(link::Lists { nodes, shape: sizes.shape(), indices, distances }, mutual)
+                    linker.link(nodes, sizes.shape(), searcher.list(gpu, sizes.shape())?, mutual)
                 })?;
                 let download = || Ok(Graph::from_sorted_rows(gpu.download(&offsets)?, gpu.download(&targets)?, false));
                 return gpu.measure(self.timings, Phase::Download, download);

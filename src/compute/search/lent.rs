@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::cloud::DeviceCloud;
 use super::job::{Searcher, Sizes};
+use super::lists::Columns;
 use super::request::Want;
 use super::tiles::cuda::{Table, TileSearcher};
 use super::{Metric, Quota, cuda, suits_a_tree};
 use crate::compute::cuda::primitives::Primitives;
-use crate::compute::cuda::{Buffer, Card, Grid, Lent};
+use crate::compute::cuda::{Arg, Buffer, Card, Grid, Lent};
 use crate::compute::{Error, Result};
 use crate::data::{Float, MAX_ROWS, Progress};
 
@@ -45,6 +46,10 @@ pub enum Reach {
 impl<T> LentCloud<'_, T> {
     fn len(&self) -> usize {
         self.values.len() / self.dim
+    }
+
+    fn sizes(&self) -> impl Iterator<Item = usize> + Clone {
+        self.splits.windows(2).map(|ends| (ends[1] - ends[0]) as usize)
     }
 
     fn check(&self) -> Result<()> {
@@ -100,9 +105,11 @@ impl Card {
             ("the points", points.splits.len() - 1),
             ("the queries", asking.splits.len() - 1),
         )?;
-        let largest_batch = points.splits.windows(2).map(|ends| (ends[1] - ends[0]) as usize).fold(1, usize::max);
+        let own = usize::from(matches!(queries, LentQueries::Others));
+        let candidates = points.sizes().zip(asking.sizes()).filter(|sizes| sizes.1 > 0);
+        let candidates = candidates.map(|(offered, _)| offered.saturating_sub(own));
         let want = match reach {
-            Reach::Nearest(k) => Want::nearest(k.min(largest_batch))?,
+            Reach::Nearest(k) => Want::nearest(k.min(candidates.clone().fold(1, usize::max)))?,
             Reach::Within { radius, cap } => Want::within(radius, cap, metric)?,
         };
         if points.values.is_empty() || asking.values.is_empty() {
@@ -111,20 +118,14 @@ impl Card {
 
         let (count, searcher) = (asking.len(), self.searcher(points, queries, metric, want)?);
         let sizes = Sizes::count(gpu, want, count, Some(&*searcher), &mut Self::timings())?;
-        let indices = searcher.list(sizes.shape())?.0;
-        let (k, (offsets, edges)) = match want {
-            Want::Nearest(k) => (k, self.without_padding(&indices, count, k)?),
-            Want::Within { .. } => (0, (sizes.offsets, sizes.total)),
-        };
-        let [of_query, of_point] = allocate(edges)?.map(|array| self.output(array, edges));
-        // SAFETY: the lists hold `edges` entries beside their padding, and both outputs have that length.
-        Ok(unsafe {
-            self.converters()?.launch(
-                "write_edges",
-                Grid::covering(edges),
-                &[&indices, &offsets, &count, &k, &edges, &of_query?, &of_point?],
-            )
-        }?)
+        let outputs = |edges: usize| Ok(self.outputs(allocate(edges)?, edges)?);
+        if let Want::Nearest(k) = want
+            && !(searcher.ranks_every_pair() && candidates.min() >= Some(k))
+        {
+            return self.without_padding(&searcher.list(gpu, sizes.shape())?.0, k, outputs);
+        }
+        let [of_query, of_point] = &outputs(sizes.total)?;
+        Ok(searcher.write(sizes.shape(), Columns::Edges { of_query, of_point })?)
     }
 
     /// As [`Index::farthest_each`](super::Index::farthest_each). `allocate` is told the number of samples.
@@ -146,11 +147,9 @@ impl Card {
         } else {
             gpu.upload(&self.table(points, metric)?.farthest(gpu, quotas, progress, timings)?)?
         };
-        let wide = self.output(allocate(rows.len())?, rows.len())?;
+        let [wide] = self.outputs([allocate(rows.len())?], rows.len())?;
         // SAFETY: both arrays have this length.
-        Ok(unsafe {
-            self.converters()?.launch("widen", Grid::covering(rows.len()), &[&rows, &0u64, &rows.len(), &wide])
-        }?)
+        Ok(unsafe { self.converters()?.launch("widen", Grid::covering(rows.len()), &[&rows, &rows.len(), &wide]) }?)
     }
 
     fn searcher<T: Float>(
@@ -194,19 +193,21 @@ impl Card {
         Ok(DeviceCloud { coordinates: self.borrow(cloud.values), dim: cloud.dim, batches, count, batch_count })
     }
 
-    /// The number of entries in lists of `k`, and where each list's start if any list is short.
-    fn without_padding(&self, indices: &Buffer<u32>, count: usize, k: usize) -> Result<(Option<Buffer<u64>>, usize)> {
-        let (lengths, padding) = (self.gpu.allocate(count)?, self.gpu.filled::<u64>(1, 0)?);
+    /// Makes edges of lists of `k` that may be short, and so can be counted only once they are found.
+    fn without_padding<E: From<Error>>(
+        &self,
+        indices: &Buffer<u32>,
+        k: usize,
+        outputs: impl FnOnce(usize) -> Result<[Buffer<i64>; 2], E>,
+    ) -> Result<(), E> {
+        let (kernels, count) = (self.converters()?, indices.len() / k);
+        let lengths = self.gpu.allocate(count)?;
         // SAFETY: each of the `count` lists has `k` entries, at least one, and a length.
-        unsafe {
-            self.converters()?.launch(
-                "measure_lists",
-                Grid::covering(count),
-                &[indices, &count, &k, &lengths, &padding],
-            )
-        }?;
-        let padding = self.gpu.read(&padding, 0)? as usize;
-        let offsets = || Primitives::load(self.gpu, &mut Self::timings())?.offsets(&lengths, u32::MAX);
-        Ok(((padding > 0).then(offsets).transpose()?, count * k - padding))
+        unsafe { kernels.launch("measure_lists", Grid::covering(count), &[indices, &count, &k, &lengths]) }?;
+        let offsets = Primitives::load(self.gpu, &mut Self::timings())?.offsets(&lengths, u32::MAX)?;
+        let [of_query, of_point] = outputs(self.gpu.read(&offsets, count)? as usize)?;
+        let args: [&dyn Arg; 6] = [indices, &indices.len(), &k, &offsets, &of_query, &of_point];
+        // SAFETY: both outputs have room for the entries that were just counted.
+        Ok(unsafe { kernels.launch("write_edges", Grid::covering(indices.len()), &args) }?)
     }
 }

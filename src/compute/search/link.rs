@@ -1,21 +1,13 @@
 //! Makes a graph of neighbour lists without leaving the card; see `kernels/link.cu`.
 
-use super::job::Shape;
+use super::lists::{Columns, Lists, Shape};
 use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
-use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Module, Program};
+use crate::compute::cuda::{Buffer, Gpu, Grid, Module, Program};
 use crate::compute::{Result, Timings};
 use crate::data::{GraphError, NONE};
 
 /// The sort holds two keys and two values for each of up to two arcs, against 8 bytes for a list's entry.
 pub const SIZE_OVER_LISTS: usize = 7;
-
-/// Every point's list, on the card.
-pub struct Lists<'a, T> {
-    pub nodes: usize,
-    pub shape: Shape<'a>,
-    pub indices: Buffer<u32>,
-    pub distances: Buffer<T>,
-}
 
 pub fn program(is_wide: bool) -> Program {
     Program::new("link.cu").define("DOUBLE", is_wide)
@@ -36,14 +28,20 @@ impl Linker {
         })
     }
 
-    /// The graph's offsets and targets.
-    pub fn link<T>(&self, lists: Lists<T>, mutual: bool) -> Result<[Buffer<u32>; 2]> {
-        let (gpu, kernels, nodes, mutual) = (self.gpu, &self.kernels, lists.nodes, u32::from(mutual));
-        let fields: [&dyn Arg; 5] =
-            [&lists.shape.offsets, &lists.indices, &lists.distances, &lists.shape.longest, &f64::INFINITY];
+    /// The offsets and targets of the graph in which each of the `nodes` has its list.
+    pub fn link<T>(
+        &self,
+        nodes: usize,
+        shape: Shape,
+        (indices, distances): (Buffer<u32>, Buffer<T>),
+        mutual: bool,
+    ) -> Result<[Buffer<u32>; 2]> {
+        let (gpu, kernels, mutual) = (self.gpu, &self.kernels, u32::from(mutual));
+        let columns = Columns::Neighbours { indices: &indices, distances: &distances };
+        let lists = Lists { shape, columns, limit: f64::INFINITY };
         let (counts, grid, node_bits) = (gpu.allocate(nodes)?, Grid::covering(nodes), bits_for(nodes));
         // SAFETY: every node has a list and a count.
-        unsafe { kernels.launch("count_arcs", grid, &[&fields, &nodes, &mutual, &counts]) }?;
+        unsafe { kernels.launch("count_arcs", grid, &[&lists, &nodes, &mutual, &counts]) }?;
         let starts = self.primitives.offsets(&counts, u32::MAX)?;
         let arcs = gpu.read(&starts, nodes)? as usize;
         if arcs >= NONE as usize {
@@ -55,7 +53,7 @@ impl Linker {
             kernels.launch(
                 "write_arcs",
                 grid,
-                &[&fields, &nodes, &mutual, &starts, &node_bits, &pairs.keys, &pairs.values],
+                &[&lists, &nodes, &mutual, &starts, &node_bits, &pairs.keys, &pairs.values],
             )
         }?;
         let (sorted, offsets) = (self.primitives.sort(pairs, 2 * node_bits)?, gpu.allocate(nodes + 1)?);

@@ -16,6 +16,7 @@ mod index;
 mod job;
 mod lent;
 mod link;
+mod lists;
 mod metric;
 mod quota;
 mod request;

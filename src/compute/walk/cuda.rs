@@ -1,5 +1,6 @@
 //! Walks on CUDA; see `kernels/walk.cu`.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::step::{Bias, SPARE_ATTEMPTS, mix};
@@ -22,7 +23,7 @@ pub struct DeviceGraph {
     aliases: Option<Buffer<Alias>>,
     shares: Option<Buffer<f64>>,
     heaviest: Option<Buffer<f64>>,
-    has_long_rows: bool,
+    wants_sets: bool,
     /// Two slots for each arc, made for the first biased walk.
     sets: Cached<Buffer<u32>>,
 }
@@ -36,14 +37,19 @@ impl DeviceGraph {
             aliases: weighting.map(|weighting| gpu.upload(&weighting.aliases)).transpose()?,
             shares: weighting.map(|weighting| gpu.upload(&weighting.shares)).transpose()?,
             heaviest: tables.heaviest.as_ref().map(|heaviest| gpu.upload(heaviest)).transpose()?,
-            has_long_rows: graph.offsets().windows(2).any(|ends| (ends[1] - ends[0]) as usize > SHORT_ROW),
+            wants_sets: graph.offsets().windows(2).any(|ends| (ends[1] - ends[0]) as usize > SHORT_ROW),
             sets: Cached::default(),
         })
     }
 
-    /// `heaviest` is needed for biased walks. Not knowing the longest row, this takes one to be long.
-    pub fn unweighted(offsets: Buffer<u32>, targets: Buffer<u32>, heaviest: Option<Buffer<f64>>) -> Self {
-        Self { offsets, targets, aliases: None, shares: None, heaviest, has_long_rows: true, sets: Cached::default() }
+    /// Biased walks need `heaviest` if arcs may repeat.
+    pub fn unweighted(
+        offsets: Buffer<u32>,
+        targets: Buffer<u32>,
+        heaviest: Option<Buffer<f64>>,
+        wants_sets: bool,
+    ) -> Self {
+        Self { offsets, targets, aliases: None, shares: None, heaviest, wants_sets, sets: Cached::default() }
     }
 
     fn make_sets(&self, gpu: &Gpu, kernels: &Module) -> Result<Buffer<u32>> {
@@ -68,32 +74,28 @@ impl Arg for Bias {
     }
 }
 
-fn program([biased, weighted, simple, edges]: [bool; 4]) -> Program {
+fn program([biased, weighted, simple, edges, wide]: [bool; 5]) -> Program {
     let program = Program::new("walk.cu").define("THREADS", THREADS).define("SPARE_ATTEMPTS", SPARE_ATTEMPTS);
     let program = program.define("SHORT_ROW", SHORT_ROW).define("BIASED", biased).define("WEIGHTED", weighted);
-    program.define("SIMPLE", simple).define("EDGES", edges)
+    program.define("SIMPLE", simple).define("EDGES", edges).define("WIDE", wide)
 }
 
 pub fn all_programs() -> impl Iterator<Item = Program> {
-    let forms = (0..16).map(|bits: u32| [0, 1, 2, 3].map(|bit| bits >> bit & 1 == 1));
-    forms.filter(|&[_, weighted, simple, _]| !(weighted && simple)).map(program)
+    let forms = (0..32).map(|bits: u32| [0, 1, 2, 3, 4].map(|bit| bits >> bit & 1 == 1));
+    forms.filter(|&[_, weighted, simple, _, wide]| !(weighted && (simple || wide))).map(program)
 }
 
-/// One plan, ready to make any range of its walks.
-pub struct Launcher<'a> {
+/// One plan, ready to make any range of its walks, with entries of `u32` or of `i64`.
+pub struct Launcher<'a, E = u32> {
     gpu: &'a Gpu,
     graph: &'a DeviceGraph,
     plan: &'a Plan,
     kernels: Module,
     starts: Buffer<u32>,
+    entry: PhantomData<E>,
 }
 
-impl<'a> Launcher<'a> {
-    pub fn new(gpu: &'a Gpu, graph: &'a DeviceGraph, plan: &'a Plan, timings: &mut Timings) -> Result<Self> {
-        let starts = gpu.measure(timings, Phase::Upload, || gpu.upload(&plan.starts))?;
-        Self::starting_at(gpu, graph, plan, starts, timings)
-    }
-
+impl<'a, E> Launcher<'a, E> {
     /// With nodes on the card in place of the plan's own starts.
     pub fn starting_at(
         gpu: &'a Gpu,
@@ -103,29 +105,49 @@ impl<'a> Launcher<'a> {
         timings: &mut Timings,
     ) -> Result<Self> {
         let is_biased = Bias::new(plan.p, plan.q).is_some();
-        let form = [is_biased, graph.aliases.is_some(), graph.heaviest.is_none(), plan.with_edges];
+        let form = [is_biased, graph.aliases.is_some(), graph.heaviest.is_none(), plan.with_edges, size_of::<E>() == 8];
         let kernels = gpu.module(program(form), timings)?;
-        if is_biased && graph.has_long_rows {
+        if is_biased && graph.wants_sets {
             graph.sets.get_or_make(|| gpu.measure(timings, Phase::Build, || graph.make_sets(gpu, &kernels)))?;
         }
-        Ok(Self { gpu, graph, plan, kernels, starts })
+        Ok(Self { gpu, graph, plan, kernels, starts, entry: PhantomData })
+    }
+
+    /// `numbers` renames the arcs that 64-bit walks record.
+    ///
+    /// # Safety
+    /// `nodes` must have a row for each walk, as must `edges` if the plan records them, and `numbers` an entry for
+    /// each arc.
+    pub unsafe fn write(
+        &self,
+        range: Range<u64>,
+        nodes: &Buffer<E>,
+        edges: Option<&Buffer<E>>,
+        numbers: Option<&Buffer<u32>>,
+    ) -> Result<()> {
+        let Self { graph, plan, starts, .. } = self;
+        let (count, key) = ((range.end - range.start) as usize, mix(plan.seed));
+        let bias = Bias::new(plan.p, plan.q).unwrap_or(bytemuck::Zeroable::zeroed());
+        let args: [&dyn Arg; 11] =
+            [graph, &bias, starts, &starts.len(), &key, &range.start, &count, &plan.length, nodes, &edges, &numbers];
+        // SAFETY: the starts are nodes, the form matches the graph's tables, and the caller vouches for the rest.
+        unsafe { self.kernels.launch("walk", Grid::new(count.div_ceil(THREADS), THREADS), &args) }
+    }
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(gpu: &'a Gpu, graph: &'a DeviceGraph, plan: &'a Plan, timings: &mut Timings) -> Result<Self> {
+        let starts = gpu.measure(timings, Phase::Upload, || gpu.upload(&plan.starts))?;
+        Self::starting_at(gpu, graph, plan, starts, timings)
     }
 
     /// The walks' nodes, and their arcs if the plan records them.
     pub fn launch(&self, range: Range<u64>) -> Result<(Buffer<u32>, Option<Buffer<u32>>)> {
-        let Self { gpu, graph, plan, starts, .. } = self;
-        let (count, length) = ((range.end - range.start) as usize, plan.length);
-        let bias = Bias::new(plan.p, plan.q).unwrap_or(bytemuck::Zeroable::zeroed());
-        let nodes = gpu.allocate(count * (length + 1))?;
-        let edges = plan.with_edges.then(|| gpu.allocate(count * length)).transpose()?;
-        // SAFETY: the plan's starts are nodes, the form matches the graph's tables, and both outputs have `count` rows.
-        unsafe {
-            self.kernels.launch(
-                "walk",
-                Grid::new(count.div_ceil(THREADS), THREADS),
-                &[graph, &bias, starts, &starts.len(), &mix(plan.seed), &range.start, &count, &length, &nodes, &edges],
-            )
-        }?;
+        let (count, length) = ((range.end - range.start) as usize, self.plan.length);
+        let nodes = self.gpu.allocate(count * (length + 1))?;
+        let edges = self.plan.with_edges.then(|| self.gpu.allocate(count * length)).transpose()?;
+        // SAFETY: both have `count` rows.
+        unsafe { self.write(range, &nodes, edges.as_ref(), None) }?;
         Ok((nodes, edges))
     }
 

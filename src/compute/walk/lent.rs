@@ -3,7 +3,7 @@
 use super::cuda::{DeviceGraph, Launcher};
 use super::{Plan, check_bias};
 use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
-use crate::compute::cuda::{Card, Grid, Lent};
+use crate::compute::cuda::{Arg, Buffer, Card, Grid, Lent};
 use crate::compute::{Error, Result};
 use crate::data::{GraphError, MAX_ROWS, NONE};
 
@@ -29,55 +29,92 @@ pub struct LentWalks {
     pub numbers_as_listed: bool,
 }
 
-impl Card {
-    /// Takes the walks that a [`Walker`](super::Walker) would with this seed.
-    pub fn walks(&self, job: LentWalks) -> Result<()> {
-        let LentWalks { p, q, length, seed, .. } = job;
-        let (gpu, kernels, timings) = (self.gpu, self.converters()?, &mut Self::timings());
-        let (count, arcs) = (job.starts.len(), job.sources.len());
-        check_bias(p, q)?;
-        Error::check_limit("the length of a walk", MAX_ROWS, length)?;
-        Error::check_equal("entries", ("the sources", arcs), ("the targets", job.targets.len()))?;
+/// Hash sets take a pass over all of the arcs, which walks repay only if they have a step for every so many.
+const ARCS_PER_STEP: usize = 4;
+
+/// The kernel's `Survey`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Survey {
+    /// Of the sources, the targets and the starts.
+    largest: [u64; 3],
+    is_unsorted: u64,
+    has_repeats: u64,
+}
+
+impl LentWalks {
+    fn check(&self) -> Result<()> {
+        let (count, arcs) = (self.starts.len(), self.sources.len());
+        check_bias(self.p, self.q)?;
+        Error::check_limit("the length of a walk", MAX_ROWS, self.length)?;
+        Error::check_equal("entries", ("the sources", arcs), ("the targets", self.targets.len()))?;
         if arcs >= NONE as usize {
             return Err(GraphError::TooManyEdges(arcs).into());
         }
+        self.nodes.check_len(count.saturating_mul(self.length + 1))?;
+        self.arcs.map_or(Ok(()), |taken| taken.check_len(count * self.length))
+    }
 
-        let (sources, targets) = (self.borrow(job.sources), self.borrow(job.targets));
-        let (starts, survey) = (gpu.allocate::<u32>(count)?, gpu.filled::<[u64; 4]>(1, 0)?);
-        // SAFETY: every arc has a source and a target, and every start a narrow copy.
-        unsafe {
-            kernels.launch("survey_arcs", Grid::covering(arcs), &[&sources, &targets, &arcs, &survey])?;
-            kernels.launch(
-                "survey_starts",
-                Grid::covering(count),
-                &[&self.borrow(job.starts), &count, &starts, &survey],
-            )?;
-        }
-        let [of_sources, of_targets, of_starts, is_unsorted] = gpu.read(&survey, 0)?;
-        let limit = job.node_count.unwrap_or(MAX_ROWS).min(MAX_ROWS);
-        for (list, (largest, len)) in
-            [(of_sources, arcs), (of_targets, arcs), (of_starts, count)].into_iter().enumerate()
-        {
-            if len > 0 && largest >= limit as u64 {
-                return Err(Error::Node { list: job.names[list], limit, node: largest.cast_signed() });
+    fn check_nodes(&self, survey: &Survey) -> Result<()> {
+        let limit = self.node_count.unwrap_or(MAX_ROWS).min(MAX_ROWS);
+        for (list, nodes) in [self.sources, self.targets, self.starts].into_iter().enumerate() {
+            if !nodes.is_empty() && survey.largest[list] >= limit as u64 {
+                return Err(Error::Node { list: self.names[list], limit, node: survey.largest[list].cast_signed() });
             }
         }
+        Ok(())
+    }
+}
 
-        let nodes = of_sources.max(of_targets).max(of_starts) as usize + 1;
-        let (node_bits, mut pairs) = (bits_for(nodes), Pairs::allocate(gpu, arcs)?);
-        // SAFETY: every arc has a pair.
-        unsafe {
-            kernels.launch(
-                "key_arcs",
-                Grid::covering(arcs),
-                &[&sources, &targets, &arcs, &node_bits, &pairs.keys, &pairs.values],
-            )
-        }?;
-        if is_unsorted != 0 {
-            pairs = Primitives::load(gpu, timings)?.sort(pairs, 2 * node_bits)?;
+impl Card {
+    /// Takes the walks that a [`Walker`](super::Walker) would with this seed.
+    pub fn walks(&self, job: LentWalks) -> Result<()> {
+        job.check()?;
+        let LentWalks { p, q, length, seed, .. } = job;
+        let (gpu, count, arcs) = (self.gpu, job.starts.len(), job.sources.len());
+        let [wide_sources, wide_targets, wide_starts] =
+            [job.sources, job.targets, job.starts].map(|ids| self.borrow(ids));
+        let (targets, starts, survey) = (gpu.allocate(arcs)?, gpu.allocate(count)?, gpu.filled::<Survey>(1, 0)?);
+        let args: [&dyn Arg; 8] =
+            [&wide_sources, &wide_targets, &arcs, &targets, &wide_starts, &count, &starts, &survey];
+        // SAFETY: every arc has a source and a target, and every target and start a narrow copy.
+        unsafe { self.converters()?.launch("survey_walks", gpu.striding(arcs.max(count)), &args) }?;
+        let survey = gpu.read(&survey, 0)?;
+        job.check_nodes(&survey)?;
+
+        let (graph, places) = self.graph(&job, &survey, targets)?;
+        let plan = Plan { p, q, length, seed, starts: Vec::new(), walks_per_start: 1, with_edges: job.arcs.is_some() };
+        let launcher = Launcher::starting_at(gpu, &graph, &plan, starts, &mut Self::timings())?;
+        let (taken, numbers) = (job.arcs.map(|taken| self.borrow(taken)), places.filter(|_| job.numbers_as_listed));
+        // SAFETY: the outputs' lengths were checked, and every arc has a place.
+        unsafe { launcher.write(0..count as u64, &self.borrow(job.nodes), taken.as_ref(), numbers.as_ref()) }
+    }
+
+    /// The arcs in compressed rows, from their `targets` as listed, and where each was listed if they may have moved.
+    fn graph(
+        &self,
+        job: &LentWalks,
+        survey: &Survey,
+        targets: Buffer<u32>,
+    ) -> Result<(DeviceGraph, Option<Buffer<u32>>)> {
+        let (gpu, kernels, arcs) = (self.gpu, self.converters()?, targets.len());
+        let nodes = survey.largest.into_iter().fold(0, u64::max) as usize + 1;
+        let (sources, offsets) = (self.borrow(job.sources), gpu.allocate(nodes + 1)?);
+        let wants_sets = job.nodes.len() > arcs / ARCS_PER_STEP;
+        if survey.is_unsorted == 0 && survey.has_repeats == 0 {
+            // SAFETY: every node has an offset, and so has the end.
+            unsafe { kernels.launch("find_offsets", Grid::covering(nodes + 1), &[&sources, &arcs, &nodes, &offsets]) }?;
+            return Ok((DeviceGraph::unweighted(offsets, targets, None, wants_sets), None));
         }
-        let (offsets, targets) = (gpu.allocate(nodes + 1)?, gpu.allocate(arcs)?);
-        let heaviest = (p != 1.0 || q != 1.0).then(|| gpu.filled::<f64>(nodes, 0)).transpose()?;
+
+        let (node_bits, mut pairs) = (bits_for(nodes), Pairs::allocate(gpu, arcs)?);
+        let args: [&dyn Arg; 6] = [&sources, &targets, &arcs, &node_bits, &pairs.keys, &pairs.values];
+        // SAFETY: every arc has a pair.
+        unsafe { kernels.launch("key_arcs", Grid::covering(arcs), &args) }?;
+        if survey.is_unsorted != 0 {
+            pairs = Primitives::load(gpu, &mut Self::timings())?.sort(pairs, 2 * node_bits)?;
+        }
+        let heaviest = (job.p != 1.0 || job.q != 1.0).then(|| gpu.filled::<f64>(nodes, 0)).transpose()?;
         // SAFETY: the keys are sorted and name nodes, each of which has an offset and, if needed, a share.
         unsafe {
             let grid = Grid::covering(arcs.max(nodes + 1));
@@ -86,21 +123,6 @@ impl Card {
                 kernels.launch("find_heaviest", grid, &[&pairs.keys, &arcs, &node_bits, &offsets, heaviest])?;
             }
         }
-
-        let graph = DeviceGraph::unweighted(offsets, targets, heaviest);
-        let plan = Plan { p, q, length, seed, starts: Vec::new(), walks_per_start: 1, with_edges: job.arcs.is_some() };
-        let (nodes, taken) = Launcher::starting_at(gpu, &graph, &plan, starts, timings)?.launch(0..count as u64)?;
-        let wide = self.output(job.nodes, nodes.len())?;
-        // SAFETY: `output` has checked the lengths, every walk starts at a node, and every step is an arc or none.
-        unsafe {
-            kernels.launch(
-                "widen_walks",
-                Grid::covering(nodes.len()),
-                &[&nodes, &nodes.len(), &(length + 1), &wide],
-            )?;
-            let Some((taken, wide)) = taken.zip(job.arcs) else { return Ok(()) };
-            let (places, wide) = (job.numbers_as_listed.then_some(&pairs.values), self.output(wide, taken.len())?);
-            kernels.launch("widen", Grid::covering(taken.len()), &[&taken, &places, &taken.len(), &wide])
-        }
+        Ok((DeviceGraph::unweighted(offsets, targets, heaviest, wants_sets), Some(pairs.values)))
     }
 }

@@ -32,6 +32,8 @@ pub struct Ordered {
     /// `Point` structs, padded to whole leaves.
     pub points: Buffer<u8>,
     pub keys: Buffer<u64>,
+    /// Whether every row is known to take part.
+    pub is_whole: bool,
 }
 
 impl Builder {
@@ -46,7 +48,7 @@ impl Builder {
     /// The curve through the box around a cloud.
     pub fn curve<T: Float>(&self, cloud: &DeviceCloud<T>) -> Result<Curve> {
         let frame = self.gpu.filled::<u8>(self.space.frame_bytes(), 0xff)?;
-        let grid = Grid::new(Grid::covering(cloud.count).blocks.min(8 * self.gpu.multiprocessors), Grid::THREADS);
+        let grid = self.gpu.striding(cloud.count);
         // SAFETY: the cloud has `count` rows.
         unsafe { self.kernels.launch("measure_frame", grid, &[&cloud.coordinates, &cloud.count, &frame]) }?;
         let (axis_bits, key_bits) =
@@ -79,18 +81,24 @@ impl Builder {
         let points = gpu.allocate(count.next_multiple_of(WARP) * self.space.point_bytes())?;
         self.gather(cloud, rows, &points)?;
 
+        // So few make no crowd, and a click should not wait to hear that.
+        if count <= CROWD {
+            return Ok(Ordered { points, keys, is_whole: false });
+        }
         // Refining only reorders equal keys, so the first keys stay true of every place.
-        let mut refined = None;
+        let (mut refined, mut is_whole) = (None, true);
         for _ in 0..MAX_REFINEMENTS {
             let latest = refined.as_ref().unwrap_or(&keys);
-            if !self.has_crowds(latest, &points)? {
+            let [crowds, gaps] = self.inspect(latest, &points)?;
+            is_whole &= !gaps;
+            if !crowds {
                 break;
             }
             let pairs = self.refine(latest, &points)?;
             self.gather(cloud, pairs.values, &points)?;
             refined = Some(pairs.keys);
         }
-        Ok(Ordered { points, keys })
+        Ok(Ordered { points, keys, is_whole })
     }
 
     fn gather<T: Float>(&self, cloud: &DeviceCloud<T>, rows: Buffer<u32>, points: &Buffer<u8>) -> Result<()> {
@@ -105,16 +113,14 @@ impl Builder {
         }
     }
 
-    fn has_crowds(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<bool> {
-        if keys.len() <= CROWD {
-            return Ok(false);
-        }
-        let found = self.gpu.filled::<u32>(1, 0)?;
+    /// Whether there is a crowd, and whether a row takes no part.
+    fn inspect(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<[bool; 2]> {
+        let findings = self.gpu.filled::<[u32; 2]>(1, 0)?;
         // SAFETY: there is a point for every key.
         unsafe {
-            self.kernels.launch("find_crowds", Grid::covering(keys.len()), &[keys, points, &keys.len(), &found])
+            self.kernels.launch("inspect_order", Grid::covering(keys.len()), &[keys, points, &keys.len(), &findings])
         }?;
-        Ok(self.gpu.read(&found, 0)? != 0)
+        Ok(self.gpu.read(&findings, 0)?.map(|found| found != 0))
     }
 
     fn refine(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<Pairs> {

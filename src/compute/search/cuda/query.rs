@@ -8,7 +8,8 @@ use super::tree::Tree;
 use crate::compute::Result;
 use crate::compute::cuda::{Arg, Buffer, Grid, Module, WARP};
 use crate::compute::search::cloud::DeviceCloud;
-use crate::compute::search::job::{Counts, Searcher, Shape};
+use crate::compute::search::job::{Counts, Searcher};
+use crate::compute::search::lists::{Columns, Lists, Shape};
 use crate::compute::search::{check_running_total, most_neighbours};
 use crate::data::Float;
 
@@ -94,10 +95,13 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
         Ok(Counts { by_query, sum: totals[0], largest: totals[1] as usize })
     }
 
-    fn list(&self, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
+    fn ranks_every_pair(&self) -> bool {
+        self.tree.is_whole && self.queries.as_ref().is_none_or(|queries| queries.ordered.is_whole)
+    }
+
+    fn write(&self, shape: Shape, columns: Columns<T>) -> Result<()> {
         let (gpu, rank_bytes) = (self.builder.gpu, self.builder.space.rank_bytes());
-        let (indices, distances) = (gpu.allocate(shape.total)?, gpu.allocate(shape.total)?);
-        let lists: [&dyn Arg; 5] = [&shape.offsets, &indices, &distances, &shape.longest, &self.limit];
+        let lists = Lists { shape, columns, limit: self.limit };
 
         if shape.longest > 0 && (shape.offsets.is_some() || shape.longest <= HEAP_LIMIT) {
             let capacity = shape.longest.min(HEAP_LIMIT);
@@ -121,6 +125,6 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
             // than it ever keeps.
             unsafe { self.kernels.launch("search_pools", grid, &[&*self.tree, self, &lists, &scratch, &capacity]) }?;
         }
-        Ok((indices, distances))
+        Ok(())
     }
 }

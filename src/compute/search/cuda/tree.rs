@@ -14,6 +14,8 @@ pub struct Tree<T> {
     pub curve: Curve,
     pub points: Buffer<u8>,
     pub count: usize,
+    /// Whether every row is known to take part.
+    pub is_whole: bool,
     /// By row.
     pub batches: Option<Buffer<u32>>,
     boxes: Buffer<u8>,
@@ -42,7 +44,7 @@ impl Builder {
         let level_starts = gpu.upload(&starts)?;
 
         let curve = self.curve(&cloud)?;
-        let Ordered { points, keys } = self.order(&cloud, &curve)?;
+        let Ordered { points, keys, is_whole } = self.order(&cloud, &curve)?;
         let boxes = gpu.allocate(sizes.iter().sum::<usize>() * self.space.box_bytes())?;
         let level = |index: usize| boxes.at(starts[index] as usize * self.space.box_bytes());
         let (leaf_keys, batch_starts) = (gpu.allocate(leaves)?, gpu.allocate(cloud.batch_count + 1)?);
@@ -61,6 +63,17 @@ impl Builder {
             )?;
         }
         let batches = cloud.batches;
-        Ok(Tree { curve, points, count, batches, boxes, level_starts, leaf_keys, batch_starts, precision: PhantomData })
+        Ok(Tree {
+            curve,
+            points,
+            count,
+            is_whole,
+            batches,
+            boxes,
+            level_starts,
+            leaf_keys,
+            batch_starts,
+            precision: PhantomData,
+        })
     }
 }

@@ -22,8 +22,10 @@ use table::{DeviceRows, Filter, Rounded};
 use super::by_batch;
 use crate::compute::cuda::{Arg, Buffer, Card, Gpu, Grid, Module, WARP};
 use crate::compute::host::Cached;
+use crate::compute::search::Metric;
 use crate::compute::search::cloud::DeviceCloud;
-use crate::compute::search::job::{Counts, Searcher, Shape};
+use crate::compute::search::job::{Counts, Searcher};
+use crate::compute::search::lists::{Columns, Lists, Shape};
 use crate::compute::search::request::Request;
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, Progress};
@@ -38,7 +40,10 @@ pub struct TileSearcher<T> {
     table: Arc<Table<T>>,
     /// `None` for the points themselves.
     queries: Option<DeviceRows<T>>,
+    /// By query: the point that it must not list.
     own_rows: Option<Buffer<u32>>,
+    /// The same without a table, where the queries are the points.
+    skips_self: bool,
     count: usize,
     all: Pending,
     direct: Module,
@@ -69,15 +74,18 @@ impl<T: Float> TileSearcher<T> {
         let (count, cloud) = (slice.len(), request.queries().unwrap_or(request.points).slice(slice.clone()));
         let are_points = request.queries().is_none() && count == request.points.len();
         let (queries, own_rows) = gpu.measure(timings, Phase::Upload, || {
+            if are_points {
+                return Ok((None, None));
+            }
             let own_rows = request.own_rows_of(slice).map(|rows| gpu.upload(&rows)).transpose()?;
-            Ok(((!are_points).then(|| DeviceCloud::upload(gpu, cloud)).transpose()?, own_rows))
+            Ok((Some(DeviceCloud::upload(gpu, cloud)?), own_rows))
         })?;
         let all = timings.measure(Phase::Query, || {
             let (rows, starts) = by_batch(cloud.batches, count, cloud.batch_count);
             Pending::all(rows, &starts, &table.starts)
         });
         let searcher = Self::with(gpu, table, queries, all, request.limit().into(), timings)?;
-        Ok(Self { own_rows, progress: progress.clone(), ..searcher })
+        Ok(Self { own_rows, skips_self: are_points, progress: progress.clone(), ..searcher })
     }
 
     /// Without `queries`, the points ask. Those that ask lie in batches that start at `splits`.
@@ -90,9 +98,8 @@ impl<T: Float> TileSearcher<T> {
         limit: f64,
     ) -> Result<Self> {
         let rows = Vec::from_iter(0..splits[splits.len() - 1]);
-        let own_rows = (!lists_self).then(|| gpu.upload(&rows)).transpose()?;
         let all = Pending::all(rows, &Vec::from_iter(splits.iter().map(|&start| start as usize)), &table.starts);
-        Ok(Self { own_rows, ..Self::with(gpu, table, queries, all, limit, &mut Card::timings())? })
+        Ok(Self { skips_self: !lists_self, ..Self::with(gpu, table, queries, all, limit, &mut Card::timings())? })
     }
 
     fn with(
@@ -111,6 +118,7 @@ impl<T: Float> TileSearcher<T> {
             table,
             queries,
             own_rows: None,
+            skips_self: false,
             count,
             all,
             direct,
@@ -180,7 +188,7 @@ impl<T: Float> TileSearcher<T> {
         let groups = minima_splits * plan.tiling.groups;
         let ranks = |each: usize| gpu.allocate::<[T; 2]>(count * each);
         let (rows, counts) = (gpu.upload(rows)?, gpu.filled::<u32>(count + 1, 0)?);
-        let pass: [&dyn Arg; 11] = [
+        let pass: [&dyn Arg; 12] = [
             &gpu.upload(tiles)?,
             &rows,
             &self.own_rows,
@@ -192,6 +200,7 @@ impl<T: Float> TileSearcher<T> {
             &count,
             &groups,
             &capacity,
+            &u32::from(self.skips_self),
         ];
 
         let rounded = filter.map(|(filter, _)| filter.round(gpu, queries, &rows)).transpose()?;
@@ -244,18 +253,23 @@ impl Pending {
 
 impl<T: Float> Searcher<T> for TileSearcher<T> {
     fn count(&self, _: u32) -> Result<Counts> {
-        let counts = self.search(0, &[&0u64 as &dyn Arg, &0u64, &0u64, &0u64, &self.limit])?;
+        let counts =
+            self.search(0, &Lists::<T> { shape: Shape::default(), columns: Columns::None, limit: self.limit })?;
         let (sum, largest) =
             (counts.iter().map(|&count| u64::from(count)).sum(), counts.iter().max().copied().unwrap_or(0));
         Ok(Counts { by_query: self.gpu.upload(&counts)?, sum, largest: largest as usize })
     }
 
-    fn list(&self, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
-        let (indices, distances) = (self.gpu.allocate(shape.total)?, self.gpu.allocate(shape.total)?);
-        let lists: [&dyn Arg; 5] = [&shape.offsets, &indices, &distances, &shape.longest, &self.limit];
+    fn ranks_every_pair(&self) -> bool {
+        // Products that overflow both ways add up to NaN.
+        self.table.form.metric != Metric::Dot && self.queries.iter().chain([&self.table.rows]).all(|rows| rows.is_whole)
+    }
+
+    fn write(&self, shape: Shape, columns: Columns<T>) -> Result<()> {
         if shape.total > 0 {
-            self.search(shape.longest.min(self.table.order.len()) + usize::from(self.own_rows.is_some()), &lists)?;
+            let own = usize::from(self.skips_self || self.own_rows.is_some());
+            self.search(shape.longest.min(self.table.order.len()) + own, &Lists { shape, columns, limit: self.limit })?;
         }
-        Ok((indices, distances))
+        Ok(())
     }
 }

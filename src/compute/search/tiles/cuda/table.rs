@@ -22,6 +22,8 @@ pub struct DeviceRows<T> {
     values: Buffer<T>,
     kinds: Buffer<u8>,
     pub dim: usize,
+    /// Whether every row takes part.
+    pub is_whole: bool,
 }
 
 impl<T> Arg for DeviceRows<T> {
@@ -37,12 +39,16 @@ impl<T: Float> DeviceRows<T> {
         gpu.measure(timings, phase, || {
             // Under cosine the kernel scales the rows where they lie.
             let values = if form.metric == Metric::Cosine { gpu.owned(cloud.coordinates)? } else { cloud.coordinates };
-            let kinds = gpu.allocate(count)?;
+            let (kinds, has_gaps) = (gpu.allocate(count)?, gpu.filled::<u32>(1, 0)?);
             // SAFETY: there are `count` rows and kinds.
             unsafe {
-                kernels.launch("classify_rows", Grid::covering(count * PARTS), &[&values, &count, &cloud.dim, &kinds])
+                kernels.launch(
+                    "classify_rows",
+                    Grid::covering(count * PARTS),
+                    &[&values, &count, &cloud.dim, &kinds, &has_gaps],
+                )
             }?;
-            Ok(Self { values, kinds, dim: cloud.dim })
+            Ok(Self { values, kinds, dim: cloud.dim, is_whole: gpu.read(&has_gaps, 0)? == 0 })
         })
     }
 }
