@@ -53,24 +53,32 @@ def median_ms(measure: Callable[[], float], repeats: int = REPEATS) -> float:
 
 def searches() -> Iterator[Case]:
     ids = torch.arange(CLOUDS).repeat_interleave(4096)
-    clouds, features, million = torch.rand(len(ids), 3), torch.randn(len(ids), 64), torch.rand(10**6, 3)
-    batch, others = ids.cuda(), torch.rand(10**6, 3)
-    for name, points, call, engine, reach in (
-        ("knn_graph, 32 × 4,096, k 16", clouds, ours.knn_graph, nearwalk.knn, 16),
-        ("knn_graph, 32 × 4,096 × 64, k 20", features, ours.knn_graph, nearwalk.knn, 20),
-        ("radius_graph, 32 × 4,096, r 0.1", clouds, ours.radius_graph, partial(nearwalk.radius, cap=32), 0.1),
+    small_ids = torch.arange(512).repeat_interleave(torch.randint(10, 31, (512,)))
+    clouds, small, million = (torch.rand(count, 3) for count in (len(ids), len(small_ids), 10**6))
+    for name, points, batch, k in (
+        ("knn_graph, 32 × 4,096, k 16", clouds, ids, 16),
+        ("knn_graph, 32 × 4,096 × 64, k 20", torch.randn(len(ids), 64), ids, 20),
+        ("knn_graph, 512 of 10 to 30, k 16", small, small_ids, 16),
     ):
-        yield Case(name, partial(call, points.cuda(), reach, batch), partial(engine, points, reach, batch=ids))
+        call = partial(ours.knn_graph, points.cuda(), k, batch.cuda())
+        yield Case(name, call, partial(nearwalk.knn, points, k, batch=batch))
+    for name, points, batch, r in (
+        ("radius_graph, 32 × 4,096, r 0.1", clouds, ids, 0.1),
+        ("radius_graph, 512 of 10 to 30, r 0.5", small, small_ids, 0.5),
+    ):
+        call = partial(ours.radius_graph, points.cuda(), r, batch.cuda())
+        yield Case(name, call, partial(nearwalk.radius, points, r, cap=32, batch=batch))
     yield Case(
         "fps, 32 × 4,096, a quarter",
-        partial(ours.fps, clouds.cuda(), batch, 0.25),
+        partial(ours.fps, clouds.cuda(), ids.cuda(), 0.25),
         partial(nearwalk.sample, clouds, 1024, batch=ids),
     )
     yield Case("knn_graph, 1M, k 16", partial(ours.knn_graph, million.cuda(), 16), partial(nearwalk.knn, million, 16))
+    queries = torch.rand_like(million)
     yield Case(
         "nearest, 1M against 1M",
-        partial(ours.nearest, others.cuda(), million.cuda()),
-        partial(nearwalk.nearest, million, others),
+        partial(ours.nearest, queries.cuda(), million.cuda()),
+        partial(nearwalk.nearest, million, queries),
     )
 
 
@@ -88,6 +96,7 @@ def others() -> Iterator[Case]:
 
 
 def time_calls() -> None:
+    torch.manual_seed(0)
     print(f"{'ms':<38}{'call':>8}{'engine':>8}{'added':>8}{'in the worst round':>20}")
     for case in (*searches(), *others()):
         # The two take turns, so that a change in the machine's pace falls on both.

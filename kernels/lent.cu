@@ -18,6 +18,17 @@ KERNEL number_rows(const u32* splits, u32 batch_count, u32 rows, u32* batches) {
     if (row < rows) batches[row] = partition_point(batch_count, [&](u32 batch) { return splits[batch + 1] <= row; });
 }
 
+struct Batch {
+    u64 first_query, first_edge, list_length;
+};
+
+KERNEL place_lists(const Batch* batches, u32 batch_count, u32 queries, u64* offsets) {
+    const u64 query = thread_index();
+    if (query > queries) return;
+    const Batch batch = batches[partition_point(batch_count, [&](u32 i) { return batches[i].first_query <= query; }) - 1];
+    offsets[query] = batch.first_edge + (query - batch.first_query) * batch.list_length;
+}
+
 // The length of each list of `k` without its padding.
 KERNEL measure_lists(const u32* indices, u32 queries, u32 k, u32* lengths) {
     if (thread_index() >= queries) return;
@@ -39,17 +50,23 @@ KERNEL widen(const u32* rows, u64 count, i64* wide) {
 
 // Node ids are compared without their sign, so that a negative one comes out as the largest.
 struct Survey {
-    u64 largest_source, largest_target, largest_start, is_unsorted, has_repeats;
+    u64 largest_source, largest_target, largest_start, is_unsorted, has_repeats, has_long_rows;
 };
 
+// One atomic for the block, since they all queue for one address. Every thread of the block must call it.
 INLINE void note_largest(u64 node, u64* largest) {
+    __shared__ u64 of_warps[WARP];
     node = warp_max(node);
-    if (lane_index() == 0 && node > *static_cast<volatile u64*>(largest)) atomicMax(largest, node);
+    if (lane_index() == 0) of_warps[warp_index()] = node;
+    __syncthreads();
+    node = warp_max(of_warps[lane_index() % (blockDim.x / WARP)]);
+    if (threadIdx.x == 0 && node > 0) atomicMax(largest, node);
+    __syncthreads();
 }
 
 // Also narrows the targets and the starts, so that sorted arcs are read only once.
 KERNEL survey_walks(const u64* __restrict__ sources, const u64* __restrict__ targets, u64 arcs, u32* narrow_targets,
-                    const u64* __restrict__ starts, u64 walks, u32* narrow_starts, Survey* survey) {
+                    const u64* __restrict__ starts, u64 walks, u32* narrow_starts, u32 short_row, Survey* survey) {
     Survey own{};
 #pragma unroll 4
     for (u64 arc = thread_index(); arc < arcs; arc += thread_count()) {
@@ -58,6 +75,7 @@ KERNEL survey_walks(const u64* __restrict__ sources, const u64* __restrict__ tar
         own.largest_source = max(own.largest_source, source), own.largest_target = max(own.largest_target, target);
         own.is_unsorted |= source_before > source || (source_before == source && target_before > target);
         own.has_repeats |= arc > 0 && source_before == source && target_before == target;
+        own.has_long_rows |= arc >= short_row && sources[arc - short_row] == source;
         narrow_targets[arc] = target;
     }
     for (u64 walk = thread_index(); walk < walks; walk += thread_count()) {
@@ -67,8 +85,9 @@ KERNEL survey_walks(const u64* __restrict__ sources, const u64* __restrict__ tar
     note_largest(own.largest_source, &survey->largest_source);
     note_largest(own.largest_target, &survey->largest_target);
     note_largest(own.largest_start, &survey->largest_start);
-    if (own.is_unsorted) survey->is_unsorted = 1;
-    if (own.has_repeats) survey->has_repeats = 1;
+    note_largest(own.is_unsorted, &survey->is_unsorted);
+    note_largest(own.has_repeats, &survey->has_repeats);
+    note_largest(own.has_long_rows, &survey->has_long_rows);
 }
 
 KERNEL find_offsets(const u64* sorted_sources, u32 arcs, u32 nodes, u32* offsets) {

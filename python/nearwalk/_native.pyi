@@ -10,11 +10,11 @@ _Indices: TypeAlias = NDArray[np.int64]
 _Rows: TypeAlias = NDArray[np.uint32]
 _Cost: TypeAlias = tuple[str, list[tuple[str, float]]]
 _Reach: TypeAlias = int | tuple[float, int | None]
-_Quotas: TypeAlias = Sequence[tuple[int, int | None]]
+_Quotas: TypeAlias = tuple[_Indices, _Indices | None]
 _Wanted: TypeAlias = tuple[float, float, int, int, _Rows, int]
 _Place: TypeAlias = tuple[int, int]
 _Tensor: TypeAlias = tuple[int, int]
-_Cloud: TypeAlias = tuple[_Tensor, bool, int, Sequence[int]]
+_Cloud: TypeAlias = tuple[_Tensor, bool, int, _Indices]
 _Allocate: TypeAlias = Callable[[int], Sequence[int]]
 
 VERSION: str
@@ -44,7 +44,7 @@ def distances(
 def cuda_status() -> tuple[bool, str]: ...
 def main(arguments: Sequence[str]) -> int: ...
 def show(path: str | PathLike[str], name: str) -> None: ...
-def card_runs(place: _Place, ids: _Tensor) -> tuple[list[int], list[int]]: ...
+def card_runs(place: _Place, ids: _Tensor) -> tuple[_Indices, _Indices]: ...
 def card_edges(
     place: _Place, points: _Cloud, asking: bool | _Cloud, reach: _Reach, metric: str, allocate: _Allocate
 ) -> None: ...

@@ -77,8 +77,8 @@ class Index:
 
     def sample(self, n: int, *, metric: Literal["l2", "l1"] = "l2", device: Device = "auto") -> Sample:
         """Up to `n` distinct rows of each batch: its first finite one, then each time the farthest from all before."""
-        quotas = [(check.whole("n", n), None)] * (1 if self._batch_count is None else self._batch_count)
-        indices, (used, timings) = self._native.sample(quotas, metric, device)
+        counts = np.full(1 if self._batch_count is None else self._batch_count, check.whole("n", n), np.int64)
+        indices, (used, timings) = self._native.sample((counts, None), metric, device)
         return Sample(used, dict(timings), indices)
 
     def _asking(

@@ -8,11 +8,12 @@ use nearwalk::compute::search::{LentCloud, LentQueries};
 use nearwalk::compute::walk::LentWalks;
 use nearwalk::compute::{Card, Lent};
 use nearwalk::data::Float;
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays;
 use crate::running::Fault;
-use crate::search::{Reach, quotas};
+use crate::search::{Indices, Quotas, Reach};
 
 /// A card's number and a stream.
 #[derive(FromPyObject)]
@@ -24,7 +25,13 @@ pub struct Tensor(u64, usize);
 
 /// Values, whether they have 64 bits, their dimension, and the row splits of their batches.
 #[derive(FromPyObject)]
-pub struct Cloud(Tensor, bool, usize, Vec<u32>);
+pub struct Cloud(Tensor, bool, usize, #[pyo3(from_py_with = splits)] Vec<u32>);
+
+/// Past 32 bits they saturate, and the engine refuses so many rows.
+fn splits(array: &Bound<PyAny>) -> PyResult<Vec<u32>> {
+    let splits = array.extract::<PyReadonlyArray1<i64>>()?;
+    Ok(splits.as_slice()?.iter().map(|&row| row.try_into().unwrap_or(u32::MAX)).collect())
+}
 
 impl Place {
     fn run<T: Send>(self, py: Python, work: impl FnOnce(&Card) -> Result<T, Fault> + Send) -> PyResult<T> {
@@ -52,9 +59,13 @@ fn room<const N: usize>(allocate: &Py<PyAny>, count: usize) -> Result<[Lent<i64>
     Ok(addresses.map(|address| Tensor(address, count).lent()))
 }
 
+/// The id of each run of equal ids, and their row splits.
 #[pyfunction]
-pub fn card_runs(py: Python, place: Place, ids: Tensor) -> PyResult<(Vec<i64>, Vec<i64>)> {
-    place.run(py, |card| Ok(card.runs(ids.lent())?.into_iter().map(|[id, row]| (id, row)).unzip()))
+pub fn card_runs(py: Python, place: Place, ids: Tensor) -> PyResult<(Indices, Indices)> {
+    let runs = place.run(py, |card| Ok(card.runs(ids.lent())?))?;
+    let splits = Vec::from_iter(runs.iter().map(|[_, row]| *row).chain([ids.1 as i64]));
+    let ids = Vec::from_iter(runs.iter().map(|[id, _]| *id));
+    Ok((ids.into_pyarray(py).unbind(), splits.into_pyarray(py).unbind()))
 }
 
 /// Separate points, or whether the points may list themselves.
@@ -89,14 +100,8 @@ pub fn card_edges(
 }
 
 #[pyfunction]
-pub fn card_farthest(
-    py: Python,
-    place: Place,
-    points: Cloud,
-    each: Vec<(usize, Option<u32>)>,
-    allocate: Py<PyAny>,
-) -> PyResult<()> {
-    let (quotas, allocate) = (quotas(each), |count| room(&allocate, count).map(|[rows]| rows));
+pub fn card_farthest(py: Python, place: Place, points: Cloud, each: Quotas, allocate: Py<PyAny>) -> PyResult<()> {
+    let (quotas, allocate) = (each.to_vec()?, |count| room(&allocate, count).map(|[rows]| rows));
     place.run(py, |card| match points.1 {
         true => card.farthest(points.lent::<f64>(), &quotas, Default::default(), allocate),
         false => card.farthest(points.lent::<f32>(), &quotas, Default::default(), allocate),

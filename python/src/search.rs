@@ -37,8 +37,17 @@ impl From<Reach> for search::Reach {
     }
 }
 
-pub fn quotas(pairs: Vec<(usize, Option<u32>)>) -> Vec<Quota> {
-    pairs.into_iter().map(|(count, first)| Quota { count, first }).collect()
+/// For each batch, the number of samples and perhaps the first.
+#[derive(FromPyObject)]
+pub struct Quotas<'py>(PyReadonlyArray1<'py, i64>, Option<PyReadonlyArray1<'py, i64>>);
+
+impl Quotas<'_> {
+    pub fn to_vec(&self) -> PyResult<Vec<Quota>> {
+        let firsts = self.1.as_ref().map(|firsts| firsts.as_slice()).transpose()?.unwrap_or_default();
+        let quota =
+            |(batch, &count)| Quota { count: count as usize, first: firsts.get(batch).map(|&row: &i64| row as u32) };
+        Ok(self.0.as_slice()?.iter().enumerate().map(quota).collect())
+    }
 }
 
 #[pyclass(frozen, module = "nearwalk._native")]
@@ -86,14 +95,8 @@ impl Index {
         Ok(((array(indices), from_matrix(py, neighbours.distances)?, offsets, dropped), cost))
     }
 
-    fn sample(
-        &self,
-        py: Python,
-        each: Vec<(usize, Option<u32>)>,
-        metric: &str,
-        device: &str,
-    ) -> PyResult<(Indices, Cost)> {
-        let (metric, quotas) = (arrays::metric(metric)?, quotas(each));
+    fn sample(&self, py: Python, each: Quotas, metric: &str, device: &str) -> PyResult<(Indices, Cost)> {
+        let (metric, quotas) = (arrays::metric(metric)?, each.to_vec()?);
         let (rows, cost) =
             timed(py, device, |run| Ok(self.0.farthest_each(&quotas, metric, run)?.map(|rows| widened(&rows))))?;
         Ok((rows.into_pyarray(py).unbind(), cost))

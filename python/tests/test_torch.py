@@ -72,6 +72,16 @@ def test_neighbours_whose_distances_overflow_are_still_listed(device, rng, dim):
     assert ours.knn_graph(x, 4).flip(0).T.tolist() == pairs(lowest_others)
 
 
+@pytest.mark.parametrize("dim", [3, 10])
+def test_many_small_batches_list_all_that_they_have(device, rng, dim):
+    batches = [np.repeat(np.arange(1300), rng.integers(0, most, 1300)) for most in (8, 2)]
+    x, y = (oracle.grid_points(rng, len(ids), dim) for ids in batches)
+    table = oracle.distances(x, y)
+    assert ours.knn(*on(device, x, y), 4, *on(device, *batches)).T.tolist() == pairs(
+        oracle.lists(table, 4, batches=batches)
+    )
+
+
 def test_cosine_leaves_its_input_alone(device, rng):
     points = rng.normal(size=(200, 5)) * 10.0 ** rng.integers(-5, 5, (200, 1))
     (x,) = on(device, points.copy())
@@ -126,6 +136,14 @@ def test_fps_takes_a_share_of_each_batch(device, rng, dim):
     torch.manual_seed(0)
     rows = ours.fps(x, batch).tolist()
     assert rows == expected((rows[0], rows[50], rows[150]), (50, 100, 2)) and rows[0] > 0
+
+
+@pytest.mark.parametrize("dim", [3, 20])
+def test_fps_takes_only_finite_rows(device, rng, dim):
+    points = oracle.grid_points(rng, 400, dim)
+    points[3:200] = np.nan
+    rows = ours.fps(*on(device, points, np.arange(400) // 200), 0.1, random_start=False)
+    assert rows.tolist() == oracle.farthest(points[:3], 3) + [200 + row for row in oracle.farthest(points[200:], 20)]
 
 
 @pytest.mark.parametrize(("p", "q"), [(1, 1), (0.25, 2), (2, 0.5)])

@@ -1,8 +1,6 @@
 """Points in batches, from a batch vector or from row splits."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -22,25 +20,25 @@ class Batching:
     is_splits: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Cloud:
     """Batch `ids[i]` is the rows from `splits[i]` up to `splits[i + 1]`. Ids ascend, and there is at least one."""
 
     values: Tensor
-    ids: list[int]
-    splits: list[int]
+    ids: Indices
+    splits: Indices
 
-    def sizes(self) -> list[int]:
-        return [end - start for start, end in pairwise(self.splits)]
+    def sizes(self) -> Indices:
+        return self.splits[1:] - self.splits[:-1]
 
-    def with_ids(self, ids: list[int]) -> "Cloud":
+    def with_ids(self, ids: Indices) -> "Cloud":
         """The same, with an empty batch for each further id."""
-        return Cloud(self.values, ids, [self.splits[bisect_left(self.ids, id)] for id in ids] + self.splits[-1:])
+        return Cloud(self.values, ids, self.splits[np.append(self.ids.searchsorted(ids), -1)])
 
     def batch_of_rows(self) -> Indices | None:
         return np.repeat(np.arange(len(self.ids), dtype=np.int64), self.sizes()) if len(self.ids) > 1 else None
 
-    def lent(self) -> tuple[tuple[int, int], bool, int, list[int]]:
+    def lent(self) -> tuple[tuple[int, int], bool, int, Indices]:
         return lent(self.values), self.values.dtype == torch.float64, self.values.shape[1], self.splits
 
 
@@ -50,33 +48,42 @@ def cloud(name: str, points: Tensor, batching: Batching, dtype: torch.dtype | No
     values = values[:, None] if values.dim() == 1 else values
     if values.dim() != 2 or values.shape[1] == 0:
         raise ValueError(f"{name} must have the shape (rows, dimensions), but its shape is {tuple(points.shape)}")
-    count = values.shape[0]
-    if batching.tensor is None:
-        return Cloud(values, [0], [0, count])
-
-    given = integers(batching.name, batching.tensor)
-    if batching.is_splits:
-        splits = given.tolist()
-        if splits[:1] != [0] or splits[-1] != count or splits != sorted(splits):
-            raise ValueError(f"{batching.name} must ascend from 0 to the {count} rows of {name}")
-        ids, starts = list(range(len(splits) - 1)), splits[:-1]
-    else:
-        check_device(batching.name, given, name, points)
-        if given.shape[0] != count:
-            raise ValueError(f"{batching.name} has {given.shape[0]} values, but {name} has {count} rows")
-        ids, starts = _runs(given)
-        if ids != sorted(ids):
-            raise ValueError(f"{batching.name} is not sorted")
-    return Cloud(values, ids or [0], [*(starts or [0]), count])
+    if batching.tensor is not None:
+        read = _from_splits if batching.is_splits else _from_ids
+        ids, splits = read(batching.name, integers(batching.name, batching.tensor), name, values)
+        if len(ids) > 0:
+            return Cloud(values, ids, splits)
+    return Cloud(values, np.zeros(1, np.int64), np.array([0, values.shape[0]], np.int64))
 
 
-def _runs(ids: Tensor) -> tuple[list[int], list[int]]:
-    """The id and the first row of each run of equal ids."""
+def _from_splits(name: str, given: Tensor, points_name: str, points: Tensor) -> tuple[Indices, Indices]:
+    splits, count = on_host(given.cpu()), points.shape[0]
+    if len(splits) == 0 or splits[0] != 0 or splits[-1] != count or not _ascends(splits):
+        raise ValueError(f"{name} must ascend from 0 to the {count} rows of {points_name}")
+    return np.arange(len(splits) - 1, dtype=np.int64), splits
+
+
+def _from_ids(name: str, given: Tensor, points_name: str, points: Tensor) -> tuple[Indices, Indices]:
+    check_device(name, given, points_name, points)
+    if given.shape[0] != points.shape[0]:
+        raise ValueError(f"{name} has {given.shape[0]} values, but {points_name} has {points.shape[0]} rows")
+    ids, splits = _runs(given)
+    if not _ascends(ids):
+        raise ValueError(f"{name} is not sorted")
+    return ids, splits
+
+
+def _runs(ids: Tensor) -> tuple[Indices, Indices]:
+    """The id of each run of equal ids, and their row splits."""
     if ids.is_cuda:
         return on_card(_native.card_runs, place(ids), lent(ids))
     values = on_host(ids)
     starts = np.flatnonzero(np.diff(values, prepend=values[:1] - 1))
-    return values[starts].tolist(), starts.tolist()
+    return values[starts], np.append(starts, len(values))
+
+
+def _ascends(values: Indices) -> bool:
+    return not np.count_nonzero(values[1:] < values[:-1])
 
 
 def _is_same(a: Tensor | None, b: Tensor | None) -> bool:
@@ -95,7 +102,7 @@ def clouds(x: Tensor, y: Tensor, of_x: Batching, of_y: Batching) -> tuple[Cloud,
     second = cloud("y", y, of_y, dtype)
     if first.values.shape[1] != second.values.shape[1] and x.numel() > 0 and y.numel() > 0:
         raise ValueError(f"y has {second.values.shape[1]} dimensions, but x has {first.values.shape[1]}")
-    if first.ids == second.ids:
-        return first, first if _is_same(x, y) and first.splits == second.splits else second
-    ids = sorted({*first.ids, *second.ids})
+    if np.array_equal(first.ids, second.ids):
+        return first, first if _is_same(x, y) and np.array_equal(first.splits, second.splits) else second
+    ids = np.union1d(first.ids, second.ids)
     return first.with_ids(ids), second.with_ids(ids)

@@ -28,7 +28,7 @@ def edges(
         on_card(_native.card_edges, place(values), points.lent(), asking, reach, metric, room)
         return room.tensor
 
-    reach = min(reach, max(points.sizes())) if isinstance(reach, int) else reach
+    reach = min(reach, int(points.sizes().max())) if isinstance(reach, int) else reach
     index = _native.Index(on_host(values), points.batch_of_rows())
     separate = None if queries is None else (on_host(queries.values), queries.batch_of_rows())
     (indices, distances, offsets, _), _ = index.search(separate, reach, metric, "cpu")
@@ -40,9 +40,8 @@ def edges(
 
 def nearest(queries: Cloud, points: Cloud) -> Tensor:
     """Each query's closest point, or -1 if either side has nothing finite."""
-    for id, asking, offered in zip(queries.ids, queries.sizes(), points.sizes(), strict=True):
-        if asking > 0 and offered == 0:
-            raise ValueError(f"batch {id} has rows in x and none in y")
+    if len(unserved := queries.ids[(queries.sizes() > 0) & (points.sizes() == 0)]) > 0:
+        raise ValueError(f"batch {unserved[0]} has rows in x and none in y")
     of_query, of_point = edges(points, queries, 1).unbind()
     count = queries.values.shape[0]
     return of_point if of_point.shape[0] == count else of_point.new_full((count,), -1).scatter_(0, of_query, of_point)
@@ -56,18 +55,18 @@ def farthest(points: Cloud, ratios: Sequence[float], random_start: bool) -> Tens
         raise ValueError(
             f"ratio has {len(ratios)} values, but the batches run from {points.ids[0]} to {points.ids[-1]}"
         )
-    sizes, shares = np.diff(points.splits), np.array(ratios, np.float32)
+    sizes, shares = points.sizes(), np.array(ratios, np.float32)
     # In 32 bits, as torch_cluster has it, so that 7% of 100 is 7.
     counts = np.ceil(sizes.astype(np.float32) * (shares if len(ratios) == 1 else shares[points.ids])).astype(np.int64)
-    firsts: list[int | None] = [None] * len(sizes)
+    firsts, values = None, points.values
     if random_start:
         draws = torch.rand(len(sizes), dtype=torch.float64, device="cpu").numpy()
-        firsts = (points.splits[:-1] + (draws * sizes).astype(np.int64)).tolist()
-    quotas, values = list(zip(counts.tolist(), firsts, strict=True)), points.values
+        firsts = points.splits[:-1] + (draws * sizes).astype(np.int64)
     if values.is_cuda:
         room = Room(values.device, (0,))
-        on_card(_native.card_farthest, place(values), points.lent(), quotas, room)
+        on_card(_native.card_farthest, place(values), points.lent(), (counts, firsts), room)
         return room.tensor[0]
     # An index knows only of the batches that have rows.
-    quotas = quotas if len(quotas) == 1 else [quota for quota, size in zip(quotas, sizes, strict=True) if size > 0]
+    known = (sizes > 0) | (len(sizes) == 1)
+    quotas = counts[known], None if firsts is None else firsts[known]
     return torch.from_numpy(_native.Index(on_host(values), points.batch_of_rows()).sample(quotas, "l2", "cpu")[0])

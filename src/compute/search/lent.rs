@@ -14,7 +14,7 @@ use crate::compute::{Error, Result};
 use crate::data::{Float, MAX_ROWS, Progress};
 
 /// Runs of batch ids that the first look has room for.
-const USUAL_RUNS: usize = 255;
+const USUAL_RUNS: usize = 1023;
 
 /// Rows in batches.
 #[derive(Clone, Copy, Debug)]
@@ -106,8 +106,7 @@ impl Card {
             ("the queries", asking.splits.len() - 1),
         )?;
         let own = usize::from(matches!(queries, LentQueries::Others));
-        let candidates = points.sizes().zip(asking.sizes()).filter(|sizes| sizes.1 > 0);
-        let candidates = candidates.map(|(offered, _)| offered.saturating_sub(own));
+        let candidates = points.sizes().map(|size| size.saturating_sub(own));
         let want = match reach {
             Reach::Nearest(k) => Want::nearest(k.min(candidates.clone().fold(1, usize::max)))?,
             Reach::Within { radius, cap } => Want::within(radius, cap, metric)?,
@@ -116,16 +115,23 @@ impl Card {
             return allocate(0).map(drop);
         }
 
-        let (count, searcher) = (asking.len(), self.searcher(points, queries, metric, want)?);
-        let sizes = Sizes::count(gpu, want, count, Some(&*searcher), &mut Self::timings())?;
+        let searcher = self.searcher(points, queries, metric, want)?;
+        let sizes = Sizes::count(gpu, want, asking.len(), Some(&*searcher), &mut Self::timings())?;
         let outputs = |edges: usize| Ok(self.outputs(allocate(edges)?, edges)?);
-        if let Want::Nearest(k) = want
-            && !(searcher.ranks_every_pair() && candidates.min() >= Some(k))
-        {
-            return self.without_padding(&searcher.list(gpu, sizes.shape())?.0, k, outputs);
+        let mut shape = sizes.shape();
+        let offsets;
+        match want {
+            Want::Nearest(k) if !searcher.ranks_every_pair() => {
+                return self.without_padding(&searcher.list(gpu, shape)?.0, k, outputs);
+            }
+            Want::Nearest(k) if candidates.clone().any(|count| count < k) => {
+                (offsets, shape.total) = self.offsets(asking, candidates.map(|count| count.min(k)))?;
+                shape.offsets = Some(&offsets);
+            }
+            _ => {}
         }
-        let [of_query, of_point] = &outputs(sizes.total)?;
-        Ok(searcher.write(sizes.shape(), Columns::Edges { of_query, of_point })?)
+        let [of_query, of_point] = &outputs(shape.total)?;
+        Ok(searcher.write(shape, Columns::Edges { of_query, of_point })?)
     }
 
     /// As [`Index::farthest_each`](super::Index::farthest_each). `allocate` is told the number of samples.
@@ -143,7 +149,7 @@ impl Card {
         }
         let (gpu, progress, timings) = (self.gpu, &Progress::default(), &mut Self::timings());
         let rows = if suits_a_tree(points.dim, metric) {
-            cuda::lent_farthest(gpu, self.cloud(points)?, quotas, metric)?
+            cuda::lent_farthest(gpu, self.cloud(points)?, points.splits, quotas, metric)?
         } else {
             gpu.upload(&self.table(points, metric)?.farthest(gpu, quotas, progress, timings)?)?
         };
@@ -191,6 +197,20 @@ impl Card {
             }?;
         }
         Ok(DeviceCloud { coordinates: self.borrow(cloud.values), dim: cloud.dim, batches, count, batch_count })
+    }
+
+    /// Where each query's list starts and where the last one ends, given the length of each batch's lists.
+    fn offsets<T>(&self, asking: LentCloud<T>, lengths: impl Iterator<Item = usize>) -> Result<(Buffer<u64>, usize)> {
+        let (mut batches, mut total) = (Vec::new(), 0);
+        for ((&first_query, queries), length) in asking.splits.iter().zip(asking.sizes()).zip(lengths) {
+            batches.push([first_query.into(), total as u64, length as u64]);
+            total += queries * length;
+        }
+        let (batches, offsets) = (self.gpu.upload(&batches)?, self.gpu.allocate(asking.len() + 1)?);
+        let args: [&dyn Arg; 4] = [&batches, &batches.len(), &asking.len(), &offsets];
+        // SAFETY: the first batch starts at query 0, and every query has an offset, as has the end.
+        unsafe { self.converters()?.launch("place_lists", Grid::covering(offsets.len()), &args) }?;
+        Ok((offsets, total))
     }
 
     /// Makes edges of lists of `k` that may be short, and so can be counted only once they are found.

@@ -15,7 +15,7 @@ const THREADS: usize = 128;
 /// Nodes in one launch: 1 GB, which bounds both the memory and the wait for a cancel.
 const SLICE_NODES: usize = 1 << 28;
 /// A binary search of a row up to this long stays within a few cache lines. Longer rows get a hash set.
-const SHORT_ROW: usize = 32;
+pub const SHORT_ROW: usize = 32;
 
 pub struct DeviceGraph {
     offsets: Buffer<u32>,

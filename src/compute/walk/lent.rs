@@ -1,6 +1,6 @@
 //! Walks on a list of arcs that is already on a card. The results are written there too.
 
-use super::cuda::{DeviceGraph, Launcher};
+use super::cuda::{DeviceGraph, Launcher, SHORT_ROW};
 use super::{Plan, check_bias};
 use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
 use crate::compute::cuda::{Arg, Buffer, Card, Grid, Lent};
@@ -39,7 +39,9 @@ struct Survey {
     /// Of the sources, the targets and the starts.
     largest: [u64; 3],
     is_unsorted: u64,
+    /// These two hold only of sorted arcs.
     has_repeats: u64,
+    has_long_rows: u64,
 }
 
 impl LentWalks {
@@ -75,8 +77,8 @@ impl Card {
         let [wide_sources, wide_targets, wide_starts] =
             [job.sources, job.targets, job.starts].map(|ids| self.borrow(ids));
         let (targets, starts, survey) = (gpu.allocate(arcs)?, gpu.allocate(count)?, gpu.filled::<Survey>(1, 0)?);
-        let args: [&dyn Arg; 8] =
-            [&wide_sources, &wide_targets, &arcs, &targets, &wide_starts, &count, &starts, &survey];
+        let args: [&dyn Arg; 9] =
+            [&wide_sources, &wide_targets, &arcs, &targets, &wide_starts, &count, &starts, &SHORT_ROW, &survey];
         // SAFETY: every arc has a source and a target, and every target and start a narrow copy.
         unsafe { self.converters()?.launch("survey_walks", gpu.striding(arcs.max(count)), &args) }?;
         let survey = gpu.read(&survey, 0)?;
@@ -100,7 +102,8 @@ impl Card {
         let (gpu, kernels, arcs) = (self.gpu, self.converters()?, targets.len());
         let nodes = survey.largest.into_iter().fold(0, u64::max) as usize + 1;
         let (sources, offsets) = (self.borrow(job.sources), gpu.allocate(nodes + 1)?);
-        let wants_sets = job.nodes.len() > arcs / ARCS_PER_STEP;
+        let wants_sets =
+            (survey.has_long_rows != 0 || survey.is_unsorted != 0) && job.nodes.len() > arcs / ARCS_PER_STEP;
         if survey.is_unsorted == 0 && survey.has_repeats == 0 {
             // SAFETY: every node has an offset, and so has the end.
             unsafe { kernels.launch("find_offsets", Grid::covering(nodes + 1), &[&sources, &arcs, &nodes, &offsets]) }?;

@@ -14,15 +14,17 @@ const STRETCH: usize = 1 << 12;
 const FARTHEST_BYTES: usize = 16;
 
 impl Builder {
+    /// `starts` is the tree's `batch_starts`.
     pub fn farthest<T: Float>(
         &self,
         kernels: &Module,
         tree: &Tree<T>,
+        starts: &[u32],
         quotas: &[Quota],
         progress: &Progress,
     ) -> Result<Buffer<u32>> {
         let gpu = self.gpu;
-        let (shares, batches) = (Shares::new(quotas, &gpu.download(&tree.batch_starts)?), quotas.len());
+        let (shares, batches) = (Shares::new(quotas, starts), quotas.len());
         let (rows, latest) = (gpu.allocate(shares.total)?, gpu.allocate::<u32>(batches)?);
         let quotas = gpu.upload(&shares.quotas)?;
 

@@ -73,15 +73,19 @@ pub fn lent_searcher<T: Float>(
     Ok(TreeSearcher { builder, kernels, tree, queries, lists_self, limit })
 }
 
+/// Batches start at `splits`.
 pub fn lent_farthest<T: Float>(
     gpu: &'static Gpu,
     points: DeviceCloud<T>,
+    splits: &[u32],
     quotas: &[Quota],
     metric: Metric,
 ) -> Result<Buffer<u32>> {
     let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Card::timings())?;
     let kernels = gpu.module(builder.space.program("farthest.cu", metric), &mut Card::timings())?;
-    builder.farthest(&kernels, &builder.tree(points)?, quotas, &Progress::default())
+    let tree = builder.tree(points)?;
+    let starts = if tree.is_whole { splits.to_vec() } else { gpu.download(&tree.batch_starts)? };
+    builder.farthest(&kernels, &tree, &starts, quotas, &Progress::default())
 }
 
 pub fn farthest<T: Float>(
@@ -94,6 +98,8 @@ pub fn farthest<T: Float>(
 ) -> Result<Vec<u32>> {
     let (builder, tree) = built(gpu, cache, request, timings)?;
     let kernels = gpu.module(builder.space.program("farthest.cu", request.metric), timings)?;
-    let rows = gpu.measure(timings, Phase::Query, || builder.farthest(&kernels, &tree, quotas, progress))?;
+    let rows = gpu.measure(timings, Phase::Query, || {
+        builder.farthest(&kernels, &tree, &gpu.download(&tree.batch_starts)?, quotas, progress)
+    })?;
     gpu.measure(timings, Phase::Download, || gpu.download(&rows))
 }
