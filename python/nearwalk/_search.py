@@ -24,7 +24,7 @@ class Index:
         values = check.matrix("points", points)
         self._count, self._dim = values.shape
         ids = check.batch_ids("batch", batch, self._count, "points")
-        self._batch_count = None if ids is None else len(np.unique(ids))
+        self._has_batches = ids is not None
         self._native = _native.Index(values, ids)
 
     def __len__(self) -> int:
@@ -77,14 +77,13 @@ class Index:
 
     def sample(self, n: int, *, metric: Literal["l2", "l1"] = "l2", device: Device = "auto") -> Sample:
         """Up to `n` distinct rows of each batch: its first finite one, then each time the farthest from all before."""
-        counts = np.full(1 if self._batch_count is None else self._batch_count, check.whole("n", n), np.int64)
-        indices, (used, timings) = self._native.sample((counts, None), metric, device)
+        indices, (used, timings) = self._native.sample(check.whole("n", n), metric, device)
         return Sample(used, dict(timings), indices)
 
     def _asking(
         self, queries: ArrayLike | None, query_batch: ArrayLike | None, rows: ArrayLike | None
     ) -> NDArray[np.uint32] | tuple[Floats, Indices | None] | None:
-        if (query_batch is not None) != (queries is not None and self._batch_count is not None):
+        if (query_batch is not None) != (queries is not None and self._has_batches):
             raise ValueError("query_batch must be given exactly when there are queries and the points have a batch")
         if queries is None:
             return None if rows is None else check.indices("rows", rows, self._count)

@@ -5,7 +5,7 @@ use nearwalk::compute::distance::Op;
 use nearwalk::compute::search::Metric;
 use nearwalk::data::{Float, Matrix, NONE, parallel};
 use nearwalk::with_rows;
-use numpy::{Element, IntoPyArray, PyArrayMethods, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{Element, IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -27,6 +27,16 @@ impl Floats<'_> {
             Self::F64(array) => copy(array),
         }
     }
+}
+
+/// The rows at which batches start, and then the number of rows.
+#[derive(FromPyObject)]
+pub struct Splits(#[pyo3(from_py_with = narrowed)] pub Vec<u32>);
+
+/// Past 32 bits they saturate, and the engine refuses so many rows.
+fn narrowed(rows: &Bound<PyAny>) -> PyResult<Vec<u32>> {
+    let rows = rows.extract::<PyReadonlyArray1<i64>>()?;
+    Ok(rows.as_slice()?.iter().map(|&row| row.try_into().unwrap_or(u32::MAX)).collect())
 }
 
 /// Hands the memory to NumPy without a copy.

@@ -8,12 +8,13 @@ use nearwalk::compute::search::{LentCloud, LentQueries};
 use nearwalk::compute::walk::LentWalks;
 use nearwalk::compute::{Card, Lent};
 use nearwalk::data::Float;
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
-use crate::arrays;
+use crate::arrays::{self, Splits};
 use crate::running::Fault;
-use crate::search::{Indices, Quotas, Reach};
+use crate::search::{Indices, Reach};
+use crate::shares::Shares;
 
 /// A card's number and a stream.
 #[derive(FromPyObject)]
@@ -25,13 +26,7 @@ pub struct Tensor(u64, usize);
 
 /// Values, whether they have 64 bits, their dimension, and the row splits of their batches.
 #[derive(FromPyObject)]
-pub struct Cloud(Tensor, bool, usize, #[pyo3(from_py_with = splits)] Vec<u32>);
-
-/// Past 32 bits they saturate, and the engine refuses so many rows.
-fn splits(array: &Bound<PyAny>) -> PyResult<Vec<u32>> {
-    let splits = array.extract::<PyReadonlyArray1<i64>>()?;
-    Ok(splits.as_slice()?.iter().map(|&row| row.try_into().unwrap_or(u32::MAX)).collect())
-}
+pub struct Cloud(Tensor, bool, usize, Splits);
 
 impl Place {
     fn run<T: Send>(self, py: Python, work: impl FnOnce(&Card) -> Result<T, Fault> + Send) -> PyResult<T> {
@@ -49,7 +44,7 @@ impl Tensor {
 
 impl Cloud {
     fn lent<T>(&self) -> LentCloud<'_, T> {
-        LentCloud { values: self.0.lent(), dim: self.2, splits: &self.3 }
+        LentCloud { values: self.0.lent(), dim: self.2, splits: &self.3.0 }
     }
 }
 
@@ -100,8 +95,8 @@ pub fn card_edges(
 }
 
 #[pyfunction]
-pub fn card_farthest(py: Python, place: Place, points: Cloud, each: Quotas, allocate: Py<PyAny>) -> PyResult<()> {
-    let (quotas, allocate) = (each.to_vec()?, |count| room(&allocate, count).map(|[rows]| rows));
+pub fn card_farthest(py: Python, place: Place, points: Cloud, shares: Shares, allocate: Py<PyAny>) -> PyResult<()> {
+    let (quotas, allocate) = (shares.quotas(&points.3.0), |count| room(&allocate, count).map(|[rows]| rows));
     place.run(py, |card| match points.1 {
         true => card.farthest(points.lent::<f64>(), &quotas, Default::default(), allocate),
         false => card.farthest(points.lent::<f32>(), &quotas, Default::default(), allocate),

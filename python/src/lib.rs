@@ -4,6 +4,7 @@ mod arrays;
 mod card;
 mod running;
 mod search;
+mod shares;
 mod walks;
 
 use pyo3::prelude::*;

@@ -1,13 +1,14 @@
 //! Search, sampling and row distances on NumPy's arrays.
 
 use nearwalk::compute::distance;
-use nearwalk::compute::search::{self, Batches, Queries, Quota, Search};
+use nearwalk::compute::search::{self, Batches, Queries, Search};
 use nearwalk::data::Within;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::arrays::{self, Floats, from_matrix, widened};
+use crate::arrays::{self, Floats, Splits, from_matrix, widened};
 use crate::running::{Cost, interruptibly, timed};
+use crate::shares::Shares;
 
 pub type Indices = Py<PyArray1<i64>>;
 
@@ -34,19 +35,6 @@ impl From<Reach> for search::Reach {
             Reach::Nearest(k) => Self::Nearest(k),
             Reach::Within(radius, cap) => Self::Within { radius, cap },
         }
-    }
-}
-
-/// For each batch, the number of samples and perhaps the first.
-#[derive(FromPyObject)]
-pub struct Quotas<'py>(PyReadonlyArray1<'py, i64>, Option<PyReadonlyArray1<'py, i64>>);
-
-impl Quotas<'_> {
-    pub fn to_vec(&self) -> PyResult<Vec<Quota>> {
-        let firsts = self.1.as_ref().map(|firsts| firsts.as_slice()).transpose()?.unwrap_or_default();
-        let quota =
-            |(batch, &count)| Quota { count: count as usize, first: firsts.get(batch).map(|&row: &i64| row as u32) };
-        Ok(self.0.as_slice()?.iter().enumerate().map(quota).collect())
     }
 }
 
@@ -95,11 +83,21 @@ impl Index {
         Ok(((array(indices), from_matrix(py, neighbours.distances)?, offsets, dropped), cost))
     }
 
-    fn sample(&self, py: Python, each: Quotas, metric: &str, device: &str) -> PyResult<(Indices, Cost)> {
-        let (metric, quotas) = (arrays::metric(metric)?, each.to_vec()?);
-        let (rows, cost) =
-            timed(py, device, |run| Ok(self.0.farthest_each(&quotas, metric, run)?.map(|rows| widened(&rows))))?;
+    fn sample(&self, py: Python, n: usize, metric: &str, device: &str) -> PyResult<(Indices, Cost)> {
+        let metric = arrays::metric(metric)?;
+        let (rows, cost) = timed(py, device, |run| Ok(self.0.farthest(n, metric, run)?.map(|rows| widened(&rows))))?;
         Ok((rows.into_pyarray(py).unbind(), cost))
+    }
+
+    /// On the CPU, for points whose batches lie between `splits`.
+    fn sample_shares(&self, py: Python, splits: Splits, shares: Shares) -> PyResult<Indices> {
+        // An index knows only of the batches that have rows.
+        let quotas = shares.quotas(&splits.0).into_iter().zip(splits.0.windows(2));
+        let quotas = Vec::from_iter(quotas.filter(|(_, ends)| ends[0] < ends[1]).map(|(quota, _)| quota));
+        let rows = interruptibly(py, "cpu", |run| {
+            Ok(widened(&self.0.farthest_each(&quotas, Default::default(), run)?.value))
+        })?;
+        Ok(rows.into_pyarray(py).unbind())
     }
 }
 

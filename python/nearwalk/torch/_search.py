@@ -55,18 +55,13 @@ def farthest(points: Cloud, ratios: Sequence[float], random_start: bool) -> Tens
         raise ValueError(
             f"ratio has {len(ratios)} values, but the batches run from {points.ids[0]} to {points.ids[-1]}"
         )
-    sizes, shares = points.sizes(), np.array(ratios, np.float32)
-    # In 32 bits, as torch_cluster has it, so that 7% of 100 is 7.
-    counts = np.ceil(sizes.astype(np.float32) * (shares if len(ratios) == 1 else shares[points.ids])).astype(np.int64)
-    firsts, values = None, points.values
-    if random_start:
-        draws = torch.rand(len(sizes), dtype=torch.float64, device="cpu").numpy()
-        firsts = points.splits[:-1] + (draws * sizes).astype(np.int64)
+    values = points.values
+    if values.shape[0] == 0:
+        return values.new_empty(0, dtype=torch.int64)
+    draws = torch.rand(len(points.ids), dtype=torch.float64, device="cpu").tolist() if random_start else None
+    shares = ratios if len(ratios) == 1 else [ratios[id] for id in points.ids], draws
     if values.is_cuda:
         room = Room(values.device, (0,))
-        on_card(_native.card_farthest, place(values), points.lent(), (counts, firsts), room)
+        on_card(_native.card_farthest, place(values), points.lent(), shares, room)
         return room.tensor[0]
-    # An index knows only of the batches that have rows.
-    known = (sizes > 0) | (len(sizes) == 1)
-    quotas = counts[known], None if firsts is None else firsts[known]
-    return torch.from_numpy(_native.Index(on_host(values), points.batch_of_rows()).sample(quotas, "l2", "cpu")[0])
+    return torch.from_numpy(_native.Index(on_host(values), points.batch_of_rows()).sample_shares(points.splits, shares))

@@ -33,6 +33,8 @@ impl<T: Float> dyn Searcher<T> + '_ {
 pub struct Counts {
     pub by_query: Buffer<u32>,
     pub sum: u64,
+    /// The sum once each count is cut to the cap.
+    pub kept: u64,
     pub largest: usize,
 }
 
@@ -59,23 +61,18 @@ pub struct Sizes {
 impl Sizes {
     /// A radius search counts with the searcher of `all` its queries.
     pub fn count<T>(
-        gpu: &'static Gpu,
+        primitives: &Primitives,
         want: Want,
         queries: usize,
         all: Option<&dyn Searcher<T>>,
-        timings: &mut Timings,
     ) -> Result<Self> {
         let (cap, all) = match (want, all) {
             (Want::Nearest(k), _) => return Ok(Self { offsets: None, longest: k, total: queries * k, dropped: 0 }),
             (Want::Within { cap, .. }, all) => (cap, all.expect("a radius search starts with all of its queries")),
         };
-        let primitives = Primitives::load(gpu, timings)?;
-        gpu.measure(timings, Phase::Query, || {
-            let counts = all.count(cap)?;
-            let offsets = primitives.offsets(&counts.by_query, cap)?;
-            let (longest, total) = (counts.largest.min(cap as usize), gpu.read(&offsets, queries)?);
-            Ok(Self { offsets: Some(offsets), longest, total: total as usize, dropped: counts.sum - total })
-        })
+        let Counts { by_query, sum, kept, largest } = all.count(cap)?;
+        let offsets = Some(primitives.offsets(&by_query, cap)?);
+        Ok(Self { offsets, longest: largest.min(cap as usize), total: kept as usize, dropped: sum - kept })
     }
 
     pub fn shape(&self) -> Shape<'_> {
@@ -155,7 +152,10 @@ impl<T: Float> Job<'_, T> {
 
     /// A result too large is refused unmade.
     fn sizes(&mut self, all: Option<&dyn Searcher<T>>) -> Result<Sizes> {
-        let sizes = Sizes::count(self.gpu, self.request.want, self.request.query_count(), all, self.timings)?;
+        let (primitives, request) = (Primitives::load(self.gpu, self.timings)?, self.request);
+        let sizes = self.gpu.measure(self.timings, Phase::Query, || {
+            Sizes::count(&primitives, request.want, request.query_count(), all)
+        })?;
         check_room_for::<T>(sizes.total as u128)?;
         self.progress.check()?;
         Ok(sizes)

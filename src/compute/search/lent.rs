@@ -116,7 +116,7 @@ impl Card {
         }
 
         let searcher = self.searcher(points, queries, metric, want)?;
-        let sizes = Sizes::count(gpu, want, asking.len(), Some(&*searcher), &mut Self::timings())?;
+        let sizes = Sizes::count(&Primitives::load(gpu, &mut Self::timings())?, want, asking.len(), Some(&*searcher))?;
         let outputs = |edges: usize| Ok(self.outputs(allocate(edges)?, edges)?);
         let mut shape = sizes.shape();
         let offsets;

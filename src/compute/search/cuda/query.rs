@@ -92,7 +92,7 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
         }?;
         let totals = gpu.download(&totals)?;
         check_running_total::<T>(totals[2])?;
-        Ok(Counts { by_query, sum: totals[0], largest: totals[1] as usize })
+        Ok(Counts { by_query, sum: totals[0], kept: totals[2], largest: totals[1] as usize })
     }
 
     fn ranks_every_pair(&self) -> bool {

@@ -252,12 +252,12 @@ impl Pending {
 }
 
 impl<T: Float> Searcher<T> for TileSearcher<T> {
-    fn count(&self, _: u32) -> Result<Counts> {
+    fn count(&self, cap: u32) -> Result<Counts> {
         let counts =
             self.search(0, &Lists::<T> { shape: Shape::default(), columns: Columns::None, limit: self.limit })?;
-        let (sum, largest) =
-            (counts.iter().map(|&count| u64::from(count)).sum(), counts.iter().max().copied().unwrap_or(0));
-        Ok(Counts { by_query: self.gpu.upload(&counts)?, sum, largest: largest as usize })
+        let [sum, kept] = [u32::MAX, cap].map(|most| counts.iter().map(|&count| u64::from(count.min(most))).sum());
+        let largest = counts.iter().max().map_or(0, |&count| count as usize);
+        Ok(Counts { by_query: self.gpu.upload(&counts)?, sum, kept, largest })
     }
 
     fn ranks_every_pair(&self) -> bool {
