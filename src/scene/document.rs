@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::file::{self, Missing, Opening, SCENE_EXTENSION, Saving};
 use super::undo::Snapshot;
-use super::{Notice, Settings, Task, ViewChange, Workspace};
+use super::{Activity, Notice, Settings, Task, ViewChange, Workspace};
 use crate::data::Progress;
 use crate::io::Output;
 
@@ -21,7 +21,7 @@ pub enum Leaving {
 #[derive(Clone, Debug)]
 pub enum DocumentStep {
     Save(PathBuf),
-    /// Leaves as soon as nothing is unsaved or still being written.
+    /// Leaves as soon as nothing is unsaved, or still being made or written.
     Leave(Leaving),
     /// Leaves without that.
     Discard,
@@ -85,8 +85,7 @@ impl Workspace {
     pub(super) fn open_any(&mut self, path: PathBuf) {
         if is_scene(&path) {
             self.document.joining.clear();
-            self.document.leaving = Some(Leaving::Open(path));
-            self.leave_if_free();
+            self.step_document(DocumentStep::Leave(Leaving::Open(path)));
         } else if self.is_running(&Task::OpenScene) {
             self.document.joining.push(path);
         } else {
@@ -98,7 +97,10 @@ impl Workspace {
     pub(super) fn step_document(&mut self, step: DocumentStep) {
         match step {
             DocumentStep::Save(path) => self.save(path),
-            DocumentStep::Leave(leaving) => self.document.leaving = Some(leaving),
+            DocumentStep::Leave(leaving) => {
+                self.document.leaving = Some(leaving);
+                self.leave_if_free();
+            }
             DocumentStep::Discard => self.leave(),
             DocumentStep::Stay => {
                 self.jobs.cancel(|task| *task == Task::OpenScene);
@@ -116,11 +118,15 @@ impl Workspace {
         }
     }
 
+    /// A job that leaving now would cut short.
+    pub fn awaited(&self) -> Option<Activity<'_>> {
+        let is_quitting = *self.document.leaving.as_ref()? == Leaving::Quit;
+        let writes = |task: &Task| *task == Task::Save || is_quitting && matches!(task, Task::Export(_));
+        self.activities().find(|activity| writes(activity.task) || activity.task.makes_work())
+    }
+
     pub(super) fn leave_if_free(&mut self) {
-        let Some(leaving) = &self.document.leaving else { return };
-        let holds_up =
-            |task: &Task| *task == Task::Save || *leaving == Leaving::Quit && matches!(task, Task::Export(_));
-        if !self.has_unsaved_work() && !self.activities().any(|activity| holds_up(activity.task)) {
+        if !self.has_unsaved_work() && self.awaited().is_none() {
             self.leave();
         }
     }

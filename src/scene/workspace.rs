@@ -51,6 +51,19 @@ impl Task {
     pub(super) fn outlasts_scene(&self) -> bool {
         matches!(self, Self::WarmUp | Self::Export(_) | Self::Save)
     }
+
+    /// Whether its result is work that a scene would save.
+    pub(super) fn makes_work(&self) -> bool {
+        matches!(
+            self,
+            Self::Features(_)
+                | Self::Graph(_)
+                | Self::Assign
+                | Self::Thin(_)
+                | Self::Train(_)
+                | Self::Tool(ToolTask::Run(..) | ToolTask::Clean(_))
+        )
+    }
 }
 
 /// A job under way, as the status line shows it.
@@ -153,6 +166,8 @@ impl Workspace {
         }
         self.advance_flight(seconds);
         self.advance_playback(seconds);
+        // Only now are the jobs' edits on record as unsaved.
+        self.leave_if_free();
         // Work that waited behind a failed job starts here, and is an edit like any other.
         self.edits.cause = Some(Cause::default());
         self.refresh();
@@ -160,7 +175,6 @@ impl Workspace {
 
     /// Brings all that follows the scene in step with it.
     pub(super) fn refresh(&mut self) {
-        self.leave_if_free();
         self.refresh_study();
         self.refresh_tools();
         self.refresh_region();

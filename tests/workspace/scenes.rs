@@ -282,6 +282,21 @@ fn leaving_asks_only_when_work_would_be_lost() {
 }
 
 #[test]
+fn leaving_waits_for_work_under_way_and_then_asks() {
+    let files = Files::new();
+    let starts: [(PathBuf, fn(_) -> _); 2] =
+        [(files.friends(), Action::Train), (files.grid("grid.ply", [0.0; 2]), Action::BuildGraph)];
+    for (path, start) in starts {
+        for leaving in [Leaving::Quit, Leaving::New] {
+            let (mut workspace, id) = opened(path.clone());
+            perform(&mut workspace, [start(id), Action::Document(DocumentStep::Leave(leaving.clone()))]);
+            assert!(workspace.has_unsaved_work() && !workspace.document.is_closed);
+            assert_eq!(workspace.document.leaving, Some(leaving));
+        }
+    }
+}
+
+#[test]
 fn an_edit_during_a_save_is_still_unsaved() {
     let files = Files::new();
     let (mut workspace, scene) = survey(&files);

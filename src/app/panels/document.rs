@@ -23,11 +23,10 @@ pub fn show(context: &Context, shared: &mut Shared) {
 fn unsaved(context: &Context, shared: &mut Shared, leaving: &Leaving) -> bool {
     let workspace = shared.workspace;
     let is_unsaved = workspace.has_unsaved_work() && !workspace.is_running(&Task::Save);
-    let writing = workspace.activities().find(|activity| matches!(activity.task, Task::Save | Task::Export(_)));
-    let title = if is_unsaved { "Save the scene first?" } else { "Still writing" };
+    let title = if is_unsaved { "Save the scene first?" } else { "Still working" };
     widgets::sheet(context, "unsaved", title, 360.0, |ui| {
         let discard = Action::Document(DocumentStep::Discard);
-        if let Some(activity) = writing.filter(|_| !is_unsaved) {
+        if let Some(activity) = workspace.awaited().filter(|_| !is_unsaved) {
             waiting(ui, &activity);
             let chosen = widgets::answers(ui, &["Cancel", "Don't wait"]);
             chosen.into_iter().for_each(|chosen| if chosen == 0 { ui.close() } else { shared.emit(discard.clone()) });
