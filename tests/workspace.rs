@@ -109,6 +109,17 @@ fn a_k_beyond_the_cloud_lists_every_other_point() {
 }
 
 #[test]
+fn whole_numbers_called_batch_split_the_points_whatever_their_type() {
+    let header = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n";
+    for (kind, last, expected) in [("int", "1", &[2][..]), ("float", "1", &[2]), ("float", "1.5", &[1, 2, 3])] {
+        let text = format!("{header}property {kind} batch\nend_header\n0 0 0 0\n1 0 0 1\n2 0 0 0\n3 0 0 {last}\n");
+        let (mut workspace, id) = opened(Files::new().write("batches.ply", &text));
+        perform(&mut workspace, [Action::Select(id, 0)]);
+        assert_eq!(Vec::from_iter(selected(&workspace).1.iter().map(|found| found.0)), expected, "{kind} {last}");
+    }
+}
+
+#[test]
 fn a_late_answer_does_not_bring_back_a_cleared_selection() {
     let (mut workspace, id) = grid();
     perform(&mut workspace, [Action::Select(id, 3), Action::StartWalks, Action::Find("7".into()), Action::Clear]);

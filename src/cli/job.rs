@@ -30,7 +30,7 @@ pub struct Job<'a> {
 impl Job<'_> {
     /// Keeps to the file's whole numbers called `batch`, unless other batches were given.
     pub fn use_own_batches(&mut self) -> Result<()> {
-        let own = self.dataset.attribute("batch").filter(|batch| io::attribute_integers(&self.path, batch).is_ok());
+        let own = self.dataset.attribute("batch").filter(|batch| batch.values.is_whole());
         if own.is_some() && self.index.batches().is_none() {
             let batches = Batching::Ids(Path::new("batch")).read(&self.dataset, &self.path, &Progress::default())?;
             self.index = Index::batched(Arc::clone(self.index.points()), batches)?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Graph;
+use super::{Graph, parallel};
 
 /// One value per row.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +60,11 @@ macro_rules! values_from {
 values_from!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64);
 values_from!(f32 => F32, f64 => F64, String => Text);
 
+/// From 2⁵³ on, different integers round to one float.
+pub fn whole(number: f64) -> Option<i64> {
+    (number.fract() == 0.0 && number.abs() < 2f64.powi(53)).then_some(number as i64)
+}
+
 impl Values {
     pub fn len(&self) -> usize {
         with_numbers!(self,
@@ -79,6 +84,12 @@ impl Values {
 
     pub fn is_integer(&self) -> bool {
         self.is_numeric() && !matches!(self, Self::F32(_) | Self::F64(_))
+    }
+
+    /// Whether all are integers, even if they are stored as floats. That takes a look at every row.
+    pub fn is_whole(&self) -> bool {
+        self.is_integer()
+            || self.is_numeric() && parallel::position(self.len(), |row| whole(self.number(row)).is_none()).is_none()
     }
 
     /// A row's value as a float; NaN for text and lists.

@@ -12,6 +12,7 @@ mod progress;
 mod results;
 mod subset;
 
+pub(crate) use attribute::whole;
 pub use attribute::{Attribute, Lists, Table, Values};
 pub use colours::Colours;
 pub use dataset::{Dataset, Kind, Provenance};

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::error::quoted;
 use super::npy::{Array, SIGNATURE};
 use super::{Error, Fault, Place, ReadOptions, Source, words};
-use crate::data::{Attribute, Progress, Values};
+use crate::data::{Attribute, Progress, Values, whole};
 
 /// Reads an NPY file of one column, or text with a number on each line under an optional header.
 pub fn read_numbers(path: &Path, progress: &Progress) -> Result<Vec<f64>, Error> {
@@ -81,11 +81,6 @@ fn from_text<T>(
         Ok(())
     })?;
     Ok(numbers)
-}
-
-/// From 2⁵³ on, different integers round to one float.
-pub fn whole(number: f64) -> Option<i64> {
-    (number.fract() == 0.0 && number.abs() < 2f64.powi(53)).then_some(number as i64)
 }
 
 fn not_whole(text: &str) -> String {

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::column::whole;
 use super::error::quoted;
 use super::{Error, Fault, ReadOptions, Source, lines, table};
-use crate::data::{Dataset, Progress};
+use crate::data::{Dataset, Progress, whole};
 
 /// A function from a node's name to its row. Rows without names go by their index. `7.0` also finds node 7, as pandas
 /// and `numpy.savetxt` write it so.

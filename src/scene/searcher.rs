@@ -24,14 +24,15 @@ pub struct Searcher {
     is_of_features: bool,
     whole: Arc<Index>,
     batch: Option<Attribute>,
+    came_in_batches: bool,
     /// Made by the first job that needs it.
     batched: Arc<OnceLock<Result<Index>>>,
 }
 
 impl Searcher {
-    /// An integer attribute called `batch` splits the points from the start.
+    /// An attribute of whole numbers called `batch` splits the points from the start.
     pub(super) fn new(points: Arc<Matrix>, dataset: &Dataset) -> Self {
-        let batch = dataset.attribute("batch").filter(|batch| batch.values.is_integer()).cloned();
+        let batch = dataset.attribute("batch").filter(|batch| batch.values.is_whole()).cloned();
         let spacing = spacing(&points, batch.as_ref().map(|batch| &*batch.values));
         let whole = Arc::new(Index::new(points));
         Self {
@@ -40,6 +41,7 @@ impl Searcher {
             spacing,
             is_of_features: false,
             whole,
+            came_in_batches: batch.is_some(),
             batch,
             batched: Arc::default(),
         }
@@ -78,8 +80,13 @@ impl Searcher {
         self.batch.as_ref().map(|batch| batch.name.as_str())
     }
 
+    /// Whether an attribute is worth offering as the batch. Floats take too long to check at every frame.
+    pub fn may_batch_by(&self, attribute: &Attribute) -> bool {
+        attribute.values.is_integer() || self.came_in_batches && attribute.name == "batch"
+    }
+
     pub(super) fn set_batch(&mut self, batch: Option<&Attribute>) {
-        self.batch = batch.filter(|batch| batch.values.is_integer()).cloned();
+        self.batch = batch.filter(|batch| batch.values.is_whole()).cloned();
         self.batched = Arc::default();
     }
 

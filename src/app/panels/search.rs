@@ -41,7 +41,7 @@ pub fn feature_metric(ui: &mut Ui, shared: &mut Shared) {
 }
 
 pub fn batch(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
-    let integers = layer.dataset.attributes.iter().filter(|attribute| attribute.values.is_integer());
+    let integers = layer.dataset.attributes.iter().filter(|attribute| searcher.may_batch_by(attribute));
     let batches: Vec<_> = integers.map(|attribute| (Some(attribute.name.as_str()), attribute.name.as_str())).collect();
     if !batches.is_empty() {
         let choices = [vec![(None, "the whole layer")], batches].concat();
