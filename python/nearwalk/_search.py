@@ -42,7 +42,9 @@ class Index:
     ) -> Neighbours:
         """The `k` nearest points of each query."""
         asking = self._asking(queries, query_batch, rows)
-        (indices, distances, _, _), (used, timings) = self._native.search(asking, check.whole("k", k), metric, device)
+        (indices, distances, _, _), (used, timings) = self._native.search(
+            asking, check.whole("k", k), str(metric), str(device)
+        )
         return Neighbours(used, dict(timings), indices.reshape(distances.shape), distances)
 
     def nearest(
@@ -71,13 +73,15 @@ class Index:
         """The points closer to each query than `r`, or the nearest `cap` of them."""
         asking = self._asking(queries, query_batch, rows)
         reach = (check.real("r", r), None if cap is None else check.whole("cap", cap))
-        (indices, distances, offsets, dropped), (used, timings) = self._native.search(asking, reach, metric, device)
+        (indices, distances, offsets, dropped), (used, timings) = self._native.search(
+            asking, reach, str(metric), str(device)
+        )
         assert offsets is not None
         return Within(used, dict(timings), offsets, indices, distances[:, 0], dropped)
 
     def sample(self, n: int, *, metric: Literal["l2", "l1"] = "l2", device: Device = "auto") -> Sample:
         """Up to `n` distinct rows of each batch: its first finite one, then each time the farthest from all before."""
-        indices, (used, timings) = self._native.sample(check.whole("n", n), metric, device)
+        indices, (used, timings) = self._native.sample(check.whole("n", n), str(metric), str(device))
         return Sample(used, dict(timings), indices)
 
     def _asking(

@@ -63,7 +63,7 @@ class Graph:
         total = min(len(wanted[4]) * wanted[5], MOST_WALKS)
         first = check.whole("first", first, 0, total)
         count = total - first if count is None else check.whole("count", count, 0, total - first)
-        (nodes, taken), (used, timings) = self._native.walks(wanted, (first, first + count), bool(edges), device)
+        (nodes, taken), (used, timings) = self._native.walks(wanted, (first, first + count), bool(edges), str(device))
         taken = None if taken is None else taken.reshape(count, length)
         return Walks(used, dict(timings), nodes.reshape(count, length + 1), taken)
 
@@ -86,7 +86,7 @@ class Graph:
         named = {"dim": dim, "window": window, "negatives": negatives, "epochs": epochs}
         settings = [check.whole(name, value) for name, value in named.items()]
         wanted = self._wanted(p, q, length, walks_per_node, starts, seed)
-        vectors, loss, (used, timings) = self._native.embed(wanted, settings, device)
+        vectors, loss, (used, timings) = self._native.embed(wanted, settings, str(device))
         return Embedding(used, dict(timings), vectors, loss)
 
     def _wanted(

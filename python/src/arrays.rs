@@ -1,13 +1,16 @@
 //! NumPy's arrays and Python's names, to and from the engine's types.
 
-use nearwalk::compute::Device;
 use nearwalk::compute::distance::Op;
 use nearwalk::compute::search::Metric;
-use nearwalk::data::{Float, Matrix, NONE, parallel};
+use nearwalk::compute::{self, Device, check_room};
+use nearwalk::data::{Float, Matrix, NONE, Neighbours, parallel};
 use nearwalk::with_rows;
 use numpy::{Element, IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+
+/// Of an index in Python.
+pub const WIDE_BYTES: u128 = 8;
 
 /// Contiguous, with at least one column.
 #[derive(FromPyObject)]
@@ -46,8 +49,23 @@ pub fn from_matrix(py: Python, matrix: Matrix) -> PyResult<Py<PyAny>> {
 }
 
 /// Indices as Python has them: in 64 bits, and −1 for none.
-pub fn widened(indices: &[u32]) -> Vec<i64> {
-    parallel::collect(indices.len(), |entry| if indices[entry] == NONE { -1 } else { indices[entry].into() })
+pub fn widened(indices: &[u32]) -> compute::Result<Vec<i64>> {
+    check_room(indices.len() as u128 * WIDE_BYTES)?;
+    Ok(parallel::collect(indices.len(), |entry| if indices[entry] == NONE { -1 } else { indices[entry].into() }))
+}
+
+/// The query of each edge and then the point of each, or the reverse.
+pub fn edge_ends(lists: &Neighbours, queries_first: bool) -> compute::Result<Vec<i64>> {
+    let each_list = || (0..lists.query_count()).map(|query| (query as i64, lists.indices_of(query)));
+    let count = 2 * each_list().map(|(_, points)| points.len()).sum::<usize>();
+    check_room(count as u128 * WIDE_BYTES)?;
+    let mut ends = Vec::with_capacity(count);
+    for are_queries in [queries_first, !queries_first] {
+        for (query, points) in each_list() {
+            ends.extend(points.iter().map(|&point| if are_queries { query } else { point.into() }));
+        }
+    }
+    Ok(ends)
 }
 
 fn choice<T: Copy>(argument: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {

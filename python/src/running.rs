@@ -86,12 +86,17 @@ pub fn interruptibly<T: Send>(
     outcome
 }
 
-pub fn timed<T: Send>(
+/// `convert` runs without the GIL too, and counts toward no phase.
+pub fn timed<T, U: Send>(
     py: Python,
     device: &str,
     work: impl FnOnce(&Run) -> compute::Result<Timed<T>> + Send,
-) -> PyResult<(T, Cost)> {
-    let Timed { value, timings } = interruptibly(py, device, work)?;
+    convert: impl FnOnce(T) -> compute::Result<U> + Send,
+) -> PyResult<(U, Cost)> {
+    let (value, timings) = interruptibly(py, device, |run| {
+        let Timed { value, timings } = work(run)?;
+        Ok((convert(value)?, timings))
+    })?;
     Ok((
         value,
         (timings.backend.name(), Phase::ALL.map(|phase| (phase.name(), timings.get(phase).as_secs_f64() * 1e3))),

@@ -1,14 +1,17 @@
 //! Search, sampling and row distances on NumPy's arrays.
 
-use nearwalk::compute::distance;
 use nearwalk::compute::search::{self, Batches, Queries, Search};
+use nearwalk::compute::{self, Run, check_room, distance};
 use nearwalk::data::Within;
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::arrays::{self, Floats, Splits, from_matrix, widened};
+use crate::arrays::{self, Floats, Splits, WIDE_BYTES, edge_ends, from_matrix, widened};
 use crate::running::{Cost, interruptibly, timed};
 use crate::shares::Shares;
+
+/// The least that the engine takes for a neighbour and its distance.
+const NARROW_BYTES: u128 = 8;
 
 pub type Indices = Py<PyArray1<i64>>;
 
@@ -59,33 +62,32 @@ impl Index {
         metric: &str,
         device: &str,
     ) -> PyResult<(Lists, Cost)> {
-        let metric = arrays::metric(metric)?;
-        let points;
-        let (queries, ids) = match &asking {
-            None => (Queries::All, None),
-            Some(Asking::Rows(rows)) => (Queries::Rows(rows.as_slice()?), None),
-            Some(Asking::Points(values, batch)) => {
-                points = values.to_matrix()?;
-                (Queries::Points(&points), batch.as_ref().map(|batch| batch.as_slice()).transpose()?)
-            }
-        };
-        let ((indices, Within { neighbours, dropped }), cost) = timed(py, device, |run| {
-            let batches = ids.map(Batches::from_ids);
-            let search = Search { queries, metric, batches: batches.as_ref() };
-            let found = match reach {
-                Reach::Nearest(k) => self.0.knn(search, k, run)?.map(|neighbours| Within { neighbours, dropped: 0 }),
-                Reach::Within(radius, cap) => self.0.radius(search, radius, cap, run)?,
-            };
-            Ok(found.map(|found| (widened(&found.neighbours.indices), found)))
-        })?;
+        let ((indices, Within { neighbours, dropped }), cost) =
+            self.find(py, asking, reach, [metric, device], 1, |found| {
+                Ok((widened(&found.neighbours.indices)?, found))
+            })?;
         let array = |values: Vec<i64>| values.into_pyarray(py).unbind();
         let offsets = neighbours.offsets.map(|offsets| array(offsets.into_iter().map(u64::cast_signed).collect()));
         Ok(((array(indices), from_matrix(py, neighbours.distances)?, offsets, dropped), cost))
     }
 
+    /// On the CPU: both rows of 2 × edges, end to end.
+    fn edges(
+        &self,
+        py: Python,
+        asking: Option<Asking>,
+        reach: Reach,
+        metric: &str,
+        queries_first: bool,
+    ) -> PyResult<Indices> {
+        let (ends, _) =
+            self.find(py, asking, reach, [metric, "cpu"], 2, |found| edge_ends(&found.neighbours, queries_first))?;
+        Ok(ends.into_pyarray(py).unbind())
+    }
+
     fn sample(&self, py: Python, n: usize, metric: &str, device: &str) -> PyResult<(Indices, Cost)> {
         let metric = arrays::metric(metric)?;
-        let (rows, cost) = timed(py, device, |run| Ok(self.0.farthest(n, metric, run)?.map(|rows| widened(&rows))))?;
+        let (rows, cost) = timed(py, device, |run| self.0.farthest(n, metric, run), |rows| widened(&rows))?;
         Ok((rows.into_pyarray(py).unbind(), cost))
     }
 
@@ -94,10 +96,45 @@ impl Index {
         // An index knows only of the batches that have rows.
         let quotas = shares.quotas(&splits.0).into_iter().zip(splits.0.windows(2));
         let quotas = Vec::from_iter(quotas.filter(|(_, ends)| ends[0] < ends[1]).map(|(quota, _)| quota));
-        let rows = interruptibly(py, "cpu", |run| {
-            Ok(widened(&self.0.farthest_each(&quotas, Default::default(), run)?.value))
-        })?;
+        let rows =
+            interruptibly(py, "cpu", |run| widened(&self.0.farthest_each(&quotas, Default::default(), run)?.value))?;
         Ok(rows.into_pyarray(py).unbind())
+    }
+}
+
+impl Index {
+    /// `convert` makes `copies` 64-bit arrays of the lists, for which there must be room too.
+    fn find<T: Send>(
+        &self,
+        py: Python,
+        asking: Option<Asking>,
+        reach: Reach,
+        [metric, device]: [&str; 2],
+        copies: u128,
+        convert: impl FnOnce(Within) -> compute::Result<T> + Send,
+    ) -> PyResult<(T, Cost)> {
+        let metric = arrays::metric(metric)?;
+        let points;
+        let (queries, count, ids) = match &asking {
+            None => (Queries::All, self.0.points().len(), None),
+            Some(Asking::Rows(rows)) => (Queries::Rows(rows.as_slice()?), rows.len(), None),
+            Some(Asking::Points(values, batch)) => {
+                points = values.to_matrix()?;
+                (Queries::Points(&points), points.len(), batch.as_ref().map(|batch| batch.as_slice()).transpose()?)
+            }
+        };
+        let work = |run: &Run| {
+            let batches = ids.map(Batches::from_ids);
+            let search = Search { queries, metric, batches: batches.as_ref() };
+            match reach {
+                Reach::Nearest(k) => {
+                    check_room(count as u128 * k as u128 * (NARROW_BYTES + copies * WIDE_BYTES))?;
+                    Ok(self.0.knn(search, k, run)?.map(|neighbours| Within { neighbours, dropped: 0 }))
+                }
+                Reach::Within(radius, cap) => self.0.radius(search, radius, cap, run),
+            }
+        };
+        timed(py, device, work, convert)
     }
 }
 
@@ -113,7 +150,7 @@ pub fn distances(
 ) -> PyResult<(Vec<Py<PyAny>>, Cost)> {
     let (a, b, op) = (a.to_matrix()?, b.to_matrix()?, arrays::op(op)?);
     let upstream = upstream.as_ref().map(Floats::to_matrix).transpose()?;
-    let (found, cost) = timed(py, device, |run| distance::rows(&a, &b, op, upstream.as_ref(), run))?;
+    let (found, cost) = timed(py, device, |run| distance::rows(&a, &b, op, upstream.as_ref(), run), Ok)?;
     let matrices = [found.values].into_iter().chain(found.gradients.into_iter().flatten());
     Ok((matrices.map(|matrix| from_matrix(py, matrix)).collect::<PyResult<_>>()?, cost))
 }

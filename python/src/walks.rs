@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use nearwalk::compute::embed::{self, Settings};
 use nearwalk::compute::walk::{self, Plan};
-use nearwalk::data::{Edge, Graph, parallel};
+use nearwalk::data::{Edge, Graph, Walks, parallel};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -71,10 +71,8 @@ impl Walker {
         device: &str,
     ) -> PyResult<((Indices, Option<Indices>), Cost)> {
         let plan = wanted.plan(with_edges);
-        let ((nodes, edges), cost) = timed(py, device, |run| {
-            let walks = self.0.walks(&plan, range[0]..range[1], run)?;
-            Ok(walks.map(|walks| (widened(&walks.nodes), walks.edges.as_deref().map(widened))))
-        })?;
+        let widen = |walks: Walks| Ok((widened(&walks.nodes)?, walks.edges.as_deref().map(widened).transpose()?));
+        let ((nodes, edges), cost) = timed(py, device, |run| self.0.walks(&plan, range[0]..range[1], run), widen)?;
         Ok(((nodes.into_pyarray(py).unbind(), edges.map(|edges| edges.into_pyarray(py).unbind())), cost))
     }
 
@@ -89,7 +87,7 @@ impl Walker {
         let ([dim, window, negatives, epochs], plan, losses) = (settings, wanted.plan(false), Mutex::new(Vec::new()));
         let settings = Settings { dim, window, negatives, epochs };
         let keep = |loss| losses.lock().into_iter().for_each(|mut losses| losses.push(loss));
-        let (vectors, cost) = timed(py, device, |run| embed::train(&self.0, &plan, &settings, run, &keep))?;
+        let (vectors, cost) = timed(py, device, |run| embed::train(&self.0, &plan, &settings, run, &keep), Ok)?;
         Ok((from_matrix(py, vectors)?, losses.into_inner().unwrap_or_default(), cost))
     }
 }

@@ -125,8 +125,10 @@ LINE = np.zeros((4, 1))
         (ValueError, "rows must be from 0 to below 4", lambda: nearwalk.Index(LINE).knn(1, rows=[-1])),
         (ValueError, "metric must be one of", lambda: nearwalk.knn(LINE, 1, metric="l3")),
         (ValueError, "device must be one of", lambda: nearwalk.knn(LINE, 1, device="gpu")),
+        (ValueError, "metric must be one of", lambda: nearwalk.knn(LINE, 1, metric=None)),
         (ValueError, "radius must be", lambda: nearwalk.radius(LINE, float("nan"))),
-        (MemoryError, "GB of memory", lambda: nearwalk.knn(np.zeros((100_000, 1)), 2**30)),
+        # 10¹⁴ neighbours, each with an index, a distance and its index again in 64 bits.
+        (MemoryError, "1600000.0 GB", lambda: nearwalk.knn(np.zeros((10**5, 1), np.float32), 10**9)),
         (ValueError, "b has the shape (2, 1)", lambda: nearwalk.distance(LINE, LINE[:2], "dot")),
         (ValueError, "edge_index must have the shape", lambda: nearwalk.Graph(np.zeros((3, 2), int))),
         (ValueError, "edge_index must be from 0 to below 2", lambda: nearwalk.Graph(KITE, num_nodes=2)),

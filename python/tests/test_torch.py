@@ -82,6 +82,17 @@ def test_many_small_batches_list_all_that_they_have(device, rng, dim):
     )
 
 
+def test_a_batch_without_queries_takes_no_room(device):
+    x, (batch,) = torch.rand(300_001, 2, device=device), on(device, np.arange(300_001) // 300_000)
+    found = ours.knn(x, x[1:], 10**6, batch, torch.ones_like(batch[1:]))
+    assert torch.equal(found.cpu(), torch.stack([torch.arange(300_000), torch.full((300_000,), 300_000)]))
+
+
+def test_edges_that_would_not_fit_in_memory_are_refused():
+    with pytest.raises(MemoryError, match=re.escape("24000.0 GB")):
+        ours.knn_graph(torch.zeros(10**6), 10**6)
+
+
 def test_cosine_leaves_its_input_alone(device, rng):
     points = rng.normal(size=(200, 5)) * 10.0 ** rng.integers(-5, 5, (200, 1))
     (x,) = on(device, points.copy())
@@ -250,6 +261,7 @@ def test_scripts_and_compiled_functions_can_call_them(wrap):
         (ValueError, "r must be a number", lambda x, ids: ours.radius_graph(x, -1)),
         (ValueError, "flow must be", lambda x, ids: ours.knn_graph(x, 1, flow="up")),
         (TypeError, "batch must hold integers", lambda x, ids: ours.knn_graph(x, 1, ids.float())),
+        (TypeError, "batch must be dense", lambda x, ids: ours.knn_graph(x, 1, ids.to_sparse())),
         (ValueError, "batch_y has 3 values, but y has 4 rows", lambda x, ids: ours.knn(x, x, 1, ids, ids[:3])),
         (ValueError, "batch_x is not sorted", lambda x, ids: ours.nearest(x, x, ids % 2, ids)),
         (ValueError, "batch 1 has rows in x and none in y", lambda x, ids: ours.nearest(x, x, ids)),

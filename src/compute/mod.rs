@@ -20,6 +20,7 @@ pub use components::components;
 pub use cuda::{Card, Lent};
 pub use device::{Backend, Device, Run};
 pub use error::{Error, Result};
+pub use host::check_room;
 pub use timings::{Phase, Timed, Timings};
 
 /// The card's name, or one line on why CUDA cannot be used and what would fix that. The first call starts CUDA.

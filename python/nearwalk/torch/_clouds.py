@@ -57,7 +57,7 @@ def cloud(name: str, points: Tensor, batching: Batching, dtype: torch.dtype | No
 
 
 def _from_splits(name: str, given: Tensor, points_name: str, points: Tensor) -> tuple[Indices, Indices]:
-    splits, count = on_host(given.cpu()), points.shape[0]
+    splits, count = np.array(on_host(given.cpu())), points.shape[0]
     if len(splits) == 0 or splits[0] != 0 or splits[-1] != count or not _ascends(splits):
         raise ValueError(f"{name} must ascend from 0 to the {count} rows of {points_name}")
     return np.arange(len(splits) - 1, dtype=np.int64), splits

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -19,23 +18,21 @@ def edges(
     queries_first: bool = True,
 ) -> Tensor:
     """2 × edges. Without `queries` the points ask, and none lists itself. `reach` is k, or a radius and a cap."""
-    metric, rows, values = "cosine" if cosine else "l2", (0, 1) if queries_first else (1, 0), points.values
+    metric, values = "cosine" if cosine else "l2", points.values
     if values.shape[0] == 0 or (queries or points).values.shape[0] == 0:
         return torch.empty((2, 0), dtype=torch.int64, device=values.device)
     if values.is_cuda:
-        room = Room(values.device, rows)
+        room = Room(values.device, (0, 1) if queries_first else (1, 0))
         asking = queries is points if queries is None or queries is points else queries.lent()
         on_card(_native.card_edges, place(values), points.lent(), asking, reach, metric, room)
         return room.tensor
 
-    reach = min(reach, int(points.sizes().max())) if isinstance(reach, int) else reach
+    if isinstance(reach, int):
+        # The lists are padded to k, so a batch that nobody asks in must not lengthen them.
+        reach = min(reach, int(points.sizes().max(where=(queries or points).sizes() > 0, initial=1)))
     index = _native.Index(on_host(values), points.batch_of_rows())
     separate = None if queries is None else (on_host(queries.values), queries.batch_of_rows())
-    (indices, distances, offsets, _), _ = index.search(separate, reach, metric, "cpu")
-    lengths = distances.shape[1] if offsets is None else np.diff(offsets)
-    ends = (np.repeat(np.arange((queries or points).values.shape[0]), lengths), indices)
-    both, is_listed = np.stack([ends[row] for row in rows]), indices >= 0
-    return torch.from_numpy(both if is_listed.all() else both.compress(is_listed, axis=1))
+    return torch.from_numpy(index.edges(separate, reach, metric, queries_first).reshape(2, -1))
 
 
 def nearest(queries: Cloud, points: Cloud) -> Tensor:
@@ -56,9 +53,9 @@ def farthest(points: Cloud, ratios: Sequence[float], random_start: bool) -> Tens
             f"ratio has {len(ratios)} values, but the batches run from {points.ids[0]} to {points.ids[-1]}"
         )
     values = points.values
+    draws = torch.rand(len(points.ids), dtype=torch.float64, device="cpu").tolist() if random_start else None
     if values.shape[0] == 0:
         return values.new_empty(0, dtype=torch.int64)
-    draws = torch.rand(len(points.ids), dtype=torch.float64, device="cpu").tolist() if random_start else None
     shares = ratios if len(ratios) == 1 else [ratios[id] for id in points.ids], draws
     if values.is_cuda:
         room = Room(values.device, (0,))

@@ -42,6 +42,8 @@ def dense(tensor: Tensor, dtype: torch.dtype) -> Tensor:
 def integers(name: str, tensor: Tensor) -> Tensor:
     if tensor.is_floating_point() or tensor.is_complex():
         raise TypeError(f"{name} must hold integers, but its type is {tensor.dtype}")
+    if tensor.layout != torch.strided:
+        raise TypeError(f"{name} must be dense, but it is {tensor.layout}")
     if tensor.dim() != 1:
         raise ValueError(f"{name} must be 1-dimensional, but its shape is {tuple(tensor.shape)}")
     return dense(tensor, torch.int64)

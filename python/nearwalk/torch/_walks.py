@@ -59,7 +59,7 @@ def _on_cpu(
     walks = flat.reshape(len(starts), length + 1)
     if (walks[:, -1] < 0).any():
         last = np.take_along_axis(walks, (walks >= 0).sum(axis=1, keepdims=True) - 1, axis=1)
-        walks = np.where(walks < 0, last, walks)
+        np.copyto(walks, last, where=walks < 0)
     return torch.from_numpy(walks), arcs
 
 

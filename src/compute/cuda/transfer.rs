@@ -35,6 +35,10 @@ impl<T> Buffer<T> {
         self.len
     }
 
+    pub fn is_lent(&self) -> bool {
+        self.is_lent
+    }
+
     /// The device address of an element, as a kernel argument.
     pub fn at(&self, index: usize) -> u64 {
         assert!(index <= self.len);

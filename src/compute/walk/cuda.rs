@@ -14,7 +14,7 @@ use crate::data::{Graph, Progress, Walks};
 const THREADS: usize = 128;
 /// Nodes in one launch: 1 GB, which bounds both the memory and the wait for a cancel.
 const SLICE_NODES: usize = 1 << 28;
-/// A binary search of a row up to this long stays within a few cache lines. Longer rows get a hash set.
+/// A binary search of a row up to this long stays within a few cache lines. Longer rows may get a hash set.
 pub const SHORT_ROW: usize = 32;
 
 pub struct DeviceGraph {

@@ -81,8 +81,8 @@ impl Builder {
         let points = gpu.allocate(count.next_multiple_of(WARP) * self.space.point_bytes())?;
         self.gather(cloud, rows, &points)?;
 
-        // So few make no crowd, and a click should not wait to hear that.
-        if count <= CROWD {
+        // So few make no crowd, and a click should not wait to hear that. A lender's result is sized by the gaps.
+        if count <= CROWD && !cloud.coordinates.is_lent() {
             return Ok(Ordered { points, keys, is_whole: false });
         }
         // Refining only reorders equal keys, so the first keys stay true of every place.
