@@ -28,7 +28,7 @@ fn unsaved(context: &Context, shared: &mut Shared, leaving: &Leaving) -> bool {
         let discard = Action::Document(DocumentStep::Discard);
         if let Some(activity) = workspace.awaited().filter(|_| !is_unsaved) {
             waiting(ui, &activity);
-            let chosen = widgets::answers(ui, &["Cancel", "Don't wait"]);
+            let chosen = widgets::answers(ui, &["Stay", "Don't wait"]);
             chosen.into_iter().for_each(|chosen| if chosen == 0 { ui.close() } else { shared.emit(discard.clone()) });
             return;
         }
