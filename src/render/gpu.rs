@@ -1,6 +1,6 @@
 //! The device, and the few ways in which the renderer uses it.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bytemuck::Pod;
 use wgpu::util::DeviceExt;
@@ -61,12 +61,21 @@ pub(super) struct Gpu {
 }
 
 impl Gpu {
+    /// Devices are opened one at a time and then kept, since NVIDIA's driver can hang when threads open and close them.
     pub fn open(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor)) -> Result<(Self, wgpu::AdapterInfo), Error> {
+        static OPEN: Mutex<Vec<((wgpu::Features, wgpu::Limits), Gpu)>> = Mutex::new(Vec::new());
         let adapter = adapter()?;
         let mut descriptor = device_descriptor(adapter);
         adjust(&mut descriptor);
+        let wanted = (descriptor.required_features, descriptor.required_limits.clone());
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, gpu)) = open.iter().find(|(given, _)| *given == wanted) {
+            return Ok((gpu.clone(), adapter.get_info()));
+        }
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
-        Ok((Self { device, queue, laps: None }, adapter.get_info()))
+        let gpu = Self { device, queue, laps: None };
+        open.push((wanted, gpu.clone()));
+        Ok((gpu, adapter.get_info()))
     }
 
     pub fn has_wide_atomics(&self) -> bool {

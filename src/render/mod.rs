@@ -120,7 +120,7 @@ impl Renderer {
         }
     }
 
-    /// Draws with a device of its own, on the best adapter there is.
+    /// Draws without a window, on the best adapter there is.
     pub fn headless() -> Result<Self, Error> {
         Self::headless_with(|_| ())
     }
