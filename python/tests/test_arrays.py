@@ -145,6 +145,8 @@ def test_a_fault_names_its_argument(kind, words, call):
 
 
 def test_other_threads_run_and_ctrl_c_ends_the_work(device):
+    # A shell starts its background jobs with SIGINT ignored, and Python leaves it so.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer fires only if the GIL is free, and nothing else would ever end this training.
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
