@@ -113,6 +113,7 @@ impl Context {
             separator: self.separator,
             decimal: self.decimal,
             columns: self.columns.clone(),
+            ..ReadOptions::default()
         }
     }
 

@@ -10,6 +10,7 @@ mod contain;
 mod e57;
 mod edge_index;
 mod edges;
+mod edition;
 mod error;
 mod escapes;
 mod formats;
@@ -35,6 +36,7 @@ use std::sync::Arc;
 
 pub use column::{attribute_integers, read_integers, read_numbers};
 pub use edge_index::{may_hold_edge_index, read_edge_index};
+pub use edition::Edition;
 pub use error::{Error, Fault, Place, Setting};
 pub use formats::{FORMATS, Format, readable_extensions};
 pub use nodes::{node_finder, read_nodes};
@@ -62,6 +64,8 @@ pub struct ReadOptions {
     pub decimal: Option<DecimalMark>,
     /// The roles of a text table's first columns. They imply a kind.
     pub columns: Vec<Role>,
+    #[serde(default = "Edition::first")]
+    pub edition: Edition,
 }
 
 impl ReadOptions {
