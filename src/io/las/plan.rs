@@ -138,14 +138,17 @@ fn stored(field: &Field, values: &Arc<Values>) -> Option<Arc<Values>> {
         return fits.then(|| if values.is_numeric() { values.clone() } else { Arc::new(items.clone()) });
     }
     let scaling = |item| field.scaling.map_or((1.0, 0.0), |scaling| scaling[item % field.count]);
-    let mut stored = zeros(field.scalar, 0);
+    let mut stored = zeros(field.scalar, items.len());
     let is_integer = stored.is_integer();
     let unscaled: &(dyn Fn(usize) -> f64 + Sync) = &|item| {
         let (scale, offset) = scaling(item);
         let number = (items.number(item) - offset) / scale;
         if is_integer { number.round() } else { number }
     };
-    with_numbers!(&mut stored, numbers => *numbers = (0..items.len()).map(|item| unscaled(item) as _).collect(), _ => {});
+    with_numbers!(&mut stored,
+        numbers => numbers.iter_mut().enumerate().for_each(|(item, number)| *number = unscaled(item) as _),
+        _ => {},
+    );
     // Scaled floats of 64 bits may miss by their last bit, which is no reason to move them to another field.
     if field.scaling.is_some() && field.scalar == Scalar::F64 {
         return Some(Arc::new(stored));
