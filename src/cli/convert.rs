@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use super::input::{self, Input};
 use super::report::counted;
 use super::{Context, Result};
 use crate::data::Kind;
@@ -16,7 +17,7 @@ use crate::io::{self, Output, Subject};
 #[derive(Args)]
 #[command(after_help = "Examples:\n  nearwalk convert scan.e57 scan.laz\n  nearwalk convert network.gexf network.npz")]
 pub struct Arguments {
-    /// A point cloud, a graph or an array of features
+    /// A point cloud, a graph, an array of features, or a scene for its active layer
     #[arg(value_name = "IN")]
     input: PathBuf,
     #[arg(value_name = "OUT", help = format!("Where to write: .{}", Subject::Dataset.extensions().join(", .")))]
@@ -28,7 +29,8 @@ pub struct Arguments {
 
 pub fn run(Arguments { input, output, attributes }: &Arguments, context: &Context) -> Result<()> {
     let output = Output::new(output, Subject::Dataset, attributes.as_deref().into_iter().chain([input.as_path()]))?;
-    let mut dataset = context.read(input)?;
+    let Input { mut dataset, sources, .. } = input::read(input, context)?;
+    Output::check_place(output.path(), sources.iter().map(PathBuf::as_path))?;
     if let Some(path) = attributes {
         dataset.attributes.extend(context.read_attributes(path, &dataset)?);
     }

@@ -7,6 +7,7 @@ use clap::Args;
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 
+use super::input::{self, Input};
 use super::report::{counted, timed};
 use super::{Context, Error, Result};
 use crate::data::{Attribute, Dataset, Graph, Kind, Matrix};
@@ -14,7 +15,7 @@ use crate::data::{Attribute, Dataset, Graph, Kind, Matrix};
 /// Say what a file holds
 #[derive(Args)]
 pub struct Arguments {
-    /// A point cloud, a graph or an array of features
+    /// A point cloud, a graph, an array of features, or a scene for its active layer
     file: PathBuf,
 }
 
@@ -27,7 +28,7 @@ struct Facts {
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let mut reading = Duration::ZERO;
-    let dataset = timed(&mut reading, || context.read(&arguments.file))?;
+    let Input { dataset, layer, .. } = timed(&mut reading, || input::read(&arguments.file, context))?;
     let Facts { mut json, title, mut rows } = match (dataset.kind(), &dataset) {
         (Kind::Cloud, Dataset { positions: Some(positions), .. }) => cloud(&dataset, positions),
         (Kind::Features, Dataset { features: Some(matrix), .. }) => features(matrix),
@@ -35,6 +36,10 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         _ => return Err(Error::unsuitable(&arguments.file, "it holds nothing")),
     };
     json["attributes"] = dataset.attributes.iter().map(|attribute| attribute.name.as_str()).collect();
+    if let Some(layer) = layer {
+        json["layer"] = json!(layer);
+        rows.insert(0, ("layer", layer));
+    }
     json["timings_ms"] = json!({ "read": reading.as_secs_f64() * 1e3 });
     if !dataset.attributes.is_empty() {
         rows.push(("attributes", attribute_list(&dataset.attributes)));

@@ -15,6 +15,7 @@ mod embed;
 mod error;
 mod graph;
 mod info;
+mod input;
 mod job;
 mod knn;
 mod layout;

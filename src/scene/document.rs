@@ -227,7 +227,7 @@ impl Workspace {
     }
 }
 
-fn is_scene(path: &Path) -> bool {
+pub fn is_scene(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(SCENE_EXTENSION))
 }
 

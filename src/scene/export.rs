@@ -11,10 +11,23 @@ use super::{Layer, Notice, Task, Workspace};
 use crate::compute::Run;
 use crate::compute::search::Queries;
 use crate::compute::walk::Plan;
-use crate::data::{Attribute, Progress};
+use crate::data::{Attribute, Dataset, Progress};
 use crate::io::{self, Output, Searched, Subject, WalkWriter};
 
 type Writer = Box<dyn FnOnce(&Output, &Progress) -> Result<(), Fault> + Send>;
+
+impl Layer {
+    /// The dataset with any layout as its positions, and with a graph that was built on it as its edges.
+    pub(super) fn exported(&self, has_built_graph: bool) -> Dataset {
+        let mut dataset = self.dataset.clone();
+        dataset.positions = dataset.positions.or_else(|| self.positions().cloned());
+        if let Some(graph) = self.graph.clone().filter(|_| has_built_graph) {
+            dataset.set_attribute(Attribute::new(dataset.free_name("degree"), Vec::from_iter(degrees(&graph))));
+            dataset.replace_graph(graph);
+        }
+        dataset
+    }
+}
 
 impl Workspace {
     /// Whether the active layer has this to export.
@@ -53,20 +66,12 @@ impl Workspace {
     }
 
     fn writer(&self, subject: Subject, layer: &Layer) -> Option<Writer> {
-        let mut dataset = layer.dataset.clone();
+        let dataset = layer.dataset.clone();
         Some(match subject {
             Subject::Dataset => {
-                let built = layer.graph.clone().filter(|_| self.details(layer).built.is_some());
-                dataset.positions = dataset.positions.or_else(|| layer.positions().cloned());
+                let (layer, has_built_graph) = (layer.clone(), self.details(layer).built.is_some());
                 Box::new(move |output, progress| {
-                    if let Some(graph) = built {
-                        dataset.set_attribute(Attribute::new(
-                            dataset.free_name("degree"),
-                            Vec::from_iter(degrees(&graph)),
-                        ));
-                        dataset.replace_graph(graph);
-                    }
-                    Ok(io::write_dataset(output, &dataset, progress)?)
+                    Ok(io::write_dataset(output, &layer.exported(has_built_graph), progress)?)
                 })
             }
             Subject::Neighbours => {

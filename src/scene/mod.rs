@@ -47,10 +47,10 @@ pub use appearance::{Appearance, ColourBy, ColourMap, SizeBy, robust_range};
 pub use assign::{Assignment, NEAREST_DISTANCE, NEAREST_INDEX};
 pub use camera::{Camera, Side, Up};
 pub use distances::{DISTANCE, Pair, SIMILARITY};
-pub use document::{Document, DocumentStep, Leaving};
+pub use document::{Document, DocumentStep, Leaving, is_scene};
 #[cfg(feature = "window")]
 pub(crate) use extent::spread_rows;
-pub use file::{Missing, SCENE_EXTENSION};
+pub use file::{FromScene, Missing, SCENE_EXTENSION, read_active_layer, read_scene};
 pub use graphs::{BuiltGraph, COMPONENT, Edges};
 pub use jobs::Fault;
 pub use layer::{Layer, LayerId};

@@ -1,6 +1,7 @@
 //! The commands, run as users run them.
 
 mod distance;
+mod scenes;
 mod search;
 mod tools;
 mod walks;

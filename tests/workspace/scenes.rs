@@ -223,9 +223,9 @@ fn a_newer_or_damaged_scene_says_so_and_changes_nothing() {
         cause.unwrap_or_default()
     };
     let newer = refusal(&with_manifest(&good, |manifest| {
-        (manifest["version"], manifest["layers"]) = (json!(2), json!("something new"));
+        (manifest["version"], manifest["layers"]) = (json!(3), json!("something new"));
     }));
-    assert!(newer.contains("version 2 of the format") && newer.contains("Update"), "{newer}");
+    assert!(newer.contains("version 3 of the format") && newer.contains("Update"), "{newer}");
     for len in [0, 3, good.len() / 2, good.len() - 1] {
         assert!(refusal(&good[..len]).contains("damaged or cut short"));
     }

@@ -10,26 +10,28 @@ use serde_json::json;
 
 use self::values::{Axis, Background, View, colour_map, factor, limits, numbers, picture_size};
 use super::report::counted;
-use super::{Context, Error, Result};
+use super::{Context, Error, Result, input};
 use crate::compute::search::{Index, Links, Metric, Queries};
 use crate::compute::{self, layout::Layout};
+use crate::data::Matrix;
 use crate::io::{self, Output};
 use crate::render::{Backdrop, Renderer, Viewport};
 use crate::scene::region::{Clip, Field, Filter};
-use crate::scene::{ColourBy, ColourMap, Layer, Scene, Selection, Side, SizeBy, Up};
+use crate::scene::{self, ColourBy, ColourMap, Layer, Scene, Selection, Side, SizeBy, Up};
 
 /// Lines and markers keep the size that they have in a window this many pixels high.
 const WINDOW_HEIGHT: f32 = 900.0;
 
 /// Draw files to a PNG picture, with no window
 ///
-/// Each file is a layer, and all share one frame of reference. A graph without positions is laid out.
+/// Each file is a layer, and all share one frame of reference. A graph without positions is laid out. A scene is
+/// drawn as it was saved, and options then apply to its active layer.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  nearwalk render scan.ply -o scan.png\n  \
     nearwalk render scan.ply --select 4821 -k 16 --zoom 20 -o neighbours.png\n  \
     nearwalk render before.ply after.ply --view top --colour-by height --size 3840x2160 -o plan.png")]
 pub struct Arguments {
-    /// The clouds and graphs to draw
+    /// The clouds and graphs to draw, or one scene
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// The .png file to write
@@ -71,9 +73,9 @@ pub struct Arguments {
     /// What to draw on
     #[arg(long, value_enum, default_value_t = Background::Dark)]
     background: Background,
-    /// Scale the points and nodes. At 1, points just close the gaps between them
-    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = factor)]
-    point_size: f64,
+    /// Scale the points and nodes. At 1, points just close the gaps between them [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = factor)]
+    point_size: Option<f64>,
     /// degree or a numeric attribute's name, for the area of a graph's nodes [default: degree]
     #[arg(long, value_name = "NAME")]
     size_by: Option<String>,
@@ -103,17 +105,21 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         Background::Light => Backdrop::Light,
     });
 
-    let layers = files.iter().map(|path| arguments.load(path, context)).collect::<Result<_>>()?;
-    let mut scene = Scene { layers, ..Scene::default() };
-    scene.selection = arguments.select.map(|row| arguments.selection(&scene.layers[0], row, context)).transpose()?;
-    scene.region.clip = arguments.clip.map(|corners| Clip {
-        min: std::array::from_fn(|axis| corners[axis].min(corners[axis + 3])),
-        max: std::array::from_fn(|axis| corners[axis].max(corners[axis + 3])),
-    });
-    if scene.region.clip.is_some() && scene.clipped_corners().is_empty() {
-        return Err(Error::Usage("the box of --clip lies outside all of the files".to_owned()));
+    let (mut scene, subject) = arguments.open(context)?;
+    if let Some(row) = arguments.select {
+        scene.selection = Some(arguments.selection(&scene.layers[subject], row, context)?);
+        scene.pair = None;
     }
-    arguments.aim(&mut scene);
+    if let Some(corners) = arguments.clip {
+        scene.region.clip = Some(Clip {
+            min: std::array::from_fn(|axis| corners[axis].min(corners[axis + 3])),
+            max: std::array::from_fn(|axis| corners[axis].max(corners[axis + 3])),
+        });
+        if scene.clipped_corners().is_empty() {
+            return Err(Error::Usage("the box of --clip lies outside all of the files".to_owned()));
+        }
+    }
+    arguments.aim(&mut scene, subject);
 
     let viewport = Viewport { size: *size, pixels_per_point: (size[0].min(size[1]) as f32 / WINDOW_HEIGHT).max(1.0) };
     let picture = renderer.picture(&scene, viewport)?;
@@ -134,8 +140,30 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
 }
 
 impl Arguments {
-    fn load(&self, path: &Path, context: &Context) -> Result<Layer> {
-        let mut layer = Layer::new(path.display().to_string(), context.read(path)?);
+    /// The scene, and the place of the layer that `--select` and `--attributes` speak of.
+    fn open(&self, context: &Context) -> Result<(Scene, usize)> {
+        let Some(path) = self.files.iter().find(|path| scene::is_scene(path)) else {
+            let load = |path: &PathBuf| {
+                let mut layer = Layer::new(path.display().to_string(), context.read(path)?);
+                self.prepare(&mut layer, path, context)?;
+                Ok(layer)
+            };
+            let layers = self.files.iter().map(load).collect::<Result<_>>()?;
+            return Ok((Scene { layers, ..Scene::default() }, 0));
+        };
+        if self.files.len() > 1 {
+            return Err(Error::Usage("a scene is drawn by itself, with no other file".to_owned()));
+        }
+        let saved = input::from_scene(path, context, |run| scene::read_scene(path, run))?;
+        Output::check_place(&self.output, saved.sources.iter().map(PathBuf::as_path))?;
+        let (mut scene, active) = saved.content;
+        let place = scene.layers.iter().position(|layer| layer.id() == active).expect("the active layer is there");
+        self.prepare(&mut scene.layers[place], path, context)?;
+        Ok((scene, place))
+    }
+
+    /// Gives a layer positions, and the look that the options ask for.
+    fn prepare(&self, layer: &mut Layer, path: &Path, context: &Context) -> Result<()> {
         if let Some(table) = self.attributes.as_ref().filter(|_| path == self.files[0]) {
             let attributes = context.read_attributes(table, &layer.dataset)?;
             layer.dataset.attributes.extend_from_slice(&attributes);
@@ -149,8 +177,8 @@ impl Arguments {
                 layer.set_positions(Arc::new(layout.positions()));
             }
             (Some(points), _) if self.knn_graph && !layer.is_graph() => {
-                let built =
-                    context.watch(|run| Index::new(points).graph(Links::Nearest(self.k as usize), Metric::L2, run))?;
+                let links = Links::Nearest(self.k_among(&points));
+                let built = context.watch(|run| Index::new(points).graph(links, Metric::L2, run))?;
                 layer.graph = Some(Arc::new(built.value));
                 layer.appearance.show_edges = true;
             }
@@ -160,21 +188,25 @@ impl Arguments {
             return Err(Error::unsuitable(path, "it has no finite points to draw"));
         }
         if let Some(name) = &self.colour_by {
-            layer.appearance.set_colour_by(colour_by(&layer, name)?, &layer.dataset);
+            layer.appearance.set_colour_by(colour_by(layer, name)?, &layer.dataset);
         }
         if let Some(name) = self.size_by.as_ref().filter(|_| layer.is_graph()) {
-            layer.appearance.size_by = choose(&layer, &SizeBy::choices(&layer.dataset), SizeBy::name, name, "size")?;
+            layer.appearance.size_by = choose(layer, &SizeBy::choices(&layer.dataset), SizeBy::name, name, "size")?;
         }
         layer.appearance.map = self.map.unwrap_or(layer.appearance.map);
-        layer.appearance.point_size = self.point_size as f32;
-        layer.appearance.show_faces = !self.no_faces;
-        (layer.appearance.range, layer.appearance.filter) = (self.range, self.filter.map(Filter::Within));
-        let field = Field::of(&layer, &layer.appearance.colour_by, Up::Z);
+        let look = &mut layer.appearance;
+        look.point_size = self.point_size.map_or(look.point_size, |size| size as f32);
+        look.show_faces &= !self.no_faces;
+        look.range = self.range.or(look.range);
+        if let Some(limits) = self.filter {
+            look.filter = Some(Filter::Within(limits));
+        }
+        let field = Field::of(layer, &layer.appearance.colour_by, Up::Z);
         if self.range.or(self.filter).is_some() && field.is_none_or(|field| field.is_categorical(layer.appearance.map))
         {
             return Err(Error::unsuitable(path, "--range and --filter need amounts; name some with --colour-by"));
         }
-        Ok(layer)
+        Ok(())
     }
 
     fn selection(&self, layer: &Layer, row: u32, context: &Context) -> Result<Selection> {
@@ -189,21 +221,31 @@ impl Arguments {
             Some(graph) => graph.neighbours(row).iter().map(|&node| (node, 1.0)).collect(),
             None => {
                 let index = Index::new(points.clone());
-                context.watch(|run| index.knn(Queries::Rows(&[row]), self.k as usize, run))?.value.of(0).collect()
+                context.watch(|run| index.knn(Queries::Rows(&[row]), self.k_among(points), run))?.value.of(0).collect()
             }
         };
         Ok(Selection { neighbours, ..Selection::new(layer.id(), row) })
     }
 
-    fn aim(&self, scene: &mut Scene) {
+    /// Lists are padded to k, so one beyond the cloud's size would only take memory.
+    fn k_among(&self, points: &Matrix) -> usize {
+        (self.k as usize).min(points.len())
+    }
+
+    /// A saved scene keeps its camera, unless an option asks for another direction or a clip.
+    fn aim(&self, scene: &mut Scene, subject: usize) {
         let aspect = f64::from(self.size[0]) / f64::from(self.size[1]);
+        let is_saved = scene::is_scene(&self.files[0]);
         scene.camera.up = match self.up {
             Some(Axis::Y) => Up::Y,
             Some(Axis::Z) => Up::Z,
-            None => Up::suited_to(scene.layers[0].outline()),
+            None if is_saved => scene.camera.up,
+            None => Up::suited_to(scene.layers[subject].outline()),
         };
-        scene.camera.orthographic = self.orthographic;
-        scene.reset_view(aspect);
+        scene.camera.orthographic |= self.orthographic;
+        if !is_saved {
+            scene.reset_view(aspect);
+        }
         if let Some(view) = self.view {
             scene.camera.look_from(match view {
                 View::Top => Side::Top,
@@ -215,9 +257,12 @@ impl Arguments {
                 View::Isometric => Side::Isometric,
             });
         }
-        scene.camera = scene.fitted_to_clip(scene.camera, aspect);
+        if !is_saved || self.view.is_some() || self.up.is_some() || self.clip.is_some() {
+            scene.camera = scene.fitted_to_clip(scene.camera, aspect);
+        }
         if let Some(zoom) = self.zoom {
-            let pivot = self.select.and_then(|row| scene.layers[0].position(row));
+            let pivot =
+                scene.selection.as_ref().and_then(|selection| scene.layer(selection.layer)?.position(selection.row));
             scene.camera.set_pivot(pivot.unwrap_or(scene.camera.target));
             scene.camera.distance /= zoom;
         }

@@ -6,6 +6,7 @@
 mod archive;
 mod columns;
 mod dataset;
+mod headless;
 mod layer;
 mod opening;
 mod source;
@@ -14,6 +15,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use archive::{Reader, Writer};
+pub use headless::{FromScene, read_active_layer, read_scene};
 use layer::LayerRecord;
 pub use opening::Missing;
 pub(super) use opening::Opening;
@@ -30,7 +32,7 @@ use crate::io;
 /// Without the dot.
 pub const SCENE_EXTENSION: &str = "nearwalk";
 const FORMAT: &str = "nearwalk scene";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// The part of the manifest that every version has.
 #[derive(Clone, Serialize, Deserialize)]

@@ -72,6 +72,10 @@ impl Opening {
         self.end_turn()
     }
 
+    pub(super) fn missing_active(&self) -> Option<&Missing> {
+        self.missing.iter().find(|missing| Some(self.manifest.layers[missing.index].id) == self.manifest.active)
+    }
+
     pub fn skip(&mut self) {
         self.skipped.extend(self.missing.drain(..self.missing.len().min(1)).map(|missing| missing.layer));
     }
