@@ -3,7 +3,7 @@
 // A step holds its centres in registers and takes their contexts a group at a time, so that each lane has one pair
 // of a centre and a context. Changes are added atomically, so that none is lost among the other warps'.
 // Macros: PARTS (a row's length, in 128s), CENTRES, SHARING.
-#include "common.cuh"
+#include "timebox.cuh"
 
 constexpr u32 GROUP = WARP / CENTRES;
 // Longer rows do not fit in registers anyway.
@@ -144,10 +144,10 @@ INLINE float2 step(const Model& model, const u32* path, u32 count, u32 first, u6
 }
 
 // A block is one warp. The rate falls evenly over the walks. Adds the summed loss and the true pairs to `totals`.
-KERNEL __launch_bounds__(WARP) train(Model model, const u32* walks, u64 walk_count, u64 walk_nodes, u64 key,
-                                     double first_rate, double end_rate, double* totals) {
+KERNEL __launch_bounds__(WARP) train(Timebox timebox, Model model, const u32* walks, u64 walk_count, u64 walk_nodes,
+                                     u64 key, double first_rate, double end_rate, double* totals) {
     double loss = 0, pairs = 0;
-    for (u64 walk = blockIdx.x; walk < walk_count; walk += gridDim.x) {
+    for (u64 walk = timebox.take(); walk < walk_count; walk = timebox.take_another()) {
         const u32* path = walks + walk * walk_nodes;
         const u32 count = partition_point(walk_nodes, [=](u32 place) { return path[place] != NONE; });
         const float rate = first_rate + (end_rate - first_rate) * walk / walk_count;

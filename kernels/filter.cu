@@ -2,7 +2,7 @@
 //
 // A pair's score is its product less the point's bias, so a higher score is nearer. docs/exactness.md derives the
 // margins. The host defines QUERIES and POINTS, the sides of a block's tile; CHUNK, the halves of a row that are
-// staged at once; STAGES; and QUEUE, the candidates that a block holds back.
+// staged at once; STAGES; QUEUE, the candidates that a block holds back; and SHARED_BYTES, the room for those two.
 #include "features.cuh"
 #if __CUDA_ARCH__ >= 800
 #include "tensor.cuh"
@@ -200,6 +200,8 @@ struct Queue {
     } entries[QUEUE];
     u32 size;
 };
+
+static_assert(STAGES * (QUERY_BYTES + POINT_BYTES) + sizeof(Queue) == SHARED_BYTES);
 
 KERNEL __launch_bounds__(THREADS, 1) filter_candidates(Halves halves, Pass pass, u32 splits) {
     Queue& queue = *reinterpret_cast<Queue*>(staged + STAGES * (QUERY_BYTES + POINT_BYTES));

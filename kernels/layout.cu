@@ -4,6 +4,7 @@
 // Bodies are sorted along a Hilbert curve, so that runs of them make the cells of a Barnes-Hut tree with no pointers.
 // A warp's 32 bodies lie close together and walk it as one.
 #include "hilbert.cuh"
+#include "timebox.cuh"
 
 struct alignas(16) Body {
     float x[3], mass;
@@ -91,18 +92,18 @@ KERNEL key_bodies(const Body* bodies, u32 count, const Sizes* sizes, u64* keys, 
 }
 
 // The tree's levels lie end to end. Level 0 is the bodies themselves, with a radius of 0.
-struct Tree {
+struct CellTree {
     Body* cells;
     float* radii;
     const u32* level_starts;
     u64 levels;
 };
 
-KERNEL gather_bodies(const Body* bodies, const u32* nodes, u32 count, Tree tree) {
+KERNEL gather_bodies(const Body* bodies, const u32* nodes, u32 count, CellTree tree) {
     if (thread_index() < count) tree.cells[thread_index()] = bodies[nodes[thread_index()]], tree.radii[thread_index()] = 0;
 }
 
-KERNEL join_cells(Tree tree, u32 level) {
+KERNEL join_cells(CellTree tree, u32 level) {
     const u32 fan = level == 1 ? LEAF : FAN, below = tree.level_starts[level - 1], start = tree.level_starts[level];
     const u64 first = below + thread_index() * fan, end = min(first + fan, u64(start));
     if (first >= start) return;
@@ -137,7 +138,7 @@ KERNEL pull_springs(const Body* bodies, const u64* offsets, const Spring* spring
 }
 
 // What all bodies do to a unit mass at `own`.
-INLINE Force repulsion(const Tree& tree, const Body& own, float spacing, const Constants& constants) {
+INLINE Force repulsion(const CellTree& tree, const Body& own, float spacing, const Constants& constants) {
     const float far = constants.far, coincident = constants.coincident, max_crowding = constants.max_crowding;
     Force push{};
     const auto add = [&](const Body& body) {
@@ -170,15 +171,17 @@ INLINE Force repulsion(const Tree& tree, const Body& own, float spacing, const C
 }
 
 // `limit` and the longest move are shares of the layout's radius.
-KERNEL move_bodies(Tree tree, const u32* nodes, const Force* pulls, u32 count, Constants constants, double limit,
-                   Sizes* sizes, Motion* motions, Body* bodies) {
-    const u32 place = min(thread_index(), u64(count - 1)), node = nodes[place];
+KERNEL move_bodies(Timebox timebox, CellTree tree, const u32* nodes, const Force* pulls, u32 count, Constants constants,
+                   double limit, Sizes* sizes, Motion* motions, Body* bodies) {
+    const u64 first = u64(timebox.take()) * WARP;
+    if (first >= count) return;
+    const u32 place = min(first + lane_index(), u64(count - 1)), node = nodes[place];
     const float radius = sqrt(constants.room * sizes->variance + constants.total_mass);
     const float gravity = float(constants.total_mass) / (radius * radius);
     Body own = tree.cells[place];
     const Force push = repulsion(tree, own, float(constants.spacing) * radius / sqrt(float(count)), constants);
     float move = 0;
-    if (thread_index() < count) {
+    if (first + lane_index() < count) {
         const Force pull = pulls[node];
         const float stiffness = (push.stiffness + gravity) * own.mass + pull.stiffness;
         float balance[3];

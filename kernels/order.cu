@@ -18,6 +18,8 @@ struct Frame {
     }
 };
 
+static_assert(sizeof(Frame) == FRAME_BYTES);
+
 // Rows with a non-finite coordinate, or in a batch that has no points, take no part.
 INLINE Point load_point(const real* __restrict__ coordinates, const u32* batches, u32 row) {
     Point point;

@@ -1,5 +1,6 @@
 // Exact neighbours from the tree: three collectors on one traversal.
 // The host defines HEAP_LIMIT, the longest list that `search_heaps` keeps, and MAX_WARPS, the most in a block.
+#include "timebox.cuh"
 #include "traverse.cuh"
 
 INLINE void write(const Lists& lists, u64 entry, u32 query, Rank rank) {
@@ -85,11 +86,12 @@ struct Heap {
 };
 
 // Short lists: a lane per query, for the first `width` lanes of each warp. Each warp has `capacity` rows of slots.
-KERNEL __launch_bounds__(MAX_WARPS * WARP) search_heaps(Tree tree, Queries queries, Lists lists, u32 width, u32 capacity) {
+KERNEL __launch_bounds__(MAX_WARPS * WARP)
+search_heaps(Timebox timebox, Tree tree, Queries queries, Lists lists, u32 width, u32 capacity) {
     __shared__ Probe probes[MAX_WARPS][WARP];
     __shared__ Hits queues[MAX_WARPS][QUEUE * WARP];
     const u32 lane = lane_index();
-    const u64 first = thread_index() / WARP * width;
+    const u64 first = u64(timebox.take()) * width;
     if (first >= queries.count) return;
     Query query(tree, queries, lane < width ? first + lane : NONE);
     u32 length = query.exists ? lists.length(query.point.row) : 0;
@@ -154,23 +156,27 @@ struct Pool {
     }
 };
 
-// Long lists: a block of one warp per query. Pools of `capacity` lie in `scratch`, or else in shared memory.
-KERNEL __launch_bounds__(WARP) search_pools(Tree tree, Queries queries, Lists lists, Rank* scratch, u32 capacity) {
+// Long lists: a block of one warp per query, and `width` queries in a task. Pools of `capacity` lie in `scratch`, or
+// else in shared memory.
+KERNEL __launch_bounds__(WARP)
+search_pools(Timebox timebox, Tree tree, Queries queries, Lists lists, u32 width, Rank* scratch, u32 capacity) {
     __shared__ Probe probes[WARP];
     Rank* ranks = scratch ? scratch + u64(blockIdx.x) * capacity : shared_ranks;
-    for (u32 place = blockIdx.x; place < queries.count; place += gridDim.x) {
-        Query query(tree, queries, place);
-        const u32 length = lists.length(query.point.row);
-        if (length <= HEAP_LIMIT) continue;
-        query.searches &= lane_index() == 0;
-        Pool pool{tree.points, query, ranks, length, capacity, 0, query.first_bound(lists.limit)};
-        traverse(tree, query, NONE, pool, probes);
-        pool.keep_best();
-        const u64 start = lists.start(query.point.row);
-        for (u32 slot = lane_index(); slot < length; slot += WARP) {
-            write(lists, start + slot, query.point.row, slot < pool.size ? ranks[slot] : lists.empty());
+    for (u64 first = u64(timebox.take()) * width; first < queries.count; first = u64(timebox.take_another()) * width) {
+        for (u32 place = first; place < min(first + width, queries.count); place++) {
+            Query query(tree, queries, place);
+            const u32 length = lists.length(query.point.row);
+            if (length <= HEAP_LIMIT) continue;
+            query.searches &= lane_index() == 0;
+            Pool pool{tree.points, query, ranks, length, capacity, 0, query.first_bound(lists.limit)};
+            traverse(tree, query, NONE, pool, probes);
+            pool.keep_best();
+            const u64 start = lists.start(query.point.row);
+            for (u32 slot = lane_index(); slot < length; slot += WARP) {
+                write(lists, start + slot, query.point.row, slot < pool.size ? ranks[slot] : lists.empty());
+            }
+            __syncwarp();
         }
-        __syncwarp();
     }
 }
 
@@ -184,9 +190,10 @@ struct Counter {
 // How many points lie within `limit` of each query. `totals` gathers the sum, the largest count, and the
 // sum of the counts cut to `cap`. Once that passes `most` the result cannot be made, and counting stops.
 KERNEL __launch_bounds__(MAX_WARPS * WARP)
-count_within(Tree tree, Queries queries, double limit, u32 width, u32 cap, u64 most, u32* counts, u64* totals) {
+count_within(Timebox timebox, Tree tree, Queries queries, double limit, u32 width, u32 cap, u64 most, u32* counts,
+             u64* totals) {
     __shared__ Probe probes[MAX_WARPS][WARP];
-    const u64 first = thread_index() / WARP * width;
+    const u64 first = u64(timebox.take()) * width;
     if (first >= queries.count || ballot(*static_cast<volatile u64*>(&totals[2]) > most)) return;
     const Query query(tree, queries, lane_index() < width ? first + lane_index() : NONE);
     Counter counter{query.first_bound(limit), 0};

@@ -1,4 +1,4 @@
-// Points, boxes and distances in few dimensions. The host defines DOUBLE, DIM and L1.
+// Points, boxes and distances in few dimensions. The host defines DOUBLE, DIM and L1, and the sizes that it allocates by.
 #pragma once
 #include "rank.cuh"
 
@@ -14,6 +14,8 @@ struct alignas(16) Box {
     real low[DIM], high[DIM];
     u32 lowest_row;
 };
+
+static_assert(sizeof(Point) == POINT_BYTES && sizeof(Box) == BOX_BYTES && sizeof(Rank) == RANK_BYTES);
 
 // One term of a distance. Under L2 distances stay squared until they are written.
 INLINE real accumulate(real sum, real difference) {

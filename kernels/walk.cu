@@ -1,10 +1,14 @@
 // node2vec walks, a thread each. The method is described in src/compute/walk/step.rs, which must draw the same
-// numbers in the same order. The host defines THREADS, BIASED, WEIGHTED, SIMPLE, EDGES, WIDE, SHORT_ROW and
+// numbers in the same order. The host defines THREADS, BIASED, WEIGHTED, SIMPLE, EDGES, WIDE, PAUSES, SHORT_ROW and
 // SPARE_ATTEMPTS.
-#include "common.cuh"
+//
+// One biased step at a hub can outlast a launch. So a walk that runs out of time is listed and left, and
+// `resume_walks`, which can stop and go on within a step, finishes it with the same draws.
+#include "timebox.cuh"
 
+// One column of Walker's alias method: a coin below `threshold` keeps the column's arc, and any other takes `arc`.
 struct Alias {
-    u32 threshold, arc;
+    u32 threshold, arc;  // The arc is NONE if all of the node's weights are 0.
 };
 
 struct Graph {
@@ -19,9 +23,9 @@ struct Graph {
 enum Kind { RETURN, COMMON, OUTWARD };
 
 struct Bias {
-    double divisors[3];
-    u64 thresholds[3];
-    double return_excess;
+    double divisors[3];    // p, 1 and q.
+    u64 thresholds[3];     // A 32-bit coin below its kind's threshold accepts an arc.
+    double return_excess;  // How far 1/p rises above the envelope, in envelopes.
 };
 
 struct Row {
@@ -29,6 +33,11 @@ struct Row {
 };
 
 constexpr u64 GOLDEN = 0x9e3779b97f4a7c15;
+
+// In place of an arc, when the time ran out before one was chosen.
+constexpr u32 PAUSED = NONE - 1;
+// Attempts, scanned arcs or steps between looks at the clock.
+constexpr u32 PATIENCE = 64;
 
 struct Draws {
     u64 state;
@@ -106,23 +115,38 @@ INLINE Kind kind_of(const Graph& graph, const Step& step, u32 target) {
     return target == step.previous ? RETURN : has_arc(graph, step.back, target) ? COMMON : OUTWARD;
 }
 
-__device__ __noinline__ u32 scan_exactly(Graph graph, Bias bias, Step step, double unit) {
-    const u32 end = step.row.first + step.row.degree;
-    double totals[3] = {};
-    for (u32 arc = step.row.first; arc < end; arc++) {
-        totals[kind_of(graph, step, graph.targets[arc])] += share_of(graph, step.row, arc);
+// How far an exact scan has come, over its two passes. It starts as zeros.
+struct Scan {
+    double totals[3], left;
+    u64 done, chosen;
+};
+
+INLINE u32 scan_exactly(const Graph& graph, const Bias& bias, const Step& step, double unit, Scan& scan, Deadline deadline) {
+    const u64 degree = step.row.degree;
+    while (scan.done < degree) {
+        const u32 arc = step.row.first + scan.done++;
+        scan.totals[kind_of(graph, step, graph.targets[arc])] += share_of(graph, step.row, arc);
+        if (scan.done % PATIENCE == 0 && deadline.has_passed()) return PAUSED;
     }
+    const double(&totals)[3] = scan.totals;
     double least = 1.7976931348623157e308, total = 0;
     for (u32 kind = 0; kind < 3; kind++) least = totals[kind] > 0 ? fmin(least, bias.divisors[kind]) : least;
     for (u32 kind = 0; kind < 3; kind++) total += totals[kind] > 0 ? totals[kind] * (least / bias.divisors[kind]) : 0;
-    double left = unit * total;
-    u32 chosen = NONE;
-    for (u32 arc = step.row.first; arc < end && left >= 0; arc++) {
+    if (scan.done == degree) scan.left = unit * total, scan.chosen = NONE;
+    while (scan.done < 2 * degree && scan.left >= 0) {
+        const u32 arc = step.row.first + (scan.done++ - degree);
         const double share = share_of(graph, step.row, arc);
         const double weight = share * (least / bias.divisors[kind_of(graph, step, graph.targets[arc])]);
-        if (weight > 0) chosen = arc, left -= weight;
+        if (weight > 0) scan.chosen = arc, scan.left -= weight;
+        if (scan.done % PATIENCE == 0 && deadline.has_passed()) return PAUSED;
     }
-    return chosen;
+    return scan.chosen;
+}
+
+// Apart, so that its registers do not count against the usual step.
+__device__ __noinline__ u32 scan_afresh(Graph graph, Bias bias, Step step, double unit, Deadline deadline) {
+    Scan scan{};
+    return scan_exactly(graph, bias, step, unit, scan, deadline);
 }
 
 // The arc back to the previous node that a dart in the excess hits, or NONE.
@@ -136,11 +160,15 @@ INLINE u32 hit_return(const Graph& graph, const Step& step, double heaviest, Dra
     return NONE;
 }
 
-INLINE u32 biased_arc(const Graph& graph, const Bias& bias, const Step& step, Draws& draws) {
+// Goes on after the attempts already `tried`. If all fail, `scan(unit)` decides.
+template <class Exact>
+INLINE u32 biased_arc(const Graph& graph, const Bias& bias, const Step& step, Draws& draws, u64& tried, Deadline deadline,
+                      Exact scan) {
     const u64 sure = min(bias.thresholds[COMMON], bias.thresholds[OUTWARD]);
     const double heaviest = bias.return_excess <= 0 ? 0 : SIMPLE ? 1.0 / step.row.degree : graph.heaviest[step.node];
     const double excess = bias.return_excess * heaviest;
-    for (u64 attempts = u64(step.row.degree) + SPARE_ATTEMPTS; attempts > 0; attempts--) {
+    for (const u64 before = tried; tried < u64(step.row.degree) + SPARE_ATTEMPTS; tried++) {
+        if (tried % PATIENCE == 0 && tried > before && deadline.has_passed()) return PAUSED;
         if (excess > 0 && draws.unit() * (1 + excess) < excess) {
             const u32 arc = hit_return(graph, step, heaviest, draws);
             if (arc != NONE) return arc;
@@ -156,7 +184,8 @@ INLINE u32 biased_arc(const Graph& graph, const Bias& bias, const Step& step, Dr
             return arc;
         }
     }
-    return scan_exactly(graph, bias, step, draws.unit());
+    // From a copy, so that a scan that pauses draws the same number again.
+    return scan(Draws(draws).unit());
 }
 
 // WIDE walks are as tensor libraries have them: after a dead end the last node repeats, and its arc is -1.
@@ -184,17 +213,34 @@ struct Stretches {
     }
 };
 
-// With `arc_numbers`, WIDE walks record those in place of the arcs.
-KERNEL __launch_bounds__(THREADS) walk(Graph graph, Bias bias, const u32* starts, u64 start_count, u64 seed_key,
-                                       u64 first_walk, u64 count, u32 length, Entry* nodes, Entry* edges,
-                                       const u32* arc_numbers) {
+// The `count` walks from number `first`, and their rows.
+struct Walks {
+    const u32* starts;
+    u64 start_count, seed_key, first;
+    u32 count, length;
+    Entry *nodes, *edges;
+    const u32* arc_numbers;  // Optional: WIDE walks record these in place of the arcs.
+
+    INLINE u64 key(u64 walk) const { return mix(seed_key + (first + walk) * GOLDEN); }
+    INLINE u32 recorded(u32 arc) const { return WIDE && arc_numbers && arc != NONE ? arc_numbers[arc] : arc; }
+};
+
+// A walk's row, and the step that it has yet to take. From there on the row is written as after a dead end.
+struct Pause {
+    u32 walk, step;
+};
+
+// With PAUSES, `pauses` has room for every walk, and `paused` counts them.
+KERNEL __launch_bounds__(THREADS) walk(Timebox timebox, Graph graph, Bias bias, Walks walks, Pause* pauses, u32* paused) {
     __shared__ Stretches stretches[1 + EDGES][THREADS / WARP];
     Stretches &node_stretches = stretches[0][warp_index()], &edge_stretches = stretches[EDGES][warp_index()];
-    const u64 first_row = thread_index() - lane_index(), number = first_walk + thread_index();
-    if (first_row >= count) return;
-    const u32 rows = min(u64(WARP), count - first_row);
-    const u64 walk_key = mix(seed_key + number * GOLDEN);
-    Step step{NONE, lane_index() < rows ? starts[number % start_count] : NONE};
+    const u64 first_row = u64(timebox.take()) * WARP;
+    if (first_row >= walks.count) return;
+    const u32 rows = min(u64(WARP), walks.count - first_row), length = walks.length;
+    const u32 own = first_row + lane_index();
+    const u64 walk_key = walks.key(own);
+    const Deadline deadline = PAUSES ? timebox.from_now() : Deadline{};
+    Step step{NONE, lane_index() < rows ? walks.starts[(walks.first + own) % walks.start_count] : NONE};
 
     for (u32 first = 0; first <= length; first += STRETCH) {
         const u32 node_count = min(STRETCH, length + 1 - first), step_count = min(STRETCH, length - first);
@@ -206,17 +252,66 @@ KERNEL __launch_bounds__(THREADS) walk(Graph graph, Bias bias, const u32* starts
                 step.row = row_of(graph, step.node);
                 Draws draws(walk_key, first + i);
                 u32 coin;
-                if (step.row.degree > 0) {
-                    arc = BIASED && first + i > 0 ? biased_arc(graph, bias, step, draws) : propose(graph, step.row, draws, coin);
+                u64 tried = 0;
+                const auto scan = [&](double unit) { return scan_afresh(graph, bias, step, unit, deadline); };
+                if (PAUSES && (first + i + 1) % PATIENCE == 0 && deadline.has_passed()) {
+                    arc = PAUSED;
+                } else if (step.row.degree > 0) {
+                    arc = BIASED && first + i > 0 ? biased_arc(graph, bias, step, draws, tried, deadline, scan)
+                                                  : propose(graph, step.row, draws, coin);
                 }
+                if (PAUSES && arc == PAUSED) pauses[atomicAdd(paused, 1u)] = {own, first + i}, arc = NONE;
             }
-            if (EDGES) edge_stretches.values[lane_index()][i] = WIDE && arc_numbers && arc != NONE ? arc_numbers[arc] : arc;
+            if (EDGES) edge_stretches.values[lane_index()][i] = walks.recorded(arc);
             if (!WIDE || step.node != NONE) step.previous = step.node;
             step.node = arc == NONE ? NONE : __ldg(graph.targets + arc);
         }
-        node_stretches.write(nodes + first_row * (length + 1) + first, length + 1, rows, node_count);
-        if (EDGES) edge_stretches.write(edges + first_row * length + first, length, rows, step_count);
+        node_stretches.write(walks.nodes + first_row * (length + 1) + first, length + 1, rows, node_count);
+        if (EDGES) edge_stretches.write(walks.edges + first_row * length + first, length, rows, step_count);
     }
+}
+
+// How far a biased step has come. It starts as zeros.
+struct Choice {
+    u64 draws, tried;
+    Scan scan;
+};
+
+// Takes `count` paused walks further, and sets `unfinished` if any runs out of time again. None stands at its start.
+KERNEL __launch_bounds__(THREADS) resume_walks(Timebox timebox, Graph graph, Bias bias, Walks walks, Pause* pauses,
+                                               Choice* choices, u32 count, u32* unfinished) {
+    const u64 own = u64(timebox.take()) * WARP + lane_index();
+    if (!PAUSES || own >= count) return;
+    const Deadline deadline = timebox.from_now();
+    Pause pause = pauses[own];
+    Choice choice = choices[own];
+    Entry* nodes = walks.nodes + u64(pause.walk) * (walks.length + 1);
+    while (pause.step < walks.length) {
+        Step step{u32(nodes[pause.step - 1]), u32(nodes[pause.step])};
+        step.back = row_of(graph, step.previous), step.row = row_of(graph, step.node);
+        Draws draws(walks.key(pause.walk), pause.step);
+        if (choice.tried > 0) draws.state = choice.draws;
+        u32 arc = NONE, coin;
+        const auto scan = [&](double unit) { return scan_exactly(graph, bias, step, unit, choice.scan, deadline); };
+        if (step.row.degree > 0) {
+            arc = BIASED ? biased_arc(graph, bias, step, draws, choice.tried, deadline, scan) : propose(graph, step.row, draws, coin);
+        }
+        if (arc == PAUSED) {
+            choice.draws = draws.state;
+            break;
+        }
+        choice = {};
+        if (arc == NONE) {
+            while (WIDE && pause.step < walks.length) nodes[++pause.step] = step.node;
+            pause.step = walks.length;
+            break;
+        }
+        if (EDGES) walks.edges[u64(pause.walk) * walks.length + pause.step] = walks.recorded(arc);
+        nodes[++pause.step] = graph.targets[arc];
+        if (deadline.has_passed()) break;
+    }
+    pauses[own] = pause, choices[own] = choice;
+    if (pause.step < walks.length) *unfinished = 1;
 }
 
 KERNEL count_visits(const u32* arcs, u64 steps, u64* visits) {

@@ -58,6 +58,7 @@ impl Run {
     ) -> Result<Timed<T>> {
         self.progress.check()?;
         if self.tries_cuda(core_seconds / rayon::current_num_threads() as f64) {
+            let _context = cuda::ContextGuard::save();
             let mut timings = Timings::new(Backend::Cuda);
             let gpu = timings.measure(Phase::Prepare, cuda::gpu).map_err(Error::NoCuda);
             match gpu.and_then(|gpu| on_cuda(gpu, &mut timings)) {

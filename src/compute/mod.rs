@@ -31,6 +31,7 @@ pub fn cuda_status() -> Result<&'static str, &'static str> {
 /// Starts CUDA and compiles the kernels for ordinary clouds, so that the first click does not wait for them.
 pub fn warm_up() {
     let Ok(gpu) = cuda::gpu() else { return };
+    let _context = cuda::ContextGuard::save();
     let mut timings = Timings::new(Backend::Cuda);
     for program in cuda::primitives::programs().into_iter().chain(search::usual_programs()) {
         // The job that needs this program will meet the same fault, and report it.
@@ -38,11 +39,13 @@ pub fn warm_up() {
     }
 }
 
-/// Compiles every kernel in each of its forms, and counts the programs. This needs NVRTC but no GPU.
+/// Compiles every kernel for each kind of GPU, and checks its arguments against the host's and its resources against
+/// the GPU's limits. Counts the programs. This needs NVRTC but no GPU.
 pub fn check_kernels() -> Result<usize> {
-    let primitives = cuda::primitives::programs().into_iter().chain([cuda::converters()]);
-    let programs = primitives.chain(distance::sample_programs()).chain(embed::sample_programs());
-    cuda::check_programs(
-        programs.chain(search::sample_programs()).chain(walk::all_programs()).chain([2, 3].map(layout::program)),
-    )
+    cuda::check_variants(|limits| {
+        let primitives = cuda::primitives::programs().into_iter().chain([cuda::converters()]);
+        let programs = primitives.chain(distance::sample_programs()).chain(embed::sample_programs());
+        let programs = programs.chain(walk::all_programs()).chain([2, 3].map(layout::program));
+        programs.map(cuda::Variant::from).chain(search::variants(limits)).collect()
+    })
 }

@@ -3,6 +3,7 @@
 mod distance;
 mod embed;
 mod features;
+mod gpu;
 mod search;
 mod spatial;
 mod walk;
@@ -42,7 +43,7 @@ pub fn on_every_device<T: PartialEq + Debug>(body: impl Fn(&Run) -> T) -> T {
 }
 
 #[test]
-fn every_kernel_compiles() {
+fn every_kernel_compiles_matches_its_declaration_and_fits_each_kind_of_gpu() {
     let programs = compute::check_kernels().unwrap_or_else(|fault| panic!("{fault}"));
     assert!(programs >= 20);
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use cudarc::driver::{result, sys};
 
-use super::{Buffer, Gpu, Module, Program};
+use super::{Buffer, ContextGuard, Gpu, Module, Program};
 use crate::compute::{Backend, Error, Result, Timings};
 
 /// Consecutive values on a card, which belong to the caller.
@@ -42,18 +42,16 @@ impl<T> Lent<T> {
 pub struct Card {
     pub(in crate::compute) gpu: &'static Gpu,
     stream: sys::CUstream,
-    /// The thread's context says which card the caller is using, so it is put back.
-    context: Option<sys::CUcontext>,
+    _context: ContextGuard,
 }
 
 impl Card {
     /// # Safety
     /// `stream` must be 0, or a `CUstream` of the card's primary context that outlives the turn.
     pub unsafe fn enter(ordinal: usize, stream: usize) -> Result<Self> {
-        // Before the driver is initialised there is no context, and the call says so by failing.
-        let context = super::has_driver().then(result::ctx::get_current).and_then(|current| current.ok()?);
+        let _context = ContextGuard::save();
         let card =
-            Self { gpu: super::gpu_at(ordinal).map_err(Error::NoCuda)?, stream: stream as sys::CUstream, context };
+            Self { gpu: super::gpu_at(ordinal).map_err(Error::NoCuda)?, stream: stream as sys::CUstream, _context };
         card.order(card.stream, card.gpu.stream.cu_stream())?;
         Ok(card)
     }
@@ -100,9 +98,7 @@ pub fn converters() -> Program {
 
 impl Drop for Card {
     fn drop(&mut self) {
-        // Either fails only if the context is lost, which the caller's next call will report.
+        // This fails only if the context is lost, which the caller's next call will report.
         _ = self.order(self.gpu.stream.cu_stream(), self.stream);
-        // SAFETY: the context was current on this thread when the turn began.
-        _ = self.context.map(|context| unsafe { result::ctx::set_current(context) });
     }
 }

@@ -2,14 +2,10 @@
 //!
 //! The output is a CUBIN and not PTX, because drivers reject PTX from a compiler newer than themselves.
 
-use std::ffi::{CStr, CString};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Write;
-use std::path::Path;
 
-use cudarc::nvrtc::{result, sys};
-
-use super::nvrtc;
+use super::cache;
+use super::nvrtc::{Compiled, Nvrtc};
 use crate::compute::{Error, Result};
 
 macro_rules! sources {
@@ -19,6 +15,7 @@ macro_rules! sources {
 /// Every file that a program may name or include.
 const SOURCES: &[(&str, &str)] = sources![
     "common.cuh",
+    "timebox.cuh",
     "real.cuh",
     "rank.cuh",
     "scan.cu",
@@ -63,19 +60,25 @@ impl Program {
         self
     }
 
-    /// The machine code, from the cache if it is there.
-    pub(super) fn cubin(&self, architecture: i32) -> Result<Vec<u8>> {
-        let mut hasher = DefaultHasher::new();
-        (SOURCES, self.file, self.options(architecture), nvrtc::version()).hash(&mut hasher);
-        let name = format!("nearwalk/kernels/{:016x}.cubin", hasher.finish());
-        let cached = dirs::cache_dir().map(|cache| cache.join(name));
-        if let Some(cubin) = cached.as_ref().and_then(|path| std::fs::read(path).ok()) {
-            return Ok(cubin);
+    pub(super) fn file(&self) -> &'static str {
+        self.file
+    }
+
+    /// The machine code.
+    pub(super) fn cubin(&self, nvrtc: &Nvrtc, architecture: i32) -> Result<Vec<u8>> {
+        self.compile(nvrtc, "", self.options(architecture), |compiled| compiled.cubin)
+    }
+
+    /// What the compiler says of each kernel's resources, with `epilogue` after the file.
+    pub(super) fn report(&self, nvrtc: &Nvrtc, architecture: i32, epilogue: &str) -> Result<String> {
+        let mut options = self.options(architecture);
+        options.push("--ptxas-options=-v".into());
+        // What NVRTC finds in its own cache comes with no report.
+        if nvrtc.version >= (12, 9) {
+            options.push("--no-cache".into());
         }
-        let cubin = self.compile(architecture)?;
-        // A cache that cannot be written only costs the next start a compile.
-        cached.and_then(|path| store(&path, &cubin));
-        Ok(cubin)
+        let log = self.compile(nvrtc, epilogue, options, |compiled| compiled.log.into_bytes())?;
+        Ok(String::from_utf8_lossy(&log).into_owned())
     }
 
     fn options(&self, architecture: i32) -> Vec<String> {
@@ -84,56 +87,20 @@ impl Program {
         fixed.into_iter().chain(self.macros.iter().map(|(name, value)| format!("-D{name}={value}"))).collect()
     }
 
-    pub(super) fn compile(&self, architecture: i32) -> Result<Vec<u8>> {
-        let c_text = |text: &str| CString::new(text).expect("kernel sources hold no NUL");
-        let main = c_text(&format!("#include \"{}\"", self.file));
-        let files: Vec<_> = SOURCES.iter().map(|(name, text)| (c_text(name), c_text(text))).collect();
-        let (names, texts): (Vec<_>, Vec<_>) = files.iter().map(|(name, text)| (name.as_ptr(), text.as_ptr())).unzip();
-        let failure = |cause: String| Error::Cuda(format!("{} did not compile: {cause}", self.file));
-
-        let mut program = std::ptr::null_mut();
-        let count = files.len() as i32;
-        // SAFETY: the strings outlive the program, which is destroyed once and not used after that.
-        unsafe {
-            sys::nvrtcCreateProgram(
-                &mut program,
-                main.as_ptr(),
-                c"main".as_ptr(),
-                count,
-                texts.as_ptr(),
-                names.as_ptr(),
-            )
-            .result()
-            .map_err(|fault| failure(fault.to_string()))?;
-            let compiled = result::compile_program(program, &self.options(architecture));
-            let cubin = compiled.and_then(|()| cubin_of(program)).map_err(|fault| {
-                let log = result::get_program_log(program);
-                failure(log.map_or(fault.to_string(), |log| CStr::from_ptr(log.as_ptr()).to_string_lossy().into()))
-            });
-            sys::nvrtcDestroyProgram(&mut program);
-            cubin
-        }
+    /// One of the compiler's outputs, from the cache if it is there.
+    fn compile(
+        &self,
+        nvrtc: &Nvrtc,
+        epilogue: &str,
+        options: Vec<String>,
+        output: fn(Compiled) -> Vec<u8>,
+    ) -> Result<Vec<u8>> {
+        let source = format!("#include \"{}\"\n{epilogue}", self.file);
+        let mut hasher = DefaultHasher::new();
+        (SOURCES, &source, &options, nvrtc.version).hash(&mut hasher);
+        cache::get_or_make(cache::folder().as_deref(), hasher.finish(), || {
+            let compiled = nvrtc.compile(&source, SOURCES, &options);
+            compiled.map(output).map_err(|log| Error::Cuda(format!("{} did not compile: {log}", self.file)))
+        })
     }
-}
-
-/// # Safety
-/// `program` must be live and compiled.
-unsafe fn cubin_of(program: sys::nvrtcProgram) -> Result<Vec<u8>, result::NvrtcError> {
-    let mut size = 0;
-    // SAFETY: the caller vouches for the program, and the buffer has the size that NVRTC asked for.
-    unsafe {
-        sys::nvrtcGetCUBINSize(program, &mut size).result()?;
-        let mut cubin = vec![0u8; size];
-        sys::nvrtcGetCUBIN(program, cubin.as_mut_ptr().cast()).result()?;
-        Ok(cubin)
-    }
-}
-
-/// Writes whole or not at all, since the driver would load a cut file.
-fn store(path: &Path, cubin: &[u8]) -> Option<()> {
-    let folder = path.parent()?;
-    std::fs::create_dir_all(folder).ok()?;
-    let mut file = tempfile::NamedTempFile::new_in(folder).ok()?;
-    file.write_all(cubin).and_then(|()| file.as_file().sync_data()).ok()?;
-    file.persist(path).ok().map(drop)
 }

@@ -1,5 +1,6 @@
-//! Loaded kernels, their arguments and their launch shapes.
+//! Loaded kernels and their launch shapes.
 
+use std::ffi::c_void;
 use std::sync::Arc;
 
 use cudarc::driver::{CudaModule, CudaStream, result, sys};
@@ -9,48 +10,23 @@ use crate::compute::{Error, Result};
 
 /// Threads in a warp.
 pub const WARP: usize = 32;
-/// A kernel must ask before it takes more shared memory than this.
+/// A kernel must ask before its static and dynamic shared memory together pass this.
 const USUAL_SHARED_BYTES: usize = 48 << 10;
 
-/// A kernel argument, as 64-bit words: one for a number or a pointer, and one per field for a struct.
-pub trait Arg {
-    fn push(&self, words: &mut Vec<u64>);
+/// What a kind of GPU offers a kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// Compute capability 9.0 is 90.
+    pub architecture: i32,
+    /// The most that a block may ask for, static and dynamic together.
+    pub shared_bytes: usize,
 }
 
-macro_rules! scalar_args {
-    ($($type:ty: $value:ident => $word:expr),+) => {$(
-        impl Arg for $type {
-            fn push(&self, words: &mut Vec<u64>) {
-                let $value = *self;
-                words.push($word);
-            }
-        }
-    )+};
-}
-// The card is little-endian, so a narrower parameter reads the low bytes of its word.
-scalar_args!(u32: value => value.into(), u64: value => value, usize: value => value as u64);
-scalar_args!(f64: value => value.to_bits());
-
-/// `None` is a null pointer.
-impl<A: Arg> Arg for Option<A> {
-    fn push(&self, words: &mut Vec<u64>) {
-        match self {
-            Some(argument) => argument.push(words),
-            None => words.push(0),
-        }
-    }
-}
-
-impl<A: Arg + ?Sized> Arg for &A {
-    fn push(&self, words: &mut Vec<u64>) {
-        (**self).push(words);
-    }
-}
-
-/// A struct whose fields are all 8 bytes wide.
-impl<const N: usize> Arg for [&dyn Arg; N] {
-    fn push(&self, words: &mut Vec<u64>) {
-        self.iter().for_each(|field| field.push(words));
+impl Limits {
+    /// The dynamic shared memory that a launch of `grid` is allowed, beside the kernel's own `static_bytes`.
+    pub(super) fn dynamic_bytes(self, static_bytes: usize, grid: Grid) -> usize {
+        let all = if grid.must_ask(static_bytes) { self.shared_bytes } else { USUAL_SHARED_BYTES };
+        all.saturating_sub(static_bytes)
     }
 }
 
@@ -78,46 +54,48 @@ impl Grid {
     pub fn with_shared(self, shared_bytes: usize) -> Self {
         Self { shared_bytes, ..self }
     }
+
+    fn must_ask(self, static_bytes: usize) -> bool {
+        static_bytes + self.shared_bytes > USUAL_SHARED_BYTES
+    }
 }
 
-/// The kernels of one program.
+/// The kernels of one program. Each is a method, declared in [`abi`](super::abi).
 #[derive(Clone)]
 pub struct Module {
     module: Arc<CudaModule>,
     stream: Arc<CudaStream>,
+    limits: Limits,
 }
 
 impl Module {
-    pub(super) fn load(stream: &Arc<CudaStream>, cubin: Vec<u8>) -> Result<Self> {
-        Ok(Self { module: stream.context().load_module(Ptx::from_binary(cubin))?, stream: stream.clone() })
+    pub(super) fn load(stream: &Arc<CudaStream>, limits: Limits, cubin: Vec<u8>) -> Result<Self> {
+        Ok(Self { module: stream.context().load_module(Ptx::from_binary(cubin))?, stream: stream.clone(), limits })
     }
 
     /// Queues a kernel. An empty grid does nothing.
     ///
     /// # Safety
-    /// `args` must match the kernel's parameters, and each buffer must be as long as the kernel takes it to be.
-    pub unsafe fn launch(&self, kernel: &str, grid: Grid, args: &[&dyn Arg]) -> Result<()> {
+    /// `args` must point to values of the kernel's parameters, and each buffer must be as long as the kernel takes it to be.
+    pub(super) unsafe fn launch(&self, kernel: &str, grid: Grid, args: &mut [*mut c_void]) -> Result<()> {
         if grid.blocks == 0 {
             return Ok(());
         }
-        let mut words = Vec::new();
-        let mut starts = Vec::with_capacity(args.len());
-        for argument in args {
-            starts.push(words.len());
-            argument.push(&mut words);
-        }
-        let mut pointers: Vec<_> = starts.iter().map(|&start| words[start..].as_ptr().cast_mut().cast()).collect();
         self.stream.context().bind_to_thread()?;
         let function = self.module.load_function(kernel)?;
-        if grid.shared_bytes > USUAL_SHARED_BYTES {
-            let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-            function.set_attribute(limit, grid.shared_bytes as i32)?;
+        if grid.shared_bytes > 0 {
+            let static_bytes = function.shared_size_bytes()? as usize;
+            // Always for all that there is, so that no thread lowers the limit under another's launch.
+            if grid.must_ask(static_bytes) {
+                let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+                function.set_attribute(limit, self.limits.dynamic_bytes(static_bytes, grid) as i32)?;
+            }
         }
         let function = function.cu_function();
         let (blocks, threads) = ((grid.blocks as u32, 1, 1), (grid.threads as u32, 1, 1));
         let stream = self.stream.cu_stream();
         // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.
-        unsafe { result::launch_kernel(function, blocks, threads, grid.shared_bytes as u32, stream, &mut pointers) }
+        unsafe { result::launch_kernel(function, blocks, threads, grid.shared_bytes as u32, stream, args) }
             .map_err(|fault| Error::Cuda(format!("{kernel}: {}", super::describe(fault))))
     }
 }

@@ -1,20 +1,32 @@
 //! The CUDA runtime that all operators share: one stream for each card, and kernels compiled on demand.
 
+pub mod abi;
+mod cache;
 mod card;
+mod check;
 mod compiler;
+mod context;
 mod launch;
+mod memory;
 mod nvrtc;
+mod pace;
 pub mod primitives;
 mod transfer;
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 pub use card::{Card, Lent, converters};
+pub use check::{Variant, check_variants};
 pub use compiler::Program;
+pub use context::ContextGuard;
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use cudarc::driver::{CudaContext, CudaStream, DriverError};
-pub use launch::{Arg, Grid, Module, WARP};
+pub use launch::{Grid, Limits, Module, WARP};
+use memory::Memory;
+use nvrtc::Nvrtc;
+pub use pace::BUSY_WARPS;
 pub use transfer::Buffer;
 
 use super::{Error, Phase, Result, Timings};
@@ -30,12 +42,10 @@ static GPUS: [OnceLock<Result<Gpu, String>>; MOST_CARDS] = [const { OnceLock::ne
 pub struct Gpu {
     pub name: String,
     pub multiprocessors: usize,
-    /// Compute capability 9.0 is 90.
-    pub architecture: i32,
-    /// The most that a block may ask for.
-    pub shared_bytes: usize,
-    /// What Nearwalk plans with, in bytes.
-    memory: usize,
+    pub limits: Limits,
+    memory: Memory,
+    launch_time: Duration,
+    nvrtc: Nvrtc,
     stream: Arc<CudaStream>,
     modules: Mutex<HashMap<Program, Module>>,
     staging: Mutex<Option<transfer::Staging>>,
@@ -73,31 +83,31 @@ impl Gpu {
         if major < OLDEST_DRIVER {
             return Err(format!("the NVIDIA driver is for CUDA {major}; update it to CUDA {OLDEST_DRIVER} or later"));
         }
-        let gpu = Self::open(ordinal).map_err(|fault| format!("{}; see what nvidia-smi reports", describe(fault)))?;
-        if gpu.architecture < OLDEST_ARCHITECTURE {
-            return Err(format!("the {} is too old; kernels need compute capability 7.5 or later", gpu.name));
+        let _context = ContextGuard::save();
+        let explain = |error| format!("{}; see what nvidia-smi reports", describe(error));
+        let context = CudaContext::new(ordinal).map_err(explain)?;
+        let (name, capability) = (context.name().map_err(explain)?, context.compute_capability().map_err(explain)?);
+        let architecture = capability.0 * 10 + capability.1;
+        if architecture < OLDEST_ARCHITECTURE {
+            return Err(format!("the {name} is too old; kernels need compute capability 7.5 or later"));
         }
-        nvrtc::load(major)?;
-        Ok(gpu)
+        Self::open(&context, name, architecture, nvrtc::find(major, architecture)?).map_err(explain)
     }
 
-    fn open(ordinal: usize) -> Result<Self, DriverError> {
-        let context = CudaContext::new(ordinal)?;
+    fn open(context: &Arc<CudaContext>, name: String, architecture: i32, nvrtc: Nvrtc) -> Result<Self, DriverError> {
         // SAFETY: all work goes through one stream, which orders it without events.
         unsafe { context.disable_event_tracking() };
-        let (major, minor) = context.compute_capability()?;
-        let allowed = std::env::var("NEARWALK_CARD_MB").ok().and_then(|megabytes| megabytes.parse::<usize>().ok());
-        let memory =
-            context.total_mem()?.min(allowed.map_or(usize::MAX, |megabytes| megabytes.saturating_mul(1 << 20)));
-        if context.has_async_alloc() {
-            keep_freed_memory(&context, memory as u64 / 4)?;
-        }
+        let shared_bytes =
+            context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize;
+        let allowed = setting("NEARWALK_CARD_MB").map_or(usize::MAX, |megabytes| (megabytes as usize) << 20);
+        let launch_time = setting("NEARWALK_LAUNCH_MS").map(|milliseconds| Duration::from_millis(milliseconds.into()));
         Ok(Self {
-            name: context.name()?,
+            name,
             multiprocessors: context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
-            architecture: major * 10 + minor,
-            shared_bytes: context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize,
-            memory,
+            limits: Limits { architecture, shared_bytes },
+            memory: Memory::new(context, allowed)?,
+            launch_time: launch_time.map_or(pace::LAUNCH_TIME, |time| time.min(pace::LONGEST_LAUNCH)),
+            nvrtc,
             stream: context.new_stream()?,
             modules: Mutex::default(),
             staging: Mutex::default(),
@@ -110,8 +120,9 @@ impl Gpu {
         if let Some(module) = modules().get(&program) {
             return Ok(module.clone());
         }
-        let module =
-            timings.measure(Phase::Prepare, || Module::load(&self.stream, program.cubin(self.architecture)?))?;
+        let module = timings.measure(Phase::Prepare, || {
+            Module::load(&self.stream, self.limits, program.cubin(&self.nvrtc, self.limits.architecture)?)
+        })?;
         modules().insert(program, module.clone());
         Ok(module)
     }
@@ -130,36 +141,14 @@ impl Gpu {
         Grid::new(Grid::covering(items).blocks.min(8 * self.multiprocessors), Grid::THREADS)
     }
 
-    /// How large one slice of a result may be.
-    pub fn slice_bytes(&self) -> usize {
-        self.memory / 5
-    }
-
     /// Waits for all queued work.
     pub fn finish(&self) -> Result<()> {
         Ok(self.stream.synchronize()?)
     }
 }
 
-/// By default the pool returns its memory at every wait, and mapping it again costs more than most kernels.
-fn keep_freed_memory(context: &CudaContext, mut bytes: u64) -> Result<(), DriverError> {
-    let mut pool = std::ptr::null_mut();
-    let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
-    // SAFETY: both pointers outlive their calls, and this attribute is a 64-bit integer.
-    unsafe {
-        sys::cuDeviceGetDefaultMemPool(&mut pool, context.cu_device()).result()?;
-        sys::cuMemPoolSetAttribute(pool, threshold, (&raw mut bytes).cast()).result()
-    }
-}
-
-/// Compiles programs for the oldest supported card and for Hopper, as a check that needs no GPU.
-pub fn check_programs(programs: impl IntoIterator<Item = Program>) -> Result<usize> {
-    nvrtc::load(nvrtc::NEWEST).map_err(Error::Cuda)?;
-    let programs: Vec<_> = programs.into_iter().collect();
-    crate::data::parallel::try_for_each(&programs, |program| {
-        [OLDEST_ARCHITECTURE, 90].into_iter().try_for_each(|architecture| program.compile(architecture).map(drop))
-    })?;
-    Ok(programs.len())
+fn setting(name: &str) -> Option<u32> {
+    std::env::var(name).ok()?.parse().ok()
 }
 
 fn describe(fault: DriverError) -> String {

@@ -58,25 +58,22 @@ impl Primitives {
         let mut spare = Pairs::allocate(gpu, len)?;
         let grid = Grid::new(tiles.min(8 * gpu.multiprocessors), DIGITS);
         // SAFETY: `counts` has a row for each pass.
-        unsafe { self.sort.launch("count_digits", grid, &[&pairs.keys, &len, &passes, &counts]) }?;
+        unsafe { self.sort.count_digits(grid, &pairs.keys, len, passes, &counts) }?;
         for pass in 0..passes {
             let (digit_counts, next_tile) = (counts.at(pass * DIGITS), counts.at(passes * DIGITS + pass));
             // SAFETY: both sets of pairs hold `len`, and `tile_states` has a row for each block.
             unsafe {
-                self.sort.launch(
-                    "sort_by_digit",
+                self.sort.sort_by_digit(
                     Grid::new(tiles, DIGITS),
-                    &[
-                        &pairs.keys,
-                        &pairs.values,
-                        &len,
-                        &pass,
-                        &digit_counts,
-                        &next_tile,
-                        &tile_states,
-                        &spare.keys,
-                        &spare.values,
-                    ],
+                    &pairs.keys,
+                    &pairs.values,
+                    len,
+                    pass,
+                    digit_counts,
+                    next_tile,
+                    &tile_states,
+                    &spare.keys,
+                    &spare.values,
                 )
             }?;
             std::mem::swap(&mut pairs, &mut spare);
@@ -92,9 +89,9 @@ impl Primitives {
         let grid = Grid::new(tiles, Grid::THREADS);
         // SAFETY: `tile_sums` has an entry for each block, and `offsets` one more than `counts`.
         unsafe {
-            self.scan.launch("sum_tiles", grid, &[counts, &len, &cap, &tile_sums])?;
-            self.scan.launch("scan_tile_sums", Grid::new(1, Grid::THREADS), &[&tile_sums, &tiles])?;
-            self.scan.launch("write_offsets", grid, &[counts, &len, &cap, &tile_sums, &offsets])?;
+            self.scan.sum_tiles(grid, counts, len, cap, &tile_sums)?;
+            self.scan.scan_tile_sums(Grid::new(1, Grid::THREADS), &tile_sums, tiles)?;
+            self.scan.write_offsets(grid, counts, len, cap, &tile_sums, &offsets)?;
         }
         Ok(offsets)
     }

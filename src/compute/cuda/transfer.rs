@@ -10,7 +10,8 @@ use std::sync::PoisonError;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use cudarc::driver::{CudaSlice, DevicePtr, PinnedHostSlice, result};
 
-use super::{Arg, Gpu};
+use super::abi::{Address, Arg, Pointer};
+use super::{ContextGuard, Gpu};
 use crate::compute::Result;
 use crate::data::{memory, parallel};
 
@@ -39,10 +40,14 @@ impl<T> Buffer<T> {
         self.is_lent
     }
 
-    /// The device address of an element, as a kernel argument.
-    pub fn at(&self, index: usize) -> u64 {
+    /// The address of an element, as a kernel argument.
+    pub fn at(&self, index: usize) -> Pointer<T> {
         assert!(index <= self.len);
-        self.bytes.device_ptr(self.bytes.stream()).0 + (index * size_of::<T>()) as u64
+        Pointer::new(self.address() + (index * size_of::<T>()) as u64)
+    }
+
+    fn address(&self) -> u64 {
+        self.bytes.device_ptr(self.bytes.stream()).0
     }
 }
 
@@ -52,21 +57,33 @@ impl<T> Drop for Buffer<T> {
         let bytes = unsafe { ManuallyDrop::take(&mut self.bytes) };
         if self.is_lent {
             bytes.leak();
+            return;
         }
+        // An index may be dropped on any thread, and freeing needs the context. If that is lost, so is the memory.
+        let _context = ContextGuard::save();
+        // SAFETY: the slice keeps its context alive.
+        _ = unsafe { result::ctx::set_current(bytes.context().cu_ctx()) };
+        drop(bytes);
     }
 }
 
-impl<T> Arg for Buffer<T> {
-    fn push(&self, words: &mut Vec<u64>) {
-        words.push(self.at(0));
+impl<T> Arg<Pointer<T>> for Buffer<T> {
+    fn arg(&self) -> Pointer<T> {
+        self.at(0)
+    }
+}
+
+impl<T> Arg<Address> for Buffer<T> {
+    fn arg(&self) -> Address {
+        self.at(0).arg()
     }
 }
 
 impl Gpu {
     /// A buffer with unspecified contents.
     pub fn allocate<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        // SAFETY: any bits are a valid `T`. The driver refuses an empty allocation, hence the one byte.
-        let bytes = unsafe { self.stream.alloc((len * size_of::<T>()).max(1)) }?;
+        // The driver refuses an empty allocation, hence the one byte.
+        let bytes = self.allocate_bytes((len * size_of::<T>()).max(1))?;
         Ok(Buffer { bytes: ManuallyDrop::new(bytes), is_lent: false, len, element: PhantomData })
     }
 
@@ -92,7 +109,7 @@ impl Gpu {
     pub fn filled<T: Pod>(&self, len: usize, byte: u8) -> Result<Buffer<T>> {
         let buffer = self.allocate(len)?;
         // SAFETY: this sets exactly the bytes just allocated.
-        unsafe { result::memset_d8_async(buffer.at(0), byte, buffer.bytes.len(), self.stream.cu_stream()) }?;
+        unsafe { result::memset_d8_async(buffer.address(), byte, buffer.bytes.len(), self.stream.cu_stream()) }?;
         Ok(buffer)
     }
 

@@ -1,7 +1,8 @@
 //! Row distances on CUDA; see `kernels/distance.cu`.
 
 use super::{Input, Op, Output, SHORT};
-use crate::compute::cuda::{Arg, Card, Gpu, Grid, Lent, Program};
+use crate::compute::cuda::abi::{Arg, Job};
+use crate::compute::cuda::{Card, Gpu, Grid, Lent, Program};
 use crate::compute::sums::PARTS;
 use crate::compute::{Error, Phase, Result, Timings};
 use crate::data::{Float, Progress, parallel};
@@ -42,7 +43,7 @@ pub fn rows<T: Float>(
     let kernels = gpu.module(program, timings)?;
     let gradient_dim = input.upstream.map_or(0, |_| dim);
     let row_bytes = (dim + input.b_step() + 2 * gradient_dim + 2) * size_of::<T>();
-    for rows in parallel::blocks(output[0].len(), (gpu.slice_bytes() / row_bytes).max(1)) {
+    for rows in parallel::blocks(output[0].len(), gpu.fitting(output[0].len(), row_bytes)?) {
         let (slice, count) = (input.slice(rows.clone()), rows.len());
         let (a, b, upstream) = gpu.measure(timings, Phase::Upload, || {
             let upstream = slice.upstream.map(|upstream| gpu.upload(upstream)).transpose()?;
@@ -51,10 +52,20 @@ pub fn rows<T: Float>(
         let results = gpu.measure(timings, Phase::Query, || {
             let (values, gradient) = (gpu.allocate::<T>(count)?, || gpu.allocate(count * gradient_dim));
             let (for_a, for_b) = (gradient()?, gradient()?);
-            let job: [&dyn Arg; 9] = [&a, &b, &upstream, &values, &for_a, &for_b, &count, &dim, &slice.b_step()];
-            // SAFETY: `job` is the kernel's `Job`. Each buffer has `count` rows, except a single `b`, whose step is
-            // 0, and the gradients when there is no `upstream`, which are then not written.
-            unsafe { kernels.launch("distances", Grid::new(count.div_ceil(block_rows), THREADS), &[&job]) }?;
+            let job = Job {
+                a: a.arg(),
+                b: b.arg(),
+                upstream: upstream.arg(),
+                values: values.arg(),
+                for_a: for_a.arg(),
+                for_b: for_b.arg(),
+                rows: count.arg(),
+                dim: dim.arg(),
+                b_step: slice.b_step().arg(),
+            };
+            // SAFETY: each buffer has `count` rows, except a single `b`, whose step is 0, and the gradients
+            // when there is no `upstream`, which are then not written.
+            unsafe { kernels.distances(Grid::new(count.div_ceil(block_rows), THREADS), job) }?;
             Ok([values, for_a, for_b])
         })?;
         gpu.measure(timings, Phase::Download, || {
@@ -90,9 +101,19 @@ impl Card {
         let [a, b] = rows.map(|matrix| sized(matrix, count * dim));
         let upstream = gradients.map(|(upstream, _)| sized(upstream, count)).transpose()?;
         let [for_a, for_b] = [0, 1].map(|side| gradients.map(|(_, both)| sized(both[side], count * dim)).transpose());
-        let job: [&dyn Arg; 9] = [&a?, &b?, &upstream, &self.borrow(values), &for_a?, &for_b?, &count, &dim, &dim];
+        let job = Job {
+            a: a?.arg(),
+            b: b?.arg(),
+            upstream: upstream.arg(),
+            values: self.borrow(values).arg(),
+            for_a: for_a?.arg(),
+            for_b: for_b?.arg(),
+            rows: count.arg(),
+            dim: dim.arg(),
+            b_step: dim.arg(),
+        };
         let kernels = self.gpu.module(program, &mut Self::timings())?;
-        // SAFETY: `job` is the kernel's `Job`, and each of its arrays has `count` rows.
-        unsafe { kernels.launch("distances", Grid::new(count.div_ceil(block_rows), THREADS), &[&job]) }
+        // SAFETY: each array has `count` rows, and is the caller's, so that dropping its buffer did not free it.
+        unsafe { kernels.distances(Grid::new(count.div_ceil(block_rows), THREADS), job) }
     }
 }

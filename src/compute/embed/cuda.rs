@@ -1,14 +1,15 @@
 //! Training on CUDA; see `kernels/embed.cu`. The walks never leave the card.
 
 use super::{CENTRES, Job, MAX_DIM, SHARING, Tables};
-use crate::compute::cuda::{Arg, Gpu, Grid, Program, WARP};
+use crate::compute::cuda::abi::{Arg, Model};
+use crate::compute::cuda::{Gpu, Grid, Program, WARP};
 use crate::compute::{Device, Phase, Result, Timings};
 
 /// A row is padded to whole parts, of four floats for each lane.
 const PART: usize = 4 * WARP;
 /// As many as a multiprocessor has registers for.
 const WARPS_PER_MULTIPROCESSOR: usize = 16;
-/// Nodes that one warp takes in a slice of walks, which bounds both the memory and the wait for a cancel.
+/// Nodes that one warp takes in a slice of walks, which bounds the memory.
 const WARP_NODES: usize = 1 << 13;
 
 fn program(dim: usize) -> Program {
@@ -29,21 +30,41 @@ pub fn train(gpu: &Gpu, job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
         let contexts = gpu.filled::<f32>(values.len(), 0)?;
         Ok((gpu.upload(&values)?, contexts, gpu.upload(&tables.paces)?, gpu.upload(&tables.negatives)?))
     })?;
-    let model: [&dyn Arg; _] =
-        [&vectors, &contexts, &paces, &negatives, &negatives.len(), &settings.negatives, &settings.window];
+    let model = Model {
+        vectors: vectors.arg(),
+        contexts: contexts.arg(),
+        paces: paces.arg(),
+        negatives: negatives.arg(),
+        negative_count: negatives.len().arg(),
+        negatives_per_pair: settings.negatives.arg(),
+        window: settings.window.arg(),
+    };
 
     let warps = tables.workers.min(gpu.multiprocessors * WARPS_PER_MULTIPROCESSOR);
     job.for_each_slice(warps, warps * WARP_NODES, |range| {
-        let walks = walker.on_card(gpu, plan, range.clone(), timings)?;
+        let walks = walker.on_card(gpu, plan, range.clone(), job.progress, timings)?;
         gpu.measure(timings, Phase::Query, || {
             let (count, key) = (range.end - range.start, job.key(range.start));
             let [first_rate, end_rate] = [range.start, range.end].map(|walk| f64::from(job.rate(walk)));
             let totals = gpu.filled::<f64>(2, 0)?;
-            let args: [&dyn Arg; _] =
-                [&model, &walks, &count, &(plan.length + 1), &key, &first_rate, &end_rate, &totals];
-            // SAFETY: both matrices have a padded row for each node, the walks have `count` rows of nodes, and there
-            // are negatives if any walk takes a step.
-            unsafe { kernels.launch("train", Grid::new(warps, WARP), &args) }?;
+            gpu.in_timeboxes(count as usize, Grid::new(warps, WARP), job.progress, |grid, timebox| {
+                // SAFETY: both matrices have a padded row for each node, the walks have `count` rows of nodes, and
+                // there are negatives if any walk takes a step.
+                unsafe {
+                    kernels.train(
+                        grid,
+                        timebox,
+                        model,
+                        &walks,
+                        count,
+                        plan.length + 1,
+                        key,
+                        first_rate,
+                        end_rate,
+                        &totals,
+                    )
+                }
+            })?;
             gpu.download(&totals).map(|totals| [totals[0], totals[1]])
         })
     })?;

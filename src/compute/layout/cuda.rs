@@ -3,10 +3,11 @@
 use super::Vector;
 use super::cpu::{self, FIRST_SPEED, MOMENTUM, ROOM, SPACING};
 use super::tree::{COINCIDENT, FAR, LEAF_SIZE, MAX_CROWDING};
+use crate::compute::cuda::abi::{Arg, CellTree, Constants, Sizes};
 use crate::compute::cuda::primitives::{Pairs, Primitives};
-use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Module, Program};
+use crate::compute::cuda::{Buffer, Gpu, Grid, Module, Program, WARP};
 use crate::compute::{Phase, Result, Timings};
-use crate::data::parallel;
+use crate::data::{Progress, parallel};
 
 const KEY_BITS: usize = 48;
 /// Cells in a parent.
@@ -17,15 +18,6 @@ const TEAM: usize = 8;
 pub fn program(dim: usize) -> Program {
     let program = Program::new("layout.cu").define("DIM", dim).define("KEY_BITS", KEY_BITS);
     program.define("LEAF", LEAF_SIZE).define("FAN", FAN).define("TEAM", TEAM)
-}
-
-/// The kernels' `Sizes`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Sizes {
-    variance: f64,
-    extent: f32,
-    longest_move: f32,
 }
 
 pub struct Simulation {
@@ -78,7 +70,7 @@ impl Simulation {
     }
 
     /// As [`cpu::Simulation::step`].
-    pub fn step(&self, limit: f32) -> Result<f32> {
+    pub fn step(&self, limit: f32, progress: &Progress) -> Result<f32> {
         let Self { gpu, kernels, bodies, members: [members, parts], part_count, .. } = self;
         let (count, cells) = (bodies.len(), self.level_sizes.iter().sum());
         let (moments, sizes) = (gpu.filled::<[f64; 5]>(*part_count, 0)?, gpu.filled::<Sizes>(1, 0)?);
@@ -87,38 +79,54 @@ impl Simulation {
         // SAFETY: each node has a body, a row of springs, a pull, a pair and a place among the members, and each
         // part its moments.
         unsafe {
-            kernels.launch("measure_parts", by_node, &[bodies, members, parts, &count, &moments, &sizes])?;
-            kernels.launch("add_variances", Grid::covering(*part_count), &[&moments, part_count, &sizes])?;
-            kernels.launch(
-                "pull_springs",
-                Grid::covering(count * TEAM),
-                &[bodies, &self.offsets, &self.springs, &count, &pulls],
-            )?;
-            kernels.launch("key_bodies", by_node, &[bodies, &count, &sizes, &pairs.keys, &pairs.values])?;
+            kernels.measure_parts(by_node, bodies, members, parts, count, &moments, &sizes)?;
+            kernels.add_variances(Grid::covering(*part_count), &moments, part_count, &sizes)?;
+            kernels.pull_springs(Grid::covering(count * TEAM), bodies, &self.offsets, &self.springs, count, &pulls)?;
+            kernels.key_bodies(by_node, bodies, count, &sizes, &pairs.keys, &pairs.values)?;
         }
         let nodes = self.primitives.sort(pairs, KEY_BITS)?.values;
-        let tree: [&dyn Arg; 4] = [
-            &gpu.allocate::<[f32; 4]>(cells)?,
-            &gpu.allocate::<f32>(cells)?,
-            &self.level_starts,
-            &self.level_sizes.len(),
-        ];
-        let [spacing, momentum, far, coincident, crowding] =
-            &[SPACING, MOMENTUM, FAR, COINCIDENT, MAX_CROWDING].map(f64::from);
-        let constants: [&dyn Arg; 7] = [&self.total_mass, &ROOM, spacing, momentum, far, coincident, crowding];
+        let (cells, radii) = (gpu.allocate::<[f32; 4]>(cells)?, gpu.allocate::<f32>(cells)?);
+        let tree = CellTree {
+            cells: cells.arg(),
+            radii: radii.arg(),
+            level_starts: self.level_starts.arg(),
+            levels: self.level_sizes.len().arg(),
+        };
+        let constants = Constants {
+            total_mass: self.total_mass,
+            room: ROOM,
+            spacing: SPACING.into(),
+            momentum: MOMENTUM.into(),
+            far: FAR.into(),
+            coincident: COINCIDENT.into(),
+            max_crowding: MAX_CROWDING.into(),
+        };
         // SAFETY: `nodes` orders the nodes, and the tree has the cells that its levels' starts say.
         unsafe {
-            kernels.launch("gather_bodies", by_node, &[bodies, &nodes, &count, &tree])?;
+            kernels.gather_bodies(by_node, bodies, &nodes, count, tree)?;
             for (level, &size) in self.level_sizes.iter().enumerate().skip(1) {
-                kernels.launch("join_cells", Grid::covering(size), &[&tree, &level])?;
+                kernels.join_cells(Grid::covering(size), tree, level)?;
             }
-            kernels.launch(
-                "move_bodies",
-                by_node,
-                &[&tree, &nodes, &pulls, &count, &constants, &f64::from(limit), &sizes, &self.motions, bodies],
-            )?;
         }
-        Ok(gpu.read(&sizes, 0)?.longest_move)
+        gpu.in_timeboxes(count.div_ceil(WARP), by_node, progress, |grid, timebox| {
+            // SAFETY: as above, and each node has a motion.
+            unsafe {
+                kernels.move_bodies(
+                    grid,
+                    timebox,
+                    tree,
+                    &nodes,
+                    &pulls,
+                    count,
+                    constants,
+                    limit,
+                    &sizes,
+                    &self.motions,
+                    bodies,
+                )
+            }
+        })?;
+        Ok(f32::from_bits(gpu.read(&sizes, 0)?.longest_move_bits))
     }
 
     pub fn positions(&self) -> Result<Vec<Vector>> {

@@ -72,7 +72,7 @@ impl Layout {
             |gpu, timings| {
                 let on_card =
                     earlier.map_or_else(|| cuda::Simulation::upload(gpu, &simulation.borrow(), dim, timings), Ok)?;
-                let longest = gpu.measure(timings, Phase::Query, || on_card.step(limit))?;
+                let longest = gpu.measure(timings, Phase::Query, || on_card.step(limit, &run.progress))?;
                 simulation.borrow_mut().positions = gpu.measure(timings, Phase::Download, || on_card.positions())?;
                 Ok((longest, Some(on_card)))
             },

@@ -62,7 +62,7 @@ impl<T: cpu::Ranked> Kept<T> {
     ) -> Result<R> {
         let prepare: &Prepare<T> = &|slice, timings| {
             Ok(if request.suits_a_tree() {
-                Box::new(cuda::searcher(gpu, &self.cuda, request, slice, timings)?)
+                Box::new(cuda::searcher(gpu, &self.cuda, request, slice, progress, timings)?)
             } else {
                 let table = &self.cuda_tiles[request.metric as usize];
                 Box::new(tiles::cuda::TileSearcher::new(gpu, table, request, slice, progress, timings)?)

@@ -81,9 +81,14 @@ impl Sizes {
 }
 
 impl<T: Float> Job<'_, T> {
-    /// Entries in one slice of a result.
-    fn slice_entries(&self) -> usize {
-        self.gpu.slice_bytes() / (size_of::<u32>() + size_of::<T>())
+    /// How many of a result's `entries` one slice may have.
+    fn fitting(&self, entries: usize) -> Result<usize> {
+        let mut bytes = size_of::<u32>() + size_of::<T>();
+        // Queries that are not the points travel with their slice: as they came, in order, and as keys to sort.
+        if let (Want::Nearest(k), Some(queries)) = (self.request.want, self.request.queries()) {
+            bytes += (2 * queries.dim * size_of::<T>() + 24).div_ceil(k);
+        }
+        self.gpu.fitting(entries, bytes)
     }
 
     pub fn find(&mut self) -> Result<Within> {
@@ -93,7 +98,7 @@ impl<T: Float> Job<'_, T> {
             return Ok(want.result(vec![NONE; count * k], vec![T::INFINITY; count * k], vec![0; count + 1], 0));
         }
         self.progress.begin("Finding neighbours", count as u64);
-        let mut whole = (count * k <= self.slice_entries()).then(|| self.searcher(0..count)).transpose()?;
+        let mut whole = (count * k <= self.fitting(count * k)?).then(|| self.searcher(0..count)).transpose()?;
         let sizes = self.sizes(whole.as_deref())?;
         let offsets = gpu.measure(self.timings, Phase::Download, || {
             sizes.offsets.as_ref().map(|offsets| gpu.download(offsets)).transpose()
@@ -101,9 +106,9 @@ impl<T: Float> Job<'_, T> {
         let start_of = |query: usize| offsets.as_ref().map_or(query * k, |offsets| offsets[query] as usize);
         let (mut indices, mut distances) = (memory::zeroed(sizes.total), memory::zeroed(sizes.total));
 
-        let mut first = 0;
+        let (mut first, slice_entries) = (0, self.fitting(sizes.total)?);
         while first < count {
-            let limit = start_of(first) + self.slice_entries();
+            let limit = start_of(first) + slice_entries;
             let fitting = offsets
                 .as_ref()
                 .map_or_else(|| limit / k, |offsets| offsets.partition_point(|&end| end as usize <= limit) - 1);
@@ -137,7 +142,8 @@ impl<T: Float> Job<'_, T> {
             self.progress.begin("Finding neighbours", 0);
             let searcher = self.searcher(0..nodes)?;
             let sizes = self.sizes(Some(&*searcher))?;
-            if sizes.total * link::SIZE_OVER_LISTS <= self.slice_entries() {
+            let entries = sizes.total * link::SIZE_OVER_LISTS;
+            if entries <= self.fitting(entries)? {
                 let linker = link::Linker::load::<T>(gpu, self.timings)?;
                 let [offsets, targets] = gpu.measure(self.timings, Phase::Query, || {
                     linker.link(nodes, sizes.shape(), searcher.list(gpu, sizes.shape())?, mutual)

@@ -9,7 +9,7 @@ use super::request::Want;
 use super::tiles::cuda::{Table, TileSearcher};
 use super::{Metric, Quota, cuda, suits_a_tree};
 use crate::compute::cuda::primitives::Primitives;
-use crate::compute::cuda::{Arg, Buffer, Card, Grid, Lent};
+use crate::compute::cuda::{Buffer, Card, Grid, Lent};
 use crate::compute::{Error, Result};
 use crate::data::{Float, MAX_ROWS, Progress};
 
@@ -75,7 +75,7 @@ impl Card {
         loop {
             let runs = self.gpu.filled::<[i64; 2]>(capacity + 1, 0)?;
             // SAFETY: after the count there is room for `capacity` runs.
-            unsafe { kernels.launch("find_runs", Grid::covering(ids.len()), &[&ids, &ids.len(), &capacity, &runs]) }?;
+            unsafe { kernels.find_runs(Grid::covering(ids.len()), &ids, ids.len(), capacity, &runs) }?;
             let mut runs = self.gpu.download(&runs)?;
             let count = runs.remove(0)[0] as usize;
             if count <= capacity {
@@ -155,7 +155,7 @@ impl Card {
         };
         let [wide] = self.outputs([allocate(rows.len())?], rows.len())?;
         // SAFETY: both arrays have this length.
-        Ok(unsafe { self.converters()?.launch("widen", Grid::covering(rows.len()), &[&rows, &rows.len(), &wide]) }?)
+        Ok(unsafe { self.converters()?.widen(Grid::covering(rows.len()), &rows, rows.len(), &wide) }?)
     }
 
     fn searcher<T: Float>(
@@ -188,13 +188,7 @@ impl Card {
         if batch_count > 1 {
             let (splits, batches) = (self.gpu.upload(cloud.splits)?, batches.insert(self.gpu.allocate(count)?));
             // SAFETY: the splits were checked, and every row has a batch.
-            unsafe {
-                self.converters()?.launch(
-                    "number_rows",
-                    Grid::covering(count),
-                    &[&splits, &batch_count, &count, batches],
-                )
-            }?;
+            unsafe { self.converters()?.number_rows(Grid::covering(count), &splits, batch_count, count, &*batches) }?;
         }
         Ok(DeviceCloud { coordinates: self.borrow(cloud.values), dim: cloud.dim, batches, count, batch_count })
     }
@@ -207,9 +201,16 @@ impl Card {
             total += queries * length;
         }
         let (batches, offsets) = (self.gpu.upload(&batches)?, self.gpu.allocate(asking.len() + 1)?);
-        let args: [&dyn Arg; 4] = [&batches, &batches.len(), &asking.len(), &offsets];
         // SAFETY: the first batch starts at query 0, and every query has an offset, as has the end.
-        unsafe { self.converters()?.launch("place_lists", Grid::covering(offsets.len()), &args) }?;
+        unsafe {
+            self.converters()?.place_lists(
+                Grid::covering(offsets.len()),
+                &batches,
+                batches.len(),
+                asking.len(),
+                &offsets,
+            )
+        }?;
         Ok((offsets, total))
     }
 
@@ -223,11 +224,20 @@ impl Card {
         let (kernels, count) = (self.converters()?, indices.len() / k);
         let lengths = self.gpu.allocate(count)?;
         // SAFETY: each of the `count` lists has `k` entries, at least one, and a length.
-        unsafe { kernels.launch("measure_lists", Grid::covering(count), &[indices, &count, &k, &lengths]) }?;
+        unsafe { kernels.measure_lists(Grid::covering(count), indices, count, k, &lengths) }?;
         let offsets = Primitives::load(self.gpu, &mut Self::timings())?.offsets(&lengths, u32::MAX)?;
         let [of_query, of_point] = outputs(self.gpu.read(&offsets, count)? as usize)?;
-        let args: [&dyn Arg; 6] = [indices, &indices.len(), &k, &offsets, &of_query, &of_point];
         // SAFETY: both outputs have room for the entries that were just counted.
-        Ok(unsafe { kernels.launch("write_edges", Grid::covering(indices.len()), &args) }?)
+        Ok(unsafe {
+            kernels.write_edges(
+                Grid::covering(indices.len()),
+                indices,
+                indices.len(),
+                k,
+                &offsets,
+                &of_query,
+                &of_point,
+            )
+        }?)
     }
 }

@@ -36,12 +36,12 @@ impl Linker {
         (indices, distances): (Buffer<u32>, Buffer<T>),
         mutual: bool,
     ) -> Result<[Buffer<u32>; 2]> {
-        let (gpu, kernels, mutual) = (self.gpu, &self.kernels, u32::from(mutual));
+        let (gpu, kernels) = (self.gpu, &self.kernels);
         let columns = Columns::Neighbours { indices: &indices, distances: &distances };
         let lists = Lists { shape, columns, limit: f64::INFINITY };
         let (counts, grid, node_bits) = (gpu.allocate(nodes)?, Grid::covering(nodes), bits_for(nodes));
         // SAFETY: every node has a list and a count.
-        unsafe { kernels.launch("count_arcs", grid, &[&lists, &nodes, &mutual, &counts]) }?;
+        unsafe { kernels.count_arcs(grid, &lists, nodes, mutual, &counts) }?;
         let starts = self.primitives.offsets(&counts, u32::MAX)?;
         let arcs = gpu.read(&starts, nodes)? as usize;
         if arcs >= NONE as usize {
@@ -49,18 +49,10 @@ impl Linker {
         }
         let pairs = Pairs::allocate(gpu, arcs)?;
         // SAFETY: this writes the arcs that were just counted.
-        unsafe {
-            kernels.launch(
-                "write_arcs",
-                grid,
-                &[&lists, &nodes, &mutual, &starts, &node_bits, &pairs.keys, &pairs.values],
-            )
-        }?;
+        unsafe { kernels.write_arcs(grid, &lists, nodes, mutual, &starts, node_bits, &pairs.keys, &pairs.values) }?;
         let (sorted, offsets) = (self.primitives.sort(pairs, 2 * node_bits)?, gpu.allocate(nodes + 1)?);
         // SAFETY: there are `arcs` keys, and an offset for every node and for the end.
-        unsafe {
-            kernels.launch("find_rows", Grid::covering(nodes + 1), &[&sorted.keys, &arcs, &nodes, &node_bits, &offsets])
-        }?;
+        unsafe { kernels.find_rows(Grid::covering(nodes + 1), &sorted.keys, arcs, nodes, node_bits, &offsets) }?;
         Ok([offsets, sorted.values])
     }
 }

@@ -1,6 +1,9 @@
 //! Where a search on the card writes its lists; see `kernels/rank.cuh`.
 
-use crate::compute::cuda::{Arg, Buffer};
+use bytemuck::Zeroable;
+
+use crate::compute::cuda::Buffer;
+use crate::compute::cuda::abi::{self, Arg};
 
 /// The shape of the result: lists of `longest` entries, or of the lengths between `offsets`.
 #[derive(Clone, Copy, Default)]
@@ -33,13 +36,18 @@ pub struct Lists<'a, T> {
     pub limit: f64,
 }
 
-impl<T> Arg for Lists<'_, T> {
-    fn push(&self, words: &mut Vec<u64>) {
-        [&self.shape.offsets as &dyn Arg, &self.shape.longest, &self.limit].push(words);
-        words.extend(match self.columns {
-            Columns::None => [0; 4],
-            Columns::Neighbours { indices, distances } => [indices.at(0), distances.at(0), 0, 0],
-            Columns::Edges { of_query, of_point } => [0, 0, of_query.at(0), of_point.at(0)],
-        });
+impl<T> Arg<abi::Lists> for Lists<'_, T> {
+    fn arg(&self) -> abi::Lists {
+        let (offsets, k) = (self.shape.offsets.arg(), self.shape.longest.arg());
+        let bare = abi::Lists { offsets, k, limit: self.limit, ..Zeroable::zeroed() };
+        match self.columns {
+            Columns::None => bare,
+            Columns::Neighbours { indices, distances } => {
+                abi::Lists { indices: indices.arg(), distances: distances.arg(), ..bare }
+            }
+            Columns::Edges { of_query, of_point } => {
+                abi::Lists { of_query: of_query.arg(), of_point: of_point.arg(), ..bare }
+            }
+        }
     }
 }

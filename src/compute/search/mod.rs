@@ -32,7 +32,7 @@ pub use quota::Quota;
 pub use request::{Queries, Search};
 
 use super::Result;
-use super::cuda::Program;
+use super::cuda::{Limits, Variant};
 use super::host::{all_memory, check_room};
 use crate::data::Float;
 
@@ -44,8 +44,9 @@ fn suits_a_tree(dim: usize, metric: Metric) -> bool {
 }
 
 /// Programs that between them take every branch of the preprocessor.
-pub(super) fn sample_programs() -> impl Iterator<Item = Program> {
-    cuda::sample_programs().chain(tiles::cuda::sample_programs()).chain([false, true].map(link::program))
+pub(super) fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
+    let linkers = [false, true].map(|is_wide| link::program(is_wide).into());
+    cuda::variants().chain(tiles::cuda::variants(limits)).chain(linkers)
 }
 
 /// The most neighbours that all of this machine's memory could hold.

@@ -1,6 +1,7 @@
 //! What farthest-point sampling takes from each batch.
 
 use super::Metric;
+use crate::compute::cuda::abi;
 use crate::compute::{Error, Result};
 use crate::data::{Float, NONE};
 
@@ -29,7 +30,7 @@ impl Quota {
 
 /// The kernels' `Quota` for each batch.
 pub(super) struct Shares {
-    pub quotas: Vec<[u32; 3]>,
+    pub quotas: Vec<abi::Quota>,
     pub total: usize,
     pub largest: usize,
 }
@@ -40,7 +41,11 @@ impl Shares {
         let mut shares = Self { quotas: Vec::new(), total: 0, largest: 0 };
         for (quota, ends) in quotas.iter().zip(starts.windows(2)) {
             let count = quota.count.min((ends[1] - ends[0]) as usize);
-            shares.quotas.push([shares.total as u32, count as u32, quota.first.unwrap_or(NONE)]);
+            shares.quotas.push(abi::Quota {
+                offset: shares.total as u32,
+                count: count as u32,
+                first_row: quota.first.unwrap_or(NONE),
+            });
             (shares.total, shares.largest) = (shares.total + count, shares.largest.max(count));
         }
         shares

@@ -2,10 +2,11 @@
 
 use super::cuda::{DeviceGraph, Launcher, SHORT_ROW};
 use super::{Plan, check_bias};
+use crate::compute::cuda::abi::Survey;
 use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
-use crate::compute::cuda::{Arg, Buffer, Card, Grid, Lent};
+use crate::compute::cuda::{Buffer, Card, Grid, Lent};
 use crate::compute::{Error, Result};
-use crate::data::{GraphError, MAX_ROWS, NONE};
+use crate::data::{GraphError, MAX_ROWS, NONE, Progress};
 
 /// One walk from each start, along arcs of equal weight in any order. A repeated arc counts each time.
 #[derive(Clone, Copy, Debug)]
@@ -32,16 +33,9 @@ pub struct LentWalks {
 /// Hash sets take a pass over all of the arcs, which walks repay only if they have a step for every so many.
 const ARCS_PER_STEP: usize = 4;
 
-/// The kernel's `Survey`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Survey {
-    /// Of the sources, the targets and the starts.
-    largest: [u64; 3],
-    is_unsorted: u64,
-    /// These two hold only of sorted arcs.
-    has_repeats: u64,
-    has_long_rows: u64,
+/// The largest id among the sources, the targets and the starts.
+fn largest(survey: &Survey) -> [u64; 3] {
+    [survey.largest_source, survey.largest_target, survey.largest_start]
 }
 
 impl LentWalks {
@@ -49,6 +43,7 @@ impl LentWalks {
         let (count, arcs) = (self.starts.len(), self.sources.len());
         check_bias(self.p, self.q)?;
         Error::check_limit("the length of a walk", MAX_ROWS, self.length)?;
+        Error::check_limit("the number of walks", MAX_ROWS, count)?;
         Error::check_equal("entries", ("the sources", arcs), ("the targets", self.targets.len()))?;
         if arcs >= NONE as usize {
             return Err(GraphError::TooManyEdges(arcs).into());
@@ -60,8 +55,8 @@ impl LentWalks {
     fn check_nodes(&self, survey: &Survey) -> Result<()> {
         let limit = self.node_count.unwrap_or(MAX_ROWS).min(MAX_ROWS);
         for (list, nodes) in [self.sources, self.targets, self.starts].into_iter().enumerate() {
-            if !nodes.is_empty() && survey.largest[list] >= limit as u64 {
-                return Err(Error::Node { list: self.names[list], limit, node: survey.largest[list].cast_signed() });
+            if !nodes.is_empty() && largest(survey)[list] >= limit as u64 {
+                return Err(Error::Node { list: self.names[list], limit, node: largest(survey)[list].cast_signed() });
             }
         }
         Ok(())
@@ -77,10 +72,21 @@ impl Card {
         let [wide_sources, wide_targets, wide_starts] =
             [job.sources, job.targets, job.starts].map(|ids| self.borrow(ids));
         let (targets, starts, survey) = (gpu.allocate(arcs)?, gpu.allocate(count)?, gpu.filled::<Survey>(1, 0)?);
-        let args: [&dyn Arg; 9] =
-            [&wide_sources, &wide_targets, &arcs, &targets, &wide_starts, &count, &starts, &SHORT_ROW, &survey];
         // SAFETY: every arc has a source and a target, and every target and start a narrow copy.
-        unsafe { self.converters()?.launch("survey_walks", gpu.striding(arcs.max(count)), &args) }?;
+        unsafe {
+            self.converters()?.survey_walks(
+                gpu.striding(arcs.max(count)),
+                &wide_sources,
+                &wide_targets,
+                arcs,
+                &targets,
+                &wide_starts,
+                count,
+                &starts,
+                SHORT_ROW,
+                &survey,
+            )
+        }?;
         let survey = gpu.read(&survey, 0)?;
         job.check_nodes(&survey)?;
 
@@ -89,7 +95,15 @@ impl Card {
         let launcher = Launcher::starting_at(gpu, &graph, &plan, starts, &mut Self::timings())?;
         let (taken, numbers) = (job.arcs.map(|taken| self.borrow(taken)), places.filter(|_| job.numbers_as_listed));
         // SAFETY: the outputs' lengths were checked, and every arc has a place.
-        unsafe { launcher.write(0..count as u64, &self.borrow(job.nodes), taken.as_ref(), numbers.as_ref()) }
+        unsafe {
+            launcher.write(
+                0..count as u64,
+                &self.borrow(job.nodes),
+                taken.as_ref(),
+                numbers.as_ref(),
+                &Progress::default(),
+            )
+        }
     }
 
     /// The arcs in compressed rows, from their `targets` as listed, and where each was listed if they may have moved.
@@ -100,20 +114,21 @@ impl Card {
         targets: Buffer<u32>,
     ) -> Result<(DeviceGraph, Option<Buffer<u32>>)> {
         let (gpu, kernels, arcs) = (self.gpu, self.converters()?, targets.len());
-        let nodes = survey.largest.into_iter().fold(0, u64::max) as usize + 1;
+        let nodes = largest(survey).into_iter().fold(0, u64::max) as usize + 1;
         let (sources, offsets) = (self.borrow(job.sources), gpu.allocate(nodes + 1)?);
         let wants_sets =
             (survey.has_long_rows != 0 || survey.is_unsorted != 0) && job.nodes.len() > arcs / ARCS_PER_STEP;
         if survey.is_unsorted == 0 && survey.has_repeats == 0 {
             // SAFETY: every node has an offset, and so has the end.
-            unsafe { kernels.launch("find_offsets", Grid::covering(nodes + 1), &[&sources, &arcs, &nodes, &offsets]) }?;
+            unsafe { kernels.find_offsets(Grid::covering(nodes + 1), &sources, arcs, nodes, &offsets) }?;
             return Ok((DeviceGraph::unweighted(offsets, targets, None, wants_sets), None));
         }
 
         let (node_bits, mut pairs) = (bits_for(nodes), Pairs::allocate(gpu, arcs)?);
-        let args: [&dyn Arg; 6] = [&sources, &targets, &arcs, &node_bits, &pairs.keys, &pairs.values];
         // SAFETY: every arc has a pair.
-        unsafe { kernels.launch("key_arcs", Grid::covering(arcs), &args) }?;
+        unsafe {
+            kernels.key_arcs(Grid::covering(arcs), &sources, &targets, arcs, node_bits, &pairs.keys, &pairs.values)
+        }?;
         if survey.is_unsorted != 0 {
             pairs = Primitives::load(gpu, &mut Self::timings())?.sort(pairs, 2 * node_bits)?;
         }
@@ -121,9 +136,9 @@ impl Card {
         // SAFETY: the keys are sorted and name nodes, each of which has an offset and, if needed, a share.
         unsafe {
             let grid = Grid::covering(arcs.max(nodes + 1));
-            kernels.launch("unpack_arcs", grid, &[&pairs.keys, &arcs, &nodes, &node_bits, &offsets, &targets])?;
+            kernels.unpack_arcs(grid, &pairs.keys, arcs, nodes, node_bits, &offsets, &targets)?;
             if let Some(heaviest) = &heaviest {
-                kernels.launch("find_heaviest", grid, &[&pairs.keys, &arcs, &node_bits, &offsets, heaviest])?;
+                kernels.find_heaviest(grid, &pairs.keys, arcs, node_bits, &offsets, heaviest)?;
             }
         }
         Ok((DeviceGraph::unweighted(offsets, targets, heaviest, wants_sets), Some(pairs.values)))

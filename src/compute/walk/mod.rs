@@ -171,12 +171,13 @@ impl Walker {
         gpu: &Gpu,
         plan: &Plan,
         range: Range<u64>,
+        progress: &Progress,
         timings: &mut Timings,
     ) -> Result<Buffer<u32>> {
         plan.check(&self.graph, &range)?;
         let graph = self.uploaded(gpu, timings)?;
         let launcher = cuda::Launcher::new(gpu, &graph, plan, timings)?;
-        Ok(gpu.measure(timings, Phase::Query, || launcher.launch(range))?.0)
+        Ok(gpu.measure(timings, Phase::Query, || launcher.launch(range, progress))?.0)
     }
 
     fn uploaded(&self, gpu: &Gpu, timings: &mut Timings) -> Result<Arc<cuda::DeviceGraph>> {

@@ -8,6 +8,7 @@
 use std::ops::Range;
 
 use super::tables::Tables;
+pub use crate::compute::cuda::abi::Bias;
 use crate::data::{Graph, NONE};
 
 /// Attempts beyond a node's degree before its arcs are scanned.
@@ -53,18 +54,6 @@ impl Draws {
 const RETURN: usize = 0;
 const COMMON: usize = 1;
 const OUTWARD: usize = 2;
-
-/// The layout is that of the kernel's struct.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Bias {
-    /// p, 1 and q.
-    divisors: [f64; 3],
-    /// A 32-bit coin below its kind's threshold accepts an arc.
-    thresholds: [u64; 3],
-    /// How far 1/p rises above the envelope, in envelopes.
-    return_excess: f64,
-}
 
 impl Bias {
     /// `None` where the walk has no bias.

@@ -1,17 +1,9 @@
 //! What a walk needs beside the graph. The host makes it for both devices, and it is linear in the arcs.
 
+pub use crate::compute::cuda::abi::Alias;
 use crate::compute::host::Scatter;
 use crate::compute::{Error, Result};
 use crate::data::{Graph, NONE, parallel};
-
-/// One column of Walker's alias method: a coin below `threshold` keeps the column's arc, and any other takes `arc`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Alias {
-    pub threshold: u32,
-    /// [`NONE`] if all of the node's weights are 0.
-    pub arc: u32,
-}
 
 /// By arc.
 pub struct Weighting {

@@ -1,17 +1,43 @@
 //! Farthest-point sampling on the card; see `kernels/farthest.cu`.
 
+use std::iter::repeat_n;
+use std::ops::Range;
+
 use super::space::Builder;
 use super::tree::Tree;
 use crate::compute::Result;
-use crate::compute::cuda::{Arg, Buffer, Grid, Module, WARP};
+use crate::compute::cuda::abi::{Arg, Gaps};
+use crate::compute::cuda::{Buffer, Gpu, Grid, Module, WARP};
 use crate::compute::search::Quota;
 use crate::compute::search::quota::Shares;
-use crate::data::{Float, Progress, parallel};
+use crate::data::{Float, Progress};
 
-/// Samples in one launch, which bounds the wait for a cancel.
-const STRETCH: usize = 1 << 12;
-/// The size of the kernel's `Farthest`.
-const FARTHEST_BYTES: usize = 16;
+const THREADS: usize = WARP * WARP;
+/// Values that one multiprocessor reads in the first launch, if no box prunes.
+const FIRST_VALUES: usize = 1 << 29;
+
+/// A block for each batch, in few dimensions or in many.
+pub fn grid(batches: usize) -> Grid {
+    Grid::new(batches, THREADS)
+}
+
+/// Runs the turns that give each batch, from `starts`, up to `samples` samples. Nothing waits for the last launch.
+pub fn take_turns(
+    gpu: &Gpu,
+    samples: usize,
+    starts: &[u32],
+    dim: usize,
+    progress: &Progress,
+    launch: impl Fn(Grid, Range<usize>) -> Result<()>,
+) -> Result<()> {
+    let sizes = starts.windows(2).map(|ends| THREADS.max((ends[1] - ends[0]) as usize));
+    let busiest = sizes.clone().fold(sizes.sum::<usize>() / gpu.multiprocessors, usize::max);
+    progress.begin("Sampling", samples as u64);
+    gpu.in_timed_slices(repeat_n(busiest * dim, samples), FIRST_VALUES, samples, progress, |turns| {
+        launch(grid(starts.len() - 1), turns.clone())?;
+        Ok(progress.advance(turns.len() as u64)?)
+    })
+}
 
 impl Builder {
     /// `starts` is the tree's `batch_starts`.
@@ -29,27 +55,20 @@ impl Builder {
         let quotas = gpu.upload(&shares.quotas)?;
 
         let [leaves, regions] = [2, 3].map(|level| tree.count.div_ceil(WARP.pow(level)) + batches);
-        let for_each_warp = |entries: usize| gpu.allocate::<u8>(entries * WARP * FARTHEST_BYTES);
-        let gaps: [&dyn Arg; 4] =
-            [&gpu.allocate::<T>(tree.count)?, &for_each_warp(leaves)?, &for_each_warp(regions)?, &leaves];
-        let grid = Grid::new(batches, WARP * WARP);
-        progress.begin("Sampling", shares.largest as u64);
-        for turns in parallel::blocks(shares.largest, STRETCH) {
+        let for_each_warp = |entries: usize| gpu.allocate(entries * WARP);
+        let of_points = gpu.allocate::<T>(tree.count)?;
+        let (of_leaves, of_regions) = (for_each_warp(leaves)?, for_each_warp(regions)?);
+        let gaps = Gaps {
+            of_points: of_points.arg(),
+            of_leaves: of_leaves.at(0),
+            of_regions: of_regions.at(0),
+            leaves_per_warp: leaves.arg(),
+        };
+        take_turns(gpu, shares.largest, &starts[..=batches], self.space.dim, progress, |grid, turns| {
             // SAFETY: there is a gap for every point, an entry for every box in every batch, and a row for every
             // sample of every quota.
-            unsafe {
-                kernels.launch(
-                    "sample_farthest",
-                    grid,
-                    &[tree, &gaps, &quotas, &turns.start, &turns.end, &latest, &rows],
-                )
-            }?;
-            // The caller may have work of its own to do during the last launch.
-            if turns.end < shares.largest {
-                gpu.finish()?;
-            }
-            progress.advance(turns.len() as u64)?;
-        }
+            unsafe { kernels.sample_farthest(grid, tree, gaps, &quotas, turns.start, turns.end, &latest, &rows) }
+        })?;
         Ok(rows)
     }
 }

@@ -1,6 +1,6 @@
 //! Tree search on CUDA.
 
-mod farthest;
+pub mod farthest;
 mod order;
 mod query;
 mod space;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use query::{SortedQueries, TreeSearcher};
 use space::{Builder, Space};
-pub use space::{sample_programs, usual_programs};
+pub use space::{usual_programs, variants};
 pub use tree::Tree;
 
 use super::cloud::DeviceCloud;
@@ -42,6 +42,7 @@ pub fn searcher<T: Float>(
     cache: &Cached<Tree<T>>,
     request: &Request<T>,
     slice: Range<usize>,
+    progress: &Progress,
     timings: &mut Timings,
 ) -> Result<TreeSearcher<T>> {
     let (builder, tree) = built(gpu, cache, request, timings)?;
@@ -54,7 +55,15 @@ pub fn searcher<T: Float>(
         })?;
         queries = Some(gpu.measure(timings, Phase::Query, || SortedQueries::new(&builder, &tree, cloud, own_rows))?);
     }
-    Ok(TreeSearcher { builder, kernels, tree, queries, lists_self: false, limit: request.limit().into() })
+    Ok(TreeSearcher {
+        builder,
+        kernels,
+        tree,
+        queries,
+        lists_self: false,
+        limit: request.limit().into(),
+        progress: progress.clone(),
+    })
 }
 
 /// Without `queries`, the points ask. Nothing here waits for the card but to read from it.
@@ -70,7 +79,7 @@ pub fn lent_searcher<T: Float>(
     let kernels = gpu.module(builder.space.search_program(metric, points.batches.is_some()), &mut Card::timings())?;
     let tree = Arc::new(builder.tree(points)?);
     let queries = queries.map(|cloud| SortedQueries::new(&builder, &tree, cloud, None)).transpose()?;
-    Ok(TreeSearcher { builder, kernels, tree, queries, lists_self, limit })
+    Ok(TreeSearcher { builder, kernels, tree, queries, lists_self, limit, progress: Progress::default() })
 }
 
 /// Batches start at `splits`.

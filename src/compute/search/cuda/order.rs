@@ -2,6 +2,7 @@
 
 use super::space::{Builder, CROWD};
 use crate::compute::Result;
+use crate::compute::cuda::abi::Findings;
 use crate::compute::cuda::primitives::{Pairs, bits_for};
 use crate::compute::cuda::{Buffer, Grid, WARP};
 use crate::compute::search::cloud::DeviceCloud;
@@ -50,7 +51,7 @@ impl Builder {
         let frame = self.gpu.filled::<u8>(self.space.frame_bytes(), 0xff)?;
         let grid = self.gpu.striding(cloud.count);
         // SAFETY: the cloud has `count` rows.
-        unsafe { self.kernels.launch("measure_frame", grid, &[&cloud.coordinates, &cloud.count, &frame]) }?;
+        unsafe { self.kernels.measure_frame(grid, &cloud.coordinates, cloud.count, &frame) }?;
         let (axis_bits, key_bits) =
             self.key_layout(bits_for(cloud.batch_count), cloud.count / cloud.batch_count.max(1));
         Ok(Curve { frame, axis_bits, key_bits })
@@ -62,19 +63,16 @@ impl Builder {
         let pairs = Pairs::allocate(gpu, count)?;
         // SAFETY: the cloud and the pairs have `count` rows.
         unsafe {
-            self.kernels.launch(
-                "make_keys",
+            self.kernels.make_keys(
                 Grid::covering(count),
-                &[
-                    &cloud.coordinates,
-                    &cloud.batches,
-                    &count,
-                    &curve.frame,
-                    &curve.axis_bits,
-                    &curve.last_key(),
-                    &pairs.keys,
-                    &pairs.values,
-                ],
+                &cloud.coordinates,
+                &cloud.batches,
+                count,
+                &curve.frame,
+                curve.axis_bits,
+                curve.last_key(),
+                &pairs.keys,
+                &pairs.values,
             )
         }?;
         let Pairs { keys, values: rows } = self.primitives.sort(pairs, curve.key_bits)?;
@@ -104,23 +102,16 @@ impl Builder {
     fn gather<T: Float>(&self, cloud: &DeviceCloud<T>, rows: Buffer<u32>, points: &Buffer<u8>) -> Result<()> {
         let grid = Grid::covering(cloud.count);
         // SAFETY: `rows` orders the cloud's rows, and `points` is padded to whole leaves.
-        unsafe {
-            self.kernels.launch(
-                "gather_points",
-                grid,
-                &[&cloud.coordinates, &cloud.batches, &rows, &cloud.count, points],
-            )
-        }
+        unsafe { self.kernels.gather_points(grid, &cloud.coordinates, &cloud.batches, &rows, cloud.count, points) }
     }
 
     /// Whether there is a crowd, and whether a row takes no part.
     fn inspect(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<[bool; 2]> {
-        let findings = self.gpu.filled::<[u32; 2]>(1, 0)?;
+        let findings = self.gpu.filled::<Findings>(1, 0)?;
         // SAFETY: there is a point for every key.
-        unsafe {
-            self.kernels.launch("inspect_order", Grid::covering(keys.len()), &[keys, points, &keys.len(), &findings])
-        }?;
-        Ok(self.gpu.read(&findings, 0)?.map(|found| found != 0))
+        unsafe { self.kernels.inspect_order(Grid::covering(keys.len()), keys, points, keys.len(), &findings) }?;
+        let Findings { has_crowd, has_gaps } = self.gpu.read(&findings, 0)?;
+        Ok([has_crowd != 0, has_gaps != 0])
     }
 
     fn refine(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<Pairs> {
@@ -130,12 +121,8 @@ impl Builder {
         let (axis_bits, key_bits) = self.key_layout(bits_for(count), count);
         // SAFETY: there is a point and a pair for every key, and a frame for every `CROWD` of them.
         unsafe {
-            self.kernels.launch("measure_crowds", grid, &[keys, points, &count, &frames])?;
-            self.kernels.launch(
-                "refine_keys",
-                grid,
-                &[keys, points, &count, &frames, &axis_bits, &pairs.keys, &pairs.values],
-            )?;
+            self.kernels.measure_crowds(grid, keys, points, count, &frames)?;
+            self.kernels.refine_keys(grid, keys, points, count, &frames, axis_bits, &pairs.keys, &pairs.values)?;
         }
         self.primitives.sort(pairs, key_bits)
     }

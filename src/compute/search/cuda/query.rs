@@ -3,22 +3,38 @@
 use std::sync::Arc;
 
 use super::order::Ordered;
-use super::space::{Builder, HEAP_LIMIT, MAX_WARPS};
+use super::space::{Builder, HEAP_LIMIT, MAX_WARPS, Space};
 use super::tree::Tree;
 use crate::compute::Result;
-use crate::compute::cuda::{Arg, Buffer, Grid, Module, WARP};
+use crate::compute::cuda::abi::{self, Arg, Pointer};
+use crate::compute::cuda::{BUSY_WARPS, Buffer, Grid, Module, WARP};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::job::{Counts, Searcher};
 use crate::compute::search::lists::{Columns, Lists, Shape};
 use crate::compute::search::{check_running_total, most_neighbours};
-use crate::data::Float;
+use crate::data::{Float, Progress};
 
-/// Dynamic shared memory that a block may have on any card, less the kernels' own arrays.
-const SHARED_BYTES: usize = 42 << 10;
+/// Dynamic shared memory that a block may have on any GPU, beside the kernels' own arrays.
+pub const SHARED_BYTES: usize = 42 << 10;
 /// For pools too large for shared memory.
 const SCRATCH_BYTES: usize = 1 << 30;
-/// Warps that keep a multiprocessor busy.
-const BUSY_WARPS: usize = 32;
+/// Tasks for each block of the pool kernel, so that the blocks end together.
+const POOL_TASKS: usize = 16;
+/// The most queries in such a task. Taking them singly would cost more than skipping those with short lists.
+const POOL_WIDTH: usize = 16;
+
+/// One block of the kernel whose lanes each have a heap of `capacity`.
+pub fn heap_grid(space: Space, capacity: usize) -> Grid {
+    let warp_bytes = capacity * WARP * space.rank_bytes();
+    let warps = (SHARED_BYTES / warp_bytes).min(MAX_WARPS);
+    Grid::new(1, warps * WARP).with_shared(warps * warp_bytes)
+}
+
+/// One block of the kernel with a pool of `capacity`. It has no shared memory if the pool does not fit there.
+pub fn pool_grid(space: Space, capacity: usize) -> Grid {
+    let bytes = capacity * space.rank_bytes();
+    Grid::new(1, WARP).with_shared(if bytes <= SHARED_BYTES { bytes } else { 0 })
+}
 
 /// Queries other than the tree's own points.
 pub struct SortedQueries {
@@ -47,20 +63,25 @@ pub struct TreeSearcher<T> {
     /// Whether those are their own candidates too.
     pub lists_self: bool,
     pub limit: f64,
+    pub progress: Progress,
 }
 
-/// The `Queries` struct of the kernels.
-impl<T> Arg for TreeSearcher<T> {
-    fn push(&self, words: &mut Vec<u64>) {
-        let (tree, count, null) = (&self.tree, self.query_count(), &0u64);
-        let fields: [&dyn Arg; 5] = match &self.queries {
+impl<T> Arg<abi::Queries> for TreeSearcher<T> {
+    fn arg(&self) -> abi::Queries {
+        let (points, keys, own_rows, batches) = match &self.queries {
             Some(SortedQueries { ordered, own_rows, batches }) => {
-                [&ordered.points, &ordered.keys, own_rows, batches, &count]
+                (ordered.points.arg(), ordered.keys.arg(), own_rows.arg(), batches.arg())
             }
-            None => [&tree.points, null, null, &tree.batches, &count],
+            None => (self.tree.points.arg(), Pointer::NULL, Pointer::NULL, self.tree.batches.arg()),
         };
-        fields.push(words);
-        u32::from(self.lists_self).push(words);
+        abi::Queries {
+            points,
+            keys,
+            own_rows,
+            batches,
+            count: self.query_count().arg(),
+            lists_self: self.lists_self.arg(),
+        }
     }
 }
 
@@ -69,11 +90,37 @@ impl<T> TreeSearcher<T> {
         self.queries.as_ref().map_or(self.tree.count, |queries| queries.ordered.keys.len())
     }
 
-    /// Queries in a warp, and the grid for that. Few queries lie far apart and share no work, so they spread out.
-    fn lanes(&self, warps: usize) -> (usize, Grid) {
-        let spread = self.query_count() / (BUSY_WARPS * self.builder.gpu.multiprocessors);
+    /// Gives each query a lane, in blocks like `block`. `launch` is also told the number of queries in a warp.
+    fn by_lanes(&self, block: Grid, launch: impl Fn(Grid, abi::Timebox, usize) -> Result<()>) -> Result<()> {
+        let gpu = self.builder.gpu;
+        // Few queries lie far apart and share no work, so they spread out.
+        let spread = self.query_count() / (BUSY_WARPS * gpu.multiprocessors);
         let width = if self.queries.is_some() { spread.clamp(1, WARP) } else { WARP };
-        (width, Grid::new(self.query_count().div_ceil(width * warps), warps * WARP))
+        let warps = self.query_count().div_ceil(width);
+        let grid = Grid { blocks: warps.div_ceil(block.threads / WARP), ..block };
+        gpu.in_timeboxes(warps, grid, &self.progress, |grid, timebox| launch(grid, timebox, width))
+    }
+
+    fn write_long_lists(&self, lists: &Lists<T>) -> Result<()> {
+        let (gpu, space, count) = (self.builder.gpu, self.builder.space, self.query_count());
+        // A power of two wastes none of the sorting network.
+        let kept = lists.shape.longest.min(self.tree.count);
+        let capacity = (kept + kept / 2 + WARP).next_power_of_two().min(self.tree.count + WARP);
+        let mut grid = Grid { blocks: count.clamp(1, BUSY_WARPS * gpu.multiprocessors), ..pool_grid(space, capacity) };
+        let mut scratch = None;
+        if grid.shared_bytes == 0 {
+            let pool_bytes = capacity * space.rank_bytes();
+            grid.blocks = gpu.fitting(grid.blocks.min(SCRATCH_BYTES.div_ceil(pool_bytes)), pool_bytes)?;
+            scratch = Some(gpu.allocate::<u8>(grid.blocks * pool_bytes)?);
+        }
+        // Lists in scratch memory are so long that one is task enough.
+        let most = if scratch.is_some() { 1 } else { POOL_WIDTH };
+        let width = (count / (POOL_TASKS * grid.blocks)).clamp(1, most);
+        gpu.in_timeboxes(count.div_ceil(width), grid, &self.progress, |grid, timebox| {
+            // SAFETY: the lists fill their shape, and each block has a pool with room for one more leaf than it ever
+            // keeps.
+            unsafe { self.kernels.search_pools(grid, timebox, &*self.tree, self, lists, width, &scratch, capacity) }
+        })
     }
 }
 
@@ -81,15 +128,13 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
     fn count(&self, cap: u32) -> Result<Counts> {
         let gpu = self.builder.gpu;
         let (by_query, totals) = (gpu.allocate(self.query_count())?, gpu.filled::<u64>(3, 0)?);
-        let (width, grid) = self.lanes(MAX_WARPS);
-        // SAFETY: there is a count for every query, and the tree and the queries are of this module's space.
-        unsafe {
-            self.kernels.launch(
-                "count_within",
-                grid,
-                &[&*self.tree, self, &self.limit, &width, &cap, &most_neighbours::<T>(), &by_query, &totals],
-            )
-        }?;
+        let (tree, most) = (&*self.tree, most_neighbours::<T>());
+        self.by_lanes(Grid::new(1, MAX_WARPS * WARP), |grid, timebox, width| {
+            // SAFETY: there is a count for every query, and the tree and the queries are of this module's space.
+            unsafe {
+                self.kernels.count_within(grid, timebox, tree, self, self.limit, width, cap, most, &by_query, &totals)
+            }
+        })?;
         let totals = gpu.download(&totals)?;
         check_running_total::<T>(totals[2])?;
         Ok(Counts { by_query, sum: totals[0], kept: totals[2], largest: totals[1] as usize })
@@ -100,30 +145,16 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
     }
 
     fn write(&self, shape: Shape, columns: Columns<T>) -> Result<()> {
-        let (gpu, rank_bytes) = (self.builder.gpu, self.builder.space.rank_bytes());
         let lists = Lists { shape, columns, limit: self.limit };
-
         if shape.longest > 0 && (shape.offsets.is_some() || shape.longest <= HEAP_LIMIT) {
             let capacity = shape.longest.min(HEAP_LIMIT);
-            let warp_bytes = capacity * WARP * rank_bytes;
-            let warps = (SHARED_BYTES / warp_bytes).min(MAX_WARPS);
-            let (width, grid) = self.lanes(warps);
-            let grid = grid.with_shared(warps * warp_bytes);
-            // SAFETY: the lists fill `shape.total` entries, and each warp has `capacity` rows of slots.
-            unsafe { self.kernels.launch("search_heaps", grid, &[&*self.tree, self, &lists, &width, &capacity]) }?;
+            self.by_lanes(heap_grid(self.builder.space, capacity), |grid, timebox, width| {
+                // SAFETY: the lists fill `shape.total` entries, and each warp has `capacity` rows of slots.
+                unsafe { self.kernels.search_heaps(grid, timebox, &*self.tree, self, &lists, width, capacity) }
+            })?;
         }
         if shape.longest > HEAP_LIMIT {
-            // A power of two wastes none of the sorting network.
-            let kept = shape.longest.min(self.tree.count);
-            let capacity = (kept + kept / 2 + WARP).next_power_of_two().min(self.tree.count + WARP);
-            let (pool_bytes, most_blocks) = (capacity * rank_bytes, BUSY_WARPS * gpu.multiprocessors);
-            let mut grid = Grid::new(self.query_count().min(most_blocks).min(SCRATCH_BYTES.div_ceil(pool_bytes)), WARP);
-            let scratch =
-                (pool_bytes > SHARED_BYTES).then(|| gpu.allocate::<u8>(grid.blocks * pool_bytes)).transpose()?;
-            grid.shared_bytes = if scratch.is_some() { 0 } else { pool_bytes };
-            // SAFETY: the lists fill `shape.total` entries, and each block has a pool with room for one more leaf
-            // than it ever keeps.
-            unsafe { self.kernels.launch("search_pools", grid, &[&*self.tree, self, &lists, &scratch, &capacity]) }?;
+            self.write_long_lists(&lists)?;
         }
         Ok(())
     }

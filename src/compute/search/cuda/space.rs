@@ -1,7 +1,8 @@
 //! The search kernels for one precision and dimension, and the sizes of their structs.
 
+use super::{farthest, query};
 use crate::compute::cuda::primitives::Primitives;
-use crate::compute::cuda::{Gpu, Module, Program};
+use crate::compute::cuda::{Gpu, Module, Program, Variant};
 use crate::compute::search::{MAX_TREE_DIM, Metric};
 use crate::compute::{Result, Timings};
 use crate::data::Float;
@@ -43,7 +44,14 @@ impl Space {
     }
 
     pub fn program(self, file: &'static str, metric: Metric) -> Program {
-        Program::new(file).define("DOUBLE", self.width == 8).define("DIM", self.dim).define("L1", metric == Metric::L1)
+        Program::new(file)
+            .define("DOUBLE", self.width == 8)
+            .define("DIM", self.dim)
+            .define("L1", metric == Metric::L1)
+            .define("POINT_BYTES", self.point_bytes())
+            .define("BOX_BYTES", self.box_bytes())
+            .define("FRAME_BYTES", self.frame_bytes())
+            .define("RANK_BYTES", self.rank_bytes())
     }
 
     fn order_program(self) -> Program {
@@ -63,12 +71,27 @@ pub fn usual_programs() -> impl Iterator<Item = Program> {
     spaces.into_iter().flat_map(|space| [space.order_program(), space.search_program(Metric::L2, false)])
 }
 
-/// Programs that between them take every branch of the preprocessor, and both ends of the range of dimensions.
-pub fn sample_programs() -> impl Iterator<Item = Program> {
-    let spaces = [Space { width: 4, dim: 1 }, Space { width: 8, dim: MAX_TREE_DIM }];
-    let unusual = spaces.into_iter().flat_map(|space| [space.order_program(), space.search_program(Metric::L1, true)]);
-    let others = spaces.map(|space| space.program("farthest.cu", Metric::L2));
-    usual_programs().chain(unusual).chain(others)
+/// Between them these take every branch of the preprocessor. Shared memory and registers grow with the dimension, so
+/// the most dimensions in each precision bound the rest.
+pub fn variants() -> impl Iterator<Item = Variant> {
+    let forms = [
+        (Space { width: 4, dim: 1 }, Metric::L1, true),
+        (Space { width: 4, dim: 3 }, Metric::L2, false),
+        (Space { width: 8, dim: 3 }, Metric::L1, false),
+        (Space { width: 4, dim: MAX_TREE_DIM }, Metric::L2, true),
+        (Space { width: 8, dim: MAX_TREE_DIM }, Metric::L2, true),
+    ];
+    forms.into_iter().flat_map(|(space, metric, batched)| {
+        let heaps = (1..=HEAP_LIMIT).map(|k| query::heap_grid(space, k));
+        // A small cloud cuts a pool to any size, and one of more entries than this lies in scratch memory.
+        let pools = (1..=query::SHARED_BYTES).map(|capacity| query::pool_grid(space, capacity));
+        let search = Variant::from(space.search_program(metric, batched));
+        [
+            space.order_program().into(),
+            search.launching("search_heaps", heaps).launching("search_pools", pools),
+            Variant::from(space.program("farthest.cu", metric)).launching("sample_farthest", [farthest::grid(1)]),
+        ]
+    })
 }
 
 /// What it takes to order points and build trees in one space.

@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use super::order::{Curve, Ordered};
 use super::space::Builder;
 use crate::compute::Result;
-use crate::compute::cuda::{Arg, Buffer, Grid, WARP};
+use crate::compute::cuda::abi::{self, Arg};
+use crate::compute::cuda::{Buffer, Grid, WARP};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::data::Float;
 
@@ -25,11 +26,16 @@ pub struct Tree<T> {
     precision: PhantomData<T>,
 }
 
-impl<T> Arg for Tree<T> {
-    fn push(&self, words: &mut Vec<u64>) {
-        let levels = self.level_starts.len() - 1;
-        [&self.points as &dyn Arg, &self.boxes, &self.level_starts, &self.leaf_keys, &self.batch_starts, &levels]
-            .push(words);
+impl<T> Arg<abi::Tree> for Tree<T> {
+    fn arg(&self) -> abi::Tree {
+        abi::Tree {
+            points: self.points.arg(),
+            boxes: self.boxes.arg(),
+            level_starts: self.level_starts.arg(),
+            leaf_keys: self.leaf_keys.arg(),
+            batch_starts: self.batch_starts.arg(),
+            levels: (self.level_starts.len() - 1).arg(),
+        }
     }
 }
 
@@ -51,15 +57,19 @@ impl Builder {
         // SAFETY: `points` holds whole leaves, each level has a box for every 32 below it, and the other two
         // buffers have the lengths that their kernels are given.
         unsafe {
-            self.kernels.launch("box_leaves", Grid::covering(leaves * WARP), &[&points, &leaves, &boxes])?;
+            self.kernels.box_leaves(Grid::covering(leaves * WARP), &points, leaves, &boxes)?;
             for (below, &size) in sizes[..sizes.len() - 1].iter().enumerate() {
-                self.kernels.launch("box_parents", Grid::covering(size), &[&level(below), &size, &level(below + 1)])?;
+                self.kernels.box_parents(Grid::covering(size), level(below), size, level(below + 1))?;
             }
-            self.kernels.launch("sample_keys", Grid::covering(leaves), &[&keys, &leaves, &leaf_keys])?;
-            self.kernels.launch(
-                "find_batch_starts",
+            self.kernels.sample_keys(Grid::covering(leaves), &keys, leaves, &leaf_keys)?;
+            self.kernels.find_batch_starts(
                 Grid::covering(batch_starts.len()),
-                &[&keys, &count, &cloud.batch_count, &curve.axis_bits, &curve.last_key(), &batch_starts],
+                &keys,
+                count,
+                cloud.batch_count,
+                curve.axis_bits,
+                curve.last_key(),
+                &batch_starts,
             )?;
         }
         let batches = cloud.batches;

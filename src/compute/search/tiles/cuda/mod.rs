@@ -13,14 +13,16 @@ mod table;
 use std::ops::Range;
 use std::sync::Arc;
 
-use plan::{Plan, Tile};
-pub use programs::sample_programs;
+use bytemuck::Zeroable;
+use plan::Plan;
+pub use programs::variants;
 use programs::{DIRECT, FILTER};
 pub use table::Table;
 use table::{DeviceRows, Filter, Rounded};
 
 use super::by_batch;
-use crate::compute::cuda::{Arg, Buffer, Card, Gpu, Grid, Module, WARP};
+use crate::compute::cuda::abi::{Arg, Filtered, Halves, Pass, Tile};
+use crate::compute::cuda::{Buffer, Card, Gpu, Grid, Module, WARP};
 use crate::compute::host::Cached;
 use crate::compute::search::Metric;
 use crate::compute::search::cloud::DeviceCloud;
@@ -32,8 +34,6 @@ use crate::data::{Float, Progress};
 
 /// For one pass's minima, candidates and rounded queries.
 const SCRATCH_BYTES: usize = 2 << 30;
-/// Pairs times dimensions in one pass, which bounds the wait for a cancel to about a second.
-const PASS_WORK: usize = 1 << 44;
 
 pub struct TileSearcher<T> {
     gpu: &'static Gpu,
@@ -129,7 +129,7 @@ impl<T: Float> TileSearcher<T> {
     }
 
     /// Answers every query: into `lists`, or for `k` = 0 into the counts that it returns.
-    fn search(&self, k: usize, lists: &dyn Arg) -> Result<Vec<u32>> {
+    fn search(&self, k: usize, lists: &Lists<T>) -> Result<Vec<u32>> {
         let mut counts = vec![0; if k == 0 { self.count } else { 0 }];
         let (mut filter, mut growth, mut left) = (self.table.filter.as_ref(), 1, None);
         loop {
@@ -140,19 +140,23 @@ impl<T: Float> TileSearcher<T> {
             let only_counts = k == 0 && filter.is_none();
             let capacity = if only_counts { 0 } else { (plan.capacity() * growth).min(largest) };
             let query_bytes = (plan.most_groups() + capacity) * 2 * size_of::<T>() + 2 * plan.dim;
-            let fitting =
-                (SCRATCH_BYTES.min(self.gpu.slice_bytes()) / query_bytes).min(PASS_WORK / (largest * plan.dim).max(1));
+            let fitting = self.gpu.fitting(pending.rows.len().min(SCRATCH_BYTES / query_bytes), query_bytes)?;
+            let tiles = plan.tiles(&pending.batches);
+            let most_tiles =
+                if fitting < pending.rows.len() { fitting.div_ceil(plan.tiling.queries) } else { tiles.len() };
+            let work = tiles.iter().map(|tile| plan.work(tile, capacity));
+            let first_work = self.gpu.multiprocessors * plan.tiling.first_work[usize::from(self.table.form.is_wide)];
 
             let mut overflowed = Pending::default();
-            for tiles in plan.tiles(&pending.batches).chunks(fitting.div_ceil(plan.tiling.queries).max(1)) {
+            self.gpu.in_timed_slices(work, first_work, most_tiles, &self.progress, |slice| {
+                let tiles = &tiles[slice];
                 let first = tiles[0].first_query;
                 let tiles =
                     Vec::from_iter(tiles.iter().map(|&tile| Tile { first_query: tile.first_query - first, ..tile }));
                 let rows = &pending.rows[first as usize..][..tiles.iter().map(|tile| tile.queries as usize).sum()];
                 let found = self.pass(&plan, filter, &tiles, rows, capacity, lists)?;
-                self.progress.check()?;
                 if k > 0 && self.gpu.read(&found, rows.len())? == 0 {
-                    continue;
+                    return Ok(());
                 }
                 let mut found = rows.iter().zip(self.gpu.download(&found)?);
                 for tile in tiles {
@@ -164,7 +168,8 @@ impl<T: Float> TileSearcher<T> {
                         }
                     }
                 }
-            }
+                Ok(())
+            })?;
             left = Some(overflowed);
             growth *= if filter.take().is_some() { 1 } else { 4 };
         }
@@ -179,7 +184,7 @@ impl<T: Float> TileSearcher<T> {
         tiles: &[Tile],
         rows: &[u32],
         capacity: usize,
-        lists: &dyn Arg,
+        lists: &Lists<T>,
     ) -> Result<Buffer<u32>> {
         let (gpu, count, points) = (self.gpu, rows.len(), &self.table.rows);
         let queries = self.queries.as_ref().unwrap_or(points);
@@ -188,45 +193,54 @@ impl<T: Float> TileSearcher<T> {
         let groups = minima_splits * plan.tiling.groups;
         let ranks = |each: usize| gpu.allocate::<[T; 2]>(count * each);
         let (rows, counts) = (gpu.upload(rows)?, gpu.filled::<u32>(count + 1, 0)?);
-        let pass: [&dyn Arg; 12] = [
-            &gpu.upload(tiles)?,
-            &rows,
-            &self.own_rows,
-            &self.table.order,
-            &ranks(groups)?,
-            &ranks(1)?,
-            &counts,
-            &ranks(capacity)?,
-            &count,
-            &groups,
-            &capacity,
-            &u32::from(self.skips_self),
-        ];
-
-        let rounded = filter.map(|(filter, _)| filter.round(gpu, queries, &rows)).transpose()?;
-        let units = filter.map_or(0.0, |filter| filter.0.scaling.units(self.table.form.metric));
-        let filtered: [&dyn Arg; 3] =
-            [&rounded.as_ref().map(|queries| &queries.terms), &filter.map(|filter| &filter.1.terms), &units];
-        let score = |[filtering, directly]: [&str; 2], splits: usize| {
-            let grid = Grid::new(tiles.len() * splits, plan.tiling.threads);
-            // SAFETY: the tiles name this pass's queries and the table's places, the rounded rows are padded by a
-            // tile, and each query has a minimum for each group of each split and `capacity` candidates.
-            unsafe {
-                let Some(((filter, points), queries)) = filter.zip(rounded.as_ref()) else {
-                    return self.direct.launch(directly, grid, &[queries, points, &pass, &splits]);
-                };
-                let halves: [&dyn Arg; 4] = [&queries.halves, &points.halves, &points.terms, &points.row_bytes];
-                filter.kernels.launch(filtering, grid.with_shared(filter.staging.bytes()), &[&halves, &pass, &splits])
-            }
+        let (minima, bounds, candidates) = (ranks(groups)?, ranks(1)?, ranks(capacity)?);
+        let tiles = gpu.upload(tiles)?;
+        let pass = Pass {
+            tiles: tiles.arg(),
+            query_rows: rows.arg(),
+            own_rows: self.own_rows.arg(),
+            order: self.table.order.arg(),
+            minima: minima.arg(),
+            bounds: bounds.arg(),
+            counts: counts.arg(),
+            candidates: candidates.arg(),
+            queries: count.arg(),
+            groups: groups.arg(),
+            capacity: capacity.arg(),
+            skips_self: self.skips_self.arg(),
         };
+
         let by_warp = Grid::covering(count * WARP);
-        score(["filter_minima", "direct_minima"], minima_splits)?;
-        // SAFETY: each query has its minima, a bound and a count, and a list if there are minima.
-        unsafe { self.select.launch("set_bounds", by_warp, &[&pass, lists, &filtered]) }?;
-        score(["filter_candidates", "direct_candidates"], splits)?;
-        if plan.k > 0 || filter.is_some() {
-            // SAFETY: as above, and this reads no more candidates than were written.
-            unsafe { self.select.launch("rank_candidates", by_warp, &[queries, points, &pass, lists, &filtered]) }?;
+        let [minima_blocks, blocks] = [minima_splits, splits].map(|splits| tiles.len() * splits);
+        let Some((filter, rounded_points)) = filter else {
+            let (grid, unfiltered) = (|blocks| Grid::new(blocks, DIRECT.threads), Filtered::zeroed());
+            // SAFETY: the tiles name this pass's queries and the table's places. Each query has a minimum for each
+            // group of each split, a bound, a count, `capacity` candidates, and a list if there are minima.
+            unsafe {
+                self.direct.direct_minima(grid(minima_blocks), queries, points, pass, minima_splits)?;
+                self.select.set_bounds(by_warp, pass, lists, unfiltered)?;
+                self.direct.direct_candidates(grid(blocks), queries, points, pass, splits)?;
+                if plan.k > 0 {
+                    self.select.rank_candidates(by_warp, queries, points, pass, lists, unfiltered)?;
+                }
+            }
+            return Ok(counts);
+        };
+        let (rounded, point_terms) = (filter.round(gpu, queries, &rows)?, rounded_points.terms.arg());
+        let units = filter.scaling.units(self.table.form.metric);
+        let filtered = Filtered { query_terms: rounded.terms.arg(), point_terms, units };
+        let halves = Halves {
+            queries: rounded.halves.arg(),
+            points: rounded_points.halves.arg(),
+            point_terms,
+            row_bytes: rounded_points.row_bytes.arg(),
+        };
+        // SAFETY: as above, and the rounded rows are padded by a tile.
+        unsafe {
+            filter.kernels.filter_minima(filter.staging.grid(minima_blocks), halves, pass, minima_splits)?;
+            self.select.set_bounds(by_warp, pass, lists, filtered)?;
+            filter.kernels.filter_candidates(filter.staging.grid(blocks), halves, pass, splits)?;
+            self.select.rank_candidates(by_warp, queries, points, pass, lists, filtered)?;
         }
         Ok(counts)
     }

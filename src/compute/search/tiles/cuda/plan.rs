@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::programs::Tiling;
 use crate::compute::cuda::Gpu;
+use crate::compute::cuda::abi::Tile;
 
 /// With three groups for each neighbour, few of the nearest share one, and the bound is a fifth too generous.
 const GROUPS_PER_NEIGHBOUR: usize = 3;
@@ -15,17 +16,6 @@ const WAVES: usize = 12;
 const LEAST_SPLITS: usize = 16;
 /// Candidates for a count, beyond which the direct scan counts without keeping any.
 const COUNT_CAPACITY: usize = 1024;
-
-/// The kernels' `Tile`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub struct Tile {
-    pub first_query: u32,
-    pub queries: u32,
-    pub first_place: u32,
-    pub places: u32,
-    pub sampled: u32,
-}
 
 #[derive(Clone, Copy)]
 pub struct Plan {
@@ -64,6 +54,13 @@ impl Plan {
             })
         });
         tiles.collect()
+    }
+
+    /// What a tile costs, in pairs times dimensions. A query fills about a third of its `capacity`.
+    pub fn work(&self, tile: &Tile, capacity: usize) -> usize {
+        let candidates = (capacity / 3).min(tile.places as usize);
+        self.tiling.queries * tile.places as usize * self.dim
+            + tile.queries as usize * candidates * self.tiling.candidate_cost
     }
 
     fn least_splits(&self) -> usize {

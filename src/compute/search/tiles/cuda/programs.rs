@@ -1,7 +1,8 @@
 //! The kernels of a tiled search, and the shapes of their tiles.
 
-use crate::compute::cuda::{Gpu, Program};
+use crate::compute::cuda::{Grid, Limits, Program, Variant};
 use crate::compute::search::Metric;
+use crate::compute::search::cuda::farthest;
 
 /// The sizes that the host shares with a kernel that scores pairs.
 #[derive(Clone, Copy)]
@@ -13,10 +14,14 @@ pub struct Tiling {
     pub groups: usize,
     /// Dimensions of one pair that cost as much as handling one candidate.
     pub candidate_cost: usize,
+    /// Pairs times dimensions that the slowest multiprocessor scores in a third of a second, in 32 and in 64 bits.
+    pub first_work: [usize; 2],
 }
 
-pub const FILTER: Tiling = Tiling { queries: 256, points: 128, threads: 256, groups: 8, candidate_cost: 50_000 };
-pub const DIRECT: Tiling = Tiling { queries: 64, points: 32, threads: 256, groups: 16, candidate_cost: 8_000 };
+pub const FILTER: Tiling =
+    Tiling { queries: 256, points: 128, threads: 256, groups: 8, candidate_cost: 50_000, first_work: [1 << 36; 2] };
+pub const DIRECT: Tiling =
+    Tiling { queries: 64, points: 32, threads: 256, groups: 16, candidate_cost: 8_000, first_work: [1 << 33, 1 << 28] };
 
 /// Halves of a row that the filter stages at once: one 128-byte line.
 pub const CHUNK: usize = 64;
@@ -35,11 +40,17 @@ impl Staging {
     const ALL: [Self; 2] = [Self { stages: 3, queue: 4096 }, Self { stages: 2, queue: 192 }];
 
     /// `None` on a card that cannot run the filter.
-    pub fn of(gpu: &Gpu) -> Option<Self> {
-        Self::ALL.into_iter().find(|staging| gpu.architecture >= OLDEST_FILTER && staging.bytes() <= gpu.shared_bytes)
+    pub fn of(limits: Limits) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|staging| limits.architecture >= OLDEST_FILTER && staging.bytes() <= limits.shared_bytes)
     }
 
-    pub fn bytes(self) -> usize {
+    pub fn grid(self, blocks: usize) -> Grid {
+        Grid::new(blocks, FILTER.threads).with_shared(self.bytes())
+    }
+
+    fn bytes(self) -> usize {
         self.stages * STAGE_BYTES + 12 * self.queue + 4
     }
 }
@@ -72,16 +83,24 @@ impl Form {
             .define("CHUNK", CHUNK)
             .define("STAGES", staging.stages)
             .define("QUEUE", staging.queue)
+            .define("SHARED_BYTES", staging.bytes())
     }
 }
 
-/// Programs that between them have every metric, precision and staging.
-pub fn sample_programs() -> impl Iterator<Item = Program> {
-    let samplers = [(false, Metric::L2), (true, Metric::L1)]
-        .map(|(is_wide, metric)| Form { is_wide, metric }.program("farthest_rows.cu"));
-    let searches = Metric::ALL.into_iter().enumerate().flat_map(|(index, metric)| {
+/// Between them these have every metric and precision, with the staging that such a GPU takes.
+pub fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
+    let samplers = [(false, Metric::L2), (true, Metric::L1)].map(|(is_wide, metric)| {
+        Variant::from(Form { is_wide, metric }.program("farthest_rows.cu"))
+            .launching("sample_rows", [farthest::grid(1)])
+    });
+    let searches = Metric::ALL.into_iter().enumerate().flat_map(move |(index, metric)| {
         let form = Form { is_wide: index >= 2, metric };
-        [form.program("rows.cu"), form.program("select.cu"), form.direct(), form.filter(Staging::ALL[index % 2])]
+        let filter = Staging::of(limits).filter(|_| metric != Metric::L1).map(|staging| {
+            let grid = [staging.grid(1)];
+            Variant::from(form.filter(staging)).launching("filter_minima", grid).launching("filter_candidates", grid)
+        });
+        let direct = Variant::from(form.direct()).launching("direct_candidates", [Grid::new(1, DIRECT.threads)]);
+        [form.program("rows.cu").into(), form.program("select.cu").into(), direct].into_iter().chain(filter)
     });
     searches.chain(samplers)
 }

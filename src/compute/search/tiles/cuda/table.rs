@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::programs::{CHUNK, FILTER, Form, Staging};
+use crate::compute::cuda::abi::{self, Arg};
 use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
-use crate::compute::cuda::{Arg, Buffer, Gpu, Grid, Module, WARP};
+use crate::compute::cuda::{Buffer, Gpu, Grid, Module, WARP};
 use crate::compute::host::Cached;
 use crate::compute::search::Metric;
 use crate::compute::search::cloud::DeviceCloud;
@@ -17,7 +18,6 @@ use crate::data::Float;
 /// Random bits in a row's place. Rows that share them stay in their own order, which does no harm.
 const SHUFFLE_BITS: usize = 16;
 
-/// The kernels' `Rows`.
 pub struct DeviceRows<T> {
     values: Buffer<T>,
     kinds: Buffer<u8>,
@@ -26,9 +26,9 @@ pub struct DeviceRows<T> {
     pub is_whole: bool,
 }
 
-impl<T> Arg for DeviceRows<T> {
-    fn push(&self, words: &mut Vec<u64>) {
-        [&self.values as &dyn Arg, &self.kinds, &self.dim].push(words);
+impl<T> Arg<abi::Rows> for DeviceRows<T> {
+    fn arg(&self) -> abi::Rows {
+        abi::Rows { values: self.values.arg(), kinds: self.kinds.arg(), dim: self.dim.arg() }
     }
 }
 
@@ -42,11 +42,7 @@ impl<T: Float> DeviceRows<T> {
             let (kinds, has_gaps) = (gpu.allocate(count)?, gpu.filled::<u32>(1, 0)?);
             // SAFETY: there are `count` rows and kinds.
             unsafe {
-                kernels.launch(
-                    "classify_rows",
-                    Grid::covering(count * PARTS),
-                    &[&values, &count, &cloud.dim, &kinds, &has_gaps],
-                )
+                kernels.classify_rows(Grid::covering(count * PARTS), &values, count, cloud.dim, &kinds, &has_gaps)
             }?;
             Ok(Self { values, kinds, dim: cloud.dim, is_whole: gpu.read(&has_gaps, 0)? == 0 })
         })
@@ -111,18 +107,14 @@ impl<T: Float> Table<T> {
     ) -> Result<Self> {
         let (form, count, batches) = (Form { is_wide: size_of::<T>() == 8, metric }, cloud.count, cloud.batches.take());
         let (kernels, primitives) = (gpu.module(form.program("rows.cu"), timings)?, Primitives::load(gpu, timings)?);
-        let staging = Staging::of(gpu).filter(|_| form.metric != Metric::L1 && count > 0);
+        let staging = Staging::of(gpu.limits).filter(|_| form.metric != Metric::L1 && count > 0);
         let filter_kernels = staging.map(|staging| gpu.module(form.filter(staging), timings)).transpose()?;
         let rows = DeviceRows::new(gpu, cloud, form, Phase::Build, timings)?;
         gpu.measure(timings, Phase::Build, || {
             let pairs = Pairs::allocate(gpu, count)?;
             // SAFETY: every row has a pair, and a batch if there are batches.
             unsafe {
-                kernels.launch(
-                    "shuffle_keys",
-                    Grid::covering(count),
-                    &[&batches, &count, &SHUFFLE_BITS, &pairs.keys, &pairs.values],
-                )
+                kernels.shuffle_keys(Grid::covering(count), &batches, count, SHUFFLE_BITS, &pairs.keys, &pairs.values)
             }?;
             let order = primitives.sort(pairs, bits_for(starts.len() - 1) + SHUFFLE_BITS)?.values;
 
@@ -131,8 +123,8 @@ impl<T: Float> Table<T> {
                 let (centre, reach) = (gpu.allocate(rows.dim)?, gpu.filled::<f32>(1, 0)?);
                 // SAFETY: there are `count` rows, at least one, and the centre has their dimension.
                 unsafe {
-                    kernels.launch("find_centre", Grid::covering(rows.dim * WARP), &[&rows, &count, &centre])?;
-                    kernels.launch("find_reach", Grid::covering(count * PARTS), &[&rows, &count, &centre, &reach])?;
+                    kernels.find_centre(Grid::covering(rows.dim * WARP), &rows, count, &centre)?;
+                    kernels.find_reach(Grid::covering(count * PARTS), &rows, count, &centre, &reach)?;
                 }
                 let scaling = Scaling::new(gpu.read(&reach, 0)?.sqrt().into(), rows.dim);
                 filter = scaling.map(|scaling| Filter { kernels: filter_kernels, staging, scaling, centre });
@@ -149,16 +141,19 @@ impl<T: Float> Filter<T> {
     pub fn round(&self, gpu: &Gpu, rows: &DeviceRows<T>, selected: &Buffer<u32>) -> Result<Rounded> {
         let (count, padded_dim) = (selected.len(), rows.dim.next_multiple_of(CHUNK));
         let (halves, terms) = (gpu.allocate((count + FILTER.queries) * padded_dim)?, gpu.allocate(count)?);
-        let Scaling { scale, residual_weight, norm_weight, floor } = &self.scaling;
-        let packing: [&dyn Arg; 7] =
-            [&self.centre, scale, residual_weight, norm_weight, &LONGEST_QUERY, floor, &padded_dim];
+        let Scaling { scale, residual_weight, norm_weight, floor } = self.scaling;
+        let packing = abi::Packing {
+            centre: self.centre.arg(),
+            scale,
+            residual_weight,
+            norm_weight,
+            longest: LONGEST_QUERY,
+            floor,
+            padded_dim: padded_dim.arg(),
+        };
         // SAFETY: `selected` names rows, and each has its halves and its terms.
         unsafe {
-            self.kernels.launch(
-                "pack_rows",
-                Grid::covering(count * WARP),
-                &[rows, selected, &count, &packing, &halves, &terms],
-            )
+            self.kernels.pack_rows(Grid::covering(count * WARP), rows, selected, count, packing, &halves, &terms)
         }?;
         Ok(Rounded { halves, terms, row_bytes: 2 * padded_dim })
     }

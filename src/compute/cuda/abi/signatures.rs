@@ -1,0 +1,234 @@
+//! Every kernel, and every struct that the host fills or reads. The files in `kernels/` say what the fields mean.
+
+use super::{Address, Arg, Param, Pointer};
+use crate::compute::Result;
+use crate::compute::cuda::{Grid, Module};
+
+super::declare! {
+    "sort.cu" {
+        fn count_digits(keys: Pointer<u64>, count: u32, passes: u32, digit_counts: Pointer<u32>);
+        fn sort_by_digit(
+            keys: Pointer<u64>, values: Pointer<u32>, count: u32, pass: u32, digit_counts: Pointer<u32>,
+            next_tile: Pointer<u32>, tile_states: Pointer<u64>, sorted_keys: Pointer<u64>, sorted_values: Pointer<u32>,
+        );
+    }
+
+    "scan.cu" {
+        fn sum_tiles(counts: Pointer<u32>, count: u64, cap: u32, tile_sums: Pointer<u64>);
+        fn scan_tile_sums(tile_sums: Pointer<u64>, tiles: u32);
+        fn write_offsets(counts: Pointer<u32>, count: u64, cap: u32, tile_starts: Pointer<u64>, offsets: Pointer<u64>);
+    }
+
+    "order.cu" {
+        struct Findings { has_crowd: u32, has_gaps: u32 }
+        fn measure_frame(coordinates: Address, count: u32, frame: Address);
+        fn make_keys(
+            coordinates: Address, batches: Pointer<u32>, count: u32, frame: Address, bits: u32, last_key: u64,
+            keys: Pointer<u64>, rows: Pointer<u32>,
+        );
+        fn gather_points(coordinates: Address, batches: Pointer<u32>, rows: Pointer<u32>, count: u32, points: Address);
+        fn inspect_order(keys: Pointer<u64>, points: Address, count: u32, findings: Pointer<Findings>);
+        fn measure_crowds(keys: Pointer<u64>, points: Address, count: u32, frames: Address);
+        fn refine_keys(
+            keys: Pointer<u64>, points: Address, count: u32, frames: Address, bits: u32, new_keys: Pointer<u64>,
+            rows: Pointer<u32>,
+        );
+        fn sample_keys(keys: Pointer<u64>, leaves: u32, leaf_keys: Pointer<u64>);
+        fn find_batch_starts(
+            keys: Pointer<u64>, count: u32, batch_count: u32, bits: u32, last_key: u64, starts: Pointer<u32>,
+        );
+        fn box_leaves(points: Address, leaves: u32, boxes: Address);
+        fn box_parents(children: Address, child_count: u32, parents: Address);
+    }
+
+    "search.cu" {
+        struct Timebox { state: Pointer<u32>, first: u32, assigned: u32, ticks: u64 }
+        struct Tree {
+            points: Address, boxes: Address, level_starts: Pointer<u32>, leaf_keys: Pointer<u64>,
+            batch_starts: Pointer<u32>, levels: u64,
+        }
+        struct Queries {
+            points: Address, keys: Pointer<u64>, own_rows: Pointer<u32>, batches: Pointer<u32>, count: u64,
+            lists_self: u64,
+        }
+        struct Lists {
+            offsets: Pointer<u64>, k: u64, limit: f64, indices: Pointer<u32>, distances: Address,
+            of_query: Pointer<i64>, of_point: Pointer<i64>,
+        }
+        fn search_heaps(timebox: Timebox, tree: Tree, queries: Queries, lists: Lists, width: u32, capacity: u32);
+        fn search_pools(
+            timebox: Timebox, tree: Tree, queries: Queries, lists: Lists, width: u32, scratch: Address, capacity: u32,
+        );
+        fn count_within(
+            timebox: Timebox, tree: Tree, queries: Queries, limit: f64, width: u32, cap: u32, most: u64,
+            counts: Pointer<u32>, totals: Pointer<u64>,
+        );
+    }
+
+    "farthest.cu" {
+        struct Quota { offset: u32, count: u32, first_row: u32 }
+        struct Gaps {
+            of_points: Address, of_leaves: Pointer<[u64; 2]>, of_regions: Pointer<[u64; 2]>, leaves_per_warp: u64,
+        }
+        fn sample_farthest(
+            tree: Tree, gaps: Gaps, quotas: Pointer<Quota>, first: u32, last: u32, latest: Pointer<u32>,
+            rows: Pointer<u32>,
+        );
+    }
+
+    "link.cu" {
+        fn count_arcs(lists: Lists, nodes: u32, mutual: u32, counts: Pointer<u32>);
+        fn write_arcs(
+            lists: Lists, nodes: u32, mutual: u32, starts: Pointer<u64>, node_bits: u32, keys: Pointer<u64>,
+            targets: Pointer<u32>,
+        );
+        fn find_rows(sorted_keys: Pointer<u64>, arcs: u32, nodes: u32, node_bits: u32, offsets: Pointer<u32>);
+    }
+
+    "rows.cu" {
+        struct Rows { values: Address, kinds: Pointer<u8>, dim: u64 }
+        fn classify_rows(values: Address, count: u32, dim: u32, kinds: Pointer<u8>, has_gaps: Pointer<u32>);
+        fn shuffle_keys(batches: Pointer<u32>, count: u32, bits: u32, keys: Pointer<u64>, rows: Pointer<u32>);
+        fn find_centre(rows: Rows, count: u32, centre: Address);
+        fn find_reach(rows: Rows, count: u32, centre: Address, reach: Pointer<f32>);
+    }
+
+    "direct.cu" {
+        struct Tile { first_query: u32, queries: u32, first_place: u32, places: u32, sampled: u32 }
+        struct Pass {
+            tiles: Pointer<Tile>, query_rows: Pointer<u32>, own_rows: Pointer<u32>, order: Pointer<u32>,
+            minima: Address, bounds: Address, counts: Pointer<u32>, candidates: Address, queries: u64, groups: u64,
+            capacity: u64, skips_self: u64,
+        }
+        fn direct_minima(queries: Rows, points: Rows, pass: Pass, splits: u32);
+        fn direct_candidates(queries: Rows, points: Rows, pass: Pass, splits: u32);
+    }
+
+    "filter.cu" {
+        struct Packing {
+            centre: Address, scale: f64, residual_weight: f64, norm_weight: f64, longest: f64, floor: f64,
+            padded_dim: u64,
+        }
+        struct Halves { queries: Address, points: Address, point_terms: Pointer<[f32; 2]>, row_bytes: u64 }
+        fn pack_rows(
+            rows: Rows, selected: Pointer<u32>, count: u32, packing: Packing, half_pairs: Address,
+            terms: Pointer<[f32; 2]>,
+        );
+        fn filter_minima(halves: Halves, pass: Pass, splits: u32);
+        fn filter_candidates(halves: Halves, pass: Pass, splits: u32);
+    }
+
+    "select.cu" {
+        struct Filtered { query_terms: Pointer<[f32; 2]>, point_terms: Pointer<[f32; 2]>, units: f64 }
+        fn set_bounds(pass: Pass, lists: Lists, filtered: Filtered);
+        fn rank_candidates(queries: Rows, points: Rows, pass: Pass, lists: Lists, filtered: Filtered);
+    }
+
+    "farthest_rows.cu" {
+        fn sample_rows(
+            rows: Rows, order: Pointer<u32>, starts: Pointer<u32>, quotas: Pointer<Quota>, gaps: Address, first: u32,
+            last: u32, chosen: Pointer<u32>,
+        );
+    }
+
+    "distance.cu" {
+        struct Job {
+            a: Address, b: Address, upstream: Address, values: Address, for_a: Address, for_b: Address, rows: u64,
+            dim: u64, b_step: u64,
+        }
+        fn distances(job: Job);
+    }
+
+    "walk.cu" {
+        struct Alias { threshold: u32, arc: u32 }
+        struct Graph {
+            offsets: Pointer<u32>, targets: Pointer<u32>, aliases: Pointer<Alias>, shares: Pointer<f64>,
+            heaviest: Pointer<f64>, sets: Pointer<u32>,
+        }
+        struct Bias { divisors: [f64; 3], thresholds: [u64; 3], return_excess: f64 }
+        struct Walks {
+            starts: Pointer<u32>, start_count: u64, seed_key: u64, first: u64, count: u32, length: u32,
+            nodes: Address, edges: Address, arc_numbers: Pointer<u32>,
+        }
+        struct Pause { walk: u32, step: u32 }
+        struct Scan { totals: [f64; 3], left: f64, done: u64, chosen: u64 }
+        struct Choice { draws: u64, tried: u64, scan: Scan }
+        fn fill_sets(graph: Graph, nodes: u32, sets: Pointer<u32>);
+        fn walk(timebox: Timebox, graph: Graph, bias: Bias, walks: Walks, pauses: Pointer<Pause>, paused: Pointer<u32>);
+        fn resume_walks(
+            timebox: Timebox, graph: Graph, bias: Bias, walks: Walks, pauses: Pointer<Pause>, choices: Pointer<Choice>,
+            count: u32, unfinished: Pointer<u32>,
+        );
+        fn count_visits(arcs: Pointer<u32>, steps: u64, visits: Pointer<u64>);
+    }
+
+    "embed.cu" {
+        struct Model {
+            vectors: Address, contexts: Address, paces: Pointer<f32>, negatives: Pointer<u32>, negative_count: u64,
+            negatives_per_pair: u64, window: u64,
+        }
+        fn train(
+            timebox: Timebox, model: Model, walks: Pointer<u32>, walk_count: u64, walk_nodes: u64, key: u64,
+            first_rate: f64, end_rate: f64, totals: Pointer<f64>,
+        );
+    }
+
+    "layout.cu" {
+        struct Sizes { variance: f64, extent_bits: u32, longest_move_bits: u32 }
+        struct Constants {
+            total_mass: f64, room: f64, spacing: f64, momentum: f64, far: f64, coincident: f64, max_crowding: f64,
+        }
+        struct CellTree { cells: Pointer<[f32; 4]>, radii: Pointer<f32>, level_starts: Pointer<u32>, levels: u64 }
+        fn measure_parts(
+            bodies: Pointer<[f32; 4]>, members: Pointer<u32>, parts: Pointer<u32>, count: u32,
+            moments: Pointer<[f64; 5]>, sizes: Pointer<Sizes>,
+        );
+        fn add_variances(moments: Pointer<[f64; 5]>, parts: u32, sizes: Pointer<Sizes>);
+        fn key_bodies(
+            bodies: Pointer<[f32; 4]>, count: u32, sizes: Pointer<Sizes>, keys: Pointer<u64>, nodes: Pointer<u32>,
+        );
+        fn gather_bodies(bodies: Pointer<[f32; 4]>, nodes: Pointer<u32>, count: u32, tree: CellTree);
+        fn join_cells(tree: CellTree, level: u32);
+        fn pull_springs(
+            bodies: Pointer<[f32; 4]>, offsets: Pointer<u64>, springs: Pointer<[u32; 2]>, count: u32,
+            forces: Pointer<[f32; 4]>,
+        );
+        fn move_bodies(
+            timebox: Timebox, tree: CellTree, nodes: Pointer<u32>, pulls: Pointer<[f32; 4]>, count: u32,
+            constants: Constants, limit: f64, sizes: Pointer<Sizes>, motions: Pointer<[f32; 4]>,
+            bodies: Pointer<[f32; 4]>,
+        );
+    }
+
+    "lent.cu" {
+        struct Survey {
+            largest_source: u64, largest_target: u64, largest_start: u64, is_unsorted: u64, has_repeats: u64,
+            has_long_rows: u64,
+        }
+        fn find_runs(ids: Pointer<i64>, rows: u64, capacity: u64, runs: Pointer<[i64; 2]>);
+        fn number_rows(splits: Pointer<u32>, batch_count: u32, rows: u32, batches: Pointer<u32>);
+        fn place_lists(batches: Pointer<[u64; 3]>, batch_count: u32, queries: u32, offsets: Pointer<u64>);
+        fn measure_lists(indices: Pointer<u32>, queries: u32, k: u32, lengths: Pointer<u32>);
+        fn write_edges(
+            indices: Pointer<u32>, entries: u64, k: u64, offsets: Pointer<u64>, of_query: Pointer<i64>,
+            of_point: Pointer<i64>,
+        );
+        fn widen(rows: Pointer<u32>, count: u64, wide: Pointer<i64>);
+        fn survey_walks(
+            sources: Pointer<i64>, targets: Pointer<i64>, arcs: u64, narrow_targets: Pointer<u32>, starts: Pointer<i64>,
+            walks: u64, narrow_starts: Pointer<u32>, short_row: u32, survey: Pointer<Survey>,
+        );
+        fn find_offsets(sorted_sources: Pointer<i64>, arcs: u32, nodes: u32, offsets: Pointer<u32>);
+        fn key_arcs(
+            sources: Pointer<i64>, targets: Pointer<u32>, arcs: u32, node_bits: u32, keys: Pointer<u64>,
+            places: Pointer<u32>,
+        );
+        fn unpack_arcs(
+            sorted_keys: Pointer<u64>, arcs: u32, nodes: u32, node_bits: u32, offsets: Pointer<u32>,
+            targets: Pointer<u32>,
+        );
+        fn find_heaviest(
+            sorted_keys: Pointer<u64>, arcs: u32, node_bits: u32, offsets: Pointer<u32>, heaviest: Pointer<f64>,
+        );
+    }
+}

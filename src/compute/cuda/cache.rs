@@ -1,0 +1,71 @@
+//! The compiler's output on disk. Each file ends in a checksum, since the driver would run damaged code.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::compute::Result;
+
+pub fn folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("nearwalk/kernels"))
+}
+
+/// The bytes stored under `key`. If they are missing or damaged, they are made and stored.
+pub fn get_or_make(folder: Option<&Path>, key: u64, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    let Some(folder) = folder else { return make() };
+    let path = folder.join(format!("{key:016x}"));
+    if let Some(bytes) = read(&path, key) {
+        return Ok(bytes);
+    }
+    let bytes = make()?;
+    // A cache that cannot be written only costs the next start a compile.
+    _ = write(folder, &path, &[&bytes[..], &checksum(key, &bytes)].concat());
+    Ok(bytes)
+}
+
+fn checksum(key: u64, bytes: &[u8]) -> [u8; 4] {
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(&key.to_le_bytes());
+    hasher.update(bytes);
+    hasher.finalize().to_le_bytes()
+}
+
+fn read(path: &Path, key: u64) -> Option<Vec<u8>> {
+    let stored = std::fs::read(path).ok()?;
+    let (bytes, sum) = stored.split_last_chunk()?;
+    (*sum == checksum(key, bytes)).then(|| bytes.to_vec())
+}
+
+fn write(folder: &Path, path: &Path, contents: &[u8]) -> std::io::Result<()> {
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(contents)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_file_is_made_again_and_a_sound_one_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let (folder, code) = (Some(folder.path()), b"machine code".to_vec());
+        get_or_make(folder, 7, || Ok(code.clone())).unwrap();
+        let path = folder.unwrap().read_dir().unwrap().next().unwrap().unwrap().path();
+        let sound = std::fs::read(&path).unwrap();
+
+        let cut = (0..sound.len()).map(|len| sound[..len].to_vec());
+        let zeroed = (0..=sound.len()).map(|len| vec![0; len]);
+        let changed = (0..sound.len()).map(|place| {
+            let mut bytes = sound.clone();
+            bytes[place] ^= 1;
+            bytes
+        });
+        for damaged in cut.chain(zeroed).chain(changed) {
+            std::fs::write(&path, damaged).unwrap();
+            assert_eq!(get_or_make(folder, 7, || Ok(code.clone())).unwrap(), code);
+            assert_eq!(get_or_make(folder, 7, || panic!("the file was just mended")).unwrap(), code);
+        }
+    }
+}
