@@ -1,10 +1,10 @@
 """The operators on NumPy arrays."""
 
-import os
 import re
 import signal
 import subprocess
 import sys
+import sysconfig
 import threading
 from pathlib import Path
 
@@ -148,14 +148,14 @@ def test_other_threads_run_and_ctrl_c_ends_the_work(device):
     # A shell starts its background jobs with SIGINT ignored, and Python leaves it so.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer fires only if the GIL is free, and nothing else would ever end this training.
-    threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.3, signal.raise_signal, (signal.SIGINT,)).start()
     with pytest.raises(KeyboardInterrupt):
         nearwalk.Graph(KITE).embed(walks_per_node=10**12, device=device)
     assert nearwalk.knn(LINE, 1, device=device).indices[0, 0] == 1
 
 
 def test_the_command_is_installed():
-    command = Path(sys.executable).with_name("nearwalk")
+    command = Path(sysconfig.get_path("scripts"), "nearwalk")
     knot = Path(__file__).parents[2] / "assets/knot.ply"
     assert '"kind":"cloud"' in subprocess.check_output([command, "info", knot, "--json"], text=True)
     assert subprocess.run([command, "info", "missing.ply"], capture_output=True).returncode == 1

@@ -43,6 +43,7 @@ pub fn on_every_device<T: PartialEq + Debug>(body: impl Fn(&Run) -> T) -> T {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "there is no NVRTC for macOS")]
 fn every_kernel_compiles_matches_its_declaration_and_fits_each_kind_of_gpu() {
     let programs = compute::check_kernels().unwrap_or_else(|fault| panic!("{fault}"));
     assert!(programs >= 20);
