@@ -9,6 +9,8 @@ use numpy::{Element, IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyAr
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::running::copied;
+
 /// Of an index in Python.
 pub const WIDE_BYTES: u128 = 8;
 
@@ -23,7 +25,7 @@ impl Floats<'_> {
     pub fn to_matrix(&self) -> PyResult<Matrix> {
         fn copy<T: Float + Element>(array: &PyReadonlyArray2<T>) -> PyResult<Matrix> {
             let (values, dim) = (array.as_slice()?, array.shape()[1]);
-            Ok(array.py().detach(|| Matrix::new(values.to_vec(), dim)))
+            Ok(Matrix::new(copied(array.py(), values)?, dim))
         }
         match self {
             Self::F32(array) => copy(array),

@@ -9,6 +9,9 @@ mod walks;
 
 use pyo3::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: nearwalk::cli::Allocator = nearwalk::cli::Allocator;
+
 #[pymodule]
 mod _native {
     use std::ffi::OsString;

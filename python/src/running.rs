@@ -5,9 +5,10 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use nearwalk::compute::{self, Error, Phase, Run, Timed};
+use nearwalk::data::memory::{self, SetAside, Shortage, StartError};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 
 use crate::arrays;
 
@@ -30,6 +31,21 @@ impl From<Error> for Fault {
     }
 }
 
+impl From<Shortage> for Fault {
+    fn from(shortage: Shortage) -> Self {
+        Error::from(shortage).into()
+    }
+}
+
+impl From<StartError> for Fault {
+    fn from(error: StartError) -> Self {
+        match error {
+            StartError::Memory(shortage) => shortage.into(),
+            StartError::Threads(_) => Self(PyRuntimeError::new_err(error.to_string())),
+        }
+    }
+}
+
 impl From<PyErr> for Fault {
     fn from(error: PyErr) -> Self {
         Self(error)
@@ -42,14 +58,26 @@ impl From<Fault> for PyErr {
     }
 }
 
+/// Keeps room for the tables, counts and cursors that an operator makes for each of `count` rows, nodes or edges.
+pub fn room_for_scratch(count: usize) -> compute::Result<SetAside> {
+    const BYTES_EACH: usize = 24;
+    Ok(memory::set_aside(count * BYTES_EACH)?)
+}
+
+/// Copies an array's values without the GIL, if there is room for them.
+pub fn copied<T: Copy + Send + Sync>(py: Python, values: &[T]) -> PyResult<Vec<T>> {
+    memory::check(size_of_val(values) as u128).map_err(Fault::from)?;
+    Ok(py.detach(|| values.to_vec()))
+}
+
 /// A forked process, such as a data loader's worker, has none of its parent's threads and needs its own.
-fn pool(_: Python) -> PyResult<&'static ThreadPool> {
+fn pool(_: Python) -> Result<&'static ThreadPool, Fault> {
     static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
     let mut slot = POOL.lock().unwrap_or_else(PoisonError::into_inner);
     match *slot {
         Some((process, pool)) if process == std::process::id() => Ok(pool),
         _ => {
-            let pool = ThreadPoolBuilder::new().build().map_err(|fault| PyRuntimeError::new_err(fault.to_string()))?;
+            let pool = memory::fitting_pool()?.build().map_err(StartError::from)?;
             Ok(slot.insert((std::process::id(), Box::leak(Box::new(pool)))).1)
         }
     }
@@ -65,10 +93,10 @@ pub fn interruptibly<T: Send>(
     let outcome = py.detach(|| {
         let (sender, receiver) = channel();
         pool.in_place_scope(|scope| {
-            scope.spawn(move |_| _ = sender.send(work(run)));
+            scope.spawn(move |_| _ = sender.send(memory::guarded(|| work(run))));
             loop {
                 match receiver.recv_timeout(SIGNAL_INTERVAL) {
-                    Ok(result) => return Ok(result.map_err(Fault::from)?),
+                    Ok(result) => return Ok(result.map_err(Fault::from)?.map_err(Fault::from)?),
                     Err(RecvTimeoutError::Timeout) => {
                         Python::attach(|py| py.check_signals()).inspect_err(|_| run.progress.cancel())?
                     }

@@ -2,12 +2,12 @@
 
 use nearwalk::compute::search::{self, Batches, Queries, Search};
 use nearwalk::compute::{self, Run, check_room, distance};
-use nearwalk::data::Within;
+use nearwalk::data::{Within, memory};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::arrays::{self, Floats, Splits, WIDE_BYTES, edge_ends, from_matrix, widened};
-use crate::running::{Cost, interruptibly, timed};
+use crate::running::{Cost, interruptibly, room_for_scratch, timed};
 use crate::shares::Shares;
 
 /// The least that the engine takes for a neighbour and its distance.
@@ -51,7 +51,10 @@ impl Index {
         let points = points.to_matrix()?.into();
         let Some(batch) = batch else { return Ok(Self(search::Index::new(points))) };
         let ids = batch.as_slice()?;
-        interruptibly(py, "cpu", |_| search::Index::batched(points, Batches::from_ids(ids))).map(Self)
+        interruptibly(py, "cpu", |_| {
+            let _scratch = room_for_scratch(ids.len())?;
+            search::Index::batched(points, Batches::from_ids(ids)).map(Self)
+        })
     }
 
     fn search(
@@ -87,7 +90,11 @@ impl Index {
 
     fn sample(&self, py: Python, n: usize, metric: &str, device: &str) -> PyResult<(Indices, Cost)> {
         let metric = arrays::metric(metric)?;
-        let (rows, cost) = timed(py, device, |run| self.0.farthest(n, metric, run), |rows| widened(&rows))?;
+        let work = |run: &Run| {
+            let _scratch = room_for_scratch(self.0.points().len())?;
+            self.0.farthest(n, metric, run)
+        };
+        let (rows, cost) = timed(py, device, work, |rows| widened(&rows))?;
         Ok((rows.into_pyarray(py).unbind(), cost))
     }
 
@@ -96,8 +103,10 @@ impl Index {
         // An index knows only of the batches that have rows.
         let quotas = shares.quotas(&splits.0).into_iter().zip(splits.0.windows(2));
         let quotas = Vec::from_iter(quotas.filter(|(_, ends)| ends[0] < ends[1]).map(|(quota, _)| quota));
-        let rows =
-            interruptibly(py, "cpu", |run| widened(&self.0.farthest_each(&quotas, Default::default(), run)?.value))?;
+        let rows = interruptibly(py, "cpu", |run| {
+            let _scratch = room_for_scratch(self.0.points().len())?;
+            widened(&self.0.farthest_each(&quotas, Default::default(), run)?.value)
+        })?;
         Ok(rows.into_pyarray(py).unbind())
     }
 }
@@ -124,6 +133,10 @@ impl Index {
             }
         };
         let work = |run: &Run| {
+            let _scratch = room_for_scratch(count.max(self.0.points().len()))?;
+            // The engine copies chosen rows, into an array that grows by doubling.
+            let copied_rows = if matches!(queries, Queries::Rows(_)) { count } else { 0 };
+            let _rows = memory::set_aside(2 * copied_rows * self.0.points().dim() * size_of::<f64>())?;
             let batches = ids.map(Batches::from_ids);
             let search = Search { queries, metric, batches: batches.as_ref() };
             match reach {

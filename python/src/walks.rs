@@ -4,22 +4,28 @@ use std::sync::Mutex;
 
 use nearwalk::compute::embed::{self, Settings};
 use nearwalk::compute::walk::{self, Plan};
+use nearwalk::compute::{self, Run, check_room};
+use nearwalk::data::memory::{self, SetAside};
 use nearwalk::data::{Edge, Graph, Walks, parallel};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::arrays::{from_matrix, widened};
-use crate::running::{Cost, interruptibly, timed};
+use crate::arrays::{WIDE_BYTES, from_matrix, widened};
+use crate::running::{Cost, copied, interruptibly, room_for_scratch, timed};
 use crate::search::Indices;
+
+/// For each node, what training takes to count its visits and to draw it as a negative.
+const NEGATIVES_BYTES: usize = 160;
 
 /// p, q, length, seed, starts and walks from each.
 #[derive(FromPyObject)]
 struct Wanted<'py>(f64, f64, usize, u64, PyReadonlyArray1<'py, u32>, u64);
 
 impl Wanted<'_> {
-    fn plan(self, with_edges: bool) -> Plan {
+    fn plan(self, with_edges: bool) -> PyResult<Plan> {
         let Self(p, q, length, seed, starts, walks_per_start) = self;
-        Plan { p, q, length, seed, starts: starts.as_array().to_vec(), walks_per_start, with_edges }
+        let starts = copied(starts.py(), starts.as_slice()?)?;
+        Ok(Plan { p, q, length, seed, starts, walks_per_start, with_edges })
     }
 }
 
@@ -41,6 +47,7 @@ impl Walker {
         let (sources, targets) = (ends[0].as_slice()?, ends[1].as_slice()?);
         let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
         interruptibly(py, "cpu", |_| {
+            let _scratch = room_for_scratch(nodes)?;
             let weight = |edge: usize| weights.map_or(1.0, |weights| weights[edge]);
             let edges = parallel::collect(sources.len(), |edge| Edge {
                 source: sources[edge],
@@ -56,10 +63,16 @@ impl Walker {
     }
 
     /// Every arc's source, and then every arc's target.
-    fn arcs(&self, py: Python) -> Indices {
+    fn arcs(&self, py: Python) -> PyResult<Indices> {
         let graph = self.0.graph();
-        let ends = graph.arcs().map(|arc| arc.source).chain(graph.targets().iter().copied());
-        py.detach(|| Vec::from_iter(ends.map(i64::from))).into_pyarray(py).unbind()
+        let ends = interruptibly(py, "cpu", |_| {
+            let count = 2 * graph.targets().len();
+            check_room(count as u128 * WIDE_BYTES)?;
+            let mut ends = Vec::with_capacity(count);
+            ends.extend(graph.arcs().map(|arc| arc.source).chain(graph.targets().iter().copied()).map(i64::from));
+            Ok(ends)
+        })?;
+        Ok(ends.into_pyarray(py).unbind())
     }
 
     fn walks(
@@ -70,9 +83,13 @@ impl Walker {
         with_edges: bool,
         device: &str,
     ) -> PyResult<((Indices, Option<Indices>), Cost)> {
-        let plan = wanted.plan(with_edges);
+        let plan = wanted.plan(with_edges)?;
         let widen = |walks: Walks| Ok((widened(&walks.nodes)?, walks.edges.as_deref().map(widened).transpose()?));
-        let ((nodes, edges), cost) = timed(py, device, |run| self.0.walks(&plan, range[0]..range[1], run), widen)?;
+        let work = |run: &Run| {
+            let _tables = self.room_for_tables()?;
+            self.0.walks(&plan, range[0]..range[1], run)
+        };
+        let ((nodes, edges), cost) = timed(py, device, work, widen)?;
         Ok(((nodes.into_pyarray(py).unbind(), edges.map(|edges| edges.into_pyarray(py).unbind())), cost))
     }
 
@@ -84,10 +101,25 @@ impl Walker {
         settings: [usize; 4],
         device: &str,
     ) -> PyResult<(Py<PyAny>, Vec<f32>, Cost)> {
-        let ([dim, window, negatives, epochs], plan, losses) = (settings, wanted.plan(false), Mutex::new(Vec::new()));
+        let ([dim, window, negatives, epochs], plan, losses) = (settings, wanted.plan(false)?, Mutex::new(Vec::new()));
         let settings = Settings { dim, window, negatives, epochs };
         let keep = |loss| losses.lock().into_iter().for_each(|mut losses| losses.push(loss));
-        let (vectors, cost) = timed(py, device, |run| embed::train(&self.0, &plan, &settings, run, &keep), Ok)?;
+        let work = |run: &Run| {
+            // Beside the model: the table of negatives, and what the result takes too many while it grows.
+            let bytes_each = dim.saturating_mul(size_of::<f32>()).saturating_add(NEGATIVES_BYTES);
+            let _scratch = memory::set_aside(self.0.graph().node_count().saturating_mul(bytes_each))?;
+            let _tables = self.room_for_tables()?;
+            embed::train(&self.0, &plan, &settings, run, &keep)
+        };
+        let (vectors, cost) = timed(py, device, work, Ok)?;
         Ok((from_matrix(py, vectors)?, losses.into_inner().unwrap_or_default(), cost))
+    }
+}
+
+impl Walker {
+    /// Only weights need a table for each arc.
+    fn room_for_tables(&self) -> compute::Result<SetAside> {
+        let graph = self.0.graph();
+        room_for_scratch(graph.node_count() + graph.weights().map_or(0, <[f64]>::len))
     }
 }

@@ -2,34 +2,25 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Error, Result};
-
-/// Results below this size are not worth asking the system about.
-const ALWAYS_FITS: u128 = 1 << 28;
+use crate::data::memory::{self, Shortage};
 
 /// Refuses a result that would not fit in memory, which the system would answer by killing the process.
 pub fn check_room(needed: u128) -> Result<()> {
-    if needed <= ALWAYS_FITS {
-        return Ok(());
-    }
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    // A container's own count of free memory leaves out file cache that it could drop.
-    let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    let free = system.available_memory().min(in_container);
-    if needed <= free.into() { Ok(()) } else { Err(Error::TooLarge { needed, free }) }
+    Ok(memory::check(needed)?)
 }
 
-/// The machine's memory, in bytes: a bound that is cheap enough to test while a result is being counted.
+impl From<Shortage> for Error {
+    fn from(Shortage { needed, free }: Shortage) -> Self {
+        Self::TooLarge { needed, free }
+    }
+}
+
+/// The most bytes that the process could hold: a bound that is cheap enough to test while a result is being counted.
 pub fn all_memory() -> u64 {
-    static BYTES: LazyLock<u64> = LazyLock::new(|| {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory();
-        system.total_memory()
-    });
-    *BYTES
+    memory::ceiling()
 }
 
 /// Runs `work` compiled for the widest SIMD that this processor has. Only code inlined into it gains.

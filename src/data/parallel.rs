@@ -63,6 +63,7 @@ pub fn blocks(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
 
 /// The value of `item` at each of `0..count`.
 pub fn collect<T: Send>(count: usize, item: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    super::memory::require(count.saturating_mul(size_of::<T>()));
     let mut items = Vec::with_capacity(count);
     super::memory::prefer_huge_pages(items.spare_capacity_mut());
     for_each(items.spare_capacity_mut()[..count].chunks_mut(BLOCK).enumerate(), |(block, slots)| {

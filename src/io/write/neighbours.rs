@@ -5,7 +5,7 @@ use std::io::{Seek, Write};
 use super::npz::Npz;
 use super::text::{push_number, write_items};
 use super::{Draft, Output, write_dataset};
-use crate::data::{Attribute, Dataset, Edge, Graph, Matrix, Neighbours, Progress};
+use crate::data::{Attribute, Dataset, Edge, Graph, Matrix, Neighbours, Progress, Table, memory};
 use crate::io::npz::keys;
 use crate::io::{Error, Fault};
 use crate::with_rows;
@@ -29,8 +29,10 @@ pub fn write_neighbours(output: &Output, searched: Searched, progress: &Progress
             write_pairs(file, searched.found, ',', progress)
         }),
         "txt" => Draft::write(&output.path, |file| write_pairs(file, searched.found, ' ', progress)),
-        _ => {
-            write_dataset(output, &as_graph(searched, progress).map_err(|fault| fault.in_file(&output.path))?, progress)
+        extension => {
+            let link = if extension == "ply" { with_edge_table } else { with_graph };
+            let dataset = link(searched, progress).map_err(|fault| fault.in_file(&output.path))?;
+            write_dataset(output, &dataset, progress)
         }
     }
 }
@@ -70,15 +72,66 @@ fn write_pairs(file: &mut impl Write, found: &Neighbours, separator: char, progr
     })
 }
 
-/// Edges from each query to its neighbours, weighted by distance. Separate queries follow the points.
-fn as_graph(Searched { points, queries, found, .. }: Searched, progress: &Progress) -> Result<Dataset, Fault> {
-    let first_query = queries.map_or(0, |_| points.len());
-    let mut dataset = queries.map_or_else(|| points.clone(), |queries| joined(points, queries, progress));
-    let edges = (0..found.query_count()).flat_map(|query| {
-        found.of(query).map(move |(target, weight)| Edge { source: (first_query + query) as u32, target, weight })
-    });
-    let count = first_query + found.query_count();
-    dataset.replace_graph(Graph::new(count, &Vec::from_iter(edges), true, true)?.into());
+impl Searched<'_> {
+    /// The nodes of a graph of the search. Separate queries follow the points.
+    fn nodes(&self, progress: &Progress) -> Dataset {
+        self.queries.map_or_else(|| self.points.clone(), |queries| joined(self.points, queries, progress))
+    }
+
+    fn first_query(&self) -> usize {
+        self.queries.map_or(0, |_| self.points.len())
+    }
+
+    fn edge_count(&self) -> usize {
+        (0..self.found.query_count()).map(|query| self.found.indices_of(query).len()).sum()
+    }
+
+    /// The edges from a query to its neighbours, weighted by distance.
+    fn edges_of(&self, query: usize) -> impl Iterator<Item = Edge> {
+        let source = (self.first_query() + query) as u32;
+        self.found.of(query).map(move |(target, weight)| Edge { source, target, weight })
+    }
+}
+
+fn check_room(bytes: usize) -> Result<(), Fault> {
+    memory::check(bytes as u128).map_err(|shortage| Fault::invalid(format!("{shortage}. NPZ and CSV need less")))
+}
+
+/// PLY lists edges as a table, which takes a third of the memory when it is made with no graph between.
+fn with_edge_table(searched: Searched, progress: &Progress) -> Result<Dataset, Fault> {
+    let (mut dataset, len) = (searched.nodes(progress), searched.edge_count());
+    check_room(len * size_of::<Edge>())?;
+    let (mut sources, mut targets) = (Vec::with_capacity(len), Vec::with_capacity(len));
+    let (mut weights, mut edges) = (Vec::with_capacity(len), Vec::new());
+    for query in 0..searched.found.query_count() {
+        edges.extend(searched.edges_of(query));
+        edges.sort_by_key(|edge| edge.target);
+        for edge in edges.drain(..) {
+            sources.push(edge.source as i32);
+            targets.push(edge.target as i32);
+            weights.push(edge.weight);
+        }
+    }
+    let columns =
+        vec![Attribute::new("vertex1", sources), Attribute::new("vertex2", targets), Attribute::new("weight", weights)];
+    // The writer takes the edges from the table, and only their direction from the graph.
+    dataset.graph = Some(Graph::new(dataset.len(), &[], true, true)?.into());
+    dataset.tables.retain(|table| !table.name.eq_ignore_ascii_case("edge"));
+    dataset.tables.push(Table { name: "edge".to_owned(), len, columns });
+    Ok(dataset)
+}
+
+fn with_graph(searched: Searched, progress: &Progress) -> Result<Dataset, Fault> {
+    /// The edges as listed, as sorted, and in the graph.
+    const EDGE_BYTES: usize = 3 * size_of::<Edge>();
+    /// A node's name, and the copies that the writer makes of it.
+    const NODE_BYTES: usize = 128;
+    let (mut dataset, len) = (searched.nodes(progress), searched.edge_count());
+    let nodes = searched.first_query() + searched.found.query_count();
+    check_room(len * EDGE_BYTES + nodes * NODE_BYTES)?;
+    let mut edges = Vec::with_capacity(len);
+    edges.extend((0..searched.found.query_count()).flat_map(|query| searched.edges_of(query)));
+    dataset.replace_graph(Graph::new(nodes, &edges, true, true)?.into());
     Ok(dataset)
 }
 
