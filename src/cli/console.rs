@@ -35,7 +35,8 @@ pub fn with_bar<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
     }
     std::thread::scope(|scope| {
         let (_working, finished) = mpsc::channel::<()>();
-        scope.spawn(move || {
+        // Where no thread can start, the work goes without a bar.
+        let _ = std::thread::Builder::new().spawn_scoped(scope, move || {
             let bar = ProgressBar::new(BAR_STEPS);
             while finished.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
                 draw(&bar, progress);

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::data::memory;
 use crate::{analysis, compute, io};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -28,6 +29,8 @@ pub enum Error {
     #[cfg(feature = "window")]
     #[error(transparent)]
     Render(#[from] crate::render::Error),
+    #[error("{0}")]
+    Start(#[from] memory::StartError),
     #[error("standard output: {0}")]
     Print(std::io::Error),
 }

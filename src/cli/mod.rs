@@ -19,8 +19,10 @@ mod input;
 mod job;
 mod knn;
 mod layout;
+mod mistakes;
 mod nearest;
 mod normals;
+mod out_of_memory;
 mod outliers;
 mod radius;
 #[cfg(feature = "window")]
@@ -29,6 +31,7 @@ mod report;
 mod sample;
 mod search;
 mod selftest;
+mod signals;
 mod voxel;
 mod walk;
 
@@ -38,6 +41,7 @@ use std::path::PathBuf;
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
 use error::{Error, Result};
+pub use out_of_memory::Allocator;
 
 /// Explore point clouds and graphs: exact neighbour search and node2vec walks, on CUDA or the CPU.
 ///
@@ -82,28 +86,55 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-/// Runs the program on its name and arguments, and gives its exit status: 1 for a fault, 2 for wrong usage, and 130
-/// for a cancelled command.
+/// Runs the program on its name and arguments, and gives its exit status: 1 for an error, 2 for wrong usage, and 130
+/// for a cancelled command. A command takes over the process: its signals, its threads and its memory limit.
 pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     // A negative number is then refused by its own option, and not as an unknown one.
     let signed = |option: Arg| {
         let takes_values = option.get_action().takes_values();
         option.allow_negative_numbers(takes_values)
     };
-    let matches = Arguments::command().mut_subcommands(|command| command.mut_args(signed)).get_matches_from(arguments);
-    match run(Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())) {
+    let parser = Arguments::command().mut_subcommands(|command| command.mut_args(signed));
+    let arguments = Vec::from_iter(arguments);
+    let outcome = mistakes::check_command(&parser, &arguments).and_then(|()| {
+        let matches = parser.get_matches_from(arguments);
+        run(Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
+    });
+    match outcome {
         Ok(()) => 0,
         Err(error) => {
             console::remark("error", &error);
+            #[cfg(feature = "window")]
+            if matches!(error, Error::Render(_)) {
+                out_of_memory::note_tight_limit();
+            }
             error.exit_code()
         }
     }
 }
 
+impl Command {
+    fn prepare_process(&self, context: &Context) -> Result<()> {
+        // The self-test watches no progress and writes no file, so a signal may simply end it.
+        if !matches!(self, Self::Selftest(_)) {
+            signals::install(context.watch(|run| run.progress.clone()));
+        }
+        out_of_memory::keep_to_limits(self.may_draw())
+    }
+
+    fn may_draw(&self) -> bool {
+        match self {
+            #[cfg(feature = "window")]
+            Self::Render(_) | Self::Bench(_) => true,
+            _ => false,
+        }
+    }
+}
+
 fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
-    // The window and the self-test watch no progress and write no file of their own, so Ctrl+C may simply end them.
-    if !matches!(command, None | Some(Command::Selftest(_))) {
-        context.cancel_on_interrupt();
+    match &command {
+        Some(command) => command.prepare_process(&context)?,
+        None => mistakes::check_files(&files)?,
     }
     match command {
         Some(_) if !files.is_empty() => Err(Error::Usage("the command comes first, before any file".to_owned())),

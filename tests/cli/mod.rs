@@ -1,6 +1,9 @@
 //! The commands, run as users run them.
 
 mod distance;
+mod mistakes;
+#[cfg(unix)]
+mod process;
 mod scenes;
 mod search;
 mod tools;

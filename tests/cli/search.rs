@@ -178,28 +178,3 @@ fn bad_batches_are_refused_by_name() {
         "is an input",
     );
 }
-
-#[cfg(target_os = "linux")]
-#[test]
-fn ctrl_c_cancels_and_leaves_no_part_file() {
-    use std::process::Stdio;
-
-    let folder = folder();
-    folder.put("out.txt", "older");
-    let mut command = folder.command("walk chain.csv --walks-per-node 100000000 -o out.txt");
-    let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
-    let has_part = || {
-        let mut paths = fs::read_dir(&folder.0).unwrap().map(|entry| entry.unwrap().path());
-        paths.any(|path| path.extension().is_some_and(|extension| extension == "part"))
-    };
-    while !has_part() && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(5));
-    }
-    // SAFETY: this sends a signal to our own child, and touches no memory.
-    assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
-    let output = child.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(130));
-    assert!(String::from_utf8(output.stderr).unwrap().ends_with("cancelled\n"));
-    assert!(!has_part());
-    assert_eq!(folder.get("out.txt"), "older");
-}

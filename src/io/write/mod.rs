@@ -115,6 +115,13 @@ impl Output {
         Draft::create(path).map(drop).map_err(|fault| fault.in_file(path))
     }
 
+    /// Removes the files that are being written, and blocks new ones for good: the process must end next.
+    ///
+    /// On Unix, a signal handler or an allocator may call this.
+    pub(crate) fn abandon_all() {
+        atomic::remove_unfinished_files();
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
