@@ -75,7 +75,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     if edges.is_none() && !io::may_hold_edge_index(path) {
         return Err(super::Error::Usage("only an .npz holds its own edge_index, so add --edges".to_owned()));
     }
-    let listed = job.read(|progress| io::read_edge_index(path, rows, progress))?;
+    let listed = job.read(|progress| io::read_edge_index(path, rows, context.encoding, progress))?;
     let found = job.analyse(|index, run| audit::audit(index, &listed, rule, run))?;
     let audit = &found.value;
     audit.remarks().iter().for_each(|remark| console::remark("note", remark));

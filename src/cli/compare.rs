@@ -53,7 +53,7 @@ impl Clouds {
     /// The scan and then the reference.
     pub fn read(&self, context: &Context) -> Result<[(Dataset, Index); 2]> {
         let read = |path: &Path| -> Result<_> {
-            let dataset = context.read(path)?;
+            let dataset = context.read_one_of(path, &[&self.scan, &self.reference])?;
             Ok((Index::new(rows_of(&dataset, path)?), dataset))
         };
         let ((scan_index, scan), (index, reference)) = (read(&self.scan)?, read(&self.reference)?);

@@ -12,7 +12,7 @@ use super::error::INTERRUPTED;
 use super::{Result, console};
 use crate::compute::{Device, Run};
 use crate::data::{Attribute, Dataset, Kind, Progress};
-use crate::io::{self, DecimalMark, ReadOptions, Role, Separator};
+use crate::io::{self, DecimalMark, Encoding, FORMATS, Format, ReadOptions, Role, Separator};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -23,6 +23,12 @@ pub struct Context {
     /// Print one JSON object instead of text
     #[arg(long, global = true)]
     pub json: bool,
+    /// Read with this format, whatever the extension. Of several files, those whose extension says least
+    #[arg(long, global = true, value_name = "NAME", ignore_case = true, value_parser = format())]
+    format: Option<&'static Format>,
+    /// The encoding of all text that is read, such as windows-1252 or shift_jis [default: utf-8]
+    #[arg(long, global = true, value_name = "LABEL", value_parser = Encoding::named)]
+    pub encoding: Option<Encoding>,
     /// What a table or array holds, where the file does not tell
     #[arg(long = "as", global = true, value_enum)]
     kind: Option<KindName>,
@@ -44,7 +50,7 @@ pub struct Context {
     /// A text table's decimal mark: point or comma. The other then groups thousands
     #[arg(long, global = true, value_name = "MARK", value_parser = decimal_mark)]
     decimal: Option<DecimalMark>,
-    /// The roles of a text table's columns from the left, as in text,y,x,z
+    /// The roles of a text table's columns from the left, as in text,y,x,z, or of a point's floats in a .bin
     #[arg(long, global = true, value_name = "ROLES", value_delimiter = ',', ignore_case = true, value_parser = role())]
     columns: Vec<Role>,
     /// One for the whole command, so that a cancellation between two steps stops the next.
@@ -69,6 +75,10 @@ fn decimal_mark(name: &str) -> std::result::Result<DecimalMark, &'static str> {
         "comma" | "," => Ok(DecimalMark::Comma),
         _ => Err("use point or comma"),
     }
+}
+
+fn format() -> impl TypedValueParser<Value = &'static Format> {
+    PossibleValuesParser::new(FORMATS.iter().map(|format| format.id)).try_map(|id| Format::named(&id))
 }
 
 fn role() -> impl TypedValueParser<Value = Role> {
@@ -107,6 +117,8 @@ impl Context {
             KindName::Features => Kind::Features,
         });
         ReadOptions {
+            format: self.format,
+            encoding: self.encoding,
             kind,
             directed: either(self.directed, self.undirected),
             header: either(self.header, self.no_header),
@@ -130,12 +142,17 @@ impl Context {
 
     /// Reads a file, and shows its progress and notes.
     pub fn read(&self, path: &Path) -> Result<Dataset> {
-        self.reading(path, || io::read(path, &self.read_options(), &self.progress))
+        self.read_one_of(path, &[path])
+    }
+
+    /// As [`Self::read`], in a command that reads all of `files`. `--format` may be meant for only some.
+    pub fn read_one_of(&self, path: &Path, files: &[&Path]) -> Result<Dataset> {
+        self.reading(path, || io::read(path, &self.read_options().for_one_of(path, files), &self.progress))
     }
 
     /// Reads attributes for a dataset's rows from a table.
     pub fn read_attributes(&self, path: &Path, dataset: &Dataset) -> Result<Vec<Attribute>> {
-        self.reading(path, || io::read_attributes(path, dataset, &self.progress))
+        self.reading(path, || io::read_attributes(path, dataset, self.encoding, &self.progress))
     }
 
     fn reading<T>(&self, path: &Path, read: impl FnOnce() -> std::result::Result<T, io::Error>) -> Result<T> {

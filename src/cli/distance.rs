@@ -43,7 +43,8 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let Arguments { a: path_a, b: path_b, op, grad, output } = arguments;
     let output = Output::for_distances(output, [path_a, path_b].into_iter().chain(grad).map(PathBuf::as_path))?;
     let mut clock = Clock::default();
-    let mut read = |path: &Path| timed(&mut clock.read, || search::rows_of(&context.read(path)?, path));
+    let mut read =
+        |path: &Path| timed(&mut clock.read, || search::rows_of(&context.read_one_of(path, &[path_a, path_b])?, path));
     let (a, b) = (read(path_a)?, read(path_b)?);
     search::check_widths((&a, path_a), (&b, path_b))?;
     let check_length = |path: &Path, found: usize| {
@@ -54,7 +55,8 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         check_length(path_b, b.len())?;
     }
     let read_upstream = |path: &Path| {
-        let numbers = timed(&mut clock.read, || context.watch(|run| io::read_numbers(path, &run.progress)))?;
+        let numbers =
+            timed(&mut clock.read, || context.watch(|run| io::read_numbers(path, context.encoding, &run.progress)))?;
         check_length(path, numbers.len()).map(|()| Matrix::new(numbers, 1))
     };
     let upstream = grad.as_deref().map(read_upstream).transpose()?;

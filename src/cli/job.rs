@@ -32,7 +32,8 @@ impl Job<'_> {
     pub fn use_own_batches(&mut self) -> Result<()> {
         let own = self.dataset.attribute("batch").filter(|batch| batch.values.is_whole());
         if own.is_some() && self.index.batches().is_none() {
-            let batches = Batching::Ids(Path::new("batch")).read(&self.dataset, &self.path, &Progress::default())?;
+            let batches =
+                Batching::Ids(Path::new("batch")).read(&self.dataset, &self.path, None, &Progress::default())?;
             self.index = Index::batched(Arc::clone(self.index.points()), batches)?;
         }
         Ok(())

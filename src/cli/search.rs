@@ -98,10 +98,11 @@ pub struct Side {
 }
 
 impl Side {
-    fn read(path: &Path, batching: Option<Batching>, context: &Context) -> Result<Self> {
-        let dataset = context.read(path)?;
+    fn read(path: &Path, files: &[&Path], batching: Option<Batching>, context: &Context) -> Result<Self> {
+        let dataset = context.read_one_of(path, files)?;
         let rows = rows_of(&dataset, path)?;
-        let batches = batching.map(|batching| context.watch(|run| batching.read(&dataset, path, &run.progress)));
+        let batches = batching
+            .map(|batching| context.watch(|run| batching.read(&dataset, path, context.encoding, &run.progress)));
         Ok(Self { batches: batches.transpose()?, dataset, rows })
     }
 }
@@ -118,12 +119,14 @@ impl CloudOptions {
 
     /// Checks an output of rows, and then reads the points.
     pub fn open_for<'a>(&self, output: &Path, context: &'a Context) -> Result<Job<'a>> {
-        self.open(Some(Output::for_sample(output, self.inputs())?), context)
+        self.open(Some(Output::for_sample(output, self.inputs())?), None, context)
     }
 
-    fn open<'a>(&self, output: Option<Output>, context: &'a Context) -> Result<Job<'a>> {
+    fn open<'a>(&self, output: Option<Output>, queries: Option<&Path>, context: &'a Context) -> Result<Job<'a>> {
         let (mut clock, path) = (Clock::default(), self.file.clone());
-        let Side { dataset, rows, batches } = timed(&mut clock.read, || Side::read(&path, self.batching(), context))?;
+        let files: Vec<_> = [&*path].into_iter().chain(queries).collect();
+        let Side { dataset, rows, batches } =
+            timed(&mut clock.read, || Side::read(&path, &files, self.batching(), context))?;
         let index = match batches {
             Some(batches) => Index::batched(rows, batches)?,
             None => Index::new(rows),
@@ -157,7 +160,7 @@ impl PointOptions {
     }
 
     pub fn open<'a>(&self, output: impl Into<Option<Output>>, context: &'a Context) -> Result<Job<'a>> {
-        Ok(Job { metric: self.metric(), ..self.cloud.open(output.into(), context)? })
+        Ok(Job { metric: self.metric(), ..self.cloud.open(output.into(), None, context)? })
     }
 }
 
@@ -171,8 +174,9 @@ impl SearchOptions {
         if batching.is_none() && self.points.cloud.batching().is_some() {
             return Err(Error::Usage("the points have batches, so add --query-batch or --query-splits".to_owned()));
         }
-        let mut job = self.points.open(output, context)?;
-        let queries = timed(&mut job.clock.read, || Side::read(path, batching, context))?;
+        let mut job =
+            Job { metric: self.points.metric(), ..self.points.cloud.open(Some(output), Some(path), context)? };
+        let queries = timed(&mut job.clock.read, || Side::read(path, &[&job.path, path], batching, context))?;
         check_widths((job.index.points(), &self.points.cloud.file), (&queries.rows, path))?;
         job.queries = Some(queries);
         Ok(job)

@@ -118,13 +118,14 @@ impl Options {
         let dataset = context.read(path)?;
         let no_edges = "it has no edges or faces to walk along. If it is an array of edges, use --as graph";
         let walker = Walker::new(dataset.graph.clone().ok_or_else(|| Error::unsuitable(path, no_edges))?);
-        let (length, walks_per_start, starts) = (length as usize, walks_per_node.into(), self.start_nodes(&dataset)?);
+        let (length, walks_per_start, starts) =
+            (length as usize, walks_per_node.into(), self.start_nodes(&dataset, context)?);
         Ok(Loaded { dataset, walker, plan: Plan { p, q, length, seed, starts, walks_per_start, with_edges: false } })
     }
 
-    fn start_nodes(&self, dataset: &Dataset) -> Result<Vec<u32>> {
+    fn start_nodes(&self, dataset: &Dataset, context: &Context) -> Result<Vec<u32>> {
         if let Some(path) = &self.starts {
-            return Ok(io::read_nodes(path, dataset, &Progress::default())?);
+            return Ok(io::read_nodes(path, dataset, context.encoding, &Progress::default())?);
         }
         if self.start.is_empty() {
             return Ok((0..dataset.len() as u32).collect());

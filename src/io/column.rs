@@ -5,27 +5,28 @@ use std::path::Path;
 
 use super::error::quoted;
 use super::npy::{Array, SIGNATURE};
-use super::{Error, Fault, Place, ReadOptions, Source, words};
+use super::{Encoding, Error, Fault, Place, ReadOptions, Source, words};
 use crate::data::{Attribute, Progress, Values, whole};
 
 /// Reads an NPY file of one column, or text with a number on each line under an optional header.
-pub fn read_numbers(path: &Path, progress: &Progress) -> Result<Vec<f64>, Error> {
+pub fn read_numbers(path: &Path, encoding: Option<Encoding>, progress: &Progress) -> Result<Vec<f64>, Error> {
     let from_array = |values: Values| match values.is_numeric() {
         true => Ok((0..values.len()).map(|row| values.number(row)).collect()),
         false => Err(Fault::invalid("it holds text, and not numbers")),
     };
-    read_column(path, progress, from_array, words::number)
+    read_column(path, encoding, progress, from_array, words::number)
 }
 
 /// As [`read_numbers`], for whole numbers.
-pub fn read_integers(path: &Path, progress: &Progress) -> Result<Vec<i64>, Error> {
+pub fn read_integers(path: &Path, encoding: Option<Encoding>, progress: &Progress) -> Result<Vec<i64>, Error> {
     let from_word =
         |word: &str| word.parse().ok().or_else(|| whole(fast_float2::parse(word).ok()?)).ok_or_else(|| not_whole(word));
-    read_column(path, progress, |values| from_values(&values, "row"), from_word)
+    read_column(path, encoding, progress, |values| from_values(&values, "row"), from_word)
 }
 
 fn read_column<T>(
     path: &Path,
+    encoding: Option<Encoding>,
     progress: &Progress,
     from_array: impl FnOnce(Values) -> Result<Vec<T>, Fault>,
     from_word: impl Fn(&str) -> Result<T, String>,
@@ -34,7 +35,9 @@ fn read_column<T>(
         true => from_array(only_column(&Array::parse(source.bytes())?, progress)?),
         false => from_text(&source.text()?, progress, from_word),
     };
-    Source::open(path, &ReadOptions::default(), progress).and_then(read).map_err(|fault| fault.in_file(path))
+    Source::open(path, &ReadOptions::of_side_file(encoding), progress)
+        .and_then(read)
+        .map_err(|fault| fault.in_file(path))
 }
 
 /// An attribute of the file at `path`, as whole numbers.

@@ -6,7 +6,7 @@ use super::error::counted;
 use super::npy::{Array, SIGNATURE};
 use super::npz::{archive, keys};
 use super::table::{Field, TextTable};
-use super::{Error, Fault, Place, ReadOptions, Source, edges, words};
+use super::{Encoding, Error, Fault, Place, ReadOptions, Source, edges, words};
 use crate::data::{Progress, parallel};
 
 /// Whether a file of points can also have a list of edges for [`read_edge_index`].
@@ -15,7 +15,12 @@ pub fn may_hold_edge_index(path: &Path) -> bool {
 }
 
 /// Reads edges among `rows` points: 2 × E or E × 2, as NPY, as the `edge_index` or only array of an NPZ, or as text.
-pub fn read_edge_index(path: &Path, rows: usize, progress: &Progress) -> Result<Vec<[u32; 2]>, Error> {
+pub fn read_edge_index(
+    path: &Path,
+    rows: usize,
+    encoding: Option<Encoding>,
+    progress: &Progress,
+) -> Result<Vec<[u32; 2]>, Error> {
     let read = |source: Source| match source.bytes() {
         bytes if bytes.starts_with(SIGNATURE) => from_array(Array::parse(bytes)?, rows),
         bytes if bytes.starts_with(b"PK\x03\x04") => {
@@ -29,7 +34,9 @@ pub fn read_edge_index(path: &Path, rows: usize, progress: &Progress) -> Result<
         }
         _ => from_text(&source.text()?, rows, &source),
     };
-    Source::open(path, &ReadOptions::default(), progress).and_then(read).map_err(|fault| fault.in_file(path))
+    Source::open(path, &ReadOptions::of_side_file(encoding), progress)
+        .and_then(read)
+        .map_err(|fault| fault.in_file(path))
 }
 
 fn from_array(mut array: Array, rows: usize) -> Result<Vec<[u32; 2]>, Fault> {

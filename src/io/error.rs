@@ -45,6 +45,10 @@ pub enum Setting {
     Decimal,
     #[error("Give each column's role with --columns, as in --columns attribute,x,y,z, or check --separator")]
     Columns,
+    #[error("Name its format with --format")]
+    Format,
+    #[error("Name its encoding with --encoding, as in --encoding windows-1252")]
+    Encoding,
 }
 
 impl Setting {

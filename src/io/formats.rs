@@ -1,71 +1,143 @@
-//! The one list of readable formats, from which dispatch, file dialogs and messages all draw.
+//! The one list of readable formats, from which dispatch, `--format`, file dialogs and messages all draw.
 
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::error::quoted;
 use super::escapes::EDGE_LIST_HEADING;
 use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek};
 use super::mesh::{obj, off, stl};
-use super::{Fault, Source, e57, kitti, las, npy, npz, pcd, ply, table, word2vec};
+use super::source::content_extension;
+use super::{Fault, Setting, Source, e57, kitti, las, npy, npz, pcd, ply, table, word2vec};
 use crate::data::Dataset;
 
+type Reader = fn(&Source) -> Result<Dataset, Fault>;
+
 pub struct Format {
+    /// As `--format` and scenes spell it.
+    pub id: &'static str,
     pub name: &'static str,
     /// In lower case, without the dot.
     pub extensions: &'static [&'static str],
     /// The bytes that every such file starts with.
     signature: Option<&'static [u8]>,
-    pub(super) read: fn(&Source) -> Result<Dataset, Fault>,
+    /// For a format that shares its extension with a later one: whether a file is its own.
+    claims: Option<fn(&Source) -> bool>,
+    pub(super) read: Reader,
 }
 
-const TEXT_TABLE: Format =
-    Format { name: "Text table", extensions: table::TABLE_EXTENSIONS, signature: None, read: table::read };
+const TEXT_TABLE: Format = Format::new("table", "Text table", table::TABLE_EXTENSIONS, table::read);
 
 pub const FORMATS: &[Format] = &[
-    Format { name: "PLY", extensions: &["ply"], signature: Some(b"ply"), read: ply::read },
-    Format { name: "NumPy array", extensions: &["npy"], signature: Some(npy::SIGNATURE), read: npy::read },
-    Format { name: "NumPy archive", extensions: &["npz"], signature: None, read: npz::read },
-    Format {
-        name: "Edge list",
-        extensions: table::EDGE_EXTENSIONS,
-        signature: Some(EDGE_LIST_HEADING.as_bytes()),
-        read: table::read_edge_list,
-    },
-    Format { name: "LAS", extensions: &["las", "laz"], signature: Some(las::SIGNATURE), read: las::read },
-    Format { name: "PCD", extensions: &["pcd"], signature: Some(pcd::SIGNATURE), read: pcd::read },
-    Format { name: "E57", extensions: &["e57"], signature: Some(e57::SIGNATURE), read: e57::read },
-    Format { name: "KITTI scan", extensions: &["bin"], signature: None, read: kitti::read },
-    Format { name: "OBJ", extensions: &["obj"], signature: None, read: obj::read },
-    Format { name: "OFF", extensions: &["off"], signature: None, read: off::read },
-    Format { name: "STL", extensions: &["stl"], signature: None, read: stl::read },
-    Format { name: "Adjacency list", extensions: &["adjlist", "adj"], signature: None, read: adjacency::read },
-    Format {
-        name: "Matrix Market",
-        extensions: &["mtx"],
-        signature: Some(b"%%MatrixMarket"),
-        read: matrix_market::read,
-    },
-    Format { name: "GraphML", extensions: &["graphml"], signature: None, read: graphml::read },
-    Format { name: "GEXF", extensions: &["gexf"], signature: None, read: gexf::read },
-    Format { name: "GML", extensions: &["gml"], signature: None, read: gml::read },
-    Format { name: "Pajek", extensions: &["net", "paj"], signature: None, read: pajek::read },
-    Format { name: "Word vectors", extensions: &["emb", "vec"], signature: None, read: word2vec::read },
-    Format { name: "Text cloud", extensions: table::CLOUD_EXTENSIONS, signature: None, read: table::read },
+    Format::new("ply", "PLY", &["ply"], ply::read).signed(b"ply"),
+    Format::new("npy", "NumPy array", &["npy"], npy::read).signed(npy::SIGNATURE),
+    Format::new("npz", "NumPy archive", &["npz"], npz::read),
+    Format::new("edge-list", "Edge list", table::EDGE_EXTENSIONS, table::read_edge_list)
+        .signed(EDGE_LIST_HEADING.as_bytes()),
+    Format::new("las", "LAS", &["las", "laz"], las::read).signed(las::SIGNATURE),
+    Format::new("pcd", "PCD", &["pcd"], pcd::read).signed(pcd::SIGNATURE),
+    Format::new("e57", "E57", &["e57"], e57::read).signed(e57::SIGNATURE),
+    Format::new("kitti", "KITTI scan", &["bin"], kitti::read),
+    Format::new("obj", "OBJ", &["obj"], obj::read),
+    Format::new("off", "OFF", &["off"], off::read),
+    Format::new("stl", "STL", &["stl"], stl::read),
+    Format::new("adjacency-list", "Adjacency list", &["adjlist", "adj"], adjacency::read),
+    Format::new("matrix-market", "Matrix Market", &["mtx"], matrix_market::read).signed(b"%%MatrixMarket"),
+    Format::new("graphml", "GraphML", &["graphml"], graphml::read),
+    Format::new("gexf", "GEXF", &["gexf"], gexf::read),
+    Format::new("gml", "GML", &["gml"], gml::read),
+    Format::new("pajek", "Pajek", &["net", "paj"], pajek::read),
+    Format::new("word2vec", "Word vectors", &["emb", "vec"], word2vec::read),
+    Format::new("xyz", "Text cloud", table::CLOUD_EXTENSIONS, table::read),
     TEXT_TABLE,
 ];
 
+/// How XML, JSON, Pajek, GML, DOT, STL and OFF start. As a table, their words would become nodes.
+const STARTS_OF_OTHER_TEXT: [&str; 12] =
+    ["<", "{", "[", "*", "graph [", "graph {", "graph\n", "digraph ", "strict ", "Creator \"", "solid ", "OFF\n"];
+
 pub fn readable_extensions() -> impl Iterator<Item = &'static str> {
-    FORMATS.iter().flat_map(|format| format.extensions).copied().chain(["gz"])
+    let unshared = FORMATS.iter().filter(|format| format.claims.is_none());
+    unshared.flat_map(|format| format.extensions).copied().chain(["gz"])
 }
 
 impl Format {
-    /// Goes by the extension, then by the first bytes. What has neither, as from a pipe, is taken for text.
-    pub(super) fn of(source: &Source) -> Result<&'static Self, Fault> {
-        let signed = |format: &&Self| format.signature.is_some_and(|start| source.bytes().starts_with(start));
-        let Some(extension) = source.extension.as_deref() else {
-            return Ok(FORMATS.iter().find(signed).unwrap_or(&TEXT_TABLE));
-        };
-        let named = FORMATS.iter().find(|format| format.extensions.contains(&extension));
-        named.or_else(|| FORMATS.iter().find(signed)).ok_or_else(|| {
-            let known: Vec<_> = readable_extensions().collect();
-            Fault::invalid(format!("Nearwalk does not read .{extension} files. It reads .{}", known.join(", .")))
+    const fn new(id: &'static str, name: &'static str, extensions: &'static [&'static str], read: Reader) -> Self {
+        Self { id, name, extensions, signature: None, claims: None, read }
+    }
+
+    const fn signed(self, signature: &'static [u8]) -> Self {
+        Self { signature: Some(signature), ..self }
+    }
+
+    /// The format with this `id`, in any letter case. The error lists them all.
+    pub fn named(id: &str) -> Result<&'static Self, String> {
+        FORMATS.iter().find(|format| format.id.eq_ignore_ascii_case(id)).ok_or_else(|| {
+            let ids: Vec<_> = FORMATS.iter().map(|format| format.id).collect();
+            format!("no format is called {}. The formats are {}", quoted(id), ids.join(", "))
         })
+    }
+
+    /// Whether this format, chosen once for several `files`, is meant for `path`. It is meant for those with an unknown
+    /// extension, and those with the extension that says the least against it.
+    pub fn is_meant_for(&self, path: &Path, files: &[&Path]) -> bool {
+        let objection = |extension: &Option<String>| match extension.as_deref() {
+            Some(own) if self.extensions.contains(&own) => 0,
+            Some("bin") => 1,
+            Some(vague) if table::TABLE_EXTENSIONS.contains(&vague) => 2,
+            Some(other) if readable_extensions().any(|known| known == other) => 3,
+            _ => 0,
+        };
+        let extension = content_extension(path);
+        let likeliest = files.iter().map(|file| content_extension(file)).min_by_key(objection);
+        objection(&extension) == 0 || likeliest.is_none_or(|likeliest| likeliest == extension)
+    }
+
+    /// Goes by the options, the extension and the first bytes, in that order. Other text is a table.
+    pub(super) fn of(source: &Source) -> Result<&'static Self, Fault> {
+        let is_named = |format: &&Self| {
+            source.has_extension(format.extensions) && format.claims.is_none_or(|claims| claims(source))
+        };
+        let is_signed = |format: &&Self| format.signature.is_some_and(|start| source.bytes().starts_with(start));
+        let known = source.options.format.or_else(|| FORMATS.iter().find(is_named));
+        if let Some(format) = known.or_else(|| FORMATS.iter().find(is_signed)) {
+            return Ok(format);
+        }
+        let start = source.start();
+        let is_binary = start.contains(|c: char| c.is_ascii_control() && !c.is_whitespace() && c != '\x1a');
+        let is_other_text = STARTS_OF_OTHER_TEXT.iter().any(|other| start.trim_start().starts_with(other));
+        if source.options.edition.is_first() || !(is_binary || is_other_text) {
+            return Ok(&TEXT_TABLE);
+        }
+        let content = if is_binary { "it is not text" } else { "its text is not a table" };
+        Err(Setting::Format.doubt(format!("its name tells no format that Nearwalk reads, and {content}")))
+    }
+}
+
+impl PartialEq for Format {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Format {}
+
+impl fmt::Debug for Format {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(self.id)
+    }
+}
+
+impl Serialize for Format {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.id)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static Format {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Format::named(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

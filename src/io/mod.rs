@@ -11,6 +11,7 @@ mod e57;
 mod edge_index;
 mod edges;
 mod edition;
+mod encoding;
 mod error;
 mod escapes;
 mod formats;
@@ -37,6 +38,7 @@ use std::sync::Arc;
 pub use column::{attribute_integers, read_integers, read_numbers};
 pub use edge_index::{may_hold_edge_index, read_edge_index};
 pub use edition::Edition;
+pub use encoding::Encoding;
 pub use error::{Error, Fault, Place, Setting};
 pub use formats::{FORMATS, Format, readable_extensions};
 pub use nodes::{node_finder, read_nodes};
@@ -54,6 +56,10 @@ use crate::data::{Dataset, Kind, Progress};
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct ReadOptions {
+    /// The reader, whatever the file is called.
+    pub format: Option<&'static Format>,
+    /// Of text that has no byte order mark. Without it, UTF-8.
+    pub encoding: Option<Encoding>,
     /// What the rows are. Without it, the extension, header and values decide.
     pub kind: Option<Kind>,
     /// Whether edges have a direction. Either value implies a graph.
@@ -69,6 +75,16 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    /// The options for `path`, where these were given once for all of `files`. See [`Format::is_meant_for`].
+    pub fn for_one_of(&self, path: &Path, files: &[&Path]) -> Self {
+        Self { format: self.format.filter(|format| format.is_meant_for(path, files)), ..self.clone() }
+    }
+
+    /// For a file that goes with another, such as a list of nodes. Of the other's options, only the encoding suits it.
+    fn of_side_file(encoding: Option<Encoding>) -> Self {
+        Self { encoding, ..Self::default() }
+    }
+
     fn wanted_kind(&self) -> Option<Kind> {
         self.kind.or(self.directed.map(|_| Kind::Graph)).or_else(|| self.columns.iter().find_map(|role| role.kind()))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::error::quoted;
-use super::{Error, Fault, ReadOptions, Source, lines, table};
+use super::{Encoding, Error, Fault, ReadOptions, Source, lines, table};
 use crate::data::{Dataset, Progress, whole};
 
 /// A function from a node's name to its row. Rows without names go by their index. `7.0` also finds node 7, as pandas
@@ -24,8 +24,13 @@ pub fn node_finder(dataset: &Dataset) -> impl Fn(&str) -> Option<u32> {
 }
 
 /// Reads a list of node names, one a line under an optional header, as rows of `dataset`.
-pub fn read_nodes(path: &Path, dataset: &Dataset, progress: &Progress) -> Result<Vec<u32>, Error> {
-    let read = || parse(&Source::open(path, &ReadOptions::default(), progress)?.text()?, dataset);
+pub fn read_nodes(
+    path: &Path,
+    dataset: &Dataset,
+    encoding: Option<Encoding>,
+    progress: &Progress,
+) -> Result<Vec<u32>, Error> {
+    let read = || parse(&Source::open(path, &ReadOptions::of_side_file(encoding), progress)?.text()?, dataset);
     read().map_err(|fault| fault.in_file(path))
 }
 

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::{Fault, ReadOptions, lines};
+use super::{Encoding, Fault, ReadOptions};
 use crate::data::Progress;
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b\x08";
@@ -24,7 +24,7 @@ const CHUNK: usize = 4 << 20;
 /// A file's content, with all that a reader needs beside it.
 pub struct Source<'a> {
     content: Vec<u8>,
-    /// In lower case. Of a gzipped file, the one before `.gz`.
+    /// In lower case. Of a gzipped file, the one before `.gz`. Under a chosen format, one of that format's.
     pub extension: Option<String>,
     /// The content is only the start of a file.
     pub is_excerpt: bool,
@@ -50,7 +50,8 @@ impl<'a> Source<'a> {
             return Err(Fault::invalid("this is a Git LFS pointer, not the data. Fetch the file with `git lfs pull`"));
         }
         progress.begin("Reading", content.len() as u64);
-        Ok(Self { content, extension: content_extension(path), is_excerpt: false, options, progress })
+        let extension = extension_under(options, content_extension(path));
+        Ok(Self { content, extension, is_excerpt: false, options, progress })
     }
 
     pub fn excerpt(
@@ -59,7 +60,7 @@ impl<'a> Source<'a> {
         options: &'a ReadOptions,
         progress: &'a Progress,
     ) -> Self {
-        Self { content, extension, is_excerpt: true, options, progress }
+        Self { content, extension: extension_under(options, extension), is_excerpt: true, options, progress }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -70,19 +71,26 @@ impl<'a> Source<'a> {
         self.extension.as_deref().is_some_and(|extension| extensions.contains(&extension))
     }
 
-    /// The content as UTF-8, or as UTF-16 where a byte order mark says so.
-    pub fn text(&self) -> Result<Cow<'_, str>, Fault> {
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(self.bytes());
-        let (flaw, cause) = if malformed {
-            (text.find(char::REPLACEMENT_CHARACTER), "this is not UTF-8 text. Save the file as UTF-8")
-        } else {
-            (memchr::memchr(0, text.as_bytes()), "it holds a NUL byte, so this is not plain UTF-8 text")
-        };
-        match flaw {
-            Some(at) => Err(lines::place(text.as_bytes(), at).fault(cause)),
-            None => Ok(text),
-        }
+    /// An excerpt has been decoded already.
+    pub fn encoding(&self) -> Encoding {
+        self.options.encoding.filter(|_| !self.is_excerpt).unwrap_or(Encoding::UTF_8)
     }
+
+    pub fn text(&self) -> Result<Cow<'_, str>, Fault> {
+        self.encoding().decode(self.bytes())
+    }
+
+    /// The first few lines, for telling formats apart.
+    pub fn start(&self) -> Cow<'_, str> {
+        self.encoding().decode_lossy(&self.content[..self.content.len().min(4096)])
+    }
+}
+
+/// Formats that share a reader tell it apart by their extensions, so a chosen format lends the file its own.
+fn extension_under(options: &ReadOptions, own: Option<String>) -> Option<String> {
+    let Some(format) = options.format else { return own };
+    let fitting = own.filter(|own| format.extensions.contains(&own.as_str()));
+    fitting.or_else(|| format.extensions.first().map(|&first| first.to_owned()))
 }
 
 fn load(mut file: File, progress: &Progress) -> Result<Vec<u8>, Fault> {

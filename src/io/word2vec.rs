@@ -10,7 +10,7 @@ use super::error::{counted, quoted};
 use super::{Fault, ReadOptions, Source, escapes, lines, points, words};
 use crate::data::{Dataset, Kind, Matrix, parallel};
 
-/// Under a name such as `.txt`, narrower rows could as well be points or edges.
+/// Under a name such as `.txt`, narrower rows could as well be points or edges, unless a first line declares them.
 const NARROWEST_UNDECLARED: usize = 16;
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
@@ -19,16 +19,25 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
 
 /// Whether a file that could be any table starts as word vectors do.
 pub fn is_likely(text: &str, options: &ReadOptions) -> bool {
-    let is_unsettled = ReadOptions { kind: None, ..options.clone() } == ReadOptions::default();
+    let &ReadOptions { encoding, edition, .. } = options;
+    let is_unsettled = *options == ReadOptions { kind: options.kind, encoding, edition, ..ReadOptions::default() };
     let Some(Shape { rows, dim, body }) = Shape::of(text) else { return false };
-    let is_vector = |(_, line): (usize, &str)| {
-        let is_named = line.split_ascii_whitespace().next().is_some_and(|name| words::number(name).is_err());
-        (rows.is_some() || is_named) && !line.contains('\t') && Vectors::default().push(line, dim).is_ok()
+    let is_wide = dim >= NARROWEST_UNDECLARED;
+    let is_vector = |line: &str| {
+        let mut words = line.split_ascii_whitespace().map(words::number);
+        let is_named = words.next().is_some_and(|name| name.is_err());
+        // The far end of an edge would be whole.
+        let has_fraction = words.next().is_some_and(|value| value.is_ok_and(|value| value.fract() != 0.0));
+        let is_evident = match rows {
+            None => is_wide && is_named,
+            Some(_) => is_wide || (dim >= 2 && (is_named || has_fraction) && !edition.is_first()),
+        };
+        let is_exact = is_wide || line.split_ascii_whitespace().count() == dim + 1;
+        is_evident && is_exact && !line.contains('\t') && Vectors::default().push(line, dim).is_ok()
     };
     is_unsettled
         && options.kind.is_none_or(|kind| kind == Kind::Features)
-        && dim >= NARROWEST_UNDECLARED
-        && filled_lines(text, body..text.len()).take(2).filter(|&line| is_vector(line)).count() == 2
+        && filled_lines(text, body..text.len()).take(2).filter(|(_, line)| is_vector(line)).count() == 2
 }
 
 pub fn read_text(text: &str, source: &Source) -> Result<Dataset, Fault> {

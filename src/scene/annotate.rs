@@ -42,7 +42,10 @@ impl Workspace {
         self.sources.push(path.clone());
         let title = format!("Reading {}", path.file_name().unwrap_or_default().display());
         let task = Task::Open(path.clone());
-        let read = move |progress: &Progress| Ok(io::read_attributes(&path, &dataset, progress)?);
+        // Files that go together were most likely saved alike.
+        let file = self.details.get(&id).and_then(|details| details.file());
+        let encoding = file.and_then(|file| file.options.encoding).or(self.settings.read.encoding);
+        let read = move |progress: &Progress| Ok(io::read_attributes(&path, &dataset, encoding, progress)?);
         self.request(task, title, read, move |this, mut attributes| {
             let Some(layer) = this.scene.layer_mut(id) else { return };
             for attribute in &mut attributes {

@@ -14,7 +14,7 @@ fn annotated(edges: &str, table: &str) -> Result<(Dataset, String), String> {
     let (mut dataset, progress) = (read("graph.edgelist", edges), Progress::default());
     let file = tempfile::Builder::new().suffix(".txt").tempfile().unwrap();
     std::fs::write(&file, table).unwrap();
-    let attributes = io::read_attributes(file.path(), &dataset, &progress).map_err(|error| error.to_string())?;
+    let attributes = io::read_attributes(file.path(), &dataset, None, &progress).map_err(|error| error.to_string())?;
     dataset.attributes.extend(attributes);
     Ok((dataset, progress.take_notes().join("\n")))
 }

@@ -4,6 +4,7 @@ mod attributes;
 mod e57;
 mod edge_lists;
 mod exports;
+mod formats;
 mod graph_writers;
 mod graphs;
 mod las;
@@ -67,7 +68,6 @@ fn edges(dataset: &Dataset) -> Vec<String> {
 fn what_is_not_data_is_named() {
     assert_refused("a.ply", "", "empty");
     assert_refused("a.ply", "version https://git-lfs.github.com/spec/v1\n", "Git LFS");
-    assert_refused("a.docx", "PK", "It reads .ply, .npy");
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn a_dump_is_audited_and_its_faults_are_stepped_through() {
     let files = Files::new();
     let ([points, edges], progress) = (dump(&files), Progress::default());
     let mut dataset = io::read(&points, &ReadOptions::default(), &progress).unwrap();
-    let edges = io::read_edge_index(&edges, 200, &progress).unwrap().into_iter().map(|[a, b]| Edge::new(a, b));
+    let edges = io::read_edge_index(&edges, 200, None, &progress).unwrap().into_iter().map(|[a, b]| Edge::new(a, b));
     dataset.graph = Some(Graph::new(200, &Vec::from_iter(edges), true, false).unwrap().into());
     dataset.attributes = vec![Attribute::new("batch", vec![0i64; 200])];
     let path = points.with_extension("npz");

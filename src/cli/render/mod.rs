@@ -143,8 +143,9 @@ impl Arguments {
     /// The scene, and the place of the layer that `--select` and `--attributes` speak of.
     fn open(&self, context: &Context) -> Result<(Scene, usize)> {
         let Some(path) = self.files.iter().find(|path| scene::is_scene(path)) else {
+            let files: Vec<_> = self.files.iter().map(PathBuf::as_path).collect();
             let load = |path: &PathBuf| {
-                let mut layer = Layer::new(path.display().to_string(), context.read(path)?);
+                let mut layer = Layer::new(path.display().to_string(), context.read_one_of(path, &files)?);
                 self.prepare(&mut layer, path, context)?;
                 Ok(layer)
             };

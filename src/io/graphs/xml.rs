@@ -9,7 +9,7 @@ use quick_xml::{Reader, XmlVersion};
 use super::check_depth;
 use crate::io::error::quoted;
 use crate::io::escapes::from_xml;
-use crate::io::{Fault, Source, lines};
+use crate::io::{Encoding, Fault, Source, lines};
 
 pub struct Element<'a>(BytesStart<'a>);
 
@@ -86,12 +86,18 @@ fn take<H: Handler>(event: Event, texts: &mut Vec<String>, handler: &mut H) -> R
 
 /// A document may declare an older encoding than UTF-8.
 fn decode<'a>(source: &'a Source) -> Result<Cow<'a, str>, Fault> {
-    let declared = match Reader::from_reader(source.bytes()).read_event() {
+    let label = match Reader::from_reader(source.bytes()).read_event() {
         Ok(Event::Decl(declaration)) => declaration.encoding().and_then(Result::ok).map(Cow::into_owned),
         _ => None,
     };
-    match declared.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes())) {
-        Some(encoding) if encoding.output_encoding() != encoding_rs::UTF_8 => Ok(encoding.decode(source.bytes()).0),
+    let declared = label.and_then(|label| Encoding::named(&label).ok());
+    match (declared, source.options.encoding) {
+        // The option may be meant for a table beside this file, so a true declaration of UTF-8 stands.
+        (Some(own), Some(_)) if own == Encoding::UTF_8 && str::from_utf8(source.bytes()).is_ok() => {
+            Encoding::UTF_8.decode(source.bytes())
+        }
+        // A declaration that reads as ASCII is not in UTF-16, whatever it says.
+        (Some(older), None) if !older.name().starts_with("UTF-") => Ok(older.decode_lossy(source.bytes())),
         _ => source.text(),
     }
 }

@@ -20,7 +20,7 @@ const COLOURS: [&str; 4] = ["red", "green", "blue", "alpha"];
 
 /// Only keywords and numbers matter, so a comment or a group's name may be in any encoding.
 fn text<'a>(source: &'a Source) -> Cow<'a, str> {
-    encoding_rs::UTF_8.decode(source.bytes()).0
+    source.encoding().decode_lossy(source.bytes())
 }
 
 fn uncommented(line: &str) -> &str {

@@ -10,13 +10,18 @@ use super::cells::{is_code, is_missing};
 use super::{Decimal, Field, Separator, TextTable, is_number};
 use crate::data::{Attribute, Dataset, Lists, Progress, Values};
 use crate::io::error::{counted, quoted};
-use crate::io::{Error, Fault, ReadOptions, Source, node_finder, points};
+use crate::io::{Encoding, Error, Fault, ReadOptions, Source, node_finder, points};
 
 type Row<'a> = Vec<Field<'a>>;
 
 /// Reads attributes for the rows of `dataset`, under names that it does not have yet.
-pub fn read_attributes(path: &Path, dataset: &Dataset, progress: &Progress) -> Result<Vec<Attribute>, Error> {
-    let options = ReadOptions::default();
+pub fn read_attributes(
+    path: &Path,
+    dataset: &Dataset,
+    encoding: Option<Encoding>,
+    progress: &Progress,
+) -> Result<Vec<Attribute>, Error> {
+    let options = ReadOptions::of_side_file(encoding);
     Source::open(path, &options, progress)
         .and_then(|source| read(&source, dataset))
         .map_err(|fault| fault.in_file(path))

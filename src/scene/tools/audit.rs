@@ -82,7 +82,7 @@ impl Workspace {
         }
         let batch = searcher.batch().map(String::from);
         let work = move |progress: &Progress| {
-            let (edges, index) = (io::read_edge_index(&path, rows, progress)?, searcher.index()?);
+            let (edges, index) = (io::read_edge_index(&path, rows, None, progress)?, searcher.index()?);
             let (audit, measurement) =
                 devices.measure("Audit", progress, |run| audit::audit(index, &edges, rule, run))?;
             Ok((audit.faults_by_point(rows), audit, measurement))

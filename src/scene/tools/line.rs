@@ -129,6 +129,8 @@ impl<'a> Line<'a> {
         };
         let roles = Vec::from_iter(options.columns.iter().map(|role| role.name()));
         let line = self
+            .with_some("--format", options.format.map(|format| format.id))
+            .with_some("--encoding", options.encoding.map(io::Encoding::name))
             .with_some("--as", kind)
             .flag("--directed", options.directed == Some(true))
             .flag("--undirected", options.directed == Some(false))
