@@ -1,4 +1,4 @@
-//! Feeds arbitrary bytes to the readers. An input is an extension, a colon, and the file's content.
+//! Feeds arbitrary bytes to the readers. An input is an extension or a format's name, a colon, and the file's content.
 
 #![no_main]
 
@@ -11,11 +11,14 @@ use tempfile::TempDir;
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().expect("a temporary folder"));
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let content_of = |extension: &str| input.strip_prefix(extension.as_bytes())?.strip_prefix(b":");
-    if let Some((extension, content)) = io::readable_extensions().find_map(|known| Some((known, content_of(known)?))) {
-        let path = FOLDER.path().join("input").with_extension(extension);
+    let content_of = |name: &str| input.strip_prefix(name.as_bytes())?.strip_prefix(b":");
+    let by_extension = io::readable_extensions().map(|extension| (extension, None));
+    let by_format = io::FORMATS.iter().map(|format| (format.id, Some(format)));
+    let found = by_extension.chain(by_format).find_map(|(name, format)| Some((name, format, content_of(name)?)));
+    if let Some((name, format, content)) = found {
+        let path = FOLDER.path().join("input").with_extension(name);
         std::fs::write(&path, content).expect("room for the input");
         // A refusal is a fine answer; panics, hangs and huge allocations are what the fuzzer looks for.
-        _ = io::read(&path, &ReadOptions::default(), &Progress::default());
+        _ = io::read(&path, &ReadOptions { format, ..ReadOptions::default() }, &Progress::default());
     }
 });

@@ -16,8 +16,8 @@ MOST_WALKS = 2**64 - 1
 class Graph:
     """A graph made ready for walks. `edge_index` is 2 × edges, source over target.
 
-    As in a file, a repeated edge adds its weight, if it has one, and in an undirected graph a pair listed both ways is
-    one edge with the larger weight.
+    As in a file, a repeated edge adds its weight, if it has one, whichever end comes first in an undirected graph. Only
+    if every edge is listed both ways with equal weights, as in PyTorch Geometric, does each count once.
     """
 
     def __init__(

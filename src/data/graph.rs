@@ -20,6 +20,8 @@ pub struct Merges {
     pub repeated: usize,
     /// Listed both ways in an undirected graph.
     pub reversed: usize,
+    /// Whether those were taken for one edge listed twice, and not for two edges.
+    pub is_symmetric: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,7 +48,7 @@ impl Graph {
     pub fn new(node_count: usize, edges: &[Edge], directed: bool, weighted: bool) -> Result<Self, GraphError> {
         check_nodes(node_count, edges)?;
         let reversed = edges.iter().filter(|edge| !directed && edge.source != edge.target).map(|edge| edge.reversed());
-        let (offsets, arcs) = sorted_by_ends(node_count, edges.iter().copied().chain(reversed))?;
+        let (offsets, arcs) = sorted_by_ends(node_count, edges.iter().copied().chain(reversed), |edge| edge)?;
         let targets = parallel::collect(arcs.len(), |arc| arcs[arc].target);
         Ok(Self {
             offsets,
@@ -56,23 +58,54 @@ impl Graph {
         })
     }
 
-    /// Builds a graph as readers do: a repeated edge adds its weight, and in an undirected graph a pair
-    /// listed both ways is one edge with the larger weight.
+    /// Builds a graph as readers do: edges between the same nodes become one, with the sum of their weights. In an
+    /// undirected graph the order of an edge's ends plays no part, except that a listing which has every edge both
+    /// ways with equal weights, as a symmetric matrix does, has listed each twice.
     pub fn merged(
         node_count: usize,
-        mut edges: Vec<Edge>,
+        edges: Vec<Edge>,
         directed: bool,
         weighted: bool,
     ) -> Result<(Self, Merges), GraphError> {
+        Self::merged_as(node_count, edges, directed, weighted, false)
+    }
+
+    /// With `assume_symmetric`, a pair that is listed both ways keeps the larger weight, whatever the other pairs are.
+    pub(crate) fn merged_as(
+        node_count: usize,
+        edges: Vec<Edge>,
+        directed: bool,
+        weighted: bool,
+        assume_symmetric: bool,
+    ) -> Result<(Self, Merges), GraphError> {
         check_nodes(node_count, &edges)?;
-        let repeated = merge_equal(node_count, &mut edges, |a, b| a + b)?;
-        let mut reversed = 0;
-        if !directed {
-            edges.iter_mut().filter(|edge| edge.source > edge.target).for_each(|edge| *edge = edge.reversed());
-            // A NaN must survive, so that walking refuses it.
-            reversed = merge_equal(node_count, &mut edges, |a, b| if b > a || b.is_nan() { b } else { a })?;
-        }
-        Ok((Self::new(node_count, &edges, directed, weighted)?, Merges { repeated, reversed }))
+        let oriented = |edge: Edge| if !directed && edge.source > edge.target { edge.reversed() } else { edge };
+        let (_, listed) = sorted_by_ends(node_count, edges.iter().copied(), oriented)?;
+        drop(edges);
+        let ends = |&edge: &Edge| (oriented(edge).source, oriented(edge).target);
+        let pairs = || listed.chunk_by(|a, b| ends(a) == ends(b));
+        let is_symmetric = !directed && (assume_symmetric || pairs().all(is_mirrored));
+        let mut merges = Merges { is_symmetric, ..Merges::default() };
+        let merge = |pair: &[Edge]| {
+            let both_ways = weights_each_way(pair);
+            merges.reversed += usize::from(both_ways.is_some());
+            merges.repeated += pair.len() - 1 - usize::from(both_ways.is_some());
+            let weight = match both_ways {
+                // A NaN must survive, so that walking refuses it.
+                Some([up, down]) if is_symmetric => {
+                    if down > up || down.is_nan() {
+                        down
+                    } else {
+                        up
+                    }
+                }
+                _ => pair.iter().map(|edge| edge.weight).sum(),
+            };
+            Edge { weight, ..oriented(pair[0]) }
+        };
+        let edges: Vec<_> = pairs().map(merge).collect();
+        drop(listed);
+        Ok((Self::new(node_count, &edges, directed, weighted)?, merges))
     }
 
     /// Wraps unweighted rows that are already sorted, and symmetric unless `directed`.
@@ -157,9 +190,11 @@ fn check_nodes(node_count: usize, edges: &[Edge]) -> Result<(), GraphError> {
 }
 
 /// Sorts stably: by counting for the sources, and then each node's few edges by target. Also gives the offsets.
+/// An edge goes where its `key` belongs.
 fn sorted_by_ends(
     node_count: usize,
     edges: impl Iterator<Item = Edge> + Clone,
+    key: impl Fn(Edge) -> Edge + Sync,
 ) -> Result<(Vec<u32>, Vec<Edge>), GraphError> {
     let count = edges.clone().count();
     if count >= NONE as usize {
@@ -167,11 +202,11 @@ fn sorted_by_ends(
     }
     // Each node's cursor starts one slot late, so that it ends as the next node's offset.
     let mut offsets = vec![0; node_count + 2];
-    edges.clone().for_each(|edge| offsets[edge.source as usize + 2] += 1);
+    edges.clone().for_each(|edge| offsets[key(edge).source as usize + 2] += 1);
     (1..offsets.len()).for_each(|node| offsets[node] += offsets[node - 1]);
     let mut sorted = parallel::collect(count, |_| Edge::new(0, 0));
     edges.for_each(|edge| {
-        let cursor = &mut offsets[edge.source as usize + 1];
+        let cursor = &mut offsets[key(edge).source as usize + 1];
         sorted[*cursor as usize] = edge;
         *cursor += 1;
     });
@@ -180,21 +215,23 @@ fn sorted_by_ends(
     let parts = parallel::blocks(node_count, 1 << 10)
         .filter_map(|nodes| rest.split_off_mut(..(offsets[nodes.end] - offsets[nodes.start]) as usize));
     parallel::for_each(parts, |part| {
-        part.chunk_by_mut(|a, b| a.source == b.source).for_each(|row| row.sort_by_key(|edge| edge.target))
+        part.chunk_by_mut(|&a, &b| key(a).source == key(b).source)
+            .for_each(|row| row.sort_by_key(|&edge| key(edge).target))
     });
     Ok((offsets, sorted))
 }
 
-/// Folds edges with the same ends into one, in file order, and counts those that went.
-fn merge_equal(node_count: usize, edges: &mut Vec<Edge>, combine: fn(f64, f64) -> f64) -> Result<usize, GraphError> {
-    let listed = edges.len();
-    *edges = sorted_by_ends(node_count, edges.iter().copied())?.1;
-    edges.dedup_by(|later, kept| {
-        let same = (later.source, later.target) == (kept.source, kept.target);
-        if same {
-            kept.weight = combine(kept.weight, later.weight);
-        }
-        same
-    });
-    Ok(listed - edges.len())
+/// Of edges between two nodes, the total weight in each direction, if both are listed.
+fn weights_each_way(pair: &[Edge]) -> Option<[f64; 2]> {
+    let total = |rises: bool| {
+        let way = pair.iter().filter(|edge| (edge.source < edge.target) == rises);
+        way.map(|edge| edge.weight).reduce(|sum, weight| sum + weight)
+    };
+    Some([total(true)?, total(false)?])
+}
+
+/// Weights that were computed once for each direction may differ by a 32-bit float's rounding.
+fn is_mirrored(pair: &[Edge]) -> bool {
+    let differ = |[up, down]: [f64; 2]| (up - down).abs() > 1e-6 * up.abs().min(down.abs());
+    pair[0].source == pair[0].target || weights_each_way(pair).is_some_and(|weights| !differ(weights))
 }

@@ -45,6 +45,8 @@ pub enum Setting {
     Decimal,
     #[error("Give each column's role with --columns, as in --columns attribute,x,y,z, or check --separator")]
     Columns,
+    #[error("Give the role of every float of a point with --columns, as in --columns x,y,z,red,green,blue")]
+    Floats,
     #[error("Name its format with --format")]
     Format,
     #[error("Name its encoding with --encoding, as in --encoding windows-1252")]

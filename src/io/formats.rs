@@ -1,5 +1,6 @@
 //! The one list of readable formats, from which dispatch, `--format`, file dialogs and messages all draw.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
@@ -7,10 +8,10 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::error::quoted;
 use super::escapes::EDGE_LIST_HEADING;
-use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek};
+use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek, sif};
 use super::mesh::{obj, off, stl};
 use super::source::content_extension;
-use super::{Fault, Setting, Source, e57, kitti, las, npy, npz, pcd, ply, table, word2vec};
+use super::{Fault, Setting, Source, colmap, e57, floats, las, npy, npz, pcd, ply, ptx, table, word2vec};
 use crate::data::Dataset;
 
 type Reader = fn(&Source) -> Result<Dataset, Fault>;
@@ -39,7 +40,14 @@ pub const FORMATS: &[Format] = &[
     Format::new("las", "LAS", &["las", "laz"], las::read).signed(las::SIGNATURE),
     Format::new("pcd", "PCD", &["pcd"], pcd::read).signed(pcd::SIGNATURE),
     Format::new("e57", "E57", &["e57"], e57::read).signed(e57::SIGNATURE),
-    Format::new("kitti", "KITTI scan", &["bin"], kitti::read),
+    Format::new("ptx", "PTX", &["ptx"], ptx::read),
+    Format::new("colmap", "COLMAP points", &["txt"], colmap::read_text).claiming(colmap::is_text),
+    Format::new("colmap-binary", "COLMAP points, binary", &["bin"], colmap::read_binary).claiming(colmap::is_binary),
+    Format::new("word2vec-binary", "Word vectors, binary", &["bin", "emb", "vec"], word2vec::binary::read)
+        .claiming(word2vec::binary::is_evident),
+    Format::new("word2vec", "Word vectors", &["emb", "vec", "bin"], word2vec::read).claiming(word2vec::is_own),
+    Format::new("nuscenes", "nuScenes scan", &["bin"], floats::read_nuscenes).claiming(floats::is_nuscenes),
+    Format::new("kitti", "KITTI scan", &["bin"], floats::read_kitti),
     Format::new("obj", "OBJ", &["obj"], obj::read),
     Format::new("off", "OFF", &["off"], off::read),
     Format::new("stl", "STL", &["stl"], stl::read),
@@ -49,7 +57,7 @@ pub const FORMATS: &[Format] = &[
     Format::new("gexf", "GEXF", &["gexf"], gexf::read),
     Format::new("gml", "GML", &["gml"], gml::read),
     Format::new("pajek", "Pajek", &["net", "paj"], pajek::read),
-    Format::new("word2vec", "Word vectors", &["emb", "vec"], word2vec::read),
+    Format::new("sif", "Cytoscape SIF", &["sif"], sif::read),
     Format::new("xyz", "Text cloud", table::CLOUD_EXTENSIONS, table::read),
     TEXT_TABLE,
 ];
@@ -59,8 +67,9 @@ const STARTS_OF_OTHER_TEXT: [&str; 12] =
     ["<", "{", "[", "*", "graph [", "graph {", "graph\n", "digraph ", "strict ", "Creator \"", "solid ", "OFF\n"];
 
 pub fn readable_extensions() -> impl Iterator<Item = &'static str> {
-    let unshared = FORMATS.iter().filter(|format| format.claims.is_none());
-    unshared.flat_map(|format| format.extensions).copied().chain(["gz"])
+    let mut seen = HashSet::new();
+    let all = FORMATS.iter().flat_map(|format| format.extensions).copied().chain(["gz"]);
+    all.filter(move |&extension| seen.insert(extension))
 }
 
 impl Format {
@@ -70,6 +79,10 @@ impl Format {
 
     const fn signed(self, signature: &'static [u8]) -> Self {
         Self { signature: Some(signature), ..self }
+    }
+
+    const fn claiming(self, claims: fn(&Source) -> bool) -> Self {
+        Self { claims: Some(claims), ..self }
     }
 
     /// The format with this `id`, in any letter case. The error lists them all.
@@ -97,16 +110,16 @@ impl Format {
 
     /// Goes by the options, the extension and the first bytes, in that order. Other text is a table.
     pub(super) fn of(source: &Source) -> Result<&'static Self, Fault> {
-        let is_named = |format: &&Self| {
-            source.has_extension(format.extensions) && format.claims.is_none_or(|claims| claims(source))
-        };
+        let is_claimed = |format: &&Self| format.claims.is_some_and(|claims| claims(source));
+        let is_named =
+            |format: &&Self| source.has_extension(format.extensions) && (format.claims.is_none() || is_claimed(format));
         let is_signed = |format: &&Self| format.signature.is_some_and(|start| source.bytes().starts_with(start));
-        let known = source.options.format.or_else(|| FORMATS.iter().find(is_named));
-        if let Some(format) = known.or_else(|| FORMATS.iter().find(is_signed)) {
+        let find = |test: &dyn Fn(&&Self) -> bool| FORMATS.iter().find(test);
+        let known = source.options.format.or_else(|| find(&is_named)).or_else(|| find(&is_signed));
+        if let Some(format) = known.or_else(|| find(&|format| source.is_binary() && is_claimed(format))) {
             return Ok(format);
         }
-        let start = source.start();
-        let is_binary = start.contains(|c: char| c.is_ascii_control() && !c.is_whitespace() && c != '\x1a');
+        let (start, is_binary) = (source.start(), source.is_binary());
         let is_other_text = STARTS_OF_OTHER_TEXT.iter().any(|other| start.trim_start().starts_with(other));
         if source.options.edition.is_first() || !(is_binary || is_other_text) {
             return Ok(&TEXT_TABLE);

@@ -5,6 +5,7 @@
 //! columns into points (`points`) and listed edges into a graph (`edges`).
 
 mod binary;
+mod colmap;
 mod column;
 mod contain;
 mod e57;
@@ -14,9 +15,9 @@ mod edition;
 mod encoding;
 mod error;
 mod escapes;
+mod floats;
 mod formats;
 mod graphs;
-mod kitti;
 mod las;
 mod lines;
 mod mesh;
@@ -26,6 +27,7 @@ mod npz;
 mod pcd;
 mod ply;
 mod points;
+mod ptx;
 mod source;
 mod table;
 mod word2vec;

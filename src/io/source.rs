@@ -24,6 +24,8 @@ const CHUNK: usize = 4 << 20;
 /// A file's content, with all that a reader needs beside it.
 pub struct Source<'a> {
     content: Vec<u8>,
+    /// The file's, in lower case and without `.gz`.
+    pub name: String,
     /// In lower case. Of a gzipped file, the one before `.gz`. Under a chosen format, one of that format's.
     pub extension: Option<String>,
     /// The content is only the start of a file.
@@ -51,7 +53,9 @@ impl<'a> Source<'a> {
         }
         progress.begin("Reading", content.len() as u64);
         let extension = extension_under(options, content_extension(path));
-        Ok(Self { content, extension, is_excerpt: false, options, progress })
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = name.trim_end_matches(".gz").to_owned();
+        Ok(Self { content, name, extension, is_excerpt: false, options, progress })
     }
 
     pub fn excerpt(
@@ -60,7 +64,14 @@ impl<'a> Source<'a> {
         options: &'a ReadOptions,
         progress: &'a Progress,
     ) -> Self {
-        Self { content, extension: extension_under(options, extension), is_excerpt: true, options, progress }
+        Self {
+            content,
+            name: String::new(),
+            extension: extension_under(options, extension),
+            is_excerpt: true,
+            options,
+            progress,
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -78,6 +89,11 @@ impl<'a> Source<'a> {
 
     pub fn text(&self) -> Result<Cow<'_, str>, Fault> {
         self.encoding().decode(self.bytes())
+    }
+
+    /// Whether it starts with control characters that no text has. DOS ended its text with Ctrl+Z.
+    pub fn is_binary(&self) -> bool {
+        self.start().contains(|c: char| c.is_ascii_control() && !c.is_whitespace() && c != '\x1a')
     }
 
     /// The first few lines, for telling formats apart.
@@ -120,8 +136,13 @@ fn load(mut file: File, progress: &Progress) -> Result<Vec<u8>, Fault> {
     Ok(bytes)
 }
 
+/// The most that a compressed file of this size may unpack to.
+pub fn unpacked_limit(packed: usize) -> u64 {
+    (packed as u64 * MAX_UNPACKED_RATIO).clamp(ALWAYS_UNPACKED, MAX_UNPACKED)
+}
+
 fn unpack(packed: &[u8], progress: &Progress) -> Result<Vec<u8>, Fault> {
-    let limit = (packed.len() as u64 * MAX_UNPACKED_RATIO).clamp(ALWAYS_UNPACKED, MAX_UNPACKED);
+    let limit = unpacked_limit(packed.len());
     progress.begin("Unpacking", packed.len() as u64);
     let (mut decoder, mut bytes) = (MultiGzDecoder::new(packed), Vec::new());
     loop {

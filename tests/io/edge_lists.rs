@@ -61,7 +61,7 @@ fn a_word_among_numbered_nodes_is_pointed_out() {
 #[test]
 fn merges_are_counted() {
     let content = "a b 1\na b 2\nb a 2.5\nc c\n";
-    assert_eq!(edges(&read("a.edgelist", content)), ["a b 3", "c c 1"]);
+    assert_eq!(edges(&read("a.edgelist", content)), ["a b 5.5", "c c 1"]);
     for note in ["Merged 1 repeated edge", "Merged 1 pair", "weight 1 to 1 edge"] {
         assert!(notes("a.edgelist", content).contains(note), "{note}");
     }

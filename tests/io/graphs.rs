@@ -33,6 +33,9 @@ const PAJEK: &str = "% note\r\n*Network n\r\n*vertices 4\r\n1 \"A b\" 0.1 0.2 0.
 
 const MATRIX: &str = "%%MatrixMarket matrix coordinate real general\n% note\n4 4 2\n1 2 -.5\n3 3 1e1\n";
 const ADJACENCY: &str = "# note\n7 007 NA # more\n007: 7\n\"a b\"\n";
+const PROJECT: &str = "A \"web\n*Partition kinds\n*Vertices 2\n4\n5\n*Network web\n*Vertices 2\n1 a\n2 b\n*Arcs\n1 2\n\
+    *Vector Body mass\n*Vertices 2\n0.5\n1.5\n";
+const SIF: &str = "a pp b c\nlone\nb  pd c\n";
 
 fn with_notes(name: &str, content: impl AsRef<[u8]>) -> (Dataset, String) {
     open(name, content, ReadOptions::default()).unwrap()
@@ -110,7 +113,7 @@ fn pajek_reads_pairs_lists_and_matrices() {
     assert_eq!(edges(&graph), ["A b c 2.5", "c d 1", "d c 1"]);
     assert_eq!([values(&graph, "ic").text(0), values(&graph, "shape").text(0)], ["Red", "box"]);
     assert_eq!(graph.positions.unwrap().position(3), [0.7, 0.8, 0.0]);
-    assert!(notes.contains("after the first network"), "{notes}");
+    assert!(notes.contains("without a value for each vertex"), "{notes}");
     assert_eq!(edges(&read("a.net", "*Vertices 2\n*Matrix\n0 2\n3 0\n")), ["1 2 2", "2 1 3"]);
     assert_eq!(edges(&read("a.net", "*Vertices 3 1\n*Matrix\n4 5\n")), ["1 2 4", "1 3 5"]);
 }
@@ -167,9 +170,83 @@ fn faults_and_limits_are_named() {
 
 #[test]
 fn damaged_graphs_are_read_or_refused() {
-    let files =
-        [("graphml", GRAPHML), ("gexf", GEXF), ("gml", GML), ("net", PAJEK), ("mtx", MATRIX), ("adj", ADJACENCY)];
+    let files = [
+        ("graphml", GRAPHML),
+        ("gexf", GEXF),
+        ("gml", GML),
+        ("net", PAJEK),
+        ("mtx", MATRIX),
+        ("adj", ADJACENCY),
+        ("paj", PROJECT),
+        ("sif", SIF),
+    ];
     for (extension, content) in files {
         super::mutation::survives(&format!("a.{extension}"), content.as_bytes());
     }
+}
+
+#[test]
+fn a_pajek_project_has_its_parts_in_any_order() {
+    for content in [PROJECT.to_owned(), PROJECT.replace("*Network web\n", "")] {
+        let graph = read("a.paj", content);
+        assert_eq!(edges(&graph), ["a b 1"]);
+        assert_eq!([values(&graph, "kinds").text(1), values(&graph, "Body mass").text(1)], ["5", "1.5"]);
+    }
+    assert_refused("a.net", "1 2\n2 3\n", "--format");
+}
+
+#[test]
+fn a_matrix_without_a_banner_declares_no_direction() {
+    assert!(!read("a.mtx", "3 3 2\n2 1\n3 2\n").graph.unwrap().is_directed());
+}
+
+#[test]
+fn sif_splits_at_tabs_if_it_has_any() {
+    let graph = read("a.sif", SIF);
+    assert_eq!(names(&graph), ["a", "b", "c", "lone"]);
+    assert_eq!([edges(&graph), edge_values(&graph, "interaction")], [["a b 1", "a c 1", "b c 1"], ["pp", "pp", "pd"]]);
+    assert_eq!(names(&read("a.sif", "source\tinteraction\ttarget\nNew York\tflies to\tOslo\n")), ["New York", "Oslo"]);
+    assert_refused("a.sif", "a b\n", "line 1");
+}
+
+#[test]
+fn strings_that_are_plain_numbers_are_numbers() {
+    let retyped = |a: &str, b: &str| {
+        let node = |id: &str, value: &str| format!("<node id='{id}'><data key='k'>{value}</data></node>");
+        let start = "<graphml><key id='k' for='node' attr.type='string'/><graph>";
+        values(&read("a.graphml", format!("{start}{}{}</graph></graphml>", node("a", a), node("b", b))), "k").clone()
+    };
+    assert_eq!(retyped("-0.5", "1e-05"), Values::F64(vec![-0.5, 1e-5]));
+    assert_eq!(retyped("0", "12"), Values::I32(vec![0, 12]));
+    for code in ["007", "+44", "12E3", "inf", "1.2.3"] {
+        assert_eq!(retyped("7", code), Values::Text(vec!["7".to_owned(), code.to_owned()]));
+    }
+    let strings = GRAPHML.replace("\"float\"", "\"string\"").replace("\"double\"", "\"string\"");
+    let (graph, typed) = (read("a.graphml", strings), read("a.graphml", GRAPHML));
+    assert_eq!((graph.positions, graph.graph), (typed.positions, typed.graph));
+}
+
+#[test]
+fn gexf_weights_may_be_an_attribute() {
+    let declared = "<attribute id='0' title='Weight' type='float'><default>7</default></attribute>";
+    let value = "<attvalues><attvalue for='0' value='2.5'/></attvalues>";
+    let listed = format!(
+        "<edge source='a' target='b'>{value}</edge><edge source='b' target='c'/>\
+         <edge source='c' target='d' weight='3'>{value}</edge>"
+    );
+    let graph =
+        read("a.gexf", format!("<gexf><graph><attributes class='edge'>{declared}</attributes>{listed}</graph></gexf>"));
+    assert_eq!(edges(&graph), ["a b 2.5", "b c 7", "c d 3"]);
+    assert_eq!(edge_values(&graph, "weight_attribute")[2], "2.5");
+}
+
+#[test]
+fn parallel_edges_add_up_unless_every_edge_is_listed_both_ways() {
+    let merged = |content: &str| edges(&read("a.edgelist", content));
+    for content in ["a b 2\na b 3\nb c 1\n", "a b 2\nb a 3\nb c 1\n", "b a 2.5\na b 2.5\nc b 1\n"] {
+        assert_eq!(merged(content), ["a b 5", "b c 1"]);
+    }
+    assert_eq!(merged("a b 2\nb c 1\nb a 2\nc c 4\nc b 0.99999999\n"), ["a b 2", "b c 1", "c c 4"]);
+    let (first, _) = open("a.edgelist", "a b 2\nb a 3\n", super::formats::in_first_edition()).unwrap();
+    assert_eq!(edges(&first), ["a b 3"]);
 }

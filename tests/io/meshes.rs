@@ -78,3 +78,11 @@ fn damaged_meshes_are_read_or_refused() {
         super::mutation::survives(name, content);
     }
 }
+
+#[test]
+fn stl_triangles_meet_where_their_corners_coincide() {
+    let neighbour = SOLID.replace("vertex 0 0 0", "vertex 1 1 1").replace("vertex 1 0 0", "vertex 1 -0 0");
+    let mesh = read("a.stl", format!("{SOLID}{neighbour}"));
+    assert_eq!(faces(&mesh), ["0 1 2", "3 4 5"]);
+    assert_eq!(edges(&mesh), ["0 1 1", "0 2 1", "1 2 1", "1 3 1", "1 5 1", "2 3 1", "2 4 1", "3 4 1", "3 5 1"]);
+}

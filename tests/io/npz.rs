@@ -75,3 +75,28 @@ fn arrays_that_disagree_are_refused() {
     assert_refused("a.npz", npz(&[("pos", triangle()), ("edge_index", longs("(2, 1)", &[0, 3]))]), "node 3");
     assert_refused("a.npz", npz(&[("edge_index", longs("(2, 1)", &[0, 2_000_000_000]))]), "far fewer");
 }
+
+#[test]
+fn edge_attr_gives_weights_or_attributes() {
+    let with =
+        |values: Vec<u8>| read("a.npz", npz(&[("edge_index", longs("(2, 2)", &[0, 1, 1, 0])), ("edge_attr", values)]));
+    for shape in ["(2,)", "(2, 1)"] {
+        let graph = with(doubles(shape, &[0.5, 0.5]));
+        assert_eq!((edges(&graph), graph.attributes.len()), (vec!["0 1 0.5".to_owned()], 0));
+    }
+    let graph = with(doubles("(2, 2)", &[1.0, 2.0, 3.0, 4.0]));
+    assert_eq!(super::graphs::edge_values(&graph, "edge_attr_1"), ["2", "4"]);
+    assert_eq!(edges(&with(longs("(2,)", &[0, 0]))), ["0 1 1"]);
+}
+
+#[test]
+fn the_unpacked_size_has_a_limit() {
+    let declaring = |size: u32| {
+        let mut file = npz(&[("pos", triangle())]);
+        let entry = file.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+        file[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
+        file
+    };
+    assert_refused("a.npz", declaring(1 << 30), "more than 256 MiB");
+    assert_refused("a.npz", declaring(16), "damaged");
+}

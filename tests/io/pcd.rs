@@ -1,4 +1,4 @@
-//! PCD, and KITTI's bare scans.
+//! PCD.
 
 use nearwalk::data::{Kind, Values};
 
@@ -43,12 +43,10 @@ fn padding_is_skipped_and_descriptors_are_features() {
 }
 
 #[test]
-fn a_kitti_scan_is_four_floats_a_point() {
-    let scan = [1.0, -2.0, 3.0, 0.5_f32].map(f32::to_le_bytes).concat();
-    let cloud = read("a.bin", &scan);
-    assert_eq!(cloud.positions.as_ref().unwrap().position(0), [1.0, -2.0, 3.0]);
-    assert_eq!(column(&cloud, "intensity"), Values::F32(vec![0.5]));
-    assert_refused("a.bin", &scan[..12], "KITTI");
-    assert_refused("a.bin", [-1.0_f32; 4].map(f32::to_le_bytes).concat(), "intensity of -1");
-    survives("a.bin", &scan);
+fn padding_may_be_written_in_text_or_not() {
+    let header = "FIELDS x _ y z\nSIZE 4 1 4 4\nTYPE F U F F\nCOUNT 1 2 1 1\nPOINTS 1\nDATA ascii\n";
+    for row in ["1 2 3", "1 128 63 2 3"] {
+        let cloud = read("a.pcd", format!("{header}{row}"));
+        assert_eq!((cloud.positions.unwrap().position(0), cloud.attributes.len()), ([1.0, 2.0, 3.0], 0));
+    }
 }

@@ -68,3 +68,19 @@ fn a_table_of_features_brings_names_and_labels() {
     assert_eq!(column(&dataset, "label"), Values::U8(vec![3, 7]));
     assert_eq!(column(&dataset, "kind").text(1), "y");
 }
+
+#[test]
+fn binary_vectors_are_known_by_their_header() {
+    let file = |end: &[u8]| {
+        let row = |name: &str, values: [f32; 2]| {
+            [name.as_bytes(), b" ", &values.map(f32::to_le_bytes).concat(), end].concat()
+        };
+        [b"2 2\n".to_vec(), row("Zoë", [0.5, 10.0]), row("bo", [-2.0, 0.0])].concat()
+    };
+    let text = "2 2\nZoë 0.5 10.\nbo -2. 0.0\n";
+    for name in ["a.bin", "a.vec", "a.w2v"] {
+        assert_eq!([read(name, file(b"\n")), read(name, file(b""))], [read("a.emb", text), read("a.bin", text)]);
+    }
+    assert_refused("a.bin", &file(b"")[..24], "ends after 1 of 2 rows");
+    mutation::survives("a.bin", &file(b"\n"));
+}

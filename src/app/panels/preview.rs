@@ -157,7 +157,9 @@ fn footer(ui: &mut Ui, table: &PendingTable) -> Option<PreviewStep> {
         (Some((cause, Setting::Columns)), _) => {
             (format!("Choose the columns' roles: {cause}."), theme::colours().accent)
         }
-        (Some((cause, Setting::Format)), _) => (format!("Choose the format: {cause}."), theme::colours().accent),
+        (Some((cause, Setting::Format | Setting::Floats)), _) => {
+            (format!("Choose the format: {cause}."), theme::colours().accent)
+        }
         (Some((cause, Setting::Encoding)), _) => (format!("Choose the encoding: {cause}."), theme::colours().accent),
         (None, Some(fault)) => (format!("This does not read: {fault}."), theme::colours().fault),
         (None, None) => ("The first rows read without a fault.".to_owned(), theme::colours().muted),

@@ -38,7 +38,8 @@ impl Listing<'_> {
             progress.note(format!("Gave weight 1 to {} without one.", counted(listed - self.weighted, "edge")));
         }
         let attributes = self.properties.finish(listed, progress)?;
-        let tables = (!attributes.is_empty()).then(|| table(&self.edges, weighted, attributes)).into_iter().collect();
+        let tables =
+            (!attributes.is_empty()).then(|| edge_table(&self.edges, weighted, attributes)).into_iter().collect();
         let directed = source.options.directed.unwrap_or(self.directed);
         if directed && self.directed && !self.undirected.is_empty() {
             for &index in &self.undirected {
@@ -50,12 +51,13 @@ impl Listing<'_> {
             let undirected = counted(self.undirected.len(), "undirected edge");
             progress.note(format!("Listed {undirected} both ways, as others are directed."));
         }
-        let graph = merge(names.len(), self.edges, directed, weighted, progress)?;
+        let graph = merge(names.len(), self.edges, directed, weighted, source)?;
         Ok(Dataset { names: Some(names.into()), graph: Some(graph.into()), tables, ..Dataset::default() })
     }
 }
 
-fn table(edges: &[Edge], weighted: bool, attributes: Vec<Attribute>) -> Table {
+/// Edges as they are listed, with their attributes.
+pub fn edge_table(edges: &[Edge], weighted: bool, attributes: Vec<Attribute>) -> Table {
     let (sources, targets): (Vec<_>, Vec<_>) = edges.iter().map(|edge| (edge.source, edge.target)).unzip();
     let mut columns = vec![Attribute::new("vertex1", sources), Attribute::new("vertex2", targets)];
     if weighted {

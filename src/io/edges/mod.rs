@@ -7,7 +7,7 @@ mod properties;
 mod run;
 
 pub use columns::{Columns, named_ends};
-pub use listing::Listing;
+pub use listing::{Listing, edge_table};
 use names::Listed;
 pub use properties::{Properties, Type};
 use run::Run;
@@ -133,22 +133,21 @@ fn note_strays(names: &[String], progress: &Progress) {
 }
 
 /// Builds the graph of a file's edges, and notes how many were merged.
-pub fn merge(
-    nodes: usize,
-    edges: Vec<Edge>,
-    directed: bool,
-    weighted: bool,
-    progress: &Progress,
-) -> Result<Graph, Fault> {
+pub fn merge(nodes: usize, edges: Vec<Edge>, directed: bool, weighted: bool, source: &Source) -> Result<Graph, Fault> {
+    let progress = source.progress;
     progress.check()?;
     progress.begin("Sorting edges", 0);
-    let (graph, merges) = Graph::merged(nodes, edges, directed, weighted)?;
+    let (graph, merges) = Graph::merged_as(nodes, edges, directed, weighted, source.options.edition.is_first())?;
     if merges.repeated > 0 {
         let how = if weighted { ", adding the weights" } else { "" };
         progress.note(format!("Merged {}{how}.", counted(merges.repeated, "repeated edge")));
     }
     if merges.reversed > 0 {
-        let how = if weighted { ", keeping the larger weight" } else { "" };
+        let how = match (weighted, merges.is_symmetric) {
+            (false, _) => "",
+            (true, true) => ", each with the weight of one way",
+            (true, false) => ", adding the weights, as the listing is not symmetric",
+        };
         let pairs = counted(merges.reversed, "pair");
         progress.note(format!("Merged {pairs} listed both ways{how}. Use --directed to keep the directions apart."));
     }

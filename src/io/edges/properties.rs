@@ -85,6 +85,19 @@ impl<'a> Properties<'a> {
         Ok(())
     }
 
+    /// Lets text that is all plain numbers become numbers, as writers such as OSMnx declare everything a string.
+    /// What names a row stays text.
+    pub fn retype_numbers(&mut self) {
+        let is_name = |name: &str| ["label", "name", "id"].iter().any(|known| name.eq_ignore_ascii_case(known));
+        for column in self.columns.iter_mut().filter(|column| column.kind == Type::Text && !is_name(&column.name)) {
+            let cells = column.cells.iter().map(|(_, cell)| &**cell).chain(column.default.as_deref());
+            let mut filled = cells.filter(|cell| !cell.is_empty() && !cell.eq_ignore_ascii_case("nan")).peekable();
+            if filled.peek().is_some() && filled.all(is_plain_number) {
+                column.kind = Type::Unknown;
+            }
+        }
+    }
+
     /// A column of `rows` values, under a name of its own, for each property that has any.
     pub fn finish(mut self, rows: usize, progress: &Progress) -> Result<Vec<Attribute>, Fault> {
         self.columns.retain(|column| !column.cells.is_empty() || column.default.is_some());
@@ -132,6 +145,14 @@ impl Property<'_> {
         }
         numbers.unwrap_or_else(|| Values::Text(cells.into_iter().map(str::to_owned).collect()))
     }
+}
+
+/// Whether a program would print a number this way. It would not print `007`, `+44` or `12E3`, which are codes.
+fn is_plain_number(cell: &str) -> bool {
+    let digits = cell.strip_prefix('-').unwrap_or(cell);
+    let is_bare_exponent = digits.contains(['e', 'E']) && !digits.contains(['.', '+', '-']);
+    let starts_plainly = matches!(digits.as_bytes(), [b'1'..=b'9', ..] | [b'0'] | [b'0', b'.', ..]);
+    starts_plainly && !is_bare_exponent && digits.parse::<f64>().is_ok()
 }
 
 /// The cells as numbers, if that loses nothing. A gap becomes NaN.

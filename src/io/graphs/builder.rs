@@ -80,6 +80,14 @@ impl<'a> Builder<'a> {
         Ok(true)
     }
 
+    /// See [`Properties::retype_numbers`].
+    pub fn retype_numbers(&mut self, source: &Source) {
+        if !source.options.edition.is_first() {
+            self.nodes.retype_numbers();
+            self.edges.properties.retype_numbers();
+        }
+    }
+
     pub fn leave_out(&mut self, what: &'static str) {
         if !self.left_out.contains(&what) {
             self.left_out.push(what);

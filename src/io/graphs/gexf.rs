@@ -4,7 +4,7 @@ use super::Builder;
 use super::xml::{self, Element, Handler};
 use crate::data::Dataset;
 use crate::io::edges::{Properties, Type};
-use crate::io::{Fault, Source};
+use crate::io::{Fault, Source, words};
 
 #[derive(Default)]
 struct Parser {
@@ -17,11 +17,18 @@ struct Parser {
     declares_edges: bool,
     /// The attribute that is being declared.
     key: String,
+    /// The attribute of edges that is called weight.
+    weight_key: Option<String>,
+    default_weight: Option<String>,
+    /// The open edge's own weight, and its value of that attribute.
+    weights: [Option<String>; 2],
+    is_first_edition: bool,
 }
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
-    let mut parser = Parser::default();
+    let mut parser = Parser { is_first_edition: source.options.edition.is_first(), ..Parser::default() };
     xml::parse(source, &mut parser)?;
+    parser.graph.retype_numbers(source);
     parser.graph.finish(source)
 }
 
@@ -52,8 +59,25 @@ impl Parser {
         let directed = Some(element.get("type")?.map_or(self.directed, |kind| kind == "directed"));
         let edge = self.graph.link(&element.require("source")?, &element.require("target")?, directed)?;
         self.edge = Some(edge);
-        self.graph.weigh(edge, &element.get("weight")?.unwrap_or_default())?;
+        self.weights = [element.get("weight")?, None];
         self.copy(element, &[("label", "label"), ("kind", "kind")])
+    }
+
+    /// The edge's own weight comes first. An attribute that says otherwise is kept beside it.
+    fn close_edge(&mut self) -> Result<(), String> {
+        let Some(edge) = self.edge.take() else { return Ok(()) };
+        match std::mem::take(&mut self.weights) {
+            [Some(own), Some(other)] if words::number(&own) != words::number(&other) => {
+                self.graph.edges.properties.set("weight_attribute", edge, other)?;
+                self.graph.weigh(edge, &own)
+            }
+            [own, other] => self.graph.weigh(edge, &own.or(other).or(self.default_weight.clone()).unwrap_or_default()),
+        }
+    }
+
+    /// Gephi also gives weights that change with time as values for `weight`, which it need not declare.
+    fn is_weight(&self, key_of_value: &str) -> bool {
+        !self.is_first_edition && key_of_value == self.weight_key.clone().unwrap_or_else(|| key("weight"))
     }
 }
 
@@ -76,6 +100,9 @@ impl Handler for Parser {
                 let (id, kind) = (element.require("id")?, Type::named(&element.get("type")?.unwrap_or_default()));
                 let title = element.get("title")?.unwrap_or_else(|| id.clone());
                 self.key = key(&id);
+                if self.declares_edges && title.eq_ignore_ascii_case("weight") {
+                    self.weight_key = Some(key(&id));
+                }
                 self.declared().entry(&key(&id), kind)?.name = title;
             }
             "node" => {
@@ -86,7 +113,16 @@ impl Handler for Parser {
             "attvalue" => {
                 // GEXF 1.0 says `id`.
                 let id = element.get("for")?.map_or_else(|| element.require("id"), Ok)?;
-                self.copy(element, &[("value", &key(&id))])?;
+                match element.get("value")? {
+                    Some(value)
+                        if self.edge.is_some() && self.is_weight(&key(&id)) && words::number(&value).is_ok() =>
+                    {
+                        if self.weights[1].replace(value).is_some() {
+                            self.graph.leave_out("all but the last of an edge's weights");
+                        }
+                    }
+                    _ => self.copy(element, &[("value", &key(&id))])?,
+                }
             }
             "position" => self.copy(element, &[("x", "x"), ("y", "y"), ("z", "z")])?,
             "color" => match (element.get("hex")?, self.edge, self.nodes.last()) {
@@ -103,12 +139,15 @@ impl Handler for Parser {
 
     fn close(&mut self, name: &str, text: &str) -> Result<(), String> {
         match name {
+            "default" if self.declares_edges && self.is_weight(&self.key) && words::number(text).is_ok() => {
+                self.default_weight = Some(text.to_owned());
+            }
             "default" => {
                 let key = self.key.clone();
                 self.declared().entry(&key, Type::Text)?.default = Some(text.to_owned());
             }
             "node" => drop(self.nodes.pop()),
-            "edge" => self.edge = None,
+            "edge" => self.close_edge()?,
             _ => {}
         }
         Ok(())

@@ -36,6 +36,10 @@ struct Parser {
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let mut parser = Parser::default();
     xml::parse(source, &mut parser)?;
+    // Writers that declare free ids, as Nearwalk does, also declare true types.
+    if !parser.graph.ids_are_names {
+        parser.graph.retype_numbers(source);
+    }
     parser.graph.finish(source)
 }
 

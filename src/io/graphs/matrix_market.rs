@@ -8,6 +8,8 @@ use crate::io::{Fault, Source, words};
 #[derive(Default)]
 struct Parser<'a> {
     graph: Builder<'a>,
+    /// The banner says that the two triangles may differ. Without a banner, nothing declares a direction.
+    general: bool,
     dense: bool,
     /// Only one triangle is stored.
     mirrored: bool,
@@ -21,7 +23,8 @@ struct Parser<'a> {
 }
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
-    let (text, mut parser) = (source.text()?, Parser::default());
+    let text = source.text()?;
+    let mut parser = Parser { general: source.options.edition.is_first(), ..Parser::default() };
     words::each_line(&text, 0..text.len(), source.progress, |line| match parser.size {
         None if line.starts_with('%') => parser.banner(&line.to_ascii_lowercase()),
         None => parser.sizes(line, source),
@@ -45,6 +48,7 @@ impl Parser<'_> {
             self.dense = line.contains("array");
             self.mirrored = line.contains("symmetric") || line.contains("hermitian");
             self.skew = line.contains("skew");
+            self.general = !self.mirrored;
         }
         Ok(())
     }
@@ -93,7 +97,7 @@ impl Parser<'_> {
             return Ok(());
         }
         let mut add = |source, target, sign: f64| {
-            let directed = rows == columns && (self.skew || !self.mirrored);
+            let directed = rows == columns && (self.skew || self.general);
             let edge = self.graph.edges.push(Edge::new(source, target), directed.then_some(true));
             weight.inspect(|weight| self.graph.edges.weigh(edge, sign * weight));
         };

@@ -7,6 +7,7 @@ pub mod gml;
 pub mod graphml;
 pub mod matrix_market;
 pub mod pajek;
+pub mod sif;
 mod xml;
 
 use builder::Builder;

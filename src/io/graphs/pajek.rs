@@ -1,11 +1,12 @@
 //! Pajek networks: numbered vertices, and then sections of edges and arcs as pairs, lists or a matrix.
+//! A project may also have partitions and vectors, before or after its network, which give each vertex a value.
 
 use super::Builder;
 use super::builder::numbered;
 use crate::data::{Dataset, Edge};
 use crate::io::edges::{Properties, Type};
 use crate::io::error::quoted;
-use crate::io::{Fault, Source, words};
+use crate::io::{Fault, Setting, Source, words};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Section {
@@ -21,7 +22,15 @@ enum Section {
     Matrix {
         next: usize,
     },
-    /// All that follows the first network of a project.
+    /// A partition or a vector, which has a `*Vertices` line of its own.
+    Values {
+        is_counted: bool,
+    },
+    /// Another part of a project.
+    Skipped {
+        is_counted: bool,
+    },
+    /// A second network, and all that follows it.
     Rest,
 }
 
@@ -29,46 +38,88 @@ enum Section {
 struct Parser<'a> {
     graph: Builder<'a>,
     section: Section,
+    has_vertices: bool,
+    /// The name and the values of each partition and vector.
+    values: Vec<(&'a str, Vec<&'a str>)>,
     count: usize,
     /// How many vertices are in the first mode of a two-mode network.
     first_mode: Option<usize>,
 }
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
-    let (text, mut parser) = (source.text()?, Parser::default());
-    words::each_line(&text, 0..text.len(), source.progress, |line| match line.as_bytes()[0] {
-        _ if parser.section == Section::Rest => Ok(()),
-        b'%' | b'#' => Ok(()),
-        b'*' => parser.heading(&line.to_ascii_lowercase(), source),
+    let text = source.text()?;
+    let mut parser = Parser::default();
+    words::each_line(&text, 0..text.len(), source.progress, |line| match (line.as_bytes()[0], parser.section) {
+        (_, Section::Rest) | (b'%' | b'#', _) => Ok(()),
+        (b'*', _) => parser.heading(line, source),
+        // Free text above the first heading is a title.
+        (_, Section::Start | Section::Skipped { .. }) => Ok(()),
         _ => parser.row(&words::split(line)?),
     })?;
+    if !parser.has_vertices {
+        return Err(Setting::Format.doubt("it has no network that starts with *Vertices, as a Pajek file must"));
+    }
     parser.check_matrix().map_err(Fault::invalid)?;
+    parser.keep_values().map_err(Fault::invalid)?;
     parser.graph.finish(source)
 }
 
 impl<'a> Parser<'a> {
-    fn heading(&mut self, line: &str, source: &Source) -> Result<(), String> {
+    fn heading(&mut self, line: &'a str, source: &Source) -> Result<(), String> {
         self.check_matrix()?;
-        let mut words = line[1..].split_ascii_whitespace();
-        self.section = match (words.next().unwrap_or_default(), self.section) {
-            ("network", Section::Start) => Section::Start,
-            ("vertices", Section::Start) => {
+        let heading = line[1..].trim_start();
+        let (keyword, rest) = heading.split_once([' ', '\t']).unwrap_or((heading, ""));
+        let is_over = self.has_vertices && source.options.edition.is_first();
+        self.section = match (&*keyword.to_ascii_lowercase(), self.section) {
+            ("vertices", Section::Values { is_counted: false }) => Section::Values { is_counted: true },
+            ("vertices", Section::Skipped { is_counted: false }) => Section::Skipped { is_counted: true },
+            ("network", _) if !self.has_vertices => Section::Start,
+            ("vertices", _) if !self.has_vertices => {
+                let mut words = rest.split_ascii_whitespace();
                 self.count = words::count(words.next().ok_or("*Vertices needs a count")?)?;
                 self.first_mode = words.next().and_then(|word| word.parse().ok()).filter(|&first| first < self.count);
                 self.graph.number_nodes("", self.count, source)?;
                 self.graph.nodes.entry("label", Type::Text)?;
+                self.has_vertices = true;
                 Section::Vertices
             }
-            (_, Section::Start) => return Err("*Vertices must come first".to_owned()),
-            (name @ ("edges" | "arcs"), _) => Section::Pairs { directed: name == "arcs" },
-            (name @ ("edgeslist" | "arcslist"), _) => Section::Lists { directed: name == "arcslist" },
-            ("matrix", _) => Section::Matrix { next: 0 },
+            ("partition" | "vector", _) if !is_over => {
+                let name = rest.trim().trim_matches('"');
+                self.values.push((if name.is_empty() { keyword } else { name }, Vec::new()));
+                Section::Values { is_counted: false }
+            }
+            (name @ ("permutation" | "cluster" | "hierarchy"), _) if !is_over => {
+                self.graph.leave_out("permutations, clusters and hierarchies");
+                Section::Skipped { is_counted: name != "permutation" }
+            }
             ("network" | "vertices" | "partition" | "vector" | "permutation" | "cluster" | "hierarchy", _) => {
                 self.graph.leave_out("all after the first network");
                 Section::Rest
             }
+            ("edges" | "arcs" | "edgeslist" | "arcslist" | "matrix", _) if !self.has_vertices => {
+                return Err("*Vertices must come first".to_owned());
+            }
+            (name @ ("edges" | "arcs"), _) => Section::Pairs { directed: name == "arcs" },
+            (name @ ("edgeslist" | "arcslist"), _) => Section::Lists { directed: name == "arcslist" },
+            ("matrix", _) => Section::Matrix { next: 0 },
+            (_, section @ (Section::Start | Section::Skipped { .. })) => section,
             _ => return Err(format!("{} is not a Pajek section", quoted(line))),
         };
+        Ok(())
+    }
+
+    /// Makes an attribute of each partition and vector that fits the network.
+    fn keep_values(&mut self) -> Result<(), String> {
+        for (index, (name, values)) in std::mem::take(&mut self.values).into_iter().enumerate() {
+            if values.len() != self.count {
+                self.graph.leave_out("partitions and vectors without a value for each vertex");
+                continue;
+            }
+            // No parameter has a quote in its name, so this key is free.
+            let key = format!("\"{index}");
+            self.graph.nodes.entry(&key, Type::Unknown)?.name = name.to_owned();
+            values.into_iter().enumerate().try_for_each(|(row, value)| self.graph.nodes.set(&key, row, value))?;
+        }
         Ok(())
     }
 
@@ -96,7 +147,12 @@ impl<'a> Parser<'a> {
                 self.section = Section::Matrix { next: next + words.len() };
                 (next..).zip(words).try_for_each(|(index, word)| self.cell(index, words::number(word)?))
             }
-            (Section::Start, _) => Err("*Vertices must come first".to_owned()),
+            (Section::Values { .. }, _) => {
+                if let Some((_, values)) = self.values.last_mut() {
+                    values.extend(words);
+                }
+                Ok(())
+            }
             _ => Err("an edge needs two vertices".to_owned()),
         }
     }

@@ -1,6 +1,7 @@
 //! The graph that a file's faces and edges draw between its vertices.
 
-use crate::data::{Dataset, Edge, Graph, GraphError, NONE, Progress, Table, Values, parallel};
+use super::corners::first_in_place;
+use crate::data::{Dataset, Edge, Graph, GraphError, Matrix, NONE, Progress, Table, Values, parallel};
 use crate::io::{Fault, Place, Source, edges};
 
 /// Joins the listed edges and the sides of the faces. A side can be walked both ways, and weighs 1.
@@ -50,38 +51,57 @@ fn listed_edges(table: &Table, count: usize, source: &Source) -> Result<Option<G
         weight: weights.map_or(1.0, |w| w.number(row)),
     };
     let directed = source.options.directed.unwrap_or(false);
-    edges::merge(count, (0..table.len).map(edge).collect(), directed, weights.is_some(), source.progress).map(Some)
+    edges::merge(count, (0..table.len).map(edge).collect(), directed, weights.is_some(), source).map(Some)
 }
 
-/// Fills the rows by counting rather than by sorting all sides, since a mesh has six for each vertex.
 fn face_sides(table: &Table, count: usize, progress: &Progress) -> Result<Option<Graph>, Fault> {
     let Some(Values::List(faces)) = column(table, &["vertex_indices", "vertex_index"]) else {
         progress.note("The face element has no list called vertex_indices, so it joins no points.");
         return Ok(None);
     };
-    progress.begin("Linking faces", 3);
     let corners = vertices(table, &faces.items, count, |item| faces.offsets.partition_point(|&at| at <= item) - 1)?;
-    if 2 * corners.len() >= NONE as usize {
-        return Err(GraphError::TooManyEdges(2 * corners.len()).into());
-    }
+    let corners = &corners;
+    let sides = faces.offsets.windows(2).flat_map(|bounds| {
+        let face = &corners[bounds[0]..bounds[1]];
+        face.last().into_iter().chain(face).zip(face).map(|(&previous, &corner)| [previous, corner])
+    });
+    link(count, corners.len(), sides, progress).map(Some)
+}
 
-    // Each corner has two neighbours in its face.
+/// The graph of triangles that have three rows each. The first row in a place stands for all that coincide with it:
+/// each corner is joined to those that stand for its two neighbours, so every step follows a side.
+pub fn of_separate_triangles(positions: &Matrix, progress: &Progress) -> Result<Graph, Fault> {
+    let firsts = first_in_place(positions);
+    let sides = (0..firsts.len()).flat_map(|corner| {
+        let neighbour = |step: usize| firsts[corner - corner % 3 + (corner + step) % 3];
+        [[corner as u32, neighbour(1)], [corner as u32, neighbour(2)]]
+    });
+    link(firsts.len(), 2 * firsts.len(), sides, progress)
+}
+
+/// Fills the rows by counting rather than by sorting all sides, since a mesh has six for each vertex.
+fn link(
+    count: usize,
+    side_count: usize,
+    sides: impl Iterator<Item = [u32; 2]> + Clone,
+    progress: &Progress,
+) -> Result<Graph, Fault> {
+    if 2 * side_count >= NONE as usize {
+        return Err(GraphError::TooManyEdges(2 * side_count).into());
+    }
+    progress.begin("Linking faces", 3);
     let mut starts = vec![0u32; count + 1];
-    corners.iter().for_each(|&corner| starts[corner as usize + 1] += 2);
+    sides.clone().flatten().for_each(|end| starts[end as usize + 1] += 1);
     (0..count).for_each(|vertex| starts[vertex + 1] += starts[vertex]);
     progress.advance(1)?;
 
-    let mut targets = vec![0; 2 * corners.len()];
-    for face in faces.offsets.windows(2).map(|bounds| &corners[bounds[0]..bounds[1]]) {
-        let Some(mut previous) = face.last().copied() else { continue };
-        for &corner in face {
-            for (from, to) in [(previous, corner), (corner, previous)] {
-                targets[starts[from as usize] as usize] = to;
-                starts[from as usize] += 1;
-            }
-            previous = corner;
+    let mut targets = vec![0; 2 * side_count];
+    sides.for_each(|[a, b]| {
+        for (from, to) in [(a, b), (b, a)] {
+            targets[starts[from as usize] as usize] = to;
+            starts[from as usize] += 1;
         }
-    }
+    });
     progress.advance(1)?;
 
     // Filling has moved each start to its row's end.
@@ -101,5 +121,5 @@ fn face_sides(table: &Table, count: usize, progress: &Progress) -> Result<Option
     }
     targets.truncate(kept);
     targets.shrink_to_fit();
-    Ok(Some(Graph::from_sorted_rows(offsets, targets, false)))
+    Ok(Graph::from_sorted_rows(offsets, targets, false))
 }

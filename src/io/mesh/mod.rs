@@ -3,6 +3,7 @@
 //! The vertices stay as the file lists them, in order and unmerged. Mesh crates renumber them for drawing, which is
 //! why these small formats are parsed here.
 
+mod corners;
 mod graph;
 pub mod obj;
 pub mod off;
@@ -35,7 +36,7 @@ fn faces(offsets: Vec<usize>, corners: Vec<u32>, others: Vec<Attribute>) -> Tabl
 }
 
 /// Names the columns of `values`, which holds row after row.
-fn columns<T: Copy>(names: &[&str], values: &[T]) -> Vec<Attribute>
+pub fn columns<T: Copy>(names: &[&str], values: &[T]) -> Vec<Attribute>
 where
     Vec<T>: Into<Values>,
 {
@@ -44,10 +45,13 @@ where
 }
 
 /// Bytes where the channels run to 255, and floats where they run to 1.
-fn colours(channels: usize, values: &[f64]) -> Vec<Attribute> {
-    let is_byte = |value: &f64| f64::from(*value as u8) == *value;
-    if values.iter().all(is_byte) && values.iter().any(|&value| value > 1.0) {
-        columns(&COLOURS[..channels], &values.iter().map(|&value| value as u8).collect::<Vec<_>>())
+pub fn colours<T: Copy + Into<f64>>(channels: usize, values: &[T]) -> Vec<Attribute>
+where
+    Vec<T>: Into<Values>,
+{
+    let is_byte = |&value: &T| f64::from(value.into() as u8) == value.into();
+    if values.iter().all(is_byte) && values.iter().any(|&value| value.into() > 1.0) {
+        columns::<u8>(&COLOURS[..channels], &values.iter().map(|&value| value.into() as u8).collect::<Vec<_>>())
     } else {
         columns(&COLOURS[..channels], values)
     }
@@ -59,6 +63,8 @@ fn finish(mut mesh: Dataset, source: &Source) -> Result<Dataset, Fault> {
     }
     points::check_row_count(mesh.len())?;
     mesh.tables.retain(|table| table.len > 0);
-    mesh.graph = graph(&mesh, source)?.map(Into::into);
+    if mesh.graph.is_none() {
+        mesh.graph = graph(&mesh, source)?.map(Into::into);
+    }
     Ok(mesh)
 }

@@ -1,8 +1,8 @@
-//! STL, in text and binary. Every triangle has three vertices of its own.
+//! STL, in text and binary. Every triangle has three vertices of its own, which only the graph joins.
 //!
 //! A binary file may start with `solid` as a text file does, so the two are told apart by size and content.
 
-use super::{NORMALS, columns, faces, finish};
+use super::{NORMALS, columns, faces, finish, graph};
 use crate::data::{Attribute, Dataset, Matrix, parallel};
 use crate::io::error::{counted, quoted};
 use crate::io::{Fault, Source, lines, points, words};
@@ -28,7 +28,9 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let count = positions.len();
     points::check_row_count(count)?;
     let tables = vec![faces((0..=count).step_by(3).collect(), (0..count as u32).collect(), attributes)];
-    finish(Dataset { tables, ..Dataset::cloud(positions) }, source)
+    let is_joined = !source.options.edition.is_first();
+    let graph = is_joined.then(|| graph::of_separate_triangles(&positions, source.progress)).transpose()?;
+    finish(Dataset { tables, graph: graph.map(Into::into), ..Dataset::cloud(positions) }, source)
 }
 
 /// The vertices, and the attributes of the faces.

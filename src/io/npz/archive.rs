@@ -6,6 +6,7 @@ use std::io::{Cursor, Read};
 use zip::{CompressionMethod, ZipArchive};
 
 use crate::io::error::quoted;
+use crate::io::source::unpacked_limit;
 use crate::io::{Fault, Source};
 
 const MAX_ARRAYS: usize = 1 << 16;
@@ -20,9 +21,20 @@ pub fn unpack<'a>(source: &'a Source) -> Result<Vec<Member<'a>>, Fault> {
     if archive.len() > MAX_ARRAYS {
         return Err(Fault::invalid(format!("{} arrays are more than the limit of {MAX_ARRAYS}", archive.len())));
     }
+    let mut unpacked = 0;
+    for index in 0..archive.len() {
+        unpacked = archive.by_index_raw(index).map_err(|cause| damaged(&cause))?.size().saturating_add(unpacked);
+    }
+    let limit = unpacked_limit(source.bytes().len()).max(source.bytes().len() as u64);
+    if unpacked > limit && !source.options.edition.is_first() {
+        return Err(Fault::invalid(format!(
+            "it unpacks to more than {} MiB, the limit for its size. Save it without compression, as numpy.savez does",
+            limit >> 20
+        )));
+    }
     let (mut members, mut packed) = (Vec::new(), 0);
     for index in 0..archive.len() {
-        let mut member = archive.by_index(index).map_err(|cause| damaged(&cause))?;
+        let member = archive.by_index(index).map_err(|cause| damaged(&cause))?;
         let name = String::from_utf8_lossy(member.name_raw()).into_owned();
         // Members that overlap could make a small file unpack without bound.
         packed = member.compressed_size().saturating_add(packed);
@@ -36,8 +48,12 @@ pub fn unpack<'a>(source: &'a Source) -> Result<Vec<Member<'a>>, Fault> {
             Some(bytes) if crc32fast::hash(bytes) == member.crc32() => Cow::Borrowed(bytes),
             Some(_) => return Err(damaged(&format!("{} fails its checksum", quoted(&name)))),
             None => {
-                let mut bytes = Vec::new();
-                member.read_to_end(&mut bytes).map_err(|cause| damaged(&cause))?;
+                let (declared, mut bytes) = (member.size(), Vec::new());
+                // One byte more reaches the end, where the checksum is tested, or shows that the size was false.
+                member.take(declared.saturating_add(1)).read_to_end(&mut bytes).map_err(|cause| damaged(&cause))?;
+                if bytes.len() as u64 > declared {
+                    return Err(damaged(&format!("{} is larger than it declares", quoted(&name))));
+                }
                 Cow::Owned(bytes)
             }
         };

@@ -1,10 +1,9 @@
 //! The graph that an `edge_index` array lists, given as a table of sources, targets and perhaps weights.
 
-use crate::data::{Edge, Graph, Progress, Table};
-use crate::io::{Fault, Place, edges};
+use crate::data::{Edge, Graph, Table};
+use crate::io::{Fault, Place, Source, edges};
 
-/// Unless told, the graph is undirected if every edge is listed both ways, as in PyTorch Geometric.
-pub fn graph(listed: &Table, count: usize, directed: Option<bool>, progress: &Progress) -> Result<Graph, Fault> {
+pub fn checked(listed: &Table, count: usize) -> Result<Vec<Edge>, Fault> {
     let weights = listed.columns.get(2).map(|weights| &*weights.values);
     let edge = |row: usize| {
         let node = |end: usize| match listed.columns[end].values.number(row) {
@@ -14,8 +13,18 @@ pub fn graph(listed: &Table, count: usize, directed: Option<bool>, progress: &Pr
         };
         Ok(Edge { source: node(0)?, target: node(1)?, weight: weights.map_or(1.0, |weights| weights.number(row)) })
     };
-    let listed: Vec<Edge> = (0..listed.len).map(edge).collect::<Result<_, Fault>>()?;
-    let arcs = edges::merge(count, listed, true, weights.is_some(), progress)?;
+    (0..listed.len).map(edge).collect()
+}
+
+/// Unless told, the graph is undirected if every edge is listed both ways, as in PyTorch Geometric.
+pub fn graph(
+    listed: Vec<Edge>,
+    weighted: bool,
+    count: usize,
+    directed: Option<bool>,
+    source: &Source,
+) -> Result<Graph, Fault> {
+    let arcs = edges::merge(count, listed, true, weighted, source)?;
     let has_reverse = |arc: Edge| {
         let reverse =
             arcs.neighbours(arc.target).binary_search(&arc.source).map(|place| arcs.arcs_of(arc.target).start + place);
@@ -25,9 +34,9 @@ pub fn graph(listed: &Table, count: usize, directed: Option<bool>, progress: &Pr
         Some(true) => Ok(arcs),
         _ if arcs.arcs().all(has_reverse) => {
             let once: Vec<Edge> = arcs.arcs().filter(|arc| arc.source <= arc.target).collect();
-            Ok(Graph::new(count, &once, false, weights.is_some())?)
+            Ok(Graph::new(count, &once, false, weighted)?)
         }
-        Some(false) => edges::merge(count, arcs.arcs().collect(), false, weights.is_some(), progress),
+        Some(false) => edges::merge(count, arcs.arcs().collect(), false, weighted, source),
         None => Ok(arcs),
     }
 }

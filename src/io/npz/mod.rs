@@ -6,7 +6,7 @@ mod edge_index;
 use super::error::quoted;
 use super::npy::{self, Array};
 use super::points::{self, Column};
-use super::{Fault, Place, Source, binary, mesh};
+use super::{Fault, Place, Source, binary, edges, mesh};
 use crate::data::{Attribute, Dataset, Lists, Matrix, Table, Values};
 
 /// The names under which Nearwalk writes a dataset's parts.
@@ -22,6 +22,7 @@ pub mod keys {
     pub const OFFSETS: &str = "::offsets";
 }
 
+const EDGE_FEATURES: &str = "edge_attr";
 const POSITION_NAMES: [&str; 7] = [keys::POSITIONS, "points", "positions", "xyz", "vertices", "coords", "coord"];
 const FEATURE_NAMES: [&str; 5] = [keys::FEATURES, "features", "feat", "embeddings", "vectors"];
 /// Arrays of three columns that other formats hold as three attributes.
@@ -57,7 +58,7 @@ struct Arrays<'a> {
 impl<'a> Arrays<'a> {
     fn into_dataset(mut self) -> Result<Dataset, Fault> {
         let mut dataset = Dataset::default();
-        let edges = self.take_edges()?;
+        let mut edges = self.take_edges()?;
         let directed = self.take(&[keys::DIRECTED], |array| array.shape.is_empty());
         let directed = directed.map(|array| self.column(&array)).transpose()?.map(|flag| flag.number(0) > 0.0);
         let names = self.take(&[keys::NAMES], |array| array.shape.len() == 1 && !array.is_numeric());
@@ -88,10 +89,17 @@ impl<'a> Arrays<'a> {
         if edges.is_some() && dataset.positions.is_none() && dataset.names.is_none() {
             dataset.names = Some(Vec::from_iter((0..count).map(|row| row.to_string())).into());
         }
+        let edge_attributes = edges.as_mut().map_or(Ok(Vec::new()), |edges| self.take_edge_attributes(edges, count))?;
         self.take_rest(&mut dataset, count)?;
         let directed = self.source.options.directed.or(directed);
         dataset.graph = match edges {
-            Some(edges) => Some(edge_index::graph(&edges, count, directed, self.source.progress)?.into()),
+            Some(table) => {
+                let (listed, weighted) = (edge_index::checked(&table, count)?, table.columns.len() > 2);
+                if !edge_attributes.is_empty() {
+                    dataset.tables.push(edges::edge_table(&listed, weighted, edge_attributes));
+                }
+                Some(edge_index::graph(listed, weighted, count, directed, self.source)?.into())
+            }
             None => mesh::graph(&dataset, self.source)?.map(Into::into),
         };
         Ok(dataset)
@@ -118,6 +126,36 @@ impl<'a> Arrays<'a> {
             weights.map(|array| self.column(&array)).transpose()?.map(|weights| Attribute::new("weight", weights)),
         );
         Ok(Some(Table { name: keys::EDGES.to_owned(), len, columns }))
+    }
+
+    /// The arrays whose names start with `edge_`, and that have a row for each edge. An `edge_weight` of one column
+    /// becomes the weights instead, and so does such an `edge_attr` if its values could be weights.
+    fn take_edge_attributes(&mut self, edges: &mut Table, nodes: usize) -> Result<Vec<Attribute>, Fault> {
+        if self.source.options.edition.is_first() || self.list.iter().any(|(name, _)| name.starts_with("edge:")) {
+            return Ok(Vec::new());
+        }
+        let len = edges.len;
+        let is_of_edges = |(name, array): &mut (&str, Array)| {
+            let is_named = [keys::WEIGHTS, EDGE_FEATURES].contains(name) || (name.starts_with("edge_") && len != nodes);
+            is_named && matches!(array.shape[..], [rows] | [rows, _] if rows == len)
+        };
+        let arrays: Vec<_> = self.list.extract_if(.., is_of_edges).collect();
+        let mut attributes = Vec::new();
+        for (name, array) in &arrays {
+            attributes.extend(self.attributes(name, array)?);
+        }
+        // Whole numbers from 0 are the classes of edges, such as the kinds of bond.
+        let could_weigh = |values: &Values| {
+            let least = f64::from(values.is_integer());
+            (0..values.len()).all(|row| (least..f64::INFINITY).contains(&values.number(row)))
+        };
+        let declared = attributes.iter().position(|own| own.name == keys::WEIGHTS && own.values.is_numeric());
+        let implied = || attributes.iter().position(|own| own.name == EDGE_FEATURES && could_weigh(&own.values));
+        if let Some(place) = declared.or_else(implied).filter(|_| edges.columns.len() == 2) {
+            self.source.progress.note(format!("Took {} for the weights.", attributes[place].name));
+            edges.columns.push(attributes.remove(place));
+        }
+        Ok(attributes)
     }
 
     fn take_positions(&mut self) -> Result<Option<Matrix>, Fault> {

@@ -8,7 +8,7 @@ use header::{Field, Header};
 use super::binary::{Packed, Scalar};
 use super::error::quoted;
 use super::points::{self, Column, Content};
-use super::{Fault, Source, ply};
+use super::{Fault, Source, lines, ply};
 use crate::data::{Dataset, Values, parallel};
 
 pub const SIGNATURE: &[u8] = b"# .PCD";
@@ -55,7 +55,12 @@ fn is_colour(name: &str) -> bool {
 
 fn text_columns(source: &Source, header: &Header) -> Result<Vec<Column<'static>>, Fault> {
     let is_float_colour = |field: &Field| is_colour(&field.name) && field.scalar == Scalar::F32 && field.count == 1;
-    let written = || header.fields.iter().filter(|field| field.name != PADDING);
+    // PCL leaves the padding out of text, and some other writers do not.
+    let bytes = source.bytes();
+    let first_row = lines::within(bytes, header.end..bytes.len()).map(|(_, line)| line).find(|line| !line.is_empty());
+    let words = first_row.unwrap_or_default().split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let has_padding = words.count() == header.fields.iter().map(|field| field.count).sum::<usize>();
+    let written = || header.fields.iter().filter(|field| has_padding || field.name != PADDING);
     let types = written().flat_map(|field| {
         field.column_names().map(|name| (name, if is_float_colour(field) { Scalar::F64 } else { field.scalar }))
     });

@@ -3,6 +3,7 @@
 mod ascii;
 mod binary;
 mod header;
+mod splat;
 
 use header::{Element, Header, Property};
 use ply_rs::ply::Encoding;
@@ -21,13 +22,17 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
     points::check_row_count(header.elements[vertex].count)?;
 
     let mut bodies = if header.is_ascii() { ascii::read(source, &header)? } else { binary::read(source, &header)? };
-    let mut dataset = vertices(std::mem::take(&mut bodies[vertex]), source.progress)?;
+    let (mut vertex_columns, mut tables) = (std::mem::take(&mut bodies[vertex]), Vec::new());
     for (index, (element, columns)) in header.elements.into_iter().zip(bodies).enumerate() {
         if index != vertex {
             let columns = points::attributes(columns, source.progress)?;
-            dataset.tables.push(Table { name: element.name, len: element.count, columns });
+            tables.push(Table { name: element.name, len: element.count, columns });
         }
     }
+    if splat::is_compressed(&vertex_columns) {
+        vertex_columns = splat::unpack(vertex_columns, &mut tables)?;
+    }
+    let mut dataset = Dataset { tables, ..vertices(vertex_columns, source.progress)? };
     dataset.provenance.comments = header.comments;
     dataset.graph = mesh::graph(&dataset, source)?.map(Into::into);
     Ok(dataset)

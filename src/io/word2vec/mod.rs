@@ -4,6 +4,8 @@
 //! Nothing is a comment or a quote, and only ASCII blanks part words: `#`, `"` and a no-break space are all names in
 //! real vocabularies.
 
+pub mod binary;
+
 use std::ops::Range;
 
 use super::error::{counted, quoted};
@@ -15,6 +17,11 @@ const NARROWEST_UNDECLARED: usize = 16;
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
     read_text(&source.text()?, source)
+}
+
+/// The original tool writes text unless told otherwise, even to a `.bin`.
+pub fn is_own(source: &Source) -> bool {
+    source.has_extension(&["emb", "vec"]) || binary::has_text_rows(source)
 }
 
 /// Whether a file that could be any table starts as word vectors do.
@@ -116,11 +123,15 @@ impl Vectors {
             return Err(miscounted());
         }
         self.values[start..].reverse();
-        // Other programs encode nothing, so a name that does not decode to text stays as it is.
-        let decoded = escapes::from_word(name);
-        self.names.push(if decoded.contains(char::REPLACEMENT_CHARACTER) { name.into() } else { decoded.into() });
+        self.names.push(decoded_name(name));
         Ok(())
     }
+}
+
+/// Other programs encode nothing, so a name that does not decode to text stays as it is.
+fn decoded_name(name: &str) -> String {
+    let decoded = escapes::from_word(name);
+    if decoded.contains(char::REPLACEMENT_CHARACTER) { name.into() } else { decoded.into() }
 }
 
 #[inline]
