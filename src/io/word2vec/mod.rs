@@ -110,7 +110,7 @@ impl Vectors {
     /// Takes the numbers from the right, since a few of GloVe's names hold spaces.
     fn push(&mut self, line: &str, dim: usize) -> Result<(), String> {
         let miscounted = || {
-            let found = line.split_ascii_whitespace().count() - 1;
+            let found = line.split_ascii_whitespace().skip(1).count();
             format!("this row has {} after its name, not {dim}", counted(found, "value"))
         };
         let (mut name, start) = (line, self.values.len());
