@@ -5,10 +5,7 @@ use std::path::Path;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use serde_json::Value;
-use signal_hook::consts::SIGINT;
-use signal_hook::low_level;
 
-use super::error::INTERRUPTED;
 use super::{Result, console};
 use crate::compute::{Device, Run};
 use crate::data::{Attribute, Dataset, Kind, Progress};
@@ -129,15 +126,9 @@ impl Context {
         }
     }
 
-    /// Makes Ctrl+C cancel the work, which then removes its unfinished file. A second one ends the process at once.
-    pub fn cancel_on_interrupt(&self) {
-        let progress = self.progress.clone();
-        let on_interrupt = move || match progress.check() {
-            Ok(()) => progress.cancel(),
-            Err(_) => low_level::exit(INTERRUPTED.into()),
-        };
-        // SAFETY: the handler only loads and stores an atomic flag or calls `_exit`, all of which a signal allows.
-        unsafe { low_level::register(SIGINT, on_interrupt) }.expect("a program may handle SIGINT");
+    /// Makes Ctrl+C and the like end the command without leaving its unfinished file.
+    pub fn stop_on_signals(&self) {
+        super::signals::install(self.progress.clone());
     }
 
     /// Reads a file, and shows its progress and notes.

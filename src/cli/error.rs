@@ -8,7 +8,7 @@ use crate::{analysis, compute, io};
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// The exit code that shells give a program ended by Ctrl+C.
-pub const INTERRUPTED: u8 = 130;
+const INTERRUPTED: u8 = 130;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -117,7 +117,7 @@ impl Command {
     fn prepare_process(&self, context: &Context) -> Result<()> {
         // The self-test watches no progress and writes no file, so a signal may simply end it.
         if !matches!(self, Self::Selftest(_)) {
-            signals::install(context.watch(|run| run.progress.clone()));
+            context.stop_on_signals();
         }
         out_of_memory::keep_to_limits(self.may_draw())
     }
