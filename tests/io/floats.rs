@@ -67,6 +67,17 @@ fn no_scan_is_read_at_another_width() {
 }
 
 #[test]
+fn missing_points_hide_no_width() {
+    let mut random = SmallRng::seed_from_u64(1);
+    let mut floats = Vec::new();
+    for row in 0..POINTS {
+        floats.extend(if row % 3 == 0 { [f32::NAN; 3] } else { position(0, row, &mut random) });
+        floats.push(255.0 * random.random::<f32>());
+    }
+    assert_eq!(read("a.bin", bytes(&floats)).len(), POINTS);
+}
+
+#[test]
 fn numbers_that_show_no_width_need_an_option() {
     let mut random = SmallRng::seed_from_u64(1);
     let file = bytes(&Vec::from_iter((0..1200).map(|_| random.random::<f32>())));

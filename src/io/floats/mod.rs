@@ -46,10 +46,9 @@ fn is_surely_kitti(floats: Packed) -> bool {
     let is_unit = |place: usize| (0.0..=1.0).contains(&floats.get(place));
     let column_is_unit = |column: usize| (column..floats.len).step_by(4).all(is_unit);
     let fits_no_other = [3, 5, 7].iter().all(|&width| !floats.len.is_multiple_of(width));
+    let has_intensities = column_is_unit(3) && !column_is_unit(0) && !column_is_unit(1);
     let period = Period::of(floats);
-    period.shows(4)
-        || (period.likeliest().is_none()
-            && (fits_no_other || (column_is_unit(3) && !column_is_unit(0) && !column_is_unit(1))))
+    !period.has_rival(4) && (period.shows(4) || fits_no_other || has_intensities)
 }
 
 /// Reads a known layout, whose fourth float is an intensity.
@@ -92,14 +91,12 @@ fn read_roles(source: &Source) -> Result<Dataset, Fault> {
 fn check(source: &Source, names: &[Option<String>]) -> Result<(), Fault> {
     let (floats, width, size) = (floats(source), names.len(), source.bytes().len());
     // Read as floats, text, integers and the halves of 64-bit floats are mostly huge or tiny.
-    let is_wild = |place: &&usize| {
-        floats.get(**place).is_finite()
-            && floats.get(**place) != 0.0
-            && !(1e-18..1e12).contains(&floats.get(**place).abs())
-    };
+    let is_wild = |value: f64| value.is_finite() && value != 0.0 && !(1e-18..1e12).contains(&value.abs());
     let mut coordinates = period::sample(floats.len);
     coordinates.retain(|place| names[place % width].as_deref().is_some_and(points::is_axis));
-    if 10 * coordinates.iter().filter(is_wild).count() > coordinates.len() || is_text(source) {
+    if 10 * coordinates.iter().filter(|&&place| is_wild(floats.get(place))).count() > coordinates.len()
+        || is_text(source)
+    {
         return Err(Setting::Format.doubt("its bytes are not the 32-bit floats of a scan"));
     }
     let period = Period::of(floats);

@@ -31,26 +31,26 @@ pub fn sample(len: usize) -> Vec<usize> {
     (0..RUNS).map(|run| run * (len / RUNS)).flat_map(|start| start..start + RUN_LENGTH).collect()
 }
 
-/// From 0 for equal values to 1, whatever their scale: a term of the Canberra distance.
-fn difference(a: f64, b: f64) -> f64 {
-    let ratio = (a - b).abs() / (a.abs() + b.abs());
-    if ratio.is_nan() { f64::from(a != b && a.is_nan() != b.is_nan()) } else { ratio }
+/// From 0 for equal values to 1, whatever their scale: a term of the Canberra distance. A missing value tells nothing.
+fn difference(a: f64, b: f64) -> Option<f64> {
+    (a.is_finite() && b.is_finite()).then(|| if a == b { 0.0 } else { (a - b).abs() / (a.abs() + b.abs()) })
 }
 
 impl Period {
     pub fn of(floats: Packed) -> Self {
         let places = sample(floats.len);
-        let count = places.len() as f64;
-        let (mut means, mut variances) = (Vec::new(), 0.0);
+        let (mut means, mut squared_errors) = (Vec::new(), 0.0);
         for lag in 1..=MULTIPLES * WIDTHS.end() {
-            let (mut sum, mut squares) = (0.0, 0.0);
-            for &place in &places {
-                let difference = difference(floats.get(place), floats.get((place + lag) % floats.len));
+            let at_lag = |&place: &usize| difference(floats.get(place), floats.get((place + lag) % floats.len));
+            let (mut count, mut sum, mut squares) = (0, 0.0, 0.0);
+            for difference in places.iter().filter_map(at_lag) {
+                count += 1;
                 sum += difference;
                 squares += difference * difference;
             }
+            let count = f64::from(count).max(1.0);
             means.push(sum / count);
-            variances += (squares / count - (sum / count).powi(2)).max(0.0);
+            squared_errors += (squares / count - (sum / count).powi(2)).max(0.0) / count;
         }
         let mut sorted = means.clone();
         sorted.sort_by(f64::total_cmp);
@@ -59,7 +59,7 @@ impl Period {
         let widths = WIDTHS.filter(|width| floats.len >= FEWEST_POINTS * width);
         Self {
             gains: widths.map(|width| (width, median - worst(width))).collect(),
-            noise: STANDARD_ERRORS * (variances / means.len() as f64 / count).sqrt(),
+            noise: STANDARD_ERRORS * (squared_errors / means.len() as f64).sqrt(),
         }
     }
 
@@ -71,9 +71,14 @@ impl Period {
         self.gains.iter().map(|&(_, gain)| gain).fold(0.0, f64::max)
     }
 
-    /// Whether the numbers repeat at this width by more than chance, and about as clearly as at any other.
+    /// Whether the numbers repeat at this width by more than chance.
     pub fn shows(&self, width: usize) -> bool {
-        self.gain(width).is_some_and(|gain| gain > self.noise && 2.0 * gain >= self.best_gain())
+        self.gain(width) > Some(self.noise)
+    }
+
+    /// Whether another width shows, and twice as clearly as this one.
+    pub fn has_rival(&self, width: usize) -> bool {
+        self.best_gain() > self.noise && 2.0 * self.gain(width).unwrap_or(0.0) < self.best_gain()
     }
 
     /// Whether another width explains the numbers far better, or a part of this one explains them as well.
@@ -88,6 +93,6 @@ impl Period {
 
     /// The narrowest width that the numbers show and do not contradict.
     pub fn likeliest(&self) -> Option<usize> {
-        WIDTHS.into_iter().find(|&width| self.gain(width) > Some(self.noise) && !self.contradicts(width))
+        WIDTHS.into_iter().find(|&width| self.shows(width) && !self.contradicts(width))
     }
 }
