@@ -201,6 +201,13 @@ fn a_matrix_without_a_banner_declares_no_direction() {
 }
 
 #[test]
+fn a_symmetric_matrix_has_both_triangles_when_read_as_directed() {
+    let content = "%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 3\n";
+    let (graph, _) = open("a.mtx", content, ReadOptions { directed: Some(true), ..ReadOptions::default() }).unwrap();
+    assert_eq!(edges(&graph), ["1 2 3", "2 1 3"]);
+}
+
+#[test]
 fn sif_splits_at_tabs_if_it_has_any() {
     let graph = read("a.sif", SIF);
     assert_eq!(names(&graph), ["a", "b", "c", "lone"]);

@@ -15,6 +15,8 @@ struct Parser<'a> {
     mirrored: bool,
     /// The other triangle has the opposite sign.
     skew: bool,
+    /// Whether the stored triangle must be listed the other way too, since edges will have a direction.
+    unfolds: bool,
     /// Rows, columns and entries.
     size: Option<[usize; 3]>,
     entries: usize,
@@ -71,6 +73,8 @@ impl Parser<'_> {
         let stored = if self.mirrored { rows * (rows + 1) / 2 - rows * usize::from(self.skew) } else { rows * columns };
         self.size = Some([rows, columns, sizes.get(2).copied().unwrap_or(stored)]);
         self.next = [usize::from(self.skew), 0];
+        let is_forced = source.options.directed == Some(true) && !source.options.edition.is_first();
+        self.unfolds = self.skew || (self.mirrored && is_forced);
         Ok(())
     }
 
@@ -102,8 +106,8 @@ impl Parser<'_> {
             weight.inspect(|weight| self.graph.edges.weigh(edge, sign * weight));
         };
         add(row, if rows == columns { column } else { rows as u32 + column }, 1.0);
-        if self.skew && row != column {
-            add(column, row, -1.0);
+        if self.unfolds && row != column {
+            add(column, row, if self.skew { -1.0 } else { 1.0 });
         }
         Ok(())
     }
