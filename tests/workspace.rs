@@ -311,3 +311,18 @@ fn exports_write_what_is_shown_and_spare_their_source() {
     let shown = workspace.scene.playback.as_ref().unwrap().walks.nodes.iter().map(u32::to_string);
     assert!(std::fs::read_to_string(beside("walks.txt")).unwrap().split_whitespace().eq(shown));
 }
+
+#[test]
+fn a_format_given_at_the_start_is_not_forced_on_other_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second, later] = ["a.txt", "b.xyz", "c.xyz"].map(|name| folder.path().join(name));
+    for path in [&first, &second, &later] {
+        std::fs::write(path, "1 2 3\n4 5 7\n").unwrap();
+    }
+    let format = nearwalk::io::Format::named("adjacency-list").ok();
+    let mut workspace = Workspace::new(ReadOptions { format, ..ReadOptions::default() }, Device::Cpu, || {});
+    workspace.start(vec![first.into(), second.into()]);
+    perform(&mut workspace, [Action::Open(later)]);
+    let graphs = workspace.scene.layers.iter().filter(|layer| layer.is_graph());
+    assert_eq!((workspace.scene.layers.len(), Vec::from_iter(graphs.map(|layer| &*layer.name))), (3, vec!["a.txt"]));
+}

@@ -68,7 +68,7 @@ impl Explorer {
         if opening.is_empty() {
             workspace.apply(Action::OpenSample(Sample::Street));
         }
-        opening.into_iter().for_each(|action| workspace.apply(action.into()));
+        workspace.start(opening.into_iter().map(Into::into).collect());
         let (adapter, picture_limit) = (graphics.adapter.clone(), Limit::of(&graphics.adapter.limits()));
         let viewport = Viewport::new(graphics);
         let mut controls = Controls::default();

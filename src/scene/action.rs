@@ -10,6 +10,7 @@ use super::{
     ViewChange, WalkSettings, Workspace,
 };
 use crate::data::Dataset;
+use crate::io::ReadOptions;
 use crate::io::Subject;
 use crate::samples::Sample;
 
@@ -101,6 +102,21 @@ impl From<PathBuf> for Action {
 }
 
 impl Workspace {
+    /// Carries out the first actions. A format or an encoding that came with them speaks only of their files.
+    pub fn start(&mut self, actions: Vec<Action>) {
+        let path_of = |action: &Action| if let Action::Open(path) = action { Some(path.clone()) } else { None };
+        let paths: Vec<_> = actions.iter().filter_map(path_of).collect();
+        let files: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
+        let given = self.settings.read.clone();
+        for action in actions {
+            if let Action::Open(path) = &action {
+                self.settings.read = given.for_one_of(path, &files);
+            }
+            self.apply(action);
+        }
+        self.settings.read = ReadOptions { format: None, encoding: None, ..given };
+    }
+
     /// Carries out an action, or starts the job that will. It never waits.
     pub fn apply(&mut self, action: Action) {
         match action {
