@@ -47,8 +47,10 @@ pub fn decompress(
     source.progress.begin("Decompressing", count as u64);
     parallel::try_map(chunks.into_iter().enumerate(), |(index, (bytes, count))| {
         let what = format!("compressed chunk {index}");
-        let records = contain(&what, || decompress_chunk(bytes, count, length, &vlr, source.progress))?;
-        records.ok_or_else(|| fault(format!("{what} is cut short or corrupt")))
+        let corrupt = || fault(format!("{what} is cut short or corrupt"));
+        let times = if is_layered(&vlr) { guard::check_layers(bytes, length, &vlr).ok_or_else(corrupt)? } else { &[] };
+        let decode = || contain(&what, || decompress_chunk(bytes, count, length, &vlr, source.progress));
+        guard::with_room(times, decode)?.transpose()?.flatten().ok_or_else(corrupt)
     })
 }
 
@@ -109,7 +111,7 @@ fn decompress_chunk(
         Box::new(SequentialPointRecordDecompressor::new(Shallow::new(chunk)))
     };
     decoder.set_fields_from(vlr.items()).map_err(fault)?;
-    if decoder.record_size() != length || (is_layered(vlr) && guard::check_layers(chunk, length, vlr).is_none()) {
+    if decoder.record_size() != length {
         return Ok(None);
     }
     let mut records = Vec::new();

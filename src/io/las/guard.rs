@@ -4,6 +4,7 @@
 //! 0xFF bytes, as erased flash memory has, tells them so without end.
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::thread;
 
 use laz::{LazItemType, LazVlr};
 
@@ -11,6 +12,10 @@ use laz::{LazItemType, LazVlr};
 const DEEPEST_STACK: usize = 1 << 18;
 const POINT_LAYERS: usize = 9;
 const TIME_LAYER: usize = 8;
+/// Sound data has the shorter run in about one chunk of 50,000.
+const DOUBTFUL_RUN: usize = 4;
+const ERASED_RUN: usize = 8;
+const DEEP_STACK: usize = 1 << 28;
 
 /// Bytes that are refused to a caller far down the stack. This stops a decoder that reads as it goes.
 pub struct Shallow<'a> {
@@ -46,8 +51,8 @@ impl Seek for Shallow<'_> {
     }
 }
 
-/// A layered decoder copies its layers first. Each must lie within the chunk, and that of times must have no such run.
-pub fn check_layers(chunk: &[u8], record_length: usize, vlr: &LazVlr) -> Option<()> {
+/// A layered decoder copies its layers first, so each must lie within the chunk. Gives the layer of times.
+pub fn check_layers<'a>(chunk: &'a [u8], record_length: usize, vlr: &LazVlr) -> Option<&'a [u8]> {
     let layers = vlr.items().iter().map(|item| match item.item_type() {
         LazItemType::Point14 => POINT_LAYERS,
         LazItemType::RGBNIR14 => 2,
@@ -56,8 +61,20 @@ pub fn check_layers(chunk: &[u8], record_length: usize, vlr: &LazVlr) -> Option<
     });
     // A plain record and the number of points come first.
     let (sizes, mut rest) = chunk.get(record_length + 4..)?.split_at_checked(layers.sum::<usize>() * 4)?;
-    sizes.as_chunks().0.iter().enumerate().try_for_each(|(index, &size)| {
-        let layer = rest.split_off(..u32::from_le_bytes(size) as usize)?;
-        (index != TIME_LAYER || memchr::memmem::find(layer, &[0xff; 8]).is_none()).then_some(())
-    })
+    let layers = sizes.as_chunks().0.iter().map(|&size| rest.split_off(..u32::from_le_bytes(size) as usize));
+    let layers: Vec<_> = layers.collect::<Option<_>>()?;
+    Some(layers.get(TIME_LAYER).copied().unwrap_or_default())
+}
+
+/// Runs a layered decoder, which reads from its own copy of `times` and so cannot be stopped on its way down.
+/// Gives `None` for a run of 0xFF that only damage explains. One that chance explains gets a stack deep enough for it.
+pub fn with_room<T: Send>(times: &[u8], decode: impl FnOnce() -> T + Send) -> io::Result<Option<T>> {
+    let has_run = |length: usize| memchr::memmem::find(times, &[0xff; ERASED_RUN][..length]).is_some();
+    if !has_run(DOUBTFUL_RUN) {
+        return Ok(Some(decode()));
+    }
+    if has_run(ERASED_RUN) {
+        return Ok(None);
+    }
+    thread::scope(|scope| Ok(thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, decode)?.join().ok()))
 }
