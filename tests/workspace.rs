@@ -120,6 +120,17 @@ fn whole_numbers_called_batch_split_the_points_whatever_their_type() {
 }
 
 #[test]
+fn a_withheld_point_is_shown_and_is_no_neighbour() {
+    let files = Files::new();
+    let (mut workspace, layer) = opened(files.write("a.csv", "x,y,z,withheld\n0,0,0,0\n1,0,0,1\n3,0,0,0\n"));
+    for (row, neighbours) in [(0, &[(2, 3.0)][..]), (1, &[])] {
+        perform(&mut workspace, [Action::Select(layer, row)]);
+        assert_eq!(selected(&workspace), (row, neighbours));
+    }
+    assert!(faults(&workspace).is_empty());
+}
+
+#[test]
 fn a_late_answer_does_not_bring_back_a_cleared_selection() {
     let (mut workspace, id) = grid();
     perform(&mut workspace, [Action::Select(id, 3), Action::StartWalks, Action::Find("7".into()), Action::Clear]);

@@ -77,9 +77,9 @@ pub fn not_negative(text: &str) -> std::result::Result<f64, &'static str> {
         .ok_or("it must be a number of 0 or more")
 }
 
-/// A file's positions, or else its features.
+/// What is searched in a file: its positions, or else its features.
 pub fn rows_of(dataset: &Dataset, path: &Path) -> Result<Arc<Matrix>> {
-    let rows = dataset.positions.clone().or_else(|| dataset.features.clone());
+    let rows = dataset.positions.clone().or_else(|| dataset.features.clone()).map(|rows| dataset.searchable(rows));
     rows.ok_or_else(|| Error::unsuitable(path, "it holds a graph, and this command needs points or features"))
 }
 

@@ -27,6 +27,12 @@ impl Colours<'_> {
     pub fn get(&self, row: usize) -> [u8; 3] {
         self.channels.map(|channel| (channel.number(row) * self.scale + self.offset + 0.5) as u8)
     }
+
+    /// One channel in 16 bits.
+    #[inline]
+    pub fn wide(&self, row: usize, channel: usize) -> u16 {
+        ((self.channels[channel].number(row) * self.scale + self.offset) * 257.0 + 0.5) as u16
+    }
 }
 
 impl Dataset {

@@ -25,14 +25,18 @@ pub struct Provenance {
 impl Provenance {
     /// What a format with no header of its own would lose, in words.
     pub fn parts(&self) -> impl Iterator<Item = String> {
-        (!self.comments.is_empty())
-            .then(|| "the header's comments".to_owned())
-            .into_iter()
-            .chain(self.parts_beside_comments())
+        let parts = [
+            (self.crs().is_some(), "the coordinate system"),
+            (self.has_remarks(), "the header's comments"),
+            (self.las.is_some(), "the LAS header and records"),
+        ];
+        parts.into_iter().filter(|(is_there, _)| *is_there).map(|(_, part)| part.to_owned())
     }
 
+    /// What a format that holds [`Dataset::portable_provenance`] would lose.
     pub fn parts_beside_comments(&self) -> impl Iterator<Item = String> {
-        self.las.iter().map(|_| "the LAS header and records, with any coordinate system".to_owned())
+        let part = "the LAS header and records, but for the coordinate system and the kind of GPS time";
+        self.las.iter().map(move |_| part.to_owned())
     }
 }
 
@@ -43,6 +47,8 @@ pub struct Dataset {
     /// Two or three columns, in the file's own coordinates and precision.
     pub positions: Option<Arc<Matrix>>,
     pub features: Option<Arc<Matrix>>,
+    /// A name for each column of `features`, if the file gave them.
+    pub feature_names: Option<Arc<Vec<String>>>,
     pub names: Option<Arc<Vec<String>>>,
     /// Every other per-row field, in file order.
     pub attributes: Vec<Attribute>,
@@ -105,6 +111,7 @@ impl Dataset {
         Self {
             positions: of_matrix(&self.positions),
             features: of_matrix(&self.features),
+            feature_names: self.feature_names.clone(),
             names: self
                 .names
                 .as_ref()
@@ -126,6 +133,20 @@ impl Dataset {
 
     pub fn table(&self, name: &str) -> Option<&Table> {
         self.tables.iter().find(|table| table.name == name)
+    }
+
+    /// Names the columns of `features`, unless the names only count them, as pandas' do.
+    pub fn name_features(&mut self, names: Vec<String>) {
+        let is_count = names.iter().enumerate().all(|(column, name)| name.parse() == Ok(column));
+        self.feature_names = (!is_count).then(|| names.into());
+    }
+
+    /// What each column of `features` is called: by its name, or else `feature_0`, `feature_1` and so on.
+    pub fn feature_titles(&self) -> impl Iterator<Item = String> {
+        (0..self.features.as_ref().map_or(0, |features| features.dim())).map(|column| {
+            let name = self.feature_names.as_ref().and_then(|names| names.get(column)).filter(|name| !name.is_empty());
+            name.cloned().unwrap_or_else(|| format!("feature_{column}"))
+        })
     }
 
     /// A row's name, or its index where rows have no names.

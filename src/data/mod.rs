@@ -2,6 +2,8 @@
 
 mod attribute;
 mod colours;
+mod comments;
+mod crs;
 mod dataset;
 mod envelope;
 mod graph;
@@ -11,10 +13,12 @@ pub mod parallel;
 mod progress;
 mod results;
 mod subset;
+mod withheld;
 
 pub(crate) use attribute::whole;
 pub use attribute::{Attribute, Lists, Table, Values};
 pub use colours::Colours;
+pub use crs::Crs;
 pub use dataset::{Dataset, Kind, Provenance};
 pub use envelope::{LasEnvelope, LasRecord};
 pub use graph::{Edge, Graph, GraphError, Merges};

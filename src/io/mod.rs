@@ -100,7 +100,12 @@ pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<D
 fn read_source(source: &Source) -> Result<Dataset, Fault> {
     let dataset = (Format::of(source)?.read)(source)?;
     source.progress.check()?;
-    as_kind(dataset, source.options.wanted_kind())
+    let dataset = as_kind(dataset, source.options.wanted_kind())?;
+    if let withheld @ 1.. = dataset.withheld_count() {
+        let points = error::counted(withheld, "point");
+        source.progress.note(format!("Searches and tools will leave out {points} marked as withheld."));
+    }
+    Ok(dataset)
 }
 
 /// Recasts what a reader found as the kind that was asked for.

@@ -133,8 +133,10 @@ pub fn features(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fa
     let is_label =
         |column: &Column| column.numbers().is_none() || is_row_label(&column.name) || is_class_label(&column.name);
     let (labels, values): (Vec<_>, Vec<_>) = columns.into_iter().partition(is_label);
-    let values: Vec<_> = values.iter().filter_map(Column::numbers).collect();
-    Ok(Dataset { attributes: attributes(labels, progress)?, ..unnamed_features(&values, progress)? })
+    let numbers: Vec<_> = values.iter().filter_map(Column::numbers).collect();
+    let mut dataset = Dataset { attributes: attributes(labels, progress)?, ..unnamed_features(&numbers, progress)? };
+    dataset.name_features(values.into_iter().map(|column| column.name).collect());
+    Ok(dataset)
 }
 
 pub fn unnamed_features(columns: &[Packed], progress: &Progress) -> Result<Dataset, Fault> {

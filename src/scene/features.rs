@@ -65,6 +65,7 @@ impl Workspace {
         self.request(Task::Features(id), title, work, move |this, (searcher, dataset)| {
             let (Some(layer), Some(details)) = (this.scene.layer_mut(id), this.details.get_mut(&id)) else { return };
             (layer.dataset.features, layer.dataset.names) = (dataset.features, dataset.names);
+            layer.dataset.feature_names = None;
             searcher.into_iter().for_each(|searcher| details.set_second_searcher(searcher));
             details.space = Space::Both;
             this.refresh_embedding_view(id);

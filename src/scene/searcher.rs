@@ -22,6 +22,8 @@ pub struct Searcher {
     pub graph_radius: f64,
     spacing: f64,
     is_of_features: bool,
+    /// The points with the withheld ones still in their places.
+    given: Arc<Matrix>,
     whole: Arc<Index>,
     batch: Option<Attribute>,
     came_in_batches: bool,
@@ -31,7 +33,8 @@ pub struct Searcher {
 
 impl Searcher {
     /// An attribute of whole numbers called `batch` splits the points from the start.
-    pub(super) fn new(points: Arc<Matrix>, dataset: &Dataset) -> Self {
+    pub(super) fn new(given: Arc<Matrix>, dataset: &Dataset) -> Self {
+        let points = dataset.searchable(Arc::clone(&given));
         let batch = dataset.attribute("batch").filter(|batch| batch.values.is_whole()).cloned();
         let spacing = spacing(&points, batch.as_ref().map(|batch| &*batch.values));
         let whole = Arc::new(Index::new(points));
@@ -40,6 +43,7 @@ impl Searcher {
             graph_radius: spacing,
             spacing,
             is_of_features: false,
+            given,
             whole,
             came_in_batches: batch.is_some(),
             batch,
@@ -92,6 +96,10 @@ impl Searcher {
 
     pub(super) fn share_batch(&mut self, other: &Self) {
         self.set_batch(other.batch.as_ref());
+    }
+
+    pub(super) fn given(&self) -> &Arc<Matrix> {
+        &self.given
     }
 
     /// The index that knows no batches.

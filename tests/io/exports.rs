@@ -82,6 +82,24 @@ fn csv_keeps_every_digit_and_text_stays_text() {
 }
 
 #[test]
+fn feature_columns_keep_their_names() {
+    let table = read("a.csv", "name,length,width,mass,depth\na,5.1,3.5,14.5,0.2\nb,4.9,3.0,13.25,0.4\n").select(&[1]);
+    let copy = read("a.npz", export("a.npz", &table).0);
+    assert_eq!(export("a.csv", &copy).0, b"name,length,width,mass,depth\nb,4.9,3.0,13.25,0.4\n");
+}
+
+#[test]
+fn ply_keeps_the_direction_of_edges() {
+    let mut cloud = Dataset::cloud(Matrix::new(vec![0.0_f32; 6], 3));
+    for directed in [true, false] {
+        cloud.replace_graph(Graph::new(2, &[Edge::new(1, 0)], directed, false).unwrap().into());
+        let copy = read("a.ply", export("a.ply", &cloud).0);
+        assert_eq!(copy.graph, cloud.graph);
+        cloud = copy;
+    }
+}
+
+#[test]
 fn an_attribute_never_passes_for_a_coordinate() {
     let mut cloud = Dataset::cloud(Matrix::new(vec![1f32, 2.0, 3.0], 3));
     cloud.attributes = vec![Attribute::new("x", vec![9u8]), Attribute::new("pos", vec![8u8])];
@@ -111,9 +129,9 @@ fn neighbours_become_edges() {
         .unwrap();
         read(name, std::fs::read(output.path()).unwrap())
     };
-    assert_eq!(edges(&written("a.ply", None)), ["0 1 5"]);
+    assert_eq!(edges(&written("a.ply", None)), ["0 1 5", "1 0 5"]);
     assert_eq!(edges(&written("a.npz", None)), ["0 1 1"]);
-    assert_eq!(edges(&written("a.ply", Some(&points))), ["0 3 5", "1 2 5"]);
+    assert_eq!(edges(&written("a.ply", Some(&points))), ["2 1 5", "3 0 5"]);
 }
 
 #[test]

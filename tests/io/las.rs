@@ -1,7 +1,8 @@
 //! LAS and LAZ. Fixtures are laid out here byte by byte, from the specification.
 
-use nearwalk::data::{Attribute, Dataset, Matrix, Progress, Values};
-use nearwalk::io::{self, Output, Subject};
+use nearwalk::analysis::{self, Motion};
+use nearwalk::data::{Attribute, Crs, Dataset, Matrix, Progress, Values};
+use nearwalk::io::{self, Edition, Output, ReadOptions, Subject};
 use rand::rngs::SmallRng;
 use rand::{RngCore, SeedableRng};
 
@@ -133,6 +134,7 @@ fn other_clouds_keep_their_values_and_hear_of_losses() {
     assert_eq!(**copy.positions.as_ref().unwrap(), cloud.positions.unwrap().select(&[0, 2]));
     assert_eq!(column(&copy, "red"), Values::U16(vec![65_535, 257]));
     assert_eq!(column(&copy, "intensity_2"), Values::F32(vec![0.5, 1.0]));
+    assert_eq!(column(&copy, "intensity"), Values::U16(vec![32_768, 65_535]));
     assert_eq!(column(&copy, "gps_time"), Values::F64(vec![1.0, 3.0]));
     assert_eq!(column(&copy, "id"), Values::U64(vec![u64::MAX, 1]));
     assert!(["1 point without", "\"label\"", "intensity_2", "257"].iter().all(|part| notes.contains(part)), "{notes}");
@@ -147,6 +149,149 @@ fn many_chunks_keep_their_order_and_rounding_is_reported() {
     assert_eq!(copy.len(), 59_999);
     assert!((0..copy.len()).all(|row| (copy.get(row, 1) - values[row * 2 + 3]).abs() < 5.1e-8));
     assert!(notes.contains("up to 5.0e-8"), "{notes}");
+}
+
+#[test]
+fn a_far_point_never_flattens_the_rest() {
+    let cloud = |far: f64| {
+        let mut values = Vec::from_iter((0..300).map(|index| f64::from(index * 37 % 101).sqrt()));
+        values[17] = far;
+        Matrix::new(values, 3)
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let output = Output::new(&folder.path().join("a.las"), Subject::Dataset, []).unwrap();
+    for far in [-3.4028235e38, 1e20, -1e9] {
+        for points in [Matrix::F32(cloud(far).to_rows()), cloud(far)] {
+            let error = io::write_dataset(&output, &Dataset::cloud(points), &Progress::default()).unwrap_err();
+            assert!(error.to_string().contains("z runs from") && !output.path().exists(), "{error}");
+        }
+    }
+    let (bytes, notes) = write("a.las", &Dataset::cloud(cloud(-9999.0)));
+    let (points, copy) = (cloud(-9999.0), read("a.las", bytes).positions.unwrap());
+    let moved = (0..100).map(|row| (copy.get(row, 2) - points.get(row, 2)).abs()).fold(0.0, f64::max);
+    assert!(moved < 1e-5 && notes.contains(&format!("{moved:.1e}")), "{moved} {notes}");
+}
+
+#[test]
+fn no_data_is_nan_and_goes_back_as_it_was() {
+    let with_gap = |name, kind, scale, word: [u8; 8]| {
+        let mut bytes = descriptor(name, kind, scale);
+        bytes[3] |= 1;
+        put(&mut bytes, 40, word);
+        bytes
+    };
+    let descriptors = [
+        with_gap("height", 4, Some(0.5), (-9999_i64).to_le_bytes()),
+        with_gap("width", 9, None, (-0.1_f64).to_le_bytes()),
+        with_gap("tree", 7, None, u64::MAX.to_le_bytes()),
+        // As a byte, this would be 241.
+        with_gap("kind", 1, None, (-9999_i64).to_le_bytes()),
+    ];
+    let point = |height: i16, width: f32, tree: u64| {
+        [&[0; 20][..], &height.to_le_bytes(), &width.to_le_bytes(), &tree.to_le_bytes(), &[241]].concat()
+    };
+    let original = file(0, &[point(-9999, 2.0, u64::MAX), point(3, -0.1, 5)], &descriptors.concat());
+    for (edition, expected) in [
+        (Edition::default(), ["NaN 1.5", "2 NaN", "NaN 5", "241 241"]),
+        (Edition::First, ["-4999.5 1.5", "2 -0.1", "18446744073709551615 5", "241 241"]),
+    ] {
+        let cloud = super::open("a.las", &original, ReadOptions { edition, ..ReadOptions::default() }).unwrap().0;
+        let texts = |name| [0, 1].map(|row| column(&cloud, name).text(row)).join(" ");
+        assert_eq!(["height", "width", "tree", "kind"].map(texts), expected);
+        assert_eq!(write("a.las", &cloud).0[375..], original[375..]);
+    }
+}
+
+#[test]
+fn withheld_points_are_not_searched() {
+    let point = |flags: u8| [&[1; 15][..], &[flags], &[0; 14]].concat();
+    let (cloud, notes) = super::open("a.las", file(6, &[point(0), point(4)], &[]), ReadOptions::default()).unwrap();
+    assert!(notes.contains("1 point marked as withheld"), "{notes}");
+    let points = cloud.positions.clone().unwrap();
+    let searched = cloud.searchable(points.clone());
+    assert!(points.finite_rows() == 2 && searched.position(0) == points.position(0) && searched.get(1, 0).is_nan());
+}
+
+/// As GeoTIFF keys, with a citation.
+fn keys(code: u16) -> Crs {
+    let words = [1, 1, 0, 2, 1026, 34_737, 5, 0, 3072, 0, 1, code];
+    Crs { text: None, geotiff: [words.map(u16::to_le_bytes).concat(), Vec::new(), b"Site|\0".to_vec()] }
+}
+
+fn wkt(code: u16) -> Crs {
+    let text = format!("PROJCS[\"{}\",AUTHORITY[\"EPSG\",\"{code}\"]]", "Zoné  ".repeat(400));
+    Crs { text: Some(text), ..Crs::default() }
+}
+
+/// Some points in LAS 1.2 if the system is keys, and otherwise in LAS 1.4.
+fn survey(crs: &Crs) -> Dataset {
+    let format = if crs.has_keys() { 1 } else { 6 };
+    let mut points = noise(20, LENGTHS[usize::from(format)]);
+    points.iter_mut().for_each(|point| [2, 3, 6, 7, 10, 11].into_iter().for_each(|high| point[high] = 0));
+    let mut cloud = read("a.las", file(format, &points, &[]));
+    cloud.provenance.set_crs(Some(crs));
+    if crs.has_keys() {
+        let las = std::sync::Arc::make_mut(cloud.provenance.las.as_mut().unwrap());
+        las.after.clear();
+        las.header.truncate(227);
+        put(&mut las.header, 25, [2]);
+        put(&mut las.header, 94, 227_u16.to_le_bytes());
+    }
+    read("a.las", write("a.las", &cloud).0)
+}
+
+#[test]
+fn an_aligned_scan_is_valid_and_keeps_its_scale() {
+    let turn =
+        Motion([[0.6, -0.8, 0.0, 4e7], [0.8, 0.6, 0.0, 0.123_456], [0.0, 0.0, 1.0, 0.123_456], [0.0, 0.0, 0.0, 1.0]]);
+    // The scan's system and the reference's, and then the result's minor version, point format and system.
+    for (own, other, minor, format, expected) in [
+        (wkt(32_632), keys(32_632), 4, 6, wkt(32_632)),
+        (wkt(32_633), keys(32_632), 4, 1, keys(32_632)),
+        (keys(32_633), keys(32_632), 2, 1, keys(32_632)),
+        (keys(32_633), wkt(32_632), 4, 1, wkt(32_632)),
+    ] {
+        let moved = analysis::moved(&survey(&own), turn, &survey(&other));
+        let (bytes, notes) = write("a.las", &moved);
+        assert_eq!((bytes[25], bytes[104], bytes[6] & 16 != 0), (minor, format, !expected.has_keys()));
+        assert_eq!(bytes[131..155], [0.01_f64; 3].map(f64::to_le_bytes).concat());
+        let copy = read("a.las", bytes);
+        assert_eq!(copy.provenance.crs(), Some(expected));
+        let (wanted, got) = (moved.positions.as_ref().unwrap(), copy.positions.as_ref().unwrap());
+        assert!((0..60).all(|item| (wanted.get(item / 3, item % 3) - got.get(item / 3, item % 3)).abs() < 0.0051));
+        assert!(notes.contains("moved them") && column(&copy, "intensity") == column(&moved, "intensity"), "{notes}");
+    }
+}
+
+#[test]
+fn the_coordinate_system_and_the_kind_of_time_come_back_from_other_formats() {
+    for (crs, is_standard) in [(wkt(32_632), true), (keys(32_632), false)] {
+        let mut cloud = survey(&crs);
+        std::sync::Arc::make_mut(cloud.provenance.las.as_mut().unwrap()).header[6] |= u8::from(is_standard);
+        cloud.set_attribute(Attribute::new("gps_time", vec![1000.0; 20]));
+        for name in ["a.ply", "a.npz"] {
+            let between = read(name, write(name, &cloud).0);
+            assert!(between.provenance.comments.iter().all(|comment| comment.len() < 1000));
+            let (bytes, notes) = write("a.las", &between);
+            let copy = read("a.las", bytes).provenance;
+            assert_eq!((copy.crs(), copy.has_standard_time()), (Some(crs.clone()), Some(is_standard)));
+            assert!(!notes.contains("Left out"), "{notes}");
+        }
+    }
+}
+
+#[test]
+fn a_table_gets_the_standard_fields_that_its_values_settle() {
+    let text = "x,y,z,gps_time,red,green,blue,scan_angle_rank\n1,2,3,3.1e8,1000,65535,1,-30\n";
+    let mut cloud = read("a.csv", text);
+    cloud.provenance.set_crs(Some(&Crs { text: Some("epsg:4326".into()), ..Crs::default() }));
+    let copy = read("a.las", write("a.las", &cloud).0);
+    assert_eq!(copy.provenance.has_standard_time(), Some(true));
+    assert_eq!(["red", "green", "blue"].map(|name| column(&copy, name).number(0)), [1000.0, 65_535.0, 1.0]);
+    let words = [1_u16, 1, 0, 2, 1024, 0, 1, 2, 2048, 0, 1, 4326];
+    assert_eq!(copy.provenance.crs().unwrap().geotiff[0], words.map(u16::to_le_bytes).concat());
+    let copy = read("a.las", write("a.las", &read("a.csv", text)).0);
+    assert!(column(&copy, "scan_angle") == Values::I16(vec![-5000]) && copy.attribute("red_2").is_none());
 }
 
 #[test]
@@ -204,5 +349,18 @@ fn erased_stretches_do_not_overflow_the_stack() {
             super::open("a.laz", erased, Default::default()).is_err()
         };
         assert!((start + 8..end).step_by(3).filter(is_refused).count() > 100);
+    }
+}
+
+#[test]
+fn a_few_erased_bytes_among_the_times_do_not_overflow_the_stack() {
+    let (_, sound, _, start) = compressed(6, 100);
+    // After the table's address, a plain record and a count come the nine layers' sizes. That of times is the last.
+    let sizes = start + 8 + LENGTHS[6] + 4;
+    let times = sizes + 9 * 4 + (0..8).map(|layer| word(&sound, sizes + layer * 4)).sum::<usize>();
+    for (length, next) in (1..8).flat_map(|length| [0, 0x80, 0xfe].map(|next| (length, next))) {
+        let mut erased = sound.clone();
+        put(&mut erased, times, [vec![0xff; length], vec![next]].concat());
+        _ = super::open("a.laz", erased, ReadOptions::default());
     }
 }

@@ -133,20 +133,20 @@ fn a_moved_cloud_keeps_its_normals_its_digits_and_its_las_grid() {
         description: [0; 32],
         data: b"PROJCS[]".to_vec(),
     };
-    Arc::make_mut(reference.provenance.las.as_mut().unwrap()).before.push(system.clone());
+    Arc::make_mut(reference.provenance.las.as_mut().unwrap()).before.push(system);
     for scan in [through_las(&scan), scan.clone()] {
         let moved = through_las(&analysis::moved(&scan, quarter_turn, &reference));
         assert!(gap(moved.positions.as_ref().unwrap().position(0), [UTM[0], UTM[1] + 0.125, 0.0]) < 1e-8);
         let values = ["normal_x", "normal_y", "intensity"].map(|name| moved.attribute(name).unwrap().values.number(1));
         assert_eq!(values, [0.0, 1.0, 7.0]);
-        assert!(moved.provenance.las.unwrap().before.contains(&system));
+        assert_eq!(moved.provenance.crs(), reference.provenance.crs());
     }
 
     // On a reference that names no system, a scan keeps its own only while it stays in place.
     let nudge = Motion([[1.0, 0.0, 0.0, 0.5], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]);
     for (motion, is_kept) in [(nudge, true), (quarter_turn, false)] {
         let moved = through_las(&analysis::moved(&reference, motion, &scan));
-        assert_eq!(moved.provenance.las.unwrap().before.contains(&system), is_kept);
+        assert_eq!(moved.provenance.crs().is_some(), is_kept);
     }
 }
 

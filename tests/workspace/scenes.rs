@@ -56,6 +56,7 @@ pub fn everything() -> Dataset {
     Dataset {
         positions: Some(Matrix::new(vec![0.1, 0.2, 0.3, 1.0, 0.0, 0.0, 0.0, 1.0, 5e6_f64], 3).into()),
         features: Some(Matrix::new(vec![1.0, 2.0, 3.0, 4.0, 5.0, 6.0_f32], 2).into()),
+        feature_names: Some(Arc::new(["length", "width"].map(String::from).into())),
         names: Some(Arc::new(["α", "line\nbreak", "end\0"].map(String::from).into())),
         attributes: vec![
             Attribute::new("i8", vec![-1_i8, 0, 1]),

@@ -10,7 +10,7 @@ use crate::analysis::compare::check_overlap;
 use crate::analysis::error::is_finite;
 use crate::analysis::patch::{Vector, dot};
 use crate::analysis::{Error, Field, Result, normals};
-use crate::data::{Attribute, Dataset, LasEnvelope, LasRecord, Matrix, Values, parallel};
+use crate::data::{Attribute, Dataset, Matrix, Provenance, Values, parallel};
 
 /// Pairs whose spread across their line is under about a fiftieth of its length leave the turn around it to chance.
 const LEAST_BREADTH: f64 = 4e-4;
@@ -18,10 +18,6 @@ const LEAST_BREADTH: f64 = 4e-4;
 const MOST_MISMATCH: f64 = 0.3;
 /// A 32-bit cloud stays so if it ends within this many of its own diagonals of the origin.
 const NARROW_REACH: f64 = 4.0;
-/// In a LAS header's global encoding: the coordinate system is text, and not GeoTIFF keys.
-const WKT_BYTE: usize = 6;
-const WKT_BIT: u8 = 1 << 4;
-const WKT_RECORD: u16 = 2112;
 
 /// A rotation and a translation, as a 4 × 4 matrix by rows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,7 +118,7 @@ pub fn moved(scan: &Dataset, motion: Motion, reference: &Dataset) -> Dataset {
     }
     let [before, after] = [scan, &moved].map(|cloud| cloud.positions.as_ref().and_then(|points| points.bounds()));
     let has_left = before.zip(after).is_some_and(|(before, after)| check_overlap(before, after).is_err());
-    adopt_coordinate_system(&mut moved.provenance.las, reference.provenance.las.as_deref(), has_left);
+    adopt_coordinate_system(&mut moved.provenance, &reference.provenance, has_left);
     moved
 }
 
@@ -142,23 +138,15 @@ fn turn_normals(attributes: &mut [Attribute], motion: Motion) {
     }
 }
 
-/// The LAS writer fits the grid and the bounds to the points, but only this knows whose coordinates they now are.
 /// Where the reference names no system, the scan's own holds unless the scan `has_left` its place.
-fn adopt_coordinate_system(own: &mut Option<Arc<LasEnvelope>>, other: Option<&LasEnvelope>, has_left: bool) {
-    let is_system = |record: &LasRecord| {
-        record.owner.starts_with(b"LASF_Projection")
-            || record.owner.starts_with(b"liblas") && record.number == WKT_RECORD
-    };
-    let records = other.into_iter().flat_map(|other| other.before.iter().chain(&other.after));
-    let system = Vec::from_iter(records.filter(|&record| is_system(record)).cloned());
-    if system.is_empty() && !(has_left && own.is_some()) {
-        return;
+fn adopt_coordinate_system(own: &mut Provenance, reference: &Provenance, has_left: bool) {
+    match reference.crs() {
+        Some(mut crs) => {
+            // WKT lets a scan keep a point format that GeoTIFF keys would rule out.
+            own.crs().iter().for_each(|own| crs.borrow_wkt(own));
+            own.set_crs(Some(&crs));
+        }
+        None if has_left => own.set_crs(None),
+        None => {}
     }
-    let own = Arc::make_mut(own.get_or_insert_default());
-    let theirs = other.filter(|_| !system.is_empty()).and_then(|other| other.header.get(WKT_BYTE));
-    if let Some((flags, theirs)) = own.header.get_mut(WKT_BYTE).zip(theirs) {
-        *flags = *flags & !WKT_BIT | theirs & WKT_BIT;
-    }
-    [&mut own.before, &mut own.after].into_iter().for_each(|records| records.retain(|record| !is_system(record)));
-    own.before.extend(system);
 }

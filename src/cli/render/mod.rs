@@ -179,7 +179,8 @@ impl Arguments {
             }
             (Some(points), _) if self.knn_graph && !layer.is_graph() => {
                 let links = Links::Nearest(self.k_among(&points));
-                let built = context.watch(|run| Index::new(points).graph(links, Metric::L2, run))?;
+                let index = Index::new(layer.dataset.searchable(points));
+                let built = context.watch(|run| index.graph(links, Metric::L2, run))?;
                 layer.graph = Some(Arc::new(built.value));
                 layer.appearance.show_edges = true;
             }
@@ -221,7 +222,7 @@ impl Arguments {
         let neighbours = match layer.graph.as_ref().filter(|_| layer.is_graph()) {
             Some(graph) => graph.neighbours(row).iter().map(|&node| (node, 1.0)).collect(),
             None => {
-                let index = Index::new(points.clone());
+                let index = Index::new(layer.dataset.searchable(points.clone()));
                 context.watch(|run| index.knn(Queries::Rows(&[row]), self.k_among(points), run))?.value.of(0).collect()
             }
         };

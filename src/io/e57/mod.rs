@@ -1,9 +1,11 @@
 //! E57, decoded by the `e57` crate. All scans join into one cloud, each moved by its pose.
 
+mod declared;
 mod scan;
 
 use std::io::Cursor;
 
+use declared::Scans;
 use e57::{E57Reader, PointCloud};
 use quick_xml::events::Event;
 use scan::{Columns, Part};
@@ -11,7 +13,7 @@ use scan::{Columns, Part};
 use super::contain::contain;
 use super::error::counted;
 use super::{Fault, Source, points};
-use crate::data::{Attribute, Dataset, Matrix, parallel};
+use crate::data::{Attribute, Crs, Dataset, Matrix, parallel};
 
 pub const SIGNATURE: &[u8] = b"ASTM-E57";
 const MAX_NESTING: usize = 64;
@@ -53,11 +55,15 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
             scans.iter().zip(0_u32..).flat_map(|(scan, index)| std::iter::repeat_n(index, scan.records as usize));
         cloud.attributes.push(Attribute::new("scan", rows.collect::<Vec<_>>()));
     }
-    let system = reader.coordinate_metadata().filter(|system| !system.trim().is_empty());
-    cloud
-        .provenance
-        .comments
-        .extend(system.map(|system| format!("Coordinate system: {}", system.replace(['\r', '\n'], " "))));
+    let declared = Scans::new(&scans);
+    if !source.options.edition.is_first() {
+        declared.turn_normals(&mut cloud);
+        declared.spread_colours(&mut cloud, source.progress);
+        declared.date_time_stamps(&mut cloud);
+    }
+    declared.intensity_range().into_iter().for_each(|range| cloud.provenance.set_intensity_range(range));
+    let text = reader.coordinate_metadata().map(str::to_owned);
+    cloud.provenance.set_crs(Some(&Crs { text, ..Crs::default() }));
     if let images @ 1.. = reader.images().len() {
         source.progress.note(format!("Ignored {}.", counted(images, "image")));
     }

@@ -25,6 +25,15 @@ pub fn bits(kind: &RecordDataType) -> u64 {
     }
 }
 
+pub fn pose(scan: &PointCloud) -> Isometry3<f64> {
+    scan.transform.as_ref().map_or_else(Isometry3::identity, |pose| {
+        let (turn, shift) = (&pose.rotation, &pose.translation);
+        // Some writers leave all four numbers at zero for no rotation.
+        let turn = UnitQuaternion::try_new(Quaternion::new(turn.w, turn.x, turn.y, turn.z), 0.0);
+        Isometry3::from_parts(Translation3::new(shift.x, shift.y, shift.z), turn.unwrap_or_default())
+    })
+}
+
 /// Where a scan's records have their coordinates.
 struct Geometry {
     axes: [usize; 3],
@@ -35,12 +44,7 @@ struct Geometry {
 
 impl Geometry {
     fn of(scan: &PointCloud) -> Result<Self, Fault> {
-        let pose = scan.transform.as_ref().map_or_else(Isometry3::identity, |pose| {
-            let (turn, shift) = (&pose.rotation, &pose.translation);
-            // Some writers leave all four numbers at zero for no rotation.
-            let turn = UnitQuaternion::try_new(Quaternion::new(turn.w, turn.x, turn.y, turn.z), 0.0);
-            Isometry3::from_parts(Translation3::new(shift.x, shift.y, shift.z), turn.unwrap_or_default())
-        });
+        let pose = pose(scan);
         let with = |names: [RecordName; 4], is_spherical| {
             let [a, b, c, invalid] = names.map(|name| scan.prototype.iter().position(|field| field.name == name));
             Some(Self { axes: [a?, b?, c?], invalid, is_spherical, pose })

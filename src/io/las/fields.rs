@@ -83,6 +83,8 @@ pub struct Field {
     pub bits: Option<(u8, u8)>,
     /// The scale and offset of each number, where the stored one is not the value.
     pub scaling: Option<[(f64, f64); 3]>,
+    /// For each number, the stored bytes that stand for no data. They lead each word.
+    pub no_data: Option<[[u8; 8]; 3]>,
 }
 
 impl Field {
@@ -111,7 +113,7 @@ impl Layout {
         let field = |&(name, scalar, width): &Standard| {
             let (offset, bits) = (bit / 8, (width > 0).then(|| ((bit % 8) as u8, (1 << width) - 1)));
             bit += if width > 0 { width.into() } else { scalar.size() * 8 };
-            Field { name: name.to_owned(), scalar, count: 1, offset, bits, scaling: None }
+            Field { name: name.to_owned(), scalar, count: 1, offset, bits, scaling: None, no_data: None }
         };
         let fields: Vec<_> = parts.iter().copied().flatten().map(field).collect();
         Ok(Self { described: fields.len(), fields, length: bit / 8, standard_length: bit / 8, descriptors: Vec::new() })
@@ -133,7 +135,8 @@ impl Layout {
         }
         if let count @ 1.. = length - layout.length {
             let name = layout.free_name("ExtraBytes");
-            layout.fields.push(Field { name, scalar: U8, count, offset: layout.length, bits: None, scaling: None });
+            let offset = layout.length;
+            layout.fields.push(Field { name, scalar: U8, count, offset, bits: None, scaling: None, no_data: None });
             layout.length = length;
         }
         Ok(layout)
@@ -175,6 +178,7 @@ impl Layout {
 }
 
 fn described(descriptor: &[u8]) -> Option<Field> {
+    const HAS_NO_DATA: u8 = 1;
     const HAS_SCALE: u8 = 8;
     const HAS_OFFSET: u8 = 16;
     let (kind, options) = (usize::from(descriptor[2]), descriptor[3]);
@@ -191,5 +195,22 @@ fn described(descriptor: &[u8]) -> Option<Field> {
         (scale.unwrap_or(1.0), number(HAS_OFFSET, 136 + item * 8).unwrap_or(0.0))
     });
     let scaling = (kind > 0 && scaling[..count].iter().any(|&pair| pair != (1.0, 0.0))).then_some(scaling);
-    Some(Field { name: text_of(&descriptor[4..][..LONGEST_NAME]), scalar, count, offset: 0, bits: None, scaling })
+    let no_data = (kind > 0 && options & HAS_NO_DATA != 0).then(|| no_data(descriptor, scalar, count)).flatten();
+    let name = text_of(&descriptor[4..][..LONGEST_NAME]);
+    Some(Field { name, scalar, count, offset: 0, bits: None, scaling, no_data })
+}
+
+/// A descriptor holds each in the 64-bit type of the field's kind. One that the field cannot hold never occurs.
+fn no_data(descriptor: &[u8], scalar: Scalar, count: usize) -> Option<[[u8; 8]; 3]> {
+    let mut words = [[0; 8]; 3];
+    for (item, word) in words.iter_mut().enumerate().take(count) {
+        *word = bytes_at(descriptor, 40 + item * 8)?;
+        match scalar {
+            F32 => F32.write(f64::from_le_bytes(*word), word),
+            F64 | I64 | U64 => {}
+            _ if scalar.read(word, false) == i64::from_le_bytes(*word) as f64 => {}
+            _ => return None,
+        }
+    }
+    Some(words)
 }

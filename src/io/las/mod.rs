@@ -4,12 +4,14 @@
 //! reading and writing, and covers every bit of a record, so a file that is read and written keeps them all.
 
 mod compressed;
+mod crs;
 mod envelope;
 mod fields;
 mod grid;
 mod guard;
 mod plan;
 mod records;
+mod standard;
 mod write;
 
 use std::sync::Arc;
@@ -23,7 +25,10 @@ pub const SIGNATURE: &[u8] = b"LASF";
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let (header, envelope) = envelope::read(source.bytes())?;
-    let layout = fields::Layout::of(&header, &envelope)?;
+    let mut layout = fields::Layout::of(&header, &envelope)?;
+    if source.options.edition.is_first() {
+        layout.fields.iter_mut().for_each(|field| field.no_data = None);
+    }
     let grid = grid::Grid::of(&header)?;
     let count = envelope::point_count(&header);
     points::check_row_count(count)?;

@@ -6,14 +6,13 @@ use las::raw::Header;
 
 use super::fields::{Field, Layout};
 use super::records::zeros;
-use super::{envelope, fault, padded};
+use super::standard::{self, is_same_word};
+use super::{crs, envelope, fault, padded};
 use crate::data::{Attribute, Dataset, LasEnvelope, Progress, Values, parallel};
 use crate::io::Fault;
 use crate::io::binary::{Packed, Scalar};
 use crate::io::error::quoted;
 use crate::with_numbers;
-
-const CHANNELS: [&str; 3] = ["red", "green", "blue"];
 
 pub struct Plan {
     pub header: Header,
@@ -26,15 +25,16 @@ pub struct Plan {
 impl Plan {
     pub fn new(cloud: &Dataset, progress: &Progress) -> Result<Self, Fault> {
         let mut waiting = cloud.attributes.clone();
-        let envelope = cloud.provenance.las.as_deref().cloned().unwrap_or_default();
-        // A cloud from another format has no header, though an alignment may have given it a coordinate system.
-        let header = if envelope.header.is_empty() {
-            add_expected_fields(cloud, &mut waiting, progress);
-            new_header(cloud, &envelope)?
+        let mut envelope = cloud.provenance.las.as_deref().cloned().unwrap_or_default();
+        let mut header = if envelope.header.is_empty() {
+            standard::fill(cloud, &mut waiting, progress);
+            new_header(cloud, standard::has_standard_time(cloud, &waiting))?
         } else {
             Header::read_from(&envelope.header[..]).map_err(fault)?
         };
+        crs::declare(cloud, &mut header, &mut envelope, progress)?;
         let mut layout = Layout::of(&header, &envelope)?;
+        standard::fill_scan_angle(&layout, &mut waiting);
         let mut placed: Vec<(String, Arc<Values>)> = Vec::new();
         for is_match in [|a: &str, b: &str| a == b, is_same_word] {
             waiting.retain(|Attribute { name, values }| {
@@ -68,23 +68,13 @@ impl Plan {
     }
 }
 
-/// `GpsTime` is `gps_time`.
-fn is_same_word(a: &str, b: &str) -> bool {
-    a.replace('_', "").eq_ignore_ascii_case(&b.replace('_', ""))
-}
-
 /// LAS 1.4, in the smallest current point format that has room for the colours.
-fn new_header(cloud: &Dataset, records: &LasEnvelope) -> Result<Header, Fault> {
-    const COORDINATE_SYSTEM_IS_WKT: u16 = 16;
-    const GEOTIFF_KEYS: u16 = 34_735;
-    const WKT: u16 = 2112;
-    let has = |number| envelope::find(records, ("LASF_Projection", number)).is_some();
-    let is_geotiff = has(GEOTIFF_KEYS) && !has(WKT);
+fn new_header(cloud: &Dataset, has_standard_time: bool) -> Result<Header, Fault> {
     let version = las::Version::new(1, 4);
     let mut header = Header {
         version,
         header_size: version.header_size(),
-        global_encoding: if is_geotiff { 0 } else { COORDINATE_SYSTEM_IS_WKT },
+        global_encoding: LasEnvelope::WKT | if has_standard_time { LasEnvelope::STANDARD_TIME } else { 0 },
         system_identifier: padded("OTHER"),
         generating_software: padded(concat!("Nearwalk ", env!("CARGO_PKG_VERSION"))),
         point_data_record_format: if cloud.has_colours() { 7 + u8::from(cloud.attribute("nir").is_some()) } else { 6 },
@@ -95,28 +85,6 @@ fn new_header(cloud: &Dataset, records: &LasEnvelope) -> Result<Header, Fault> {
     };
     header.point_data_record_length = Layout::standard(envelope::point_format(&header))?.length as u16;
     Ok(header)
-}
-
-/// Other programs expect colours of 16 bits, and returns that count from 1.
-fn add_expected_fields(cloud: &Dataset, attributes: &mut Vec<Attribute>, progress: &Progress) {
-    for name in ["return_number", "number_of_returns"] {
-        if !attributes.iter().any(|attribute| is_same_word(&attribute.name, name)) {
-            attributes.push(Attribute::new(name, vec![1_u8; cloud.len()]));
-        }
-    }
-    let all_are =
-        |kind| CHANNELS.iter().all(|name| cloud.attribute(name).is_some_and(|found| found.values.type_name() == kind));
-    let Some(colours) = cloud.colours().filter(|_| !all_are("uint16")) else { return };
-    if all_are("uint8") {
-        attributes.retain(|attribute| {
-            !CHANNELS.iter().any(|name| cloud.attribute(name).is_some_and(|found| found.name == attribute.name))
-        });
-        progress.note("Multiplied the colours by 257, as LAS holds them in 16 bits.");
-    }
-    for (channel, name) in CHANNELS.into_iter().enumerate() {
-        let wide = parallel::collect(cloud.len(), |row| u16::from(colours.get(row)[channel]) * 257);
-        attributes.insert(channel, Attribute::new(name, wide));
-    }
 }
 
 /// The numbers in each row and all of them together, if every row has as many.
@@ -132,7 +100,9 @@ fn evenly(values: &Values) -> Option<(usize, &Values)> {
 fn stored(field: &Field, values: &Arc<Values>) -> Option<Arc<Values>> {
     let (_, items) = evenly(values).filter(|&(width, _)| width == field.count || values.is_empty())?;
     let largest = field.bits.map_or(f64::INFINITY, |(_, mask)| mask.into());
-    if field.scaling.is_none() && Packed::view(items)?.scalar == field.scalar {
+    let is_gap = |item| field.no_data.is_some() && items.number(item).is_nan();
+    let has_gaps = field.no_data.is_some() && parallel::position(items.len(), is_gap).is_some();
+    if !has_gaps && field.scaling.is_none() && Packed::view(items)?.scalar == field.scalar {
         let fits =
             field.bits.is_none() || parallel::position(items.len(), |item| items.number(item) > largest).is_none();
         return fits.then(|| if values.is_numeric() { values.clone() } else { Arc::new(items.clone()) });
@@ -149,6 +119,13 @@ fn stored(field: &Field, values: &Arc<Values>) -> Option<Arc<Values>> {
         numbers => numbers.iter_mut().enumerate().for_each(|(item, number)| *number = unscaled(item) as _),
         _ => {},
     );
+    if let Some(words) = field.no_data {
+        let bytes: &mut [u8] = with_numbers!(&mut stored, numbers => bytemuck::cast_slice_mut(numbers), _ => &mut []);
+        for (item, number) in bytes.chunks_exact_mut(field.scalar.size()).enumerate().filter(|(item, _)| is_gap(*item))
+        {
+            number.copy_from_slice(&words[item % field.count][..number.len()]);
+        }
+    }
     // Scaled floats of 64 bits may miss by their last bit, which is no reason to move them to another field.
     if field.scaling.is_some() && field.scalar == Scalar::F64 {
         return Some(Arc::new(stored));
@@ -159,7 +136,7 @@ fn stored(field: &Field, values: &Arc<Values>) -> Option<Arc<Values>> {
         let is_vague = items.is_integer() && wanted.abs() >= 2_f64.powi(53);
         is_vague || number > largest || (number * scale + offset != wanted && !(number.is_nan() && wanted.is_nan()))
     };
-    parallel::position(items.len(), differs).is_none().then(|| Arc::new(stored))
+    parallel::position(items.len(), |item| !is_gap(item) && differs(item)).is_none().then(|| Arc::new(stored))
 }
 
 /// Makes a column of each place in an even list, since LAS has deprecated its arrays.

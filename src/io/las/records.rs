@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::fields::{Field, Layout};
 use super::grid::Grid;
-use crate::data::{Attribute, Dataset, Lists, Matrix, Progress, Values, parallel};
+use crate::data::{Attribute, Dataset, Lists, Matrix, Progress, Values, parallel, whole};
 use crate::io::Fault;
 use crate::io::binary::{Packed, Scalar};
 use crate::with_numbers;
@@ -49,17 +49,34 @@ pub fn decode(runs: &[&[u8]], layout: &Layout, grid: &Grid, progress: &Progress)
 }
 
 fn attribute(field: &Field, mut values: Values, rows: usize) -> Attribute {
-    if let Some(scaling) = field.scaling {
-        values = Values::F64(parallel::collect(values.len(), |item| {
-            let (scale, offset) = scaling[item % field.count];
-            values.number(item) * scale + offset
-        }));
+    let gaps = gaps(field, &values);
+    if field.scaling.is_some() || gaps.is_some() {
+        let value = |item: usize| match field.scaling.map(|scaling| scaling[item % field.count]) {
+            _ if gaps.as_ref().is_some_and(|gaps| gaps[item]) => f64::NAN,
+            Some((scale, offset)) => values.number(item) * scale + offset,
+            None => values.number(item),
+        };
+        values = match field.scalar {
+            Scalar::F32 if field.scaling.is_none() => parallel::collect(values.len(), |item| value(item) as f32).into(),
+            _ => parallel::collect(values.len(), value).into(),
+        };
     }
     if field.count > 1 {
         let offsets = parallel::collect(rows + 1, |row| row * field.count);
         values = Values::List(Box::new(Lists { offsets, items: values }));
     }
     Attribute::new(&field.name, values)
+}
+
+/// Which of a field's numbers stand for no data, if any do. Integers that a float would round stay as they are.
+fn gaps(field: &Field, stored: &Values) -> Option<Vec<bool>> {
+    let (words, numbers, size) = (field.no_data?, Packed::view(stored)?, field.scalar.size());
+    let is_gap = |item: usize| numbers.bytes[item * size..][..size] == words[item % field.count][..size];
+    let gaps = parallel::collect(stored.len(), is_gap);
+    let is_rounded = |item: usize| !gaps[item] && whole(stored.number(item)).is_none();
+    let must_stay =
+        || field.scaling.is_none() && stored.is_integer() && parallel::position(gaps.len(), is_rounded).is_some();
+    (gaps.contains(&true) && !must_stay()).then_some(gaps)
 }
 
 pub fn zeros(scalar: Scalar, len: usize) -> Values {

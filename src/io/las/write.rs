@@ -34,7 +34,8 @@ fn write(file: &mut BufWriter<File>, cloud: &Dataset, compress: bool, progress: 
         cloud.positions.as_deref().ok_or_else(|| fault("LAS holds points, and these rows have no positions"))?;
     note_losses(cloud, positions, progress);
     let mut plan = Plan::new(cloud, progress)?;
-    let grid = Grid::of(&plan.header)?.fitted(positions, progress);
+    let keeps_scales = cloud.provenance.las.as_ref().is_some_and(|las| !las.header.is_empty());
+    let grid = Grid::of(&plan.header)?.fitted(positions, keeps_scales, progress)?;
     let laszip = compress.then(|| laszip(&plan)).transpose()?;
     renew_records(&mut plan, laszip.as_ref(), progress)?;
 
@@ -75,7 +76,7 @@ fn note_losses(cloud: &Dataset, positions: &Matrix, progress: &Progress) {
         (!cloud.tables.is_empty(), "faces and other elements"),
         (cloud.features.is_some(), "features"),
         (cloud.names.is_some(), "names"),
-        (!cloud.provenance.comments.is_empty(), "comments"),
+        (cloud.provenance.has_remarks(), "comments"),
     ];
     note_left_out("LAS", parts.into_iter().filter(|(present, _)| *present).map(|(_, part)| part.to_owned()), progress);
 }

@@ -7,7 +7,7 @@ use crate::io::{Fault, Place, Source, edges};
 /// Joins the listed edges and the sides of the faces. A side can be walked both ways, and weighs 1.
 pub fn graph(cloud: &Dataset, source: &Source) -> Result<Option<Graph>, Fault> {
     let table = |name: &str| cloud.tables.iter().find(|table| table.len > 0 && table.name.eq_ignore_ascii_case(name));
-    let listed = table("edge").map(|table| listed_edges(table, cloud.len(), source)).transpose()?.flatten();
+    let listed = table("edge").map(|table| listed_edges(table, cloud, source)).transpose()?.flatten();
     let sides = table("face").map(|table| face_sides(table, cloud.len(), source.progress)).transpose()?.flatten();
     let (listed, sides) = match (listed, sides) {
         (Some(listed), Some(sides)) => (listed, sides),
@@ -37,7 +37,8 @@ fn vertices(table: &Table, values: &Values, count: usize, row_of: impl Fn(usize)
     Err(Place::Row { table: table.name.clone(), row: row_of(item) }.fault(cause))
 }
 
-fn listed_edges(table: &Table, count: usize, source: &Source) -> Result<Option<Graph>, Fault> {
+fn listed_edges(table: &Table, cloud: &Dataset, source: &Source) -> Result<Option<Graph>, Fault> {
+    let count = cloud.len();
     let ends = column(table, &["vertex1", "source"]).zip(column(table, &["vertex2", "target"]));
     let Some((sources, targets)) = ends else {
         source.progress.note("The edge element has no vertex1 and vertex2, so it joins no points.");
@@ -50,7 +51,8 @@ fn listed_edges(table: &Table, count: usize, source: &Source) -> Result<Option<G
         target: targets[row],
         weight: weights.map_or(1.0, |w| w.number(row)),
     };
-    let directed = source.options.directed.unwrap_or(false);
+    let is_declared = cloud.provenance.has_directed_edges() && !source.options.edition.is_first();
+    let directed = source.options.directed.unwrap_or(is_declared);
     edges::merge(count, (0..table.len).map(edge).collect(), directed, weights.is_some(), source).map(Some)
 }
 

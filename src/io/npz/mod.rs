@@ -17,7 +17,9 @@ pub mod keys {
     pub const EDGES: &str = "edge_index";
     pub const WEIGHTS: &str = "edge_weight";
     pub const DIRECTED: &str = "directed";
-    pub const ALL: [&str; 6] = [POSITIONS, FEATURES, NAMES, EDGES, WEIGHTS, DIRECTED];
+    pub const FEATURE_NAMES: &str = "feature_names";
+    pub const COMMENTS: &str = "header_comments";
+    pub const ALL: [&str; 8] = [POSITIONS, FEATURES, NAMES, EDGES, WEIGHTS, DIRECTED, FEATURE_NAMES, COMMENTS];
     /// Follows a list's name in that of its row starts.
     pub const OFFSETS: &str = "::offsets";
 }
@@ -73,6 +75,9 @@ impl<'a> Arrays<'a> {
             let part = if (2..=3).contains(&matrix.dim()) { &mut dataset.positions } else { &mut dataset.features };
             *part = Some(matrix.into());
         }
+        if !self.source.options.edition.is_first() {
+            self.take_descriptions(&mut dataset)?;
+        }
 
         let counts = [&dataset.positions, &dataset.features].map(|matrix| matrix.as_deref().map(Matrix::len));
         let mut counts = counts.into_iter().chain([dataset.names.as_deref().map(Vec::len)]).flatten();
@@ -110,6 +115,21 @@ impl<'a> Arrays<'a> {
         let place =
             |wanted: &&str| self.list.iter().position(|(name, array)| name.eq_ignore_ascii_case(wanted) && fits(array));
         Some(self.list.remove(names.iter().find_map(place)?).1)
+    }
+
+    /// Takes the texts that describe the columns or the file, and not the rows.
+    fn take_descriptions(&mut self, dataset: &mut Dataset) -> Result<(), Fault> {
+        let is_texts = |array: &Array| array.shape.len() == 1 && !array.is_numeric();
+        let dim = dataset.features.as_deref().map(Matrix::dim);
+        let names = self.take(&[keys::FEATURE_NAMES], |array| is_texts(array) && Some(array.shape[0]) == dim);
+        if let Some(Values::Text(names)) = names.map(|array| self.column(&array)).transpose()? {
+            dataset.name_features(names);
+        }
+        let comments = self.take(&[keys::COMMENTS], is_texts);
+        if let Some(Values::Text(comments)) = comments.map(|array| self.column(&array)).transpose()? {
+            dataset.provenance.comments = comments;
+        }
+        Ok(())
     }
 
     fn take_edges(&mut self) -> Result<Option<Table>, Fault> {

@@ -95,7 +95,14 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
     let attributes = plan.attributes(runs, roles, source);
     Ok(match layout.kind {
         Kind::Cloud => Dataset { attributes, ..Dataset::cloud(matrix) },
-        _ => Dataset { attributes, features: Some(matrix.into()), ..Dataset::default() },
+        _ => {
+            let mut dataset = Dataset { attributes, features: Some(matrix.into()), ..Dataset::default() };
+            if table.header.is_some() {
+                let name = |column| table.name(column).unwrap_or_default().to_owned();
+                dataset.name_features(with_role(Role::Feature).map(name).collect());
+            }
+            dataset
+        }
     })
 }
 

@@ -17,6 +17,9 @@ pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress)
             npz.matrix(name, matrix, &[matrix.len() as u64, matrix.dim() as u64])?;
         }
     }
+    if dataset.features.is_some() && dataset.feature_names.is_some() {
+        npz.texts(keys::FEATURE_NAMES, &Vec::from_iter(dataset.feature_titles()))?;
+    }
     if let Some(names) = &dataset.names {
         npz.texts(keys::NAMES, names)?;
     }
@@ -41,7 +44,11 @@ pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress)
             column(&mut npz, &format!("{table_name}:{}", names.claim(&attribute.name)), &attribute.values)?;
         }
     }
-    note_left_out("NPZ", dataset.provenance.parts(), progress);
+    let comments = dataset.portable_provenance().comments;
+    if !comments.is_empty() {
+        npz.texts(keys::COMMENTS, &comments)?;
+    }
+    note_left_out("NPZ", dataset.provenance.parts_beside_comments(), progress);
     npz.finish().map(drop)
 }
 

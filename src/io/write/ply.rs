@@ -46,25 +46,23 @@ pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress)
         dataset.positions.as_deref().ok_or_else(|| Fault::invalid("PLY needs positions, and this has none"))?;
     let mut left_out = Vec::from_iter(dataset.names.is_some().then(|| "the names".to_owned()));
     left_out.extend(dataset.provenance.parts_beside_comments());
-    left_out.extend(
-        dataset.graph.as_ref().filter(|graph| graph.is_directed()).map(|_| "that the edges are directed".to_owned()),
-    );
     let lists_edges = |table: &Table| ["edge", "face"].iter().any(|name| table.name.eq_ignore_ascii_case(name));
     let edges = dataset.graph.as_deref().filter(|_| !dataset.tables.iter().any(lists_edges)).map(Table::of_edges);
 
     let mut vertex = element("vertex", dataset.len(), &dataset.attributes, &mut left_out, progress);
-    add_axes(&mut vertex.properties, dataset, positions);
     if let Some(features) = &dataset.features {
-        vertex
-            .properties
-            .extend((0..features.dim()).map(|index| plain(format!("feature_{index}"), column_of(features, index))));
+        let titles = dataset.feature_titles().enumerate();
+        vertex.properties.extend(titles.map(|(column, title)| plain(title, column_of(features, column))));
     }
+    add_axes(&mut vertex.properties, dataset, positions);
     let tables = dataset.tables.iter().chain(&edges);
     let mut elements = vec![vertex];
     elements.extend(tables.map(|table| element(&table.name, table.len, &table.columns, &mut left_out, progress)));
     note_left_out("PLY", left_out, progress);
 
-    file.write_all(header(&elements, &dataset.provenance.comments, progress).as_bytes())?;
+    let mut provenance = dataset.portable_provenance();
+    provenance.set_directed_edges(dataset.graph.as_ref().is_some_and(|graph| graph.is_directed()));
+    file.write_all(header(&elements, &provenance.comments, progress).as_bytes())?;
     progress.begin("Writing", elements.iter().map(|element| element.len as u64).sum());
     elements
         .iter()

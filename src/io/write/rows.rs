@@ -15,8 +15,7 @@ pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress)
     let axes = &["x", "y", "z"][..positions.map_or(0, Matrix::dim)];
     let own: Vec<&str> = axes.iter().copied().chain(dataset.names.is_some().then_some("name")).collect();
     let mut names = Names::new(&own, |_| true, progress);
-    let feature_names = (0..features.map_or(0, Matrix::dim)).map(|column| format!("feature_{column}"));
-    let others = dataset.attributes.iter().map(|attribute| attribute.name.clone()).chain(feature_names);
+    let others = dataset.attributes.iter().map(|attribute| attribute.name.clone()).chain(dataset.feature_titles());
     let header: Vec<String> = own
         .iter()
         .map(|&name| name.to_owned())

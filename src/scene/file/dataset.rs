@@ -22,6 +22,8 @@ enum Part<R> {
 pub struct DatasetRecord {
     positions: Option<Part<MatrixRecord>>,
     features: Option<Part<MatrixRecord>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    feature_names: Option<Vec<String>>,
     names: Option<Part<Texts>>,
     graph: Option<Part<GraphRecord>>,
     attributes: Vec<(String, Part<Column>)>,
@@ -49,7 +51,7 @@ struct Envelope {
 impl DatasetRecord {
     /// Leaves out whatever is still as it was in `origin`.
     pub fn write(dataset: &Dataset, origin: Option<&Origin>, out: &mut Writer) -> Result<Self, Fault> {
-        let Dataset { positions, features, names, attributes, graph, tables, provenance } = dataset;
+        let Dataset { positions, features, feature_names, names, attributes, graph, tables, provenance } = dataset;
         let Provenance { comments, las, axes } = provenance;
         let attribute = |attribute: &Attribute| match origin.is_some_and(|origin| origin.has_attribute(attribute)) {
             true => Ok((attribute.name.clone(), Part::Source)),
@@ -59,6 +61,7 @@ impl DatasetRecord {
             attributes: each(attributes, attribute)?,
             positions: write_part(positions, origin.map(|origin| &origin.matrices[0]), out)?,
             features: write_part(features, origin.map(|origin| &origin.matrices[1]), out)?,
+            feature_names: feature_names.as_deref().cloned(),
             names: write_part(names, origin.map(|origin| &origin.names), out)?,
             graph: write_part(graph, origin.map(|origin| &origin.graph), out)?,
             tables: match origin.is_some_and(|origin| !tables.is_empty() && origin.has_tables_of(dataset)) {
@@ -97,6 +100,7 @@ impl DatasetRecord {
             attributes: each(&self.attributes, attribute)?,
             positions: read_part(&self.positions, &source.positions, archive)?,
             features: read_part(&self.features, &source.features, archive)?,
+            feature_names: self.feature_names.clone().map(Arc::new),
             names: read_part(&self.names, &source.names, archive)?,
             graph: read_part(&self.graph, &source.graph, archive)?,
             tables: match &self.tables {

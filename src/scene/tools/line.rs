@@ -79,7 +79,7 @@ impl<'a> Line<'a> {
     pub fn searching(self, layer: &Layer, searcher: &Searcher) -> Result<Self> {
         let origin = self.workspace.details(layer).origin.as_ref();
         let line = self.file(layer)?;
-        if !origin.is_some_and(|origin| origin.matrices.iter().any(|read| is(read, searcher.whole().points()))) {
+        if !origin.is_some_and(|origin| origin.matrices.iter().any(|read| is(read, searcher.given()))) {
             return Err(export_first("the space that is searched"));
         }
         let is_second = searcher.is_of_features() && layer.dataset.positions.is_some();
