@@ -14,6 +14,10 @@ pub const BLOCK: usize = 1 << 14;
 
 #[inline(never)]
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    let work = |index| {
+        super::memory::keep_margin();
+        work(index);
+    };
     match count {
         1 => work(0),
         _ => (0..count).into_par_iter().with_max_len(1).for_each(work),

@@ -51,7 +51,7 @@ pub fn check(needed: u128) -> Result<(), Shortage> {
     if needed <= ALWAYS_FITS { Ok(()) } else { fits(needed, limits::available()) }
 }
 
-/// Runs `work`, and stops it if it comes close to a limit: at a large array, or where it looks at its progress.
+/// Runs `work`, and stops it if it comes close to a limit: at a large array, or between parallel tasks.
 ///
 /// It stops by unwinding, on whichever thread found the shortage, so all work that runs meanwhile should be guarded.
 pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Shortage> {
