@@ -63,7 +63,7 @@ fn use_legacy_format(header: &mut Header, progress: &Progress) -> Result<(), Fau
 fn keys_of_code(text: &str, cloud: &Dataset) -> Option<Vec<u8>> {
     const MODEL_KEY: u16 = 1024;
     let text = text.to_ascii_uppercase();
-    let codes = text.strip_prefix("EPSG:")?.split('+').map(|code| code.trim().parse().ok());
+    let codes = text.strip_prefix("EPSG:")?.split('+').map(|code| code.trim().parse::<u16>().ok());
     let codes: Vec<u16> = codes.collect::<Option<_>>()?;
     // A code does not say what kind of system it is, but no projection puts a survey this close to its origin.
     let bounds = cloud.positions.as_ref()?.bounds()?;
