@@ -3,6 +3,7 @@
 mod graphs;
 mod keep;
 mod look;
+mod recovery;
 mod tools;
 mod writing;
 

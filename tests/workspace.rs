@@ -1,5 +1,6 @@
 //! The explorer's logic without its window: actions in, state out.
 
+pub mod recovery;
 mod scenes;
 mod undo;
 mod whole;

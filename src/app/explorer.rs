@@ -18,6 +18,7 @@ use super::{Error, keys, theme};
 use crate::compute::Device;
 use crate::io::ReadOptions;
 use crate::samples::Sample;
+use crate::scene::recovery::{Autosave, Recovery};
 use crate::scene::{Action, DocumentStep, Leaving, Notice, Workspace};
 
 /// How often a progress bar moves.
@@ -28,6 +29,7 @@ const LONGEST_FRAME_SECONDS: f32 = 0.5;
 const SMALLEST_LAYOUT: Vec2 = Vec2::new(840.0, 470.0);
 
 pub struct Explorer {
+    recovery: Option<Recovery>,
     workspace: Workspace,
     viewport: Viewport,
     controls: Controls,
@@ -75,6 +77,7 @@ impl Explorer {
         (controls.view, controls.picture) = (preferences.view, preferences.picture);
         controls.hides_timings = preferences.hides_timings;
         Ok(Self {
+            recovery: None,
             workspace,
             viewport,
             controls,
@@ -85,6 +88,16 @@ impl Explorer {
             keyboard: Keyboard::Free,
             title: String::new(),
         })
+    }
+
+    /// Keeps unsaved work in `folder` from now on, and offers what earlier windows left there.
+    pub fn start_recovery(&mut self, context: &Context, folder: PathBuf) -> Autosave {
+        let (inbox, context) = (self.inbox.0.clone(), context.clone());
+        let report = move |notice| {
+            _ = inbox.send(Message::Action(Action::Post(notice)));
+            context.request_repaint();
+        };
+        self.recovery.insert(Recovery::new(folder, report)).autosave().clone()
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -145,6 +158,12 @@ impl Explorer {
         }
     }
 
+    fn keep_unsaved_work(&mut self) {
+        if let Some(recovery) = &mut self.recovery {
+            recovery.follow(&mut self.workspace);
+        }
+    }
+
     fn keyboard(context: &Context) -> Keyboard {
         if context.text_edit_focused() {
             Keyboard::Text
@@ -175,8 +194,14 @@ fn limit_zoom(context: &Context) {
 }
 
 impl eframe::App for Explorer {
-    /// Unlike `ui`, it also runs while the window is minimised, which must not be a way past the question.
+    /// Unlike `ui`, it also runs while the window is minimised, which must neither keep finished work out of the
+    /// recovery scene nor be a way past the question.
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        // A file cannot be framed before the first frame has measured the view.
+        if self.viewport.rect().is_positive() {
+            self.workspace.update(context.input(|input| input.stable_dt).min(LONGEST_FRAME_SECONDS).into());
+        }
+        self.keep_unsaved_work();
         if context.input(|input| input.viewport().close_requested()) && !self.workspace.document.is_closed {
             self.workspace.apply(Action::Document(DocumentStep::Leave(Leaving::Quit)));
             if !self.workspace.document.is_closed {
@@ -197,10 +222,6 @@ impl eframe::App for Explorer {
         let context = ui.ctx().clone();
         theme::follow(&context);
         limit_zoom(&context);
-        // A file cannot be framed before the first frame has measured the view.
-        if self.viewport.rect().is_positive() {
-            self.workspace.update(context.input(|input| input.stable_dt).min(LONGEST_FRAME_SECONDS).into());
-        }
 
         let mut shared = Shared::new(&self.workspace, &mut self.controls);
         let has_sheet = context.memory(|memory| memory.top_modal_layer().is_some());
@@ -208,10 +229,19 @@ impl eframe::App for Explorer {
         panels::show(ui, &mut shared, self.viewport.statistics());
         let painter = CentralPanel::no_frame().show(ui, |ui| self.viewport.interact(ui, &mut shared)).inner;
         panels::show_floating(&context, &mut shared, self.viewport.rect(), self.picture_limit);
+        if let Some(recovery) = &mut self.recovery {
+            panels::recovery::show(&context, &mut shared, recovery);
+        }
         let Shared { actions, highlighted, .. } = shared;
 
         self.apply(&context, actions);
+        // Before drawing, which is what is most likely to fail.
+        self.keep_unsaved_work();
         self.viewport.paint(&painter, &self.workspace, &self.controls.view, highlighted);
+        if let Some(notice) = self.viewport.take_notice() {
+            self.send(Action::Post(notice));
+            context.request_repaint();
+        }
         self.keyboard = Self::keyboard(&context);
         if self.title != self.title() {
             self.title = self.title();

@@ -56,6 +56,13 @@ pub fn duration(duration: Duration) -> String {
     }
 }
 
+/// How long ago, in the largest whole unit: "just now", "5 minutes ago", "1 day ago".
+pub fn age(age: Duration) -> String {
+    let seconds = age.as_secs() as usize;
+    let unit = [(86_400, "day"), (3600, "hour"), (60, "minute")].into_iter().find(|&(length, _)| seconds >= length);
+    unit.map_or("just now".to_owned(), |(length, name)| format!("{} ago", count(seconds / length, name)))
+}
+
 /// A name that cannot stretch a menu: its middle goes, since both its ends tell it from others.
 pub fn shortened(name: &str) -> String {
     const END: usize = 24;

@@ -1,6 +1,7 @@
 //! The explorer's window. Panels read a [`Workspace`](crate::scene::Workspace) and emit actions; they change nothing.
 
 mod dialog;
+mod ending;
 mod explorer;
 mod format;
 mod icons;
@@ -24,7 +25,8 @@ pub use picture::Medium;
 use crate::compute::Device;
 use crate::io::ReadOptions;
 use crate::render;
-use crate::scene::Action;
+use crate::scene::recovery::Recovery;
+use crate::scene::{Action, catch_panic};
 
 const HEADLESS_HINT: &str = "Without a window, these still work:\n  \
     nearwalk render FILE -o picture.png\n  \
@@ -41,6 +43,9 @@ pub enum Error {
 }
 
 /// Opens the explorer on some paths or [`Action`]s, or on a sample if there are none, and returns when it is closed.
+///
+/// Unsaved work is kept in the user's recovery folder. A signal, a panic or the loss of the display or the graphics
+/// device ends the whole process, with a message that says where that work is.
 pub fn run(opening: impl IntoIterator<Item: Into<Action>>, options: ReadOptions, device: Device) -> Result<(), Error> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if cfg!(target_os = "linux") && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set) {
@@ -54,12 +59,22 @@ pub fn run(opening: impl IntoIterator<Item: Into<Action>>, options: ReadOptions,
     let mut native = eframe::NativeOptions { viewport, ..Default::default() };
     native.wgpu_options.wgpu_setup = graphics_setup();
     let opening: Vec<Action> = opening.into_iter().map(Into::into).collect();
-    let create: eframe::AppCreator =
-        Box::new(|context| Ok(Box::new(Explorer::new(context, opening, options, device)?)));
-    eframe::run_native("Nearwalk", native, create).map_err(|error| match error {
-        eframe::Error::Wgpu(cause) => Error::Graphics(cause.to_string()),
-        other => Error::Window(other.to_string()),
-    })
+    let create: eframe::AppCreator = Box::new(|creation| {
+        let mut explorer = Explorer::new(creation, opening, options, device)?;
+        let autosave = Recovery::user_folder().map(|folder| explorer.start_recovery(&creation.egui_ctx, folder));
+        if let Some(graphics) = &creation.wgpu_render_state {
+            ending::watch(&graphics.device, autosave);
+        }
+        Ok(Box::new(explorer))
+    });
+    match catch_panic(|| eframe::run_native("Nearwalk", native, create)) {
+        Err(panic) => ending::fail(format!("the window failed: {}", panic.to_string().trim_end_matches('.'))),
+        Ok(Err(error)) if ending::has_unsaved_work() => ending::fail(format!("the window failed: {error}")),
+        Ok(Ok(())) if ending::has_unsaved_work() => ending::fail("the desktop closed the window"),
+        Ok(Err(eframe::Error::Wgpu(cause))) => Err(Error::Graphics(cause.to_string())),
+        Ok(Err(error)) => Err(Error::Window(error.to_string())),
+        Ok(Ok(())) => Ok(()),
+    }
 }
 
 /// Asks for the adapter's own features and limits; eframe's defaults would hold only a small cloud.

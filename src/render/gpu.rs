@@ -25,6 +25,8 @@ pub enum Error {
     OutOfMemory,
     #[error("the graphics adapter stopped answering: {0}")]
     Lost(String),
+    #[error("a layer could not be drawn: {0}")]
+    Panic(String),
 }
 
 /// What to ask of an adapter: its own limits, since the defaults are small, and 64-bit atomics and a clock if it has them.

@@ -7,6 +7,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
+use super::gpu::Error;
+use crate::scene::catch_panic;
+
 /// Compares by identity. It holds its value alive, so no other value can take that address.
 pub struct Same<T>(pub Arc<T>);
 
@@ -30,36 +33,38 @@ impl<T> Deref for Same<T> {
     }
 }
 
-pub struct Latest<Input, Output> {
-    finished: Option<(Input, Output)>,
-    running: Option<JoinHandle<(Input, Output)>>,
+type Finished<Input, Value> = (Input, Result<Value, Error>);
+
+pub struct Latest<Input, Value> {
+    finished: Option<Finished<Input, Value>>,
+    running: Option<JoinHandle<Finished<Input, Value>>>,
 }
 
-impl<Input, Output> Default for Latest<Input, Output> {
+impl<Input, Value> Default for Latest<Input, Value> {
     fn default() -> Self {
         Self { finished: None, running: None }
     }
 }
 
-impl<Input: PartialEq + Send + 'static, Output: Clone + Send + 'static> Latest<Input, Output> {
+impl<Input: PartialEq + Send + 'static, Value: Clone + Send + 'static> Latest<Input, Value> {
     /// Asks for the value of `input`: at once if `wait`, and otherwise for a later call to collect.
-    /// `make` is also given the value before, whose parts it may reuse.
+    /// `make` is also given the value before, whose parts it may reuse. If it panics, that is its failure.
     pub fn request(
         &mut self,
         input: Input,
         wait: bool,
-        make: impl FnOnce(&Input, Option<Output>) -> Output + Send + 'static,
+        make: impl FnOnce(&Input, Option<Value>) -> Result<Value, Error> + Send + 'static,
     ) {
         if let Some(job) = self.running.take_if(|job| wait || job.is_finished()) {
-            self.finished = Some(job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            self.finished = job.join().ok();
         }
         if self.is_busy() || self.finished.as_ref().is_some_and(|(made_from, _)| *made_from == input) {
             return;
         }
         let previous = self.get().cloned();
         let job = move || {
-            let output = make(&input, previous);
-            (input, output)
+            let made = catch_panic(|| make(&input, previous));
+            (input, made.unwrap_or_else(|cause| Err(Error::Panic(cause.to_string()))))
         };
         if wait {
             self.finished = Some(job());
@@ -68,8 +73,12 @@ impl<Input: PartialEq + Send + 'static, Output: Clone + Send + 'static> Latest<I
         }
     }
 
-    pub fn get(&self) -> Option<&Output> {
-        self.finished.as_ref().map(|(_, output)| output)
+    pub fn get(&self) -> Option<&Value> {
+        self.finished.as_ref()?.1.as_ref().ok()
+    }
+
+    pub fn failure(&self) -> Option<Error> {
+        self.finished.as_ref()?.1.as_ref().err().cloned()
     }
 
     pub fn is_busy(&self) -> bool {
@@ -77,8 +86,19 @@ impl<Input: PartialEq + Send + 'static, Output: Clone + Send + 'static> Latest<I
     }
 }
 
-impl<Input, Value, Error: Clone> Latest<Input, Result<Value, Error>> {
-    pub fn failure(&self) -> Option<Error> {
-        self.finished.as_ref()?.1.as_ref().err().cloned()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_failure_until_the_input_changes() {
+        for wait in [true, false] {
+            let mut latest = Latest::default();
+            latest.request(7, wait, |row, _| panic!("row {row} is missing"));
+            latest.request(7, true, |_, _| Ok("tried again"));
+            assert!(latest.failure().unwrap().to_string().contains("row 7 is missing"));
+            latest.request(8, true, |_, _| Ok("made"));
+            assert_eq!(latest.get(), Some(&"made"));
+        }
     }
 }

@@ -60,14 +60,12 @@ impl Shown {
     }
 }
 
-type Made<T> = Result<Same<T>, Error>;
-
 #[derive(Default)]
 struct Slot {
-    points: Latest<(Placement, Shading), Made<Prepared>>,
-    edges: Latest<EdgeRequest, Made<Edges>>,
-    marks: Latest<(Same<Geometry>, Same<RowSet>), Made<Marks>>,
-    ramp: Latest<ColourMap, Result<wgpu::Buffer, Error>>,
+    points: Latest<(Placement, Shading), Same<Prepared>>,
+    edges: Latest<EdgeRequest, Same<Edges>>,
+    marks: Latest<(Same<Geometry>, Same<RowSet>), Same<Marks>>,
+    ramp: Latest<ColourMap, wgpu::Buffer>,
     /// These wait for the shades that they belong to.
     tint: Tint,
     legend: Option<Legend>,
@@ -96,7 +94,7 @@ impl Layers {
                 id: layer.id(),
                 has_faces: layer.appearance.show_faces && prepared.geometry.triangles.count > 0,
                 tint: Tint { mark, ..slot.tint },
-                ramp: slot.ramp.get()?.clone().ok()?,
+                ramp: slot.ramp.get()?.clone(),
                 prepared,
                 edges,
                 marks,
@@ -139,11 +137,9 @@ impl Slot {
         let placement = Placement { positions, nodes: NodeSizes::of(layer), faces };
         let (shading, own_gpu) = (Shading::of(layer, lens.camera.up), gpu.clone());
         self.points.request((placement, shading.clone()), wait, move |(placement, shading), previous| {
-            Prepared::new(&own_gpu, placement, shading, previous.and_then(Result::ok).as_deref())
-                .map(Arc::new)
-                .map(Same)
+            Prepared::new(&own_gpu, placement, shading, previous.as_deref()).map(Arc::new).map(Same)
         });
-        let prepared = self.points.get()?.clone().ok()?;
+        let prepared = self.points.get()?.clone();
         if prepared.shading == shading {
             (self.tint, self.legend) = prepared.meaning.tint(&layer.appearance);
             let gpu = gpu.clone();
@@ -171,7 +167,7 @@ impl Slot {
         self.marks.request((geometry.clone(), chosen), wait, move |(geometry, chosen), _| {
             Ok(Same(Arc::new(Marks { pages: geometry.mark(&gpu, chosen)?, geometry: geometry.clone() })))
         });
-        self.marks.get()?.clone().ok().filter(|marks| marks.geometry == geometry)
+        self.marks.get().cloned().filter(|marks| marks.geometry == geometry)
     }
 
     fn update_edges(
@@ -188,7 +184,7 @@ impl Slot {
             return None;
         };
         let wait = wait || graph.targets().len().max(graph.node_count()) <= FEW_ARCS;
-        let (prepared, sieve) = (self.points.get()?.clone().ok()?, Sieve::of(scene, layer));
+        let (prepared, sieve) = (self.points.get()?.clone(), Sieve::of(scene, layer));
         // After an undo, the points of a layer with other rows may still be showing.
         if prepared.geometry.placement.positions.len() != graph.node_count() {
             return None;
@@ -197,8 +193,8 @@ impl Slot {
         let request = EdgeRequest::new(Same(prepared.geometry.clone()), Same(graph), look, sieve, budget, lens);
         let gpu = gpu.clone();
         self.edges.request(request, wait, move |request, previous| {
-            request.fulfil(&gpu, previous.and_then(Result::ok).as_deref()).map(Arc::new).map(Same)
+            request.fulfil(&gpu, previous.as_deref()).map(Arc::new).map(Same)
         });
-        self.edges.get()?.clone().ok()
+        self.edges.get().cloned()
     }
 }

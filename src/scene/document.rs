@@ -81,6 +81,15 @@ impl Workspace {
         self.document.path.as_deref().map(file_name).or_else(|| Some(self.scene.layers.first()?.name.clone()))
     }
 
+    /// Makes the recovery scene that has just opened into unsaved work on `scene_file`.
+    pub(super) fn mark_restored(&mut self, scene_file: Option<PathBuf>) {
+        let opened = std::mem::replace(&mut self.document.path, scene_file);
+        let opened = opened.and_then(|path| std::path::absolute(path).ok());
+        self.document.recent.retain(|path| Some(path) != opened.as_ref());
+        self.document.saved = None;
+        self.edits.count_as_work();
+    }
+
     /// Opens a scene in place of this one, or any other file as a layer.
     pub(super) fn open_any(&mut self, path: PathBuf) {
         if is_scene(&path) {

@@ -94,8 +94,7 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
         let (link, wake) = (progress.clone(), Arc::clone(&self.wake));
         thread::spawn(move || {
             // Work owns its inputs and changes no shared state but caches, so nothing half-done outlives a panic.
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&link)));
-            if sender.send(outcome.unwrap_or_else(|panic| Err(describe(&*panic)))).is_ok() {
+            if sender.send(catch_panic(|| work(&link)).flatten()).is_ok() {
                 wake();
             }
         });
@@ -107,6 +106,11 @@ impl<K, T> Drop for Jobs<K, T> {
     fn drop(&mut self) {
         self.running.iter().for_each(|job| job.progress.cancel());
     }
+}
+
+/// Turns a panic into an error. Nothing that `work` may leave half changed should be used afterwards.
+pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, Fault> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| describe(&*panic))
 }
 
 fn describe(panic: &(dyn Any + Send)) -> Fault {

@@ -43,6 +43,9 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
             }
         }
     });
+    if ui.button("Restore unsaved work…").on_hover_text("From a window that was killed or failed").clicked() {
+        shared.controls.recovery.wants_offers = true;
+    }
     let workspace = shared.workspace;
     ui.separator();
     ui.add_enabled_ui(workspace.name().is_some(), |ui| {

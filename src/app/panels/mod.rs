@@ -17,6 +17,7 @@ mod neighbours;
 mod notices;
 mod picture;
 mod preview;
+pub mod recovery;
 mod region;
 mod sample;
 mod search;
@@ -53,6 +54,7 @@ pub struct Controls {
     pub wants_find: bool,
     find_text: String,
     matches: matches::Matches,
+    recovery: recovery::RecoveryControls,
     tools: tools::ToolControls,
 }
 

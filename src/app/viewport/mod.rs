@@ -30,7 +30,7 @@ use super::panels::Shared;
 use super::{format, theme};
 use crate::render::{self, Backdrop, Frame, Legend, Renderer};
 use crate::scene::region::{RegionChange, Ruler};
-use crate::scene::{Action, History, Task, ViewChange, Workspace};
+use crate::scene::{Action, History, Notice, Task, ViewChange, Workspace};
 
 /// Between the view's edge and what is written over it.
 const MARGIN: f32 = 14.0;
@@ -75,6 +75,8 @@ pub struct Viewport {
     lasso: lasso::Lasso,
     /// From the first end of a measurement to the point under the pointer.
     loose_ruler: Option<Ruler>,
+    /// The renderer's panic that has been reported, while it lasts.
+    reported_panic: Option<String>,
 }
 
 impl Viewport {
@@ -93,6 +95,7 @@ impl Viewport {
             hover,
             lasso,
             loose_ruler: None,
+            reported_panic: None,
         }
     }
 
@@ -102,6 +105,16 @@ impl Viewport {
 
     pub fn statistics(&self) -> &Statistics {
         &self.statistics
+    }
+
+    /// Of a panic in preparing a layer, once.
+    pub fn take_notice(&mut self) -> Option<Notice> {
+        let Some(render::Error::Panic(cause)) = self.renderer.failure() else {
+            self.reported_panic = None;
+            return None;
+        };
+        let is_new = self.reported_panic.replace(cause.clone()).as_ref() != Some(cause);
+        is_new.then(|| Notice::fault("Drawing a layer", cause))
     }
 
     /// Takes the rest of `ui`, and turns what the mouse does there into actions. Returns where to paint.
@@ -199,7 +212,11 @@ impl Viewport {
         let Frame { edges_drawn, edges_total, points_drawn, preparing, .. } = self.statistics.frame;
         let corner = self.rect.left_top() + Vec2::splat(MARGIN);
         if let Some(failure) = self.renderer.failure() {
-            tag(painter, corner, failure.to_string(), theme::colours().fault);
+            let text = match failure {
+                render::Error::Panic(_) => "Part of the scene could not be drawn".to_owned(),
+                failure => failure.to_string(),
+            };
+            tag(painter, corner, text, theme::colours().fault);
         } else if let Some(hint) = controls.mode.hint(controls.ruler_start.is_some()) {
             tag(painter, corner, hint.to_owned(), theme::colours().text);
         } else if edges_drawn < edges_total && !preparing {

@@ -74,6 +74,10 @@ impl Edits {
         self.present.has_work
     }
 
+    pub(super) fn count_as_work(&mut self) {
+        self.present.has_work = true;
+    }
+
     pub(super) fn new_cause(&self) -> Cause {
         self.drag.clone().unwrap_or_default()
     }
