@@ -106,6 +106,17 @@ impl Window {
         self.rest();
     }
 
+    /// The text that a button hands to the system's clipboard.
+    fn copied_by(&mut self, label: &str) -> String {
+        self.0.get_by_label(label).click();
+        self.0.step();
+        let copied = self.0.output().platform_output.commands.iter().find_map(|command| match command {
+            egui::OutputCommand::CopyText(text) => Some(text.clone()),
+            _ => None,
+        });
+        copied.expect("the button copies")
+    }
+
     fn drag(&mut self, button: PointerButton, modifiers: Modifiers, from: Pos2, to: Pos2) {
         self.0.hover_at(from);
         self.button(from, button, true, modifiers);

@@ -1,7 +1,6 @@
 """`nearwalk.show`, on a display of its own."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,18 +12,6 @@ import torch
 from PIL import ImageGrab
 
 import nearwalk
-
-
-@pytest.fixture
-def display(monkeypatch, tmp_path):
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x900x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        monkeypatch.setenv("DISPLAY", f":{server.stdout.readline().strip()}")
-        monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
-        monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "settings"))
-        monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-        yield os.environ["DISPLAY"]
-        server.terminate()
 
 
 def test_the_window_draws_the_arrays_while_python_goes_on(display, tmp_path):

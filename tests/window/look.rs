@@ -155,6 +155,7 @@ fn two_clicks_measure_in_64_bits_and_escape_backs_out() {
     assert_eq!((first.offset(), first.length(), second.length()), ([3.0, 4.0, 0.0], 5.0, 2.0));
     assert!(window.0.query_by_label("Δx 3.000   Δy 4.000   Δz 0.000").is_some());
     assert!(window.is_drawn(row(5, 5)) && window.scene().selection.is_none());
+    assert_eq!(window.copied_by("Copy").lines().count(), 3);
     window.click("Remove measurement 1");
     (0..2).for_each(|_| window.press(Key::Escape));
     window.click_at(window.place(row(3, 3)), 1);

@@ -1,6 +1,6 @@
 //! The scan tools and the audit, by mouse.
 
-use eframe::egui::{OutputCommand, Role};
+use eframe::egui::Role;
 use egui_kittest::kittest::{NodeT, Queryable};
 use nearwalk::data::{Attribute, Edge, Graph, Progress};
 use nearwalk::io::{self, Output, ReadOptions, Subject};
@@ -15,16 +15,6 @@ impl Window {
             .into_iter()
             .filter(|&[red, green, blue]| red > 235 && green < 115 && blue < 110)
             .count()
-    }
-
-    fn copied_command(&mut self) -> String {
-        self.0.get_by_label("Copy command").click();
-        self.0.step();
-        let copied = self.0.output().platform_output.commands.iter().find_map(|command| match command {
-            OutputCommand::CopyText(text) => Some(text.clone()),
-            _ => None,
-        });
-        copied.expect("the button copies")
     }
 }
 
@@ -41,7 +31,7 @@ fn a_scan_is_cleaned_aligned_from_clicked_pairs_and_compared() {
     window.drag_slider("Sigma", 0.1);
     assert!(few > 0 && window.red_pixels() > 3 * few);
     window.drag_slider("Sigma", 0.8);
-    assert!(window.copied_command().starts_with("nearwalk outliers "));
+    assert!(window.copied_by("Copy command").starts_with("nearwalk outliers "));
     window.click("Make a layer without them");
     assert_eq!(window.scene().layers[2].dataset.len(), 700);
     assert!(window.0.get_by_label("Copy command").accesskit_node().is_disabled());
@@ -55,6 +45,8 @@ fn a_scan_is_cleaned_aligned_from_clicked_pairs_and_compared() {
     }
     window.click("Align from 3 pairs");
     let made = window.0.state().workspace().active_layer().unwrap().id();
+    assert_eq!(window.copied_by("Copy the matrix").split_whitespace().count(), 16);
+    window.rest();
     assert!(window.scene().findings.of(made).aligned.as_ref().unwrap().alignment.rms < 0.1);
 
     window.0.get_by_role_and_label(Role::RadioButton, "Compare").click();
@@ -89,5 +81,5 @@ fn a_dump_is_audited_and_its_faults_are_stepped_through() {
     assert!(overview > 0 && window.red_pixels() > overview);
     window.click("Previous");
     assert_eq!(window.selection().row, 10);
-    assert!(window.copied_command().ends_with("points.npz --batch batch -k 4 -o points-faults.csv"));
+    assert!(window.copied_by("Copy command").ends_with("points.npz --batch batch -k 4 -o points-faults.csv"));
 }
