@@ -7,6 +7,7 @@ use std::io::{Write, stderr};
 use std::sync::{Mutex, Once, PoisonError};
 use std::{panic, thread};
 
+use crate::io::Output;
 use crate::scene::recovery::{Autosave, Outcome};
 
 const FAILURE: i32 = 1;
@@ -49,6 +50,7 @@ fn end(cause: impl Display, status: i32) -> ! {
     // The terminal may be what has gone.
     _ = writeln!(stderr(), "error: {cause}.");
     _ = writeln!(stderr(), "{}", whereabouts(flush()));
+    Output::abandon_all();
     // `process::exit` would run the graphics driver's exit handlers, while other threads still use it.
     signal_hook::low_level::exit(status)
 }
