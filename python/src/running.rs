@@ -24,7 +24,7 @@ pub struct Fault(PyErr);
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
         Self(match error {
-            Error::TooLarge { .. } => PyMemoryError::new_err(error.to_string()),
+            Error::TooLarge { needed, free } => PyMemoryError::new_err(Shortage { needed, free }.to_string()),
             Error::NoCuda(_) | Error::Cuda(_) | Error::Cancelled(_) => PyRuntimeError::new_err(error.to_string()),
             _ => PyValueError::new_err(error.to_string()),
         })

@@ -22,7 +22,9 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
-    Compute(#[from] compute::Error),
+    Compute(compute::Error),
+    #[error(transparent)]
+    Memory(memory::Shortage),
     #[cfg(feature = "window")]
     #[error(transparent)]
     Window(#[from] crate::app::Error),
@@ -33,6 +35,16 @@ pub enum Error {
     Start(#[from] memory::StartError),
     #[error("standard output: {0}")]
     Print(std::io::Error),
+}
+
+impl From<compute::Error> for Error {
+    fn from(error: compute::Error) -> Self {
+        match error {
+            // A shortage also names the limit.
+            compute::Error::TooLarge { needed, free } => Self::Memory(memory::Shortage { needed, free }),
+            error => Self::Compute(error),
+        }
+    }
 }
 
 impl Error {
