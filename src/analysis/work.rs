@@ -50,10 +50,7 @@ impl<'a> Work<'a> {
     /// Runs one of many searches, which would each start the progress bar anew.
     pub fn quietly<T>(&mut self, search: impl FnOnce(&Run) -> compute::Result<Timed<T>>) -> Result<T> {
         self.run.progress.check()?;
-        let part = Run::on(self.run.device);
-        let result = search(&part);
-        part.progress.take_notes().into_iter().for_each(|note| self.run.progress.note(note));
-        self.take(result)
+        self.take(search(&Run { device: self.run.device, progress: self.run.progress.part() }))
     }
 
     /// Splits `count` queries for lists of `length`. The first slice shows its own progress, as it builds the index.

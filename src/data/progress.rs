@@ -17,12 +17,17 @@ pub struct Progress(Arc<Shared>);
 struct Shared {
     done: AtomicU64,
     total: AtomicU64,
-    cancelled: AtomicBool,
+    cancelled: Arc<AtomicBool>,
     stage: Mutex<&'static str>,
-    notes: Mutex<Vec<String>>,
+    notes: Arc<Mutex<Vec<String>>>,
 }
 
 impl Progress {
+    /// For one of a job's many steps, which would each start the bar anew. It shares only notes and cancellation.
+    pub fn part(&self) -> Self {
+        Self(Arc::new(Shared { cancelled: self.0.cancelled.clone(), notes: self.0.notes.clone(), ..Shared::default() }))
+    }
+
     /// Starts a stage of `total` units of work; 0 means that its size is unknown.
     pub fn begin(&self, stage: &'static str, total: u64) {
         *lock(&self.0.stage) = stage;

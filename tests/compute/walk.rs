@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use nearwalk::checks::inputs::rmat;
 use nearwalk::compute::walk::{Plan, Turn, Walker};
+use nearwalk::compute::{Device, Error, Run};
 use nearwalk::data::{Edge, Graph, NONE, Walks};
 
 use super::on_every_device;
@@ -191,4 +192,18 @@ fn visits_count_the_plans_own_walks() {
     let walks = walks(&graph, &plan);
     assert_eq!(visits.nodes, tally(&walks.nodes, 10));
     assert_eq!(visits.arcs, tally(&walks.edges.unwrap(), graph.targets().len()));
+}
+
+/// Every step at the hub rejects as many arcs as it has, so all of this walk would take hours.
+#[test]
+fn a_slow_walk_hears_a_cancel() {
+    let star = graph(&Vec::from_iter((1..200_000).map(|leaf| (0, leaf, 1.0))), false, false);
+    let (walker, run) = (Walker::new(star), Run::on(Device::Cpu));
+    let slow = plan(1e12, 1e12, 4000, &[1], 32);
+    std::thread::scope(|scope| {
+        let walking = scope.spawn(|| walker.walks(&slow, 0..32, &Run { progress: run.progress.part(), ..run.clone() }));
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        run.progress.cancel();
+        assert!(matches!(walking.join().unwrap(), Err(Error::Cancelled(_))));
+    });
 }

@@ -23,7 +23,8 @@ pub fn train(job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
         let model = Model::new(job, &tables)?;
         let workers = tables.workers.min(rayon::current_num_threads());
         job.for_each_slice(workers, SLICE_NODES, |range| {
-            let walks = job.walker.walks(&job.plan, range.clone(), &Run::on(Device::Cpu))?.value;
+            let run = Run { device: Device::Cpu, progress: job.progress.part() };
+            let walks = job.walker.walks(&job.plan, range.clone(), &run)?.value;
             let next = AtomicUsize::new(0);
             let losses = parallel::try_map(0..workers, |_| {
                 #[cfg(target_arch = "x86_64")]

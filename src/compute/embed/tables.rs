@@ -33,7 +33,7 @@ impl Tables {
     pub fn new(job: &Job, device: Device, timings: &mut Timings) -> Result<Self> {
         let Job { walker, plan, progress, .. } = job;
         // An empty range has the plan and the weights checked, even if there are no walks.
-        let run = Run::on(device);
+        let run = Run { device, progress: progress.part() };
         timings.add(&walker.walks(plan, 0..0, &run)?.timings);
         let slice = SAMPLE.div_ceil(plan.length + 1);
         let count = plan.count().min(plan.starts.len().max(slice) as u64);

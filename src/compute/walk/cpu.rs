@@ -9,8 +9,8 @@ use crate::compute::Result;
 use crate::data::{Cancelled, Graph, NONE, Progress, Walks, parallel};
 
 const BLOCK: usize = 32;
-/// Steps between two looks at the cancel flag.
-const STRETCH: usize = 1 << 12;
+/// Steps and attempts between two looks at the cancel flag. One step at a hub can take millions of attempts.
+const STRETCH: usize = 1 << 14;
 
 pub fn walks(graph: &Graph, tables: &Tables, plan: &Plan, range: Range<u64>, progress: &Progress) -> Result<Walks> {
     let stepper = Stepper { graph, tables, bias: Bias::new(plan.p, plan.q) };
@@ -39,13 +39,19 @@ fn walk_block(
         *key = Draws::walk_key(plan.seed, walk);
         path[0] = plan.starts[(walk % plan.starts.len() as u64) as usize];
     }
+    let mut work = 0;
     for step in 0..plan.length {
-        if step % STRETCH == 0 {
-            progress.check()?;
-        }
         for (row, (path, &key)) in nodes.chunks_exact_mut(plan.length + 1).zip(&keys).enumerate() {
+            work += 1;
+            if work > STRETCH {
+                work = 0;
+                progress.check()?;
+            }
             let previous = if step == 0 { NONE } else { path[step - 1] };
-            let arc = if path[step] == NONE { NONE } else { stepper.step(previous, path[step], Draws::new(key, step)) };
+            let arc = match path[step] {
+                NONE => NONE,
+                node => stepper.step(previous, node, Draws::new(key, step), &mut work),
+            };
             path[step + 1] = if arc == NONE { NONE } else { stepper.graph.targets()[arc as usize] };
             if let Some(edges) = &mut edges {
                 edges[row * plan.length + step] = arc;

@@ -75,7 +75,7 @@ impl Walker {
         let (stepper, arcs) =
             (Stepper { graph: &self.graph, tables: &tables, bias: Bias::new(p, q) }, self.graph.arcs_of(node));
         let step = |walk: usize| {
-            stepper.step(previous.unwrap_or(NONE), node, Draws::new(Draws::walk_key(seed, walk as u64), 1))
+            stepper.step(previous.unwrap_or(NONE), node, Draws::new(Draws::walk_key(seed, walk as u64), 1), &mut 0)
         };
         let mut counts = vec![0; arcs.len()];
         for round in parallel::blocks(count as usize, 1 << 20) {

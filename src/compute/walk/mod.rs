@@ -140,7 +140,7 @@ impl Walker {
                 let (tables, mut visits) = (self.tables(timings)?, vec![0; self.graph.targets().len()]);
                 timings.measure(Phase::Query, || {
                     for slice in plan.slices(0..plan.count(), 1 << 21) {
-                        let walks = cpu::walks(&self.graph, &tables, plan, slice.clone(), &Progress::default())?;
+                        let walks = cpu::walks(&self.graph, &tables, plan, slice.clone(), &run.progress.part())?;
                         walks
                             .edges
                             .into_iter()

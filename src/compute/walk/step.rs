@@ -75,12 +75,13 @@ pub struct Stepper<'a> {
 
 impl Stepper<'_> {
     /// The arc that leaves `node`, or [`NONE`] at a dead end. `previous` is [`NONE`] at the start.
+    /// Each attempt at a biased step adds 1 to `work`.
     #[inline(always)]
-    pub fn step(&self, previous: u32, node: u32, mut draws: Draws) -> u32 {
+    pub fn step(&self, previous: u32, node: u32, mut draws: Draws, work: &mut usize) -> u32 {
         let arcs = self.graph.arcs_of(node);
         match &self.bias {
             _ if arcs.is_empty() => NONE,
-            Some(bias) if previous != NONE => self.biased(bias, previous, node, draws),
+            Some(bias) if previous != NONE => self.biased(bias, previous, node, draws, work),
             _ => self.propose(&arcs, &mut draws).0,
         }
     }
@@ -96,7 +97,7 @@ impl Stepper<'_> {
     }
 
     #[inline(always)]
-    fn biased(&self, bias: &Bias, previous: u32, node: u32, mut draws: Draws) -> u32 {
+    fn biased(&self, bias: &Bias, previous: u32, node: u32, mut draws: Draws, work: &mut usize) -> u32 {
         let arcs = self.graph.arcs_of(node);
         let sure = bias.thresholds[COMMON].min(bias.thresholds[OUTWARD]);
         let heaviest = match &self.tables.heaviest {
@@ -106,6 +107,7 @@ impl Stepper<'_> {
         };
         let excess = bias.return_excess * heaviest;
         for _ in 0..arcs.len() + SPARE_ATTEMPTS {
+            *work += 1;
             if excess > 0.0 && draws.unit() * (1.0 + excess) < excess {
                 match self.hit_return(previous, node, draws.unit() * heaviest) {
                     Some(arc) => return arc as u32,
