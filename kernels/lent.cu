@@ -48,6 +48,47 @@ KERNEL widen(const u32* rows, u64 count, i64* wide) {
     if (thread_index() < count) wide[thread_index()] = rows[thread_index()];
 }
 
+// The points' rows and then the queries', in either precision.
+struct Screened {
+    const char *points, *queries;
+    u64 point_count, dim, is_double;
+    double tiny, large;
+
+    INLINE double at(u64 row, u64 axis) const {
+        const void* values = row < point_count ? points : queries;
+        const u64 index = (row < point_count ? row : row - point_count) * dim + axis;
+        return is_double ? static_cast<const double*>(values)[index] : static_cast<const float*>(values)[index];
+    }
+    INLINE double without_tiny(double value) const { return fabs(value) < tiny ? 0 : value; }
+};
+
+// Looks for a large value, and for two rows that differ only in tiny ones. `slots` is an empty hash set of rows.
+KERNEL screen_rows(const Screened rows, u64 count, u32* slots, u64 slot_count, u32* is_unsafe) {
+    const u64 row = thread_index();
+    if (row >= count) return;
+    u64 hash = 0;
+    bool has_tiny = false;
+    for (u64 axis = 0; axis < rows.dim; axis++) {
+        const double value = rows.at(row, axis);
+        if (!isfinite(value)) return;
+        if (fabs(value) >= rows.large) *is_unsafe = 1;
+        has_tiny |= fabs(value) < rows.tiny;
+        hash = mix(hash + axis + __double_as_longlong(rows.without_tiny(value)));
+    }
+    for (u64 slot = hash % slot_count; has_tiny; slot = (slot + 1) % slot_count) {
+        const u32 other = atomicCAS(&slots[slot], NONE, u32(row));
+        if (other == NONE) return;
+        bool is_near = true, is_equal = true;
+        for (u64 axis = 0; axis < rows.dim && is_near; axis++) {
+            const double a = rows.at(row, axis), b = rows.at(other, axis);
+            is_near = rows.without_tiny(a) == rows.without_tiny(b);
+            is_equal &= a == b;
+        }
+        if (is_near && !is_equal) *is_unsafe = 1;
+        if (is_near) return;
+    }
+}
+
 // Node ids are compared without their sign, so that a negative one comes out as the largest.
 struct Survey {
     u64 largest_source, largest_target, largest_start, is_unsorted, has_repeats, has_long_rows;

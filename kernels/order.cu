@@ -97,13 +97,16 @@ KERNEL gather_points(const real* coordinates, const u32* batches, const u32* row
 
 struct Findings {
     u32 has_crowd;  // Of distinct points. Copies of one point need no order but that of their rows.
-    u32 has_gaps;   // Rows that take no part.
+    u32 has_gaps;   // Rows that take no part, or have an extreme value.
 };
 
 KERNEL inspect_order(const u64* keys, const Point* points, u32 count, Findings* findings) {
     const u64 place = thread_index();
-    // Rows that take no part come last.
-    if (place + 1 == count && !points[place].takes_part()) findings->has_gaps = 1;
+    if (place >= count) return;
+    const Point point = points[place];
+    for (u32 axis = 0; axis < DIM; axis++) {
+        if (!point.takes_part() || is_extreme(point.x[axis])) findings->has_gaps = 1;
+    }
     if (place + CROWD >= count || keys[place] != keys[place + CROWD]) return;
     if (distance_between(points[place].x, points[place + 1].x) > 0) findings->has_crowd = 1;
 }

@@ -19,6 +19,12 @@ constexpr Ordered SIGN = Ordered(1) << (8 * sizeof(real) - 1);
 INLINE real infinity() { return __uint_as_float(0x7f800000); }
 INLINE real not_a_number() { return __uint_as_float(0x7fffffff); }
 
+// Whether squared differences may overflow or underflow: outside `SafeRange` in src/compute/search/scale.rs.
+INLINE bool is_extreme(real value) {
+    constexpr real TINY = DOUBLE ? 0x1p-458 : 0x1p-39, LARGE = DOUBLE ? 0x1p494 : 0x1p46;
+    return fabs(value) >= LARGE || (fabs(value) < TINY && value != 0);
+}
+
 // Integers that order as the floats do, for atomics and warp reductions.
 INLINE Ordered to_ordered(real value) { return bits_of(value) & SIGN ? ~bits_of(value) : bits_of(value) | SIGN; }
 INLINE real from_ordered(Ordered bits) { return from_bits(bits & SIGN ? bits ^ SIGN : ~bits); }

@@ -10,12 +10,16 @@ KERNEL classify_rows(real* values, u32 count, u32 dim, Kind* kinds, u32* has_gap
     const bool is_own = thread_index() / PARTS < count;
     real* x = values + u64(row) * dim;
     real largest = 0;
+    bool has_extreme = false;
 #pragma unroll 4
-    for (u32 i = part; i < dim && is_own; i += PARTS) largest = fmax(largest, x[i] == x[i] ? fabs(x[i]) : infinity());
+    for (u32 i = part; i < dim && is_own; i += PARTS) {
+        largest = fmax(largest, x[i] == x[i] ? fabs(x[i]) : infinity());
+        has_extreme |= !COSINE && is_extreme(x[i]);
+    }
     for (u32 stride = PARTS / 2; stride > 0; stride /= 2) largest = fmax(largest, __shfl_xor_sync(ALL_LANES, largest, stride));
     const Kind kind = largest == infinity() ? NOT_FINITE : COSINE && largest == 0 ? ZERO : ORDINARY;
     if (is_own && part == 0) kinds[row] = kind;
-    if (kind == NOT_FINITE) *has_gaps = 1;
+    if (kind == NOT_FINITE || has_extreme) *has_gaps = 1;
     if (!COSINE) return;
     real square = 0;
     for (u32 i = part; i < dim && kind == ORDINARY; i += PARTS) square = fma(x[i] / largest, x[i] / largest, square);

@@ -72,6 +72,7 @@ pub fn compare(scan: &Index, reference: &Index, sign: Sign, run: &Run) -> Result
             let offset = minus(points.position(rows.start + place), targets.position(target as usize));
             Some(normals.get(target as usize).map(|normal| dot(offset, normal)))
         };
+        distances.widen_for(found);
         distances.append(rows.len(), |place| match side(place) {
             Some(Some(side)) if side < 0.0 => -distance(found, place),
             _ => distance(found, place),
@@ -86,10 +87,11 @@ pub fn compare(scan: &Index, reference: &Index, sign: Sign, run: &Run) -> Result
         back = back.and(Totals::of(rows.len(), |place| distance(found, place)))
     })?;
 
-    let there = Totals::of(points.len(), |row| distances.get(row).abs());
+    let size = |row: usize| distances.get(row).abs();
+    let there = Totals::of(points.len(), size);
     let gaps = Gaps {
         mean: there.mean(),
-        rms: there.rms(),
+        rms: there.rms(points.len(), size),
         max: there.largest,
         hausdorff: there.largest.max(back.largest),
         chamfer: there.mean() + back.mean(),

@@ -1,7 +1,7 @@
 //! A float for each point, and sums over such columns.
 
 use crate::data::parallel::{self, BLOCK, blocks};
-use crate::data::{Matrix, Values};
+use crate::data::{Matrix, Neighbours, Values};
 
 /// A float for each point, NaN where it has none. Fields are equal if their bits are.
 #[derive(Clone, Debug)]
@@ -28,6 +28,13 @@ impl Field {
     #[inline]
     pub fn get(&self, row: usize) -> f64 {
         self.0.number(row)
+    }
+
+    /// Makes room for the distances of a search that needed 64 bits.
+    pub(super) fn widen_for(&mut self, found: &Neighbours) {
+        if let (Values::F32(values), Matrix::F64(_)) = (&self.0, &found.distances) {
+            self.0 = parallel::collect(values.len(), |row| f64::from(values[row])).into();
+        }
     }
 
     pub(super) fn append(&mut self, count: usize, value: impl Fn(usize) -> f64 + Sync) {
@@ -71,7 +78,13 @@ impl Totals {
         self.sum / self.count as f64
     }
 
-    pub fn rms(self) -> f64 {
-        (self.squares / self.count as f64).sqrt()
+    /// These must be the totals of `value`, which is summed again in other units if its squares overflowed or vanished.
+    pub fn rms(self, len: usize, value: impl Fn(usize) -> f64 + Sync) -> f64 {
+        let mean_square = self.squares / self.count as f64;
+        if mean_square.is_normal() || !self.largest.is_normal() {
+            return mean_square.sqrt();
+        }
+        let scaled = Self::of(len, |row| value(row) / self.largest);
+        (scaled.squares / scaled.count as f64).sqrt() * self.largest
     }
 }

@@ -14,6 +14,12 @@ use crate::data::{Values, parallel};
 pub const OUTLIER: &str = "outlier";
 pub const SPACING: &str = "spacing";
 
+/// A spacing this many times the usual one comes from a no-data value, such as −3.4e38. It stays out of the mean and
+/// the deviation, where it would hide every other outlier.
+const NO_DATA_RATIO: f64 = 1e9;
+/// Spacings that give the usual one.
+const SAMPLE: usize = 4096;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spacing {
     /// Each point's mean distance to its `k` nearest, or to as many as there are.
@@ -33,18 +39,32 @@ pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
     check_filled("the cloud", points)?;
     let mut of_point = Field::suited_to(&[points]);
     work.own_nearest(index, k, |rows, found| {
+        of_point.widen_for(found);
         of_point.append(rows.len(), |place| match found.indices_of(place).len() {
             0 => f64::NAN,
             count => found.entries(place).take(count).map(|entry| found.distance(entry)).sum::<f64>() / count as f64,
         });
     })?;
-    let totals = Totals::of(points.len(), |row| of_point.get(row));
+    let ceiling = NO_DATA_RATIO * usual_spacing(&of_point);
+    let counted = |row: usize| Some(of_point.get(row)).filter(|&spacing| spacing <= ceiling).unwrap_or(f64::NAN);
+    let totals = Totals::of(points.len(), counted);
     if totals.count == 0 {
         return Err(Error::Alone);
     }
     let mean = totals.mean();
-    let deviation = Totals::of(points.len(), |row| of_point.get(row) - mean).rms();
+    let offset = |row: usize| (counted(row) - mean).abs();
+    let deviation = Totals::of(points.len(), offset).rms(points.len(), offset);
     work.finish(Spacing { of_point, spread: Spread { mean, deviation } })
+}
+
+/// The upper quartile of a sample of the spacings, or infinity if that says nothing of the cloud's scale.
+fn usual_spacing(of_point: &Field) -> f64 {
+    let count = of_point.0.len();
+    let sample = (0..count).step_by(count.div_ceil(SAMPLE)).map(|row| of_point.get(row));
+    let mut sample = Vec::from_iter(sample.filter(|spacing| !spacing.is_nan()));
+    sample.sort_unstable_by(f64::total_cmp);
+    let quartile = sample.get(sample.len().saturating_sub(1) * 3 / 4);
+    quartile.copied().filter(|&spacing| spacing > 0.0).unwrap_or(f64::INFINITY)
 }
 
 impl Spread {

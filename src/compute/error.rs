@@ -20,6 +20,13 @@ pub enum Error {
     Weight { weight: f64, ends: [u32; 2] },
     #[error("{list} must be from 0 to below {limit}, but it holds {node}")]
     Node { list: &'static str, limit: usize, node: i64 },
+    #[error(
+        "the values run from {smallest:.1e} to {largest:.1e} in size, and no 64-bit float holds the distances at both \
+        ends. If some of them stand for missing data, replace those with NaN"
+    )]
+    ScalesApart { smallest: f64, largest: f64 },
+    #[error("a distance is too large or too small for a 64-bit float. Scale the data towards 1 first")]
+    DistanceOutOfRange,
     #[error(transparent)]
     Graph(#[from] GraphError),
     #[error("CUDA cannot be used: {0}")]

@@ -4,6 +4,7 @@ mod distance;
 mod embed;
 mod features;
 mod gpu;
+mod scales;
 mod search;
 mod spatial;
 mod walk;

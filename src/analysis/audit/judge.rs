@@ -45,17 +45,33 @@ impl<'a> Judge<'a> {
         self.sum(row, row, |a, b| a * b)
     }
 
+    /// The length of the vector of terms, at any scale.
+    fn length(&self, a: u32, b: u32, term: impl Fn(f64, f64) -> f64) -> f64 {
+        let square = self.sum(a, b, |a, b| term(a, b) * term(a, b));
+        if square.is_normal() {
+            return square.sqrt();
+        }
+        let value = |row: u32, axis| self.points.get(row as usize, axis);
+        (0..self.points.dim()).map(|axis| term(value(a, axis), value(b, axis))).fold(0.0, f64::hypot)
+    }
+
+    fn cosine(&self, a: u32, b: u32) -> f64 {
+        let squares = self.square(a) * self.square(b);
+        if squares.is_normal() {
+            return self.sum(a, b, |a, b| a * b) / squares.sqrt();
+        }
+        let [of_a, of_b] = [a, b].map(|row| self.length(row, row, |value, _| value));
+        if of_a.min(of_b) == 0.0 { 0.0 } else { self.sum(a, b, |a, b| (a / of_a) * (b / of_b)) }
+    }
+
     /// In 64 bits, whatever the data's precision.
     fn distance(&self, a: u32, b: u32) -> f64 {
         match self.rule.metric {
             _ if !is_finite(self.points, a as usize) || !is_finite(self.points, b as usize) => f64::INFINITY,
-            Metric::L2 => self.sum(a, b, |a, b| (a - b) * (a - b)).sqrt(),
+            Metric::L2 => self.length(a, b, |a, b| a - b),
             Metric::L1 => self.sum(a, b, |a, b| (a - b).abs()),
             Metric::Dot => -self.sum(a, b, |a, b| a * b),
-            Metric::Cosine => match (self.square(a) * self.square(b)).sqrt() {
-                0.0 => 1.0,
-                lengths => 1.0 - self.sum(a, b, |a, b| a * b) / lengths,
-            },
+            Metric::Cosine => 1.0 - self.cosine(a, b),
         }
     }
 

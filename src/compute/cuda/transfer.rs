@@ -46,7 +46,7 @@ impl<T> Buffer<T> {
         Pointer::new(self.address() + (index * size_of::<T>()) as u64)
     }
 
-    fn address(&self) -> u64 {
+    pub fn address(&self) -> u64 {
         self.bytes.device_ptr(self.bytes.stream()).0
     }
 }

@@ -1,14 +1,16 @@
 //! The public face of search: validation, the choice of precision, and the trees that are kept.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::job::{Job, Prepare};
+use super::magnitudes::Magnitudes;
 use super::request::{Request, Want};
+use super::scale::Scale;
 use super::{Batches, Links, Metric, Queries, Quota, Search, cpu, cuda, graph, tiles};
 use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
 use crate::compute::{Error, Phase, Result, Run, Timed, Timings};
-use crate::data::{Graph, Matrix, Neighbours, Progress, Rows, Within};
+use crate::data::{Graph, Matrix, Neighbours, Progress, Within};
 
 /// Points made ready for search. Each device builds its tree or tables at first use, and the index keeps them.
 pub struct Index {
@@ -16,8 +18,11 @@ pub struct Index {
     batches: Option<Batches>,
     narrow: Kept<f32>,
     wide: Kept<f64>,
-    /// 32-bit points in 64 bits, for queries that have them.
-    widened: Cached<Rows<f64>>,
+    magnitudes: Cached<Magnitudes>,
+    /// By metric, for searches among the points themselves.
+    own_scales: [Cached<Scale>; Metric::ALL.len()],
+    /// The points at the latest other scale or precision that a search needed.
+    rescaled: Mutex<Option<(Scale, Arc<Index>)>>,
 }
 
 #[derive(Default)]
@@ -72,22 +77,18 @@ impl<T: cpu::Ranked> Kept<T> {
     }
 }
 
-/// Evaluates `$body` with a checked request and what is kept, in the precision that the search needs.
+/// Evaluates `$body` with a checked request and what is kept, both at `$scale`. Separate queries must be at it already.
 macro_rules! with_request {
-    ($index:expr, $search:expr, $want:expr, ($request:ident, $kept:ident) => $body:expr) => {{
-        let (index, search, want): (&Index, Search, Want) = ($index, $search, $want);
-        let widened = match (&*index.points, search.queries) {
-            (Matrix::F32(_), Queries::Points(Matrix::F64(_))) => {
-                Some(index.widened.get_or_make(|| Ok(index.points.to_rows()))?)
-            }
-            _ => None,
-        };
-        match (&*index.points, widened.as_deref()) {
-            (Matrix::F32(points), None) => {
+    ($index:expr, $scale:expr, $search:expr, $want:expr, ($request:ident, $kept:ident) => $body:expr) => {{
+        let (index, scale, search): (&Index, Scale, Search) = ($index, $scale, $search);
+        let (rescaled, want) = (index.rescaled(scale), scale.apply_to_radius($want, search.metric));
+        let index = rescaled.as_deref().unwrap_or(index);
+        match &*index.points {
+            Matrix::F32(points) => {
                 let ($request, $kept) = (Request::new(points, index.batches.as_ref(), search, want)?, &index.narrow);
                 $body
             }
-            (Matrix::F64(points), _) | (_, Some(points)) => {
+            Matrix::F64(points) => {
                 let ($request, $kept) = (Request::new(points, index.batches.as_ref(), search, want)?, &index.wide);
                 $body
             }
@@ -97,7 +98,15 @@ macro_rules! with_request {
 
 impl Index {
     pub fn new(points: Arc<Matrix>) -> Self {
-        Self { points, batches: None, narrow: Kept::default(), wide: Kept::default(), widened: Cached::default() }
+        Self {
+            points,
+            batches: None,
+            narrow: Kept::default(),
+            wide: Kept::default(),
+            magnitudes: Cached::default(),
+            own_scales: Default::default(),
+            rescaled: Mutex::default(),
+        }
     }
 
     /// An index of many clouds, in which a query sees only its own batch.
@@ -127,11 +136,12 @@ impl Index {
     /// The closest point to each of another index's. The CPU groups its queries by a tree, and so can use that one's.
     pub fn nearest_of(&self, queries: &Self, run: &Run) -> Result<Timed<Neighbours>> {
         let search = Search { batches: queries.batches(), ..Queries::Points(&queries.points).into() };
+        let is_direct = self.batches.is_none() && self.scale_for(search)? == Scale::of(&self.points);
         let found = match (&*self.points, &*queries.points) {
-            (Matrix::F32(points), Matrix::F32(_)) if self.batches.is_none() => {
+            (Matrix::F32(points), Matrix::F32(_)) if is_direct => {
                 self.narrow.find(&Request::new(points, None, search, Want::Nearest(1))?, Some(&queries.narrow), run)
             }
-            (Matrix::F64(points), Matrix::F64(_)) if self.batches.is_none() => {
+            (Matrix::F64(points), Matrix::F64(_)) if is_direct => {
                 self.wide.find(&Request::new(points, None, search, Want::Nearest(1))?, Some(&queries.wide), run)
             }
             _ => self.find(search, Want::Nearest(1), run),
@@ -158,7 +168,8 @@ impl Index {
             Links::Within { radius, cap } => Want::within(radius, cap, metric)?,
         };
         let (mutual, progress) = (matches!(links, Links::Mutual(_)), &run.progress);
-        with_request!(self, Search { metric, ..Queries::All.into() }, want, (request, kept) => run.dispatch(
+        let search = Search { metric, ..Queries::All.into() };
+        with_request!(self, self.scale_for(search)?, search, want, (request, kept) => run.dispatch(
             request.core_seconds(kept.cpu.get().is_some()),
             |timings| {
                 let lists = kept.on_cpu(&request, None, progress, timings)?.neighbours;
@@ -183,7 +194,7 @@ impl Index {
         Quota::check(quotas, self.batches.as_ref().map_or(1, Batches::count), metric)?;
         let (search, progress) = (Search { metric, ..Queries::Rows(&[]).into() }, &run.progress);
         let most = quotas.iter().map(|quota| quota.count.min(self.points.len())).max().unwrap_or(0);
-        with_request!(self, search, Want::Nearest(1), (request, kept) => if request.suits_a_tree() {
+        with_request!(self, self.scale_for(search)?, search, Want::Nearest(1), (request, kept) => if request.suits_a_tree() {
             run.dispatch(
                 request.core_seconds(kept.cpu.get().is_some()) + 300e-9 * self.points.len().min(most * 100) as f64,
                 |timings| cpu::farthest(&kept.cpu, &request, quotas, progress, timings),
@@ -203,6 +214,40 @@ impl Index {
     }
 
     fn find(&self, search: Search, want: Want, run: &Run) -> Result<Timed<Within>> {
-        with_request!(self, search, want, (request, kept) => kept.find(&request, None, run))
+        let (scale, separate) = (self.scale_for(search)?, search.queries.points());
+        let scaled = separate.filter(|_| scale.exponent != 0).map(|queries| scale.apply(queries));
+        let search = Search { queries: scaled.as_ref().map_or(search.queries, Queries::Points), ..search };
+        let Timed { value: Within { neighbours, dropped }, timings } =
+            with_request!(self, scale, search, want, (request, kept) => kept.find(&request, None, run))?;
+        let neighbours = scale.undo(neighbours, want, search.metric, Scale::of_both(&self.points, separate))?;
+        Ok(Timed { value: Within { neighbours, dropped }, timings })
+    }
+
+    fn scale_for(&self, search: Search) -> Result<Scale> {
+        let choose = || {
+            let magnitudes = match search.metric {
+                Metric::Cosine => Magnitudes::NONE,
+                _ => *self.magnitudes.get_or_make(|| Ok(Magnitudes::of(&self.points)))?,
+            };
+            Scale::choose(&self.points, magnitudes, search.queries.points(), search.metric)
+        };
+        match search.queries {
+            Queries::Points(_) => choose(),
+            _ => Ok(*self.own_scales[search.metric as usize].get_or_make(choose)?),
+        }
+    }
+
+    /// An index of the points at `scale`, unless that is their own.
+    fn rescaled(&self, scale: Scale) -> Option<Arc<Self>> {
+        if scale == Scale::of(&self.points) {
+            return None;
+        }
+        let latest = || self.rescaled.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, index)) = latest().clone().filter(|(kept, _)| *kept == scale) {
+            return Some(index);
+        }
+        let index = Arc::new(Self { batches: self.batches.clone(), ..Self::new(scale.apply(&self.points).into()) });
+        *latest() = Some((scale, index.clone()));
+        Some(index)
     }
 }

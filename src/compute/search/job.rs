@@ -14,7 +14,7 @@ use crate::data::{Float, Graph, NONE, Progress, Within, memory};
 pub trait Searcher<T> {
     /// May refuse early if the counts, each cut to `cap`, pass what any machine of this size holds.
     fn count(&self, cap: u32) -> Result<Counts>;
-    /// Whether each query is sure to have a distance to each point of its batch.
+    /// Whether each query is sure to have a distance, free of overflow and underflow, to each point of its batch.
     fn ranks_every_pair(&self) -> bool;
     /// Finds each query's nearest points. Each column has `shape.total` entries.
     fn write(&self, shape: Shape, columns: Columns<T>) -> Result<()>;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cloud::DeviceCloud;
 use super::job::{Searcher, Sizes};
+use super::lent_scale::Extreme;
 use super::lists::Columns;
 use super::request::Want;
 use super::tiles::cuda::{Table, TileSearcher};
@@ -43,8 +44,20 @@ pub enum Reach {
     Within { radius: f64, cap: Option<usize> },
 }
 
+impl<'a, T> LentQueries<'a, T> {
+    fn separate(self) -> Option<LentCloud<'a, T>> {
+        if let Self::Points(cloud) = self { Some(cloud) } else { None }
+    }
+
+    /// The length that a list may reach in each batch.
+    fn candidates(self, points: LentCloud<T>) -> Vec<usize> {
+        let own = usize::from(matches!(self, Self::Others));
+        points.sizes().map(|size| size.saturating_sub(own)).collect()
+    }
+}
+
 impl<T> LentCloud<'_, T> {
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.values.len() / self.dim
     }
 
@@ -97,7 +110,7 @@ impl Card {
         reach: Reach,
         allocate: impl FnOnce(usize) -> Result<[Lent<i64>; 2], E>,
     ) -> Result<(), E> {
-        let (gpu, asking) = (self.gpu, if let LentQueries::Points(cloud) = queries { cloud } else { points });
+        let asking = queries.separate().unwrap_or(points);
         points.check().and(asking.check())?;
         Error::check_equal("dimensions", ("the points", points.dim), ("the queries", asking.dim))?;
         Error::check_equal(
@@ -105,10 +118,8 @@ impl Card {
             ("the points", points.splits.len() - 1),
             ("the queries", asking.splits.len() - 1),
         )?;
-        let own = usize::from(matches!(queries, LentQueries::Others));
-        let candidates = points.sizes().map(|size| size.saturating_sub(own));
         let want = match reach {
-            Reach::Nearest(k) => Want::nearest(k.min(candidates.clone().fold(1, usize::max)))?,
+            Reach::Nearest(k) => Want::nearest(k.min(queries.candidates(points).into_iter().fold(1, usize::max)))?,
             Reach::Within { radius, cap } => Want::within(radius, cap, metric)?,
         };
         if points.values.is_empty() || asking.values.is_empty() {
@@ -116,6 +127,51 @@ impl Card {
         }
 
         let searcher = self.searcher(points, queries, metric, want)?;
+        if !searcher.ranks_every_pair()
+            && let Some(extreme) = self.find_extreme(points, queries.separate(), metric)?
+        {
+            drop(searcher);
+            let want = extreme.scale.apply_to_radius(want, metric);
+            return if extreme.scale.is_f64 {
+                self.rescaled_edges::<f64, T, E>(&extreme, points, queries, metric, want, allocate)
+            } else {
+                self.rescaled_edges::<f32, T, E>(&extreme, points, queries, metric, want, allocate)
+            };
+        }
+        self.write_edges(searcher, points, queries, want, allocate)
+    }
+
+    fn rescaled_edges<S: Float, T: Float, E: From<Error>>(
+        &self,
+        extreme: &Extreme,
+        points: LentCloud<T>,
+        queries: LentQueries<T>,
+        metric: Metric,
+        want: Want,
+        allocate: impl FnOnce(usize) -> Result<[Lent<i64>; 2], E>,
+    ) -> Result<(), E> {
+        let points = self.rescale::<S>(&extreme.points, extreme.scale, points.splits)?;
+        let separate = extreme.queries.as_ref().zip(queries.separate());
+        let separate = separate.map(|(rows, cloud)| self.rescale(rows, extreme.scale, cloud.splits)).transpose()?;
+        let queries = match (&separate, queries) {
+            (Some(separate), _) => LentQueries::Points(separate.cloud()),
+            (None, LentQueries::Others) => LentQueries::Others,
+            (None, _) => LentQueries::All,
+        };
+        let searcher = self.searcher(points.cloud(), queries, metric, want)?;
+        self.write_edges(searcher, points.cloud(), queries, want, allocate)
+    }
+
+    fn write_edges<T: Float, E: From<Error>>(
+        &self,
+        searcher: Box<dyn Searcher<T>>,
+        points: LentCloud<T>,
+        queries: LentQueries<T>,
+        want: Want,
+        allocate: impl FnOnce(usize) -> Result<[Lent<i64>; 2], E>,
+    ) -> Result<(), E> {
+        let (gpu, asking) = (self.gpu, queries.separate().unwrap_or(points));
+        let candidates = queries.candidates(points).into_iter();
         let sizes = Sizes::count(&Primitives::load(gpu, &mut Self::timings())?, want, asking.len(), Some(&*searcher))?;
         let outputs = |edges: usize| Ok(self.outputs(allocate(edges)?, edges)?);
         let mut shape = sizes.shape();
@@ -147,15 +203,27 @@ impl Card {
         if points.values.is_empty() {
             return allocate(0).map(drop);
         }
-        let (gpu, progress, timings) = (self.gpu, &Progress::default(), &mut Self::timings());
-        let rows = if suits_a_tree(points.dim, metric) {
-            cuda::lent_farthest(gpu, self.cloud(points)?, points.splits, quotas, metric)?
-        } else {
-            gpu.upload(&self.table(points, metric)?.farthest(gpu, quotas, progress, timings)?)?
-        };
+        let (mut rows, is_ordinary) = self.sample(points, quotas, metric)?;
+        if !is_ordinary && let Some(Extreme { scale, points: copy, .. }) = self.find_extreme(points, None, metric)? {
+            (rows, _) = if scale.is_f64 {
+                self.sample(self.rescale::<f64>(&copy, scale, points.splits)?.cloud(), quotas, metric)?
+            } else {
+                self.sample(self.rescale::<f32>(&copy, scale, points.splits)?.cloud(), quotas, metric)?
+            };
+        }
         let [wide] = self.outputs([allocate(rows.len())?], rows.len())?;
         // SAFETY: both arrays have this length.
         Ok(unsafe { self.converters()?.widen(Grid::covering(rows.len()), &rows, rows.len(), &wide) }?)
+    }
+
+    /// The samples, and whether every value is known to be finite and of a safe size.
+    fn sample<T: Float>(&self, points: LentCloud<T>, quotas: &[Quota], metric: Metric) -> Result<(Buffer<u32>, bool)> {
+        if suits_a_tree(points.dim, metric) {
+            return cuda::lent_farthest(self.gpu, self.cloud(points)?, points.splits, quotas, metric);
+        }
+        let table = self.table(points, metric)?;
+        let rows = table.farthest(self.gpu, quotas, &Progress::default(), &mut Self::timings())?;
+        Ok((self.gpu.upload(&rows)?, table.rows.is_whole))
     }
 
     fn searcher<T: Float>(

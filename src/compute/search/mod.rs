@@ -2,8 +2,8 @@
 //!
 //! Indices count rows from 0, and neighbours are ordered by distance and then by index. A row with a non-finite
 //! coordinate keeps its index, has no neighbours and is nobody's neighbour. Search runs in the precision of the
-//! data, or in 64 bits if either side has them. Both devices add a distance's terms in the same order, so they
-//! return the same bits.
+//! data, or in 64 bits if either side has them, and at a scale where nothing overflows or underflows. Both devices
+//! add a distance's terms in the same order, so they return the same bits.
 //!
 //! Up to [`MAX_TREE_DIM`] dimensions under L2 and L1, a tree does the work (`cpu`, `cuda`); otherwise `tiles` does.
 
@@ -15,11 +15,14 @@ mod graph;
 mod index;
 mod job;
 mod lent;
+mod lent_scale;
 mod link;
 mod lists;
+mod magnitudes;
 mod metric;
 mod quota;
 mod request;
+mod scale;
 mod tiles;
 
 pub use batches::Batches;

@@ -17,6 +17,12 @@ pub enum Queries<'a> {
     Points(&'a Matrix),
 }
 
+impl<'a> Queries<'a> {
+    pub(super) fn points(self) -> Option<&'a Matrix> {
+        if let Self::Points(points) = self { Some(points) } else { None }
+    }
+}
+
 /// Queries with their options. Plain [`Queries`] convert to a search under L2.
 #[derive(Clone, Copy, Debug)]
 pub struct Search<'a> {

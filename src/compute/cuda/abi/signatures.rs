@@ -205,6 +205,9 @@ super::declare! {
             largest_source: u64, largest_target: u64, largest_start: u64, is_unsorted: u64, has_repeats: u64,
             has_long_rows: u64,
         }
+        struct Screened {
+            points: Address, queries: Address, point_count: u64, dim: u64, is_double: u64, tiny: f64, large: f64,
+        }
         fn find_runs(ids: Pointer<i64>, rows: u64, capacity: u64, runs: Pointer<[i64; 2]>);
         fn number_rows(splits: Pointer<u32>, batch_count: u32, rows: u32, batches: Pointer<u32>);
         fn place_lists(batches: Pointer<[u64; 3]>, batch_count: u32, queries: u32, offsets: Pointer<u64>);
@@ -214,6 +217,7 @@ super::declare! {
             of_point: Pointer<i64>,
         );
         fn widen(rows: Pointer<u32>, count: u64, wide: Pointer<i64>);
+        fn screen_rows(rows: Screened, count: u64, slots: Pointer<u32>, slot_count: u64, is_unsafe: Pointer<u32>);
         fn survey_walks(
             sources: Pointer<i64>, targets: Pointer<i64>, arcs: u64, narrow_targets: Pointer<u32>, starts: Pointer<i64>,
             walks: u64, narrow_starts: Pointer<u32>, short_row: u32, survey: Pointer<Survey>,

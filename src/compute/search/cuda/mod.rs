@@ -82,19 +82,19 @@ pub fn lent_searcher<T: Float>(
     Ok(TreeSearcher { builder, kernels, tree, queries, lists_self, limit, progress: Progress::default() })
 }
 
-/// Batches start at `splits`.
+/// Batches start at `splits`. Also tells whether the tree is whole.
 pub fn lent_farthest<T: Float>(
     gpu: &'static Gpu,
     points: DeviceCloud<T>,
     splits: &[u32],
     quotas: &[Quota],
     metric: Metric,
-) -> Result<Buffer<u32>> {
+) -> Result<(Buffer<u32>, bool)> {
     let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Card::timings())?;
     let kernels = gpu.module(builder.space.program("farthest.cu", metric), &mut Card::timings())?;
     let tree = builder.tree(points)?;
     let starts = if tree.is_whole { splits.to_vec() } else { gpu.download(&tree.batch_starts)? };
-    builder.farthest(&kernels, &tree, &starts, quotas, &Progress::default())
+    Ok((builder.farthest(&kernels, &tree, &starts, quotas, &Progress::default())?, tree.is_whole))
 }
 
 pub fn farthest<T: Float>(

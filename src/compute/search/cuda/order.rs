@@ -33,7 +33,7 @@ pub struct Ordered {
     /// `Point` structs, padded to whole leaves.
     pub points: Buffer<u8>,
     pub keys: Buffer<u64>,
-    /// Whether every row is known to take part.
+    /// Whether every row is known to take part, and to have values of a safe size.
     pub is_whole: bool,
 }
 
@@ -105,7 +105,7 @@ impl Builder {
         unsafe { self.kernels.gather_points(grid, &cloud.coordinates, &cloud.batches, &rows, cloud.count, points) }
     }
 
-    /// Whether there is a crowd, and whether a row takes no part.
+    /// Whether there is a crowd, and whether a row takes no part or has an extreme value.
     fn inspect(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<[bool; 2]> {
         let findings = self.gpu.filled::<Findings>(1, 0)?;
         // SAFETY: there is a point for every key.

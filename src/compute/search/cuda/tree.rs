@@ -15,7 +15,7 @@ pub struct Tree<T> {
     pub curve: Curve,
     pub points: Buffer<u8>,
     pub count: usize,
-    /// Whether every row is known to take part.
+    /// Whether every row is known to take part, and to have values of a safe size.
     pub is_whole: bool,
     /// By row.
     pub batches: Option<Buffer<u32>>,

@@ -22,7 +22,7 @@ pub struct DeviceRows<T> {
     values: Buffer<T>,
     kinds: Buffer<u8>,
     pub dim: usize,
-    /// Whether every row takes part.
+    /// Whether every row takes part, and has values of a safe size.
     pub is_whole: bool,
 }
 
