@@ -1,6 +1,7 @@
 //! `nearwalk distance`
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -8,12 +9,13 @@ use serde_json::json;
 
 use super::report::{Clock, Report, counted, timed};
 use super::{Context, Error, Result, search};
-use crate::compute::distance::{self, Distances, Op};
-use crate::data::Matrix;
+use crate::compute::distance::{self, Distances, Op, Unpaired};
+use crate::data::{Dataset, Matrix};
 use crate::io::{self, Output};
 
 /// Measure each row of one file against the same row of another, with gradients if asked
 ///
+/// Where both files name their rows, rows are paired by name, and results come in the order of A.
 /// A zero vector has a cosine similarity of 0. The L1 gradient is 0 where two values are equal.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  nearwalk distance before.emb after.emb --op cosine-similarity -o drift.csv\n  \
@@ -29,6 +31,9 @@ pub struct Arguments {
     /// Also give the gradients for A and B, times this .npy or text file of one number a row
     #[arg(long, value_name = "FILE")]
     grad: Option<PathBuf>,
+    /// Pair rows by their position, whatever their names
+    #[arg(long)]
+    by_position: bool,
     /// Where to write: .npz (values, grad_a and grad_b) or .csv (a line for each row)
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -39,21 +44,38 @@ fn op() -> impl TypedValueParser<Value = Op> {
     PossibleValuesParser::new(Op::ALL.map(Op::name)).try_map(named)
 }
 
+/// For each row of the first file, the row of the second that has its name, unless that is the same row.
+fn partners((first, path_a): (&Dataset, &Path), (second, path_b): (&Dataset, &Path)) -> Result<Option<Vec<u32>>> {
+    let Some((a, b)) = first.names.as_ref().zip(second.names.as_ref()).filter(|(a, b)| a != b) else { return Ok(None) };
+    distance::pair_by_name(a, b).map(Some).map_err(|unpaired| {
+        let other = path_a.display();
+        let cause = match unpaired {
+            Unpaired::OnlyInFirst(name) => format!("it has no row named {name:?}, which {other} has"),
+            Unpaired::OnlyInSecond(name) => format!("it has a row named {name:?}, which {other} lacks"),
+            Unpaired::Repeated(name) => format!("the name {name:?} stands for several rows here or in {other}"),
+        };
+        Error::unsuitable(path_b, format!("{cause}. Rows are paired by name; --by-position pairs them in order"))
+    })
+}
+
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
-    let Arguments { a: path_a, b: path_b, op, grad, output } = arguments;
+    let Arguments { a: path_a, b: path_b, op, grad, by_position, output } = arguments;
     let output = Output::for_distances(output, [path_a, path_b].into_iter().chain(grad).map(PathBuf::as_path))?;
     let mut clock = Clock::default();
-    let mut read =
-        |path: &Path| timed(&mut clock.read, || search::rows_of(&context.read_one_of(path, &[path_a, path_b])?, path));
-    let (a, b) = (read(path_a)?, read(path_b)?);
+    let mut read = |path: &Path| timed(&mut clock.read, || context.read_one_of(path, &[path_a, path_b]));
+    let (first, second) = (read(path_a)?, read(path_b)?);
+    let (a, b) = (search::rows_of(&first, path_a)?, search::rows_of(&second, path_b)?);
     search::check_widths((&a, path_a), (&b, path_b))?;
     let check_length = |path: &Path, found: usize| {
         let cause = format!("it has {}, but {} has {}", counted(found as u64, "row"), path_a.display(), a.len());
         if found == a.len() { Ok(()) } else { Err(Error::unsuitable(path, cause)) }
     };
-    if b.len() != 1 || grad.is_some() {
+    let is_paired = b.len() != 1 || grad.is_some();
+    let partners = if is_paired && !by_position { partners((&first, path_a), (&second, path_b))? } else { None };
+    if is_paired {
         check_length(path_b, b.len())?;
     }
+    let b = partners.as_ref().map_or(b.clone(), |rows| Arc::new(b.select(rows)));
     let read_upstream = |path: &Path| {
         let numbers =
             timed(&mut clock.read, || context.watch(|run| io::read_numbers(path, context.encoding, &run.progress)))?;
@@ -61,9 +83,19 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     };
     let upstream = grad.as_deref().map(read_upstream).transpose()?;
 
-    let found =
+    let mut found =
         context.watch(|run| timed(&mut clock.compute, || distance::rows(&a, &b, *op, upstream.as_ref(), run)))?;
-    let Distances { values, gradients } = &found.value;
+    let Distances { values, gradients } = &mut found.value;
+    // A line of a CSV file is a pair, but an array of gradients must line up with its own file.
+    if let (Some(partners), Some([_, for_b])) = (&partners, &mut *gradients)
+        && output.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"))
+    {
+        let mut pair_of_row = vec![0; partners.len()];
+        for (pair, &row) in (0..).zip(partners) {
+            pair_of_row[row as usize] = pair;
+        }
+        *for_b = for_b.select(&pair_of_row);
+    }
     context.watch(|run| {
         timed(&mut clock.write, || io::write_distances(&output, values, gradients.as_ref(), &run.progress))
     })?;

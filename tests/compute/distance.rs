@@ -137,3 +137,21 @@ fn mismatched_shapes_give_both_figures() {
     assert_eq!(refusal(1, 17, Some(ones(5))), "the first vectors have 5 rows, but the second have 1");
     assert_eq!(refusal(5, 17, Some(ones(6))), "the vectors have 5 rows, but the upstream values have 6");
 }
+
+#[test]
+fn values_widen_where_32_bits_lose_them_and_fail_where_64_do() {
+    for (dim, power) in [3, 40].into_iter().flat_map(|dim| [(dim, 100), (dim, -100)]) {
+        let size = 2f32.powi(power);
+        let [a, b] = [3.0, 1.0].map(|factor| Matrix::new([vec![1.0; dim], vec![factor * size; dim]].concat(), dim));
+        let square = dim as f64 * f64::from(size).powi(2);
+        assert_eq!(numbers(&measure(&a, &b, Op::HalfSquaredL2, None).values), [0.0, 2.0 * square]);
+        assert_eq!(numbers(&measure(&a, &b, Op::Dot, Some(&ones(2))).values), [dim as f64, 3.0 * square]);
+        assert!(matches!(measure(&a, &b, Op::L1, None).values, Matrix::F32(_)));
+
+        let [a, b] = [3.0, 1.0].map(|factor| Matrix::new(vec![factor * 2f64.powi(7 * power); dim], dim));
+        for op in [Op::HalfSquaredL2, Op::Dot] {
+            let refusal = on_every_device(|run| distance::rows(&a, &b, op, None, run).unwrap_err());
+            assert_eq!(refusal, nearwalk::compute::Error::DistanceOutOfRange);
+        }
+    }
+}

@@ -5,16 +5,21 @@
 
 mod cpu;
 mod cuda;
+mod pairing;
+mod range;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 pub use cuda::LentRows;
 pub(super) use cuda::sample_programs;
+pub use pairing::{Unpaired, pair_by_name};
+use range::is_out_of_range;
 
 use super::host::check_room;
 use super::{Error, Phase, Result, Run, Timed};
 use crate::data::{Float, Matrix, Rows, memory};
+use crate::with_rows;
 
 const SHORT: usize = 8;
 
@@ -52,11 +57,31 @@ pub struct Distances {
     pub gradients: Option<[Matrix; 2]>,
 }
 
-/// Holds each row of `a` against the same row of `b`, in 64 bits if either has them.
+/// Holds each row of `a` against the same row of `b`, in 64 bits if either has them or a value needs them.
+/// A value that overflows or vanishes in 64 bits too is an error.
 ///
 /// With `upstream`, a column of one value a row, the result has the gradients of the sum of `upstream × values`.
 /// Without it, `b` may be a single row, which is held against every row of `a`.
 pub fn rows(a: &Matrix, b: &Matrix, op: Op, upstream: Option<&Matrix>, run: &Run) -> Result<Timed<Distances>> {
+    let found = rows_without_widening(a, b, op, upstream, run)?;
+    if !with_rows!(&found.value.values, values => is_out_of_range(values, a, b, op)) {
+        return Ok(found);
+    }
+    if matches!(found.value.values, Matrix::F64(_)) {
+        return Err(Error::DistanceOutOfRange);
+    }
+    drop(found);
+    rows_in::<f64>(a, b, op, upstream, run)
+}
+
+/// As [`rows`], for callers whose results must keep the inputs' type. A value beyond it rounds to 0 or infinity.
+pub fn rows_without_widening(
+    a: &Matrix,
+    b: &Matrix,
+    op: Op,
+    upstream: Option<&Matrix>,
+    run: &Run,
+) -> Result<Timed<Distances>> {
     const A: &str = "the first vectors";
     const B: &str = "the second";
     Error::check_equal("dimensions", (A, a.dim()), (B, b.dim()))?;
