@@ -7,6 +7,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _integers
+
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.int64]
 Device: TypeAlias = Literal["auto", "cpu", "cuda"]
@@ -27,11 +29,16 @@ def array(name: str, value: ArrayLike, kinds: str, holding: str) -> NDArray[Any]
     return values
 
 
-def matrix(name: str, value: ArrayLike) -> Floats:
-    """Rows of floats: in 32 bits where those hold every value of the type, and otherwise in 64."""
+def rows(name: str, value: ArrayLike) -> NDArray[Any]:
     values = array(name, value, "buif", "real numbers")
     if values.ndim != 2 or values.shape[1] == 0:
         raise ValueError(f"{name} must have the shape (rows, dimensions), but its shape is {values.shape}")
+    return values
+
+
+def matrix(name: str, value: ArrayLike, origin: NDArray[np.float64] | None = None) -> Floats:
+    """Rows of floats, less `origin`: in 32 bits where those hold every value of the type, and otherwise in 64."""
+    values = _integers.moved(name, rows(name, value), origin)
     return contiguous(values, np.float32 if np.can_cast(values.dtype, np.float32) else np.float64)
 
 

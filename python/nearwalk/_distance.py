@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _arguments as check
-from . import _native
+from . import _integers, _native
 from ._arguments import Device
 from ._results import Distances
 
@@ -19,13 +19,15 @@ def distance(
 
     With `grad`, one upstream value a row, the result has the gradients of `sum(grad * values)` for both inputs.
     """
-    a, b = check.matrix("a", a), check.matrix("b", b)
+    a, b = check.rows("a", a), check.rows("b", b)
     if b.shape != a.shape and (b.shape != (1, a.shape[1]) or grad is not None):
         raise ValueError(f"b has the shape {b.shape}, but a has {a.shape}")
+    origin = _integers.origin_of(a) if op in ("half-squared-l2", "l1") else None
+    a, b = check.matrix("a", a, origin), check.matrix("b", b, origin)
     upstream = None
     if grad is not None:
         grad = check.array("grad", grad, "buif", "real numbers")
         check.one_each("grad", grad, len(a), "rows")
         upstream = check.matrix("grad", grad[:, None])
-    (values, *gradients), (used, timings) = _native.distances(a, b, str(op), upstream, str(device))
+    (values, *gradients), (used, timings) = _native.distances(a, b, str(op), upstream, str(device), may_widen=True)
     return Distances(used, dict(timings), values[:, 0], *gradients)

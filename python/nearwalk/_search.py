@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments as check
-from . import _native
+from . import _integers, _native
 from ._arguments import Device, Floats, Indices, Metric
 from ._results import Neighbours, Sample, Within
 
@@ -21,7 +21,9 @@ class Index:
     """
 
     def __init__(self, points: ArrayLike, batch: ArrayLike | None = None) -> None:
-        values = check.matrix("points", points)
+        given = check.rows("points", points)
+        self._origin = _integers.origin_of(given)
+        values = check.matrix("points", given, self._origin)
         self._count, self._dim = values.shape
         ids = check.batch_ids("batch", batch, self._count, "points")
         self._has_batches = ids is not None
@@ -41,7 +43,7 @@ class Index:
         device: Device = "auto",
     ) -> Neighbours:
         """The `k` nearest points of each query."""
-        asking = self._asking(queries, query_batch, rows)
+        asking = self._asking(queries, query_batch, rows, metric)
         (indices, distances, _, _), (used, timings) = self._native.search(
             asking, check.whole("k", k), str(metric), str(device)
         )
@@ -71,7 +73,7 @@ class Index:
         device: Device = "auto",
     ) -> Within:
         """The points closer to each query than `r`, or the nearest `cap` of them."""
-        asking = self._asking(queries, query_batch, rows)
+        asking = self._asking(queries, query_batch, rows, metric)
         reach = (check.real("r", r), None if cap is None else check.whole("cap", cap))
         (indices, distances, offsets, dropped), (used, timings) = self._native.search(
             asking, reach, str(metric), str(device)
@@ -85,17 +87,20 @@ class Index:
         return Sample(used, dict(timings), indices)
 
     def _asking(
-        self, queries: ArrayLike | None, query_batch: ArrayLike | None, rows: ArrayLike | None
+        self, queries: ArrayLike | None, query_batch: ArrayLike | None, rows: ArrayLike | None, metric: Metric
     ) -> NDArray[np.uint32] | tuple[Floats, Indices | None] | None:
+        if self._origin is not None and metric in ("cosine", "dot"):
+            raise _integers.rounding_error("points")
         if (query_batch is not None) != (queries is not None and self._has_batches):
             raise ValueError("query_batch must be given exactly when there are queries and the points have a batch")
         if queries is None:
             return None if rows is None else check.indices("rows", rows, self._count)
         if rows is not None:
             raise ValueError("give queries or rows, but not both")
-        values = check.matrix("queries", queries)
+        values = check.rows("queries", queries)
         if values.shape[1] != self._dim:
             raise ValueError(f"queries has {values.shape[1]} dimensions, but points has {self._dim}")
+        values = check.matrix("queries", values, self._origin)
         return values, check.batch_ids("query_batch", query_batch, len(values), "queries")
 
 

@@ -160,10 +160,12 @@ pub fn distances(
     op: &str,
     upstream: Option<Floats>,
     device: &str,
+    may_widen: bool,
 ) -> PyResult<(Vec<Py<PyAny>>, Cost)> {
     let (a, b, op) = (a.to_matrix()?, b.to_matrix()?, arrays::op(op)?);
     let upstream = upstream.as_ref().map(Floats::to_matrix).transpose()?;
-    let (found, cost) = timed(py, device, |run| distance::rows(&a, &b, op, upstream.as_ref(), run), Ok)?;
+    let measure = if may_widen { distance::rows } else { distance::rows_without_widening };
+    let (found, cost) = timed(py, device, |run| measure(&a, &b, op, upstream.as_ref(), run), Ok)?;
     let matrices = [found.values].into_iter().chain(found.gradients.into_iter().flatten());
     Ok((matrices.map(|matrix| from_matrix(py, matrix)).collect::<PyResult<_>>()?, cost))
 }

@@ -63,3 +63,27 @@ nearwalk.torch.use_in_pyg()
 print(torch.ops.pyg.fps(torch.tensor([0.0, 1, 5, 2]), torch.tensor([0, 4]), 0.5, False).tolist())
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[0, 2]\n"
+
+
+def test_an_unsorted_batch_is_refused(device):
+    x, batch = torch.rand(40, 3, device=device), torch.arange(40, device=device) % 2
+    calls = [
+        lambda: nn.knn_graph(x, 3, batch),
+        lambda: nn.radius_graph(x, 0.5, batch),
+        lambda: nn.knn(x, x, 3, batch.sort().values, batch),
+        lambda: nn.fps(x, batch),
+        lambda: nn.DynamicEdgeConv(torch.nn.Linear(6, 4), k=3).to(device)(x, batch),
+        lambda: nn.GravNetConv(3, 4, 2, 2, k=3).to(device)(x, batch),
+        lambda: nn.XConv(3, 4, dim=3, kernel_size=2, hidden_channels=2).to(device)(x, x, batch),
+    ]
+    for call in calls:
+        with pytest.raises(ValueError, match="batch is not sorted"):
+            call()
+
+
+@pytest.mark.parametrize("cosine", [False, True])
+def test_duplicates_get_no_more_edges_than_asked_for(device, rng, cosine):
+    x = torch.tensor(rng.integers(0, 2, (90, 2)), dtype=torch.float32, device=device)
+    batch = torch.arange(90, device=device) // 44
+    assert torch.equal(nn.knn_graph(x, 3, batch, cosine=cosine), ours.knn_graph(x, 3, batch, cosine=cosine))
+    assert nn.knn_graph(x[:0], 3).shape == (2, 0)

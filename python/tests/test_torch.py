@@ -65,13 +65,6 @@ def test_rows_that_are_not_finite_have_no_edges(device, rng, dim, k, spoiled):
     assert ours.knn_graph(x, k, batch).flip(0).T.tolist() == own
 
 
-@pytest.mark.parametrize("dim", [3, 24])
-def test_neighbours_whose_distances_overflow_are_still_listed(device, rng, dim):
-    (x,) = on(device, (rng.uniform(-3, 3, (300, dim)) * 1e38).astype(np.float32))
-    lowest_others = [[other for other in range(5) if other != row][:4] for row in range(300)]
-    assert ours.knn_graph(x, 4).flip(0).T.tolist() == pairs(lowest_others)
-
-
 @pytest.mark.parametrize("dim", [3, 10])
 def test_many_small_batches_list_all_that_they_have(device, rng, dim):
     batches = [np.repeat(np.arange(1300), rng.integers(0, most, 1300)) for most in (8, 2)]

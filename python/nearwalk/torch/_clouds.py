@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from .. import _native
 from .._arguments import Indices
-from ._tensors import check_device, dense, float_type, integers, lent, on_card, on_host, place
+from ._tensors import check_device, float_type, floats, integers, lent, on_card, on_host, origin_of, place
 
 
 @dataclass
@@ -27,13 +28,15 @@ class Cloud:
     values: Tensor
     ids: Indices
     splits: Indices
+    origin: NDArray[np.float64] | None
+    """What was subtracted from integers too large for floats."""
 
     def sizes(self) -> Indices:
         return self.splits[1:] - self.splits[:-1]
 
     def with_ids(self, ids: Indices) -> "Cloud":
         """The same, with an empty batch for each further id."""
-        return Cloud(self.values, ids, self.splits[np.append(self.ids.searchsorted(ids), -1)])
+        return Cloud(self.values, ids, self.splits[np.append(self.ids.searchsorted(ids), -1)], self.origin)
 
     def batch_of_rows(self) -> Indices | None:
         return np.repeat(np.arange(len(self.ids), dtype=np.int64), self.sizes()) if len(self.ids) > 1 else None
@@ -42,18 +45,25 @@ class Cloud:
         return lent(self.values), self.values.dtype == torch.float64, self.values.shape[1], self.splits
 
 
-def cloud(name: str, points: Tensor, batching: Batching, dtype: torch.dtype | None = None) -> Cloud:
+def cloud(
+    name: str, points: Tensor, batching: Batching, dtype: torch.dtype | None = None, x: Cloud | None = None
+) -> Cloud:
+    """`x` is the cloud that this one will be measured against, if that is already made."""
     check_device(name, points, name, points)
-    values = dense(points, dtype or float_type(**{name: points}))
-    values = values[:, None] if values.dim() == 1 else values
+    dtype = dtype or float_type(**{name: points})
+    values = points[:, None] if points.dim() == 1 else points
     if values.dim() != 2 or values.shape[1] == 0:
         raise ValueError(f"{name} must have the shape (rows, dimensions), but its shape is {tuple(points.shape)}")
+    if x is not None and x.values.shape[1] != values.shape[1] and x.values.numel() > 0 and values.numel() > 0:
+        raise ValueError(f"{name} has {values.shape[1]} dimensions, but x has {x.values.shape[1]}")
+    origin = origin_of(values) if x is None or x.values.numel() == 0 else x.origin
+    values = floats(name, values, dtype, origin)
     if batching.tensor is not None:
         read = _from_splits if batching.is_splits else _from_ids
         ids, splits = read(batching.name, integers(batching.name, batching.tensor), name, values)
         if len(ids) > 0:
-            return Cloud(values, ids, splits)
-    return Cloud(values, np.zeros(1, np.int64), np.array([0, values.shape[0]], np.int64))
+            return Cloud(values, ids, splits, origin)
+    return Cloud(values, np.zeros(1, np.int64), np.array([0, values.shape[0]], np.int64), origin)
 
 
 def _from_splits(name: str, given: Tensor, points_name: str, points: Tensor) -> tuple[Indices, Indices]:
@@ -99,9 +109,7 @@ def clouds(x: Tensor, y: Tensor, of_x: Batching, of_y: Batching) -> tuple[Cloud,
     first = cloud("x", x, of_x, dtype)
     if _is_same(x, y) and _is_same(of_x.tensor, of_y.tensor):
         return first, first
-    second = cloud("y", y, of_y, dtype)
-    if first.values.shape[1] != second.values.shape[1] and x.numel() > 0 and y.numel() > 0:
-        raise ValueError(f"y has {second.values.shape[1]} dimensions, but x has {first.values.shape[1]}")
+    second = cloud("y", y, of_y, dtype, first)
     if np.array_equal(first.ids, second.ids):
         return first, first if _is_same(x, y) and np.array_equal(first.splits, second.splits) else second
     ids = np.union1d(first.ids, second.ids)

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from .. import _native
-from ._tensors import check_device, dense, float_type, lent, on_host, opaque, place
+from ._tensors import check_device, dense, float_type, floats, lent, on_host, opaque, origin_of, place
 
 
 def _evaluate(op: str, a: Tensor, b: Tensor, upstream: Tensor | None) -> list[Tensor]:
@@ -20,7 +20,8 @@ def _evaluate(op: str, a: Tensor, b: Tensor, upstream: Tensor | None) -> list[Te
         _native.card_distances(place(a), op, a.dtype == torch.float64, dim, [lent(tensor) for tensor in tensors])
         return [values, *gradients]
     column = None if upstream is None else on_host(upstream).reshape(-1, 1)
-    (first, *rest), _ = _native.distances(on_host(a).reshape(-1, dim), on_host(b).reshape(-1, dim), op, column, "cpu")
+    rows = on_host(a).reshape(-1, dim), on_host(b).reshape(-1, dim)
+    (first, *rest), _ = _native.distances(*rows, op, column, "cpu", may_widen=False)
     return [
         torch.from_numpy(first.reshape(a.shape[:-1])),
         *(torch.from_numpy(array.reshape(a.shape)) for array in rest),
@@ -53,7 +54,9 @@ def _distance(op: str, a: Tensor, b: Tensor) -> Tensor:
     if b.shape != a.shape:
         raise ValueError(f"b has the shape {tuple(b.shape)}, but a has {tuple(a.shape)}")
     dtype = float_type(a=a, b=b)
-    values: Tensor = _Distance.apply(op, dense(a, dtype), dense(b, dtype))  # type: ignore[no-untyped-call]
+    origin = origin_of(a) if op in ("half-squared-l2", "l1") else None
+    a, b = floats("a", a, dtype, origin), floats("b", b, dtype, origin)
+    values: Tensor = _Distance.apply(op, a, b)  # type: ignore[no-untyped-call]
     return values
 
 

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from typing import Optional
 
 import torch
 from torch import Tensor
@@ -28,7 +29,22 @@ def _knn(
     cosine: bool = False,
     num_workers: int = 1,
 ) -> Tensor:
-    return _search.edges(*_clouds(x, y, ptr_x, ptr_y), check.whole("k", k), cosine)
+    points, queries = _clouds(x, y, ptr_x, ptr_y)
+    edges = _search.edges(points, queries, check.whole("k", k), cosine)
+    if queries is points:
+        _list_each_centre(edges, x.shape[0])
+    return edges
+
+
+def _list_each_centre(edges: Tensor, count: int) -> None:
+    """`knn_graph` asks for one neighbour more and drops the loops, so a row's copies must not crowd out its loop.
+
+    The loop takes the last place, whose neighbour is no nearer.
+    """
+    centres, neighbours = edges.unbind()
+    loops = centres.new_zeros(count).index_add_(0, centres, (centres == neighbours).long())
+    is_last = centres.diff(append=centres.new_full((1,), -1)) != 0
+    torch.where(is_last & (loops[centres] == 0), centres, neighbours, out=neighbours)
 
 
 def _radius(
@@ -82,11 +98,22 @@ def _register() -> torch.library.Library:
     return library
 
 
+def _sorted_index2ptr(index: Tensor, size: Optional[int] = None) -> Tensor:  # noqa: UP045 (for TorchScript)
+    """PyTorch Geometric's own takes any batch vector for sorted, and would join rows of different batches."""
+    if bool((index[1:] < index[:-1]).any()):
+        raise ValueError("batch is not sorted")
+    if size is None:
+        size = int(index[-1]) + 1 if index.numel() > 0 else 0
+    return torch._convert_indices_from_coo_to_csr(index, size, out_int32=index.dtype != torch.int64)
+
+
 def use_in_pyg() -> None:
     """Makes PyTorch Geometric 2.8 search, sample and walk with Nearwalk, whether or not pyg-lib is installed."""
     # This loads pyg-lib if it is there, whose definitions must come first.
     switches = import_module("torch_geometric.typing")
     _register()
     vars(switches).update(WITH_KNN=True, WITH_RADIUS=True, WITH_NEAREST=True, WITH_FPS=True)
+    for module in ("pool", "conv.edge_conv", "conv.gravnet_conv", "conv.x_conv"):
+        vars(import_module(f"torch_geometric.nn.{module}")).update(index2ptr=_sorted_index2ptr)
     # Only Node2Vec's own copy of this one: the rest of pyg-lib may still be missing.
     vars(import_module("torch_geometric.nn.models.node2vec")).update(WITH_PYG_LIB=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from .. import _native
+from .. import _integers, _native
 from ._clouds import Cloud
 from ._tensors import Room, on_card, on_host, place
 
@@ -21,6 +21,8 @@ def edges(
     metric, values = "cosine" if cosine else "l2", points.values
     if values.shape[0] == 0 or (queries or points).values.shape[0] == 0:
         return torch.empty((2, 0), dtype=torch.int64, device=values.device)
+    if cosine and points.origin is not None:
+        raise _integers.rounding_error("x")
     if values.is_cuda:
         room = Room(values.device, (0, 1) if queries_first else (1, 0))
         asking = queries is points if queries is None or queries is points else queries.lent()

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+
+from .. import _integers
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -37,6 +40,27 @@ def float_type(**tensors: Tensor) -> torch.dtype:
 def dense(tensor: Tensor, dtype: torch.dtype) -> Tensor:
     """The tensor itself, if it is contiguous and of that type."""
     return (tensor if tensor.dtype == dtype else tensor.to(dtype)).contiguous()
+
+
+def _has_large_integers(tensor: Tensor) -> bool:
+    is_wide_integer = tensor.element_size() == 8 and not tensor.is_floating_point()
+    return is_wide_integer and bool((tensor.double().abs() >= _integers.EXACT_UP_TO).any())
+
+
+def origin_of(tensor: Tensor) -> NDArray[np.float64] | None:
+    """What to subtract along the last dimension, if floats would round the tensor's integers."""
+    if not _has_large_integers(tensor):
+        return None
+    return _integers.origin_of(on_host(tensor.cpu()).reshape(-1, tensor.shape[-1]))
+
+
+def floats(name: str, tensor: Tensor, dtype: torch.dtype, origin: NDArray[np.float64] | None) -> Tensor:
+    """As `dense`, less `origin`. It refuses to round integers."""
+    if tensor.numel() == 0 or (origin is None and not _has_large_integers(tensor)):
+        return dense(tensor, dtype)
+    if tensor.is_floating_point():
+        return dense(tensor.double() - torch.tensor(origin, device=tensor.device), dtype)
+    return dense(torch.from_numpy(_integers.moved(name, on_host(tensor.cpu()), origin)).to(tensor.device), dtype)
 
 
 def integers(name: str, tensor: Tensor) -> Tensor:
