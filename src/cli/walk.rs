@@ -90,11 +90,10 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
             WalkWriter::create(&output, walker.graph(), names, count, length, &whole.progress)?.starting_at(first);
         plan.with_edges = writer.needs_edges();
         // Each slice would start the bar anew, so slices report to a run of their own.
-        let part = Run::on(whole.device);
+        let part = Run { device: whole.device, progress: whole.progress.part() };
         let slice = SLICE_NODES.div_ceil(length as u64 + 1);
         for start in (first..end).step_by(slice as usize) {
             let walks = timed(&mut clock.compute, || walker.walks(&plan, start..start + slice.min(end - start), &part));
-            part.progress.take_notes().into_iter().for_each(|note| whole.progress.note(note));
             let walks = walks.map_err(|error| options.with_names(error, &dataset))?;
             timings.add(&walks.timings);
             timed(&mut clock.write, || writer.write(&walks.value))?;
