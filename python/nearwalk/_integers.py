@@ -36,7 +36,7 @@ def moved(name: str, values: NDArray[Any], origin: NDArray[np.float64] | None) -
     if origin is None and not _has_large(values):
         return values
     if origin is not None and not _has_large(values):
-        return np.subtract(values, origin, dtype=np.float64)
+        return np.asarray(values - origin, np.float64)
     result = _subtract(values, 0.0 if origin is None else origin)
     if result is None:
         raise rounding_error(name)

@@ -46,6 +46,21 @@ def test_a_graph_keeps_last_nodes_that_have_no_edges(monkeypatch, tmp_path):
     assert (info["nodes"], info["attributes"]) == (4, ["label"])
 
 
+def test_values_for_edges_make_no_nodes(monkeypatch, tmp_path):
+    monkeypatch.setenv("DISPLAY", ":unused")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    edge_index, weights = [[0, 1, 1, 2], [1, 0, 2, 1]], [2.0, 2.0, 3.0, 3.0]
+    with monkeypatch.context() as no_window:
+        no_window.setattr(subprocess, "Popen", lambda *_, **__: None)
+        nearwalk.show(edge_index=edge_index, edge_weight=weights)
+        with pytest.raises(ValueError, match="a value for each of the 4 edges"):
+            nearwalk.show(edge_index=edge_index, strength=weights)
+    info = json.loads(
+        subprocess.check_output([sys.executable, "-m", "nearwalk", "info", *tmp_path.glob("*.npz"), "--json"])
+    )
+    assert (info["nodes"], info["weighted"]) == (3, True)
+
+
 def test_without_a_display_it_says_so(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"):
         monkeypatch.delenv(name, raising=False)

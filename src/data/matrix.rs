@@ -81,6 +81,8 @@ impl_float!(f64, F64);
 pub struct Rows<T> {
     values: Vec<T>,
     dim: usize,
+    /// An integer that was rounded on its way into `values`, if any was.
+    rounded: Option<i128>,
 }
 
 impl<T: Float> Rows<T> {
@@ -88,7 +90,7 @@ impl<T: Float> Rows<T> {
     /// If `dim` is 0 or does not divide the number of values.
     pub fn new(values: Vec<T>, dim: usize) -> Self {
         assert!(dim > 0 && values.len().is_multiple_of(dim), "{} values do not make rows of {dim}", values.len());
-        Self { values, dim }
+        Self { values, dim, rounded: None }
     }
 
     pub fn len(&self) -> usize {
@@ -211,6 +213,16 @@ impl Matrix {
     /// The given rows, in the given order.
     pub fn select(&self, selected: &[u32]) -> Self {
         with_rows!(self, rows => Float::wrap(rows.select(selected)))
+    }
+
+    /// An integer from the matrix's source that floats could not hold, if there was one.
+    pub(crate) fn rounded_integer(&self) -> Option<i128> {
+        with_rows!(self, rows => rows.rounded)
+    }
+
+    pub(crate) fn with_rounded_integer(mut self, integer: Option<i128>) -> Self {
+        with_rows!(&mut self, rows => rows.rounded = integer);
+        self
     }
 
     /// A copy in the precision `T`.

@@ -5,10 +5,13 @@
 
 use half::f16;
 
-use crate::data::{Cancelled, Float, Matrix, Progress, Values, memory, parallel};
+use super::{Fault, Source};
+use crate::data::{Cancelled, Dataset, Float, Matrix, Progress, Values, memory, parallel};
 
 /// Values in one task: its input and output stay in the second-level cache.
 const BLOCK_VALUES: usize = 1 << 15;
+/// Floats hold every integer below this.
+pub const EXACT_BELOW: f64 = (1u64 << 53) as f64;
 
 /// A number's type in a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,6 +129,20 @@ impl<'a> Packed<'a> {
         self.scalar.read(&self.bytes[row * self.stride..], self.big_endian)
     }
 
+    /// The first of the integers that a 64-bit float would round.
+    fn first_rounded(&self) -> Option<i128> {
+        if !matches!(self.scalar, Scalar::I64 | Scalar::U64) {
+            return None;
+        }
+        let integer = |row: usize| {
+            let bytes = bytemuck::pod_read_unaligned(&self.bytes[row * self.stride..][..8]);
+            let bits = if self.big_endian { u64::from_be_bytes(bytes) } else { u64::from_le_bytes(bytes) };
+            if self.scalar == Scalar::I64 { i128::from(bits.cast_signed()) } else { i128::from(bits) }
+        };
+        let is_rounded = |row: usize| self.get(row).abs() >= EXACT_BELOW && self.get(row) as i128 != integer(row);
+        parallel::position(self.len, is_rounded).map(integer)
+    }
+
     /// The numbers in their own type; half precision becomes `f32`.
     pub fn decode(&self, progress: &Progress) -> Result<Values, Cancelled> {
         with_decoder!(self.scalar, self.big_endian, read => {
@@ -151,7 +168,19 @@ pub fn matrix(columns: &[Packed], progress: &Progress) -> Result<Matrix, Cancell
     if columns.iter().all(|column| column.scalar.fits_f32()) {
         interleave::<f32>(columns, progress)
     } else {
-        interleave::<f64>(columns, progress)
+        let rounded = columns.iter().find_map(Packed::first_rounded);
+        Ok(interleave::<f64>(columns, progress)?.with_rounded_integer(rounded))
+    }
+}
+
+/// Refuses coordinates or features that [`matrix`] had to round, as it would nanosecond timestamps.
+pub fn check_exact(dataset: &Dataset, source: &Source) -> Result<(), Fault> {
+    match dataset.positions.iter().chain(&dataset.features).find_map(|matrix| matrix.rounded_integer()) {
+        Some(integer) if !source.options.edition.is_first() => Err(Fault::invalid(format!(
+            "a 64-bit float would round the integer {integer}. Subtract an offset or use a coarser unit, or save \
+            floats to accept the rounding"
+        ))),
+        _ => Ok(()),
     }
 }
 

@@ -101,6 +101,7 @@ fn read_source(source: &Source) -> Result<Dataset, Fault> {
     let dataset = (Format::of(source)?.read)(source)?;
     source.progress.check()?;
     let dataset = as_kind(dataset, source.options.wanted_kind())?;
+    binary::check_exact(&dataset, source)?;
     if let withheld @ 1.. = dataset.withheld_count() {
         let points = error::counted(withheld, "point");
         source.progress.note(format!("Searches and tools will leave out {points} marked as withheld."));

@@ -69,3 +69,11 @@ fn faults_name_their_cause() {
     assert_refused("a.npy", npy("'<c8'", false, "(1,)", &[0; 8]), "'<c8'");
     assert_refused("a.npy", npy(&"[".repeat(5000), false, "(1,)", &[]), "nested");
 }
+
+#[test]
+fn integers_that_floats_would_round_are_refused() {
+    let file = |values: [i64; 2]| npy("'<i8'", false, "(1, 2)", &values.map(i64::to_le_bytes).concat());
+    assert_refused("a.npy", file([1, -1_700_000_000_000_000_001]), "would round the integer -1700000000000000001");
+    assert_refused("a.csv", "x,y\n1,1700000000000000001\n", "would round the integer 1700000000000000001");
+    assert_eq!(read("a.npy", file([1, 1 << 62])).positions.unwrap().get(0, 1), 2f64.powi(62));
+}

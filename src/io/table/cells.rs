@@ -9,6 +9,7 @@ use super::layout::Layout;
 use super::roles::{AXES, Role};
 use super::{Decimal, Field, TextTable};
 use crate::data::{Attribute, Dataset, Kind, Matrix, Progress, Values, memory, parallel};
+use crate::io::binary::EXACT_BELOW;
 use crate::io::error::{counted, quoted};
 use crate::io::{Fault, Source, points};
 
@@ -41,6 +42,7 @@ fn number(cell: &str, decimal: Decimal) -> Result<Option<f64>, String> {
 struct Plan<'t> {
     table: &'t TextTable<'t>,
     width: usize,
+    may_round: bool,
     /// The matrix's columns, in its order.
     matrix: Vec<usize>,
     /// The attributes' columns, and whether each holds text.
@@ -74,7 +76,7 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
     };
     let is_kept = |&column: &usize| !matches!(roles[column], Role::X | Role::Y | Role::Z | Role::Feature | Role::Skip);
     let kept = (0..roles.len()).filter(is_kept).map(|column| (column, is_text(column))).collect();
-    let mut plan = Plan { table, width: roles.len(), matrix, kept };
+    let mut plan = Plan { table, width: roles.len(), may_round: source.options.edition.is_first(), matrix, kept };
 
     let mut runs = plan.runs(progress)?;
     if plan.admit_strays(&runs, progress) {
@@ -130,6 +132,13 @@ impl Plan<'_> {
                 }
                 Err(cause) => return Err(format!("in column {}, {cause}", self.table.title(column))),
             };
+            if number.abs() >= EXACT_BELOW && !self.may_round && is_rounded_integer(cell(column), number) {
+                let (title, integer) = (self.table.title(column), cell(column));
+                return Err(format!(
+                    "in column {title}, a 64-bit float would round the integer {integer}. Subtract an offset, or make \
+                    the column an attribute with --columns"
+                ));
+            }
             run.matrix.push(number);
         }
         run.kept.resize_with(self.kept.len(), Cells::default);
@@ -236,4 +245,10 @@ fn narrowest(blocks: Vec<Vec<f64>>) -> Values {
 fn long_integers(texts: Vec<String>) -> Values {
     let exact = |text: &String| text.parse::<i64>().ok().filter(|&number| itoa::Buffer::new().format(number) == text);
     texts.iter().map(exact).collect::<Option<Vec<_>>>().map_or_else(|| texts.into(), Values::from)
+}
+
+/// Digits beyond 64 bits are those of a float that was written in full.
+fn is_rounded_integer(cell: &str, number: f64) -> bool {
+    let is_rounded = |integer: i128| integer.unsigned_abs() <= u128::from(u64::MAX) && integer != number as i128;
+    cell.trim().parse().is_ok_and(is_rounded)
 }
