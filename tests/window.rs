@@ -439,6 +439,34 @@ fn a_table_in_doubt_opens_through_its_preview() {
 }
 
 #[test]
+fn the_preview_settles_a_header_a_matrix_and_an_encoding() {
+    let files = Files::new();
+    let square = "0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n";
+    let cases: [(&[u8], &[&str], usize); 4] = [
+        (b"who,whom\nann,bo\nbo,cy\n", &["Header"], 3),
+        (square.as_bytes(), &["Matrix"], 4),
+        (square.as_bytes(), &["Edges"], 2),
+        (b"source;target\nZo\xeb;Bo\n", &["Encoding", "Western (Windows-1252)"], 2),
+    ];
+    for (content, clicks, nodes) in cases {
+        let path = files.write("doubt.csv", "");
+        std::fs::write(&path, content).unwrap();
+        let mut window = Window::open(vec![path]);
+        window.click("Open");
+        assert!(window.scene().layers.is_empty());
+        for &label in clicks.iter().chain(&["Open"]) {
+            if label == "Encoding" {
+                window.0.get_by_role_and_label(Role::ComboBox, label).click();
+                window.rest();
+            } else {
+                window.click(label);
+            }
+        }
+        assert_eq!(window.scene().layers[0].dataset.len(), nodes, "{clicks:?}");
+    }
+}
+
+#[test]
 fn a_note_on_a_table_gives_advice_that_the_window_can_follow() {
     let files = Files::new();
     let mut window = Window::open(vec![files.write("flow.edgelist", "a b\nb a\nb c\n")]);

@@ -142,8 +142,8 @@ impl Context {
     }
 
     /// Reads attributes for a dataset's rows from a table.
-    pub fn read_attributes(&self, path: &Path, dataset: &Dataset) -> Result<Vec<Attribute>> {
-        self.reading(path, || io::read_attributes(path, dataset, self.encoding, &self.progress))
+    pub fn read_attributes(&self, path: &Path, dataset: &Dataset, key: Option<&str>) -> Result<Vec<Attribute>> {
+        self.reading(path, || io::read_attributes(path, dataset, key, self.encoding, &self.progress))
     }
 
     fn reading<T>(&self, path: &Path, read: impl FnOnce() -> std::result::Result<T, io::Error>) -> Result<T> {

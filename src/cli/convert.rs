@@ -25,14 +25,17 @@ pub struct Arguments {
     /// A table of labels or other values to add, keyed by node name or by row
     #[arg(long, value_name = "FILE")]
     attributes: Option<PathBuf>,
+    /// The column of that table which names the rows, by its title or its number. `none` takes them in order
+    #[arg(long, value_name = "COLUMN", requires = "attributes")]
+    key: Option<String>,
 }
 
-pub fn run(Arguments { input, output, attributes }: &Arguments, context: &Context) -> Result<()> {
+pub fn run(Arguments { input, output, attributes, key }: &Arguments, context: &Context) -> Result<()> {
     let output = Output::new(output, Subject::Dataset, attributes.as_deref().into_iter().chain([input.as_path()]))?;
     let Input { mut dataset, sources, .. } = input::read(input, context)?;
     Output::check_place(output.path(), sources.iter().map(PathBuf::as_path))?;
     if let Some(path) = attributes {
-        dataset.attributes.extend(context.read_attributes(path, &dataset)?);
+        dataset.attributes.extend(context.read_attributes(path, &dataset, key.as_deref())?);
     }
     context.watch(|run| io::write_dataset(&output, &dataset, &run.progress))?;
     let noun = match dataset.kind() {

@@ -47,6 +47,14 @@ pub enum Setting {
     Columns,
     #[error("Give the role of every float of a point with --columns, as in --columns x,y,z,red,green,blue")]
     Floats,
+    #[error("Say which with --header or --no-header")]
+    Header,
+    #[error("Read it as one with --format adjacency-matrix, or as a list of edges with --columns source,target,weight")]
+    Matrix,
+    #[error("If the first two fields are always an edge's ends, say so with --columns source,target")]
+    Ends,
+    #[error("Name the column with --key COLUMN, or take the rows in the order of the nodes with --key none")]
+    Key,
     #[error("Name its format with --format")]
     Format,
     #[error("Name its encoding with --encoding, as in --encoding windows-1252")]

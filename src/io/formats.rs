@@ -52,6 +52,7 @@ pub const FORMATS: &[Format] = &[
     Format::new("off", "OFF", &["off"], off::read),
     Format::new("stl", "STL", &["stl"], stl::read),
     Format::new("adjacency-list", "Adjacency list", &["adjlist", "adj"], adjacency::read),
+    Format::new(table::MATRIX_FORMAT, "Adjacency matrix", &[], table::read_matrix),
     Format::new("matrix-market", "Matrix Market", &["mtx"], matrix_market::read).signed(b"%%MatrixMarket"),
     Format::new("graphml", "GraphML", &["graphml"], graphml::read),
     Format::new("gexf", "GEXF", &["gexf"], gexf::read),

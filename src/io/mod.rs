@@ -45,7 +45,9 @@ pub use error::{Error, Fault, Place, Setting};
 pub use formats::{FORMATS, Format, readable_extensions};
 pub use nodes::{node_finder, read_nodes};
 use source::Source;
-pub use table::{DecimalMark, Excerpt, Preview, Role, Separator, is_table, read_attributes};
+pub use table::{
+    Content, DecimalMark, Excerpt, Grid, MATRIX_FORMAT, Preview, Role, Separator, is_table, read_attributes,
+};
 pub(crate) use write::Npz;
 pub use write::{
     Outcome, Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,

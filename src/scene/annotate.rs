@@ -7,6 +7,9 @@ use super::{COMPONENT, ColourBy, LayerId, Task, Workspace};
 use crate::data::{Graph, Progress, Values};
 use crate::{compute, io};
 
+const KEY_ADVICE: &str = "Give the title “node” to the column that has the nodes’ names. To take the rows in the order of \
+    the nodes, remove the columns of names.";
+
 /// What a graph says about each of its nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Structure {
@@ -45,7 +48,13 @@ impl Workspace {
         // Files that go together were most likely saved alike.
         let file = self.details.get(&id).and_then(|details| details.file());
         let encoding = file.and_then(|file| file.options.encoding).or(self.settings.read.encoding);
-        let read = move |progress: &Progress| Ok(io::read_attributes(&path, &dataset, encoding, progress)?);
+        let read = move |progress: &Progress| match io::read_attributes(&path, &dataset, None, encoding, progress) {
+            // The reader advises a command's option.
+            Err(io::Error { fault: io::Fault::Ambiguous { cause, setting: io::Setting::Key }, path }) => {
+                Err(format!("{}: {cause}. {KEY_ADVICE}", path.display()).into())
+            }
+            read => Ok(read?),
+        };
         self.request(task, title, read, move |this, mut attributes| {
             let Some(layer) = this.scene.layer_mut(id) else { return };
             for attribute in &mut attributes {

@@ -110,6 +110,11 @@ fn convert_adds_attributes_and_never_writes_over_their_table() {
     let (_, notes) = folder.succeed("convert chain.csv out.graphml --attributes sizes.csv");
     assert!(notes.contains("sizes.csv: Left out 1 unknown name") && notes.contains("no row for 2 nodes"), "{notes}");
     assert!(folder.get("out.graphml").lines().any(|line| line.contains("id=\"New York\"") && line.contains(">8.5<")));
+    folder.assert_fails(
+        "convert chain.csv out.graphml --attributes sizes.csv --key size",
+        1,
+        "none of the nodes' names",
+    );
     folder.assert_fails("convert chain.csv sizes.csv --attributes sizes.csv", 1, "is an input");
 }
 

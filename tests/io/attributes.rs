@@ -11,10 +11,15 @@ const NUMBERED: &str = "3 1\n1 2\n2 0\n";
 
 /// The graph with the table's attributes and the notes, or the message.
 fn annotated(edges: &str, table: &str) -> Result<(Dataset, String), String> {
-    let (mut dataset, progress) = (read("graph.edgelist", edges), Progress::default());
+    keyed(read("graph.edgelist", edges), table, None)
+}
+
+fn keyed(mut dataset: Dataset, table: &str, key: Option<&str>) -> Result<(Dataset, String), String> {
+    let progress = Progress::default();
     let file = tempfile::Builder::new().suffix(".txt").tempfile().unwrap();
     std::fs::write(&file, table).unwrap();
-    let attributes = io::read_attributes(file.path(), &dataset, None, &progress).map_err(|error| error.to_string())?;
+    let attributes =
+        io::read_attributes(file.path(), &dataset, key, None, &progress).map_err(|error| error.to_string())?;
     dataset.attributes.extend(attributes);
     Ok((dataset, progress.take_notes().join("\n")))
 }
@@ -74,4 +79,43 @@ fn names_that_do_not_match_are_counted_or_refused() {
 #[test]
 fn numbered_nodes_may_be_named_as_floats() {
     assert_eq!(by_name(NUMBERED, "node,club\n2.0,c\n0.0,a\n3.0,d\n1.0,b\n", "club"), ["a", "b", "c", "d"]);
+}
+
+#[test]
+fn the_column_that_names_every_node_is_the_key() {
+    let saved = [
+        "id,score,new_id\n9001,22,2\n9002,20,0\n9003,23,3\n9004,21,1\n",
+        "score,place\n22,2\n20,0\n23,3\n21,1\n",
+        "id,score,new_id\n1,22,2\n2,20,0\n3,23,3\n4,21,1\n",
+        "index,score,node\n0,22,2\n1,20,0\n2,23,3\n3,21,1\n",
+    ];
+    for table in saved {
+        assert_eq!(by_name(NUMBERED, table, "score"), ["20", "21", "22", "23"], "{table}");
+    }
+    assert_eq!(by_name(NUMBERED, "0,1\n0,7\n1,5\n2,5\n3,6\n", "1"), ["7", "5", "5", "6"]);
+    assert_eq!(by_name(NAMED, "ada unknown\nbob 1\ncleo 2\n", "label"), ["unknown", "1", "2", ""]);
+}
+
+#[test]
+fn a_doubt_about_the_key_is_refused_until_it_is_named() {
+    let cases = [
+        (NUMBERED, "id,score,new_id\n0,22,2\n1,20,0\n2,23,3\n3,21,1\n", "new_id"),
+        (NUMBERED, ",score,place\n0,22,2\n1,20,0\n2,23,3\n3,21,1\n", "3"),
+        (NUMBERED, "id,score\n1,20\n2,21\n3,22\n4,23\n", "none"),
+        (NAMED, "name,score\nAda,20\nBob,21\nCleo,22\nDirk,23\n", "none"),
+    ];
+    for (edges, table, key) in cases {
+        assert!(annotated(edges, table).unwrap_err().contains("--key"), "{table}");
+        let (dataset, _) = keyed(read("graph.edgelist", edges), table, Some(key)).unwrap();
+        assert_eq!(column(&dataset, "score"), vec![20i64, 21, 22, 23].into(), "{table}");
+    }
+    let message = keyed(read("graph.edgelist", NAMED), "name,score\nada,1\n", Some("who")).unwrap_err();
+    assert!(message.ends_with("Its columns are \"name\", \"score\""), "{message}");
+}
+
+#[test]
+fn rows_with_ids_of_their_own_are_matched_by_those() {
+    let cloud = read("a.csv", "id,x,y\n2,0.5,1\n0,1.5,1\n1,2.5,1\n");
+    let (cloud, _) = keyed(cloud, "id,score\n0,20\n1,21\n2,22\n", None).unwrap();
+    assert_eq!(column(&cloud, "score"), vec![22i64, 20, 21].into());
 }

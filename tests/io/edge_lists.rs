@@ -1,6 +1,7 @@
-use nearwalk::io::ReadOptions;
+use nearwalk::data::{Kind, Values};
+use nearwalk::io::{Format, ReadOptions, Role};
 
-use super::{assert_refused, edges, open, read};
+use super::{assert_refused, column, edges, open, read};
 
 fn notes(name: &str, content: &str) -> String {
     open(name, content, ReadOptions::default()).unwrap().1
@@ -55,7 +56,7 @@ fn grouped_thousands_are_read_where_they_are_certain() {
 
 #[test]
 fn a_word_among_numbered_nodes_is_pointed_out() {
-    assert!(notes("a.csv", "from,to\n1,2\n2,3\n3,n/a\n").contains("numbered, apart from \"n/a\""));
+    assert!(notes("a.csv", "from,to\n1,2\n2,3\n3,sum\n").contains("numbered, apart from \"sum\""));
 }
 
 #[test]
@@ -84,7 +85,128 @@ fn the_header_option_settles_a_doubtful_first_row() {
         |header, content| edges(&open("a.csv", content, ReadOptions { header, ..ReadOptions::default() }).unwrap().0);
     assert_eq!(with(Some(true), "who,whom\na,b\n"), ["a b 1"]);
     assert_eq!(with(Some(false), "from,to\na,b\n"), ["a b 1", "from to 1"]);
-    assert!(notes("a.csv", "who,whom\na,b\n").contains("--header"));
+    for content in
+        ["who,whom\nann,bo\nbo,cy\n", "0,1\n35,70\n70,9\n", "0,1,2\n0,1,4\n1,2,5\n", "head,tail,3\nann,bo,2\n"]
+    {
+        assert_refused("a.csv", content, "--no-header");
+        assert_eq!(
+            with(Some(false), content).len(),
+            with(Some(true), content).len() + usize::from(!content.contains('4'))
+        );
+    }
+    assert_refused("a.txt", "source target\nsource a\na target\n", "--header");
+}
+
+#[test]
+fn a_header_is_told_from_data() {
+    let cases: [(&str, &[&str]); 16] = [
+        ("source,target\nsource,a\na,sink\n", &["a sink 1", "a source 1"]),
+        ("source,target\nsource,a\na,target\nsource,target\n", &["a source 1", "a target 1", "source target 1"]),
+        ("from,to,weight\ngo,to,1\nto,school,2\n", &["go to 1", "school to 2"]),
+        ("from,to,3\nto,school,2\n", &["from to 3", "school to 2"]),
+        ("ann,bo\nparent,child\nbo,cy\n", &["ann bo 1", "bo cy 1", "child parent 1"]),
+        ("0,1\nann,bo\nbo,cy\n", &["ann bo 1", "bo cy 1"]),
+        ("0,1\n1,2\n", &["0 1 1", "1 2 1"]),
+        ("0 1 2\n1 2 0.5\n", &["0 1 2", "1 2 0.5"]),
+        (",0,1,2\n0,7,8,0.5\n1,8,9,2.0\n", &["7 8 0.5", "8 9 2"]),
+        ("author\tcoauthor\n1\t2\n2\t3\n", &["1 2 1", "2 3 1"]),
+        ("protein1 protein2\nP.A P.B\nP.B P.C\n", &["P.A P.B 1", "P.B P.C 1"]),
+        ("protein1 protein2 fusion combined_score\nP.A P.B 0 490\n", &["P.A P.B 490"]),
+        ("from to weight\n1 a b 3\n2 b c 2\n", &["a b 3", "b c 2"]),
+        ("user1,user2\nuser3,user4\n", &["user1 user2 1", "user3 user4 1"]),
+        ("\"who\" \"whom\"\n\"7\" \"a\" \"b\"\n\"3\" \"b\" \"c\"\n", &["a b 1", "b c 1"]),
+        ("\"from\" \"to\" \"weight\"\n\"1\" \"a\" \"b\" NA\n\"2\" \"b\" \"c\" 2\n", &["a b 1", "b c 2"]),
+    ];
+    for (content, expected) in cases {
+        assert_eq!(edges(&read("a.csv", content)), expected, "{content}");
+    }
+    let chain: String = (0..300).map(|node| format!("n{node},n{}\n", node + 1)).collect();
+    assert_eq!(read("a.csv", format!("ann,bo\n{chain}bo,n0\n")).len(), 303);
+    let headed = ReadOptions { header: Some(true), ..ReadOptions::default() };
+    assert_eq!(edges(&open("a.csv", "0,1\n0,1\n1,2\n", headed).unwrap().0), ["0 1 1", "1 2 1"]);
+}
+
+#[test]
+fn ids_that_went_through_floats_are_the_same_nodes() {
+    let names = |content: &str| read("a.edges", content).names.unwrap().to_vec();
+    assert_eq!(names("source,target\n1,2.0\n2,3.0\n3,1.0\n"), ["1", "2", "3"]);
+    assert_eq!(names("1.000000000000000000e+00 1e+05\n100000 123456789012.0\n"), ["1", "100000", "123456789012"]);
+    assert_eq!(names("007 7.0\n7 2.0\n"), ["2", "7", "007"]);
+    assert_eq!(names("1.0 2.0\n1.5 2.0\n"), ["1.0", "2.0", "1.5"]);
+    assert_refused("a.csv", "1,2.0\n2,3.0\n", "--as graph");
+}
+
+#[test]
+fn a_row_with_one_end_is_a_node() {
+    let graph = read("a.csv", "Source,Target\nAnn,Bo\nCy,\n,Di\n");
+    assert_eq!((graph.len(), edges(&graph)), (4, vec!["Ann Bo 1".to_owned()]));
+    assert_eq!(read("a.txt", "from to\n1 2\n3 NA\n4 NA\n").names.unwrap()[..], ["1", "2", "3", "4"]);
+    assert_refused("a.csv", "source,target,weight\na,b,1\nTotal,,7\n", "has no target");
+    assert_refused("a.csv", "source,target\na,b\nc", "line 3: this row has 1 field");
+}
+
+#[test]
+fn uneven_rows_make_no_false_edges() {
+    for content in ["New York Oslo\nOslo Lima\nLima San Jose\n", "1 2 3 4\n2 3\n3 4 5\n", "a,b,c\nb,c\nc,d,a\n"] {
+        assert_refused("a.edgelist", content, "--format adjacency-list");
+    }
+    assert_refused("a.edgelist", "New York Oslo\n".repeat(300) + "Oslo Lima\n", "line 301");
+    let columns = vec![Role::Source, Role::Target];
+    let settled = open("a.edgelist", "a b new\nb c\n", ReadOptions { columns, ..ReadOptions::default() });
+    assert_eq!(edges(&settled.unwrap().0), ["a b 1", "b c 1"]);
+}
+
+#[test]
+fn times_are_no_weights() {
+    for content in ["1 2 1082040961\n2 3 1082155839\n", "user,friend,year\n1,2,2004\n2,3,2005\n"] {
+        let graph = read("a.txt", content);
+        assert_eq!(edges(&graph), ["1 2 1", "2 3 1"]);
+        assert_eq!(graph.table("edge").unwrap().columns.len(), 3);
+    }
+}
+
+#[test]
+fn konect_says_what_its_graph_is() {
+    let both_ways = "1 2\n2 1\n2 3\n";
+    assert_eq!(edges(&read("out.web", format!("% asym unweighted\n{both_ways}"))), ["1 2 1", "2 1 1", "2 3 1"]);
+    assert_eq!(edges(&read("out.web", format!("% sym unweighted\n{both_ways}"))), ["1 2 1", "2 3 1"]);
+    let content = "% bip posweighted\n% 3 2 2\n1 1 0.5\n1 2\t2\t1082040961\n2 1\t3\t1082040962\n";
+    let graph = read("out.ratings", content);
+    assert_eq!(edges(&graph), ["column1 row1 0.5", "column1 row2 3", "column2 row1 2"]);
+    assert_eq!(column(&graph, "bipartite"), Values::U8(vec![0, 0, 1, 1]));
+    assert_eq!(graph.table("edge").unwrap().columns.last().unwrap().name, "timestamp");
+    super::mutation::survives("a.edges", content.as_bytes());
+}
+
+#[test]
+fn a_matrix_with_names_reads_by_itself() {
+    let saved = [
+        ";Ann;Bo;Cy\nAnn;0;1;0\nBo;1;0;2,5\nCy;0;2,5;0\n",
+        "name,Ann,Bo,Cy\nAnn,,1,\nBo,1,,2.5\nCy,,2.5,\n",
+        ",Ann,Bo,Cy\nCy,0,2.5,0\nAnn,0,1,0\nBo,1,0,2.5\n",
+        "\"Ann\" \"Bo\" \"Cy\"\n\"Ann\" 0 1 0\n\"Bo\" 1 0 2.5\n\"Cy\" 0 2.5 0\n",
+    ];
+    for content in saved {
+        assert_eq!(edges(&read("a.csv", content)), ["Ann Bo 1", "Bo Cy 2.5"], "{content}");
+    }
+    assert_eq!(edges(&read("a.csv", ",0,1,2\n0,0,1,0\n1,0,0,1\n2,0,0,0\n")), ["0 1 1", "1 2 1"]);
+    assert_eq!(read("a.csv", ",0,1,2\n0,0.5,1,0\n1,0,7.5,1\n2,0,0,3\n").kind(), Kind::Cloud);
+    assert_eq!(super::read_as(Kind::Features, "a.csv", saved[0]).features.unwrap().dim(), 3);
+    super::mutation::survives("a.csv", saved[0].as_bytes());
+}
+
+#[test]
+fn a_bare_matrix_needs_its_format() {
+    let matrix = || ReadOptions { format: Format::named("adjacency-matrix").ok(), ..ReadOptions::default() };
+    let bare = "0,1,0,0\n0,0,1,0\n0,1,0,0\n0,0,0,0\n";
+    for content in [bare.to_owned(), format!("0,1,2,3\n{bare}")] {
+        assert_refused("a.csv", &content, "--format adjacency-matrix");
+        let graph = open("a.csv", content, matrix()).unwrap().0;
+        assert_eq!(edges(&graph), ["0 1 1", "1 2 1", "2 1 1"]);
+        assert!(graph.len() == 4 && graph.graph.unwrap().weights().is_none());
+    }
+    assert!(open("a.csv", &bare[8..16], matrix()).unwrap_err().contains("1 row of 4 numbers"));
+    assert_eq!(edges(&read("a.csv", "1,2,5\n2,3,1\n3,1,2\n")).len(), 3);
 }
 
 #[test]

@@ -201,3 +201,43 @@ fn rows_without_values_at_the_top_keep_their_index() {
     }
     assert_eq!(read("a.edgelist", "a b nan\nc d 1\ne f 2\ng h 3\n").len(), 8);
 }
+
+#[test]
+fn the_numbered_header_of_pandas_is_no_point() {
+    let rows = "10.5,20.5,30.5\n11.5,21.0,31.5\n";
+    assert_eq!(numbers(&read("a.csv", format!("0,1,2\n{rows}0,1,2\n{rows}"))).len(), 12);
+    assert_eq!(read("a.xyz", format!("0 1 2\n{}", rows.repeat(3).replace(',', " "))).len(), 6);
+    assert_eq!(read("a.xyz", "0 1 2\n3 4 5\n").len(), 2);
+    assert_eq!(read("a.csv", "0,1,2\n0.5,1,2\n3,4.5,6\n").len(), 3);
+    assert_eq!(read_as(Kind::Features, "a.csv", "0,1,2,3,4,5\n0,0,7,3,4,9\n").len(), 1);
+    assert_eq!(read("a.csv", "id,0,1,2,3\n7,0.5,1.5,2.5,3.5\n").len(), 1);
+    assert_refused("a.xyz", "0,1,2\n10,20,30\n11,21,31\n", "--header");
+}
+
+#[test]
+fn the_names_that_r_and_pandas_give_rows_are_kept() {
+    let r = "\"a\" \"b\" \"c\" \"d\"\n\"Fiat 128\" 0.5 1 2 3\n\"Volvo\" 1.5 4 5 6\n";
+    let open_ended = "id,a,b,c,d\nFiat 128,0.5,1,2,3,\nVolvo,1.5,4,5,6,\n";
+    for content in [r, open_ended, ",a,b,c,d\nFiat 128,0.5,1,2,3\nVolvo,1.5,4,5,6\n"] {
+        let table = read("a.txt", content);
+        assert_eq!(numbers(&table), [0.5, 1.0, 2.0, 3.0, 1.5, 4.0, 5.0, 6.0]);
+        assert_eq!(table.names.unwrap()[..], ["Fiat 128", "Volvo"]);
+    }
+}
+
+#[test]
+fn point_numbers_are_never_taken_for_x() {
+    let rows = "101,5000.125,2000.5,101.25,IP\n205,5010.5,2004.75,101.5,TREE\n110,5020.25,2011.5,102.75,EP\n";
+    for content in [rows.to_owned(), format!("Punkt,Hoch,Rechts,Höhe,Art\n{rows}")] {
+        assert_refused("a.xyz", &content, "--columns");
+        let columns = vec![Role::Attribute, Role::Y, Role::X, Role::Z];
+        let cloud = open("a.xyz", content, ReadOptions { columns, ..ReadOptions::default() }).unwrap().0;
+        assert_eq!(numbers(&cloud)[..3], [2000.5, 5000.125, 101.25]);
+    }
+    assert_eq!(numbers(&read("a.xyz", "1 0.5 2.5 9\n1 1.5 2.5 9\n2 0.5 3.5 9\n"))[0], 1.0);
+
+    let vectors =
+        |rows: usize| String::from_iter((0..rows).map(|row| format!("{}{}\n", row * 7 % 31, ",0.5".repeat(12))));
+    assert_eq!(read("a.csv", vectors(30)).features.unwrap().dim(), 12);
+    assert_refused("a.csv", vectors(8), "--columns");
+}

@@ -52,6 +52,9 @@ pub struct Arguments {
     /// A table of labels or other values for the first file, keyed by node name or by row
     #[arg(long, value_name = "FILE")]
     attributes: Option<PathBuf>,
+    /// The column of that table which names the rows, by its title or its number. `none` takes them in order
+    #[arg(long, value_name = "COLUMN", requires = "attributes")]
+    key: Option<String>,
     /// rgb, height, degree or an attribute's name [default: what suits each file]
     #[arg(long, alias = "color-by", value_name = "NAME")]
     colour_by: Option<String>,
@@ -166,7 +169,7 @@ impl Arguments {
     /// Gives a layer positions, and the look that the options ask for.
     fn prepare(&self, layer: &mut Layer, path: &Path, context: &Context) -> Result<()> {
         if let Some(table) = self.attributes.as_ref().filter(|_| path == self.files[0]) {
-            let attributes = context.read_attributes(table, &layer.dataset)?;
+            let attributes = context.read_attributes(table, &layer.dataset, self.key.as_deref())?;
             layer.dataset.attributes.extend_from_slice(&attributes);
             layer.appearance.colour_by_one_of(&attributes, &layer.dataset);
         }

@@ -1,35 +1,36 @@
 //! Edge lists: a row for each edge, with the names of its ends and perhaps a weight.
 
 mod columns;
+mod dialect;
+mod konect;
 mod listing;
 mod names;
 mod properties;
 mod run;
+mod table;
 
 pub use columns::{Columns, named_ends};
+pub use dialect::whole_float;
+pub use konect::Structure;
 pub use listing::{Listing, edge_table};
 use names::Listed;
 pub use properties::{Properties, Type};
 use run::Run;
+pub use table::read_table;
 
 use super::binary::Packed;
 use super::error::{counted, quoted};
 use super::escapes::EDGE_LIST_HEADING;
-use super::table::{Decimal, Field, TextTable, is_number};
+use super::table::Field;
 use super::{Fault, Place, Source, lines, words};
 use crate::data::{Dataset, Edge, Graph, Progress, parallel};
 
-/// Reads a file whose extension says that it lists edges.
-pub fn read(source: &Source) -> Result<Dataset, Fault> {
-    let text = source.text()?;
-    if let Some(rest) = text.strip_prefix(EDGE_LIST_HEADING) {
-        return read_encoded(&text, rest.starts_with("directed"), source);
-    }
-    let table = TextTable::new(&text, names_ends, source);
-    read_table(&table, &Columns::of(&table), source)
+/// Reads an edge list that Nearwalk wrote, in which nothing needs guessing. `None` for any other text.
+pub fn read_own(text: &str, source: &Source) -> Option<Result<Dataset, Fault>> {
+    let directed = text.strip_prefix(EDGE_LIST_HEADING)?.starts_with("directed");
+    Some(read_encoded(text, directed, source))
 }
 
-/// Reads an edge list that Nearwalk wrote, in which nothing needs guessing.
 fn read_encoded(text: &str, directed: bool, source: &Source) -> Result<Dataset, Fault> {
     let runs = parallel::try_map(lines::blocks(text.as_bytes(), 0), |range| {
         let mut run = Run::default();
@@ -40,53 +41,6 @@ fn read_encoded(text: &str, directed: bool, source: &Source) -> Result<Dataset, 
 
 pub fn names_ends(header: &[Field]) -> bool {
     named_ends(header).is_some()
-}
-
-pub fn read_table(table: &TextTable, columns: &Columns, source: &Source) -> Result<Dataset, Fault> {
-    let progress = source.progress;
-    // A name such as "1,5" says nothing of the decimal mark, and nor does a remark beside weights with a point.
-    let weights = || table.sample.iter().filter_map(|row| Some(&**row.get(columns.weight?)?));
-    let others =
-        table.sample.iter().flat_map(|row| columns.attributes.iter().filter_map(|(at, _)| Some(&**row.get(*at)?)));
-    let has_points = weights().any(|weight| weight.contains('.'));
-    let decimal = Decimal::of(source.options.decimal, weights().chain(others.filter(|_| !has_points)));
-    let mut runs = table.fold(progress, |run: &mut Run, fields| run.push(fields, columns, decimal))?;
-    if runs.iter().all(|run| run.listed.edges.is_empty()) {
-        return Err(Fault::invalid("it lists no edges"));
-    }
-    columns.note_choices(table, progress);
-    if runs.iter().any(|run| run.unguarded) {
-        progress.note("Removed the apostrophes that keep a spreadsheet from running names as formulas.");
-    }
-    let (mut listing, mut first) = (Listing::default(), 0);
-    for run in &mut runs {
-        for (edge, name, value) in run.cells.drain(..) {
-            listing.properties.set(&name, first + edge, value).map_err(Fault::invalid)?;
-        }
-        first += run.listed.edges.len();
-    }
-    let dataset = assemble(runs, listing, source)?;
-    if table.header.is_none() && source.options.header.is_none() {
-        note_possible_header(table, &dataset, progress);
-    }
-    Ok(dataset)
-}
-
-/// Column names that nothing marks as such end up as two nodes that touch only each other.
-fn note_possible_header(table: &TextTable, dataset: &Dataset, progress: &Progress) {
-    let (Some([first, _, ..]), Some(graph), Some(names)) = (table.sample.get(..), &dataset.graph, &dataset.names)
-    else {
-        return;
-    };
-    let arcs = |name: &Field| {
-        let row = names.iter().position(|known| known == name).filter(|_| !is_number(name));
-        row.map(|row| graph.arcs().filter(|arc| [arc.source, arc.target].contains(&(row as u32))).count())
-    };
-    let alone = if graph.is_directed() { 1 } else { 2 };
-    if first.len() == 2 && first.iter().all(|name| !is_number(name) && arcs(name) == Some(alone)) {
-        let row = quoted(&first.join(" "));
-        progress.note(format!("Took the first row, {row}, for an edge. If it names the columns, use --header."));
-    }
 }
 
 /// Reads two columns of whole numbers as edges, and a third as their weights.
@@ -110,6 +64,12 @@ pub fn from_columns(source: &Source, columns: &[Packed]) -> Result<Dataset, Faul
 }
 
 fn assemble(runs: Vec<Run>, mut listing: Listing, source: &Source) -> Result<Dataset, Fault> {
+    let names = join(runs, &mut listing, source);
+    listing.finish(names, source)
+}
+
+/// Puts the runs' edges in `listing`, and gives the names of their nodes.
+fn join(runs: Vec<Run>, listing: &mut Listing, source: &Source) -> Vec<String> {
     let mut first = 0;
     for run in &runs {
         listing.weighted += run.weighted;
@@ -119,7 +79,8 @@ fn assemble(runs: Vec<Run>, mut listing: Listing, source: &Source) -> Result<Dat
     }
     let (names, edges) = names::resolve(runs.into_iter().map(|run| run.listed).collect());
     note_strays(&names, source.progress);
-    Listing { edges, ..listing }.finish(names, source)
+    listing.edges = edges;
+    names
 }
 
 /// A few words among numbered nodes are often no nodes at all, but a row of units or a missing value.

@@ -16,6 +16,8 @@ const FIRST_TEXT_KEY: u32 = 100_000_000;
 #[derive(Default)]
 pub struct Listed<'a> {
     pub edges: Vec<Edge>,
+    /// The keys of nodes that were listed without an edge.
+    pub lone: Vec<u32>,
     texts: Interner<'a>,
 }
 
@@ -40,11 +42,17 @@ impl<'a> Listed<'a> {
     pub fn key(&mut self, name: &Field<'a>) -> u32 {
         plain_number(name).unwrap_or_else(|| FIRST_TEXT_KEY + self.texts.rank(name))
     }
+
+    /// The key of the name that spells `number`.
+    pub fn key_of_number(&mut self, number: i64) -> u32 {
+        let plain = u32::try_from(number).ok().filter(|&number| number < FIRST_TEXT_KEY);
+        plain.unwrap_or_else(|| self.key(&number.to_string().into()))
+    }
 }
 
 /// The number that a name spells, if no other name spells it: not for "007" or "+7".
 #[inline]
-fn plain_number(name: &str) -> Option<u32> {
+pub fn plain_number(name: &str) -> Option<u32> {
     let digits = name.as_bytes();
     if !matches!(digits, [_] | [b'1'..=b'9', ..]) || digits.len() > FIRST_TEXT_KEY.ilog10() as usize {
         return None;
@@ -87,7 +95,8 @@ impl NumberSet {
     fn new(runs: &[Listed]) -> Self {
         let mut words: Vec<u64> = Vec::new();
         let keys = runs.iter().flat_map(|run| &run.edges).flat_map(|edge| [edge.source, edge.target]);
-        keys.filter(|&key| key < FIRST_TEXT_KEY).for_each(|number| {
+        let lone = runs.iter().flat_map(|run| &run.lone).copied();
+        keys.chain(lone).filter(|&key| key < FIRST_TEXT_KEY).for_each(|number| {
             let word = number as usize / 64;
             if word >= words.len() {
                 words.resize(word + 1, 0);

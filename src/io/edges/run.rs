@@ -1,11 +1,12 @@
 //! The edges in one block of rows, as one thread reads them.
 
 use super::columns::{Columns, is_directed};
-use super::names::Listed;
+use super::dialect::{Dialect, whole_float};
+use super::names::{Listed, plain_number};
 use crate::data::Edge;
 use crate::io::error::quoted;
 use crate::io::escapes::{from_word, unguarded};
-use crate::io::table::{Decimal, DecimalMark, Field, is_dictionary, is_number};
+use crate::io::table::{DecimalMark, Field, is_dictionary, is_missing, is_number};
 use crate::io::words;
 
 #[derive(Default)]
@@ -19,24 +20,28 @@ pub struct Run<'a> {
     pub cells: Vec<(usize, Field<'a>, Field<'a>)>,
     /// Whether a field had an apostrophe before a formula.
     pub unguarded: bool,
+    /// The first row with only one end.
+    pub first_lone: Option<String>,
 }
 
 impl<'a> Run<'a> {
     #[inline]
-    pub fn push(&mut self, fields: &[Field<'a>], columns: &'a Columns, decimal: Decimal) -> Result<(), String> {
+    pub fn push(&mut self, fields: &[Field<'a>], columns: &'a Columns, dialect: &Dialect) -> Result<(), String> {
         if fields.len() > columns.width {
             let (found, width) = (fields.len(), columns.width);
             return Err(format!("this row has {found} fields, not {width}. Quote a name that holds the separator"));
         }
         let field = |column: usize| fields.get(column).filter(|field| !field.is_empty());
-        let [Some(source), Some(target)] = columns.ends.map(field) else {
-            let (end, row) = (if field(columns.ends[0]).is_none() { "source" } else { "target" }, fields.join(" "));
-            return Err(format!("an edge needs two nodes, but the row {} has no {end}", quoted(row.trim())));
-        };
-        let (source, target) = (self.text(source), self.text(target));
-        let (index, mut edge) =
-            (self.listed.edges.len(), Edge::new(self.listed.key(&source), self.listed.key(&target)));
+        let source = field(columns.ends[0]).and_then(|name| self.key(name, dialect.is_numbered[0]));
+        let target = field(columns.ends[1]).and_then(|name| self.key(name, dialect.is_numbered[1]));
         let mut weight = columns.weight.and_then(field).map(|field| &**field);
+        let (Some(source), Some(target)) = (source, target) else {
+            let is_whole_row = dialect.has_empty_cells || columns.ends.iter().all(|&end| end < fields.len());
+            let is_weightless =
+                weight.is_none_or(|weight| is_missing(weight) || dialect.decimal.parse(weight) == Ok(0.0));
+            return self.push_lone([source, target], fields, is_whole_row && is_weightless);
+        };
+        let (index, mut edge) = (self.listed.edges.len(), Edge::new(source, target));
         if let Some(dictionary) = weight.take_if(|field| is_dictionary(field)) {
             for (key, value) in entries(dictionary) {
                 match key {
@@ -45,9 +50,13 @@ impl<'a> Run<'a> {
                 }
             }
         }
-        if let Some(text) = weight {
-            edge.weight = decimal.parse(text).map_err(|cause| format!("the weight {cause}"))?;
-            self.weighted += 1;
+        match weight.map(|text| dialect.decimal.parse(text)) {
+            Some(Ok(weight)) => {
+                edge.weight = weight;
+                self.weighted += 1;
+            }
+            Some(Err(cause)) if !weight.is_some_and(is_missing) => return Err(format!("the weight {cause}")),
+            _ => {}
         }
         if let Some(kind) = columns.direction.and_then(field) {
             match is_directed(kind) {
@@ -56,8 +65,9 @@ impl<'a> Run<'a> {
                 None => return Err(format!("the type {} is neither Directed nor Undirected", quoted(kind))),
             }
         }
-        for (column, name) in &columns.attributes {
-            let value = field(*column).map(|field| match decimal.mark {
+        for ((column, name), &is_numeric) in columns.attributes.iter().zip(&dialect.is_numeric) {
+            let cell = field(*column).filter(|cell| !(is_numeric && is_missing(cell)));
+            let value = cell.map(|field| match dialect.decimal.mark {
                 DecimalMark::Comma if is_number(field) => field.replace(',', ".").into(),
                 _ => self.text(field),
             });
@@ -65,6 +75,40 @@ impl<'a> Run<'a> {
         }
         self.listed.edges.push(edge);
         Ok(())
+    }
+
+    /// Takes a row that lacks an end for a node without an edge.
+    #[cold]
+    fn push_lone(
+        &mut self,
+        [source, target]: [Option<u32>; 2],
+        fields: &[Field],
+        is_sound: bool,
+    ) -> Result<(), String> {
+        let row = || fields.join(" ").trim().to_owned();
+        let Some(node) = source.or(target).filter(|_| is_sound) else {
+            let end = if source.is_none() { "source" } else { "target" };
+            return Err(format!("an edge needs two nodes, but the row {} has no {end}", quoted(&row())));
+        };
+        self.listed.lone.push(node);
+        self.first_lone.get_or_insert_with(row);
+        Ok(())
+    }
+
+    /// The key of the node that a cell names, unless it says that there is none.
+    #[inline]
+    fn key(&mut self, name: &Field<'a>, is_numbered: bool) -> Option<u32> {
+        if let Some(number) = plain_number(name) {
+            return Some(number);
+        }
+        if is_numbered && is_missing(name) {
+            return None;
+        }
+        if is_numbered && let Some(number) = whole_float(name) {
+            return Some(self.listed.key_of_number(number));
+        }
+        let name = self.text(name);
+        Some(self.listed.key(&name))
     }
 
     /// Takes a line of two percent-encoded names and perhaps a weight.

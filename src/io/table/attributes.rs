@@ -7,6 +7,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::cells::{is_code, is_missing};
+use super::header::numbers_columns;
+use super::key::{Keys, names_nodes, with_names};
 use super::{Decimal, Field, Separator, TextTable, is_number};
 use crate::data::{Attribute, Dataset, Lists, Progress, Values};
 use crate::io::error::{counted, quoted};
@@ -15,33 +17,41 @@ use crate::io::{Encoding, Error, Fault, ReadOptions, Source, node_finder, points
 type Row<'a> = Vec<Field<'a>>;
 
 /// Reads attributes for the rows of `dataset`, under names that it does not have yet.
+///
+/// `key` is the title or number of the column that names the rows, or `none` to take them in order.
 pub fn read_attributes(
     path: &Path,
     dataset: &Dataset,
+    key: Option<&str>,
     encoding: Option<Encoding>,
     progress: &Progress,
 ) -> Result<Vec<Attribute>, Error> {
     let options = ReadOptions::of_side_file(encoding);
     Source::open(path, &options, progress)
-        .and_then(|source| read(&source, dataset))
+        .and_then(|source| read(&source, &with_names(dataset), key))
         .map_err(|fault| fault.in_file(path))
 }
 
-fn read(source: &Source, dataset: &Dataset) -> Result<Vec<Attribute>, Fault> {
+fn read(source: &Source, dataset: &Dataset, chosen: Option<&str>) -> Result<Vec<Attribute>, Fault> {
     let (text, progress, row_of) = (source.text()?, source.progress, node_finder(dataset));
-    let mut sheet = Sheet::read(&text, source)?;
-    sheet.find_header(dataset.len(), &row_of, progress);
-    let key = sheet.key(dataset.len(), &row_of);
+    let mut sheet = Sheet::read(&text, None, source)?;
+    if sheet.has_node_for_header(&row_of) {
+        progress.take_notes();
+        sheet = Sheet::read(&text, Some(false), source)?;
+    }
+    sheet.find_header(dataset.len(), chosen, &row_of, progress);
+    let keys = Keys { header: sheet.header.as_deref(), rows: &sheet.rows, dataset, row_of: &row_of };
+    let key = chosen.map_or_else(|| keys.find(), |chosen| keys.chosen(chosen))?;
     let owners = match key {
-        Some(key) => owners(&sheet.rows, key, dataset, &row_of, progress),
-        None if sheet.rows.len() == dataset.len() => {
-            progress.note("No column names the nodes, so the rows were taken in the order of the nodes.");
-            (0..dataset.len() as u32).map(Some).collect()
+        Some(key) => {
+            if let Some(title) = sheet.name(key).filter(|_| key > 0 && chosen.is_none()) {
+                progress.note(format!("Matched the rows by column {}.", quoted(title)));
+            }
+            owners(&sheet.rows, key, dataset, &row_of, progress)
         }
         None => {
-            let (rows, nodes) = (counted(sheet.rows.len(), "row"), counted(dataset.len(), "node"));
-            let example = quoted(&dataset.name_of(0));
-            return Err(Fault::invalid(format!("it has {rows} for {nodes}, and no column of names such as {example}")));
+            progress.note("No column names the nodes, so the rows were taken in the order of the nodes.");
+            (0..dataset.len() as u32).map(Some).collect()
         }
     };
     let attributes = sheet.attributes(key, &owners, dataset);
@@ -56,8 +66,9 @@ struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    fn read(text: &'a str, source: &Source) -> Result<Self, Fault> {
-        let table = TextTable::new(text, |header| header.first().is_some_and(|name| names_nodes(name)), source);
+    fn read(text: &'a str, has_header: Option<bool>, source: &Source) -> Result<Self, Fault> {
+        let is_known = |header: &[Field]| header.first().is_some_and(|name| names_nodes(name));
+        let table = TextTable::with_header(text, is_known, has_header, source);
         let blocks = table.fold(source.progress, |rows: &mut Vec<Row>, fields| {
             rows.push(fields.to_vec());
             Ok(())
@@ -66,14 +77,34 @@ impl<'a> Sheet<'a> {
         Ok(Self { header, rows: blocks.into_iter().flatten().collect(), separator, decimal })
     }
 
-    /// Above rows of words, a header shows only by naming no node, and having no value that comes again.
-    fn find_header(&mut self, node_count: usize, row_of: impl Fn(&str) -> Option<u32>, progress: &Progress) {
+    /// Whether what looked like a header is the only row of some node, with values unlike the others'.
+    fn has_node_for_header(&self, row_of: impl Fn(&str) -> Option<u32>) -> bool {
+        let Some(header) = self.header.as_ref().filter(|header| !numbers_columns(header)) else { return false };
+        let first = &header[0];
+        !names_nodes(first) && row_of(first).is_some() && self.rows.iter().all(|row| row[0] != *first)
+    }
+
+    /// Above rows of words, a header shows only by naming no node, and having no value that comes again. That of pandas
+    /// shows by being one row too many.
+    fn find_header(
+        &mut self,
+        nodes: usize,
+        key: Option<&str>,
+        row_of: impl Fn(&str) -> Option<u32>,
+        progress: &Progress,
+    ) {
         let (None, [first, rest @ ..]) = (&self.header, &self.rows[..]) else { return };
         let recurs = |(column, cell)| rest.iter().any(|row| row.get(column) == Some(cell));
         let is_apart = first.iter().all(|cell| row_of(cell).is_none() && !is_number(cell))
             && !first.iter().enumerate().any(recurs);
         let names_a_node = |row: &Row| row.iter().any(|cell| row_of(cell).is_some());
-        if is_apart && (rest.len() == node_count || rest.iter().any(names_a_node)) {
+        let has_row_each = rest.len() == nodes;
+        let is_from_pandas = numbers_columns(first)
+            && self.separator != Separator::Blanks
+            && has_row_each
+            && rest.iter().map(|row| &row[0]).collect::<BTreeSet<_>>().len() == nodes;
+        let has_key = first.iter().any(|cell| Some(&**cell) == key && !is_number(cell));
+        if has_key || is_from_pandas || (is_apart && (has_row_each || rest.iter().any(names_a_node))) {
             progress.note(format!("Took {} for the header.", quoted(&first.join(", "))));
             self.header = Some(self.rows.remove(0));
         }
@@ -87,31 +118,17 @@ impl<'a> Sheet<'a> {
         self.header.as_ref()?.get(column).map(|name| &**name)
     }
 
-    /// The column that names the most nodes.
-    fn key(&self, node_count: usize, row_of: impl Fn(&str) -> Option<u32>) -> Option<usize> {
-        let rate = |column: usize| {
-            let cells = || self.rows.iter().filter_map(|row| row.get(column));
-            let named = cells().filter_map(|cell| row_of(cell)).collect::<BTreeSet<_>>().len();
-            let is_declared = self.name(column).is_some_and(names_nodes);
-            // Classes and counts can pass for the names of numbered nodes. Unlike names, they repeat.
-            let repeats = self.rows.len() == node_count && 2 * named <= node_count;
-            let is_plausible = is_declared || !cells().all(|cell| is_number(cell)) || (column == 0 && !repeats);
-            (named > 0 && is_plausible).then_some((is_declared, named, std::cmp::Reverse(column)))
-        };
-        let width = self.header.as_ref().map_or(1, Vec::len);
-        let (.., column) = (0..width).filter(|_| self.widest() > 1).filter_map(rate).max()?;
-        Some(column.0)
-    }
-
     fn attributes(&self, key: Option<usize>, owners: &[Option<u32>], dataset: &Dataset) -> Vec<Attribute> {
         let (first, widest) = (usize::from(key.is_some()), self.widest());
         // Empty cells at a row's end cannot be told from none, so between separators only labels of one kind run on.
         let is_whole = |row: &Row| row.iter().skip(first).all(|cell| cell.parse::<i64>().is_ok());
-        let runs_on = self.rows.iter().any(|row| (first + 1..widest).contains(&row.len()))
+        let runs_on = key.is_none_or(|key| key == 0)
+            && self.rows.iter().any(|row| (first + 1..widest).contains(&row.len()))
             && (self.separator == Separator::Blanks || self.rows.iter().all(is_whole));
         let width = self.header.as_ref().map_or(if runs_on { first + 1 } else { widest }, Vec::len);
         // pandas and R number the rows in a column without a name.
-        let is_index = |column| column == 0 && self.name(0) == Some("");
+        let is_index =
+            |column| column == 0 && self.name(0) == Some("") && self.rows.iter().all(|row| is_number(&row[0]));
         let mut named = dataset.clone();
         for column in (0..width).filter(|&column| Some(column) != key && !is_index(column)) {
             let mut cells = vec![Vec::new(); dataset.len()];
@@ -129,11 +146,6 @@ impl<'a> Sheet<'a> {
         }
         named.attributes.split_off(dataset.attributes.len())
     }
-}
-
-pub fn names_nodes(title: &str) -> bool {
-    let title = title.to_lowercase().replace(['_', ' '], "");
-    points::is_row_label(&title) || ["name", "nodeid", "vertex"].contains(&title.as_str())
 }
 
 /// The node of each row. Notes the names that are unknown, and the nodes that have no row.

@@ -192,9 +192,12 @@ impl Plan<'_> {
                 continue;
             }
             let is_intensity = source.has_extension(&["pts"]) && column == 3 && [4, 7, 10].contains(&self.width);
+            let has_row_names =
+                table.is_index(column) && matches!(values, Values::Text(_)) && !table.edition.is_first();
             let mut name = match own_name {
                 _ if roles[column].is_single() => roles[column].name().to_owned(),
                 Some(name) => name.to_owned(),
+                None if has_row_names => "name".to_owned(),
                 None if is_intensity => "intensity".to_owned(),
                 None => points::unnamed(column),
             };

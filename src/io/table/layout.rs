@@ -1,11 +1,13 @@
 //! Decides what a table holds and what each column is for: by the options, the header, the extension and the values,
 //! in that order. Where two readings are both likely, it asks.
 
+use foldhash::HashSet;
+
 use super::numbers::is_figure;
 use super::roles::{self, AXES, Role};
-use super::{Field, TextTable, cells};
+use super::{Field, TextTable, cells, matrix};
 use crate::data::{Attribute, Kind};
-use crate::io::edges::{Columns, names_ends};
+use crate::io::edges::{Columns, names_ends, whole_float};
 use crate::io::error::{Setting, counted};
 use crate::io::{Fault, Source, points};
 
@@ -16,6 +18,9 @@ pub const EDGE_EXTENSIONS: &[&str] = &["edgelist", "edges", "el"];
 const WIDEST_PLAIN_GRAPH: usize = 5;
 /// Positions, an intensity, colours and normals.
 const WIDEST_PLAIN_CLOUD: usize = 10;
+
+/// So many whole numbers, of which none repeats, are ids and no measure.
+const TELLING_IDS: usize = 20;
 
 pub struct Layout {
     pub kind: Kind,
@@ -46,12 +51,16 @@ impl Layout {
 
     pub fn of(table: &TextTable, source: &Source) -> Result<Self, Fault> {
         let survey = Survey::of(table);
+        if let Some(doubt) = survey.graph_doubt(source) {
+            return Err(doubt);
+        }
+        table.check_header()?;
         let kind = Self::kind_of(table, source)?;
         let roles = match kind {
             _ if !source.options.columns.is_empty() => chosen(&source.options.columns, kind, table.width())?,
             Kind::Cloud => survey.cloud(source)?,
             Kind::Graph => survey.graph(),
-            Kind::Features => survey.features(source),
+            Kind::Features => survey.features(source)?,
         };
         let needed: &[Role] = match kind {
             Kind::Cloud => &[Role::X, Role::Y],
@@ -108,23 +117,22 @@ impl<'t> Survey<'t> {
 
     fn kind(&self, source: &Source) -> Result<Kind, Fault> {
         let header = self.table.header.as_deref().unwrap_or_default();
-        if source.has_extension(EDGE_EXTENSIONS) || names_ends(header) {
+        if source.has_extension(EDGE_EXTENSIONS) || names_ends(header) || self.table.konect().is_some() {
             return Ok(Kind::Graph);
         }
         if source.has_extension(CLOUD_EXTENSIONS) || roles::of_cloud(header).is_some() {
             return Ok(Kind::Cloud);
         }
         let count = self.numeric.len();
-        let has_ids = header.iter().take(2).any(|name| points::is_row_label(name)) && count >= 2;
-        let ends = Columns::of(self.table).ends;
-        let has_ends = !has_ids
-            && !self.has_numbered_names()
-            && ends.iter().all(|&end| self.looks.get(end) != Some(&Look::Measure));
+        let (has_ids, has_ends) = (self.has_ids(), self.has_ends());
         let is_plain = header.is_empty();
         let (kind, reason) = match count {
             _ if has_ends && count > WIDEST_PLAIN_GRAPH => {
                 let cause = format!("its first two columns could name the ends of edges, but {count} hold numbers");
                 return Err(Setting::Kind.doubt(cause));
+            }
+            2 | 3 if !self.table.edition.is_first() && self.has_odd_ends() => {
+                return Err(Setting::Kind.doubt("its first two columns could number nodes or be coordinates"));
             }
             _ if has_ends => (Kind::Graph, "a graph, since the first two columns hold names or whole numbers"),
             2 | 3 => (Kind::Cloud, "a cloud, since two or three columns hold numbers"),
@@ -133,7 +141,7 @@ impl<'t> Survey<'t> {
                     format!("its {count} unnamed columns of numbers could be points with attributes, or features");
                 return Err(Setting::Kind.doubt(cause));
             }
-            6..=WIDEST_PLAIN_CLOUD if is_plain && !self.triples().is_empty() => {
+            6..=WIDEST_PLAIN_CLOUD if (is_plain || self.table.is_numbered()) && !self.triples().is_empty() => {
                 (Kind::Cloud, "a cloud, since three columns look like colours or normals")
             }
             _ if has_ids => return Ok(Kind::Features),
@@ -141,6 +149,49 @@ impl<'t> Survey<'t> {
         };
         source.progress.note(format!("Read as {reason}."));
         Ok(kind)
+    }
+
+    fn has_ids(&self) -> bool {
+        self.table.header.iter().flatten().take(2).any(|name| points::is_row_label(name)) && self.numeric.len() >= 2
+    }
+
+    /// Whether the first two columns could name the ends of edges.
+    fn has_ends(&self) -> bool {
+        let is_series = self.has_numbered_names() && !(self.table.is_numbered() && self.numeric.len() == 3);
+        let is_end = |&end: &usize| self.looks.get(end) != Some(&Look::Measure);
+        !self.has_ids() && !is_series && Columns::of(self.table).ends.iter().all(is_end)
+    }
+
+    /// Whether the first two columns hold whole numbers that ids seldom are: below zero, or floats in only one.
+    fn has_odd_ends(&self) -> bool {
+        let ends = Columns::of(self.table).ends;
+        let filled = |end: usize| self.table.cells(end).filter(|cell| !cells::is_missing(cell));
+        let is_whole = |end: usize| matches!(self.looks.get(end), Some(Look::Count | Look::Whole));
+        let is_floats = |end: usize| !is_whole(end) && filled(end).all(|cell| whole_float(cell).is_some());
+        let is_negative = |end: usize| filled(end).any(|cell| cell.starts_with('-'));
+        let [a, b] = ends;
+        match (is_whole(a), is_whole(b)) {
+            _ if self.has_ids() || !ends.iter().all(|end| self.numeric.contains(end)) => false,
+            (true, true) => self.has_ends() && (is_negative(a) || is_negative(b)),
+            (true, false) => is_floats(b),
+            (false, true) => is_floats(a),
+            (false, false) => false,
+        }
+    }
+
+    /// The doubt about a table that would be read as a list of edges, and has the shape of something else.
+    fn graph_doubt(&self, source: &Source) -> Option<Fault> {
+        let (table, header) = (self.table, self.table.header.as_deref().unwrap_or_default());
+        let is_cloud = source.has_extension(CLOUD_EXTENSIONS) || roles::of_cloud(header).is_some();
+        let is_graph = match source.options.wanted_kind() {
+            Some(kind) => kind == Kind::Graph,
+            None => source.has_extension(EDGE_EXTENSIONS) || names_ends(header) || (!is_cloud && self.has_ends()),
+        };
+        if !is_graph || !source.options.columns.is_empty() || table.edition.is_first() {
+            return None;
+        }
+        let may_be_matrix = !names_ends(header) && table.konect().is_none();
+        may_be_matrix.then(|| matrix::doubt(table)).flatten().or_else(|| Columns::of(table).doubt(table))
     }
 
     /// Whether the columns of numbers are a series, such as f0, f1 and f2.
@@ -158,6 +209,18 @@ impl<'t> Survey<'t> {
     fn starts_with_count(&self) -> bool {
         let look = |place: usize| self.numeric.get(place).map(|&column| self.looks[column]);
         self.table.header.is_none() && look(0) == Some(Look::Count) && look(1) == Some(Look::Measure)
+    }
+
+    /// Whether the first column of numbers holds whole ones that all but never repeat, before `measures` columns of
+    /// measures. Surveyors number their points so, with gaps and in any order.
+    fn starts_with_ids(&self, measures: usize) -> bool {
+        let Some((&first, rest)) = self.numeric.split_first() else { return false };
+        let distinct = self.table.cells(first).collect::<HashSet<_>>().len();
+        !self.table.edition.is_first()
+            && self.looks[first] != Look::Measure
+            && rest.iter().take(measures).all(|&column| self.looks[column] == Look::Measure)
+            && distinct >= 2
+            && 10 * distinct >= 9 * self.table.sample.len()
     }
 
     /// The columns after the positions whose values look like colours or normals.
@@ -180,9 +243,12 @@ impl<'t> Survey<'t> {
             roles.splice(..named.len(), named);
         } else if self.starts_with_count() && self.numeric.len() > 3 {
             return Err(Setting::Columns.doubt("the first column counts up, so it could number the points or be x"));
+        } else if self.starts_with_ids(2) && self.numeric.len() > 3 {
+            let cause = "the first column holds whole numbers that all differ, so it could number the points or be x";
+            return Err(Setting::Columns.doubt(cause));
         } else {
             self.numeric.iter().zip(AXES).for_each(|(&column, axis)| roles[column] = axis);
-            if header.is_none() {
+            if header.is_none() || self.table.is_numbered() {
                 for (column, role) in self.triples() {
                     roles[column] = role;
                     if let Some(meaning) = [(Role::Red, "colours"), (Role::Nx, "normals")].iter().find(|m| m.0 == role)
@@ -199,7 +265,7 @@ impl<'t> Survey<'t> {
         }
         let axes = AXES.iter().filter_map(|axis| self.table.name(roles.iter().position(|role| role == axis)?));
         let axes: Vec<_> = axes.collect();
-        if !axes.iter().all(|name| points::is_axis(&roles::key(name))) {
+        if !self.table.is_numbered() && !axes.iter().all(|name| points::is_axis(&roles::key(name))) {
             source.progress.note(format!("Took {} for the coordinates, as they stand.", axes.join(", ")));
         }
         Ok(roles)
@@ -222,10 +288,13 @@ impl<'t> Survey<'t> {
         (0..self.looks.len()).map(role).collect()
     }
 
-    fn features(&self, source: &Source) -> Vec<Role> {
-        let numbered = self.starts_with_count();
+    fn features(&self, source: &Source) -> Result<Vec<Role>, Fault> {
+        let has_ids = self.table.header.is_none() && self.numeric.len() > 2 && self.starts_with_ids(usize::MAX);
+        let numbered = self.starts_with_count() || (has_ids && self.table.sample.len() >= TELLING_IDS);
         if numbered {
-            source.progress.note("The first column counts up, so it labels the rows and is no feature.");
+            source.progress.note("The first column numbers the rows, so it is no feature.");
+        } else if has_ids && self.table.sample.len() > 2 {
+            return Err(Setting::Columns.doubt("the first column could number the rows or be a feature"));
         }
         let mut roles = vec![Role::Attribute; self.looks.len()];
         for &column in &self.numeric[usize::from(numbered)..] {
@@ -233,7 +302,7 @@ impl<'t> Survey<'t> {
             let is_class = self.table.name(column).is_some_and(points::is_class_label);
             roles[column] = if holds_codes || is_class { Role::Attribute } else { Role::Feature };
         }
-        roles
+        Ok(roles)
     }
 }
 

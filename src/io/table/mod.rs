@@ -6,7 +6,10 @@
 
 mod attributes;
 mod cells;
+mod header;
+mod key;
 mod layout;
+mod matrix;
 mod numbers;
 mod preview;
 mod read;
@@ -17,32 +20,44 @@ mod tally;
 
 use std::ops::Range;
 
-pub use attributes::{names_nodes, read_attributes};
+pub use attributes::read_attributes;
+pub use cells::is_missing;
+pub use header::is_word;
+use header::{Top, Verdict};
+pub use key::names_nodes;
 pub use layout::{CLOUD_EXTENSIONS, EDGE_EXTENSIONS};
+pub use matrix::{MATRIX_FORMAT, read as read_matrix};
 pub use numbers::{Decimal, DecimalMark, is_number};
-pub use preview::{Excerpt, Preview, is_table};
+pub use preview::{Content, Excerpt, Grid, Preview, is_table};
 pub use read::{TABLE_EXTENSIONS, read, read_edge_list};
-pub use roles::Role;
-use sniff::{Row, Sample, Vocabulary, is_bracketed};
+pub use roles::{Role, key as title_key};
+use sniff::{Sample, Vocabulary, is_bracketed};
 use split::Cursor;
 pub use split::{Field, Separator, is_dictionary};
 use tally::{Counts, Tally};
 
 use super::error::{Setting, counted, quoted};
-use super::{Fault, Source, lines};
+use super::{Edition, Fault, Source, edges, lines};
 use crate::data::{Progress, parallel};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 
 pub struct TextTable<'a> {
     text: &'a str,
-    separator: Separator,
+    pub edition: Edition,
+    pub separator: Separator,
     /// Where the first row of data starts.
     body: usize,
     /// Under a header, a full row that starts like a comment is data: a hashtag, say.
     marks_are_data: bool,
     /// The fewest cells that a row may have.
-    fewest_cells: usize,
+    pub fewest_cells: usize,
+    /// The fewest cells that a sampled row has.
+    pub shortest_row: usize,
+    /// Joined files repeat their header. But a header such as `0,1` can come again as data.
+    skips_repeats: bool,
+    /// The first row, if it is read as data and could as well be a header.
+    header_doubt: Option<&'a str>,
     /// In a PTS file, the counts above the body.
     counts: Option<Counts>,
     pub header: Option<Vec<Field<'a>>>,
@@ -60,21 +75,35 @@ struct Block<S> {
 
 impl<'a> TextTable<'a> {
     pub fn new(text: &'a str, known: Vocabulary, source: &Source) -> Self {
-        let options = source.options;
+        Self::with_header(text, known, source.options.header, source)
+    }
+
+    /// `wanted` says whether there is a header, if that is known.
+    fn with_header(text: &'a str, known: Vocabulary, wanted: Option<bool>, source: &Source) -> Self {
+        let (options, is_current) = (source.options, !source.options.edition.is_first());
         let mut sample = options.separator.map_or_else(|| Sample::best(text, known), |given| Sample::take(text, given));
         let counts = source.has_extension(&["pts"]).then(|| sample.take_counts());
-        if let Some(units) = (options.header != Some(false)).then(|| sample.take_units()).flatten() {
+        if let Some(units) = (wanted != Some(false)).then(|| sample.take_units()).flatten() {
             source.progress.note(format!("Skipped {}, which gives the units.", quoted(text[units].trim())));
         }
         let comment = without_units(std::mem::take(&mut sample.comment));
-        let comment_is_header = options.header != Some(false)
+        let comment_is_header = wanted != Some(false)
             && known(&comment)
             && sample.rows.get(sample.preamble()).is_some_and(|row| row.fields.len() == comment.len());
-        let (titles, has_header) = match (options.header, sample.known_header(known)) {
-            (Some(false), _) => (0, false),
-            (_, Some(titles)) => (titles, true),
-            (wanted, None) => guess_header(&sample, wanted.is_some() && !comment_is_header, text, source.progress),
+        let (titles, verdict) = match (wanted, header::find(&sample, text, known, source)) {
+            (Some(false), _) => (0, Verdict::Data),
+            (_, (titles, Verdict::Data | Verdict::InDoubt)) if comment_is_header => (titles, Verdict::Data),
+            (Some(true), (titles, _)) if !sample.rows.is_empty() => (titles, Verdict::Header),
+            (_, found) => found,
         };
+        let has_header = matches!(verdict, Verdict::Header | Verdict::LikelyHeader);
+        let top = sample.rows.get(titles).map_or("", |row| text[row.start..row.end].trim());
+        if verdict == Verdict::LikelyHeader {
+            source.progress.note(format!("Took {} for the header. If it is data, use --no-header.", quoted(top)));
+        }
+        let header_row = (has_header && is_current).then_some(Top { sample: &sample, index: titles, text, source });
+        let lacks_index = header_row.as_ref().is_some_and(Top::leaves_out_row_names);
+        let skips_repeats = !header_row.as_ref().is_some_and(Top::could_be_data);
         let Sample { separator, mut rows, .. } = sample;
         if titles > 0 {
             let first = quoted(text[rows[0].start..rows[0].end].trim());
@@ -82,13 +111,14 @@ impl<'a> TextTable<'a> {
         }
         let skipped = titles + usize::from(has_header);
         let body = rows[..skipped].last().map_or(0, |row| row.end);
+        let shortest_row = rows[skipped..].iter().map(|row| row.cells).min().unwrap_or(0);
         let sample: Vec<_> = rows.drain(skipped..).map(|row| row.fields).collect();
         let mut header = rows
             .pop()
             .filter(|_| has_header)
             .map(|row| without_units(row.fields))
             .or(comment_is_header.then_some(comment));
-        if let Some(header) = header.as_mut().filter(|header| has_unnamed_index(header, &sample)) {
+        if let Some(header) = header.as_mut().filter(|header| lacks_index || has_unnamed_index(header, &sample)) {
             header.insert(0, "".into());
         }
         let counts = counts.map(|mut counts| {
@@ -101,10 +131,14 @@ impl<'a> TextTable<'a> {
         });
         Self {
             text,
+            edition: options.edition,
             separator,
             body,
             marks_are_data: has_header && separator != Separator::Blanks,
             fewest_cells: 0,
+            shortest_row,
+            skips_repeats,
+            header_doubt: (verdict == Verdict::InDoubt).then_some(top),
             counts,
             header,
             decimal: Decimal::of(options.decimal, sample.iter().flatten().map(|field| &**field)),
@@ -115,6 +149,35 @@ impl<'a> TextTable<'a> {
     /// The number of columns: the header's, or the widest sampled row's.
     pub fn width(&self) -> usize {
         self.header.as_ref().map_or_else(|| self.sample.iter().map(Vec::len).max().unwrap_or(0), Vec::len)
+    }
+
+    /// Refuses a table whose first row could be a header or data.
+    fn check_header(&self) -> Result<(), Fault> {
+        match self.header_doubt {
+            Some(row) => {
+                Err(Setting::Header.doubt(format!("the row {} could name the columns or be data", quoted(row))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the header only numbers the columns, and so says no more than none would.
+    fn is_numbered(&self) -> bool {
+        let first = usize::from(self.is_index(0));
+        !self.edition.is_first() && self.header.as_ref().is_some_and(|header| header::numbers_columns(&header[first..]))
+    }
+
+    /// What the first line declares, if it is KONECT's.
+    pub fn konect(&self) -> Option<edges::Structure> {
+        edges::Structure::of(self.text).filter(|_| !self.edition.is_first())
+    }
+
+    /// Whether there are just this many rows of data. It reads no further than it must.
+    fn has_row_count(&self, count: usize) -> bool {
+        let is_row =
+            |line: &[u8]| !matches!(line, [b'#' | b'%', ..]) && line.iter().any(|byte| !b",;|\t ".contains(byte));
+        let rows = lines::within(self.text.as_bytes(), self.body..self.text.len()).filter(|(_, line)| is_row(line));
+        rows.take(count + 1).count() == count
     }
 
     /// A column's name in the file, if it has one.
@@ -134,7 +197,7 @@ impl<'a> TextTable<'a> {
     }
 
     /// A column's cells in the sample.
-    fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
         self.sample.iter().map(move |row| row.get(column).map_or("", |field| field))
     }
 
@@ -208,7 +271,7 @@ impl<'a> TextTable<'a> {
                 return Err((start, format!("this row is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)));
             } else if fields.is_empty() {
                 block.tally.empty_rows += usize::from(cells > 1);
-            } else if self.header.as_ref() == Some(&fields) {
+            } else if self.skips_repeats && self.header.as_ref() == Some(&fields) {
                 block.tally.repeated_headers += 1;
             } else if let Some(count) = self.counts.and_then(|_| sniff::lone_count(&fields)) {
                 block.tally.count_lines += 1;
@@ -231,22 +294,6 @@ impl<'a> TextTable<'a> {
             && self.cursor(start).read(&mut fields).is_ok()
             && widths.contains(&fields.len())
     }
-}
-
-/// Where no known names give the header away: how many title rows there are, and whether a header follows them.
-fn guess_header(sample: &Sample, wanted: bool, text: &str, progress: &Progress) -> (usize, bool) {
-    let preamble = sample.preamble();
-    // Rows are narrower than their header where its last columns are empty.
-    let heads = |top: &Row, row: &Row| (row.fields.len()..=row.cells).contains(&top.fields.len());
-    if preamble == 0 || !heads(&sample.rows[preamble - 1], &sample.rows[preamble]) {
-        return (preamble, wanted && !sample.rows.is_empty());
-    }
-    if !wanted {
-        let row = &sample.rows[preamble - 1];
-        let header = quoted(text[row.start..row.end].trim());
-        progress.note(format!("Took {header} for the header. If it is data, use --no-header."));
-    }
-    (preamble - 1, true)
 }
 
 /// Between blanks, the header `X (m) Y (m)` splits into four. Units in brackets are no columns.

@@ -3,15 +3,23 @@
 use std::path::Path;
 
 use super::layout::{self, CLOUD_EXTENSIONS, EDGE_EXTENSIONS, Layout};
+use super::matrix::{self, MATRIX_FORMAT};
 use super::{DecimalMark, Role, Separator, TABLE_EXTENSIONS, TextTable};
 use crate::data::{Kind, Progress};
 use crate::io::source::content_extension;
-use crate::io::{Error, Fault, ReadOptions, Source, lines};
+use crate::io::{Encoding, Error, Fault, Format, ReadOptions, Setting, Source, lines};
 
 /// More lines than the reader's own sample, within a size that reads between two frames.
 const EXCERPT_LINES: usize = 400;
 const EXCERPT_BYTES: usize = 1 << 20;
+/// Room for the line that runs over that size.
+const KEPT_BYTES: usize = 4 * EXCERPT_BYTES;
 const SHOWN_ROWS: usize = 8;
+const SHOWN_LETTERS: usize = 200;
+
+/// The formats that read a text table.
+const TABLE_FORMATS: [&str; 4] = ["table", "xyz", "edge-list", MATRIX_FORMAT];
+const FLOAT_FORMATS: [&str; 2] = ["kitti", "nuscenes"];
 
 /// Whether a file of this name is read as a text table.
 pub fn is_table(path: &Path) -> bool {
@@ -19,65 +27,125 @@ pub fn is_table(path: &Path) -> bool {
     content_extension(path).is_some_and(|extension| known.contains(&extension.as_str()))
 }
 
-/// A table's first lines.
+/// A file's first bytes.
 pub struct Excerpt {
-    text: String,
+    bytes: Vec<u8>,
+    is_cut: bool,
     extension: Option<String>,
 }
 
 pub struct Preview {
-    /// `None` while it is in doubt.
-    pub kind: Option<Kind>,
-    pub separator: Separator,
-    pub decimal: Option<DecimalMark>,
-    pub has_header: bool,
-    /// Each column's name, or its number.
-    pub titles: Vec<String>,
-    pub roles: Vec<Role>,
-    pub rows: Vec<Vec<String>>,
+    pub content: Content,
     /// What stops these lines from being read.
     pub fault: Option<Fault>,
 }
 
+pub enum Content {
+    Table(Grid),
+    /// A scan of bare floats, whose layout the options may give.
+    Floats,
+    /// The first lines of a file in another format, or none if it is not text.
+    Lines(Vec<String>),
+}
+
+/// A table's first rows, and what is made of them.
+pub struct Grid {
+    /// `None` while it is in doubt.
+    pub kind: Option<Kind>,
+    /// Whether the graph is read from an adjacency matrix, whose columns have no roles.
+    pub is_matrix: bool,
+    pub separator: Separator,
+    pub decimal: Option<DecimalMark>,
+    pub has_header: Option<bool>,
+    /// Each column's name, or its number.
+    pub titles: Vec<String>,
+    pub roles: Vec<Role>,
+    pub rows: Vec<Vec<String>>,
+}
+
 impl Excerpt {
     pub fn read(path: &Path, progress: &Progress) -> Result<Self, Error> {
-        let read = || {
-            let options = ReadOptions::default();
-            let source = Source::open(path, &options, progress)?;
-            let text = source.text()?;
-            let starts = lines::within(text.as_bytes(), 0..text.len()).map(|(start, _)| start);
-            let cut = starts.enumerate().find(|&(line, start)| line == EXCERPT_LINES || start > EXCERPT_BYTES);
-            let text = text[..cut.map_or(text.len(), |(_, start)| start)].to_owned();
-            Ok(Self { text, extension: source.extension.clone() })
-        };
-        read().map_err(|fault: Fault| fault.in_file(path))
+        let options = ReadOptions::default();
+        let source = Source::open(path, &options, progress).map_err(|fault| fault.in_file(path))?;
+        let kept = source.bytes().len().min(KEPT_BYTES);
+        let (bytes, is_cut) = (source.bytes()[..kept].to_vec(), kept < source.bytes().len());
+        Ok(Self { bytes, is_cut, extension: source.extension.clone() })
+    }
+
+    /// The first whole lines, with a replacement for whatever the encoding does not know.
+    fn text(&self, encoding: Encoding) -> String {
+        let text = encoding.decode_lossy(&self.bytes);
+        let mut end = text.len();
+        for (line, (start, _)) in lines::within(text.as_bytes(), 0..text.len()).enumerate().skip(1) {
+            if line == EXCERPT_LINES || start > EXCERPT_BYTES {
+                return text[..start].to_owned();
+            }
+            if self.is_cut {
+                end = start;
+            }
+        }
+        text[..end].to_owned()
     }
 
     pub fn preview(&self, options: &ReadOptions) -> Preview {
-        let progress = Progress::default();
-        let source = Source::excerpt(self.text.clone().into_bytes(), self.extension.clone(), options, &progress);
-        let table = TextTable::new(&self.text, layout::is_known, &source);
-        let width = table.width();
-        let (kind, roles) = match Layout::of(&table, &source) {
+        let (progress, encoding) = (Progress::default(), options.encoding.unwrap_or(Encoding::UTF_8));
+        let text = self.text(encoding);
+        let source = Source::excerpt(text.clone().into_bytes(), self.extension.clone(), options, &progress);
+        let format = Format::of(&source);
+        if format.as_ref().is_ok_and(|format| FLOAT_FORMATS.contains(&format.id)) {
+            return Preview { content: Content::Floats, fault: None };
+        }
+        let Some(id) = format.as_ref().ok().map(|format| format.id).filter(|id| TABLE_FORMATS.contains(id)) else {
+            // Other readers need the whole file.
+            let shown = text.lines().take(if text.contains('\0') { 0 } else { SHOWN_ROWS });
+            let lines = shown.map(legible).collect();
+            return Preview { content: Content::Lines(lines), fault: format.err() };
+        };
+        let misspelling = text.contains(char::REPLACEMENT_CHARACTER).then(|| encoding.decode(&self.bytes).err());
+        Preview {
+            content: Content::Table(Grid::of(&text, id == MATRIX_FORMAT, &source)),
+            fault: misspelling.flatten().or_else(|| crate::io::read_source(&source).err()),
+        }
+    }
+}
+
+/// The start of some text, in letters that a font has.
+fn legible(text: &str) -> String {
+    let letter = |c: char| match c {
+        char::REPLACEMENT_CHARACTER => '?',
+        _ if c.is_control() => ' ',
+        _ => c,
+    };
+    text.chars().take(SHOWN_LETTERS).map(letter).collect()
+}
+
+impl Grid {
+    fn of(text: &str, is_called_matrix: bool, source: &Source) -> Self {
+        let table =
+            if is_called_matrix { matrix::open(text, source) } else { TextTable::new(text, layout::is_known, source) };
+        let (width, is_matrix) = (table.width(), is_called_matrix || matrix::is_named(&table, source));
+        let (kind, roles) = match Layout::of(&table, source) {
+            _ if is_matrix => (Some(Kind::Graph), vec![Role::Weight; width]),
             Ok(Layout { kind, roles }) => (Some(kind), roles),
-            Err(_) => {
-                let kind = Layout::kind_of(&table, &source).ok();
-                (kind, layout::completed(&options.columns, kind.unwrap_or(Kind::Cloud), width))
+            Err(doubt) => {
+                let may_be_matrix = matches!(doubt, Fault::Ambiguous { setting: Setting::Matrix, .. });
+                let kind = Layout::kind_of(&table, source).ok().filter(|_| !may_be_matrix);
+                (kind, layout::completed(&source.options.columns, kind.unwrap_or(Kind::Cloud), width))
             }
         };
         let is_in_doubt = table.sample.iter().flatten().any(|cell| table.decimal.doubts(cell));
         let shown = table.sample.iter().take(SHOWN_ROWS);
-        Preview {
+        Self {
             kind,
+            is_matrix,
             separator: table.separator,
             decimal: (!is_in_doubt).then_some(table.decimal.mark),
-            has_header: table.header.is_some(),
+            has_header: (is_matrix || table.header_doubt.is_none()).then_some(table.header.is_some()),
             titles: (0..width)
-                .map(|column| table.name(column).map_or_else(|| format!("Column {}", column + 1), str::to_owned))
+                .map(|column| table.name(column).map_or_else(|| format!("Column {}", column + 1), legible))
                 .collect(),
             roles,
-            rows: shown.map(|row| row.iter().map(|cell| cell.to_string()).collect()).collect(),
-            fault: crate::io::read_source(&source).err(),
+            rows: shown.map(|row| row.iter().map(|cell| legible(cell)).collect()).collect(),
         }
     }
 }

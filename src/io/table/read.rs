@@ -1,7 +1,7 @@
 //! Reads a table that could hold anything.
 
 use super::layout::{self, Layout};
-use super::{Role, TextTable, cells};
+use super::{Role, TextTable, cells, matrix};
 use crate::data::{Dataset, Kind};
 use crate::io::{Fault, Source, edges, points, word2vec};
 
@@ -12,15 +12,26 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
     if !source.has_extension(layout::CLOUD_EXTENSIONS) && word2vec::is_likely(&text, source.options) {
         return word2vec::read_text(&text, source);
     }
-    let mut table = TextTable::new(&text, layout::is_known, source);
+    let table = TextTable::new(&text, layout::is_known, source);
     if table.sample.is_empty() && !table.header.as_deref().is_some_and(edges::names_ends) {
         // The sample passes over rows that do not split, and their fault says more than this one.
         table.fold(source.progress, |(), _| Ok(()))?;
         return Err(Fault::invalid("it has no rows of data"));
     }
+    read_table(table, source)
+}
+
+fn read_table(mut table: TextTable, source: &Source) -> Result<Dataset, Fault> {
+    if matrix::is_named(&table, source) {
+        source.progress.note("Read as an adjacency matrix, since its rows and columns have the same names.");
+        return matrix::read_table(&mut table, source);
+    }
     let layout = Layout::of(&table, source)?;
     match layout.kind {
-        Kind::Graph => edges::read_table(&table, &edge_columns(&table, &layout, source), source),
+        Kind::Graph => {
+            let columns = edge_columns(&table, &layout, source);
+            edges::read_table(&mut table, &columns, source)
+        }
         Kind::Cloud | Kind::Features => cells::read(&mut table, &layout, source),
     }
 }
@@ -28,7 +39,18 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
 /// Reads a file whose extension says that it lists edges, unless the options say more.
 pub fn read_edge_list(source: &Source) -> Result<Dataset, Fault> {
     let is_plain = source.options.columns.is_empty() && source.options.kind.is_none_or(|kind| kind == Kind::Graph);
-    if is_plain { edges::read(source) } else { read(source) }
+    if !is_plain {
+        return read(source);
+    }
+    let text = source.text()?;
+    edges::read_own(&text, source).unwrap_or_else(|| {
+        let table = TextTable::new(&text, edges::names_ends, source);
+        if table.width() < 2 {
+            table.fold(source.progress, |(), _| Err("an edge needs two nodes".to_owned()))?;
+            return Err(Fault::invalid("it lists no edges"));
+        }
+        read_table(table, source)
+    })
 }
 
 fn edge_columns(table: &TextTable, Layout { roles, .. }: &Layout, source: &Source) -> edges::Columns {

@@ -46,6 +46,8 @@ pub struct Sample<'a> {
     pub rows: Vec<Row<'a>>,
     /// The last comment above the rows, which may name the columns.
     pub comment: Vec<Field<'a>>,
+    /// Whether more rows may follow.
+    pub is_full: bool,
 }
 
 impl<'a> Sample<'a> {
@@ -64,7 +66,7 @@ impl<'a> Sample<'a> {
     }
 
     pub fn take(text: &'a str, separator: Separator) -> Self {
-        let mut sample = Self { separator, rows: Vec::new(), comment: Vec::new() };
+        let mut sample = Self { separator, rows: Vec::new(), comment: Vec::new(), is_full: false };
         let mut cursor = Cursor::new(text, 0, separator);
         let is_full = |rows: &[Row]| {
             rows.len() == SAMPLE_ROWS || matches!(rows, [first, _, .., last] if last.end - first.start > SAMPLE_BYTES)
@@ -85,6 +87,7 @@ impl<'a> Sample<'a> {
                 cursor.skip_line();
             }
         }
+        sample.is_full = is_full(&sample.rows);
         sample
     }
 
@@ -152,7 +155,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Whether one of a row's first two fields comes again lower down, as data does and column names do not.
-    fn recurs(&self, index: usize) -> bool {
+    pub fn recurs(&self, index: usize) -> bool {
         let fields = &self.rows[index].fields;
         let mut others = self.rows[index + 1..].iter().filter(|row| row.fields != *fields);
         let shares = |field: &Field| !field.is_empty() && fields.iter().take(2).any(|own| own == field);
