@@ -1,6 +1,6 @@
 //! Exact neighbour search and node2vec walks on point clouds and graphs, on CUDA or the CPU.
 //!
-//! [`io`] reads and writes the values in [`data`], [`compute`] has the operators, and [`analysis`] the tools made of
+//! [`io`] reads and writes the values in [`data`], [`compute`] has the operators, and [`tools`] the tools made of
 //! them. Every operator takes a [`Run`](compute::Run), which picks the device and carries progress and cancellation,
 //! and returns its result with its [`Timings`](compute::Timings). Without the default feature `window`, the library
 //! builds with no graphics stack.
@@ -61,7 +61,6 @@
 //! # Ok::<(), nearwalk::compute::Error>(())
 //! ```
 
-pub mod analysis;
 #[cfg(feature = "window")]
 pub mod app;
 pub mod checks;
@@ -73,3 +72,4 @@ pub mod io;
 pub mod render;
 pub mod samples;
 pub mod scene;
+pub mod tools;

@@ -1,17 +1,14 @@
-//! Every integration test, in one binary.
+//! Every integration test, in one binary. The folders mirror those of `src/`.
 
+#[cfg(feature = "window")]
+mod app;
 mod cli;
 mod compute;
-mod features;
-mod graphs;
 mod io;
-mod layout;
-mod project;
+mod layering;
 #[cfg(feature = "window")]
 mod render;
 mod samples;
-mod studies;
+mod scene;
+mod support;
 mod tools;
-#[cfg(feature = "window")]
-mod window;
-mod workspace;

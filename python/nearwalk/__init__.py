@@ -3,12 +3,14 @@
 `nearwalk.torch` has the same operators for PyTorch, with torch_cluster's signatures.
 """
 
+from . import _tools
 from ._cuda import CudaStatus, cuda_status
 from ._distance import distance
 from ._native import VERSION as __version__
 from ._results import Distances, Embedding, Neighbours, Sample, Walks, Within
 from ._search import Index, knn, nearest, radius, sample
 from ._show import show
+from ._tools import *  # noqa: F403
 from ._walks import Graph
 
 __all__ = [
@@ -30,3 +32,4 @@ __all__ = [
     "sample",
     "show",
 ]
+__all__ += _tools.__all__

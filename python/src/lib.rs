@@ -5,6 +5,7 @@ mod card;
 mod running;
 mod search;
 mod shares;
+mod tools;
 mod walks;
 
 use pyo3::prelude::*;
@@ -28,6 +29,8 @@ mod _native {
     use super::card::{card_distances, card_edges, card_farthest, card_runs, card_walks};
     #[pymodule_export]
     use super::search::{Index, distances};
+    #[pymodule_export]
+    use super::tools::run_tool;
     #[pymodule_export]
     use super::walks::Walker;
 

@@ -4,7 +4,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use nearwalk::compute::{self, Error, Phase, Run, Timed};
+use nearwalk::compute::{self, Error, Phase, Run, Timed, Timings};
 use nearwalk::data::memory::{self, SetAside, Shortage, StartError};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -125,8 +125,9 @@ pub fn timed<T, U: Send>(
         let Timed { value, timings } = work(run)?;
         Ok((convert(value)?, timings))
     })?;
-    Ok((
-        value,
-        (timings.backend.name(), Phase::ALL.map(|phase| (phase.name(), timings.get(phase).as_secs_f64() * 1e3))),
-    ))
+    Ok((value, cost_of(&timings)))
+}
+
+pub fn cost_of(timings: &Timings) -> Cost {
+    (timings.backend.name(), Phase::ALL.map(|phase| (phase.name(), timings.get(phase).as_secs_f64() * 1e3)))
 }

@@ -32,11 +32,11 @@ pub enum Reach {
     Within(f64, Option<usize>),
 }
 
-impl From<Reach> for search::Reach {
+impl From<Reach> for search::Neighbourhood {
     fn from(reach: Reach) -> Self {
         match reach {
-            Reach::Nearest(k) => Self::Nearest(k),
-            Reach::Within(radius, cap) => Self::Within { radius, cap },
+            Reach::Nearest(k) => Self::Knn(k),
+            Reach::Within(radius, cap) => Self::Radius { radius, cap },
         }
     }
 }

@@ -10,7 +10,8 @@ use rfd::AsyncFileDialog;
 
 use super::picture::Medium;
 use crate::io::{self, Subject};
-use crate::scene::{Action, DocumentStep, Layer, LayerId, Notice, SCENE_EXTENSION, Workspace};
+use crate::scene::{Action, DocumentStep, Layer, LayerId, Notice, SCENE_EXTENSION, ToolChange, Workspace};
+use crate::tools::Tool;
 
 /// A missing dialog answers as a cancelled one does, but sooner than a person could.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
@@ -23,6 +24,8 @@ pub enum Dialog {
     Locate,
     /// Under this title, a second file that adds to a layer.
     Read(&'static str, LayerId, fn(LayerId, PathBuf) -> Action),
+    /// The edges for a tool to run on.
+    Edges(&'static Tool, LayerId),
     Export(Subject),
     Picture(Medium),
     /// A file whose suggested name has this ending, such as "faults.csv", and which has that extension.
@@ -39,8 +42,8 @@ impl Dialog {
     /// Sends a message for each file chosen.
     pub fn show(self, workspace: &Workspace, context: Context, inbox: Sender<Message>) -> JoinHandle<()> {
         let (layer, scene) = (workspace.active_layer(), workspace.document.path.as_deref());
-        let source = layer.and_then(|layer| workspace.details(layer).file()).map(|reading| &*reading.path);
-        let latest = workspace.document.recent.first().map(PathBuf::as_path);
+        let source = layer.and_then(|layer| layer.source.file()).map(|reading| &*reading.path);
+        let latest = workspace.files.recent.first().map(PathBuf::as_path);
         let mut folders = [scene, source, latest].into_iter().filter_map(|path| path?.parent());
         let dialog = match folders.find(|folder| folder.is_dir()) {
             Some(folder) => AsyncFileDialog::new().set_directory(folder),
@@ -69,6 +72,7 @@ impl Dialog {
             }
             Self::Locate => picking("Locate the source"),
             Self::Read(title, ..) => picking(title),
+            Self::Edges(..) => picking("Edges"),
             Self::Export(subject) => {
                 saving("Formats that can hold it", &subject.extensions(), format!("{stem}-{}", ending(layer, subject)))
             }
@@ -90,6 +94,7 @@ impl Dialog {
             Self::SaveScene => Action::Document(DocumentStep::Save(path)),
             Self::Locate => Action::Document(DocumentStep::Locate(path)),
             Self::Read(_, layer, action) => action(layer, path),
+            Self::Edges(tool, layer) => Action::Tool(ToolChange::ChooseEdges(tool, layer, Some(path))),
             Self::Export(subject) => Action::Export(subject, path),
             Self::Write(_, action) => action(path),
         })
@@ -101,7 +106,7 @@ impl Dialog {
             let chosen = pollster::block_on(choice);
             let missing = (chosen.is_empty() && opened.elapsed() < QUICKEST_CANCEL).then(|| {
                 let cause = "This desktop offers none. Install xdg-desktop-portal or zenity. Dropping files on the window opens them too.";
-                Message::Action(Action::Post(Notice::fault("Opening the file dialog", cause)))
+                Message::Action(Action::Post(Notice::error("Opening the file dialog", cause)))
             });
             for message in chosen.iter().map(|file| self.message(file.path().to_owned())).chain(missing) {
                 // Sending fails only once the window has closed.

@@ -61,7 +61,7 @@ impl Explorer {
         let inbox = channel();
         let faults = inbox.0.clone();
         graphics.device.on_uncaptured_error(Arc::new(move |error| {
-            _ = faults.send(Message::Action(Action::Post(Notice::fault("Drawing", error))));
+            _ = faults.send(Message::Action(Action::Post(Notice::error("Drawing", error))));
         }));
 
         let context = creation.egui_ctx.clone();
@@ -214,7 +214,7 @@ impl eframe::App for Explorer {
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         let Controls { ref view, hides_timings, picture, .. } = self.controls;
-        Preferences { recent: self.workspace.document.recent.clone(), view: view.clone(), hides_timings, picture }
+        Preferences { recent: self.workspace.files.recent.clone(), view: view.clone(), hides_timings, picture }
             .store(storage);
     }
 

@@ -8,7 +8,7 @@ use super::panels::{Shared, Tab};
 use super::picture::Medium;
 use super::viewport;
 use crate::io::Subject;
-use crate::scene::tools::ToolChange;
+use crate::scene::ToolChange;
 use crate::scene::{Action, DocumentStep, Leaving, Transport};
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub const OPEN: Command =
     command("Open…", Modifiers::COMMAND, Key::O, |_, shared| shared.controls.wants_dialog = Some(Dialog::Open));
 pub const EXPORT: Command = command("Export the layer…", Modifiers::COMMAND, Key::E, |_, shared| {
     shared.controls.wants_dialog =
-        shared.workspace.can_export(Subject::Dataset).then_some(Dialog::Export(Subject::Dataset));
+        shared.workspace.scene.can_export(Subject::Dataset).then_some(Dialog::Export(Subject::Dataset));
 });
 pub const PICTURE: Command = command("Save a picture…", Modifiers::COMMAND, Key::P, |_, shared| {
     shared.controls.picture_sheet = shared.workspace.name().map(|_| Medium::Still);
@@ -48,7 +48,7 @@ pub const FIND: Command = command("Find", Modifiers::COMMAND, Key::F, |_, shared
     shared.controls.wants_find = true;
 });
 pub const CLEAR: Command = plain("Clear the selection", Key::Escape, |_, shared| {
-    if shared.workspace.picking().is_some() {
+    if shared.workspace.controllers.tools.picking().is_some() {
         return shared.emit(Action::Tool(ToolChange::StopPicking));
     }
     shared.emit(Action::Clear);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::data::memory;
-use crate::{analysis, compute, io};
+use crate::{compute, io, tools};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -52,10 +52,11 @@ impl Error {
         Self::Unsuitable { path: path.to_owned(), cause: cause.into() }
     }
 
-    /// A tool's fault, with the file that it concerns.
-    pub fn of_tool(error: analysis::Error, path: &Path) -> Self {
+    /// A tool's error, with the file that it concerns.
+    pub fn of_tool(error: tools::Error, path: &Path) -> Self {
         match error {
-            analysis::Error::Compute(error) => error.into(),
+            tools::Error::Compute(error) => error.into(),
+            tools::Error::Params(cause) => Self::Usage(cause),
             error => Self::unsuitable(path, error.to_string()),
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Context, Error, Result};
 use crate::compute::{self, Run};
 use crate::data::Dataset;
-use crate::scene::{self, Fault, FromScene};
+use crate::scene::{self, FromScene, JobError};
 
 pub struct Input {
     pub dataset: Dataset,
@@ -28,7 +28,7 @@ pub fn read(path: &Path, context: &Context) -> Result<Input> {
 pub fn from_scene<T>(
     path: &Path,
     context: &Context,
-    read: impl FnOnce(&Run) -> std::result::Result<T, Fault>,
+    read: impl FnOnce(&Run) -> std::result::Result<T, JobError>,
 ) -> Result<T> {
     context.watch(|run| {
         let content = read(run);

@@ -8,12 +8,11 @@ use serde_json::json;
 use super::batches::Batching;
 use super::report::{Clock, Report, timed};
 use super::search::Side;
-use super::{Context, Error, Result};
-use crate::analysis;
+use super::{Context, Result};
 use crate::compute::search::{Index, Metric, Queries, Search};
 use crate::compute::{self, Run, Timed};
 use crate::data::{Dataset, Neighbours, Progress};
-use crate::io::{self, Outcome, Output, Searched};
+use crate::io::{self, Output, Searched};
 
 /// A command whose inputs have been read.
 pub struct Job<'a> {
@@ -27,7 +26,18 @@ pub struct Job<'a> {
     pub context: &'a Context,
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    pub fn new(
+        path: PathBuf,
+        dataset: Dataset,
+        index: Index,
+        output: Option<Output>,
+        clock: Clock,
+        context: &'a Context,
+    ) -> Self {
+        Self { path, dataset, index, metric: Metric::L2, queries: None, output, clock, context }
+    }
+
     /// Keeps to the file's whole numbers called `batch`, unless other batches were given.
     pub fn use_own_batches(&mut self) -> Result<()> {
         let own = self.dataset.attribute("batch").filter(|batch| batch.values.is_whole());
@@ -42,11 +52,6 @@ impl Job<'_> {
     /// Reads a further input.
     pub fn read<T>(&mut self, read: impl FnOnce(&Progress) -> std::result::Result<T, io::Error>) -> Result<T> {
         Ok(timed(&mut self.clock.read, || self.context.watch(|run| read(&run.progress)))?)
-    }
-
-    pub fn analyse<T>(&mut self, tool: impl FnOnce(&Index, &Run) -> analysis::Result<Timed<T>>) -> Result<Timed<T>> {
-        let found = self.context.watch(|run| timed(&mut self.clock.compute, || tool(&self.index, run)));
-        found.map_err(|error| Error::of_tool(error, &self.path))
     }
 
     pub fn compute<T>(
@@ -68,10 +73,6 @@ impl Job<'_> {
         let Some(output) = &self.output else { return Ok(()) };
         let write = |run: &Run| write(output, &self.dataset, &run.progress);
         Ok(timed(&mut self.clock.write, || self.context.watch(write))?)
-    }
-
-    pub fn write_outcomes(&mut self, outcomes: &[Outcome]) -> Result<()> {
-        self.write(|output, dataset, progress| io::write_outcomes(output, dataset, outcomes, progress))
     }
 
     pub fn write_neighbours(&mut self, found: &Neighbours, is_flat: bool) -> Result<()> {

@@ -1,11 +1,7 @@
 //! The command line. Each command is a file with its arguments and a `run` that calls the library.
 
-mod align;
-mod audit;
 mod batches;
 mod bench;
-mod cluster;
-mod compare;
 mod completions;
 mod console;
 mod context;
@@ -21,9 +17,7 @@ mod knn;
 mod layout;
 mod mistakes;
 mod nearest;
-mod normals;
 mod out_of_memory;
-mod outliers;
 mod radius;
 #[cfg(feature = "window")]
 mod render;
@@ -32,7 +26,7 @@ mod sample;
 mod search;
 mod selftest;
 mod signals;
-mod voxel;
+mod tool;
 mod walk;
 
 use std::ffi::OsString;
@@ -71,13 +65,8 @@ enum Command {
     Walk(walk::Arguments),
     Embed(embed::Arguments),
     Layout(layout::Arguments),
-    Compare(compare::Arguments),
-    Align(align::Arguments),
-    Outliers(outliers::Arguments),
-    Normals(normals::Arguments),
-    Voxel(voxel::Arguments),
-    Cluster(cluster::Arguments),
-    Audit(audit::Arguments),
+    #[command(flatten)]
+    Tool(tool::Arguments),
     Convert(convert::Arguments),
     #[cfg(feature = "window")]
     Render(render::Arguments),
@@ -89,6 +78,8 @@ enum Command {
 /// Runs the program on its name and arguments, and gives its exit status: 1 for an error, 2 for wrong usage, and 130
 /// for a cancelled command. A command takes over the process: its signals, its threads and its memory limit.
 pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    // An interpreter that runs this may have its own logger already.
+    _ = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).try_init();
     // A negative number is then refused by its own option, and not as an unknown one.
     let signed = |option: Arg| {
         let takes_values = option.get_action().takes_values();
@@ -148,13 +139,7 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         Some(Command::Walk(arguments)) => walk::run(&arguments, &context),
         Some(Command::Layout(arguments)) => layout::run(&arguments, &context),
         Some(Command::Embed(arguments)) => embed::run(&arguments, &context),
-        Some(Command::Compare(arguments)) => compare::run(&arguments, &context),
-        Some(Command::Align(arguments)) => align::run(&arguments, &context),
-        Some(Command::Outliers(arguments)) => outliers::run(&arguments, &context),
-        Some(Command::Normals(arguments)) => normals::run(&arguments, &context),
-        Some(Command::Voxel(arguments)) => voxel::run(&arguments, &context),
-        Some(Command::Cluster(arguments)) => cluster::run(&arguments, &context),
-        Some(Command::Audit(arguments)) => audit::run(&arguments, &context),
+        Some(Command::Tool(arguments)) => tool::run(&arguments, &context),
         Some(Command::Completions(arguments)) => completions::run(&arguments),
         Some(Command::Convert(arguments)) => convert::run(&arguments, &context),
         Some(Command::Bench(arguments)) => bench::run(&arguments, &context),

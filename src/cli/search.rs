@@ -70,13 +70,6 @@ pub fn positive(text: &str) -> std::result::Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("it must be a number above 0")
 }
 
-pub fn not_negative(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite() && *number >= 0.0)
-        .ok_or("it must be a number of 0 or more")
-}
-
 /// What is searched in a file: its positions, or else its features.
 pub fn rows_of(dataset: &Dataset, path: &Path) -> Result<Arc<Matrix>> {
     let rows = dataset.positions.clone().or_else(|| dataset.features.clone()).map(|rows| dataset.searchable(rows));
@@ -113,16 +106,11 @@ impl CloudOptions {
     }
 
     /// The files that the output must not replace.
-    fn inputs(&self) -> impl Iterator<Item = &Path> {
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.batching().map(Batching::path).into_iter().chain([&*self.file])
     }
 
-    /// Checks an output of rows, and then reads the points.
-    pub fn open_for<'a>(&self, output: &Path, context: &'a Context) -> Result<Job<'a>> {
-        self.open(Some(Output::for_sample(output, self.inputs())?), None, context)
-    }
-
-    fn open<'a>(&self, output: Option<Output>, queries: Option<&Path>, context: &'a Context) -> Result<Job<'a>> {
+    pub fn open<'a>(&self, output: Option<Output>, queries: Option<&Path>, context: &'a Context) -> Result<Job<'a>> {
         let (mut clock, path) = (Clock::default(), self.file.clone());
         let files: Vec<_> = [&*path].into_iter().chain(queries).collect();
         let Side { dataset, rows, batches } =
@@ -131,7 +119,7 @@ impl CloudOptions {
             Some(batches) => Index::batched(rows, batches)?,
             None => Index::new(rows),
         };
-        Ok(Job { path, dataset, index, metric: Metric::L2, queries: None, output, clock, context })
+        Ok(Job::new(path, dataset, index, output, clock, context))
     }
 }
 

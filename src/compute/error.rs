@@ -1,5 +1,6 @@
 //! Why an operator gave no result.
 
+use crate::data::memory::Shortage;
 use crate::data::{Cancelled, GraphError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -14,7 +15,7 @@ pub enum Error {
     Mismatch { unit: &'static str, first: &'static str, first_count: usize, second: &'static str, second_count: usize },
     #[error("{what} must be at most {limit}, but it is {value}")]
     Limit { what: &'static str, limit: usize, value: usize },
-    #[error("the result needs at least {:.1} GB of memory, and {:.1} GB are free", *needed as f64 / 1e9, *free as f64 / 1e9)]
+    #[error("{}", Shortage { needed: *needed, free: *free })]
     TooLarge { needed: u128, free: u64 },
     #[error("an edge has the weight {weight}, but walks need weights that are finite and not negative")]
     Weight { weight: f64, ends: [u32; 2] },

@@ -50,8 +50,8 @@ pub use table::{
 };
 pub(crate) use write::Npz;
 pub use write::{
-    Outcome, Output, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,
-    write_neighbours, write_outcomes, write_part, write_sample,
+    Output, RowArray, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,
+    write_neighbours, write_part, write_row_arrays, write_sample,
 };
 
 use crate::data::{Dataset, Kind, Progress};

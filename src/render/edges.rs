@@ -22,7 +22,7 @@ use super::prepared::Geometry;
 use super::shaders::{FAINTEST_LONG_STROKE, Stroke, StrokeBatch};
 use super::strokes::Strokes;
 use crate::data::Graph;
-use crate::scene::region::Sieve;
+use crate::scene::region::VisibilityFilter;
 
 /// Chunks overlap in remoteness, so this many times the points needed are ranked.
 const CANDIDATES_PER_POINT: usize = 8;
@@ -43,7 +43,7 @@ pub struct EdgeRequest {
     graph: Same<Graph>,
     look: EdgeLook,
     /// An edge shows if both of its ends do.
-    sieve: Sieve,
+    visibility: VisibilityFilter,
     budget: usize,
     /// Absent if every edge is drawn, so that moving the camera changes nothing.
     lens: Option<Lens>,
@@ -64,18 +64,18 @@ impl EdgeRequest {
         geometry: Same<Geometry>,
         graph: Same<Graph>,
         look: EdgeLook,
-        sieve: Sieve,
+        visibility: VisibilityFilter,
         budget: usize,
         lens: &Lens,
     ) -> Self {
         let lens = (graph.targets().len() > budget * arcs_per_edge(&graph)).then_some(*lens);
-        Self { geometry, graph, look, sieve, budget, lens }
+        Self { geometry, graph, look, visibility, budget, lens }
     }
 
     pub fn fulfil(&self, gpu: &Gpu, previous: Option<&Edges>) -> Result<Edges, Error> {
         let kept = previous.map(|edges| &edges.census).filter(|census| census.graph == self.graph);
         let census = kept.cloned().unwrap_or_else(|| Census::of(&self.graph));
-        let test = self.sieve.test();
+        let test = self.visibility.test();
         let shows = |row: u32| test(row as usize).is_some();
         let mut arcs = match &self.lens {
             Some(lens) if !self.geometry.is_nodes() && !self.look.has_heat() => self.nearest(lens, &shows),

@@ -10,14 +10,14 @@ use super::gpu::{Error, Gpu};
 use super::latest::{Latest, Same};
 use super::lens::Lens;
 use super::node_sizes::NodeSizes;
-use super::palette::{CHOSEN_COLOUR, with_alpha};
+use super::palette::{SELECTED_COLOUR, with_alpha};
 use super::prepared::{Geometry, Placement, Prepared};
 use super::shaders::Tint;
 use super::shades::Shading;
 use super::sizing::Sizing;
 use super::tint::{Legend, steps_of};
 use crate::data::faces_of;
-use crate::scene::region::{RowSet, Sieve};
+use crate::scene::region::{RowSet, VisibilityFilter};
 use crate::scene::{ColourMap, Layer, LayerId, Scene};
 
 /// Up to this many arcs, edges are remade within the frame, so they never lag behind a layout's nodes.
@@ -88,8 +88,8 @@ impl Layers {
             let slot = self.slots.entry(layer.id()).or_default();
             let prepared = slot.update_points(gpu, layer, lens, wait)?;
             let edges = slot.update_edges(gpu, scene, layer, self.edge_budget, lens, wait);
-            let marks = slot.update_marks(gpu, scene.region.chosen_in(layer.id()), &prepared, wait);
-            let mark = with_alpha(CHOSEN_COLOUR, if marks.is_some() { MARK_STRENGTH } else { 0.0 });
+            let marks = slot.update_marks(gpu, scene.region.selected_in(layer.id()), &prepared, wait);
+            let mark = with_alpha(SELECTED_COLOUR, if marks.is_some() { MARK_STRENGTH } else { 0.0 });
             Some(Shown {
                 id: layer.id(),
                 has_faces: layer.appearance.show_faces && prepared.geometry.triangles.count > 0,
@@ -184,13 +184,13 @@ impl Slot {
             return None;
         };
         let wait = wait || graph.targets().len().max(graph.node_count()) <= FEW_ARCS;
-        let (prepared, sieve) = (self.points.get()?.clone(), Sieve::of(scene, layer));
+        let (prepared, visibility) = (self.points.get()?.clone(), VisibilityFilter::of(scene, layer));
         // After an undo, the points of a layer with other rows may still be showing.
         if prepared.geometry.placement.positions.len() != graph.node_count() {
             return None;
         }
         let look = EdgeLook::of(layer, &graph, &prepared, lens.backdrop);
-        let request = EdgeRequest::new(Same(prepared.geometry.clone()), Same(graph), look, sieve, budget, lens);
+        let request = EdgeRequest::new(Same(prepared.geometry.clone()), Same(graph), look, visibility, budget, lens);
         let gpu = gpu.clone();
         self.edges.request(request, wait, move |request, previous| {
             request.fulfil(&gpu, previous.as_deref()).map(Arc::new).map(Same)

@@ -41,8 +41,8 @@ pub use highlights::FEW_WALKS;
 pub use histogram::Histogram;
 pub use lens::{Backdrop, Viewport};
 pub use palette::{
-    CHOSEN_COLOUR, CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR,
-    SELECTION_COLOUR, ramp, turn_colour, walk_colour,
+    CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR,
+    SELECTED_COLOUR, SELECTION_COLOUR, ramp, turn_colour, walk_colour,
 };
 pub use pick::Pick;
 pub use picture::Picture;

@@ -13,7 +13,7 @@ use crate::scene::LayerId;
 
 /// A moving frame should take no longer.
 const FRAME_TIME: Duration = Duration::from_millis(60);
-/// The view counts as still after this long. Gaps between the events of one drag are shorter.
+/// The view counts as still after this long. DistanceStats between the events of one drag are shorter.
 const STILL_AFTER: Duration = Duration::from_millis(200);
 const LEAST_SHARE: f64 = 0.002;
 /// Below this a chunk fills less than one workgroup, whose idle threads cost a software adapter nearly as much.

@@ -15,7 +15,7 @@ pub const DROPPED_COLOUR: [u8; 3] = [255, 128, 112];
 /// For two sets of walks side by side.
 pub const CONTRAST_COLOURS: [[u8; 3]; 2] = [[255, 158, 66], [214, 132, 255]];
 /// For the points chosen with a box or a lasso.
-pub const CHOSEN_COLOUR: [u8; 3] = [255, 84, 128];
+pub const SELECTED_COLOUR: [u8; 3] = [255, 84, 128];
 /// For a value that is not a number.
 pub(super) const MISSING_COLOUR: [u8; 3] = [110, 114, 122];
 /// Bright enough for small marks on a dark background. The earlier are the furthest apart.

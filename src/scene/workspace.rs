@@ -3,68 +3,19 @@
 //! A job works on shared, unchanging inputs and hands back a change, which [`Workspace::update`] makes between
 //! frames. A job that fails or is cancelled hands back nothing, so the scene stays as it was.
 
-use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::jobs::{Fault, Jobs};
-use super::study::Studies;
-use super::tools::{ToolTask, Tools};
-use super::undo::Cause;
-use super::view::View;
-use super::{
-    Details, Devices, Document, Edits, History, Layer, LayerId, Measurement, Notice, Notices, PendingTable, Scene,
-    Searcher, Settings,
-};
+use super::actions::{self, Action, Controllers, ViewChange};
+use super::context::{Context, JobQueue, KnownFiles};
+use super::error::{ActionError, JobError, Result};
+use super::file::Document;
+use super::history::{Cause, History};
+use super::jobs::{Devices, Measurements, Task};
+use super::model::{Layer, Notice, Notices, Scene, Settings, View};
 use crate::compute::{self, Device};
 use crate::data::Progress;
 use crate::io::ReadOptions;
-
-/// A kind of job. Of each kind, one runs at a time and the newest request wins.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Task {
-    WarmUp,
-    Open(PathBuf),
-    OpenSample,
-    OpenScene,
-    Save,
-    Export(PathBuf),
-    Layout(LayerId),
-    Structure(LayerId),
-    Features(LayerId),
-    Find,
-    Neighbours,
-    Pair,
-    Shade,
-    Graph(LayerId),
-    Assign,
-    Thin(LayerId),
-    Walks,
-    Study,
-    Train(LayerId),
-    Tool(ToolTask),
-    Region,
-}
-
-impl Task {
-    /// Whether it goes on when the scene is replaced or an edit is undone, since it brings nothing into the scene.
-    pub(super) fn outlasts_scene(&self) -> bool {
-        matches!(self, Self::WarmUp | Self::Export(_) | Self::Save)
-    }
-
-    /// Whether its result is work that a scene would save.
-    pub(super) fn makes_work(&self) -> bool {
-        matches!(
-            self,
-            Self::Features(_)
-                | Self::Graph(_)
-                | Self::Assign
-                | Self::Thin(_)
-                | Self::Train(_)
-                | Self::Tool(ToolTask::Run(..) | ToolTask::Clean(_))
-        )
-    }
-}
 
 /// A job under way, as the status line shows it.
 pub struct Activity<'a> {
@@ -74,31 +25,20 @@ pub struct Activity<'a> {
     pub age: Duration,
 }
 
-type Change = (Option<Cause>, Box<dyn FnOnce(&mut Workspace) + Send>);
-
 /// Read it freely; change it only through [`Workspace::apply`] and [`Workspace::update`].
 pub struct Workspace {
     pub scene: Scene,
     pub settings: Settings,
-    pub studies: Studies,
-    pub tools: Tools,
-    pub edits: Edits,
+    pub controllers: Controllers,
+    pub history: History,
     pub document: Document,
+    pub files: KnownFiles,
     pub notices: Notices,
-    pub measurements: History<Measurement>,
-    /// The card's name, or why CUDA cannot run; `None` until that is known.
+    pub measurements: Measurements,
+    /// The GPU's name, or why CUDA cannot run; `None` until that is known.
     pub cuda: Option<Result<&'static str, &'static str>>,
-    /// Points just beyond the selection's neighbours, which set those in context.
-    pub surroundings: Vec<u32>,
-    /// Tables that wait for the user's choices. The first is in the preview.
-    pub pending_tables: VecDeque<PendingTable>,
-    pub(super) active: Option<LayerId>,
-    pub(super) details: HashMap<LayerId, Details>,
-    /// Every file that has been opened, which no export may replace.
-    pub(super) sources: Vec<PathBuf>,
     pub(super) view: View,
-    pub(super) jobs: Jobs<Task, Change>,
-    last_measured: Option<Task>,
+    pub(super) jobs: JobQueue,
 }
 
 impl Workspace {
@@ -106,12 +46,16 @@ impl Workspace {
     pub fn new(read: ReadOptions, device: Device, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let mut workspace = Self::empty(Settings { devices: Devices::One(device), read, ..Settings::default() }, wake);
         let title = "Starting CUDA";
-        workspace.request(Task::WarmUp, title, |_| Ok(compute::cuda_status()), |this, status| this.cuda = Some(status));
+        let set_status = |this: &mut Self, status| {
+            this.cuda = Some(status);
+            Ok(())
+        };
+        workspace.request(Task::WarmUp, title, |_| Ok(compute::cuda_status()), set_status);
         let warm_up = |_: &Progress| {
             compute::warm_up();
             Ok(())
         };
-        workspace.request(Task::WarmUp, title, warm_up, |_, ()| {});
+        workspace.request(Task::WarmUp, title, warm_up, |_, ()| Ok(()));
         workspace
     }
 
@@ -119,65 +63,123 @@ impl Workspace {
         Self {
             scene: Scene::default(),
             settings,
-            studies: Studies::default(),
-            tools: Tools::default(),
-            edits: Edits::default(),
+            controllers: Controllers::default(),
+            history: History::default(),
             document: Document::default(),
+            files: KnownFiles::default(),
             notices: Notices::default(),
-            measurements: History::default(),
+            measurements: Measurements::default(),
             cuda: None,
-            surroundings: Vec::new(),
-            pending_tables: VecDeque::new(),
-            active: None,
-            details: HashMap::new(),
-            sources: Vec::new(),
             view: View::default(),
-            jobs: Jobs::new(wake),
-            last_measured: None,
+            jobs: JobQueue::new(wake),
         }
     }
 
     /// A copy of all that is drawn, with no jobs, for making pictures on another thread.
     pub fn still(&self) -> Self {
-        let (scene, details, tools) = (self.scene.clone(), self.details.clone(), self.tools.clone());
-        Self { scene, details, tools, active: self.active, ..Self::empty(self.settings.clone(), || {}) }
+        let mut still = Self::empty(self.settings.clone(), || {});
+        still.scene = self.scene.clone();
+        still.controllers.tools = self.controllers.tools.clone();
+        still
+    }
+
+    /// Carries out the first actions. A format or an encoding that came with them applies only to their files.
+    pub fn start(&mut self, actions: Vec<Action>) {
+        let path_of = |action: &Action| if let Action::Open(path) = action { Some(path.clone()) } else { None };
+        let paths: Vec<_> = actions.iter().filter_map(path_of).collect();
+        let files: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
+        let given = self.settings.read.clone();
+        for action in actions {
+            if let Action::Open(path) = &action {
+                self.settings.read = given.for_one_of(path, &files);
+            }
+            self.apply(action);
+        }
+        self.settings.read = ReadOptions { format: None, encoding: None, ..given };
+    }
+
+    /// Carries out an action, or starts the job that will. It never waits. If it cannot, a notice says why.
+    pub fn apply(&mut self, action: Action) {
+        let outcome = self.try_apply(action);
+        self.report(outcome);
+    }
+
+    /// As [`Self::apply`], but returns why the action could not be carried out.
+    pub fn try_apply(&mut self, action: Action) -> Result {
+        // This one comes with every frame of a drag, and is never an edit.
+        if let Action::View(ViewChange::Set(camera)) = action {
+            self.view.jump_to(&mut self.scene, camera);
+            return Ok(());
+        }
+        self.edit(Some(self.history.new_cause()), |this| match action {
+            Action::Open(path) => this.open(path),
+            Action::Document(step) => this.step_document(step),
+            Action::Undo => this.undo(),
+            Action::Redo => this.redo(),
+            Action::Drag(is_dragging) => {
+                this.history.set_dragging(is_dragging);
+                Ok(())
+            }
+            action => {
+                let (controllers, mut cx) = this.split();
+                controllers.carry_out(&mut cx, action)
+            }
+        })
+    }
+
+    fn report(&mut self, outcome: Result) {
+        match outcome {
+            Ok(()) => {}
+            Err(ActionError::LayerGone) => log::debug!("dropped work for a layer that has been removed"),
+            Err(error) => self.notices.post(Notice::refusal(error)),
+        }
     }
 
     /// Takes in finished jobs, and moves flights and walks on by `seconds`.
     pub fn update(&mut self, seconds: f64) {
-        // One by one, so that a job counts as running, and can be cancelled, until its change is made. Counted first,
-        // since a job may start its successor, as a layout does.
+        // A job counts as running, and can be cancelled, until its change is made. They are counted first, since one
+        // may start its successor, as a layout does.
         for _ in 0..self.jobs.running().len() {
             let Some(job) = self.jobs.take_finished() else { break };
             match job.result {
-                Ok((cause, change)) => {
+                Ok(completion) => {
                     self.notices.resolve(&job.title);
-                    self.edit(cause, change);
+                    let outcome = self.edit(completion.cause, completion.finish);
+                    self.report(outcome);
                     if !job.notes.is_empty() {
                         self.notices.post(Notice::note(job.title, job.notes.join("\n")));
                     }
                 }
                 Err(cause) => {
+                    log::warn!("{} failed: {cause}", job.title);
                     // A window that closed now would take the message with it.
                     self.document.leaving = None;
-                    self.notices.post(Notice::fault(&job.title, cause));
+                    self.notices.post(Notice::error(&job.title, cause));
                 }
             }
         }
-        self.advance_flight(seconds);
+        self.view.advance(&mut self.scene, seconds);
         self.advance_playback(seconds);
         // Only now are the jobs' edits on record as unsaved.
-        self.leave_if_free();
+        let outcome = self.leave_if_free();
         // Work that waited behind a failed job starts here, and is an edit like any other.
-        self.edits.cause = Some(Cause::default());
-        self.refresh();
+        self.history.cause = Some(Cause::default());
+        let outcome = outcome.and(self.sync());
+        self.report(outcome);
     }
 
-    /// Brings all that follows the scene in step with it.
-    pub(super) fn refresh(&mut self) {
-        self.refresh_study();
-        self.refresh_tools();
-        self.refresh_region();
+    /// Part of [`Self::update`], for a [still](Self::still) that is being filmed.
+    pub fn advance_playback(&mut self, seconds: f64) {
+        self.controllers.walks.advance(&mut self.scene, &mut self.view, seconds);
+    }
+
+    /// Has `write` make a file in the background, unless that would replace one that was read.
+    pub fn export_with(
+        &mut self,
+        path: PathBuf,
+        write: impl FnOnce(&Path, &Progress) -> Result<(), JobError> + Send + 'static,
+    ) {
+        actions::write_file(&mut self.split().1, path, write);
     }
 
     /// Whether the next `update` will change the picture even if no job ends.
@@ -192,23 +194,26 @@ impl Workspace {
     }
 
     pub fn is_running(&self, task: &Task) -> bool {
-        self.activities().any(|activity| activity.task == task)
+        self.jobs.is_running(task)
     }
 
-    /// The layer that the panels show and act on. A selection is always in it.
+    /// Whether walks are showing or on their way.
+    pub fn is_walking(&self) -> bool {
+        actions::is_walking(&self.scene, &self.jobs)
+    }
+
     pub fn active_layer(&self) -> Option<&Layer> {
-        self.scene.layer(self.active?)
+        self.scene.active_layer()
     }
 
-    /// # Panics
-    /// If the layer is not in this workspace.
-    pub fn details(&self, layer: &Layer) -> &Details {
-        &self.details[&layer.id()]
+    pub(super) fn split(&mut self) -> (&mut Controllers, Context<'_>) {
+        let Self { scene, settings, controllers, history, files, notices, measurements, view, jobs, .. } = self;
+        (controllers, Context { scene, settings, view, notices, measurements, files, jobs, cause: &history.cause })
     }
 
-    /// A copy for a job to take, if the layer has points to search.
-    pub(super) fn searcher(&self, layer: LayerId) -> Option<Searcher> {
-        self.details.get(&layer)?.searcher.clone()
+    pub(super) fn sync(&mut self) -> Result {
+        let (controllers, mut cx) = self.split();
+        controllers.sync(&mut cx)
     }
 
     /// Runs `work` in the background, and later `finish` here with what it gave.
@@ -216,31 +221,9 @@ impl Workspace {
         &mut self,
         task: Task,
         title: impl Into<String>,
-        work: impl FnOnce(&Progress) -> Result<T, Fault> + Send + 'static,
-        finish: impl FnOnce(&mut Self, T) + Send + 'static,
+        work: impl FnOnce(&Progress) -> Result<T, JobError> + Send + 'static,
+        finish: impl FnOnce(&mut Self, T) -> Result + Send + 'static,
     ) {
-        let cause = self.edits.cause.clone();
-        self.jobs.request(task, title, move |progress| -> Result<Change, Fault> {
-            let value = work(progress)?;
-            Ok((cause, Box::new(move |workspace: &mut Self| finish(workspace, value))))
-        });
-    }
-
-    pub(super) fn record(&mut self, task: Task, measurement: Measurement) {
-        self.last_measured = Some(task);
-        self.measurements.push(measurement);
-    }
-
-    /// Also repeats the latest work, so that the timings answer at once.
-    pub(super) fn set_devices(&mut self, devices: Devices) {
-        self.settings.devices = devices;
-        match self.last_measured {
-            Some(Task::Graph(layer)) if self.has_built_graph(layer) => self.build_graph(layer, |_, _| {}),
-            Some(Task::Assign) if self.scene.assignment.is_some() => self.refresh_assignment(),
-            Some(Task::Walks) if self.is_walking() => self.refresh_walks(),
-            Some(Task::Tool(ref task)) => self.repeat_tool(task.clone()),
-            Some(Task::Study | Task::Train(_)) => {}
-            _ => self.request_neighbours(),
-        }
+        self.jobs.request_completion(self.history.cause.clone(), task, title, work, finish);
     }
 }

@@ -7,7 +7,7 @@ use nearwalk::compute::{Device, Run};
 use nearwalk::data::{Float, Matrix};
 use nearwalk::with_rows;
 
-use super::on_every_device;
+use crate::support::on_every_device;
 
 /// The result that all devices share, down to the sign of a zero and the payload of a NaN.
 fn measure(a: &Matrix, b: &Matrix, op: Op, upstream: Option<&Matrix>) -> Distances {

@@ -8,7 +8,7 @@ use nearwalk::compute::walk::{Plan, Walker};
 use nearwalk::compute::{Error, Result, Run};
 use nearwalk::data::{Cancelled, Edge, Graph, Matrix};
 
-use super::on_every_device;
+use crate::support::on_every_device;
 
 const SMALL: Settings = Settings { dim: 12, window: 10, negatives: 5, epochs: 1 };
 

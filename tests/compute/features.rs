@@ -9,8 +9,8 @@ use nearwalk::compute::search::{Batches, Index, Links, Metric, Queries, Search};
 use nearwalk::data::{Matrix, NONE};
 use proptest::prelude::*;
 
-use super::on_every_device;
 use super::search::{assert_exact, index, knn, seeded};
+use crate::support::on_every_device;
 
 /// Gaussian rows, each value changed by `change(row, axis, value)`.
 fn rows(count: usize, dim: usize, seed: u64, change: impl Fn(usize, usize, f32) -> f32) -> Matrix {

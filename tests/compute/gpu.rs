@@ -11,7 +11,7 @@ use nearwalk::compute::{self, Card, Device, Lent, Run};
 use nearwalk::data::{Edge, Graph, NONE};
 
 use super::search::index;
-use super::{has_cuda, on_every_device};
+use crate::support::{has_cuda, on_every_device};
 
 #[test]
 fn every_heap_size_launches_in_the_most_dimensions() {

@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, DevicePtr};
-use nearwalk::analysis::spacing;
 use nearwalk::checks::inputs::gaussian;
 use nearwalk::checks::oracle;
-use nearwalk::compute::search::{Batches, Index, LentCloud, LentQueries, Links, Metric, Queries, Quota, Reach, Search};
+use nearwalk::compute::search::{
+    Batches, Index, LentCloud, LentQueries, Links, Metric, Neighbourhood, Queries, Quota, Search,
+};
 use nearwalk::compute::{Card, Error, Lent};
 use nearwalk::data::{Float, Matrix, Neighbours};
+use nearwalk::tools::outliers::spacing;
 use proptest::prelude::*;
 
 use super::search::{assert_exact, grid_cloud, index, knn, line, seeded};
-use super::{has_cuda, on_every_device};
+use crate::support::{has_cuda, on_every_device};
 
 fn changed<T: Float>(matrix: &Matrix, change: impl Fn(usize, f64) -> f64) -> Matrix {
     let values = matrix.to_rows::<f64>().into_values().into_iter().enumerate();
@@ -167,7 +169,7 @@ fn search_lent(points: &Matrix) -> Vec<Vec<u32>> {
     };
     let cloud = LentCloud { values: lent, dim: points.dim(), splits: &[0, points.len() as u32] };
     for (queries, found) in [(LentQueries::Others, others), (LentQueries::Points(cloud), separate)] {
-        card.edges(cloud, queries, Metric::L2, Reach::Nearest(4), |_| Ok::<_, Error>([centres, found])).unwrap();
+        card.edges(cloud, queries, Metric::L2, Neighbourhood::Knn(4), |_| Ok::<_, Error>([centres, found])).unwrap();
     }
     card.farthest(cloud, &[Quota { count: 20, first: None }], Metric::L2, |_| Ok::<_, Error>(samples)).unwrap();
     drop(card);
@@ -192,7 +194,7 @@ fn what_no_float_holds_is_refused() {
 fn a_no_data_height_is_an_outlier_and_hides_no_other() {
     let outliers = |points: &Matrix| {
         let found = on_every_device(|run| spacing(&index(points), 8, run).unwrap().value);
-        found.spread.flags(&found.of_point.0, 2.0)
+        found.stats.flags(&found.of_point.0, 2.0)
     };
     let cloud = gaussian::<f32>(500, 3, 1);
     let mut expected = outliers(&changed::<f32>(&cloud, |place, value| if place == 17 { f64::NAN } else { value }));

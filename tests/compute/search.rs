@@ -9,7 +9,7 @@ use nearwalk::data::{Matrix, NONE, Neighbours};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::on_every_device;
+use crate::support::on_every_device;
 
 pub fn line(xs: &[f32]) -> Matrix {
     Matrix::new(xs.iter().flat_map(|&x| [x, 0.0, 0.0]).collect(), 3)

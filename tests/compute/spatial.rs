@@ -11,7 +11,7 @@ use nearwalk::data::{Edge, Graph, Matrix, Progress, Within};
 use proptest::prelude::*;
 
 use super::search::{grid_cloud, index, line, seeded};
-use super::{has_cuda, on_every_device};
+use crate::support::{has_cuda, on_every_device};
 
 fn within(points: &Matrix, queries: Queries, radius: f64, cap: Option<usize>) -> Within {
     on_every_device(|run| index(points).radius(queries, radius, cap, run).unwrap().value)

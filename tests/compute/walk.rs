@@ -6,7 +6,7 @@ use nearwalk::compute::walk::{Plan, Turn, Walker};
 use nearwalk::compute::{Device, Error, Run};
 use nearwalk::data::{Edge, Graph, NONE, Walks};
 
-use super::on_every_device;
+use crate::support::on_every_device;
 
 fn graph(edges: &[(u32, u32, f64)], directed: bool, weighted: bool) -> Arc<Graph> {
     let nodes = edges.iter().map(|edge| edge.0.max(edge.1) as usize + 1).max().unwrap();

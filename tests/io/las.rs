@@ -1,8 +1,8 @@
 //! LAS and LAZ. Fixtures are laid out here byte by byte, from the specification.
 
-use nearwalk::analysis::{self, Motion};
 use nearwalk::data::{Attribute, Crs, Dataset, Matrix, Progress, Values};
 use nearwalk::io::{self, Edition, Output, ReadOptions, Subject};
+use nearwalk::tools::align::{self, RigidTransform};
 use rand::rngs::SmallRng;
 use rand::{RngCore, SeedableRng};
 
@@ -242,8 +242,12 @@ fn survey(crs: &Crs) -> Dataset {
 
 #[test]
 fn an_aligned_scan_is_valid_and_keeps_its_scale() {
-    let turn =
-        Motion([[0.6, -0.8, 0.0, 4e7], [0.8, 0.6, 0.0, 0.123_456], [0.0, 0.0, 1.0, 0.123_456], [0.0, 0.0, 0.0, 1.0]]);
+    let turn = RigidTransform([
+        [0.6, -0.8, 0.0, 4e7],
+        [0.8, 0.6, 0.0, 0.123_456],
+        [0.0, 0.0, 1.0, 0.123_456],
+        [0.0, 0.0, 0.0, 1.0],
+    ]);
     // The scan's system and the reference's, and then the result's minor version, point format and system.
     for (own, other, minor, format, expected) in [
         (wkt(32_632), keys(32_632), 4, 6, wkt(32_632)),
@@ -251,7 +255,7 @@ fn an_aligned_scan_is_valid_and_keeps_its_scale() {
         (keys(32_633), keys(32_632), 2, 1, keys(32_632)),
         (keys(32_633), wkt(32_632), 4, 1, wkt(32_632)),
     ] {
-        let moved = analysis::moved(&survey(&own), turn, &survey(&other));
+        let moved = align::moved(&survey(&own), turn, &survey(&other));
         let (bytes, notes) = write("a.las", &moved);
         assert_eq!((bytes[25], bytes[104], bytes[6] & 16 != 0), (minor, format, !expected.has_keys()));
         assert_eq!(bytes[131..155], [0.01_f64; 3].map(f64::to_le_bytes).concat());

@@ -1,7 +1,7 @@
 //! Clips and filters: the shaders must hide the very rows that a choice leaves out.
 
 use nearwalk::render::Histogram;
-use nearwalk::scene::region::{Axis, Clip, Filter, Sieve, Slice};
+use nearwalk::scene::region::{Axis, Clip, Filter, Slice, VisibilityFilter};
 
 use super::*;
 
@@ -19,7 +19,7 @@ impl Stage {
     /// The rows that are drawn, having checked that picks and the sieve agree.
     fn rows_in_sight(&mut self) -> Vec<u32> {
         let layer = self.scene.layers[0].clone();
-        let sieve = Sieve::of(&self.scene, &layer);
+        let sieve = VisibilityFilter::of(&self.scene, &layer);
         let is_drawn = |&row: &u32| {
             let point = layer.position(row).unwrap();
             let is_drawn = !is_background(self.colour_at(point));

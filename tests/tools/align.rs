@@ -1,52 +1,24 @@
-//! Alignment finds a known motion, or says that there is none to find.
+//! Alignment finds a known transform, or says that there is none to find.
 
 use std::sync::Arc;
 
-use nalgebra::{Rotation3, Vector3};
-use nearwalk::analysis::{self, Error, Motion};
 use nearwalk::checks::inputs::gaussian;
 use nearwalk::compute::Run;
 use nearwalk::compute::search::Index;
 use nearwalk::data::{Attribute, Dataset, LasRecord, Matrix, Progress};
 use nearwalk::io::{self, Output, ReadOptions, Subject};
-use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
-use rand_distr::StandardNormal;
+use nearwalk::tools::Error;
+use nearwalk::tools::align::{self, RigidTransform};
 
-use super::clouds::{Point, UTM, gap, index, plus, rows};
-use crate::compute::on_every_device;
+use crate::support::on_every_device;
+use crate::support::points::{NOISE, Point, UTM, displaced, gap, hills, index, plus, rows, scanned, terrain};
 
-const NOISE: f64 = 0.01;
-
-/// Noisy points of a surface, over 20 by 20 from `left`.
-fn scanned(count: usize, left: f64, seed: u64, shape: impl Fn(f64, f64) -> Point) -> Vec<Point> {
-    let mut random = SmallRng::seed_from_u64(seed);
-    let mut point = || {
-        let exact = shape(left + 20.0 * random.random::<f64>(), 20.0 * random.random::<f64>() - 10.0);
-        exact.map(|value| value + NOISE * random.sample::<f64, _>(StandardNormal))
-    };
-    (0..count).map(|_| point()).collect()
-}
-
-fn hills(x: f64, y: f64) -> Point {
-    [x, y, (0.7 * x).sin() + (0.5 * y).cos() + 0.02 * x * y]
-}
-
-pub fn terrain(count: usize, left: f64, seed: u64) -> Vec<Point> {
-    scanned(count, left, seed, hills)
-}
-
-pub fn displaced(points: &[Point], turn: Point, shift: Point) -> Vec<Point> {
-    let rotation = Rotation3::new(Vector3::from(turn));
-    points.iter().map(|&point| plus((rotation * Vector3::from(point)).into(), shift)).collect()
-}
-
-fn worst(motion: Motion, moved: &[Point], truth: &[Point]) -> f64 {
-    moved.iter().zip(truth).map(|(&point, &truth)| gap(motion.point(point), truth)).fold(0.0, f64::max)
+fn worst(transform: RigidTransform, moved: &[Point], truth: &[Point]) -> f64 {
+    moved.iter().zip(truth).map(|(&point, &truth)| gap(transform.point(point), truth)).fold(0.0, f64::max)
 }
 
 fn refusal(scan: &[Point], reference: &[Point], pairs: &[[u32; 2]]) -> Error {
-    analysis::align(&index(scan), &index(reference), pairs, &Run::default()).unwrap_err()
+    align::align(&index(scan), &index(reference), pairs, &Run::default()).unwrap_err()
 }
 
 #[test]
@@ -60,8 +32,8 @@ fn half_an_overlap_with_noise_and_a_change_is_aligned_in_both_precisions() {
             UTM => index(points),
             _ => Index::new(Matrix::F32(index(points).points().to_rows()).into()),
         });
-        let found = on_every_device(|run| analysis::align(&scan, &target, &[], run).unwrap().value);
-        assert!(worst(found.motion, &moved, &truth) < 2.0 * NOISE, "{}", worst(found.motion, &moved, &truth));
+        let found = on_every_device(|run| align::align(&scan, &target, &[], run).unwrap().value);
+        assert!(worst(found.transform, &moved, &truth) < 2.0 * NOISE, "{}", worst(found.transform, &moved, &truth));
         assert!((0.35..0.5).contains(&found.overlap) && (NOISE..2.5 * NOISE).contains(&found.rms), "{found:?}");
     }
 }
@@ -75,8 +47,8 @@ fn pairs_start_a_scan_that_is_far_away_and_turned() {
     };
     let pair = |(x, y)| [&truth, &reference].map(|points| nearest(points, plus(hills(x, y), UTM)));
     let pairs = [(-8.0, -8.0), (8.0, -6.0), (0.0, 8.0)].map(pair);
-    let found = on_every_device(|run| analysis::align(&index(&moved), &index(&reference), &pairs, run).unwrap().value);
-    assert!(worst(found.motion, &moved, &truth) < 2.0 * NOISE);
+    let found = on_every_device(|run| align::align(&index(&moved), &index(&reference), &pairs, run).unwrap().value);
+    assert!(worst(found.transform, &moved, &truth) < 2.0 * NOISE);
 
     assert_eq!(refusal(&moved, &reference, &[]), Error::Apart);
     let message = |pairs: &[[u32; 2]]| refusal(&moved, &reference, pairs).to_string();
@@ -114,7 +86,7 @@ fn clouds_that_share_no_surface_are_refused() {
 #[test]
 fn a_moved_cloud_keeps_its_normals_its_digits_and_its_las_grid() {
     let quarter_turn =
-        Motion([[0.0, -1.0, 0.0, UTM[0]], [1.0, 0.0, 0.0, UTM[1]], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]);
+        RigidTransform([[0.0, -1.0, 0.0, UTM[0]], [1.0, 0.0, 0.0, UTM[1]], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]);
     let mut scan = Dataset::cloud(Matrix::new(vec![0.125f32, 0.0, 0.0, 4.0, 8.0, 1.0], 3));
     for (name, value) in [("normal_x", 1.0f32), ("normal_y", 0.0), ("normal_z", 0.0), ("intensity", 7.0)] {
         scan.attributes.push(Attribute::new(name, vec![value; 2]));
@@ -135,7 +107,7 @@ fn a_moved_cloud_keeps_its_normals_its_digits_and_its_las_grid() {
     };
     Arc::make_mut(reference.provenance.las.as_mut().unwrap()).before.push(system);
     for scan in [through_las(&scan), scan.clone()] {
-        let moved = through_las(&analysis::moved(&scan, quarter_turn, &reference));
+        let moved = through_las(&align::moved(&scan, quarter_turn, &reference));
         assert!(gap(moved.positions.as_ref().unwrap().position(0), [UTM[0], UTM[1] + 0.125, 0.0]) < 1e-8);
         let values = ["normal_x", "normal_y", "intensity"].map(|name| moved.attribute(name).unwrap().values.number(1));
         assert_eq!(values, [0.0, 1.0, 7.0]);
@@ -143,9 +115,10 @@ fn a_moved_cloud_keeps_its_normals_its_digits_and_its_las_grid() {
     }
 
     // On a reference that names no system, a scan keeps its own only while it stays in place.
-    let nudge = Motion([[1.0, 0.0, 0.0, 0.5], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]);
-    for (motion, is_kept) in [(nudge, true), (quarter_turn, false)] {
-        let moved = through_las(&analysis::moved(&reference, motion, &scan));
+    let nudge =
+        RigidTransform([[1.0, 0.0, 0.0, 0.5], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]]);
+    for (transform, is_kept) in [(nudge, true), (quarter_turn, false)] {
+        let moved = through_las(&align::moved(&reference, transform, &scan));
         assert_eq!(moved.provenance.crs().is_some(), is_kept);
     }
 }
@@ -171,8 +144,8 @@ fn noise_as_large_as_the_spacing_neither_hides_a_shape_nor_passes_for_one() {
     };
     let (reference, truth) = (rough(terrain(8000, -10.0, 1), 3), rough(terrain(3000, -10.0, 2), 4));
     let moved = displaced(&truth, [0.02, -0.03, 0.06], [0.4, -0.3, 0.2]);
-    let found = analysis::align(&index(&moved), &index(&reference), &[], &Run::default()).unwrap().value;
-    assert!(worst(found.motion, &moved, &truth) < 0.1, "{}", worst(found.motion, &moved, &truth));
+    let found = align::align(&index(&moved), &index(&reference), &[], &Run::default()).unwrap().value;
+    assert!(worst(found.transform, &moved, &truth) < 0.1, "{}", worst(found.transform, &moved, &truth));
 
     let [a, b] = [1, 2].map(|seed| rough(scanned(4000, -10.0, seed, |x, y| [x / 2.0, y / 2.0, 0.0]), seed + 2));
     assert_eq!(refusal(&a, &b, &[]), Error::Slides);

@@ -1,33 +1,20 @@
 //! The tools that take one cloud or measure two, against plain loops.
 
-use nearwalk::analysis::{self, Error, Normals, Sign};
 use nearwalk::checks::inputs::gaussian;
 use nearwalk::compute::search::{Batches, Index};
 use nearwalk::compute::{self, Run};
 use nearwalk::data::{Matrix, Values};
+use nearwalk::tools::cluster::clusters;
+use nearwalk::tools::compare::{self, Sides};
+use nearwalk::tools::normals::{Normals, surface};
+use nearwalk::tools::voxel::voxel_sample;
+use nearwalk::tools::{Error, align, outliers};
 
-use crate::compute::on_every_device;
+use crate::support::on_every_device;
+use crate::support::points::{Point, UTM, gap, index, plus, rows};
 
-pub type Point = [f64; 3];
-pub const UTM: Point = [500_000.0, 5_000_000.0, 300.0];
 /// Around a leaf, and a task of queries.
 const SIZES: [usize; 5] = [3, 31, 33, 1024, 1025];
-
-pub fn rows(points: &Matrix) -> Vec<Point> {
-    (0..points.len()).map(|row| points.position(row)).collect()
-}
-
-pub fn index(points: &[Point]) -> Index {
-    Index::new(Matrix::new(points.as_flattened().to_vec(), 3).into())
-}
-
-pub fn plus(a: Point, b: Point) -> Point {
-    std::array::from_fn(|axis| a[axis] + b[axis])
-}
-
-pub fn gap(a: Point, b: Point) -> f64 {
-    ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2) + (a[2] - b[2]).powi(2)).sqrt()
-}
 
 fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
@@ -51,21 +38,21 @@ fn a_comparison_matches_brute_force() {
     let reference = gaussian::<f32>(200, 3, 9);
     for (scan, error) in clouds(1) {
         let [a, b] = [&scan, &reference].map(|points| Index::new(points.clone().into()));
-        let found = on_every_device(|run| analysis::compare(&a, &b, Sign::None, run).unwrap().value);
+        let found = on_every_device(|run| compare::compare(&a, &b, Sides::None, run).unwrap().value);
         let nearest = |from: &Matrix, to: &Matrix| {
             let to = rows(to);
             Vec::from_iter(rows(from).into_iter().map(|a| to.iter().map(|&b| gap(a, b)).fold(f64::MAX, f64::min)))
         };
-        let (there, back, gaps) = (nearest(&scan, &reference), nearest(&reference, &scan), found.gaps);
+        let (there, back, stats) = (nearest(&scan, &reference), nearest(&reference, &scan), found.stats);
         assert!(there.iter().enumerate().all(|(row, wanted)| (found.distances.get(row) - wanted).abs() < error));
         let rms = mean(&Vec::from_iter(there.iter().map(|gap| gap * gap))).sqrt();
         let hausdorff = there.iter().chain(&back).copied().fold(0.0, f64::max);
         let wanted = [mean(&there), rms, hausdorff, mean(&there) + mean(&back)];
-        for (found, wanted) in [gaps.mean, gaps.rms, gaps.hausdorff, gaps.chamfer].into_iter().zip(wanted) {
+        for (found, wanted) in [stats.mean, stats.rms, stats.hausdorff, stats.chamfer].into_iter().zip(wanted) {
             assert!((found - wanted).abs() < error, "{found} is not {wanted}");
         }
         let within = there.iter().filter(|&&gap| gap <= 0.4).count() as f64 / there.len() as f64;
-        assert_eq!(analysis::share_within(&found.distances.0, 0.4), within);
+        assert_eq!(compare::share_within(&found.distances.0, 0.4), within);
     }
 }
 
@@ -73,23 +60,23 @@ fn a_comparison_matches_brute_force() {
 fn signs_follow_given_normals_or_point_outward() {
     let (reference, scan) = (index(&sheet(8, 0.0)), index(&[[2.0, 2.0, 0.5], [3.0, 3.0, -0.25], [f64::NAN; 3]]));
     let signed = |scan: &Index, reference: &Index, sign| {
-        on_every_device(|run| analysis::compare(scan, reference, sign, run).unwrap().value)
+        on_every_device(|run| compare::compare(scan, reference, sign, run).unwrap().value)
     };
-    let up = signed(&scan, &reference, Sign::Estimated(8));
-    assert_eq!([up.distances.get(0), up.distances.get(1), up.gaps.mean], [0.5, -0.25, 0.375]);
-    assert!(up.distances.get(2).is_nan() && up.gaps.signed_mean == Some(0.125));
+    let up = signed(&scan, &reference, Sides::Estimated(8));
+    assert_eq!([up.distances.get(0), up.distances.get(1), up.stats.mean], [0.5, -0.25, 0.375]);
+    assert!(up.distances.get(2).is_nan() && up.stats.signed_mean == Some(0.125));
     let [zero, down] = [0.0f32, -1.0].map(|value| Values::from(vec![value; 64]));
-    assert_eq!(signed(&scan, &reference, Sign::Given(Normals([&zero, &zero, &down]))).distances.get(0), -0.5);
+    assert_eq!(signed(&scan, &reference, Sides::Given(Normals([&zero, &zero, &down]))).distances.get(0), -0.5);
 
     let shells = [sphere(300, 1.2), sphere(300, 0.8)].concat();
-    let found = signed(&index(&shells), &index(&sphere(2000, 1.0)), Sign::Estimated(12));
+    let found = signed(&index(&shells), &index(&sphere(2000, 1.0)), Sides::Estimated(12));
     assert!((0..600).all(|row| (found.distances.get(row) > 0.0) == (row < 300)));
 }
 
 #[test]
 fn clouds_that_are_empty_or_apart_are_not_compared() {
     let moved = |by: Point| index(&Vec::from_iter(sheet(8, 0.0).into_iter().map(|point| plus(point, by))));
-    let compare = |scan: Index| analysis::compare(&scan, &moved([0.0; 3]), Sign::None, &Run::default()).map(drop);
+    let compare = |scan: Index| compare::compare(&scan, &moved([0.0; 3]), Sides::None, &Run::default()).map(drop);
     assert_eq!(compare(moved([0.0, 0.0, 3.0])), Ok(()));
     assert_eq!(compare(moved([9.0, 0.0, 0.0])), Err(Error::Apart));
     assert_eq!(compare(moved([0.0, 0.0, 300.0])), Err(Error::Apart));
@@ -101,7 +88,7 @@ fn clouds_that_are_empty_or_apart_are_not_compared() {
 fn outliers_match_brute_force() {
     for (cloud, error) in clouds(2) {
         let (points, index) = (rows(&cloud), Index::new(cloud.into()));
-        let found = on_every_device(|run| analysis::spacing(&index, 5, run).unwrap().value);
+        let found = on_every_device(|run| outliers::spacing(&index, 5, run).unwrap().value);
         let spacing = Vec::from_iter(points.iter().map(|&a| {
             let mut gaps = Vec::from_iter(points.iter().map(|&b| gap(a, b)));
             gaps.sort_by(f64::total_cmp);
@@ -109,9 +96,9 @@ fn outliers_match_brute_force() {
         }));
         let middle = mean(&spacing);
         let threshold = middle + 1.5 * mean(&Vec::from_iter(spacing.iter().map(|x| (x - middle).powi(2)))).sqrt();
-        assert!((found.spread.threshold(1.5) - threshold).abs() < error);
+        assert!((found.stats.threshold(1.5) - threshold).abs() < error);
         let flags = Vec::from_iter(spacing.iter().map(|&spacing| u8::from(spacing > threshold)));
-        assert_eq!(found.spread.flags(&found.of_point.0, 1.5), flags);
+        assert_eq!(found.stats.flags(&found.of_point.0, 1.5), flags);
     }
 }
 
@@ -119,7 +106,7 @@ fn outliers_match_brute_force() {
 fn normals_curvature_and_density_suit_a_sphere_at_survey_coordinates() {
     let directions = sphere(3000, 1.0);
     let index = index(&Vec::from_iter(directions.iter().map(|&direction| plus(direction, UTM))));
-    let found = on_every_device(|run| analysis::surface(&index, 16, run).unwrap().value);
+    let found = on_every_device(|run| surface(&index, 16, run).unwrap().value);
     for (row, &outward) in directions.iter().enumerate() {
         let normal = found.normals.each_ref().map(|axis| axis.get(row));
         assert!(gap(normal, outward) < 0.15 && (gap(normal, [0.0; 3]) - 1.0).abs() < 1e-6, "{normal:?} {outward:?}");
@@ -136,7 +123,7 @@ fn a_point_with_no_plane_gets_nan() {
     let points = [sheet(3, 1.0), line.collect(), vec![[1.0; 3]; 3], sheet(1, 0.0), vec![[f64::INFINITY; 3]]].concat();
     let batches = Batches::from_ids(&[[0; 9].as_slice(), &[1; 4], &[2; 3], &[3], &[0]].concat());
     let index = Index::batched(index(&points).points().clone(), batches).unwrap();
-    let found = on_every_device(|run| analysis::surface(&index, 4, run).unwrap().value);
+    let found = on_every_device(|run| surface(&index, 4, run).unwrap().value);
     assert!((0..9).all(|row| found.normals[2].get(row) == 1.0 && found.curvature.get(row) < 1e-9));
     assert!((9..18).all(|row| found.normals[0].get(row).is_nan() && found.curvature.get(row).is_nan()));
     assert!((13..18).all(|row| found.density.get(row).is_nan()) && found.fitted() == 9);
@@ -156,9 +143,9 @@ fn each_voxel_keeps_the_point_nearest_to_its_centre() {
         }
         let mut wanted = Vec::from_iter(best.into_values().map(|(_, row)| row));
         wanted.sort_unstable();
-        assert_eq!(on_every_device(|run| analysis::voxel_sample(&index(&points), 0.5, run).unwrap().value), wanted);
+        assert_eq!(on_every_device(|run| voxel_sample(&index(&points), 0.5, run).unwrap().value), wanted);
     }
-    let refusal = analysis::voxel_sample(&index(&sheet(2, 0.0)), 1e-12, &Run::default()).unwrap_err();
+    let refusal = voxel_sample(&index(&sheet(2, 0.0)), 1e-12, &Run::default()).unwrap_err();
     assert!(refusal.to_string().starts_with("the voxel size must be above"));
 }
 
@@ -166,7 +153,7 @@ fn each_voxel_keeps_the_point_nearest_to_its_centre() {
 fn clusters_are_the_large_components_of_the_radius_graph() {
     for ((cloud, _), radius) in clouds(4).zip([0.25, 0.9].into_iter().cycle()) {
         let (points, index) = (rows(&cloud), Index::new(cloud.into()));
-        let found = on_every_device(|run| analysis::clusters(&index, radius, 3, run).unwrap().value);
+        let found = on_every_device(|run| clusters(&index, radius, 3, run).unwrap().value);
         let (mut groups, mut unseen) = (Vec::new(), Vec::from_iter((0..points.len()).rev()));
         while let Some(first) = unseen.pop() {
             let (mut group, mut next) = (vec![first], 0);
@@ -179,7 +166,7 @@ fn clusters_are_the_large_components_of_the_radius_graph() {
         groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
         let mut labels = vec![-1; points.len()];
         (0..).zip(&groups).for_each(|(label, group)| group.iter().for_each(|&row| labels[row] = label));
-        assert_eq!((found.tally().clusters, found.labels), (groups.len(), labels));
+        assert_eq!((found.sizes.len(), found.labels), (groups.len(), labels));
     }
 }
 
@@ -188,12 +175,12 @@ fn a_cancelled_tool_gives_no_result() {
     let (index, run) = (index(&sheet(8, 0.0)), Run::default());
     run.progress.cancel();
     let results = [
-        analysis::spacing(&index, 4, &run).map(drop),
-        analysis::surface(&index, 4, &run).map(drop),
-        analysis::voxel_sample(&index, 1.0, &run).map(drop),
-        analysis::clusters(&index, 1.0, 1, &run).map(drop),
-        analysis::compare(&index, &index, Sign::None, &run).map(drop),
-        analysis::align(&index, &index, &[], &run).map(drop),
+        outliers::spacing(&index, 4, &run).map(drop),
+        surface(&index, 4, &run).map(drop),
+        voxel_sample(&index, 1.0, &run).map(drop),
+        clusters(&index, 1.0, 1, &run).map(drop),
+        compare::compare(&index, &index, Sides::None, &run).map(drop),
+        align::align(&index, &index, &[], &run).map(drop),
     ];
     assert!(results.iter().all(|result| matches!(result, Err(Error::Compute(compute::Error::Cancelled(_))))));
 }

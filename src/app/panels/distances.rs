@@ -14,7 +14,7 @@ const NAMES: [&str; 4] = ["Half squared L2", "L1", "Dot product", "Cosine simila
 
 pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let settings = &shared.workspace.settings;
-    let Some(searcher) = shared.workspace.details(layer).measured() else { return };
+    let Some(searcher) = layer.spaces.measured() else { return };
     let label = match settings.metric_in(searcher) {
         Metric::L2 | Metric::L1 => "Colour by distance from here",
         Metric::Cosine | Metric::Dot => "Colour by similarity to this",
@@ -27,7 +27,7 @@ pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 
 pub fn pair(ui: &mut Ui, shared: &mut Shared) {
     let workspace = shared.workspace;
-    let (Some((selection, layer)), Some(pair)) = (workspace.selected(), &workspace.scene.pair) else { return };
+    let (Some((selection, layer)), Some(pair)) = (workspace.scene.selected(), &workspace.scene.pair) else { return };
     widgets::divider(ui);
     let title = [selection.row, pair.row].map(|row| row_title(layer, row)).join(" to ");
     widgets::heading(ui, &title, |ui| {
@@ -35,7 +35,7 @@ pub fn pair(ui: &mut Ui, shared: &mut Shared) {
             shared.emit(Action::SelectSecond(layer.id(), selection.row));
         }
     });
-    let Some(searcher) = workspace.details(layer).measured() else {
+    let Some(searcher) = layer.spaces.measured() else {
         widgets::hint(ui, format!("To compare {}s, attach features and choose them as the space.", noun(layer)));
         return;
     };

@@ -7,7 +7,8 @@ use eframe::egui::{Align2, Rect, Sense, Ui, pos2, vec2};
 use super::{Shared, noun, search};
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
-use crate::scene::{Action, COMPONENT, ColourBy, GraphKind, Layer, Searcher, Setting, Structure, Task};
+use crate::scene::roles::COMPONENT;
+use crate::scene::{Action, ColourBy, GraphKind, Layer, Searcher, Setting, Structure, Task};
 
 /// A graph's memory grows with points × k.
 const LARGEST_K: usize = 256;
@@ -17,8 +18,7 @@ const HUB_DEGREES: f64 = 10.0;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let (workspace, id) = (shared.workspace, layer.id());
-    let details = workspace.details(layer);
-    if let Some(searcher) = details.searcher.as_ref().filter(|_| !layer.is_graph()) {
+    if let Some(searcher) = layer.spaces.main.as_ref().filter(|_| !layer.is_graph()) {
         let kinds = [
             Choice::new(GraphKind::Nearest, "kNN", "Join two points if either is among the other's k nearest"),
             Choice::new(GraphKind::Mutual, "Mutual", "Join two points if each is among the other's k nearest"),
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
             search::cap(ui, shared);
         }
         search::scope(ui, shared, layer, searcher);
-        match &details.built {
+        match &layer.graphs.built {
             None => search::start(
                 ui,
                 shared,
@@ -41,23 +41,23 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
                 Action::BuildGraph(id),
             ),
             Some(built) => {
-                let components = workspace.derived_colouring(layer, COMPONENT);
-                search::colouring(ui, shared, layer, [("Degree", Some(ColourBy::Degree)), ("Component", components)]);
+                let components = layer.role_colouring(COMPONENT);
+                search::colouring(ui, shared, layer, &[("Degree", Some(ColourBy::Degree)), ("Component", components)]);
                 if widgets::wide_button(ui, &format!("Remove the {}", built.kind.name()), false).clicked() {
                     shared.emit(Action::RemoveGraph(id));
                 }
             }
         }
     }
-    let Some(edges) = details.edges() else { return };
+    let Some(edges) = layer.graphs.stats() else { return };
     ui.add_space(2.0);
-    widgets::fact(ui, "Edges", format::grouped(edges.count));
+    widgets::fact(ui, "Edges", format::grouped(edges.edge_count));
     let share = 100.0 * edges.largest_component as f64 / layer.dataset.len() as f64;
     // Rounded down, so that 100% means all.
     let share = (share * 10.0).floor() / 10.0;
     widgets::fact(ui, "Components", format!("{}, the largest {share}%", format::grouped(edges.component_count)));
     widgets::fact(ui, "Dead ends", format::grouped(edges.degree_counts[0]));
-    if details.built.is_none() {
+    if layer.graphs.built.is_none() {
         colouring(ui, shared, layer);
     }
     histogram(ui, &edges.degree_counts, noun(layer));
@@ -66,7 +66,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 /// Colours by the structure of the file's own graph, which is worked out only when it is asked for.
 fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let source = |structure: Option<Structure>| match structure {
-        Some(structure) => shared.workspace.derived_colouring(layer, structure.role()),
+        Some(structure) => layer.role_colouring(structure.role()),
         None => Some(ColourBy::Degree),
     };
     let choices = [

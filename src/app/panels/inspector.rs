@@ -12,7 +12,7 @@ use crate::with_rows;
 const MOST_FEATURES: usize = 8;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
-    let Some((selection, layer)) = shared.workspace.selected() else { return };
+    let Some((selection, layer)) = shared.workspace.scene.selected() else { return };
     let row = selection.row as usize;
     widgets::divider(ui);
     widgets::heading(ui, &row_title(layer, selection.row), |ui| {

@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
     match workspace.active_layer() {
         None => _ = widgets::hint(ui, "Nothing is open."),
         Some(layer) => {
-            if let Some(credit) = workspace.details(layer).sample.as_ref().and_then(|sample| sample.credit()) {
+            if let Some(credit) = layer.source.sample.as_ref().and_then(|sample| sample.credit()) {
                 widgets::hint(ui, credit);
             }
         }
@@ -58,7 +58,7 @@ fn show_entry(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         shared.actions.extend(asked.into_iter().flatten());
 
         let rows = format::count(layer.dataset.len(), noun(layer));
-        let edges = shared.workspace.details(layer).edges().map(|edges| format::count(edges.count, "edge"));
+        let edges = layer.graphs.stats().map(|edges| format::count(edges.edge_count, "edge"));
         let features = layer.dataset.features.as_ref().map(|features| format::count(features.dim(), "feature"));
         let summary = match (edges, features) {
             (Some(edges), Some(features)) => format!("{rows} · {edges}\n{features}"),

@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, theme::RADIUS, theme::colours().deep);
     let workspace = shared.workspace;
-    let Some((selection, layer)) = workspace.selected() else { return };
+    let Some((selection, layer)) = workspace.scene.selected() else { return };
     let Some(centre) = layer.position(selection.row).map(Vector3::from) else { return };
 
     let rotation = workspace.scene.camera.rotation();
@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
         spread_rows(rows.len(), MOST_DOTS).filter_map(|place| offset(rows[place].0)).map(dot).collect::<Vec<_>>()
     });
     neighbours.sort_by(|a, b| b.depth.total_cmp(&a.depth));
-    let around = workspace.surroundings.iter().filter_map(|&row| offset(row)).map(dot);
+    let around = workspace.controllers.neighbours.surroundings.iter().filter_map(|&row| offset(row)).map(dot);
     let around: Vec<_> = around.filter(|dot| rect.contains(dot.at)).collect();
 
     let size = (radius * 0.3 / ((neighbours.len() + dropped.len()) as f32).sqrt()).clamp(0.9, 3.2);

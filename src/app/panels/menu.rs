@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
 fn file(ui: &mut Ui, shared: &mut Shared) {
     keys::NEW.menu_item(ui, shared);
     keys::OPEN.menu_item(ui, shared);
-    ui.add_enabled_ui(!shared.workspace.document.recent.is_empty(), |ui| {
+    ui.add_enabled_ui(!shared.workspace.files.recent.is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| recent(ui, shared));
     });
     ui.menu_button("Open a sample", |ui| {
@@ -56,7 +56,7 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
         shared.controls.picture_sheet = Some(Medium::Animation);
     }
     ui.separator();
-    let table = workspace.active_layer().filter(|layer| workspace.details(layer).table().is_some());
+    let table = workspace.active_layer().filter(|layer| layer.source.table().is_some());
     let reopen = ui.add_enabled(table.is_some(), Button::new("Reopen the table…"));
     if reopen.on_hover_text("Read the active layer's file with other columns or settings").clicked() {
         shared.actions.extend(table.map(|layer| Action::Reopen(layer.id())));
@@ -74,9 +74,8 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
             workspace.active_layer().map(|layer| Dialog::Read("Add attributes", layer.id(), Action::AddAttributes));
     }
     ui.separator();
-    ui.add_enabled_ui(shared.workspace.can_export(Subject::Dataset), |ui| keys::EXPORT.menu_item(ui, shared));
-    let has_radius =
-        workspace.active_layer().is_none_or(|layer| workspace.settings.allows_radius(workspace.details(layer)));
+    ui.add_enabled_ui(shared.workspace.scene.can_export(Subject::Dataset), |ui| keys::EXPORT.menu_item(ui, shared));
+    let has_radius = workspace.active_layer().is_none_or(|layer| workspace.settings.allows_radius(layer));
     let neighbours = match workspace.settings.by_radius && has_radius {
         true => "Export every point's neighbours within the radius…".to_owned(),
         false => format!("Export every point's {} nearest…", workspace.settings.k),
@@ -87,7 +86,11 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
         (Subject::Embedding, "Export the embedding…"),
     ] {
         let formats = format!("As .{}", subject.extensions().join(", ."));
-        if ui.add_enabled(shared.workspace.can_export(subject), Button::new(label)).on_hover_text(formats).clicked() {
+        if ui
+            .add_enabled(shared.workspace.scene.can_export(subject), Button::new(label))
+            .on_hover_text(formats)
+            .clicked()
+        {
             shared.controls.wants_dialog = Some(Dialog::Export(subject));
         }
     }
@@ -96,7 +99,7 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
 }
 
 fn recent(ui: &mut Ui, shared: &mut Shared) {
-    for path in &shared.workspace.document.recent {
+    for path in &shared.workspace.files.recent {
         let [name, folder] = [Some(&**path), path.parent()].map(|path| {
             format::shortened(&path.and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy())
         });
@@ -111,8 +114,8 @@ fn recent(ui: &mut Ui, shared: &mut Shared) {
 }
 
 fn edit(ui: &mut Ui, shared: &mut Shared) {
-    let edits = &shared.workspace.edits;
-    let to_undo = shared.workspace.picking().map(|_| "picking a pair").or(edits.to_undo());
+    let edits = &shared.workspace.history;
+    let to_undo = shared.workspace.controllers.tools.picking().map(|_| "picking a pair").or(edits.to_undo());
     for (command, edit) in [(keys::UNDO, to_undo), (keys::REDO, edits.to_redo())] {
         let name = edit.map_or(command.name.to_owned(), |edit| format!("{} {}", command.name, format::shortened(edit)));
         ui.add_enabled_ui(edit.is_some(), |ui| command.menu_item_named(&name, ui, shared));

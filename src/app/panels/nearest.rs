@@ -4,18 +4,19 @@ use eframe::egui::Ui;
 
 use super::{Shared, search};
 use crate::app::{format, widgets};
-use crate::scene::{Action, Assignment, Layer, LayerId, NEAREST_DISTANCE, NEAREST_INDEX, Searcher, Task};
+use crate::scene::roles::{NEAREST_DISTANCE, NEAREST_INDEX};
+use crate::scene::{Action, Assignment, Layer, LayerId, Searcher, Task};
 
 /// The chosen layer, or that of the present assignment, or the newest.
 pub fn target(shared: &Shared, layer: &Layer) -> Option<LayerId> {
     let assignment = shared.workspace.scene.assignment.as_ref().filter(|assignment| assignment.from == layer.id());
     let wanted = shared.controls.tools.nearest_in.or(assignment.map(|assignment| assignment.to));
-    shared.workspace.partners(layer).map(Layer::id).max_by_key(|&id| Some(id) == wanted)
+    shared.workspace.scene.partners(layer).map(Layer::id).max_by_key(|&id| Some(id) == wanted)
 }
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
     let (workspace, from) = (shared.workspace, layer.id());
-    let partners: Vec<_> = workspace.partners(layer).map(|other| (other.id(), other.name.as_str())).collect();
+    let partners: Vec<_> = workspace.scene.partners(layer).map(|other| (other.id(), other.name.as_str())).collect();
     let Some(to) = target(shared, layer) else {
         let text = "This needs a second layer in the same frame. Open another file, or make one under One cloud.";
         widgets::hint(ui, text);
@@ -31,7 +32,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
         shared.actions.extend(assignment.map(|_| Action::Assign { from, to }));
     }
     search::scope(ui, shared, layer, searcher);
-    let target = workspace.scene.layer(to).and_then(|target| workspace.details(target).searcher.as_ref());
+    let target = workspace.scene.layer(to).and_then(|target| target.spaces.main.as_ref());
     if searcher.batch().is_some() != target.and_then(Searcher::batch).is_some() {
         widgets::hint(ui, "Only one of the two layers has batches, so the search ignores them.");
     }
@@ -45,9 +46,8 @@ fn result(ui: &mut Ui, shared: &mut Shared, layer: &Layer, assignment: &Assignme
     let tooltip = "A line from each point to its nearest";
     let shown = widgets::switch(ui, "Links", tooltip, assignment.show_links, ["Shown", "Hidden"]);
     shared.actions.extend(shown.map(Action::ShowLinks));
-    let [index, distance] =
-        [NEAREST_INDEX, NEAREST_DISTANCE].map(|role| shared.workspace.derived_colouring(layer, role));
-    search::colouring(ui, shared, layer, [("Assigned", index), ("Distance", distance)]);
+    let [index, distance] = [NEAREST_INDEX, NEAREST_DISTANCE].map(|role| layer.role_colouring(role));
+    search::colouring(ui, shared, layer, &[("Assigned", index), ("Distance", distance)]);
     if widgets::wide_button(ui, "Remove the assignment", false).clicked() {
         shared.emit(Action::RemoveAssignment);
     }

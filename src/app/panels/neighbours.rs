@@ -16,17 +16,17 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     if matches::show(ui, shared, layer) {
         return;
     }
-    let details = shared.workspace.details(layer);
-    if details.features().is_some() {
+    if layer.spaces.features().is_some() {
         let choices = [
             Choice::new(Space::Positions, own_space(layer), "The neighbours as the layer is shown"),
             Choice::new(Space::Features, "Features", "The rows with the most similar features"),
             Choice::new(Space::Both, "Both", "The two side by side, with their overlap. The metric is the features'"),
         ];
-        let space = widgets::row(ui, "Space", "Where to look", |ui| widgets::segmented(ui, details.space, &choices));
+        let space =
+            widgets::row(ui, "Space", "Where to look", |ui| widgets::segmented(ui, layer.spaces.chosen, &choices));
         shared.set(space.map(Setting::Space));
     }
-    if let Some(searcher) = details.measured().filter(|_| !shared.workspace.lists_edges(layer)) {
+    if let Some(searcher) = layer.spaces.measured().filter(|_| !layer.lists_edges()) {
         if searcher.is_of_features() {
             search::feature_metric(ui, shared);
         }
@@ -45,7 +45,7 @@ fn own_space(layer: &Layer) -> &'static str {
 
 fn reach(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
     let settings = &shared.workspace.settings;
-    let allows_radius = settings.allows_radius(shared.workspace.details(layer));
+    let allows_radius = settings.allows_radius(layer);
     if allows_radius {
         let tooltip = "A number of nearest points, or all those within a distance";
         let by_count = widgets::switch(ui, "Search", tooltip, !settings.by_radius, ["k nearest", "Radius"]);
@@ -84,11 +84,11 @@ fn find(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 }
 
 fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
-    let Some((selection, _)) = shared.workspace.selected() else {
+    let Some((selection, _)) = shared.workspace.scene.selected() else {
         return widgets::placeholder(ui, height, &format!("Click a {} to see its neighbours", noun(layer)));
     };
     let bottom = ui.cursor().top() + height;
-    let space = shared.workspace.details(layer).space;
+    let space = layer.spaces.chosen;
     if space == Space::Both {
         return both(ui, shared, layer, selection, bottom);
     }
@@ -164,7 +164,7 @@ fn rows(
 ) {
     let List { title, kept, dropped, is_edges } = list;
     let entry = |place: usize| kept.get(place).copied().unwrap_or_else(|| dropped[place - kept.len()]);
-    let labels = shared.workspace.details(layer).labels.as_ref();
+    let labels = layer.labels.classes.as_ref();
     let name = if layer.dataset.names.is_some() { "Name" } else { "Index" };
     let name = labels.map_or(name.to_owned(), |labels| format!("{name} · {}", labels.name));
     let measure = if is_edges { "Weight" } else { "Distance" };

@@ -27,7 +27,7 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect) {
 }
 
 fn card(ui: &mut Ui, shared: &mut Shared, notice: &Notice) {
-    let (colour, border) = match notice.is_fault {
+    let (colour, border) = match notice.is_error {
         true => (theme::colours().fault, theme::colours().fault.gamma_multiply(0.5)),
         false => (theme::colours().bright, theme::colours().hover),
     };

@@ -38,7 +38,7 @@ enum Rows {
 }
 
 pub fn show(context: &Context, shared: &mut Shared) {
-    let Some(table) = shared.workspace.pending_tables.front() else { return };
+    let Some(table) = shared.workspace.controllers.previews.waiting.front() else { return };
     let mut options = table.reading.options.clone();
     let sheet =
         Modal::new(Id::unique("preview")).frame(theme::card().inner_margin(theme::PADDING)).show(context, |ui| {

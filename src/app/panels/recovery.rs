@@ -33,8 +33,9 @@ pub fn show(context: &Context, shared: &mut Shared, recovery: &mut Recovery) {
     }
     let (workspace, offers) = (shared.workspace, &mut recovery.offers);
     let document = &workspace.document;
-    let has_other_sheet =
-        document.leaving.is_some() || document.missing().is_some() || !workspace.pending_tables.is_empty();
+    let has_other_sheet = document.leaving.is_some()
+        || document.missing().is_some()
+        || !workspace.controllers.previews.waiting.is_empty();
     if offers.is_empty() || has_other_sheet {
         return;
     }
@@ -52,7 +53,7 @@ pub fn show(context: &Context, shared: &mut Shared, recovery: &mut Recovery) {
             (Some(1), Some(chosen)) => {
                 shared.controls.recovery.has_discarded = true;
                 if let Err(cause) = offers.remove(chosen).discard() {
-                    shared.emit(Action::Post(Notice::fault("Discarding the recovery scene", cause)));
+                    shared.emit(Action::Post(Notice::error("Discarding the recovery scene", cause)));
                 }
             }
             (Some(2), _) => ui.close(),

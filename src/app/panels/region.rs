@@ -1,4 +1,4 @@
-//! Clipping, chosen points and measurements. Each has a section only while it is in use.
+//! Clipping, selected points and measurements. Each has a section only while it is in use.
 
 use eframe::egui::{Button, DragValue, Label, RichText, Ui};
 
@@ -8,7 +8,8 @@ use crate::app::viewport::commands::{self, region};
 use crate::app::viewport::readings;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
-use crate::scene::region::{Axis, Clip, Combine, Cut, RegionChange, Sieve, Slice};
+use crate::scene::region::{Axis, Clip, Combine, Slice, VisibilityFilter};
+use crate::scene::{Cut, RegionChange};
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
     let scene = &shared.workspace.scene;
@@ -97,28 +98,28 @@ fn slicing(ui: &mut Ui, shared: &mut Shared, slice: Slice, within: Option<Clip>)
     }
 }
 
-/// The chosen points, or without any those that a clip or a filter leaves in sight.
+/// The selected points, or without any those that a clip or a filter leaves in sight.
 fn points(ui: &mut Ui, shared: &mut Shared) {
     let scene = &shared.workspace.scene;
     let Some(layer) = shared.workspace.active_layer().filter(|layer| layer.visible) else { return };
-    let choice = scene.region.choice.as_ref().filter(|choice| choice.layer == layer.id());
-    let title = match choice {
-        Some(choice) => format!(
-            "{} {}{} chosen",
-            format::grouped(choice.count),
+    let selection = scene.region.selection.as_ref().filter(|selection| selection.layer == layer.id());
+    let title = match selection {
+        Some(selection) => format!(
+            "{} {}{} selected",
+            format::grouped(selection.count),
             noun(layer),
-            if choice.count == 1 { "" } else { "s" }
+            if selection.count == 1 { "" } else { "s" }
         ),
-        None if Sieve::of(scene, layer).is_open() => return,
+        None if VisibilityFilter::of(scene, layer).is_open() => return,
         None => format!("The {}s in sight", noun(layer)),
     };
     widgets::divider(ui);
     widgets::heading(ui, &title, |ui| {
-        if choice.is_some() && Icon::Close.button(ui, "Clear the choice").clicked() {
-            region(shared, RegionChange::ClearChoice);
+        if selection.is_some() && Icon::Close.button(ui, "Deselect").clicked() {
+            region(shared, RegionChange::Deselect);
         }
-        if choice.is_some() && Icon::Invert.button(ui, "Invert the choice (I)").clicked() {
-            region(shared, RegionChange::Choose(Combine::Invert, None));
+        if selection.is_some() && Icon::Invert.button(ui, "Invert the selection (I)").clicked() {
+            region(shared, RegionChange::Select(Combine::Invert, None));
         }
     });
     let cuts = [

@@ -13,7 +13,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
         widgets::slider(ui, "Points", "How many to take from each batch", size, 1..=most).map(Setting::SampleSize),
     );
     search::scope(ui, shared, layer, searcher);
-    search::start(ui, shared, Task::Thin(id), "Sample into a new layer", Action::Thin(id));
+    search::start(ui, shared, Task::Sample(id), "Sample into a new layer", Action::Sample(id));
     let text = "Farthest-point sampling takes the point furthest from those it has, again and again, so the sample \
         covers the cloud evenly. Its points keep their attributes.";
     widgets::hint(ui, text);

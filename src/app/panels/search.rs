@@ -58,20 +58,14 @@ pub fn radius(ui: &mut Ui, label: &str, tooltip: &str, value: f64, rail: RangeIn
 
 pub fn cap(ui: &mut Ui, shared: &mut Shared) {
     let settings = &shared.workspace.settings;
-    let (mut is_capped, mut cap) = (settings.is_capped, settings.cap);
-    cap_of(ui, &mut is_capped, &mut cap);
-    if (is_capped, cap) != (settings.is_capped, settings.cap) {
-        shared.set(Some(Setting::Cap(is_capped.then_some(cap))));
-    }
-}
-
-pub fn cap_of(ui: &mut Ui, is_capped: &mut bool, cap: &mut usize) {
-    let tooltip = "Keep only this many of the points within the radius, the nearest";
-    let edited = widgets::row(ui, "Cap", tooltip, |ui| {
-        ui.checkbox(is_capped, "").accessible_name("Use a cap");
-        ui.add_enabled_ui(*is_capped, |ui| widgets::number(ui, *cap, 1..=LARGEST_CAP, 1..=LARGEST_CAP)).inner
+    let mut is_capped = settings.is_capped;
+    let edited = widgets::row(ui, "Cap", "Keep only this many of the points within the radius, the nearest", |ui| {
+        ui.checkbox(&mut is_capped, "").accessible_name("Use a cap");
+        ui.add_enabled_ui(is_capped, |ui| widgets::number(ui, settings.cap, 1..=LARGEST_CAP, 1..=LARGEST_CAP)).inner
     });
-    *cap = edited.unwrap_or(*cap);
+    if is_capped != settings.is_capped || edited.is_some() {
+        shared.set(Some(Setting::Cap(is_capped.then_some(edited.unwrap_or(settings.cap)))));
+    }
 }
 
 /// The button that starts a task. While that runs, it cancels.
@@ -83,11 +77,12 @@ pub fn start(ui: &mut Ui, shared: &mut Shared, task: Task, label: &str, action: 
 }
 
 /// Colours the layer by one of a tool's results, or as it was when it opened.
-pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer, results: [(&str, Option<ColourBy>); 2]) {
-    let tooltip = "Colour the layer by a result. File > Export writes both as attributes";
-    let [first, second] = results.each_ref().map(|(label, source)| Choice::new(source.as_ref(), label, tooltip));
-    let current = Some(&layer.appearance.colour_by).filter(|&now| [first.value, second.value].contains(&Some(now)));
-    let choices = [Choice::new(None, "Off", "The layer's own colours"), first, second];
+pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer, results: &[(&str, Option<ColourBy>)]) {
+    let tooltip = "Colour the layer by a result. File > Export writes each as attributes";
+    let is_result = |now: &&ColourBy| results.iter().any(|(_, source)| source.as_ref() == Some(now));
+    let current = Some(&layer.appearance.colour_by).filter(is_result);
+    let mut choices = vec![Choice::new(None, "Off", "The layer's own colours")];
+    choices.extend(results.iter().map(|(label, source)| Choice::new(source.as_ref(), label, tooltip)));
     if let Some(source) = widgets::row(ui, "Colour", tooltip, |ui| widgets::segmented(ui, current, &choices)) {
         let own = || Appearance::suited_to(&layer.dataset).colour_by;
         let mut look = layer.appearance.clone();

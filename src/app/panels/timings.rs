@@ -9,7 +9,7 @@ use crate::app::viewport::Statistics;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::compute::{Backend, Device, Phase};
-use crate::scene::{Action, Devices, HISTORY_LENGTH, Measurement, Workspace};
+use crate::scene::{Action, Devices, Measurement, RECENT_LENGTH, Workspace};
 
 const LINE_HEIGHT: f32 = 16.0;
 const NAME_WIDTH: f32 = 72.0;
@@ -128,7 +128,7 @@ impl Line<'_> {
         painter.text(rect.right_center(), Align2::RIGHT_CENTER, time, theme::small(), colour);
 
         let chart = rect.with_min_x(rect.left() + NAME_WIDTH).with_max_x(rect.right() - TIME_WIDTH);
-        let (bars, past) = chart.split_left_right_at_x(chart.right() - HISTORY_LENGTH as f32 * COLUMN_WIDTH);
+        let (bars, past) = chart.split_left_right_at_x(chart.right() - RECENT_LENGTH as f32 * COLUMN_WIDTH);
         let track = bars.with_max_x(bars.right() - 8.0).shrink2(vec2(0.0, 5.0));
         painter.rect_filled(track, 2, theme::colours().deep);
         let bar = |lane: Rect, time: Duration, colour| {
@@ -193,7 +193,7 @@ mod tests {
             let run = Measurement { title: "16 nearest".into(), timings, comparison, notes: Vec::new() };
             assert_eq!(run.ratio(), Some(cpu.total().as_secs_f64() / timings.total().as_secs_f64()));
             let mut workspace = Workspace::new(ReadOptions::default(), Device::Cpu, || {});
-            workspace.measurements.push(run);
+            workspace.measurements.record(crate::scene::Task::Neighbours, run);
             let panel = Harness::builder().with_context_setup(theme::install).build_ui(|ui| {
                 show(ui, &mut Shared::new(&workspace, &mut Controls::default()), &Statistics::default());
             });

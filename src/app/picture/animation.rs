@@ -6,7 +6,7 @@ use std::io::Write;
 use super::Studio;
 use crate::data::Progress;
 use crate::render::Picture;
-use crate::scene::Fault;
+use crate::scene::JobError;
 
 /// GIF counts in hundredths of a second.
 const FRAME_HUNDREDTHS: u16 = 5;
@@ -31,15 +31,15 @@ pub fn write(
     is_gif: bool,
     out: impl Write,
     progress: &Progress,
-) -> Result<(), Fault> {
+) -> Result<(), JobError> {
     let (count, [width, height]) = (seconds * 100 / u32::from(FRAME_HUNDREDTHS) + 1, studio.size());
     let playback = studio.workspace.scene.playback.as_mut().ok_or("There are no walks to play.")?;
     let length = playback.walks.length as f64;
-    (playback.step, playback.playing, playback.fork) = (0.0, true, None);
+    (playback.step, playback.playing, playback.transitions) = (0.0, true, None);
     playback.speed = length / f64::from(seconds);
     progress.begin("Drawing frames", count.into());
     let mut before = None;
-    let mut patches = (1..=count).map(|number| -> Result<Patch, Fault> {
+    let mut patches = (1..=count).map(|number| -> Result<Patch, JobError> {
         let picture = studio.picture()?;
         studio.workspace.advance_playback(f64::from(FRAME_HUNDREDTHS) / 100.0);
         let hundredths = if number == count { LAST_FRAME_HUNDREDTHS } else { FRAME_HUNDREDTHS };
@@ -51,7 +51,7 @@ pub fn write(
     if is_gif {
         let mut encoder = gif::Encoder::new(out, width as u16, height as u16, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        patches.try_for_each(|patch| -> Result<(), Fault> { Ok(encoder.write_frame(&patch?.into_gif())?) })?;
+        patches.try_for_each(|patch| -> Result<(), JobError> { Ok(encoder.write_frame(&patch?.into_gif())?) })?;
         return Ok(encoder.into_inner().map(drop)?);
     }
     let mut encoder = png::Encoder::new(out, width, height);

@@ -13,7 +13,7 @@ use super::format;
 use super::viewport::ViewControls;
 use crate::data::Progress;
 use crate::io;
-use crate::scene::{Fault, Workspace};
+use crate::scene::{JobError, Workspace};
 
 pub const SMALLEST_SIDE: u32 = 16;
 
@@ -100,7 +100,7 @@ impl Shot {
         workspace.export_with(path, move |path, progress| self.write(still, path, progress));
     }
 
-    fn write(self, workspace: Workspace, path: &Path, progress: &Progress) -> Result<(), Fault> {
+    fn write(self, workspace: Workspace, path: &Path, progress: &Progress) -> Result<(), JobError> {
         let (extension, known) = (path.extension().unwrap_or_default().to_ascii_lowercase(), self.medium.extensions());
         if !known.iter().any(|known| extension == *known) {
             return Err(format!("The name must end in .{}.", known.join(" or .")).into());

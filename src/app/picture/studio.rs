@@ -12,7 +12,7 @@ use super::Shot;
 use crate::app::theme;
 use crate::app::viewport::{self, ViewControls};
 use crate::render::{self, Backdrop, Picture, Renderer, Viewport};
-use crate::scene::{Fault, Workspace};
+use crate::scene::{JobError, Workspace};
 
 /// Smaller than this, the legend could not be read.
 const SMALLEST_SCALE: f32 = 0.75;
@@ -30,7 +30,7 @@ pub struct Studio {
 }
 
 impl Studio {
-    pub fn new(shot: &Shot, mut workspace: Workspace) -> Result<Self, Fault> {
+    pub fn new(shot: &Shot, mut workspace: Workspace) -> Result<Self, JobError> {
         let (device, queue) =
             pollster::block_on(shot.adapter.request_device(&render::device_descriptor(&shot.adapter)))?;
         let mut renderer = Renderer::new(&device, &queue, &shot.adapter.get_info());
@@ -54,7 +54,7 @@ impl Studio {
     }
 
     /// With every point drawn.
-    pub fn picture(&mut self) -> Result<Picture, Fault> {
+    pub fn picture(&mut self) -> Result<Picture, JobError> {
         // A picture that was not drawn again still has its writing.
         if self.renderer.render_whole(&self.workspace.scene, self.viewport)?.redrawn {
             self.write_over();

@@ -5,8 +5,9 @@ use eframe::egui::{Key, Ui};
 use super::Mode;
 use crate::app::keys::{Command, plain};
 use crate::app::panels::Shared;
-use crate::scene::region::{Axis, Clip, Combine, Cut, RegionChange, Slice};
+use crate::scene::region::{Axis, Clip, Combine, Slice};
 use crate::scene::{Action, Side, Up, ViewChange};
+use crate::scene::{Cut, RegionChange};
 
 pub const FIT: Command = plain("Fit everything", Key::F, |_, shared| view(shared, ViewChange::Fit));
 pub const FLY: Command = plain("Fly to the selection", Key::G, |_, shared| view(shared, ViewChange::FitSelection));
@@ -22,22 +23,22 @@ const BOTTOM: Command = plain("View from the bottom", Key::Num5, |_, shared| loo
 const ISOMETRIC: Command = plain("Isometric view", Key::Num6, |_, shared| look(shared, Side::Isometric));
 
 pub const PICK: Command = plain("Orbit and pick", Key::V, |_, shared| enter(shared, Mode::Pick));
-pub const BOX: Command = plain("Choose with a box", Key::B, |_, shared| enter(shared, Mode::Box));
-pub const LASSO: Command = plain("Choose with a lasso", Key::L, |_, shared| enter(shared, Mode::Lasso));
+pub const BOX: Command = plain("Select with a box", Key::B, |_, shared| enter(shared, Mode::Box));
+pub const LASSO: Command = plain("Select with a lasso", Key::L, |_, shared| enter(shared, Mode::Lasso));
 pub const MEASURE: Command = plain("Measure", Key::M, |_, shared| enter(shared, Mode::Measure));
 pub const CLIP: Command = plain("Clip with a box", Key::C, |_, shared| enter(shared, Mode::Clip));
 pub const SLICE: Command = plain("Slice", Key::X, |_, shared| toggle_slice(shared));
 const SLICE_BACK: Command = plain("Step the slice back", Key::OpenBracket, |_, shared| step_slice(shared, -1.0));
 const SLICE_ON: Command = plain("Step the slice on", Key::CloseBracket, |_, shared| step_slice(shared, 1.0));
 const ALL_IN_SIGHT: Command =
-    plain("Choose all in sight", Key::A, |_, shared| region(shared, RegionChange::Choose(Combine::Replace, None)));
+    plain("Select all in sight", Key::A, |_, shared| region(shared, RegionChange::Select(Combine::Replace, None)));
 const INVERT: Command =
-    plain("Invert the choice", Key::I, |_, shared| region(shared, RegionChange::Choose(Combine::Invert, None)));
-const DELETE: Command = plain("Delete the chosen points", Key::Delete, |_, shared| {
+    plain("Invert the selection", Key::I, |_, shared| region(shared, RegionChange::Select(Combine::Invert, None)));
+const DELETE: Command = plain("Delete the selected points", Key::Delete, |_, shared| {
     if shared
         .workspace
         .active_layer()
-        .is_some_and(|layer| shared.workspace.scene.region.chosen_in(layer.id()).is_some())
+        .is_some_and(|layer| shared.workspace.scene.region.selected_in(layer.id()).is_some())
     {
         region(shared, RegionChange::Cut(Cut::Delete));
     }
@@ -58,8 +59,8 @@ pub const MOUSE: &[(&str, &str)] = &[
     ("Pan", "Right, middle, Shift or Ctrl drag"),
     ("Zoom at the cursor", "Wheel or pinch"),
     ("Set the pivot", "Double-click"),
-    ("Choose, add, subtract", "Drag, Shift drag, Ctrl drag"),
-    ("Orbit while choosing", "Right drag"),
+    ("Select, add, subtract", "Drag, Shift drag, Ctrl drag"),
+    ("Orbit while selecting", "Right drag"),
     ("Resize, move the clipping box", "Drag, Shift drag a handle"),
     ("Measure", "Click two points"),
 ];
@@ -72,7 +73,7 @@ pub fn menu(ui: &mut Ui, shared: &mut Shared) {
     ui.menu_button("Standard views", |ui| items(ui, shared, &SIDES));
     ui.separator();
     items(ui, shared, &[PICK, MEASURE, CLIP, SLICE]);
-    ui.menu_button("Choose points", |ui| items(ui, shared, &[BOX, LASSO, ALL_IN_SIGHT, INVERT, DELETE]));
+    ui.menu_button("Select points", |ui| items(ui, shared, &[BOX, LASSO, ALL_IN_SIGHT, INVERT, DELETE]));
     ui.separator();
     for (up, label) in [(Up::Z, "Z is up"), (Up::Y, "Y is up")] {
         if ui.radio(shared.workspace.scene.camera.up == up, label).clicked() {
@@ -86,11 +87,11 @@ pub fn menu(ui: &mut Ui, shared: &mut Shared) {
     ui.checkbox(&mut overlays.labels, "Names");
 }
 
-/// Takes one step back: out of a measurement, out of a mode, or else from the chosen points.
+/// Takes one step back: out of a measurement, out of a mode, or else from the selected points.
 pub fn escape(shared: &mut Shared) {
     let view = &mut shared.controls.view;
     if view.ruler_start.take().is_none() && std::mem::take(&mut view.mode) == Mode::Pick {
-        region(shared, RegionChange::ClearChoice);
+        region(shared, RegionChange::Deselect);
     }
 }
 

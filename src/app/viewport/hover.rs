@@ -6,7 +6,7 @@ use super::{callout, project};
 use crate::app::{format, theme};
 use crate::data::Graph;
 use crate::render::Renderer;
-use crate::scene::region::Sieve;
+use crate::scene::region::VisibilityFilter;
 use crate::scene::{ColourBy, Layer, LayerId, Scene, spread_rows};
 
 /// Of a hub's edges, a fair share is lit.
@@ -54,8 +54,8 @@ impl Hover {
         let (graph, radius) = (layer.graph.as_ref()?, renderer.node_radii(layer.id())?);
         let disc = |node| Some((project(&scene.camera, view, layer.position(node)?)?, radius(node)));
         let (centre, own_radius) = disc(hovered.row)?;
-        let sieve = Sieve::of(scene, layer);
-        let in_sight = sieve.test();
+        let visibility = VisibilityFilter::of(scene, layer);
+        let in_sight = visibility.test();
         let disc = |node| disc(node).filter(|_| in_sight(node as usize).is_some());
         let targets = graph.neighbours(hovered.row);
         let count = targets.len() + hovered.sources.len();

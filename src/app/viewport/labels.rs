@@ -11,7 +11,7 @@ use eframe::egui::{Align2, Painter, Pos2, Rect, Shape, Vec2, vec2};
 use super::{plate_colour, project};
 use crate::app::theme;
 use crate::render::Renderer;
-use crate::scene::region::Sieve;
+use crate::scene::region::VisibilityFilter;
 use crate::scene::{Layer, Workspace};
 
 /// These two bound a frame's work on a large graph.
@@ -60,7 +60,7 @@ fn place(
     let selection = workspace.scene.selection.as_ref().filter(|selection| selection.layer == layer.id());
     let chosen = selection.iter().map(|selection| (selection.row, theme::colours().bright));
     let playback = workspace.scene.playback.as_ref().filter(|playback| playback.layer == layer.id());
-    let fork = playback.and_then(|playback| playback.fork.as_deref());
+    let fork = playback.and_then(|playback| playback.transitions.as_deref());
     // An inspected step's candidates take the place of the selection's neighbours.
     let candidates =
         fork.iter().flat_map(|fork| once(fork.node).chain(fork.branches.iter().map(|branch| branch.target)));
@@ -68,10 +68,10 @@ fn place(
     let neighbours = neighbours.flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features));
     let near = candidates.chain(neighbours.map(|&(node, _)| node)).map(|node| (node, theme::colours().bright));
     let plain = if selection.is_some() { theme::colours().muted } else { theme::colours().text };
-    let rest = workspace.details(layer).naming_order.iter().map(|&node| (node, plain));
+    let rest = layer.labels.naming_order.iter().map(|&node| (node, plain));
 
-    let (mut seen, sieve) = (HashSet::new(), Sieve::of(&workspace.scene, layer));
-    let in_sight = sieve.test();
+    let (mut seen, visibility) = (HashSet::new(), VisibilityFilter::of(&workspace.scene, layer));
+    let in_sight = visibility.test();
     let in_view = |(node, colour)| {
         let at = project(&workspace.scene.camera, view, layer.position(node).and_then(|_| in_sight(node as usize))?)?;
         (view.contains(at) && !covered.iter().any(|cover| cover.contains(at)) && seen.insert(node))

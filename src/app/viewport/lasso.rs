@@ -4,9 +4,10 @@ use eframe::egui::{Event, Modifiers, Painter, PointerButton, Pos2, Rect, Respons
 
 use super::Mode;
 use crate::app::theme;
-use crate::render::CHOSEN_COLOUR;
+use crate::render::SELECTED_COLOUR;
 use crate::scene::Camera;
-use crate::scene::region::{Combine, Outline, RegionChange};
+use crate::scene::RegionChange;
+use crate::scene::region::{Combine, Outline};
 
 /// In points: the shortest side of a lasso, and the least size of a shape that is more than a slipped click.
 const LEAST_STEP: f32 = 3.0;
@@ -21,7 +22,7 @@ pub struct Lasso {
 impl Lasso {
     /// Reads the events themselves, since one slow frame may hold a whole stroke.
     pub fn follow(&mut self, view: &Response, mode: Mode, camera: Camera) -> Vec<RegionChange> {
-        if !mode.chooses() {
+        if !mode.selects() {
             self.path.clear();
             return Vec::new();
         }
@@ -53,7 +54,7 @@ impl Lasso {
         let mut corners = self.corners(mode);
         corners.extend(corners.first().copied());
         painter.line(corners.clone(), Stroke::new(3.0, theme::colours().deep.gamma_multiply(0.7)));
-        painter.extend(Shape::dashed_line(&corners, Stroke::new(1.5, theme::srgb(CHOSEN_COLOUR)), 6.0, 3.0));
+        painter.extend(Shape::dashed_line(&corners, Stroke::new(1.5, theme::srgb(SELECTED_COLOUR)), 6.0, 3.0));
     }
 
     fn corners(&self, mode: Mode) -> Vec<Pos2> {
@@ -77,6 +78,6 @@ impl Lasso {
         };
         // What lies beyond the view's edge was not seen, and so is not meant.
         let corners = corners.into_iter().map(|corner| (view.clamp(corner) - view.min).into()).collect();
-        Some(RegionChange::Choose(combine, Some(Outline { camera, size: view.size().into(), corners })))
+        Some(RegionChange::Select(combine, Some(Outline { camera, size: view.size().into(), corners })))
     }
 }

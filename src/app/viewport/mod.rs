@@ -29,8 +29,9 @@ pub use toolbar::Mode;
 use super::panels::Shared;
 use super::{format, theme};
 use crate::render::{self, Backdrop, Frame, Legend, Renderer};
-use crate::scene::region::{RegionChange, Ruler};
-use crate::scene::{Action, History, Notice, Task, ViewChange, Workspace};
+use crate::scene::RegionChange;
+use crate::scene::region::Ruler;
+use crate::scene::{Action, Notice, Recent, Task, ViewChange, Workspace};
 
 /// Between the view's edge and what is written over it.
 const MARGIN: f32 = 14.0;
@@ -58,7 +59,7 @@ pub struct ViewControls {
 pub struct Statistics {
     pub adapter: String,
     pub frame: Frame,
-    pub frame_times: History<Duration>,
+    pub frame_times: Recent<Duration>,
     /// Of the active layer.
     pub legend: Option<Legend>,
 }
@@ -114,7 +115,7 @@ impl Viewport {
             return None;
         };
         let is_new = self.reported_panic.replace(cause.clone()).as_ref() != Some(cause);
-        is_new.then(|| Notice::fault("Drawing a layer", cause))
+        is_new.then(|| Notice::error("Drawing a layer", cause))
     }
 
     /// Takes the rest of `ui`, and turns what the mouse does there into actions. Returns where to paint.

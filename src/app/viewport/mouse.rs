@@ -5,7 +5,8 @@ use eframe::egui::{CursorIcon, PointerButton, Response, Vec2};
 use super::{Mode, ViewControls};
 use crate::app::widgets;
 use crate::render::Pick;
-use crate::scene::region::{RegionChange, Ruler};
+use crate::scene::RegionChange;
+use crate::scene::region::Ruler;
 use crate::scene::{Action, Camera, ViewChange};
 
 /// Scrolling this many points doubles the magnification.
@@ -43,8 +44,8 @@ pub fn steer(response: &Response, mode: Mode, before: Camera) -> Option<Action> 
     let mut camera = before;
     let (modifiers, scroll, pinch) =
         context.input(|input| (input.modifiers, input.smooth_scroll_delta().y, input.zoom_delta()));
-    let is_steering = response.dragged() && !(mode.chooses() && response.dragged_by(PointerButton::Primary));
-    let orbit_button = if mode.chooses() { PointerButton::Secondary } else { PointerButton::Primary };
+    let is_steering = response.dragged() && !(mode.selects() && response.dragged_by(PointerButton::Primary));
+    let orbit_button = if mode.selects() { PointerButton::Secondary } else { PointerButton::Primary };
     let delta = response.drag_delta();
     if is_steering && delta != Vec2::ZERO {
         if response.dragged_by(orbit_button) && !(modifiers.shift || modifiers.ctrl || modifiers.command) {
@@ -55,7 +56,7 @@ pub fn steer(response: &Response, mode: Mode, before: Camera) -> Option<Action> 
     }
     if is_steering {
         context.set_cursor_icon(CursorIcon::Grabbing);
-    } else if mode.chooses() || mode == Mode::Measure {
+    } else if mode.selects() || mode == Mode::Measure {
         context.set_cursor_icon(CursorIcon::Crosshair);
     }
     let factor = pinch * (scroll / SCROLL_TO_DOUBLE).exp2();

@@ -44,7 +44,7 @@ pub fn paint_overlays(
     let on_show = scene.region.rulers.iter().filter(|ruler| is_on_show(ruler.from) || is_on_show(ruler.to));
     on_show.for_each(|ruler| rulers::paint(painter, view, &scene.camera, ruler));
     // A layout has no axes or lengths worth showing.
-    if overlays.axes && scene.visible_layers().any(|layer| workspace.details(layer).layout_dim.is_none()) {
+    if overlays.axes && scene.visible_layers().any(|layer| layer.placement.layout_dim.is_none()) {
         covered.extend(guides::paint(painter, view, &scene.camera));
     }
     if let Some(layer) = workspace.active_layer().filter(|layer| layer.visible && overlays.legend)

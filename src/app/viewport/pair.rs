@@ -13,7 +13,7 @@ const ARROW_LENGTH: f64 = 90.0;
 const HEAD_LENGTH: f32 = 11.0;
 
 pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) -> Option<()> {
-    let ((selection, layer), pair) = (workspace.selected()?, workspace.scene.pair.as_ref()?);
+    let ((selection, layer), pair) = (workspace.scene.selected()?, workspace.scene.pair.as_ref()?);
     let (camera, colour) = (&workspace.scene.camera, theme::srgb(SELECTION_COLOUR));
     let points = [layer.position(selection.row)?, layer.position(pair.row)?];
     let ends = [project(camera, view, points[0])?, project(camera, view, points[1])?];

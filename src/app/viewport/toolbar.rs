@@ -29,7 +29,7 @@ const MODES: [(Mode, Icon, Command); 5] = [
 ];
 
 impl Mode {
-    pub fn chooses(self) -> bool {
+    pub fn selects(self) -> bool {
         matches!(self, Self::Box | Self::Lasso)
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Neighbourhood;
 use super::cloud::DeviceCloud;
 use super::job::{Searcher, Sizes};
 use super::lent_scale::Extreme;
@@ -35,13 +36,6 @@ pub enum LentQueries<'a, T> {
     All,
     /// With as many batches as the points have.
     Points(LentCloud<'a, T>),
-}
-
-/// Which points a query is joined to.
-#[derive(Clone, Copy, Debug)]
-pub enum Reach {
-    Nearest(usize),
-    Within { radius: f64, cap: Option<usize> },
 }
 
 impl<'a, T> LentQueries<'a, T> {
@@ -107,7 +101,7 @@ impl Card {
         points: LentCloud<T>,
         queries: LentQueries<T>,
         metric: Metric,
-        reach: Reach,
+        reach: Neighbourhood,
         allocate: impl FnOnce(usize) -> Result<[Lent<i64>; 2], E>,
     ) -> Result<(), E> {
         let asking = queries.separate().unwrap_or(points);
@@ -119,8 +113,8 @@ impl Card {
             ("the queries", asking.splits.len() - 1),
         )?;
         let want = match reach {
-            Reach::Nearest(k) => Want::nearest(k.min(queries.candidates(points).into_iter().fold(1, usize::max)))?,
-            Reach::Within { radius, cap } => Want::within(radius, cap, metric)?,
+            Neighbourhood::Knn(k) => Want::nearest(k.min(queries.candidates(points).into_iter().fold(1, usize::max)))?,
+            Neighbourhood::Radius { radius, cap } => Want::within(radius, cap, metric)?,
         };
         if points.values.is_empty() || asking.values.is_empty() {
             return allocate(0).map(drop);

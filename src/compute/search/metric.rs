@@ -19,6 +19,20 @@ pub enum Metric {
 impl Metric {
     pub const ALL: [Self; 4] = [Self::L2, Self::L1, Self::Cosine, Self::Dot];
 
+    /// As options and keywords spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::L2 => "l2",
+            Self::L1 => "l1",
+            Self::Cosine => "cosine",
+            Self::Dot => "dot",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|metric| metric.name() == name)
+    }
+
     /// Adds one term to a distance made of differences.
     #[inline(always)]
     pub(super) fn accumulate<T: Float>(self, sum: T, difference: T) -> T {

@@ -20,19 +20,23 @@ mod link;
 mod lists;
 mod magnitudes;
 mod metric;
+mod neighbourhood;
 mod quota;
 mod request;
 mod scale;
+mod spacing;
 mod tiles;
 
 pub use batches::Batches;
 pub(super) use cuda::usual_programs;
 pub use graph::Links;
 pub use index::Index;
-pub use lent::{LentCloud, LentQueries, Reach};
+pub use lent::{LentCloud, LentQueries};
 pub use metric::Metric;
+pub use neighbourhood::Neighbourhood;
 pub use quota::Quota;
 pub use request::{Queries, Search};
+pub use spacing::{spacing_within, typical_spacing};
 
 use super::Result;
 use super::cuda::{Limits, Variant};

@@ -7,10 +7,13 @@
 
 mod cpu;
 mod cuda;
+pub mod heat;
 mod inspect;
 mod lent;
+mod profile;
 mod step;
 mod tables;
+mod transitions;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -18,7 +21,9 @@ use std::sync::Arc;
 pub(super) use cuda::all_programs;
 pub use inspect::{Candidate, Turn};
 pub use lent::LentWalks;
+pub use profile::Profile;
 use tables::Tables;
+pub use transitions::{Branch, Share, TransitionDistribution};
 
 use super::cuda::{Buffer, Gpu};
 use super::host::{Cached, check_room};

@@ -78,7 +78,7 @@ impl<'a> Scans<'a> {
             let wide = parallel::collect(cloud.len(), |row| (share(channel, row) * 65_535.0).round() as u16);
             cloud.set_attribute(Attribute::new(&channel.0.name, wide));
         }
-        progress.note("Spread the colours from the range that the file declares over 16 bits.");
+        progress.note("SpacingStats the colours from the range that the file declares over 16 bits.");
     }
 
     /// Time stamps count from the start of their scan. Where every scan gives that, they become GPS time.

@@ -12,7 +12,7 @@ mod graphml;
 mod neighbours;
 mod npz;
 mod ply;
-mod results;
+mod row_arrays;
 mod rows;
 mod text;
 mod walks;
@@ -27,7 +27,7 @@ pub use distances::write_distances;
 pub use embedding::write_embedding;
 pub use neighbours::{Searched, write_neighbours};
 pub(crate) use npz::Npz;
-pub use results::{Outcome, write_outcomes};
+pub use row_arrays::{RowArray, write_row_arrays};
 pub use walks::WalkWriter;
 
 use super::source::extension_of;
@@ -70,7 +70,7 @@ impl Output {
         Self::among(path, &subject.extensions())
     }
 
-    /// As [`Self::new`], for [`write_sample`] and [`write_outcomes`], which need a format that holds rows.
+    /// As [`Self::new`], for [`write_sample`] and [`write_row_arrays`], which need a format that holds rows.
     pub fn for_sample<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
         Self::among(path, &datasets::row_extensions()).map(Self::by_rows)

@@ -6,7 +6,7 @@
 use std::f64::consts::GOLDEN_RATIO;
 
 use super::{Pen, Spot, cased};
-use crate::analysis::Fork;
+use crate::compute::walk::TransitionDistribution;
 use crate::data::Walks;
 use crate::render::latest::Same;
 use crate::render::palette::{CONTRAST_COLOURS, lighten, turn_colour, walk_colour, with_alpha};
@@ -37,7 +37,7 @@ pub struct Trails {
     pub layer: LayerId,
     walks: Same<Walks>,
     rivals: Option<Same<Walks>>,
-    fork: Option<Same<Fork>>,
+    fork: Option<Same<TransitionDistribution>>,
     /// The walk that stands out.
     followed: Option<usize>,
     step: f64,
@@ -49,8 +49,8 @@ impl Trails {
             layer: playback.layer,
             walks: Same(playback.walks.clone()),
             rivals: playback.rivals.clone().map(Same),
-            fork: playback.fork.clone().map(Same),
-            followed: (playback.rides || playback.fork.is_some()).then_some(playback.followed),
+            fork: playback.transitions.clone().map(Same),
+            followed: (playback.rides || playback.transitions.is_some()).then_some(playback.followed),
             step: playback.step,
         }
     }
@@ -156,7 +156,7 @@ impl Pen<'_> {
     }
 
     /// A line to each candidate in the colour of its kind, the wider the likelier.
-    fn fork(&self, fork: &Fork) -> Vec<Stroke> {
+    fn fork(&self, fork: &TransitionDistribution) -> Vec<Stroke> {
         let Some(centre) = self.spot(fork.node) else { return Vec::new() };
         let (mut lines, mut rings) = (Vec::new(), Vec::new());
         // The rare kinds come last, and so lie on top.

@@ -11,7 +11,7 @@ use zip::{CompressionMethod, ZipArchive};
 use super::{check, damaged};
 use crate::data::{Matrix, Progress, Values, memory};
 use crate::io::Npz;
-use crate::scene::jobs::Fault;
+use crate::scene::error::JobError;
 
 const MANIFEST: &str = "scene.json";
 /// Bytes between two looks at the cancel flag.
@@ -31,7 +31,7 @@ macro_rules! numbers {
 
         impl Reader {
             /// An array of whichever type it has.
-            pub fn values(&mut self, name: &str) -> Result<Values, Fault> {
+            pub fn values(&mut self, name: &str) -> Result<Values, JobError> {
                 let code = self.open(name)?.0;
                 match code.as_str() {
                     $($code => Ok(self.array::<$type>(name)?.into()),)+
@@ -54,20 +54,20 @@ impl<'a> Writer<'a> {
         Self { npz: Npz::new(file, progress), count: 0 }
     }
 
-    pub fn array<T: Number>(&mut self, items: &[T]) -> Result<String, Fault> {
+    pub fn array<T: Number>(&mut self, items: &[T]) -> Result<String, JobError> {
         let name = self.next_name();
         self.npz.begin(&name, T::CODE, &[items.len() as u64])?;
         self.npz.extend(items)?;
         Ok(name)
     }
 
-    pub fn matrix(&mut self, matrix: &Matrix) -> Result<String, Fault> {
+    pub fn matrix(&mut self, matrix: &Matrix) -> Result<String, JobError> {
         let name = self.next_name();
         self.npz.matrix(&name, matrix, &[matrix.len() as u64, matrix.dim() as u64])?;
         Ok(name)
     }
 
-    pub fn finish(mut self, manifest: &[u8]) -> Result<(), Fault> {
+    pub fn finish(mut self, manifest: &[u8]) -> Result<(), JobError> {
         self.npz.start(MANIFEST)?;
         self.npz.extend(manifest)?;
         Ok(self.npz.finish().map(drop)?)
@@ -89,20 +89,20 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(path: &Path, progress: &Progress) -> Result<Self, Fault> {
+    pub fn new(path: &Path, progress: &Progress) -> Result<Self, JobError> {
         let file = File::open(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
         let unread = file.metadata()?.len();
         Ok(Self { zip: ZipArchive::new(Arc::new(file)).map_err(damaged)?, unread, progress: progress.clone() })
     }
 
-    pub fn manifest(&mut self) -> Result<Vec<u8>, Fault> {
+    pub fn manifest(&mut self) -> Result<Vec<u8>, JobError> {
         self.zip.index_for_name(MANIFEST).ok_or("This is not a Nearwalk scene.")?;
         let (mut text, unread) = (Vec::new(), self.unread);
         self.zip.by_name(MANIFEST).map_err(damaged)?.take(unread).read_to_end(&mut text).map_err(damaged)?;
         Ok(text)
     }
 
-    pub fn array<T: Number>(&mut self, name: &str) -> Result<Vec<T>, Fault> {
+    pub fn array<T: Number>(&mut self, name: &str) -> Result<Vec<T>, JobError> {
         let (unread, progress) = (self.unread, self.progress.clone());
         let (code, bytes, mut body) = self.open(name)?;
         check(code == T::CODE && bytes <= unread, &format!("{name} is not the array that it should be"))?;
@@ -119,7 +119,7 @@ impl Reader {
     }
 
     /// An array's type code, the size of its items in bytes, and a reader at the first of them.
-    fn open(&mut self, name: &str) -> Result<(String, u64, impl Read), Fault> {
+    fn open(&mut self, name: &str) -> Result<(String, u64, impl Read), JobError> {
         let mut member = self.zip.by_name(&format!("{name}.npy")).map_err(damaged)?;
         check(member.compression() == CompressionMethod::Stored, "an array is compressed")?;
         let mut start = [0; 10];

@@ -5,15 +5,15 @@ use serde::{Deserialize, Serialize};
 use super::archive::{Reader, Writer};
 use super::{check, damaged};
 use crate::data::{Edge, Graph, Lists, Matrix, Values};
-use crate::scene::jobs::Fault;
+use crate::scene::error::JobError;
 use crate::with_numbers;
 
 /// A part of a scene in its file, with the names of arrays in place of its values.
 pub trait Record: Sized {
     type Value;
 
-    fn write(value: &Self::Value, out: &mut Writer) -> Result<Self, Fault>;
-    fn read(&self, archive: &mut Reader) -> Result<Self::Value, Fault>;
+    fn write(value: &Self::Value, out: &mut Writer) -> Result<Self, JobError>;
+    fn read(&self, archive: &mut Reader) -> Result<Self::Value, JobError>;
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub struct GraphRecord {
 impl Record for Column {
     type Value = Values;
 
-    fn write(values: &Values, out: &mut Writer) -> Result<Self, Fault> {
+    fn write(values: &Values, out: &mut Writer) -> Result<Self, JobError> {
         Ok(with_numbers!(values,
             numbers => Self::Numbers(out.array(numbers)?),
             Values::Text(texts) => Self::Text(Texts::write(texts, out)?),
@@ -59,7 +59,7 @@ impl Record for Column {
         ))
     }
 
-    fn read(&self, archive: &mut Reader) -> Result<Values, Fault> {
+    fn read(&self, archive: &mut Reader) -> Result<Values, JobError> {
         Ok(match self {
             Self::Numbers(array) => archive.values(array)?,
             Self::Text(texts) => texts.read(archive)?.into(),
@@ -75,13 +75,13 @@ impl Record for Column {
 impl Record for Texts {
     type Value = Vec<String>;
 
-    fn write(texts: &Vec<String>, out: &mut Writer) -> Result<Self, Fault> {
+    fn write(texts: &Vec<String>, out: &mut Writer) -> Result<Self, JobError> {
         let mut offsets = vec![0_u64];
         texts.iter().for_each(|text| offsets.push(offsets[offsets.len() - 1] + text.len() as u64));
         Ok(Self { offsets: out.array(&offsets)?, bytes: out.array(texts.concat().as_bytes())? })
     }
 
-    fn read(&self, archive: &mut Reader) -> Result<Vec<String>, Fault> {
+    fn read(&self, archive: &mut Reader) -> Result<Vec<String>, JobError> {
         let (offsets, bytes) = (archive.array::<u64>(&self.offsets)?, archive.array::<u8>(&self.bytes)?);
         check_offsets(&offsets, bytes.len())?;
         let text = |ends: &[u64]| String::from_utf8(bytes[ends[0] as usize..ends[1] as usize].to_vec());
@@ -92,11 +92,11 @@ impl Record for Texts {
 impl Record for MatrixRecord {
     type Value = Matrix;
 
-    fn write(matrix: &Matrix, out: &mut Writer) -> Result<Self, Fault> {
+    fn write(matrix: &Matrix, out: &mut Writer) -> Result<Self, JobError> {
         Ok(Self { array: out.matrix(matrix)?, columns: matrix.dim() })
     }
 
-    fn read(&self, archive: &mut Reader) -> Result<Matrix, Fault> {
+    fn read(&self, archive: &mut Reader) -> Result<Matrix, JobError> {
         let values = archive.values(&self.array)?;
         check(self.columns > 0 && values.len().is_multiple_of(self.columns), "a matrix has a broken row")?;
         match values {
@@ -110,7 +110,7 @@ impl Record for MatrixRecord {
 impl Record for GraphRecord {
     type Value = Graph;
 
-    fn write(graph: &Graph, out: &mut Writer) -> Result<Self, Fault> {
+    fn write(graph: &Graph, out: &mut Writer) -> Result<Self, JobError> {
         Ok(Self {
             offsets: out.array(graph.offsets())?,
             targets: out.array(graph.targets())?,
@@ -119,7 +119,7 @@ impl Record for GraphRecord {
         })
     }
 
-    fn read(&self, archive: &mut Reader) -> Result<Graph, Fault> {
+    fn read(&self, archive: &mut Reader) -> Result<Graph, JobError> {
         let (offsets, targets) = (archive.array::<u32>(&self.offsets)?, archive.array::<u32>(&self.targets)?);
         check_offsets(&offsets, targets.len())?;
         let graph = Graph::from_sorted_rows(offsets, targets, self.directed);
@@ -135,7 +135,7 @@ impl Record for GraphRecord {
     }
 }
 
-fn check_offsets<T: Copy + Ord + Into<u64>>(offsets: &[T], items: usize) -> Result<(), Fault> {
+fn check_offsets<T: Copy + Ord + Into<u64>>(offsets: &[T], items: usize) -> Result<(), JobError> {
     let ends = [offsets.first(), offsets.last()].map(|end| end.map(|&end| end.into()));
     check(ends == [Some(0), Some(items as u64)] && offsets.is_sorted(), "offsets do not suit their items")
 }

@@ -8,8 +8,8 @@ use super::archive::{Reader, Writer};
 use super::columns::{Column, GraphRecord, MatrixRecord, Record, Texts};
 use super::{check, damaged};
 use crate::data::{Attribute, Dataset, Graph, LasEnvelope, LasRecord, Provenance, Table};
-use crate::scene::jobs::Fault;
-use crate::scene::origin::{Origin, is};
+use crate::scene::error::JobError;
+use crate::scene::model::{Origin, is};
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,7 +50,7 @@ struct Envelope {
 
 impl DatasetRecord {
     /// Leaves out whatever is still as it was in `origin`.
-    pub fn write(dataset: &Dataset, origin: Option<&Origin>, out: &mut Writer) -> Result<Self, Fault> {
+    pub fn write(dataset: &Dataset, origin: Option<&Origin>, out: &mut Writer) -> Result<Self, JobError> {
         let Dataset { positions, features, feature_names, names, attributes, graph, tables, provenance } = dataset;
         let Provenance { comments, las, axes } = provenance;
         let attribute = |attribute: &Attribute| match origin.is_some_and(|origin| origin.has_attribute(attribute)) {
@@ -91,7 +91,7 @@ impl DatasetRecord {
         left.find(|(name, _)| source.attribute(name).is_none()).map(|(name, _)| name.as_str())
     }
 
-    pub fn read(&self, source: &Dataset, archive: &mut Reader) -> Result<Dataset, Fault> {
+    pub fn read(&self, source: &Dataset, archive: &mut Reader) -> Result<Dataset, JobError> {
         let attribute = |(name, part): &(String, Part<Column>)| {
             let values = part.read(source.attribute(name).map(|found| &found.values), archive)?;
             Ok(Attribute { name: name.clone(), values })
@@ -124,7 +124,7 @@ impl DatasetRecord {
 }
 
 impl<R: Record> Part<R> {
-    fn read(&self, in_source: Option<&Arc<R::Value>>, archive: &mut Reader) -> Result<Arc<R::Value>, Fault> {
+    fn read(&self, in_source: Option<&Arc<R::Value>>, archive: &mut Reader) -> Result<Arc<R::Value>, JobError> {
         match self {
             Self::Source => in_source.cloned().ok_or_else(|| damaged("a layer needs a part that its source lacks")),
             Self::Stored(record) => record.read(archive).map(Arc::new),
@@ -136,7 +136,7 @@ fn write_part<R: Record>(
     part: &Option<Arc<R::Value>>,
     as_read: Option<&Weak<R::Value>>,
     out: &mut Writer,
-) -> Result<Option<Part<R>>, Fault> {
+) -> Result<Option<Part<R>>, JobError> {
     let write = |part: &Arc<R::Value>| match as_read.is_some_and(|read| is(read, part)) {
         true => Ok(Part::Source),
         false => R::write(part, out).map(Part::Stored),
@@ -148,23 +148,23 @@ fn read_part<R: Record>(
     part: &Option<Part<R>>,
     in_source: &Option<Arc<R::Value>>,
     archive: &mut Reader,
-) -> Result<Option<Arc<R::Value>>, Fault> {
+) -> Result<Option<Arc<R::Value>>, JobError> {
     part.as_ref().map(|part| part.read(in_source.as_ref(), archive)).transpose()
 }
 
-fn each<T, R>(items: &[T], convert: impl FnMut(&T) -> Result<R, Fault>) -> Result<Vec<R>, Fault> {
+fn each<T, R>(items: &[T], convert: impl FnMut(&T) -> Result<R, JobError>) -> Result<Vec<R>, JobError> {
     items.iter().map(convert).collect()
 }
 
 impl Record for TableRecord {
     type Value = Table;
 
-    fn write(table: &Table, out: &mut Writer) -> Result<Self, Fault> {
+    fn write(table: &Table, out: &mut Writer) -> Result<Self, JobError> {
         let columns = each(&table.columns, |column| Ok((column.name.clone(), Column::write(&column.values, out)?)))?;
         Ok(Self { name: table.name.clone(), rows: table.len, columns })
     }
 
-    fn read(&self, archive: &mut Reader) -> Result<Table, Fault> {
+    fn read(&self, archive: &mut Reader) -> Result<Table, JobError> {
         let columns = each(&self.columns, |(name, column)| Ok(Attribute::new(name, column.read(archive)?)))?;
         check(columns.iter().all(|column| column.values.len() == self.rows), "a table's columns differ in length")?;
         Ok(Table { name: self.name.clone(), len: self.rows, columns })
@@ -174,7 +174,7 @@ impl Record for TableRecord {
 impl Record for Envelope {
     type Value = LasEnvelope;
 
-    fn write(LasEnvelope { header, before, gap, after }: &LasEnvelope, out: &mut Writer) -> Result<Self, Fault> {
+    fn write(LasEnvelope { header, before, gap, after }: &LasEnvelope, out: &mut Writer) -> Result<Self, JobError> {
         let mut record = |LasRecord { reserved, owner, number, description, data }: &LasRecord| {
             out.array(&[&reserved[..], owner, &number.to_le_bytes(), description, data].concat())
         };
@@ -182,7 +182,7 @@ impl Record for Envelope {
         Ok(Self { header: out.array(header)?, before, gap: out.array(gap)?, after })
     }
 
-    fn read(&self, archive: &mut Reader) -> Result<LasEnvelope, Fault> {
+    fn read(&self, archive: &mut Reader) -> Result<LasEnvelope, JobError> {
         let parse = |bytes: &[u8]| {
             let (&reserved, rest) = bytes.split_first_chunk()?;
             let (&owner, rest) = rest.split_first_chunk()?;

@@ -11,15 +11,17 @@ use super::check;
 use super::columns::{GraphRecord, MatrixRecord, Record};
 use super::dataset::DatasetRecord;
 use super::source::SourceRecord;
+use super::tools::{self, ResultRecord};
 use crate::compute;
 use crate::data::{Dataset, Matrix};
 use crate::samples::Sample;
-use crate::scene::jobs::Fault;
-use crate::scene::learn::Parked;
-use crate::scene::open::{prepare, read_sample};
-use crate::scene::origin::Origin;
-use crate::scene::undo::Kept;
-use crate::scene::{Appearance, BuiltGraph, Edges, GraphKind, Layer, LayerId, Projection, Searcher, Space};
+use crate::scene::actions::read_sample;
+use crate::scene::error::JobError;
+use crate::scene::history::LayerSnapshot;
+use crate::scene::model::{
+    Appearance, BuiltGraph, GraphKind, GraphStats, Layer, LayerId, Origin, Positions, Projection, SavedLayout, Source,
+    Space,
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LayerRecord {
@@ -43,6 +45,8 @@ pub struct LayerRecord {
     batch: Option<String>,
     /// Of the search and of the graph, in each of the layer's spaces.
     radii: Vec<[f64; 2]>,
+    /// By the tool's name.
+    results: BTreeMap<String, ResultRecord>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,91 +58,112 @@ struct Place {
 }
 
 impl LayerRecord {
-    pub fn write(kept: &Kept, scene_folder: &Path, out: &mut Writer) -> Result<Self, Fault> {
-        let Kept { layer, details, is_settling, .. } = kept;
-        let origin = details.origin.as_deref();
+    pub fn write(snapshot: &LayerSnapshot, scene_folder: &Path, out: &mut Writer) -> Result<Self, JobError> {
+        let layer = &snapshot.layer;
+        let placement = &layer.placement;
+        let origin = layer.source.origin.as_deref();
         let source = origin.and_then(|origin| SourceRecord::of(origin, scene_folder));
         // Another release may generate a sample differently, so one that has any results is stored whole.
-        let is_plain_sample = details.sample.is_some()
-            && details.built.is_none()
-            && details.layout_dim.is_none()
+        let is_plain_sample = layer.source.sample.is_some()
+            && layer.graphs.built.is_none()
+            && placement.layout_dim.is_none()
             && origin.is_some_and(|origin| origin.has_all_of(&layer.dataset));
         let dataset =
             DatasetRecord::write(&layer.dataset, origin.filter(|_| source.is_some() || is_plain_sample), out)?;
-        let built = details.built.as_ref().zip(layer.graph.as_ref());
-        let parked = |parked: &Parked| Place::write(&parked.layer, parked.layout_dim, parked.is_settled, out);
+        let built = layer.graphs.built.as_ref().zip(layer.graph.as_ref());
+        let present = SavedLayout {
+            positions: placement.positions.clone(),
+            layout_dim: placement.layout_dim,
+            is_at_rest: !snapshot.is_moving,
+        };
         Ok(Self {
             id: layer.id(),
             name: layer.name.clone(),
             visible: layer.visible,
             overlay: layer.is_overlay,
-            frame: details.frame,
+            frame: placement.frame,
             source: source.filter(|_| dataset.uses_source()),
-            sample: details.sample.map(|sample| sample_name(sample).to_owned()),
+            sample: layer.source.sample.map(|sample| sample_name(sample).to_owned()),
             dataset,
-            roles: details.derived.clone().into_iter().collect(),
+            roles: layer.roles.clone(),
             appearance: layer.appearance.clone(),
-            parked: details.parked.as_ref().map(parked).transpose()?,
-            place: Place::write(layer, details.layout_dim, !is_settling, out)?,
-            projection: details.projection,
+            parked: placement.saved.as_ref().map(|saved| Place::write(saved, &layer.dataset, out)).transpose()?,
+            place: Place::write(&present, &layer.dataset, out)?,
+            projection: placement.projection,
             built: built.map(|(built, graph)| GraphRecord::write(graph, out).map(|it| (built.kind, it))).transpose()?,
-            space: details.space,
-            batch: details.searchers().find_map(Searcher::batch).map(str::to_owned),
-            radii: details.searchers().map(|searcher| [searcher.radius, searcher.graph_radius]).collect(),
+            space: layer.spaces.chosen,
+            batch: layer.spaces.batch().map(str::to_owned),
+            radii: layer.spaces.iter().map(|searcher| [searcher.radius, searcher.graph_radius]).collect(),
+            results: tools::write_results(&layer.results),
         })
     }
 
     /// `source` is what the layer's file holds, if it has one.
-    pub fn read(&self, source: Option<(Dataset, Arc<Origin>)>, archive: &mut Reader) -> Result<Kept, Fault> {
+    pub fn read(
+        &self,
+        source: Option<(Dataset, Arc<Origin>)>,
+        archive: &mut Reader,
+    ) -> Result<LayerSnapshot, JobError> {
         let sample = Sample::ALL.into_iter().find(|&sample| self.sample.as_deref() == Some(sample_name(sample)));
         let (source, origin) =
             source.or_else(|| sample.filter(|_| self.dataset.uses_source()).map(read_sample)).unzip();
         let dataset = self.dataset.read(&source.unwrap_or_default(), archive)?;
-        let (layer, mut details) = prepare(self.name.clone(), dataset, &archive.progress)?;
-        let mut layer = layer.with_id(self.id);
-        (layer.visible, layer.is_overlay, layer.appearance) = (self.visible, self.overlay, self.appearance.clone());
-        (details.origin, details.sample, details.frame) = (origin, sample, self.frame);
-        (details.layout_dim, details.projection) = (self.place.layout_dim, self.projection);
-        details.derived = self.roles.clone().into_iter().collect();
-        if let Some(place) = &self.parked {
-            let mut layer = layer.clone();
-            place.read(&mut layer, archive)?;
-            details.parked = Some(Parked { layer, layout_dim: place.layout_dim, is_settled: place.settled });
-        }
-        if let Some(positions) = self.place.read(&mut layer, archive)?.filter(|_| layer.is_projected()) {
-            details.set_second_searcher(Searcher::new(positions, &layer.dataset));
-        }
+        let mut layer = Layer::prepare(self.name.clone(), dataset, &archive.progress)?.with_id(self.id);
+        layer.visible = self.visible;
+        layer.is_overlay = self.overlay;
+        layer.appearance = self.appearance.clone();
+        layer.source = Source { sample, origin };
+        layer.roles = self.roles.clone();
+        layer.results = tools::read_results(&self.results)?;
+        self.read_placement(&mut layer, archive)?;
         if let Some((kind, graph)) = &self.built {
             let graph = Arc::new(graph.read(archive)?);
             check(graph.node_count() == layer.dataset.len(), "a graph belongs to another layer")?;
-            details.built = Some(BuiltGraph { kind: *kind, edges: Edges::of(&graph, &compute::components(&graph)) });
+            let stats = GraphStats::of(&graph, &compute::components(&graph));
+            layer.graphs.built = Some(BuiltGraph { kind: *kind, stats });
             layer.graph = Some(graph);
         }
-        details.space = if details.features().is_some() { self.space } else { Space::Positions };
-        let batch = self.batch.as_ref().and_then(|name| layer.dataset.attribute(name));
-        for (searcher, &[radius, graph_radius]) in details.searchers_mut().zip(&self.radii) {
-            (searcher.radius, searcher.graph_radius) = (radius, graph_radius);
-            searcher.set_batch(batch);
+        layer.spaces.choose(self.space);
+        layer.set_batch(self.batch.as_deref());
+        for (searcher, &[radius, graph_radius]) in layer.spaces.iter_mut().zip(&self.radii) {
+            searcher.radius = radius;
+            searcher.graph_radius = graph_radius;
         }
-        Ok(Kept { layer, details, is_settling: !self.place.settled, graph_settings: None })
+        Ok(LayerSnapshot { layer, is_moving: !self.place.settled, graph_settings: None })
+    }
+
+    fn read_placement(&self, layer: &mut Layer, archive: &mut Reader) -> Result<(), JobError> {
+        layer.placement.frame = self.frame;
+        layer.placement.layout_dim = self.place.layout_dim;
+        layer.placement.projection = self.projection;
+        if let Some(place) = &self.parked {
+            let stored = place.read(&layer.dataset, archive)?.map(Positions::new);
+            let positions = stored.or_else(|| layer.placement.positions.clone());
+            layer.placement.saved =
+                Some(SavedLayout { positions, layout_dim: place.layout_dim, is_at_rest: place.settled });
+        }
+        if let Some(positions) = self.place.read(&layer.dataset, archive)? {
+            layer.set_searchable_positions(positions);
+        }
+        Ok(())
     }
 }
 
 impl Place {
-    fn write(layer: &Layer, layout_dim: Option<usize>, settled: bool, out: &mut Writer) -> Result<Self, Fault> {
-        let is_own = |shown: &Arc<Matrix>| layer.dataset.positions.as_ref().is_some_and(|own| Arc::ptr_eq(own, shown));
-        let placed = layer.positions().filter(|shown| !is_own(shown));
-        Ok(Self { positions: placed.map(|shown| MatrixRecord::write(shown, out)).transpose()?, layout_dim, settled })
+    fn write(layout: &SavedLayout, dataset: &Dataset, out: &mut Writer) -> Result<Self, JobError> {
+        let is_own = |shown: &Arc<Matrix>| dataset.positions.as_ref().is_some_and(|own| Arc::ptr_eq(own, shown));
+        let placed = layout.positions.as_ref().map(Positions::matrix).filter(|shown| !is_own(shown));
+        let positions = placed.map(|shown| MatrixRecord::write(shown, out)).transpose()?;
+        Ok(Self { positions, layout_dim: layout.layout_dim, settled: layout.is_at_rest })
     }
 
-    /// Puts the layer there, and returns the positions unless they are its own.
-    fn read(&self, layer: &mut Layer, archive: &mut Reader) -> Result<Option<Arc<Matrix>>, Fault> {
+    /// The positions, unless they are the dataset's own.
+    fn read(&self, dataset: &Dataset, archive: &mut Reader) -> Result<Option<Arc<Matrix>>, JobError> {
         check(matches!(self.layout_dim, None | Some(2 | 3)), "a layout is not 2-D or 3-D")?;
         let Some(positions) = &self.positions else { return Ok(None) };
-        let positions = Arc::new(positions.read(archive)?);
-        check(positions.len() == layer.dataset.len(), "a layout belongs to another layer")?;
-        layer.set_positions(Arc::clone(&positions));
-        Ok(Some(positions))
+        let positions = positions.read(archive)?;
+        check(positions.len() == dataset.len(), "a layout belongs to another layer")?;
+        Ok(Some(positions.into()))
     }
 }
 

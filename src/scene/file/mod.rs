@@ -6,28 +6,35 @@
 mod archive;
 mod columns;
 mod dataset;
+mod document;
 mod headless;
 mod layer;
+mod migrate;
 mod opening;
+pub mod recovery;
 mod source;
+mod tools;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use archive::{Reader, Writer};
+pub use document::{Document, DocumentStep, Leaving, is_scene};
 pub use headless::{FromScene, read_active_layer, read_scene};
 use layer::LayerRecord;
 pub use opening::Missing;
-pub(super) use opening::Opening;
+use opening::Opening;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tools::SetupRecord;
 
-use super::jobs::Fault;
-use super::region::Region;
-use super::tools::{Findings, ToolSettings};
-use super::undo::Snapshot;
+use super::error::JobError;
+use super::model::region::Region;
 use super::{Assignment, Camera, LayerId, Settings, Workspace};
 use crate::data::{NONE, Progress};
 use crate::io;
+use crate::scene::history::Snapshot;
 
 /// Without the dot.
 pub const SCENE_EXTENSION: &str = "nearwalk";
@@ -54,21 +61,20 @@ struct Manifest {
     state: State,
     links: Option<Links>,
     region: Region,
-    findings: Findings,
 }
 
 /// What is saved with a scene, but never undone.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct State {
+struct State {
     pub camera: Camera,
     pub selection: Option<Selected>,
     pub settings: Settings,
-    pub tools: ToolSettings,
+    pub tools: BTreeMap<LayerId, SetupRecord>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Selected {
+struct Selected {
     pub layer: LayerId,
     pub row: u32,
     /// The row that it is compared with.
@@ -86,28 +92,28 @@ struct Links {
     shown: bool,
 }
 
-pub(super) struct Saving {
+struct Saving {
     pub snapshot: Snapshot,
     pub state: State,
 }
 
 impl Workspace {
-    pub(super) fn state(&self) -> State {
+    fn state(&self) -> State {
         let second = self.scene.pair.as_ref().map(|pair| pair.row);
         State {
             camera: self.scene.camera,
             selection: self.scene.selection.as_ref().map(|it| Selected { layer: it.layer, row: it.row, second }),
             settings: self.settings.clone(),
-            tools: self.tools.settings.clone(),
+            tools: self.controllers.tools.setups.iter().map(|(&id, setup)| (id, setup.into())).collect(),
         }
     }
 }
 
-pub(super) fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result<(), Fault> {
+fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result<(), JobError> {
     progress.begin("Writing", 0);
     let folder = source::real_place(path)?.parent().unwrap_or(path).to_owned();
     let Saving { snapshot, state } = saving;
-    let write = |mut out: Writer| -> Result<(), Fault> {
+    let write = |mut out: Writer| -> Result<(), JobError> {
         let layers = snapshot.layers.iter().map(|kept| LayerRecord::write(kept, &folder, &mut out));
         let manifest = Manifest {
             header: Header { format: FORMAT.into(), version: VERSION, writer: env!("CARGO_PKG_VERSION").into() },
@@ -117,7 +123,6 @@ pub(super) fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result
             state: state.clone(),
             links: snapshot.assignment.as_ref().map(|links| Links::write(links, &mut out)).transpose()?,
             region: snapshot.region.clone(),
-            findings: snapshot.findings.clone(),
         };
         let text = serde_json::to_vec_pretty(&manifest)?;
         // JSON has no NaN, so what can be written cannot always be read. That must not replace a good file.
@@ -128,7 +133,7 @@ pub(super) fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result
 }
 
 impl Manifest {
-    fn parse(text: &[u8]) -> Result<Self, Fault> {
+    fn parse(text: &[u8]) -> Result<Self, JobError> {
         let Header { format, version, writer } = serde_json::from_slice(text).map_err(damaged)?;
         if format != FORMAT {
             return Err("This is not a Nearwalk scene.".into());
@@ -137,18 +142,22 @@ impl Manifest {
             let cause = format!("Nearwalk {writer} saved it in version {version} of the format");
             return Err(format!("{cause}, and this release reads up to version {VERSION}. Update Nearwalk.").into());
         }
-        serde_json::from_slice(text).map_err(damaged)
+        let mut manifest: Value = serde_json::from_slice(text).map_err(damaged)?;
+        if version == 1 {
+            migrate::from_version_1(&mut manifest).ok_or_else(|| damaged("its manifest lacks a part"))?;
+        }
+        serde_json::from_value(manifest).map_err(damaged)
     }
 }
 
 impl Links {
-    fn write(links: &Assignment, out: &mut Writer) -> Result<Self, Fault> {
+    fn write(links: &Assignment, out: &mut Writer) -> Result<Self, JobError> {
         let &Assignment { from, to, mean, furthest, show_links: shown, .. } = links;
         Ok(Self { from, to, nearest: out.array(&links.nearest)?, mean: Some(mean), furthest: Some(furthest), shown })
     }
 
     /// `rows` are those of the two layers.
-    fn read(&self, archive: &mut Reader, rows: [usize; 2]) -> Result<Assignment, Fault> {
+    fn read(&self, archive: &mut Reader, rows: [usize; 2]) -> Result<Assignment, JobError> {
         let &Self { from, to, shown: show_links, .. } = self;
         let nearest: Vec<u32> = archive.array(&self.nearest)?;
         let known = || nearest.iter().filter(|&&row| row != NONE);
@@ -158,10 +167,10 @@ impl Links {
     }
 }
 
-fn damaged(cause: impl std::fmt::Display) -> Fault {
+fn damaged(cause: impl std::fmt::Display) -> JobError {
     format!("The scene file is damaged or cut short: {cause}.").into()
 }
 
-fn check(holds: bool, otherwise: &str) -> Result<(), Fault> {
+fn check(holds: bool, otherwise: &str) -> Result<(), JobError> {
     if holds { Ok(()) } else { Err(damaged(otherwise)) }
 }

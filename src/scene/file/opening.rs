@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use super::archive::Reader;
 use super::{Manifest, State, check};
 use crate::data::Progress;
-use crate::scene::document::file_name;
-use crate::scene::jobs::Fault;
-use crate::scene::undo::{Kept, Snapshot};
+use crate::scene::error::JobError;
+use crate::scene::history::{LayerSnapshot, Snapshot};
+use crate::scene::model::file_name;
 use crate::scene::{Assignment, LayerId};
 
 /// A layer whose source is not where it was, or not what it was.
@@ -33,13 +33,13 @@ pub struct Opening {
     pub has_new_places: bool,
     archive: Reader,
     manifest: Manifest,
-    layers: Vec<Option<Kept>>,
+    layers: Vec<Option<LayerSnapshot>>,
     assignment: Option<Assignment>,
     notes: Vec<String>,
 }
 
 impl Opening {
-    pub fn start(path: PathBuf, progress: &Progress) -> Result<Self, Fault> {
+    pub fn start(path: PathBuf, progress: &Progress) -> Result<Self, JobError> {
         let mut archive = Reader::new(&path, progress)?;
         let manifest = Manifest::parse(&archive.manifest()?)?;
         let ids: HashSet<_> = manifest.layers.iter().map(|layer| layer.id).collect();
@@ -62,7 +62,7 @@ impl Opening {
     }
 
     /// Tries a file as the first missing source, and looks beside it for the others.
-    pub fn locate(mut self, path: &Path, progress: &Progress) -> Result<Self, Fault> {
+    pub fn locate(mut self, path: &Path, progress: &Progress) -> Result<Self, JobError> {
         (self.archive.progress, self.has_new_places) = (progress.clone(), true);
         for (turn, missing) in std::mem::take(&mut self.missing).into_iter().enumerate() {
             let source = self.manifest.layers[missing.index].source.as_ref().filter(|_| turn > 0);
@@ -81,15 +81,15 @@ impl Opening {
     }
 
     pub fn finish(&mut self) -> (Snapshot, State) {
-        let Manifest { active, state, region, findings, .. } = self.manifest.clone();
+        let Manifest { active, state, region, .. } = self.manifest.clone();
         let layers: Vec<_> = self.layers.drain(..).flatten().collect();
         let ids = || layers.iter().map(|kept| kept.layer.id());
         let active = ids().find(|&id| Some(id) == active).or(ids().next_back());
-        (Snapshot { layers, assignment: self.assignment.take(), region, findings, active, camera: state.camera }, state)
+        (Snapshot { layers, assignment: self.assignment.take(), region, active, camera: state.camera }, state)
     }
 
     /// Reads the layer from the first place that has its source, or else lists it as missing.
-    fn look_for(&mut self, mut missing: Missing, places: &[PathBuf]) -> Result<(), Fault> {
+    fn look_for(&mut self, mut missing: Missing, places: &[PathBuf]) -> Result<(), JobError> {
         let (record, mut tried) = (&self.manifest.layers[missing.index], HashSet::new());
         let Some(source) = &record.source else { return Ok(()) };
         for path in places.iter().filter(|path| path.is_file() && tried.insert(path.canonicalize().ok())) {
@@ -116,7 +116,7 @@ impl Opening {
     }
 
     /// Reads the links as soon as both their layers are there.
-    fn end_turn(mut self) -> Result<Self, Fault> {
+    fn end_turn(mut self) -> Result<Self, JobError> {
         let rows =
             |id: LayerId| Some(self.layers.iter().flatten().find(|kept| kept.layer.id() == id)?.layer.dataset.len());
         if let Some(links) = self.manifest.links.as_ref().filter(|_| self.assignment.is_none())

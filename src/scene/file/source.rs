@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::data::{Dataset, Progress};
 use crate::io::ReadOptions;
 use crate::scene::Reading;
-use crate::scene::document::file_name;
-use crate::scene::jobs::Fault;
-use crate::scene::open::read_file;
-use crate::scene::origin::{Fingerprint, Origin};
+use crate::scene::actions::read_file;
+use crate::scene::error::JobError;
+use crate::scene::model::file_name;
+use crate::scene::model::{Fingerprint, Origin};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SourceRecord {
@@ -47,8 +47,8 @@ impl SourceRecord {
     }
 
     /// Fails unless the file has the very rows that the scene's results belong to.
-    pub fn read(&self, path: &Path, progress: &Progress) -> Result<(Dataset, Arc<Origin>), Fault> {
-        let reading = Reading { path: path.to_owned(), options: self.options.clone(), replaces: None };
+    pub fn read(&self, path: &Path, progress: &Progress) -> Result<(Dataset, Arc<Origin>), JobError> {
+        let reading = Reading { path: path.to_owned(), options: self.options.clone() };
         let read = read_file(&reading, progress);
         // The reader's remarks were shown when the file was first opened.
         progress.take_notes();

@@ -91,8 +91,7 @@ fn colour_map(ui: &mut Ui, look: &mut Appearance) {
 
 /// A layout can be flat or not; anything else has an axis that points up.
 fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    let details = shared.workspace.details(layer);
-    if let (Some(projection), Some(dim)) = (details.projection, details.layout_dim) {
+    if let (Some(projection), Some(dim)) = (layer.placement.projection, layer.placement.layout_dim) {
         let choices = [
             Choice::new(Projection::Pca, "PCA", "Along the directions in which the features vary most"),
             Choice::new(
@@ -106,10 +105,10 @@ fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         });
         shared.actions.extend(chosen.map(|projection| Action::Project(layer.id(), projection, dim)));
     }
-    if layer.is_graph() || details.layout_dim.is_some() {
+    if layer.is_graph() || layer.placement.layout_dim.is_some() {
         layout::show(ui, shared, layer);
     }
-    if details.layout_dim.is_none() {
+    if layer.placement.layout_dim.is_none() {
         let is_z = shared.workspace.scene.camera.up == Up::Z;
         let chosen = widgets::switch(ui, "Up axis", "The axis that points up, for all layers", is_z, ["Z", "Y"]);
         shared.actions.extend(chosen.map(|is_z| Action::View(ViewChange::SetUp(if is_z { Up::Z } else { Up::Y }))));

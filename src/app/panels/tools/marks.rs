@@ -1,18 +1,17 @@
-//! What the tools draw over the view: outliers, picked pairs and faulty edges.
+//! What the tools draw over the view: marked points, picked pairs and an audit's findings.
 
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
 
-use crate::analysis::audit::{Finding, Kind};
 use crate::app::viewport::{project, tag};
 use crate::app::{format, theme};
-use crate::scene::tools::Pairs;
-use crate::scene::{Layer, Workspace, spread_rows};
+use crate::scene::{Layer, Pairs, Workspace, spread_rows};
+use crate::tools::audit::{Finding, Kind};
 
 /// More lines than this would only fill the view.
-const MOST_FAULTS: usize = 2000;
+const MOST_FINDINGS: usize = 2000;
 /// Above the axes and the legend, and out of the way of notices.
 const CAPTION_HEIGHT: f32 = 124.0;
-const OUTLIER: Color32 = Color32::from_rgb(255, 64, 64);
+const MARK: Color32 = Color32::from_rgb(255, 64, 64);
 const PAIR: Color32 = Color32::from_rgb(255, 200, 60);
 /// Sets a mark off from any picture.
 const RIM: Color32 = Color32::from_black_alpha(200);
@@ -42,17 +41,20 @@ struct Canvas<'a> {
 
 pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) {
     let canvas = Canvas { painter, view, workspace };
-    workspace.tools.pairs.iter().for_each(|pairs| canvas.pairs(pairs));
+    workspace.controllers.tools.pairs.iter().for_each(|pairs| canvas.pairs(pairs));
     let Some(layer) = workspace.active_layer().filter(|layer| layer.visible) else { return };
-    for at in workspace.outlier_marks().iter().filter_map(|&row| canvas.place(layer, row)) {
-        painter.circle(at, 2.2, OUTLIER, Stroke::new(0.7, RIM));
+    for at in workspace.controllers.tools.marks(&workspace.scene).0.iter().filter_map(|&row| canvas.place(layer, row)) {
+        painter.circle(at, 2.2, MARK, Stroke::new(0.7, RIM));
     }
-    let Some(inspection) = &workspace.tools.inspection else { return };
-    match inspection.current().filter(|finding| workspace.selected().is_some_and(|(at, _)| at.row == finding.centre)) {
+    let Some(inspection) = &workspace.controllers.tools.inspection else { return };
+    match inspection
+        .current()
+        .filter(|finding| workspace.scene.selected().is_some_and(|(at, _)| at.row == finding.centre))
+    {
         Some(finding) => _ = canvas.current(layer, finding),
         None => {
             let listed = inspection.listed();
-            spread_rows(listed.len(), MOST_FAULTS).for_each(|place| _ = canvas.edge(layer, &listed[place], 1.5));
+            spread_rows(listed.len(), MOST_FINDINGS).for_each(|place| _ = canvas.edge(layer, &listed[place], 1.5));
         }
     }
 }

@@ -1,20 +1,21 @@
 //! The tools on the right, the choice among them, and the command that repeats the chosen one.
 
-mod align;
 mod audit;
-mod cloud;
-mod compare;
+mod generic;
 mod marks;
-mod parts;
+mod params;
+mod statistics;
 
 use eframe::egui::{Button, Frame, Label, Margin, Panel, RichText, ScrollArea, Ui};
 pub use marks::paint;
 
-use super::{Shared, graph, nearest, neighbours, sample, walks};
+use super::{Controls, Shared, graph, nearest, neighbours, sample, walks};
 use crate::app::widgets::{self, Choice};
-use crate::scene::tools::{Repeatable, Tool, ToolChange};
-use crate::scene::{Action, Layer, LayerId, Searcher, Study};
+use crate::scene::{Action, Layer, LayerId, Repeatable, Searcher, Study, ToolChange};
+use crate::tools::{self, Inputs, ParamKind, Tool};
 
+/// More names than this do not fit side by side.
+const MOST_IN_A_ROW: usize = 5;
 /// How long the button says that it has copied.
 const COPIED_SECONDS: f64 = 1.5;
 
@@ -29,21 +30,11 @@ pub enum Tab {
     Audit,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum OneCloud {
-    #[default]
-    Outliers,
-    Normals,
-    Clusters,
-    Voxels,
+/// What the tabs for one cloud and for two can show.
+#[derive(Clone, Copy, PartialEq)]
+enum Page {
+    Tool(&'static Tool),
     Sample,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum TwoClouds {
-    #[default]
-    Align,
-    Compare,
     Nearest,
 }
 
@@ -52,8 +43,8 @@ enum TwoClouds {
 pub struct ToolControls {
     /// The layer picked under To in the Nearest tool.
     pub(super) nearest_in: Option<LayerId>,
-    one: OneCloud,
-    two: TwoClouds,
+    /// Among the pages of the tab for one cloud, and of that for two.
+    chosen: [usize; 2],
     /// When the command was last copied, by egui's clock.
     copied: Option<f64>,
     /// The finding that the audit's list last scrolled to.
@@ -69,16 +60,16 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
         return;
     };
     let what = repeatable(shared, layer);
-    if what != Some(Repeatable::Tool(Tool::Align))
-        && shared.workspace.tools.pairs.as_ref().is_some_and(|pairs| pairs.is_picking)
-    {
+    let takes_pairs = |tool: &Tool| tool.params.iter().any(|spec| spec.kind == ParamKind::Pairs);
+    let shows_pairs = matches!(what, Some(Repeatable::Tool(tool)) if takes_pairs(tool));
+    if !shows_pairs && shared.workspace.controllers.tools.picking().is_some() {
         shared.emit(Action::Tool(ToolChange::StopPicking));
     }
     if let Some(what) = what {
         let strip = Panel::bottom("command").frame(Frame::new().inner_margin(Margin { top: 4, ..Margin::ZERO }));
         strip.resizable(false).show_separator_line(false).show(ui, |ui| command(ui, shared, layer, what));
     }
-    match (shared.controls.tab, &shared.workspace.details(layer).searcher) {
+    match (shared.controls.tab, &layer.spaces.main) {
         (Tab::Neighbours, _) => neighbours::show(ui, shared, layer),
         (Tab::Graph, _) => graph::show(ui, shared, layer),
         (Tab::Walks, _) => walks::show(ui, shared, layer),
@@ -95,70 +86,75 @@ fn choose(ui: &mut Ui, shared: &mut Shared) {
         Choice::new(Tab::Walks, "Walks", "node2vec walks from the selection"),
         Choice::new(Tab::OneCloud, "One cloud", "Outliers, normals, clusters and thinning"),
         Choice::new(Tab::TwoClouds, "Two clouds", "Align a layer with another, compare them, or link nearest points"),
-        Choice::new(Tab::Audit, "Audit", "Hold an edge_index against exact search"),
+        Choice::new(Tab::Audit, "Audit", "Check an edge_index against exact search"),
     ];
     let controls = &mut *shared.controls;
     controls.tab = widgets::tabs(ui, controls.tab, &tabs).unwrap_or(controls.tab);
-    let ToolControls { one, two, .. } = &mut controls.tools;
-    if controls.tab == Tab::OneCloud {
-        let tools = [
-            Choice::new(OneCloud::Outliers, "Outliers", "Find and remove stray points"),
-            Choice::new(OneCloud::Normals, "Normals", "Normals, curvature and density"),
-            Choice::new(OneCloud::Clusters, "Clusters", "The groups that gaps keep apart"),
-            Choice::new(OneCloud::Voxels, "Voxels", "One point from each cube of a grid, into a new layer"),
-            Choice::new(OneCloud::Sample, "Sample", "Farthest-point sampling, into a new layer"),
-        ];
-        *one = widgets::segmented(ui, *one, &tools).unwrap_or(*one);
-    } else if controls.tab == Tab::TwoClouds {
-        let tools = [
-            Choice::new(TwoClouds::Align, "Align", "Lay a scan on a reference"),
-            Choice::new(TwoClouds::Compare, "Compare", "See where a scan differs from a reference"),
-            Choice::new(TwoClouds::Nearest, "Nearest", "Assign each point to its nearest in another layer"),
-        ];
-        *two = widgets::segmented(ui, *two, &tools).unwrap_or(*two);
+    let pages = pages(controls.tab);
+    if !pages.is_empty() {
+        let chosen = &mut controls.tools.chosen[usize::from(controls.tab == Tab::TwoClouds)];
+        let choices: Vec<_> = pages.iter().enumerate().map(|(place, page)| page.choice(place)).collect();
+        let choose = if choices.len() > MOST_IN_A_ROW { widgets::tabs } else { widgets::segmented };
+        *chosen = choose(ui, *chosen, &choices).unwrap_or(*chosen);
     }
     ui.add_space(2.0);
 }
 
-fn on_clouds(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
-    let tool = match (shared.controls.tab, shared.controls.tools.one, shared.controls.tools.two) {
-        (Tab::OneCloud, OneCloud::Outliers, _) => cloud::outliers,
-        (Tab::OneCloud, OneCloud::Normals, _) => cloud::normals,
-        (Tab::OneCloud, OneCloud::Clusters, _) => cloud::clusters,
-        (Tab::OneCloud, OneCloud::Voxels, _) => cloud::voxels,
-        (Tab::OneCloud, OneCloud::Sample, _) => sample::show,
-        (_, _, TwoClouds::Align) => align::show,
-        (_, _, TwoClouds::Compare) => compare::show,
-        (_, _, TwoClouds::Nearest) => nearest::show,
+fn pages(tab: Tab) -> Vec<Page> {
+    let (takes_two, last) = match tab {
+        Tab::OneCloud => (false, Page::Sample),
+        Tab::TwoClouds => (true, Page::Nearest),
+        Tab::Neighbours | Tab::Graph | Tab::Walks | Tab::Audit => return Vec::new(),
     };
-    tool(ui, shared, layer, searcher);
+    let belongs = |tool: &&Tool| (tool.inputs == Inputs::TwoClouds) == takes_two && **tool != tools::audit::TOOL;
+    tools::ALL.iter().copied().filter(belongs).map(Page::Tool).chain([last]).collect()
+}
+
+impl Page {
+    fn shown(controls: &Controls) -> Option<Self> {
+        let chosen = controls.tools.chosen[usize::from(controls.tab == Tab::TwoClouds)];
+        pages(controls.tab).get(chosen).copied()
+    }
+
+    fn choice(self, place: usize) -> Choice<'static, usize> {
+        match self {
+            Self::Tool(tool) => Choice::new(place, tool.label, tool.summary),
+            Self::Sample => Choice::new(place, "Sample", "Farthest-point sampling, into a new layer"),
+            Self::Nearest => Choice::new(place, "Nearest", "Assign each point to its nearest in another layer"),
+        }
+    }
+}
+
+fn on_clouds(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
+    match Page::shown(shared.controls) {
+        Some(Page::Tool(tool)) => generic::show(ui, shared, layer, searcher, tool),
+        Some(Page::Sample) => sample::show(ui, shared, layer, searcher),
+        Some(Page::Nearest) => nearest::show(ui, shared, layer, searcher),
+        None => {}
+    }
 }
 
 /// The studies of walks are views with no command of their own.
 fn repeatable(shared: &Shared, layer: &Layer) -> Option<Repeatable> {
-    let ToolControls { one, two, .. } = shared.controls.tools;
-    Some(match (shared.controls.tab, one, two) {
-        (Tab::Neighbours, ..) => Repeatable::Neighbours,
-        (Tab::Graph, ..) => Repeatable::Graph,
-        (Tab::Walks, ..) => match shared.workspace.studies.chosen {
+    Some(match shared.controls.tab {
+        Tab::Neighbours => Repeatable::Neighbours,
+        Tab::Graph => Repeatable::Graph,
+        Tab::Walks => match shared.workspace.controllers.studies.chosen {
             Study::Play => Repeatable::Walks,
             Study::Learn => Repeatable::Learn,
             Study::Step | Study::Heat | Study::Compare => return None,
         },
-        (Tab::Audit, ..) => Repeatable::Tool(Tool::Audit),
-        (Tab::OneCloud, OneCloud::Outliers, _) => Repeatable::Tool(Tool::Outliers),
-        (Tab::OneCloud, OneCloud::Normals, _) => Repeatable::Tool(Tool::Normals),
-        (Tab::OneCloud, OneCloud::Clusters, _) => Repeatable::Tool(Tool::Clusters),
-        (Tab::OneCloud, OneCloud::Voxels, _) => Repeatable::Tool(Tool::Voxels),
-        (Tab::OneCloud, OneCloud::Sample, _) => Repeatable::Sample,
-        (Tab::TwoClouds, _, TwoClouds::Align) => Repeatable::Tool(Tool::Align),
-        (Tab::TwoClouds, _, TwoClouds::Compare) => Repeatable::Tool(Tool::Compare),
-        (Tab::TwoClouds, _, TwoClouds::Nearest) => Repeatable::Nearest(nearest::target(shared, layer)?),
+        Tab::Audit => Repeatable::Tool(&tools::audit::TOOL),
+        Tab::OneCloud | Tab::TwoClouds => match Page::shown(shared.controls)? {
+            Page::Tool(tool) => Repeatable::Tool(tool),
+            Page::Sample => Repeatable::Sample,
+            Page::Nearest => Repeatable::Nearest(nearest::target(shared, layer)?),
+        },
     })
 }
 
 fn command(ui: &mut Ui, shared: &mut Shared, layer: &Layer, what: Repeatable) {
-    let (command, now) = (shared.workspace.command(layer, what), ui.input(|input| input.time));
+    let (command, now) = (what.command(shared.workspace, layer), ui.input(|input| input.time));
     let copied = &mut shared.controls.tools.copied;
     let left = copied.map_or(0.0, |at| at + COPIED_SECONDS - now);
     if left > 0.0 {

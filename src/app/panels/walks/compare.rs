@@ -2,10 +2,10 @@
 
 use eframe::egui::Ui;
 
-use crate::analysis::Profile;
 use crate::app::panels::Shared;
 use crate::app::plot::{Curve, Plot};
 use crate::app::{format, theme, widgets};
+use crate::compute::walk::Profile;
 use crate::render::CONTRAST_COLOURS;
 use crate::scene::{Action, Playback, StudyChange, Transport};
 
@@ -21,13 +21,14 @@ const MEASURES: [Measure; 3] = [
 const CAPTION_HEIGHT: f32 = 14.0;
 
 pub fn rival(ui: &mut Ui, shared: &mut Shared) {
-    let changed = super::bias(ui, ["Other p", "Other q"], shared.workspace.studies.rival, Some(CONTRAST_COLOURS[1]));
+    let changed =
+        super::bias(ui, ["Other p", "Other q"], shared.workspace.controllers.studies.rival, Some(CONTRAST_COLOURS[1]));
     shared.actions.extend(changed.map(|rival| Action::Study(StudyChange::Rival(rival))));
     super::length(ui, shared);
 }
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
-    let Some(contrast) = &shared.workspace.studies.contrast else { return };
+    let Some(contrast) = &shared.workspace.controllers.studies.contrast else { return };
     let height = ((ui.available_height() - CAPTION_HEIGHT) / 3.0 - ui.spacing().item_spacing.y).clamp(48.0, 130.0);
     for (title, values, write) in MEASURES {
         let curves = [0, 1]

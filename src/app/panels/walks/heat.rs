@@ -9,7 +9,7 @@ use crate::scene::{Action, StudyChange};
 const MILLION: f64 = 1e6;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
-    let before = shared.workspace.studies.heat;
+    let before = shared.workspace.controllers.studies.heat;
     let mut heat = before;
     let has_selection = shared.workspace.scene.selection.is_some();
     let is_local = has_selection && !heat.from_every_node;

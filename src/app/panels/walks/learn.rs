@@ -19,22 +19,21 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     }
     settings(ui, shared);
     let (workspace, id) = (shared.workspace, layer.id());
-    let details = workspace.details(layer);
-    let label = if details.features().is_some() { "Train, and replace the features" } else { "Train" };
+    let label = if layer.spaces.features().is_some() { "Train, and replace the features" } else { "Train" };
     search::start(ui, shared, Task::Train(id), label, Action::Train(id));
     let running = workspace.activities().find(|activity| *activity.task == Task::Train(id));
-    match &details.training {
+    match &layer.training {
         Some(training) => loss(ui, training),
         None => _ = widgets::hint(ui, "Learns a vector for each node, from walks with this p and q."),
     }
     if let Some(activity) = running {
         return status::progress_bar(ui, ui.available_width(), activity.progress.fraction());
     }
-    if details.features().is_none() {
+    if layer.spaces.features().is_none() {
         return;
     }
     if layer.is_graph() {
-        let (tooltip, is_layout) = ("What places the nodes", details.projection.is_none());
+        let (tooltip, is_layout) = ("What places the nodes", layer.placement.projection.is_none());
         let chosen = widgets::switch(ui, "View", tooltip, is_layout, ["Layout", "Embedding"]);
         shared.actions.extend(chosen.map(|is_layout| Action::ShowEmbedding(id, !is_layout)));
     }
@@ -50,7 +49,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 }
 
 fn settings(ui: &mut Ui, shared: &mut Shared) {
-    let before = shared.workspace.studies.embedding;
+    let before = shared.workspace.controllers.studies.embedding;
     let dim = widgets::slider(ui, "Dimension", "Numbers in a node's vector", before.dim, 2..=512);
     let window = widgets::slider(ui, "Window", "How far along a walk a node's context reaches", before.window, 1..=40);
     let settings = Settings { dim: dim.unwrap_or(before.dim), window: window.unwrap_or(before.window), ..before };

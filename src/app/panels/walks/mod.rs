@@ -20,7 +20,7 @@ const MOST_WALKS: u64 = 20_000;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let workspace = shared.workspace;
-    let (study, walks) = (workspace.studies.chosen, workspace.settings.walks);
+    let (study, walks) = (workspace.controllers.studies.chosen, workspace.settings.walks);
     let studies = [
         Choice::new(Study::Play, "Play", "Watch walks leave the selection"),
         Choice::new(Study::Step, "Step", "Every candidate of one walk's next step, and its probability"),
@@ -84,12 +84,12 @@ fn followed(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
 fn play(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     settings(ui, shared);
     let workspace = shared.workspace;
-    let details = workspace.details(layer);
-    if let Some(searcher) = details.searcher.as_ref().filter(|_| layer.graph.is_none() || details.built.is_some()) {
+    if let Some(searcher) = layer.spaces.main.as_ref().filter(|_| layer.graph.is_none() || layer.graphs.built.is_some())
+    {
         graph::reach(ui, shared, searcher);
     }
     ui.add_space(2.0);
-    let Some((selection, _)) = workspace.selected() else {
+    let Some((selection, _)) = workspace.scene.selected() else {
         return widgets::placeholder(ui, ui.available_height(), &format!("Click a {} to walk from it", noun(layer)));
     };
     let building = Task::Graph(layer.id());

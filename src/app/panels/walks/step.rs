@@ -2,9 +2,9 @@
 
 use eframe::egui::{Align2, Color32, FontId, Label, Rect, RichText, Role, Sense, Ui, WidgetInfo, vec2};
 
-use crate::analysis::Fork;
 use crate::app::panels::{Shared, row_title};
 use crate::app::{format, table, theme, widgets};
+use crate::compute::walk::TransitionDistribution;
 use crate::compute::walk::Turn;
 use crate::render::turn_colour;
 use crate::scene::{Action, Layer, Playback, StudyChange};
@@ -14,11 +14,11 @@ const KIND_WIDTH: f32 = 60.0;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback) {
     super::followed(ui, shared, playback);
-    let Some(fork) = &playback.fork else { return };
+    let Some(fork) = &playback.transitions else { return };
     let from = fork.previous.map(|previous| format!(", from {}", row_title(layer, previous)));
     let title = format!("At {}{}", row_title(layer, fork.node), from.unwrap_or_default());
     widgets::heading(ui, &title, |ui| {
-        let Some(held) = shared.workspace.studies.held else { return };
+        let Some(held) = shared.workspace.controllers.walks.held else { return };
         let [p, q] = [held.p, held.q].map(|value| format::compact(value, 3));
         let tooltip = format!("The walk is held as p = {p} and q = {q} made it, so that this step stays in view");
         if ui.small_button("Walk again").on_hover_text(tooltip).clicked() {
@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback
 }
 
 /// A bar split among the kinds, and a line for each.
-fn kinds(ui: &mut Ui, fork: &Fork) {
+fn kinds(ui: &mut Ui, fork: &TransitionDistribution) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         let (_, mut rest) = ui.allocate_space(vec2(ui.available_width(), 7.0));

@@ -67,11 +67,11 @@ super::declare! {
 
     "farthest.cu" {
         struct Quota { offset: u32, count: u32, first_row: u32 }
-        struct Gaps {
+        struct DistanceStats {
             of_points: Address, of_leaves: Pointer<[u64; 2]>, of_regions: Pointer<[u64; 2]>, leaves_per_warp: u64,
         }
         fn sample_farthest(
-            tree: Tree, gaps: Gaps, quotas: Pointer<Quota>, first: u32, last: u32, latest: Pointer<u32>,
+            tree: Tree, gaps: DistanceStats, quotas: Pointer<Quota>, first: u32, last: u32, latest: Pointer<u32>,
             rows: Pointer<u32>,
         );
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::space::Builder;
 use super::tree::Tree;
 use crate::compute::Result;
-use crate::compute::cuda::abi::{Arg, Gaps};
+use crate::compute::cuda::abi::{Arg, DistanceStats};
 use crate::compute::cuda::{Buffer, Gpu, Grid, Module, WARP};
 use crate::compute::search::Quota;
 use crate::compute::search::quota::Shares;
@@ -58,7 +58,7 @@ impl Builder {
         let for_each_warp = |entries: usize| gpu.allocate(entries * WARP);
         let of_points = gpu.allocate::<T>(tree.count)?;
         let (of_leaves, of_regions) = (for_each_warp(leaves)?, for_each_warp(regions)?);
-        let gaps = Gaps {
+        let gaps = DistanceStats {
             of_points: of_points.arg(),
             of_leaves: of_leaves.at(0),
             of_regions: of_regions.at(0),

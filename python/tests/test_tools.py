@@ -1,0 +1,64 @@
+"""The tools, on arrays."""
+
+import nearwalk
+import numpy as np
+import pytest
+
+LINE = np.float32([[0, 0, 0], [1, 0, 0], [2, 0, 0], [10, 0, 0]])
+
+
+def hills(seed):
+    x, y = np.random.default_rng(seed).uniform(0, 20, (2, 3000))
+    return np.c_[x, y, 2 * np.sin(x / 3) + 1.5 * np.cos(y / 2) + np.sin(x * y / 40)]
+
+
+def test_outliers_gives_a_mask_and_its_figures():
+    found = nearwalk.outliers(LINE, k=np.int64(1), sigma=1)
+    assert found.outlier.dtype == bool and LINE[found.outlier].tolist() == [[10, 0, 0]]
+    assert (found.spacing.tolist(), found.outliers, found.mean, found.k) == ([1, 1, 1, 8], 1, 2.75, 1)
+
+
+def test_clusters_keep_to_their_batches():
+    assert nearwalk.cluster(LINE, radius=1.5).cluster.tolist() == [0, 0, 0, 1]
+    found = nearwalk.cluster(LINE, radius=1.5, min_size=2, batch=[0, 0, 1, 1])
+    assert (found.cluster.tolist(), found.clusters, found.unclustered) == ([0, 0, -1, -1], 1, 2)
+
+
+def test_a_length_that_is_left_out_follows_the_spacing():
+    small, large = (nearwalk.voxel(hills(0) * scale) for scale in (1, 100))
+    assert large.size == pytest.approx(100 * small.size) and 1 < len(small.indices) == small.samples < 3000
+
+
+def test_normals_are_rows_of_three():
+    found = nearwalk.normals(hills(0) * [1, 1, 0])
+    np.testing.assert_allclose(found.normals, np.tile([0, 0, 1], (3000, 1)), atol=1e-6)
+
+
+def test_a_scan_is_aligned_and_compared():
+    scan, reference = hills(1) + [0.2, -0.1, 0.3], hills(2)
+    transform = nearwalk.align(scan, reference).transform
+    np.testing.assert_allclose(transform[:3, 3], [-0.2, 0.1, -0.3], atol=0.05)
+    found = nearwalk.compare(LINE + [0, 0, 0.5], LINE, tolerance=0.5)
+    assert (found.distances.tolist(), found.within, found.normals) == ([0.5] * 4, 1, None)
+
+
+def test_an_audit_lists_its_findings():
+    found = nearwalk.audit(LINE, [[1, 0, 1, 0], [0, 1, 2, 3]], k=1)
+    assert (found.faults, found.findings["kind"].tolist()) == (2, ["wrong", "missing"])
+    assert (found.findings["neighbour"].tolist(), found.findings["edge"].tolist()) == ([0, 2], [3, -1])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: nearwalk.outliers(LINE, k=0), "k must be a whole number of 1 or more"),
+        (lambda: nearwalk.cluster(LINE, radius=float("nan")), "radius cannot be nan"),
+        (lambda: nearwalk.audit(LINE, [[0], [1]]), "exactly one of k and radius"),
+        (lambda: nearwalk.audit(LINE, [[0], [1]], k=1, metric="l3"), "metric must be one of l2, l1"),
+        (lambda: nearwalk.compare(LINE, LINE + 1e6), "do not overlap"),
+        (lambda: nearwalk.compare(LINE, LINE[:, :2]), "2"),
+    ],
+)
+def test_a_wrong_argument_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()

@@ -1,0 +1,49 @@
+//! A tool's figures, each in its unit.
+
+use eframe::egui::Ui;
+use serde_json::Value;
+
+use crate::app::{format, widgets};
+use crate::scene::Layer;
+use crate::tools::align::RigidTransform;
+use crate::tools::{Statistic, Statistics, Tool, Unit};
+
+pub fn show(ui: &mut Ui, layer: &Layer, tool: &Tool, statistics: &Statistics) {
+    for statistic in tool.statistics {
+        let value = statistics.value(statistic.name);
+        let Some(label) = statistic.label else { continue };
+        if statistic.unit == Unit::Matrix {
+            copy_button(ui, statistic, value);
+        } else if let Some(text) = text(statistic.unit, value, layer.dataset.len()) {
+            let unit = if statistic.unit == Unit::Length { ", in the layer's units" } else { "" };
+            ui.scope(|ui| widgets::fact(ui, label, text)).response.on_hover_text(format!("{}{unit}", statistic.help));
+        }
+    }
+}
+
+/// Nothing for a figure that does not apply.
+fn text(unit: Unit, value: &Value, rows: usize) -> Option<String> {
+    let count = value.as_u64().map(|count| count as usize);
+    Some(match unit {
+        Unit::Count => format::grouped(count?),
+        Unit::Points => format!("{} ({})", format::grouped(count?), percentage(count? as f64 / rows as f64)),
+        Unit::Length | Unit::Number => format::significant(value.as_f64()?, 4),
+        Unit::Share => percentage(value.as_f64()?),
+        Unit::Degrees => format!("{:.3}°", value.as_f64()?),
+        Unit::Flag => if value.as_bool()? { "yes" } else { "no" }.to_owned(),
+        Unit::Text => value.as_str()?.to_owned(),
+        Unit::Matrix => return None,
+    })
+}
+
+/// Rounded down, so that 100% means all.
+fn percentage(share: f64) -> String {
+    format!("{}%", (share * 1e4 + 1e-9).floor() / 1e2)
+}
+
+fn copy_button(ui: &mut Ui, statistic: &Statistic, value: &Value) {
+    let Some(transform) = RigidTransform::from_json(value) else { return };
+    if widgets::wide_button(ui, "Copy the matrix", false).on_hover_text(statistic.help).clicked() {
+        ui.ctx().copy_text(transform.to_string());
+    }
+}

@@ -1,0 +1,191 @@
+//! A tool's command line, made from its description.
+
+use std::path::PathBuf;
+
+use clap::builder::ValueParser;
+use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
+use serde_json::{Value, json};
+
+use crate::cli::search::CloudOptions;
+use crate::tools::{self, Inputs, Output, ParamKind, ParamSpec, Params, Tool};
+
+const OUTPUT: &str = "output";
+const REMOVE: &str = "remove";
+
+/// One call of a tool.
+pub struct Arguments {
+    pub tool: &'static Tool,
+    pub files: Files,
+    /// Only those that were given.
+    pub params: Params,
+    pub output: Option<PathBuf>,
+    /// Whether to write the cloud without the rows that the tool's mask marks.
+    pub remove: bool,
+}
+
+pub enum Files {
+    OneCloud(CloudOptions),
+    TwoClouds(TwoClouds),
+    CloudAndEdges(CloudAndEdges),
+}
+
+#[derive(Args)]
+pub struct TwoClouds {
+    /// The cloud that is measured or moved
+    pub scan: PathBuf,
+    /// The cloud that stays as it is
+    pub reference: PathBuf,
+}
+
+#[derive(Args)]
+pub struct CloudAndEdges {
+    #[command(flatten)]
+    pub cloud: CloudOptions,
+    /// The edges, 2 × E or E × 2: .npy, .npz or text. Without this, the edge_index in FILE
+    #[arg(long, value_name = "FILE")]
+    pub edges: Option<PathBuf>,
+    /// Take the file as one cloud, though it has an attribute called batch
+    #[arg(long, conflicts_with = "batches")]
+    pub no_batch: bool,
+}
+
+impl Subcommand for Arguments {
+    fn augment_subcommands(program: Command) -> Command {
+        program.subcommands(tools::ALL.iter().map(|tool| command(tool)))
+    }
+
+    fn augment_subcommands_for_update(program: Command) -> Command {
+        Self::augment_subcommands(program)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        tools::named(name).is_some()
+    }
+}
+
+impl FromArgMatches for Arguments {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let (name, matches) = matches.subcommand().expect("clap found a tool's name");
+        let tool = tools::named(name).expect("clap found a tool's name");
+        let files = match tool.inputs {
+            Inputs::OneCloud => Files::OneCloud(CloudOptions::from_arg_matches(matches)?),
+            Inputs::TwoClouds => Files::TwoClouds(TwoClouds::from_arg_matches(matches)?),
+            Inputs::CloudAndEdges => Files::CloudAndEdges(CloudAndEdges::from_arg_matches(matches)?),
+        };
+        let given = |spec: &ParamSpec| {
+            let value = match spec.kind {
+                ParamKind::Flag(_) => json!(matches.get_flag(spec.name)),
+                ParamKind::Pairs => matches.get_many::<Value>(spec.name)?.cloned().collect(),
+                _ => matches.get_one::<Value>(spec.name)?.clone(),
+            };
+            Some((spec.name.to_owned(), value))
+        };
+        Ok(Self {
+            tool,
+            files,
+            params: Params(tool.params.iter().filter_map(given).collect()),
+            output: matches.get_one(OUTPUT).cloned(),
+            remove: tool.output.mask().is_some() && matches.get_flag(REMOVE),
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+fn command(tool: &'static Tool) -> Command {
+    let mut command = Command::new(tool.name).args(tool.params.iter().map(|spec| option(tool, spec)));
+    if !tool.one_of.is_empty() {
+        command = command.group(ArgGroup::new("one_of").args(tool.one_of).required(true));
+    }
+    if let Some((mask, _)) = tool.output.mask() {
+        let help = format!("Write the cloud without the points that {} marks", mask.name);
+        command = command.arg(Arg::new(REMOVE).long(REMOVE).action(ArgAction::SetTrue).requires(OUTPUT).help(help));
+    }
+    let output = Arg::new(OUTPUT).short('o').long(OUTPUT).value_name("OUT").value_parser(value_parser!(PathBuf));
+    command = command.arg(output.help(output_help(tool.output)));
+    command = match tool.inputs {
+        Inputs::OneCloud => CloudOptions::augment_args(command),
+        Inputs::TwoClouds => TwoClouds::augment_args(command),
+        Inputs::CloudAndEdges => CloudAndEdges::augment_args(command),
+    };
+    let examples: String = tool.examples.iter().map(|example| format!("\n  nearwalk {example}")).collect();
+    command
+        .about(tool.summary)
+        .long_about(format!("{}\n\n{}", tool.summary, tool.details))
+        .after_help(format!("Examples:{examples}"))
+}
+
+fn option(tool: &Tool, spec: &'static ParamSpec) -> Arg {
+    let mut option = Arg::new(spec.name).help(help(spec));
+    option = match spec.name.as_bytes() {
+        &[letter] => option.short(char::from(letter)),
+        _ => option.long(spec.name.replace('_', "-")).short(spec.short),
+    };
+    if let Some(other) = spec.needs {
+        // clap lets any member of a group stand in for the one that is required.
+        let rivals = tool.one_of.iter().filter(|&&name| name != other && tool.one_of.contains(&other));
+        option = option.requires(other).conflicts_with_all(rivals);
+    }
+    let parser = ValueParser::new(|text: &str| parse(spec.kind, text));
+    match spec.kind {
+        ParamKind::Flag(_) => option.action(ArgAction::SetTrue),
+        ParamKind::Count { .. } => option.value_name("N").value_parser(parser),
+        ParamKind::Number { .. } => option.value_name("NUMBER").value_parser(parser),
+        ParamKind::Length { .. } => option.value_name("LENGTH").allow_hyphen_values(true).value_parser(parser),
+        ParamKind::Choice(_) => option.value_name("NAME").value_parser(parser),
+        ParamKind::Pairs => {
+            option.value_name("ROW:ROW,...").value_delimiter(',').action(ArgAction::Append).value_parser(parser)
+        }
+    }
+}
+
+fn help(spec: &ParamSpec) -> String {
+    let mut help = spec.help.to_owned();
+    match spec.kind {
+        ParamKind::Length { .. } => help += ", in the cloud's units",
+        ParamKind::Choice(_) => help += &format!(". It is {}", spec.kind.expected()),
+        _ => {}
+    }
+    if let Some(default) = spec.default.describe() {
+        help += &format!(" [default: {default}]");
+    }
+    help
+}
+
+fn output_help(output: Output) -> String {
+    const CLOUDS: &str = ".ply, .csv, .las or .laz";
+    match output {
+        Output::Attributes(arrays) => {
+            let names: Vec<_> = arrays.iter().map(|array| array.name).collect();
+            let attributes: Vec<_> = output.attributes().collect();
+            format!(
+                "Where to write: .npz ({}), or {CLOUDS} (the cloud, with {})",
+                names.join(", "),
+                attributes.join(", ")
+            )
+        }
+        Output::Rows { .. } => format!("Where to write the points and their attributes: .npz (with indices), {CLOUDS}"),
+        Output::Transform { .. } => format!("Where to write the moved scan, with its attributes: .npz, {CLOUDS}"),
+        Output::Audit => "Where to write a line for each mismatch and tie: .csv".to_owned(),
+    }
+}
+
+/// One word of the command line. Of [`ParamKind::Pairs`], that is one pair.
+fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
+    let value = match kind {
+        ParamKind::Pairs => {
+            let row = |text: &str| text.parse::<u32>().ok();
+            let pair = text.split_once(':').and_then(|(scan, reference)| Some(json!([row(scan)?, row(reference)?])));
+            return pair.ok_or_else(|| "a pair is two rows with a colon between them, as in 120:8811".to_owned());
+        }
+        ParamKind::Flag(_) => json!(text.parse::<bool>().ok()),
+        ParamKind::Count { .. } => json!(text.parse::<usize>().ok()),
+        ParamKind::Number { .. } | ParamKind::Length { .. } => json!(text.parse::<f64>().ok()),
+        // PyTorch Geometric spells its names with underscores.
+        ParamKind::Choice(_) => json!(text.replace('_', "-")),
+    };
+    if kind.allows(&value) { Ok(value) } else { Err(format!("it must be {}", kind.expected())) }
+}

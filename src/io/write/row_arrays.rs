@@ -1,0 +1,52 @@
+//! What a tool found for each row: as arrays by themselves, or as attributes of the cloud.
+
+use super::npz::Npz;
+use super::{Draft, Output, write_dataset};
+use crate::data::{Attribute, Dataset, Progress};
+use crate::io::Error;
+
+/// One array of an NPZ, which in other formats is an attribute for each column.
+pub struct RowArray {
+    pub key: &'static str,
+    /// Several are written side by side, as 32-bit floats.
+    pub columns: Vec<Attribute>,
+    /// Whether the column's 0s and 1s are truth values, so that NumPy can use them as a mask.
+    pub is_mask: bool,
+}
+
+pub fn write_row_arrays(
+    output: &Output,
+    dataset: &Dataset,
+    arrays: &[RowArray],
+    progress: &Progress,
+) -> Result<(), Error> {
+    if output.extension != "npz" {
+        let mut dataset = dataset.clone();
+        for column in arrays.iter().flat_map(|array| &array.columns) {
+            if dataset.attributes.iter().any(|present| present.name == column.name) {
+                progress.note(format!("Replaced the file's own {} attribute.", column.name));
+            }
+            dataset.set_attribute(column.clone());
+        }
+        return write_dataset(output, &dataset, progress);
+    }
+    progress.begin("Writing", 0);
+    Draft::write(&output.path, |file| {
+        let (mut npz, rows) = (Npz::new(file, progress), dataset.len());
+        for RowArray { key, columns, is_mask } in arrays {
+            let in_rows = (0..rows).flat_map(|row| columns.iter().map(move |column| column.values.number(row)));
+            match &columns[..] {
+                [_] if *is_mask => {
+                    npz.begin(key, "b1", &[rows as u64])?;
+                    npz.extend_from(in_rows.map(|value| value as u8))?;
+                }
+                [column] => npz.values(key, &column.values)?,
+                _ => {
+                    npz.begin(key, "f4", &[rows as u64, columns.len() as u64])?;
+                    npz.extend_from(in_rows.map(|value| value as f32))?;
+                }
+            }
+        }
+        npz.finish().map(drop)
+    })
+}

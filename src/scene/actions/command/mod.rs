@@ -1,0 +1,148 @@
+//! The shell command that repeats a panel's work, with its present settings, on the files behind the layers.
+
+mod line;
+
+use serde_json::Value;
+
+use self::line::{Line, Result, word_for};
+use crate::scene::Workspace;
+use crate::scene::model::{GraphKind, Layer, LayerId, Searcher};
+use crate::tools::{DefaultValue, Inputs, Output, ParamKind, ParamSpec, Tool};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeatable {
+    Neighbours,
+    Graph,
+    /// In this layer.
+    Nearest(LayerId),
+    Sample,
+    Walks,
+    Learn,
+    Tool(&'static Tool),
+}
+
+impl Repeatable {
+    /// The command, or why there is none.
+    pub fn command(self, workspace: &Workspace, layer: &Layer) -> Result<String> {
+        let lines = match self {
+            Self::Neighbours => vec![neighbours(workspace, layer)?],
+            Self::Graph if layer.is_graph() => return Err(OWN_EDGES.to_owned()),
+            Self::Graph => vec![graph(workspace, layer)?],
+            Self::Nearest(to) => vec![nearest(workspace, layer, to)?],
+            Self::Sample => vec![sample(workspace, layer)?],
+            Self::Walks | Self::Learn => walks(workspace, layer, self == Self::Learn)?,
+            Self::Tool(tool) => vec![tool_line(workspace, layer, tool)?],
+        };
+        let finished: Result<Vec<_>> = lines.into_iter().map(|line| line.finish(workspace.settings.devices)).collect();
+        Ok(finished?.join(" && "))
+    }
+}
+
+const OWN_EDGES: &str = "These are the file's own edges.";
+
+fn searcher(layer: &Layer) -> Result<&Searcher> {
+    layer.searcher().map_err(|error| error.to_string())
+}
+
+fn neighbours<'a>(workspace: &Workspace, layer: &'a Layer) -> Result<Line<'a>> {
+    let settings = &workspace.settings;
+    let searcher = layer.spaces.measured().filter(|_| !layer.lists_edges()).ok_or(OWN_EDGES)?;
+    let line = if settings.by_radius && settings.allows_radius(layer) {
+        Line::new("radius").with("-r", searcher.radius).with_some("--max", settings.active_cap())
+    } else {
+        Line::new("knn").with("-k", settings.k)
+    };
+    Ok(line.searching(layer, searcher)?.metric(settings.metric_in(searcher)).output("neighbours.npz"))
+}
+
+fn graph<'a>(workspace: &Workspace, layer: &'a Layer) -> Result<Line<'a>> {
+    let (settings, searcher) = (&workspace.settings, searcher(layer)?);
+    let line = Line::new("graph").searching(layer, searcher)?;
+    let line = match settings.graph_kind {
+        GraphKind::Radius => line.with("-r", searcher.graph_radius).with_some("--max", settings.active_cap()),
+        kind => line.with("-k", settings.graph_k).flag("--mutual", kind == GraphKind::Mutual),
+    };
+    Ok(line.metric(settings.metric).output("graph.npz"))
+}
+
+fn nearest<'a>(workspace: &'a Workspace, layer: &'a Layer, to: LayerId) -> Result<Line<'a>> {
+    let target = workspace.scene.layer(to).ok_or("This needs a second layer.")?;
+    let (batch, query_batch) = searcher(target)?.batch().zip(searcher(layer)?.batch()).unzip();
+    let line = Line::new("nearest").file(target)?.flag("--queries", true).file(layer)?;
+    let line = line.batch("--batch", target, batch)?.batch("--query-batch", layer, query_batch)?;
+    Ok(line.metric(workspace.settings.metric).output("nearest.npz"))
+}
+
+fn sample<'a>(workspace: &Workspace, layer: &'a Layer) -> Result<Line<'a>> {
+    let line = Line::new("sample").searching(layer, searcher(layer)?)?.with("-n", workspace.settings.sample_size);
+    Ok(line.metric(workspace.settings.metric).cloud_output("sample"))
+}
+
+/// Walks on a graph that was built here take two commands.
+fn walks<'a>(workspace: &Workspace, layer: &'a Layer, is_training: bool) -> Result<Vec<Line<'a>>> {
+    let needs_graph = layer.spaces.main.is_some() && (layer.graphs.built.is_some() || layer.graph.is_none());
+    let graph = needs_graph.then(|| graph(workspace, layer)).transpose()?;
+    let mut line = Line::new(if is_training { "embed" } else { "walk" });
+    match &graph {
+        Some(graph) => line.words.extend(graph.words.last().cloned()),
+        None => line = line.file(layer)?,
+    }
+    let controllers = &workspace.controllers;
+    let walks = if is_training { workspace.settings.walks } else { controllers.walks.settings(&workspace.settings) };
+    let line = line.with("-p", walks.p).with("-q", walks.q).with("--seed", walks.seed);
+    let line = if is_training {
+        let settings = controllers.studies.embedding;
+        line.with("--dim", settings.dim).with("--window", settings.window).output("nodes.emb")
+    } else {
+        let start = workspace.scene.selection.as_ref().map(|selection| layer.dataset.name_of(selection.row as usize));
+        let line = line.with("--length", walks.length).with("--walks-per-node", walks.count);
+        line.with_some("--start", start).output("walks.txt")
+    };
+    Ok(graph.into_iter().chain([line]).collect())
+}
+
+/// For a layer that this tool made, it is the command that makes that layer.
+fn tool_line<'a>(workspace: &'a Workspace, layer: &'a Layer, tool: &Tool) -> Result<Line<'a>> {
+    let scene = &workspace.scene;
+    let source = |id| scene.layer(id).ok_or("A source layer is gone.");
+    let (layer, request) = match layer.result(tool).and_then(|result| Some((result.made_from?, result))) {
+        Some((id, result)) => (source(id)?, result.request.clone()),
+        None => (layer, workspace.controllers.tools.request(scene, layer, tool).map_err(|error| error.to_string())?),
+    };
+    let mut line = Line::new(tool.name);
+    line = match request.reference {
+        Some(reference) => line.file(layer)?.file(source(reference)?)?,
+        None => {
+            let searcher = layer.searched_by(tool, request.by_features).map_err(|error| error.to_string())?;
+            line.space(layer, searcher)?.batch("--batch", layer, request.batch.as_deref())?
+        }
+    };
+    if tool.inputs == Inputs::CloudAndEdges {
+        line = line.with_some("--edges", request.edges.as_deref().map(word_for).transpose()?);
+        line = line.flag("--no-batch", request.batch.is_none() && layer.dataset.attribute("batch").is_some());
+    }
+    for spec in tool.params.iter().filter(|spec| request.params.applies(spec)) {
+        line = with_param(line, spec, request.params.value(spec.name));
+    }
+    Ok(match tool.output {
+        Output::Audit => line.output("findings.csv"),
+        Output::Attributes(_) | Output::Rows { .. } | Output::Transform { .. } => line.cloud_output(tool.name),
+    })
+}
+
+fn with_param<'a>(line: Line<'a>, spec: &ParamSpec, value: &Value) -> Line<'a> {
+    let option = spec.option();
+    match spec.kind {
+        ParamKind::Flag(_) => line.flag(&option, value == true),
+        ParamKind::Count { .. } => line.with_some(&option, value.as_u64()),
+        ParamKind::Number { .. } | ParamKind::Length { .. } => line.with_some(&option, value.as_f64()),
+        ParamKind::Choice(_) => {
+            let is_default = |name: &&str| matches!(spec.default, DefaultValue::Choice(default) if default == *name);
+            line.with_some(&option, value.as_str().filter(|name| !is_default(name)))
+        }
+        ParamKind::Pairs => {
+            let word = |pair: &Value| format!("{}:{}", pair[0], pair[1]);
+            line.with_some(&option, value.as_array().map(|pairs| Vec::from_iter(pairs.iter().map(word)).join(",")))
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Why an action did nothing.
+
+use crate::tools;
+
+pub type Result<T = (), E = ActionError> = std::result::Result<T, E>;
+
+/// Why a job failed, in words for the user.
+pub type JobError = Box<dyn std::error::Error + Send + Sync>;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ActionError {
+    /// A click or a job outlived its layer. The user removed it, and needs no message.
+    #[error("The layer has been removed.")]
+    LayerGone,
+    #[error("Open a point cloud or a graph first.")]
+    NoLayer,
+    #[error("Show a layer and click its name first.")]
+    NoVisibleLayer,
+    #[error("Select a point or a node first.")]
+    NoSelection,
+    #[error("The layer has {rows} rows, so there is no row {row}.")]
+    NoSuchRow { row: u32, rows: usize },
+    #[error("This needs coordinates. The layer's file has none.")]
+    NoCoordinates,
+    #[error("This needs a graph. Build one in the Graph tab.")]
+    NoGraph,
+    #[error("This needs features. Train an embedding, or attach a file of them.")]
+    NoFeatures,
+    #[error("This needs a second layer. Open the other scan with File > Open.")]
+    NoReference,
+    #[error("Choose a file of edges first.")]
+    NoEdges,
+    #[error("Run the tool first.")]
+    NoResult,
+    #[error("Start some walks first.")]
+    NoWalks,
+    #[error("The layer was not read from a text table.")]
+    NotATable,
+    #[error(transparent)]
+    Tool(#[from] tools::Error),
+}

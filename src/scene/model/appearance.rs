@@ -1,0 +1,269 @@
+//! How a layer looks, and the look that suits a dataset when it opens.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::extent::sample_rows;
+use super::region::Filter;
+use super::roles::{COMPONENT, NEAREST_INDEX};
+use crate::data::{Attribute, Dataset, Kind, Values, faces_of};
+
+/// The most distinct values that still read as categories; the palette has this many hues.
+const MOST_CATEGORIES: usize = 20;
+/// The share of values at either end that a robust range leaves out.
+const RANGE_TAIL: f64 = 0.02;
+/// Below this many values, each one matters and the range holds them all.
+const FEWEST_FOR_TAILS: usize = 1000;
+/// Whole numbers under these names are labels, not amounts.
+const CATEGORY_WORDS: [&str; 10] =
+    ["class", "label", "group", "community", "cluster", "club", "category", "segment", "target", "batch"];
+
+/// What decides each row's colour.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColourBy {
+    /// The dataset's own colours.
+    Rgb,
+    /// The coordinate along the camera's up axis.
+    Height,
+    /// The number of edges that leave the row in the graph shown.
+    Degree,
+    Attribute(String),
+    /// One sRGB colour.
+    Uniform([u8; 3]),
+}
+
+/// What decides the area of each node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SizeBy {
+    /// Edges in and out.
+    Degree,
+    Attribute(String),
+    Uniform,
+}
+
+impl SizeBy {
+    /// Every choice that a dataset offers, for a menu.
+    pub fn choices(dataset: &Dataset) -> Vec<Self> {
+        let numeric = dataset.attributes.iter().filter(|attribute| attribute.values.is_numeric());
+        let attributes = numeric.map(|attribute| Self::Attribute(attribute.name.clone()));
+        [Self::Degree].into_iter().chain(attributes).chain([Self::Uniform]).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Degree => "degree",
+            Self::Attribute(name) => name,
+            Self::Uniform => "one size",
+        }
+    }
+}
+
+/// How values become colours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColourMap {
+    Viridis,
+    Plasma,
+    Inferno,
+    Turbo,
+    /// Bright from end to end, for small marks on a dark background.
+    Cool,
+    Greys,
+    /// Blue below the middle of the range and red above it. For signed values that is zero.
+    Diverging,
+    /// A hue for each distinct value.
+    Categories,
+}
+
+impl ColourMap {
+    pub const ALL: [Self; 8] = [
+        Self::Viridis,
+        Self::Plasma,
+        Self::Inferno,
+        Self::Turbo,
+        Self::Cool,
+        Self::Greys,
+        Self::Diverging,
+        Self::Categories,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Viridis => "viridis",
+            Self::Plasma => "plasma",
+            Self::Inferno => "inferno",
+            Self::Turbo => "turbo",
+            Self::Cool => "cool",
+            Self::Greys => "greys",
+            Self::Diverging => "diverging",
+            Self::Categories => "categories",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Appearance {
+    pub colour_by: ColourBy,
+    pub map: ColourMap,
+    /// The values at the two ends of the map; `None` follows the data, by [`robust_range`].
+    pub range: Option<[f64; 2]>,
+    pub filter: Option<Filter>,
+    /// Scales points and nodes. At 1, points just close the gaps between them.
+    pub point_size: f32,
+    pub size_by: SizeBy,
+    pub show_edges: bool,
+    /// Whether a mesh is drawn as a surface, and not as its vertices.
+    pub show_faces: bool,
+}
+
+impl Default for Appearance {
+    fn default() -> Self {
+        Self {
+            colour_by: ColourBy::Height,
+            map: ColourMap::Viridis,
+            range: None,
+            filter: None,
+            point_size: 1.0,
+            size_by: SizeBy::Degree,
+            show_edges: true,
+            show_faces: true,
+        }
+    }
+}
+
+impl ColourBy {
+    /// The colour of a layer that has nothing better to show.
+    pub const PLAIN: Self = Self::Uniform([142, 184, 229]);
+
+    /// Every choice that a dataset offers, for a menu.
+    pub fn choices(dataset: &Dataset, has_graph: bool) -> Vec<Self> {
+        let built_in =
+            [dataset.has_colours().then_some(Self::Rgb), Some(Self::Height), has_graph.then_some(Self::Degree)];
+        let attributes = dataset.attributes.iter().map(|attribute| Self::Attribute(attribute.name.clone()));
+        built_in.into_iter().flatten().chain(attributes).chain([Self::PLAIN]).collect()
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Rgb => "RGB",
+            Self::Height => "height",
+            Self::Degree => "degree",
+            Self::Attribute(name) => name,
+            Self::Uniform(_) => "one colour",
+        }
+    }
+}
+
+impl Appearance {
+    pub(crate) fn take_colours_of(&mut self, other: &Self) {
+        self.colour_by = other.colour_by.clone();
+        self.map = other.map;
+        self.range = other.range;
+    }
+
+    /// A cloud shows its colours, or else its height. A graph shows its communities, or else its degrees.
+    pub fn suited_to(dataset: &Dataset) -> Self {
+        let is_graph = dataset.kind() == Kind::Graph;
+        let labels = labels(dataset);
+        let is_flat = dataset.kind() == Kind::Features
+            || dataset.positions.as_ref().is_some_and(|positions| {
+                sample_rows(positions.len()).all(|row| positions.position(row)[2] == positions.position(0)[2])
+            });
+        let colour_by = match labels {
+            _ if has_visible_colours(dataset) => ColourBy::Rgb,
+            Some(labels) if is_graph || is_flat => ColourBy::Attribute(labels.name.clone()),
+            _ if is_graph => ColourBy::Degree,
+            _ if is_flat => ColourBy::PLAIN,
+            _ => ColourBy::Height,
+        };
+        let show_edges = faces_of(dataset).is_none() || dataset.table("edge").is_some_and(|edges| edges.len > 0);
+        Self { map: map_for(&colour_by, dataset), colour_by, show_edges, ..Self::default() }
+    }
+
+    /// Colours by the first of some attributes that sorts the rows into groups, or else by the first.
+    pub fn colour_by_one_of(&mut self, attributes: &[Attribute], dataset: &Dataset) {
+        let labels = || attributes.iter().filter(|attribute| is_categorical(attribute, dataset));
+        if let Some(chosen) =
+            labels().find(|labels| varies(labels, MOST_CATEGORIES)).or(labels().next()).or(attributes.first())
+        {
+            self.set_colour_by(ColourBy::Attribute(chosen.name.clone()), dataset);
+        }
+    }
+
+    /// Colours by something else, with the map and range that suit it.
+    pub fn set_colour_by(&mut self, colour_by: ColourBy, dataset: &Dataset) {
+        self.map = map_for(&colour_by, dataset);
+        (self.range, self.filter) = (None, None);
+        self.colour_by = colour_by;
+    }
+}
+
+/// The range of `len` values without its extreme tails, so that a few wild ones do not wash out the rest.
+pub fn robust_range(len: usize, value_of: impl Fn(usize) -> f64) -> [f64; 2] {
+    let mut values: Vec<_> = sample_rows(len).map(value_of).filter(|value| value.is_finite()).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    let Some(last) = values.len().checked_sub(1) else { return [0.0, 1.0] };
+    let tail = if values.len() < FEWEST_FOR_TAILS { 0 } else { (values.len() as f64 * RANGE_TAIL) as usize };
+    if values[tail] < values[last - tail] { [values[tail], values[last - tail]] } else { [values[0], values[last]] }
+}
+
+fn map_for(colour_by: &ColourBy, dataset: &Dataset) -> ColourMap {
+    match colour_by {
+        ColourBy::Attribute(name) if dataset.attribute(name).is_some_and(|found| is_categorical(found, dataset)) => {
+            ColourMap::Categories
+        }
+        ColourBy::Attribute(name) if name.starts_with(COMPONENT) || name.starts_with(NEAREST_INDEX) => {
+            ColourMap::Categories
+        }
+        ColourBy::Attribute(name) if name.to_lowercase().contains("intensity") => ColourMap::Inferno,
+        ColourBy::Degree => ColourMap::Cool,
+        _ => ColourMap::Viridis,
+    }
+}
+
+/// Exporters fill the colour fields of an uncoloured scan with black.
+fn has_visible_colours(dataset: &Dataset) -> bool {
+    dataset.colours().is_some_and(|colours| sample_rows(dataset.len()).any(|row| colours.get(row) != [0; 3]))
+}
+
+fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
+    let name = attribute.name.to_lowercase();
+    match *attribute.values {
+        Values::Text(_) | Values::List(_) => true,
+        ref values => {
+            let is_whole = |row| values.number(row).is_nan() || values.number(row).fract() == 0.0;
+            let is_whole =
+                values.is_integer() || dataset.kind() == Kind::Graph && sample_rows(values.len()).all(is_whole);
+            let is_label = name == "y" || CATEGORY_WORDS.iter().any(|word| name.contains(word));
+            is_whole && (is_label || marks_communities(attribute, dataset))
+        }
+    }
+}
+
+/// Whether a graph's edges mostly join nodes of equal value, whatever the attribute is called.
+fn marks_communities(attribute: &Attribute, dataset: &Dataset) -> bool {
+    let Some(graph) = dataset.graph.as_ref().filter(|_| dataset.kind() == Kind::Graph) else { return false };
+    let stays_inside = |&arc: &usize| {
+        let source = graph.offsets().partition_point(|&offset| offset as usize <= arc) - 1;
+        attribute.values.number(source) == attribute.values.number(graph.targets()[arc] as usize)
+    };
+    let arcs = || sample_rows(graph.targets().len());
+    varies(attribute, MOST_CATEGORIES) && 2 * arcs().filter(stays_inside).count() > arcs().count()
+}
+
+/// The attribute that sorts the rows into classes. Features have no other colours, so theirs may repeat hues.
+pub(super) fn labels(dataset: &Dataset) -> Option<&Attribute> {
+    let most = if dataset.kind() == Kind::Features { usize::MAX } else { MOST_CATEGORIES };
+    dataset.attributes.iter().find(|attribute| is_categorical(attribute, dataset) && varies(attribute, most))
+}
+
+/// Whether an attribute splits the rows into at most so many groups.
+fn varies(attribute: &Attribute, most: usize) -> bool {
+    let values = &attribute.values;
+    let distinct: HashSet<_> = sample_rows(values.len()).map(|row| values.text(row)).collect();
+    (2..=most.min(sample_rows(values.len()).count() / 2)).contains(&distinct.len())
+}

@@ -1,0 +1,123 @@
+//! One dataset in the scene, with all that belongs to it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Appearance, Graphs, Labels, Placement, Positions, Roles, Source, Spaces, ToolResult, Training};
+use crate::data::{Bounds, Dataset, Graph, Kind, Matrix};
+
+/// Names a layer for as long as the program runs, whatever is added or removed around it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct LayerId(u64);
+
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
+impl LayerId {
+    pub(crate) fn fresh() -> Self {
+        Self(NEXT_ID.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// Keeps later layers from getting this number or a lower one, unless that would leave too few.
+    pub(crate) fn reserve(self) -> bool {
+        u32::try_from(self.0).map(|_| NEXT_ID.fetch_max(self.0 + 1, Ordering::Relaxed)).is_ok()
+    }
+}
+
+/// A dataset with a place and a look. Clones share the large parts.
+#[derive(Clone)]
+pub struct Layer {
+    id: LayerId,
+    pub name: String,
+    pub visible: bool,
+    /// Whether its points are some of another layer's, and so are drawn as marks in front of those.
+    pub is_overlay: bool,
+    pub dataset: Dataset,
+    /// The graph shown and walked on: the file's own, or one built from the points.
+    pub graph: Option<Arc<Graph>>,
+    /// A value from 0 to 1 for each arc of `graph`, which then decides the edges' colours and widths.
+    pub edge_heat: Option<Arc<Vec<f32>>>,
+    pub appearance: Appearance,
+    pub source: Source,
+    pub placement: Placement,
+    pub spaces: Spaces,
+    pub graphs: Graphs,
+    pub labels: Labels,
+    /// The latest training of an embedding.
+    pub training: Option<Training>,
+    /// By the tool's name.
+    pub results: BTreeMap<&'static str, ToolResult>,
+    pub(crate) roles: Roles,
+}
+
+impl Layer {
+    /// A layer that can be drawn. To be searched too, it needs [`Self::prepare`]. Both read every position, so a
+    /// large layer is best made off the window's thread.
+    pub fn new(name: impl Into<String>, dataset: Dataset) -> Self {
+        let mut placement = Placement::default();
+        placement.positions = dataset.positions.clone().map(Positions::new);
+        Self {
+            id: LayerId::fresh(),
+            name: name.into(),
+            visible: true,
+            is_overlay: false,
+            graph: dataset.graph.clone(),
+            edge_heat: None,
+            appearance: Appearance::suited_to(&dataset),
+            dataset,
+            source: Source::default(),
+            placement,
+            spaces: Spaces::default(),
+            graphs: Graphs::default(),
+            labels: Labels::default(),
+            training: None,
+            results: BTreeMap::new(),
+            roles: Roles::default(),
+        }
+    }
+
+    pub fn id(&self) -> LayerId {
+        self.id
+    }
+
+    /// The same layer under a number that was given out earlier, perhaps by another run of the program.
+    pub(crate) fn with_id(self, id: LayerId) -> Self {
+        Self { id, ..self }
+    }
+
+    /// Whether the rows are a graph's nodes, rather than points that may have gained edges.
+    pub fn is_graph(&self) -> bool {
+        self.dataset.kind() == Kind::Graph
+    }
+
+    /// Whether the rows have only features, and are shown by a projection of those.
+    pub fn is_projected(&self) -> bool {
+        self.dataset.kind() == Kind::Features
+    }
+
+    /// The positions shown: the dataset's own or a layout's. A graph has none until it is laid out.
+    pub fn positions(&self) -> Option<&Arc<Matrix>> {
+        self.placement.positions.as_ref().map(Positions::matrix)
+    }
+
+    /// Shows the rows at other positions, one for each row of the dataset.
+    pub fn set_positions(&mut self, positions: Arc<Matrix>) {
+        self.placement.positions = Some(Positions::new(positions));
+    }
+
+    /// Where a row is shown, if it exists and is finite.
+    pub fn position(&self, row: u32) -> Option<[f64; 3]> {
+        let positions = self.positions().filter(|positions| (row as usize) < positions.len())?;
+        Some(positions.position(row as usize)).filter(|point| point.iter().all(|value| value.is_finite()))
+    }
+
+    /// The box around the positions shown, far outliers left out.
+    pub fn bounds(&self) -> Option<Bounds> {
+        Some(self.placement.positions.as_ref()?.extent()?.bounds)
+    }
+
+    /// A few thousand of the positions, the outermost among them, for [`Camera::fit_points`](super::Camera).
+    pub fn outline(&self) -> &[[f64; 3]] {
+        self.placement.positions.as_ref().and_then(Positions::extent).map_or(&[], |extent| &extent.outline)
+    }
+}

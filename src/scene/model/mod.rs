@@ -1,0 +1,46 @@
+//! Plain state: layers, the camera, the selection and the settings. Nothing here starts a job.
+
+mod appearance;
+mod assignment;
+mod camera;
+mod extent;
+mod graphs;
+mod layer;
+mod notices;
+mod placement;
+mod playback;
+mod prepare;
+pub mod region;
+mod results;
+pub mod roles;
+mod scene;
+mod searcher;
+mod selection;
+mod settings;
+mod source;
+mod spaces;
+mod view;
+
+pub use appearance::{Appearance, ColourBy, ColourMap, SizeBy, robust_range};
+pub use assignment::Assignment;
+pub use camera::{Camera, Side, Up};
+pub(crate) use extent::spread_rows;
+pub(crate) use graphs::degrees;
+pub use graphs::{BuiltGraph, GraphStats, Graphs};
+pub use layer::{Layer, LayerId};
+pub use notices::{Notice, Notices};
+pub use placement::{Placement, Projection};
+pub(crate) use placement::{Positions, SavedLayout};
+pub use playback::Playback;
+pub use prepare::Labels;
+pub(crate) use prepare::row_names;
+pub use results::{ToolRequest, ToolResult, Training};
+pub(crate) use roles::Roles;
+pub use scene::Scene;
+pub use searcher::Searcher;
+pub use selection::{Ball, Pair, Selection, Wire};
+pub use settings::{GraphKind, Settings, WalkSettings};
+pub(crate) use source::{Fingerprint, Origin, Stamp, file_name, is, table_columns};
+pub use source::{Reading, Source};
+pub use spaces::{Space, Spaces};
+pub(crate) use view::View;

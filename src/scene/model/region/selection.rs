@@ -1,0 +1,101 @@
+//! Points selected with a box or a lasso.
+//!
+//! What is undone and saved is the gestures that led to them, which are small. The rows are worked out from those.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Clip, Outline, RowSet, VisibilityFilter};
+use crate::data::{Cancelled, Progress};
+use crate::scene::model::{Appearance, Layer, LayerId, Scene, Up};
+
+/// What becomes of the points that were selected before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Combine {
+    Replace,
+    Add,
+    Subtract,
+    Invert,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RegionSelection {
+    pub layer: LayerId,
+    pub count: usize,
+    gestures: Vec<Gesture>,
+    #[serde(skip)]
+    rows: Option<Arc<RowSet>>,
+}
+
+/// One change of the selection, with all that decided which points were in sight for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Gesture {
+    pub combine: Combine,
+    /// Without one, it covers every point in sight.
+    outline: Option<Outline>,
+    clip: Option<Clip>,
+    /// Present if it has a filter.
+    appearance: Option<Appearance>,
+    up: Up,
+}
+
+impl PartialEq for RegionSelection {
+    fn eq(&self, other: &Self) -> bool {
+        (self.layer, self.count, &self.gestures) == (other.layer, other.count, &other.gestures)
+    }
+}
+
+impl RegionSelection {
+    /// Absent for a moment after a scene is opened.
+    pub fn rows(&self) -> Option<&Arc<RowSet>> {
+        self.rows.as_ref()
+    }
+
+    /// The selection that a gesture on `layer` leaves, unless the gesture changes nothing.
+    pub(crate) fn after(
+        before: Option<Self>,
+        gesture: Gesture,
+        layer: &Layer,
+        progress: &Progress,
+    ) -> Result<Option<Self>, Cancelled> {
+        let before = before.filter(|before| before.layer == layer.id() && gesture.combine != Combine::Replace);
+        let (mut gestures, earlier) = before.map(|before| (before.gestures, before.rows)).unwrap_or_default();
+        let rows = gesture.apply(layer, earlier.as_deref(), progress)?;
+        let is_same = earlier.map_or(rows.count() == 0, |earlier| *earlier == rows);
+        gestures.push(gesture);
+        Ok((!is_same).then(|| Self { layer: layer.id(), count: rows.count(), gestures, rows: Some(rows.into()) }))
+    }
+
+    /// With its rows, unless the gestures no longer give as many as they did.
+    pub(crate) fn replayed(self, layer: &Layer, progress: &Progress) -> Result<Option<Self>, Cancelled> {
+        let mut rows = None;
+        for gesture in &self.gestures {
+            rows = Some(gesture.apply(layer, rows.as_ref(), progress)?);
+        }
+        let rows = rows.filter(|rows| rows.count() == self.count);
+        Ok(rows.map(|rows| Self { rows: Some(rows.into()), ..self }))
+    }
+}
+
+impl Gesture {
+    pub fn new(scene: &Scene, layer: &Layer, combine: Combine, outline: Option<Outline>) -> Self {
+        let appearance = layer.appearance.filter.is_some().then(|| layer.appearance.clone());
+        Self { combine, outline, clip: scene.region.shown(), appearance, up: scene.camera.up }
+    }
+
+    fn apply(&self, layer: &Layer, before: Option<&RowSet>, progress: &Progress) -> Result<RowSet, Cancelled> {
+        let filter = VisibilityFilter::new(layer, &self.appearance.clone().unwrap_or_default(), self.up, self.clip);
+        let in_sight = filter.test();
+        let inside = self.outline.as_ref().map(Outline::test);
+        let covers = |row| in_sight(row).is_some_and(|point| inside.as_ref().is_none_or(|inside| inside(point)));
+        let was_selected = |row| before.is_some_and(|rows| rows.contains(row));
+        RowSet::of(layer.dataset.len(), progress, &|row| match self.combine {
+            Combine::Replace => covers(row),
+            Combine::Add => was_selected(row) || covers(row),
+            Combine::Subtract => was_selected(row) && !covers(row),
+            Combine::Invert => !was_selected(row) && covers(row),
+        })
+    }
+}

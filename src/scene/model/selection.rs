@@ -1,0 +1,92 @@
+//! The chosen row and its neighbours.
+
+use std::collections::HashSet;
+use std::f64::consts::TAU;
+
+use nalgebra::{Matrix3, Vector3};
+
+use super::LayerId;
+use crate::compute::search::Metric;
+
+const CIRCLE_SEGMENTS: usize = 72;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    pub layer: LayerId,
+    pub row: u32,
+    /// Rows of the same layer and their distances, nearest first. Empty until a search has answered.
+    /// For a graph's node they are the ends of its edges and their weights, heaviest first.
+    pub neighbours: Vec<(u32, f64)>,
+    /// The rows inside the ball that a cap left out, nearest first.
+    pub dropped: Vec<(u32, f64)>,
+    /// The nearest by features, when those are shown beside `neighbours`.
+    pub by_features: Vec<(u32, f64)>,
+    /// What a radius search looked in.
+    pub ball: Option<Ball>,
+}
+
+/// Everything within a radius: a sphere under L2, and an octahedron under L1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ball {
+    pub radius: f64,
+    pub metric: Metric,
+}
+
+/// A piece of a ball's wireframe, as offsets from its centre.
+pub struct Wire {
+    pub ends: [Vector3<f64>; 2],
+    /// From 0 to 1: the outline is strongest and the far side faintest, which makes the shape read as a solid.
+    pub strength: f32,
+}
+
+impl Selection {
+    pub fn new(layer: LayerId, row: u32) -> Self {
+        Self { layer, row, neighbours: Vec::new(), dropped: Vec::new(), by_features: Vec::new(), ball: None }
+    }
+
+    /// The rows that are neighbours in both spaces.
+    pub fn overlap(&self) -> HashSet<u32> {
+        let similar: HashSet<_> = self.by_features.iter().map(|&(row, _)| row).collect();
+        self.neighbours.iter().map(|&(row, _)| row).filter(|row| similar.contains(row)).collect()
+    }
+}
+
+impl Ball {
+    /// The wireframe for a camera with this rotation.
+    pub fn wires(self, rotation: &Matrix3<f64>) -> Vec<Wire> {
+        // Four points round each axis make the edges of an octahedron, and many make the great circles of a sphere.
+        let (corners, near) = if self.metric == Metric::L1 { (4, 1.0) } else { (CIRCLE_SEGMENTS, 0.55) };
+        let ring = |across: Vector3<f64>, up: Vector3<f64>| {
+            let at = move |corner: usize| {
+                let (sin, cos) = (TAU * corner as f64 / corners as f64).sin_cos();
+                (across * cos + up * sin) * self.radius
+            };
+            (0..corners).map(move |corner| [at(corner), at(corner + 1)])
+        };
+        let rings = (0..3).flat_map(|axis| ring(Vector3::ith(axis, 1.0), Vector3::ith((axis + 1) % 3, 1.0)));
+        let is_behind = |[start, end]: [Vector3<f64>; 2]| (rotation * (start + end)).z > 1e-3 * self.radius;
+        let mut wires: Vec<_> =
+            rings.map(|ends| Wire { ends, strength: if is_behind(ends) { 0.45 * near } else { near } }).collect();
+        if self.metric == Metric::L2 {
+            let outline = ring(rotation.row(0).transpose(), rotation.row(1).transpose());
+            wires.extend(outline.map(|ends| Wire { ends, strength: 1.0 }));
+        }
+        wires
+    }
+}
+
+/// A second row of the selection's layer, compared with the selection.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pair {
+    pub row: u32,
+    /// Under each of [`Op::ALL`](crate::compute::distance::Op::ALL), once a job has answered.
+    pub values: Option<[f64; 4]>,
+    /// Of the chosen distance, at the selection and at this row, if the space is that of the positions.
+    pub gradients: Option<[[f64; 3]; 2]>,
+}
+
+impl Pair {
+    pub(crate) fn new(row: u32) -> Self {
+        Self { row, values: None, gradients: None }
+    }
+}

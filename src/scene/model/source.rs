@@ -1,0 +1,179 @@
+//! Where a layer came from, and what it held when it was read, so that a scene file need only store what was computed since.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use std::time::SystemTime;
+
+use crc32fast::Hasher;
+use serde::{Deserialize, Serialize};
+
+use super::Layer;
+use crate::data::{Attribute, Dataset, Graph, Kind, Matrix, Values, parallel};
+use crate::io::{self, ReadOptions};
+use crate::samples::Sample;
+use crate::{with_numbers, with_rows};
+
+/// Bytes that one thread sums at a time.
+const PIECE: usize = 1 << 24;
+
+#[derive(Clone, Default)]
+pub struct Source {
+    pub sample: Option<Sample>,
+    /// Absent if a tool made the layer.
+    pub(crate) origin: Option<Arc<Origin>>,
+}
+
+/// A file and the options to read it with.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub path: PathBuf,
+    pub options: ReadOptions,
+}
+
+/// It tells the parts that were read from their successors by address, and keeps none of them in memory.
+pub(crate) struct Origin {
+    /// Absent for a sample, or a dataset from memory.
+    pub file: Option<(Reading, Stamp)>,
+    pub fingerprint: Fingerprint,
+    pub matrices: [Weak<Matrix>; 2],
+    pub names: Weak<Vec<String>>,
+    pub graph: Weak<Graph>,
+    pub attributes: Vec<(String, Weak<Values>)>,
+    table_columns: Vec<Weak<Values>>,
+}
+
+/// A regular file's size and time of change.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Stamp(Option<(u64, Option<SystemTime>)>);
+
+/// Checksums of what was read, which hold wherever the file goes and however it is packed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Fingerprint {
+    pub rows: usize,
+    /// Of all that says which row is which: positions, features, names and a graph's edges.
+    pub shape: u32,
+    pub attributes: u32,
+}
+
+impl Origin {
+    pub fn new(file: Option<(Reading, Stamp)>, dataset: &Dataset) -> Self {
+        let named = |attribute: &Attribute| (attribute.name.clone(), Arc::downgrade(&attribute.values));
+        Self {
+            file,
+            fingerprint: Fingerprint::of(dataset),
+            matrices: [weak(&dataset.positions), weak(&dataset.features)],
+            names: weak(&dataset.names),
+            graph: weak(&dataset.graph),
+            attributes: dataset.attributes.iter().map(named).collect(),
+            table_columns: table_columns(dataset).map(Arc::downgrade).collect(),
+        }
+    }
+
+    pub fn has_all_of(&self, dataset: &Dataset) -> bool {
+        let mut matrices = self.matrices.iter().zip([&dataset.positions, &dataset.features]);
+        matrices.all(|(read, matrix)| matrix.as_ref().is_none_or(|matrix| is(read, matrix)))
+            && dataset.attributes.iter().all(|attribute| self.has_attribute(attribute))
+    }
+
+    pub fn has_attribute(&self, attribute: &Attribute) -> bool {
+        self.attributes.iter().any(|(name, values)| *name == attribute.name && is(values, &attribute.values))
+    }
+
+    pub fn has_tables_of(&self, dataset: &Dataset) -> bool {
+        table_columns(dataset).map(Arc::as_ptr).eq(self.table_columns.iter().map(Weak::as_ptr))
+    }
+}
+
+/// Whether `part` is the very one that was read.
+pub(crate) fn is<T>(read: &Weak<T>, part: &Arc<T>) -> bool {
+    read.as_ptr() == Arc::as_ptr(part)
+}
+
+fn weak<T>(part: &Option<Arc<T>>) -> Weak<T> {
+    part.as_ref().map_or_else(Weak::new, Arc::downgrade)
+}
+
+pub(crate) fn table_columns(dataset: &Dataset) -> impl Iterator<Item = &Arc<Values>> {
+    dataset.tables.iter().flat_map(|table| &table.columns).map(|column| &column.values)
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(path.metadata().ok().filter(Metadata::is_file).map(|file| (file.len(), file.modified().ok())))
+    }
+
+    /// Whether reading the file again would give the same. A pipe never would.
+    pub fn holds_for(self, path: &Path) -> bool {
+        self.0.is_some() && self == Self::of(path)
+    }
+}
+
+impl Fingerprint {
+    fn of(dataset: &Dataset) -> Self {
+        let (mut shape, mut attributes) = (Hasher::new(), Hasher::new());
+        for matrix in dataset.positions.iter().chain(&dataset.features) {
+            with_rows!(&**matrix, rows => add_bytes(&mut shape, bytemuck::cast_slice(rows.values())));
+        }
+        dataset.names.iter().for_each(|names| add_texts(&mut shape, names));
+        let graph = dataset.graph.iter().filter(|_| dataset.kind() == Kind::Graph);
+        for arcs in graph.flat_map(|graph| [graph.offsets(), graph.targets()]) {
+            add_bytes(&mut shape, bytemuck::cast_slice(arcs));
+        }
+        dataset.attributes.iter().for_each(|attribute| add_values(&mut attributes, &attribute.values));
+        Self { rows: dataset.len(), shape: shape.finalize(), attributes: attributes.finalize() }
+    }
+}
+
+fn add_values(sum: &mut Hasher, values: &Values) {
+    with_numbers!(values,
+        numbers => add_bytes(sum, bytemuck::cast_slice(numbers)),
+        Values::Text(texts) => add_texts(sum, texts),
+        Values::List(lists) => add_values(sum, &lists.items),
+    );
+}
+
+fn add_texts(sum: &mut Hasher, texts: &[String]) {
+    texts.iter().flat_map(|text| [text.as_bytes(), b"\n"]).for_each(|bytes| sum.update(bytes));
+}
+
+fn add_bytes(sum: &mut Hasher, bytes: &[u8]) {
+    let of_piece = |piece: &[u8]| {
+        let mut sum = Hasher::new();
+        sum.update(piece);
+        sum
+    };
+    parallel::map(bytes.chunks(PIECE), of_piece).iter().for_each(|piece| sum.combine(piece));
+}
+
+impl Reading {
+    pub fn name(&self) -> String {
+        file_name(&self.path)
+    }
+}
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+impl Source {
+    /// The file that the layer was read from, and how.
+    pub fn file(&self) -> Option<&Reading> {
+        self.origin.as_ref()?.file.as_ref().map(|(reading, _)| reading)
+    }
+
+    /// How the layer was read, if from a text table.
+    pub fn table(&self) -> Option<&Reading> {
+        self.file().filter(|reading| io::is_table(&reading.path))
+    }
+}
+
+impl Layer {
+    /// Whether its points are still those of its file: not moved, cropped or thinned.
+    pub fn has_points_of_file(&self) -> bool {
+        let origin = self.source.origin.as_ref().filter(|origin| origin.file.is_some());
+        // A graph's nodes stay its file's, whatever features they are given.
+        let points = self.dataset.positions.as_ref().or(self.dataset.features.as_ref().filter(|_| !self.is_graph()));
+        origin.is_some_and(|origin| points.is_none_or(|points| origin.matrices.iter().any(|read| is(read, points))))
+    }
+}

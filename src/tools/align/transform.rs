@@ -1,0 +1,157 @@
+//! Rigid motions: from picked pairs, and applied to a whole dataset.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::data::{Attribute, Dataset, Matrix, Provenance, Values, parallel};
+use crate::tools::compare::check_overlap;
+use crate::tools::error::is_finite;
+use crate::tools::support::patch::{Vector, dot};
+use crate::tools::{Error, Field, Result, normals};
+use nalgebra::{Matrix3, Rotation3, Vector3};
+use serde::Deserialize;
+use serde_json::Value;
+
+/// Pairs whose spread across their line is under about a fiftieth of its length leave the turn around it to chance.
+const LEAST_BREADTH: f64 = 4e-4;
+/// Pairs that miss each other by this share of their spread do not show the same things.
+const MOST_MISMATCH: f64 = 0.3;
+/// A 32-bit cloud stays so if it ends within this many of its own diagonals of the origin.
+const NARROW_REACH: f64 = 4.0;
+
+/// A rotation and a translation, as a 4 × 4 matrix by rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RigidTransform(pub [[f64; 4]; 4]);
+
+impl RigidTransform {
+    /// Turns around `from`, and takes that to `to`.
+    pub(super) fn new(rotation: Matrix3<f64>, from: Vector3<f64>, to: Vector3<f64>) -> Self {
+        let mut matrix = rotation.to_homogeneous();
+        matrix.fixed_view_mut::<3, 1>(0, 3).copy_from(&(to - rotation * from));
+        Self(matrix.transpose().into())
+    }
+
+    fn rotation(&self) -> Matrix3<f64> {
+        Matrix3::from_fn(|row, column| self.0[row][column])
+    }
+
+    #[inline]
+    pub fn direction(&self, direction: Vector) -> Vector {
+        let along = |[x, y, z, _]: [f64; 4]| dot([x, y, z], direction);
+        [along(self.0[0]), along(self.0[1]), along(self.0[2])]
+    }
+
+    #[inline]
+    pub fn point(&self, point: Vector) -> Vector {
+        let [x, y, z] = self.direction(point);
+        [x + self.0[0][3], y + self.0[1][3], z + self.0[2][3]]
+    }
+
+    /// From its rows, as the tool's statistics have them.
+    pub fn from_json(rows: &Value) -> Option<Self> {
+        Deserialize::deserialize(rows).ok().map(Self)
+    }
+
+    pub fn degrees(&self) -> f64 {
+        Rotation3::from_matrix_unchecked(self.rotation()).angle().to_degrees()
+    }
+
+    pub(super) fn after(self, first: Self) -> Self {
+        Self::new(self.rotation() * first.rotation(), Vector3::zeros(), self.point(first.point([0.0; 3])).into())
+    }
+
+    pub(super) fn inverse(self) -> Self {
+        Self::new(self.rotation().transpose(), self.point([0.0; 3]).into(), Vector3::zeros())
+    }
+
+    /// The transform that best takes each pair's row of the scan to its row of the reference, by Kabsch's method.
+    pub(super) fn of_pairs(scan: &Matrix, reference: &Matrix, pairs: &[[u32; 2]]) -> Result<Self> {
+        match pairs.len() {
+            0 => return Ok(Self::new(Matrix3::identity(), Vector3::zeros(), Vector3::zeros())),
+            count @ ..3 => return Err(Error::Pairs(format!("three or more are needed, and there are {count}"))),
+            _ => {}
+        }
+        let centred = |side: usize, what: &str, points: &Matrix| {
+            let position = |pair: &[u32; 2]| match pair[side] as usize {
+                row if row < points.len() && is_finite(points, row) => Ok(Vector3::from(points.position(row))),
+                row => Err(Error::Pairs(format!("the {what} has no finite point {row}"))),
+            };
+            let picked = pairs.iter().map(position).collect::<Result<Vec<_>>>()?;
+            let centre = picked.iter().sum::<Vector3<f64>>() / picked.len() as f64;
+            Ok::<_, Error>((centre, Vec::from_iter(picked.iter().map(|point| point - centre))))
+        };
+        let ((from, arms), (to, targets)) = (centred(0, "scan", scan)?, centred(1, "reference", reference)?);
+        let both = || arms.iter().zip(&targets);
+        let factors = both().map(|(arm, target)| target * arm.transpose()).sum::<Matrix3<f64>>().svd(true, true);
+        if factors.singular_values[1] <= LEAST_BREADTH * factors.singular_values[0] {
+            return Err(Error::Pairs("they lie along one line. Pick points that span a wide triangle".to_owned()));
+        }
+        let (left, right) = factors.u.zip(factors.v_t).expect("both were asked for");
+        let handedness = Vector3::new(1.0, 1.0, (left * right).determinant().signum());
+        let rotation = left * Matrix3::from_diagonal(&handedness) * right;
+        let missed: f64 = both().map(|(arm, target)| (rotation * arm - target).norm_squared()).sum();
+        if missed > MOST_MISMATCH.powi(2) * targets.iter().map(Vector3::norm_squared).sum::<f64>() {
+            let cause = "they lie differently in the two clouds. Check that each pair is one place, in one unit";
+            return Err(Error::Pairs(cause.to_owned()));
+        }
+        Ok(Self::new(rotation, from, to))
+    }
+}
+
+/// A line for each row, with every digit: at survey coordinates, the ninth decimal of a rotation is a centimetre.
+impl fmt::Display for RigidTransform {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|[a, b, c, d]| writeln!(formatter, "{a:19.16} {b:19.16} {c:19.16} {d:18.8}"))
+    }
+}
+
+/// The scan in the reference's coordinates, with its normals turned and all else as it was. It widens to 64 bits where
+/// 32 would round it more than before.
+pub fn moved(scan: &Dataset, transform: RigidTransform, reference: &Dataset) -> Dataset {
+    let mut moved = scan.clone();
+    if let Some(points) = &scan.positions {
+        let values = parallel::collect(points.len(), |row| transform.point(points.position(row)));
+        let wide = Matrix::new(values.into_flattened(), 3);
+        let stays_narrow = matches!(**points, Matrix::F32(_))
+            && wide.bounds().is_some_and(|bounds| {
+                bounds.min.iter().chain(&bounds.max).all(|end| end.abs() <= NARROW_REACH * bounds.diagonal())
+            });
+        moved.positions = Some(if stays_narrow { Matrix::F32(wide.to_rows()) } else { wide }.into());
+    }
+    for columns in moved.tables.iter_mut().map(|table| &mut table.columns).chain([&mut moved.attributes]) {
+        turn_normals(columns, transform);
+    }
+    let [before, after] = [scan, &moved].map(|cloud| cloud.positions.as_ref().and_then(|points| points.bounds()));
+    let has_left = before.zip(after).is_some_and(|(before, after)| check_overlap(before, after).is_err());
+    adopt_coordinate_system(&mut moved.provenance, &reference.provenance, has_left);
+    moved
+}
+
+fn turn_normals(attributes: &mut [Attribute], transform: RigidTransform) {
+    for places in normals::places(attributes) {
+        let before = places.map(|place| Arc::clone(&attributes[place].values));
+        for (axis, place) in places.into_iter().enumerate() {
+            let mut turned = match *before[axis] {
+                Values::F64(_) => Field(Vec::<f64>::new().into()),
+                _ => Field::narrow(),
+            };
+            turned.append(before[axis].len(), |row| {
+                transform.direction(before.each_ref().map(|part| part.number(row)))[axis]
+            });
+            attributes[place].values = turned.0.into();
+        }
+    }
+}
+
+/// Where the reference names no system, the scan's own holds unless the scan `has_left` its place.
+fn adopt_coordinate_system(own: &mut Provenance, reference: &Provenance, has_left: bool) {
+    match reference.crs() {
+        Some(mut crs) => {
+            // WKT lets a scan keep a point format that GeoTIFF keys would rule out.
+            own.crs().iter().for_each(|own| crs.borrow_wkt(own));
+            own.set_crs(Some(&crs));
+        }
+        None if has_left => own.set_crs(None),
+        None => {}
+    }
+}

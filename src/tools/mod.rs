@@ -1,0 +1,28 @@
+//! Tools: whole jobs made of operators. Each is described once, as a [`Tool`], and knows nothing of the front ends.
+//!
+//! They search through an [`Index`](crate::compute::search::Index), on either device, a slice of the queries at a
+//! time. What follows a search runs on the CPU in a fixed order, so both devices give the same bits.
+
+mod contract;
+mod error;
+mod support;
+
+pub mod align;
+pub mod audit;
+pub mod cluster;
+pub mod compare;
+pub mod normals;
+pub mod outliers;
+pub mod voxel;
+
+pub use contract::*;
+pub use error::{Error, Result};
+pub use support::Field;
+
+/// Every tool, in the order in which the window and the help list them.
+pub static ALL: &[&Tool] =
+    &[&outliers::TOOL, &normals::TOOL, &cluster::TOOL, &voxel::TOOL, &align::TOOL, &compare::TOOL, &audit::TOOL];
+
+pub fn named(name: &str) -> Option<&'static Tool> {
+    ALL.iter().copied().find(|tool| tool.name == name)
+}

@@ -1,0 +1,147 @@
+//! Normals, curvature and density from each point's neighbours, and the normals that a file brings.
+
+mod orient;
+
+use std::f64::consts::PI;
+
+use serde_json::json;
+
+use super::{Field, Result};
+use crate::compute::search::Index;
+use crate::compute::{Run, Timed};
+use crate::data::{Attribute, Dataset, Values, parallel};
+use crate::tools::error::{check_spatial, parameter};
+use crate::tools::support::field::Totals;
+use crate::tools::support::patch::{Patch, Vector, dot};
+use crate::tools::support::work::Work;
+use crate::tools::{Array, ArrayKind, Input, Outcome, Output, Param, Product, Statistic, Tool, Unit};
+
+pub const K: Param<usize> =
+    Param::count("k", "k", 16, [2, 256]).help("How many neighbours a plane is fitted to, beside the point itself");
+
+pub static TOOL: Tool = Tool {
+    name: "normals",
+    label: "Normals",
+    summary: "Estimate each point's normal, curvature and density from its nearest neighbours",
+    details: "Normals point outward, or up on open ground. Curvature runs from 0 on a plane to 1/3, and density is in \
+        points per square unit. A point whose neighbours fit no plane gets NaN.",
+    examples: &["normals scan.laz -k 16 -o normals.ply"],
+    button: "Estimate normals",
+    activity: "Estimating normals",
+    params: &[K.spec],
+    output: Output::Attributes(&[
+        Array::new("normals", ArrayKind::Floats, "Each point's unit normal").as_attributes(&NORMAL_NAMES),
+        Array::new("curvature", ArrayKind::Floats, "The share of the neighbours' variance that lies along the normal")
+            .colours("Curvature"),
+        Array::new("density", ArrayKind::Floats, "Neighbours per unit of area").colours("Density"),
+    ]),
+    statistics: &[Statistic::new("normals", Unit::Points, "The points whose neighbours fit a plane")
+        .shown_as("Points with a normal")],
+    run,
+    ..Tool::BLANK
+};
+
+fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
+    Ok(surface(input.cloud.index, input.params.get(&K), run)?.map(|surface| {
+        let statistics = json!({ "normals": surface.fitted() });
+        let Surface { normals: [x, y, z], curvature, density } = surface;
+        Outcome::new(Product::attributes([x, y, z, curvature, density].map(|field| field.0)), statistics)
+    }))
+}
+
+const NORMAL_NAMES: [&str; 3] = ["nx", "ny", "nz"];
+/// How files spell normals, without case and punctuation.
+const SPELLINGS: [[&str; 3]; 5] = [
+    NORMAL_NAMES,
+    ["normalx", "normaly", "normalz"],
+    ["normal0", "normal1", "normal2"],
+    ["normals0", "normals1", "normals2"],
+    ["nornormalx", "nornormaly", "nornormalz"],
+];
+
+/// The shape around each point. One that is not finite, or whose neighbours fit no plane, has NaN.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Surface {
+    /// By axis. They have unit length, and neighbours point to the same side: outward, or up on an open surface.
+    pub normals: [Field; 3],
+    /// The share of the neighbourhood's variance that lies along the normal: 0 on a plane, and at most 1/3.
+    pub curvature: Field,
+    /// Neighbours per unit of area, in the disc that reaches the furthest of them.
+    pub density: Field,
+}
+
+impl Surface {
+    /// How many points have a normal.
+    pub fn fitted(&self) -> usize {
+        Totals::of(self.curvature.0.len(), |row| self.curvature.get(row)).count
+    }
+}
+
+/// Fits a plane to each point and its `k` nearest.
+pub fn surface(index: &Index, k: usize, run: &Run) -> Result<Timed<Surface>> {
+    let mut work = Work::new(run);
+    let surface = estimate("the cloud", index, k, &mut work)?;
+    work.finish(surface)
+}
+
+pub(crate) fn estimate(what: &'static str, index: &Index, k: usize, work: &mut Work) -> Result<Surface> {
+    let points = index.points();
+    check_spatial(what, points)?;
+    if k < 2 {
+        return Err(parameter("k", "at least 2 to fit a plane", k));
+    }
+    let mut columns = [(); 5].map(|()| Vec::with_capacity(points.len()));
+    work.own_nearest(index, k, |rows, found| {
+        let shapes = parallel::collect(rows.len(), |place| {
+            let neighbours = found.indices_of(place);
+            let patch = Patch::fit(points, rows.start + place, neighbours);
+            let [x, y, z] = patch.map_or([f64::NAN; 3], |patch| patch.normal);
+            let curvature = patch.map_or(f64::NAN, Patch::curvature);
+            let furthest = found.entries(place).take(neighbours.len()).next_back();
+            let reach = furthest.map(|entry| found.distance(entry)).filter(|&reach| reach > 0.0);
+            let density = reach.map_or(f64::NAN, |reach| neighbours.len() as f64 / (PI * reach * reach));
+            [x as f32, y as f32, z as f32, curvature as f32, density as f32]
+        });
+        parallel::for_each(columns.iter_mut().enumerate(), |(part, column)| {
+            column.extend(shapes.iter().map(|shape| shape[part]));
+        });
+    })?;
+    let [x, y, z, curvature, density] = columns;
+    let mut normals = [x, y, z];
+    orient::orient(index, &mut normals, work)?;
+    let field = |values: Vec<f32>| Field(values.into());
+    Ok(Surface { normals: normals.map(field), curvature: field(curvature), density: field(density) })
+}
+
+/// Three columns as a direction for each row.
+#[derive(Clone, Copy)]
+pub struct Normals<'a>(pub [&'a Values; 3]);
+
+impl<'a> Normals<'a> {
+    /// A dataset's first normals, unless they are all zero, as exporters leave them.
+    pub fn of(dataset: &'a Dataset) -> Option<Self> {
+        let mut all = places(&dataset.attributes).map(|places| Self(places.map(|at| &*dataset.attributes[at].values)));
+        all.find(|normals| parallel::position(dataset.len(), |row| normals.get(row).is_some()).is_some())
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, row: usize) -> Option<Vector> {
+        Some(self.0.map(|axis| axis.number(row))).filter(|&normal| dot(normal, normal).is_normal())
+    }
+}
+
+/// Where each set of normals stands among some attributes. A second set has a suffix, as `nx_2` does.
+pub(crate) fn places(attributes: &[Attribute]) -> impl Iterator<Item = [usize; 3]> + use<> {
+    let key = |attribute: &Attribute| {
+        let key = attribute.name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        attribute.values.is_numeric().then_some(key)
+    };
+    let keys: Vec<_> = attributes.iter().map(key).collect();
+    (0..keys.len()).filter_map(move |first| {
+        SPELLINGS.into_iter().find_map(|[x, y, z]| {
+            let suffix = keys[first].as_ref()?.strip_prefix(x).filter(|rest| rest.chars().all(char::is_numeric))?;
+            let find = |name| keys.iter().position(|key| *key == Some(format!("{name}{suffix}")));
+            Some([first, find(y)?, find(z)?])
+        })
+    })
+}

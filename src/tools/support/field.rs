@@ -1,0 +1,90 @@
+//! A float for each point, and sums over such columns.
+
+use crate::data::parallel::{self, BLOCK, blocks};
+use crate::data::{Matrix, Neighbours, Values};
+
+/// A float for each point, NaN where it has none. Fields are equal if their bits are.
+#[derive(Clone, Debug)]
+pub struct Field(pub Values);
+
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        let same = |row| self.get(row).to_bits() == other.get(row).to_bits();
+        self.0.len() == other.0.len() && (0..self.0.len()).all(same)
+    }
+}
+
+impl Field {
+    pub(crate) fn narrow() -> Self {
+        Self(Values::F32(Vec::new()))
+    }
+
+    /// An empty field in the precision of a search among these clouds.
+    pub(crate) fn suited_to(clouds: &[&Matrix]) -> Self {
+        let is_wide = clouds.iter().any(|cloud| matches!(cloud, Matrix::F64(_)));
+        if is_wide { Self(Values::F64(Vec::new())) } else { Self::narrow() }
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> f64 {
+        self.0.number(row)
+    }
+
+    /// Makes room for the distances of a search that needed 64 bits.
+    pub(crate) fn widen_for(&mut self, found: &Neighbours) {
+        if let (Values::F32(values), Matrix::F64(_)) = (&self.0, &found.distances) {
+            self.0 = parallel::collect(values.len(), |row| f64::from(values[row])).into();
+        }
+    }
+
+    pub(crate) fn append(&mut self, count: usize, value: impl Fn(usize) -> f64 + Sync) {
+        let part = match self.0 {
+            Values::F64(_) => parallel::collect(count, value).into(),
+            _ => parallel::collect(count, |place| value(place) as f32).into(),
+        };
+        if self.0.is_empty() { self.0 = part } else { self.0.extend_numbers(&part) }
+    }
+}
+
+/// Sums over the values that are not NaN.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Totals {
+    pub count: usize,
+    pub sum: f64,
+    pub squares: f64,
+    pub largest: f64,
+}
+
+impl Totals {
+    pub fn of(len: usize, value: impl Fn(usize) -> f64 + Sync) -> Self {
+        let one = |value: f64| Self { count: 1, sum: value, squares: value * value, largest: value };
+        let parts = parallel::map(blocks(len, BLOCK), |rows| {
+            rows.map(&value).filter(|value| !value.is_nan()).map(one).fold(Self::default(), Self::and)
+        });
+        parts.into_iter().fold(Self::default(), Self::and)
+    }
+
+    #[inline]
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            count: self.count + other.count,
+            sum: self.sum + other.sum,
+            squares: self.squares + other.squares,
+            largest: self.largest.max(other.largest),
+        }
+    }
+
+    pub fn mean(self) -> f64 {
+        self.sum / self.count as f64
+    }
+
+    /// These must be the totals of `value`, which is summed again in other units if its squares overflowed or vanished.
+    pub fn rms(self, len: usize, value: impl Fn(usize) -> f64 + Sync) -> f64 {
+        let mean_square = self.squares / self.count as f64;
+        if mean_square.is_normal() || !self.largest.is_normal() {
+            return mean_square.sqrt();
+        }
+        let scaled = Self::of(len, |row| value(row) / self.largest);
+        (scaled.squares / scaled.count as f64).sqrt() * self.largest
+    }
+}

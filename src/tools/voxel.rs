@@ -1,0 +1,100 @@
+//! Keeps one point in each cube of a grid. This is a pass over the points with no search, so it has no CUDA half.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::fast::FixedState;
+
+use serde_json::json;
+
+use super::Result;
+use crate::compute::search::Index;
+use crate::compute::{self, Device, Run, Timed};
+use crate::data::parallel::{self, BLOCK, blocks};
+use crate::tools::error::{check_length, check_spatial, parameter};
+use crate::tools::support::work::Work;
+use crate::tools::{Input, Outcome, Output, Param, Product, Statistic, Tool, Unit};
+
+pub const SIZE: Param<f64> = Param::length("size", "Side", 1.0, [0.1, 20.0]).short('s').help("The side of a cube");
+
+pub static TOOL: Tool = Tool {
+    name: "voxel",
+    label: "Voxels",
+    summary: "Thin a cloud to one point in each cube of a grid",
+    details: "Each cube keeps the point nearest to its centre, with its attributes.",
+    examples: &["voxel scan.laz --size 0.05 -o thinned.laz"],
+    button: "Thin into a new layer",
+    activity: "Thinning by voxels",
+    params: &[SIZE.spec],
+    output: Output::Rows { layer_prefix: "Voxels of" },
+    statistics: &[Statistic::new("samples", Unit::Count, "One for each cube with points").shown_as("Points kept")],
+    uses_gpu: false,
+    run,
+    ..Tool::BLANK
+};
+
+fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
+    let kept = voxel_sample(input.cloud.index, input.params.get(&SIZE), run)?;
+    Ok(kept.map(|rows| {
+        let statistics = json!({ "samples": rows.len() });
+        Outcome::new(Product::Rows(rows), statistics)
+    }))
+}
+
+/// Rows sorted into shards at once, and the shards, each of which one thread fills.
+const ROUND_ROWS: usize = 1 << 21;
+const SHARDS: usize = 64;
+
+/// Steps along each axis from the cloud's lowest corner, and the batch.
+type Cell = [u32; 4];
+
+/// In each cube of side `size` and each batch, the row nearest to the centre, or the first of those. They ascend.
+/// The grid has a corner at the origin, so that tiles of one survey share it.
+pub fn voxel_sample(index: &Index, size: f64, run: &Run) -> Result<Timed<Vec<u32>>> {
+    let (points, mut work) = (index.points(), Work::new(run));
+    check_length("the voxel size", size)?;
+    check_spatial("the cloud", points)?;
+    if run.device == Device::Cuda {
+        compute::cuda_status().map_err(compute::Error::NoCuda)?;
+    }
+    let bounds = points.bounds().expect("there is a finite point");
+    let corner = bounds.min.map(|low| (low / size).floor());
+    if !(0..3).all(|axis| bounds.max[axis] / size - corner[axis] < f64::from(u32::MAX)) {
+        return Err(parameter("the voxel size", "above a four-billionth of the cloud's extent", size));
+    }
+    let place = |row: usize| {
+        let (mut cell, mut off_centre) = ([0, 0, 0, index.batches().map_or(0, |batches| batches.of_row()[row])], 0.0);
+        for (axis, value) in points.position(row).into_iter().enumerate() {
+            let steps = value / size;
+            cell[axis] = (steps.floor() - corner[axis]) as u32;
+            off_centre += (steps - steps.floor() - 0.5).powi(2);
+        }
+        (cell, off_centre)
+    };
+
+    run.progress.begin("Filling voxels", points.len() as u64);
+    let mut shards: Vec<HashMap<Cell, (f64, u32)>> = vec![HashMap::default(); SHARDS];
+    for round in blocks(points.len(), ROUND_ROWS) {
+        work.measure(|| {
+            let sorted = parallel::map(blocks(round.len(), BLOCK), |offsets| {
+                let mut by_shard = vec![Vec::new(); SHARDS];
+                for row in offsets.map(|offset| round.start + offset) {
+                    let (cell, off_centre) = place(row);
+                    let shard = FixedState::default().hash_one(cell) as usize % SHARDS;
+                    by_shard[shard].extend(off_centre.is_finite().then_some((cell, (off_centre, row as u32))));
+                }
+                by_shard
+            });
+            parallel::for_each(shards.iter_mut().enumerate(), |(shard, best)| {
+                for &(cell, candidate) in sorted.iter().flat_map(|by_shard| &by_shard[shard]) {
+                    let kept = best.entry(cell).or_insert(candidate);
+                    *kept = if candidate < *kept { candidate } else { *kept };
+                }
+            });
+        });
+        run.progress.advance(round.len() as u64)?;
+    }
+    let mut rows = Vec::from_iter(shards.into_iter().flat_map(HashMap::into_values).map(|(_, row)| row));
+    work.measure(|| rows.sort_unstable());
+    work.finish(rows)
+}
