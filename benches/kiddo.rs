@@ -27,10 +27,20 @@ type Lists = Box<dyn Fn(usize) -> Vec<(u32, f64)>>;
 
 fn main() -> Result<()> {
     // Cargo adds `--bench` to the arguments.
-    let count = std::env::args().skip(1).find(|argument| !argument.starts_with("--"));
-    let count = count.map_or(Ok(1_000_000), |count| count.parse::<NonZero<usize>>().map(NonZero::get))?;
-    println!("{count} points, k = {K}, {} threads, median ms of {REPEATS}", rayon::current_num_threads());
-    println!("{:<10}{:>12}{:>12}{:>20}{:>10}", "cloud", "Nearwalk", "kiddo", "kiddo, tree order", "ratio");
+    let count = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with("--"));
+    let count = count.map_or(Ok(1_000_000), |count| {
+        count.parse::<NonZero<usize>>().map(NonZero::get)
+    })?;
+    println!(
+        "{count} points, k = {K}, {} threads, median ms of {REPEATS}",
+        rayon::current_num_threads()
+    );
+    println!(
+        "{:<10}{:>12}{:>12}{:>20}{:>10}",
+        "cloud", "Nearwalk", "kiddo", "kiddo, tree order", "ratio"
+    );
     for shape in Shape::STANDARD {
         let points = Arc::new(shape.cloud::<f32>(count, 1));
         let rows = points.to_rows::<f32>();
@@ -38,7 +48,11 @@ fn main() -> Result<()> {
         let ours = median_ms(&points, || with_nearwalk(&points))?;
         let plain = median_ms(&points, || with_kiddo(rows, false))?;
         let ordered = median_ms(&points, || with_kiddo(rows, true))?;
-        println!("{:<10}{ours:>12.1}{plain:>12.1}{ordered:>20.1}{:>9.2}×", shape.name(), plain.min(ordered) / ours);
+        println!(
+            "{:<10}{ours:>12.1}{plain:>12.1}{ordered:>20.1}{:>9.2}×",
+            shape.name(),
+            plain.min(ordered) / ours
+        );
     }
     Ok(())
 }
@@ -47,8 +61,14 @@ fn main() -> Result<()> {
 fn median_ms(points: &Matrix, search: impl Fn() -> Result<Lists>) -> Result<f64> {
     let lists = search()?;
     for row in (0..points.len()).step_by(points.len().div_ceil(SAMPLE)) {
-        let others = Vec::from_iter(lists(row).into_iter().filter(|near| near.0 as usize != row).take(K - 1));
-        Oracle::new(points, points, row, Metric::L2).check(&others, K - 1, |other| other as usize != row)?;
+        let others = Vec::from_iter(
+            lists(row)
+                .into_iter()
+                .filter(|near| near.0 as usize != row)
+                .take(K - 1),
+        );
+        Oracle::new(points, points, row, Metric::L2)
+            .check(&others, K - 1, |other| other as usize != row)?;
     }
     drop(lists);
     let mut times = Vec::new();
@@ -62,20 +82,31 @@ fn median_ms(points: &Matrix, search: impl Fn() -> Result<Lists>) -> Result<f64>
 }
 
 fn with_nearwalk(points: &Arc<Matrix>) -> Result<Lists> {
-    let found = Index::new(points.clone()).knn(Queries::All, K, &Run::on(Device::Cpu))?.value;
+    let found = Index::new(points.clone())
+        .knn(Queries::All, K, &Run::on(Device::Cpu))?
+        .value;
     Ok(Box::new(move |row| found.of(row).collect()))
 }
 
 fn with_kiddo(points: &[[f32; 3]], in_tree_order: bool) -> Result<Lists> {
     let tree = ImmutableKdTree::<f32, 3>::new_from_slice_parallel(points)?;
-    let (rows, ordered): (Vec<u32>, Vec<[f32; 3]>) =
-        if in_tree_order { tree.iter().unzip() } else { Default::default() };
+    let (rows, ordered): (Vec<u32>, Vec<[f32; 3]>) = if in_tree_order {
+        tree.iter().unzip()
+    } else {
+        Default::default()
+    };
     let mut place_of = vec![0; rows.len()];
-    rows.iter().enumerate().for_each(|(place, &row)| place_of[row as usize] = place);
+    rows.iter()
+        .enumerate()
+        .for_each(|(place, &row)| place_of[row as usize] = place);
     let queries = tree.query_batch(if in_tree_order { &ordered } else { points });
-    let found = queries.nearest_n::<SquaredEuclidean<f32>>(const { NonZero::new(K).unwrap() }).execute();
+    let found = queries
+        .nearest_n::<SquaredEuclidean<f32>>(const { NonZero::new(K).unwrap() })
+        .execute();
     Ok(Box::new(move |row| {
         let list = &found[if in_tree_order { place_of[row] } else { row }];
-        list.iter().map(|near| (near.item, f64::from(near.distance).sqrt())).collect()
+        list.iter()
+            .map(|near| (near.item, f64::from(near.distance).sqrt()))
+            .collect()
     }))
 }

@@ -14,11 +14,20 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let content_of = |name: &str| input.strip_prefix(name.as_bytes())?.strip_prefix(b":");
     let by_extension = io::readable_extensions().map(|extension| (extension, None));
     let by_format = io::FORMATS.iter().map(|format| (format.id, Some(format)));
-    let found = by_extension.chain(by_format).find_map(|(name, format)| Some((name, format, content_of(name)?)));
+    let found = by_extension
+        .chain(by_format)
+        .find_map(|(name, format)| Some((name, format, content_of(name)?)));
     if let Some((name, format, content)) = found {
         let path = FOLDER.path().join("input").with_extension(name);
         std::fs::write(&path, content).expect("room for the input");
         // A refusal is a fine answer; panics, hangs and huge allocations are what the fuzzer looks for.
-        _ = io::read(&path, &ReadOptions { format, ..ReadOptions::default() }, &Progress::default());
+        _ = io::read(
+            &path,
+            &ReadOptions {
+                format,
+                ..ReadOptions::default()
+            },
+            &Progress::default(),
+        );
     }
 });

@@ -4,8 +4,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down. Folders in one row do not know each other.
-const LAYERS: [&[&str]; 7] =
-    [&["cli"], &["app"], &["scene"], &["render", "checks"], &["tools"], &["compute", "io", "samples"], &["data"]];
+const LAYERS: [&[&str]; 7] = [
+    &["cli"],
+    &["app"],
+    &["scene"],
+    &["render", "checks"],
+    &["tools"],
+    &["compute", "io", "samples"],
+    &["data"],
+];
 
 /// Imports within a row that are meant.
 const SIDEWAYS: [(&str, &str); 1] = [("samples", "io")];
@@ -30,12 +37,17 @@ fn rust_files(folder: &Path) -> Vec<PathBuf> {
 /// Without comments, and without the unit tests at its end.
 fn code(source: &str) -> String {
     let lines = source.lines().take_while(|line| *line != "mod tests {");
-    lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
+    lines
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn first_word(text: &str) -> &str {
     let text = text.trim_start();
-    &text[..text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len())]
+    &text[..text
+        .find(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .unwrap_or(text.len())]
 }
 
 /// The names that follow `crate::`, alone or in a group.
@@ -43,7 +55,9 @@ fn top_level_names(code: &str) -> Vec<&str> {
     let mut names = Vec::new();
     for path in code.split("crate::").skip(1) {
         match path.strip_prefix('{') {
-            Some(group) => names.extend(group.split(';').next().unwrap().split(',').map(first_word)),
+            Some(group) => {
+                names.extend(group.split(';').next().unwrap().split(',').map(first_word))
+            }
             None => names.push(first_word(path)),
         }
     }
@@ -56,15 +70,18 @@ fn depth(folder: &str) -> Option<usize> {
 
 #[test]
 fn the_names_after_crate_are_found() {
-    let source =
-        "use crate::{io, scene::Layer};\n// crate::app\nlet x = crate::cli::run();\nmod tests {\nuse crate::app;";
+    let source = "use crate::{io, scene::Layer};\n// crate::app\nlet x = crate::cli::run();\nmod tests {\nuse crate::app;";
     assert_eq!(top_level_names(&code(source)), ["io", "scene", "cli"]);
 }
 
 #[test]
 fn each_folder_imports_only_from_those_below_it() {
     let mut wrong = Vec::new();
-    for entry in fs::read_dir(root().join("src")).unwrap().map(Result::unwrap).filter(|entry| entry.path().is_dir()) {
+    for entry in fs::read_dir(root().join("src"))
+        .unwrap()
+        .map(Result::unwrap)
+        .filter(|entry| entry.path().is_dir())
+    {
         let folder = entry.file_name().into_string().unwrap();
         let own = depth(&folder).unwrap_or_else(|| panic!("src/{folder} is in no layer"));
         for file in rust_files(&entry.path()) {
@@ -82,17 +99,31 @@ fn each_folder_imports_only_from_those_below_it() {
 
 #[test]
 fn every_dependency_is_used() {
-    for (manifest, folders) in
-        [("Cargo.toml", &["src", "tests", "benches"][..]), ("python/Cargo.toml", &["python/src"])]
-    {
-        let files = folders.iter().flat_map(|folder| rust_files(&root().join(folder)));
-        let sources: String = files.map(|file| fs::read_to_string(file).unwrap()).collect();
+    for (manifest, folders) in [
+        ("Cargo.toml", &["src", "tests", "benches"][..]),
+        ("python/Cargo.toml", &["python/src"]),
+    ] {
+        let files = folders
+            .iter()
+            .flat_map(|folder| rust_files(&root().join(folder)));
+        let sources: String = files
+            .map(|file| fs::read_to_string(file).unwrap())
+            .collect();
         let manifest = fs::read_to_string(root().join(manifest)).unwrap();
-        let tables = manifest.split("\n[").filter(|table| table.lines().next().unwrap().ends_with("dependencies]"));
+        let tables = manifest
+            .split("\n[")
+            .filter(|table| table.lines().next().unwrap().ends_with("dependencies]"));
         // A line with a comment is a crate that is only there for its features, and says which.
-        let entries = tables.flat_map(|table| table.lines().skip(1)).filter(|line| !line.contains('#'));
-        let names: Vec<_> = entries.filter_map(|line| Some(line.split_once(" = ")?.0.replace('-', "_"))).collect();
-        let unused: Vec<_> = names.iter().filter(|name| !sources.contains(&format!("{name}::"))).collect();
+        let entries = tables
+            .flat_map(|table| table.lines().skip(1))
+            .filter(|line| !line.contains('#'));
+        let names: Vec<_> = entries
+            .filter_map(|line| Some(line.split_once(" = ")?.0.replace('-', "_")))
+            .collect();
+        let unused: Vec<_> = names
+            .iter()
+            .filter(|name| !sources.contains(&format!("{name}::")))
+            .collect();
         assert!(!names.is_empty() && unused.is_empty(), "{unused:?}");
     }
 }

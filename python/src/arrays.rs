@@ -5,7 +5,9 @@ use nearwalk::compute::search::Metric;
 use nearwalk::compute::{self, Device, check_room};
 use nearwalk::data::{Float, Matrix, NONE, Neighbours, parallel};
 use nearwalk::with_rows;
-use numpy::{Element, IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{
+    Element, IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -41,7 +43,11 @@ pub struct Splits(#[pyo3(from_py_with = narrowed)] pub Vec<u32>);
 /// Past 32 bits they saturate, and the engine refuses so many rows.
 fn narrowed(rows: &Bound<PyAny>) -> PyResult<Vec<u32>> {
     let rows = rows.extract::<PyReadonlyArray1<i64>>()?;
-    Ok(rows.as_slice()?.iter().map(|&row| row.try_into().unwrap_or(u32::MAX)).collect())
+    Ok(rows
+        .as_slice()?
+        .iter()
+        .map(|&row| row.try_into().unwrap_or(u32::MAX))
+        .collect())
 }
 
 /// Hands the memory to NumPy without a copy.
@@ -53,36 +59,74 @@ pub fn from_matrix(py: Python, matrix: Matrix) -> PyResult<Py<PyAny>> {
 /// Indices as Python has them: in 64 bits, and −1 for none.
 pub fn widened(indices: &[u32]) -> compute::Result<Vec<i64>> {
     check_room(indices.len() as u128 * WIDE_BYTES)?;
-    Ok(parallel::collect(indices.len(), |entry| if indices[entry] == NONE { -1 } else { indices[entry].into() }))
+    Ok(parallel::collect(indices.len(), |entry| {
+        if indices[entry] == NONE {
+            -1
+        } else {
+            indices[entry].into()
+        }
+    }))
 }
 
 /// The query of each edge and then the point of each, or the reverse.
 pub fn edge_ends(lists: &Neighbours, queries_first: bool) -> compute::Result<Vec<i64>> {
-    let each_list = || (0..lists.query_count()).map(|query| (query as i64, lists.indices_of(query)));
+    let each_list =
+        || (0..lists.query_count()).map(|query| (query as i64, lists.indices_of(query)));
     let count = 2 * each_list().map(|(_, points)| points.len()).sum::<usize>();
     check_room(count as u128 * WIDE_BYTES)?;
     let mut ends = Vec::with_capacity(count);
     for are_queries in [queries_first, !queries_first] {
         for (query, points) in each_list() {
-            ends.extend(points.iter().map(|&point| if are_queries { query } else { point.into() }));
+            ends.extend(
+                points
+                    .iter()
+                    .map(|&point| if are_queries { query } else { point.into() }),
+            );
         }
     }
     Ok(ends)
 }
 
 fn choice<T: Copy>(argument: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
-    choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|choice| format!("'{}'", choice.0)).collect();
-        PyValueError::new_err(format!("{argument} must be one of {}, but it is '{name}'", names.join(", ")))
-    })
+    choices
+        .iter()
+        .find(|choice| choice.0 == name)
+        .map(|choice| choice.1)
+        .ok_or_else(|| {
+            let names: Vec<_> = choices
+                .iter()
+                .map(|choice| format!("'{}'", choice.0))
+                .collect();
+            PyValueError::new_err(format!(
+                "{argument} must be one of {}, but it is '{name}'",
+                names.join(", ")
+            ))
+        })
 }
 
 pub fn device(name: &str) -> PyResult<Device> {
-    choice("device", name, &[("auto", Device::Auto), ("cpu", Device::Cpu), ("cuda", Device::Cuda)])
+    choice(
+        "device",
+        name,
+        &[
+            ("auto", Device::Auto),
+            ("cpu", Device::Cpu),
+            ("cuda", Device::Cuda),
+        ],
+    )
 }
 
 pub fn metric(name: &str) -> PyResult<Metric> {
-    choice("metric", name, &[("l2", Metric::L2), ("l1", Metric::L1), ("cosine", Metric::Cosine), ("dot", Metric::Dot)])
+    choice(
+        "metric",
+        name,
+        &[
+            ("l2", Metric::L2),
+            ("l1", Metric::L1),
+            ("cosine", Metric::Cosine),
+            ("dot", Metric::Dot),
+        ],
+    )
 }
 
 pub fn op(name: &str) -> PyResult<Op> {

@@ -29,7 +29,11 @@ pub struct Tensor(u64, usize);
 pub struct Cloud(Tensor, bool, usize, Splits);
 
 impl Place {
-    fn run<T: Send>(self, py: Python, work: impl FnOnce(&Card) -> Result<T, Fault> + Send) -> PyResult<T> {
+    fn run<T: Send>(
+        self,
+        py: Python,
+        work: impl FnOnce(&Card) -> Result<T, Fault> + Send,
+    ) -> PyResult<T> {
         // SAFETY: the stream is PyTorch's, on this card, and PyTorch never destroys its streams.
         Ok(py.detach(|| work(&unsafe { Card::enter(self.0, self.1) }?))?)
     }
@@ -44,7 +48,11 @@ impl Tensor {
 
 impl Cloud {
     fn lent<T>(&self) -> LentCloud<'_, T> {
-        LentCloud { values: self.0.lent(), dim: self.2, splits: &self.3.0 }
+        LentCloud {
+            values: self.0.lent(),
+            dim: self.2,
+            splits: &self.3.0,
+        }
     }
 }
 
@@ -60,7 +68,10 @@ pub fn card_runs(py: Python, place: Place, ids: Tensor) -> PyResult<(Indices, In
     let runs = place.run(py, |card| Ok(card.runs(ids.lent())?))?;
     let splits = Vec::from_iter(runs.iter().map(|[_, row]| *row).chain([ids.1 as i64]));
     let ids = Vec::from_iter(runs.iter().map(|[id, _]| *id));
-    Ok((ids.into_pyarray(py).unbind(), splits.into_pyarray(py).unbind()))
+    Ok((
+        ids.into_pyarray(py).unbind(),
+        splits.into_pyarray(py).unbind(),
+    ))
 }
 
 /// Separate points, or whether the points may list themselves.
@@ -87,16 +98,38 @@ pub fn card_edges(
             Asking::Points(cloud) => LentQueries::Points(cloud.lent()),
         }
     }
-    let (metric, reach, allocate) = (arrays::metric(metric)?, reach.into(), |count| room(&allocate, count));
+    let (metric, reach, allocate) = (arrays::metric(metric)?, reach.into(), |count| {
+        room(&allocate, count)
+    });
     place.run(py, |card| match points.1 {
-        true => card.edges(points.lent::<f64>(), queries(&asking), metric, reach, allocate),
-        false => card.edges(points.lent::<f32>(), queries(&asking), metric, reach, allocate),
+        true => card.edges(
+            points.lent::<f64>(),
+            queries(&asking),
+            metric,
+            reach,
+            allocate,
+        ),
+        false => card.edges(
+            points.lent::<f32>(),
+            queries(&asking),
+            metric,
+            reach,
+            allocate,
+        ),
     })
 }
 
 #[pyfunction]
-pub fn card_farthest(py: Python, place: Place, points: Cloud, shares: Shares, allocate: Py<PyAny>) -> PyResult<()> {
-    let (quotas, allocate) = (shares.quotas(&points.3.0), |count| room(&allocate, count).map(|[rows]| rows));
+pub fn card_farthest(
+    py: Python,
+    place: Place,
+    points: Cloud,
+    shares: Shares,
+    allocate: Py<PyAny>,
+) -> PyResult<()> {
+    let (quotas, allocate) = (shares.quotas(&points.3.0), |count| {
+        room(&allocate, count).map(|[rows]| rows)
+    });
     place.run(py, |card| match points.1 {
         true => card.farthest(points.lent::<f64>(), &quotas, Default::default(), allocate),
         false => card.farthest(points.lent::<f32>(), &quotas, Default::default(), allocate),
@@ -116,7 +149,12 @@ pub fn card_distances(
     fn rows<T: Float>(dim: usize, tensors: &[Tensor]) -> LentRows<T> {
         let at = |index: usize| tensors[index].lent();
         let gradients = (tensors.len() > 3).then(|| (at(3), [at(4), at(5)]));
-        LentRows { rows: [at(0), at(1)], dim, values: at(2), gradients }
+        LentRows {
+            rows: [at(0), at(1)],
+            dim,
+            values: at(2),
+            gradients,
+        }
     }
     let op = arrays::op(op)?;
     place.run(py, |card| match is_wide {
@@ -138,9 +176,24 @@ pub fn card_walks(
 ) -> PyResult<()> {
     let ([sources, targets, starts, nodes], [p, q], (length, seed)) =
         (tensors.map(Tensor::lent), bias, length_and_seed);
-    let (arcs, numbers_as_listed) = (arcs.map(|arcs| arcs.0.lent()), arcs.is_some_and(|arcs| arcs.1));
+    let (arcs, numbers_as_listed) = (
+        arcs.map(|arcs| arcs.0.lent()),
+        arcs.is_some_and(|arcs| arcs.1),
+    );
     let names = ["row", "col", "start"];
-    let job =
-        LentWalks { sources, targets, starts, names, node_count, p, q, length, seed, nodes, arcs, numbers_as_listed };
+    let job = LentWalks {
+        sources,
+        targets,
+        starts,
+        names,
+        node_count,
+        p,
+        q,
+        length,
+        seed,
+        nodes,
+        arcs,
+        numbers_as_listed,
+    };
     place.run(py, |card| Ok(card.walks(job)?))
 }

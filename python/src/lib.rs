@@ -40,7 +40,8 @@ mod _native {
     /// Whether CUDA can be used, with the card's name or the reason.
     #[pyfunction]
     fn cuda_status(py: Python) -> (bool, &'static str) {
-        py.detach(nearwalk::compute::cuda_status).map_or_else(|reason| (false, reason), |name| (true, name))
+        py.detach(nearwalk::compute::cuda_status)
+            .map_or_else(|reason| (false, reason), |name| (true, name))
     }
 
     #[pyfunction]
@@ -54,7 +55,11 @@ mod _native {
         let read = io::read(&path, &ReadOptions::default(), &Progress::default());
         std::fs::remove_file(&path)?;
         let dataset = read.map_err(|fault| PyValueError::new_err(fault.to_string()))?;
-        nearwalk::app::run([Action::OpenDataset(name, dataset)], ReadOptions::default(), Device::Auto)
-            .map_err(|fault| PyRuntimeError::new_err(fault.to_string()))
+        nearwalk::app::run(
+            [Action::OpenDataset(name, dataset)],
+            ReadOptions::default(),
+            Device::Auto,
+        )
+        .map_err(|fault| PyRuntimeError::new_err(fault.to_string()))
     }
 }

@@ -24,8 +24,12 @@ pub struct Fault(PyErr);
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
         Self(match error {
-            Error::TooLarge { needed, free } => PyMemoryError::new_err(Shortage { needed, free }.to_string()),
-            Error::NoCuda(_) | Error::Cuda(_) | Error::Cancelled(_) => PyRuntimeError::new_err(error.to_string()),
+            Error::TooLarge { needed, free } => {
+                PyMemoryError::new_err(Shortage { needed, free }.to_string())
+            }
+            Error::NoCuda(_) | Error::Cuda(_) | Error::Cancelled(_) => {
+                PyRuntimeError::new_err(error.to_string())
+            }
             _ => PyValueError::new_err(error.to_string()),
         })
     }
@@ -78,7 +82,9 @@ fn pool(_: Python) -> Result<&'static ThreadPool, Fault> {
         Some((process, pool)) if process == std::process::id() => Ok(pool),
         _ => {
             let pool = memory::fitting_pool()?.build().map_err(StartError::from)?;
-            Ok(slot.insert((std::process::id(), Box::leak(Box::new(pool)))).1)
+            Ok(slot
+                .insert((std::process::id(), Box::leak(Box::new(pool))))
+                .1)
         }
     }
 }
@@ -97,11 +103,12 @@ pub fn interruptibly<T: Send>(
             loop {
                 match receiver.recv_timeout(SIGNAL_INTERVAL) {
                     Ok(result) => return Ok(result.map_err(Fault::from)?.map_err(Fault::from)?),
-                    Err(RecvTimeoutError::Timeout) => {
-                        Python::attach(|py| py.check_signals()).inspect_err(|_| run.progress.cancel())?
-                    }
+                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
+                        .inspect_err(|_| run.progress.cancel())?,
                     // The work panicked, and the scope passes that on instead of this.
-                    Err(RecvTimeoutError::Disconnected) => return Err(PyRuntimeError::new_err("the work was lost")),
+                    Err(RecvTimeoutError::Disconnected) => {
+                        return Err(PyRuntimeError::new_err("the work was lost"));
+                    }
                 }
             }
         })
@@ -129,5 +136,8 @@ pub fn timed<T, U: Send>(
 }
 
 pub fn cost_of(timings: &Timings) -> Cost {
-    (timings.backend.name(), Phase::ALL.map(|phase| (phase.name(), timings.get(phase).as_secs_f64() * 1e3)))
+    (
+        timings.backend.name(),
+        Phase::ALL.map(|phase| (phase.name(), timings.get(phase).as_secs_f64() * 1e3)),
+    )
 }

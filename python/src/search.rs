@@ -49,7 +49,9 @@ impl Index {
     #[new]
     fn new(py: Python, points: Floats, batch: Option<PyReadonlyArray1<i64>>) -> PyResult<Self> {
         let points = points.to_matrix()?.into();
-        let Some(batch) = batch else { return Ok(Self(search::Index::new(points))) };
+        let Some(batch) = batch else {
+            return Ok(Self(search::Index::new(points)));
+        };
         let ids = batch.as_slice()?;
         interruptibly(py, "cpu", |_| {
             let _scratch = room_for_scratch(ids.len())?;
@@ -65,13 +67,31 @@ impl Index {
         metric: &str,
         device: &str,
     ) -> PyResult<(Lists, Cost)> {
-        let ((indices, Within { neighbours, dropped }), cost) =
-            self.find(py, asking, reach, [metric, device], 1, |found| {
-                Ok((widened(&found.neighbours.indices)?, found))
-            })?;
+        let (
+            (
+                indices,
+                Within {
+                    neighbours,
+                    dropped,
+                },
+            ),
+            cost,
+        ) = self.find(py, asking, reach, [metric, device], 1, |found| {
+            Ok((widened(&found.neighbours.indices)?, found))
+        })?;
         let array = |values: Vec<i64>| values.into_pyarray(py).unbind();
-        let offsets = neighbours.offsets.map(|offsets| array(offsets.into_iter().map(u64::cast_signed).collect()));
-        Ok(((array(indices), from_matrix(py, neighbours.distances)?, offsets, dropped), cost))
+        let offsets = neighbours
+            .offsets
+            .map(|offsets| array(offsets.into_iter().map(u64::cast_signed).collect()));
+        Ok((
+            (
+                array(indices),
+                from_matrix(py, neighbours.distances)?,
+                offsets,
+                dropped,
+            ),
+            cost,
+        ))
     }
 
     /// On the CPU: both rows of 2 × edges, end to end.
@@ -83,12 +103,19 @@ impl Index {
         metric: &str,
         queries_first: bool,
     ) -> PyResult<Indices> {
-        let (ends, _) =
-            self.find(py, asking, reach, [metric, "cpu"], 2, |found| edge_ends(&found.neighbours, queries_first))?;
+        let (ends, _) = self.find(py, asking, reach, [metric, "cpu"], 2, |found| {
+            edge_ends(&found.neighbours, queries_first)
+        })?;
         Ok(ends.into_pyarray(py).unbind())
     }
 
-    fn sample(&self, py: Python, n: usize, metric: &str, device: &str) -> PyResult<(Indices, Cost)> {
+    fn sample(
+        &self,
+        py: Python,
+        n: usize,
+        metric: &str,
+        device: &str,
+    ) -> PyResult<(Indices, Cost)> {
         let metric = arrays::metric(metric)?;
         let work = |run: &Run| {
             let _scratch = room_for_scratch(self.0.points().len())?;
@@ -101,11 +128,23 @@ impl Index {
     /// On the CPU, for points whose batches lie between `splits`.
     fn sample_shares(&self, py: Python, splits: Splits, shares: Shares) -> PyResult<Indices> {
         // An index knows only of the batches that have rows.
-        let quotas = shares.quotas(&splits.0).into_iter().zip(splits.0.windows(2));
-        let quotas = Vec::from_iter(quotas.filter(|(_, ends)| ends[0] < ends[1]).map(|(quota, _)| quota));
+        let quotas = shares
+            .quotas(&splits.0)
+            .into_iter()
+            .zip(splits.0.windows(2));
+        let quotas = Vec::from_iter(
+            quotas
+                .filter(|(_, ends)| ends[0] < ends[1])
+                .map(|(quota, _)| quota),
+        );
         let rows = interruptibly(py, "cpu", |run| {
             let _scratch = room_for_scratch(self.0.points().len())?;
-            widened(&self.0.farthest_each(&quotas, Default::default(), run)?.value)
+            widened(
+                &self
+                    .0
+                    .farthest_each(&quotas, Default::default(), run)?
+                    .value,
+            )
         })?;
         Ok(rows.into_pyarray(py).unbind())
     }
@@ -129,20 +168,36 @@ impl Index {
             Some(Asking::Rows(rows)) => (Queries::Rows(rows.as_slice()?), rows.len(), None),
             Some(Asking::Points(values, batch)) => {
                 points = values.to_matrix()?;
-                (Queries::Points(&points), points.len(), batch.as_ref().map(|batch| batch.as_slice()).transpose()?)
+                (
+                    Queries::Points(&points),
+                    points.len(),
+                    batch.as_ref().map(|batch| batch.as_slice()).transpose()?,
+                )
             }
         };
         let work = |run: &Run| {
             let _scratch = room_for_scratch(count.max(self.0.points().len()))?;
             // The engine copies chosen rows, into an array that grows by doubling.
-            let copied_rows = if matches!(queries, Queries::Rows(_)) { count } else { 0 };
-            let _rows = memory::set_aside(2 * copied_rows * self.0.points().dim() * size_of::<f64>())?;
+            let copied_rows = if matches!(queries, Queries::Rows(_)) {
+                count
+            } else {
+                0
+            };
+            let _rows =
+                memory::set_aside(2 * copied_rows * self.0.points().dim() * size_of::<f64>())?;
             let batches = ids.map(Batches::from_ids);
-            let search = Search { queries, metric, batches: batches.as_ref() };
+            let search = Search {
+                queries,
+                metric,
+                batches: batches.as_ref(),
+            };
             match reach {
                 Reach::Nearest(k) => {
                     check_room(count as u128 * k as u128 * (NARROW_BYTES + copies * WIDE_BYTES))?;
-                    Ok(self.0.knn(search, k, run)?.map(|neighbours| Within { neighbours, dropped: 0 }))
+                    Ok(self.0.knn(search, k, run)?.map(|neighbours| Within {
+                        neighbours,
+                        dropped: 0,
+                    }))
                 }
                 Reach::Within(radius, cap) => self.0.radius(search, radius, cap, run),
             }
@@ -164,8 +219,24 @@ pub fn distances(
 ) -> PyResult<(Vec<Py<PyAny>>, Cost)> {
     let (a, b, op) = (a.to_matrix()?, b.to_matrix()?, arrays::op(op)?);
     let upstream = upstream.as_ref().map(Floats::to_matrix).transpose()?;
-    let measure = if may_widen { distance::rows } else { distance::rows_without_widening };
-    let (found, cost) = timed(py, device, |run| measure(&a, &b, op, upstream.as_ref(), run), Ok)?;
-    let matrices = [found.values].into_iter().chain(found.gradients.into_iter().flatten());
-    Ok((matrices.map(|matrix| from_matrix(py, matrix)).collect::<PyResult<_>>()?, cost))
+    let measure = if may_widen {
+        distance::rows
+    } else {
+        distance::rows_without_widening
+    };
+    let (found, cost) = timed(
+        py,
+        device,
+        |run| measure(&a, &b, op, upstream.as_ref(), run),
+        Ok,
+    )?;
+    let matrices = [found.values]
+        .into_iter()
+        .chain(found.gradients.into_iter().flatten());
+    Ok((
+        matrices
+            .map(|matrix| from_matrix(py, matrix))
+            .collect::<PyResult<_>>()?,
+        cost,
+    ))
 }

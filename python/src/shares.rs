@@ -12,10 +12,21 @@ impl Shares {
     pub fn quotas(&self, splits: &[u32]) -> Vec<Quota> {
         let quota = |(batch, (ends, share)): (usize, (&[u32], &f32))| {
             let size = ends[1] - ends[0];
-            let first = self.1.as_ref().map(|draws| ends[0] + (draws[batch] * f64::from(size)) as u32);
+            let first = self
+                .1
+                .as_ref()
+                .map(|draws| ends[0] + (draws[batch] * f64::from(size)) as u32);
             // In 32 bits, as torch_cluster has it, so that 7% of 100 is 7.
-            Quota { count: (size as f32 * share).ceil() as usize, first }
+            Quota {
+                count: (size as f32 * share).ceil() as usize,
+                first,
+            }
         };
-        splits.windows(2).zip(self.0.iter().cycle()).enumerate().map(quota).collect()
+        splits
+            .windows(2)
+            .zip(self.0.iter().cycle())
+            .enumerate()
+            .map(quota)
+            .collect()
     }
 }

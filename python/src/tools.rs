@@ -8,7 +8,9 @@ use nearwalk::compute::{Run, Timed};
 use nearwalk::data::{Dataset, Matrix, NONE, Values};
 use nearwalk::tools::align::RigidTransform;
 use nearwalk::tools::audit::{Audit, Finding};
-use nearwalk::tools::{self, ArrayKind, Cloud, Input, Outcome, Params, Product, Statistic, Tool, Unit};
+use nearwalk::tools::{
+    self, ArrayKind, Cloud, Input, Outcome, Params, Product, Statistic, Tool, Unit,
+};
 use nearwalk::with_numbers;
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
@@ -34,27 +36,52 @@ pub fn run_tool<'py>(
     params: HashMap<String, String>,
     device: &str,
 ) -> PyResult<Fields<'py>> {
-    let tool = tools::named(name).ok_or_else(|| invalid(format!("there is no tool called {name}")))?;
-    let parse = |(name, text): (String, String)| Ok((name, serde_json::from_str(&text).map_err(invalid)?));
+    let tool =
+        tools::named(name).ok_or_else(|| invalid(format!("there is no tool called {name}")))?;
+    let parse =
+        |(name, text): (String, String)| Ok((name, serde_json::from_str(&text).map_err(invalid)?));
     let given = Params(params.into_iter().map(parse).collect::<PyResult<_>>()?);
-    let matrices = clouds.iter().map(|cloud| cloud.to_matrix().map(Arc::new)).collect::<PyResult<Vec<_>>>()?;
+    let matrices = clouds
+        .iter()
+        .map(|cloud| cloud.to_matrix().map(Arc::new))
+        .collect::<PyResult<Vec<_>>>()?;
     let batch = batch.as_ref().map(|ids| ids.as_slice()).transpose()?;
     let edges = match &edges {
-        Some([first, second]) => first.as_slice()?.iter().zip(second.as_slice()?).map(|(&a, &b)| [a, b]).collect(),
+        Some([first, second]) => first
+            .as_slice()?
+            .iter()
+            .zip(second.as_slice()?)
+            .map(|(&a, &b)| [a, b])
+            .collect(),
         None => Vec::new(),
     };
-    let outcome = interruptibly(py, device, |run| match call(tool, &matrices, batch, &edges, &given, run) {
-        Err(tools::Error::Compute(error)) => Err(error),
-        outcome => Ok(outcome),
+    let outcome = interruptibly(py, device, |run| {
+        match call(tool, &matrices, batch, &edges, &given, run) {
+            Err(tools::Error::Compute(error)) => Err(error),
+            outcome => Ok(outcome),
+        }
     })?;
-    let (params, Timed { value: outcome, timings }) = outcome.map_err(invalid)?;
+    let (
+        params,
+        Timed {
+            value: outcome,
+            timings,
+        },
+    ) = outcome.map_err(invalid)?;
 
     let fields = PyDict::new(py);
     for statistic in tool.statistics {
-        fields.set_item(statistic.name, figure(py, statistic, outcome.statistics.value(statistic.name))?)?;
+        fields.set_item(
+            statistic.name,
+            figure(py, statistic, outcome.statistics.value(statistic.name))?,
+        )?;
     }
     add_product(&fields, tool, outcome.product)?;
-    Ok((fields, Value::Object(params.0).to_string(), cost_of(&timings)))
+    Ok((
+        fields,
+        Value::Object(params.0).to_string(),
+        cost_of(&timings),
+    ))
 }
 
 fn invalid(cause: impl ToString) -> PyErr {
@@ -70,8 +97,14 @@ fn call(
     run: &Run,
 ) -> tools::Result<(Params, Timed<Outcome>)> {
     let dataset = |rows: &Arc<Matrix>| match rows.dim() {
-        2 | 3 => Dataset { positions: Some(Arc::clone(rows)), ..Dataset::default() },
-        _ => Dataset { features: Some(Arc::clone(rows)), ..Dataset::default() },
+        2 | 3 => Dataset {
+            positions: Some(Arc::clone(rows)),
+            ..Dataset::default()
+        },
+        _ => Dataset {
+            features: Some(Arc::clone(rows)),
+            ..Dataset::default()
+        },
     };
     let points = Arc::clone(&matrices[0]);
     let cloud = dataset(&points);
@@ -79,18 +112,32 @@ fn call(
         Some(ids) => Index::batched(points, Batches::from_ids(ids))?,
         None => Index::new(points),
     };
-    let reference = matrices.get(1).map(|rows| (dataset(rows), Index::new(Arc::clone(rows))));
+    let reference = matrices
+        .get(1)
+        .map(|rows| (dataset(rows), Index::new(Arc::clone(rows))));
     let params = given.completed(tool, || typical_spacing(&index))?;
     let input = Input {
-        reference: reference.as_ref().map(|(dataset, index)| Cloud { dataset, index }),
+        reference: reference
+            .as_ref()
+            .map(|(dataset, index)| Cloud { dataset, index }),
         edges,
-        ..Input::new(Cloud { dataset: &cloud, index: &index }, &params)
+        ..Input::new(
+            Cloud {
+                dataset: &cloud,
+                index: &index,
+            },
+            &params,
+        )
     };
     let outcome = (tool.run)(&input, run)?;
     Ok((params, outcome))
 }
 
-fn figure<'py>(py: Python<'py>, statistic: &Statistic, value: &Value) -> PyResult<Bound<'py, PyAny>> {
+fn figure<'py>(
+    py: Python<'py>,
+    statistic: &Statistic,
+    value: &Value,
+) -> PyResult<Bound<'py, PyAny>> {
     match statistic.unit {
         Unit::Count | Unit::Points => value.as_u64().into_bound_py_any(py),
         Unit::Length | Unit::Share | Unit::Degrees | Unit::Number => {
@@ -99,8 +146,11 @@ fn figure<'py>(py: Python<'py>, statistic: &Statistic, value: &Value) -> PyResul
         Unit::Flag => value.as_bool().into_bound_py_any(py),
         Unit::Text => value.as_str().into_bound_py_any(py),
         Unit::Matrix => {
-            let rows = RigidTransform::from_json(value).map_or([[f64::NAN; 4]; 4], |transform| transform.0);
-            Ok(PyArray1::from_slice(py, rows.as_flattened()).reshape([4, 4])?.into_any())
+            let rows = RigidTransform::from_json(value)
+                .map_or([[f64::NAN; 4]; 4], |transform| transform.0);
+            Ok(PyArray1::from_slice(py, rows.as_flattened())
+                .reshape([4, 4])?
+                .into_any())
         }
     }
 }
@@ -110,9 +160,14 @@ fn add_product(fields: &Bound<PyDict>, tool: &Tool, product: Product) -> PyResul
     let py = fields.py();
     match product {
         Product::Attributes(columns) => {
-            let mut columns = columns.into_iter().map(|values| column(py, Arc::unwrap_or_clone(values)));
+            let mut columns = columns
+                .into_iter()
+                .map(|values| column(py, Arc::unwrap_or_clone(values)));
             for array in tool.output.arrays() {
-                let mut own = columns.by_ref().take(array.attributes().len()).collect::<PyResult<Vec<_>>>()?;
+                let mut own = columns
+                    .by_ref()
+                    .take(array.attributes().len())
+                    .collect::<PyResult<Vec<_>>>()?;
                 let values = match (own.len(), array.kind) {
                     (1, ArrayKind::Mask { .. }) => own[0].call_method1("view", ("bool",))?,
                     (1, _) => own.remove(0),
@@ -122,7 +177,10 @@ fn add_product(fields: &Bound<PyDict>, tool: &Tool, product: Product) -> PyResul
             }
             Ok(())
         }
-        Product::Rows(rows) => fields.set_item("indices", PyArray1::from_iter(py, rows.into_iter().map(i64::from))),
+        Product::Rows(rows) => fields.set_item(
+            "indices",
+            PyArray1::from_iter(py, rows.into_iter().map(i64::from)),
+        ),
         // The statistics have it.
         Product::Transform(_) => Ok(()),
         Product::Audit(audit) => fields.set_item("findings", findings(py, &audit)?),
@@ -141,17 +199,37 @@ fn column(py: Python, values: Values) -> PyResult<Bound<PyAny>> {
 fn findings<'py>(py: Python<'py>, audit: &Audit) -> PyResult<Bound<'py, PyDict>> {
     let all = || audit.findings.iter();
     let indices = |of: fn(&Finding) -> u32| {
-        PyArray1::from_iter(py, all().map(of).map(|index| if index == NONE { -1 } else { i64::from(index) }))
+        PyArray1::from_iter(
+            py,
+            all()
+                .map(of)
+                .map(|index| if index == NONE { -1 } else { i64::from(index) }),
+        )
     };
     let kinds: Vec<_> = all().map(|finding| finding.kind.name()).collect();
     let columns = PyDict::new(py);
-    columns.set_item("kind", py.import("numpy")?.call_method1("array", (kinds, "U"))?)?;
+    columns.set_item(
+        "kind",
+        py.import("numpy")?.call_method1("array", (kinds, "U"))?,
+    )?;
     columns.set_item("edge", indices(|finding| finding.edge))?;
     columns.set_item("centre", indices(|finding| finding.centre))?;
     columns.set_item("neighbour", indices(|finding| finding.neighbour))?;
-    columns.set_item("distance", PyArray1::from_iter(py, all().map(|finding| finding.distance)))?;
-    columns.set_item("limit", PyArray1::from_iter(py, all().map(|finding| finding.limit)))?;
-    columns.set_item("is_fault", PyArray1::from_iter(py, all().map(|finding| finding.kind.is_mismatch())))?;
-    columns.set_item("may_be_rounding", PyArray1::from_iter(py, all().map(|finding| finding.may_be_rounding)))?;
+    columns.set_item(
+        "distance",
+        PyArray1::from_iter(py, all().map(|finding| finding.distance)),
+    )?;
+    columns.set_item(
+        "limit",
+        PyArray1::from_iter(py, all().map(|finding| finding.limit)),
+    )?;
+    columns.set_item(
+        "is_fault",
+        PyArray1::from_iter(py, all().map(|finding| finding.kind.is_mismatch())),
+    )?;
+    columns.set_item(
+        "may_be_rounding",
+        PyArray1::from_iter(py, all().map(|finding| finding.may_be_rounding)),
+    )?;
     Ok(columns)
 }

@@ -25,7 +25,15 @@ impl Wanted<'_> {
     fn plan(self, with_edges: bool) -> PyResult<Plan> {
         let Self(p, q, length, seed, starts, walks_per_start) = self;
         let starts = copied(starts.py(), starts.as_slice()?)?;
-        Ok(Plan { p, q, length, seed, starts, walks_per_start, with_edges })
+        Ok(Plan {
+            p,
+            q,
+            length,
+            seed,
+            starts,
+            walks_per_start,
+            with_edges,
+        })
     }
 }
 
@@ -45,7 +53,10 @@ impl Walker {
         merge: bool,
     ) -> PyResult<Self> {
         let (sources, targets) = (ends[0].as_slice()?, ends[1].as_slice()?);
-        let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
+        let weights = weights
+            .as_ref()
+            .map(|weights| weights.as_slice())
+            .transpose()?;
         interruptibly(py, "cpu", |_| {
             let _scratch = room_for_scratch(nodes)?;
             let weight = |edge: usize| weights.map_or(1.0, |weights| weights[edge]);
@@ -69,7 +80,13 @@ impl Walker {
             let count = 2 * graph.targets().len();
             check_room(count as u128 * WIDE_BYTES)?;
             let mut ends = Vec::with_capacity(count);
-            ends.extend(graph.arcs().map(|arc| arc.source).chain(graph.targets().iter().copied()).map(i64::from));
+            ends.extend(
+                graph
+                    .arcs()
+                    .map(|arc| arc.source)
+                    .chain(graph.targets().iter().copied())
+                    .map(i64::from),
+            );
             Ok(ends)
         })?;
         Ok(ends.into_pyarray(py).unbind())
@@ -84,13 +101,24 @@ impl Walker {
         device: &str,
     ) -> PyResult<((Indices, Option<Indices>), Cost)> {
         let plan = wanted.plan(with_edges)?;
-        let widen = |walks: Walks| Ok((widened(&walks.nodes)?, walks.edges.as_deref().map(widened).transpose()?));
+        let widen = |walks: Walks| {
+            Ok((
+                widened(&walks.nodes)?,
+                walks.edges.as_deref().map(widened).transpose()?,
+            ))
+        };
         let work = |run: &Run| {
             let _tables = self.room_for_tables()?;
             self.0.walks(&plan, range[0]..range[1], run)
         };
         let ((nodes, edges), cost) = timed(py, device, work, widen)?;
-        Ok(((nodes.into_pyarray(py).unbind(), edges.map(|edges| edges.into_pyarray(py).unbind())), cost))
+        Ok((
+            (
+                nodes.into_pyarray(py).unbind(),
+                edges.map(|edges| edges.into_pyarray(py).unbind()),
+            ),
+            cost,
+        ))
     }
 
     /// The vectors, and the loss after each slice of walks.
@@ -101,18 +129,36 @@ impl Walker {
         settings: [usize; 4],
         device: &str,
     ) -> PyResult<(Py<PyAny>, Vec<f32>, Cost)> {
-        let ([dim, window, negatives, epochs], plan, losses) = (settings, wanted.plan(false)?, Mutex::new(Vec::new()));
-        let settings = Settings { dim, window, negatives, epochs };
-        let keep = |loss| losses.lock().into_iter().for_each(|mut losses| losses.push(loss));
+        let ([dim, window, negatives, epochs], plan, losses) =
+            (settings, wanted.plan(false)?, Mutex::new(Vec::new()));
+        let settings = Settings {
+            dim,
+            window,
+            negatives,
+            epochs,
+        };
+        let keep = |loss| {
+            losses
+                .lock()
+                .into_iter()
+                .for_each(|mut losses| losses.push(loss))
+        };
         let work = |run: &Run| {
             // Beside the model: the table of negatives, and what the result takes too many while it grows.
-            let bytes_each = dim.saturating_mul(size_of::<f32>()).saturating_add(NEGATIVES_BYTES);
-            let _scratch = memory::set_aside(self.0.graph().node_count().saturating_mul(bytes_each))?;
+            let bytes_each = dim
+                .saturating_mul(size_of::<f32>())
+                .saturating_add(NEGATIVES_BYTES);
+            let _scratch =
+                memory::set_aside(self.0.graph().node_count().saturating_mul(bytes_each))?;
             let _tables = self.room_for_tables()?;
             embed::train(&self.0, &plan, &settings, run, &keep)
         };
         let (vectors, cost) = timed(py, device, work, Ok)?;
-        Ok((from_matrix(py, vectors)?, losses.into_inner().unwrap_or_default(), cost))
+        Ok((
+            from_matrix(py, vectors)?,
+            losses.into_inner().unwrap_or_default(),
+            cost,
+        ))
     }
 }
 

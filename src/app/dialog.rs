@@ -10,7 +10,9 @@ use rfd::AsyncFileDialog;
 
 use super::picture::Medium;
 use crate::io::{self, Subject};
-use crate::scene::{Action, DocumentStep, Layer, LayerId, Notice, SCENE_EXTENSION, ToolChange, Workspace};
+use crate::scene::{
+    Action, DocumentStep, Layer, LayerId, Notice, SCENE_EXTENSION, ToolChange, Workspace,
+};
 use crate::tools::Tool;
 
 /// A missing dialog answers as a cancelled one does, but sooner than a person could.
@@ -40,18 +42,34 @@ pub enum Message {
 
 impl Dialog {
     /// Sends a message for each file chosen.
-    pub fn show(self, workspace: &Workspace, context: Context, inbox: Sender<Message>) -> JoinHandle<()> {
+    pub fn show(
+        self,
+        workspace: &Workspace,
+        context: Context,
+        inbox: Sender<Message>,
+    ) -> JoinHandle<()> {
         let (layer, scene) = (workspace.active_layer(), workspace.document.path.as_deref());
-        let source = layer.and_then(|layer| layer.source.file()).map(|reading| &*reading.path);
+        let source = layer
+            .and_then(|layer| layer.source.file())
+            .map(|reading| &*reading.path);
         let latest = workspace.files.recent.first().map(PathBuf::as_path);
-        let mut folders = [scene, source, latest].into_iter().filter_map(|path| path?.parent());
+        let mut folders = [scene, source, latest]
+            .into_iter()
+            .filter_map(|path| path?.parent());
         let dialog = match folders.find(|folder| folder.is_dir()) {
             Some(folder) => AsyncFileDialog::new().set_directory(folder),
             None => AsyncFileDialog::new(),
         };
-        let stem = Path::new(layer.map_or("scene", |layer| &layer.name)).file_stem().unwrap_or_default().display();
+        let stem = Path::new(layer.map_or("scene", |layer| &layer.name))
+            .file_stem()
+            .unwrap_or_default()
+            .display();
         let saving = |filter: &str, extensions: &[&str], name: String| {
-            let choice = dialog.clone().add_filter(filter, extensions).set_file_name(name).save_file();
+            let choice = dialog
+                .clone()
+                .add_filter(filter, extensions)
+                .set_file_name(name)
+                .save_file();
             Box::pin(async { Vec::from_iter(choice.await) }) as Choice
         };
         let picking = |title: &str| {
@@ -61,27 +79,45 @@ impl Dialog {
         let choice = match self {
             Self::Open => {
                 let known = io::readable_extensions().chain([SCENE_EXTENSION]);
-                let extensions: Vec<_> = known.flat_map(|name| [name.to_owned(), name.to_uppercase()]).collect();
-                let dialog = dialog.clone().add_filter("Point clouds, graphs, features and scenes", &extensions);
+                let extensions: Vec<_> = known
+                    .flat_map(|name| [name.to_owned(), name.to_uppercase()])
+                    .collect();
+                let dialog = dialog
+                    .clone()
+                    .add_filter("Point clouds, graphs, features and scenes", &extensions);
                 let choice = dialog.add_filter("All files", &["*"]).pick_files();
                 Box::pin(async { choice.await.unwrap_or_default() })
             }
             Self::SaveScene => {
-                let own = scene.and_then(Path::file_name).map(|name| name.display().to_string());
-                saving("Scenes", &[SCENE_EXTENSION], own.unwrap_or_else(|| format!("{stem}.{SCENE_EXTENSION}")))
+                let own = scene
+                    .and_then(Path::file_name)
+                    .map(|name| name.display().to_string());
+                saving(
+                    "Scenes",
+                    &[SCENE_EXTENSION],
+                    own.unwrap_or_else(|| format!("{stem}.{SCENE_EXTENSION}")),
+                )
             }
             Self::Locate => picking("Locate the source"),
             Self::Read(title, ..) => picking(title),
             Self::Edges(..) => picking("Edges"),
-            Self::Export(subject) => {
-                saving("Formats that can hold it", &subject.extensions(), format!("{stem}-{}", ending(layer, subject)))
-            }
-            Self::Picture(medium) => {
-                saving("Pictures", medium.extensions(), format!("{stem}.{}", medium.extensions()[0]))
-            }
+            Self::Export(subject) => saving(
+                "Formats that can hold it",
+                &subject.extensions(),
+                format!("{stem}-{}", ending(layer, subject)),
+            ),
+            Self::Picture(medium) => saving(
+                "Pictures",
+                medium.extensions(),
+                format!("{stem}.{}", medium.extensions()[0]),
+            ),
             Self::Write(ending, _) => {
                 let extension = ending.rsplit('.').next().unwrap_or(ending);
-                saving(&extension.to_uppercase(), &[extension], format!("{stem}-{ending}"))
+                saving(
+                    &extension.to_uppercase(),
+                    &[extension],
+                    format!("{stem}-{ending}"),
+                )
             }
         };
         self.await_choice(choice, context, inbox)
@@ -94,13 +130,20 @@ impl Dialog {
             Self::SaveScene => Action::Document(DocumentStep::Save(path)),
             Self::Locate => Action::Document(DocumentStep::Locate(path)),
             Self::Read(_, layer, action) => action(layer, path),
-            Self::Edges(tool, layer) => Action::Tool(ToolChange::ChooseEdges(tool, layer, Some(path))),
+            Self::Edges(tool, layer) => {
+                Action::Tool(ToolChange::ChooseEdges(tool, layer, Some(path)))
+            }
             Self::Export(subject) => Action::Export(subject, path),
             Self::Write(_, action) => action(path),
         })
     }
 
-    fn await_choice(self, choice: Choice, context: Context, inbox: Sender<Message>) -> JoinHandle<()> {
+    fn await_choice(
+        self,
+        choice: Choice,
+        context: Context,
+        inbox: Sender<Message>,
+    ) -> JoinHandle<()> {
         let opened = Instant::now();
         thread::spawn(move || {
             let chosen = pollster::block_on(choice);
@@ -108,7 +151,11 @@ impl Dialog {
                 let cause = "This desktop offers none. Install xdg-desktop-portal or zenity. Dropping files on the window opens them too.";
                 Message::Action(Action::Post(Notice::error("Opening the file dialog", cause)))
             });
-            for message in chosen.iter().map(|file| self.message(file.path().to_owned())).chain(missing) {
+            for message in chosen
+                .iter()
+                .map(|file| self.message(file.path().to_owned()))
+                .chain(missing)
+            {
                 // Sending fails only once the window has closed.
                 _ = inbox.send(message);
             }
@@ -122,7 +169,11 @@ type Choice = std::pin::Pin<Box<dyn Future<Output = Vec<rfd::FileHandle>> + Send
 /// Of the suggested name: in the layer's own format where that can be written, since it loses least.
 fn ending(layer: Option<&Layer>, subject: Subject) -> String {
     let source = Path::new(layer.map_or("", |layer| &layer.name));
-    let own = source.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let own = source
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     match subject {
         Subject::Dataset if layer.is_some_and(Layer::is_graph) => "export.graphml".to_owned(),
         Subject::Dataset if subject.extensions().contains(&own.as_str()) => format!("export.{own}"),

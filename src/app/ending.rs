@@ -21,7 +21,11 @@ pub fn watch(device: &wgpu::Device, autosave: Option<Autosave>) {
     *AUTOSAVE.lock().unwrap_or_else(PoisonError::into_inner) = autosave;
     // wgpu reports this nowhere else, and panics at the device's next use.
     device.set_device_lost_callback(|_, detail| {
-        let detail = if detail.is_empty() { detail } else { format!(" ({detail})") };
+        let detail = if detail.is_empty() {
+            detail
+        } else {
+            format!(" ({detail})")
+        };
         fail(format!("the graphics device was lost{detail}"))
     });
     static HANDLERS: Once = Once::new();
@@ -56,8 +60,13 @@ fn end(cause: impl Display, status: i32) -> ! {
 }
 
 fn flush() -> Outcome {
-    let autosave = AUTOSAVE.lock().unwrap_or_else(PoisonError::into_inner).clone();
-    autosave.map(|autosave| autosave.flush()).unwrap_or_default()
+    let autosave = AUTOSAVE
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .clone();
+    autosave
+        .map(|autosave| autosave.flush())
+        .unwrap_or_default()
 }
 
 fn whereabouts(Outcome { scene, error }: Outcome) -> String {
@@ -67,7 +76,10 @@ fn whereabouts(Outcome { scene, error }: Outcome) -> String {
         (None, Some(error)) => format!("Your unsaved work could not be kept: {error}"),
         (Some(scene), None) => format!("Your unsaved work is in {}\n{offer}", scene.display()),
         (Some(scene), Some(error)) => {
-            format!("Your latest changes could not be kept: {error}\nEarlier work is in {}\n{offer}", scene.display())
+            format!(
+                "Your latest changes could not be kept: {error}\nEarlier work is in {}\n{offer}",
+                scene.display()
+            )
         }
     }
 }
@@ -80,7 +92,10 @@ fn flush_on_panic() {
             return report(info);
         }
         // winit unwraps this error when its X11 connection breaks in the middle of a frame.
-        if info.payload_as_str().is_some_and(|message| message.contains("Connection(IoError")) {
+        if info
+            .payload_as_str()
+            .is_some_and(|message| message.contains("Connection(IoError"))
+        {
             fail(LOST_DISPLAY);
         }
         report(info);
@@ -100,8 +115,12 @@ fn watch_x11() {
 
     // SAFETY: this is the library that winit loads, and the function has this type in Xlib.h.
     unsafe {
-        let Ok(xlib) = libloading::Library::new("libX11.so.6") else { return };
-        if let Ok(set_handler) = xlib.get::<unsafe extern "C" fn(Handler) -> Option<Handler>>("XSetIOErrorHandler") {
+        let Ok(xlib) = libloading::Library::new("libX11.so.6") else {
+            return;
+        };
+        if let Ok(set_handler) =
+            xlib.get::<unsafe extern "C" fn(Handler) -> Option<Handler>>("XSetIOErrorHandler")
+        {
             set_handler(on_error);
         }
     }
@@ -151,7 +170,8 @@ mod signals {
         // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+            libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+                && action.sa_sigaction == libc::SIG_IGN
         }
     }
 }

@@ -50,10 +50,15 @@ impl Explorer {
         options: ReadOptions,
         device: Device,
     ) -> Result<Self, Error> {
-        let graphics = creation.wgpu_render_state.clone().ok_or_else(|| Error::Graphics("no wgpu device".into()))?;
+        let graphics = creation
+            .wgpu_render_state
+            .clone()
+            .ok_or_else(|| Error::Graphics("no wgpu device".into()))?;
         theme::install(&creation.egui_ctx);
         // Quitting asks first, so egui's own shortcut must not close the window.
-        creation.egui_ctx.options_mut(|options| options.quit_shortcuts.clear());
+        creation
+            .egui_ctx
+            .options_mut(|options| options.quit_shortcuts.clear());
         let preferences = Preferences::load(creation.storage).unwrap_or_else(|| {
             creation.egui_ctx.set_theme(Theme::Dark);
             Preferences::default()
@@ -61,17 +66,24 @@ impl Explorer {
         let inbox = channel();
         let faults = inbox.0.clone();
         graphics.device.on_uncaptured_error(Arc::new(move |error| {
-            _ = faults.send(Message::Action(Action::Post(Notice::error("Drawing", error))));
+            _ = faults.send(Message::Action(Action::Post(Notice::error(
+                "Drawing", error,
+            ))));
         }));
 
         let context = creation.egui_ctx.clone();
         let mut workspace = Workspace::new(options, device, move || context.request_repaint());
-        workspace.apply(Action::Document(DocumentStep::SetRecent(preferences.recent)));
+        workspace.apply(Action::Document(DocumentStep::SetRecent(
+            preferences.recent,
+        )));
         if opening.is_empty() {
             workspace.apply(Action::OpenSample(Sample::Street));
         }
         workspace.start(opening.into_iter().map(Into::into).collect());
-        let (adapter, picture_limit) = (graphics.adapter.clone(), Limit::of(&graphics.adapter.limits()));
+        let (adapter, picture_limit) = (
+            graphics.adapter.clone(),
+            Limit::of(&graphics.adapter.limits()),
+        );
         let viewport = Viewport::new(graphics);
         let mut controls = Controls::default();
         (controls.view, controls.picture) = (preferences.view, preferences.picture);
@@ -97,7 +109,10 @@ impl Explorer {
             _ = inbox.send(Message::Action(Action::Post(notice)));
             context.request_repaint();
         };
-        self.recovery.insert(Recovery::new(folder, report)).autosave().clone()
+        self.recovery
+            .insert(Recovery::new(folder, report))
+            .autosave()
+            .clone()
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -106,8 +121,14 @@ impl Explorer {
 
     /// What the window is called: its scene, with a mark if there is unsaved work.
     pub fn title(&self) -> String {
-        let mark = if self.workspace.has_unsaved_work() { "*" } else { "" };
-        self.workspace.name().map_or("Nearwalk".to_owned(), |name| format!("{name}{mark} – Nearwalk"))
+        let mark = if self.workspace.has_unsaved_work() {
+            "*"
+        } else {
+            ""
+        };
+        self.workspace.name().map_or("Nearwalk".to_owned(), |name| {
+            format!("{name}{mark} – Nearwalk")
+        })
     }
 
     /// Carries out an action in the next frame, as if a panel had asked for it.
@@ -137,11 +158,25 @@ impl Explorer {
 
     fn apply(&mut self, context: &Context, actions: Vec<Action>) {
         let dropped = context.input(|input| input.raw.dropped_files.clone());
-        let opened = dropped.iter().map(|file| Action::Open(file.path().to_owned()));
-        let (is_pressed, is_released, is_down) = context
-            .input(|input| (input.pointer.any_pressed(), input.pointer.any_released(), input.pointer.any_down()));
-        let (begun, ended) = (is_pressed.then_some(true), (is_released && !is_down).then_some(false));
-        let actions = begun.map(Action::Drag).into_iter().chain(actions).chain(ended.map(Action::Drag));
+        let opened = dropped
+            .iter()
+            .map(|file| Action::Open(file.path().to_owned()));
+        let (is_pressed, is_released, is_down) = context.input(|input| {
+            (
+                input.pointer.any_pressed(),
+                input.pointer.any_released(),
+                input.pointer.any_down(),
+            )
+        });
+        let (begun, ended) = (
+            is_pressed.then_some(true),
+            (is_released && !is_down).then_some(false),
+        );
+        let actions = begun
+            .map(Action::Drag)
+            .into_iter()
+            .chain(actions)
+            .chain(ended.map(Action::Drag));
         let received: Vec<_> = self.inbox.1.try_iter().collect();
         for message in actions.chain(opened).map(Message::Action).chain(received) {
             match message {
@@ -186,7 +221,10 @@ impl Explorer {
 
 /// The zoom keys stop where the panels would crowd out the view.
 fn limit_zoom(context: &Context) {
-    let (zoom, room) = (context.zoom_factor(), (context.content_rect().size() / SMALLEST_LAYOUT).min_elem());
+    let (zoom, room) = (
+        context.zoom_factor(),
+        (context.content_rect().size() / SMALLEST_LAYOUT).min_elem(),
+    );
     let most = ((zoom * room * 10.0).floor() / 10.0).max(1.0);
     if zoom > most + 0.01 {
         context.set_zoom_factor(most);
@@ -199,23 +237,46 @@ impl eframe::App for Explorer {
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
         // A file cannot be framed before the first frame has measured the view.
         if self.viewport.rect().is_positive() {
-            self.workspace.update(context.input(|input| input.stable_dt).min(LONGEST_FRAME_SECONDS).into());
+            self.workspace.update(
+                context
+                    .input(|input| input.stable_dt)
+                    .min(LONGEST_FRAME_SECONDS)
+                    .into(),
+            );
         }
         self.keep_unsaved_work();
-        if context.input(|input| input.viewport().close_requested()) && !self.workspace.document.is_closed {
-            self.workspace.apply(Action::Document(DocumentStep::Leave(Leaving::Quit)));
+        if context.input(|input| input.viewport().close_requested())
+            && !self.workspace.document.is_closed
+        {
+            self.workspace
+                .apply(Action::Document(DocumentStep::Leave(Leaving::Quit)));
             if !self.workspace.document.is_closed {
-                let commands =
-                    [ViewportCommand::CancelClose, ViewportCommand::Minimized(false), ViewportCommand::Focus];
-                commands.into_iter().for_each(|command| context.send_viewport_cmd(command));
+                let commands = [
+                    ViewportCommand::CancelClose,
+                    ViewportCommand::Minimized(false),
+                    ViewportCommand::Focus,
+                ];
+                commands
+                    .into_iter()
+                    .for_each(|command| context.send_viewport_cmd(command));
             }
         }
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        let Controls { ref view, hides_timings, picture, .. } = self.controls;
-        Preferences { recent: self.workspace.files.recent.clone(), view: view.clone(), hides_timings, picture }
-            .store(storage);
+        let Controls {
+            ref view,
+            hides_timings,
+            picture,
+            ..
+        } = self.controls;
+        Preferences {
+            recent: self.workspace.files.recent.clone(),
+            view: view.clone(),
+            hides_timings,
+            picture,
+        }
+        .store(storage);
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
@@ -225,19 +286,39 @@ impl eframe::App for Explorer {
 
         let mut shared = Shared::new(&self.workspace, &mut self.controls);
         let has_sheet = context.memory(|memory| memory.top_modal_layer().is_some());
-        keys::handle(&context, &mut shared, if has_sheet { Keyboard::Sheet } else { self.keyboard });
+        keys::handle(
+            &context,
+            &mut shared,
+            if has_sheet {
+                Keyboard::Sheet
+            } else {
+                self.keyboard
+            },
+        );
         panels::show(ui, &mut shared, self.viewport.statistics());
-        let painter = CentralPanel::no_frame().show(ui, |ui| self.viewport.interact(ui, &mut shared)).inner;
-        panels::show_floating(&context, &mut shared, self.viewport.rect(), self.picture_limit);
+        let painter = CentralPanel::no_frame()
+            .show(ui, |ui| self.viewport.interact(ui, &mut shared))
+            .inner;
+        panels::show_floating(
+            &context,
+            &mut shared,
+            self.viewport.rect(),
+            self.picture_limit,
+        );
         if let Some(recovery) = &mut self.recovery {
             panels::recovery::show(&context, &mut shared, recovery);
         }
-        let Shared { actions, highlighted, .. } = shared;
+        let Shared {
+            actions,
+            highlighted,
+            ..
+        } = shared;
 
         self.apply(&context, actions);
         // Before drawing, which is what is most likely to fail.
         self.keep_unsaved_work();
-        self.viewport.paint(&painter, &self.workspace, &self.controls.view, highlighted);
+        self.viewport
+            .paint(&painter, &self.workspace, &self.controls.view, highlighted);
         if let Some(notice) = self.viewport.take_notice() {
             self.send(Action::Post(notice));
             context.request_repaint();

@@ -30,7 +30,10 @@ pub fn aligned(value: f64, largest: f64, digits: usize) -> String {
     if !magnitude.is_finite() {
         value.to_string()
     } else if (-5.0..10.0).contains(&magnitude) {
-        format!("{value:.*}", (digits as f64 - 1.0 - magnitude).max(0.0) as usize)
+        format!(
+            "{value:.*}",
+            (digits as f64 - 1.0 - magnitude).max(0.0) as usize
+        )
     } else {
         format!("{value:.*e}", digits - 1)
     }
@@ -38,13 +41,21 @@ pub fn aligned(value: f64, largest: f64, digits: usize) -> String {
 
 /// Like [`significant`], but a whole number has no decimals.
 pub fn compact(value: f64, digits: usize) -> String {
-    if value.fract() == 0.0 && value.abs() < 1e10 { value.to_string() } else { significant(value, digits) }
+    if value.fract() == 0.0 && value.abs() < 1e10 {
+        value.to_string()
+    } else {
+        significant(value, digits)
+    }
 }
 
 /// A ratio of times from 1 up, to the two digits that one run can support: "1.4", "37", "1 200".
 pub fn ratio(ratio: f64) -> String {
     let step = 10f64.powf(ratio.log10().floor() - 1.0);
-    if ratio < 9.95 { format!("{ratio:.1}") } else { grouped(((ratio / step).round() * step).round() as usize) }
+    if ratio < 9.95 {
+        format!("{ratio:.1}")
+    } else {
+        grouped(((ratio / step).round() * step).round() as usize)
+    }
 }
 
 pub fn duration(duration: Duration) -> String {
@@ -59,8 +70,12 @@ pub fn duration(duration: Duration) -> String {
 /// How long ago, in the largest whole unit: "just now", "5 minutes ago", "1 day ago".
 pub fn age(age: Duration) -> String {
     let seconds = age.as_secs() as usize;
-    let unit = [(86_400, "day"), (3600, "hour"), (60, "minute")].into_iter().find(|&(length, _)| seconds >= length);
-    unit.map_or("just now".to_owned(), |(length, name)| format!("{} ago", count(seconds / length, name)))
+    let unit = [(86_400, "day"), (3600, "hour"), (60, "minute")]
+        .into_iter()
+        .find(|&(length, _)| seconds >= length);
+    unit.map_or("just now".to_owned(), |(length, name)| {
+        format!("{} ago", count(seconds / length, name))
+    })
 }
 
 /// A name that cannot stretch a menu: its middle goes, since both its ends tell it from others.
@@ -68,7 +83,11 @@ pub fn shortened(name: &str) -> String {
     const END: usize = 24;
     let letters: Vec<_> = name.chars().collect();
     match letters.len() > 2 * END + 1 {
-        true => letters[..END].iter().chain(&['…']).chain(&letters[letters.len() - END..]).collect(),
+        true => letters[..END]
+            .iter()
+            .chain(&['…'])
+            .chain(&letters[letters.len() - END..])
+            .collect(),
         false => name.to_owned(),
     }
 }
@@ -86,12 +105,19 @@ mod tests {
 
     #[test]
     fn ratios_keep_two_digits() {
-        assert_eq!([1.44, 9.97, 37.4, 1234.5].map(ratio), ["1.4", "10", "37", "1\u{202f}200"]);
+        assert_eq!(
+            [1.44, 9.97, 37.4, 1234.5].map(ratio),
+            ["1.4", "10", "37", "1\u{202f}200"]
+        );
     }
 
     #[test]
     fn values_keep_their_significant_digits() {
-        let shown = [0.0, 0.012_345_6, -12.0, 5_000_000.26, 1.5e-9, f64::INFINITY].map(|value| significant(value, 4));
-        assert_eq!(shown, ["0", "0.01235", "-12.00", "5000000", "1.500e-9", "inf"]);
+        let shown = [0.0, 0.012_345_6, -12.0, 5_000_000.26, 1.5e-9, f64::INFINITY]
+            .map(|value| significant(value, 4));
+        assert_eq!(
+            shown,
+            ["0", "0.01235", "-12.00", "5000000", "1.500e-9", "inf"]
+        );
     }
 }

@@ -34,11 +34,15 @@ const HEADLESS_HINT: &str = "Without a window, these still work:\n  \
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("the explorer needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set.\n{HEADLESS_HINT}")]
+    #[error(
+        "the explorer needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set.\n{HEADLESS_HINT}"
+    )]
     NoDisplay,
     #[error("cannot open a window: {0}\n{HEADLESS_HINT}")]
     Window(String),
-    #[error("cannot draw: {0}\nInstall your card's Vulkan driver, or a software one such as mesa-vulkan-drivers.")]
+    #[error(
+        "cannot draw: {0}\nInstall your card's Vulkan driver, or a software one such as mesa-vulkan-drivers."
+    )]
     Graphics(String),
 }
 
@@ -46,9 +50,17 @@ pub enum Error {
 ///
 /// Unsaved work is kept in the user's recovery folder. A signal, a panic or the loss of the display or the graphics
 /// device ends the whole process, with a message that says where that work is.
-pub fn run(opening: impl IntoIterator<Item: Into<Action>>, options: ReadOptions, device: Device) -> Result<(), Error> {
+pub fn run(
+    opening: impl IntoIterator<Item: Into<Action>>,
+    options: ReadOptions,
+    device: Device,
+) -> Result<(), Error> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    if cfg!(target_os = "linux") && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set) {
+    if cfg!(target_os = "linux")
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+            .into_iter()
+            .any(is_set)
+    {
         return Err(Error::NoDisplay);
     }
     let viewport = ViewportBuilder::default()
@@ -56,20 +68,29 @@ pub fn run(opening: impl IntoIterator<Item: Into<Action>>, options: ReadOptions,
         .with_icon(icons::window_icon())
         .with_inner_size([1600.0, 900.0])
         .with_min_inner_size([960.0, 600.0]);
-    let mut native = eframe::NativeOptions { viewport, ..Default::default() };
+    let mut native = eframe::NativeOptions {
+        viewport,
+        ..Default::default()
+    };
     native.wgpu_options.wgpu_setup = graphics_setup();
     let opening: Vec<Action> = opening.into_iter().map(Into::into).collect();
     let create: eframe::AppCreator = Box::new(|creation| {
         let mut explorer = Explorer::new(creation, opening, options, device)?;
-        let autosave = Recovery::user_folder().map(|folder| explorer.start_recovery(&creation.egui_ctx, folder));
+        let autosave = Recovery::user_folder()
+            .map(|folder| explorer.start_recovery(&creation.egui_ctx, folder));
         if let Some(graphics) = &creation.wgpu_render_state {
             ending::watch(&graphics.device, autosave);
         }
         Ok(Box::new(explorer))
     });
     match catch_panic(|| eframe::run_native("Nearwalk", native, create)) {
-        Err(panic) => ending::fail(format!("the window failed: {}", panic.to_string().trim_end_matches('.'))),
-        Ok(Err(error)) if ending::has_unsaved_work() => ending::fail(format!("the window failed: {error}")),
+        Err(panic) => ending::fail(format!(
+            "the window failed: {}",
+            panic.to_string().trim_end_matches('.')
+        )),
+        Ok(Err(error)) if ending::has_unsaved_work() => {
+            ending::fail(format!("the window failed: {error}"))
+        }
         Ok(Ok(())) if ending::has_unsaved_work() => ending::fail("the desktop closed the window"),
         Ok(Err(eframe::Error::Wgpu(cause))) => Err(Error::Graphics(cause.to_string())),
         Ok(Err(error)) => Err(Error::Window(error.to_string())),
@@ -80,5 +101,9 @@ pub fn run(opening: impl IntoIterator<Item: Into<Action>>, options: ReadOptions,
 /// Asks for the adapter's own features and limits; eframe's defaults would hold only a small cloud.
 pub fn graphics_setup() -> WgpuSetup {
     let device_descriptor = Arc::new(render::device_descriptor);
-    WgpuSetupCreateNew { device_descriptor, ..WgpuSetupCreateNew::without_display_handle() }.into()
+    WgpuSetupCreateNew {
+        device_descriptor,
+        ..WgpuSetupCreateNew::without_display_handle()
+    }
+    .into()
 }

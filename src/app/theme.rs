@@ -5,7 +5,8 @@ use std::cell::Cell;
 use eframe::egui::epaint::text::{FontData, FontDefinitions};
 use eframe::egui::style::{HandleShape, ScrollStyle};
 use eframe::egui::{
-    Color32, Context, FontFamily, FontId, Frame, Margin, Rgba, Shadow, Stroke, Style, TextStyle, Theme, vec2,
+    Color32, Context, FontFamily, FontId, Frame, Margin, Rgba, Shadow, Stroke, Style, TextStyle,
+    Theme, vec2,
 };
 
 pub struct Colours {
@@ -76,7 +77,11 @@ pub fn colours() -> &'static Colours {
 
 /// Makes [`colours`] those of this window, for the frame that is starting.
 pub fn follow(context: &Context) {
-    IN_USE.set(if context.theme() == Theme::Light { &LIGHT } else { &DARK });
+    IN_USE.set(if context.theme() == Theme::Light {
+        &LIGHT
+    } else {
+        &DARK
+    });
 }
 
 /// Paints in the light or the dark colours, whatever the window's are.
@@ -91,7 +96,11 @@ pub fn with<R>(is_light: bool, paint: impl FnOnce() -> R) -> R {
 pub fn ink(colour: [u8; 3]) -> Color32 {
     let linear = Rgba::from(srgb(colour));
     let luminance = 0.2126 * linear.r() + 0.7152 * linear.g() + 0.0722 * linear.b();
-    let share = if colours().is_light { (LIGHTEST_INK / luminance).min(1.0) } else { 1.0 };
+    let share = if colours().is_light {
+        (LIGHTEST_INK / luminance).min(1.0)
+    } else {
+        1.0
+    };
     Rgba::from_rgb(linear.r() * share, linear.g() * share, linear.b() * share).into()
 }
 
@@ -113,17 +122,25 @@ pub fn strong() -> FontId {
 }
 
 pub fn panel() -> Frame {
-    Frame::new().fill(colours().panel).inner_margin(Margin::symmetric(PADDING, 8))
+    Frame::new()
+        .fill(colours().panel)
+        .inner_margin(Margin::symmetric(PADDING, 8))
 }
 
 /// The menu and status lines.
 pub fn bar() -> Frame {
-    Frame::new().fill(colours().deep).inner_margin(Margin::symmetric(PADDING, 3))
+    Frame::new()
+        .fill(colours().deep)
+        .inner_margin(Margin::symmetric(PADDING, 3))
 }
 
 /// Something that floats over the view.
 pub fn card() -> Frame {
-    Frame::new().fill(colours().panel).stroke(Stroke::new(1.0, colours().line)).corner_radius(6).inner_margin(10)
+    Frame::new()
+        .fill(colours().panel)
+        .stroke(Stroke::new(1.0, colours().line))
+        .corner_radius(6)
+        .inner_margin(10)
 }
 
 pub fn install(context: &Context) {
@@ -141,12 +158,24 @@ fn fonts() -> FontDefinitions {
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
     let faces: [(_, _, &[u8]); 2] = [
-        ("Inter", FontFamily::Proportional, include_bytes!("../../assets/fonts/Inter-Regular.otf")),
-        (SEMIBOLD, strong().family, include_bytes!("../../assets/fonts/Inter-SemiBold.otf")),
+        (
+            "Inter",
+            FontFamily::Proportional,
+            include_bytes!("../../assets/fonts/Inter-Regular.otf"),
+        ),
+        (
+            SEMIBOLD,
+            strong().family,
+            include_bytes!("../../assets/fonts/Inter-SemiBold.otf"),
+        ),
     ];
     for (name, family, bytes) in faces {
-        fonts.font_data.insert(name.to_owned(), FontData::from_static(bytes).into());
-        fonts.families.insert(family, [&[name.to_owned()], &fallbacks[..]].concat());
+        fonts
+            .font_data
+            .insert(name.to_owned(), FontData::from_static(bytes).into());
+        fonts
+            .families
+            .insert(family, [&[name.to_owned()], &fallbacks[..]].concat());
     }
     fonts
 }
@@ -167,7 +196,11 @@ fn set_metrics(style: &mut Style) {
     spacing.slider_rail_height = 3.0;
     spacing.tooltip_width = 320.0;
     spacing.combo_height = 400.0;
-    spacing.scroll = ScrollStyle { bar_width: 6.0, floating_allocated_width: 0.0, ..ScrollStyle::thin() };
+    spacing.scroll = ScrollStyle {
+        bar_width: 6.0,
+        floating_allocated_width: 0.0,
+        ..ScrollStyle::thin()
+    };
 }
 
 fn set_colours(style: &mut Style, colours: &Colours) {
@@ -181,7 +214,12 @@ fn set_colours(style: &mut Style, colours: &Colours) {
     visuals.weak_text_color = Some(colours.muted);
     visuals.selection.bg_fill = colours.accent_fill;
     visuals.selection.stroke = Stroke::new(1.0, colours.bright);
-    visuals.popup_shadow = Shadow { offset: [0, 4], blur: 14, spread: 0, color: Color32::from_black_alpha(shadow) };
+    visuals.popup_shadow = Shadow {
+        offset: [0, 4],
+        blur: 14,
+        spread: 0,
+        color: Color32::from_black_alpha(shadow),
+    };
     visuals.slider_trailing_fill = true;
     visuals.handle_shape = HandleShape::Circle;
     // A blinking cursor would redraw an idle window.
@@ -189,11 +227,36 @@ fn set_colours(style: &mut Style, colours: &Colours) {
     visuals.text_cursor.stroke.color = colours.accent;
     let widgets = &mut visuals.widgets;
     for (state, fill, text, border) in [
-        (&mut widgets.noninteractive, colours.panel, colours.text, line),
-        (&mut widgets.inactive, colours.control, colours.text, Stroke::NONE),
-        (&mut widgets.hovered, colours.hover, colours.bright, Stroke::NONE),
-        (&mut widgets.active, colours.hover, colours.bright, Stroke::NONE),
-        (&mut widgets.open, colours.hover, colours.bright, Stroke::NONE),
+        (
+            &mut widgets.noninteractive,
+            colours.panel,
+            colours.text,
+            line,
+        ),
+        (
+            &mut widgets.inactive,
+            colours.control,
+            colours.text,
+            Stroke::NONE,
+        ),
+        (
+            &mut widgets.hovered,
+            colours.hover,
+            colours.bright,
+            Stroke::NONE,
+        ),
+        (
+            &mut widgets.active,
+            colours.hover,
+            colours.bright,
+            Stroke::NONE,
+        ),
+        (
+            &mut widgets.open,
+            colours.hover,
+            colours.bright,
+            Stroke::NONE,
+        ),
     ] {
         state.bg_fill = fill;
         state.weak_bg_fill = fill;

@@ -53,7 +53,11 @@ impl Shape {
 
     pub fn cloud<T: Float>(self, count: usize, seed: u64) -> Matrix {
         rows::<T>(count, 3, seed, |row, values, random| {
-            let point = if self == Self::Outlier && row == count / 2 { [1e12; 3] } else { self.point(random) };
+            let point = if self == Self::Outlier && row == count / 2 {
+                [1e12; 3]
+            } else {
+                self.point(random)
+            };
             values.copy_from_slice(&point.map(T::from_f64));
         })
     }
@@ -69,7 +73,15 @@ impl Shape {
             }
             Self::Lidar => {
                 let reach = 200f64.powf(v);
-                [reach * cosine, reach * sine, if w < 0.8 { noise(0.05) } else { 10.0 * (w - 0.8) / 0.2 }]
+                [
+                    reach * cosine,
+                    reach * sine,
+                    if w < 0.8 {
+                        noise(0.05)
+                    } else {
+                        10.0 * (w - 0.8) / 0.2
+                    },
+                ]
             }
             Self::Duplicates if noise(1.0) < 0.0 => [0.5; 3],
             Self::Shell => {
@@ -85,21 +97,36 @@ impl Shape {
 
 /// An index in which every `size` consecutive rows are a batch.
 pub fn batched_index(points: &Arc<Matrix>, size: usize) -> Index {
-    let batches = Batches::from_ids(&Vec::from_iter((0..points.len()).map(|row| (row / size) as i64)));
+    let batches = Batches::from_ids(&Vec::from_iter(
+        (0..points.len()).map(|row| (row / size) as i64),
+    ));
     Index::batched(points.clone(), batches).expect("there is an id for every row")
 }
 
 /// Rows of standard normal values.
 pub fn gaussian<T: Float>(count: usize, dim: usize, seed: u64) -> Matrix {
-    rows::<T>(count, dim, seed, |_, values, random| values.fill_with(|| T::from_f64(random.sample(StandardNormal))))
+    rows::<T>(count, dim, seed, |_, values, random| {
+        values.fill_with(|| T::from_f64(random.sample(StandardNormal)))
+    })
 }
 
-fn rows<T: Float>(count: usize, dim: usize, seed: u64, fill: impl Fn(usize, &mut [T], &mut SmallRng) + Sync) -> Matrix {
+fn rows<T: Float>(
+    count: usize,
+    dim: usize,
+    seed: u64,
+    fill: impl Fn(usize, &mut [T], &mut SmallRng) + Sync,
+) -> Matrix {
     let mut values = memory::zeroed(count * dim);
-    parallel::for_each(values.chunks_mut(BLOCK * dim).enumerate(), |(block, values)| {
-        let mut random = block_generator(seed, block);
-        values.chunks_exact_mut(dim).zip(block * BLOCK..).for_each(|(values, row)| fill(row, values, &mut random));
-    });
+    parallel::for_each(
+        values.chunks_mut(BLOCK * dim).enumerate(),
+        |(block, values)| {
+            let mut random = block_generator(seed, block);
+            values
+                .chunks_exact_mut(dim)
+                .zip(block * BLOCK..)
+                .for_each(|(values, row)| fill(row, values, &mut random));
+        },
+    );
     Matrix::new(values, dim)
 }
 
@@ -117,11 +144,20 @@ pub fn rmat(scale: u32, directed: bool, weighted: bool, seed: u64) -> Graph {
         edges.fill_with(|| {
             let (source, target) = (0..scale).fold((0, 0), |(source, target), _| {
                 let draw: f64 = random.random();
-                let quadrant = [0.57, 0.76, 0.95].iter().filter(|&&end| draw >= end).count();
+                let quadrant = [0.57, 0.76, 0.95]
+                    .iter()
+                    .filter(|&&end| draw >= end)
+                    .count();
                 (2 * source + quadrant / 2, 2 * target + quadrant % 2)
             });
-            Edge { source: ids[source], target: ids[target], weight: random.random() }
+            Edge {
+                source: ids[source],
+                target: ids[target],
+                weight: random.random(),
+            }
         });
     });
-    Graph::merged(ids.len(), edges, directed, weighted).expect("the edges name these nodes").0
+    Graph::merged(ids.len(), edges, directed, weighted)
+        .expect("the edges name these nodes")
+        .0
 }

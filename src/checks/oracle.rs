@@ -18,22 +18,34 @@ pub struct Oracle<'a> {
 impl<'a> Oracle<'a> {
     pub fn new(points: &'a Matrix, queries: &Matrix, query: usize, metric: Metric) -> Self {
         let is_narrow = matches!((points, queries), (Matrix::F32(_), Matrix::F32(_)));
-        let query = (0..queries.dim()).map(|axis| queries.get(query, axis)).collect();
+        let query = (0..queries.dim())
+            .map(|axis| queries.get(query, axis))
+            .collect();
         let longer_sums = (points.dim() as f64 / 64.0).sqrt().max(1.0);
         Self {
             points,
             query,
             metric,
-            tolerance: longer_sums * if is_narrow { NARROW_TOLERANCE } else { WIDE_TOLERANCE },
+            tolerance: longer_sums
+                * if is_narrow {
+                    NARROW_TOLERANCE
+                } else {
+                    WIDE_TOLERANCE
+                },
         }
     }
 
     fn pairs(&self, row: u32) -> impl Iterator<Item = (f64, f64)> {
-        self.query.iter().enumerate().map(move |(axis, &x)| (x, self.points.get(row as usize, axis)))
+        self.query
+            .iter()
+            .enumerate()
+            .map(move |(axis, &x)| (x, self.points.get(row as usize, axis)))
     }
 
     fn norms(&self, row: u32) -> (f64, f64) {
-        let (a, b) = self.pairs(row).fold((0.0, 0.0), |sums, (a, b)| (sums.0 + a * a, sums.1 + b * b));
+        let (a, b) = self
+            .pairs(row)
+            .fold((0.0, 0.0), |sums, (a, b)| (sums.0 + a * a, sums.1 + b * b));
         (f64::sqrt(a), f64::sqrt(b))
     }
 
@@ -49,7 +61,10 @@ impl<'a> Oracle<'a> {
     pub fn distance(&self, row: u32) -> f64 {
         let differences = self.pairs(row).map(|(a, b)| a - b);
         match self.metric {
-            Metric::L2 => differences.map(|difference| difference * difference).sum::<f64>().sqrt(),
+            Metric::L2 => differences
+                .map(|difference| difference * difference)
+                .sum::<f64>()
+                .sqrt(),
             Metric::L1 => differences.map(f64::abs).sum(),
             Metric::Dot => 0.0 - self.pairs(row).map(|(a, b)| a * b).sum::<f64>(),
             Metric::Cosine => {
@@ -58,7 +73,10 @@ impl<'a> Oracle<'a> {
                 if is_zero {
                     1.0
                 } else {
-                    self.pairs(row).map(|(a, b)| (a / a_norm - b / b_norm).powi(2)).sum::<f64>() / 2.0
+                    self.pairs(row)
+                        .map(|(a, b)| (a / a_norm - b / b_norm).powi(2))
+                        .sum::<f64>()
+                        / 2.0
                 }
             }
         }
@@ -75,25 +93,49 @@ impl<'a> Oracle<'a> {
             found.sort_unstable_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
             Vec::from_iter(found.into_iter().take(k))
         };
-        let by_block = parallel::map(parallel::blocks(self.points.len(), parallel::BLOCK), |rows| {
-            let rows = rows.map(|row| row as u32).filter(|&row| may_list(row));
-            best_of(rows.map(|row| (row, self.distance(row))).filter(|found| found.1.is_finite()).collect())
-        });
+        let by_block = parallel::map(
+            parallel::blocks(self.points.len(), parallel::BLOCK),
+            |rows| {
+                let rows = rows.map(|row| row as u32).filter(|&row| may_list(row));
+                best_of(
+                    rows.map(|row| (row, self.distance(row)))
+                        .filter(|found| found.1.is_finite())
+                        .collect(),
+                )
+            },
+        );
         best_of(by_block.concat())
     }
 
     /// Says what is wrong with a list of the `k` nearest. Rows whose distances differ by rounding alone may swap.
-    pub fn check(&self, found: &[(u32, f64)], k: usize, may_list: impl Fn(u32) -> bool + Sync) -> Result<(), String> {
+    pub fn check(
+        &self,
+        found: &[(u32, f64)],
+        k: usize,
+        may_list: impl Fn(u32) -> bool + Sync,
+    ) -> Result<(), String> {
         let expected = self.nearest(k, &may_list);
         if found.len() != expected.len() {
-            return Err(format!("{} neighbours instead of {}", found.len(), expected.len()));
+            return Err(format!(
+                "{} neighbours instead of {}",
+                found.len(),
+                expected.len()
+            ));
         }
         let mut seen = std::collections::HashSet::new();
-        for (rank, (&(row, distance), &(best_row, best))) in found.iter().zip(&expected).enumerate() {
+        for (rank, (&(row, distance), &(best_row, best))) in found.iter().zip(&expected).enumerate()
+        {
             let slack = self.tolerance * self.error_scale(row).max(self.error_scale(best_row));
-            let is_best = |distance: f64| self.agrees(distance, best) || (distance - best).abs() <= slack;
-            if !(may_list(row) && seen.insert(row) && is_best(distance) && is_best(self.distance(row))) {
-                return Err(format!("rank {rank} is row {row} at {distance}, but should be row {best_row} at {best}"));
+            let is_best =
+                |distance: f64| self.agrees(distance, best) || (distance - best).abs() <= slack;
+            if !(may_list(row)
+                && seen.insert(row)
+                && is_best(distance)
+                && is_best(self.distance(row)))
+            {
+                return Err(format!(
+                    "rank {rank} is row {row} at {distance}, but should be row {best_row} at {best}"
+                ));
             }
         }
         Ok(())
@@ -101,15 +143,31 @@ impl<'a> Oracle<'a> {
 }
 
 /// Farthest-point sampling of the rows that `may_choose` admits.
-pub fn farthest(points: &Matrix, n: usize, metric: Metric, may_choose: impl Fn(u32) -> bool) -> Vec<u32> {
-    let is_finite = |row: u32| (0..points.dim()).all(|axis| points.get(row as usize, axis).is_finite());
+pub fn farthest(
+    points: &Matrix,
+    n: usize,
+    metric: Metric,
+    may_choose: impl Fn(u32) -> bool,
+) -> Vec<u32> {
+    let is_finite =
+        |row: u32| (0..points.dim()).all(|axis| points.get(row as usize, axis).is_finite());
     let rows = (0..points.len() as u32).filter(|&row| may_choose(row) && is_finite(row));
-    let (mut gaps, mut chosen) = (Vec::from_iter(rows.map(|row| (row, f64::INFINITY))), Vec::new());
+    let (mut gaps, mut chosen) = (
+        Vec::from_iter(rows.map(|row| (row, f64::INFINITY))),
+        Vec::new(),
+    );
     while chosen.len() < n && !gaps.is_empty() {
-        let best = (0..gaps.len()).fold(0, |best, place| if gaps[place].1 > gaps[best].1 { place } else { best });
+        let best = (0..gaps.len()).fold(0, |best, place| {
+            if gaps[place].1 > gaps[best].1 {
+                place
+            } else {
+                best
+            }
+        });
         let (row, _) = gaps.remove(best);
         let sample = Oracle::new(points, points, row as usize, metric);
-        gaps.iter_mut().for_each(|(row, gap)| *gap = gap.min(sample.distance(*row)));
+        gaps.iter_mut()
+            .for_each(|(row, gap)| *gap = gap.min(sample.distance(*row)));
         chosen.push(row);
     }
     chosen

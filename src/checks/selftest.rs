@@ -32,9 +32,16 @@ impl Case {
             let on = |device| operator(&Run::on(device)).map_err(|fault| fault.to_string());
             let on_cpu = on(Device::Cpu)?;
             check(&on_cpu)?;
-            if with_cuda && on(Device::Cuda)? != on_cpu { Err("the CPU and CUDA disagree".into()) } else { Ok(()) }
+            if with_cuda && on(Device::Cuda)? != on_cpu {
+                Err("the CPU and CUDA disagree".into())
+            } else {
+                Ok(())
+            }
         };
-        Self { name, run: Box::new(run) }
+        Self {
+            name,
+            run: Box::new(run),
+        }
     }
 
     pub fn run(&self, with_cuda: bool) -> Verdict {
@@ -45,14 +52,44 @@ impl Case {
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for shape in Shape::STANDARD.into_iter().chain(Shape::HARD) {
-        cases.push(knn(shape.name(), shape.cloud::<f32>(POINTS, 1), None, 16, Metric::L2));
+        cases.push(knn(
+            shape.name(),
+            shape.cloud::<f32>(POINTS, 1),
+            None,
+            16,
+            Metric::L2,
+        ));
     }
     let lidar_queries = Shape::Lidar.cloud::<f32>(POINTS / 4, 2);
     cases.extend([
-        knn("lidar, 64-bit", Shape::Lidar.cloud::<f64>(POINTS, 1), None, 16, Metric::L2),
-        knn("surface", Shape::Surface.cloud::<f32>(POINTS / 8, 1), None, 300, Metric::L2),
-        knn("surface from lidar", Shape::Surface.cloud::<f32>(POINTS, 1), Some(lidar_queries), 1, Metric::L2),
-        knn("6 dimensions, L1", inputs::gaussian::<f32>(POINTS / 8, 6, 1), None, 8, Metric::L1),
+        knn(
+            "lidar, 64-bit",
+            Shape::Lidar.cloud::<f64>(POINTS, 1),
+            None,
+            16,
+            Metric::L2,
+        ),
+        knn(
+            "surface",
+            Shape::Surface.cloud::<f32>(POINTS / 8, 1),
+            None,
+            300,
+            Metric::L2,
+        ),
+        knn(
+            "surface from lidar",
+            Shape::Surface.cloud::<f32>(POINTS, 1),
+            Some(lidar_queries),
+            1,
+            Metric::L2,
+        ),
+        knn(
+            "6 dimensions, L1",
+            inputs::gaussian::<f32>(POINTS / 8, 6, 1),
+            None,
+            8,
+            Metric::L1,
+        ),
         knn(
             "128 dimensions",
             inputs::gaussian::<f32>(POINTS / 8, 128, 1),
@@ -60,9 +97,27 @@ pub fn cases() -> Vec<Case> {
             10,
             Metric::L2,
         ),
-        knn("300 dimensions, cosine", inputs::gaussian::<f32>(600, 300, 1), None, 10, Metric::Cosine),
-        knn("20 dimensions, dot, 64-bit", inputs::gaussian::<f64>(1000, 20, 1), None, 30, Metric::Dot),
-        knn("70 dimensions, L1", inputs::gaussian::<f32>(1000, 70, 1), None, 5, Metric::L1),
+        knn(
+            "300 dimensions, cosine",
+            inputs::gaussian::<f32>(600, 300, 1),
+            None,
+            10,
+            Metric::Cosine,
+        ),
+        knn(
+            "20 dimensions, dot, 64-bit",
+            inputs::gaussian::<f64>(1000, 20, 1),
+            None,
+            30,
+            Metric::Dot,
+        ),
+        knn(
+            "70 dimensions, L1",
+            inputs::gaussian::<f32>(1000, 70, 1),
+            None,
+            5,
+            Metric::L1,
+        ),
         batched(
             "radius",
             |index, run| index.radius(Queries::All, 1.0, None, run),
@@ -79,11 +134,20 @@ pub fn cases() -> Vec<Case> {
             |searched, graph| searched.check_graph(graph, 8, SAMPLE),
         ),
     ]);
-    for (kind, directed, weighted) in [("plain", false, false), ("weighted and directed", true, true)] {
+    for (kind, directed, weighted) in [
+        ("plain", false, false),
+        ("weighted and directed", true, true),
+    ] {
         let graph = Arc::new(inputs::rmat(11, directed, weighted, 1));
-        cases.extend([(1.0, 1.0), (0.25, 4.0), (2.0, 0.5)].map(|(p, q)| walks(kind, graph.clone(), p, q)));
+        cases.extend(
+            [(1.0, 1.0), (0.25, 4.0), (2.0, 0.5)].map(|(p, q)| walks(kind, graph.clone(), p, q)),
+        );
     }
-    cases.extend([3, 131].into_iter().flat_map(|dim| Op::ALL.map(|op| row_distances(op, dim))));
+    cases.extend(
+        [3, 131]
+            .into_iter()
+            .flat_map(|dim| Op::ALL.map(|op| row_distances(op, dim))),
+    );
     cases
 }
 
@@ -94,9 +158,25 @@ fn knn(data: &str, points: Matrix, queries: Option<Matrix>, k: usize, metric: Me
         format!("kNN, k = {k}, {data}"),
         move |run| {
             let queries = asked.as_deref().map_or(Queries::All, Queries::Points);
-            Ok(index.knn(Search { metric, ..queries.into() }, k, run)?.value)
+            Ok(index
+                .knn(
+                    Search {
+                        metric,
+                        ..queries.into()
+                    },
+                    k,
+                    run,
+                )?
+                .value)
         },
-        move |found| Searched { queries: queries.as_deref(), metric, ..(&*points).into() }.check_nearest(found, SAMPLE),
+        move |found| {
+            Searched {
+                queries: queries.as_deref(),
+                metric,
+                ..(&*points).into()
+            }
+            .check_nearest(found, SAMPLE)
+        },
     )
 }
 
@@ -112,12 +192,22 @@ fn batched<T: PartialEq>(
     Case::new(
         format!("{name}, in batches"),
         move |run| Ok(operator(&index, run)?.value),
-        move |result| check(Searched { batch_size: Some(BATCH), ..(&*points).into() }, result),
+        move |result| {
+            check(
+                Searched {
+                    batch_size: Some(BATCH),
+                    ..(&*points).into()
+                },
+                result,
+            )
+        },
     )
 }
 
 fn row_distances(op: Op, dim: usize) -> Case {
-    let given = Arc::new([(dim, 1), (dim, 2), (1, 3)].map(|(dim, seed)| inputs::gaussian::<f32>(1001, dim, seed)));
+    let given = Arc::new(
+        [(dim, 1), (dim, 2), (1, 3)].map(|(dim, seed)| inputs::gaussian::<f32>(1001, dim, seed)),
+    );
     let kept = given.clone();
     Case::new(
         format!("{} and its gradients, {dim} dimensions", op.name()),
@@ -128,7 +218,15 @@ fn row_distances(op: Op, dim: usize) -> Case {
 
 fn walks(kind: &str, graph: Arc<Graph>, p: f64, q: f64) -> Case {
     let starts = (0..graph.node_count() as u32).collect();
-    let plan = Plan { p, q, length: 40, seed: 1, starts, walks_per_start: 2, with_edges: true };
+    let plan = Plan {
+        p,
+        q,
+        length: 40,
+        seed: 1,
+        starts,
+        walks_per_start: 2,
+        with_edges: true,
+    };
     let walker = Walker::new(graph.clone());
     Case::new(
         format!("walks, p = {p}, q = {q}, {kind}"),

@@ -16,7 +16,9 @@ pub enum Batching<'a> {
 
 impl<'a> Batching<'a> {
     pub fn new(ids: &'a Option<PathBuf>, splits: &'a Option<PathBuf>) -> Option<Self> {
-        ids.as_deref().map(Self::Ids).or(splits.as_deref().map(Self::Splits))
+        ids.as_deref()
+            .map(Self::Ids)
+            .or(splits.as_deref().map(Self::Splits))
     }
 
     pub fn path(self) -> &'a Path {
@@ -33,15 +35,19 @@ impl<'a> Batching<'a> {
         progress: &Progress,
     ) -> Result<Batches> {
         let (rows, name) = (dataset.len(), source.display());
-        let mismatch = |found| Error::unsuitable(self.path(), format!("{found}, but {name} has {rows} rows"));
+        let mismatch =
+            |found| Error::unsuitable(self.path(), format!("{found}, but {name} has {rows} rows"));
         match self {
             Self::Ids(path) => match read_ids(path, dataset, source, encoding, progress)? {
                 ids if ids.len() == rows => Ok(Batches::from_ids(&ids)),
                 ids => Err(mismatch(format!("it has {} batch ids", ids.len()))),
             },
             Self::Splits(path) => match &io::read_integers(path, encoding, progress)?[..] {
-                &[.., last] if last != rows as i64 => Err(mismatch(format!("its last split is {last}"))),
-                splits => Batches::from_splits(splits).map_err(|error| Error::unsuitable(path, error.to_string())),
+                &[.., last] if last != rows as i64 => {
+                    Err(mismatch(format!("its last split is {last}")))
+                }
+                splits => Batches::from_splits(splits)
+                    .map_err(|error| Error::unsuitable(path, error.to_string())),
             },
         }
     }
@@ -59,7 +65,9 @@ fn read_ids(
     }
     if !given.exists() {
         let source = source.display();
-        let cause = format!("there is no such file, and {source} has no such attribute. `nearwalk info` lists them");
+        let cause = format!(
+            "there is no such file, and {source} has no such attribute. `nearwalk info` lists them"
+        );
         return Err(Error::unsuitable(given, cause));
     }
     Ok(io::read_integers(given, encoding, progress)?)

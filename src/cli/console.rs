@@ -49,7 +49,11 @@ pub fn with_bar<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
 
 fn draw(bar: &ProgressBar, progress: &Progress) {
     let fraction = progress.fraction();
-    let template = if fraction.is_some() { "{msg} {bar:32.cyan/dim} {percent}%" } else { "{msg} {spinner:.cyan}" };
+    let template = if fraction.is_some() {
+        "{msg} {bar:32.cyan/dim} {percent}%"
+    } else {
+        "{msg} {spinner:.cyan}"
+    };
     if let Ok(style) = ProgressStyle::with_template(template) {
         bar.set_style(style.progress_chars("━╸─"));
     }

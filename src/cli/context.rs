@@ -75,12 +75,18 @@ fn decimal_mark(name: &str) -> std::result::Result<DecimalMark, &'static str> {
 }
 
 fn format() -> impl TypedValueParser<Value = &'static Format> {
-    PossibleValuesParser::new(FORMATS.iter().map(|format| format.id)).try_map(|id| Format::named(&id))
+    PossibleValuesParser::new(FORMATS.iter().map(|format| format.id))
+        .try_map(|id| Format::named(&id))
 }
 
 fn role() -> impl TypedValueParser<Value = Role> {
-    let named = |name: String| Role::ALL.into_iter().find(|role| name.eq_ignore_ascii_case(role.name()));
-    PossibleValuesParser::new(Role::ALL.map(Role::name)).try_map(move |name| named(name).ok_or("no such role"))
+    let named = |name: String| {
+        Role::ALL
+            .into_iter()
+            .find(|role| name.eq_ignore_ascii_case(role.name()))
+    };
+    PossibleValuesParser::new(Role::ALL.map(Role::name))
+        .try_map(move |name| named(name).ok_or("no such role"))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -138,15 +144,32 @@ impl Context {
 
     /// As [`Self::read`], in a command that reads all of `files`. `--format` may be meant for only some.
     pub fn read_one_of(&self, path: &Path, files: &[&Path]) -> Result<Dataset> {
-        self.reading(path, || io::read(path, &self.read_options().for_one_of(path, files), &self.progress))
+        self.reading(path, || {
+            io::read(
+                path,
+                &self.read_options().for_one_of(path, files),
+                &self.progress,
+            )
+        })
     }
 
     /// Reads attributes for a dataset's rows from a table.
-    pub fn read_attributes(&self, path: &Path, dataset: &Dataset, key: Option<&str>) -> Result<Vec<Attribute>> {
-        self.reading(path, || io::read_attributes(path, dataset, key, self.encoding, &self.progress))
+    pub fn read_attributes(
+        &self,
+        path: &Path,
+        dataset: &Dataset,
+        key: Option<&str>,
+    ) -> Result<Vec<Attribute>> {
+        self.reading(path, || {
+            io::read_attributes(path, dataset, key, self.encoding, &self.progress)
+        })
     }
 
-    fn reading<T>(&self, path: &Path, read: impl FnOnce() -> std::result::Result<T, io::Error>) -> Result<T> {
+    fn reading<T>(
+        &self,
+        path: &Path,
+        read: impl FnOnce() -> std::result::Result<T, io::Error>,
+    ) -> Result<T> {
         let content = console::with_bar(&self.progress, read);
         for note in self.progress.take_notes() {
             console::remark("note", format_args!("{}: {note}", path.display()));
@@ -156,15 +179,25 @@ impl Context {
 
     /// Does some work on the chosen device, and shows its progress and notes.
     pub fn watch<T>(&self, work: impl FnOnce(&Run) -> T) -> T {
-        let run = Run { device: self.device(), progress: self.progress.clone() };
+        let run = Run {
+            device: self.device(),
+            progress: self.progress.clone(),
+        };
         run.progress.begin("Working", 0);
         let result = console::with_bar(&run.progress, || work(&run));
-        run.progress.take_notes().iter().for_each(|note| console::remark("note", note));
+        run.progress
+            .take_notes()
+            .iter()
+            .for_each(|note| console::remark("note", note));
         result
     }
 
     /// Prints a command's result in the form that was asked for.
     pub fn print(&self, json: &Value, text: &str) -> Result<()> {
-        if self.json { console::print(json) } else { console::print(text) }
+        if self.json {
+            console::print(json)
+        } else {
+            console::print(text)
+        }
     }
 }

@@ -15,7 +15,9 @@ use crate::io::{self, Output, Subject};
 ///
 /// A note names whatever is left out.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  nearwalk convert scan.e57 scan.laz\n  nearwalk convert network.gexf network.npz")]
+#[command(
+    after_help = "Examples:\n  nearwalk convert scan.e57 scan.laz\n  nearwalk convert network.gexf network.npz"
+)]
 pub struct Arguments {
     /// A point cloud, a graph, an array of features, or a scene for its active layer
     #[arg(value_name = "IN")]
@@ -30,12 +32,30 @@ pub struct Arguments {
     key: Option<String>,
 }
 
-pub fn run(Arguments { input, output, attributes, key }: &Arguments, context: &Context) -> Result<()> {
-    let output = Output::new(output, Subject::Dataset, attributes.as_deref().into_iter().chain([input.as_path()]))?;
-    let Input { mut dataset, sources, .. } = input::read(input, context)?;
+pub fn run(
+    Arguments {
+        input,
+        output,
+        attributes,
+        key,
+    }: &Arguments,
+    context: &Context,
+) -> Result<()> {
+    let output = Output::new(
+        output,
+        Subject::Dataset,
+        attributes.as_deref().into_iter().chain([input.as_path()]),
+    )?;
+    let Input {
+        mut dataset,
+        sources,
+        ..
+    } = input::read(input, context)?;
     Output::check_place(output.path(), sources.iter().map(PathBuf::as_path))?;
     if let Some(path) = attributes {
-        dataset.attributes.extend(context.read_attributes(path, &dataset, key.as_deref())?);
+        dataset
+            .attributes
+            .extend(context.read_attributes(path, &dataset, key.as_deref())?);
     }
     context.watch(|run| io::write_dataset(&output, &dataset, &run.progress))?;
     let noun = match dataset.kind() {

@@ -18,8 +18,10 @@ use crate::io::{self, Output};
 /// Where both files name their rows, rows are paired by name, and results come in the order of A.
 /// A zero vector has a cosine similarity of 0. The L1 gradient is 0 where two values are equal.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  nearwalk distance before.emb after.emb --op cosine-similarity -o drift.csv\n  \
-    nearwalk distance a.npy b.npy --op half-squared-l2 --grad upstream.npy -o distances.npz")]
+#[command(
+    after_help = "Examples:\n  nearwalk distance before.emb after.emb --op cosine-similarity -o drift.csv\n  \
+    nearwalk distance a.npy b.npy --op half-squared-l2 --grad upstream.npy -o distances.npz"
+)]
 pub struct Arguments {
     /// Points or features
     a: PathBuf,
@@ -40,55 +42,121 @@ pub struct Arguments {
 }
 
 fn op() -> impl TypedValueParser<Value = Op> {
-    let named = |name: String| Op::ALL.into_iter().find(|op| name == op.name()).ok_or("no such operator");
+    let named = |name: String| {
+        Op::ALL
+            .into_iter()
+            .find(|op| name == op.name())
+            .ok_or("no such operator")
+    };
     PossibleValuesParser::new(Op::ALL.map(Op::name)).try_map(named)
 }
 
 /// For each row of the first file, the row of the second that has its name, unless that is the same row.
-fn partners((first, path_a): (&Dataset, &Path), (second, path_b): (&Dataset, &Path)) -> Result<Option<Vec<u32>>> {
-    let Some((a, b)) = first.names.as_ref().zip(second.names.as_ref()).filter(|(a, b)| a != b) else { return Ok(None) };
+fn partners(
+    (first, path_a): (&Dataset, &Path),
+    (second, path_b): (&Dataset, &Path),
+) -> Result<Option<Vec<u32>>> {
+    let Some((a, b)) = first
+        .names
+        .as_ref()
+        .zip(second.names.as_ref())
+        .filter(|(a, b)| a != b)
+    else {
+        return Ok(None);
+    };
     distance::pair_by_name(a, b).map(Some).map_err(|unpaired| {
         let other = path_a.display();
         let cause = match unpaired {
-            Unpaired::OnlyInFirst(name) => format!("it has no row named {name:?}, which {other} has"),
-            Unpaired::OnlyInSecond(name) => format!("it has a row named {name:?}, which {other} lacks"),
-            Unpaired::Repeated(name) => format!("the name {name:?} stands for several rows here or in {other}"),
+            Unpaired::OnlyInFirst(name) => {
+                format!("it has no row named {name:?}, which {other} has")
+            }
+            Unpaired::OnlyInSecond(name) => {
+                format!("it has a row named {name:?}, which {other} lacks")
+            }
+            Unpaired::Repeated(name) => {
+                format!("the name {name:?} stands for several rows here or in {other}")
+            }
         };
-        Error::unsuitable(path_b, format!("{cause}. Rows are paired by name; --by-position pairs them in order"))
+        Error::unsuitable(
+            path_b,
+            format!("{cause}. Rows are paired by name; --by-position pairs them in order"),
+        )
     })
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
-    let Arguments { a: path_a, b: path_b, op, grad, by_position, output } = arguments;
-    let output = Output::for_distances(output, [path_a, path_b].into_iter().chain(grad).map(PathBuf::as_path))?;
+    let Arguments {
+        a: path_a,
+        b: path_b,
+        op,
+        grad,
+        by_position,
+        output,
+    } = arguments;
+    let output = Output::for_distances(
+        output,
+        [path_a, path_b]
+            .into_iter()
+            .chain(grad)
+            .map(PathBuf::as_path),
+    )?;
     let mut clock = Clock::default();
-    let mut read = |path: &Path| timed(&mut clock.read, || context.read_one_of(path, &[path_a, path_b]));
+    let mut read = |path: &Path| {
+        timed(&mut clock.read, || {
+            context.read_one_of(path, &[path_a, path_b])
+        })
+    };
     let (first, second) = (read(path_a)?, read(path_b)?);
-    let (a, b) = (search::rows_of(&first, path_a)?, search::rows_of(&second, path_b)?);
+    let (a, b) = (
+        search::rows_of(&first, path_a)?,
+        search::rows_of(&second, path_b)?,
+    );
     search::check_widths((&a, path_a), (&b, path_b))?;
     let check_length = |path: &Path, found: usize| {
-        let cause = format!("it has {}, but {} has {}", counted(found as u64, "row"), path_a.display(), a.len());
-        if found == a.len() { Ok(()) } else { Err(Error::unsuitable(path, cause)) }
+        let cause = format!(
+            "it has {}, but {} has {}",
+            counted(found as u64, "row"),
+            path_a.display(),
+            a.len()
+        );
+        if found == a.len() {
+            Ok(())
+        } else {
+            Err(Error::unsuitable(path, cause))
+        }
     };
     let is_paired = b.len() != 1 || grad.is_some();
-    let partners = if is_paired && !by_position { partners((&first, path_a), (&second, path_b))? } else { None };
+    let partners = if is_paired && !by_position {
+        partners((&first, path_a), (&second, path_b))?
+    } else {
+        None
+    };
     if is_paired {
         check_length(path_b, b.len())?;
     }
-    let b = partners.as_ref().map_or(b.clone(), |rows| Arc::new(b.select(rows)));
+    let b = partners
+        .as_ref()
+        .map_or(b.clone(), |rows| Arc::new(b.select(rows)));
     let read_upstream = |path: &Path| {
-        let numbers =
-            timed(&mut clock.read, || context.watch(|run| io::read_numbers(path, context.encoding, &run.progress)))?;
+        let numbers = timed(&mut clock.read, || {
+            context.watch(|run| io::read_numbers(path, context.encoding, &run.progress))
+        })?;
         check_length(path, numbers.len()).map(|()| Matrix::new(numbers, 1))
     };
     let upstream = grad.as_deref().map(read_upstream).transpose()?;
 
-    let mut found =
-        context.watch(|run| timed(&mut clock.compute, || distance::rows(&a, &b, *op, upstream.as_ref(), run)))?;
+    let mut found = context.watch(|run| {
+        timed(&mut clock.compute, || {
+            distance::rows(&a, &b, *op, upstream.as_ref(), run)
+        })
+    })?;
     let Distances { values, gradients } = &mut found.value;
     // A line of a CSV file is a pair, but an array of gradients must line up with its own file.
     if let (Some(partners), Some([_, for_b])) = (&partners, &mut *gradients)
-        && output.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"))
+        && output
+            .path()
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("npz"))
     {
         let mut pair_of_row = vec![0; partners.len()];
         for (pair, &row) in (0..).zip(partners) {
@@ -97,10 +165,29 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         *for_b = for_b.select(&pair_of_row);
     }
     context.watch(|run| {
-        timed(&mut clock.write, || io::write_distances(&output, values, gradients.as_ref(), &run.progress))
+        timed(&mut clock.write, || {
+            io::write_distances(&output, values, gradients.as_ref(), &run.progress)
+        })
     })?;
-    let with_gradients = if grad.is_some() { " and its gradients" } else { "" };
-    let summary = format!("{}{with_gradients} for {}", op.name(), counted(a.len() as u64, "row"));
-    let facts = json!({ "op": op.name(), "rows": a.len(), "dim": a.dim(), "gradients": grad.is_some() });
-    Report { summary, details: &[], facts, output: Some(&output), clock, timings: found.timings }.print(context)
+    let with_gradients = if grad.is_some() {
+        " and its gradients"
+    } else {
+        ""
+    };
+    let summary = format!(
+        "{}{with_gradients} for {}",
+        op.name(),
+        counted(a.len() as u64, "row")
+    );
+    let facts =
+        json!({ "op": op.name(), "rows": a.len(), "dim": a.dim(), "gradients": grad.is_some() });
+    Report {
+        summary,
+        details: &[],
+        facts,
+        output: Some(&output),
+        clock,
+        timings: found.timings,
+    }
+    .print(context)
 }

@@ -18,8 +18,10 @@ use crate::io::{self, Subject};
 /// Skip-gram with negative sampling. Walks are drawn as training goes, so memory does not grow with their number.
 /// Many train at once, so two runs with one seed give vectors that are alike but not equal.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  nearwalk embed graph.edgelist -q 0.5 -o nodes.emb\n  \
-    nearwalk embed edges.csv --directed --dim 64 --epochs 5 -o nodes.npz")]
+#[command(
+    after_help = "Examples:\n  nearwalk embed graph.edgelist -q 0.5 -o nodes.emb\n  \
+    nearwalk embed edges.csv --directed --dim 64 --epochs 5 -o nodes.npz"
+)]
 pub struct Arguments {
     #[command(flatten)]
     walks: Options,
@@ -48,34 +50,82 @@ fn up_to(limit: usize) -> RangedU64ValueParser<usize> {
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
-    let &Arguments { walks: ref options, dim, window, negatives, epochs, ref output } = arguments;
+    let &Arguments {
+        walks: ref options,
+        dim,
+        window,
+        negatives,
+        epochs,
+        ref output,
+    } = arguments;
     if options.length == 0 {
-        return Err(super::Error::Usage("--length is 0, and walks of no steps teach nothing".to_owned()));
+        return Err(super::Error::Usage(
+            "--length is 0, and walks of no steps teach nothing".to_owned(),
+        ));
     }
     let output = options.output(output, Subject::Embedding)?;
     let mut clock = Clock::default();
-    let Loaded { dataset, walker, plan } = timed(&mut clock.read, || options.load(context))?;
+    let Loaded {
+        dataset,
+        walker,
+        plan,
+    } = timed(&mut clock.read, || options.load(context))?;
 
-    let (settings, losses) = (Settings { dim, window, negatives, epochs }, Mutex::new(Vec::new()));
-    let on_loss = |loss| losses.lock().into_iter().for_each(|mut losses| losses.push(loss));
+    let (settings, losses) = (
+        Settings {
+            dim,
+            window,
+            negatives,
+            epochs,
+        },
+        Mutex::new(Vec::new()),
+    );
+    let on_loss = |loss| {
+        losses
+            .lock()
+            .into_iter()
+            .for_each(|mut losses| losses.push(loss))
+    };
     let timings = context.watch(|run| -> Result<_> {
-        let trained = timed(&mut clock.compute, || embed::train(&walker, &plan, &settings, run, &on_loss));
+        let trained = timed(&mut clock.compute, || {
+            embed::train(&walker, &plan, &settings, run, &on_loss)
+        });
         let trained = trained.map_err(|error| options.with_names(error, &dataset))?;
         let names = dataset.names.as_deref().map(Vec::as_slice);
-        timed(&mut clock.write, || io::write_embedding(&output, &trained.value, names, &run.progress))?;
+        timed(&mut clock.write, || {
+            io::write_embedding(&output, &trained.value, names, &run.progress)
+        })?;
         Ok(trained.timings)
     })?;
 
-    let (nodes, walks) = (walker.graph().node_count(), plan.count().saturating_mul(epochs as u64));
+    let (nodes, walks) = (
+        walker.graph().node_count(),
+        plan.count().saturating_mul(epochs as u64),
+    );
     let losses = losses.into_inner().unwrap_or_default();
     let outcome = match losses.first().zip(losses.last()) {
-        Some((first, last)) => format!("The loss went from {first:.3} to {last:.3} over {}", counted(walks, "walk")),
+        Some((first, last)) => format!(
+            "The loss went from {first:.3} to {last:.3} over {}",
+            counted(walks, "walk")
+        ),
         None => "No walk took a step, so the vectors are untrained".to_owned(),
     };
-    let summary = format!("{} of {}", counted(nodes as u64, "vector"), counted(dim as u64, "number"));
+    let summary = format!(
+        "{} of {}",
+        counted(nodes as u64, "vector"),
+        counted(dim as u64, "number")
+    );
     let facts = json!({
         "nodes": nodes, "dim": dim, "window": window, "negatives": negatives, "epochs": epochs, "walks": walks,
         "length": plan.length, "p": plan.p, "q": plan.q, "seed": plan.seed, "loss": losses,
     });
-    Report { summary, details: &[outcome], facts, output: Some(&output), clock, timings }.print(context)
+    Report {
+        summary,
+        details: &[outcome],
+        facts,
+        output: Some(&output),
+        clock,
+        timings,
+    }
+    .print(context)
 }

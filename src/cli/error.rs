@@ -41,7 +41,9 @@ impl From<compute::Error> for Error {
     fn from(error: compute::Error) -> Self {
         match error {
             // A shortage also names the limit.
-            compute::Error::TooLarge { needed, free } => Self::Memory(memory::Shortage { needed, free }),
+            compute::Error::TooLarge { needed, free } => {
+                Self::Memory(memory::Shortage { needed, free })
+            }
             error => Self::Compute(error),
         }
     }
@@ -49,7 +51,10 @@ impl From<compute::Error> for Error {
 
 impl Error {
     pub fn unsuitable(path: &Path, cause: impl Into<String>) -> Self {
-        Self::Unsuitable { path: path.to_owned(), cause: cause.into() }
+        Self::Unsuitable {
+            path: path.to_owned(),
+            cause: cause.into(),
+        }
     }
 
     /// A tool's error, with the file that it concerns.

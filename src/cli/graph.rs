@@ -22,8 +22,10 @@ const BAR_WIDTH: u64 = 40;
 /// The graph is undirected. Each point gets the attributes degree and component; component 0 is the largest.
 #[derive(Args)]
 #[command(group = ArgGroup::new("links").required(true))]
-#[command(after_help = "Examples:\n  nearwalk graph scan.ply -k 8 --mutual -o graph.ply\n  \
-    nearwalk graph scan.ply -r 0.05 --max 32 -o graph.npz")]
+#[command(
+    after_help = "Examples:\n  nearwalk graph scan.ply -k 8 --mutual -o graph.ply\n  \
+    nearwalk graph scan.ply -r 0.05 --max 32 -o graph.npz"
+)]
 pub struct Arguments {
     /// Join two points if either has the other among its K nearest
     #[arg(short, group = "links", value_parser = search::count)]
@@ -32,7 +34,13 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "radius")]
     mutual: bool,
     /// Join two points that are closer than this
-    #[arg(short, long, value_name = "R", group = "links", allow_hyphen_values = true)]
+    #[arg(
+        short,
+        long,
+        value_name = "R",
+        group = "links",
+        allow_hyphen_values = true
+    )]
     radius: Option<f64>,
     /// With -r: only if either has the other among its N nearest
     #[arg(long, value_name = "N", conflicts_with = "k", value_parser = search::count)]
@@ -49,32 +57,77 @@ impl Arguments {
         match (self.k, self.radius) {
             (Some(k), _) if self.mutual => Links::Mutual(k),
             (Some(k), _) => Links::Nearest(k),
-            (None, radius) => Links::Within { radius: radius.expect("clap requires -k or -r"), cap: self.max },
+            (None, radius) => Links::Within {
+                radius: radius.expect("clap requires -k or -r"),
+                cap: self.max,
+            },
         }
     }
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
-    arguments.radius.map_or(Ok(()), |radius| arguments.options.check_radius(radius))?;
-    let output = Output::new(&arguments.output, Subject::Dataset, arguments.options.inputs())?.by_rows();
+    arguments
+        .radius
+        .map_or(Ok(()), |radius| arguments.options.check_radius(radius))?;
+    let output = Output::new(
+        &arguments.output,
+        Subject::Dataset,
+        arguments.options.inputs(),
+    )?
+    .by_rows();
     let mut job = arguments.options.open(output, context)?;
-    let Timed { value: (components, graph), timings } = job.compute(|index, search, run| {
-        Ok(index.graph(arguments.links(), search.metric, run)?.map(|graph| (compute::components(&graph), graph)))
+    let Timed {
+        value: (components, graph),
+        timings,
+    } = job.compute(|index, search, run| {
+        Ok(index
+            .graph(arguments.links(), search.metric, run)?
+            .map(|graph| (compute::components(&graph), graph)))
     })?;
-    let degrees: Vec<u32> = graph.offsets().windows(2).map(|ends| ends[1] - ends[0]).collect();
-    let (edges, histogram, sizes) = (graph.edge_count() as u64, tally(&degrees), tally(&components));
+    let degrees: Vec<u32> = graph
+        .offsets()
+        .windows(2)
+        .map(|ends| ends[1] - ends[0])
+        .collect();
+    let (edges, histogram, sizes) = (
+        graph.edge_count() as u64,
+        tally(&degrees),
+        tally(&components),
+    );
     job.dataset.replace_graph(graph.into());
-    for attribute in [Attribute::new("degree", degrees), Attribute::new("component", components)] {
-        if job.dataset.attributes.iter().any(|present| present.name == attribute.name) {
-            console::remark("note", format_args!("Replaced the file's own {} attribute.", attribute.name));
+    for attribute in [
+        Attribute::new("degree", degrees),
+        Attribute::new("component", components),
+    ] {
+        if job
+            .dataset
+            .attributes
+            .iter()
+            .any(|present| present.name == attribute.name)
+        {
+            console::remark(
+                "note",
+                format_args!("Replaced the file's own {} attribute.", attribute.name),
+            );
         }
         job.dataset.set_attribute(attribute);
     }
     job.write(io::write_dataset)?;
 
-    let (nodes, largest) = (job.dataset.len() as u64, sizes.first().copied().unwrap_or(0));
-    let summary = format!("a graph of {} and {}", counted(nodes, "point"), counted(edges, "edge"));
-    let parts = format!("{}, the largest of {}", counted(sizes.len() as u64, "component"), counted(largest, "point"));
+    let (nodes, largest) = (
+        job.dataset.len() as u64,
+        sizes.first().copied().unwrap_or(0),
+    );
+    let summary = format!(
+        "a graph of {} and {}",
+        counted(nodes, "point"),
+        counted(edges, "edge")
+    );
+    let parts = format!(
+        "{}, the largest of {}",
+        counted(sizes.len() as u64, "component"),
+        counted(largest, "point")
+    );
     let details: Vec<String> = bars(&histogram).into_iter().chain([parts]).collect();
     let facts = json!({
         "edges": edges, "degree_histogram": histogram, "components": sizes.len(), "largest_component": largest,
@@ -84,23 +137,42 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
 
 /// How often each value occurs, from 0 to the highest.
 fn tally(values: &[u32]) -> Vec<u64> {
-    let mut counts = vec![0; values.iter().max().map_or(0, |&highest| highest as usize + 1)];
+    let mut counts = vec![
+        0;
+        values
+            .iter()
+            .max()
+            .map_or(0, |&highest| highest as usize + 1)
+    ];
     values.iter().for_each(|&value| counts[value as usize] += 1);
     counts
 }
 
 /// The histogram as lines of text, from the lowest degree that occurs.
 fn bars(histogram: &[u64]) -> Vec<String> {
-    let Some(lowest) = histogram.iter().position(|&count| count > 0) else { return Vec::new() };
+    let Some(lowest) = histogram.iter().position(|&count| count > 0) else {
+        return Vec::new();
+    };
     let width = (histogram.len() - lowest).div_ceil(MOST_BARS);
-    let counts: Vec<u64> = histogram[lowest..].chunks(width).map(|counts| counts.iter().sum()).collect();
+    let counts: Vec<u64> = histogram[lowest..]
+        .chunks(width)
+        .map(|counts| counts.iter().sum())
+        .collect();
     let most = counts.iter().copied().fold(1, u64::max);
     let bar = |(&count, first): (&u64, usize)| {
         let last = (first + width).min(histogram.len()) - 1;
-        let degrees = if first == last { first.to_string() } else { format!("{first}–{last}") };
+        let degrees = if first == last {
+            first.to_string()
+        } else {
+            format!("{first}–{last}")
+        };
         let bar = "█".repeat((count * BAR_WIDTH).div_ceil(most) as usize);
-        format!("{degrees:>11} {:>12} {bar}", HumanCount(count).to_string()).trim_end().to_owned()
+        format!("{degrees:>11} {:>12} {bar}", HumanCount(count).to_string())
+            .trim_end()
+            .to_owned()
     };
     let header = format!("{:>11} {:>12}", "degree", "points");
-    std::iter::once(header).chain(counts.iter().zip((lowest..).step_by(width)).map(bar)).collect()
+    std::iter::once(header)
+        .chain(counts.iter().zip((lowest..).step_by(width)).map(bar))
+        .collect()
 }

@@ -28,14 +28,40 @@ struct Facts {
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let mut reading = Duration::ZERO;
-    let Input { dataset, layer, .. } = timed(&mut reading, || input::read(&arguments.file, context))?;
-    let Facts { mut json, title, mut rows } = match (dataset.kind(), &dataset) {
-        (Kind::Cloud, Dataset { positions: Some(positions), .. }) => cloud(&dataset, positions),
-        (Kind::Features, Dataset { features: Some(matrix), .. }) => features(matrix),
-        (_, Dataset { graph: Some(edges), .. }) => graph(edges),
+    let Input { dataset, layer, .. } =
+        timed(&mut reading, || input::read(&arguments.file, context))?;
+    let Facts {
+        mut json,
+        title,
+        mut rows,
+    } = match (dataset.kind(), &dataset) {
+        (
+            Kind::Cloud,
+            Dataset {
+                positions: Some(positions),
+                ..
+            },
+        ) => cloud(&dataset, positions),
+        (
+            Kind::Features,
+            Dataset {
+                features: Some(matrix),
+                ..
+            },
+        ) => features(matrix),
+        (
+            _,
+            Dataset {
+                graph: Some(edges), ..
+            },
+        ) => graph(edges),
         _ => return Err(Error::unsuitable(&arguments.file, "it holds nothing")),
     };
-    json["attributes"] = dataset.attributes.iter().map(|attribute| attribute.name.as_str()).collect();
+    json["attributes"] = dataset
+        .attributes
+        .iter()
+        .map(|attribute| attribute.name.as_str())
+        .collect();
     if let Some(layer) = layer {
         json["layer"] = json!(layer);
         rows.insert(0, ("layer", layer));
@@ -44,17 +70,30 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     if !dataset.attributes.is_empty() {
         rows.push(("attributes", attribute_list(&dataset.attributes)));
     }
-    let tables = dataset.tables.iter().map(|table| format!("{} ({})", table.name, counted(table.len as u64, "row")));
+    let tables = dataset
+        .tables
+        .iter()
+        .map(|table| format!("{} ({})", table.name, counted(table.len as u64, "row")));
     rows.extend(tables.map(|table| ("element", table)));
 
-    let rows: String = rows.iter().map(|(label, value)| format!("\n  {label:<12}{value}")).collect();
-    context.print(&json, &format!("{}: {title}{rows}", arguments.file.display()))
+    let rows: String = rows
+        .iter()
+        .map(|(label, value)| format!("\n  {label:<12}{value}"))
+        .collect();
+    context.print(
+        &json,
+        &format!("{}: {title}{rows}", arguments.file.display()),
+    )
 }
 
 fn cloud(dataset: &Dataset, positions: &Matrix) -> Facts {
     let (points, finite, bounds) = (positions.len(), positions.finite_rows(), positions.bounds());
     let rows_of = |name: &str| {
-        dataset.tables.iter().find(|table| table.name.eq_ignore_ascii_case(name)).map_or(0, |table| table.len)
+        dataset
+            .tables
+            .iter()
+            .find(|table| table.name.eq_ignore_ascii_case(name))
+            .map_or(0, |table| table.len)
     };
     let json = json!({
         "kind": "cloud",
@@ -71,19 +110,45 @@ fn cloud(dataset: &Dataset, positions: &Matrix) -> Facts {
     if finite < points {
         rows.push(("not finite", counted((points - finite) as u64, "point")));
     }
-    let show = |value: f64| if let Matrix::F32(_) = positions { (value as f32).to_string() } else { value.to_string() };
-    for (axis, name) in ["x", "y", "z"].into_iter().enumerate().take(positions.dim()) {
-        rows.extend(bounds.map(|bounds| (name, format!("{} to {}", show(bounds.min[axis]), show(bounds.max[axis])))));
+    let show = |value: f64| {
+        if let Matrix::F32(_) = positions {
+            (value as f32).to_string()
+        } else {
+            value.to_string()
+        }
+    };
+    for (axis, name) in ["x", "y", "z"]
+        .into_iter()
+        .enumerate()
+        .take(positions.dim())
+    {
+        rows.extend(bounds.map(|bounds| {
+            (
+                name,
+                format!("{} to {}", show(bounds.min[axis]), show(bounds.max[axis])),
+            )
+        }));
     }
     rows.push(("precision", precision(positions).to_owned()));
-    rows.push(("colour", if dataset.has_colours() { "yes" } else { "no" }.to_owned()));
-    Facts { json, title: format!("a cloud of {}", counted(points as u64, "point")), rows }
+    rows.push((
+        "colour",
+        if dataset.has_colours() { "yes" } else { "no" }.to_owned(),
+    ));
+    Facts {
+        json,
+        title: format!("a cloud of {}", counted(points as u64, "point")),
+        rows,
+    }
 }
 
 fn features(matrix: &Matrix) -> Facts {
     Facts {
         json: json!({ "kind": "features", "rows": matrix.len(), "dim": matrix.dim(), "precision": precision(matrix) }),
-        title: format!("{} of {}", counted(matrix.len() as u64, "row"), counted(matrix.dim() as u64, "feature")),
+        title: format!(
+            "{} of {}",
+            counted(matrix.len() as u64, "row"),
+            counted(matrix.dim() as u64, "feature")
+        ),
         rows: vec![("precision", precision(matrix).to_owned())],
     }
 }
@@ -91,32 +156,55 @@ fn features(matrix: &Matrix) -> Facts {
 fn graph(graph: &Graph) -> Facts {
     let (nodes, edges, directed) = (graph.node_count(), graph.edge_count(), graph.is_directed());
     let weighted = graph.weights().is_some();
-    let most = (0..nodes as u32).map(|node| graph.arcs_of(node).len()).max().unwrap_or(0);
+    let most = (0..nodes as u32)
+        .map(|node| graph.arcs_of(node).len())
+        .max()
+        .unwrap_or(0);
     let mean = graph.targets().len() as f64 / nodes.max(1) as f64;
     let weights = graph.weights().map_or("none".to_owned(), |weights| {
         let extreme = |pick: fn(f64, f64) -> f64| weights.iter().copied().fold(f64::NAN, pick);
         format!("{} to {}", extreme(f64::min), extreme(f64::max))
     });
-    let (article, degree) = if directed { ("a directed", "out-degree") } else { ("an undirected", "degree") };
+    let (article, degree) = if directed {
+        ("a directed", "out-degree")
+    } else {
+        ("an undirected", "degree")
+    };
     Facts {
         json: json!({ "kind": "graph", "nodes": nodes, "edges": edges, "directed": directed, "weighted": weighted }),
-        title: format!("{article} graph of {} and {}", counted(nodes as u64, "node"), counted(edges as u64, "edge")),
+        title: format!(
+            "{article} graph of {} and {}",
+            counted(nodes as u64, "node"),
+            counted(edges as u64, "edge")
+        ),
         rows: vec![
-            (degree, format!("{mean:.1} on average, {} at most", HumanCount(most as u64))),
+            (
+                degree,
+                format!("{mean:.1} on average, {} at most", HumanCount(most as u64)),
+            ),
             ("weights", weights),
         ],
     }
 }
 
 fn precision(matrix: &Matrix) -> &'static str {
-    if let Matrix::F32(_) = matrix { "float32" } else { "float64" }
+    if let Matrix::F32(_) = matrix {
+        "float32"
+    } else {
+        "float64"
+    }
 }
 
 /// Names the attributes, and the type once for each run that shares it.
 fn attribute_list(attributes: &[Attribute]) -> String {
-    let runs = attributes.chunk_by(|a, b| a.values.type_name() == b.values.type_name()).map(|run| {
-        let names: Vec<_> = run.iter().map(|attribute| attribute.name.as_str()).collect();
-        format!("{} ({})", names.join(", "), run[0].values.type_name())
-    });
+    let runs = attributes
+        .chunk_by(|a, b| a.values.type_name() == b.values.type_name())
+        .map(|run| {
+            let names: Vec<_> = run
+                .iter()
+                .map(|attribute| attribute.name.as_str())
+                .collect();
+            format!("{} ({})", names.join(", "), run[0].values.type_name())
+        });
     runs.collect::<Vec<_>>().join("; ")
 }

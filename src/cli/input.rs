@@ -17,11 +17,23 @@ pub struct Input {
 
 pub fn read(path: &Path, context: &Context) -> Result<Input> {
     if !scene::is_scene(path) {
-        return Ok(Input { dataset: context.read(path)?, layer: None, sources: Vec::new() });
+        return Ok(Input {
+            dataset: context.read(path)?,
+            layer: None,
+            sources: Vec::new(),
+        });
     }
-    let FromScene { content: (name, dataset), sources } =
-        from_scene(path, context, |run| scene::read_active_layer(path, &run.progress))?;
-    Ok(Input { dataset, layer: Some(name), sources })
+    let FromScene {
+        content: (name, dataset),
+        sources,
+    } = from_scene(path, context, |run| {
+        scene::read_active_layer(path, &run.progress)
+    })?;
+    Ok(Input {
+        dataset,
+        layer: Some(name),
+        sources,
+    })
 }
 
 /// Shows the progress of reading a scene, and names the scene in an error.

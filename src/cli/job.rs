@@ -35,23 +35,44 @@ impl<'a> Job<'a> {
         clock: Clock,
         context: &'a Context,
     ) -> Self {
-        Self { path, dataset, index, metric: Metric::L2, queries: None, output, clock, context }
+        Self {
+            path,
+            dataset,
+            index,
+            metric: Metric::L2,
+            queries: None,
+            output,
+            clock,
+            context,
+        }
     }
 
     /// Keeps to the file's whole numbers called `batch`, unless other batches were given.
     pub fn use_own_batches(&mut self) -> Result<()> {
-        let own = self.dataset.attribute("batch").filter(|batch| batch.values.is_whole());
+        let own = self
+            .dataset
+            .attribute("batch")
+            .filter(|batch| batch.values.is_whole());
         if own.is_some() && self.index.batches().is_none() {
-            let batches =
-                Batching::Ids(Path::new("batch")).read(&self.dataset, &self.path, None, &Progress::default())?;
+            let batches = Batching::Ids(Path::new("batch")).read(
+                &self.dataset,
+                &self.path,
+                None,
+                &Progress::default(),
+            )?;
             self.index = Index::batched(Arc::clone(self.index.points()), batches)?;
         }
         Ok(())
     }
 
     /// Reads a further input.
-    pub fn read<T>(&mut self, read: impl FnOnce(&Progress) -> std::result::Result<T, io::Error>) -> Result<T> {
-        Ok(timed(&mut self.clock.read, || self.context.watch(|run| read(&run.progress)))?)
+    pub fn read<T>(
+        &mut self,
+        read: impl FnOnce(&Progress) -> std::result::Result<T, io::Error>,
+    ) -> Result<T> {
+        Ok(timed(&mut self.clock.read, || {
+            self.context.watch(|run| read(&run.progress))
+        })?)
     }
 
     pub fn compute<T>(
@@ -59,18 +80,25 @@ impl<'a> Job<'a> {
         work: impl FnOnce(&Index, Search, &Run) -> compute::Result<Timed<T>>,
     ) -> Result<Timed<T>> {
         let search = Search {
-            queries: self.queries.as_ref().map_or(Queries::All, |side| Queries::Points(&side.rows)),
+            queries: self
+                .queries
+                .as_ref()
+                .map_or(Queries::All, |side| Queries::Points(&side.rows)),
             metric: self.metric,
             batches: self.queries.as_ref().and_then(|side| side.batches.as_ref()),
         };
-        Ok(self.context.watch(|run| timed(&mut self.clock.compute, || work(&self.index, search, run)))?)
+        Ok(self
+            .context
+            .watch(|run| timed(&mut self.clock.compute, || work(&self.index, search, run)))?)
     }
 
     pub fn write(
         &mut self,
         write: impl FnOnce(&Output, &Dataset, &Progress) -> std::result::Result<(), io::Error>,
     ) -> Result<()> {
-        let Some(output) = &self.output else { return Ok(()) };
+        let Some(output) = &self.output else {
+            return Ok(());
+        };
         let write = |run: &Run| write(output, &self.dataset, &run.progress);
         Ok(timed(&mut self.clock.write, || self.context.watch(write))?)
     }
@@ -78,7 +106,16 @@ impl<'a> Job<'a> {
     pub fn write_neighbours(&mut self, found: &Neighbours, is_flat: bool) -> Result<()> {
         let queries = self.queries.as_ref().map(|side| side.dataset.clone());
         self.write(|output, points, progress| {
-            io::write_neighbours(output, Searched { points, queries: queries.as_ref(), found, is_flat }, progress)
+            io::write_neighbours(
+                output,
+                Searched {
+                    points,
+                    queries: queries.as_ref(),
+                    found,
+                    is_flat,
+                },
+                progress,
+            )
         })
     }
 
@@ -91,6 +128,14 @@ impl<'a> Job<'a> {
         timings: compute::Timings,
     ) -> Result<()> {
         facts["points"] = json!(self.dataset.len());
-        Report { summary, details, facts, output: self.output.as_ref(), clock: self.clock, timings }.print(self.context)
+        Report {
+            summary,
+            details,
+            facts,
+            output: self.output.as_ref(),
+            clock: self.clock,
+            timings,
+        }
+        .print(self.context)
     }
 }

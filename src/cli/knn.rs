@@ -14,9 +14,11 @@ use super::{Context, Result};
 ///
 /// Indices count the file's rows from 0. Neighbours are ordered by distance, then by index.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  nearwalk knn scan.ply -k 16 -o neighbours.npz\n  \
+#[command(
+    after_help = "Examples:\n  nearwalk knn scan.ply -k 16 -o neighbours.npz\n  \
     nearwalk knn scan.ply -k 8 --queries targets.npy -o neighbours.csv\n  \
-    nearwalk knn survey.laz -k 8 --batch classification -o neighbours.npz")]
+    nearwalk knn survey.laz -k 8 --batch classification -o neighbours.npz"
+)]
 pub struct Arguments {
     /// How many neighbours to find for each query
     #[arg(short, value_parser = search::count)]
@@ -37,6 +39,15 @@ pub fn find(mut job: Job, k: Option<usize>) -> Result<()> {
     let found = job.compute(|index, search, run| index.knn(search, k.unwrap_or(1), run))?;
     job.write_neighbours(&found.value, k.is_none())?;
     let (k, asked) = (found.value.k(), found.value.query_count());
-    let summary = format!("{} for {}", counted(k as u64, "nearest neighbour"), counted(asked as u64, "point"));
-    job.report(summary, &[], json!({ "queries": asked, "k": k }), found.timings)
+    let summary = format!(
+        "{} for {}",
+        counted(k as u64, "nearest neighbour"),
+        counted(asked as u64, "point")
+    );
+    job.report(
+        summary,
+        &[],
+        json!({ "queries": asked, "k": k }),
+        found.timings,
+    )
 }

@@ -34,9 +34,22 @@ pub struct Arguments {
     output: PathBuf,
 }
 
-pub fn run(Arguments { graph: path, dim, seed, communities, output }: &Arguments, context: &Context) -> Result<()> {
+pub fn run(
+    Arguments {
+        graph: path,
+        dim,
+        seed,
+        communities,
+        output,
+    }: &Arguments,
+    context: &Context,
+) -> Result<()> {
     let output = Output::new(output, Subject::Dataset, [path.as_path()])?.by_rows();
-    if output.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("edgelist")) {
+    if output
+        .path()
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("edgelist"))
+    {
         return Err(Error::unsuitable(
             output.path(),
             "an edge list holds no positions. Use .graphml, .npz, .ply or .csv",
@@ -45,16 +58,29 @@ pub fn run(Arguments { graph: path, dim, seed, communities, output }: &Arguments
     let mut clock = Clock::default();
     let mut dataset = timed(&mut clock.read, || context.read(path))?;
     let graph = dataset.graph.clone().ok_or_else(|| {
-        Error::unsuitable(path, "it has no edges to lay out. If it is an array of edges, use --as graph")
+        Error::unsuitable(
+            path,
+            "it has no edges to lay out. If it is an array of edges, use --as graph",
+        )
     })?;
     if *communities {
-        let found = context.watch(|run| timed(&mut clock.compute, || compute::communities(&graph, &run.progress)))?;
-        dataset.attributes.push(Attribute::new(dataset.free_name("community"), found));
+        let found = context.watch(|run| {
+            timed(&mut clock.compute, || {
+                compute::communities(&graph, &run.progress)
+            })
+        })?;
+        dataset
+            .attributes
+            .push(Attribute::new(dataset.free_name("community"), found));
     }
-    let mut layout = timed(&mut clock.compute, || Layout::new(graph, (*dim).into(), *seed));
+    let mut layout = timed(&mut clock.compute, || {
+        Layout::new(graph, (*dim).into(), *seed)
+    });
     let timings = context.watch(|run| timed(&mut clock.compute, || layout.settle(run)))?;
     dataset.positions = Some(layout.positions().into());
-    timed(&mut clock.write, || context.watch(|run| io::write_dataset(&output, &dataset, &run.progress)))?;
+    timed(&mut clock.write, || {
+        context.watch(|run| io::write_dataset(&output, &dataset, &run.progress))
+    })?;
     let summary = format!("positions for {}", counted(dataset.len() as u64, "node"));
     Report {
         summary,

@@ -11,15 +11,27 @@ use super::{Command, Error, Result};
 /// Refuses a first word that is neither a command nor a file. This comes before the options are checked, since
 /// those of the intended command would be refused first.
 pub fn check_command(parser: &clap::Command, arguments: &[OsString]) -> Result<()> {
-    let Ok(matches) = parser.clone().ignore_errors(true).try_get_matches_from(arguments) else { return Ok(()) };
-    let first = matches.get_one::<PathBuf>("files").filter(|path| is_missing(path));
+    let Ok(matches) = parser
+        .clone()
+        .ignore_errors(true)
+        .try_get_matches_from(arguments)
+    else {
+        return Ok(());
+    };
+    let first = matches
+        .get_one::<PathBuf>("files")
+        .filter(|path| is_missing(path));
     let is_word = |word: &&str| !word.contains(|c| c == '.' || std::path::is_separator(c));
-    let Some(word) = first.and_then(|path| path.to_str()).filter(is_word) else { return Ok(()) };
+    let Some(word) = first.and_then(|path| path.to_str()).filter(is_word) else {
+        return Ok(());
+    };
     let advice = match most_similar_command(word) {
         Some(command) => format!("Did you mean `nearwalk {command}`?"),
         None => "`nearwalk --help` lists the commands".to_owned(),
     };
-    Err(Error::Usage(format!("there is no command or file called `{word}`. {advice}")))
+    Err(Error::Usage(format!(
+        "there is no command or file called `{word}`. {advice}"
+    )))
 }
 
 /// Refuses a missing file before the window opens.
@@ -41,7 +53,11 @@ fn most_similar_command(word: &str) -> Option<String> {
     if parser.find_subcommand(&word).is_some() {
         return Some(word);
     }
-    match parser.try_get_matches_from(["nearwalk", &word]).err()?.get(ContextKind::SuggestedSubcommand)? {
+    match parser
+        .try_get_matches_from(["nearwalk", &word])
+        .err()?
+        .get(ContextKind::SuggestedSubcommand)?
+    {
         ContextValue::Strings(by_rising_similarity) => by_rising_similarity.last().cloned(),
         _ => None,
     }

@@ -79,7 +79,8 @@ enum Command {
 /// for a cancelled command. A command takes over the process: its signals, its threads and its memory limit.
 pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     // An interpreter that runs this may have its own logger already.
-    _ = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off")).try_init();
+    _ = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off"))
+        .try_init();
     // A negative number is then refused by its own option, and not as an unknown one.
     let signed = |option: Arg| {
         let takes_values = option.get_action().takes_values();
@@ -122,13 +123,21 @@ impl Command {
     }
 }
 
-fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
+fn run(
+    Arguments {
+        files,
+        command,
+        context,
+    }: Arguments,
+) -> Result<()> {
     match &command {
         Some(command) => command.prepare_process(&context)?,
         None => mistakes::check_files(&files)?,
     }
     match command {
-        Some(_) if !files.is_empty() => Err(Error::Usage("the command comes first, before any file".to_owned())),
+        Some(_) if !files.is_empty() => Err(Error::Usage(
+            "the command comes first, before any file".to_owned(),
+        )),
         Some(Command::Info(arguments)) => info::run(&arguments, &context),
         Some(Command::Knn(arguments)) => knn::run(&arguments, &context),
         Some(Command::Nearest(arguments)) => nearest::run(&arguments, &context),
@@ -147,8 +156,14 @@ fn run(Arguments { files, command, context }: Arguments) -> Result<()> {
         #[cfg(feature = "window")]
         Some(Command::Render(arguments)) => render::run(&arguments, &context),
         #[cfg(feature = "window")]
-        None => Ok(crate::app::run(files, context.read_options(), context.device())?),
+        None => Ok(crate::app::run(
+            files,
+            context.read_options(),
+            context.device(),
+        )?),
         #[cfg(not(feature = "window"))]
-        None => Err(Error::Usage("this build has no window. `nearwalk --help` lists its commands".to_owned())),
+        None => Err(Error::Usage(
+            "this build has no window. `nearwalk --help` lists its commands".to_owned(),
+        )),
     }
 }

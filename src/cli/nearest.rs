@@ -11,7 +11,9 @@ use super::{Context, Result, knn};
 ///
 /// Indices count the file's rows from 0. Of two points equally near, the lower index wins.
 #[derive(Args)]
-#[command(after_help = "Example:\n  nearwalk nearest reference.ply --queries scan.ply -o nearest.npz")]
+#[command(
+    after_help = "Example:\n  nearwalk nearest reference.ply --queries scan.ply -o nearest.npz"
+)]
 #[command(mut_arg("queries", |queries| queries.required(true).help("The points to search for")))]
 pub struct Arguments {
     /// Where to write: .npz (indices and distances, one for each query), .csv or .txt (a line for each query)

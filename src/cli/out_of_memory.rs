@@ -67,7 +67,10 @@ fn end_command(size: usize) {
         Output::abandon_all();
         // Rounded up, so that the smallest does not read as nothing.
         let size = Size(size.max(100_000) as u128);
-        console::remark("error", format_args!("not enough memory: there is no room for another {size}{cause}"));
+        console::remark(
+            "error",
+            format_args!("not enough memory: there is no room for another {size}{cause}"),
+        );
         low_level::exit(1)
     });
 }
@@ -89,7 +92,9 @@ pub fn keep_to_limits(may_draw: bool) -> Result<()> {
     grow_stack();
     match pool.build_global() {
         // Without a cause, the error says only that the caller has started the pool already.
-        Err(error) if std::error::Error::source(&error).is_some() => return Err(StartError::from(error).into()),
+        Err(error) if std::error::Error::source(&error).is_some() => {
+            return Err(StartError::from(error).into());
+        }
         _ => {}
     }
     // A graphics driver reserves far more than it uses, and crashes if it is refused.
@@ -105,7 +110,11 @@ fn report_crashes() {
     extern "C" fn on_crash(_: libc::c_int) {
         Output::abandon_all();
         let cause = CAUSE.get().map_or("", String::as_str);
-        for text in ["error: the graphics driver crashed, most likely for lack of memory", cause, "\n"] {
+        for text in [
+            "error: the graphics driver crashed, most likely for lack of memory",
+            cause,
+            "\n",
+        ] {
             // SAFETY: the pointer and the length are those of `text`.
             unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) };
         }
@@ -121,7 +130,10 @@ fn report_crashes() {
 #[cfg(feature = "window")]
 pub fn note_tight_limit() {
     if let Some(cause) = CAUSE.get().filter(|_| IS_TIGHT.load(Relaxed)) {
-        console::remark("note", format_args!("the graphics driver may need more memory{cause}"));
+        console::remark(
+            "note",
+            format_args!("the graphics driver may need more memory{cause}"),
+        );
     }
 }
 

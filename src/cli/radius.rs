@@ -14,8 +14,10 @@ use crate::data::Within;
 ///
 /// Indices count the file's rows from 0. Neighbours are ordered by distance, then by index.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  nearwalk radius scan.ply -r 0.05 -o neighbours.npz\n  \
-    nearwalk radius scan.ply -r 0.2 --max 32 --queries centres.ply -o neighbours.csv")]
+#[command(
+    after_help = "Examples:\n  nearwalk radius scan.ply -r 0.05 -o neighbours.npz\n  \
+    nearwalk radius scan.ply -r 0.2 --max 32 --queries centres.ply -o neighbours.csv"
+)]
 pub struct Arguments {
     /// A point at exactly this distance is outside. Under --metric dot, -5 finds the products above 5
     #[arg(short, long, value_name = "R", allow_hyphen_values = true)]
@@ -30,15 +32,33 @@ pub struct Arguments {
     options: SearchOptions,
 }
 
-pub fn run(Arguments { radius, max, output, options }: &Arguments, context: &Context) -> Result<()> {
+pub fn run(
+    Arguments {
+        radius,
+        max,
+        output,
+        options,
+    }: &Arguments,
+    context: &Context,
+) -> Result<()> {
     options.points.check_radius(*radius)?;
     let mut job = options.open(output, context)?;
     let found = job.compute(|index, search, run| index.radius(search, *radius, *max, run))?;
-    let Within { neighbours, dropped } = &found.value;
+    let Within {
+        neighbours,
+        dropped,
+    } = &found.value;
     job.write_neighbours(neighbours, false)?;
 
-    let (kept, asked) = (neighbours.indices.len() as u64, neighbours.query_count() as u64);
-    let summary = format!("{} within {radius} for {}", counted(kept, "neighbour"), counted(asked, "point"));
+    let (kept, asked) = (
+        neighbours.indices.len() as u64,
+        neighbours.query_count() as u64,
+    );
+    let summary = format!(
+        "{} within {radius} for {}",
+        counted(kept, "neighbour"),
+        counted(asked, "point")
+    );
     let capped = max.map(|max| format!("--max {max} dropped {}", counted(*dropped, "neighbour")));
     let facts = json!({ "queries": asked, "radius": radius, "max": max, "neighbours": kept, "dropped": dropped });
     job.report(summary, capped.as_slice(), facts, found.timings)

@@ -39,24 +39,56 @@ pub struct Report<'a> {
 
 impl Report<'_> {
     pub fn print(self, context: &Context) -> Result<()> {
-        let Self { summary, details, mut facts, output, clock, timings } = self;
-        let (device, path) = (timings.backend.name(), output.map(|output| output.path().display().to_string()));
+        let Self {
+            summary,
+            details,
+            mut facts,
+            output,
+            clock,
+            timings,
+        } = self;
+        let (device, path) = (
+            timings.backend.name(),
+            output.map(|output| output.path().display().to_string()),
+        );
         let phases = Phase::ALL.map(|phase| (phase.name(), timings.get(phase)));
-        let parts = [("read", clock.read), ("compute", clock.compute), ("write", clock.write)];
+        let parts = [
+            ("read", clock.read),
+            ("compute", clock.compute),
+            ("write", clock.write),
+        ];
         facts["output"] = json!(path);
         facts["device"] = json!(device);
-        facts["timings_ms"] =
-            parts.iter().chain(&phases).map(|(name, time)| (*name, time.as_secs_f64() * 1e3)).collect();
+        facts["timings_ms"] = parts
+            .iter()
+            .chain(&phases)
+            .map(|(name, time)| (*name, time.as_secs_f64() * 1e3))
+            .collect();
 
         let show = |(name, time): (&str, Duration)| format!("{name} {}", duration(time));
-        let phases: Vec<_> = phases.into_iter().filter(|(_, time)| !time.is_zero()).map(show).collect();
-        let phases = if phases.is_empty() { String::new() } else { format!(" ({})", phases.join(", ")) };
+        let phases: Vec<_> = phases
+            .into_iter()
+            .filter(|(_, time)| !time.is_zero())
+            .map(show)
+            .collect();
+        let phases = if phases.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", phases.join(", "))
+        };
         let [read, compute, write] = parts.map(show);
         let device = device.to_uppercase();
-        let write = if output.is_some() { format!(" · {write}") } else { String::new() };
+        let write = if output.is_some() {
+            format!(" · {write}")
+        } else {
+            String::new()
+        };
         let times = format!("{read} · {compute} on {device}{phases}{write}");
         let written = path.map(|path| format!("Wrote {summary} to {path}"));
-        context.print(&facts, &[written.as_slice(), details, &[times]].concat().join("\n"))
+        context.print(
+            &facts,
+            &[written.as_slice(), details, &[times]].concat().join("\n"),
+        )
     }
 }
 
@@ -75,5 +107,9 @@ pub fn figure(value: f64) -> String {
 
 /// "1 point" or "1,200 points".
 pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        HumanCount(count),
+        if count == 1 { "" } else { "s" }
+    )
 }

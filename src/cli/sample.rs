@@ -14,8 +14,10 @@ use crate::io::{self, Output};
 ///
 /// The first sample is the first finite row. Each later one is the point farthest from all before it.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  nearwalk sample scan.laz -n 100000 -o thinned.laz\n  \
-    nearwalk sample shapes.npy -n 1024 --batch batch.npy -o samples.npz")]
+#[command(
+    after_help = "Examples:\n  nearwalk sample scan.laz -n 100000 -o thinned.laz\n  \
+    nearwalk sample shapes.npy -n 1024 --batch batch.npy -o samples.npz"
+)]
 pub struct Arguments {
     /// How many points to keep of each batch. A smaller batch keeps all of its finite points
     #[arg(short, value_parser = search::count)]
@@ -30,8 +32,14 @@ pub struct Arguments {
 pub fn run(Arguments { n, output, options }: &Arguments, context: &Context) -> Result<()> {
     let mut job = options.open(Output::for_sample(output, options.inputs())?, context)?;
     let chosen = job.compute(|index, search, run| index.farthest(*n, search.metric, run))?;
-    job.write(|output, dataset, progress| io::write_sample(output, dataset, &chosen.value, progress))?;
+    job.write(|output, dataset, progress| {
+        io::write_sample(output, dataset, &chosen.value, progress)
+    })?;
     let samples = chosen.value.len() as u64;
-    let summary = format!("{} of {}", counted(samples, "sample"), counted(job.dataset.len() as u64, "point"));
+    let summary = format!(
+        "{} of {}",
+        counted(samples, "sample"),
+        counted(job.dataset.len() as u64, "point")
+    );
     job.report(summary, &[], json!({ "samples": samples }), chosen.timings)
 }

@@ -63,24 +63,49 @@ enum MetricName {
 
 /// Parses a number of neighbours or samples.
 pub fn count(text: &str) -> std::result::Result<usize, &'static str> {
-    text.parse().ok().filter(|&count| count > 0).ok_or("it must be a whole number of 1 or more")
+    text.parse()
+        .ok()
+        .filter(|&count| count > 0)
+        .ok_or("it must be a whole number of 1 or more")
 }
 
 pub fn positive(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0).ok_or("it must be a number above 0")
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number > 0.0)
+        .ok_or("it must be a number above 0")
 }
 
 /// What is searched in a file: its positions, or else its features.
 pub fn rows_of(dataset: &Dataset, path: &Path) -> Result<Arc<Matrix>> {
-    let rows = dataset.positions.clone().or_else(|| dataset.features.clone()).map(|rows| dataset.searchable(rows));
-    rows.ok_or_else(|| Error::unsuitable(path, "it holds a graph, and this command needs points or features"))
+    let rows = dataset
+        .positions
+        .clone()
+        .or_else(|| dataset.features.clone())
+        .map(|rows| dataset.searchable(rows));
+    rows.ok_or_else(|| {
+        Error::unsuitable(
+            path,
+            "it holds a graph, and this command needs points or features",
+        )
+    })
 }
 
 /// Refuses a second file whose rows are not as wide as the first one's.
-pub fn check_widths((first, first_path): (&Matrix, &Path), (second, path): (&Matrix, &Path)) -> Result<()> {
+pub fn check_widths(
+    (first, first_path): (&Matrix, &Path),
+    (second, path): (&Matrix, &Path),
+) -> Result<()> {
     let (found, expected) = (second.dim(), first.dim());
-    let cause = format!("its rows have {found} values, but those of {} have {expected}", first_path.display());
-    if found == expected { Ok(()) } else { Err(Error::unsuitable(path, cause)) }
+    let cause = format!(
+        "its rows have {found} values, but those of {} have {expected}",
+        first_path.display()
+    );
+    if found == expected {
+        Ok(())
+    } else {
+        Err(Error::unsuitable(path, cause))
+    }
 }
 
 /// One file's rows, with their batches.
@@ -91,12 +116,22 @@ pub struct Side {
 }
 
 impl Side {
-    fn read(path: &Path, files: &[&Path], batching: Option<Batching>, context: &Context) -> Result<Self> {
+    fn read(
+        path: &Path,
+        files: &[&Path],
+        batching: Option<Batching>,
+        context: &Context,
+    ) -> Result<Self> {
         let dataset = context.read_one_of(path, files)?;
         let rows = rows_of(&dataset, path)?;
-        let batches = batching
-            .map(|batching| context.watch(|run| batching.read(&dataset, path, context.encoding, &run.progress)));
-        Ok(Self { batches: batches.transpose()?, dataset, rows })
+        let batches = batching.map(|batching| {
+            context.watch(|run| batching.read(&dataset, path, context.encoding, &run.progress))
+        });
+        Ok(Self {
+            batches: batches.transpose()?,
+            dataset,
+            rows,
+        })
     }
 }
 
@@ -107,14 +142,27 @@ impl CloudOptions {
 
     /// The files that the output must not replace.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.batching().map(Batching::path).into_iter().chain([&*self.file])
+        self.batching()
+            .map(Batching::path)
+            .into_iter()
+            .chain([&*self.file])
     }
 
-    pub fn open<'a>(&self, output: Option<Output>, queries: Option<&Path>, context: &'a Context) -> Result<Job<'a>> {
+    pub fn open<'a>(
+        &self,
+        output: Option<Output>,
+        queries: Option<&Path>,
+        context: &'a Context,
+    ) -> Result<Job<'a>> {
         let (mut clock, path) = (Clock::default(), self.file.clone());
         let files: Vec<_> = [&*path].into_iter().chain(queries).collect();
-        let Side { dataset, rows, batches } =
-            timed(&mut clock.read, || Side::read(&path, &files, self.batching(), context))?;
+        let Side {
+            dataset,
+            rows,
+            batches,
+        } = timed(&mut clock.read, || {
+            Side::read(&path, &files, self.batching(), context)
+        })?;
         let index = match batches {
             Some(batches) => Index::batched(rows, batches)?,
             None => Index::new(rows),
@@ -147,8 +195,15 @@ impl PointOptions {
         self.cloud.inputs()
     }
 
-    pub fn open<'a>(&self, output: impl Into<Option<Output>>, context: &'a Context) -> Result<Job<'a>> {
-        Ok(Job { metric: self.metric(), ..self.cloud.open(output.into(), None, context)? })
+    pub fn open<'a>(
+        &self,
+        output: impl Into<Option<Output>>,
+        context: &'a Context,
+    ) -> Result<Job<'a>> {
+        Ok(Job {
+            metric: self.metric(),
+            ..self.cloud.open(output.into(), None, context)?
+        })
     }
 }
 
@@ -156,16 +211,31 @@ impl SearchOptions {
     /// Checks the output, and then reads the points and the queries.
     pub fn open<'a>(&self, output: &Path, context: &'a Context) -> Result<Job<'a>> {
         let batching = Batching::new(&self.query_batch, &self.query_splits);
-        let inputs = self.points.inputs().chain(self.queries.as_deref()).chain(batching.map(Batching::path));
+        let inputs = self
+            .points
+            .inputs()
+            .chain(self.queries.as_deref())
+            .chain(batching.map(Batching::path));
         let output = Output::new(output, Subject::Neighbours, inputs)?;
-        let Some(path) = &self.queries else { return self.points.open(output, context) };
+        let Some(path) = &self.queries else {
+            return self.points.open(output, context);
+        };
         if batching.is_none() && self.points.cloud.batching().is_some() {
-            return Err(Error::Usage("the points have batches, so add --query-batch or --query-splits".to_owned()));
+            return Err(Error::Usage(
+                "the points have batches, so add --query-batch or --query-splits".to_owned(),
+            ));
         }
-        let mut job =
-            Job { metric: self.points.metric(), ..self.points.cloud.open(Some(output), Some(path), context)? };
-        let queries = timed(&mut job.clock.read, || Side::read(path, &[&job.path, path], batching, context))?;
-        check_widths((job.index.points(), &self.points.cloud.file), (&queries.rows, path))?;
+        let mut job = Job {
+            metric: self.points.metric(),
+            ..self.points.cloud.open(Some(output), Some(path), context)?
+        };
+        let queries = timed(&mut job.clock.read, || {
+            Side::read(path, &[&job.path, path], batching, context)
+        })?;
+        check_widths(
+            (job.index.points(), &self.points.cloud.file),
+            (&queries.rows, path),
+        )?;
         job.queries = Some(queries);
         Ok(job)
     }

@@ -14,7 +14,11 @@ use crate::compute::{self, Device};
 pub struct Arguments {}
 
 pub fn run(context: &Context) -> Result<()> {
-    let card = if context.device() == Device::Cpu { Err("--device cpu was given") } else { compute::cuda_status() };
+    let card = if context.device() == Device::Cpu {
+        Err("--device cpu was given")
+    } else {
+        compute::cuda_status()
+    };
     if let (Device::Cuda, Err(reason)) = (context.device(), card) {
         return Err(compute::Error::NoCuda(reason).into());
     }
@@ -23,7 +27,11 @@ pub fn run(context: &Context) -> Result<()> {
         let fault = case.run(card.is_ok()).err();
         if !context.json {
             console::print(
-                fault.as_ref().map_or(format!("ok    {}", case.name), |fault| format!("FAIL  {}: {fault}", case.name)),
+                fault
+                    .as_ref()
+                    .map_or(format!("ok    {}", case.name), |fault| {
+                        format!("FAIL  {}: {fault}", case.name)
+                    }),
             )?;
         }
         failed += usize::from(fault.is_some());
@@ -34,8 +42,14 @@ pub fn run(context: &Context) -> Result<()> {
         Ok(name) => format!("on the CPU and on the {name}"),
         Err(reason) => format!("on the CPU alone. CUDA was skipped: {reason}"),
     };
-    let facts =
-        json!({ "passed": passed, "failed": failed, "card": card.ok(), "cuda_skipped": card.err(), "cases": cases });
-    context.print(&facts, &format!("{passed} of {} cases passed {scope}", cases.len()))?;
-    if failed == 0 { Ok(()) } else { Err(Error::WrongResults(failed)) }
+    let facts = json!({ "passed": passed, "failed": failed, "card": card.ok(), "cuda_skipped": card.err(), "cases": cases });
+    context.print(
+        &facts,
+        &format!("{passed} of {} cases passed {scope}", cases.len()),
+    )?;
+    if failed == 0 {
+        Ok(())
+    } else {
+        Err(Error::WrongResults(failed))
+    }
 }

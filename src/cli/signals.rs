@@ -13,7 +13,13 @@ use crate::io::Output;
 /// Ctrl+C cancels the work. A second one ends the process at once, as do the signals that another program sends.
 pub fn install(progress: Progress) {
     let was_interrupted = AtomicBool::new(false);
-    let on_interrupt = move || if was_interrupted.swap(true, Relaxed) { end(SIGINT) } else { progress.cancel() };
+    let on_interrupt = move || {
+        if was_interrupted.swap(true, Relaxed) {
+            end(SIGINT)
+        } else {
+            progress.cancel()
+        }
+    };
     // SAFETY: the handler only sets atomic flags or calls `end`, which a signal allows.
     unsafe { low_level::register(SIGINT, on_interrupt) }.expect("a program may handle SIGINT");
     #[cfg(unix)]
@@ -25,9 +31,13 @@ fn install_for_unix() {
     use libc::{SIGHUP, SIGTERM, SIGXCPU, SIGXFSZ};
 
     // `nohup` starts a program with SIGHUP ignored, and relies on it staying so.
-    for signal in [SIGTERM, SIGHUP, SIGXCPU].into_iter().filter(|&signal| !is_ignored(signal)) {
+    for signal in [SIGTERM, SIGHUP, SIGXCPU]
+        .into_iter()
+        .filter(|&signal| !is_ignored(signal))
+    {
         // SAFETY: the handler only calls `end`, which a signal allows.
-        unsafe { low_level::register(signal, move || end(signal)) }.expect("a program may handle these signals");
+        unsafe { low_level::register(signal, move || end(signal)) }
+            .expect("a program may handle these signals");
     }
     // A file that passes `ulimit -f` then fails as on a full disk.
     // SAFETY: no code runs for an ignored signal.
@@ -39,7 +49,8 @@ fn is_ignored(signal: c_int) -> bool {
     // SAFETY: zeros are a valid `sigaction`, and without a new action the call only writes the current one there.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(signal, std::ptr::null(), &mut current) == 0
+            && current.sa_sigaction == libc::SIG_IGN
     }
 }
 

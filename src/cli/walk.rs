@@ -20,8 +20,10 @@ const SLICE_NODES: u64 = 1 << 25;
 ///
 /// The same seed gives the same walks on every device. A walk ends early at a node with no way out.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  nearwalk walk graph.edgelist -q 0.5 -o walks.txt\n  \
-    nearwalk walk edges.csv --directed --start Valjean --walks-per-node 100 -o walks.npz")]
+#[command(
+    after_help = "Examples:\n  nearwalk walk graph.edgelist -q 0.5 -o walks.txt\n  \
+    nearwalk walk edges.csv --directed --start Valjean --walks-per-node 100 -o walks.npz"
+)]
 pub struct Arguments {
     #[command(flatten)]
     walks: Options,
@@ -71,14 +73,27 @@ pub struct Loaded {
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
-    let &Arguments { walks: ref options, first, count, ref output } = arguments;
+    let &Arguments {
+        walks: ref options,
+        first,
+        count,
+        ref output,
+    } = arguments;
     let output = options.output(output, Subject::Walks)?;
     let mut clock = Clock::default();
-    let Loaded { dataset, walker, mut plan } = timed(&mut clock.read, || options.load(context))?;
-    let Plan { p, q, length, seed, .. } = plan;
+    let Loaded {
+        dataset,
+        walker,
+        mut plan,
+    } = timed(&mut clock.read, || options.load(context))?;
+    let Plan {
+        p, q, length, seed, ..
+    } = plan;
     if first > 0 && first >= plan.count() {
         let all = counted(plan.count(), "walk");
-        return Err(Error::Usage(format!("--first is {first}, but these options make only {all}, counted from 0")));
+        return Err(Error::Usage(format!(
+            "--first is {first}, but these options make only {all}, counted from 0"
+        )));
     }
     let count = count.unwrap_or(u64::MAX).min(plan.count() - first);
     let end = first + count;
@@ -86,14 +101,26 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let mut timings = Timings::new(Backend::Cpu);
     context.watch(|whole| -> Result<()> {
         let names = dataset.names.as_deref().map(Vec::as_slice);
-        let mut writer =
-            WalkWriter::create(&output, walker.graph(), names, count, length, &whole.progress)?.starting_at(first);
+        let mut writer = WalkWriter::create(
+            &output,
+            walker.graph(),
+            names,
+            count,
+            length,
+            &whole.progress,
+        )?
+        .starting_at(first);
         plan.with_edges = writer.needs_edges();
         // Each slice would start the bar anew, so slices report to a run of their own.
-        let part = Run { device: whole.device, progress: whole.progress.part() };
+        let part = Run {
+            device: whole.device,
+            progress: whole.progress.part(),
+        };
         let slice = SLICE_NODES.div_ceil(length as u64 + 1);
         for start in (first..end).step_by(slice as usize) {
-            let walks = timed(&mut clock.compute, || walker.walks(&plan, start..start + slice.min(end - start), &part));
+            let walks = timed(&mut clock.compute, || {
+                walker.walks(&plan, start..start + slice.min(end - start), &part)
+            });
             let walks = walks.map_err(|error| options.with_names(error, &dataset))?;
             timings.add(&walks.timings);
             timed(&mut clock.write, || writer.write(&walks.value))?;
@@ -101,43 +128,110 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         Ok(timed(&mut clock.write, || writer.finish())?)
     })?;
 
-    let summary = format!("{} of up to {}", counted(count, "walk"), counted(length as u64, "step"));
-    let facts = json!({ "walks": count, "first": first, "length": length, "p": p, "q": q, "seed": seed });
-    Report { summary, details: &[], facts, output: Some(&output), clock, timings }.print(context)
+    let summary = format!(
+        "{} of up to {}",
+        counted(count, "walk"),
+        counted(length as u64, "step")
+    );
+    let facts =
+        json!({ "walks": count, "first": first, "length": length, "p": p, "q": q, "seed": seed });
+    Report {
+        summary,
+        details: &[],
+        facts,
+        output: Some(&output),
+        clock,
+        timings,
+    }
+    .print(context)
 }
 
 impl Options {
     /// Refuses a place that is one of the inputs.
     pub fn output(&self, path: &Path, subject: Subject) -> Result<Output> {
-        Ok(Output::new(path, subject, self.starts.as_deref().into_iter().chain([self.graph.as_path()]))?)
+        Ok(Output::new(
+            path,
+            subject,
+            self.starts
+                .as_deref()
+                .into_iter()
+                .chain([self.graph.as_path()]),
+        )?)
     }
 
     pub fn load(&self, context: &Context) -> Result<Loaded> {
-        let &Self { graph: ref path, p, q, length, walks_per_node, seed, .. } = self;
+        let &Self {
+            graph: ref path,
+            p,
+            q,
+            length,
+            walks_per_node,
+            seed,
+            ..
+        } = self;
         let dataset = context.read(path)?;
-        let no_edges = "it has no edges or faces to walk along. If it is an array of edges, use --as graph";
-        let walker = Walker::new(dataset.graph.clone().ok_or_else(|| Error::unsuitable(path, no_edges))?);
-        let (length, walks_per_start, starts) =
-            (length as usize, walks_per_node.into(), self.start_nodes(&dataset, context)?);
-        Ok(Loaded { dataset, walker, plan: Plan { p, q, length, seed, starts, walks_per_start, with_edges: false } })
+        let no_edges =
+            "it has no edges or faces to walk along. If it is an array of edges, use --as graph";
+        let walker = Walker::new(
+            dataset
+                .graph
+                .clone()
+                .ok_or_else(|| Error::unsuitable(path, no_edges))?,
+        );
+        let (length, walks_per_start, starts) = (
+            length as usize,
+            walks_per_node.into(),
+            self.start_nodes(&dataset, context)?,
+        );
+        Ok(Loaded {
+            dataset,
+            walker,
+            plan: Plan {
+                p,
+                q,
+                length,
+                seed,
+                starts,
+                walks_per_start,
+                with_edges: false,
+            },
+        })
     }
 
     fn start_nodes(&self, dataset: &Dataset, context: &Context) -> Result<Vec<u32>> {
         if let Some(path) = &self.starts {
-            return Ok(io::read_nodes(path, dataset, context.encoding, &Progress::default())?);
+            return Ok(io::read_nodes(
+                path,
+                dataset,
+                context.encoding,
+                &Progress::default(),
+            )?);
         }
         if self.start.is_empty() {
             return Ok((0..dataset.len() as u32).collect());
         }
         let row_of = io::node_finder(dataset);
-        let missing = |name| Error::unsuitable(&self.graph, format!("it has no node \"{name}\" to start at"));
-        self.start.iter().map(|name| row_of(name).ok_or_else(|| missing(name))).collect()
+        let missing = |name| {
+            Error::unsuitable(
+                &self.graph,
+                format!("it has no node \"{name}\" to start at"),
+            )
+        };
+        self.start
+            .iter()
+            .map(|name| row_of(name).ok_or_else(|| missing(name)))
+            .collect()
     }
 
     /// Operators know nodes by row, and users by name.
     pub fn with_names(&self, error: compute::Error, dataset: &Dataset) -> Error {
-        let compute::Error::Weight { ends, .. } = error else { return error.into() };
+        let compute::Error::Weight { ends, .. } = error else {
+            return error.into();
+        };
         let [source, target] = ends.map(|node| dataset.name_of(node as usize));
-        Error::unsuitable(&self.graph, format!("between {source} and {target}: {error}"))
+        Error::unsuitable(
+            &self.graph,
+            format!("between {source} and {target}: {error}"),
+        )
     }
 }

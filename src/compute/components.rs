@@ -9,7 +9,10 @@ use crate::data::Graph;
 pub fn components(graph: &Graph) -> Vec<u32> {
     let mut parents: Vec<u32> = (0..graph.node_count() as u32).collect();
     for edge in graph.edges() {
-        let (a, b) = (root_of(&mut parents, edge.source), root_of(&mut parents, edge.target));
+        let (a, b) = (
+            root_of(&mut parents, edge.source),
+            root_of(&mut parents, edge.target),
+        );
         parents[a.max(b) as usize] = a.min(b);
     }
     // A parent comes before its children, so one pass in order reaches every root.
@@ -26,8 +29,13 @@ pub(super) fn numbered_by_size(groups: &[u32]) -> Vec<u32> {
     let mut used: Vec<usize> = (0..sizes.len()).filter(|&group| sizes[group] > 0).collect();
     used.sort_by_key(|&group| Reverse(sizes[group]));
     let mut numbers = sizes;
-    used.into_iter().zip(0..).for_each(|(group, number)| numbers[group] = number);
-    groups.iter().map(|&group| numbers[group as usize]).collect()
+    used.into_iter()
+        .zip(0..)
+        .for_each(|(group, number)| numbers[group] = number);
+    groups
+        .iter()
+        .map(|&group| numbers[group as usize])
+        .collect()
 }
 
 /// Halves the path on the way.

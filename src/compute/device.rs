@@ -46,7 +46,10 @@ pub struct Run {
 
 impl Run {
     pub fn on(device: Device) -> Self {
-        Self { device, progress: Progress::default() }
+        Self {
+            device,
+            progress: Progress::default(),
+        }
     }
 
     /// Runs one of an operator's two implementations. `core_seconds` guesses its time on one CPU core.
@@ -60,11 +63,14 @@ impl Run {
         if self.tries_cuda(core_seconds / rayon::current_num_threads() as f64) {
             let _context = cuda::ContextGuard::save();
             let mut timings = Timings::new(Backend::Cuda);
-            let gpu = timings.measure(Phase::Prepare, cuda::gpu).map_err(Error::NoCuda);
+            let gpu = timings
+                .measure(Phase::Prepare, cuda::gpu)
+                .map_err(Error::NoCuda);
             match gpu.and_then(|gpu| on_cuda(gpu, &mut timings)) {
                 Err(Error::NoCuda(reason)) if self.device == Device::Auto => {
                     static EXPLAINED: Once = Once::new();
-                    EXPLAINED.call_once(|| self.progress.note(format!("running on the CPU: {reason}")));
+                    EXPLAINED
+                        .call_once(|| self.progress.note(format!("running on the CPU: {reason}")));
                 }
                 Err(fault @ Error::Cuda(_)) if self.device == Device::Auto => {
                     self.progress.note(format!("{fault}; finishing on the CPU"));

@@ -61,7 +61,11 @@ unsafe impl<T: Send> Sync for Scatter<'_, T> {}
 
 impl<'a, T> Scatter<'a, T> {
     pub fn new(slice: &'a mut [T]) -> Self {
-        Self { start: slice.as_mut_ptr(), len: slice.len(), borrow: PhantomData }
+        Self {
+            start: slice.as_mut_ptr(),
+            len: slice.len(),
+            borrow: PhantomData,
+        }
     }
 
     /// Starts to fetch an element that will be written soon.
@@ -91,7 +95,10 @@ impl<T> Default for Cached<T> {
 
 impl<T> Cached<T> {
     pub fn get(&self) -> Option<Arc<T>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     /// No lock is held during `make`: rayon may hand this thread another job that wants the same value.
@@ -100,6 +107,11 @@ impl<T> Cached<T> {
             return Ok(value);
         }
         let made = Arc::new(make()?);
-        Ok(self.0.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(made).clone())
+        Ok(self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get_or_insert(made)
+            .clone())
     }
 }

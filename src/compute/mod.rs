@@ -33,7 +33,10 @@ pub fn warm_up() {
     let Ok(gpu) = cuda::gpu() else { return };
     let _context = cuda::ContextGuard::save();
     let mut timings = Timings::new(Backend::Cuda);
-    for program in cuda::primitives::programs().into_iter().chain(search::usual_programs()) {
+    for program in cuda::primitives::programs()
+        .into_iter()
+        .chain(search::usual_programs())
+    {
         // The job that needs this program will meet the same fault, and report it.
         let _ = gpu.module(program, &mut timings);
     }
@@ -43,9 +46,18 @@ pub fn warm_up() {
 /// the GPU's limits. Counts the programs. This needs NVRTC but no GPU.
 pub fn check_kernels() -> Result<usize> {
     cuda::check_variants(|limits| {
-        let primitives = cuda::primitives::programs().into_iter().chain([cuda::converters()]);
-        let programs = primitives.chain(distance::sample_programs()).chain(embed::sample_programs());
-        let programs = programs.chain(walk::all_programs()).chain([2, 3].map(layout::program));
-        programs.map(cuda::Variant::from).chain(search::variants(limits)).collect()
+        let primitives = cuda::primitives::programs()
+            .into_iter()
+            .chain([cuda::converters()]);
+        let programs = primitives
+            .chain(distance::sample_programs())
+            .chain(embed::sample_programs());
+        let programs = programs
+            .chain(walk::all_programs())
+            .chain([2, 3].map(layout::program));
+        programs
+            .map(cuda::Variant::from)
+            .chain(search::variants(limits))
+            .collect()
     })
 }

@@ -21,5 +21,6 @@ pub fn sum_over<T: Float>(a: &[T], b: &[T], add: impl Fn(T, T, T) -> T) -> T {
     for (part, (&a, &b)) in parts.iter_mut().zip(a_rest.iter().zip(b_rest)) {
         *part = add(*part, a, b);
     }
-    ((parts[0] + parts[4]) + (parts[2] + parts[6])) + ((parts[1] + parts[5]) + (parts[3] + parts[7]))
+    ((parts[0] + parts[4]) + (parts[2] + parts[6]))
+        + ((parts[1] + parts[5]) + (parts[3] + parts[7]))
 }

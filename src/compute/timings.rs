@@ -16,7 +16,13 @@ pub enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 5] = [Self::Prepare, Self::Upload, Self::Build, Self::Query, Self::Download];
+    pub const ALL: [Self; 5] = [
+        Self::Prepare,
+        Self::Upload,
+        Self::Build,
+        Self::Query,
+        Self::Download,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -38,7 +44,10 @@ pub struct Timings {
 
 impl Timings {
     pub fn new(backend: Backend) -> Self {
-        Self { backend, phases: Default::default() }
+        Self {
+            backend,
+            phases: Default::default(),
+        }
     }
 
     pub fn get(&self, phase: Phase) -> Duration {
@@ -75,6 +84,9 @@ pub struct Timed<T> {
 
 impl<T> Timed<T> {
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Timed<U> {
-        Timed { value: convert(self.value), timings: self.timings }
+        Timed {
+            value: convert(self.value),
+            timings: self.timings,
+        }
     }
 }

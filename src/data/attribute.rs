@@ -89,12 +89,16 @@ impl Values {
     /// Whether all are integers, even if they are stored as floats. That takes a look at every row.
     pub fn is_whole(&self) -> bool {
         self.is_integer()
-            || self.is_numeric() && parallel::position(self.len(), |row| whole(self.number(row)).is_none()).is_none()
+            || self.is_numeric()
+                && parallel::position(self.len(), |row| whole(self.number(row)).is_none()).is_none()
     }
 
     /// A row's value as a float; NaN for text and lists.
     #[inline]
-    #[allow(clippy::unnecessary_cast, reason = "one expression serves every numeric type")]
+    #[allow(
+        clippy::unnecessary_cast,
+        reason = "one expression serves every numeric type"
+    )]
     pub fn number(&self, row: usize) -> f64 {
         with_numbers!(self, numbers => numbers[row] as f64, _ => f64::NAN)
     }
@@ -163,7 +167,10 @@ pub struct Attribute {
 
 impl Attribute {
     pub fn new(name: impl Into<String>, values: impl Into<Values>) -> Self {
-        Self { name: name.into(), values: Arc::new(values.into()) }
+        Self {
+            name: name.into(),
+            values: Arc::new(values.into()),
+        }
     }
 }
 
@@ -178,13 +185,27 @@ pub struct Table {
 impl Table {
     /// A graph's edges, as PLY lists them.
     pub fn of_edges(graph: &Graph) -> Self {
-        let (sources, targets): (Vec<_>, Vec<_>) =
-            graph.edges().map(|edge| (edge.source as i32, edge.target as i32)).unzip();
-        let (len, mut columns) =
-            (sources.len(), vec![Attribute::new("vertex1", sources), Attribute::new("vertex2", targets)]);
-        columns.extend(
-            graph.weights().map(|_| Attribute::new("weight", Vec::from_iter(graph.edges().map(|edge| edge.weight)))),
+        let (sources, targets): (Vec<_>, Vec<_>) = graph
+            .edges()
+            .map(|edge| (edge.source as i32, edge.target as i32))
+            .unzip();
+        let (len, mut columns) = (
+            sources.len(),
+            vec![
+                Attribute::new("vertex1", sources),
+                Attribute::new("vertex2", targets),
+            ],
         );
-        Self { name: "edge".to_owned(), len, columns }
+        columns.extend(graph.weights().map(|_| {
+            Attribute::new(
+                "weight",
+                Vec::from_iter(graph.edges().map(|edge| edge.weight)),
+            )
+        }));
+        Self {
+            name: "edge".to_owned(),
+            len,
+            columns,
+        }
     }
 }

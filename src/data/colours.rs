@@ -25,7 +25,8 @@ pub struct Colours<'a> {
 impl Colours<'_> {
     #[inline]
     pub fn get(&self, row: usize) -> [u8; 3] {
-        self.channels.map(|channel| (channel.number(row) * self.scale + self.offset + 0.5) as u8)
+        self.channels
+            .map(|channel| (channel.number(row) * self.scale + self.offset + 0.5) as u8)
     }
 
     /// One channel in 16 bits.
@@ -37,36 +38,55 @@ impl Colours<'_> {
 
 impl Dataset {
     pub fn has_colours(&self) -> bool {
-        self.colour_channels().or_else(|| self.channels(SPLAT_NAMES)).is_some()
+        self.colour_channels()
+            .or_else(|| self.channels(SPLAT_NAMES))
+            .is_some()
     }
 
     /// The rows' colours, if they have any. This reads wide channels once, to learn their scale.
     pub fn colours(&self) -> Option<Colours<'_>> {
         if let Some(channels) = self.colour_channels() {
-            return Some(Colours { channels, scale: 255.0 / full_scale(channels), offset: 0.0 });
+            return Some(Colours {
+                channels,
+                scale: 255.0 / full_scale(channels),
+                offset: 0.0,
+            });
         }
         let channels = self.channels(SPLAT_NAMES)?;
-        Some(Colours { channels, scale: 255.0 * HARMONIC_0, offset: 127.5 })
+        Some(Colours {
+            channels,
+            scale: 255.0 * HARMONIC_0,
+            offset: 127.5,
+        })
     }
 
     fn colour_channels(&self) -> Option<[&Values; 3]> {
-        CHANNEL_NAMES.into_iter().find_map(|names| self.channels(names))
+        CHANNEL_NAMES
+            .into_iter()
+            .find_map(|names| self.channels(names))
     }
 
     fn channels(&self, names: [&str; 3]) -> Option<[&Values; 3]> {
-        let channel = |name| Some(&*self.attribute(name)?.values).filter(|values| values.is_numeric());
+        let channel =
+            |name| Some(&*self.attribute(name)?.values).filter(|values| values.is_numeric());
         Some([channel(names[0])?, channel(names[1])?, channel(names[2])?])
     }
 }
 
 /// The value that means full brightness. Types do not tell: many tools put 0 to 255 in 16 bits or in floats.
 fn full_scale(channels: [&Values; 3]) -> f64 {
-    if channels.iter().all(|channel| matches!(channel, Values::U8(_) | Values::I8(_))) {
+    if channels
+        .iter()
+        .all(|channel| matches!(channel, Values::U8(_) | Values::I8(_)))
+    {
         return 255.0;
     }
     let brightest = |channel: &Values| {
-        let of_block = |rows: std::ops::Range<usize>| rows.map(|row| channel.number(row)).fold(0.0, f64::max);
-        parallel::map(blocks(channel.len(), BLOCK), of_block).into_iter().fold(0.0, f64::max)
+        let of_block =
+            |rows: std::ops::Range<usize>| rows.map(|row| channel.number(row)).fold(0.0, f64::max);
+        parallel::map(blocks(channel.len(), BLOCK), of_block)
+            .into_iter()
+            .fold(0.0, f64::max)
     };
     match channels.map(brightest).into_iter().fold(0.0, f64::max) {
         // Float colours overshoot 1 a little after tone mapping or interpolation.

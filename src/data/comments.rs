@@ -21,8 +21,15 @@ pub(super) enum Label {
 }
 
 impl Label {
-    const ALL: [Self; 7] =
-        [Self::Crs, Self::GeoKeys, Self::GeoDoubles, Self::GeoText, Self::GpsTime, Self::IntensityRange, Self::Edges];
+    const ALL: [Self; 7] = [
+        Self::Crs,
+        Self::GeoKeys,
+        Self::GeoDoubles,
+        Self::GeoText,
+        Self::GpsTime,
+        Self::IntensityRange,
+        Self::Edges,
+    ];
 
     fn prefix(self) -> &'static str {
         match self {
@@ -40,18 +47,25 @@ impl Label {
 impl Provenance {
     /// A long value continues in further comments with the same label.
     pub(super) fn fact(&self, label: Label) -> Option<String> {
-        let value: String = self.comments.iter().filter_map(|comment| comment.strip_prefix(label.prefix())).collect();
+        let value: String = self
+            .comments
+            .iter()
+            .filter_map(|comment| comment.strip_prefix(label.prefix()))
+            .collect();
         (!value.is_empty()).then_some(value)
     }
 
     pub(super) fn set_fact(&mut self, label: Label, value: Option<&str>) {
-        self.comments.retain(|comment| !comment.starts_with(label.prefix()));
+        self.comments
+            .retain(|comment| !comment.starts_with(label.prefix()));
         let value = value.unwrap_or_default().replace(char::is_control, " ");
         let mut rest = value.trim();
         while !rest.is_empty() {
             // Readers trim a line, so spaces at a break start the next piece.
             let piece = &rest[..rest.floor_char_boundary(LONGEST_PIECE)];
-            let piece = Some(piece.trim_end()).filter(|words| !words.is_empty()).unwrap_or(piece);
+            let piece = Some(piece.trim_end())
+                .filter(|words| !words.is_empty())
+                .unwrap_or(piece);
             self.comments.push(format!("{}{piece}", label.prefix()));
             rest = &rest[piece.len()..];
         }
@@ -59,17 +73,31 @@ impl Provenance {
 
     /// Whether any comment is more than one of these facts.
     pub fn has_remarks(&self) -> bool {
-        self.comments.iter().any(|comment| Label::ALL.iter().all(|label| !comment.starts_with(label.prefix())))
+        self.comments.iter().any(|comment| {
+            Label::ALL
+                .iter()
+                .all(|label| !comment.starts_with(label.prefix()))
+        })
     }
 
     /// Whether `gps_time` is adjusted standard time, and not seconds of the week, if the file says.
     pub fn has_standard_time(&self) -> Option<bool> {
         let in_comments = || self.fact(Label::GpsTime).map(|kind| kind == STANDARD_TIME);
-        self.las.as_ref().and_then(|las| las.has_standard_time()).or_else(in_comments)
+        self.las
+            .as_ref()
+            .and_then(|las| las.has_standard_time())
+            .or_else(in_comments)
     }
 
     pub fn set_standard_time(&mut self, is_standard: bool) {
-        self.set_fact(Label::GpsTime, Some(if is_standard { STANDARD_TIME } else { WEEK_TIME }));
+        self.set_fact(
+            Label::GpsTime,
+            Some(if is_standard {
+                STANDARD_TIME
+            } else {
+                WEEK_TIME
+            }),
+        );
     }
 
     pub fn has_directed_edges(&self) -> bool {
@@ -95,9 +123,15 @@ impl Provenance {
 impl Dataset {
     /// Only comments, for a format that has no LAS header, with what that header says of the points' meaning.
     pub fn portable_provenance(&self) -> Provenance {
-        let mut portable = Provenance { comments: self.provenance.comments.clone(), ..Provenance::default() };
+        let mut portable = Provenance {
+            comments: self.provenance.comments.clone(),
+            ..Provenance::default()
+        };
         portable.set_crs(self.provenance.crs().as_ref());
-        if let Some(is_standard) = self.attribute("gps_time").and(self.provenance.has_standard_time()) {
+        if let Some(is_standard) = self
+            .attribute("gps_time")
+            .and(self.provenance.has_standard_time())
+        {
             portable.set_standard_time(is_standard);
         }
         // Only PLY needs this comment, and the edges may have changed since it was read.

@@ -30,7 +30,8 @@ impl Crs {
     pub fn wkt(&self) -> Option<&str> {
         let text = self.text.as_deref()?;
         let keyword = text.split_once('[')?.0.trim_end();
-        (!keyword.is_empty() && keyword.chars().all(|c| c.is_ascii_alphabetic() || c == '_')).then_some(text)
+        (!keyword.is_empty() && keyword.chars().all(|c| c.is_ascii_alphabetic() || c == '_'))
+            .then_some(text)
     }
 
     pub fn has_keys(&self) -> bool {
@@ -39,10 +40,14 @@ impl Crs {
 
     /// Takes the WKT of `other` if this has only keys, and that WKT cites the systems which they name.
     pub fn borrow_wkt(&mut self, other: &Self) {
-        let Some(wkt) = other.wkt().filter(|_| self.wkt().is_none()) else { return };
+        let Some(wkt) = other.wkt().filter(|_| self.wkt().is_none()) else {
+            return;
+        };
         let bare = wkt.replace(['"', ' '], "");
         let is_cited = |code: u16| bare.contains(&format!("[EPSG,{code}]"));
-        if self.code(Self::PROJECTED_KEY).is_some_and(is_cited) && self.code(Self::VERTICAL_KEY).is_none_or(is_cited) {
+        if self.code(Self::PROJECTED_KEY).is_some_and(is_cited)
+            && self.code(Self::VERTICAL_KEY).is_none_or(is_cited)
+        {
             self.text = Some(wkt.to_owned());
         }
     }
@@ -50,8 +55,19 @@ impl Crs {
     /// After a header of the same size, each key is its number, where its value lies, a count, and the value.
     fn code(&self, key: u16) -> Option<u16> {
         const USER_DEFINED: u16 = 32_767;
-        let words = Vec::from_iter(self.geotiff[0].as_chunks().0.iter().map(|&word| u16::from_le_bytes(word)));
-        let &[.., code] = words.as_chunks::<4>().0.iter().skip(1).find(|entry| entry[..2] == [key, 0])?;
+        let words = Vec::from_iter(
+            self.geotiff[0]
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&word| u16::from_le_bytes(word)),
+        );
+        let &[.., code] = words
+            .as_chunks::<4>()
+            .0
+            .iter()
+            .skip(1)
+            .find(|entry| entry[..2] == [key, 0])?;
         (1..USER_DEFINED).contains(&code).then_some(code)
     }
 
@@ -61,8 +77,14 @@ impl Crs {
             let record = records.find(|record| is_crs(record) && record.number == number);
             record.map_or(&[][..], |record| &record.data)
         };
-        let text = String::from_utf8_lossy(data(Self::WKT_RECORD)).trim_end_matches('\0').trim().to_owned();
-        let mut crs = Self { text: Some(text), ..Self::default() };
+        let text = String::from_utf8_lossy(data(Self::WKT_RECORD))
+            .trim_end_matches('\0')
+            .trim()
+            .to_owned();
+        let mut crs = Self {
+            text: Some(text),
+            ..Self::default()
+        };
         crs.text = crs.wkt().map(str::to_owned);
         // The flag says which of the two counts.
         if crs.text.is_none() || !las.prefers_wkt() {
@@ -83,19 +105,30 @@ fn is_crs(record: &LasRecord) -> bool {
 
 impl Provenance {
     pub fn crs(&self) -> Option<Crs> {
-        self.crs_in_comments().or_else(|| Crs::of_las(self.las.as_ref()?).unless_empty())
+        self.crs_in_comments()
+            .or_else(|| Crs::of_las(self.las.as_ref()?).unless_empty())
     }
 
     /// A coordinate system that no LAS record holds yet.
     pub fn crs_in_comments(&self) -> Option<Crs> {
-        let geotiff = GEOTIFF_LABELS.map(|label| self.fact(label).and_then(|hex| from_hex(&hex)).unwrap_or_default());
-        Crs { text: self.fact(Label::Crs), geotiff }.unless_empty()
+        let geotiff = GEOTIFF_LABELS.map(|label| {
+            self.fact(label)
+                .and_then(|hex| from_hex(&hex))
+                .unwrap_or_default()
+        });
+        Crs {
+            text: self.fact(Label::Crs),
+            geotiff,
+        }
+        .unless_empty()
     }
 
     /// Replaces the coordinate system. The LAS writer finds a header that suits the new one.
     pub fn set_crs(&mut self, crs: Option<&Crs>) {
         if let Some(LasEnvelope { before, after, .. }) = self.las.as_mut().map(Arc::make_mut) {
-            [before, after].into_iter().for_each(|records| records.retain(|record| !is_crs(record)));
+            [before, after]
+                .into_iter()
+                .for_each(|records| records.retain(|record| !is_crs(record)));
         }
         self.set_fact(Label::Crs, crs.and_then(|crs| crs.text.as_deref()));
         for (part, label) in GEOTIFF_LABELS.into_iter().enumerate() {
@@ -109,5 +142,8 @@ fn to_hex(bytes: &[u8]) -> String {
 }
 
 fn from_hex(text: &str) -> Option<Vec<u8>> {
-    (0..text.len()).step_by(2).map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok()).collect()
+    (0..text.len())
+        .step_by(2)
+        .map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok())
+        .collect()
 }

@@ -30,12 +30,16 @@ impl Provenance {
             (self.has_remarks(), "the header's comments"),
             (self.las.is_some(), "the LAS header and records"),
         ];
-        parts.into_iter().filter(|(is_there, _)| *is_there).map(|(_, part)| part.to_owned())
+        parts
+            .into_iter()
+            .filter(|(is_there, _)| *is_there)
+            .map(|(_, part)| part.to_owned())
     }
 
     /// What a format that holds [`Dataset::portable_provenance`] would lose.
     pub fn parts_beside_comments(&self) -> impl Iterator<Item = String> {
-        let part = "the LAS header and records, but for the coordinate system and the kind of GPS time";
+        let part =
+            "the LAS header and records, but for the coordinate system and the kind of GPS time";
         self.las.iter().map(move |_| part.to_owned())
     }
 }
@@ -60,20 +64,34 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn cloud(positions: Matrix) -> Self {
-        Self { positions: Some(Arc::new(positions)), ..Self::default() }
+        Self {
+            positions: Some(Arc::new(positions)),
+            ..Self::default()
+        }
     }
 
     pub fn kind(&self) -> Kind {
         match self {
-            Self { names: Some(_), graph: Some(_), .. } => Kind::Graph,
-            Self { positions: Some(_), .. } => Kind::Cloud,
-            Self { features: Some(_), .. } => Kind::Features,
+            Self {
+                names: Some(_),
+                graph: Some(_),
+                ..
+            } => Kind::Graph,
+            Self {
+                positions: Some(_), ..
+            } => Kind::Cloud,
+            Self {
+                features: Some(_), ..
+            } => Kind::Features,
             _ => Kind::Graph,
         }
     }
 
     pub fn len(&self) -> usize {
-        match (self.positions.as_ref().or(self.features.as_ref()), &self.graph) {
+        match (
+            self.positions.as_ref().or(self.features.as_ref()),
+            &self.graph,
+        ) {
             (Some(matrix), _) => matrix.len(),
             (None, Some(graph)) => graph.node_count(),
             (None, None) => 0,
@@ -86,19 +104,33 @@ impl Dataset {
 
     /// The attribute of that name, in any letter case.
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        let exact = self.attributes.iter().find(|attribute| attribute.name == name);
-        exact.or_else(|| self.attributes.iter().find(|attribute| attribute.name.eq_ignore_ascii_case(name)))
+        let exact = self
+            .attributes
+            .iter()
+            .find(|attribute| attribute.name == name);
+        exact.or_else(|| {
+            self.attributes
+                .iter()
+                .find(|attribute| attribute.name.eq_ignore_ascii_case(name))
+        })
     }
 
     /// `wanted`, or the first of `wanted_2`, `wanted_3` and so on that no attribute has.
     pub fn free_name(&self, wanted: &str) -> String {
-        let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}_{number}")));
-        names.find(|name| self.attribute(name).is_none()).expect("the names never run out")
+        let mut names = std::iter::once(wanted.to_owned())
+            .chain((2..).map(|number| format!("{wanted}_{number}")));
+        names
+            .find(|name| self.attribute(name).is_none())
+            .expect("the names never run out")
     }
 
     /// Adds an attribute, or replaces the one that has its name.
     pub fn set_attribute(&mut self, attribute: Attribute) {
-        match self.attributes.iter_mut().find(|present| present.name == attribute.name) {
+        match self
+            .attributes
+            .iter_mut()
+            .find(|present| present.name == attribute.name)
+        {
             Some(present) => *present = attribute,
             None => self.attributes.push(attribute),
         }
@@ -106,16 +138,17 @@ impl Dataset {
 
     /// The given rows, in the given order. Edges and tables speak of other rows, and stay behind.
     pub fn select(&self, rows: &[u32]) -> Self {
-        let of_matrix = |matrix: &Option<Arc<Matrix>>| matrix.as_ref().map(|matrix| matrix.select(rows).into());
-        let of_attribute = |attribute: &Attribute| Attribute::new(&attribute.name, attribute.values.select(rows));
+        let of_matrix =
+            |matrix: &Option<Arc<Matrix>>| matrix.as_ref().map(|matrix| matrix.select(rows).into());
+        let of_attribute =
+            |attribute: &Attribute| Attribute::new(&attribute.name, attribute.values.select(rows));
         Self {
             positions: of_matrix(&self.positions),
             features: of_matrix(&self.features),
             feature_names: self.feature_names.clone(),
-            names: self
-                .names
-                .as_ref()
-                .map(|names| Vec::from_iter(rows.iter().map(|&row| names[row as usize].clone())).into()),
+            names: self.names.as_ref().map(|names| {
+                Vec::from_iter(rows.iter().map(|&row| names[row as usize].clone())).into()
+            }),
             attributes: self.attributes.iter().map(of_attribute).collect(),
             provenance: self.provenance.clone(),
             ..Self::default()
@@ -124,8 +157,13 @@ impl Dataset {
 
     /// Puts a computed graph in place of the file's own edges. Faces stay.
     pub fn replace_graph(&mut self, graph: Arc<Graph>) {
-        self.tables.retain(|table| !table.name.eq_ignore_ascii_case("edge"));
-        if self.tables.iter().any(|table| table.name.eq_ignore_ascii_case("face")) {
+        self.tables
+            .retain(|table| !table.name.eq_ignore_ascii_case("edge"));
+        if self
+            .tables
+            .iter()
+            .any(|table| table.name.eq_ignore_ascii_case("face"))
+        {
             self.tables.push(Table::of_edges(&graph));
         }
         self.graph = Some(graph);
@@ -137,20 +175,29 @@ impl Dataset {
 
     /// Names the columns of `features`, unless the names only count them, as pandas' do.
     pub fn name_features(&mut self, names: Vec<String>) {
-        let is_count = names.iter().enumerate().all(|(column, name)| name.parse() == Ok(column));
+        let is_count = names
+            .iter()
+            .enumerate()
+            .all(|(column, name)| name.parse() == Ok(column));
         self.feature_names = (!is_count).then(|| names.into());
     }
 
     /// What each column of `features` is called: by its name, or else `feature_0`, `feature_1` and so on.
     pub fn feature_titles(&self) -> impl Iterator<Item = String> {
         (0..self.features.as_ref().map_or(0, |features| features.dim())).map(|column| {
-            let name = self.feature_names.as_ref().and_then(|names| names.get(column)).filter(|name| !name.is_empty());
+            let name = self
+                .feature_names
+                .as_ref()
+                .and_then(|names| names.get(column))
+                .filter(|name| !name.is_empty());
             name.cloned().unwrap_or_else(|| format!("feature_{column}"))
         })
     }
 
     /// A row's name, or its index where rows have no names.
     pub fn name_of(&self, row: usize) -> String {
-        self.names.as_ref().map_or_else(|| row.to_string(), |names| names[row].clone())
+        self.names
+            .as_ref()
+            .map_or_else(|| row.to_string(), |names| names[row].clone())
     }
 }

@@ -25,7 +25,9 @@ impl LasEnvelope {
 
     fn has_flag(&self, flag: u16) -> Option<bool> {
         const GLOBAL_ENCODING: usize = 6;
-        self.header.get(GLOBAL_ENCODING).map(|&flags| u16::from(flags) & flag != 0)
+        self.header
+            .get(GLOBAL_ENCODING)
+            .map(|&flags| u16::from(flags) & flag != 0)
     }
 }
 

@@ -45,10 +45,21 @@ pub struct Graph {
 
 impl Graph {
     /// Keeps every edge, repeats included.
-    pub fn new(node_count: usize, edges: &[Edge], directed: bool, weighted: bool) -> Result<Self, GraphError> {
+    pub fn new(
+        node_count: usize,
+        edges: &[Edge],
+        directed: bool,
+        weighted: bool,
+    ) -> Result<Self, GraphError> {
         check_nodes(node_count, edges)?;
-        let reversed = edges.iter().filter(|edge| !directed && edge.source != edge.target).map(|edge| edge.reversed());
-        let (offsets, arcs) = sorted_by_ends(node_count, edges.iter().copied().chain(reversed), |edge| edge)?;
+        let reversed = edges
+            .iter()
+            .filter(|edge| !directed && edge.source != edge.target)
+            .map(|edge| edge.reversed());
+        let (offsets, arcs) =
+            sorted_by_ends(node_count, edges.iter().copied().chain(reversed), |edge| {
+                edge
+            })?;
         let targets = parallel::collect(arcs.len(), |arc| arcs[arc].target);
         Ok(Self {
             offsets,
@@ -79,13 +90,22 @@ impl Graph {
         assume_symmetric: bool,
     ) -> Result<(Self, Merges), GraphError> {
         check_nodes(node_count, &edges)?;
-        let oriented = |edge: Edge| if !directed && edge.source > edge.target { edge.reversed() } else { edge };
+        let oriented = |edge: Edge| {
+            if !directed && edge.source > edge.target {
+                edge.reversed()
+            } else {
+                edge
+            }
+        };
         let (_, listed) = sorted_by_ends(node_count, edges.iter().copied(), oriented)?;
         drop(edges);
         let ends = |&edge: &Edge| (oriented(edge).source, oriented(edge).target);
         let pairs = || listed.chunk_by(|a, b| ends(a) == ends(b));
         let is_symmetric = !directed && (assume_symmetric || pairs().all(is_mirrored));
-        let mut merges = Merges { is_symmetric, ..Merges::default() };
+        let mut merges = Merges {
+            is_symmetric,
+            ..Merges::default()
+        };
         let merge = |pair: &[Edge]| {
             let both_ways = weights_each_way(pair);
             merges.reversed += usize::from(both_ways.is_some());
@@ -101,7 +121,10 @@ impl Graph {
                 }
                 _ => pair.iter().map(|edge| edge.weight).sum(),
             };
-            Edge { weight, ..oriented(pair[0]) }
+            Edge {
+                weight,
+                ..oriented(pair[0])
+            }
         };
         let edges: Vec<_> = pairs().map(merge).collect();
         drop(listed);
@@ -110,7 +133,12 @@ impl Graph {
 
     /// Wraps unweighted rows that are already sorted, and symmetric unless `directed`.
     pub(crate) fn from_sorted_rows(offsets: Vec<u32>, targets: Vec<u32>, directed: bool) -> Self {
-        Self { offsets, targets, weights: None, directed }
+        Self {
+            offsets,
+            targets,
+            weights: None,
+            directed,
+        }
     }
 
     pub fn node_count(&self) -> usize {
@@ -119,7 +147,11 @@ impl Graph {
 
     /// Edges as people count them: an undirected one once.
     pub fn edge_count(&self) -> usize {
-        if self.directed { self.targets.len() } else { self.edges().count() }
+        if self.directed {
+            self.targets.len()
+        } else {
+            self.edges().count()
+        }
     }
 
     pub fn is_directed(&self) -> bool {
@@ -164,18 +196,27 @@ impl Graph {
 
     /// Every edge, an undirected one once.
     pub fn edges(&self) -> impl Iterator<Item = Edge> + '_ {
-        self.arcs().filter(|arc| self.directed || arc.source <= arc.target)
+        self.arcs()
+            .filter(|arc| self.directed || arc.source <= arc.target)
     }
 }
 
 impl Edge {
     /// An edge of weight 1.
     pub fn new(source: u32, target: u32) -> Self {
-        Self { source, target, weight: 1.0 }
+        Self {
+            source,
+            target,
+            weight: 1.0,
+        }
     }
 
     fn reversed(self) -> Self {
-        Self { source: self.target, target: self.source, ..self }
+        Self {
+            source: self.target,
+            target: self.source,
+            ..self
+        }
     }
 }
 
@@ -184,7 +225,9 @@ fn check_nodes(node_count: usize, edges: &[Edge]) -> Result<(), GraphError> {
         return Err(GraphError::TooManyNodes(node_count));
     }
     match edges.iter().map(|edge| edge.source.max(edge.target)).max() {
-        Some(node) if node as usize >= node_count => Err(GraphError::UnknownNode { node, node_count }),
+        Some(node) if node as usize >= node_count => {
+            Err(GraphError::UnknownNode { node, node_count })
+        }
         _ => Ok(()),
     }
 }
@@ -202,7 +245,9 @@ fn sorted_by_ends(
     }
     // Each node's cursor starts one slot late, so that it ends as the next node's offset.
     let mut offsets = vec![0; node_count + 2];
-    edges.clone().for_each(|edge| offsets[key(edge).source as usize + 2] += 1);
+    edges
+        .clone()
+        .for_each(|edge| offsets[key(edge).source as usize + 2] += 1);
     (1..offsets.len()).for_each(|node| offsets[node] += offsets[node - 1]);
     let mut sorted = parallel::collect(count, |_| Edge::new(0, 0));
     edges.for_each(|edge| {
@@ -212,8 +257,9 @@ fn sorted_by_ends(
     });
     offsets.pop();
     let mut rest = &mut sorted[..];
-    let parts = parallel::blocks(node_count, 1 << 10)
-        .filter_map(|nodes| rest.split_off_mut(..(offsets[nodes.end] - offsets[nodes.start]) as usize));
+    let parts = parallel::blocks(node_count, 1 << 10).filter_map(|nodes| {
+        rest.split_off_mut(..(offsets[nodes.end] - offsets[nodes.start]) as usize)
+    });
     parallel::for_each(parts, |part| {
         part.chunk_by_mut(|&a, &b| key(a).source == key(b).source)
             .for_each(|row| row.sort_by_key(|&edge| key(edge).target))
@@ -224,8 +270,11 @@ fn sorted_by_ends(
 /// Of edges between two nodes, the total weight in each direction, if both are listed.
 fn weights_each_way(pair: &[Edge]) -> Option<[f64; 2]> {
     let total = |rises: bool| {
-        let way = pair.iter().filter(|edge| (edge.source < edge.target) == rises);
-        way.map(|edge| edge.weight).reduce(|sum, weight| sum + weight)
+        let way = pair
+            .iter()
+            .filter(|edge| (edge.source < edge.target) == rises);
+        way.map(|edge| edge.weight)
+            .reduce(|sum, weight| sum + weight)
     };
     Some([total(true)?, total(false)?])
 }
@@ -233,5 +282,6 @@ fn weights_each_way(pair: &[Edge]) -> Option<[f64; 2]> {
 /// Weights that were computed once for each direction may differ by a 32-bit float's rounding.
 fn is_mirrored(pair: &[Edge]) -> bool {
     let differ = |[up, down]: [f64; 2]| (up - down).abs() > 1e-6 * up.abs().min(down.abs());
-    pair[0].source == pair[0].target || weights_each_way(pair).is_some_and(|weights| !differ(weights))
+    pair[0].source == pair[0].target
+        || weights_each_way(pair).is_some_and(|weights| !differ(weights))
 }

@@ -68,7 +68,11 @@ macro_rules! impl_float {
                 Matrix::$variant(rows)
             }
             fn rows_of(matrix: &Matrix) -> Option<&Rows<Self>> {
-                if let Matrix::$variant(rows) = matrix { Some(rows) } else { None }
+                if let Matrix::$variant(rows) = matrix {
+                    Some(rows)
+                } else {
+                    None
+                }
             }
         }
     };
@@ -89,8 +93,16 @@ impl<T: Float> Rows<T> {
     /// # Panics
     /// If `dim` is 0 or does not divide the number of values.
     pub fn new(values: Vec<T>, dim: usize) -> Self {
-        assert!(dim > 0 && values.len().is_multiple_of(dim), "{} values do not make rows of {dim}", values.len());
-        Self { values, dim, rounded: None }
+        assert!(
+            dim > 0 && values.len().is_multiple_of(dim),
+            "{} values do not make rows of {dim}",
+            values.len()
+        );
+        Self {
+            values,
+            dim,
+            rounded: None,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -120,19 +132,34 @@ impl<T: Float> Rows<T> {
 
     /// The given rows, in the given order.
     pub fn select(&self, rows: &[u32]) -> Self {
-        Self::new(rows.iter().flat_map(|&row| self.row(row as usize)).copied().collect(), self.dim)
+        Self::new(
+            rows.iter()
+                .flat_map(|&row| self.row(row as usize))
+                .copied()
+                .collect(),
+            self.dim,
+        )
     }
 
     fn finite_rows(&self) -> usize {
-        let count =
-            |block: &[T]| block.chunks_exact(self.dim).filter(|row| row.iter().all(|value| value.is_finite())).count();
-        parallel::map(self.values.chunks(self.dim * BLOCK), count).into_iter().sum()
+        let count = |block: &[T]| {
+            block
+                .chunks_exact(self.dim)
+                .filter(|row| row.iter().all(|value| value.is_finite()))
+                .count()
+        };
+        parallel::map(self.values.chunks(self.dim * BLOCK), count)
+            .into_iter()
+            .sum()
     }
 
     fn bounds(&self) -> Option<Bounds> {
         let block_bounds = |block: &[T]| {
             let mut bounds = Bounds::EMPTY;
-            for row in block.chunks_exact(self.dim).filter(|row| row.iter().all(|value| value.is_finite())) {
+            for row in block
+                .chunks_exact(self.dim)
+                .filter(|row| row.iter().all(|value| value.is_finite()))
+            {
                 bounds.include(position_of(row));
             }
             bounds
@@ -228,7 +255,12 @@ impl Matrix {
     /// A copy in the precision `T`.
     pub fn to_rows<T: Float>(&self) -> Rows<T> {
         fn convert<S: Float, T: Float>(rows: &Rows<S>) -> Rows<T> {
-            Rows::new(parallel::collect(rows.values.len(), |index| T::from_f64(rows.values[index].into())), rows.dim)
+            Rows::new(
+                parallel::collect(rows.values.len(), |index| {
+                    T::from_f64(rows.values[index].into())
+                }),
+                rows.dim,
+            )
         }
         with_rows!(self, rows => convert(rows))
     }
@@ -243,11 +275,17 @@ pub struct Bounds {
 
 impl Bounds {
     /// The box that holds nothing, from which others grow.
-    pub const EMPTY: Self = Self { min: [f64::INFINITY; 3], max: [f64::NEG_INFINITY; 3] };
+    pub const EMPTY: Self = Self {
+        min: [f64::INFINITY; 3],
+        max: [f64::NEG_INFINITY; 3],
+    };
 
     #[inline]
     pub fn include(&mut self, point: [f64; 3]) {
-        *self = self.union(Self { min: point, max: point });
+        *self = self.union(Self {
+            min: point,
+            max: point,
+        });
     }
 
     #[inline]
@@ -263,6 +301,8 @@ impl Bounds {
     }
 
     pub fn diagonal(&self) -> f64 {
-        (0..3).map(|axis| self.max[axis] - self.min[axis]).fold(0.0, f64::hypot)
+        (0..3)
+            .map(|axis| self.max[axis] - self.min[axis])
+            .fold(0.0, f64::hypot)
     }
 }

@@ -25,13 +25,22 @@ fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
 }
 
 /// Runs `work` on each of the tasks, which should take microseconds or more.
-pub fn map<T: Send, R: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
-    let slots: Vec<_> = tasks.into_iter().map(|task| Mutex::new((Some(task), None))).collect();
+pub fn map<T: Send, R: Send>(
+    tasks: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync,
+) -> Vec<R> {
+    let slots: Vec<_> = tasks
+        .into_iter()
+        .map(|task| Mutex::new((Some(task), None)))
+        .collect();
     for_each_index(slots.len(), &|index| {
         let mut slot = slots[index].lock().unwrap_or_else(PoisonError::into_inner);
         slot.1 = slot.0.take().map(&work);
     });
-    slots.into_iter().filter_map(|slot| slot.into_inner().ok()?.1).collect()
+    slots
+        .into_iter()
+        .filter_map(|slot| slot.into_inner().ok()?.1)
+        .collect()
 }
 
 pub fn for_each<T: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
@@ -62,7 +71,9 @@ pub fn try_for_each<T: Send, E: Send>(
 
 /// `0..count` in ranges of `size`.
 pub fn blocks(count: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
-    (0..count).step_by(size).map(move |start| start..count.min(start + size))
+    (0..count)
+        .step_by(size)
+        .map(move |start| start..count.min(start + size))
 }
 
 /// The value of `item` at each of `0..count`.
@@ -70,9 +81,17 @@ pub fn collect<T: Send>(count: usize, item: impl Fn(usize) -> T + Sync) -> Vec<T
     super::memory::require(count.saturating_mul(size_of::<T>()));
     let mut items = Vec::with_capacity(count);
     super::memory::prefer_huge_pages(items.spare_capacity_mut());
-    for_each(items.spare_capacity_mut()[..count].chunks_mut(BLOCK).enumerate(), |(block, slots)| {
-        slots.iter_mut().enumerate().for_each(|(offset, slot)| _ = slot.write(item(block * BLOCK + offset)));
-    });
+    for_each(
+        items.spare_capacity_mut()[..count]
+            .chunks_mut(BLOCK)
+            .enumerate(),
+        |(block, slots)| {
+            slots
+                .iter_mut()
+                .enumerate()
+                .for_each(|(offset, slot)| _ = slot.write(item(block * BLOCK + offset)));
+        },
+    );
     // SAFETY: every slot has been written; a panic would have left before this line.
     unsafe { items.set_len(count) };
     items
@@ -80,12 +99,21 @@ pub fn collect<T: Send>(count: usize, item: impl Fn(usize) -> T + Sync) -> Vec<T
 
 /// The first of `0..count` that passes the test.
 pub fn position(count: usize, test: impl Fn(usize) -> bool + Sync) -> Option<usize> {
-    try_for_each(blocks(count, BLOCK), |mut block| block.find(|&index| test(index)).map_or(Ok(()), Err)).err()
+    try_for_each(blocks(count, BLOCK), |mut block| {
+        block.find(|&index| test(index)).map_or(Ok(()), Err)
+    })
+    .err()
 }
 
-pub fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
+pub fn join<A: Send, B: Send>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
     let (mut a, mut b) = (None, None);
-    let tasks: [Box<dyn FnOnce() + Send>; 2] = [Box::new(|| a = Some(first())), Box::new(|| b = Some(second()))];
+    let tasks: [Box<dyn FnOnce() + Send>; 2] = [
+        Box::new(|| a = Some(first())),
+        Box::new(|| b = Some(second())),
+    ];
     for_each(tasks, |task| task());
     a.zip(b).expect("both tasks have run")
 }

@@ -25,7 +25,11 @@ struct Shared {
 impl Progress {
     /// For one of a job's many steps, which would each start the bar anew. It shares only notes and cancellation.
     pub fn part(&self) -> Self {
-        Self(Arc::new(Shared { cancelled: self.0.cancelled.clone(), notes: self.0.notes.clone(), ..Shared::default() }))
+        Self(Arc::new(Shared {
+            cancelled: self.0.cancelled.clone(),
+            notes: self.0.notes.clone(),
+            ..Shared::default()
+        }))
     }
 
     /// Starts a stage of `total` units of work; 0 means that its size is unknown.
@@ -43,7 +47,11 @@ impl Progress {
 
     /// Tells the job whether to go on.
     pub fn check(&self) -> Result<(), Cancelled> {
-        if self.0.cancelled.load(Relaxed) { Err(Cancelled) } else { Ok(()) }
+        if self.0.cancelled.load(Relaxed) {
+            Err(Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn cancel(&self) {

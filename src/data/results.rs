@@ -22,7 +22,9 @@ impl Neighbours {
     }
 
     pub fn query_count(&self) -> usize {
-        self.offsets.as_ref().map_or(self.distances.len(), |offsets| offsets.len() - 1)
+        self.offsets
+            .as_ref()
+            .map_or(self.distances.len(), |offsets| offsets.len() - 1)
     }
 
     /// Where a query's list lies in `indices`, padding included.
@@ -52,7 +54,10 @@ impl Neighbours {
 
     /// One query's neighbours and their distances.
     pub fn of(&self, query: usize) -> impl Iterator<Item = (u32, f64)> + '_ {
-        self.indices_of(query).iter().zip(self.entries(query)).map(|(&index, entry)| (index, self.distance(entry)))
+        self.indices_of(query)
+            .iter()
+            .zip(self.entries(query))
+            .map(|(&index, entry)| (index, self.distance(entry)))
     }
 }
 

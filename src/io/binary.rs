@@ -102,7 +102,13 @@ pub struct Packed<'a> {
 impl<'a> Packed<'a> {
     /// Numbers that follow each other with no gaps.
     pub fn dense(bytes: &'a [u8], scalar: Scalar, big_endian: bool) -> Self {
-        Self { bytes, len: bytes.len() / scalar.size(), stride: scalar.size(), scalar, big_endian }
+        Self {
+            bytes,
+            len: bytes.len() / scalar.size(),
+            stride: scalar.size(),
+            scalar,
+            big_endian,
+        }
     }
 
     /// A view of values that are already decoded, if they are numbers.
@@ -121,12 +127,16 @@ impl<'a> Packed<'a> {
 
     /// The column that starts `offset` bytes further on.
     pub fn shifted(self, offset: usize) -> Self {
-        Self { bytes: self.bytes.get(offset..).unwrap_or_default(), ..self }
+        Self {
+            bytes: self.bytes.get(offset..).unwrap_or_default(),
+            ..self
+        }
     }
 
     #[inline]
     pub fn get(&self, row: usize) -> f64 {
-        self.scalar.read(&self.bytes[row * self.stride..], self.big_endian)
+        self.scalar
+            .read(&self.bytes[row * self.stride..], self.big_endian)
     }
 
     /// The first of the integers that a 64-bit float would round.
@@ -136,10 +146,20 @@ impl<'a> Packed<'a> {
         }
         let integer = |row: usize| {
             let bytes = bytemuck::pod_read_unaligned(&self.bytes[row * self.stride..][..8]);
-            let bits = if self.big_endian { u64::from_be_bytes(bytes) } else { u64::from_le_bytes(bytes) };
-            if self.scalar == Scalar::I64 { i128::from(bits.cast_signed()) } else { i128::from(bits) }
+            let bits = if self.big_endian {
+                u64::from_be_bytes(bytes)
+            } else {
+                u64::from_le_bytes(bytes)
+            };
+            if self.scalar == Scalar::I64 {
+                i128::from(bits.cast_signed())
+            } else {
+                i128::from(bits)
+            }
         };
-        let is_rounded = |row: usize| self.get(row).abs() >= EXACT_BELOW && self.get(row) as i128 != integer(row);
+        let is_rounded = |row: usize| {
+            self.get(row).abs() >= EXACT_BELOW && self.get(row) as i128 != integer(row)
+        };
         parallel::position(self.len, is_rounded).map(integer)
     }
 
@@ -156,7 +176,12 @@ impl<'a> Packed<'a> {
     }
 
     #[inline]
-    fn copy<'t, T: 't>(&self, first_row: usize, targets: impl Iterator<Item = &'t mut T>, read: impl Fn(&[u8]) -> T) {
+    fn copy<'t, T: 't>(
+        &self,
+        first_row: usize,
+        targets: impl Iterator<Item = &'t mut T>,
+        read: impl Fn(&[u8]) -> T,
+    ) {
         for (target, row) in targets.zip(first_row..) {
             *target = read(&self.bytes[row * self.stride..]);
         }
@@ -175,7 +200,12 @@ pub fn matrix(columns: &[Packed], progress: &Progress) -> Result<Matrix, Cancell
 
 /// Refuses coordinates or features that [`matrix`] had to round, as it would nanosecond timestamps.
 pub fn check_exact(dataset: &Dataset, source: &Source) -> Result<(), Fault> {
-    match dataset.positions.iter().chain(&dataset.features).find_map(|matrix| matrix.rounded_integer()) {
+    match dataset
+        .positions
+        .iter()
+        .chain(&dataset.features)
+        .find_map(|matrix| matrix.rounded_integer())
+    {
         Some(integer) if !source.options.edition.is_first() => Err(Fault::invalid(format!(
             "a 64-bit float would round the integer {integer}. Subtract an offset or use a coarser unit, or save \
             floats to accept the rounding"
@@ -190,14 +220,17 @@ fn interleave<T: Float>(columns: &[Packed], progress: &Progress) -> Result<Matri
     let block_rows = BLOCK_VALUES.div_ceil(dim);
     let row_bytes: usize = columns.iter().map(|column| column.scalar.size()).sum();
     let mut values: Vec<T> = memory::zeroed(columns[0].len * dim);
-    parallel::try_for_each(values.chunks_mut(block_rows * dim).enumerate(), |(block, values)| {
-        for (axis, column) in columns.iter().enumerate() {
-            let targets = values[axis..].iter_mut().step_by(dim);
-            with_decoder!(column.scalar, column.big_endian, read => {
-                column.copy(block * block_rows, targets, |bytes| T::from_f64(read(bytes) as f64));
-            });
-        }
-        progress.advance((values.len() / dim * row_bytes) as u64)
-    })?;
+    parallel::try_for_each(
+        values.chunks_mut(block_rows * dim).enumerate(),
+        |(block, values)| {
+            for (axis, column) in columns.iter().enumerate() {
+                let targets = values[axis..].iter_mut().step_by(dim);
+                with_decoder!(column.scalar, column.big_endian, read => {
+                    column.copy(block * block_rows, targets, |bytes| T::from_f64(read(bytes) as f64));
+                });
+            }
+            progress.advance((values.len() / dim * row_bytes) as u64)
+        },
+    )?;
     Ok(Matrix::new(values, dim))
 }

@@ -22,7 +22,9 @@ struct Points {
 /// By COLMAP's heading, or by its name for the file and a first row that fits. Options for a table overrule both.
 pub fn is_text(source: &Source) -> bool {
     let start = source.start();
-    let first_row = start.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let first_row = start
+        .lines()
+        .find(|line| !line.trim().is_empty() && !line.starts_with('#'));
     let fits = first_row.is_some_and(|row| Points::default().push_line(row).is_ok());
     source.options.columns.is_empty()
         && !source.options.edition.is_first()
@@ -31,12 +33,19 @@ pub fn is_text(source: &Source) -> bool {
 
 /// By its name, or by tracks that end just where the file does.
 pub fn is_binary(source: &Source) -> bool {
-    source.name == "points3d.bin" && source.options.columns.is_empty() || each_record(source.bytes(), |_, _| ()).is_ok()
+    source.name == "points3d.bin" && source.options.columns.is_empty()
+        || each_record(source.bytes(), |_, _| ()).is_ok()
 }
 
 pub fn read_text(source: &Source) -> Result<Dataset, Fault> {
     let (text, mut points) = (source.text()?, Points::default());
-    let take = |line: &str| if line.starts_with('#') { Ok(()) } else { points.push_line(line) };
+    let take = |line: &str| {
+        if line.starts_with('#') {
+            Ok(())
+        } else {
+            points.push_line(line)
+        }
+    };
     words::each_line(&text, 0..text.len(), source.progress, take)?;
     points.finish()
 }
@@ -46,10 +55,14 @@ pub fn read_binary(source: &Source) -> Result<Dataset, Fault> {
     each_record(source.bytes(), |record, track| {
         let eight = |at: usize| bytemuck::pod_read_unaligned(&record[at..at + 8]);
         points.ids.push(u64::from_le_bytes(eight(0)));
-        points.positions.extend([8, 16, 24].map(eight).map(f64::from_le_bytes));
+        points
+            .positions
+            .extend([8, 16, 24].map(eight).map(f64::from_le_bytes));
         points.colours.extend(&record[32..35]);
         points.errors.push(f64::from_le_bytes(eight(35)));
-        points.tracks.extend(track.as_chunks().0.iter().copied().map(u32::from_le_bytes));
+        points
+            .tracks
+            .extend(track.as_chunks().0.iter().copied().map(u32::from_le_bytes));
         points.track_ends.push(points.tracks.len() / 2);
     })?;
     points.finish()
@@ -57,30 +70,46 @@ pub fn read_binary(source: &Source) -> Result<Dataset, Fault> {
 
 /// Feeds `take` each binary point and its track.
 fn each_record(bytes: &[u8], mut take: impl FnMut(&[u8; RECORD], &[u8])) -> Result<(), Fault> {
-    let (count, mut rest) = bytes.split_first_chunk().ok_or_else(|| Fault::invalid("it has no count of points"))?;
+    let (count, mut rest) = bytes
+        .split_first_chunk()
+        .ok_or_else(|| Fault::invalid("it has no count of points"))?;
     let count = u64::from_le_bytes(*count);
     for row in 0..count {
-        let cut_short = || Fault::invalid(format!("the file ends after {row} of COLMAP's {count} points"));
+        let cut_short = || {
+            Fault::invalid(format!(
+                "the file ends after {row} of COLMAP's {count} points"
+            ))
+        };
         let (record, after) = rest.split_first_chunk::<RECORD>().ok_or_else(cut_short)?;
         let length = u64::from_le_bytes(bytemuck::pod_read_unaligned(&record[RECORD - 8..]));
-        let (track, after) = after.split_at_checked(length.saturating_mul(8) as usize).ok_or_else(cut_short)?;
+        let (track, after) = after
+            .split_at_checked(length.saturating_mul(8) as usize)
+            .ok_or_else(cut_short)?;
         take(record, track);
         rest = after;
     }
     match rest.len() {
         0 => Ok(()),
-        surplus => Err(Fault::invalid(format!("it has {} after COLMAP's last point", counted(surplus, "byte")))),
+        surplus => Err(Fault::invalid(format!(
+            "it has {} after COLMAP's last point",
+            counted(surplus, "byte")
+        ))),
     }
 }
 
 fn whole<T: std::str::FromStr>(word: &str, what: &str) -> Result<T, String> {
-    word.parse().map_err(|_| format!("{} is not {what}", quoted(word)))
+    word.parse()
+        .map_err(|_| format!("{} is not {what}", quoted(word)))
 }
 
 impl Points {
     fn push_line(&mut self, line: &str) -> Result<(), String> {
         let mut words = line.split_ascii_whitespace();
-        let mut next = || words.next().ok_or("a point needs an id, x, y, z, red, green, blue and an error");
+        let mut next = || {
+            words
+                .next()
+                .ok_or("a point needs an id, x, y, z, red, green, blue and an error")
+        };
         self.ids.push(whole(next()?, "a point's id")?);
         for _ in 0..3 {
             self.positions.push(words::number(next()?)?);
@@ -90,7 +119,8 @@ impl Points {
         }
         self.errors.push(words::number(next()?)?);
         for word in words {
-            self.tracks.push(whole(word, "the number of an image or a keypoint")?);
+            self.tracks
+                .push(whole(word, "the number of an image or a keypoint")?);
         }
         if !self.tracks.len().is_multiple_of(2) {
             return Err("this track ends with an image that has no keypoint".to_owned());
@@ -102,14 +132,28 @@ impl Points {
     fn finish(self) -> Result<Dataset, Fault> {
         points::check_row_count(self.ids.len())?;
         let offsets: Vec<_> = [0].into_iter().chain(self.track_ends).collect();
-        let lengths: Vec<_> = offsets.windows(2).map(|ends| (ends[1] - ends[0]) as u32).collect();
+        let lengths: Vec<_> = offsets
+            .windows(2)
+            .map(|ends| (ends[1] - ends[0]) as u32)
+            .collect();
         let mut attributes = vec![Attribute::new("id", self.ids)];
         attributes.extend(mesh::columns(&["red", "green", "blue"], &self.colours));
-        attributes.extend([Attribute::new("error", self.errors), Attribute::new("track_length", lengths)]);
-        for Attribute { name, values } in mesh::columns(&["image_ids", "point2d_idxs"], &self.tracks) {
-            let lists = Lists { offsets: offsets.clone(), items: std::sync::Arc::unwrap_or_clone(values) };
+        attributes.extend([
+            Attribute::new("error", self.errors),
+            Attribute::new("track_length", lengths),
+        ]);
+        for Attribute { name, values } in
+            mesh::columns(&["image_ids", "point2d_idxs"], &self.tracks)
+        {
+            let lists = Lists {
+                offsets: offsets.clone(),
+                items: std::sync::Arc::unwrap_or_clone(values),
+            };
             attributes.push(Attribute::new(name, Values::List(lists.into())));
         }
-        Ok(Dataset { attributes, ..Dataset::cloud(Matrix::new(self.positions, 3)) })
+        Ok(Dataset {
+            attributes,
+            ..Dataset::cloud(Matrix::new(self.positions, 3))
+        })
     }
 }

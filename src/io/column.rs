@@ -9,7 +9,11 @@ use super::{Encoding, Error, Fault, Place, ReadOptions, Source, words};
 use crate::data::{Attribute, Progress, Values, whole};
 
 /// Reads an NPY file of one column, or text with a number on each line under an optional header.
-pub fn read_numbers(path: &Path, encoding: Option<Encoding>, progress: &Progress) -> Result<Vec<f64>, Error> {
+pub fn read_numbers(
+    path: &Path,
+    encoding: Option<Encoding>,
+    progress: &Progress,
+) -> Result<Vec<f64>, Error> {
     let from_array = |values: Values| match values.is_numeric() {
         true => Ok((0..values.len()).map(|row| values.number(row)).collect()),
         false => Err(Fault::invalid("it holds text, and not numbers")),
@@ -18,10 +22,24 @@ pub fn read_numbers(path: &Path, encoding: Option<Encoding>, progress: &Progress
 }
 
 /// As [`read_numbers`], for whole numbers.
-pub fn read_integers(path: &Path, encoding: Option<Encoding>, progress: &Progress) -> Result<Vec<i64>, Error> {
-    let from_word =
-        |word: &str| word.parse().ok().or_else(|| whole(fast_float2::parse(word).ok()?)).ok_or_else(|| not_whole(word));
-    read_column(path, encoding, progress, |values| from_values(&values, "row"), from_word)
+pub fn read_integers(
+    path: &Path,
+    encoding: Option<Encoding>,
+    progress: &Progress,
+) -> Result<Vec<i64>, Error> {
+    let from_word = |word: &str| {
+        word.parse()
+            .ok()
+            .or_else(|| whole(fast_float2::parse(word).ok()?))
+            .ok_or_else(|| not_whole(word))
+    };
+    read_column(
+        path,
+        encoding,
+        progress,
+        |values| from_values(&values, "row"),
+        from_word,
+    )
 }
 
 fn read_column<T>(
@@ -42,12 +60,17 @@ fn read_column<T>(
 
 /// An attribute of the file at `path`, as whole numbers.
 pub fn attribute_integers(path: &Path, attribute: &Attribute) -> Result<Vec<i64>, Error> {
-    from_values(&attribute.values, &format!("{}, row", attribute.name)).map_err(|fault| fault.in_file(path))
+    from_values(&attribute.values, &format!("{}, row", attribute.name))
+        .map_err(|fault| fault.in_file(path))
 }
 
 fn only_column(array: &Array, progress: &Progress) -> Result<Values, Fault> {
     let shape = &array.shape;
-    let several = |_| Fault::invalid(format!("its shape is {shape:?}, but it must hold one number a row"));
+    let several = |_| {
+        Fault::invalid(format!(
+            "its shape is {shape:?}, but it must hold one number a row"
+        ))
+    };
     let [column] = <[_; 1]>::try_from(array.columns("")?).map_err(several)?;
     column.into_values(progress)
 }
@@ -58,8 +81,16 @@ fn from_values(values: &Values, table: &str) -> Result<Vec<i64>, Fault> {
         Values::U64(numbers) => numbers[row].try_into().ok(),
         _ => whole(values.number(row)),
     };
-    let refuse = |row| Place::Row { table: table.to_owned(), row }.fault(not_whole(&values.text(row)));
-    (0..values.len()).map(|row| integer(row).ok_or_else(|| refuse(row))).collect()
+    let refuse = |row| {
+        Place::Row {
+            table: table.to_owned(),
+            row,
+        }
+        .fault(not_whole(&values.text(row)))
+    };
+    (0..values.len())
+        .map(|row| integer(row).ok_or_else(|| refuse(row)))
+        .collect()
 }
 
 fn from_text<T>(
@@ -71,15 +102,25 @@ fn from_text<T>(
     words::each_line(text, 0..text.len(), progress, |line| {
         // Among the values, a spreadsheet's `#N/A` is no comment.
         let word = line.trim_end_matches([',', ';']).trim_matches('"');
-        if word.strip_prefix('#').is_some_and(|rest| is_first || !rest.starts_with(char::is_uppercase)) {
+        if word
+            .strip_prefix('#')
+            .is_some_and(|rest| is_first || !rest.starts_with(char::is_uppercase))
+        {
             return Ok(());
         }
-        let is_header =
-            std::mem::take(&mut is_first) && word.starts_with(char::is_alphabetic) && words::number(word).is_err();
+        let is_header = std::mem::take(&mut is_first)
+            && word.starts_with(char::is_alphabetic)
+            && words::number(word).is_err();
         if !is_header {
-            let several = || format!("{} has several values, and this file must hold one a line", quoted(line));
+            let several = || {
+                format!(
+                    "{} has several values, and this file must hold one a line",
+                    quoted(line)
+                )
+            };
             let is_row = || word.contains([',', ';', '\t', ' ']);
-            numbers.push(from_word(word).map_err(|cause| if is_row() { several() } else { cause })?);
+            numbers
+                .push(from_word(word).map_err(|cause| if is_row() { several() } else { cause })?);
         }
         Ok(())
     })?;
@@ -87,5 +128,8 @@ fn from_text<T>(
 }
 
 fn not_whole(text: &str) -> String {
-    format!("{} is not a whole number that a 64-bit integer holds exactly", quoted(text))
+    format!(
+        "{} is not a whole number that a 64-bit integer holds exactly",
+        quoted(text)
+    )
 }

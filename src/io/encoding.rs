@@ -19,8 +19,12 @@ impl Encoding {
     pub fn named(label: &str) -> Result<Self, String> {
         let known = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
         known.map(Self).ok_or_else(|| {
-            let examples = "utf-8, utf-16le, windows-1252, windows-1251, macintosh, shift_jis and gbk";
-            format!("no encoding is called {}. Among the labels are {examples}", quoted(label))
+            let examples =
+                "utf-8, utf-16le, windows-1252, windows-1251, macintosh, shift_jis and gbk";
+            format!(
+                "no encoding is called {}. Among the labels are {examples}",
+                quoted(label)
+            )
         })
     }
 
@@ -34,7 +38,10 @@ impl Encoding {
         let (flaw, cause) = if is_malformed {
             (text.find(char::REPLACEMENT_CHARACTER), "this is not")
         } else {
-            (memchr::memchr(0, text.as_bytes()), "it holds a NUL byte, so this is not plain")
+            (
+                memchr::memchr(0, text.as_bytes()),
+                "it holds a NUL byte, so this is not plain",
+            )
         };
         let Some(at) = flaw else { return Ok(text) };
         let place = lines::place(text.as_bytes(), at);

@@ -43,17 +43,27 @@ pub enum Setting {
     Kind,
     #[error("Name the decimal mark with --decimal point or --decimal comma")]
     Decimal,
-    #[error("Give each column's role with --columns, as in --columns attribute,x,y,z, or check --separator")]
+    #[error(
+        "Give each column's role with --columns, as in --columns attribute,x,y,z, or check --separator"
+    )]
     Columns,
-    #[error("Give the role of every float of a point with --columns, as in --columns x,y,z,red,green,blue")]
+    #[error(
+        "Give the role of every float of a point with --columns, as in --columns x,y,z,red,green,blue"
+    )]
     Floats,
     #[error("Say which with --header or --no-header")]
     Header,
-    #[error("Read it as one with --format adjacency-matrix, or as a list of edges with --columns source,target,weight")]
+    #[error(
+        "Read it as one with --format adjacency-matrix, or as a list of edges with --columns source,target,weight"
+    )]
     Matrix,
-    #[error("If the first two fields are always an edge's ends, say so with --columns source,target")]
+    #[error(
+        "If the first two fields are always an edge's ends, say so with --columns source,target"
+    )]
     Ends,
-    #[error("Name the column with --key COLUMN, or take the rows in the order of the nodes with --key none")]
+    #[error(
+        "Name the column with --key COLUMN, or take the rows in the order of the nodes with --key none"
+    )]
     Key,
     #[error("Name its format with --format")]
     Format,
@@ -63,7 +73,10 @@ pub enum Setting {
 
 impl Setting {
     pub(super) fn doubt(self, cause: impl Into<String>) -> Fault {
-        Fault::Ambiguous { cause: cause.into(), setting: self }
+        Fault::Ambiguous {
+            cause: cause.into(),
+            setting: self,
+        }
     }
 }
 
@@ -85,21 +98,38 @@ impl Fault {
     }
 
     pub(super) fn in_file(self, path: &Path) -> Error {
-        Error { path: path.to_owned(), fault: self }
+        Error {
+            path: path.to_owned(),
+            fault: self,
+        }
     }
 }
 
 impl Place {
     pub(super) fn fault(self, cause: impl Into<String>) -> Fault {
-        Fault::InvalidAt { place: self, cause: cause.into() }
+        Fault::InvalidAt {
+            place: self,
+            cause: cause.into(),
+        }
     }
 }
 
 /// Quotes a piece of a file for a message: short, and with nothing that a terminal would obey.
 pub(super) fn quoted(text: &str) -> String {
     const LONGEST: usize = 60;
-    let shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("\"{shown}{}\"", if text.chars().nth(LONGEST).is_some() { "…" } else { "" })
+    let shown: String = text
+        .chars()
+        .take(LONGEST)
+        .map(|c| if c.is_control() { ' ' } else { c })
+        .collect();
+    format!(
+        "\"{shown}{}\"",
+        if text.chars().nth(LONGEST).is_some() {
+            "…"
+        } else {
+            ""
+        }
+    )
 }
 
 /// "1 row" or "2 rows".

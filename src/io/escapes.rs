@@ -7,17 +7,29 @@ pub const EDGE_LIST_HEADING: &str = "# Nearwalk edge list, percent-encoded, ";
 
 /// Whether a spreadsheet would run this, once any apostrophes before it were gone.
 fn is_formula(name: &str) -> bool {
-    name.trim_start_matches('\'').trim_start().starts_with(['=', '+', '-', '@']) && name.parse::<i64>().is_err()
+    name.trim_start_matches('\'')
+        .trim_start()
+        .starts_with(['=', '+', '-', '@'])
+        && name.parse::<i64>().is_err()
 }
 
 /// A name as one CSV field that no spreadsheet runs as a formula.
 pub fn csv_field(name: &str) -> Cow<'_, str> {
     let is_formula = is_formula(name);
     let is_marked = name.starts_with(['#', '%', '/', '{']);
-    if !is_formula && !is_marked && !name.contains([',', ';', '"', '\t', '\n', '\r']) && name.trim() == name {
+    if !is_formula
+        && !is_marked
+        && !name.contains([',', ';', '"', '\t', '\n', '\r'])
+        && name.trim() == name
+    {
         return name.into();
     }
-    format!("\"{}{}\"", if is_formula { "'" } else { "" }, name.replace('"', "\"\"")).into()
+    format!(
+        "\"{}{}\"",
+        if is_formula { "'" } else { "" },
+        name.replace('"', "\"\"")
+    )
+    .into()
 }
 
 /// The name behind a CSV field, if an apostrophe keeps it from being a formula.
@@ -40,10 +52,15 @@ pub fn to_word(name: &str) -> Cow<'_, str> {
 
 /// Undoes percent-encoding.
 pub fn from_word(word: &str) -> Cow<'_, str> {
-    let Some((first, rest)) = word.split_once('%') else { return word.into() };
+    let Some((first, rest)) = word.split_once('%') else {
+        return word.into();
+    };
     let mut bytes = first.as_bytes().to_vec();
     for part in rest.split('%') {
-        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+        match part
+            .get(..2)
+            .and_then(|digits| u8::from_str_radix(digits, 16).ok())
+        {
             Some(byte) => bytes.extend([byte].into_iter().chain(part[2..].bytes())),
             None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
         }
@@ -84,11 +101,17 @@ pub fn to_xml(text: &str) -> String {
 pub fn from_xml(text: &str) -> Cow<'_, str> {
     let (mut plain, mut done) = (String::new(), 0);
     for (at, _) in text.match_indices("_x") {
-        if let Some(c) = spelled(&text[at..]).filter(|_| at >= done && text[at + 6..].starts_with('_')) {
+        if let Some(c) =
+            spelled(&text[at..]).filter(|_| at >= done && text[at + 6..].starts_with('_'))
+        {
             plain.push_str(&text[done..at]);
             plain.push(c);
             done = at + 7;
         }
     }
-    if done == 0 { text.into() } else { (plain + &text[done..]).into() }
+    if done == 0 {
+        text.into()
+    } else {
+        (plain + &text[done..]).into()
+    }
 }

@@ -22,7 +22,11 @@ pub fn next(text: &[u8], at: usize) -> usize {
 /// Steps over the line break at `end`.
 #[inline]
 pub fn after_break(text: &[u8], end: usize) -> usize {
-    if text[end..].starts_with(b"\r\n") { end + 2 } else { text.len().min(end + 1) }
+    if text[end..].starts_with(b"\r\n") {
+        end + 2
+    } else {
+        text.len().min(end + 1)
+    }
 }
 
 /// The lines that start within `range`: the offset of each, and its text without surrounding white space.

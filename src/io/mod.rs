@@ -46,12 +46,13 @@ pub use formats::{FORMATS, Format, readable_extensions};
 pub use nodes::{node_finder, read_nodes};
 use source::Source;
 pub use table::{
-    Content, DecimalMark, Excerpt, Grid, MATRIX_FORMAT, Preview, Role, Separator, is_table, read_attributes,
+    Content, DecimalMark, Excerpt, Grid, MATRIX_FORMAT, Preview, Role, Separator, is_table,
+    read_attributes,
 };
 pub(crate) use write::Npz;
 pub use write::{
-    Output, RowArray, Searched, Subject, WalkWriter, write_atomically, write_dataset, write_distances, write_embedding,
-    write_neighbours, write_part, write_row_arrays, write_sample,
+    Output, RowArray, Searched, Subject, WalkWriter, write_atomically, write_dataset,
+    write_distances, write_embedding, write_neighbours, write_part, write_row_arrays, write_sample,
 };
 
 use crate::data::{Dataset, Kind, Progress};
@@ -81,22 +82,34 @@ pub struct ReadOptions {
 impl ReadOptions {
     /// The options for `path`, where these were given once for all of `files`. See [`Format::is_meant_for`].
     pub fn for_one_of(&self, path: &Path, files: &[&Path]) -> Self {
-        Self { format: self.format.filter(|format| format.is_meant_for(path, files)), ..self.clone() }
+        Self {
+            format: self
+                .format
+                .filter(|format| format.is_meant_for(path, files)),
+            ..self.clone()
+        }
     }
 
     /// For a file that goes with another, such as a list of nodes. Of the other's options, only the encoding suits it.
     fn of_side_file(encoding: Option<Encoding>) -> Self {
-        Self { encoding, ..Self::default() }
+        Self {
+            encoding,
+            ..Self::default()
+        }
     }
 
     fn wanted_kind(&self) -> Option<Kind> {
-        self.kind.or(self.directed.map(|_| Kind::Graph)).or_else(|| self.columns.iter().find_map(|role| role.kind()))
+        self.kind
+            .or(self.directed.map(|_| Kind::Graph))
+            .or_else(|| self.columns.iter().find_map(|role| role.kind()))
     }
 }
 
 /// Reads a file of any known format. Whatever was merged, guessed or left out is noted in `progress`.
 pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset, Error> {
-    Source::open(path, options, progress).and_then(|source| read_source(&source)).map_err(|fault| fault.in_file(path))
+    Source::open(path, options, progress)
+        .and_then(|source| read_source(&source))
+        .map_err(|fault| fault.in_file(path))
 }
 
 fn read_source(source: &Source) -> Result<Dataset, Fault> {
@@ -106,7 +119,9 @@ fn read_source(source: &Source) -> Result<Dataset, Fault> {
     binary::check_exact(&dataset, source)?;
     if let withheld @ 1.. = dataset.withheld_count() {
         let points = error::counted(withheld, "point");
-        source.progress.note(format!("Searches and tools will leave out {points} marked as withheld."));
+        source.progress.note(format!(
+            "Searches and tools will leave out {points} marked as withheld."
+        ));
     }
     Ok(dataset)
 }
@@ -116,18 +131,28 @@ fn as_kind(mut dataset: Dataset, kind: Option<Kind>) -> Result<Dataset, Fault> {
     match kind {
         Some(Kind::Features) if dataset.features.is_some() || dataset.positions.is_some() => {
             let positions = dataset.positions.take();
-            dataset = Dataset { features: dataset.features.or(positions), graph: None, ..dataset };
+            dataset = Dataset {
+                features: dataset.features.or(positions),
+                graph: None,
+                ..dataset
+            };
         }
         Some(Kind::Graph) if dataset.graph.is_none() => {
-            return Err(Fault::invalid("it has no edges or faces, so it cannot be read as a graph"));
+            return Err(Fault::invalid(
+                "it has no edges or faces, so it cannot be read as a graph",
+            ));
         }
         Some(Kind::Graph) if dataset.names.is_none() => {
-            dataset.names = Some(Arc::new((0..dataset.len()).map(|row| row.to_string()).collect()));
+            dataset.names = Some(Arc::new(
+                (0..dataset.len()).map(|row| row.to_string()).collect(),
+            ));
         }
         _ => {}
     }
     if kind.is_some_and(|kind| kind != dataset.kind()) {
-        return Err(Fault::invalid("it holds a graph, and no coordinates or features"));
+        return Err(Fault::invalid(
+            "it holds a graph, and no coordinates or features",
+        ));
     }
     if dataset.kind() == Kind::Features {
         points::name_rows(&mut dataset);

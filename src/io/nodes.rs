@@ -11,14 +11,24 @@ use crate::data::{Dataset, Progress, whole};
 /// A function from a node's name to its row. Rows without names go by their index. `7.0` also finds node 7, as pandas
 /// and `numpy.savetxt` write it so.
 pub fn node_finder(dataset: &Dataset) -> impl Fn(&str) -> Option<u32> {
-    let rows: Option<HashMap<&str, u32>> =
-        dataset.names.as_ref().map(|names| names.iter().map(|n| &**n).zip(0..).collect());
+    let rows: Option<HashMap<&str, u32>> = dataset
+        .names
+        .as_ref()
+        .map(|names| names.iter().map(|n| &**n).zip(0..).collect());
     let exactly = move |name: &str| match &rows {
         Some(rows) => rows.get(name).copied(),
-        None => name.parse().ok().filter(|&row| (row as usize) < dataset.len()),
+        None => name
+            .parse()
+            .ok()
+            .filter(|&row| (row as usize) < dataset.len()),
     };
     move |name| {
-        let number = || name.contains('.').then(|| fast_float2::parse(name).ok()).flatten().and_then(whole);
+        let number = || {
+            name.contains('.')
+                .then(|| fast_float2::parse(name).ok())
+                .flatten()
+                .and_then(whole)
+        };
         exactly(name).or_else(|| exactly(&number()?.to_string()))
     }
 }
@@ -30,7 +40,12 @@ pub fn read_nodes(
     encoding: Option<Encoding>,
     progress: &Progress,
 ) -> Result<Vec<u32>, Error> {
-    let read = || parse(&Source::open(path, &ReadOptions::of_side_file(encoding), progress)?.text()?, dataset);
+    let read = || {
+        parse(
+            &Source::open(path, &ReadOptions::of_side_file(encoding), progress)?.text()?,
+            dataset,
+        )
+    };
     read().map_err(|fault| fault.in_file(path))
 }
 
@@ -40,13 +55,29 @@ fn parse(text: &str, dataset: &Dataset) -> Result<Vec<u32>, Fault> {
     for (at, _) in lines::within(bytes, 0..bytes.len()) {
         let name = text[at..lines::end(bytes, at)].trim();
         let cell = name.trim_end_matches([',', ';']);
-        let unquoted = || Some(cell.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\""));
-        match row_of(name).or_else(|| row_of(cell)).or_else(|| row_of(&unquoted()?)) {
+        let unquoted = || {
+            Some(
+                cell.strip_prefix('"')?
+                    .strip_suffix('"')?
+                    .replace("\"\"", "\""),
+            )
+        };
+        match row_of(name)
+            .or_else(|| row_of(cell))
+            .or_else(|| row_of(&unquoted()?))
+        {
             Some(row) => nodes.push(row),
             None if cell.is_empty() || name.starts_with("# ") => {}
             None if nodes.is_empty() && table::names_nodes(cell.trim_matches('"')) => {}
-            None => return Err(lines::place(bytes, at).fault(format!("the graph has no node {}", quoted(name)))),
+            None => {
+                return Err(lines::place(bytes, at)
+                    .fault(format!("the graph has no node {}", quoted(name))));
+            }
         }
     }
-    if nodes.is_empty() { Err(Fault::invalid("it lists no nodes")) } else { Ok(nodes) }
+    if nodes.is_empty() {
+        Err(Fault::invalid("it lists no nodes"))
+    } else {
+        Ok(nodes)
+    }
 }

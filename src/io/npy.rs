@@ -31,17 +31,31 @@ impl<'a> Array<'a> {
             ));
         }
         let dtype = header.dtype();
-        let item_size = dtype.num_bytes().filter(|&size| size > 0).ok_or_else(|| unsupported(&dtype))?;
-        let shape: Vec<usize> = header.shape().iter().map(|&extent| extent as usize).collect();
+        let item_size = dtype
+            .num_bytes()
+            .filter(|&size| size > 0)
+            .ok_or_else(|| unsupported(&dtype))?;
+        let shape: Vec<usize> = header
+            .shape()
+            .iter()
+            .map(|&extent| extent as usize)
+            .collect();
         if shape
             .iter()
             .try_fold(item_size, |size, &extent| size.checked_mul(extent))
             .is_none_or(|size| size > body.len())
         {
-            let cause = format!("the file ends before its array of shape {shape:?} does. It may have been cut short");
+            let cause = format!(
+                "the file ends before its array of shape {shape:?} does. It may have been cut short"
+            );
             return Err(Place::Byte(bytes.len()).fault(cause));
         }
-        Ok(Self { shape, dtype, order: header.order(), body })
+        Ok(Self {
+            shape,
+            dtype,
+            order: header.order(),
+            body,
+        })
     }
 
     pub fn is_numeric(&self) -> bool {
@@ -54,7 +68,11 @@ impl<'a> Array<'a> {
 
     pub fn transpose(&mut self) {
         self.shape.reverse();
-        self.order = if self.order == Order::C { Order::Fortran } else { Order::C };
+        self.order = if self.order == Order::C {
+            Order::Fortran
+        } else {
+            Order::C
+        };
     }
 
     /// The columns of a vector, a matrix or records. Several are called `name_0`, `name_1` and so on.
@@ -62,12 +80,16 @@ impl<'a> Array<'a> {
         let is_plain = matches!(self.dtype, DType::Plain(_));
         let (len, dim) = match self.shape[..] {
             _ if !is_plain && self.order == Order::Fortran => {
-                return Err(Fault::invalid("records in Fortran order have no row numbers"));
+                return Err(Fault::invalid(
+                    "records in Fortran order have no row numbers",
+                ));
             }
             [len, dim] | [1, len, dim] if is_plain => (len, dim),
             ref shape if !is_plain || shape.len() < 2 => (shape.iter().product(), 1),
             ref shape => {
-                return Err(Fault::invalid(format!("its shape is {shape:?}. Reshape it to one row for each point")));
+                return Err(Fault::invalid(format!(
+                    "its shape is {shape:?}. Reshape it to one row for each point"
+                )));
             }
         };
         points::check_row_count(len)?;
@@ -77,14 +99,26 @@ impl<'a> Array<'a> {
             )));
         }
         let item = self.dtype.num_bytes().unwrap_or(0);
-        let (size, step) = if self.order == Order::C { (dim * item, item) } else { (item, len * item) };
+        let (size, step) = if self.order == Order::C {
+            (dim * item, item)
+        } else {
+            (item, len * item)
+        };
         let mut columns = Vec::new();
         for column in 0..dim {
-            let name = if dim == 1 { name.to_owned() } else { format!("{name}_{column}") };
+            let name = if dim == 1 {
+                name.to_owned()
+            } else {
+                format!("{name}_{column}")
+            };
             flatten(
                 name,
                 &self.dtype,
-                Records { body: self.body.get(column * step..).unwrap_or_default(), len, size },
+                Records {
+                    body: self.body.get(column * step..).unwrap_or_default(),
+                    len,
+                    size,
+                },
                 &mut columns,
             )?;
         }
@@ -100,11 +134,16 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
 fn split_header(bytes: &[u8]) -> Result<(NpyHeader, &[u8]), Fault> {
     let (length, text) = match bytes.strip_prefix(SIGNATURE) {
         Some(&[1, _, a, b, ref text @ ..]) => (u16::from_le_bytes([a, b]).into(), text),
-        Some(&[2 | 3, _, a, b, c, d, ref text @ ..]) => (u32::from_le_bytes([a, b, c, d]) as usize, text),
+        Some(&[2 | 3, _, a, b, c, d, ref text @ ..]) => {
+            (u32::from_le_bytes([a, b, c, d]) as usize, text)
+        }
         _ => return Err(Place::Byte(0).fault("this is not the start of a NumPy array")),
     };
-    let damaged = |cause: &str| Place::Byte(bytes.len() - text.len()).fault(format!("the header {cause}"));
-    let (text, body) = text.split_at_checked(length).ok_or_else(|| damaged("is cut short"))?;
+    let damaged =
+        |cause: &str| Place::Byte(bytes.len() - text.len()).fault(format!("the header {cause}"));
+    let (text, body) = text
+        .split_at_checked(length)
+        .ok_or_else(|| damaged("is cut short"))?;
     let mut depths = text.iter().scan(0, |depth, byte| {
         *depth += i32::from(b"([{".contains(byte)) - i32::from(b")]}".contains(byte));
         Some(*depth)
@@ -112,12 +151,16 @@ fn split_header(bytes: &[u8]) -> Result<(NpyHeader, &[u8]), Fault> {
     if length > MAX_HEADER_BYTES || depths.any(|depth| depth > MAX_HEADER_NESTING) {
         return Err(damaged("is too long or too deeply nested"));
     }
-    let header = NpyHeader::from_reader(bytes).map_err(|_| damaged("does not describe an array of a known type"))?;
+    let header = NpyHeader::from_reader(bytes)
+        .map_err(|_| damaged("does not describe an array of a known type"))?;
     Ok((header, body))
 }
 
 fn unsupported(dtype: &DType) -> Fault {
-    Fault::invalid(format!("its values have the type {}. Save them as floats or integers", dtype.descr()))
+    Fault::invalid(format!(
+        "its values have the type {}. Save them as floats or integers",
+        dtype.descr()
+    ))
 }
 
 fn packed<'a>(bytes: &'a [u8], kind: &TypeStr) -> Result<Packed<'a>, Fault> {
@@ -135,7 +178,11 @@ fn packed<'a>(bytes: &'a [u8], kind: &TypeStr) -> Result<Packed<'a>, Fault> {
         (TypeChar::Float, 8) => Scalar::F64,
         _ => return Err(unsupported(&DType::Plain(kind.clone()))),
     };
-    Ok(Packed::dense(bytes, scalar, kind.endianness() == Endianness::Big))
+    Ok(Packed::dense(
+        bytes,
+        scalar,
+        kind.endianness() == Endianness::Big,
+    ))
 }
 
 pub fn read_array(source: &Source, mut array: Array) -> Result<Dataset, Fault> {
@@ -169,33 +216,64 @@ struct Records<'a> {
 fn read_records(source: &Source, columns: Vec<Column>) -> Result<Dataset, Fault> {
     match (source.options.kind, points::find_axes(&columns)) {
         (Some(Kind::Features), _) => points::features(columns, source.progress),
-        (_, [Some(x), Some(y), z]) => {
-            points::cloud(columns, &[x, y].into_iter().chain(z).collect::<Vec<_>>(), source.progress)
-        }
+        (_, [Some(x), Some(y), z]) => points::cloud(
+            columns,
+            &[x, y].into_iter().chain(z).collect::<Vec<_>>(),
+            source.progress,
+        ),
         (Some(Kind::Cloud), _) => Err(Fault::invalid("its records have no fields called x and y")),
         _ => points::features(columns, source.progress),
     }
 }
 
 /// Gives each number in a record its own column: `normal` of shape (3,) becomes `normal_0` to `normal_2`.
-fn flatten<'a>(name: String, dtype: &DType, records: Records<'a>, columns: &mut Vec<Column<'a>>) -> Result<(), Fault> {
+fn flatten<'a>(
+    name: String,
+    dtype: &DType,
+    records: Records<'a>,
+    columns: &mut Vec<Column<'a>>,
+) -> Result<(), Fault> {
     let parts: Vec<(String, &DType)> = match dtype {
-        DType::Record(fields) => fields.iter().map(|field| (field.name.clone(), &field.dtype)).collect(),
-        DType::Array(count, item) if *count as usize + columns.len() <= MAX_COLUMNS && item.num_bytes() > Some(0) => {
-            (0..*count).map(|index| (index.to_string(), &**item)).collect()
+        DType::Record(fields) => fields
+            .iter()
+            .map(|field| (field.name.clone(), &field.dtype))
+            .collect(),
+        DType::Array(count, item)
+            if *count as usize + columns.len() <= MAX_COLUMNS && item.num_bytes() > Some(0) =>
+        {
+            (0..*count)
+                .map(|index| (index.to_string(), &**item))
+                .collect()
         }
         DType::Array(..) => return Err(unsupported(dtype)),
         // Aligned records have nameless padding between their fields.
-        DType::Plain(kind) if name.is_empty() && kind.type_char() == TypeChar::RawData => return Ok(()),
+        DType::Plain(kind) if name.is_empty() && kind.type_char() == TypeChar::RawData => {
+            return Ok(());
+        }
         DType::Plain(kind) => {
-            columns.push(Column { name, content: field(kind, records)? });
+            columns.push(Column {
+                name,
+                content: field(kind, records)?,
+            });
             return Ok(());
         }
     };
     let mut offset = 0;
     for (part, dtype) in parts {
-        let name = if name.is_empty() { part } else { format!("{name}_{part}") };
-        flatten(name, dtype, Records { body: records.body.get(offset..).unwrap_or_default(), ..records }, columns)?;
+        let name = if name.is_empty() {
+            part
+        } else {
+            format!("{name}_{part}")
+        };
+        flatten(
+            name,
+            dtype,
+            Records {
+                body: records.body.get(offset..).unwrap_or_default(),
+                ..records
+            },
+            columns,
+        )?;
         offset += dtype.num_bytes().unwrap_or(0);
     }
     Ok(())
@@ -205,12 +283,24 @@ fn field<'a>(kind: &TypeStr, records: Records<'a>) -> Result<Content<'a>, Fault>
     let Records { body, len, size } = records;
     let texts = |decode: &dyn Fn(&[u8]) -> String| {
         let text = |row: usize| decode(&body[row * size..][..kind.num_bytes().unwrap_or(0)]);
-        Content::Decoded(Values::Text((0..len).map(|row| text(row).trim_end_matches('\0').to_owned()).collect()))
+        Content::Decoded(Values::Text(
+            (0..len)
+                .map(|row| text(row).trim_end_matches('\0').to_owned())
+                .collect(),
+        ))
     };
-    let character = |bytes: &[u8]| char::from_u32(Scalar::U32.read(bytes, kind.endianness() == Endianness::Big) as u32);
+    let character = |bytes: &[u8]| {
+        char::from_u32(Scalar::U32.read(bytes, kind.endianness() == Endianness::Big) as u32)
+    };
     Ok(match kind.type_char() {
         TypeChar::ByteStr => texts(&|bytes| String::from_utf8_lossy(bytes).into_owned()),
-        TypeChar::UnicodeStr => texts(&|bytes| bytes.chunks_exact(4).filter_map(character).collect()),
-        _ => Content::Packed(Packed { len, stride: size, ..packed(body, kind)? }),
+        TypeChar::UnicodeStr => {
+            texts(&|bytes| bytes.chunks_exact(4).filter_map(character).collect())
+        }
+        _ => Content::Packed(Packed {
+            len,
+            stride: size,
+            ..packed(body, kind)?
+        }),
     })
 }

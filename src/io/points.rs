@@ -40,12 +40,16 @@ pub fn is_axis(name: &str) -> bool {
 
 /// Whether a column of this name tells rows apart, and so is no feature.
 pub fn is_row_label(name: &str) -> bool {
-    ["id", "node", "index"].iter().any(|label| name.eq_ignore_ascii_case(label))
+    ["id", "node", "index"]
+        .iter()
+        .any(|label| name.eq_ignore_ascii_case(label))
 }
 
 /// Whether a column of this name gives each row's class, and so is no feature.
 pub fn is_class_label(name: &str) -> bool {
-    ["label", "class", "target", "category", "cluster"].iter().any(|label| name.eq_ignore_ascii_case(label))
+    ["label", "class", "target", "category", "cluster"]
+        .iter()
+        .any(|label| name.eq_ignore_ascii_case(label))
 }
 
 /// Makes names of the first column of text that is called an id or a name, unless the rows have names.
@@ -53,11 +57,13 @@ pub fn name_rows(dataset: &mut Dataset) {
     let names_rows = |attribute: &Attribute| {
         let title = attribute.name.to_lowercase();
         let title = title.strip_suffix('s').unwrap_or(&title);
-        matches!(*attribute.values, Values::Text(_)) && (is_row_label(title) || ["name", "word"].contains(&title))
+        matches!(*attribute.values, Values::Text(_))
+            && (is_row_label(title) || ["name", "word"].contains(&title))
     };
     if dataset.names.is_none()
         && let Some(place) = dataset.attributes.iter().position(names_rows)
-        && let Values::Text(names) = std::sync::Arc::unwrap_or_clone(dataset.attributes.remove(place).values)
+        && let Values::Text(names) =
+            std::sync::Arc::unwrap_or_clone(dataset.attributes.remove(place).values)
     {
         dataset.names = Some(names.into());
     }
@@ -67,13 +73,19 @@ pub fn name_rows(dataset: &mut Dataset) {
 pub fn find_axes(columns: &[Column]) -> [Option<usize>; 3] {
     AXES.map(|axis| {
         let exact = columns.iter().position(|column| column.name == axis);
-        exact.or_else(|| columns.iter().position(|column| column.name.eq_ignore_ascii_case(axis)))
+        exact.or_else(|| {
+            columns
+                .iter()
+                .position(|column| column.name.eq_ignore_ascii_case(axis))
+        })
     })
 }
 
 pub fn check_row_count(rows: usize) -> Result<(), Fault> {
     if rows > MAX_ROWS {
-        return Err(Fault::invalid(format!("{rows} rows are more than the limit of {MAX_ROWS}")));
+        return Err(Fault::invalid(format!(
+            "{rows} rows are more than the limit of {MAX_ROWS}"
+        )));
     }
     Ok(())
 }
@@ -82,11 +94,19 @@ pub fn check_row_count(rows: usize) -> Result<(), Fault> {
 pub fn cloud(columns: Vec<Column>, axes: &[usize], progress: &Progress) -> Result<Dataset, Fault> {
     let coordinates = axes.iter().map(|&axis| {
         let column = &columns[axis];
-        column.numbers().ok_or_else(|| Fault::invalid(format!("{} must be one number for each point", column.name)))
+        column.numbers().ok_or_else(|| {
+            Fault::invalid(format!("{} must be one number for each point", column.name))
+        })
     });
     let positions = binary::matrix(&coordinates.collect::<Result<Vec<_>, _>>()?, progress)?;
-    let others = columns.into_iter().enumerate().filter(|(index, _)| !axes.contains(index));
-    Ok(Dataset { attributes: attributes(others.map(|(_, column)| column), progress)?, ..Dataset::cloud(positions) })
+    let others = columns
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| !axes.contains(index));
+    Ok(Dataset {
+        attributes: attributes(others.map(|(_, column)| column), progress)?,
+        ..Dataset::cloud(positions)
+    })
 }
 
 /// A cloud from columns without names: positions first, and then whatever the values suggest.
@@ -97,7 +117,9 @@ pub fn unnamed_cloud(columns: &[Packed], progress: &Progress) -> Result<Dataset,
     let (axes, others) = columns.split_at(columns.len().min(3));
     let mut cloud = Dataset::cloud(binary::matrix(axes, progress)?);
     for (index, column) in others.iter().enumerate() {
-        cloud.attributes.push(Attribute::new(unnamed(index + 3), column.decode(progress)?));
+        cloud
+            .attributes
+            .push(Attribute::new(unnamed(index + 3), column.decode(progress)?));
     }
     name_triples(&mut cloud.attributes);
     Ok(cloud)
@@ -110,31 +132,53 @@ pub fn unnamed(column: usize) -> String {
 
 /// Names the nameless columns whose values show them to be normals or colours.
 pub fn name_triples(attributes: &mut [Attribute]) {
-    name_triple(attributes, ["nx", "ny", "nz"], |[x, y, z]| (x * x + y * y + z * z - 1.0).abs() < 0.01);
+    name_triple(attributes, ["nx", "ny", "nz"], |[x, y, z]| {
+        (x * x + y * y + z * z - 1.0).abs() < 0.01
+    });
     name_triple(attributes, ["red", "green", "blue"], |channels| {
-        channels.iter().all(|channel| channel.fract() == 0.0 && (0.0..=255.0).contains(channel))
+        channels
+            .iter()
+            .all(|channel| channel.fract() == 0.0 && (0.0..=255.0).contains(channel))
     });
 }
 
 /// Names the last three adjacent, still nameless columns whose rows all fit. An intensity usually comes before them.
-fn name_triple(attributes: &mut [Attribute], names: [&str; 3], fits: impl Fn([f64; 3]) -> bool + Sync) {
+fn name_triple(
+    attributes: &mut [Attribute],
+    names: [&str; 3],
+    fits: impl Fn([f64; 3]) -> bool + Sync,
+) {
     let found = attributes.windows(3).rposition(|triple| {
-        let row_fits = |row| fits(std::array::from_fn(|column| triple[column].values.number(row)));
-        triple.iter().all(|attribute| attribute.name.starts_with("column_"))
+        let row_fits = |row| {
+            fits(std::array::from_fn(|column| {
+                triple[column].values.number(row)
+            }))
+        };
+        triple
+            .iter()
+            .all(|attribute| attribute.name.starts_with("column_"))
             && parallel::position(triple[0].values.len(), |row| !row_fits(row)).is_none()
     });
-    for (attribute, name) in attributes.iter_mut().skip(found.unwrap_or(usize::MAX)).zip(names) {
+    for (attribute, name) in attributes
+        .iter_mut()
+        .skip(found.unwrap_or(usize::MAX))
+        .zip(names)
+    {
         attribute.name = name.to_owned();
     }
 }
 
 /// Features from the numeric columns. Those that hold text, or number or label the rows, become attributes.
 pub fn features(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fault> {
-    let is_label =
-        |column: &Column| column.numbers().is_none() || is_row_label(&column.name) || is_class_label(&column.name);
+    let is_label = |column: &Column| {
+        column.numbers().is_none() || is_row_label(&column.name) || is_class_label(&column.name)
+    };
     let (labels, values): (Vec<_>, Vec<_>) = columns.into_iter().partition(is_label);
     let numbers: Vec<_> = values.iter().filter_map(Column::numbers).collect();
-    let mut dataset = Dataset { attributes: attributes(labels, progress)?, ..unnamed_features(&numbers, progress)? };
+    let mut dataset = Dataset {
+        attributes: attributes(labels, progress)?,
+        ..unnamed_features(&numbers, progress)?
+    };
     dataset.name_features(values.into_iter().map(|column| column.name).collect());
     Ok(dataset)
 }
@@ -143,13 +187,21 @@ pub fn unnamed_features(columns: &[Packed], progress: &Progress) -> Result<Datas
     if columns.is_empty() {
         return Err(Fault::invalid("it has no columns of numbers"));
     }
-    Ok(Dataset { features: Some(binary::matrix(columns, progress)?.into()), ..Dataset::default() })
+    Ok(Dataset {
+        features: Some(binary::matrix(columns, progress)?.into()),
+        ..Dataset::default()
+    })
 }
 
 pub fn attributes<'a>(
     columns: impl IntoIterator<Item = Column<'a>>,
     progress: &Progress,
 ) -> Result<Vec<Attribute>, Fault> {
-    let decode = |column: Column| Ok(Attribute::new(column.name.clone(), column.into_values(progress)?));
+    let decode = |column: Column| {
+        Ok(Attribute::new(
+            column.name.clone(),
+            column.into_values(progress)?,
+        ))
+    };
     columns.into_iter().map(decode).collect()
 }

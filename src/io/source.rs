@@ -36,26 +36,45 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn open(path: &Path, options: &'a ReadOptions, progress: &'a Progress) -> Result<Self, Fault> {
+    pub fn open(
+        path: &Path,
+        options: &'a ReadOptions,
+        progress: &'a Progress,
+    ) -> Result<Self, Fault> {
         if path.is_dir() {
             return Err(Fault::invalid("this is a folder, not a file"));
         }
         let mut content = load(File::open(path)?, progress)?;
         // Bare numbers can start with any bytes, so the signature counts only where the name allows it.
-        if content.starts_with(GZIP_SIGNATURE) && extension_of(path).is_none_or(|extension| extension == "gz") {
+        if content.starts_with(GZIP_SIGNATURE)
+            && extension_of(path).is_none_or(|extension| extension == "gz")
+        {
             content = unpack(&content, progress)?;
         }
         if content.is_empty() {
             return Err(Fault::invalid("the file is empty"));
         }
         if content.starts_with(b"version https://git-lfs") {
-            return Err(Fault::invalid("this is a Git LFS pointer, not the data. Fetch the file with `git lfs pull`"));
+            return Err(Fault::invalid(
+                "this is a Git LFS pointer, not the data. Fetch the file with `git lfs pull`",
+            ));
         }
         progress.begin("Reading", content.len() as u64);
         let extension = extension_under(options, content_extension(path));
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
         let name = name.trim_end_matches(".gz").to_owned();
-        Ok(Self { content, name, extension, is_excerpt: false, options, progress })
+        Ok(Self {
+            content,
+            name,
+            extension,
+            is_excerpt: false,
+            options,
+            progress,
+        })
     }
 
     pub fn excerpt(
@@ -79,12 +98,17 @@ impl<'a> Source<'a> {
     }
 
     pub fn has_extension(&self, extensions: &[&str]) -> bool {
-        self.extension.as_deref().is_some_and(|extension| extensions.contains(&extension))
+        self.extension
+            .as_deref()
+            .is_some_and(|extension| extensions.contains(&extension))
     }
 
     /// An excerpt has been decoded already.
     pub fn encoding(&self) -> Encoding {
-        self.options.encoding.filter(|_| !self.is_excerpt).unwrap_or(Encoding::UTF_8)
+        self.options
+            .encoding
+            .filter(|_| !self.is_excerpt)
+            .unwrap_or(Encoding::UTF_8)
     }
 
     pub fn text(&self) -> Result<Cow<'_, str>, Fault> {
@@ -93,18 +117,22 @@ impl<'a> Source<'a> {
 
     /// Whether it starts with control characters that no text has. DOS ended its text with Ctrl+Z.
     pub fn is_binary(&self) -> bool {
-        self.start().contains(|c: char| c.is_ascii_control() && !c.is_whitespace() && c != '\x1a')
+        self.start()
+            .contains(|c: char| c.is_ascii_control() && !c.is_whitespace() && c != '\x1a')
     }
 
     /// The first few lines, for telling formats apart.
     pub fn start(&self) -> Cow<'_, str> {
-        self.encoding().decode_lossy(&self.content[..self.content.len().min(4096)])
+        self.encoding()
+            .decode_lossy(&self.content[..self.content.len().min(4096)])
     }
 }
 
 /// Formats that share a reader tell it apart by their extensions, so a chosen format lends the file its own.
 fn extension_under(options: &ReadOptions, own: Option<String>) -> Option<String> {
-    let Some(format) = options.format else { return own };
+    let Some(format) = options.format else {
+        return own;
+    };
     let fitting = own.filter(|own| format.extensions.contains(&own.as_str()));
     fitting.or_else(|| format.extensions.first().map(|&first| first.to_owned()))
 }
@@ -114,7 +142,10 @@ fn load(mut file: File, progress: &Progress) -> Result<Vec<u8>, Fault> {
     progress.begin("Loading", size);
     let mut bytes = Vec::new();
     if bytes.try_reserve_exact(size as usize).is_err() {
-        return Err(Fault::invalid(format!("its {} MiB do not fit in memory", size >> 20)));
+        return Err(Fault::invalid(format!(
+            "its {} MiB do not fit in memory",
+            size >> 20
+        )));
     }
     #[cfg(unix)]
     if size > CHUNK as u64 {
@@ -124,10 +155,13 @@ fn load(mut file: File, progress: &Progress) -> Result<Vec<u8>, Fault> {
         drop(bytes);
         let mut bytes = memory::zeroed(size as usize);
         parallel::try_for_each(bytes.chunks_mut(CHUNK).enumerate(), |(index, chunk)| {
-            file.read_exact_at(chunk, (index * CHUNK) as u64).map_err(|error| match error.kind() {
-                io::ErrorKind::UnexpectedEof => Fault::invalid("the file was cut short while it was being read"),
-                _ => error.into(),
-            })?;
+            file.read_exact_at(chunk, (index * CHUNK) as u64)
+                .map_err(|error| match error.kind() {
+                    io::ErrorKind::UnexpectedEof => {
+                        Fault::invalid("the file was cut short while it was being read")
+                    }
+                    _ => error.into(),
+                })?;
             Ok::<_, Fault>(progress.advance(chunk.len() as u64)?)
         })?;
         return Ok(bytes);
@@ -157,7 +191,11 @@ fn unpack(packed: &[u8], progress: &Progress) -> Result<Vec<u8>, Fault> {
             }
             Ok(_) => progress.advance((left - decoder.get_ref().len()) as u64)?,
             Err(error) if error.kind() == io::ErrorKind::OutOfMemory => return Err(error.into()),
-            Err(error) => return Err(Fault::invalid(format!("its gzip data is damaged or cut short: {error}"))),
+            Err(error) => {
+                return Err(Fault::invalid(format!(
+                    "its gzip data is damaged or cut short: {error}"
+                )));
+            }
         }
     }
 }
@@ -171,5 +209,6 @@ pub fn content_extension(path: &Path) -> Option<String> {
 }
 
 pub fn extension_of(path: &Path) -> Option<String> {
-    path.extension().map(|extension| extension.to_string_lossy().to_lowercase())
+    path.extension()
+        .map(|extension| extension.to_string_lossy().to_lowercase())
 }

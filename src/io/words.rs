@@ -34,7 +34,9 @@ pub fn split(mut line: &str) -> Result<Vec<&str>, String> {
     let mut words = Vec::new();
     while !line.is_empty() {
         let (word, rest) = match line.strip_prefix('"') {
-            Some(rest) => rest.split_once('"').ok_or("a quote opens here and never closes")?,
+            Some(rest) => rest
+                .split_once('"')
+                .ok_or("a quote opens here and never closes")?,
             None => line.split_once([' ', '\t']).unwrap_or((line, "")),
         };
         words.push(word);
@@ -46,10 +48,12 @@ pub fn split(mut line: &str) -> Result<Vec<&str>, String> {
 /// Some exporters follow the locale and write a decimal comma. None groups thousands.
 #[inline]
 pub fn number(word: &str) -> Result<f64, String> {
-    let parsed = fast_float2::parse(word).or_else(|_| fast_float2::parse(word.trim().replace(',', ".")));
+    let parsed =
+        fast_float2::parse(word).or_else(|_| fast_float2::parse(word.trim().replace(',', ".")));
     parsed.map_err(|_| format!("{} is not a number", quoted(word)))
 }
 
 pub fn count(word: &str) -> Result<usize, String> {
-    word.parse().map_err(|_| format!("{} is not a whole number of 0 or more", quoted(word)))
+    word.parse()
+        .map_err(|_| format!("{} is not a whole number of 0 or more", quoted(word)))
 }

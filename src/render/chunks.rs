@@ -69,9 +69,15 @@ pub fn offset_from(origin: [f64; 3], position: [f64; 3]) -> [f32; 3] {
     std::array::from_fn(|axis| (position[axis] - origin[axis]).clamp(-FARTHEST, FARTHEST) as f32)
 }
 
-fn order_rows<T: Float>(positions: &Rows<T>, resize: Resize, pages: &mut Pages) -> Result<Ordered, Error> {
+fn order_rows<T: Float>(
+    positions: &Rows<T>,
+    resize: Resize,
+    pages: &mut Pages,
+) -> Result<Ordered, Error> {
     let entry = |row: usize| Entry {
-        position: std::array::from_fn(|axis| positions.row(row).get(axis).copied().unwrap_or(T::ZERO)),
+        position: std::array::from_fn(|axis| {
+            positions.row(row).get(axis).copied().unwrap_or(T::ZERO)
+        }),
         row: row as u32,
     };
     let mut entries = parallel::collect(positions.len(), entry);
@@ -82,20 +88,42 @@ fn order_rows<T: Float>(positions: &Rows<T>, resize: Resize, pages: &mut Pages) 
     let mut points = vec![Point::default(); entries.len().min(PIECE)];
     for (entries, rows) in entries.chunks(PIECE).zip(rows.chunks_mut(PIECE)) {
         let points = &mut points[..entries.len()];
-        let tasks = entries.chunks(SMALL_LAYER).zip(points.chunks_mut(SMALL_LAYER)).zip(rows.chunks_mut(SMALL_LAYER));
+        let tasks = entries
+            .chunks(SMALL_LAYER)
+            .zip(points.chunks_mut(SMALL_LAYER))
+            .zip(rows.chunks_mut(SMALL_LAYER));
         let filled = parallel::map(tasks, |((entries, points), rows)| {
-            let parts = entries.chunks(CHUNK).zip(points.chunks_mut(CHUNK)).zip(rows.chunks_mut(CHUNK));
-            Vec::from_iter(parts.map(|((entries, points), rows)| fill_chunk(entries, resize, points, rows)))
+            let parts = entries
+                .chunks(CHUNK)
+                .zip(points.chunks_mut(CHUNK))
+                .zip(rows.chunks_mut(CHUNK));
+            Vec::from_iter(
+                parts.map(|((entries, points), rows)| fill_chunk(entries, resize, points, rows)),
+            )
         });
         chunks.extend(filled.into_iter().flatten());
         pages.append(points)?;
     }
 
-    let mut sizes: Vec<_> = chunks.iter().map(|chunk| chunk.size).filter(|size| size.is_finite()).collect();
+    let mut sizes: Vec<_> = chunks
+        .iter()
+        .map(|chunk| chunk.size)
+        .filter(|size| size.is_finite())
+        .collect();
     let decile = sizes.len() * 9 / 10;
-    let widest = if sizes.is_empty() { FARTHEST as f32 } else { WIDEST * ranked(&mut sizes, decile) };
-    chunks.iter_mut().for_each(|chunk| chunk.size = chunk.size.min(widest));
-    Ok(Ordered { chunks, rows, widest })
+    let widest = if sizes.is_empty() {
+        FARTHEST as f32
+    } else {
+        WIDEST * ranked(&mut sizes, decile)
+    };
+    chunks
+        .iter_mut()
+        .for_each(|chunk| chunk.size = chunk.size.min(widest));
+    Ok(Ordered {
+        chunks,
+        rows,
+        widest,
+    })
 }
 
 fn split<T: Float>(entries: &mut [Entry<T>]) {
@@ -118,32 +146,66 @@ fn split<T: Float>(entries: &mut [Entry<T>]) {
 /// Judged from a sample: a near miss costs little, and reading every point would double the time.
 fn longest_axis<T: Float>(entries: &[Entry<T>]) -> usize {
     let mut bounds = Bounds::EMPTY;
-    entries.iter().step_by(entries.len().div_ceil(LEAF)).for_each(|entry| bounds.include(entry.position.map(T::into)));
+    entries
+        .iter()
+        .step_by(entries.len().div_ceil(LEAF))
+        .for_each(|entry| bounds.include(entry.position.map(T::into)));
     (Vector3::from(bounds.max) - Vector3::from(bounds.min)).imax()
 }
 
-fn fill_chunk<T: Float>(entries: &[Entry<T>], resize: Resize, points: &mut [Point], rows: &mut [u32]) -> Chunk {
+fn fill_chunk<T: Float>(
+    entries: &[Entry<T>],
+    resize: Resize,
+    points: &mut [Point],
+    rows: &mut [u32],
+) -> Chunk {
     let origin = std::array::from_fn(|axis| {
-        median(entries.iter().step_by(entries.len().div_ceil(LEAF)).map(|entry| entry.position[axis]).collect()).into()
+        median(
+            entries
+                .iter()
+                .step_by(entries.len().div_ceil(LEAF))
+                .map(|entry| entry.position[axis])
+                .collect(),
+        )
+        .into()
     });
-    let place =
-        |entry: &Entry<T>| (Point { offset: offset_from(origin, entry.position.map(T::into)), size: 0.0 }, entry.row);
+    let place = |entry: &Entry<T>| {
+        (
+            Point {
+                offset: offset_from(origin, entry.position.map(T::into)),
+                size: 0.0,
+            },
+            entry.row,
+        )
+    };
     let mut placed: Vec<_> = entries.iter().map(place).collect();
     let mut sizes = Vec::new();
     for leaf in placed.chunks_mut(LEAF) {
         let own = spacings(leaf).map(|spacing| RADIUS_PER_SPACING * spacing);
         let mut reordered = own;
         let usual = ranked(&mut reordered[..leaf.len()], leaf.len() / 2);
-        leaf.iter_mut().zip(own).for_each(|((point, _), own)| point.size = own.clamp(usual, GAP_GROWTH * usual));
+        leaf.iter_mut()
+            .zip(own)
+            .for_each(|((point, _), own)| point.size = own.clamp(usual, GAP_GROWTH * usual));
         sizes.push(usual);
     }
     placed.shuffle(&mut SmallRng::seed_from_u64(entries[0].row.into()));
     let mut reach_squared: f64 = 0.0;
     for (slot, (point, row)) in placed.into_iter().enumerate() {
-        (points[slot], rows[slot]) = (Point { size: resize(row, point.size.min(FARTHEST as f32)), ..point }, row);
+        (points[slot], rows[slot]) = (
+            Point {
+                size: resize(row, point.size.min(FARTHEST as f32)),
+                ..point
+            },
+            row,
+        );
         reach_squared = reach_squared.max(Vector3::from(point.offset).cast::<f64>().norm_squared());
     }
-    Chunk { origin, reach: reach_squared.sqrt(), size: median(sizes) }
+    Chunk {
+        origin,
+        reach: reach_squared.sqrt(),
+        size: median(sizes),
+    }
 }
 
 /// Each point's distance to its covering neighbour; infinite if the leaf has too few distinct points to tell.
@@ -155,11 +217,20 @@ fn spacings(leaf: &[(Point, u32)]) -> [f32; LEAF] {
     let mut nearest = [[f32::INFINITY; LEAF]; COVERING_NEIGHBOUR];
     for (other, _) in leaf {
         for lane in 0..LEAF {
-            let squared: f32 = (0..3).map(|axis| (lanes[axis][lane] - other.offset[axis]).powi(2)).sum();
-            let mut carried = if squared > 0.0 { squared } else { f32::INFINITY };
+            let squared: f32 = (0..3)
+                .map(|axis| (lanes[axis][lane] - other.offset[axis]).powi(2))
+                .sum();
+            let mut carried = if squared > 0.0 {
+                squared
+            } else {
+                f32::INFINITY
+            };
             for rank in &mut nearest {
-                (rank[lane], carried) =
-                    if carried < rank[lane] { (carried, rank[lane]) } else { (rank[lane], carried) };
+                (rank[lane], carried) = if carried < rank[lane] {
+                    (carried, rank[lane])
+                } else {
+                    (rank[lane], carried)
+                };
             }
         }
     }
@@ -174,7 +245,9 @@ pub fn median<T: Float>(mut values: Vec<T>) -> T {
 }
 
 fn ranked<T: Float>(values: &mut [T], rank: usize) -> T {
-    *values.select_nth_unstable_by(rank, |&a, &b| compare(a, b)).1
+    *values
+        .select_nth_unstable_by(rank, |&a, &b| compare(a, b))
+        .1
 }
 
 /// Only for values that are not NaN.

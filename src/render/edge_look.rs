@@ -47,7 +47,10 @@ pub struct Census {
 
 impl EdgeLook {
     pub fn of(layer: &Layer, graph: &Graph, prepared: &Prepared, backdrop: Backdrop) -> Self {
-        let heat = layer.edge_heat.as_ref().filter(|heat| heat.len() == graph.targets().len());
+        let heat = layer
+            .edge_heat
+            .as_ref()
+            .filter(|heat| heat.len() == graph.targets().len());
         // Heat is an amount, which neither a hue for each value nor a map with a middle can show.
         let map = match layer.appearance.map {
             ColourMap::Categories => ColourMap::Inferno,
@@ -68,9 +71,15 @@ impl EdgeLook {
 
     /// An undirected edge is as hot as the hotter of its two arcs.
     pub fn heat(&self, graph: &Graph, source: u32, arc: usize) -> f32 {
-        let Some((heat, _)) = &self.heat else { return 0.0 };
+        let Some((heat, _)) = &self.heat else {
+            return 0.0;
+        };
         let target = graph.targets()[arc];
-        let back = graph.neighbours(target).binary_search(&source).ok().filter(|_| !graph.is_directed());
+        let back = graph
+            .neighbours(target)
+            .binary_search(&source)
+            .ok()
+            .filter(|_| !graph.is_directed());
         let back = back.map_or(0.0, |place| heat[graph.arcs_of(target).start + place]);
         heat[arc].max(back).clamp(0.0, 1.0)
     }
@@ -80,36 +89,70 @@ impl EdgeLook {
         let graph = &*census.graph;
         let arc_count = graph.targets().len() as f32;
         if let Some((_, map)) = self.heat {
-            let (heat, cold) = (self.heat(graph, source, arc), (0.15 * FEW_ARCS / arc_count).clamp(0.01, 0.15));
+            let (heat, cold) = (
+                self.heat(graph, source, arc),
+                (0.15 * FEW_ARCS / arc_count).clamp(0.01, 0.15),
+            );
             let alpha = cold + (1.0 - cold) * heat * heat;
-            return (1.0 + 3.5 * heat * heat, with_alpha(ramp(map, heat.into()), alpha * fade));
+            return (
+                1.0 + 3.5 * heat * heat,
+                with_alpha(ramp(map, heat.into()), alpha * fade),
+            );
         }
         let (colour, alpha) = if self.is_cloud {
             // With more neighbours, a point's edges are longer as well as more.
-            let thinning = (CLEAR_DEGREE * graph.node_count() as f32 / arc_count).min(1.0).powf(1.5);
-            (CLOUD_EDGE_COLOURS[self.backdrop as usize], (0.55 * thinning).max(FAINTEST_CLOUD_EDGES))
+            let thinning = (CLEAR_DEGREE * graph.node_count() as f32 / arc_count)
+                .min(1.0)
+                .powf(1.5);
+            (
+                CLOUD_EDGE_COLOURS[self.backdrop as usize],
+                (0.55 * thinning).max(FAINTEST_CLOUD_EDGES),
+            )
         } else {
             let ends = [source, graph.targets()[arc]];
-            let (colour, alpha) = match self.categories.as_ref().map(|colours| ends.map(|end| colours[end as usize])) {
+            let (colour, alpha) = match self
+                .categories
+                .as_ref()
+                .map(|colours| ends.map(|end| colours[end as usize]))
+            {
                 Some([own, other]) if own == other && own != MISSING_COLOUR => (own, 0.6),
-                Some(_) => (GRAPH_EDGE_COLOUR, 0.2 * (FEW_ARCS / arc_count).sqrt().clamp(0.15, 1.0)),
+                Some(_) => (
+                    GRAPH_EDGE_COLOUR,
+                    0.2 * (FEW_ARCS / arc_count).sqrt().clamp(0.15, 1.0),
+                ),
                 None => (GRAPH_EDGE_COLOUR, 0.45),
             };
-            let degree: f32 = ends.iter().map(|&end| (graph.arcs_of(end).len() as f32).sqrt()).product();
-            (colour, (alpha * (HUB_DEGREE / degree).clamp(0.05, 1.0)).max(FAINTEST_GRAPH_EDGES))
+            let degree: f32 = ends
+                .iter()
+                .map(|&end| (graph.arcs_of(end).len() as f32).sqrt())
+                .product();
+            (
+                colour,
+                (alpha * (HUB_DEGREE / degree).clamp(0.05, 1.0)).max(FAINTEST_GRAPH_EDGES),
+            )
         };
-        let (width, emphasis) =
-            census.heaviness(arc).map_or((1.1, 1.0), |heavy| (1.0 + 3.5 * heavy, 0.7 + 1.1 * heavy));
+        let (width, emphasis) = census
+            .heaviness(arc)
+            .map_or((1.1, 1.0), |heavy| (1.0 + 3.5 * heavy, 0.7 + 1.1 * heavy));
         (width, with_alpha(colour, alpha * emphasis * fade))
     }
 }
 
 impl Census {
     pub fn of(graph: &Same<Graph>) -> Self {
-        let finite = graph.weights().unwrap_or_default().iter().filter(|weight| weight.is_finite());
-        let [least, most] =
-            finite.fold([f64::MAX, f64::MIN], |[least, most], &weight| [least.min(weight), most.max(weight)]);
-        Self { graph: graph.clone(), edge_count: graph.edge_count(), weights: (least < most).then_some([least, most]) }
+        let finite = graph
+            .weights()
+            .unwrap_or_default()
+            .iter()
+            .filter(|weight| weight.is_finite());
+        let [least, most] = finite.fold([f64::MAX, f64::MIN], |[least, most], &weight| {
+            [least.min(weight), most.max(weight)]
+        });
+        Self {
+            graph: graph.clone(),
+            edge_count: graph.edge_count(),
+            weights: (least < most).then_some([least, most]),
+        }
     }
 
     /// From 0 for the lightest edge to 1 for the heaviest. The root keeps one heavy edge from flattening the rest.

@@ -69,43 +69,86 @@ impl EdgeRequest {
         lens: &Lens,
     ) -> Self {
         let lens = (graph.targets().len() > budget * arcs_per_edge(&graph)).then_some(*lens);
-        Self { geometry, graph, look, visibility, budget, lens }
+        Self {
+            geometry,
+            graph,
+            look,
+            visibility,
+            budget,
+            lens,
+        }
     }
 
     pub fn fulfil(&self, gpu: &Gpu, previous: Option<&Edges>) -> Result<Edges, Error> {
-        let kept = previous.map(|edges| &edges.census).filter(|census| census.graph == self.graph);
+        let kept = previous
+            .map(|edges| &edges.census)
+            .filter(|census| census.graph == self.graph);
         let census = kept.cloned().unwrap_or_else(|| Census::of(&self.graph));
         let test = self.visibility.test();
         let shows = |row: u32| test(row as usize).is_some();
         let mut arcs = match &self.lens {
-            Some(lens) if !self.geometry.is_nodes() && !self.look.has_heat() => self.nearest(lens, &shows),
+            Some(lens) if !self.geometry.is_nodes() && !self.look.has_heat() => {
+                self.nearest(lens, &shows)
+            }
             _ => self.fair_sample(&shows),
         };
-        let is_patch = !self.geometry.is_nodes() && self.lens.is_some() && arcs.len() == self.budget;
+        let is_patch =
+            !self.geometry.is_nodes() && self.lens.is_some() && arcs.len() == self.budget;
         arcs.retain(|&(_, arc)| shows(self.graph.targets()[arc]));
         let origin = self.origin_of(&arcs);
         let stroke = |(rank, &(source, arc)): (usize, &Chosen)| {
-            let fade = if is_patch { ((1.0 - rank as f32 / arcs.len() as f32) / PATCH_RIM).min(1.0) } else { 1.0 };
+            let fade = if is_patch {
+                ((1.0 - rank as f32 / arcs.len() as f32) / PATCH_RIM).min(1.0)
+            } else {
+                1.0
+            };
             let target = self.graph.targets()[arc];
-            let [start, end] = [source, target].map(|row| Some(offset_from(origin, self.geometry.position(row)?)));
+            let [start, end] =
+                [source, target].map(|row| Some(offset_from(origin, self.geometry.position(row)?)));
             let (width, colour) = self.look.of_edge(&census, source, arc, fade);
-            Some(Stroke { end_size: self.geometry.node_size(target), ..Stroke::line(start?, end?, width, colour) })
+            Some(Stroke {
+                end_size: self.geometry.node_size(target),
+                ..Stroke::line(start?, end?, width, colour)
+            })
         };
         let strokes: Vec<_> = arcs.iter().enumerate().filter_map(stroke).collect();
         let (style, crowding) = if self.geometry.is_nodes() {
             // In a crowd, short edges show what belongs together, and long ones only veil it.
             let is_crowd = strokes.len() > FEWEST_EDGES && !self.look.has_heat();
-            let fade_above = if is_crowd { SHORT_EDGE * median(sample(&strokes).map(length).collect()) } else { 0.0 };
-            let style = StrokeBatch { hidden_alpha: 0.3, fade_above: fade_above as f32, ..StrokeBatch::default() };
+            let fade_above = if is_crowd {
+                SHORT_EDGE * median(sample(&strokes).map(length).collect())
+            } else {
+                0.0
+            };
+            let style = StrokeBatch {
+                hidden_alpha: 0.3,
+                fade_above: fade_above as f32,
+                ..StrokeBatch::default()
+            };
             (style, crowding(&strokes, fade_above))
         } else {
-            (StrokeBatch { hidden_alpha: 0.08, fade_below: 32.0, ..StrokeBatch::default() }, 0.0)
+            (
+                StrokeBatch {
+                    hidden_alpha: 0.08,
+                    fade_below: 32.0,
+                    ..StrokeBatch::default()
+                },
+                0.0,
+            )
         };
-        Ok(Edges { strokes: Strokes::upload(gpu, &strokes, origin, style)?, census, crowding })
+        Ok(Edges {
+            strokes: Strokes::upload(gpu, &strokes, origin, style)?,
+            census,
+            crowding,
+        })
     }
 
     fn origin_of(&self, arcs: &[Chosen]) -> [f64; 3] {
-        let sample: Vec<_> = arcs.iter().take(255).filter_map(|&(source, _)| self.geometry.position(source)).collect();
+        let sample: Vec<_> = arcs
+            .iter()
+            .take(255)
+            .filter_map(|&(source, _)| self.geometry.position(source))
+            .collect();
         if sample.is_empty() {
             return [0.0; 3];
         }
@@ -118,7 +161,9 @@ impl EdgeRequest {
             (Some(lens), Some(position)) => lens.sees(lens.view_of(position), 0.0),
             (_, position) => position.is_some(),
         };
-        let seen: Vec<_> = (0..graph.node_count() as u32).map(|node| is_seen(node) && shows(node)).collect();
+        let seen: Vec<_> = (0..graph.node_count() as u32)
+            .map(|node| is_seen(node) && shows(node))
+            .collect();
         let sources = || (0..graph.node_count() as u32).filter(|&node| seen[node as usize]);
         let arc_count: usize = sources().map(|node| graph.arcs_of(node).len()).sum();
         let fair_chance = (self.budget * arcs_per_edge(graph)) as f64 / arc_count as f64;
@@ -152,21 +197,30 @@ impl EdgeRequest {
         let mut chunks = seen_chunks(geometry, lens);
         chunks.sort_by(|a, b| nearest_possible(a).total_cmp(&nearest_possible(b)));
 
-        let points_needed = self.budget * arcs_per_edge(graph) * graph.node_count() / graph.targets().len() + 1;
+        let points_needed =
+            self.budget * arcs_per_edge(graph) * graph.node_count() / graph.targets().len() + 1;
         let rank = |&row: &u32| {
             let point = lens.view_of(geometry.position(row)?);
             (lens.sees(point, 0.0) && shows(row)).then(|| (remoteness(point), row))
         };
         let rows = chunks.iter().flat_map(|&chunk| geometry.rows_of(chunk));
-        let mut candidates: Vec<_> = rows.filter_map(rank).take(points_needed * CANDIDATES_PER_POINT).collect();
+        let mut candidates: Vec<_> = rows
+            .filter_map(rank)
+            .take(points_needed * CANDIDATES_PER_POINT)
+            .collect();
         candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 
         let mut arcs = Vec::new();
         let mut done = HashSet::new();
         for (_, source) in candidates {
-            let fresh =
-                graph.arcs_of(source).filter(|&arc| graph.is_directed() || !done.contains(&graph.targets()[arc]));
-            arcs.extend(fresh.map(|arc| (source, arc)).take(self.budget - arcs.len()));
+            let fresh = graph
+                .arcs_of(source)
+                .filter(|&arc| graph.is_directed() || !done.contains(&graph.targets()[arc]));
+            arcs.extend(
+                fresh
+                    .map(|arc| (source, arc))
+                    .take(self.budget - arcs.len()),
+            );
             if arcs.len() == self.budget {
                 break;
             }
@@ -179,15 +233,19 @@ impl EdgeRequest {
 impl Edges {
     /// How many to draw in a frame that has time for `share` of the scene.
     pub fn count_for(&self, share: f64) -> usize {
-        ((self.strokes.count as f64 * share) as usize).max(FEWEST_EDGES).min(self.strokes.count)
+        ((self.strokes.count as f64 * share) as usize)
+            .max(FEWEST_EDGES)
+            .min(self.strokes.count)
     }
 
     /// The more edges cross a pixel, the fainter each must be for the mass to show as density and not as a blot.
     /// Where there is room it passes 1, which gives long edges their strength back.
     pub fn opacity(&self, share: f64, lens: &Lens) -> f32 {
-        let line_width = lens.camera.distance / lens.focal_length * f64::from(lens.viewport.pixels_per_point);
+        let line_width =
+            lens.camera.distance / lens.focal_length * f64::from(lens.viewport.pixels_per_point);
         let drawn = self.count_for(share) as f64 / self.strokes.count.max(1) as f64;
-        (CLEAR_INK / (self.crowding * drawn * line_width)).min(1.0 / f64::from(FAINTEST_LONG_STROKE)) as f32
+        (CLEAR_INK / (self.crowding * drawn * line_width))
+            .min(1.0 / f64::from(FAINTEST_LONG_STROKE)) as f32
     }
 }
 
@@ -196,11 +254,22 @@ fn crowding(strokes: &[Stroke], fade_above: f64) -> f64 {
     if strokes.is_empty() {
         return 0.0;
     }
-    let radius = median(sample(strokes).map(|stroke| Vector3::from(stroke.start).cast::<f64>().norm()).collect());
-    let radius = radius.max(median(sample(strokes).map(length).collect())).max(f64::from(f32::MIN_POSITIVE));
+    let radius = median(
+        sample(strokes)
+            .map(|stroke| Vector3::from(stroke.start).cast::<f64>().norm())
+            .collect(),
+    );
+    let radius = radius
+        .max(median(sample(strokes).map(length).collect()))
+        .max(f64::from(f32::MIN_POSITIVE));
     let ink = |stroke: &Stroke| {
-        let shortness = if fade_above > 0.0 { fade_above / length(stroke) } else { 1.0 };
-        let alpha = f64::from(stroke.end_colour[3]) / 255.0 * shortness.powi(2).clamp(FAINTEST_LONG_STROKE.into(), 1.0);
+        let shortness = if fade_above > 0.0 {
+            fade_above / length(stroke)
+        } else {
+            1.0
+        };
+        let alpha = f64::from(stroke.end_colour[3]) / 255.0
+            * shortness.powi(2).clamp(FAINTEST_LONG_STROKE.into(), 1.0);
         length(stroke).min(2.0 * radius) * f64::from(2.0 * stroke.radius) * alpha
     };
     let mean_ink = sample(strokes).map(ink).sum::<f64>() / sample(strokes).count() as f64;
@@ -212,7 +281,9 @@ fn sample(strokes: &[Stroke]) -> impl Iterator<Item = &Stroke> {
 }
 
 fn length(stroke: &Stroke) -> f64 {
-    (Vector3::from(stroke.end) - Vector3::from(stroke.start)).cast::<f64>().norm()
+    (Vector3::from(stroke.end) - Vector3::from(stroke.start))
+        .cast::<f64>()
+        .norm()
 }
 
 fn arcs_per_edge(graph: &Graph) -> usize {

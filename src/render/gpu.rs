@@ -8,7 +8,8 @@ use wgpu::util::DeviceExt;
 use super::shaders::Shader;
 use super::stopwatch::TIMESTAMPS;
 
-const WIDE_ATOMICS: wgpu::Features = wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS);
+const WIDE_ATOMICS: wgpu::Features =
+    wgpu::Features::SHADER_INT64.union(wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS);
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -21,7 +22,9 @@ pub enum Error {
     NoDevice(#[from] wgpu::RequestDeviceError),
     #[error("this graphics adapter cannot draw a picture of {} × {} pixels", .0[0], .0[1])]
     PictureSize([u32; 2]),
-    #[error("the graphics adapter has too little memory for this scene; close a layer or thin the cloud")]
+    #[error(
+        "the graphics adapter has too little memory for this scene; close a layer or thin the cloud"
+    )]
     OutOfMemory,
     #[error("the graphics adapter stopped answering: {0}")]
     Lost(String),
@@ -43,12 +46,14 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
 fn adapter() -> Result<&'static wgpu::Adapter, Error> {
     static ADAPTER: OnceLock<Result<wgpu::Adapter, Error>> = OnceLock::new();
     let find = || {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
         };
-        pollster::block_on(instance.request_adapter(&options)).map_err(|error| Error::NoAdapter(error.to_string()))
+        pollster::block_on(instance.request_adapter(&options))
+            .map_err(|error| Error::NoAdapter(error.to_string()))
     };
     ADAPTER.get_or_init(find).as_ref().map_err(Error::clone)
 }
@@ -64,18 +69,27 @@ pub(super) struct Gpu {
 
 impl Gpu {
     /// Devices are opened one at a time and then kept, since NVIDIA's driver can hang when threads open and close them.
-    pub fn open(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor)) -> Result<(Self, wgpu::AdapterInfo), Error> {
+    pub fn open(
+        adjust: impl FnOnce(&mut wgpu::DeviceDescriptor),
+    ) -> Result<(Self, wgpu::AdapterInfo), Error> {
         static OPEN: Mutex<Vec<((wgpu::Features, wgpu::Limits), Gpu)>> = Mutex::new(Vec::new());
         let adapter = adapter()?;
         let mut descriptor = device_descriptor(adapter);
         adjust(&mut descriptor);
-        let wanted = (descriptor.required_features, descriptor.required_limits.clone());
+        let wanted = (
+            descriptor.required_features,
+            descriptor.required_limits.clone(),
+        );
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, gpu)) = open.iter().find(|(given, _)| *given == wanted) {
             return Ok((gpu.clone(), adapter.get_info()));
         }
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
-        let gpu = Self { device, queue, laps: None };
+        let gpu = Self {
+            device,
+            queue,
+            laps: None,
+        };
         open.push((wanted, gpu.clone()));
         Ok((gpu, adapter.get_info()))
     }
@@ -87,7 +101,10 @@ impl Gpu {
     /// How many values of a type fit one storage binding.
     pub fn capacity<T>(&self) -> usize {
         let limits = self.device.limits();
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) as usize / size_of::<T>()
+        limits
+            .max_storage_buffer_binding_size
+            .min(limits.max_buffer_size) as usize
+            / size_of::<T>()
     }
 
     pub fn buffer(&self, bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -102,11 +119,12 @@ impl Gpu {
 
     pub fn uniform(&self, value: &impl Pod) -> wgpu::Buffer {
         let contents = bytemuck::bytes_of(value);
-        self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
-            label: None,
-            contents,
-            usage: wgpu::BufferUsages::UNIFORM,
-        })
+        self.device
+            .create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents,
+                usage: wgpu::BufferUsages::UNIFORM,
+            })
     }
 
     /// Uploads values for shaders to read. Their number comes from the user's data, so memory may run out.
@@ -114,7 +132,10 @@ impl Gpu {
         // A binding may not be empty.
         let bytes = size_of_val(values).max(size_of::<T>());
         let buffer = self.within_memory(|| self.buffer(bytes, wgpu::BufferUsages::STORAGE))?;
-        self.within_memory(|| self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(values)))?;
+        self.within_memory(|| {
+            self.queue
+                .write_buffer(&buffer, 0, bytemuck::cast_slice(values))
+        })?;
         Ok(buffer)
     }
 
@@ -125,17 +146,32 @@ impl Gpu {
     }
 
     /// Binds resources to consecutive numbers from 0.
-    pub fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
+    pub fn bind(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: &[wgpu::BindingResource],
+    ) -> wgpu::BindGroup {
         let entries: Vec<_> = (0..)
             .zip(resources)
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.clone() })
+            .map(|(binding, resource)| wgpu::BindGroupEntry {
+                binding,
+                resource: resource.clone(),
+            })
             .collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
     }
 
     pub fn compile(&self, shader: Shader) -> wgpu::ShaderModule {
         let source = wgpu::ShaderSource::Wgsl(shader.source().into());
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&format!("{shader:?}")), source })
+        self.device
+            .create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some(&format!("{shader:?}")),
+                source,
+            })
     }
 
     pub fn pipeline(
@@ -154,27 +190,28 @@ impl Gpu {
         targets: &[Option<wgpu::ColorTargetState>],
         depth_stencil: Option<wgpu::DepthStencilState>,
     ) -> wgpu::RenderPipeline {
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(fragment),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some(vertex),
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(fragment),
-                compilation_options: Default::default(),
-                targets,
-            }),
-            primitive: Default::default(),
-            depth_stencil,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        })
+        self.device
+            .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some(fragment),
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(vertex),
+                    compilation_options: Default::default(),
+                    buffers: &[],
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: Some(fragment),
+                    compilation_options: Default::default(),
+                    targets,
+                }),
+                primitive: Default::default(),
+                depth_stencil,
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
     }
 
     /// Draws `vertices` vertices, which fetch what they need from `resources`.
@@ -186,16 +223,28 @@ impl Gpu {
         vertices: u32,
     ) {
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &self.bind(&pipeline.get_bind_group_layout(0), resources), &[]);
+        pass.set_bind_group(
+            0,
+            &self.bind(&pipeline.get_bind_group_layout(0), resources),
+            &[],
+        );
         pass.draw(0..vertices, 0..1);
     }
 
     /// Records commands, runs them and waits until they are done.
-    pub fn run(&self, record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<(), Error>) -> Result<(), Error> {
+    pub fn run(
+        &self,
+        record: impl FnOnce(&mut wgpu::CommandEncoder) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder)?;
         let submission_index = Some(self.queue.submit([encoder.finish()]));
-        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(lost)?;
+        self.device
+            .poll(wgpu::PollType::Wait {
+                submission_index,
+                timeout: None,
+            })
+            .map_err(lost)?;
         Ok(())
     }
 
@@ -209,7 +258,9 @@ impl Gpu {
         let (sender, mapped) = std::sync::mpsc::channel();
         self.run(|encoder| {
             copy(encoder, &buffer);
-            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+            encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| {
+                _ = sender.send(result)
+            });
             Ok(())
         })?;
         mapped.recv().map_err(lost)?.map_err(lost)?;

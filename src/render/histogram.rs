@@ -23,18 +23,32 @@ pub struct Histogram {
 
 impl Histogram {
     pub(super) fn of(len: usize, value_of: impl Fn(usize) -> f64 + Sync) -> Self {
-        let join = |a: ([f64; 2], bool), b: ([f64; 2], bool)| ([a.0[0].min(b.0[0]), a.0[1].max(b.0[1])], a.1 && b.1);
+        let join = |a: ([f64; 2], bool), b: ([f64; 2], bool)| {
+            ([a.0[0].min(b.0[0]), a.0[1].max(b.0[1])], a.1 && b.1)
+        };
         let surveys = parallel::map(blocks(len, ROWS_PER_TASK), |rows| {
             let finite = rows.map(&value_of).filter(|value| value.is_finite());
-            finite.map(|value| ([value; 2], value as i64 as f64 == value)).reduce(join)
+            finite
+                .map(|value| ([value; 2], value as i64 as f64 == value))
+                .reduce(join)
         });
-        let (extremes, is_whole) = surveys.into_iter().flatten().reduce(join).unwrap_or(([0.0, 1.0], false));
+        let (extremes, is_whole) = surveys
+            .into_iter()
+            .flatten()
+            .reduce(join)
+            .unwrap_or(([0.0, 1.0], false));
         // A sample can miss the few rows that differ.
         let usual = robust_range(len, &value_of);
-        let usual =
-            if extremes[0] <= usual[0] && usual[0] < usual[1] && usual[1] <= extremes[1] { usual } else { extremes };
+        let usual = if extremes[0] <= usual[0] && usual[0] < usual[1] && usual[1] <= extremes[1] {
+            usual
+        } else {
+            extremes
+        };
         let margin = usual[1] - usual[0];
-        let span = [extremes[0].max(usual[0] - margin), extremes[1].min(usual[1] + margin)];
+        let span = [
+            extremes[0].max(usual[0] - margin),
+            extremes[1].min(usual[1] + margin),
+        ];
 
         // Bins of a width that is not whole would hold now one whole number and now two.
         let width = (span[1] - span[0]) / BINS as f64;
@@ -51,17 +65,33 @@ impl Histogram {
         for part in parallel::map(blocks(len, ROWS_PER_TASK), |rows| {
             let mut counts = [0; BINS + 1];
             let values = rows.map(&value_of).filter(|value| !value.is_nan());
-            values.for_each(|value| counts[(((value - span[0]) * scale) as usize).min(bins - 1)] += 1);
+            values.for_each(|value| {
+                counts[(((value - span[0]) * scale) as usize).min(bins - 1)] += 1
+            });
             counts
         }) {
-            counts.iter_mut().zip(part).for_each(|(count, part)| *count += part);
+            counts
+                .iter_mut()
+                .zip(part)
+                .for_each(|(count, part)| *count += part);
         }
-        Self { usual, extremes, span, missing: len - counts.iter().sum::<usize>(), counts, is_whole }
+        Self {
+            usual,
+            extremes,
+            span,
+            missing: len - counts.iter().sum::<usize>(),
+            counts,
+            is_whole,
+        }
     }
 
     /// The range that suits a map with a middle: around zero, if there are values on both sides of that.
     pub(super) fn centred(&self) -> [f64; 2] {
         let reach = self.usual[0].abs().max(self.usual[1].abs());
-        if self.extremes[0] < 0.0 && 0.0 < self.extremes[1] { [-reach, reach] } else { self.usual }
+        if self.extremes[0] < 0.0 && 0.0 < self.extremes[1] {
+            [-reach, reach]
+        } else {
+            self.usual
+        }
     }
 }

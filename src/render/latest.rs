@@ -42,7 +42,10 @@ pub struct Latest<Input, Value> {
 
 impl<Input, Value> Default for Latest<Input, Value> {
     fn default() -> Self {
-        Self { finished: None, running: None }
+        Self {
+            finished: None,
+            running: None,
+        }
     }
 }
 
@@ -58,13 +61,21 @@ impl<Input: PartialEq + Send + 'static, Value: Clone + Send + 'static> Latest<In
         if let Some(job) = self.running.take_if(|job| wait || job.is_finished()) {
             self.finished = job.join().ok();
         }
-        if self.is_busy() || self.finished.as_ref().is_some_and(|(made_from, _)| *made_from == input) {
+        if self.is_busy()
+            || self
+                .finished
+                .as_ref()
+                .is_some_and(|(made_from, _)| *made_from == input)
+        {
             return;
         }
         let previous = self.get().cloned();
         let job = move || {
             let made = catch_panic(|| make(&input, previous));
-            (input, made.unwrap_or_else(|cause| Err(Error::Panic(cause.to_string()))))
+            (
+                input,
+                made.unwrap_or_else(|cause| Err(Error::Panic(cause.to_string()))),
+            )
         };
         if wait {
             self.finished = Some(job());
@@ -96,7 +107,13 @@ mod tests {
             let mut latest = Latest::default();
             latest.request(7, wait, |row, _| panic!("row {row} is missing"));
             latest.request(7, true, |_, _| Ok("tried again"));
-            assert!(latest.failure().unwrap().to_string().contains("row 7 is missing"));
+            assert!(
+                latest
+                    .failure()
+                    .unwrap()
+                    .to_string()
+                    .contains("row 7 is missing")
+            );
             latest.request(8, true, |_, _| Ok("made"));
             assert_eq!(latest.get(), Some(&"made"));
         }

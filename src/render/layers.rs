@@ -78,7 +78,10 @@ pub struct Layers {
 
 impl Layers {
     pub fn new(edge_budget: usize) -> Self {
-        Self { slots: HashMap::new(), edge_budget }
+        Self {
+            slots: HashMap::new(),
+            edge_budget,
+        }
     }
 
     /// The visible layers that are ready, or all of them if `wait`.
@@ -88,8 +91,12 @@ impl Layers {
             let slot = self.slots.entry(layer.id()).or_default();
             let prepared = slot.update_points(gpu, layer, lens, wait)?;
             let edges = slot.update_edges(gpu, scene, layer, self.edge_budget, lens, wait);
-            let marks = slot.update_marks(gpu, scene.region.selected_in(layer.id()), &prepared, wait);
-            let mark = with_alpha(SELECTED_COLOUR, if marks.is_some() { MARK_STRENGTH } else { 0.0 });
+            let marks =
+                slot.update_marks(gpu, scene.region.selected_in(layer.id()), &prepared, wait);
+            let mark = with_alpha(
+                SELECTED_COLOUR,
+                if marks.is_some() { MARK_STRENGTH } else { 0.0 },
+            );
             Some(Shown {
                 id: layer.id(),
                 has_faces: layer.appearance.show_faces && prepared.geometry.triangles.count > 0,
@@ -106,16 +113,22 @@ impl Layers {
     }
 
     pub fn are_busy(&self, scene: &Scene) -> bool {
-        self.visible(scene).any(|slot| slot.points.is_busy() || slot.edges.is_busy() || slot.marks.is_busy())
+        self.visible(scene)
+            .any(|slot| slot.points.is_busy() || slot.edges.is_busy() || slot.marks.is_busy())
     }
 
     /// Why a visible layer, or its edges, cannot be drawn.
     pub fn failure(&self, scene: &Scene) -> Option<Error> {
         let of_slot = |slot: &Slot| {
-            [slot.points.failure(), slot.edges.failure(), slot.marks.failure(), slot.ramp.failure()]
-                .into_iter()
-                .flatten()
-                .next()
+            [
+                slot.points.failure(),
+                slot.edges.failure(),
+                slot.marks.failure(),
+                slot.ramp.failure(),
+            ]
+            .into_iter()
+            .flatten()
+            .next()
         };
         self.visible(scene).find_map(of_slot)
     }
@@ -125,25 +138,46 @@ impl Layers {
     }
 
     fn visible(&self, scene: &Scene) -> impl Iterator<Item = &Slot> {
-        scene.visible_layers().filter_map(|layer| self.slots.get(&layer.id()))
+        scene
+            .visible_layers()
+            .filter_map(|layer| self.slots.get(&layer.id()))
     }
 }
 
 impl Slot {
-    fn update_points(&mut self, gpu: &Gpu, layer: &Layer, lens: &Lens, wait: bool) -> Option<Same<Prepared>> {
+    fn update_points(
+        &mut self,
+        gpu: &Gpu,
+        layer: &Layer,
+        lens: &Lens,
+        wait: bool,
+    ) -> Option<Same<Prepared>> {
         let positions = Same(layer.positions()?.clone());
         let wait = wait || positions.len() <= SMALL_LAYER;
         let faces = faces_of(&layer.dataset).map(|corners| Same(corners.values.clone()));
-        let placement = Placement { positions, nodes: NodeSizes::of(layer), faces };
+        let placement = Placement {
+            positions,
+            nodes: NodeSizes::of(layer),
+            faces,
+        };
         let (shading, own_gpu) = (Shading::of(layer, lens.camera.up), gpu.clone());
-        self.points.request((placement, shading.clone()), wait, move |(placement, shading), previous| {
-            Prepared::new(&own_gpu, placement, shading, previous.as_deref()).map(Arc::new).map(Same)
-        });
+        self.points.request(
+            (placement, shading.clone()),
+            wait,
+            move |(placement, shading), previous| {
+                Prepared::new(&own_gpu, placement, shading, previous.as_deref())
+                    .map(Arc::new)
+                    .map(Same)
+            },
+        );
         let prepared = self.points.get()?.clone();
         if prepared.shading == shading {
             (self.tint, self.legend) = prepared.meaning.tint(&layer.appearance);
             let gpu = gpu.clone();
-            self.ramp.request(layer.appearance.map, true, move |&map, _| gpu.storage(&steps_of(map)));
+            self.ramp
+                .request(layer.appearance.map, true, move |&map, _| {
+                    gpu.storage(&steps_of(map))
+                });
         } else if self.tint.is_ramp != u32::from(matches!(prepared.shading, Shading::Amounts(_))) {
             // These shades were overtaken before they were ever shown.
             self.tint = prepared.meaning.tint(&Default::default()).0;
@@ -164,10 +198,20 @@ impl Slot {
         };
         let (gpu, geometry) = (gpu.clone(), Same(prepared.geometry.clone()));
         let wait = wait || geometry.rows.len() <= SMALL_LAYER;
-        self.marks.request((geometry.clone(), chosen), wait, move |(geometry, chosen), _| {
-            Ok(Same(Arc::new(Marks { pages: geometry.mark(&gpu, chosen)?, geometry: geometry.clone() })))
-        });
-        self.marks.get().cloned().filter(|marks| marks.geometry == geometry)
+        self.marks.request(
+            (geometry.clone(), chosen),
+            wait,
+            move |(geometry, chosen), _| {
+                Ok(Same(Arc::new(Marks {
+                    pages: geometry.mark(&gpu, chosen)?,
+                    geometry: geometry.clone(),
+                })))
+            },
+        );
+        self.marks
+            .get()
+            .cloned()
+            .filter(|marks| marks.geometry == geometry)
     }
 
     fn update_edges(
@@ -184,16 +228,29 @@ impl Slot {
             return None;
         };
         let wait = wait || graph.targets().len().max(graph.node_count()) <= FEW_ARCS;
-        let (prepared, visibility) = (self.points.get()?.clone(), VisibilityFilter::of(scene, layer));
+        let (prepared, visibility) = (
+            self.points.get()?.clone(),
+            VisibilityFilter::of(scene, layer),
+        );
         // After an undo, the points of a layer with other rows may still be showing.
         if prepared.geometry.placement.positions.len() != graph.node_count() {
             return None;
         }
         let look = EdgeLook::of(layer, &graph, &prepared, lens.backdrop);
-        let request = EdgeRequest::new(Same(prepared.geometry.clone()), Same(graph), look, visibility, budget, lens);
+        let request = EdgeRequest::new(
+            Same(prepared.geometry.clone()),
+            Same(graph),
+            look,
+            visibility,
+            budget,
+            lens,
+        );
         let gpu = gpu.clone();
         self.edges.request(request, wait, move |request, previous| {
-            request.fulfil(&gpu, previous.as_deref()).map(Arc::new).map(Same)
+            request
+                .fulfil(&gpu, previous.as_deref())
+                .map(Arc::new)
+                .map(Same)
         });
         self.edges.get().cloned()
     }

@@ -38,19 +38,36 @@ pub(super) struct Lens {
 
 impl Lens {
     pub fn new(scene: &Scene, viewport: Viewport, backdrop: Backdrop) -> Self {
-        Self::of(scene.camera, viewport, backdrop, scene.region.shown().unwrap_or(Clip::EVERYTHING))
+        Self::of(
+            scene.camera,
+            viewport,
+            backdrop,
+            scene.region.shown().unwrap_or(Clip::EVERYTHING),
+        )
     }
 
     fn of(camera: Camera, viewport: Viewport, backdrop: Backdrop, clip: Clip) -> Self {
         let focal_length = camera.focal_length(viewport.size[1] as f32);
-        let slope = |pixels: u32| (f64::from(pixels) / 2.0 + f64::from(LARGEST_RADIUS)) / focal_length;
+        let slope =
+            |pixels: u32| (f64::from(pixels) / 2.0 + f64::from(LARGEST_RADIUS)) / focal_length;
         let slopes = viewport.size.map(slope).into();
-        Self { camera, viewport, backdrop, clip, focal_length, rotation: camera.rotation(), slopes }
+        Self {
+            camera,
+            viewport,
+            backdrop,
+            clip,
+            focal_length,
+            rotation: camera.rotation(),
+            slopes,
+        }
     }
 
     /// The same view in pixels that are `times` as wide.
     pub fn coarser(&self, times: u32) -> Self {
-        let Viewport { size, pixels_per_point } = self.viewport;
+        let Viewport {
+            size,
+            pixels_per_point,
+        } = self.viewport;
         let viewport = Viewport {
             size: size.map(|pixels| pixels.div_ceil(times)),
             pixels_per_point: pixels_per_point / times as f32,
@@ -73,7 +90,8 @@ impl Lens {
     pub fn sees(&self, centre: Vector3<f64>, radius: f64) -> bool {
         let within = |axis: usize| {
             let slope = self.slopes[axis];
-            centre[axis].abs() - slope * self.camera.spread(centre.z) <= radius * (1.0 + slope * slope).sqrt()
+            centre[axis].abs() - slope * self.camera.spread(centre.z)
+                <= radius * (1.0 + slope * slope).sqrt()
         };
         centre.z + radius > self.camera.near() && within(0) && within(1)
     }
@@ -83,7 +101,8 @@ impl Lens {
     }
 
     pub fn uniform(&self) -> View {
-        let [right, up, forward] = [0, 1, 2].map(|row| self.rotation.row(row).transpose().cast().into());
+        let [right, up, forward] =
+            [0, 1, 2].map(|row| self.rotation.row(row).transpose().cast().into());
         View {
             right,
             up,

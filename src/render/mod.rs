@@ -41,8 +41,8 @@ pub use highlights::FEW_WALKS;
 pub use histogram::Histogram;
 pub use lens::{Backdrop, Viewport};
 pub use palette::{
-    CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR,
-    SELECTED_COLOUR, SELECTION_COLOUR, ramp, turn_colour, walk_colour,
+    CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR,
+    OVERLAP_COLOUR, SELECTED_COLOUR, SELECTION_COLOUR, ramp, turn_colour, walk_colour,
 };
 pub use pick::Pick;
 pub use picture::Picture;
@@ -103,13 +103,21 @@ pub struct Renderer {
 impl Renderer {
     /// Draws with a device made from [`device_descriptor`], such as a window's.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, adapter: &wgpu::AdapterInfo) -> Self {
-        let gpu = Gpu { device: device.clone(), queue: queue.clone(), laps: None };
+        let gpu = Gpu {
+            device: device.clone(),
+            queue: queue.clone(),
+            laps: None,
+        };
         let is_software = adapter.device_type == wgpu::DeviceType::Cpu;
         Self {
             adapter: adapter.clone(),
             passes: Passes::new(&gpu),
             backdrop: Backdrop::Dark,
-            layers: Layers::new(if is_software { SOFTWARE_EDGE_BUDGET } else { EDGE_BUDGET }),
+            layers: Layers::new(if is_software {
+                SOFTWARE_EDGE_BUDGET
+            } else {
+                EDGE_BUDGET
+            }),
             pace: Pace::new(is_software),
             gpu,
             drawn: None,
@@ -149,7 +157,10 @@ impl Renderer {
         if viewport.size.contains(&0) {
             return Frame::default();
         }
-        self.failure = self.draw(scene, viewport, false).err().or_else(|| self.layers.failure(scene));
+        self.failure = self
+            .draw(scene, viewport, false)
+            .err()
+            .or_else(|| self.layers.failure(scene));
         self.frame
     }
 
@@ -161,8 +172,15 @@ impl Renderer {
 
     /// What the last frame's points, faces and pictures take on the adapter.
     pub fn device_bytes(&self) -> u64 {
-        let of_layers = self.drawn.iter().flat_map(|drawn| &drawn.layers).flat_map(|layer| layer.prepared.buffers());
-        of_layers.map(wgpu::Buffer::size).chain(self.drawn.iter().map(|drawn| drawn.targets.bytes())).sum()
+        let of_layers = self
+            .drawn
+            .iter()
+            .flat_map(|drawn| &drawn.layers)
+            .flat_map(|layer| layer.prepared.buffers());
+        of_layers
+            .map(wgpu::Buffer::size)
+            .chain(self.drawn.iter().map(|drawn| drawn.targets.bytes()))
+            .sum()
     }
 
     /// The figures of the last frame or picture.
@@ -189,20 +207,34 @@ impl Renderer {
     /// The radius in points of each node of a graph layer, as it was last drawn.
     pub fn node_radii(&self, layer: LayerId) -> Option<impl Fn(u32) -> f32> {
         let Sketch { lens, layers, .. } = self.drawn.as_ref()?;
-        let shown = layers.iter().find(|shown| shown.id == layer && shown.prepared.geometry.is_nodes())?;
+        let shown = layers
+            .iter()
+            .find(|shown| shown.id == layer && shown.prepared.geometry.is_nodes())?;
         let geometry = &*shown.prepared.geometry;
         let sizing = Sizing::of(geometry, shown.point_size, lens);
-        let pixels =
-            move |node| Some(sizing.radius(geometry.node_size(node), lens.spread_at(geometry.position(node)?)));
+        let pixels = move |node| {
+            Some(sizing.radius(
+                geometry.node_size(node),
+                lens.spread_at(geometry.position(node)?),
+            ))
+        };
         Some(move |node| pixels(node).unwrap_or(0.0) / lens.viewport.pixels_per_point)
     }
 
     fn draw(&mut self, scene: &Scene, viewport: Viewport, in_full: bool) -> Result<(), Error> {
-        self.frame = Frame { redrawn: false, needs_another: false, preparing: false, ..self.frame };
+        self.frame = Frame {
+            redrawn: false,
+            needs_another: false,
+            preparing: false,
+            ..self.frame
+        };
         let lens = Lens::new(scene, viewport, self.backdrop);
         let layers = self.layers.update(&self.gpu, scene, &lens, in_full);
         let start = Instant::now();
-        let unchanged = self.drawn.as_ref().filter(|drawn| drawn.lens == lens && drawn.layers == layers);
+        let unchanged = self
+            .drawn
+            .as_ref()
+            .filter(|drawn| drawn.lens == lens && drawn.layers == layers);
         match unchanged.map(Sketch::is_partial) {
             Some(false) => {}
             _ if in_full => self.draw_layers(lens, layers, Detail::FULL)?,
@@ -221,14 +253,21 @@ impl Renderer {
             self.frame.time = start.elapsed();
         }
         self.frame.preparing = self.layers.are_busy(scene);
-        self.frame.needs_another = self.frame.preparing || self.drawn.as_ref().is_some_and(Sketch::is_partial);
+        self.frame.needs_another =
+            self.frame.preparing || self.drawn.as_ref().is_some_and(Sketch::is_partial);
         self.frame.refining = self.refining.is_some();
         Ok(())
     }
 
     fn draw_layers(&mut self, lens: Lens, layers: Vec<Shown>, detail: Detail) -> Result<(), Error> {
         self.refining = None;
-        let mut sketch = Sketch::new(&self.gpu, lens, layers, detail, self.drawn.take().map(|drawn| drawn.targets))?;
+        let mut sketch = Sketch::new(
+            &self.gpu,
+            lens,
+            layers,
+            detail,
+            self.drawn.take().map(|drawn| drawn.targets),
+        )?;
         sketch.advance(&self.gpu, &self.passes, 1.0)?;
         self.show(sketch);
         Ok(())
@@ -237,7 +276,11 @@ impl Renderer {
     fn refine(&mut self, lens: Lens, layers: Vec<Shown>) -> Result<(), Error> {
         let begin = || Sketch::new(&self.gpu, lens, layers, Detail::FULL, None);
         let mut sketch = self.refining.take().map_or_else(begin, Ok)?;
-        match sketch.advance(&self.gpu, &self.passes, self.pace.share().max(LEAST_REFINED))? {
+        match sketch.advance(
+            &self.gpu,
+            &self.passes,
+            self.pace.share().max(LEAST_REFINED),
+        )? {
             true => self.show(sketch),
             false => self.refining = Some(sketch),
         }
@@ -250,14 +293,28 @@ impl Renderer {
     }
 
     fn draw_highlights(&mut self, highlights: Highlights) -> Result<(), Error> {
-        let Some(Sketch { drawing_lens, layers, targets, .. }) = &self.drawn else { return Ok(()) };
+        let Some(Sketch {
+            drawing_lens,
+            layers,
+            targets,
+            ..
+        }) = &self.drawn
+        else {
+            return Ok(());
+        };
         let strokes = highlights.upload(&self.gpu, layers, drawing_lens)?;
         let canvas = Canvas::new(&self.gpu, targets, drawing_lens);
         let (below, picture) = (targets.layers.texture(), targets.picture.texture());
         self.gpu.run(|encoder| {
-            encoder.copy_texture_to_texture(below.as_image_copy(), picture.as_image_copy(), below.size());
+            encoder.copy_texture_to_texture(
+                below.as_image_copy(),
+                picture.as_image_copy(),
+                below.size(),
+            );
             let mut pass = begin_pass(encoder, &targets.picture, wgpu::LoadOp::Load);
-            self.passes.strokes.draw(&canvas, &mut pass, &strokes, strokes.count);
+            self.passes
+                .strokes
+                .draw(&canvas, &mut pass, &strokes, strokes.count);
             Ok(())
         })?;
         self.highlights = Some(highlights);

@@ -27,9 +27,12 @@ impl NodeSizes {
         let graph = layer.graph.clone().filter(|_| layer.is_graph())?;
         Some(match &layer.appearance.size_by {
             SizeBy::Degree => Self::Degree(Same(graph)),
-            SizeBy::Attribute(name) => {
-                layer.dataset.attribute(name).map_or(Self::Uniform, |found| Self::Column(Same(found.values.clone())))
-            }
+            SizeBy::Attribute(name) => layer
+                .dataset
+                .attribute(name)
+                .map_or(Self::Uniform, |found| {
+                    Self::Column(Same(found.values.clone()))
+                }),
             SizeBy::Uniform => Self::Uniform,
         })
     }
@@ -41,10 +44,20 @@ impl NodeSizes {
             Self::Uniform => return vec![1.0; count],
         };
         let finite = values.iter().filter(|value| value.is_finite());
-        let [low, high] = finite.fold([0.0, least_top], |[low, high], &value| [value.min(low), value.max(high)]);
+        let [low, high] = finite.fold([0.0, least_top], |[low, high], &value| {
+            [value.min(low), value.max(high)]
+        });
         // A missing value, and so a share that is NaN, gives the least size.
-        let size = |value: f64| SIZES[0] + (SIZES[1] - SIZES[0]) * ((value - low) / (high - low)).sqrt() as f32;
-        let sizes = values.into_iter().map(size).map(|size| if size.is_nan() { SIZES[0] } else { size.min(SIZES[1]) });
+        let size = |value: f64| {
+            SIZES[0] + (SIZES[1] - SIZES[0]) * ((value - low) / (high - low)).sqrt() as f32
+        };
+        let sizes = values.into_iter().map(size).map(|size| {
+            if size.is_nan() {
+                SIZES[0]
+            } else {
+                size.min(SIZES[1])
+            }
+        });
         let sizes: Vec<_> = sizes.collect();
         // Where most values are near the greatest, all the nodes would be large.
         let excess = (sizes.iter().sum::<f32>() / count as f32 / LARGEST_MEAN).max(1.0);
@@ -54,9 +67,14 @@ impl NodeSizes {
 
 /// Edges in as well as out, since a node that many point to is a hub too.
 fn degrees(graph: &Graph) -> Vec<f64> {
-    let mut degrees: Vec<_> = (0..graph.node_count() as u32).map(|node| graph.arcs_of(node).len() as f64).collect();
+    let mut degrees: Vec<_> = (0..graph.node_count() as u32)
+        .map(|node| graph.arcs_of(node).len() as f64)
+        .collect();
     if graph.is_directed() {
-        graph.targets().iter().for_each(|&target| degrees[target as usize] += 1.0);
+        graph
+            .targets()
+            .iter()
+            .for_each(|&target| degrees[target as usize] += 1.0);
     }
     degrees
 }

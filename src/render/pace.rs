@@ -38,7 +38,11 @@ pub struct Detail {
 }
 
 impl Detail {
-    pub const FULL: Self = Self { share: 1.0, coarseness: 1, drops_faces: false };
+    pub const FULL: Self = Self {
+        share: 1.0,
+        coarseness: 1,
+        drops_faces: false,
+    };
 }
 
 pub struct Pace {
@@ -64,16 +68,35 @@ impl Pace {
     }
 
     pub fn while_moving(&mut self, layers: &[Shown]) -> Detail {
-        let points: f64 = layers.iter().map(|layer| layer.prepared.geometry.rows.len() as f64).sum();
-        let edges: f64 = layers.iter().flat_map(|layer| &layer.edges).map(|edges| edges.strokes.count as f64).sum();
+        let points: f64 = layers
+            .iter()
+            .map(|layer| layer.prepared.geometry.rows.len() as f64)
+            .sum();
+        let edges: f64 = layers
+            .iter()
+            .flat_map(|layer| &layer.edges)
+            .map(|edges| edges.strokes.count as f64)
+            .sum();
         let meshes = layers.iter().filter(|layer| layer.has_faces);
-        let triangles: f64 = meshes.map(|layer| layer.prepared.geometry.triangles.count as f64).sum();
+        let triangles: f64 = meshes
+            .map(|layer| layer.prepared.geometry.triangles.count as f64)
+            .sum();
         let load = points + POINTS_PER_EDGE * edges + POINTS_PER_TRIANGLE * triangles;
         let ids = layers.iter().map(|layer| layer.id);
-        if !(self.load / 2.0..=self.load * 2.0).contains(&load) || !ids.clone().eq(self.layers.iter().copied()) {
+        if !(self.load / 2.0..=self.load * 2.0).contains(&load)
+            || !ids.clone().eq(self.layers.iter().copied())
+        {
             (self.layers, self.load) = (ids.collect(), load);
-            let share = if self.is_software { (SOFTWARE_POINTS / load).min(1.0) } else { 1.0 };
-            self.detail = Detail { share, coarseness: if share < 1.0 { 2 } else { 1 }, drops_faces: share < 0.5 };
+            let share = if self.is_software {
+                (SOFTWARE_POINTS / load).min(1.0)
+            } else {
+                1.0
+            };
+            self.detail = Detail {
+                share,
+                coarseness: if share < 1.0 { 2 } else { 1 },
+                drops_faces: share < 0.5,
+            };
         }
         self.may_coarsen = points > FEWEST_POINTS;
         if !self.may_coarsen {
@@ -84,10 +107,17 @@ impl Pace {
 
     /// Learns from a moving frame. Times near the goal change nothing, so that the picture does not shimmer.
     pub fn record(&mut self, time: Duration) {
-        let Detail { share, coarseness, drops_faces } = &mut self.detail;
+        let Detail {
+            share,
+            coarseness,
+            drops_faces,
+        } = &mut self.detail;
         match FRAME_TIME.div_duration_f64(time) {
             0.8..1.3 => {}
-            ..0.8 if self.may_coarsen && *coarseness < if *share < THIN_SHARE { COARSEST } else { 2 } => {
+            ..0.8
+                if self.may_coarsen
+                    && *coarseness < if *share < THIN_SHARE { COARSEST } else { 2 } =>
+            {
                 *coarseness += 1
             }
             1.3.. if *coarseness > 2 && *share > 2.0 * THIN_SHARE => *coarseness -= 1,
@@ -114,14 +144,33 @@ mod tests {
 
     #[test]
     fn slow_frames_cost_resolution_then_points_and_fast_ones_win_both_back() {
-        let mut pace = Pace { may_coarsen: true, ..Pace::new(false) };
+        let mut pace = Pace {
+            may_coarsen: true,
+            ..Pace::new(false)
+        };
         pace.record(2 * FRAME_TIME);
-        assert_eq!(pace.detail, Detail { coarseness: 2, ..Detail::FULL });
+        assert_eq!(
+            pace.detail,
+            Detail {
+                coarseness: 2,
+                ..Detail::FULL
+            }
+        );
         pace.record(2 * FRAME_TIME);
         pace.record(FRAME_TIME);
-        assert_eq!(pace.detail, Detail { share: 0.5, coarseness: 2, ..Detail::FULL });
+        assert_eq!(
+            pace.detail,
+            Detail {
+                share: 0.5,
+                coarseness: 2,
+                ..Detail::FULL
+            }
+        );
         (0..20).for_each(|_| pace.record(2 * FRAME_TIME));
-        assert_eq!((pace.detail.share, pace.detail.coarseness), (LEAST_SHARE, COARSEST));
+        assert_eq!(
+            (pace.detail.share, pace.detail.coarseness),
+            (LEAST_SHARE, COARSEST)
+        );
         (0..20).for_each(|_| pace.record(FRAME_TIME / 10));
         assert_eq!((pace.detail.share, pace.detail.coarseness), (1.0, 1));
     }

@@ -20,8 +20,9 @@ pub const SELECTED_COLOUR: [u8; 3] = [255, 84, 128];
 pub(super) const MISSING_COLOUR: [u8; 3] = [110, 114, 122];
 /// Bright enough for small marks on a dark background. The earlier are the furthest apart.
 const CATEGORY_HUES: [u32; 20] = [
-    0x4c9be8, 0xf59a38, 0x56c45c, 0xe8504f, 0xa97cf0, 0x40d6d0, 0xf2dc48, 0xf58cc8, 0xb07a50, 0xe6e9ee, 0x5660f0,
-    0xb4e664, 0xd83cb4, 0x1f9680, 0xffc4a0, 0xa6d4ff, 0x9a9a30, 0xb83c64, 0xa0f0c8, 0xd8bcff,
+    0x4c9be8, 0xf59a38, 0x56c45c, 0xe8504f, 0xa97cf0, 0x40d6d0, 0xf2dc48, 0xf58cc8, 0xb07a50,
+    0xe6e9ee, 0x5660f0, 0xb4e664, 0xd83cb4, 0x1f9680, 0xffc4a0, 0xa6d4ff, 0x9a9a30, 0xb83c64,
+    0xa0f0c8, 0xd8bcff,
 ];
 
 /// A map's sRGB colour at `position`, from 0 to 1. Maps stop short of ends that would vanish in the background.
@@ -36,7 +37,9 @@ pub fn ramp(map: ColourMap, position: f64) -> [u8; 3] {
         ColourMap::Diverging => (colorous::RED_BLUE, 0.92, 0.08),
         ColourMap::Categories => return category_colour((position * 10.0).min(9.0) as usize),
     };
-    gradient.eval_continuous(start + (end - start) * position.clamp(0.0, 1.0)).as_array()
+    gradient
+        .eval_continuous(start + (end - start) * position.clamp(0.0, 1.0))
+        .as_array()
 }
 
 /// Bright hues that stay apart for any run of consecutive walks.

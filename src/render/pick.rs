@@ -18,8 +18,10 @@ impl Renderer {
     /// What the last frame shows at a physical pixel, or else nearest to it within a few points.
     pub fn pick(&self, pixel: [f32; 2]) -> Option<Pick> {
         let drawn = self.drawn.as_ref()?;
-        let (targets, pixels_per_point) = (&drawn.targets, drawn.drawing_lens.viewport.pixels_per_point);
-        let pixel = pixel.map(|along| along * pixels_per_point / drawn.lens.viewport.pixels_per_point);
+        let (targets, pixels_per_point) =
+            (&drawn.targets, drawn.drawing_lens.viewport.pixels_per_point);
+        let pixel =
+            pixel.map(|along| along * pixels_per_point / drawn.lens.viewport.pixels_per_point);
         let reach = (FORGIVENESS * pixels_per_point).max(1.0);
         let [width, height] = [targets.stride, targets.size[1]].map(|pixels| pixels as usize);
         let lines = (pixel[1] - reach) as usize..height.min((pixel[1] + reach + 1.0) as usize);
@@ -43,7 +45,13 @@ impl Renderer {
             (x as f32 + 0.5 - pixel[0]).hypot(y as f32 + 0.5 - pixel[1])
         };
         let covered = (0..keys.len()).filter(|&index| keys[index] != 0 && miss(index) <= reach);
-        let (batch, row) = drawn.plan.find(keys[covered.min_by(|&a, &b| miss(a).total_cmp(&miss(b)))?] as u32)?;
-        Some(Pick { layer: batch.layer.id, row, position: batch.layer.prepared.geometry.position(row)? })
+        let (batch, row) = drawn
+            .plan
+            .find(keys[covered.min_by(|&a, &b| miss(a).total_cmp(&miss(b)))?] as u32)?;
+        Some(Pick {
+            layer: batch.layer.id,
+            row,
+            position: batch.layer.prepared.geometry.position(row)?,
+        })
     }
 }

@@ -32,20 +32,32 @@ impl Renderer {
     /// Draws the whole scene, however long that takes, and reads the picture back.
     pub fn picture(&mut self, scene: &Scene, viewport: Viewport) -> Result<Picture, Error> {
         self.render_whole(scene, viewport)?;
-        let texture = self.view().ok_or(Error::PictureSize(viewport.size))?.texture();
+        let texture = self
+            .view()
+            .ok_or(Error::PictureSize(viewport.size))?
+            .texture();
         let line_bytes = 4 * viewport.size[0] as usize;
         let stride = line_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize);
-        let padded = self.gpu.read(stride * viewport.size[1] as usize, |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
-            encoder.copy_texture_to_buffer(
-                texture.as_image_copy(),
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                texture.size(),
-            );
-        })?;
+        let padded = self
+            .gpu
+            .read(stride * viewport.size[1] as usize, |encoder, buffer| {
+                let layout = wgpu::TexelCopyBufferLayout {
+                    bytes_per_row: Some(stride as u32),
+                    ..Default::default()
+                };
+                encoder.copy_texture_to_buffer(
+                    texture.as_image_copy(),
+                    wgpu::TexelCopyBufferInfo { buffer, layout },
+                    texture.size(),
+                );
+            })?;
         Ok(Picture {
             size: viewport.size,
-            rgba: padded.chunks(stride).flat_map(|line| &line[..line_bytes]).copied().collect(),
+            rgba: padded
+                .chunks(stride)
+                .flat_map(|line| &line[..line_bytes])
+                .copied()
+                .collect(),
         })
     }
 }

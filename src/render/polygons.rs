@@ -13,13 +13,19 @@ type Corner = (u32, Vector3<f64>);
 pub fn triangulate(faces: &Lists, positions: &Matrix) -> Vec<[u32; 3]> {
     let (mut triangles, mut corners) = (Vec::with_capacity(faces.offsets.len()), Vec::new());
     for face in faces.offsets.windows(2) {
-        let rows =
-            (face[0]..face[1]).map(|item| faces.items.number(item) as usize).filter(|&row| row < positions.len());
+        let rows = (face[0]..face[1])
+            .map(|item| faces.items.number(item) as usize)
+            .filter(|&row| row < positions.len());
         corners.clear();
         corners.extend(rows.map(|row| (row as u32, Vector3::from(positions.position(row)))));
-        if corners.iter().all(|(_, position)| position.sum().is_finite()) {
+        if corners
+            .iter()
+            .all(|(_, position)| position.sum().is_finite())
+        {
             cut_ears(&mut corners, &mut triangles);
-            triangles.extend((2..corners.len()).map(|last| [0, last - 1, last].map(|corner| corners[corner].0)));
+            triangles.extend(
+                (2..corners.len()).map(|last| [0, last - 1, last].map(|corner| corners[corner].0)),
+            );
         }
     }
     triangles
@@ -31,22 +37,38 @@ fn cut_ears(corners: &mut Vec<Corner>, triangles: &mut Vec<[u32; 3]>) {
         return;
     }
     let first = corners[0].1;
-    let normal: Vector3<f64> = corners.windows(2).map(|side| (side[0].1 - first).cross(&(side[1].1 - first))).sum();
+    let normal: Vector3<f64> = corners
+        .windows(2)
+        .map(|side| (side[0].1 - first).cross(&(side[1].1 - first)))
+        .sum();
     let turn = |a: Corner, b: Corner, c: Corner| (b.1 - a.1).cross(&(c.1 - a.1)).dot(&normal);
     while corners.len() > 3 {
-        let around = |corner: usize| [corners.len() - 1, 0, 1].map(|step| corners[(corner + step) % corners.len()]);
-        let is_reflex = |corner: &usize| matches!(around(*corner), [a, b, c] if turn(a, b, c) < 0.0);
-        let reflex: Vec<_> = (0..corners.len()).filter(is_reflex).map(|corner| corners[corner]).collect();
+        let around = |corner: usize| {
+            [corners.len() - 1, 0, 1].map(|step| corners[(corner + step) % corners.len()])
+        };
+        let is_reflex =
+            |corner: &usize| matches!(around(*corner), [a, b, c] if turn(a, b, c) < 0.0);
+        let reflex: Vec<_> = (0..corners.len())
+            .filter(is_reflex)
+            .map(|corner| corners[corner])
+            .collect();
         let is_ear = |corner: &usize| {
             let [a, b, c] = around(*corner);
             let covers = |&other: &Corner| {
                 other.1 != a.1
                     && other.1 != c.1
-                    && [(a, b), (b, c), (c, a)].iter().all(|&(from, to)| turn(from, to, other) >= 0.0)
+                    && [(a, b), (b, c), (c, a)]
+                        .iter()
+                        .all(|&(from, to)| turn(from, to, other) >= 0.0)
             };
             turn(a, b, c) > 0.0 && !reflex.iter().any(covers)
         };
-        let Some(ear) = (0..corners.len()).find(is_ear).filter(|_| !reflex.is_empty()) else { return };
+        let Some(ear) = (0..corners.len())
+            .find(is_ear)
+            .filter(|_| !reflex.is_empty())
+        else {
+            return;
+        };
         triangles.push(around(ear).map(|(row, _)| row));
         corners.remove(ear);
     }

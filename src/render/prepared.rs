@@ -54,7 +54,12 @@ pub struct Prepared {
 }
 
 impl Prepared {
-    pub fn new(gpu: &Gpu, placement: &Placement, shading: &Shading, previous: Option<&Self>) -> Result<Self, Error> {
+    pub fn new(
+        gpu: &Gpu,
+        placement: &Placement,
+        shading: &Shading,
+        previous: Option<&Self>,
+    ) -> Result<Self, Error> {
         let geometry = match previous.filter(|previous| previous.geometry.placement == *placement) {
             Some(previous) => previous.geometry.clone(),
             None => Arc::new(Geometry::new(gpu, placement.clone())?),
@@ -63,16 +68,28 @@ impl Prepared {
         let mut pages = Pages::new(gpu, geometry.rows.len(), geometry.chunks_per_page * CHUNK);
         let meaning = shading.shade(len, &mut |shade_of| {
             if geometry.is_nodes() && shading.groups_rows() {
-                let colours = (0..len).map(|row| shade_of(row).to_le_bytes()).map(|[colour @ .., _]| colour);
+                let colours = (0..len)
+                    .map(|row| shade_of(row).to_le_bytes())
+                    .map(|[colour @ .., _]| colour);
                 categories = Some(Same(Arc::new(colours.collect())));
             }
             shades::upload(&geometry.rows, shade_of, &mut pages)
         })?;
-        Ok(Self { shades: pages.finish(), geometry, shading: shading.clone(), meaning, categories })
+        Ok(Self {
+            shades: pages.finish(),
+            geometry,
+            shading: shading.clone(),
+            meaning,
+            categories,
+        })
     }
 
     pub fn buffers(&self) -> impl Iterator<Item = &wgpu::Buffer> {
-        self.geometry.pages.iter().chain(&self.geometry.triangles.pages).chain(&self.shades)
+        self.geometry
+            .pages
+            .iter()
+            .chain(&self.geometry.triangles.pages)
+            .chain(&self.shades)
     }
 }
 
@@ -80,28 +97,56 @@ impl Geometry {
     fn new(gpu: &Gpu, placement: Placement) -> Result<Self, Error> {
         let (positions, is_nodes) = (&*placement.positions, placement.nodes.is_some());
         let chunks_per_page = (gpu.capacity::<Point>() / CHUNK).min(MOST_CHUNKS_PER_PAGE);
-        let node_sizes = placement.nodes.as_ref().map_or_else(Vec::new, |nodes| nodes.measure(positions.len()));
+        let node_sizes = placement
+            .nodes
+            .as_ref()
+            .map_or_else(Vec::new, |nodes| nodes.measure(positions.len()));
         let triangles = match placement.faces.as_deref() {
-            Some(Values::List(faces)) if !is_nodes && positions.len() <= chunks_per_page * CHUNK => {
+            Some(Values::List(faces))
+                if !is_nodes && positions.len() <= chunks_per_page * CHUNK =>
+            {
                 triangulate(faces, positions)
             }
             _ => Vec::new(),
         };
-        let mut is_corner = vec![false; if triangles.is_empty() { 0 } else { positions.len() }];
-        triangles.as_flattened().iter().for_each(|&row| is_corner[row as usize] = true);
+        let mut is_corner = vec![
+            false;
+            if triangles.is_empty() {
+                0
+            } else {
+                positions.len()
+            }
+        ];
+        triangles
+            .as_flattened()
+            .iter()
+            .for_each(|&row| is_corner[row as usize] = true);
         let resize = |row: u32, size: f32| match is_corner.get(row as usize) {
             Some(true) => -size,
             _ => node_sizes.get(row as usize).copied().unwrap_or(size),
         };
 
         let mut pages = Pages::new(gpu, positions.len(), chunks_per_page * CHUNK);
-        let Ordered { mut chunks, rows, mut widest } = chunks::order(positions, &resize, &mut pages)?;
+        let Ordered {
+            mut chunks,
+            rows,
+            mut widest,
+        } = chunks::order(positions, &resize, &mut pages)?;
         if is_nodes {
             chunks.iter_mut().for_each(|chunk| chunk.size = 1.0);
             widest = FARTHEST as f32;
         }
         let triangles = Triangles::upload(gpu, triangles, positions.len(), &rows)?;
-        Ok(Self { placement, chunks, rows, pages: pages.finish(), chunks_per_page, widest, triangles, node_sizes })
+        Ok(Self {
+            placement,
+            chunks,
+            rows,
+            pages: pages.finish(),
+            chunks_per_page,
+            widest,
+            triangles,
+            node_sizes,
+        })
     }
 
     /// For each page, a bit a point that tells whether it is in a set.
@@ -109,11 +154,16 @@ impl Geometry {
         let of_page = |rows: &[u32]| {
             let word = |word: usize| {
                 let rows = rows[32 * word..].iter().take(32).enumerate();
-                rows.fold(0u32, |bits, (bit, &row)| bits | u32::from(set.contains(row as usize)) << bit)
+                rows.fold(0u32, |bits, (bit, &row)| {
+                    bits | u32::from(set.contains(row as usize)) << bit
+                })
             };
             gpu.storage(&parallel::collect(rows.len().div_ceil(32), word))
         };
-        self.rows.chunks(self.chunks_per_page * CHUNK).map(of_page).collect()
+        self.rows
+            .chunks(self.chunks_per_page * CHUNK)
+            .map(of_page)
+            .collect()
     }
 
     pub fn is_nodes(&self) -> bool {
@@ -132,12 +182,19 @@ impl Geometry {
     /// Where a row is drawn, if it is.
     pub fn position(&self, row: u32) -> Option<[f64; 3]> {
         let positions = &self.placement.positions;
-        let position = ((row as usize) < positions.len()).then(|| positions.position(row as usize))?;
-        position.iter().all(|value| value.is_finite()).then_some(position)
+        let position =
+            ((row as usize) < positions.len()).then(|| positions.position(row as usize))?;
+        position
+            .iter()
+            .all(|value| value.is_finite())
+            .then_some(position)
     }
 
     /// About `count` positions, spread fairly over the layer.
     pub fn sample(&self, count: usize) -> impl Iterator<Item = [f64; 3]> {
-        self.rows.iter().step_by(self.rows.len() / count + 1).filter_map(|&row| self.position(row))
+        self.rows
+            .iter()
+            .step_by(self.rows.len() / count + 1)
+            .filter_map(|&row| self.position(row))
     }
 }

@@ -207,14 +207,25 @@ mod tests {
     fn every_shader_is_valid_and_only_one_needs_wide_atomics() {
         let plain = Capabilities::default();
         let wide = plain | Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_ALL_OPS;
-        let others =
-            [Shader::RasteriseNarrow, Shader::Faces, Shader::Resolve, Shader::Light, Shader::Strokes, Shader::Develop];
-        for (shader, capabilities) in
-            others.map(|shader| (shader, plain)).into_iter().chain([(Shader::RasteriseWide, wide)])
+        let others = [
+            Shader::RasteriseNarrow,
+            Shader::Faces,
+            Shader::Resolve,
+            Shader::Light,
+            Shader::Strokes,
+            Shader::Develop,
+        ];
+        for (shader, capabilities) in others
+            .map(|shader| (shader, plain))
+            .into_iter()
+            .chain([(Shader::RasteriseWide, wide)])
         {
             let source = shader.source();
-            let module = wgsl::parse_str(&source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
-            if let Err(error) = Validator::new(ValidationFlags::all(), capabilities).validate(&module) {
+            let module = wgsl::parse_str(&source)
+                .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)));
+            if let Err(error) =
+                Validator::new(ValidationFlags::all(), capabilities).validate(&module)
+            {
                 panic!("{shader:?}: {}", error.emit_to_string(&source));
             }
         }
@@ -224,11 +235,23 @@ mod tests {
     fn shared_structs_have_one_layout_in_both_languages() {
         let module = wgsl::parse_str(DECLARATIONS).unwrap();
         for &(name, size, offsets) in LAYOUTS {
-            let (_, declared) =
-                module.types.iter().find(|(_, declared)| declared.name.as_deref() == Some(name)).unwrap();
-            let TypeInner::Struct { members, span } = &declared.inner else { panic!("{name} is no struct") };
-            let declared_offsets: Vec<_> = members.iter().map(|member| member.offset as usize).collect();
-            assert_eq!((*span as usize, &declared_offsets[..]), (size, offsets), "{name}");
+            let (_, declared) = module
+                .types
+                .iter()
+                .find(|(_, declared)| declared.name.as_deref() == Some(name))
+                .unwrap();
+            let TypeInner::Struct { members, span } = &declared.inner else {
+                panic!("{name} is no struct")
+            };
+            let declared_offsets: Vec<_> = members
+                .iter()
+                .map(|member| member.offset as usize)
+                .collect();
+            assert_eq!(
+                (*span as usize, &declared_offsets[..]),
+                (size, offsets),
+                "{name}"
+            );
         }
     }
 }

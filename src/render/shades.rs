@@ -56,7 +56,11 @@ pub struct Channels(Dataset);
 impl PartialEq for Channels {
     fn eq(&self, other: &Self) -> bool {
         let identities = |dataset: &Dataset| -> Vec<_> {
-            dataset.attributes.iter().map(|attribute| Same(attribute.values.clone())).collect()
+            dataset
+                .attributes
+                .iter()
+                .map(|attribute| Same(attribute.values.clone()))
+                .collect()
         };
         identities(&self.0) == identities(&other.0)
     }
@@ -64,8 +68,13 @@ impl PartialEq for Channels {
 
 impl Shading {
     pub fn of(layer: &Layer, up: Up) -> Self {
-        match (&layer.appearance.colour_by, Field::of(layer, &layer.appearance.colour_by, up)) {
-            (_, Some(field)) if field.is_categorical(layer.appearance.map) => Self::Categories(field),
+        match (
+            &layer.appearance.colour_by,
+            Field::of(layer, &layer.appearance.colour_by, up),
+        ) {
+            (_, Some(field)) if field.is_categorical(layer.appearance.map) => {
+                Self::Categories(field)
+            }
             (_, Some(field)) => Self::Amounts(field),
             (ColourBy::Rgb, _) => Self::Rgb(Channels(layer.dataset.clone())),
             (ColourBy::Uniform(colour), _) => Self::Uniform(*colour),
@@ -85,23 +94,32 @@ impl Shading {
             Self::Rgb(Channels(dataset)) => match dataset.colours() {
                 Some(colours) => {
                     let levels = exposure(len, colours);
-                    store(&|row| coloured(colours.get(row).map(|level| levels[level as usize]), None))?;
+                    store(&|row| {
+                        coloured(colours.get(row).map(|level| levels[level as usize]), None)
+                    })?;
                 }
                 None => store(&|_| coloured(MISSING_COLOUR, None))?,
             },
             Self::Amounts(field) => {
                 let histogram = Arc::new(Histogram::of(len, |row| field.number(row)));
                 let [low, high] = histogram.usual;
-                let origin = if low.abs() > 2.0 * (high - low) { low } else { 0.0 };
+                let origin = if low.abs() > 2.0 * (high - low) {
+                    low
+                } else {
+                    0.0
+                };
                 store(&|row| shade_of(field.number(row) - origin))?;
                 return Ok(Meaning::Amounts { origin, histogram });
             }
             Self::Categories(field) => {
                 let field = field.single();
                 return match field.texts() {
-                    Some(texts) => {
-                        by_category(len, |row| Some(&texts[row]).filter(|text| !text.is_empty()), Ord::cmp, store)
-                    }
+                    Some(texts) => by_category(
+                        len,
+                        |row| Some(&texts[row]).filter(|text| !text.is_empty()),
+                        Ord::cmp,
+                        store,
+                    ),
                     None => by_category(
                         len,
                         |row| Some(field.number(row)).filter(|value| !value.is_nan()),
@@ -126,13 +144,26 @@ pub fn shade_of(amount: f64) -> u32 {
 }
 
 /// Sends the shades of `rows` to `pages`, in that order.
-pub fn upload(rows: &[u32], shade_of: &(dyn Fn(usize) -> u32 + Sync), pages: &mut Pages) -> Result<(), Error> {
-    rows.chunks(PIECE)
-        .try_for_each(|rows| pages.append(&parallel::collect(rows.len(), |slot| shade_of(rows[slot] as usize))))
+pub fn upload(
+    rows: &[u32],
+    shade_of: &(dyn Fn(usize) -> u32 + Sync),
+    pages: &mut Pages,
+) -> Result<(), Error> {
+    rows.chunks(PIECE).try_for_each(|rows| {
+        pages.append(&parallel::collect(rows.len(), |slot| {
+            shade_of(rows[slot] as usize)
+        }))
+    })
 }
 
 fn coloured([red, green, blue]: [u8; 3], rank: Option<usize>) -> u32 {
-    u32::from_le_bytes([red, green, blue, rank.and_then(|rank| rank.try_into().ok()).unwrap_or(u8::MAX)])
+    u32::from_le_bytes([
+        red,
+        green,
+        blue,
+        rank.and_then(|rank| rank.try_into().ok())
+            .unwrap_or(u8::MAX),
+    ])
 }
 
 fn by_category<T: ToString + Send + Sync>(
@@ -147,28 +178,49 @@ fn by_category<T: ToString + Send + Sync>(
         categories.shrink_to_fit();
         categories
     };
-    let blocks =
-        parallel::map(parallel::blocks(len, SMALL_LAYER), |rows| one_of_each(rows.filter_map(&category_of).collect()));
+    let blocks = parallel::map(parallel::blocks(len, SMALL_LAYER), |rows| {
+        one_of_each(rows.filter_map(&category_of).collect())
+    });
     let examples = one_of_each(blocks.into_iter().flatten().collect());
-    let ungrouped = usize::from(examples.first().is_some_and(|first| first.to_string() == NO_GROUP));
-    let colour_of = |rank: usize| rank.checked_sub(ungrouped).map_or(MISSING_COLOUR, category_colour);
+    let ungrouped = usize::from(
+        examples
+            .first()
+            .is_some_and(|first| first.to_string() == NO_GROUP),
+    );
+    let colour_of = |rank: usize| {
+        rank.checked_sub(ungrouped)
+            .map_or(MISSING_COLOUR, category_colour)
+    };
     store(&|row| {
-        let rank = category_of(row).map(|own| examples.partition_point(|example| compare(example, &own).is_lt()));
+        let rank = category_of(row)
+            .map(|own| examples.partition_point(|example| compare(example, &own).is_lt()));
         coloured(rank.map_or(MISSING_COLOUR, colour_of), rank)
     })?;
     let listed = examples.iter().take(LISTED_CATEGORIES as usize).enumerate();
-    let entries: Vec<_> = listed.map(|(rank, category)| (category.to_string(), colour_of(rank))).collect();
-    Ok(Meaning::Categories { more: examples.len() - entries.len(), entries })
+    let entries: Vec<_> = listed
+        .map(|(rank, category)| (category.to_string(), colour_of(rank)))
+        .collect();
+    Ok(Meaning::Categories {
+        more: examples.len() - entries.len(),
+        entries,
+    })
 }
 
 /// The level to show for each level in the file. Most files are shown as they are; a dark one, which usually holds
 /// linear light where sRGB is expected, is lifted by at most that difference.
 fn exposure(len: usize, colours: Colours) -> [u8; 256] {
-    let mut brightest: Vec<_> =
-        spread_rows(len, EXPOSURE_SAMPLES).filter_map(|row| colours.get(row).into_iter().max()).collect();
+    let mut brightest: Vec<_> = spread_rows(len, EXPOSURE_SAMPLES)
+        .filter_map(|row| colours.get(row).into_iter().max())
+        .collect();
     brightest.sort_unstable();
-    let upper_quartile = brightest.get(brightest.len() * 3 / 4).map_or(0.0, |&level| f64::from(level) / 255.0);
+    let upper_quartile = brightest
+        .get(brightest.len() * 3 / 4)
+        .map_or(0.0, |&level| f64::from(level) / 255.0);
     let is_dark = upper_quartile > 0.0 && upper_quartile < WELL_EXPOSED;
-    let power = if is_dark { WELL_EXPOSED.log(upper_quartile).max(1.0 / 2.2) } else { 1.0 };
+    let power = if is_dark {
+        WELL_EXPOSED.log(upper_quartile).max(1.0 / 2.2)
+    } else {
+        1.0
+    };
     std::array::from_fn(|level| ((level as f64 / 255.0).powf(power) * 255.0).round() as u8)
 }

@@ -40,27 +40,42 @@ impl Sizing {
                 most_radius: 28.0 * pixels_per_point,
             }
         } else {
-            let most = ((geometry.rows.len() as f32).sqrt() / 8.0).clamp(MOST_SPLAT_RADIUS[0], MOST_SPLAT_RADIUS[1]);
+            let most = ((geometry.rows.len() as f32).sqrt() / 8.0)
+                .clamp(MOST_SPLAT_RADIUS[0], MOST_SPLAT_RADIUS[1]);
             Self {
                 scale: lens.focal_length as f32,
                 least_radius: 0.4 * pixels_per_point,
                 most_radius: most * pixels_per_point,
             }
         };
-        Self { least_radius: natural.least_radius * point_size.max(1.0), ..natural }.times(point_size)
+        Self {
+            least_radius: natural.least_radius * point_size.max(1.0),
+            ..natural
+        }
+        .times(point_size)
     }
 
     /// One size on screen for all of an overlay's points, which mark a surface and must not close it.
     pub fn of_marks(count: usize, point_size: f32, lens: &Lens) -> Self {
-        let radius =
-            (150.0 / (count as f32).sqrt()).clamp(MARK_RADIUS[0], MARK_RADIUS[1]) * lens.viewport.pixels_per_point;
+        let radius = (150.0 / (count as f32).sqrt()).clamp(MARK_RADIUS[0], MARK_RADIUS[1])
+            * lens.viewport.pixels_per_point;
         let radius = (radius * point_size).min(LARGEST_RADIUS);
-        Self { scale: 0.0, least_radius: radius, most_radius: radius }
+        Self {
+            scale: 0.0,
+            least_radius: radius,
+            most_radius: radius,
+        }
     }
 
     pub fn times(self, factor: f32) -> Self {
-        let most_radius = (self.most_radius * factor).max(self.least_radius).min(LARGEST_RADIUS);
-        Self { scale: self.scale * factor, least_radius: self.least_radius.min(most_radius), most_radius }
+        let most_radius = (self.most_radius * factor)
+            .max(self.least_radius)
+            .min(LARGEST_RADIUS);
+        Self {
+            scale: self.scale * factor,
+            least_radius: self.least_radius.min(most_radius),
+            most_radius,
+        }
     }
 
     /// In pixels, as the shaders work it out.
@@ -82,8 +97,13 @@ fn node_scale(geometry: &Geometry, lens: &Lens) -> f32 {
     let depth = lens.camera.spread(centre.z);
     let spread = median(ahead.iter().map(|node| (node - centre).norm()).collect());
     let nodes_across = (geometry.rows.len() as f64).sqrt();
-    let room = if spread > 0.0 { spread / nodes_across } else { f64::INFINITY };
+    let room = if spread > 0.0 {
+        spread / nodes_across
+    } else {
+        f64::INFINITY
+    };
     let least = (150.0 / nodes_across).clamp(LEAST_NODE_RADIUS[0], LEAST_NODE_RADIUS[1]);
-    let [least, most] = [least, MOST_NODE_RADIUS].map(|radius| radius * f64::from(lens.viewport.pixels_per_point));
+    let [least, most] =
+        [least, MOST_NODE_RADIUS].map(|radius| radius * f64::from(lens.viewport.pixels_per_point));
     ((NODE_SHARE_OF_ROOM * room * lens.focal_length / depth).clamp(least, most) * depth) as f32
 }

@@ -55,9 +55,19 @@ impl Sketch {
     ) -> Result<Self, Error> {
         let drawing_lens = lens.coarser(detail.coarseness);
         let size = drawing_lens.viewport.size;
-        let targets = spare.filter(|targets| targets.size == size).map_or_else(|| Targets::new(gpu, size), Ok)?;
+        let targets = spare
+            .filter(|targets| targets.size == size)
+            .map_or_else(|| Targets::new(gpu, size), Ok)?;
         let plan = Plan::new(gpu, &layers, &drawing_lens, detail)?;
-        Ok(Self { lens, drawing_lens, layers, plan, targets, detail, steps: 0 })
+        Ok(Self {
+            lens,
+            drawing_lens,
+            layers,
+            plan,
+            targets,
+            detail,
+            steps: 0,
+        })
     }
 
     /// Draws a further `share` of the points, and after the last of them all the rest. Tells whether it is done.
@@ -73,7 +83,9 @@ impl Sketch {
                 _ => {}
             }
             gpu.lap(encoder, Lap::Cleared);
-            passes.points.rasterise(&canvas, encoder, &self.plan, steps.clone());
+            passes
+                .points
+                .rasterise(&canvas, encoder, &self.plan, steps.clone());
             gpu.lap(encoder, Lap::Rasterised);
             if steps.end == all {
                 passes.points.paint_clouds(&canvas, encoder, &self.plan);
@@ -89,27 +101,51 @@ impl Sketch {
 
     /// Whether anything in view was left out.
     pub fn is_partial(&self) -> bool {
-        let lacks_edges = self.edges().any(|edges| edges.count_for(self.detail.share) < edges.strokes.count);
+        let lacks_edges = self
+            .edges()
+            .any(|edges| edges.count_for(self.detail.share) < edges.strokes.count);
         self.detail.coarseness > 1 || self.plan.is_partial || lacks_edges
     }
 
     pub fn count(&self, frame: &mut Frame) {
         frame.points_drawn = self.plan.point_count();
-        frame.points_total = self.layers.iter().map(|layer| layer.prepared.geometry.rows.len() as u64).sum();
-        frame.edges_drawn = self.edges().map(|edges| edges.count_for(self.detail.share) as u64).sum();
-        frame.edges_total = self.edges().map(|edges| edges.census.edge_count as u64).sum();
+        frame.points_total = self
+            .layers
+            .iter()
+            .map(|layer| layer.prepared.geometry.rows.len() as u64)
+            .sum();
+        frame.edges_drawn = self
+            .edges()
+            .map(|edges| edges.count_for(self.detail.share) as u64)
+            .sum();
+        frame.edges_total = self
+            .edges()
+            .map(|edges| edges.census.edge_count as u64)
+            .sum();
     }
 
     fn edges(&self) -> impl Iterator<Item = &Edges> {
-        self.layers.iter().filter_map(|layer| layer.edges.as_deref())
+        self.layers
+            .iter()
+            .filter_map(|layer| layer.edges.as_deref())
     }
 
     fn paint_edges(&self, canvas: &Canvas, encoder: &mut wgpu::CommandEncoder, passes: &Passes) {
-        let clouds = self.layers.iter().filter(|layer| !layer.prepared.geometry.is_nodes());
+        let clouds = self
+            .layers
+            .iter()
+            .filter(|layer| !layer.prepared.geometry.is_nodes());
         for edges in clouds.filter_map(|layer| layer.edges.as_deref()) {
             let mut pass = begin_pass(encoder, &self.targets.layers, wgpu::LoadOp::Load);
-            passes.strokes.draw(canvas, &mut pass, &edges.strokes, edges.count_for(self.detail.share));
+            passes.strokes.draw(
+                canvas,
+                &mut pass,
+                &edges.strokes,
+                edges.count_for(self.detail.share),
+            );
         }
-        passes.density.draw(canvas, encoder, &self.layers, self.detail.share);
+        passes
+            .density
+            .draw(canvas, encoder, &self.layers, self.detail.share);
     }
 }

@@ -7,7 +7,14 @@ use super::targets::{Canvas, OVER_PICTURE};
 
 impl Stroke {
     pub fn line(start: [f32; 3], end: [f32; 3], width: f32, colour: [u8; 4]) -> Self {
-        Self { start, end, start_colour: colour, end_colour: colour, radius: width / 2.0, ..Self::default() }
+        Self {
+            start,
+            end,
+            start_colour: colour,
+            end_colour: colour,
+            radius: width / 2.0,
+            ..Self::default()
+        }
     }
 
     pub fn dot(centre: [f32; 3], radius: f32, colour: [u8; 4]) -> Self {
@@ -15,12 +22,18 @@ impl Stroke {
     }
 
     pub fn ring(centre: [f32; 3], hole: f32, width: f32, colour: [u8; 4]) -> Self {
-        Self { hole, ..Self::dot(centre, hole + width, colour) }
+        Self {
+            hole,
+            ..Self::dot(centre, hole + width, colour)
+        }
     }
 
     /// Brightest at its centre, and gone at `radius`.
     pub fn glow(centre: [f32; 3], radius: f32, colour: [u8; 4]) -> Self {
-        Self { blur: radius, ..Self::dot(centre, radius / 2.0, colour) }
+        Self {
+            blur: radius,
+            ..Self::dot(centre, radius / 2.0, colour)
+        }
     }
 }
 
@@ -34,9 +47,19 @@ pub struct Strokes {
 
 impl Strokes {
     /// Keeps as many as fit one binding. The origin and opacity in `style` are set at each draw.
-    pub fn upload(gpu: &Gpu, strokes: &[Stroke], origin: [f64; 3], style: StrokeBatch) -> Result<Self, Error> {
+    pub fn upload(
+        gpu: &Gpu,
+        strokes: &[Stroke],
+        origin: [f64; 3],
+        style: StrokeBatch,
+    ) -> Result<Self, Error> {
         let count = strokes.len().min(gpu.capacity::<Stroke>());
-        Ok(Self { buffer: gpu.storage(&strokes[..count])?, count, origin, style })
+        Ok(Self {
+            buffer: gpu.storage(&strokes[..count])?,
+            count,
+            origin,
+            style,
+        })
     }
 
     pub fn draw(
@@ -63,11 +86,30 @@ pub struct StrokePass(wgpu::RenderPipeline);
 
 impl StrokePass {
     pub fn new(gpu: &Gpu) -> Self {
-        Self(gpu.pipeline(&gpu.compile(Shader::Strokes), ["corner", "paint"], OVER_PICTURE))
+        Self(gpu.pipeline(
+            &gpu.compile(Shader::Strokes),
+            ["corner", "paint"],
+            OVER_PICTURE,
+        ))
     }
 
     /// Draws the first `count` strokes, in order.
-    pub fn draw(&self, canvas: &Canvas, pass: &mut wgpu::RenderPass, strokes: &Strokes, count: usize) {
-        strokes.draw(canvas, pass, &self.0, StrokeBatch { opacity: 1.0, ..strokes.style }, 6 * count);
+    pub fn draw(
+        &self,
+        canvas: &Canvas,
+        pass: &mut wgpu::RenderPass,
+        strokes: &Strokes,
+        count: usize,
+    ) {
+        strokes.draw(
+            canvas,
+            pass,
+            &self.0,
+            StrokeBatch {
+                opacity: 1.0,
+                ..strokes.style
+            },
+            6 * count,
+        );
     }
 }

@@ -44,12 +44,28 @@ impl Targets {
         if !Self::fit(gpu, size) {
             return Err(Error::PictureSize(size));
         }
-        let (stride, usage) = (stride(size[0]), wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC);
-        let visibility =
-            gpu.within_memory(|| gpu.buffer(stride as usize * size[1] as usize * size_of::<u64>(), usage))?;
-        let [surfaces, ink, layers, picture] =
-            textures(gpu, size, [SURFACE_FORMAT, INK_FORMAT, PICTURE_FORMAT, PICTURE_FORMAT])?;
-        Ok(Self { size, stride, visibility, surfaces, ink, layers, picture, faces: OnceLock::new() })
+        let (stride, usage) = (
+            stride(size[0]),
+            wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+        );
+        let visibility = gpu.within_memory(|| {
+            gpu.buffer(stride as usize * size[1] as usize * size_of::<u64>(), usage)
+        })?;
+        let [surfaces, ink, layers, picture] = textures(
+            gpu,
+            size,
+            [SURFACE_FORMAT, INK_FORMAT, PICTURE_FORMAT, PICTURE_FORMAT],
+        )?;
+        Ok(Self {
+            size,
+            stride,
+            visibility,
+            surfaces,
+            ink,
+            layers,
+            picture,
+            faces: OnceLock::new(),
+        })
     }
 
     /// Keys and depths, made when a mesh first needs them.
@@ -62,9 +78,14 @@ impl Targets {
 
     pub fn bytes(&self) -> u64 {
         let of_faces = self.faces.get().into_iter().flatten().flatten();
-        let views = [&self.surfaces, &self.ink, &self.layers, &self.picture].into_iter().chain(of_faces);
-        let per_pixel: u32 = views.filter_map(|view| view.texture().format().block_copy_size(None)).sum();
-        self.visibility.size() + u64::from(per_pixel) * u64::from(self.size[0]) * u64::from(self.size[1])
+        let views = [&self.surfaces, &self.ink, &self.layers, &self.picture]
+            .into_iter()
+            .chain(of_faces);
+        let per_pixel: u32 = views
+            .filter_map(|view| view.texture().format().block_copy_size(None))
+            .sum();
+        self.visibility.size()
+            + u64::from(per_pixel) * u64::from(self.size[0]) * u64::from(self.size[1])
     }
 }
 
@@ -82,16 +103,25 @@ fn textures<const N: usize>(
         use wgpu::TextureUsages as Usage;
         gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format,
-            usage: Usage::RENDER_ATTACHMENT | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
+            usage: Usage::RENDER_ATTACHMENT
+                | Usage::TEXTURE_BINDING
+                | Usage::COPY_SRC
+                | Usage::COPY_DST,
             view_formats: &[],
         })
     };
-    Ok(gpu.within_memory(|| formats.map(texture))?.map(|texture| texture.create_view(&Default::default())))
+    Ok(gpu
+        .within_memory(|| formats.map(texture))?
+        .map(|texture| texture.create_view(&Default::default())))
 }
 
 /// What every pass of one frame draws with.
@@ -105,7 +135,12 @@ pub struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     pub fn new(gpu: &'a Gpu, targets: &'a Targets, lens: &'a Lens) -> Self {
-        Self { gpu, targets, lens, view: gpu.uniform(&lens.uniform()) }
+        Self {
+            gpu,
+            targets,
+            lens,
+            view: gpu.uniform(&lens.uniform()),
+        }
     }
 }
 
@@ -115,13 +150,24 @@ pub fn begin_pass<'a>(
     load: wgpu::LoadOp<wgpu::Color>,
 ) -> wgpu::RenderPass<'a> {
     let color_attachments = &[attachment(view, load)];
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() })
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments,
+        ..Default::default()
+    })
 }
 
 pub fn attachment(
     view: &wgpu::TextureView,
     load: wgpu::LoadOp<wgpu::Color>,
 ) -> Option<wgpu::RenderPassColorAttachment<'_>> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+    let ops = wgpu::Operations {
+        load,
+        store: wgpu::StoreOp::Store,
+    };
+    Some(wgpu::RenderPassColorAttachment {
+        view,
+        depth_slice: None,
+        resolve_target: None,
+        ops,
+    })
 }

@@ -31,24 +31,48 @@ const DIGITS: [&[[u8; 2]]; 10] = [
 
 pub fn digits() -> Dataset {
     let mut rng = SmallRng::seed_from_u64(0);
-    let labels: Vec<_> = (0..PICTURES).map(|row| (row % DIGITS.len()) as u8).collect();
-    let pixels = labels.iter().flat_map(|&digit| picture(DIGITS[usize::from(digit)], &mut rng)).collect();
+    let labels: Vec<_> = (0..PICTURES)
+        .map(|row| (row % DIGITS.len()) as u8)
+        .collect();
+    let pixels = labels
+        .iter()
+        .flat_map(|&digit| picture(DIGITS[usize::from(digit)], &mut rng))
+        .collect();
     let features = Some(Matrix::new::<f32>(pixels, SIDE * SIDE).into());
-    Dataset { features, attributes: vec![Attribute::new("label", labels)], ..Dataset::default() }
+    Dataset {
+        features,
+        attributes: vec![Attribute::new("label", labels)],
+        ..Dataset::default()
+    }
 }
 
 /// The ink in each pixel, from 0 to 1, row by row.
 fn picture(corners: &[[u8; 2]], rng: &mut SmallRng) -> Vec<f32> {
     let mut shake = |most: f32| rng.random_range(-most..most);
-    let hand = Matrix2::new(1.05 + shake(0.2), shake(0.2), shake(0.12), 0.75 + shake(0.07));
-    let (centre, pen) = (Corner::new(shake(0.45), shake(0.3)).add_scalar(SIDE as f32 / 2.0), 1.2 + shake(0.25));
+    let hand = Matrix2::new(
+        1.05 + shake(0.2),
+        shake(0.2),
+        shake(0.12),
+        0.75 + shake(0.07),
+    );
+    let (centre, pen) = (
+        Corner::new(shake(0.45), shake(0.3)).add_scalar(SIDE as f32 / 2.0),
+        1.2 + shake(0.25),
+    );
     let place = |&[x, y]: &[u8; 2]| {
-        centre + hand * Corner::new(f32::from(x) - 2.0 + shake(0.5), f32::from(y) - 4.0 + shake(0.5))
+        centre
+            + hand
+                * Corner::new(
+                    f32::from(x) - 2.0 + shake(0.5),
+                    f32::from(y) - 4.0 + shake(0.5),
+                )
     };
     let line: Vec<_> = corners.iter().map(place).collect();
     let ink = |pixel: usize| {
         let at = [(pixel % SIDE) as f32 + 0.5, (pixel / SIDE) as f32 + 0.5];
-        let gaps = line.windows(2).map(|ends| gap(at, ends[0].into(), ends[1].into()));
+        let gaps = line
+            .windows(2)
+            .map(|ends| gap(at, ends[0].into(), ends[1].into()));
         (pen - gaps.fold(f32::INFINITY, f32::min)).clamp(0.0, 1.0)
     };
     (0..SIDE * SIDE).map(ink).collect()
@@ -56,7 +80,10 @@ fn picture(corners: &[[u8; 2]], rng: &mut SmallRng) -> Vec<f32> {
 
 /// The distance from a point to a segment.
 fn gap(at: [f32; 2], start: [f32; 2], end: [f32; 2]) -> f32 {
-    let ([x, y], [across, down]) = ([at[0] - start[0], at[1] - start[1]], [end[0] - start[0], end[1] - start[1]]);
+    let ([x, y], [across, down]) = (
+        [at[0] - start[0], at[1] - start[1]],
+        [end[0] - start[0], end[1] - start[1]],
+    );
     let along = ((x * across + y * down) / (across * across + down * down)).clamp(0.0, 1.0);
     (x - along * across).hypot(y - along * down)
 }

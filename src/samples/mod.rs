@@ -29,7 +29,13 @@ pub enum Sample {
 }
 
 impl Sample {
-    pub const ALL: [Self; 5] = [Self::Street, Self::Sculpture, Self::Karate, Self::LesMiserables, Self::Digits];
+    pub const ALL: [Self; 5] = [
+        Self::Street,
+        Self::Sculpture,
+        Self::Karate,
+        Self::LesMiserables,
+        Self::Digits,
+    ];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -46,7 +52,9 @@ impl Sample {
         match self {
             Self::Street | Self::Sculpture | Self::Digits => None,
             Self::Karate => Some("W. W. Zachary, 1977; NetworkX Developers"),
-            Self::LesMiserables => Some("D. E. Knuth, The Stanford GraphBase, 1993; NetworkX Developers"),
+            Self::LesMiserables => {
+                Some("D. E. Knuth, The Stanford GraphBase, 1993; NetworkX Developers")
+            }
         }
     }
 
@@ -58,7 +66,10 @@ impl Sample {
             Self::LesMiserables => graphs::les_miserables(),
             Self::Digits => glyphs::digits(),
         };
-        dataset.provenance.comments.extend(self.credit().map(String::from));
+        dataset
+            .provenance
+            .comments
+            .extend(self.credit().map(String::from));
         dataset
     }
 
@@ -90,16 +101,28 @@ impl Sample {
 
 fn nearest_row(dataset: &Dataset, place: [f64; 3]) -> Option<u32> {
     let positions = dataset.positions.as_ref()?;
-    let distance = |row| (Vector3::from(positions.position(row)) - Vector3::from(place)).norm_squared();
-    (0..positions.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b))).map(|row| row as u32)
+    let distance =
+        |row| (Vector3::from(positions.position(row)) - Vector3::from(place)).norm_squared();
+    (0..positions.len())
+        .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
+        .map(|row| row as u32)
 }
 
 /// A cloud from each point's position and its sRGB colour, from 0 to 1.
-fn coloured_cloud<P>(points: &[P], position: fn(&P) -> Vector, colour: fn(&P) -> Vector) -> Dataset {
-    let coordinates = points.iter().flat_map(|point| <[f32; 3]>::from(position(point)));
+fn coloured_cloud<P>(
+    points: &[P],
+    position: fn(&P) -> Vector,
+    colour: fn(&P) -> Vector,
+) -> Dataset {
+    let coordinates = points
+        .iter()
+        .flat_map(|point| <[f32; 3]>::from(position(point)));
     let mut cloud = Dataset::cloud(Matrix::new(coordinates.collect(), 3));
     for (channel, name) in ["red", "green", "blue"].into_iter().enumerate() {
-        let levels: Vec<_> = points.iter().map(|point| (colour(point)[channel] * 255.0 + 0.5) as u8).collect();
+        let levels: Vec<_> = points
+            .iter()
+            .map(|point| (colour(point)[channel] * 255.0 + 0.5) as u8)
+            .collect();
         cloud.attributes.push(Attribute::new(name, levels));
     }
     cloud

@@ -29,7 +29,10 @@ pub fn sculpture(count: usize) -> Dataset {
 
     let point = |index| {
         let along = invert(&whole, (index as f64 + 0.5) / count as f64);
-        let around = invert(&rings[(along * CELLS[0] as f64) as usize], (index as f64 * GOLDEN_RATIO).fract());
+        let around = invert(
+            &rings[(along * CELLS[0] as f64) as usize],
+            (index as f64 * GOLDEN_RATIO).fract(),
+        );
         let (position, normal) = patch(along, around);
         let normal = normal.normalize().cast();
         (position.cast(), normal, colour(along, around, normal))
@@ -37,7 +40,10 @@ pub fn sculpture(count: usize) -> Dataset {
     let points: Vec<(Vector, Vector, Vector)> = (0..count).into_par_iter().map(point).collect();
     let mut cloud = coloured_cloud(&points, |point| point.0, |point| point.2);
     for (axis, name) in ["nx", "ny", "nz"].into_iter().enumerate() {
-        cloud.attributes.push(Attribute::new(name, points.iter().map(|point| point.1[axis]).collect::<Vec<_>>()));
+        cloud.attributes.push(Attribute::new(
+            name,
+            points.iter().map(|point| point.1[axis]).collect::<Vec<_>>(),
+        ));
     }
     cloud
 }
@@ -62,12 +68,16 @@ fn invert(sums: &[f64], share: f64) -> f64 {
 fn patch(along: f64, around: f64) -> (Vector3<f64>, Vector3<f64>) {
     const STEP: f64 = 1e-6;
     let here = surface(along, around);
-    (here, (surface(along, around + STEP) - here).cross(&(surface(along + STEP, around) - here)))
+    (
+        here,
+        (surface(along, around + STEP) - here).cross(&(surface(along + STEP, around) - here)),
+    )
 }
 
 /// Both arguments are in turns.
 fn surface(along: f64, around: f64) -> Vector3<f64> {
-    let [(sin1, cos1), (sin2, cos2), (sin3, cos3)] = [1.0, 2.0, 3.0].map(|turns| (turns * TAU * along).sin_cos());
+    let [(sin1, cos1), (sin2, cos2), (sin3, cos3)] =
+        [1.0, 2.0, 3.0].map(|turns| (turns * TAU * along).sin_cos());
     let centre = Vector3::new(sin1 + 2.0 * sin2, -1.25 * sin3, cos1 - 2.0 * cos2);
     let tangent = Vector3::new(cos1 + 4.0 * cos2, -3.75 * cos3, 4.0 * sin2 - sin1).normalize();
     let side = tangent.cross(&Vector3::y()).normalize();
@@ -86,5 +96,6 @@ fn relief(along: f64, around: f64) -> f64 {
 fn colour(along: f64, around: f64, normal: Vector) -> Vector {
     let patina = rgb(0x2fa596).lerp(&rgb(0x2f6fb0), 0.5 + 0.5 * (3.0 * TAU * along).cos() as f32);
     let polish = (relief(along, around) as f32 * 1.8 - 0.5).clamp(0.0, 1.0);
-    patina.lerp(&rgb(0xf7c873), polish) * (0.74 + 0.26 * normal.dot(&Vector::new(-0.36, -0.48, 0.8)))
+    patina.lerp(&rgb(0xf7c873), polish)
+        * (0.74 + 0.26 * normal.dot(&Vector::new(-0.36, -0.48, 0.8)))
 }

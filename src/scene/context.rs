@@ -43,7 +43,9 @@ pub struct KnownFiles {
 
 impl KnownFiles {
     pub(super) fn remember(&mut self, path: &Path) {
-        let Some(path) = std::path::absolute(path).ok().filter(|path| path.is_file()) else { return };
+        let Some(path) = std::path::absolute(path).ok().filter(|path| path.is_file()) else {
+            return;
+        };
         self.recent.retain(|other| *other != path);
         self.recent.insert(0, path);
         self.recent.truncate(MOST_RECENT);
@@ -59,7 +61,9 @@ impl Context<'_> {
         work: impl FnOnce(&Progress) -> Result<T, JobError> + Send + 'static,
         finish: impl FnOnce(&mut Context, T) -> Result + Send + 'static,
     ) {
-        self.request_on_workspace(task, title, work, |workspace, value| finish(&mut workspace.split().1, value));
+        self.request_on_workspace(task, title, work, |workspace, value| {
+            finish(&mut workspace.split().1, value)
+        });
     }
 
     /// As [`Self::request`], for a result that also changes the controller's own state.
@@ -83,7 +87,8 @@ impl Context<'_> {
         work: impl FnOnce(&Progress) -> Result<T, JobError> + Send + 'static,
         finish: impl FnOnce(&mut Workspace, T) -> Result + Send + 'static,
     ) {
-        self.jobs.request_completion(self.cause.clone(), task, title, work, finish);
+        self.jobs
+            .request_completion(self.cause.clone(), task, title, work, finish);
     }
 }
 
@@ -99,7 +104,10 @@ impl JobQueue {
     ) {
         self.request(task, title, move |progress| {
             let value = work(progress)?;
-            Ok(Completion { cause, finish: Box::new(move |workspace| finish(workspace, value)) })
+            Ok(Completion {
+                cause,
+                finish: Box::new(move |workspace| finish(workspace, value)),
+            })
         });
     }
 }

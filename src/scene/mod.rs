@@ -12,14 +12,15 @@ mod model;
 mod workspace;
 
 pub use actions::{
-    Action, Contrast, Controllers, Cut, HeatSettings, Inspection, Pairs, PendingTable, PreviewStep, RegionChange,
-    Repeatable, Setting, Setup, Structure, Studies, Study, StudyChange, ToolChange, Tools, Transport, ViewChange,
+    Action, Contrast, Controllers, Cut, HeatSettings, Inspection, Pairs, PendingTable, PreviewStep,
+    RegionChange, Repeatable, Setting, Setup, Structure, Studies, Study, StudyChange, ToolChange,
+    Tools, Transport, ViewChange,
 };
 pub use context::KnownFiles;
 pub use error::{ActionError, JobError};
 pub use file::{
-    Document, DocumentStep, FromScene, Leaving, Missing, SCENE_EXTENSION, is_scene, read_active_layer, read_scene,
-    recovery,
+    Document, DocumentStep, FromScene, Leaving, Missing, SCENE_EXTENSION, is_scene,
+    read_active_layer, read_scene, recovery,
 };
 pub use history::History;
 #[cfg(feature = "window")]

@@ -44,13 +44,25 @@ pub struct Workspace {
 impl Workspace {
     /// Starts CUDA in the background. `wake` is called from other threads when there is something to `update`.
     pub fn new(read: ReadOptions, device: Device, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let mut workspace = Self::empty(Settings { devices: Devices::One(device), read, ..Settings::default() }, wake);
+        let mut workspace = Self::empty(
+            Settings {
+                devices: Devices::One(device),
+                read,
+                ..Settings::default()
+            },
+            wake,
+        );
         let title = "Starting CUDA";
         let set_status = |this: &mut Self, status| {
             this.cuda = Some(status);
             Ok(())
         };
-        workspace.request(Task::WarmUp, title, |_| Ok(compute::cuda_status()), set_status);
+        workspace.request(
+            Task::WarmUp,
+            title,
+            |_| Ok(compute::cuda_status()),
+            set_status,
+        );
         let warm_up = |_: &Progress| {
             compute::warm_up();
             Ok(())
@@ -85,7 +97,13 @@ impl Workspace {
 
     /// Carries out the first actions. A format or an encoding that came with them applies only to their files.
     pub fn start(&mut self, actions: Vec<Action>) {
-        let path_of = |action: &Action| if let Action::Open(path) = action { Some(path.clone()) } else { None };
+        let path_of = |action: &Action| {
+            if let Action::Open(path) = action {
+                Some(path.clone())
+            } else {
+                None
+            }
+        };
         let paths: Vec<_> = actions.iter().filter_map(path_of).collect();
         let files: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
         let given = self.settings.read.clone();
@@ -95,7 +113,11 @@ impl Workspace {
             }
             self.apply(action);
         }
-        self.settings.read = ReadOptions { format: None, encoding: None, ..given };
+        self.settings.read = ReadOptions {
+            format: None,
+            encoding: None,
+            ..given
+        };
     }
 
     /// Carries out an action, or starts the job that will. It never waits. If it cannot, a notice says why.
@@ -130,7 +152,9 @@ impl Workspace {
     fn report(&mut self, outcome: Result) {
         match outcome {
             Ok(()) => {}
-            Err(ActionError::LayerGone) => log::debug!("dropped work for a layer that has been removed"),
+            Err(ActionError::LayerGone) => {
+                log::debug!("dropped work for a layer that has been removed")
+            }
             Err(error) => self.notices.post(Notice::refusal(error)),
         }
     }
@@ -140,14 +164,17 @@ impl Workspace {
         // A job counts as running, and can be cancelled, until its change is made. They are counted first, since one
         // may start its successor, as a layout does.
         for _ in 0..self.jobs.running().len() {
-            let Some(job) = self.jobs.take_finished() else { break };
+            let Some(job) = self.jobs.take_finished() else {
+                break;
+            };
             match job.result {
                 Ok(completion) => {
                     self.notices.resolve(&job.title);
                     let outcome = self.edit(completion.cause, completion.finish);
                     self.report(outcome);
                     if !job.notes.is_empty() {
-                        self.notices.post(Notice::note(job.title, job.notes.join("\n")));
+                        self.notices
+                            .post(Notice::note(job.title, job.notes.join("\n")));
                     }
                 }
                 Err(cause) => {
@@ -170,7 +197,9 @@ impl Workspace {
 
     /// Part of [`Self::update`], for a [still](Self::still) that is being filmed.
     pub fn advance_playback(&mut self, seconds: f64) {
-        self.controllers.walks.advance(&mut self.scene, &mut self.view, seconds);
+        self.controllers
+            .walks
+            .advance(&mut self.scene, &mut self.view, seconds);
     }
 
     /// Has `write` make a file in the background, unless that would replace one that was read.
@@ -184,13 +213,23 @@ impl Workspace {
 
     /// Whether the next `update` will change the picture even if no job ends.
     pub fn is_animating(&self) -> bool {
-        self.view.is_flying() || self.scene.playback.as_ref().is_some_and(|playback| playback.playing)
+        self.view.is_flying()
+            || self
+                .scene
+                .playback
+                .as_ref()
+                .is_some_and(|playback| playback.playing)
     }
 
     /// The jobs under way, oldest first.
     pub fn activities(&self) -> impl Iterator<Item = Activity<'_>> {
         let jobs = self.jobs.running().iter();
-        jobs.map(|job| Activity { task: &job.key, title: &job.title, progress: &job.progress, age: job.age() })
+        jobs.map(|job| Activity {
+            task: &job.key,
+            title: &job.title,
+            progress: &job.progress,
+            age: job.age(),
+        })
     }
 
     pub fn is_running(&self, task: &Task) -> bool {
@@ -207,8 +246,31 @@ impl Workspace {
     }
 
     pub(super) fn split(&mut self) -> (&mut Controllers, Context<'_>) {
-        let Self { scene, settings, controllers, history, files, notices, measurements, view, jobs, .. } = self;
-        (controllers, Context { scene, settings, view, notices, measurements, files, jobs, cause: &history.cause })
+        let Self {
+            scene,
+            settings,
+            controllers,
+            history,
+            files,
+            notices,
+            measurements,
+            view,
+            jobs,
+            ..
+        } = self;
+        (
+            controllers,
+            Context {
+                scene,
+                settings,
+                view,
+                notices,
+                measurements,
+                files,
+                jobs,
+                cause: &history.cause,
+            },
+        )
     }
 
     pub(super) fn sync(&mut self) -> Result {
@@ -224,6 +286,7 @@ impl Workspace {
         work: impl FnOnce(&Progress) -> Result<T, JobError> + Send + 'static,
         finish: impl FnOnce(&mut Self, T) -> Result + Send + 'static,
     ) {
-        self.jobs.request_completion(self.history.cause.clone(), task, title, work, finish);
+        self.jobs
+            .request_completion(self.history.cause.clone(), task, title, work, finish);
     }
 }

@@ -12,12 +12,15 @@ use crate::compute::{Run, Timed};
 use crate::data::parallel;
 use crate::tools::error::{check_filled, check_length, is_finite};
 use crate::tools::support::work::Work;
-use crate::tools::{Array, ArrayKind, Input, Outcome, Output, Param, Product, Statistic, Tool, Unit};
+use crate::tools::{
+    Array, ArrayKind, Input, Outcome, Output, Param, Product, Statistic, Tool, Unit,
+};
 
-pub const RADIUS: Param<f64> =
-    Param::length("radius", "Gap", 1.0, [0.1, 4.0]).short('r').help("Points closer than this are in one group");
-pub const MIN_SIZE: Param<usize> =
-    Param::count("min_size", "Minimum size", 1, [1, 10_000]).help("A group of fewer points is no cluster");
+pub const RADIUS: Param<f64> = Param::length("radius", "Gap", 1.0, [0.1, 4.0])
+    .short('r')
+    .help("Points closer than this are in one group");
+pub const MIN_SIZE: Param<usize> = Param::count("min_size", "Minimum size", 1, [1, 10_000])
+    .help("A group of fewer points is no cluster");
 
 pub static TOOL: Tool = Tool {
     name: "cluster",
@@ -35,17 +38,28 @@ pub static TOOL: Tool = Tool {
     )
     .colours("Cluster")]),
     statistics: &[
-        Statistic::new("clusters", Unit::Count, "How many clusters there are").shown_as("Clusters found"),
-        Statistic::new("largest", Unit::Points, "The size of cluster 0").shown_as("Points in the largest"),
-        Statistic::new("unclustered", Unit::Points, "The points in groups that are too small")
-            .shown_as("Points in none"),
+        Statistic::new("clusters", Unit::Count, "How many clusters there are")
+            .shown_as("Clusters found"),
+        Statistic::new("largest", Unit::Points, "The size of cluster 0")
+            .shown_as("Points in the largest"),
+        Statistic::new(
+            "unclustered",
+            Unit::Points,
+            "The points in groups that are too small",
+        )
+        .shown_as("Points in none"),
     ],
     run,
     ..Tool::BLANK
 };
 
 fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
-    let found = clusters(input.cloud.index, input.params.get(&RADIUS), input.params.get(&MIN_SIZE), run)?;
+    let found = clusters(
+        input.cloud.index,
+        input.params.get(&RADIUS),
+        input.params.get(&MIN_SIZE),
+        run,
+    )?;
     Ok(found.map(|Clusters { labels, sizes }| {
         let clustered: usize = sizes.iter().map(|&size| size as usize).sum();
         let statistics = json!({
@@ -73,13 +87,18 @@ pub fn clusters(index: &Index, radius: f64, min_size: usize, run: &Run) -> Resul
     check_filled("the cloud", points)?;
     let parents = parallel::collect(points.len(), |row| AtomicU32::new(row as u32));
     let search = |queries: Queries, cap, run: &Run| {
-        Ok(index.radius(queries, radius, Some(cap), run)?.map(|near| near.neighbours))
+        Ok(index
+            .radius(queries, radius, Some(cap), run)?
+            .map(|near| near.neighbours))
     };
     work.within(index, search, |whole, found| {
         parallel::for_each(whole.chunks(TASK_ROWS), |lists| {
             for &(place, row) in lists {
                 // Each pair stands in both of its lists.
-                let earlier = found.indices_of(place as usize).iter().filter(|&&other| other < row);
+                let earlier = found
+                    .indices_of(place as usize)
+                    .iter()
+                    .filter(|&&other| other < row);
                 earlier.for_each(|&other| join(&parents, row, other));
             }
         });
@@ -93,12 +112,22 @@ pub fn clusters(index: &Index, radius: f64, min_size: usize, run: &Run) -> Resul
             roots[row] = roots[roots[row] as usize];
             counts[roots[row] as usize] += u32::from(is_finite(points, row));
         }
-        let mut kept = Vec::from_iter((0..counts.len()).filter(|&root| counts[root] as usize >= min_size.max(1)));
+        let mut kept = Vec::from_iter(
+            (0..counts.len()).filter(|&root| counts[root] as usize >= min_size.max(1)),
+        );
         kept.sort_by_key(|&root| Reverse(counts[root]));
         let sizes = kept.iter().map(|&root| counts[root]).collect();
         let mut numbers = vec![-1; roots.len()];
-        kept.into_iter().zip(0..).for_each(|(root, number)| numbers[root] = number);
-        Clusters { labels: roots.into_iter().map(|root| numbers[root as usize]).collect(), sizes }
+        kept.into_iter()
+            .zip(0..)
+            .for_each(|(root, number)| numbers[root] = number);
+        Clusters {
+            labels: roots
+                .into_iter()
+                .map(|root| numbers[root as usize])
+                .collect(),
+            sizes,
+        }
     });
     work.finish(clusters)
 }
@@ -107,7 +136,11 @@ pub fn clusters(index: &Index, radius: f64, min_size: usize, run: &Run) -> Resul
 fn join(parents: &[AtomicU32], mut a: u32, mut b: u32) {
     loop {
         (a, b) = (root_of(parents, a), root_of(parents, b));
-        if a == b || parents[a.max(b) as usize].compare_exchange(a.max(b), a.min(b), Relaxed, Relaxed).is_ok() {
+        if a == b
+            || parents[a.max(b) as usize]
+                .compare_exchange(a.max(b), a.min(b), Relaxed, Relaxed)
+                .is_ok()
+        {
             return;
         }
     }

@@ -14,12 +14,20 @@ pub enum Error {
     Params(String),
     #[error("{0} has no point with finite coordinates")]
     Empty(&'static str),
-    #[error("no point has a neighbour: a cloud, or one of its batches, needs at least 2 finite points")]
+    #[error(
+        "no point has a neighbour: a cloud, or one of its batches, needs at least 2 finite points"
+    )]
     Alone,
-    #[error("signs need 3 coordinates or the reference's own normals, and it has {0} values in a row and no normals")]
+    #[error(
+        "signs need 3 coordinates or the reference's own normals, and it has {0} values in a row and no normals"
+    )]
     Sideless(usize),
     #[error("{what} has {dim} values in a row, and this tool needs {needed} coordinates")]
-    Dimensions { what: &'static str, dim: usize, needed: &'static str },
+    Dimensions {
+        what: &'static str,
+        dim: usize,
+        needed: &'static str,
+    },
     #[error(
         "the clouds do not overlap. Check that they share a coordinate system, or align them from three or more \
         pairs of matching points"
@@ -37,7 +45,11 @@ pub enum Error {
     #[error("the pairs do not fix a pose: {0}")]
     Pairs(String),
     #[error("edge {edge} names point {point}, but there are {count}, counted from 0")]
-    UnknownPoint { edge: usize, point: u32, count: usize },
+    UnknownPoint {
+        edge: usize,
+        point: u32,
+        count: usize,
+    },
 }
 
 impl From<Cancelled> for Error {
@@ -47,11 +59,20 @@ impl From<Cancelled> for Error {
 }
 
 pub(crate) fn parameter(name: &'static str, expected: &'static str, value: impl ToString) -> Error {
-    compute::Error::Parameter { name, expected, value: value.to_string() }.into()
+    compute::Error::Parameter {
+        name,
+        expected,
+        value: value.to_string(),
+    }
+    .into()
 }
 
 pub(crate) fn check_length(name: &'static str, length: f64) -> Result<()> {
-    if length.is_finite() && length > 0.0 { Ok(()) } else { Err(parameter(name, "a number above 0", length)) }
+    if length.is_finite() && length > 0.0 {
+        Ok(())
+    } else {
+        Err(parameter(name, "a number above 0", length))
+    }
 }
 
 pub(crate) fn is_finite(points: &Matrix, row: usize) -> bool {
@@ -59,13 +80,19 @@ pub(crate) fn is_finite(points: &Matrix, row: usize) -> bool {
 }
 
 pub(crate) fn check_filled(what: &'static str, points: &Matrix) -> Result<()> {
-    parallel::position(points.len(), |row| is_finite(points, row)).map(drop).ok_or(Error::Empty(what))
+    parallel::position(points.len(), |row| is_finite(points, row))
+        .map(drop)
+        .ok_or(Error::Empty(what))
 }
 
 /// Refuses features, and a cloud with no points.
 pub(crate) fn check_spatial(what: &'static str, points: &Matrix) -> Result<()> {
     match points.dim() {
         2 | 3 => check_filled(what, points),
-        dim => Err(Error::Dimensions { what, dim, needed: "2 or 3" }),
+        dim => Err(Error::Dimensions {
+            what,
+            dim,
+            needed: "2 or 3",
+        }),
     }
 }

@@ -20,8 +20,15 @@ pub use error::{Error, Result};
 pub use support::Field;
 
 /// Every tool, in the order in which the window and the help list them.
-pub static ALL: &[&Tool] =
-    &[&outliers::TOOL, &normals::TOOL, &cluster::TOOL, &voxel::TOOL, &align::TOOL, &compare::TOOL, &audit::TOOL];
+pub static ALL: &[&Tool] = &[
+    &outliers::TOOL,
+    &normals::TOOL,
+    &cluster::TOOL,
+    &voxel::TOOL,
+    &align::TOOL,
+    &compare::TOOL,
+    &audit::TOOL,
+];
 
 pub fn named(name: &str) -> Option<&'static Tool> {
     ALL.iter().copied().find(|tool| tool.name == name)

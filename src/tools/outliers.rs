@@ -11,10 +11,12 @@ use crate::data::{Values, parallel};
 use crate::tools::error::check_filled;
 use crate::tools::support::field::Totals;
 use crate::tools::support::work::Work;
-use crate::tools::{Array, ArrayKind, Input, Outcome, Output, Param, Product, Sign, Statistic, Tool, Unit};
+use crate::tools::{
+    Array, ArrayKind, Input, Outcome, Output, Param, Product, Sign, Statistic, Tool, Unit,
+};
 
-pub const K: Param<usize> =
-    Param::count("k", "k", 16, [1, 256]).help("A point's spacing is its mean distance to this many nearest");
+pub const K: Param<usize> = Param::count("k", "k", 16, [1, 256])
+    .help("A point's spacing is its mean distance to this many nearest");
 pub const SIGMA: Param<f64> = Param::number("sigma", "Sigma", 2.0, [0.1, 20.0])
     .sign(Sign::NotNegative)
     .threshold()
@@ -25,21 +27,49 @@ pub static TOOL: Tool = Tool {
     label: "Outliers",
     summary: "Find the points whose neighbours are unusually far away",
     details: "An outlier's spacing exceeds the cloud's mean by sigma standard deviations.",
-    examples: &["outliers scan.laz -k 16 --sigma 2 --remove -o clean.laz", "outliers scan.ply -o outliers.npz"],
+    examples: &[
+        "outliers scan.laz -k 16 --sigma 2 --remove -o clean.laz",
+        "outliers scan.ply -o outliers.npz",
+    ],
     button: "Find outliers",
     activity: "Finding outliers",
     params: &[K.spec, SIGMA.spec],
     output: Output::Attributes(&[
-        Array::new("outlier", ArrayKind::Mask { layer_prefix: "Cleaned" }, "Whether each point is an outlier")
-            .lost_by_thinning(),
-        Array::new("spacing", ArrayKind::Floats, "Each point's mean distance to its k nearest").lost_by_thinning(),
+        Array::new(
+            "outlier",
+            ArrayKind::Mask {
+                layer_prefix: "Cleaned",
+            },
+            "Whether each point is an outlier",
+        )
+        .lost_by_thinning(),
+        Array::new(
+            "spacing",
+            ArrayKind::Floats,
+            "Each point's mean distance to its k nearest",
+        )
+        .lost_by_thinning(),
     ]),
     statistics: &[
-        Statistic::new("outliers", Unit::Points, "The points beyond the threshold").shown_as("Outliers found"),
-        Statistic::new("threshold", Unit::Length, "The spacing above which a point is an outlier")
-            .shown_as("Threshold"),
-        Statistic::new("mean", Unit::Length, "The mean of the spacing over the cloud").shown_as("Mean spacing"),
-        Statistic::new("deviation", Unit::Length, "The standard deviation of the spacing"),
+        Statistic::new("outliers", Unit::Points, "The points beyond the threshold")
+            .shown_as("Outliers found"),
+        Statistic::new(
+            "threshold",
+            Unit::Length,
+            "The spacing above which a point is an outlier",
+        )
+        .shown_as("Threshold"),
+        Statistic::new(
+            "mean",
+            Unit::Length,
+            "The mean of the spacing over the cloud",
+        )
+        .shown_as("Mean spacing"),
+        Statistic::new(
+            "deviation",
+            Unit::Length,
+            "The standard deviation of the spacing",
+        ),
     ],
     run,
     ..Tool::BLANK
@@ -48,7 +78,8 @@ pub static TOOL: Tool = Tool {
 fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     let measured = match input.previous {
         Some(previous) => {
-            let [mean, deviation] = ["mean", "deviation"].map(|name| previous.statistics.number(name));
+            let [mean, deviation] =
+                ["mean", "deviation"].map(|name| previous.statistics.number(name));
             let spacing = Arc::clone(&previous.columns()[1]);
             Work::new(run).finish((spacing, SpacingStats { mean, deviation }))?
         }
@@ -64,7 +95,10 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
             "mean": stats.mean,
             "deviation": stats.deviation,
         });
-        Outcome::new(Product::Attributes(vec![Arc::new(flags.into()), spacing]), statistics)
+        Outcome::new(
+            Product::Attributes(vec![Arc::new(flags.into()), spacing]),
+            statistics,
+        )
     }))
 }
 
@@ -96,11 +130,22 @@ pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
         of_point.widen_for(found);
         of_point.append(rows.len(), |place| match found.indices_of(place).len() {
             0 => f64::NAN,
-            count => found.entries(place).take(count).map(|entry| found.distance(entry)).sum::<f64>() / count as f64,
+            count => {
+                found
+                    .entries(place)
+                    .take(count)
+                    .map(|entry| found.distance(entry))
+                    .sum::<f64>()
+                    / count as f64
+            }
         });
     })?;
     let ceiling = NO_DATA_RATIO * usual_spacing(&of_point);
-    let counted = |row: usize| Some(of_point.get(row)).filter(|&spacing| spacing <= ceiling).unwrap_or(f64::NAN);
+    let counted = |row: usize| {
+        Some(of_point.get(row))
+            .filter(|&spacing| spacing <= ceiling)
+            .unwrap_or(f64::NAN)
+    };
     let totals = Totals::of(points.len(), counted);
     if totals.count == 0 {
         return Err(Error::Alone);
@@ -108,17 +153,25 @@ pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
     let mean = totals.mean();
     let offset = |row: usize| (counted(row) - mean).abs();
     let deviation = Totals::of(points.len(), offset).rms(points.len(), offset);
-    work.finish(Spacing { of_point, stats: SpacingStats { mean, deviation } })
+    work.finish(Spacing {
+        of_point,
+        stats: SpacingStats { mean, deviation },
+    })
 }
 
 /// The upper quartile of a sample of the spacings, or infinity if that says nothing of the cloud's scale.
 fn usual_spacing(of_point: &Field) -> f64 {
     let count = of_point.0.len();
-    let sample = (0..count).step_by(count.div_ceil(SAMPLE)).map(|row| of_point.get(row));
+    let sample = (0..count)
+        .step_by(count.div_ceil(SAMPLE))
+        .map(|row| of_point.get(row));
     let mut sample = Vec::from_iter(sample.filter(|spacing| !spacing.is_nan()));
     sample.sort_unstable_by(f64::total_cmp);
     let quartile = sample.get(sample.len().saturating_sub(1) * 3 / 4);
-    quartile.copied().filter(|&spacing| spacing > 0.0).unwrap_or(f64::INFINITY)
+    quartile
+        .copied()
+        .filter(|&spacing| spacing > 0.0)
+        .unwrap_or(f64::INFINITY)
 }
 
 impl SpacingStats {
@@ -130,6 +183,8 @@ impl SpacingStats {
     /// 1 for each outlier, and 0 for the rest, among which are the points with no spacing.
     pub fn flags(self, spacing: &Values, sigma: f64) -> Vec<u8> {
         let threshold = self.threshold(sigma);
-        parallel::collect(spacing.len(), |row| u8::from(spacing.number(row) > threshold))
+        parallel::collect(spacing.len(), |row| {
+            u8::from(spacing.number(row) > threshold)
+        })
     }
 }

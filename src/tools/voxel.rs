@@ -15,7 +15,9 @@ use crate::tools::error::{check_length, check_spatial, parameter};
 use crate::tools::support::work::Work;
 use crate::tools::{Input, Outcome, Output, Param, Product, Statistic, Tool, Unit};
 
-pub const SIZE: Param<f64> = Param::length("size", "Side", 1.0, [0.1, 20.0]).short('s').help("The side of a cube");
+pub const SIZE: Param<f64> = Param::length("size", "Side", 1.0, [0.1, 20.0])
+    .short('s')
+    .help("The side of a cube");
 
 pub static TOOL: Tool = Tool {
     name: "voxel",
@@ -26,8 +28,13 @@ pub static TOOL: Tool = Tool {
     button: "Thin into a new layer",
     activity: "Thinning by voxels",
     params: &[SIZE.spec],
-    output: Output::Rows { layer_prefix: "Voxels of" },
-    statistics: &[Statistic::new("samples", Unit::Count, "One for each cube with points").shown_as("Points kept")],
+    output: Output::Rows {
+        layer_prefix: "Voxels of",
+    },
+    statistics: &[
+        Statistic::new("samples", Unit::Count, "One for each cube with points")
+            .shown_as("Points kept"),
+    ],
     uses_gpu: false,
     run,
     ..Tool::BLANK
@@ -60,10 +67,22 @@ pub fn voxel_sample(index: &Index, size: f64, run: &Run) -> Result<Timed<Vec<u32
     let bounds = points.bounds().expect("there is a finite point");
     let corner = bounds.min.map(|low| (low / size).floor());
     if !(0..3).all(|axis| bounds.max[axis] / size - corner[axis] < f64::from(u32::MAX)) {
-        return Err(parameter("the voxel size", "above a four-billionth of the cloud's extent", size));
+        return Err(parameter(
+            "the voxel size",
+            "above a four-billionth of the cloud's extent",
+            size,
+        ));
     }
     let place = |row: usize| {
-        let (mut cell, mut off_centre) = ([0, 0, 0, index.batches().map_or(0, |batches| batches.of_row()[row])], 0.0);
+        let (mut cell, mut off_centre) = (
+            [
+                0,
+                0,
+                0,
+                index.batches().map_or(0, |batches| batches.of_row()[row]),
+            ],
+            0.0,
+        );
         for (axis, value) in points.position(row).into_iter().enumerate() {
             let steps = value / size;
             cell[axis] = (steps.floor() - corner[axis]) as u32;
@@ -81,7 +100,11 @@ pub fn voxel_sample(index: &Index, size: f64, run: &Run) -> Result<Timed<Vec<u32
                 for row in offsets.map(|offset| round.start + offset) {
                     let (cell, off_centre) = place(row);
                     let shard = FixedState::default().hash_one(cell) as usize % SHARDS;
-                    by_shard[shard].extend(off_centre.is_finite().then_some((cell, (off_centre, row as u32))));
+                    by_shard[shard].extend(
+                        off_centre
+                            .is_finite()
+                            .then_some((cell, (off_centre, row as u32))),
+                    );
                 }
                 by_shard
             });
@@ -94,7 +117,12 @@ pub fn voxel_sample(index: &Index, size: f64, run: &Run) -> Result<Timed<Vec<u32
         });
         run.progress.advance(round.len() as u64)?;
     }
-    let mut rows = Vec::from_iter(shards.into_iter().flat_map(HashMap::into_values).map(|(_, row)| row));
+    let mut rows = Vec::from_iter(
+        shards
+            .into_iter()
+            .flat_map(HashMap::into_values)
+            .map(|(_, row)| row),
+    );
     work.measure(|| rows.sort_unstable());
     work.finish(rows)
 }

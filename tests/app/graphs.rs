@@ -10,7 +10,10 @@ impl Window {
     /// The highest level of red half way along an edge.
     fn edge_level(&mut self, ends: [&str; 2]) -> u8 {
         let [start, end] = ends.map(|name| self.place(self.row_named(name)));
-        let pixels = self.pixels(Rect::from_center_size(start.lerp(end, 0.5), Vec2::splat(4.0)));
+        let pixels = self.pixels(Rect::from_center_size(
+            start.lerp(end, 0.5),
+            Vec2::splat(4.0),
+        ));
         pixels.iter().map(|pixel| pixel[0]).max().unwrap()
     }
 }
@@ -18,12 +21,17 @@ impl Window {
 #[test]
 fn hovering_lights_the_edges_of_one_node() {
     let mut window = Window::open(vec![Files::new().friends()]);
-    let levels = |window: &mut Window| [["dirk", "edna"], ["bob", "cleo"]].map(|ends| window.edge_level(ends));
+    let levels = |window: &mut Window| {
+        [["dirk", "edna"], ["bob", "cleo"]].map(|ends| window.edge_level(ends))
+    };
     let before = levels(&mut window);
     window.0.hover_at(window.place(window.row_named("edna")));
     window.settle();
     let [own, other] = levels(&mut window);
-    assert!(before[0] < 120 && own > 170 && other == before[1], "{before:?}, then {own} and {other}");
+    assert!(
+        before[0] < 120 && own > 170 && other == before[1],
+        "{before:?}, then {own} and {other}"
+    );
     window.rest();
     assert_eq!(levels(&mut window), before);
 }
@@ -46,17 +54,26 @@ fn the_graph_tab_counts_and_colours_components_and_dead_ends() {
     let edges = "source,target,type\na,b,Directed\nb,c,Directed\nb,d,Directed\ne,f,Directed\n";
     let mut window = Window::open(vec![Files::new().write("flow.csv", edges)]);
     window.click("Graph");
-    assert!(window.0.query_by_label("2, the largest 66.6%").is_some() && window.0.query_by_label("3").is_some());
+    assert!(
+        window.0.query_by_label("2, the largest 66.6%").is_some()
+            && window.0.query_by_label("3").is_some()
+    );
     for (choice, name, expected) in [
         ("Component", "component", "0 0 0 0 1 1"),
         ("Community", "community", "0 0 0 0 1 1"),
         ("Dead ends", "dead_end", "no no yes yes no yes"),
     ] {
-        window.0.get_by_role_and_label(Role::RadioButton, choice).click();
+        window
+            .0
+            .get_by_role_and_label(Role::RadioButton, choice)
+            .click();
         window.rest();
         let layer = &window.scene().layers[0];
         let values = &layer.dataset.attribute(name).unwrap().values;
-        assert_eq!(Vec::from_iter((0..6).map(|row| values.text(row))).join(" "), expected);
+        assert_eq!(
+            Vec::from_iter((0..6).map(|row| values.text(row))).join(" "),
+            expected
+        );
         assert_eq!(layer.appearance.colour_by.name(), name);
     }
 }

@@ -6,7 +6,8 @@ use std::io::BufReader;
 use std::path::Path;
 
 use eframe::egui::{
-    Color32, Event, Key, Modifiers, PointerButton, Rect, Role, ViewportCommand, ViewportEvent, ViewportId,
+    Color32, Event, Key, Modifiers, PointerButton, Rect, Role, ViewportCommand, ViewportEvent,
+    ViewportId,
 };
 use eframe::{App, Storage};
 use egui_kittest::kittest::{NodeT, Queryable};
@@ -54,7 +55,11 @@ impl Window {
 
     fn choose(&mut self, path: &[&str]) {
         for label in path {
-            self.0.query_all_by_label_contains(label).next_back().expect("the menu has it").click();
+            self.0
+                .query_all_by_label_contains(label)
+                .next_back()
+                .expect("the menu has it")
+                .click();
             self.0.run_steps(3);
         }
         self.rest();
@@ -62,15 +67,25 @@ impl Window {
 
     /// Whether the window refuses the desktop's request to close it.
     fn stays_when_closed(&mut self) -> bool {
-        self.0.input_mut().viewports.entry(ViewportId::ROOT).or_default().events.push(ViewportEvent::Close);
+        self.0
+            .input_mut()
+            .viewports
+            .entry(ViewportId::ROOT)
+            .or_default()
+            .events
+            .push(ViewportEvent::Close);
         self.0.step();
-        let stays = self.0.output().viewport_output[&ViewportId::ROOT].commands.contains(&ViewportCommand::CancelClose);
+        let stays = self.0.output().viewport_output[&ViewportId::ROOT]
+            .commands
+            .contains(&ViewportCommand::CancelClose);
         self.0.run_steps(3);
         stays
     }
 
     fn type_number(&mut self, label: &str, number: u32) {
-        self.0.get_by_role_and_label(Role::SpinButton, label).click();
+        self.0
+            .get_by_role_and_label(Role::SpinButton, label)
+            .click();
         self.0.run_steps(2);
         self.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
         self.0.event(Event::Text(number.to_string()));
@@ -85,8 +100,13 @@ impl Window {
 
 /// The size and the RGBA pixels of a PNG's first frame, and how many frames it has.
 fn read_png(path: &Path) -> ([u32; 2], Vec<[u8; 4]>, u32) {
-    let mut reader = png::Decoder::new(BufReader::new(File::open(path).unwrap())).read_info().unwrap();
-    let frames = reader.info().animation_control.map_or(1, |control| control.num_frames);
+    let mut reader = png::Decoder::new(BufReader::new(File::open(path).unwrap()))
+        .read_info()
+        .unwrap();
+    let frames = reader
+        .info()
+        .animation_control
+        .map_or(1, |control| control.num_frames);
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let first = reader.next_frame(&mut bytes).unwrap();
     let pixels = bytes.as_chunks().0.to_vec();
@@ -108,13 +128,24 @@ fn a_dragged_slider_is_undone_by_one_key_and_the_title_follows() {
         size(&window)
     });
     assert!(sizes.is_sorted_by(|a, b| a < b));
-    window.button(rail.lerp_inside([0.8, 0.5]), PointerButton::Primary, false, Modifiers::NONE);
+    window.button(
+        rail.lerp_inside([0.8, 0.5]),
+        PointerButton::Primary,
+        false,
+        Modifiers::NONE,
+    );
     window.rest();
     assert_eq!(window.0.state().title(), "grid.ply* – Nearwalk");
 
-    for redo in [(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z), (Modifiers::COMMAND, Key::Y)] {
+    for redo in [
+        (Modifiers::COMMAND | Modifiers::SHIFT, Key::Z),
+        (Modifiers::COMMAND, Key::Y),
+    ] {
         window.chord(Modifiers::COMMAND, Key::Z);
-        assert_eq!((size(&window), window.0.state().title().as_str()), (1.0, "grid.ply – Nearwalk"));
+        assert_eq!(
+            (size(&window), window.0.state().title().as_str()),
+            (1.0, "grid.ply – Nearwalk")
+        );
         window.chord(redo.0, redo.1);
         assert_eq!(size(&window), sizes[2]);
     }
@@ -131,12 +162,17 @@ fn closing_with_unsaved_work_asks_first() {
     let files = Files::new();
     let mut window = Window::open(vec![files.grid("grid.ply", [0.0; 2])]);
     let id = window.scene().layers[0].id();
-    window.send(Action::Document(DocumentStep::Save(files.path("work.nearwalk"))));
+    window.send(Action::Document(DocumentStep::Save(
+        files.path("work.nearwalk"),
+    )));
     window.send(Action::BuildGraph(id));
     assert_eq!(window.0.state().title(), "work.nearwalk* – Nearwalk");
     assert!(window.stays_when_closed());
     window.chord(Modifiers::COMMAND, Key::Z);
-    assert!(window.scene().layers[0].graph.is_some(), "keys wait for the answer");
+    assert!(
+        window.scene().layers[0].graph.is_some(),
+        "keys wait for the answer"
+    );
     window.click("Cancel");
     assert!(!window.work().document.is_closed && window.0.query_by_label("Don't save").is_none());
 
@@ -147,7 +183,9 @@ fn closing_with_unsaved_work_asks_first() {
     std::fs::rename(files.path("grid.ply"), files.path("moved.ply")).unwrap();
     let mut window = Window::open(vec![files.path("work.nearwalk")]);
     window.0.get_by_label("Where is grid.ply?");
-    window.send(Action::Document(DocumentStep::Locate(files.path("moved.ply"))));
+    window.send(Action::Document(DocumentStep::Locate(
+        files.path("moved.ply"),
+    )));
     assert!(window.scene().layers[0].graph.is_some());
     window.chord(Modifiers::COMMAND, Key::N);
     window.click("Don't save");
@@ -158,7 +196,10 @@ fn closing_with_unsaved_work_asks_first() {
 fn a_picture_looks_like_the_view_at_any_size() {
     let (files, mut window) = (Files::new(), Window::on_grid());
     let layer = &window.scene().layers[0];
-    let look = Appearance { colour_by: ColourBy::Attribute("level".into()), ..layer.appearance.clone() };
+    let look = Appearance {
+        colour_by: ColourBy::Attribute("level".into()),
+        ..layer.appearance.clone()
+    };
     let id = layer.id();
     window.send(Action::SetAppearance(id, look));
     window.send(Action::Select(id, CENTRE));
@@ -166,19 +207,26 @@ fn a_picture_looks_like_the_view_at_any_size() {
     let shown = window.pixels(Rect::from_min_size(view.min, view.size() - [0.5; 2].into()));
 
     window.chord(Modifiers::COMMAND, Key::P);
-    window.0.get_by_role_and_label(Role::RadioButton, "View").click();
+    window
+        .0
+        .get_by_role_and_label(Role::RadioButton, "View")
+        .click();
     window.rest();
     window.save_picture(Medium::Still, &files.path("same.png"));
     let (size, pixels, _) = read_png(&files.path("same.png"));
     assert_eq!(size, [view.width() as u32, view.height() as u32]);
-    let is_near = |(a, b): (&[u8; 3], &[u8; 4])| (0..3).all(|channel| a[channel].abs_diff(b[channel]) < 8);
+    let is_near =
+        |(a, b): (&[u8; 3], &[u8; 4])| (0..3).all(|channel| a[channel].abs_diff(b[channel]) < 8);
     // Only the window has the toolbar, at its left edge.
     let is_beside_toolbar = |place: u32| place % size[0] > 60;
     let others = (0..)
         .zip(shown.iter().zip(&pixels))
         .filter(|&(place, pair)| is_beside_toolbar(place) && !is_near(pair))
         .count();
-    assert!(others < 20, "{others} pixels differ from the window, with its legend and scale bar");
+    assert!(
+        others < 20,
+        "{others} pixels differ from the window, with its legend and scale bar"
+    );
 
     window.type_number("Width", 3001);
     window.type_number("Height", 2000);
@@ -186,13 +234,31 @@ fn a_picture_looks_like_the_view_at_any_size() {
     window.save_picture(Medium::Still, &files.path("large.png"));
     let (size, pixels, _) = read_png(&files.path("large.png"));
     assert_eq!(size, [3001, 2000]);
-    assert!(pixels[0].iter().all(|&level| level > 200), "the backdrop is light");
+    assert!(
+        pixels[0].iter().all(|&level| level > 200),
+        "the backdrop is light"
+    );
     assert!(is_near((&SELECTION_COLOUR, &pixels[1000 * 3001 + 1500])));
 
     window.type_number("Width", 100_000);
-    assert!(window.0.get_by_label("Save…").accesskit_node().is_disabled());
+    assert!(
+        window
+            .0
+            .get_by_label("Save…")
+            .accesskit_node()
+            .is_disabled()
+    );
     window.save_picture(Medium::Still, &files.path("huge.png"));
-    assert!(window.work().notices.shown().last().unwrap().text.contains("pixels a side"));
+    assert!(
+        window
+            .work()
+            .notices
+            .shown()
+            .last()
+            .unwrap()
+            .text
+            .contains("pixels a side")
+    );
     assert!(!files.path("huge.png").exists());
 }
 
@@ -217,13 +283,33 @@ fn walks_become_an_animation_unless_that_is_cancelled() {
     window.save_picture(Medium::Animation, &files.path("walks.gif"));
     let decoder = gif::Decoder::new(File::open(files.path("walks.gif")).unwrap()).unwrap();
     let frames: Vec<_> = decoder.into_iter().map(Result::unwrap).collect();
-    assert_eq!((frames.len(), frames[0].width, frames[0].height), (21, 240, 160));
-    assert!(frames[1..].iter().all(|frame| frame.width > 1 && frame.width < 240), "each holds just what moved");
-    assert_eq!(window.playback().step, step, "the window's own walks stay where they were");
+    assert_eq!(
+        (frames.len(), frames[0].width, frames[0].height),
+        (21, 240, 160)
+    );
+    assert!(
+        frames[1..]
+            .iter()
+            .all(|frame| frame.width > 1 && frame.width < 240),
+        "each holds just what moved"
+    );
+    assert_eq!(
+        window.playback().step,
+        step,
+        "the window's own walks stay where they were"
+    );
 
     window.type_number("Seconds", 120);
-    window.0.state_mut().save_picture(Medium::Animation, files.path("long.gif"));
-    window.run_until(|window| window.work().activities().any(|activity| activity.progress.fraction() > Some(0.0)));
+    window
+        .0
+        .state_mut()
+        .save_picture(Medium::Animation, files.path("long.gif"));
+    window.run_until(|window| {
+        window
+            .work()
+            .activities()
+            .any(|activity| activity.progress.fraction() > Some(0.0))
+    });
     window.send(Action::Cancel(Task::Export(files.path("long.gif"))));
     window.run_until(|_| std::fs::read_dir(files.path("")).unwrap().count() == 3);
 }
@@ -238,9 +324,14 @@ fn each_window_has_its_own_theme() {
     dark.0.run_steps(2);
     assert_eq!(differing(&before, &dark.pixels(panel)), 0);
     light.0.run_steps(2);
-    for area in [panel, Rect::from_min_size(light.view().min, [20.0; 2].into())] {
+    for area in [
+        panel,
+        Rect::from_min_size(light.view().min, [20.0; 2].into()),
+    ] {
         let pixels = light.pixels(area);
-        let is_light = |&&[red, green, blue]: &&[u8; 3]| Color32::from_rgb(red, green, blue).intensity() > 0.75;
+        let is_light = |&&[red, green, blue]: &&[u8; 3]| {
+            Color32::from_rgb(red, green, blue).intensity() > 0.75
+        };
         assert!(pixels.iter().filter(is_light).count() > pixels.len() * 9 / 10);
     }
 }
@@ -253,21 +344,45 @@ fn recent_files_and_overlays_outlast_the_window() {
     window.choose(&["Names"]);
     window.0.state_mut().save(&mut storage);
 
-    let mut window = Window::open_with(vec![files.grid("grid.ply", [0.0; 2])], Some(Box::leak(Box::new(storage))));
+    let mut window = Window::open_with(
+        vec![files.grid("grid.ply", [0.0; 2])],
+        Some(Box::leak(Box::new(storage))),
+    );
     window.click("File");
     window.choose(&["Open recent", "friends.edgelist"]);
     assert_eq!(window.scene().layers[1].name, "friends.edgelist");
     window.click("View");
-    assert_eq!(format!("{:?}", window.0.get_by_label("Names").accesskit_node().toggled()), "Some(False)");
+    assert_eq!(
+        format!(
+            "{:?}",
+            window.0.get_by_label("Names").accesskit_node().toggled()
+        ),
+        "Some(False)"
+    );
 }
 
 #[test]
 fn the_shortcut_sheet_fits_the_smallest_window() {
     let mut window = Window::on_grid();
     window.press(Key::F1);
-    for name in ["Orbit", "Undo", "Save a picture", "Fit everything", "Step forward", "Usual interface"] {
-        let rect = window.0.query_all_by_label(name).next_back().expect(name).rect();
-        assert!(window.0.ctx.content_rect().shrink(30.0).contains_rect(rect), "{name} is at {rect}");
+    for name in [
+        "Orbit",
+        "Undo",
+        "Save a picture",
+        "Fit everything",
+        "Step forward",
+        "Usual interface",
+    ] {
+        let rect = window
+            .0
+            .query_all_by_label(name)
+            .next_back()
+            .expect(name)
+            .rect();
+        assert!(
+            window.0.ctx.content_rect().shrink(30.0).contains_rect(rect),
+            "{name} is at {rect}"
+        );
     }
 }
 
@@ -275,5 +390,9 @@ fn the_shortcut_sheet_fits_the_smallest_window() {
 fn the_zoom_keys_always_leave_room_for_the_view() {
     let mut window = Window::on_grid();
     (0..12).for_each(|_| window.chord(Modifiers::COMMAND, Key::Plus));
-    assert!(window.0.ctx.zoom_factor() > 1.3 && window.view().size().min_elem() > 250.0, "{}", window.view());
+    assert!(
+        window.0.ctx.zoom_factor() > 1.3 && window.view().size().min_elem() > 250.0,
+        "{}",
+        window.view()
+    );
 }

@@ -15,11 +15,16 @@ fn row(x: u32, y: u32) -> u32 {
 }
 
 fn block(xs: std::ops::RangeInclusive<u32>, ys: std::ops::RangeInclusive<u32>) -> Vec<u32> {
-    ys.flat_map(|y| xs.clone().map(move |x| row(x, y))).collect()
+    ys.flat_map(|y| xs.clone().map(move |x| row(x, y)))
+        .collect()
 }
 
 fn chosen(scene: &Scene) -> Vec<u32> {
-    scene.region.selection.as_ref().map_or_else(Vec::new, |choice| choice.rows().unwrap().rows())
+    scene
+        .region
+        .selection
+        .as_ref()
+        .map_or_else(Vec::new, |choice| choice.rows().unwrap().rows())
 }
 
 impl Window {
@@ -29,7 +34,8 @@ impl Window {
 
     /// Half a step beyond a point of the grid, along both axes.
     fn beyond(&self, x: u32, y: u32) -> Pos2 {
-        self.place(row(x, y)).lerp(self.place(row(x + 1, y + 1)), 0.5)
+        self.place(row(x, y))
+            .lerp(self.place(row(x + 1, y + 1)), 0.5)
     }
 
     fn colour_of(&mut self, row: u32) -> [u8; 3] {
@@ -61,7 +67,9 @@ fn boxes_and_lassos_choose_add_subtract_and_invert_without_moving_the_view() {
     window.drag_left(Modifiers::CTRL, window.beyond(6, 2), window.beyond(12, 12));
     assert_eq!(chosen(window.scene()), block(5..=6, 5..=8));
     window.press(Key::I);
-    assert!(window.0.query_by_label("433 points selected").is_some() && !window.is_marked(row(5, 5)));
+    assert!(
+        window.0.query_by_label("433 points selected").is_some() && !window.is_marked(row(5, 5))
+    );
 
     window.press(Key::L);
     let path = [(4, 4), (7, 4), (7, 5), (5, 5), (5, 7), (4, 7)].map(|(x, y)| window.beyond(x, y));
@@ -71,16 +79,30 @@ fn boxes_and_lassos_choose_add_subtract_and_invert_without_moving_the_view() {
     window.button(path[5], PointerButton::Primary, false, Modifiers::NONE);
     window.rest();
     let corner = [row(5, 5), row(6, 5), row(7, 5), row(5, 6), row(5, 7)];
-    assert_eq!((chosen(window.scene()), window.scene().camera), (corner.to_vec(), camera));
+    assert_eq!(
+        (chosen(window.scene()), window.scene().camera),
+        (corner.to_vec(), camera)
+    );
 
     window.drag_left(Modifiers::NONE, window.beyond(9, 9), window.beyond(9, 9));
     window.press(Key::B);
-    window.drag_left(Modifiers::NONE, window.beyond(9, 9), window.beyond(9, 9) + vec2(7.0, 7.0));
-    assert!(window.0.query_by_label("No point of grid.ply is in sight there.").is_some());
+    window.drag_left(
+        Modifiers::NONE,
+        window.beyond(9, 9),
+        window.beyond(9, 9) + vec2(7.0, 7.0),
+    );
+    assert!(
+        window
+            .0
+            .query_by_label("No point of grid.ply is in sight there.")
+            .is_some()
+    );
     assert_eq!(chosen(window.scene()), corner);
 
     window.click("Crop");
-    let [source, cropped] = &window.scene().layers[..] else { panic!() };
+    let [source, cropped] = &window.scene().layers[..] else {
+        panic!()
+    };
     assert!(!source.visible && source.dataset.len() == 441 && cropped.name == "Crop of grid.ply");
     assert_eq!(cropped.dataset, source.dataset.select(&corner));
     assert!(window.is_drawn(row(5, 7)) && !window.is_drawn(row(6, 6)));
@@ -92,9 +114,18 @@ fn the_box_has_handles_the_slice_steps_and_what_they_hide_cannot_be_chosen() {
     window.press(Key::O);
     window.press(Key::C);
     let handle = window.0.get_by_label("Upper X face").rect().center();
-    window.drag_left(Modifiers::NONE, handle, window.place(row(12, 10)).lerp(window.place(row(13, 10)), 0.5));
+    window.drag_left(
+        Modifiers::NONE,
+        handle,
+        window
+            .place(row(12, 10))
+            .lerp(window.place(row(13, 10)), 0.5),
+    );
     let clip = window.scene().region.clip.unwrap();
-    assert!((clip.max[0] - UTM[0] - 12.5).abs() < 0.05 && clip.min[..2] == UTM, "{clip:?}");
+    assert!(
+        (clip.max[0] - UTM[0] - 12.5).abs() < 0.05 && clip.min[..2] == UTM,
+        "{clip:?}"
+    );
     assert!(window.is_drawn(row(12, 5)) && !window.is_drawn(row(13, 5)));
     window.click_at(window.place(row(15, 5)), 1);
     assert!(window.scene().selection.is_none());
@@ -131,7 +162,10 @@ fn the_histogram_sets_the_range_or_filters_and_categories_can_be_hidden() {
 
     window.click("Filter");
     drag(&mut window, 0.0, 8.0);
-    assert_eq!(window.scene().layers[0].appearance.filter, Some(Filter::Within([8.0, 20.0])));
+    assert_eq!(
+        window.scene().layers[0].appearance.filter,
+        Some(Filter::Within([8.0, 20.0]))
+    );
     assert!(!window.is_drawn(row(7, 5)) && window.is_drawn(row(8, 5)));
     window.click("Extract");
     assert_eq!(window.scene().layers[1].dataset.len(), 13 * 21);
@@ -152,15 +186,28 @@ fn two_clicks_measure_in_64_bits_and_escape_backs_out() {
     [row(5, 5), row(8, 9), row(10, 10), row(10, 12), CENTRE]
         .into_iter()
         .for_each(|row| window.click_at(window.place(row), 1));
-    let [first, second] = window.scene().region.rulers[..] else { panic!() };
-    assert_eq!((first.offset(), first.length(), second.length()), ([3.0, 4.0, 0.0], 5.0, 2.0));
-    assert!(window.0.query_by_label("Δx 3.000   Δy 4.000   Δz 0.000").is_some());
+    let [first, second] = window.scene().region.rulers[..] else {
+        panic!()
+    };
+    assert_eq!(
+        (first.offset(), first.length(), second.length()),
+        ([3.0, 4.0, 0.0], 5.0, 2.0)
+    );
+    assert!(
+        window
+            .0
+            .query_by_label("Δx 3.000   Δy 4.000   Δz 0.000")
+            .is_some()
+    );
     assert!(window.is_drawn(row(5, 5)) && window.scene().selection.is_none());
     assert_eq!(window.copied_by("Copy").lines().count(), 3);
     window.click("Remove measurement 1");
     (0..2).for_each(|_| window.press(Key::Escape));
     window.click_at(window.place(row(3, 3)), 1);
-    assert_eq!((&window.scene().region.rulers[..], window.selection().row), (&[second][..], row(3, 3)));
+    assert_eq!(
+        (&window.scene().region.rulers[..], window.selection().row),
+        (&[second][..], row(3, 3))
+    );
 }
 
 #[test]
@@ -185,14 +232,32 @@ const STRIP: &str = "ply\nformat ascii 1.0\ncomment surveyed\nelement vertex 8\n
 /// Chooses the points whose x is near this.
 fn column(workspace: &Workspace, combine: Combine, x: f64) -> Action {
     let (camera, size) = (workspace.scene.camera, [500.0; 2]);
-    let corners = [[x - 0.2, -0.2], [x + 0.2, -0.2], [x + 0.2, 1.2], [x - 0.2, 1.2]];
-    let corners = corners.map(|[x, y]| camera.project([x, y, 0.0], size).unwrap().0).to_vec();
-    Action::Region(RegionChange::Select(combine, Some(Outline { camera, size, corners })))
+    let corners = [
+        [x - 0.2, -0.2],
+        [x + 0.2, -0.2],
+        [x + 0.2, 1.2],
+        [x - 0.2, 1.2],
+    ];
+    let corners = corners
+        .map(|[x, y]| camera.project([x, y, 0.0], size).unwrap().0)
+        .to_vec();
+    Action::Region(RegionChange::Select(
+        combine,
+        Some(Outline {
+            camera,
+            size,
+            corners,
+        }),
+    ))
 }
 
 fn cells(dataset: &Dataset, table: &str) -> Vec<Vec<String>> {
     let table = dataset.table(table).unwrap();
-    table.columns.iter().map(|column| (0..table.len).map(|row| column.values.text(row)).collect()).collect()
+    table
+        .columns
+        .iter()
+        .map(|column| (0..table.len).map(|row| column.values.text(row)).collect())
+        .collect()
 }
 
 #[test]
@@ -200,34 +265,63 @@ fn deleting_keeps_attributes_and_the_faces_and_edges_that_stay_whole() {
     let (mut workspace, _) = opened(Files::new().write("strip.ply", STRIP));
     let cut = |cut| Action::Region(RegionChange::Cut(cut));
     let all = Action::Region(RegionChange::Select(Combine::Replace, None));
-    for (actions, fault) in
-        [(vec![cut(Cut::Crop)], "Select some points first"), (vec![all, cut(Cut::Delete)], "would be left")]
-    {
+    for (actions, fault) in [
+        (vec![cut(Cut::Crop)], "Select some points first"),
+        (vec![all, cut(Cut::Delete)], "would be left"),
+    ] {
         perform(&mut workspace, actions);
-        assert!(workspace.notices.shown().iter().any(|notice| notice.text.contains(fault)), "{fault}");
+        assert!(
+            workspace
+                .notices
+                .shown()
+                .iter()
+                .any(|notice| notice.text.contains(fault)),
+            "{fault}"
+        );
         assert_eq!(workspace.scene.layers.len(), 1);
     }
 
     // None waits for the one before, and none may be lost.
     let mut actions = vec![column(&workspace, Combine::Replace, 0.0)];
-    actions.extend([Combine::Add, Combine::Subtract].map(|combine| column(&workspace, combine, 3.0)));
-    perform(&mut workspace, actions.into_iter().chain([cut(Cut::Delete)]));
-    let (source, rest) = (&workspace.scene.layers[0].dataset, &workspace.active_layer().unwrap().dataset);
-    assert_eq!((source.len(), rest.len(), rest.attribute("tag").unwrap().values.number(0)), (8, 6, 2.0));
+    actions
+        .extend([Combine::Add, Combine::Subtract].map(|combine| column(&workspace, combine, 3.0)));
+    perform(
+        &mut workspace,
+        actions.into_iter().chain([cut(Cut::Delete)]),
+    );
+    let (source, rest) = (
+        &workspace.scene.layers[0].dataset,
+        &workspace.active_layer().unwrap().dataset,
+    );
+    assert_eq!(
+        (
+            source.len(),
+            rest.len(),
+            rest.attribute("tag").unwrap().values.number(0)
+        ),
+        (8, 6, 2.0)
+    );
     assert_eq!(cells(rest, "face"), [["0 2 3 1", "2 4 5 3"], ["20", "30"]]);
     assert_eq!(cells(rest, "edge"), [["0", "2"], ["3", "5"]]);
-    assert_eq!((rest.graph.as_ref().unwrap().edge_count(), &rest.provenance), (9, &source.provenance));
+    assert_eq!(
+        (rest.graph.as_ref().unwrap().edge_count(), &rest.provenance),
+        (9, &source.provenance)
+    );
 }
 
 #[test]
 fn a_stored_choice_finds_its_points_again() {
     let (mut workspace, _) = opened(Files::new().write("strip.ply", STRIP));
-    let actions =
-        [column(&workspace, Combine::Replace, 1.0), Action::Region(RegionChange::Select(Combine::Invert, None))];
+    let actions = [
+        column(&workspace, Combine::Replace, 1.0),
+        Action::Region(RegionChange::Select(Combine::Invert, None)),
+    ];
     perform(&mut workspace, actions);
     let stored = serde_json::to_string(&workspace.scene.region).unwrap();
-    for (text, rows) in [(stored.clone(), &[0, 1, 4, 5, 6, 7][..]), (stored.replace("\"count\":6", "\"count\":5"), &[])]
-    {
+    for (text, rows) in [
+        (stored.clone(), &[0, 1, 4, 5, 6, 7][..]),
+        (stored.replace("\"count\":6", "\"count\":5"), &[]),
+    ] {
         workspace.scene.region = serde_json::from_str(&text).unwrap();
         perform(&mut workspace, [Action::Clear]);
         assert_eq!(chosen(&workspace.scene), rows);
@@ -237,9 +331,21 @@ fn a_stored_choice_finds_its_points_again() {
 #[test]
 fn a_filter_of_heights_ends_when_another_axis_is_up() {
     let (mut workspace, id) = opened(Files::new().write("strip.ply", STRIP));
-    let look = Appearance { filter: Some(Filter::Within([0.0; 2])), ..Appearance::default() };
+    let look = Appearance {
+        filter: Some(Filter::Within([0.0; 2])),
+        ..Appearance::default()
+    };
     for (up, is_kept) in [(Up::Z, true), (Up::Y, false)] {
-        perform(&mut workspace, [Action::SetAppearance(id, look.clone()), Action::View(ViewChange::SetUp(up))]);
-        assert_eq!(workspace.scene.layers[0].appearance.filter.is_some(), is_kept);
+        perform(
+            &mut workspace,
+            [
+                Action::SetAppearance(id, look.clone()),
+                Action::View(ViewChange::SetUp(up)),
+            ],
+        );
+        assert_eq!(
+            workspace.scene.layers[0].appearance.filter.is_some(),
+            is_kept
+        );
     }
 }

@@ -33,28 +33,55 @@ fn a_scan_is_cleaned_aligned_from_clicked_pairs_and_compared() {
     window.drag_slider("Sigma", 0.1);
     assert!(few > 0 && window.red_pixels() > 3 * few);
     window.drag_slider("Sigma", 0.8);
-    assert!(window.copied_by("Copy command").starts_with("nearwalk outliers "));
+    assert!(
+        window
+            .copied_by("Copy command")
+            .starts_with("nearwalk outliers ")
+    );
     window.click("Make a layer without them");
     assert_eq!(window.scene().layers[2].dataset.len(), 700);
-    assert!(window.0.get_by_label("Copy command").accesskit_node().is_disabled());
+    assert!(
+        window
+            .0
+            .get_by_label("Copy command")
+            .accesskit_node()
+            .is_disabled()
+    );
 
     window.click("Two clouds");
     window.click("Pick pairs");
     for offset in [[-0.15, 0.05], [0.15, 0.05], [0.0, -0.08]] {
-        let at = window.view().lerp_inside([0.5 + offset[0], 0.5 + offset[1]]);
+        let at = window
+            .view()
+            .lerp_inside([0.5 + offset[0], 0.5 + offset[1]]);
         window.click_at(at, 1);
         window.click_at(at, 1);
     }
     window.click("Align from 3 pairs");
     let made = window.0.state().workspace().active_layer().unwrap().id();
-    assert_eq!(window.copied_by("Copy the matrix").split_whitespace().count(), 16);
+    assert_eq!(
+        window
+            .copied_by("Copy the matrix")
+            .split_whitespace()
+            .count(),
+        16
+    );
     window.rest();
     assert!(figure(window.scene().layer(made).unwrap(), &align::TOOL, "rms") < 0.1);
 
-    window.0.get_by_role_and_label(Role::RadioButton, "Compare").click();
+    window
+        .0
+        .get_by_role_and_label(Role::RadioButton, "Compare")
+        .click();
     window.rest();
     window.click("Measure the distances");
-    let within = |window: &Window| figure(window.scene().layer(made).unwrap(), &compare::TOOL, "within");
+    let within = |window: &Window| {
+        figure(
+            window.scene().layer(made).unwrap(),
+            &compare::TOOL,
+            "within",
+        )
+    };
     let before = within(&window);
     window.drag_slider("Tolerance", 0.2);
     assert!(within(&window) < before / 2.0);
@@ -65,11 +92,23 @@ fn a_dump_is_audited_and_its_mismatches_are_stepped_through() {
     let files = Files::new();
     let ([points, edges], progress) = (dump(&files), Progress::default());
     let mut dataset = io::read(&points, &ReadOptions::default(), &progress).unwrap();
-    let edges = io::read_edge_index(&edges, 200, None, &progress).unwrap().into_iter().map(|[a, b]| Edge::new(a, b));
-    dataset.graph = Some(Graph::new(200, &Vec::from_iter(edges), true, false).unwrap().into());
+    let edges = io::read_edge_index(&edges, 200, None, &progress)
+        .unwrap()
+        .into_iter()
+        .map(|[a, b]| Edge::new(a, b));
+    dataset.graph = Some(
+        Graph::new(200, &Vec::from_iter(edges), true, false)
+            .unwrap()
+            .into(),
+    );
     dataset.attributes = vec![Attribute::new("batch", vec![0i64; 200])];
     let path = points.with_extension("npz");
-    io::write_dataset(&Output::new(&path, Subject::Dataset, []).unwrap(), &dataset, &progress).unwrap();
+    io::write_dataset(
+        &Output::new(&path, Subject::Dataset, []).unwrap(),
+        &dataset,
+        &progress,
+    )
+    .unwrap();
 
     let mut window = Window::open(vec![path]);
     window.click("Audit");
@@ -85,5 +124,9 @@ fn a_dump_is_audited_and_its_mismatches_are_stepped_through() {
     assert!(overview > 0 && window.red_pixels() > overview);
     window.click("Previous");
     assert_eq!(window.selection().row, 10);
-    assert!(window.copied_by("Copy command").ends_with("points.npz --batch batch -k 4 -o points-findings.csv"));
+    assert!(
+        window
+            .copied_by("Copy command")
+            .ends_with("points.npz --batch batch -k 4 -o points-findings.csv")
+    );
 }

@@ -42,12 +42,19 @@ impl Folder {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nearwalk"));
-        command.args(line.split(' ')).args(["--device", "cpu"]).current_dir(&self.0);
+        command
+            .args(line.split(' '))
+            .args(["--device", "cpu"])
+            .current_dir(&self.0);
         command
     }
 
     fn succeed(&self, line: &str) -> (String, String) {
-        let Output { status, stdout, stderr } = self.command(line).output().unwrap();
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.command(line).output().unwrap();
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(status.success(), "{stderr}");
         (stdout, stderr)
@@ -62,7 +69,10 @@ impl Folder {
         let output = self.command(line).output().unwrap();
         let message = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(code), "{message}");
-        assert!(message.contains(cause) && output.stdout.is_empty(), "{message}");
+        assert!(
+            message.contains(cause) && output.stdout.is_empty(),
+            "{message}"
+        );
     }
 }
 
@@ -70,13 +80,17 @@ impl Folder {
 fn info_describes_clouds_and_graphs() {
     let folder = Folder::new();
     let cloud = folder.json("info line.ply");
-    let facts = ["kind", "points", "finite_points", "bounds_max", "has_color"].map(|key| &cloud[key]);
+    let facts =
+        ["kind", "points", "finite_points", "bounds_max", "has_color"].map(|key| &cloud[key]);
     assert_eq!(json!(facts), json!(["cloud", 4, 3, [3.0, 0.0, 0.0], false]));
     assert_eq!(folder.json("info mesh.ply")["faces"], 1);
     assert_eq!(folder.json("info line.ply --as features")["dim"], 3);
 
     let (text, notes) = folder.succeed("info chain.csv --directed");
-    assert!(text.starts_with("chain.csv: a directed graph of 3 nodes and 2 edges\n"), "{text}");
+    assert!(
+        text.starts_with("chain.csv: a directed graph of 3 nodes and 2 edges\n"),
+        "{text}"
+    );
     assert_eq!(notes, "note: chain.csv: Merged 1 repeated edge.\n");
 }
 
@@ -90,7 +104,10 @@ fn searches_write_neighbours_and_report_timings() {
     assert!(time("compute") >= time("build") + time("query"));
 
     folder.succeed("nearest line.ply --queries mesh.ply -o out.csv");
-    assert_eq!(folder.get("out.csv"), "query,neighbour,distance\n0,2,0.5\n1,0,0.25\n");
+    assert_eq!(
+        folder.get("out.csv"),
+        "query,neighbour,distance\n0,2,0.5\n1,0,0.25\n"
+    );
 }
 
 #[test]
@@ -108,21 +125,42 @@ fn convert_adds_attributes_and_never_writes_over_their_table() {
     let folder = Folder::new();
     folder.put("sizes.csv", "node,size\nNew York,8.5\nParis,2.1\n");
     let (_, notes) = folder.succeed("convert chain.csv out.graphml --attributes sizes.csv");
-    assert!(notes.contains("sizes.csv: Left out 1 unknown name") && notes.contains("no row for 2 nodes"), "{notes}");
-    assert!(folder.get("out.graphml").lines().any(|line| line.contains("id=\"New York\"") && line.contains(">8.5<")));
+    assert!(
+        notes.contains("sizes.csv: Left out 1 unknown name")
+            && notes.contains("no row for 2 nodes"),
+        "{notes}"
+    );
+    assert!(
+        folder
+            .get("out.graphml")
+            .lines()
+            .any(|line| line.contains("id=\"New York\"") && line.contains(">8.5<"))
+    );
     folder.assert_fails(
         "convert chain.csv out.graphml --attributes sizes.csv --key size",
         1,
         "none of the nodes' names",
     );
-    folder.assert_fails("convert chain.csv sizes.csv --attributes sizes.csv", 1, "is an input");
+    folder.assert_fails(
+        "convert chain.csv sizes.csv --attributes sizes.csv",
+        1,
+        "is an input",
+    );
 }
 
 #[test]
 fn a_bad_output_is_refused_before_the_input_is_read() {
     let folder = Folder::new();
-    folder.assert_fails("knn missing.ply -k 1 -o out.xlsx", 1, "out.xlsx: the extension");
-    folder.assert_fails("knn missing.ply -k 1 -o nowhere/out.npz", 1, "there is no folder");
+    folder.assert_fails(
+        "knn missing.ply -k 1 -o out.xlsx",
+        1,
+        "out.xlsx: the extension",
+    );
+    folder.assert_fails(
+        "knn missing.ply -k 1 -o nowhere/out.npz",
+        1,
+        "there is no folder",
+    );
     let before = folder.get("chain.csv");
     folder.assert_fails("walk chain.csv -o ./chain.csv", 1, "is an input");
     assert_eq!(folder.get("chain.csv"), before);
@@ -133,7 +171,11 @@ fn faults_exit_with_1_and_wrong_usage_with_2() {
     let folder = Folder::new();
     folder.put("negative.edgelist", "a b -1\n");
     folder.assert_fails("info missing.ply", 1, "missing.ply");
-    folder.assert_fails("knn chain.csv -k 1 -o out.npz", 1, "chain.csv: it holds a graph");
+    folder.assert_fails(
+        "knn chain.csv -k 1 -o out.npz",
+        1,
+        "chain.csv: it holds a graph",
+    );
     folder.assert_fails("walk line.ply -o out.txt", 1, "line.ply: it has no edges");
     folder.assert_fails("walk chain.csv --start 7 -o out.txt", 1, "no node \"7\"");
     folder.assert_fails("walk negative.edgelist -o out.txt", 1, "between a and b");
@@ -147,6 +189,10 @@ fn a_closed_pipe_is_no_fault() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let folder = Folder::new();
-    let status = folder.command("info chain.csv").stdout(writer.try_clone().unwrap()).stderr(writer).status();
+    let status = folder
+        .command("info chain.csv")
+        .stdout(writer.try_clone().unwrap())
+        .stderr(writer)
+        .status();
     assert!(status.unwrap().success());
 }

@@ -24,15 +24,24 @@ impl Folder {
 
     /// The size of the unfinished file, if there is one.
     fn part(&self) -> Option<u64> {
-        let mut paths = fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().path());
-        let part = paths.find(|path| path.extension().is_some_and(|extension| extension == "part"))?;
+        let mut paths = fs::read_dir(&self.0)
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        let part = paths.find(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "part")
+        })?;
         Some(part.metadata().ok()?.len())
     }
 
     /// The command, after a shell has done `setup`.
     fn after(&self, setup: &str, line: &str) -> Command {
         let mut shell = Command::new("sh");
-        shell.args(["-c", &format!("{setup}; exec \"$0\" {line} --device cpu"), env!("CARGO_BIN_EXE_nearwalk")]);
+        shell.args([
+            "-c",
+            &format!("{setup}; exec \"$0\" {line} --device cpu"),
+            env!("CARGO_BIN_EXE_nearwalk"),
+        ]);
         shell.current_dir(&self.0);
         shell
     }
@@ -63,7 +72,10 @@ impl Folder {
     #[track_caller]
     fn assert_ends(&self, child: Child, code: i32) -> String {
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), self.part(), &*self.get("out.txt")), (Some(code), None, "older"));
+        assert_eq!(
+            (output.status.code(), self.part(), &*self.get("out.txt")),
+            (Some(code), None, "older")
+        );
         String::from_utf8(output.stderr).unwrap()
     }
 
@@ -79,10 +91,20 @@ impl Folder {
         // That user may have no way into the build folder.
         let copy = self.path("nearwalk");
         let mut install = Command::new("install");
-        assert!(install.args(["-m", "755", env!("CARGO_BIN_EXE_nearwalk")]).arg(&copy).status().unwrap().success());
+        assert!(
+            install
+                .args(["-m", "755", env!("CARGO_BIN_EXE_nearwalk")])
+                .arg(&copy)
+                .status()
+                .unwrap()
+                .success()
+        );
         self.set_mode("line.ply", 0o644);
         let mut command = Command::new(copy);
-        command.args(line.split(' ')).args(["--device", "cpu"]).current_dir(&self.0);
+        command
+            .args(line.split(' '))
+            .args(["--device", "cpu"])
+            .current_dir(&self.0);
         command.uid(NOBODY).gid(group).output().unwrap()
     }
 
@@ -105,7 +127,11 @@ fn send(child: &Child, signal: i32) {
 #[track_caller]
 fn assert_refused(output: Output, cause: &str) {
     let message = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.code() == Some(1) && message.contains(cause), "{}: {message}", output.status);
+    assert!(
+        output.status.code() == Some(1) && message.contains(cause),
+        "{}: {message}",
+        output.status
+    );
 }
 
 #[test]
@@ -114,7 +140,10 @@ fn a_signal_leaves_the_older_file_and_no_part() {
         let folder = Folder::new();
         let child = folder.start_writing(libc::SIG_DFL);
         send(&child, signal);
-        assert_eq!(folder.assert_ends(child, code).ends_with("cancelled\n"), signal == SIGINT);
+        assert_eq!(
+            folder.assert_ends(child, code).ends_with("cancelled\n"),
+            signal == SIGINT
+        );
     }
 }
 
@@ -141,7 +170,10 @@ fn an_ignored_hangup_stays_ignored() {
 #[test]
 fn a_file_past_its_size_limit_is_an_error() {
     let folder = Folder::new();
-    assert_refused(folder.after("ulimit -f 8", ENDLESS_WALK).output().unwrap(), "out.txt");
+    assert_refused(
+        folder.after("ulimit -f 8", ENDLESS_WALK).output().unwrap(),
+        "out.txt",
+    );
     assert_eq!(folder.part(), None);
 }
 
@@ -151,16 +183,26 @@ fn a_file_that_the_user_may_not_write_is_refused_before_the_work() {
     folder.set_mode("", 0o777);
     folder.put("out.txt", "older");
     folder.set_mode("out.txt", 0o444);
-    folder.assert_fails("knn missing.ply -k 1 -o out.txt", 1, "out.txt: the file is read-only");
+    folder.assert_fails(
+        "knn missing.ply -k 1 -o out.txt",
+        1,
+        "out.txt: the file is read-only",
+    );
     // Only its group may write it, which counts neither for its owner nor for a stranger.
     folder.set_mode("out.txt", 0o464);
-    assert_refused(folder.run_unprivileged("knn missing.ply -k 1 -o out.txt", NOBODY), "the file is read-only");
+    assert_refused(
+        folder.run_unprivileged("knn missing.ply -k 1 -o out.txt", NOBODY),
+        "the file is read-only",
+    );
     assert_eq!(folder.get("out.txt"), "older");
 
     folder.set_mode("", 0o755);
     fs::create_dir(folder.path("kept")).unwrap();
     folder.set_mode("kept", 0o555);
-    assert_refused(folder.run_unprivileged("knn missing.ply -k 1 -o kept/out.txt", NOBODY), "kept is read-only");
+    assert_refused(
+        folder.run_unprivileged("knn missing.ply -k 1 -o kept/out.txt", NOBODY),
+        "kept is read-only",
+    );
 }
 
 #[test]
@@ -171,17 +213,29 @@ fn a_replaced_file_keeps_its_mode_group_and_owner() {
     if is_root() {
         chown(folder.path("out.txt"), Some(1234), Some(5678)).unwrap();
     } else {
-        let groups = String::from_utf8(Command::new("id").arg("-G").output().unwrap().stdout).unwrap();
-        chown(folder.path("out.txt"), None, groups.split_whitespace().last().unwrap().parse().ok()).unwrap();
+        let groups =
+            String::from_utf8(Command::new("id").arg("-G").output().unwrap().stdout).unwrap();
+        chown(
+            folder.path("out.txt"),
+            None,
+            groups.split_whitespace().last().unwrap().parse().ok(),
+        )
+        .unwrap();
     }
     let before = folder.access("out.txt");
     folder.succeed(KNN);
-    assert_eq!((folder.access("out.txt"), &*folder.get("out.txt")), (before, NEIGHBOURS));
+    assert_eq!(
+        (folder.access("out.txt"), &*folder.get("out.txt")),
+        (before, NEIGHBOURS)
+    );
 
     // Another member of the group cannot give the file back to its owner.
     folder.set_mode("", 0o777);
     assert!(folder.run_unprivileged(KNN, before.2).status.success());
-    assert_eq!(folder.access("out.txt"), (0o660, if is_root() { NOBODY } else { before.1 }, before.2));
+    assert_eq!(
+        folder.access("out.txt"),
+        (0o660, if is_root() { NOBODY } else { before.1 }, before.2)
+    );
 }
 
 #[test]
@@ -203,18 +257,38 @@ fn a_link_stays_one_even_if_it_leads_nowhere_yet() {
 #[test]
 fn a_command_under_a_memory_limit_succeeds_or_says_why_not() {
     let folder = Folder::new();
-    folder.put("cloud.xyz", &String::from_iter((0..20_000).map(|row| format!("{} {} 0.5\n", row % 200, row / 200))));
+    folder.put(
+        "cloud.xyz",
+        &String::from_iter((0..20_000).map(|row| format!("{} {} 0.5\n", row % 200, row / 200))),
+    );
     for flag in ["-v", "-d"] {
         let run = |mebibytes: usize, line: &str| {
-            let setup = format!("ulimit {flag} {}; export RAYON_NUM_THREADS=64", mebibytes << 10);
+            let setup = format!(
+                "ulimit {flag} {}; export RAYON_NUM_THREADS=64",
+                mebibytes << 10
+            );
             folder.after(&setup, line).output().unwrap()
         };
-        let least = (4..).step_by(4).find(|&mebibytes| run(mebibytes, "--version").status.success()).unwrap();
-        for line in ["knn cloud.xyz -k 32 -o out.ply", "graph cloud.xyz -k 4 -o out.graphml"] {
-            let outputs = (least + 1..least + 400).step_by(5).map(|mebibytes| run(mebibytes, line));
+        let least = (4..)
+            .step_by(4)
+            .find(|&mebibytes| run(mebibytes, "--version").status.success())
+            .unwrap();
+        for line in [
+            "knn cloud.xyz -k 32 -o out.ply",
+            "graph cloud.xyz -k 4 -o out.graphml",
+        ] {
+            let outputs = (least + 1..least + 400)
+                .step_by(5)
+                .map(|mebibytes| run(mebibytes, line));
             let refusals = Vec::from_iter(outputs.take_while(|output| !output.status.success()));
-            assert!((1..20).contains(&refusals.len()), "{line} was refused {} times", refusals.len());
-            refusals.into_iter().for_each(|output| assert_refused(output, &format!("`ulimit {flag}` allows")));
+            assert!(
+                (1..20).contains(&refusals.len()),
+                "{line} was refused {} times",
+                refusals.len()
+            );
+            refusals
+                .into_iter()
+                .for_each(|output| assert_refused(output, &format!("`ulimit {flag}` allows")));
             assert_eq!(folder.part(), None);
         }
     }

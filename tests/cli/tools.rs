@@ -7,9 +7,14 @@ use super::Folder;
 impl Folder {
     /// The header and the values of one array in an NPZ.
     fn member(&self, file: &str, name: &str) -> (String, Vec<u8>) {
-        let mut archive = zip::ZipArchive::new(std::fs::File::open(self.0.path().join(file)).unwrap()).unwrap();
+        let mut archive =
+            zip::ZipArchive::new(std::fs::File::open(self.0.path().join(file)).unwrap()).unwrap();
         let mut bytes = Vec::new();
-        std::io::copy(&mut archive.by_name(&format!("{name}.npy")).unwrap(), &mut bytes).unwrap();
+        std::io::copy(
+            &mut archive.by_name(&format!("{name}.npy")).unwrap(),
+            &mut bytes,
+        )
+        .unwrap();
         let values = bytes.split_off(10 + usize::from(bytes[8]));
         (String::from_utf8_lossy(&bytes).into_owned(), values)
     }
@@ -18,48 +23,85 @@ impl Folder {
 #[test]
 fn compare_reports_both_directions_and_writes_the_scan() {
     let folder = Folder::new();
-    folder.put("wall.csv", "x,y,z,nx,ny,nz\n0,1,0,0,1,0\n1,-2,0,0,1,0\n3,1,0,0,-1,0\n9,0,0,0,1,0\n");
+    folder.put(
+        "wall.csv",
+        "x,y,z,nx,ny,nz\n0,1,0,0,1,0\n1,-2,0,0,1,0\n3,1,0,0,-1,0\n9,0,0,0,1,0\n",
+    );
     let report = folder.json("compare line.ply wall.csv --signed --tolerance 1 -o out.csv");
     let facts = ["hausdorff", "within", "normals"].map(|key| &report[key]);
     assert_eq!(json!(facts), json!([6.0, 2.0 / 3.0, "file"]));
-    assert!(folder.get("out.csv").starts_with("x,y,z,reference_distance\n0.0,0.0,0.0,-1.0\n"));
-    assert!(folder.get("out.csv").ends_with("\n3.0,0.0,0.0,1.0\nNaN,0.0,0.0,NaN\n"));
+    assert!(
+        folder
+            .get("out.csv")
+            .starts_with("x,y,z,reference_distance\n0.0,0.0,0.0,-1.0\n")
+    );
+    assert!(
+        folder
+            .get("out.csv")
+            .ends_with("\n3.0,0.0,0.0,1.0\nNaN,0.0,0.0,NaN\n")
+    );
     folder.succeed("compare line.ply wall.csv -o out.npz");
     assert!(folder.member("out.npz", "distances").0.contains("(4,)"));
 
     folder.put("far.csv", "x,y,z\n500000,5000000,0\n500001,5000000,0\n");
-    folder.assert_fails("compare line.ply far.csv", 1, "line.ply against far.csv: the clouds do not overlap");
+    folder.assert_fails(
+        "compare line.ply far.csv",
+        1,
+        "line.ply against far.csv: the clouds do not overlap",
+    );
     folder.assert_fails("align line.ply line.ply -o moved.ply", 1, "degenerate");
-    folder.assert_fails("align line.ply wall.csv --pairs 0:0,1", 2, "two rows with a colon");
-    folder.assert_fails("compare line.ply wall.csv -o wall.csv", 1, "never overwritten");
+    folder.assert_fails(
+        "align line.ply wall.csv --pairs 0:0,1",
+        2,
+        "two rows with a colon",
+    );
+    folder.assert_fails(
+        "compare line.ply wall.csv -o wall.csv",
+        1,
+        "never overwritten",
+    );
     assert!(!folder.0.path().join("moved.ply").exists());
 }
 
 #[test]
 fn the_tools_of_one_cloud_write_arrays_or_attributes() {
     let folder = Folder::new();
-    assert_eq!(folder.json("outliers line.ply -k 1 --sigma 1 -o out.npz")["outliers"], 1);
+    assert_eq!(
+        folder.json("outliers line.ply -k 1 --sigma 1 -o out.npz")["outliers"],
+        1
+    );
     let (header, mask) = folder.member("out.npz", "outlier");
     assert!(header.contains("b1") && mask == [0, 0, 1, 0]);
     folder.succeed("outliers line.ply -k 1 --sigma 1 --remove -o out.csv");
-    assert_eq!(folder.get("out.csv"), "x,y,z\n0.0,0.0,0.0\n1.0,0.0,0.0\nNaN,0.0,0.0\n");
+    assert_eq!(
+        folder.get("out.csv"),
+        "x,y,z\n0.0,0.0,0.0\n1.0,0.0,0.0\nNaN,0.0,0.0\n"
+    );
 
     folder.put("flat.csv", "x,y,z\n0,0,5\n1,0,5\n0,1,5\n");
     folder.succeed("normals flat.csv -o out.npz");
     let (header, normals) = folder.member("out.npz", "normals");
     assert!(
-        header.contains("(3,3,)") && bytemuck::pod_collect_to_vec::<u8, f32>(&normals) == [0.0, 0.0, 1.0].repeat(3)
+        header.contains("(3,3,)")
+            && bytemuck::pod_collect_to_vec::<u8, f32>(&normals) == [0.0, 0.0, 1.0].repeat(3)
     );
     assert_eq!(folder.json("normals line.ply -o out.ply")["normals"], 0);
 
     folder.succeed("cluster line.ply -r 1.5 --min-size 2 -o out.npz");
-    assert_eq!(bytemuck::pod_collect_to_vec::<u8, i32>(&folder.member("out.npz", "cluster").1), [0, 0, -1, -1]);
+    assert_eq!(
+        bytemuck::pod_collect_to_vec::<u8, i32>(&folder.member("out.npz", "cluster").1),
+        [0, 0, -1, -1]
+    );
     folder.succeed("voxel line.ply --size 2 -o out.csv");
     assert_eq!(folder.get("out.csv"), "x,y,z\n1.0,0.0,0.0\n3.0,0.0,0.0\n");
 
     folder.put("void.csv", "x,y,z\nnan,0,0\n");
     for tool in ["outliers", "normals", "voxel --size 1", "cluster -r 1"] {
-        folder.assert_fails(&format!("{tool} void.csv -o out.ply"), 1, "void.csv: the cloud has no point");
+        folder.assert_fails(
+            &format!("{tool} void.csv -o out.ply"),
+            1,
+            "void.csv: the cloud has no point",
+        );
     }
     folder.assert_fails("voxel line.ply --size 0 -o out.ply", 2, "above 0");
 }
@@ -71,9 +113,15 @@ fn audit_reads_edges_as_they_are_listed() {
     folder.put("rows.txt", "1.0e+00 1 0 0\n0 0 1 2\n");
     for edges in ["pairs.csv", "rows.txt"] {
         let report = folder.json(&format!("audit line.ply --edges {edges} -k 1"));
-        assert_eq!(json!(["wrong", "missing", "repeats", "ties"].map(|key| &report[key])), json!([1, 1, 1, 0]));
+        assert_eq!(
+            json!(["wrong", "missing", "repeats", "ties"].map(|key| &report[key])),
+            json!([1, 1, 1, 0])
+        );
     }
-    folder.put("batched.csv", "x,y,z,batch\n0,0,0,0\n1,0,0,1\n2,0,0,0\n3,0,0,1\n");
+    folder.put(
+        "batched.csv",
+        "x,y,z,batch\n0,0,0,0\n1,0,0,1\n2,0,0,0\n3,0,0,1\n",
+    );
     folder.succeed("graph batched.csv -r 1.5 -o dump.npz");
     assert_eq!(folder.json("audit dump.npz -r 1.5")["across_batches"], 6);
     assert_eq!(folder.json("audit dump.npz -r 1.5 --no-batch")["faults"], 0);
@@ -101,14 +149,20 @@ fn audit_reads_edges_as_tables_are_saved() {
         let report = folder.json("audit line.ply --edges edges.csv -k 1");
         assert_eq!([&report["edges"], &report["faults"]], [3, 0], "{table}");
     }
-    for (table, cause) in [("source,target\n1,0\n#N/A,1\n", "line 3"), ("1 0 7\n0 1 7\n1 2 7\n", "has 3 values")] {
+    for (table, cause) in [
+        ("source,target\n1,0\n#N/A,1\n", "line 3"),
+        ("1 0 7\n0 1 7\n1 2 7\n", "has 3 values"),
+    ] {
         folder.put("edges.csv", table);
         folder.assert_fails("audit line.ply --edges edges.csv -k 1", 1, cause);
     }
 
     folder.put("batched.csv", "x,y,z,batch\n0,0,0,0.0\n1,0,0,1.0\n");
     folder.put("edges.csv", "0 1\n1 0\n");
-    assert_eq!(folder.json("audit batched.csv --edges edges.csv -k 1")["across_batches"], 2);
+    assert_eq!(
+        folder.json("audit batched.csv --edges edges.csv -k 1")["across_batches"],
+        2
+    );
 }
 
 #[test]
@@ -117,7 +171,10 @@ fn batch_files_may_come_from_a_spreadsheet() {
     folder.put("batch.csv", "# made by hand\nbatch,\n0,\n1,\n0,\n1,\n");
     folder.succeed("knn line.ply -k 1 --batch batch.csv -o out.txt");
     assert_eq!(folder.get("out.txt"), "0 2 3.0\n2 0 3.0\n");
-    for (splits, cause) in [("0\n#REF!\n4\n", "line 2"), ("0,0\n1,4\n", "several values")] {
+    for (splits, cause) in [
+        ("0\n#REF!\n4\n", "line 2"),
+        ("0,0\n1,4\n", "several values"),
+    ] {
         folder.put("splits.csv", splits);
         folder.assert_fails("knn line.ply -k 1 --splits splits.csv -o out.txt", 1, cause);
     }
@@ -126,7 +183,10 @@ fn batch_files_may_come_from_a_spreadsheet() {
 #[test]
 fn removing_outliers_keeps_the_faces_among_the_rest() {
     let folder = Folder::new();
-    folder.put("mesh.obj", "v 90 0 0\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 2 3 4\n");
+    folder.put(
+        "mesh.obj",
+        "v 90 0 0\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 2 3 4\n",
+    );
     folder.succeed("outliers mesh.obj -k 1 --sigma 1 --remove -o clean.ply");
     let clean = folder.json("info clean.ply");
     assert_eq!([&clean["points"], &clean["faces"]], [3, 1]);
@@ -143,18 +203,34 @@ fn results_for_the_nodes_of_a_drawn_graph_reach_a_csv() {
         ("graph drawn.npz -k 1", "x,y,z,name,degree,component\n"),
     ] {
         folder.succeed(&format!("{command} -o out.csv"));
-        assert!(folder.get("out.csv").starts_with(header), "{}", folder.get("out.csv"));
+        assert!(
+            folder.get("out.csv").starts_with(header),
+            "{}",
+            folder.get("out.csv")
+        );
     }
-    folder.assert_fails("layout chain.csv -o drawn.edgelist", 1, "holds no positions");
+    folder.assert_fails(
+        "layout chain.csv -o drawn.edgelist",
+        1,
+        "holds no positions",
+    );
 }
 
 #[test]
 fn results_that_would_mean_nothing_are_refused() {
     let folder = Folder::new();
     folder.put("lone.csv", "x,y,z\n1,2,3\n");
-    folder.assert_fails("outliers lone.csv -o out.npz", 1, "lone.csv: no point has a neighbour");
+    folder.assert_fails(
+        "outliers lone.csv -o out.npz",
+        1,
+        "lone.csv: no point has a neighbour",
+    );
     folder.put("plan.csv", "x,y\n0,0\n1,0\n0,1\n");
-    folder.assert_fails("compare plan.csv plan.csv --signed", 1, "signs need 3 coordinates");
+    folder.assert_fails(
+        "compare plan.csv plan.csv --signed",
+        1,
+        "signs need 3 coordinates",
+    );
 }
 
 #[test]
@@ -162,6 +238,9 @@ fn completions_name_the_commands_and_their_options() {
     let folder = Folder::new();
     for shell in ["bash", "zsh", "fish"] {
         let script = folder.succeed(&format!("completions {shell}")).0;
-        assert!(script.contains("outliers") && script.contains("min-size"), "{shell}");
+        assert!(
+            script.contains("outliers") && script.contains("min-size"),
+            "{shell}"
+        );
     }
 }

@@ -15,7 +15,9 @@ use crate::support::{has_cuda, on_every_device};
 
 #[test]
 fn every_heap_size_launches_in_the_most_dimensions() {
-    for points in [gaussian::<f32>(100, 8, 1), gaussian::<f64>(100, 8, 1)].map(|points| index(&points)) {
+    for points in
+        [gaussian::<f32>(100, 8, 1), gaussian::<f64>(100, 8, 1)].map(|points| index(&points))
+    {
         for k in 1..=90 {
             on_every_device(|run| points.knn(Queries::All, k, run).unwrap().value);
         }
@@ -26,19 +28,39 @@ fn every_heap_size_launches_in_the_most_dimensions() {
 fn the_shortest_launches_give_the_same_results() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_nearwalk"));
     let device = if has_cuda() { "cuda" } else { "cpu" };
-    let done = command.args(["selftest", "--device", device]).env("NEARWALK_LAUNCH_MS", "0").output().unwrap();
-    assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stdout));
+    let done = command
+        .args(["selftest", "--device", device])
+        .env("NEARWALK_LAUNCH_MS", "0")
+        .output()
+        .unwrap();
+    assert!(
+        done.status.success(),
+        "{}",
+        String::from_utf8_lossy(&done.stdout)
+    );
 }
 
 /// Walks that reject nearly every arc of a hub, so that they outlast a launch. One spoke in 100 is a dead end.
 #[test]
 fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_lent_arrays() {
     const SPOKES: u32 = 5000;
-    let back = (1..=SPOKES).filter(|spoke| spoke % 100 > 0).map(|spoke| Edge::new(spoke, 0));
+    let back = (1..=SPOKES)
+        .filter(|spoke| spoke % 100 > 0)
+        .map(|spoke| Edge::new(spoke, 0));
     let edges = Vec::from_iter((1..=SPOKES).map(|spoke| Edge::new(0, spoke)).chain(back));
-    let walker = Walker::new(Arc::new(Graph::new(SPOKES as usize + 1, &edges, true, false).unwrap()));
+    let walker = Walker::new(Arc::new(
+        Graph::new(SPOKES as usize + 1, &edges, true, false).unwrap(),
+    ));
     let (p, q, length, seed) = (1e9, 1e9, 100, 3);
-    let plan = Plan { p, q, length, seed, starts: vec![0; 8], walks_per_start: 1, with_edges: true };
+    let plan = Plan {
+        p,
+        q,
+        length,
+        seed,
+        starts: vec![0; 8],
+        walks_per_start: 1,
+        with_edges: true,
+    };
     let walks = on_every_device(|run| walker.walks(&plan, 0..8, run).unwrap().value);
     assert!((0..8).any(|walk| walks.path(walk).len() == length + 1) && walks.nodes.contains(&NONE));
     if !has_cuda() {
@@ -51,7 +73,8 @@ fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_lent_arrays() {
     let targets = upload(edges.iter().map(|edge| edge.target.into()).collect());
     let [starts, nodes, arcs] = [1, length + 1, length].map(|columns| upload(vec![0; 8 * columns]));
     // SAFETY: the arrays outlive the turn, and nothing else touches them.
-    let lent = |array: &CudaSlice<i64>| unsafe { Lent::new(array.device_ptr(&stream).0, array.len()) };
+    let lent =
+        |array: &CudaSlice<i64>| unsafe { Lent::new(array.device_ptr(&stream).0, array.len()) };
     let job = LentWalks {
         sources: lent(&sources),
         targets: lent(&targets),
@@ -72,8 +95,15 @@ fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_lent_arrays() {
         let path = walks.path(walk);
         (0..=length).map(move |step| i64::from(path[step.min(path.len() - 1)]))
     });
-    assert_eq!(stream.clone_dtoh(&nodes).unwrap(), Vec::from_iter(repeating_the_last));
-    let signed = walks.edges.iter().flatten().map(|&arc| i64::from(arc.cast_signed()));
+    assert_eq!(
+        stream.clone_dtoh(&nodes).unwrap(),
+        Vec::from_iter(repeating_the_last)
+    );
+    let signed = walks
+        .edges
+        .iter()
+        .flatten()
+        .map(|&arc| i64::from(arc.cast_signed()));
     assert_eq!(stream.clone_dtoh(&arcs).unwrap(), Vec::from_iter(signed));
 }
 
@@ -84,7 +114,9 @@ fn the_current_context_and_the_default_pool_are_left_alone() {
     }
     let work = || {
         compute::cuda_status().unwrap();
-        index(&gaussian::<f32>(1000, 3, 1)).knn(Queries::All, 4, &Run::on(Device::Cuda)).unwrap();
+        index(&gaussian::<f32>(1000, 3, 1))
+            .knn(Queries::All, 4, &Run::on(Device::Cuda))
+            .unwrap();
         result::ctx::get_current().unwrap()
     };
     assert_eq!(work(), None);
@@ -95,7 +127,9 @@ fn the_current_context_and_the_default_pool_are_left_alone() {
     let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
     // SAFETY: both pointers outlive their calls, and this attribute is a 64-bit integer.
     unsafe {
-        sys::cuDeviceGetDefaultMemPool(&mut pool, another.cu_device()).result().unwrap();
+        sys::cuDeviceGetDefaultMemPool(&mut pool, another.cu_device())
+            .result()
+            .unwrap();
         result::mem_pool::get_attribute(pool, threshold, (&raw mut kept).cast()).unwrap();
     }
     assert_eq!(kept, 0);

@@ -12,23 +12,43 @@ use rand::{Rng, SeedableRng};
 
 type Point = Vector3<f64>;
 
-fn graph(node_count: u32, edges: impl IntoIterator<Item = (u32, u32, f64)>, directed: bool) -> Arc<Graph> {
-    let edges: Vec<_> = edges.into_iter().map(|(source, target, weight)| Edge { source, target, weight }).collect();
+fn graph(
+    node_count: u32,
+    edges: impl IntoIterator<Item = (u32, u32, f64)>,
+    directed: bool,
+) -> Arc<Graph> {
+    let edges: Vec<_> = edges
+        .into_iter()
+        .map(|(source, target, weight)| Edge {
+            source,
+            target,
+            weight,
+        })
+        .collect();
     Arc::new(Graph::new(node_count as usize, &edges, directed, true).unwrap())
 }
 
 /// The layout that each device gives, the CPU's first.
 fn settled(graph: &Arc<Graph>, dim: usize, seed: u64) -> Vec<Vec<Point>> {
-    let devices = [Device::Cpu].into_iter().chain(crate::support::has_cuda().then_some(Device::Cuda));
-    devices.map(|device| settled_on(device, graph, dim, seed)).collect()
+    let devices = [Device::Cpu]
+        .into_iter()
+        .chain(crate::support::has_cuda().then_some(Device::Cuda));
+    devices
+        .map(|device| settled_on(device, graph, dim, seed))
+        .collect()
 }
 
 fn settled_on(device: Device, graph: &Arc<Graph>, dim: usize, seed: u64) -> Vec<Point> {
     let mut layout = Layout::new(graph.clone(), dim, seed);
     layout.settle(&Run::on(device)).unwrap();
     let positions = layout.positions();
-    assert_eq!((positions.finite_rows(), positions.dim()), (graph.node_count(), 3));
-    (0..positions.len()).map(|row| positions.position(row).into()).collect()
+    assert_eq!(
+        (positions.finite_rows(), positions.dim()),
+        (graph.node_count(), 3)
+    );
+    (0..positions.len())
+        .map(|row| positions.position(row).into())
+        .collect()
 }
 
 fn pairs(count: u32) -> impl Iterator<Item = (u32, u32)> {
@@ -37,16 +57,23 @@ fn pairs(count: u32) -> impl Iterator<Item = (u32, u32)> {
 
 /// The least and the greatest distance between two points.
 fn gap_and_width(points: &[Point]) -> (f64, f64) {
-    let distances = pairs(points.len() as u32).map(|(a, b)| (points[a as usize] - points[b as usize]).norm());
-    distances.fold((f64::INFINITY, 0.0), |(gap, width), distance| (gap.min(distance), width.max(distance)))
+    let distances =
+        pairs(points.len() as u32).map(|(a, b)| (points[a as usize] - points[b as usize]).norm());
+    distances.fold((f64::INFINITY, 0.0), |(gap, width), distance| {
+        (gap.min(distance), width.max(distance))
+    })
 }
 
 /// The share of points that lie nearest the centre of their own group, which is their index modulo `groups`.
 fn share_at_home(points: &[Point], groups: usize) -> f64 {
-    let centre = |group| points.iter().skip(group).step_by(groups).sum::<Point>() / (points.len() / groups) as f64;
+    let centre = |group| {
+        points.iter().skip(group).step_by(groups).sum::<Point>() / (points.len() / groups) as f64
+    };
     let centres: Vec<_> = (0..groups).map(centre).collect();
     let is_home = |&(node, point): &(usize, &Point)| {
-        centres.iter().all(|centre| (point - centre).norm() >= (point - centres[node % groups]).norm())
+        centres
+            .iter()
+            .all(|centre| (point - centre).norm() >= (point - centres[node % groups]).norm())
     };
     points.iter().enumerate().filter(is_home).count() as f64 / points.len() as f64
 }
@@ -54,11 +81,15 @@ fn share_at_home(points: &[Point], groups: usize) -> f64 {
 #[test]
 fn planted_communities_separate() {
     let mut random = SmallRng::seed_from_u64(3);
-    let linked = pairs(300).filter(|(a, b)| random.random_bool(if a % 5 == b % 5 { 0.25 } else { 0.005 }));
+    let linked =
+        pairs(300).filter(|(a, b)| random.random_bool(if a % 5 == b % 5 { 0.25 } else { 0.005 }));
     let edges: Vec<_> = linked.map(|(a, b)| (a, b, 1.0)).collect();
     for (dim, directed) in [(2, false), (2, true), (3, false)] {
         for points in settled(&graph(300, edges.clone(), directed), dim, 1) {
-            assert!(share_at_home(&points, 5) > 0.98, "{dim} dimensions, directed: {directed}");
+            assert!(
+                share_at_home(&points, 5) > 0.98,
+                "{dim} dimensions, directed: {directed}"
+            );
             assert_eq!(points.iter().all(|point| point.z == 0.0), dim == 2);
         }
     }
@@ -78,22 +109,40 @@ fn weights_alone_separate_communities_at_any_scale() {
 fn sample_graphs_have_no_overlapping_nodes() {
     for sample in [Sample::Karate, Sample::LesMiserables] {
         for (seed, points) in (0..8).flat_map(|seed| {
-            settled(&sample.load().graph.unwrap(), 2, seed).into_iter().map(move |points| (seed, points))
+            settled(&sample.load().graph.unwrap(), 2, seed)
+                .into_iter()
+                .map(move |points| (seed, points))
         }) {
             let (gap, width) = gap_and_width(&points);
-            assert!(gap > 0.02 * width, "{sample:?} with seed {seed}: a gap of {gap} in a width of {width}");
+            assert!(
+                gap > 0.02 * width,
+                "{sample:?} with seed {seed}: a gap of {gap} in a width of {width}"
+            );
         }
     }
 }
 
 #[test]
 fn a_mesh_unfolds() {
-    let across = (0..400).filter(|node| node % 20 < 19).map(|node| (node, node + 1, 1.0));
-    let mesh = graph(400, across.chain((0..380).map(|node| (node, node + 20, 1.0))), false);
+    let across = (0..400)
+        .filter(|node| node % 20 < 19)
+        .map(|node| (node, node + 1, 1.0));
+    let mesh = graph(
+        400,
+        across.chain((0..380).map(|node| (node, node + 20, 1.0))),
+        false,
+    );
     for points in (0..4).flat_map(|seed| settled(&mesh, 2, seed)) {
-        let faces_up =
-            |&node: &usize| (points[node + 1] - points[node]).cross(&(points[node + 20] - points[node])).z > 0.0;
-        let up = (0..380).filter(|node| node % 20 < 19).filter(faces_up).count();
+        let faces_up = |&node: &usize| {
+            (points[node + 1] - points[node])
+                .cross(&(points[node + 20] - points[node]))
+                .z
+                > 0.0
+        };
+        let up = (0..380)
+            .filter(|node| node % 20 < 19)
+            .filter(faces_up)
+            .count();
         assert!(up == 0 || up == 361, "{up} of 361 cells face up");
     }
 }
@@ -101,15 +150,33 @@ fn a_mesh_unfolds() {
 #[test]
 fn loose_parts_stay_in_view() {
     let core = pairs(30).map(|(a, b)| (a, b, 1.0));
-    for points in settled(&graph(50, core.chain([(30, 31, 1.0), (32, 33, 1.0), (33, 34, 1.0)]), false), 2, 1) {
-        let ((_, core_width), (gap, width)) = (gap_and_width(&points[..30]), gap_and_width(&points));
-        assert!(width < 3.0 * core_width && gap > 0.01 * width, "{gap}, {core_width}, {width}");
+    for points in settled(
+        &graph(
+            50,
+            core.chain([(30, 31, 1.0), (32, 33, 1.0), (33, 34, 1.0)]),
+            false,
+        ),
+        2,
+        1,
+    ) {
+        let ((_, core_width), (gap, width)) =
+            (gap_and_width(&points[..30]), gap_and_width(&points));
+        assert!(
+            width < 3.0 * core_width && gap > 0.01 * width,
+            "{gap}, {core_width}, {width}"
+        );
     }
 }
 
 #[test]
 fn awkward_graphs_get_distinct_finite_positions() {
-    let ring = |weights: [f64; 4]| graph(4, (0..4).map(|node| (node, (node + 1) % 4, weights[node as usize])), false);
+    let ring = |weights: [f64; 4]| {
+        graph(
+            4,
+            (0..4).map(|node| (node, (node + 1) % 4, weights[node as usize])),
+            false,
+        )
+    };
     let graphs = [
         graph(0, [], false),
         graph(1, [(0, 0, 1.0)], false),
@@ -124,7 +191,10 @@ fn awkward_graphs_get_distinct_finite_positions() {
     for (case, graph) in graphs.iter().enumerate() {
         for points in [2, 3].into_iter().flat_map(|dim| settled(graph, dim, 1)) {
             let (gap, width) = gap_and_width(&points);
-            assert!(gap > 0.005 * width, "case {case}: a gap of {gap} in a width of {width}");
+            assert!(
+                gap > 0.005 * width,
+                "case {case}: a gap of {gap} in a width of {width}"
+            );
         }
     }
 }
@@ -148,7 +218,10 @@ fn a_cancelled_layout_goes_on_and_comes_to_rest() {
     let mut layout = Layout::new(Sample::LesMiserables.load().graph.unwrap(), 2, 1);
     let (cancelled, run) = (Run::on(Device::Cpu), Run::on(Device::Cpu));
     cancelled.progress.cancel();
-    assert!(matches!(layout.settle(&cancelled), Err(Error::Cancelled(_))));
+    assert!(matches!(
+        layout.settle(&cancelled),
+        Err(Error::Cancelled(_))
+    ));
     assert!(!layout.is_settled());
 
     (0..Layout::MAX_STEPS).for_each(|_| _ = layout.step(&run).unwrap());

@@ -20,14 +20,22 @@ pub fn index(points: &Matrix) -> Index {
 }
 
 pub fn knn(points: &Matrix, queries: Option<&Matrix>, k: usize, metric: Metric) -> Neighbours {
-    let search = Search { metric, ..queries.map_or(Queries::All, Queries::Points).into() };
+    let search = Search {
+        metric,
+        ..queries.map_or(Queries::All, Queries::Points).into()
+    };
     on_every_device(|run| index(points).knn(search, k, run).unwrap().value)
 }
 
 pub fn assert_exact(points: &Matrix, queries: Option<&Matrix>, k: usize, metric: Metric) {
     let found = knn(points, queries, k, metric);
     assert_eq!(
-        Searched { queries, metric, ..points.into() }.check_nearest(&found, 100),
+        Searched {
+            queries,
+            metric,
+            ..points.into()
+        }
+        .check_nearest(&found, 100),
         Ok(()),
         "{} points, k = {k}",
         points.len()
@@ -36,14 +44,19 @@ pub fn assert_exact(points: &Matrix, queries: Option<&Matrix>, k: usize, metric:
 
 #[test]
 fn sizes_around_leaves_levels_and_sort_tiles() {
-    for count in [1, 2, 31, 32, 33, 64, 65, 1023, 1024, 1025, 3071, 3072, 3073, 32_769] {
+    for count in [
+        1, 2, 31, 32, 33, 64, 65, 1023, 1024, 1025, 3071, 3072, 3073, 32_769,
+    ] {
         assert_exact(&Shape::Uniform.cloud::<f32>(count, 1), None, 5, Metric::L2);
     }
 }
 
 #[test]
 fn any_k() {
-    let (points, queries) = (Shape::Lidar.cloud::<f32>(7000, 1), Shape::Lidar.cloud::<f32>(40, 2));
+    let (points, queries) = (
+        Shape::Lidar.cloud::<f32>(7000, 1),
+        Shape::Lidar.cloud::<f32>(40, 2),
+    );
     for k in [1, 2, 31, 32, 33, 48, 49, 80, 81, 101, 2049, 6000, 7001] {
         assert_exact(&points, Some(&queries), k, Metric::L2);
     }
@@ -57,14 +70,22 @@ fn every_dimension_metric_and_precision() {
     for dim in 1..=8 {
         for metric in [Metric::L2, Metric::L1] {
             assert_exact(&gaussian::<f32>(1100, dim, 1), None, 7, metric);
-            assert_exact(&gaussian::<f64>(1100, dim, 1), Some(&gaussian::<f64>(200, dim, 2)), 7, metric);
+            assert_exact(
+                &gaussian::<f64>(1100, dim, 1),
+                Some(&gaussian::<f64>(200, dim, 2)),
+                7,
+                metric,
+            );
         }
     }
 }
 
 #[test]
 fn duplicates_never_list_themselves() {
-    assert_eq!(knn(&line(&[5.0; 3]), None, 1, Metric::L2).indices, [1, 0, 0]);
+    assert_eq!(
+        knn(&line(&[5.0; 3]), None, 1, Metric::L2).indices,
+        [1, 0, 0]
+    );
     let pile = knn(&line(&[0.0; 5000]), None, 3, Metric::L2);
     assert_eq!(pile.indices[3..6], [0, 2, 3]);
     assert!(pile.indices[9..].chunks(3).all(|list| list == [0, 1, 2]));
@@ -74,28 +95,56 @@ fn duplicates_never_list_themselves() {
 fn lists_pad_and_no_distance_stands_for_far() {
     let found = knn(&line(&[0.0, 200_000.0]), Some(&line(&[1.0])), 3, Metric::L2);
     assert_eq!(found.indices, [0, 1, NONE]);
-    assert_eq!(found.distances, Matrix::new(vec![1.0, 199_999.0, f32::INFINITY], 3));
+    assert_eq!(
+        found.distances,
+        Matrix::new(vec![1.0, 199_999.0, f32::INFINITY], 3)
+    );
 }
 
 #[test]
 fn non_finite_rows_keep_their_index() {
     let points = line(&[0.0, f32::NAN, 1.0, f32::INFINITY, 3.0]);
-    assert_eq!(knn(&points, None, 1, Metric::L2).indices, [2, NONE, 0, NONE, 2]);
-    assert_eq!(knn(&points, Some(&points), 1, Metric::L2).indices, [0, NONE, 2, NONE, 4]);
-    assert!(knn(&line(&[f32::NAN; 200]), None, 90, Metric::L2).indices.iter().all(|&index| index == NONE));
+    assert_eq!(
+        knn(&points, None, 1, Metric::L2).indices,
+        [2, NONE, 0, NONE, 2]
+    );
+    assert_eq!(
+        knn(&points, Some(&points), 1, Metric::L2).indices,
+        [0, NONE, 2, NONE, 4]
+    );
+    assert!(
+        knn(&line(&[f32::NAN; 200]), None, 90, Metric::L2)
+            .indices
+            .iter()
+            .all(|&index| index == NONE)
+    );
 }
 
 #[test]
 fn no_points_or_no_queries() {
-    assert_eq!(knn(&line(&[]), Some(&line(&[0.0])), 2, Metric::L2).indices, [NONE; 2]);
-    assert_eq!(knn(&line(&[0.0]), Some(&line(&[])), 2, Metric::L2).query_count(), 0);
+    assert_eq!(
+        knn(&line(&[]), Some(&line(&[0.0])), 2, Metric::L2).indices,
+        [NONE; 2]
+    );
+    assert_eq!(
+        knn(&line(&[0.0]), Some(&line(&[])), 2, Metric::L2).query_count(),
+        0
+    );
     assert_eq!(knn(&line(&[]), None, 2, Metric::L2).query_count(), 0);
 }
 
 #[test]
 fn close_points_far_from_the_origin_stay_apart() {
-    assert_eq!(knn(&line(&[10_000.5, 10_000.75]), None, 1, Metric::L2).distances.get(0, 0), 0.25);
-    let survey = Matrix::new(vec![5_000_000.01, 0.0, 5_000_000.02, 0.0, 5_000_000.04, 0.0], 2);
+    assert_eq!(
+        knn(&line(&[10_000.5, 10_000.75]), None, 1, Metric::L2)
+            .distances
+            .get(0, 0),
+        0.25
+    );
+    let survey = Matrix::new(
+        vec![5_000_000.01, 0.0, 5_000_000.02, 0.0, 5_000_000.04, 0.0],
+        2,
+    );
     let found = knn(&survey, None, 1, Metric::L2);
     assert_eq!(found.indices, [1, 0, 1]);
     assert!((found.distances.get(2, 0) - 0.02).abs() < 1e-8);
@@ -104,24 +153,49 @@ fn close_points_far_from_the_origin_stay_apart() {
 #[test]
 fn wide_queries_are_not_rounded_to_narrow_points() {
     let query = Matrix::new(vec![16_777_217.25, 0.0, 0.0], 3);
-    let found = knn(&line(&[16_777_216.0, 16_777_218.0]), Some(&query), 2, Metric::L2);
-    assert_eq!((found.indices, found.distances), (vec![1, 0], Matrix::new(vec![0.75, 1.25], 2)));
+    let found = knn(
+        &line(&[16_777_216.0, 16_777_218.0]),
+        Some(&query),
+        2,
+        Metric::L2,
+    );
+    assert_eq!(
+        (found.indices, found.distances),
+        (vec![1, 0], Matrix::new(vec![0.75, 1.25], 2))
+    );
 }
 
 #[test]
 fn clusters_nested_over_many_scales() {
     let cluster = Shape::Uniform.cloud::<f64>(400, 1).to_rows::<f64>();
-    let values = (0..6).flat_map(|level| cluster.values().iter().map(move |x| x * 1e-9f64.powi(level))).collect();
+    let values = (0..6)
+        .flat_map(|level| {
+            cluster
+                .values()
+                .iter()
+                .map(move |x| x * 1e-9f64.powi(level))
+        })
+        .collect();
     let points = Matrix::new(values, 3);
     assert_exact(&points, None, 4, Metric::L2);
-    assert_exact(&points, Some(&Shape::Lidar.cloud::<f64>(500, 2)), 4, Metric::L2);
+    assert_exact(
+        &points,
+        Some(&Shape::Lidar.cloud::<f64>(500, 2)),
+        4,
+        Metric::L2,
+    );
 }
 
 #[test]
 fn chosen_rows_get_the_lists_of_the_whole_cloud() {
     let (points, rows) = (Shape::Duplicates.cloud::<f32>(3000, 1), [2999, 0, 17, 17]);
     let all = knn(&points, None, 9, Metric::L2);
-    let some = on_every_device(|run| index(&points).knn(Queries::Rows(&rows), 9, run).unwrap().value);
+    let some = on_every_device(|run| {
+        index(&points)
+            .knn(Queries::Rows(&rows), 9, run)
+            .unwrap()
+            .value
+    });
     for (query, &row) in rows.iter().enumerate() {
         assert!(some.of(query).eq(all.of(row as usize)));
     }
@@ -131,8 +205,16 @@ fn chosen_rows_get_the_lists_of_the_whole_cloud() {
 fn the_thread_count_changes_nothing() {
     let points = Shape::Duplicates.cloud::<f32>(40_000, 1);
     let [one, five] = [1, 5].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| index(&points).knn(Queries::All, 6, &Run::on(Device::Cpu)).unwrap().value)
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap();
+        pool.install(|| {
+            index(&points)
+                .knn(Queries::All, 6, &Run::on(Device::Cpu))
+                .unwrap()
+                .value
+        })
     });
     assert!(one == five);
 }
@@ -140,7 +222,10 @@ fn the_thread_count_changes_nothing() {
 #[test]
 fn the_graph_joins_points_that_either_end_lists() {
     let graph = on_every_device(|run| {
-        index(&line(&[0.0, 1.0, 3.0, f32::NAN, 7.0])).graph(Links::Nearest(1), Metric::L2, run).unwrap().value
+        index(&line(&[0.0, 1.0, 3.0, f32::NAN, 7.0]))
+            .graph(Links::Nearest(1), Metric::L2, run)
+            .unwrap()
+            .value
     });
     let rows: Vec<_> = (0..5).map(|node| graph.neighbours(node)).collect();
     assert_eq!(rows, [&[1][..], &[0, 2], &[1, 4], &[], &[2]]);
@@ -150,11 +235,19 @@ fn the_graph_joins_points_that_either_end_lists() {
 #[test]
 fn bad_requests_say_what_is_wrong() {
     let points = index(&line(&[0.0, 1.0]));
-    let refusal = |queries: Queries, k| on_every_device(|run| points.knn(queries, k, run).unwrap_err().to_string());
-    assert_eq!(refusal(Queries::All, 0), "k must be at least 1, but it is 0");
+    let refusal = |queries: Queries, k| {
+        on_every_device(|run| points.knn(queries, k, run).unwrap_err().to_string())
+    };
+    assert_eq!(
+        refusal(Queries::All, 0),
+        "k must be at least 1, but it is 0"
+    );
     assert!(refusal(Queries::Rows(&[2]), 1).contains("2, of 2 points"));
     let flat = Matrix::new(vec![0f32; 2], 2);
-    assert_eq!(refusal(Queries::Points(&flat), 1), "the points have 3 dimensions, but the queries have 2");
+    assert_eq!(
+        refusal(Queries::Points(&flat), 1),
+        "the points have 3 dimensions, but the queries have 2"
+    );
     let huge = index(&line(&[0.0; 100_000])).knn(Queries::All, 2_000_000_000, &Run::default());
     assert!(matches!(huge, Err(Error::TooLarge { .. })));
 }
@@ -165,7 +258,10 @@ fn a_cancelled_search_leaves_the_index_usable() {
     let found = on_every_device(|run| {
         let cancelled = Run::on(run.device);
         cancelled.progress.cancel();
-        assert!(matches!(points.knn(Queries::All, 1, &cancelled), Err(Error::Cancelled(_))));
+        assert!(matches!(
+            points.knn(Queries::All, 1, &cancelled),
+            Err(Error::Cancelled(_))
+        ));
         points.knn(Queries::All, 1, run).unwrap().value.indices
     });
     assert_eq!(found, [1, 0]);
@@ -174,7 +270,10 @@ fn a_cancelled_search_leaves_the_index_usable() {
 /// Points on a small grid, some not finite, each with a batch id: every distance is exact and most are tied.
 pub fn grid_cloud(most: usize) -> impl Strategy<Value = (Matrix, Vec<i64>)> {
     let coordinate = prop_oneof![60 => (-6..6).prop_map(|x| x as f32), 1 => Just(f32::NAN)];
-    let point = (prop::array::uniform3(coordinate), prop_oneof![8 => -1..2i64, 1 => 2..40i64]);
+    let point = (
+        prop::array::uniform3(coordinate),
+        prop_oneof![8 => -1..2i64, 1 => 2..40i64],
+    );
     prop::collection::vec(point, 0..most).prop_map(|points| {
         (
             Matrix::new(points.iter().flat_map(|point| point.0).collect(), 3),
@@ -184,7 +283,12 @@ pub fn grid_cloud(most: usize) -> impl Strategy<Value = (Matrix, Vec<i64>)> {
 }
 
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 proptest! {

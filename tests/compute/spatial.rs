@@ -14,13 +14,22 @@ use super::search::{grid_cloud, index, line, seeded};
 use crate::support::{has_cuda, on_every_device};
 
 fn within(points: &Matrix, queries: Queries, radius: f64, cap: Option<usize>) -> Within {
-    on_every_device(|run| index(points).radius(queries, radius, cap, run).unwrap().value)
+    on_every_device(|run| {
+        index(points)
+            .radius(queries, radius, cap, run)
+            .unwrap()
+            .value
+    })
 }
 
 #[test]
 fn the_radius_is_strict_in_the_reported_distance() {
     let (points, origin) = (line(&[0.0, 0.1, 3.0]), line(&[0.0]));
-    let found = |radius| within(&points, Queries::Points(&origin), radius, None).neighbours.indices;
+    let found = |radius| {
+        within(&points, Queries::Points(&origin), radius, None)
+            .neighbours
+            .indices
+    };
     assert_eq!(found(0.0), [0; 0]);
     assert_eq!(found(f64::MIN_POSITIVE), [0]);
     assert_eq!(found(0.1f32.into()), [0]);
@@ -31,39 +40,93 @@ fn the_radius_is_strict_in_the_reported_distance() {
 
 #[test]
 fn a_cap_keeps_the_nearest_and_counts_the_rest() {
-    let found = within(&line(&[0.9, 0.5, 0.1, 7.0]), Queries::Points(&line(&[0.0, 50.0])), 1.0, Some(1));
-    assert_eq!((found.neighbours.indices, found.neighbours.offsets, found.dropped), (vec![2], Some(vec![0, 1, 1]), 2));
+    let found = within(
+        &line(&[0.9, 0.5, 0.1, 7.0]),
+        Queries::Points(&line(&[0.0, 50.0])),
+        1.0,
+        Some(1),
+    );
+    assert_eq!(
+        (
+            found.neighbours.indices,
+            found.neighbours.offsets,
+            found.dropped
+        ),
+        (vec![2], Some(vec![0, 1, 1]), 2)
+    );
 }
 
 #[test]
 fn a_radius_search_of_nothing_is_empty() {
-    assert_eq!(within(&line(&[]), Queries::Points(&line(&[0.0])), 1.0, None).neighbours.offsets, Some(vec![0, 0]));
-    assert_eq!(within(&line(&[0.0]), Queries::Points(&line(&[])), 1.0, None).neighbours.offsets, Some(vec![0]));
-    assert_eq!(within(&line(&[0.0, 5.0]), Queries::All, 1.0, None).neighbours.offsets, Some(vec![0; 3]));
+    assert_eq!(
+        within(&line(&[]), Queries::Points(&line(&[0.0])), 1.0, None)
+            .neighbours
+            .offsets,
+        Some(vec![0, 0])
+    );
+    assert_eq!(
+        within(&line(&[0.0]), Queries::Points(&line(&[])), 1.0, None)
+            .neighbours
+            .offsets,
+        Some(vec![0])
+    );
+    assert_eq!(
+        within(&line(&[0.0, 5.0]), Queries::All, 1.0, None)
+            .neighbours
+            .offsets,
+        Some(vec![0; 3])
+    );
 }
 
 #[test]
 fn bad_radii_caps_and_batches_are_refused() {
     let (points, run) = (index(&line(&[0.0, 1.0])), Run::default());
-    for (radius, cap, named) in [(-1.0, None, "-1"), (f64::NAN, None, "NaN"), (1.0, Some(0), "cap")] {
-        assert!(points.radius(Queries::All, radius, cap, &run).unwrap_err().to_string().contains(named));
+    for (radius, cap, named) in [
+        (-1.0, None, "-1"),
+        (f64::NAN, None, "NaN"),
+        (1.0, Some(0), "cap"),
+    ] {
+        assert!(
+            points
+                .radius(Queries::All, radius, cap, &run)
+                .unwrap_err()
+                .to_string()
+                .contains(named)
+        );
     }
     assert!(points.farthest(0, Metric::L2, &run).is_err());
-    let short = Index::batched(points.points().clone(), Batches::from_ids(&[0])).err().unwrap();
-    assert_eq!(short.to_string(), "the points have 2 rows, but their batch ids have 1");
+    let short = Index::batched(points.points().clone(), Batches::from_ids(&[0]))
+        .err()
+        .unwrap();
+    assert_eq!(
+        short.to_string(),
+        "the points have 2 rows, but their batch ids have 1"
+    );
     let batched = Index::batched(points.points().clone(), Batches::from_ids(&[0, 1])).unwrap();
-    assert!(matches!(batched.nearest(&line(&[0.0]), &run), Err(Error::Parameter { .. })));
-    assert!([&[][..], &[1, 2], &[0, 2, 1]].iter().all(|splits| Batches::from_splits(splits).is_err()));
+    assert!(matches!(
+        batched.nearest(&line(&[0.0]), &run),
+        Err(Error::Parameter { .. })
+    ));
+    assert!(
+        [&[][..], &[1, 2], &[0, 2, 1]]
+            .iter()
+            .all(|splits| Batches::from_splits(splits).is_err())
+    );
 }
 
 #[test]
 fn row_splits_may_hold_empty_batches() {
-    assert_eq!(Batches::from_splits(&[0, 0, 2, 2, 3, 3]).unwrap(), Batches::from_ids(&[1, 1, 3]));
+    assert_eq!(
+        Batches::from_splits(&[0, 0, 2, 2, 3, 3]).unwrap(),
+        Batches::from_ids(&[1, 1, 3])
+    );
 }
 
 #[test]
 fn samples_are_distinct_and_start_at_the_first_finite_row() {
-    let sample = |xs: &[f32], n| on_every_device(|run| index(&line(xs)).farthest(n, Metric::L2, run).unwrap().value);
+    let sample = |xs: &[f32], n| {
+        on_every_device(|run| index(&line(xs)).farthest(n, Metric::L2, run).unwrap().value)
+    };
     assert_eq!(sample(&[0.0, 0.0, 1.0], 3), [0, 2, 1]);
     assert_eq!(sample(&[f32::NAN, 4.0, 0.0, 9.0], 10), [1, 3, 2]);
     assert_eq!(sample(&[2.0; 5000], 4200), Vec::from_iter(0..4200));
@@ -78,7 +141,8 @@ fn sampling_skips_nothing_that_matters() {
         (gaussian::<f64>(7000, 21, 1), Metric::L2),
         (gaussian::<f64>(129, 9, 1), Metric::L1),
     ] {
-        let sampled = on_every_device(|run| index(&points).farthest(150, metric, run).unwrap().value);
+        let sampled =
+            on_every_device(|run| index(&points).farthest(150, metric, run).unwrap().value);
         assert_eq!(sampled, oracle::farthest(&points, 150, metric, |_| true));
     }
 }
@@ -87,27 +151,47 @@ fn sampling_skips_nothing_that_matters() {
 fn each_batch_has_its_own_quota_and_first_sample() {
     for dim in [2, 12] {
         let xs = [0.0, 1.0, 5.0, 9.0, f32::NAN, 3.0, 3.0, 7.0, f32::NAN];
-        let points = Matrix::new(Vec::from_iter(xs.into_iter().flat_map(|x| vec![x; dim])), dim);
-        let index = Index::batched(Arc::new(points), Batches::from_ids(&[0, 0, 0, 0, 1, 1, 1, 2, 3])).unwrap();
-        let quotas = [(3, Some(2)), (9, Some(4)), (0, None), (1, None)].map(|(count, first)| Quota { count, first });
+        let points = Matrix::new(
+            Vec::from_iter(xs.into_iter().flat_map(|x| vec![x; dim])),
+            dim,
+        );
+        let index = Index::batched(
+            Arc::new(points),
+            Batches::from_ids(&[0, 0, 0, 0, 1, 1, 1, 2, 3]),
+        )
+        .unwrap();
+        let quotas = [(3, Some(2)), (9, Some(4)), (0, None), (1, None)]
+            .map(|(count, first)| Quota { count, first });
         assert_eq!(
             on_every_device(|run| index.farthest_each(&quotas, Metric::L2, run).unwrap().value),
             [2, 0, 3, 5, 6]
         );
-        assert!(index.farthest_each(&quotas[1..], Metric::L2, &Run::default()).is_err());
+        assert!(
+            index
+                .farthest_each(&quotas[1..], Metric::L2, &Run::default())
+                .is_err()
+        );
     }
 }
 
 #[test]
 fn another_index_may_ask() {
     let (narrow, wide) = (gaussian::<f32>(700, 3, 1), gaussian::<f64>(900, 3, 2));
-    for (points, queries) in
-        [(&narrow, &narrow.select(&[5, 1, 5])), (&narrow, &wide), (&wide, &gaussian::<f64>(70, 3, 3))]
-    {
+    for (points, queries) in [
+        (&narrow, &narrow.select(&[5, 1, 5])),
+        (&narrow, &wide),
+        (&wide, &gaussian::<f64>(70, 3, 3)),
+    ] {
         let pair = [index(points), index(queries)];
         for (asked, asking) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])] {
             let found = on_every_device(|run| asked.nearest_of(asking, run).unwrap().value);
-            assert_eq!(found, index(asked.points()).nearest(asking.points(), &Run::default()).unwrap().value);
+            assert_eq!(
+                found,
+                index(asked.points())
+                    .nearest(asking.points(), &Run::default())
+                    .unwrap()
+                    .value
+            );
         }
     }
 }
@@ -117,18 +201,35 @@ fn communities_are_the_planted_groups_or_follow_the_weights() {
     let found = |graph: &Graph| compute::communities(graph, &Progress::default()).unwrap();
     // A ring of eight cliques, of 12 nodes down to 5.
     let clique_of = Vec::from_iter((0..8).flat_map(|clique| vec![clique; 12 - clique as usize]));
-    let (nodes, pairs) = (clique_of.len() as u32, |a: u32| (0..a).map(move |b| Edge::new(a, b)));
+    let (nodes, pairs) = (clique_of.len() as u32, |a: u32| {
+        (0..a).map(move |b| Edge::new(a, b))
+    });
     let is_edge = |edge: &Edge| {
         clique_of[edge.source as usize] == clique_of[edge.target as usize]
             || [1, nodes - 1].contains(&(edge.source - edge.target))
     };
     let edges = Vec::from_iter((0..nodes).flat_map(pairs).filter(is_edge));
     for directed in [false, true] {
-        assert_eq!(found(&Graph::new(nodes as usize, &edges, directed, false).unwrap()), clique_of);
+        assert_eq!(
+            found(&Graph::new(nodes as usize, &edges, directed, false).unwrap()),
+            clique_of
+        );
     }
-    let square = [(0, 1, 1e300), (1, 2, 1e308), (2, 3, 1e300), (3, 0, 1e308), (4, 0, f64::NAN)];
-    let square = square.map(|(source, target, weight)| Edge { source, target, weight });
-    let [a, b, c, d, e] = found(&Graph::new(5, &square, false, true).unwrap())[..] else { panic!() };
+    let square = [
+        (0, 1, 1e300),
+        (1, 2, 1e308),
+        (2, 3, 1e300),
+        (3, 0, 1e308),
+        (4, 0, f64::NAN),
+    ];
+    let square = square.map(|(source, target, weight)| Edge {
+        source,
+        target,
+        weight,
+    });
+    let [a, b, c, d, e] = found(&Graph::new(5, &square, false, true).unwrap())[..] else {
+        panic!()
+    };
     assert!(a == d && b == c && a != b && e == 2);
     assert_eq!(found(&Graph::new(0, &[], false, false).unwrap()), [0; 0]);
 }
@@ -136,15 +237,26 @@ fn communities_are_the_planted_groups_or_follow_the_weights() {
 #[test]
 fn components_are_numbered_from_the_largest() {
     let edges = [(5, 1), (2, 4), (6, 4), (3, 3)].map(|(source, target)| Edge::new(source, target));
-    assert_eq!(components(&Graph::new(7, &edges, true, false).unwrap()), [2, 1, 0, 3, 0, 1, 0]);
+    assert_eq!(
+        components(&Graph::new(7, &edges, true, false).unwrap()),
+        [2, 1, 0, 3, 0, 1, 0]
+    );
 }
 
 #[test]
 fn results_larger_than_the_card_are_made_in_slices() {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_nearwalk"));
     let device = if has_cuda() { "cuda" } else { "cpu" };
-    let done = command.args(["selftest", "--device", device]).env("NEARWALK_CARD_MB", "4").output().unwrap();
-    assert!(done.status.success(), "{}", String::from_utf8_lossy(&done.stdout));
+    let done = command
+        .args(["selftest", "--device", device])
+        .env("NEARWALK_CARD_MB", "4")
+        .output()
+        .unwrap();
+    assert!(
+        done.status.success(),
+        "{}",
+        String::from_utf8_lossy(&done.stdout)
+    );
 }
 
 proptest! {

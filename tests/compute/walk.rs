@@ -9,21 +9,49 @@ use nearwalk::data::{Edge, Graph, NONE, Walks};
 use crate::support::on_every_device;
 
 fn graph(edges: &[(u32, u32, f64)], directed: bool, weighted: bool) -> Arc<Graph> {
-    let nodes = edges.iter().map(|edge| edge.0.max(edge.1) as usize + 1).max().unwrap();
-    let edges: Vec<_> = edges.iter().map(|&(source, target, weight)| Edge { source, target, weight }).collect();
+    let nodes = edges
+        .iter()
+        .map(|edge| edge.0.max(edge.1) as usize + 1)
+        .max()
+        .unwrap();
+    let edges: Vec<_> = edges
+        .iter()
+        .map(|&(source, target, weight)| Edge {
+            source,
+            target,
+            weight,
+        })
+        .collect();
     Arc::new(Graph::new(nodes, &edges, directed, weighted).unwrap())
 }
 
 fn kite() -> Arc<Graph> {
-    graph(&[(0, 1, 1.0), (0, 2, 1.0), (1, 2, 1.0), (1, 3, 1.0)], false, false)
+    graph(
+        &[(0, 1, 1.0), (0, 2, 1.0), (1, 2, 1.0), (1, 3, 1.0)],
+        false,
+        false,
+    )
 }
 
 fn plan(p: f64, q: f64, length: usize, starts: &[u32], walks_per_start: u64) -> Plan {
-    Plan { p, q, length, seed: 7, starts: starts.to_vec(), walks_per_start, with_edges: true }
+    Plan {
+        p,
+        q,
+        length,
+        seed: 7,
+        starts: starts.to_vec(),
+        walks_per_start,
+        with_edges: true,
+    }
 }
 
 fn walks(graph: &Arc<Graph>, plan: &Plan) -> Walks {
-    on_every_device(|run| Walker::new(graph.clone()).walks(plan, 0..plan.count(), run).unwrap().value)
+    on_every_device(|run| {
+        Walker::new(graph.clone())
+            .walks(plan, 0..plan.count(), run)
+            .unwrap()
+            .value
+    })
 }
 
 /// A chi-square test of the arcs taken after every (previous, current) pair, against the formula.
@@ -37,7 +65,8 @@ fn assert_node2vec(graph: &Arc<Graph>, p: f64, q: f64) {
             let (row, arc) = (graph.arcs_of(path[step]), arcs[step] as usize);
             assert!(row.contains(&arc) && graph.targets()[arc] == path[step + 1]);
             let previous = if step == 0 { NONE } else { path[step - 1] };
-            seen.entry((previous, path[step])).or_insert(vec![0.0; row.len()])[arc - row.start] += 1.0;
+            seen.entry((previous, path[step]))
+                .or_insert(vec![0.0; row.len()])[arc - row.start] += 1.0;
         }
     }
     let (mut statistic, mut freedom) = (0.0, 0.0);
@@ -53,10 +82,19 @@ fn assert_node2vec(graph: &Arc<Graph>, p: f64, q: f64) {
         };
         let scale = counts.iter().sum::<f64>() / graph.arcs_of(node).map(weight).sum::<f64>();
         let mut cells = 0f64;
-        for (count, expected) in counts.iter().zip(graph.arcs_of(node).map(|arc| weight(arc) * scale)) {
-            assert!(expected > 1e-6 || *count == 0.0, "an impossible step was taken from {node}");
+        for (count, expected) in counts
+            .iter()
+            .zip(graph.arcs_of(node).map(|arc| weight(arc) * scale))
+        {
+            assert!(
+                expected > 1e-6 || *count == 0.0,
+                "an impossible step was taken from {node}"
+            );
             if expected >= 5.0 {
-                (statistic, cells) = (statistic + (count - expected).powi(2) / expected, cells + 1.0);
+                (statistic, cells) = (
+                    statistic + (count - expected).powi(2) / expected,
+                    cells + 1.0,
+                );
             }
         }
         freedom += (cells - 1.0).max(0.0);
@@ -64,7 +102,10 @@ fn assert_node2vec(graph: &Arc<Graph>, p: f64, q: f64) {
     assert!(freedom > 20.0, "too few steps to judge");
     // Five standard deviations, and room for the distribution's skew.
     let limit = freedom + 5.0 * (2.0 * freedom).sqrt() + 16.0;
-    assert!(statistic < limit, "p = {p}, q = {q}: chi-square {statistic:.0} on {freedom} degrees");
+    assert!(
+        statistic < limit,
+        "p = {p}, q = {q}: chi-square {statistic:.0} on {freedom} degrees"
+    );
 }
 
 /// Ten nodes with a self-loop, and on request a repeated edge. One weight in six is 0.
@@ -75,16 +116,31 @@ fn tangle(directed: bool, weighted: bool, repeats: bool) -> Arc<Graph> {
         edges.push((node, (node + 2 + node % 3) % 10, f64::from(node % 6)));
         edges.extend((directed && node % 2 == 0).then_some(((node + 1) % 10, node, 3.0)));
     }
-    edges.extend(repeats.then_some([(0, 1, 5.0), (0, 1, 0.5), (4, 5, 1.0)]).into_iter().flatten());
+    edges.extend(
+        repeats
+            .then_some([(0, 1, 5.0), (0, 1, 0.5), (4, 5, 1.0)])
+            .into_iter()
+            .flatten(),
+    );
     graph(&edges, directed, weighted)
 }
 
 #[test]
 fn steps_follow_the_formula() {
-    for (directed, weighted, repeats) in
-        [(false, false, false), (true, false, true), (false, true, true), (true, true, false)]
-    {
-        for (p, q) in [(1.0, 1.0), (1.0, 0.5), (4.0, 1.0), (0.25, 4.0), (0.1, 0.5), (2.0, 0.1)] {
+    for (directed, weighted, repeats) in [
+        (false, false, false),
+        (true, false, true),
+        (false, true, true),
+        (true, true, false),
+    ] {
+        for (p, q) in [
+            (1.0, 1.0),
+            (1.0, 0.5),
+            (4.0, 1.0),
+            (0.25, 4.0),
+            (0.1, 0.5),
+            (2.0, 0.1),
+        ] {
             assert_node2vec(&tangle(directed, weighted, repeats), p, q);
         }
     }
@@ -100,7 +156,12 @@ fn the_exact_scan_follows_the_formula() {
 #[test]
 fn the_papers_example() {
     let walks = walks(&kite(), &plan(1.0, 0.5, 2, &[0], 80_000));
-    let third: Vec<u32> = walks.nodes.chunks(3).filter(|path| path[1] == 1).map(|path| path[2]).collect();
+    let third: Vec<u32> = walks
+        .nodes
+        .chunks(3)
+        .filter(|path| path[1] == 1)
+        .map(|path| path[2])
+        .collect();
     for (node, chance) in [(0, 0.25), (2, 0.25), (3, 0.5)] {
         let share = third.iter().filter(|&&next| next == node).count() as f64 / third.len() as f64;
         assert!((share - chance).abs() < 0.01, "node {node}: {share}");
@@ -112,8 +173,24 @@ fn the_seed_and_the_number_decide_a_walk() {
     let plan = plan(2.0, 1.0, 64, &[0], 10_000);
     let all = walks(&kite(), &plan);
     assert_eq!(all.nodes.chunks(65).collect::<HashSet<_>>().len(), 10_000);
-    assert_ne!(walks(&kite(), &Plan { seed: 8, walks_per_start: 10, ..plan.clone() }).nodes, all.nodes[..650]);
-    let range = on_every_device(|run| Walker::new(kite()).walks(&plan, 4321..4400, run).unwrap().value);
+    assert_ne!(
+        walks(
+            &kite(),
+            &Plan {
+                seed: 8,
+                walks_per_start: 10,
+                ..plan.clone()
+            }
+        )
+        .nodes,
+        all.nodes[..650]
+    );
+    let range = on_every_device(|run| {
+        Walker::new(kite())
+            .walks(&plan, 4321..4400, run)
+            .unwrap()
+            .value
+    });
     assert_eq!(range.nodes, all.nodes[4321 * 65..4400 * 65]);
 }
 
@@ -123,7 +200,12 @@ fn lengths_around_a_stretch_are_prefixes_of_each_other() {
     let longest = walks(&graph, &plan(0.5, 2.0, 40, &[1, 2, 3], 11));
     for length in [0, 1, 15, 16, 17, 32] {
         let short = walks(&graph, &plan(0.5, 2.0, length, &[1, 2, 3], 11));
-        assert!(short.nodes.chunks(length + 1).eq(longest.nodes.chunks(41).map(|path| &path[..=length])));
+        assert!(
+            short
+                .nodes
+                .chunks(length + 1)
+                .eq(longest.nodes.chunks(41).map(|path| &path[..=length]))
+        );
     }
 }
 
@@ -137,22 +219,49 @@ fn dead_ends_and_zero_weights_end_a_walk() {
 
 #[test]
 fn extreme_bias_on_a_large_star_finishes() {
-    let star = graph(&Vec::from_iter((1..=100_000).map(|leaf| (0, leaf, 1.0))), false, false);
-    for (p, q, returns) in [(1e-9, 1e9, true), (1e9, 1.0, false), (f64::MIN_POSITIVE, f64::MAX, true)] {
+    let star = graph(
+        &Vec::from_iter((1..=100_000).map(|leaf| (0, leaf, 1.0))),
+        false,
+        false,
+    );
+    for (p, q, returns) in [
+        (1e-9, 1e9, true),
+        (1e9, 1.0, false),
+        (f64::MIN_POSITIVE, f64::MAX, true),
+    ] {
         let walks = walks(&star, &plan(p, q, 3, &[7], 20));
-        assert!(walks.nodes.chunks(4).all(|path| (path[2] == 7) == returns && path[3] == 0));
+        assert!(
+            walks
+                .nodes
+                .chunks(4)
+                .all(|path| (path[2] == 7) == returns && path[3] == 0)
+        );
     }
 }
 
 #[test]
 fn bad_values_are_named() {
     let refusal = |graph: &Arc<Graph>, plan: Plan| {
-        on_every_device(|run| Walker::new(graph.clone()).walks(&plan, 0..1, run).unwrap_err().to_string())
+        on_every_device(|run| {
+            Walker::new(graph.clone())
+                .walks(&plan, 0..1, run)
+                .unwrap_err()
+                .to_string()
+        })
     };
-    assert_eq!(refusal(&kite(), plan(0.0, 1.0, 1, &[0], 1)), "p must be positive and finite, but it is 0");
+    assert_eq!(
+        refusal(&kite(), plan(0.0, 1.0, 1, &[0], 1)),
+        "p must be positive and finite, but it is 0"
+    );
     assert!(refusal(&kite(), plan(1.0, f64::NAN, 1, &[0], 1)).ends_with("NaN"));
     assert!(refusal(&kite(), plan(1.0, 1.0, 1, &[9], 1)).contains("9, of 4 nodes"));
-    assert!(refusal(&graph(&[(0, 1, -2.5)], false, true), plan(1.0, 1.0, 1, &[0], 1)).contains("-2.5"));
+    assert!(
+        refusal(
+            &graph(&[(0, 1, -2.5)], false, true),
+            plan(1.0, 1.0, 1, &[0], 1)
+        )
+        .contains("-2.5")
+    );
 }
 
 #[test]
@@ -160,17 +269,39 @@ fn hubs_follow_the_formula_too() {
     // Two hubs that share half of their leaves: rows long enough for a hash set.
     let spokes = (2..62).flat_map(|leaf| [(0, leaf, 1.0), (1, leaf + 30, 1.0)]);
     let hubs = graph(&Vec::from_iter(spokes.chain([(0, 1, 1.0)])), false, false);
-    [(2.0, 0.25), (1.0, 4.0)].into_iter().for_each(|(p, q)| assert_node2vec(&hubs, p, q));
-    let star = graph(&Vec::from_iter((1..=1_000_000).map(|leaf| (0, leaf, 1.0))), false, false);
-    assert!(walks(&star, &plan(0.5, 2.0, 4, &[0], 100)).nodes.chunks(5).all(|path| path[2] == 0 && path[4] == 0));
+    [(2.0, 0.25), (1.0, 4.0)]
+        .into_iter()
+        .for_each(|(p, q)| assert_node2vec(&hubs, p, q));
+    let star = graph(
+        &Vec::from_iter((1..=1_000_000).map(|leaf| (0, leaf, 1.0))),
+        false,
+        false,
+    );
+    assert!(
+        walks(&star, &plan(0.5, 2.0, 4, &[0], 100))
+            .nodes
+            .chunks(5)
+            .all(|path| path[2] == 0 && path[4] == 0)
+    );
 }
 
 #[test]
 fn candidates_have_the_papers_probabilities_and_the_sampler_agrees() {
     let walker = Walker::new(kite());
     let candidates = walker.candidates(Some(0), 1, 1.0, 0.5).unwrap();
-    let listed = Vec::from_iter(candidates.iter().map(|step| (step.target, step.turn, step.probability)));
-    assert_eq!(listed, [(0, Turn::Return, 0.25), (2, Turn::Common, 0.25), (3, Turn::Outward, 0.5)]);
+    let listed = Vec::from_iter(
+        candidates
+            .iter()
+            .map(|step| (step.target, step.turn, step.probability)),
+    );
+    assert_eq!(
+        listed,
+        [
+            (0, Turn::Return, 0.25),
+            (2, Turn::Common, 0.25),
+            (3, Turn::Outward, 0.5)
+        ]
+    );
     assert!(
         walker
             .candidates(None, 0, 9.0, 9.0)
@@ -178,30 +309,57 @@ fn candidates_have_the_papers_probabilities_and_the_sampler_agrees() {
             .iter()
             .all(|step| (step.turn, step.probability) == (Turn::First, 0.5))
     );
-    let counts = walker.sample_steps(Some(0), 1, 1.0, 0.5, 100_000, 1).unwrap();
-    assert!(counts.iter().zip(candidates).all(|(&count, step)| (count as f64 / 1e5 - step.probability).abs() < 0.01));
+    let counts = walker
+        .sample_steps(Some(0), 1, 1.0, 0.5, 100_000, 1)
+        .unwrap();
+    assert!(
+        counts
+            .iter()
+            .zip(candidates)
+            .all(|(&count, step)| (count as f64 / 1e5 - step.probability).abs() < 0.01)
+    );
 }
 
 #[test]
 fn visits_count_the_plans_own_walks() {
     let (graph, plan) = (tangle(true, true, true), plan(0.5, 2.0, 9, &[3, 3, 7], 500));
-    let visits = on_every_device(|run| Walker::new(graph.clone()).visits(&plan, run).unwrap().value);
+    let visits =
+        on_every_device(|run| Walker::new(graph.clone()).visits(&plan, run).unwrap().value);
     let tally = |values: &[u32], len: usize| {
-        Vec::from_iter((0..len as u32).map(|wanted| values.iter().filter(|&&value| value == wanted).count() as u64))
+        Vec::from_iter(
+            (0..len as u32)
+                .map(|wanted| values.iter().filter(|&&value| value == wanted).count() as u64),
+        )
     };
     let walks = walks(&graph, &plan);
     assert_eq!(visits.nodes, tally(&walks.nodes, 10));
-    assert_eq!(visits.arcs, tally(&walks.edges.unwrap(), graph.targets().len()));
+    assert_eq!(
+        visits.arcs,
+        tally(&walks.edges.unwrap(), graph.targets().len())
+    );
 }
 
 /// Every step at the hub rejects as many arcs as it has, so all of this walk would take hours.
 #[test]
 fn a_slow_walk_hears_a_cancel() {
-    let star = graph(&Vec::from_iter((1..200_000).map(|leaf| (0, leaf, 1.0))), false, false);
+    let star = graph(
+        &Vec::from_iter((1..200_000).map(|leaf| (0, leaf, 1.0))),
+        false,
+        false,
+    );
     let (walker, run) = (Walker::new(star), Run::on(Device::Cpu));
     let slow = plan(1e12, 1e12, 4000, &[1], 32);
     std::thread::scope(|scope| {
-        let walking = scope.spawn(|| walker.walks(&slow, 0..32, &Run { progress: run.progress.part(), ..run.clone() }));
+        let walking = scope.spawn(|| {
+            walker.walks(
+                &slow,
+                0..32,
+                &Run {
+                    progress: run.progress.part(),
+                    ..run.clone()
+                },
+            )
+        });
         std::thread::sleep(std::time::Duration::from_millis(300));
         run.progress.cancel();
         assert!(matches!(walking.join().unwrap(), Err(Error::Cancelled(_))));

@@ -33,9 +33,23 @@ const NAMES: [&str; 22] = [
 
 fn ring(directed: bool) -> Dataset {
     let count = NAMES.len() as u32;
-    let edge = |source| Edge { source, target: (source + 1) % count, weight: f64::from(source) + 1.125 };
-    let graph = Graph::new(NAMES.len(), &Vec::from_iter((0..count).map(edge)), directed, true).unwrap();
-    Dataset { names: Some(Vec::from(NAMES.map(String::from)).into()), graph: Some(graph.into()), ..Dataset::default() }
+    let edge = |source| Edge {
+        source,
+        target: (source + 1) % count,
+        weight: f64::from(source) + 1.125,
+    };
+    let graph = Graph::new(
+        NAMES.len(),
+        &Vec::from_iter((0..count).map(edge)),
+        directed,
+        true,
+    )
+    .unwrap();
+    Dataset {
+        names: Some(Vec::from(NAMES.map(String::from)).into()),
+        graph: Some(graph.into()),
+        ..Dataset::default()
+    }
 }
 
 /// The file's content, and the notes.
@@ -43,7 +57,10 @@ fn written(name: &str, dataset: &Dataset) -> (Vec<u8>, String) {
     let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
     let output = Output::new(&folder.path().join(name), Subject::Dataset, []).unwrap();
     write_dataset(&output, dataset, &progress).unwrap();
-    (std::fs::read(output.path()).unwrap(), progress.take_notes().join("\n"))
+    (
+        std::fs::read(output.path()).unwrap(),
+        progress.take_notes().join("\n"),
+    )
 }
 
 #[test]
@@ -51,9 +68,16 @@ fn names_weights_and_direction_come_back() {
     for graph in [ring(true), ring(false)] {
         for name in ["a.graphml", "a.csv", "a.edgelist", "a.npz"] {
             let (content, notes) = written(name, &graph);
-            assert_eq!((edges(&read(name, content)), &*notes), (edges(&graph), ""), "{name}");
+            assert_eq!(
+                (edges(&read(name, content)), &*notes),
+                (edges(&graph), ""),
+                "{name}"
+            );
         }
-        assert_eq!(edges(&read("piped", written("a.edgelist", &graph).0)), edges(&graph));
+        assert_eq!(
+            edges(&read("piped", written("a.edgelist", &graph).0)),
+            edges(&graph)
+        );
     }
 }
 
@@ -62,8 +86,16 @@ fn names_stay_text() {
     let text = |name| String::from_utf8(written(name, &ring(true)).0).unwrap();
     assert!(text("a.csv").contains("\n\"'=1+1\",\"''=1+1\",Directed,6.125\n"));
     assert!(text("a.edgelist").contains("\n%23tag %2541 13.125\n"));
-    assert!(text("a.edgelist").lines().skip(1).all(|line| line.split_whitespace().count() == 3 && !line.contains('#')));
-    assert!(text("a.graphml").contains("\"&lt;&amp;&gt;\"") && text("a.graphml").contains("bell_x0007_"));
+    assert!(
+        text("a.edgelist")
+            .lines()
+            .skip(1)
+            .all(|line| line.split_whitespace().count() == 3 && !line.contains('#'))
+    );
+    assert!(
+        text("a.graphml").contains("\"&lt;&amp;&gt;\"")
+            && text("a.graphml").contains("bell_x0007_")
+    );
     super::mutation::survives("a.edgelist", text("a.edgelist").as_bytes());
 }
 
@@ -77,20 +109,33 @@ fn graphml_keeps_what_a_list_notes_as_left_out() {
         Attribute::new("share", vec![0.1, f64::INFINITY, 1e-30]),
     ];
     assert_eq!(read("a.graphml", written("a.graphml", &graph).0), graph);
-    assert_eq!(values(&read("a.npz", written("a.npz", &graph).0), "a<b").text(0), i64::MAX.to_string());
+    assert_eq!(
+        values(&read("a.npz", written("a.npz", &graph).0), "a<b").text(0),
+        i64::MAX.to_string()
+    );
     for name in ["a.csv", "a.edgelist"] {
         let notes = written(name, &graph).1;
-        assert!(notes.contains("1 node without edges; the positions; the nodes' attributes"), "{notes}");
+        assert!(
+            notes.contains("1 node without edges; the positions; the nodes' attributes"),
+            "{notes}"
+        );
     }
 }
 
 #[test]
 fn repeated_edges_keep_their_own_attributes() {
-    let graph = read("a.csv", "from,to,weight,remark\nb,a,1,=x\nb,a,2,y\nc,a,NaN,\n");
+    let graph = read(
+        "a.csv",
+        "from,to,weight,remark\nb,a,1,=x\nb,a,2,y\nc,a,NaN,\n",
+    );
     for name in ["a.graphml", "a.csv", "a.npz"] {
         let again = read(name, written(name, &graph).0);
         assert_eq!(edges(&again), ["a b 3", "a c NaN"], "{name}");
         assert_eq!(edge_values(&again, "remark"), ["=x", "y", ""], "{name}");
     }
-    assert!(written("a.edgelist", &graph).1.contains("the edges' attributes"));
+    assert!(
+        written("a.edgelist", &graph)
+            .1
+            .contains("the edges' attributes")
+    );
 }

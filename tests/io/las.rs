@@ -25,8 +25,11 @@ fn record(owner: &str, number: u16, data: &[u8], extended: bool) -> Vec<u8> {
 
 /// A LAS 1.4 file in steps of 0.01 from (500 000, 5 000 000, 0), with a coordinate system and an extended record.
 fn file(format: u8, points: &[Vec<u8>], descriptors: &[u8]) -> Vec<u8> {
-    let before =
-        [record("LASF_Projection", 2112, b"PROJCS[]", false), record("LASF_Spec", 4, descriptors, false)].concat();
+    let before = [
+        record("LASF_Projection", 2112, b"PROJCS[]", false),
+        record("LASF_Spec", 4, descriptors, false),
+    ]
+    .concat();
     let (mut header, body) = (vec![0; 375], points.concat());
     put(&mut header, 0, "LASF");
     put(&mut header, 24, [1, 4]);
@@ -34,11 +37,27 @@ fn file(format: u8, points: &[Vec<u8>], descriptors: &[u8]) -> Vec<u8> {
     put(&mut header, 96, (375 + before.len() as u32).to_le_bytes());
     put(&mut header, 100, [2, 0, 0, 0, format]);
     put(&mut header, 105, (points[0].len() as u16).to_le_bytes());
-    put(&mut header, 131, [0.01, 0.01, 0.01, 5e5, 5e6, 0.0_f64].map(f64::to_le_bytes).concat());
-    put(&mut header, 235, ((375 + before.len() + body.len()) as u64).to_le_bytes());
+    put(
+        &mut header,
+        131,
+        [0.01, 0.01, 0.01, 5e5, 5e6, 0.0_f64]
+            .map(f64::to_le_bytes)
+            .concat(),
+    );
+    put(
+        &mut header,
+        235,
+        ((375 + before.len() + body.len()) as u64).to_le_bytes(),
+    );
     put(&mut header, 243, [1]);
     put(&mut header, 247, (points.len() as u64).to_le_bytes());
-    [header, before, body, record("survey", 7, b"field notes", true)].concat()
+    [
+        header,
+        before,
+        body,
+        record("survey", 7, b"field notes", true),
+    ]
+    .concat()
 }
 
 fn noise(count: usize, length: usize) -> Vec<Vec<u8>> {
@@ -59,19 +78,46 @@ fn descriptor(name: &str, kind: u8, scale: Option<f64>) -> Vec<u8> {
 fn write(name: &str, cloud: &Dataset) -> (Vec<u8>, String) {
     let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
     let path = folder.path().join(name);
-    io::write_dataset(&Output::new(&path, Subject::Dataset, []).unwrap(), cloud, &progress).unwrap();
-    (std::fs::read(path).unwrap(), progress.take_notes().join("\n"))
+    io::write_dataset(
+        &Output::new(&path, Subject::Dataset, []).unwrap(),
+        cloud,
+        &progress,
+    )
+    .unwrap();
+    (
+        std::fs::read(path).unwrap(),
+        progress.take_notes().join("\n"),
+    )
 }
 
 #[test]
 fn fields_are_found_in_both_families_of_records() {
-    let start = [[1, -2, 350].map(i32::to_le_bytes).concat(), vec![0x34, 0x12]].concat();
+    let start = [
+        [1, -2, 350].map(i32::to_le_bytes).concat(),
+        vec![0x34, 0x12],
+    ]
+    .concat();
     let colour = [1_u16, 2, 65_535].map(u16::to_le_bytes).concat();
-    let legacy = [&start[..], &[0b1001_1010, 0b1000_0110, 0xf6, 9, 7, 0], &1.5_f64.to_le_bytes(), &colour].concat();
-    let extended = [&start[..], &[0x32, 0b1000_0100, 6, 9, 0xf6, 0xff, 7, 0], &1.5_f64.to_le_bytes(), &colour].concat();
+    let legacy = [
+        &start[..],
+        &[0b1001_1010, 0b1000_0110, 0xf6, 9, 7, 0],
+        &1.5_f64.to_le_bytes(),
+        &colour,
+    ]
+    .concat();
+    let extended = [
+        &start[..],
+        &[0x32, 0b1000_0100, 6, 9, 0xf6, 0xff, 7, 0],
+        &1.5_f64.to_le_bytes(),
+        &colour,
+    ]
+    .concat();
     for (format, point, angle) in [(3, legacy, "scan_angle_rank"), (7, extended, "scan_angle")] {
         let cloud = read("a.LAS", file(format, &[point], &[]));
-        assert_eq!(cloud.positions.as_ref().unwrap().position(0), [500_000.01, 4_999_999.98, 3.5]);
+        assert_eq!(
+            cloud.positions.as_ref().unwrap().position(0),
+            [500_000.01, 4_999_999.98, 3.5]
+        );
         let names = [
             "intensity",
             "return_number",
@@ -86,15 +132,27 @@ fn fields_are_found_in_both_families_of_records() {
             "gps_time",
             "blue",
         ];
-        assert_eq!(names.map(|name| column(&cloud, name).text(0)).join(" "), "4660 2 3 1 6 1 0 -10 9 7 1.5 65535");
+        assert_eq!(
+            names.map(|name| column(&cloud, name).text(0)).join(" "),
+            "4660 2 3 1 6 1 0 -10 9 7 1.5 65535"
+        );
     }
 }
 
 #[test]
 fn extra_bytes_are_typed_scaled_listed_or_left_as_bytes() {
-    let descriptors =
-        [descriptor("height", 4, Some(0.5)), descriptor("intensity", 9, None), descriptor("pair", 11, None)];
-    let point = [&[0; 20][..], &(-3_i16).to_le_bytes(), &0.25_f32.to_le_bytes(), &[1, 2, 7, 8, 9]].concat();
+    let descriptors = [
+        descriptor("height", 4, Some(0.5)),
+        descriptor("intensity", 9, None),
+        descriptor("pair", 11, None),
+    ];
+    let point = [
+        &[0; 20][..],
+        &(-3_i16).to_le_bytes(),
+        &0.25_f32.to_le_bytes(),
+        &[1, 2, 7, 8, 9],
+    ]
+    .concat();
     let mut cloud = read("a.las", file(0, &[point], &descriptors.concat()));
     cloud.set_attribute(Attribute::new("distance", vec![0.1_f64]));
     for cloud in [read("a.laz", write("a.laz", &cloud).0), cloud] {
@@ -110,11 +168,18 @@ fn extra_bytes_are_typed_scaled_listed_or_left_as_bytes() {
 #[test]
 fn every_bit_of_every_point_format_comes_back() {
     for (format, length) in (0..).zip(LENGTHS) {
-        let original = file(format, &noise(40, length + 7), &descriptor("height", 6, Some(0.001)));
+        let original = file(
+            format,
+            &noise(40, length + 7),
+            &descriptor("height", 6, Some(0.001)),
+        );
         for name in ["a.las", "a.laz"] {
             let (between, notes) = write(name, &read("a.las", &original));
             let copy = write("a.las", &read(name, between)).0;
-            assert!(copy[375..] == original[375..] && copy[..107] == original[..107], "{name}, format {format}");
+            assert!(
+                copy[375..] == original[375..] && copy[..107] == original[..107],
+                "{name}, format {format}"
+            );
             assert_eq!((&copy[131..179], notes.as_str()), (&original[131..179], ""));
         }
     }
@@ -122,22 +187,47 @@ fn every_bit_of_every_point_format_comes_back() {
 
 #[test]
 fn other_clouds_keep_their_values_and_hear_of_losses() {
-    let mut cloud =
-        Dataset::cloud(Matrix::new(vec![500_000.125, 5e6, 1.0, f64::NAN, 0.0, 0.0, 500_900.5, 5e6, 2.0625], 3));
-    cloud.attributes = ["red", "green", "blue"].map(|name| Attribute::new(name, vec![255_u8, 0, 1])).to_vec();
+    let mut cloud = Dataset::cloud(Matrix::new(
+        vec![
+            500_000.125,
+            5e6,
+            1.0,
+            f64::NAN,
+            0.0,
+            0.0,
+            500_900.5,
+            5e6,
+            2.0625,
+        ],
+        3,
+    ));
+    cloud.attributes = ["red", "green", "blue"]
+        .map(|name| Attribute::new(name, vec![255_u8, 0, 1]))
+        .to_vec();
     cloud.set_attribute(Attribute::new("intensity", vec![0.5_f32, 0.0, 1.0]));
     cloud.set_attribute(Attribute::new("GpsTime", vec![1.0, 2.0, 3.0]));
     cloud.set_attribute(Attribute::new("id", vec![u64::MAX, 0, 1]));
     cloud.set_attribute(Attribute::new("label", vec![String::new(); 3]));
     let (bytes, notes) = write("a.laz", &cloud);
     let copy = read("a.laz", bytes);
-    assert_eq!(**copy.positions.as_ref().unwrap(), cloud.positions.unwrap().select(&[0, 2]));
+    assert_eq!(
+        **copy.positions.as_ref().unwrap(),
+        cloud.positions.unwrap().select(&[0, 2])
+    );
     assert_eq!(column(&copy, "red"), Values::U16(vec![65_535, 257]));
     assert_eq!(column(&copy, "intensity_2"), Values::F32(vec![0.5, 1.0]));
-    assert_eq!(column(&copy, "intensity"), Values::U16(vec![32_768, 65_535]));
+    assert_eq!(
+        column(&copy, "intensity"),
+        Values::U16(vec![32_768, 65_535])
+    );
     assert_eq!(column(&copy, "gps_time"), Values::F64(vec![1.0, 3.0]));
     assert_eq!(column(&copy, "id"), Values::U64(vec![u64::MAX, 1]));
-    assert!(["1 point without", "\"label\"", "intensity_2", "257"].iter().all(|part| notes.contains(part)), "{notes}");
+    assert!(
+        ["1 point without", "\"label\"", "intensity_2", "257"]
+            .iter()
+            .all(|part| notes.contains(part)),
+        "{notes}"
+    );
 }
 
 #[test]
@@ -162,14 +252,23 @@ fn a_far_point_never_flattens_the_rest() {
     let output = Output::new(&folder.path().join("a.las"), Subject::Dataset, []).unwrap();
     for far in [-3.4028235e38, 1e20, -1e9] {
         for points in [Matrix::F32(cloud(far).to_rows()), cloud(far)] {
-            let error = io::write_dataset(&output, &Dataset::cloud(points), &Progress::default()).unwrap_err();
-            assert!(error.to_string().contains("z runs from") && !output.path().exists(), "{error}");
+            let error = io::write_dataset(&output, &Dataset::cloud(points), &Progress::default())
+                .unwrap_err();
+            assert!(
+                error.to_string().contains("z runs from") && !output.path().exists(),
+                "{error}"
+            );
         }
     }
     let (bytes, notes) = write("a.las", &Dataset::cloud(cloud(-9999.0)));
     let (points, copy) = (cloud(-9999.0), read("a.las", bytes).positions.unwrap());
-    let moved = (0..100).map(|row| (copy.get(row, 2) - points.get(row, 2)).abs()).fold(0.0, f64::max);
-    assert!(moved < 1e-5 && notes.contains(&format!("{moved:.1e}")), "{moved} {notes}");
+    let moved = (0..100)
+        .map(|row| (copy.get(row, 2) - points.get(row, 2)).abs())
+        .fold(0.0, f64::max);
+    assert!(
+        moved < 1e-5 && notes.contains(&format!("{moved:.1e}")),
+        "{moved} {notes}"
+    );
 }
 
 #[test]
@@ -188,14 +287,37 @@ fn no_data_is_nan_and_goes_back_as_it_was() {
         with_gap("kind", 1, None, (-9999_i64).to_le_bytes()),
     ];
     let point = |height: i16, width: f32, tree: u64| {
-        [&[0; 20][..], &height.to_le_bytes(), &width.to_le_bytes(), &tree.to_le_bytes(), &[241]].concat()
+        [
+            &[0; 20][..],
+            &height.to_le_bytes(),
+            &width.to_le_bytes(),
+            &tree.to_le_bytes(),
+            &[241],
+        ]
+        .concat()
     };
-    let original = file(0, &[point(-9999, 2.0, u64::MAX), point(3, -0.1, 5)], &descriptors.concat());
+    let original = file(
+        0,
+        &[point(-9999, 2.0, u64::MAX), point(3, -0.1, 5)],
+        &descriptors.concat(),
+    );
     for (edition, expected) in [
         (Edition::default(), ["NaN 1.5", "2 NaN", "NaN 5", "241 241"]),
-        (Edition::First, ["-4999.5 1.5", "2 -0.1", "18446744073709551615 5", "241 241"]),
+        (
+            Edition::First,
+            ["-4999.5 1.5", "2 -0.1", "18446744073709551615 5", "241 241"],
+        ),
     ] {
-        let cloud = super::open("a.las", &original, ReadOptions { edition, ..ReadOptions::default() }).unwrap().0;
+        let cloud = super::open(
+            "a.las",
+            &original,
+            ReadOptions {
+                edition,
+                ..ReadOptions::default()
+            },
+        )
+        .unwrap()
+        .0;
         let texts = |name| [0, 1].map(|row| column(&cloud, name).text(row)).join(" ");
         assert_eq!(["height", "width", "tree", "kind"].map(texts), expected);
         assert_eq!(write("a.las", &cloud).0[375..], original[375..]);
@@ -205,29 +327,55 @@ fn no_data_is_nan_and_goes_back_as_it_was() {
 #[test]
 fn withheld_points_are_not_searched() {
     let point = |flags: u8| [&[1; 15][..], &[flags], &[0; 14]].concat();
-    let (cloud, notes) = super::open("a.las", file(6, &[point(0), point(4)], &[]), ReadOptions::default()).unwrap();
+    let (cloud, notes) = super::open(
+        "a.las",
+        file(6, &[point(0), point(4)], &[]),
+        ReadOptions::default(),
+    )
+    .unwrap();
     assert!(notes.contains("1 point marked as withheld"), "{notes}");
     let points = cloud.positions.clone().unwrap();
     let searched = cloud.searchable(points.clone());
-    assert!(points.finite_rows() == 2 && searched.position(0) == points.position(0) && searched.get(1, 0).is_nan());
+    assert!(
+        points.finite_rows() == 2
+            && searched.position(0) == points.position(0)
+            && searched.get(1, 0).is_nan()
+    );
 }
 
 /// As GeoTIFF keys, with a citation.
 fn keys(code: u16) -> Crs {
     let words = [1, 1, 0, 2, 1026, 34_737, 5, 0, 3072, 0, 1, code];
-    Crs { text: None, geotiff: [words.map(u16::to_le_bytes).concat(), Vec::new(), b"Site|\0".to_vec()] }
+    Crs {
+        text: None,
+        geotiff: [
+            words.map(u16::to_le_bytes).concat(),
+            Vec::new(),
+            b"Site|\0".to_vec(),
+        ],
+    }
 }
 
 fn wkt(code: u16) -> Crs {
-    let text = format!("PROJCS[\"{}\",AUTHORITY[\"EPSG\",\"{code}\"]]", "Zoné  ".repeat(400));
-    Crs { text: Some(text), ..Crs::default() }
+    let text = format!(
+        "PROJCS[\"{}\",AUTHORITY[\"EPSG\",\"{code}\"]]",
+        "Zoné  ".repeat(400)
+    );
+    Crs {
+        text: Some(text),
+        ..Crs::default()
+    }
 }
 
 /// Some points in LAS 1.2 if the system is keys, and otherwise in LAS 1.4.
 fn survey(crs: &Crs) -> Dataset {
     let format = if crs.has_keys() { 1 } else { 6 };
     let mut points = noise(20, LENGTHS[usize::from(format)]);
-    points.iter_mut().for_each(|point| [2, 3, 6, 7, 10, 11].into_iter().for_each(|high| point[high] = 0));
+    points.iter_mut().for_each(|point| {
+        [2, 3, 6, 7, 10, 11]
+            .into_iter()
+            .for_each(|high| point[high] = 0)
+    });
     let mut cloud = read("a.las", file(format, &points, &[]));
     cloud.provenance.set_crs(Some(crs));
     if crs.has_keys() {
@@ -257,13 +405,28 @@ fn an_aligned_scan_is_valid_and_keeps_its_scale() {
     ] {
         let moved = align::moved(&survey(&own), turn, &survey(&other));
         let (bytes, notes) = write("a.las", &moved);
-        assert_eq!((bytes[25], bytes[104], bytes[6] & 16 != 0), (minor, format, !expected.has_keys()));
-        assert_eq!(bytes[131..155], [0.01_f64; 3].map(f64::to_le_bytes).concat());
+        assert_eq!(
+            (bytes[25], bytes[104], bytes[6] & 16 != 0),
+            (minor, format, !expected.has_keys())
+        );
+        assert_eq!(
+            bytes[131..155],
+            [0.01_f64; 3].map(f64::to_le_bytes).concat()
+        );
         let copy = read("a.las", bytes);
         assert_eq!(copy.provenance.crs(), Some(expected));
-        let (wanted, got) = (moved.positions.as_ref().unwrap(), copy.positions.as_ref().unwrap());
-        assert!((0..60).all(|item| (wanted.get(item / 3, item % 3) - got.get(item / 3, item % 3)).abs() < 0.0051));
-        assert!(notes.contains("moved them") && column(&copy, "intensity") == column(&moved, "intensity"), "{notes}");
+        let (wanted, got) = (
+            moved.positions.as_ref().unwrap(),
+            copy.positions.as_ref().unwrap(),
+        );
+        assert!((0..60).all(|item| {
+            (wanted.get(item / 3, item % 3) - got.get(item / 3, item % 3)).abs() < 0.0051
+        }));
+        assert!(
+            notes.contains("moved them")
+                && column(&copy, "intensity") == column(&moved, "intensity"),
+            "{notes}"
+        );
     }
 }
 
@@ -271,14 +434,24 @@ fn an_aligned_scan_is_valid_and_keeps_its_scale() {
 fn the_coordinate_system_and_the_kind_of_time_come_back_from_other_formats() {
     for (crs, is_standard) in [(wkt(32_632), true), (keys(32_632), false)] {
         let mut cloud = survey(&crs);
-        std::sync::Arc::make_mut(cloud.provenance.las.as_mut().unwrap()).header[6] |= u8::from(is_standard);
+        std::sync::Arc::make_mut(cloud.provenance.las.as_mut().unwrap()).header[6] |=
+            u8::from(is_standard);
         cloud.set_attribute(Attribute::new("gps_time", vec![1000.0; 20]));
         for name in ["a.ply", "a.npz"] {
             let between = read(name, write(name, &cloud).0);
-            assert!(between.provenance.comments.iter().all(|comment| comment.len() < 1000));
+            assert!(
+                between
+                    .provenance
+                    .comments
+                    .iter()
+                    .all(|comment| comment.len() < 1000)
+            );
             let (bytes, notes) = write("a.las", &between);
             let copy = read("a.las", bytes).provenance;
-            assert_eq!((copy.crs(), copy.has_standard_time()), (Some(crs.clone()), Some(is_standard)));
+            assert_eq!(
+                (copy.crs(), copy.has_standard_time()),
+                (Some(crs.clone()), Some(is_standard))
+            );
             assert!(!notes.contains("Left out"), "{notes}");
         }
     }
@@ -288,20 +461,36 @@ fn the_coordinate_system_and_the_kind_of_time_come_back_from_other_formats() {
 fn a_table_gets_the_standard_fields_that_its_values_settle() {
     let text = "x,y,z,gps_time,red,green,blue,scan_angle_rank\n1,2,3,3.1e8,1000,65535,1,-30\n";
     let mut cloud = read("a.csv", text);
-    cloud.provenance.set_crs(Some(&Crs { text: Some("epsg:4326".into()), ..Crs::default() }));
+    cloud.provenance.set_crs(Some(&Crs {
+        text: Some("epsg:4326".into()),
+        ..Crs::default()
+    }));
     let copy = read("a.las", write("a.las", &cloud).0);
     assert_eq!(copy.provenance.has_standard_time(), Some(true));
-    assert_eq!(["red", "green", "blue"].map(|name| column(&copy, name).number(0)), [1000.0, 65_535.0, 1.0]);
+    assert_eq!(
+        ["red", "green", "blue"].map(|name| column(&copy, name).number(0)),
+        [1000.0, 65_535.0, 1.0]
+    );
     let words = [1_u16, 1, 0, 2, 1024, 0, 1, 2, 2048, 0, 1, 4326];
-    assert_eq!(copy.provenance.crs().unwrap().geotiff[0], words.map(u16::to_le_bytes).concat());
+    assert_eq!(
+        copy.provenance.crs().unwrap().geotiff[0],
+        words.map(u16::to_le_bytes).concat()
+    );
     let copy = read("a.las", write("a.las", &read("a.csv", text)).0);
-    assert!(column(&copy, "scan_angle") == Values::I16(vec![-5000]) && copy.attribute("red_2").is_none());
+    assert!(
+        column(&copy, "scan_angle") == Values::I16(vec![-5000])
+            && copy.attribute("red_2").is_none()
+    );
 }
 
 #[test]
 fn damage_is_named_and_survived() {
     for format in [3, 10] {
-        let plain = file(format, &noise(12, LENGTHS[usize::from(format)] + 2), &descriptor("a", 3, None));
+        let plain = file(
+            format,
+            &noise(12, LENGTHS[usize::from(format)] + 2),
+            &descriptor("a", 3, None),
+        );
         survives("a.las", &plain);
         survives("a.laz", &write("a.laz", &read("a.las", &plain)).0);
     }
@@ -316,9 +505,15 @@ fn word(bytes: &[u8], at: usize) -> usize {
 
 /// A cloud, its LAZ file, and where in that the LASzip settings and the points start.
 fn compressed(format: u8, count: usize) -> (Dataset, Vec<u8>, usize, usize) {
-    let cloud = read("a.las", file(format, &noise(count, LENGTHS[usize::from(format)]), &[]));
+    let cloud = read(
+        "a.las",
+        file(format, &noise(count, LENGTHS[usize::from(format)]), &[]),
+    );
     let bytes = write("a.laz", &cloud).0;
-    let (settings, start) = (memchr::memmem::find(&bytes, b"laszip encoded").unwrap() + 52, word(&bytes, 96));
+    let (settings, start) = (
+        memchr::memmem::find(&bytes, b"laszip encoded").unwrap() + 52,
+        word(&bytes, 96),
+    );
     (cloud, bytes, settings, start)
 }
 
@@ -334,7 +529,10 @@ fn unchunked_streams_and_chunks_of_any_size_are_read() {
     put(&mut copc, 243, [0]);
     copc.truncate(address);
     let mut table = laz::laszip::ChunkTable::default();
-    table.push(laz::laszip::ChunkTableEntry { point_count: 30, byte_count: (address - start - 8) as u64 });
+    table.push(laz::laszip::ChunkTableEntry {
+        point_count: 30,
+        byte_count: (address - start - 8) as u64,
+    });
     let vlr = laz::LazVlr::from_buffer(&copc[settings..]).unwrap();
     table.write_to(&mut copc, &vlr).unwrap();
     for bytes in [unchunked, copc] {
@@ -361,10 +559,18 @@ fn a_few_erased_bytes_among_the_times_do_not_overflow_the_stack() {
     let (_, sound, _, start) = compressed(6, 100);
     // After the table's address, a plain record and a count come the nine layers' sizes. That of times is the last.
     let sizes = start + 8 + LENGTHS[6] + 4;
-    let times = sizes + 9 * 4 + (0..8).map(|layer| word(&sound, sizes + layer * 4)).sum::<usize>();
+    let times = sizes
+        + 9 * 4
+        + (0..8)
+            .map(|layer| word(&sound, sizes + layer * 4))
+            .sum::<usize>();
     for (length, next) in (1..8).flat_map(|length| [0, 0x80, 0xfe].map(|next| (length, next))) {
         let mut erased = sound.clone();
-        put(&mut erased, times, [vec![0xff; length], vec![next]].concat());
+        put(
+            &mut erased,
+            times,
+            [vec![0xff; length], vec![next]].concat(),
+        );
         _ = super::open("a.laz", erased, ReadOptions::default());
     }
 }

@@ -24,7 +24,11 @@ use nearwalk::data::{Dataset, Kind, Progress, Values};
 use nearwalk::io::{self, ReadOptions};
 
 /// Reads `content` as a file called `name`. Gives the dataset and its notes, or the message.
-fn open(name: &str, content: impl AsRef<[u8]>, options: ReadOptions) -> Result<(Dataset, String), String> {
+fn open(
+    name: &str,
+    content: impl AsRef<[u8]>,
+    options: ReadOptions,
+) -> Result<(Dataset, String), String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, content).unwrap();
@@ -38,7 +42,16 @@ fn read(name: &str, content: impl AsRef<[u8]>) -> Dataset {
 }
 
 fn read_as(kind: Kind, name: &str, content: impl AsRef<[u8]>) -> Dataset {
-    open(name, content, ReadOptions { kind: Some(kind), ..ReadOptions::default() }).unwrap().0
+    open(
+        name,
+        content,
+        ReadOptions {
+            kind: Some(kind),
+            ..ReadOptions::default()
+        },
+    )
+    .unwrap()
+    .0
 }
 
 fn column(dataset: &Dataset, name: &str) -> Values {
@@ -48,7 +61,10 @@ fn column(dataset: &Dataset, name: &str) -> Values {
 #[track_caller]
 fn assert_refused(name: &str, content: impl AsRef<[u8]>, cause: &str) {
     let message = open(name, content, ReadOptions::default()).unwrap_err();
-    assert!(message.contains(name) && message.contains(cause), "{message}");
+    assert!(
+        message.contains(name) && message.contains(cause),
+        "{message}"
+    );
 }
 
 /// The graph as sorted lines of "source target weight", an undirected edge with its ends in order.
@@ -69,14 +85,25 @@ fn edges(dataset: &Dataset) -> Vec<String> {
 #[test]
 fn what_is_not_data_is_named() {
     assert_refused("a.ply", "", "empty");
-    assert_refused("a.ply", "version https://git-lfs.github.com/spec/v1\n", "Git LFS");
+    assert_refused(
+        "a.ply",
+        "version https://git-lfs.github.com/spec/v1\n",
+        "Git LFS",
+    );
 }
 
 #[test]
 fn a_cancelled_read_stops() {
-    let file = tempfile::Builder::new().suffix(".edgelist").tempfile().unwrap();
+    let file = tempfile::Builder::new()
+        .suffix(".edgelist")
+        .tempfile()
+        .unwrap();
     std::fs::write(&file, "a b\n").unwrap();
     let progress = Progress::default();
     progress.cancel();
-    assert!(io::read(file.path(), &ReadOptions::default(), &progress).unwrap_err().is_cancelled());
+    assert!(
+        io::read(file.path(), &ReadOptions::default(), &progress)
+            .unwrap_err()
+            .is_cancelled()
+    );
 }

@@ -62,15 +62,24 @@ fn damage(bytes: &mut Vec<u8>, random: &mut SmallRng) {
         1 => drop(bytes.drain(start..end)),
         2 => drop(bytes.splice(start..start, Vec::from(&bytes[start..end]))),
         3 => drop(bytes.splice(start..start, trap.iter().copied())),
-        4 | 5 => bytes[start..].iter_mut().zip(trap).for_each(|(byte, trap)| *byte = *trap),
-        _ => bytes[start..].iter_mut().take(1).for_each(|byte| *byte = random.random()),
+        4 | 5 => bytes[start..]
+            .iter_mut()
+            .zip(trap)
+            .for_each(|(byte, trap)| *byte = *trap),
+        _ => bytes[start..]
+            .iter_mut()
+            .take(1)
+            .for_each(|byte| *byte = random.random()),
     }
 }
 
 /// `bytes` must read as a file called `name`. Each damaged copy must be read, or refused by name.
 pub fn survives(name: &str, bytes: &[u8]) {
     // One thread does all of the work, so that it sees every allocation.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .unwrap();
     pool.install(|| {
         super::open(name, bytes, ReadOptions::default()).unwrap();
         let (mut random, mut refused) = (SmallRng::seed_from_u64(1), 0);
@@ -81,7 +90,11 @@ pub fn survives(name: &str, bytes: &[u8]) {
                 assert!(message.contains(name), "{message}");
                 refused += 1;
             }
-            assert!(LARGEST.get() <= LARGEST_ALLOCATION, "round {round} asked for {} bytes", LARGEST.get());
+            assert!(
+                LARGEST.get() <= LARGEST_ALLOCATION,
+                "round {round} asked for {} bytes",
+                LARGEST.get()
+            );
         }
         assert!(refused > 0);
     });

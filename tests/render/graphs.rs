@@ -7,7 +7,12 @@ use nearwalk::scene::SizeBy;
 use super::*;
 
 /// Two level edges, 0 to 1 and 2 to 3, are drawn between these.
-const SQUARE: [[f64; 3]; 4] = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [-1.0, 1.0, 0.0], [1.0, 1.0, 0.0]];
+const SQUARE: [[f64; 3]; 4] = [
+    [-1.0, -1.0, 0.0],
+    [1.0, -1.0, 0.0],
+    [-1.0, 1.0, 0.0],
+    [1.0, 1.0, 0.0],
+];
 const MIDDLES: [[f64; 3]; 2] = [[0.0, -1.0, 0.0], [0.0, 1.0, 0.0]];
 
 fn two_edges() -> Layer {
@@ -18,15 +23,23 @@ impl Stage {
     /// The pixels of a short upright line, `beside` pixels to the right of a position.
     fn section(&mut self, position: [f64; 3], beside: f32) -> Vec<[u8; 3]> {
         let ([x, y], picture) = (self.pixel_of(position), self.draw());
-        (y as u32 - 6..=y as u32 + 6).map(|y| picture.pixel((x + beside) as u32, y)).collect()
+        (y as u32 - 6..=y as u32 + 6)
+            .map(|y| picture.pixel((x + beside) as u32, y))
+            .collect()
     }
 
     fn thickness(&mut self, position: [f64; 3], beside: f32) -> usize {
-        self.section(position, beside).into_iter().filter(|&colour| !is_background(colour)).count()
+        self.section(position, beside)
+            .into_iter()
+            .filter(|&colour| !is_background(colour))
+            .count()
     }
 
     fn brightest(&mut self, position: [f64; 3]) -> [u8; 3] {
-        self.section(position, 0.0).into_iter().max_by_key(|&colour| brightness(colour)).unwrap()
+        self.section(position, 0.0)
+            .into_iter()
+            .max_by_key(|&colour| brightness(colour))
+            .unwrap()
     }
 
     fn radii(&mut self) -> [f32; 4] {
@@ -38,14 +51,24 @@ impl Stage {
 #[test]
 fn nodes_are_sized_by_an_attribute() {
     let mut layer = two_edges();
-    layer.dataset.set_attribute(Attribute::new("wealth", vec![0.0, 25.0, 100.0, f64::NAN]));
+    layer
+        .dataset
+        .set_attribute(Attribute::new("wealth", vec![0.0, 25.0, 100.0, f64::NAN]));
     layer.appearance.size_by = SizeBy::Attribute("wealth".into());
     let mut stage = Stage::new([layer]);
     let [poor, middling, rich, unknown] = stage.radii();
     assert!(rich > 3.0 * poor && unknown == poor && (middling - (poor + rich) / 2.0).abs() < 0.01);
-    assert_eq!([2, 0].map(|node| stage.row_at(SQUARE[node], 1.0 - rich)), [Some(2), None]);
+    assert_eq!(
+        [2, 0].map(|node| stage.row_at(SQUARE[node], 1.0 - rich)),
+        [Some(2), None]
+    );
     stage.scene.layers[0].appearance.size_by = SizeBy::Uniform;
-    assert!(stage.radii().windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.01));
+    assert!(
+        stage
+            .radii()
+            .windows(2)
+            .all(|pair| (pair[0] - pair[1]).abs() < 0.01)
+    );
 }
 
 #[test]
@@ -53,10 +76,19 @@ fn a_directed_edge_has_an_arrow_at_its_target_only() {
     let mut stage = Stage::new([two_edges()]);
     let ends = |stage: &mut Stage| {
         let gap = stage.radii()[0] + 7.0;
-        [stage.thickness(SQUARE[0], gap), stage.thickness(SQUARE[1], -gap)]
+        [
+            stage.thickness(SQUARE[0], gap),
+            stage.thickness(SQUARE[1], -gap),
+        ]
     };
-    assert!(ends(&mut stage).iter().all(|&pixels| (1..=2).contains(&pixels)));
-    stage.scene.layers[0].graph = Some(Arc::new(Graph::new(4, &[Edge::new(0, 1)], true, false).unwrap()));
+    assert!(
+        ends(&mut stage)
+            .iter()
+            .all(|&pixels| (1..=2).contains(&pixels))
+    );
+    stage.scene.layers[0].graph = Some(Arc::new(
+        Graph::new(4, &[Edge::new(0, 1)], true, false).unwrap(),
+    ));
     let [tail, head] = ends(&mut stage);
     assert!(tail <= 2 && head >= 4, "{tail} and {head} pixels");
 }
@@ -68,33 +100,68 @@ fn heat_on_either_arc_colours_and_widens_an_edge() {
     layer.appearance.map = ColourMap::Viridis;
     let mut stage = Stage::new([layer]);
     let ([red, green, blue], cold) = (stage.brightest(MIDDLES[0]), stage.brightest(MIDDLES[1]));
-    assert!(red > 150 && green > 140 && blue < 60 && brightness(cold) < 160, "{:?} {cold:?}", [red, green, blue]);
+    assert!(
+        red > 150 && green > 140 && blue < 60 && brightness(cold) < 160,
+        "{:?} {cold:?}",
+        [red, green, blue]
+    );
     assert!(stage.thickness(MIDDLES[0], 0.0) >= 4);
 }
 
 #[test]
 fn nodes_take_their_rarest_label_and_share_its_colour_with_the_edges_between_them() {
     let mut layer = two_edges();
-    let labels = Lists { offsets: vec![0, 2, 4, 5, 5], items: vec![3, 8, 8, 3, 3].into() };
-    layer.dataset.set_attribute(Attribute::new("label", Values::List(Box::new(labels))));
-    layer.appearance.set_colour_by(ColourBy::Attribute("label".into()), &layer.dataset);
+    let labels = Lists {
+        offsets: vec![0, 2, 4, 5, 5],
+        items: vec![3, 8, 8, 3, 3].into(),
+    };
+    layer
+        .dataset
+        .set_attribute(Attribute::new("label", Values::List(Box::new(labels))));
+    layer
+        .appearance
+        .set_colour_by(ColourBy::Attribute("label".into()), &layer.dataset);
     let mut stage = Stage::new([layer]);
     let warmth = |[red, _, blue]: [u8; 3]| i32::from(red) - i32::from(blue);
     let nodes = SQUARE.map(|node| warmth(stage.colour_at(node)));
-    assert!(nodes[0] > 100 && nodes[1] > 100 && nodes[2] < -100 && nodes[3].abs() < 20, "{nodes:?}");
+    assert!(
+        nodes[0] > 100 && nodes[1] > 100 && nodes[2] < -100 && nodes[3].abs() < 20,
+        "{nodes:?}"
+    );
     assert!(warmth(stage.brightest(MIDDLES[0])) > 30 && warmth(stage.brightest(MIDDLES[1])) < 0);
-    let Some(Legend::Categories { entries, .. }) = stage.renderer.legend(stage.scene.layers[0].id()) else { panic!() };
-    assert_eq!(Vec::from_iter(entries.iter().map(|entry| &*entry.0)), ["3", "8"]);
+    let Some(Legend::Categories { entries, .. }) =
+        stage.renderer.legend(stage.scene.layers[0].id())
+    else {
+        panic!()
+    };
+    assert_eq!(
+        Vec::from_iter(entries.iter().map(|entry| &*entry.0)),
+        ["3", "8"]
+    );
 }
 
 #[test]
 fn piles_of_edges_stay_apart_by_their_number() {
     let heights = [-1.0, 0.0, 1.0];
-    let points: Vec<_> = heights.iter().flat_map(|&y| [[-1.0, y, 0.0], [1.0, y, 0.0]]).collect();
-    let piles = (0..).zip([100, 400, 1600]).flat_map(|(pile, count)| vec![(2 * pile, 2 * pile + 1, 1.0); count]);
+    let points: Vec<_> = heights
+        .iter()
+        .flat_map(|&y| [[-1.0, y, 0.0], [1.0, y, 0.0]])
+        .collect();
+    let piles = (0..)
+        .zip([100, 400, 1600])
+        .flat_map(|(pile, count)| vec![(2 * pile, 2 * pile + 1, 1.0); count]);
     let mut stage = Stage::new([graph(&points, &piles.collect::<Vec<_>>())]);
-    let [few, more, most] = heights.map(|y| stage.section([0.0, y, 0.0], 0.0).into_iter().map(brightness).sum::<u32>());
-    assert!(few + 40 < more && more + 40 < most, "{few}, {more} and {most}");
+    let [few, more, most] = heights.map(|y| {
+        stage
+            .section([0.0, y, 0.0], 0.0)
+            .into_iter()
+            .map(brightness)
+            .sum::<u32>()
+    });
+    assert!(
+        few + 40 < more && more + 40 < most,
+        "{few}, {more} and {most}"
+    );
 }
 
 #[test]
@@ -103,10 +170,16 @@ fn an_overlay_shows_in_front_of_the_very_points_that_it_copies() {
     let mut marks = cloud(&corners, RED);
     marks.is_overlay = true;
     let mut stage = Stage::new([cloud(&sheet(21, 0.0), GREEN), marks]);
-    let narrow = Renderer::headless_with(|device| device.required_features = wgpu::Features::empty()).unwrap();
+    let narrow =
+        Renderer::headless_with(|device| device.required_features = wgpu::Features::empty())
+            .unwrap();
     for renderer in [Renderer::headless().unwrap(), narrow] {
         stage.renderer = renderer;
         let colours = [corners[0], corners[1], [0.0; 3]].map(|position| stage.colour_at(position));
-        assert_eq!(colours.map(|[red, green, _]| red > green), [true, true, false], "{colours:?}");
+        assert_eq!(
+            colours.map(|[red, green, _]| red > green),
+            [true, true, false],
+            "{colours:?}"
+        );
     }
 }

@@ -4,7 +4,9 @@ use nearwalk::compute::distance::Op;
 use nearwalk::compute::search::Metric;
 use nearwalk::samples::Sample;
 use nearwalk::scene::roles::{DISTANCE, SIMILARITY};
-use nearwalk::scene::{Action, ColourBy, ColourMap, LayerId, Projection, Setting, Space, Workspace};
+use nearwalk::scene::{
+    Action, ColourBy, ColourMap, LayerId, Projection, Setting, Space, Workspace,
+};
 
 use crate::support::{CENTRE, Files, SIDE, grid, opened, perform, selected};
 
@@ -29,10 +31,16 @@ fn a_table_of_features_opens_flat_with_its_names_and_its_classes() {
     let (workspace, _) = opened(Files::new().write("table.csv", table));
     let layer = workspace.active_layer().unwrap();
     assert_eq!(layer.dataset.name_of(2), "r");
-    assert_eq!((layer.appearance.colour_by.name(), layer.appearance.map), ("kind", ColourMap::Categories));
+    assert_eq!(
+        (layer.appearance.colour_by.name(), layer.appearance.map),
+        ("kind", ColourMap::Categories)
+    );
     for (row, x) in (0..).zip([-5.0, -3.0, 3.0, 5.0]) {
         let position = layer.position(row).unwrap();
-        assert!((position[0] - x).abs() < 1e-9 && position[1].abs() < 1e-9 && position[2] == 0.0, "{position:?}");
+        assert!(
+            (position[0] - x).abs() < 1e-9 && position[1].abs() < 1e-9 && position[2] == 0.0,
+            "{position:?}"
+        );
     }
 }
 
@@ -40,9 +48,18 @@ fn a_table_of_features_opens_flat_with_its_names_and_its_classes() {
 fn the_digits_separate_under_the_umap_style_layout() {
     let (mut workspace, _) = words();
     perform(&mut workspace, [Action::OpenSample(Sample::Digits)]);
-    let (id, labels) = (workspace.active_layer().unwrap().id(), column(&workspace, "label").unwrap());
+    let (id, labels) = (
+        workspace.active_layer().unwrap().id(),
+        column(&workspace, "label").unwrap(),
+    );
     let mut purity = |projection, dim| {
-        perform(&mut workspace, [Action::Project(id, projection, dim), Action::Set(Setting::Space(Space::Positions))]);
+        perform(
+            &mut workspace,
+            [
+                Action::Project(id, projection, dim),
+                Action::Set(Setting::Space(Space::Positions)),
+            ],
+        );
         let is_pure = |row: &u32| {
             perform(&mut workspace, [Action::Select(id, *row)]);
             labels[selected(&workspace).1[0].0 as usize] == labels[*row as usize]
@@ -50,42 +67,96 @@ fn the_digits_separate_under_the_umap_style_layout() {
         (0..100).filter(is_pure).count()
     };
     let (linear, laid_out) = (purity(Projection::Pca, 2), purity(Projection::Umap, 3));
-    assert!(linear < 80 && laid_out >= 90, "of 100 nearest, {linear} and then {laid_out} share a class");
+    assert!(
+        linear < 80 && laid_out >= 90,
+        "of 100 nearest, {linear} and then {laid_out} share a class"
+    );
 }
 
 #[test]
 fn the_metric_decides_the_neighbours_and_the_colours() {
     let (mut workspace, id) = words();
-    perform(&mut workspace, [Action::Select(id, 0), Action::Set(Setting::ColourByDistance(true))]);
+    perform(
+        &mut workspace,
+        [
+            Action::Select(id, 0),
+            Action::Set(Setting::ColourByDistance(true)),
+        ],
+    );
     assert_eq!(selected(&workspace).1[..2], [(2, 1.0), (1, 5.0)]);
     assert_eq!(column(&workspace, DISTANCE).unwrap()[..3], [0.0, 5.0, 1.0]);
-    assert_eq!(workspace.active_layer().unwrap().appearance.colour_by.name(), DISTANCE);
-    perform(&mut workspace, [Action::Select(id, 1), Action::Set(Setting::FeatureMetric(Metric::L1))]);
+    assert_eq!(
+        workspace
+            .active_layer()
+            .unwrap()
+            .appearance
+            .colour_by
+            .name(),
+        DISTANCE
+    );
+    perform(
+        &mut workspace,
+        [
+            Action::Select(id, 1),
+            Action::Set(Setting::FeatureMetric(Metric::L1)),
+        ],
+    );
     assert_eq!(column(&workspace, DISTANCE).unwrap(), [7.0, 0.0, 8.0, 16.0]);
 
-    perform(&mut workspace, [Action::Select(id, 0), Action::Set(Setting::FeatureMetric(Metric::Dot))]);
+    perform(
+        &mut workspace,
+        [
+            Action::Select(id, 0),
+            Action::Set(Setting::FeatureMetric(Metric::Dot)),
+        ],
+    );
     assert_eq!(selected(&workspace).1, [(1, -50.0), (2, -25.0), (3, 0.0)]);
-    assert_eq!(column(&workspace, SIMILARITY).unwrap(), [25.0, 50.0, 25.0, 0.0]);
+    assert_eq!(
+        column(&workspace, SIMILARITY).unwrap(),
+        [25.0, 50.0, 25.0, 0.0]
+    );
     assert_eq!(column(&workspace, DISTANCE), None);
 
     perform(&mut workspace, [Action::Clear]);
     assert_eq!(column(&workspace, SIMILARITY), None);
-    assert_eq!(workspace.active_layer().unwrap().appearance.colour_by, ColourBy::PLAIN);
+    assert_eq!(
+        workspace.active_layer().unwrap().appearance.colour_by,
+        ColourBy::PLAIN
+    );
 }
 
 #[test]
 fn features_attach_to_a_graph_by_name() {
     let files = Files::new();
     let (mut workspace, id) = opened(files.friends());
-    let path = files.write("people.emb", "6 2\nedna 1 0\nzed 0 0\ndirk 9 0\ncleo 2 0\nbob 7 0\nada 0 0\n");
-    perform(&mut workspace, [Action::AttachFeatures(id, path), Action::Set(Setting::K(2)), Action::Select(id, 0)]);
+    let path = files.write(
+        "people.emb",
+        "6 2\nedna 1 0\nzed 0 0\ndirk 9 0\ncleo 2 0\nbob 7 0\nada 0 0\n",
+    );
+    perform(
+        &mut workspace,
+        [
+            Action::AttachFeatures(id, path),
+            Action::Set(Setting::K(2)),
+            Action::Select(id, 0),
+        ],
+    );
     let (selection, layer) = workspace.scene.selected().unwrap();
     let named = |list: &[(u32, f64)]| {
-        Vec::from_iter(list.iter().map(|entry| (layer.dataset.name_of(entry.0 as usize), entry.1)))
+        Vec::from_iter(
+            list.iter()
+                .map(|entry| (layer.dataset.name_of(entry.0 as usize), entry.1)),
+        )
     };
-    assert_eq!(named(&selection.by_features), [("edna".into(), 1.0), ("cleo".into(), 2.0)]);
+    assert_eq!(
+        named(&selection.by_features),
+        [("edna".into(), 1.0), ("cleo".into(), 2.0)]
+    );
     assert_eq!(named(&selection.neighbours)[0], ("cleo".into(), 5.0));
-    assert_eq!(Vec::from_iter(selection.overlap()), [selection.neighbours[0].0]);
+    assert_eq!(
+        Vec::from_iter(selection.overlap()),
+        [selection.neighbours[0].0]
+    );
 }
 
 #[test]
@@ -96,7 +167,12 @@ fn features_that_do_not_fit_give_both_counts_and_change_nothing() {
         let before = workspace.active_layer().unwrap().dataset.clone();
         perform(&mut workspace, [Action::AttachFeatures(id, short.clone())]);
         let notice = workspace.notices.shown().last().unwrap();
-        assert!(notice.is_error && notice.text.starts_with(&format!("The file has 2 rows, and the layer has {rows}.")));
+        assert!(
+            notice.is_error
+                && notice
+                    .text
+                    .starts_with(&format!("The file has 2 rows, and the layer has {rows}."))
+        );
         let layer = workspace.active_layer().unwrap();
         assert!(layer.dataset == before && layer.spaces.features().is_none());
     }
@@ -106,13 +182,35 @@ fn features_that_do_not_fit_give_both_counts_and_change_nothing() {
 fn attributes_serve_as_features_beside_the_positions() {
     let (mut workspace, id) = grid();
     let level = Action::UseAsFeatures(id, vec!["level".into()]);
-    perform(&mut workspace, [Action::Set(Setting::K(20)), Action::Select(id, CENTRE), level]);
+    perform(
+        &mut workspace,
+        [
+            Action::Set(Setting::K(20)),
+            Action::Select(id, CENTRE),
+            level,
+        ],
+    );
     let selection = workspace.scene.selected().unwrap().0;
-    let same_x: Vec<_> = (0..SIDE).map(|y| y * SIDE + SIDE / 2).filter(|&row| row != CENTRE).collect();
+    let same_x: Vec<_> = (0..SIDE)
+        .map(|y| y * SIDE + SIDE / 2)
+        .filter(|&row| row != CENTRE)
+        .collect();
     assert_eq!(rows_of(&selection.by_features), same_x);
-    assert_eq!(selection.overlap(), [CENTRE - 2 * SIDE, CENTRE - SIDE, CENTRE + SIDE, CENTRE + 2 * SIDE].into());
+    assert_eq!(
+        selection.overlap(),
+        [
+            CENTRE - 2 * SIDE,
+            CENTRE - SIDE,
+            CENTRE + SIDE,
+            CENTRE + 2 * SIDE
+        ]
+        .into()
+    );
 
-    perform(&mut workspace, [Action::Set(Setting::Space(Space::Features))]);
+    perform(
+        &mut workspace,
+        [Action::Set(Setting::Space(Space::Features))],
+    );
     assert_eq!(rows_of(selected(&workspace).1), same_x);
 }
 
@@ -120,16 +218,31 @@ fn attributes_serve_as_features_beside_the_positions() {
 fn a_pair_has_four_distances_and_gradients_among_positions() {
     let (mut workspace, id) = grid();
     // The points (3, 4) and (4, 0).
-    perform(&mut workspace, [Action::Select(id, 4 * SIDE + 3), Action::SelectSecond(id, 4)]);
+    perform(
+        &mut workspace,
+        [
+            Action::Select(id, 4 * SIDE + 3),
+            Action::SelectSecond(id, 4),
+        ],
+    );
     let pair = workspace.scene.pair.clone().unwrap();
     assert_eq!(pair.values, Some([8.5, 5.0, 12.0, 0.6]));
     assert_eq!(pair.gradients, Some([[-1.0, 4.0, 0.0], [1.0, -4.0, 0.0]]));
     perform(&mut workspace, [Action::Set(Setting::GradientOf(Op::Dot))]);
-    assert_eq!(workspace.scene.pair.as_ref().unwrap().gradients, Some([[4.0, 0.0, 0.0], [3.0, 4.0, 0.0]]));
+    assert_eq!(
+        workspace.scene.pair.as_ref().unwrap().gradients,
+        Some([[4.0, 0.0, 0.0], [3.0, 4.0, 0.0]])
+    );
 
-    perform(&mut workspace, [Action::UseAsFeatures(id, vec!["level".into()])]);
+    perform(
+        &mut workspace,
+        [Action::UseAsFeatures(id, vec!["level".into()])],
+    );
     let pair = workspace.scene.pair.clone().unwrap();
-    assert_eq!((pair.values, pair.gradients), (Some([0.5, 1.0, 12.0, 1.0]), None));
+    assert_eq!(
+        (pair.values, pair.gradients),
+        (Some([0.5, 1.0, 12.0, 1.0]), None)
+    );
     perform(&mut workspace, [Action::Select(id, 0)]);
     assert_eq!(workspace.scene.pair, None);
 }

@@ -19,14 +19,21 @@ struct Session {
 
 impl Session {
     fn start(files: &Files) -> Self {
-        Self { workspace: empty(), recovery: Recovery::new(files.path("recovery"), |notice| panic!("{notice:?}")) }
+        Self {
+            workspace: empty(),
+            recovery: Recovery::new(files.path("recovery"), |notice| panic!("{notice:?}")),
+        }
     }
 
     /// With a graph built on a grid.
     fn with_work(files: &Files, name: &str) -> Self {
         let mut session = Self::start(files);
         session.perform(Action::Open(files.grid(name, [0.0; 2])));
-        assert_eq!(session.kept(), None, "a file that was only opened is no work");
+        assert_eq!(
+            session.kept(),
+            None,
+            "a file that was only opened is no work"
+        );
         session.perform(Action::BuildGraph(session.workspace.scene.layers[0].id()));
         session
     }
@@ -66,16 +73,25 @@ fn work_is_written_unasked_and_comes_back_unsaved() {
     let files = Files::new();
     let first = Session::with_work(&files, "a.ply");
     let started = Instant::now();
-    while !slots(&files).iter().any(|slot| slot.join("recovery.nearwalk").exists()) {
+    while !slots(&files)
+        .iter()
+        .any(|slot| slot.join("recovery.nearwalk").exists())
+    {
         assert!(started.elapsed() < PATIENCE, "nothing was written");
         std::thread::sleep(Duration::from_millis(20));
     }
     let work = contents(&first.workspace);
     drop(first);
-    assert_eq!(Session::start(&files).recovery.offers[0].summary.layers, ["a.ply"]);
+    assert_eq!(
+        Session::start(&files).recovery.offers[0].summary.layers,
+        ["a.ply"]
+    );
 
     for _ in 0..2 {
-        let Session { workspace, recovery } = &Session::restoring(&files);
+        let Session {
+            workspace,
+            recovery,
+        } = &Session::restoring(&files);
         assert!(contents(workspace) == work && workspace.has_unsaved_work());
         assert!(workspace.document.path.is_none() && workspace.files.recent.is_empty());
         assert!(recovery.autosave().flush().scene.is_some());
@@ -86,9 +102,20 @@ fn work_is_written_unasked_and_comes_back_unsaved() {
 #[test]
 fn saving_undoing_and_discarding_each_remove_it() {
     let files = Files::new();
-    let leave = |leaving| [DocumentStep::Leave(leaving), DocumentStep::Discard].map(Action::Document).to_vec();
-    let save = vec![Action::Document(DocumentStep::Save(files.path("work.nearwalk")))];
-    for actions in [save, vec![Action::Undo], leave(Leaving::New), leave(Leaving::Quit)] {
+    let leave = |leaving| {
+        [DocumentStep::Leave(leaving), DocumentStep::Discard]
+            .map(Action::Document)
+            .to_vec()
+    };
+    let save = vec![Action::Document(DocumentStep::Save(
+        files.path("work.nearwalk"),
+    ))];
+    for actions in [
+        save,
+        vec![Action::Undo],
+        leave(Leaving::New),
+        leave(Leaving::Quit),
+    ] {
         let mut session = Session::with_work(&files, "a.ply");
         for action in actions {
             assert!(session.kept().is_some(), "before {action:?}");
@@ -98,7 +125,12 @@ fn saving_undoing_and_discarding_each_remove_it() {
         assert!(slots(&files).is_empty());
     }
     leave_work(&files, "a.ply");
-    Session::start(&files).recovery.offers.remove(0).discard().unwrap();
+    Session::start(&files)
+        .recovery
+        .offers
+        .remove(0)
+        .discard()
+        .unwrap();
     assert!(slots(&files).is_empty());
 }
 
@@ -114,12 +146,19 @@ fn restored_work_belongs_to_its_scene_file_unless_that_was_saved_since() {
 
     let second = Session::restoring(&files);
     assert_eq!(second.workspace.document.path.as_ref(), Some(&scene));
-    assert!(second.workspace.has_unsaved_work() && second.workspace.scene.layers[0].graph.is_none());
+    assert!(
+        second.workspace.has_unsaved_work() && second.workspace.scene.layers[0].graph.is_none()
+    );
     drop(second);
     assert_eq!(fs::read(&scene).unwrap(), saved);
 
     let later = SystemTime::now() + Duration::from_secs(60);
-    File::options().write(true).open(&scene).unwrap().set_modified(later).unwrap();
+    File::options()
+        .write(true)
+        .open(&scene)
+        .unwrap()
+        .set_modified(later)
+        .unwrap();
     let mut third = Session::restoring(&files);
     assert!(third.workspace.document.path.is_none() && third.workspace.has_unsaved_work());
     third.step(DocumentStep::Save(files.path("other.nearwalk")));
@@ -141,9 +180,19 @@ fn windows_leave_each_others_scenes_alone() {
 
     drop(first);
     second.recovery.find_offers();
-    assert_eq!((second.recovery.offers.len(), Session::start(&files).recovery.offers.len()), (1, 0));
+    assert_eq!(
+        (
+            second.recovery.offers.len(),
+            Session::start(&files).recovery.offers.len()
+        ),
+        (1, 0)
+    );
     drop(second);
-    assert_eq!(Session::start(&files).recovery.offers.len(), 1, "not deciding loses nothing");
+    assert_eq!(
+        Session::start(&files).recovery.offers.len(),
+        1,
+        "not deciding loses nothing"
+    );
 }
 
 #[test]
@@ -184,8 +233,20 @@ fn a_failed_write_is_reported_and_tried_again() {
     let (mut workspace, id) = opened(files.grid("a.ply", [0.0; 2]));
     perform(&mut workspace, [Action::BuildGraph(id)]);
     recovery.follow(&mut workspace);
-    assert!(matches!(recovery.autosave().flush(), Outcome { scene: None, error: Some(_) }));
+    assert!(matches!(
+        recovery.autosave().flush(),
+        Outcome {
+            scene: None,
+            error: Some(_)
+        }
+    ));
     assert!(notices.try_recv().unwrap().is_error);
     fs::remove_file(blocker).unwrap();
-    assert!(matches!(recovery.autosave().flush(), Outcome { scene: Some(_), error: None }));
+    assert!(matches!(
+        recovery.autosave().flush(),
+        Outcome {
+            scene: Some(_),
+            error: None
+        }
+    ));
 }

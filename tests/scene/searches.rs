@@ -18,7 +18,10 @@ fn set(workspace: &mut Workspace, settings: impl IntoIterator<Item = Setting>) {
 }
 
 fn column(workspace: &Workspace, layer: usize, name: &str) -> Option<Vec<f64>> {
-    let values = &workspace.scene.layers[layer].dataset.attribute(name)?.values;
+    let values = &workspace.scene.layers[layer]
+        .dataset
+        .attribute(name)?
+        .values;
     Some((0..values.len()).map(|row| values.number(row)).collect())
 }
 
@@ -26,7 +29,10 @@ fn column(workspace: &Workspace, layer: usize, name: &str) -> Option<Vec<f64>> {
 fn a_radius_follows_the_metric_and_lists_what_its_cap_dropped() {
     let (mut workspace, id) = grid();
     perform(&mut workspace, [Action::Select(id, CENTRE)]);
-    set(&mut workspace, [Setting::ByRadius(true), Setting::Radius(1.5)]);
+    set(
+        &mut workspace,
+        [Setting::ByRadius(true), Setting::Radius(1.5)],
+    );
     assert_eq!(selected(&workspace).1.len(), 8);
     set(&mut workspace, [Setting::Cap(Some(6))]);
     let corners = [CENTRE + SIDE - 1, CENTRE + SIDE + 1].map(|row| (row, 2f64.sqrt()));
@@ -42,10 +48,19 @@ fn searches_and_exports_keep_to_the_batch() {
     let (mut workspace, id) = interleaved(&files);
     perform(&mut workspace, [Action::Select(id, 0)]);
     assert_eq!(selected(&workspace).1, [(2, 2.0), (4, 8.0)]);
-    set(&mut workspace, [Setting::ByRadius(true), Setting::Radius(2.5)]);
+    set(
+        &mut workspace,
+        [Setting::ByRadius(true), Setting::Radius(2.5)],
+    );
     let path = files.write("pairs.txt", "");
-    perform(&mut workspace, [Action::Export(Subject::Neighbours, path.clone())]);
-    assert_eq!(std::fs::read_to_string(path).unwrap(), "0 2 2.0\n1 3 2.0\n2 0 2.0\n3 1 2.0\n");
+    perform(
+        &mut workspace,
+        [Action::Export(Subject::Neighbours, path.clone())],
+    );
+    assert_eq!(
+        std::fs::read_to_string(path).unwrap(),
+        "0 2 2.0\n1 3 2.0\n2 0 2.0\n3 1 2.0\n"
+    );
     set(&mut workspace, [Setting::Batch(None)]);
     assert_eq!(selected(&workspace).1, [(1, 1.0), (2, 2.0)]);
 }
@@ -53,36 +68,79 @@ fn searches_and_exports_keep_to_the_batch() {
 #[test]
 fn each_kind_of_graph_has_its_degrees_and_components() {
     let (mut workspace, id) = interleaved(&Files::new());
-    let degrees = |workspace: &Workspace| workspace.scene.layers[0].graphs.stats().unwrap().degree_counts.clone();
+    let degrees = |workspace: &Workspace| {
+        workspace.scene.layers[0]
+            .graphs
+            .stats()
+            .unwrap()
+            .degree_counts
+            .clone()
+    };
     set(&mut workspace, [Setting::GraphK(1)]);
     perform(&mut workspace, [Action::BuildGraph(id)]);
     assert_eq!(degrees(&workspace), [0, 4, 2]);
     set(&mut workspace, [Setting::GraphKind(GraphKind::Mutual)]);
     assert_eq!(degrees(&workspace), [2, 4]);
-    set(&mut workspace, [Setting::GraphKind(GraphKind::Radius), Setting::GraphRadius(1.5), Setting::Batch(None)]);
-    assert_eq!(column(&workspace, 0, "component_2").unwrap(), [0.0, 0.0, 0.0, 0.0, 1.0, 1.0]);
+    set(
+        &mut workspace,
+        [
+            Setting::GraphKind(GraphKind::Radius),
+            Setting::GraphRadius(1.5),
+            Setting::Batch(None),
+        ],
+    );
+    assert_eq!(
+        column(&workspace, 0, "component_2").unwrap(),
+        [0.0, 0.0, 0.0, 0.0, 1.0, 1.0]
+    );
 
     set(&mut workspace, [Setting::GraphRadius(-1.0)]);
     assert!(errors(&workspace)[0].contains("radius"));
     assert_eq!(degrees(&workspace), [0, 4, 2]);
     perform(&mut workspace, [Action::RemoveGraph(id)]);
-    assert_eq!([column(&workspace, 0, "component"), column(&workspace, 0, "component_2")], [Some(vec![5.0; 6]), None]);
+    assert_eq!(
+        [
+            column(&workspace, 0, "component"),
+            column(&workspace, 0, "component_2")
+        ],
+        [Some(vec![5.0; 6]), None]
+    );
 }
 
 #[test]
 fn a_batched_sample_is_a_layer_that_points_can_be_assigned_to() {
     let (mut workspace, from) = interleaved(&Files::new());
-    perform(&mut workspace, [Action::Sample(from), Action::Cancel(Task::Sample(from))]);
-    perform(&mut workspace, [Action::Set(Setting::SampleSize(2)), Action::Sample(from)]);
-    let [_, sample] = &workspace.scene.layers[..] else { panic!("one sample was cancelled and one was not") };
-    let (to, places) = (sample.id(), [0, 1, 2, 3].map(|row| sample.position(row).unwrap()[0]));
+    perform(
+        &mut workspace,
+        [Action::Sample(from), Action::Cancel(Task::Sample(from))],
+    );
+    perform(
+        &mut workspace,
+        [Action::Set(Setting::SampleSize(2)), Action::Sample(from)],
+    );
+    let [_, sample] = &workspace.scene.layers[..] else {
+        panic!("one sample was cancelled and one was not")
+    };
+    let (to, places) = (
+        sample.id(),
+        [0, 1, 2, 3].map(|row| sample.position(row).unwrap()[0]),
+    );
     assert_eq!(places, [1.0, 9.0, 0.0, 8.0]);
 
     perform(&mut workspace, [Action::Assign { from, to }]);
-    assert_eq!(column(&workspace, 0, "nearest_index").unwrap(), [2.0, 0.0, 2.0, 0.0, 3.0, 1.0]);
-    assert_eq!(column(&workspace, 0, "nearest_distance").unwrap(), [0.0, 0.0, 2.0, 2.0, 0.0, 0.0]);
+    assert_eq!(
+        column(&workspace, 0, "nearest_index").unwrap(),
+        [2.0, 0.0, 2.0, 0.0, 3.0, 1.0]
+    );
+    assert_eq!(
+        column(&workspace, 0, "nearest_distance").unwrap(),
+        [0.0, 0.0, 2.0, 2.0, 0.0, 0.0]
+    );
     set(&mut workspace, [Setting::Batch(None)]);
-    assert_eq!(column(&workspace, 0, "nearest_distance").unwrap(), [0.0, 0.0, 1.0, 2.0, 0.0, 0.0]);
+    assert_eq!(
+        column(&workspace, 0, "nearest_distance").unwrap(),
+        [0.0, 0.0, 1.0, 2.0, 0.0, 0.0]
+    );
     perform(&mut workspace, [Action::RemoveAssignment]);
     assert_eq!(column(&workspace, 0, "nearest_index"), None);
 }
@@ -90,20 +148,53 @@ fn a_batched_sample_is_a_layer_that_points_can_be_assigned_to() {
 #[test]
 fn a_derived_layer_shares_the_frame_of_a_built_in_sample() {
     let (mut workspace, _) = grid();
-    perform(&mut workspace, [Action::OpenSample(Sample::Sculpture), Action::Set(Setting::SampleSize(3))]);
+    perform(
+        &mut workspace,
+        [
+            Action::OpenSample(Sample::Sculpture),
+            Action::Set(Setting::SampleSize(3)),
+        ],
+    );
     let source = workspace.active_layer().unwrap().id();
     perform(&mut workspace, [Action::Sample(source)]);
     let derived = workspace.scene.layers[2].id();
-    perform(&mut workspace, [Action::SetVisible(derived, false), Action::Select(derived, 0)]);
-    assert_eq!(Vec::from_iter(workspace.scene.visible_layers().map(|layer| layer.id())), [source, derived]);
-    assert!(workspace.scene.partners(&workspace.scene.layers[2]).map(|layer| layer.id()).eq([source]));
+    perform(
+        &mut workspace,
+        [
+            Action::SetVisible(derived, false),
+            Action::Select(derived, 0),
+        ],
+    );
+    assert_eq!(
+        Vec::from_iter(workspace.scene.visible_layers().map(|layer| layer.id())),
+        [source, derived]
+    );
+    assert!(
+        workspace
+            .scene
+            .partners(&workspace.scene.layers[2])
+            .map(|layer| layer.id())
+            .eq([source])
+    );
 }
 
 #[test]
 fn a_graph_too_large_for_memory_is_refused_and_changes_nothing() {
     let rows: String = (0..1_000_000).map(|x| format!("{x},0,0\n")).collect();
     let (mut workspace, id) = opened(Files::new().write("long.csv", &format!("x,y,z\n{rows}")));
-    perform(&mut workspace, [Action::Set(Setting::GraphK(999_999)), Action::BuildGraph(id)]);
-    assert!(errors(&workspace)[0].contains("GB of memory"), "{:?}", errors(&workspace));
-    assert!(workspace.scene.layers[0].graph.is_none() && column(&workspace, 0, "component").is_none());
+    perform(
+        &mut workspace,
+        [
+            Action::Set(Setting::GraphK(999_999)),
+            Action::BuildGraph(id),
+        ],
+    );
+    assert!(
+        errors(&workspace)[0].contains("GB of memory"),
+        "{:?}",
+        errors(&workspace)
+    );
+    assert!(
+        workspace.scene.layers[0].graph.is_none() && column(&workspace, 0, "component").is_none()
+    );
 }

@@ -6,7 +6,9 @@ use std::process::Command;
 use nearwalk::compute::search::Metric;
 use nearwalk::data::{Dataset, Progress};
 use nearwalk::io::{self, ReadOptions};
-use nearwalk::scene::{Action, ColourMap, GraphKind, Layer, LayerId, Setting, WalkSettings, Workspace};
+use nearwalk::scene::{
+    Action, ColourMap, GraphKind, Layer, LayerId, Setting, WalkSettings, Workspace,
+};
 use nearwalk::scene::{Cut, RegionChange};
 use nearwalk::scene::{Repeatable, ToolChange};
 use nearwalk::tools::audit::Kind;
@@ -25,9 +27,15 @@ struct Session {
 
 impl Session {
     fn open([reference, scan]: [PathBuf; 2]) -> Self {
-        let (folder, (mut workspace, reference)) = (scan.parent().unwrap().to_owned(), opened(reference));
+        let (folder, (mut workspace, reference)) =
+            (scan.parent().unwrap().to_owned(), opened(reference));
         perform(&mut workspace, [Action::Open(scan)]);
-        Self { scan: workspace.active_layer().unwrap().id(), workspace, folder, reference }
+        Self {
+            scan: workspace.active_layer().unwrap().id(),
+            workspace,
+            folder,
+            reference,
+        }
     }
 
     fn layer(&self) -> &Layer {
@@ -49,7 +57,11 @@ impl Session {
     }
 
     fn marks(&self) -> &[u32] {
-        self.workspace.controllers.tools.marks(&self.workspace.scene).0
+        self.workspace
+            .controllers
+            .tools
+            .marks(&self.workspace.scene)
+            .0
     }
 
     /// Runs the copied command, and gives its report and what it wrote.
@@ -58,11 +70,27 @@ impl Session {
         let run = |words: &[String]| {
             assert_eq!(words[0], "nearwalk");
             let mut command = Command::new(env!("CARGO_BIN_EXE_nearwalk"));
-            let output = command.args(&words[1..]).arg("--json").current_dir(&self.folder).output().unwrap();
-            assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+            let output = command
+                .args(&words[1..])
+                .arg("--json")
+                .current_dir(&self.folder)
+                .output()
+                .unwrap();
+            assert!(
+                output.status.success(),
+                "{line}: {}",
+                String::from_utf8_lossy(&output.stderr)
+            );
             serde_json::from_slice::<Value>(&output.stdout).unwrap()
         };
-        let report = Vec::from_iter(shlex::split(&line).unwrap().split(|word| word == "&&").map(run)).pop().unwrap();
+        let report = Vec::from_iter(
+            shlex::split(&line)
+                .unwrap()
+                .split(|word| word == "&&")
+                .map(run),
+        )
+        .pop()
+        .unwrap();
         let path = self.folder.join(report["output"].as_str().unwrap());
         (report, path)
     }
@@ -70,7 +98,13 @@ impl Session {
     /// That the command writes the same attributes as the layer has.
     fn assert_repeats(&self, tool: &'static Tool, names: &[&str]) {
         let written = read(&self.repeat(Repeatable::Tool(tool)).1);
-        names.iter().for_each(|name| assert_eq!(column(&written, name), column(&self.layer().dataset, name), "{name}"));
+        names.iter().for_each(|name| {
+            assert_eq!(
+                column(&written, name),
+                column(&self.layer().dataset, name),
+                "{name}"
+            )
+        });
     }
 }
 
@@ -79,7 +113,9 @@ fn read(path: &Path) -> Dataset {
 }
 
 fn column(dataset: &Dataset, name: &str) -> Vec<String> {
-    (0..dataset.len()).map(|row| (dataset.attribute(name).unwrap().values.number(row) as f32).to_string()).collect()
+    (0..dataset.len())
+        .map(|row| (dataset.attribute(name).unwrap().values.number(row) as f32).to_string())
+        .collect()
 }
 
 #[test]
@@ -96,10 +132,21 @@ fn the_threshold_moves_with_no_search_and_cleaning_makes_a_layer() {
     session.assert_repeats(&outliers::TOOL, &["outlier", "spacing"]);
 
     session.change(ToolChange::RemoveMarked(&outliers::TOOL, session.scan));
-    let (source, cleaned) = (session.workspace.scene.layer(session.scan).unwrap(), session.layer());
-    assert_eq!((source.visible, source.dataset.len(), cleaned.dataset.len()), (false, 702, 700));
-    assert!(cleaned.dataset.attribute("side").is_some() && cleaned.dataset.attribute("outlier").is_none());
-    let refusal = Repeatable::Tool(&normals::TOOL).command(&session.workspace, cleaned).unwrap_err();
+    let (source, cleaned) = (
+        session.workspace.scene.layer(session.scan).unwrap(),
+        session.layer(),
+    );
+    assert_eq!(
+        (source.visible, source.dataset.len(), cleaned.dataset.len()),
+        (false, 702, 700)
+    );
+    assert!(
+        cleaned.dataset.attribute("side").is_some()
+            && cleaned.dataset.attribute("outlier").is_none()
+    );
+    let refusal = Repeatable::Tool(&normals::TOOL)
+        .command(&session.workspace, cleaned)
+        .unwrap_err();
     assert!(refusal.contains("Export the layer first"), "{refusal}");
 }
 
@@ -107,21 +154,39 @@ fn the_threshold_moves_with_no_search_and_cleaning_makes_a_layer() {
 fn picked_pairs_align_into_a_new_layer_which_is_then_compared() {
     let files = Files::new();
     let mut session = Session::open(surveys(&files));
-    let (scan, reference, before) = (session.scan, session.reference, session.layer().dataset.clone());
+    let (scan, reference, before) = (
+        session.scan,
+        session.reference,
+        session.layer().dataset.clone(),
+    );
     session.change(ToolChange::PickPairs(scan));
     for row in [0, 1, 2, 3] {
-        let (point, other) =
-            (session.layer().position(row).unwrap(), session.workspace.scene.layer(reference).unwrap());
-        let far = |row: &u32| (1e6 * crate::support::points::gap(point, other.position(*row).unwrap())) as u64;
+        let (point, other) = (
+            session.layer().position(row).unwrap(),
+            session.workspace.scene.layer(reference).unwrap(),
+        );
+        let far = |row: &u32| {
+            (1e6 * crate::support::points::gap(point, other.position(*row).unwrap())) as u64
+        };
         let partner = (0..1500).min_by_key(far).unwrap();
         for (id, row) in [(scan, row), (reference, partner)] {
-            assert_eq!(Vec::from_iter(session.workspace.scene.visible_layers().map(Layer::id)), [id]);
+            assert_eq!(
+                Vec::from_iter(session.workspace.scene.visible_layers().map(Layer::id)),
+                [id]
+            );
             perform(&mut session.workspace, [Action::Select(id, row)]);
         }
     }
     session.run(&align::TOOL);
-    let (made, source) = (session.layer().id(), session.workspace.scene.layer(scan).unwrap());
-    assert!(made != scan && !source.visible && source.dataset == before, "{:?}", errors(&session.workspace));
+    let (made, source) = (
+        session.layer().id(),
+        session.workspace.scene.layer(scan).unwrap(),
+    );
+    assert!(
+        made != scan && !source.visible && source.dataset == before,
+        "{:?}",
+        errors(&session.workspace)
+    );
     let aligned = session.layer().result(&align::TOOL).unwrap().clone();
     let (report, path) = session.repeat(Repeatable::Tool(&align::TOOL));
     assert_eq!(aligned.request.params.get(&align::PAIRS).unwrap().len(), 4);
@@ -134,7 +199,10 @@ fn picked_pairs_align_into_a_new_layer_which_is_then_compared() {
     assert_eq!(within(&session), 700.0 / 702.0);
     session.set(&compare::TOOL, json!({ "tolerance": 0.25, "signed": true }));
     let look = &session.layer().appearance;
-    assert!(within(&session) < 0.9 && (look.map, look.range) == (ColourMap::Diverging, Some([-0.75, 0.75])));
+    assert!(
+        within(&session) < 0.9
+            && (look.map, look.range) == (ColourMap::Diverging, Some([-0.75, 0.75]))
+    );
     perform(&mut session.workspace, [Action::Remove(reference)]);
     assert!(session.layer().result(&compare::TOOL).is_none());
 }
@@ -144,23 +212,54 @@ fn a_cut_keeps_its_source_s_ending_and_no_stale_result() {
     let files = Files::new();
     let mut session = Session::open(surveys(&files));
     session.run(&compare::TOOL);
-    for expected in ["Crop of it's after.csv", "Crop 2 of it's after.csv", "Crop 3 of it's after.csv"] {
+    for expected in [
+        "Crop of it's after.csv",
+        "Crop 2 of it's after.csv",
+        "Crop 3 of it's after.csv",
+    ] {
         let clip = RegionChange::SetClip(session.layer().bounds().map(Into::into));
-        perform(&mut session.workspace, [clip, RegionChange::Cut(Cut::Crop)].map(Action::Region));
+        perform(
+            &mut session.workspace,
+            [clip, RegionChange::Cut(Cut::Crop)].map(Action::Region),
+        );
         assert_eq!(session.layer().name, expected);
     }
-    let names = |session: &Session| Vec::from_iter(session.layer().dataset.attributes.iter().map(|it| it.name.clone()));
+    let names = |session: &Session| {
+        Vec::from_iter(
+            session
+                .layer()
+                .dataset
+                .attributes
+                .iter()
+                .map(|it| it.name.clone()),
+        )
+    };
     assert_eq!(
-        session.workspace.controllers.tools.reference_of(&session.workspace.scene, session.layer()).map(Layer::id),
+        session
+            .workspace
+            .controllers
+            .tools
+            .reference_of(&session.workspace.scene, session.layer())
+            .map(Layer::id),
         Some(session.reference)
     );
     session.run(&compare::TOOL);
     assert_eq!(names(&session), ["side", "reference_distance"]);
     let from = session.layer().id();
-    perform(&mut session.workspace, [Action::Assign { from, to: session.reference }]);
+    perform(
+        &mut session.workspace,
+        [Action::Assign {
+            from,
+            to: session.reference,
+        }],
+    );
     assert_eq!(names(&session).len(), 4);
     session.run(&align::TOOL);
-    assert_eq!(names(&session), ["side"], "the distances were of where the points lay before");
+    assert_eq!(
+        names(&session),
+        ["side"],
+        "the distances were of where the points lay before"
+    );
 }
 
 #[test]
@@ -169,7 +268,13 @@ fn a_refused_alignment_changes_nothing() {
     let mut session = Session::open([files.grid("a.ply", [0.0; 2]), files.grid("b.ply", [0.3; 2])]);
     session.run(&align::TOOL);
     assert!(format!("{:?}", errors(&session.workspace)).contains("degenerate"));
-    assert_eq!((session.workspace.scene.visible_layers().count(), session.workspace.scene.layers.len()), (2, 2));
+    assert_eq!(
+        (
+            session.workspace.scene.visible_layers().count(),
+            session.workspace.scene.layers.len()
+        ),
+        (2, 2)
+    );
 }
 
 #[test]
@@ -181,7 +286,10 @@ fn copied_commands_repeat_the_scan_tools() {
     session.set(&compare::TOOL, json!({ "signed": true, "k": 7 }));
     session.run(&compare::TOOL);
     session.assert_repeats(&compare::TOOL, &["reference_distance"]);
-    perform(&mut session.workspace, [Action::Set(Setting::Batch(Some("side".to_owned())))]);
+    perform(
+        &mut session.workspace,
+        [Action::Set(Setting::Batch(Some("side".to_owned())))],
+    );
     session.run(&normals::TOOL);
     session.assert_repeats(&normals::TOOL, &["nx", "ny", "nz", "curvature", "density"]);
     session.run(&cluster::TOOL);
@@ -199,31 +307,71 @@ fn copied_commands_repeat_the_search_tools_and_the_walks() {
     let files = Files::new();
     let mut session = Session::open(surveys(&files));
     let (scan, to) = (session.scan, session.reference);
-    let settings =
-        [Setting::K(3), Setting::Metric(Metric::L1), Setting::GraphKind(GraphKind::Mutual), Setting::SampleSize(9)];
+    let settings = [
+        Setting::K(3),
+        Setting::Metric(Metric::L1),
+        Setting::GraphKind(GraphKind::Mutual),
+        Setting::SampleSize(9),
+    ];
     perform(&mut session.workspace, settings.map(Action::Set));
-    let walks = WalkSettings { p: 0.5, q: 2.0, length: 6, count: 3, seed: 11 };
-    perform(&mut session.workspace, [Action::SetWalkSettings(walks), Action::Select(scan, 5), Action::StartWalks]);
+    let walks = WalkSettings {
+        p: 0.5,
+        q: 2.0,
+        length: 6,
+        count: 3,
+        seed: 11,
+    };
+    perform(
+        &mut session.workspace,
+        [
+            Action::SetWalkSettings(walks),
+            Action::Select(scan, 5),
+            Action::StartWalks,
+        ],
+    );
     let exported = |session: &mut Session, subject, name: &str| {
         let path = session.folder.join(name);
-        perform(&mut session.workspace, [Action::Export(subject, path.clone())]);
+        perform(
+            &mut session.workspace,
+            [Action::Export(subject, path.clone())],
+        );
         std::fs::read(path).unwrap()
     };
     let written = |session: &Session, what| std::fs::read(session.repeat(what).1).unwrap();
-    assert_eq!(exported(&mut session, io::Subject::Walks, "w.txt"), written(&session, Repeatable::Walks));
-    assert_eq!(exported(&mut session, io::Subject::Neighbours, "n.npz"), written(&session, Repeatable::Neighbours));
-    assert_eq!(read(&session.repeat(Repeatable::Graph).1).graph, session.layer().graph);
+    assert_eq!(
+        exported(&mut session, io::Subject::Walks, "w.txt"),
+        written(&session, Repeatable::Walks)
+    );
+    assert_eq!(
+        exported(&mut session, io::Subject::Neighbours, "n.npz"),
+        written(&session, Repeatable::Neighbours)
+    );
+    assert_eq!(
+        read(&session.repeat(Repeatable::Graph).1).graph,
+        session.layer().graph
+    );
 
-    let line = Repeatable::Nearest(to).command(&session.workspace, session.layer()).unwrap();
-    assert!(line.contains("before.csv --queries") && line.contains("--metric l1"), "{line}");
+    let line = Repeatable::Nearest(to)
+        .command(&session.workspace, session.layer())
+        .unwrap();
+    assert!(
+        line.contains("before.csv --queries") && line.contains("--metric l1"),
+        "{line}"
+    );
     assert_eq!(session.repeat(Repeatable::Nearest(to)).0["queries"], 702);
     let sample = read(&session.repeat(Repeatable::Sample).1);
     perform(&mut session.workspace, [Action::Sample(scan)]);
-    assert_eq!(sample.positions, session.workspace.scene.layers[2].dataset.positions);
+    assert_eq!(
+        sample.positions,
+        session.workspace.scene.layers[2].dataset.positions
+    );
 
     perform(&mut session.workspace, [Action::Open(files.friends())]);
     let report = session.repeat(Repeatable::Learn).0;
-    assert_eq!(json!(["nodes", "p", "q", "seed"].map(|key| &report[key])), json!([5, 0.5, 2.0, 11]));
+    assert_eq!(
+        json!(["nodes", "p", "q", "seed"].map(|key| &report[key])),
+        json!([5, 0.5, 2.0, 11])
+    );
     let commands = |session: &Session| {
         [Repeatable::Learn, Repeatable::Walks, Repeatable::Neighbours]
             .map(|what| what.command(&session.workspace, session.layer()).ok())
@@ -231,7 +379,11 @@ fn copied_commands_repeat_the_search_tools_and_the_walks() {
     let (before, graph) = (commands(&session), session.layer().id());
     perform(&mut session.workspace, [Action::Train(graph)]);
     assert!(session.layer().dataset.features.is_some());
-    assert_eq!(commands(&session), before, "the graph is still the file's, and the vectors are in no file");
+    assert_eq!(
+        commands(&session),
+        before,
+        "the graph is still the file's, and the vectors are in no file"
+    );
 }
 
 #[test]
@@ -240,29 +392,69 @@ fn an_audit_is_listed_stepped_through_exported_and_repeated() {
     let [points, edges] = dump(&files);
     let mut session = Session::open([files.friends(), points]);
     session.set(&audit::TOOL, json!({ "k": 4 }));
-    session.change(ToolChange::ChooseEdges(&audit::TOOL, session.scan, Some(edges.clone())));
+    session.change(ToolChange::ChooseEdges(
+        &audit::TOOL,
+        session.scan,
+        Some(edges.clone()),
+    ));
     let kinds = |session: &Session| {
         Vec::from_iter(
-            session.workspace.controllers.tools.inspection.as_ref().unwrap().listed().iter().map(|found| found.kind),
+            session
+                .workspace
+                .controllers
+                .tools
+                .inspection
+                .as_ref()
+                .unwrap()
+                .listed()
+                .iter()
+                .map(|found| found.kind),
         )
     };
     assert_eq!(kinds(&session), [Kind::Wrong, Kind::Missing, Kind::Repeat]);
-    assert_eq!(column(&session.layer().dataset, "mismatches")[..2], ["2", "0"]);
+    assert_eq!(
+        column(&session.layer().dataset, "mismatches")[..2],
+        ["2", "0"]
+    );
     session.change(ToolChange::ListKind(Some(Kind::Repeat)));
     session.change(ToolChange::Inspect(0));
     let selection = session.workspace.scene.selection.as_ref().unwrap();
     assert_eq!((selection.row, selection.neighbours.len()), (10, 4));
 
     // The list is made again for a layer that comes back to the front.
-    perform(&mut session.workspace, [Action::Activate(session.reference), Action::Activate(session.scan)]);
+    perform(
+        &mut session.workspace,
+        [
+            Action::Activate(session.reference),
+            Action::Activate(session.scan),
+        ],
+    );
     let path = session.folder.join("found.csv");
     session.change(ToolChange::ExportFindings(path.clone()));
-    assert_eq!(std::fs::read(path).unwrap(), std::fs::read(session.repeat(Repeatable::Tool(&audit::TOOL)).1).unwrap());
-
-    session.change(ToolChange::ChooseEdges(&audit::TOOL, session.scan, Some(files.write("stray.txt", "0 1\n200 3\n"))));
-    assert!(format!("{:?}", errors(&session.workspace)).contains("edge 1: it names point 200, but there are 200"));
     assert_eq!(
-        (kinds(&session).len(), &session.workspace.controllers.tools.setup(session.scan).edges),
+        std::fs::read(path).unwrap(),
+        std::fs::read(session.repeat(Repeatable::Tool(&audit::TOOL)).1).unwrap()
+    );
+
+    session.change(ToolChange::ChooseEdges(
+        &audit::TOOL,
+        session.scan,
+        Some(files.write("stray.txt", "0 1\n200 3\n")),
+    ));
+    assert!(
+        format!("{:?}", errors(&session.workspace))
+            .contains("edge 1: it names point 200, but there are 200")
+    );
+    assert_eq!(
+        (
+            kinds(&session).len(),
+            &session
+                .workspace
+                .controllers
+                .tools
+                .setup(session.scan)
+                .edges
+        ),
         (3, &Some(edges))
     );
 }

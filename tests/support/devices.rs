@@ -8,12 +8,19 @@ use nearwalk::compute::{self, Device, Run};
 
 /// Whether CUDA cases run. If not, this says so once, or fails under `NEARWALK_REQUIRE_CUDA`.
 pub fn has_cuda() -> bool {
-    let Err(reason) = compute::cuda_status() else { return true };
-    assert!(std::env::var_os("NEARWALK_REQUIRE_CUDA").is_none(), "CUDA is required, but {reason}");
+    let Err(reason) = compute::cuda_status() else {
+        return true;
+    };
+    assert!(
+        std::env::var_os("NEARWALK_REQUIRE_CUDA").is_none(),
+        "CUDA is required, but {reason}"
+    );
     static SAID: Once = Once::new();
     // Straight to the stream, past the test harness, which hides what passing tests print.
     SAID.call_once(|| {
-        std::io::stderr().write_all(format!("\nSKIPPED: every CUDA case, because {reason}\n").as_bytes()).unwrap()
+        std::io::stderr()
+            .write_all(format!("\nSKIPPED: every CUDA case, because {reason}\n").as_bytes())
+            .unwrap()
     });
     false
 }

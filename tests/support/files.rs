@@ -39,6 +39,9 @@ impl Files {
     }
 
     pub fn friends(&self) -> PathBuf {
-        self.write("friends.edgelist", "ada bob 1\nada cleo 5\nada dirk 2.5\nbob cleo 1\ndirk edna 1\n")
+        self.write(
+            "friends.edgelist",
+            "ada bob 1\nada cleo 5\nada dirk 2.5\nbob cleo 1\ndirk edna 1\n",
+        )
     }
 }

@@ -23,7 +23,9 @@ fn finish_jobs(workspace: &mut Workspace) {
 }
 
 pub fn perform(workspace: &mut Workspace, actions: impl IntoIterator<Item = Action>) {
-    actions.into_iter().for_each(|action| workspace.apply(action));
+    actions
+        .into_iter()
+        .for_each(|action| workspace.apply(action));
     finish_jobs(workspace);
 }
 
@@ -43,12 +45,22 @@ pub fn grid() -> (Workspace, LayerId) {
 }
 
 pub fn selected(workspace: &Workspace) -> (u32, &[(u32, f64)]) {
-    let selection = workspace.scene.selection.as_ref().expect("something is selected");
+    let selection = workspace
+        .scene
+        .selection
+        .as_ref()
+        .expect("something is selected");
     (selection.row, &selection.neighbours)
 }
 
 pub fn errors(workspace: &Workspace) -> Vec<&str> {
-    workspace.notices.shown().iter().filter(|notice| notice.is_error).map(|notice| notice.text.as_str()).collect()
+    workspace
+        .notices
+        .shown()
+        .iter()
+        .filter(|notice| notice.is_error)
+        .map(|notice| notice.text.as_str())
+        .collect()
 }
 
 pub fn figure(layer: &Layer, tool: &Tool, name: &str) -> f64 {

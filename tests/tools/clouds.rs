@@ -22,15 +22,25 @@ fn mean(values: &[f64]) -> f64 {
 
 /// Each size in both precisions, with the error to expect.
 fn clouds(seed: u64) -> impl Iterator<Item = (Matrix, f64)> {
-    SIZES.into_iter().flat_map(move |n| [(gaussian::<f32>(n, 3, seed), 1e-5), (gaussian::<f64>(n, 3, seed), 1e-12)])
+    SIZES.into_iter().flat_map(move |n| {
+        [
+            (gaussian::<f32>(n, 3, seed), 1e-5),
+            (gaussian::<f64>(n, 3, seed), 1e-12),
+        ]
+    })
 }
 
 fn sphere(count: usize, radius: f64) -> Vec<Point> {
-    rows(&gaussian::<f64>(count, 3, 7)).into_iter().map(|p| p.map(|x| x * radius / gap(p, [0.0; 3]))).collect()
+    rows(&gaussian::<f64>(count, 3, 7))
+        .into_iter()
+        .map(|p| p.map(|x| x * radius / gap(p, [0.0; 3])))
+        .collect()
 }
 
 fn sheet(side: usize, height: f64) -> Vec<Point> {
-    (0..side * side).map(|row| [(row % side) as f64, (row / side) as f64, height]).collect()
+    (0..side * side)
+        .map(|row| [(row % side) as f64, (row / side) as f64, height])
+        .collect()
 }
 
 #[test]
@@ -38,17 +48,34 @@ fn a_comparison_matches_brute_force() {
     let reference = gaussian::<f32>(200, 3, 9);
     for (scan, error) in clouds(1) {
         let [a, b] = [&scan, &reference].map(|points| Index::new(points.clone().into()));
-        let found = on_every_device(|run| compare::compare(&a, &b, Sides::None, run).unwrap().value);
+        let found =
+            on_every_device(|run| compare::compare(&a, &b, Sides::None, run).unwrap().value);
         let nearest = |from: &Matrix, to: &Matrix| {
             let to = rows(to);
-            Vec::from_iter(rows(from).into_iter().map(|a| to.iter().map(|&b| gap(a, b)).fold(f64::MAX, f64::min)))
+            Vec::from_iter(
+                rows(from)
+                    .into_iter()
+                    .map(|a| to.iter().map(|&b| gap(a, b)).fold(f64::MAX, f64::min)),
+            )
         };
-        let (there, back, stats) = (nearest(&scan, &reference), nearest(&reference, &scan), found.stats);
-        assert!(there.iter().enumerate().all(|(row, wanted)| (found.distances.get(row) - wanted).abs() < error));
+        let (there, back, stats) = (
+            nearest(&scan, &reference),
+            nearest(&reference, &scan),
+            found.stats,
+        );
+        assert!(
+            there
+                .iter()
+                .enumerate()
+                .all(|(row, wanted)| (found.distances.get(row) - wanted).abs() < error)
+        );
         let rms = mean(&Vec::from_iter(there.iter().map(|gap| gap * gap))).sqrt();
         let hausdorff = there.iter().chain(&back).copied().fold(0.0, f64::max);
         let wanted = [mean(&there), rms, hausdorff, mean(&there) + mean(&back)];
-        for (found, wanted) in [stats.mean, stats.rms, stats.hausdorff, stats.chamfer].into_iter().zip(wanted) {
+        for (found, wanted) in [stats.mean, stats.rms, stats.hausdorff, stats.chamfer]
+            .into_iter()
+            .zip(wanted)
+        {
             assert!((found - wanted).abs() < error, "{found} is not {wanted}");
         }
         let within = there.iter().filter(|&&gap| gap <= 0.4).count() as f64 / there.len() as f64;
@@ -58,25 +85,50 @@ fn a_comparison_matches_brute_force() {
 
 #[test]
 fn signs_follow_given_normals_or_point_outward() {
-    let (reference, scan) = (index(&sheet(8, 0.0)), index(&[[2.0, 2.0, 0.5], [3.0, 3.0, -0.25], [f64::NAN; 3]]));
+    let (reference, scan) = (
+        index(&sheet(8, 0.0)),
+        index(&[[2.0, 2.0, 0.5], [3.0, 3.0, -0.25], [f64::NAN; 3]]),
+    );
     let signed = |scan: &Index, reference: &Index, sign| {
         on_every_device(|run| compare::compare(scan, reference, sign, run).unwrap().value)
     };
     let up = signed(&scan, &reference, Sides::Estimated(8));
-    assert_eq!([up.distances.get(0), up.distances.get(1), up.stats.mean], [0.5, -0.25, 0.375]);
+    assert_eq!(
+        [up.distances.get(0), up.distances.get(1), up.stats.mean],
+        [0.5, -0.25, 0.375]
+    );
     assert!(up.distances.get(2).is_nan() && up.stats.signed_mean == Some(0.125));
     let [zero, down] = [0.0f32, -1.0].map(|value| Values::from(vec![value; 64]));
-    assert_eq!(signed(&scan, &reference, Sides::Given(Normals([&zero, &zero, &down]))).distances.get(0), -0.5);
+    assert_eq!(
+        signed(
+            &scan,
+            &reference,
+            Sides::Given(Normals([&zero, &zero, &down]))
+        )
+        .distances
+        .get(0),
+        -0.5
+    );
 
     let shells = [sphere(300, 1.2), sphere(300, 0.8)].concat();
-    let found = signed(&index(&shells), &index(&sphere(2000, 1.0)), Sides::Estimated(12));
+    let found = signed(
+        &index(&shells),
+        &index(&sphere(2000, 1.0)),
+        Sides::Estimated(12),
+    );
     assert!((0..600).all(|row| (found.distances.get(row) > 0.0) == (row < 300)));
 }
 
 #[test]
 fn clouds_that_are_empty_or_apart_are_not_compared() {
-    let moved = |by: Point| index(&Vec::from_iter(sheet(8, 0.0).into_iter().map(|point| plus(point, by))));
-    let compare = |scan: Index| compare::compare(&scan, &moved([0.0; 3]), Sides::None, &Run::default()).map(drop);
+    let moved = |by: Point| {
+        index(&Vec::from_iter(
+            sheet(8, 0.0).into_iter().map(|point| plus(point, by)),
+        ))
+    };
+    let compare = |scan: Index| {
+        compare::compare(&scan, &moved([0.0; 3]), Sides::None, &Run::default()).map(drop)
+    };
     assert_eq!(compare(moved([0.0, 0.0, 3.0])), Ok(()));
     assert_eq!(compare(moved([9.0, 0.0, 0.0])), Err(Error::Apart));
     assert_eq!(compare(moved([0.0, 0.0, 300.0])), Err(Error::Apart));
@@ -95,7 +147,12 @@ fn outliers_match_brute_force() {
             mean(&gaps[1..points.len().min(6)])
         }));
         let middle = mean(&spacing);
-        let threshold = middle + 1.5 * mean(&Vec::from_iter(spacing.iter().map(|x| (x - middle).powi(2)))).sqrt();
+        let threshold = middle
+            + 1.5
+                * mean(&Vec::from_iter(
+                    spacing.iter().map(|x| (x - middle).powi(2)),
+                ))
+                .sqrt();
         assert!((found.stats.threshold(1.5) - threshold).abs() < error);
         let flags = Vec::from_iter(spacing.iter().map(|&spacing| u8::from(spacing > threshold)));
         assert_eq!(found.stats.flags(&found.of_point.0, 1.5), flags);
@@ -105,34 +162,55 @@ fn outliers_match_brute_force() {
 #[test]
 fn normals_curvature_and_density_suit_a_sphere_at_survey_coordinates() {
     let directions = sphere(3000, 1.0);
-    let index = index(&Vec::from_iter(directions.iter().map(|&direction| plus(direction, UTM))));
+    let index = index(&Vec::from_iter(
+        directions.iter().map(|&direction| plus(direction, UTM)),
+    ));
     let found = on_every_device(|run| surface(&index, 16, run).unwrap().value);
     for (row, &outward) in directions.iter().enumerate() {
         let normal = found.normals.each_ref().map(|axis| axis.get(row));
-        assert!(gap(normal, outward) < 0.15 && (gap(normal, [0.0; 3]) - 1.0).abs() < 1e-6, "{normal:?} {outward:?}");
+        assert!(
+            gap(normal, outward) < 0.15 && (gap(normal, [0.0; 3]) - 1.0).abs() < 1e-6,
+            "{normal:?} {outward:?}"
+        );
         assert!((1e-5..0.02).contains(&found.curvature.get(row)));
     }
     // The k-th neighbour's disc overstates the density by k / (k − 1).
     let density = mean(&Vec::from_iter((0..3000).map(|row| found.density.get(row)))) * 15.0 / 16.0;
-    assert!((density * 4.0 * std::f64::consts::PI / 3000.0 - 1.0).abs() < 0.03, "{density}");
+    assert!(
+        (density * 4.0 * std::f64::consts::PI / 3000.0 - 1.0).abs() < 0.03,
+        "{density}"
+    );
 }
 
 #[test]
 fn a_point_with_no_plane_gets_nan() {
     let line = (0..4).map(|step| [f64::from(step), 2.0 * f64::from(step), 0.0]);
-    let points = [sheet(3, 1.0), line.collect(), vec![[1.0; 3]; 3], sheet(1, 0.0), vec![[f64::INFINITY; 3]]].concat();
+    let points = [
+        sheet(3, 1.0),
+        line.collect(),
+        vec![[1.0; 3]; 3],
+        sheet(1, 0.0),
+        vec![[f64::INFINITY; 3]],
+    ]
+    .concat();
     let batches = Batches::from_ids(&[[0; 9].as_slice(), &[1; 4], &[2; 3], &[3], &[0]].concat());
     let index = Index::batched(index(&points).points().clone(), batches).unwrap();
     let found = on_every_device(|run| surface(&index, 4, run).unwrap().value);
     assert!((0..9).all(|row| found.normals[2].get(row) == 1.0 && found.curvature.get(row) < 1e-9));
-    assert!((9..18).all(|row| found.normals[0].get(row).is_nan() && found.curvature.get(row).is_nan()));
+    assert!(
+        (9..18).all(|row| found.normals[0].get(row).is_nan() && found.curvature.get(row).is_nan())
+    );
     assert!((13..18).all(|row| found.density.get(row).is_nan()) && found.fitted() == 9);
 }
 
 #[test]
 fn each_voxel_keeps_the_point_nearest_to_its_centre() {
     for count in [1, 33, 1 << 14, (1 << 14) + 1] {
-        let mut points = Vec::from_iter(rows(&gaussian::<f64>(count, 3, 3)).into_iter().map(|point| plus(point, UTM)));
+        let mut points = Vec::from_iter(
+            rows(&gaussian::<f64>(count, 3, 3))
+                .into_iter()
+                .map(|point| plus(point, UTM)),
+        );
         points.extend([points[0], [f64::NAN, 0.0, 0.0]]);
         let mut best = std::collections::HashMap::new();
         for (row, &point) in (0u32..).zip(&points[..=count]) {
@@ -143,10 +221,17 @@ fn each_voxel_keeps_the_point_nearest_to_its_centre() {
         }
         let mut wanted = Vec::from_iter(best.into_values().map(|(_, row)| row));
         wanted.sort_unstable();
-        assert_eq!(on_every_device(|run| voxel_sample(&index(&points), 0.5, run).unwrap().value), wanted);
+        assert_eq!(
+            on_every_device(|run| voxel_sample(&index(&points), 0.5, run).unwrap().value),
+            wanted
+        );
     }
     let refusal = voxel_sample(&index(&sheet(2, 0.0)), 1e-12, &Run::default()).unwrap_err();
-    assert!(refusal.to_string().starts_with("the voxel size must be above"));
+    assert!(
+        refusal
+            .to_string()
+            .starts_with("the voxel size must be above")
+    );
 }
 
 #[test]
@@ -158,14 +243,18 @@ fn clusters_are_the_large_components_of_the_radius_graph() {
         while let Some(first) = unseen.pop() {
             let (mut group, mut next) = (vec![first], 0);
             while let Some(&row) = group.get(next) {
-                group.extend(unseen.extract_if(.., |other| gap(points[row], points[*other]) < radius));
+                group.extend(
+                    unseen.extract_if(.., |other| gap(points[row], points[*other]) < radius),
+                );
                 next += 1;
             }
             groups.extend((group.len() >= 3).then_some(group));
         }
         groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
         let mut labels = vec![-1; points.len()];
-        (0..).zip(&groups).for_each(|(label, group)| group.iter().for_each(|&row| labels[row] = label));
+        (0..)
+            .zip(&groups)
+            .for_each(|(label, group)| group.iter().for_each(|&row| labels[row] = label));
         assert_eq!((found.sizes.len(), found.labels), (groups.len(), labels));
     }
 }
@@ -182,5 +271,9 @@ fn a_cancelled_tool_gives_no_result() {
         compare::compare(&index, &index, Sides::None, &run).map(drop),
         align::align(&index, &index, &[], &run).map(drop),
     ];
-    assert!(results.iter().all(|result| matches!(result, Err(Error::Compute(compute::Error::Cancelled(_))))));
+    assert!(
+        results
+            .iter()
+            .all(|result| matches!(result, Err(Error::Compute(compute::Error::Cancelled(_)))))
+    );
 }

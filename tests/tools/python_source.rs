@@ -4,7 +4,9 @@ use std::fmt::Write;
 use std::fs;
 use std::path::Path;
 
-use nearwalk::tools::{self, ArrayKind, DefaultValue, Inputs, Output, ParamKind, ParamSpec, Tool, Unit};
+use nearwalk::tools::{
+    self, ArrayKind, DefaultValue, Inputs, Output, ParamKind, ParamSpec, Tool, Unit,
+};
 
 const WIDTH: usize = 116;
 
@@ -25,14 +27,24 @@ from ._run_tool import run_tool
 fn the_python_functions_follow_the_descriptions() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("python/nearwalk/_tools.py");
     let source = module();
-    if fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n") != source {
+    if fs::read_to_string(&path)
+        .unwrap_or_default()
+        .replace("\r\n", "\n")
+        != source
+    {
         fs::write(&path, source).unwrap();
-        panic!("{} was out of date, and has been written again. Commit it.", path.display());
+        panic!(
+            "{} was out of date, and has been written again. Commit it.",
+            path.display()
+        );
     }
 }
 
 fn module() -> String {
-    let mut names: Vec<_> = tools::ALL.iter().flat_map(|tool| [class_name(tool), tool.name.to_owned()]).collect();
+    let mut names: Vec<_> = tools::ALL
+        .iter()
+        .flat_map(|tool| [class_name(tool), tool.name.to_owned()])
+        .collect();
     names.sort();
     let mut source = format!("{HEADER}\n__all__ = [\n");
     for name in names {
@@ -47,7 +59,10 @@ fn module() -> String {
 }
 
 fn class_name(tool: &Tool) -> String {
-    let capitalised = tool.name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]);
+    let capitalised = tool
+        .name
+        .split('_')
+        .map(|word| word[..1].to_uppercase() + &word[1..]);
     capitalised.collect::<String>() + "Result"
 }
 
@@ -62,24 +77,47 @@ fn result_class(tool: &Tool) -> String {
         fields.push((array.name, kind.to_owned(), array.help));
     }
     match tool.output {
-        Output::Rows { .. } => fields.push(("indices", "Indices".to_owned(), "The rows that are kept, in their order")),
+        Output::Rows { .. } => fields.push((
+            "indices",
+            "Indices".to_owned(),
+            "The rows that are kept, in their order",
+        )),
         Output::Audit => {
             let help = "A column for each of the CSV that the command writes, with a row for each mismatch and tie";
             fields.push(("findings", "dict[str, NDArray[Any]]".to_owned(), help));
         }
         Output::Attributes(_) | Output::Transform { .. } => {}
     }
-    let statistics = tool.statistics.iter().map(|it| (it.name, statistic_type(it.unit).to_owned(), it.help));
-    let params = tool.params.iter().map(|spec| (spec.name, used_type(spec), spec.help));
+    let statistics = tool
+        .statistics
+        .iter()
+        .map(|it| (it.name, statistic_type(it.unit).to_owned(), it.help));
+    let params = tool
+        .params
+        .iter()
+        .map(|spec| (spec.name, used_type(spec), spec.help));
     for field in statistics.chain(params) {
         if fields.iter().all(|earlier| earlier.0 != field.0) {
             fields.push(field);
         }
     }
-    let mut source = format!("\n\n@dataclass(frozen=True, eq=False)\nclass {}(Result):\n", class_name(tool));
-    writeln!(source, "    \"\"\"What `{}` found, and the parameters that it ran with.\"\"\"\n", tool.name).unwrap();
+    let mut source = format!(
+        "\n\n@dataclass(frozen=True, eq=False)\nclass {}(Result):\n",
+        class_name(tool)
+    );
+    writeln!(
+        source,
+        "    \"\"\"What `{}` found, and the parameters that it ran with.\"\"\"\n",
+        tool.name
+    )
+    .unwrap();
     for (name, kind, help) in fields {
-        writeln!(source, "    {name}: {kind}\n    \"\"\"{}.\"\"\"", wrapped(help, 4, WIDTH - 7)).unwrap();
+        writeln!(
+            source,
+            "    {name}: {kind}\n    \"\"\"{}.\"\"\"",
+            wrapped(help, 4, WIDTH - 7)
+        )
+        .unwrap();
     }
     source
 }
@@ -100,7 +138,10 @@ fn value_type(kind: ParamKind) -> String {
         ParamKind::Count { .. } => "int".to_owned(),
         ParamKind::Number { .. } | ParamKind::Length { .. } => "float".to_owned(),
         ParamKind::Choice(choices) => {
-            let names: Vec<_> = choices.iter().map(|[name, _]| format!("\"{name}\"")).collect();
+            let names: Vec<_> = choices
+                .iter()
+                .map(|[name, _]| format!("\"{name}\""))
+                .collect();
             format!("Literal[{}]", names.join(", "))
         }
         ParamKind::Pairs => "ArrayLike".to_owned(),
@@ -109,7 +150,11 @@ fn value_type(kind: ParamKind) -> String {
 
 /// Once its default has been filled in.
 fn used_type(spec: &ParamSpec) -> String {
-    let or_none = if spec.default == DefaultValue::Unset { " | None" } else { "" };
+    let or_none = if spec.default == DefaultValue::Unset {
+        " | None"
+    } else {
+        ""
+    };
     value_type(spec.kind) + or_none
 }
 
@@ -125,11 +170,18 @@ fn keyword(spec: &ParamSpec) -> String {
 }
 
 fn function(tool: &Tool) -> String {
-    let clouds: &[_] = if tool.inputs == Inputs::TwoClouds { &["scan", "reference"] } else { &["points"] };
+    let clouds: &[_] = if tool.inputs == Inputs::TwoClouds {
+        &["scan", "reference"]
+    } else {
+        &["points"]
+    };
     let takes_edges = tool.inputs == Inputs::CloudAndEdges;
     let takes_batch = tool.inputs != Inputs::TwoClouds;
 
-    let mut arguments: Vec<_> = clouds.iter().map(|name| format!("{name}: ArrayLike")).collect();
+    let mut arguments: Vec<_> = clouds
+        .iter()
+        .map(|name| format!("{name}: ArrayLike"))
+        .collect();
     arguments.extend(takes_edges.then(|| "edge_index: ArrayLike".to_owned()));
     arguments.push("*".to_owned());
     arguments.extend(tool.params.iter().map(keyword));
@@ -140,7 +192,13 @@ fn function(tool: &Tool) -> String {
     for argument in arguments {
         writeln!(source, "    {argument},").unwrap();
     }
-    writeln!(source, ") -> {}:\n{}", class_name(tool), docstring(tool, takes_edges, takes_batch)).unwrap();
+    writeln!(
+        source,
+        ") -> {}:\n{}",
+        class_name(tool),
+        docstring(tool, takes_edges, takes_batch)
+    )
+    .unwrap();
 
     let entry = |name: &str| format!("\"{name}\": {name}");
     let clouds: Vec<_> = clouds.iter().map(|name| entry(name)).collect();
@@ -148,11 +206,23 @@ fn function(tool: &Tool) -> String {
     for spec in tool.params {
         write!(source, "\n        {},", entry(spec.name)).unwrap();
     }
-    source += if tool.params.is_empty() { "}\n" } else { "\n    }\n" };
+    source += if tool.params.is_empty() {
+        "}\n"
+    } else {
+        "\n    }\n"
+    };
     let batch = if takes_batch { ", batch=batch" } else { "" };
-    let edges = if takes_edges { ", edge_index=edge_index" } else { "" };
+    let edges = if takes_edges {
+        ", edge_index=edge_index"
+    } else {
+        ""
+    };
     let (name, clouds) = (tool.name, clouds.join(", "));
-    writeln!(source, "    fields = run_tool(\"{name}\", {{{clouds}}}, params, device{batch}{edges})").unwrap();
+    writeln!(
+        source,
+        "    fields = run_tool(\"{name}\", {{{clouds}}}, params, device{batch}{edges})"
+    )
+    .unwrap();
     writeln!(source, "    return {}(**fields)", class_name(tool)).unwrap();
     source
 }
@@ -160,12 +230,23 @@ fn function(tool: &Tool) -> String {
 fn docstring(tool: &Tool, takes_edges: bool, takes_batch: bool) -> String {
     let mut notes = Vec::from_iter(takes_edges.then(|| "edge_index: The edges, 2 × E.".to_owned()));
     for spec in tool.params {
-        let default = spec.default.describe().filter(|_| matches!(spec.default, DefaultValue::Spacings(_)));
+        let default = spec
+            .default
+            .describe()
+            .filter(|_| matches!(spec.default, DefaultValue::Spacings(_)));
         let default = default.map_or(String::new(), |default| format!(" By default, {default}."));
         notes.push(format!("{}: {}.{default}", spec.name, spec.help));
     }
-    notes.extend(takes_batch.then(|| "batch: An integer for each point. Points see only their own batch.".to_owned()));
-    let mut text = format!("    \"\"\"{}.\n\n    {}\n\n    Args:\n", tool.summary, wrapped(tool.details, 4, WIDTH));
+    notes.extend(
+        takes_batch.then(|| {
+            "batch: An integer for each point. Points see only their own batch.".to_owned()
+        }),
+    );
+    let mut text = format!(
+        "    \"\"\"{}.\n\n    {}\n\n    Args:\n",
+        tool.summary,
+        wrapped(tool.details, 4, WIDTH)
+    );
     for note in notes {
         writeln!(text, "        {}", wrapped(&note, 12, WIDTH - 8)).unwrap();
     }

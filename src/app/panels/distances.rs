@@ -14,29 +14,47 @@ const NAMES: [&str; 4] = ["Half squared L2", "L1", "Dot product", "Cosine simila
 
 pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let settings = &shared.workspace.settings;
-    let Some(searcher) = layer.spaces.measured() else { return };
+    let Some(searcher) = layer.spaces.measured() else {
+        return;
+    };
     let label = match settings.metric_in(searcher) {
         Metric::L2 | Metric::L1 => "Colour by distance from here",
         Metric::Cosine | Metric::Dot => "Colour by similarity to this",
     };
     let mut is_on = settings.colours_by_distance;
-    if ui.checkbox(&mut is_on, label).on_hover_text("In the space and metric of the Neighbours tab").changed() {
+    if ui
+        .checkbox(&mut is_on, label)
+        .on_hover_text("In the space and metric of the Neighbours tab")
+        .changed()
+    {
         shared.set(Some(Setting::ColourByDistance(is_on)));
     }
 }
 
 pub fn pair(ui: &mut Ui, shared: &mut Shared) {
     let workspace = shared.workspace;
-    let (Some((selection, layer)), Some(pair)) = (workspace.scene.selected(), &workspace.scene.pair) else { return };
+    let (Some((selection, layer)), Some(pair)) =
+        (workspace.scene.selected(), &workspace.scene.pair)
+    else {
+        return;
+    };
     widgets::divider(ui);
-    let title = [selection.row, pair.row].map(|row| row_title(layer, row)).join(" to ");
+    let title = [selection.row, pair.row]
+        .map(|row| row_title(layer, row))
+        .join(" to ");
     widgets::heading(ui, &title, |ui| {
         if Icon::Close.button(ui, "Drop the second point").clicked() {
             shared.emit(Action::SelectSecond(layer.id(), selection.row));
         }
     });
     let Some(searcher) = layer.spaces.measured() else {
-        widgets::hint(ui, format!("To compare {}s, attach features and choose them as the space.", noun(layer)));
+        widgets::hint(
+            ui,
+            format!(
+                "To compare {}s, attach features and choose them as the space.",
+                noun(layer)
+            ),
+        );
         return;
     };
     let Some(values) = pair.values else { return };
@@ -47,14 +65,22 @@ pub fn pair(ui: &mut Ui, shared: &mut Shared) {
             let name = |ui: &mut Ui| {
                 if !has_arrows {
                     ui.weak(name);
-                } else if ui.radio(workspace.settings.gradient_of == op, name).clicked() {
+                } else if ui
+                    .radio(workspace.settings.gradient_of == op, name)
+                    .clicked()
+                {
                     shared.set(Some(Setting::GradientOf(op)));
                 }
             };
-            widgets::ends(ui, name, |ui| _ = ui.add(Label::new(format::compact(value, 6)).selectable(true)));
+            widgets::ends(ui, name, |ui| {
+                _ = ui.add(Label::new(format::compact(value, 6)).selectable(true))
+            });
         }
     });
-    let space =
-        if searcher.is_of_features() { "Between their features." } else { "Arrows point where it grows fastest." };
+    let space = if searcher.is_of_features() {
+        "Between their features."
+    } else {
+        "Arrows point where it grows fastest."
+    };
     widgets::hint(ui, space);
 }

@@ -23,22 +23,39 @@ pub fn show(context: &Context, shared: &mut Shared) {
 fn unsaved(context: &Context, shared: &mut Shared, leaving: &Leaving) -> bool {
     let workspace = shared.workspace;
     let is_unsaved = workspace.has_unsaved_work() && !workspace.is_running(&Task::Save);
-    let title = if is_unsaved { "Save the scene first?" } else { "Still working" };
+    let title = if is_unsaved {
+        "Save the scene first?"
+    } else {
+        "Still working"
+    };
     widgets::sheet(context, "unsaved", title, 360.0, |ui| {
         let discard = Action::Document(DocumentStep::Discard);
         if let Some(activity) = workspace.awaited().filter(|_| !is_unsaved) {
             waiting(ui, &activity);
             let chosen = widgets::answers(ui, &["Stay", "Don't wait"]);
-            chosen.into_iter().for_each(|chosen| if chosen == 0 { ui.close() } else { shared.emit(discard.clone()) });
+            chosen.into_iter().for_each(|chosen| {
+                if chosen == 0 {
+                    ui.close()
+                } else {
+                    shared.emit(discard.clone())
+                }
+            });
             return;
         }
         let doing = match leaving {
             Leaving::Quit => "Quitting".to_owned(),
             Leaving::New => "A new scene".to_owned(),
-            Leaving::Open(path) => format!("Opening {}", path.file_name().unwrap_or_default().display()),
+            Leaving::Open(path) => {
+                format!("Opening {}", path.file_name().unwrap_or_default().display())
+            }
         };
         let name = workspace.name().unwrap_or_default();
-        ui.add(Label::new(format!("{doing} would lose the work on {name} that has not been saved.")).wrap());
+        ui.add(
+            Label::new(format!(
+                "{doing} would lose the work on {name} that has not been saved."
+            ))
+            .wrap(),
+        );
         match widgets::answers(ui, &["Save", "Don't save", "Cancel"]) {
             Some(0) => keys::SAVE.run(context, shared),
             Some(1) => shared.emit(discard),
@@ -49,24 +66,46 @@ fn unsaved(context: &Context, shared: &mut Shared, leaving: &Leaving) -> bool {
 }
 
 fn locate(context: &Context, shared: &mut Shared, missing: &Missing) -> bool {
-    widgets::sheet(context, "missing", &format!("Where is {}?", missing.layer), 420.0, |ui| {
-        ui.add(Label::new("The scene needs the file that it was saved with, which was at").wrap());
-        ui.add(Label::new(RichText::new(&missing.path).color(theme::colours().bright)).wrap().selectable(true));
-        match shared.workspace.activities().find(|activity| *activity.task == Task::OpenScene) {
-            Some(activity) => waiting(ui, &activity),
-            None => {
-                let cause = missing.cause.as_deref().unwrap_or("There is no such file now.");
-                ui.add(Label::new(RichText::new(cause).color(theme::colours().fault)).wrap());
+    widgets::sheet(
+        context,
+        "missing",
+        &format!("Where is {}?", missing.layer),
+        420.0,
+        |ui| {
+            ui.add(
+                Label::new("The scene needs the file that it was saved with, which was at").wrap(),
+            );
+            ui.add(
+                Label::new(RichText::new(&missing.path).color(theme::colours().bright))
+                    .wrap()
+                    .selectable(true),
+            );
+            match shared
+                .workspace
+                .activities()
+                .find(|activity| *activity.task == Task::OpenScene)
+            {
+                Some(activity) => waiting(ui, &activity),
+                None => {
+                    let cause = missing
+                        .cause
+                        .as_deref()
+                        .unwrap_or("There is no such file now.");
+                    ui.add(Label::new(RichText::new(cause).color(theme::colours().fault)).wrap());
+                }
             }
-        }
-        widgets::hint(ui, "Skip opens the other layers as a new scene, and leaves the scene's file as it is.");
-        match widgets::answers(ui, &["Locate…", "Skip", "Cancel"]) {
-            Some(0) => shared.controls.wants_dialog = Some(Dialog::Locate),
-            Some(1) => shared.emit(Action::Document(DocumentStep::Skip)),
-            Some(_) => ui.close(),
-            None => {}
-        }
-    })
+            widgets::hint(
+                ui,
+                "Skip opens the other layers as a new scene, and leaves the scene's file as it is.",
+            );
+            match widgets::answers(ui, &["Locate…", "Skip", "Cancel"]) {
+                Some(0) => shared.controls.wants_dialog = Some(Dialog::Locate),
+                Some(1) => shared.emit(Action::Document(DocumentStep::Skip)),
+                Some(_) => ui.close(),
+                None => {}
+            }
+        },
+    )
 }
 
 fn waiting(ui: &mut Ui, activity: &Activity) {

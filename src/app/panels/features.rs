@@ -8,40 +8,70 @@ use crate::app::{format, widgets};
 use crate::scene::{Action, Layer};
 
 pub fn show(context: &Context, shared: &mut Shared) {
-    let (Some(mut ticked), Some(layer)) = (shared.controls.feature_sheet.take(), shared.workspace.active_layer())
-    else {
+    let (Some(mut ticked), Some(layer)) = (
+        shared.controls.feature_sheet.take(),
+        shared.workspace.active_layer(),
+    ) else {
         return;
     };
-    let stays_open = widgets::sheet(context, "features", &format!("Features for {}", layer.name), 340.0, |ui| {
-        widgets::hint(ui, "Rows are matched by name if both have names, and otherwise by their order.");
-        if widgets::wide_button(ui, "From a file…", ticked.is_empty()).clicked() {
-            shared.controls.wants_dialog = Some(Dialog::Read("Attach features", layer.id(), Action::AttachFeatures));
-            ui.close();
-        }
-        attributes(ui, shared, layer, &mut ticked);
-    });
+    let stays_open = widgets::sheet(
+        context,
+        "features",
+        &format!("Features for {}", layer.name),
+        340.0,
+        |ui| {
+            widgets::hint(
+                ui,
+                "Rows are matched by name if both have names, and otherwise by their order.",
+            );
+            if widgets::wide_button(ui, "From a file…", ticked.is_empty()).clicked() {
+                shared.controls.wants_dialog = Some(Dialog::Read(
+                    "Attach features",
+                    layer.id(),
+                    Action::AttachFeatures,
+                ));
+                ui.close();
+            }
+            attributes(ui, shared, layer, &mut ticked);
+        },
+    );
     shared.controls.feature_sheet = stays_open.then_some(ticked);
 }
 
 fn attributes(ui: &mut Ui, shared: &mut Shared, layer: &Layer, ticked: &mut Vec<String>) {
-    let numeric: Vec<_> = layer.dataset.attributes.iter().filter(|attribute| attribute.values.is_numeric()).collect();
+    let numeric: Vec<_> = layer
+        .dataset
+        .attributes
+        .iter()
+        .filter(|attribute| attribute.values.is_numeric())
+        .collect();
     if numeric.is_empty() {
         return;
     }
     widgets::divider(ui);
     widgets::hint(ui, "Or choose attributes. They count in their own units.");
-    ScrollArea::vertical().max_height(280.0).auto_shrink([false, true]).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = 0.0;
-        for name in numeric.iter().map(|attribute| &attribute.name) {
-            let mut is_ticked = ticked.contains(name);
-            if ui.checkbox(&mut is_ticked, name).changed() {
-                ticked.retain(|other| other != name);
-                ticked.extend(is_ticked.then(|| name.clone()));
+    ScrollArea::vertical()
+        .max_height(280.0)
+        .auto_shrink([false, true])
+        .show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            for name in numeric.iter().map(|attribute| &attribute.name) {
+                let mut is_ticked = ticked.contains(name);
+                if ui.checkbox(&mut is_ticked, name).changed() {
+                    ticked.retain(|other| other != name);
+                    ticked.extend(is_ticked.then(|| name.clone()));
+                }
             }
-        }
-    });
-    let (label, any) = (format!("Use {}", format::count(ticked.len(), "attribute")), !ticked.is_empty());
-    if ui.add_enabled_ui(any, |ui| widgets::wide_button(ui, &label, any)).inner.clicked() {
+        });
+    let (label, any) = (
+        format!("Use {}", format::count(ticked.len(), "attribute")),
+        !ticked.is_empty(),
+    );
+    if ui
+        .add_enabled_ui(any, |ui| widgets::wide_button(ui, &label, any))
+        .inner
+        .clicked()
+    {
         shared.emit(Action::UseAsFeatures(layer.id(), ticked.clone()));
         ui.close();
     }

@@ -20,12 +20,26 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let (workspace, id) = (shared.workspace, layer.id());
     if let Some(searcher) = layer.spaces.main.as_ref().filter(|_| !layer.is_graph()) {
         let kinds = [
-            Choice::new(GraphKind::Nearest, "kNN", "Join two points if either is among the other's k nearest"),
-            Choice::new(GraphKind::Mutual, "Mutual", "Join two points if each is among the other's k nearest"),
-            Choice::new(GraphKind::Radius, "Radius", "Join points that lie within a radius of each other"),
+            Choice::new(
+                GraphKind::Nearest,
+                "kNN",
+                "Join two points if either is among the other's k nearest",
+            ),
+            Choice::new(
+                GraphKind::Mutual,
+                "Mutual",
+                "Join two points if each is among the other's k nearest",
+            ),
+            Choice::new(
+                GraphKind::Radius,
+                "Radius",
+                "Join points that lie within a radius of each other",
+            ),
         ];
         let kind = workspace.settings.graph_kind;
-        let chosen = widgets::row(ui, "Join", "Which points get an edge", |ui| widgets::segmented(ui, kind, &kinds));
+        let chosen = widgets::row(ui, "Join", "Which points get an edge", |ui| {
+            widgets::segmented(ui, kind, &kinds)
+        });
         shared.set(chosen.map(Setting::GraphKind));
         reach(ui, shared, searcher);
         if kind == GraphKind::Radius {
@@ -42,20 +56,39 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
             ),
             Some(built) => {
                 let components = layer.role_colouring(COMPONENT);
-                search::colouring(ui, shared, layer, &[("Degree", Some(ColourBy::Degree)), ("Component", components)]);
-                if widgets::wide_button(ui, &format!("Remove the {}", built.kind.name()), false).clicked() {
+                search::colouring(
+                    ui,
+                    shared,
+                    layer,
+                    &[
+                        ("Degree", Some(ColourBy::Degree)),
+                        ("Component", components),
+                    ],
+                );
+                if widgets::wide_button(ui, &format!("Remove the {}", built.kind.name()), false)
+                    .clicked()
+                {
                     shared.emit(Action::RemoveGraph(id));
                 }
             }
         }
     }
-    let Some(edges) = layer.graphs.stats() else { return };
+    let Some(edges) = layer.graphs.stats() else {
+        return;
+    };
     ui.add_space(2.0);
     widgets::fact(ui, "Edges", format::grouped(edges.edge_count));
     let share = 100.0 * edges.largest_component as f64 / layer.dataset.len() as f64;
     // Rounded down, so that 100% means all.
     let share = (share * 10.0).floor() / 10.0;
-    widgets::fact(ui, "Components", format!("{}, the largest {share}%", format::grouped(edges.component_count)));
+    widgets::fact(
+        ui,
+        "Components",
+        format!(
+            "{}, the largest {share}%",
+            format::grouped(edges.component_count)
+        ),
+    );
     widgets::fact(ui, "Dead ends", format::grouped(edges.degree_counts[0]));
     if layer.graphs.built.is_none() {
         colouring(ui, shared, layer);
@@ -70,7 +103,11 @@ fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         None => Some(ColourBy::Degree),
     };
     let choices = [
-        Choice::new(Some(None), "Degree", "The number of edges that leave each node"),
+        Choice::new(
+            Some(None),
+            "Degree",
+            "The number of edges that leave each node",
+        ),
         Choice::new(
             Some(Some(Structure::Community)),
             "Community",
@@ -81,12 +118,19 @@ fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
             "Component",
             "The connected parts, whatever the edges' directions",
         ),
-        Choice::new(Some(Some(Structure::DeadEnd)), "Dead ends", "Nodes that no edge leaves, where a walk stops"),
+        Choice::new(
+            Some(Some(Structure::DeadEnd)),
+            "Dead ends",
+            "Nodes that no edge leaves, where a walk stops",
+        ),
     ];
     let mut structures = choices.iter().filter_map(|choice| choice.value);
-    let current = structures.find(|&structure| source(structure).as_ref() == Some(&layer.appearance.colour_by));
+    let current = structures
+        .find(|&structure| source(structure).as_ref() == Some(&layer.appearance.colour_by));
     widgets::hint(ui, "Colour by");
-    let chosen = choices.chunks(2).fold(None, |chosen, row| widgets::segmented(ui, current, row).or(chosen));
+    let chosen = choices.chunks(2).fold(None, |chosen, row| {
+        widgets::segmented(ui, current, row).or(chosen)
+    });
     match chosen.flatten() {
         Some(Some(structure)) => shared.emit(Action::ColourByStructure(layer.id(), structure)),
         Some(None) => {
@@ -103,10 +147,18 @@ pub fn reach(ui: &mut Ui, shared: &mut Shared, searcher: &Searcher) {
     let settings = &shared.workspace.settings;
     shared.set(if settings.graph_kind == GraphKind::Radius {
         let tooltip = "The graph joins points that are closer than this, in the layer's units";
-        search::radius(ui, "Graph r", tooltip, searcher.graph_radius, searcher.graph_radii()).map(Setting::GraphRadius)
+        search::radius(
+            ui,
+            "Graph r",
+            tooltip,
+            searcher.graph_radius,
+            searcher.graph_radii(),
+        )
+        .map(Setting::GraphRadius)
     } else {
         let tooltip = "The graph looks at this many of each point's nearest";
-        widgets::slider(ui, "Graph k", tooltip, settings.graph_k, 1..=LARGEST_K).map(Setting::GraphK)
+        widgets::slider(ui, "Graph k", tooltip, settings.graph_k, 1..=LARGEST_K)
+            .map(Setting::GraphK)
     });
 }
 
@@ -115,31 +167,65 @@ fn runs(counts: &[usize], mean: f64) -> Vec<Range<usize>> {
     let lowest = counts.iter().position(|&count| count > 0).unwrap_or(0);
     let run = (counts.len() - lowest).div_ceil(MOST_BARS);
     let has_hubs = run > 1 && counts.len() as f64 > HUB_DEGREES * mean;
-    let end = |start: usize| if has_hubs { (start + 1).next_power_of_two() } else { start + run }.min(counts.len());
+    let end = |start: usize| {
+        if has_hubs {
+            (start + 1).next_power_of_two()
+        } else {
+            start + run
+        }
+        .min(counts.len())
+    };
     let next = |last: &Range<usize>| (last.end < counts.len()).then(|| last.end..end(last.end));
     std::iter::successors(Some(lowest..end(lowest)), next).collect()
 }
 
 fn histogram(ui: &mut Ui, counts: &[usize], noun: &str) {
-    let size = vec2(ui.available_width(), ui.available_height().clamp(56.0, 170.0));
+    let size = vec2(
+        ui.available_width(),
+        ui.available_height().clamp(56.0, 170.0),
+    );
     let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, theme::RADIUS, theme::colours().deep);
-    let ends: usize = counts.iter().enumerate().map(|(degree, count)| degree * count).sum();
+    let ends: usize = counts
+        .iter()
+        .enumerate()
+        .map(|(degree, count)| degree * count)
+        .sum();
     let mean = ends as f64 / counts.iter().sum::<usize>() as f64;
     let (inner, runs) = (rect.shrink2(vec2(8.0, 5.0)), runs(counts, mean));
     let plot = inner.shrink2(vec2(0.0, 16.0));
-    let bars: Vec<usize> = runs.iter().map(|run| counts[run.clone()].iter().sum()).collect();
-    let (tallest, width) = (bars.iter().copied().fold(1, usize::max), plot.width() / bars.len() as f32);
+    let bars: Vec<usize> = runs
+        .iter()
+        .map(|run| counts[run.clone()].iter().sum())
+        .collect();
+    let (tallest, width) = (
+        bars.iter().copied().fold(1, usize::max),
+        plot.width() / bars.len() as f32,
+    );
     let mut caption = format!("Degree: mean {mean:.1}");
-    let label = |at, align, text: String, colour| _ = painter.text(at, align, text, theme::small(), colour);
+    let label =
+        |at, align, text: String, colour| _ = painter.text(at, align, text, theme::small(), colour);
     for (place, &count) in bars.iter().enumerate() {
         let (left, degree) = (plot.left() + place as f32 * width, runs[place].start);
-        let is_hovered = response.hover_pos().is_some_and(|pointer| (left..left + width).contains(&pointer.x));
+        let is_hovered = response
+            .hover_pos()
+            .is_some_and(|pointer| (left..left + width).contains(&pointer.x));
         // Rare degrees still show.
         let height = (plot.height() * count as f32 / tallest as f32).max(count.min(1) as f32 * 1.5);
-        let bar = Rect::from_min_max(pos2(left, plot.bottom() - height), pos2(left + width - 1.0, plot.bottom()));
-        painter.rect_filled(bar, 1, if is_hovered { theme::colours().bright } else { theme::colours().accent });
+        let bar = Rect::from_min_max(
+            pos2(left, plot.bottom() - height),
+            pos2(left + width - 1.0, plot.bottom()),
+        );
+        painter.rect_filled(
+            bar,
+            1,
+            if is_hovered {
+                theme::colours().bright
+            } else {
+                theme::colours().accent
+            },
+        );
         if place % bars.len().div_ceil(8) == 0 {
             label(
                 pos2(bar.center().x, inner.bottom()),
@@ -149,10 +235,24 @@ fn histogram(ui: &mut Ui, counts: &[usize], noun: &str) {
             );
         }
         if is_hovered {
-            let last = if runs[place].len() > 1 { format!(" to {}", runs[place].end - 1) } else { String::new() };
+            let last = if runs[place].len() > 1 {
+                format!(" to {}", runs[place].end - 1)
+            } else {
+                String::new()
+            };
             caption = format!("Degree {degree}{last}: {}", format::count(count, noun));
         }
     }
-    label(inner.left_top(), Align2::LEFT_TOP, caption, theme::colours().text);
-    label(inner.right_top(), Align2::RIGHT_TOP, format!("highest {}", counts.len() - 1), theme::colours().muted);
+    label(
+        inner.left_top(),
+        Align2::LEFT_TOP,
+        caption,
+        theme::colours().text,
+    );
+    label(
+        inner.right_top(),
+        Align2::RIGHT_TOP,
+        format!("highest {}", counts.len() - 1),
+        theme::colours().muted,
+    );
 }

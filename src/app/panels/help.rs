@@ -16,36 +16,57 @@ pub fn show(context: &Context, shared: &mut Shared) {
         return;
     }
     let room = context.content_rect().size() - MARGINS.into();
-    shared.controls.help_open = widgets::sheet(context, "help", keys::HELP.name, room.x.min(960.0), |ui| {
-        ScrollArea::vertical().min_scrolled_height(room.y).max_height(room.y).show(ui, |ui| {
-            let mouse = commands::MOUSE.iter().map(|&(name, gesture)| (name, gesture.to_owned()));
-            let zooms = keys::ZOOMS.map(|(name, shortcut, _)| (name, keys::written(context, shortcut)));
-            // The scroll bar floats over the right edge.
-            let width = ui.available_width() - 2.3 * GUTTER;
-            ui.horizontal_top(|ui| {
-                ui.spacing_mut().item_spacing.x = GUTTER;
-                column(ui, 0.46 * width, |ui| {
-                    group(ui, "Mouse", mouse);
-                    group(ui, "Walks", rows(context, keys::WALKS));
+    shared.controls.help_open =
+        widgets::sheet(context, "help", keys::HELP.name, room.x.min(960.0), |ui| {
+            ScrollArea::vertical()
+                .min_scrolled_height(room.y)
+                .max_height(room.y)
+                .show(ui, |ui| {
+                    let mouse = commands::MOUSE
+                        .iter()
+                        .map(|&(name, gesture)| (name, gesture.to_owned()));
+                    let zooms = keys::ZOOMS
+                        .map(|(name, shortcut, _)| (name, keys::written(context, shortcut)));
+                    // The scroll bar floats over the right edge.
+                    let width = ui.available_width() - 2.3 * GUTTER;
+                    ui.horizontal_top(|ui| {
+                        ui.spacing_mut().item_spacing.x = GUTTER;
+                        column(ui, 0.46 * width, |ui| {
+                            group(ui, "Mouse", mouse);
+                            group(ui, "Walks", rows(context, keys::WALKS));
+                        });
+                        column(ui, 0.27 * width, |ui| {
+                            group(ui, "View", rows(context, commands::ALL))
+                        });
+                        column(ui, 0.27 * width, |ui| {
+                            group(ui, "File", rows(context, keys::FILES));
+                            group(ui, "Edit", rows(context, keys::EDITING));
+                            group(
+                                ui,
+                                "Window",
+                                zooms.into_iter().chain(rows(context, &[keys::HELP])),
+                            );
+                        });
+                    });
                 });
-                column(ui, 0.27 * width, |ui| group(ui, "View", rows(context, commands::ALL)));
-                column(ui, 0.27 * width, |ui| {
-                    group(ui, "File", rows(context, keys::FILES));
-                    group(ui, "Edit", rows(context, keys::EDITING));
-                    group(ui, "Window", zooms.into_iter().chain(rows(context, &[keys::HELP])));
-                });
-            });
+            widgets::divider(ui);
+            let credit = concat!(
+                "Nearwalk ",
+                env!("CARGO_PKG_VERSION"),
+                ". Set in Inter, by the Inter Project Authors."
+            );
+            widgets::hint(ui, credit);
         });
-        widgets::divider(ui);
-        let credit = concat!("Nearwalk ", env!("CARGO_PKG_VERSION"), ". Set in Inter, by the Inter Project Authors.");
-        widgets::hint(ui, credit);
-    });
 }
 
 /// A command that has two shortcuts gets one line.
 fn rows(context: &Context, commands: &[Command]) -> impl Iterator<Item = (&'static str, String)> {
-    let keys = |same: &[Command]| Vec::from_iter(same.iter().map(|command| command.keys(context))).join(" or ");
-    commands.chunk_by(|a, b| a.name == b.name).map(move |same| (same[0].name, keys(same)))
+    let keys = |same: &[Command]| {
+        Vec::from_iter(same.iter().map(|command| command.keys(context))).join(" or ")
+    };
+    commands
+        .chunk_by(|a, b| a.name == b.name)
+        .map(move |same| (same[0].name, keys(same)))
 }
 
 fn column(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
@@ -59,11 +80,17 @@ fn column(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui)) {
 
 fn group(ui: &mut Ui, title: &str, rows: impl Iterator<Item = (&'static str, String)>) {
     ui.add_space(6.0);
-    ui.label(RichText::new(title).heading().color(theme::colours().accent));
+    ui.label(
+        RichText::new(title)
+            .heading()
+            .color(theme::colours().accent),
+    );
     for (name, input) in rows {
         ui.horizontal_top(|ui| {
             ui.weak(name.trim_end_matches('…'));
-            ui.with_layout(Layout::top_down(Align::Max), |ui| ui.add(Label::new(input).wrap()));
+            ui.with_layout(Layout::top_down(Align::Max), |ui| {
+                ui.add(Label::new(input).wrap())
+            });
         });
     }
 }

@@ -12,11 +12,16 @@ use crate::with_rows;
 const MOST_FEATURES: usize = 8;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
-    let Some((selection, layer)) = shared.workspace.scene.selected() else { return };
+    let Some((selection, layer)) = shared.workspace.scene.selected() else {
+        return;
+    };
     let row = selection.row as usize;
     widgets::divider(ui);
     widgets::heading(ui, &row_title(layer, selection.row), |ui| {
-        if Icon::Close.button(ui, "Clear the selection (Esc)").clicked() {
+        if Icon::Close
+            .button(ui, "Clear the selection (Esc)")
+            .clicked()
+        {
             shared.emit(Action::Clear);
         }
     });
@@ -27,10 +32,17 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
     }
     if let Some(positions) = &layer.dataset.positions {
         let coordinates = with_rows!(&**positions, rows => every_digit(rows.row(row)));
-        ["x", "y", "z"].into_iter().zip(coordinates).for_each(|(axis, value)| widgets::fact(ui, axis, value));
+        ["x", "y", "z"]
+            .into_iter()
+            .zip(coordinates)
+            .for_each(|(axis, value)| widgets::fact(ui, axis, value));
     }
     if let Some(graph) = &layer.graph {
-        let name = if graph.is_directed() { "out-degree" } else { "degree" };
+        let name = if graph.is_directed() {
+            "out-degree"
+        } else {
+            "degree"
+        };
         widgets::fact(ui, name, graph.neighbours(selection.row).len().to_string());
     }
     for attribute in &layer.dataset.attributes {

@@ -1,6 +1,8 @@
 //! The list of layers.
 
-use eframe::egui::{Align, Frame, Label, Layout, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo};
+use eframe::egui::{
+    Align, Frame, Label, Layout, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo,
+};
 
 use super::{Shared, noun};
 use crate::app::dialog::Dialog;
@@ -17,8 +19,12 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
     let workspace = shared.workspace;
     for layer in &workspace.scene.layers {
         let entry = UiBuilder::new().id_salt(layer.id()).sense(Sense::click());
-        let response = ui.scope_builder(entry, |ui| show_entry(ui, shared, layer)).response;
-        response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Layer {}", layer.name)));
+        let response = ui
+            .scope_builder(entry, |ui| show_entry(ui, shared, layer))
+            .response;
+        response.widget_info(|| {
+            WidgetInfo::labeled(Role::Button, true, format!("Layer {}", layer.name))
+        });
         if response.double_clicked() {
             shared.emit(Action::View(ViewChange::FitLayer(layer.id())));
         } else if response.clicked() {
@@ -28,7 +34,12 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
     match workspace.active_layer() {
         None => _ = widgets::hint(ui, "Nothing is open."),
         Some(layer) => {
-            if let Some(credit) = layer.source.sample.as_ref().and_then(|sample| sample.credit()) {
+            if let Some(credit) = layer
+                .source
+                .sample
+                .as_ref()
+                .and_then(|sample| sample.credit())
+            {
                 widgets::hint(ui, credit);
             }
         }
@@ -37,37 +48,81 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
 
 fn show_entry(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let id = layer.id();
-    let is_active = shared.workspace.active_layer().is_some_and(|active| active.id() == id);
-    let fill = if is_active { theme::colours().control } else { theme::colours().panel };
-    let margin = Margin { left: 3, right: 3, top: 2, bottom: 5 };
-    Frame::new().fill(fill).corner_radius(theme::RADIUS).inner_margin(margin).show(ui, |ui| {
-        ui.spacing_mut().item_spacing = [2.0, -2.0].into();
-        let mut asked = [None, None];
-        let [left, right] = &mut asked;
-        let name = |ui: &mut Ui| {
-            let (icon, verb) = if layer.visible { (Icon::Shown, "Hide") } else { (Icon::Hidden, "Show") };
-            *left = icon.button(ui, verb).clicked().then_some(Action::SetVisible(id, !layer.visible));
-            let colour = if layer.visible { theme::colours().bright } else { theme::colours().muted };
-            ui.add(Label::new(RichText::new(&layer.name).color(colour)).truncate());
-        };
-        widgets::ends(ui, name, |ui| {
-            let remove = Icon::Close.button(ui, "Remove").clicked().then_some(Action::Remove(id));
-            let fit = Icon::Fit.button(ui, "Fit").clicked().then_some(Action::View(ViewChange::FitLayer(id)));
-            *right = remove.or(fit);
-        });
-        shared.actions.extend(asked.into_iter().flatten());
+    let is_active = shared
+        .workspace
+        .active_layer()
+        .is_some_and(|active| active.id() == id);
+    let fill = if is_active {
+        theme::colours().control
+    } else {
+        theme::colours().panel
+    };
+    let margin = Margin {
+        left: 3,
+        right: 3,
+        top: 2,
+        bottom: 5,
+    };
+    Frame::new()
+        .fill(fill)
+        .corner_radius(theme::RADIUS)
+        .inner_margin(margin)
+        .show(ui, |ui| {
+            ui.spacing_mut().item_spacing = [2.0, -2.0].into();
+            let mut asked = [None, None];
+            let [left, right] = &mut asked;
+            let name = |ui: &mut Ui| {
+                let (icon, verb) = if layer.visible {
+                    (Icon::Shown, "Hide")
+                } else {
+                    (Icon::Hidden, "Show")
+                };
+                *left = icon
+                    .button(ui, verb)
+                    .clicked()
+                    .then_some(Action::SetVisible(id, !layer.visible));
+                let colour = if layer.visible {
+                    theme::colours().bright
+                } else {
+                    theme::colours().muted
+                };
+                ui.add(Label::new(RichText::new(&layer.name).color(colour)).truncate());
+            };
+            widgets::ends(ui, name, |ui| {
+                let remove = Icon::Close
+                    .button(ui, "Remove")
+                    .clicked()
+                    .then_some(Action::Remove(id));
+                let fit = Icon::Fit
+                    .button(ui, "Fit")
+                    .clicked()
+                    .then_some(Action::View(ViewChange::FitLayer(id)));
+                *right = remove.or(fit);
+            });
+            shared.actions.extend(asked.into_iter().flatten());
 
-        let rows = format::count(layer.dataset.len(), noun(layer));
-        let edges = layer.graphs.stats().map(|edges| format::count(edges.edge_count, "edge"));
-        let features = layer.dataset.features.as_ref().map(|features| format::count(features.dim(), "feature"));
-        let summary = match (edges, features) {
-            (Some(edges), Some(features)) => format!("{rows} · {edges}\n{features}"),
-            (Some(more), None) | (None, Some(more)) => format!("{rows} · {more}"),
-            (None, None) => rows,
-        };
-        ui.allocate_ui_with_layout([ui.available_width(), 14.0].into(), Layout::left_to_right(Align::Min), |ui| {
-            ui.add_space(theme::ROW_HEIGHT + 2.0);
-            ui.add(Label::new(RichText::new(summary).small().weak()).wrap());
+            let rows = format::count(layer.dataset.len(), noun(layer));
+            let edges = layer
+                .graphs
+                .stats()
+                .map(|edges| format::count(edges.edge_count, "edge"));
+            let features = layer
+                .dataset
+                .features
+                .as_ref()
+                .map(|features| format::count(features.dim(), "feature"));
+            let summary = match (edges, features) {
+                (Some(edges), Some(features)) => format!("{rows} · {edges}\n{features}"),
+                (Some(more), None) | (None, Some(more)) => format!("{rows} · {more}"),
+                (None, None) => rows,
+            };
+            ui.allocate_ui_with_layout(
+                [ui.available_width(), 14.0].into(),
+                Layout::left_to_right(Align::Min),
+                |ui| {
+                    ui.add_space(theme::ROW_HEIGHT + 2.0);
+                    ui.add(Label::new(RichText::new(summary).small().weak()).wrap());
+                },
+            );
         });
-    });
 }

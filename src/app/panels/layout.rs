@@ -15,17 +15,29 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     ];
     let choices = &choices[usize::from(layer.dataset.positions.is_none())..];
     let tooltip = "Where the rows are placed. In a graph's layout, edges pull nodes together and nodes push apart";
-    let chosen = widgets::row(ui, "Layout", tooltip, |ui| widgets::segmented(ui, layer.placement.layout_dim, choices));
-    shared.actions.extend(chosen.map(|dim| dim.map_or(Action::UseFilePositions(id), |dim| Action::LayOut(id, dim))));
+    let chosen = widgets::row(ui, "Layout", tooltip, |ui| {
+        widgets::segmented(ui, layer.placement.layout_dim, choices)
+    });
+    shared.actions.extend(
+        chosen.map(|dim| dim.map_or(Action::UseFilePositions(id), |dim| Action::LayOut(id, dim))),
+    );
 
-    let Some(dim) = layer.placement.layout_dim else { return };
+    let Some(dim) = layer.placement.layout_dim else {
+        return;
+    };
     let (label, action) = match shared.workspace.controllers.layouts.is_paused(layer.id()) {
         true => ("Resume the layout", Action::PauseLayout(id, false)),
-        false if shared.workspace.is_running(&Task::Layout(id)) => ("Pause the layout", Action::PauseLayout(id, true)),
+        false if shared.workspace.is_running(&Task::Layout(id)) => {
+            ("Pause the layout", Action::PauseLayout(id, true))
+        }
         false => ("Restart the layout", Action::LayOut(id, dim)),
     };
     if widgets::row(ui, "", "", |ui| {
-        widgets::wide_button(ui, label, shared.workspace.controllers.layouts.is_paused(layer.id()))
+        widgets::wide_button(
+            ui,
+            label,
+            shared.workspace.controllers.layouts.is_paused(layer.id()),
+        )
     })
     .clicked()
     {

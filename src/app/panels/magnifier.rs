@@ -29,24 +29,52 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, theme::RADIUS, theme::colours().deep);
     let workspace = shared.workspace;
-    let Some((selection, layer)) = workspace.scene.selected() else { return };
-    let Some(centre) = layer.position(selection.row).map(Vector3::from) else { return };
+    let Some((selection, layer)) = workspace.scene.selected() else {
+        return;
+    };
+    let Some(centre) = layer.position(selection.row).map(Vector3::from) else {
+        return;
+    };
 
     let rotation = workspace.scene.camera.rotation();
-    let offset = |row| Some((row, rotation * (Vector3::from(layer.position(row)?) - centre)));
-    let furthest = selection.neighbours.last().map_or(0.0, |&(_, distance)| distance);
-    let ball = selection.ball.unwrap_or(Ball { radius: furthest, metric: workspace.settings.metric });
+    let offset = |row| {
+        Some((
+            row,
+            rotation * (Vector3::from(layer.position(row)?) - centre),
+        ))
+    };
+    let furthest = selection
+        .neighbours
+        .last()
+        .map_or(0.0, |&(_, distance)| distance);
+    let ball = selection.ball.unwrap_or(Ball {
+        radius: furthest,
+        metric: workspace.settings.metric,
+    });
     let reach = ball.radius.max(f64::MIN_POSITIVE);
     let radius = (rect.height() / 2.0 - 9.0).max(1.0);
     let dot = |(row, offset): (u32, Vector3<f64>)| {
         let unit = (offset / reach).cast::<f32>();
-        Dot { row, at: rect.center() + vec2(unit.x, -unit.y) * radius, depth: unit.z.clamp(-1.0, 1.0) }
+        Dot {
+            row,
+            at: rect.center() + vec2(unit.x, -unit.y) * radius,
+            depth: unit.z.clamp(-1.0, 1.0),
+        }
     };
     let [mut neighbours, dropped] = [&selection.neighbours, &selection.dropped].map(|rows| {
-        spread_rows(rows.len(), MOST_DOTS).filter_map(|place| offset(rows[place].0)).map(dot).collect::<Vec<_>>()
+        spread_rows(rows.len(), MOST_DOTS)
+            .filter_map(|place| offset(rows[place].0))
+            .map(dot)
+            .collect::<Vec<_>>()
     });
     neighbours.sort_by(|a, b| b.depth.total_cmp(&a.depth));
-    let around = workspace.controllers.neighbours.surroundings.iter().filter_map(|&row| offset(row)).map(dot);
+    let around = workspace
+        .controllers
+        .neighbours
+        .surroundings
+        .iter()
+        .filter_map(|&row| offset(row))
+        .map(dot);
     let around: Vec<_> = around.filter(|dot| rect.contains(dot.at)).collect();
 
     let size = (radius * 0.3 / ((neighbours.len() + dropped.len()) as f32).sqrt()).clamp(0.9, 3.2);
@@ -58,36 +86,79 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
     };
     for wire in ball.wires(&rotation) {
         let ends = wire.ends.map(|end| dot((selection.row, rotation * end)).at);
-        painter.line_segment(ends, Stroke::new(1.0, wire_colour.gamma_multiply(wire.strength)));
+        painter.line_segment(
+            ends,
+            Stroke::new(1.0, wire_colour.gamma_multiply(wire.strength)),
+        );
     }
     for dot in &around {
-        painter.circle_filled(dot.at, size * 0.65, theme::colours().muted.gamma_multiply(0.45));
+        painter.circle_filled(
+            dot.at,
+            size * 0.65,
+            theme::colours().muted.gamma_multiply(0.45),
+        );
     }
     for dot in &dropped {
-        painter.circle_stroke(dot.at, size * 0.8, Stroke::new(size.min(2.0) * 0.55, theme::srgb(DROPPED_COLOUR)));
+        painter.circle_stroke(
+            dot.at,
+            size * 0.8,
+            Stroke::new(size.min(2.0) * 0.55, theme::srgb(DROPPED_COLOUR)),
+        );
     }
-    for dot in neighbours.iter().filter(|_| neighbours.len() <= MOST_SPOKES) {
-        painter.line_segment([rect.center(), dot.at], Stroke::new(1.0, colour.gamma_multiply(0.4)));
+    for dot in neighbours
+        .iter()
+        .filter(|_| neighbours.len() <= MOST_SPOKES)
+    {
+        painter.line_segment(
+            [rect.center(), dot.at],
+            Stroke::new(1.0, colour.gamma_multiply(0.4)),
+        );
     }
     for dot in &neighbours {
-        painter.circle_filled(dot.at, size * (1.0 - 0.2 * dot.depth), colour.gamma_multiply(0.85 - 0.15 * dot.depth));
+        painter.circle_filled(
+            dot.at,
+            size * (1.0 - 0.2 * dot.depth),
+            colour.gamma_multiply(0.85 - 0.15 * dot.depth),
+        );
     }
-    painter.circle(rect.center(), 4.5, theme::srgb(SELECTION_COLOUR), Stroke::new(1.5, theme::colours().deep));
+    painter.circle(
+        rect.center(),
+        4.5,
+        theme::srgb(SELECTION_COLOUR),
+        Stroke::new(1.5, theme::colours().deep),
+    );
     let caption = |align: Align2, text: String, colour| {
-        painter.text(align.pos_in_rect(&rect.shrink2(vec2(7.0, 5.0))), align, text, theme::small(), colour)
+        painter.text(
+            align.pos_in_rect(&rect.shrink2(vec2(7.0, 5.0))),
+            align,
+            text,
+            theme::small(),
+            colour,
+        )
     };
-    caption(Align2::LEFT_BOTTOM, format!("r = {}", format::significant(ball.radius, 3)), theme::colours().muted);
+    caption(
+        Align2::LEFT_BOTTOM,
+        format!("r = {}", format::significant(ball.radius, 3)),
+        theme::colours().muted,
+    );
     if selection.ball.is_some() {
-        let [kept, lost] = [&selection.neighbours, &selection.dropped].map(|rows| format::grouped(rows.len()));
+        let [kept, lost] =
+            [&selection.neighbours, &selection.dropped].map(|rows| format::grouped(rows.len()));
         if selection.dropped.is_empty() {
             caption(Align2::LEFT_TOP, format!("{kept} inside"), colour);
         } else {
-            caption(Align2::LEFT_TOP, format!("\n{lost} dropped"), theme::srgb(DROPPED_COLOUR));
+            caption(
+                Align2::LEFT_TOP,
+                format!("\n{lost} dropped"),
+                theme::srgb(DROPPED_COLOUR),
+            );
             caption(Align2::LEFT_TOP, format!("{kept} kept"), colour);
         }
     }
 
-    let response = ui.interact(rect, id, Sense::click_and_drag()).accessible_name("Magnified neighbourhood");
+    let response = ui
+        .interact(rect, id, Sense::click_and_drag())
+        .accessible_name("Magnified neighbourhood");
     let dots = || neighbours.iter().chain(&dropped).chain(&around);
     if response.dragged() {
         let mut camera = workspace.scene.camera;
@@ -95,20 +166,41 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
         shared.emit(Action::View(ViewChange::Set(camera)));
     } else if let Some(pointer) = response.hover_pos() {
         let distance = |dot: &Dot| dot.at.distance(pointer);
-        let nearest = dots().filter(|dot| distance(dot) < REACH).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let nearest = dots()
+            .filter(|dot| distance(dot) < REACH)
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)));
         if let Some(dot) = nearest {
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
             shared.highlighted = Some(dot.row);
-            shared.actions.extend(response.clicked().then_some(Action::GoTo(layer.id(), dot.row)));
+            shared.actions.extend(
+                response
+                    .clicked()
+                    .then_some(Action::GoTo(layer.id(), dot.row)),
+            );
         }
     }
     if let Some(dot) = dots().find(|dot| Some(dot.row) == shared.highlighted) {
-        painter.circle_stroke(dot.at, size + 3.0, Stroke::new(1.5, theme::colours().bright));
-        caption(Align2::RIGHT_BOTTOM, layer.dataset.name_of(dot.row as usize), theme::colours().text);
+        painter.circle_stroke(
+            dot.at,
+            size + 3.0,
+            Stroke::new(1.5, theme::colours().bright),
+        );
+        caption(
+            Align2::RIGHT_BOTTOM,
+            layer.dataset.name_of(dot.row as usize),
+            theme::colours().text,
+        );
     }
 
-    let corner = Align2::RIGHT_TOP.align_size_within_rect(Vec2::splat(theme::ROW_HEIGHT), rect.shrink(3.0));
-    if Icon::Fit.button(&mut ui.new_child(UiBuilder::new().max_rect(corner)), "Fly there (G)").clicked() {
+    let corner =
+        Align2::RIGHT_TOP.align_size_within_rect(Vec2::splat(theme::ROW_HEIGHT), rect.shrink(3.0));
+    if Icon::Fit
+        .button(
+            &mut ui.new_child(UiBuilder::new().max_rect(corner)),
+            "Fly there (G)",
+        )
+        .clicked()
+    {
         shared.emit(Action::View(ViewChange::FitSelection));
     }
 }

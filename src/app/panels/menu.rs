@@ -13,7 +13,12 @@ use crate::scene::{Action, DocumentStep};
 type Items = fn(&mut Ui, &mut Shared);
 
 pub fn show(ui: &mut Ui, shared: &mut Shared) {
-    let menus: [(&str, Items); 4] = [("File", file), ("Edit", edit), ("View", view), ("Help", help)];
+    let menus: [(&str, Items); 4] = [
+        ("File", file),
+        ("Edit", edit),
+        ("View", view),
+        ("Help", help),
+    ];
     MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 7.0;
         ui.spacing_mut().item_spacing.x = 2.0;
@@ -43,39 +48,74 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
             }
         }
     });
-    if ui.button("Restore unsaved work…").on_hover_text("From a window that was killed or failed").clicked() {
+    if ui
+        .button("Restore unsaved work…")
+        .on_hover_text("From a window that was killed or failed")
+        .clicked()
+    {
         shared.controls.recovery.wants_offers = true;
     }
     let workspace = shared.workspace;
     ui.separator();
     ui.add_enabled_ui(workspace.name().is_some(), |ui| {
-        [keys::SAVE, keys::SAVE_AS, keys::PICTURE].iter().for_each(|command| command.menu_item(ui, shared));
+        [keys::SAVE, keys::SAVE_AS, keys::PICTURE]
+            .iter()
+            .for_each(|command| command.menu_item(ui, shared));
     });
-    let animation = ui.add_enabled(workspace.scene.playback.is_some(), Button::new("Save the walks as an animation…"));
-    if animation.on_disabled_hover_text("Select a point or a node, and press Space to walk from it").clicked() {
+    let animation = ui.add_enabled(
+        workspace.scene.playback.is_some(),
+        Button::new("Save the walks as an animation…"),
+    );
+    if animation
+        .on_disabled_hover_text("Select a point or a node, and press Space to walk from it")
+        .clicked()
+    {
         shared.controls.picture_sheet = Some(Medium::Animation);
     }
     ui.separator();
-    let table = workspace.active_layer().filter(|layer| layer.source.table().is_some());
+    let table = workspace
+        .active_layer()
+        .filter(|layer| layer.source.table().is_some());
     let reopen = ui.add_enabled(table.is_some(), Button::new("Reopen the table…"));
-    if reopen.on_hover_text("Read the active layer's file with other columns or settings").clicked() {
-        shared.actions.extend(table.map(|layer| Action::Reopen(layer.id())));
+    if reopen
+        .on_hover_text("Read the active layer's file with other columns or settings")
+        .clicked()
+    {
+        shared
+            .actions
+            .extend(table.map(|layer| Action::Reopen(layer.id())));
     }
     let attach = ui.add_enabled(
-        workspace.active_layer().is_some_and(|layer| !layer.is_projected()),
+        workspace
+            .active_layer()
+            .is_some_and(|layer| !layer.is_projected()),
         Button::new("Attach features…"),
     );
-    if attach.on_hover_text("Give the active layer features, from a file or from its attributes").clicked() {
+    if attach
+        .on_hover_text("Give the active layer features, from a file or from its attributes")
+        .clicked()
+    {
         shared.controls.feature_sheet = Some(Vec::new());
     }
-    let add = ui.add_enabled(workspace.active_layer().is_some(), Button::new("Add attributes…"));
-    if add.on_hover_text("Read labels or other values for the active layer's rows from a table").clicked() {
-        shared.controls.wants_dialog =
-            workspace.active_layer().map(|layer| Dialog::Read("Add attributes", layer.id(), Action::AddAttributes));
+    let add = ui.add_enabled(
+        workspace.active_layer().is_some(),
+        Button::new("Add attributes…"),
+    );
+    if add
+        .on_hover_text("Read labels or other values for the active layer's rows from a table")
+        .clicked()
+    {
+        shared.controls.wants_dialog = workspace
+            .active_layer()
+            .map(|layer| Dialog::Read("Add attributes", layer.id(), Action::AddAttributes));
     }
     ui.separator();
-    ui.add_enabled_ui(shared.workspace.scene.can_export(Subject::Dataset), |ui| keys::EXPORT.menu_item(ui, shared));
-    let has_radius = workspace.active_layer().is_none_or(|layer| workspace.settings.allows_radius(layer));
+    ui.add_enabled_ui(shared.workspace.scene.can_export(Subject::Dataset), |ui| {
+        keys::EXPORT.menu_item(ui, shared)
+    });
+    let has_radius = workspace
+        .active_layer()
+        .is_none_or(|layer| workspace.settings.allows_radius(layer));
     let neighbours = match workspace.settings.by_radius && has_radius {
         true => "Export every point's neighbours within the radius…".to_owned(),
         false => format!("Export every point's {} nearest…", workspace.settings.k),
@@ -87,7 +127,10 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
     ] {
         let formats = format!("As .{}", subject.extensions().join(", ."));
         if ui
-            .add_enabled(shared.workspace.scene.can_export(subject), Button::new(label))
+            .add_enabled(
+                shared.workspace.scene.can_export(subject),
+                Button::new(label),
+            )
             .on_hover_text(formats)
             .clicked()
         {
@@ -101,9 +144,18 @@ fn file(ui: &mut Ui, shared: &mut Shared) {
 fn recent(ui: &mut Ui, shared: &mut Shared) {
     for path in &shared.workspace.files.recent {
         let [name, folder] = [Some(&**path), path.parent()].map(|path| {
-            format::shortened(&path.and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy())
+            format::shortened(
+                &path
+                    .and_then(|path| path.file_name())
+                    .unwrap_or_default()
+                    .to_string_lossy(),
+            )
         });
-        if ui.add(Button::new(name).shortcut_text(folder)).on_hover_text(path.to_string_lossy()).clicked() {
+        if ui
+            .add(Button::new(name).shortcut_text(folder))
+            .on_hover_text(path.to_string_lossy())
+            .clicked()
+        {
             shared.emit(Action::Open(path.clone()));
         }
     }
@@ -115,10 +167,20 @@ fn recent(ui: &mut Ui, shared: &mut Shared) {
 
 fn edit(ui: &mut Ui, shared: &mut Shared) {
     let edits = &shared.workspace.history;
-    let to_undo = shared.workspace.controllers.tools.picking().map(|_| "picking a pair").or(edits.to_undo());
+    let to_undo = shared
+        .workspace
+        .controllers
+        .tools
+        .picking()
+        .map(|_| "picking a pair")
+        .or(edits.to_undo());
     for (command, edit) in [(keys::UNDO, to_undo), (keys::REDO, edits.to_redo())] {
-        let name = edit.map_or(command.name.to_owned(), |edit| format!("{} {}", command.name, format::shortened(edit)));
-        ui.add_enabled_ui(edit.is_some(), |ui| command.menu_item_named(&name, ui, shared));
+        let name = edit.map_or(command.name.to_owned(), |edit| {
+            format!("{} {}", command.name, format::shortened(edit))
+        });
+        ui.add_enabled_ui(edit.is_some(), |ui| {
+            command.menu_item_named(&name, ui, shared)
+        });
     }
     ui.separator();
     keys::FIND.menu_item(ui, shared);
@@ -127,7 +189,9 @@ fn edit(ui: &mut Ui, shared: &mut Shared) {
 
 fn view(ui: &mut Ui, shared: &mut Shared) {
     viewport::commands::menu(ui, shared);
-    shared.controls.hides_timings ^= ui.checkbox(&mut !shared.controls.hides_timings, "Timings").changed();
+    shared.controls.hides_timings ^= ui
+        .checkbox(&mut !shared.controls.hides_timings, "Timings")
+        .changed();
     ui.separator();
     ui.menu_button("Theme", |ui| {
         let themes = [
@@ -136,14 +200,23 @@ fn view(ui: &mut Ui, shared: &mut Shared) {
             (ThemePreference::Light, "Light"),
         ];
         for (theme, name) in themes {
-            if ui.radio(ui.options(|options| options.theme_preference) == theme, name).clicked() {
+            if ui
+                .radio(
+                    ui.options(|options| options.theme_preference) == theme,
+                    name,
+                )
+                .clicked()
+            {
                 ui.ctx().set_theme(theme);
             }
         }
     });
     ui.menu_button("Interface size", |ui| {
         for (name, shortcut, zoom) in keys::ZOOMS {
-            if ui.add(Button::new(name).shortcut_text(keys::written(ui.ctx(), shortcut))).clicked() {
+            if ui
+                .add(Button::new(name).shortcut_text(keys::written(ui.ctx(), shortcut)))
+                .clicked()
+            {
                 zoom(ui.ctx());
             }
         }

@@ -69,7 +69,12 @@ pub struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub fn new(workspace: &'a Workspace, controls: &'a mut Controls) -> Self {
-        Self { workspace, controls, actions: Vec::new(), highlighted: None }
+        Self {
+            workspace,
+            controls,
+            actions: Vec::new(),
+            highlighted: None,
+        }
     }
 
     pub fn emit(&mut self, action: Action) {
@@ -84,12 +89,20 @@ impl<'a> Shared<'a> {
 
 /// Lays out the panels, which leaves the middle of `ui` to the view.
 pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
-    Panel::top("menu").frame(theme::bar()).show(ui, |ui| menu::show(ui, shared));
-    Panel::bottom("status").frame(theme::bar()).show(ui, |ui| status::show(ui, shared, statistics));
+    Panel::top("menu")
+        .frame(theme::bar())
+        .show(ui, |ui| menu::show(ui, shared));
+    Panel::bottom("status")
+        .frame(theme::bar())
+        .show(ui, |ui| status::show(ui, shared, statistics));
 
-    let left = Panel::left("scene").frame(theme::panel().inner_margin(0)).default_size(252.0);
+    let left = Panel::left("scene")
+        .frame(theme::panel().inner_margin(0))
+        .default_size(252.0);
     left.size_range(230.0..=420.0).show(ui, |ui| {
-        let area = ScrollArea::vertical().auto_shrink(false).content_margin(theme::panel().inner_margin);
+        let area = ScrollArea::vertical()
+            .auto_shrink(false)
+            .content_margin(theme::panel().inner_margin);
         area.show(ui, |ui| {
             layers::show(ui, shared);
             appearance::show(ui, shared, statistics.legend.as_ref());
@@ -99,16 +112,22 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
         });
     });
 
-    let right = Panel::right("tools").frame(theme::panel().inner_margin(0)).default_size(316.0);
+    let right = Panel::right("tools")
+        .frame(theme::panel().inner_margin(0))
+        .default_size(316.0);
     right.size_range(300.0..=520.0).show(ui, |ui| {
         if !shared.controls.hides_timings {
-            Panel::bottom("timings").frame(theme::panel()).show(ui, |ui| timings::show(ui, shared, statistics));
+            Panel::bottom("timings")
+                .frame(theme::panel())
+                .show(ui, |ui| timings::show(ui, shared, statistics));
         }
         theme::panel().show(ui, |ui| tools::show(ui, shared));
     });
 
     if let Some(playback) = &shared.workspace.scene.playback {
-        Panel::bottom("transport").frame(theme::panel()).show(ui, |ui| transport::show(ui, shared, playback));
+        Panel::bottom("transport")
+            .frame(theme::panel())
+            .show(ui, |ui| transport::show(ui, shared, playback));
     }
 }
 

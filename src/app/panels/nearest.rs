@@ -9,45 +9,105 @@ use crate::scene::{Action, Assignment, Layer, LayerId, Searcher, Task};
 
 /// The chosen layer, or that of the present assignment, or the newest.
 pub fn target(shared: &Shared, layer: &Layer) -> Option<LayerId> {
-    let assignment = shared.workspace.scene.assignment.as_ref().filter(|assignment| assignment.from == layer.id());
-    let wanted = shared.controls.tools.nearest_in.or(assignment.map(|assignment| assignment.to));
-    shared.workspace.scene.partners(layer).map(Layer::id).max_by_key(|&id| Some(id) == wanted)
+    let assignment = shared
+        .workspace
+        .scene
+        .assignment
+        .as_ref()
+        .filter(|assignment| assignment.from == layer.id());
+    let wanted = shared
+        .controls
+        .tools
+        .nearest_in
+        .or(assignment.map(|assignment| assignment.to));
+    shared
+        .workspace
+        .scene
+        .partners(layer)
+        .map(Layer::id)
+        .max_by_key(|&id| Some(id) == wanted)
 }
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
     let (workspace, from) = (shared.workspace, layer.id());
-    let partners: Vec<_> = workspace.scene.partners(layer).map(|other| (other.id(), other.name.as_str())).collect();
+    let partners: Vec<_> = workspace
+        .scene
+        .partners(layer)
+        .map(|other| (other.id(), other.name.as_str()))
+        .collect();
     let Some(to) = target(shared, layer) else {
         let text = "This needs a second layer in the same frame. Open another file, or make one under One cloud.";
         widgets::hint(ui, text);
         return;
     };
-    let assignment = workspace.scene.assignment.as_ref().filter(|assignment| assignment.from == from);
+    let assignment = workspace
+        .scene
+        .assignment
+        .as_ref()
+        .filter(|assignment| assignment.from == from);
 
     let sources = [&[(from, layer.name.as_str())], &partners[..]].concat();
-    let source = widgets::pick(ui, "From", "Each point of this layer asks for its nearest", from, &sources);
+    let source = widgets::pick(
+        ui,
+        "From",
+        "Each point of this layer asks for its nearest",
+        from,
+        &sources,
+    );
     shared.actions.extend(source.map(Action::Activate));
-    if let Some(to) = widgets::pick(ui, "To", "The layer in which the nearest is found", to, &partners) {
+    if let Some(to) = widgets::pick(
+        ui,
+        "To",
+        "The layer in which the nearest is found",
+        to,
+        &partners,
+    ) {
         shared.controls.tools.nearest_in = Some(to);
-        shared.actions.extend(assignment.map(|_| Action::Assign { from, to }));
+        shared
+            .actions
+            .extend(assignment.map(|_| Action::Assign { from, to }));
     }
     search::scope(ui, shared, layer, searcher);
-    let target = workspace.scene.layer(to).and_then(|target| target.spaces.main.as_ref());
+    let target = workspace
+        .scene
+        .layer(to)
+        .and_then(|target| target.spaces.main.as_ref());
     if searcher.batch().is_some() != target.and_then(Searcher::batch).is_some() {
-        widgets::hint(ui, "Only one of the two layers has batches, so the search ignores them.");
+        widgets::hint(
+            ui,
+            "Only one of the two layers has batches, so the search ignores them.",
+        );
     }
     match assignment.filter(|assignment| assignment.to == to) {
         Some(assignment) => result(ui, shared, layer, assignment),
-        None => search::start(ui, shared, Task::Assign, "Find each point's nearest", Action::Assign { from, to }),
+        None => search::start(
+            ui,
+            shared,
+            Task::Assign,
+            "Find each point's nearest",
+            Action::Assign { from, to },
+        ),
     }
 }
 
 fn result(ui: &mut Ui, shared: &mut Shared, layer: &Layer, assignment: &Assignment) {
     let tooltip = "A line from each point to its nearest";
-    let shown = widgets::switch(ui, "Links", tooltip, assignment.show_links, ["Shown", "Hidden"]);
+    let shown = widgets::switch(
+        ui,
+        "Links",
+        tooltip,
+        assignment.show_links,
+        ["Shown", "Hidden"],
+    );
     shared.actions.extend(shown.map(Action::ShowLinks));
-    let [index, distance] = [NEAREST_INDEX, NEAREST_DISTANCE].map(|role| layer.role_colouring(role));
-    search::colouring(ui, shared, layer, &[("Assigned", index), ("Distance", distance)]);
+    let [index, distance] =
+        [NEAREST_INDEX, NEAREST_DISTANCE].map(|role| layer.role_colouring(role));
+    search::colouring(
+        ui,
+        shared,
+        layer,
+        &[("Assigned", index), ("Distance", distance)],
+    );
     if widgets::wide_button(ui, "Remove the assignment", false).clicked() {
         shared.emit(Action::RemoveAssignment);
     }
@@ -56,9 +116,19 @@ fn result(ui: &mut Ui, shared: &mut Shared, layer: &Layer, assignment: &Assignme
     widgets::fact(ui, "Points assigned", format!("{assigned} of {all}"));
     if assignment.assigned > 0 {
         widgets::fact(ui, "Mean distance", format::significant(assignment.mean, 4));
-        widgets::fact(ui, "Greatest distance", format::significant(assignment.furthest, 4));
+        widgets::fact(
+            ui,
+            "Greatest distance",
+            format::significant(assignment.furthest, 4),
+        );
     }
     if assignment.show_links && assignment.nearest.len() > Assignment::MOST_LINKS {
-        widgets::hint(ui, format!("The view draws the links of {}.", format::count(Assignment::MOST_LINKS, "point")));
+        widgets::hint(
+            ui,
+            format!(
+                "The view draws the links of {}.",
+                format::count(Assignment::MOST_LINKS, "point")
+            ),
+        );
     }
 }

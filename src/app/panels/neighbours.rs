@@ -18,12 +18,25 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     }
     if layer.spaces.features().is_some() {
         let choices = [
-            Choice::new(Space::Positions, own_space(layer), "The neighbours as the layer is shown"),
-            Choice::new(Space::Features, "Features", "The rows with the most similar features"),
-            Choice::new(Space::Both, "Both", "The two side by side, with their overlap. The metric is the features'"),
+            Choice::new(
+                Space::Positions,
+                own_space(layer),
+                "The neighbours as the layer is shown",
+            ),
+            Choice::new(
+                Space::Features,
+                "Features",
+                "The rows with the most similar features",
+            ),
+            Choice::new(
+                Space::Both,
+                "Both",
+                "The two side by side, with their overlap. The metric is the features'",
+            ),
         ];
-        let space =
-            widgets::row(ui, "Space", "Where to look", |ui| widgets::segmented(ui, layer.spaces.chosen, &choices));
+        let space = widgets::row(ui, "Space", "Where to look", |ui| {
+            widgets::segmented(ui, layer.spaces.chosen, &choices)
+        });
         shared.set(space.map(Setting::Space));
     }
     if let Some(searcher) = layer.spaces.measured().filter(|_| !layer.lists_edges()) {
@@ -40,7 +53,11 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 }
 
 fn own_space(layer: &Layer) -> &'static str {
-    if layer.is_graph() { "Edges" } else { "Positions" }
+    if layer.is_graph() {
+        "Edges"
+    } else {
+        "Positions"
+    }
 }
 
 fn reach(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
@@ -48,16 +65,33 @@ fn reach(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
     let allows_radius = settings.allows_radius(layer);
     if allows_radius {
         let tooltip = "A number of nearest points, or all those within a distance";
-        let by_count = widgets::switch(ui, "Search", tooltip, !settings.by_radius, ["k nearest", "Radius"]);
+        let by_count = widgets::switch(
+            ui,
+            "Search",
+            tooltip,
+            !settings.by_radius,
+            ["k nearest", "Radius"],
+        );
         shared.set(by_count.map(|by_count| Setting::ByRadius(!by_count)));
     }
     if allows_radius && settings.by_radius {
-        let radius =
-            search::radius(ui, "r", "How far to look, in the layer's units", searcher.radius, searcher.radii());
+        let radius = search::radius(
+            ui,
+            "r",
+            "How far to look, in the layer's units",
+            searcher.radius,
+            searcher.radii(),
+        );
         shared.set(radius.map(Setting::Radius));
         search::cap(ui, shared);
     } else {
-        let k = widgets::slider(ui, "k", "How many nearest points to find", settings.k, 1..=LARGEST_K);
+        let k = widgets::slider(
+            ui,
+            "k",
+            "How many nearest points to find",
+            settings.k,
+            1..=LARGEST_K,
+        );
         shared.set(k.map(Setting::K));
     }
 }
@@ -71,7 +105,10 @@ fn find(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let tooltip = "Type an index, a name or part of one, or coordinates to find the nearest point. Then press Enter";
     let field = TextEdit::singleline(&mut shared.controls.find_text)
         .hint_text(hint)
-        .margin(Margin { top: 4, ..Margin::symmetric(7, 3) });
+        .margin(Margin {
+            top: 4,
+            ..Margin::symmetric(7, 3)
+        });
     let field = field.desired_width(f32::INFINITY);
     let response = widgets::row(ui, "Find", tooltip, |ui| ui.add(field));
     if std::mem::take(&mut shared.controls.wants_find) {
@@ -85,7 +122,11 @@ fn find(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 
 fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
     let Some((selection, _)) = shared.workspace.scene.selected() else {
-        return widgets::placeholder(ui, height, &format!("Click a {} to see its neighbours", noun(layer)));
+        return widgets::placeholder(
+            ui,
+            height,
+            &format!("Click a {} to see its neighbours", noun(layer)),
+        );
     };
     let bottom = ui.cursor().top() + height;
     let space = layer.spaces.chosen;
@@ -97,7 +138,11 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
         .then(|| ui.allocate_space([ui.available_width(), (height * 0.55).min(260.0)].into()));
     let height = bottom - ui.cursor().top();
     if selection.neighbours.is_empty() && !shared.workspace.is_running(&Task::Neighbours) {
-        widgets::placeholder(ui, height, &format!("This {} has no neighbours", noun(layer)));
+        widgets::placeholder(
+            ui,
+            height,
+            &format!("This {} has no neighbours", noun(layer)),
+        );
     } else {
         let is_edges = layer.is_graph() && space == Space::Positions;
         let tint_of = |place, _| (place >= selection.neighbours.len()).then_some(DROPPED_COLOUR);
@@ -105,7 +150,12 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
             ui,
             shared,
             layer,
-            List { kept: &selection.neighbours, dropped: &selection.dropped, is_edges, title: "Rank" },
+            List {
+                kept: &selection.neighbours,
+                dropped: &selection.dropped,
+                is_edges,
+                title: "Rank",
+            },
             height,
             tint_of,
         );
@@ -122,25 +172,57 @@ fn both(ui: &mut Ui, shared: &mut Shared, layer: &Layer, selection: &Selection, 
     ui.horizontal_wrapped(|ui| {
         let own = own_space(layer).to_lowercase();
         let counts = [
-            (selection.neighbours.len() - overlap.len(), format!("by {own} only"), NEIGHBOUR_COLOUR),
+            (
+                selection.neighbours.len() - overlap.len(),
+                format!("by {own} only"),
+                NEIGHBOUR_COLOUR,
+            ),
             (overlap.len(), "in both".to_owned(), OVERLAP_COLOUR),
-            (selection.by_features.len() - overlap.len(), "by features only".to_owned(), FEATURE_COLOUR),
+            (
+                selection.by_features.len() - overlap.len(),
+                "by features only".to_owned(),
+                FEATURE_COLOUR,
+            ),
         ];
         for (count, words, colour) in counts {
-            ui.add(Label::new(RichText::new(format!("{count} {words}")).small().color(theme::ink(colour))).extend());
+            ui.add(
+                Label::new(
+                    RichText::new(format!("{count} {words}"))
+                        .small()
+                        .color(theme::ink(colour)),
+                )
+                .extend(),
+            );
         }
     });
     let height = (bottom - ui.cursor().top() - ui.spacing().item_spacing.y) / 2.0;
     let lists = [
         (
-            List { kept: &selection.neighbours, dropped: &[], is_edges: layer.is_graph(), title: own_space(layer) },
+            List {
+                kept: &selection.neighbours,
+                dropped: &[],
+                is_edges: layer.is_graph(),
+                title: own_space(layer),
+            },
             NEIGHBOUR_COLOUR,
         ),
-        (List { kept: &selection.by_features, dropped: &[], is_edges: false, title: "Features" }, FEATURE_COLOUR),
+        (
+            List {
+                kept: &selection.by_features,
+                dropped: &[],
+                is_edges: false,
+                title: "Features",
+            },
+            FEATURE_COLOUR,
+        ),
     ];
     for (list, colour) in lists {
         rows(ui, shared, layer, list, height, |_, row| {
-            Some(if overlap.contains(&row) { OVERLAP_COLOUR } else { colour })
+            Some(if overlap.contains(&row) {
+                OVERLAP_COLOUR
+            } else {
+                colour
+            })
         });
     }
 }
@@ -162,29 +244,79 @@ fn rows(
     height: f32,
     tint_of: impl Fn(usize, u32) -> Option<[u8; 3]>,
 ) {
-    let List { title, kept, dropped, is_edges } = list;
-    let entry = |place: usize| kept.get(place).copied().unwrap_or_else(|| dropped[place - kept.len()]);
+    let List {
+        title,
+        kept,
+        dropped,
+        is_edges,
+    } = list;
+    let entry = |place: usize| {
+        kept.get(place)
+            .copied()
+            .unwrap_or_else(|| dropped[place - kept.len()])
+    };
     let labels = layer.labels.classes.as_ref();
-    let name = if layer.dataset.names.is_some() { "Name" } else { "Index" };
-    let name = labels.map_or(name.to_owned(), |labels| format!("{name} · {}", labels.name));
+    let name = if layer.dataset.names.is_some() {
+        "Name"
+    } else {
+        "Index"
+    };
+    let name = labels.map_or(name.to_owned(), |labels| {
+        format!("{name} · {}", labels.name)
+    });
     let measure = if is_edges { "Weight" } else { "Distance" };
     // The list is sorted, one way or the other.
-    let largest =
-        [kept.first(), kept.last(), dropped.last()].into_iter().flatten().fold(0.0, |most, end| end.1.abs().max(most));
-    let weightless = is_edges && layer.graph.as_ref().is_some_and(|graph| graph.weights().is_none());
-    let pointed = table::show(ui, [title, &name, measure], kept.len() + dropped.len(), height, |place| {
-        let (row, value) = entry(place);
-        let label = labels.map(|labels| format!(" · {}", labels.values.text(row as usize)));
-        let name = layer.dataset.name_of(row as usize) + &label.unwrap_or_default();
-        Row {
-            name: if place >= kept.len() { format!("{name} dropped") } else { name },
-            tint: tint_of(place, row).map(theme::ink),
-            value: if is_edges { format::compact(value, 4) } else { format::aligned(value, largest, 5) },
-            share: if weightless { 0.0 } else { (value.abs() / largest) as f32 },
-            swatch: None,
-        }
-    });
-    shared.highlighted = pointed.hovered.map(|place| entry(place).0).or(shared.highlighted);
-    let choose = if ui.input(widgets::is_shift_click) { Action::SelectSecond } else { Action::GoTo };
-    shared.actions.extend(pointed.clicked.map(|place| choose(layer.id(), entry(place).0)));
+    let largest = [kept.first(), kept.last(), dropped.last()]
+        .into_iter()
+        .flatten()
+        .fold(0.0, |most, end| end.1.abs().max(most));
+    let weightless = is_edges
+        && layer
+            .graph
+            .as_ref()
+            .is_some_and(|graph| graph.weights().is_none());
+    let pointed = table::show(
+        ui,
+        [title, &name, measure],
+        kept.len() + dropped.len(),
+        height,
+        |place| {
+            let (row, value) = entry(place);
+            let label = labels.map(|labels| format!(" · {}", labels.values.text(row as usize)));
+            let name = layer.dataset.name_of(row as usize) + &label.unwrap_or_default();
+            Row {
+                name: if place >= kept.len() {
+                    format!("{name} dropped")
+                } else {
+                    name
+                },
+                tint: tint_of(place, row).map(theme::ink),
+                value: if is_edges {
+                    format::compact(value, 4)
+                } else {
+                    format::aligned(value, largest, 5)
+                },
+                share: if weightless {
+                    0.0
+                } else {
+                    (value.abs() / largest) as f32
+                },
+                swatch: None,
+            }
+        },
+    );
+    shared.highlighted = pointed
+        .hovered
+        .map(|place| entry(place).0)
+        .or(shared.highlighted);
+    let choose = if ui.input(widgets::is_shift_click) {
+        Action::SelectSecond
+    } else {
+        Action::GoTo
+    };
+    shared.actions.extend(
+        pointed
+            .clicked
+            .map(|place| choose(layer.id(), entry(place).0)),
+    );
 }

@@ -1,6 +1,8 @@
 //! Faults and notes, as cards over the view that stay until they are dismissed.
 
-use eframe::egui::{Align2, Area, Context, Id, Label, Rect, RichText, ScrollArea, Stroke, Ui, vec2};
+use eframe::egui::{
+    Align2, Area, Context, Id, Label, Rect, RichText, ScrollArea, Stroke, Ui, vec2,
+};
 
 use super::Shared;
 use crate::app::icons::Icon;
@@ -15,8 +17,9 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect) {
     if notices.is_empty() {
         return;
     }
-    let area =
-        Area::new(Id::unique("notices")).pivot(Align2::RIGHT_TOP).fixed_pos(view.right_top() + vec2(-12.0, 12.0));
+    let area = Area::new(Id::unique("notices"))
+        .pivot(Align2::RIGHT_TOP)
+        .fixed_pos(view.right_top() + vec2(-12.0, 12.0));
     area.show(context, |ui| {
         ui.set_width(WIDTH.min(view.width() - 24.0));
         ui.set_max_height(view.height());
@@ -28,17 +31,29 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect) {
 
 fn card(ui: &mut Ui, shared: &mut Shared, notice: &Notice) {
     let (colour, border) = match notice.is_error {
-        true => (theme::colours().fault, theme::colours().fault.gamma_multiply(0.5)),
+        true => (
+            theme::colours().fault,
+            theme::colours().fault.gamma_multiply(0.5),
+        ),
         false => (theme::colours().bright, theme::colours().hover),
     };
-    theme::card().stroke(Stroke::new(1.0, border)).show(ui, |ui| {
-        ui.spacing_mut().item_spacing.y = 1.0;
-        let title = Label::new(RichText::new(&notice.title).heading().color(colour)).truncate();
-        let dismiss = |ui: &mut Ui| {
-            shared.actions.extend(Icon::Close.button(ui, "Dismiss").clicked().then(|| Action::Dismiss(notice.clone())));
-        };
-        widgets::ends(ui, |ui| _ = ui.add(title), dismiss);
-        let text = Label::new(&notice.text).wrap().selectable(true);
-        ScrollArea::vertical().max_height(TALLEST_TEXT).show(ui, |ui| ui.add(text));
-    });
+    theme::card()
+        .stroke(Stroke::new(1.0, border))
+        .show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 1.0;
+            let title = Label::new(RichText::new(&notice.title).heading().color(colour)).truncate();
+            let dismiss = |ui: &mut Ui| {
+                shared.actions.extend(
+                    Icon::Close
+                        .button(ui, "Dismiss")
+                        .clicked()
+                        .then(|| Action::Dismiss(notice.clone())),
+                );
+            };
+            widgets::ends(ui, |ui| _ = ui.add(title), dismiss);
+            let text = Label::new(&notice.text).wrap().selectable(true);
+            ScrollArea::vertical()
+                .max_height(TALLEST_TEXT)
+                .show(ui, |ui| ui.add(text));
+        });
 }

@@ -9,18 +9,26 @@ use crate::app::theme;
 use crate::app::widgets::{self, Choice};
 
 pub fn show(context: &Context, shared: &mut Shared, view: Rect, limit: Limit) {
-    let Some(medium) = shared.controls.picture_sheet else { return };
+    let Some(medium) = shared.controls.picture_sheet else {
+        return;
+    };
     let (title, hint) = match medium {
-        Medium::Still => ("Save a picture", "A PNG of all that is in view, with every point drawn."),
-        Medium::Animation => ("Save the walks as an animation", "A name ending in .png keeps more colours than .gif."),
+        Medium::Still => (
+            "Save a picture",
+            "A PNG of all that is in view, with every point drawn.",
+        ),
+        Medium::Animation => (
+            "Save the walks as an animation",
+            "A name ending in .png keeps more colours than .gif.",
+        ),
     };
     let stays_open = widgets::sheet(context, "picture", title, 380.0, |ui| {
         let settings = &mut shared.controls.picture;
         size(ui, settings.size(medium), medium, view);
         if medium == Medium::Animation {
             let tooltip = "How long the walks take from start to end, in seconds";
-            settings.seconds =
-                widgets::slider(ui, "Seconds", tooltip, settings.seconds, 1..=120).unwrap_or(settings.seconds);
+            settings.seconds = widgets::slider(ui, "Seconds", tooltip, settings.seconds, 1..=120)
+                .unwrap_or(settings.seconds);
         }
         let backdrops = [
             Choice::new(None, "As the theme", "The window's own"),
@@ -34,10 +42,17 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect, limit: Limit) {
         let fits = limit.check(*settings.size(medium));
         match &fits {
             Ok(()) => widgets::hint(ui, hint),
-            Err(cause) => ui.add(Label::new(RichText::new(cause).small().color(theme::colours().fault)).wrap()),
+            Err(cause) => ui
+                .add(Label::new(RichText::new(cause).small().color(theme::colours().fault)).wrap()),
         };
         ui.add_space(6.0);
-        if ui.add_enabled_ui(fits.is_ok(), |ui| widgets::wide_button(ui, "Save…", fits.is_ok())).inner.clicked() {
+        if ui
+            .add_enabled_ui(fits.is_ok(), |ui| {
+                widgets::wide_button(ui, "Save…", fits.is_ok())
+            })
+            .inner
+            .clicked()
+        {
             shared.controls.wants_dialog = Some(Dialog::Picture(medium));
             ui.close();
         }
@@ -46,16 +61,26 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect, limit: Limit) {
 }
 
 fn size(ui: &mut Ui, size: &mut [u32; 2], medium: Medium, view: Rect) {
-    let window =
-        |times: f32| [view.width(), view.height()].map(|side| (side * ui.pixels_per_point() * times).round() as u32);
+    let window = |times: f32| {
+        [view.width(), view.height()]
+            .map(|side| (side * ui.pixels_per_point() * times).round() as u32)
+    };
     let own = Choice::new(window(1.0), "View", "The size that the view has now");
     let presets = match medium {
         Medium::Still => vec![
             own,
-            Choice::new(window(3.0), "View × 3", "Three times as wide and as high as the view"),
+            Choice::new(
+                window(3.0),
+                "View × 3",
+                "Three times as wide and as high as the view",
+            ),
             Choice::new([1920, 1080], "1080p", "1920 × 1080 pixels"),
             Choice::new([3840, 2160], "4K", "3840 × 2160 pixels"),
-            Choice::new([3508, 2480], "A4", "3508 × 2480 pixels: 297 × 210 mm at 300 dots an inch"),
+            Choice::new(
+                [3508, 2480],
+                "A4",
+                "3508 × 2480 pixels: 297 × 210 mm at 300 dots an inch",
+            ),
         ],
         Medium::Animation => vec![
             own,
@@ -64,7 +89,10 @@ fn size(ui: &mut Ui, size: &mut [u32; 2], medium: Medium, view: Rect) {
             Choice::new([1920, 1080], "1080p", "1920 × 1080 pixels"),
         ],
     };
-    *size = widgets::row(ui, "Size", "A usual size", |ui| widgets::segmented(ui, *size, &presets)).unwrap_or(*size);
+    *size = widgets::row(ui, "Size", "A usual size", |ui| {
+        widgets::segmented(ui, *size, &presets)
+    })
+    .unwrap_or(*size);
     for (side, label) in size.iter_mut().zip(["Width", "Height"]) {
         widgets::row(ui, label, "Drag it, or click and type", |ui| {
             let number = DragValue::new(side).range(SMALLEST_SIDE..=999_999).speed(4);

@@ -1,13 +1,17 @@
 //! The sheet that shows a file's first rows, and asks how to read them.
 
-use eframe::egui::{Align, Button, ComboBox, Context, Frame, Id, Label, Layout, Modal, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{
+    Align, Button, ComboBox, Context, Frame, Id, Label, Layout, Modal, RichText, ScrollArea, Ui,
+    vec2,
+};
 
 use super::Shared;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::data::Kind;
 use crate::io::{
-    Content, DecimalMark, Encoding, FORMATS, Format, Grid, MATRIX_FORMAT, ReadOptions, Role, Separator, Setting,
+    Content, DecimalMark, Encoding, FORMATS, Format, Grid, MATRIX_FORMAT, ReadOptions, Role,
+    Separator, Setting,
 };
 use crate::scene::{Action, PendingTable, PreviewStep};
 
@@ -38,26 +42,46 @@ enum Rows {
 }
 
 pub fn show(context: &Context, shared: &mut Shared) {
-    let Some(table) = shared.workspace.controllers.previews.waiting.front() else { return };
+    let Some(table) = shared.workspace.controllers.previews.waiting.front() else {
+        return;
+    };
     let mut options = table.reading.options.clone();
-    let sheet =
-        Modal::new(Id::unique("preview")).frame(theme::card().inner_margin(theme::PADDING)).show(context, |ui| {
+    let sheet = Modal::new(Id::unique("preview"))
+        .frame(theme::card().inner_margin(theme::PADDING))
+        .show(context, |ui| {
             ui.set_width(WIDTH.min(context.content_rect().width() - 60.0));
             widgets::heading(ui, &format!("Open {}", table.reading.name()), |_| {});
             ui.add_space(4.0);
             file_settings(ui, &mut options);
             if let Content::Table(grid) = &table.preview.content {
-                settings(ui, grid, matches!(table.doubt(), Some((_, Setting::Matrix))), &mut options);
+                settings(
+                    ui,
+                    grid,
+                    matches!(table.doubt(), Some((_, Setting::Matrix))),
+                    &mut options,
+                );
             }
             ui.add_space(4.0);
-            Frame::new().fill(theme::colours().deep).corner_radius(theme::RADIUS).inner_margin(8).show(ui, |ui| {
-                ScrollArea::horizontal().auto_shrink([false, true]).show(ui, |ui| match &table.preview.content {
-                    Content::Table(grid) => _ = ui.horizontal_top(|ui| columns(ui, grid, &mut options)),
-                    Content::Floats => floats(ui, &mut options),
-                    Content::Lines(lines) if lines.is_empty() => _ = ui.weak("This file is not plain text."),
-                    Content::Lines(lines) => lines.iter().for_each(|line| _ = ui.add(Label::new(line).extend())),
+            Frame::new()
+                .fill(theme::colours().deep)
+                .corner_radius(theme::RADIUS)
+                .inner_margin(8)
+                .show(ui, |ui| {
+                    ScrollArea::horizontal()
+                        .auto_shrink([false, true])
+                        .show(ui, |ui| match &table.preview.content {
+                            Content::Table(grid) => {
+                                _ = ui.horizontal_top(|ui| columns(ui, grid, &mut options))
+                            }
+                            Content::Floats => floats(ui, &mut options),
+                            Content::Lines(lines) if lines.is_empty() => {
+                                _ = ui.weak("This file is not plain text.")
+                            }
+                            Content::Lines(lines) => lines
+                                .iter()
+                                .for_each(|line| _ = ui.add(Label::new(line).extend())),
+                        });
                 });
-            });
             ui.add_space(4.0);
             footer(ui, table)
         });
@@ -86,14 +110,29 @@ fn file_settings(ui: &mut Ui, options: &mut ReadOptions) {
     let mut encodings = vec![(None, "UTF-8")];
     encodings.extend(ENCODINGS.map(|(label, name)| (Encoding::named(label).ok(), name)));
     // One that a command's option chose.
-    if let Some(other) = options.encoding.filter(|&own| encodings.iter().all(|known| known.0 != Some(own))) {
+    if let Some(other) = options
+        .encoding
+        .filter(|&own| encodings.iter().all(|known| known.0 != Some(own)))
+    {
         encodings.push((Some(other), other.name()));
     }
     side_by_side(ui, |left, right| {
-        if let Some(format) = widgets::pick(left, "Format", "Which reader takes the file", options.format, &formats) {
+        if let Some(format) = widgets::pick(
+            left,
+            "Format",
+            "Which reader takes the file",
+            options.format,
+            &formats,
+        ) {
             (options.format, options.kind, options.columns) = (format, None, Vec::new());
         }
-        let chosen = widgets::pick(right, "Encoding", "How the text is stored", options.encoding, &encodings);
+        let chosen = widgets::pick(
+            right,
+            "Encoding",
+            "How the text is stored",
+            options.encoding,
+            &encodings,
+        );
         options.encoding = chosen.unwrap_or(options.encoding);
     });
 }
@@ -102,9 +141,21 @@ fn file_settings(ui: &mut Ui, options: &mut ReadOptions) {
 fn settings(ui: &mut Ui, preview: &Grid, may_be_matrix: bool, options: &mut ReadOptions) {
     let kinds = [
         Choice::new(Some(Rows::Of(Kind::Cloud)), "Points", "Each row is a point"),
-        Choice::new(Some(Rows::Of(Kind::Graph)), "Edges", "Each row joins two nodes"),
-        Choice::new(Some(Rows::Matrix), "Matrix", "Each row and column is a node, and each cell a weight"),
-        Choice::new(Some(Rows::Of(Kind::Features)), "Features", "Each row is a vector of any length"),
+        Choice::new(
+            Some(Rows::Of(Kind::Graph)),
+            "Edges",
+            "Each row joins two nodes",
+        ),
+        Choice::new(
+            Some(Rows::Matrix),
+            "Matrix",
+            "Each row and column is a node, and each cell a weight",
+        ),
+        Choice::new(
+            Some(Rows::Of(Kind::Features)),
+            "Features",
+            "Each row is a vector of any length",
+        ),
     ];
     let tops = [
         Choice::new(Some(true), "Header", "It names the columns"),
@@ -118,17 +169,35 @@ fn settings(ui: &mut Ui, preview: &Grid, may_be_matrix: bool, options: &mut Read
         Choice::new(Separator::Bar, "Bar", "a|b"),
     ];
     let marks = [
-        Choice::new(Some(DecimalMark::Point), "Point: 1.5", "Commas group thousands"),
-        Choice::new(Some(DecimalMark::Comma), "Comma: 1,5", "Points group thousands"),
+        Choice::new(
+            Some(DecimalMark::Point),
+            "Point: 1.5",
+            "Commas group thousands",
+        ),
+        Choice::new(
+            Some(DecimalMark::Comma),
+            "Comma: 1,5",
+            "Points group thousands",
+        ),
     ];
     let directions = [
-        Choice::new(None, "As declared", "Both ways, unless the file says otherwise"),
+        Choice::new(
+            None,
+            "As declared",
+            "Both ways, unless the file says otherwise",
+        ),
         Choice::new(Some(true), "One way", "From the source to the target"),
         Choice::new(Some(false), "Both ways", "Whatever the file says"),
     ];
     side_by_side(ui, |left, right| {
-        let rows = if preview.is_matrix { Some(Rows::Matrix) } else { preview.kind.map(Rows::Of) };
-        let chosen = widgets::row(left, "Rows are", "What the table holds", |ui| widgets::segmented(ui, rows, &kinds));
+        let rows = if preview.is_matrix {
+            Some(Rows::Matrix)
+        } else {
+            preview.kind.map(Rows::Of)
+        };
+        let chosen = widgets::row(left, "Rows are", "What the table holds", |ui| {
+            widgets::segmented(ui, rows, &kinds)
+        });
         if let Some(chosen) = chosen.flatten() {
             choose_rows(chosen, may_be_matrix || preview.is_matrix, options);
         }
@@ -165,12 +234,32 @@ fn floats(ui: &mut Ui, options: &mut ReadOptions) {
         (&[X, Y, Z, Attribute, Attribute], "5: x y z and two more"),
         (&[X, Y, Z, Red, Green, Blue], "6: x y z and a colour"),
         (&[X, Y, Z, Nx, Ny, Nz], "6: x y z and a normal"),
-        (&[X, Y, Z, Attribute, Attribute, Attribute], "6: x y z and three more"),
-        (&[X, Y, Z, Attribute, Attribute, Attribute, Attribute], "7: x y z and four more"),
-        (&[X, Y, Z, Attribute, Attribute, Attribute, Attribute, Attribute], "8: x y z and five more"),
-        (&[X, Y, Z, Red, Green, Blue, Nx, Ny, Nz], "9: x y z, a colour and a normal"),
+        (
+            &[X, Y, Z, Attribute, Attribute, Attribute],
+            "6: x y z and three more",
+        ),
+        (
+            &[X, Y, Z, Attribute, Attribute, Attribute, Attribute],
+            "7: x y z and four more",
+        ),
+        (
+            &[
+                X, Y, Z, Attribute, Attribute, Attribute, Attribute, Attribute,
+            ],
+            "8: x y z and five more",
+        ),
+        (
+            &[X, Y, Z, Red, Green, Blue, Nx, Ny, Nz],
+            "9: x y z, a colour and a normal",
+        ),
     ];
-    let chosen = widgets::pick(ui, "Floats", "What each point consists of", &options.columns[..], &layouts);
+    let chosen = widgets::pick(
+        ui,
+        "Floats",
+        "What each point consists of",
+        &options.columns[..],
+        &layouts,
+    );
     if let Some(roles) = chosen.map(<[Role]>::to_vec) {
         options.columns = roles;
     }
@@ -182,65 +271,110 @@ fn choose_rows(rows: Rows, may_be_matrix: bool, options: &mut ReadOptions) {
     (options.kind, options.columns) = (None, Vec::new());
     match rows {
         Rows::Matrix => options.format = Format::named(MATRIX_FORMAT).ok(),
-        Rows::Of(Kind::Graph) if may_be_matrix => options.columns = vec![Role::Source, Role::Target, Role::Weight],
+        Rows::Of(Kind::Graph) if may_be_matrix => {
+            options.columns = vec![Role::Source, Role::Target, Role::Weight]
+        }
         Rows::Of(kind) => options.kind = Some(kind),
     }
 }
 
 fn columns(ui: &mut Ui, preview: &Grid, options: &mut ReadOptions) {
-    for (column, (title, &role)) in preview.titles.iter().zip(&preview.roles).enumerate().take(SHOWN_COLUMNS) {
-        ui.allocate_ui_with_layout(vec2(COLUMN_WIDTH, 0.0), Layout::top_down(Align::Min), |ui| {
-            ui.set_width(COLUMN_WIDTH);
-            let menu = |ui: &mut Ui| role_menu(ui, column, role, preview.kind);
-            if !preview.is_matrix
-                && let Some(chosen) = ui.name_inputs(format!("Role of {title}"), menu)
-            {
-                // A role that only one column can have changes places with this column's.
-                let swapped = |&other: &Role| if other == chosen && chosen.is_single() { role } else { other };
-                options.columns = preview.roles.iter().map(swapped).collect();
-                options.columns[column] = chosen;
-                options.kind = preview.kind;
-            }
-            ui.spacing_mut().item_spacing.y = 0.0;
-            let is_used = role != Role::Skip;
-            cell(
-                ui,
-                RichText::new(title).font(theme::strong()).color(if is_used {
-                    theme::colours().bright
-                } else {
-                    theme::colours().muted
-                }),
-            );
-            for row in &preview.rows {
-                let colour = if is_used { theme::colours().text } else { theme::colours().muted.gamma_multiply(0.6) };
-                cell(ui, RichText::new(row.get(column).map_or("", String::as_str)).color(colour));
-            }
-            ui.add_space(6.0);
-        });
+    for (column, (title, &role)) in preview
+        .titles
+        .iter()
+        .zip(&preview.roles)
+        .enumerate()
+        .take(SHOWN_COLUMNS)
+    {
+        ui.allocate_ui_with_layout(
+            vec2(COLUMN_WIDTH, 0.0),
+            Layout::top_down(Align::Min),
+            |ui| {
+                ui.set_width(COLUMN_WIDTH);
+                let menu = |ui: &mut Ui| role_menu(ui, column, role, preview.kind);
+                if !preview.is_matrix
+                    && let Some(chosen) = ui.name_inputs(format!("Role of {title}"), menu)
+                {
+                    // A role that only one column can have changes places with this column's.
+                    let swapped = |&other: &Role| {
+                        if other == chosen && chosen.is_single() {
+                            role
+                        } else {
+                            other
+                        }
+                    };
+                    options.columns = preview.roles.iter().map(swapped).collect();
+                    options.columns[column] = chosen;
+                    options.kind = preview.kind;
+                }
+                ui.spacing_mut().item_spacing.y = 0.0;
+                let is_used = role != Role::Skip;
+                cell(
+                    ui,
+                    RichText::new(title)
+                        .font(theme::strong())
+                        .color(if is_used {
+                            theme::colours().bright
+                        } else {
+                            theme::colours().muted
+                        }),
+                );
+                for row in &preview.rows {
+                    let colour = if is_used {
+                        theme::colours().text
+                    } else {
+                        theme::colours().muted.gamma_multiply(0.6)
+                    };
+                    cell(
+                        ui,
+                        RichText::new(row.get(column).map_or("", String::as_str)).color(colour),
+                    );
+                }
+                ui.add_space(6.0);
+            },
+        );
     }
     if preview.roles.len() > SHOWN_COLUMNS {
-        ui.weak(format::count(preview.roles.len() - SHOWN_COLUMNS, "more column"));
+        ui.weak(format::count(
+            preview.roles.len() - SHOWN_COLUMNS,
+            "more column",
+        ));
     }
 }
 
 fn cell(ui: &mut Ui, text: RichText) {
-    ui.allocate_ui_with_layout(vec2(COLUMN_WIDTH, CELL_HEIGHT), Layout::left_to_right(Align::Center), |ui| {
-        ui.set_min_height(CELL_HEIGHT);
-        ui.add_space(6.0);
-        ui.add(Label::new(text).truncate());
-    });
+    ui.allocate_ui_with_layout(
+        vec2(COLUMN_WIDTH, CELL_HEIGHT),
+        Layout::left_to_right(Align::Center),
+        |ui| {
+            ui.set_min_height(CELL_HEIGHT);
+            ui.add_space(6.0);
+            ui.add(Label::new(text).truncate());
+        },
+    );
 }
 
 fn role_menu(ui: &mut Ui, column: usize, role: Role, kind: Option<Kind>) -> Option<Role> {
     let mut chosen = role;
     ui.add_enabled_ui(kind.is_some(), |ui| {
         let shown = RichText::new(if kind.is_some() { role.name() } else { "…" });
-        let shown = if role.kind().is_some() { shown.color(theme::colours().accent) } else { shown };
-        ComboBox::from_id_salt(column).selected_text(shown).width(COLUMN_WIDTH).height(400.0).show_ui(ui, |ui| {
-            for offered in Role::ALL.into_iter().filter(|offered| kind.is_some_and(|kind| offered.suits(kind))) {
-                ui.selectable_value(&mut chosen, offered, offered.name());
-            }
-        });
+        let shown = if role.kind().is_some() {
+            shown.color(theme::colours().accent)
+        } else {
+            shown
+        };
+        ComboBox::from_id_salt(column)
+            .selected_text(shown)
+            .width(COLUMN_WIDTH)
+            .height(400.0)
+            .show_ui(ui, |ui| {
+                for offered in Role::ALL
+                    .into_iter()
+                    .filter(|offered| kind.is_some_and(|kind| offered.suits(kind)))
+                {
+                    ui.selectable_value(&mut chosen, offered, offered.name());
+                }
+            });
     });
     (chosen != role).then_some(chosen)
 }
@@ -263,18 +397,38 @@ fn footer(ui: &mut Ui, table: &PendingTable) -> Option<PreviewStep> {
     let (message, colour) = match (table.doubt(), &table.preview.fault) {
         (Some((cause, setting)), _) => {
             // Any further sentence advises a command's options.
-            let cause = if setting == Setting::Ends { cause.split(". ").next().unwrap_or(cause) } else { cause };
-            (format!("{}: {cause}.", question(setting)), theme::colours().accent)
+            let cause = if setting == Setting::Ends {
+                cause.split(". ").next().unwrap_or(cause)
+            } else {
+                cause
+            };
+            (
+                format!("{}: {cause}.", question(setting)),
+                theme::colours().accent,
+            )
         }
-        (None, Some(fault)) => (format!("This does not read: {fault}."), theme::colours().fault),
-        (None, None) if !matches!(table.preview.content, Content::Table(_)) => (String::new(), theme::colours().muted),
-        (None, None) => ("The first rows read without an error.".to_owned(), theme::colours().muted),
+        (None, Some(fault)) => (
+            format!("This does not read: {fault}."),
+            theme::colours().fault,
+        ),
+        (None, None) if !matches!(table.preview.content, Content::Table(_)) => {
+            (String::new(), theme::colours().muted)
+        }
+        (None, None) => (
+            "The first rows read without an error.".to_owned(),
+            theme::colours().muted,
+        ),
     };
     let mut step = None;
     let buttons = |ui: &mut Ui| {
         let size = vec2(84.0, theme::ROW_HEIGHT);
-        let open = Button::new(RichText::new("Open").color(theme::colours().bright)).fill(theme::colours().accent_fill);
-        if ui.add_enabled_ui(table.doubt().is_none(), |ui| ui.add_sized(size, open)).inner.clicked() {
+        let open = Button::new(RichText::new("Open").color(theme::colours().bright))
+            .fill(theme::colours().accent_fill);
+        if ui
+            .add_enabled_ui(table.doubt().is_none(), |ui| ui.add_sized(size, open))
+            .inner
+            .clicked()
+        {
             step = Some(PreviewStep::Open);
         }
         if ui.add_sized(size, Button::new("Cancel")).clicked() {

@@ -31,7 +31,10 @@ fn clipping_box(ui: &mut Ui, shared: &mut Shared, clip: Clip, whole: Option<Clip
         if Icon::Close.button(ui, "Remove the clipping box").clicked() {
             edited = None;
         }
-        if Icon::Reset.button(ui, "Put the box round everything").clicked() {
+        if Icon::Reset
+            .button(ui, "Put the box round everything")
+            .clicked()
+        {
             edited = whole;
         }
     });
@@ -41,7 +44,10 @@ fn clipping_box(ui: &mut Ui, shared: &mut Shared, clip: Clip, whole: Option<Clip
     let scale = whole.map_or(1.0, longest_side);
     for axis in Axis::ALL {
         ui.horizontal(|ui| {
-            ui.add_sized([10.0, theme::ROW_HEIGHT], Label::new(RichText::new(axis.name()).weak()));
+            ui.add_sized(
+                [10.0, theme::ROW_HEIGHT],
+                Label::new(RichText::new(axis.name()).weak()),
+            );
             let (low, high) = (&mut min[axis as usize], &mut max[axis as usize]);
             let width = (ui.available_width() - ui.spacing().item_spacing.x) / 2.0;
             if coordinate(ui, &format!("Least {}", axis.name()), low, width, scale) {
@@ -63,9 +69,10 @@ fn slicing(ui: &mut Ui, shared: &mut Shared, slice: Slice, within: Option<Clip>)
         if Icon::Close.button(ui, "Remove the slice").clicked() {
             commands::toggle_slice(shared);
         }
-        for (icon, name, steps) in
-            [(Icon::StepForward, "Step the slice on (])", 1.0), (Icon::StepBack, "Step the slice back ([)", -1.0)]
-        {
+        for (icon, name, steps) in [
+            (Icon::StepForward, "Step the slice on (])", 1.0),
+            (Icon::StepBack, "Step the slice back ([)", -1.0),
+        ] {
             if icon.button(ui, name).clicked() {
                 commands::step_slice(shared, steps);
             }
@@ -73,25 +80,40 @@ fn slicing(ui: &mut Ui, shared: &mut Shared, slice: Slice, within: Option<Clip>)
     });
     let Some(within) = within else { return };
     let mut edited = slice;
-    let choices = Axis::ALL.map(|axis| Choice::new(axis, axis.name(), "The axis that the slice cuts across"));
-    if let Some(axis) =
-        widgets::row(ui, "Across", choices[0].tooltip, |ui| widgets::segmented(ui, slice.axis, &choices))
-    {
+    let choices =
+        Axis::ALL.map(|axis| Choice::new(axis, axis.name(), "The axis that the slice cuts across"));
+    if let Some(axis) = widgets::row(ui, "Across", choices[0].tooltip, |ui| {
+        widgets::segmented(ui, slice.axis, &choices)
+    }) {
         edited = Slice::across(axis, within);
     }
     let (scale, axis) = (longest_side(within), edited.axis as usize);
-    widgets::row(ui, "Position", "The coordinate of the slice's middle, in the file's units", |ui| {
-        coordinate(ui, "Position", &mut edited.position, ui.available_width(), scale);
-    });
+    widgets::row(
+        ui,
+        "Position",
+        "The coordinate of the slice's middle, in the file's units",
+        |ui| {
+            coordinate(
+                ui,
+                "Position",
+                &mut edited.position,
+                ui.available_width(),
+                scale,
+            );
+        },
+    );
     widgets::row(ui, "", "", |ui| {
         let span = within.min[axis]..=within.max[axis];
         ui.name_inputs("Slide the slice", |ui| {
             widgets::rail(ui, ui.available_width(), &mut edited.position, span, false)
         });
     });
-    let thickness = widgets::row(ui, "Thickness", "In the file's units. A step moves the slice this far", |ui| {
-        widgets::number(ui, edited.thickness, scale / 1e4..=scale, 0.0..=1e30)
-    });
+    let thickness = widgets::row(
+        ui,
+        "Thickness",
+        "In the file's units. A step moves the slice this far",
+        |ui| widgets::number(ui, edited.thickness, scale / 1e4..=scale, 0.0..=1e30),
+    );
     edited.thickness = thickness.unwrap_or(edited.thickness);
     if edited != slice {
         region(shared, RegionChange::SetSlice(Some(edited)));
@@ -101,8 +123,18 @@ fn slicing(ui: &mut Ui, shared: &mut Shared, slice: Slice, within: Option<Clip>)
 /// The selected points, or without any those that a clip or a filter leaves in sight.
 fn points(ui: &mut Ui, shared: &mut Shared) {
     let scene = &shared.workspace.scene;
-    let Some(layer) = shared.workspace.active_layer().filter(|layer| layer.visible) else { return };
-    let selection = scene.region.selection.as_ref().filter(|selection| selection.layer == layer.id());
+    let Some(layer) = shared
+        .workspace
+        .active_layer()
+        .filter(|layer| layer.visible)
+    else {
+        return;
+    };
+    let selection = scene
+        .region
+        .selection
+        .as_ref()
+        .filter(|selection| selection.layer == layer.id());
     let title = match selection {
         Some(selection) => format!(
             "{} {}{} selected",
@@ -118,19 +150,42 @@ fn points(ui: &mut Ui, shared: &mut Shared) {
         if selection.is_some() && Icon::Close.button(ui, "Deselect").clicked() {
             region(shared, RegionChange::Deselect);
         }
-        if selection.is_some() && Icon::Invert.button(ui, "Invert the selection (I)").clicked() {
+        if selection.is_some()
+            && Icon::Invert
+                .button(ui, "Invert the selection (I)")
+                .clicked()
+        {
             region(shared, RegionChange::Select(Combine::Invert, None));
         }
     });
     let cuts = [
-        (Cut::Crop, "Crop", "Make a layer of these, and hide this one"),
-        (Cut::Extract, "Extract", "Copy these to a new layer, and stay in this one"),
-        (Cut::Delete, "Delete", "Make a layer of all the others, and hide this one"),
+        (
+            Cut::Crop,
+            "Crop",
+            "Make a layer of these, and hide this one",
+        ),
+        (
+            Cut::Extract,
+            "Extract",
+            "Copy these to a new layer, and stay in this one",
+        ),
+        (
+            Cut::Delete,
+            "Delete",
+            "Make a layer of all the others, and hide this one",
+        ),
     ];
     ui.horizontal(|ui| {
-        let size = [(ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0, theme::ROW_HEIGHT];
+        let size = [
+            (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0,
+            theme::ROW_HEIGHT,
+        ];
         for (cut, name, tooltip) in cuts {
-            if ui.add_sized(size, Button::new(name)).on_hover_text(tooltip).clicked() {
+            if ui
+                .add_sized(size, Button::new(name))
+                .on_hover_text(tooltip)
+                .clicked()
+            {
                 region(shared, RegionChange::Cut(cut));
             }
         }
@@ -144,12 +199,27 @@ fn rulers(ui: &mut Ui, shared: &mut Shared) {
     }
     widgets::divider(ui);
     widgets::heading(ui, "Measurements", |ui| {
-        if ui.small_button("Copy").on_hover_text("Copy them as a table, with every digit").clicked() {
+        if ui
+            .small_button("Copy")
+            .on_hover_text("Copy them as a table, with every digit")
+            .clicked()
+        {
             let lines = rulers.iter().map(|ruler| {
-                let values = [ruler.length()].into_iter().chain(ruler.offset()).chain(ruler.from).chain(ruler.to);
-                values.map(|value| value.to_string()).collect::<Vec<_>>().join("\t") + "\n"
+                let values = [ruler.length()]
+                    .into_iter()
+                    .chain(ruler.offset())
+                    .chain(ruler.from)
+                    .chain(ruler.to);
+                values
+                    .map(|value| value.to_string())
+                    .collect::<Vec<_>>()
+                    .join("\t")
+                    + "\n"
             });
-            ui.copy_text("length\tdx\tdy\tdz\tx1\ty1\tz1\tx2\ty2\tz2\n".to_owned() + &lines.collect::<String>());
+            ui.copy_text(
+                "length\tdx\tdy\tdz\tx1\ty1\tz1\tx2\ty2\tz2\n".to_owned()
+                    + &lines.collect::<String>(),
+            );
         }
     });
     ui.scope(|ui| {
@@ -160,7 +230,10 @@ fn rulers(ui: &mut Ui, shared: &mut Shared) {
                 ui,
                 |ui| _ = ui.add(Label::new(length).selectable(true)),
                 |ui| {
-                    if Icon::Close.button(ui, &format!("Remove measurement {}", place + 1)).clicked() {
+                    if Icon::Close
+                        .button(ui, &format!("Remove measurement {}", place + 1))
+                        .clicked()
+                    {
                         region(shared, RegionChange::RemoveRuler(place));
                     }
                 },
@@ -173,7 +246,10 @@ fn rulers(ui: &mut Ui, shared: &mut Shared) {
 /// A field with six digits of `scale`, however far from zero its value lies. Tells whether that changed.
 fn coordinate(ui: &mut Ui, name: &str, value: &mut f64, width: f32, scale: f64) -> bool {
     let before = *value;
-    let field = DragValue::new(value).speed(scale / 500.0).range(-1e300..=1e300).update_while_editing(false);
+    let field = DragValue::new(value)
+        .speed(scale / 500.0)
+        .range(-1e300..=1e300)
+        .update_while_editing(false);
     let field = field.custom_formatter(|value, _| format::aligned(value, scale, 6));
     ui.spacing_mut().button_padding.x = 2.0;
     ui.name_inputs(name, |ui| ui.add_sized([width, theme::ROW_HEIGHT], field));
@@ -181,6 +257,8 @@ fn coordinate(ui: &mut Ui, name: &str, value: &mut f64, width: f32, scale: f64) 
 }
 
 fn longest_side(clip: Clip) -> f64 {
-    let longest = (0..3).map(|axis| clip.max[axis] - clip.min[axis]).fold(0.0, f64::max);
+    let longest = (0..3)
+        .map(|axis| clip.max[axis] - clip.min[axis])
+        .fold(0.0, f64::max);
     if longest.is_normal() { longest } else { 1.0 }
 }

@@ -20,29 +20,49 @@ pub fn scope(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searche
 pub fn metrics() -> [Choice<'static, Metric>; 4] {
     [
         Choice::new(Metric::L2, "L2", "The straight-line distance"),
-        Choice::new(Metric::L1, "L1", "The sum of the differences along the axes"),
-        Choice::new(Metric::Cosine, "Cosine", "1 minus the cosine of the angle between two rows"),
-        Choice::new(Metric::Dot, "Dot", "The dot product, negated so that the largest comes first"),
+        Choice::new(
+            Metric::L1,
+            "L1",
+            "The sum of the differences along the axes",
+        ),
+        Choice::new(
+            Metric::Cosine,
+            "Cosine",
+            "1 minus the cosine of the angle between two rows",
+        ),
+        Choice::new(
+            Metric::Dot,
+            "Dot",
+            "The dot product, negated so that the largest comes first",
+        ),
     ]
 }
 
 pub fn metric(ui: &mut Ui, shared: &mut Shared) {
     let current = shared.workspace.settings.metric;
-    let metric =
-        widgets::row(ui, "Metric", "How every tool measures", |ui| widgets::segmented(ui, current, &metrics()[..2]));
+    let metric = widgets::row(ui, "Metric", "How every tool measures", |ui| {
+        widgets::segmented(ui, current, &metrics()[..2])
+    });
     shared.set(metric.map(Setting::Metric));
 }
 
 pub fn feature_metric(ui: &mut Ui, shared: &mut Shared) {
     let current = shared.workspace.settings.feature_metric;
-    let metric =
-        widgets::row(ui, "Metric", "How features are compared", |ui| widgets::segmented(ui, current, &metrics()));
+    let metric = widgets::row(ui, "Metric", "How features are compared", |ui| {
+        widgets::segmented(ui, current, &metrics())
+    });
     shared.set(metric.map(Setting::FeatureMetric));
 }
 
 pub fn batch(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
-    let integers = layer.dataset.attributes.iter().filter(|attribute| searcher.may_batch_by(attribute));
-    let batches: Vec<_> = integers.map(|attribute| (Some(attribute.name.as_str()), attribute.name.as_str())).collect();
+    let integers = layer
+        .dataset
+        .attributes
+        .iter()
+        .filter(|attribute| searcher.may_batch_by(attribute));
+    let batches: Vec<_> = integers
+        .map(|attribute| (Some(attribute.name.as_str()), attribute.name.as_str()))
+        .collect();
     if !batches.is_empty() {
         let choices = [vec![(None, "the whole layer")], batches].concat();
         let tooltip = "Points see only those with the same value of this attribute: their batch";
@@ -52,19 +72,37 @@ pub fn batch(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searche
 }
 
 /// The rail only guesses at what suits the layer, so any positive radius may be typed.
-pub fn radius(ui: &mut Ui, label: &str, tooltip: &str, value: f64, rail: RangeInclusive<f64>) -> Option<f64> {
-    widgets::row(ui, label, tooltip, |ui| widgets::number(ui, value, rail, f64::MIN_POSITIVE..=f64::MAX))
+pub fn radius(
+    ui: &mut Ui,
+    label: &str,
+    tooltip: &str,
+    value: f64,
+    rail: RangeInclusive<f64>,
+) -> Option<f64> {
+    widgets::row(ui, label, tooltip, |ui| {
+        widgets::number(ui, value, rail, f64::MIN_POSITIVE..=f64::MAX)
+    })
 }
 
 pub fn cap(ui: &mut Ui, shared: &mut Shared) {
     let settings = &shared.workspace.settings;
     let mut is_capped = settings.is_capped;
-    let edited = widgets::row(ui, "Cap", "Keep only this many of the points within the radius, the nearest", |ui| {
-        ui.checkbox(&mut is_capped, "").accessible_name("Use a cap");
-        ui.add_enabled_ui(is_capped, |ui| widgets::number(ui, settings.cap, 1..=LARGEST_CAP, 1..=LARGEST_CAP)).inner
-    });
+    let edited = widgets::row(
+        ui,
+        "Cap",
+        "Keep only this many of the points within the radius, the nearest",
+        |ui| {
+            ui.checkbox(&mut is_capped, "").accessible_name("Use a cap");
+            ui.add_enabled_ui(is_capped, |ui| {
+                widgets::number(ui, settings.cap, 1..=LARGEST_CAP, 1..=LARGEST_CAP)
+            })
+            .inner
+        },
+    );
     if is_capped != settings.is_capped || edited.is_some() {
-        shared.set(Some(Setting::Cap(is_capped.then_some(edited.unwrap_or(settings.cap)))));
+        shared.set(Some(Setting::Cap(
+            is_capped.then_some(edited.unwrap_or(settings.cap)),
+        )));
     }
 }
 
@@ -72,18 +110,37 @@ pub fn cap(ui: &mut Ui, shared: &mut Shared) {
 pub fn start(ui: &mut Ui, shared: &mut Shared, task: Task, label: &str, action: Action) {
     let is_running = shared.workspace.is_running(&task);
     if widgets::wide_button(ui, if is_running { "Cancel" } else { label }, !is_running).clicked() {
-        shared.emit(if is_running { Action::Cancel(task) } else { action });
+        shared.emit(if is_running {
+            Action::Cancel(task)
+        } else {
+            action
+        });
     }
 }
 
 /// Colours the layer by one of a tool's results, or as it was when it opened.
-pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer, results: &[(&str, Option<ColourBy>)]) {
+pub fn colouring(
+    ui: &mut Ui,
+    shared: &mut Shared,
+    layer: &Layer,
+    results: &[(&str, Option<ColourBy>)],
+) {
     let tooltip = "Colour the layer by a result. File > Export writes each as attributes";
-    let is_result = |now: &&ColourBy| results.iter().any(|(_, source)| source.as_ref() == Some(now));
+    let is_result = |now: &&ColourBy| {
+        results
+            .iter()
+            .any(|(_, source)| source.as_ref() == Some(now))
+    };
     let current = Some(&layer.appearance.colour_by).filter(is_result);
     let mut choices = vec![Choice::new(None, "Off", "The layer's own colours")];
-    choices.extend(results.iter().map(|(label, source)| Choice::new(source.as_ref(), label, tooltip)));
-    if let Some(source) = widgets::row(ui, "Colour", tooltip, |ui| widgets::segmented(ui, current, &choices)) {
+    choices.extend(
+        results
+            .iter()
+            .map(|(label, source)| Choice::new(source.as_ref(), label, tooltip)),
+    );
+    if let Some(source) = widgets::row(ui, "Colour", tooltip, |ui| {
+        widgets::segmented(ui, current, &choices)
+    }) {
         let own = || Appearance::suited_to(&layer.dataset).colour_by;
         let mut look = layer.appearance.clone();
         look.set_colour_by(source.cloned().unwrap_or_else(own), &layer.dataset);

@@ -31,26 +31,46 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
 
 fn facts(workspace: &Workspace, statistics: &Statistics) -> String {
     let compute = match workspace.cuda {
-        Some(Ok(card)) if workspace.settings.devices != Devices::One(Device::Cpu) => format!("CUDA on {card}"),
-        _ => format!("CPU, {}", format::count(rayon::current_num_threads(), "thread")),
+        Some(Ok(card)) if workspace.settings.devices != Devices::One(Device::Cpu) => {
+            format!("CUDA on {card}")
+        }
+        _ => format!(
+            "CPU, {}",
+            format::count(rayon::current_num_threads(), "thread")
+        ),
     };
     let mut facts = vec![compute, format!("drawn by {}", statistics.adapter)];
     if statistics.frame.points_total > 0 {
-        let noun = if workspace.scene.visible_layers().all(Layer::is_graph) { "node" } else { "point" };
+        let noun = if workspace.scene.visible_layers().all(Layer::is_graph) {
+            "node"
+        } else {
+            "point"
+        };
         facts.push(format::count(statistics.frame.points_total as usize, noun));
-        facts.push(format!("{} a frame", format::duration(statistics.frame.time)));
+        facts.push(format!(
+            "{} a frame",
+            format::duration(statistics.frame.time)
+        ));
     }
     facts.join("  ·  ")
 }
 
 /// Laid out from the right.
 fn job(ui: &mut Ui, shared: &mut Shared, activity: &Activity) {
-    let verb = if matches!(activity.task, Task::Layout(_)) { "Stop" } else { "Cancel" };
-    if ui.add(Button::new(RichText::new(verb).small()).small()).clicked() {
+    let verb = if matches!(activity.task, Task::Layout(_)) {
+        "Stop"
+    } else {
+        "Cancel"
+    };
+    if ui
+        .add(Button::new(RichText::new(verb).small()).small())
+        .clicked()
+    {
         shared.emit(Action::Cancel(activity.task.clone()));
     }
     progress_bar(ui, 120.0, activity.progress.fraction());
-    ui.small(activity.title).on_hover_text(activity.progress.stage());
+    ui.small(activity.title)
+        .on_hover_text(activity.progress.stage());
     ui.add_space(10.0);
 }
 
@@ -61,6 +81,9 @@ pub fn progress_bar(ui: &mut Ui, width: f32, fraction: Option<f32>) {
     let swing = ui.input(|input| input.time * 2.0).sin() as f32 * 0.375 + 0.375;
     let [start, end] = fraction.map_or([swing, swing + 0.25], |done| [0.0, done]);
     ui.painter().rect_filled(track, 2, theme::colours().hover);
-    let done = Rect::from_min_max(track.lerp_inside([start, 0.0]), track.lerp_inside([end, 1.0]));
+    let done = Rect::from_min_max(
+        track.lerp_inside([start, 0.0]),
+        track.lerp_inside([end, 1.0]),
+    );
     ui.painter().rect_filled(done, 2, theme::colours().accent);
 }

@@ -19,9 +19,17 @@ const COLUMN_WIDTH: f32 = 2.0;
 const SLOW_FRAME: Duration = Duration::from_millis(33);
 const PHASES: [(Phase, &str, &str); 4] = [
     (Phase::Upload, "Upload", "Copying the data to the card"),
-    (Phase::Build, "Build", "Building the search tree or the walk tables, which later runs reuse"),
+    (
+        Phase::Build,
+        "Build",
+        "Building the search tree or the walk tables, which later runs reuse",
+    ),
     (Phase::Query, "Query", "Searching or walking"),
-    (Phase::Download, "Download", "Copying the result from the card"),
+    (
+        Phase::Download,
+        "Download",
+        "Copying the result from the card",
+    ),
 ];
 
 /// One line of the chart.
@@ -39,7 +47,10 @@ struct Line<'a> {
 pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
     let workspace = shared.workspace;
     widgets::heading(ui, "Timings", |ui| {
-        ui.allocate_ui([ui.available_width() - NAME_WIDTH, theme::ROW_HEIGHT].into(), |ui| devices(ui, shared));
+        ui.allocate_ui(
+            [ui.available_width() - NAME_WIDTH, theme::ROW_HEIGHT].into(),
+            |ui| devices(ui, shared),
+        );
     });
     ui.spacing_mut().item_spacing.y = 1.0;
     let latest = workspace.measurements.latest();
@@ -47,26 +58,66 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
 
     let cpu = latest.and_then(|run| Some(&run.comparison.as_ref()?.cpu));
     let runs = latest.map(|run| &run.timings).into_iter().chain(cpu);
-    let scale = runs.flat_map(|timings| PHASES.map(|(phase, ..)| timings.get(phase))).max().unwrap_or_default();
+    let scale = runs
+        .flat_map(|timings| PHASES.map(|(phase, ..)| timings.get(phase)))
+        .max()
+        .unwrap_or_default();
     for (phase, name, tooltip) in PHASES {
-        let history = workspace.measurements.iter().map(|run| run.timings.get(phase)).collect();
-        Line { name, tooltip, history, rival: cpu.map(|cpu| cpu.get(phase)), scale }.show(ui);
+        let history = workspace
+            .measurements
+            .iter()
+            .map(|run| run.timings.get(phase))
+            .collect();
+        Line {
+            name,
+            tooltip,
+            history,
+            rival: cpu.map(|cpu| cpu.get(phase)),
+            scale,
+        }
+        .show(ui);
     }
     let history: Vec<_> = statistics.frame_times.iter().copied().collect();
     let scale = history.iter().copied().fold(SLOW_FRAME, Duration::max);
-    Line { name: "Frame", tooltip: "Drawing the scene", history, rival: None, scale }.show(ui);
+    Line {
+        name: "Frame",
+        tooltip: "Drawing the scene",
+        history,
+        rival: None,
+        scale,
+    }
+    .show(ui);
     remarks(ui, workspace);
 }
 
 fn devices(ui: &mut Ui, shared: &mut Shared) {
-    let cuda = shared.workspace.cuda.unwrap_or(Err("Looking for a CUDA device…"));
-    let with_cuda =
-        |value, label, tooltip| Choice { value, label, tooltip: cuda.err().unwrap_or(tooltip), enabled: cuda.is_ok() };
+    let cuda = shared
+        .workspace
+        .cuda
+        .unwrap_or(Err("Looking for a CUDA device…"));
+    let with_cuda = |value, label, tooltip| Choice {
+        value,
+        label,
+        tooltip: cuda.err().unwrap_or(tooltip),
+        enabled: cuda.is_ok(),
+    };
     let choices = [
-        Choice::new(Devices::One(Device::Auto), "Auto", "The faster device for each job"),
-        Choice::new(Devices::One(Device::Cpu), "CPU", "Every core of the processor"),
+        Choice::new(
+            Devices::One(Device::Auto),
+            "Auto",
+            "The faster device for each job",
+        ),
+        Choice::new(
+            Devices::One(Device::Cpu),
+            "CPU",
+            "Every core of the processor",
+        ),
         with_cuda(Devices::One(Device::Cuda), "CUDA", "The NVIDIA card"),
-        with_cuda(Devices::Both, "Both", "Run on both, and compare their speed and results"),
+        with_cuda(
+            Devices::Both,
+            "Both",
+            "Run on both, and compare their speed and results",
+        ),
     ];
     let chosen = widgets::segmented(ui, shared.workspace.settings.devices, &choices);
     shared.actions.extend(chosen.map(Action::SetDevices));
@@ -75,12 +126,21 @@ fn devices(ui: &mut Ui, shared: &mut Shared) {
 fn summary(ui: &mut Ui, latest: Option<&Measurement>) {
     let title = latest.map_or("Nothing has run yet", |run| &run.title);
     let total = |ui: &mut Ui| {
-        let Some(Measurement { timings, .. }) = latest else { return };
+        let Some(Measurement { timings, .. }) = latest else {
+            return;
+        };
         let response = ui.colored_label(theme::colours().bright, format::duration(timings.total()));
         if !timings.get(Phase::Prepare).is_zero() {
-            response.on_hover_text(format!("{} of it readied CUDA", format::duration(timings.get(Phase::Prepare))));
+            response.on_hover_text(format!(
+                "{} of it readied CUDA",
+                format::duration(timings.get(Phase::Prepare))
+            ));
         }
-        ui.weak(if timings.backend == Backend::Cuda { "CUDA" } else { "CPU" });
+        ui.weak(if timings.backend == Backend::Cuda {
+            "CUDA"
+        } else {
+            "CPU"
+        });
     };
     widgets::ends(ui, |ui| _ = ui.add(Label::new(title).truncate()), total);
 }
@@ -103,7 +163,11 @@ fn remarks(ui: &mut Ui, workspace: &Workspace) {
             "With each device's index already built, the CPU (grey bars) took {}",
             format::duration(comparison.cpu.total())
         );
-        widgets::ends(ui, |ui| _ = ui.label(speed).on_hover_text(tooltip), |ui| _ = ui.label(verdict));
+        widgets::ends(
+            ui,
+            |ui| _ = ui.label(speed).on_hover_text(tooltip),
+            |ui| _ = ui.label(verdict),
+        );
     }
     let reason = workspace.cuda.and_then(Result::err);
     if let Some(reason) = reason {
@@ -117,18 +181,34 @@ fn remarks(ui: &mut Ui, workspace: &Workspace) {
 
 impl Line<'_> {
     fn show(self, ui: &mut Ui) {
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), LINE_HEIGHT), Sense::hover());
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), LINE_HEIGHT), Sense::hover());
         let painter = ui.painter();
         let latest = self.history.last().copied().unwrap_or_default();
         let (time, colour) = match latest.is_zero() {
             true => ("–".to_owned(), theme::colours().muted),
             false => (format::duration(latest), theme::colours().text),
         };
-        painter.text(rect.left_center(), Align2::LEFT_CENTER, self.name, theme::small(), theme::colours().muted);
-        painter.text(rect.right_center(), Align2::RIGHT_CENTER, time, theme::small(), colour);
+        painter.text(
+            rect.left_center(),
+            Align2::LEFT_CENTER,
+            self.name,
+            theme::small(),
+            theme::colours().muted,
+        );
+        painter.text(
+            rect.right_center(),
+            Align2::RIGHT_CENTER,
+            time,
+            theme::small(),
+            colour,
+        );
 
-        let chart = rect.with_min_x(rect.left() + NAME_WIDTH).with_max_x(rect.right() - TIME_WIDTH);
-        let (bars, past) = chart.split_left_right_at_x(chart.right() - RECENT_LENGTH as f32 * COLUMN_WIDTH);
+        let chart = rect
+            .with_min_x(rect.left() + NAME_WIDTH)
+            .with_max_x(rect.right() - TIME_WIDTH);
+        let (bars, past) =
+            chart.split_left_right_at_x(chart.right() - RECENT_LENGTH as f32 * COLUMN_WIDTH);
         let track = bars.with_max_x(bars.right() - 8.0).shrink2(vec2(0.0, 5.0));
         painter.rect_filled(track, 2, theme::colours().deep);
         let bar = |lane: Rect, time: Duration, colour| {
@@ -148,20 +228,39 @@ impl Line<'_> {
 
         let past = past.shrink2(vec2(0.0, 3.0));
         let longest = self.history.iter().copied().max().unwrap_or_default();
-        painter.rect_filled(past.with_min_y(past.bottom() - 1.0), 0, theme::colours().line);
-        for (age, time) in self.history.iter().rev().enumerate().filter(|(_, time)| !time.is_zero()) {
+        painter.rect_filled(
+            past.with_min_y(past.bottom() - 1.0),
+            0,
+            theme::colours().line,
+        );
+        for (age, time) in self
+            .history
+            .iter()
+            .rev()
+            .enumerate()
+            .filter(|(_, time)| !time.is_zero())
+        {
             let right = past.right() - age as f32 * COLUMN_WIDTH;
             let top = past.bottom() - (past.height() * time.div_duration_f32(longest)).max(1.0);
-            let column = Rect::from_min_max(pos2(right - COLUMN_WIDTH, top), pos2(right, past.bottom()));
+            let column =
+                Rect::from_min_max(pos2(right - COLUMN_WIDTH, top), pos2(right, past.bottom()));
             painter.rect_filled(
                 column,
                 0,
-                if age == 0 { theme::colours().accent } else { theme::colours().muted.gamma_multiply(0.6) },
+                if age == 0 {
+                    theme::colours().accent
+                } else {
+                    theme::colours().muted.gamma_multiply(0.6)
+                },
             );
         }
         response.on_hover_ui(|ui| {
             ui.label(self.tooltip);
-            ui.weak(format!("Longest of the last {}: {}", self.history.len(), format::duration(longest)));
+            ui.weak(format!(
+                "Longest of the last {}: {}",
+                self.history.len(),
+                format::duration(longest)
+            ));
             if let Some(rival) = self.rival {
                 ui.weak(format!("On the CPU: {}", format::duration(rival)));
             }
@@ -186,17 +285,35 @@ mod tests {
         for (agree, verdict) in [(true, "Results agree"), (false, "Results differ")] {
             let [timings, cpu] = [Backend::Cuda, Backend::Cpu].map(|backend| {
                 let mut timings = Timings::new(backend);
-                timings.measure(Phase::Query, || std::thread::sleep(Duration::from_millis(1)));
+                timings.measure(Phase::Query, || {
+                    std::thread::sleep(Duration::from_millis(1))
+                });
                 timings
             });
             let comparison = Some(Comparison { cpu, agree });
-            let run = Measurement { title: "16 nearest".into(), timings, comparison, notes: Vec::new() };
-            assert_eq!(run.ratio(), Some(cpu.total().as_secs_f64() / timings.total().as_secs_f64()));
+            let run = Measurement {
+                title: "16 nearest".into(),
+                timings,
+                comparison,
+                notes: Vec::new(),
+            };
+            assert_eq!(
+                run.ratio(),
+                Some(cpu.total().as_secs_f64() / timings.total().as_secs_f64())
+            );
             let mut workspace = Workspace::new(ReadOptions::default(), Device::Cpu, || {});
-            workspace.measurements.record(crate::scene::Task::Neighbours, run);
-            let panel = Harness::builder().with_context_setup(theme::install).build_ui(|ui| {
-                show(ui, &mut Shared::new(&workspace, &mut Controls::default()), &Statistics::default());
-            });
+            workspace
+                .measurements
+                .record(crate::scene::Task::Neighbours, run);
+            let panel = Harness::builder()
+                .with_context_setup(theme::install)
+                .build_ui(|ui| {
+                    show(
+                        ui,
+                        &mut Shared::new(&workspace, &mut Controls::default()),
+                        &Statistics::default(),
+                    );
+                });
             assert!(panel.query_by_label_contains("× faster").is_some());
             assert!(panel.query_by_label_contains(verdict).is_some());
         }

@@ -15,7 +15,11 @@ const STEP_WIDTH: f32 = 100.0;
 pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
     let mut emit = |transport| shared.emit(Action::Transport(transport));
     let end = playback.walks.length as f64;
-    let (icon, name) = if playback.playing { (Icon::Pause, "Pause (Space)") } else { (Icon::Play, "Play (Space)") };
+    let (icon, name) = if playback.playing {
+        (Icon::Pause, "Pause (Space)")
+    } else {
+        (Icon::Play, "Play (Space)")
+    };
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 3.0;
         for (icon, name, transport) in [
@@ -33,18 +37,28 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
 
         let mut step = playback.step;
         let width = (ui.available_width() - STEP_WIDTH - SPEED_WIDTH - 6.0).max(20.0);
-        if ui.name_inputs("Step", |ui| widgets::rail(ui, width, &mut step, 0.0..=end, false)).changed() {
+        if ui
+            .name_inputs("Step", |ui| {
+                widgets::rail(ui, width, &mut step, 0.0..=end, false)
+            })
+            .changed()
+        {
             emit(Transport::Seek(step));
         }
         let position = Label::new(format!("step {} / {end}", playback.step.floor()));
         ui.add_sized([STEP_WIDTH, theme::ROW_HEIGHT], position);
 
         let label = |speed: f64| format!("{speed} step{}/s", if speed == 1.0 { "" } else { "s" });
-        let menu = ComboBox::from_id_salt("speed").width(SPEED_WIDTH).selected_text(label(playback.speed));
+        let menu = ComboBox::from_id_salt("speed")
+            .width(SPEED_WIDTH)
+            .selected_text(label(playback.speed));
         ui.name_inputs("Speed", |ui| {
             menu.show_ui(ui, |ui| {
                 for speed in SPEEDS {
-                    if ui.selectable_label(speed == playback.speed, label(speed)).clicked() {
+                    if ui
+                        .selectable_label(speed == playback.speed, label(speed))
+                        .clicked()
+                    {
                         emit(Transport::SetSpeed(speed));
                     }
                 }

@@ -46,13 +46,22 @@ pub struct PictureSettings {
 
 impl Default for PictureSettings {
     fn default() -> Self {
-        Self { still_size: [1920, 1080], animation_size: [960, 540], is_light: None, seconds: 8 }
+        Self {
+            still_size: [1920, 1080],
+            animation_size: [960, 540],
+            is_light: None,
+            seconds: 8,
+        }
     }
 }
 
 impl PictureSettings {
     pub fn size(&mut self, medium: Medium) -> &mut [u32; 2] {
-        if medium == Medium::Still { &mut self.still_size } else { &mut self.animation_size }
+        if medium == Medium::Still {
+            &mut self.still_size
+        } else {
+            &mut self.animation_size
+        }
     }
 }
 
@@ -66,12 +75,20 @@ pub struct Limit {
 impl Limit {
     pub fn of(limits: &wgpu::Limits) -> Self {
         // The renderer keeps 64 bits for each pixel in one buffer, and a GIF counts to 65,535.
-        let pixels = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) / 8;
-        Self { side: limits.max_texture_dimension_2d.min(u16::MAX.into()), pixels }
+        let pixels = limits
+            .max_storage_buffer_binding_size
+            .min(limits.max_buffer_size)
+            / 8;
+        Self {
+            side: limits.max_texture_dimension_2d.min(u16::MAX.into()),
+            pixels,
+        }
     }
 
     pub fn check(self, [width, height]: [u32; 2]) -> Result<(), String> {
-        let has_sides = [width, height].iter().all(|side| (SMALLEST_SIDE..=self.side).contains(side));
+        let has_sides = [width, height]
+            .iter()
+            .all(|side| (SMALLEST_SIDE..=self.side).contains(side));
         if has_sides && u64::from(width) * u64::from(height) <= self.pixels {
             return Ok(());
         }
@@ -97,11 +114,16 @@ pub struct Shot {
 impl Shot {
     pub fn start(self, workspace: &mut Workspace, path: PathBuf) {
         let still = workspace.still();
-        workspace.export_with(path, move |path, progress| self.write(still, path, progress));
+        workspace.export_with(path, move |path, progress| {
+            self.write(still, path, progress)
+        });
     }
 
     fn write(self, workspace: Workspace, path: &Path, progress: &Progress) -> Result<(), JobError> {
-        let (extension, known) = (path.extension().unwrap_or_default().to_ascii_lowercase(), self.medium.extensions());
+        let (extension, known) = (
+            path.extension().unwrap_or_default().to_ascii_lowercase(),
+            self.medium.extensions(),
+        );
         if !known.iter().any(|known| extension == *known) {
             return Err(format!("The name must end in .{}.", known.join(" or .")).into());
         }
@@ -110,10 +132,20 @@ impl Shot {
         let mut studio = Studio::new(&self, workspace)?;
         Ok(io::write_atomically(path, |file| {
             let written = match self.medium {
-                Medium::Still => studio.picture().and_then(|picture| Ok(picture.write_png(file)?)),
-                Medium::Animation => animation::write(&mut studio, self.seconds, extension == "gif", file, progress),
+                Medium::Still => studio
+                    .picture()
+                    .and_then(|picture| Ok(picture.write_png(file)?)),
+                Medium::Animation => animation::write(
+                    &mut studio,
+                    self.seconds,
+                    extension == "gif",
+                    file,
+                    progress,
+                ),
             };
-            written.and_then(|()| Ok(progress.check()?)).map_err(std::io::Error::other)
+            written
+                .and_then(|()| Ok(progress.check()?))
+                .map_err(std::io::Error::other)
         })?)
     }
 }

@@ -31,22 +31,45 @@ pub struct Studio {
 
 impl Studio {
     pub fn new(shot: &Shot, mut workspace: Workspace) -> Result<Self, JobError> {
-        let (device, queue) =
-            pollster::block_on(shot.adapter.request_device(&render::device_descriptor(&shot.adapter)))?;
+        let (device, queue) = pollster::block_on(
+            shot.adapter
+                .request_device(&render::device_descriptor(&shot.adapter)),
+        )?;
         let mut renderer = Renderer::new(&device, &queue, &shot.adapter.get_info());
-        renderer.set_backdrop(if shot.is_light { Backdrop::Light } else { Backdrop::Dark });
+        renderer.set_backdrop(if shot.is_light {
+            Backdrop::Light
+        } else {
+            Backdrop::Dark
+        });
         let context = Context::default();
         theme::install(&context);
         context.add_font_provider(Arc::new(SystemFontProvider::new()));
-        let painter = egui_wgpu::Renderer::new(&device, wgpu::TextureFormat::Rgba8Unorm, RendererOptions::default());
+        let painter = egui_wgpu::Renderer::new(
+            &device,
+            wgpu::TextureFormat::Rgba8Unorm,
+            RendererOptions::default(),
+        );
 
         // All that the window shows is in the picture. If their shapes differ, the picture shows more.
         let scales = vec2(shot.size[0] as f32, shot.size[1] as f32) / shot.view;
         let field = &mut workspace.scene.camera.field_of_view;
         *field = 2.0 * ((*field / 2.0).tan() * f64::from(scales.y / scales.min_elem())).atan();
-        let viewport = Viewport { size: shot.size, pixels_per_point: scales.min_elem().max(SMALLEST_SCALE) };
+        let viewport = Viewport {
+            size: shot.size,
+            pixels_per_point: scales.min_elem().max(SMALLEST_SCALE),
+        };
         let (controls, is_light) = (shot.controls.clone(), shot.is_light);
-        Ok(Self { workspace, viewport, controls, is_light, device, queue, renderer, context, painter })
+        Ok(Self {
+            workspace,
+            viewport,
+            controls,
+            is_light,
+            device,
+            queue,
+            renderer,
+            context,
+            painter,
+        })
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -56,20 +79,51 @@ impl Studio {
     /// With every point drawn.
     pub fn picture(&mut self) -> Result<Picture, JobError> {
         // A picture that was not drawn again still has its writing.
-        if self.renderer.render_whole(&self.workspace.scene, self.viewport)?.redrawn {
+        if self
+            .renderer
+            .render_whole(&self.workspace.scene, self.viewport)?
+            .redrawn
+        {
             self.write_over();
         }
-        Ok(self.renderer.picture(&self.workspace.scene, self.viewport)?)
+        Ok(self
+            .renderer
+            .picture(&self.workspace.scene, self.viewport)?)
     }
 
     fn write_over(&mut self) {
-        let Self { workspace, controls, device, queue, renderer, context, painter, .. } = self;
-        let Some(picture) = renderer.view() else { return };
-        let Viewport { size, pixels_per_point } = self.viewport;
-        let rect = Rect::from_min_size(Pos2::ZERO, vec2(size[0] as f32, size[1] as f32) / pixels_per_point);
+        let Self {
+            workspace,
+            controls,
+            device,
+            queue,
+            renderer,
+            context,
+            painter,
+            ..
+        } = self;
+        let Some(picture) = renderer.view() else {
+            return;
+        };
+        let Viewport {
+            size,
+            pixels_per_point,
+        } = self.viewport;
+        let rect = Rect::from_min_size(
+            Pos2::ZERO,
+            vec2(size[0] as f32, size[1] as f32) / pixels_per_point,
+        );
         let max_texture_side = Some(device.limits().max_texture_dimension_2d as usize);
-        let mut input = RawInput { screen_rect: Some(rect), max_texture_side, ..RawInput::default() };
-        input.viewports.entry(ViewportId::ROOT).or_default().native_pixels_per_point = Some(pixels_per_point);
+        let mut input = RawInput {
+            screen_rect: Some(rect),
+            max_texture_side,
+            ..RawInput::default()
+        };
+        input
+            .viewports
+            .entry(ViewportId::ROOT)
+            .or_default()
+            .native_pixels_per_point = Some(pixels_per_point);
 
         let mut output = context.run_ui(input, |ui| {
             let painter = ui.ctx().layer_painter(LayerId::background());
@@ -78,17 +132,37 @@ impl Studio {
             });
         });
         for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| painter.update_texture(device, queue, id, delta));
+            deltas
+                .iter()
+                .for_each(|delta| painter.update_texture(device, queue, id, delta));
         }
         output.textures_delta.clear();
         let meshes = context.tessellate(output.shapes, pixels_per_point);
-        let screen = ScreenDescriptor { size_in_pixels: size, pixels_per_point };
+        let screen = ScreenDescriptor {
+            size_in_pixels: size,
+            pixels_per_point,
+        };
         let mut encoder = device.create_command_encoder(&Default::default());
         painter.update_buffers(device, queue, &mut encoder, &meshes, &screen);
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-        let target = wgpu::RenderPassColorAttachment { view: picture, depth_slice: None, resolve_target: None, ops };
-        let pass = wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() };
-        painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &meshes, &screen);
+        let ops = wgpu::Operations {
+            load: wgpu::LoadOp::Load,
+            store: wgpu::StoreOp::Store,
+        };
+        let target = wgpu::RenderPassColorAttachment {
+            view: picture,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        };
+        let pass = wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(target)],
+            ..Default::default()
+        };
+        painter.render(
+            &mut encoder.begin_render_pass(&pass).forget_lifetime(),
+            &meshes,
+            &screen,
+        );
         queue.submit([encoder.finish()]);
     }
 }

@@ -23,10 +23,16 @@ struct Handle {
 fn handles(clip: Clip, camera: &Camera, view: Rect) -> impl Iterator<Item = Handle> {
     (0..6).filter_map(move |face| {
         let (axis, is_upper) = (face / 2, face % 2 == 1);
-        let mut centre: [f64; 3] = std::array::from_fn(|axis| clip.min[axis].midpoint(clip.max[axis]));
-        centre[axis] = if is_upper { clip.max[axis] } else { clip.min[axis] };
+        let mut centre: [f64; 3] =
+            std::array::from_fn(|axis| clip.min[axis].midpoint(clip.max[axis]));
+        centre[axis] = if is_upper {
+            clip.max[axis]
+        } else {
+            clip.min[axis]
+        };
         let at = project(camera, view, centre)?;
-        let one_point = camera.spread(camera.to_view(centre).z) / camera.focal_length(view.height());
+        let one_point =
+            camera.spread(camera.to_view(centre).z) / camera.focal_length(view.height());
         centre[axis] += one_point;
         let along = project(camera, view, centre)? - at;
         (view.contains(at) && along.length() > LEAST_SIDEWAYS).then_some(Handle {
@@ -41,10 +47,22 @@ fn handles(clip: Clip, camera: &Camera, view: Rect) -> impl Iterator<Item = Hand
 /// The box after this frame's drag, if there was one.
 pub fn drag(ui: &Ui, view: Rect, camera: &Camera, mut clip: Clip) -> Option<Clip> {
     let before = clip;
-    for Handle { axis, is_upper, at, step: (along, length) } in handles(before, camera, view) {
-        let name = format!("{} {} face", if is_upper { "Upper" } else { "Lower" }, Axis::ALL[axis].name());
+    for Handle {
+        axis,
+        is_upper,
+        at,
+        step: (along, length),
+    } in handles(before, camera, view)
+    {
+        let name = format!(
+            "{} {} face",
+            if is_upper { "Upper" } else { "Lower" },
+            Axis::ALL[axis].name()
+        );
         let reach = Rect::from_center_size(at, Vec2::splat(3.5 * HANDLE_RADIUS));
-        let response = ui.interact(reach, ui.scope_id().with(&name), Sense::drag()).on_hover_cursor(CursorIcon::Grab);
+        let response = ui
+            .interact(reach, ui.scope_id().with(&name), Sense::drag())
+            .on_hover_cursor(CursorIcon::Grab);
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
         let shift = f64::from(response.drag_delta().dot(along) / along.length_sq()) * length;
         let [low, high] = [clip.min[axis], clip.max[axis]];
@@ -65,12 +83,32 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera, clip: Clip, is_edit
         .filter(|[from, to]| from != to)
         .filter_map(|ends| project_line(camera, view, ends.map(|end| corners[end])))
     {
-        painter.line_segment(ends, Stroke::new(1.0, theme::colours().bright.gamma_multiply(strength)));
+        painter.line_segment(
+            ends,
+            Stroke::new(1.0, theme::colours().bright.gamma_multiply(strength)),
+        );
     }
-    for Handle { axis, at, step: (along, _), .. } in handles(clip, camera, view).filter(|_| is_edited) {
-        let (colour, stem) = (theme::srgb(AXIS_COLOURS[axis]), along.normalized() * 2.4 * HANDLE_RADIUS);
-        painter.line_segment([at - stem, at + stem], Stroke::new(4.0, theme::colours().deep));
+    for Handle {
+        axis,
+        at,
+        step: (along, _),
+        ..
+    } in handles(clip, camera, view).filter(|_| is_edited)
+    {
+        let (colour, stem) = (
+            theme::srgb(AXIS_COLOURS[axis]),
+            along.normalized() * 2.4 * HANDLE_RADIUS,
+        );
+        painter.line_segment(
+            [at - stem, at + stem],
+            Stroke::new(4.0, theme::colours().deep),
+        );
         painter.line_segment([at - stem, at + stem], Stroke::new(2.0, colour));
-        painter.circle(at, HANDLE_RADIUS, colour, Stroke::new(1.5, theme::colours().deep));
+        painter.circle(
+            at,
+            HANDLE_RADIUS,
+            colour,
+            Stroke::new(1.5, theme::colours().deep),
+        );
     }
 }

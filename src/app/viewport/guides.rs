@@ -34,8 +34,18 @@ fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
         let direction = vec2(rotation[(0, axis)], -rotation[(1, axis)]);
         let tip = direction * (AXES_RADIUS - 16.0);
         painter.line_segment([centre, centre + tip], Stroke::new(1.6, colour));
-        let outward = if direction.length() > 0.05 { direction.normalized() } else { Vec2::new(-0.7, 0.7) };
-        painter.text(centre + tip + outward * 8.0, Align2::CENTER_CENTER, name, theme::small(), colour);
+        let outward = if direction.length() > 0.05 {
+            direction.normalized()
+        } else {
+            Vec2::new(-0.7, 0.7)
+        };
+        painter.text(
+            centre + tip + outward * 8.0,
+            Align2::CENTER_CENTER,
+            name,
+            theme::small(),
+            colour,
+        );
     }
 }
 
@@ -43,12 +53,28 @@ fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
 fn scale_bar(painter: &Painter, corner: Pos2, points_per_unit: f64) -> Rect {
     let length = round_below(LONGEST_BAR / points_per_unit);
     let width = (length * points_per_unit) as f32;
-    let text = painter.layout_no_wrap(format::compact(length, 1), theme::small(), theme::colours().text);
+    let text = painter.layout_no_wrap(
+        format::compact(length, 1),
+        theme::small(),
+        theme::colours().text,
+    );
     let rect = Align2::LEFT_BOTTOM.anchor_size(corner, vec2(width + text.size().x + 26.0, 22.0));
     plate(painter, rect);
-    let (left, y) = (rect.left() + 9.0, painter.round_to_pixel_center(rect.center().y + 2.0));
-    let bracket = vec![pos2(left, y - 5.0), pos2(left, y), pos2(left + width, y), pos2(left + width, y - 5.0)];
+    let (left, y) = (
+        rect.left() + 9.0,
+        painter.round_to_pixel_center(rect.center().y + 2.0),
+    );
+    let bracket = vec![
+        pos2(left, y - 5.0),
+        pos2(left, y),
+        pos2(left + width, y),
+        pos2(left + width, y - 5.0),
+    ];
     painter.line(bracket, Stroke::new(1.0, theme::colours().text));
-    painter.galley(pos2(left + width + 8.0, rect.center().y - text.size().y / 2.0), text, theme::colours().text);
+    painter.galley(
+        pos2(left + width + 8.0, rect.center().y - text.size().y / 2.0),
+        text,
+        theme::colours().text,
+    );
     rect
 }

@@ -37,42 +37,77 @@ impl Hover {
         if std::mem::replace(&mut self.picked_at, pointer) == pointer && !renderer.frame().redrawn {
             return;
         }
-        let pick = pointer.and_then(|at| renderer.pick(((at - view.rect.min) * view.ctx.pixels_per_point()).into()));
+        let pick = pointer.and_then(|at| {
+            renderer.pick(((at - view.rect.min) * view.ctx.pixels_per_point()).into())
+        });
         let kept = self.node.take();
         self.node = pick.and_then(|pick| {
-            let layer =
-                scene.layer(pick.layer).filter(|layer| layer.is_graph() && layer.position(pick.row).is_some())?;
+            let layer = scene
+                .layer(pick.layer)
+                .filter(|layer| layer.is_graph() && layer.position(pick.row).is_some())?;
             let graph = layer.graph.as_ref()?;
-            let fresh = || Hovered { layer: pick.layer, row: pick.row, sources: sources_of(graph, pick.row) };
-            Some(kept.filter(|kept| (kept.layer, kept.row) == (pick.layer, pick.row)).unwrap_or_else(fresh))
+            let fresh = || Hovered {
+                layer: pick.layer,
+                row: pick.row,
+                sources: sources_of(graph, pick.row),
+            };
+            Some(
+                kept.filter(|kept| (kept.layer, kept.row) == (pick.layer, pick.row))
+                    .unwrap_or_else(fresh),
+            )
         });
     }
 
-    pub fn paint(&self, painter: &Painter, view: Rect, scene: &Scene, renderer: &Renderer) -> Option<()> {
+    pub fn paint(
+        &self,
+        painter: &Painter,
+        view: Rect,
+        scene: &Scene,
+        renderer: &Renderer,
+    ) -> Option<()> {
         let hovered = self.node.as_ref()?;
         let layer = scene.layer(hovered.layer).filter(|layer| layer.visible)?;
         let (graph, radius) = (layer.graph.as_ref()?, renderer.node_radii(layer.id())?);
-        let disc = |node| Some((project(&scene.camera, view, layer.position(node)?)?, radius(node)));
+        let disc = |node| {
+            Some((
+                project(&scene.camera, view, layer.position(node)?)?,
+                radius(node),
+            ))
+        };
         let (centre, own_radius) = disc(hovered.row)?;
         let visibility = VisibilityFilter::of(scene, layer);
         let in_sight = visibility.test();
         let disc = |node| disc(node).filter(|_| in_sight(node as usize).is_some());
         let targets = graph.neighbours(hovered.row);
         let count = targets.len() + hovered.sources.len();
-        let strength = (FEW_LIT as f32 / count.min(MOST_LIT) as f32).sqrt().min(1.0);
-        for (ends, colour) in [(&hovered.sources[..], theme::ink(INCOMING)), (targets, theme::colours().bright)] {
+        let strength = (FEW_LIT as f32 / count.min(MOST_LIT) as f32)
+            .sqrt()
+            .min(1.0);
+        for (ends, colour) in [
+            (&hovered.sources[..], theme::ink(INCOMING)),
+            (targets, theme::colours().bright),
+        ] {
             let stroke = Stroke::new(0.8 + 0.9 * strength, colour.gamma_multiply(strength));
-            for (end, end_radius) in spread_rows(ends.len(), MOST_LIT).filter_map(|place| disc(ends[place])) {
+            for (end, end_radius) in
+                spread_rows(ends.len(), MOST_LIT).filter_map(|place| disc(ends[place]))
+            {
                 let along = (end - centre).normalized();
                 if end.distance(centre) > own_radius + end_radius {
-                    painter.line_segment([centre + along * own_radius, end - along * end_radius], stroke);
+                    painter.line_segment(
+                        [centre + along * own_radius, end - along * end_radius],
+                        stroke,
+                    );
                 }
                 if count <= FEW_LIT {
                     painter.circle_stroke(end, end_radius, stroke);
                 }
             }
         }
-        painter.circle_stroke(centre, own_radius, Stroke::new(2.5, theme::colours().bright));
+        painter.circle_stroke(
+            centre,
+            own_radius,
+            Stroke::new(2.5, theme::colours().bright),
+        );
         callout(
             painter,
             view,
@@ -89,18 +124,35 @@ impl Hovered {
     fn lines(&self, layer: &Layer, graph: &Graph) -> [String; 2] {
         let (row, leaving) = (self.row as usize, graph.neighbours(self.row).len());
         let mut facts = match graph.is_directed() {
-            true => format!("{} in, {} out", format::grouped(self.sources.len()), format::grouped(leaving)),
+            true => format!(
+                "{} in, {} out",
+                format::grouped(self.sources.len()),
+                format::grouped(leaving)
+            ),
             false => format::count(leaving, "edge"),
         };
         if let ColourBy::Attribute(name) = &layer.appearance.colour_by {
-            let value = layer.dataset.attribute(name).map(|attribute| attribute.values.text(row));
-            facts.extend(value.filter(|value| !value.is_empty()).map(|value| format!(" · {name} {value}")));
+            let value = layer
+                .dataset
+                .attribute(name)
+                .map(|attribute| attribute.values.text(row));
+            facts.extend(
+                value
+                    .filter(|value| !value.is_empty())
+                    .map(|value| format!(" · {name} {value}")),
+            );
         }
         [layer.dataset.name_of(row), facts]
     }
 }
 
 fn sources_of(graph: &Graph, node: u32) -> Vec<u32> {
-    let others = 0..if graph.is_directed() { graph.node_count() as u32 } else { 0 };
-    others.filter(|&other| graph.neighbours(other).binary_search(&node).is_ok()).collect()
+    let others = 0..if graph.is_directed() {
+        graph.node_count() as u32
+    } else {
+        0
+    };
+    others
+        .filter(|&other| graph.neighbours(other).binary_search(&node).is_ok())
+        .collect()
 }

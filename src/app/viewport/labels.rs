@@ -35,8 +35,18 @@ struct Names<'a> {
     shapes: Vec<Shape>,
 }
 
-pub fn shapes(painter: &Painter, view: Rect, covered: &[Rect], workspace: &Workspace, renderer: &Renderer) -> Shape {
-    let mut names = Names { covered, placed: Vec::new(), shapes: Vec::new() };
+pub fn shapes(
+    painter: &Painter,
+    view: Rect,
+    covered: &[Rect],
+    workspace: &Workspace,
+    renderer: &Renderer,
+) -> Shape {
+    let mut names = Names {
+        covered,
+        placed: Vec::new(),
+        shapes: Vec::new(),
+    };
     for layer in workspace
         .scene
         .visible_layers()
@@ -55,46 +65,100 @@ fn place(
     workspace: &Workspace,
     layer: &Layer,
     radius: impl Fn(u32) -> f32,
-    Names { covered, placed, shapes }: &mut Names,
+    Names {
+        covered,
+        placed,
+        shapes,
+    }: &mut Names,
 ) {
-    let selection = workspace.scene.selection.as_ref().filter(|selection| selection.layer == layer.id());
-    let chosen = selection.iter().map(|selection| (selection.row, theme::colours().bright));
-    let playback = workspace.scene.playback.as_ref().filter(|playback| playback.layer == layer.id());
+    let selection = workspace
+        .scene
+        .selection
+        .as_ref()
+        .filter(|selection| selection.layer == layer.id());
+    let chosen = selection
+        .iter()
+        .map(|selection| (selection.row, theme::colours().bright));
+    let playback = workspace
+        .scene
+        .playback
+        .as_ref()
+        .filter(|playback| playback.layer == layer.id());
     let fork = playback.and_then(|playback| playback.transitions.as_deref());
     // An inspected step's candidates take the place of the selection's neighbours.
-    let candidates =
-        fork.iter().flat_map(|fork| once(fork.node).chain(fork.branches.iter().map(|branch| branch.target)));
+    let candidates = fork
+        .iter()
+        .flat_map(|fork| once(fork.node).chain(fork.branches.iter().map(|branch| branch.target)));
     let neighbours = selection.iter().filter(|_| fork.is_none());
-    let neighbours = neighbours.flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features));
-    let near = candidates.chain(neighbours.map(|&(node, _)| node)).map(|node| (node, theme::colours().bright));
-    let plain = if selection.is_some() { theme::colours().muted } else { theme::colours().text };
+    let neighbours =
+        neighbours.flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features));
+    let near = candidates
+        .chain(neighbours.map(|&(node, _)| node))
+        .map(|node| (node, theme::colours().bright));
+    let plain = if selection.is_some() {
+        theme::colours().muted
+    } else {
+        theme::colours().text
+    };
     let rest = layer.labels.naming_order.iter().map(|&node| (node, plain));
 
-    let (mut seen, visibility) = (HashSet::new(), VisibilityFilter::of(&workspace.scene, layer));
+    let (mut seen, visibility) = (
+        HashSet::new(),
+        VisibilityFilter::of(&workspace.scene, layer),
+    );
     let in_sight = visibility.test();
     let in_view = |(node, colour)| {
-        let at = project(&workspace.scene.camera, view, layer.position(node).and_then(|_| in_sight(node as usize))?)?;
+        let at = project(
+            &workspace.scene.camera,
+            view,
+            layer.position(node).and_then(|_| in_sight(node as usize))?,
+        )?;
         (view.contains(at) && !covered.iter().any(|cover| cover.contains(at)) && seen.insert(node))
             .then_some((node, at, colour))
     };
-    let nodes: Vec<_> =
-        chosen.chain(near).chain(rest).take(MOST_PROJECTED).filter_map(in_view).take(MOST_TRIED).collect();
-    let disc = |&(node, at, _): &(u32, Pos2, _)| Rect::from_center_size(at, Vec2::splat(1.7 * radius(node)));
+    let nodes: Vec<_> = chosen
+        .chain(near)
+        .chain(rest)
+        .take(MOST_PROJECTED)
+        .filter_map(in_view)
+        .take(MOST_TRIED)
+        .collect();
+    let disc = |&(node, at, _): &(u32, Pos2, _)| {
+        Rect::from_center_size(at, Vec2::splat(1.7 * radius(node)))
+    };
     let discs: Vec<_> = nodes.iter().map(disc).collect();
-    let most = if nodes.len() < MOST_TRIED { MOST_TRIED } else { MOST_IN_A_CROWD };
+    let most = if nodes.len() < MOST_TRIED {
+        MOST_TRIED
+    } else {
+        MOST_IN_A_CROWD
+    };
 
     for (rank, &(node, at, colour)) in nodes.iter().enumerate() {
         if placed.len() >= most {
             break;
         }
         let is_chosen = selection.is_some_and(|selection| selection.row == node);
-        let font = if is_chosen { theme::strong() } else { theme::small() };
+        let font = if is_chosen {
+            theme::strong()
+        } else {
+            theme::small()
+        };
         let galley = painter.layout_no_wrap(layer.dataset.name_of(node as usize), font, colour);
         // The selection's ring needs room too.
         let gap = radius(node) + if is_chosen { 5.0 } else { 2.5 };
         // A name had best cover no node at all, but may cover those that matter less than its own.
-        let side = |discs: &[Rect]| free_side(at, gap, galley.size() + 2.0 * PADDING, view, &[covered, placed, discs]);
-        let Some(rect) = side(&discs).or_else(|| side(&discs[..rank])) else { continue };
+        let side = |discs: &[Rect]| {
+            free_side(
+                at,
+                gap,
+                galley.size() + 2.0 * PADDING,
+                view,
+                &[covered, placed, discs],
+            )
+        };
+        let Some(rect) = side(&discs).or_else(|| side(&discs[..rank])) else {
+            continue;
+        };
         shapes.push(Shape::rect_filled(rect, theme::RADIUS, plate_colour()));
         shapes.push(Shape::galley(rect.min + PADDING, galley, colour));
         placed.push(rect);
@@ -103,9 +167,17 @@ fn place(
 
 /// The first place beside a node where a name of `size` is in view and touches no obstacle.
 fn free_side(node: Pos2, gap: f32, size: Vec2, view: Rect, obstacles: &[&[Rect]]) -> Option<Rect> {
-    let is_free = |rect: &Rect| !obstacles.iter().copied().flatten().any(|other| other.intersects(*rect));
+    let is_free = |rect: &Rect| {
+        !obstacles
+            .iter()
+            .copied()
+            .flatten()
+            .any(|other| other.intersects(*rect))
+    };
     let places = SIDES.map(|(anchor, direction)| anchor.anchor_size(node + direction * gap, size));
-    places.into_iter().find(|rect| view.contains_rect(*rect) && is_free(rect))
+    places
+        .into_iter()
+        .find(|rect| view.contains_rect(*rect) && is_free(rect))
 }
 
 #[cfg(test)]

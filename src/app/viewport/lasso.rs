@@ -27,20 +27,35 @@ impl Lasso {
             return Vec::new();
         }
         let is_on_view = |at| {
-            view.rect.shrink(4.0).contains(at) && view.ctx.layer_id_at(at).is_none_or(|layer| layer == view.layer_id)
+            view.rect.shrink(4.0).contains(at)
+                && view
+                    .ctx
+                    .layer_id_at(at)
+                    .is_none_or(|layer| layer == view.layer_id)
         };
         let mut changes = Vec::new();
         for event in view.ctx.input(|input| input.events.clone()) {
             match event {
-                Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, modifiers } => {
-                    (self.path, self.modifiers) = (Vec::from_iter(is_on_view(pos).then_some(pos)), modifiers);
+                Event::PointerButton {
+                    pos,
+                    button: PointerButton::Primary,
+                    pressed: true,
+                    modifiers,
+                } => {
+                    (self.path, self.modifiers) =
+                        (Vec::from_iter(is_on_view(pos).then_some(pos)), modifiers);
                 }
                 Event::PointerMoved(at)
-                    if self.path.last().is_some_and(|last| mode == Mode::Box || last.distance(at) >= LEAST_STEP) =>
+                    if self.path.last().is_some_and(|last| {
+                        mode == Mode::Box || last.distance(at) >= LEAST_STEP
+                    }) =>
                 {
                     self.path.push(at);
                 }
-                Event::PointerButton { button: PointerButton::Primary, .. } => {
+                Event::PointerButton {
+                    button: PointerButton::Primary,
+                    ..
+                } => {
                     changes.extend(self.finish(view.rect, mode, camera));
                     self.path.clear();
                 }
@@ -53,14 +68,27 @@ impl Lasso {
     pub fn paint(&self, painter: &Painter, mode: Mode) {
         let mut corners = self.corners(mode);
         corners.extend(corners.first().copied());
-        painter.line(corners.clone(), Stroke::new(3.0, theme::colours().deep.gamma_multiply(0.7)));
-        painter.extend(Shape::dashed_line(&corners, Stroke::new(1.5, theme::srgb(SELECTED_COLOUR)), 6.0, 3.0));
+        painter.line(
+            corners.clone(),
+            Stroke::new(3.0, theme::colours().deep.gamma_multiply(0.7)),
+        );
+        painter.extend(Shape::dashed_line(
+            &corners,
+            Stroke::new(1.5, theme::srgb(SELECTED_COLOUR)),
+            6.0,
+            3.0,
+        ));
     }
 
     fn corners(&self, mode: Mode) -> Vec<Pos2> {
         match (mode, &self.path[..]) {
             (Mode::Box, &[first, .., last]) => {
-                vec![first, Pos2::new(last.x, first.y), last, Pos2::new(first.x, last.y)]
+                vec![
+                    first,
+                    Pos2::new(last.x, first.y),
+                    last,
+                    Pos2::new(first.x, last.y),
+                ]
             }
             _ => self.path.clone(),
         }
@@ -77,7 +105,17 @@ impl Lasso {
             _ => Combine::Replace,
         };
         // What lies beyond the view's edge was not seen, and so is not meant.
-        let corners = corners.into_iter().map(|corner| (view.clamp(corner) - view.min).into()).collect();
-        Some(RegionChange::Select(combine, Some(Outline { camera, size: view.size().into(), corners })))
+        let corners = corners
+            .into_iter()
+            .map(|corner| (view.clamp(corner) - view.min).into())
+            .collect();
+        Some(RegionChange::Select(
+            combine,
+            Some(Outline {
+                camera,
+                size: view.size().into(),
+                corners,
+            }),
+        ))
     }
 }

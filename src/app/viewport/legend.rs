@@ -15,8 +15,9 @@ const RAMP_WIDTH: f32 = 160.0;
 
 /// Returns what it covers.
 pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Filter>) -> Rect {
-    let write =
-        |painter: &Painter, at, anchor, text: &str, colour| painter.text(at, anchor, text, theme::small(), colour);
+    let write = |painter: &Painter, at, anchor, text: &str, colour| {
+        painter.text(at, anchor, text, theme::small(), colour)
+    };
     // Paints the plate and the title, and returns the plate and the lines below the title.
     let open = |title: &str, width: f32, lines: usize| {
         let size = vec2(width, (lines + 1) as f32 * LINE_HEIGHT) + 2.0 * PADDING;
@@ -25,35 +26,85 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Fil
         let inner = rect.shrink2(PADDING);
         let line = inner.with_max_y(inner.top() + LINE_HEIGHT);
         let painter = painter.with_clip_rect(inner);
-        write(&painter, line.left_center(), Align2::LEFT_CENTER, title, theme::colours().bright);
-        (rect, painter, move |index: usize| line.translate(vec2(0.0, (index + 1) as f32 * LINE_HEIGHT)))
+        write(
+            &painter,
+            line.left_center(),
+            Align2::LEFT_CENTER,
+            title,
+            theme::colours().bright,
+        );
+        (rect, painter, move |index: usize| {
+            line.translate(vec2(0.0, (index + 1) as f32 * LINE_HEIGHT))
+        })
     };
     match legend {
-        Legend::Ramp { title, range, map, .. } => {
+        Legend::Ramp {
+            title, range, map, ..
+        } => {
             let (rect, painter, line) = open(title, RAMP_WIDTH, 2);
             paint_ramp(&painter, line(0).shrink2(vec2(0.0, 4.0)), *map);
             let [low, high] = ends(*range);
-            write(&painter, line(1).left_center(), Align2::LEFT_CENTER, &low, theme::colours().text);
-            write(&painter, line(1).right_center(), Align2::RIGHT_CENTER, &high, theme::colours().text);
+            write(
+                &painter,
+                line(1).left_center(),
+                Align2::LEFT_CENTER,
+                &low,
+                theme::colours().text,
+            );
+            write(
+                &painter,
+                line(1).right_center(),
+                Align2::RIGHT_CENTER,
+                &high,
+                theme::colours().text,
+            );
             rect
         }
-        Legend::Categories { title, entries, more } => {
-            let is_hidden = |name| matches!(filter, Some(Filter::Without(hidden)) if hidden.contains(name));
-            let mut entries: Vec<_> = entries.iter().filter(|(name, _)| !is_hidden(name)).collect();
+        Legend::Categories {
+            title,
+            entries,
+            more,
+        } => {
+            let is_hidden =
+                |name| matches!(filter, Some(Filter::Without(hidden)) if hidden.contains(name));
+            let mut entries: Vec<_> = entries
+                .iter()
+                .filter(|(name, _)| !is_hidden(name))
+                .collect();
             let more = more + entries.split_off(entries.len().min(MOST_LISTED)).len();
             let rest = (more > 0).then(|| format!("and {} more", format::grouped(more)));
-            let width =
-                |text: &String| painter.layout_no_wrap(text.clone(), theme::small(), theme::colours().text).size().x;
-            let texts = entries.iter().map(|(name, _)| name).chain([title]).chain(&rest);
+            let width = |text: &String| {
+                painter
+                    .layout_no_wrap(text.clone(), theme::small(), theme::colours().text)
+                    .size()
+                    .x
+            };
+            let texts = entries
+                .iter()
+                .map(|(name, _)| name)
+                .chain([title])
+                .chain(&rest);
             let widest = (texts.map(width).fold(0.0, f32::max) + 14.0).min(RAMP_WIDTH);
             let (rect, painter, line) = open(title, widest, entries.len() + rest.iter().len());
             for (index, (name, colour)) in entries.iter().enumerate() {
                 let start = line(index).left_center();
                 painter.circle_filled(start + vec2(4.0, 0.0), 4.0, theme::srgb(*colour));
-                write(&painter, start + vec2(14.0, 0.0), Align2::LEFT_CENTER, name, theme::colours().text);
+                write(
+                    &painter,
+                    start + vec2(14.0, 0.0),
+                    Align2::LEFT_CENTER,
+                    name,
+                    theme::colours().text,
+                );
             }
             if let Some(rest) = rest {
-                write(&painter, line(entries.len()).left_center(), Align2::LEFT_CENTER, &rest, theme::colours().muted);
+                write(
+                    &painter,
+                    line(entries.len()).left_center(),
+                    Align2::LEFT_CENTER,
+                    &rest,
+                    theme::colours().muted,
+                );
             }
             rect
         }
@@ -73,7 +124,10 @@ pub fn paint_ramp(painter: &Painter, rect: Rect, map: ColourMap) {
     let mut mesh = Mesh::default();
     for edge in 0..=STRIPS {
         let share = edge as f32 / STRIPS as f32;
-        let (x, colour) = (rect.left() + rect.width() * share, theme::srgb(ramp(map, share.into())));
+        let (x, colour) = (
+            rect.left() + rect.width() * share,
+            theme::srgb(ramp(map, share.into())),
+        );
         mesh.colored_vertex(pos2(x, rect.top()), colour);
         mesh.colored_vertex(pos2(x, rect.bottom()), colour);
     }

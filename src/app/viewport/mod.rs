@@ -16,7 +16,9 @@ mod toolbar;
 use std::time::Duration;
 
 use eframe::egui::emath::GuiRounding;
-use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, Vec2, pos2};
+use eframe::egui::{
+    Align2, Color32, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, Vec2, pos2,
+};
 use eframe::egui_wgpu::RenderState;
 pub use legend::paint_ramp;
 
@@ -84,7 +86,10 @@ impl Viewport {
     pub fn new(graphics: RenderState) -> Self {
         let adapter = graphics.adapter.get_info();
         let renderer = Renderer::new(&graphics.device, &graphics.queue, &adapter);
-        let statistics = Statistics { adapter: adapter.name, ..Statistics::default() };
+        let statistics = Statistics {
+            adapter: adapter.name,
+            ..Statistics::default()
+        };
         let (hover, lasso) = Default::default();
         Self {
             graphics,
@@ -120,13 +125,17 @@ impl Viewport {
 
     /// Takes the rest of `ui`, and turns what the mouse does there into actions. Returns where to paint.
     pub fn interact(&mut self, ui: &mut Ui, shared: &mut Shared) -> Painter {
-        let free = ui.available_rect_before_wrap().round_to_pixels(ui.pixels_per_point());
+        let free = ui
+            .available_rect_before_wrap()
+            .round_to_pixels(ui.pixels_per_point());
         let rect = Rect::from_min_size(free.min, free.size().max(Vec2::splat(1.0)));
         if rect != self.rect {
             self.rect = rect;
             shared.emit(Action::View(ViewChange::Resize(rect.aspect_ratio().into())));
         }
-        let response = ui.allocate_rect(rect, Sense::click_and_drag()).accessible_name("Scene");
+        let response = ui
+            .allocate_rect(rect, Sense::click_and_drag())
+            .accessible_name("Scene");
         let (scene, controls) = (&shared.workspace.scene, &mut shared.controls.view);
         let pick = || {
             let at = response.interact_pointer_pos().or(response.hover_pos())? - rect.min;
@@ -134,18 +143,29 @@ impl Viewport {
             let pick = self.renderer.pick((at * ui.pixels_per_point()).into())?;
             (scene.layer(pick.layer)?.position(pick.row).is_some()).then_some(pick)
         };
-        shared.actions.extend(mouse::click(&response, controls, pick));
-        shared.actions.extend(mouse::steer(&response, controls.mode, scene.camera));
-        self.loose_ruler =
-            controls.ruler_start.map(|from| Ruler { from, to: pick().map_or(from, |pick| pick.position) });
         shared
             .actions
-            .extend(self.lasso.follow(&response, controls.mode, scene.camera).into_iter().map(Action::Region));
+            .extend(mouse::click(&response, controls, pick));
+        shared
+            .actions
+            .extend(mouse::steer(&response, controls.mode, scene.camera));
+        self.loose_ruler = controls.ruler_start.map(|from| Ruler {
+            from,
+            to: pick().map_or(from, |pick| pick.position),
+        });
+        shared.actions.extend(
+            self.lasso
+                .follow(&response, controls.mode, scene.camera)
+                .into_iter()
+                .map(Action::Region),
+        );
         match scene.region.clip {
             _ if controls.mode != Mode::Clip => {}
             Some(clip) => {
                 let dragged = clip_box::drag(ui, rect, &scene.camera, clip);
-                shared.actions.extend(dragged.map(|clip| Action::Region(RegionChange::SetClip(Some(clip)))));
+                shared
+                    .actions
+                    .extend(dragged.map(|clip| Action::Region(RegionChange::SetClip(Some(clip)))));
             }
             // The box is gone, unless this very frame asks for it.
             None if shared.actions.is_empty() => controls.mode = Mode::Pick,
@@ -166,16 +186,35 @@ impl Viewport {
         self.draw_scene(painter, workspace);
         let (scene, rect) = (&workspace.scene, self.rect);
         let active = workspace.active_layer().filter(|layer| layer.visible);
-        self.statistics.legend = active.and_then(|layer| self.renderer.legend(layer.id())).cloned();
+        self.statistics.legend = active
+            .and_then(|layer| self.renderer.legend(layer.id()))
+            .cloned();
 
         if let Some(clip) = scene.region.clip {
-            clip_box::paint(painter, rect, &scene.camera, clip, controls.mode == Mode::Clip);
+            clip_box::paint(
+                painter,
+                rect,
+                &scene.camera,
+                clip,
+                controls.mode == Mode::Clip,
+            );
         }
-        paint_overlays(painter, rect, self.toolbar, workspace, controls, &self.renderer);
-        self.loose_ruler.iter().for_each(|ruler| rulers::paint(painter, rect, &scene.camera, ruler));
+        paint_overlays(
+            painter,
+            rect,
+            self.toolbar,
+            workspace,
+            controls,
+            &self.renderer,
+        );
+        self.loose_ruler
+            .iter()
+            .for_each(|ruler| rulers::paint(painter, rect, &scene.camera, ruler));
         self.lasso.paint(painter, controls.mode);
         self.hover.paint(painter, rect, scene, &self.renderer);
-        if let Some(at) = highlighted.and_then(|row| project(&scene.camera, rect, active?.position(row)?)) {
+        if let Some(at) =
+            highlighted.and_then(|row| project(&scene.camera, rect, active?.position(row)?))
+        {
             painter.circle_stroke(at, 15.0, Stroke::new(4.0, theme::colours().deep));
             painter.circle_stroke(at, 16.0, Stroke::new(2.0, theme::colours().bright));
         }
@@ -184,33 +223,64 @@ impl Viewport {
 
     fn draw_scene(&mut self, painter: &Painter, workspace: &Workspace) {
         let pixels_per_point = painter.pixels_per_point();
-        let size =
-            [self.rect.width(), self.rect.height()].map(|side| (side * pixels_per_point).round().max(1.0) as u32);
-        self.renderer.set_backdrop(if theme::colours().is_light { Backdrop::Light } else { Backdrop::Dark });
-        let frame = self.renderer.render(&workspace.scene, render::Viewport { size, pixels_per_point });
+        let size = [self.rect.width(), self.rect.height()]
+            .map(|side| (side * pixels_per_point).round().max(1.0) as u32);
+        self.renderer.set_backdrop(if theme::colours().is_light {
+            Backdrop::Light
+        } else {
+            Backdrop::Dark
+        });
+        let frame = self.renderer.render(
+            &workspace.scene,
+            render::Viewport {
+                size,
+                pixels_per_point,
+            },
+        );
         if frame.needs_another {
-            painter.ctx().request_repaint_after(if frame.refining { Duration::ZERO } else { REFINING_INTERVAL });
+            painter.ctx().request_repaint_after(if frame.refining {
+                Duration::ZERO
+            } else {
+                REFINING_INTERVAL
+            });
         }
         if frame.redrawn {
             self.statistics.frame_times.push(frame.time);
         }
         self.statistics.frame = frame;
 
-        let Some(view) = self.renderer.view() else { return };
+        let Some(view) = self.renderer.view() else {
+            return;
+        };
         let id = match &self.texture {
             Some((id, known)) if known == view => *id,
             stale => {
                 let mut textures = self.graphics.renderer.write();
                 stale.iter().for_each(|(id, _)| textures.free_texture(id));
-                textures.register_native_texture(&self.graphics.device, view, wgpu::FilterMode::Linear)
+                textures.register_native_texture(
+                    &self.graphics.device,
+                    view,
+                    wgpu::FilterMode::Linear,
+                )
             }
         };
         self.texture = Some((id, view.clone()));
-        painter.image(id, self.rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+        painter.image(
+            id,
+            self.rect,
+            Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
+            Color32::WHITE,
+        );
     }
 
     fn paint_messages(&self, painter: &Painter, workspace: &Workspace, controls: &ViewControls) {
-        let Frame { edges_drawn, edges_total, points_drawn, preparing, .. } = self.statistics.frame;
+        let Frame {
+            edges_drawn,
+            edges_total,
+            points_drawn,
+            preparing,
+            ..
+        } = self.statistics.frame;
         let corner = self.rect.left_top() + Vec2::splat(MARGIN);
         if let Some(failure) = self.renderer.failure() {
             let text = match failure {
@@ -221,12 +291,20 @@ impl Viewport {
         } else if let Some(hint) = controls.mode.hint(controls.ruler_start.is_some()) {
             tag(painter, corner, hint.to_owned(), theme::colours().text);
         } else if edges_drawn < edges_total && !preparing {
-            let (drawn, total) = (format::grouped(edges_drawn as usize), format::count(edges_total as usize, "edge"));
+            let (drawn, total) = (
+                format::grouped(edges_drawn as usize),
+                format::count(edges_total as usize, "edge"),
+            );
             let text = format!("Drawing {drawn} of {total}, in and around the view");
             tag(painter, corner, text, theme::colours().text);
         }
-        let opening = workspace.activities().find(|activity| matches!(activity.task, Task::Open(_) | Task::OpenSample));
-        let message = if painter.ctx().input(|input| !input.raw.hovered_files.is_empty()) {
+        let opening = workspace
+            .activities()
+            .find(|activity| matches!(activity.task, Task::Open(_) | Task::OpenSample));
+        let message = if painter
+            .ctx()
+            .input(|input| !input.raw.hovered_files.is_empty())
+        {
             let outline = Stroke::new(2.0, theme::colours().accent);
             painter.rect(
                 self.rect.shrink(8.0),
@@ -237,15 +315,23 @@ impl Viewport {
             );
             "Drop to open".to_owned()
         } else if workspace.scene.layers.is_empty() {
-            let invitation = || "Drop a point cloud or a graph here, or choose File > Open".to_owned();
+            let invitation =
+                || "Drop a point cloud or a graph here, or choose File > Open".to_owned();
             opening.map_or_else(invitation, |activity| format!("{}…", activity.title))
         } else if preparing && points_drawn == 0 {
             "Preparing the view…".to_owned()
-        } else if workspace.scene.bounds().is_some() && workspace.scene.clipped_corners().is_empty() {
+        } else if workspace.scene.bounds().is_some() && workspace.scene.clipped_corners().is_empty()
+        {
             "The clipping box or the slice lies outside all the layers".to_owned()
         } else {
             return;
         };
-        painter.text(self.rect.center(), Align2::CENTER_CENTER, message, theme::body(), theme::colours().muted);
+        painter.text(
+            self.rect.center(),
+            Align2::CENTER_CENTER,
+            message,
+            theme::body(),
+            theme::colours().muted,
+        );
     }
 }

@@ -13,10 +13,16 @@ use crate::scene::{Action, Camera, ViewChange};
 const SCROLL_TO_DOUBLE: f32 = 160.0;
 
 /// `pick` tells what is under the pointer.
-pub fn click(response: &Response, controls: &mut ViewControls, pick: impl Fn() -> Option<Pick>) -> Option<Action> {
+pub fn click(
+    response: &Response,
+    controls: &mut ViewControls,
+    pick: impl Fn() -> Option<Pick>,
+) -> Option<Action> {
     // A click that misses keeps the selection: it is more often a slip than a wish to clear.
     let pick = response.clicked().then(pick)??;
-    let is_same_point = controls.ruler_start.is_none_or(|start| start == pick.position);
+    let is_same_point = controls
+        .ruler_start
+        .is_none_or(|start| start == pick.position);
     if response.double_clicked() && is_same_point {
         controls.ruler_start = None;
         return Some(Action::View(ViewChange::Pivot(pick.position)));
@@ -24,13 +30,19 @@ pub fn click(response: &Response, controls: &mut ViewControls, pick: impl Fn() -
     match controls.mode {
         Mode::Measure if is_same_point => controls.ruler_start = Some(pick.position),
         Mode::Measure => {
-            let ruler = Ruler { from: controls.ruler_start.take()?, to: pick.position };
+            let ruler = Ruler {
+                from: controls.ruler_start.take()?,
+                to: pick.position,
+            };
             return Some(Action::Region(RegionChange::Measure(ruler)));
         }
         Mode::Box | Mode::Lasso => {}
         Mode::Pick | Mode::Clip => {
-            let select =
-                if response.ctx.input(widgets::is_shift_click) { Action::SelectSecond } else { Action::Select };
+            let select = if response.ctx.input(widgets::is_shift_click) {
+                Action::SelectSecond
+            } else {
+                Action::Select
+            };
             return Some(select(pick.layer, pick.row));
         }
     }
@@ -42,13 +54,25 @@ pub fn steer(response: &Response, mode: Mode, before: Camera) -> Option<Action> 
     let size = response.rect.size().into();
     let cursor = response.interact_pointer_pos().or(response.hover_pos())? - response.rect.min;
     let mut camera = before;
-    let (modifiers, scroll, pinch) =
-        context.input(|input| (input.modifiers, input.smooth_scroll_delta().y, input.zoom_delta()));
-    let is_steering = response.dragged() && !(mode.selects() && response.dragged_by(PointerButton::Primary));
-    let orbit_button = if mode.selects() { PointerButton::Secondary } else { PointerButton::Primary };
+    let (modifiers, scroll, pinch) = context.input(|input| {
+        (
+            input.modifiers,
+            input.smooth_scroll_delta().y,
+            input.zoom_delta(),
+        )
+    });
+    let is_steering =
+        response.dragged() && !(mode.selects() && response.dragged_by(PointerButton::Primary));
+    let orbit_button = if mode.selects() {
+        PointerButton::Secondary
+    } else {
+        PointerButton::Primary
+    };
     let delta = response.drag_delta();
     if is_steering && delta != Vec2::ZERO {
-        if response.dragged_by(orbit_button) && !(modifiers.shift || modifiers.ctrl || modifiers.command) {
+        if response.dragged_by(orbit_button)
+            && !(modifiers.shift || modifiers.ctrl || modifiers.command)
+        {
             camera.orbit(delta.into(), size);
         } else {
             camera.pan(delta.into(), size);

@@ -16,19 +16,35 @@ pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) -> Option<()>
     let ((selection, layer), pair) = (workspace.scene.selected()?, workspace.scene.pair.as_ref()?);
     let (camera, colour) = (&workspace.scene.camera, theme::srgb(SELECTION_COLOUR));
     let points = [layer.position(selection.row)?, layer.position(pair.row)?];
-    let ends = [project(camera, view, points[0])?, project(camera, view, points[1])?];
+    let ends = [
+        project(camera, view, points[0])?,
+        project(camera, view, points[1])?,
+    ];
     // An end just in front of the eye lies very far off screen, and dashes all the way there would never finish.
     let dash = (ends[0].distance(ends[1]) / 400.0).max(5.0);
-    painter.line_segment(ends, Stroke::new(3.0, theme::colours().deep.gamma_multiply(0.6)));
-    painter.extend(Shape::dashed_line(&ends, Stroke::new(1.4, colour), dash, dash));
+    painter.line_segment(
+        ends,
+        Stroke::new(3.0, theme::colours().deep.gamma_multiply(0.6)),
+    );
+    painter.extend(Shape::dashed_line(
+        &ends,
+        Stroke::new(1.4, colour),
+        dash,
+        dash,
+    ));
     painter.circle_stroke(ends[1], 6.0, Stroke::new(4.0, theme::colours().deep));
     painter.circle_stroke(ends[1], 7.0, Stroke::new(2.0, colour));
 
     let gradients = pair.gradients?.map(Vector3::from);
-    let longest = Some(gradients[0].norm().max(gradients[1].norm())).filter(|length| length.is_normal())?;
+    let longest =
+        Some(gradients[0].norm().max(gradients[1].norm())).filter(|length| length.is_normal())?;
     let scale = ARROW_LENGTH * camera.distance / camera.focal_length(view.height()) / longest;
     for ((point, start), gradient) in points.into_iter().zip(ends).zip(gradients) {
-        let tip = project(camera, view, (Vector3::from(point) + gradient * scale).into())?;
+        let tip = project(
+            camera,
+            view,
+            (Vector3::from(point) + gradient * scale).into(),
+        )?;
         arrow(painter, start, tip, theme::srgb(GRADIENT_COLOUR));
     }
     Some(())

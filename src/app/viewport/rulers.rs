@@ -11,7 +11,13 @@ use crate::scene::region::Ruler;
 /// The length, and its parts along the axes, to a thousandth or to four digits, whichever is finer.
 pub fn readings(ruler: &Ruler) -> (String, [String; 3]) {
     let length = ruler.length();
-    let text = |value: f64| format::aligned(value + 0.0, length, 4 + length.log10().clamp(0.0, 9.0) as usize);
+    let text = |value: f64| {
+        format::aligned(
+            value + 0.0,
+            length,
+            4 + length.log10().clamp(0.0, 9.0) as usize,
+        )
+    };
     (text(length), ruler.offset().map(text))
 }
 
@@ -21,11 +27,19 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera, ruler: &Ruler) {
         let start = corner;
         corner[axis] = ruler.to[axis];
         if let Some(leg) = project_line(camera, view, [start, corner]) {
-            painter.line_segment(leg, Stroke::new(1.0, theme::ink(colour).gamma_multiply(0.8)));
+            painter.line_segment(
+                leg,
+                Stroke::new(1.0, theme::ink(colour).gamma_multiply(0.8)),
+            );
         }
     }
-    let Some(ends) = project_line(camera, view, [ruler.from, ruler.to]) else { return };
-    painter.line_segment(ends, Stroke::new(4.0, theme::colours().deep.gamma_multiply(0.8)));
+    let Some(ends) = project_line(camera, view, [ruler.from, ruler.to]) else {
+        return;
+    };
+    painter.line_segment(
+        ends,
+        Stroke::new(4.0, theme::colours().deep.gamma_multiply(0.8)),
+    );
     painter.line_segment(ends, Stroke::new(1.8, theme::colours().bright));
     [ruler.from, ruler.to]
         .into_iter()
@@ -34,21 +48,36 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera, ruler: &Ruler) {
 
     let (length, [x, y, z]) = readings(ruler);
     let middle = ends[0].lerp(ends[1], 0.5);
-    if let Some(at) =
-        [middle, ends[1], ends[0]].into_iter().find(|&at| view.contains(at)).filter(|_| ruler.length() > 0.0)
+    if let Some(at) = [middle, ends[1], ends[0]]
+        .into_iter()
+        .find(|&at| view.contains(at))
+        .filter(|_| ruler.length() > 0.0)
     {
         // Above the line and on the side where that falls away, so that the label covers none of it.
-        let (along, is_level) =
-            (ends[1] - ends[0], (ends[1].y - ends[0].y).abs() < 0.05 * (ends[1].x - ends[0].x).abs());
+        let (along, is_level) = (
+            ends[1] - ends[0],
+            (ends[1].y - ends[0].y).abs() < 0.05 * (ends[1].x - ends[0].x).abs(),
+        );
         let (corner, across) = match along.x * along.y > 0.0 {
             _ if is_level => (Align2::CENTER_BOTTOM, 0.0),
             true => (Align2::LEFT_BOTTOM, 4.0),
             false => (Align2::RIGHT_BOTTOM, -4.0),
         };
-        callout(painter, view, corner, at + vec2(across, -7.0), [length, format!("Δx {x}   Δy {y}   Δz {z}")]);
+        callout(
+            painter,
+            view,
+            corner,
+            at + vec2(across, -7.0),
+            [length, format!("Δx {x}   Δy {y}   Δz {z}")],
+        );
     }
 }
 
 fn paint_end(painter: &Painter, at: Pos2) {
-    painter.circle(at, 3.5, theme::colours().bright, Stroke::new(1.5, theme::colours().deep));
+    painter.circle(
+        at,
+        3.5,
+        theme::colours().bright,
+        Stroke::new(1.5, theme::colours().deep),
+    );
 }

@@ -11,18 +11,39 @@ use crate::app::{format, theme};
 const NUMBER_WIDTH: f32 = 54.0;
 
 /// A labelled logarithmic slider, with its value in a box that takes typing.
-pub fn slider<N: Numeric>(ui: &mut Ui, label: &str, tooltip: &str, value: N, range: RangeInclusive<N>) -> Option<N> {
-    row(ui, label, tooltip, |ui| number(ui, value, range.clone(), range))
+pub fn slider<N: Numeric>(
+    ui: &mut Ui,
+    label: &str,
+    tooltip: &str,
+    value: N,
+    range: RangeInclusive<N>,
+) -> Option<N> {
+    row(ui, label, tooltip, |ui| {
+        number(ui, value, range.clone(), range)
+    })
 }
 
 /// A [`slider`] without its label, whose box takes any value in `typed`.
-pub fn number<N: Numeric>(ui: &mut Ui, value: N, range: RangeInclusive<N>, typed: RangeInclusive<N>) -> Option<N> {
+pub fn number<N: Numeric>(
+    ui: &mut Ui,
+    value: N,
+    range: RangeInclusive<N>,
+    typed: RangeInclusive<N>,
+) -> Option<N> {
     let mut edited = value;
     let width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
     rail(ui, width, &mut edited, range, true);
-    let number = DragValue::new(&mut edited).range(typed).clamp_existing_to_range(false);
-    let number = number.speed(value.to_f64().abs() * 0.01).update_while_editing(false);
-    let number = if N::INTEGRAL { number } else { number.custom_formatter(|value, _| format::significant(value, 3)) };
+    let number = DragValue::new(&mut edited)
+        .range(typed)
+        .clamp_existing_to_range(false);
+    let number = number
+        .speed(value.to_f64().abs() * 0.01)
+        .update_while_editing(false);
+    let number = if N::INTEGRAL {
+        number
+    } else {
+        number.custom_formatter(|value, _| format::significant(value, 3))
+    };
     ui.spacing_mut().button_padding.x = 2.0;
     ui.add_sized([NUMBER_WIDTH, theme::ROW_HEIGHT], number);
     (edited != value).then_some(edited)
@@ -37,14 +58,20 @@ pub fn rail<N: Numeric>(
     logarithmic: bool,
 ) -> Response {
     let [low, high] = [range.start(), range.end()].map(|end| end.to_f64());
-    let slider = Slider::new(&mut *value, range).logarithmic(logarithmic).smart_aim(logarithmic);
+    let slider = Slider::new(&mut *value, range)
+        .logarithmic(logarithmic)
+        .smart_aim(logarithmic);
     let scope = ui.scope(|ui| {
         let style = ui.style_mut();
         style.spacing.slider_width = width;
         style.visuals.selection.bg_fill = theme::colours().accent;
         let widgets = &mut style.visuals.widgets;
         widgets.inactive.bg_fill = theme::colours().hover;
-        for state in [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active] {
+        for state in [
+            &mut widgets.inactive,
+            &mut widgets.hovered,
+            &mut widgets.active,
+        ] {
             state.fg_stroke.width = 2.5;
             state.expansion = -5.8;
         }
@@ -52,11 +79,23 @@ pub fn rail<N: Numeric>(
     });
     let mut response = scope.inner;
     if let Some(share) = quick_click(ui, &response) {
-        let aimed = if logarithmic { low * (high / low).powf(share) } else { low + (high - low) * share };
+        let aimed = if logarithmic {
+            low * (high / low).powf(share)
+        } else {
+            low + (high - low) * share
+        };
         // A pixel is worth about two digits.
         let step = 10f64.powf(1.0 - aimed.log10().floor());
-        let rounded = if logarithmic { (aimed * step).round() / step } else { aimed };
-        *value = N::from_f64(if N::INTEGRAL { aimed.round() } else { rounded.clamp(low, high) });
+        let rounded = if logarithmic {
+            (aimed * step).round() / step
+        } else {
+            aimed
+        };
+        *value = N::from_f64(if N::INTEGRAL {
+            aimed.round()
+        } else {
+            rounded.clamp(low, high)
+        });
         response.mark_changed();
     }
     response
@@ -66,11 +105,26 @@ pub fn rail<N: Numeric>(
 /// button that is held, so it misses such a click, and on a slow frame most clicks are such.
 fn quick_click(ui: &Ui, rail: &Response) -> Option<f64> {
     let press = |event: &Event| match *event {
-        Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, .. } => Some(pos),
+        Event::PointerButton {
+            pos,
+            button: PointerButton::Primary,
+            pressed: true,
+            ..
+        } => Some(pos),
         _ => None,
     };
-    let at = ui.input(|input| input.events.iter().rev().find_map(press).filter(|_| !input.pointer.primary_down()))?;
-    let is_on_top = ui.ctx().layer_id_at(at).is_none_or(|layer| layer == ui.layer_id());
+    let at = ui.input(|input| {
+        input
+            .events
+            .iter()
+            .rev()
+            .find_map(press)
+            .filter(|_| !input.pointer.primary_down())
+    })?;
+    let is_on_top = ui
+        .ctx()
+        .layer_id_at(at)
+        .is_none_or(|layer| layer == ui.layer_id());
     // The handle's centre stops short of each end by its radius.
     let travel = rail.rect.x_range().shrink(rail.rect.height() / 2.5);
     let share = ((at.x - travel.min) / travel.span()).clamp(0.0, 1.0);

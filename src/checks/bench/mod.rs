@@ -54,8 +54,16 @@ pub fn on_device(timings: &Timings) -> Duration {
 }
 
 impl Benchmark {
-    fn new(name: String, size: usize, measure: impl Fn(&Bench) -> Result<Measurement> + 'static) -> Self {
-        Self { name, size, measure: Box::new(measure) }
+    fn new(
+        name: String,
+        size: usize,
+        measure: impl Fn(&Bench) -> Result<Measurement> + 'static,
+    ) -> Self {
+        Self {
+            name,
+            size,
+            measure: Box::new(measure),
+        }
     }
 
     pub fn measure(&self, bench: &Bench) -> Result<Measurement> {
@@ -71,10 +79,15 @@ impl Bench {
         inspect: impl FnOnce(T) -> (usize, Verdict),
     ) -> Result<Measurement> {
         let (items, verdict) = inspect(operator(&self.run)?.value);
-        let mut runs: Vec<Timings> =
-            (0..self.repeats.max(1)).map(|_| Ok(operator(&self.run)?.timings)).collect::<Result<_>>()?;
+        let mut runs: Vec<Timings> = (0..self.repeats.max(1))
+            .map(|_| Ok(operator(&self.run)?.timings))
+            .collect::<Result<_>>()?;
         runs.sort_by_key(on_device);
-        Ok(Measurement { timings: runs[runs.len() / 2], items: items as u64, verdict })
+        Ok(Measurement {
+            timings: runs[runs.len() / 2],
+            items: items as u64,
+            verdict,
+        })
     }
 }
 
@@ -83,7 +96,9 @@ pub fn benchmarks() -> Vec<Benchmark> {
     all.extend(features::benchmarks());
     all.extend([2, 3].map(layout));
     for (p, q) in [(1.0, 1.0), (0.5, 2.0), (2.0, 0.5)] {
-        all.push(walks("rmat20", p, q, |_| Ok(inputs::rmat(20, false, false, 1))));
+        all.push(walks("rmat20", p, q, |_| {
+            Ok(inputs::rmat(20, false, false, 1))
+        }));
         all.push(walks("surface16", p, q, |run| {
             Ok(Index::new(Shape::Surface.cloud::<f32>(MILLION, 1).into())
                 .graph(Links::Nearest(16), Metric::L2, run)?
@@ -97,39 +112,64 @@ pub fn benchmarks() -> Vec<Benchmark> {
 
 /// One step, early on, for a graph of a million nodes and over 10 million edges.
 fn layout(dim: usize) -> Benchmark {
-    Benchmark::new(format!("layout/rmat20/{dim}d"), 10 * MILLION, move |bench| {
-        let layout = RefCell::new(Layout::new(inputs::rmat(20, false, false, 1).into(), dim, 0));
-        bench.time(
-            |run| {
-                let mut layout = layout.borrow_mut();
-                layout.step(run).map(|timings| Timed { value: layout.positions(), timings })
-            },
-            |positions| {
-                (
-                    positions.len(),
-                    if positions.finite_rows() == positions.len() {
-                        Ok(())
-                    } else {
-                        Err("a node has no position".into())
-                    },
-                )
-            },
-        )
-    })
+    Benchmark::new(
+        format!("layout/rmat20/{dim}d"),
+        10 * MILLION,
+        move |bench| {
+            let layout = RefCell::new(Layout::new(
+                inputs::rmat(20, false, false, 1).into(),
+                dim,
+                0,
+            ));
+            bench.time(
+                |run| {
+                    let mut layout = layout.borrow_mut();
+                    layout.step(run).map(|timings| Timed {
+                        value: layout.positions(),
+                        timings,
+                    })
+                },
+                |positions| {
+                    (
+                        positions.len(),
+                        if positions.finite_rows() == positions.len() {
+                            Ok(())
+                        } else {
+                            Err("a node has no position".into())
+                        },
+                    )
+                },
+            )
+        },
+    )
 }
 
 /// One walk of 80 steps from every node. Only steps that are taken count.
 fn walks(graph_name: &str, p: f64, q: f64, make_graph: fn(&Run) -> Result<Graph>) -> Benchmark {
-    Benchmark::new(format!("walk/{graph_name}/p{p}/q{q}"), MILLION, move |bench| {
-        let walker = Walker::new(make_graph(&bench.run)?.into());
-        let starts = (0..walker.graph().node_count() as u32).collect();
-        let plan = Plan { p, q, length: 80, seed: 1, starts, walks_per_start: 1, with_edges: false };
-        bench.time(
-            |run| walker.walks(&plan, 0..plan.count(), run),
-            |walks| {
-                let steps = (0..walks.count()).map(|walk| walks.path(walk).len() - 1).sum();
-                (steps, check_walks(walker.graph(), &walks, 1000))
-            },
-        )
-    })
+    Benchmark::new(
+        format!("walk/{graph_name}/p{p}/q{q}"),
+        MILLION,
+        move |bench| {
+            let walker = Walker::new(make_graph(&bench.run)?.into());
+            let starts = (0..walker.graph().node_count() as u32).collect();
+            let plan = Plan {
+                p,
+                q,
+                length: 80,
+                seed: 1,
+                starts,
+                walks_per_start: 1,
+                with_edges: false,
+            };
+            bench.time(
+                |run| walker.walks(&plan, 0..plan.count(), run),
+                |walks| {
+                    let steps = (0..walks.count())
+                        .map(|walk| walks.path(walk).len() - 1)
+                        .sum();
+                    (steps, check_walks(walker.graph(), &walks, 1000))
+                },
+            )
+        },
+    )
 }

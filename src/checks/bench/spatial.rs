@@ -16,7 +16,9 @@ const CLOUD_POINTS: usize = 4096;
 pub fn benchmarks() -> Vec<Benchmark> {
     let standard = |shape: Shape, millions: usize, k: usize| {
         let name = format!("knn/{millions}M/k{k}/{}", shape.name());
-        knn(name, millions * MILLION, k, move || shape.cloud::<f32>(millions * MILLION, 1).into())
+        knn(name, millions * MILLION, k, move || {
+            shape.cloud::<f32>(millions * MILLION, 1).into()
+        })
     };
     let mut all = Vec::new();
     for (millions, k) in [(1, 16), (10, 16), (10, 64)] {
@@ -29,7 +31,9 @@ pub fn benchmarks() -> Vec<Benchmark> {
         all.push(graph(millions));
     }
     all.push(standard(Shape::Uniform, 100, 16));
-    all.push(knn("knn/100k/k1024/uniform".into(), 100_000, 1024, || Shape::Uniform.cloud::<f32>(100_000, 1).into()));
+    all.push(knn("knn/100k/k1024/uniform".into(), 100_000, 1024, || {
+        Shape::Uniform.cloud::<f32>(100_000, 1).into()
+    }));
     all.extend(Shape::STANDARD.map(click));
     all.extend([
         batched_knn(),
@@ -43,20 +47,37 @@ pub fn benchmarks() -> Vec<Benchmark> {
 /// kNN of a user's own points, and of as many uniform ones in the same precision.
 pub fn against_uniform(name: &str, points: Arc<Matrix>) -> [Benchmark; 2] {
     let (count, is_wide) = (points.len(), matches!(*points, Matrix::F64(_)));
-    let uniform =
-        move || if is_wide { Shape::Uniform.cloud::<f64>(count, 1) } else { Shape::Uniform.cloud::<f32>(count, 1) };
+    let uniform = move || {
+        if is_wide {
+            Shape::Uniform.cloud::<f64>(count, 1)
+        } else {
+            Shape::Uniform.cloud::<f32>(count, 1)
+        }
+    };
     [
         knn(format!("knn/k16/{name}"), count, 16, move || points.clone()),
-        knn(format!("knn/k16/{count} uniform"), count, 16, move || uniform().into()),
+        knn(format!("knn/k16/{count} uniform"), count, 16, move || {
+            uniform().into()
+        }),
     ]
 }
 
-fn knn(name: String, count: usize, k: usize, points: impl Fn() -> Arc<Matrix> + 'static) -> Benchmark {
+fn knn(
+    name: String,
+    count: usize,
+    k: usize,
+    points: impl Fn() -> Arc<Matrix> + 'static,
+) -> Benchmark {
     Benchmark::new(name, count, move |bench| {
         let points = points();
         bench.time(
             |run| Index::new(points.clone()).knn(Queries::All, k, run),
-            |found| (count, Searched::from(&*points).check_nearest(&found, SAMPLE)),
+            |found| {
+                (
+                    count,
+                    Searched::from(&*points).check_nearest(&found, SAMPLE),
+                )
+            },
         )
     })
 }
@@ -64,40 +85,73 @@ fn knn(name: String, count: usize, k: usize, points: impl Fn() -> Arc<Matrix> + 
 fn nearest(name: &str, points: Shape, queries: Shape, millions: usize) -> Benchmark {
     let count = millions * MILLION;
     Benchmark::new(format!("nearest/{millions}M/{name}"), count, move |bench| {
-        let (points, queries) = (Arc::new(points.cloud::<f32>(count, 1)), queries.cloud::<f32>(count, 2));
+        let (points, queries) = (
+            Arc::new(points.cloud::<f32>(count, 1)),
+            queries.cloud::<f32>(count, 2),
+        );
         bench.time(
             |run| Index::new(points.clone()).nearest(&queries, run),
-            |found| (count, Searched { queries: Some(&queries), ..(&*points).into() }.check_nearest(&found, SAMPLE)),
+            |found| {
+                (
+                    count,
+                    Searched {
+                        queries: Some(&queries),
+                        ..(&*points).into()
+                    }
+                    .check_nearest(&found, SAMPLE),
+                )
+            },
         )
     })
 }
 
 fn graph(millions: usize) -> Benchmark {
     let count = millions * MILLION;
-    Benchmark::new(format!("graph/{millions}M/k16/surface"), count, move |bench| {
-        let points = Arc::new(Shape::Surface.cloud::<f32>(count, 1));
-        bench.time(
-            |run| Index::new(points.clone()).graph(Links::Nearest(16), Metric::L2, run),
-            |graph| (count, Searched::from(&*points).check_graph(&graph, 16, SAMPLE)),
-        )
-    })
+    Benchmark::new(
+        format!("graph/{millions}M/k16/surface"),
+        count,
+        move |bench| {
+            let points = Arc::new(Shape::Surface.cloud::<f32>(count, 1));
+            bench.time(
+                |run| Index::new(points.clone()).graph(Links::Nearest(16), Metric::L2, run),
+                |graph| {
+                    (
+                        count,
+                        Searched::from(&*points).check_graph(&graph, 16, SAMPLE),
+                    )
+                },
+            )
+        },
+    )
 }
 
 /// One point's 16 neighbours, from an index that the warm-up built.
 fn click(shape: Shape) -> Benchmark {
-    Benchmark::new(format!("click/10M/{}", shape.name()), 10 * MILLION, move |bench| {
-        let index = Index::new(shape.cloud::<f32>(10 * MILLION, 1).into());
-        // Another point each time, so that no run finds its leaves in a cache.
-        let row = Cell::new(0);
-        bench.time(
-            |run| index.knn(Queries::Rows(&[row.replace(row.get() + 1)]), 16, run),
-            |found| (1, Searched::from(&**index.points()).check_nearest(&found, 1)),
-        )
-    })
+    Benchmark::new(
+        format!("click/10M/{}", shape.name()),
+        10 * MILLION,
+        move |bench| {
+            let index = Index::new(shape.cloud::<f32>(10 * MILLION, 1).into());
+            // Another point each time, so that no run finds its leaves in a cache.
+            let row = Cell::new(0);
+            bench.time(
+                |run| index.knn(Queries::Rows(&[row.replace(row.get() + 1)]), 16, run),
+                |found| {
+                    (
+                        1,
+                        Searched::from(&**index.points()).check_nearest(&found, 1),
+                    )
+                },
+            )
+        },
+    )
 }
 
 fn in_batches(points: &Matrix, size: usize) -> Searched<'_> {
-    Searched { batch_size: Some(size), ..points.into() }
+    Searched {
+        batch_size: Some(size),
+        ..points.into()
+    }
 }
 
 fn batched_knn() -> Benchmark {
@@ -105,21 +159,45 @@ fn batched_knn() -> Benchmark {
         let points = Arc::new(Shape::Uniform.cloud::<f32>(CLOUDS * CLOUD_POINTS, 1));
         bench.time(
             |run| inputs::batched_index(&points, CLOUD_POINTS).knn(Queries::All, 16, run),
-            |found| (points.len(), in_batches(&points, CLOUD_POINTS).check_nearest(&found, SAMPLE)),
+            |found| {
+                (
+                    points.len(),
+                    in_batches(&points, CLOUD_POINTS).check_nearest(&found, SAMPLE),
+                )
+            },
         )
     })
 }
 
 fn batched_radius() -> Benchmark {
-    Benchmark::new("radius/32x4096/r0.1/cap32".into(), CLOUDS * CLOUD_POINTS, |bench| {
-        let points = Arc::new(Shape::Uniform.cloud::<f32>(CLOUDS * CLOUD_POINTS, 1));
-        bench.time(
-            |run| inputs::batched_index(&points, CLOUD_POINTS).radius(Queries::All, 0.1, Some(32), run),
-            |found| {
-                (points.len(), in_batches(&points, CLOUD_POINTS).check_within(&found.neighbours, 0.1, Some(32), SAMPLE))
-            },
-        )
-    })
+    Benchmark::new(
+        "radius/32x4096/r0.1/cap32".into(),
+        CLOUDS * CLOUD_POINTS,
+        |bench| {
+            let points = Arc::new(Shape::Uniform.cloud::<f32>(CLOUDS * CLOUD_POINTS, 1));
+            bench.time(
+                |run| {
+                    inputs::batched_index(&points, CLOUD_POINTS).radius(
+                        Queries::All,
+                        0.1,
+                        Some(32),
+                        run,
+                    )
+                },
+                |found| {
+                    (
+                        points.len(),
+                        in_batches(&points, CLOUD_POINTS).check_within(
+                            &found.neighbours,
+                            0.1,
+                            Some(32),
+                            SAMPLE,
+                        ),
+                    )
+                },
+            )
+        },
+    )
 }
 
 fn farthest(name: &str, clouds: usize, size: usize, n: usize) -> Benchmark {
@@ -127,7 +205,12 @@ fn farthest(name: &str, clouds: usize, size: usize, n: usize) -> Benchmark {
         let points = Arc::new(Shape::Uniform.cloud::<f32>(clouds * size, 1));
         bench.time(
             |run| inputs::batched_index(&points, size).farthest(n, Metric::L2, run),
-            |rows| (rows.len(), in_batches(&points, size).check_farthest(&rows[..n.min(1024)])),
+            |rows| {
+                (
+                    rows.len(),
+                    in_batches(&points, size).check_farthest(&rows[..n.min(1024)]),
+                )
+            },
         )
     })
 }

@@ -14,7 +14,10 @@ use crate::data::{Attribute, Dataset, parallel};
 use crate::render::{Renderer, Viewport};
 use crate::scene::{Layer, Scene};
 
-const VIEWPORT: Viewport = Viewport { size: [1920, 1080], pixels_per_point: 1.0 };
+const VIEWPORT: Viewport = Viewport {
+    size: [1920, 1080],
+    pixels_per_point: 1.0,
+};
 const ASPECT: f64 = 16.0 / 9.0;
 /// Radians between frames.
 const TURN: f64 = 0.05;
@@ -37,7 +40,11 @@ struct Shot {
 pub fn benchmarks() -> Vec<FrameBench> {
     let of_size = |millions: usize| {
         let name = move |shape: Shape| format!("frame/{millions}M/{}", shape.name());
-        Shape::STANDARD.map(|shape| FrameBench { name: name(shape), shape, count: millions * 1_000_000 })
+        Shape::STANDARD.map(|shape| FrameBench {
+            name: name(shape),
+            shape,
+            count: millions * 1_000_000,
+        })
     };
     [1, 10, 100].into_iter().flat_map(of_size).collect()
 }
@@ -57,7 +64,12 @@ impl FrameBench {
         let started = Instant::now();
         let picture = renderer.picture(&scene, VIEWPORT)?;
         let preparing = started.elapsed().saturating_sub(renderer.frame().time);
-        let covered = picture.rgba.chunks(4).zip(backdrop.rgba.chunks(4)).filter(|(a, b)| a != b).count();
+        let covered = picture
+            .rgba
+            .chunks(4)
+            .zip(backdrop.rgba.chunks(4))
+            .filter(|(a, b)| a != b)
+            .count();
         let covered = covered as f64 / (picture.rgba.len() / 4) as f64;
         drop(picture);
 
@@ -66,10 +78,17 @@ impl FrameBench {
             let shot = |_| {
                 scene.camera.yaw += TURN;
                 let started = Instant::now();
-                let frame =
-                    if is_whole { renderer.render_whole(&scene, VIEWPORT)? } else { renderer.render(&scene, VIEWPORT) };
+                let frame = if is_whole {
+                    renderer.render_whole(&scene, VIEWPORT)?
+                } else {
+                    renderer.render(&scene, VIEWPORT)
+                };
                 let time = started.elapsed();
-                Ok(Shot { time, points: frame.points_drawn, passes: renderer.pass_times().unwrap_or_default() })
+                Ok(Shot {
+                    time,
+                    points: frame.points_drawn,
+                    passes: renderer.pass_times().unwrap_or_default(),
+                })
             };
             let mut shots = (0..frames).map(shot).collect::<Result<Vec<_>>>()?;
             shots.sort_by_key(|shot| shot.time);
@@ -78,37 +97,63 @@ impl FrameBench {
         orbit(WARM_UP, false)?;
         let (moving, whole) = (orbit(4 * repeats, false)?, orbit(repeats, true)?);
         let fault = match whole.iter().map(|shot| shot.points).min() {
-            Some(fewest) if fewest < self.count as u64 => Some(format!("only {fewest} points were drawn")),
+            Some(fewest) if fewest < self.count as u64 => {
+                Some(format!("only {fewest} points were drawn"))
+            }
             _ if covered < 0.01 => Some("the picture is empty".to_owned()),
             _ => renderer.failure().map(ToString::to_string),
         };
-        let (slowest, moving, whole) = (&moving[moving.len() - 1], &moving[moving.len() / 2], &whole[whole.len() / 2]);
+        let (slowest, moving, whole) = (
+            &moving[moving.len() - 1],
+            &moving[moving.len() / 2],
+            &whole[whole.len() / 2],
+        );
 
-        let index = scene.layers[0].positions().map(|points| Index::new(Arc::clone(points)));
-        let on_host = |run: &Run| Run { device: Device::Cpu, ..run.clone() };
-        context
-            .watch(|run| index.as_ref().map(|index| index.knn(Queries::Rows(&[0]), 1, &on_host(run))).transpose())?;
+        let index = scene.layers[0]
+            .positions()
+            .map(|points| Index::new(Arc::clone(points)));
+        let on_host = |run: &Run| Run {
+            device: Device::Cpu,
+            ..run.clone()
+        };
+        context.watch(|run| {
+            index
+                .as_ref()
+                .map(|index| index.knn(Queries::Rows(&[0]), 1, &on_host(run)))
+                .transpose()
+        })?;
         let drawing = renderer.device_bytes() as f64 / self.count as f64;
         // A software adapter's buffers are in the process too.
         let host = resident_bytes().saturating_sub(memory_before) as f64 / self.count as f64
             - if renderer.is_software() { drawing } else { 0.0 };
 
         let ms = |time: Duration| time.as_secs_f64() * 1e3;
-        let passes = whole.passes.iter().map(|&(name, time)| format!("{name} {:.2}", ms(time)));
+        let passes = whole
+            .passes
+            .iter()
+            .map(|&(name, time)| format!("{name} {:.2}", ms(time)));
         let lines = format!(
             "{} on {}: {}\n  whole frame {:.2} ms{}\n  moving frame {:.2} ms with {} points, at most {:.2} ms\n  \
              preparation {:.0} ms\n  bytes a point: {drawing:.1} of drawing buffers, {host:.1} on the host with an index",
             self.name,
             renderer.adapter(),
-            fault.as_ref().map_or_else(|| "checked".to_owned(), |fault| format!("WRONG: {fault}")),
+            fault
+                .as_ref()
+                .map_or_else(|| "checked".to_owned(), |fault| format!("WRONG: {fault}")),
             ms(whole.time),
-            passes.reduce(|all, pass| format!("{all}, {pass}")).map_or_else(String::new, |all| format!(" ({all})")),
+            passes
+                .reduce(|all, pass| format!("{all}, {pass}"))
+                .map_or_else(String::new, |all| format!(" ({all})")),
             ms(moving.time),
             indicatif::HumanCount(moving.points),
             ms(slowest.time),
             ms(preparing),
         );
-        let passes: Value = whole.passes.iter().map(|&(name, time)| (name, ms(time))).collect();
+        let passes: Value = whole
+            .passes
+            .iter()
+            .map(|&(name, time)| (name, ms(time)))
+            .collect();
         let facts = json!({
             "name": self.name, "adapter": renderer.adapter(), "whole_ms": ms(whole.time), "passes_ms": passes,
             "moving_ms": ms(moving.time), "slowest_moving_ms": ms(slowest.time), "moving_points": moving.points,
@@ -124,13 +169,22 @@ impl FrameBench {
             let level = |row| (160.0 + 90.0 * (9.0 * positions.get(row, axis)).sin()) as u8;
             Attribute::new(name, parallel::collect(self.count, level))
         };
-        let attributes = ["red", "green", "blue"].into_iter().enumerate().map(channel).collect();
-        Dataset { attributes, ..Dataset::cloud(positions) }
+        let attributes = ["red", "green", "blue"]
+            .into_iter()
+            .enumerate()
+            .map(channel)
+            .collect();
+        Dataset {
+            attributes,
+            ..Dataset::cloud(positions)
+        }
     }
 }
 
 fn resident_bytes() -> u64 {
-    let Ok(own) = sysinfo::get_current_pid() else { return 0 };
+    let Ok(own) = sysinfo::get_current_pid() else {
+        return 0;
+    };
     let (mut system, memory) = (System::new(), ProcessRefreshKind::nothing().with_memory());
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, memory);
     system.process(own).map_or(0, |process| process.memory())

@@ -22,8 +22,10 @@ const CUDA_SIZE: usize = 10_000_000;
 /// Times are medians after a warm-up. "device" is build and query, with input and output on the device;
 /// "host" adds the transfers. The frame benchmarks time drawing, and run only when named.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  nearwalk bench\n  nearwalk bench knn/10M/k16 click --device cuda\n  \
-    nearwalk bench frame/10M/surface")]
+#[command(
+    after_help = "Examples:\n  nearwalk bench\n  nearwalk bench knn/10M/k16 click --device cuda\n  \
+    nearwalk bench frame/10M/surface"
+)]
 pub struct Arguments {
     /// Run the benchmarks whose names contain any of these. Without any, all that suit the device
     #[arg(value_name = "NAME")]
@@ -39,18 +41,41 @@ pub struct Arguments {
     list: bool,
 }
 
-pub fn run(Arguments { names, repeats, clouds, list }: &Arguments, context: &Context) -> Result<()> {
-    let mut chosen = if clouds.is_empty() { bench::benchmarks() } else { Vec::new() };
+pub fn run(
+    Arguments {
+        names,
+        repeats,
+        clouds,
+        list,
+    }: &Arguments,
+    context: &Context,
+) -> Result<()> {
+    let mut chosen = if clouds.is_empty() {
+        bench::benchmarks()
+    } else {
+        Vec::new()
+    };
     for path in clouds {
-        let points = context.read(path)?.positions.ok_or_else(|| Error::unsuitable(path, "it has no positions"))?;
-        chosen.extend(bench::against_uniform(&path.file_name().unwrap_or_default().to_string_lossy(), points));
+        let points = context
+            .read(path)?
+            .positions
+            .ok_or_else(|| Error::unsuitable(path, "it has no positions"))?;
+        chosen.extend(bench::against_uniform(
+            &path.file_name().unwrap_or_default().to_string_lossy(),
+            points,
+        ));
     }
     let offered = chosen.iter().map(|benchmark| benchmark.name.clone());
     #[cfg(feature = "window")]
     let offered = offered.chain(frames::benchmarks().into_iter().map(|frames| frames.name));
     let mut offered: Vec<_> = offered.collect();
-    if let Some(name) = names.iter().find(|name| !offered.iter().any(|offered| offered.contains(*name))) {
-        return Err(Error::Usage(format!("no benchmark has `{name}` in its name; --list shows them")));
+    if let Some(name) = names
+        .iter()
+        .find(|name| !offered.iter().any(|offered| offered.contains(*name)))
+    {
+        return Err(Error::Usage(format!(
+            "no benchmark has `{name}` in its name; --list shows them"
+        )));
     }
     let is_named = |offered: &str| names.iter().any(|name| offered.contains(name));
     chosen.retain(|benchmark| names.is_empty() || is_named(&benchmark.name));
@@ -60,16 +85,39 @@ pub fn run(Arguments { names, repeats, clouds, list }: &Arguments, context: &Con
     }
 
     let (device, hardware) = choose_device(context.device())?;
-    let largest = if device == Device::Cuda { CUDA_SIZE } else { CPU_SIZE };
+    let largest = if device == Device::Cuda {
+        CUDA_SIZE
+    } else {
+        CPU_SIZE
+    };
     chosen.retain(|benchmark| !names.is_empty() || !clouds.is_empty() || benchmark.size <= largest);
-    let show = |line: String| if context.json { Ok(()) } else { console::print(line) };
+    let show = |line: String| {
+        if context.json {
+            Ok(())
+        } else {
+            console::print(line)
+        }
+    };
     if !chosen.is_empty() {
-        show(format!("{hardware}\n{}", row("ms", ["build", "query", "device", "host", "M/s"].map(String::from), "")))?;
+        show(format!(
+            "{hardware}\n{}",
+            row(
+                "ms",
+                ["build", "query", "device", "host", "M/s"].map(String::from),
+                ""
+            )
+        ))?;
     }
     let (mut results, mut failed) = (Vec::new(), 0);
     for benchmark in &chosen {
         let measured = context.watch(|run| {
-            benchmark.measure(&Bench { run: compute::Run { device, ..run.clone() }, repeats: *repeats as usize })
+            benchmark.measure(&Bench {
+                run: compute::Run {
+                    device,
+                    ..run.clone()
+                },
+                repeats: *repeats as usize,
+            })
         })?;
         failed += usize::from(measured.verdict.is_err());
         let (line, facts) = describe(benchmark, &measured);
@@ -77,17 +125,28 @@ pub fn run(Arguments { names, repeats, clouds, list }: &Arguments, context: &Con
         results.push(facts);
     }
     #[cfg(feature = "window")]
-    for benchmark in frames::benchmarks().iter().filter(|benchmark| is_named(&benchmark.name)) {
+    for benchmark in frames::benchmarks()
+        .iter()
+        .filter(|benchmark| is_named(&benchmark.name))
+    {
         let (lines, facts, is_right) = benchmark.measure(context, *repeats as usize)?;
         failed += usize::from(!is_right);
         show(lines)?;
         results.push(facts);
     }
     if context.json {
-        let device = if device == Device::Cuda { "cuda" } else { "cpu" };
+        let device = if device == Device::Cuda {
+            "cuda"
+        } else {
+            "cpu"
+        };
         console::print(json!({ "device": device, "hardware": hardware, "benchmarks": results }))?;
     }
-    if failed == 0 { Ok(()) } else { Err(Error::WrongResults(failed)) }
+    if failed == 0 {
+        Ok(())
+    } else {
+        Err(Error::WrongResults(failed))
+    }
 }
 
 /// One device for all rows: `auto` would choose row by row.
@@ -95,27 +154,62 @@ fn choose_device(asked: Device) -> Result<(Device, String)> {
     if asked != Device::Cpu {
         match compute::cuda_status() {
             Ok(card) => return Ok((Device::Cuda, card.to_owned())),
-            Err(reason) if asked == Device::Cuda => return Err(compute::Error::NoCuda(reason).into()),
+            Err(reason) if asked == Device::Cuda => {
+                return Err(compute::Error::NoCuda(reason).into());
+            }
             Err(reason) => console::remark("note", format_args!("running on the CPU: {reason}")),
         }
     }
-    Ok((Device::Cpu, format!("CPU, {} threads", rayon::current_num_threads())))
+    Ok((
+        Device::Cpu,
+        format!("CPU, {} threads", rayon::current_num_threads()),
+    ))
 }
 
-fn describe(benchmark: &Benchmark, Measurement { timings, items, verdict }: &Measurement) -> (String, Value) {
+fn describe(
+    benchmark: &Benchmark,
+    Measurement {
+        timings,
+        items,
+        verdict,
+    }: &Measurement,
+) -> (String, Value) {
     let ms = |time: Duration| time.as_secs_f64() * 1e3;
     let (device, host) = (ms(on_device(timings)), ms(timings.total()));
     let millions_a_second = *items as f64 / device / 1e3;
-    let figures = [ms(timings.get(Phase::Build)), ms(timings.get(Phase::Query)), device, host, millions_a_second];
-    let outcome = verdict.as_ref().map_or_else(|fault| format!("WRONG: {fault}"), |()| "checked".to_owned());
-    let phases: Value = Phase::ALL.iter().map(|&phase| (phase.name(), ms(timings.get(phase)))).collect();
+    let figures = [
+        ms(timings.get(Phase::Build)),
+        ms(timings.get(Phase::Query)),
+        device,
+        host,
+        millions_a_second,
+    ];
+    let outcome = verdict
+        .as_ref()
+        .map_or_else(|fault| format!("WRONG: {fault}"), |()| "checked".to_owned());
+    let phases: Value = Phase::ALL
+        .iter()
+        .map(|&phase| (phase.name(), ms(timings.get(phase))))
+        .collect();
     let facts = json!({
         "name": benchmark.name, "device_ms": device, "host_ms": host, "millions_a_second": millions_a_second,
         "timings_ms": phases, "fault": verdict.as_ref().err(),
     });
-    (row(&benchmark.name, figures.map(|figure| format!("{figure:.2}")), &outcome), facts)
+    (
+        row(
+            &benchmark.name,
+            figures.map(|figure| format!("{figure:.2}")),
+            &outcome,
+        ),
+        facts,
+    )
 }
 
 fn row(name: &str, figures: [String; 5], outcome: &str) -> String {
-    format!("{name:<36}{}  {outcome}", figures.map(|figure| format!("{figure:>10}")).concat()).trim_end().to_owned()
+    format!(
+        "{name:<36}{}  {outcome}",
+        figures.map(|figure| format!("{figure:>10}")).concat()
+    )
+    .trim_end()
+    .to_owned()
 }

@@ -97,11 +97,28 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
-    let Arguments { files, output, size, .. } = arguments;
-    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Err(Error::unsuitable(output, "pictures are written as PNG, so the name must end in .png"));
+    let Arguments {
+        files,
+        output,
+        size,
+        ..
+    } = arguments;
+    if !output
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
+    {
+        return Err(Error::unsuitable(
+            output,
+            "pictures are written as PNG, so the name must end in .png",
+        ));
     }
-    Output::check_place(output, files.iter().chain(&arguments.attributes).map(PathBuf::as_path))?;
+    Output::check_place(
+        output,
+        files
+            .iter()
+            .chain(&arguments.attributes)
+            .map(PathBuf::as_path),
+    )?;
     let mut renderer = Renderer::headless()?;
     renderer.set_backdrop(match arguments.background {
         Background::Dark => Backdrop::Dark,
@@ -119,14 +136,21 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
             max: std::array::from_fn(|axis| corners[axis].max(corners[axis + 3])),
         });
         if scene.clipped_corners().is_empty() {
-            return Err(Error::Usage("the box of --clip lies outside all of the files".to_owned()));
+            return Err(Error::Usage(
+                "the box of --clip lies outside all of the files".to_owned(),
+            ));
         }
     }
     arguments.aim(&mut scene, subject);
 
-    let viewport = Viewport { size: *size, pixels_per_point: (size[0].min(size[1]) as f32 / WINDOW_HEIGHT).max(1.0) };
+    let viewport = Viewport {
+        size: *size,
+        pixels_per_point: (size[0].min(size[1]) as f32 / WINDOW_HEIGHT).max(1.0),
+    };
     let picture = renderer.picture(&scene, viewport)?;
-    context.watch(|run| run.progress.check()).map_err(compute::Error::from)?;
+    context
+        .watch(|run| run.progress.check())
+        .map_err(compute::Error::from)?;
     io::write_atomically(output, |file| picture.write_png(file))?;
 
     let frame = renderer.frame();
@@ -137,9 +161,20 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let edges = match (frame.edges_drawn, frame.edges_total) {
         (_, 0) => String::new(),
         (drawn, total) if drawn == total => format!(" and {}", counted(total, "edge")),
-        (drawn, total) => format!(" and {} of {}", indicatif::HumanCount(drawn), counted(total, "edge")),
+        (drawn, total) => format!(
+            " and {} of {}",
+            indicatif::HumanCount(drawn),
+            counted(total, "edge")
+        ),
     };
-    context.print(&facts, &format!("Drew {}{edges} to {}", counted(frame.points_total, "point"), output.display()))
+    context.print(
+        &facts,
+        &format!(
+            "Drew {}{edges} to {}",
+            counted(frame.points_total, "point"),
+            output.display()
+        ),
+    )
 }
 
 impl Arguments {
@@ -148,20 +183,35 @@ impl Arguments {
         let Some(path) = self.files.iter().find(|path| scene::is_scene(path)) else {
             let files: Vec<_> = self.files.iter().map(PathBuf::as_path).collect();
             let load = |path: &PathBuf| {
-                let mut layer = Layer::new(path.display().to_string(), context.read_one_of(path, &files)?);
+                let mut layer = Layer::new(
+                    path.display().to_string(),
+                    context.read_one_of(path, &files)?,
+                );
                 self.prepare(&mut layer, path, context)?;
                 Ok(layer)
             };
             let layers = self.files.iter().map(load).collect::<Result<_>>()?;
-            return Ok((Scene { layers, ..Scene::default() }, 0));
+            return Ok((
+                Scene {
+                    layers,
+                    ..Scene::default()
+                },
+                0,
+            ));
         };
         if self.files.len() > 1 {
-            return Err(Error::Usage("a scene is drawn by itself, with no other file".to_owned()));
+            return Err(Error::Usage(
+                "a scene is drawn by itself, with no other file".to_owned(),
+            ));
         }
         let saved = input::from_scene(path, context, |run| scene::read_scene(path, run))?;
         Output::check_place(&self.output, saved.sources.iter().map(PathBuf::as_path))?;
         let (mut scene, active) = saved.content;
-        let place = scene.layers.iter().position(|layer| layer.id() == active).expect("the active layer is there");
+        let place = scene
+            .layers
+            .iter()
+            .position(|layer| layer.id() == active)
+            .expect("the active layer is there");
         self.prepare(&mut scene.layers[place], path, context)?;
         Ok((scene, place))
     }
@@ -171,10 +221,17 @@ impl Arguments {
         if let Some(table) = self.attributes.as_ref().filter(|_| path == self.files[0]) {
             let attributes = context.read_attributes(table, &layer.dataset, self.key.as_deref())?;
             layer.dataset.attributes.extend_from_slice(&attributes);
-            layer.appearance.colour_by_one_of(&attributes, &layer.dataset);
+            layer
+                .appearance
+                .colour_by_one_of(&attributes, &layer.dataset);
         }
         match (layer.positions().cloned(), layer.graph.clone()) {
-            (None, None) => return Err(Error::unsuitable(path, "it holds features, which have no positions to draw")),
+            (None, None) => {
+                return Err(Error::unsuitable(
+                    path,
+                    "it holds features, which have no positions to draw",
+                ));
+            }
             (None, Some(graph)) => {
                 let mut layout = Layout::new(graph, 2, 0);
                 context.watch(|run| layout.settle(run))?;
@@ -193,10 +250,18 @@ impl Arguments {
             return Err(Error::unsuitable(path, "it has no finite points to draw"));
         }
         if let Some(name) = &self.colour_by {
-            layer.appearance.set_colour_by(colour_by(layer, name)?, &layer.dataset);
+            layer
+                .appearance
+                .set_colour_by(colour_by(layer, name)?, &layer.dataset);
         }
         if let Some(name) = self.size_by.as_ref().filter(|_| layer.is_graph()) {
-            layer.appearance.size_by = choose(layer, &SizeBy::choices(&layer.dataset), SizeBy::name, name, "size")?;
+            layer.appearance.size_by = choose(
+                layer,
+                &SizeBy::choices(&layer.dataset),
+                SizeBy::name,
+                name,
+                "size",
+            )?;
         }
         layer.appearance.map = self.map.unwrap_or(layer.appearance.map);
         let look = &mut layer.appearance;
@@ -207,29 +272,55 @@ impl Arguments {
             look.filter = Some(Filter::Within(limits));
         }
         let field = Field::of(layer, &layer.appearance.colour_by, Up::Z);
-        if self.range.or(self.filter).is_some() && field.is_none_or(|field| field.is_categorical(layer.appearance.map))
+        if self.range.or(self.filter).is_some()
+            && field.is_none_or(|field| field.is_categorical(layer.appearance.map))
         {
-            return Err(Error::unsuitable(path, "--range and --filter need amounts; name some with --colour-by"));
+            return Err(Error::unsuitable(
+                path,
+                "--range and --filter need amounts; name some with --colour-by",
+            ));
         }
         Ok(())
     }
 
     fn selection(&self, layer: &Layer, row: u32, context: &Context) -> Result<Selection> {
-        let refuse =
-            |cause: String| Err(Error::unsuitable(&self.files[0], format!("cannot select row {row}: {cause}")));
+        let refuse = |cause: String| {
+            Err(Error::unsuitable(
+                &self.files[0],
+                format!("cannot select row {row}: {cause}"),
+            ))
+        };
         let points = match layer.positions() {
             Some(points) if layer.position(row).is_some() => points,
-            _ if (row as usize) < layer.dataset.len() => return refuse("its coordinates are not finite".to_owned()),
-            _ => return refuse(format!("rows are numbered from 0 to {}", layer.dataset.len() - 1)),
-        };
-        let neighbours = match layer.graph.as_ref().filter(|_| layer.is_graph()) {
-            Some(graph) => graph.neighbours(row).iter().map(|&node| (node, 1.0)).collect(),
-            None => {
-                let index = Index::new(layer.dataset.searchable(points.clone()));
-                context.watch(|run| index.knn(Queries::Rows(&[row]), self.k_among(points), run))?.value.of(0).collect()
+            _ if (row as usize) < layer.dataset.len() => {
+                return refuse("its coordinates are not finite".to_owned());
+            }
+            _ => {
+                return refuse(format!(
+                    "rows are numbered from 0 to {}",
+                    layer.dataset.len() - 1
+                ));
             }
         };
-        Ok(Selection { neighbours, ..Selection::new(layer.id(), row) })
+        let neighbours = match layer.graph.as_ref().filter(|_| layer.is_graph()) {
+            Some(graph) => graph
+                .neighbours(row)
+                .iter()
+                .map(|&node| (node, 1.0))
+                .collect(),
+            None => {
+                let index = Index::new(layer.dataset.searchable(points.clone()));
+                context
+                    .watch(|run| index.knn(Queries::Rows(&[row]), self.k_among(points), run))?
+                    .value
+                    .of(0)
+                    .collect()
+            }
+        };
+        Ok(Selection {
+            neighbours,
+            ..Selection::new(layer.id(), row)
+        })
     }
 
     /// Lists are padded to k, so one beyond the cloud's size would only take memory.
@@ -266,8 +357,10 @@ impl Arguments {
             scene.camera = scene.fitted_to_clip(scene.camera, aspect);
         }
         if let Some(zoom) = self.zoom {
-            let pivot =
-                scene.selection.as_ref().and_then(|selection| scene.layer(selection.layer)?.position(selection.row));
+            let pivot = scene
+                .selection
+                .as_ref()
+                .and_then(|selection| scene.layer(selection.layer)?.position(selection.row));
             scene.camera.set_pivot(pivot.unwrap_or(scene.camera.target));
             scene.camera.distance /= zoom;
         }
@@ -280,10 +373,23 @@ fn colour_by(layer: &Layer, name: &str) -> Result<ColourBy> {
     choose(layer, &choices, ColourBy::name, name, "colour")
 }
 
-fn choose<T: Clone>(layer: &Layer, choices: &[T], name_of: fn(&T) -> &str, name: &str, verb: &str) -> Result<T> {
+fn choose<T: Clone>(
+    layer: &Layer,
+    choices: &[T],
+    name_of: fn(&T) -> &str,
+    name: &str,
+    verb: &str,
+) -> Result<T> {
     // A file's own attribute comes before the built-in choice of the same name.
-    choices.iter().rfind(|choice| name_of(choice).eq_ignore_ascii_case(name)).cloned().ok_or_else(|| {
-        let names = choices.iter().map(name_of).collect::<Vec<_>>().join(", ");
-        Error::unsuitable(Path::new(&layer.name), format!("it has no `{name}` to {verb} by. It has {names}"))
-    })
+    choices
+        .iter()
+        .rfind(|choice| name_of(choice).eq_ignore_ascii_case(name))
+        .cloned()
+        .ok_or_else(|| {
+            let names = choices.iter().map(name_of).collect::<Vec<_>>().join(", ");
+            Error::unsuitable(
+                Path::new(&layer.name),
+                format!("it has no `{name}` to {verb} by. It has {names}"),
+            )
+        })
 }

@@ -30,23 +30,39 @@ pub enum Axis {
 }
 
 pub fn colour_map() -> impl TypedValueParser<Value = ColourMap> {
-    PossibleValuesParser::new(ColourMap::ALL.map(ColourMap::name))
-        .try_map(|name| ColourMap::ALL.into_iter().find(|map| map.name() == name).ok_or("no such map"))
+    PossibleValuesParser::new(ColourMap::ALL.map(ColourMap::name)).try_map(|name| {
+        ColourMap::ALL
+            .into_iter()
+            .find(|map| map.name() == name)
+            .ok_or("no such map")
+    })
 }
 
 pub fn picture_size(text: &str) -> Result<[u32; 2], &'static str> {
     let side = |text: &str| text.parse().ok().filter(|&pixels| pixels > 0);
-    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
     size.ok_or("give a width and a height in pixels, such as 1920x1080")
 }
 
 pub fn factor(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|factor| (1e-3..=1e9).contains(factor)).ok_or("give a number from 0.001 to 1e9")
+    text.parse()
+        .ok()
+        .filter(|factor| (1e-3..=1e9).contains(factor))
+        .ok_or("give a number from 0.001 to 1e9")
 }
 
 pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let numbers = text.split(',').map(|text| text.trim().parse().ok().filter(|number: &f64| number.is_finite()));
-    let numbers = numbers.collect::<Option<Vec<_>>>().and_then(|numbers| numbers.try_into().ok());
+    let numbers = text.split(',').map(|text| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+    });
+    let numbers = numbers
+        .collect::<Option<Vec<_>>>()
+        .and_then(|numbers| numbers.try_into().ok());
     numbers.ok_or_else(|| format!("give {N} numbers with commas between them"))
 }
 

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::builder::ValueParser;
-use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser};
+use clap::{
+    Arg, ArgAction, ArgGroup, ArgMatches, Args, Command, FromArgMatches, Subcommand, value_parser,
+};
 use serde_json::{Value, json};
 
 use crate::cli::search::CloudOptions;
@@ -70,7 +72,9 @@ impl FromArgMatches for Arguments {
         let files = match tool.inputs {
             Inputs::OneCloud => Files::OneCloud(CloudOptions::from_arg_matches(matches)?),
             Inputs::TwoClouds => Files::TwoClouds(TwoClouds::from_arg_matches(matches)?),
-            Inputs::CloudAndEdges => Files::CloudAndEdges(CloudAndEdges::from_arg_matches(matches)?),
+            Inputs::CloudAndEdges => {
+                Files::CloudAndEdges(CloudAndEdges::from_arg_matches(matches)?)
+            }
         };
         let given = |spec: &ParamSpec| {
             let value = match spec.kind {
@@ -96,22 +100,40 @@ impl FromArgMatches for Arguments {
 }
 
 fn command(tool: &'static Tool) -> Command {
-    let mut command = Command::new(tool.name).args(tool.params.iter().map(|spec| option(tool, spec)));
+    let mut command =
+        Command::new(tool.name).args(tool.params.iter().map(|spec| option(tool, spec)));
     if !tool.one_of.is_empty() {
         command = command.group(ArgGroup::new("one_of").args(tool.one_of).required(true));
     }
     if let Some((mask, _)) = tool.output.mask() {
-        let help = format!("Write the cloud without the points that {} marks", mask.name);
-        command = command.arg(Arg::new(REMOVE).long(REMOVE).action(ArgAction::SetTrue).requires(OUTPUT).help(help));
+        let help = format!(
+            "Write the cloud without the points that {} marks",
+            mask.name
+        );
+        command = command.arg(
+            Arg::new(REMOVE)
+                .long(REMOVE)
+                .action(ArgAction::SetTrue)
+                .requires(OUTPUT)
+                .help(help),
+        );
     }
-    let output = Arg::new(OUTPUT).short('o').long(OUTPUT).value_name("OUT").value_parser(value_parser!(PathBuf));
+    let output = Arg::new(OUTPUT)
+        .short('o')
+        .long(OUTPUT)
+        .value_name("OUT")
+        .value_parser(value_parser!(PathBuf));
     command = command.arg(output.help(output_help(tool.output)));
     command = match tool.inputs {
         Inputs::OneCloud => CloudOptions::augment_args(command),
         Inputs::TwoClouds => TwoClouds::augment_args(command),
         Inputs::CloudAndEdges => CloudAndEdges::augment_args(command),
     };
-    let examples: String = tool.examples.iter().map(|example| format!("\n  nearwalk {example}")).collect();
+    let examples: String = tool
+        .examples
+        .iter()
+        .map(|example| format!("\n  nearwalk {example}"))
+        .collect();
     command
         .about(tool.summary)
         .long_about(format!("{}\n\n{}", tool.summary, tool.details))
@@ -126,7 +148,10 @@ fn option(tool: &Tool, spec: &'static ParamSpec) -> Arg {
     };
     if let Some(other) = spec.needs {
         // clap lets any member of a group stand in for the one that is required.
-        let rivals = tool.one_of.iter().filter(|&&name| name != other && tool.one_of.contains(&other));
+        let rivals = tool
+            .one_of
+            .iter()
+            .filter(|&&name| name != other && tool.one_of.contains(&other));
         option = option.requires(other).conflicts_with_all(rivals);
     }
     let parser = ValueParser::new(|text: &str| parse(spec.kind, text));
@@ -134,11 +159,16 @@ fn option(tool: &Tool, spec: &'static ParamSpec) -> Arg {
         ParamKind::Flag(_) => option.action(ArgAction::SetTrue),
         ParamKind::Count { .. } => option.value_name("N").value_parser(parser),
         ParamKind::Number { .. } => option.value_name("NUMBER").value_parser(parser),
-        ParamKind::Length { .. } => option.value_name("LENGTH").allow_hyphen_values(true).value_parser(parser),
+        ParamKind::Length { .. } => option
+            .value_name("LENGTH")
+            .allow_hyphen_values(true)
+            .value_parser(parser),
         ParamKind::Choice(_) => option.value_name("NAME").value_parser(parser),
-        ParamKind::Pairs => {
-            option.value_name("ROW:ROW,...").value_delimiter(',').action(ArgAction::Append).value_parser(parser)
-        }
+        ParamKind::Pairs => option
+            .value_name("ROW:ROW,...")
+            .value_delimiter(',')
+            .action(ArgAction::Append)
+            .value_parser(parser),
     }
 }
 
@@ -167,8 +197,12 @@ fn output_help(output: Output) -> String {
                 attributes.join(", ")
             )
         }
-        Output::Rows { .. } => format!("Where to write the points and their attributes: .npz (with indices), {CLOUDS}"),
-        Output::Transform { .. } => format!("Where to write the moved scan, with its attributes: .npz, {CLOUDS}"),
+        Output::Rows { .. } => {
+            format!("Where to write the points and their attributes: .npz (with indices), {CLOUDS}")
+        }
+        Output::Transform { .. } => {
+            format!("Where to write the moved scan, with its attributes: .npz, {CLOUDS}")
+        }
         Output::Audit => "Where to write a line for each mismatch and tie: .csv".to_owned(),
     }
 }
@@ -178,8 +212,12 @@ fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
     let value = match kind {
         ParamKind::Pairs => {
             let row = |text: &str| text.parse::<u32>().ok();
-            let pair = text.split_once(':').and_then(|(scan, reference)| Some(json!([row(scan)?, row(reference)?])));
-            return pair.ok_or_else(|| "a pair is two rows with a colon between them, as in 120:8811".to_owned());
+            let pair = text
+                .split_once(':')
+                .and_then(|(scan, reference)| Some(json!([row(scan)?, row(reference)?])));
+            return pair.ok_or_else(|| {
+                "a pair is two rows with a colon between them, as in 120:8811".to_owned()
+            });
         }
         ParamKind::Flag(_) => json!(text.parse::<bool>().ok()),
         ParamKind::Count { .. } => json!(text.parse::<usize>().ok()),
@@ -187,5 +225,9 @@ fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
         // PyTorch Geometric spells its names with underscores.
         ParamKind::Choice(_) => json!(text.replace('_', "-")),
     };
-    if kind.allows(&value) { Ok(value) } else { Err(format!("it must be {}", kind.expected())) }
+    if kind.allows(&value) {
+        Ok(value)
+    } else {
+        Err(format!("it must be {}", kind.expected()))
+    }
 }

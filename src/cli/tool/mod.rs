@@ -18,7 +18,9 @@ use crate::compute::search::{Index, typical_spacing};
 use crate::compute::{Run, Timed};
 use crate::data::{Attribute, Dataset, Values, subset};
 use crate::io::{self, Output, RowArray};
-use crate::tools::{self, ArrayKind, Cloud, Input, Outcome, Params, Product, Tool, align, rows_where};
+use crate::tools::{
+    self, ArrayKind, Cloud, Input, Outcome, Params, Product, Tool, align, rows_where,
+};
 
 /// A tool's inputs, read.
 struct Inputs<'a> {
@@ -36,13 +38,21 @@ struct Reference {
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let tool = arguments.tool;
     let mut inputs = Inputs::read(arguments, context)?;
-    let (params, Timed { value: outcome, timings }) = inputs.run(tool, &arguments.params)?;
+    let (
+        params,
+        Timed {
+            value: outcome,
+            timings,
+        },
+    ) = inputs.run(tool, &arguments.params)?;
     if let Product::Audit(audit) = &outcome.product {
         for remark in audit.remarks() {
             console::remark("note", remark);
         }
     }
-    let Inputs { mut job, reference, .. } = inputs;
+    let Inputs {
+        mut job, reference, ..
+    } = inputs;
     // Writing may need the indexes' memory.
     job.index = Index::new(Arc::clone(job.index.points()));
     let reference = reference.map(|reference| reference.dataset);
@@ -53,14 +63,21 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     if let Some(reference) = &reference {
         facts.insert("reference_points".to_owned(), json!(reference.len()));
     }
-    job.report(summary, &text::lines(tool, &outcome), Value::Object(facts), timings)
+    job.report(
+        summary,
+        &text::lines(tool, &outcome),
+        Value::Object(facts),
+        timings,
+    )
 }
 
 impl<'a> Inputs<'a> {
     /// Checks the output before it reads anything.
     fn read(arguments: &Arguments, context: &'a Context) -> Result<Self> {
         let output = |inputs: Vec<&Path>| -> Result<Option<Output>> {
-            let Some(path) = &arguments.output else { return Ok(None) };
+            let Some(path) = &arguments.output else {
+                return Ok(None);
+            };
             Ok(Some(match arguments.tool.output {
                 tools::Output::Audit => Output::for_table(path, inputs)?,
                 _ => Output::for_sample(path, inputs)?,
@@ -69,9 +86,15 @@ impl<'a> Inputs<'a> {
         match &arguments.files {
             Files::OneCloud(cloud) => {
                 let job = cloud.open(output(cloud.inputs().collect())?, None, context)?;
-                Ok(Self { job, reference: None, edges: Vec::new() })
+                Ok(Self {
+                    job,
+                    reference: None,
+                    edges: Vec::new(),
+                })
             }
-            Files::TwoClouds(files) => Self::read_two(files, output(vec![&files.scan, &files.reference])?, context),
+            Files::TwoClouds(files) => {
+                Self::read_two(files, output(vec![&files.scan, &files.reference])?, context)
+            }
             Files::CloudAndEdges(files) => {
                 let output = output(files.cloud.inputs().chain(files.edges.as_deref()).collect())?;
                 Self::read_with_edges(files, output, context)
@@ -82,97 +105,159 @@ impl<'a> Inputs<'a> {
     fn read_two(files: &TwoClouds, output: Option<Output>, context: &'a Context) -> Result<Self> {
         let mut clock = Clock::default();
         let mut read = |path: &Path| -> Result<_> {
-            let dataset = timed(&mut clock.read, || context.read_one_of(path, &[&files.scan, &files.reference]))?;
+            let dataset = timed(&mut clock.read, || {
+                context.read_one_of(path, &[&files.scan, &files.reference])
+            })?;
             Ok((Index::new(rows_of(&dataset, path)?), dataset))
         };
         let (scan_index, scan) = read(&files.scan)?;
         let (index, dataset) = read(&files.reference)?;
-        check_widths((scan_index.points(), &files.scan), (index.points(), &files.reference))?;
+        check_widths(
+            (scan_index.points(), &files.scan),
+            (index.points(), &files.reference),
+        )?;
         let job = Job::new(files.scan.clone(), scan, scan_index, output, clock, context);
-        let reference = Reference { path: files.reference.clone(), dataset, index };
-        Ok(Self { job, reference: Some(reference), edges: Vec::new() })
+        let reference = Reference {
+            path: files.reference.clone(),
+            dataset,
+            index,
+        };
+        Ok(Self {
+            job,
+            reference: Some(reference),
+            edges: Vec::new(),
+        })
     }
 
-    fn read_with_edges(files: &CloudAndEdges, output: Option<Output>, context: &'a Context) -> Result<Self> {
+    fn read_with_edges(
+        files: &CloudAndEdges,
+        output: Option<Output>,
+        context: &'a Context,
+    ) -> Result<Self> {
         let path = files.edges.as_deref().unwrap_or(&files.cloud.file);
         if files.edges.is_none() && !io::may_hold_edge_index(path) {
-            return Err(Error::Usage("only an .npz holds its own edge_index, so add --edges".to_owned()));
+            return Err(Error::Usage(
+                "only an .npz holds its own edge_index, so add --edges".to_owned(),
+            ));
         }
         let mut job = files.cloud.open(output, None, context)?;
         if !files.no_batch {
             job.use_own_batches()?;
         }
         let rows = job.dataset.len();
-        let edges = job.read(|progress| io::read_edge_index(path, rows, context.encoding, progress))?;
-        Ok(Self { job, reference: None, edges })
+        let edges =
+            job.read(|progress| io::read_edge_index(path, rows, context.encoding, progress))?;
+        Ok(Self {
+            job,
+            reference: None,
+            edges,
+        })
     }
 
     /// Gives the parameters with their defaults too.
     fn run(&mut self, tool: &Tool, given: &Params) -> Result<(Params, Timed<Outcome>)> {
-        let Job { path, dataset, index, clock, context, .. } = &mut self.job;
+        let Job {
+            path,
+            dataset,
+            index,
+            clock,
+            context,
+            ..
+        } = &mut self.job;
         let reference = self.reference.as_ref();
         let work = |run: &Run| {
             let params = given.completed(tool, || typical_spacing(index))?;
             let input = Input {
-                reference: reference.map(|Reference { dataset, index, .. }| Cloud { dataset, index }),
+                reference: reference
+                    .map(|Reference { dataset, index, .. }| Cloud { dataset, index }),
                 edges: &self.edges,
                 ..Input::new(Cloud { dataset, index }, &params)
             };
             let outcome = (tool.run)(&input, run)?;
             Ok((params, outcome))
         };
-        context.watch(|run| timed(&mut clock.compute, || work(run))).map_err(|error| match reference {
-            Some(reference) => {
-                Error::of_tool(error, format!("{} against {}", path.display(), reference.path.display()).as_ref())
-            }
-            None => Error::of_tool(error, path),
-        })
+        context
+            .watch(|run| timed(&mut clock.compute, || work(run)))
+            .map_err(|error| match reference {
+                Some(reference) => Error::of_tool(
+                    error,
+                    format!("{} against {}", path.display(), reference.path.display()).as_ref(),
+                ),
+                None => Error::of_tool(error, path),
+            })
     }
 }
 
 /// Says in a few words what was written.
-fn write(job: &mut Job, arguments: &Arguments, outcome: &Outcome, reference: Option<&Dataset>) -> Result<String> {
+fn write(
+    job: &mut Job,
+    arguments: &Arguments,
+    outcome: &Outcome,
+    reference: Option<&Dataset>,
+) -> Result<String> {
     let all = counted(job.dataset.len() as u64, "point");
     let some = |rows: &[u32]| format!("{} of {all}", indicatif::HumanCount(rows.len() as u64));
     match &outcome.product {
         Product::Attributes(columns) => {
             let arrays = arguments.tool.output.split(columns);
-            let mask = arrays.iter().find(|(array, _)| matches!(array.kind, ArrayKind::Mask { .. }));
+            let mask = arrays
+                .iter()
+                .find(|(array, _)| matches!(array.kind, ArrayKind::Mask { .. }));
             if let Some((_, columns)) = mask.filter(|_| arguments.remove) {
                 let kept = rows_where(&columns[0], false);
-                let rest =
-                    subset(&job.dataset, &kept).map_err(|error| Error::unsuitable(&job.path, error.to_string()))?;
+                let rest = subset(&job.dataset, &kept)
+                    .map_err(|error| Error::unsuitable(&job.path, error.to_string()))?;
                 job.write(|output, _, progress| io::write_part(output, rest, &kept, progress))?;
                 return Ok(some(&kept));
             }
             let names: Vec<_> = arrays.iter().map(|(array, _)| array.name).collect();
-            let arrays: Vec<_> = arrays.iter().map(|(array, columns)| row_array(array, columns)).collect();
-            job.write(|output, dataset, progress| io::write_row_arrays(output, dataset, &arrays, progress))?;
+            let arrays: Vec<_> = arrays
+                .iter()
+                .map(|(array, columns)| row_array(array, columns))
+                .collect();
+            job.write(|output, dataset, progress| {
+                io::write_row_arrays(output, dataset, &arrays, progress)
+            })?;
             Ok(format!("{} for {all}", names.join(", ")))
         }
         Product::Rows(rows) => {
-            job.write(|output, dataset, progress| io::write_sample(output, dataset, rows, progress))?;
+            job.write(|output, dataset, progress| {
+                io::write_sample(output, dataset, rows, progress)
+            })?;
             Ok(some(rows))
         }
         &Product::Transform(transform) => {
             job.write(|output, scan, progress| {
-                io::write_dataset(output, &align::moved(scan, transform, reference.unwrap_or(scan)), progress)
+                io::write_dataset(
+                    output,
+                    &align::moved(scan, transform, reference.unwrap_or(scan)),
+                    progress,
+                )
             })?;
             Ok(counted(job.dataset.len() as u64, "moved point"))
         }
         Product::Audit(audit) => {
-            job.write(|output, _, _| io::write_atomically(output.path(), |file| audit.write_csv(file)))?;
+            job.write(|output, _, _| {
+                io::write_atomically(output.path(), |file| audit.write_csv(file))
+            })?;
             Ok(counted(audit.findings.len() as u64, "finding"))
         }
     }
 }
 
 fn row_array(array: &tools::Array, columns: &[Arc<Values>]) -> RowArray {
-    let attribute =
-        |(name, values): (&&str, &Arc<Values>)| Attribute { name: (*name).to_owned(), values: Arc::clone(values) };
+    let attribute = |(name, values): (&&str, &Arc<Values>)| Attribute {
+        name: (*name).to_owned(),
+        values: Arc::clone(values),
+    };
     RowArray {
         key: array.name,
-        columns: array.attributes().iter().zip(columns).map(attribute).collect(),
+        columns: array
+            .attributes()
+            .iter()
+            .zip(columns)
+            .map(attribute)
+            .collect(),
         is_mask: matches!(array.kind, ArrayKind::Mask { .. }),
     }
 }

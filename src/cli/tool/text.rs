@@ -10,7 +10,10 @@ use crate::tools::{Outcome, Product, Statistic, Tool, Unit};
 const MISMATCHES_SHOWN: usize = 10;
 
 pub fn lines(tool: &Tool, outcome: &Outcome) -> Vec<String> {
-    let labels = tool.statistics.iter().filter_map(|statistic| statistic.label);
+    let labels = tool
+        .statistics
+        .iter()
+        .filter_map(|statistic| statistic.label);
     let width = labels.map(|label| label.chars().count()).max().unwrap_or(0);
     let line = |statistic: &Statistic| {
         let value = value(statistic, outcome)?.replace('\n', &format!("\n  {:width$}  ", ""));
@@ -32,7 +35,10 @@ fn value(statistic: &Statistic, outcome: &Outcome) -> Option<String> {
         Unit::Degrees => format!("{:.3}°", value.as_f64()?),
         Unit::Flag => if value.as_bool()? { "yes" } else { "no" }.to_owned(),
         Unit::Text => value.as_str()?.to_owned(),
-        Unit::Matrix => RigidTransform::from_json(value)?.to_string().trim_end().to_owned(),
+        Unit::Matrix => RigidTransform::from_json(value)?
+            .to_string()
+            .trim_end()
+            .to_owned(),
     })
 }
 
@@ -42,14 +48,30 @@ fn audit_lines(audit: &Audit) -> Vec<String> {
         1 => "1 mismatch".to_owned(),
         count => format!("{} mismatches", HumanCount(count as u64)),
     };
-    let mut lines = vec![format!("{total} in {}", counted(audit.edges as u64, "edge"))];
+    let mut lines = vec![format!(
+        "{total} in {}",
+        counted(audit.edges as u64, "edge")
+    )];
     for kind in Kind::ALL {
         let count = audit.of_kind(kind).len() as u64;
         if count > 0 {
-            lines.push(format!("{:>11} {:<15} {}", HumanCount(count).to_string(), kind.name(), kind.meaning()));
+            lines.push(format!(
+                "{:>11} {:<15} {}",
+                HumanCount(count).to_string(),
+                kind.name(),
+                kind.meaning()
+            ));
         }
     }
-    for &Finding { kind, centre, neighbour, distance, limit, .. } in mismatches.iter().take(MISMATCHES_SHOWN) {
+    for &Finding {
+        kind,
+        centre,
+        neighbour,
+        distance,
+        limit,
+        ..
+    } in mismatches.iter().take(MISMATCHES_SHOWN)
+    {
         let (kind, distance, limit) = (kind.name(), figure(distance), figure(limit));
         lines.push(format!("{kind}: centre {centre}, neighbour {neighbour}, at {distance} with the limit at {limit}"));
     }

@@ -10,7 +10,11 @@ pub fn folder() -> Option<PathBuf> {
 }
 
 /// The bytes stored under `key`. If they are missing or damaged, they are made and stored.
-pub fn get_or_make(folder: Option<&Path>, key: u64, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+pub fn get_or_make(
+    folder: Option<&Path>,
+    key: u64,
+    make: impl FnOnce() -> Result<Vec<u8>>,
+) -> Result<Vec<u8>> {
     let Some(folder) = folder else { return make() };
     let path = folder.join(format!("{key:016x}"));
     if let Some(bytes) = read(&path, key) {
@@ -18,7 +22,11 @@ pub fn get_or_make(folder: Option<&Path>, key: u64, make: impl FnOnce() -> Resul
     }
     let bytes = make()?;
     // A cache that cannot be written only costs the next start a compile.
-    _ = write(folder, &path, &[&bytes[..], &checksum(key, &bytes)].concat());
+    _ = write(
+        folder,
+        &path,
+        &[&bytes[..], &checksum(key, &bytes)].concat(),
+    );
     Ok(bytes)
 }
 
@@ -52,7 +60,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (folder, code) = (Some(folder.path()), b"machine code".to_vec());
         get_or_make(folder, 7, || Ok(code.clone())).unwrap();
-        let path = folder.unwrap().read_dir().unwrap().next().unwrap().unwrap().path();
+        let path = folder
+            .unwrap()
+            .read_dir()
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path();
         let sound = std::fs::read(&path).unwrap();
 
         let cut = (0..sound.len()).map(|len| sound[..len].to_vec());
@@ -65,7 +80,10 @@ mod tests {
         for damaged in cut.chain(zeroed).chain(changed) {
             std::fs::write(&path, damaged).unwrap();
             assert_eq!(get_or_make(folder, 7, || Ok(code.clone())).unwrap(), code);
-            assert_eq!(get_or_make(folder, 7, || panic!("the file was just mended")).unwrap(), code);
+            assert_eq!(
+                get_or_make(folder, 7, || panic!("the file was just mended")).unwrap(),
+                code
+            );
         }
     }
 }

@@ -21,7 +21,11 @@ impl<T> Lent<T> {
     /// `address` must be that of `len` aligned values on the [`Card`] that they are given to. Until that is dropped,
     /// they must stay allocated, and nothing but the work already queued on its stream may change them.
     pub unsafe fn new(address: u64, len: usize) -> Self {
-        Self { address, len, element: PhantomData }
+        Self {
+            address,
+            len,
+            element: PhantomData,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -33,7 +37,11 @@ impl<T> Lent<T> {
     }
 
     pub(in crate::compute) fn check_len(&self, results: usize) -> Result<()> {
-        Error::check_equal("values", ("the results", results), ("the arrays for them", self.len))
+        Error::check_equal(
+            "values",
+            ("the results", results),
+            ("the arrays for them", self.len),
+        )
     }
 }
 
@@ -50,8 +58,11 @@ impl Card {
     /// `stream` must be 0, or a `CUstream` of the card's primary context that outlives the turn.
     pub unsafe fn enter(ordinal: usize, stream: usize) -> Result<Self> {
         let _context = ContextGuard::save();
-        let card =
-            Self { gpu: super::gpu_at(ordinal).map_err(Error::NoCuda)?, stream: stream as sys::CUstream, _context };
+        let card = Self {
+            gpu: super::gpu_at(ordinal).map_err(Error::NoCuda)?,
+            stream: stream as sys::CUstream,
+            _context,
+        };
         card.order(card.stream, card.gpu.stream.cu_stream())?;
         Ok(card)
     }
@@ -61,7 +72,11 @@ impl Card {
         // SAFETY: both streams are live and of the event's context, which making it has bound.
         unsafe {
             result::event::record(event.cu_event(), first)?;
-            Ok(result::stream::wait_event(then, event.cu_event(), sys::CUevent_wait_flags::CU_EVENT_WAIT_DEFAULT)?)
+            Ok(result::stream::wait_event(
+                then,
+                event.cu_event(),
+                sys::CUevent_wait_flags::CU_EVENT_WAIT_DEFAULT,
+            )?)
         }
     }
 

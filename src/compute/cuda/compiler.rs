@@ -52,11 +52,15 @@ pub struct Program {
 
 impl Program {
     pub fn new(file: &'static str) -> Self {
-        Self { file, macros: Vec::new() }
+        Self {
+            file,
+            macros: Vec::new(),
+        }
     }
 
     pub fn define(mut self, name: &'static str, value: impl TryInto<u64>) -> Self {
-        self.macros.push((name, value.try_into().unwrap_or(u64::MAX)));
+        self.macros
+            .push((name, value.try_into().unwrap_or(u64::MAX)));
         self
     }
 
@@ -66,25 +70,45 @@ impl Program {
 
     /// The machine code.
     pub(super) fn cubin(&self, nvrtc: &Nvrtc, architecture: i32) -> Result<Vec<u8>> {
-        self.compile(nvrtc, "", self.options(architecture), |compiled| compiled.cubin)
+        self.compile(nvrtc, "", self.options(architecture), |compiled| {
+            compiled.cubin
+        })
     }
 
     /// What the compiler says of each kernel's resources, with `epilogue` after the file.
-    pub(super) fn report(&self, nvrtc: &Nvrtc, architecture: i32, epilogue: &str) -> Result<String> {
+    pub(super) fn report(
+        &self,
+        nvrtc: &Nvrtc,
+        architecture: i32,
+        epilogue: &str,
+    ) -> Result<String> {
         let mut options = self.options(architecture);
         options.push("--ptxas-options=-v".into());
         // What NVRTC finds in its own cache comes with no report.
         if nvrtc.version >= (12, 9) {
             options.push("--no-cache".into());
         }
-        let log = self.compile(nvrtc, epilogue, options, |compiled| compiled.log.into_bytes())?;
+        let log = self.compile(nvrtc, epilogue, options, |compiled| {
+            compiled.log.into_bytes()
+        })?;
         Ok(String::from_utf8_lossy(&log).into_owned())
     }
 
     fn options(&self, architecture: i32) -> Vec<String> {
         // The CPU must get the same bits, so multiplies and adds fuse only where the source says so.
-        let fixed = [format!("-arch=sm_{architecture}"), "--std=c++17".into(), "--fmad=false".into()];
-        fixed.into_iter().chain(self.macros.iter().map(|(name, value)| format!("-D{name}={value}"))).collect()
+        let fixed = [
+            format!("-arch=sm_{architecture}"),
+            "--std=c++17".into(),
+            "--fmad=false".into(),
+        ];
+        fixed
+            .into_iter()
+            .chain(
+                self.macros
+                    .iter()
+                    .map(|(name, value)| format!("-D{name}={value}")),
+            )
+            .collect()
     }
 
     /// One of the compiler's outputs, from the cache if it is there.
@@ -100,7 +124,9 @@ impl Program {
         (SOURCES, &source, &options, nvrtc.version).hash(&mut hasher);
         cache::get_or_make(cache::folder().as_deref(), hasher.finish(), || {
             let compiled = nvrtc.compile(&source, SOURCES, &options);
-            compiled.map(output).map_err(|log| Error::Cuda(format!("{} did not compile: {log}", self.file)))
+            compiled
+                .map(output)
+                .map_err(|log| Error::Cuda(format!("{} did not compile: {log}", self.file)))
         })
     }
 }

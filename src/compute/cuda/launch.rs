@@ -25,7 +25,11 @@ pub struct Limits {
 impl Limits {
     /// The dynamic shared memory that a launch of `grid` is allowed, beside the kernel's own `static_bytes`.
     pub(super) fn dynamic_bytes(self, static_bytes: usize, grid: Grid) -> usize {
-        let all = if grid.must_ask(static_bytes) { self.shared_bytes } else { USUAL_SHARED_BYTES };
+        let all = if grid.must_ask(static_bytes) {
+            self.shared_bytes
+        } else {
+            USUAL_SHARED_BYTES
+        };
         all.saturating_sub(static_bytes)
     }
 }
@@ -43,7 +47,11 @@ impl Grid {
     pub const THREADS: usize = 256;
 
     pub fn new(blocks: usize, threads: usize) -> Self {
-        Self { blocks, threads, shared_bytes: 0 }
+        Self {
+            blocks,
+            threads,
+            shared_bytes: 0,
+        }
     }
 
     /// A thread for each of `items`.
@@ -52,7 +60,10 @@ impl Grid {
     }
 
     pub fn with_shared(self, shared_bytes: usize) -> Self {
-        Self { shared_bytes, ..self }
+        Self {
+            shared_bytes,
+            ..self
+        }
     }
 
     fn must_ask(self, static_bytes: usize) -> bool {
@@ -70,14 +81,23 @@ pub struct Module {
 
 impl Module {
     pub(super) fn load(stream: &Arc<CudaStream>, limits: Limits, cubin: Vec<u8>) -> Result<Self> {
-        Ok(Self { module: stream.context().load_module(Ptx::from_binary(cubin))?, stream: stream.clone(), limits })
+        Ok(Self {
+            module: stream.context().load_module(Ptx::from_binary(cubin))?,
+            stream: stream.clone(),
+            limits,
+        })
     }
 
     /// Queues a kernel. An empty grid does nothing.
     ///
     /// # Safety
     /// `args` must point to values of the kernel's parameters, and each buffer must be as long as the kernel takes it to be.
-    pub(super) unsafe fn launch(&self, kernel: &str, grid: Grid, args: &mut [*mut c_void]) -> Result<()> {
+    pub(super) unsafe fn launch(
+        &self,
+        kernel: &str,
+        grid: Grid,
+        args: &mut [*mut c_void],
+    ) -> Result<()> {
         if grid.blocks == 0 {
             return Ok(());
         }
@@ -87,15 +107,26 @@ impl Module {
             let static_bytes = function.shared_size_bytes()? as usize;
             // Always for all that there is, so that no thread lowers the limit under another's launch.
             if grid.must_ask(static_bytes) {
-                let limit = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-                function.set_attribute(limit, self.limits.dynamic_bytes(static_bytes, grid) as i32)?;
+                let limit =
+                    sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+                function
+                    .set_attribute(limit, self.limits.dynamic_bytes(static_bytes, grid) as i32)?;
             }
         }
         let function = function.cu_function();
         let (blocks, threads) = ((grid.blocks as u32, 1, 1), (grid.threads as u32, 1, 1));
         let stream = self.stream.cu_stream();
         // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.
-        unsafe { result::launch_kernel(function, blocks, threads, grid.shared_bytes as u32, stream, args) }
-            .map_err(|fault| Error::Cuda(format!("{kernel}: {}", super::describe(fault))))
+        unsafe {
+            result::launch_kernel(
+                function,
+                blocks,
+                threads,
+                grid.shared_bytes as u32,
+                stream,
+                args,
+            )
+        }
+        .map_err(|fault| Error::Cuda(format!("{kernel}: {}", super::describe(fault))))
     }
 }

@@ -47,7 +47,11 @@ impl Pool {
             properties.location.type_ = sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE;
             properties.location.id = context.cu_device();
             let pool = mem_pool::create(&properties)?;
-            mem_pool::set_attribute(pool, Attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, (&raw mut kept).cast())?;
+            mem_pool::set_attribute(
+                pool,
+                Attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+                (&raw mut kept).cast(),
+            )?;
             Ok(Self(pool))
         }
     }
@@ -62,18 +66,33 @@ impl Pool {
 
 impl Memory {
     pub fn new(context: &CudaContext, allowed: usize) -> Result<Self, DriverError> {
-        let pool = context.has_async_alloc().then(|| Pool::new(context)).transpose()?;
-        Ok(Self { pool, allowed, reachable: Mutex::default() })
+        let pool = context
+            .has_async_alloc()
+            .then(|| Pool::new(context))
+            .transpose()?;
+        Ok(Self {
+            pool,
+            allowed,
+            reachable: Mutex::default(),
+        })
     }
 
     /// What is free on the GPU, and what the pool holds unused.
     fn available(&self, context: &CudaContext) -> Result<usize, DriverError> {
-        let in_pool = |attribute| self.pool.as_ref().map_or(Ok(0), |pool| pool.bytes(attribute));
-        let mut latest = self.reachable.lock().unwrap_or_else(PoisonError::into_inner);
+        let in_pool = |attribute| {
+            self.pool
+                .as_ref()
+                .map_or(Ok(0), |pool| pool.bytes(attribute))
+        };
+        let mut latest = self
+            .reachable
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let reachable = match *latest {
             Some((bytes, at)) if at.elapsed() < FRESH => bytes,
             _ => {
-                let bytes = context.mem_get_info()?.0 + in_pool(Attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?;
+                let bytes = context.mem_get_info()?.0
+                    + in_pool(Attribute::CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)?;
                 latest.insert((bytes, Instant::now())).0
             }
         };
@@ -84,9 +103,12 @@ impl Memory {
 impl Gpu {
     /// How many of `wanted` items, of `item_bytes` each, one slice of a job may hold now: at least one.
     pub fn fitting(&self, wanted: usize, item_bytes: usize) -> Result<usize> {
-        let mut bytes = wanted.saturating_mul(item_bytes).min(self.memory.allowed / SLICE_SHARE);
+        let mut bytes = wanted
+            .saturating_mul(item_bytes)
+            .min(self.memory.allowed / SLICE_SHARE);
         if bytes > ALWAYS_FITS {
-            bytes = (self.memory.available(self.stream.context())? / SLICE_SHARE).clamp(ALWAYS_FITS, bytes);
+            bytes = (self.memory.available(self.stream.context())? / SLICE_SHARE)
+                .clamp(ALWAYS_FITS, bytes);
         }
         Ok((bytes / item_bytes).max(1))
     }

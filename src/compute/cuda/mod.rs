@@ -57,8 +57,12 @@ pub fn gpu() -> Result<&'static Gpu, &'static str> {
 }
 
 fn gpu_at(ordinal: usize) -> Result<&'static Gpu, &'static str> {
-    let slot = GPUS.get(ordinal).ok_or("only the first 64 cards can be used")?;
-    slot.get_or_init(|| Gpu::start(ordinal)).as_ref().map_err(String::as_str)
+    let slot = GPUS
+        .get(ordinal)
+        .ok_or("only the first 64 cards can be used")?;
+    slot.get_or_init(|| Gpu::start(ordinal))
+        .as_ref()
+        .map_err(String::as_str)
 }
 
 pub fn is_started() -> bool {
@@ -81,32 +85,59 @@ impl Gpu {
         unsafe { sys::cuDriverGetVersion(&mut version) };
         let major = version / 1000;
         if major < OLDEST_DRIVER {
-            return Err(format!("the NVIDIA driver is for CUDA {major}; update it to CUDA {OLDEST_DRIVER} or later"));
+            return Err(format!(
+                "the NVIDIA driver is for CUDA {major}; update it to CUDA {OLDEST_DRIVER} or later"
+            ));
         }
         let _context = ContextGuard::save();
         let explain = |error| format!("{}; see what nvidia-smi reports", describe(error));
         let context = CudaContext::new(ordinal).map_err(explain)?;
-        let (name, capability) = (context.name().map_err(explain)?, context.compute_capability().map_err(explain)?);
+        let (name, capability) = (
+            context.name().map_err(explain)?,
+            context.compute_capability().map_err(explain)?,
+        );
         let architecture = capability.0 * 10 + capability.1;
         if architecture < OLDEST_ARCHITECTURE {
-            return Err(format!("the {name} is too old; kernels need compute capability 7.5 or later"));
+            return Err(format!(
+                "the {name} is too old; kernels need compute capability 7.5 or later"
+            ));
         }
-        Self::open(&context, name, architecture, nvrtc::find(major, architecture)?).map_err(explain)
+        Self::open(
+            &context,
+            name,
+            architecture,
+            nvrtc::find(major, architecture)?,
+        )
+        .map_err(explain)
     }
 
-    fn open(context: &Arc<CudaContext>, name: String, architecture: i32, nvrtc: Nvrtc) -> Result<Self, DriverError> {
+    fn open(
+        context: &Arc<CudaContext>,
+        name: String,
+        architecture: i32,
+        nvrtc: Nvrtc,
+    ) -> Result<Self, DriverError> {
         // SAFETY: all work goes through one stream, which orders it without events.
         unsafe { context.disable_event_tracking() };
-        let shared_bytes =
-            context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as usize;
-        let allowed = setting("NEARWALK_CARD_MB").map_or(usize::MAX, |megabytes| (megabytes as usize) << 20);
-        let launch_time = setting("NEARWALK_LAUNCH_MS").map(|milliseconds| Duration::from_millis(milliseconds.into()));
+        let shared_bytes = context
+            .attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
+            as usize;
+        let allowed =
+            setting("NEARWALK_CARD_MB").map_or(usize::MAX, |megabytes| (megabytes as usize) << 20);
+        let launch_time = setting("NEARWALK_LAUNCH_MS")
+            .map(|milliseconds| Duration::from_millis(milliseconds.into()));
         Ok(Self {
             name,
-            multiprocessors: context.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
-            limits: Limits { architecture, shared_bytes },
+            multiprocessors: context
+                .attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?
+                as usize,
+            limits: Limits {
+                architecture,
+                shared_bytes,
+            },
             memory: Memory::new(context, allowed)?,
-            launch_time: launch_time.map_or(pace::LAUNCH_TIME, |time| time.min(pace::LONGEST_LAUNCH)),
+            launch_time: launch_time
+                .map_or(pace::LAUNCH_TIME, |time| time.min(pace::LONGEST_LAUNCH)),
             nvrtc,
             stream: context.new_stream()?,
             modules: Mutex::default(),
@@ -121,14 +152,23 @@ impl Gpu {
             return Ok(module.clone());
         }
         let module = timings.measure(Phase::Prepare, || {
-            Module::load(&self.stream, self.limits, program.cubin(&self.nvrtc, self.limits.architecture)?)
+            Module::load(
+                &self.stream,
+                self.limits,
+                program.cubin(&self.nvrtc, self.limits.architecture)?,
+            )
         })?;
         modules().insert(program, module.clone());
         Ok(module)
     }
 
     /// Queues some work, waits for the card to finish it, and counts the time toward `phase`.
-    pub fn measure<T>(&self, timings: &mut Timings, phase: Phase, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn measure<T>(
+        &self,
+        timings: &mut Timings,
+        phase: Phase,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         timings.measure(phase, || {
             let value = work()?;
             self.finish()?;
@@ -138,7 +178,10 @@ impl Gpu {
 
     /// For a kernel whose threads stride over `items`: no more of them than the card runs at once.
     pub fn striding(&self, items: usize) -> Grid {
-        Grid::new(Grid::covering(items).blocks.min(8 * self.multiprocessors), Grid::THREADS)
+        Grid::new(
+            Grid::covering(items).blocks.min(8 * self.multiprocessors),
+            Grid::THREADS,
+        )
     }
 
     /// Waits for all queued work.
@@ -152,7 +195,10 @@ fn setting(name: &str) -> Option<u32> {
 }
 
 fn describe(fault: DriverError) -> String {
-    fault.error_string().map_or_else(|_| format!("{:?}", fault.0), |text| text.to_string_lossy().into_owned())
+    fault.error_string().map_or_else(
+        |_| format!("{:?}", fault.0),
+        |text| text.to_string_lossy().into_owned(),
+    )
 }
 
 impl From<DriverError> for Error {

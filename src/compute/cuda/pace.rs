@@ -35,15 +35,29 @@ impl Gpu {
     ) -> Result<()> {
         let block_warps = grid.threads / WARP;
         let resident_warps = self.limits.shared_bytes / grid.shared_bytes.max(1) * block_warps;
-        let first_waves = self.unmeasured(self.multiprocessors * BUSY_WARPS.min(2 * resident_warps));
+        let first_waves =
+            self.unmeasured(self.multiprocessors * BUSY_WARPS.min(2 * resident_warps));
         let ticks = (self.launch_time.as_nanos() / TICK_NANOSECONDS) as u64;
         let mut first = 0;
         while first < tasks {
             progress.check()?;
-            let grid = Grid { blocks: grid.blocks.min((tasks - first).div_ceil(block_warps)), ..grid };
+            let grid = Grid {
+                blocks: grid.blocks.min((tasks - first).div_ceil(block_warps)),
+                ..grid
+            };
             let assigned = first_waves.min(grid.blocks * block_warps);
-            let state: Option<Buffer<u32>> = (first + assigned < tasks).then(|| self.filled(2, 0)).transpose()?;
-            launch(grid, Timebox { state: state.arg(), first: first.arg(), assigned: assigned.arg(), ticks })?;
+            let state: Option<Buffer<u32>> = (first + assigned < tasks)
+                .then(|| self.filled(2, 0))
+                .transpose()?;
+            launch(
+                grid,
+                Timebox {
+                    state: state.arg(),
+                    first: first.arg(),
+                    assigned: assigned.arg(),
+                    ticks,
+                },
+            )?;
             let taken = state.map_or(Ok(0), |state| self.read(&state, 0))?;
             first += assigned + taken as usize;
         }
@@ -67,14 +81,19 @@ impl Gpu {
         while let Some(mut sum) = work.next() {
             progress.check()?;
             let mut end = first + 1;
-            while let Some(more) = work.next_if(|&more| end - first < most_items && sum + more <= allowed) {
+            while let Some(more) =
+                work.next_if(|&more| end - first < most_items && sum + more <= allowed)
+            {
                 (end, sum) = (end + 1, sum + more);
             }
             let start = Instant::now();
             launch(first..end)?;
             if end < count {
                 self.finish()?;
-                let growth = self.launch_time.div_duration_f64(start.elapsed()).min(MOST_GROWTH);
+                let growth = self
+                    .launch_time
+                    .div_duration_f64(start.elapsed())
+                    .min(MOST_GROWTH);
                 allowed = (sum as f64 * growth) as usize;
             }
             first = end;

@@ -11,8 +11,12 @@ const SCAN_TILE: usize = 8 * Grid::THREADS;
 
 pub fn programs() -> [Program; 2] {
     [
-        Program::new("sort.cu").define("DIGIT_BITS", DIGIT_BITS).define("TILE", SORT_TILE),
-        Program::new("scan.cu").define("THREADS", Grid::THREADS).define("TILE", SCAN_TILE),
+        Program::new("sort.cu")
+            .define("DIGIT_BITS", DIGIT_BITS)
+            .define("TILE", SORT_TILE),
+        Program::new("scan.cu")
+            .define("THREADS", Grid::THREADS)
+            .define("TILE", SCAN_TILE),
     ]
 }
 
@@ -29,7 +33,10 @@ pub struct Pairs {
 
 impl Pairs {
     pub fn allocate(gpu: &Gpu, len: usize) -> Result<Self> {
-        Ok(Self { keys: gpu.allocate(len)?, values: gpu.allocate(len)? })
+        Ok(Self {
+            keys: gpu.allocate(len)?,
+            values: gpu.allocate(len)?,
+        })
     }
 }
 
@@ -42,7 +49,11 @@ pub struct Primitives {
 impl Primitives {
     pub fn load(gpu: &'static Gpu, timings: &mut Timings) -> Result<Self> {
         let [sort, scan] = programs();
-        Ok(Self { gpu, sort: gpu.module(sort, timings)?, scan: gpu.module(scan, timings)? })
+        Ok(Self {
+            gpu,
+            sort: gpu.module(sort, timings)?,
+            scan: gpu.module(scan, timings)?,
+        })
     }
 
     /// Sorts stably by key. No key may have a set bit above its lowest `bits`.
@@ -58,9 +69,13 @@ impl Primitives {
         let mut spare = Pairs::allocate(gpu, len)?;
         let grid = Grid::new(tiles.min(8 * gpu.multiprocessors), DIGITS);
         // SAFETY: `counts` has a row for each pass.
-        unsafe { self.sort.count_digits(grid, &pairs.keys, len, passes, &counts) }?;
+        unsafe {
+            self.sort
+                .count_digits(grid, &pairs.keys, len, passes, &counts)
+        }?;
         for pass in 0..passes {
-            let (digit_counts, next_tile) = (counts.at(pass * DIGITS), counts.at(passes * DIGITS + pass));
+            let (digit_counts, next_tile) =
+                (counts.at(pass * DIGITS), counts.at(passes * DIGITS + pass));
             // SAFETY: both sets of pairs hold `len`, and `tile_states` has a row for each block.
             unsafe {
                 self.sort.sort_by_digit(
@@ -85,13 +100,18 @@ impl Primitives {
     pub fn offsets(&self, counts: &Buffer<u32>, cap: u32) -> Result<Buffer<u64>> {
         let len = counts.len();
         let tiles = (len + 1).div_ceil(SCAN_TILE);
-        let (tile_sums, offsets) = (self.gpu.allocate::<u64>(tiles)?, self.gpu.allocate(len + 1)?);
+        let (tile_sums, offsets) = (
+            self.gpu.allocate::<u64>(tiles)?,
+            self.gpu.allocate(len + 1)?,
+        );
         let grid = Grid::new(tiles, Grid::THREADS);
         // SAFETY: `tile_sums` has an entry for each block, and `offsets` one more than `counts`.
         unsafe {
             self.scan.sum_tiles(grid, counts, len, cap, &tile_sums)?;
-            self.scan.scan_tile_sums(Grid::new(1, Grid::THREADS), &tile_sums, tiles)?;
-            self.scan.write_offsets(grid, counts, len, cap, &tile_sums, &offsets)?;
+            self.scan
+                .scan_tile_sums(Grid::new(1, Grid::THREADS), &tile_sums, tiles)?;
+            self.scan
+                .write_offsets(grid, counts, len, cap, &tile_sums, &offsets)?;
         }
         Ok(offsets)
     }

@@ -84,15 +84,28 @@ impl Gpu {
     pub fn allocate<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         // The driver refuses an empty allocation, hence the one byte.
         let bytes = self.allocate_bytes((len * size_of::<T>()).max(1))?;
-        Ok(Buffer { bytes: ManuallyDrop::new(bytes), is_lent: false, len, element: PhantomData })
+        Ok(Buffer {
+            bytes: ManuallyDrop::new(bytes),
+            is_lent: false,
+            len,
+            element: PhantomData,
+        })
     }
 
     /// # Safety
     /// The card must hold `len` values at `address` for as long as any work on the buffer is queued.
     pub(super) unsafe fn borrow<T: Pod>(&self, address: u64, len: usize) -> Buffer<T> {
         // SAFETY: the caller vouches for the memory, and dropping the buffer leaves it allocated.
-        let bytes = unsafe { self.stream.upgrade_device_ptr(address, len * size_of::<T>()) };
-        Buffer { bytes: ManuallyDrop::new(bytes), is_lent: true, len, element: PhantomData }
+        let bytes = unsafe {
+            self.stream
+                .upgrade_device_ptr(address, len * size_of::<T>())
+        };
+        Buffer {
+            bytes: ManuallyDrop::new(bytes),
+            is_lent: true,
+            len,
+            element: PhantomData,
+        }
     }
 
     /// The buffer, or a copy if it is lent.
@@ -109,7 +122,14 @@ impl Gpu {
     pub fn filled<T: Pod>(&self, len: usize, byte: u8) -> Result<Buffer<T>> {
         let buffer = self.allocate(len)?;
         // SAFETY: this sets exactly the bytes just allocated.
-        unsafe { result::memset_d8_async(buffer.address(), byte, buffer.bytes.len(), self.stream.cu_stream()) }?;
+        unsafe {
+            result::memset_d8_async(
+                buffer.address(),
+                byte,
+                buffer.bytes.len(),
+                self.stream.cu_stream(),
+            )
+        }?;
         Ok(buffer)
     }
 
@@ -126,7 +146,10 @@ impl Gpu {
             for (index, piece) in source.chunks(STAGE_BYTES).enumerate() {
                 copy_in_parallel(&mut front[..piece.len()], piece);
                 self.stream.synchronize()?;
-                self.stream.memcpy_htod(&front[..piece.len()], &mut buffer.bytes.slice_mut(index * STAGE_BYTES..))?;
+                self.stream.memcpy_htod(
+                    &front[..piece.len()],
+                    &mut buffer.bytes.slice_mut(index * STAGE_BYTES..),
+                )?;
                 std::mem::swap(&mut front, &mut back);
             }
             Ok(())
@@ -148,19 +171,28 @@ impl Gpu {
     }
 
     /// Fills `values` from the buffer's elements at `start` and after.
-    pub fn download_into<T: Pod>(&self, buffer: &Buffer<T>, start: usize, values: &mut [T]) -> Result<()> {
+    pub fn download_into<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        start: usize,
+        values: &mut [T],
+    ) -> Result<()> {
         let target: &mut [u8] = cast_slice_mut(values);
         let (total, start) = (target.len(), start * size_of::<T>());
         if total < DIRECT_BYTES {
             if total > 0 {
-                self.stream.memcpy_dtoh(&buffer.bytes.slice(start..start + total), target)?;
+                self.stream
+                    .memcpy_dtoh(&buffer.bytes.slice(start..start + total), target)?;
             }
             return Ok(self.stream.synchronize()?);
         }
         let fetch = |index: usize, stage: &mut [u8]| {
             let (from, to) = (index * STAGE_BYTES, total.min((index + 1) * STAGE_BYTES));
             if from < to {
-                self.stream.memcpy_dtoh(&buffer.bytes.slice(start + from..start + to), &mut stage[..to - from])
+                self.stream.memcpy_dtoh(
+                    &buffer.bytes.slice(start + from..start + to),
+                    &mut stage[..to - from],
+                )
             } else {
                 Ok(())
             }
@@ -180,10 +212,17 @@ impl Gpu {
     }
 
     /// Lends the two pinned buffers. A second transfer at the same time pins its own, and so never waits.
-    fn with_staging(&self, transfer: impl for<'a> FnOnce(&'a mut [u8], &'a mut [u8]) -> Result<()>) -> Result<()> {
+    fn with_staging(
+        &self,
+        transfer: impl for<'a> FnOnce(&'a mut [u8], &'a mut [u8]) -> Result<()>,
+    ) -> Result<()> {
         let spare = || self.staging.lock().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: each transfer writes a part before it reads it. No flags: write-combined memory reads slowly.
-        let pin = || unsafe { self.stream.context().alloc_pinned_with_flags::<u8>(STAGE_BYTES, 0) };
+        let pin = || unsafe {
+            self.stream
+                .context()
+                .alloc_pinned_with_flags::<u8>(STAGE_BYTES, 0)
+        };
         let taken = spare().take();
         let [mut front, mut back] = match taken {
             Some(staging) => staging,
@@ -198,7 +237,8 @@ impl Gpu {
 
 fn copy_in_parallel(target: &mut [u8], source: &[u8]) {
     const PIECE: usize = 1 << 19;
-    parallel::for_each(target.chunks_mut(PIECE).zip(source.chunks(PIECE)), |(target, source)| {
-        target.copy_from_slice(source)
-    });
+    parallel::for_each(
+        target.chunks_mut(PIECE).zip(source.chunks(PIECE)),
+        |(target, source)| target.copy_from_slice(source),
+    );
 }

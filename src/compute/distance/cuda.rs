@@ -15,20 +15,30 @@ const MOST_TERMS: usize = 16;
 
 /// The program for rows of `dim` values, and the rows that one block of it takes.
 fn program<T: Float>(op: Op, dim: usize) -> (Program, usize) {
-    let program = Program::new("distance.cu").define("DOUBLE", size_of::<T>() == 8).define("THREADS", THREADS);
+    let program = Program::new("distance.cu")
+        .define("DOUBLE", size_of::<T>() == 8)
+        .define("THREADS", THREADS);
     let program = program.define("OP", op as u32);
     if dim <= SHORT {
         let turns = (SHORT_BYTES / (dim * size_of::<T>())).max(1);
-        return (program.define("DIM", dim).define("TURNS", turns), THREADS * turns);
+        return (
+            program.define("DIM", dim).define("TURNS", turns),
+            THREADS * turns,
+        );
     }
     let terms = dim.div_ceil(PARTS).next_power_of_two();
-    let program = program.define("DIM", 0).define("TERMS", terms.min(MOST_TERMS)).define("HELD", terms <= MOST_TERMS);
+    let program = program
+        .define("DIM", 0)
+        .define("TERMS", terms.min(MOST_TERMS))
+        .define("HELD", terms <= MOST_TERMS);
     (program, THREADS / PARTS)
 }
 
 /// Each operator in each shape, and the largest shapes in 64 bits.
 pub fn sample_programs() -> impl Iterator<Item = Program> {
-    let narrow = Op::ALL.into_iter().flat_map(|op| [3, 128, 768].map(|dim| program::<f32>(op, dim).0));
+    let narrow = Op::ALL
+        .into_iter()
+        .flat_map(|op| [3, 128, 768].map(|dim| program::<f32>(op, dim).0));
     narrow.chain([SHORT, 768].map(|dim| program::<f64>(Op::CosineSimilarity, dim).0))
 }
 
@@ -46,11 +56,16 @@ pub fn rows<T: Float>(
     for rows in parallel::blocks(output[0].len(), gpu.fitting(output[0].len(), row_bytes)?) {
         let (slice, count) = (input.slice(rows.clone()), rows.len());
         let (a, b, upstream) = gpu.measure(timings, Phase::Upload, || {
-            let upstream = slice.upstream.map(|upstream| gpu.upload(upstream)).transpose()?;
+            let upstream = slice
+                .upstream
+                .map(|upstream| gpu.upload(upstream))
+                .transpose()?;
             Ok((gpu.upload(slice.a)?, gpu.upload(slice.b)?, upstream))
         })?;
         let results = gpu.measure(timings, Phase::Query, || {
-            let (values, gradient) = (gpu.allocate::<T>(count)?, || gpu.allocate(count * gradient_dim));
+            let (values, gradient) = (gpu.allocate::<T>(count)?, || {
+                gpu.allocate(count * gradient_dim)
+            });
             let (for_a, for_b) = (gradient()?, gradient()?);
             let job = Job {
                 a: a.arg(),
@@ -69,9 +84,16 @@ pub fn rows<T: Float>(
             Ok([values, for_a, for_b])
         })?;
         gpu.measure(timings, Phase::Download, || {
-            results.iter().zip(&mut output).try_for_each(|(result, all)| {
-                gpu.download_into(result, 0, &mut all[result.len() / count * rows.start..][..result.len()])
-            })
+            results
+                .iter()
+                .zip(&mut output)
+                .try_for_each(|(result, all)| {
+                    gpu.download_into(
+                        result,
+                        0,
+                        &mut all[result.len() / count * rows.start..][..result.len()],
+                    )
+                })
         })?;
         progress.advance(count as u64)?;
     }
@@ -90,17 +112,33 @@ pub struct LentRows<T> {
 
 impl Card {
     /// As [`rows`](super::rows), for matrices of one shape. It does not wait for the card.
-    pub fn distances<T: Float>(&self, op: Op, LentRows { rows, dim, values, gradients }: LentRows<T>) -> Result<()> {
+    pub fn distances<T: Float>(
+        &self,
+        op: Op,
+        LentRows {
+            rows,
+            dim,
+            values,
+            gradients,
+        }: LentRows<T>,
+    ) -> Result<()> {
         if dim == 0 || dim > i32::MAX as usize {
             return Err(Error::parameter("the dimension", "from 1 to 2³¹ − 1", dim));
         }
         let (count, (program, block_rows)) = (values.len(), program::<T>(op, dim));
         let sized = |array: Lent<T>, len: usize| {
-            Error::check_equal("values", ("the arrays", array.len()), ("their rows", len)).map(|()| self.borrow(array))
+            Error::check_equal("values", ("the arrays", array.len()), ("their rows", len))
+                .map(|()| self.borrow(array))
         };
         let [a, b] = rows.map(|matrix| sized(matrix, count * dim));
-        let upstream = gradients.map(|(upstream, _)| sized(upstream, count)).transpose()?;
-        let [for_a, for_b] = [0, 1].map(|side| gradients.map(|(_, both)| sized(both[side], count * dim)).transpose());
+        let upstream = gradients
+            .map(|(upstream, _)| sized(upstream, count))
+            .transpose()?;
+        let [for_a, for_b] = [0, 1].map(|side| {
+            gradients
+                .map(|(_, both)| sized(both[side], count * dim))
+                .transpose()
+        });
         let job = Job {
             a: a?.arg(),
             b: b?.arg(),

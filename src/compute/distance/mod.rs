@@ -36,7 +36,12 @@ pub enum Op {
 }
 
 impl Op {
-    pub const ALL: [Self; 4] = [Self::HalfSquaredL2, Self::L1, Self::Dot, Self::CosineSimilarity];
+    pub const ALL: [Self; 4] = [
+        Self::HalfSquaredL2,
+        Self::L1,
+        Self::Dot,
+        Self::CosineSimilarity,
+    ];
 
     /// As `nearwalk distance --op` spells it.
     pub fn name(self) -> &'static str {
@@ -62,7 +67,13 @@ pub struct Distances {
 ///
 /// With `upstream`, a column of one value a row, the result has the gradients of the sum of `upstream × values`.
 /// Without it, `b` may be a single row, which is held against every row of `a`.
-pub fn rows(a: &Matrix, b: &Matrix, op: Op, upstream: Option<&Matrix>, run: &Run) -> Result<Timed<Distances>> {
+pub fn rows(
+    a: &Matrix,
+    b: &Matrix,
+    op: Op,
+    upstream: Option<&Matrix>,
+    run: &Run,
+) -> Result<Timed<Distances>> {
     let found = rows_without_widening(a, b, op, upstream, run)?;
     if !with_rows!(&found.value.values, values => is_out_of_range(values, a, b, op)) {
         return Ok(found);
@@ -90,7 +101,11 @@ pub fn rows_without_widening(
         Error::check_equal("rows", (A, a.len()), (B, b.len()))?;
     }
     if let Some(upstream) = upstream {
-        Error::check_equal("rows", ("the vectors", a.len()), ("the upstream values", upstream.len()))?;
+        Error::check_equal(
+            "rows",
+            ("the vectors", a.len()),
+            ("the upstream values", upstream.len()),
+        )?;
         Error::check_limit("the number of upstream values in a row", 1, upstream.dim())?;
     }
     match (a, b) {
@@ -99,12 +114,28 @@ pub fn rows_without_widening(
     }
 }
 
-fn rows_in<T: Float>(a: &Matrix, b: &Matrix, op: Op, upstream: Option<&Matrix>, run: &Run) -> Result<Timed<Distances>> {
+fn rows_in<T: Float>(
+    a: &Matrix,
+    b: &Matrix,
+    op: Op,
+    upstream: Option<&Matrix>,
+    run: &Run,
+) -> Result<Timed<Distances>> {
     let (count, dim) = (a.len(), a.dim());
     let gradient_len = upstream.map_or(0, |_| count * dim);
     check_room(((count + 2 * gradient_len) * size_of::<T>()) as u128)?;
-    let (a, b, upstream) = (in_precision::<T>(a), in_precision(b), upstream.map(in_precision));
-    let input = Input { op, dim, a: a.values(), b: b.values(), upstream: upstream.as_deref().map(Rows::values) };
+    let (a, b, upstream) = (
+        in_precision::<T>(a),
+        in_precision(b),
+        upstream.map(in_precision),
+    );
+    let input = Input {
+        op,
+        dim,
+        a: a.values(),
+        b: b.values(),
+        upstream: upstream.as_deref().map(Rows::values),
+    };
     let blank = || {
         run.progress.begin("Measuring", count as u64);
         [count, gradient_len, gradient_len].map(memory::zeroed::<T>)
@@ -117,7 +148,9 @@ fn rows_in<T: Float>(a: &Matrix, b: &Matrix, op: Op, upstream: Option<&Matrix>, 
     )?;
     Ok(found.map(|[values, for_a, for_b]| Distances {
         values: Matrix::new(values, 1),
-        gradients: input.upstream.map(|_| [Matrix::new(for_a, dim), Matrix::new(for_b, dim)]),
+        gradients: input
+            .upstream
+            .map(|_| [Matrix::new(for_a, dim), Matrix::new(for_b, dim)]),
     }))
 }
 
@@ -141,12 +174,25 @@ struct Input<'a, T> {
 impl<T> Input<'_, T> {
     /// From one row of `b` to the next: 0 if a single row serves all of `a`.
     fn b_step(&self) -> usize {
-        if self.b.len() == self.dim { 0 } else { self.dim }
+        if self.b.len() == self.dim {
+            0
+        } else {
+            self.dim
+        }
     }
 
     fn slice(self, rows: Range<usize>) -> Self {
         let values = rows.start * self.dim..rows.end * self.dim;
-        let b = if self.b_step() == 0 { self.b } else { &self.b[values.clone()] };
-        Self { a: &self.a[values], b, upstream: self.upstream.map(|upstream| &upstream[rows]), ..self }
+        let b = if self.b_step() == 0 {
+            self.b
+        } else {
+            &self.b[values.clone()]
+        };
+        Self {
+            a: &self.a[values],
+            b,
+            upstream: self.upstream.map(|upstream| &upstream[rows]),
+            ..self
+        }
     }
 }

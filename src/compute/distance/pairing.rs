@@ -11,7 +11,10 @@ pub enum Unpaired<'a> {
 }
 
 /// For each of the `first` names, its row among the `second`. Both must hold the same names, each once.
-pub fn pair_by_name<'a>(first: &'a [String], second: &'a [String]) -> Result<Vec<u32>, Unpaired<'a>> {
+pub fn pair_by_name<'a>(
+    first: &'a [String],
+    second: &'a [String],
+) -> Result<Vec<u32>, Unpaired<'a>> {
     let mut free_rows = HashMap::with_capacity(second.len());
     for (row, name) in (0..).zip(second) {
         if free_rows.insert(name, Some(row)).is_some() {

@@ -23,7 +23,10 @@ pub fn train(job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
         let model = Model::new(job, &tables)?;
         let workers = tables.workers.min(rayon::current_num_threads());
         job.for_each_slice(workers, SLICE_NODES, |range| {
-            let run = Run { device: Device::Cpu, progress: job.progress.part() };
+            let run = Run {
+                device: Device::Cpu,
+                progress: job.progress.part(),
+            };
             let walks = job.walker.walks(&job.plan, range.clone(), &run)?.value;
             let next = AtomicUsize::new(0);
             let losses = parallel::try_map(0..workers, |_| {
@@ -38,7 +41,11 @@ pub fn train(job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
             })?;
             Ok([0, 1].map(|part| losses.iter().map(|loss| loss[part]).sum()))
         })?;
-        let values = |row| <[Shared]>::iter(row).flat_map(|part| Plain.load(part)).take(job.settings.dim);
+        let values = |row| {
+            <[Shared]>::iter(row)
+                .flat_map(|part| Plain.load(part))
+                .take(job.settings.dim)
+        };
         Ok(model.vectors.chunks(model.parts).flat_map(values).collect())
     })
 }
@@ -67,13 +74,28 @@ impl<'a> Model<'a> {
         let parts = job.settings.dim.div_ceil(LANES);
         let first = job.first_vectors(parts * LANES)?;
         let [vectors, contexts] = [(); 2].map(|()| memory::zeroed(first.len() / LANES));
-        vectors.iter().zip(first.as_chunks().0).for_each(|(part, &values)| Plain.store(part, values));
-        Ok(Self { job, tables, parts, vectors, contexts })
+        vectors
+            .iter()
+            .zip(first.as_chunks().0)
+            .for_each(|(part, &values)| Plain.store(part, values));
+        Ok(Self {
+            job,
+            tables,
+            parts,
+            vectors,
+            contexts,
+        })
     }
 
     /// Trains on walks until none is left.
     #[inline(always)]
-    fn work<L: Lanes>(&self, lanes: L, walks: &Walks, first_walk: u64, next: &AtomicUsize) -> Result<Loss, Cancelled> {
+    fn work<L: Lanes>(
+        &self,
+        lanes: L,
+        walks: &Walks,
+        first_walk: u64,
+        next: &AtomicUsize,
+    ) -> Result<Loss, Cancelled> {
         let (mut targets, mut upcoming, mut slopes) = (Vec::new(), Vec::new(), Vec::new());
         let (mut loss, loss_every) = ([0.0; 2], walks.nodes.len().div_ceil(CENTRES * LOSS_STEPS));
         loop {
@@ -90,15 +112,26 @@ impl<'a> Model<'a> {
                 std::mem::swap(&mut targets, &mut upcoming);
                 self.choose(path, first + CENTRES, &mut random, &mut upcoming);
                 // Places past the end repeat the last node, with no weight.
-                let centres = std::array::from_fn(|centre| path[(first + centre).min(path.len() - 1)] as usize);
+                let centres = std::array::from_fn(|centre| {
+                    path[(first + centre).min(path.len() - 1)] as usize
+                });
                 self.score(lanes, centres, &targets, &upcoming, &mut slopes);
                 if random.random_range(0..loss_every) == 0 {
                     add_loss(&mut loss, &targets, &slopes);
                 }
                 for (scores, pair) in slopes.iter_mut().zip(targets.as_chunks::<2>().0) {
-                    to_slopes(scores, bytemuck::cast([pair[0].weights, pair[1].weights]), rate);
+                    to_slopes(
+                        scores,
+                        bytemuck::cast([pair[0].weights, pair[1].weights]),
+                        rate,
+                    );
                 }
-                self.descend(lanes, centres, &targets, slopes.as_flattened().as_chunks().0);
+                self.descend(
+                    lanes,
+                    centres,
+                    &targets,
+                    slopes.as_flattened().as_chunks().0,
+                );
             }
         }
     }
@@ -110,22 +143,35 @@ impl<'a> Model<'a> {
         if first >= path.len() || path.len() == 1 {
             return;
         }
-        let (settings, Tables { negatives, paces, .. }) = (&self.job.settings, self.tables);
-        let target =
-            |node: u32, weights| Target { row: node as usize * self.parts, pace: paces[node as usize], weights };
+        let (
+            settings,
+            Tables {
+                negatives, paces, ..
+            },
+        ) = (&self.job.settings, self.tables);
+        let target = |node: u32, weights| Target {
+            row: node as usize * self.parts,
+            pace: paces[node as usize],
+            weights,
+        };
         let reach = random.random_range(1..=settings.window);
         let mut pairs = [0.0; CENTRES];
         let near = first.saturating_sub(reach)..path.len().min(first + CENTRES + reach);
         for (place, &node) in near.clone().zip(&path[near]) {
-            let is_pair = |centre: usize| (centre < path.len()) & (centre.abs_diff(place).wrapping_sub(1) < reach);
-            let weights: [f32; CENTRES] = std::array::from_fn(|centre| is_pair(first + centre).into());
+            let is_pair = |centre: usize| {
+                (centre < path.len()) & (centre.abs_diff(place).wrapping_sub(1) < reach)
+            };
+            let weights: [f32; CENTRES] =
+                std::array::from_fn(|centre| is_pair(first + centre).into());
             pairs = std::array::from_fn(|centre| pairs[centre] + weights[centre]);
             targets.push(target(node, weights));
         }
         let drawn = (2 * reach * settings.negatives).div_ceil(SHARING);
         let drawn = drawn + (targets.len() + drawn) % 2;
         let weights = pairs.map(|pairs| -pairs * settings.negatives as f32 / drawn as f32);
-        targets.extend((0..drawn).map(|_| target(negatives[random.random_range(0..negatives.len())], weights)));
+        targets.extend(
+            (0..drawn).map(|_| target(negatives[random.random_range(0..negatives.len())], weights)),
+        );
     }
 
     /// The product of each centre with each target. Meanwhile the next step's rows are fetched.
@@ -145,8 +191,13 @@ impl<'a> Model<'a> {
         let mut upcoming = upcoming.iter().rev();
         scores.resize(targets.len() / 2, [0.0; LANES]);
         for ([a, b], scores) in targets.as_chunks().0.iter().zip(scores) {
-            let (a, b) = (&self.contexts[a.row..][..parts], &self.contexts[b.row..][..parts]);
-            let ahead = upcoming.next().map_or(a.as_ptr(), |target| &self.contexts[target.row]);
+            let (a, b) = (
+                &self.contexts[a.row..][..parts],
+                &self.contexts[b.row..][..parts],
+            );
+            let ahead = upcoming
+                .next()
+                .map_or(a.as_ptr(), |target| &self.contexts[target.row]);
             let mut sums = [lanes.splat(0.0); LANES];
             for part in 0..parts {
                 prefetch(ahead.wrapping_add(part));
@@ -163,7 +214,13 @@ impl<'a> Model<'a> {
 
     /// Moves centres and targets along each other, by each pair's slope.
     #[inline(always)]
-    fn descend<L: Lanes>(&self, lanes: L, centres: [usize; CENTRES], targets: &[Target], slopes: &[[f32; CENTRES]]) {
+    fn descend<L: Lanes>(
+        &self,
+        lanes: L,
+        centres: [usize; CENTRES],
+        targets: &[Target],
+        slopes: &[[f32; CENTRES]],
+    ) {
         let (vectors, contexts, zero) = (&self.vectors[..], &self.contexts[..], lanes.splat(0.0));
         for part in 0..self.parts {
             let (mut values, mut changes) = ([zero; CENTRES], [zero; CENTRES]);
@@ -178,12 +235,22 @@ impl<'a> Model<'a> {
                     changes[centre] = lanes.mul_add(slope, context, changes[centre]);
                     change = lanes.mul_add(slope, values[centre], change);
                 }
-                lanes.store(place, lanes.mul_add(lanes.splat(target.pace), change, context));
+                lanes.store(
+                    place,
+                    lanes.mul_add(lanes.splat(target.pace), change, context),
+                );
             }
             for (node, change) in centres.into_iter().zip(changes) {
                 // Read anew, since a node may be two of the centres.
                 let place = &vectors[node * self.parts + part];
-                lanes.store(place, lanes.mul_add(lanes.splat(self.tables.paces[node]), change, lanes.load(place)));
+                lanes.store(
+                    place,
+                    lanes.mul_add(
+                        lanes.splat(self.tables.paces[node]),
+                        change,
+                        lanes.load(place),
+                    ),
+                );
             }
         }
     }
@@ -196,13 +263,19 @@ fn to_slopes(scores: &mut Eight, weights: Eight, rate: f32) {
     for (score, weight) in scores.iter_mut().zip(weights) {
         let margin = (*score * 1f32.copysign(weight)).clamp(-16.0, 16.0);
         // The exponential as compound interest, which needs only products.
-        let odds = (0..SQUARINGS).fold(1.0 + margin / (1 << SQUARINGS) as f32, |power, _| power * power);
+        let odds = (0..SQUARINGS).fold(1.0 + margin / (1 << SQUARINGS) as f32, |power, _| {
+            power * power
+        });
         *score = rate * weight / (1.0 + odds);
     }
 }
 
 fn add_loss([loss, pairs]: &mut Loss, targets: &[Target], scores: &[Eight]) {
-    for (weight, score) in targets.iter().flat_map(|target| target.weights).zip(scores.as_flattened()) {
+    for (weight, score) in targets
+        .iter()
+        .flat_map(|target| target.weights)
+        .zip(scores.as_flattened())
+    {
         let margin = score * weight.signum();
         *loss += f64::from(weight.abs() * ((-margin.abs()).exp().ln_1p() - margin.min(0.0)));
         *pairs += f64::from(weight.max(0.0));

@@ -13,7 +13,10 @@ const WARPS_PER_MULTIPROCESSOR: usize = 16;
 const WARP_NODES: usize = 1 << 13;
 
 fn program(dim: usize) -> Program {
-    Program::new("embed.cu").define("PARTS", dim.div_ceil(PART)).define("CENTRES", CENTRES).define("SHARING", SHARING)
+    Program::new("embed.cu")
+        .define("PARTS", dim.div_ceil(PART))
+        .define("CENTRES", CENTRES)
+        .define("SHARING", SHARING)
 }
 
 pub fn sample_programs() -> [Program; 2] {
@@ -21,14 +24,24 @@ pub fn sample_programs() -> [Program; 2] {
 }
 
 pub fn train(gpu: &Gpu, job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
-    let Job { walker, plan, settings, .. } = job;
+    let Job {
+        walker,
+        plan,
+        settings,
+        ..
+    } = job;
     let tables = Tables::new(job, Device::Cuda, timings)?;
     let kernels = gpu.module(program(settings.dim), timings)?;
     let stride = settings.dim.next_multiple_of(PART);
     let mut values = timings.measure(Phase::Build, || job.first_vectors(stride))?;
     let (vectors, contexts, paces, negatives) = gpu.measure(timings, Phase::Upload, || {
         let contexts = gpu.filled::<f32>(values.len(), 0)?;
-        Ok((gpu.upload(&values)?, contexts, gpu.upload(&tables.paces)?, gpu.upload(&tables.negatives)?))
+        Ok((
+            gpu.upload(&values)?,
+            contexts,
+            gpu.upload(&tables.paces)?,
+            gpu.upload(&tables.negatives)?,
+        ))
     })?;
     let model = Model {
         vectors: vectors.arg(),
@@ -40,36 +53,48 @@ pub fn train(gpu: &Gpu, job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
         window: settings.window.arg(),
     };
 
-    let warps = tables.workers.min(gpu.multiprocessors * WARPS_PER_MULTIPROCESSOR);
+    let warps = tables
+        .workers
+        .min(gpu.multiprocessors * WARPS_PER_MULTIPROCESSOR);
     job.for_each_slice(warps, warps * WARP_NODES, |range| {
         let walks = walker.on_card(gpu, plan, range.clone(), job.progress, timings)?;
         gpu.measure(timings, Phase::Query, || {
             let (count, key) = (range.end - range.start, job.key(range.start));
-            let [first_rate, end_rate] = [range.start, range.end].map(|walk| f64::from(job.rate(walk)));
+            let [first_rate, end_rate] =
+                [range.start, range.end].map(|walk| f64::from(job.rate(walk)));
             let totals = gpu.filled::<f64>(2, 0)?;
-            gpu.in_timeboxes(count as usize, Grid::new(warps, WARP), job.progress, |grid, timebox| {
-                // SAFETY: both matrices have a padded row for each node, the walks have `count` rows of nodes, and
-                // there are negatives if any walk takes a step.
-                unsafe {
-                    kernels.train(
-                        grid,
-                        timebox,
-                        model,
-                        &walks,
-                        count,
-                        plan.length + 1,
-                        key,
-                        first_rate,
-                        end_rate,
-                        &totals,
-                    )
-                }
-            })?;
+            gpu.in_timeboxes(
+                count as usize,
+                Grid::new(warps, WARP),
+                job.progress,
+                |grid, timebox| {
+                    // SAFETY: both matrices have a padded row for each node, the walks have `count` rows of nodes, and
+                    // there are negatives if any walk takes a step.
+                    unsafe {
+                        kernels.train(
+                            grid,
+                            timebox,
+                            model,
+                            &walks,
+                            count,
+                            plan.length + 1,
+                            key,
+                            first_rate,
+                            end_rate,
+                            &totals,
+                        )
+                    }
+                },
+            )?;
             gpu.download(&totals).map(|totals| [totals[0], totals[1]])
         })
     })?;
     gpu.measure(timings, Phase::Download, || {
         gpu.download_into(&vectors, 0, &mut values)?;
-        Ok(values.chunks(stride).flat_map(|row| &row[..settings.dim]).copied().collect())
+        Ok(values
+            .chunks(stride)
+            .flat_map(|row| &row[..settings.dim])
+            .copied()
+            .collect())
     })
 }

@@ -42,7 +42,9 @@ impl Lanes for Plain {
 
     #[inline(always)]
     fn store(self, to: &Shared, values: Eight) {
-        to.0.iter().zip(values).for_each(|(to, value)| to.store(value.to_bits(), Relaxed));
+        to.0.iter()
+            .zip(values)
+            .for_each(|(to, value)| to.store(value.to_bits(), Relaxed));
     }
 
     #[inline(always)]
@@ -79,7 +81,9 @@ mod avx2 {
     #[target_feature(enable = "avx")]
     fn store(to: &Shared, values: __m256) {
         // SAFETY: as in `load`, this acts as eight relaxed atomic stores, which a shared reference allows.
-        unsafe { asm!("vmovaps [{}], {}", in(reg) to, in(ymm_reg) values, options(nostack, preserves_flags)) };
+        unsafe {
+            asm!("vmovaps [{}], {}", in(reg) to, in(ymm_reg) values, options(nostack, preserves_flags))
+        };
     }
 
     impl Lanes for pulp::x86::V3 {

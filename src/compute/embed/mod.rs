@@ -53,23 +53,35 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { dim: 128, window: 10, negatives: 5, epochs: 3 }
+        Self {
+            dim: 128,
+            window: 10,
+            negatives: 5,
+            epochs: 3,
+        }
     }
 }
 
 impl Settings {
     fn check(&self) -> Result<()> {
-        let Self { dim, window, negatives, epochs } = *self;
+        let Self {
+            dim,
+            window,
+            negatives,
+            epochs,
+        } = *self;
         let named = [
             ("the dimension", dim, MAX_DIM),
             ("the window", window, usize::MAX),
             ("the number of negatives", negatives, MAX_NEGATIVES),
             ("the number of epochs", epochs, usize::MAX),
         ];
-        named.into_iter().try_for_each(|(name, value, limit)| match value {
-            0 => Err(Error::parameter(name, "at least 1", value)),
-            _ => Error::check_limit(name, limit, value),
-        })
+        named
+            .into_iter()
+            .try_for_each(|(name, value, limit)| match value {
+                0 => Err(Error::parameter(name, "at least 1", value)),
+                _ => Error::check_limit(name, limit, value),
+            })
     }
 }
 
@@ -117,11 +129,24 @@ impl<'a> Job<'a> {
         on_loss: &'a (dyn Fn(f32) + Sync),
     ) -> Self {
         let walks_per_start = plan.walks_per_start.saturating_mul(settings.epochs as u64);
-        let mut plan = Plan { walks_per_start, with_edges: false, ..plan.clone() };
+        let mut plan = Plan {
+            walks_per_start,
+            with_edges: false,
+            ..plan.clone()
+        };
         // Files often list neighbours together, and walks that train at once should not meet.
         plan.starts.shuffle(&mut SmallRng::seed_from_u64(plan.seed));
-        let settings = Settings { window: settings.window.min(plan.length).max(1), ..*settings };
-        Self { walker, plan, settings, progress, on_loss }
+        let settings = Settings {
+            window: settings.window.min(plan.length).max(1),
+            ..*settings
+        };
+        Self {
+            walker,
+            plan,
+            settings,
+            progress,
+            on_loss,
+        }
     }
 
     /// The mean number of true and random contexts of a centre.
@@ -131,7 +156,8 @@ impl<'a> Job<'a> {
 
     /// The size of a walk's steps.
     fn rate(&self, walk: u64) -> f32 {
-        RATE * (MOST_TERMS / self.terms()).min(1.0) * (1.0 - walk as f64 / self.plan.count() as f64) as f32
+        RATE * (MOST_TERMS / self.terms()).min(1.0)
+            * (1.0 - walk as f64 / self.plan.count() as f64) as f32
     }
 
     /// Seeds the reaches and negatives from a walk on.
@@ -147,7 +173,9 @@ impl<'a> Job<'a> {
         check_room(3 * nodes as u128 * stride as u128 * 4)?;
         let mut values = memory::zeroed(nodes * stride);
         let mut seeds = SmallRng::seed_from_u64(!self.plan.seed);
-        let blocks = values.chunks_mut(ROWS * stride).map(|rows| (rows, SmallRng::from_rng(&mut seeds)));
+        let blocks = values
+            .chunks_mut(ROWS * stride)
+            .map(|rows| (rows, SmallRng::from_rng(&mut seeds)));
         parallel::for_each(blocks, |(rows, mut random)| {
             for value in rows.chunks_mut(stride).flat_map(|row| &mut row[..dim]) {
                 *value = (2.0 * random.random::<f32>() - 1.0) / dim as f32;
@@ -163,8 +191,14 @@ impl<'a> Job<'a> {
         most_nodes: usize,
         mut train: impl FnMut(Range<u64>) -> Result<Loss>,
     ) -> Result<()> {
-        let (count, most_walks) = (self.plan.count(), most_nodes.div_ceil(self.plan.length + 1) as u64);
-        let slice = count.div_ceil(SLICES).clamp(1, most_walks).next_multiple_of(most_walks.min(workers as u64));
+        let (count, most_walks) = (
+            self.plan.count(),
+            most_nodes.div_ceil(self.plan.length + 1) as u64,
+        );
+        let slice = count
+            .div_ceil(SLICES)
+            .clamp(1, most_walks)
+            .next_multiple_of(most_walks.min(workers as u64));
         self.progress.begin("Training", count);
         for first in (0..count).step_by(slice as usize) {
             let walks = slice.min(count - first);

@@ -31,9 +31,17 @@ pub struct Tables {
 
 impl Tables {
     pub fn new(job: &Job, device: Device, timings: &mut Timings) -> Result<Self> {
-        let Job { walker, plan, progress, .. } = job;
+        let Job {
+            walker,
+            plan,
+            progress,
+            ..
+        } = job;
         // An empty range has the plan and the weights checked, even if there are no walks.
-        let run = Run { device, progress: progress.part() };
+        let run = Run {
+            device,
+            progress: progress.part(),
+        };
         timings.add(&walker.walks(plan, 0..0, &run)?.timings);
         let slice = SAMPLE.div_ceil(plan.length + 1);
         let count = plan.count().min(plan.starts.len().max(slice) as u64);
@@ -43,8 +51,12 @@ impl Tables {
             let walks = walker.walks(plan, first..count.min(first + slice as u64), &run)?;
             timings.add(&walks.timings);
             // A walk that takes no step trains nothing, and many such would make every other node seem a hub.
-            let paths = (0..walks.value.count()).map(|walk| walks.value.path(walk)).filter(|path| path.len() > 1);
-            timings.measure(Phase::Build, || paths.flatten().for_each(|&node| visits[node as usize] += 1));
+            let paths = (0..walks.value.count())
+                .map(|walk| walks.value.path(walk))
+                .filter(|path| path.len() > 1);
+            timings.measure(Phase::Build, || {
+                paths.flatten().for_each(|&node| visits[node as usize] += 1)
+            });
             progress.advance(walks.value.count() as u64)?;
         }
         Ok(timings.measure(Phase::Build, || Self::from_visits(&visits)))
@@ -52,18 +64,27 @@ impl Tables {
 
     fn from_visits(visits: &[u64]) -> Self {
         let visited = visits.iter().filter(|&&count| count > 0).count();
-        let weights: Vec<f64> = visits.iter().map(|&count| (count as f64).powf(POWER)).collect();
-        let (all_visits, all_weights) =
-            (visits.iter().sum::<u64>().max(1) as f64, weights.iter().sum::<f64>().max(1.0));
+        let weights: Vec<f64> = visits
+            .iter()
+            .map(|&count| (count as f64).powf(POWER))
+            .collect();
+        let (all_visits, all_weights) = (
+            visits.iter().sum::<u64>().max(1) as f64,
+            weights.iter().sum::<f64>().max(1.0),
+        );
         let (mut negatives, mut paces, mut covered) = (Vec::new(), Vec::new(), 0.0);
         for (node, (&count, weight)) in (0..).zip(visits.iter().zip(weights)) {
             // Both are 1 for the average node, unless there are very few.
-            let [as_true, as_negative] =
-                [count as f64 / all_visits, weight / all_weights].map(|s| s * visited.max(FEWEST_NODES) as f64);
+            let [as_true, as_negative] = [count as f64 / all_visits, weight / all_weights]
+                .map(|s| s * visited.max(FEWEST_NODES) as f64);
             covered += as_negative * ENTRIES as f64;
             negatives.resize(covered.round() as usize, node);
             paces.push((HUB / as_true.max(as_negative).max(HUB)) as f32);
         }
-        Self { negatives, paces, workers: visited.div_ceil(NODES_PER_WORKER).max(1) }
+        Self {
+            negatives,
+            paces,
+            workers: visited.div_ceil(NODES_PER_WORKER).max(1),
+        }
     }
 }

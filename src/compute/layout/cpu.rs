@@ -42,10 +42,20 @@ impl Simulation {
         let springs = Springs::new(graph);
         let parts = springs.parts();
         let positions = start::positions(&springs, &parts, dim, seed);
-        let node = |node| Node { mass: springs.mass(node), velocity: Vector::zeros(), speed: FIRST_SPEED };
+        let node = |node| Node {
+            mass: springs.mass(node),
+            velocity: Vector::zeros(),
+            speed: FIRST_SPEED,
+        };
         let nodes: Vec<_> = (0..graph.node_count() as u32).map(node).collect();
         let total_mass = nodes.iter().map(|node| f64::from(node.mass)).sum::<f64>() as f32;
-        Self { springs, parts, positions, nodes, total_mass }
+        Self {
+            springs,
+            parts,
+            positions,
+            nodes,
+            total_mass,
+        }
     }
 
     /// Moves each node by at most `limit`, and returns the longest move. Both are shares of the layout's radius.
@@ -54,8 +64,16 @@ impl Simulation {
         // This balances the repulsion of everything else at the radius, so that is where loose nodes end up.
         let gravity = self.total_mass / (radius * radius);
         let spacing = SPACING * radius / (self.nodes.len() as f32).sqrt();
-        let Self { springs, positions, nodes, .. } = self;
-        let bodies = positions.iter().zip(&*nodes).map(|(&position, node)| Body { position, mass: node.mass });
+        let Self {
+            springs,
+            positions,
+            nodes,
+            ..
+        } = self;
+        let bodies = positions.iter().zip(&*nodes).map(|(&position, node)| Body {
+            position,
+            mass: node.mass,
+        });
         let tree = Tree::new(bodies.collect());
 
         parallel::for_each(nodes.chunks_mut(TASK_NODES).enumerate(), |(task, nodes)| {

@@ -16,8 +16,13 @@ const FAN: usize = 4;
 const TEAM: usize = 8;
 
 pub fn program(dim: usize) -> Program {
-    let program = Program::new("layout.cu").define("DIM", dim).define("KEY_BITS", KEY_BITS);
-    program.define("LEAF", LEAF_SIZE).define("FAN", FAN).define("TEAM", TEAM)
+    let program = Program::new("layout.cu")
+        .define("DIM", dim)
+        .define("KEY_BITS", KEY_BITS);
+    program
+        .define("LEAF", LEAF_SIZE)
+        .define("FAN", FAN)
+        .define("TEAM", TEAM)
 }
 
 pub struct Simulation {
@@ -38,18 +43,34 @@ pub struct Simulation {
 
 impl Simulation {
     /// Goes on from where the CPU's nodes are, at rest. There must be at least one.
-    pub fn upload(gpu: &'static Gpu, from: &cpu::Simulation, dim: usize, timings: &mut Timings) -> Result<Self> {
-        let (kernels, primitives) = (gpu.module(program(dim), timings)?, Primitives::load(gpu, timings)?);
+    pub fn upload(
+        gpu: &'static Gpu,
+        from: &cpu::Simulation,
+        dim: usize,
+        timings: &mut Timings,
+    ) -> Result<Self> {
+        let (kernels, primitives) = (
+            gpu.module(program(dim), timings)?,
+            Primitives::load(gpu, timings)?,
+        );
         let (count, (offsets, ends)) = (from.positions.len(), from.springs.rows());
         let mut level_sizes = vec![count, count.div_ceil(LEAF_SIZE)];
         while let Some(&size) = level_sizes.last().filter(|&&size| size > 1) {
             level_sizes.push(size.div_ceil(FAN));
         }
-        let starts =
-            Vec::from_iter((0..=level_sizes.len()).map(|level| level_sizes[..level].iter().sum::<usize>() as u32));
-        let body = |node: usize| from.positions[node].push(from.springs.mass(node as u32)).into();
+        let starts = Vec::from_iter(
+            (0..=level_sizes.len()).map(|level| level_sizes[..level].iter().sum::<usize>() as u32),
+        );
+        let body = |node: usize| {
+            from.positions[node]
+                .push(from.springs.mass(node as u32))
+                .into()
+        };
         let parts = Vec::from_iter(
-            from.parts.iter().zip(0u32..).flat_map(|(nodes, part)| std::iter::repeat_n(part, nodes.len())),
+            from.parts
+                .iter()
+                .zip(0u32..)
+                .flat_map(|(nodes, part)| std::iter::repeat_n(part, nodes.len())),
         );
         gpu.measure(timings, Phase::Upload, || {
             Ok(Self {
@@ -59,7 +80,9 @@ impl Simulation {
                 bodies: gpu.upload(&parallel::collect(count, body))?,
                 motions: gpu.upload(&vec![[0.0, 0.0, 0.0, FIRST_SPEED]; count])?,
                 offsets: gpu.upload(&parallel::collect(count + 1, |node| offsets[node] as u64))?,
-                springs: gpu.upload(&parallel::collect(ends.len(), |end| [ends[end].0, ends[end].1.to_bits()]))?,
+                springs: gpu.upload(&parallel::collect(ends.len(), |end| {
+                    [ends[end].0, ends[end].1.to_bits()]
+                }))?,
                 members: [gpu.upload(&from.parts.concat())?, gpu.upload(&parts)?],
                 part_count: from.parts.len(),
                 level_sizes,
@@ -71,21 +94,44 @@ impl Simulation {
 
     /// As [`cpu::Simulation::step`].
     pub fn step(&self, limit: f32, progress: &Progress) -> Result<f32> {
-        let Self { gpu, kernels, bodies, members: [members, parts], part_count, .. } = self;
+        let Self {
+            gpu,
+            kernels,
+            bodies,
+            members: [members, parts],
+            part_count,
+            ..
+        } = self;
         let (count, cells) = (bodies.len(), self.level_sizes.iter().sum());
-        let (moments, sizes) = (gpu.filled::<[f64; 5]>(*part_count, 0)?, gpu.filled::<Sizes>(1, 0)?);
-        let (pairs, pulls, by_node) =
-            (Pairs::allocate(gpu, count)?, gpu.allocate::<[f32; 4]>(count)?, Grid::covering(count));
+        let (moments, sizes) = (
+            gpu.filled::<[f64; 5]>(*part_count, 0)?,
+            gpu.filled::<Sizes>(1, 0)?,
+        );
+        let (pairs, pulls, by_node) = (
+            Pairs::allocate(gpu, count)?,
+            gpu.allocate::<[f32; 4]>(count)?,
+            Grid::covering(count),
+        );
         // SAFETY: each node has a body, a row of springs, a pull, a pair and a place among the members, and each
         // part its moments.
         unsafe {
             kernels.measure_parts(by_node, bodies, members, parts, count, &moments, &sizes)?;
             kernels.add_variances(Grid::covering(*part_count), &moments, part_count, &sizes)?;
-            kernels.pull_springs(Grid::covering(count * TEAM), bodies, &self.offsets, &self.springs, count, &pulls)?;
+            kernels.pull_springs(
+                Grid::covering(count * TEAM),
+                bodies,
+                &self.offsets,
+                &self.springs,
+                count,
+                &pulls,
+            )?;
             kernels.key_bodies(by_node, bodies, count, &sizes, &pairs.keys, &pairs.values)?;
         }
         let nodes = self.primitives.sort(pairs, KEY_BITS)?.values;
-        let (cells, radii) = (gpu.allocate::<[f32; 4]>(cells)?, gpu.allocate::<f32>(cells)?);
+        let (cells, radii) = (
+            gpu.allocate::<[f32; 4]>(cells)?,
+            gpu.allocate::<f32>(cells)?,
+        );
         let tree = CellTree {
             cells: cells.arg(),
             radii: radii.arg(),
@@ -131,6 +177,8 @@ impl Simulation {
 
     pub fn positions(&self) -> Result<Vec<Vector>> {
         let bodies = self.gpu.download(&self.bodies)?;
-        Ok(parallel::collect(bodies.len(), |node| Vector::from_row_slice(&bodies[node][..3])))
+        Ok(parallel::collect(bodies.len(), |node| {
+            Vector::from_row_slice(&bodies[node][..3])
+        }))
     }
 }

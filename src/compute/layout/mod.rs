@@ -42,7 +42,10 @@ impl Layout {
     /// # Panics
     /// If `dim` is neither 2 nor 3.
     pub fn new(graph: Arc<Graph>, dim: usize, seed: u64) -> Self {
-        assert!(matches!(dim, 2 | 3), "a layout has 2 or 3 dimensions, not {dim}");
+        assert!(
+            matches!(dim, 2 | 3),
+            "a layout has 2 or 3 dimensions, not {dim}"
+        );
         Self {
             simulation: cpu::Simulation::new(&graph, dim, seed),
             on_card: None,
@@ -65,15 +68,28 @@ impl Layout {
         let simulation = RefCell::new(&mut self.simulation);
         let nodes = simulation.borrow().positions.len();
         // The whole layout decides, but a step of a small graph is shorter than its launches.
-        let core_seconds = if nodes < 1000 { 0.0 } else { 3e-6 * nodes as f64 * f64::from(Self::MAX_STEPS) };
+        let core_seconds = if nodes < 1000 {
+            0.0
+        } else {
+            3e-6 * nodes as f64 * f64::from(Self::MAX_STEPS)
+        };
         let moved = run.dispatch(
             core_seconds,
-            |timings| Ok((timings.measure(Phase::Query, || simulation.borrow_mut().step(limit)), None)),
+            |timings| {
+                Ok((
+                    timings.measure(Phase::Query, || simulation.borrow_mut().step(limit)),
+                    None,
+                ))
+            },
             |gpu, timings| {
-                let on_card =
-                    earlier.map_or_else(|| cuda::Simulation::upload(gpu, &simulation.borrow(), dim, timings), Ok)?;
-                let longest = gpu.measure(timings, Phase::Query, || on_card.step(limit, &run.progress))?;
-                simulation.borrow_mut().positions = gpu.measure(timings, Phase::Download, || on_card.positions())?;
+                let on_card = earlier.map_or_else(
+                    || cuda::Simulation::upload(gpu, &simulation.borrow(), dim, timings),
+                    Ok,
+                )?;
+                let longest =
+                    gpu.measure(timings, Phase::Query, || on_card.step(limit, &run.progress))?;
+                simulation.borrow_mut().positions =
+                    gpu.measure(timings, Phase::Download, || on_card.positions())?;
                 Ok((longest, Some(on_card)))
             },
         )?;
@@ -88,7 +104,8 @@ impl Layout {
 
     /// Steps until the layout is settled. After a cancellation it can go on from where it was.
     pub fn settle(&mut self, run: &Run) -> Result<Timings> {
-        run.progress.begin("Laying out", (Self::MAX_STEPS - self.steps).into());
+        run.progress
+            .begin("Laying out", (Self::MAX_STEPS - self.steps).into());
         let mut timings = Timings::new(Backend::Cpu);
         while !self.is_settled() {
             timings.add(&self.step(run)?);
@@ -99,6 +116,14 @@ impl Layout {
 
     /// Three 32-bit columns, around the origin. In two dimensions z is 0.
     pub fn positions(&self) -> Matrix {
-        Matrix::new(self.simulation.positions.iter().flatten().copied().collect(), 3)
+        Matrix::new(
+            self.simulation
+                .positions
+                .iter()
+                .flatten()
+                .copied()
+                .collect(),
+            3,
+        )
     }
 }

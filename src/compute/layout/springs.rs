@@ -27,8 +27,16 @@ impl Springs {
         }
         let mut ends = vec![(0, 0.0); offsets[graph.node_count()]];
         let typical = typical_weight(graph);
-        for Edge { source, target, weight } in links() {
-            let strength = (weight / typical).sqrt().max(*STRENGTHS.start()).min(*STRENGTHS.end()) as f32;
+        for Edge {
+            source,
+            target,
+            weight,
+        } in links()
+        {
+            let strength = (weight / typical)
+                .sqrt()
+                .max(*STRENGTHS.start())
+                .min(*STRENGTHS.end()) as f32;
             for (near, far) in [(source, target), (target, source)] {
                 offsets[near as usize] -= 1;
                 ends[offsets[near as usize]] = (far, strength);
@@ -69,7 +77,9 @@ impl Springs {
             }
             Some(part)
         };
-        (0..self.node_count() as u32).filter_map(part_from).collect()
+        (0..self.node_count() as u32)
+            .filter_map(part_from)
+            .collect()
     }
 }
 
@@ -78,5 +88,9 @@ fn typical_weight(graph: &Graph) -> f64 {
     let mut weights = graph.weights().unwrap_or_default().to_vec();
     weights.retain(|&weight| weight > 0.0 && weight.is_finite());
     let middle = weights.len() / 2;
-    if weights.is_empty() { 1.0 } else { *weights.select_nth_unstable_by(middle, f64::total_cmp).1 }
+    if weights.is_empty() {
+        1.0
+    } else {
+        *weights.select_nth_unstable_by(middle, f64::total_cmp).1
+    }
 }

@@ -38,7 +38,11 @@ impl Push {
         let offset = at - body.position;
         let squared = offset.norm_squared();
         // A body does not push itself, nor one that it coincides with.
-        let nearness = if squared > COINCIDENT { 1.0 / squared } else { 0.0 };
+        let nearness = if squared > COINCIDENT {
+            1.0 / squared
+        } else {
+            0.0
+        };
         let crowding = (spacing * spacing * nearness).powi(2).min(MAX_CROWDING);
         self.force += offset * (body.mass * nearness * (1.0 + crowding));
         self.stiffness += body.mass * nearness * 5.0 * crowding;
@@ -63,7 +67,10 @@ pub struct Tree {
 impl Tree {
     /// There must be at least one body.
     pub fn new(mut bodies: Vec<Body>) -> Self {
-        Self { cells: build(&mut bodies, 0), bodies }
+        Self {
+            cells: build(&mut bodies, 0),
+            bodies,
+        }
     }
 
     /// The push of all bodies on a unit mass.
@@ -97,7 +104,10 @@ fn build(bodies: &mut [Body], first_body: usize) -> Vec<Cell> {
         reach = reach.sup(&offset.abs());
     }
     let mut cell = Cell {
-        whole: Body { position, mass: mass as f32 },
+        whole: Body {
+            position,
+            mass: mass as f32,
+        },
         far_squared: FAR * FAR * radius_squared,
         first_body: first_body as u32,
         body_count: bodies.len() as u32,
@@ -109,7 +119,10 @@ fn build(bodies: &mut [Body], first_body: usize) -> Vec<Cell> {
     let (axis, middle) = (reach.imax(), bodies.len() / 2);
     bodies.select_nth_unstable_by(middle, |a, b| a.position[axis].total_cmp(&b.position[axis]));
     let (low, high) = bodies.split_at_mut(middle);
-    let (low, high) = parallel::join(|| build(low, first_body), || build(high, first_body + middle));
+    let (low, high) = parallel::join(
+        || build(low, first_body),
+        || build(high, first_body + middle),
+    );
     cell.span += (low.len() + high.len()) as u32;
     [&[cell][..], &low, &high].concat()
 }
@@ -124,29 +137,51 @@ mod tests {
     #[test]
     fn forces_match_the_exact_sum() {
         let mut random = SmallRng::seed_from_u64(1);
-        for (count, depth, tolerance) in [(LEAF_SIZE, 1.0, 1e-5), (2000, 0.0, 0.02), (2000, 1.0, 0.02)] {
+        for (count, depth, tolerance) in
+            [(LEAF_SIZE, 1.0, 1e-5), (2000, 0.0, 0.02), (2000, 1.0, 0.02)]
+        {
             let mut body = |index: usize| {
-                let scatter = Vector::new(random.random(), random.random(), depth * random.random::<f32>());
+                let scatter = Vector::new(
+                    random.random(),
+                    random.random(),
+                    depth * random.random::<f32>(),
+                );
                 let clump = Vector::x() * (index % 3) as f32;
-                Body { position: (clump + scatter) * 100.0, mass: random.random_range(1.0..20.0) }
+                Body {
+                    position: (clump + scatter) * 100.0,
+                    mass: random.random_range(1.0..20.0),
+                }
             };
             let bodies: Vec<_> = (0..count).map(&mut body).collect();
             let tree = Tree::new(bodies.clone());
             let (mut error, mut size) = (0.0, 0.0);
             for Body { position: at, .. } in &bodies {
                 let others = bodies.iter().filter(|other| other.position != *at);
-                let exact: Vector =
-                    others.map(|other| (at - other.position) * other.mass / (at - other.position).norm_squared()).sum();
+                let exact: Vector = others
+                    .map(|other| {
+                        (at - other.position) * other.mass / (at - other.position).norm_squared()
+                    })
+                    .sum();
                 error += (tree.push(*at, 0.0).force - exact).norm();
                 size += exact.norm();
             }
-            assert!(error < tolerance * size, "{count} bodies are off by {}", error / size);
+            assert!(
+                error < tolerance * size,
+                "{count} bodies are off by {}",
+                error / size
+            );
         }
     }
 
     #[test]
     fn coincident_bodies_push_others_and_not_each_other() {
-        let tree = Tree::new(vec![Body { position: Vector::x(), mass: 1.0 }; 100]);
+        let tree = Tree::new(vec![
+            Body {
+                position: Vector::x(),
+                mass: 1.0
+            };
+            100
+        ]);
         assert_eq!(tree.push(Vector::x(), 5.0), Push::default());
         assert!((tree.push(Vector::x() * 11.0, 0.0).force - Vector::x() * 10.0).norm() < 1e-3);
     }

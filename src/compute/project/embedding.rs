@@ -40,20 +40,42 @@ impl Embedding {
     /// # Panics
     /// If `dim` is neither 2 nor 3, or the two differ in their number of rows.
     pub fn new(neighbours: &Neighbours, start: &Matrix, dim: usize, seed: u64) -> Self {
-        assert!(matches!(dim, 2 | 3), "a layout has 2 or 3 dimensions, not {dim}");
-        assert_eq!(neighbours.query_count(), start.len(), "each row needs a list of neighbours");
+        assert!(
+            matches!(dim, 2 | 3),
+            "a layout has 2 or 3 dimensions, not {dim}"
+        );
+        assert_eq!(
+            neighbours.query_count(),
+            start.len(),
+            "each row needs a list of neighbours"
+        );
         let values = (0..start.len()).flat_map(|row| start.position(row).into_iter().take(dim));
-        let norm = values.filter(|value| value.is_finite()).fold(0.0, f64::hypot);
+        let norm = values
+            .filter(|value| value.is_finite())
+            .fold(0.0, f64::hypot);
         let radius = (norm / (start.finite_rows() as f64).sqrt()).max(f64::MIN_POSITIVE);
         let mut rng = SmallRng::seed_from_u64(seed);
         let place = |row| {
-            let mut point = start.position(row).map(|value| (value / radius * START_RADIUS) as f32);
-            point[..dim].iter_mut().for_each(|value| *value += rng.random_range(-JITTER..JITTER));
+            let mut point = start
+                .position(row)
+                .map(|value| (value / radius * START_RADIUS) as f32);
+            point[..dim]
+                .iter_mut()
+                .for_each(|value| *value += rng.random_range(-JITTER..JITTER));
             point[dim..].fill(0.0);
-            if point.iter().all(|value| value.is_finite()) { point } else { [f32::NAN; 3] }
+            if point.iter().all(|value| value.is_finite()) {
+                point
+            } else {
+                [f32::NAN; 3]
+            }
         };
         let positions = (0..start.len()).map(place).collect();
-        Self { ties: memberships::ties(neighbours), positions, seed: rng.random(), steps: 0 }
+        Self {
+            ties: memberships::ties(neighbours),
+            positions,
+            seed: rng.random(),
+            steps: 0,
+        }
     }
 
     /// Moves every row once, unless the layout is settled.
@@ -62,10 +84,16 @@ impl Embedding {
             return;
         }
         let rate = FIRST_RATE * (1.0 - self.steps as f32 / Self::STEPS as f32);
-        let moved = parallel::map(parallel::blocks(self.positions.len(), ROWS_PER_TASK), |rows| {
-            let mut rng = SmallRng::seed_from_u64(self.seed ^ (u64::from(self.steps) << 32) ^ rows.start as u64);
-            rows.map(|row| self.moved(row, rate, &mut rng)).collect::<Vec<_>>()
-        });
+        let moved = parallel::map(
+            parallel::blocks(self.positions.len(), ROWS_PER_TASK),
+            |rows| {
+                let mut rng = SmallRng::seed_from_u64(
+                    self.seed ^ (u64::from(self.steps) << 32) ^ rows.start as u64,
+                );
+                rows.map(|row| self.moved(row, rate, &mut rng))
+                    .collect::<Vec<_>>()
+            },
+        );
         self.positions = moved.concat();
         self.steps += 1;
     }
@@ -81,7 +109,9 @@ impl Embedding {
     fn moved(&self, row: usize, rate: f32, rng: &mut SmallRng) -> Point {
         let mut at = self.positions[row];
         let pull = |square: f32| -2.0 * rate / (1.0 + square);
-        let push = |square: f32| rate * (2.0 / ((1e-3 + square) * (1.0 + square))).min(STRONGEST_PUSH / square.sqrt());
+        let push = |square: f32| {
+            rate * (2.0 / ((1e-3 + square) * (1.0 + square))).min(STRONGEST_PUSH / square.sqrt())
+        };
         for &(tied, strength) in &self.ties[row] {
             if rng.random::<f32>() >= strength {
                 continue;

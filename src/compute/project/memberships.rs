@@ -13,8 +13,14 @@ pub fn ties(neighbours: &Neighbours) -> Vec<Vec<(u32, f32)>> {
     let mut ties = vec![Vec::new(); own.len()];
     for (row, list) in (0..).zip(&own) {
         for &(other, strength) in list {
-            let back = own[other as usize].iter().find(|tie| tie.0 == row).map(|tie| tie.1);
-            ties[row as usize].push((other, back.map_or(strength, |back| strength + back - strength * back)));
+            let back = own[other as usize]
+                .iter()
+                .find(|tie| tie.0 == row)
+                .map(|tie| tie.1);
+            ties[row as usize].push((
+                other,
+                back.map_or(strength, |back| strength + back - strength * back),
+            ));
             if back.is_none() {
                 ties[other as usize].push((row, strength));
             }
@@ -24,16 +30,27 @@ pub fn ties(neighbours: &Neighbours) -> Vec<Vec<(u32, f32)>> {
 }
 
 fn strengths(neighbours: &Neighbours, row: usize) -> Vec<(u32, f32)> {
-    let found: Vec<_> = neighbours.of(row).filter(|(_, distance)| distance.is_finite()).collect();
-    let (Some(&(_, nearest)), Some(&(_, furthest))) = (found.first(), found.last()) else { return Vec::new() };
+    let found: Vec<_> = neighbours
+        .of(row)
+        .filter(|(_, distance)| distance.is_finite())
+        .collect();
+    let (Some(&(_, nearest)), Some(&(_, furthest))) = (found.first(), found.last()) else {
+        return Vec::new();
+    };
     let span = (furthest - nearest).max(f64::MIN_POSITIVE);
     let strength = |distance: f64, width: f64| ((nearest - distance) / span / width).exp();
     let wanted = (found.len() as f64 + 1.0).log2();
     let (mut narrow, mut wide) = (1e-3, 1e3_f64);
     for _ in 0..BISECTIONS {
         let width = (narrow * wide).sqrt();
-        let sum: f64 = found.iter().map(|&(_, distance)| strength(distance, width)).sum();
+        let sum: f64 = found
+            .iter()
+            .map(|&(_, distance)| strength(distance, width))
+            .sum();
         *(if sum > wanted { &mut wide } else { &mut narrow }) = width;
     }
-    found.iter().map(|&(other, distance)| (other, strength(distance, wide) as f32)).collect()
+    found
+        .iter()
+        .map(|&(other, distance)| (other, strength(distance, wide) as f32))
+        .collect()
 }

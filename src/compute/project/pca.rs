@@ -24,36 +24,72 @@ const ITERATIONS: usize = 12;
 ///
 /// # Panics
 /// If `dim` is neither 2 nor 3.
-pub fn pca(features: &Matrix, dim: usize, seed: u64, progress: &Progress) -> Result<Matrix, Cancelled> {
-    assert!(matches!(dim, 2 | 3), "a projection has 2 or 3 dimensions, not {dim}");
+pub fn pca(
+    features: &Matrix,
+    dim: usize,
+    seed: u64,
+    progress: &Progress,
+) -> Result<Matrix, Cancelled> {
+    assert!(
+        matches!(dim, 2 | 3),
+        "a projection has 2 or 3 dimensions, not {dim}"
+    );
     progress.begin("Projecting", features.len() as u64);
     with_rows!(features, rows => project(rows, dim, &mut SmallRng::seed_from_u64(seed), progress))
 }
 
-fn project<T: Float>(rows: &Rows<T>, dim: usize, rng: &mut SmallRng, progress: &Progress) -> Result<Matrix, Cancelled> {
-    let is_finite = parallel::collect(rows.len(), |row| rows.row(row).iter().all(|value| value.is_finite()));
-    let finite: Vec<_> = (0..rows.len() as u32).filter(|&row| is_finite[row as usize]).collect();
+fn project<T: Float>(
+    rows: &Rows<T>,
+    dim: usize,
+    rng: &mut SmallRng,
+    progress: &Progress,
+) -> Result<Matrix, Cancelled> {
+    let is_finite = parallel::collect(rows.len(), |row| {
+        rows.row(row).iter().all(|value| value.is_finite())
+    });
+    let finite: Vec<_> = (0..rows.len() as u32)
+        .filter(|&row| is_finite[row as usize])
+        .collect();
     let mut positions = vec![f64::NAN; 3 * rows.len()];
     if finite.is_empty() {
         return Ok(Matrix::new(positions, 3));
     }
-    let size = (SAMPLED_VALUES / rows.dim()).clamp(FEWEST_ROWS, MOST_ROWS).min(finite.len());
-    let values = finite.choose_multiple(rng, size).flat_map(|&row| rows.row(row as usize)).map(|&value| value.into());
+    let size = (SAMPLED_VALUES / rows.dim())
+        .clamp(FEWEST_ROWS, MOST_ROWS)
+        .min(finite.len());
+    let values = finite
+        .choose_multiple(rng, size)
+        .flat_map(|&row| rows.row(row as usize))
+        .map(|&value| value.into());
     let mut sample = DMatrix::<f64>::from_iterator(rows.dim(), size, values);
     let mean = sample.column_mean();
-    sample.column_iter_mut().for_each(|mut point| point -= &mean);
+    sample
+        .column_iter_mut()
+        .for_each(|mut point| point -= &mean);
     let axes = leading_axes(sample, dim, rng);
 
     let block = parallel::BLOCK.div_ceil(rows.dim());
     parallel::try_for_each(
-        positions.chunks_mut(3 * block).zip(parallel::blocks(rows.len(), block)),
+        positions
+            .chunks_mut(3 * block)
+            .zip(parallel::blocks(rows.len(), block)),
         |(out, block)| {
             let count = block.len() as u64;
-            for (position, row) in out.chunks_mut(3).zip(block).filter(|&(_, row)| is_finite[row]) {
+            for (position, row) in out
+                .chunks_mut(3)
+                .zip(block)
+                .filter(|&(_, row)| is_finite[row])
+            {
                 position.fill(0.0);
                 for (coordinate, axis) in position.iter_mut().zip(&axes) {
-                    let terms = rows.row(row).iter().zip(mean.as_slice()).zip(axis.as_slice());
-                    *coordinate = terms.map(|((&value, mean), weight)| (value.into() - mean) * weight).sum();
+                    let terms = rows
+                        .row(row)
+                        .iter()
+                        .zip(mean.as_slice())
+                        .zip(axis.as_slice());
+                    *coordinate = terms
+                        .map(|((&value, mean), weight)| (value.into() - mean) * weight)
+                        .sum();
                 }
             }
             progress.advance(count)

@@ -14,26 +14,54 @@ pub struct Batches {
 
 impl Batches {
     pub fn from_ids(id_of_row: &[i64]) -> Self {
-        let mut ids: Vec<i64> = id_of_row.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
+        let mut ids: Vec<i64> = id_of_row
+            .chunk_by(|a, b| a == b)
+            .map(|run| run[0])
+            .collect();
         ids.sort_unstable();
         ids.dedup();
-        let of_row = parallel::collect(id_of_row.len(), |row| ids.partition_point(|&id| id < id_of_row[row]) as u32);
+        let of_row = parallel::collect(id_of_row.len(), |row| {
+            ids.partition_point(|&id| id < id_of_row[row]) as u32
+        });
         Self { ids, of_row }
     }
 
     /// Batch `i` is the rows from `splits[i]` up to `splits[i + 1]`, and may be empty.
     pub fn from_splits(splits: &[i64]) -> Result<Self> {
-        let refuse = |found: String| Err(Error::parameter("a list of row splits", "ascending from 0", found));
+        let refuse = |found: String| {
+            Err(Error::parameter(
+                "a list of row splits",
+                "ascending from 0",
+                found,
+            ))
+        };
         if splits.first() != Some(&0) {
-            return refuse(splits.first().map_or("empty".into(), |first| format!("starting at {first}")));
+            return refuse(
+                splits
+                    .first()
+                    .map_or("empty".into(), |first| format!("starting at {first}")),
+            );
         }
         if let Some(pair) = splits.windows(2).find(|pair| pair[0] > pair[1]) {
             return refuse(format!("falling from {} to {}", pair[0], pair[1]));
         }
-        Error::check_limit("the last row split", MAX_ROWS, splits[splits.len() - 1] as usize)?;
-        let mut batches = Self { ids: Vec::new(), of_row: Vec::new() };
-        for (id, pair) in splits.windows(2).enumerate().filter(|(_, pair)| pair[0] < pair[1]) {
-            batches.of_row.resize(pair[1] as usize, batches.ids.len() as u32);
+        Error::check_limit(
+            "the last row split",
+            MAX_ROWS,
+            splits[splits.len() - 1] as usize,
+        )?;
+        let mut batches = Self {
+            ids: Vec::new(),
+            of_row: Vec::new(),
+        };
+        for (id, pair) in splits
+            .windows(2)
+            .enumerate()
+            .filter(|(_, pair)| pair[0] < pair[1])
+        {
+            batches
+                .of_row
+                .resize(pair[1] as usize, batches.ids.len() as u32);
             batches.ids.push(id as i64);
         }
         Ok(batches)
@@ -60,7 +88,12 @@ impl Batches {
 
     /// Each row's batch as `other` counts them, or [`NONE`] where `other` lacks it.
     pub(super) fn counted_as(&self, other: &Self) -> Vec<u32> {
-        let place = |id| other.ids.binary_search(id).map_or(NONE, |place| place as u32);
+        let place = |id| {
+            other
+                .ids
+                .binary_search(id)
+                .map_or(NONE, |place| place as u32)
+        };
         let places: Vec<u32> = self.ids.iter().map(place).collect();
         parallel::collect(self.len(), |row| places[self.of_row[row] as usize])
     }

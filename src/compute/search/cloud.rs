@@ -16,8 +16,19 @@ pub struct DeviceCloud<T> {
 
 impl<T: Float> DeviceCloud<T> {
     pub fn upload(gpu: &Gpu, cloud: Cloud<T>) -> Result<Self> {
-        let (coordinates, batches) = (gpu.upload(cloud.values)?, cloud.batches.map(|batches| gpu.upload(batches)));
-        let Cloud { dim, batch_count, .. } = cloud;
-        Ok(Self { coordinates, dim, batches: batches.transpose()?, count: cloud.len(), batch_count })
+        let (coordinates, batches) = (
+            gpu.upload(cloud.values)?,
+            cloud.batches.map(|batches| gpu.upload(batches)),
+        );
+        let Cloud {
+            dim, batch_count, ..
+        } = cloud;
+        Ok(Self {
+            coordinates,
+            dim,
+            batches: batches.transpose()?,
+            count: cloud.len(),
+            batch_count,
+        })
     }
 }

@@ -25,7 +25,9 @@ pub enum Links {
 fn includes(lists: &Neighbours, node: u32, other: usize, distance: f64) -> bool {
     let entries = lists.entries(node as usize);
     let farthest = lists.distance(entries.end - 1);
-    let mut tied = entries.rev().take_while(|&entry| lists.distance(entry) == distance);
+    let mut tied = entries
+        .rev()
+        .take_while(|&entry| lists.distance(entry) == distance);
     distance < farthest || tied.any(|entry| lists.indices[entry] as usize == other)
 }
 
@@ -40,15 +42,28 @@ pub fn link(lists: &Neighbours, mutual: bool, progress: &Progress) -> Result<Gra
         let mut returned = Vec::new();
         for node in nodes.clone() {
             let first = returned.len();
-            returned.extend(lists.of(node).map(|(other, distance)| includes(lists, other, node, distance)));
+            returned.extend(
+                lists
+                    .of(node)
+                    .map(|(other, distance)| includes(lists, other, node, distance)),
+            );
             let own = returned[first..].iter().zip(lists.indices_of(node));
-            add(node, own.clone().filter(|(is_returned, _)| **is_returned || !mutual).count());
-            own.filter(|(is_returned, _)| !**is_returned && !mutual).for_each(|(_, &other)| _ = add(other as usize, 1));
+            add(
+                node,
+                own.clone()
+                    .filter(|(is_returned, _)| **is_returned || !mutual)
+                    .count(),
+            );
+            own.filter(|(is_returned, _)| !**is_returned && !mutual)
+                .for_each(|(_, &other)| _ = add(other as usize, 1));
         }
         progress.advance(nodes.len() as u64).map(|()| returned)
     })?;
 
-    let arcs: usize = degrees.iter().map(|degree| degree.load(Relaxed) as usize).sum();
+    let arcs: usize = degrees
+        .iter()
+        .map(|degree| degree.load(Relaxed) as usize)
+        .sum();
     if arcs >= NONE as usize {
         return Err(GraphError::TooManyEdges(arcs).into());
     }
@@ -83,7 +98,8 @@ pub fn link(lists: &Neighbours, mutual: bool, progress: &Progress) -> Result<Gra
     parallel::for_each(blocks(count, BLOCK), |nodes| {
         // SAFETY: rows do not overlap.
         nodes.for_each(|node| {
-            unsafe { scatter.part(offsets[node] as usize..offsets[node + 1] as usize) }.sort_unstable()
+            unsafe { scatter.part(offsets[node] as usize..offsets[node + 1] as usize) }
+                .sort_unstable()
         });
     });
     Ok(Graph::from_sorted_rows(offsets, targets, false))

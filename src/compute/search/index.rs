@@ -36,7 +36,12 @@ struct Kept<T> {
 
 impl<T: cpu::Ranked> Kept<T> {
     /// `of_queries` is what is kept for the queries, if they are an index's points.
-    fn find(&self, request: &Request<T>, of_queries: Option<&Self>, run: &Run) -> Result<Timed<Within>> {
+    fn find(
+        &self,
+        request: &Request<T>,
+        of_queries: Option<&Self>,
+        run: &Run,
+    ) -> Result<Timed<Within>> {
         run.dispatch(
             request.core_seconds(self.cpu.get().is_some()),
             |timings| self.on_cpu(request, of_queries, &run.progress, timings),
@@ -52,9 +57,20 @@ impl<T: cpu::Ranked> Kept<T> {
         timings: &mut Timings,
     ) -> Result<Within> {
         if request.suits_a_tree() {
-            return cpu::find(&self.cpu, of_queries.map(|kept| &kept.cpu), request, progress, timings);
+            return cpu::find(
+                &self.cpu,
+                of_queries.map(|kept| &kept.cpu),
+                request,
+                progress,
+                timings,
+            );
         }
-        tiles::cpu::find(&self.cpu_tiles[request.metric as usize], request, progress, timings)
+        tiles::cpu::find(
+            &self.cpu_tiles[request.metric as usize],
+            request,
+            progress,
+            timings,
+        )
     }
 
     fn on_cuda<R>(
@@ -67,13 +83,23 @@ impl<T: cpu::Ranked> Kept<T> {
     ) -> Result<R> {
         let prepare: &Prepare<T> = &|slice, timings| {
             Ok(if request.suits_a_tree() {
-                Box::new(cuda::searcher(gpu, &self.cuda, request, slice, progress, timings)?)
+                Box::new(cuda::searcher(
+                    gpu, &self.cuda, request, slice, progress, timings,
+                )?)
             } else {
                 let table = &self.cuda_tiles[request.metric as usize];
-                Box::new(tiles::cuda::TileSearcher::new(gpu, table, request, slice, progress, timings)?)
+                Box::new(tiles::cuda::TileSearcher::new(
+                    gpu, table, request, slice, progress, timings,
+                )?)
             })
         };
-        finish(&mut Job { gpu, prepare, request, progress, timings })
+        finish(&mut Job {
+            gpu,
+            prepare,
+            request,
+            progress,
+            timings,
+        })
     }
 }
 
@@ -81,15 +107,24 @@ impl<T: cpu::Ranked> Kept<T> {
 macro_rules! with_request {
     ($index:expr, $scale:expr, $search:expr, $want:expr, ($request:ident, $kept:ident) => $body:expr) => {{
         let (index, scale, search): (&Index, Scale, Search) = ($index, $scale, $search);
-        let (rescaled, want) = (index.rescaled(scale), scale.apply_to_radius($want, search.metric));
+        let (rescaled, want) = (
+            index.rescaled(scale),
+            scale.apply_to_radius($want, search.metric),
+        );
         let index = rescaled.as_deref().unwrap_or(index);
         match &*index.points {
             Matrix::F32(points) => {
-                let ($request, $kept) = (Request::new(points, index.batches.as_ref(), search, want)?, &index.narrow);
+                let ($request, $kept) = (
+                    Request::new(points, index.batches.as_ref(), search, want)?,
+                    &index.narrow,
+                );
                 $body
             }
             Matrix::F64(points) => {
-                let ($request, $kept) = (Request::new(points, index.batches.as_ref(), search, want)?, &index.wide);
+                let ($request, $kept) = (
+                    Request::new(points, index.batches.as_ref(), search, want)?,
+                    &index.wide,
+                );
                 $body
             }
         }
@@ -111,8 +146,15 @@ impl Index {
 
     /// An index of many clouds, in which a query sees only its own batch.
     pub fn batched(points: Arc<Matrix>, batches: Batches) -> Result<Self> {
-        Error::check_equal("rows", ("the points", points.len()), ("their batch ids", batches.len()))?;
-        Ok(Self { batches: Some(batches), ..Self::new(points) })
+        Error::check_equal(
+            "rows",
+            ("the points", points.len()),
+            ("their batch ids", batches.len()),
+        )?;
+        Ok(Self {
+            batches: Some(batches),
+            ..Self::new(points)
+        })
     }
 
     pub fn points(&self) -> &Arc<Matrix> {
@@ -124,8 +166,15 @@ impl Index {
     }
 
     /// The `k` nearest points of each query, padded where they run out.
-    pub fn knn<'a>(&self, search: impl Into<Search<'a>>, k: usize, run: &Run) -> Result<Timed<Neighbours>> {
-        Ok(self.find(search.into(), Want::nearest(k)?, run)?.map(|found| found.neighbours))
+    pub fn knn<'a>(
+        &self,
+        search: impl Into<Search<'a>>,
+        k: usize,
+        run: &Run,
+    ) -> Result<Timed<Neighbours>> {
+        Ok(self
+            .find(search.into(), Want::nearest(k)?, run)?
+            .map(|found| found.neighbours))
     }
 
     /// The closest point to each query.
@@ -135,15 +184,23 @@ impl Index {
 
     /// The closest point to each of another index's. The CPU groups its queries by a tree, and so can use that one's.
     pub fn nearest_of(&self, queries: &Self, run: &Run) -> Result<Timed<Neighbours>> {
-        let search = Search { batches: queries.batches(), ..Queries::Points(&queries.points).into() };
-        let is_direct = self.batches.is_none() && self.scale_for(search)? == Scale::of(&self.points);
+        let search = Search {
+            batches: queries.batches(),
+            ..Queries::Points(&queries.points).into()
+        };
+        let is_direct =
+            self.batches.is_none() && self.scale_for(search)? == Scale::of(&self.points);
         let found = match (&*self.points, &*queries.points) {
-            (Matrix::F32(points), Matrix::F32(_)) if is_direct => {
-                self.narrow.find(&Request::new(points, None, search, Want::Nearest(1))?, Some(&queries.narrow), run)
-            }
-            (Matrix::F64(points), Matrix::F64(_)) if is_direct => {
-                self.wide.find(&Request::new(points, None, search, Want::Nearest(1))?, Some(&queries.wide), run)
-            }
+            (Matrix::F32(points), Matrix::F32(_)) if is_direct => self.narrow.find(
+                &Request::new(points, None, search, Want::Nearest(1))?,
+                Some(&queries.narrow),
+                run,
+            ),
+            (Matrix::F64(points), Matrix::F64(_)) if is_direct => self.wide.find(
+                &Request::new(points, None, search, Want::Nearest(1))?,
+                Some(&queries.wide),
+                run,
+            ),
             _ => self.find(search, Want::Nearest(1), run),
         };
         Ok(found?.map(|found| found.neighbours))
@@ -168,7 +225,10 @@ impl Index {
             Links::Within { radius, cap } => Want::within(radius, cap, metric)?,
         };
         let (mutual, progress) = (matches!(links, Links::Mutual(_)), &run.progress);
-        let search = Search { metric, ..Queries::All.into() };
+        let search = Search {
+            metric,
+            ..Queries::All.into()
+        };
         with_request!(self, self.scale_for(search)?, search, want, (request, kept) => run.dispatch(
             request.core_seconds(kept.cpu.get().is_some()),
             |timings| {
@@ -186,14 +246,43 @@ impl Index {
             return Err(Error::parameter("the number of samples", "at least 1", n));
         }
         let batch_count = self.batches.as_ref().map_or(1, Batches::count);
-        self.farthest_each(&vec![Quota { count: n, first: None }; batch_count], metric, run)
+        self.farthest_each(
+            &vec![
+                Quota {
+                    count: n,
+                    first: None
+                };
+                batch_count
+            ],
+            metric,
+            run,
+        )
     }
 
     /// The same with a quota for each batch that has rows, in the order of their ids.
-    pub fn farthest_each(&self, quotas: &[Quota], metric: Metric, run: &Run) -> Result<Timed<Vec<u32>>> {
-        Quota::check(quotas, self.batches.as_ref().map_or(1, Batches::count), metric)?;
-        let (search, progress) = (Search { metric, ..Queries::Rows(&[]).into() }, &run.progress);
-        let most = quotas.iter().map(|quota| quota.count.min(self.points.len())).max().unwrap_or(0);
+    pub fn farthest_each(
+        &self,
+        quotas: &[Quota],
+        metric: Metric,
+        run: &Run,
+    ) -> Result<Timed<Vec<u32>>> {
+        Quota::check(
+            quotas,
+            self.batches.as_ref().map_or(1, Batches::count),
+            metric,
+        )?;
+        let (search, progress) = (
+            Search {
+                metric,
+                ..Queries::Rows(&[]).into()
+            },
+            &run.progress,
+        );
+        let most = quotas
+            .iter()
+            .map(|quota| quota.count.min(self.points.len()))
+            .max()
+            .unwrap_or(0);
         with_request!(self, self.scale_for(search)?, search, Want::Nearest(1), (request, kept) => if request.suits_a_tree() {
             run.dispatch(
                 request.core_seconds(kept.cpu.get().is_some()) + 300e-9 * self.points.len().min(most * 100) as f64,
@@ -215,21 +304,49 @@ impl Index {
 
     fn find(&self, search: Search, want: Want, run: &Run) -> Result<Timed<Within>> {
         let (scale, separate) = (self.scale_for(search)?, search.queries.points());
-        let scaled = separate.filter(|_| scale.exponent != 0).map(|queries| scale.apply(queries));
-        let search = Search { queries: scaled.as_ref().map_or(search.queries, Queries::Points), ..search };
-        let Timed { value: Within { neighbours, dropped }, timings } =
-            with_request!(self, scale, search, want, (request, kept) => kept.find(&request, None, run))?;
-        let neighbours = scale.undo(neighbours, want, search.metric, Scale::of_both(&self.points, separate))?;
-        Ok(Timed { value: Within { neighbours, dropped }, timings })
+        let scaled = separate
+            .filter(|_| scale.exponent != 0)
+            .map(|queries| scale.apply(queries));
+        let search = Search {
+            queries: scaled.as_ref().map_or(search.queries, Queries::Points),
+            ..search
+        };
+        let Timed {
+            value: Within {
+                neighbours,
+                dropped,
+            },
+            timings,
+        } = with_request!(self, scale, search, want, (request, kept) => kept.find(&request, None, run))?;
+        let neighbours = scale.undo(
+            neighbours,
+            want,
+            search.metric,
+            Scale::of_both(&self.points, separate),
+        )?;
+        Ok(Timed {
+            value: Within {
+                neighbours,
+                dropped,
+            },
+            timings,
+        })
     }
 
     fn scale_for(&self, search: Search) -> Result<Scale> {
         let choose = || {
             let magnitudes = match search.metric {
                 Metric::Cosine => Magnitudes::NONE,
-                _ => *self.magnitudes.get_or_make(|| Ok(Magnitudes::of(&self.points)))?,
+                _ => *self
+                    .magnitudes
+                    .get_or_make(|| Ok(Magnitudes::of(&self.points)))?,
             };
-            Scale::choose(&self.points, magnitudes, search.queries.points(), search.metric)
+            Scale::choose(
+                &self.points,
+                magnitudes,
+                search.queries.points(),
+                search.metric,
+            )
         };
         match search.queries {
             Queries::Points(_) => choose(),
@@ -246,7 +363,10 @@ impl Index {
         if let Some((_, index)) = latest().clone().filter(|(kept, _)| *kept == scale) {
             return Some(index);
         }
-        let index = Arc::new(Self { batches: self.batches.clone(), ..Self::new(scale.apply(&self.points).into()) });
+        let index = Arc::new(Self {
+            batches: self.batches.clone(),
+            ..Self::new(scale.apply(&self.points).into())
+        });
         *latest() = Some((scale, index.clone()));
         Some(index)
     }

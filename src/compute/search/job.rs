@@ -24,7 +24,13 @@ impl<T: Float> dyn Searcher<T> + '_ {
     /// Each query's nearest points and their distances.
     pub fn list(&self, gpu: &Gpu, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
         let (indices, distances) = (gpu.allocate(shape.total)?, gpu.allocate(shape.total)?);
-        self.write(shape, Columns::Neighbours { indices: &indices, distances: &distances })?;
+        self.write(
+            shape,
+            Columns::Neighbours {
+                indices: &indices,
+                distances: &distances,
+            },
+        )?;
         Ok((indices, distances))
     }
 }
@@ -67,16 +73,40 @@ impl Sizes {
         all: Option<&dyn Searcher<T>>,
     ) -> Result<Self> {
         let (cap, all) = match (want, all) {
-            (Want::Nearest(k), _) => return Ok(Self { offsets: None, longest: k, total: queries * k, dropped: 0 }),
-            (Want::Within { cap, .. }, all) => (cap, all.expect("a radius search starts with all of its queries")),
+            (Want::Nearest(k), _) => {
+                return Ok(Self {
+                    offsets: None,
+                    longest: k,
+                    total: queries * k,
+                    dropped: 0,
+                });
+            }
+            (Want::Within { cap, .. }, all) => (
+                cap,
+                all.expect("a radius search starts with all of its queries"),
+            ),
         };
-        let Counts { by_query, sum, kept, largest } = all.count(cap)?;
+        let Counts {
+            by_query,
+            sum,
+            kept,
+            largest,
+        } = all.count(cap)?;
         let offsets = Some(primitives.offsets(&by_query, cap)?);
-        Ok(Self { offsets, longest: largest.min(cap as usize), total: kept as usize, dropped: sum - kept })
+        Ok(Self {
+            offsets,
+            longest: largest.min(cap as usize),
+            total: kept as usize,
+            dropped: sum - kept,
+        })
     }
 
     pub fn shape(&self) -> Shape<'_> {
-        Shape { offsets: self.offsets.as_ref(), longest: self.longest, total: self.total }
+        Shape {
+            offsets: self.offsets.as_ref(),
+            longest: self.longest,
+            total: self.total,
+        }
     }
 }
 
@@ -95,33 +125,62 @@ impl<T: Float> Job<'_, T> {
         let (gpu, count, want) = (self.gpu, self.request.query_count(), self.request.want);
         let k = if let Want::Nearest(k) = want { k } else { 0 };
         if self.request.points.len() == 0 || count == 0 {
-            return Ok(want.result(vec![NONE; count * k], vec![T::INFINITY; count * k], vec![0; count + 1], 0));
+            return Ok(want.result(
+                vec![NONE; count * k],
+                vec![T::INFINITY; count * k],
+                vec![0; count + 1],
+                0,
+            ));
         }
         self.progress.begin("Finding neighbours", count as u64);
-        let mut whole = (count * k <= self.fitting(count * k)?).then(|| self.searcher(0..count)).transpose()?;
+        let mut whole = (count * k <= self.fitting(count * k)?)
+            .then(|| self.searcher(0..count))
+            .transpose()?;
         let sizes = self.sizes(whole.as_deref())?;
         let offsets = gpu.measure(self.timings, Phase::Download, || {
-            sizes.offsets.as_ref().map(|offsets| gpu.download(offsets)).transpose()
+            sizes
+                .offsets
+                .as_ref()
+                .map(|offsets| gpu.download(offsets))
+                .transpose()
         })?;
-        let start_of = |query: usize| offsets.as_ref().map_or(query * k, |offsets| offsets[query] as usize);
-        let (mut indices, mut distances) = (memory::zeroed(sizes.total), memory::zeroed(sizes.total));
+        let start_of = |query: usize| {
+            offsets
+                .as_ref()
+                .map_or(query * k, |offsets| offsets[query] as usize)
+        };
+        let (mut indices, mut distances) =
+            (memory::zeroed(sizes.total), memory::zeroed(sizes.total));
 
         let (mut first, slice_entries) = (0, self.fitting(sizes.total)?);
         while first < count {
             let limit = start_of(first) + slice_entries;
-            let fitting = offsets
-                .as_ref()
-                .map_or_else(|| limit / k, |offsets| offsets.partition_point(|&end| end as usize <= limit) - 1);
+            let fitting = offsets.as_ref().map_or_else(
+                || limit / k,
+                |offsets| offsets.partition_point(|&end| end as usize <= limit) - 1,
+            );
             let queries = first..fitting.clamp(first + 1, count);
             let entries = start_of(first)..start_of(queries.end);
             let lists = match whole.take().filter(|_| queries.len() == count) {
-                Some(searcher) => gpu.measure(self.timings, Phase::Query, || searcher.list(gpu, sizes.shape()))?,
+                Some(searcher) => gpu.measure(self.timings, Phase::Query, || {
+                    searcher.list(gpu, sizes.shape())
+                })?,
                 None => {
-                    let local =
-                        || Vec::from_iter((first..=queries.end).map(|query| (start_of(query) - entries.start) as u64));
-                    let (searcher, local) =
-                        (self.searcher(queries.clone())?, offsets.as_ref().map(|_| gpu.upload(&local())).transpose()?);
-                    let shape = Shape { offsets: local.as_ref(), longest: sizes.longest, total: entries.len() };
+                    let local = || {
+                        Vec::from_iter(
+                            (first..=queries.end)
+                                .map(|query| (start_of(query) - entries.start) as u64),
+                        )
+                    };
+                    let (searcher, local) = (
+                        self.searcher(queries.clone())?,
+                        offsets.as_ref().map(|_| gpu.upload(&local())).transpose()?,
+                    );
+                    let shape = Shape {
+                        offsets: local.as_ref(),
+                        longest: sizes.longest,
+                        total: entries.len(),
+                    };
                     gpu.measure(self.timings, Phase::Query, || searcher.list(gpu, shape))?
                 }
             };
@@ -132,7 +191,12 @@ impl<T: Float> Job<'_, T> {
             self.progress.advance(queries.len() as u64)?;
             first = queries.end;
         }
-        Ok(want.result(indices, distances, offsets.unwrap_or_default(), sizes.dropped))
+        Ok(want.result(
+            indices,
+            distances,
+            offsets.unwrap_or_default(),
+            sizes.dropped,
+        ))
     }
 
     /// Links on the card if all of the lists fit it, and otherwise on the host.
@@ -146,14 +210,26 @@ impl<T: Float> Job<'_, T> {
             if entries <= self.fitting(entries)? {
                 let linker = link::Linker::load::<T>(gpu, self.timings)?;
                 let [offsets, targets] = gpu.measure(self.timings, Phase::Query, || {
-                    linker.link(nodes, sizes.shape(), searcher.list(gpu, sizes.shape())?, mutual)
+                    linker.link(
+                        nodes,
+                        sizes.shape(),
+                        searcher.list(gpu, sizes.shape())?,
+                        mutual,
+                    )
                 })?;
-                let download = || Ok(Graph::from_sorted_rows(gpu.download(&offsets)?, gpu.download(&targets)?, false));
+                let download = || {
+                    Ok(Graph::from_sorted_rows(
+                        gpu.download(&offsets)?,
+                        gpu.download(&targets)?,
+                        false,
+                    ))
+                };
                 return gpu.measure(self.timings, Phase::Download, download);
             }
         }
         let lists = self.find()?.neighbours;
-        self.timings.measure(Phase::Query, || graph::link(&lists, mutual, self.progress))
+        self.timings
+            .measure(Phase::Query, || graph::link(&lists, mutual, self.progress))
     }
 
     /// A result too large is refused unmade.

@@ -40,13 +40,20 @@ pub enum LentQueries<'a, T> {
 
 impl<'a, T> LentQueries<'a, T> {
     fn separate(self) -> Option<LentCloud<'a, T>> {
-        if let Self::Points(cloud) = self { Some(cloud) } else { None }
+        if let Self::Points(cloud) = self {
+            Some(cloud)
+        } else {
+            None
+        }
     }
 
     /// The length that a list may reach in each batch.
     fn candidates(self, points: LentCloud<T>) -> Vec<usize> {
         let own = usize::from(matches!(self, Self::Others));
-        points.sizes().map(|size| size.saturating_sub(own)).collect()
+        points
+            .sizes()
+            .map(|size| size.saturating_sub(own))
+            .collect()
     }
 }
 
@@ -56,16 +63,26 @@ impl<T> LentCloud<'_, T> {
     }
 
     fn sizes(&self) -> impl Iterator<Item = usize> + Clone {
-        self.splits.windows(2).map(|ends| (ends[1] - ends[0]) as usize)
+        self.splits
+            .windows(2)
+            .map(|ends| (ends[1] - ends[0]) as usize)
     }
 
     fn check(&self) -> Result<()> {
         if self.dim == 0 || !self.values.len().is_multiple_of(self.dim) {
-            return Err(Error::parameter("the dimension", "a divisor of the number of values", self.dim));
+            return Err(Error::parameter(
+                "the dimension",
+                "a divisor of the number of values",
+                self.dim,
+            ));
         }
         Error::check_limit("the number of rows", MAX_ROWS, self.len())?;
         if self.splits.len() < 2 || self.splits[0] != 0 || !self.splits.is_sorted() {
-            return Err(Error::parameter("a list of row splits", "ascending from 0", format!("{:?}", self.splits)));
+            return Err(Error::parameter(
+                "a list of row splits",
+                "ascending from 0",
+                format!("{:?}", self.splits),
+            ));
         }
         Error::check_equal(
             "rows",
@@ -82,7 +99,9 @@ impl Card {
         loop {
             let runs = self.gpu.filled::<[i64; 2]>(capacity + 1, 0)?;
             // SAFETY: after the count there is room for `capacity` runs.
-            unsafe { kernels.find_runs(Grid::covering(ids.len()), &ids, ids.len(), capacity, &runs) }?;
+            unsafe {
+                kernels.find_runs(Grid::covering(ids.len()), &ids, ids.len(), capacity, &runs)
+            }?;
             let mut runs = self.gpu.download(&runs)?;
             let count = runs.remove(0)[0] as usize;
             if count <= capacity {
@@ -106,14 +125,20 @@ impl Card {
     ) -> Result<(), E> {
         let asking = queries.separate().unwrap_or(points);
         points.check().and(asking.check())?;
-        Error::check_equal("dimensions", ("the points", points.dim), ("the queries", asking.dim))?;
+        Error::check_equal(
+            "dimensions",
+            ("the points", points.dim),
+            ("the queries", asking.dim),
+        )?;
         Error::check_equal(
             "batches",
             ("the points", points.splits.len() - 1),
             ("the queries", asking.splits.len() - 1),
         )?;
         let want = match reach {
-            Neighbourhood::Knn(k) => Want::nearest(k.min(queries.candidates(points).into_iter().fold(1, usize::max)))?,
+            Neighbourhood::Knn(k) => {
+                Want::nearest(k.min(queries.candidates(points).into_iter().fold(1, usize::max)))?
+            }
             Neighbourhood::Radius { radius, cap } => Want::within(radius, cap, metric)?,
         };
         if points.values.is_empty() || asking.values.is_empty() {
@@ -146,7 +171,9 @@ impl Card {
     ) -> Result<(), E> {
         let points = self.rescale::<S>(&extreme.points, extreme.scale, points.splits)?;
         let separate = extreme.queries.as_ref().zip(queries.separate());
-        let separate = separate.map(|(rows, cloud)| self.rescale(rows, extreme.scale, cloud.splits)).transpose()?;
+        let separate = separate
+            .map(|(rows, cloud)| self.rescale(rows, extreme.scale, cloud.splits))
+            .transpose()?;
         let queries = match (&separate, queries) {
             (Some(separate), _) => LentQueries::Points(separate.cloud()),
             (None, LentQueries::Others) => LentQueries::Others,
@@ -166,7 +193,12 @@ impl Card {
     ) -> Result<(), E> {
         let (gpu, asking) = (self.gpu, queries.separate().unwrap_or(points));
         let candidates = queries.candidates(points).into_iter();
-        let sizes = Sizes::count(&Primitives::load(gpu, &mut Self::timings())?, want, asking.len(), Some(&*searcher))?;
+        let sizes = Sizes::count(
+            &Primitives::load(gpu, &mut Self::timings())?,
+            want,
+            asking.len(),
+            Some(&*searcher),
+        )?;
         let outputs = |edges: usize| Ok(self.outputs(allocate(edges)?, edges)?);
         let mut shape = sizes.shape();
         let offsets;
@@ -175,7 +207,8 @@ impl Card {
                 return self.without_padding(&searcher.list(gpu, shape)?.0, k, outputs);
             }
             Want::Nearest(k) if candidates.clone().any(|count| count < k) => {
-                (offsets, shape.total) = self.offsets(asking, candidates.map(|count| count.min(k)))?;
+                (offsets, shape.total) =
+                    self.offsets(asking, candidates.map(|count| count.min(k)))?;
                 shape.offsets = Some(&offsets);
             }
             _ => {}
@@ -198,22 +231,50 @@ impl Card {
             return allocate(0).map(drop);
         }
         let (mut rows, is_ordinary) = self.sample(points, quotas, metric)?;
-        if !is_ordinary && let Some(Extreme { scale, points: copy, .. }) = self.find_extreme(points, None, metric)? {
+        if !is_ordinary
+            && let Some(Extreme {
+                scale,
+                points: copy,
+                ..
+            }) = self.find_extreme(points, None, metric)?
+        {
             (rows, _) = if scale.is_f64 {
-                self.sample(self.rescale::<f64>(&copy, scale, points.splits)?.cloud(), quotas, metric)?
+                self.sample(
+                    self.rescale::<f64>(&copy, scale, points.splits)?.cloud(),
+                    quotas,
+                    metric,
+                )?
             } else {
-                self.sample(self.rescale::<f32>(&copy, scale, points.splits)?.cloud(), quotas, metric)?
+                self.sample(
+                    self.rescale::<f32>(&copy, scale, points.splits)?.cloud(),
+                    quotas,
+                    metric,
+                )?
             };
         }
         let [wide] = self.outputs([allocate(rows.len())?], rows.len())?;
         // SAFETY: both arrays have this length.
-        Ok(unsafe { self.converters()?.widen(Grid::covering(rows.len()), &rows, rows.len(), &wide) }?)
+        Ok(unsafe {
+            self.converters()?
+                .widen(Grid::covering(rows.len()), &rows, rows.len(), &wide)
+        }?)
     }
 
     /// The samples, and whether every value is known to be finite and of a safe size.
-    fn sample<T: Float>(&self, points: LentCloud<T>, quotas: &[Quota], metric: Metric) -> Result<(Buffer<u32>, bool)> {
+    fn sample<T: Float>(
+        &self,
+        points: LentCloud<T>,
+        quotas: &[Quota],
+        metric: Metric,
+    ) -> Result<(Buffer<u32>, bool)> {
         if suits_a_tree(points.dim, metric) {
-            return cuda::lent_farthest(self.gpu, self.cloud(points)?, points.splits, quotas, metric);
+            return cuda::lent_farthest(
+                self.gpu,
+                self.cloud(points)?,
+                points.splits,
+                quotas,
+                metric,
+            );
         }
         let table = self.table(points, metric)?;
         let rows = table.farthest(self.gpu, quotas, &Progress::default(), &mut Self::timings())?;
@@ -227,42 +288,86 @@ impl Card {
         metric: Metric,
         want: Want,
     ) -> Result<Box<dyn Searcher<T>>> {
-        let (limit, lists_self) = (want.limit::<T>(metric).into(), !matches!(queries, LentQueries::Others));
+        let (limit, lists_self) = (
+            want.limit::<T>(metric).into(),
+            !matches!(queries, LentQueries::Others),
+        );
         let (separate, splits) = match queries {
             LentQueries::Points(cloud) => (Some(self.cloud(cloud)?), cloud.splits),
             _ => (None, points.splits),
         };
         Ok(if suits_a_tree(points.dim, metric) {
-            Box::new(cuda::lent_searcher(self.gpu, self.cloud(points)?, separate, lists_self, metric, limit)?)
+            Box::new(cuda::lent_searcher(
+                self.gpu,
+                self.cloud(points)?,
+                separate,
+                lists_self,
+                metric,
+                limit,
+            )?)
         } else {
             let table = Arc::new(self.table(points, metric)?);
-            Box::new(TileSearcher::lent(self.gpu, table, separate, splits, lists_self, limit)?)
+            Box::new(TileSearcher::lent(
+                self.gpu, table, separate, splits, lists_self, limit,
+            )?)
         })
     }
 
     fn table<T: Float>(&self, points: LentCloud<T>, metric: Metric) -> Result<Table<T>> {
         let starts = points.splits.iter().map(|&start| start as usize).collect();
-        Table::build(self.gpu, self.cloud(points)?, starts, metric, &mut Self::timings())
+        Table::build(
+            self.gpu,
+            self.cloud(points)?,
+            starts,
+            metric,
+            &mut Self::timings(),
+        )
     }
 
     fn cloud<T: Float>(&self, cloud: LentCloud<T>) -> Result<DeviceCloud<T>> {
         let (count, batch_count, mut batches) = (cloud.len(), cloud.splits.len() - 1, None);
         if batch_count > 1 {
-            let (splits, batches) = (self.gpu.upload(cloud.splits)?, batches.insert(self.gpu.allocate(count)?));
+            let (splits, batches) = (
+                self.gpu.upload(cloud.splits)?,
+                batches.insert(self.gpu.allocate(count)?),
+            );
             // SAFETY: the splits were checked, and every row has a batch.
-            unsafe { self.converters()?.number_rows(Grid::covering(count), &splits, batch_count, count, &*batches) }?;
+            unsafe {
+                self.converters()?.number_rows(
+                    Grid::covering(count),
+                    &splits,
+                    batch_count,
+                    count,
+                    &*batches,
+                )
+            }?;
         }
-        Ok(DeviceCloud { coordinates: self.borrow(cloud.values), dim: cloud.dim, batches, count, batch_count })
+        Ok(DeviceCloud {
+            coordinates: self.borrow(cloud.values),
+            dim: cloud.dim,
+            batches,
+            count,
+            batch_count,
+        })
     }
 
     /// Where each query's list starts and where the last one ends, given the length of each batch's lists.
-    fn offsets<T>(&self, asking: LentCloud<T>, lengths: impl Iterator<Item = usize>) -> Result<(Buffer<u64>, usize)> {
+    fn offsets<T>(
+        &self,
+        asking: LentCloud<T>,
+        lengths: impl Iterator<Item = usize>,
+    ) -> Result<(Buffer<u64>, usize)> {
         let (mut batches, mut total) = (Vec::new(), 0);
-        for ((&first_query, queries), length) in asking.splits.iter().zip(asking.sizes()).zip(lengths) {
+        for ((&first_query, queries), length) in
+            asking.splits.iter().zip(asking.sizes()).zip(lengths)
+        {
             batches.push([first_query.into(), total as u64, length as u64]);
             total += queries * length;
         }
-        let (batches, offsets) = (self.gpu.upload(&batches)?, self.gpu.allocate(asking.len() + 1)?);
+        let (batches, offsets) = (
+            self.gpu.upload(&batches)?,
+            self.gpu.allocate(asking.len() + 1)?,
+        );
         // SAFETY: the first batch starts at query 0, and every query has an offset, as has the end.
         unsafe {
             self.converters()?.place_lists(
@@ -287,7 +392,8 @@ impl Card {
         let lengths = self.gpu.allocate(count)?;
         // SAFETY: each of the `count` lists has `k` entries, at least one, and a length.
         unsafe { kernels.measure_lists(Grid::covering(count), indices, count, k, &lengths) }?;
-        let offsets = Primitives::load(self.gpu, &mut Self::timings())?.offsets(&lengths, u32::MAX)?;
+        let offsets =
+            Primitives::load(self.gpu, &mut Self::timings())?.offsets(&lengths, u32::MAX)?;
         let [of_query, of_point] = outputs(self.gpu.read(&offsets, count)? as usize)?;
         // SAFETY: both outputs have room for the entries that were just counted.
         Ok(unsafe {

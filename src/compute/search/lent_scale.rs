@@ -26,7 +26,11 @@ impl<T> Rescaled<'_, T> {
     pub fn cloud(&self) -> LentCloud<'_, T> {
         // SAFETY: the buffer is on this turn's GPU, nothing writes to it, and the cloud's lifetime keeps it alive.
         let values = unsafe { Lent::new(self.values.address(), self.values.len()) };
-        LentCloud { values, dim: self.dim, splits: self.splits }
+        LentCloud {
+            values,
+            dim: self.dim,
+            splits: self.splits,
+        }
     }
 }
 
@@ -38,14 +42,23 @@ impl Card {
         queries: Option<LentCloud<T>>,
         metric: Metric,
     ) -> Result<Option<Extreme>> {
-        if metric == Metric::Cosine || (metric != Metric::Dot && self.is_plainly_safe(points, queries)?) {
+        if metric == Metric::Cosine
+            || (metric != Metric::Dot && self.is_plainly_safe(points, queries)?)
+        {
             return Ok(None);
         }
-        let download =
-            |cloud: LentCloud<T>| self.gpu.download(&self.borrow(cloud.values)).map(|all| Matrix::new(all, cloud.dim));
+        let download = |cloud: LentCloud<T>| {
+            self.gpu
+                .download(&self.borrow(cloud.values))
+                .map(|all| Matrix::new(all, cloud.dim))
+        };
         let (points, queries) = (download(points)?, queries.map(download).transpose()?);
         let scale = Scale::choose(&points, Magnitudes::of(&points), queries.as_ref(), metric)?;
-        Ok((scale != Scale::of(&points)).then_some(Extreme { scale, points, queries }))
+        Ok((scale != Scale::of(&points)).then_some(Extreme {
+            scale,
+            points,
+            queries,
+        }))
     }
 
     pub(super) fn rescale<'a, T: Float>(
@@ -55,17 +68,32 @@ impl Card {
         splits: &'a [u32],
     ) -> Result<Rescaled<'a, T>> {
         let scaled = scale.apply(rows);
-        let values = self.gpu.upload(T::rows_of(&scaled).expect("the scale has this precision").values())?;
-        Ok(Rescaled { values, dim: rows.dim(), splits })
+        let values = self.gpu.upload(
+            T::rows_of(&scaled)
+                .expect("the scale has this precision")
+                .values(),
+        )?;
+        Ok(Rescaled {
+            values,
+            dim: rows.dim(),
+            splits,
+        })
     }
 
     /// Spares the download where tiny values decide nothing, as in the output of a softmax.
-    fn is_plainly_safe<T: Float>(&self, points: LentCloud<T>, queries: Option<LentCloud<T>>) -> Result<bool> {
+    fn is_plainly_safe<T: Float>(
+        &self,
+        points: LentCloud<T>,
+        queries: Option<LentCloud<T>>,
+    ) -> Result<bool> {
         let is_f64 = size_of::<T>() == 8;
         let safe = SafeRange::of(is_f64, Metric::L2);
         let [tiny, large] = [safe.low, safe.high].map(|exponent| times_power_of_two(1.0, exponent));
         let count = points.len() + queries.map_or(0, |queries| queries.len());
-        let (first, second) = (self.borrow(points.values), queries.map(|queries| self.borrow(queries.values)));
+        let (first, second) = (
+            self.borrow(points.values),
+            queries.map(|queries| self.borrow(queries.values)),
+        );
         let rows = Screened {
             points: first.arg(),
             queries: second.arg(),
@@ -75,9 +103,21 @@ impl Card {
             tiny,
             large,
         };
-        let (slots, is_unsafe) = (self.gpu.filled::<u32>(2 * count, 0xff)?, self.gpu.filled::<u32>(1, 0)?);
+        let (slots, is_unsafe) = (
+            self.gpu.filled::<u32>(2 * count, 0xff)?,
+            self.gpu.filled::<u32>(1, 0)?,
+        );
         // SAFETY: the two clouds have `count` rows between them, and there are slots to spare.
-        unsafe { self.converters()?.screen_rows(Grid::covering(count), rows, count, &slots, slots.len(), &is_unsafe) }?;
+        unsafe {
+            self.converters()?.screen_rows(
+                Grid::covering(count),
+                rows,
+                count,
+                &slots,
+                slots.len(),
+                &is_unsafe,
+            )
+        }?;
         Ok(self.gpu.read(&is_unsafe, 0)? == 0)
     }
 }

@@ -37,9 +37,17 @@ impl Linker {
         mutual: bool,
     ) -> Result<[Buffer<u32>; 2]> {
         let (gpu, kernels) = (self.gpu, &self.kernels);
-        let columns = Columns::Neighbours { indices: &indices, distances: &distances };
-        let lists = Lists { shape, columns, limit: f64::INFINITY };
-        let (counts, grid, node_bits) = (gpu.allocate(nodes)?, Grid::covering(nodes), bits_for(nodes));
+        let columns = Columns::Neighbours {
+            indices: &indices,
+            distances: &distances,
+        };
+        let lists = Lists {
+            shape,
+            columns,
+            limit: f64::INFINITY,
+        };
+        let (counts, grid, node_bits) =
+            (gpu.allocate(nodes)?, Grid::covering(nodes), bits_for(nodes));
         // SAFETY: every node has a list and a count.
         unsafe { kernels.count_arcs(grid, &lists, nodes, mutual, &counts) }?;
         let starts = self.primitives.offsets(&counts, u32::MAX)?;
@@ -49,10 +57,33 @@ impl Linker {
         }
         let pairs = Pairs::allocate(gpu, arcs)?;
         // SAFETY: this writes the arcs that were just counted.
-        unsafe { kernels.write_arcs(grid, &lists, nodes, mutual, &starts, node_bits, &pairs.keys, &pairs.values) }?;
-        let (sorted, offsets) = (self.primitives.sort(pairs, 2 * node_bits)?, gpu.allocate(nodes + 1)?);
+        unsafe {
+            kernels.write_arcs(
+                grid,
+                &lists,
+                nodes,
+                mutual,
+                &starts,
+                node_bits,
+                &pairs.keys,
+                &pairs.values,
+            )
+        }?;
+        let (sorted, offsets) = (
+            self.primitives.sort(pairs, 2 * node_bits)?,
+            gpu.allocate(nodes + 1)?,
+        );
         // SAFETY: there are `arcs` keys, and an offset for every node and for the end.
-        unsafe { kernels.find_rows(Grid::covering(nodes + 1), &sorted.keys, arcs, nodes, node_bits, &offsets) }?;
+        unsafe {
+            kernels.find_rows(
+                Grid::covering(nodes + 1),
+                &sorted.keys,
+                arcs,
+                nodes,
+                node_bits,
+                &offsets,
+            )
+        }?;
         Ok([offsets, sorted.values])
     }
 }

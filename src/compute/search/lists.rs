@@ -39,15 +39,24 @@ pub struct Lists<'a, T> {
 impl<T> Arg<abi::Lists> for Lists<'_, T> {
     fn arg(&self) -> abi::Lists {
         let (offsets, k) = (self.shape.offsets.arg(), self.shape.longest.arg());
-        let bare = abi::Lists { offsets, k, limit: self.limit, ..Zeroable::zeroed() };
+        let bare = abi::Lists {
+            offsets,
+            k,
+            limit: self.limit,
+            ..Zeroable::zeroed()
+        };
         match self.columns {
             Columns::None => bare,
-            Columns::Neighbours { indices, distances } => {
-                abi::Lists { indices: indices.arg(), distances: distances.arg(), ..bare }
-            }
-            Columns::Edges { of_query, of_point } => {
-                abi::Lists { of_query: of_query.arg(), of_point: of_point.arg(), ..bare }
-            }
+            Columns::Neighbours { indices, distances } => abi::Lists {
+                indices: indices.arg(),
+                distances: distances.arg(),
+                ..bare
+            },
+            Columns::Edges { of_query, of_point } => abi::Lists {
+                of_query: of_query.arg(),
+                of_point: of_point.arg(),
+                ..bare
+            },
         }
     }
 }

@@ -22,7 +22,10 @@ pub struct Magnitudes {
 }
 
 impl Magnitudes {
-    pub const NONE: Self = Self { smallest: f64::INFINITY, largest: 0.0 };
+    pub const NONE: Self = Self {
+        smallest: f64::INFINITY,
+        largest: 0.0,
+    };
 
     pub fn of(matrix: &Matrix) -> Self {
         let parts = with_rows!(matrix, rows => parallel::map(rows.values().chunks(TASK_VALUES), Self::of_values));
@@ -43,19 +46,33 @@ impl Magnitudes {
                             let size = chunk[lane].abs();
                             let nonzero = if size > T::ZERO { size } else { T::INFINITY };
                             let finite = if size < T::INFINITY { size } else { T::ZERO };
-                            smallest[lane] = if nonzero < smallest[lane] { nonzero } else { smallest[lane] };
-                            largest[lane] = if finite > largest[lane] { finite } else { largest[lane] };
+                            smallest[lane] = if nonzero < smallest[lane] {
+                                nonzero
+                            } else {
+                                smallest[lane]
+                            };
+                            largest[lane] = if finite > largest[lane] {
+                                finite
+                            } else {
+                                largest[lane]
+                            };
                         }
                     }
                 }
             },
         );
-        let of_lane = |lane: usize| Self { smallest: smallest[lane].into(), largest: largest[lane].into() };
+        let of_lane = |lane: usize| Self {
+            smallest: smallest[lane].into(),
+            largest: largest[lane].into(),
+        };
         (0..LANES).map(of_lane).fold(Self::NONE, Self::union)
     }
 
     pub fn union(self, other: Self) -> Self {
-        Self { smallest: self.smallest.min(other.smallest), largest: self.largest.max(other.largest) }
+        Self {
+            smallest: self.smallest.min(other.smallest),
+            largest: self.largest.max(other.largest),
+        }
     }
 
     /// The exponents of two at or below both ends, if there are any values.
@@ -74,7 +91,8 @@ fn values(matrix: &Matrix, row: usize) -> impl Iterator<Item = f64> + Clone {
 
 /// Whether a row that is not zero has only values below `tiny`.
 pub fn has_vanishing_row(rows: &Matrix, tiny: f64) -> bool {
-    let vanishes = |row| values(rows, row).all(|x| x.abs() < tiny) && values(rows, row).any(|x| x != 0.0);
+    let vanishes =
+        |row| values(rows, row).all(|x| x.abs() < tiny) && values(rows, row).any(|x| x != 0.0);
     parallel::position(rows.len(), vanishes).is_some()
 }
 
@@ -82,7 +100,8 @@ pub fn has_vanishing_row(rows: &Matrix, tiny: f64) -> bool {
 pub fn has_near_copies(points: &Matrix, queries: Option<&Matrix>, tiny: f64) -> bool {
     let asking = queries.unwrap_or(points);
     // Of two such points, one has a tiny value that is not zero, and that one is enough to keep.
-    let is_kept = |row| values(asking, row).any(|x| x.abs() < tiny && (x != 0.0 || queries.is_some()));
+    let is_kept =
+        |row| values(asking, row).any(|x| x.abs() < tiny && (x != 0.0 || queries.is_some()));
     let keyed = parallel::map(blocks(asking.len(), BLOCK), |rows| {
         let kept = rows.filter(|&row| is_kept(row));
         Vec::from_iter(kept.filter_map(|row| Some((key_without_tiny(asking, row, tiny)?, row))))
@@ -93,7 +112,9 @@ pub fn has_near_copies(points: &Matrix, queries: Option<&Matrix>, tiny: f64) -> 
         twin.is_some_and(|&twin| values(rows, row).ne(values(asking, twin)))
     };
     let mut sides = queries.into_iter().chain([points]);
-    !by_key.is_empty() && sides.any(|rows| parallel::position(rows.len(), |row| has_near_copy(rows, row)).is_some())
+    !by_key.is_empty()
+        && sides
+            .any(|rows| parallel::position(rows.len(), |row| has_near_copy(rows, row)).is_some())
 }
 
 /// A hash of a finite row with its values below `tiny` set to zero, if it has such values.
@@ -103,7 +124,11 @@ fn key_without_tiny(rows: &Matrix, row: usize, tiny: f64) -> Option<u64> {
     }
     let mut hasher = FixedState::default().build_hasher();
     for value in values(rows, row) {
-        hasher.write_u64(if value.abs() < tiny { 0 } else { value.to_bits() });
+        hasher.write_u64(if value.abs() < tiny {
+            0
+        } else {
+            value.to_bits()
+        });
     }
     Some(hasher.finish())
 }

@@ -2,7 +2,9 @@
 
 use crate::data::Float;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Metric {
     /// The straight-line distance.
@@ -36,7 +38,11 @@ impl Metric {
     /// Adds one term to a distance made of differences.
     #[inline(always)]
     pub(super) fn accumulate<T: Float>(self, sum: T, difference: T) -> T {
-        if self == Self::L1 { sum + difference.abs() } else { difference.mul_add(difference, sum) }
+        if self == Self::L1 {
+            sum + difference.abs()
+        } else {
+            difference.mul_add(difference, sum)
+        }
     }
 
     /// Search ranks by the square under L2. Under cosine it ranks by the squared distance between directions, which is

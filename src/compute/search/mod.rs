@@ -53,7 +53,9 @@ fn suits_a_tree(dim: usize, metric: Metric) -> bool {
 /// Programs that between them take every branch of the preprocessor.
 pub(super) fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
     let linkers = [false, true].map(|is_wide| link::program(is_wide).into());
-    cuda::variants().chain(tiles::cuda::variants(limits)).chain(linkers)
+    cuda::variants()
+        .chain(tiles::cuda::variants(limits))
+        .chain(linkers)
 }
 
 /// The most neighbours that all of this machine's memory could hold.
@@ -63,7 +65,11 @@ fn most_neighbours<T: Float>() -> u64 {
 
 /// Stops a count as soon as its result is plainly out of reach.
 fn check_running_total<T: Float>(neighbours: u64) -> Result<()> {
-    if neighbours > most_neighbours::<T>() { check_room_for::<T>(neighbours.into()) } else { Ok(()) }
+    if neighbours > most_neighbours::<T>() {
+        check_room_for::<T>(neighbours.into())
+    } else {
+        Ok(())
+    }
 }
 
 /// Refuses a number of neighbours whose indices and distances would not fit in memory.

@@ -17,14 +17,26 @@ impl Quota {
     /// A row's gap before there is any sample. Only the first sample's is infinite.
     #[inline(always)]
     pub(super) fn first_gap<T: Float>(self, row: u32) -> T {
-        if self.first == Some(row) { T::INFINITY } else { T::MAX }
+        if self.first == Some(row) {
+            T::INFINITY
+        } else {
+            T::MAX
+        }
     }
 
     pub(super) fn check(quotas: &[Self], batch_count: usize, metric: Metric) -> Result<()> {
         if !matches!(metric, Metric::L2 | Metric::L1) {
-            return Err(Error::parameter("the metric for sampling", "L2 or L1", format!("{metric:?}")));
+            return Err(Error::parameter(
+                "the metric for sampling",
+                "L2 or L1",
+                format!("{metric:?}"),
+            ));
         }
-        Error::check_equal("batches", ("the points", batch_count), ("the numbers of samples", quotas.len()))
+        Error::check_equal(
+            "batches",
+            ("the points", batch_count),
+            ("the numbers of samples", quotas.len()),
+        )
     }
 }
 
@@ -38,7 +50,11 @@ pub(super) struct Shares {
 impl Shares {
     /// `starts` says where each batch's rows start, and where the last one's end.
     pub fn new(quotas: &[Quota], starts: &[u32]) -> Self {
-        let mut shares = Self { quotas: Vec::new(), total: 0, largest: 0 };
+        let mut shares = Self {
+            quotas: Vec::new(),
+            total: 0,
+            largest: 0,
+        };
         for (quota, ends) in quotas.iter().zip(starts.windows(2)) {
             let count = quota.count.min((ends[1] - ends[0]) as usize);
             shares.quotas.push(abi::Quota {

@@ -19,7 +19,11 @@ pub enum Queries<'a> {
 
 impl<'a> Queries<'a> {
     pub(super) fn points(self) -> Option<&'a Matrix> {
-        if let Self::Points(points) = self { Some(points) } else { None }
+        if let Self::Points(points) = self {
+            Some(points)
+        } else {
+            None
+        }
     }
 }
 
@@ -34,7 +38,11 @@ pub struct Search<'a> {
 
 impl<'a> From<Queries<'a>> for Search<'a> {
     fn from(queries: Queries<'a>) -> Self {
-        Self { queries, metric: Metric::default(), batches: None }
+        Self {
+            queries,
+            metric: Metric::default(),
+            batches: None,
+        }
     }
 }
 
@@ -58,11 +66,14 @@ impl Want {
 
     pub fn within(radius: f64, cap: Option<usize>, metric: Metric) -> Result<Self> {
         match cap.unwrap_or(MAX_ROWS) {
-            _ if (radius < 0.0 && metric != Metric::Dot) || radius.is_nan() => {
-                Err(Error::parameter("the radius", "a number that is not negative", radius))
-            }
+            _ if (radius < 0.0 && metric != Metric::Dot) || radius.is_nan() => Err(
+                Error::parameter("the radius", "a number that is not negative", radius),
+            ),
             0 => Err(Error::parameter("the cap", "at least 1", 0)),
-            cap => Ok(Self::Within { radius, cap: cap.min(MAX_ROWS) as u32 }),
+            cap => Ok(Self::Within {
+                radius,
+                cap: cap.min(MAX_ROWS) as u32,
+            }),
         }
     }
 
@@ -76,9 +87,13 @@ impl Want {
 
     /// The largest distance that counts, as [`Metric::reported`] takes it. It is below all distances if none does.
     pub fn limit<T: Float>(self, metric: Metric) -> T {
-        let Self::Within { radius, .. } = self else { return T::INFINITY };
+        let Self::Within { radius, .. } = self else {
+            return T::INFINITY;
+        };
         // Bisection holds the distance as it will be reported against the radius, with no rounding in between.
-        let float = |ordered: i64| T::from_f64(f64::from_bits(ordered.unsigned_abs()).copysign(ordered as f64));
+        let float = |ordered: i64| {
+            T::from_f64(f64::from_bits(ordered.unsigned_abs()).copysign(ordered as f64))
+        };
         let mut outside = f64::INFINITY.to_bits() as i64;
         let mut inside = if metric == Metric::Dot { -outside } else { 0 };
         if radius == 0.0 && inside == 0 {
@@ -86,15 +101,36 @@ impl Want {
         }
         while outside.abs_diff(inside) > 1 {
             let middle = i64::midpoint(inside, outside);
-            *if metric.reported(float(middle)).into() < radius { &mut inside } else { &mut outside } = middle;
+            *if metric.reported(float(middle)).into() < radius {
+                &mut inside
+            } else {
+                &mut outside
+            } = middle;
         }
         float(inside)
     }
 
     /// The result, from every query's list end to end. Only a radius search has `offsets` and drops neighbours.
-    pub fn result<T: Float>(self, indices: Vec<u32>, distances: Vec<T>, offsets: Vec<u64>, dropped: u64) -> Within {
-        let (dim, offsets) = if let Self::Nearest(k) = self { (k, None) } else { (1, Some(offsets)) };
-        Within { neighbours: Neighbours { indices, distances: Matrix::new(distances, dim), offsets }, dropped }
+    pub fn result<T: Float>(
+        self,
+        indices: Vec<u32>,
+        distances: Vec<T>,
+        offsets: Vec<u64>,
+        dropped: u64,
+    ) -> Within {
+        let (dim, offsets) = if let Self::Nearest(k) = self {
+            (k, None)
+        } else {
+            (1, Some(offsets))
+        };
+        Within {
+            neighbours: Neighbours {
+                indices,
+                distances: Matrix::new(distances, dim),
+                offsets,
+            },
+            dropped,
+        }
     }
 }
 
@@ -115,7 +151,11 @@ impl<T> Cloud<'_, T> {
 
     pub fn slice(&self, rows: Range<usize>) -> Self {
         let values = &self.values[rows.start * self.dim..rows.end * self.dim];
-        Self { values, batches: self.batches.map(|batches| &batches[rows]), ..*self }
+        Self {
+            values,
+            batches: self.batches.map(|batches| &batches[rows]),
+            ..*self
+        }
     }
 }
 
@@ -130,7 +170,12 @@ pub(super) struct Request<'a, T: Float> {
 }
 
 impl<'a, T: Float> Request<'a, T> {
-    pub fn new(points: &'a Rows<T>, batches: Option<&'a Batches>, search: Search<'a>, want: Want) -> Result<Self> {
+    pub fn new(
+        points: &'a Rows<T>,
+        batches: Option<&'a Batches>,
+        search: Search<'a>,
+        want: Want,
+    ) -> Result<Self> {
         Error::check_limit("the number of points", MAX_ROWS, points.len())?;
 
         let cloud = Cloud {
@@ -139,22 +184,38 @@ impl<'a, T: Float> Request<'a, T> {
             batches: batches.map(Batches::of_row),
             batch_count: batches.map_or(1, Batches::count),
         };
-        let mut request =
-            Self { points: cloud, metric: search.metric, want, own_rows: None, queries: None, query_batches: None };
+        let mut request = Self {
+            points: cloud,
+            metric: search.metric,
+            want,
+            own_rows: None,
+            queries: None,
+            query_batches: None,
+        };
         match (search.queries, batches, search.batches) {
             (Queries::All, _, None) => {}
             (Queries::Rows(rows), _, None) => {
                 if let Some(row) = rows.iter().find(|&&row| row as usize >= points.len()) {
                     let found = format!("{row}, of {} points", points.len());
-                    return Err(Error::parameter("a point's index", "below the number of points", found));
+                    return Err(Error::parameter(
+                        "a point's index",
+                        "below the number of points",
+                        found,
+                    ));
                 }
                 request.own_rows = Some(rows);
                 request.queries = Some(Cow::Owned(points.select(rows)));
-                request.query_batches =
-                    cloud.batches.map(|of_row| rows.iter().map(|&row| of_row[row as usize]).collect());
+                request.query_batches = cloud
+                    .batches
+                    .map(|of_row| rows.iter().map(|&row| of_row[row as usize]).collect());
             }
-            (Queries::Points(queries), None, None) | (Queries::Points(queries), Some(_), Some(_)) => {
-                Error::check_equal("dimensions", ("the points", points.dim()), ("the queries", queries.dim()))?;
+            (Queries::Points(queries), None, None)
+            | (Queries::Points(queries), Some(_), Some(_)) => {
+                Error::check_equal(
+                    "dimensions",
+                    ("the points", points.dim()),
+                    ("the queries", queries.dim()),
+                )?;
                 if let Some((batches, query_batches)) = batches.zip(search.batches) {
                     Error::check_equal(
                         "rows",
@@ -163,13 +224,24 @@ impl<'a, T: Float> Request<'a, T> {
                     )?;
                     request.query_batches = Some(query_batches.counted_as(batches));
                 }
-                request.queries =
-                    Some(T::rows_of(queries).map_or_else(|| Cow::Owned(queries.to_rows()), Cow::Borrowed));
+                request.queries = Some(
+                    T::rows_of(queries)
+                        .map_or_else(|| Cow::Owned(queries.to_rows()), Cow::Borrowed),
+                );
             }
             (.., query_batches) => {
-                let found = if query_batches.is_some() { "given" } else { "missing" };
-                let expected = "given exactly when there are separate queries and the points have batches";
-                return Err(Error::parameter("the list of the queries' batch ids", expected, found));
+                let found = if query_batches.is_some() {
+                    "given"
+                } else {
+                    "missing"
+                };
+                let expected =
+                    "given exactly when there are separate queries and the points have batches";
+                return Err(Error::parameter(
+                    "the list of the queries' batch ids",
+                    expected,
+                    found,
+                ));
             }
         }
         Error::check_limit("the number of queries", MAX_ROWS, request.query_count())?;
@@ -182,7 +254,11 @@ impl<'a, T: Float> Request<'a, T> {
     /// The queries, unless they are all of the points.
     pub fn queries(&self) -> Option<Cloud<'_, T>> {
         let rows = self.queries.as_ref()?;
-        Some(Cloud { values: rows.values(), batches: self.query_batches.as_deref(), ..self.points })
+        Some(Cloud {
+            values: rows.values(),
+            batches: self.query_batches.as_deref(),
+            ..self.points
+        })
     }
 
     pub fn query_count(&self) -> usize {
@@ -215,15 +291,28 @@ impl<'a, T: Float> Request<'a, T> {
     /// A guess at the time on one core, good to a factor of a few.
     pub fn core_seconds(&self, tree_is_built: bool) -> f64 {
         if !self.suits_a_tree() {
-            let (values, queries) =
-                (self.points.values.len() as f64, self.query_count() as f64 / self.points.batch_count.max(1) as f64);
-            return values * (0.5e-9 + queries * if self.metric == Metric::L1 { 60e-12 } else { 12e-12 });
+            let (values, queries) = (
+                self.points.values.len() as f64,
+                self.query_count() as f64 / self.points.batch_count.max(1) as f64,
+            );
+            return values
+                * (0.5e-9
+                    + queries
+                        * if self.metric == Metric::L1 {
+                            60e-12
+                        } else {
+                            12e-12
+                        });
         }
         let k = match self.want {
             Want::Nearest(k) => k.min(self.points.len()),
             Want::Within { cap, .. } => cap.min(64) as usize,
         };
-        let build = if tree_is_built { 0.0 } else { 150e-9 * self.points.len() as f64 };
+        let build = if tree_is_built {
+            0.0
+        } else {
+            150e-9 * self.points.len() as f64
+        };
         let harder_dimensions = 2f64.powi(self.points.dim as i32 - 3);
         build + self.query_count() as f64 * (200e-9 + 25e-9 * k as f64) * harder_dimensions
     }

@@ -21,10 +21,19 @@ pub(super) struct SafeRange {
 impl SafeRange {
     pub fn of(is_f64: bool, metric: Metric) -> Self {
         match (is_f64, metric) {
-            (false, Metric::L1) => Self { low: -102, high: 92 },
+            (false, Metric::L1) => Self {
+                low: -102,
+                high: 92,
+            },
             (false, _) => Self { low: -39, high: 46 },
-            (true, Metric::L1) => Self { low: -969, high: 988 },
-            (true, _) => Self { low: -458, high: 494 },
+            (true, Metric::L1) => Self {
+                low: -969,
+                high: 988,
+            },
+            (true, _) => Self {
+                low: -458,
+                high: 494,
+            },
         }
     }
 }
@@ -38,24 +47,40 @@ pub(super) struct Scale {
 
 impl Scale {
     pub fn of(matrix: &Matrix) -> Self {
-        Self { is_f64: matches!(matrix, Matrix::F64(_)), exponent: 0 }
+        Self {
+            is_f64: matches!(matrix, Matrix::F64(_)),
+            exponent: 0,
+        }
     }
 
     /// The data's own scale, which has 64 bits if either side has them.
     pub fn of_both(points: &Matrix, queries: Option<&Matrix>) -> Self {
-        queries.map(Self::of).filter(|scale| scale.is_f64).unwrap_or(Self::of(points))
+        queries
+            .map(Self::of)
+            .filter(|scale| scale.is_f64)
+            .unwrap_or(Self::of(points))
     }
 
     /// `magnitudes` are the points'. Without `queries`, the points ask.
-    pub fn choose(points: &Matrix, magnitudes: Magnitudes, queries: Option<&Matrix>, metric: Metric) -> Result<Self> {
+    pub fn choose(
+        points: &Matrix,
+        magnitudes: Magnitudes,
+        queries: Option<&Matrix>,
+        metric: Metric,
+    ) -> Result<Self> {
         let own = Self::of_both(points, queries);
         // Cosine scales each row by itself.
         if metric == Metric::Cosine {
             return Ok(own);
         }
-        let magnitudes = queries.map_or(magnitudes, |queries| magnitudes.union(Magnitudes::of(queries)));
+        let magnitudes = queries.map_or(magnitudes, |queries| {
+            magnitudes.union(Magnitudes::of(queries))
+        });
         let underflow_matters = |tiny: f64| match metric {
-            Metric::Dot => queries.into_iter().chain([points]).any(|rows| has_vanishing_row(rows, tiny)),
+            Metric::Dot => queries
+                .into_iter()
+                .chain([points])
+                .any(|rows| has_vanishing_row(rows, tiny)),
             _ => has_near_copies(points, queries, tiny),
         };
         let in_precision = |is_f64| {
@@ -63,15 +88,24 @@ impl Scale {
             Some(Self { is_f64, exponent })
         };
         // Every 32-bit float is safe in 64 bits.
-        let scale = in_precision(own.is_f64).or_else(|| if own.is_f64 { None } else { in_precision(true) });
-        scale.ok_or(Error::ScalesApart { smallest: magnitudes.smallest, largest: magnitudes.largest })
+        let scale =
+            in_precision(own.is_f64).or_else(|| if own.is_f64 { None } else { in_precision(true) });
+        scale.ok_or(Error::ScalesApart {
+            smallest: magnitudes.smallest,
+            largest: magnitudes.largest,
+        })
     }
 
     /// A copy of the rows at this scale.
     pub fn apply(self, rows: &Matrix) -> Matrix {
         let (dim, count) = (rows.dim(), rows.len() * rows.dim());
-        let value = |index: usize| with_rows!(rows, rows => self.apply_to_value(rows.values()[index]));
-        if self.is_f64 { collect::<f64>(count, dim, value) } else { collect::<f32>(count, dim, value) }
+        let value =
+            |index: usize| with_rows!(rows, rows => self.apply_to_value(rows.values()[index]));
+        if self.is_f64 {
+            collect::<f64>(count, dim, value)
+        } else {
+            collect::<f32>(count, dim, value)
+        }
     }
 
     fn apply_to_value(self, value: impl Float) -> f64 {
@@ -79,26 +113,43 @@ impl Scale {
     }
 
     pub fn apply_to_radius(self, want: Want, metric: Metric) -> Want {
-        let Want::Within { radius, cap } = want else { return want };
+        let Want::Within { radius, cap } = want else {
+            return want;
+        };
         let scaled = scale_distance(radius, self.exponent, metric);
         // Any radius above 0 holds the copies of a point.
-        let radius = if radius > 0.0 && scaled == 0.0 { f64::MIN_POSITIVE } else { scaled };
+        let radius = if radius > 0.0 && scaled == 0.0 {
+            f64::MIN_POSITIVE
+        } else {
+            scaled
+        };
         Want::Within { radius, cap }
     }
 
     /// Brings distances back to the data's `own` scale: in 32 bits for such data, if those hold them all.
-    pub fn undo(self, found: Neighbours, want: Want, metric: Metric, own: Self) -> Result<Neighbours> {
+    pub fn undo(
+        self,
+        found: Neighbours,
+        want: Want,
+        metric: Metric,
+        own: Self,
+    ) -> Result<Neighbours> {
         if self == own {
             return Ok(found);
         }
         let count = found.indices.len();
         let distance = |entry: usize| scale_distance(found.distance(entry), -self.exponent, metric);
-        let radius = if let Want::Within { radius, .. } = want { radius } else { f64::INFINITY };
+        let radius = if let Want::Within { radius, .. } = want {
+            radius
+        } else {
+            f64::INFINITY
+        };
         let holds_all = |round: fn(f64) -> f64| {
             let is_lost = |entry: usize| {
                 let rounded = round(distance(entry));
                 let has_vanished = rounded == 0.0 && found.distance(entry) != 0.0;
-                found.indices[entry] != NONE && (has_vanished || rounded.is_infinite() || rounded >= radius)
+                found.indices[entry] != NONE
+                    && (has_vanished || rounded.is_infinite() || rounded >= radius)
             };
             parallel::position(count, is_lost).is_none()
         };
@@ -120,12 +171,20 @@ fn safe_exponent(
     metric: Metric,
     underflow_matters: impl Fn(f64) -> bool,
 ) -> Option<i32> {
-    let Some((smallest, largest)) = magnitudes.exponents() else { return Some(0) };
+    let Some((smallest, largest)) = magnitudes.exponents() else {
+        return Some(0);
+    };
     let safe = SafeRange::of(is_f64, metric);
     let (least, most) = (safe.low - smallest, safe.high - 1 - largest);
     // Sums of differences lose nothing to underflow, unless scaling down has rounded the values.
-    let least = if metric == Metric::L1 { least.min(0) } else { least };
-    let is_safe = |exponent| exponent >= least || !underflow_matters(times_power_of_two(1.0, safe.low - exponent));
+    let least = if metric == Metric::L1 {
+        least.min(0)
+    } else {
+        least
+    };
+    let is_safe = |exponent| {
+        exponent >= least || !underflow_matters(times_power_of_two(1.0, safe.low - exponent))
+    };
     if most >= 0 && is_safe(0) {
         Some(0)
     } else if least <= most {
@@ -137,7 +196,11 @@ fn safe_exponent(
 
 fn scale_distance(distance: f64, exponent: i32, metric: Metric) -> f64 {
     let once = times_power_of_two(distance, exponent);
-    if metric == Metric::Dot { times_power_of_two(once, exponent) } else { once }
+    if metric == Metric::Dot {
+        times_power_of_two(once, exponent)
+    } else {
+        once
+    }
 }
 
 /// In two steps, since the factor itself may lie outside the floats.
@@ -147,5 +210,8 @@ pub(super) fn times_power_of_two(value: f64, exponent: i32) -> f64 {
 }
 
 fn collect<T: Float>(count: usize, dim: usize, value: impl Fn(usize) -> f64 + Sync) -> Matrix {
-    Matrix::new(parallel::collect(count, |index| T::from_f64(value(index))), dim)
+    Matrix::new(
+        parallel::collect(count, |index| T::from_f64(value(index))),
+        dim,
+    )
 }

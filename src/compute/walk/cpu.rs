@@ -12,15 +12,38 @@ const BLOCK: usize = 32;
 /// Steps and attempts between two looks at the cancel flag. One step at a hub can take millions of attempts.
 const STRETCH: usize = 1 << 14;
 
-pub fn walks(graph: &Graph, tables: &Tables, plan: &Plan, range: Range<u64>, progress: &Progress) -> Result<Walks> {
-    let stepper = Stepper { graph, tables, bias: Bias::new(plan.p, plan.q) };
+pub fn walks(
+    graph: &Graph,
+    tables: &Tables,
+    plan: &Plan,
+    range: Range<u64>,
+    progress: &Progress,
+) -> Result<Walks> {
+    let stepper = Stepper {
+        graph,
+        tables,
+        bias: Bias::new(plan.p, plan.q),
+    };
     let mut walks = blank_walks(plan, &range);
-    let mut edge_blocks = walks.edges.iter_mut().flat_map(|edges| edges.chunks_mut(BLOCK * plan.length.max(1)));
-    let blocks: Vec<_> =
-        walks.nodes.chunks_mut(BLOCK * (plan.length + 1)).map(|nodes| (nodes, edge_blocks.next())).collect();
+    let mut edge_blocks = walks
+        .edges
+        .iter_mut()
+        .flat_map(|edges| edges.chunks_mut(BLOCK * plan.length.max(1)));
+    let blocks: Vec<_> = walks
+        .nodes
+        .chunks_mut(BLOCK * (plan.length + 1))
+        .map(|nodes| (nodes, edge_blocks.next()))
+        .collect();
     progress.begin("Walking", blocks.len() as u64);
     parallel::try_for_each(blocks.into_iter().enumerate(), |(block, (nodes, edges))| {
-        walk_block(&stepper, plan, range.start + (block * BLOCK) as u64, nodes, edges, progress)?;
+        walk_block(
+            &stepper,
+            plan,
+            range.start + (block * BLOCK) as u64,
+            nodes,
+            edges,
+            progress,
+        )?;
         progress.advance(1)
     })?;
     Ok(walks)
@@ -35,13 +58,20 @@ fn walk_block(
     progress: &Progress,
 ) -> Result<(), Cancelled> {
     let mut keys = [0; BLOCK];
-    for ((walk, key), path) in (first_walk..).zip(&mut keys).zip(nodes.chunks_exact_mut(plan.length + 1)) {
+    for ((walk, key), path) in (first_walk..)
+        .zip(&mut keys)
+        .zip(nodes.chunks_exact_mut(plan.length + 1))
+    {
         *key = Draws::walk_key(plan.seed, walk);
         path[0] = plan.starts[(walk % plan.starts.len() as u64) as usize];
     }
     let mut work = 0;
     for step in 0..plan.length {
-        for (row, (path, &key)) in nodes.chunks_exact_mut(plan.length + 1).zip(&keys).enumerate() {
+        for (row, (path, &key)) in nodes
+            .chunks_exact_mut(plan.length + 1)
+            .zip(&keys)
+            .enumerate()
+        {
             work += 1;
             if work > STRETCH {
                 work = 0;
@@ -52,7 +82,11 @@ fn walk_block(
                 NONE => NONE,
                 node => stepper.step(previous, node, Draws::new(key, step), &mut work),
             };
-            path[step + 1] = if arc == NONE { NONE } else { stepper.graph.targets()[arc as usize] };
+            path[step + 1] = if arc == NONE {
+                NONE
+            } else {
+                stepper.graph.targets()[arc as usize]
+            };
             if let Some(edges) = &mut edges {
                 edges[row * plan.length + step] = arc;
             }

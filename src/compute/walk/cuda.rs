@@ -37,10 +37,21 @@ impl DeviceGraph {
         Ok(Self {
             offsets: gpu.upload(graph.offsets())?,
             targets: gpu.upload(graph.targets())?,
-            aliases: weighting.map(|weighting| gpu.upload(&weighting.aliases)).transpose()?,
-            shares: weighting.map(|weighting| gpu.upload(&weighting.shares)).transpose()?,
-            heaviest: tables.heaviest.as_ref().map(|heaviest| gpu.upload(heaviest)).transpose()?,
-            wants_sets: graph.offsets().windows(2).any(|ends| (ends[1] - ends[0]) as usize > SHORT_ROW),
+            aliases: weighting
+                .map(|weighting| gpu.upload(&weighting.aliases))
+                .transpose()?,
+            shares: weighting
+                .map(|weighting| gpu.upload(&weighting.shares))
+                .transpose()?,
+            heaviest: tables
+                .heaviest
+                .as_ref()
+                .map(|heaviest| gpu.upload(heaviest))
+                .transpose()?,
+            wants_sets: graph
+                .offsets()
+                .windows(2)
+                .any(|ends| (ends[1] - ends[0]) as usize > SHORT_ROW),
             sets: Cached::default(),
         })
     }
@@ -52,11 +63,22 @@ impl DeviceGraph {
         heaviest: Option<Buffer<f64>>,
         wants_sets: bool,
     ) -> Self {
-        Self { offsets, targets, aliases: None, shares: None, heaviest, wants_sets, sets: Cached::default() }
+        Self {
+            offsets,
+            targets,
+            aliases: None,
+            shares: None,
+            heaviest,
+            wants_sets,
+            sets: Cached::default(),
+        }
     }
 
     fn make_sets(&self, gpu: &Gpu, kernels: &Module) -> Result<Buffer<u32>> {
-        let (sets, nodes) = (gpu.filled(2 * self.targets.len(), 0xff)?, self.offsets.len() - 1);
+        let (sets, nodes) = (
+            gpu.filled(2 * self.targets.len(), 0xff)?,
+            self.offsets.len() - 1,
+        );
         // SAFETY: every arc has two slots.
         unsafe { kernels.fill_sets(Grid::covering(nodes * WARP), self, nodes, &sets) }?;
         Ok(sets)
@@ -77,9 +99,18 @@ impl Arg<abi::Graph> for DeviceGraph {
 }
 
 fn program([biased, weighted, simple, edges, wide, pauses]: [bool; 6]) -> Program {
-    let program = Program::new("walk.cu").define("THREADS", THREADS).define("SPARE_ATTEMPTS", SPARE_ATTEMPTS);
-    let program = program.define("SHORT_ROW", SHORT_ROW).define("BIASED", biased).define("WEIGHTED", weighted);
-    program.define("SIMPLE", simple).define("EDGES", edges).define("WIDE", wide).define("PAUSES", pauses)
+    let program = Program::new("walk.cu")
+        .define("THREADS", THREADS)
+        .define("SPARE_ATTEMPTS", SPARE_ATTEMPTS);
+    let program = program
+        .define("SHORT_ROW", SHORT_ROW)
+        .define("BIASED", biased)
+        .define("WEIGHTED", weighted);
+    program
+        .define("SIMPLE", simple)
+        .define("EDGES", edges)
+        .define("WIDE", wide)
+        .define("PAUSES", pauses)
 }
 
 pub fn all_programs() -> impl Iterator<Item = Program> {
@@ -124,9 +155,18 @@ impl<'a, E> Launcher<'a, E> {
         ];
         let kernels = gpu.module(program(form), timings)?;
         if is_biased && graph.wants_sets {
-            graph.sets.get_or_make(|| gpu.measure(timings, Phase::Build, || graph.make_sets(gpu, &kernels)))?;
+            graph.sets.get_or_make(|| {
+                gpu.measure(timings, Phase::Build, || graph.make_sets(gpu, &kernels))
+            })?;
         }
-        Ok(Self { gpu, graph, plan, kernels, starts, entry: PhantomData })
+        Ok(Self {
+            gpu,
+            graph,
+            plan,
+            kernels,
+            starts,
+            entry: PhantomData,
+        })
     }
 
     /// `numbers` renames the arcs that 64-bit walks record.
@@ -142,7 +182,14 @@ impl<'a, E> Launcher<'a, E> {
         numbers: Option<&Buffer<u32>>,
         progress: &Progress,
     ) -> Result<()> {
-        let Self { gpu, graph, plan, kernels, starts, .. } = self;
+        let Self {
+            gpu,
+            graph,
+            plan,
+            kernels,
+            starts,
+            ..
+        } = self;
         let count = (range.end - range.start) as usize;
         let bias = Bias::new(plan.p, plan.q).unwrap_or(bytemuck::Zeroable::zeroed());
         let walks = abi::Walks {
@@ -156,8 +203,12 @@ impl<'a, E> Launcher<'a, E> {
             edges: edges.arg(),
             arc_numbers: numbers.arg(),
         };
-        let pauses = may_pause(plan).then(|| gpu.allocate::<Pause>(count)).transpose()?;
-        let paused = may_pause(plan).then(|| gpu.filled::<u32>(1, 0)).transpose()?;
+        let pauses = may_pause(plan)
+            .then(|| gpu.allocate::<Pause>(count))
+            .transpose()?;
+        let paused = may_pause(plan)
+            .then(|| gpu.filled::<u32>(1, 0))
+            .transpose()?;
         self.by_threads(count, progress, |grid, timebox| {
             // SAFETY: the starts are nodes, the form matches the graph's tables, each walk has room for its one
             // pause, and the caller vouches for the rest.
@@ -174,7 +225,17 @@ impl<'a, E> Launcher<'a, E> {
             self.by_threads(paused, progress, |grid, timebox| {
                 // SAFETY: as above, and each pause has a choice.
                 unsafe {
-                    kernels.resume_walks(grid, timebox, graph, bias, walks, &pauses, &choices, paused, &unfinished)
+                    kernels.resume_walks(
+                        grid,
+                        timebox,
+                        graph,
+                        bias,
+                        walks,
+                        &pauses,
+                        &choices,
+                        paused,
+                        &unfinished,
+                    )
                 }
             })?;
             if gpu.read(&unfinished, 0)? == 0 {
@@ -189,21 +250,39 @@ impl<'a, E> Launcher<'a, E> {
         progress: &Progress,
         launch: impl FnMut(Grid, abi::Timebox) -> Result<()>,
     ) -> Result<()> {
-        self.gpu.in_timeboxes(walks.div_ceil(WARP), Grid::new(walks.div_ceil(THREADS), THREADS), progress, launch)
+        self.gpu.in_timeboxes(
+            walks.div_ceil(WARP),
+            Grid::new(walks.div_ceil(THREADS), THREADS),
+            progress,
+            launch,
+        )
     }
 }
 
 impl<'a> Launcher<'a> {
-    pub fn new(gpu: &'a Gpu, graph: &'a DeviceGraph, plan: &'a Plan, timings: &mut Timings) -> Result<Self> {
+    pub fn new(
+        gpu: &'a Gpu,
+        graph: &'a DeviceGraph,
+        plan: &'a Plan,
+        timings: &mut Timings,
+    ) -> Result<Self> {
         let starts = gpu.measure(timings, Phase::Upload, || gpu.upload(&plan.starts))?;
         Self::starting_at(gpu, graph, plan, starts, timings)
     }
 
     /// The walks' nodes, and their arcs if the plan records them.
-    pub fn launch(&self, range: Range<u64>, progress: &Progress) -> Result<(Buffer<u32>, Option<Buffer<u32>>)> {
+    pub fn launch(
+        &self,
+        range: Range<u64>,
+        progress: &Progress,
+    ) -> Result<(Buffer<u32>, Option<Buffer<u32>>)> {
         let (count, length) = ((range.end - range.start) as usize, self.plan.length);
         let nodes = self.gpu.allocate(count * (length + 1))?;
-        let edges = self.plan.with_edges.then(|| self.gpu.allocate(count * length)).transpose()?;
+        let edges = self
+            .plan
+            .with_edges
+            .then(|| self.gpu.allocate(count * length))
+            .transpose()?;
         // SAFETY: both have `count` rows.
         unsafe { self.write(range, &nodes, edges.as_ref(), None, progress) }?;
         Ok((nodes, edges))
@@ -212,18 +291,35 @@ impl<'a> Launcher<'a> {
     fn slices(&self, range: Range<u64>) -> Result<impl Iterator<Item = Range<u64>>> {
         let nodes = ((range.end - range.start) as usize).saturating_mul(self.plan.length + 1);
         // A node and its arc.
-        Ok(self.plan.slices(range, self.gpu.fitting(nodes.min(SLICE_NODES), 2 * size_of::<u32>())?))
+        Ok(self.plan.slices(
+            range,
+            self.gpu
+                .fitting(nodes.min(SLICE_NODES), 2 * size_of::<u32>())?,
+        ))
     }
 
-    pub fn walks(&self, range: Range<u64>, progress: &Progress, timings: &mut Timings) -> Result<Walks> {
+    pub fn walks(
+        &self,
+        range: Range<u64>,
+        progress: &Progress,
+        timings: &mut Timings,
+    ) -> Result<Walks> {
         let (gpu, length, mut walks) = (self.gpu, self.plan.length, blank_walks(self.plan, &range));
         progress.begin("Walking", walks.count() as u64);
         for slice in self.slices(range.clone())? {
             let first = (slice.start - range.start) as usize;
-            let (nodes, edges) = gpu.measure(timings, Phase::Query, || self.launch(slice.clone(), progress))?;
+            let (nodes, edges) = gpu.measure(timings, Phase::Query, || {
+                self.launch(slice.clone(), progress)
+            })?;
             gpu.measure(timings, Phase::Download, || {
-                gpu.download_into(&nodes, 0, &mut walks.nodes[first * (length + 1)..][..nodes.len()])?;
-                let Some((edges, all_edges)) = edges.as_ref().zip(walks.edges.as_mut()) else { return Ok(()) };
+                gpu.download_into(
+                    &nodes,
+                    0,
+                    &mut walks.nodes[first * (length + 1)..][..nodes.len()],
+                )?;
+                let Some((edges, all_edges)) = edges.as_ref().zip(walks.edges.as_mut()) else {
+                    return Ok(());
+                };
                 gpu.download_into(edges, 0, &mut all_edges[first * length..][..edges.len()])
             })?;
             progress.advance(slice.end - slice.start)?;
@@ -233,12 +329,24 @@ impl<'a> Launcher<'a> {
 
     /// How often all of the plan's walks take each arc. The plan must record edges.
     pub fn arc_visits(&self, progress: &Progress, timings: &mut Timings) -> Result<Vec<u64>> {
-        let (gpu, visits) = (self.gpu, self.gpu.filled::<u64>(self.graph.targets.len(), 0)?);
+        let (gpu, visits) = (
+            self.gpu,
+            self.gpu.filled::<u64>(self.graph.targets.len(), 0)?,
+        );
         for slice in self.slices(0..self.plan.count())? {
             gpu.measure(timings, Phase::Query, || {
-                let Some(arcs) = self.launch(slice.clone(), progress)?.1 else { return Ok(()) };
+                let Some(arcs) = self.launch(slice.clone(), progress)?.1 else {
+                    return Ok(());
+                };
                 // SAFETY: each step is an arc of the graph, or none.
-                unsafe { self.kernels.count_visits(Grid::covering(arcs.len()), &arcs, arcs.len(), &visits) }
+                unsafe {
+                    self.kernels.count_visits(
+                        Grid::covering(arcs.len()),
+                        &arcs,
+                        arcs.len(),
+                        &visits,
+                    )
+                }
             })?;
             progress.advance(slice.end - slice.start)?;
         }

@@ -21,13 +21,17 @@ pub fn log_visits_range(counts: &[u64]) -> [f64; 2] {
 
 /// How many times each count has doubled since `baseline`. One visit is added to both, so that none is infinite.
 pub fn gains(counts: &[u64], baseline: &[u64]) -> Vec<f32> {
-    parallel::collect(counts.len(), |node| ((counts[node] + 1) as f32 / (baseline[node] + 1) as f32).log2())
+    parallel::collect(counts.len(), |node| {
+        ((counts[node] + 1) as f32 / (baseline[node] + 1) as f32).log2()
+    })
 }
 
 /// From 0 to 1 for each arc.
 pub fn edge_heat(counts: &[u64]) -> Vec<f32> {
     let [cold, hot] = EDGE_SPAN.map(|decades| log_mean(counts) + decades);
-    parallel::collect(counts.len(), |arc| (((counts[arc] as f64).log10() - cold) / (hot - cold)).clamp(0.0, 1.0) as f32)
+    parallel::collect(counts.len(), |arc| {
+        (((counts[arc] as f64).log10() - cold) / (hot - cold)).clamp(0.0, 1.0) as f32
+    })
 }
 
 /// Of the counts above zero, since walks from one start may reach little of a large graph.

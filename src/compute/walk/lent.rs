@@ -35,7 +35,11 @@ const ARCS_PER_STEP: usize = 4;
 
 /// The largest id among the sources, the targets and the starts.
 fn largest(survey: &Survey) -> [u64; 3] {
-    [survey.largest_source, survey.largest_target, survey.largest_start]
+    [
+        survey.largest_source,
+        survey.largest_target,
+        survey.largest_start,
+    ]
 }
 
 impl LentWalks {
@@ -44,19 +48,32 @@ impl LentWalks {
         check_bias(self.p, self.q)?;
         Error::check_limit("the length of a walk", MAX_ROWS, self.length)?;
         Error::check_limit("the number of walks", MAX_ROWS, count)?;
-        Error::check_equal("entries", ("the sources", arcs), ("the targets", self.targets.len()))?;
+        Error::check_equal(
+            "entries",
+            ("the sources", arcs),
+            ("the targets", self.targets.len()),
+        )?;
         if arcs >= NONE as usize {
             return Err(GraphError::TooManyEdges(arcs).into());
         }
-        self.nodes.check_len(count.saturating_mul(self.length + 1))?;
-        self.arcs.map_or(Ok(()), |taken| taken.check_len(count * self.length))
+        self.nodes
+            .check_len(count.saturating_mul(self.length + 1))?;
+        self.arcs
+            .map_or(Ok(()), |taken| taken.check_len(count * self.length))
     }
 
     fn check_nodes(&self, survey: &Survey) -> Result<()> {
         let limit = self.node_count.unwrap_or(MAX_ROWS).min(MAX_ROWS);
-        for (list, nodes) in [self.sources, self.targets, self.starts].into_iter().enumerate() {
+        for (list, nodes) in [self.sources, self.targets, self.starts]
+            .into_iter()
+            .enumerate()
+        {
             if !nodes.is_empty() && largest(survey)[list] >= limit as u64 {
-                return Err(Error::Node { list: self.names[list], limit, node: largest(survey)[list].cast_signed() });
+                return Err(Error::Node {
+                    list: self.names[list],
+                    limit,
+                    node: largest(survey)[list].cast_signed(),
+                });
             }
         }
         Ok(())
@@ -67,11 +84,17 @@ impl Card {
     /// Takes the walks that a [`Walker`](super::Walker) would with this seed.
     pub fn walks(&self, job: LentWalks) -> Result<()> {
         job.check()?;
-        let LentWalks { p, q, length, seed, .. } = job;
+        let LentWalks {
+            p, q, length, seed, ..
+        } = job;
         let (gpu, count, arcs) = (self.gpu, job.starts.len(), job.sources.len());
         let [wide_sources, wide_targets, wide_starts] =
             [job.sources, job.targets, job.starts].map(|ids| self.borrow(ids));
-        let (targets, starts, survey) = (gpu.allocate(arcs)?, gpu.allocate(count)?, gpu.filled::<Survey>(1, 0)?);
+        let (targets, starts, survey) = (
+            gpu.allocate(arcs)?,
+            gpu.allocate(count)?,
+            gpu.filled::<Survey>(1, 0)?,
+        );
         // SAFETY: every arc has a source and a target, and every target and start a narrow copy.
         unsafe {
             self.converters()?.survey_walks(
@@ -91,9 +114,20 @@ impl Card {
         job.check_nodes(&survey)?;
 
         let (graph, places) = self.graph(&job, &survey, targets)?;
-        let plan = Plan { p, q, length, seed, starts: Vec::new(), walks_per_start: 1, with_edges: job.arcs.is_some() };
+        let plan = Plan {
+            p,
+            q,
+            length,
+            seed,
+            starts: Vec::new(),
+            walks_per_start: 1,
+            with_edges: job.arcs.is_some(),
+        };
         let launcher = Launcher::starting_at(gpu, &graph, &plan, starts, &mut Self::timings())?;
-        let (taken, numbers) = (job.arcs.map(|taken| self.borrow(taken)), places.filter(|_| job.numbers_as_listed));
+        let (taken, numbers) = (
+            job.arcs.map(|taken| self.borrow(taken)),
+            places.filter(|_| job.numbers_as_listed),
+        );
         // SAFETY: the outputs' lengths were checked, and every arc has a place.
         unsafe {
             launcher.write(
@@ -116,31 +150,57 @@ impl Card {
         let (gpu, kernels, arcs) = (self.gpu, self.converters()?, targets.len());
         let nodes = largest(survey).into_iter().fold(0, u64::max) as usize + 1;
         let (sources, offsets) = (self.borrow(job.sources), gpu.allocate(nodes + 1)?);
-        let wants_sets =
-            (survey.has_long_rows != 0 || survey.is_unsorted != 0) && job.nodes.len() > arcs / ARCS_PER_STEP;
+        let wants_sets = (survey.has_long_rows != 0 || survey.is_unsorted != 0)
+            && job.nodes.len() > arcs / ARCS_PER_STEP;
         if survey.is_unsorted == 0 && survey.has_repeats == 0 {
             // SAFETY: every node has an offset, and so has the end.
-            unsafe { kernels.find_offsets(Grid::covering(nodes + 1), &sources, arcs, nodes, &offsets) }?;
-            return Ok((DeviceGraph::unweighted(offsets, targets, None, wants_sets), None));
+            unsafe {
+                kernels.find_offsets(Grid::covering(nodes + 1), &sources, arcs, nodes, &offsets)
+            }?;
+            return Ok((
+                DeviceGraph::unweighted(offsets, targets, None, wants_sets),
+                None,
+            ));
         }
 
         let (node_bits, mut pairs) = (bits_for(nodes), Pairs::allocate(gpu, arcs)?);
         // SAFETY: every arc has a pair.
         unsafe {
-            kernels.key_arcs(Grid::covering(arcs), &sources, &targets, arcs, node_bits, &pairs.keys, &pairs.values)
+            kernels.key_arcs(
+                Grid::covering(arcs),
+                &sources,
+                &targets,
+                arcs,
+                node_bits,
+                &pairs.keys,
+                &pairs.values,
+            )
         }?;
         if survey.is_unsorted != 0 {
             pairs = Primitives::load(gpu, &mut Self::timings())?.sort(pairs, 2 * node_bits)?;
         }
-        let heaviest = (job.p != 1.0 || job.q != 1.0).then(|| gpu.filled::<f64>(nodes, 0)).transpose()?;
+        let heaviest = (job.p != 1.0 || job.q != 1.0)
+            .then(|| gpu.filled::<f64>(nodes, 0))
+            .transpose()?;
         // SAFETY: the keys are sorted and name nodes, each of which has an offset and, if needed, a share.
         unsafe {
             let grid = Grid::covering(arcs.max(nodes + 1));
-            kernels.unpack_arcs(grid, &pairs.keys, arcs, nodes, node_bits, &offsets, &targets)?;
+            kernels.unpack_arcs(
+                grid,
+                &pairs.keys,
+                arcs,
+                nodes,
+                node_bits,
+                &offsets,
+                &targets,
+            )?;
             if let Some(heaviest) = &heaviest {
                 kernels.find_heaviest(grid, &pairs.keys, arcs, node_bits, &offsets, heaviest)?;
             }
         }
-        Ok((DeviceGraph::unweighted(offsets, targets, heaviest, wants_sets), Some(pairs.values)))
+        Ok((
+            DeviceGraph::unweighted(offsets, targets, heaviest, wants_sets),
+            Some(pairs.values),
+        ))
     }
 }

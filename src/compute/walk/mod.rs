@@ -52,13 +52,17 @@ pub struct Plan {
 impl Plan {
     /// The number of walks.
     pub fn count(&self) -> u64 {
-        self.walks_per_start.saturating_mul(self.starts.len() as u64)
+        self.walks_per_start
+            .saturating_mul(self.starts.len() as u64)
     }
 
     /// Cuts a range of walks into slices of about `nodes` nodes.
     fn slices(&self, range: Range<u64>, nodes: usize) -> impl Iterator<Item = Range<u64>> + use<> {
         let size = nodes.div_ceil(self.length + 1).max(1);
-        range.clone().step_by(size).map(move |first| first..range.end.min(first.saturating_add(size as u64)))
+        range
+            .clone()
+            .step_by(size)
+            .map(move |first| first..range.end.min(first.saturating_add(size as u64)))
     }
 
     fn core_seconds(&self) -> f64 {
@@ -68,10 +72,16 @@ impl Plan {
     fn check(&self, graph: &Graph, range: &Range<u64>) -> Result<()> {
         check_bias(self.p, self.q)?;
         Error::check_limit("the length of a walk", MAX_ROWS, self.length)?;
-        self.starts.iter().try_for_each(|&start| check_node(graph, start))?;
+        self.starts
+            .iter()
+            .try_for_each(|&start| check_node(graph, start))?;
         if range.start > range.end || range.end > self.count() {
             let found = format!("{range:?}, of {} walks", self.count());
-            return Err(Error::parameter("a range of walks", "inside the plan", found));
+            return Err(Error::parameter(
+                "a range of walks",
+                "inside the plan",
+                found,
+            ));
         }
         let arrays = 1 + u128::from(self.with_edges);
         check_room(u128::from(range.end - range.start) * (self.length as u128 + 1) * arrays * 4)
@@ -79,8 +89,12 @@ impl Plan {
 }
 
 fn check_bias(p: f64, q: f64) -> Result<()> {
-    let unfit = [("p", p), ("q", q)].into_iter().find(|&(_, value)| !(value > 0.0 && value.is_finite()));
-    unfit.map_or(Ok(()), |(name, value)| Err(Error::parameter(name, "positive and finite", value)))
+    let unfit = [("p", p), ("q", q)]
+        .into_iter()
+        .find(|&(_, value)| !(value > 0.0 && value.is_finite()));
+    unfit.map_or(Ok(()), |(name, value)| {
+        Err(Error::parameter(name, "positive and finite", value))
+    })
 }
 
 fn check_node(graph: &Graph, node: u32) -> Result<()> {
@@ -110,7 +124,11 @@ pub struct Walker {
 
 impl Walker {
     pub fn new(graph: Arc<Graph>) -> Self {
-        Self { graph, tables: Cached::default(), uploaded: Cached::default() }
+        Self {
+            graph,
+            tables: Cached::default(),
+            uploaded: Cached::default(),
+        }
     }
 
     pub fn graph(&self) -> &Arc<Graph> {
@@ -125,11 +143,17 @@ impl Walker {
             plan.core_seconds(),
             |timings| {
                 let tables = self.tables(timings)?;
-                timings.measure(Phase::Query, || cpu::walks(&self.graph, &tables, plan, range.clone(), &run.progress))
+                timings.measure(Phase::Query, || {
+                    cpu::walks(&self.graph, &tables, plan, range.clone(), &run.progress)
+                })
             },
             |gpu, timings| {
                 let graph = self.uploaded(gpu, timings)?;
-                cuda::Launcher::new(gpu, &graph, plan, timings)?.walks(range.clone(), &run.progress, timings)
+                cuda::Launcher::new(gpu, &graph, plan, timings)?.walks(
+                    range.clone(),
+                    &run.progress,
+                    timings,
+                )
             },
         )
     }
@@ -137,15 +161,25 @@ impl Walker {
     /// Counts the visits of all the plan's walks, in memory that does not grow with their number.
     pub fn visits(&self, plan: &Plan, run: &Run) -> Result<Timed<Visits>> {
         plan.check(&self.graph, &(0..0))?;
-        let plan = &Plan { with_edges: true, ..plan.clone() };
+        let plan = &Plan {
+            with_edges: true,
+            ..plan.clone()
+        };
         run.progress.begin("Counting visits", plan.count());
         let arcs = run.dispatch(
             plan.core_seconds(),
             |timings| {
-                let (tables, mut visits) = (self.tables(timings)?, vec![0; self.graph.targets().len()]);
+                let (tables, mut visits) =
+                    (self.tables(timings)?, vec![0; self.graph.targets().len()]);
                 timings.measure(Phase::Query, || {
                     for slice in plan.slices(0..plan.count(), 1 << 21) {
-                        let walks = cpu::walks(&self.graph, &tables, plan, slice.clone(), &run.progress.part())?;
+                        let walks = cpu::walks(
+                            &self.graph,
+                            &tables,
+                            plan,
+                            slice.clone(),
+                            &run.progress.part(),
+                        )?;
                         walks
                             .edges
                             .into_iter()
@@ -164,8 +198,14 @@ impl Walker {
         )?;
         Ok(arcs.map(|arcs| {
             let mut nodes = vec![0; self.graph.node_count()];
-            plan.starts.iter().for_each(|&start| nodes[start as usize] += plan.walks_per_start);
-            self.graph.targets().iter().zip(&arcs).for_each(|(&target, visits)| nodes[target as usize] += visits);
+            plan.starts
+                .iter()
+                .for_each(|&start| nodes[start as usize] += plan.walks_per_start);
+            self.graph
+                .targets()
+                .iter()
+                .zip(&arcs)
+                .for_each(|(&target, visits)| nodes[target as usize] += visits);
             Visits { nodes, arcs }
         }))
     }
@@ -182,23 +222,32 @@ impl Walker {
         plan.check(&self.graph, &range)?;
         let graph = self.uploaded(gpu, timings)?;
         let launcher = cuda::Launcher::new(gpu, &graph, plan, timings)?;
-        Ok(gpu.measure(timings, Phase::Query, || launcher.launch(range, progress))?.0)
+        Ok(gpu
+            .measure(timings, Phase::Query, || launcher.launch(range, progress))?
+            .0)
     }
 
     fn uploaded(&self, gpu: &Gpu, timings: &mut Timings) -> Result<Arc<cuda::DeviceGraph>> {
         self.uploaded.get_or_make(|| {
             let tables = self.tables(timings)?;
-            gpu.measure(timings, Phase::Upload, || cuda::DeviceGraph::upload(gpu, &self.graph, &tables))
+            gpu.measure(timings, Phase::Upload, || {
+                cuda::DeviceGraph::upload(gpu, &self.graph, &tables)
+            })
         })
     }
 
     fn tables(&self, timings: &mut Timings) -> Result<Arc<Tables>> {
-        self.tables.get_or_make(|| timings.measure(Phase::Build, || Tables::new(&self.graph)))
+        self.tables
+            .get_or_make(|| timings.measure(Phase::Build, || Tables::new(&self.graph)))
     }
 }
 
 fn blank_walks(plan: &Plan, range: &Range<u64>) -> Walks {
     let count = (range.end - range.start) as usize;
     let edges = plan.with_edges.then(|| memory::zeroed(count * plan.length));
-    Walks { length: plan.length, nodes: memory::zeroed(count * (plan.length + 1)), edges }
+    Walks {
+        length: plan.length,
+        nodes: memory::zeroed(count * (plan.length + 1)),
+        edges,
+    }
 }

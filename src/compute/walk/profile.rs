@@ -24,7 +24,8 @@ impl Profile {
         for walk in 0..walks.count() {
             let (path, mut distinct) = (walks.path(walk), 0);
             for (step, (&node, sums)) in path.iter().zip(&mut sums).enumerate() {
-                distinct += u64::from(std::mem::replace(&mut last_visitor[node as usize], walk) != walk);
+                distinct +=
+                    u64::from(std::mem::replace(&mut last_visitor[node as usize], walk) != walk);
                 sums.walks += 1;
                 sums.hops += u64::from(hops[node as usize]);
                 sums.distinct += distinct;
@@ -32,7 +33,11 @@ impl Profile {
             }
         }
         sums.retain(|sums| sums.walks > 0);
-        let means = |sum: fn(&Sums) -> u64| sums.iter().map(|sums| sum(sums) as f64 / sums.walks as f64).collect();
+        let means = |sum: fn(&Sums) -> u64| {
+            sums.iter()
+                .map(|sums| sum(sums) as f64 / sums.walks as f64)
+                .collect()
+        };
         Self {
             hops: means(|sums| sums.hops),
             distinct: means(|sums| sums.distinct),
@@ -52,7 +57,11 @@ struct Sums {
 /// A breadth-first search from the walks' start, which stops once it has met every node that they visit.
 fn hops_to_visited(graph: &Graph, walks: &Walks) -> Vec<u32> {
     let mut is_visited = vec![false; graph.node_count()];
-    walks.nodes.iter().filter(|&&node| node != NONE).for_each(|&node| is_visited[node as usize] = true);
+    walks
+        .nodes
+        .iter()
+        .filter(|&&node| node != NONE)
+        .for_each(|&node| is_visited[node as usize] = true);
     let mut unmet = is_visited.iter().filter(|&&is_visited| is_visited).count();
     let mut hops = vec![NONE; graph.node_count()];
     let mut queue: VecDeque<_> = walks.nodes.first().copied().into_iter().collect();

@@ -63,7 +63,11 @@ impl Bias {
         let thresholds = heights.map(|height| (height.min(1.0) * 2f64.powi(32)) as u64);
         // The cut keeps the strip's arithmetic finite, far beyond what a random number resolves.
         let return_excess = heights[RETURN].min(1e300) - 1.0;
-        (p != 1.0 || q != 1.0).then_some(Self { divisors, thresholds, return_excess })
+        (p != 1.0 || q != 1.0).then_some(Self {
+            divisors,
+            thresholds,
+            return_excess,
+        })
     }
 }
 
@@ -91,13 +95,29 @@ impl Stepper<'_> {
     fn propose(&self, arcs: &Range<usize>, draws: &mut Draws) -> (u32, u64) {
         let product = u128::from(draws.bits()) * arcs.len() as u128;
         let (arc, coin) = (arcs.start + (product >> 64) as usize, product as u64 >> 32);
-        let Some(weighting) = &self.tables.weighting else { return (arc as u32, coin) };
+        let Some(weighting) = &self.tables.weighting else {
+            return (arc as u32, coin);
+        };
         let alias = weighting.aliases[arc];
-        (if coin < alias.threshold.into() { arc as u32 } else { alias.arc }, draws.bits() >> 32)
+        (
+            if coin < alias.threshold.into() {
+                arc as u32
+            } else {
+                alias.arc
+            },
+            draws.bits() >> 32,
+        )
     }
 
     #[inline(always)]
-    fn biased(&self, bias: &Bias, previous: u32, node: u32, mut draws: Draws, work: &mut usize) -> u32 {
+    fn biased(
+        &self,
+        bias: &Bias,
+        previous: u32,
+        node: u32,
+        mut draws: Draws,
+        work: &mut usize,
+    ) -> u32 {
         let arcs = self.graph.arcs_of(node);
         let sure = bias.thresholds[COMMON].min(bias.thresholds[OUTWARD]);
         let heaviest = match &self.tables.heaviest {
@@ -119,7 +139,9 @@ impl Stepper<'_> {
                 return NONE;
             }
             let target = self.graph.targets()[arc as usize];
-            if (target != previous && coin < sure) || coin < bias.thresholds[self.kind(previous, target)] {
+            if (target != previous && coin < sure)
+                || coin < bias.thresholds[self.kind(previous, target)]
+            {
                 return arc;
             }
         }
@@ -130,34 +152,56 @@ impl Stepper<'_> {
     fn kind(&self, previous: u32, target: u32) -> usize {
         match target == previous {
             true => RETURN,
-            false if self.graph.neighbours(previous).binary_search(&target).is_ok() => COMMON,
+            false
+                if self
+                    .graph
+                    .neighbours(previous)
+                    .binary_search(&target)
+                    .is_ok() =>
+            {
+                COMMON
+            }
             false => OUTWARD,
         }
     }
 
     fn share(&self, arcs: &Range<usize>, arc: usize) -> f64 {
-        self.tables.weighting.as_ref().map_or(1.0 / arcs.len() as f64, |weighting| weighting.shares[arc])
+        self.tables
+            .weighting
+            .as_ref()
+            .map_or(1.0 / arcs.len() as f64, |weighting| weighting.shares[arc])
     }
 
     /// The arc back to `previous` that lies `left` along the strip, if one does.
     fn hit_return(&self, previous: u32, node: u32, mut left: f64) -> Option<usize> {
         let arcs = self.graph.arcs_of(node);
-        let first = arcs.start + self.graph.neighbours(node).partition_point(|&target| target < previous);
-        (first..arcs.end).take_while(|&arc| self.graph.targets()[arc] == previous).find(|&arc| {
-            left -= self.share(&arcs, arc);
-            left < 0.0
-        })
+        let first = arcs.start
+            + self
+                .graph
+                .neighbours(node)
+                .partition_point(|&target| target < previous);
+        (first..arcs.end)
+            .take_while(|&arc| self.graph.targets()[arc] == previous)
+            .find(|&arc| {
+                left -= self.share(&arcs, arc);
+                left < 0.0
+            })
     }
 
     #[cold]
     fn scan_exactly(&self, bias: &Bias, previous: u32, arcs: Range<usize>, unit: f64) -> u32 {
         let kind_of = |arc: usize| self.kind(previous, self.graph.targets()[arc]);
         let mut totals = [0.0; 3];
-        arcs.clone().for_each(|arc| totals[kind_of(arc)] += self.share(&arcs, arc));
+        arcs.clone()
+            .for_each(|arc| totals[kind_of(arc)] += self.share(&arcs, arc));
         let present = || (0..3).filter(|&kind| totals[kind] > 0.0);
         // Relative to the likeliest kind present, no bias overflows, however extreme p and q are.
-        let least = present().map(|kind| bias.divisors[kind]).fold(f64::MAX, f64::min);
-        let total = present().fold(0.0, |total, kind| total + totals[kind] * (least / bias.divisors[kind]));
+        let least = present()
+            .map(|kind| bias.divisors[kind])
+            .fold(f64::MAX, f64::min);
+        let total = present().fold(0.0, |total, kind| {
+            total + totals[kind] * (least / bias.divisors[kind])
+        });
         let (mut left, mut chosen) = (unit * total, NONE);
         for arc in arcs.clone() {
             let weight = self.share(&arcs, arc) * (least / bias.divisors[kind_of(arc)]);

@@ -21,11 +21,23 @@ pub struct Tables {
 
 impl Tables {
     pub fn new(graph: &Graph) -> Result<Self> {
-        let weighting = graph.weights().map(|weights| Weighting::new(graph, weights)).transpose()?;
-        let repeats_at = |node: usize| graph.neighbours(node as u32).windows(2).any(|pair| pair[0] == pair[1]);
+        let weighting = graph
+            .weights()
+            .map(|weights| Weighting::new(graph, weights))
+            .transpose()?;
+        let repeats_at = |node: usize| {
+            graph
+                .neighbours(node as u32)
+                .windows(2)
+                .any(|pair| pair[0] == pair[1])
+        };
         let heaviest_of = |node: u32| {
             let arcs = graph.arcs_of(node);
-            let share = |arc: usize| weighting.as_ref().map_or(1.0 / arcs.len() as f64, |table| table.shares[arc]);
+            let share = |arc: usize| {
+                weighting
+                    .as_ref()
+                    .map_or(1.0 / arcs.len() as f64, |table| table.shares[arc])
+            };
             let mut next = arcs.start;
             let by_target = graph.neighbours(node).chunk_by(|a, b| a == b).map(|run| {
                 next += run.len();
@@ -33,30 +45,57 @@ impl Tables {
             });
             by_target.fold(0.0, f64::max)
         };
-        let is_simple = weighting.is_none() && parallel::position(graph.node_count(), repeats_at).is_none();
-        let heaviest = (!is_simple).then(|| parallel::collect(graph.node_count(), |node| heaviest_of(node as u32)));
-        Ok(Self { weighting, heaviest })
+        let is_simple =
+            weighting.is_none() && parallel::position(graph.node_count(), repeats_at).is_none();
+        let heaviest = (!is_simple)
+            .then(|| parallel::collect(graph.node_count(), |node| heaviest_of(node as u32)));
+        Ok(Self {
+            weighting,
+            heaviest,
+        })
     }
 }
 
 impl Weighting {
     fn new(graph: &Graph, weights: &[f64]) -> Result<Self> {
-        if let Some(arc) = parallel::position(weights.len(), |arc| !(weights[arc] >= 0.0 && weights[arc].is_finite())) {
-            let source = graph.offsets().partition_point(|&offset| offset as usize <= arc) - 1;
-            return Err(Error::Weight { weight: weights[arc], ends: [source as u32, graph.targets()[arc]] });
+        if let Some(arc) = parallel::position(weights.len(), |arc| {
+            !(weights[arc] >= 0.0 && weights[arc].is_finite())
+        }) {
+            let source = graph
+                .offsets()
+                .partition_point(|&offset| offset as usize <= arc)
+                - 1;
+            return Err(Error::Weight {
+                weight: weights[arc],
+                ends: [source as u32, graph.targets()[arc]],
+            });
         }
-        let mut table =
-            Self { aliases: vec![Alias { threshold: 0, arc: NONE }; weights.len()], shares: weights.to_vec() };
-        let (aliases, shares) = (Scatter::new(&mut table.aliases), Scatter::new(&mut table.shares));
+        let mut table = Self {
+            aliases: vec![
+                Alias {
+                    threshold: 0,
+                    arc: NONE
+                };
+                weights.len()
+            ],
+            shares: weights.to_vec(),
+        };
+        let (aliases, shares) = (
+            Scatter::new(&mut table.aliases),
+            Scatter::new(&mut table.shares),
+        );
         let weigh = |columns: &mut Columns, node: u32| {
             let arcs = graph.arcs_of(node);
             // SAFETY: nodes share no arcs.
-            let (aliases, shares) = unsafe { (aliases.part(arcs.clone()), shares.part(arcs.clone())) };
+            let (aliases, shares) =
+                unsafe { (aliases.part(arcs.clone()), shares.part(arcs.clone())) };
             // Dividing by the largest first keeps the sum finite.
             let largest = shares.iter().copied().fold(0.0, f64::max);
             if largest > 0.0 {
                 let total: f64 = shares.iter().map(|weight| weight / largest).sum();
-                shares.iter_mut().for_each(|weight| *weight = *weight / largest / total);
+                shares
+                    .iter_mut()
+                    .for_each(|weight| *weight = *weight / largest / total);
                 columns.level(shares, arcs.start as u32, aliases);
             }
         };
@@ -80,10 +119,18 @@ impl Columns {
     fn level(&mut self, shares: &[f64], first_arc: u32, aliases: &mut [Alias]) {
         for (arc, share) in (first_arc..).zip(shares) {
             let height = share * shares.len() as f64;
-            if height < 1.0 { &mut self.short } else { &mut self.tall }.push((arc, height));
+            if height < 1.0 {
+                &mut self.short
+            } else {
+                &mut self.tall
+            }
+            .push((arc, height));
         }
         let mut set = |arc: u32, threshold: u32, other: u32| {
-            aliases[(arc - first_arc) as usize] = Alias { threshold, arc: other }
+            aliases[(arc - first_arc) as usize] = Alias {
+                threshold,
+                arc: other,
+            }
         };
         while let Some((arc, height)) = self.short.pop() {
             // With no tall column left, this one is short by rounding alone.
@@ -93,7 +140,12 @@ impl Columns {
             };
             set(arc, (height * 2f64.powi(32)) as u32, donor);
             let left = donor_height + height - 1.0;
-            if left < 1.0 { &mut self.short } else { &mut self.tall }.push((donor, left));
+            if left < 1.0 {
+                &mut self.short
+            } else {
+                &mut self.tall
+            }
+            .push((donor, left));
         }
         self.tall.drain(..).for_each(|(arc, _)| set(arc, 0, arc));
     }

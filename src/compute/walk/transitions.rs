@@ -39,7 +39,13 @@ pub struct Share {
 
 impl TransitionDistribution {
     /// The step from `node`, having come from `previous`.
-    pub fn at(walker: &Walker, previous: Option<u32>, node: u32, [p, q]: [f64; 2], seed: u64) -> Result<Self> {
+    pub fn at(
+        walker: &Walker,
+        previous: Option<u32>,
+        node: u32,
+        [p, q]: [f64; 2],
+        seed: u64,
+    ) -> Result<Self> {
         let candidates = walker.candidates(previous, node, p, q)?;
         let samples = (candidates.len() as u64 * SAMPLES_EACH).clamp(FEWEST_SAMPLES, MOST_SAMPLES);
         let taken = walker.sample_steps(previous, node, p, q, samples, seed)?;
@@ -52,20 +58,35 @@ impl TransitionDistribution {
             })
             .collect();
         // Within a kind only the weights differ, so no row changes place as p and q move.
-        branches.sort_by(|a, b| (a.turn as u8).cmp(&(b.turn as u8)).then(b.probability.total_cmp(&a.probability)));
+        branches.sort_by(|a, b| {
+            (a.turn as u8)
+                .cmp(&(b.turn as u8))
+                .then(b.probability.total_cmp(&a.probability))
+        });
         let share = |kind: &[Branch]| Share {
             turn: kind[0].turn,
             count: kind.len(),
             probability: kind.iter().map(|branch| branch.probability).sum(),
             frequency: kind.iter().map(|branch| branch.frequency).sum(),
         };
-        let shares = branches.chunk_by(|a, b| a.turn == b.turn).map(share).collect();
-        Ok(Self { previous, node, branches, shares, samples })
+        let shares = branches
+            .chunk_by(|a, b| a.turn == b.turn)
+            .map(share)
+            .collect();
+        Ok(Self {
+            previous,
+            node,
+            branches,
+            shares,
+            samples,
+        })
     }
 
     /// The branches of each kind that occurs.
     pub fn kinds(&self) -> impl Iterator<Item = &[Branch]> {
         let mut rest = &self.branches[..];
-        self.shares.iter().filter_map(move |share| rest.split_off(..share.count))
+        self.shares
+            .iter()
+            .filter_map(move |share| rest.split_off(..share.count))
     }
 }

@@ -28,7 +28,11 @@ pub struct Shortage {
 }
 
 fn fits(needed: u128, free: u64) -> Result<(), Shortage> {
-    if needed <= free.into() { Ok(()) } else { Err(Shortage { needed, free }) }
+    if needed <= free.into() {
+        Ok(())
+    } else {
+        Err(Shortage { needed, free })
+    }
 }
 
 /// What stays free under a limit, for the allocations that nobody checks.
@@ -37,7 +41,10 @@ fn margin(limit: &Limit) -> u64 {
 }
 
 fn check_limit(limit: Limit, needed: u128) -> Result<(), Shortage> {
-    fits(needed + u128::from(margin(&limit) + SET_ASIDE.load(Relaxed)), limit.free())
+    fits(
+        needed + u128::from(margin(&limit) + SET_ASIDE.load(Relaxed)),
+        limit.free(),
+    )
 }
 
 /// Refuses `needed` more bytes unless the machine and every limit have room for them.
@@ -47,8 +54,14 @@ pub fn check(needed: u128) -> Result<(), Shortage> {
         Source::Container(_) => needed > ALWAYS_FITS.min((limit.bytes / 64).into()),
         Source::AddressSpace | Source::Data => true,
     };
-    Limit::all().filter(is_worth_asking).try_for_each(|limit| check_limit(limit, needed))?;
-    if needed <= ALWAYS_FITS { Ok(()) } else { fits(needed, limits::available()) }
+    Limit::all()
+        .filter(is_worth_asking)
+        .try_for_each(|limit| check_limit(limit, needed))?;
+    if needed <= ALWAYS_FITS {
+        Ok(())
+    } else {
+        fits(needed, limits::available())
+    }
 }
 
 /// Runs `work`, and stops it if it comes close to a limit: at a large array, or between parallel tasks.
@@ -63,7 +76,11 @@ pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Shortage> {
     // Work changes no shared state but caches, so nothing half-done outlives it.
     let outcome = catch_unwind(AssertUnwindSafe(work));
     GUARDS.fetch_sub(1, Relaxed);
-    outcome.map_err(|payload| *payload.downcast().unwrap_or_else(|panic| resume_unwind(panic)))
+    outcome.map_err(|payload| {
+        *payload
+            .downcast()
+            .unwrap_or_else(|panic| resume_unwind(panic))
+    })
 }
 
 fn stop_on(outcome: Result<(), Shortage>) {
@@ -97,7 +114,8 @@ fn look_if_due() {
     // One thread looks for all, until it finds a shortage: then each must stop.
     if WAS_SHORT.load(Relaxed) || DUE.fetch_update(Relaxed, Relaxed, postpone).is_ok() {
         // Half of the margin, since the work may have used some of it as intended.
-        let outcome = Limit::all().try_for_each(|limit| fits((margin(&limit) / 2).into(), limit.free()));
+        let outcome =
+            Limit::all().try_for_each(|limit| fits((margin(&limit) / 2).into(), limit.free()));
         WAS_SHORT.store(outcome.is_err(), Relaxed);
         stop_on(outcome);
     }

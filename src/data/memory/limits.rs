@@ -32,9 +32,16 @@ impl Limit {
     }
 
     fn of_containers() -> impl Iterator<Item = Self> {
-        static GROUPS: LazyLock<Vec<Cgroup>> =
-            LazyLock::new(|| Cgroup::of_this_process().into_iter().filter(|group| group.limit < installed()).collect());
-        GROUPS.iter().map(|group| Self { bytes: group.limit, source: Source::Container(group) })
+        static GROUPS: LazyLock<Vec<Cgroup>> = LazyLock::new(|| {
+            Cgroup::of_this_process()
+                .into_iter()
+                .filter(|group| group.limit < installed())
+                .collect()
+        });
+        GROUPS.iter().map(|group| Self {
+            bytes: group.limit,
+            source: Source::Container(group),
+        })
     }
 
     pub(super) fn free(&self) -> u64 {
@@ -70,15 +77,22 @@ pub fn free_under_ulimit() -> Option<u64> {
 
 /// The end of a message about memory: the limit that leaves the least room, unless the machine leaves less.
 pub fn limit_remark() -> String {
-    let is_ours = |limit: &Limit| matches!(limit.source, Source::Data) && DATA_LIMIT_IS_OURS.load(Relaxed);
-    let tightest =
-        Limit::all().filter(|limit| !is_ours(limit)).min_by_key(Limit::free).filter(|limit| limit.free() < available());
+    let is_ours =
+        |limit: &Limit| matches!(limit.source, Source::Data) && DATA_LIMIT_IS_OURS.load(Relaxed);
+    let tightest = Limit::all()
+        .filter(|limit| !is_ours(limit))
+        .min_by_key(Limit::free)
+        .filter(|limit| limit.free() < available());
     tightest.map_or(String::new(), |limit| format!("; {limit}"))
 }
 
 /// The most bytes that the process could hold, as of the first call.
 pub fn ceiling() -> u64 {
-    static BYTES: LazyLock<u64> = LazyLock::new(|| Limit::all().map(|limit| limit.bytes).fold(installed(), u64::min));
+    static BYTES: LazyLock<u64> = LazyLock::new(|| {
+        Limit::all()
+            .map(|limit| limit.bytes)
+            .fold(installed(), u64::min)
+    });
     *BYTES
 }
 
@@ -131,8 +145,15 @@ mod ulimit {
 
     /// Read anew each time, since a Python program may set them as it runs.
     fn current() -> [(rlimit64, Source); 2] {
-        [(RLIMIT_AS, Source::AddressSpace), (RLIMIT_DATA, Source::Data)].map(|(resource, source)| {
-            let mut limit = rlimit64 { rlim_cur: RLIM64_INFINITY, rlim_max: RLIM64_INFINITY };
+        [
+            (RLIMIT_AS, Source::AddressSpace),
+            (RLIMIT_DATA, Source::Data),
+        ]
+        .map(|(resource, source)| {
+            let mut limit = rlimit64 {
+                rlim_cur: RLIM64_INFINITY,
+                rlim_max: RLIM64_INFINITY,
+            };
             // SAFETY: the call writes only to `limit`.
             unsafe { libc::getrlimit64(resource, &mut limit) };
             (limit, source)
@@ -140,21 +161,40 @@ mod ulimit {
     }
 
     pub fn all() -> impl Iterator<Item = Limit> {
-        let set = current().into_iter().filter(|(limit, _)| limit.rlim_cur != RLIM64_INFINITY);
-        set.map(|(limit, source)| Limit { bytes: limit.rlim_cur, source })
+        let set = current()
+            .into_iter()
+            .filter(|(limit, _)| limit.rlim_cur != RLIM64_INFINITY);
+        set.map(|(limit, source)| Limit {
+            bytes: limit.rlim_cur,
+            source,
+        })
     }
 
     /// A field of the process's status, in bytes.
     pub fn used(field: &str) -> u64 {
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let kibibytes = status.lines().find_map(|line| line.strip_prefix(field)?.strip_suffix("kB"));
-        kibibytes.and_then(|number| number.trim().parse::<u64>().ok()).unwrap_or(0) << 10
+        let kibibytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix(field)?.strip_suffix("kB"));
+        kibibytes
+            .and_then(|number| number.trim().parse::<u64>().ok())
+            .unwrap_or(0)
+            << 10
     }
 
     /// Whether the limit was higher, and is now `bytes`.
     pub fn lower_data(bytes: u64) -> bool {
         let [_, (limit, _)] = current();
         // SAFETY: the call only reads its argument.
-        bytes < limit.rlim_cur && unsafe { libc::setrlimit64(RLIMIT_DATA, &rlimit64 { rlim_cur: bytes, ..limit }) } == 0
+        bytes < limit.rlim_cur
+            && unsafe {
+                libc::setrlimit64(
+                    RLIMIT_DATA,
+                    &rlimit64 {
+                        rlim_cur: bytes,
+                        ..limit
+                    },
+                )
+            } == 0
     }
 }

@@ -26,7 +26,11 @@ impl Size {
 
 impl fmt::Display for Size {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (unit, name) = if self.0 < 1_000_000_000 { (1e6, "MB") } else { (1e9, "GB") };
+        let (unit, name) = if self.0 < 1_000_000_000 {
+            (1e6, "MB")
+        } else {
+            (1e9, "GB")
+        };
         write!(formatter, "{:.1} {name}", self.0 as f64 / unit)
     }
 }

@@ -20,7 +20,9 @@ pub enum StartError {
 
 /// Rayon's usual pool, or a smaller one where its threads would take much of what `ulimit` allows.
 pub fn fitting_pool() -> Result<ThreadPoolBuilder, StartError> {
-    let Some(free) = free_under_ulimit() else { return Ok(ThreadPoolBuilder::new()) };
+    let Some(free) = free_under_ulimit() else {
+        return Ok(ThreadPoolBuilder::new());
+    };
     check(THREAD_BYTES.into())?;
     let threads = usual_threads().min((free / SHARE / THREAD_BYTES).max(1) as usize);
     if Limit::all().any(|limit| matches!(limit.source, Source::AddressSpace)) {
@@ -31,8 +33,12 @@ pub fn fitting_pool() -> Result<ThreadPoolBuilder, StartError> {
 
 /// Rayon's choice, which it tells only once the threads have started.
 fn usual_threads() -> usize {
-    let asked = std::env::var("RAYON_NUM_THREADS").ok().and_then(|count| count.parse().ok());
-    asked.filter(|&count| count > 0).unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    let asked = std::env::var("RAYON_NUM_THREADS")
+        .ok()
+        .and_then(|count| count.parse().ok());
+    asked
+        .filter(|&count| count > 0)
+        .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
 }
 
 /// glibc's malloc reserves 64 MiB of address space for each thread, unless told to let threads share.

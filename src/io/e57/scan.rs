@@ -14,24 +14,37 @@ use crate::with_numbers;
 
 const MAX_FIELDS: usize = 256;
 const CARTESIAN: [RecordName; 4] = [CartesianX, CartesianY, CartesianZ, CartesianInvalidState];
-const SPHERICAL: [RecordName; 4] = [SphericalRange, SphericalAzimuth, SphericalElevation, SphericalInvalidState];
+const SPHERICAL: [RecordName; 4] = [
+    SphericalRange,
+    SphericalAzimuth,
+    SphericalElevation,
+    SphericalInvalidState,
+];
 
 /// The bits that a value takes in the file.
 pub fn bits(kind: &RecordDataType) -> u64 {
     match *kind {
         Single { .. } => 32,
         Double { .. } => 64,
-        Integer { min, max } | ScaledInteger { min, max, .. } => (64 - max.abs_diff(min).leading_zeros()).into(),
+        Integer { min, max } | ScaledInteger { min, max, .. } => {
+            (64 - max.abs_diff(min).leading_zeros()).into()
+        }
     }
 }
 
 pub fn pose(scan: &PointCloud) -> Isometry3<f64> {
-    scan.transform.as_ref().map_or_else(Isometry3::identity, |pose| {
-        let (turn, shift) = (&pose.rotation, &pose.translation);
-        // Some writers leave all four numbers at zero for no rotation.
-        let turn = UnitQuaternion::try_new(Quaternion::new(turn.w, turn.x, turn.y, turn.z), 0.0);
-        Isometry3::from_parts(Translation3::new(shift.x, shift.y, shift.z), turn.unwrap_or_default())
-    })
+    scan.transform
+        .as_ref()
+        .map_or_else(Isometry3::identity, |pose| {
+            let (turn, shift) = (&pose.rotation, &pose.translation);
+            // Some writers leave all four numbers at zero for no rotation.
+            let turn =
+                UnitQuaternion::try_new(Quaternion::new(turn.w, turn.x, turn.y, turn.z), 0.0);
+            Isometry3::from_parts(
+                Translation3::new(shift.x, shift.y, shift.z),
+                turn.unwrap_or_default(),
+            )
+        })
 }
 
 /// Where a scan's records have their coordinates.
@@ -46,11 +59,18 @@ impl Geometry {
     fn of(scan: &PointCloud) -> Result<Self, Fault> {
         let pose = pose(scan);
         let with = |names: [RecordName; 4], is_spherical| {
-            let [a, b, c, invalid] = names.map(|name| scan.prototype.iter().position(|field| field.name == name));
-            Some(Self { axes: [a?, b?, c?], invalid, is_spherical, pose })
+            let [a, b, c, invalid] =
+                names.map(|name| scan.prototype.iter().position(|field| field.name == name));
+            Some(Self {
+                axes: [a?, b?, c?],
+                invalid,
+                is_spherical,
+                pose,
+            })
         };
         let found = with(CARTESIAN, false).or_else(|| with(SPHERICAL, true));
-        found.ok_or_else(|| Fault::invalid("a scan has neither Cartesian nor spherical coordinates"))
+        found
+            .ok_or_else(|| Fault::invalid("a scan has neither Cartesian nor spherical coordinates"))
     }
 
     fn position(&self, number: impl Fn(usize) -> f64) -> [f64; 3] {
@@ -61,7 +81,11 @@ impl Geometry {
         if self.is_spherical {
             let [range, azimuth, elevation] = local;
             let level = range * elevation.cos();
-            local = [level * azimuth.cos(), level * azimuth.sin(), range * elevation.sin()];
+            local = [
+                level * azimuth.cos(),
+                level * azimuth.sin(),
+                range * elevation.sin(),
+            ];
         }
         (self.pose * Point3::from(local)).into()
     }
@@ -76,20 +100,38 @@ impl Columns {
         let filled = || scans.iter().filter(|scan| scan.records > 0);
         for scan in filled() {
             let axes = Geometry::of(scan)?.axes;
-            for (_, field) in scan.prototype.iter().enumerate().filter(|(index, _)| !axes.contains(index)) {
+            for (_, field) in scan
+                .prototype
+                .iter()
+                .enumerate()
+                .filter(|(index, _)| !axes.contains(index))
+            {
                 match found.iter_mut().find(|(name, _)| **name == field.name) {
                     Some((_, kinds)) => kinds.push(&field.data_type),
                     None => found.push((&field.name, vec![&field.data_type])),
                 }
                 if found.len().max(scan.prototype.len()) > MAX_FIELDS {
-                    return Err(Fault::invalid(format!("the scans have more fields than the limit of {MAX_FIELDS}")));
+                    return Err(Fault::invalid(format!(
+                        "the scans have more fields than the limit of {MAX_FIELDS}"
+                    )));
                 }
             }
         }
-        for (name, _) in found.iter().filter(|(_, kinds)| kinds.len() < filled().count()) {
-            progress.note(format!("Some scans have no {}. It is 0 there, or NaN for floats.", quoted(&name_of(name))));
+        for (name, _) in found
+            .iter()
+            .filter(|(_, kinds)| kinds.len() < filled().count())
+        {
+            progress.note(format!(
+                "Some scans have no {}. It is 0 there, or NaN for floats.",
+                quoted(&name_of(name))
+            ));
         }
-        Ok(Self(found.into_iter().map(|(name, kinds)| (name.clone(), narrowest(&kinds))).collect()))
+        Ok(Self(
+            found
+                .into_iter()
+                .map(|(name, kinds)| (name.clone(), narrowest(&kinds)))
+                .collect(),
+        ))
     }
 
     pub fn names(&self) -> impl Iterator<Item = String> {
@@ -122,8 +164,17 @@ fn name_of(field: &RecordName) -> String {
             .filter(|axis| ["X", "Y", "Z"].contains(axis))
             .map_or_else(|| name.clone(), |axis| format!("n{}", axis.to_lowercase())),
         standard => {
-            let snake = |c: char| c.is_uppercase().then_some('_').into_iter().chain([c.to_ascii_lowercase()]);
-            let name: String = format!("{standard:?}").chars().flat_map(snake).skip(1).collect();
+            let snake = |c: char| {
+                c.is_uppercase()
+                    .then_some('_')
+                    .into_iter()
+                    .chain([c.to_ascii_lowercase()])
+            };
+            let name: String = format!("{standard:?}")
+                .chars()
+                .flat_map(snake)
+                .skip(1)
+                .collect();
             name.trim_start_matches("color_").to_owned()
         }
     }
@@ -137,7 +188,14 @@ pub struct Part {
 
 impl Part {
     pub fn new(columns: &Columns) -> Self {
-        Self { positions: Vec::new(), columns: columns.0.iter().map(|(_, scalar)| scalar.no_values()).collect() }
+        Self {
+            positions: Vec::new(),
+            columns: columns
+                .0
+                .iter()
+                .map(|(_, scalar)| scalar.no_values())
+                .collect(),
+        }
     }
 
     #[allow(clippy::unnecessary_cast, reason = "one expression serves every type")]
@@ -152,13 +210,21 @@ impl Part {
             return Ok(());
         }
         let geometry = Geometry::of(scan)?;
-        let place = |name: &RecordName| scan.prototype.iter().position(|field: &Record| field.name == *name);
+        let place = |name: &RecordName| {
+            scan.prototype
+                .iter()
+                .position(|field: &Record| field.name == *name)
+        };
         let places: Vec<_> = columns.0.iter().map(|(name, _)| place(name)).collect();
         let mut records = reader.pointcloud_raw(scan)?;
         for block in parallel::blocks(scan.records as usize, parallel::BLOCK) {
             for record in records.by_ref().take(block.len()) {
                 let record = record?;
-                let number = |field: usize| record[field].to_f64(&scan.prototype[field].data_type).unwrap_or(f64::NAN);
+                let number = |field: usize| {
+                    record[field]
+                        .to_f64(&scan.prototype[field].data_type)
+                        .unwrap_or(f64::NAN)
+                };
                 self.positions.extend(geometry.position(number));
                 for (column, place) in self.columns.iter_mut().zip(&places) {
                     with_numbers!(column,

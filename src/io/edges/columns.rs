@@ -32,8 +32,20 @@ const WEIGHTS: [&str; 6] = ["weight", "weights", "edgeweight", "wt", "w", "value
 /// STRING's last column, which sums up those before it.
 const COMBINED_SCORE: &str = "combinedscore";
 /// A third column of such a name holds numbers, but no weights.
-const NOT_WEIGHTS: [&str; 12] =
-    ["time", "timestamp", "ts", "t", "date", "datetime", "year", "id", "edgeid", "key", "type", "label"];
+const NOT_WEIGHTS: [&str; 12] = [
+    "time",
+    "timestamp",
+    "ts",
+    "t",
+    "date",
+    "datetime",
+    "year",
+    "id",
+    "edgeid",
+    "key",
+    "type",
+    "label",
+];
 /// Unix times from 1990 to 2099.
 const TIMES: RangeInclusive<u64> = 631_152_000..=4_102_444_799;
 
@@ -55,54 +67,100 @@ fn keys(header: &[Field]) -> Vec<String> {
 
 pub fn named_ends(header: &[Field]) -> Option<[usize; 2]> {
     let keys = keys(header);
-    let find = |stem: &str, suffix: &str| keys.iter().position(|key| key.strip_prefix(stem) == Some(suffix));
-    let mut pairs = SUFFIXES.iter().flat_map(|suffix| ENDS.iter().map(move |ends| (ends, suffix)));
-    pairs.find_map(|((source, target), suffix)| Some([find(source, suffix)?, find(target, suffix)?]))
+    let find = |stem: &str, suffix: &str| {
+        keys.iter()
+            .position(|key| key.strip_prefix(stem) == Some(suffix))
+    };
+    let mut pairs = SUFFIXES
+        .iter()
+        .flat_map(|suffix| ENDS.iter().map(move |ends| (ends, suffix)));
+    pairs
+        .find_map(|((source, target), suffix)| Some([find(source, suffix)?, find(target, suffix)?]))
 }
 
 impl Columns {
     /// Goes by the header's names, and otherwise by position: two ends, then a weight.
     pub fn of(table: &TextTable) -> Self {
         let header = table.header.as_deref();
-        let top = header.or(table.sample.first().map(Vec::as_slice)).unwrap_or_default();
+        let top = header
+            .or(table.sample.first().map(Vec::as_slice))
+            .unwrap_or_default();
         let is_current = !table.edition.is_first();
         let first = top.iter().position(|field| !field.is_empty()).unwrap_or(0);
         let first = first.max(usize::from(is_current && table.is_index(0)));
         let named_ends = header.and_then(named_ends);
         let ends = named_ends.unwrap_or([first, first + 1]);
 
-        let filled =
-            |column: usize| table.sample.iter().filter_map(move |row| row.get(column)).filter(|f| !f.is_empty());
+        let filled = |column: usize| {
+            table
+                .sample
+                .iter()
+                .filter_map(move |row| row.get(column))
+                .filter(|f| !f.is_empty())
+        };
         let keys = keys(header.unwrap_or_default());
-        let named = |name: &str| keys.iter().position(|key| key == name).filter(|column| !ends.contains(column));
+        let named = |name: &str| {
+            keys.iter()
+                .position(|key| key == name)
+                .filter(|column| !ends.contains(column))
+        };
         let third = first + 2;
         let holds_labels = filled(third).count() > 1
-            && !filled(third).any(|f| is_number(f) || table.decimal.parse(f).is_ok() || is_dictionary(f));
+            && !filled(third)
+                .any(|f| is_number(f) || table.decimal.parse(f).is_ok() || is_dictionary(f));
         let is_time = |cell: &Field| cell.parse().is_ok_and(|seconds| TIMES.contains(&seconds));
         let is_other = match keys.get(third) {
             Some(key) => NOT_WEIGHTS.contains(&key.as_str()),
-            None => table.konect().is_none() && filled(third).count() > 1 && filled(third).all(is_time),
+            None => {
+                table.konect().is_none() && filled(third).count() > 1 && filled(third).all(is_time)
+            }
         };
-        let by_position = (named_ends.is_none() && !holds_labels && !(is_other && is_current)).then_some(third);
-        let weight = WEIGHTS.into_iter().chain(is_current.then_some(COMBINED_SCORE)).find_map(named).or(by_position);
-        let direction = named("type").filter(|&column| filled(column).any(|field| is_directed(field).is_some()));
+        let by_position =
+            (named_ends.is_none() && !holds_labels && !(is_other && is_current)).then_some(third);
+        let weight = WEIGHTS
+            .into_iter()
+            .chain(is_current.then_some(COMBINED_SCORE))
+            .find_map(named)
+            .or(by_position);
+        let direction = named("type")
+            .filter(|&column| filled(column).any(|field| is_directed(field).is_some()));
         let is_konect = table.konect().is_some();
-        let width = if header.is_some() { top.len() } else { top.len().max(third + 1 + usize::from(is_konect)) };
+        let width = if header.is_some() {
+            top.len()
+        } else {
+            top.len().max(third + 1 + usize::from(is_konect))
+        };
         let used = [Some(ends[0]), Some(ends[1]), weight, direction];
         // What stands before the first name is the index of pandas or R.
         let others = (first..width).filter(|&column| !used.contains(&Some(column)));
-        let name = |column: usize| match header.map(|header| &header[column]).filter(|name| !name.is_empty()) {
-            Some(name) if !top[..column].contains(name) => unguarded(name).unwrap_or(name).to_owned(),
+        let name = |column: usize| match header
+            .map(|header| &header[column])
+            .filter(|name| !name.is_empty())
+        {
+            Some(name) if !top[..column].contains(name) => {
+                unguarded(name).unwrap_or(name).to_owned()
+            }
             None if is_konect && column == 3 => "timestamp".to_owned(),
             _ => format!("column_{column}"),
         };
-        let attributes = others.take(MAX_COLUMNS + 1).map(|column| (column, name(column))).collect();
-        Self { ends, weight, direction, attributes, width }
+        let attributes = others
+            .take(MAX_COLUMNS + 1)
+            .map(|column| (column, name(column)))
+            .collect();
+        Self {
+            ends,
+            weight,
+            direction,
+            attributes,
+            width,
+        }
     }
 
     /// Whether the sample has words in a column beside the ends.
     pub fn has_words(&self, table: &TextTable) -> bool {
-        (0..table.width()).filter(|column| !self.ends.contains(column)).any(|column| table.cells(column).any(is_word))
+        (0..table.width())
+            .filter(|column| !self.ends.contains(column))
+            .any(|column| table.cells(column).any(is_word))
     }
 
     /// The doubt about rows of uneven length, where more than a weight comes and goes. Their first two fields need not be
@@ -119,21 +177,31 @@ impl Columns {
         } else {
             return None;
         };
-        Some(Setting::Ends.doubt(format!("its rows have from {shortest} to {longest} fields. {advice}")))
+        Some(Setting::Ends.doubt(format!(
+            "its rows have from {shortest} to {longest} fields. {advice}"
+        )))
     }
 
     /// Says which column was taken for the weight without being called so.
     pub fn note_choices(&self, table: &TextTable, progress: &Progress) {
         let header = table.header.as_deref().unwrap_or_default();
-        if let Some(column) =
-            self.weight.filter(|&column| keys(header).get(column).is_some_and(|key| !key.contains("weight")))
-        {
-            progress.note(format!("Took the column {} for the weights.", header[column]));
+        if let Some(column) = self.weight.filter(|&column| {
+            keys(header)
+                .get(column)
+                .is_some_and(|key| !key.contains("weight"))
+        }) {
+            progress.note(format!(
+                "Took the column {} for the weights.",
+                header[column]
+            ));
         }
     }
 }
 
 pub fn is_directed(kind: &str) -> Option<bool> {
     let kinds = [("directed", true), ("undirected", false), ("mutual", false)];
-    kinds.into_iter().find(|(name, _)| kind.eq_ignore_ascii_case(name)).map(|(_, directed)| directed)
+    kinds
+        .into_iter()
+        .find(|(name, _)| kind.eq_ignore_ascii_case(name))
+        .map(|(_, directed)| directed)
 }

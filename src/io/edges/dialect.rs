@@ -20,36 +20,54 @@ impl Dialect {
         let filled = |column: usize| table.cells(column).filter(|cell| !is_missing(cell));
         // A name such as "1,5" says nothing of the decimal mark, and nor does a remark beside weights with a point.
         let weights = || columns.weight.into_iter().flat_map(filled);
-        let others = columns.attributes.iter().flat_map(|&(column, _)| filled(column));
+        let others = columns
+            .attributes
+            .iter()
+            .flat_map(|&(column, _)| filled(column));
         let has_points = weights().any(|weight| weight.contains('.'));
-        let decimal = Decimal::of(source.options.decimal, weights().chain(others.filter(|_| !has_points)));
+        let decimal = Decimal::of(
+            source.options.decimal,
+            weights().chain(others.filter(|_| !has_points)),
+        );
 
         let is_current = !table.edition.is_first();
-        let all = |column: usize, test: fn(&str) -> bool| filled(column).next().is_some() && filled(column).all(test);
+        let all = |column: usize, test: fn(&str) -> bool| {
+            filled(column).next().is_some() && filled(column).all(test)
+        };
         let is_whole = |cell: &str| is_integer(cell) || whole_float(cell).is_some();
         let ends = || columns.ends.into_iter().flat_map(filled);
         // Beside `1.5`, `2.0` is a name such as a version.
-        let has_fractions = ends().any(|cell| is_number(cell) && cell.contains('.') && whole_float(cell).is_none());
+        let has_fractions =
+            ends().any(|cell| is_number(cell) && cell.contains('.') && whole_float(cell).is_none());
         let are_all_whole = ends().next().is_some() && ends().all(is_whole);
-        let is_numbered = |end| are_all_whole || (!has_fractions && all(end, |cell| whole_float(cell).is_some()));
+        let is_numbered =
+            |end| are_all_whole || (!has_fractions && all(end, |cell| whole_float(cell).is_some()));
         Self {
             decimal,
             is_numbered: columns.ends.map(|end| is_current && is_numbered(end)),
             has_empty_cells: table.separator != Separator::Blanks,
-            is_numeric: columns.attributes.iter().map(|&(column, _)| is_current && all(column, is_number)).collect(),
+            is_numeric: columns
+                .attributes
+                .iter()
+                .map(|&(column, _)| is_current && all(column, is_number))
+                .collect(),
         }
     }
 }
 
 /// Not `007`, which is a code.
 fn is_integer(cell: &str) -> bool {
-    cell.parse::<i64>().is_ok_and(|number| itoa::Buffer::new().format(number) == cell)
+    cell.parse::<i64>()
+        .is_ok_and(|number| itoa::Buffer::new().format(number) == cell)
 }
 
 /// The whole number in a cell such as `2.0` or `1e+05`. pandas, NumPy and R write ids so once they pass through floats.
 pub fn whole_float(cell: &str) -> Option<i64> {
-    let number = cell.strip_suffix(",0").or((cell.contains('.') || cell.contains("e+")).then_some(cell))?;
+    let number = cell
+        .strip_suffix(",0")
+        .or((cell.contains('.') || cell.contains("e+")).then_some(cell))?;
     // `1.000` could be a thousand, and `01.0` is a code.
-    let is_unsure = number.ends_with(".000") || matches!(number.as_bytes(), [b'0', b'0'..=b'9', ..]);
+    let is_unsure =
+        number.ends_with(".000") || matches!(number.as_bytes(), [b'0', b'0'..=b'9', ..]);
     whole(fast_float2::parse(number).ok().filter(|_| !is_unsure)?)
 }

@@ -12,7 +12,11 @@ pub enum Structure {
 
 impl Structure {
     pub fn of(text: &str) -> Option<Self> {
-        let line = text.trim_start().strip_prefix('%')?.split(['\n', '\r']).next()?;
+        let line = text
+            .trim_start()
+            .strip_prefix('%')?
+            .split(['\n', '\r'])
+            .next()?;
         // A second word gives the kind of weights. A longer line is a remark.
         match line.split_ascii_whitespace().take(3).collect::<Vec<_>>()[..] {
             ["sym"] | ["sym", _] => Some(Self::Undirected),
@@ -33,7 +37,11 @@ pub fn split_sides(names: &mut Vec<String>, edges: &mut [Edge]) -> Attribute {
     }
     let (shared, mut sides) = (std::mem::take(names), Vec::new());
     for (side, prefix) in ["row", "column"].into_iter().enumerate() {
-        for (row, name) in rows[side].iter_mut().zip(&shared).filter(|(row, _)| **row != NONE) {
+        for (row, name) in rows[side]
+            .iter_mut()
+            .zip(&shared)
+            .filter(|(row, _)| **row != NONE)
+        {
             *row = names.len() as u32;
             names.push(format!("{prefix}{name}"));
             sides.push(side as u8);

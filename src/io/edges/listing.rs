@@ -21,7 +21,8 @@ impl Listing<'_> {
     /// Adds an edge, and gives its index. One that declares no direction goes with the graph.
     pub fn push(&mut self, edge: Edge, directed: Option<bool>) -> usize {
         self.directed |= directed == Some(true);
-        self.undirected.extend((directed == Some(false)).then_some(self.edges.len()));
+        self.undirected
+            .extend((directed == Some(false)).then_some(self.edges.len()));
         self.edges.push(edge);
         self.edges.len() - 1
     }
@@ -35,34 +36,61 @@ impl Listing<'_> {
     pub fn finish(mut self, names: Vec<String>, source: &Source) -> Result<Dataset, Fault> {
         let (progress, listed, weighted) = (source.progress, self.edges.len(), self.weighted > 0);
         if (1..listed).contains(&self.weighted) {
-            progress.note(format!("Gave weight 1 to {} without one.", counted(listed - self.weighted, "edge")));
+            progress.note(format!(
+                "Gave weight 1 to {} without one.",
+                counted(listed - self.weighted, "edge")
+            ));
         }
         let attributes = self.properties.finish(listed, progress)?;
-        let tables =
-            (!attributes.is_empty()).then(|| edge_table(&self.edges, weighted, attributes)).into_iter().collect();
+        let tables = (!attributes.is_empty())
+            .then(|| edge_table(&self.edges, weighted, attributes))
+            .into_iter()
+            .collect();
         let directed = source.options.directed.unwrap_or(self.directed);
         if directed && self.directed && !self.undirected.is_empty() {
             for &index in &self.undirected {
                 let edge = self.edges[index];
                 if edge.source != edge.target {
-                    self.edges.push(Edge { source: edge.target, target: edge.source, ..edge });
+                    self.edges.push(Edge {
+                        source: edge.target,
+                        target: edge.source,
+                        ..edge
+                    });
                 }
             }
             let undirected = counted(self.undirected.len(), "undirected edge");
-            progress.note(format!("Listed {undirected} both ways, as others are directed."));
+            progress.note(format!(
+                "Listed {undirected} both ways, as others are directed."
+            ));
         }
         let graph = merge(names.len(), self.edges, directed, weighted, source)?;
-        Ok(Dataset { names: Some(names.into()), graph: Some(graph.into()), tables, ..Dataset::default() })
+        Ok(Dataset {
+            names: Some(names.into()),
+            graph: Some(graph.into()),
+            tables,
+            ..Dataset::default()
+        })
     }
 }
 
 /// Edges as they are listed, with their attributes.
 pub fn edge_table(edges: &[Edge], weighted: bool, attributes: Vec<Attribute>) -> Table {
-    let (sources, targets): (Vec<_>, Vec<_>) = edges.iter().map(|edge| (edge.source, edge.target)).unzip();
-    let mut columns = vec![Attribute::new("vertex1", sources), Attribute::new("vertex2", targets)];
+    let (sources, targets): (Vec<_>, Vec<_>) =
+        edges.iter().map(|edge| (edge.source, edge.target)).unzip();
+    let mut columns = vec![
+        Attribute::new("vertex1", sources),
+        Attribute::new("vertex2", targets),
+    ];
     if weighted {
-        columns.push(Attribute::new("weight", edges.iter().map(|edge| edge.weight).collect::<Vec<_>>()));
+        columns.push(Attribute::new(
+            "weight",
+            edges.iter().map(|edge| edge.weight).collect::<Vec<_>>(),
+        ));
     }
     columns.extend(attributes);
-    Table { name: "edge".to_owned(), len: edges.len(), columns }
+    Table {
+        name: "edge".to_owned(),
+        len: edges.len(),
+        columns,
+    }
 }

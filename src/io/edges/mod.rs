@@ -27,7 +27,9 @@ use crate::data::{Dataset, Edge, Graph, Progress, parallel};
 
 /// Reads an edge list that Nearwalk wrote, in which nothing needs guessing. `None` for any other text.
 pub fn read_own(text: &str, source: &Source) -> Option<Result<Dataset, Fault>> {
-    let directed = text.strip_prefix(EDGE_LIST_HEADING)?.starts_with("directed");
+    let directed = text
+        .strip_prefix(EDGE_LIST_HEADING)?
+        .starts_with("directed");
     Some(read_encoded(text, directed, source))
 }
 
@@ -36,7 +38,14 @@ fn read_encoded(text: &str, directed: bool, source: &Source) -> Result<Dataset, 
         let mut run = Run::default();
         words::each_line(text, range, source.progress, |line| run.push_encoded(line)).map(|()| run)
     })?;
-    assemble(runs, Listing { directed, ..Listing::default() }, source)
+    assemble(
+        runs,
+        Listing {
+            directed,
+            ..Listing::default()
+        },
+        source,
+    )
 }
 
 pub fn names_ends(header: &[Field]) -> bool {
@@ -45,22 +54,49 @@ pub fn names_ends(header: &[Field]) -> bool {
 
 /// Reads two columns of whole numbers as edges, and a third as their weights.
 pub fn from_columns(source: &Source, columns: &[Packed]) -> Result<Dataset, Fault> {
-    let columns = columns.iter().take(4).map(|column| column.decode(source.progress)).collect::<Result<Vec<_>, _>>()?;
+    let columns = columns
+        .iter()
+        .take(4)
+        .map(|column| column.decode(source.progress))
+        .collect::<Result<Vec<_>, _>>()?;
     let (sources, targets, weights) = match &columns[..] {
         [sources, targets] => (sources, targets, None),
         [sources, targets, weights] => (sources, targets, Some(weights)),
-        _ => return Err(Fault::invalid("an array of edges has the shape E × 2, 2 × E, or E × 3 with weights")),
+        _ => {
+            return Err(Fault::invalid(
+                "an array of edges has the shape E × 2, 2 × E, or E × 3 with weights",
+            ));
+        }
     };
     let mut listed = Listed::default();
     for row in 0..sources.len() {
-        if [sources, targets].iter().any(|ends| ends.number(row).fract() != 0.0) {
-            return Err(Place::Row { table: "edge".to_owned(), row }.fault("its nodes are not whole numbers"));
+        if [sources, targets]
+            .iter()
+            .any(|ends| ends.number(row).fract() != 0.0)
+        {
+            return Err(Place::Row {
+                table: "edge".to_owned(),
+                row,
+            }
+            .fault("its nodes are not whole numbers"));
         }
         let [source, target] = [sources, targets].map(|ends| listed.key(&ends.text(row).into()));
-        listed.edges.push(Edge { source, target, weight: weights.map_or(1.0, |weights| weights.number(row)) });
+        listed.edges.push(Edge {
+            source,
+            target,
+            weight: weights.map_or(1.0, |weights| weights.number(row)),
+        });
     }
     let weighted = weights.map_or(0, |weights| weights.len());
-    assemble(vec![Run { listed, weighted, ..Run::default() }], Listing::default(), source)
+    assemble(
+        vec![Run {
+            listed,
+            weighted,
+            ..Run::default()
+        }],
+        Listing::default(),
+        source,
+    )
 }
 
 fn assemble(runs: Vec<Run>, mut listing: Listing, source: &Source) -> Result<Dataset, Fault> {
@@ -74,7 +110,9 @@ fn join(runs: Vec<Run>, listing: &mut Listing, source: &Source) -> Vec<String> {
     for run in &runs {
         listing.weighted += run.weighted;
         listing.directed |= run.directed;
-        listing.undirected.extend(run.undirected.iter().map(|edge| first + edge));
+        listing
+            .undirected
+            .extend(run.undirected.iter().map(|edge| first + edge));
         first += run.listed.edges.len();
     }
     let (names, edges) = names::resolve(runs.into_iter().map(|run| run.listed).collect());
@@ -87,21 +125,44 @@ fn join(runs: Vec<Run>, listing: &mut Listing, source: &Source) -> Vec<String> {
 fn note_strays(names: &[String], progress: &Progress) {
     const FEW: usize = 3;
     let is_word = |name: &&String| !name.bytes().all(|byte| byte.is_ascii_digit());
-    let words: Vec<_> = names.iter().filter(is_word).take(FEW + 1).map(|name| quoted(name)).collect();
+    let words: Vec<_> = names
+        .iter()
+        .filter(is_word)
+        .take(FEW + 1)
+        .map(|name| quoted(name))
+        .collect();
     if (1..=FEW).contains(&words.len()) && names.len() > 2 * words.len() {
-        progress.note(format!("The nodes are numbered, apart from {}.", words.join(", ")));
+        progress.note(format!(
+            "The nodes are numbered, apart from {}.",
+            words.join(", ")
+        ));
     }
 }
 
 /// Builds the graph of a file's edges, and notes how many were merged.
-pub fn merge(nodes: usize, edges: Vec<Edge>, directed: bool, weighted: bool, source: &Source) -> Result<Graph, Fault> {
+pub fn merge(
+    nodes: usize,
+    edges: Vec<Edge>,
+    directed: bool,
+    weighted: bool,
+    source: &Source,
+) -> Result<Graph, Fault> {
     let progress = source.progress;
     progress.check()?;
     progress.begin("Sorting edges", 0);
-    let (graph, merges) = Graph::merged_as(nodes, edges, directed, weighted, source.options.edition.is_first())?;
+    let (graph, merges) = Graph::merged_as(
+        nodes,
+        edges,
+        directed,
+        weighted,
+        source.options.edition.is_first(),
+    )?;
     if merges.repeated > 0 {
         let how = if weighted { ", adding the weights" } else { "" };
-        progress.note(format!("Merged {}{how}.", counted(merges.repeated, "repeated edge")));
+        progress.note(format!(
+            "Merged {}{how}.",
+            counted(merges.repeated, "repeated edge")
+        ));
     }
     if merges.reversed > 0 {
         let how = match (weighted, merges.is_symmetric) {
@@ -110,7 +171,9 @@ pub fn merge(nodes: usize, edges: Vec<Edge>, directed: bool, weighted: bool, sou
             (true, false) => ", adding the weights, as the listing is not symmetric",
         };
         let pairs = counted(merges.reversed, "pair");
-        progress.note(format!("Merged {pairs} listed both ways{how}. Use --directed to keep the directions apart."));
+        progress.note(format!(
+            "Merged {pairs} listed both ways{how}. Use --directed to keep the directions apart."
+        ));
     }
     Ok(graph)
 }

@@ -45,7 +45,9 @@ impl<'a> Listed<'a> {
 
     /// The key of the name that spells `number`.
     pub fn key_of_number(&mut self, number: i64) -> u32 {
-        let plain = u32::try_from(number).ok().filter(|&number| number < FIRST_TEXT_KEY);
+        let plain = u32::try_from(number)
+            .ok()
+            .filter(|&number| number < FIRST_TEXT_KEY);
         plain.unwrap_or_else(|| self.key(&number.to_string().into()))
     }
 }
@@ -54,10 +56,15 @@ impl<'a> Listed<'a> {
 #[inline]
 pub fn plain_number(name: &str) -> Option<u32> {
     let digits = name.as_bytes();
-    if !matches!(digits, [_] | [b'1'..=b'9', ..]) || digits.len() > FIRST_TEXT_KEY.ilog10() as usize {
+    if !matches!(digits, [_] | [b'1'..=b'9', ..]) || digits.len() > FIRST_TEXT_KEY.ilog10() as usize
+    {
         return None;
     }
-    digits.iter().try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + u32::from(digit - b'0')))
+    digits.iter().try_fold(0, |number, digit| {
+        digit
+            .is_ascii_digit()
+            .then(|| number * 10 + u32::from(digit - b'0'))
+    })
 }
 
 /// Joins runs into one list of edges between rows, and gives the rows' names.
@@ -68,13 +75,22 @@ pub fn resolve(mut runs: Vec<Listed>) -> (Vec<String>, Vec<Edge>) {
     let first_text_row = names.len() as u32;
 
     let mut texts = Interner::default();
-    let text_rows: Vec<Vec<u32>> =
-        runs.iter().map(|run| run.texts.names.iter().map(|name| first_text_row + texts.rank(name)).collect()).collect();
+    let text_rows: Vec<Vec<u32>> = runs
+        .iter()
+        .map(|run| {
+            run.texts
+                .names
+                .iter()
+                .map(|name| first_text_row + texts.rank(name))
+                .collect()
+        })
+        .collect();
     names.extend(texts.names.into_iter().map(Field::into_owned));
 
     parallel::for_each(runs.iter_mut().zip(text_rows), |(run, text_rows)| {
         let row = |key: u32| {
-            key.checked_sub(FIRST_TEXT_KEY).map_or_else(|| numbers.rank(key), |text| text_rows[text as usize])
+            key.checked_sub(FIRST_TEXT_KEY)
+                .map_or_else(|| numbers.rank(key), |text| text_rows[text as usize])
         };
         for edge in &mut run.edges {
             (edge.source, edge.target) = (row(edge.source), row(edge.target));
@@ -94,23 +110,37 @@ struct NumberSet {
 impl NumberSet {
     fn new(runs: &[Listed]) -> Self {
         let mut words: Vec<u64> = Vec::new();
-        let keys = runs.iter().flat_map(|run| &run.edges).flat_map(|edge| [edge.source, edge.target]);
+        let keys = runs
+            .iter()
+            .flat_map(|run| &run.edges)
+            .flat_map(|edge| [edge.source, edge.target]);
         let lone = runs.iter().flat_map(|run| &run.lone).copied();
-        keys.chain(lone).filter(|&key| key < FIRST_TEXT_KEY).for_each(|number| {
-            let word = number as usize / 64;
-            if word >= words.len() {
-                words.resize(word + 1, 0);
-            }
-            words[word] |= 1 << (number % 64);
+        keys.chain(lone)
+            .filter(|&key| key < FIRST_TEXT_KEY)
+            .for_each(|number| {
+                let word = number as usize / 64;
+                if word >= words.len() {
+                    words.resize(word + 1, 0);
+                }
+                words[word] |= 1 << (number % 64);
+            });
+        let before = words.iter().scan(0, |count, word| {
+            Some(std::mem::replace(count, *count + word.count_ones()))
         });
-        let before = words.iter().scan(0, |count, word| Some(std::mem::replace(count, *count + word.count_ones())));
-        Self { before: before.collect(), words }
+        Self {
+            before: before.collect(),
+            words,
+        }
     }
 
     fn members(&self) -> Vec<u32> {
         let occupied = (0..).zip(&self.words).filter(|(_, word)| **word != 0);
         occupied
-            .flat_map(|(index, word)| (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| index * 64 + bit))
+            .flat_map(|(index, word)| {
+                (0..64)
+                    .filter(move |bit| word >> bit & 1 == 1)
+                    .map(move |bit| index * 64 + bit)
+            })
             .collect()
     }
 

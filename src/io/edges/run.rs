@@ -26,19 +26,28 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     #[inline]
-    pub fn push(&mut self, fields: &[Field<'a>], columns: &'a Columns, dialect: &Dialect) -> Result<(), String> {
+    pub fn push(
+        &mut self,
+        fields: &[Field<'a>],
+        columns: &'a Columns,
+        dialect: &Dialect,
+    ) -> Result<(), String> {
         if fields.len() > columns.width {
             let (found, width) = (fields.len(), columns.width);
-            return Err(format!("this row has {found} fields, not {width}. Quote a name that holds the separator"));
+            return Err(format!(
+                "this row has {found} fields, not {width}. Quote a name that holds the separator"
+            ));
         }
         let field = |column: usize| fields.get(column).filter(|field| !field.is_empty());
         let source = field(columns.ends[0]).and_then(|name| self.key(name, dialect.is_numbered[0]));
         let target = field(columns.ends[1]).and_then(|name| self.key(name, dialect.is_numbered[1]));
         let mut weight = columns.weight.and_then(field).map(|field| &**field);
         let (Some(source), Some(target)) = (source, target) else {
-            let is_whole_row = dialect.has_empty_cells || columns.ends.iter().all(|&end| end < fields.len());
-            let is_weightless =
-                weight.is_none_or(|weight| is_missing(weight) || dialect.decimal.parse(weight) == Ok(0.0));
+            let is_whole_row =
+                dialect.has_empty_cells || columns.ends.iter().all(|&end| end < fields.len());
+            let is_weightless = weight.is_none_or(|weight| {
+                is_missing(weight) || dialect.decimal.parse(weight) == Ok(0.0)
+            });
             return self.push_lone([source, target], fields, is_whole_row && is_weightless);
         };
         let (index, mut edge) = (self.listed.edges.len(), Edge::new(source, target));
@@ -46,7 +55,9 @@ impl<'a> Run<'a> {
             for (key, value) in entries(dictionary) {
                 match key {
                     "weight" => weight = Some(value),
-                    _ => self.cells.push((index, key.to_owned().into(), value.to_owned().into())),
+                    _ => self
+                        .cells
+                        .push((index, key.to_owned().into(), value.to_owned().into())),
                 }
             }
         }
@@ -55,14 +66,21 @@ impl<'a> Run<'a> {
                 edge.weight = weight;
                 self.weighted += 1;
             }
-            Some(Err(cause)) if !weight.is_some_and(is_missing) => return Err(format!("the weight {cause}")),
+            Some(Err(cause)) if !weight.is_some_and(is_missing) => {
+                return Err(format!("the weight {cause}"));
+            }
             _ => {}
         }
         if let Some(kind) = columns.direction.and_then(field) {
             match is_directed(kind) {
                 Some(true) => self.directed = true,
                 Some(false) => self.undirected.push(index),
-                None => return Err(format!("the type {} is neither Directed nor Undirected", quoted(kind))),
+                None => {
+                    return Err(format!(
+                        "the type {} is neither Directed nor Undirected",
+                        quoted(kind)
+                    ));
+                }
             }
         }
         for ((column, name), &is_numeric) in columns.attributes.iter().zip(&dialect.is_numeric) {
@@ -71,7 +89,8 @@ impl<'a> Run<'a> {
                 DecimalMark::Comma if is_number(field) => field.replace(',', ".").into(),
                 _ => self.text(field),
             });
-            self.cells.extend(value.map(|value| (index, name.into(), value)));
+            self.cells
+                .extend(value.map(|value| (index, name.into(), value)));
         }
         self.listed.edges.push(edge);
         Ok(())
@@ -88,7 +107,10 @@ impl<'a> Run<'a> {
         let row = || fields.join(" ").trim().to_owned();
         let Some(node) = source.or(target).filter(|_| is_sound) else {
             let end = if source.is_none() { "source" } else { "target" };
-            return Err(format!("an edge needs two nodes, but the row {} has no {end}", quoted(&row())));
+            return Err(format!(
+                "an edge needs two nodes, but the row {} has no {end}",
+                quoted(&row())
+            ));
         };
         self.listed.lone.push(node);
         self.first_lone.get_or_insert_with(row);
@@ -117,18 +139,25 @@ impl<'a> Run<'a> {
             return Ok(());
         }
         let mut words = line.split_ascii_whitespace();
-        let [Some(source), Some(target), weight, None] = std::array::from_fn(|_| words.next()) else {
+        let [Some(source), Some(target), weight, None] = std::array::from_fn(|_| words.next())
+        else {
             return Err("an edge needs two nodes, and may add a weight".to_owned());
         };
         let [source, target] = [source, target].map(|word| self.listed.key(&from_word(word)));
         self.weighted += usize::from(weight.is_some());
-        self.listed.edges.push(Edge { source, target, weight: weight.map_or(Ok(1.0), words::number)? });
+        self.listed.edges.push(Edge {
+            source,
+            target,
+            weight: weight.map_or(Ok(1.0), words::number)?,
+        });
         Ok(())
     }
 
     #[inline]
     fn text(&mut self, field: &Field<'a>) -> Field<'a> {
-        let Some(name) = unguarded(field) else { return field.clone() };
+        let Some(name) = unguarded(field) else {
+            return field.clone();
+        };
         self.unguarded = true;
         name.to_owned().into()
     }
@@ -147,12 +176,16 @@ fn entries(dictionary: &str) -> impl Iterator<Item = (&str, &str)> {
         }
         c == ',' && quote.is_none() && depth == 0
     };
-    dictionary[1..dictionary.len() - 1].split(is_separator).filter_map(|entry| {
-        let (key, value) = entry.split_once("':").or_else(|| entry.split_once("\":"))?;
-        let value = value.trim();
-        let wrapped = value.strip_prefix("np.").and_then(|call| call.strip_suffix(')')?.split_once('('));
-        let [key, value] =
-            [key, wrapped.map_or(value, |(_, inner)| inner)].map(|text| text.trim_matches([' ', '\'', '"']));
-        Some((key, value))
-    })
+    dictionary[1..dictionary.len() - 1]
+        .split(is_separator)
+        .filter_map(|entry| {
+            let (key, value) = entry.split_once("':").or_else(|| entry.split_once("\":"))?;
+            let value = value.trim();
+            let wrapped = value
+                .strip_prefix("np.")
+                .and_then(|call| call.strip_suffix(')')?.split_once('('));
+            let [key, value] = [key, wrapped.map_or(value, |(_, inner)| inner)]
+                .map(|text| text.trim_matches([' ', '\'', '"']));
+            Some((key, value))
+        })
 }

@@ -28,12 +28,21 @@ pub fn sample(len: usize) -> Vec<usize> {
     if len <= RUNS * RUN_LENGTH {
         return (0..len).collect();
     }
-    (0..RUNS).map(|run| run * (len / RUNS)).flat_map(|start| start..start + RUN_LENGTH).collect()
+    (0..RUNS)
+        .map(|run| run * (len / RUNS))
+        .flat_map(|start| start..start + RUN_LENGTH)
+        .collect()
 }
 
 /// From 0 for equal values to 1, whatever their scale: a term of the Canberra distance. A missing value tells nothing.
 fn difference(a: f64, b: f64) -> Option<f64> {
-    (a.is_finite() && b.is_finite()).then(|| if a == b { 0.0 } else { (a - b).abs() / (a.abs() + b.abs()) })
+    (a.is_finite() && b.is_finite()).then(|| {
+        if a == b {
+            0.0
+        } else {
+            (a - b).abs() / (a.abs() + b.abs())
+        }
+    })
 }
 
 impl Period {
@@ -41,7 +50,9 @@ impl Period {
         let places = sample(floats.len);
         let (mut means, mut squared_errors) = (Vec::new(), 0.0);
         for lag in 1..=MULTIPLES * WIDTHS.end() {
-            let at_lag = |&place: &usize| difference(floats.get(place), floats.get((place + lag) % floats.len));
+            let at_lag = |&place: &usize| {
+                difference(floats.get(place), floats.get((place + lag) % floats.len))
+            };
             let (mut count, mut sum, mut squares) = (0, 0.0, 0.0);
             for difference in places.iter().filter_map(at_lag) {
                 count += 1;
@@ -55,7 +66,11 @@ impl Period {
         let mut sorted = means.clone();
         sorted.sort_by(f64::total_cmp);
         let median = sorted[sorted.len() / 2];
-        let worst = |width: usize| (1..=MULTIPLES).map(|multiple| means[multiple * width - 1]).fold(0.0, f64::max);
+        let worst = |width: usize| {
+            (1..=MULTIPLES)
+                .map(|multiple| means[multiple * width - 1])
+                .fold(0.0, f64::max)
+        };
         let widths = WIDTHS.filter(|width| floats.len >= FEWEST_POINTS * width);
         Self {
             gains: widths.map(|width| (width, median - worst(width))).collect(),
@@ -64,7 +79,10 @@ impl Period {
     }
 
     fn gain(&self, width: usize) -> Option<f64> {
-        self.gains.iter().find(|(own, _)| *own == width).map(|&(_, gain)| gain)
+        self.gains
+            .iter()
+            .find(|(own, _)| *own == width)
+            .map(|&(_, gain)| gain)
     }
 
     fn best_gain(&self) -> f64 {
@@ -83,9 +101,14 @@ impl Period {
 
     /// Whether another width explains the numbers far better, or a part of this one explains them as well.
     pub fn contradicts(&self, width: usize) -> bool {
-        let Some(gain) = self.gain(width) else { return false };
+        let Some(gain) = self.gain(width) else {
+            return false;
+        };
         let is_part = |&(part, own): &(usize, f64)| {
-            part < width && width.is_multiple_of(part) && own > self.noise && own >= gain - self.noise / 2.0
+            part < width
+                && width.is_multiple_of(part)
+                && own > self.noise
+                && own >= gain - self.noise / 2.0
         };
         let best = self.best_gain();
         (best - gain > self.noise && 4.0 * gain < best) || self.gains.iter().any(is_part)
@@ -93,6 +116,8 @@ impl Period {
 
     /// The narrowest width that the numbers show and do not contradict.
     pub fn likeliest(&self) -> Option<usize> {
-        WIDTHS.into_iter().find(|&width| self.shows(width) && !self.contradicts(width))
+        WIDTHS
+            .into_iter()
+            .find(|&width| self.shows(width) && !self.contradicts(width))
     }
 }

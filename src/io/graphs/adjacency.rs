@@ -15,8 +15,13 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
         if names == [line] || names[0].ends_with([',', ';']) && !line.starts_with('"') {
             names = line.split([',', ';']).map(str::trim).collect();
         }
-        let mut names = names.into_iter().take_while(|name| *name != "#").filter(|name| !name.is_empty());
-        let Some(node) = names.next() else { return Ok(()) };
+        let mut names = names
+            .into_iter()
+            .take_while(|name| *name != "#")
+            .filter(|name| !name.is_empty());
+        let Some(node) = names.next() else {
+            return Ok(());
+        };
         let node = graph.row(node.strip_suffix(':').unwrap_or(node))?;
         for name in names {
             let edge = Edge::new(node, graph.row(name)?);

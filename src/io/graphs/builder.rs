@@ -48,24 +48,40 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds `count` nodes, called 1, 2 and so on after `prefix`, for a format that refers to them by position.
-    pub fn number_nodes(&mut self, prefix: &str, count: usize, source: &Source) -> Result<(), String> {
+    pub fn number_nodes(
+        &mut self,
+        prefix: &str,
+        count: usize,
+        source: &Source,
+    ) -> Result<(), String> {
         let limit = MAX_ROWS.min(source.bytes().len() + MAX_UNLISTED_NODES) - self.ids.len();
         if count > limit {
-            return Err(format!("{count} nodes are more than the limit of {limit} for a file of this size"));
+            return Err(format!(
+                "{count} nodes are more than the limit of {limit} for a file of this size"
+            ));
         }
-        self.ids.extend((1..=count).map(|number| format!("{prefix}{number}")));
+        self.ids
+            .extend((1..=count).map(|number| format!("{prefix}{number}")));
         Ok(())
     }
 
     /// Adds an edge between two ids, and gives its index.
-    pub fn link(&mut self, source: &str, target: &str, directed: Option<bool>) -> Result<usize, String> {
+    pub fn link(
+        &mut self,
+        source: &str,
+        target: &str,
+        directed: Option<bool>,
+    ) -> Result<usize, String> {
         let edge = Edge::new(self.row(source)?, self.row(target)?);
         Ok(self.edges.push(edge, directed))
     }
 
     pub fn weigh(&mut self, edge: usize, weight: &str) -> Result<(), String> {
         if !weight.trim().is_empty() {
-            self.edges.weigh(edge, words::number(weight).map_err(|cause| format!("the weight {cause}"))?);
+            self.edges.weigh(
+                edge,
+                words::number(weight).map_err(|cause| format!("the weight {cause}"))?,
+            );
         }
         Ok(())
     }
@@ -73,8 +89,13 @@ impl<'a> Builder<'a> {
     /// Sets the colour channels of a node from `#RRGGBB`, and tells whether the text had that form.
     pub fn paint(&mut self, row: usize, colour: &str) -> Result<bool, String> {
         let digits = colour.strip_prefix('#').filter(|digits| digits.len() == 6);
-        let Some(packed) = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()) else { return Ok(false) };
-        for (name, channel) in ["red", "green", "blue"].into_iter().zip(&packed.to_be_bytes()[1..]) {
+        let Some(packed) = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok()) else {
+            return Ok(false);
+        };
+        for (name, channel) in ["red", "green", "blue"]
+            .into_iter()
+            .zip(&packed.to_be_bytes()[1..])
+        {
             self.nodes.set(name, row, channel.to_string())?;
         }
         Ok(true)
@@ -101,13 +122,19 @@ impl<'a> Builder<'a> {
         }
         let undeclared = self.declared.iter().filter(|declared| !**declared).count();
         if (1..self.ids.len()).contains(&undeclared) {
-            progress.note(format!("Added {} that only edges name.", counted(undeclared, "node")));
+            progress.note(format!(
+                "Added {} that only edges name.",
+                counted(undeclared, "node")
+            ));
         }
         if !self.left_out.is_empty() {
             progress.note(format!("Left out: {}.", self.left_out.join(", ")));
         }
         let attributes = self.nodes.finish(self.ids.len(), progress)?;
-        let mut dataset = Dataset { attributes, ..self.edges.finish(self.ids, source)? };
+        let mut dataset = Dataset {
+            attributes,
+            ..self.edges.finish(self.ids, source)?
+        };
         if !self.ids_are_names {
             name_by_labels(&mut dataset, progress);
         }
@@ -120,23 +147,49 @@ impl<'a> Builder<'a> {
 pub fn numbered(word: &str, count: usize) -> Result<u32, String> {
     match word.parse::<usize>() {
         Ok(number) if (1..=count).contains(&number) => Ok(number as u32 - 1),
-        _ => Err(format!("{} is not a whole number from 1 to {count}", quoted(word))),
+        _ => Err(format!(
+            "{} is not a whole number from 1 to {count}",
+            quoted(word)
+        )),
     }
 }
 
 /// Where the ids only count the nodes and the labels tell them apart, the two change places.
 fn name_by_labels(dataset: &mut Dataset, progress: &Progress) {
     let is_serial = |id: &String| id.trim_start_matches('n').parse::<f64>().is_ok();
-    let Some(ids) = dataset.names.clone().filter(|ids| ids.iter().all(is_serial)) else { return };
-    let Some(column) = dataset.attribute("label").or(dataset.attribute("name")).cloned() else { return };
-    let Values::Text(labels) = &*column.values else { return };
+    let Some(ids) = dataset
+        .names
+        .clone()
+        .filter(|ids| ids.iter().all(is_serial))
+    else {
+        return;
+    };
+    let Some(column) = dataset
+        .attribute("label")
+        .or(dataset.attribute("name"))
+        .cloned()
+    else {
+        return;
+    };
+    let Values::Text(labels) = &*column.values else {
+        return;
+    };
     let mut seen = HashSet::default();
-    if !labels.iter().all(|label| !label.is_empty() && seen.insert(label)) {
+    if !labels
+        .iter()
+        .all(|label| !label.is_empty() && seen.insert(label))
+    {
         return progress.note("Named the nodes by their ids, since labels are missing or repeat.");
     }
-    dataset.attributes.retain(|attribute| attribute.name != column.name);
+    dataset
+        .attributes
+        .retain(|attribute| attribute.name != column.name);
     if *labels != *ids {
-        let name = if dataset.attribute("id").is_some() { "node_id" } else { "id" };
+        let name = if dataset.attribute("id").is_some() {
+            "node_id"
+        } else {
+            "id"
+        };
         dataset.attributes.push(Attribute::new(name, ids.to_vec()));
         dataset.names = Some(Arc::new(labels.clone()));
     }
@@ -145,19 +198,40 @@ fn name_by_labels(dataset: &mut Dataset, progress: &Progress) {
 /// Makes positions of the attributes x, y and z. A z that never varies stays an attribute, so the drawing is flat.
 fn place(dataset: &mut Dataset, progress: &Progress) {
     let rows = 0..dataset.len();
-    let axis = |name: &str| dataset.attribute(name).filter(|axis| axis.values.is_numeric()).cloned();
+    let axis = |name: &str| {
+        dataset
+            .attribute(name)
+            .filter(|axis| axis.values.is_numeric())
+            .cloned()
+    };
     let is_whole = |axis: &Attribute| rows.clone().all(|row| axis.values.number(row).is_finite());
-    let varies = |axis: &Attribute| rows.clone().any(|row| axis.values.number(row) != axis.values.number(0));
-    let (Some(x), Some(y)) = (axis("x"), axis("y")) else { return };
-    let axes: Vec<_> = [x, y].into_iter().chain(axis("z").filter(|z| is_whole(z) && varies(z))).collect();
+    let varies = |axis: &Attribute| {
+        rows.clone()
+            .any(|row| axis.values.number(row) != axis.values.number(0))
+    };
+    let (Some(x), Some(y)) = (axis("x"), axis("y")) else {
+        return;
+    };
+    let axes: Vec<_> = [x, y]
+        .into_iter()
+        .chain(axis("z").filter(|z| is_whole(z) && varies(z)))
+        .collect();
     if !axes.iter().all(is_whole) || !axes.iter().any(varies) {
-        return progress.note("Kept x and y as attributes, since they do not give each node a place.");
+        return progress
+            .note("Kept x and y as attributes, since they do not give each node a place.");
     }
     let values = rows.flat_map(|row| axes.iter().map(move |axis| axis.values.number(row)));
-    dataset.positions = Some(Arc::new(if axes.iter().all(|axis| matches!(*axis.values, Values::F32(_))) {
-        Matrix::new(values.map(|value| value as f32).collect(), axes.len())
-    } else {
-        Matrix::new::<f64>(values.collect(), axes.len())
-    }));
-    dataset.attributes.retain(|attribute| axes.iter().all(|axis| axis.name != attribute.name));
+    dataset.positions = Some(Arc::new(
+        if axes
+            .iter()
+            .all(|axis| matches!(*axis.values, Values::F32(_)))
+        {
+            Matrix::new(values.map(|value| value as f32).collect(), axes.len())
+        } else {
+            Matrix::new::<f64>(values.collect(), axes.len())
+        },
+    ));
+    dataset
+        .attributes
+        .retain(|attribute| axes.iter().all(|axis| axis.name != attribute.name));
 }

@@ -26,7 +26,10 @@ struct Parser {
 }
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
-    let mut parser = Parser { is_first_edition: source.options.edition.is_first(), ..Parser::default() };
+    let mut parser = Parser {
+        is_first_edition: source.options.edition.is_first(),
+        ..Parser::default()
+    };
     xml::parse(source, &mut parser)?;
     parser.graph.retype_numbers(source);
     parser.graph.finish(source)
@@ -39,7 +42,11 @@ fn key(id: &str) -> String {
 
 impl Parser {
     fn declared(&mut self) -> &mut Properties<'static> {
-        if self.declares_edges { &mut self.graph.edges.properties } else { &mut self.graph.nodes }
+        if self.declares_edges {
+            &mut self.graph.edges.properties
+        } else {
+            &mut self.graph.nodes
+        }
     }
 
     /// Copies XML attributes of `element` to the open edge or node, each under a name of ours.
@@ -50,14 +57,24 @@ impl Parser {
             (None, None) => return Ok(()),
         };
         for (theirs, ours) in names {
-            element.get(theirs)?.map_or(Ok(()), |value| properties.set(ours, row, value))?;
+            element
+                .get(theirs)?
+                .map_or(Ok(()), |value| properties.set(ours, row, value))?;
         }
         Ok(())
     }
 
     fn edge(&mut self, element: &Element) -> Result<(), String> {
-        let directed = Some(element.get("type")?.map_or(self.directed, |kind| kind == "directed"));
-        let edge = self.graph.link(&element.require("source")?, &element.require("target")?, directed)?;
+        let directed = Some(
+            element
+                .get("type")?
+                .map_or(self.directed, |kind| kind == "directed"),
+        );
+        let edge = self.graph.link(
+            &element.require("source")?,
+            &element.require("target")?,
+            directed,
+        )?;
         self.edge = Some(edge);
         self.weights = [element.get("weight")?, None];
         self.copy(element, &[("label", "label"), ("kind", "kind")])
@@ -65,19 +82,30 @@ impl Parser {
 
     /// The edge's own weight comes first. An attribute that says otherwise is kept beside it.
     fn close_edge(&mut self) -> Result<(), String> {
-        let Some(edge) = self.edge.take() else { return Ok(()) };
+        let Some(edge) = self.edge.take() else {
+            return Ok(());
+        };
         match std::mem::take(&mut self.weights) {
             [Some(own), Some(other)] if words::number(&own) != words::number(&other) => {
-                self.graph.edges.properties.set("weight_attribute", edge, other)?;
+                self.graph
+                    .edges
+                    .properties
+                    .set("weight_attribute", edge, other)?;
                 self.graph.weigh(edge, &own)
             }
-            [own, other] => self.graph.weigh(edge, &own.or(other).or(self.default_weight.clone()).unwrap_or_default()),
+            [own, other] => self.graph.weigh(
+                edge,
+                &own.or(other)
+                    .or(self.default_weight.clone())
+                    .unwrap_or_default(),
+            ),
         }
     }
 
     /// Gephi also gives weights that change with time as values for `weight`, which it need not declare.
     fn is_weight(&self, key_of_value: &str) -> bool {
-        !self.is_first_edition && key_of_value == self.weight_key.clone().unwrap_or_else(|| key("weight"))
+        !self.is_first_edition
+            && key_of_value == self.weight_key.clone().unwrap_or_else(|| key("weight"))
     }
 }
 
@@ -87,17 +115,26 @@ impl Handler for Parser {
     fn open(&mut self, element: &Element) -> Result<(), String> {
         match element.name() {
             "graph" => {
-                self.directed = element.get("defaultedgetype")?.is_some_and(|kind| kind == "directed");
+                self.directed = element
+                    .get("defaultedgetype")?
+                    .is_some_and(|kind| kind == "directed");
                 if element.get("mode")?.is_some_and(|mode| mode == "dynamic") {
                     self.graph.leave_out("the times of nodes, edges and values");
                 }
                 // Declared first, these keep their names if the file has attributes called the same.
                 self.graph.nodes.entry("label", Type::Text)?;
-                ["x", "y", "z"].iter().try_for_each(|axis| self.graph.nodes.entry(axis, Type::Double).map(drop))?;
+                ["x", "y", "z"]
+                    .iter()
+                    .try_for_each(|axis| self.graph.nodes.entry(axis, Type::Double).map(drop))?;
             }
-            "attributes" => self.declares_edges = element.get("class")?.is_some_and(|class| class == "edge"),
+            "attributes" => {
+                self.declares_edges = element.get("class")?.is_some_and(|class| class == "edge")
+            }
             "attribute" => {
-                let (id, kind) = (element.require("id")?, Type::named(&element.get("type")?.unwrap_or_default()));
+                let (id, kind) = (
+                    element.require("id")?,
+                    Type::named(&element.get("type")?.unwrap_or_default()),
+                );
                 let title = element.get("title")?.unwrap_or_else(|| id.clone());
                 self.key = key(&id);
                 if self.declares_edges && title.eq_ignore_ascii_case("weight") {
@@ -106,19 +143,25 @@ impl Handler for Parser {
                 self.declared().entry(&key(&id), kind)?.name = title;
             }
             "node" => {
-                self.nodes.push(self.graph.declare(&element.require("id")?)?);
+                self.nodes
+                    .push(self.graph.declare(&element.require("id")?)?);
                 self.copy(element, &[("label", "label"), ("pid", "parent")])?;
             }
             "edge" => self.edge(element)?,
             "attvalue" => {
                 // GEXF 1.0 says `id`.
-                let id = element.get("for")?.map_or_else(|| element.require("id"), Ok)?;
+                let id = element
+                    .get("for")?
+                    .map_or_else(|| element.require("id"), Ok)?;
                 match element.get("value")? {
                     Some(value)
-                        if self.edge.is_some() && self.is_weight(&key(&id)) && words::number(&value).is_ok() =>
+                        if self.edge.is_some()
+                            && self.is_weight(&key(&id))
+                            && words::number(&value).is_ok() =>
                     {
                         if self.weights[1].replace(value).is_some() {
-                            self.graph.leave_out("all but the last of an edge's weights");
+                            self.graph
+                                .leave_out("all but the last of an edge's weights");
                         }
                     }
                     _ => self.copy(element, &[("value", &key(&id))])?,
@@ -127,9 +170,16 @@ impl Handler for Parser {
             "position" => self.copy(element, &[("x", "x"), ("y", "y"), ("z", "z")])?,
             "color" => match (element.get("hex")?, self.edge, self.nodes.last()) {
                 (Some(hex), None, Some(&row)) if self.graph.paint(row, &hex)? => {}
-                _ => {
-                    self.copy(element, &[("r", "red"), ("g", "green"), ("b", "blue"), ("a", "alpha"), ("hex", "hex")])?
-                }
+                _ => self.copy(
+                    element,
+                    &[
+                        ("r", "red"),
+                        ("g", "green"),
+                        ("b", "blue"),
+                        ("a", "alpha"),
+                        ("hex", "hex"),
+                    ],
+                )?,
             },
             name @ ("size" | "thickness" | "shape") => self.copy(element, &[("value", name)])?,
             _ => {}
@@ -139,7 +189,11 @@ impl Handler for Parser {
 
     fn close(&mut self, name: &str, text: &str) -> Result<(), String> {
         match name {
-            "default" if self.declares_edges && self.is_weight(&self.key) && words::number(text).is_ok() => {
+            "default"
+                if self.declares_edges
+                    && self.is_weight(&self.key)
+                    && words::number(text).is_ok() =>
+            {
                 self.default_weight = Some(text.to_owned());
             }
             "default" => {

@@ -32,14 +32,22 @@ const MAX_KEY_BYTES: usize = 256;
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let text = source.text()?;
-    let mut parser = Parser { text: &text, ..Parser::default() };
+    let mut parser = Parser {
+        text: &text,
+        ..Parser::default()
+    };
     while parser.at < text.len() {
         let start = parser.at;
-        parser.step().map_err(|cause| lines::place(text.as_bytes(), parser.at).fault(cause))?;
+        parser
+            .step()
+            .map_err(|cause| lines::place(text.as_bytes(), parser.at).fault(cause))?;
         source.progress.advance((parser.at - start) as u64)?;
     }
     if let Some(key) = parser.path.last() {
-        return Err(Fault::invalid(format!("the file ends inside the list {}", quoted(key))));
+        return Err(Fault::invalid(format!(
+            "the file ends inside the list {}",
+            quoted(key)
+        )));
     }
     parser.graph.finish(source)
 }
@@ -56,8 +64,15 @@ impl<'a> Parser<'a> {
                     continue;
                 }
                 Some(b'[' | b']') => 1,
-                Some(b'"') => rest[1..].find('"').ok_or("a quote opens here and never closes")? + 2,
-                _ => rest.find(|c: char| c.is_whitespace() || "[]\"".contains(c)).unwrap_or(rest.len()),
+                Some(b'"') => {
+                    rest[1..]
+                        .find('"')
+                        .ok_or("a quote opens here and never closes")?
+                        + 2
+                }
+                _ => rest
+                    .find(|c: char| c.is_whitespace() || "[]\"".contains(c))
+                    .unwrap_or(rest.len()),
             };
             self.at += length;
             return Ok(&rest[..length]);
@@ -69,8 +84,14 @@ impl<'a> Parser<'a> {
         let key = match self.token()? {
             "" => return Ok(()),
             "]" => return self.close(),
-            key if key.starts_with(|c: char| c.is_alphabetic() || c == '_') && key.len() <= MAX_KEY_BYTES => key,
-            "<?xml" => return Err("this is XML, perhaps geographic GML, and not a GML graph".to_owned()),
+            key if key.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                && key.len() <= MAX_KEY_BYTES =>
+            {
+                key
+            }
+            "<?xml" => {
+                return Err("this is XML, perhaps geographic GML, and not a GML graph".to_owned());
+            }
             other => return Err(format!("{} is not a key", quoted(other))),
         };
         match (self.token()?, &self.path[..]) {
@@ -81,15 +102,29 @@ impl<'a> Parser<'a> {
                 self.path.push(key);
             }
             _ if self.graphs > 1 => self.graph.leave_out("all after the first graph"),
-            (value, ["graph"]) if key == "directed" => self.graph.edges.directed = value.trim_matches('"') == "1",
+            (value, ["graph"]) if key == "directed" => {
+                self.graph.edges.directed = value.trim_matches('"') == "1"
+            }
             (value, ["graph", "node" | "edge", lists @ ..]) if lists.len() <= 1 => {
-                let key = lists.first().map_or_else(|| key.to_owned(), |list| format!("{list}.{key}"));
+                let key = lists
+                    .first()
+                    .map_or_else(|| key.to_owned(), |list| format!("{list}.{key}"));
                 self.entries.push(match value.strip_prefix('"') {
-                    Some(string) => Entry { key, value: unescaped(&string[..string.len() - 1]), kind: Type::Text },
-                    None => Entry { key, value: value.into(), kind: Type::Unknown },
+                    Some(string) => Entry {
+                        key,
+                        value: unescaped(&string[..string.len() - 1]),
+                        kind: Type::Text,
+                    },
+                    None => Entry {
+                        key,
+                        value: value.into(),
+                        kind: Type::Unknown,
+                    },
                 });
             }
-            (_, ["graph", "node" | "edge", ..]) => self.graph.leave_out("lists within the lists of nodes and edges"),
+            (_, ["graph", "node" | "edge", ..]) => self
+                .graph
+                .leave_out("lists within the lists of nodes and edges"),
             _ => {}
         }
         Ok(())
@@ -112,7 +147,9 @@ impl<'a> Parser<'a> {
     }
 
     fn node(&mut self) -> Result<(), String> {
-        let id = self.remove("id").ok_or("the node that ends here has no id")?;
+        let id = self
+            .remove("id")
+            .ok_or("the node that ends here has no id")?;
         let row = self.graph.declare(&id)?;
         for Entry { key, value, kind } in self.entries.drain(..) {
             let name = match &*key {
@@ -120,7 +157,12 @@ impl<'a> Parser<'a> {
                 "graphics.x" | "graphics.y" | "graphics.z" => &key["graphics.".len()..],
                 _ => &key,
             };
-            self.graph.nodes.set_typed(name, row, value, if name == "label" { Type::Text } else { kind })?;
+            self.graph.nodes.set_typed(
+                name,
+                row,
+                value,
+                if name == "label" { Type::Text } else { kind },
+            )?;
         }
         Ok(())
     }
@@ -131,12 +173,18 @@ impl<'a> Parser<'a> {
         let directed = self.remove("directed").map(|value| value == "1");
         let edge = self.graph.link(&source, &target, directed)?;
         let is_value = |entry: &Entry| entry.key == "value" && entry.kind != Type::Text;
-        let key = if self.entries.iter().any(is_value) { "value" } else { "weight" };
+        let key = if self.entries.iter().any(is_value) {
+            "value"
+        } else {
+            "weight"
+        };
         if let Some(weight) = self.remove("weight").or_else(|| self.remove(key)) {
             self.graph.weigh(edge, &weight)?;
         }
         let properties = &mut self.graph.edges.properties;
-        self.entries.drain(..).try_for_each(|entry| properties.set_typed(&entry.key, edge, entry.value, entry.kind))
+        self.entries
+            .drain(..)
+            .try_for_each(|entry| properties.set_typed(&entry.key, edge, entry.value, entry.kind))
     }
 }
 

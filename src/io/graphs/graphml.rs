@@ -47,10 +47,16 @@ impl Parser {
     fn declare(&mut self, element: &Element) -> Result<(), String> {
         self.key = element.require("id")?;
         self.domain = element.get("for")?.unwrap_or_else(|| "all".to_owned());
-        let name = element.get("attr.name")?.unwrap_or_else(|| self.key.clone());
+        let name = element
+            .get("attr.name")?
+            .unwrap_or_else(|| self.key.clone());
         let kind = Type::named(&element.get("attr.type")?.unwrap_or_default());
         if matches!(&*self.domain, "node" | "all") {
-            self.graph.nodes.entry(&self.key, kind)?.name.clone_from(&name);
+            self.graph
+                .nodes
+                .entry(&self.key, kind)?
+                .name
+                .clone_from(&name);
         }
         if matches!(&*self.domain, "edge" | "all") {
             if name.eq_ignore_ascii_case("weight") {
@@ -69,16 +75,26 @@ impl Parser {
         if self.weights.contains(&self.key) {
             self.default_weight = Some(words::number(text)?);
         } else if matches!(&*self.domain, "edge" | "all") {
-            self.graph.edges.properties.entry(&self.key, Type::Text)?.default = Some(text.to_owned());
+            self.graph
+                .edges
+                .properties
+                .entry(&self.key, Type::Text)?
+                .default = Some(text.to_owned());
         }
         Ok(())
     }
 
     fn edge(&mut self, element: &Element) -> Result<usize, String> {
-        let own = element.get("directed")?.map(|value| value == "true" || value == "1");
+        let own = element
+            .get("directed")?
+            .map(|value| value == "true" || value == "1");
         let inherited = matches!(self.owners.last(), Some(Owner::Graph { directed: true }));
         self.weight = self.default_weight;
-        self.graph.link(&element.require("source")?, &element.require("target")?, Some(own.unwrap_or(inherited)))
+        self.graph.link(
+            &element.require("source")?,
+            &element.require("target")?,
+            Some(own.unwrap_or(inherited)),
+        )
     }
 
     fn drawing(&mut self, element: &Element) -> Result<(), String> {
@@ -86,11 +102,14 @@ impl Parser {
         match (element.name(), self.owners.last()) {
             ("Geometry", Some(&Owner::Node(row))) => {
                 for axis in ["x", "y"] {
-                    self.graph.nodes.set(axis, row, element.get(axis)?.unwrap_or_default())?;
+                    self.graph
+                        .nodes
+                        .set(axis, row, element.get(axis)?.unwrap_or_default())?;
                 }
             }
             ("Fill", Some(&Owner::Node(row))) => {
-                self.graph.paint(row, &element.get("color")?.unwrap_or_default())?;
+                self.graph
+                    .paint(row, &element.get("color")?.unwrap_or_default())?;
             }
             _ => {}
         }
@@ -109,9 +128,13 @@ impl Handler for Parser {
                 return Ok(());
             }
             "graph" => {
-                let directed = element.get("edgedefault")?.is_some_and(|default| default == "directed");
+                let directed = element
+                    .get("edgedefault")?
+                    .is_some_and(|default| default == "directed");
                 self.graph.edges.directed |= directed;
-                self.graph.ids_are_names |= element.get("parse.nodeids")?.is_some_and(|ids| ids == "free");
+                self.graph.ids_are_names |= element
+                    .get("parse.nodeids")?
+                    .is_some_and(|ids| ids == "free");
                 Owner::Graph { directed }
             }
             "node" => Owner::Node(self.graph.declare(&element.require("id")?)?),
@@ -130,14 +153,27 @@ impl Handler for Parser {
         match (name, self.owners.last()) {
             ("default", _) if !text.trim().is_empty() => self.set_default(text)?,
             ("data", _) if self.is_drawing => self.graph.leave_out("drawing styles"),
-            ("data", Some(&Owner::Node(row))) => self.graph.nodes.set(&self.key, row, text.to_owned())?,
-            ("data", Some(Owner::Edge(_))) if self.weights.contains(&self.key) => {
-                self.weight = (!text.trim().is_empty()).then(|| words::number(text)).transpose()?;
+            ("data", Some(&Owner::Node(row))) => {
+                self.graph.nodes.set(&self.key, row, text.to_owned())?
             }
-            ("data", Some(&Owner::Edge(edge))) => self.graph.edges.properties.set(&self.key, edge, text.to_owned())?,
-            ("data", _) if !text.trim().is_empty() => self.graph.leave_out("attributes of the whole graph"),
+            ("data", Some(Owner::Edge(_))) if self.weights.contains(&self.key) => {
+                self.weight = (!text.trim().is_empty())
+                    .then(|| words::number(text))
+                    .transpose()?;
+            }
+            ("data", Some(&Owner::Edge(edge))) => {
+                self.graph
+                    .edges
+                    .properties
+                    .set(&self.key, edge, text.to_owned())?
+            }
+            ("data", _) if !text.trim().is_empty() => {
+                self.graph.leave_out("attributes of the whole graph")
+            }
             ("NodeLabel", Some(&Owner::Node(row))) if !text.trim().is_empty() => {
-                self.graph.nodes.set_typed("label", row, text.trim().to_owned(), Type::Text)?;
+                self.graph
+                    .nodes
+                    .set_typed("label", row, text.trim().to_owned(), Type::Text)?;
             }
             ("graph" | "node" | "edge" | "hyperedge" | "port", _) => {
                 if let (Some(Owner::Edge(edge)), Some(weight)) = (self.owners.pop(), self.weight) {

@@ -16,5 +16,11 @@ use builder::Builder;
 const MAX_DEPTH: usize = 256;
 
 fn check_depth(depth: usize) -> Result<(), String> {
-    if depth < MAX_DEPTH { Ok(()) } else { Err(format!("this is nested deeper than the limit of {MAX_DEPTH}")) }
+    if depth < MAX_DEPTH {
+        Ok(())
+    } else {
+        Err(format!(
+            "this is nested deeper than the limit of {MAX_DEPTH}"
+        ))
+    }
 }

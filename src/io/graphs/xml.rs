@@ -19,12 +19,22 @@ impl Element<'_> {
     }
 
     pub fn get(&self, key: &str) -> Result<Option<String>, String> {
-        let Some(attribute) = self.0.try_get_attribute(key).map_err(cause)? else { return Ok(None) };
-        Ok(Some(from_xml(&attribute.normalized_value(XmlVersion::Implicit1_0).map_err(cause)?).into_owned()))
+        let Some(attribute) = self.0.try_get_attribute(key).map_err(cause)? else {
+            return Ok(None);
+        };
+        Ok(Some(
+            from_xml(
+                &attribute
+                    .normalized_value(XmlVersion::Implicit1_0)
+                    .map_err(cause)?,
+            )
+            .into_owned(),
+        ))
     }
 
     pub fn require(&self, key: &str) -> Result<String, String> {
-        self.get(key)?.ok_or_else(|| format!("this {} has no {key}", self.name()))
+        self.get(key)?
+            .ok_or_else(|| format!("this {} has no {key}", self.name()))
     }
 }
 
@@ -39,7 +49,12 @@ pub trait Handler {
 }
 
 fn cause(error: impl ToString) -> String {
-    let message: String = error.to_string().chars().filter(|c| !c.is_control()).take(200).collect();
+    let message: String = error
+        .to_string()
+        .chars()
+        .filter(|c| !c.is_control())
+        .take(200)
+        .collect();
     format!("this is not valid XML: {message}")
 }
 
@@ -56,28 +71,44 @@ pub fn parse<H: Handler>(source: &Source, handler: &mut H) -> Result<(), Fault> 
         let taken = event.and_then(|event| take(event, &mut texts, handler));
         taken.map_err(|cause| lines::place(document.as_bytes(), at).fault(cause))?;
         let end = reader.buffer_position() as usize;
-        source.progress.advance(end.saturating_sub(std::mem::replace(&mut at, end)) as u64)?;
+        source
+            .progress
+            .advance(end.saturating_sub(std::mem::replace(&mut at, end)) as u64)?;
     }
     Ok(())
 }
 
 /// `texts` holds the text so far of each open element.
 fn take<H: Handler>(event: Event, texts: &mut Vec<String>, handler: &mut H) -> Result<(), String> {
-    let mut append = |part: &str| texts.last_mut().into_iter().for_each(|text| text.push_str(part));
+    let mut append = |part: &str| {
+        texts
+            .last_mut()
+            .into_iter()
+            .for_each(|text| text.push_str(part))
+    };
     match event {
         Event::Start(start) => {
             let element = Element(start);
             if texts.is_empty() && element.name() != H::ROOT {
-                return Err(format!("the document is {}, not {}", quoted(element.name()), H::ROOT));
+                return Err(format!(
+                    "the document is {}, not {}",
+                    quoted(element.name()),
+                    H::ROOT
+                ));
             }
             check_depth(texts.len())?;
             texts.push(String::new());
             handler.open(&element)?;
         }
-        Event::End(end) => handler.close(end.local_name().into_inner(), &from_xml(&texts.pop().unwrap_or_default()))?,
+        Event::End(end) => handler.close(
+            end.local_name().into_inner(),
+            &from_xml(&texts.pop().unwrap_or_default()),
+        )?,
         Event::Text(part) => append(&part.xml10_content()),
         Event::CData(part) => append(&part.xml10_content()),
-        Event::GeneralRef(name) => append(&quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(cause)?),
+        Event::GeneralRef(name) => {
+            append(&quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(cause)?)
+        }
         Event::Eof => return Err("the file ends inside an element".to_owned()),
         _ => {}
     }
@@ -87,17 +118,24 @@ fn take<H: Handler>(event: Event, texts: &mut Vec<String>, handler: &mut H) -> R
 /// A document may declare an older encoding than UTF-8.
 fn decode<'a>(source: &'a Source) -> Result<Cow<'a, str>, Fault> {
     let label = match Reader::from_reader(source.bytes()).read_event() {
-        Ok(Event::Decl(declaration)) => declaration.encoding().and_then(Result::ok).map(Cow::into_owned),
+        Ok(Event::Decl(declaration)) => declaration
+            .encoding()
+            .and_then(Result::ok)
+            .map(Cow::into_owned),
         _ => None,
     };
     let declared = label.and_then(|label| Encoding::named(&label).ok());
     match (declared, source.options.encoding) {
         // The option may be meant for a table beside this file, so a true declaration of UTF-8 stands.
-        (Some(own), Some(_)) if own == Encoding::UTF_8 && str::from_utf8(source.bytes()).is_ok() => {
+        (Some(own), Some(_))
+            if own == Encoding::UTF_8 && str::from_utf8(source.bytes()).is_ok() =>
+        {
             Encoding::UTF_8.decode(source.bytes())
         }
         // A declaration that reads as ASCII is not in UTF-16, whatever it says.
-        (Some(older), None) if !older.name().starts_with("UTF-") => Ok(older.decode_lossy(source.bytes())),
+        (Some(older), None) if !older.name().starts_with("UTF-") => {
+            Ok(older.decode_lossy(source.bytes()))
+        }
         _ => source.text(),
     }
 }

@@ -8,8 +8,8 @@ use std::io::Cursor;
 use laz::LazVlr;
 use laz::laszip::ChunkTable;
 use laz::record::{
-    LayeredPointRecordCompressor, LayeredPointRecordDecompressor, RecordCompressor, RecordDecompressor,
-    SequentialPointRecordCompressor, SequentialPointRecordDecompressor,
+    LayeredPointRecordCompressor, LayeredPointRecordDecompressor, RecordCompressor,
+    RecordDecompressor, SequentialPointRecordCompressor, SequentialPointRecordDecompressor,
 };
 
 use super::guard::{self, Shallow};
@@ -33,30 +33,56 @@ pub fn decompress(
     length: usize,
 ) -> Result<Vec<Vec<u8>>, Fault> {
     let settings = envelope::find(envelope, envelope::LASZIP);
-    let settings = settings.ok_or_else(|| fault("the points are compressed, but the LASzip record is missing"))?;
-    let vlr = LazVlr::from_buffer(settings).map_err(|error| fault(format!("the LASzip record is corrupt: {error}")))?;
-    if vlr.items().iter().map(|item| usize::from(item.size())).sum::<usize>() != length || vlr.items().len() > 5 {
-        return Err(fault(format!("the LASzip record does not describe points of {length} bytes")));
+    let settings = settings
+        .ok_or_else(|| fault("the points are compressed, but the LASzip record is missing"))?;
+    let vlr = LazVlr::from_buffer(settings)
+        .map_err(|error| fault(format!("the LASzip record is corrupt: {error}")))?;
+    if vlr
+        .items()
+        .iter()
+        .map(|item| usize::from(item.size()))
+        .sum::<usize>()
+        != length
+        || vlr.items().len() > 5
+    {
+        return Err(fault(format!(
+            "the LASzip record does not describe points of {length} bytes"
+        )));
     }
     check_length(length)?;
     let chunks = if settings.starts_with(&UNCHUNKED) {
         vec![(&source.bytes()[start..], count)]
     } else {
-        contain("the table of chunks", || chunks(source.bytes(), &vlr, start, count, length))?
+        contain("the table of chunks", || {
+            chunks(source.bytes(), &vlr, start, count, length)
+        })?
     };
     source.progress.begin("Decompressing", count as u64);
     parallel::try_map(chunks.into_iter().enumerate(), |(index, (bytes, count))| {
         let what = format!("compressed chunk {index}");
         let corrupt = || fault(format!("{what} is cut short or corrupt"));
-        let times = if is_layered(&vlr) { guard::check_layers(bytes, length, &vlr).ok_or_else(corrupt)? } else { &[] };
-        let decode = || contain(&what, || decompress_chunk(bytes, count, length, &vlr, source.progress));
-        guard::with_room(times, decode)?.transpose()?.flatten().ok_or_else(corrupt)
+        let times = if is_layered(&vlr) {
+            guard::check_layers(bytes, length, &vlr).ok_or_else(corrupt)?
+        } else {
+            &[]
+        };
+        let decode = || {
+            contain(&what, || {
+                decompress_chunk(bytes, count, length, &vlr, source.progress)
+            })
+        };
+        guard::with_room(times, decode)?
+            .transpose()?
+            .flatten()
+            .ok_or_else(corrupt)
     })
 }
 
 pub fn check_length(length: usize) -> Result<(), Fault> {
     if length > LONGEST_RECORD {
-        return Err(fault(format!("compressed points of {length} bytes are over the limit of {LONGEST_RECORD}")));
+        return Err(fault(format!(
+            "compressed points of {length} bytes are over the limit of {LONGEST_RECORD}"
+        )));
     }
     Ok(())
 }
@@ -69,27 +95,46 @@ fn chunks<'a>(
     count: usize,
     length: usize,
 ) -> Result<Vec<(&'a [u8], usize)>, Fault> {
-    let address =
-        |at| usize::try_from(i64::from_le_bytes(bytes_at(bytes, at)?)).ok().filter(|&table| table >= start + 8);
+    let address = |at| {
+        usize::try_from(i64::from_le_bytes(bytes_at(bytes, at)?))
+            .ok()
+            .filter(|&table| table >= start + 8)
+    };
     // A writer that could not seek puts the address at the very end.
-    let table = address(start).or_else(|| address(bytes.len() - 8)).filter(|&table| table <= bytes.len() - 8);
-    let table = table.ok_or_else(|| fault("the file is cut short: its table of chunks is missing"))?;
+    let table = address(start)
+        .or_else(|| address(bytes.len() - 8))
+        .filter(|&table| table <= bytes.len() - 8);
+    let table =
+        table.ok_or_else(|| fault("the file is cut short: its table of chunks is missing"))?;
     let corrupt = || fault("the table of chunks is cut short or corrupt");
     let mut body = &bytes[start + 8..table];
     // A chunk starts with one plain record, though the last may be empty.
-    if bytes_at(bytes, table + 4).is_none_or(|listed| u32::from_le_bytes(listed) as usize > body.len() / length + 1) {
+    if bytes_at(bytes, table + 4)
+        .is_none_or(|listed| u32::from_le_bytes(listed) as usize > body.len() / length + 1)
+    {
         return Err(corrupt());
     }
     let varies = vlr.uses_variable_size_chunks();
     let (mut chunks, mut left) = (Vec::new(), count);
-    for entry in &ChunkTable::read(&mut Cursor::new(&bytes[table..]), varies).map_err(|_| corrupt())? {
-        let points = left.min(if varies { entry.point_count as usize } else { vlr.chunk_size() as usize });
-        let chunk = body.split_off(..entry.byte_count as usize).ok_or_else(corrupt)?;
+    for entry in
+        &ChunkTable::read(&mut Cursor::new(&bytes[table..]), varies).map_err(|_| corrupt())?
+    {
+        let points = left.min(if varies {
+            entry.point_count as usize
+        } else {
+            vlr.chunk_size() as usize
+        });
+        let chunk = body
+            .split_off(..entry.byte_count as usize)
+            .ok_or_else(corrupt)?;
         chunks.extend((points > 0).then_some((chunk, points)));
         left -= points;
     }
     if left > 0 {
-        return Err(fault(format!("its chunks hold {} of its {count} points", count - left)));
+        return Err(fault(format!(
+            "its chunks hold {} of its {count} points",
+            count - left
+        )));
     }
     Ok(chunks)
 }
@@ -117,7 +162,10 @@ fn decompress_chunk(
     let mut records = Vec::new();
     for batch in parallel::blocks(count, BATCH_BYTES / length) {
         records.resize(batch.end * length, 0);
-        if decoder.decompress_many(&mut records[batch.start * length..]).is_err() {
+        if decoder
+            .decompress_many(&mut records[batch.start * length..])
+            .is_err()
+        {
             return Ok(None);
         }
         progress.advance(batch.len() as u64)?;

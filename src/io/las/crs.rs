@@ -16,9 +16,15 @@ pub fn declare(
     envelope: &mut LasEnvelope,
     progress: &Progress,
 ) -> Result<(), Fault> {
-    let Some(mut crs) = cloud.provenance.crs_in_comments() else { return Ok(()) };
+    let Some(mut crs) = cloud.provenance.crs_in_comments() else {
+        return Ok(());
+    };
     if !crs.has_keys() {
-        crs.geotiff[0] = crs.text.as_deref().and_then(|text| keys_of_code(text, cloud)).unwrap_or_default();
+        crs.geotiff[0] = crs
+            .text
+            .as_deref()
+            .and_then(|text| keys_of_code(text, cloud))
+            .unwrap_or_default();
     }
     let fits_record = |data: &[u8]| data.len() < u16::MAX.into();
     let wkt = crs.wkt().filter(|wkt| fits_record(wkt.as_bytes()));
@@ -32,22 +38,36 @@ pub fn declare(
             }
             header.global_encoding |= LasEnvelope::WKT;
             let data = format!("{wkt}\0").into_bytes();
-            envelope.before.push(envelope::record((Crs::OWNER, Crs::WKT_RECORD), "OGC WKT", data));
+            envelope.before.push(envelope::record(
+                (Crs::OWNER, Crs::WKT_RECORD),
+                "OGC WKT",
+                data,
+            ));
         }
         _ if has_keys => {
             use_legacy_format(header, progress)?;
             header.global_encoding &= !LasEnvelope::WKT;
-            let parts = Crs::GEOTIFF_RECORDS.into_iter().zip(crs.geotiff).filter(|(_, data)| !data.is_empty());
-            envelope.before.extend(parts.map(|(number, data)| envelope::record((Crs::OWNER, number), "GeoTIFF", data)));
+            let parts = Crs::GEOTIFF_RECORDS
+                .into_iter()
+                .zip(crs.geotiff)
+                .filter(|(_, data)| !data.is_empty());
+            envelope.before.extend(
+                parts.map(|(number, data)| envelope::record((Crs::OWNER, number), "GeoTIFF", data)),
+            );
         }
-        _ => progress.note("Left out the coordinate system: LAS holds only WKT, GeoTIFF keys or an EPSG code."),
+        _ => progress.note(
+            "Left out the coordinate system: LAS holds only WKT, GeoTIFF keys or an EPSG code.",
+        ),
     }
     Ok(())
 }
 
 fn use_legacy_format(header: &mut Header, progress: &Progress) -> Result<(), Fault> {
     let format = envelope::point_format(header);
-    let Some(&legacy) = usize::from(format).checked_sub(6).and_then(|place| LEGACY_FORMATS.get(place)) else {
+    let Some(&legacy) = usize::from(format)
+        .checked_sub(6)
+        .and_then(|place| LEGACY_FORMATS.get(place))
+    else {
         return Ok(());
     };
     let saved = Layout::standard(format)?.length - Layout::standard(legacy)?.length;
@@ -63,14 +83,33 @@ fn use_legacy_format(header: &mut Header, progress: &Progress) -> Result<(), Fau
 fn keys_of_code(text: &str, cloud: &Dataset) -> Option<Vec<u8>> {
     const MODEL_KEY: u16 = 1024;
     let text = text.to_ascii_uppercase();
-    let codes = text.strip_prefix("EPSG:")?.split('+').map(|code| code.trim().parse::<u16>().ok());
+    let codes = text
+        .strip_prefix("EPSG:")?
+        .split('+')
+        .map(|code| code.trim().parse::<u16>().ok());
     let codes: Vec<u16> = codes.collect::<Option<_>>()?;
     // A code does not say what kind of system it is, but no projection puts a survey this close to its origin.
     let bounds = cloud.positions.as_ref()?.bounds()?;
-    let is_degrees = [bounds.min, bounds.max].iter().all(|corner| corner[0].abs() <= 360.0 && corner[1].abs() <= 90.0);
-    let (model, horizontal) = if is_degrees { (2, Crs::GEOGRAPHIC_KEY) } else { (1, Crs::PROJECTED_KEY) };
+    let is_degrees = [bounds.min, bounds.max]
+        .iter()
+        .all(|corner| corner[0].abs() <= 360.0 && corner[1].abs() <= 90.0);
+    let (model, horizontal) = if is_degrees {
+        (2, Crs::GEOGRAPHIC_KEY)
+    } else {
+        (1, Crs::PROJECTED_KEY)
+    };
     let mut keys = vec![[MODEL_KEY, 0, 1, model]];
-    keys.extend([horizontal, Crs::VERTICAL_KEY].into_iter().zip(codes).map(|(key, code)| [key, 0, 1, code]));
+    keys.extend(
+        [horizontal, Crs::VERTICAL_KEY]
+            .into_iter()
+            .zip(codes)
+            .map(|(key, code)| [key, 0, 1, code]),
+    );
     keys.insert(0, [1, 1, 0, keys.len() as u16]);
-    Some(keys.into_iter().flatten().flat_map(u16::to_le_bytes).collect())
+    Some(
+        keys.into_iter()
+            .flatten()
+            .flat_map(u16::to_le_bytes)
+            .collect(),
+    )
 }

@@ -108,27 +108,59 @@ pub struct Layout {
 impl Layout {
     pub fn standard(format: u8) -> Result<Self, Fault> {
         let parts = FORMATS.get(usize::from(format));
-        let parts = parts.ok_or_else(|| fault(format!("point format {format} is not one of 0 to 10")))?;
+        let parts =
+            parts.ok_or_else(|| fault(format!("point format {format} is not one of 0 to 10")))?;
         let mut bit = COORDINATES * 8;
         let field = |&(name, scalar, width): &Standard| {
-            let (offset, bits) = (bit / 8, (width > 0).then(|| ((bit % 8) as u8, (1 << width) - 1)));
-            bit += if width > 0 { width.into() } else { scalar.size() * 8 };
-            Field { name: name.to_owned(), scalar, count: 1, offset, bits, scaling: None, no_data: None }
+            let (offset, bits) = (
+                bit / 8,
+                (width > 0).then(|| ((bit % 8) as u8, (1 << width) - 1)),
+            );
+            bit += if width > 0 {
+                width.into()
+            } else {
+                scalar.size() * 8
+            };
+            Field {
+                name: name.to_owned(),
+                scalar,
+                count: 1,
+                offset,
+                bits,
+                scaling: None,
+                no_data: None,
+            }
         };
         let fields: Vec<_> = parts.iter().copied().flatten().map(field).collect();
-        Ok(Self { described: fields.len(), fields, length: bit / 8, standard_length: bit / 8, descriptors: Vec::new() })
+        Ok(Self {
+            described: fields.len(),
+            fields,
+            length: bit / 8,
+            standard_length: bit / 8,
+            descriptors: Vec::new(),
+        })
     }
 
     pub fn of(header: &Header, envelope: &LasEnvelope) -> Result<Self, Fault> {
-        let (format, length) = (envelope::point_format(header), usize::from(header.point_data_record_length));
+        let (format, length) = (
+            envelope::point_format(header),
+            usize::from(header.point_data_record_length),
+        );
         let mut layout = Self::standard(format)?;
         if length < layout.length {
-            return Err(fault(format!("records of {length} bytes are too short for point format {format}")));
+            return Err(fault(format!(
+                "records of {length} bytes are too short for point format {format}"
+            )));
         }
         let descriptors = envelope::find(envelope, envelope::EXTRA_BYTES).unwrap_or_default();
         // Tools that strip extra bytes often leave their descriptors behind.
-        for descriptor in descriptors.chunks_exact(DESCRIPTOR).take(usize::from(u16::MAX) / DESCRIPTOR) {
-            let Some(field) = described(descriptor).filter(|field| layout.length + field.size() <= length) else {
+        for descriptor in descriptors
+            .chunks_exact(DESCRIPTOR)
+            .take(usize::from(u16::MAX) / DESCRIPTOR)
+        {
+            let Some(field) =
+                described(descriptor).filter(|field| layout.length + field.size() <= length)
+            else {
                 break;
             };
             layout.push(field, descriptor);
@@ -136,7 +168,15 @@ impl Layout {
         if let count @ 1.. = length - layout.length {
             let name = layout.free_name("ExtraBytes");
             let offset = layout.length;
-            layout.fields.push(Field { name, scalar: U8, count, offset, bits: None, scaling: None, no_data: None });
+            layout.fields.push(Field {
+                name,
+                scalar: U8,
+                count,
+                offset,
+                bits: None,
+                scaling: None,
+                no_data: None,
+            });
             layout.length = length;
         }
         Ok(layout)
@@ -144,7 +184,8 @@ impl Layout {
 
     /// Adds a field of extra bytes and gives its name, unless the record of descriptors is full.
     pub fn add(&mut self, name: &str, scalar: Scalar) -> Option<String> {
-        if (self.descriptors.len() + DESCRIPTOR).max(self.length + scalar.size()) > u16::MAX.into() {
+        if (self.descriptors.len() + DESCRIPTOR).max(self.length + scalar.size()) > u16::MAX.into()
+        {
             return None;
         }
         let name = self.free_name(name);
@@ -157,9 +198,21 @@ impl Layout {
 
     fn push(&mut self, field: Field, descriptor: &[u8]) {
         let size = field.size();
-        let offset = self.fields.get(self.described).map_or(self.length, |undescribed| undescribed.offset);
-        self.fields[self.described..].iter_mut().for_each(|undescribed| undescribed.offset += size);
-        self.fields.insert(self.described, Field { name: self.free_name(&field.name), offset, ..field });
+        let offset = self
+            .fields
+            .get(self.described)
+            .map_or(self.length, |undescribed| undescribed.offset);
+        self.fields[self.described..]
+            .iter_mut()
+            .for_each(|undescribed| undescribed.offset += size);
+        self.fields.insert(
+            self.described,
+            Field {
+                name: self.free_name(&field.name),
+                offset,
+                ..field
+            },
+        );
         self.descriptors.extend(descriptor);
         self.described += 1;
         self.length += size;
@@ -168,11 +221,14 @@ impl Layout {
     /// `wanted`, shortened to fit a descriptor, and numbered if it is taken.
     fn free_name(&self, wanted: &str) -> String {
         let is_free = |name: &String| {
-            !["", "X", "Y", "Z"].contains(&name.as_str()) && self.fields.iter().all(|field| field.name != *name)
+            !["", "X", "Y", "Z"].contains(&name.as_str())
+                && self.fields.iter().all(|field| field.name != *name)
         };
-        let name =
-            |suffix: String| wanted[..wanted.floor_char_boundary(LONGEST_NAME - suffix.len())].to_owned() + &suffix;
-        let suffixes = std::iter::once(String::new()).chain((2..).map(|number| format!("_{number}")));
+        let name = |suffix: String| {
+            wanted[..wanted.floor_char_boundary(LONGEST_NAME - suffix.len())].to_owned() + &suffix
+        };
+        let suffixes =
+            std::iter::once(String::new()).chain((2..).map(|number| format!("_{number}")));
         suffixes.map(name).find(is_free).unwrap_or_default()
     }
 }
@@ -188,16 +244,32 @@ fn described(descriptor: &[u8]) -> Option<Field> {
         _ => return None,
     };
     let number = |flag: u8, at: usize| {
-        bytes_at(descriptor, at).map(f64::from_le_bytes).filter(|n| options & flag != 0 && n.is_finite())
+        bytes_at(descriptor, at)
+            .map(f64::from_le_bytes)
+            .filter(|n| options & flag != 0 && n.is_finite())
     };
     let scaling: [_; 3] = std::array::from_fn(|item| {
         let scale = number(HAS_SCALE, 112 + item * 8).filter(|&scale| scale != 0.0);
-        (scale.unwrap_or(1.0), number(HAS_OFFSET, 136 + item * 8).unwrap_or(0.0))
+        (
+            scale.unwrap_or(1.0),
+            number(HAS_OFFSET, 136 + item * 8).unwrap_or(0.0),
+        )
     });
-    let scaling = (kind > 0 && scaling[..count].iter().any(|&pair| pair != (1.0, 0.0))).then_some(scaling);
-    let no_data = (kind > 0 && options & HAS_NO_DATA != 0).then(|| no_data(descriptor, scalar, count)).flatten();
+    let scaling =
+        (kind > 0 && scaling[..count].iter().any(|&pair| pair != (1.0, 0.0))).then_some(scaling);
+    let no_data = (kind > 0 && options & HAS_NO_DATA != 0)
+        .then(|| no_data(descriptor, scalar, count))
+        .flatten();
     let name = text_of(&descriptor[4..][..LONGEST_NAME]);
-    Some(Field { name, scalar, count, offset: 0, bits: None, scaling, no_data })
+    Some(Field {
+        name,
+        scalar,
+        count,
+        offset: 0,
+        bits: None,
+        scaling,
+        no_data,
+    })
 }
 
 /// A descriptor holds each in the 64-bit type of the field's kind. One that the field cannot hold never occurs.

@@ -47,14 +47,26 @@ pub struct Grid(pub [Axis; 3]);
 impl Grid {
     pub fn of(header: &Header) -> Result<Self, Fault> {
         let axes = [
-            Axis { scale: header.x_scale_factor, offset: header.x_offset },
-            Axis { scale: header.y_scale_factor, offset: header.y_offset },
-            Axis { scale: header.z_scale_factor, offset: header.z_offset },
+            Axis {
+                scale: header.x_scale_factor,
+                offset: header.x_offset,
+            },
+            Axis {
+                scale: header.y_scale_factor,
+                offset: header.y_offset,
+            },
+            Axis {
+                scale: header.z_scale_factor,
+                offset: header.z_offset,
+            },
         ];
-        match axes.iter().find(|axis| !axis.scale.is_normal() || !axis.offset.is_finite()) {
-            Some(Axis { scale, offset }) => {
-                Err(fault(format!("a scale of {scale:e} and an offset of {offset:e} are impossible")))
-            }
+        match axes
+            .iter()
+            .find(|axis| !axis.scale.is_normal() || !axis.offset.is_finite())
+        {
+            Some(Axis { scale, offset }) => Err(fault(format!(
+                "a scale of {scale:e} and an offset of {offset:e} are impossible"
+            ))),
             None => Ok(Self(axes)),
         }
     }
@@ -62,17 +74,32 @@ impl Grid {
     /// Keeps each axis that still holds its coordinates. Any other keeps its scale if asked to, and otherwise gets the
     /// coarsest power of ten that loses nothing, which compresses best, or else the finest that spans the cloud.
     /// That is refused where a few far points make it too coarse for the rest.
-    pub fn fitted(mut self, positions: &Matrix, keeps_scales: bool, progress: &Progress) -> Result<Self, Fault> {
-        let Some(Bounds { min, max }) = positions.bounds() else { return Ok(self) };
+    pub fn fitted(
+        mut self,
+        positions: &Matrix,
+        keeps_scales: bool,
+        progress: &Progress,
+    ) -> Result<Self, Fault> {
+        let Some(Bounds { min, max }) = positions.bounds() else {
+            return Ok(self);
+        };
         let mut moved = 0.0_f64;
         for (index, (axis, tolerance)) in self.0.iter_mut().zip(tolerances(positions)).enumerate() {
-            let coordinates = Coordinates { positions, index, min: min[index], max: max[index], tolerance };
+            let coordinates = Coordinates {
+                positions,
+                index,
+                min: min[index],
+                max: max[index],
+                tolerance,
+            };
             let error;
             (*axis, error) = coordinates.fit(*axis, keeps_scales)?;
             moved = moved.max(error);
         }
         if moved > 0.0 {
-            progress.note(format!("LAS holds coordinates as 32-bit integers, which moved them by up to {moved:.1e}."));
+            progress.note(format!(
+                "LAS holds coordinates as 32-bit integers, which moved them by up to {moved:.1e}."
+            ));
         }
         Ok(self)
     }
@@ -96,7 +123,13 @@ impl Coordinates<'_> {
             return Ok((given, 0.0));
         }
         if min == max {
-            return Ok((Axis { offset: min, ..given }, 0.0));
+            return Ok((
+                Axis {
+                    offset: min,
+                    ..given
+                },
+                0.0,
+            ));
         }
         let unit = power_of_ten((max / 2.0 - min / 2.0).log10().floor() as i32);
         let offset = (min.midpoint(max) / unit).round() * unit;
@@ -104,9 +137,18 @@ impl Coordinates<'_> {
         if let Some(axis) = [given, Axis { offset, ..given }].into_iter().find(spans) {
             return Ok((axis, self.greatest_move(axis)));
         }
-        let finest = ((max - offset).max(offset - min) / f64::from(i32::MAX - 1)).log10().ceil() as i32;
-        let axis = |exponent| Axis { scale: power_of_ten(exponent), offset };
-        if let Some(exact) = (finest..=finest.max(-3)).rev().map(axis).find(|&axis| self.lie_on(axis)) {
+        let finest = ((max - offset).max(offset - min) / f64::from(i32::MAX - 1))
+            .log10()
+            .ceil() as i32;
+        let axis = |exponent| Axis {
+            scale: power_of_ten(exponent),
+            offset,
+        };
+        if let Some(exact) = (finest..=finest.max(-3))
+            .rev()
+            .map(axis)
+            .find(|&axis| self.lie_on(axis))
+        {
             return Ok((exact, 0.0));
         }
         match self.greatest_move(axis(finest)) {
@@ -127,15 +169,26 @@ impl Coordinates<'_> {
         // Adding the offset rounds too, but a far offset must not excuse a real loss.
         let noise = (2.0 * f64::EPSILON * self.min.abs().max(self.max.abs())).min(self.tolerance);
         // Such a float stands for any decimal that rounds to it, unless that is far beside the cloud's size.
-        let slack = if let Matrix::F32(_) = self.positions { f64::from(f32::EPSILON) / 2.0 } else { 0.0 };
-        let misses = |value: f64| axis.error(value) > noise.max(slack * value.abs().min(self.max - self.min));
-        parallel::position(self.positions.len(), |row| self.get(row).is_some_and(misses)).is_none()
+        let slack = if let Matrix::F32(_) = self.positions {
+            f64::from(f32::EPSILON) / 2.0
+        } else {
+            0.0
+        };
+        let misses = |value: f64| {
+            axis.error(value) > noise.max(slack * value.abs().min(self.max - self.min))
+        };
+        parallel::position(self.positions.len(), |row| {
+            self.get(row).is_some_and(misses)
+        })
+        .is_none()
     }
 
     fn greatest_move(&self, axis: Axis) -> f64 {
         let error = |row| self.get(row).map_or(0.0, |value| axis.error(value));
         let of_block = |rows: std::ops::Range<usize>| rows.map(error).fold(0.0, f64::max);
-        parallel::map(parallel::blocks(self.positions.len(), BLOCK), of_block).into_iter().fold(0.0, f64::max)
+        parallel::map(parallel::blocks(self.positions.len(), BLOCK), of_block)
+            .into_iter()
+            .fold(0.0, f64::max)
     }
 }
 
@@ -149,7 +202,10 @@ fn tolerances(positions: &Matrix) -> [f64; 3] {
     let sample = Vec::from_iter(rows.filter_map(|row| finite(positions, row)));
     let median = |mut values: Vec<f64>| {
         values.sort_by(f64::total_cmp);
-        values.get(values.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
+        values
+            .get(values.len().saturating_sub(1) / 2)
+            .copied()
+            .unwrap_or(0.0)
     };
     let spreads = [0, 1, 2].map(|index| {
         let mut values = Vec::from_iter(sample.iter().map(|point| point[index]));
@@ -166,5 +222,9 @@ fn tolerances(positions: &Matrix) -> [f64; 3] {
 
 fn power_of_ten(exponent: i32) -> f64 {
     let exponent = exponent.clamp(-300, 300);
-    if exponent < 0 { 1.0 / 10_f64.powi(-exponent) } else { 10_f64.powi(exponent) }
+    if exponent < 0 {
+        1.0 / 10_f64.powi(-exponent)
+    } else {
+        10_f64.powi(exponent)
+    }
 }

@@ -25,7 +25,10 @@ pub struct Shallow<'a> {
 
 impl<'a> Shallow<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes: Cursor::new(bytes), top: stack_address() }
+        Self {
+            bytes: Cursor::new(bytes),
+            top: stack_address(),
+        }
     }
 }
 
@@ -60,21 +63,37 @@ pub fn check_layers<'a>(chunk: &'a [u8], record_length: usize, vlr: &LazVlr) -> 
         _ => 1,
     });
     // A plain record and the number of points come first.
-    let (sizes, mut rest) = chunk.get(record_length + 4..)?.split_at_checked(layers.sum::<usize>() * 4)?;
-    let layers = sizes.as_chunks().0.iter().map(|&size| rest.split_off(..u32::from_le_bytes(size) as usize));
+    let (sizes, mut rest) = chunk
+        .get(record_length + 4..)?
+        .split_at_checked(layers.sum::<usize>() * 4)?;
+    let layers = sizes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&size| rest.split_off(..u32::from_le_bytes(size) as usize));
     let layers: Vec<_> = layers.collect::<Option<_>>()?;
     Some(layers.get(TIME_LAYER).copied().unwrap_or_default())
 }
 
 /// Runs a layered decoder, which reads from its own copy of `times` and so cannot be stopped on its way down.
 /// Gives `None` for a run of 0xFF that only damage explains. One that chance explains gets a stack deep enough for it.
-pub fn with_room<T: Send>(times: &[u8], decode: impl FnOnce() -> T + Send) -> io::Result<Option<T>> {
-    let has_run = |length: usize| memchr::memmem::find(times, &[0xff; ERASED_RUN][..length]).is_some();
+pub fn with_room<T: Send>(
+    times: &[u8],
+    decode: impl FnOnce() -> T + Send,
+) -> io::Result<Option<T>> {
+    let has_run =
+        |length: usize| memchr::memmem::find(times, &[0xff; ERASED_RUN][..length]).is_some();
     if !has_run(DOUBTFUL_RUN) {
         return Ok(Some(decode()));
     }
     if has_run(ERASED_RUN) {
         return Ok(None);
     }
-    thread::scope(|scope| Ok(thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, decode)?.join().ok()))
+    thread::scope(|scope| {
+        Ok(thread::Builder::new()
+            .stack_size(DEEP_STACK)
+            .spawn_scoped(scope, decode)?
+            .join()
+            .ok())
+    })
 }

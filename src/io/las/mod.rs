@@ -27,7 +27,10 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let (header, envelope) = envelope::read(source.bytes())?;
     let mut layout = fields::Layout::of(&header, &envelope)?;
     if source.options.edition.is_first() {
-        layout.fields.iter_mut().for_each(|field| field.no_data = None);
+        layout
+            .fields
+            .iter_mut()
+            .for_each(|field| field.no_data = None);
     }
     let grid = grid::Grid::of(&header)?;
     let count = envelope::point_count(&header);
@@ -42,11 +45,15 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
         let body = &source.bytes()[start..envelope::points_end(&header, source.bytes().len())];
         let held = body.len() / layout.length;
         if held < count {
-            return Err(Fault::invalid(format!("the file is cut short: it holds {held} of its {count} points")));
+            return Err(Fault::invalid(format!(
+                "the file is cut short: it holds {held} of its {count} points"
+            )));
         }
         if held > count && !envelope::is_compressed(&header) {
             let surplus = body.len() - count * layout.length;
-            source.progress.note(format!("Ignored {surplus} bytes after the last point that the header declares."));
+            source.progress.note(format!(
+                "Ignored {surplus} bytes after the last point that the header declares."
+            ));
         }
         vec![&body[..count * layout.length]]
     };

@@ -21,33 +21,64 @@ use crate::io::write::note_left_out;
 /// Points in a chunk, as LASzip has it.
 const CHUNK: usize = 50_000;
 
-pub fn write_las(file: &mut BufWriter<File>, cloud: &Dataset, progress: &Progress) -> Result<(), Fault> {
+pub fn write_las(
+    file: &mut BufWriter<File>,
+    cloud: &Dataset,
+    progress: &Progress,
+) -> Result<(), Fault> {
     write(file, cloud, false, progress)
 }
 
-pub fn write_laz(file: &mut BufWriter<File>, cloud: &Dataset, progress: &Progress) -> Result<(), Fault> {
+pub fn write_laz(
+    file: &mut BufWriter<File>,
+    cloud: &Dataset,
+    progress: &Progress,
+) -> Result<(), Fault> {
     write(file, cloud, true, progress)
 }
 
-fn write(file: &mut BufWriter<File>, cloud: &Dataset, compress: bool, progress: &Progress) -> Result<(), Fault> {
-    let positions =
-        cloud.positions.as_deref().ok_or_else(|| fault("LAS holds points, and these rows have no positions"))?;
+fn write(
+    file: &mut BufWriter<File>,
+    cloud: &Dataset,
+    compress: bool,
+    progress: &Progress,
+) -> Result<(), Fault> {
+    let positions = cloud
+        .positions
+        .as_deref()
+        .ok_or_else(|| fault("LAS holds points, and these rows have no positions"))?;
     note_losses(cloud, positions, progress);
     let mut plan = Plan::new(cloud, progress)?;
-    let keeps_scales = cloud.provenance.las.as_ref().is_some_and(|las| !las.header.is_empty());
+    let keeps_scales = cloud
+        .provenance
+        .las
+        .as_ref()
+        .is_some_and(|las| !las.header.is_empty());
     let grid = Grid::of(&plan.header)?.fitted(positions, keeps_scales, progress)?;
     let laszip = compress.then(|| laszip(&plan)).transpose()?;
     renew_records(&mut plan, laszip.as_ref(), progress)?;
 
     file.write_all(&vec![0; plan.header.header_size.into()])?;
-    plan.envelope.before.iter().try_for_each(|record| write_record(file, record, SHORT))?;
+    plan.envelope
+        .before
+        .iter()
+        .try_for_each(|record| write_record(file, record, SHORT))?;
     file.write_all(&plan.envelope.gap)?;
     plan.header.offset_to_point_data = file.stream_position()?.try_into().map_err(fault)?;
     let returns = write_points(file, positions, &plan, &grid, laszip.as_ref(), progress)?;
 
-    let Plan { mut header, envelope, layout, .. } = plan;
-    let (start_of_first_evlr, number_of_evlrs) = (file.stream_position()?, envelope.after.len() as u32);
-    header.evlr = (number_of_evlrs > 0).then_some(Evlr { start_of_first_evlr, number_of_evlrs });
+    let Plan {
+        mut header,
+        envelope,
+        layout,
+        ..
+    } = plan;
+    let (start_of_first_evlr, number_of_evlrs) =
+        (file.stream_position()?, envelope.after.len() as u32);
+    header.evlr = (number_of_evlrs > 0).then_some(Evlr {
+        start_of_first_evlr,
+        number_of_evlrs,
+    });
     header.start_of_waveform_data_packet_record = Some(0);
     for record in &envelope.after {
         if header.version.minor < 4 || envelope::is(record, WAVEFORMS) {
@@ -57,7 +88,8 @@ fn write(file: &mut BufWriter<File>, cloud: &Dataset, compress: bool, progress: 
     }
     header.number_of_variable_length_records = envelope.before.len() as u32;
     header.point_data_record_length = layout.length as u16;
-    header.point_data_record_format = envelope::point_format(&header) | if compress { COMPRESSED } else { 0 };
+    header.point_data_record_format =
+        envelope::point_format(&header) | if compress { COMPRESSED } else { 0 };
     set_counts(&mut header, returns);
     set_extent(&mut header, &grid, positions.bounds());
     let mut bytes = Vec::new();
@@ -68,8 +100,10 @@ fn write(file: &mut BufWriter<File>, cloud: &Dataset, compress: bool, progress: 
 
 fn note_losses(cloud: &Dataset, positions: &Matrix, progress: &Progress) {
     if let missing @ 1.. = positions.len() - positions.finite_rows() {
-        progress
-            .note(format!("Left out {} without a finite position, which LAS cannot hold.", counted(missing, "point")));
+        progress.note(format!(
+            "Left out {} without a finite position, which LAS cannot hold.",
+            counted(missing, "point")
+        ));
     }
     let parts = [
         (cloud.graph.is_some(), "edges"),
@@ -78,19 +112,30 @@ fn note_losses(cloud: &Dataset, positions: &Matrix, progress: &Progress) {
         (cloud.names.is_some(), "names"),
         (cloud.provenance.has_remarks(), "comments"),
     ];
-    note_left_out("LAS", parts.into_iter().filter(|(present, _)| *present).map(|(_, part)| part.to_owned()), progress);
+    note_left_out(
+        "LAS",
+        parts
+            .into_iter()
+            .filter(|(present, _)| *present)
+            .map(|(_, part)| part.to_owned()),
+        progress,
+    );
 }
 
 fn laszip(Plan { header, layout, .. }: &Plan) -> Result<LazVlr, Fault> {
     compressed::check_length(layout.length)?;
     let extra = (layout.length - layout.standard_length) as u16;
-    let builder = LazVlrBuilder::default().with_point_format(envelope::point_format(header), extra).map_err(fault)?;
+    let builder = LazVlrBuilder::default()
+        .with_point_format(envelope::point_format(header), extra)
+        .map_err(fault)?;
     Ok(builder.with_fixed_chunk_size(CHUNK as u32).build())
 }
 
 /// Replaces the records that describe how the points are stored.
 fn renew_records(
-    Plan { envelope, layout, .. }: &mut Plan,
+    Plan {
+        envelope, layout, ..
+    }: &mut Plan,
     laszip: Option<&LazVlr>,
     progress: &Progress,
 ) -> Result<(), Fault> {
@@ -98,22 +143,34 @@ fn renew_records(
     if envelope.before.iter().any(is_index) {
         progress.note("Left out the COPC index, which holds only for the original file.");
     }
-    let has_new_fields = envelope::find(envelope, EXTRA_BYTES).unwrap_or_default() != layout.descriptors;
+    let has_new_fields =
+        envelope::find(envelope, EXTRA_BYTES).unwrap_or_default() != layout.descriptors;
     for records in [&mut envelope.before, &mut envelope.after] {
         records.retain(|record| {
-            !(is_index(record) || envelope::is(record, LASZIP) || (has_new_fields && envelope::is(record, EXTRA_BYTES)))
+            !(is_index(record)
+                || envelope::is(record, LASZIP)
+                || (has_new_fields && envelope::is(record, EXTRA_BYTES)))
         });
     }
     if has_new_fields && !layout.descriptors.is_empty() {
-        envelope.before.push(envelope::record(EXTRA_BYTES, "Extra bytes", layout.descriptors.clone()));
+        envelope.before.push(envelope::record(
+            EXTRA_BYTES,
+            "Extra bytes",
+            layout.descriptors.clone(),
+        ));
     }
     if let Some(laszip) = laszip {
         let mut data = Vec::new();
         laszip.write_to(&mut data)?;
         // Items are a type, a size and a version. The crate calls its wave packets version 2, but they are coded as
         // version 1, and LASzip knows no other.
-        data[34..].chunks_exact_mut(6).filter(|item| item[0] == 9).for_each(|wave_packets| wave_packets[4] = 1);
-        envelope.before.push(envelope::record(LASZIP, LazVlr::DESCRIPTION, data));
+        data[34..]
+            .chunks_exact_mut(6)
+            .filter(|item| item[0] == 9)
+            .for_each(|wave_packets| wave_packets[4] = 1);
+        envelope
+            .before
+            .push(envelope::record(LASZIP, LazVlr::DESCRIPTION, data));
     }
     Ok(())
 }
@@ -127,17 +184,31 @@ fn write_record(file: &mut impl Write, record: &LasRecord, width: usize) -> std:
 fn write_points(
     file: &mut BufWriter<File>,
     positions: &Matrix,
-    Plan { header, layout, columns, .. }: &Plan,
+    Plan {
+        header,
+        layout,
+        columns,
+        ..
+    }: &Plan,
     grid: &Grid,
     laszip: Option<&LazVlr>,
     progress: &Progress,
 ) -> Result<[u64; 16], Fault> {
-    let columns: Vec<_> = columns.iter().map(|column| Packed::view(column.as_deref()?)).collect();
-    let return_mask = if envelope::point_format(header) < 6 { 7 } else { 15 };
+    let columns: Vec<_> = columns
+        .iter()
+        .map(|column| Packed::view(column.as_deref()?))
+        .collect();
+    let return_mask = if envelope::point_format(header) < 6 {
+        7
+    } else {
+        15
+    };
     let encode = |rows| {
         let records = records::encode(rows, positions, &columns, layout, grid);
         let mut returns = [0; 16];
-        records.chunks_exact(layout.length).for_each(|record| returns[usize::from(record[14] & return_mask)] += 1);
+        records
+            .chunks_exact(layout.length)
+            .for_each(|record| returns[usize::from(record[14] & return_mask)] += 1);
         let bytes = match laszip {
             Some(laszip) => compressed::compress_chunk(&records, laszip)?,
             None => records,
@@ -145,7 +216,12 @@ fn write_points(
         Ok::<_, Fault>((bytes, returns))
     };
     // Every chunk but the last must be full, so rows without a position do not count.
-    let finite = (0..positions.len()).filter(|&row| positions.position(row).iter().all(|value| value.is_finite()));
+    let finite = (0..positions.len()).filter(|&row| {
+        positions
+            .position(row)
+            .iter()
+            .all(|value| value.is_finite())
+    });
     let starts: Vec<_> = finite.step_by(CHUNK).chain([positions.len()]).collect();
     let chunks: Vec<_> = starts.windows(2).map(|pair| pair[0]..pair[1]).collect();
 
@@ -157,8 +233,14 @@ fn write_points(
     for wave in chunks.chunks(rayon::current_num_threads() * 4) {
         for (bytes, returns) in parallel::try_map(wave.iter().cloned(), encode)? {
             file.write_all(&bytes)?;
-            table.push(ChunkTableEntry { point_count: CHUNK as u64, byte_count: bytes.len() as u64 });
-            all_returns.iter_mut().zip(returns).for_each(|(sum, count)| *sum += count);
+            table.push(ChunkTableEntry {
+                point_count: CHUNK as u64,
+                byte_count: bytes.len() as u64,
+            });
+            all_returns
+                .iter_mut()
+                .zip(returns)
+                .for_each(|(sum, count)| *sum += count);
             progress.advance(1)?;
         }
     }
@@ -175,7 +257,10 @@ fn write_points(
 fn set_counts(header: &mut Header, returns: [u64; 16]) {
     let count = returns.iter().sum();
     let by_return = std::array::from_fn(|index| returns[index + 1]);
-    header.large_file = Some(LargeFile { number_of_point_records: count, number_of_points_by_return: by_return });
+    header.large_file = Some(LargeFile {
+        number_of_point_records: count,
+        number_of_points_by_return: by_return,
+    });
     // The newer point formats leave the older counts at zero.
     let is_legacy = header.version.minor < 4 || header.point_data_record_format & !COMPRESSED < 6;
     let legacy = |count: u64| if is_legacy { count as u32 } else { 0 };
@@ -184,10 +269,18 @@ fn set_counts(header: &mut Header, returns: [u64; 16]) {
 }
 
 fn set_extent(header: &mut Header, Grid(axes): &Grid, bounds: Option<Bounds>) {
-    let Bounds { min, max } =
-        bounds.unwrap_or(Bounds { min: axes.map(|axis| axis.offset), max: axes.map(|axis| axis.offset) });
-    let stored = |corner: [f64; 3]| std::array::from_fn(|index| axes[index].value(axes[index].steps(corner[index])));
-    [header.x_scale_factor, header.y_scale_factor, header.z_scale_factor] = axes.map(|axis| axis.scale);
+    let Bounds { min, max } = bounds.unwrap_or(Bounds {
+        min: axes.map(|axis| axis.offset),
+        max: axes.map(|axis| axis.offset),
+    });
+    let stored = |corner: [f64; 3]| {
+        std::array::from_fn(|index| axes[index].value(axes[index].steps(corner[index])))
+    };
+    [
+        header.x_scale_factor,
+        header.y_scale_factor,
+        header.z_scale_factor,
+    ] = axes.map(|axis| axis.scale);
     [header.x_offset, header.y_offset, header.z_offset] = axes.map(|axis| axis.offset);
     [header.min_x, header.min_y, header.min_z] = stored(min);
     [header.max_x, header.max_y, header.max_z] = stored(max);

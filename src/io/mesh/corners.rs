@@ -12,9 +12,18 @@ use crate::data::{Matrix, parallel};
 /// For each row, the first row with the same coordinates. Each thread takes the places with one hash.
 pub fn first_in_place(positions: &Matrix) -> Vec<u32> {
     // Adding zero makes one place of 0 and −0.
-    let place = |row: usize| positions.position(row).map(|coordinate| (coordinate + 0.0).to_bits());
-    let (hasher, shard_count) = (RandomState::default(), rayon::current_num_threads().min(64) as u64);
-    let shards = parallel::collect(positions.len(), |row| (hasher.hash_one(place(row)) % shard_count) as u8);
+    let place = |row: usize| {
+        positions
+            .position(row)
+            .map(|coordinate| (coordinate + 0.0).to_bits())
+    };
+    let (hasher, shard_count) = (
+        RandomState::default(),
+        rayon::current_num_threads().min(64) as u64,
+    );
+    let shards = parallel::collect(positions.len(), |row| {
+        (hasher.hash_one(place(row)) % shard_count) as u8
+    });
     let firsts = parallel::collect(positions.len(), |_| AtomicU32::new(0));
     parallel::for_each(0..shard_count as u8, |shard| {
         let mut seen = HashMap::default();

@@ -1,50 +1,100 @@
 //! The graph that a file's faces and edges draw between its vertices.
 
 use super::corners::first_in_place;
-use crate::data::{Dataset, Edge, Graph, GraphError, Matrix, NONE, Progress, Table, Values, parallel};
+use crate::data::{
+    Dataset, Edge, Graph, GraphError, Matrix, NONE, Progress, Table, Values, parallel,
+};
 use crate::io::{Fault, Place, Source, edges};
 
 /// Joins the listed edges and the sides of the faces. A side can be walked both ways, and weighs 1.
 pub fn graph(cloud: &Dataset, source: &Source) -> Result<Option<Graph>, Fault> {
-    let table = |name: &str| cloud.tables.iter().find(|table| table.len > 0 && table.name.eq_ignore_ascii_case(name));
-    let listed = table("edge").map(|table| listed_edges(table, cloud, source)).transpose()?.flatten();
-    let sides = table("face").map(|table| face_sides(table, cloud.len(), source.progress)).transpose()?.flatten();
+    let table = |name: &str| {
+        cloud
+            .tables
+            .iter()
+            .find(|table| table.len > 0 && table.name.eq_ignore_ascii_case(name))
+    };
+    let listed = table("edge")
+        .map(|table| listed_edges(table, cloud, source))
+        .transpose()?
+        .flatten();
+    let sides = table("face")
+        .map(|table| face_sides(table, cloud.len(), source.progress))
+        .transpose()?
+        .flatten();
     let (listed, sides) = match (listed, sides) {
         (Some(listed), Some(sides)) => (listed, sides),
         (listed, sides) => return Ok(listed.or(sides)),
     };
     let directed = listed.is_directed();
     let unlisted = sides.arcs().filter(|arc| {
-        (directed || arc.source < arc.target) && listed.neighbours(arc.source).binary_search(&arc.target).is_err()
+        (directed || arc.source < arc.target)
+            && listed
+                .neighbours(arc.source)
+                .binary_search(&arc.target)
+                .is_err()
     });
     let all: Vec<_> = listed.edges().chain(unlisted).collect();
-    Ok(Some(Graph::new(cloud.len(), &all, directed, listed.weights().is_some())?))
+    Ok(Some(Graph::new(
+        cloud.len(),
+        &all,
+        directed,
+        listed.weights().is_some(),
+    )?))
 }
 
 fn column<'a>(table: &'a Table, names: &[&str]) -> Option<&'a Values> {
-    let found = table.columns.iter().find(|column| names.iter().any(|name| column.name.eq_ignore_ascii_case(name)));
+    let found = table.columns.iter().find(|column| {
+        names
+            .iter()
+            .any(|name| column.name.eq_ignore_ascii_case(name))
+    });
     found.map(|column| &*column.values)
 }
 
 /// Checks that each value is a vertex's index. `row_of` tells the row that a value is in.
-fn vertices(table: &Table, values: &Values, count: usize, row_of: impl Fn(usize) -> usize) -> Result<Vec<u32>, Fault> {
-    let vertex = |number: f64| if f64::from(number as u32) == number { number as u32 } else { NONE };
+fn vertices(
+    table: &Table,
+    values: &Values,
+    count: usize,
+    row_of: impl Fn(usize) -> usize,
+) -> Result<Vec<u32>, Fault> {
+    let vertex = |number: f64| {
+        if f64::from(number as u32) == number {
+            number as u32
+        } else {
+            NONE
+        }
+    };
     let vertices = parallel::collect(values.len(), |item| vertex(values.number(item)));
-    let Some(item) = parallel::position(vertices.len(), |item| vertices[item] as usize >= count) else {
+    let Some(item) = parallel::position(vertices.len(), |item| vertices[item] as usize >= count)
+    else {
         return Ok(vertices);
     };
-    let cause = format!("it names vertex {}, but there are {count}, counted from 0", values.text(item));
-    Err(Place::Row { table: table.name.clone(), row: row_of(item) }.fault(cause))
+    let cause = format!(
+        "it names vertex {}, but there are {count}, counted from 0",
+        values.text(item)
+    );
+    Err(Place::Row {
+        table: table.name.clone(),
+        row: row_of(item),
+    }
+    .fault(cause))
 }
 
 fn listed_edges(table: &Table, cloud: &Dataset, source: &Source) -> Result<Option<Graph>, Fault> {
     let count = cloud.len();
     let ends = column(table, &["vertex1", "source"]).zip(column(table, &["vertex2", "target"]));
     let Some((sources, targets)) = ends else {
-        source.progress.note("The edge element has no vertex1 and vertex2, so it joins no points.");
+        source
+            .progress
+            .note("The edge element has no vertex1 and vertex2, so it joins no points.");
         return Ok(None);
     };
-    let (sources, targets) = (vertices(table, sources, count, |row| row)?, vertices(table, targets, count, |row| row)?);
+    let (sources, targets) = (
+        vertices(table, sources, count, |row| row)?,
+        vertices(table, targets, count, |row| row)?,
+    );
     let weights = column(table, &["weight"]).filter(|weights| weights.is_numeric());
     let edge = |row: usize| Edge {
         source: sources[row],
@@ -53,7 +103,14 @@ fn listed_edges(table: &Table, cloud: &Dataset, source: &Source) -> Result<Optio
     };
     let is_declared = cloud.provenance.has_directed_edges() && !source.options.edition.is_first();
     let directed = source.options.directed.unwrap_or(is_declared);
-    edges::merge(count, (0..table.len).map(edge).collect(), directed, weights.is_some(), source).map(Some)
+    edges::merge(
+        count,
+        (0..table.len).map(edge).collect(),
+        directed,
+        weights.is_some(),
+        source,
+    )
+    .map(Some)
 }
 
 fn face_sides(table: &Table, count: usize, progress: &Progress) -> Result<Option<Graph>, Fault> {
@@ -61,11 +118,17 @@ fn face_sides(table: &Table, count: usize, progress: &Progress) -> Result<Option
         progress.note("The face element has no list called vertex_indices, so it joins no points.");
         return Ok(None);
     };
-    let corners = vertices(table, &faces.items, count, |item| faces.offsets.partition_point(|&at| at <= item) - 1)?;
+    let corners = vertices(table, &faces.items, count, |item| {
+        faces.offsets.partition_point(|&at| at <= item) - 1
+    })?;
     let corners = &corners;
     let sides = faces.offsets.windows(2).flat_map(|bounds| {
         let face = &corners[bounds[0]..bounds[1]];
-        face.last().into_iter().chain(face).zip(face).map(|(&previous, &corner)| [previous, corner])
+        face.last()
+            .into_iter()
+            .chain(face)
+            .zip(face)
+            .map(|(&previous, &corner)| [previous, corner])
     });
     link(count, corners.len(), sides, progress).map(Some)
 }
@@ -93,7 +156,10 @@ fn link(
     }
     progress.begin("Linking faces", 3);
     let mut starts = vec![0u32; count + 1];
-    sides.clone().flatten().for_each(|end| starts[end as usize + 1] += 1);
+    sides
+        .clone()
+        .flatten()
+        .for_each(|end| starts[end as usize + 1] += 1);
     (0..count).for_each(|vertex| starts[vertex + 1] += starts[vertex]);
     progress.advance(1)?;
 

@@ -31,8 +31,18 @@ fn uncommented(line: &str) -> &str {
 /// Face `i` has the corners `offsets[i]..offsets[i + 1]`.
 fn faces(offsets: Vec<usize>, corners: Vec<u32>, others: Vec<Attribute>) -> Table {
     let len = offsets.len() - 1;
-    let corners = Attribute::new("vertex_indices", Values::List(Box::new(Lists { offsets, items: corners.into() })));
-    Table { name: "face".to_owned(), len, columns: [corners].into_iter().chain(others).collect() }
+    let corners = Attribute::new(
+        "vertex_indices",
+        Values::List(Box::new(Lists {
+            offsets,
+            items: corners.into(),
+        })),
+    );
+    Table {
+        name: "face".to_owned(),
+        len,
+        columns: [corners].into_iter().chain(others).collect(),
+    }
 }
 
 /// Names the columns of `values`, which holds row after row.
@@ -40,8 +50,19 @@ pub fn columns<T: Copy>(names: &[&str], values: &[T]) -> Vec<Attribute>
 where
     Vec<T>: Into<Values>,
 {
-    let column = |index: usize| values.iter().skip(index).step_by(names.len()).copied().collect::<Vec<_>>();
-    names.iter().enumerate().map(|(index, name)| Attribute::new(*name, column(index))).collect()
+    let column = |index: usize| {
+        values
+            .iter()
+            .skip(index)
+            .step_by(names.len())
+            .copied()
+            .collect::<Vec<_>>()
+    };
+    names
+        .iter()
+        .enumerate()
+        .map(|(index, name)| Attribute::new(*name, column(index)))
+        .collect()
 }
 
 /// Bytes where the channels run to 255, and floats where they run to 1.
@@ -51,7 +72,13 @@ where
 {
     let is_byte = |&value: &T| f64::from(value.into() as u8) == value.into();
     if values.iter().all(is_byte) && values.iter().any(|&value| value.into() > 1.0) {
-        columns::<u8>(&COLOURS[..channels], &values.iter().map(|&value| value.into() as u8).collect::<Vec<_>>())
+        columns::<u8>(
+            &COLOURS[..channels],
+            &values
+                .iter()
+                .map(|&value| value.into() as u8)
+                .collect::<Vec<_>>(),
+        )
     } else {
         columns(&COLOURS[..channels], values)
     }

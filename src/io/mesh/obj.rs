@@ -49,7 +49,9 @@ impl Block {
             "v" => self.vertex(words)?,
             "vn" => {
                 for _ in NORMALS {
-                    self.normals.push(words::number(words.next().ok_or("a normal needs three numbers")?)?);
+                    self.normals.push(words::number(
+                        words.next().ok_or("a normal needs three numbers")?,
+                    )?);
                 }
             }
             "f" => {
@@ -64,7 +66,9 @@ impl Block {
                 self.face_sizes.push(self.corners.len() - start);
             }
             "l" => {
-                let path = words.map(|word| self.index(word)).collect::<Result<Vec<_>, _>>()?;
+                let path = words
+                    .map(|word| self.index(word))
+                    .collect::<Result<Vec<_>, _>>()?;
                 self.segments.extend(path.windows(2).flatten());
             }
             "vt" => self.leave_out("texture coordinates"),
@@ -104,7 +108,10 @@ impl Block {
         match vertex.parse::<i32>() {
             Ok(number @ 1..) => Ok(Index::InFile(number as u32 - 1)),
             Ok(back @ ..=-1) => Ok(Index::InBlock((self.positions.len() / 3) as i32 + back)),
-            _ => Err(format!("{} is not a vertex's number, counted from 1", quoted(word))),
+            _ => Err(format!(
+                "{} is not a vertex's number, counted from 1",
+                quoted(word)
+            )),
         }
     }
 
@@ -118,23 +125,36 @@ impl Block {
 fn join(blocks: Vec<Block>, source: &Source) -> Result<Dataset, Fault> {
     let count: usize = blocks.iter().map(|block| block.positions.len() / 3).sum();
     let coloured: usize = blocks.iter().map(|block| block.coloured).sum();
-    let mut all = Block { positions: Vec::with_capacity(3 * count), ..Block::default() };
+    let mut all = Block {
+        positions: Vec::with_capacity(3 * count),
+        ..Block::default()
+    };
     let (mut offsets, mut corners, mut segments) = (vec![0], Vec::new(), Vec::new());
     for block in blocks {
         let first = (all.positions.len() / 3) as i64;
-        for (indices, rows) in [(block.corners, &mut corners), (block.segments, &mut segments)] {
+        for (indices, rows) in [
+            (block.corners, &mut corners),
+            (block.segments, &mut segments),
+        ] {
             for index in indices {
                 rows.push(match index {
                     Index::InFile(row) if (row as usize) < count => row,
                     Index::InFile(row) => {
-                        return Err(Fault::invalid(format!("it names vertex {}, but there are {count}", row + 1)));
+                        return Err(Fault::invalid(format!(
+                            "it names vertex {}, but there are {count}",
+                            row + 1
+                        )));
                     }
-                    Index::InBlock(row) => u32::try_from(first + i64::from(row))
-                        .map_err(|_| Fault::invalid("a negative index counts back past the first vertex"))?,
+                    Index::InBlock(row) => u32::try_from(first + i64::from(row)).map_err(|_| {
+                        Fault::invalid("a negative index counts back past the first vertex")
+                    })?,
                 });
             }
         }
-        block.face_sizes.iter().for_each(|size| offsets.push(offsets[offsets.len() - 1] + size));
+        block
+            .face_sizes
+            .iter()
+            .for_each(|size| offsets.push(offsets[offsets.len() - 1] + size));
         all.positions.extend(block.positions);
         if coloured > 0 {
             all.colours.extend(block.colours);
@@ -142,12 +162,22 @@ fn join(blocks: Vec<Block>, source: &Source) -> Result<Dataset, Fault> {
         }
         all.normals.extend(block.normals);
         all.normals_differ |= block.normals_differ;
-        block.left_out.into_iter().for_each(|what| all.leave_out(what));
+        block
+            .left_out
+            .into_iter()
+            .for_each(|what| all.leave_out(what));
     }
 
-    let mut attributes = if coloured > 0 { colours(3, &all.colours) } else { Vec::new() };
+    let mut attributes = if coloured > 0 {
+        colours(3, &all.colours)
+    } else {
+        Vec::new()
+    };
     if (1..count).contains(&coloured) {
-        source.progress.note(format!("Gave the colour 1 1 1 to {} without one.", counted(count - coloured, "point")));
+        source.progress.note(format!(
+            "Gave the colour 1 1 1 to {} without one.",
+            counted(count - coloured, "point")
+        ));
     }
     if all.normals.len() == all.positions.len() && !all.normals_differ {
         attributes.extend(columns(&NORMALS, &all.normals));
@@ -155,10 +185,20 @@ fn join(blocks: Vec<Block>, source: &Source) -> Result<Dataset, Fault> {
         all.leave_out("normals of face corners");
     }
     if !all.left_out.is_empty() {
-        source.progress.note(format!("Left out: {}.", all.left_out.join(", ")));
+        source
+            .progress
+            .note(format!("Left out: {}.", all.left_out.join(", ")));
     }
     let ends = columns(&["vertex1", "vertex2"], &segments);
-    let edges = Table { name: "edge".to_owned(), len: segments.len() / 2, columns: ends };
+    let edges = Table {
+        name: "edge".to_owned(),
+        len: segments.len() / 2,
+        columns: ends,
+    };
     let tables = vec![faces(offsets, corners, Vec::new()), edges];
-    Ok(Dataset { attributes, tables, ..Dataset::cloud(Matrix::new(all.positions, 3)) })
+    Ok(Dataset {
+        attributes,
+        tables,
+        ..Dataset::cloud(Matrix::new(all.positions, 3))
+    })
 }

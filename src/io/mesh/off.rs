@@ -24,8 +24,12 @@ struct Off<'a> {
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let (text, mut off) = (super::text(source), Off::default());
-    words::each_line(&text, 0..text.len(), source.progress, |line| off.take(uncommented(line)))?;
-    let [vertex_count, face_count] = off.counts.ok_or_else(|| Fault::invalid("it has no line of counts"))?;
+    words::each_line(&text, 0..text.len(), source.progress, |line| {
+        off.take(uncommented(line))
+    })?;
+    let [vertex_count, face_count] = off
+        .counts
+        .ok_or_else(|| Fault::invalid("it has no line of counts"))?;
     let found = [off.positions.len() / 3, off.face_ends.len()];
     if found != [vertex_count, face_count] {
         return Err(Fault::invalid(format!(
@@ -51,7 +55,10 @@ impl<'a> Off<'a> {
     fn header(&mut self, mut line: &'a str) -> Result<(), String> {
         if let Some((prefix, rest)) = line.split_once("OFF") {
             if prefix.contains(|letter| !"STCN".contains(letter)) || rest.contains("BINARY") {
-                return Err("only text OFF files in three dimensions are read. Save the mesh as PLY".to_owned());
+                return Err(
+                    "only text OFF files in three dimensions are read. Save the mesh as PLY"
+                        .to_owned(),
+                );
             }
             (self.prefix, line) = (prefix, rest);
         }
@@ -69,20 +76,37 @@ impl<'a> Off<'a> {
         const WIDEST: usize = 12;
         let mut width = 0;
         for word in line.split_ascii_whitespace() {
-            if width < 3 { &mut self.positions } else { &mut self.extras }.push(words::number(word)?);
+            if width < 3 {
+                &mut self.positions
+            } else {
+                &mut self.extras
+            }
+            .push(words::number(word)?);
             width += 1;
         }
         if self.width == 0 {
             self.width = width.clamp(3, WIDEST);
         }
-        if width == self.width { Ok(()) } else { Err(format!("this vertex has {width} numbers, not {}", self.width)) }
+        if width == self.width {
+            Ok(())
+        } else {
+            Err(format!(
+                "this vertex has {width} numbers, not {}",
+                self.width
+            ))
+        }
     }
 
     fn face(&mut self, line: &str) -> Result<(), String> {
         let mut words = line.split_ascii_whitespace();
         for _ in 0..words::count(words.next().unwrap_or_default())? {
-            let corner = words::count(words.next().ok_or("this face has fewer corners than it declares")?)?;
-            self.corners.push(u32::try_from(corner).map_err(|_| format!("there is no vertex {corner}"))?);
+            let corner = words::count(
+                words
+                    .next()
+                    .ok_or("this face has fewer corners than it declares")?,
+            )?;
+            self.corners
+                .push(u32::try_from(corner).map_err(|_| format!("there is no vertex {corner}"))?);
         }
         self.face_ends.push(self.corners.len());
         let before = self.face_colours.len();
@@ -98,15 +122,33 @@ impl<'a> Off<'a> {
     fn into_mesh(self, source: &Source) -> Dataset {
         let extra = self.width.saturating_sub(3);
         let part = |start: usize, end: usize| -> Vec<f64> {
-            self.extras.chunks(extra).flat_map(|row| &row[start..end]).copied().collect()
+            self.extras
+                .chunks(extra)
+                .flat_map(|row| &row[start..end])
+                .copied()
+                .collect()
         };
-        let start = if self.prefix.contains('N') && extra >= 3 { 3 } else { 0 };
-        let end = if self.prefix.contains("ST") && extra >= start + 2 { extra - 2 } else { extra };
-        let mut attributes = if start > 0 { columns(&NORMALS, &part(0, start)) } else { Vec::new() };
+        let start = if self.prefix.contains('N') && extra >= 3 {
+            3
+        } else {
+            0
+        };
+        let end = if self.prefix.contains("ST") && extra >= start + 2 {
+            extra - 2
+        } else {
+            extra
+        };
+        let mut attributes = if start > 0 {
+            columns(&NORMALS, &part(0, start))
+        } else {
+            Vec::new()
+        };
         match end - start {
             0 => {}
             channels @ (3 | 4) => attributes.extend(colours(channels, &part(start, end))),
-            _ => source.progress.note("Left out the vertices' further numbers, which are not red, green and blue."),
+            _ => source
+                .progress
+                .note("Left out the vertices' further numbers, which are not red, green and blue."),
         }
         if end < extra {
             attributes.extend(columns(&["s", "t"], &part(end, extra)));
@@ -117,9 +159,19 @@ impl<'a> Off<'a> {
             Some((channels, _)) if matches!(self.face_channels, Some((3, 3) | (4, 4))) => {
                 face_colours = colours(channels, &self.face_colours);
             }
-            _ => source.progress.note("Left out the faces' colours, as not all have red, green and blue."),
+            _ => source
+                .progress
+                .note("Left out the faces' colours, as not all have red, green and blue."),
         }
-        let tables = vec![faces([vec![0], self.face_ends].concat(), self.corners, face_colours)];
-        Dataset { attributes, tables, ..Dataset::cloud(Matrix::new(self.positions, 3)) }
+        let tables = vec![faces(
+            [vec![0], self.face_ends].concat(),
+            self.corners,
+            face_colours,
+        )];
+        Dataset {
+            attributes,
+            tables,
+            ..Dataset::cloud(Matrix::new(self.positions, 3))
+        }
     }
 }

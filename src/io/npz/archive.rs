@@ -15,15 +15,24 @@ const MAX_ARRAYS: usize = 1 << 16;
 type Member<'a> = (String, Cow<'a, [u8]>);
 
 pub fn unpack<'a>(source: &'a Source) -> Result<Vec<Member<'a>>, Fault> {
-    let damaged =
-        |cause: &dyn std::fmt::Display| Fault::invalid(format!("the archive is damaged or cut short: {cause}"));
-    let mut archive = ZipArchive::new(Cursor::new(source.bytes())).map_err(|cause| damaged(&cause))?;
+    let damaged = |cause: &dyn std::fmt::Display| {
+        Fault::invalid(format!("the archive is damaged or cut short: {cause}"))
+    };
+    let mut archive =
+        ZipArchive::new(Cursor::new(source.bytes())).map_err(|cause| damaged(&cause))?;
     if archive.len() > MAX_ARRAYS {
-        return Err(Fault::invalid(format!("{} arrays are more than the limit of {MAX_ARRAYS}", archive.len())));
+        return Err(Fault::invalid(format!(
+            "{} arrays are more than the limit of {MAX_ARRAYS}",
+            archive.len()
+        )));
     }
     let mut unpacked = 0;
     for index in 0..archive.len() {
-        unpacked = archive.by_index_raw(index).map_err(|cause| damaged(&cause))?.size().saturating_add(unpacked);
+        unpacked = archive
+            .by_index_raw(index)
+            .map_err(|cause| damaged(&cause))?
+            .size()
+            .saturating_add(unpacked);
     }
     let limit = unpacked_limit(source.bytes().len()).max(source.bytes().len() as u64);
     if unpacked > limit && !source.options.edition.is_first() {
@@ -41,18 +50,29 @@ pub fn unpack<'a>(source: &'a Source) -> Result<Vec<Member<'a>>, Fault> {
         if packed > source.bytes().len() as u64 {
             return Err(damaged(&"its members are larger than itself"));
         }
-        let stored = member.data_start().filter(|_| member.compression() == CompressionMethod::Stored);
-        let bytes = match stored
-            .and_then(|start| source.bytes().get(start as usize..)?.get(..member.compressed_size() as usize))
-        {
+        let stored = member
+            .data_start()
+            .filter(|_| member.compression() == CompressionMethod::Stored);
+        let bytes = match stored.and_then(|start| {
+            source
+                .bytes()
+                .get(start as usize..)?
+                .get(..member.compressed_size() as usize)
+        }) {
             Some(bytes) if crc32fast::hash(bytes) == member.crc32() => Cow::Borrowed(bytes),
             Some(_) => return Err(damaged(&format!("{} fails its checksum", quoted(&name)))),
             None => {
                 let (declared, mut bytes) = (member.size(), Vec::new());
                 // One byte more reaches the end, where the checksum is tested, or shows that the size was false.
-                member.take(declared.saturating_add(1)).read_to_end(&mut bytes).map_err(|cause| damaged(&cause))?;
+                member
+                    .take(declared.saturating_add(1))
+                    .read_to_end(&mut bytes)
+                    .map_err(|cause| damaged(&cause))?;
                 if bytes.len() as u64 > declared {
-                    return Err(damaged(&format!("{} is larger than it declares", quoted(&name))));
+                    return Err(damaged(&format!(
+                        "{} is larger than it declares",
+                        quoted(&name)
+                    )));
                 }
                 Cow::Owned(bytes)
             }

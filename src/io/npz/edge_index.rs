@@ -8,10 +8,19 @@ pub fn checked(listed: &Table, count: usize) -> Result<Vec<Edge>, Fault> {
     let edge = |row: usize| {
         let node = |end: usize| match listed.columns[end].values.number(row) {
             node if node.fract() == 0.0 && (0.0..count as f64).contains(&node) => Ok(node as u32),
-            node => Err(Place::Row { table: "edge".to_owned(), row }
-                .fault(format!("it names node {node}, but there are {count}, counted from 0"))),
+            node => Err(Place::Row {
+                table: "edge".to_owned(),
+                row,
+            }
+            .fault(format!(
+                "it names node {node}, but there are {count}, counted from 0"
+            ))),
         };
-        Ok(Edge { source: node(0)?, target: node(1)?, weight: weights.map_or(1.0, |weights| weights.number(row)) })
+        Ok(Edge {
+            source: node(0)?,
+            target: node(1)?,
+            weight: weights.map_or(1.0, |weights| weights.number(row)),
+        })
     };
     (0..listed.len).map(edge).collect()
 }
@@ -26,9 +35,14 @@ pub fn graph(
 ) -> Result<Graph, Fault> {
     let arcs = edges::merge(count, listed, true, weighted, source)?;
     let has_reverse = |arc: Edge| {
-        let reverse =
-            arcs.neighbours(arc.target).binary_search(&arc.source).map(|place| arcs.arcs_of(arc.target).start + place);
-        reverse.is_ok_and(|reverse| arcs.weights().is_none_or(|weights| weights[reverse] == arc.weight))
+        let reverse = arcs
+            .neighbours(arc.target)
+            .binary_search(&arc.source)
+            .map(|place| arcs.arcs_of(arc.target).start + place);
+        reverse.is_ok_and(|reverse| {
+            arcs.weights()
+                .is_none_or(|weights| weights[reverse] == arc.weight)
+        })
     };
     match directed {
         Some(true) => Ok(arcs),
@@ -43,7 +57,9 @@ pub fn graph(
 
 /// The nodes of a graph that has only edges: up to the highest that they name.
 pub fn implied_nodes(listed: &Table) -> Result<usize, Fault> {
-    let ends = listed.columns[..2].iter().flat_map(|ends| (0..listed.len).map(|row| ends.values.number(row)));
+    let ends = listed.columns[..2]
+        .iter()
+        .flat_map(|ends| (0..listed.len).map(|row| ends.values.number(row)));
     let highest = ends.fold(-1.0, f64::max);
     let count = (highest + 1.0) as usize;
     // Each node costs memory, so a stray number must not conjure billions of them.

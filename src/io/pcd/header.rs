@@ -8,8 +8,19 @@ use crate::io::{Fault, Place, lines, points};
 
 const MAX_HEADER_BYTES: usize = 1 << 20;
 const MAX_COLUMNS: usize = 1 << 14;
-const KEYWORDS: [&str; 11] =
-    ["VERSION", "FIELDS", "COLUMNS", "SIZE", "TYPE", "COUNT", "WIDTH", "HEIGHT", "VIEWPOINT", "POINTS", "DATA"];
+const KEYWORDS: [&str; 11] = [
+    "VERSION",
+    "FIELDS",
+    "COLUMNS",
+    "SIZE",
+    "TYPE",
+    "COUNT",
+    "WIDTH",
+    "HEIGHT",
+    "VIEWPOINT",
+    "POINTS",
+    "DATA",
+];
 
 pub struct Header {
     pub fields: Vec<Field>,
@@ -36,7 +47,13 @@ impl Field {
     /// A name for each of the field's numbers.
     pub fn column_names(&self) -> impl Iterator<Item = String> {
         let is_numbered = self.count > 1 && self.name != super::PADDING;
-        (0..self.count).map(move |place| if is_numbered { format!("{}_{place}", self.name) } else { self.name.clone() })
+        (0..self.count).map(move |place| {
+            if is_numbered {
+                format!("{}_{place}", self.name)
+            } else {
+                self.name.clone()
+            }
+        })
     }
 }
 
@@ -45,15 +62,24 @@ struct Entries(HashMap<&'static str, Vec<String>>);
 impl Header {
     pub fn parse(bytes: &[u8]) -> Result<Self, Fault> {
         let (entries, end) = Entries::read(bytes)?;
-        let area =
-            entries.number("WIDTH")?.zip(entries.number("HEIGHT")?.or(Some(1))).map(|(w, h)| w.saturating_mul(h));
-        let points =
-            entries.number("POINTS")?.or(area).ok_or_else(|| Fault::invalid("the header has no POINTS line"))?;
+        let area = entries
+            .number("WIDTH")?
+            .zip(entries.number("HEIGHT")?.or(Some(1)))
+            .map(|(w, h)| w.saturating_mul(h));
+        let points = entries
+            .number("POINTS")?
+            .or(area)
+            .ok_or_else(|| Fault::invalid("the header has no POINTS line"))?;
         points::check_row_count(points)?;
         let is_organised = entries.number("HEIGHT")?.is_some_and(|height| height > 1);
-        let kept = ["VIEWPOINT", "WIDTH", "HEIGHT"].into_iter().take(if is_organised { 3 } else { 1 });
-        let lines = kept.filter_map(|keyword| Some(format!("{keyword} {}", entries.0.get(keyword)?.join(" "))));
-        let comments = lines.filter(|line| line != "VIEWPOINT 0 0 0 1 0 0 0").collect();
+        let kept = ["VIEWPOINT", "WIDTH", "HEIGHT"]
+            .into_iter()
+            .take(if is_organised { 3 } else { 1 });
+        let lines = kept
+            .filter_map(|keyword| Some(format!("{keyword} {}", entries.0.get(keyword)?.join(" "))));
+        let comments = lines
+            .filter(|line| line != "VIEWPOINT 0 0 0 1 0 0 0")
+            .collect();
         Ok(Self {
             comments,
             fields: entries.fields()?,
@@ -74,13 +100,24 @@ impl Entries {
             let line = String::from_utf8_lossy(line);
             let mut words = line.trim_start_matches('\u{feff}').split_whitespace();
             if let Some(word) = words.next().filter(|word| !word.starts_with('#')) {
-                let keyword = KEYWORDS.into_iter().find(|keyword| keyword.eq_ignore_ascii_case(word));
-                let unknown = || Place::Line(index + 1).fault(format!("{} is not a PCD header line", quoted(&line)));
-                entries.insert(keyword.ok_or_else(unknown)?, words.map(str::to_owned).collect());
+                let keyword = KEYWORDS
+                    .into_iter()
+                    .find(|keyword| keyword.eq_ignore_ascii_case(word));
+                let unknown = || {
+                    Place::Line(index + 1)
+                        .fault(format!("{} is not a PCD header line", quoted(&line)))
+                };
+                entries.insert(
+                    keyword.ok_or_else(unknown)?,
+                    words.map(str::to_owned).collect(),
+                );
                 if keyword == Some("DATA") {
                     // After a lone CR, a body that starts with the byte of LF keeps it.
-                    let body =
-                        if break_before == b"\r" { text.len().min(end + 1) } else { lines::after_break(text, end) };
+                    let body = if break_before == b"\r" {
+                        text.len().min(end + 1)
+                    } else {
+                        lines::after_break(text, end)
+                    };
                     return Ok((Self(entries), body));
                 }
             }
@@ -90,7 +127,10 @@ impl Entries {
     }
 
     fn number(&self, keyword: &str) -> Result<Option<usize>, Fault> {
-        self.0.get(keyword).map(|words| whole(keyword, &words.join(" "))).transpose()
+        self.0
+            .get(keyword)
+            .map(|words| whole(keyword, &words.join(" ")))
+            .transpose()
     }
 
     fn fields(&self) -> Result<Vec<Field>, Fault> {
@@ -99,27 +139,53 @@ impl Entries {
         let word = |keyword, index: usize, default| match self.0.get(keyword) {
             None => Ok(default),
             Some(words) if words.len() == names.len() => Ok(words[index].as_str()),
-            Some(words) => {
-                Err(Fault::invalid(format!("{keyword} has {} values for {} fields", words.len(), names.len())))
-            }
+            Some(words) => Err(Fault::invalid(format!(
+                "{keyword} has {} values for {} fields",
+                words.len(),
+                names.len()
+            ))),
         };
         let field = |(index, name): (usize, &String)| {
             let (kind, size) = (word("TYPE", index, "F")?, word("SIZE", index, "4")?);
-            let unknown =
-                || Fault::invalid(format!("{} has the unknown type {}", quoted(name), quoted(&[kind, size].concat())));
+            let unknown = || {
+                Fault::invalid(format!(
+                    "{} has the unknown type {}",
+                    quoted(name),
+                    quoted(&[kind, size].concat())
+                ))
+            };
             let count = whole("COUNT", word("COUNT", index, "1")?)?;
-            Ok(Field { name: name.clone(), scalar: scalar(kind, size).ok_or_else(unknown)?, count })
+            Ok(Field {
+                name: name.clone(),
+                scalar: scalar(kind, size).ok_or_else(unknown)?,
+                count,
+            })
         };
-        let fields = names.iter().enumerate().map(field).collect::<Result<Vec<_>, Fault>>()?;
-        if !(1..=MAX_COLUMNS).contains(&fields.iter().fold(0, |sum, field| field.count.saturating_add(sum))) {
-            return Err(Fault::invalid(format!("a point must have 1 to {MAX_COLUMNS} numbers")));
+        let fields = names
+            .iter()
+            .enumerate()
+            .map(field)
+            .collect::<Result<Vec<_>, Fault>>()?;
+        if !(1..=MAX_COLUMNS).contains(
+            &fields
+                .iter()
+                .fold(0, |sum, field| field.count.saturating_add(sum)),
+        ) {
+            return Err(Fault::invalid(format!(
+                "a point must have 1 to {MAX_COLUMNS} numbers"
+            )));
         }
         Ok(fields)
     }
 }
 
 fn whole(keyword: &str, word: &str) -> Result<usize, Fault> {
-    word.parse().map_err(|_| Fault::invalid(format!("{keyword} must be a whole number, but is {}", quoted(word))))
+    word.parse().map_err(|_| {
+        Fault::invalid(format!(
+            "{keyword} must be a whole number, but is {}",
+            quoted(word)
+        ))
+    })
 }
 
 fn scalar(kind: &str, size: &str) -> Option<Scalar> {

@@ -15,9 +15,15 @@ pub fn decompress(mut input: &[u8], size: usize) -> Option<Vec<u8>> {
             output.extend_from_slice(input.split_off(..=low)?);
             continue;
         }
-        let more = if kind == 7 { *input.split_off_first()? } else { 0 };
+        let more = if kind == 7 {
+            *input.split_off_first()?
+        } else {
+            0
+        };
         let end = output.len() + kind + usize::from(more) + 2;
-        let start = output.len().checked_sub((low << 8) + usize::from(*input.split_off_first()?) + 1)?;
+        let start = output
+            .len()
+            .checked_sub((low << 8) + usize::from(*input.split_off_first()?) + 1)?;
         // A reference may reach into its own output, which then repeats.
         while output.len() < end {
             output.extend_from_within(start..output.len().min(start + end - output.len()));

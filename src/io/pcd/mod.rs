@@ -40,7 +40,11 @@ fn read_body(source: &Source, header: Header) -> Result<Dataset, Fault> {
             )));
         }
     };
-    let columns: Vec<_> = columns.into_iter().filter(|column| column.name != PADDING).flat_map(split_colour).collect();
+    let columns: Vec<_> = columns
+        .into_iter()
+        .filter(|column| column.name != PADDING)
+        .flat_map(split_colour)
+        .collect();
     match points::find_axes(&columns) {
         [Some(x), Some(y), Some(z)] => points::cloud(columns, &[x, y, z], source.progress),
         [Some(x), Some(y), None] => points::cloud(columns, &[x, y], source.progress),
@@ -54,15 +58,35 @@ fn is_colour(name: &str) -> bool {
 }
 
 fn text_columns(source: &Source, header: &Header) -> Result<Vec<Column<'static>>, Fault> {
-    let is_float_colour = |field: &Field| is_colour(&field.name) && field.scalar == Scalar::F32 && field.count == 1;
+    let is_float_colour =
+        |field: &Field| is_colour(&field.name) && field.scalar == Scalar::F32 && field.count == 1;
     // PCL leaves the padding out of text, and some other writers do not.
     let bytes = source.bytes();
-    let first_row = lines::within(bytes, header.end..bytes.len()).map(|(_, line)| line).find(|line| !line.is_empty());
-    let words = first_row.unwrap_or_default().split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let first_row = lines::within(bytes, header.end..bytes.len())
+        .map(|(_, line)| line)
+        .find(|line| !line.is_empty());
+    let words = first_row
+        .unwrap_or_default()
+        .split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty());
     let has_padding = words.count() == header.fields.iter().map(|field| field.count).sum::<usize>();
-    let written = || header.fields.iter().filter(|field| has_padding || field.name != PADDING);
+    let written = || {
+        header
+            .fields
+            .iter()
+            .filter(|field| has_padding || field.name != PADDING)
+    };
     let types = written().flat_map(|field| {
-        field.column_names().map(|name| (name, if is_float_colour(field) { Scalar::F64 } else { field.scalar }))
+        field.column_names().map(|name| {
+            (
+                name,
+                if is_float_colour(field) {
+                    Scalar::F64
+                } else {
+                    field.scalar
+                },
+            )
+        })
     });
     let mut columns = ply::text_rows(source, header.end, header.points, types)?;
     for column in &mut columns {
@@ -77,7 +101,8 @@ fn text_columns(source: &Source, header: &Header) -> Result<Vec<Column<'static>>
                     (number as f32).to_bits()
                 }
             };
-            column.content = Content::Decoded(parallel::collect(numbers.len(), |row| bits(numbers[row])).into());
+            column.content =
+                Content::Decoded(parallel::collect(numbers.len(), |row| bits(numbers[row])).into());
         }
     }
     Ok(columns)
@@ -88,7 +113,11 @@ fn record_size(header: &Header) -> usize {
 }
 
 /// Views of a body that lists each point's fields, or with `by_field`, each field's points.
-fn packed_columns<'a>(bytes: &'a [u8], header: &Header, by_field: bool) -> Result<Vec<Column<'a>>, Fault> {
+fn packed_columns<'a>(
+    bytes: &'a [u8],
+    header: &Header,
+    by_field: bool,
+) -> Result<Vec<Column<'a>>, Fault> {
     let (len, record) = (header.points, record_size(header));
     if bytes.len() / record < len {
         return Err(Fault::invalid(format!(
@@ -99,9 +128,24 @@ fn packed_columns<'a>(bytes: &'a [u8], header: &Header, by_field: bool) -> Resul
     let (mut columns, mut start) = (Vec::new(), 0);
     for field in &header.fields {
         let stride = if by_field { field.size() } else { record };
-        let first = Packed { bytes, len, stride, scalar: field.scalar, big_endian: false }.shifted(start);
+        let first = Packed {
+            bytes,
+            len,
+            stride,
+            scalar: field.scalar,
+            big_endian: false,
+        }
+        .shifted(start);
         let content = |place| Content::Packed(first.shifted(place * field.scalar.size()));
-        columns.extend(field.column_names().enumerate().map(|(place, name)| Column { name, content: content(place) }));
+        columns.extend(
+            field
+                .column_names()
+                .enumerate()
+                .map(|(place, name)| Column {
+                    name,
+                    content: content(place),
+                }),
+        );
         start += field.size() * if by_field { len } else { 1 };
     }
     Ok(columns)
@@ -126,13 +170,25 @@ fn decompress(body: &[u8], header: &Header) -> Result<Vec<u8>, Fault> {
 
 /// Makes a column of each byte of a packed colour, whatever type it claims to be.
 fn split_colour(column: Column) -> Vec<Column> {
-    let Some(packed) = column.numbers().filter(|packed| is_colour(&column.name) && packed.scalar.size() == 4) else {
+    let Some(packed) = column
+        .numbers()
+        .filter(|packed| is_colour(&column.name) && packed.scalar.size() == 4)
+    else {
         return vec![column];
     };
     let channel = |(name, shift): (&str, u32)| {
-        let byte =
-            |row| (Scalar::U32.read(&packed.bytes[row * packed.stride..], packed.big_endian) as u32 >> shift) as u8;
-        Column { name: name.to_owned(), content: Content::Decoded(parallel::collect(packed.len, byte).into()) }
+        let byte = |row| {
+            (Scalar::U32.read(&packed.bytes[row * packed.stride..], packed.big_endian) as u32
+                >> shift) as u8
+        };
+        Column {
+            name: name.to_owned(),
+            content: Content::Decoded(parallel::collect(packed.len, byte).into()),
+        }
     };
-    [("red", 16), ("green", 8), ("blue", 0), ("alpha", 24)].into_iter().take(column.name.len()).map(channel).collect()
+    [("red", 16), ("green", 8), ("blue", 0), ("alpha", 24)]
+        .into_iter()
+        .take(column.name.len())
+        .map(channel)
+        .collect()
 }

@@ -14,18 +14,39 @@ const ROWS_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// The columns of each element.
 pub fn read<'a>(source: &'a Source, header: &Header) -> Result<Vec<Vec<Column<'a>>>, Fault> {
-    let mut body =
-        Body { rest: &source.bytes()[header.end..], big_endian: header.encoding == Encoding::BinaryBigEndian };
-    let read_element = |element: &Element| {
-        let has_lists = element.properties.iter().any(|property| property.length.is_some());
-        let contents = if has_lists { body.gather(element, source.progress)? } else { body.view(element)? };
-        let names = element.properties.iter().map(|property| property.name.clone());
-        Ok(names.zip(contents).map(|(name, content)| Column { name, content }).collect())
+    let mut body = Body {
+        rest: &source.bytes()[header.end..],
+        big_endian: header.encoding == Encoding::BinaryBigEndian,
     };
-    let elements = header.elements.iter().map(read_element).collect::<Result<_, Fault>>()?;
+    let read_element = |element: &Element| {
+        let has_lists = element
+            .properties
+            .iter()
+            .any(|property| property.length.is_some());
+        let contents = if has_lists {
+            body.gather(element, source.progress)?
+        } else {
+            body.view(element)?
+        };
+        let names = element
+            .properties
+            .iter()
+            .map(|property| property.name.clone());
+        Ok(names
+            .zip(contents)
+            .map(|(name, content)| Column { name, content })
+            .collect())
+    };
+    let elements = header
+        .elements
+        .iter()
+        .map(read_element)
+        .collect::<Result<_, Fault>>()?;
     if !body.rest.trim_ascii().is_empty() {
         let surplus = counted(body.rest.len(), "byte");
-        source.progress.note(format!("Ignored {surplus} after the last row that the header declares."));
+        source.progress.note(format!(
+            "Ignored {surplus} after the last row that the header declares."
+        ));
     }
     Ok(elements)
 }
@@ -38,29 +59,49 @@ struct Body<'a> {
 impl<'a> Body<'a> {
     fn view(&mut self, element: &Element) -> Result<Vec<Content<'a>>, Fault> {
         let (len, stride) = (element.count, element.least_row_size());
-        let bytes = self.rest.split_off(..len * stride).ok_or_else(|| cut_short(element, self.rest.len() / stride))?;
+        let bytes = self
+            .rest
+            .split_off(..len * stride)
+            .ok_or_else(|| cut_short(element, self.rest.len() / stride))?;
         let mut offset = 0;
         let columns = element.properties.iter().map(|property| {
-            let column = Packed { bytes, len, stride, scalar: property.scalar, big_endian: self.big_endian };
+            let column = Packed {
+                bytes,
+                len,
+                stride,
+                scalar: property.scalar,
+                big_endian: self.big_endian,
+            };
             offset += property.scalar.size();
             Content::Packed(column.shifted(offset - property.scalar.size()))
         });
         Ok(columns.collect())
     }
 
-    fn gather(&mut self, element: &Element, progress: &Progress) -> Result<Vec<Content<'a>>, Fault> {
+    fn gather(
+        &mut self,
+        element: &Element,
+        progress: &Progress,
+    ) -> Result<Vec<Content<'a>>, Fault> {
         let mut gathered = vec![(Vec::new(), vec![0]); element.properties.len()];
         for row in 0..element.count {
             for (property, (bytes, offsets)) in element.properties.iter().zip(&mut gathered) {
-                let mut take = |size: usize| self.rest.split_off(..size).ok_or_else(|| cut_short(element, row));
+                let mut take = |size: usize| {
+                    self.rest
+                        .split_off(..size)
+                        .ok_or_else(|| cut_short(element, row))
+                };
                 let length = match property.length {
                     Some(scalar) => scalar.read(take(scalar.size())?, self.big_endian),
                     None => 1.0,
                 };
                 if length < 0.0 {
-                    return Err(place(element, row).fault(format!("the list {} has length {length}", property.name)));
+                    return Err(place(element, row)
+                        .fault(format!("the list {} has length {length}", property.name)));
                 }
-                bytes.extend_from_slice(take((length as usize).saturating_mul(property.scalar.size()))?);
+                bytes.extend_from_slice(take(
+                    (length as usize).saturating_mul(property.scalar.size()),
+                )?);
                 if property.length.is_some() {
                     offsets.push(offsets[row] + length as usize);
                 }
@@ -69,20 +110,36 @@ impl<'a> Body<'a> {
                 progress.check()?;
             }
         }
-        let columns = element.properties.iter().zip(gathered).map(|(property, (bytes, offsets))| {
-            let items = Packed::dense(&bytes, property.scalar, self.big_endian).decode(progress)?;
-            let is_list = property.length.is_some();
-            Ok(Content::Decoded(if is_list { Values::List(Box::new(Lists { offsets, items })) } else { items }))
-        });
+        let columns =
+            element
+                .properties
+                .iter()
+                .zip(gathered)
+                .map(|(property, (bytes, offsets))| {
+                    let items =
+                        Packed::dense(&bytes, property.scalar, self.big_endian).decode(progress)?;
+                    let is_list = property.length.is_some();
+                    Ok(Content::Decoded(if is_list {
+                        Values::List(Box::new(Lists { offsets, items }))
+                    } else {
+                        items
+                    }))
+                });
         columns.collect()
     }
 }
 
 fn place(element: &Element, row: usize) -> Place {
-    Place::Row { table: element.name.clone(), row }
+    Place::Row {
+        table: element.name.clone(),
+        row,
+    }
 }
 
 pub fn cut_short(element: &Element, row: usize) -> Fault {
-    let cause = format!("the file ends here, but its header declares {}. It may have been cut short", element.count);
+    let cause = format!(
+        "the file ends here, but its header declares {}. It may have been cut short",
+        element.count
+    );
     place(element, row).fault(cause)
 }

@@ -53,10 +53,20 @@ struct Line {
 impl Header {
     pub fn parse(bytes: &[u8]) -> Result<Self, Fault> {
         let (texts, end) = split(bytes)?;
-        let lines: Vec<_> = texts.iter().enumerate().map(|(index, text)| Line::new(index, text)).collect();
+        let lines: Vec<_> = texts
+            .iter()
+            .enumerate()
+            .map(|(index, text)| Line::new(index, text))
+            .collect();
         let parser = Parser::<DefaultElement>::new();
-        if let Some(index) = lines.iter().position(|line| parser.read_header_line(&line.shown).is_err()) {
-            return Err(Place::Line(index + 1).fault(format!("{} is not a PLY header line", quoted(&texts[index]))));
+        if let Some(index) = lines
+            .iter()
+            .position(|line| parser.read_header_line(&line.shown).is_err())
+        {
+            return Err(Place::Line(index + 1).fault(format!(
+                "{} is not a PLY header line",
+                quoted(&texts[index])
+            )));
         }
         let shown: String = lines.iter().flat_map(|line| [&line.shown, "\n"]).collect();
         let parsed = parser.read_header(&mut Reader::new(shown.as_bytes())).map_err(|_| {
@@ -67,14 +77,25 @@ impl Header {
         let elements = parsed.elements.values().map(|element| Element {
             name: lines[index_of(&element.name)].name.clone(),
             count: element.count,
-            properties: element.properties.values().map(|def| lines[index_of(&def.name)].property(def)).collect(),
+            properties: element
+                .properties
+                .values()
+                .map(|def| lines[index_of(&def.name)].property(def))
+                .collect(),
             line: index_of(&element.name) + 1,
         });
         let comments = texts.iter().filter_map(|text| {
             let comment = text.strip_prefix("comment").map(str::trim_start);
-            comment.or_else(|| text.starts_with("obj_info").then_some(text)).map(str::to_owned)
+            comment
+                .or_else(|| text.starts_with("obj_info").then_some(text))
+                .map(str::to_owned)
         });
-        Ok(Self { encoding: parsed.encoding, elements: elements.collect(), comments: comments.collect(), end })
+        Ok(Self {
+            encoding: parsed.encoding,
+            elements: elements.collect(),
+            comments: comments.collect(),
+            end,
+        })
     }
 
     pub fn is_ascii(&self) -> bool {
@@ -85,16 +106,22 @@ impl Header {
     pub fn check_counts(&self, file_size: usize) -> Result<(), Fault> {
         let mut left = file_size - self.end;
         for element in &self.elements {
-            let row_size = if self.is_ascii() { element.properties.len() } else { element.least_row_size() };
-            left = left.checked_sub(element.count.saturating_mul(row_size)).ok_or_else(|| {
-                Place::Line(element.line).fault(format!(
+            let row_size = if self.is_ascii() {
+                element.properties.len()
+            } else {
+                element.least_row_size()
+            };
+            left = left
+                .checked_sub(element.count.saturating_mul(row_size))
+                .ok_or_else(|| {
+                    Place::Line(element.line).fault(format!(
                     "the header declares {} {} rows, but the {left} bytes left hold at most {}. \
                      The file may have been cut short",
                     element.count,
                     element.name,
                     left / row_size
                 ))
-            })?;
+                })?;
         }
         Ok(())
     }
@@ -103,43 +130,73 @@ impl Header {
 impl Element {
     /// The bytes in a binary row whose lists, if any, are empty.
     pub fn least_row_size(&self) -> usize {
-        self.properties.iter().map(|property| property.length.unwrap_or(property.scalar).size()).sum()
+        self.properties
+            .iter()
+            .map(|property| property.length.unwrap_or(property.scalar).size())
+            .sum()
     }
 }
 
 /// The header's lines, and where the body starts.
 fn split(bytes: &[u8]) -> Result<(Vec<String>, usize), Fault> {
     let head = &bytes[..bytes.len().min(MAX_HEADER_BYTES)];
-    let start = if head.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    let start = if head.starts_with("\u{feff}".as_bytes()) {
+        3
+    } else {
+        0
+    };
     let mut texts = Vec::new();
     for (at, line) in lines::within(head, start..head.len()) {
         if texts.is_empty() && !line.eq_ignore_ascii_case(b"ply") {
-            return Err(Place::Line(1).fault("this is not a PLY file, which starts with the word \"ply\""));
+            return Err(
+                Place::Line(1).fault("this is not a PLY file, which starts with the word \"ply\"")
+            );
         }
         texts.push(String::from_utf8_lossy(line).into_owned());
         if line == b"end_header" {
             // Where lines end in a bare CR, an LF after the last one is the first byte of a binary body.
             let bare = head.get(lines::next(head, start) - 1) == Some(&b'\r');
-            return Ok((texts, if bare { head.len().min(lines::end(head, at) + 1) } else { lines::next(head, at) }));
+            return Ok((
+                texts,
+                if bare {
+                    head.len().min(lines::end(head, at) + 1)
+                } else {
+                    lines::next(head, at)
+                },
+            ));
         }
     }
-    Err(Fault::invalid("the header has no end_header line. The file may have been cut short"))
+    Err(Fault::invalid(
+        "the header has no end_header line. The file may have been cut short",
+    ))
 }
 
 impl Line {
     fn new(index: usize, text: &str) -> Self {
         let words: Vec<_> = text.split_ascii_whitespace().collect();
-        let line = |shown, name: &[&str]| Self { shown, name: name.join(" "), extra_type: None };
+        let line = |shown, name: &[&str]| Self {
+            shown,
+            name: name.join(" "),
+            extra_type: None,
+        };
         let property = |prefix: &str, kind: &str, name| {
             let extra = EXTRA_TYPES.iter().find(|extra| extra.0 == kind);
-            let shown = format!("property {prefix} {} p{index}", extra.map_or(kind, |extra| extra.1));
-            Self { extra_type: extra.map(|extra| extra.2), ..line(shown, name) }
+            let shown = format!(
+                "property {prefix} {} p{index}",
+                extra.map_or(kind, |extra| extra.1)
+            );
+            Self {
+                extra_type: extra.map(|extra| extra.2),
+                ..line(shown, name)
+            }
         };
         match words[..] {
             _ if index == 0 => line("ply".to_owned(), &[]),
             [] | ["comment" | "obj_info", ..] => line("comment".to_owned(), &[]),
             ["element", name, count] => line(format!("element e{index} {count}"), &[name]),
-            ["property", "list", length, kind, _, ..] => property(&format!("list {length}"), kind, &words[4..]),
+            ["property", "list", length, kind, _, ..] => {
+                property(&format!("list {length}"), kind, &words[4..])
+            }
             ["property", kind, _, ..] => property("", kind, &words[2..]),
             _ => line(text.to_owned(), &[]),
         }
@@ -150,7 +207,11 @@ impl Line {
             PropertyType::Scalar(item) => (None, item),
             PropertyType::List(length, item) => (Some(scalar(length)), item),
         };
-        Property { name: self.name.clone(), scalar: self.extra_type.unwrap_or(scalar(item)), length }
+        Property {
+            name: self.name.clone(),
+            scalar: self.extra_type.unwrap_or(scalar(item)),
+            length,
+        }
     }
 }
 

@@ -15,24 +15,42 @@ use crate::data::{Dataset, Progress, Table};
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let header = Header::parse(source.bytes())?;
-    let is_vertex = |name: &str| ["vertex", "vertices"].iter().any(|known| name.eq_ignore_ascii_case(known));
-    let vertex = header.elements.iter().position(|element| is_vertex(&element.name));
+    let is_vertex = |name: &str| {
+        ["vertex", "vertices"]
+            .iter()
+            .any(|known| name.eq_ignore_ascii_case(known))
+    };
+    let vertex = header
+        .elements
+        .iter()
+        .position(|element| is_vertex(&element.name));
     let vertex = vertex.ok_or_else(|| Fault::invalid("the header declares no vertex element"))?;
     header.check_counts(source.bytes().len())?;
     points::check_row_count(header.elements[vertex].count)?;
 
-    let mut bodies = if header.is_ascii() { ascii::read(source, &header)? } else { binary::read(source, &header)? };
+    let mut bodies = if header.is_ascii() {
+        ascii::read(source, &header)?
+    } else {
+        binary::read(source, &header)?
+    };
     let (mut vertex_columns, mut tables) = (std::mem::take(&mut bodies[vertex]), Vec::new());
     for (index, (element, columns)) in header.elements.into_iter().zip(bodies).enumerate() {
         if index != vertex {
             let columns = points::attributes(columns, source.progress)?;
-            tables.push(Table { name: element.name, len: element.count, columns });
+            tables.push(Table {
+                name: element.name,
+                len: element.count,
+                columns,
+            });
         }
     }
     if splat::is_compressed(&vertex_columns) {
         vertex_columns = splat::unpack(vertex_columns, &mut tables)?;
     }
-    let mut dataset = Dataset { tables, ..vertices(vertex_columns, source.progress)? };
+    let mut dataset = Dataset {
+        tables,
+        ..vertices(vertex_columns, source.progress)?
+    };
     dataset.provenance.comments = header.comments;
     dataset.graph = mesh::graph(&dataset, source)?.map(Into::into);
     Ok(dataset)
@@ -45,9 +63,25 @@ pub fn text_rows(
     count: usize,
     columns: impl Iterator<Item = (String, Scalar)>,
 ) -> Result<Vec<Column<'static>>, Fault> {
-    let properties = columns.map(|(name, scalar)| Property { name, scalar, length: None }).collect();
-    let elements = vec![Element { name: "point".to_owned(), count, properties, line: 0 }];
-    let header = Header { encoding: Encoding::Ascii, elements, comments: Vec::new(), end: start };
+    let properties = columns
+        .map(|(name, scalar)| Property {
+            name,
+            scalar,
+            length: None,
+        })
+        .collect();
+    let elements = vec![Element {
+        name: "point".to_owned(),
+        count,
+        properties,
+        line: 0,
+    }];
+    let header = Header {
+        encoding: Encoding::Ascii,
+        elements,
+        comments: Vec::new(),
+        end: start,
+    };
     Ok(ascii::read(source, &header)?.remove(0))
 }
 
@@ -67,5 +101,8 @@ fn vertices(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fault>
         [.., None] => "z",
     };
     let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
-    Err(Fault::invalid(format!("the vertex element has no property {missing}, only [{}]", names.join(", "))))
+    Err(Fault::invalid(format!(
+        "the vertex element has no property {missing}, only [{}]",
+        names.join(", ")
+    )))
 }

@@ -8,7 +8,12 @@ use crate::io::binary::{Packed, Scalar};
 use crate::io::points::{Column, Content};
 
 const CHUNK: usize = 256;
-const PACKED: [&str; 4] = ["packed_position", "packed_color", "packed_scale", "packed_rotation"];
+const PACKED: [&str; 4] = [
+    "packed_position",
+    "packed_color",
+    "packed_scale",
+    "packed_rotation",
+];
 /// The shift and the width of each field of a word.
 const VECTOR_FIELDS: [(u32, u32); 3] = [(21, 11), (11, 10), (0, 11)];
 const COLOUR_FIELDS: [(u32, u32); 4] = [(24, 8), (16, 8), (8, 8), (0, 8)];
@@ -22,35 +27,59 @@ pub fn is_compressed(columns: &[Column]) -> bool {
 }
 
 /// The vertices' columns. The tables that went into them are removed.
-pub fn unpack<'a>(columns: Vec<Column<'a>>, tables: &mut Vec<Table>) -> Result<Vec<Column<'a>>, Fault> {
+pub fn unpack<'a>(
+    columns: Vec<Column<'a>>,
+    tables: &mut Vec<Table>,
+) -> Result<Vec<Column<'a>>, Fault> {
     let words = |name: &str| {
-        let numbers = columns.iter().find(|column| column.name == name).and_then(Column::numbers);
+        let numbers = columns
+            .iter()
+            .find(|column| column.name == name)
+            .and_then(Column::numbers);
         let words = numbers.filter(|numbers| numbers.scalar == Scalar::U32);
-        words.ok_or_else(|| Fault::invalid(format!("compressed splats need the property uint {name}")))
+        words.ok_or_else(|| {
+            Fault::invalid(format!("compressed splats need the property uint {name}"))
+        })
     };
     let [positions, colours, scales, rotations] = PACKED.map(words);
     let (positions, colours, scales, rotations) = (positions?, colours?, scales?, rotations?);
     let len = positions.len;
     let mut take = |name: &str, fits: &dyn Fn(usize) -> bool| {
-        let place = tables.iter().position(|table| table.name == name && fits(table.len))?;
+        let place = tables
+            .iter()
+            .position(|table| table.name == name && fits(table.len))?;
         Some(tables.remove(place))
     };
-    let chunks = take("chunk", &|chunks| chunks >= len.div_ceil(CHUNK))
-        .ok_or_else(|| Fault::invalid(format!("compressed splats need a chunk for every {CHUNK} vertices")))?;
+    let chunks = take("chunk", &|chunks| chunks >= len.div_ceil(CHUNK)).ok_or_else(|| {
+        Fault::invalid(format!(
+            "compressed splats need a chunk for every {CHUNK} vertices"
+        ))
+    })?;
     let range = |of: &str| {
-        let bound = |end: &str| chunks.columns.iter().find(|column| column.name == format!("{end}_{of}"));
+        let bound = |end: &str| {
+            chunks
+                .columns
+                .iter()
+                .find(|column| column.name == format!("{end}_{of}"))
+        };
         Some([&*bound("min")?.values, &*bound("max")?.values])
     };
-    let required = |of: &str| range(of).ok_or_else(|| Fault::invalid(format!("the chunks lack min_{of} or max_{of}")));
+    let required = |of: &str| {
+        range(of).ok_or_else(|| Fault::invalid(format!("the chunks lack min_{of} or max_{of}")))
+    };
 
     let mut unpacked = Vec::new();
     let mut add = |name: String, value: &(dyn Fn(usize) -> f64 + Sync)| {
-        unpacked
-            .push(Column { name, content: Content::Decoded(parallel::collect(len, |row| value(row) as f32).into()) });
+        unpacked.push(Column {
+            name,
+            content: Content::Decoded(parallel::collect(len, |row| value(row) as f32).into()),
+        });
     };
     for (axis, field) in ["x", "y", "z"].into_iter().zip(VECTOR_FIELDS) {
         let range = required(axis)?;
-        add(axis.to_owned(), &|row| within(range, row, fraction(positions, row, field)));
+        add(axis.to_owned(), &|row| {
+            within(range, row, fraction(positions, row, field))
+        });
     }
     for (index, channel) in ["r", "g", "b"].into_iter().enumerate() {
         // Early files have no ranges of colour.
@@ -60,8 +89,13 @@ pub fn unpack<'a>(columns: Vec<Column<'a>>, tables: &mut Vec<Table>) -> Result<V
             (range.map_or(fraction, |range| within(range, row, fraction)) - 0.5) / HARMONIC_0
         });
     }
-    for harmonic in take("sh", &|rows| rows == len).iter().flat_map(|table| &table.columns) {
-        add(harmonic.name.clone(), &|row| coefficient(harmonic.values.number(row)));
+    for harmonic in take("sh", &|rows| rows == len)
+        .iter()
+        .flat_map(|table| &table.columns)
+    {
+        add(harmonic.name.clone(), &|row| {
+            coefficient(harmonic.values.number(row))
+        });
     }
     add("opacity".to_owned(), &|row| {
         // Plain files hold the logit, which must stay finite where a splat is wholly opaque or clear.
@@ -70,12 +104,20 @@ pub fn unpack<'a>(columns: Vec<Column<'a>>, tables: &mut Vec<Table>) -> Result<V
     });
     for (index, axis) in ["scale_x", "scale_y", "scale_z"].into_iter().enumerate() {
         let range = required(axis)?;
-        add(format!("scale_{index}"), &|row| within(range, row, fraction(scales, row, VECTOR_FIELDS[index])));
+        add(format!("scale_{index}"), &|row| {
+            within(range, row, fraction(scales, row, VECTOR_FIELDS[index]))
+        });
     }
     for index in 0..4 {
-        add(format!("rot_{index}"), &|row| quaternion(rotations, row, index));
+        add(format!("rot_{index}"), &|row| {
+            quaternion(rotations, row, index)
+        });
     }
-    unpacked.extend(columns.into_iter().filter(|column| !PACKED.contains(&column.name.as_str())));
+    unpacked.extend(
+        columns
+            .into_iter()
+            .filter(|column| !PACKED.contains(&column.name.as_str())),
+    );
     Ok(unpacked)
 }
 
@@ -100,10 +142,13 @@ fn coefficient(byte: f64) -> f64 {
 
 /// One component. The largest is not stored, but follows from the unit length, and the top two bits give its place.
 fn quaternion(words: Packed, row: usize, component: usize) -> f64 {
-    let stored = ROTATION_FIELDS.map(|field| (fraction(words, row, field) - 0.5) * std::f64::consts::SQRT_2);
+    let stored =
+        ROTATION_FIELDS.map(|field| (fraction(words, row, field) - 0.5) * std::f64::consts::SQRT_2);
     let largest = (words.get(row) as u32 >> 30) as usize;
     if component == largest {
-        (1.0 - stored.iter().map(|part| part * part).sum::<f64>()).max(0.0).sqrt()
+        (1.0 - stored.iter().map(|part| part * part).sum::<f64>())
+            .max(0.0)
+            .sqrt()
     } else {
         stored[component - usize::from(component > largest)]
     }

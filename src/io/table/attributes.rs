@@ -40,7 +40,12 @@ fn read(source: &Source, dataset: &Dataset, chosen: Option<&str>) -> Result<Vec<
         sheet = Sheet::read(&text, Some(false), source)?;
     }
     sheet.find_header(dataset.len(), chosen, &row_of, progress);
-    let keys = Keys { header: sheet.header.as_deref(), rows: &sheet.rows, dataset, row_of: &row_of };
+    let keys = Keys {
+        header: sheet.header.as_deref(),
+        rows: &sheet.rows,
+        dataset,
+        row_of: &row_of,
+    };
     let key = chosen.map_or_else(|| keys.find(), |chosen| keys.chosen(chosen))?;
     let owners = match key {
         Some(key) => {
@@ -50,12 +55,18 @@ fn read(source: &Source, dataset: &Dataset, chosen: Option<&str>) -> Result<Vec<
             owners(&sheet.rows, key, dataset, &row_of, progress)
         }
         None => {
-            progress.note("No column names the nodes, so the rows were taken in the order of the nodes.");
+            progress.note(
+                "No column names the nodes, so the rows were taken in the order of the nodes.",
+            );
             (0..dataset.len() as u32).map(Some).collect()
         }
     };
     let attributes = sheet.attributes(key, &owners, dataset);
-    if attributes.is_empty() { Err(Fault::invalid("it has names, but no values beside them")) } else { Ok(attributes) }
+    if attributes.is_empty() {
+        Err(Fault::invalid("it has names, but no values beside them"))
+    } else {
+        Ok(attributes)
+    }
 }
 
 struct Sheet<'a> {
@@ -73,15 +84,33 @@ impl<'a> Sheet<'a> {
             rows.push(fields.to_vec());
             Ok(())
         })?;
-        let TextTable { header, separator, decimal, .. } = table;
-        Ok(Self { header, rows: blocks.into_iter().flatten().collect(), separator, decimal })
+        let TextTable {
+            header,
+            separator,
+            decimal,
+            ..
+        } = table;
+        Ok(Self {
+            header,
+            rows: blocks.into_iter().flatten().collect(),
+            separator,
+            decimal,
+        })
     }
 
     /// Whether what looked like a header is the only row of some node, with values unlike the others'.
     fn has_node_for_header(&self, row_of: impl Fn(&str) -> Option<u32>) -> bool {
-        let Some(header) = self.header.as_ref().filter(|header| !numbers_columns(header)) else { return false };
+        let Some(header) = self
+            .header
+            .as_ref()
+            .filter(|header| !numbers_columns(header))
+        else {
+            return false;
+        };
         let first = &header[0];
-        !names_nodes(first) && row_of(first).is_some() && self.rows.iter().all(|row| row[0] != *first)
+        !names_nodes(first)
+            && row_of(first).is_some()
+            && self.rows.iter().all(|row| row[0] != *first)
     }
 
     /// Above rows of words, a header shows only by naming no node, and having no value that comes again. That of pandas
@@ -93,19 +122,36 @@ impl<'a> Sheet<'a> {
         row_of: impl Fn(&str) -> Option<u32>,
         progress: &Progress,
     ) {
-        let (None, [first, rest @ ..]) = (&self.header, &self.rows[..]) else { return };
+        let (None, [first, rest @ ..]) = (&self.header, &self.rows[..]) else {
+            return;
+        };
         let recurs = |(column, cell)| rest.iter().any(|row| row.get(column) == Some(cell));
-        let is_apart = first.iter().all(|cell| row_of(cell).is_none() && !is_number(cell))
+        let is_apart = first
+            .iter()
+            .all(|cell| row_of(cell).is_none() && !is_number(cell))
             && !first.iter().enumerate().any(recurs);
         let names_a_node = |row: &Row| row.iter().any(|cell| row_of(cell).is_some());
         let has_row_each = rest.len() == nodes;
         let is_from_pandas = numbers_columns(first)
             && self.separator != Separator::Blanks
             && has_row_each
-            && rest.iter().map(|row| &row[0]).collect::<BTreeSet<_>>().len() == nodes;
-        let has_key = first.iter().any(|cell| Some(&**cell) == key && !is_number(cell));
-        if has_key || is_from_pandas || (is_apart && (has_row_each || rest.iter().any(names_a_node))) {
-            progress.note(format!("Took {} for the header.", quoted(&first.join(", "))));
+            && rest
+                .iter()
+                .map(|row| &row[0])
+                .collect::<BTreeSet<_>>()
+                .len()
+                == nodes;
+        let has_key = first
+            .iter()
+            .any(|cell| Some(&**cell) == key && !is_number(cell));
+        if has_key
+            || is_from_pandas
+            || (is_apart && (has_row_each || rest.iter().any(names_a_node)))
+        {
+            progress.note(format!(
+                "Took {} for the header.",
+                quoted(&first.join(", "))
+            ));
             self.header = Some(self.rows.remove(0));
         }
     }
@@ -118,31 +164,71 @@ impl<'a> Sheet<'a> {
         self.header.as_ref()?.get(column).map(|name| &**name)
     }
 
-    fn attributes(&self, key: Option<usize>, owners: &[Option<u32>], dataset: &Dataset) -> Vec<Attribute> {
+    fn attributes(
+        &self,
+        key: Option<usize>,
+        owners: &[Option<u32>],
+        dataset: &Dataset,
+    ) -> Vec<Attribute> {
         let (first, widest) = (usize::from(key.is_some()), self.widest());
         // Empty cells at a row's end cannot be told from none, so between separators only labels of one kind run on.
-        let is_whole = |row: &Row| row.iter().skip(first).all(|cell| cell.parse::<i64>().is_ok());
+        let is_whole = |row: &Row| {
+            row.iter()
+                .skip(first)
+                .all(|cell| cell.parse::<i64>().is_ok())
+        };
         let runs_on = key.is_none_or(|key| key == 0)
-            && self.rows.iter().any(|row| (first + 1..widest).contains(&row.len()))
+            && self
+                .rows
+                .iter()
+                .any(|row| (first + 1..widest).contains(&row.len()))
             && (self.separator == Separator::Blanks || self.rows.iter().all(is_whole));
-        let width = self.header.as_ref().map_or(if runs_on { first + 1 } else { widest }, Vec::len);
+        let width = self
+            .header
+            .as_ref()
+            .map_or(if runs_on { first + 1 } else { widest }, Vec::len);
         // pandas and R number the rows in a column without a name.
-        let is_index =
-            |column| column == 0 && self.name(0) == Some("") && self.rows.iter().all(|row| is_number(&row[0]));
+        let is_index = |column| {
+            column == 0
+                && self.name(0) == Some("")
+                && self.rows.iter().all(|row| is_number(&row[0]))
+        };
         let mut named = dataset.clone();
         for column in (0..width).filter(|&column| Some(column) != key && !is_index(column)) {
             let mut cells = vec![Vec::new(); dataset.len()];
-            for (row, own) in self.rows.iter().zip(owners).filter_map(|(row, owner)| Some((row, (*owner)? as usize))) {
+            for (row, own) in self
+                .rows
+                .iter()
+                .zip(owners)
+                .filter_map(|(row, owner)| Some((row, (*owner)? as usize)))
+            {
                 let span = if column + 1 == width { usize::MAX } else { 1 };
-                for cell in row.iter().skip(column).take(span).filter(|cell| !cell.is_empty()) {
+                for cell in row
+                    .iter()
+                    .skip(column)
+                    .take(span)
+                    .filter(|cell| !cell.is_empty())
+                {
                     if !cells[own].contains(&&**cell) {
                         cells[own].push(&**cell);
                     }
                 }
             }
-            let unnamed = || if width == first + 1 { "label".to_owned() } else { points::unnamed(column) };
-            let name = self.name(column).filter(|name| !name.is_empty()).map_or_else(unnamed, str::to_owned);
-            named.attributes.push(Attribute::new(named.free_name(&name), values(&cells, self.decimal)));
+            let unnamed = || {
+                if width == first + 1 {
+                    "label".to_owned()
+                } else {
+                    points::unnamed(column)
+                }
+            };
+            let name = self
+                .name(column)
+                .filter(|name| !name.is_empty())
+                .map_or_else(unnamed, str::to_owned);
+            named.attributes.push(Attribute::new(
+                named.free_name(&name),
+                values(&cells, self.decimal),
+            ));
         }
         named.attributes.split_off(dataset.attributes.len())
     }
@@ -158,16 +244,32 @@ fn owners(
 ) -> Vec<Option<u32>> {
     let names = || rows.iter().map(|row| row.get(key).map_or("", |name| name));
     let owners: Vec<_> = names().map(row_of).collect();
-    let unknown: BTreeSet<_> =
-        names().zip(&owners).filter(|(_, owner)| owner.is_none()).map(|(name, _)| name).collect();
+    let unknown: BTreeSet<_> = names()
+        .zip(&owners)
+        .filter(|(_, owner)| owner.is_none())
+        .map(|(name, _)| name)
+        .collect();
     if let Some(example) = unknown.first() {
-        progress.note(format!("Left out {}, such as {}.", counted(unknown.len(), "unknown name"), quoted(example)));
+        progress.note(format!(
+            "Left out {}, such as {}.",
+            counted(unknown.len(), "unknown name"),
+            quoted(example)
+        ));
     }
     let mut is_missing = vec![true; dataset.len()];
-    owners.iter().flatten().for_each(|&node| is_missing[node as usize] = false);
+    owners
+        .iter()
+        .flatten()
+        .for_each(|&node| is_missing[node as usize] = false);
     if let Some(example) = is_missing.iter().position(|&missing| missing) {
-        let count = counted(is_missing.iter().filter(|&&missing| missing).count(), "node");
-        progress.note(format!("It has no row for {count}, such as {}.", quoted(&dataset.name_of(example))));
+        let count = counted(
+            is_missing.iter().filter(|&&missing| missing).count(),
+            "node",
+        );
+        progress.note(format!(
+            "It has no row for {count}, such as {}.",
+            quoted(&dataset.name_of(example))
+        ));
     }
     owners
 }
@@ -175,22 +277,45 @@ fn owners(
 /// A value for each node, or a list for each if any has several.
 fn values(cells: &[Vec<&str>], decimal: Decimal) -> Values {
     if cells.iter().all(|own| own.len() <= 1) {
-        return typed(cells.iter().map(|own| own.first().copied().unwrap_or_default()).collect(), decimal);
+        return typed(
+            cells
+                .iter()
+                .map(|own| own.first().copied().unwrap_or_default())
+                .collect(),
+            decimal,
+        );
     }
     let mut offsets = vec![0];
-    cells.iter().for_each(|own| offsets.push(offsets[offsets.len() - 1] + own.len()));
-    Values::List(Box::new(Lists { offsets, items: typed(cells.concat(), decimal) }))
+    cells
+        .iter()
+        .for_each(|own| offsets.push(offsets[offsets.len() - 1] + own.len()));
+    Values::List(Box::new(Lists {
+        offsets,
+        items: typed(cells.concat(), decimal),
+    }))
 }
 
 /// Whole numbers, or numbers with NaN for the missing, or else the text as it stands.
 fn typed(cells: Vec<&str>, decimal: Decimal) -> Values {
     let is_exact = |cell: &&&str| !is_code(cell);
-    let integers: Option<Vec<i64>> = cells.iter().map(|cell| Some(cell).filter(is_exact)?.parse().ok()).collect();
+    let integers: Option<Vec<i64>> = cells
+        .iter()
+        .map(|cell| Some(cell).filter(is_exact)?.parse().ok())
+        .collect();
     let number = |cell: &&str| match is_missing(cell) {
         true => Some(f64::NAN),
         false => decimal.parse(Some(cell).filter(is_exact)?).ok(),
     };
-    let numbers = || cells.iter().map(number).collect::<Option<Vec<_>>>().map(Values::from);
+    let numbers = || {
+        cells
+            .iter()
+            .map(number)
+            .collect::<Option<Vec<_>>>()
+            .map(Values::from)
+    };
     let texts = || Vec::from_iter(cells.iter().map(|&cell| cell.to_owned())).into();
-    integers.map(Values::from).or_else(numbers).unwrap_or_else(texts)
+    integers
+        .map(Values::from)
+        .or_else(numbers)
+        .unwrap_or_else(texts)
 }

@@ -18,14 +18,17 @@ const EXACT_DIGITS: usize = 15;
 
 /// How spreadsheets, R, pandas and databases write a value that is not there.
 pub fn is_missing(cell: &str) -> bool {
-    ["", "na", "n/a", "#n/a", "nan", "null", "none"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+    ["", "na", "n/a", "#n/a", "nan", "null", "none"]
+        .iter()
+        .any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 /// Whether a cell is digits that a float would change: `007`, or a long serial number.
 #[inline]
 pub fn is_code(cell: &str) -> bool {
     let digits = cell.strip_prefix('-').unwrap_or(cell).as_bytes();
-    (digits.len() > EXACT_DIGITS || matches!(digits, [b'0', _, ..])) && digits.iter().all(u8::is_ascii_digit)
+    (digits.len() > EXACT_DIGITS || matches!(digits, [b'0', _, ..]))
+        && digits.iter().all(u8::is_ascii_digit)
 }
 
 /// An attribute's cell as a number, unless it is text.
@@ -68,15 +71,39 @@ struct Cells {
 pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<Dataset, Fault> {
     let (roles, progress) = (&layout.roles, source.progress);
     let with_role = |role: Role| (0..roles.len()).filter(move |&column| roles[column] == role);
-    let matrix: Vec<_> = AXES.into_iter().chain([Role::Feature]).flat_map(with_role).collect();
+    let matrix: Vec<_> = AXES
+        .into_iter()
+        .chain([Role::Feature])
+        .flat_map(with_role)
+        .collect();
     table.require(matrix.iter().max().map_or(0, |last| last + 1));
     let is_text = |column: usize| {
-        let sampled = || table.cells(column).filter(|cell| !is_missing(cell)).map(|cell| number(cell, table.decimal));
-        roles[column] == Role::Text || (sampled().next().is_some() && sampled().all(|number| number == Ok(None)))
+        let sampled = || {
+            table
+                .cells(column)
+                .filter(|cell| !is_missing(cell))
+                .map(|cell| number(cell, table.decimal))
+        };
+        roles[column] == Role::Text
+            || (sampled().next().is_some() && sampled().all(|number| number == Ok(None)))
     };
-    let is_kept = |&column: &usize| !matches!(roles[column], Role::X | Role::Y | Role::Z | Role::Feature | Role::Skip);
-    let kept = (0..roles.len()).filter(is_kept).map(|column| (column, is_text(column))).collect();
-    let mut plan = Plan { table, width: roles.len(), may_round: source.options.edition.is_first(), matrix, kept };
+    let is_kept = |&column: &usize| {
+        !matches!(
+            roles[column],
+            Role::X | Role::Y | Role::Z | Role::Feature | Role::Skip
+        )
+    };
+    let kept = (0..roles.len())
+        .filter(is_kept)
+        .map(|column| (column, is_text(column)))
+        .collect();
+    let mut plan = Plan {
+        table,
+        width: roles.len(),
+        may_round: source.options.edition.is_first(),
+        matrix,
+        kept,
+    };
 
     let mut runs = plan.runs(progress)?;
     if plan.admit_strays(&runs, progress) {
@@ -91,14 +118,30 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
     points::check_row_count(runs.iter().map(|run| run.matrix.len() / dim).sum())?;
     let missing: usize = runs.iter().map(|run| run.missing).sum();
     if missing > 0 {
-        progress.note(format!("Read {} as NaN.", counted(missing, "missing number")));
+        progress.note(format!(
+            "Read {} as NaN.",
+            counted(missing, "missing number")
+        ));
     }
-    let matrix = Matrix::new(joined(runs.iter_mut().map(|run| std::mem::take(&mut run.matrix)), |number| number), dim);
+    let matrix = Matrix::new(
+        joined(
+            runs.iter_mut().map(|run| std::mem::take(&mut run.matrix)),
+            |number| number,
+        ),
+        dim,
+    );
     let attributes = plan.attributes(runs, roles, source);
     Ok(match layout.kind {
-        Kind::Cloud => Dataset { attributes, ..Dataset::cloud(matrix) },
+        Kind::Cloud => Dataset {
+            attributes,
+            ..Dataset::cloud(matrix)
+        },
         _ => {
-            let mut dataset = Dataset { attributes, features: Some(matrix.into()), ..Dataset::default() };
+            let mut dataset = Dataset {
+                attributes,
+                features: Some(matrix.into()),
+                ..Dataset::default()
+            };
             if table.header.is_some() {
                 let name = |column| table.name(column).unwrap_or_default().to_owned();
                 dataset.name_features(with_role(Role::Feature).map(name).collect());
@@ -110,7 +153,9 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
 
 impl Plan<'_> {
     fn runs(&self, progress: &Progress) -> Result<Vec<Run>, Fault> {
-        let mut runs = self.table.fold(progress, |run, fields| self.push(run, fields))?;
+        let mut runs = self
+            .table
+            .fold(progress, |run, fields| self.push(run, fields))?;
         runs.retain(|run: &Run| !run.matrix.is_empty());
         Ok(runs)
     }
@@ -119,7 +164,9 @@ impl Plan<'_> {
     fn push(&self, run: &mut Run, fields: &[Field]) -> Result<(), String> {
         if fields.len() > self.width {
             let (found, width) = (fields.len(), self.width);
-            return Err(format!("this row has {found} fields, not {width}. Quote a value that holds the separator"));
+            return Err(format!(
+                "this row has {found} fields, not {width}. Quote a value that holds the separator"
+            ));
         }
         let cell = |column: usize| fields.get(column).map_or("", |field| field);
         let decimal = self.table.decimal;
@@ -130,9 +177,14 @@ impl Plan<'_> {
                     run.missing += 1;
                     f64::NAN
                 }
-                Err(cause) => return Err(format!("in column {}, {cause}", self.table.title(column))),
+                Err(cause) => {
+                    return Err(format!("in column {}, {cause}", self.table.title(column)));
+                }
             };
-            if number.abs() >= EXACT_BELOW && !self.may_round && is_rounded_integer(cell(column), number) {
+            if number.abs() >= EXACT_BELOW
+                && !self.may_round
+                && is_rounded_integer(cell(column), number)
+            {
                 let (title, integer) = (self.table.title(column), cell(column));
                 return Err(format!(
                     "in column {title}, a 64-bit float would round the integer {integer}. Subtract an offset, or make \
@@ -163,7 +215,9 @@ impl Plan<'_> {
                 (*is_text, found) = (true, true);
                 if !is_code(stray) {
                     let (column, stray) = (self.table.title(*column), quoted(stray));
-                    progress.note(format!("Kept column {column} as text, since it holds {stray}."));
+                    progress.note(format!(
+                        "Kept column {column} as text, since it holds {stray}."
+                    ));
                 }
             }
         }
@@ -174,9 +228,13 @@ impl Plan<'_> {
         let (table, progress) = (self.table, source.progress);
         let (mut attributes, mut taken) = (Vec::new(), HashSet::default());
         for (place, &(column, is_text)) in self.kept.iter().enumerate() {
-            let cells = runs.iter_mut().map(|run| std::mem::take(&mut run.kept[place]));
+            let cells = runs
+                .iter_mut()
+                .map(|run| std::mem::take(&mut run.kept[place]));
             let values = match is_text {
-                true if roles[column] == Role::Text => Values::Text(cells.flat_map(|cells| cells.texts).collect()),
+                true if roles[column] == Role::Text => {
+                    Values::Text(cells.flat_map(|cells| cells.texts).collect())
+                }
                 true => long_integers(cells.flat_map(|cells| cells.texts).collect()),
                 false => narrowest(cells.map(|cells| cells.numbers).collect()),
             };
@@ -187,13 +245,19 @@ impl Plan<'_> {
             if own_name.is_none() && all(&|_, number| number.is_nan()) {
                 continue;
             }
-            if table.is_index(column) && [0, 1].iter().any(|first| all(&|row, number| number == (first + row) as f64)) {
+            if table.is_index(column)
+                && [0, 1]
+                    .iter()
+                    .any(|first| all(&|row, number| number == (first + row) as f64))
+            {
                 progress.note("Left out the first column, which only numbers the rows.");
                 continue;
             }
-            let is_intensity = source.has_extension(&["pts"]) && column == 3 && [4, 7, 10].contains(&self.width);
-            let has_row_names =
-                table.is_index(column) && matches!(values, Values::Text(_)) && !table.edition.is_first();
+            let is_intensity =
+                source.has_extension(&["pts"]) && column == 3 && [4, 7, 10].contains(&self.width);
+            let has_row_names = table.is_index(column)
+                && matches!(values, Values::Text(_))
+                && !table.edition.is_first();
             let mut name = match own_name {
                 _ if roles[column].is_single() => roles[column].name().to_owned(),
                 Some(name) => name.to_owned(),
@@ -203,7 +267,11 @@ impl Plan<'_> {
             };
             while !taken.insert(name.clone()) {
                 name = format!("{name}_{column}");
-                progress.note(format!("Named column {} {}, as its name was taken.", column + 1, quoted(&name)));
+                progress.note(format!(
+                    "Named column {} {}, as its name was taken.",
+                    column + 1,
+                    quoted(&name)
+                ));
             }
             attributes.push(Attribute::new(name, values));
         }
@@ -219,9 +287,14 @@ fn joined<T: bytemuck::Zeroable + Send>(
     let blocks: Vec<_> = blocks.into_iter().collect();
     let mut all = memory::zeroed(blocks.iter().map(Vec::len).sum());
     let mut rest = &mut all[..];
-    let tasks = blocks.into_iter().filter_map(|block| Some((rest.split_off_mut(..block.len())?, block)));
+    let tasks = blocks
+        .into_iter()
+        .filter_map(|block| Some((rest.split_off_mut(..block.len())?, block)));
     parallel::for_each(tasks, |(slots, block)| {
-        slots.iter_mut().zip(block).for_each(|(slot, number)| *slot = convert(number))
+        slots
+            .iter_mut()
+            .zip(block)
+            .for_each(|(slot, number)| *slot = convert(number))
     });
     all
 }
@@ -229,7 +302,10 @@ fn joined<T: bytemuck::Zeroable + Send>(
 /// The numbers in a small integer type if one holds them all, and otherwise in `f64`.
 fn narrowest(blocks: Vec<Vec<f64>>) -> Values {
     let all = |fits: fn(&f64) -> bool| {
-        parallel::try_for_each(&blocks, |block| block.iter().all(fits).then_some(()).ok_or(())).is_ok()
+        parallel::try_for_each(&blocks, |block| {
+            block.iter().all(fits).then_some(()).ok_or(())
+        })
+        .is_ok()
     };
     if all(|&number| f64::from(number as u8) == number) {
         joined(blocks, |number| number as u8).into()
@@ -237,7 +313,8 @@ fn narrowest(blocks: Vec<Vec<f64>>) -> Values {
         joined(blocks, |number| number as u16).into()
     } else if all(|&number| f64::from(number as i32) == number) {
         joined(blocks, |number| number as i32).into()
-    } else if all(|&number| number.fract() == 0.0 && number.abs() < 10f64.powi(EXACT_DIGITS as i32)) {
+    } else if all(|&number| number.fract() == 0.0 && number.abs() < 10f64.powi(EXACT_DIGITS as i32))
+    {
         joined(blocks, |number| number as i64).into()
     } else {
         joined(blocks, |number| number).into()
@@ -246,12 +323,21 @@ fn narrowest(blocks: Vec<Vec<f64>>) -> Values {
 
 /// Whole numbers too long for `f64`, such as times in nanoseconds, are integers if that keeps each as it was written.
 fn long_integers(texts: Vec<String>) -> Values {
-    let exact = |text: &String| text.parse::<i64>().ok().filter(|&number| itoa::Buffer::new().format(number) == text);
-    texts.iter().map(exact).collect::<Option<Vec<_>>>().map_or_else(|| texts.into(), Values::from)
+    let exact = |text: &String| {
+        text.parse::<i64>()
+            .ok()
+            .filter(|&number| itoa::Buffer::new().format(number) == text)
+    };
+    texts
+        .iter()
+        .map(exact)
+        .collect::<Option<Vec<_>>>()
+        .map_or_else(|| texts.into(), Values::from)
 }
 
 /// Digits beyond 64 bits are those of a float that was written in full.
 fn is_rounded_integer(cell: &str, number: f64) -> bool {
-    let is_rounded = |integer: i128| integer.unsigned_abs() <= u128::from(u64::MAX) && integer != number as i128;
+    let is_rounded =
+        |integer: i128| integer.unsigned_abs() <= u128::from(u64::MAX) && integer != number as i128;
     cell.trim().parse().is_ok_and(is_rounded)
 }

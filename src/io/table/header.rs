@@ -37,17 +37,28 @@ use Verdict::*;
 
 /// The place in the sample of the first row below any titles, and what that row is.
 pub fn find(sample: &Sample, text: &str, known: Vocabulary, source: &Source) -> (usize, Verdict) {
-    let top = |index: usize| Top { sample, index, text, source };
+    let top = |index: usize| Top {
+        sample,
+        index,
+        text,
+        source,
+    };
     let is_first_edition = source.options.edition.is_first();
     if let Some(index) = sample.known_header(known) {
-        match if is_first_edition { Header } else { top(index).with_known_names() } {
+        match if is_first_edition {
+            Header
+        } else {
+            top(index).with_known_names()
+        } {
             Data => {}
             verdict => return (index, verdict),
         }
     }
     let preamble = sample.preamble();
     match preamble.checked_sub(1).map(top) {
-        Some(last) if last.fits_the_next_row() || (!is_first_edition && last.leaves_out_row_names()) => {
+        Some(last)
+            if last.fits_the_next_row() || (!is_first_edition && last.leaves_out_row_names()) =>
+        {
             (last.index, LikelyHeader)
         }
         _ if is_first_edition || preamble + 1 >= sample.rows.len() => (preamble, Data),
@@ -57,7 +68,11 @@ pub fn find(sample: &Sample, text: &str, known: Vocabulary, source: &Source) -> 
 
 /// Whether fields are the numbers from 0 up, which pandas gives to columns without names.
 pub fn numbers_columns(fields: &[Field]) -> bool {
-    fields.len() >= 2 && fields.iter().zip(0..).all(|(field, number)| field == itoa::Buffer::new().format(number))
+    fields.len() >= 2
+        && fields
+            .iter()
+            .zip(0..)
+            .all(|(field, number)| field == itoa::Buffer::new().format(number))
 }
 
 /// A row that could be the header.
@@ -79,7 +94,10 @@ impl Top<'_> {
 
     /// A column's cells below, without the missing ones and any repeats of this row.
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        let rows = self.below().iter().filter(|row| row.fields != self.row().fields);
+        let rows = self
+            .below()
+            .iter()
+            .filter(|row| row.fields != self.row().fields);
         let cells = rows.filter_map(move |row| row.fields.get(column));
         cells.map(|cell| &**cell).filter(|cell| !is_missing(cell))
     }
@@ -90,7 +108,10 @@ impl Top<'_> {
 
     /// A spreadsheet drops the fraction of a whole number, so a few of those may remain.
     fn is_above_no_integers(&self, column: usize) -> bool {
-        let integers = self.cells(column).filter(|cell| cell.parse::<i128>().is_ok()).count();
+        let integers = self
+            .cells(column)
+            .filter(|cell| cell.parse::<i128>().is_ok())
+            .count();
         10 * integers < self.cells(column).count()
     }
 
@@ -98,18 +119,27 @@ impl Top<'_> {
     pub fn could_be_data(&self) -> bool {
         let fields = &self.row().fields;
         match numbers_columns(fields) {
-            true => fields.len() <= 3 && !(0..fields.len()).any(|column| self.is_above_no_integers(column)),
+            true => {
+                fields.len() <= 3
+                    && !(0..fields.len()).any(|column| self.is_above_no_integers(column))
+            }
             false => self.sample.recurs(self.index) && !self.has_word_above_numbers(),
         }
     }
 
     fn has_word_above_numbers(&self) -> bool {
-        self.row().fields.iter().enumerate().any(|(column, field)| is_word(field) && self.is_above_numbers(column))
+        self.row()
+            .fields
+            .iter()
+            .enumerate()
+            .any(|(column, field)| is_word(field) && self.is_above_numbers(column))
     }
 
     /// Rows are narrower than their header where its last columns are empty.
     fn fits_the_next_row(&self) -> bool {
-        self.below().first().is_some_and(|next| (next.fields.len()..=next.cells).contains(&self.row().fields.len()))
+        self.below()
+            .first()
+            .is_some_and(|next| (next.fields.len()..=next.cells).contains(&self.row().fields.len()))
     }
 
     /// Nodes can be called `parent` and `child`, too.
@@ -134,13 +164,17 @@ impl Top<'_> {
     /// Judges a row that neither known names nor many rows of numbers set apart.
     fn judge(&self, known: Vocabulary) -> Verdict {
         let fields = &self.row().fields;
-        if self.leaves_out_row_names() || (is_word(&fields[0]) && self.names_the_rows(&fields[1..])) {
+        if self.leaves_out_row_names() || (is_word(&fields[0]) && self.names_the_rows(&fields[1..]))
+        {
             return LikelyHeader;
         }
         if fields.len() < 2 || !self.fits_the_next_row() {
             return Data;
         }
-        if fields.iter().any(|field| is_figure(field) || is_dictionary(field)) {
+        if fields
+            .iter()
+            .any(|field| is_figure(field) || is_dictionary(field))
+        {
             return self.with_numbers();
         }
         let recurs = self.sample.recurs(self.index);
@@ -155,16 +189,24 @@ impl Top<'_> {
         if names_ends(fields) {
             // Between blanks, headers are rare, and a flow network may well start with this edge.
             let is_node = |name: &Field| self.occurs_below(name);
-            let may_be_edge = self.sample.separator == Separator::Blanks && fields.iter().all(is_node);
+            let may_be_edge =
+                self.sample.separator == Separator::Blanks && fields.iter().all(is_node);
             return if may_be_edge { InDoubt } else { Header };
         }
-        if recurs { Data } else { self.words_above_words() }
+        if recurs {
+            Data
+        } else {
+            self.words_above_words()
+        }
     }
 
     /// A row with numbers in it is data, unless they number the columns.
     fn with_numbers(&self) -> Verdict {
         let fields = &self.row().fields;
-        let start = fields.iter().position(|field| is_figure(field)).unwrap_or(0);
+        let start = fields
+            .iter()
+            .position(|field| is_figure(field))
+            .unwrap_or(0);
         let count = fields.iter().filter(|field| is_figure(field)).count();
         if !numbers_columns(&fields[start..start + count]) {
             return Data;
@@ -185,7 +227,11 @@ impl Top<'_> {
             return LikelyHeader;
         }
         if (is_unlike(first) || is_unlike(second)) && (is_bare || count > 2) {
-            return if is_telling || (is_bare && is_pandas_default) { LikelyHeader } else { InDoubt };
+            return if is_telling || (is_bare && is_pandas_default) {
+                LikelyHeader
+            } else {
+                InDoubt
+            };
         }
         if !is_bare || !is_pandas_default {
             return Data;
@@ -194,16 +240,35 @@ impl Top<'_> {
             return if is_telling { LikelyHeader } else { InDoubt };
         }
         // Whole numbers all through. As an edge, the row joins nodes that the other rows know, and comes once.
-        let may_be_edge = count <= 3 && self.source.options.wanted_kind().is_none_or(|kind| kind == Kind::Graph);
-        let has_fractions = (0..count).any(|column| self.cells(column).any(|cell| cell.contains(['.', ','])));
-        let is_repeated = count == 3 && self.below().iter().any(|row| row.fields.starts_with(&fields[..2]));
-        let has_known_nodes = || ["0", "1", "2"].iter().any(|node| self.is_end_below(node, count));
-        if has_fractions || (may_be_edge && !is_repeated && has_known_nodes()) { Data } else { InDoubt }
+        let may_be_edge = count <= 3
+            && self
+                .source
+                .options
+                .wanted_kind()
+                .is_none_or(|kind| kind == Kind::Graph);
+        let has_fractions =
+            (0..count).any(|column| self.cells(column).any(|cell| cell.contains(['.', ','])));
+        let is_repeated = count == 3
+            && self
+                .below()
+                .iter()
+                .any(|row| row.fields.starts_with(&fields[..2]));
+        let has_known_nodes = || {
+            ["0", "1", "2"]
+                .iter()
+                .any(|node| self.is_end_below(node, count))
+        };
+        if has_fractions || (may_be_edge && !is_repeated && has_known_nodes()) {
+            Data
+        } else {
+            InDoubt
+        }
     }
 
     /// In three columns a small number is as likely a weight, so only the sample's first two count.
     fn is_end_below(&self, node: &str, width: usize) -> bool {
-        (0..2).any(|column| self.cells(column).any(|cell| cell == node)) || (width == 2 && self.occurs_below(node))
+        (0..2).any(|column| self.cells(column).any(|cell| cell == node))
+            || (width == 2 && self.occurs_below(node))
     }
 
     /// Either two nodes that touch only each other, or the names of the columns.
@@ -212,14 +277,17 @@ impl Top<'_> {
         let is_value = |column: usize| {
             let own = &fields[column];
             let is_one_letter = |name: &str| name.chars().count() == 1;
-            let is_kin = |cell: &str| stem(cell) == stem(own) || (is_one_letter(cell) && is_one_letter(own));
+            let is_kin =
+                |cell: &str| stem(cell) == stem(own) || (is_one_letter(cell) && is_one_letter(own));
             self.cells(column).any(is_kin) || (is_missing(own) && self.is_above_numbers(column))
         };
         if (0..fields.len()).any(is_value) {
             Data
         } else if are_paired_titles(&fields[0], &fields[1]) {
             LikelyHeader
-        } else if self.source.has_extension(EDGE_EXTENSIONS) || fields[..2].iter().any(|name| self.occurs_below(name)) {
+        } else if self.source.has_extension(EDGE_EXTENSIONS)
+            || fields[..2].iter().any(|name| self.occurs_below(name))
+        {
             Data
         } else {
             InDoubt
@@ -228,13 +296,19 @@ impl Top<'_> {
 
     /// Whether a name is a whole field anywhere in the rest of the file.
     fn occurs_below(&self, name: &str) -> bool {
-        let (rest, separator) = (&self.text[self.row().end..], self.sample.separator as u8 as char);
+        let (rest, separator) = (
+            &self.text[self.row().end..],
+            self.sample.separator as u8 as char,
+        );
         let is_padding = |c: char| c == ' ' && separator != ' ';
         let is_boundary = |c: char| c == separator || matches!(c, '\n' | '\r' | '\t' | '"');
         !name.is_empty()
             && memchr::memmem::find_iter(rest.as_bytes(), name).any(|at| {
                 let before = rest[..at].trim_end_matches(is_padding).chars().next_back();
-                let after = rest[at + name.len()..].trim_start_matches(is_padding).chars().next();
+                let after = rest[at + name.len()..]
+                    .trim_start_matches(is_padding)
+                    .chars()
+                    .next();
                 before.is_none_or(is_boundary) && after.is_none_or(is_boundary)
             })
     }
@@ -242,10 +316,13 @@ impl Top<'_> {
     /// Whether the rows below start with these names, as those of a matrix do.
     fn names_the_rows(&self, names: &[Field]) -> bool {
         let is_named = |(row, name): (&Row, &Field)| {
-            row.fields[0] == *name && row.fields[1..].iter().all(|cell| is_figure(cell) || is_missing(cell))
+            row.fields[0] == *name
+                && row.fields[1..]
+                    .iter()
+                    .all(|cell| is_figure(cell) || is_missing(cell))
         };
-        let is_complete =
-            self.below().len() == names.len() || (self.sample.is_full && self.below().len() < names.len());
+        let is_complete = self.below().len() == names.len()
+            || (self.sample.is_full && self.below().len() < names.len());
         names.len() >= 2 && is_complete && self.below().iter().zip(names).all(is_named)
     }
 
@@ -254,26 +331,41 @@ impl Top<'_> {
         let (top, below) = (self.row(), self.below());
         let width = top.fields.len() + 1;
         let mut seen = HashSet::default();
-        let has_name = |row: &Row| (row.fields.len()..=row.cells).contains(&width) && !row.fields[0].is_empty();
+        let has_name = |row: &Row| {
+            (row.fields.len()..=row.cells).contains(&width) && !row.fields[0].is_empty()
+        };
         // A separator at the end of each row makes no column.
         let is_wider = below.iter().any(|row| row.fields.len() == width);
-        if !is_wider || !below.iter().all(|row| has_name(row) && seen.insert(&row.fields[0])) {
+        if !is_wider
+            || !below
+                .iter()
+                .all(|row| has_name(row) && seen.insert(&row.fields[0]))
+        {
             return false;
         }
         let is_quoted = |row: &Row| self.text[row.start..].starts_with('"');
         // Two rows could as well be the edges 1 2 and 2 3, with weights that the header does not name.
         let is_telling = below.len() > 2 || self.is_above_no_integers(1);
-        let counts_up = is_telling && below.iter().zip(1..).all(|(row, number)| row.fields[0].parse() == Ok(number));
-        let names_measures = width > 3 && self.cells(0).all(is_word) && (1..3).all(|at| self.is_above_numbers(at));
+        let counts_up = is_telling
+            && below
+                .iter()
+                .zip(1..)
+                .all(|(row, number)| row.fields[0].parse() == Ok(number));
+        let names_measures =
+            width > 3 && self.cells(0).all(is_word) && (1..3).all(|at| self.is_above_numbers(at));
         let has_words = top.fields.iter().all(|field| is_word(field));
         self.names_the_rows(&top.fields)
-            || (has_words && (counts_up || names_measures || (is_quoted(top) && below.iter().all(is_quoted))))
+            || (has_words
+                && (counts_up || names_measures || (is_quoted(top) && below.iter().all(is_quoted))))
     }
 }
 
 /// Neither a number nor a missing one.
 pub fn is_word(field: &str) -> bool {
-    !is_missing(field) && !is_figure(field) && !is_dictionary(field) && field.parse::<f64>().is_err()
+    !is_missing(field)
+        && !is_figure(field)
+        && !is_dictionary(field)
+        && field.parse::<f64>().is_err()
 }
 
 /// What names such as `n7` and `n12` share.
@@ -283,7 +375,11 @@ fn stem(name: &str) -> &str {
 
 /// Whether a column of this title holds ids, as `user_id` and `FriendName` do.
 pub fn ends_like_an_id(title: &str) -> bool {
-    ID_ENDINGS.iter().any(|ending| title.strip_suffix(ending).is_some_and(|rest| rest.contains(char::is_lowercase)))
+    ID_ENDINGS.iter().any(|ending| {
+        title
+            .strip_suffix(ending)
+            .is_some_and(|rest| rest.contains(char::is_lowercase))
+    })
 }
 
 /// As `gene_a` and `gene_b`, or `user_id` and `friend_id`.

@@ -21,11 +21,19 @@ pub fn names_nodes(title: &str) -> bool {
 
 /// The dataset with names for its rows, if an attribute such as `id` gives each its own.
 pub fn with_names(dataset: &Dataset) -> Cow<'_, Dataset> {
-    let ids = dataset.attributes.iter().find(|attribute| names_nodes(&attribute.name));
-    let Some(ids) = ids.filter(|_| dataset.names.is_none()) else { return Cow::Borrowed(dataset) };
+    let ids = dataset
+        .attributes
+        .iter()
+        .find(|attribute| names_nodes(&attribute.name));
+    let Some(ids) = ids.filter(|_| dataset.names.is_none()) else {
+        return Cow::Borrowed(dataset);
+    };
     let names: Vec<_> = (0..dataset.len()).map(|row| ids.values.text(row)).collect();
     match names.iter().collect::<HashSet<_>>().len() == names.len() {
-        true => Cow::Owned(Dataset { names: Some(names.into()), ..dataset.clone() }),
+        true => Cow::Owned(Dataset {
+            names: Some(names.into()),
+            ..dataset.clone()
+        }),
         false => Cow::Borrowed(dataset),
     }
 }
@@ -63,17 +71,32 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
     pub fn chosen(&self, key: &str) -> Result<Option<usize>, Fault> {
         let titles = self.header.unwrap_or_default();
         let exact = titles.iter().position(|title| title == key);
-        let titled = exact.or_else(|| titles.iter().position(|title| title.to_lowercase() == key.to_lowercase()));
-        let numbered = key.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let titled = exact.or_else(|| {
+            titles
+                .iter()
+                .position(|title| title.to_lowercase() == key.to_lowercase())
+        });
+        let numbered = key
+            .parse::<usize>()
+            .ok()
+            .and_then(|number| number.checked_sub(1));
         match titled.or(numbered.filter(|&column| column < self.width())) {
             Some(column) if self.candidate(column).named == 0 => {
                 let (column, example) = (self.title(column), self.example());
-                Err(Fault::invalid(format!("column {column} has none of the nodes' names, such as {example}")))
+                Err(Fault::invalid(format!(
+                    "column {column} has none of the nodes' names, such as {example}"
+                )))
             }
             Some(column) => Ok(Some(column)),
             None if key != NO_KEY => {
-                let titles: Vec<_> = (0..self.width().min(20)).map(|column| self.title(column)).collect();
-                Err(Fault::invalid(format!("it has no column {}. Its columns are {}", quoted(key), titles.join(", "))))
+                let titles: Vec<_> = (0..self.width().min(20))
+                    .map(|column| self.title(column))
+                    .collect();
+                Err(Fault::invalid(format!(
+                    "it has no column {}. Its columns are {}",
+                    quoted(key),
+                    titles.join(", ")
+                )))
             }
             None if self.rows.len() == self.dataset.len() => Ok(None),
             None => Err(Fault::invalid(format!("it has {}", self.counts()))),
@@ -84,7 +107,11 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
     pub fn find(&self) -> Result<Option<usize>, Fault> {
         let (nodes, has_row_each) = (self.dataset.len(), self.rows.len() == self.dataset.len());
         // A lone column holds values, and nothing in a table without a header marks a later one as names.
-        let width = if self.width() == 1 { 0 } else { self.header.map_or(1, <[_]>::len) };
+        let width = if self.width() == 1 {
+            0
+        } else {
+            self.header.map_or(1, <[_]>::len)
+        };
         let all: Vec<_> = (0..width).map(|column| self.candidate(column)).collect();
         let has_index = self.header.is_some_and(|header| header[0].is_empty());
         let is_plausible = |own: &&Candidate| {
@@ -94,24 +121,36 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
             let is_likely = !repeats && (own.has_words || own.column == 0 || follows_index);
             own.named > 0 && (own.title > Title::Other || own.named == nodes || is_likely)
         };
-        let merit = |own: &&Candidate| (own.title == Title::Node, own.named, own.title, Reverse(own.column));
+        let merit = |own: &&Candidate| {
+            (
+                own.title == Title::Node,
+                own.named,
+                own.title,
+                Reverse(own.column),
+            )
+        };
         let Some(best) = all.iter().filter(is_plausible).max_by_key(merit) else {
             return self.by_order(&all).map(|()| None);
         };
         let is_rival = |other: &&Candidate| {
             let is_as_good = other.named == best.named && other.title == best.title;
-            let is_declared = other.title > best.title && other.is_unique && other.named == self.rows.len();
+            let is_declared =
+                other.title > best.title && other.is_unique && other.named == self.rows.len();
             (is_as_good || is_declared) && self.owners(other.column).ne(self.owners(best.column))
         };
         if let Some(rival) = all.iter().filter(is_plausible).find(is_rival) {
-            let [a, b] =
-                [best.column.min(rival.column), best.column.max(rival.column)].map(|column| self.title(column));
-            return Err(Setting::Key.doubt(format!("the columns {a} and {b} could both name the nodes")));
+            let [a, b] = [best.column.min(rival.column), best.column.max(rival.column)]
+                .map(|column| self.title(column));
+            return Err(
+                Setting::Key.doubt(format!("the columns {a} and {b} could both name the nodes"))
+            );
         }
         // Counting from 1 where the nodes count from 0 would give each node its neighbour's values.
         if has_row_each && best.is_unique && !best.has_words && best.named < nodes {
             let (column, named) = (self.title(best.column), best.named);
-            let cause = format!("it has a row for each node, but column {column} names only {named} of the {nodes}");
+            let cause = format!(
+                "it has a row for each node, but column {column} names only {named} of the {nodes}"
+            );
             return Err(Setting::Key.doubt(cause));
         }
         Ok(Some(best.column))
@@ -121,24 +160,38 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
     fn by_order(&self, all: &[Candidate]) -> Result<(), Fault> {
         let example = self.example();
         if self.rows.len() != self.dataset.len() {
-            let cause = format!("it has {}, and no column of names such as {example}", self.counts());
+            let cause = format!(
+                "it has {}, and no column of names such as {example}",
+                self.counts()
+            );
             return Err(if all.iter().any(|own| own.named > 0) {
                 Setting::Key.doubt(cause)
             } else {
                 Fault::invalid(cause)
             });
         }
-        let Some(names) = &self.dataset.names else { return Ok(()) };
-        let are_places = names.iter().enumerate().all(|(row, name)| name.parse() == Ok(row));
+        let Some(names) = &self.dataset.names else {
+            return Ok(());
+        };
+        let are_places = names
+            .iter()
+            .enumerate()
+            .all(|(row, name)| name.parse() == Ok(row));
         let offers_names = |own: &&Candidate| match own.has_words {
-            true => own.named > 0 || (!are_places && own.is_unique && (own.column == 0 || own.title > Title::Other)),
+            true => {
+                own.named > 0
+                    || (!are_places
+                        && own.is_unique
+                        && (own.column == 0 || own.title > Title::Other))
+            }
             false => own.title > Title::Other,
         };
         match all.iter().find(offers_names) {
             Some(own) => {
                 let column = self.title(own.column);
-                Err(Setting::Key
-                    .doubt(format!("column {column} seems to hold names, but not the nodes', such as {example}")))
+                Err(Setting::Key.doubt(format!(
+                    "column {column} seems to hold names, but not the nodes', such as {example}"
+                )))
             }
             None => Ok(()),
         }
@@ -158,12 +211,16 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
             title,
             named: self.owners(column).flatten().collect::<HashSet<_>>().len(),
             is_unique,
-            has_words: self.cells(column).any(|cell| cell.parse::<f64>().is_err() && is_word(cell)),
+            has_words: self
+                .cells(column)
+                .any(|cell| cell.parse::<f64>().is_err() && is_word(cell)),
         }
     }
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        self.rows.iter().map(move |row| row.get(column).map_or("", |cell| cell))
+        self.rows
+            .iter()
+            .map(move |row| row.get(column).map_or("", |cell| cell))
     }
 
     fn owners(&self, column: usize) -> impl Iterator<Item = Option<u32>> {
@@ -176,7 +233,10 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
 
     /// A column as messages call it.
     fn title(&self, column: usize) -> String {
-        let title = self.header.and_then(|header| header.get(column)).filter(|title| !title.is_empty());
+        let title = self
+            .header
+            .and_then(|header| header.get(column))
+            .filter(|title| !title.is_empty());
         title.map_or_else(|| (column + 1).to_string(), |title| quoted(title))
     }
 
@@ -185,6 +245,10 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
     }
 
     fn counts(&self) -> String {
-        format!("{} for {}", counted(self.rows.len(), "row"), counted(self.dataset.len(), "node"))
+        format!(
+            "{} for {}",
+            counted(self.rows.len(), "row"),
+            counted(self.dataset.len(), "node")
+        )
     }
 }

@@ -79,46 +79,90 @@ impl<'a> TextTable<'a> {
     }
 
     /// `wanted` says whether there is a header, if that is known.
-    fn with_header(text: &'a str, known: Vocabulary, wanted: Option<bool>, source: &Source) -> Self {
+    fn with_header(
+        text: &'a str,
+        known: Vocabulary,
+        wanted: Option<bool>,
+        source: &Source,
+    ) -> Self {
         let (options, is_current) = (source.options, !source.options.edition.is_first());
-        let mut sample = options.separator.map_or_else(|| Sample::best(text, known), |given| Sample::take(text, given));
+        let mut sample = options.separator.map_or_else(
+            || Sample::best(text, known),
+            |given| Sample::take(text, given),
+        );
         let counts = source.has_extension(&["pts"]).then(|| sample.take_counts());
-        if let Some(units) = (wanted != Some(false)).then(|| sample.take_units()).flatten() {
-            source.progress.note(format!("Skipped {}, which gives the units.", quoted(text[units].trim())));
+        if let Some(units) = (wanted != Some(false))
+            .then(|| sample.take_units())
+            .flatten()
+        {
+            source.progress.note(format!(
+                "Skipped {}, which gives the units.",
+                quoted(text[units].trim())
+            ));
         }
         let comment = without_units(std::mem::take(&mut sample.comment));
         let comment_is_header = wanted != Some(false)
             && known(&comment)
-            && sample.rows.get(sample.preamble()).is_some_and(|row| row.fields.len() == comment.len());
+            && sample
+                .rows
+                .get(sample.preamble())
+                .is_some_and(|row| row.fields.len() == comment.len());
         let (titles, verdict) = match (wanted, header::find(&sample, text, known, source)) {
             (Some(false), _) => (0, Verdict::Data),
-            (_, (titles, Verdict::Data | Verdict::InDoubt)) if comment_is_header => (titles, Verdict::Data),
+            (_, (titles, Verdict::Data | Verdict::InDoubt)) if comment_is_header => {
+                (titles, Verdict::Data)
+            }
             (Some(true), (titles, _)) if !sample.rows.is_empty() => (titles, Verdict::Header),
             (_, found) => found,
         };
         let has_header = matches!(verdict, Verdict::Header | Verdict::LikelyHeader);
-        let top = sample.rows.get(titles).map_or("", |row| text[row.start..row.end].trim());
+        let top = sample
+            .rows
+            .get(titles)
+            .map_or("", |row| text[row.start..row.end].trim());
         if verdict == Verdict::LikelyHeader {
-            source.progress.note(format!("Took {} for the header. If it is data, use --no-header.", quoted(top)));
+            source.progress.note(format!(
+                "Took {} for the header. If it is data, use --no-header.",
+                quoted(top)
+            ));
         }
-        let header_row = (has_header && is_current).then_some(Top { sample: &sample, index: titles, text, source });
+        let header_row = (has_header && is_current).then_some(Top {
+            sample: &sample,
+            index: titles,
+            text,
+            source,
+        });
         let lacks_index = header_row.as_ref().is_some_and(Top::leaves_out_row_names);
         let skips_repeats = !header_row.as_ref().is_some_and(Top::could_be_data);
-        let Sample { separator, mut rows, .. } = sample;
+        let Sample {
+            separator,
+            mut rows,
+            ..
+        } = sample;
         if titles > 0 {
             let first = quoted(text[rows[0].start..rows[0].end].trim());
-            source.progress.note(format!("Skipped {} above the table, starting with {first}.", counted(titles, "row")));
+            source.progress.note(format!(
+                "Skipped {} above the table, starting with {first}.",
+                counted(titles, "row")
+            ));
         }
         let skipped = titles + usize::from(has_header);
         let body = rows[..skipped].last().map_or(0, |row| row.end);
-        let shortest_row = rows[skipped..].iter().map(|row| row.cells).min().unwrap_or(0);
+        let shortest_row = rows[skipped..]
+            .iter()
+            .map(|row| row.cells)
+            .min()
+            .unwrap_or(0);
         let sample: Vec<_> = rows.drain(skipped..).map(|row| row.fields).collect();
         let mut header = rows
             .pop()
             .filter(|_| has_header)
             .map(|row| without_units(row.fields))
             .or(comment_is_header.then_some(comment));
-        if let Some(header) = header.as_mut().filter(|header| lacks_index || has_unnamed_index(header, &sample)) {
+        if let Some(header) = header
+            .as_mut()
+            .filter(|header| lacks_index || has_unnamed_index(header, &sample))
+        {
             header.insert(0, "".into());
         }
         let counts = counts.map(|mut counts| {
@@ -141,22 +185,29 @@ impl<'a> TextTable<'a> {
             header_doubt: (verdict == Verdict::InDoubt).then_some(top),
             counts,
             header,
-            decimal: Decimal::of(options.decimal, sample.iter().flatten().map(|field| &**field)),
+            decimal: Decimal::of(
+                options.decimal,
+                sample.iter().flatten().map(|field| &**field),
+            ),
             sample,
         }
     }
 
     /// The number of columns: the header's, or the widest sampled row's.
     pub fn width(&self) -> usize {
-        self.header.as_ref().map_or_else(|| self.sample.iter().map(Vec::len).max().unwrap_or(0), Vec::len)
+        self.header.as_ref().map_or_else(
+            || self.sample.iter().map(Vec::len).max().unwrap_or(0),
+            Vec::len,
+        )
     }
 
     /// Refuses a table whose first row could be a header or data.
     fn check_header(&self) -> Result<(), Fault> {
         match self.header_doubt {
-            Some(row) => {
-                Err(Setting::Header.doubt(format!("the row {} could name the columns or be data", quoted(row))))
-            }
+            Some(row) => Err(Setting::Header.doubt(format!(
+                "the row {} could name the columns or be data",
+                quoted(row)
+            ))),
             None => Ok(()),
         }
     }
@@ -164,7 +215,11 @@ impl<'a> TextTable<'a> {
     /// Whether the header only numbers the columns, and so says no more than none would.
     fn is_numbered(&self) -> bool {
         let first = usize::from(self.is_index(0));
-        !self.edition.is_first() && self.header.as_ref().is_some_and(|header| header::numbers_columns(&header[first..]))
+        !self.edition.is_first()
+            && self
+                .header
+                .as_ref()
+                .is_some_and(|header| header::numbers_columns(&header[first..]))
     }
 
     /// What the first line declares, if it is KONECT's.
@@ -174,9 +229,11 @@ impl<'a> TextTable<'a> {
 
     /// Whether there are just this many rows of data. It reads no further than it must.
     fn has_row_count(&self, count: usize) -> bool {
-        let is_row =
-            |line: &[u8]| !matches!(line, [b'#' | b'%', ..]) && line.iter().any(|byte| !b",;|\t ".contains(byte));
-        let rows = lines::within(self.text.as_bytes(), self.body..self.text.len()).filter(|(_, line)| is_row(line));
+        let is_row = |line: &[u8]| {
+            !matches!(line, [b'#' | b'%', ..]) && line.iter().any(|byte| !b",;|\t ".contains(byte))
+        };
+        let rows = lines::within(self.text.as_bytes(), self.body..self.text.len())
+            .filter(|(_, line)| is_row(line));
         rows.take(count + 1).count() == count
     }
 
@@ -188,7 +245,8 @@ impl<'a> TextTable<'a> {
 
     /// A column as messages call it.
     fn title(&self, column: usize) -> String {
-        self.name(column).map_or_else(|| (column + 1).to_string(), quoted)
+        self.name(column)
+            .map_or_else(|| (column + 1).to_string(), quoted)
     }
 
     /// Whether this is the column in which pandas and R number the rows.
@@ -198,14 +256,19 @@ impl<'a> TextTable<'a> {
 
     /// A column's cells in the sample.
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
-        self.sample.iter().map(move |row| row.get(column).map_or("", |field| field))
+        self.sample
+            .iter()
+            .map(move |row| row.get(column).map_or("", |field| field))
     }
 
     /// Refuses rows that stop before this many cells. Empty cells at a row's end may be left out, except between
     /// blanks, where nothing shows which are missing, and beyond half of the row, so that memory follows the file's size.
     fn require(&mut self, cells: usize) {
-        self.fewest_cells =
-            if self.separator == Separator::Blanks { self.width() } else { cells.max(self.width() / 2) };
+        self.fewest_cells = if self.separator == Separator::Blanks {
+            self.width()
+        } else {
+            cells.max(self.width() / 2)
+        };
     }
 
     /// Feeds every row of data to `take`, in parallel. Gives each block's state, in file order.
@@ -223,7 +286,11 @@ impl<'a> TextTable<'a> {
 
         let (mut states, mut tallies, mut at) = (Vec::new(), Vec::new(), self.body);
         for (range, attempt) in ranges.into_iter().zip(attempts) {
-            let block = if range.start == at { attempt } else { read(at..range.end)? };
+            let block = if range.start == at {
+                attempt
+            } else {
+                read(at..range.end)?
+            };
             let block = block.map_err(|(at, cause)| self.fault(at, cause))?;
             at = block.end;
             tallies.push(block.tally);
@@ -253,7 +320,11 @@ impl<'a> TextTable<'a> {
         range: Range<usize>,
         take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), String>,
     ) -> Result<Block<S>, (usize, String)> {
-        let mut block = Block { state: S::default(), end: 0, tally: Tally::default() };
+        let mut block = Block {
+            state: S::default(),
+            end: 0,
+            tally: Tally::default(),
+        };
         let mut cursor = self.cursor(range.start);
         let mut fields = Vec::new();
         while cursor.at < range.end {
@@ -266,9 +337,17 @@ impl<'a> TextTable<'a> {
                     continue;
                 }
             }
-            let cells = cursor.read(&mut fields).map_err(|cause| (start, cause.to_owned()))?;
+            let cells = cursor
+                .read(&mut fields)
+                .map_err(|cause| (start, cause.to_owned()))?;
             if cursor.at - start > MAX_LINE_BYTES {
-                return Err((start, format!("this row is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)));
+                return Err((
+                    start,
+                    format!(
+                        "this row is longer than the limit of {} MiB",
+                        MAX_LINE_BYTES >> 20
+                    ),
+                ));
             } else if fields.is_empty() {
                 block.tally.empty_rows += usize::from(cells > 1);
             } else if self.skips_repeats && self.header.as_ref() == Some(&fields) {
@@ -277,19 +356,33 @@ impl<'a> TextTable<'a> {
                 block.tally.count_lines += 1;
                 block.tally.declared_points += count;
             } else if cells < self.fewest_cells {
-                return Err((start, format!("this row has {}, not {}", counted(cells, "field"), self.width())));
+                return Err((
+                    start,
+                    format!(
+                        "this row has {}, not {}",
+                        counted(cells, "field"),
+                        self.width()
+                    ),
+                ));
             } else {
                 take(&mut block.state, &fields).map_err(|cause| (start, cause))?;
                 block.tally.rows += 1;
             }
         }
-        Ok(Block { end: cursor.at, ..block })
+        Ok(Block {
+            end: cursor.at,
+            ..block
+        })
     }
 
     /// Whether a line with a comment mark has the form of a row: no gap after the mark, and enough fields.
     fn is_marked_row(&self, start: usize, mark: usize) -> bool {
         let mut fields = Vec::new();
-        let widths = 2..=self.header.as_ref().or(self.sample.first()).map_or(usize::MAX, Vec::len);
+        let widths = 2..=self
+            .header
+            .as_ref()
+            .or(self.sample.first())
+            .map_or(usize::MAX, Vec::len);
         !self.text[start + mark..].starts_with([' ', '\t', '#', '%'])
             && self.cursor(start).read(&mut fields).is_ok()
             && widths.contains(&fields.len())
@@ -306,6 +399,8 @@ fn without_units(mut header: Vec<Field>) -> Vec<Field> {
 
 /// R's `write.table` numbers the rows, and gives that column no place in the header.
 fn has_unnamed_index(header: &[Field], rows: &[Vec<Field>]) -> bool {
-    let counts_up = |(row, number): (&Vec<Field>, usize)| row.len() == header.len() + 1 && row[0] == number.to_string();
+    let counts_up = |(row, number): (&Vec<Field>, usize)| {
+        row.len() == header.len() + 1 && row[0] == number.to_string()
+    };
     rows.len() > 2 && rows.iter().zip(1..).all(counts_up)
 }

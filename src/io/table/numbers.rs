@@ -20,9 +20,19 @@ pub struct Decimal {
 impl Decimal {
     /// Unless the mark is given, a comma only if some field can mean nothing else.
     pub fn of<'a>(given: Option<DecimalMark>, mut fields: impl Iterator<Item = &'a str>) -> Self {
-        let proves_comma = |field: &str| field.contains(',') && !could_be_grouped(field, ',') && is_number(field);
-        let found = || if fields.any(proves_comma) { DecimalMark::Comma } else { DecimalMark::Point };
-        Self { mark: given.unwrap_or_else(found), is_given: given.is_some() }
+        let proves_comma =
+            |field: &str| field.contains(',') && !could_be_grouped(field, ',') && is_number(field);
+        let found = || {
+            if fields.any(proves_comma) {
+                DecimalMark::Comma
+            } else {
+                DecimalMark::Point
+            }
+        };
+        Self {
+            mark: given.unwrap_or_else(found),
+            is_given: given.is_some(),
+        }
     }
 
     /// Takes either mark, but never guesses whether the other one groups thousands.
@@ -38,10 +48,15 @@ impl Decimal {
     #[cold]
     fn parse_unusual(self, field: &str) -> Result<f64, String> {
         if self.doubts(field) {
-            return Err(format!("{} could be a fraction or have its thousands grouped", quoted(field)));
+            return Err(format!(
+                "{} could be a fraction or have its thousands grouped",
+                quoted(field)
+            ));
         }
         let fraction = lenient(field).filter(|_| !could_be_grouped(field, self.other_mark()));
-        fraction.or_else(|| grouped(field)).ok_or_else(|| format!("{} is not a number", quoted(field)))
+        fraction
+            .or_else(|| grouped(field))
+            .ok_or_else(|| format!("{} is not a number", quoted(field)))
     }
 
     /// Whether a field is one number or another, depending on the mark.
@@ -50,7 +65,11 @@ impl Decimal {
     }
 
     fn other_mark(self) -> char {
-        if self.mark == DecimalMark::Point { ',' } else { '.' }
+        if self.mark == DecimalMark::Point {
+            ','
+        } else {
+            '.'
+        }
     }
 }
 
@@ -87,14 +106,25 @@ fn lenient(field: &str) -> Option<f64> {
 /// A number whose thousands are grouped, such as `1,250.5`, `1.250,5` or `1 250`.
 fn grouped(field: &str) -> Option<f64> {
     let mark = field.chars().find(|c| ",.' \u{a0}\u{202f}’".contains(*c))?;
-    let whole = field.split(|c| c != mark && matches!(c, '.' | ',')).next()?;
+    let whole = field
+        .split(|c| c != mark && matches!(c, '.' | ','))
+        .next()?;
     let is_regular = whole.split(mark).skip(1).all(|group| group.len() == 3);
     lenient(&field.replace(mark, "")).filter(|_| is_regular && !field[whole.len()..].contains(mark))
 }
 
 fn could_be_grouped(field: &str, mark: char) -> bool {
-    field.trim_start_matches(['-', '+', '−']).split_once(mark).is_some_and(|(before, after)| {
-        let digits = before.bytes().chain(after.bytes()).all(|byte| byte.is_ascii_digit());
-        digits && (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3
-    })
+    field
+        .trim_start_matches(['-', '+', '−'])
+        .split_once(mark)
+        .is_some_and(|(before, after)| {
+            let digits = before
+                .bytes()
+                .chain(after.bytes())
+                .all(|byte| byte.is_ascii_digit());
+            digits
+                && (1..=3).contains(&before.len())
+                && !before.starts_with('0')
+                && after.len() == 3
+        })
 }

@@ -69,14 +69,21 @@ impl Excerpt {
         let source = Source::open(path, &options, progress).map_err(|fault| fault.in_file(path))?;
         let kept = source.bytes().len().min(KEPT_BYTES);
         let (bytes, is_cut) = (source.bytes()[..kept].to_vec(), kept < source.bytes().len());
-        Ok(Self { bytes, is_cut, extension: source.extension.clone() })
+        Ok(Self {
+            bytes,
+            is_cut,
+            extension: source.extension.clone(),
+        })
     }
 
     /// The first whole lines, with a replacement for whatever the encoding does not know.
     fn text(&self, encoding: Encoding) -> String {
         let text = encoding.decode_lossy(&self.bytes);
         let mut end = text.len();
-        for (line, (start, _)) in lines::within(text.as_bytes(), 0..text.len()).enumerate().skip(1) {
+        for (line, (start, _)) in lines::within(text.as_bytes(), 0..text.len())
+            .enumerate()
+            .skip(1)
+        {
             if line == EXCERPT_LINES || start > EXCERPT_BYTES {
                 return text[..start].to_owned();
             }
@@ -88,23 +95,51 @@ impl Excerpt {
     }
 
     pub fn preview(&self, options: &ReadOptions) -> Preview {
-        let (progress, encoding) = (Progress::default(), options.encoding.unwrap_or(Encoding::UTF_8));
+        let (progress, encoding) = (
+            Progress::default(),
+            options.encoding.unwrap_or(Encoding::UTF_8),
+        );
         let text = self.text(encoding);
-        let source = Source::excerpt(text.clone().into_bytes(), self.extension.clone(), options, &progress);
+        let source = Source::excerpt(
+            text.clone().into_bytes(),
+            self.extension.clone(),
+            options,
+            &progress,
+        );
         let format = Format::of(&source);
-        if format.as_ref().is_ok_and(|format| FLOAT_FORMATS.contains(&format.id)) {
-            return Preview { content: Content::Floats, fault: None };
+        if format
+            .as_ref()
+            .is_ok_and(|format| FLOAT_FORMATS.contains(&format.id))
+        {
+            return Preview {
+                content: Content::Floats,
+                fault: None,
+            };
         }
-        let Some(id) = format.as_ref().ok().map(|format| format.id).filter(|id| TABLE_FORMATS.contains(id)) else {
+        let Some(id) = format
+            .as_ref()
+            .ok()
+            .map(|format| format.id)
+            .filter(|id| TABLE_FORMATS.contains(id))
+        else {
             // Other readers need the whole file.
-            let shown = text.lines().take(if text.contains('\0') { 0 } else { SHOWN_ROWS });
+            let shown = text
+                .lines()
+                .take(if text.contains('\0') { 0 } else { SHOWN_ROWS });
             let lines = shown.map(legible).collect();
-            return Preview { content: Content::Lines(lines), fault: format.err() };
+            return Preview {
+                content: Content::Lines(lines),
+                fault: format.err(),
+            };
         };
-        let misspelling = text.contains(char::REPLACEMENT_CHARACTER).then(|| encoding.decode(&self.bytes).err());
+        let misspelling = text
+            .contains(char::REPLACEMENT_CHARACTER)
+            .then(|| encoding.decode(&self.bytes).err());
         Preview {
             content: Content::Table(Grid::of(&text, id == MATRIX_FORMAT, &source)),
-            fault: misspelling.flatten().or_else(|| crate::io::read_source(&source).err()),
+            fault: misspelling
+                .flatten()
+                .or_else(|| crate::io::read_source(&source).err()),
         }
     }
 }
@@ -121,31 +156,59 @@ fn legible(text: &str) -> String {
 
 impl Grid {
     fn of(text: &str, is_called_matrix: bool, source: &Source) -> Self {
-        let table =
-            if is_called_matrix { matrix::open(text, source) } else { TextTable::new(text, layout::is_known, source) };
-        let (width, is_matrix) = (table.width(), is_called_matrix || matrix::is_named(&table, source));
+        let table = if is_called_matrix {
+            matrix::open(text, source)
+        } else {
+            TextTable::new(text, layout::is_known, source)
+        };
+        let (width, is_matrix) = (
+            table.width(),
+            is_called_matrix || matrix::is_named(&table, source),
+        );
         let (kind, roles) = match Layout::of(&table, source) {
             _ if is_matrix => (Some(Kind::Graph), vec![Role::Weight; width]),
             Ok(Layout { kind, roles }) => (Some(kind), roles),
             Err(doubt) => {
-                let may_be_matrix = matches!(doubt, Fault::Ambiguous { setting: Setting::Matrix, .. });
-                let kind = Layout::kind_of(&table, source).ok().filter(|_| !may_be_matrix);
-                (kind, layout::completed(&source.options.columns, kind.unwrap_or(Kind::Cloud), width))
+                let may_be_matrix = matches!(
+                    doubt,
+                    Fault::Ambiguous {
+                        setting: Setting::Matrix,
+                        ..
+                    }
+                );
+                let kind = Layout::kind_of(&table, source)
+                    .ok()
+                    .filter(|_| !may_be_matrix);
+                (
+                    kind,
+                    layout::completed(&source.options.columns, kind.unwrap_or(Kind::Cloud), width),
+                )
             }
         };
-        let is_in_doubt = table.sample.iter().flatten().any(|cell| table.decimal.doubts(cell));
+        let is_in_doubt = table
+            .sample
+            .iter()
+            .flatten()
+            .any(|cell| table.decimal.doubts(cell));
         let shown = table.sample.iter().take(SHOWN_ROWS);
         Self {
             kind,
             is_matrix,
             separator: table.separator,
             decimal: (!is_in_doubt).then_some(table.decimal.mark),
-            has_header: (is_matrix || table.header_doubt.is_none()).then_some(table.header.is_some()),
+            has_header: (is_matrix || table.header_doubt.is_none())
+                .then_some(table.header.is_some()),
             titles: (0..width)
-                .map(|column| table.name(column).map_or_else(|| format!("Column {}", column + 1), legible))
+                .map(|column| {
+                    table
+                        .name(column)
+                        .map_or_else(|| format!("Column {}", column + 1), legible)
+                })
                 .collect(),
             roles,
-            rows: shown.map(|row| row.iter().map(|cell| legible(cell)).collect()).collect(),
+            rows: shown
+                .map(|row| row.iter().map(|cell| legible(cell)).collect())
+                .collect(),
         }
     }
 }

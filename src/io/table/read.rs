@@ -9,7 +9,8 @@ pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv", "txt"];
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {
     let text = source.text()?;
-    if !source.has_extension(layout::CLOUD_EXTENSIONS) && word2vec::is_likely(&text, source.options) {
+    if !source.has_extension(layout::CLOUD_EXTENSIONS) && word2vec::is_likely(&text, source.options)
+    {
         return word2vec::read_text(&text, source);
     }
     let table = TextTable::new(&text, layout::is_known, source);
@@ -23,7 +24,9 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
 
 fn read_table(mut table: TextTable, source: &Source) -> Result<Dataset, Fault> {
     if matrix::is_named(&table, source) {
-        source.progress.note("Read as an adjacency matrix, since its rows and columns have the same names.");
+        source
+            .progress
+            .note("Read as an adjacency matrix, since its rows and columns have the same names.");
         return matrix::read_table(&mut table, source);
     }
     let layout = Layout::of(&table, source)?;
@@ -38,7 +41,8 @@ fn read_table(mut table: TextTable, source: &Source) -> Result<Dataset, Fault> {
 
 /// Reads a file whose extension says that it lists edges, unless the options say more.
 pub fn read_edge_list(source: &Source) -> Result<Dataset, Fault> {
-    let is_plain = source.options.columns.is_empty() && source.options.kind.is_none_or(|kind| kind == Kind::Graph);
+    let is_plain = source.options.columns.is_empty()
+        && source.options.kind.is_none_or(|kind| kind == Kind::Graph);
     if !is_plain {
         return read(source);
     }
@@ -46,25 +50,43 @@ pub fn read_edge_list(source: &Source) -> Result<Dataset, Fault> {
     edges::read_own(&text, source).unwrap_or_else(|| {
         let table = TextTable::new(&text, edges::names_ends, source);
         if table.width() < 2 {
-            table.fold(source.progress, |(), _| Err("an edge needs two nodes".to_owned()))?;
+            table.fold(source.progress, |(), _| {
+                Err("an edge needs two nodes".to_owned())
+            })?;
             return Err(Fault::invalid("it lists no edges"));
         }
         read_table(table, source)
     })
 }
 
-fn edge_columns(table: &TextTable, Layout { roles, .. }: &Layout, source: &Source) -> edges::Columns {
+fn edge_columns(
+    table: &TextTable,
+    Layout { roles, .. }: &Layout,
+    source: &Source,
+) -> edges::Columns {
     let found = edges::Columns::of(table);
     if source.options.columns.is_empty() {
         return found;
     }
     let with_role = |wanted: Role| roles.iter().position(|&role| role == wanted);
-    let named = |column: usize| (column, table.name(column).map_or_else(|| points::unnamed(column), str::to_owned));
+    let named = |column: usize| {
+        (
+            column,
+            table
+                .name(column)
+                .map_or_else(|| points::unnamed(column), str::to_owned),
+        )
+    };
     edges::Columns {
-        ends: with_role(Role::Source).zip(with_role(Role::Target)).map_or(found.ends, Into::into),
+        ends: with_role(Role::Source)
+            .zip(with_role(Role::Target))
+            .map_or(found.ends, Into::into),
         weight: with_role(Role::Weight),
         direction: with_role(Role::Type),
-        attributes: (0..roles.len()).filter(|&column| roles[column] == Role::Attribute).map(named).collect(),
+        attributes: (0..roles.len())
+            .filter(|&column| roles[column] == Role::Attribute)
+            .map(named)
+            .collect(),
         width: roles.len(),
     }
 }

@@ -42,7 +42,15 @@ const PLANES: [[&str; 2]; 7] = [
     ["lng", "lat"],
     ["long", "lat"],
 ];
-const HEIGHTS: [&str; 7] = ["z", "points2", "elevation", "elev", "height", "altitude", "alt"];
+const HEIGHTS: [&str; 7] = [
+    "z",
+    "points2",
+    "elevation",
+    "elev",
+    "height",
+    "altitude",
+    "alt",
+];
 /// What may stand around an axis's letter, as in `pos_x` and `X_coord`.
 const AROUND_AXIS: [(&str, &str); 9] = [
     ("", ""),
@@ -65,8 +73,10 @@ const TRIPLES: [([Role; 3], [&str; 3]); 6] = [
 ];
 
 impl Role {
-    pub const ALL: [Self; 17] =
-        [X, Y, Z, Red, Green, Blue, Nx, Ny, Nz, Source, Target, Weight, Type, Feature, Attribute, Text, Skip];
+    pub const ALL: [Self; 17] = [
+        X, Y, Z, Red, Green, Blue, Nx, Ny, Nz, Source, Target, Weight, Type, Feature, Attribute,
+        Text, Skip,
+    ];
 
     /// As `--columns` spells it.
     pub fn name(self) -> &'static str {
@@ -102,7 +112,8 @@ impl Role {
     }
 
     pub fn suits(self, kind: Kind) -> bool {
-        self.kind().map_or(self != Text || kind != Kind::Graph, |own| own == kind)
+        self.kind()
+            .map_or(self != Text || kind != Kind::Graph, |own| own == kind)
     }
 
     /// Whether a table has at most one such column.
@@ -113,7 +124,10 @@ impl Role {
 
 /// A name as it is compared: its letters and digits in lower case, without a unit in brackets.
 pub fn key(name: &str) -> String {
-    let letters = name.chars().take_while(|c| !"([".contains(*c)).filter(|c| c.is_alphanumeric());
+    let letters = name
+        .chars()
+        .take_while(|c| !"([".contains(*c))
+        .filter(|c| c.is_alphanumeric());
     letters.flat_map(char::to_lowercase).collect()
 }
 
@@ -126,13 +140,22 @@ pub fn of_cloud(header: &[Field]) -> Option<Vec<Role>> {
         let [x, y, z] = AXES.map(|axis| find(&format!("{before}{}{after}", axis.name())));
         Some([x?, y?]).zip(Some(z.or_else(height)))
     });
-    let worded = || PLANES.into_iter().find_map(|[x, y]| Some(([find(x)?, find(y)?], height())));
+    let worded = || {
+        PLANES
+            .into_iter()
+            .find_map(|[x, y]| Some(([find(x)?, find(y)?], height())))
+    };
     let ([x, y], z) = lettered.or_else(worded)?;
 
     let mut roles = vec![Attribute; header.len()];
-    [x, y].into_iter().chain(z).zip(AXES).for_each(|(column, axis)| roles[column] = axis);
+    [x, y]
+        .into_iter()
+        .chain(z)
+        .zip(AXES)
+        .for_each(|(column, axis)| roles[column] = axis);
     for (triple, names) in TRIPLES {
-        if let ([Some(a), Some(b), Some(c)], false) = (names.map(find), roles.contains(&triple[0])) {
+        if let ([Some(a), Some(b), Some(c)], false) = (names.map(find), roles.contains(&triple[0]))
+        {
             [roles[a], roles[b], roles[c]] = triple;
         }
     }

@@ -31,7 +31,11 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str, at: usize, separator: Separator) -> Self {
-        Self { text, at, separator: separator as u8 }
+        Self {
+            text,
+            at,
+            separator: separator as u8,
+        }
     }
 
     /// The length of the comment mark that the next line starts with, if it has one.
@@ -94,18 +98,27 @@ impl<'a> Cursor<'a> {
     #[inline]
     fn ends_field(&self, byte: u8) -> bool {
         byte == self.separator
-            || (byte < b' ' && (matches!(byte, b'\n' | b'\r') || (byte, self.separator) == (b'\t', BLANKS)))
+            || (byte < b' '
+                && (matches!(byte, b'\n' | b'\r') || (byte, self.separator) == (b'\t', BLANKS)))
     }
 
     #[inline]
     fn plain(&mut self) -> Field<'a> {
         let rest = &self.text[self.at..];
-        let length = rest.bytes().position(|byte| self.ends_field(byte)).unwrap_or(rest.len());
+        let length = rest
+            .bytes()
+            .position(|byte| self.ends_field(byte))
+            .unwrap_or(rest.len());
         self.at += length;
         let field = &rest[..length];
         // Pasted cells bring no-break spaces, so trimming knows Unicode; most fields need none.
         let is_bare = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
-        if is_bare(field.as_bytes().first()) && is_bare(field.as_bytes().last()) { field } else { field.trim() }.into()
+        if is_bare(field.as_bytes().first()) && is_bare(field.as_bytes().last()) {
+            field
+        } else {
+            field.trim()
+        }
+        .into()
     }
 
     /// A field in double quotes, which may hold separators, line breaks and doubled quotes.
@@ -114,13 +127,18 @@ impl<'a> Cursor<'a> {
         let (start, mut end) = (self.at + 1, self.at + 1);
         let mut doubled = false;
         loop {
-            end += memchr::memchr(b'"', &bytes[end..]).ok_or("a quote opens here and never closes")?;
+            end +=
+                memchr::memchr(b'"', &bytes[end..]).ok_or("a quote opens here and never closes")?;
             if bytes.get(end + 1) != Some(&b'"') {
                 break;
             }
             (end, doubled) = (end + 2, true);
         }
-        let after = if self.separator == BLANKS { end + 1 } else { self.after_blanks(end + 1) };
+        let after = if self.separator == BLANKS {
+            end + 1
+        } else {
+            self.after_blanks(end + 1)
+        };
         if bytes.get(after).is_some_and(|&byte| !self.ends_field(byte)) {
             // Quotes that close in mid-field are part of the text, as in `"Doc" Holliday`.
             return if end < lines::end(bytes, start) {
@@ -131,7 +149,11 @@ impl<'a> Cursor<'a> {
         }
         self.at = after;
         let field = &self.text[start..end];
-        Ok(if doubled { field.replace("\"\"", "\"").into() } else { field.into() })
+        Ok(if doubled {
+            field.replace("\"\"", "\"").into()
+        } else {
+            field.into()
+        })
     }
 
     /// NetworkX ends a line with a Python dictionary, and does not quote the separators in it.

@@ -26,15 +26,27 @@ pub fn is_own(source: &Source) -> bool {
 
 /// Whether a file that could be any table starts as word vectors do.
 pub fn is_likely(text: &str, options: &ReadOptions) -> bool {
-    let &ReadOptions { encoding, edition, .. } = options;
-    let is_unsettled = *options == ReadOptions { kind: options.kind, encoding, edition, ..ReadOptions::default() };
-    let Some(Shape { rows, dim, body }) = Shape::of(text) else { return false };
+    let &ReadOptions {
+        encoding, edition, ..
+    } = options;
+    let is_unsettled = *options
+        == ReadOptions {
+            kind: options.kind,
+            encoding,
+            edition,
+            ..ReadOptions::default()
+        };
+    let Some(Shape { rows, dim, body }) = Shape::of(text) else {
+        return false;
+    };
     let is_wide = dim >= NARROWEST_UNDECLARED;
     let is_vector = |line: &str| {
         let mut words = line.split_ascii_whitespace().map(words::number);
         let is_named = words.next().is_some_and(|name| name.is_err());
         // The far end of an edge would be whole.
-        let has_fraction = words.next().is_some_and(|value| value.is_ok_and(|value| value.fract() != 0.0));
+        let has_fraction = words
+            .next()
+            .is_some_and(|value| value.is_ok_and(|value| value.fract() != 0.0));
         let is_evident = match rows {
             None => is_wide && is_named,
             Some(_) => is_wide || (dim >= 2 && (is_named || has_fraction) && !edition.is_first()),
@@ -44,18 +56,27 @@ pub fn is_likely(text: &str, options: &ReadOptions) -> bool {
     };
     is_unsettled
         && options.kind.is_none_or(|kind| kind == Kind::Features)
-        && filled_lines(text, body..text.len()).take(2).filter(|(_, line)| is_vector(line)).count() == 2
+        && filled_lines(text, body..text.len())
+            .take(2)
+            .filter(|(_, line)| is_vector(line))
+            .count()
+            == 2
 }
 
 pub fn read_text(text: &str, source: &Source) -> Result<Dataset, Fault> {
-    let Shape { rows, dim, body } = Shape::of(text).ok_or_else(|| Fault::invalid("it has no rows of data"))?;
+    let Shape { rows, dim, body } =
+        Shape::of(text).ok_or_else(|| Fault::invalid("it has no rows of data"))?;
     if dim == 0 {
-        return Err(Fault::invalid("it must start with two counts, or with a name and numbers between spaces"));
+        return Err(Fault::invalid(
+            "it must start with two counts, or with a name and numbers between spaces",
+        ));
     }
     let blocks = parallel::try_map(lines::blocks(text.as_bytes(), body), |block| {
         let mut vectors = Vectors::default();
         for (at, line) in filled_lines(text, block.clone()) {
-            vectors.push(line, dim).map_err(|cause| lines::place(text.as_bytes(), at).fault(cause))?;
+            vectors
+                .push(line, dim)
+                .map_err(|cause| lines::place(text.as_bytes(), at).fault(cause))?;
         }
         source.progress.advance(block.len() as u64)?;
         Ok::<_, Fault>(vectors)
@@ -63,14 +84,21 @@ pub fn read_text(text: &str, source: &Source) -> Result<Dataset, Fault> {
     let count = blocks.iter().map(|block| block.names.len()).sum();
     points::check_row_count(count)?;
     if let Some(rows) = rows.filter(|&rows| rows != count) {
-        return Err(Fault::invalid(format!("its first line declares {}, but it has {count}", counted(rows, "row"))));
+        return Err(Fault::invalid(format!(
+            "its first line declares {}, but it has {count}",
+            counted(rows, "row")
+        )));
     }
     let (mut names, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count * dim));
     for block in blocks {
         names.extend(block.names);
         values.extend(block.values);
     }
-    Ok(Dataset { features: Some(Matrix::new(values, dim).into()), names: Some(names.into()), ..Dataset::default() })
+    Ok(Dataset {
+        features: Some(Matrix::new(values, dim).into()),
+        names: Some(names.into()),
+        ..Dataset::default()
+    })
 }
 
 /// The lines that start within `range` and are not blank, with their offsets.
@@ -91,12 +119,22 @@ impl Shape {
     fn of(text: &str) -> Option<Self> {
         let (at, first) = filled_lines(text, 0..text.len()).next()?;
         let mut words = first.split_ascii_whitespace();
-        if let (Some(Ok(rows)), Some(Ok(dim)), None) =
-            (words.next().map(words::count), words.next().map(words::count), words.next())
-        {
-            return Some(Self { rows: Some(rows), dim, body: lines::next(text.as_bytes(), at) });
+        if let (Some(Ok(rows)), Some(Ok(dim)), None) = (
+            words.next().map(words::count),
+            words.next().map(words::count),
+            words.next(),
+        ) {
+            return Some(Self {
+                rows: Some(rows),
+                dim,
+                body: lines::next(text.as_bytes(), at),
+            });
         }
-        Some(Self { rows: None, dim: first.split_ascii_whitespace().count() - 1, body: at })
+        Some(Self {
+            rows: None,
+            dim: first.split_ascii_whitespace().count() - 1,
+            body: at,
+        })
     }
 }
 
@@ -111,7 +149,10 @@ impl Vectors {
     fn push(&mut self, line: &str, dim: usize) -> Result<(), String> {
         let miscounted = || {
             let found = line.split_ascii_whitespace().skip(1).count();
-            format!("this row has {} after its name, not {dim}", counted(found, "value"))
+            format!(
+                "this row has {} after its name, not {dim}",
+                counted(found, "value")
+            )
         };
         let (mut name, start) = (line, self.values.len());
         for _ in 0..dim {
@@ -119,7 +160,11 @@ impl Vectors {
             self.values.push(value(word)?);
             name = rest;
         }
-        if name.split_ascii_whitespace().skip(1).any(|word| value(word).is_ok()) {
+        if name
+            .split_ascii_whitespace()
+            .skip(1)
+            .any(|word| value(word).is_ok())
+        {
             return Err(miscounted());
         }
         self.values[start..].reverse();
@@ -131,7 +176,11 @@ impl Vectors {
 /// Other programs encode nothing, so a name that does not decode to text stays as it is.
 fn decoded_name(name: &str) -> String {
     let decoded = escapes::from_word(name);
-    if decoded.contains(char::REPLACEMENT_CHARACTER) { name.into() } else { decoded.into() }
+    if decoded.contains(char::REPLACEMENT_CHARACTER) {
+        name.into()
+    } else {
+        decoded.into()
+    }
 }
 
 #[inline]
@@ -142,11 +191,16 @@ fn split_last_word(line: &str) -> Option<(&str, &str)> {
 
 #[inline]
 fn value(word: &str) -> Result<f32, String> {
-    if let Some(value) = fast_float2::parse::<f32, _>(word).ok().filter(|value| value.is_finite()) {
+    if let Some(value) = fast_float2::parse::<f32, _>(word)
+        .ok()
+        .filter(|value| value.is_finite())
+    {
         return Ok(value);
     }
     match words::number(word)? {
-        wide if wide.is_finite() && (wide as f32).is_infinite() => Err(format!("{} is beyond 32 bits", quoted(word))),
+        wide if wide.is_finite() && (wide as f32).is_infinite() => {
+            Err(format!("{} is beyond 32 bits", quoted(word)))
+        }
         wide => Ok(wide as f32),
     }
 }

@@ -9,16 +9,26 @@ use crate::data::{Dataset, Progress, Values};
 use crate::io::Fault;
 use crate::io::npz::keys;
 
-pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress) -> Result<(), Fault> {
+pub fn write(
+    file: &mut BufWriter<File>,
+    dataset: &Dataset,
+    progress: &Progress,
+) -> Result<(), Fault> {
     progress.begin("Writing", 0);
     let mut npz = Npz::new(file, progress);
-    for (name, matrix) in [(keys::POSITIONS, &dataset.positions), (keys::FEATURES, &dataset.features)] {
+    for (name, matrix) in [
+        (keys::POSITIONS, &dataset.positions),
+        (keys::FEATURES, &dataset.features),
+    ] {
         if let Some(matrix) = matrix {
             npz.matrix(name, matrix, &[matrix.len() as u64, matrix.dim() as u64])?;
         }
     }
     if dataset.features.is_some() && dataset.feature_names.is_some() {
-        npz.texts(keys::FEATURE_NAMES, &Vec::from_iter(dataset.feature_titles()))?;
+        npz.texts(
+            keys::FEATURE_NAMES,
+            &Vec::from_iter(dataset.feature_titles()),
+        )?;
     }
     if let Some(names) = &dataset.names {
         npz.texts(keys::NAMES, names)?;
@@ -34,14 +44,22 @@ pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress)
     }
 
     // Archive tools would take a slash for a folder, and a colon is what marks a table's column.
-    let mut names = Names::new(&keys::ALL, |c| !c.is_control() && !"/\\:".contains(c), progress);
+    let mut names = Names::new(
+        &keys::ALL,
+        |c| !c.is_control() && !"/\\:".contains(c),
+        progress,
+    );
     for attribute in &dataset.attributes {
         column(&mut npz, &names.claim(&attribute.name), &attribute.values)?;
     }
     for table in &dataset.tables {
         let (table_name, mut names) = (names.claim(&table.name), names.fresh());
         for attribute in &table.columns {
-            column(&mut npz, &format!("{table_name}:{}", names.claim(&attribute.name)), &attribute.values)?;
+            column(
+                &mut npz,
+                &format!("{table_name}:{}", names.claim(&attribute.name)),
+                &attribute.values,
+            )?;
         }
     }
     let comments = dataset.portable_provenance().comments;
@@ -54,8 +72,14 @@ pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress)
 
 /// A list is its items end to end, and a second array of where each row starts.
 fn column(npz: &mut Npz<&mut BufWriter<File>>, name: &str, values: &Values) -> Result<(), Fault> {
-    let Values::List(lists) = values else { return npz.values(name, values) };
-    npz.begin(&format!("{name}{}", keys::OFFSETS), "i8", &[lists.offsets.len() as u64])?;
+    let Values::List(lists) = values else {
+        return npz.values(name, values);
+    };
+    npz.begin(
+        &format!("{name}{}", keys::OFFSETS),
+        "i8",
+        &[lists.offsets.len() as u64],
+    )?;
     npz.extend_from(lists.offsets.iter().map(|&offset| offset as i64))?;
     npz.values(name, &lists.items)
 }

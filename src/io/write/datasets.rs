@@ -29,38 +29,71 @@ const WRITERS: &[(&str, Lists, Write)] = &[
 ];
 
 pub(super) fn extensions() -> Vec<&'static str> {
-    let is_first = |&(place, writer): &(usize, &(&str, _, _))| WRITERS[..place].iter().all(|other| other.0 != writer.0);
-    WRITERS.iter().enumerate().filter(is_first).map(|(_, writer)| writer.0).collect()
+    let is_first = |&(place, writer): &(usize, &(&str, _, _))| {
+        WRITERS[..place].iter().all(|other| other.0 != writer.0)
+    };
+    WRITERS
+        .iter()
+        .enumerate()
+        .filter(is_first)
+        .map(|(_, writer)| writer.0)
+        .collect()
 }
 
 pub(super) fn row_extensions() -> Vec<&'static str> {
-    WRITERS.iter().filter(|writer| writer.1 == Lists::Rows).map(|writer| writer.0).collect()
+    WRITERS
+        .iter()
+        .filter(|writer| writer.1 == Lists::Rows)
+        .map(|writer| writer.0)
+        .collect()
 }
 
 /// Writes the given rows with their attributes, in the given order. NPZ also holds their `indices`.
-pub fn write_sample(output: &Output, dataset: &Dataset, rows: &[u32], progress: &Progress) -> Result<(), Error> {
+pub fn write_sample(
+    output: &Output,
+    dataset: &Dataset,
+    rows: &[u32],
+    progress: &Progress,
+) -> Result<(), Error> {
     note_left_out("a sample", parts_beside_rows(dataset), progress);
     write_part(output, dataset.select(rows), rows, progress)
 }
 
 /// As [`write_sample`], for `rows` that have been taken out already, perhaps with their faces and edges.
-pub fn write_part(output: &Output, mut part: Dataset, rows: &[u32], progress: &Progress) -> Result<(), Error> {
+pub fn write_part(
+    output: &Output,
+    mut part: Dataset,
+    rows: &[u32],
+    progress: &Progress,
+) -> Result<(), Error> {
     if output.extension == "npz" {
         // Coming first, it keeps its name, and an attribute of the same name gets another.
-        part.attributes.insert(0, Attribute::new("indices", Vec::from_iter(rows.iter().map(|&row| row as i32))));
+        part.attributes.insert(
+            0,
+            Attribute::new(
+                "indices",
+                Vec::from_iter(rows.iter().map(|&row| row as i32)),
+            ),
+        );
     }
     write_dataset(output, &part, progress)
 }
 
 /// Writes as much of a dataset as the output's format can hold, and notes the rest in `progress`.
 pub fn write_dataset(output: &Output, dataset: &Dataset, progress: &Progress) -> Result<(), Error> {
-    let preferred = if dataset.kind() == Kind::Graph && !output.is_by_rows { Lists::Edges } else { Lists::Rows };
-    let writer =
-        WRITERS.iter().filter(|writer| writer.0 == output.extension).min_by_key(|writer| writer.1 != preferred);
+    let preferred = if dataset.kind() == Kind::Graph && !output.is_by_rows {
+        Lists::Edges
+    } else {
+        Lists::Rows
+    };
+    let writer = WRITERS
+        .iter()
+        .filter(|writer| writer.0 == output.extension)
+        .min_by_key(|writer| writer.1 != preferred);
     Draft::write(&output.path, |file| match writer {
-        Some((_, Lists::Edges, _)) if dataset.graph.is_none() => {
-            Err(Fault::invalid("this format is for graphs, and there are no edges"))
-        }
+        Some((_, Lists::Edges, _)) if dataset.graph.is_none() => Err(Fault::invalid(
+            "this format is for graphs, and there are no edges",
+        )),
         Some((_, _, write)) => write(file, dataset, progress),
         None => Err(Fault::invalid("this format cannot hold a whole dataset")),
     })
@@ -68,15 +101,24 @@ pub fn write_dataset(output: &Output, dataset: &Dataset, progress: &Progress) ->
 
 /// A dataset's tables and edges, in words.
 pub(super) fn parts_beside_rows(dataset: &Dataset) -> impl Iterator<Item = String> {
-    let tables = dataset.tables.iter().filter(|table| table.len > 0).map(|table| format!("the {} table", table.name));
-    tables.chain((dataset.graph.is_some() && dataset.tables.is_empty()).then(|| "the edges".to_owned()))
+    let tables = dataset
+        .tables
+        .iter()
+        .filter(|table| table.len > 0)
+        .map(|table| format!("the {} table", table.name));
+    tables.chain(
+        (dataset.graph.is_some() && dataset.tables.is_empty()).then(|| "the edges".to_owned()),
+    )
 }
 
 /// Notes the parts of a dataset that `format` has no place for.
 pub fn note_left_out(format: &str, parts: impl IntoIterator<Item = String>, progress: &Progress) {
     let parts: Vec<String> = parts.into_iter().collect();
     if !parts.is_empty() {
-        progress.note(format!("Left out what {format} cannot hold: {}.", parts.join("; ")));
+        progress.note(format!(
+            "Left out what {format} cannot hold: {}.",
+            parts.join("; ")
+        ));
     }
 }
 
@@ -89,7 +131,11 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(reserved: &[&str], is_allowed: fn(char) -> bool, progress: &'a Progress) -> Self {
-        Self { taken: reserved.iter().map(|&name| name.to_owned()).collect(), is_allowed, progress }
+        Self {
+            taken: reserved.iter().map(|&name| name.to_owned()).collect(),
+            is_allowed,
+            progress,
+        }
     }
 
     /// For another set of names, under the same rules.
@@ -98,12 +144,22 @@ impl<'a> Names<'a> {
     }
 
     pub fn claim(&mut self, wanted: &str) -> String {
-        let plain = if wanted.is_empty() { "_".to_owned() } else { wanted.replace(|c| !(self.is_allowed)(c), "_") };
-        let mut spellings = std::iter::once(plain.clone()).chain((2..).map(|number| format!("{plain}_{number}")));
-        let name = spellings.find(|name| !self.taken.contains(name)).unwrap_or_default();
+        let plain = if wanted.is_empty() {
+            "_".to_owned()
+        } else {
+            wanted.replace(|c| !(self.is_allowed)(c), "_")
+        };
+        let mut spellings =
+            std::iter::once(plain.clone()).chain((2..).map(|number| format!("{plain}_{number}")));
+        let name = spellings
+            .find(|name| !self.taken.contains(name))
+            .unwrap_or_default();
         self.taken.insert(name.clone());
         if name != wanted {
-            self.progress.note(format!("Wrote {} as \"{name}\".", crate::io::error::quoted(wanted)));
+            self.progress.note(format!(
+                "Wrote {} as \"{name}\".",
+                crate::io::error::quoted(wanted)
+            ));
         }
         name
     }

@@ -36,19 +36,31 @@ fn write_arrays(
     let mut npz = Npz::new(file, progress);
     npz.matrix("values", values, &[values.len() as u64])?;
     for (name, gradient) in gradients {
-        npz.matrix(name, gradient, &[gradient.len() as u64, gradient.dim() as u64])?;
+        npz.matrix(
+            name,
+            gradient,
+            &[gradient.len() as u64, gradient.dim() as u64],
+        )?;
     }
     npz.finish().map(drop)
 }
 
-fn write_csv(file: &mut impl Write, values: &Matrix, gradients: &[Named], progress: &Progress) -> Result<(), Fault> {
+fn write_csv(
+    file: &mut impl Write,
+    values: &Matrix,
+    gradients: &[Named],
+    progress: &Progress,
+) -> Result<(), Fault> {
     let mut header = vec!["value".to_owned()];
     for (name, gradient) in gradients {
         header.extend((0..gradient.dim()).map(|axis| format!("{name}_{axis}")));
     }
     writeln!(file, "{}", header.join(","))?;
     write_items(file, values.len(), header.len(), progress, |row, text| {
-        for matrix in [values].into_iter().chain(gradients.iter().map(|named| named.1)) {
+        for matrix in [values]
+            .into_iter()
+            .chain(gradients.iter().map(|named| named.1))
+        {
             with_rows!(matrix, rows => for &number in rows.row(row) {
                 text.extend([ryu::Buffer::new().format(number), ","]);
             });

@@ -26,14 +26,28 @@ pub fn write_embedding(
 
 type Names<'a> = Option<&'a [String]>;
 
-fn write_arrays(file: impl Write + Seek, vectors: &Matrix, names: Names, progress: &Progress) -> Result<(), Fault> {
+fn write_arrays(
+    file: impl Write + Seek,
+    vectors: &Matrix,
+    names: Names,
+    progress: &Progress,
+) -> Result<(), Fault> {
     let mut npz = Npz::new(file, progress);
-    npz.matrix("vectors", vectors, &[vectors.len() as u64, vectors.dim() as u64])?;
+    npz.matrix(
+        "vectors",
+        vectors,
+        &[vectors.len() as u64, vectors.dim() as u64],
+    )?;
     npz.node_names(names, vectors.len())?;
     npz.finish().map(drop)
 }
 
-fn write_text(file: &mut impl Write, vectors: &Matrix, names: Names, progress: &Progress) -> Result<(), Fault> {
+fn write_text(
+    file: &mut impl Write,
+    vectors: &Matrix,
+    names: Names,
+    progress: &Progress,
+) -> Result<(), Fault> {
     writeln!(file, "{} {}", vectors.len(), vectors.dim())?;
     write_items(file, vectors.len(), vectors.dim(), progress, |row, text| {
         match names {

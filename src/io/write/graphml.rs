@@ -11,7 +11,11 @@ use crate::io::Fault;
 use crate::io::escapes::to_xml;
 use crate::with_rows;
 
-pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress) -> Result<(), Fault> {
+pub fn write(
+    file: &mut BufWriter<File>,
+    dataset: &Dataset,
+    progress: &Progress,
+) -> Result<(), Fault> {
     let listed = Listed::of(dataset, true)?;
     let mut of_nodes = Vec::new();
     if let Some(positions) = &dataset.positions {
@@ -21,33 +25,64 @@ pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress)
     if let Some(features) = &dataset.features {
         of_nodes.extend(columns(features, |column| format!("feature_{column}")));
     }
-    let weights = listed.graph.weights().map(|_| Vec::from_iter(listed.edges.iter().map(|edge| edge.weight)));
+    let weights = listed
+        .graph
+        .weights()
+        .map(|_| Vec::from_iter(listed.edges.iter().map(|edge| edge.weight)));
     let mut of_edges = Vec::from_iter(weights.map(|weights| Attribute::new("weight", weights)));
     of_edges.extend(listed.attributes.iter().copied().cloned());
-    let lists = of_nodes.iter().chain(&of_edges).filter(|column| matches!(*column.values, Values::List(_)));
+    let lists = of_nodes
+        .iter()
+        .chain(&of_edges)
+        .filter(|column| matches!(*column.values, Values::List(_)));
     let lists = lists.map(|column| format!("that {} is a list, not text", column.name));
     note_left_out("GraphML", lists.chain(listed.left_out.clone()), progress);
 
     writeln!(file, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-    writeln!(file, r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">"#)?;
-    let (node_keys, edge_keys) =
-        (declare(file, "node", &of_nodes, progress)?, declare(file, "edge", &of_edges, progress)?);
-    let direction = if listed.graph.is_directed() { "directed" } else { "undirected" };
-    writeln!(file, r#"  <graph edgedefault="{direction}" parse.nodeids="free">"#)?;
+    writeln!(
+        file,
+        r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">"#
+    )?;
+    let (node_keys, edge_keys) = (
+        declare(file, "node", &of_nodes, progress)?,
+        declare(file, "edge", &of_edges, progress)?,
+    );
+    let direction = if listed.graph.is_directed() {
+        "directed"
+    } else {
+        "undirected"
+    };
+    writeln!(
+        file,
+        r#"  <graph edgedefault="{direction}" parse.nodeids="free">"#
+    )?;
 
     let ids: Vec<_> = listed.names.iter().map(|name| to_xml(name)).collect();
     progress.begin("Writing", (ids.len() + listed.edges.len()) as u64);
-    write_items(file, ids.len(), 1 + of_nodes.len(), progress, |row, text| {
-        text.extend(["    <node id=\"", &ids[row], "\">"]);
-        push_data(text, &node_keys, &of_nodes, row);
-        text.push_str("</node>\n");
-    })?;
-    write_items(file, listed.edges.len(), 2 + of_edges.len(), progress, |row, text| {
-        let [source, target] = [listed.edges[row].source, listed.edges[row].target].map(|node| &ids[node as usize]);
-        text.extend(["    <edge source=\"", source, "\" target=\"", target, "\">"]);
-        push_data(text, &edge_keys, &of_edges, row);
-        text.push_str("</edge>\n");
-    })?;
+    write_items(
+        file,
+        ids.len(),
+        1 + of_nodes.len(),
+        progress,
+        |row, text| {
+            text.extend(["    <node id=\"", &ids[row], "\">"]);
+            push_data(text, &node_keys, &of_nodes, row);
+            text.push_str("</node>\n");
+        },
+    )?;
+    write_items(
+        file,
+        listed.edges.len(),
+        2 + of_edges.len(),
+        progress,
+        |row, text| {
+            let [source, target] = [listed.edges[row].source, listed.edges[row].target]
+                .map(|node| &ids[node as usize]);
+            text.extend(["    <edge source=\"", source, "\" target=\"", target, "\">"]);
+            push_data(text, &edge_keys, &of_edges, row);
+            text.push_str("</edge>\n");
+        },
+    )?;
     Ok(writeln!(file, "  </graph>\n</graphml>")?)
 }
 
@@ -73,8 +108,14 @@ fn declare(
             Values::U32(_) | Values::I64(_) | Values::U64(_) => "long",
             _ => "int",
         };
-        let (id, name) = (format!("{domain}{index}"), to_xml(&names.claim(&column.name)));
-        writeln!(file, r#"  <key id="{id}" for="{domain}" attr.name="{name}" attr.type="{kind}"/>"#)?;
+        let (id, name) = (
+            format!("{domain}{index}"),
+            to_xml(&names.claim(&column.name)),
+        );
+        writeln!(
+            file,
+            r#"  <key id="{id}" for="{domain}" attr.name="{name}" attr.type="{kind}"/>"#
+        )?;
         Ok(id)
     };
     columns.iter().enumerate().map(declare).collect()
@@ -83,8 +124,11 @@ fn declare(
 fn push_data(text: &mut String, keys: &[String], columns: &[Attribute], row: usize) {
     for (key, Attribute { values, .. }) in keys.iter().zip(columns) {
         // Java's spelling, which GraphML follows.
-        let value =
-            if values.is_numeric() { values.text(row).replace("inf", "Infinity") } else { to_xml(&values.text(row)) };
+        let value = if values.is_numeric() {
+            values.text(row).replace("inf", "Infinity")
+        } else {
+            to_xml(&values.text(row))
+        };
         if !value.is_empty() {
             text.extend(["<data key=\"", key, "\">", &value, "</data>"]);
         }

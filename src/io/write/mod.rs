@@ -65,38 +65,61 @@ pub struct Output {
 
 impl Output {
     /// Refuses an extension that does not suit the subject, a place that cannot be written, and any of `inputs`.
-    pub fn new<'a>(path: &Path, subject: Subject, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
+    pub fn new<'a>(
+        path: &Path,
+        subject: Subject,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
         Self::among(path, &subject.extensions())
     }
 
     /// As [`Self::new`], for [`write_sample`] and [`write_row_arrays`], which need a format that holds rows.
-    pub fn for_sample<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
+    pub fn for_sample<'a>(
+        path: &Path,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
         Self::among(path, &datasets::row_extensions()).map(Self::by_rows)
     }
 
     /// For a result that belongs to the rows, which a graph's CSV would otherwise leave out for its edges.
     pub fn by_rows(self) -> Self {
-        Self { is_by_rows: true, ..self }
+        Self {
+            is_by_rows: true,
+            ..self
+        }
     }
 
     /// As [`Self::new`], for [`write_distances`].
-    pub fn for_distances<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
+    pub fn for_distances<'a>(
+        path: &Path,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
         Self::among(path, &["npz", "csv"])
     }
 
     /// As [`Self::new`], for a CSV file that the caller writes.
-    pub fn for_table<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self, Error> {
+    pub fn for_table<'a>(
+        path: &Path,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<Self, Error> {
         Self::check_place(path, inputs)?;
         Self::among(path, &["csv"])
     }
 
     fn among(path: &Path, known: &[&'static str]) -> Result<Self, Error> {
         let given = extension_of(path);
-        match known.iter().find(|&&extension| given.as_deref() == Some(extension)) {
-            Some(extension) => Ok(Self { path: path.to_owned(), extension, is_by_rows: false }),
+        match known
+            .iter()
+            .find(|&&extension| given.as_deref() == Some(extension))
+        {
+            Some(extension) => Ok(Self {
+                path: path.to_owned(),
+                extension,
+                is_by_rows: false,
+            }),
             None => Err(Fault::invalid(format!(
                 "the extension picks the format, and must be one of .{}",
                 known.join(", .")
@@ -106,13 +129,24 @@ impl Output {
     }
 
     /// Refuses a place that cannot be written, and any of `inputs`, whatever the format.
-    pub fn check_place<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<(), Error> {
-        let is_input =
-            |real: PathBuf| inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == real));
+    pub fn check_place<'a>(
+        path: &Path,
+        inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<(), Error> {
+        let is_input = |real: PathBuf| {
+            inputs
+                .into_iter()
+                .any(|input| input.canonicalize().is_ok_and(|input| input == real))
+        };
         if path.canonicalize().is_ok_and(is_input) {
-            return Err(Fault::invalid("this is an input, and is never overwritten. Choose another name").in_file(path));
+            return Err(Fault::invalid(
+                "this is an input, and is never overwritten. Choose another name",
+            )
+            .in_file(path));
         }
-        Draft::create(path).map(drop).map_err(|fault| fault.in_file(path))
+        Draft::create(path)
+            .map(drop)
+            .map_err(|fault| fault.in_file(path))
     }
 
     /// Removes the files that are being written, and blocks new ones for good: the process must end next.

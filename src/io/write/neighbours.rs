@@ -21,26 +21,47 @@ pub struct Searched<'a> {
     pub is_flat: bool,
 }
 
-pub fn write_neighbours(output: &Output, searched: Searched, progress: &Progress) -> Result<(), Error> {
+pub fn write_neighbours(
+    output: &Output,
+    searched: Searched,
+    progress: &Progress,
+) -> Result<(), Error> {
     match output.extension {
         "npz" => Draft::write(&output.path, |file| write_arrays(file, searched, progress)),
         "csv" => Draft::write(&output.path, |file| {
             file.write_all(b"query,neighbour,distance\n")?;
             write_pairs(file, searched.found, ',', progress)
         }),
-        "txt" => Draft::write(&output.path, |file| write_pairs(file, searched.found, ' ', progress)),
+        "txt" => Draft::write(&output.path, |file| {
+            write_pairs(file, searched.found, ' ', progress)
+        }),
         extension => {
-            let link = if extension == "ply" { with_edge_table } else { with_graph };
+            let link = if extension == "ply" {
+                with_edge_table
+            } else {
+                with_graph
+            };
             let dataset = link(searched, progress).map_err(|fault| fault.in_file(&output.path))?;
             write_dataset(output, &dataset, progress)
         }
     }
 }
 
-fn write_arrays(file: impl Write + Seek, searched: Searched, progress: &Progress) -> Result<(), Fault> {
+fn write_arrays(
+    file: impl Write + Seek,
+    searched: Searched,
+    progress: &Progress,
+) -> Result<(), Fault> {
     let found = searched.found;
-    let (flat, padded) = ([found.indices.len() as u64], [found.query_count() as u64, found.k() as u64]);
-    let shape = if searched.is_flat || found.offsets.is_some() { &flat[..] } else { &padded[..] };
+    let (flat, padded) = (
+        [found.indices.len() as u64],
+        [found.query_count() as u64, found.k() as u64],
+    );
+    let shape = if searched.is_flat || found.offsets.is_some() {
+        &flat[..]
+    } else {
+        &padded[..]
+    };
     progress.begin("Writing", 0);
     let mut npz = Npz::new(file, progress);
     if let Some(offsets) = &found.offsets {
@@ -53,29 +74,51 @@ fn write_arrays(file: impl Write + Seek, searched: Searched, progress: &Progress
     npz.matrix("distances", &found.distances, shape)?;
 
     let lists = || (0..found.query_count()).map(|query| found.indices_of(query));
-    npz.begin(keys::EDGES, "i4", &[2, lists().map(|list| list.len() as u64).sum()])?;
+    npz.begin(
+        keys::EDGES,
+        "i4",
+        &[2, lists().map(|list| list.len() as u64).sum()],
+    )?;
     npz.extend_from(lists().flatten().copied())?;
-    npz.extend_from(lists().zip(0u32..).flat_map(|(list, query)| std::iter::repeat_n(query, list.len())))?;
+    npz.extend_from(
+        lists()
+            .zip(0u32..)
+            .flat_map(|(list, query)| std::iter::repeat_n(query, list.len())),
+    )?;
     npz.finish().map(drop)
 }
 
-fn write_pairs(file: &mut impl Write, found: &Neighbours, separator: char, progress: &Progress) -> Result<(), Fault> {
+fn write_pairs(
+    file: &mut impl Write,
+    found: &Neighbours,
+    separator: char,
+    progress: &Progress,
+) -> Result<(), Fault> {
     progress.begin("Writing", found.query_count() as u64);
     let mean_length = found.indices.len() / found.query_count().max(1);
-    write_items(file, found.query_count(), mean_length, progress, |query, text| {
-        for (&neighbour, entry) in found.indices_of(query).iter().zip(found.entries(query)) {
-            push_number(text, query, separator);
-            push_number(text, neighbour, separator);
-            with_rows!(&found.distances, rows => text.push_str(ryu::Buffer::new().format(rows.values()[entry])));
-            text.push('\n');
-        }
-    })
+    write_items(
+        file,
+        found.query_count(),
+        mean_length,
+        progress,
+        |query, text| {
+            for (&neighbour, entry) in found.indices_of(query).iter().zip(found.entries(query)) {
+                push_number(text, query, separator);
+                push_number(text, neighbour, separator);
+                with_rows!(&found.distances, rows => text.push_str(ryu::Buffer::new().format(rows.values()[entry])));
+                text.push('\n');
+            }
+        },
+    )
 }
 
 impl Searched<'_> {
     /// The nodes of a graph of the search. Separate queries follow the points.
     fn nodes(&self, progress: &Progress) -> Dataset {
-        self.queries.map_or_else(|| self.points.clone(), |queries| joined(self.points, queries, progress))
+        self.queries.map_or_else(
+            || self.points.clone(),
+            |queries| joined(self.points, queries, progress),
+        )
     }
 
     fn first_query(&self) -> usize {
@@ -83,18 +126,25 @@ impl Searched<'_> {
     }
 
     fn edge_count(&self) -> usize {
-        (0..self.found.query_count()).map(|query| self.found.indices_of(query).len()).sum()
+        (0..self.found.query_count())
+            .map(|query| self.found.indices_of(query).len())
+            .sum()
     }
 
     /// The edges from a query to its neighbours, weighted by distance.
     fn edges_of(&self, query: usize) -> impl Iterator<Item = Edge> {
         let source = (self.first_query() + query) as u32;
-        self.found.of(query).map(move |(target, weight)| Edge { source, target, weight })
+        self.found.of(query).map(move |(target, weight)| Edge {
+            source,
+            target,
+            weight,
+        })
     }
 }
 
 fn check_room(bytes: usize) -> Result<(), Fault> {
-    memory::check(bytes as u128).map_err(|shortage| Fault::invalid(format!("{shortage}. NPZ and CSV need less")))
+    memory::check(bytes as u128)
+        .map_err(|shortage| Fault::invalid(format!("{shortage}. NPZ and CSV need less")))
 }
 
 /// PLY lists edges as a table, which takes a third of the memory when it is made with no graph between.
@@ -112,12 +162,21 @@ fn with_edge_table(searched: Searched, progress: &Progress) -> Result<Dataset, F
             weights.push(edge.weight);
         }
     }
-    let columns =
-        vec![Attribute::new("vertex1", sources), Attribute::new("vertex2", targets), Attribute::new("weight", weights)];
+    let columns = vec![
+        Attribute::new("vertex1", sources),
+        Attribute::new("vertex2", targets),
+        Attribute::new("weight", weights),
+    ];
     // The writer takes the edges from the table, and only their direction from the graph.
     dataset.graph = Some(Graph::new(dataset.len(), &[], true, true)?.into());
-    dataset.tables.retain(|table| !table.name.eq_ignore_ascii_case("edge"));
-    dataset.tables.push(Table { name: "edge".to_owned(), len, columns });
+    dataset
+        .tables
+        .retain(|table| !table.name.eq_ignore_ascii_case("edge"));
+    dataset.tables.push(Table {
+        name: "edge".to_owned(),
+        len,
+        columns,
+    });
     Ok(dataset)
 }
 
@@ -137,10 +196,21 @@ fn with_graph(searched: Searched, progress: &Progress) -> Result<Dataset, Fault>
 
 fn joined(points: &Dataset, queries: &Dataset, progress: &Progress) -> Dataset {
     progress.note("The points and the queries share the file, with their positions alone; is_query tells them apart.");
-    let positions = points.positions.as_ref().zip(queries.positions.as_ref()).map(|(points, queries)| {
-        let values = [points, queries].map(|matrix| matrix.to_rows::<f64>().into_values()).concat();
-        Matrix::new(values, points.dim()).into()
-    });
-    let is_query = Vec::from_iter((0..points.len() + queries.len()).map(|row| u8::from(row >= points.len())));
-    Dataset { positions, attributes: vec![Attribute::new("is_query", is_query)], ..Dataset::default() }
+    let positions = points
+        .positions
+        .as_ref()
+        .zip(queries.positions.as_ref())
+        .map(|(points, queries)| {
+            let values = [points, queries]
+                .map(|matrix| matrix.to_rows::<f64>().into_values())
+                .concat();
+            Matrix::new(values, points.dim()).into()
+        });
+    let is_query =
+        Vec::from_iter((0..points.len() + queries.len()).map(|row| u8::from(row >= points.len())));
+    Dataset {
+        positions,
+        attributes: vec![Attribute::new("is_query", is_query)],
+        ..Dataset::default()
+    }
 }

@@ -26,22 +26,39 @@ pub struct Npz<W: Write + Seek> {
 
 impl<W: Write + Seek> Npz<W> {
     pub fn new(file: W, progress: &Progress) -> Self {
-        Self { archive: ZipWriter::new(Fused { file, position: 0, has_failed: false }), progress: progress.clone() }
+        Self {
+            archive: ZipWriter::new(Fused {
+                file,
+                position: 0,
+                has_failed: false,
+            }),
+            progress: progress.clone(),
+        }
     }
 
     /// Starts a member of any content, which follows through [`Self::extend`].
     pub fn start(&mut self, file_name: &str) -> Result<(), Fault> {
         // Zip64 throughout, as NumPy writes it, so that no array is too large.
-        let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-        Ok(self.archive.start_file(file_name, options).map_err(std::io::Error::from)?)
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Stored)
+            .large_file(true);
+        Ok(self
+            .archive
+            .start_file(file_name, options)
+            .map_err(std::io::Error::from)?)
     }
 
     /// Starts an array of a type such as `i4`. Its values follow through [`Self::extend`], row by row.
     pub fn begin(&mut self, name: &str, dtype: &str, shape: &[u64]) -> Result<(), Fault> {
         self.start(&format!("{name}.npy"))?;
-        let order = if cfg!(target_endian = "big") { '>' } else { '<' };
+        let order = if cfg!(target_endian = "big") {
+            '>'
+        } else {
+            '<'
+        };
         let shape: String = shape.iter().map(|extent| format!("{extent},")).collect();
-        let header = format!("{{'descr': '{order}{dtype}', 'fortran_order': False, 'shape': ({shape})}}");
+        let header =
+            format!("{{'descr': '{order}{dtype}', 'fortran_order': False, 'shape': ({shape})}}");
         // The values start at a multiple of 64 bytes, after the signature, version, length, header and a line break.
         let before = SIGNATURE.len() + 4;
         let length = (before + header.len() + 1).next_multiple_of(64) - before;
@@ -50,14 +67,19 @@ impl<W: Write + Seek> Npz<W> {
     }
 
     pub fn extend<T: Pod>(&mut self, values: &[T]) -> Result<(), Fault> {
-        bytemuck::cast_slice::<T, u8>(values).chunks(PIECE).try_for_each(|piece| {
-            self.progress.check()?;
-            Ok(self.archive.write_all(piece)?)
-        })
+        bytemuck::cast_slice::<T, u8>(values)
+            .chunks(PIECE)
+            .try_for_each(|piece| {
+                self.progress.check()?;
+                Ok(self.archive.write_all(piece)?)
+            })
     }
 
     /// Like [`Self::extend`], for values that are made on the way.
-    pub fn extend_from<T: Pod>(&mut self, mut values: impl Iterator<Item = T>) -> Result<(), Fault> {
+    pub fn extend_from<T: Pod>(
+        &mut self,
+        mut values: impl Iterator<Item = T>,
+    ) -> Result<(), Fault> {
         loop {
             let batch: Vec<T> = values.by_ref().take(1 << 16).collect();
             if batch.is_empty() {
@@ -73,7 +95,15 @@ impl<W: Write + Seek> Npz<W> {
     }
 
     pub fn matrix(&mut self, name: &str, matrix: &Matrix, shape: &[u64]) -> Result<(), Fault> {
-        self.begin(name, if matches!(matrix, Matrix::F32(_)) { "f4" } else { "f8" }, shape)?;
+        self.begin(
+            name,
+            if matches!(matrix, Matrix::F32(_)) {
+                "f4"
+            } else {
+                "f8"
+            },
+            shape,
+        )?;
         with_rows!(matrix, rows => self.extend(rows.values()))
     }
 
@@ -84,30 +114,51 @@ impl<W: Write + Seek> Npz<W> {
             Values::Text(texts) => return self.texts(name, texts),
             Values::List(_) => return Err(Fault::invalid(format!("{name} has lists inside lists"))),
         );
-        self.begin(name, &format!("{}{size}", &values.type_name()[..1]), &[values.len() as u64])?;
+        self.begin(
+            name,
+            &format!("{}{size}", &values.type_name()[..1]),
+            &[values.len() as u64],
+        )?;
         self.extend(bytes)
     }
 
     pub fn texts(&mut self, name: &str, texts: &[String]) -> Result<(), Fault> {
-        let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1);
+        let width = texts
+            .iter()
+            .map(|text| text.chars().count())
+            .max()
+            .unwrap_or(0)
+            .max(1);
         self.begin(name, &format!("U{width}"), &[texts.len() as u64])?;
-        self.extend_from(
-            texts.iter().flat_map(|text| text.chars().map(u32::from).chain(std::iter::repeat(0)).take(width)),
-        )
+        self.extend_from(texts.iter().flat_map(|text| {
+            text.chars()
+                .map(u32::from)
+                .chain(std::iter::repeat(0))
+                .take(width)
+        }))
     }
 
     /// Nodes without `names` go by their index.
     pub fn node_names(&mut self, names: Option<&[String]>, count: usize) -> Result<(), Fault> {
         match names {
             Some(names) => self.texts(keys::NAMES, names),
-            None => self.texts(keys::NAMES, &Vec::from_iter((0..count).map(|node| node.to_string()))),
+            None => self.texts(
+                keys::NAMES,
+                &Vec::from_iter((0..count).map(|node| node.to_string())),
+            ),
         }
     }
 
     /// Every arc, source over target, so that an undirected edge stands both ways.
     pub fn edge_index(&mut self, graph: &Graph) -> Result<(), Fault> {
         self.begin(keys::EDGES, "i8", &[2, graph.targets().len() as u64])?;
-        self.extend_from(graph.arcs().map(|arc| arc.source).chain(graph.targets().iter().copied()).map(i64::from))
+        self.extend_from(
+            graph
+                .arcs()
+                .map(|arc| arc.source)
+                .chain(graph.targets().iter().copied())
+                .map(i64::from),
+        )
     }
 
     pub fn finish(self) -> Result<W, Fault> {
@@ -126,14 +177,20 @@ struct Fused<W> {
 impl<W: Write> Write for Fused<W> {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         if !self.has_failed {
-            self.file.write_all(bytes).inspect_err(|_| self.has_failed = true)?;
+            self.file
+                .write_all(bytes)
+                .inspect_err(|_| self.has_failed = true)?;
         }
         self.position += bytes.len() as u64;
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> std::io::Result<()> {
-        if self.has_failed { Ok(()) } else { self.file.flush().inspect_err(|_| self.has_failed = true) }
+        if self.has_failed {
+            Ok(())
+        } else {
+            self.file.flush().inspect_err(|_| self.has_failed = true)
+        }
     }
 }
 

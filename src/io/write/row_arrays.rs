@@ -23,8 +23,15 @@ pub fn write_row_arrays(
     if output.extension != "npz" {
         let mut dataset = dataset.clone();
         for column in arrays.iter().flat_map(|array| &array.columns) {
-            if dataset.attributes.iter().any(|present| present.name == column.name) {
-                progress.note(format!("Replaced the file's own {} attribute.", column.name));
+            if dataset
+                .attributes
+                .iter()
+                .any(|present| present.name == column.name)
+            {
+                progress.note(format!(
+                    "Replaced the file's own {} attribute.",
+                    column.name
+                ));
             }
             dataset.set_attribute(column.clone());
         }
@@ -33,8 +40,14 @@ pub fn write_row_arrays(
     progress.begin("Writing", 0);
     Draft::write(&output.path, |file| {
         let (mut npz, rows) = (Npz::new(file, progress), dataset.len());
-        for RowArray { key, columns, is_mask } in arrays {
-            let in_rows = (0..rows).flat_map(|row| columns.iter().map(move |column| column.values.number(row)));
+        for RowArray {
+            key,
+            columns,
+            is_mask,
+        } in arrays
+        {
+            let in_rows = (0..rows)
+                .flat_map(|row| columns.iter().map(move |column| column.values.number(row)));
             match &columns[..] {
                 [_] if *is_mask => {
                     npz.begin(key, "b1", &[rows as u64])?;

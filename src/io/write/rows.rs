@@ -10,12 +10,24 @@ use crate::io::Fault;
 use crate::io::escapes::csv_field;
 use crate::with_rows;
 
-pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress) -> Result<(), Fault> {
+pub fn write(
+    file: &mut BufWriter<File>,
+    dataset: &Dataset,
+    progress: &Progress,
+) -> Result<(), Fault> {
     let (positions, features) = (dataset.positions.as_deref(), dataset.features.as_deref());
     let axes = &["x", "y", "z"][..positions.map_or(0, Matrix::dim)];
-    let own: Vec<&str> = axes.iter().copied().chain(dataset.names.is_some().then_some("name")).collect();
+    let own: Vec<&str> = axes
+        .iter()
+        .copied()
+        .chain(dataset.names.is_some().then_some("name"))
+        .collect();
     let mut names = Names::new(&own, |_| true, progress);
-    let others = dataset.attributes.iter().map(|attribute| attribute.name.clone()).chain(dataset.feature_titles());
+    let others = dataset
+        .attributes
+        .iter()
+        .map(|attribute| attribute.name.clone())
+        .chain(dataset.feature_titles());
     let header: Vec<String> = own
         .iter()
         .map(|&name| name.to_owned())
@@ -24,13 +36,22 @@ pub fn write(file: &mut BufWriter<File>, dataset: &Dataset, progress: &Progress)
     writeln!(file, "{}", header.join(","))?;
 
     let types = (!dataset.attributes.is_empty()).then(|| "the attributes' types".to_owned());
-    note_left_out("CSV", parts_beside_rows(dataset).chain(dataset.provenance.parts()).chain(types), progress);
+    note_left_out(
+        "CSV",
+        parts_beside_rows(dataset)
+            .chain(dataset.provenance.parts())
+            .chain(types),
+        progress,
+    );
 
     progress.begin("Writing", dataset.len() as u64);
     write_items(file, dataset.len(), header.len(), progress, |row, text| {
         let mut push = |field: &str| text.extend([field, ","]);
         push_row(positions, row, &mut push);
-        dataset.names.iter().for_each(|names| push(&csv_field(&names[row])));
+        dataset
+            .names
+            .iter()
+            .for_each(|names| push(&csv_field(&names[row])));
         for attribute in &dataset.attributes {
             match &*attribute.values {
                 // With a point or an exponent, so that whole values read back as floats.

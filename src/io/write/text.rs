@@ -25,7 +25,9 @@ pub fn write_items(
             offsets.for_each(|offset| format(start + offset, &mut text));
             text
         });
-        blocks.iter().try_for_each(|text| file.write_all(text.as_bytes()))?;
+        blocks
+            .iter()
+            .try_for_each(|text| file.write_all(text.as_bytes()))?;
         progress.advance(items.len() as u64)?;
     }
     Ok(())

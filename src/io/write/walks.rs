@@ -27,9 +27,15 @@ pub struct WalkWriter<'a> {
 
 enum Sink<'a> {
     /// An archive takes one array at a time, so the steps' edges wait in a scratch file.
-    Arrays { npz: Box<Npz<BufWriter<File>>>, edges: File },
+    Arrays {
+        npz: Box<Npz<BufWriter<File>>>,
+        edges: File,
+    },
     /// The names are escaped once, not at every visit.
-    Lines { file: BufWriter<File>, names: Option<Vec<Cow<'a, str>>> },
+    Lines {
+        file: BufWriter<File>,
+        names: Option<Vec<Cow<'a, str>>>,
+    },
 }
 
 impl<'a> WalkWriter<'a> {
@@ -44,18 +50,40 @@ impl<'a> WalkWriter<'a> {
     ) -> Result<Self, Error> {
         let create = || {
             let (draft, file) = Draft::create(&output.path)?;
-            let escaped = |escape: fn(&str) -> Cow<str>| names.map(|names| names.iter().map(|n| escape(n)).collect());
+            let escaped = |escape: fn(&str) -> Cow<str>| {
+                names.map(|names| names.iter().map(|n| escape(n)).collect())
+            };
             let sink = match output.extension {
                 "npz" => {
                     let mut npz = Box::new(Npz::new(file, progress));
                     npz.begin("nodes", "i4", &[count, length as u64 + 1])?;
-                    Sink::Arrays { npz, edges: draft.scratch()? }
+                    Sink::Arrays {
+                        npz,
+                        edges: draft.scratch()?,
+                    }
                 }
-                "csv" => Sink::Lines { file, names: escaped(csv_field) },
-                _ => Sink::Lines { file, names: escaped(to_word) },
+                "csv" => Sink::Lines {
+                    file,
+                    names: escaped(csv_field),
+                },
+                _ => Sink::Lines {
+                    file,
+                    names: escaped(to_word),
+                },
             };
             progress.begin("Walking", count);
-            Ok(Self { output, graph, names, progress, count, length, first: 0, written: 0, sink, draft })
+            Ok(Self {
+                output,
+                graph,
+                names,
+                progress,
+                count,
+                length,
+                first: 0,
+                written: 0,
+                sink,
+                draft,
+            })
         };
         create().map_err(|fault: Fault| fault.in_file(&output.path))
     }
@@ -72,7 +100,8 @@ impl<'a> WalkWriter<'a> {
 
     /// Adds the next walks.
     pub fn write(&mut self, walks: &Walks) -> Result<(), Error> {
-        self.append(walks).map_err(|fault| fault.in_file(&self.output.path))?;
+        self.append(walks)
+            .map_err(|fault| fault.in_file(&self.output.path))?;
         self.written += walks.count() as u64;
         Ok(())
     }
@@ -86,11 +115,16 @@ impl<'a> WalkWriter<'a> {
         let (file, names) = match &mut self.sink {
             Sink::Lines { file, names } => (file, &*names),
             Sink::Arrays { npz, edges } => {
-                let steps = walks.edges.as_ref().ok_or_else(|| Fault::invalid("the walks came without their edges"))?;
+                let steps = walks
+                    .edges
+                    .as_ref()
+                    .ok_or_else(|| Fault::invalid("the walks came without their edges"))?;
                 npz.extend(&walks.nodes)?;
                 if has_wide_edges(self.graph) {
-                    let wide: Vec<i64> =
-                        steps.iter().map(|&edge| if edge == NONE { -1 } else { edge.into() }).collect();
+                    let wide: Vec<i64> = steps
+                        .iter()
+                        .map(|&edge| if edge == NONE { -1 } else { edge.into() })
+                        .collect();
                     edges.write_all(bytemuck::cast_slice(&wide))?;
                 } else {
                     edges.write_all(bytemuck::cast_slice(steps))?;
@@ -102,27 +136,40 @@ impl<'a> WalkWriter<'a> {
         if is_csv && first == 0 && walks.count() > 0 {
             file.write_all(b"walk,step,node\n")?;
         }
-        write_items(file, walks.count(), walks.length + 1, self.progress, |walk, text| {
-            let path = walks.path(walk);
-            for (step, &node) in path.iter().enumerate() {
-                if is_csv {
-                    push_number(text, first + walk as u64, ',');
-                    push_number(text, step, ',');
+        write_items(
+            file,
+            walks.count(),
+            walks.length + 1,
+            self.progress,
+            |walk, text| {
+                let path = walks.path(walk);
+                for (step, &node) in path.iter().enumerate() {
+                    if is_csv {
+                        push_number(text, first + walk as u64, ',');
+                        push_number(text, step, ',');
+                    }
+                    let then = if is_csv || step + 1 == path.len() {
+                        '\n'
+                    } else {
+                        ' '
+                    };
+                    if let Some(names) = names {
+                        text.push_str(&names[node as usize]);
+                        text.push(then);
+                    } else {
+                        push_number(text, node, then);
+                    }
                 }
-                let then = if is_csv || step + 1 == path.len() { '\n' } else { ' ' };
-                if let Some(names) = names {
-                    text.push_str(&names[node as usize]);
-                    text.push(then);
-                } else {
-                    push_number(text, node, then);
-                }
-            }
-        })
+            },
+        )
     }
 
     fn close(self) -> Result<(), Fault> {
         if self.written != self.count {
-            return Err(Fault::invalid(format!("{} walks came, not {}", self.written, self.count)));
+            return Err(Fault::invalid(format!(
+                "{} walks came, not {}",
+                self.written, self.count
+            )));
         }
         let file = match self.sink {
             Sink::Lines { file, .. } => file,
@@ -130,11 +177,18 @@ impl<'a> WalkWriter<'a> {
                 self.progress.begin("Writing", 0);
                 npz.begin(
                     "edges",
-                    if has_wide_edges(self.graph) { "i8" } else { "i4" },
+                    if has_wide_edges(self.graph) {
+                        "i8"
+                    } else {
+                        "i4"
+                    },
                     &[self.count, self.length as u64],
                 )?;
                 edges.rewind()?;
-                std::io::copy(&mut std::io::BufReader::with_capacity(1 << 20, edges), npz.raw())?;
+                std::io::copy(
+                    &mut std::io::BufReader::with_capacity(1 << 20, edges),
+                    npz.raw(),
+                )?;
                 npz.edge_index(self.graph)?;
                 npz.node_names(self.names, self.graph.node_count())?;
                 npz.finish()?

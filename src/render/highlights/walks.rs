@@ -50,7 +50,8 @@ impl Trails {
             walks: Same(playback.walks.clone()),
             rivals: playback.rivals.clone().map(Same),
             fork: playback.transitions.clone().map(Same),
-            followed: (playback.rides || playback.transitions.is_some()).then_some(playback.followed),
+            followed: (playback.rides || playback.transitions.is_some())
+                .then_some(playback.followed),
             step: playback.step,
         }
     }
@@ -66,55 +67,101 @@ struct Trail<'a> {
 
 impl Pen<'_> {
     pub(super) fn walks(&self, trails: &Trails) -> Vec<Stroke> {
-        let followed = trails.followed.map(|walk| Trail { path: trails.walks.path(walk), colour: WHITE, lane: 0.0 });
+        let followed = trails.followed.map(|walk| Trail {
+            path: trails.walks.path(walk),
+            colour: WHITE,
+            lane: 0.0,
+        });
         if let Some(fork) = &trails.fork {
             // Only the way in is drawn, since an older trail would pass for a candidate.
-            let way_in = self.trails(followed.as_slice(), trails.step, 1 + usize::from(trails.step.fract() > 0.0));
+            let way_in = self.trails(
+                followed.as_slice(),
+                trails.step,
+                1 + usize::from(trails.step.fract() > 0.0),
+            );
             return [way_in, self.fork(fork)].concat();
         }
         let trail = |walk| match &trails.rivals {
-            None => vec![Trail { path: trails.walks.path(walk), colour: walk_colour(walk), lane: 0.0 }],
-            Some(rivals) => std::iter::zip([&trails.walks, rivals], std::iter::zip(CONTRAST_COLOURS, [-LANE, LANE]))
-                .filter(|(walks, _)| walk < walks.count())
-                .map(|(walks, (colour, lane))| Trail { path: walks.path(walk), colour, lane })
-                .collect(),
+            None => vec![Trail {
+                path: trails.walks.path(walk),
+                colour: walk_colour(walk),
+                lane: 0.0,
+            }],
+            Some(rivals) => std::iter::zip(
+                [&trails.walks, rivals],
+                std::iter::zip(CONTRAST_COLOURS, [-LANE, LANE]),
+            )
+            .filter(|(walks, _)| walk < walks.count())
+            .map(|(walks, (colour, lane))| Trail {
+                path: walks.path(walk),
+                colour,
+                lane,
+            })
+            .collect(),
         };
-        let all: Vec<_> = (0..trails.walks.count()).flat_map(trail).take(TRAIL_SEGMENTS).collect();
+        let all: Vec<_> = (0..trails.walks.count())
+            .flat_map(trail)
+            .take(TRAIL_SEGMENTS)
+            .collect();
         let crowd = match self.has_discs && all.len() > FEW_WALKS {
             true => self.streaks(&all, trails.step),
             false => self.trails(&all, trails.step, TRAIL_SEGMENTS / all.len().max(1)),
         };
-        [crowd, self.trails(followed.as_slice(), trails.step, TRAIL_SEGMENTS)].concat()
+        [
+            crowd,
+            self.trails(followed.as_slice(), trails.step, TRAIL_SEGMENTS),
+        ]
+        .concat()
     }
 
     /// The latest `length` steps of each walk, and its head.
     fn trails(&self, walks: &[Trail], step: f64, length: usize) -> Vec<Stroke> {
-        let boldness = (FEW_WALKS as f32 / walks.len() as f32).powf(0.25).clamp(0.4, 1.0);
+        let boldness = (FEW_WALKS as f32 / walks.len() as f32)
+            .powf(0.25)
+            .clamp(0.4, 1.0);
         let (mut trails, mut glows, mut heads) = (Vec::new(), Vec::new(), Vec::new());
         for trail @ &Trail { path, colour, .. } in walks {
-            let Some(last) = path.len().checked_sub(1) else { continue };
+            let Some(last) = path.len().checked_sub(1) else {
+                continue;
+            };
             let reached = step.clamp(0.0, last as f64);
             let freshness = |at: f64| ((at - reached) / TRAIL_STEPS).exp() as f32;
-            let colour_at = |at: f64| with_alpha(colour, freshness(at).max(FAINTEST_TRAIL * boldness));
+            let colour_at =
+                |at: f64| with_alpha(colour, freshness(at).max(FAINTEST_TRAIL * boldness));
             let newest = reached.ceil() as usize;
             for segment in newest.saturating_sub(length)..newest {
                 let (from, to) = (segment as f64, reached.min(segment as f64 + 1.0));
-                let Some([left, next]) = self.ends(trail, [segment, segment + 1]) else { continue };
-                let Some([start, end]) = left.line_to(next, (to - from) as f32) else { continue };
+                let Some([left, next]) = self.ends(trail, [segment, segment + 1]) else {
+                    continue;
+                };
+                let Some([start, end]) = left.line_to(next, (to - from) as f32) else {
+                    continue;
+                };
                 let width = (1.2 + 2.0 * freshness(to)) * boldness;
-                let stroke = Stroke { start_colour: colour_at(from), ..Stroke::line(start, end, width, colour_at(to)) };
+                let stroke = Stroke {
+                    start_colour: colour_at(from),
+                    ..Stroke::line(start, end, width, colour_at(to))
+                };
                 trails.push((newest - segment, stroke));
             }
             if let Some([left, next]) = self.ends(trail, [reached as usize, newest]) {
                 let head = left.towards(next, reached.fract() as f32);
                 glows.push(Stroke::glow(head, 16.0, with_alpha(colour, 0.9)));
-                heads.push(Stroke::dot(head, 4.0 * boldness, with_alpha(lighten(colour, 0.65), 1.0)));
+                heads.push(Stroke::dot(
+                    head,
+                    4.0 * boldness,
+                    with_alpha(lighten(colour, 0.65), 1.0),
+                ));
             }
         }
         // Where walks share an edge, the one that passed last shows.
         trails.sort_by_key(|&(age, _)| std::cmp::Reverse(age));
         let trails = trails.into_iter().map(|(_, stroke)| stroke).collect();
-        if walks.len() <= FEW_WALKS { [cased(trails), glows, heads].concat() } else { [trails, heads].concat() }
+        if walks.len() <= FEW_WALKS {
+            [cased(trails), glows, heads].concat()
+        } else {
+            [trails, heads].concat()
+        }
     }
 
     /// Each walk on the edge of its present step. Walks are spread over that step, so a pause shows them under way.
@@ -125,13 +172,22 @@ impl Pen<'_> {
             let lag = (place as f64 * GOLDEN_RATIO).fract();
             let reached = (step - lag).clamp(0.0, trail.path.len().checked_sub(1)? as f64);
             let [left, next] = self.ends(trail, [reached as usize, reached.ceil() as usize])?;
-            let [from, to] = left.line_to(next, 1.0)?.map(|offset| Spot { offset, ..left });
+            let [from, to] = left
+                .line_to(next, 1.0)?
+                .map(|offset| Spot { offset, ..left });
             let share = reached.fract() as f32;
             let tail = (share - STREAK * left.unit / from.vector_to(to).norm()).max(0.0);
             let [start, end] = [tail, share].map(|share| from.towards(to, share));
-            let colour = if trail.lane == 0.0 { STREAM_COLOUR } else { trail.colour };
+            let colour = if trail.lane == 0.0 {
+                STREAM_COLOUR
+            } else {
+                trail.colour
+            };
             let line = Stroke::line(start, end, width, with_alpha(colour, alpha));
-            Some(Stroke { start_colour: with_alpha(colour, 0.0), ..line })
+            Some(Stroke {
+                start_colour: with_alpha(colour, 0.0),
+                ..line
+            })
         };
         walks.iter().enumerate().filter_map(streak).collect()
     }
@@ -147,26 +203,36 @@ impl Pen<'_> {
         let along = ends[0].vector_to(ends[1]) * if from < to { 1.0 } else { -1.0 };
         let forward = self.lens.camera.rotation().row(2).transpose().cast();
         let side = along.cross(&forward).try_normalize(0.0).unwrap_or_default() * trail.lane;
-        Some(
-            ends.map(|end| Spot {
-                offset: std::array::from_fn(|axis| end.offset[axis] + side[axis] * end.unit),
-                ..end
-            }),
-        )
+        Some(ends.map(|end| Spot {
+            offset: std::array::from_fn(|axis| end.offset[axis] + side[axis] * end.unit),
+            ..end
+        }))
     }
 
     /// A line to each candidate in the colour of its kind, the wider the likelier.
     fn fork(&self, fork: &TransitionDistribution) -> Vec<Stroke> {
-        let Some(centre) = self.spot(fork.node) else { return Vec::new() };
+        let Some(centre) = self.spot(fork.node) else {
+            return Vec::new();
+        };
         let (mut lines, mut rings) = (Vec::new(), Vec::new());
         // The rare kinds come last, and so lie on top.
         for kind in fork.kinds().collect::<Vec<_>>().into_iter().rev() {
-            let strength = (FEW_WALKS as f32 / kind.len() as f32).sqrt().clamp(0.2, 1.0);
+            let strength = (FEW_WALKS as f32 / kind.len() as f32)
+                .sqrt()
+                .clamp(0.2, 1.0);
             for branch in spread_rows(kind.len(), MOST_BRANCHES).map(|place| kind[place]) {
-                let Some(spot) = self.spot(branch.target) else { continue };
+                let Some(spot) = self.spot(branch.target) else {
+                    continue;
+                };
                 let (colour, weight) = (turn_colour(branch.turn), branch.probability.sqrt() as f32);
-                let line =
-                    |[start, end]: [_; 2]| Stroke::line(start, end, 0.7 + 11.0 * weight, with_alpha(colour, strength));
+                let line = |[start, end]: [_; 2]| {
+                    Stroke::line(
+                        start,
+                        end,
+                        0.7 + 11.0 * weight,
+                        with_alpha(colour, strength),
+                    )
+                };
                 lines.extend(centre.line_to(spot, 1.0).map(line));
                 rings.push(Stroke::ring(
                     spot.offset,
@@ -176,7 +242,16 @@ impl Pen<'_> {
                 ));
             }
         }
-        rings.push(Stroke::ring(centre.offset, centre.disc.unwrap_or(4.0) + 1.0, 2.6, with_alpha(WHITE, 1.0)));
-        if fork.branches.len() <= FEW_WALKS { [cased(lines), cased(rings)].concat() } else { [lines, rings].concat() }
+        rings.push(Stroke::ring(
+            centre.offset,
+            centre.disc.unwrap_or(4.0) + 1.0,
+            2.6,
+            with_alpha(WHITE, 1.0),
+        ));
+        if fork.branches.len() <= FEW_WALKS {
+            [cased(lines), cased(rings)].concat()
+        } else {
+            [lines, rings].concat()
+        }
     }
 }

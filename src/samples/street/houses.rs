@@ -42,7 +42,13 @@ pub fn terrace(solids: &mut Vec<Solid>) {
     for (bays, storeys, style, finish, wall, accent) in TERRACE {
         let span = [left, left + f32::from(bays) * BAY];
         let eaves = SHOP_HEIGHT + f32::from(storeys) * STOREY;
-        let mut house = House { solids, span, style, wall: Class::Building.surface(finish, wall), accent };
+        let mut house = House {
+            solids,
+            span,
+            style,
+            wall: Class::Building.surface(finish, wall),
+            accent,
+        };
         let middles = || (0..bays).map(|bay| left + (f32::from(bay) + 0.5) * BAY);
         house.shop();
         for storey in 0..storeys {
@@ -121,7 +127,11 @@ impl House<'_> {
 
     fn window_bay(&mut self, middle: f32, floor: f32) {
         let (x, z) = (around(middle, 0.55), [floor + 0.65, floor + 2.3]);
-        self.pierced_wall([around(middle, BAY / 2.0), [floor, floor + STOREY]], [x, z], GLASS);
+        self.pierced_wall(
+            [around(middle, BAY / 2.0), [floor, floor + STOREY]],
+            [x, z],
+            GLASS,
+        );
         let bars = [-RECESS, 0.04 - RECESS];
         self.add(around(middle, 0.04), bars, z, STONE);
         self.add(x, bars, around(floor + 1.8, 0.04), STONE);
@@ -140,15 +150,26 @@ impl House<'_> {
         self.add(x, [0.0, 0.5], [floor + 0.15, floor + 0.3], STONE);
         self.add(x, [0.44, 0.5], [floor + 1.15, floor + 1.22], IRON);
         for bar in 0..=((x[1] - x[0]) / 0.2) as u8 {
-            self.add(around(x[0] + 0.2 * f32::from(bar), 0.015), [0.46, 0.49], [floor + 0.3, floor + 1.15], IRON);
+            self.add(
+                around(x[0] + 0.2 * f32::from(bar), 0.015),
+                [0.46, 0.49],
+                [floor + 0.3, floor + 1.15],
+                IRON,
+            );
         }
     }
 
     /// A stepped gable with a round window.
     fn gable(&mut self, eaves: f32) {
-        let (middle, reach) = (self.span[0].midpoint(self.span[1]), (self.span[1] - self.span[0]) / 2.0);
+        let (middle, reach) = (
+            self.span[0].midpoint(self.span[1]),
+            (self.span[1] - self.span[0]) / 2.0,
+        );
         for step in 0..(reach / 0.6).round() as u8 {
-            let (x, top) = (around(middle, reach - 0.6 * f32::from(step)), eaves + 0.65 * f32::from(step + 1));
+            let (x, top) = (
+                around(middle, reach - 0.6 * f32::from(step)),
+                eaves + 0.65 * f32::from(step + 1),
+            );
             self.add(x, [0.0, -0.4], [top - 0.65, top], self.wall);
             for shoulder in [[x[0], x[0] + 0.6], [x[1] - 0.6, x[1]]] {
                 self.add(shoulder, [0.06, -0.4], [top - 0.12, top + 0.04], STONE);
@@ -163,11 +184,27 @@ impl House<'_> {
     /// A cornice and a mansard, steep enough to be seen from the street, with a dormer over each bay.
     fn roof(&mut self, eaves: f32, tiles: u32, middles: impl Iterator<Item = f32>) {
         self.add(self.span, [0.0, 0.16], [eaves - 0.2, eaves + 0.1], STONE);
-        let roof = block(self.span, [0.1, -4.0], [eaves, eaves + 2.2], Class::Building.surface(Brick, tiles));
-        self.solids.push(roof.cut([0.0, FRONTAGE - 0.1, eaves + 0.1], [0.0, -1.0, 0.3]));
+        let roof = block(
+            self.span,
+            [0.1, -4.0],
+            [eaves, eaves + 2.2],
+            Class::Building.surface(Brick, tiles),
+        );
+        self.solids
+            .push(roof.cut([0.0, FRONTAGE - 0.1, eaves + 0.1], [0.0, -1.0, 0.3]));
         for middle in middles {
-            self.add(around(middle, 0.5), [0.02, -0.7], [eaves + 0.4, eaves + 1.65], STONE);
-            self.add(around(middle, 0.32), [0.03, 0.0], [eaves + 0.6, eaves + 1.45], GLASS);
+            self.add(
+                around(middle, 0.5),
+                [0.02, -0.7],
+                [eaves + 0.4, eaves + 1.65],
+                STONE,
+            );
+            self.add(
+                around(middle, 0.32),
+                [0.03, 0.0],
+                [eaves + 0.6, eaves + 1.45],
+                GLASS,
+            );
         }
     }
 }

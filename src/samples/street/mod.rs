@@ -49,11 +49,20 @@ struct Echo {
 
 pub fn scan() -> Dataset {
     let tracer = Tracer::new(model::build());
-    let echoes: Vec<_> = (0..PROFILES).into_par_iter().flat_map_iter(|index| profile(&tracer, index)).collect();
+    let echoes: Vec<_> = (0..PROFILES)
+        .into_par_iter()
+        .flat_map_iter(|index| profile(&tracer, index))
+        .collect();
     let mut cloud = coloured_cloud(&echoes, |echo| echo.position, |echo| echo.colour);
     cloud.attributes.extend([
-        Attribute::new("intensity", echoes.iter().map(|echo| echo.intensity).collect::<Vec<_>>()),
-        Attribute::new("classification", echoes.iter().map(|echo| echo.class).collect::<Vec<_>>()),
+        Attribute::new(
+            "intensity",
+            echoes.iter().map(|echo| echo.intensity).collect::<Vec<_>>(),
+        ),
+        Attribute::new(
+            "classification",
+            echoes.iter().map(|echo| echo.class).collect::<Vec<_>>(),
+        ),
     ]);
     cloud
 }
@@ -68,8 +77,13 @@ fn profile(tracer: &Tracer, index: u32) -> impl Iterator<Item = Echo> {
         let x = (HALF_LENGTH + RUN_UP) * (2.0 * (index as f32 + turn) / PROFILES as f32 - 1.0);
         let origin = Vector::new(x, -0.8 + 0.2 * (x * 0.15).sin(), 2.9);
         // The angle from straight down. Pulses are thinned there, or the road below would take most of them.
-        let (sin, cos) = (TAU * turn + 0.36 * (TAU * turn).sin() + 0.25 * (2.0 * TAU * turn).sin()).sin_cos();
-        echo(tracer, &Ray::new(origin, across * sin - Vector::z() * cos), &mut random)
+        let (sin, cos) =
+            (TAU * turn + 0.36 * (TAU * turn).sin() + 0.25 * (2.0 * TAU * turn).sin()).sin_cos();
+        echo(
+            tracer,
+            &Ray::new(origin, across * sin - Vector::z() * cos),
+            &mut random,
+        )
     })
 }
 
@@ -81,12 +95,17 @@ fn echo(tracer: &Tracer, ray: &Ray, random: &mut SmallRng) -> Option<Echo> {
     }
     let albedo = hit.surface.colour_at(place) * random.random_range(0.96..1.04);
     let facing = hit.normal.dot(&SUN);
-    let direct = if facing > 0.0 { facing * tracer.clearness(&Ray::new(place + hit.normal * 0.01, SUN)) } else { 0.0 };
+    let direct = if facing > 0.0 {
+        facing * tracer.clearness(&Ray::new(place + hit.normal * 0.01, SUN))
+    } else {
+        0.0
+    };
     let skylight = Vector::new(0.56, 0.6, 0.7) * (0.92 + 0.12 * hit.normal.z);
     let light = skylight + Vector::new(0.6, 0.53, 0.36) * direct.sqrt();
 
     let incidence = hit.normal.dot(&ray.direction).abs();
-    let strength = hit.surface.reflectance(albedo) * (0.55 + 0.45 * incidence) / (1.0 + 0.02 * hit.range);
+    let strength =
+        hit.surface.reflectance(albedo) * (0.55 + 0.45 * incidence) / (1.0 + 0.02 * hit.range);
     Some(Echo {
         position: ray.at(hit.range + RANGE_NOISE * random.sample::<f32, _>(StandardNormal)),
         colour: albedo.component_mul(&light),

@@ -32,10 +32,17 @@ pub fn build() -> Vec<Solid> {
     ] {
         furniture::tree(&mut solids, [x, y], height, leaves, &mut random);
     }
-    for x in [-22.5, -21.2, -15.0, -13.6, -12.4, -5.5, 2.0, 3.3, 12.5, 13.8] {
+    for x in [
+        -22.5, -21.2, -15.0, -13.6, -12.4, -5.5, 2.0, 3.3, 12.5, 13.8,
+    ] {
         furniture::shrub(&mut solids, [x, -10.2], &mut random);
     }
-    for (x, paint) in [(-17.2, 0xd23b32), (-0.6, 0xeceeef), (5.0, 0x2f6cc0), (16.2, 0x2e9c94)] {
+    for (x, paint) in [
+        (-17.2, 0xd23b32),
+        (-0.6, 0xeceeef),
+        (5.0, 0x2f6cc0),
+        (16.2, 0x2e9c94),
+    ] {
         furniture::car(&mut solids, [x, KERB - 1.05], -1.0, paint);
     }
     furniture::car(&mut solids, [-3.4, 1.3], -1.0, 0xf0b92e);
@@ -46,22 +53,36 @@ pub fn build() -> Vec<Solid> {
     for x in [-17.0, 5.0] {
         furniture::bench(&mut solids, [x, PARK_EDGE + 0.2]);
     }
-    for (x, y, coat) in [(-9.6, 2.2, 0xd9482f), (-7.9, 5.9, 0x2d5f9e), (-3.0, 6.5, 0xe8c14a), (-10.2, -5.6, 0x7a4a8c)] {
+    for (x, y, coat) in [
+        (-9.6, 2.2, 0xd9482f),
+        (-7.9, 5.9, 0x2d5f9e),
+        (-3.0, 6.5, 0xe8c14a),
+        (-10.2, -5.6, 0x7a4a8c),
+    ] {
         furniture::person(&mut solids, [x, y], coat);
     }
     solids
 }
 
 fn ground() -> Vec<Solid> {
-    let strip = |y, top, surface| Solid::block([-HALF_LENGTH, HALF_LENGTH], y, [-0.5, top], surface);
+    let strip =
+        |y, top, surface| Solid::block([-HALF_LENGTH, HALF_LENGTH], y, [-0.5, top], surface);
     let kerbstone = Class::Ground.surface(Finish::Slabs, 0xd2cfc8);
     let paving = Class::Ground.surface(Finish::Slabs, 0xb8ab98);
     vec![
-        strip([-KERB, KERB], 0.0, Class::Road.surface(Finish::Asphalt, 0x5e6066)),
+        strip(
+            [-KERB, KERB],
+            0.0,
+            Class::Road.surface(Finish::Asphalt, 0x5e6066),
+        ),
         strip([KERB, KERB + 0.25], PAVEMENT, kerbstone),
         strip([-KERB, -KERB - 0.25], PAVEMENT, kerbstone),
         strip([KERB + 0.25, FRONTAGE + 0.5], PAVEMENT, paving),
         strip([-KERB - 0.25, PARK_EDGE], PAVEMENT, paving),
-        strip([PARK_EDGE, -11.0], PAVEMENT, Class::Ground.surface(Finish::Leaves, 0x6b9645)),
+        strip(
+            [PARK_EDGE, -11.0],
+            PAVEMENT,
+            Class::Ground.surface(Finish::Leaves, 0x6b9645),
+        ),
     ]
 }

@@ -14,7 +14,11 @@ pub struct Ray {
 
 impl Ray {
     pub fn new(origin: Vector, direction: Vector) -> Self {
-        Self { origin, direction, reciprocal: direction.map(f32::recip) }
+        Self {
+            origin,
+            direction,
+            reciprocal: direction.map(f32::recip),
+        }
     }
 
     pub fn at(&self, range: f32) -> Vector {
@@ -33,7 +37,8 @@ impl Extent {
     /// For each axis, the ranges at which the ray enters and leaves the space between the two faces.
     #[inline]
     fn slabs(&self, ray: &Ray) -> (Vector, Vector) {
-        let [low, high] = [self.min, self.max].map(|corner| (corner - ray.origin).component_mul(&ray.reciprocal));
+        let [low, high] =
+            [self.min, self.max].map(|corner| (corner - ray.origin).component_mul(&ray.reciprocal));
         (low.inf(&high), low.sup(&high))
     }
 
@@ -68,11 +73,23 @@ impl Solid {
     /// A box between two values on each axis, in either order.
     pub fn block(x: [f32; 2], y: [f32; 2], z: [f32; 2], surface: Surface) -> Self {
         let [a, b] = [0, 1].map(|end| Vector::new(x[end], y[end], z[end]));
-        Self { extent: Extent { min: a.inf(&b), max: a.sup(&b) }, surface, shape: Shape::Convex(Vec::new()) }
+        Self {
+            extent: Extent {
+                min: a.inf(&b),
+                max: a.sup(&b),
+            },
+            surface,
+            shape: Shape::Convex(Vec::new()),
+        }
     }
 
     /// A twelve-sided rod.
-    pub fn rod(from: impl Into<Vector>, to: impl Into<Vector>, radius: f32, surface: Surface) -> Self {
+    pub fn rod(
+        from: impl Into<Vector>,
+        to: impl Into<Vector>,
+        radius: f32,
+        surface: Surface,
+    ) -> Self {
         let (from, to) = (from.into(), to.into());
         let axis = (to - from).normalize();
         let side = axis.cross(&Vector::ith(axis.iamin(), 1.0)).normalize();
@@ -81,14 +98,31 @@ impl Solid {
             let normal = side * cos + axis.cross(&side) * sin;
             (normal, normal.dot(&from) + radius)
         };
-        let planes = (0..12).map(flank).chain([(axis, axis.dot(&to)), (-axis, -axis.dot(&from))]).collect();
-        let extent = Extent { min: from.inf(&to).add_scalar(-radius), max: from.sup(&to).add_scalar(radius) };
-        Self { extent, surface, shape: Shape::Convex(planes) }
+        let planes = (0..12)
+            .map(flank)
+            .chain([(axis, axis.dot(&to)), (-axis, -axis.dot(&from))])
+            .collect();
+        let extent = Extent {
+            min: from.inf(&to).add_scalar(-radius),
+            max: from.sup(&to).add_scalar(radius),
+        };
+        Self {
+            extent,
+            surface,
+            shape: Shape::Convex(planes),
+        }
     }
 
     pub fn foliage(centre: Vector, radius: f32, surface: Surface) -> Self {
         let reach = Vector::new(radius, radius, 0.8 * radius);
-        Self { extent: Extent { min: centre - reach, max: centre + reach }, surface, shape: Shape::Foliage }
+        Self {
+            extent: Extent {
+                min: centre - reach,
+                max: centre + reach,
+            },
+            surface,
+            shape: Shape::Foliage,
+        }
     }
 
     /// Cuts away what lies beyond the plane through a point.
@@ -118,7 +152,11 @@ impl Solid {
         let (enter, leave) = self.extent.slabs(ray);
         let axis = enter.imax();
         let normal = Vector::ith(axis, -ray.direction[axis].signum());
-        let mut passage = Passage { enter: enter[axis], leave: leave.min(), normal };
+        let mut passage = Passage {
+            enter: enter[axis],
+            leave: leave.min(),
+            normal,
+        };
         for &(normal, distance) in planes {
             let slope = normal.dot(&ray.direction);
             let range = (distance - normal.dot(&ray.origin)) / slope;
@@ -138,6 +176,10 @@ impl Solid {
         let closest = -origin.dot(&direction) / direction.norm_squared();
         let depth = 1.0 - (origin + direction * closest).norm_squared();
         let half = (depth > 0.0).then(|| (depth / direction.norm_squared()).sqrt())?;
-        Some(Passage { enter: closest - half, leave: closest + half, normal: origin + direction * (closest - half) })
+        Some(Passage {
+            enter: closest - half,
+            leave: closest + half,
+            normal: origin + direction * (closest - half),
+        })
     }
 }

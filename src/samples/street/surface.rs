@@ -38,7 +38,11 @@ const WHITE_PAINT: u32 = 0xf2f0e8;
 
 impl Class {
     pub const fn surface(self, finish: Finish, colour: u32) -> Surface {
-        Surface { class: self, finish, colour }
+        Surface {
+            class: self,
+            finish,
+            colour,
+        }
     }
 
     pub const fn painted(self, colour: u32) -> Surface {
@@ -64,7 +68,11 @@ impl Surface {
 
     /// The share of a pulse that comes back. Leaves are bright in the laser's near infrared.
     pub fn reflectance(&self, colour: Vector) -> f32 {
-        if matches!(self.finish, Finish::Leaves) { colour.y } else { colour.mean().powi(2) }
+        if matches!(self.finish, Finish::Leaves) {
+            colour.y
+        } else {
+            colour.mean().powi(2)
+        }
     }
 }
 
@@ -78,7 +86,10 @@ fn is_road_marking(place: Vector) -> bool {
         ..3.35 => y * x.signum() > 0.0 && y.abs() < KERB - 0.3,
         _ => {
             let is_bay = y.abs() > 2.7 && repeats(x, 5.6, 0.12);
-            (is_line_at(0.0) && repeats(x, 4.0, 2.2)) || is_line_at(2.7) || is_line_at(-2.7) || is_bay
+            (is_line_at(0.0) && repeats(x, 4.0, 2.2))
+                || is_line_at(2.7)
+                || is_line_at(-2.7)
+                || is_bay
         }
     }
 }
@@ -90,7 +101,9 @@ fn repeats(value: f32, period: f32, width: f32) -> bool {
 
 /// A value from −1 to 1 that is constant in each unit cube.
 fn cell_noise(place: Vector) -> f32 {
-    let mix = |hash: u32, value: &f32| (hash ^ (hash >> 15) ^ value.floor() as i32 as u32).wrapping_mul(0x9e37_79b1);
+    let mix = |hash: u32, value: &f32| {
+        (hash ^ (hash >> 15) ^ value.floor() as i32 as u32).wrapping_mul(0x9e37_79b1)
+    };
     mix(place.iter().fold(1, mix), &0.0) as i32 as f32 / i32::MAX as f32
 }
 

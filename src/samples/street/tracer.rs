@@ -40,13 +40,30 @@ impl Tracer {
     /// What a pulse hits. In foliage it goes a random way, and may come out again.
     pub fn first_hit(&self, ray: &Ray, random: &mut SmallRng) -> Option<Hit> {
         let mut first = None;
-        self.visit(ray, |solid, Passage { enter, leave, normal }, limit| {
-            let range = if solid.is_porous() { enter + FREE_PATH * random.sample::<f32, _>(Exp1) } else { enter };
-            if range < leave.min(*limit) {
-                *limit = range;
-                first = Some(Hit { range, normal, surface: solid.surface });
-            }
-        });
+        self.visit(
+            ray,
+            |solid,
+             Passage {
+                 enter,
+                 leave,
+                 normal,
+             },
+             limit| {
+                let range = if solid.is_porous() {
+                    enter + FREE_PATH * random.sample::<f32, _>(Exp1)
+                } else {
+                    enter
+                };
+                if range < leave.min(*limit) {
+                    *limit = range;
+                    first = Some(Hit {
+                        range,
+                        normal,
+                        surface: solid.surface,
+                    });
+                }
+            },
+        );
         first
     }
 
@@ -86,14 +103,21 @@ impl Tracer {
 fn build(solids: &mut [Solid], first_solid: usize, cells: &mut Vec<Cell>) {
     let count = solids.len();
     let extent = growing_extents(solids.iter())[count - 1];
-    cells.push(Cell { extent, first_solid: first_solid as u32, solid_count: count as u32 });
+    cells.push(Cell {
+        extent,
+        first_solid: first_solid as u32,
+        solid_count: count as u32,
+    });
     let sort = |solids: &mut [Solid], axis: usize| {
         let middle = |solid: &Solid| solid.extent.min[axis] + solid.extent.max[axis];
         solids.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
     };
     let splits = (0..3).flat_map(|axis| {
         sort(solids, axis);
-        let (low, high) = (growing_extents(solids.iter()), growing_extents(solids.iter().rev()));
+        let (low, high) = (
+            growing_extents(solids.iter()),
+            growing_extents(solids.iter().rev()),
+        );
         (1..count).map(move |split| (cost(&low, split) + cost(&high, count - split), axis, split))
     });
     if let Some((_, axis, split)) = splits.min_by(|a, b| a.0.total_cmp(&b.0)) {
@@ -105,9 +129,15 @@ fn build(solids: &mut [Solid], first_solid: usize, cells: &mut Vec<Cell>) {
 
 /// The box around the first solid, the first two, and so on.
 fn growing_extents<'a>(solids: impl Iterator<Item = &'a Solid>) -> Vec<Extent> {
-    let mut whole = Extent { min: Vector::repeat(f32::INFINITY), max: Vector::repeat(f32::NEG_INFINITY) };
+    let mut whole = Extent {
+        min: Vector::repeat(f32::INFINITY),
+        max: Vector::repeat(f32::NEG_INFINITY),
+    };
     let grow = |Solid { extent, .. }: &Solid| {
-        whole = Extent { min: whole.min.inf(&extent.min), max: whole.max.sup(&extent.max) };
+        whole = Extent {
+            min: whole.min.inf(&extent.min),
+            max: whole.max.sup(&extent.max),
+        };
         whole
     };
     solids.map(grow).collect()

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::{
-    Controllers, PreviewStep, RegionChange, Setting, Structure, StudyChange, ToolChange, Transport, ViewChange, assign,
-    attributes, export, features, find, graph, layers, layout, open, preview, sample, selection, settings, train, view,
-    walks,
+    Controllers, PreviewStep, RegionChange, Setting, Structure, StudyChange, ToolChange, Transport,
+    ViewChange, assign, attributes, export, features, find, graph, layers, layout, open, preview,
+    sample, selection, settings, train, view, walks,
 };
 use crate::data::Dataset;
 use crate::io::Subject;
@@ -116,7 +116,9 @@ impl Controllers {
             Action::Activate(layer) => layers::activate(cx, layer)?,
             Action::SetVisible(layer, visible) => layers::set_visible(cx, layer, visible)?,
             Action::Remove(layer) => layers::remove(cx, layer),
-            Action::SetAppearance(layer, appearance) => cx.scene.get_mut(layer)?.appearance = appearance,
+            Action::SetAppearance(layer, appearance) => {
+                cx.scene.get_mut(layer)?.appearance = appearance
+            }
             Action::LayOut(layer, dim) => layout::lay_out(cx, layer, dim)?,
             Action::Project(layer, projection, dim) => layout::project(cx, layer, projection, dim)?,
             Action::PauseLayout(layer, paused) => self.layouts.set_paused(cx, layer, paused)?,
@@ -124,9 +126,13 @@ impl Controllers {
             Action::ShowEmbedding(layer, true) => self.layouts.show_embedding(cx, layer)?,
             Action::ShowEmbedding(layer, false) => layout::hide_embedding(cx, layer)?,
             Action::AttachFeatures(layer, path) => features::attach(cx, layer, path)?,
-            Action::UseAsFeatures(layer, names) => features::take_from_attributes(cx, layer, names)?,
+            Action::UseAsFeatures(layer, names) => {
+                features::take_from_attributes(cx, layer, names)?
+            }
             Action::AddAttributes(layer, path) => attributes::add(cx, layer, path)?,
-            Action::ColourByStructure(layer, structure) => attributes::colour_by_structure(cx, layer, structure)?,
+            Action::ColourByStructure(layer, structure) => {
+                attributes::colour_by_structure(cx, layer, structure)?
+            }
             Action::View(change) => view::change(cx, change)?,
             Action::Select(layer, row) => selection::select(cx, layer, row)?,
             Action::SelectSecond(layer, row) => selection::select_second(cx, layer, row)?,
@@ -137,7 +143,13 @@ impl Controllers {
             Action::BuildGraph(layer) => graph::build(cx, layer, graph::Edges::Shown)?,
             Action::RemoveGraph(layer) => graph::remove(cx, layer)?,
             Action::Assign { from, to } => assign::assign(cx, from, to)?,
-            Action::ShowLinks(shown) => cx.scene.assignment.as_mut().ok_or(ActionError::NoResult)?.show_links = shown,
+            Action::ShowLinks(shown) => {
+                cx.scene
+                    .assignment
+                    .as_mut()
+                    .ok_or(ActionError::NoResult)?
+                    .show_links = shown
+            }
             Action::RemoveAssignment => assign::remove(cx)?,
             Action::Sample(layer) => sample::sample(cx, layer)?,
             Action::Tool(change) => self.tools.change(cx, change)?,

@@ -46,15 +46,26 @@ pub fn add(cx: &mut Context, id: LayerId, path: PathBuf) -> Result {
     let layer = cx.scene.get(id)?;
     let dataset = layer.dataset.clone();
     // Files that go together were most likely saved alike.
-    let encoding = layer.source.file().and_then(|file| file.options.encoding).or(cx.settings.read.encoding);
+    let encoding = layer
+        .source
+        .file()
+        .and_then(|file| file.options.encoding)
+        .or(cx.settings.read.encoding);
     cx.files.inputs.push(path.clone());
     let title = format!("Reading {}", file_name(&path));
     let task = Task::Open(path.clone());
-    let read = move |progress: &Progress| match io::read_attributes(&path, &dataset, None, encoding, progress) {
+    let read = move |progress: &Progress| match io::read_attributes(
+        &path, &dataset, None, encoding, progress,
+    ) {
         // The reader advises a command's option.
-        Err(io::Error { fault: io::Fault::Ambiguous { cause, setting: io::Setting::Key }, path }) => {
-            Err(format!("{}: {cause}. {KEY_ADVICE}", path.display()).into())
-        }
+        Err(io::Error {
+            fault:
+                io::Fault::Ambiguous {
+                    cause,
+                    setting: io::Setting::Key,
+                },
+            path,
+        }) => Err(format!("{}: {cause}. {KEY_ADVICE}", path.display()).into()),
         read => Ok(read?),
     };
     cx.request(task, title, read, move |cx, mut attributes| {
@@ -64,20 +75,32 @@ pub fn add(cx: &mut Context, id: LayerId, path: PathBuf) -> Result {
             attribute.name = layer.dataset.free_name(&attribute.name);
             layer.dataset.attributes.push(attribute.clone());
         }
-        layer.appearance.colour_by_one_of(&attributes, &layer.dataset);
+        layer
+            .appearance
+            .colour_by_one_of(&attributes, &layer.dataset);
         Ok(())
     });
     Ok(())
 }
 
 pub fn colour_by_structure(cx: &mut Context, id: LayerId, structure: Structure) -> Result {
-    let graph = cx.scene.get(id)?.graph.clone().ok_or(ActionError::NoGraph)?;
+    let graph = cx
+        .scene
+        .get(id)?
+        .graph
+        .clone()
+        .ok_or(ActionError::NoGraph)?;
     let find = move |progress: &Progress| Ok(structure.values(&graph, progress)?);
-    cx.request(Task::Structure(id), "Studying the graph", find, move |cx, values| {
-        let layer = cx.scene.get_mut(id)?;
-        layer.set_role(structure.role(), values);
-        layer.colour_by_role(structure.role());
-        Ok(())
-    });
+    cx.request(
+        Task::Structure(id),
+        "Studying the graph",
+        find,
+        move |cx, values| {
+            let layer = cx.scene.get_mut(id)?;
+            layer.set_role(structure.role(), values);
+            layer.colour_by_role(structure.role());
+            Ok(())
+        },
+    );
     Ok(())
 }

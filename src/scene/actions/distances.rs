@@ -32,7 +32,12 @@ impl Centre {
         let (selection, layer) = cx.scene.selected()?;
         let searcher = layer.spaces.measured()?;
         let space = SpaceInputs::of(cx, layer, searcher);
-        let centre = Self { layer: layer.id(), row: selection.row, selections_made: cx.scene.selections_made, space };
+        let centre = Self {
+            layer: layer.id(),
+            row: selection.row,
+            selections_made: cx.scene.selections_made,
+            space,
+        };
         Some((centre, searcher.clone()))
     }
 }
@@ -48,7 +53,10 @@ impl Distances {
         let first = centre.as_ref().map(|centre| centre.row);
         let second = cx.scene.pair.as_ref().map(|pair| pair.row);
         let gradient_of = cx.settings.gradient_of;
-        if !self.pair_inputs.update(second.map(|second| (centre, second, gradient_of))) {
+        if !self
+            .pair_inputs
+            .update(second.map(|second| (centre, second, gradient_of)))
+        {
             return;
         }
         cx.jobs.cancel_task(&Task::Pair);
@@ -58,8 +66,15 @@ impl Distances {
         };
         let device = cx.settings.devices.leading();
         let compare = move |progress: &Progress| {
-            let pair =
-                compare_rows(&searcher, [first, second], gradient_of, &Run { device, progress: progress.clone() })?;
+            let pair = compare_rows(
+                &searcher,
+                [first, second],
+                gradient_of,
+                &Run {
+                    device,
+                    progress: progress.clone(),
+                },
+            )?;
             // Remarks on the device belong to the timings.
             progress.take_notes();
             Ok(pair)
@@ -71,7 +86,8 @@ impl Distances {
     }
 
     fn sync_colours(&mut self, cx: &mut Context) {
-        let Some((centre, searcher)) = Centre::of(cx).filter(|_| cx.settings.colours_by_distance) else {
+        let Some((centre, searcher)) = Centre::of(cx).filter(|_| cx.settings.colours_by_distance)
+        else {
             self.colour_inputs.update(None);
             cx.jobs.cancel_task(&Task::DistanceColours);
             return self.remove_colours(cx);
@@ -81,32 +97,53 @@ impl Distances {
         if !self.colour_inputs.update(Some((centre, metric))) {
             return;
         }
-        if self.coloured.as_ref().is_some_and(|(coloured, _)| *coloured != id) {
+        if self
+            .coloured
+            .as_ref()
+            .is_some_and(|(coloured, _)| *coloured != id)
+        {
             self.remove_colours(cx);
         }
         let device = cx.settings.devices.leading();
         let measure = move |progress: &Progress| {
-            let field = DistanceField::measure(&searcher, row, metric, &Run { device, progress: progress.clone() })?;
+            let field = DistanceField::measure(
+                &searcher,
+                row,
+                metric,
+                &Run {
+                    device,
+                    progress: progress.clone(),
+                },
+            )?;
             progress.take_notes();
             Ok(field)
         };
-        cx.request_for(Task::DistanceColours, "Colouring by distance", measure, move |this: &mut Self, cx, field| {
-            if cx.scene.active != Some(id) {
-                return Ok(());
-            }
-            if cx.scene.get(id)?.role_colouring(field.role).is_none() {
-                this.remove_colours(cx);
-                this.coloured = Some((id, cx.scene.get(id)?.appearance.clone()));
-            }
-            field.show_on(cx.scene.get_mut(id)?);
-            Ok(())
-        });
+        cx.request_for(
+            Task::DistanceColours,
+            "Colouring by distance",
+            measure,
+            move |this: &mut Self, cx, field| {
+                if cx.scene.active != Some(id) {
+                    return Ok(());
+                }
+                if cx.scene.get(id)?.role_colouring(field.role).is_none() {
+                    this.remove_colours(cx);
+                    this.coloured = Some((id, cx.scene.get(id)?.appearance.clone()));
+                }
+                field.show_on(cx.scene.get_mut(id)?);
+                Ok(())
+            },
+        );
     }
 
     /// Takes the attribute away, and gives the layer back the colours that it had before.
     fn remove_colours(&mut self, cx: &mut Context) {
-        let Some((id, own_look)) = self.coloured.take() else { return };
-        let Some(layer) = cx.scene.layer_mut(id) else { return };
+        let Some((id, own_look)) = self.coloured.take() else {
+            return;
+        };
+        let Some(layer) = cx.scene.layer_mut(id) else {
+            return;
+        };
         for role in [DISTANCE, SIMILARITY] {
             if layer.role_colouring(role).as_ref() == Some(&layer.appearance.colour_by) {
                 layer.appearance.take_colours_of(&own_look);
@@ -116,7 +153,12 @@ impl Distances {
     }
 }
 
-fn compare_rows(searcher: &Searcher, rows: [u32; 2], gradient_of: Op, run: &Run) -> compute::Result<Pair> {
+fn compare_rows(
+    searcher: &Searcher,
+    rows: [u32; 2],
+    gradient_of: Op,
+    run: &Run,
+) -> compute::Result<Pair> {
     let [a, b] = rows.map(|row| searcher.whole().points().select(&[row]));
     let ones = Matrix::new(vec![1.0_f32], 1);
     let mut values = [0.0; 4];
@@ -125,9 +167,15 @@ fn compare_rows(searcher: &Searcher, rows: [u32; 2], gradient_of: Op, run: &Run)
         let upstream = (op == gradient_of && !searcher.is_of_features()).then_some(&ones);
         let found = distance::rows(&a, &b, op, upstream, run)?.value;
         *value = found.values.get(0, 0);
-        gradients = gradients.or(found.gradients.map(|both| both.map(|gradient| gradient.position(0))));
+        gradients = gradients.or(found
+            .gradients
+            .map(|both| both.map(|gradient| gradient.position(0))));
     }
-    Ok(Pair { row: rows[1], values: Some(values), gradients })
+    Ok(Pair {
+        row: rows[1],
+        values: Some(values),
+        gradients,
+    })
 }
 
 /// Each row's distance or similarity to the selection.
@@ -146,20 +194,38 @@ impl DistanceField {
             Metric::Dot => (Op::Dot, SIMILARITY),
         };
         let points = searcher.whole().points();
-        let found = distance::rows(points, &points.select(&[row]), op, None, run)?.value.values;
-        let shown = |value: f64| if op == Op::HalfSquaredL2 { (2.0 * value).sqrt() } else { value };
+        let found = distance::rows(points, &points.select(&[row]), op, None, run)?
+            .value
+            .values;
+        let shown = |value: f64| {
+            if op == Op::HalfSquaredL2 {
+                (2.0 * value).sqrt()
+            } else {
+                value
+            }
+        };
         let values = parallel::collect(points.len(), |row| shown(found.get(row, 0)));
         let [low, high] = robust_range(values.len(), |row| values[row]);
         // The rows most like the selection are the brightest, whichever way the measure runs.
-        let range = if role == DISTANCE { [high, low] } else { [low, high] };
-        Ok(Self { role, values, range })
+        let range = if role == DISTANCE {
+            [high, low]
+        } else {
+            [low, high]
+        };
+        Ok(Self {
+            role,
+            values,
+            range,
+        })
     }
 
     /// Colours by the values when they are first there. After that, the user's choice of colours stands.
     fn show_on(self, layer: &mut Layer) {
         let is_new = layer.role_colouring(self.role).is_none();
         layer.set_role(self.role, Values::from(self.values));
-        let colour_by = layer.role_colouring(self.role).expect("the attribute was just set");
+        let colour_by = layer
+            .role_colouring(self.role)
+            .expect("the attribute was just set");
         let look = &mut layer.appearance;
         if is_new {
             look.colour_by = colour_by.clone();

@@ -23,7 +23,10 @@ impl Layer {
         let mut dataset = self.dataset.clone();
         dataset.positions = dataset.positions.or_else(|| self.positions().cloned());
         if let Some(graph) = self.graph.clone().filter(|_| self.graphs.built.is_some()) {
-            dataset.set_attribute(Attribute::new(dataset.free_name("degree"), Vec::from_iter(degrees(&graph))));
+            dataset.set_attribute(Attribute::new(
+                dataset.free_name("degree"),
+                Vec::from_iter(degrees(&graph)),
+            ));
             dataset.replace_graph(graph);
         }
         dataset
@@ -37,7 +40,10 @@ impl Scene {
             Subject::Dataset => true,
             Subject::Neighbours => layer.spaces.measured().is_some() && !layer.lists_edges(),
             Subject::Embedding => layer.graph.is_some() && layer.dataset.features.is_some(),
-            Subject::Walks => self.playback.as_ref().is_some_and(|playback| playback.layer == layer.id()),
+            Subject::Walks => self
+                .playback
+                .as_ref()
+                .is_some_and(|playback| playback.layer == layer.id()),
         })
     }
 }
@@ -45,20 +51,27 @@ impl Scene {
 pub fn export(cx: &mut Context, walks: &WalkPlayer, subject: Subject, path: PathBuf) -> Result {
     let layer = cx.scene.active_layer().ok_or(ActionError::NoLayer)?.clone();
     let write: Writer = match subject {
-        Subject::Dataset => {
-            Box::new(move |output, progress| Ok(io::write_dataset(output, &layer.exported(), progress)?))
-        }
+        Subject::Dataset => Box::new(move |output, progress| {
+            Ok(io::write_dataset(output, &layer.exported(), progress)?)
+        }),
         Subject::Neighbours => neighbours_writer(cx, layer)?,
         Subject::Embedding => {
             let vectors = layer.dataset.features.ok_or(ActionError::NoFeatures)?;
             let names = layer.dataset.names;
             Box::new(move |output, progress| {
-                Ok(io::write_embedding(output, &vectors, names.as_deref().map(Vec::as_slice), progress)?)
+                Ok(io::write_embedding(
+                    output,
+                    &vectors,
+                    names.as_deref().map(Vec::as_slice),
+                    progress,
+                )?)
             })
         }
         Subject::Walks => walks_writer(cx, layer, walks.plan(cx)?)?,
     };
-    write_file(cx, path, move |path, progress| write(&Output::new(path, subject, [])?, progress));
+    write_file(cx, path, move |path, progress| {
+        write(&Output::new(path, subject, [])?, progress)
+    });
     Ok(())
 }
 
@@ -74,26 +87,44 @@ pub fn write_file(
     let work = move |progress: &Progress| {
         Output::check_place(&path, inputs.iter().map(PathBuf::as_path))?;
         write(&path, progress)?;
-        let place = format!("It is in {}.", path.parent().unwrap_or(Path::new("")).display());
+        let place = format!(
+            "It is in {}.",
+            path.parent().unwrap_or(Path::new("")).display()
+        );
         Ok([vec![place], progress.take_notes()].concat().join("\n"))
     };
     cx.request(task, format!("Exporting {name}"), work, move |cx, text| {
-        cx.notices.post(Notice::note(format!("Exported {name}"), text));
+        cx.notices
+            .post(Notice::note(format!("Exported {name}"), text));
         Ok(())
     });
 }
 
 fn neighbours_writer(cx: &Context, layer: Layer) -> Result<Writer> {
-    let searcher = layer.spaces.measured().ok_or(ActionError::NoCoordinates)?.clone();
+    let searcher = layer
+        .spaces
+        .measured()
+        .ok_or(ActionError::NoCoordinates)?
+        .clone();
     let query = Query::of(cx.settings, &layer, &searcher);
     let device = cx.settings.devices.leading();
     Ok(Box::new(move |output, progress| {
-        let run = Run { device, progress: progress.clone() };
+        let run = Run {
+            device,
+            progress: progress.clone(),
+        };
         let (found, dropped) = &query.run(searcher.index()?, Queries::All, &run)?.value;
         if *dropped > 0 {
-            progress.note(format!("The cap left out {dropped} of the pairs within the radius."));
+            progress.note(format!(
+                "The cap left out {dropped} of the pairs within the radius."
+            ));
         }
-        let searched = Searched { points: &layer.dataset, queries: None, found, is_flat: false };
+        let searched = Searched {
+            points: &layer.dataset,
+            queries: None,
+            found,
+            is_flat: false,
+        };
         Ok(io::write_neighbours(output, searched, progress)?)
     }))
 }
@@ -104,9 +135,22 @@ fn walks_writer(cx: &Context, layer: Layer, plan: Plan) -> Result<Writer> {
     let device = cx.settings.devices.leading();
     Ok(Box::new(move |output, progress| {
         let names = layer.dataset.names.as_deref().map(Vec::as_slice);
-        let mut writer = WalkWriter::create(output, walker.graph(), names, plan.count(), plan.length, progress)?;
-        let plan = Plan { with_edges: writer.needs_edges(), ..plan };
-        let run = Run { device, progress: progress.clone() };
+        let mut writer = WalkWriter::create(
+            output,
+            walker.graph(),
+            names,
+            plan.count(),
+            plan.length,
+            progress,
+        )?;
+        let plan = Plan {
+            with_edges: writer.needs_edges(),
+            ..plan
+        };
+        let run = Run {
+            device,
+            progress: progress.clone(),
+        };
         writer.write(&walker.walks(&plan, 0..plan.count(), &run)?.value)?;
         Ok(writer.finish()?)
     }))

@@ -12,7 +12,10 @@ use crate::scene::model::{Layer, Searcher};
 impl Layer {
     /// The rows whose names hold `part` in any letter case, the best match first.
     pub fn rows_named(&self, part: &str) -> Vec<u32> {
-        self.dataset.names.as_ref().map_or_else(Vec::new, |names| matching(names, part))
+        self.dataset
+            .names
+            .as_ref()
+            .map_or_else(Vec::new, |names| matching(names, part))
     }
 }
 
@@ -26,24 +29,44 @@ pub fn find(cx: &mut Context, text: String) -> Result {
     let searcher = layer.spaces.main.clone();
     let device = cx.settings.devices.first();
     let look_up = move |progress: &Progress| {
-        let run = Run { device, progress: progress.clone() };
-        let found = row_for(text.trim(), &dataset, searcher.as_ref().map(Searcher::whole), &run);
+        let run = Run {
+            device,
+            progress: progress.clone(),
+        };
+        let found = row_for(
+            text.trim(),
+            &dataset,
+            searcher.as_ref().map(Searcher::whole),
+            &run,
+        );
         // Remarks on the device belong to the timings, which the selection is about to renew.
         progress.take_notes();
         found
     };
-    cx.request(Task::Find, "Find", look_up, move |cx, row| selection::go_to(cx, id, row));
+    cx.request(Task::Find, "Find", look_up, move |cx, row| {
+        selection::go_to(cx, id, row)
+    });
     Ok(())
 }
 
-fn row_for(text: &str, dataset: &Dataset, index: Option<&Index>, run: &Run) -> Result<u32, JobError> {
+fn row_for(
+    text: &str,
+    dataset: &Dataset,
+    index: Option<&Index>,
+    run: &Run,
+) -> Result<u32, JobError> {
     let names = dataset.names.as_deref().map_or(&[][..], Vec::as_slice);
     if let Some(row) = names.iter().position(|name| name == text) {
         return Ok(row as u32);
     }
     // Where nodes are named by numbers, an index would select a node with another name.
     let numbered = names.iter().any(|name| name.parse::<u64>().is_ok());
-    if let Some(row) = text.replace('\u{202f}', "").parse::<u64>().ok().filter(|_| !numbered) {
+    if let Some(row) = text
+        .replace('\u{202f}', "")
+        .parse::<u64>()
+        .ok()
+        .filter(|_| !numbered)
+    {
         let last = dataset.len() as u64 - 1;
         return if row <= last {
             Ok(row as u32)
@@ -54,17 +77,31 @@ fn row_for(text: &str, dataset: &Dataset, index: Option<&Index>, run: &Run) -> R
     let points = dataset.positions.as_ref().or(dataset.features.as_ref());
     if let (Some(index), Some(points), Some(numbers)) = (index, points, coordinates(text)) {
         if numbers.len() != points.dim() {
-            return Err(format!("Give a whole index or {} coordinates, not “{text}”.", points.dim()).into());
+            return Err(format!(
+                "Give a whole index or {} coordinates, not “{text}”.",
+                points.dim()
+            )
+            .into());
         }
         let query = Matrix::new(numbers, points.dim());
         // A query in another precision would need a second tree.
-        let query = if matches!(**points, Matrix::F32(_)) { Matrix::F32(query.to_rows()) } else { query };
+        let query = if matches!(**points, Matrix::F32(_)) {
+            Matrix::F32(query.to_rows())
+        } else {
+            query
+        };
         let nearest = index.nearest(&query, run)?.value;
-        return nearest.of(0).next().map(|(row, _)| row).ok_or_else(|| format!("No point is near {text}.").into());
+        return nearest
+            .of(0)
+            .next()
+            .map(|(row, _)| row)
+            .ok_or_else(|| format!("No point is near {text}.").into());
     }
     match matching(names, text).first().filter(|_| !numbered) {
         Some(&row) => Ok(row),
-        None if names.is_empty() => Err(format!("“{text}” is neither an index nor coordinates.").into()),
+        None if names.is_empty() => {
+            Err(format!("“{text}” is neither an index nor coordinates.").into())
+        }
         None => Err(format!("Nothing is named “{text}”.").into()),
     }
 }
@@ -72,7 +109,10 @@ fn row_for(text: &str, dataset: &Dataset, index: Option<&Index>, run: &Run) -> R
 /// The shortest names come first, since the part is most of them.
 fn matching(names: &[String], part: &str) -> Vec<u32> {
     let part = part.to_lowercase();
-    let mut rows: Vec<_> = (0..).zip(names).filter(|(_, name)| name.to_lowercase().contains(&part)).collect();
+    let mut rows: Vec<_> = (0..)
+        .zip(names)
+        .filter(|(_, name)| name.to_lowercase().contains(&part))
+        .collect();
     rows.sort_by_key(|(_, name)| name.len());
     rows.into_iter().map(|(row, _)| row).collect()
 }

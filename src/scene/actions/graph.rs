@@ -32,18 +32,31 @@ impl Inputs {
         let links = match settings.graph_kind {
             GraphKind::Nearest => Links::Nearest(settings.graph_k),
             GraphKind::Mutual => Links::Mutual(settings.graph_k),
-            GraphKind::Radius => Links::Within { radius: searcher.graph_radius, cap: settings.active_cap() },
+            GraphKind::Radius => Links::Within {
+                radius: searcher.graph_radius,
+                cap: settings.active_cap(),
+            },
         };
-        Ok(Self { layer: layer.id(), links, metric: settings.metric, batch: searcher.batch().map(str::to_owned) })
+        Ok(Self {
+            layer: layer.id(),
+            links,
+            metric: settings.metric,
+            batch: searcher.batch().map(str::to_owned),
+        })
     }
 }
 
 impl GraphBuilder {
     /// Builds the active layer's graph again when a setting changes, but not when another layer becomes active.
     pub(super) fn sync(&mut self, cx: &mut Context) -> Result {
-        let Some(layer) = cx.scene.active_layer() else { return Ok(()) };
+        let Some(layer) = cx.scene.active_layer() else {
+            return Ok(());
+        };
         let id = layer.id();
-        let earlier = self.inputs.replace(Inputs::of(cx.settings, layer).ok()).flatten();
+        let earlier = self
+            .inputs
+            .replace(Inputs::of(cx.settings, layer).ok())
+            .flatten();
         let has_graph = layer.graphs.built.is_some() || cx.jobs.is_running(&Task::Graph(id));
         if has_graph && earlier.is_some_and(|earlier| earlier.layer == id) {
             build(cx, id, Edges::AsTheyAre)?;
@@ -64,7 +77,12 @@ pub fn build(cx: &mut Context, id: LayerId, edges: Edges) -> Result {
     let layer = cx.scene.get(id)?;
     let searcher = layer.searcher()?.clone();
     let Inputs { links, metric, .. } = Inputs::of(cx.settings, layer)?;
-    let Settings { graph_kind: kind, graph_k: k, devices, .. } = *cx.settings;
+    let Settings {
+        graph_kind: kind,
+        graph_k: k,
+        devices,
+        ..
+    } = *cx.settings;
     let title = match kind {
         GraphKind::Nearest => format!("kNN graph, k = {k}"),
         GraphKind::Mutual => format!("Mutual kNN graph, k = {k}"),
@@ -72,23 +90,33 @@ pub fn build(cx: &mut Context, id: LayerId, edges: Edges) -> Result {
     };
     let work = move |progress: &Progress| {
         let index = searcher.index()?;
-        let (graph, measurement) = devices.measure(title, progress, |run| index.graph(links, metric, run))?;
+        let (graph, measurement) =
+            devices.measure(title, progress, |run| index.graph(links, metric, run))?;
         progress.begin("Finding components", 0);
         let components = compute::components(&graph);
         let graph = Arc::new(graph);
-        let built = BuiltGraph { kind, stats: GraphStats::of(&graph, &components) };
+        let built = BuiltGraph {
+            kind,
+            stats: GraphStats::of(&graph, &components),
+        };
         Ok((built, graph, components, measurement))
     };
-    cx.request(Task::Graph(id), "Building the graph", work, move |cx, (built, graph, components, measurement)| {
-        let layer = cx.scene.get_mut(id)?;
-        let had_graph = layer.graph.replace(graph).is_some();
-        layer.appearance.show_edges = edges == Edges::Shown || had_graph && layer.appearance.show_edges;
-        layer.graphs.built = Some(built);
-        layer.remove_role(Structure::DeadEnd.role());
-        layer.set_role(COMPONENT, Values::from(components));
-        cx.measurements.record(Task::Graph(id), measurement);
-        Ok(())
-    });
+    cx.request(
+        Task::Graph(id),
+        "Building the graph",
+        work,
+        move |cx, (built, graph, components, measurement)| {
+            let layer = cx.scene.get_mut(id)?;
+            let had_graph = layer.graph.replace(graph).is_some();
+            layer.appearance.show_edges =
+                edges == Edges::Shown || had_graph && layer.appearance.show_edges;
+            layer.graphs.built = Some(built);
+            layer.remove_role(Structure::DeadEnd.role());
+            layer.set_role(COMPONENT, Values::from(components));
+            cx.measurements.record(Task::Graph(id), measurement);
+            Ok(())
+        },
+    );
     Ok(())
 }
 

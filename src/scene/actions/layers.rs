@@ -24,11 +24,14 @@ pub fn add_beside(cx: &mut Context, source: LayerId, mut layer: Layer) -> LayerI
         layer.placement.frame = source.placement.frame;
         // A tool that runs here then renews the attribute that came along, and leaves no stale one under its name.
         layer.roles = source.roles.clone();
-        layer
-            .roles
-            .retain(|role, name| !LIVE_ROLES.contains(&role.as_str()) && layer.dataset.attribute(name).is_some());
+        layer.roles.retain(|role, name| {
+            !LIVE_ROLES.contains(&role.as_str()) && layer.dataset.attribute(name).is_some()
+        });
     }
-    layer.visible = cx.scene.visible_layers().all(|other| other.placement.frame == layer.placement.frame);
+    layer.visible = cx
+        .scene
+        .visible_layers()
+        .all(|other| other.placement.frame == layer.placement.frame);
     cx.scene.add(layer)
 }
 
@@ -52,8 +55,13 @@ pub fn add_instead(cx: &mut Context, source: LayerId, mut layer: Layer) -> Resul
 /// Shows and activates a layer, and hides those in other frames of reference, which would only lie across it.
 pub fn bring_forward(cx: &mut Context, id: LayerId) -> Result {
     let frame = cx.scene.get(id)?.placement.frame;
-    let clashing: Vec<_> =
-        cx.scene.layers.iter().filter(|other| other.placement.frame != frame).map(Layer::id).collect();
+    let clashing: Vec<_> = cx
+        .scene
+        .layers
+        .iter()
+        .filter(|other| other.placement.frame != frame)
+        .map(Layer::id)
+        .collect();
     for other in clashing {
         set_visible(cx, other, false)?;
     }
@@ -80,10 +88,16 @@ pub fn set_visible(cx: &mut Context, id: LayerId, visible: bool) -> Result {
 
 pub fn remove(cx: &mut Context, id: LayerId) {
     let scene = &mut *cx.scene;
-    scene.assignment.take_if(|assignment| assignment.from == id || assignment.to == id);
+    scene
+        .assignment
+        .take_if(|assignment| assignment.from == id || assignment.to == id);
     scene.layers.retain(|layer| layer.id() != id);
     if scene.active == Some(id) {
-        scene.active = scene.visible_layers().last().or(scene.layers.last()).map(Layer::id);
+        scene.active = scene
+            .visible_layers()
+            .last()
+            .or(scene.layers.last())
+            .map(Layer::id);
         selection::clear(cx);
     }
 }

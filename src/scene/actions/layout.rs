@@ -99,7 +99,8 @@ impl LayoutRun {
             has_left_gpu |= (self.timings.backend, step.backend) == (Backend::Cuda, Backend::Cpu);
             self.timings.add(&step);
             self.steps += 1;
-            let is_ahead = self.steps as f64 > self.started.elapsed().as_secs_f64() * STEPS_A_SECOND;
+            let is_ahead =
+                self.steps as f64 > self.started.elapsed().as_secs_f64() * STEPS_A_SECOND;
             if self.method.is_at_rest() || is_ahead || Instant::now() > end {
                 break;
             }
@@ -110,15 +111,28 @@ impl LayoutRun {
             }
         }
         let positions = Arc::new(self.method.positions());
-        let searcher = self.projected.as_ref().map(|dataset| Searcher::new(Arc::clone(&positions), dataset));
-        Ok(Turn { run: self, positions: Positions::new(positions), searcher, has_left_gpu })
+        let searcher = self
+            .projected
+            .as_ref()
+            .map(|dataset| Searcher::new(Arc::clone(&positions), dataset));
+        Ok(Turn {
+            run: self,
+            positions: Positions::new(positions),
+            searcher,
+            has_left_gpu,
+        })
     }
 
     /// Says where the layout ran, and why. A PCA has no steps to time.
     fn measurement(self) -> Option<Measurement> {
         let title = format!("Layout, {} steps", self.steps);
         let has_steps = !matches!(self.method, Method::Pca(_));
-        has_steps.then_some(Measurement { title, timings: self.timings, comparison: None, notes: self.notes })
+        has_steps.then_some(Measurement {
+            title,
+            timings: self.timings,
+            comparison: None,
+            notes: self.notes,
+        })
     }
 }
 
@@ -133,7 +147,8 @@ impl Layouts {
             if cx.jobs.is_running(&Task::Layout(id)) {
                 self.paused.insert(id, Pause { epoch, held: None });
             }
-        } else if let Some((mut turn, since)) = self.paused.remove(&id).and_then(|pause| pause.held) {
+        } else if let Some((mut turn, since)) = self.paused.remove(&id).and_then(|pause| pause.held)
+        {
             // Or the layout would race to make up for the pause.
             turn.run.started += since.elapsed();
             show_turn(cx, id, turn)?;
@@ -143,7 +158,11 @@ impl Layouts {
 
     pub(super) fn sync(&mut self, cx: &Context) {
         let epoch = |layer: &Layer| Identity::of(&layer.placement.epoch);
-        self.paused.retain(|&id, pause| cx.scene.layer(id).is_some_and(|layer| epoch(layer) == pause.epoch));
+        self.paused.retain(|&id, pause| {
+            cx.scene
+                .layer(id)
+                .is_some_and(|layer| epoch(layer) == pause.epoch)
+        });
     }
 
     /// Places a graph's nodes by their features.
@@ -159,7 +178,11 @@ impl Layouts {
             return Ok(());
         }
         let layout_dim = placement.layout_dim;
-        placement.saved = Some(SavedLayout { positions: placement.positions.clone(), layout_dim, is_at_rest });
+        placement.saved = Some(SavedLayout {
+            positions: placement.positions.clone(),
+            layout_dim,
+            is_at_rest,
+        });
         move_to_frame(cx, id, Some(id))?;
         project(cx, id, Projection::Umap, layout_dim.unwrap_or(2))
     }
@@ -168,7 +191,9 @@ impl Layouts {
 /// Puts a graph's nodes back where they were before their features placed them.
 pub fn hide_embedding(cx: &mut Context, id: LayerId) -> Result {
     let placement = &mut cx.scene.get_mut(id)?.placement;
-    let Some(saved) = placement.saved.take() else { return Ok(()) };
+    let Some(saved) = placement.saved.take() else {
+        return Ok(());
+    };
     placement.projection = None;
     placement.positions = saved.positions;
     placement.restart(saved.layout_dim);
@@ -189,13 +214,20 @@ pub fn lay_out(cx: &mut Context, id: LayerId, dim: usize) -> Result {
     }
     let graph = layer.graph.clone().ok_or(ActionError::NoGraph)?;
     move_to_frame(cx, id, Some(id))?;
-    start(cx, id, dim, move |_| Ok(Method::ForceAtlas(Layout::new(graph, dim, 0).into())))
+    start(cx, id, dim, move |_| {
+        Ok(Method::ForceAtlas(Layout::new(graph, dim, 0).into()))
+    })
 }
 
 pub fn project(cx: &mut Context, id: LayerId, projection: Projection, dim: usize) -> Result {
     let layer = cx.scene.get_mut(id)?;
     let may_project = layer.placement.projection.is_some() || layer.placement.saved.is_some();
-    let features = layer.spaces.features().filter(|_| may_project).ok_or(ActionError::NoFeatures)?.clone();
+    let features = layer
+        .spaces
+        .features()
+        .filter(|_| may_project)
+        .ok_or(ActionError::NoFeatures)?
+        .clone();
     layer.placement.projection = Some(projection);
     let metric = match cx.settings.feature_metric {
         // Under the dot product, the longest rows would be everyone's neighbours.
@@ -208,16 +240,31 @@ pub fn project(cx: &mut Context, id: LayerId, projection: Projection, dim: usize
         if projection == Projection::Pca {
             return Ok(Method::Pca(start));
         }
-        let search = Search { metric, ..Queries::All.into() };
-        let run = Run { device, progress: progress.clone() };
-        let neighbours = features.whole().knn(search, Embedding::USUAL_K, &run)?.value;
+        let search = Search {
+            metric,
+            ..Queries::All.into()
+        };
+        let run = Run {
+            device,
+            progress: progress.clone(),
+        };
+        let neighbours = features
+            .whole()
+            .knn(search, Embedding::USUAL_K, &run)?
+            .value;
         Ok(Method::Umap(Embedding::new(&neighbours, &start, dim, 0)))
     })
 }
 
 pub fn use_file_positions(cx: &mut Context, id: LayerId) -> Result {
     let layer = cx.scene.get_mut(id)?;
-    layer.set_positions(layer.dataset.positions.clone().ok_or(ActionError::NoCoordinates)?);
+    layer.set_positions(
+        layer
+            .dataset
+            .positions
+            .clone()
+            .ok_or(ActionError::NoCoordinates)?,
+    );
     layer.placement.restart(None);
     layer.placement.projection = None;
     layer.placement.saved = None;
@@ -230,7 +277,11 @@ pub fn use_file_positions(cx: &mut Context, id: LayerId) -> Result {
 /// A layout has a frame of reference of its own, where a file's positions share that of other files.
 fn move_to_frame(cx: &mut Context, id: LayerId, frame: Option<LayerId>) -> Result {
     let earlier = std::mem::replace(&mut cx.scene.get_mut(id)?.placement.frame, frame);
-    if earlier == frame { Ok(()) } else { layers::bring_forward(cx, id) }
+    if earlier == frame {
+        Ok(())
+    } else {
+        layers::bring_forward(cx, id)
+    }
 }
 
 fn start(
@@ -247,7 +298,14 @@ fn start(
     let first = move |progress: &Progress| {
         let method = begin(progress)?;
         let timings = Timings::new(Backend::Cpu);
-        Ok(LayoutRun { method, projected, started: Instant::now(), steps: 0, timings, notes: Vec::new() })
+        Ok(LayoutRun {
+            method,
+            projected,
+            started: Instant::now(),
+            steps: 0,
+            timings,
+            notes: Vec::new(),
+        })
     };
     request_turn(cx, id, Box::new(first))
 }
@@ -255,25 +313,45 @@ fn start(
 fn request_turn(cx: &mut Context, id: LayerId, resume: Resume) -> Result {
     let title = format!("Laying out {}", cx.scene.get(id)?.name);
     let device = cx.settings.devices.leading();
-    let work = move |progress: &Progress| Ok(resume(progress)?.take_turn(&Run { device, progress: progress.clone() })?);
-    cx.request_for(Task::Layout(id), title, work, move |this: &mut Layouts, cx, turn| match this.paused.get_mut(&id) {
-        Some(pause) => {
-            pause.held = Some((turn, Instant::now()));
-            Ok(())
-        }
-        None => show_turn(cx, id, turn),
-    });
+    let work = move |progress: &Progress| {
+        Ok(resume(progress)?.take_turn(&Run {
+            device,
+            progress: progress.clone(),
+        })?)
+    };
+    cx.request_for(
+        Task::Layout(id),
+        title,
+        work,
+        move |this: &mut Layouts, cx, turn| match this.paused.get_mut(&id) {
+            Some(pause) => {
+                pause.held = Some((turn, Instant::now()));
+                Ok(())
+            }
+            None => show_turn(cx, id, turn),
+        },
+    );
     Ok(())
 }
 
-fn show_turn(cx: &mut Context, id: LayerId, Turn { run, positions, searcher, has_left_gpu }: Turn) -> Result {
+fn show_turn(
+    cx: &mut Context,
+    id: LayerId,
+    Turn {
+        run,
+        positions,
+        searcher,
+        has_left_gpu,
+    }: Turn,
+) -> Result {
     let layer = cx.scene.get_mut(id)?;
     layer.placement.positions = Some(positions);
     if let Some(searcher) = searcher {
         layer.spaces.set_second(searcher);
     }
     if let Some(cause) = run.notes.last().filter(|_| has_left_gpu) {
-        cx.notices.post(Notice::note("The layout goes on without the GPU", cause));
+        cx.notices
+            .post(Notice::note("The layout goes on without the GPU", cause));
     }
     cx.view.keep_framed(cx.scene, id);
     if !run.method.is_at_rest() {

@@ -92,9 +92,15 @@ impl Controllers {
     /// Brings all that follows the scene in step with it. Those that change the scene come first.
     pub(super) fn sync(&mut self, cx: &mut Context) -> Result {
         let scene = &*cx.scene;
-        cx.jobs.cancel(|task| task.layer().is_some_and(|id| scene.layer(id).is_none()));
+        cx.jobs
+            .cancel(|task| task.layer().is_some_and(|id| scene.layer(id).is_none()));
         self.layouts.sync(cx);
-        let results = [self.tools.sync(cx), self.graphs.sync(cx), self.assigner.sync(cx), self.walks.sync(cx)];
+        let results = [
+            self.tools.sync(cx),
+            self.graphs.sync(cx),
+            self.assigner.sync(cx),
+            self.walks.sync(cx),
+        ];
         self.regions.sync(cx);
         self.neighbours.sync(cx);
         self.distances.sync(cx);
@@ -117,9 +123,15 @@ impl Controllers {
     /// Also repeats the latest work, so that the timings answer at once.
     fn set_devices(&mut self, cx: &mut Context, devices: Devices) -> Result {
         cx.settings.devices = devices;
-        let has_built_graph = |id| cx.scene.layer(id).is_some_and(|layer| layer.graphs.built.is_some());
+        let has_built_graph = |id| {
+            cx.scene
+                .layer(id)
+                .is_some_and(|layer| layer.graphs.built.is_some())
+        };
         match (cx.measurements.latest_task().cloned(), &cx.scene.assignment) {
-            (Some(Task::Graph(id)), _) if has_built_graph(id) => graph::build(cx, id, graph::Edges::AsTheyAre)?,
+            (Some(Task::Graph(id)), _) if has_built_graph(id) => {
+                graph::build(cx, id, graph::Edges::AsTheyAre)?
+            }
             (Some(Task::Assign), Some(links)) => assign::assign(cx, links.from, links.to)?,
             (Some(Task::Walks), _) if is_walking(cx.scene, cx.jobs) => self.walks.repeat(),
             (Some(Task::Tool(tool, id)), _) => self.tools.repeat(cx, tool, id)?,

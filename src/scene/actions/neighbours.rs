@@ -72,13 +72,17 @@ impl NeighbourSearch {
             return;
         };
         let plan = SearchPlan::new(cx.settings, layer);
-        let of_search = |(query, searcher): &(Query, Searcher)| (*query, SpaceInputs::of(cx, layer, searcher));
+        let of_search =
+            |(query, searcher): &(Query, Searcher)| (*query, SpaceInputs::of(cx, layer, searcher));
         let inputs = Inputs {
             layer: layer.id(),
             selections_made: cx.scene.selections_made,
             space: layer.spaces.chosen,
             graph: plan.graph.as_ref().map(Identity::of),
-            searches: [plan.first.as_ref().map(of_search), plan.second.as_ref().map(of_search)],
+            searches: [
+                plan.first.as_ref().map(of_search),
+                plan.second.as_ref().map(of_search),
+            ],
         };
         if !self.inputs.update(Some(inputs)) {
             return;
@@ -88,17 +92,23 @@ impl NeighbourSearch {
         }
         let (id, row) = (layer.id(), selection.row);
         let devices = cx.settings.devices;
-        let search = move |progress: &Progress| Ok(plan.run(Selection::new(id, row), devices, progress)?);
-        cx.request_for(Task::Neighbours, "Finding neighbours", search, move |this: &mut Self, cx, found| {
-            if let Some(selection) = cx.scene.selection_at(id, row) {
-                *selection = found.selection;
-                this.surroundings = found.surroundings;
-            }
-            if let Some(measurement) = found.measurement {
-                cx.measurements.record(Task::Neighbours, measurement);
-            }
-            Ok(())
-        });
+        let search =
+            move |progress: &Progress| Ok(plan.run(Selection::new(id, row), devices, progress)?);
+        cx.request_for(
+            Task::Neighbours,
+            "Finding neighbours",
+            search,
+            move |this: &mut Self, cx, found| {
+                if let Some(selection) = cx.scene.selection_at(id, row) {
+                    *selection = found.selection;
+                    this.surroundings = found.surroundings;
+                }
+                if let Some(measurement) = found.measurement {
+                    cx.measurements.record(Task::Neighbours, measurement);
+                }
+                Ok(())
+            },
+        );
     }
 }
 
@@ -116,15 +126,25 @@ impl SpaceInputs {
 impl Query {
     pub fn of(settings: &Settings, layer: &Layer, searcher: &Searcher) -> Self {
         let neighbourhood = if settings.by_radius && settings.allows_radius(layer) {
-            Neighbourhood::Radius { radius: searcher.radius, cap: settings.active_cap() }
+            Neighbourhood::Radius {
+                radius: searcher.radius,
+                cap: settings.active_cap(),
+            }
         } else {
             Neighbourhood::Knn(settings.k)
         };
-        Self { metric: settings.metric_in(searcher), neighbourhood }
+        Self {
+            metric: settings.metric_in(searcher),
+            neighbourhood,
+        }
     }
 
     fn title(self, searcher: &Searcher) -> String {
-        let space = if searcher.is_of_features() { " by features" } else { "" };
+        let space = if searcher.is_of_features() {
+            " by features"
+        } else {
+            ""
+        };
         match self.neighbourhood {
             Neighbourhood::Knn(k) => format!("{k} nearest{space}"),
             Neighbourhood::Radius { .. } => format!("Radius search{space}"),
@@ -132,13 +152,22 @@ impl Query {
     }
 
     /// The neighbours, and how many more a cap dropped.
-    pub fn run(self, index: &Index, queries: Queries, run: &Run) -> compute::Result<Timed<(Neighbours, u64)>> {
-        let search = Search { queries, metric: self.metric, batches: None };
+    pub fn run(
+        self,
+        index: &Index,
+        queries: Queries,
+        run: &Run,
+    ) -> compute::Result<Timed<(Neighbours, u64)>> {
+        let search = Search {
+            queries,
+            metric: self.metric,
+            batches: None,
+        };
         Ok(match self.neighbourhood {
             Neighbourhood::Knn(k) => index.knn(search, k, run)?.map(|found| (found, 0)),
-            Neighbourhood::Radius { radius, cap } => {
-                index.radius(search, radius, cap, run)?.map(|found| (found.neighbours, found.dropped))
-            }
+            Neighbourhood::Radius { radius, cap } => index
+                .radius(search, radius, cap, run)?
+                .map(|found| (found.neighbours, found.dropped)),
         })
     }
 }
@@ -146,19 +175,39 @@ impl Query {
 impl SearchPlan {
     fn new(settings: &Settings, layer: &Layer) -> Self {
         let spaces = &layer.spaces;
-        let with_query = |searcher: &Searcher| (Query::of(settings, layer, searcher), searcher.clone());
-        let graph = layer.graph.clone().filter(|_| layer.is_graph() && spaces.chosen != Space::Features);
-        let first = if spaces.chosen == Space::Features { spaces.features() } else { spaces.positions() };
+        let with_query =
+            |searcher: &Searcher| (Query::of(settings, layer, searcher), searcher.clone());
+        let graph = layer
+            .graph
+            .clone()
+            .filter(|_| layer.is_graph() && spaces.chosen != Space::Features);
+        let first = if spaces.chosen == Space::Features {
+            spaces.features()
+        } else {
+            spaces.positions()
+        };
         Self {
             first: first.filter(|_| graph.is_none()).map(with_query),
-            second: spaces.features().filter(|_| spaces.chosen == Space::Both).map(with_query),
+            second: spaces
+                .features()
+                .filter(|_| spaces.chosen == Space::Both)
+                .map(with_query),
             graph,
         }
     }
 
-    fn run(self, selection: Selection, devices: Devices, progress: &Progress) -> compute::Result<Found> {
+    fn run(
+        self,
+        selection: Selection,
+        devices: Devices,
+        progress: &Progress,
+    ) -> compute::Result<Found> {
         let row = selection.row;
-        let mut found = Found { selection, surroundings: Vec::new(), measurement: None };
+        let mut found = Found {
+            selection,
+            surroundings: Vec::new(),
+            measurement: None,
+        };
         if let Some(graph) = self.graph {
             found.selection.neighbours = heaviest_first(&graph, row);
         }
@@ -168,7 +217,8 @@ impl SearchPlan {
         if let Some((query, searcher)) = self.second {
             let index = searcher.index()?;
             let search = |run: &Run| query.run(index, Queries::Rows(&[row]), run);
-            let ((nearest, _), measurement) = devices.measure(query.title(&searcher), progress, search)?;
+            let ((nearest, _), measurement) =
+                devices.measure(query.title(&searcher), progress, search)?;
             found.selection.by_features = nearest.of(0).collect();
             found.measurement = Some(measurement);
         }
@@ -187,17 +237,31 @@ impl Found {
         let index = searcher.index()?;
         let queries = Queries::Rows(&[self.selection.row]);
         let ((found, dropped), measurement) =
-            devices.measure(query.title(searcher), progress, |run| query.run(index, queries, run))?;
+            devices.measure(query.title(searcher), progress, |run| {
+                query.run(index, queries, run)
+            })?;
         self.selection.neighbours = found.of(0).collect();
 
         // The device that just answered has its index built.
-        let device = if measurement.timings.backend == Backend::Cuda { Device::Cuda } else { Device::Cpu };
+        let device = if measurement.timings.backend == Backend::Cuda {
+            Device::Cuda
+        } else {
+            Device::Cpu
+        };
         // Next in order come those that the cap dropped, and then the surroundings.
         let kept = self.selection.neighbours.len();
         let inside = kept + dropped as usize;
         let neighbourhood = Neighbourhood::Knn(inside + (3 * inside).clamp(16, MOST_SURROUNDINGS));
-        let run = Run { device, progress: progress.clone() };
-        let (wider, _) = Query { neighbourhood, ..query }.run(index, queries, &run)?.value;
+        let run = Run {
+            device,
+            progress: progress.clone(),
+        };
+        let (wider, _) = Query {
+            neighbourhood,
+            ..query
+        }
+        .run(index, queries, &run)?
+        .value;
         self.selection.dropped = wider.of(0).take(inside).skip(kept).collect();
         self.surroundings = wider.of(0).skip(inside).map(|(row, _)| row).collect();
 
@@ -205,7 +269,10 @@ impl Found {
         if let Neighbourhood::Radius { radius, .. } = query.neighbourhood
             && !searcher.is_of_features()
         {
-            self.selection.ball = Some(Ball { radius, metric: query.metric });
+            self.selection.ball = Some(Ball {
+                radius,
+                metric: query.metric,
+            });
         }
         self.measurement = Some(measurement);
         Ok(())
@@ -215,7 +282,10 @@ impl Found {
 /// The nodes that a node's edges lead to, with their weights.
 fn heaviest_first(graph: &Graph, node: u32) -> Vec<(u32, f64)> {
     let weight = |arc: usize| graph.weights().map_or(1.0, |weights| weights[arc]);
-    let mut neighbours: Vec<_> = graph.arcs_of(node).map(|arc| (graph.targets()[arc], weight(arc))).collect();
+    let mut neighbours: Vec<_> = graph
+        .arcs_of(node)
+        .map(|arc| (graph.targets()[arc], weight(arc)))
+        .collect();
     neighbours.sort_by(|a, b| b.1.total_cmp(&a.1));
     neighbours
 }

@@ -15,7 +15,14 @@ use crate::scene::model::{Layer, LayerId, Origin, Reading, Stamp, Up, row_names}
 pub fn open(cx: &mut Context, path: PathBuf) {
     cx.jobs.cancel_task(&Task::OpenSample);
     cx.files.inputs.push(path.clone());
-    read(cx, Reading { path, options: cx.settings.read.clone() }, None);
+    read(
+        cx,
+        Reading {
+            path,
+            options: cx.settings.read.clone(),
+        },
+        None,
+    );
 }
 
 /// The new layer takes the place of `replaces`. A table that turns out to be in doubt goes to the preview instead.
@@ -24,35 +31,47 @@ pub fn read(cx: &mut Context, reading: Reading, replaces: Option<LayerId>) {
     let title = format!("Opening {name}");
     let file = reading.clone();
     let load = move |progress: &Progress| match read_file(&file, progress) {
-        Err(io::Error { fault: io::Fault::Ambiguous { cause, setting }, .. }) if file.path.is_file() => {
+        Err(io::Error {
+            fault: io::Fault::Ambiguous { cause, setting },
+            ..
+        }) if file.path.is_file() => {
             progress.take_notes();
             Ok(Err((cause, setting)))
         }
         read => prepare(name, read?, progress).map(Ok),
     };
-    cx.request(Task::Open(reading.path.clone()), title, load, move |cx, outcome| {
-        match outcome {
-            Ok(layer) => {
-                if let Some(earlier) = replaces {
-                    layers::remove(cx, earlier);
+    cx.request(
+        Task::Open(reading.path.clone()),
+        title,
+        load,
+        move |cx, outcome| {
+            match outcome {
+                Ok(layer) => {
+                    if let Some(earlier) = replaces {
+                        layers::remove(cx, earlier);
+                    }
+                    cx.files.remember(&reading.path);
+                    layers::add(cx, layer)?;
                 }
-                cx.files.remember(&reading.path);
-                layers::add(cx, layer)?;
+                Err(doubt) => preview::start(cx, reading, replaces, Some(doubt)),
             }
-            Err(doubt) => preview::start(cx, reading, replaces, Some(doubt)),
-        }
-        Ok(())
-    });
+            Ok(())
+        },
+    );
 }
 
 pub fn open_dataset(cx: &mut Context, name: String, dataset: Dataset) {
     cx.jobs.cancel_task(&Task::OpenSample);
     // A request replaces any waiting one for the same task, so each dataset gets a task of its own.
     let mut tasks = (0..).map(|number| Task::Open(format!("{name} {number}").into()));
-    let task = tasks.find(|task| !cx.jobs.is_running(task)).expect("the numbers never run out");
+    let task = tasks
+        .find(|task| !cx.jobs.is_running(task))
+        .expect("the numbers never run out");
     let title = format!("Opening {name}");
     let load = move |progress: &Progress| prepare(name, with_origin(None, dataset), progress);
-    cx.request(task, title, load, |cx, layer| layers::add(cx, layer).map(drop));
+    cx.request(task, title, load, |cx, layer| {
+        layers::add(cx, layer).map(drop)
+    });
 }
 
 pub fn open_sample(cx: &mut Context, sample: Sample) {
@@ -62,28 +81,45 @@ pub fn open_sample(cx: &mut Context, sample: Sample) {
         layer.placement.frame = Some(layer.id());
         Ok((sample.showcase_row(&layer.dataset), layer))
     };
-    cx.request(Task::OpenSample, format!("Opening {}", sample.title()), load, move |cx, (row, layer)| {
-        if let Some(earlier) = cx.scene.layers.iter().find(|layer| layer.source.sample == Some(sample)) {
-            layers::remove(cx, earlier.id());
-        }
-        let id = layers::add(cx, layer)?;
-        if let Some((eye, target)) = sample.viewpoint() {
-            cx.scene.camera.up = Up::Z;
-            cx.scene.camera.look_at(eye, target);
-        }
-        cx.settings.k = sample.showcase_k().unwrap_or(cx.settings.k);
-        selection::select(cx, id, row)
-    });
+    cx.request(
+        Task::OpenSample,
+        format!("Opening {}", sample.title()),
+        load,
+        move |cx, (row, layer)| {
+            if let Some(earlier) = cx
+                .scene
+                .layers
+                .iter()
+                .find(|layer| layer.source.sample == Some(sample))
+            {
+                layers::remove(cx, earlier.id());
+            }
+            let id = layers::add(cx, layer)?;
+            if let Some((eye, target)) = sample.viewpoint() {
+                cx.scene.camera.up = Up::Z;
+                cx.scene.camera.look_at(eye, target);
+            }
+            cx.settings.k = sample.showcase_k().unwrap_or(cx.settings.k);
+            selection::select(cx, id, row)
+        },
+    );
 }
 
-pub fn read_file(reading: &Reading, progress: &Progress) -> Result<(Dataset, Arc<Origin>), io::Error> {
+pub fn read_file(
+    reading: &Reading,
+    progress: &Progress,
+) -> Result<(Dataset, Arc<Origin>), io::Error> {
     let stamp = Stamp::of(&reading.path);
     let dataset = io::read(&reading.path, &reading.options, progress)?;
     if io::is_table(&reading.path) {
         // The reader advises a command's options, which the window has in the table's preview.
         let for_window = |note: String, option| note.replace(option, " File > Reopen the table");
         for note in progress.take_notes() {
-            progress.note([" --header", " --no-header", " --directed"].into_iter().fold(note, for_window));
+            progress.note(
+                [" --header", " --no-header", " --directed"]
+                    .into_iter()
+                    .fold(note, for_window),
+            );
         }
     }
     Ok(with_origin(Some((reading.clone(), stamp)), dataset))
@@ -99,7 +135,11 @@ fn with_origin(file: Option<(Reading, Stamp)>, mut dataset: Dataset) -> (Dataset
     (dataset, Arc::new(origin))
 }
 
-fn prepare(name: String, (dataset, origin): (Dataset, Arc<Origin>), progress: &Progress) -> Result<Layer, JobError> {
+fn prepare(
+    name: String,
+    (dataset, origin): (Dataset, Arc<Origin>),
+    progress: &Progress,
+) -> Result<Layer, JobError> {
     let mut layer = Layer::prepare(name, dataset, progress)?;
     layer.source.origin = Some(origin);
     Ok(layer)

@@ -31,7 +31,10 @@ impl PendingTable {
     pub fn doubt(&self) -> Option<(&str, Setting)> {
         match &self.preview.fault {
             Some(Fault::Ambiguous { cause, setting }) => Some((cause, *setting)),
-            _ => self.doubt.as_ref().map(|(cause, setting)| (cause.as_str(), *setting)),
+            _ => self
+                .doubt
+                .as_ref()
+                .map(|(cause, setting)| (cause.as_str(), *setting)),
         }
     }
 }
@@ -45,19 +48,36 @@ pub enum PreviewStep {
 }
 
 pub fn reopen(cx: &mut Context, layer: LayerId) -> Result {
-    let mut reading = cx.scene.get(layer)?.source.table().ok_or(ActionError::NotATable)?.clone();
+    let mut reading = cx
+        .scene
+        .get(layer)?
+        .source
+        .table()
+        .ok_or(ActionError::NotATable)?
+        .clone();
     // The layer may have come from an old scene, and its results do not follow it here.
     reading.options.edition = Edition::default();
     start(cx, reading, Some(layer), None);
     Ok(())
 }
 
-pub fn start(cx: &mut Context, reading: Reading, replaces: Option<LayerId>, doubt: Option<(String, Setting)>) {
+pub fn start(
+    cx: &mut Context,
+    reading: Reading,
+    replaces: Option<LayerId>,
+    doubt: Option<(String, Setting)>,
+) {
     let task = Task::Open(reading.path.clone());
     let title = format!("Opening {}", reading.name());
     let load = move |progress: &Progress| {
         let excerpt = Excerpt::read(&reading.path, progress)?;
-        Ok(PendingTable { preview: excerpt.preview(&reading.options), reading, replaces, doubt, excerpt })
+        Ok(PendingTable {
+            preview: excerpt.preview(&reading.options),
+            reading,
+            replaces,
+            doubt,
+            excerpt,
+        })
     };
     cx.request_for(task, title, load, |this: &mut Previews, _, table| {
         this.waiting.push_back(table);
@@ -67,7 +87,9 @@ pub fn start(cx: &mut Context, reading: Reading, replaces: Option<LayerId>, doub
 
 impl Previews {
     pub(super) fn step(&mut self, cx: &mut Context, step: PreviewStep) {
-        let Some(mut table) = self.waiting.pop_front() else { return };
+        let Some(mut table) = self.waiting.pop_front() else {
+            return;
+        };
         match step {
             PreviewStep::Choose(options) => {
                 table.preview = table.excerpt.preview(&options);

@@ -23,7 +23,11 @@ pub fn select(cx: &mut Context, id: LayerId, row: u32) -> Result {
 
 /// With no selection in this layer to compare it with, the row is selected instead.
 pub fn select_second(cx: &mut Context, id: LayerId, row: u32) -> Result {
-    let Some((selection, layer)) = cx.scene.selected().filter(|(selection, _)| selection.layer == id) else {
+    let Some((selection, layer)) = cx
+        .scene
+        .selected()
+        .filter(|(selection, _)| selection.layer == id)
+    else {
         return select(cx, id, row);
     };
     check_row(layer, row)?;
@@ -51,5 +55,9 @@ pub fn clear(cx: &mut Context) {
 
 fn check_row(layer: &Layer, row: u32) -> Result {
     let rows = layer.dataset.len();
-    if (row as usize) < rows { Ok(()) } else { Err(ActionError::NoSuchRow { row, rows }) }
+    if (row as usize) < rows {
+        Ok(())
+    } else {
+        Err(ActionError::NoSuchRow { row, rows })
+    }
 }

@@ -43,10 +43,19 @@ pub fn set(cx: &mut Context, setting: Setting) -> Result {
         Setting::SampleSize(size) => settings.sample_size = size,
         Setting::Space(space) => active(cx.scene)?.spaces.choose(space),
         Setting::Radius(radius) => {
-            active(cx.scene)?.spaces.measured_mut().ok_or(ActionError::NoCoordinates)?.radius = radius;
+            active(cx.scene)?
+                .spaces
+                .measured_mut()
+                .ok_or(ActionError::NoCoordinates)?
+                .radius = radius;
         }
         Setting::GraphRadius(radius) => {
-            active(cx.scene)?.spaces.main.as_mut().ok_or(ActionError::NoCoordinates)?.graph_radius = radius;
+            active(cx.scene)?
+                .spaces
+                .main
+                .as_mut()
+                .ok_or(ActionError::NoCoordinates)?
+                .graph_radius = radius;
         }
         Setting::Batch(name) => active(cx.scene)?.set_batch(name.as_deref()),
     }

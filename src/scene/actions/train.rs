@@ -21,23 +21,46 @@ pub fn train(cx: &mut Context, id: LayerId, settings: embed::Settings) -> Result
     let walker = Arc::clone(layer.graphs.walker().ok_or(ActionError::NoGraph)?);
     let walks = cx.settings.walks;
     let device = cx.settings.devices.leading();
-    let training = layer.training.insert(Training::new(walks.p, walks.q)).clone();
+    let training = layer
+        .training
+        .insert(Training::new(walks.p, walks.q))
+        .clone();
     let work = move |progress: &Progress| {
         let starts = (0..walker.graph().node_count() as u32).collect();
-        let plan = Plan { length: WALK_LENGTH, walks_per_start: WALKS_PER_NODE, ..walks.plan(starts) };
-        let run = Run { device, progress: progress.clone() };
-        let trained = embed::train(&walker, &plan, &settings, &run, &|loss: f32| training.add_loss(loss.into()))?;
+        let plan = Plan {
+            length: WALK_LENGTH,
+            walks_per_start: WALKS_PER_NODE,
+            ..walks.plan(starts)
+        };
+        let run = Run {
+            device,
+            progress: progress.clone(),
+        };
+        let trained = embed::train(&walker, &plan, &settings, &run, &|loss: f32| {
+            training.add_loss(loss.into())
+        })?;
         let title = format!("Embedding, {} × {}", plan.starts.len(), settings.dim);
-        let measurement =
-            Measurement { title, timings: trained.timings, comparison: None, notes: progress.take_notes() };
+        let measurement = Measurement {
+            title,
+            timings: trained.timings,
+            comparison: None,
+            notes: progress.take_notes(),
+        };
         Ok((Arc::new(trained.value), measurement))
     };
     cx.jobs.cancel_task(&Task::Train(id));
-    cx.request(Task::Train(id), "Training", work, move |cx, (vectors, measurement)| {
-        cx.measurements.record(Task::Train(id), measurement);
-        // A vector's length mostly tells how often its node was visited.
-        cx.settings.feature_metric = Metric::Cosine;
-        features::set(cx, id, "Taking in the embedding".to_owned(), move |_, _| Ok(vectors))
-    });
+    cx.request(
+        Task::Train(id),
+        "Training",
+        work,
+        move |cx, (vectors, measurement)| {
+            cx.measurements.record(Task::Train(id), measurement);
+            // A vector's length mostly tells how often its node was visited.
+            cx.settings.feature_metric = Metric::Cosine;
+            features::set(cx, id, "Taking in the embedding".to_owned(), move |_, _| {
+                Ok(vectors)
+            })
+        },
+    );
     Ok(())
 }

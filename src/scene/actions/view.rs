@@ -30,14 +30,19 @@ pub fn change(cx: &mut Context, change: ViewChange) -> Result {
         ViewChange::Pivot(point) => cx.view.fly_to_pivot(cx.scene, point),
         ViewChange::Fit => cx.view.fly_to_all(cx.scene),
         ViewChange::FitLayer(id) => fit_layer(cx, id)?,
-        ViewChange::FitSelection if cx.scene.selection.is_none() => return Err(ActionError::NoSelection),
+        ViewChange::FitSelection if cx.scene.selection.is_none() => {
+            return Err(ActionError::NoSelection);
+        }
         ViewChange::FitSelection => cx.view.fly_to_selection(cx.scene),
         ViewChange::From(side) => {
             let mut goal = cx.scene.camera;
             goal.look_from(side);
-            cx.view.fly_to(cx.scene, cx.scene.fitted_to_clip(goal, cx.view.aspect));
+            cx.view
+                .fly_to(cx.scene, cx.scene.fitted_to_clip(goal, cx.view.aspect));
         }
-        ViewChange::SetOrthographic(orthographic) => cx.view.set_orthographic(cx.scene, orthographic),
+        ViewChange::SetOrthographic(orthographic) => {
+            cx.view.set_orthographic(cx.scene, orthographic)
+        }
         ViewChange::SetUp(up) => set_up(cx, up),
     }
     Ok(())
@@ -58,7 +63,11 @@ fn set_up(cx: &mut Context, up: Up) {
     cx.view.stop();
     if up != cx.scene.camera.up {
         // Heights are about to be those along another axis.
-        let looks = cx.scene.layers.iter_mut().map(|layer| &mut layer.appearance);
+        let looks = cx
+            .scene
+            .layers
+            .iter_mut()
+            .map(|layer| &mut layer.appearance);
         for look in looks.filter(|look| look.colour_by == ColourBy::Height) {
             look.range = None;
             look.filter = None;

@@ -79,7 +79,11 @@ impl WalkPlayer {
 
     pub(super) fn set_settings(&mut self, cx: &mut Context, settings: WalkSettings) {
         let before = std::mem::replace(&mut cx.settings.walks, settings);
-        let is_bias_alone = WalkSettings { p: before.p, q: before.q, ..settings } == before;
+        let is_bias_alone = WalkSettings {
+            p: before.p,
+            q: before.q,
+            ..settings
+        } == before;
         // New walks would carry the step inspector off to another node.
         let holds = is_bias_alone && self.inspects_step && cx.scene.playback.is_some();
         self.held = Some(self.held.unwrap_or(before)).filter(|&held| holds && held != settings);
@@ -91,7 +95,10 @@ impl WalkPlayer {
 
     pub(super) fn sync(&mut self, cx: &mut Context) -> Result {
         if let Some(id) = self.awaited_graph {
-            let has_graph = cx.scene.selected().is_some_and(|(_, layer)| layer.id() == id && layer.graph.is_some());
+            let has_graph = cx
+                .scene
+                .selected()
+                .is_some_and(|(_, layer)| layer.id() == id && layer.graph.is_some());
             if has_graph || !cx.jobs.is_running(&Task::Graph(id)) {
                 self.awaited_graph = None;
             }
@@ -100,7 +107,11 @@ impl WalkPlayer {
             }
         }
         let is_stale = self.inputs.update(self.present_inputs(cx));
-        if is_stale && is_walking(cx.scene, cx.jobs) { self.request(cx) } else { Ok(()) }
+        if is_stale && is_walking(cx.scene, cx.jobs) {
+            self.request(cx)
+        } else {
+            Ok(())
+        }
     }
 
     fn present_inputs(&self, cx: &Context) -> Option<Inputs> {
@@ -118,7 +129,11 @@ impl WalkPlayer {
     }
 
     pub(super) fn plan(&self, cx: &Context) -> Result<Plan> {
-        let selection = cx.scene.selection.as_ref().ok_or(ActionError::NoSelection)?;
+        let selection = cx
+            .scene
+            .selection
+            .as_ref()
+            .ok_or(ActionError::NoSelection)?;
         Ok(self.settings(cx.settings).plan(vec![selection.row]))
     }
 
@@ -133,7 +148,9 @@ impl WalkPlayer {
         let dataset = layer.dataset.clone();
         let walk = move |progress: &Progress| {
             let title = format!("Walks, {} × {} steps", plan.count(), plan.length);
-            let walks = devices.measure(title, progress, |run| walker.walks(&plan, 0..plan.count(), run));
+            let walks = devices.measure(title, progress, |run| {
+                walker.walks(&plan, 0..plan.count(), run)
+            });
             walks.map_err(|error| match error {
                 Error::Weight { ends, .. } => {
                     let [source, target] = ends.map(|node| dataset.name_of(node as usize));
@@ -142,13 +159,18 @@ impl WalkPlayer {
                 other => other.into(),
             })
         };
-        cx.request_for(Task::Walks, "Walking", walk, move |this: &mut Self, cx, (walks, measurement)| {
-            cx.measurements.record(Task::Walks, measurement);
-            if cx.scene.selection_at(id, row).is_some() {
-                this.show(cx, id, Arc::new(walks));
-            }
-            Ok(())
-        });
+        cx.request_for(
+            Task::Walks,
+            "Walking",
+            walk,
+            move |this: &mut Self, cx, (walks, measurement)| {
+                cx.measurements.record(Task::Walks, measurement);
+                if cx.scene.selection_at(id, row).is_some() {
+                    this.show(cx, id, Arc::new(walks));
+                }
+                Ok(())
+            },
+        );
         Ok(())
     }
 
@@ -161,7 +183,11 @@ impl WalkPlayer {
                 return playback.follow(playback.followed);
             }
             Some(playback) => {
-                *playback = Playback { speed: playback.speed, rides: playback.rides, ..Playback::new(id, walks) }
+                *playback = Playback {
+                    speed: playback.speed,
+                    rides: playback.rides,
+                    ..Playback::new(id, walks)
+                }
             }
             None => {
                 cx.scene.playback = Some(Playback::new(id, walks));
@@ -197,11 +223,20 @@ impl WalkPlayer {
     /// Trails the followed walk while it plays. While it is paused, flies to it once and then leaves the camera free.
     fn ride(&mut self, scene: &mut Scene, view: &mut View, seconds: f64) {
         let ridden_to = self.ridden_to.take();
-        let Some(playback) = scene.playback.as_ref().filter(|playback| playback.rides) else { return };
-        let Some(head) = scene.layer(playback.layer).and_then(|layer| playback.head(layer)) else { return };
+        let Some(playback) = scene.playback.as_ref().filter(|playback| playback.rides) else {
+            return;
+        };
+        let Some(head) = scene
+            .layer(playback.layer)
+            .and_then(|layer| playback.head(layer))
+        else {
+            return;
+        };
         if playback.playing {
             let camera = scene.camera;
-            let target = Vector3::from(head).lerp(&camera.target.into(), (-seconds / RIDE_SECONDS).exp()).into();
+            let target = Vector3::from(head)
+                .lerp(&camera.target.into(), (-seconds / RIDE_SECONDS).exp())
+                .into();
             return view.jump_to(scene, Camera { target, ..camera });
         }
         self.ridden_to = Some(head);

@@ -51,7 +51,10 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(file: &'a mut BufWriter<File>, progress: &Progress) -> Self {
-        Self { npz: Npz::new(file, progress), count: 0 }
+        Self {
+            npz: Npz::new(file, progress),
+            count: 0,
+        }
     }
 
     pub fn array<T: Number>(&mut self, items: &[T]) -> Result<String, JobError> {
@@ -63,7 +66,8 @@ impl<'a> Writer<'a> {
 
     pub fn matrix(&mut self, matrix: &Matrix) -> Result<String, JobError> {
         let name = self.next_name();
-        self.npz.matrix(&name, matrix, &[matrix.len() as u64, matrix.dim() as u64])?;
+        self.npz
+            .matrix(&name, matrix, &[matrix.len() as u64, matrix.dim() as u64])?;
         Ok(name)
     }
 
@@ -92,27 +96,44 @@ impl Reader {
     pub fn new(path: &Path, progress: &Progress) -> Result<Self, JobError> {
         let file = File::open(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
         let unread = file.metadata()?.len();
-        Ok(Self { zip: ZipArchive::new(Arc::new(file)).map_err(damaged)?, unread, progress: progress.clone() })
+        Ok(Self {
+            zip: ZipArchive::new(Arc::new(file)).map_err(damaged)?,
+            unread,
+            progress: progress.clone(),
+        })
     }
 
     pub fn manifest(&mut self) -> Result<Vec<u8>, JobError> {
-        self.zip.index_for_name(MANIFEST).ok_or("This is not a Nearwalk scene.")?;
+        self.zip
+            .index_for_name(MANIFEST)
+            .ok_or("This is not a Nearwalk scene.")?;
         let (mut text, unread) = (Vec::new(), self.unread);
-        self.zip.by_name(MANIFEST).map_err(damaged)?.take(unread).read_to_end(&mut text).map_err(damaged)?;
+        self.zip
+            .by_name(MANIFEST)
+            .map_err(damaged)?
+            .take(unread)
+            .read_to_end(&mut text)
+            .map_err(damaged)?;
         Ok(text)
     }
 
     pub fn array<T: Number>(&mut self, name: &str) -> Result<Vec<T>, JobError> {
         let (unread, progress) = (self.unread, self.progress.clone());
         let (code, bytes, mut body) = self.open(name)?;
-        check(code == T::CODE && bytes <= unread, &format!("{name} is not the array that it should be"))?;
+        check(
+            code == T::CODE && bytes <= unread,
+            &format!("{name} is not the array that it should be"),
+        )?;
         let mut items = memory::zeroed::<T>(bytes as usize / size_of::<T>());
         for piece in bytemuck::cast_slice_mut::<T, u8>(&mut items).chunks_mut(PIECE) {
             progress.check()?;
             body.read_exact(piece).map_err(damaged)?;
         }
         // The checksum is compared on reading past the end.
-        check(body.read(&mut [0]).map_err(damaged)? == 0, &format!("{name} is too long"))?;
+        check(
+            body.read(&mut [0]).map_err(damaged)? == 0,
+            &format!("{name} is too long"),
+        )?;
         drop(body);
         self.unread -= bytes;
         Ok(items)
@@ -121,13 +142,26 @@ impl Reader {
     /// An array's type code, the size of its items in bytes, and a reader at the first of them.
     fn open(&mut self, name: &str) -> Result<(String, u64, impl Read), JobError> {
         let mut member = self.zip.by_name(&format!("{name}.npy")).map_err(damaged)?;
-        check(member.compression() == CompressionMethod::Stored, "an array is compressed")?;
+        check(
+            member.compression() == CompressionMethod::Stored,
+            "an array is compressed",
+        )?;
         let mut start = [0; 10];
         member.read_exact(&mut start).map_err(damaged)?;
         let mut header = vec![0; u16::from_le_bytes([start[8], start[9]]).into()];
         member.read_exact(&mut header).map_err(damaged)?;
         // It starts as `{'descr': '<f4'` does.
-        let code = String::from_utf8_lossy(&header).split('\'').nth(3).unwrap_or_default().replace(['<', '|'], "");
-        Ok((code, member.size().saturating_sub((start.len() + header.len()) as u64), member))
+        let code = String::from_utf8_lossy(&header)
+            .split('\'')
+            .nth(3)
+            .unwrap_or_default()
+            .replace(['<', '|'], "");
+        Ok((
+            code,
+            member
+                .size()
+                .saturating_sub((start.len() + header.len()) as u64),
+            member,
+        ))
     }
 }

@@ -66,7 +66,10 @@ impl Record for Column {
             Self::List { offsets, items } => {
                 let (offsets, items) = (archive.array::<u64>(offsets)?, items.read(archive)?);
                 check_offsets(&offsets, items.len())?;
-                Values::List(Box::new(Lists { offsets: offsets.into_iter().map(|at| at as usize).collect(), items }))
+                Values::List(Box::new(Lists {
+                    offsets: offsets.into_iter().map(|at| at as usize).collect(),
+                    items,
+                }))
             }
         })
     }
@@ -77,15 +80,28 @@ impl Record for Texts {
 
     fn write(texts: &Vec<String>, out: &mut Writer) -> Result<Self, JobError> {
         let mut offsets = vec![0_u64];
-        texts.iter().for_each(|text| offsets.push(offsets[offsets.len() - 1] + text.len() as u64));
-        Ok(Self { offsets: out.array(&offsets)?, bytes: out.array(texts.concat().as_bytes())? })
+        texts
+            .iter()
+            .for_each(|text| offsets.push(offsets[offsets.len() - 1] + text.len() as u64));
+        Ok(Self {
+            offsets: out.array(&offsets)?,
+            bytes: out.array(texts.concat().as_bytes())?,
+        })
     }
 
     fn read(&self, archive: &mut Reader) -> Result<Vec<String>, JobError> {
-        let (offsets, bytes) = (archive.array::<u64>(&self.offsets)?, archive.array::<u8>(&self.bytes)?);
+        let (offsets, bytes) = (
+            archive.array::<u64>(&self.offsets)?,
+            archive.array::<u8>(&self.bytes)?,
+        );
         check_offsets(&offsets, bytes.len())?;
-        let text = |ends: &[u64]| String::from_utf8(bytes[ends[0] as usize..ends[1] as usize].to_vec());
-        offsets.windows(2).map(text).collect::<Result<_, _>>().map_err(damaged)
+        let text =
+            |ends: &[u64]| String::from_utf8(bytes[ends[0] as usize..ends[1] as usize].to_vec());
+        offsets
+            .windows(2)
+            .map(text)
+            .collect::<Result<_, _>>()
+            .map_err(damaged)
     }
 }
 
@@ -93,12 +109,18 @@ impl Record for MatrixRecord {
     type Value = Matrix;
 
     fn write(matrix: &Matrix, out: &mut Writer) -> Result<Self, JobError> {
-        Ok(Self { array: out.matrix(matrix)?, columns: matrix.dim() })
+        Ok(Self {
+            array: out.matrix(matrix)?,
+            columns: matrix.dim(),
+        })
     }
 
     fn read(&self, archive: &mut Reader) -> Result<Matrix, JobError> {
         let values = archive.values(&self.array)?;
-        check(self.columns > 0 && values.len().is_multiple_of(self.columns), "a matrix has a broken row")?;
+        check(
+            self.columns > 0 && values.len().is_multiple_of(self.columns),
+            "a matrix has a broken row",
+        )?;
         match values {
             Values::F32(values) => Ok(Matrix::new(values, self.columns)),
             Values::F64(values) => Ok(Matrix::new(values, self.columns)),
@@ -114,28 +136,51 @@ impl Record for GraphRecord {
         Ok(Self {
             offsets: out.array(graph.offsets())?,
             targets: out.array(graph.targets())?,
-            weights: graph.weights().map(|weights| out.array(weights)).transpose()?,
+            weights: graph
+                .weights()
+                .map(|weights| out.array(weights))
+                .transpose()?,
             directed: graph.is_directed(),
         })
     }
 
     fn read(&self, archive: &mut Reader) -> Result<Graph, JobError> {
-        let (offsets, targets) = (archive.array::<u32>(&self.offsets)?, archive.array::<u32>(&self.targets)?);
+        let (offsets, targets) = (
+            archive.array::<u32>(&self.offsets)?,
+            archive.array::<u32>(&self.targets)?,
+        );
         check_offsets(&offsets, targets.len())?;
         let graph = Graph::from_sorted_rows(offsets, targets, self.directed);
         let nodes = graph.node_count();
-        let is_row = |row: &[u32]| row.is_sorted() && row.last().is_none_or(|&last| (last as usize) < nodes);
-        check((0..nodes as u32).all(|node| is_row(graph.neighbours(node))), "a graph's edges are out of order")?;
-        let Some(weights) = &self.weights else { return Ok(graph) };
+        let is_row =
+            |row: &[u32]| row.is_sorted() && row.last().is_none_or(|&last| (last as usize) < nodes);
+        check(
+            (0..nodes as u32).all(|node| is_row(graph.neighbours(node))),
+            "a graph's edges are out of order",
+        )?;
+        let Some(weights) = &self.weights else {
+            return Ok(graph);
+        };
         let weights = archive.array::<f64>(weights)?;
-        check(weights.len() == graph.targets().len(), "a graph lacks weights")?;
-        let arcs = graph.arcs().zip(weights).map(|(arc, weight)| Edge { weight, ..arc });
-        let edges: Vec<_> = arcs.filter(|arc| self.directed || arc.source <= arc.target).collect();
+        check(
+            weights.len() == graph.targets().len(),
+            "a graph lacks weights",
+        )?;
+        let arcs = graph
+            .arcs()
+            .zip(weights)
+            .map(|(arc, weight)| Edge { weight, ..arc });
+        let edges: Vec<_> = arcs
+            .filter(|arc| self.directed || arc.source <= arc.target)
+            .collect();
         Ok(Graph::new(nodes, &edges, self.directed, true)?)
     }
 }
 
 fn check_offsets<T: Copy + Ord + Into<u64>>(offsets: &[T], items: usize) -> Result<(), JobError> {
     let ends = [offsets.first(), offsets.last()].map(|end| end.map(|&end| end.into()));
-    check(ends == [Some(0), Some(items as u64)] && offsets.is_sorted(), "offsets do not suit their items")
+    check(
+        ends == [Some(0), Some(items as u64)] && offsets.is_sorted(),
+        "offsets do not suit their items",
+    )
 }

@@ -50,12 +50,34 @@ struct Envelope {
 
 impl DatasetRecord {
     /// Leaves out whatever is still as it was in `origin`.
-    pub fn write(dataset: &Dataset, origin: Option<&Origin>, out: &mut Writer) -> Result<Self, JobError> {
-        let Dataset { positions, features, feature_names, names, attributes, graph, tables, provenance } = dataset;
-        let Provenance { comments, las, axes } = provenance;
-        let attribute = |attribute: &Attribute| match origin.is_some_and(|origin| origin.has_attribute(attribute)) {
+    pub fn write(
+        dataset: &Dataset,
+        origin: Option<&Origin>,
+        out: &mut Writer,
+    ) -> Result<Self, JobError> {
+        let Dataset {
+            positions,
+            features,
+            feature_names,
+            names,
+            attributes,
+            graph,
+            tables,
+            provenance,
+        } = dataset;
+        let Provenance {
+            comments,
+            las,
+            axes,
+        } = provenance;
+        let attribute = |attribute: &Attribute| match origin
+            .is_some_and(|origin| origin.has_attribute(attribute))
+        {
             true => Ok((attribute.name.clone(), Part::Source)),
-            false => Ok((attribute.name.clone(), Part::Stored(Column::write(&attribute.values, out)?))),
+            false => Ok((
+                attribute.name.clone(),
+                Part::Stored(Column::write(&attribute.values, out)?),
+            )),
         };
         Ok(Self {
             attributes: each(attributes, attribute)?,
@@ -64,13 +86,20 @@ impl DatasetRecord {
             feature_names: feature_names.as_deref().cloned(),
             names: write_part(names, origin.map(|origin| &origin.names), out)?,
             graph: write_part(graph, origin.map(|origin| &origin.graph), out)?,
-            tables: match origin.is_some_and(|origin| !tables.is_empty() && origin.has_tables_of(dataset)) {
+            tables: match origin
+                .is_some_and(|origin| !tables.is_empty() && origin.has_tables_of(dataset))
+            {
                 true => Part::Source,
                 false => Part::Stored(each(tables, |table| TableRecord::write(table, out))?),
             },
             comments: comments.clone(),
-            axes: each(axes, |(place, empty)| Ok((*place, Column::write(empty, out)?)))?,
-            las: las.as_ref().map(|las| Envelope::write(las, out)).transpose()?,
+            axes: each(axes, |(place, empty)| {
+                Ok((*place, Column::write(empty, out)?))
+            })?,
+            las: las
+                .as_ref()
+                .map(|las| Envelope::write(las, out))
+                .transpose()?,
         })
     }
 
@@ -78,23 +107,35 @@ impl DatasetRecord {
         fn is_left<R>(part: Option<&Part<R>>) -> bool {
             matches!(part, Some(Part::Source))
         }
-        [&self.positions, &self.features].into_iter().any(|matrix| is_left(matrix.as_ref()))
+        [&self.positions, &self.features]
+            .into_iter()
+            .any(|matrix| is_left(matrix.as_ref()))
             || is_left(self.names.as_ref())
             || is_left(self.graph.as_ref())
             || is_left(Some(&self.tables))
-            || self.attributes.iter().any(|(_, values)| is_left(Some(values)))
+            || self
+                .attributes
+                .iter()
+                .any(|(_, values)| is_left(Some(values)))
     }
 
     /// An attribute that was left in the source, and is not there now.
     pub fn lacking_in(&self, source: &Dataset) -> Option<&str> {
-        let mut left = self.attributes.iter().filter(|(_, values)| matches!(values, Part::Source));
-        left.find(|(name, _)| source.attribute(name).is_none()).map(|(name, _)| name.as_str())
+        let mut left = self
+            .attributes
+            .iter()
+            .filter(|(_, values)| matches!(values, Part::Source));
+        left.find(|(name, _)| source.attribute(name).is_none())
+            .map(|(name, _)| name.as_str())
     }
 
     pub fn read(&self, source: &Dataset, archive: &mut Reader) -> Result<Dataset, JobError> {
         let attribute = |(name, part): &(String, Part<Column>)| {
             let values = part.read(source.attribute(name).map(|found| &found.values), archive)?;
-            Ok(Attribute { name: name.clone(), values })
+            Ok(Attribute {
+                name: name.clone(),
+                values,
+            })
         };
         let dataset = Dataset {
             attributes: each(&self.attributes, attribute)?,
@@ -109,24 +150,48 @@ impl DatasetRecord {
             },
             provenance: Provenance {
                 comments: self.comments.clone(),
-                axes: each(&self.axes, |(place, empty)| Ok((*place, empty.read(archive)?)))?,
-                las: self.las.as_ref().map(|las| las.read(archive).map(Arc::new)).transpose()?,
+                axes: each(&self.axes, |(place, empty)| {
+                    Ok((*place, empty.read(archive)?))
+                })?,
+                las: self
+                    .las
+                    .as_ref()
+                    .map(|las| las.read(archive).map(Arc::new))
+                    .transpose()?,
             },
         };
-        let mut lengths = (dataset.attributes.iter().map(|attribute| attribute.values.len()))
-            .chain(dataset.features.iter().map(|features| features.len()))
-            .chain(dataset.names.iter().map(|names| names.len()))
-            .chain(dataset.graph.as_deref().map(Graph::node_count));
-        check(lengths.all(|len| len == dataset.len()), "a layer's parts differ in length")?;
-        check(dataset.positions.iter().all(|points| matches!(points.dim(), 2 | 3)), "positions are not 2-D or 3-D")?;
+        let mut lengths = (dataset
+            .attributes
+            .iter()
+            .map(|attribute| attribute.values.len()))
+        .chain(dataset.features.iter().map(|features| features.len()))
+        .chain(dataset.names.iter().map(|names| names.len()))
+        .chain(dataset.graph.as_deref().map(Graph::node_count));
+        check(
+            lengths.all(|len| len == dataset.len()),
+            "a layer's parts differ in length",
+        )?;
+        check(
+            dataset
+                .positions
+                .iter()
+                .all(|points| matches!(points.dim(), 2 | 3)),
+            "positions are not 2-D or 3-D",
+        )?;
         Ok(dataset)
     }
 }
 
 impl<R: Record> Part<R> {
-    fn read(&self, in_source: Option<&Arc<R::Value>>, archive: &mut Reader) -> Result<Arc<R::Value>, JobError> {
+    fn read(
+        &self,
+        in_source: Option<&Arc<R::Value>>,
+        archive: &mut Reader,
+    ) -> Result<Arc<R::Value>, JobError> {
         match self {
-            Self::Source => in_source.cloned().ok_or_else(|| damaged("a layer needs a part that its source lacks")),
+            Self::Source => in_source
+                .cloned()
+                .ok_or_else(|| damaged("a layer needs a part that its source lacks")),
             Self::Stored(record) => record.read(archive).map(Arc::new),
         }
     }
@@ -149,10 +214,15 @@ fn read_part<R: Record>(
     in_source: &Option<Arc<R::Value>>,
     archive: &mut Reader,
 ) -> Result<Option<Arc<R::Value>>, JobError> {
-    part.as_ref().map(|part| part.read(in_source.as_ref(), archive)).transpose()
+    part.as_ref()
+        .map(|part| part.read(in_source.as_ref(), archive))
+        .transpose()
 }
 
-fn each<T, R>(items: &[T], convert: impl FnMut(&T) -> Result<R, JobError>) -> Result<Vec<R>, JobError> {
+fn each<T, R>(
+    items: &[T],
+    convert: impl FnMut(&T) -> Result<R, JobError>,
+) -> Result<Vec<R>, JobError> {
     items.iter().map(convert).collect()
 }
 
@@ -160,26 +230,71 @@ impl Record for TableRecord {
     type Value = Table;
 
     fn write(table: &Table, out: &mut Writer) -> Result<Self, JobError> {
-        let columns = each(&table.columns, |column| Ok((column.name.clone(), Column::write(&column.values, out)?)))?;
-        Ok(Self { name: table.name.clone(), rows: table.len, columns })
+        let columns = each(&table.columns, |column| {
+            Ok((column.name.clone(), Column::write(&column.values, out)?))
+        })?;
+        Ok(Self {
+            name: table.name.clone(),
+            rows: table.len,
+            columns,
+        })
     }
 
     fn read(&self, archive: &mut Reader) -> Result<Table, JobError> {
-        let columns = each(&self.columns, |(name, column)| Ok(Attribute::new(name, column.read(archive)?)))?;
-        check(columns.iter().all(|column| column.values.len() == self.rows), "a table's columns differ in length")?;
-        Ok(Table { name: self.name.clone(), len: self.rows, columns })
+        let columns = each(&self.columns, |(name, column)| {
+            Ok(Attribute::new(name, column.read(archive)?))
+        })?;
+        check(
+            columns
+                .iter()
+                .all(|column| column.values.len() == self.rows),
+            "a table's columns differ in length",
+        )?;
+        Ok(Table {
+            name: self.name.clone(),
+            len: self.rows,
+            columns,
+        })
     }
 }
 
 impl Record for Envelope {
     type Value = LasEnvelope;
 
-    fn write(LasEnvelope { header, before, gap, after }: &LasEnvelope, out: &mut Writer) -> Result<Self, JobError> {
-        let mut record = |LasRecord { reserved, owner, number, description, data }: &LasRecord| {
-            out.array(&[&reserved[..], owner, &number.to_le_bytes(), description, data].concat())
+    fn write(
+        LasEnvelope {
+            header,
+            before,
+            gap,
+            after,
+        }: &LasEnvelope,
+        out: &mut Writer,
+    ) -> Result<Self, JobError> {
+        let mut record = |LasRecord {
+                              reserved,
+                              owner,
+                              number,
+                              description,
+                              data,
+                          }: &LasRecord| {
+            out.array(
+                &[
+                    &reserved[..],
+                    owner,
+                    &number.to_le_bytes(),
+                    description,
+                    data,
+                ]
+                .concat(),
+            )
         };
         let (before, after) = (each(before, &mut record)?, each(after, &mut record)?);
-        Ok(Self { header: out.array(header)?, before, gap: out.array(gap)?, after })
+        Ok(Self {
+            header: out.array(header)?,
+            before,
+            gap: out.array(gap)?,
+            after,
+        })
     }
 
     fn read(&self, archive: &mut Reader) -> Result<LasEnvelope, JobError> {
@@ -188,10 +303,26 @@ impl Record for Envelope {
             let (&owner, rest) = rest.split_first_chunk()?;
             let (&number, rest) = rest.split_first_chunk()?;
             let (&description, data) = rest.split_first_chunk()?;
-            Some(LasRecord { reserved, owner, number: u16::from_le_bytes(number), description, data: data.to_vec() })
+            Some(LasRecord {
+                reserved,
+                owner,
+                number: u16::from_le_bytes(number),
+                description,
+                data: data.to_vec(),
+            })
         };
-        let mut record = |name: &String| parse(&archive.array(name)?).ok_or_else(|| damaged("a LAS record is short"));
-        let (before, after) = (each(&self.before, &mut record)?, each(&self.after, &mut record)?);
-        Ok(LasEnvelope { header: archive.array(&self.header)?, before, gap: archive.array(&self.gap)?, after })
+        let mut record = |name: &String| {
+            parse(&archive.array(name)?).ok_or_else(|| damaged("a LAS record is short"))
+        };
+        let (before, after) = (
+            each(&self.before, &mut record)?,
+            each(&self.after, &mut record)?,
+        );
+        Ok(LasEnvelope {
+            header: archive.array(&self.header)?,
+            before,
+            gap: archive.array(&self.gap)?,
+            after,
+        })
     }
 }

@@ -70,14 +70,20 @@ impl Workspace {
 
     /// The name of the scene's file, or else of its first layer.
     pub fn name(&self) -> Option<String> {
-        self.document.path.as_deref().map(file_name).or_else(|| Some(self.scene.layers.first()?.name.clone()))
+        self.document
+            .path
+            .as_deref()
+            .map(file_name)
+            .or_else(|| Some(self.scene.layers.first()?.name.clone()))
     }
 
     /// Makes the recovery scene that has just opened into unsaved work on `scene_file`.
     pub(super) fn mark_restored(&mut self, scene_file: Option<PathBuf>) {
         let opened = std::mem::replace(&mut self.document.path, scene_file);
         let opened = opened.and_then(|path| std::path::absolute(path).ok());
-        self.files.recent.retain(|path| Some(path) != opened.as_ref());
+        self.files
+            .recent
+            .retain(|path| Some(path) != opened.as_ref());
         self.document.saved = None;
         self.history.count_as_work();
     }
@@ -124,16 +130,24 @@ impl Workspace {
     /// A job that leaving now would cut short.
     pub fn awaited(&self) -> Option<Activity<'_>> {
         let is_quitting = *self.document.leaving.as_ref()? == Leaving::Quit;
-        let writes = |task: &Task| *task == Task::Save || is_quitting && matches!(task, Task::Export(_));
-        self.activities().find(|activity| writes(activity.task) || activity.task.makes_work())
+        let writes =
+            |task: &Task| *task == Task::Save || is_quitting && matches!(task, Task::Export(_));
+        self.activities()
+            .find(|activity| writes(activity.task) || activity.task.makes_work())
     }
 
     pub(in crate::scene) fn leave_if_free(&mut self) -> Result {
-        if self.has_unsaved_work() || self.awaited().is_some() { Ok(()) } else { self.leave() }
+        if self.has_unsaved_work() || self.awaited().is_some() {
+            Ok(())
+        } else {
+            self.leave()
+        }
     }
 
     fn leave(&mut self) -> Result {
-        let Some(leaving) = self.document.leaving.take() else { return Ok(()) };
+        let Some(leaving) = self.document.leaving.take() else {
+            return Ok(());
+        };
         match (leaving, self.document.opening.take()) {
             (Leaving::Quit, _) => self.document.is_closed = true,
             (Leaving::New, _) => self.replace_scene(Snapshot::default(), None)?,
@@ -142,7 +156,8 @@ impl Workspace {
             }
             (Leaving::Open(path), _) => {
                 self.document.given_up = self.history.revision();
-                self.jobs.cancel(|task| matches!(task, Task::OpenScene | Task::OpenSample));
+                self.jobs
+                    .cancel(|task| matches!(task, Task::OpenScene | Task::OpenSample));
                 let title = format!("Opening {}", file_name(&path));
                 let start = move |progress: &Progress| Opening::start(path, progress);
                 self.request(Task::OpenScene, title, start, Self::go_on_opening);
@@ -152,13 +167,21 @@ impl Workspace {
     }
 
     fn locate(&mut self, path: PathBuf) {
-        let Some(opening) = self.document.opening.clone() else { return };
+        let Some(opening) = self.document.opening.clone() else {
+            return;
+        };
         let title = format!("Opening {}", file_name(&path));
-        self.request(Task::OpenScene, title, move |progress| opening.locate(&path, progress), Self::go_on_opening);
+        self.request(
+            Task::OpenScene,
+            title,
+            move |progress| opening.locate(&path, progress),
+            Self::go_on_opening,
+        );
     }
 
     fn go_on_opening(&mut self, opening: Opening) -> Result {
-        let has_new_work = self.has_unsaved_work() && self.history.revision() != self.document.given_up;
+        let has_new_work =
+            self.has_unsaved_work() && self.history.revision() != self.document.given_up;
         if opening.missing.is_empty() {
             if !has_new_work {
                 return self.finish_opening(opening);
@@ -172,17 +195,38 @@ impl Workspace {
 
     fn finish_opening(&mut self, mut opening: Opening) -> Result {
         let (snapshot, state) = opening.finish();
-        let files = snapshot.layers.iter().filter_map(|kept| kept.layer.source.file());
-        self.files.inputs.extend(files.map(|reading| reading.path.clone()));
+        let files = snapshot
+            .layers
+            .iter()
+            .filter_map(|kept| kept.layer.source.file());
+        self.files
+            .inputs
+            .extend(files.map(|reading| reading.path.clone()));
         self.files.remember(&opening.path);
-        self.settings = Settings { devices: self.settings.devices, read: self.settings.read.clone(), ..state.settings };
+        self.settings = Settings {
+            devices: self.settings.devices,
+            read: self.settings.read.clone(),
+            ..state.settings
+        };
         // Part of a scene must never take the place of the whole.
-        self.replace_scene(snapshot, opening.skipped.is_empty().then(|| opening.path.clone()))?;
-        self.controllers.tools.setups = state.tools.iter().map(|(&id, setup)| (id, setup.into())).collect();
+        self.replace_scene(
+            snapshot,
+            opening.skipped.is_empty().then(|| opening.path.clone()),
+        )?;
+        self.controllers.tools.setups = state
+            .tools
+            .iter()
+            .map(|(&id, setup)| (id, setup.into()))
+            .collect();
         if !opening.skipped.is_empty() {
             let name = file_name(&opening.path);
-            let text = format!("{name} still holds that work and stays as it is, so Save will ask for a new name.");
-            self.notices.post(Notice::note(format!("Opened without {}", opening.skipped.join(", ")), text));
+            let text = format!(
+                "{name} still holds that work and stays as it is, so Save will ask for a new name."
+            );
+            self.notices.post(Notice::note(
+                format!("Opened without {}", opening.skipped.join(", ")),
+                text,
+            ));
             self.files.inputs.push(opening.path);
         }
         if opening.has_new_places {
@@ -192,10 +236,14 @@ impl Workspace {
             self.open(path)?;
         }
         self.view.jump_to(&mut self.scene, state.camera);
-        let Some(selected) = state.selection else { return Ok(()) };
+        let Some(selected) = state.selection else {
+            return Ok(());
+        };
         let cx = &mut self.split().1;
         actions::select(cx, selected.layer, selected.row)?;
-        selected.second.map_or(Ok(()), |row| actions::select_second(cx, selected.layer, row))
+        selected.second.map_or(Ok(()), |row| {
+            actions::select_second(cx, selected.layer, row)
+        })
     }
 
     fn replace_scene(&mut self, snapshot: Snapshot, path: Option<PathBuf>) -> Result {
@@ -211,13 +259,23 @@ impl Workspace {
 
     fn save(&mut self, mut path: PathBuf) {
         let is_renamed = !is_scene(&path) && path.add_extension(SCENE_EXTENSION);
-        let (name, revision, sources) = (file_name(&path), self.history.revision(), self.files.inputs.clone());
-        let saving = Saving { snapshot: Snapshot::of(self), state: self.state() };
+        let (name, revision, sources) = (
+            file_name(&path),
+            self.history.revision(),
+            self.files.inputs.clone(),
+        );
+        let saving = Saving {
+            snapshot: Snapshot::of(self),
+            state: self.state(),
+        };
         let title = format!("Saving {name}");
         let write = move |progress: &Progress| {
             // The dialog asked before replacing the name that was typed, and not this one.
             if is_renamed && path.exists() {
-                return Err(format!("{name} exists already. To replace it, choose it by its full name.").into());
+                return Err(format!(
+                    "{name} exists already. To replace it, choose it by its full name."
+                )
+                .into());
             }
             Output::check_place(&path, sources.iter().map(PathBuf::as_path))?;
             super::write(&path, &saving, progress)?;
@@ -233,5 +291,6 @@ impl Workspace {
 }
 
 pub fn is_scene(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(SCENE_EXTENSION))
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case(SCENE_EXTENSION))
 }

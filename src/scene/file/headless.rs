@@ -22,24 +22,38 @@ pub struct FromScene<T> {
 }
 
 /// The active layer's name, and its dataset as the window would export it. Other layers' sources may be missing.
-pub fn read_active_layer(path: &Path, progress: &Progress) -> Result<FromScene<(String, Dataset)>, JobError> {
+pub fn read_active_layer(
+    path: &Path,
+    progress: &Progress,
+) -> Result<FromScene<(String, Dataset)>, JobError> {
     let mut opening = Opening::start(path.to_owned(), progress)?;
     if let Some(missing) = opening.missing_active() {
         return Err(missing.to_error());
     }
     let (snapshot, _) = opening.finish();
-    let active = snapshot.active.and_then(|id| snapshot.layer(id)).ok_or("The scene has no layers.")?;
+    let active = snapshot
+        .active
+        .and_then(|id| snapshot.layer(id))
+        .ok_or("The scene has no layers.")?;
     let dataset = active.layer.exported();
-    let files = snapshot.layers.iter().filter_map(|kept| kept.layer.source.file());
+    let files = snapshot
+        .layers
+        .iter()
+        .filter_map(|kept| kept.layer.source.file());
     let sources = files.map(|reading| reading.path.clone()).collect();
-    Ok(FromScene { content: (active.layer.name.clone(), dataset), sources })
+    Ok(FromScene {
+        content: (active.layer.name.clone(), dataset),
+        sources,
+    })
 }
 
 /// All that the window would draw, once the selection's neighbours and any unfinished layout have been computed,
 /// and the active layer.
 pub fn read_scene(path: &Path, run: &Run) -> Result<FromScene<(Scene, LayerId)>, JobError> {
     let (wake, woken) = channel();
-    let mut workspace = Workspace::new(ReadOptions::default(), run.device, move || _ = wake.send(()));
+    let mut workspace = Workspace::new(ReadOptions::default(), run.device, move || {
+        _ = wake.send(())
+    });
     workspace.apply(Action::Open(path.to_owned()));
     while workspace.activities().next().is_some() {
         run.progress.check()?;
@@ -54,16 +68,28 @@ pub fn read_scene(path: &Path, run: &Run) -> Result<FromScene<(Scene, LayerId)>,
         if notice.is_error && active.is_none() {
             return Err(notice.text.as_str().into());
         }
-        run.progress.note(format!("{}: {}", notice.title, notice.text));
+        run.progress
+            .note(format!("{}: {}", notice.title, notice.text));
     }
     let active = active.ok_or("The scene has no layers.")?;
-    Ok(FromScene { content: (workspace.scene.clone(), active), sources: workspace.files.inputs.clone() })
+    Ok(FromScene {
+        content: (workspace.scene.clone(), active),
+        sources: workspace.files.inputs.clone(),
+    })
 }
 
 impl Missing {
     fn to_error(&self) -> JobError {
-        let cause = self.cause.clone().unwrap_or_else(|| format!("{} is not there.", self.path));
-        let remedy = "Put the file beside the scene, or open the scene in the window to say where it is.";
-        format!("The layer {} needs its source. {cause} {remedy}", self.layer).into()
+        let cause = self
+            .cause
+            .clone()
+            .unwrap_or_else(|| format!("{} is not there.", self.path));
+        let remedy =
+            "Put the file beside the scene, or open the scene in the window to say where it is.";
+        format!(
+            "The layer {} needs its source. {cause} {remedy}",
+            self.layer
+        )
+        .into()
     }
 }

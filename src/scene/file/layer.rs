@@ -19,8 +19,8 @@ use crate::scene::actions::read_sample;
 use crate::scene::error::JobError;
 use crate::scene::history::LayerSnapshot;
 use crate::scene::model::{
-    Appearance, BuiltGraph, GraphKind, GraphStats, Layer, LayerId, Origin, Positions, Projection, SavedLayout, Source,
-    Space,
+    Appearance, BuiltGraph, GraphKind, GraphStats, Layer, LayerId, Origin, Positions, Projection,
+    SavedLayout, Source, Space,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,7 +58,11 @@ struct Place {
 }
 
 impl LayerRecord {
-    pub fn write(snapshot: &LayerSnapshot, scene_folder: &Path, out: &mut Writer) -> Result<Self, JobError> {
+    pub fn write(
+        snapshot: &LayerSnapshot,
+        scene_folder: &Path,
+        out: &mut Writer,
+    ) -> Result<Self, JobError> {
         let layer = &snapshot.layer;
         let placement = &layer.placement;
         let origin = layer.source.origin.as_deref();
@@ -68,8 +72,11 @@ impl LayerRecord {
             && layer.graphs.built.is_none()
             && placement.layout_dim.is_none()
             && origin.is_some_and(|origin| origin.has_all_of(&layer.dataset));
-        let dataset =
-            DatasetRecord::write(&layer.dataset, origin.filter(|_| source.is_some() || is_plain_sample), out)?;
+        let dataset = DatasetRecord::write(
+            &layer.dataset,
+            origin.filter(|_| source.is_some() || is_plain_sample),
+            out,
+        )?;
         let built = layer.graphs.built.as_ref().zip(layer.graph.as_ref());
         let present = SavedLayout {
             positions: placement.positions.clone(),
@@ -83,17 +90,30 @@ impl LayerRecord {
             overlay: layer.is_overlay,
             frame: placement.frame,
             source: source.filter(|_| dataset.uses_source()),
-            sample: layer.source.sample.map(|sample| sample_name(sample).to_owned()),
+            sample: layer
+                .source
+                .sample
+                .map(|sample| sample_name(sample).to_owned()),
             dataset,
             roles: layer.roles.clone(),
             appearance: layer.appearance.clone(),
-            parked: placement.saved.as_ref().map(|saved| Place::write(saved, &layer.dataset, out)).transpose()?,
+            parked: placement
+                .saved
+                .as_ref()
+                .map(|saved| Place::write(saved, &layer.dataset, out))
+                .transpose()?,
             place: Place::write(&present, &layer.dataset, out)?,
             projection: placement.projection,
-            built: built.map(|(built, graph)| GraphRecord::write(graph, out).map(|it| (built.kind, it))).transpose()?,
+            built: built
+                .map(|(built, graph)| GraphRecord::write(graph, out).map(|it| (built.kind, it)))
+                .transpose()?,
             space: layer.spaces.chosen,
             batch: layer.spaces.batch().map(str::to_owned),
-            radii: layer.spaces.iter().map(|searcher| [searcher.radius, searcher.graph_radius]).collect(),
+            radii: layer
+                .spaces
+                .iter()
+                .map(|searcher| [searcher.radius, searcher.graph_radius])
+                .collect(),
             results: tools::write_results(&layer.results),
         })
     }
@@ -104,11 +124,19 @@ impl LayerRecord {
         source: Option<(Dataset, Arc<Origin>)>,
         archive: &mut Reader,
     ) -> Result<LayerSnapshot, JobError> {
-        let sample = Sample::ALL.into_iter().find(|&sample| self.sample.as_deref() == Some(sample_name(sample)));
-        let (source, origin) =
-            source.or_else(|| sample.filter(|_| self.dataset.uses_source()).map(read_sample)).unzip();
+        let sample = Sample::ALL
+            .into_iter()
+            .find(|&sample| self.sample.as_deref() == Some(sample_name(sample)));
+        let (source, origin) = source
+            .or_else(|| {
+                sample
+                    .filter(|_| self.dataset.uses_source())
+                    .map(read_sample)
+            })
+            .unzip();
         let dataset = self.dataset.read(&source.unwrap_or_default(), archive)?;
-        let mut layer = Layer::prepare(self.name.clone(), dataset, &archive.progress)?.with_id(self.id);
+        let mut layer =
+            Layer::prepare(self.name.clone(), dataset, &archive.progress)?.with_id(self.id);
         layer.visible = self.visible;
         layer.is_overlay = self.overlay;
         layer.appearance = self.appearance.clone();
@@ -118,7 +146,10 @@ impl LayerRecord {
         self.read_placement(&mut layer, archive)?;
         if let Some((kind, graph)) = &self.built {
             let graph = Arc::new(graph.read(archive)?);
-            check(graph.node_count() == layer.dataset.len(), "a graph belongs to another layer")?;
+            check(
+                graph.node_count() == layer.dataset.len(),
+                "a graph belongs to another layer",
+            )?;
             let stats = GraphStats::of(&graph, &compute::components(&graph));
             layer.graphs.built = Some(BuiltGraph { kind: *kind, stats });
             layer.graph = Some(graph);
@@ -129,7 +160,11 @@ impl LayerRecord {
             searcher.radius = radius;
             searcher.graph_radius = graph_radius;
         }
-        Ok(LayerSnapshot { layer, is_moving: !self.place.settled, graph_settings: None })
+        Ok(LayerSnapshot {
+            layer,
+            is_moving: !self.place.settled,
+            graph_settings: None,
+        })
     }
 
     fn read_placement(&self, layer: &mut Layer, archive: &mut Reader) -> Result<(), JobError> {
@@ -139,8 +174,11 @@ impl LayerRecord {
         if let Some(place) = &self.parked {
             let stored = place.read(&layer.dataset, archive)?.map(Positions::new);
             let positions = stored.or_else(|| layer.placement.positions.clone());
-            layer.placement.saved =
-                Some(SavedLayout { positions, layout_dim: place.layout_dim, is_at_rest: place.settled });
+            layer.placement.saved = Some(SavedLayout {
+                positions,
+                layout_dim: place.layout_dim,
+                is_at_rest: place.settled,
+            });
         }
         if let Some(positions) = self.place.read(&layer.dataset, archive)? {
             layer.set_searchable_positions(positions);
@@ -151,18 +189,45 @@ impl LayerRecord {
 
 impl Place {
     fn write(layout: &SavedLayout, dataset: &Dataset, out: &mut Writer) -> Result<Self, JobError> {
-        let is_own = |shown: &Arc<Matrix>| dataset.positions.as_ref().is_some_and(|own| Arc::ptr_eq(own, shown));
-        let placed = layout.positions.as_ref().map(Positions::matrix).filter(|shown| !is_own(shown));
-        let positions = placed.map(|shown| MatrixRecord::write(shown, out)).transpose()?;
-        Ok(Self { positions, layout_dim: layout.layout_dim, settled: layout.is_at_rest })
+        let is_own = |shown: &Arc<Matrix>| {
+            dataset
+                .positions
+                .as_ref()
+                .is_some_and(|own| Arc::ptr_eq(own, shown))
+        };
+        let placed = layout
+            .positions
+            .as_ref()
+            .map(Positions::matrix)
+            .filter(|shown| !is_own(shown));
+        let positions = placed
+            .map(|shown| MatrixRecord::write(shown, out))
+            .transpose()?;
+        Ok(Self {
+            positions,
+            layout_dim: layout.layout_dim,
+            settled: layout.is_at_rest,
+        })
     }
 
     /// The positions, unless they are the dataset's own.
-    fn read(&self, dataset: &Dataset, archive: &mut Reader) -> Result<Option<Arc<Matrix>>, JobError> {
-        check(matches!(self.layout_dim, None | Some(2 | 3)), "a layout is not 2-D or 3-D")?;
-        let Some(positions) = &self.positions else { return Ok(None) };
+    fn read(
+        &self,
+        dataset: &Dataset,
+        archive: &mut Reader,
+    ) -> Result<Option<Arc<Matrix>>, JobError> {
+        check(
+            matches!(self.layout_dim, None | Some(2 | 3)),
+            "a layout is not 2-D or 3-D",
+        )?;
+        let Some(positions) = &self.positions else {
+            return Ok(None);
+        };
         let positions = positions.read(archive)?;
-        check(positions.len() == dataset.len(), "a layout belongs to another layer")?;
+        check(
+            positions.len() == dataset.len(),
+            "a layout belongs to another layer",
+        )?;
         Ok(Some(positions.into()))
     }
 }

@@ -6,19 +6,31 @@ use serde_json::{Map, Value, json};
 pub fn from_version_1(manifest: &mut Value) -> Option<()> {
     let manifest = manifest.as_object_mut()?;
     let findings = manifest.remove("findings").unwrap_or_default();
-    let dials = manifest.get("state").map_or(Value::Null, |state| state["tools"]["dials"].clone());
+    let dials = manifest
+        .get("state")
+        .map_or(Value::Null, |state| state["tools"]["dials"].clone());
     for layer in manifest.get_mut("layers")?.as_array_mut()? {
         let id = layer["id"].to_string();
         let layer = layer.as_object_mut()?;
-        layer.insert("results".to_owned(), results(&findings["layers"][&id], &dials));
+        layer.insert(
+            "results".to_owned(),
+            results(&findings["layers"][&id], &dials),
+        );
         if let Some(roles) = layer.get_mut("roles").and_then(Value::as_object_mut)
             && let Some(name) = roles.remove("faults")
         {
             roles.insert("mismatches".to_owned(), name);
         }
     }
-    let setups = dials.as_object().into_iter().flatten().map(|(id, own)| (id.clone(), setup(own, &dials)));
-    manifest.get_mut("state")?.as_object_mut()?.insert("tools".to_owned(), setups.collect());
+    let setups = dials
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(id, own)| (id.clone(), setup(own, &dials)));
+    manifest
+        .get_mut("state")?
+        .as_object_mut()?
+        .insert("tools".to_owned(), setups.collect());
     if let Some(region) = manifest.get_mut("region").and_then(Value::as_object_mut)
         && let Some(selection) = region.remove("choice")
     {
@@ -49,27 +61,48 @@ fn results(findings: &Value, all_dials: &Value) -> Value {
     let present = |key: &str| Some(&findings[key]).filter(|found| !found.is_null());
     if let Some(found) = present("outliers") {
         let spread = &found["result"]["spread"];
-        let threshold = number(&spread["mean"]) + number(&found["dials"]["sigma"]) * number(&spread["deviation"]);
+        let threshold = number(&spread["mean"])
+            + number(&found["dials"]["sigma"]) * number(&spread["deviation"]);
         let statistics = json!({
             "outliers": found["result"]["count"],
             "threshold": threshold,
             "mean": spread["mean"],
             "deviation": spread["deviation"],
         });
-        results.insert("outliers".to_owned(), result(found, found["dials"].clone(), statistics));
+        results.insert(
+            "outliers".to_owned(),
+            result(found, found["dials"].clone(), statistics),
+        );
     }
     if let Some(found) = present("normals") {
         let params = json!({ "k": found["dials"] });
-        results.insert("normals".to_owned(), result(found, params, json!({ "normals": found["result"] })));
+        results.insert(
+            "normals".to_owned(),
+            result(found, params, json!({ "normals": found["result"] })),
+        );
     }
     if let Some(found) = present("clusters") {
-        results.insert("cluster".to_owned(), result(found, cluster_params(&found["dials"]), found["result"].clone()));
+        results.insert(
+            "cluster".to_owned(),
+            result(
+                found,
+                cluster_params(&found["dials"]),
+                found["result"].clone(),
+            ),
+        );
     }
     if let Some(found) = present("compared") {
         let reference = &found["result"]["reference"];
-        let mut statistics = found["result"]["gaps"].as_object().cloned().unwrap_or_default();
+        let mut statistics = found["result"]["gaps"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default();
         statistics.insert("within".to_owned(), found["result"]["within"].clone());
-        let mut record = result(found, compare_params(&found["dials"], reference, all_dials), statistics.into());
+        let mut record = result(
+            found,
+            compare_params(&found["dials"], reference, all_dials),
+            statistics.into(),
+        );
         record["reference"] = reference.clone();
         results.insert("compare".to_owned(), record);
     }
@@ -77,7 +110,11 @@ fn results(findings: &Value, all_dials: &Value) -> Value {
         results.insert("align".to_owned(), alignment(found));
     }
     if let Some(found) = present("audit") {
-        let mut record = result(found, audit_params(&found["dials"]), json!({ "faults": found["result"] }));
+        let mut record = result(
+            found,
+            audit_params(&found["dials"]),
+            json!({ "faults": found["result"] }),
+        );
         record["edges"] = found["dials"]["edges"].clone();
         record["by_features"] = json!(found["dials"]["by_features"] == true);
         results.insert("audit".to_owned(), record);

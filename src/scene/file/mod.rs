@@ -102,26 +102,50 @@ impl Workspace {
         let second = self.scene.pair.as_ref().map(|pair| pair.row);
         State {
             camera: self.scene.camera,
-            selection: self.scene.selection.as_ref().map(|it| Selected { layer: it.layer, row: it.row, second }),
+            selection: self.scene.selection.as_ref().map(|it| Selected {
+                layer: it.layer,
+                row: it.row,
+                second,
+            }),
             settings: self.settings.clone(),
-            tools: self.controllers.tools.setups.iter().map(|(&id, setup)| (id, setup.into())).collect(),
+            tools: self
+                .controllers
+                .tools
+                .setups
+                .iter()
+                .map(|(&id, setup)| (id, setup.into()))
+                .collect(),
         }
     }
 }
 
 fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result<(), JobError> {
     progress.begin("Writing", 0);
-    let folder = source::real_place(path)?.parent().unwrap_or(path).to_owned();
+    let folder = source::real_place(path)?
+        .parent()
+        .unwrap_or(path)
+        .to_owned();
     let Saving { snapshot, state } = saving;
     let write = |mut out: Writer| -> Result<(), JobError> {
-        let layers = snapshot.layers.iter().map(|kept| LayerRecord::write(kept, &folder, &mut out));
+        let layers = snapshot
+            .layers
+            .iter()
+            .map(|kept| LayerRecord::write(kept, &folder, &mut out));
         let manifest = Manifest {
-            header: Header { format: FORMAT.into(), version: VERSION, writer: env!("CARGO_PKG_VERSION").into() },
+            header: Header {
+                format: FORMAT.into(),
+                version: VERSION,
+                writer: env!("CARGO_PKG_VERSION").into(),
+            },
             layers: layers.collect::<Result<_, _>>()?,
             active: snapshot.active,
             unused_id: LayerId::fresh(),
             state: state.clone(),
-            links: snapshot.assignment.as_ref().map(|links| Links::write(links, &mut out)).transpose()?,
+            links: snapshot
+                .assignment
+                .as_ref()
+                .map(|links| Links::write(links, &mut out))
+                .transpose()?,
             region: snapshot.region.clone(),
         };
         let text = serde_json::to_vec_pretty(&manifest)?;
@@ -129,22 +153,32 @@ fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result<(), JobErr
         Manifest::parse(&text).map_err(|cause| format!("It could not be opened again. {cause}"))?;
         out.finish(&text)
     };
-    Ok(io::write_atomically(path, |file| write(Writer::new(file, progress)).map_err(std::io::Error::other))?)
+    Ok(io::write_atomically(path, |file| {
+        write(Writer::new(file, progress)).map_err(std::io::Error::other)
+    })?)
 }
 
 impl Manifest {
     fn parse(text: &[u8]) -> Result<Self, JobError> {
-        let Header { format, version, writer } = serde_json::from_slice(text).map_err(damaged)?;
+        let Header {
+            format,
+            version,
+            writer,
+        } = serde_json::from_slice(text).map_err(damaged)?;
         if format != FORMAT {
             return Err("This is not a Nearwalk scene.".into());
         }
         if version > VERSION {
             let cause = format!("Nearwalk {writer} saved it in version {version} of the format");
-            return Err(format!("{cause}, and this release reads up to version {VERSION}. Update Nearwalk.").into());
+            return Err(format!(
+                "{cause}, and this release reads up to version {VERSION}. Update Nearwalk."
+            )
+            .into());
         }
         let mut manifest: Value = serde_json::from_slice(text).map_err(damaged)?;
         if version == 1 {
-            migrate::from_version_1(&mut manifest).ok_or_else(|| damaged("its manifest lacks a part"))?;
+            migrate::from_version_1(&mut manifest)
+                .ok_or_else(|| damaged("its manifest lacks a part"))?;
         }
         serde_json::from_value(manifest).map_err(damaged)
     }
@@ -152,18 +186,49 @@ impl Manifest {
 
 impl Links {
     fn write(links: &Assignment, out: &mut Writer) -> Result<Self, JobError> {
-        let &Assignment { from, to, mean, furthest, show_links: shown, .. } = links;
-        Ok(Self { from, to, nearest: out.array(&links.nearest)?, mean: Some(mean), furthest: Some(furthest), shown })
+        let &Assignment {
+            from,
+            to,
+            mean,
+            furthest,
+            show_links: shown,
+            ..
+        } = links;
+        Ok(Self {
+            from,
+            to,
+            nearest: out.array(&links.nearest)?,
+            mean: Some(mean),
+            furthest: Some(furthest),
+            shown,
+        })
     }
 
     /// `rows` are those of the two layers.
     fn read(&self, archive: &mut Reader, rows: [usize; 2]) -> Result<Assignment, JobError> {
-        let &Self { from, to, shown: show_links, .. } = self;
+        let &Self {
+            from,
+            to,
+            shown: show_links,
+            ..
+        } = self;
         let nearest: Vec<u32> = archive.array(&self.nearest)?;
         let known = || nearest.iter().filter(|&&row| row != NONE);
-        check(nearest.len() == rows[0] && known().all(|&row| (row as usize) < rows[1]), "the links suit other layers")?;
-        let [mean, furthest] = [self.mean, self.furthest].map(|distance| distance.unwrap_or(f64::NAN));
-        Ok(Assignment { from, to, assigned: known().count(), nearest: Arc::new(nearest), mean, furthest, show_links })
+        check(
+            nearest.len() == rows[0] && known().all(|&row| (row as usize) < rows[1]),
+            "the links suit other layers",
+        )?;
+        let [mean, furthest] =
+            [self.mean, self.furthest].map(|distance| distance.unwrap_or(f64::NAN));
+        Ok(Assignment {
+            from,
+            to,
+            assigned: known().count(),
+            nearest: Arc::new(nearest),
+            mean,
+            furthest,
+            show_links,
+        })
     }
 }
 
@@ -172,5 +237,9 @@ fn damaged(cause: impl std::fmt::Display) -> JobError {
 }
 
 fn check(holds: bool, otherwise: &str) -> Result<(), JobError> {
-    if holds { Ok(()) } else { Err(damaged(otherwise)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(damaged(otherwise))
+    }
 }

@@ -43,18 +43,43 @@ impl Opening {
         let mut archive = Reader::new(&path, progress)?;
         let manifest = Manifest::parse(&archive.manifest()?)?;
         let ids: HashSet<_> = manifest.layers.iter().map(|layer| layer.id).collect();
-        let are_distinct = ids.len() == manifest.layers.len() && ids.iter().all(|&id| id < manifest.unused_id);
-        check(are_distinct && manifest.unused_id.reserve(), "the layers' numbers are wrong")?;
-        let folder = super::source::real_place(&path)?.parent().unwrap_or(&path).to_owned();
-        let (layers, missing, skipped, notes) = (vec![None; ids.len()], Vec::new(), Vec::new(), Vec::new());
-        let mut opening =
-            Self { path, missing, skipped, has_new_places: false, archive, manifest, layers, assignment: None, notes };
+        let are_distinct =
+            ids.len() == manifest.layers.len() && ids.iter().all(|&id| id < manifest.unused_id);
+        check(
+            are_distinct && manifest.unused_id.reserve(),
+            "the layers' numbers are wrong",
+        )?;
+        let folder = super::source::real_place(&path)?
+            .parent()
+            .unwrap_or(&path)
+            .to_owned();
+        let (layers, missing, skipped, notes) =
+            (vec![None; ids.len()], Vec::new(), Vec::new(), Vec::new());
+        let mut opening = Self {
+            path,
+            missing,
+            skipped,
+            has_new_places: false,
+            archive,
+            manifest,
+            layers,
+            assignment: None,
+            notes,
+        };
         for (index, record) in opening.manifest.layers.clone().into_iter().enumerate() {
             match record.source {
                 None => opening.layers[index] = Some(record.read(None, &mut opening.archive)?),
                 Some(source) => {
                     let (places, path) = (source.places(&folder), source.absolute);
-                    opening.look_for(Missing { layer: record.name, path, cause: None, index }, &places)?;
+                    opening.look_for(
+                        Missing {
+                            layer: record.name,
+                            path,
+                            cause: None,
+                            index,
+                        },
+                        &places,
+                    )?;
                 }
             }
         }
@@ -65,34 +90,64 @@ impl Opening {
     pub fn locate(mut self, path: &Path, progress: &Progress) -> Result<Self, JobError> {
         (self.archive.progress, self.has_new_places) = (progress.clone(), true);
         for (turn, missing) in std::mem::take(&mut self.missing).into_iter().enumerate() {
-            let source = self.manifest.layers[missing.index].source.as_ref().filter(|_| turn > 0);
-            let place = source.map_or(path.to_owned(), |source| path.with_file_name(source.file_name()));
+            let source = self.manifest.layers[missing.index]
+                .source
+                .as_ref()
+                .filter(|_| turn > 0);
+            let place = source.map_or(path.to_owned(), |source| {
+                path.with_file_name(source.file_name())
+            });
             self.look_for(missing, &[place])?;
         }
         self.end_turn()
     }
 
     pub(super) fn missing_active(&self) -> Option<&Missing> {
-        self.missing.iter().find(|missing| Some(self.manifest.layers[missing.index].id) == self.manifest.active)
+        self.missing
+            .iter()
+            .find(|missing| Some(self.manifest.layers[missing.index].id) == self.manifest.active)
     }
 
     pub fn skip(&mut self) {
-        self.skipped.extend(self.missing.drain(..self.missing.len().min(1)).map(|missing| missing.layer));
+        self.skipped.extend(
+            self.missing
+                .drain(..self.missing.len().min(1))
+                .map(|missing| missing.layer),
+        );
     }
 
     pub fn finish(&mut self) -> (Snapshot, State) {
-        let Manifest { active, state, region, .. } = self.manifest.clone();
+        let Manifest {
+            active,
+            state,
+            region,
+            ..
+        } = self.manifest.clone();
         let layers: Vec<_> = self.layers.drain(..).flatten().collect();
         let ids = || layers.iter().map(|kept| kept.layer.id());
         let active = ids().find(|&id| Some(id) == active).or(ids().next_back());
-        (Snapshot { layers, assignment: self.assignment.take(), region, active, camera: state.camera }, state)
+        (
+            Snapshot {
+                layers,
+                assignment: self.assignment.take(),
+                region,
+                active,
+                camera: state.camera,
+            },
+            state,
+        )
     }
 
     /// Reads the layer from the first place that has its source, or else lists it as missing.
     fn look_for(&mut self, mut missing: Missing, places: &[PathBuf]) -> Result<(), JobError> {
         let (record, mut tried) = (&self.manifest.layers[missing.index], HashSet::new());
-        let Some(source) = &record.source else { return Ok(()) };
-        for path in places.iter().filter(|path| path.is_file() && tried.insert(path.canonicalize().ok())) {
+        let Some(source) = &record.source else {
+            return Ok(());
+        };
+        for path in places
+            .iter()
+            .filter(|path| path.is_file() && tried.insert(path.canonicalize().ok()))
+        {
             let (read, name) = (source.read(path, &self.archive.progress), file_name(path));
             self.archive.progress.check()?;
             let read = read.and_then(|read| match record.dataset.lacking_in(&read.0) {
@@ -103,7 +158,8 @@ impl Opening {
                 Ok(read) => {
                     if !source.has_attributes_of(&read.1) {
                         let change = "its attributes have changed since the scene was saved";
-                        self.notes.push(format!("{name} has the same points, but {change}."));
+                        self.notes
+                            .push(format!("{name} has the same points, but {change}."));
                     }
                     self.layers[missing.index] = Some(record.read(Some(read), &mut self.archive)?);
                     return Ok(());
@@ -117,14 +173,29 @@ impl Opening {
 
     /// Reads the links as soon as both their layers are there.
     fn end_turn(mut self) -> Result<Self, JobError> {
-        let rows =
-            |id: LayerId| Some(self.layers.iter().flatten().find(|kept| kept.layer.id() == id)?.layer.dataset.len());
-        if let Some(links) = self.manifest.links.as_ref().filter(|_| self.assignment.is_none())
+        let rows = |id: LayerId| {
+            Some(
+                self.layers
+                    .iter()
+                    .flatten()
+                    .find(|kept| kept.layer.id() == id)?
+                    .layer
+                    .dataset
+                    .len(),
+            )
+        };
+        if let Some(links) = self
+            .manifest
+            .links
+            .as_ref()
+            .filter(|_| self.assignment.is_none())
             && let (Some(from), Some(to)) = (rows(links.from), rows(links.to))
         {
             self.assignment = Some(links.read(&mut self.archive, [from, to])?);
         }
-        self.notes.drain(..).for_each(|note| self.archive.progress.note(note));
+        self.notes
+            .drain(..)
+            .for_each(|note| self.archive.progress.note(note));
         Ok(self)
     }
 }

@@ -27,11 +27,30 @@ pub enum Scope {
 impl Edit {
     /// Of several differences, the one that the others most likely follow from.
     pub fn between(before: &Snapshot, after: &Snapshot) -> Option<Self> {
-        let pairs = || after.layers.iter().filter_map(|new| Some((before.layer(new.layer.id())?, new)));
-        let added = after.layers.iter().find(|new| before.layer(new.layer.id()).is_none());
-        let removed = before.layers.iter().find(|old| after.layer(old.layer.id()).is_none());
-        let data = |name: String, is_work| Self { name, scope: Scope::Data, is_work };
-        let look = |name: String, is_work| Self { name, scope: Scope::Look, is_work };
+        let pairs = || {
+            after
+                .layers
+                .iter()
+                .filter_map(|new| Some((before.layer(new.layer.id())?, new)))
+        };
+        let added = after
+            .layers
+            .iter()
+            .find(|new| before.layer(new.layer.id()).is_none());
+        let removed = before
+            .layers
+            .iter()
+            .find(|old| after.layer(old.layer.id()).is_none());
+        let data = |name: String, is_work| Self {
+            name,
+            scope: Scope::Data,
+            is_work,
+        };
+        let look = |name: String, is_work| Self {
+            name,
+            scope: Scope::Look,
+            is_work,
+        };
         let links = |snapshot: &Snapshot| {
             let parts = |links: &Assignment| (Arc::as_ptr(&links.nearest), links.show_links);
             snapshot.assignment.as_ref().map(parts)
@@ -40,7 +59,14 @@ impl Edit {
         let toggled = pairs().filter(|(old, new)| old.layer.visible != new.layer.visible);
         Some(if let Some(LayerSnapshot { layer, .. }) = added {
             let is_made = layer.source.origin.is_none();
-            data(format!("{} {}", if is_made { "making" } else { "opening" }, layer.name), is_made)
+            data(
+                format!(
+                    "{} {}",
+                    if is_made { "making" } else { "opening" },
+                    layer.name
+                ),
+                is_made,
+            )
         } else if let Some(old) = removed {
             data(format!("removing {}", old.layer.name), false)
         } else if let Some(name) = pairs().find_map(|(old, new)| change_of_data(old, new)) {
@@ -55,19 +81,36 @@ impl Edit {
         } else if let Some((_, new)) = restyled {
             look(format!("changing the look of {}", new.layer.name), true)
         } else {
-            let (_, LayerSnapshot { layer, .. }) = toggled.max_by_key(|(_, new)| new.layer.visible)?;
-            look(format!("{} {}", if layer.visible { "showing" } else { "hiding" }, layer.name), false)
+            let (_, LayerSnapshot { layer, .. }) =
+                toggled.max_by_key(|(_, new)| new.layer.visible)?;
+            look(
+                format!(
+                    "{} {}",
+                    if layer.visible { "showing" } else { "hiding" },
+                    layer.name
+                ),
+                false,
+            )
         })
     }
 }
 
 fn change_of_data(old: &LayerSnapshot, new: &LayerSnapshot) -> Option<String> {
     let (was, is, name) = (&old.layer.dataset, &new.layer.dataset, &new.layer.name);
-    let has_same_tables = table_columns(was).map(Arc::as_ptr).eq(table_columns(is).map(Arc::as_ptr));
+    let has_same_tables = table_columns(was)
+        .map(Arc::as_ptr)
+        .eq(table_columns(is).map(Arc::as_ptr));
     Some(if !same(&was.positions, &is.positions) {
         format!("changing the points of {name}")
     } else if !same(&old.layer.graph, &new.layer.graph) {
-        format!("{} the graph", if new.layer.graphs.built.is_some() { "building" } else { "removing" })
+        format!(
+            "{} the graph",
+            if new.layer.graphs.built.is_some() {
+                "building"
+            } else {
+                "removing"
+            }
+        )
     } else if !same(&was.features, &is.features) {
         format!("giving {name} features")
     } else if !old.layer.placement.has_epoch_of(&new.layer.placement) {
@@ -86,11 +129,32 @@ fn change_of_data(old: &LayerSnapshot, new: &LayerSnapshot) -> Option<String> {
 /// Clipping and slicing are only ways to look.
 fn change_of_region(old: &Region, new: &Region) -> (&'static str, bool) {
     if old.rulers != new.rulers {
-        (if old.rulers.len() < new.rulers.len() { "measuring" } else { "removing a measurement" }, true)
+        (
+            if old.rulers.len() < new.rulers.len() {
+                "measuring"
+            } else {
+                "removing a measurement"
+            },
+            true,
+        )
     } else if old.selection != new.selection {
-        (if new.selection.is_some() { "selecting points" } else { "deselecting points" }, true)
+        (
+            if new.selection.is_some() {
+                "selecting points"
+            } else {
+                "deselecting points"
+            },
+            true,
+        )
     } else {
-        (if old.slice != new.slice { "slicing" } else { "clipping" }, false)
+        (
+            if old.slice != new.slice {
+                "slicing"
+            } else {
+                "clipping"
+            },
+            false,
+        )
     }
 }
 
@@ -102,7 +166,10 @@ pub fn same<T>(one: &Option<Arc<T>>, other: &Option<Arc<T>>) -> bool {
 fn attributes_only_in(one: &Dataset, other: &Dataset) -> Option<String> {
     let address = |attribute: &Attribute| Arc::as_ptr(&attribute.values);
     let shared: HashSet<_> = other.attributes.iter().map(address).collect();
-    let mut own = one.attributes.iter().filter(|attribute| !shared.contains(&address(attribute)));
+    let mut own = one
+        .attributes
+        .iter()
+        .filter(|attribute| !shared.contains(&address(attribute)));
     let first = &own.next()?.name;
     Some(match own.count() {
         0 => first.clone(),

@@ -92,25 +92,44 @@ impl History {
 
     fn record(&mut self, snapshot: Snapshot) {
         let before = std::mem::replace(&mut self.present.snapshot, snapshot);
-        let (Some(cause), Some(_)) = (self.cause.clone(), Edit::between(&before, self.present())) else { return };
-        let State { revision, has_work, .. } = self.present;
-        let state = match self.done.pop_back_if(|last| Arc::ptr_eq(&last.cause, &cause)) {
+        let (Some(cause), Some(_)) = (self.cause.clone(), Edit::between(&before, self.present()))
+        else {
+            return;
+        };
+        let State {
+            revision, has_work, ..
+        } = self.present;
+        let state = match self
+            .done
+            .pop_back_if(|last| Arc::ptr_eq(&last.cause, &cause))
+        {
             Some(last) => last.state,
-            None => State { snapshot: before, revision, has_work },
+            None => State {
+                snapshot: before,
+                revision,
+                has_work,
+            },
         };
         self.undone.clear();
         let Some(edit) = Edit::between(&state.snapshot, self.present()) else {
             // A slider came back to where it started.
-            return (self.present.revision, self.present.has_work) = (state.revision, state.has_work);
+            return (self.present.revision, self.present.has_work) =
+                (state.revision, state.has_work);
         };
         self.revisions += 1;
-        (self.present.revision, self.present.has_work) = (self.revisions, state.has_work || edit.is_work);
+        (self.present.revision, self.present.has_work) =
+            (self.revisions, state.has_work || edit.is_work);
         self.done.push_back(Step { edit, cause, state });
         self.trim(MOST_BYTES);
     }
 
     fn trim(&mut self, most_bytes: usize) {
-        let states = self.done.iter().rev().take(MOST_STEPS).map(|step| &step.state.snapshot);
+        let states = self
+            .done
+            .iter()
+            .rev()
+            .take(MOST_STEPS)
+            .map(|step| &step.state.snapshot);
         let kept = weight::how_many_fit(self.present(), states, most_bytes).max(1);
         self.done.drain(..self.done.len().saturating_sub(kept));
     }
@@ -118,7 +137,11 @@ impl History {
 
 impl Workspace {
     /// Makes a change, and keeps a way back if it turns out to be an edit.
-    pub(super) fn edit(&mut self, cause: Option<Cause>, change: impl FnOnce(&mut Self) -> Result) -> Result {
+    pub(super) fn edit(
+        &mut self,
+        cause: Option<Cause>,
+        change: impl FnOnce(&mut Self) -> Result,
+    ) -> Result {
         self.history.cause = cause;
         self.history.present.snapshot.camera = self.scene.camera;
         let changed = change(self);
@@ -131,7 +154,11 @@ impl Workspace {
     /// While pairs are being picked, it takes those back, and no edit.
     pub(super) fn undo(&mut self) -> Result {
         if let Some(pairs) = self.controllers.tools.picking() {
-            let change = if pairs.rows.is_empty() { ToolChange::StopPicking } else { ToolChange::RemoveLastPair };
+            let change = if pairs.rows.is_empty() {
+                ToolChange::StopPicking
+            } else {
+                ToolChange::RemoveLastPair
+            };
             let (controllers, mut cx) = self.split();
             controllers.carry_out(&mut cx, Action::Tool(change))?;
         } else if let Some(step) = self.history.done.pop_back() {
@@ -143,7 +170,9 @@ impl Workspace {
     }
 
     pub(super) fn redo(&mut self) -> Result {
-        let Some(step) = self.history.undone.pop() else { return Ok(()) };
+        let Some(step) = self.history.undone.pop() else {
+            return Ok(());
+        };
         let (back, outcome) = self.take_step(step);
         self.history.done.push_back(back);
         outcome
@@ -156,11 +185,20 @@ impl Workspace {
         // Jobs work on copies of the scene, and would bring back part of what is going. Few can depend on a look.
         let has_jobs = Arc::strong_count(&cause) > 1;
         if edit.scope == Scope::Data || has_jobs {
-            self.jobs.cancel(|task| !task.outlasts_scene() && !matches!(task, Task::Open(_) | Task::Layout(_)));
+            self.jobs.cancel(|task| {
+                !task.outlasts_scene() && !matches!(task, Task::Open(_) | Task::Layout(_))
+            });
         }
         let outcome = restore(self, state.snapshot.clone());
         let state = std::mem::replace(&mut self.history.present, state);
-        (Step { edit, cause: Cause::default(), state }, outcome)
+        (
+            Step {
+                edit,
+                cause: Cause::default(),
+                state,
+            },
+            outcome,
+        )
     }
 
     /// Puts another scene in place, with no way back.
@@ -170,8 +208,16 @@ impl Workspace {
         self.scene.layers.clear();
         self.scene.active = None;
         let revisions = self.history.revisions + 1;
-        let present = State { snapshot: snapshot.clone(), revision: revisions, has_work: false };
-        self.history = History { present, revisions, ..History::default() };
+        let present = State {
+            snapshot: snapshot.clone(),
+            revision: revisions,
+            has_work: false,
+        };
+        self.history = History {
+            present,
+            revisions,
+            ..History::default()
+        };
         restore(self, snapshot)
     }
 }
@@ -188,10 +234,16 @@ mod tests {
     fn the_oldest_steps_go_when_there_are_too_many_or_they_hold_too_much() {
         let mut workspace = Workspace::new(Default::default(), Device::Cpu, || {});
         let cloud = Dataset::cloud(Matrix::new(Vec::from_iter((0..3000_u16).map(f32::from)), 3));
-        let id = workspace.scene.add(Layer::prepare("line".into(), cloud, &Progress::default()).unwrap());
+        let id = workspace
+            .scene
+            .add(Layer::prepare("line".into(), cloud, &Progress::default()).unwrap());
         for value in 0..150_u32 {
             let values = Values::from(vec![value; 1000]);
-            let set = |this: &mut Workspace| this.scene.get_mut(id).map(|layer| layer.set_role(COMPONENT, values));
+            let set = |this: &mut Workspace| {
+                this.scene
+                    .get_mut(id)
+                    .map(|layer| layer.set_role(COMPONENT, values))
+            };
             workspace.edit(Some(Cause::default()), set).unwrap();
         }
         assert_eq!(workspace.history.done.len(), MOST_STEPS);

@@ -19,14 +19,28 @@ pub fn restore(workspace: &mut Workspace, snapshot: Snapshot) -> Result {
 
     let mut outgoing = std::mem::take(&mut cx.scene.layers);
     let mut unfinished = Vec::new();
-    for LayerSnapshot { layer, is_moving, graph_settings } in snapshot.layers {
+    for LayerSnapshot {
+        layer,
+        is_moving,
+        graph_settings,
+    } in snapshot.layers
+    {
         // The snapshot stays in the history, and must not come to hold what is built from now on.
         let mut layer = without_indexes(layer);
         let id = layer.id();
         let present = outgoing.extract_if(.., |present| present.id() == id).next();
-        if !present.as_ref().is_some_and(|present| present.placement.has_epoch_of(&layer.placement)) {
+        if !present
+            .as_ref()
+            .is_some_and(|present| present.placement.has_epoch_of(&layer.placement))
+        {
             cx.jobs.cancel_task(&Task::Layout(id));
-            unfinished.extend(layer.placement.layout_dim.filter(|_| is_moving).map(|dim| (id, dim)));
+            unfinished.extend(
+                layer
+                    .placement
+                    .layout_dim
+                    .filter(|_| is_moving)
+                    .map(|dim| (id, dim)),
+            );
         }
         if let Some(present) = present {
             let has_other_graph = !same(&present.graph, &layer.graph);
@@ -61,9 +75,13 @@ pub fn restore(workspace: &mut Workspace, snapshot: Snapshot) -> Result {
 
 /// Drops the selection if its rows are about to go, and the walks if their graph is.
 fn drop_stale_selection(cx: &mut Context, snapshot: &Snapshot) {
-    let Some((_, layer)) = cx.scene.selected() else { return };
+    let Some((_, layer)) = cx.scene.selected() else {
+        return;
+    };
     let incoming = snapshot.layer(layer.id()).map(|kept| &kept.layer);
-    match incoming.filter(|incoming| incoming.visible && incoming.dataset.len() == layer.dataset.len()) {
+    match incoming
+        .filter(|incoming| incoming.visible && incoming.dataset.len() == layer.dataset.len())
+    {
         None => actions::clear_selection(cx),
         Some(incoming) if !same(&incoming.graph, &layer.graph) => actions::stop_walks(cx),
         Some(_) => {}
@@ -73,7 +91,10 @@ fn drop_stale_selection(cx: &mut Context, snapshot: &Snapshot) {
 /// Takes over what is not an edit, and what would be slow to make again, from the layer as it is now.
 fn carry_over(layer: &mut Layer, mut present: Layer) {
     if layer.placement.has_epoch_of(&present.placement) {
-        layer.placement.positions.clone_from(&present.placement.positions);
+        layer
+            .placement
+            .positions
+            .clone_from(&present.placement.positions);
         if layer.is_projected() {
             layer.spaces.second.clone_from(&present.spaces.second);
         }
@@ -83,15 +104,27 @@ fn carry_over(layer: &mut Layer, mut present: Layer) {
         layer.training = present.training.take();
     }
     for own in layer.spaces.iter_mut() {
-        let Some(built) = present.spaces.iter().find(|built| Arc::ptr_eq(built.given(), own.given())) else { continue };
+        let Some(built) = present
+            .spaces
+            .iter()
+            .find(|built| Arc::ptr_eq(built.given(), own.given()))
+        else {
+            continue;
+        };
         *own = built.clone();
-        let [was, is] = [&present.dataset, &layer.dataset].map(|dataset| dataset.attribute(built.batch()?));
-        if was.map(|batch| Arc::as_ptr(&batch.values)) != is.map(|batch| Arc::as_ptr(&batch.values)) {
+        let [was, is] =
+            [&present.dataset, &layer.dataset].map(|dataset| dataset.attribute(built.batch()?));
+        if was.map(|batch| Arc::as_ptr(&batch.values)) != is.map(|batch| Arc::as_ptr(&batch.values))
+        {
             own.set_batch(is);
         }
     }
     for own in layer.graphs.walkers_mut() {
-        if let Some(built) = present.graphs.walkers_mut().find(|built| Arc::ptr_eq(built.graph(), own.graph())) {
+        if let Some(built) = present
+            .graphs
+            .walkers_mut()
+            .find(|built| Arc::ptr_eq(built.graph(), own.graph()))
+        {
             *own = Arc::clone(built);
         }
     }

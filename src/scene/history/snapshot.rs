@@ -33,7 +33,11 @@ impl Snapshot {
     pub fn of(workspace: &Workspace) -> Self {
         let scene = &workspace.scene;
         Self {
-            layers: scene.layers.iter().map(|layer| LayerSnapshot::of(workspace, layer)).collect(),
+            layers: scene
+                .layers
+                .iter()
+                .map(|layer| LayerSnapshot::of(workspace, layer))
+                .collect(),
             assignment: scene.assignment.clone(),
             region: scene.region.clone(),
             active: scene.active,
@@ -47,8 +51,19 @@ impl Snapshot {
 
     /// The frames of reference and the layouts in view. A camera suits only one such set.
     pub(super) fn stage(&self) -> HashSet<(Option<LayerId>, Option<*const ()>)> {
-        let placements = self.layers.iter().filter(|kept| kept.layer.visible).map(|kept| &kept.layer.placement);
-        placements.map(|place| (place.frame, place.layout_dim.map(|_| Arc::as_ptr(&place.epoch)))).collect()
+        let placements = self
+            .layers
+            .iter()
+            .filter(|kept| kept.layer.visible)
+            .map(|kept| &kept.layer.placement);
+        placements
+            .map(|place| {
+                (
+                    place.frame,
+                    place.layout_dim.map(|_| Arc::as_ptr(&place.epoch)),
+                )
+            })
+            .collect()
     }
 }
 
@@ -59,8 +74,14 @@ impl LayerSnapshot {
         let mut layer = without_indexes(present.clone());
 
         let mut has_live_colours = workspace.controllers.studies.colours(id);
-        for name in LIVE_ROLES.into_iter().filter_map(|role| layer.roles.remove(role)) {
-            layer.dataset.attributes.retain(|attribute| attribute.name != name);
+        for name in LIVE_ROLES
+            .into_iter()
+            .filter_map(|role| layer.roles.remove(role))
+        {
+            layer
+                .dataset
+                .attributes
+                .retain(|attribute| attribute.name != name);
             has_live_colours |= layer.appearance.colour_by == ColourBy::Attribute(name);
         }
         if let Some(earlier) = earlier.filter(|_| has_live_colours) {
@@ -68,14 +89,28 @@ impl LayerSnapshot {
         }
         layer.edge_heat = None;
         // Picking hides each of the two in turn.
-        layer.visible |= workspace.controllers.tools.picking().is_some_and(|pairs| pairs.layers.contains(&id));
+        layer.visible |= workspace
+            .controllers
+            .tools
+            .picking()
+            .is_some_and(|pairs| pairs.layers.contains(&id));
 
         let with_same_graph = earlier.filter(|earlier| same(&earlier.layer.graph, &layer.graph));
-        let graph_settings = with_same_graph.and_then(|earlier| earlier.graph_settings).or_else(|| {
-            let radius = layer.spaces.main.as_ref()?.graph_radius;
-            Some((layer.graphs.built.as_ref()?.kind, workspace.settings.graph_k, radius))
-        });
-        Self { layer, is_moving: workspace.is_running(&Task::Layout(id)), graph_settings }
+        let graph_settings = with_same_graph
+            .and_then(|earlier| earlier.graph_settings)
+            .or_else(|| {
+                let radius = layer.spaces.main.as_ref()?.graph_radius;
+                Some((
+                    layer.graphs.built.as_ref()?.kind,
+                    workspace.settings.graph_k,
+                    radius,
+                ))
+            });
+        Self {
+            layer,
+            is_moving: workspace.is_running(&Task::Layout(id)),
+            graph_settings,
+        }
     }
 }
 

@@ -12,11 +12,18 @@ use crate::{with_numbers, with_rows};
 const TEXT_BYTES: usize = 48;
 
 /// How many of `others`, taken in order, hold at most `most_bytes` beyond what `present` holds.
-pub fn how_many_fit<'a>(present: &Snapshot, others: impl Iterator<Item = &'a Snapshot>, most_bytes: usize) -> usize {
+pub fn how_many_fit<'a>(
+    present: &Snapshot,
+    others: impl Iterator<Item = &'a Snapshot>,
+    most_bytes: usize,
+) -> usize {
     let mut seen: HashSet<_> = parts(present).map(|(address, _)| address).collect();
     let mut total = 0;
     let fits = |snapshot: &&Snapshot| {
-        total += parts(snapshot).filter(|&(address, _)| seen.insert(address)).map(|(_, bytes)| bytes).sum::<usize>();
+        total += parts(snapshot)
+            .filter(|&(address, _)| seen.insert(address))
+            .map(|(_, bytes)| bytes)
+            .sum::<usize>();
         total <= most_bytes
     };
     others.take_while(fits).count()
@@ -24,22 +31,56 @@ pub fn how_many_fit<'a>(present: &Snapshot, others: impl Iterator<Item = &'a Sna
 
 /// The address and size of each large array.
 fn parts(snapshot: &Snapshot) -> impl Iterator<Item = (usize, usize)> {
-    let links = snapshot.assignment.iter().map(|links| part(&links.nearest, |rows| size_of_val(&rows[..])));
-    let selected = snapshot.layers.iter().filter_map(|LayerSnapshot { layer, .. }| {
-        // A bit for each row.
-        Some(part(snapshot.region.selected_in(layer.id())?, |_| layer.dataset.len() / 8))
-    });
-    snapshot.layers.iter().flat_map(parts_of_layer).chain(links).chain(selected)
+    let links = snapshot
+        .assignment
+        .iter()
+        .map(|links| part(&links.nearest, |rows| size_of_val(&rows[..])));
+    let selected = snapshot
+        .layers
+        .iter()
+        .filter_map(|LayerSnapshot { layer, .. }| {
+            // A bit for each row.
+            Some(part(snapshot.region.selected_in(layer.id())?, |_| {
+                layer.dataset.len() / 8
+            }))
+        });
+    snapshot
+        .layers
+        .iter()
+        .flat_map(parts_of_layer)
+        .chain(links)
+        .chain(selected)
 }
 
-fn parts_of_layer(LayerSnapshot { layer, .. }: &LayerSnapshot) -> impl Iterator<Item = (usize, usize)> {
+fn parts_of_layer(
+    LayerSnapshot { layer, .. }: &LayerSnapshot,
+) -> impl Iterator<Item = (usize, usize)> {
     let dataset = &layer.dataset;
-    let matrices = dataset.positions.iter().chain(&dataset.features).chain(layer.positions());
-    let columns = dataset.attributes.iter().map(|attribute| &attribute.values).chain(table_columns(dataset));
+    let matrices = dataset
+        .positions
+        .iter()
+        .chain(&dataset.features)
+        .chain(layer.positions());
+    let columns = dataset
+        .attributes
+        .iter()
+        .map(|attribute| &attribute.values)
+        .chain(table_columns(dataset));
     (matrices.map(|matrix| part(matrix, matrix_bytes)))
         .chain(columns.map(|values| part(values, values_bytes)))
-        .chain(dataset.graph.iter().chain(&layer.graph).map(|graph| part(graph, graph_bytes)))
-        .chain(dataset.names.iter().map(|names| part(names, |names| names.len() * TEXT_BYTES)))
+        .chain(
+            dataset
+                .graph
+                .iter()
+                .chain(&layer.graph)
+                .map(|graph| part(graph, graph_bytes)),
+        )
+        .chain(
+            dataset
+                .names
+                .iter()
+                .map(|names| part(names, |names| names.len() * TEXT_BYTES)),
+        )
 }
 
 fn part<T>(shared: &Arc<T>, bytes: impl Fn(&T) -> usize) -> (usize, usize) {
@@ -59,5 +100,7 @@ fn values_bytes(values: &Values) -> usize {
 }
 
 fn graph_bytes(graph: &Graph) -> usize {
-    size_of_val(graph.offsets()) + size_of_val(graph.targets()) + graph.weights().map_or(0, size_of_val)
+    size_of_val(graph.offsets())
+        + size_of_val(graph.targets())
+        + graph.weights().map_or(0, size_of_val)
 }

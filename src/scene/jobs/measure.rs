@@ -39,15 +39,21 @@ pub struct Comparison {
 impl Measurement {
     /// How many times longer the CPU took than CUDA. Starting CUDA happens once, so it is left out.
     pub fn ratio(&self) -> Option<f64> {
-        let seconds = |timings: &Timings| (timings.total() - timings.get(Phase::Prepare)).as_secs_f64();
-        Some(seconds(&self.comparison.as_ref()?.cpu) / seconds(&self.timings)).filter(|ratio| ratio.is_finite())
+        let seconds =
+            |timings: &Timings| (timings.total() - timings.get(Phase::Prepare)).as_secs_f64();
+        Some(seconds(&self.comparison.as_ref()?.cpu) / seconds(&self.timings))
+            .filter(|ratio| ratio.is_finite())
     }
 }
 
 impl Devices {
     /// The device for work that is done once.
     pub(crate) fn leading(self) -> Device {
-        if let Self::One(device) = self { device } else { Device::Auto }
+        if let Self::One(device) = self {
+            device
+        } else {
+            Device::Auto
+        }
     }
 
     /// The device whose result is used.
@@ -65,7 +71,10 @@ impl Devices {
         operator: impl Fn(&Run) -> Result<Timed<T>, E>,
     ) -> Result<(T, Measurement), E> {
         let on = |device| {
-            let run = Run { device, progress: progress.clone() };
+            let run = Run {
+                device,
+                progress: progress.clone(),
+            };
             let first = operator(&run)?;
             // One device may have its index from an earlier job, so a comparison is between runs that both had it.
             if self != Self::Both || first.timings.get(Phase::Build).is_zero() {
@@ -76,9 +85,20 @@ impl Devices {
         };
         let result = on(self.first())?;
         let second = (self == Self::Both).then(|| on(Device::Cpu)).transpose()?;
-        let comparison = second.map(|cpu| Comparison { agree: cpu.value == result.value, cpu: cpu.timings });
+        let comparison = second.map(|cpu| Comparison {
+            agree: cpu.value == result.value,
+            cpu: cpu.timings,
+        });
         let notes = progress.take_notes();
-        Ok((result.value, Measurement { title: title.into(), timings: result.timings, comparison, notes }))
+        Ok((
+            result.value,
+            Measurement {
+                title: title.into(),
+                timings: result.timings,
+                comparison,
+                notes,
+            },
+        ))
     }
 }
 

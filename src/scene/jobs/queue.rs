@@ -49,7 +49,10 @@ pub struct Jobs<K, T> {
 impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
     /// `wake` is called on a job's thread when it ends.
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { running: Vec::new(), wake: Arc::new(wake) }
+        Self {
+            running: Vec::new(),
+            wake: Arc::new(wake),
+        }
     }
 
     /// Runs `work` now, or after the job that is running under the same key.
@@ -67,7 +70,9 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
 
     /// Asks the matching jobs to stop, and forgets them: nothing that they give is ever reported.
     pub fn cancel(&mut self, matches: impl Fn(&K) -> bool) {
-        self.running.extract_if(.., |job| matches(&job.key)).for_each(|job| job.progress.cancel());
+        self.running
+            .extract_if(.., |job| matches(&job.key))
+            .for_each(|job| job.progress.cancel());
     }
 
     pub fn cancel_task(&mut self, key: &K) {
@@ -90,7 +95,11 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
         if let Some((title, work)) = job.waiting {
             self.spawn(job.key, title, work);
         }
-        Some(Finished { title: job.title, notes: job.progress.take_notes(), result })
+        Some(Finished {
+            title: job.title,
+            notes: job.progress.take_notes(),
+            result,
+        })
     }
 
     fn spawn(&mut self, key: K, title: String, work: Work<T>) {
@@ -103,7 +112,14 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
                 wake();
             }
         });
-        self.running.push(Job { key, title, progress, started: Instant::now(), result, waiting: None });
+        self.running.push(Job {
+            key,
+            title,
+            progress,
+            started: Instant::now(),
+            result,
+            waiting: None,
+        });
     }
 }
 
@@ -119,8 +135,15 @@ pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, JobError> {
 }
 
 fn describe(panic: &(dyn Any + Send)) -> JobError {
-    let message = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-    format!("{}. This is a bug in Nearwalk; please report it.", message.unwrap_or("It stopped unexpectedly")).into()
+    let message = panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or_else(|| panic.downcast_ref::<&str>().copied());
+    format!(
+        "{}. This is a bug in Nearwalk; please report it.",
+        message.unwrap_or("It stopped unexpectedly")
+    )
+    .into()
 }
 
 #[cfg(test)]
@@ -169,7 +192,12 @@ mod tests {
         let (mut jobs, woken) = jobs();
         jobs.request(0, "Failing", |_| panic!("row {} is missing", 7));
         jobs.request(0, "Counting", |_| Ok(2));
-        assert!(next(&mut jobs, &woken).unwrap_err().to_string().starts_with("row 7 is missing"));
+        assert!(
+            next(&mut jobs, &woken)
+                .unwrap_err()
+                .to_string()
+                .starts_with("row 7 is missing")
+        );
         assert_eq!(next(&mut jobs, &woken).unwrap(), 2);
     }
 }

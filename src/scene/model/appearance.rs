@@ -16,8 +16,18 @@ const RANGE_TAIL: f64 = 0.02;
 /// Below this many values, each one matters and the range holds them all.
 const FEWEST_FOR_TAILS: usize = 1000;
 /// Whole numbers under these names are labels, not amounts.
-const CATEGORY_WORDS: [&str; 10] =
-    ["class", "label", "group", "community", "cluster", "club", "category", "segment", "target", "batch"];
+const CATEGORY_WORDS: [&str; 10] = [
+    "class",
+    "label",
+    "group",
+    "community",
+    "cluster",
+    "club",
+    "category",
+    "segment",
+    "target",
+    "batch",
+];
 
 /// What decides each row's colour.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,9 +57,16 @@ pub enum SizeBy {
 impl SizeBy {
     /// Every choice that a dataset offers, for a menu.
     pub fn choices(dataset: &Dataset) -> Vec<Self> {
-        let numeric = dataset.attributes.iter().filter(|attribute| attribute.values.is_numeric());
+        let numeric = dataset
+            .attributes
+            .iter()
+            .filter(|attribute| attribute.values.is_numeric());
         let attributes = numeric.map(|attribute| Self::Attribute(attribute.name.clone()));
-        [Self::Degree].into_iter().chain(attributes).chain([Self::Uniform]).collect()
+        [Self::Degree]
+            .into_iter()
+            .chain(attributes)
+            .chain([Self::Uniform])
+            .collect()
     }
 
     pub fn name(&self) -> &str {
@@ -141,10 +158,21 @@ impl ColourBy {
 
     /// Every choice that a dataset offers, for a menu.
     pub fn choices(dataset: &Dataset, has_graph: bool) -> Vec<Self> {
-        let built_in =
-            [dataset.has_colours().then_some(Self::Rgb), Some(Self::Height), has_graph.then_some(Self::Degree)];
-        let attributes = dataset.attributes.iter().map(|attribute| Self::Attribute(attribute.name.clone()));
-        built_in.into_iter().flatten().chain(attributes).chain([Self::PLAIN]).collect()
+        let built_in = [
+            dataset.has_colours().then_some(Self::Rgb),
+            Some(Self::Height),
+            has_graph.then_some(Self::Degree),
+        ];
+        let attributes = dataset
+            .attributes
+            .iter()
+            .map(|attribute| Self::Attribute(attribute.name.clone()));
+        built_in
+            .into_iter()
+            .flatten()
+            .chain(attributes)
+            .chain([Self::PLAIN])
+            .collect()
     }
 
     pub fn name(&self) -> &str {
@@ -171,7 +199,8 @@ impl Appearance {
         let labels = labels(dataset);
         let is_flat = dataset.kind() == Kind::Features
             || dataset.positions.as_ref().is_some_and(|positions| {
-                sample_rows(positions.len()).all(|row| positions.position(row)[2] == positions.position(0)[2])
+                sample_rows(positions.len())
+                    .all(|row| positions.position(row)[2] == positions.position(0)[2])
             });
         let colour_by = match labels {
             _ if has_visible_colours(dataset) => ColourBy::Rgb,
@@ -180,15 +209,27 @@ impl Appearance {
             _ if is_flat => ColourBy::PLAIN,
             _ => ColourBy::Height,
         };
-        let show_edges = faces_of(dataset).is_none() || dataset.table("edge").is_some_and(|edges| edges.len > 0);
-        Self { map: map_for(&colour_by, dataset), colour_by, show_edges, ..Self::default() }
+        let show_edges =
+            faces_of(dataset).is_none() || dataset.table("edge").is_some_and(|edges| edges.len > 0);
+        Self {
+            map: map_for(&colour_by, dataset),
+            colour_by,
+            show_edges,
+            ..Self::default()
+        }
     }
 
     /// Colours by the first of some attributes that sorts the rows into groups, or else by the first.
     pub fn colour_by_one_of(&mut self, attributes: &[Attribute], dataset: &Dataset) {
-        let labels = || attributes.iter().filter(|attribute| is_categorical(attribute, dataset));
-        if let Some(chosen) =
-            labels().find(|labels| varies(labels, MOST_CATEGORIES)).or(labels().next()).or(attributes.first())
+        let labels = || {
+            attributes
+                .iter()
+                .filter(|attribute| is_categorical(attribute, dataset))
+        };
+        if let Some(chosen) = labels()
+            .find(|labels| varies(labels, MOST_CATEGORIES))
+            .or(labels().next())
+            .or(attributes.first())
         {
             self.set_colour_by(ColourBy::Attribute(chosen.name.clone()), dataset);
         }
@@ -204,22 +245,43 @@ impl Appearance {
 
 /// The range of `len` values without its extreme tails, so that a few wild ones do not wash out the rest.
 pub fn robust_range(len: usize, value_of: impl Fn(usize) -> f64) -> [f64; 2] {
-    let mut values: Vec<_> = sample_rows(len).map(value_of).filter(|value| value.is_finite()).collect();
+    let mut values: Vec<_> = sample_rows(len)
+        .map(value_of)
+        .filter(|value| value.is_finite())
+        .collect();
     values.sort_unstable_by(f64::total_cmp);
-    let Some(last) = values.len().checked_sub(1) else { return [0.0, 1.0] };
-    let tail = if values.len() < FEWEST_FOR_TAILS { 0 } else { (values.len() as f64 * RANGE_TAIL) as usize };
-    if values[tail] < values[last - tail] { [values[tail], values[last - tail]] } else { [values[0], values[last]] }
+    let Some(last) = values.len().checked_sub(1) else {
+        return [0.0, 1.0];
+    };
+    let tail = if values.len() < FEWEST_FOR_TAILS {
+        0
+    } else {
+        (values.len() as f64 * RANGE_TAIL) as usize
+    };
+    if values[tail] < values[last - tail] {
+        [values[tail], values[last - tail]]
+    } else {
+        [values[0], values[last]]
+    }
 }
 
 fn map_for(colour_by: &ColourBy, dataset: &Dataset) -> ColourMap {
     match colour_by {
-        ColourBy::Attribute(name) if dataset.attribute(name).is_some_and(|found| is_categorical(found, dataset)) => {
+        ColourBy::Attribute(name)
+            if dataset
+                .attribute(name)
+                .is_some_and(|found| is_categorical(found, dataset)) =>
+        {
             ColourMap::Categories
         }
-        ColourBy::Attribute(name) if name.starts_with(COMPONENT) || name.starts_with(NEAREST_INDEX) => {
+        ColourBy::Attribute(name)
+            if name.starts_with(COMPONENT) || name.starts_with(NEAREST_INDEX) =>
+        {
             ColourMap::Categories
         }
-        ColourBy::Attribute(name) if name.to_lowercase().contains("intensity") => ColourMap::Inferno,
+        ColourBy::Attribute(name) if name.to_lowercase().contains("intensity") => {
+            ColourMap::Inferno
+        }
         ColourBy::Degree => ColourMap::Cool,
         _ => ColourMap::Viridis,
     }
@@ -227,7 +289,9 @@ fn map_for(colour_by: &ColourBy, dataset: &Dataset) -> ColourMap {
 
 /// Exporters fill the colour fields of an uncoloured scan with black.
 fn has_visible_colours(dataset: &Dataset) -> bool {
-    dataset.colours().is_some_and(|colours| sample_rows(dataset.len()).any(|row| colours.get(row) != [0; 3]))
+    dataset
+        .colours()
+        .is_some_and(|colours| sample_rows(dataset.len()).any(|row| colours.get(row) != [0; 3]))
 }
 
 fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
@@ -236,8 +300,8 @@ fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
         Values::Text(_) | Values::List(_) => true,
         ref values => {
             let is_whole = |row| values.number(row).is_nan() || values.number(row).fract() == 0.0;
-            let is_whole =
-                values.is_integer() || dataset.kind() == Kind::Graph && sample_rows(values.len()).all(is_whole);
+            let is_whole = values.is_integer()
+                || dataset.kind() == Kind::Graph && sample_rows(values.len()).all(is_whole);
             let is_label = name == "y" || CATEGORY_WORDS.iter().any(|word| name.contains(word));
             is_whole && (is_label || marks_communities(attribute, dataset))
         }
@@ -246,9 +310,18 @@ fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
 
 /// Whether a graph's edges mostly join nodes of equal value, whatever the attribute is called.
 fn marks_communities(attribute: &Attribute, dataset: &Dataset) -> bool {
-    let Some(graph) = dataset.graph.as_ref().filter(|_| dataset.kind() == Kind::Graph) else { return false };
+    let Some(graph) = dataset
+        .graph
+        .as_ref()
+        .filter(|_| dataset.kind() == Kind::Graph)
+    else {
+        return false;
+    };
     let stays_inside = |&arc: &usize| {
-        let source = graph.offsets().partition_point(|&offset| offset as usize <= arc) - 1;
+        let source = graph
+            .offsets()
+            .partition_point(|&offset| offset as usize <= arc)
+            - 1;
         attribute.values.number(source) == attribute.values.number(graph.targets()[arc] as usize)
     };
     let arcs = || sample_rows(graph.targets().len());
@@ -257,13 +330,22 @@ fn marks_communities(attribute: &Attribute, dataset: &Dataset) -> bool {
 
 /// The attribute that sorts the rows into classes. Features have no other colours, so theirs may repeat hues.
 pub(super) fn labels(dataset: &Dataset) -> Option<&Attribute> {
-    let most = if dataset.kind() == Kind::Features { usize::MAX } else { MOST_CATEGORIES };
-    dataset.attributes.iter().find(|attribute| is_categorical(attribute, dataset) && varies(attribute, most))
+    let most = if dataset.kind() == Kind::Features {
+        usize::MAX
+    } else {
+        MOST_CATEGORIES
+    };
+    dataset
+        .attributes
+        .iter()
+        .find(|attribute| is_categorical(attribute, dataset) && varies(attribute, most))
 }
 
 /// Whether an attribute splits the rows into at most so many groups.
 fn varies(attribute: &Attribute, most: usize) -> bool {
     let values = &attribute.values;
-    let distinct: HashSet<_> = sample_rows(values.len()).map(|row| values.text(row)).collect();
+    let distinct: HashSet<_> = sample_rows(values.len())
+        .map(|row| values.text(row))
+        .collect();
     (2..=most.min(sample_rows(values.len()).count() / 2)).contains(&distinct.len())
 }

@@ -26,6 +26,7 @@ impl Assignment {
     /// The links to draw, as rows of the two layers: all of them, or a share spread over the rows.
     pub fn links(nearest: &[u32]) -> impl Iterator<Item = (u32, u32)> {
         let rows = spread_rows(nearest.len(), Self::MOST_LINKS);
-        rows.map(|row| (row as u32, nearest[row])).filter(|&(_, to)| to != NONE)
+        rows.map(|row| (row as u32, nearest[row]))
+            .filter(|&(_, to)| to != NONE)
     }
 }

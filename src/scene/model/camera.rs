@@ -32,11 +32,21 @@ impl Up {
         let mut bounds = Bounds::EMPTY;
         points.iter().for_each(|&point| bounds.include(point));
         let sides = Vector3::from(bounds.max) - Vector3::from(bounds.min);
-        let centroid = points.iter().map(|&point| Vector3::from(point)).sum::<Vector3<f64>>() / points.len() as f64;
+        let centroid = points
+            .iter()
+            .map(|&point| Vector3::from(point))
+            .sum::<Vector3<f64>>()
+            / points.len() as f64;
         let lowness = (Vector3::from(bounds.centre()) - centroid).component_div(&sides);
         // Terrain and streets are thin along Z, and map coordinates lie far from the origin.
-        let is_object = points.len() >= 1000 && sides.z > 0.4 * sides.max() && centroid.norm() < 10.0 * sides.max();
-        if is_object && lowness.y > lowness.z.max(0.0) + 0.05 { Self::Y } else { Self::Z }
+        let is_object = points.len() >= 1000
+            && sides.z > 0.4 * sides.max()
+            && centroid.norm() < 10.0 * sides.max();
+        if is_object && lowness.y > lowness.z.max(0.0) + 0.05 {
+            Self::Y
+        } else {
+            Self::Z
+        }
     }
 
     /// The column of a position that holds its height.
@@ -104,15 +114,18 @@ impl Default for Camera {
 impl Camera {
     /// Takes a world direction to the view's: its rows are right, up and forward.
     pub fn rotation(&self) -> Matrix3<f64> {
-        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
+        let ((sin_yaw, cos_yaw), (sin_pitch, cos_pitch)) =
+            (self.yaw.sin_cos(), self.pitch.sin_cos());
         let right = Vector3::new(cos_yaw, sin_yaw, 0.0);
         let forward = Vector3::new(-sin_yaw * cos_pitch, cos_yaw * cos_pitch, -sin_pitch);
-        (self.up.frame() * Matrix3::from_columns(&[right, right.cross(&forward), forward])).transpose()
+        (self.up.frame() * Matrix3::from_columns(&[right, right.cross(&forward), forward]))
+            .transpose()
     }
 
     /// A position as its offsets right, up and forward from the eye.
     pub fn to_view(&self, point: [f64; 3]) -> Vector3<f64> {
-        self.rotation() * (Vector3::from(point) - Vector3::from(self.target)) + Vector3::z() * self.distance
+        self.rotation() * (Vector3::from(point) - Vector3::from(self.target))
+            + Vector3::z() * self.distance
     }
 
     /// Pixels covered by a unit length at unit depth, in a view `height` pixels high.
@@ -122,27 +135,49 @@ impl Camera {
 
     /// The length that spans [`Self::focal_length`] pixels at a depth.
     pub fn spread(&self, depth: f64) -> f64 {
-        if self.orthographic { self.distance } else { depth }
+        if self.orthographic {
+            self.distance
+        } else {
+            depth
+        }
     }
 
     /// The depth at which the view starts.
     pub fn near(&self) -> f64 {
-        if self.orthographic { f64::NEG_INFINITY } else { self.distance * NEAR }
+        if self.orthographic {
+            f64::NEG_INFINITY
+        } else {
+            self.distance * NEAR
+        }
     }
 
     /// A position's pixel and depth, unless it is behind the eye.
     pub fn project(&self, point: [f64; 3], size: [f32; 2]) -> Option<([f32; 2], f64)> {
         let view = self.to_view(point);
         let offset = view.xy() * (self.focal_length(size[1]) / self.spread(view.z));
-        (self.spread(view.z) > 0.0)
-            .then(|| ([size[0] / 2.0 + offset.x as f32, size[1] / 2.0 - offset.y as f32], view.z))
+        (self.spread(view.z) > 0.0).then(|| {
+            (
+                [
+                    size[0] / 2.0 + offset.x as f32,
+                    size[1] / 2.0 - offset.y as f32,
+                ],
+                view.z,
+            )
+        })
     }
 
     /// The position seen at a pixel, `depth` ahead of the eye.
     pub fn unproject(&self, pixel: [f32; 2], depth: f64, size: [f32; 2]) -> [f64; 3] {
         let scale = self.spread(depth) / self.focal_length(size[1]);
-        let (right, up) = (f64::from(pixel[0] - size[0] / 2.0), f64::from(size[1] / 2.0 - pixel[1]));
-        self.beside_target(Vector3::new(right * scale, up * scale, depth - self.distance))
+        let (right, up) = (
+            f64::from(pixel[0] - size[0] / 2.0),
+            f64::from(size[1] / 2.0 - pixel[1]),
+        );
+        self.beside_target(Vector3::new(
+            right * scale,
+            up * scale,
+            depth - self.distance,
+        ))
     }
 
     /// Turns the scene as if dragged by `delta` pixels.
@@ -154,7 +189,11 @@ impl Camera {
 
     /// Slides the scene so that the target follows a drag of `delta` pixels.
     pub fn pan(&mut self, delta: [f32; 2], size: [f32; 2]) {
-        self.target = self.unproject([size[0] / 2.0 - delta[0], size[1] / 2.0 - delta[1]], self.distance, size);
+        self.target = self.unproject(
+            [size[0] / 2.0 - delta[0], size[1] / 2.0 - delta[1]],
+            self.distance,
+            size,
+        );
     }
 
     /// Magnifies by `factor`, keeping whatever is under `cursor` there.
@@ -210,23 +249,32 @@ impl Camera {
         let Some(&first) = points.first() else { return };
         self.target = first;
         let rotation = self.rotation();
-        let seen: Vec<_> =
-            points.iter().map(|&point| rotation * (Vector3::from(point) - Vector3::from(first))).collect();
-        let highest = |measure: &dyn Fn(&Vector3<f64>) -> f64| seen.iter().map(measure).fold(f64::MIN, f64::max);
+        let seen: Vec<_> = points
+            .iter()
+            .map(|&point| rotation * (Vector3::from(point) - Vector3::from(first)))
+            .collect();
+        let highest = |measure: &dyn Fn(&Vector3<f64>) -> f64| {
+            seen.iter().map(measure).fold(f64::MIN, f64::max)
+        };
 
         // Slide each pair of opposite sides of the view in until both touch a point; they meet at the eye.
         let slope = (self.field_of_view / 2.0).tan() * FIT_FILL;
-        let [(x, eye_for_x), (y, eye_for_y)] = [(0, slope * aspect), (1, slope)].map(|(axis, slope)| {
-            let lean = if self.orthographic { 0.0 } else { slope };
-            let high = highest(&|point| point[axis] - lean * point.z);
-            let low = highest(&|point| -point[axis] - lean * point.z);
-            ((high - low) / 2.0, -(high + low) / 2.0 / slope)
-        });
+        let [(x, eye_for_x), (y, eye_for_y)] =
+            [(0, slope * aspect), (1, slope)].map(|(axis, slope)| {
+                let lean = if self.orthographic { 0.0 } else { slope };
+                let high = highest(&|point| point[axis] - lean * point.z);
+                let low = highest(&|point| -point[axis] - lean * point.z);
+                ((high - low) / 2.0, -(high + low) / 2.0 / slope)
+            });
         let (near, far) = (-highest(&|point| -point.z), highest(&|point| point.z));
         let middle = near.midpoint(far);
         let eye = eye_for_x.min(eye_for_y);
         // Points in a line with the eye would otherwise put it on the nearest.
-        let distance = if self.orthographic { -eye } else { middle - eye.min(near - (far - near) * 0.1) };
+        let distance = if self.orthographic {
+            -eye
+        } else {
+            middle - eye.min(near - (far - near) * 0.1)
+        };
         self.target = self.beside_target(Vector3::new(x, y, middle));
         if distance.is_normal() {
             self.distance = distance;
@@ -238,10 +286,15 @@ impl Camera {
         let distance = self.distance * (goal.distance / self.distance).powf(progress);
         // Moving the target in step with the distance keeps the goal in view throughout a deep zoom.
         let closing = goal.distance - self.distance;
-        let travelled =
-            if closing.abs() > self.distance * 1e-3 { (distance - self.distance) / closing } else { progress };
+        let travelled = if closing.abs() > self.distance * 1e-3 {
+            (distance - self.distance) / closing
+        } else {
+            progress
+        };
         Self {
-            target: Vector3::from(self.target).lerp(&goal.target.into(), travelled).into(),
+            target: Vector3::from(self.target)
+                .lerp(&goal.target.into(), travelled)
+                .into(),
             distance,
             yaw: self.yaw + ((goal.yaw - self.yaw + PI).rem_euclid(TAU) - PI) * progress,
             pitch: self.pitch + (goal.pitch - self.pitch) * progress,

@@ -40,25 +40,33 @@ pub(crate) fn spread_rows(len: usize, most: usize) -> impl Iterator<Item = usize
 impl Extent {
     /// `None` if no row is finite.
     pub fn of(positions: &Matrix) -> Option<Self> {
-        let mut outline: Vec<_> = sample_rows(positions.len()).map(|row| positions.position(row)).collect();
+        let mut outline: Vec<_> = sample_rows(positions.len())
+            .map(|row| positions.position(row))
+            .collect();
         outline.retain(|point| point.iter().all(|value| value.is_finite()));
         let fence = fence_around(&outline);
-        let inside = |point: &[f64; 3]| (0..3).all(|axis| (fence.min[axis]..=fence.max[axis]).contains(&point[axis]));
+        let inside = |point: &[f64; 3]| {
+            (0..3).all(|axis| (fence.min[axis]..=fence.max[axis]).contains(&point[axis]))
+        };
         outline.retain(inside);
 
-        let points = (0..positions.len()).into_par_iter().with_min_len(ROWS_PER_TASK);
+        let points = (0..positions.len())
+            .into_par_iter()
+            .with_min_len(ROWS_PER_TASK);
         let points = points.map(|row| positions.position(row)).filter(inside);
-        let outermost = points.map(|point| [point; 6]).reduce_with(|mut kept, other| {
-            for axis in 0..3 {
-                if other[axis][axis] < kept[axis][axis] {
-                    kept[axis] = other[axis];
+        let outermost = points
+            .map(|point| [point; 6])
+            .reduce_with(|mut kept, other| {
+                for axis in 0..3 {
+                    if other[axis][axis] < kept[axis][axis] {
+                        kept[axis] = other[axis];
+                    }
+                    if other[axis + 3][axis] > kept[axis + 3][axis] {
+                        kept[axis + 3] = other[axis + 3];
+                    }
                 }
-                if other[axis + 3][axis] > kept[axis + 3][axis] {
-                    kept[axis + 3] = other[axis + 3];
-                }
-            }
-            kept
-        })?;
+                kept
+            })?;
         let mut bounds = Bounds::EMPTY;
         outermost.iter().for_each(|&point| bounds.include(point));
         outline.extend(outermost);
@@ -67,7 +75,10 @@ impl Extent {
 }
 
 fn fence_around(sample: &[[f64; 3]]) -> Bounds {
-    let everything = Bounds { min: [f64::MIN; 3], max: [f64::MAX; 3] };
+    let everything = Bounds {
+        min: [f64::MIN; 3],
+        max: [f64::MAX; 3],
+    };
     if sample.len() < FEWEST_FOR_OUTLIERS {
         return everything;
     }
@@ -84,5 +95,8 @@ fn fence_around(sample: &[[f64; 3]]) -> Bounds {
     if !margin.is_normal() {
         return everything;
     }
-    Bounds { min: bulk.min.map(|value| value - margin), max: bulk.max.map(|value| value + margin) }
+    Bounds {
+        min: bulk.min.map(|value| value - margin),
+        max: bulk.max.map(|value| value + margin),
+    }
 }

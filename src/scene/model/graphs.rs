@@ -32,7 +32,10 @@ pub struct GraphStats {
 impl Graphs {
     /// Of the graph that the layer shows.
     pub fn stats(&self) -> Option<&GraphStats> {
-        self.built.as_ref().map(|built| &built.stats).or(self.own.as_ref())
+        self.built
+            .as_ref()
+            .map(|built| &built.stats)
+            .or(self.own.as_ref())
     }
 
     pub(crate) fn walker(&self) -> Option<&Arc<Walker>> {
@@ -40,7 +43,11 @@ impl Graphs {
     }
 
     pub(crate) fn walkers_mut(&mut self) -> impl Iterator<Item = &mut Arc<Walker>> {
-        let all = self.built.iter_mut().map(|built| &mut built.stats).chain(&mut self.own);
+        let all = self
+            .built
+            .iter_mut()
+            .map(|built| &mut built.stats)
+            .chain(&mut self.own);
         all.map(|stats| &mut stats.walker)
     }
 }
@@ -56,7 +63,10 @@ impl GraphStats {
             edge_count: graph.edge_count(),
             degree_counts,
             component_count: components.iter().max().map_or(0, |&last| last as usize + 1),
-            largest_component: components.iter().filter(|&&component| component == 0).count(),
+            largest_component: components
+                .iter()
+                .filter(|&&component| component == 0)
+                .count(),
             walker: Arc::new(Walker::new(Arc::clone(graph))),
         }
     }

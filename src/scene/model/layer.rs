@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Appearance, Graphs, Labels, Placement, Positions, Roles, Source, Spaces, ToolResult, Training};
+use super::{
+    Appearance, Graphs, Labels, Placement, Positions, Roles, Source, Spaces, ToolResult, Training,
+};
 use crate::data::{Bounds, Dataset, Graph, Kind, Matrix};
 
 /// Names a layer for as long as the program runs, whatever is added or removed around it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub struct LayerId(u64);
 
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
@@ -20,7 +24,9 @@ impl LayerId {
 
     /// Keeps later layers from getting this number or a lower one, unless that would leave too few.
     pub(crate) fn reserve(self) -> bool {
-        u32::try_from(self.0).map(|_| NEXT_ID.fetch_max(self.0 + 1, Ordering::Relaxed)).is_ok()
+        u32::try_from(self.0)
+            .map(|_| NEXT_ID.fetch_max(self.0 + 1, Ordering::Relaxed))
+            .is_ok()
     }
 }
 
@@ -107,8 +113,11 @@ impl Layer {
 
     /// Where a row is shown, if it exists and is finite.
     pub fn position(&self, row: u32) -> Option<[f64; 3]> {
-        let positions = self.positions().filter(|positions| (row as usize) < positions.len())?;
-        Some(positions.position(row as usize)).filter(|point| point.iter().all(|value| value.is_finite()))
+        let positions = self
+            .positions()
+            .filter(|positions| (row as usize) < positions.len())?;
+        Some(positions.position(row as usize))
+            .filter(|point| point.iter().all(|value| value.is_finite()))
     }
 
     /// The box around the positions shown, far outliers left out.
@@ -118,6 +127,10 @@ impl Layer {
 
     /// A few thousand of the positions, the outermost among them, for [`Camera::fit_points`](super::Camera).
     pub fn outline(&self) -> &[[f64; 3]] {
-        self.placement.positions.as_ref().and_then(Positions::extent).map_or(&[], |extent| &extent.outline)
+        self.placement
+            .positions
+            .as_ref()
+            .and_then(Positions::extent)
+            .map_or(&[], |extent| &extent.outline)
     }
 }

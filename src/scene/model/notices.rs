@@ -13,16 +13,28 @@ pub struct Notice {
 impl Notice {
     /// Says that `doing`, such as "Opening scan.ply", failed, and why.
     pub fn error(doing: &str, cause: impl ToString) -> Self {
-        Self { is_error: true, title: format!("{doing} failed"), text: cause.to_string() }
+        Self {
+            is_error: true,
+            title: format!("{doing} failed"),
+            text: cause.to_string(),
+        }
     }
 
     /// Says why an action could not be carried out.
     pub fn refusal(cause: impl ToString) -> Self {
-        Self { is_error: true, title: "Nothing was done".to_owned(), text: cause.to_string() }
+        Self {
+            is_error: true,
+            title: "Nothing was done".to_owned(),
+            text: cause.to_string(),
+        }
     }
 
     pub fn note(title: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { is_error: false, title: title.into(), text: text.into() }
+        Self {
+            is_error: false,
+            title: title.into(),
+            text: text.into(),
+        }
     }
 }
 

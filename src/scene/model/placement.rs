@@ -59,7 +59,10 @@ impl Placement {
 
 impl Positions {
     pub fn new(matrix: Arc<Matrix>) -> Self {
-        Self { extent: Extent::of(&matrix).map(Arc::new), matrix }
+        Self {
+            extent: Extent::of(&matrix).map(Arc::new),
+            matrix,
+        }
     }
 
     pub fn matrix(&self) -> &Arc<Matrix> {

@@ -53,7 +53,12 @@ impl Playback {
 
     /// The node before the followed walk's latest one, if there is any, and that latest one.
     pub fn place(&self) -> Option<(Option<u32>, u32)> {
-        let mut so_far = self.path().iter().take(self.step as usize + 1).rev().copied();
+        let mut so_far = self
+            .path()
+            .iter()
+            .take(self.step as usize + 1)
+            .rev()
+            .copied();
         let node = so_far.next()?;
         Some((so_far.next(), node))
     }
@@ -62,11 +67,20 @@ impl Playback {
     pub fn head(&self, layer: &Layer) -> Option<[f64; 3]> {
         let path = self.path();
         let reached = self.step.min(path.len().checked_sub(1)? as f64);
-        let [from, to] = [reached.floor(), reached.ceil()].map(|step| layer.position(path[step as usize]));
-        Some(Vector3::from(from?).lerp(&to?.into(), reached.fract()).into())
+        let [from, to] =
+            [reached.floor(), reached.ceil()].map(|step| layer.position(path[step as usize]));
+        Some(
+            Vector3::from(from?)
+                .lerp(&to?.into(), reached.fract())
+                .into(),
+        )
     }
 
     fn path(&self) -> &[u32] {
-        if self.followed < self.walks.count() { self.walks.path(self.followed) } else { &[] }
+        if self.followed < self.walks.count() {
+            self.walks.path(self.followed)
+        } else {
+            &[]
+        }
     }
 }

@@ -26,13 +26,22 @@ pub struct Labels {
 
 impl Layer {
     /// Does all that takes time in making a layer, so it belongs in a job.
-    pub(crate) fn prepare(name: String, mut dataset: Dataset, progress: &Progress) -> Result<Self, JobError> {
+    pub(crate) fn prepare(
+        name: String,
+        mut dataset: Dataset,
+        progress: &Progress,
+    ) -> Result<Self, JobError> {
         if dataset.is_empty() {
             return Err(format!("{name} holds no points or nodes.").into());
         }
         dataset.names = row_names(&dataset);
         let mut layer = Self::new(name, dataset);
-        if let Some(features) = layer.dataset.features.clone().filter(|_| layer.is_projected()) {
+        if let Some(features) = layer
+            .dataset
+            .features
+            .clone()
+            .filter(|_| layer.is_projected())
+        {
             layer.set_positions(Arc::new(pca(&features, 2, 0, progress)?));
             layer.placement.layout_dim = Some(2);
             layer.placement.projection = Some(Projection::Pca);
@@ -43,18 +52,31 @@ impl Layer {
         layer.placement.frame = layer.dataset.positions.is_none().then(|| layer.id());
         layer.spaces = spaces_of(&layer);
         layer.labels = labels_of(&layer);
-        layer.graphs.own = layer.graph.as_ref().map(|graph| GraphStats::of(graph, &compute::components(graph)));
+        layer.graphs.own = layer
+            .graph
+            .as_ref()
+            .map(|graph| GraphStats::of(graph, &compute::components(graph)));
         Ok(layer)
     }
 }
 
 fn spaces_of(layer: &Layer) -> Spaces {
-    let positions = layer.positions().map(|points| Searcher::new(Arc::clone(points), &layer.dataset));
+    let positions = layer
+        .positions()
+        .map(|points| Searcher::new(Arc::clone(points), &layer.dataset));
     let features = Searcher::of_features(&layer.dataset);
     if layer.is_projected() {
-        Spaces { chosen: Space::Features, main: features, second: positions }
+        Spaces {
+            chosen: Space::Features,
+            main: features,
+            second: positions,
+        }
     } else {
-        Spaces { chosen: Space::Positions, main: positions, second: features }
+        Spaces {
+            chosen: Space::Positions,
+            main: positions,
+            second: features,
+        }
     }
 }
 
@@ -62,11 +84,19 @@ fn labels_of(layer: &Layer) -> Labels {
     if let Some(graph) = layer.graph.as_ref().filter(|_| layer.is_graph()) {
         let mut order: Vec<_> = (0..graph.node_count() as u32).collect();
         order.sort_by_key(|&node| Reverse(graph.neighbours(node).len()));
-        Labels { classes: None, naming_order: Arc::new(order) }
+        Labels {
+            classes: None,
+            naming_order: Arc::new(order),
+        }
     } else if layer.is_projected() {
         let named = layer.dataset.names.as_ref().map_or(0, |names| names.len());
-        let order = spread_rows(named, MOST_NAMED).map(|row| row as u32).collect();
-        Labels { classes: labels(&layer.dataset).cloned(), naming_order: Arc::new(order) }
+        let order = spread_rows(named, MOST_NAMED)
+            .map(|row| row as u32)
+            .collect();
+        Labels {
+            classes: labels(&layer.dataset).cloned(),
+            naming_order: Arc::new(order),
+        }
     } else {
         Labels::default()
     }
@@ -75,8 +105,14 @@ fn labels_of(layer: &Layer) -> Labels {
 /// The names of a dataset's rows, which a table of features keeps in a column.
 pub(crate) fn row_names(dataset: &Dataset) -> Option<Arc<Vec<String>>> {
     dataset.names.clone().or_else(|| {
-        let named = NAMING_COLUMNS.iter().find_map(|name| dataset.attribute(name));
+        let named = NAMING_COLUMNS
+            .iter()
+            .find_map(|name| dataset.attribute(name));
         let column = named.filter(|_| dataset.kind() == Kind::Features)?;
-        Some(Arc::new((0..dataset.len()).map(|row| column.values.text(row)).collect()))
+        Some(Arc::new(
+            (0..dataset.len())
+                .map(|row| column.values.text(row))
+                .collect(),
+        ))
     })
 }

@@ -45,7 +45,11 @@ impl Layer {
 
 impl Training {
     pub(crate) fn new(p: f64, q: f64) -> Self {
-        Self { p, q, losses: Arc::default() }
+        Self {
+            p,
+            q,
+            losses: Arc::default(),
+        }
     }
 
     /// After each slice of walks so far.

@@ -39,15 +39,25 @@ impl Layer {
 
     /// Adds or renews the attribute in a role.
     pub(crate) fn set_role(&mut self, role: &str, values: impl Into<Arc<Values>>) {
-        let name = self.roles.remove(role).unwrap_or_else(|| self.dataset.free_name(role));
-        self.dataset.set_attribute(Attribute { name: name.clone(), values: values.into() });
+        let name = self
+            .roles
+            .remove(role)
+            .unwrap_or_else(|| self.dataset.free_name(role));
+        self.dataset.set_attribute(Attribute {
+            name: name.clone(),
+            values: values.into(),
+        });
         self.renew_batch(&name);
         self.roles.insert(role.to_owned(), name);
     }
 
     pub(crate) fn remove_role(&mut self, role: &str) {
-        let Some(name) = self.roles.remove(role) else { return };
-        self.dataset.attributes.retain(|attribute| attribute.name != name);
+        let Some(name) = self.roles.remove(role) else {
+            return;
+        };
+        self.dataset
+            .attributes
+            .retain(|attribute| attribute.name != name);
         self.renew_batch(&name);
         self.stop_colouring_by(&ColourBy::Attribute(name));
     }
@@ -67,15 +77,23 @@ impl Layer {
     /// Goes back to the first colours, if the present ones come from something that is gone.
     pub(crate) fn stop_colouring_by(&mut self, gone: &ColourBy) {
         if self.appearance.colour_by == *gone {
-            self.appearance.set_colour_by(Appearance::suited_to(&self.dataset).colour_by, &self.dataset);
+            self.appearance.set_colour_by(
+                Appearance::suited_to(&self.dataset).colour_by,
+                &self.dataset,
+            );
         }
     }
 
     /// The dataset without the attributes in some roles, which would not hold for a layer made from it.
     pub(crate) fn dataset_without<'a>(&self, roles: impl IntoIterator<Item = &'a str>) -> Dataset {
-        let names: Vec<_> = roles.into_iter().filter_map(|role| self.roles.get(role)).collect();
+        let names: Vec<_> = roles
+            .into_iter()
+            .filter_map(|role| self.roles.get(role))
+            .collect();
         let mut dataset = self.dataset.clone();
-        dataset.attributes.retain(|attribute| !names.contains(&&attribute.name));
+        dataset
+            .attributes
+            .retain(|attribute| !names.contains(&&attribute.name));
         dataset
     }
 }

@@ -61,19 +61,25 @@ impl Scene {
 
     /// The selection, if it is still the one that a job was started for.
     pub(crate) fn selection_at(&mut self, layer: LayerId, row: u32) -> Option<&mut Selection> {
-        self.selection.as_mut().filter(|selection| (selection.layer, selection.row) == (layer, row))
+        self.selection
+            .as_mut()
+            .filter(|selection| (selection.layer, selection.row) == (layer, row))
     }
 
     /// The other layers whose points lie in the same frame of reference.
     pub fn partners<'a>(&'a self, layer: &'a Layer) -> impl Iterator<Item = &'a Layer> {
         self.layers.iter().filter(move |other| {
-            other.id() != layer.id() && other.spaces.main.is_some() && other.placement.frame == layer.placement.frame
+            other.id() != layer.id()
+                && other.spaces.main.is_some()
+                && other.placement.frame == layer.placement.frame
         })
     }
 
     /// The box around the visible layers, far outliers left out.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.visible_layers().filter_map(Layer::bounds).reduce(Bounds::union)
+        self.visible_layers()
+            .filter_map(Layer::bounds)
+            .reduce(Bounds::union)
     }
 
     /// Frames the visible layers from the present direction. `aspect` is the view's width over its height.
@@ -82,15 +88,26 @@ impl Scene {
     }
 
     fn fitted(&self, mut camera: Camera, aspect: f64) -> Camera {
-        let outline: Vec<_> = self.visible_layers().flat_map(Layer::outline).copied().collect();
+        let outline: Vec<_> = self
+            .visible_layers()
+            .flat_map(Layer::outline)
+            .copied()
+            .collect();
         camera.fit_points(&outline, aspect);
         camera
     }
 
     /// Frames the visible layers from a direction that suits them: from above if they are flat.
     pub fn reset_view(&mut self, aspect: f64) {
-        self.camera = Camera { up: self.camera.up, orthographic: self.camera.orthographic, ..Camera::default() };
-        if self.bounds().is_some_and(|bounds| bounds.min[2] == bounds.max[2]) {
+        self.camera = Camera {
+            up: self.camera.up,
+            orthographic: self.camera.orthographic,
+            ..Camera::default()
+        };
+        if self
+            .bounds()
+            .is_some_and(|bounds| bounds.min[2] == bounds.max[2])
+        {
             self.camera.top_view();
         }
         self.fit(aspect);
@@ -108,7 +125,12 @@ impl Scene {
     /// The corners of what the clip leaves of each visible layer's box.
     pub fn clipped_corners(&self) -> Vec<[f64; 3]> {
         let clip = self.region.shown().unwrap_or(Clip::EVERYTHING);
-        let parts = self.visible_layers().filter_map(|layer| Some(clip.intersection(layer.bounds()?.into())));
-        parts.filter(|part| !part.is_empty()).flat_map(|part| part.corners()).collect()
+        let parts = self
+            .visible_layers()
+            .filter_map(|layer| Some(clip.intersection(layer.bounds()?.into())));
+        parts
+            .filter(|part| !part.is_empty())
+            .flat_map(|part| part.corners())
+            .collect()
     }
 }

@@ -28,9 +28,14 @@ impl Searcher {
     /// An attribute of whole numbers called `batch` splits the points from the start.
     pub(crate) fn new(given: Arc<Matrix>, dataset: &Dataset) -> Self {
         let points = dataset.searchable(Arc::clone(&given));
-        let batch = dataset.attribute("batch").filter(|batch| batch.values.is_whole()).cloned();
+        let batch = dataset
+            .attribute("batch")
+            .filter(|batch| batch.values.is_whole())
+            .cloned();
         let spacing = spacing_within(&points, |a, b| {
-            batch.as_ref().is_none_or(|ids| ids.values.number(a) == ids.values.number(b))
+            batch
+                .as_ref()
+                .is_none_or(|ids| ids.values.number(a) == ids.values.number(b))
         });
         let whole = Arc::new(Index::new(points));
         Self {
@@ -47,12 +52,19 @@ impl Searcher {
     }
 
     pub(crate) fn of_features(dataset: &Dataset) -> Option<Self> {
-        Some(Self { is_of_features: true, ..Self::new(dataset.features.clone()?, dataset) })
+        Some(Self {
+            is_of_features: true,
+            ..Self::new(dataset.features.clone()?, dataset)
+        })
     }
 
     /// A copy with no index built, which holds no memory but its points.
     pub(crate) fn cold(&self) -> Self {
-        Self { whole: Arc::new(Index::new(Arc::clone(self.whole.points()))), batched: Arc::default(), ..self.clone() }
+        Self {
+            whole: Arc::new(Index::new(Arc::clone(self.whole.points()))),
+            batched: Arc::default(),
+            ..self.clone()
+        }
     }
 
     pub fn is_of_features(&self) -> bool {
@@ -119,7 +131,15 @@ impl Searcher {
         if self.batch.is_none() {
             return Ok(&self.whole);
         }
-        let make = || Index::batched(Arc::clone(self.whole.points()), self.batches().expect("there is a batch"));
-        self.batched.get_or_init(make).as_ref().map_err(Error::clone)
+        let make = || {
+            Index::batched(
+                Arc::clone(self.whole.points()),
+                self.batches().expect("there is a batch"),
+            )
+        };
+        self.batched
+            .get_or_init(make)
+            .as_ref()
+            .map_err(Error::clone)
     }
 }

@@ -41,13 +41,24 @@ pub struct Wire {
 
 impl Selection {
     pub fn new(layer: LayerId, row: u32) -> Self {
-        Self { layer, row, neighbours: Vec::new(), dropped: Vec::new(), by_features: Vec::new(), ball: None }
+        Self {
+            layer,
+            row,
+            neighbours: Vec::new(),
+            dropped: Vec::new(),
+            by_features: Vec::new(),
+            ball: None,
+        }
     }
 
     /// The rows that are neighbours in both spaces.
     pub fn overlap(&self) -> HashSet<u32> {
         let similar: HashSet<_> = self.by_features.iter().map(|&(row, _)| row).collect();
-        self.neighbours.iter().map(|&(row, _)| row).filter(|row| similar.contains(row)).collect()
+        self.neighbours
+            .iter()
+            .map(|&(row, _)| row)
+            .filter(|row| similar.contains(row))
+            .collect()
     }
 }
 
@@ -55,7 +66,11 @@ impl Ball {
     /// The wireframe for a camera with this rotation.
     pub fn wires(self, rotation: &Matrix3<f64>) -> Vec<Wire> {
         // Four points round each axis make the edges of an octahedron, and many make the great circles of a sphere.
-        let (corners, near) = if self.metric == Metric::L1 { (4, 1.0) } else { (CIRCLE_SEGMENTS, 0.55) };
+        let (corners, near) = if self.metric == Metric::L1 {
+            (4, 1.0)
+        } else {
+            (CIRCLE_SEGMENTS, 0.55)
+        };
         let ring = |across: Vector3<f64>, up: Vector3<f64>| {
             let at = move |corner: usize| {
                 let (sin, cos) = (TAU * corner as f64 / corners as f64).sin_cos();
@@ -63,13 +78,22 @@ impl Ball {
             };
             (0..corners).map(move |corner| [at(corner), at(corner + 1)])
         };
-        let rings = (0..3).flat_map(|axis| ring(Vector3::ith(axis, 1.0), Vector3::ith((axis + 1) % 3, 1.0)));
-        let is_behind = |[start, end]: [Vector3<f64>; 2]| (rotation * (start + end)).z > 1e-3 * self.radius;
-        let mut wires: Vec<_> =
-            rings.map(|ends| Wire { ends, strength: if is_behind(ends) { 0.45 * near } else { near } }).collect();
+        let rings = (0..3)
+            .flat_map(|axis| ring(Vector3::ith(axis, 1.0), Vector3::ith((axis + 1) % 3, 1.0)));
+        let is_behind =
+            |[start, end]: [Vector3<f64>; 2]| (rotation * (start + end)).z > 1e-3 * self.radius;
+        let mut wires: Vec<_> = rings
+            .map(|ends| Wire {
+                ends,
+                strength: if is_behind(ends) { 0.45 * near } else { near },
+            })
+            .collect();
         if self.metric == Metric::L2 {
             let outline = ring(rotation.row(0).transpose(), rotation.row(1).transpose());
-            wires.extend(outline.map(|ends| Wire { ends, strength: 1.0 }));
+            wires.extend(outline.map(|ends| Wire {
+                ends,
+                strength: 1.0,
+            }));
         }
         wires
     }
@@ -87,6 +111,10 @@ pub struct Pair {
 
 impl Pair {
     pub(crate) fn new(row: u32) -> Self {
-        Self { row, values: None, gradients: None }
+        Self {
+            row,
+            values: None,
+            gradients: None,
+        }
     }
 }

@@ -82,7 +82,11 @@ impl Settings {
 
     /// The metric of the selection's neighbours in a space.
     pub fn metric_in(&self, searcher: &Searcher) -> Metric {
-        if searcher.is_of_features() { self.feature_metric } else { self.metric }
+        if searcher.is_of_features() {
+            self.feature_metric
+        } else {
+            self.metric
+        }
     }
 
     /// A radius is a length in one space, so it suits neither two at once nor a similarity.
@@ -105,13 +109,33 @@ impl GraphKind {
 impl Default for WalkSettings {
     /// Few enough walks to tell apart.
     fn default() -> Self {
-        Self { p: 1.0, q: 1.0, length: 80, count: 10, seed: 0 }
+        Self {
+            p: 1.0,
+            q: 1.0,
+            length: 80,
+            count: 10,
+            seed: 0,
+        }
     }
 }
 
 impl WalkSettings {
     pub(crate) fn plan(self, starts: Vec<u32>) -> Plan {
-        let Self { p, q, length, count, seed } = self;
-        Plan { p, q, length, seed, starts, walks_per_start: count, with_edges: false }
+        let Self {
+            p,
+            q,
+            length,
+            count,
+            seed,
+        } = self;
+        Plan {
+            p,
+            q,
+            length,
+            seed,
+            starts,
+            walks_per_start: count,
+            with_edges: false,
+        }
     }
 }

@@ -58,7 +58,8 @@ pub(crate) struct Fingerprint {
 
 impl Origin {
     pub fn new(file: Option<(Reading, Stamp)>, dataset: &Dataset) -> Self {
-        let named = |attribute: &Attribute| (attribute.name.clone(), Arc::downgrade(&attribute.values));
+        let named =
+            |attribute: &Attribute| (attribute.name.clone(), Arc::downgrade(&attribute.values));
         Self {
             file,
             fingerprint: Fingerprint::of(dataset),
@@ -71,17 +72,27 @@ impl Origin {
     }
 
     pub fn has_all_of(&self, dataset: &Dataset) -> bool {
-        let mut matrices = self.matrices.iter().zip([&dataset.positions, &dataset.features]);
+        let mut matrices = self
+            .matrices
+            .iter()
+            .zip([&dataset.positions, &dataset.features]);
         matrices.all(|(read, matrix)| matrix.as_ref().is_none_or(|matrix| is(read, matrix)))
-            && dataset.attributes.iter().all(|attribute| self.has_attribute(attribute))
+            && dataset
+                .attributes
+                .iter()
+                .all(|attribute| self.has_attribute(attribute))
     }
 
     pub fn has_attribute(&self, attribute: &Attribute) -> bool {
-        self.attributes.iter().any(|(name, values)| *name == attribute.name && is(values, &attribute.values))
+        self.attributes
+            .iter()
+            .any(|(name, values)| *name == attribute.name && is(values, &attribute.values))
     }
 
     pub fn has_tables_of(&self, dataset: &Dataset) -> bool {
-        table_columns(dataset).map(Arc::as_ptr).eq(self.table_columns.iter().map(Weak::as_ptr))
+        table_columns(dataset)
+            .map(Arc::as_ptr)
+            .eq(self.table_columns.iter().map(Weak::as_ptr))
     }
 }
 
@@ -95,12 +106,21 @@ fn weak<T>(part: &Option<Arc<T>>) -> Weak<T> {
 }
 
 pub(crate) fn table_columns(dataset: &Dataset) -> impl Iterator<Item = &Arc<Values>> {
-    dataset.tables.iter().flat_map(|table| &table.columns).map(|column| &column.values)
+    dataset
+        .tables
+        .iter()
+        .flat_map(|table| &table.columns)
+        .map(|column| &column.values)
 }
 
 impl Stamp {
     pub fn of(path: &Path) -> Self {
-        Self(path.metadata().ok().filter(Metadata::is_file).map(|file| (file.len(), file.modified().ok())))
+        Self(
+            path.metadata()
+                .ok()
+                .filter(Metadata::is_file)
+                .map(|file| (file.len(), file.modified().ok())),
+        )
     }
 
     /// Whether reading the file again would give the same. A pipe never would.
@@ -115,13 +135,26 @@ impl Fingerprint {
         for matrix in dataset.positions.iter().chain(&dataset.features) {
             with_rows!(&**matrix, rows => add_bytes(&mut shape, bytemuck::cast_slice(rows.values())));
         }
-        dataset.names.iter().for_each(|names| add_texts(&mut shape, names));
-        let graph = dataset.graph.iter().filter(|_| dataset.kind() == Kind::Graph);
+        dataset
+            .names
+            .iter()
+            .for_each(|names| add_texts(&mut shape, names));
+        let graph = dataset
+            .graph
+            .iter()
+            .filter(|_| dataset.kind() == Kind::Graph);
         for arcs in graph.flat_map(|graph| [graph.offsets(), graph.targets()]) {
             add_bytes(&mut shape, bytemuck::cast_slice(arcs));
         }
-        dataset.attributes.iter().for_each(|attribute| add_values(&mut attributes, &attribute.values));
-        Self { rows: dataset.len(), shape: shape.finalize(), attributes: attributes.finalize() }
+        dataset
+            .attributes
+            .iter()
+            .for_each(|attribute| add_values(&mut attributes, &attribute.values));
+        Self {
+            rows: dataset.len(),
+            shape: shape.finalize(),
+            attributes: attributes.finalize(),
+        }
     }
 }
 
@@ -134,7 +167,10 @@ fn add_values(sum: &mut Hasher, values: &Values) {
 }
 
 fn add_texts(sum: &mut Hasher, texts: &[String]) {
-    texts.iter().flat_map(|text| [text.as_bytes(), b"\n"]).for_each(|bytes| sum.update(bytes));
+    texts
+        .iter()
+        .flat_map(|text| [text.as_bytes(), b"\n"])
+        .for_each(|bytes| sum.update(bytes));
 }
 
 fn add_bytes(sum: &mut Hasher, bytes: &[u8]) {
@@ -143,7 +179,9 @@ fn add_bytes(sum: &mut Hasher, bytes: &[u8]) {
         sum.update(piece);
         sum
     };
-    parallel::map(bytes.chunks(PIECE), of_piece).iter().for_each(|piece| sum.combine(piece));
+    parallel::map(bytes.chunks(PIECE), of_piece)
+        .iter()
+        .for_each(|piece| sum.combine(piece));
 }
 
 impl Reading {
@@ -153,13 +191,20 @@ impl Reading {
 }
 
 pub(crate) fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or(path.as_os_str())
+        .to_string_lossy()
+        .into_owned()
 }
 
 impl Source {
     /// The file that the layer was read from, and how.
     pub fn file(&self) -> Option<&Reading> {
-        self.origin.as_ref()?.file.as_ref().map(|(reading, _)| reading)
+        self.origin
+            .as_ref()?
+            .file
+            .as_ref()
+            .map(|(reading, _)| reading)
     }
 
     /// How the layer was read, if from a text table.
@@ -171,9 +216,19 @@ impl Source {
 impl Layer {
     /// Whether its points are still those of its file: not moved, cropped or thinned.
     pub fn has_points_of_file(&self) -> bool {
-        let origin = self.source.origin.as_ref().filter(|origin| origin.file.is_some());
+        let origin = self
+            .source
+            .origin
+            .as_ref()
+            .filter(|origin| origin.file.is_some());
         // A graph's nodes stay its file's, whatever features they are given.
-        let points = self.dataset.positions.as_ref().or(self.dataset.features.as_ref().filter(|_| !self.is_graph()));
-        origin.is_some_and(|origin| points.is_none_or(|points| origin.matrices.iter().any(|read| is(read, points))))
+        let points = self.dataset.positions.as_ref().or(self
+            .dataset
+            .features
+            .as_ref()
+            .filter(|_| !self.is_graph()));
+        origin.is_some_and(|origin| {
+            points.is_none_or(|points| origin.matrices.iter().any(|read| is(read, points)))
+        })
     }
 }

@@ -38,17 +38,26 @@ impl Spaces {
 
     /// Where distances from the selection are measured: among the features, unless only positions were chosen.
     pub fn measured(&self) -> Option<&Searcher> {
-        if self.chosen == Space::Positions { self.positions() } else { self.features() }
+        if self.chosen == Space::Positions {
+            self.positions()
+        } else {
+            self.features()
+        }
     }
 
     pub(crate) fn measured_mut(&mut self) -> Option<&mut Searcher> {
         let wants_features = self.chosen != Space::Positions;
-        self.iter_mut().find(|searcher| searcher.is_of_features() == wants_features)
+        self.iter_mut()
+            .find(|searcher| searcher.is_of_features() == wants_features)
     }
 
     /// A layer without features has only its positions.
     pub(crate) fn choose(&mut self, space: Space) {
-        self.chosen = if self.features().is_some() { space } else { Space::Positions };
+        self.chosen = if self.features().is_some() {
+            space
+        } else {
+            Space::Positions
+        };
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Searcher> {
@@ -95,7 +104,8 @@ impl Layer {
     /// As [`Self::set_positions`]. A feature matrix can then be searched where it is shown.
     pub(crate) fn set_searchable_positions(&mut self, positions: Arc<Matrix>) {
         if self.is_projected() {
-            self.spaces.set_second(Searcher::new(Arc::clone(&positions), &self.dataset));
+            self.spaces
+                .set_second(Searcher::new(Arc::clone(&positions), &self.dataset));
         }
         self.set_positions(positions);
     }

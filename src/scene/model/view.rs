@@ -28,7 +28,11 @@ struct Flight {
 
 impl Default for View {
     fn default() -> Self {
-        Self { aspect: 1.0, flight: None, followed: None }
+        Self {
+            aspect: 1.0,
+            flight: None,
+            followed: None,
+        }
     }
 }
 
@@ -54,7 +58,11 @@ impl View {
 
     pub fn fly_to(&mut self, scene: &Scene, goal: Camera) {
         self.followed = None;
-        self.flight = Some(Flight { from: scene.camera, to: goal, progress: 0.0 });
+        self.flight = Some(Flight {
+            from: scene.camera,
+            to: goal,
+            progress: 0.0,
+        });
     }
 
     /// Centres a position, and orbits around it from now on.
@@ -81,22 +89,51 @@ impl View {
 
     /// Frames the walks if there are any, or else the selection and its neighbours.
     pub fn fly_to_selection(&mut self, scene: &Scene) {
-        let Some((selection, layer)) = scene.selected() else { return };
+        let Some((selection, layer)) = scene.selected() else {
+            return;
+        };
         let (rows, margin): (Vec<_>, _) = match &scene.playback {
             Some(playback) => {
                 let nodes = &playback.walks.nodes;
-                (nodes.iter().copied().step_by(nodes.len() / MOST_STEPS_FRAMED + 1).collect(), TIGHT_MARGIN)
+                (
+                    nodes
+                        .iter()
+                        .copied()
+                        .step_by(nodes.len() / MOST_STEPS_FRAMED + 1)
+                        .collect(),
+                    TIGHT_MARGIN,
+                )
             }
             None => {
-                let margin = if layer.is_graph() { TIGHT_MARGIN } else { NEIGHBOURHOOD_MARGIN };
-                (selection.neighbours.iter().chain(&selection.by_features).map(|&(row, _)| row).collect(), margin)
+                let margin = if layer.is_graph() {
+                    TIGHT_MARGIN
+                } else {
+                    NEIGHBOURHOOD_MARGIN
+                };
+                (
+                    selection
+                        .neighbours
+                        .iter()
+                        .chain(&selection.by_features)
+                        .map(|&(row, _)| row)
+                        .collect(),
+                    margin,
+                )
             }
         };
         let rows = rows.into_iter().chain([selection.row]);
         let mut points: Vec<_> = rows.filter_map(|row| layer.position(row)).collect();
-        if let (Some(ball), Some(centre), None) = (selection.ball, layer.position(selection.row), &scene.playback) {
+        if let (Some(ball), Some(centre), None) = (
+            selection.ball,
+            layer.position(selection.row),
+            &scene.playback,
+        ) {
             let wires = ball.wires(&scene.camera.rotation());
-            points.extend(wires.iter().map(|wire| std::array::from_fn(|axis| centre[axis] + wire.ends[0][axis])));
+            points.extend(
+                wires
+                    .iter()
+                    .map(|wire| std::array::from_fn(|axis| centre[axis] + wire.ends[0][axis])),
+            );
         }
         self.fly_to_points(scene, &points, margin);
     }
@@ -104,13 +141,22 @@ impl View {
     /// Centres a point of a cloud. A graph or a projection is read as a whole, so it moves only for a row out of sight.
     pub fn bring_into_view(&mut self, scene: &Scene, id: LayerId, row: u32) {
         let Some(layer) = scene.layer(id) else { return };
-        let Some(point) = layer.position(row) else { return };
+        let Some(point) = layer.position(row) else {
+            return;
+        };
         let size = [self.aspect as f32, 1.0];
-        let is_inside =
-            |(pixel, _): ([f32; 2], f64)| (0..2).all(|axis| (0.03..0.97).contains(&(pixel[axis] / size[axis])));
+        let is_inside = |(pixel, _): ([f32; 2], f64)| {
+            (0..2).all(|axis| (0.03..0.97).contains(&(pixel[axis] / size[axis])))
+        };
         let is_read_whole = layer.is_graph() || layer.is_projected();
         if !(is_read_whole && scene.camera.project(point, size).is_some_and(is_inside)) {
-            self.fly_to(scene, Camera { target: point, ..scene.camera });
+            self.fly_to(
+                scene,
+                Camera {
+                    target: point,
+                    ..scene.camera
+                },
+            );
         }
     }
 
@@ -118,8 +164,12 @@ impl View {
     pub fn frame_new_layer(&mut self, scene: &mut Scene) {
         self.stop();
         // A clip that was made for other layers must not hide all of this one.
-        let bounds = scene.active_layer().and_then(|layer| layer.bounds()).map(Clip::from);
-        let hides_all = |clip: Clip| bounds.is_none_or(|bounds| clip.intersection(bounds).is_empty());
+        let bounds = scene
+            .active_layer()
+            .and_then(|layer| layer.bounds())
+            .map(Clip::from);
+        let hides_all =
+            |clip: Clip| bounds.is_none_or(|bounds| clip.intersection(bounds).is_empty());
         if scene.region.shown().is_some_and(hides_all) {
             scene.region.clip = None;
             scene.region.slice = None;
@@ -147,7 +197,9 @@ impl View {
     }
 
     pub fn advance(&mut self, scene: &mut Scene, seconds: f64) {
-        let Some(flight) = &mut self.flight else { return };
+        let Some(flight) = &mut self.flight else {
+            return;
+        };
         flight.progress += seconds / FLIGHT_SECONDS;
         if flight.progress < 1.0 {
             let eased = flight.progress.powi(2) * (3.0 - 2.0 * flight.progress);

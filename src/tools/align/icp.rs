@@ -45,23 +45,50 @@ pub struct Alignment {
 }
 
 /// Finds the rigid transform that lays `scan` on `reference`. `pairs` of their rows, if any, give a rough start.
-pub fn align(scan: &Index, reference: &Index, pairs: &[[u32; 2]], run: &Run) -> Result<Timed<Alignment>> {
-    for (what, points) in [("the scan", scan.points()), ("the reference", reference.points())] {
+pub fn align(
+    scan: &Index,
+    reference: &Index,
+    pairs: &[[u32; 2]],
+    run: &Run,
+) -> Result<Timed<Alignment>> {
+    for (what, points) in [
+        ("the scan", scan.points()),
+        ("the reference", reference.points()),
+    ] {
         check_filled(what, points)?;
         if points.dim() != 3 {
-            return Err(Error::Dimensions { what, dim: points.dim(), needed: "3" });
+            return Err(Error::Dimensions {
+                what,
+                dim: points.dim(),
+                needed: "3",
+            });
         }
     }
     let start = RigidTransform::of_pairs(scan.points(), reference.points(), pairs)?;
     let sample = spread_sample(scan.points(), MOST_SAMPLES);
     let mut bounds = Bounds::EMPTY;
-    sample.iter().for_each(|&row| bounds.include(start.point(scan.points().position(row as usize))));
-    reference.points().bounds().map_or(Ok(()), |other| check_overlap(bounds, other))?;
+    sample
+        .iter()
+        .for_each(|&row| bounds.include(start.point(scan.points().position(row as usize))));
+    reference
+        .points()
+        .bounds()
+        .map_or(Ok(()), |other| check_overlap(bounds, other))?;
 
     let mut work = Work::new(run);
-    let (scan, reference) = (Side::new(scan, &mut work)?, Side::new(reference, &mut work)?);
+    let (scan, reference) = (
+        Side::new(scan, &mut work)?,
+        Side::new(reference, &mut work)?,
+    );
     run.progress.begin("Aligning", 0);
-    let mut fit = Fit { scan, reference, sample, size: bounds.diagonal(), work, iterations: 0 };
+    let mut fit = Fit {
+        scan,
+        reference,
+        sample,
+        size: bounds.diagonal(),
+        work,
+        iterations: 0,
+    };
     // A wide first cutoff reaches furthest, but lets parts that the reference lacks drag a good start away.
     let alignment = match fit.run(start, 0.95) {
         Err(refusal @ (Error::Apart | Error::Slides | Error::NoFit)) => match fit.run(start, 0.3) {
@@ -85,8 +112,14 @@ struct Fit<'a> {
 
 impl Fit<'_> {
     fn matches(&mut self, transform: RigidTransform, most: usize) -> Result<Vec<Match>> {
-        let rows = Vec::from_iter(self.sample.iter().copied().step_by(self.sample.len().div_ceil(most)));
-        self.scan.matches(&rows, transform, &mut self.reference, &mut self.work)
+        let rows = Vec::from_iter(
+            self.sample
+                .iter()
+                .copied()
+                .step_by(self.sample.len().div_ceil(most)),
+        );
+        self.scan
+            .matches(&rows, transform, &mut self.reference, &mut self.work)
     }
 
     /// The first cutoff lies well above this `share` of the residuals.
@@ -129,27 +162,55 @@ impl Fit<'_> {
         Ok(matches)
     }
 
-    fn judge(&mut self, transform: RigidTransform, matches: &[Match], cutoff: f64) -> Result<Alignment> {
-        let close = |matches: &[Match]| Vec::from_iter(matches.iter().map(|m| m.residual).filter(|r| r.abs() < cutoff));
+    fn judge(
+        &mut self,
+        transform: RigidTransform,
+        matches: &[Match],
+        cutoff: f64,
+    ) -> Result<Alignment> {
+        let close = |matches: &[Match]| {
+            Vec::from_iter(
+                matches
+                    .iter()
+                    .map(|m| m.residual)
+                    .filter(|r| r.abs() < cutoff),
+            )
+        };
         let residuals = close(matches);
         let overlap = residuals.len() as f64 / self.sample.len() as f64;
         if overlap < LEAST_OVERLAP {
             let rows = spread_sample(self.reference.points(), COARSE_SAMPLES);
-            let back = close(&self.reference.matches(&rows, transform.inverse(), &mut self.scan, &mut self.work)?);
+            let back = close(&self.reference.matches(
+                &rows,
+                transform.inverse(),
+                &mut self.scan,
+                &mut self.work,
+            )?);
             if (back.len() as f64) < LEAST_OVERLAP * rows.len() as f64 {
                 return Err(Error::Apart);
             }
         }
         let system = System::of(matches, cutoff)?;
-        let is_close = deviation(matches)? <= (MOST_MISFIT * noise(matches)?).max(MOST_WARP * self.size);
+        let is_close =
+            deviation(matches)? <= (MOST_MISFIT * noise(matches)?).max(MOST_WARP * self.size);
         if is_close && !system.is_pinned() {
             return Err(Error::Slides);
         }
         if !is_close || !system.is_borne_out() {
             return Err(Error::NoFit);
         }
-        let rms = (residuals.iter().map(|residual| residual * residual).sum::<f64>() / residuals.len() as f64).sqrt();
-        Ok(Alignment { transform, rms, overlap, iterations: self.iterations })
+        let rms = (residuals
+            .iter()
+            .map(|residual| residual * residual)
+            .sum::<f64>()
+            / residuals.len() as f64)
+            .sqrt();
+        Ok(Alignment {
+            transform,
+            rms,
+            overlap,
+            iterations: self.iterations,
+        })
     }
 }
 
@@ -165,5 +226,7 @@ fn deviation(matches: &[Match]) -> Result<f64> {
 
 /// How thick the surfaces are.
 fn noise(matches: &[Match]) -> Result<f64> {
-    quantile(matches, 0.5, |found| found.thickness.sqrt().max(LEAST_NOISE * found.reach))
+    quantile(matches, 0.5, |found| {
+        found.thickness.sqrt().max(LEAST_NOISE * found.reach)
+    })
 }

@@ -44,17 +44,26 @@ impl<'a> Side<'a> {
         let rows = spread_sample(points, PROBES);
         for size in PATCH_SIZES {
             let found = work.take(index.knn(Queries::Rows(&rows), size, work.run))?;
-            let fit = |place: usize| Patch::fit(points, rows[place] as usize, found.indices_of(place));
-            let mut curvatures = Vec::from_iter((0..rows.len()).filter_map(fit).map(Patch::curvature));
+            let fit =
+                |place: usize| Patch::fit(points, rows[place] as usize, found.indices_of(place));
+            let mut curvatures =
+                Vec::from_iter((0..rows.len()).filter_map(fit).map(Patch::curvature));
             curvatures.sort_by(f64::total_cmp);
-            if let Some(&median) = curvatures.get(curvatures.len() / 2).filter(|&&median| median < best.0) {
+            if let Some(&median) = curvatures
+                .get(curvatures.len() / 2)
+                .filter(|&&median| median < best.0)
+            {
                 best = (median, size);
             }
             if best.0 < FLAT {
                 break;
             }
         }
-        Ok(Self { index, size: best.1, patches: HashMap::default() })
+        Ok(Self {
+            index,
+            size: best.1,
+            patches: HashMap::default(),
+        })
     }
 
     pub fn points(&self) -> &Matrix {
@@ -68,7 +77,9 @@ impl<'a> Side<'a> {
         rows.dedup();
         if !rows.is_empty() {
             let found = work.quietly(|run| self.index.knn(Queries::Rows(&rows), self.size, run))?;
-            let fit = |place: usize| Patch::fit(self.points(), rows[place] as usize, found.indices_of(place));
+            let fit = |place: usize| {
+                Patch::fit(self.points(), rows[place] as usize, found.indices_of(place))
+            };
             let patches = work.measure(|| parallel::collect(rows.len(), fit));
             self.patches.extend(rows.into_iter().zip(patches));
         }
@@ -84,37 +95,64 @@ impl<'a> Side<'a> {
         work: &mut Work,
     ) -> Result<Vec<Match>> {
         self.fit(rows, work)?;
-        let moved = Vec::from_iter(rows.iter().map(|&row| transform.point(self.points().position(row as usize))));
+        let moved = Vec::from_iter(
+            rows.iter()
+                .map(|&row| transform.point(self.points().position(row as usize))),
+        );
         // In the other's precision, or it would need a second index. Only the choice of partner is rounded.
         let queries = match other.points() {
-            Matrix::F32(_) => Matrix::new(moved.as_flattened().iter().map(|&value| value as f32).collect(), 3),
+            Matrix::F32(_) => Matrix::new(
+                moved
+                    .as_flattened()
+                    .iter()
+                    .map(|&value| value as f32)
+                    .collect(),
+                3,
+            ),
             Matrix::F64(_) => Matrix::new(moved.as_flattened().to_vec(), 3),
         };
-        let nearest = work.quietly(|run| other.index.nearest(&queries, run))?.indices;
+        let nearest = work
+            .quietly(|run| other.index.nearest(&queries, run))?
+            .indices;
         other.fit(&nearest, work)?;
         let has_planes = |side: &Side| side.patches.values().any(Option::is_some);
         if !has_planes(self) || !has_planes(other) {
             return Err(Error::Slides);
         }
         let pair = |place: usize| {
-            let (own, patch) = (self.patches[&rows[place]]?, (*other.patches.get(&nearest[place])?)?);
-            let offset = minus(moved[place], other.points().position(nearest[place] as usize));
+            let (own, patch) = (
+                self.patches[&rows[place]]?,
+                (*other.patches.get(&nearest[place])?)?,
+            );
+            let offset = minus(
+                moved[place],
+                other.points().position(nearest[place] as usize),
+            );
             let from_centre = minus(offset, patch.to_centre);
             let height = dot(from_centre, patch.normal);
             // The radius of a disc with the patch's variance.
             let reach = (2.0 * patch.variance).sqrt();
-            let is_over = dot(from_centre, from_centre) - height * height <= (reach + LEAN * height.abs()).powi(2);
+            let is_over = dot(from_centre, from_centre) - height * height
+                <= (reach + LEAN * height.abs()).powi(2);
             let turned = transform.direction(own.normal);
             // A curved surface bulges from its patch's centre, in proportion to the patch's area.
             // The point's own patch shows by how much.
-            let bulge =
-                -dot(transform.direction(own.to_centre), patch.normal) * (patch.variance / own.variance).min(2.0);
+            let bulge = -dot(transform.direction(own.to_centre), patch.normal)
+                * (patch.variance / own.variance).min(2.0);
             is_over.then(|| Match {
                 point: moved[place],
                 normal: patch.normal,
-                own_normal: if dot(turned, patch.normal) < 0.0 { turned.map(|part| -part) } else { turned },
+                own_normal: if dot(turned, patch.normal) < 0.0 {
+                    turned.map(|part| -part)
+                } else {
+                    turned
+                },
                 // A plane through the nearest point follows a curve better, and one through the centre sheds noise.
-                residual: if other.size == PATCH_SIZES[0] { dot(offset, patch.normal) } else { height - bulge },
+                residual: if other.size == PATCH_SIZES[0] {
+                    dot(offset, patch.normal)
+                } else {
+                    height - bulge
+                },
                 thickness: own.thickness + patch.thickness,
                 reach,
             })

@@ -40,12 +40,22 @@ impl System {
         let noise = (cutoff / CUTOFF).powi(2);
         // The planes of thick patches, as in trees, count for little.
         let flatness = |m: &Match| noise / (noise + m.thickness);
-        let weight = |m: &Match| (1.0 - (m.residual / cutoff).powi(2)).max(0.0).powi(2) * flatness(m);
-        let weighted = Vec::from_iter(matches.iter().map(|found| (weight(found), found)).filter(|pair| pair.0 > 0.0));
+        let weight =
+            |m: &Match| (1.0 - (m.residual / cutoff).powi(2)).max(0.0).powi(2) * flatness(m);
+        let weighted = Vec::from_iter(
+            matches
+                .iter()
+                .map(|found| (weight(found), found))
+                .filter(|pair| pair.0 > 0.0),
+        );
         let origin = weighted.first().ok_or(Error::Apart)?.1.point;
         let total: f64 = weighted.iter().map(|pair| pair.0).sum();
-        let mean =
-            |axis: usize| weighted.iter().map(|(weight, m)| weight * (m.point[axis] - origin[axis])).sum::<f64>();
+        let mean = |axis: usize| {
+            weighted
+                .iter()
+                .map(|(weight, m)| weight * (m.point[axis] - origin[axis]))
+                .sum::<f64>()
+        };
         let centre = std::array::from_fn(|axis| origin[axis] + mean(axis) / total);
 
         let (mut moments, mut pull) = ([[0.0; 3]; 3], [[0.0; 6]]);
@@ -64,7 +74,9 @@ impl System {
         }
         let moments = Matrix3::from(moments);
         let inertia = (Matrix3::identity() * moments.trace() - moments).cholesky();
-        let turns = inertia.and_then(|inertia| inertia.l().transpose().try_inverse()).ok_or(Error::Slides)?;
+        let turns = inertia
+            .and_then(|inertia| inertia.l().transpose().try_inverse())
+            .ok_or(Error::Slides)?;
         let mut units = Matrix6::identity();
         units.fixed_view_mut::<3, 3>(0, 0).copy_from(&turns);
         let in_units = |sums| units.transpose() * Matrix6::from(sums) * units;
@@ -75,8 +87,13 @@ impl System {
             shared_stiffness: in_units(shared).symmetric_part(),
             full_stiffness: in_units(full),
             pull: units.transpose() * Vector6::from(pull[0]),
-            agreement: weighted.iter().map(|(weight, m)| weight * dot(m.normal, m.own_normal)).sum::<f64>() / total,
-            effective_count: total * total / weighted.iter().map(|pair| pair.0 * pair.0).sum::<f64>(),
+            agreement: weighted
+                .iter()
+                .map(|(weight, m)| weight * dot(m.normal, m.own_normal))
+                .sum::<f64>()
+                / total,
+            effective_count: total * total
+                / weighted.iter().map(|pair| pair.0 * pair.0).sum::<f64>(),
         })
     }
 
@@ -88,7 +105,11 @@ impl System {
         let step = step * (LARGEST_TURN / step.xyz().norm()).min(1.0);
         let rotation = *Rotation3::new(step.xyz()).matrix();
         (
-            RigidTransform::new(rotation, self.centre, self.centre + Vector3::new(step[3], step[4], step[5])),
+            RigidTransform::new(
+                rotation,
+                self.centre,
+                self.centre + Vector3::new(step[3], step[4], step[5]),
+            ),
             solution.norm(),
         )
     }
@@ -96,19 +117,29 @@ impl System {
     /// Whether the close matches carry their share of the shape against every transform. In a false pose the ground may
     /// fit, and with it most of the points, while few of the walls do.
     pub fn is_borne_out(&self) -> bool {
-        (self.shared_stiffness - self.full_stiffness * LEAST_SUPPORT).cholesky().is_some()
+        (self.shared_stiffness - self.full_stiffness * LEAST_SUPPORT)
+            .cholesky()
+            .is_some()
     }
 
     /// Whether every transform leaves the surface, by more than chance can explain.
     pub fn is_pinned(&self) -> bool {
         // Turned to one side, even normals at random agree by a half, and share half of their stiffness.
-        let chance = (5.0 / self.effective_count.sqrt()).clamp(0.05, 0.5) + 1.2 * (1.0 - self.agreement);
-        (self.shared_stiffness - self.stiffness * chance - Matrix6::identity() * FREE).cholesky().is_some()
+        let chance =
+            (5.0 / self.effective_count.sqrt()).clamp(0.05, 0.5) + 1.2 * (1.0 - self.agreement);
+        (self.shared_stiffness - self.stiffness * chance - Matrix6::identity() * FREE)
+            .cholesky()
+            .is_some()
     }
 }
 
 #[inline]
-fn add_product<const M: usize, const N: usize>(sums: &mut [[f64; N]; M], weight: f64, a: [f64; M], b: [f64; N]) {
+fn add_product<const M: usize, const N: usize>(
+    sums: &mut [[f64; N]; M],
+    weight: f64,
+    a: [f64; M],
+    b: [f64; N],
+) {
     for row in 0..M {
         for column in 0..N {
             sums[row][column] += weight * a[row] * b[column];

@@ -27,7 +27,9 @@ impl RigidTransform {
     /// Turns around `from`, and takes that to `to`.
     pub(super) fn new(rotation: Matrix3<f64>, from: Vector3<f64>, to: Vector3<f64>) -> Self {
         let mut matrix = rotation.to_homogeneous();
-        matrix.fixed_view_mut::<3, 1>(0, 3).copy_from(&(to - rotation * from));
+        matrix
+            .fixed_view_mut::<3, 1>(0, 3)
+            .copy_from(&(to - rotation * from));
         Self(matrix.transpose().into())
     }
 
@@ -53,43 +55,80 @@ impl RigidTransform {
     }
 
     pub fn degrees(&self) -> f64 {
-        Rotation3::from_matrix_unchecked(self.rotation()).angle().to_degrees()
+        Rotation3::from_matrix_unchecked(self.rotation())
+            .angle()
+            .to_degrees()
     }
 
     pub(super) fn after(self, first: Self) -> Self {
-        Self::new(self.rotation() * first.rotation(), Vector3::zeros(), self.point(first.point([0.0; 3])).into())
+        Self::new(
+            self.rotation() * first.rotation(),
+            Vector3::zeros(),
+            self.point(first.point([0.0; 3])).into(),
+        )
     }
 
     pub(super) fn inverse(self) -> Self {
-        Self::new(self.rotation().transpose(), self.point([0.0; 3]).into(), Vector3::zeros())
+        Self::new(
+            self.rotation().transpose(),
+            self.point([0.0; 3]).into(),
+            Vector3::zeros(),
+        )
     }
 
     /// The transform that best takes each pair's row of the scan to its row of the reference, by Kabsch's method.
     pub(super) fn of_pairs(scan: &Matrix, reference: &Matrix, pairs: &[[u32; 2]]) -> Result<Self> {
         match pairs.len() {
-            0 => return Ok(Self::new(Matrix3::identity(), Vector3::zeros(), Vector3::zeros())),
-            count @ ..3 => return Err(Error::Pairs(format!("three or more are needed, and there are {count}"))),
+            0 => {
+                return Ok(Self::new(
+                    Matrix3::identity(),
+                    Vector3::zeros(),
+                    Vector3::zeros(),
+                ));
+            }
+            count @ ..3 => {
+                return Err(Error::Pairs(format!(
+                    "three or more are needed, and there are {count}"
+                )));
+            }
             _ => {}
         }
         let centred = |side: usize, what: &str, points: &Matrix| {
             let position = |pair: &[u32; 2]| match pair[side] as usize {
-                row if row < points.len() && is_finite(points, row) => Ok(Vector3::from(points.position(row))),
-                row => Err(Error::Pairs(format!("the {what} has no finite point {row}"))),
+                row if row < points.len() && is_finite(points, row) => {
+                    Ok(Vector3::from(points.position(row)))
+                }
+                row => Err(Error::Pairs(format!(
+                    "the {what} has no finite point {row}"
+                ))),
             };
             let picked = pairs.iter().map(position).collect::<Result<Vec<_>>>()?;
             let centre = picked.iter().sum::<Vector3<f64>>() / picked.len() as f64;
-            Ok::<_, Error>((centre, Vec::from_iter(picked.iter().map(|point| point - centre))))
+            Ok::<_, Error>((
+                centre,
+                Vec::from_iter(picked.iter().map(|point| point - centre)),
+            ))
         };
-        let ((from, arms), (to, targets)) = (centred(0, "scan", scan)?, centred(1, "reference", reference)?);
+        let ((from, arms), (to, targets)) = (
+            centred(0, "scan", scan)?,
+            centred(1, "reference", reference)?,
+        );
         let both = || arms.iter().zip(&targets);
-        let factors = both().map(|(arm, target)| target * arm.transpose()).sum::<Matrix3<f64>>().svd(true, true);
+        let factors = both()
+            .map(|(arm, target)| target * arm.transpose())
+            .sum::<Matrix3<f64>>()
+            .svd(true, true);
         if factors.singular_values[1] <= LEAST_BREADTH * factors.singular_values[0] {
-            return Err(Error::Pairs("they lie along one line. Pick points that span a wide triangle".to_owned()));
+            return Err(Error::Pairs(
+                "they lie along one line. Pick points that span a wide triangle".to_owned(),
+            ));
         }
         let (left, right) = factors.u.zip(factors.v_t).expect("both were asked for");
         let handedness = Vector3::new(1.0, 1.0, (left * right).determinant().signum());
         let rotation = left * Matrix3::from_diagonal(&handedness) * right;
-        let missed: f64 = both().map(|(arm, target)| (rotation * arm - target).norm_squared()).sum();
+        let missed: f64 = both()
+            .map(|(arm, target)| (rotation * arm - target).norm_squared())
+            .sum();
         if missed > MOST_MISMATCH.powi(2) * targets.iter().map(Vector3::norm_squared).sum::<f64>() {
             let cause = "they lie differently in the two clouds. Check that each pair is one place, in one unit";
             return Err(Error::Pairs(cause.to_owned()));
@@ -101,7 +140,9 @@ impl RigidTransform {
 /// A line for each row, with every digit: at survey coordinates, the ninth decimal of a rotation is a centimetre.
 impl fmt::Display for RigidTransform {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().try_for_each(|[a, b, c, d]| writeln!(formatter, "{a:19.16} {b:19.16} {c:19.16} {d:18.8}"))
+        self.0.iter().try_for_each(|[a, b, c, d]| {
+            writeln!(formatter, "{a:19.16} {b:19.16} {c:19.16} {d:18.8}")
+        })
     }
 }
 
@@ -114,15 +155,34 @@ pub fn moved(scan: &Dataset, transform: RigidTransform, reference: &Dataset) -> 
         let wide = Matrix::new(values.into_flattened(), 3);
         let stays_narrow = matches!(**points, Matrix::F32(_))
             && wide.bounds().is_some_and(|bounds| {
-                bounds.min.iter().chain(&bounds.max).all(|end| end.abs() <= NARROW_REACH * bounds.diagonal())
+                bounds
+                    .min
+                    .iter()
+                    .chain(&bounds.max)
+                    .all(|end| end.abs() <= NARROW_REACH * bounds.diagonal())
             });
-        moved.positions = Some(if stays_narrow { Matrix::F32(wide.to_rows()) } else { wide }.into());
+        moved.positions = Some(
+            if stays_narrow {
+                Matrix::F32(wide.to_rows())
+            } else {
+                wide
+            }
+            .into(),
+        );
     }
-    for columns in moved.tables.iter_mut().map(|table| &mut table.columns).chain([&mut moved.attributes]) {
+    for columns in moved
+        .tables
+        .iter_mut()
+        .map(|table| &mut table.columns)
+        .chain([&mut moved.attributes])
+    {
         turn_normals(columns, transform);
     }
-    let [before, after] = [scan, &moved].map(|cloud| cloud.positions.as_ref().and_then(|points| points.bounds()));
-    let has_left = before.zip(after).is_some_and(|(before, after)| check_overlap(before, after).is_err());
+    let [before, after] =
+        [scan, &moved].map(|cloud| cloud.positions.as_ref().and_then(|points| points.bounds()));
+    let has_left = before
+        .zip(after)
+        .is_some_and(|(before, after)| check_overlap(before, after).is_err());
     adopt_coordinate_system(&mut moved.provenance, &reference.provenance, has_left);
     moved
 }

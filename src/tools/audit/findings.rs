@@ -87,24 +87,32 @@ pub struct Audit {
 
 impl Audit {
     pub fn of_kind(&self, kind: Kind) -> &[Finding] {
-        let before = |end: &dyn Fn(Kind) -> bool| self.findings.partition_point(|finding| end(finding.kind));
+        let before =
+            |end: &dyn Fn(Kind) -> bool| self.findings.partition_point(|finding| end(finding.kind));
         &self.findings[before(&|other| other < kind)..before(&|other| other <= kind)]
     }
 
     pub fn mismatches(&self) -> &[Finding] {
-        &self.findings[..self.findings.partition_point(|finding| finding.kind.is_mismatch())]
+        &self.findings[..self
+            .findings
+            .partition_point(|finding| finding.kind.is_mismatch())]
     }
 
     /// How many mismatches each of `rows` points is the centre of.
     pub fn mismatches_by_point(&self, rows: usize) -> Vec<u32> {
         let mut counts = vec![0; rows];
-        self.mismatches().iter().for_each(|mismatch| counts[mismatch.centre as usize] += 1);
+        self.mismatches()
+            .iter()
+            .for_each(|mismatch| counts[mismatch.centre as usize] += 1);
         counts
     }
 
     /// How many mismatches may be a 32-bit search's rounding.
     pub fn rounded_mismatches(&self) -> usize {
-        self.mismatches().iter().filter(|mismatch| mismatch.may_be_rounding).count()
+        self.mismatches()
+            .iter()
+            .filter(|mismatch| mismatch.may_be_rounding)
+            .count()
     }
 
     /// What may explain the mismatches.
@@ -115,20 +123,42 @@ impl Audit {
             points, or search in 64 bits."
         );
         let flow = "The edges seem to have the other flow: the row taken for the neighbours repeats as centres do.";
-        [(rounded > 0).then_some(rounding), self.seems_reversed.then(|| flow.to_owned())]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            (rounded > 0).then_some(rounding),
+            self.seems_reversed.then(|| flow.to_owned()),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     /// A line for each finding. A missing edge has no number.
     pub fn write_csv(&self, file: &mut impl std::io::Write) -> std::io::Result<()> {
-        writeln!(file, "kind,edge,centre,neighbour,distance,limit,is_fault,may_be_rounding")?;
+        writeln!(
+            file,
+            "kind,edge,centre,neighbour,distance,limit,is_fault,may_be_rounding"
+        )?;
         self.findings.iter().try_for_each(|finding| {
-            let Finding { kind, centre, neighbour, edge, distance, limit, may_be_rounding } = *finding;
-            let edge = if edge == NONE { String::new() } else { edge.to_string() };
+            let Finding {
+                kind,
+                centre,
+                neighbour,
+                edge,
+                distance,
+                limit,
+                may_be_rounding,
+            } = *finding;
+            let edge = if edge == NONE {
+                String::new()
+            } else {
+                edge.to_string()
+            };
             let [is_fault, rounding] = [kind.is_mismatch(), may_be_rounding].map(u8::from);
-            writeln!(file, "{},{edge},{centre},{neighbour},{distance},{limit},{is_fault},{rounding}", kind.name())
+            writeln!(
+                file,
+                "{},{edge},{centre},{neighbour},{distance},{limit},{is_fault},{rounding}",
+                kind.name()
+            )
         })
     }
 }

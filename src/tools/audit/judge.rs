@@ -25,7 +25,9 @@ impl<'a> Judge<'a> {
         let centre = usize::from(!rule.centre_first);
         // Each cursor starts one slot late, so that it ends as the next centre's offset.
         let mut offsets = vec![0; index.points().len() + 2];
-        edges.iter().for_each(|ends| offsets[ends[centre] as usize + 2] += 1);
+        edges
+            .iter()
+            .for_each(|ends| offsets[ends[centre] as usize + 2] += 1);
         (1..offsets.len()).for_each(|row| offsets[row] += offsets[row - 1]);
         let mut listed = vec![(0, 0); edges.len()];
         for (edge, ends) in (0..).zip(edges) {
@@ -33,12 +35,20 @@ impl<'a> Judge<'a> {
             listed[*cursor as usize] = (ends[1 - centre], edge);
             *cursor += 1;
         }
-        Self { points: index.points(), batches: index.batches().map(|batches| batches.of_row()), rule, listed, offsets }
+        Self {
+            points: index.points(),
+            batches: index.batches().map(|batches| batches.of_row()),
+            rule,
+            listed,
+            offsets,
+        }
     }
 
     fn sum(&self, a: u32, b: u32, term: impl Fn(f64, f64) -> f64) -> f64 {
         let value = |row: u32, axis| self.points.get(row as usize, axis);
-        (0..self.points.dim()).map(|axis| term(value(a, axis), value(b, axis))).sum()
+        (0..self.points.dim())
+            .map(|axis| term(value(a, axis), value(b, axis)))
+            .sum()
     }
 
     fn square(&self, row: u32) -> f64 {
@@ -52,7 +62,9 @@ impl<'a> Judge<'a> {
             return square.sqrt();
         }
         let value = |row: u32, axis| self.points.get(row as usize, axis);
-        (0..self.points.dim()).map(|axis| term(value(a, axis), value(b, axis))).fold(0.0, f64::hypot)
+        (0..self.points.dim())
+            .map(|axis| term(value(a, axis), value(b, axis)))
+            .fold(0.0, f64::hypot)
     }
 
     fn cosine(&self, a: u32, b: u32) -> f64 {
@@ -61,13 +73,19 @@ impl<'a> Judge<'a> {
             return self.sum(a, b, |a, b| a * b) / squares.sqrt();
         }
         let [of_a, of_b] = [a, b].map(|row| self.length(row, row, |value, _| value));
-        if of_a.min(of_b) == 0.0 { 0.0 } else { self.sum(a, b, |a, b| (a / of_a) * (b / of_b)) }
+        if of_a.min(of_b) == 0.0 {
+            0.0
+        } else {
+            self.sum(a, b, |a, b| (a / of_a) * (b / of_b))
+        }
     }
 
     /// In 64 bits, whatever the data's precision.
     fn distance(&self, a: u32, b: u32) -> f64 {
         match self.rule.metric {
-            _ if !is_finite(self.points, a as usize) || !is_finite(self.points, b as usize) => f64::INFINITY,
+            _ if !is_finite(self.points, a as usize) || !is_finite(self.points, b as usize) => {
+                f64::INFINITY
+            }
             Metric::L2 => self.length(a, b, |a, b| a - b),
             Metric::L1 => self.sum(a, b, |a, b| (a - b).abs()),
             Metric::Dot => -self.sum(a, b, |a, b| a * b),
@@ -98,23 +116,38 @@ impl<'a> Judge<'a> {
     /// The centre's neighbours by the rule, nearest first, given the nearest `others`.
     fn expected(&self, centre: u32, others: &[u32]) -> Vec<u32> {
         let mut expected = others.to_vec();
-        let own = if self.rule.loops { self.distance(centre, centre) } else { f64::INFINITY };
+        let own = if self.rule.loops {
+            self.distance(centre, centre)
+        } else {
+            f64::INFINITY
+        };
         if own < self.radius().unwrap_or(f64::INFINITY) {
-            expected.insert(others.partition_point(|&other| self.distance(centre, other) < own), centre);
+            expected.insert(
+                others.partition_point(|&other| self.distance(centre, other) < own),
+                centre,
+            );
             expected.truncate(self.rule.neighbourhood.most().unwrap_or(usize::MAX));
         }
         expected
     }
 
     fn radius(&self) -> Option<f64> {
-        if let Neighbourhood::Radius { radius, .. } = self.rule.neighbourhood { Some(radius) } else { None }
+        if let Neighbourhood::Radius { radius, .. } = self.rule.neighbourhood {
+            Some(radius)
+        } else {
+            None
+        }
     }
 
     pub fn weigh(&self, centre: u32, others: &[u32], findings: &mut Vec<Finding>) {
         let row = centre as usize;
-        let mut listed = self.listed[self.offsets[row] as usize..self.offsets[row + 1] as usize].to_vec();
+        let mut listed =
+            self.listed[self.offsets[row] as usize..self.offsets[row + 1] as usize].to_vec();
         let mut expected = self.expected(centre, others);
-        let (last, is_full) = (expected.last().copied(), Some(expected.len()) == self.rule.neighbourhood.most());
+        let (last, is_full) = (
+            expected.last().copied(),
+            Some(expected.len()) == self.rule.neighbourhood.most(),
+        );
         listed.sort_unstable();
         expected.sort_unstable();
         if listed.iter().map(|entry| &entry.0).eq(&expected) {
@@ -124,7 +157,15 @@ impl<'a> Judge<'a> {
         let limit = self.radius().filter(|_| !is_full).unwrap_or(furthest);
         let finding = |kind, neighbour, edge| {
             let distance = self.distance(centre, neighbour);
-            Finding { kind, centre, neighbour, edge, distance, limit, may_be_rounding: false }
+            Finding {
+                kind,
+                centre,
+                neighbour,
+                edge,
+                distance,
+                limit,
+                may_be_rounding: false,
+            }
         };
 
         let mut extra = Vec::new();
@@ -133,25 +174,46 @@ impl<'a> Judge<'a> {
                 findings.push(finding(Kind::Repeat, neighbour, edge));
             } else if neighbour == centre && !self.rule.loops {
                 findings.push(finding(Kind::SelfLoop, neighbour, edge));
-            } else if self.batches.is_some_and(|batches| batches[row] != batches[neighbour as usize]) {
+            } else if self
+                .batches
+                .is_some_and(|batches| batches[row] != batches[neighbour as usize])
+            {
                 findings.push(finding(Kind::AcrossBatches, neighbour, edge));
             } else if expected.binary_search(&neighbour).is_err() {
                 extra.push(finding(Kind::Wrong, neighbour, edge));
             }
         }
-        let is_absent = |neighbour: &u32| listed.binary_search_by_key(neighbour, |entry| entry.0).is_err();
-        let absent = expected.into_iter().filter(is_absent).map(|neighbour| finding(Kind::Missing, neighbour, NONE));
+        let is_absent = |neighbour: &u32| {
+            listed
+                .binary_search_by_key(neighbour, |entry| entry.0)
+                .is_err()
+        };
+        let absent = expected
+            .into_iter()
+            .filter(is_absent)
+            .map(|neighbour| finding(Kind::Missing, neighbour, NONE));
         self.excuse(extra, absent.collect(), findings);
     }
 
     /// Pairs the nearest of the extra edges with the furthest of the absent ones, for as long as either would do.
-    fn excuse(&self, mut extra: Vec<Finding>, mut absent: Vec<Finding>, findings: &mut Vec<Finding>) {
+    fn excuse(
+        &self,
+        mut extra: Vec<Finding>,
+        mut absent: Vec<Finding>,
+        findings: &mut Vec<Finding>,
+    ) {
         extra.sort_by(|a, b| b.distance.total_cmp(&a.distance));
         absent.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         while let Some((edge, rival)) = extra.last().zip(absent.last()) {
-            let is_inside =
-                self.radius().is_some_and(|radius| edge.distance < radius || self.tie(edge, radius).is_some());
-            let Some(kind) = self.tie(edge, rival.distance).or(is_inside.then_some(Kind::Capped)) else { break };
+            let is_inside = self
+                .radius()
+                .is_some_and(|radius| edge.distance < radius || self.tie(edge, radius).is_some());
+            let Some(kind) = self
+                .tie(edge, rival.distance)
+                .or(is_inside.then_some(Kind::Capped))
+            else {
+                break;
+            };
             findings.push(Finding { kind, ..*edge });
             _ = (extra.pop(), absent.pop());
         }
@@ -159,8 +221,12 @@ impl<'a> Judge<'a> {
             // A point at the radius may be left out, or added while the cap has room.
             for edge in extra.iter_mut().chain(&mut absent) {
                 let has_room = edge.edge == NONE || edge.limit == radius;
-                edge.kind = self.tie(edge, radius).filter(|_| has_room).unwrap_or(edge.kind);
-                edge.may_be_rounding = edge.kind.is_mismatch() && has_room && self.may_be_rounding(edge, radius);
+                edge.kind = self
+                    .tie(edge, radius)
+                    .filter(|_| has_room)
+                    .unwrap_or(edge.kind);
+                edge.may_be_rounding =
+                    edge.kind.is_mismatch() && has_room && self.may_be_rounding(edge, radius);
             }
         } else {
             for (edge, rival) in extra.iter_mut().rev().zip(absent.iter_mut().rev()) {

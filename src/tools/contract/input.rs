@@ -38,12 +38,19 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn new(cloud: Cloud<'a>, params: &'a Params) -> Self {
-        Self { cloud, reference: None, edges: &[], params, previous: None }
+        Self {
+            cloud,
+            reference: None,
+            edges: &[],
+            params,
+            previous: None,
+        }
     }
 
     /// # Panics
     /// Unless the tool takes [`Inputs::TwoClouds`].
     pub fn reference(&self) -> Cloud<'a> {
-        self.reference.expect("a tool of two clouds is given a reference")
+        self.reference
+            .expect("a tool of two clouds is given a reference")
     }
 }

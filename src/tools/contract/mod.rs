@@ -8,7 +8,9 @@ mod params;
 use std::fmt;
 
 pub use input::{Cloud, Input, Inputs};
-pub use outcome::{Array, ArrayKind, Outcome, Output, Product, Statistic, Statistics, Unit, rows_where};
+pub use outcome::{
+    Array, ArrayKind, Outcome, Output, Product, Statistic, Statistics, Unit, rows_where,
+};
 pub use param::{DefaultValue, Param, ParamKind, ParamSpec, Sign};
 pub use params::Params;
 

@@ -111,7 +111,11 @@ impl Output {
     /// The attributes that a result adds to a layer.
     pub fn attributes(self) -> impl Iterator<Item = &'static str> {
         let of_audit = matches!(self, Self::Audit).then_some(MISMATCHES);
-        self.arrays().iter().flat_map(Array::attributes).copied().chain(of_audit)
+        self.arrays()
+            .iter()
+            .flat_map(Array::attributes)
+            .copied()
+            .chain(of_audit)
     }
 
     /// The array that marks rows for removal, and the first words of the name of a layer without them.
@@ -130,7 +134,10 @@ impl Output {
     pub fn split(self, mut columns: &[Arc<Values>]) -> Vec<(&'static Array, &[Arc<Values>])> {
         let take = |array: &'static Array| {
             let own = columns.split_off(..array.attributes().len());
-            (array, own.expect("a tool gives a column for each attribute that it lists"))
+            (
+                array,
+                own.expect("a tool gives a column for each attribute that it lists"),
+            )
         };
         self.arrays().iter().map(take).collect()
     }
@@ -139,7 +146,14 @@ impl Output {
 impl Array {
     /// One column, which as an attribute has the same name.
     pub const fn new(name: &'static str, kind: ArrayKind, help: &'static str) -> Self {
-        Self { name, help, kind, colour_label: None, survives_thinning: true, attributes: &[] }
+        Self {
+            name,
+            help,
+            kind,
+            colour_label: None,
+            survives_thinning: true,
+            attributes: &[],
+        }
     }
 
     /// Its columns have these names as attributes.
@@ -148,26 +162,44 @@ impl Array {
     }
 
     pub const fn colours(self, label: &'static str) -> Self {
-        Self { colour_label: Some(label), ..self }
+        Self {
+            colour_label: Some(label),
+            ..self
+        }
     }
 
     /// A layer of some of the rows does not inherit it.
     pub const fn lost_by_thinning(self) -> Self {
-        Self { survives_thinning: false, ..self }
+        Self {
+            survives_thinning: false,
+            ..self
+        }
     }
 
     pub fn attributes(&self) -> &[&'static str] {
-        if self.attributes.is_empty() { std::slice::from_ref(&self.name) } else { self.attributes }
+        if self.attributes.is_empty() {
+            std::slice::from_ref(&self.name)
+        } else {
+            self.attributes
+        }
     }
 }
 
 impl Statistic {
     pub const fn new(name: &'static str, unit: Unit, help: &'static str) -> Self {
-        Self { name, label: None, help, unit }
+        Self {
+            name,
+            label: None,
+            help,
+            unit,
+        }
     }
 
     pub const fn shown_as(self, label: &'static str) -> Self {
-        Self { label: Some(label), ..self }
+        Self {
+            label: Some(label),
+            ..self
+        }
     }
 }
 
@@ -186,8 +218,14 @@ impl Outcome {
     /// # Panics
     /// Unless `statistics` is a JSON object.
     pub fn new(product: Product, statistics: Value) -> Self {
-        let Value::Object(statistics) = statistics else { panic!("a tool's statistics are a JSON object") };
-        Self { product, statistics: Statistics(statistics), colour_range: None }
+        let Value::Object(statistics) = statistics else {
+            panic!("a tool's statistics are a JSON object")
+        };
+        Self {
+            product,
+            statistics: Statistics(statistics),
+            colour_range: None,
+        }
     }
 
     /// The columns of a [`Product::Attributes`], and none of any other.
@@ -208,10 +246,13 @@ impl Product {
 impl PartialEq for Product {
     fn eq(&self, other: &Self) -> bool {
         let same_bits = |(a, b): (&Arc<Values>, &Arc<Values>)| {
-            a.len() == b.len() && (0..a.len()).all(|row| a.number(row).to_bits() == b.number(row).to_bits())
+            a.len() == b.len()
+                && (0..a.len()).all(|row| a.number(row).to_bits() == b.number(row).to_bits())
         };
         match (self, other) {
-            (Self::Attributes(a), Self::Attributes(b)) => a.len() == b.len() && a.iter().zip(b).all(same_bits),
+            (Self::Attributes(a), Self::Attributes(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(same_bits)
+            }
             (Self::Rows(a), Self::Rows(b)) => a == b,
             (Self::Transform(a), Self::Transform(b)) => a == b,
             (Self::Audit(a), Self::Audit(b)) => a == b,
@@ -222,5 +263,7 @@ impl PartialEq for Product {
 
 /// The rows that a [mask](ArrayKind::Mask) marks, or those that it does not.
 pub fn rows_where(mask: &Values, is_marked: bool) -> Vec<u32> {
-    (0..mask.len() as u32).filter(|&row| (mask.number(row as usize) != 0.0) == is_marked).collect()
+    (0..mask.len() as u32)
+        .filter(|&row| (mask.number(row as usize) != 0.0) == is_marked)
+        .collect()
 }

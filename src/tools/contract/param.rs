@@ -67,7 +67,12 @@ pub enum DefaultValue {
 }
 
 impl<T> Param<T> {
-    const fn new(name: &'static str, label: &'static str, kind: ParamKind, default: DefaultValue) -> Self {
+    const fn new(
+        name: &'static str,
+        label: &'static str,
+        kind: ParamKind,
+        default: DefaultValue,
+    ) -> Self {
         let spec = ParamSpec {
             name,
             short: None,
@@ -79,7 +84,10 @@ impl<T> Param<T> {
             needs: None,
             is_threshold: false,
         };
-        Self { spec, value: PhantomData }
+        Self {
+            spec,
+            value: PhantomData,
+        }
     }
 
     pub const fn help(mut self, help: &'static str) -> Self {
@@ -106,7 +114,13 @@ impl<T> Param<T> {
 
     /// It has no value unless it is given one. Its default becomes where the panel starts.
     pub const fn optional(self) -> Param<Option<T>> {
-        Param { spec: ParamSpec { default: DefaultValue::Unset, ..self.spec }, value: PhantomData }
+        Param {
+            spec: ParamSpec {
+                default: DefaultValue::Unset,
+                ..self.spec
+            },
+            value: PhantomData,
+        }
     }
 }
 
@@ -119,24 +133,64 @@ impl Param<bool> {
 
 impl Param<usize> {
     /// A whole number. Any from `range[0]` up is taken, and the slider ends at `range[1]`.
-    pub const fn count(name: &'static str, label: &'static str, default: usize, range: [usize; 2]) -> Self {
-        Self::new(name, label, ParamKind::Count { least: range[0], usual_most: range[1] }, DefaultValue::Count(default))
+    pub const fn count(
+        name: &'static str,
+        label: &'static str,
+        default: usize,
+        range: [usize; 2],
+    ) -> Self {
+        Self::new(
+            name,
+            label,
+            ParamKind::Count {
+                least: range[0],
+                usual_most: range[1],
+            },
+            DefaultValue::Count(default),
+        )
     }
 }
 
 impl Param<f64> {
     /// A number above 0, with a slider over `usual`.
-    pub const fn number(name: &'static str, label: &'static str, default: f64, usual: [f64; 2]) -> Self {
-        Self::new(name, label, ParamKind::Number { sign: Sign::Positive, usual }, DefaultValue::Number(default))
+    pub const fn number(
+        name: &'static str,
+        label: &'static str,
+        default: f64,
+        usual: [f64; 2],
+    ) -> Self {
+        Self::new(
+            name,
+            label,
+            ParamKind::Number {
+                sign: Sign::Positive,
+                usual,
+            },
+            DefaultValue::Number(default),
+        )
     }
 
     /// A length above 0. `default` and `usual` are multiples of the cloud's spacing.
-    pub const fn length(name: &'static str, label: &'static str, default: f64, usual: [f64; 2]) -> Self {
-        Self::new(name, label, ParamKind::Length { sign: Sign::Positive, usual }, DefaultValue::Spacings(default))
+    pub const fn length(
+        name: &'static str,
+        label: &'static str,
+        default: f64,
+        usual: [f64; 2],
+    ) -> Self {
+        Self::new(
+            name,
+            label,
+            ParamKind::Length {
+                sign: Sign::Positive,
+                usual,
+            },
+            DefaultValue::Spacings(default),
+        )
     }
 
     pub const fn sign(mut self, allowed: Sign) -> Self {
-        if let ParamKind::Number { sign, .. } | ParamKind::Length { sign, .. } = &mut self.spec.kind {
+        if let ParamKind::Number { sign, .. } | ParamKind::Length { sign, .. } = &mut self.spec.kind
+        {
             *sign = allowed;
         }
         self
@@ -145,8 +199,17 @@ impl Param<f64> {
 
 impl Param<String> {
     /// One of some names, each with its label. The first is the default.
-    pub const fn choice(name: &'static str, label: &'static str, choices: &'static [[&'static str; 2]]) -> Self {
-        Self::new(name, label, ParamKind::Choice(choices), DefaultValue::Choice(choices[0][0]))
+    pub const fn choice(
+        name: &'static str,
+        label: &'static str,
+        choices: &'static [[&'static str; 2]],
+    ) -> Self {
+        Self::new(
+            name,
+            label,
+            ParamKind::Choice(choices),
+            DefaultValue::Choice(choices[0][0]),
+        )
     }
 }
 
@@ -179,7 +242,10 @@ impl Sign {
 impl ParamKind {
     pub fn allows(self, value: &Value) -> bool {
         let is_row = |row: &Value| row.as_u64().is_some_and(|row| u32::try_from(row).is_ok());
-        let is_pair = |pair: &Value| pair.as_array().is_some_and(|rows| rows.len() == 2 && rows.iter().all(is_row));
+        let is_pair = |pair: &Value| {
+            pair.as_array()
+                .is_some_and(|rows| rows.len() == 2 && rows.iter().all(is_row))
+        };
         match self {
             Self::Flag(_) => value.is_boolean(),
             Self::Count { least, .. } => value.as_u64().is_some_and(|count| count >= least as u64),
@@ -187,7 +253,9 @@ impl ParamKind {
                 value.as_f64().is_some_and(|number| sign.allows(number))
             }
             Self::Choice(choices) => choices.iter().any(|[name, _]| value == name),
-            Self::Pairs => value.as_array().is_some_and(|pairs| pairs.iter().all(is_pair)),
+            Self::Pairs => value
+                .as_array()
+                .is_some_and(|pairs| pairs.iter().all(is_pair)),
         }
     }
 

@@ -17,15 +17,25 @@ impl Params {
     /// These values, checked, with defaults for the rest. `spacing` is the cloud's.
     pub fn completed(&self, tool: &Tool, spacing: impl FnOnce() -> f64) -> Result<Self> {
         if let Some(unknown) = self.0.keys().find(|name| tool.param(name).is_none()) {
-            return Err(Error::Params(format!("{} has no parameter called {unknown}", tool.name)));
+            return Err(Error::Params(format!(
+                "{} has no parameter called {unknown}",
+                tool.name
+            )));
         }
         let params = self.with_defaults(tool, spacing);
         for spec in tool.params {
             params.check(spec)?;
         }
-        let given = tool.one_of.iter().filter(|name| params.is_set(name)).count();
+        let given = tool
+            .one_of
+            .iter()
+            .filter(|name| params.is_set(name))
+            .count();
         if !tool.one_of.is_empty() && given != 1 {
-            return Err(Error::Params(format!("give exactly one of {}", tool.one_of.join(" and "))));
+            return Err(Error::Params(format!(
+                "give exactly one of {}",
+                tool.one_of.join(" and ")
+            )));
         }
         Ok(params)
     }
@@ -49,7 +59,10 @@ impl Params {
             return Ok(());
         }
         if !spec.kind.allows(value) {
-            return Err(Error::Params(format!("{name} must be {}, but it is {value}", spec.kind.expected())));
+            return Err(Error::Params(format!(
+                "{name} must be {}, but it is {value}",
+                spec.kind.expected()
+            )));
         }
         match spec.needs {
             Some(other) if spec.default == DefaultValue::Unset && !self.is_set(other) => {
@@ -63,7 +76,8 @@ impl Params {
     /// Unless these were [completed](Self::completed) for a tool that lists `param`.
     pub fn get<T: DeserializeOwned>(&self, param: &Param<T>) -> T {
         let name = param.spec.name;
-        T::deserialize(self.value(name)).unwrap_or_else(|_| panic!("the tool does not list the parameter {name}"))
+        T::deserialize(self.value(name))
+            .unwrap_or_else(|_| panic!("the tool does not list the parameter {name}"))
     }
 
     pub fn set<T: Serialize>(&mut self, param: &Param<T>, value: T) {
@@ -85,6 +99,8 @@ impl Params {
 
     /// Whether the two agree in all but their thresholds.
     pub fn agrees_but_for_thresholds(&self, other: &Self, tool: &Tool) -> bool {
-        tool.params.iter().all(|spec| spec.is_threshold || self.value(spec.name) == other.value(spec.name))
+        tool.params
+            .iter()
+            .all(|spec| spec.is_threshold || self.value(spec.name) == other.value(spec.name))
     }
 }

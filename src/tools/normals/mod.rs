@@ -14,10 +14,12 @@ use crate::tools::error::{check_spatial, parameter};
 use crate::tools::support::field::Totals;
 use crate::tools::support::patch::{Patch, Vector, dot};
 use crate::tools::support::work::Work;
-use crate::tools::{Array, ArrayKind, Input, Outcome, Output, Param, Product, Statistic, Tool, Unit};
+use crate::tools::{
+    Array, ArrayKind, Input, Outcome, Output, Param, Product, Statistic, Tool, Unit,
+};
 
-pub const K: Param<usize> =
-    Param::count("k", "k", 16, [2, 256]).help("How many neighbours a plane is fitted to, beside the point itself");
+pub const K: Param<usize> = Param::count("k", "k", 16, [2, 256])
+    .help("How many neighbours a plane is fitted to, beside the point itself");
 
 pub static TOOL: Tool = Tool {
     name: "normals",
@@ -30,23 +32,41 @@ pub static TOOL: Tool = Tool {
     activity: "Estimating normals",
     params: &[K.spec],
     output: Output::Attributes(&[
-        Array::new("normals", ArrayKind::Floats, "Each point's unit normal").as_attributes(&NORMAL_NAMES),
-        Array::new("curvature", ArrayKind::Floats, "The share of the neighbours' variance that lies along the normal")
-            .colours("Curvature"),
+        Array::new("normals", ArrayKind::Floats, "Each point's unit normal")
+            .as_attributes(&NORMAL_NAMES),
+        Array::new(
+            "curvature",
+            ArrayKind::Floats,
+            "The share of the neighbours' variance that lies along the normal",
+        )
+        .colours("Curvature"),
         Array::new("density", ArrayKind::Floats, "Neighbours per unit of area").colours("Density"),
     ]),
-    statistics: &[Statistic::new("normals", Unit::Points, "The points whose neighbours fit a plane")
-        .shown_as("Points with a normal")],
+    statistics: &[Statistic::new(
+        "normals",
+        Unit::Points,
+        "The points whose neighbours fit a plane",
+    )
+    .shown_as("Points with a normal")],
     run,
     ..Tool::BLANK
 };
 
 fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
-    Ok(surface(input.cloud.index, input.params.get(&K), run)?.map(|surface| {
-        let statistics = json!({ "normals": surface.fitted() });
-        let Surface { normals: [x, y, z], curvature, density } = surface;
-        Outcome::new(Product::attributes([x, y, z, curvature, density].map(|field| field.0)), statistics)
-    }))
+    Ok(
+        surface(input.cloud.index, input.params.get(&K), run)?.map(|surface| {
+            let statistics = json!({ "normals": surface.fitted() });
+            let Surface {
+                normals: [x, y, z],
+                curvature,
+                density,
+            } = surface;
+            Outcome::new(
+                Product::attributes([x, y, z, curvature, density].map(|field| field.0)),
+                statistics,
+            )
+        }),
+    )
 }
 
 const NORMAL_NAMES: [&str; 3] = ["nx", "ny", "nz"];
@@ -84,7 +104,12 @@ pub fn surface(index: &Index, k: usize, run: &Run) -> Result<Timed<Surface>> {
     work.finish(surface)
 }
 
-pub(crate) fn estimate(what: &'static str, index: &Index, k: usize, work: &mut Work) -> Result<Surface> {
+pub(crate) fn estimate(
+    what: &'static str,
+    index: &Index,
+    k: usize,
+    work: &mut Work,
+) -> Result<Surface> {
     let points = index.points();
     check_spatial(what, points)?;
     if k < 2 {
@@ -98,9 +123,19 @@ pub(crate) fn estimate(what: &'static str, index: &Index, k: usize, work: &mut W
             let [x, y, z] = patch.map_or([f64::NAN; 3], |patch| patch.normal);
             let curvature = patch.map_or(f64::NAN, Patch::curvature);
             let furthest = found.entries(place).take(neighbours.len()).next_back();
-            let reach = furthest.map(|entry| found.distance(entry)).filter(|&reach| reach > 0.0);
-            let density = reach.map_or(f64::NAN, |reach| neighbours.len() as f64 / (PI * reach * reach));
-            [x as f32, y as f32, z as f32, curvature as f32, density as f32]
+            let reach = furthest
+                .map(|entry| found.distance(entry))
+                .filter(|&reach| reach > 0.0);
+            let density = reach.map_or(f64::NAN, |reach| {
+                neighbours.len() as f64 / (PI * reach * reach)
+            });
+            [
+                x as f32,
+                y as f32,
+                z as f32,
+                curvature as f32,
+                density as f32,
+            ]
         });
         parallel::for_each(columns.iter_mut().enumerate(), |(part, column)| {
             column.extend(shapes.iter().map(|shape| shape[part]));
@@ -110,7 +145,11 @@ pub(crate) fn estimate(what: &'static str, index: &Index, k: usize, work: &mut W
     let mut normals = [x, y, z];
     orient::orient(index, &mut normals, work)?;
     let field = |values: Vec<f32>| Field(values.into());
-    Ok(Surface { normals: normals.map(field), curvature: field(curvature), density: field(density) })
+    Ok(Surface {
+        normals: normals.map(field),
+        curvature: field(curvature),
+        density: field(density),
+    })
 }
 
 /// Three columns as a direction for each row.
@@ -120,8 +159,11 @@ pub struct Normals<'a>(pub [&'a Values; 3]);
 impl<'a> Normals<'a> {
     /// A dataset's first normals, unless they are all zero, as exporters leave them.
     pub fn of(dataset: &'a Dataset) -> Option<Self> {
-        let mut all = places(&dataset.attributes).map(|places| Self(places.map(|at| &*dataset.attributes[at].values)));
-        all.find(|normals| parallel::position(dataset.len(), |row| normals.get(row).is_some()).is_some())
+        let mut all = places(&dataset.attributes)
+            .map(|places| Self(places.map(|at| &*dataset.attributes[at].values)));
+        all.find(|normals| {
+            parallel::position(dataset.len(), |row| normals.get(row).is_some()).is_some()
+        })
     }
 
     #[inline]
@@ -133,14 +175,23 @@ impl<'a> Normals<'a> {
 /// Where each set of normals stands among some attributes. A second set has a suffix, as `nx_2` does.
 pub(crate) fn places(attributes: &[Attribute]) -> impl Iterator<Item = [usize; 3]> + use<> {
     let key = |attribute: &Attribute| {
-        let key = attribute.name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let key = attribute
+            .name
+            .to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "");
         attribute.values.is_numeric().then_some(key)
     };
     let keys: Vec<_> = attributes.iter().map(key).collect();
     (0..keys.len()).filter_map(move |first| {
         SPELLINGS.into_iter().find_map(|[x, y, z]| {
-            let suffix = keys[first].as_ref()?.strip_prefix(x).filter(|rest| rest.chars().all(char::is_numeric))?;
-            let find = |name| keys.iter().position(|key| *key == Some(format!("{name}{suffix}")));
+            let suffix = keys[first]
+                .as_ref()?
+                .strip_prefix(x)
+                .filter(|rest| rest.chars().all(char::is_numeric))?;
+            let find = |name| {
+                keys.iter()
+                    .position(|key| *key == Some(format!("{name}{suffix}")))
+            };
             Some([first, find(y)?, find(z)?])
         })
     })

@@ -27,12 +27,20 @@ struct Link {
 
 pub(crate) fn orient(index: &Index, columns: &mut [Vec<f32>; 3], work: &mut Work) -> Result<()> {
     let points = index.points();
-    let normal_of = |columns: &[Vec<f32>; 3], row: usize| [0, 1, 2].map(|axis| f64::from(columns[axis][row]));
+    let normal_of =
+        |columns: &[Vec<f32>; 3], row: usize| [0, 1, 2].map(|axis| f64::from(columns[axis][row]));
     let batches_of = |rows: &[u32]| {
-        let ids = |all: &Batches| Vec::from_iter(rows.iter().map(|&row| i64::from(all.of_row()[row as usize])));
+        let ids = |all: &Batches| {
+            Vec::from_iter(
+                rows.iter()
+                    .map(|&row| i64::from(all.of_row()[row as usize])),
+            )
+        };
         index.batches().map(|all| Batches::from_ids(&ids(all)))
     };
-    work.run.progress.begin("Orienting normals", points.len() as u64);
+    work.run
+        .progress
+        .begin("Orienting normals", points.len() as u64);
     let mut rows = spread_sample(points, MOST_SAMPLES);
     rows.retain(|&row| !columns[0][row as usize].is_nan());
     let sample = match batches_of(&rows) {
@@ -43,35 +51,60 @@ pub(crate) fn orient(index: &Index, columns: &mut [Vec<f32>; 3], work: &mut Work
     let near = work.quietly(|run| sample.knn(Queries::All, LINKS, run))?;
     let normals = Vec::from_iter(rows.iter().map(|&row| normal_of(columns, row as usize)));
     let guides = work.measure(|| {
-        let link =
-            |a: usize, b: u32| Link { ends: [a as u32, b], agreement: dot(normals[a], normals[b as usize]) as f32 };
+        let link = |a: usize, b: u32| Link {
+            ends: [a as u32, b],
+            agreement: dot(normals[a], normals[b as usize]) as f32,
+        };
         // A mutual link is listed once.
-        let is_first = |a: usize, b: u32| a < b as usize || !near.indices_of(b as usize).contains(&(a as u32));
+        let is_first =
+            |a: usize, b: u32| a < b as usize || !near.indices_of(b as usize).contains(&(a as u32));
         let pairs = (0..rows.len()).flat_map(|a| near.indices_of(a).iter().map(move |&b| (a, b)));
-        let mut links = Vec::from_iter(pairs.filter(|&(a, b)| is_first(a, b)).map(|(a, b)| link(a, b)));
+        let mut links = Vec::from_iter(
+            pairs
+                .filter(|&(a, b)| is_first(a, b))
+                .map(|(a, b)| link(a, b)),
+        );
         links.sort_unstable_by_key(|link| std::cmp::Reverse(link.agreement.abs().to_bits()));
         let whole = propagate(sample.points(), &normals, &links);
         // On ground seen from above, a roof is better told by the sky than by a path through trees.
-        let [rise, steepness] = [|z| z, f64::abs].map(|part| whole.iter().map(|normal| part(normal[2])).sum::<f64>());
+        let [rise, steepness] =
+            [|z| z, f64::abs].map(|part| whole.iter().map(|normal| part(normal[2])).sum::<f64>());
         if rise < 0.5 * steepness || steepness < 0.5 * whole.len() as f64 {
             return whole;
         }
-        propagate(sample.points(), &normals, &links[..links.partition_point(|link| link.agreement.abs() > SMOOTH)])
+        propagate(
+            sample.points(),
+            &normals,
+            &links[..links.partition_point(|link| link.agreement.abs() > SMOOTH)],
+        )
     });
 
     for slice in blocks(points.len(), SLICE_ROWS) {
         let asking = Vec::from_iter(slice.start as u32..slice.end as u32);
         let (queries, batches) = (points.select(&asking), batches_of(&asking));
-        let search = Search { batches: batches.as_ref(), ..Queries::Points(&queries).into() };
+        let search = Search {
+            batches: batches.as_ref(),
+            ..Queries::Points(&queries).into()
+        };
         let nearest = work.quietly(|run| sample.knn(search, 1, run))?.indices;
         let faces_away = parallel::collect(slice.len(), |place| {
             nearest[place] != NONE
-                && dot(normal_of(columns, slice.start + place), guides[nearest[place] as usize]) < 0.0
+                && dot(
+                    normal_of(columns, slice.start + place),
+                    guides[nearest[place] as usize],
+                ) < 0.0
         });
-        let parts =
-            columns.iter_mut().flat_map(|axis| axis[slice.clone()].chunks_mut(BLOCK).zip(faces_away.chunks(BLOCK)));
+        let parts = columns.iter_mut().flat_map(|axis| {
+            axis[slice.clone()]
+                .chunks_mut(BLOCK)
+                .zip(faces_away.chunks(BLOCK))
+        });
         parallel::for_each(parts, |(values, flips)| {
-            values.iter_mut().zip(flips).filter(|(_, flips)| **flips).for_each(|(value, _)| *value = -*value);
+            values
+                .iter_mut()
+                .zip(flips)
+                .filter(|(_, flips)| **flips)
+                .for_each(|(value, _)| *value = -*value);
         });
         work.run.progress.advance(slice.len() as u64)?;
     }
@@ -87,15 +120,23 @@ fn propagate(points: &Matrix, normals: &[Vector], links: &[Link]) -> Vec<Vector>
             forest[a.max(b) as usize] = (a.min(b), a_flips ^ b_flips ^ (link.agreement < 0.0));
         }
     }
-    let (mut pieces, sign) = (vec![Piece::default(); normals.len()], |flips| if flips { -1.0 } else { 1.0 });
+    let (mut pieces, sign) = (vec![Piece::default(); normals.len()], |flips| {
+        if flips { -1.0 } else { 1.0 }
+    });
     let mut aligned = Vec::with_capacity(normals.len());
     for (node, &normal) in normals.iter().enumerate() {
         let (root, flips) = root_of(&mut forest, node as u32);
         let normal = scaled(normal, sign(flips));
-        pieces[root as usize].add(minus(points.position(node), points.position(root as usize)), normal);
+        pieces[root as usize].add(
+            minus(points.position(node), points.position(root as usize)),
+            normal,
+        );
         aligned.push((root, normal));
     }
-    aligned.into_iter().map(|(root, normal)| scaled(normal, sign(pieces[root as usize].is_reversed()))).collect()
+    aligned
+        .into_iter()
+        .map(|(root, normal)| scaled(normal, sign(pieces[root as usize].is_reversed())))
+        .collect()
 }
 
 /// Halves the path on the way.

@@ -22,7 +22,11 @@ impl Field {
     /// An empty field in the precision of a search among these clouds.
     pub(crate) fn suited_to(clouds: &[&Matrix]) -> Self {
         let is_wide = clouds.iter().any(|cloud| matches!(cloud, Matrix::F64(_)));
-        if is_wide { Self(Values::F64(Vec::new())) } else { Self::narrow() }
+        if is_wide {
+            Self(Values::F64(Vec::new()))
+        } else {
+            Self::narrow()
+        }
     }
 
     #[inline]
@@ -42,7 +46,11 @@ impl Field {
             Values::F64(_) => parallel::collect(count, value).into(),
             _ => parallel::collect(count, |place| value(place) as f32).into(),
         };
-        if self.0.is_empty() { self.0 = part } else { self.0.extend_numbers(&part) }
+        if self.0.is_empty() {
+            self.0 = part
+        } else {
+            self.0.extend_numbers(&part)
+        }
     }
 }
 
@@ -57,9 +65,17 @@ pub(crate) struct Totals {
 
 impl Totals {
     pub fn of(len: usize, value: impl Fn(usize) -> f64 + Sync) -> Self {
-        let one = |value: f64| Self { count: 1, sum: value, squares: value * value, largest: value };
+        let one = |value: f64| Self {
+            count: 1,
+            sum: value,
+            squares: value * value,
+            largest: value,
+        };
         let parts = parallel::map(blocks(len, BLOCK), |rows| {
-            rows.map(&value).filter(|value| !value.is_nan()).map(one).fold(Self::default(), Self::and)
+            rows.map(&value)
+                .filter(|value| !value.is_nan())
+                .map(one)
+                .fold(Self::default(), Self::and)
         });
         parts.into_iter().fold(Self::default(), Self::and)
     }

@@ -40,7 +40,11 @@ pub(crate) fn scaled(a: Vector, factor: f64) -> Vector {
 
 #[inline]
 pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+    [
+        a[1] * b[2] - a[2] * b[1],
+        a[2] * b[0] - a[0] * b[2],
+        a[0] * b[1] - a[1] * b[0],
+    ]
 }
 
 impl Patch {
@@ -48,19 +52,40 @@ impl Patch {
     pub fn fit(points: &Matrix, row: usize, neighbours: &[u32]) -> Option<Self> {
         // Offsets from the point itself keep their digits at survey coordinates.
         let origin = points.position(row);
-        let (mut sum, mut xx, mut xy, mut xz, mut yy, mut yz, mut zz) = ([0.0; 3], 0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
+        let (mut sum, mut xx, mut xy, mut xz, mut yy, mut yz, mut zz) =
+            ([0.0; 3], 0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
         for &neighbour in neighbours {
             let [x, y, z] = minus(points.position(neighbour as usize), origin);
             sum = [sum[0] + x, sum[1] + y, sum[2] + z];
-            (xx, xy, xz, yy, yz, zz) = (xx + x * x, xy + x * y, xz + x * z, yy + y * y, yz + y * z, zz + z * z);
+            (xx, xy, xz, yy, yz, zz) = (
+                xx + x * x,
+                xy + x * y,
+                xz + x * z,
+                yy + y * y,
+                yz + y * z,
+                zz + z * z,
+            );
         }
         let share = 1.0 / (neighbours.len() + 1) as f64;
         let to_centre = scaled(sum, share);
         let variance = (xx + yy + zz) * share - dot(to_centre, to_centre);
-        let line =
-            |sums, axis: usize| scaled(minus(scaled(sums, share), scaled(to_centre, to_centre[axis])), 1.0 / variance);
-        let (lowest, normal) = lowest_eigenpair([line([xx, xy, xz], 0), line([xy, yy, yz], 1), line([xz, yz, zz], 2)])?;
-        Some(Self { normal, to_centre, thickness: lowest.max(0.0) * variance, variance })
+        let line = |sums, axis: usize| {
+            scaled(
+                minus(scaled(sums, share), scaled(to_centre, to_centre[axis])),
+                1.0 / variance,
+            )
+        };
+        let (lowest, normal) = lowest_eigenpair([
+            line([xx, xy, xz], 0),
+            line([xy, yy, yz], 1),
+            line([xz, yz, zz], 2),
+        ])?;
+        Some(Self {
+            normal,
+            to_centre,
+            thickness: lowest.max(0.0) * variance,
+            variance,
+        })
     }
 
     pub fn curvature(self) -> f64 {
@@ -72,11 +97,17 @@ impl Patch {
 fn lowest_eigenpair(matrix: [Vector; 3]) -> Option<(f64, Vector)> {
     let lowered = |by: f64| {
         let [a, b, c] = matrix;
-        [[a[0] - by, a[1], a[2]], [b[0], b[1] - by, b[2]], [c[0], c[1], c[2] - by]]
+        [
+            [a[0] - by, a[1], a[2]],
+            [b[0], b[1] - by, b[2]],
+            [c[0], c[1], c[2] - by],
+        ]
     };
     let [a, b, c] = lowered(1.0 / 3.0);
     let size = ((dot(a, a) + dot(b, b) + dot(c, c)) / 6.0).sqrt();
-    let angle = (dot(a, cross(b, c)) / (2.0 * size.powi(3))).clamp(-1.0, 1.0).acos();
+    let angle = (dot(a, cross(b, c)) / (2.0 * size.powi(3)))
+        .clamp(-1.0, 1.0)
+        .acos();
     let lowest = 1.0 / 3.0 + 2.0 * size * ((angle + TAU) / 3.0).cos();
     // The rows now span the plane, so any two give its normal, and the pair with the longest product gives it best.
     let [a, b, c] = lowered(lowest);

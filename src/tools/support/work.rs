@@ -27,12 +27,19 @@ pub(crate) struct Work<'a> {
 
 impl<'a> Work<'a> {
     pub fn new(run: &'a Run) -> Self {
-        Self { run, timings: Timings::new(Backend::Cpu), slice_entries: SLICE_ENTRIES }
+        Self {
+            run,
+            timings: Timings::new(Backend::Cpu),
+            slice_entries: SLICE_ENTRIES,
+        }
     }
 
     pub fn finish<T>(self, value: T) -> Result<Timed<T>> {
         self.run.progress.check()?;
-        Ok(Timed { value, timings: self.timings })
+        Ok(Timed {
+            value,
+            timings: self.timings,
+        })
     }
 
     /// Takes an operator's result, and counts its time.
@@ -48,9 +55,15 @@ impl<'a> Work<'a> {
     }
 
     /// Runs one of many searches, which would each start the progress bar anew.
-    pub fn quietly<T>(&mut self, search: impl FnOnce(&Run) -> compute::Result<Timed<T>>) -> Result<T> {
+    pub fn quietly<T>(
+        &mut self,
+        search: impl FnOnce(&Run) -> compute::Result<Timed<T>>,
+    ) -> Result<T> {
         self.run.progress.check()?;
-        self.take(search(&Run { device: self.run.device, progress: self.run.progress.part() }))
+        self.take(search(&Run {
+            device: self.run.device,
+            progress: self.run.progress.part(),
+        }))
     }
 
     /// Splits `count` queries for lists of `length`. The first slice shows its own progress, as it builds the index.
@@ -61,7 +74,11 @@ impl<'a> Work<'a> {
         search: &dyn Fn(Range<usize>, &Run) -> Lists,
         visit: &mut dyn FnMut(Range<usize>, &Neighbours),
     ) -> Result<()> {
-        for slice in blocks(count, self.slice_entries.div_ceil(length.saturating_add(QUERY_ENTRIES))) {
+        for slice in blocks(
+            count,
+            self.slice_entries
+                .div_ceil(length.saturating_add(QUERY_ENTRIES)),
+        ) {
             let found = if slice.start == 0 {
                 let found = self.take(search(slice.clone(), self.run))?;
                 self.run.progress.begin("Finding neighbours", count as u64);
@@ -92,7 +109,12 @@ impl<'a> Work<'a> {
     }
 
     /// As [`Self::among_own`], for the `k` nearest under L2.
-    pub fn own_nearest(&mut self, index: &Index, k: usize, visit: impl FnMut(Range<usize>, &Neighbours)) -> Result<()> {
+    pub fn own_nearest(
+        &mut self,
+        index: &Index,
+        k: usize,
+        visit: impl FnMut(Range<usize>, &Neighbours),
+    ) -> Result<()> {
         let k = k.min(index.points().len());
         self.among_own(index, k, |queries, run| index.knn(queries, k, run), visit)
     }
@@ -120,7 +142,10 @@ impl<'a> Work<'a> {
         search: impl Fn(Queries, usize, &Run) -> Lists,
         mut visit: impl FnMut(&[(u32, u32)], &Neighbours),
     ) -> Result<()> {
-        let mut sort = |cap: usize, found: &Neighbours, row_of: &dyn Fn(usize) -> u32, crowded: &mut Vec<u32>| {
+        let mut sort = |cap: usize,
+                        found: &Neighbours,
+                        row_of: &dyn Fn(usize) -> u32,
+                        crowded: &mut Vec<u32>| {
             let mut whole = Vec::with_capacity(found.query_count());
             for place in 0..found.query_count() {
                 match found.entries(place).len() < cap {
@@ -135,14 +160,27 @@ impl<'a> Work<'a> {
             index,
             cap,
             |queries, run| search(queries, cap, run),
-            |rows, found| sort(cap, found, &|place| (rows.start + place) as u32, &mut crowded),
+            |rows, found| {
+                sort(
+                    cap,
+                    found,
+                    &|place| (rows.start + place) as u32,
+                    &mut crowded,
+                )
+            },
         )?;
         while !crowded.is_empty() {
             let rows = std::mem::take(&mut crowded);
             cap *= CAP_GROWTH;
-            let search = |places: Range<usize>, run: &Run| search(Queries::Rows(&rows[places]), cap, run);
+            let search =
+                |places: Range<usize>, run: &Run| search(Queries::Rows(&rows[places]), cap, run);
             self.slices(rows.len(), cap, &search, &mut |places, found| {
-                sort(cap, found, &|place| rows[places.start + place], &mut crowded);
+                sort(
+                    cap,
+                    found,
+                    &|place| rows[places.start + place],
+                    &mut crowded,
+                );
             })?;
         }
         Ok(())
@@ -160,7 +198,10 @@ pub(crate) fn spread_sample(points: &Matrix, most: usize) -> Vec<u32> {
         let (start, end) = (step * len / count, (step + 1) * len / count);
         // The wobble keeps the sample from falling on one column of a scanner's grid.
         let first = start + step * 7919 % (end - start);
-        (first..end).chain(start..first).find(|&row| is_finite(points, row)).map(|row| row as u32)
+        (first..end)
+            .chain(start..first)
+            .find(|&row| is_finite(points, row))
+            .map(|row| row as u32)
     };
     (0..count).filter_map(pick).collect()
 }
@@ -172,29 +213,52 @@ mod tests {
 
     #[test]
     fn slices_of_any_size_give_the_lists_of_one_search() {
-        let (index, run) = (Index::new(gaussian::<f32>(700, 3, 1).into()), Run::default());
-        let lists = |found: &Neighbours| Vec::from_iter((0..found.query_count()).map(|q| found.indices_of(q).to_vec()));
+        let (index, run) = (
+            Index::new(gaussian::<f32>(700, 3, 1).into()),
+            Run::default(),
+        );
+        let lists = |found: &Neighbours| {
+            Vec::from_iter((0..found.query_count()).map(|q| found.indices_of(q).to_vec()))
+        };
         let queries = Index::new(gaussian::<f32>(333, 3, 2).into());
         for slice_entries in [1000, 13 * 699, 13 * 700] {
-            let mut work = Work { slice_entries, ..Work::new(&run) };
+            let mut work = Work {
+                slice_entries,
+                ..Work::new(&run)
+            };
             let mut joined = Vec::new();
-            work.own_nearest(&index, 5, |_, found| joined.extend(lists(found))).unwrap();
-            assert_eq!(joined, lists(&index.knn(Queries::All, 5, &run).unwrap().value));
+            work.own_nearest(&index, 5, |_, found| joined.extend(lists(found)))
+                .unwrap();
+            assert_eq!(
+                joined,
+                lists(&index.knn(Queries::All, 5, &run).unwrap().value)
+            );
 
             joined.clear();
-            work.nearest(&index, &queries, |_, found| joined.extend(lists(found))).unwrap();
-            assert_eq!(joined, lists(&index.nearest(queries.points(), &run).unwrap().value));
+            work.nearest(&index, &queries, |_, found| joined.extend(lists(found)))
+                .unwrap();
+            assert_eq!(
+                joined,
+                lists(&index.nearest(queries.points(), &run).unwrap().value)
+            );
 
             // Lists of all three rounds' lengths.
             let search = |queries: Queries, cap, run: &Run| {
-                Ok(index.radius(queries, 2.5, Some(cap), run)?.map(|found| found.neighbours))
+                Ok(index
+                    .radius(queries, 2.5, Some(cap), run)?
+                    .map(|found| found.neighbours))
             };
             joined = vec![Vec::new(); 700];
             work.within(&index, search, |whole, found| {
-                whole.iter().for_each(|&(place, row)| joined[row as usize].extend(found.indices_of(place as usize)));
+                whole.iter().for_each(|&(place, row)| {
+                    joined[row as usize].extend(found.indices_of(place as usize))
+                });
             })
             .unwrap();
-            assert_eq!(joined, lists(&search(Queries::All, 700, &run).unwrap().value));
+            assert_eq!(
+                joined,
+                lists(&search(Queries::All, 700, &run).unwrap().value)
+            );
         }
     }
 }

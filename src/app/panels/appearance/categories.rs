@@ -16,21 +16,30 @@ pub fn show(ui: &mut Ui, look: &mut Appearance, entries: &[(String, [u8; 3])], m
         _ => Vec::new(),
     };
     let mut hidden = before.clone();
-    let area = ScrollArea::vertical().id_salt("categories").min_scrolled_height(0.0);
-    area.max_height(MOST_LINES * (CHIP_HEIGHT + GAP)).show(ui, |ui| {
-        ui.spacing_mut().item_spacing = vec2(GAP, GAP);
-        ui.spacing_mut().interact_size.y = CHIP_HEIGHT;
-        ui.horizontal_wrapped(|ui| {
-            for (name, colour) in entries {
-                let response = chip(ui, name, *colour, before.contains(name));
-                if response.secondary_clicked() {
-                    hidden = entries.iter().map(|(other, _)| other.clone()).filter(|other| other != name).collect();
-                } else if response.clicked() && hidden.extract_if(.., |other| other == name).count() == 0 {
-                    hidden.push(name.clone());
+    let area = ScrollArea::vertical()
+        .id_salt("categories")
+        .min_scrolled_height(0.0);
+    area.max_height(MOST_LINES * (CHIP_HEIGHT + GAP))
+        .show(ui, |ui| {
+            ui.spacing_mut().item_spacing = vec2(GAP, GAP);
+            ui.spacing_mut().interact_size.y = CHIP_HEIGHT;
+            ui.horizontal_wrapped(|ui| {
+                for (name, colour) in entries {
+                    let response = chip(ui, name, *colour, before.contains(name));
+                    if response.secondary_clicked() {
+                        hidden = entries
+                            .iter()
+                            .map(|(other, _)| other.clone())
+                            .filter(|other| other != name)
+                            .collect();
+                    } else if response.clicked()
+                        && hidden.extract_if(.., |other| other == name).count() == 0
+                    {
+                        hidden.push(name.clone());
+                    }
                 }
-            }
+            });
         });
-    });
     if more > 0 {
         widgets::hint(ui, format!("and {} more", format::grouped(more)));
     }
@@ -43,16 +52,25 @@ pub fn show(ui: &mut Ui, look: &mut Appearance, entries: &[(String, [u8; 3])], m
 }
 
 fn chip(ui: &mut Ui, name: &str, colour: [u8; 3], is_hidden: bool) -> Response {
-    let ink = if is_hidden { theme::colours().muted } else { theme::colours().text };
-    let text = ui.painter().layout_no_wrap(name.to_owned(), theme::small(), ink);
+    let ink = if is_hidden {
+        theme::colours().muted
+    } else {
+        theme::colours().text
+    };
+    let text = ui
+        .painter()
+        .layout_no_wrap(name.to_owned(), theme::small(), ink);
     let width = (text.size().x + 24.0).min(ui.max_rect().width());
     let (rect, response) = ui.allocate_exact_size(vec2(width, CHIP_HEIGHT), Sense::click());
     let action = format!("{} {name}", if is_hidden { "Show" } else { "Hide" });
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &action));
     let (painter, dot) = (ui.painter_at(rect), rect.left_center() + vec2(9.0, 0.0));
     if response.hovered() || response.has_focus() || !is_hidden {
-        let fill =
-            if response.hovered() || response.has_focus() { theme::colours().hover } else { theme::colours().control };
+        let fill = if response.hovered() || response.has_focus() {
+            theme::colours().hover
+        } else {
+            theme::colours().control
+        };
         painter.rect_filled(rect, theme::RADIUS, fill);
     }
     match is_hidden {

@@ -1,6 +1,8 @@
 //! The spread of the values that a layer is coloured by, with handles for the map's range or for a filter.
 
-use eframe::egui::{CursorIcon, DragValue, Painter, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{
+    CursorIcon, DragValue, Painter, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2,
+};
 
 use crate::app::icons::Icon;
 use crate::app::widgets::{self, Choice};
@@ -12,37 +14,68 @@ use crate::scene::region::Filter;
 const HEIGHT: f32 = 52.0;
 
 /// `range` is the one in use, and `filters` tells what the handles do.
-pub fn show(ui: &mut Ui, look: &mut Appearance, filters: &mut bool, histogram: &Histogram, range: [f64; 2]) {
+pub fn show(
+    ui: &mut Ui,
+    look: &mut Appearance,
+    filters: &mut bool,
+    histogram: &Histogram,
+    range: [f64; 2],
+) {
     let choices = [
-        Choice::new(false, "Range", "The handles set the values at the two ends of the map"),
+        Choice::new(
+            false,
+            "Range",
+            "The handles set the values at the two ends of the map",
+        ),
         Choice::new(true, "Filter", "The handles hide the points outside them"),
     ];
-    let chosen =
-        widgets::row(ui, "Handles", "What the histogram's handles do", |ui| widgets::segmented(ui, *filters, &choices));
+    let chosen = widgets::row(ui, "Handles", "What the histogram's handles do", |ui| {
+        widgets::segmented(ui, *filters, &choices)
+    });
     *filters = chosen.unwrap_or(*filters);
     let limits = match look.filter {
         Some(Filter::Within(limits)) => Some(limits),
         _ => None,
     };
     let range = look.range.unwrap_or(range);
-    let before = if *filters { limits.unwrap_or(histogram.extremes) } else { range };
+    let before = if *filters {
+        limits.unwrap_or(histogram.extremes)
+    } else {
+        range
+    };
     let mut ends = before;
 
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
     let mut response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Histogram"));
     let (area, [low, high]) = (rect.shrink2(vec2(7.0, 4.0)), histogram.span);
     let x_of = |value: f64| {
         area.left()
-            + area.width() * if low < high { ((value - low) / (high - low)).clamp(0.0, 1.0) as f32 } else { 0.5 }
+            + area.width()
+                * if low < high {
+                    ((value - low) / (high - low)).clamp(0.0, 1.0) as f32
+                } else {
+                    0.5
+                }
     };
     if let Some(pointer) = response.interact_pointer_pos() {
         // The handle that was nearer when the button went down stays in hand.
-        let nearer = usize::from((pointer.x > x_of(ends[0]).midpoint(x_of(ends[1]))) == (ends[0] <= ends[1]));
+        let nearer = usize::from(
+            (pointer.x > x_of(ends[0]).midpoint(x_of(ends[1]))) == (ends[0] <= ends[1]),
+        );
         let held = ui.data_mut(|data| *data.get_temp_mut_or(response.id, nearer));
-        ends[held] = value_at(histogram, f64::from((pointer.x - area.left()) / area.width()), *filters);
+        ends[held] = value_at(
+            histogram,
+            f64::from((pointer.x - area.left()) / area.width()),
+            *filters,
+        );
         if *filters {
-            ends[held] = if held == 0 { ends[0].min(ends[1]) } else { ends[1].max(ends[0]) };
+            ends[held] = if held == 0 {
+                ends[0].min(ends[1])
+            } else {
+                ends[1].max(ends[0])
+            };
         }
     }
     if !response.is_pointer_button_down_on() {
@@ -58,18 +91,38 @@ pub fn show(ui: &mut Ui, look: &mut Appearance, filters: &mut bool, histogram: &
     painter.rect_filled(rect, theme::RADIUS, theme::colours().deep);
     paint_bars(&painter, area, histogram, look, range, limits);
     for x in ends.map(x_of) {
-        let colour = if *filters { theme::colours().accent } else { theme::colours().bright };
+        let colour = if *filters {
+            theme::colours().accent
+        } else {
+            theme::colours().bright
+        };
         painter.vline(x, area.y_range(), Stroke::new(1.0, colour));
-        painter.rect_filled(Rect::from_center_size(pos2(x, area.center().y), vec2(5.0, 14.0)), 2, colour);
+        painter.rect_filled(
+            Rect::from_center_size(pos2(x, area.center().y), vec2(5.0, 14.0)),
+            2,
+            colour,
+        );
     }
 
-    let is_set = if *filters { limits.is_some() } else { look.range.is_some() };
-    let is_reset = fields(ui, &mut ends, histogram, is_set, if *filters { "filter" } else { "range" });
+    let is_set = if *filters {
+        limits.is_some()
+    } else {
+        look.range.is_some()
+    };
+    let is_reset = fields(
+        ui,
+        &mut ends,
+        histogram,
+        is_set,
+        if *filters { "filter" } else { "range" },
+    );
     if is_reset || ends != before && ends.iter().all(|end| end.is_finite()) {
         let ends = Some(ends).filter(|_| !is_reset);
         if *filters {
             let ordered = ends.map(|[low, high]| [low.min(high), high.max(low)]);
-            look.filter = ordered.filter(|ends| *ends != histogram.extremes).map(Filter::Within);
+            look.filter = ordered
+                .filter(|ends| *ends != histogram.extremes)
+                .map(Filter::Within);
         } else {
             look.range = ends;
         }
@@ -80,11 +133,17 @@ pub fn show(ui: &mut Ui, look: &mut Appearance, filters: &mut bool, histogram: &
 fn value_at(histogram: &Histogram, share: f64, filters: bool) -> f64 {
     let [low, high] = histogram.span;
     let decimals = (2.0 - (high - low).log10().floor()).clamp(0.0, 300.0);
-    let decimals = if histogram.is_whole { 0 } else { decimals as usize };
+    let decimals = if histogram.is_whole {
+        0
+    } else {
+        decimals as usize
+    };
     match share {
         ..=0.0 if filters => histogram.extremes[0],
         1.0.. if filters => histogram.extremes[1],
-        _ => format!("{:.decimals$}", low + (high - low) * share.clamp(0.0, 1.0)).parse().unwrap_or(low),
+        _ => format!("{:.decimals$}", low + (high - low) * share.clamp(0.0, 1.0))
+            .parse()
+            .unwrap_or(low),
     }
 }
 
@@ -98,32 +157,68 @@ fn paint_bars(
     limits: Option<[f64; 2]>,
 ) {
     let Histogram { counts, span, .. } = histogram;
-    let (most, width) = (counts.iter().copied().max().unwrap_or(1), area.width() / counts.len() as f32);
+    let (most, width) = (
+        counts.iter().copied().max().unwrap_or(1),
+        area.width() / counts.len() as f32,
+    );
     for (bin, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
         let value = span[0] + (span[1] - span[0]) * (bin as f64 + 0.5) / counts.len() as f64;
-        let share = Some((value - range[0]) / (range[1] - range[0])).filter(|share| !share.is_nan()).unwrap_or(0.5);
+        let share = Some((value - range[0]) / (range[1] - range[0]))
+            .filter(|share| !share.is_nan())
+            .unwrap_or(0.5);
         let is_hidden = limits.is_some_and(|[low, high]| !(low..=high).contains(&value));
-        let colour = if is_hidden { theme::colours().hover } else { theme::srgb(ramp(look.map, share)) };
-        let (left, height) = (area.left() + bin as f32 * width, (count as f32 / most as f32).sqrt() * area.height());
-        let bar = Rect::from_min_max(pos2(left, area.bottom() - height.max(1.5)), pos2(left + width, area.bottom()));
+        let colour = if is_hidden {
+            theme::colours().hover
+        } else {
+            theme::srgb(ramp(look.map, share))
+        };
+        let (left, height) = (
+            area.left() + bin as f32 * width,
+            (count as f32 / most as f32).sqrt() * area.height(),
+        );
+        let bar = Rect::from_min_max(
+            pos2(left, area.bottom() - height.max(1.5)),
+            pos2(left + width, area.bottom()),
+        );
         painter.rect_filled(bar, 0, colour);
     }
 }
 
 /// Tells whether the reset button was clicked.
-fn fields(ui: &mut Ui, ends: &mut [f64; 2], histogram: &Histogram, is_set: bool, name: &str) -> bool {
+fn fields(
+    ui: &mut Ui,
+    ends: &mut [f64; 2],
+    histogram: &Histogram,
+    is_set: bool,
+    name: &str,
+) -> bool {
     let width = histogram.usual[1] - histogram.usual[0];
     let line = ui.horizontal(|ui| {
-        let size = [(ui.available_width() - theme::ROW_HEIGHT) / 2.0 - ui.spacing().item_spacing.x, theme::ROW_HEIGHT];
+        let size = [
+            (ui.available_width() - theme::ROW_HEIGHT) / 2.0 - ui.spacing().item_spacing.x,
+            theme::ROW_HEIGHT,
+        ];
         ui.spacing_mut().button_padding.x = 2.0;
         for (end, side) in ends.iter_mut().zip(["Lower", "Upper"]) {
-            let field = DragValue::new(end).speed(width.max(1e-9) / 200.0).update_while_editing(false);
+            let field = DragValue::new(end)
+                .speed(width.max(1e-9) / 200.0)
+                .update_while_editing(false);
             let field = field.custom_formatter(|value, _| {
-                if value.fract() == 0.0 { format::compact(value, 4) } else { format::aligned(value, width, 4) }
+                if value.fract() == 0.0 {
+                    format::compact(value, 4)
+                } else {
+                    format::aligned(value, width, 4)
+                }
             });
-            ui.name_inputs(format!("{side} end of the {name}"), |ui| ui.add_sized(size, field));
+            ui.name_inputs(format!("{side} end of the {name}"), |ui| {
+                ui.add_sized(size, field)
+            });
         }
-        ui.add_enabled_ui(is_set, |ui| Icon::Reset.button(ui, &format!("Reset the {name}"))).inner.clicked()
+        ui.add_enabled_ui(is_set, |ui| {
+            Icon::Reset.button(ui, &format!("Reset the {name}"))
+        })
+        .inner
+        .clicked()
     });
     line.inner
 }

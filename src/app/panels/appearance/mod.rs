@@ -10,10 +10,14 @@ use crate::app::viewport::paint_ramp;
 use crate::app::widgets::{self, Choice};
 use crate::data::faces_of;
 use crate::render::Legend;
-use crate::scene::{Action, Appearance, ColourBy, ColourMap, Layer, Projection, SizeBy, Up, ViewChange};
+use crate::scene::{
+    Action, Appearance, ColourBy, ColourMap, Layer, Projection, SizeBy, Up, ViewChange,
+};
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
-    let Some(layer) = shared.workspace.active_layer() else { return };
+    let Some(layer) = shared.workspace.active_layer() else {
+        return;
+    };
     widgets::divider(ui);
     widgets::heading(ui, "Appearance", |_| {});
     let mut look = layer.appearance.clone();
@@ -29,23 +33,46 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
         _ => colour_map(ui, &mut look),
     }
     match legend.filter(|_| look.colour_by == layer.appearance.colour_by) {
-        Some(Legend::Ramp { range, histogram, .. }) => {
-            histogram::show(ui, &mut look, &mut shared.controls.view.handles_filter, histogram, *range);
+        Some(Legend::Ramp {
+            range, histogram, ..
+        }) => {
+            histogram::show(
+                ui,
+                &mut look,
+                &mut shared.controls.view.handles_filter,
+                histogram,
+                *range,
+            );
         }
-        Some(Legend::Categories { entries, more, .. }) => categories::show(ui, &mut look, entries, *more),
+        Some(Legend::Categories { entries, more, .. }) => {
+            categories::show(ui, &mut look, entries, *more)
+        }
         None => {}
     }
     let tooltip = "Scales points and nodes. At 1, points just close the gaps between them";
-    look.point_size = widgets::slider(ui, "Size", tooltip, look.point_size, 0.2..=5.0).unwrap_or(look.point_size);
+    look.point_size =
+        widgets::slider(ui, "Size", tooltip, look.point_size, 0.2..=5.0).unwrap_or(look.point_size);
     if layer.is_graph() {
         size_source(ui, &mut look, layer);
     }
     if faces_of(&layer.dataset).is_some() {
-        let shown = widgets::switch(ui, "Faces", "Draw the mesh's surface", look.show_faces, ["Shown", "Hidden"]);
+        let shown = widgets::switch(
+            ui,
+            "Faces",
+            "Draw the mesh's surface",
+            look.show_faces,
+            ["Shown", "Hidden"],
+        );
         look.show_faces = shown.unwrap_or(look.show_faces);
     }
     if layer.graph.is_some() {
-        let shown = widgets::switch(ui, "Edges", "Draw the layer's graph", look.show_edges, ["Shown", "Hidden"]);
+        let shown = widgets::switch(
+            ui,
+            "Edges",
+            "Draw the layer's graph",
+            look.show_edges,
+            ["Shown", "Hidden"],
+        );
         look.show_edges = shown.unwrap_or(look.show_edges);
     }
     if look != layer.appearance {
@@ -58,7 +85,10 @@ fn colour_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
     widgets::row(ui, "Colour by", "What decides each row's colour", |ui| {
         widgets::menu(ui, "colour by", look.colour_by.name()).show_ui(ui, |ui| {
             for choice in ColourBy::choices(&layer.dataset, layer.graph.is_some()) {
-                if ui.selectable_label(choice == look.colour_by, choice.name()).clicked() {
+                if ui
+                    .selectable_label(choice == look.colour_by, choice.name())
+                    .clicked()
+                {
                     look.set_colour_by(choice, &layer.dataset);
                 }
             }
@@ -68,8 +98,17 @@ fn colour_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
 
 fn size_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
     let choices = SizeBy::choices(&layer.dataset);
-    let named: Vec<_> = choices.iter().map(|choice| (choice, choice.name())).collect();
-    if let Some(chosen) = widgets::pick(ui, "Size by", "What decides each node's area", &look.size_by, &named) {
+    let named: Vec<_> = choices
+        .iter()
+        .map(|choice| (choice, choice.name()))
+        .collect();
+    if let Some(chosen) = widgets::pick(
+        ui,
+        "Size by",
+        "What decides each node's area",
+        &look.size_by,
+        &named,
+    ) {
         look.size_by = chosen.clone();
     }
 }
@@ -80,20 +119,30 @@ fn colour_map(ui: &mut Ui, look: &mut Appearance) {
         widgets::menu(ui, "map", look.map.name()).show_ui(ui, |ui| {
             for map in ColourMap::ALL {
                 ui.horizontal(|ui| {
-                    paint_ramp(&ui.painter().clone(), ui.allocate_exact_size(vec2(44.0, 10.0), Sense::hover()).0, map);
+                    paint_ramp(
+                        &ui.painter().clone(),
+                        ui.allocate_exact_size(vec2(44.0, 10.0), Sense::hover()).0,
+                        map,
+                    );
                     ui.selectable_value(&mut look.map, map, map.name());
                 });
             }
         });
     });
-    look.filter.take_if(|_| had_categories != (look.map == ColourMap::Categories));
+    look.filter
+        .take_if(|_| had_categories != (look.map == ColourMap::Categories));
 }
 
 /// A layout can be flat or not; anything else has an axis that points up.
 fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    if let (Some(projection), Some(dim)) = (layer.placement.projection, layer.placement.layout_dim) {
+    if let (Some(projection), Some(dim)) = (layer.placement.projection, layer.placement.layout_dim)
+    {
         let choices = [
-            Choice::new(Projection::Pca, "PCA", "Along the directions in which the features vary most"),
+            Choice::new(
+                Projection::Pca,
+                "PCA",
+                "Along the directions in which the features vary most",
+            ),
             Choice::new(
                 Projection::Umap,
                 "UMAP",
@@ -103,14 +152,24 @@ fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         let chosen = widgets::row(ui, "Place by", "How features become positions", |ui| {
             widgets::segmented(ui, projection, &choices)
         });
-        shared.actions.extend(chosen.map(|projection| Action::Project(layer.id(), projection, dim)));
+        shared
+            .actions
+            .extend(chosen.map(|projection| Action::Project(layer.id(), projection, dim)));
     }
     if layer.is_graph() || layer.placement.layout_dim.is_some() {
         layout::show(ui, shared, layer);
     }
     if layer.placement.layout_dim.is_none() {
         let is_z = shared.workspace.scene.camera.up == Up::Z;
-        let chosen = widgets::switch(ui, "Up axis", "The axis that points up, for all layers", is_z, ["Z", "Y"]);
-        shared.actions.extend(chosen.map(|is_z| Action::View(ViewChange::SetUp(if is_z { Up::Z } else { Up::Y }))));
+        let chosen = widgets::switch(
+            ui,
+            "Up axis",
+            "The axis that points up, for all layers",
+            is_z,
+            ["Z", "Y"],
+        );
+        shared.actions.extend(
+            chosen.map(|is_z| Action::View(ViewChange::SetUp(if is_z { Up::Z } else { Up::Y }))),
+        );
     }
 }

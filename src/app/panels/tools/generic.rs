@@ -12,7 +12,13 @@ use crate::tools::{Inputs, ParamKind, Tool};
 /// Fewer pairs than this fix no pose.
 const FEWEST_PAIRS: usize = 3;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher, tool: &'static Tool) {
+pub fn show(
+    ui: &mut Ui,
+    shared: &mut Shared,
+    layer: &Layer,
+    searcher: &Searcher,
+    tool: &'static Tool,
+) {
     if tool.inputs == Inputs::TwoClouds && !two_layers(ui, shared, layer) {
         return;
     }
@@ -44,16 +50,27 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
         }
         None => _ = widgets::hint(ui, format!("{}. {}", tool.summary, tool.details)),
     }
-    let (marks, total) = shared.workspace.controllers.tools.marks(&shared.workspace.scene);
+    let (marks, total) = shared
+        .workspace
+        .controllers
+        .tools
+        .marks(&shared.workspace.scene);
     if result.is_some() && tool.output.mask().is_some() && marks.len() < total {
-        widgets::hint(ui, format!("The view marks {} of them.", format::grouped(marks.len())));
+        widgets::hint(
+            ui,
+            format!("The view marks {} of them.", format::grouped(marks.len())),
+        );
     }
 }
 
 pub fn start(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Tool) {
     let workspace = shared.workspace;
     let takes_pairs = tool.params.iter().any(|spec| spec.kind == ParamKind::Pairs);
-    let pairs = workspace.controllers.tools.pairs_of(&workspace.scene, layer).filter(|_| takes_pairs);
+    let pairs = workspace
+        .controllers
+        .tools
+        .pairs_of(&workspace.scene, layer)
+        .filter(|_| takes_pairs);
     let count = pairs.map_or(0, |pairs| pairs.whole().len());
     let label = match count {
         0 => tool.button.to_owned(),
@@ -66,16 +83,26 @@ pub fn start(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Too
 }
 
 pub fn button(ui: &mut Ui, shared: &mut Shared, label: &str, tooltip: &str, change: ToolChange) {
-    if widgets::wide_button(ui, label, false).on_hover_text(tooltip).clicked() {
+    if widgets::wide_button(ui, label, false)
+        .on_hover_text(tooltip)
+        .clicked()
+    {
         shared.emit(Action::Tool(change));
     }
 }
 
 /// The choice of batches. A result that shows follows it.
-pub fn batch(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher, tool: &'static Tool) {
+pub fn batch(
+    ui: &mut Ui,
+    shared: &mut Shared,
+    layer: &Layer,
+    searcher: &Searcher,
+    tool: &'static Tool,
+) {
     let emitted = shared.actions.len();
     search::batch(ui, shared, layer, searcher);
-    if shared.actions.len() > emitted && layer.result(tool).is_some() && !tool.output.makes_layer() {
+    if shared.actions.len() > emitted && layer.result(tool).is_some() && !tool.output.makes_layer()
+    {
         shared.emit(Action::Tool(ToolChange::Run(tool, layer.id())));
     }
 }
@@ -86,39 +113,80 @@ pub fn edges(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Too
     let tools = &shared.workspace.controllers.tools;
     let id = layer.id();
     let has_own = layer.own_edges().is_some();
-    let file = tools.setup(id).edges.as_ref().map(|path| path.file_name().unwrap_or_default().to_string_lossy());
-    let name = file.as_deref().unwrap_or(if has_own { OWN } else { "none chosen" });
-    widgets::row(ui, "Edges", "2 × E indices: an NPZ's edge_index, an NPY array, or two columns of text", |ui| {
-        widgets::menu(ui, "Edges", name).show_ui(ui, |ui| {
-            if has_own && ui.selectable_label(file.is_none(), OWN).clicked() {
-                shared.emit(Action::Tool(ToolChange::ChooseEdges(tool, id, None)));
-            }
-            if ui.selectable_label(false, "From a file…").clicked() {
-                shared.controls.wants_dialog = Some(Dialog::Edges(tool, id));
-            }
-        });
-    });
+    let file = tools
+        .setup(id)
+        .edges
+        .as_ref()
+        .map(|path| path.file_name().unwrap_or_default().to_string_lossy());
+    let name = file
+        .as_deref()
+        .unwrap_or(if has_own { OWN } else { "none chosen" });
+    widgets::row(
+        ui,
+        "Edges",
+        "2 × E indices: an NPZ's edge_index, an NPY array, or two columns of text",
+        |ui| {
+            widgets::menu(ui, "Edges", name).show_ui(ui, |ui| {
+                if has_own && ui.selectable_label(file.is_none(), OWN).clicked() {
+                    shared.emit(Action::Tool(ToolChange::ChooseEdges(tool, id, None)));
+                }
+                if ui.selectable_label(false, "From a file…").clicked() {
+                    shared.controls.wants_dialog = Some(Dialog::Edges(tool, id));
+                }
+            });
+        },
+    );
     if layer.spaces.features().is_some() && layer.dataset.positions.is_some() {
         let by_positions = !tools.by_features(layer);
-        let switched =
-            widgets::switch(ui, "Space", "What the search compared", by_positions, ["Positions", "Features"]);
-        shared.actions.extend(switched.map(|by_positions| Action::Tool(ToolChange::SetByFeatures(id, !by_positions))));
+        let switched = widgets::switch(
+            ui,
+            "Space",
+            "What the search compared",
+            by_positions,
+            ["Positions", "Features"],
+        );
+        shared.actions.extend(
+            switched.map(|by_positions| Action::Tool(ToolChange::SetByFeatures(id, !by_positions))),
+        );
     }
 }
 
 /// The pickers of a scan and its reference. Without a second layer it says so, and gives false.
 fn two_layers(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
     let scene = &shared.workspace.scene;
-    let Some(reference) = shared.workspace.controllers.tools.reference_of(scene, layer) else {
-        widgets::hint(ui, "This needs two layers. Open the other scan with File > Open.");
+    let Some(reference) = shared
+        .workspace
+        .controllers
+        .tools
+        .reference_of(scene, layer)
+    else {
+        widgets::hint(
+            ui,
+            "This needs two layers. Open the other scan with File > Open.",
+        );
         return false;
     };
-    let others: Vec<_> = scene.partners(layer).map(|other| (other.id(), other.name.as_str())).collect();
+    let others: Vec<_> = scene
+        .partners(layer)
+        .map(|other| (other.id(), other.name.as_str()))
+        .collect();
     let all = [&[(layer.id(), layer.name.as_str())], &others[..]].concat();
-    if let Some(scan) = widgets::pick(ui, "Scan", "The layer that is moved or measured", layer.id(), &all) {
+    if let Some(scan) = widgets::pick(
+        ui,
+        "Scan",
+        "The layer that is moved or measured",
+        layer.id(),
+        &all,
+    ) {
         shared.emit(Action::Activate(scan));
     }
-    if let Some(chosen) = widgets::pick(ui, "Reference", "The layer that stays as it is", reference.id(), &others) {
+    if let Some(chosen) = widgets::pick(
+        ui,
+        "Reference",
+        "The layer that stays as it is",
+        reference.id(),
+        &others,
+    ) {
         shared.emit(Action::Tool(ToolChange::SetReference(layer.id(), chosen)));
     }
     true
@@ -126,8 +194,14 @@ fn two_layers(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
 
 fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &Tool) {
     let arrays = tool.output.arrays().iter();
-    let choices: Vec<_> =
-        arrays.filter_map(|array| Some((array.colour_label?, layer.role_colouring(array.attributes()[0])))).collect();
+    let choices: Vec<_> = arrays
+        .filter_map(|array| {
+            Some((
+                array.colour_label?,
+                layer.role_colouring(array.attributes()[0]),
+            ))
+        })
+        .collect();
     // One array is shown from the start, and the Colour menu has it too.
     if choices.len() > 1 {
         search::colouring(ui, shared, layer, &choices);
@@ -140,9 +214,21 @@ fn mask(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Tool) {
     }
     let id = layer.id();
     let shown = !shared.workspace.controllers.tools.setup(id).hides_marks;
-    if let Some(shown) = widgets::switch(ui, "Marks", "A red dot on each point found", shown, ["Shown", "Hidden"]) {
+    if let Some(shown) = widgets::switch(
+        ui,
+        "Marks",
+        "A red dot on each point found",
+        shown,
+        ["Shown", "Hidden"],
+    ) {
         shared.emit(Action::Tool(ToolChange::ShowMarks(id, shown)));
     }
     let remove = Action::Tool(ToolChange::RemoveMarked(tool, id));
-    search::start(ui, shared, Task::RemoveMarked(id), "Make a layer without them", remove);
+    search::start(
+        ui,
+        shared,
+        Task::RemoveMarked(id),
+        "Make a layer without them",
+        remove,
+    );
 }

@@ -40,21 +40,44 @@ struct Canvas<'a> {
 }
 
 pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) {
-    let canvas = Canvas { painter, view, workspace };
-    workspace.controllers.tools.pairs.iter().for_each(|pairs| canvas.pairs(pairs));
-    let Some(layer) = workspace.active_layer().filter(|layer| layer.visible) else { return };
-    for at in workspace.controllers.tools.marks(&workspace.scene).0.iter().filter_map(|&row| canvas.place(layer, row)) {
+    let canvas = Canvas {
+        painter,
+        view,
+        workspace,
+    };
+    workspace
+        .controllers
+        .tools
+        .pairs
+        .iter()
+        .for_each(|pairs| canvas.pairs(pairs));
+    let Some(layer) = workspace.active_layer().filter(|layer| layer.visible) else {
+        return;
+    };
+    for at in workspace
+        .controllers
+        .tools
+        .marks(&workspace.scene)
+        .0
+        .iter()
+        .filter_map(|&row| canvas.place(layer, row))
+    {
         painter.circle(at, 2.2, MARK, Stroke::new(0.7, RIM));
     }
-    let Some(inspection) = &workspace.controllers.tools.inspection else { return };
-    match inspection
-        .current()
-        .filter(|finding| workspace.scene.selected().is_some_and(|(at, _)| at.row == finding.centre))
-    {
+    let Some(inspection) = &workspace.controllers.tools.inspection else {
+        return;
+    };
+    match inspection.current().filter(|finding| {
+        workspace
+            .scene
+            .selected()
+            .is_some_and(|(at, _)| at.row == finding.centre)
+    }) {
         Some(finding) => _ = canvas.current(layer, finding),
         None => {
             let listed = inspection.listed();
-            spread_rows(listed.len(), MOST_FINDINGS).for_each(|place| _ = canvas.edge(layer, &listed[place], 1.5));
+            spread_rows(listed.len(), MOST_FINDINGS)
+                .for_each(|place| _ = canvas.edge(layer, &listed[place], 1.5));
         }
     }
 }
@@ -63,8 +86,9 @@ impl Canvas<'_> {
     /// Unless the point is clipped away.
     fn place(&self, layer: &Layer, row: u32) -> Option<Pos2> {
         let scene = &self.workspace.scene;
-        let point =
-            layer.position(row).filter(|&point| scene.region.shown().is_none_or(|clip| clip.contains(point)))?;
+        let point = layer
+            .position(row)
+            .filter(|&point| scene.region.shown().is_none_or(|clip| clip.contains(point)))?;
         project(&scene.camera, self.view, point)
     }
 
@@ -77,41 +101,70 @@ impl Canvas<'_> {
         for (place, &row) in pairs.rows.iter().enumerate() {
             // A pick that waits for its partner shows where to look, though its layer is hidden.
             let is_waiting = place == 2 * pairs.whole().len();
-            if let Some(at) =
-                layers[place % 2].filter(|layer| layer.visible || is_waiting).and_then(|layer| self.place(layer, row))
+            if let Some(at) = layers[place % 2]
+                .filter(|layer| layer.visible || is_waiting)
+                .and_then(|layer| self.place(layer, row))
             {
                 let number = (place / 2 + 1).to_string();
                 self.painter.circle(at, 3.0, PAIR, Stroke::new(1.0, RIM));
-                self.painter.circle(at - vec2(0.0, 15.0), 9.0, PAIR, Stroke::new(1.0, RIM));
-                self.painter.text(at - vec2(0.0, 15.0), Align2::CENTER_CENTER, number, theme::strong(), Color32::BLACK);
+                self.painter
+                    .circle(at - vec2(0.0, 15.0), 9.0, PAIR, Stroke::new(1.0, RIM));
+                self.painter.text(
+                    at - vec2(0.0, 15.0),
+                    Align2::CENTER_CENTER,
+                    number,
+                    theme::strong(),
+                    Color32::BLACK,
+                );
             }
         }
         if let Some(layer) = layers[pairs.rows.len() % 2].filter(|_| pairs.is_picking) {
-            let what = if pairs.rows.len().is_multiple_of(2) { "a place" } else { "the same place" };
-            self.caption(format!("Pair {}: click {what} on {}", pairs.rows.len() / 2 + 1, layer.name));
+            let what = if pairs.rows.len().is_multiple_of(2) {
+                "a place"
+            } else {
+                "the same place"
+            };
+            self.caption(format!(
+                "Pair {}: click {what} on {}",
+                pairs.rows.len() / 2 + 1,
+                layer.name
+            ));
         }
     }
 
     /// A line that ends in a ring at the neighbour. It is dashed if the edge is not in the list.
     fn edge(&self, layer: &Layer, finding: &Finding, width: f32) -> Option<Pos2> {
-        let ends = [self.place(layer, finding.centre)?, self.place(layer, finding.neighbour)?];
-        let (stroke, rim) = (Stroke::new(width, colour(finding.kind)), Stroke::new(width + 2.0, RIM));
+        let ends = [
+            self.place(layer, finding.centre)?,
+            self.place(layer, finding.neighbour)?,
+        ];
+        let (stroke, rim) = (
+            Stroke::new(width, colour(finding.kind)),
+            Stroke::new(width + 2.0, RIM),
+        );
         self.painter.line_segment(ends, rim);
         if finding.kind == Kind::Missing {
             // An end just in front of the eye lies very far off screen, and dashes all the way would never finish.
             let dash = (ends[0].distance(ends[1]) / 100.0).max(3.0 * width);
-            self.painter.extend(Shape::dashed_line(&ends, stroke, dash, 0.7 * dash));
+            self.painter
+                .extend(Shape::dashed_line(&ends, stroke, dash, 0.7 * dash));
         } else {
             self.painter.line_segment(ends, stroke);
         }
-        let radius = width * if finding.centre == finding.neighbour { 5.0 } else { 3.0 };
+        let radius = width
+            * if finding.centre == finding.neighbour {
+                5.0
+            } else {
+                3.0
+            };
         self.painter.circle_stroke(ends[1], radius - 1.0, rim);
         self.painter.circle_stroke(ends[1], radius, stroke);
         Some(ends[1])
     }
 
     fn current(&self, layer: &Layer, finding: &Finding) -> Option<()> {
-        let [distance, limit] = [finding.distance, finding.limit].map(|value| format::significant(value, 5));
+        let [distance, limit] =
+            [finding.distance, finding.limit].map(|value| format::significant(value, 5));
         let meaning = finding.kind.meaning();
         self.caption(format!(
             "{meaning}. It is {distance} from point {}, whose neighbours end at {limit}.",
@@ -128,8 +181,16 @@ impl Canvas<'_> {
     }
 
     fn caption(&self, text: String) {
-        let width = self.painter.layout_no_wrap(text.clone(), theme::small(), Color32::PLACEHOLDER).size().x;
-        let corner = self.view.center_bottom() - vec2(width.min(self.view.width() - 56.0) / 2.0 + 8.0, CAPTION_HEIGHT);
+        let width = self
+            .painter
+            .layout_no_wrap(text.clone(), theme::small(), Color32::PLACEHOLDER)
+            .size()
+            .x;
+        let corner = self.view.center_bottom()
+            - vec2(
+                width.min(self.view.width() - 56.0) / 2.0 + 8.0,
+                CAPTION_HEIGHT,
+            );
         tag(self.painter, corner, text, theme::colours().bright);
     }
 }

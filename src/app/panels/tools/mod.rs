@@ -66,35 +66,76 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
         shared.emit(Action::Tool(ToolChange::StopPicking));
     }
     if let Some(what) = what {
-        let strip = Panel::bottom("command").frame(Frame::new().inner_margin(Margin { top: 4, ..Margin::ZERO }));
-        strip.resizable(false).show_separator_line(false).show(ui, |ui| command(ui, shared, layer, what));
+        let strip = Panel::bottom("command").frame(Frame::new().inner_margin(Margin {
+            top: 4,
+            ..Margin::ZERO
+        }));
+        strip
+            .resizable(false)
+            .show_separator_line(false)
+            .show(ui, |ui| command(ui, shared, layer, what));
     }
     match (shared.controls.tab, &layer.spaces.main) {
         (Tab::Neighbours, _) => neighbours::show(ui, shared, layer),
         (Tab::Graph, _) => graph::show(ui, shared, layer),
         (Tab::Walks, _) => walks::show(ui, shared, layer),
         (Tab::Audit, _) => audit::show(ui, shared, layer),
-        (_, Some(searcher)) => _ = ScrollArea::vertical().show(ui, |ui| on_clouds(ui, shared, layer, searcher)),
-        (_, None) => _ = widgets::hint(ui, "This tool needs coordinates, and the layer's file has none."),
+        (_, Some(searcher)) => {
+            _ = ScrollArea::vertical().show(ui, |ui| on_clouds(ui, shared, layer, searcher))
+        }
+        (_, None) => {
+            _ = widgets::hint(
+                ui,
+                "This tool needs coordinates, and the layer's file has none.",
+            )
+        }
     }
 }
 
 fn choose(ui: &mut Ui, shared: &mut Shared) {
     let tabs = [
-        Choice::new(Tab::Neighbours, "Neighbours", "The nearest points to the selection, or the nodes joined to it"),
-        Choice::new(Tab::Graph, "Graph", "Join every point to its neighbours; degrees and components"),
+        Choice::new(
+            Tab::Neighbours,
+            "Neighbours",
+            "The nearest points to the selection, or the nodes joined to it",
+        ),
+        Choice::new(
+            Tab::Graph,
+            "Graph",
+            "Join every point to its neighbours; degrees and components",
+        ),
         Choice::new(Tab::Walks, "Walks", "node2vec walks from the selection"),
-        Choice::new(Tab::OneCloud, "One cloud", "Outliers, normals, clusters and thinning"),
-        Choice::new(Tab::TwoClouds, "Two clouds", "Align a layer with another, compare them, or link nearest points"),
-        Choice::new(Tab::Audit, "Audit", "Check an edge_index against exact search"),
+        Choice::new(
+            Tab::OneCloud,
+            "One cloud",
+            "Outliers, normals, clusters and thinning",
+        ),
+        Choice::new(
+            Tab::TwoClouds,
+            "Two clouds",
+            "Align a layer with another, compare them, or link nearest points",
+        ),
+        Choice::new(
+            Tab::Audit,
+            "Audit",
+            "Check an edge_index against exact search",
+        ),
     ];
     let controls = &mut *shared.controls;
     controls.tab = widgets::tabs(ui, controls.tab, &tabs).unwrap_or(controls.tab);
     let pages = pages(controls.tab);
     if !pages.is_empty() {
         let chosen = &mut controls.tools.chosen[usize::from(controls.tab == Tab::TwoClouds)];
-        let choices: Vec<_> = pages.iter().enumerate().map(|(place, page)| page.choice(place)).collect();
-        let choose = if choices.len() > MOST_IN_A_ROW { widgets::tabs } else { widgets::segmented };
+        let choices: Vec<_> = pages
+            .iter()
+            .enumerate()
+            .map(|(place, page)| page.choice(place))
+            .collect();
+        let choose = if choices.len() > MOST_IN_A_ROW {
+            widgets::tabs
+        } else {
+            widgets::segmented
+        };
         *chosen = choose(ui, *chosen, &choices).unwrap_or(*chosen);
     }
     ui.add_space(2.0);
@@ -106,8 +147,16 @@ fn pages(tab: Tab) -> Vec<Page> {
         Tab::TwoClouds => (true, Page::Nearest),
         Tab::Neighbours | Tab::Graph | Tab::Walks | Tab::Audit => return Vec::new(),
     };
-    let belongs = |tool: &&Tool| (tool.inputs == Inputs::TwoClouds) == takes_two && **tool != tools::audit::TOOL;
-    tools::ALL.iter().copied().filter(belongs).map(Page::Tool).chain([last]).collect()
+    let belongs = |tool: &&Tool| {
+        (tool.inputs == Inputs::TwoClouds) == takes_two && **tool != tools::audit::TOOL
+    };
+    tools::ALL
+        .iter()
+        .copied()
+        .filter(belongs)
+        .map(Page::Tool)
+        .chain([last])
+        .collect()
 }
 
 impl Page {
@@ -119,8 +168,14 @@ impl Page {
     fn choice(self, place: usize) -> Choice<'static, usize> {
         match self {
             Self::Tool(tool) => Choice::new(place, tool.label, tool.summary),
-            Self::Sample => Choice::new(place, "Sample", "Farthest-point sampling, into a new layer"),
-            Self::Nearest => Choice::new(place, "Nearest", "Assign each point to its nearest in another layer"),
+            Self::Sample => {
+                Choice::new(place, "Sample", "Farthest-point sampling, into a new layer")
+            }
+            Self::Nearest => Choice::new(
+                place,
+                "Nearest",
+                "Assign each point to its nearest in another layer",
+            ),
         }
     }
 }
@@ -154,7 +209,10 @@ fn repeatable(shared: &Shared, layer: &Layer) -> Option<Repeatable> {
 }
 
 fn command(ui: &mut Ui, shared: &mut Shared, layer: &Layer, what: Repeatable) {
-    let (command, now) = (what.command(shared.workspace, layer), ui.input(|input| input.time));
+    let (command, now) = (
+        what.command(shared.workspace, layer),
+        ui.input(|input| input.time),
+    );
     let copied = &mut shared.controls.tools.copied;
     let left = copied.map_or(0.0, |at| at + COPIED_SECONDS - now);
     if left > 0.0 {
@@ -163,13 +221,22 @@ fn command(ui: &mut Ui, shared: &mut Shared, layer: &Layer, what: Repeatable) {
     let remark = match &command {
         Ok(_) if left > 0.0 => "Copied",
         Ok(_) => "",
-        Err(reason) => reason.split(". ").next().unwrap_or(reason).trim_end_matches('.'),
+        Err(reason) => reason
+            .split(". ")
+            .next()
+            .unwrap_or(reason)
+            .trim_end_matches('.'),
     };
-    let remark = |ui: &mut Ui| _ = ui.add(Label::new(RichText::new(remark).small().weak()).truncate());
+    let remark =
+        |ui: &mut Ui| _ = ui.add(Label::new(RichText::new(remark).small().weak()).truncate());
     widgets::ends(ui, remark, |ui| {
         let (Ok(tooltip) | Err(tooltip)) = &command;
         let button = ui.add_enabled(command.is_ok(), Button::new("Copy command"));
-        if button.on_hover_text(tooltip).on_disabled_hover_text(tooltip).clicked() {
+        if button
+            .on_hover_text(tooltip)
+            .on_disabled_hover_text(tooltip)
+            .clicked()
+        {
             ui.ctx().copy_text(tooltip.clone());
             *copied = Some(now);
         }

@@ -10,12 +10,19 @@ use crate::scene::{Action, Layer, Searcher, ToolChange};
 use crate::tools::{DefaultValue, ParamKind, ParamSpec, Params, Sign, Tool};
 
 /// Shows the tool's parameters for this layer, and passes on any change.
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher, tool: &'static Tool) {
+pub fn show(
+    ui: &mut Ui,
+    shared: &mut Shared,
+    layer: &Layer,
+    searcher: &Searcher,
+    tool: &'static Tool,
+) {
     let before = shared.workspace.controllers.tools.params(layer, tool);
     let mut params = before.clone();
     alternatives(ui, tool, &mut params, searcher.spacing());
     for spec in tool.params {
-        let is_other_alternative = tool.one_of.contains(&spec.name) && params.value(spec.name).is_null();
+        let is_other_alternative =
+            tool.one_of.contains(&spec.name) && params.value(spec.name).is_null();
         if spec.kind == ParamKind::Pairs {
             pairs(ui, shared, layer, spec);
         } else if !params.applies(spec) {
@@ -23,50 +30,89 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
                 params.0.insert(spec.name.to_owned(), Value::Null);
             }
         } else if !is_other_alternative {
-            let is_optional = spec.default == DefaultValue::Unset && !tool.one_of.contains(&spec.name);
-            if let Some(value) = row(ui, spec, params.value(spec.name), is_optional, searcher.spacing()) {
+            let is_optional =
+                spec.default == DefaultValue::Unset && !tool.one_of.contains(&spec.name);
+            if let Some(value) = row(
+                ui,
+                spec,
+                params.value(spec.name),
+                is_optional,
+                searcher.spacing(),
+            ) {
                 params.0.insert(spec.name.to_owned(), value);
             }
         }
     }
     if params != before {
-        shared.emit(Action::Tool(ToolChange::SetParams(tool, layer.id(), params)));
+        shared.emit(Action::Tool(ToolChange::SetParams(
+            tool,
+            layer.id(),
+            params,
+        )));
     }
 }
 
 /// Chooses among the parameters of which exactly one is given.
 fn alternatives(ui: &mut Ui, tool: &Tool, params: &mut Params, spacing: f64) {
-    let specs: Vec<_> = tool.one_of.iter().filter_map(|name| tool.param(name)).collect();
+    let specs: Vec<_> = tool
+        .one_of
+        .iter()
+        .filter_map(|name| tool.param(name))
+        .collect();
     if specs.is_empty() {
         return;
     }
-    let current = specs.iter().position(|spec| !params.value(spec.name).is_null());
-    let choices: Vec<_> =
-        (0..).zip(&specs).map(|(place, spec)| Choice::new(Some(place), spec.label, spec.help)).collect();
-    if let Some(chosen) =
-        widgets::row(ui, "By", "Which of these is given", |ui| widgets::segmented(ui, current, &choices))
-    {
+    let current = specs
+        .iter()
+        .position(|spec| !params.value(spec.name).is_null());
+    let choices: Vec<_> = (0..)
+        .zip(&specs)
+        .map(|(place, spec)| Choice::new(Some(place), spec.label, spec.help))
+        .collect();
+    if let Some(chosen) = widgets::row(ui, "By", "Which of these is given", |ui| {
+        widgets::segmented(ui, current, &choices)
+    }) {
         for (place, spec) in specs.iter().enumerate() {
-            let value = if Some(place) == chosen { spec.start.value(|| spacing) } else { Value::Null };
+            let value = if Some(place) == chosen {
+                spec.start.value(|| spacing)
+            } else {
+                Value::Null
+            };
             params.0.insert(spec.name.to_owned(), value);
         }
     }
 }
 
 /// The new value, if it was changed. An optional one has a box to tick.
-fn row(ui: &mut Ui, spec: &ParamSpec, value: &Value, is_optional: bool, spacing: f64) -> Option<Value> {
+fn row(
+    ui: &mut Ui,
+    spec: &ParamSpec,
+    value: &Value,
+    is_optional: bool,
+    spacing: f64,
+) -> Option<Value> {
     let tooltip = match spec.kind {
         ParamKind::Length { .. } => format!("{}, in the layer's units", spec.help),
         _ => spec.help.to_owned(),
     };
     widgets::row(ui, spec.label, &tooltip, |ui| {
         let mut is_set = !value.is_null();
-        let shown = if is_set { value.clone() } else { spec.start.value(|| spacing) };
+        let shown = if is_set {
+            value.clone()
+        } else {
+            spec.start.value(|| spacing)
+        };
         let name = format!("Use {}", spec.label.to_lowercase());
-        if is_optional && ui.checkbox(&mut is_set, "").accessible_name(&name).changed() {
+        if is_optional
+            && ui
+                .checkbox(&mut is_set, "")
+                .accessible_name(&name)
+                .changed()
+        {
             return Some(if is_set { shown } else { Value::Null });
         }
-        ui.add_enabled_ui(is_set, |ui| control(ui, spec, &shown, spacing)).inner
+        ui.add_enabled_ui(is_set, |ui| control(ui, spec, &shown, spacing))
+            .inner
     })
 }
 
@@ -82,17 +128,26 @@ fn control(ui: &mut Ui, spec: &ParamSpec, value: &Value, spacing: f64) -> Option
     };
     match spec.kind {
         ParamKind::Flag([off, on]) => {
-            let choices = [Choice::new(false, off, spec.help), Choice::new(true, on, spec.help)];
+            let choices = [
+                Choice::new(false, off, spec.help),
+                Choice::new(true, on, spec.help),
+            ];
             widgets::segmented(ui, value.as_bool()?, &choices).map(Value::from)
         }
         ParamKind::Count { least, usual_most } => {
             let count = value.as_u64()? as usize;
-            widgets::number(ui, count, least..=usual_most, least..=i32::MAX as usize).map(Value::from)
+            widgets::number(ui, count, least..=usual_most, least..=i32::MAX as usize)
+                .map(Value::from)
         }
         ParamKind::Number { sign, usual } => number(ui, sign, usual),
-        ParamKind::Length { sign, usual } => number(ui, sign, usual.map(|multiple| multiple * spacing)),
+        ParamKind::Length { sign, usual } => {
+            number(ui, sign, usual.map(|multiple| multiple * spacing))
+        }
         ParamKind::Choice(choices) => {
-            let choices: Vec<_> = choices.iter().map(|[name, label]| Choice::new(*name, label, spec.help)).collect();
+            let choices: Vec<_> = choices
+                .iter()
+                .map(|[name, label]| Choice::new(*name, label, spec.help))
+                .collect();
             widgets::segmented(ui, value.as_str()?, &choices).map(|name| json!(name))
         }
         ParamKind::Pairs => None,
@@ -102,18 +157,44 @@ fn control(ui: &mut Ui, spec: &ParamSpec, value: &Value, spacing: f64) -> Option
 /// Pairs are picked in the view.
 fn pairs(ui: &mut Ui, shared: &mut Shared, layer: &Layer, spec: &ParamSpec) {
     let workspace = shared.workspace;
-    let pairs = workspace.controllers.tools.pairs_of(&workspace.scene, layer);
-    widgets::row(ui, spec.label, "Three or more places that both layers show give a rough start", |ui| {
-        ui.columns_const(|[left, right]| {
-            if pairs.is_some_and(|pairs| pairs.is_picking) {
-                button(left, shared, "Stop picking", "Show both layers again", ToolChange::StopPicking);
-            } else {
-                let tooltip = "Click a place on the scan, then the same place on the reference";
-                button(left, shared, "Pick pairs", tooltip, ToolChange::PickPairs(layer.id()));
-            }
-            right.add_enabled_ui(pairs.is_some_and(|pairs| !pairs.rows.is_empty()), |ui| {
-                button(ui, shared, "Drop the last", "Forget the latest pair", ToolChange::RemoveLastPair);
+    let pairs = workspace
+        .controllers
+        .tools
+        .pairs_of(&workspace.scene, layer);
+    widgets::row(
+        ui,
+        spec.label,
+        "Three or more places that both layers show give a rough start",
+        |ui| {
+            ui.columns_const(|[left, right]| {
+                if pairs.is_some_and(|pairs| pairs.is_picking) {
+                    button(
+                        left,
+                        shared,
+                        "Stop picking",
+                        "Show both layers again",
+                        ToolChange::StopPicking,
+                    );
+                } else {
+                    let tooltip = "Click a place on the scan, then the same place on the reference";
+                    button(
+                        left,
+                        shared,
+                        "Pick pairs",
+                        tooltip,
+                        ToolChange::PickPairs(layer.id()),
+                    );
+                }
+                right.add_enabled_ui(pairs.is_some_and(|pairs| !pairs.rows.is_empty()), |ui| {
+                    button(
+                        ui,
+                        shared,
+                        "Drop the last",
+                        "Forget the latest pair",
+                        ToolChange::RemoveLastPair,
+                    );
+                });
             });
-        });
-    });
+        },
+    );
 }

@@ -11,12 +11,20 @@ use crate::tools::{Statistic, Statistics, Tool, Unit};
 pub fn show(ui: &mut Ui, layer: &Layer, tool: &Tool, statistics: &Statistics) {
     for statistic in tool.statistics {
         let value = statistics.value(statistic.name);
-        let Some(label) = statistic.label else { continue };
+        let Some(label) = statistic.label else {
+            continue;
+        };
         if statistic.unit == Unit::Matrix {
             copy_button(ui, statistic, value);
         } else if let Some(text) = text(statistic.unit, value, layer.dataset.len()) {
-            let unit = if statistic.unit == Unit::Length { ", in the layer's units" } else { "" };
-            ui.scope(|ui| widgets::fact(ui, label, text)).response.on_hover_text(format!("{}{unit}", statistic.help));
+            let unit = if statistic.unit == Unit::Length {
+                ", in the layer's units"
+            } else {
+                ""
+            };
+            ui.scope(|ui| widgets::fact(ui, label, text))
+                .response
+                .on_hover_text(format!("{}{unit}", statistic.help));
         }
     }
 }
@@ -26,7 +34,11 @@ fn text(unit: Unit, value: &Value, rows: usize) -> Option<String> {
     let count = value.as_u64().map(|count| count as usize);
     Some(match unit {
         Unit::Count => format::grouped(count?),
-        Unit::Points => format!("{} ({})", format::grouped(count?), percentage(count? as f64 / rows as f64)),
+        Unit::Points => format!(
+            "{} ({})",
+            format::grouped(count?),
+            percentage(count? as f64 / rows as f64)
+        ),
         Unit::Length | Unit::Number => format::significant(value.as_f64()?, 4),
         Unit::Share => percentage(value.as_f64()?),
         Unit::Degrees => format!("{:.3}°", value.as_f64()?),
@@ -42,8 +54,13 @@ fn percentage(share: f64) -> String {
 }
 
 fn copy_button(ui: &mut Ui, statistic: &Statistic, value: &Value) {
-    let Some(transform) = RigidTransform::from_json(value) else { return };
-    if widgets::wide_button(ui, "Copy the matrix", false).on_hover_text(statistic.help).clicked() {
+    let Some(transform) = RigidTransform::from_json(value) else {
+        return;
+    };
+    if widgets::wide_button(ui, "Copy the matrix", false)
+        .on_hover_text(statistic.help)
+        .clicked()
+    {
         ui.ctx().copy_text(transform.to_string());
     }
 }

@@ -13,30 +13,64 @@ use crate::scene::{Action, Playback, StudyChange, Transport};
 type Measure = (&'static str, fn(&Profile) -> &[f64], fn(f64) -> String);
 
 const MEASURES: [Measure; 3] = [
-    ("Hops from the start", |profile| &profile.hops, |hops| format!("{hops:.2}")),
-    ("Distinct nodes", |profile| &profile.distinct, |nodes| format!("{nodes:.1}")),
-    ("Return rate", |profile| &profile.returns, |rate| format!("{:.1}%", rate * 100.0)),
+    (
+        "Hops from the start",
+        |profile| &profile.hops,
+        |hops| format!("{hops:.2}"),
+    ),
+    (
+        "Distinct nodes",
+        |profile| &profile.distinct,
+        |nodes| format!("{nodes:.1}"),
+    ),
+    (
+        "Return rate",
+        |profile| &profile.returns,
+        |rate| format!("{:.1}%", rate * 100.0),
+    ),
 ];
 /// Under the plots.
 const CAPTION_HEIGHT: f32 = 14.0;
 
 pub fn rival(ui: &mut Ui, shared: &mut Shared) {
-    let changed =
-        super::bias(ui, ["Other p", "Other q"], shared.workspace.controllers.studies.rival, Some(CONTRAST_COLOURS[1]));
-    shared.actions.extend(changed.map(|rival| Action::Study(StudyChange::Rival(rival))));
+    let changed = super::bias(
+        ui,
+        ["Other p", "Other q"],
+        shared.workspace.controllers.studies.rival,
+        Some(CONTRAST_COLOURS[1]),
+    );
+    shared
+        .actions
+        .extend(changed.map(|rival| Action::Study(StudyChange::Rival(rival))));
     super::length(ui, shared);
 }
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
-    let Some(contrast) = &shared.workspace.controllers.studies.contrast else { return };
-    let height = ((ui.available_height() - CAPTION_HEIGHT) / 3.0 - ui.spacing().item_spacing.y).clamp(48.0, 130.0);
+    let Some(contrast) = &shared.workspace.controllers.studies.contrast else {
+        return;
+    };
+    let height = ((ui.available_height() - CAPTION_HEIGHT) / 3.0 - ui.spacing().item_spacing.y)
+        .clamp(48.0, 130.0);
     for (title, values, write) in MEASURES {
-        let curves = [0, 1]
-            .map(|side| Curve { values: values(&contrast.profiles[side]), colour: theme::ink(CONTRAST_COLOURS[side]) });
-        let plot = Plot { title, curves: &curves, first: 1, marked: Some(playback.step as usize), write };
+        let curves = [0, 1].map(|side| Curve {
+            values: values(&contrast.profiles[side]),
+            colour: theme::ink(CONTRAST_COLOURS[side]),
+        });
+        let plot = Plot {
+            title,
+            curves: &curves,
+            first: 1,
+            marked: Some(playback.step as usize),
+            write,
+        };
         let clicked = plot.show(ui, height);
-        shared.actions.extend(clicked.map(|step| Action::Transport(Transport::Seek(step as f64))));
+        shared
+            .actions
+            .extend(clicked.map(|step| Action::Transport(Transport::Seek(step as f64))));
     }
-    let (walks, length) = (format::count(contrast.walks as usize, "walk"), playback.walks.length);
+    let (walks, length) = (
+        format::count(contrast.walks as usize, "walk"),
+        playback.walks.length,
+    );
     widgets::hint(ui, format!("Steps 1 to {length}; means over {walks} each"));
 }

@@ -14,17 +14,31 @@ const LOSS_HEIGHT: f32 = 96.0;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     if layer.is_projected() {
-        widgets::hint(ui, "An embedding becomes a layer's features, and this layer is made of features already.");
+        widgets::hint(
+            ui,
+            "An embedding becomes a layer's features, and this layer is made of features already.",
+        );
         return;
     }
     settings(ui, shared);
     let (workspace, id) = (shared.workspace, layer.id());
-    let label = if layer.spaces.features().is_some() { "Train, and replace the features" } else { "Train" };
+    let label = if layer.spaces.features().is_some() {
+        "Train, and replace the features"
+    } else {
+        "Train"
+    };
     search::start(ui, shared, Task::Train(id), label, Action::Train(id));
-    let running = workspace.activities().find(|activity| *activity.task == Task::Train(id));
+    let running = workspace
+        .activities()
+        .find(|activity| *activity.task == Task::Train(id));
     match &layer.training {
         Some(training) => loss(ui, training),
-        None => _ = widgets::hint(ui, "Learns a vector for each node, from walks with this p and q."),
+        None => {
+            _ = widgets::hint(
+                ui,
+                "Learns a vector for each node, from walks with this p and q.",
+            )
+        }
     }
     if let Some(activity) = running {
         return status::progress_bar(ui, ui.available_width(), activity.progress.fraction());
@@ -33,16 +47,27 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         return;
     }
     if layer.is_graph() {
-        let (tooltip, is_layout) = ("What places the nodes", layer.placement.projection.is_none());
+        let (tooltip, is_layout) = (
+            "What places the nodes",
+            layer.placement.projection.is_none(),
+        );
         let chosen = widgets::switch(ui, "View", tooltip, is_layout, ["Layout", "Embedding"]);
-        shared.actions.extend(chosen.map(|is_layout| Action::ShowEmbedding(id, !is_layout)));
+        shared
+            .actions
+            .extend(chosen.map(|is_layout| Action::ShowEmbedding(id, !is_layout)));
     }
     ui.columns_const(|[left, right]| {
         let tooltip = "List the selection's neighbours in the graph and in the embedding";
-        if widgets::wide_button(left, "List neighbours", false).on_hover_text(tooltip).clicked() {
+        if widgets::wide_button(left, "List neighbours", false)
+            .on_hover_text(tooltip)
+            .clicked()
+        {
             shared.controls.tab = Tab::Neighbours;
         }
-        if widgets::wide_button(right, "Export…", false).on_hover_text("As .emb or .npz, with the names").clicked() {
+        if widgets::wide_button(right, "Export…", false)
+            .on_hover_text("As .emb or .npz, with the names")
+            .clicked()
+        {
             shared.controls.wants_dialog = Some(Dialog::Export(Subject::Embedding));
         }
     });
@@ -50,9 +75,25 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 
 fn settings(ui: &mut Ui, shared: &mut Shared) {
     let before = shared.workspace.controllers.studies.embedding;
-    let dim = widgets::slider(ui, "Dimension", "Numbers in a node's vector", before.dim, 2..=512);
-    let window = widgets::slider(ui, "Window", "How far along a walk a node's context reaches", before.window, 1..=40);
-    let settings = Settings { dim: dim.unwrap_or(before.dim), window: window.unwrap_or(before.window), ..before };
+    let dim = widgets::slider(
+        ui,
+        "Dimension",
+        "Numbers in a node's vector",
+        before.dim,
+        2..=512,
+    );
+    let window = widgets::slider(
+        ui,
+        "Window",
+        "How far along a walk a node's context reaches",
+        before.window,
+        1..=40,
+    );
+    let settings = Settings {
+        dim: dim.unwrap_or(before.dim),
+        window: window.unwrap_or(before.window),
+        ..before
+    };
     if settings != before {
         shared.emit(Action::Study(StudyChange::Embedding(settings)));
     }
@@ -61,7 +102,16 @@ fn settings(ui: &mut Ui, shared: &mut Shared) {
 fn loss(ui: &mut Ui, training: &Training) {
     let [p, q] = [training.p, training.q].map(|value| format::compact(value, 3));
     let (title, losses) = (format!("Loss, at p = {p} and q = {q}"), training.losses());
-    let curves = [Curve { values: &losses, colour: theme::colours().accent }];
-    Plot { title: &title, curves: &curves, first: 0, marked: None, write: |loss| format!("{loss:.3}") }
-        .show(ui, LOSS_HEIGHT);
+    let curves = [Curve {
+        values: &losses,
+        colour: theme::colours().accent,
+    }];
+    Plot {
+        title: &title,
+        curves: &curves,
+        first: 0,
+        marked: None,
+        write: |loss| format!("{loss:.3}"),
+    }
+    .show(ui, LOSS_HEIGHT);
 }

@@ -20,17 +20,29 @@ const MOST_WALKS: u64 = 20_000;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let workspace = shared.workspace;
-    let (study, walks) = (workspace.controllers.studies.chosen, workspace.settings.walks);
+    let (study, walks) = (
+        workspace.controllers.studies.chosen,
+        workspace.settings.walks,
+    );
     let studies = [
         Choice::new(Study::Play, "Play", "Watch walks leave the selection"),
-        Choice::new(Study::Step, "Step", "Every candidate of one walk's next step, and its probability"),
+        Choice::new(
+            Study::Step,
+            "Step",
+            "Every candidate of one walk's next step, and its probability",
+        ),
         Choice::new(Study::Heat, "Heat", "Where millions of walks go"),
-        Choice::new(Study::Compare, "Compare", "Two settings of p and q from the same start"),
+        Choice::new(
+            Study::Compare,
+            "Compare",
+            "Two settings of p and q from the same start",
+        ),
         Choice::new(Study::Learn, "Learn", "Train an embedding on the walks"),
     ];
-    shared
-        .actions
-        .extend(widgets::segmented(ui, study, &studies).map(|study| Action::Study(StudyChange::Choose(study))));
+    shared.actions.extend(
+        widgets::segmented(ui, study, &studies)
+            .map(|study| Action::Study(StudyChange::Choose(study))),
+    );
     let colour = (study == Study::Compare).then_some(CONTRAST_COLOURS[0]);
     if let Some([p, q]) = bias(ui, ["Return p", "In-out q"], [walks.p, walks.q], colour) {
         shared.emit(Action::SetWalkSettings(WalkSettings { p, q, ..walks }));
@@ -38,7 +50,13 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     match (study, &workspace.scene.playback) {
         (Study::Heat | Study::Learn, _) if layer.graph.is_none() => {
             let label = format!("Build the {}", workspace.settings.graph_kind.name());
-            search::start(ui, shared, Task::Graph(layer.id()), &label, Action::BuildGraph(layer.id()));
+            search::start(
+                ui,
+                shared,
+                Task::Graph(layer.id()),
+                &label,
+                Action::BuildGraph(layer.id()),
+            );
         }
         (Study::Heat, _) => heat::show(ui, shared),
         (Study::Learn, _) => learn::show(ui, shared, layer),
@@ -52,52 +70,96 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 }
 
 /// The sliders for p and q, with a bar beside them in the colour of their walks.
-fn bias(ui: &mut Ui, labels: [&str; 2], [p, q]: [f64; 2], colour: Option<[u8; 3]>) -> Option<[f64; 2]> {
+fn bias(
+    ui: &mut Ui,
+    labels: [&str; 2],
+    [p, q]: [f64; 2],
+    colour: Option<[u8; 3]>,
+) -> Option<[f64; 2]> {
     let sliders = ui.scope(|ui| {
         let tooltip = "A step straight back weighs 1/p, so a low p keeps walks near their start";
         let p = widgets::slider(ui, labels[0], tooltip, p, 0.01..=100.0).unwrap_or(p);
-        let tooltip = "A step away from the previous node weighs 1/q, so a low q sends walks outward";
-        [p, widgets::slider(ui, labels[1], tooltip, q, 0.01..=100.0).unwrap_or(q)]
+        let tooltip =
+            "A step away from the previous node weighs 1/q, so a low q sends walks outward";
+        [
+            p,
+            widgets::slider(ui, labels[1], tooltip, q, 0.01..=100.0).unwrap_or(q),
+        ]
     });
     if let Some(colour) = colour {
-        let rect = sliders.response.rect.shrink2(vec2(0.0, 3.0)).translate(vec2(-8.0, 0.0));
-        ui.painter().rect_filled(rect.with_max_x(rect.left() + 3.0), 1, theme::srgb(colour));
+        let rect = sliders
+            .response
+            .rect
+            .shrink2(vec2(0.0, 3.0))
+            .translate(vec2(-8.0, 0.0));
+        ui.painter()
+            .rect_filled(rect.with_max_x(rect.left() + 3.0), 1, theme::srgb(colour));
     }
     Some(sliders.inner).filter(|&edited| edited != [p, q])
 }
 
 /// Which walk is followed, and whether the camera goes with it.
 fn followed(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
-    widgets::row(ui, "Follow", "The walk that the step inspector and the camera go by", |ui| {
-        let (mut number, mut rides) = (playback.followed + 1, playback.rides);
-        let size = [(ui.available_width() - ui.spacing().item_spacing.x) / 2.0, theme::ROW_HEIGHT];
-        let field = DragValue::new(&mut number).range(1..=playback.walks.count()).speed(0.1).prefix("walk ");
-        if ui.add_sized(size, field).changed() {
-            shared.emit(Action::Study(StudyChange::Follow(number - 1)));
-        }
-        if ui.checkbox(&mut rides, "Camera too").changed() {
-            shared.emit(Action::Study(StudyChange::Ride(rides)));
-        }
-    });
+    widgets::row(
+        ui,
+        "Follow",
+        "The walk that the step inspector and the camera go by",
+        |ui| {
+            let (mut number, mut rides) = (playback.followed + 1, playback.rides);
+            let size = [
+                (ui.available_width() - ui.spacing().item_spacing.x) / 2.0,
+                theme::ROW_HEIGHT,
+            ];
+            let field = DragValue::new(&mut number)
+                .range(1..=playback.walks.count())
+                .speed(0.1)
+                .prefix("walk ");
+            if ui.add_sized(size, field).changed() {
+                shared.emit(Action::Study(StudyChange::Follow(number - 1)));
+            }
+            if ui.checkbox(&mut rides, "Camera too").changed() {
+                shared.emit(Action::Study(StudyChange::Ride(rides)));
+            }
+        },
+    );
 }
 
 fn play(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     settings(ui, shared);
     let workspace = shared.workspace;
-    if let Some(searcher) = layer.spaces.main.as_ref().filter(|_| layer.graph.is_none() || layer.graphs.built.is_some())
+    if let Some(searcher) = layer
+        .spaces
+        .main
+        .as_ref()
+        .filter(|_| layer.graph.is_none() || layer.graphs.built.is_some())
     {
         graph::reach(ui, shared, searcher);
     }
     ui.add_space(2.0);
     let Some((selection, _)) = workspace.scene.selected() else {
-        return widgets::placeholder(ui, ui.available_height(), &format!("Click a {} to walk from it", noun(layer)));
+        return widgets::placeholder(
+            ui,
+            ui.available_height(),
+            &format!("Click a {} to walk from it", noun(layer)),
+        );
     };
     let building = Task::Graph(layer.id());
     let (label, action) = match &layer.graph {
         _ if workspace.is_walking() => ("Clear the walks".to_owned(), Action::StopWalks),
-        Some(_) => (format!("Walk from {}", row_title(layer, selection.row)), Action::StartWalks),
-        None if workspace.is_running(&building) => ("Cancel building".to_owned(), Action::Cancel(building)),
-        None => (format!("Build the {} and walk", workspace.settings.graph_kind.name()), Action::StartWalks),
+        Some(_) => (
+            format!("Walk from {}", row_title(layer, selection.row)),
+            Action::StartWalks,
+        ),
+        None if workspace.is_running(&building) => {
+            ("Cancel building".to_owned(), Action::Cancel(building))
+        }
+        None => (
+            format!(
+                "Build the {} and walk",
+                workspace.settings.graph_kind.name()
+            ),
+            Action::StartWalks,
+        ),
     };
     if widgets::wide_button(ui, &label, matches!(action, Action::StartWalks)).clicked() {
         shared.emit(action);
@@ -107,7 +169,9 @@ fn play(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
             followed(ui, shared, playback);
             heads(ui, shared, layer, playback);
         }
-        None if layer.graph.is_none() => _ = widgets::hint(ui, "Walks follow edges, and this layer has none yet."),
+        None if layer.graph.is_none() => {
+            _ = widgets::hint(ui, "Walks follow edges, and this layer has none yet.")
+        }
         None => {}
     }
 }
@@ -115,21 +179,37 @@ fn play(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
 fn length(ui: &mut Ui, shared: &mut Shared) {
     let walks = shared.workspace.settings.walks;
     let length = widgets::slider(ui, "Length", "Steps in each walk", walks.length, 1..=1000);
-    shared.actions.extend(length.map(|length| Action::SetWalkSettings(WalkSettings { length, ..walks })));
+    shared
+        .actions
+        .extend(length.map(|length| Action::SetWalkSettings(WalkSettings { length, ..walks })));
 }
 
 fn settings(ui: &mut Ui, shared: &mut Shared) {
     length(ui, shared);
     let before = shared.workspace.settings.walks;
     let mut walks = before;
-    walks.count = widgets::slider(ui, "Count", "How many walks", walks.count, 1..=MOST_WALKS).unwrap_or(walks.count);
-    widgets::row(ui, "Seed", "The same seed gives the same walks, on any device", |ui| {
-        let size = [(ui.available_width() - ui.spacing().item_spacing.x) / 2.0, theme::ROW_HEIGHT];
-        ui.add_sized(size, DragValue::new(&mut walks.seed).speed(0.1).update_while_editing(false));
-        if widgets::wide_button(ui, "Next seed", false).clicked() {
-            walks.seed = walks.seed.wrapping_add(1);
-        }
-    });
+    walks.count = widgets::slider(ui, "Count", "How many walks", walks.count, 1..=MOST_WALKS)
+        .unwrap_or(walks.count);
+    widgets::row(
+        ui,
+        "Seed",
+        "The same seed gives the same walks, on any device",
+        |ui| {
+            let size = [
+                (ui.available_width() - ui.spacing().item_spacing.x) / 2.0,
+                theme::ROW_HEIGHT,
+            ];
+            ui.add_sized(
+                size,
+                DragValue::new(&mut walks.seed)
+                    .speed(0.1)
+                    .update_while_editing(false),
+            );
+            if widgets::wide_button(ui, "Next seed", false).clicked() {
+                walks.seed = walks.seed.wrapping_add(1);
+            }
+        },
+    );
     if walks != before {
         shared.emit(Action::SetWalkSettings(walks));
     }
@@ -144,17 +224,35 @@ fn heads(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback) {
     };
     let head = |walk| so_far(walk).last().copied();
     let headers = ["Walk", "Now at", "Distinct nodes"];
-    let pointed = table::show(ui, headers, playback.walks.count(), ui.available_height(), |walk| {
-        let distinct = so_far(walk).iter().collect::<HashSet<_>>().len();
-        let name = head(walk).map(|node| layer.dataset.name_of(node as usize)).unwrap_or_default();
-        Row {
-            name: if so_far(walk).len() <= step { format!("{name} (dead end)") } else { name },
-            value: distinct.to_string(),
-            share: distinct as f32 / (playback.walks.length + 1) as f32,
-            tint: None,
-            swatch: (playback.walks.count() <= FEW_WALKS).then(|| theme::srgb(walk_colour(walk))),
-        }
-    });
+    let pointed = table::show(
+        ui,
+        headers,
+        playback.walks.count(),
+        ui.available_height(),
+        |walk| {
+            let distinct = so_far(walk).iter().collect::<HashSet<_>>().len();
+            let name = head(walk)
+                .map(|node| layer.dataset.name_of(node as usize))
+                .unwrap_or_default();
+            Row {
+                name: if so_far(walk).len() <= step {
+                    format!("{name} (dead end)")
+                } else {
+                    name
+                },
+                value: distinct.to_string(),
+                share: distinct as f32 / (playback.walks.length + 1) as f32,
+                tint: None,
+                swatch: (playback.walks.count() <= FEW_WALKS)
+                    .then(|| theme::srgb(walk_colour(walk))),
+            }
+        },
+    );
     shared.highlighted = pointed.hovered.and_then(head);
-    shared.actions.extend(pointed.clicked.and_then(head).map(|node| Action::GoTo(layer.id(), node)));
+    shared.actions.extend(
+        pointed
+            .clicked
+            .and_then(head)
+            .map(|node| Action::GoTo(layer.id(), node)),
+    );
 }

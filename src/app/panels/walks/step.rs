@@ -1,6 +1,8 @@
 //! The step inspector: every candidate of the followed walk's next step, by formula and by sampling.
 
-use eframe::egui::{Align2, Color32, FontId, Label, Rect, RichText, Role, Sense, Ui, WidgetInfo, vec2};
+use eframe::egui::{
+    Align2, Color32, FontId, Label, Rect, RichText, Role, Sense, Ui, WidgetInfo, vec2,
+};
 
 use crate::app::panels::{Shared, row_title};
 use crate::app::{format, table, theme, widgets};
@@ -14,34 +16,73 @@ const KIND_WIDTH: f32 = 60.0;
 
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback) {
     super::followed(ui, shared, playback);
-    let Some(fork) = &playback.transitions else { return };
-    let from = fork.previous.map(|previous| format!(", from {}", row_title(layer, previous)));
-    let title = format!("At {}{}", row_title(layer, fork.node), from.unwrap_or_default());
+    let Some(fork) = &playback.transitions else {
+        return;
+    };
+    let from = fork
+        .previous
+        .map(|previous| format!(", from {}", row_title(layer, previous)));
+    let title = format!(
+        "At {}{}",
+        row_title(layer, fork.node),
+        from.unwrap_or_default()
+    );
     widgets::heading(ui, &title, |ui| {
-        let Some(held) = shared.workspace.controllers.walks.held else { return };
+        let Some(held) = shared.workspace.controllers.walks.held else {
+            return;
+        };
         let [p, q] = [held.p, held.q].map(|value| format::compact(value, 3));
-        let tooltip = format!("The walk is held as p = {p} and q = {q} made it, so that this step stays in view");
-        if ui.small_button("Walk again").on_hover_text(tooltip).clicked() {
+        let tooltip = format!(
+            "The walk is held as p = {p} and q = {q} made it, so that this step stays in view"
+        );
+        if ui
+            .small_button("Walk again")
+            .on_hover_text(tooltip)
+            .clicked()
+        {
             shared.emit(Action::Study(StudyChange::Release));
         }
     });
     if fork.shares.iter().all(|share| share.probability == 0.0) {
-        ui.add(Label::new(RichText::new("A dead end: the walk stops here.").weak()));
+        ui.add(Label::new(
+            RichText::new("A dead end: the walk stops here.").weak(),
+        ));
         return;
     }
     kinds(ui, fork);
     let (_, header) = ui.allocate_space(vec2(ui.available_width(), 14.0));
-    paint(ui, header, ["Candidate", "Kind", "Exact", "Seen"], None, &theme::small());
-    let pointed = table::rows(ui, "candidates", fork.branches.len(), ui.available_height(), |ui, rect, place| {
-        let branch = fork.branches[place];
-        let name = layer.dataset.name_of(branch.target as usize);
-        let cells = [&name, name_of(branch.turn), &percent(branch.probability), &percent(branch.frequency)];
-        paint(ui, rect, cells, Some(branch.turn), &theme::body());
-        format!("Go to {name}")
-    });
+    paint(
+        ui,
+        header,
+        ["Candidate", "Kind", "Exact", "Seen"],
+        None,
+        &theme::small(),
+    );
+    let pointed = table::rows(
+        ui,
+        "candidates",
+        fork.branches.len(),
+        ui.available_height(),
+        |ui, rect, place| {
+            let branch = fork.branches[place];
+            let name = layer.dataset.name_of(branch.target as usize);
+            let cells = [
+                &name,
+                name_of(branch.turn),
+                &percent(branch.probability),
+                &percent(branch.frequency),
+            ];
+            paint(ui, rect, cells, Some(branch.turn), &theme::body());
+            format!("Go to {name}")
+        },
+    );
     let target = |place: usize| fork.branches[place].target;
     shared.highlighted = pointed.hovered.map(target);
-    shared.actions.extend(pointed.clicked.map(|place| Action::GoTo(layer.id(), target(place))));
+    shared.actions.extend(
+        pointed
+            .clicked
+            .map(|place| Action::GoTo(layer.id(), target(place))),
+    );
 }
 
 /// A bar split among the kinds, and a line for each.
@@ -52,36 +93,80 @@ fn kinds(ui: &mut Ui, fork: &TransitionDistribution) {
         let width = rest.width();
         for share in &fork.shares {
             let part;
-            (part, rest) = rest.split_left_right_at_x(rest.left() + width * share.probability as f32);
-            ui.painter().rect_filled(part, 1, theme::srgb(turn_colour(share.turn)));
+            (part, rest) =
+                rest.split_left_right_at_x(rest.left() + width * share.probability as f32);
+            ui.painter()
+                .rect_filled(part, 1, theme::srgb(turn_colour(share.turn)));
             let (rect, response) = ui.allocate_exact_size(vec2(width, 17.0), Sense::hover());
-            let (count, exact) = (format::count(share.count, "edge"), percent(share.probability));
+            let (count, exact) = (
+                format::count(share.count, "edge"),
+                percent(share.probability),
+            );
             paint(
                 ui,
                 rect,
-                [&count, name_of(share.turn), &exact, &percent(share.frequency)],
+                [
+                    &count,
+                    name_of(share.turn),
+                    &exact,
+                    &percent(share.frequency),
+                ],
                 Some(share.turn),
                 &theme::strong(),
             );
-            response.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{} {exact}", name_of(share.turn))));
+            response.widget_info(|| {
+                WidgetInfo::labeled(
+                    Role::Label,
+                    true,
+                    format!("{} {exact}", name_of(share.turn)),
+                )
+            });
             let samples = format::grouped(fork.samples as usize);
-            response.on_hover_text(format!("{}. Seen is over {samples} sampled steps", meaning(share.turn)));
+            response.on_hover_text(format!(
+                "{}. Seen is over {samples} sampled steps",
+                meaning(share.turn)
+            ));
         }
     });
 }
 
-fn paint(ui: &Ui, rect: Rect, [name, kind, exact, seen]: [&str; 4], turn: Option<Turn>, font: &FontId) {
+fn paint(
+    ui: &Ui,
+    rect: Rect,
+    [name, kind, exact, seen]: [&str; 4],
+    turn: Option<Turn>,
+    font: &FontId,
+) {
     let inner = rect.shrink2(vec2(4.0, 0.0));
-    let text = |at, align, text: &str, colour: Color32| _ = ui.painter().text(at, align, text, font.clone(), colour);
+    let text = |at, align, text: &str, colour: Color32| {
+        _ = ui.painter().text(at, align, text, font.clone(), colour)
+    };
     let (plain, tint) = turn.map_or((theme::colours().muted, theme::colours().muted), |turn| {
         (theme::colours().text, theme::ink(turn_colour(turn)))
     });
-    let (names, rest) = inner.split_left_right_at_x(inner.right() - 2.0 * NUMBER_WIDTH - KIND_WIDTH);
+    let (names, rest) =
+        inner.split_left_right_at_x(inner.right() - 2.0 * NUMBER_WIDTH - KIND_WIDTH);
     let clipped = ui.painter_at(names.with_max_x(names.right() - 6.0));
-    clipped.text(names.left_center(), Align2::LEFT_CENTER, name, font.clone(), plain);
+    clipped.text(
+        names.left_center(),
+        Align2::LEFT_CENTER,
+        name,
+        font.clone(),
+        plain,
+    );
     text(rest.left_center(), Align2::LEFT_CENTER, kind, tint);
-    text(rest.right_center() - vec2(NUMBER_WIDTH, 0.0), Align2::RIGHT_CENTER, exact, plain);
-    text(rest.right_center(), Align2::RIGHT_CENTER, seen, theme::colours().muted);
+    text(
+        rest.right_center() - vec2(NUMBER_WIDTH, 0.0),
+        Align2::RIGHT_CENTER,
+        exact,
+        plain,
+    );
+    text(
+        rest.right_center(),
+        Align2::RIGHT_CENTER,
+        seen,
+        theme::colours().muted,
+    );
 }
 
 /// A share too small for a percentage of this width is written as itself, with an exponent.

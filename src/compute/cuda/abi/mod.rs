@@ -113,11 +113,21 @@ fn assertion(condition: String, subject: &str) -> String {
 }
 
 pub(super) fn kernel_assertion(name: &str, parameters: &[String]) -> String {
-    assertion(format!("host::takes<void({}), decltype({name})>", parameters.join(", ")), name)
+    assertion(
+        format!(
+            "host::takes<void({}), decltype({name})>",
+            parameters.join(", ")
+        ),
+        name,
+    )
 }
 
 /// Each field is a name, a type and an offset.
-pub(super) fn struct_assertions(name: &str, size: usize, fields: &[(&str, String, usize)]) -> String {
+pub(super) fn struct_assertions(
+    name: &str,
+    size: usize,
+    fields: &[(&str, String, usize)],
+) -> String {
     let of_fields = fields.iter().map(|(field, declared, offset)| {
         // NVRTC has no `offsetof`, but it has what that is made of.
         let lies_there = format!("__INTADDR__(&(({name}*)0)->{field}) == {offset}");
@@ -126,7 +136,9 @@ pub(super) fn struct_assertions(name: &str, size: usize, fields: &[(&str, String
             &format!("{name}::{field}"),
         )
     });
-    of_fields.chain([assertion(format!("sizeof({name}) == {size}"), name)]).collect()
+    of_fields
+        .chain([assertion(format!("sizeof({name}) == {size}"), name)])
+        .collect()
 }
 
 /// Source to follow `file`, which compiles only if the file is as declared.

@@ -38,7 +38,13 @@ impl<T: Ranked> Nearest<T> {
 
     /// Writes a query's neighbours, nearest first, and pads the rest.
     #[inline(always)]
-    pub fn finish(&mut self, lane: usize, rows: &mut [u32], distances: &mut [T], report: impl Fn(T) -> T) {
+    pub fn finish(
+        &mut self,
+        lane: usize,
+        rows: &mut [u32],
+        distances: &mut [T],
+        report: impl Fn(T) -> T,
+    ) {
         let (list, wanted) = (&mut self.lists[lane], self.wanted[lane]);
         let mut write = |place: usize, rank| {
             let (distance, row) = T::unrank(rank);
@@ -47,7 +53,12 @@ impl<T: Ranked> Nearest<T> {
         if wanted > T::SORTED_LIMIT {
             keep_best::<T>(list, wanted);
             list.sort_unstable_by(T::order);
-            (0..wanted).for_each(|place| write(place, list.get(place).copied().unwrap_or(T::INFINITY.rank(NONE))));
+            (0..wanted).for_each(|place| {
+                write(
+                    place,
+                    list.get(place).copied().unwrap_or(T::INFINITY.rank(NONE)),
+                )
+            });
             return;
         }
         let (registers, padding) = (list.as_chunks::<WIDTH>().0, list.len() - wanted);
@@ -63,16 +74,34 @@ impl<T: Ranked> Nearest<T> {
 
 impl<T: Ranked> Collector<T> for Nearest<T> {
     #[inline(always)]
-    fn take(&mut self, lane: usize, hits: u32, distances: &[T; LEAF], rows: &[u32; LEAF], bounds: &mut Bounds<T>) {
-        let (list, wanted, own_row) = (&mut self.lists[lane], self.wanted[lane], self.own_rows[lane]);
+    fn take(
+        &mut self,
+        lane: usize,
+        hits: u32,
+        distances: &[T; LEAF],
+        rows: &[u32; LEAF],
+        bounds: &mut Bounds<T>,
+    ) {
+        let (list, wanted, own_row) = (
+            &mut self.lists[lane],
+            self.wanted[lane],
+            self.own_rows[lane],
+        );
         if wanted <= T::SORTED_LIMIT {
             for point in set_bits(hits) {
-                let rank =
-                    if rows[point] == own_row { T::INFINITY.rank(NONE) } else { distances[point].rank(rows[point]) };
+                let rank = if rows[point] == own_row {
+                    T::INFINITY.rank(NONE)
+                } else {
+                    distances[point].rank(rows[point])
+                };
                 T::insert(list.as_chunks_mut().0, rank);
             }
         } else {
-            let due = if list.len() < wanted { wanted } else { wanted + wanted / 2 };
+            let due = if list.len() < wanted {
+                wanted
+            } else {
+                wanted + wanted / 2
+            };
             for point in set_bits(hits).filter(|&point| rows[point] != own_row) {
                 list.push(distances[point].rank(rows[point]));
             }

@@ -23,7 +23,11 @@ struct Farthest<T> {
 impl<T: Float> Farthest<T> {
     #[inline(always)]
     fn or(self, other: Self) -> Self {
-        if other.gap > self.gap || (other.gap == self.gap && other.row < self.row) { other } else { self }
+        if other.gap > self.gap || (other.gap == self.gap && other.row < self.row) {
+            other
+        } else {
+            self
+        }
     }
 }
 
@@ -33,13 +37,32 @@ pub fn farthest<T: Float, const D: usize>(
     metric: Metric,
     progress: &Progress,
 ) -> Result<Vec<u32>, Cancelled> {
-    let batches =
-        || tree.roots.iter().zip(quotas).map(|(&root, &quota)| (root, quota, quota.count.min(root.len as usize)));
+    let batches = || {
+        tree.roots
+            .iter()
+            .zip(quotas)
+            .map(|(&root, &quota)| (root, quota, quota.count.min(root.len as usize)))
+    };
     progress.begin("Sampling", batches().map(|(.., count)| count as u64).sum());
     let by_batch = parallel::try_map(batches(), |(root, quota, count)| {
-        let unseen = Farthest { gap: T::INFINITY, row: NONE, place: NONE };
-        let (gaps, of_nodes) = (vec![T::INFINITY; root.len as usize + LEAF], vec![unseen; root.node_count()]);
-        let mut sampler = Sampler { tree, root, quota, metric, gaps, of_nodes, sample: None };
+        let unseen = Farthest {
+            gap: T::INFINITY,
+            row: NONE,
+            place: NONE,
+        };
+        let (gaps, of_nodes) = (
+            vec![T::INFINITY; root.len as usize + LEAF],
+            vec![unseen; root.node_count()],
+        );
+        let mut sampler = Sampler {
+            tree,
+            root,
+            quota,
+            metric,
+            gaps,
+            of_nodes,
+            sample: None,
+        };
         let mut rows = Vec::with_capacity(count);
         for turns in parallel::blocks(count, STRETCH) {
             rows.extend(turns.clone().map(|_| sampler.choose()));
@@ -65,7 +88,10 @@ struct Sampler<'a, T, const D: usize> {
 impl<T: Float, const D: usize> Sampler<'_, T, D> {
     fn choose(&mut self) -> u32 {
         let chosen = self.update(self.root);
-        self.sample = Some((chosen.place, self.tree.leaf(chosen.place).columns.map(|column| column[0])));
+        self.sample = Some((
+            chosen.place,
+            self.tree.leaf(chosen.place).columns.map(|column| column[0]),
+        ));
         chosen.row
     }
 
@@ -91,9 +117,13 @@ impl<T: Float, const D: usize> Sampler<'_, T, D> {
 
     #[inline(always)]
     fn may_change(&self, span: Span, farthest: Farthest<T>) -> bool {
-        let Some((place, x)) = self.sample else { return true };
+        let Some((place, x)) = self.sample else {
+            return true;
+        };
         let node = &self.tree.nodes[span.node as usize];
-        let gap = (0..D).fold(T::ZERO, |sum, axis| self.metric.accumulate(sum, node.offset(axis, x[axis])));
+        let gap = (0..D).fold(T::ZERO, |sum, axis| {
+            self.metric.accumulate(sum, node.offset(axis, x[axis]))
+        });
         gap < farthest.gap || farthest.place == place
     }
 
@@ -102,7 +132,9 @@ impl<T: Float, const D: usize> Sampler<'_, T, D> {
         let leaf = self.tree.leaf(span.start);
         let gaps = &mut self.gaps[(span.start - self.root.start) as usize..][..span.len as usize];
         if let Some((place, x)) = self.sample {
-            let distances = sums::<T, D>(self.metric, |axis, point| x[axis] - leaf.columns[axis][point]);
+            let distances = sums::<T, D>(self.metric, |axis, point| {
+                x[axis] - leaf.columns[axis][point]
+            });
             gaps.iter_mut()
                 .zip(distances)
                 .for_each(|(gap, distance)| *gap = if distance < *gap { distance } else { *gap });
@@ -110,10 +142,15 @@ impl<T: Float, const D: usize> Sampler<'_, T, D> {
                 *gap = T::from_f64(-1.0);
             }
         } else {
-            gaps.iter_mut().zip(leaf.rows).for_each(|(gap, &row)| *gap = self.quota.first_gap(row));
+            gaps.iter_mut()
+                .zip(leaf.rows)
+                .for_each(|(gap, &row)| *gap = self.quota.first_gap(row));
         }
-        let points =
-            gaps.iter().zip(leaf.rows).zip(span.start..).map(|((&gap, &row), place)| Farthest { gap, row, place });
+        let points = gaps
+            .iter()
+            .zip(leaf.rows)
+            .zip(span.start..)
+            .map(|((&gap, &row), place)| Farthest { gap, row, place });
         points.reduce(Farthest::or).expect("a leaf has points")
     }
 }

@@ -46,8 +46,16 @@ fn insert_plainly<R: Copy + Default + PartialOrd>(registers: &mut [[R; WIDTH]], 
     for register in registers {
         let old = *register;
         for column in 0..WIDTH {
-            let lower = if old[column] < rank { old[column] } else { rank };
-            register[column] = if lower > below[column] { lower } else { below[column] };
+            let lower = if old[column] < rank {
+                old[column]
+            } else {
+                rank
+            };
+            register[column] = if lower > below[column] {
+                lower
+            } else {
+                below[column]
+            };
         }
         below = old;
     }
@@ -60,7 +68,10 @@ macro_rules! at_most {
         if let Some(V3 { avx, .. }) = V3::try_new() {
             let (a, b, mut mask) = ($a.as_chunks::<$width>().0, $b.as_chunks::<$width>().0, 0);
             for part in 0..LEAF / $width {
-                let flags = avx.$compare::<{ std::arch::x86_64::_CMP_LE_OQ }>(pulp::cast(a[part]), pulp::cast(b[part]));
+                let flags = avx.$compare::<{ std::arch::x86_64::_CMP_LE_OQ }>(
+                    pulp::cast(a[part]),
+                    pulp::cast(b[part]),
+                );
                 mask |= (avx.$mask(flags) as u32) << (part * $width);
             }
             return mask;
@@ -84,7 +95,10 @@ impl Ranked for f32 {
 
     #[inline(always)]
     fn unrank(rank: f64) -> (Self, u32) {
-        (Self::from_bits(((rank.to_bits() - NORMAL) >> 32) as u32), rank.to_bits() as u32)
+        (
+            Self::from_bits(((rank.to_bits() - NORMAL) >> 32) as u32),
+            rank.to_bits() as u32,
+        )
     }
 
     #[inline(always)]
@@ -101,9 +115,12 @@ impl Ranked for f32 {
     fn insert(registers: &mut [[f64; WIDTH]], rank: f64) {
         #[cfg(target_arch = "x86_64")]
         if let Some(V3 { avx, avx2, .. }) = V3::try_new() {
-            let shifted = avx2._mm256_permute4x64_pd::<0b10_01_00_00>(pulp::cast(registers[registers.len() - 1]));
-            let (mut below, rank) =
-                (avx._mm256_blend_pd::<1>(shifted, avx._mm256_setzero_pd()), avx._mm256_set1_pd(rank));
+            let shifted = avx2
+                ._mm256_permute4x64_pd::<0b10_01_00_00>(pulp::cast(registers[registers.len() - 1]));
+            let (mut below, rank) = (
+                avx._mm256_blend_pd::<1>(shifted, avx._mm256_setzero_pd()),
+                avx._mm256_set1_pd(rank),
+            );
             for register in registers {
                 let old = pulp::cast(*register);
                 *register = pulp::cast(avx._mm256_max_pd(avx._mm256_min_pd(old, rank), below));

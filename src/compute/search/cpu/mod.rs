@@ -31,7 +31,12 @@ pub enum Tree<T> {
 }
 
 impl<T: Ranked> Tree<T> {
-    fn cached(cache: &Cached<Self>, points: Cloud<T>, progress: &Progress, timings: &mut Timings) -> Result<Arc<Self>> {
+    fn cached(
+        cache: &Cached<Self>,
+        points: Cloud<T>,
+        progress: &Progress,
+        timings: &mut Timings,
+    ) -> Result<Arc<Self>> {
         let build = || match points.dim {
             ..=3 => KdTree::build(points, progress).map(Self::Spatial),
             _ => KdTree::build(points, progress).map(Self::Wide),
@@ -49,12 +54,23 @@ pub fn find<T: Ranked>(
     timings: &mut Timings,
 ) -> Result<Within> {
     let tree = Tree::cached(cache, request.points, progress, timings)?;
-    let group = |queries| Tree::cached(query_cache.unwrap_or(&Cached::default()), queries, progress, timings);
+    let group = |queries| {
+        Tree::cached(
+            query_cache.unwrap_or(&Cached::default()),
+            queries,
+            progress,
+            timings,
+        )
+    };
     let grouped = request.queries().map(group).transpose()?;
-    timings.measure(Phase::Query, || match (&*tree, grouped.as_deref().unwrap_or(&tree)) {
-        (Tree::Spatial(tree), Tree::Spatial(queries)) => find_in(tree, queries, request, progress),
-        (Tree::Wide(tree), Tree::Wide(queries)) => find_in(tree, queries, request, progress),
-        _ => unreachable!("a request's points and queries have one dimension"),
+    timings.measure(Phase::Query, || {
+        match (&*tree, grouped.as_deref().unwrap_or(&tree)) {
+            (Tree::Spatial(tree), Tree::Spatial(queries)) => {
+                find_in(tree, queries, request, progress)
+            }
+            (Tree::Wide(tree), Tree::Wide(queries)) => find_in(tree, queries, request, progress),
+            _ => unreachable!("a request's points and queries have one dimension"),
+        }
     })
 }
 
@@ -78,7 +94,13 @@ fn find_in<T: Ranked, const D: usize>(
     request: &Request<T>,
     progress: &Progress,
 ) -> Result<Within> {
-    let job = Job { tree, queries, request, limit: request.limit(), progress };
+    let job = Job {
+        tree,
+        queries,
+        request,
+        limit: request.limit(),
+        progress,
+    };
     let (mut offsets, mut dropped) = (Vec::new(), 0);
     let (k, total) = match request.want {
         Want::Nearest(k) => (k, request.query_count() * k),
@@ -112,7 +134,10 @@ struct Job<'a, T: Ranked, const D: usize> {
 
 impl<T: Ranked, const D: usize> Job<'_, T, D> {
     fn open_bounds(&self) -> Bounds<T> {
-        Bounds { distances: [self.limit; LEAF], rows: [NONE; LEAF] }
+        Bounds {
+            distances: [self.limit; LEAF],
+            rows: [NONE; LEAF],
+        }
     }
 
     /// Calls `search` with some scratch, and the batch, first place and size of each group of queries.
@@ -120,13 +145,24 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
         &self,
         search: impl Fn(&mut S, usize, u32, usize) -> Result<()> + Sync,
     ) -> Result<()> {
-        let tasks = self.queries.roots.iter().enumerate().flat_map(|(batch, root)| {
-            parallel::blocks(root.len as usize, TASK_QUERIES).map(move |places| (batch, root.start, places))
-        });
+        let tasks = self
+            .queries
+            .roots
+            .iter()
+            .enumerate()
+            .flat_map(|(batch, root)| {
+                parallel::blocks(root.len as usize, TASK_QUERIES)
+                    .map(move |places| (batch, root.start, places))
+            });
         parallel::try_for_each(tasks, |(batch, first, places)| {
             let mut scratch = S::default();
             for place in places.clone().step_by(LEAF) {
-                search(&mut scratch, batch, first + place as u32, LEAF.min(places.end - place))?;
+                search(
+                    &mut scratch,
+                    batch,
+                    first + place as u32,
+                    LEAF.min(places.end - place),
+                )?;
                 self.progress.check()?;
             }
             Ok(self.progress.advance(places.len() as u64)?)
@@ -135,7 +171,8 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
 
     /// How many points lie within the limit of each query.
     fn count(&self, cap: u32) -> Result<Vec<u32>> {
-        self.progress.begin("Counting neighbours", self.request.query_count() as u64);
+        self.progress
+            .begin("Counting neighbours", self.request.query_count() as u64);
         let mut all_counts = vec![0; self.request.query_count()];
         let (scatter, total) = (Scatter::new(&mut all_counts), AtomicU64::new(0));
         self.for_each_group(|(), batch, start, len| {
@@ -143,7 +180,16 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
             let (mut counts, mut bounds) = (Counts([0; LEAF]), self.open_bounds());
             with_simd(
                 #[inline(always)]
-                || self.tree.traverse(root, &queries, first_lanes(len), self.request.metric, &mut bounds, &mut counts),
+                || {
+                    self.tree.traverse(
+                        root,
+                        &queries,
+                        first_lanes(len),
+                        self.request.metric,
+                        &mut bounds,
+                        &mut counts,
+                    )
+                },
             );
             for (&query, count) in queries.rows[..len].iter().zip(counts.0) {
                 // A query that is one of the points has counted itself, unless the limit admits nothing.
@@ -151,18 +197,30 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
                 // SAFETY: each query is in one leaf.
                 (unsafe { scatter.part(query as usize..query as usize + 1) })[0] = others;
             }
-            let kept = counts.0.iter().map(|&count| u64::from(count.saturating_sub(1).min(cap))).sum();
+            let kept = counts
+                .0
+                .iter()
+                .map(|&count| u64::from(count.saturating_sub(1).min(cap)))
+                .sum();
             check_running_total::<T>(total.fetch_add(kept, Relaxed) + kept)
         })?;
         Ok(all_counts)
     }
 
     /// Fills each query's list with its nearest points. The lists must not overlap.
-    fn list(&self, total: usize, list_of: &(impl Fn(usize) -> Range<usize> + Sync)) -> Result<(Vec<u32>, Vec<T>)> {
-        self.progress.begin("Finding neighbours", self.request.query_count() as u64);
-        let (mut indices, mut distances) =
-            (parallel::collect(total, |_| NONE), parallel::collect(total, |_| T::INFINITY));
-        let (all_indices, all_distances) = (Scatter::new(&mut indices), Scatter::new(&mut distances));
+    fn list(
+        &self,
+        total: usize,
+        list_of: &(impl Fn(usize) -> Range<usize> + Sync),
+    ) -> Result<(Vec<u32>, Vec<T>)> {
+        self.progress
+            .begin("Finding neighbours", self.request.query_count() as u64);
+        let (mut indices, mut distances) = (
+            parallel::collect(total, |_| NONE),
+            parallel::collect(total, |_| T::INFINITY),
+        );
+        let (all_indices, all_distances) =
+            (Scatter::new(&mut indices), Scatter::new(&mut distances));
         let metric = self.request.metric;
         self.for_each_group(|nearest: &mut Nearest<T>, batch, start, len| {
             let (queries, mut lanes) = (self.queries.leaf(start), 0);
@@ -192,8 +250,11 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
             for (lane, &query) in queries.rows[..len].iter().enumerate() {
                 let list = list_of(query as usize);
                 // SAFETY: each query is in one leaf, and lists do not overlap.
-                let (indices, distances) = unsafe { (all_indices.part(list.clone()), all_distances.part(list)) };
-                nearest.finish(lane, indices, distances, |distance| metric.reported(distance));
+                let (indices, distances) =
+                    unsafe { (all_indices.part(list.clone()), all_distances.part(list)) };
+                nearest.finish(lane, indices, distances, |distance| {
+                    metric.reported(distance)
+                });
             }
             Ok(())
         })?;

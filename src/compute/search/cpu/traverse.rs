@@ -17,7 +17,14 @@ pub struct Bounds<T> {
 
 pub trait Collector<T> {
     /// Offers query `lane` the leaf's points in `hits`, which lie within its bound's distance.
-    fn take(&mut self, lane: usize, hits: u32, distances: &[T; LEAF], rows: &[u32; LEAF], bounds: &mut Bounds<T>);
+    fn take(
+        &mut self,
+        lane: usize,
+        hits: u32,
+        distances: &[T; LEAF],
+        rows: &[u32; LEAF],
+        bounds: &mut Bounds<T>,
+    );
 }
 
 /// Each level of at most 27 leaves two subtrees waiting.
@@ -68,7 +75,11 @@ impl<T: Ranked, const D: usize> KdTree<T, D> {
             // Every query meets its nearer child first, even where the group disagrees on which that is.
             let [left, right] = span.children();
             let left_first = T::at_most(queries.columns[node.axis as usize], &[node.split; LEAF]);
-            for (child, lanes) in [(left, lanes & !left_first), (right, lanes), (left, lanes & left_first)] {
+            for (child, lanes) in [
+                (left, lanes & !left_first),
+                (right, lanes),
+                (left, lanes & left_first),
+            ] {
                 stack[depth] = (child, lanes);
                 depth += usize::from(lanes != 0);
             }
@@ -78,8 +89,14 @@ impl<T: Ranked, const D: usize> KdTree<T, D> {
 
 /// Rounding is monotonic and the terms come in the order of [`distances`], so no point in the box is closer.
 #[inline(always)]
-fn gaps<T: Float, const D: usize>(node: &Node<T, D>, queries: &Leaf<T, D>, metric: Metric) -> [T; LEAF] {
-    sums::<T, D>(metric, |axis, lane| node.offset(axis, queries.columns[axis][lane]))
+fn gaps<T: Float, const D: usize>(
+    node: &Node<T, D>,
+    queries: &Leaf<T, D>,
+    metric: Metric,
+) -> [T; LEAF] {
+    sums::<T, D>(metric, |axis, lane| {
+        node.offset(axis, queries.columns[axis][lane])
+    })
 }
 
 #[inline(always)]
@@ -89,14 +106,22 @@ fn distances<T: Float, const D: usize>(
     lane: usize,
     metric: Metric,
 ) -> [T; LEAF] {
-    sums::<T, D>(metric, |axis, point| queries.columns[axis][lane] - leaf.columns[axis][point])
+    sums::<T, D>(metric, |axis, point| {
+        queries.columns[axis][lane] - leaf.columns[axis][point]
+    })
 }
 
 /// For each lane, the metric's sum over `difference(axis, lane)`.
 #[inline(always)]
-pub fn sums<T: Float, const D: usize>(metric: Metric, difference: impl Fn(usize, usize) -> T) -> [T; LEAF] {
+pub fn sums<T: Float, const D: usize>(
+    metric: Metric,
+    difference: impl Fn(usize, usize) -> T,
+) -> [T; LEAF] {
     #[inline(always)]
-    fn under<T: Float, const D: usize>(metric: Metric, difference: impl Fn(usize, usize) -> T) -> [T; LEAF] {
+    fn under<T: Float, const D: usize>(
+        metric: Metric,
+        difference: impl Fn(usize, usize) -> T,
+    ) -> [T; LEAF] {
         let mut sums = [T::ZERO; LEAF];
         for axis in 0..D {
             for (lane, sum) in sums.iter_mut().enumerate() {

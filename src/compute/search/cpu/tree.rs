@@ -48,8 +48,16 @@ impl Span {
         let left_leaves = self.len.div_ceil(LEAF as u32) / 2;
         let left_len = left_leaves * LEAF as u32;
         [
-            Self { node: self.node + 1, start: self.start, len: left_len },
-            Self { node: self.node + 2 * left_leaves, start: self.start + left_len, len: self.len - left_len },
+            Self {
+                node: self.node + 1,
+                start: self.start,
+                len: left_len,
+            },
+            Self {
+                node: self.node + 2 * left_leaves,
+                start: self.start + left_len,
+                len: self.len - left_len,
+            },
         ]
     }
 
@@ -78,15 +86,23 @@ impl<T: Float, const D: usize> KdTree<T, D> {
     /// Leaves out the rows that are not finite or have no batch.
     pub fn build(cloud: Cloud<T>, progress: &Progress) -> Result<Self, Cancelled> {
         progress.begin("Indexing", cloud.len() as u64);
-        let batch_of = |item: &Item<T, D>| cloud.batches.map_or(0, |batches| batches[item.row as usize]);
+        let batch_of = |item: &Item<T, D>| {
+            cloud
+                .batches
+                .map_or(0, |batches| batches[item.row as usize])
+        };
         let mut items = parallel::collect(cloud.len(), |row| {
             let x = &cloud.values[row * cloud.dim..][..cloud.dim];
-            Item { x: std::array::from_fn(|axis| *x.get(axis).unwrap_or(&T::ZERO)), row: row as u32 }
+            Item {
+                x: std::array::from_fn(|axis| *x.get(axis).unwrap_or(&T::ZERO)),
+                row: row as u32,
+            }
         });
         items.retain(|item| item.x.iter().all(|x| x.is_finite()) && batch_of(item) != NONE);
         if !items.is_sorted_by_key(batch_of) {
-            let mut order =
-                parallel::collect(items.len(), |place| u64::from(batch_of(&items[place])) << 32 | place as u64);
+            let mut order = parallel::collect(items.len(), |place| {
+                u64::from(batch_of(&items[place])) << 32 | place as u64
+            });
             order.sort_unstable();
             items = parallel::collect(items.len(), |place| items[order[place] as u32 as usize]);
         }
@@ -95,17 +111,29 @@ impl<T: Float, const D: usize> KdTree<T, D> {
         let (mut node, mut start) = (0, 0);
         for batch in 0..cloud.batch_count as u32 {
             let len = items[start..].partition_point(|item| batch_of(item) == batch);
-            let root = Span { node: node as u32, start: start as u32, len: len as u32 };
+            let root = Span {
+                node: node as u32,
+                start: start as u32,
+                len: len as u32,
+            };
             (node, start) = (node + root.node_count(), start + len);
             roots.push(root);
         }
-        let blank = Node { low: [T::ZERO; D], high: [T::ZERO; D], split: T::ZERO, axis: 0, lowest_row: NONE };
+        let blank = Node {
+            low: [T::ZERO; D],
+            high: [T::ZERO; D],
+            split: T::ZERO,
+            axis: 0,
+            lowest_row: NONE,
+        };
         let mut nodes = vec![blank; node];
         let (mut other_items, mut other_nodes) = (&mut items[..], &mut nodes[..]);
         let parts: Vec<_> = roots
             .iter()
             .filter_map(|root| {
-                let items = other_items.split_off_mut(..root.len as usize).filter(|items| !items.is_empty())?;
+                let items = other_items
+                    .split_off_mut(..root.len as usize)
+                    .filter(|items| !items.is_empty())?;
                 Some((items, other_nodes.split_off_mut(..root.node_count())?))
             })
             .collect();
@@ -113,10 +141,19 @@ impl<T: Float, const D: usize> KdTree<T, D> {
 
         let padded = items.len() + LEAF;
         let columns = std::array::from_fn(|axis| {
-            parallel::collect(padded, |place| items.get(place).map_or(T::ZERO, |item| item.x[axis]))
+            parallel::collect(padded, |place| {
+                items.get(place).map_or(T::ZERO, |item| item.x[axis])
+            })
         });
-        let rows = parallel::collect(padded, |place| items.get(place).map_or(NONE, |item| item.row));
-        Ok(Self { columns, rows, nodes, roots })
+        let rows = parallel::collect(padded, |place| {
+            items.get(place).map_or(NONE, |item| item.row)
+        });
+        Ok(Self {
+            columns,
+            rows,
+            nodes,
+            roots,
+        })
     }
 
     /// The `LEAF` points from `start` on.
@@ -124,13 +161,18 @@ impl<T: Float, const D: usize> KdTree<T, D> {
     pub fn leaf(&self, start: u32) -> Leaf<'_, T, D> {
         #[inline(always)]
         fn at<V>(column: &[V], start: u32) -> &[V; LEAF] {
-            column[start as usize..].first_chunk().expect("columns run a leaf past their last point")
+            column[start as usize..]
+                .first_chunk()
+                .expect("columns run a leaf past their last point")
         }
         let mut columns = [at(&self.columns[0], start); D];
         for (column, all) in columns.iter_mut().zip(&self.columns) {
             *column = at(all, start);
         }
-        Leaf { columns, rows: at(&self.rows, start) }
+        Leaf {
+            columns,
+            rows: at(&self.rows, start),
+        }
     }
 }
 
@@ -145,27 +187,56 @@ fn split<T: Float, const D: usize>(
     nodes: &mut [Node<T, D>],
     progress: &Progress,
 ) -> Result<(), Cancelled> {
-    let (node, below) = nodes.split_first_mut().expect("a subtree with points has a root");
+    let (node, below) = nodes
+        .split_first_mut()
+        .expect("a subtree with points has a root");
     let (mut low, mut high, mut lowest_row) = (items[0].x, items[0].x, NONE);
     for item in items.iter() {
         for axis in 0..D {
-            low[axis] = if item.x[axis] < low[axis] { item.x[axis] } else { low[axis] };
-            high[axis] = if item.x[axis] > high[axis] { item.x[axis] } else { high[axis] };
+            low[axis] = if item.x[axis] < low[axis] {
+                item.x[axis]
+            } else {
+                low[axis]
+            };
+            high[axis] = if item.x[axis] > high[axis] {
+                item.x[axis]
+            } else {
+                high[axis]
+            };
         }
         lowest_row = lowest_row.min(item.row);
     }
-    *node = Node { low, high, lowest_row, ..*node };
-    let span = Span { node: 0, start: 0, len: items.len() as u32 };
+    *node = Node {
+        low,
+        high,
+        lowest_row,
+        ..*node
+    };
+    let span = Span {
+        node: 0,
+        start: 0,
+        len: items.len() as u32,
+    };
     if span.is_leaf() {
         return Ok(());
     }
 
     let extent = |axis: usize| high[axis] - low[axis];
-    let axis = (0..D).fold(0, |widest, axis| if extent(axis) > extent(widest) { axis } else { widest });
+    let axis = (0..D).fold(0, |widest, axis| {
+        if extent(axis) > extent(widest) {
+            axis
+        } else {
+            widest
+        }
+    });
     let [left, _] = span.children();
     if extent(axis) > T::ZERO {
         items.select_nth_unstable_by(left.len as usize, |a, b| {
-            if a.x[axis] < b.x[axis] { std::cmp::Ordering::Less } else { (a.x[axis] > b.x[axis]).cmp(&false) }
+            if a.x[axis] < b.x[axis] {
+                std::cmp::Ordering::Less
+            } else {
+                (a.x[axis] > b.x[axis]).cmp(&false)
+            }
         });
     } else {
         // Copies of one point go in row order, so that a search meets the lowest rows first and prunes the rest.
@@ -177,13 +248,24 @@ fn split<T: Float, const D: usize>(
     let (left_items, right_items) = items.split_at_mut(left.len as usize);
     let (left_nodes, right_nodes) = below.split_at_mut(left.node_count());
     if !is_large {
-        return split(left_items, left_nodes, progress).and(split(right_items, right_nodes, progress));
+        return split(left_items, left_nodes, progress).and(split(
+            right_items,
+            right_nodes,
+            progress,
+        ));
     }
     let build = |items: &mut [Item<T, D>], nodes| {
         split(items, nodes, progress)?;
-        progress.advance(if items.len() > PARALLEL_POINTS { 0 } else { items.len() as u64 })
+        progress.advance(if items.len() > PARALLEL_POINTS {
+            0
+        } else {
+            items.len() as u64
+        })
     };
     progress.check()?;
-    let (left, right) = parallel::join(|| build(left_items, left_nodes), || build(right_items, right_nodes));
+    let (left, right) = parallel::join(
+        || build(left_items, left_nodes),
+        || build(right_items, right_nodes),
+    );
     left.and(right)
 }

@@ -30,13 +30,23 @@ pub fn take_turns(
     progress: &Progress,
     launch: impl Fn(Grid, Range<usize>) -> Result<()>,
 ) -> Result<()> {
-    let sizes = starts.windows(2).map(|ends| THREADS.max((ends[1] - ends[0]) as usize));
-    let busiest = sizes.clone().fold(sizes.sum::<usize>() / gpu.multiprocessors, usize::max);
+    let sizes = starts
+        .windows(2)
+        .map(|ends| THREADS.max((ends[1] - ends[0]) as usize));
+    let busiest = sizes
+        .clone()
+        .fold(sizes.sum::<usize>() / gpu.multiprocessors, usize::max);
     progress.begin("Sampling", samples as u64);
-    gpu.in_timed_slices(repeat_n(busiest * dim, samples), FIRST_VALUES, samples, progress, |turns| {
-        launch(grid(starts.len() - 1), turns.clone())?;
-        Ok(progress.advance(turns.len() as u64)?)
-    })
+    gpu.in_timed_slices(
+        repeat_n(busiest * dim, samples),
+        FIRST_VALUES,
+        samples,
+        progress,
+        |turns| {
+            launch(grid(starts.len() - 1), turns.clone())?;
+            Ok(progress.advance(turns.len() as u64)?)
+        },
+    )
 }
 
 impl Builder {
@@ -64,11 +74,29 @@ impl Builder {
             of_regions: of_regions.at(0),
             leaves_per_warp: leaves.arg(),
         };
-        take_turns(gpu, shares.largest, &starts[..=batches], self.space.dim, progress, |grid, turns| {
-            // SAFETY: there is a gap for every point, an entry for every box in every batch, and a row for every
-            // sample of every quota.
-            unsafe { kernels.sample_farthest(grid, tree, gaps, &quotas, turns.start, turns.end, &latest, &rows) }
-        })?;
+        take_turns(
+            gpu,
+            shares.largest,
+            &starts[..=batches],
+            self.space.dim,
+            progress,
+            |grid, turns| {
+                // SAFETY: there is a gap for every point, an entry for every box in every batch, and a row for every
+                // sample of every quota.
+                unsafe {
+                    kernels.sample_farthest(
+                        grid,
+                        tree,
+                        gaps,
+                        &quotas,
+                        turns.start,
+                        turns.end,
+                        &latest,
+                        &rows,
+                    )
+                }
+            },
+        )?;
         Ok(rows)
     }
 }

@@ -30,7 +30,9 @@ fn built<T: Float>(
 ) -> Result<(Builder, Arc<Tree<T>>)> {
     let builder = Builder::load(gpu, Space::of::<T>(request.points.dim), timings)?;
     let tree = cache.get_or_make(|| {
-        let cloud = gpu.measure(timings, Phase::Upload, || DeviceCloud::upload(gpu, request.points))?;
+        let cloud = gpu.measure(timings, Phase::Upload, || {
+            DeviceCloud::upload(gpu, request.points)
+        })?;
         gpu.measure(timings, Phase::Build, || builder.tree(cloud))
     })?;
     Ok((builder, tree))
@@ -46,14 +48,27 @@ pub fn searcher<T: Float>(
     timings: &mut Timings,
 ) -> Result<TreeSearcher<T>> {
     let (builder, tree) = built(gpu, cache, request, timings)?;
-    let program = builder.space.search_program(request.metric, request.points.batches.is_some());
+    let program = builder
+        .space
+        .search_program(request.metric, request.points.batches.is_some());
     let (kernels, mut queries) = (gpu.module(program, timings)?, None);
     if request.queries().is_some() || slice.len() < tree.count {
         let (cloud, own_rows) = gpu.measure(timings, Phase::Upload, || {
-            let own_rows = request.own_rows_of(slice.clone()).map(|rows| gpu.upload(&rows)).transpose()?;
-            Ok((DeviceCloud::upload(gpu, request.queries().unwrap_or(request.points).slice(slice))?, own_rows))
+            let own_rows = request
+                .own_rows_of(slice.clone())
+                .map(|rows| gpu.upload(&rows))
+                .transpose()?;
+            Ok((
+                DeviceCloud::upload(
+                    gpu,
+                    request.queries().unwrap_or(request.points).slice(slice),
+                )?,
+                own_rows,
+            ))
         })?;
-        queries = Some(gpu.measure(timings, Phase::Query, || SortedQueries::new(&builder, &tree, cloud, own_rows))?);
+        queries = Some(gpu.measure(timings, Phase::Query, || {
+            SortedQueries::new(&builder, &tree, cloud, own_rows)
+        })?);
     }
     Ok(TreeSearcher {
         builder,
@@ -76,10 +91,25 @@ pub fn lent_searcher<T: Float>(
     limit: f64,
 ) -> Result<TreeSearcher<T>> {
     let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Card::timings())?;
-    let kernels = gpu.module(builder.space.search_program(metric, points.batches.is_some()), &mut Card::timings())?;
+    let kernels = gpu.module(
+        builder
+            .space
+            .search_program(metric, points.batches.is_some()),
+        &mut Card::timings(),
+    )?;
     let tree = Arc::new(builder.tree(points)?);
-    let queries = queries.map(|cloud| SortedQueries::new(&builder, &tree, cloud, None)).transpose()?;
-    Ok(TreeSearcher { builder, kernels, tree, queries, lists_self, limit, progress: Progress::default() })
+    let queries = queries
+        .map(|cloud| SortedQueries::new(&builder, &tree, cloud, None))
+        .transpose()?;
+    Ok(TreeSearcher {
+        builder,
+        kernels,
+        tree,
+        queries,
+        lists_self,
+        limit,
+        progress: Progress::default(),
+    })
 }
 
 /// Batches start at `splits`. Also tells whether the tree is whole.
@@ -91,10 +121,20 @@ pub fn lent_farthest<T: Float>(
     metric: Metric,
 ) -> Result<(Buffer<u32>, bool)> {
     let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Card::timings())?;
-    let kernels = gpu.module(builder.space.program("farthest.cu", metric), &mut Card::timings())?;
+    let kernels = gpu.module(
+        builder.space.program("farthest.cu", metric),
+        &mut Card::timings(),
+    )?;
     let tree = builder.tree(points)?;
-    let starts = if tree.is_whole { splits.to_vec() } else { gpu.download(&tree.batch_starts)? };
-    Ok((builder.farthest(&kernels, &tree, &starts, quotas, &Progress::default())?, tree.is_whole))
+    let starts = if tree.is_whole {
+        splits.to_vec()
+    } else {
+        gpu.download(&tree.batch_starts)?
+    };
+    Ok((
+        builder.farthest(&kernels, &tree, &starts, quotas, &Progress::default())?,
+        tree.is_whole,
+    ))
 }
 
 pub fn farthest<T: Float>(
@@ -106,9 +146,18 @@ pub fn farthest<T: Float>(
     timings: &mut Timings,
 ) -> Result<Vec<u32>> {
     let (builder, tree) = built(gpu, cache, request, timings)?;
-    let kernels = gpu.module(builder.space.program("farthest.cu", request.metric), timings)?;
+    let kernels = gpu.module(
+        builder.space.program("farthest.cu", request.metric),
+        timings,
+    )?;
     let rows = gpu.measure(timings, Phase::Query, || {
-        builder.farthest(&kernels, &tree, &gpu.download(&tree.batch_starts)?, quotas, progress)
+        builder.farthest(
+            &kernels,
+            &tree,
+            &gpu.download(&tree.batch_starts)?,
+            quotas,
+            progress,
+        )
     })?;
     gpu.measure(timings, Phase::Download, || gpu.download(&rows))
 }

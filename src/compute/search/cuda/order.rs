@@ -41,7 +41,9 @@ impl Builder {
     /// Bits per axis, and bits in all, for keys that start with `prefix_bits` and tell `count` points apart.
     fn key_layout(&self, prefix_bits: usize, count: usize) -> (usize, usize) {
         // The sort takes a byte at a time, so the rest of the last byte is free.
-        let room = (prefix_bits + bits_for(count) + SPARE_BITS).next_multiple_of(8).min(64);
+        let room = (prefix_bits + bits_for(count) + SPARE_BITS)
+            .next_multiple_of(8)
+            .min(64);
         let axis_bits = ((room - prefix_bits) / self.space.dim).min(30);
         (axis_bits, prefix_bits + axis_bits * self.space.dim)
     }
@@ -51,10 +53,19 @@ impl Builder {
         let frame = self.gpu.filled::<u8>(self.space.frame_bytes(), 0xff)?;
         let grid = self.gpu.striding(cloud.count);
         // SAFETY: the cloud has `count` rows.
-        unsafe { self.kernels.measure_frame(grid, &cloud.coordinates, cloud.count, &frame) }?;
-        let (axis_bits, key_bits) =
-            self.key_layout(bits_for(cloud.batch_count), cloud.count / cloud.batch_count.max(1));
-        Ok(Curve { frame, axis_bits, key_bits })
+        unsafe {
+            self.kernels
+                .measure_frame(grid, &cloud.coordinates, cloud.count, &frame)
+        }?;
+        let (axis_bits, key_bits) = self.key_layout(
+            bits_for(cloud.batch_count),
+            cloud.count / cloud.batch_count.max(1),
+        );
+        Ok(Curve {
+            frame,
+            axis_bits,
+            key_bits,
+        })
     }
 
     /// Points outside the curve's box take the key of the nearest place on it.
@@ -81,7 +92,11 @@ impl Builder {
 
         // So few make no crowd, and a click should not wait to hear that. A lender's result is sized by the gaps.
         if count <= CROWD && !cloud.coordinates.is_lent() {
-            return Ok(Ordered { points, keys, is_whole: false });
+            return Ok(Ordered {
+                points,
+                keys,
+                is_whole: false,
+            });
         }
         // Refining only reorders equal keys, so the first keys stay true of every place.
         let (mut refined, mut is_whole) = (None, true);
@@ -96,33 +111,74 @@ impl Builder {
             self.gather(cloud, pairs.values, &points)?;
             refined = Some(pairs.keys);
         }
-        Ok(Ordered { points, keys, is_whole })
+        Ok(Ordered {
+            points,
+            keys,
+            is_whole,
+        })
     }
 
-    fn gather<T: Float>(&self, cloud: &DeviceCloud<T>, rows: Buffer<u32>, points: &Buffer<u8>) -> Result<()> {
+    fn gather<T: Float>(
+        &self,
+        cloud: &DeviceCloud<T>,
+        rows: Buffer<u32>,
+        points: &Buffer<u8>,
+    ) -> Result<()> {
         let grid = Grid::covering(cloud.count);
         // SAFETY: `rows` orders the cloud's rows, and `points` is padded to whole leaves.
-        unsafe { self.kernels.gather_points(grid, &cloud.coordinates, &cloud.batches, &rows, cloud.count, points) }
+        unsafe {
+            self.kernels.gather_points(
+                grid,
+                &cloud.coordinates,
+                &cloud.batches,
+                &rows,
+                cloud.count,
+                points,
+            )
+        }
     }
 
     /// Whether there is a crowd, and whether a row takes no part or has an extreme value.
     fn inspect(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<[bool; 2]> {
         let findings = self.gpu.filled::<Findings>(1, 0)?;
         // SAFETY: there is a point for every key.
-        unsafe { self.kernels.inspect_order(Grid::covering(keys.len()), keys, points, keys.len(), &findings) }?;
-        let Findings { has_crowd, has_gaps } = self.gpu.read(&findings, 0)?;
+        unsafe {
+            self.kernels.inspect_order(
+                Grid::covering(keys.len()),
+                keys,
+                points,
+                keys.len(),
+                &findings,
+            )
+        }?;
+        let Findings {
+            has_crowd,
+            has_gaps,
+        } = self.gpu.read(&findings, 0)?;
         Ok([has_crowd != 0, has_gaps != 0])
     }
 
     fn refine(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<Pairs> {
         let (count, grid) = (keys.len(), Grid::covering(keys.len()));
-        let frames = self.gpu.filled::<u8>(count.div_ceil(CROWD) * self.space.frame_bytes(), 0xff)?;
+        let frames = self
+            .gpu
+            .filled::<u8>(count.div_ceil(CROWD) * self.space.frame_bytes(), 0xff)?;
         let pairs = Pairs::allocate(self.gpu, count)?;
         let (axis_bits, key_bits) = self.key_layout(bits_for(count), count);
         // SAFETY: there is a point and a pair for every key, and a frame for every `CROWD` of them.
         unsafe {
-            self.kernels.measure_crowds(grid, keys, points, count, &frames)?;
-            self.kernels.refine_keys(grid, keys, points, count, &frames, axis_bits, &pairs.keys, &pairs.values)?;
+            self.kernels
+                .measure_crowds(grid, keys, points, count, &frames)?;
+            self.kernels.refine_keys(
+                grid,
+                keys,
+                points,
+                count,
+                &frames,
+                axis_bits,
+                &pairs.keys,
+                &pairs.values,
+            )?;
         }
         self.primitives.sort(pairs, key_bits)
     }

@@ -50,7 +50,11 @@ impl SortedQueries {
         cloud: DeviceCloud<T>,
         own_rows: Option<Buffer<u32>>,
     ) -> Result<Self> {
-        Ok(Self { ordered: builder.order(&cloud, &tree.curve)?, own_rows, batches: cloud.batches })
+        Ok(Self {
+            ordered: builder.order(&cloud, &tree.curve)?,
+            own_rows,
+            batches: cloud.batches,
+        })
     }
 }
 
@@ -69,10 +73,22 @@ pub struct TreeSearcher<T> {
 impl<T> Arg<abi::Queries> for TreeSearcher<T> {
     fn arg(&self) -> abi::Queries {
         let (points, keys, own_rows, batches) = match &self.queries {
-            Some(SortedQueries { ordered, own_rows, batches }) => {
-                (ordered.points.arg(), ordered.keys.arg(), own_rows.arg(), batches.arg())
-            }
-            None => (self.tree.points.arg(), Pointer::NULL, Pointer::NULL, self.tree.batches.arg()),
+            Some(SortedQueries {
+                ordered,
+                own_rows,
+                batches,
+            }) => (
+                ordered.points.arg(),
+                ordered.keys.arg(),
+                own_rows.arg(),
+                batches.arg(),
+            ),
+            None => (
+                self.tree.points.arg(),
+                Pointer::NULL,
+                Pointer::NULL,
+                self.tree.batches.arg(),
+            ),
         };
         abi::Queries {
             points,
@@ -87,40 +103,79 @@ impl<T> Arg<abi::Queries> for TreeSearcher<T> {
 
 impl<T> TreeSearcher<T> {
     fn query_count(&self) -> usize {
-        self.queries.as_ref().map_or(self.tree.count, |queries| queries.ordered.keys.len())
+        self.queries
+            .as_ref()
+            .map_or(self.tree.count, |queries| queries.ordered.keys.len())
     }
 
     /// Gives each query a lane, in blocks like `block`. `launch` is also told the number of queries in a warp.
-    fn by_lanes(&self, block: Grid, launch: impl Fn(Grid, abi::Timebox, usize) -> Result<()>) -> Result<()> {
+    fn by_lanes(
+        &self,
+        block: Grid,
+        launch: impl Fn(Grid, abi::Timebox, usize) -> Result<()>,
+    ) -> Result<()> {
         let gpu = self.builder.gpu;
         // Few queries lie far apart and share no work, so they spread out.
         let spread = self.query_count() / (BUSY_WARPS * gpu.multiprocessors);
-        let width = if self.queries.is_some() { spread.clamp(1, WARP) } else { WARP };
+        let width = if self.queries.is_some() {
+            spread.clamp(1, WARP)
+        } else {
+            WARP
+        };
         let warps = self.query_count().div_ceil(width);
-        let grid = Grid { blocks: warps.div_ceil(block.threads / WARP), ..block };
-        gpu.in_timeboxes(warps, grid, &self.progress, |grid, timebox| launch(grid, timebox, width))
+        let grid = Grid {
+            blocks: warps.div_ceil(block.threads / WARP),
+            ..block
+        };
+        gpu.in_timeboxes(warps, grid, &self.progress, |grid, timebox| {
+            launch(grid, timebox, width)
+        })
     }
 
     fn write_long_lists(&self, lists: &Lists<T>) -> Result<()> {
         let (gpu, space, count) = (self.builder.gpu, self.builder.space, self.query_count());
         // A power of two wastes none of the sorting network.
         let kept = lists.shape.longest.min(self.tree.count);
-        let capacity = (kept + kept / 2 + WARP).next_power_of_two().min(self.tree.count + WARP);
-        let mut grid = Grid { blocks: count.clamp(1, BUSY_WARPS * gpu.multiprocessors), ..pool_grid(space, capacity) };
+        let capacity = (kept + kept / 2 + WARP)
+            .next_power_of_two()
+            .min(self.tree.count + WARP);
+        let mut grid = Grid {
+            blocks: count.clamp(1, BUSY_WARPS * gpu.multiprocessors),
+            ..pool_grid(space, capacity)
+        };
         let mut scratch = None;
         if grid.shared_bytes == 0 {
             let pool_bytes = capacity * space.rank_bytes();
-            grid.blocks = gpu.fitting(grid.blocks.min(SCRATCH_BYTES.div_ceil(pool_bytes)), pool_bytes)?;
+            grid.blocks = gpu.fitting(
+                grid.blocks.min(SCRATCH_BYTES.div_ceil(pool_bytes)),
+                pool_bytes,
+            )?;
             scratch = Some(gpu.allocate::<u8>(grid.blocks * pool_bytes)?);
         }
         // Lists in scratch memory are so long that one is task enough.
         let most = if scratch.is_some() { 1 } else { POOL_WIDTH };
         let width = (count / (POOL_TASKS * grid.blocks)).clamp(1, most);
-        gpu.in_timeboxes(count.div_ceil(width), grid, &self.progress, |grid, timebox| {
-            // SAFETY: the lists fill their shape, and each block has a pool with room for one more leaf than it ever
-            // keeps.
-            unsafe { self.kernels.search_pools(grid, timebox, &*self.tree, self, lists, width, &scratch, capacity) }
-        })
+        gpu.in_timeboxes(
+            count.div_ceil(width),
+            grid,
+            &self.progress,
+            |grid, timebox| {
+                // SAFETY: the lists fill their shape, and each block has a pool with room for one more leaf than it ever
+                // keeps.
+                unsafe {
+                    self.kernels.search_pools(
+                        grid,
+                        timebox,
+                        &*self.tree,
+                        self,
+                        lists,
+                        width,
+                        &scratch,
+                        capacity,
+                    )
+                }
+            },
+        )
     }
 }
 
@@ -132,26 +187,54 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
         self.by_lanes(Grid::new(1, MAX_WARPS * WARP), |grid, timebox, width| {
             // SAFETY: there is a count for every query, and the tree and the queries are of this module's space.
             unsafe {
-                self.kernels.count_within(grid, timebox, tree, self, self.limit, width, cap, most, &by_query, &totals)
+                self.kernels.count_within(
+                    grid, timebox, tree, self, self.limit, width, cap, most, &by_query, &totals,
+                )
             }
         })?;
         let totals = gpu.download(&totals)?;
         check_running_total::<T>(totals[2])?;
-        Ok(Counts { by_query, sum: totals[0], kept: totals[2], largest: totals[1] as usize })
+        Ok(Counts {
+            by_query,
+            sum: totals[0],
+            kept: totals[2],
+            largest: totals[1] as usize,
+        })
     }
 
     fn ranks_every_pair(&self) -> bool {
-        self.tree.is_whole && self.queries.as_ref().is_none_or(|queries| queries.ordered.is_whole)
+        self.tree.is_whole
+            && self
+                .queries
+                .as_ref()
+                .is_none_or(|queries| queries.ordered.is_whole)
     }
 
     fn write(&self, shape: Shape, columns: Columns<T>) -> Result<()> {
-        let lists = Lists { shape, columns, limit: self.limit };
+        let lists = Lists {
+            shape,
+            columns,
+            limit: self.limit,
+        };
         if shape.longest > 0 && (shape.offsets.is_some() || shape.longest <= HEAP_LIMIT) {
             let capacity = shape.longest.min(HEAP_LIMIT);
-            self.by_lanes(heap_grid(self.builder.space, capacity), |grid, timebox, width| {
-                // SAFETY: the lists fill `shape.total` entries, and each warp has `capacity` rows of slots.
-                unsafe { self.kernels.search_heaps(grid, timebox, &*self.tree, self, &lists, width, capacity) }
-            })?;
+            self.by_lanes(
+                heap_grid(self.builder.space, capacity),
+                |grid, timebox, width| {
+                    // SAFETY: the lists fill `shape.total` entries, and each warp has `capacity` rows of slots.
+                    unsafe {
+                        self.kernels.search_heaps(
+                            grid,
+                            timebox,
+                            &*self.tree,
+                            self,
+                            &lists,
+                            width,
+                            capacity,
+                        )
+                    }
+                },
+            )?;
         }
         if shape.longest > HEAP_LIMIT {
             self.write_long_lists(&lists)?;

@@ -24,7 +24,10 @@ pub struct Space {
 
 impl Space {
     pub fn of<T: Float>(dim: usize) -> Self {
-        Self { width: size_of::<T>(), dim }
+        Self {
+            width: size_of::<T>(),
+            dim,
+        }
     }
 
     pub fn point_bytes(self) -> usize {
@@ -61,14 +64,21 @@ impl Space {
 
     pub fn search_program(self, metric: Metric, batched: bool) -> Program {
         let program = self.program("search.cu", metric).define("BATCHED", batched);
-        program.define("HEAP_LIMIT", HEAP_LIMIT).define("MAX_WARPS", MAX_WARPS)
+        program
+            .define("HEAP_LIMIT", HEAP_LIMIT)
+            .define("MAX_WARPS", MAX_WARPS)
     }
 }
 
 /// The programs that a click on a cloud needs.
 pub fn usual_programs() -> impl Iterator<Item = Program> {
     let spaces = [4, 8].map(|width| Space { width, dim: 3 });
-    spaces.into_iter().flat_map(|space| [space.order_program(), space.search_program(Metric::L2, false)])
+    spaces.into_iter().flat_map(|space| {
+        [
+            space.order_program(),
+            space.search_program(Metric::L2, false),
+        ]
+    })
 }
 
 /// Between them these take every branch of the preprocessor. Shared memory and registers grow with the dimension, so
@@ -78,8 +88,22 @@ pub fn variants() -> impl Iterator<Item = Variant> {
         (Space { width: 4, dim: 1 }, Metric::L1, true),
         (Space { width: 4, dim: 3 }, Metric::L2, false),
         (Space { width: 8, dim: 3 }, Metric::L1, false),
-        (Space { width: 4, dim: MAX_TREE_DIM }, Metric::L2, true),
-        (Space { width: 8, dim: MAX_TREE_DIM }, Metric::L2, true),
+        (
+            Space {
+                width: 4,
+                dim: MAX_TREE_DIM,
+            },
+            Metric::L2,
+            true,
+        ),
+        (
+            Space {
+                width: 8,
+                dim: MAX_TREE_DIM,
+            },
+            Metric::L2,
+            true,
+        ),
     ];
     forms.into_iter().flat_map(|(space, metric, batched)| {
         let heaps = (1..=HEAP_LIMIT).map(|k| query::heap_grid(space, k));
@@ -88,8 +112,11 @@ pub fn variants() -> impl Iterator<Item = Variant> {
         let search = Variant::from(space.search_program(metric, batched));
         [
             space.order_program().into(),
-            search.launching("search_heaps", heaps).launching("search_pools", pools),
-            Variant::from(space.program("farthest.cu", metric)).launching("sample_farthest", [farthest::grid(1)]),
+            search
+                .launching("search_heaps", heaps)
+                .launching("search_pools", pools),
+            Variant::from(space.program("farthest.cu", metric))
+                .launching("sample_farthest", [farthest::grid(1)]),
         ]
     })
 }
@@ -105,6 +132,11 @@ pub struct Builder {
 impl Builder {
     pub fn load(gpu: &'static Gpu, space: Space, timings: &mut Timings) -> Result<Self> {
         let kernels = gpu.module(space.order_program(), timings)?;
-        Ok(Self { gpu, space, kernels, primitives: Primitives::load(gpu, timings)? })
+        Ok(Self {
+            gpu,
+            space,
+            kernels,
+            primitives: Primitives::load(gpu, timings)?,
+        })
     }
 }

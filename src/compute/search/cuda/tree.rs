@@ -46,22 +46,36 @@ impl Builder {
         while let Some(&size) = sizes.last().filter(|&&size| size > WARP) {
             sizes.push(size.div_ceil(WARP));
         }
-        let starts: Vec<u32> = (0..=sizes.len()).map(|level| sizes[..level].iter().sum::<usize>() as u32).collect();
+        let starts: Vec<u32> = (0..=sizes.len())
+            .map(|level| sizes[..level].iter().sum::<usize>() as u32)
+            .collect();
         let level_starts = gpu.upload(&starts)?;
 
         let curve = self.curve(&cloud)?;
-        let Ordered { points, keys, is_whole } = self.order(&cloud, &curve)?;
+        let Ordered {
+            points,
+            keys,
+            is_whole,
+        } = self.order(&cloud, &curve)?;
         let boxes = gpu.allocate(sizes.iter().sum::<usize>() * self.space.box_bytes())?;
         let level = |index: usize| boxes.at(starts[index] as usize * self.space.box_bytes());
-        let (leaf_keys, batch_starts) = (gpu.allocate(leaves)?, gpu.allocate(cloud.batch_count + 1)?);
+        let (leaf_keys, batch_starts) =
+            (gpu.allocate(leaves)?, gpu.allocate(cloud.batch_count + 1)?);
         // SAFETY: `points` holds whole leaves, each level has a box for every 32 below it, and the other two
         // buffers have the lengths that their kernels are given.
         unsafe {
-            self.kernels.box_leaves(Grid::covering(leaves * WARP), &points, leaves, &boxes)?;
+            self.kernels
+                .box_leaves(Grid::covering(leaves * WARP), &points, leaves, &boxes)?;
             for (below, &size) in sizes[..sizes.len() - 1].iter().enumerate() {
-                self.kernels.box_parents(Grid::covering(size), level(below), size, level(below + 1))?;
+                self.kernels.box_parents(
+                    Grid::covering(size),
+                    level(below),
+                    size,
+                    level(below + 1),
+                )?;
             }
-            self.kernels.sample_keys(Grid::covering(leaves), &keys, leaves, &leaf_keys)?;
+            self.kernels
+                .sample_keys(Grid::covering(leaves), &keys, leaves, &leaf_keys)?;
             self.kernels.find_batch_starts(
                 Grid::covering(batch_starts.len()),
                 &keys,

@@ -30,12 +30,14 @@ impl Scaling {
     fn new(reach: f64, dim: usize) -> Option<Self> {
         // The residual of rounding to half precision, relative to the norm, is about this.
         let balance = 2f64.powi(-12);
-        (2f64.powi(-30)..2f64.powi(50)).contains(&reach).then(|| Self {
-            scale: SCALED_REACH / reach,
-            residual_weight: 0.5 / balance,
-            norm_weight: 0.5 * balance + dim as f64 * 2f64.powi(-22) + 2f64.powi(-17),
-            floor: 2f64.powi(-20),
-        })
+        (2f64.powi(-30)..2f64.powi(50))
+            .contains(&reach)
+            .then(|| Self {
+                scale: SCALED_REACH / reach,
+                residual_weight: 0.5 / balance,
+                norm_weight: 0.5 * balance + dim as f64 * 2f64.powi(-22) + 2f64.powi(-17),
+                floor: 2f64.powi(-20),
+            })
     }
 
     /// The filter's units to one of an exact distance, before that is reported.
@@ -46,12 +48,15 @@ impl Scaling {
 
 /// Rows grouped by batch, and where each batch starts. Those with no batch come after the last.
 fn by_batch(batches: Option<&[u32]>, rows: usize, batch_count: usize) -> (Vec<u32>, Vec<usize>) {
-    let Some(batches) = batches else { return (Vec::from_iter(0..rows as u32), vec![0, rows]) };
+    let Some(batches) = batches else {
+        return (Vec::from_iter(0..rows as u32), vec![0, rows]);
+    };
     let mut order = Vec::from_iter(0..rows as u32);
     if !batches.is_sorted() {
         order.sort_by_key(|&row| batches[row as usize]);
     }
-    let starts =
-        (0..=batch_count).map(|batch| order.partition_point(|&row| (batches[row as usize] as usize) < batch)).collect();
+    let starts = (0..=batch_count)
+        .map(|batch| order.partition_point(|&row| (batches[row as usize] as usize) < batch))
+        .collect();
     (order, starts)
 }

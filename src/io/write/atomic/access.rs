@@ -21,7 +21,8 @@ pub fn may_replace(old: &Metadata, folder: &Path) -> io::Result<bool> {
 pub fn inherit(new: &File, old: &File) -> io::Result<()> {
     let wanted = old.metadata()?;
     // Only root may give a file away, but any member may give it to a group.
-    let _ = fchown(new, Some(wanted.uid()), Some(wanted.gid())).or_else(|_| fchown(new, None, Some(wanted.gid())));
+    let _ = fchown(new, Some(wanted.uid()), Some(wanted.gid()))
+        .or_else(|_| fchown(new, None, Some(wanted.gid())));
     #[cfg(target_os = "linux")]
     inherit_access_list(new, old);
 
@@ -32,7 +33,11 @@ pub fn inherit(new: &File, old: &File) -> io::Result<()> {
         mode &= !GROUP | mode << 3;
     }
     // Some disks have one mode for all files, and refuse to set it.
-    if mode == got.mode() { Ok(()) } else { new.set_permissions(Permissions::from_mode(mode)) }
+    if mode == got.mode() {
+        Ok(())
+    } else {
+        new.set_permissions(Permissions::from_mode(mode))
+    }
 }
 
 /// Copies what `setfacl` set, where the disk keeps such lists.
@@ -44,7 +49,12 @@ fn inherit_access_list(new: &File, old: &File) {
     let mut list = vec![0_u8; 1 << 16];
     // SAFETY: both files are open, the name ends in a NUL, and each length is at most that of `list`.
     unsafe {
-        match usize::try_from(libc::fgetxattr(old.as_raw_fd(), name, list.as_mut_ptr().cast(), list.len())) {
+        match usize::try_from(libc::fgetxattr(
+            old.as_raw_fd(),
+            name,
+            list.as_mut_ptr().cast(),
+            list.len(),
+        )) {
             Ok(length) => libc::fsetxattr(new.as_raw_fd(), name, list.as_ptr().cast(), length, 0),
             // The folder may have handed down a list that the old file did not have.
             Err(_) => libc::fremovexattr(new.as_raw_fd(), name),

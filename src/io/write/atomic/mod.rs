@@ -15,7 +15,10 @@ pub use unfinished::remove_unfinished_files;
 use crate::io::{Error, Fault};
 
 /// Writes a file through `write`. If anything fails, what was at `path` stays as it was.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<(), Error> {
+pub fn write_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<(), Error> {
     Draft::write(path, |file| Ok(write(file)?))
 }
 
@@ -28,7 +31,10 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn write(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> Result<(), Fault>) -> Result<(), Error> {
+    pub fn write(
+        path: &Path,
+        write: impl FnOnce(&mut BufWriter<File>) -> Result<(), Fault>,
+    ) -> Result<(), Error> {
         let written = Self::create(path).and_then(|(draft, mut file)| {
             write(&mut file)?;
             draft.publish(file)
@@ -38,12 +44,21 @@ impl Draft {
 
     pub fn create(path: &Path) -> Result<(Self, BufWriter<File>), Fault> {
         let target = follow_links(path)?;
-        let folder = target.parent().filter(|_| target.is_file() || !target.exists());
-        let folder = folder.ok_or_else(|| Fault::invalid("this is a folder or a device, not a file"))?;
+        let folder = target
+            .parent()
+            .filter(|_| target.is_file() || !target.exists());
+        let folder =
+            folder.ok_or_else(|| Fault::invalid("this is a folder or a device, not a file"))?;
         if !folder.is_dir() {
-            return Err(Fault::invalid(format!("there is no folder {}", folder.display())));
+            return Err(Fault::invalid(format!(
+                "there is no folder {}",
+                folder.display()
+            )));
         }
-        let old = target.exists().then(|| open_to_replace(&target)).transpose()?;
+        let old = target
+            .exists()
+            .then(|| open_to_replace(&target))
+            .transpose()?;
 
         // Opened as any new file is, because a temporary file's own permissions would shut others out.
         let mut options = OpenOptions::new();
@@ -51,19 +66,30 @@ impl Draft {
         #[cfg(unix)]
         if let Some(old) = &old {
             if !access::may_replace(&old.metadata()?, folder)? {
-                return Err(Fault::invalid("the file is another user's, and in this folder only they may replace it"));
+                return Err(Fault::invalid(
+                    "the file is another user's, and in this folder only they may replace it",
+                ));
             }
             // Private until it has the old file's permissions.
             std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         }
         let open = |path: &Path| Ok((Unfinished::new(path)?, options.open(path)?));
-        let made = tempfile::Builder::new().prefix("nearwalk-").suffix(".part").make_in(folder, open);
+        let made = tempfile::Builder::new()
+            .prefix("nearwalk-")
+            .suffix(".part")
+            .make_in(folder, open);
         let made = made.map_err(|error| match error.kind() {
-            ErrorKind::PermissionDenied => Fault::invalid(format!("the folder {} is read-only", folder.display())),
+            ErrorKind::PermissionDenied => {
+                Fault::invalid(format!("the folder {} is read-only", folder.display()))
+            }
             _ => error.into(),
         })?;
         let ((listed, file), temporary) = made.into_parts();
-        let draft = Self { temporary, target, _listed: listed };
+        let draft = Self {
+            temporary,
+            target,
+            _listed: listed,
+        };
         if let Some(old) = &old {
             #[cfg(unix)]
             access::inherit(&file, old)?;
@@ -85,7 +111,10 @@ impl Draft {
             file.sync_data()?;
         }
         drop(file);
-        Ok(self.temporary.persist(&self.target).map_err(|error| error.error)?)
+        Ok(self
+            .temporary
+            .persist(&self.target)
+            .map_err(|error| error.error)?)
     }
 }
 
@@ -106,8 +135,13 @@ fn open_to_replace(path: &Path) -> Result<File, Fault> {
     if path.metadata()?.permissions().readonly() {
         return Err(Fault::invalid("the file is read-only"));
     }
-    OpenOptions::new().write(true).open(path).map_err(|error| match error.kind() {
-        ErrorKind::PermissionDenied => Fault::invalid("the file is read-only: you have no permission to write it"),
-        _ => error.into(),
-    })
+    OpenOptions::new()
+        .write(true)
+        .open(path)
+        .map_err(|error| match error.kind() {
+            ErrorKind::PermissionDenied => {
+                Fault::invalid("the file is read-only: you have no permission to write it")
+            }
+            _ => error.into(),
+        })
 }

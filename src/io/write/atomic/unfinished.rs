@@ -15,14 +15,20 @@ impl Unfinished {
     pub fn new(path: &Path) -> io::Result<Self> {
         let path = CString::new(path.as_os_str().as_encoded_bytes())?;
         let listed = path.clone();
-        PATHS.lock().unwrap_or_else(PoisonError::into_inner).push(listed);
+        PATHS
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(listed);
         Ok(Self(path))
     }
 }
 
 impl Drop for Unfinished {
     fn drop(&mut self) {
-        PATHS.lock().unwrap_or_else(PoisonError::into_inner).retain(|path| *path != self.0);
+        PATHS
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .retain(|path| *path != self.0);
     }
 }
 

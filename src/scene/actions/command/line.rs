@@ -21,16 +21,23 @@ pub struct Line<'a> {
 
 pub fn word_for(path: &Path) -> Result<String> {
     let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-    path.into_os_string().into_string().map_err(|_| "The file's name is not text.".to_owned())
+    path.into_os_string()
+        .into_string()
+        .map_err(|_| "The file's name is not text.".to_owned())
 }
 
 fn export_first(what: &str) -> String {
-    format!("Export the layer first. No file has {what}, so open the exported one and copy from there.")
+    format!(
+        "Export the layer first. No file has {what}, so open the exported one and copy from there."
+    )
 }
 
 impl<'a> Line<'a> {
     pub fn new(command: &str) -> Self {
-        Self { words: vec!["nearwalk".to_owned(), command.to_owned()], read: Vec::new() }
+        Self {
+            words: vec!["nearwalk".to_owned(), command.to_owned()],
+            read: Vec::new(),
+        }
     }
 
     pub fn flag(mut self, name: &str, is_set: bool) -> Self {
@@ -48,7 +55,9 @@ impl<'a> Line<'a> {
     }
 
     pub fn with_some(self, name: &str, value: Option<impl ToString>) -> Self {
-        value.into_iter().fold(self, |line, value| line.with(name, value))
+        value
+            .into_iter()
+            .fold(self, |line, value| line.with(name, value))
     }
 
     pub fn metric(self, metric: Metric) -> Self {
@@ -75,14 +84,20 @@ impl<'a> Line<'a> {
 
     /// The layer's file, and the space and the batches that `searcher` has in it.
     pub fn searching(self, layer: &'a Layer, searcher: &Searcher) -> Result<Self> {
-        self.space(layer, searcher)?.batch("--batch", layer, searcher.batch())
+        self.space(layer, searcher)?
+            .batch("--batch", layer, searcher.batch())
     }
 
     /// The layer's file, and the space that `searcher` has in it.
     pub fn space(self, layer: &'a Layer, searcher: &Searcher) -> Result<Self> {
         let origin = layer.source.origin.as_ref();
         let line = self.file(layer)?;
-        if !origin.is_some_and(|origin| origin.matrices.iter().any(|read| is(read, searcher.given()))) {
+        if !origin.is_some_and(|origin| {
+            origin
+                .matrices
+                .iter()
+                .any(|read| is(read, searcher.given()))
+        }) {
             return Err(export_first("the space that is searched"));
         }
         let is_second = searcher.is_of_features() && layer.dataset.positions.is_some();
@@ -91,14 +106,22 @@ impl<'a> Line<'a> {
 
     /// In the current folder, and named after the first file.
     pub fn output(self, ending: &str) -> Self {
-        let stem = self.read.first().and_then(|(path, _)| path.file_stem()?.to_str());
-        let name = stem.map_or(ending.to_owned(), |stem| format!("{}-{ending}", stem.trim_start_matches('-')));
+        let stem = self
+            .read
+            .first()
+            .and_then(|(path, _)| path.file_stem()?.to_str());
+        let name = stem.map_or(ending.to_owned(), |stem| {
+            format!("{}-{ending}", stem.trim_start_matches('-'))
+        });
         self.with("-o", name)
     }
 
     /// A survey stays in its format, which keeps its coordinate system. Arrays stay arrays.
     pub fn cloud_output(self, what: &str) -> Self {
-        let own = self.read.first().and_then(|(path, _)| Some(path.extension()?.to_str()?.to_lowercase()));
+        let own = self
+            .read
+            .first()
+            .and_then(|(path, _)| Some(path.extension()?.to_str()?.to_lowercase()));
         let extension = match own.as_deref() {
             Some(own @ ("las" | "laz" | "csv")) => own,
             Some("npy" | "npz" | "emb" | "vec") => "npz",
@@ -109,8 +132,17 @@ impl<'a> Line<'a> {
 
     pub fn finish(self, devices: Devices) -> Result<String> {
         let plain = ReadOptions::default();
-        let options = self.read.iter().map(|file| file.1).find(|&options| *options != plain).unwrap_or(&plain);
-        if self.read.iter().any(|&(path, own)| own != options && (*own != plain || io::is_table(path))) {
+        let options = self
+            .read
+            .iter()
+            .map(|file| file.1)
+            .find(|&options| *options != plain)
+            .unwrap_or(&plain);
+        if self
+            .read
+            .iter()
+            .any(|&(path, own)| own != options && (*own != plain || io::is_table(path)))
+        {
             return Err(
                 "Export a layer first. The two tables were read in different ways, and a command has one.".to_owned()
             );
@@ -142,7 +174,13 @@ impl<'a> Line<'a> {
             .with_some("--separator", separator)
             .with_some(
                 "--decimal",
-                options.decimal.map(|mark| if mark == DecimalMark::Point { "point" } else { "comma" }),
+                options.decimal.map(|mark| {
+                    if mark == DecimalMark::Point {
+                        "point"
+                    } else {
+                        "comma"
+                    }
+                }),
             )
             .with_some("--columns", (!roles.is_empty()).then(|| roles.join(",")))
             .with_some("--device", device);

@@ -33,7 +33,10 @@ impl Repeatable {
             Self::Walks | Self::Learn => walks(workspace, layer, self == Self::Learn)?,
             Self::Tool(tool) => vec![tool_line(workspace, layer, tool)?],
         };
-        let finished: Result<Vec<_>> = lines.into_iter().map(|line| line.finish(workspace.settings.devices)).collect();
+        let finished: Result<Vec<_>> = lines
+            .into_iter()
+            .map(|line| line.finish(workspace.settings.devices))
+            .collect();
         Ok(finished?.join(" && "))
     }
 }
@@ -46,41 +49,70 @@ fn searcher(layer: &Layer) -> Result<&Searcher> {
 
 fn neighbours<'a>(workspace: &Workspace, layer: &'a Layer) -> Result<Line<'a>> {
     let settings = &workspace.settings;
-    let searcher = layer.spaces.measured().filter(|_| !layer.lists_edges()).ok_or(OWN_EDGES)?;
+    let searcher = layer
+        .spaces
+        .measured()
+        .filter(|_| !layer.lists_edges())
+        .ok_or(OWN_EDGES)?;
     let line = if settings.by_radius && settings.allows_radius(layer) {
-        Line::new("radius").with("-r", searcher.radius).with_some("--max", settings.active_cap())
+        Line::new("radius")
+            .with("-r", searcher.radius)
+            .with_some("--max", settings.active_cap())
     } else {
         Line::new("knn").with("-k", settings.k)
     };
-    Ok(line.searching(layer, searcher)?.metric(settings.metric_in(searcher)).output("neighbours.npz"))
+    Ok(line
+        .searching(layer, searcher)?
+        .metric(settings.metric_in(searcher))
+        .output("neighbours.npz"))
 }
 
 fn graph<'a>(workspace: &Workspace, layer: &'a Layer) -> Result<Line<'a>> {
     let (settings, searcher) = (&workspace.settings, searcher(layer)?);
     let line = Line::new("graph").searching(layer, searcher)?;
     let line = match settings.graph_kind {
-        GraphKind::Radius => line.with("-r", searcher.graph_radius).with_some("--max", settings.active_cap()),
-        kind => line.with("-k", settings.graph_k).flag("--mutual", kind == GraphKind::Mutual),
+        GraphKind::Radius => line
+            .with("-r", searcher.graph_radius)
+            .with_some("--max", settings.active_cap()),
+        kind => line
+            .with("-k", settings.graph_k)
+            .flag("--mutual", kind == GraphKind::Mutual),
     };
     Ok(line.metric(settings.metric).output("graph.npz"))
 }
 
 fn nearest<'a>(workspace: &'a Workspace, layer: &'a Layer, to: LayerId) -> Result<Line<'a>> {
-    let target = workspace.scene.layer(to).ok_or("This needs a second layer.")?;
-    let (batch, query_batch) = searcher(target)?.batch().zip(searcher(layer)?.batch()).unzip();
-    let line = Line::new("nearest").file(target)?.flag("--queries", true).file(layer)?;
-    let line = line.batch("--batch", target, batch)?.batch("--query-batch", layer, query_batch)?;
+    let target = workspace
+        .scene
+        .layer(to)
+        .ok_or("This needs a second layer.")?;
+    let (batch, query_batch) = searcher(target)?
+        .batch()
+        .zip(searcher(layer)?.batch())
+        .unzip();
+    let line = Line::new("nearest")
+        .file(target)?
+        .flag("--queries", true)
+        .file(layer)?;
+    let line = line
+        .batch("--batch", target, batch)?
+        .batch("--query-batch", layer, query_batch)?;
     Ok(line.metric(workspace.settings.metric).output("nearest.npz"))
 }
 
 fn sample<'a>(workspace: &Workspace, layer: &'a Layer) -> Result<Line<'a>> {
-    let line = Line::new("sample").searching(layer, searcher(layer)?)?.with("-n", workspace.settings.sample_size);
-    Ok(line.metric(workspace.settings.metric).cloud_output("sample"))
+    let line = Line::new("sample")
+        .searching(layer, searcher(layer)?)?
+        .with("-n", workspace.settings.sample_size);
+    Ok(line
+        .metric(workspace.settings.metric)
+        .cloud_output("sample"))
 }
 
 /// Walks on a graph that was built here take two commands.
 fn walks<'a>(workspace: &Workspace, layer: &'a Layer, is_training: bool) -> Result<Vec<Line<'a>>> {
-    let needs_graph = layer.spaces.main.is_some() && (layer.graphs.built.is_some() || layer.graph.is_none());
+    let needs_graph =
+        layer.spaces.main.is_some() && (layer.graphs.built.is_some() || layer.graph.is_none());
     let graph = needs_graph.then(|| graph(workspace, layer)).transpose()?;
     let mut line = Line::new(if is_training { "embed" } else { "walk" });
     match &graph {
@@ -88,14 +120,29 @@ fn walks<'a>(workspace: &Workspace, layer: &'a Layer, is_training: bool) -> Resu
         None => line = line.file(layer)?,
     }
     let controllers = &workspace.controllers;
-    let walks = if is_training { workspace.settings.walks } else { controllers.walks.settings(&workspace.settings) };
-    let line = line.with("-p", walks.p).with("-q", walks.q).with("--seed", walks.seed);
+    let walks = if is_training {
+        workspace.settings.walks
+    } else {
+        controllers.walks.settings(&workspace.settings)
+    };
+    let line = line
+        .with("-p", walks.p)
+        .with("-q", walks.q)
+        .with("--seed", walks.seed);
     let line = if is_training {
         let settings = controllers.studies.embedding;
-        line.with("--dim", settings.dim).with("--window", settings.window).output("nodes.emb")
+        line.with("--dim", settings.dim)
+            .with("--window", settings.window)
+            .output("nodes.emb")
     } else {
-        let start = workspace.scene.selection.as_ref().map(|selection| layer.dataset.name_of(selection.row as usize));
-        let line = line.with("--length", walks.length).with("--walks-per-node", walks.count);
+        let start = workspace
+            .scene
+            .selection
+            .as_ref()
+            .map(|selection| layer.dataset.name_of(selection.row as usize));
+        let line = line
+            .with("--length", walks.length)
+            .with("--walks-per-node", walks.count);
         line.with_some("--start", start).output("walks.txt")
     };
     Ok(graph.into_iter().chain([line]).collect())
@@ -105,28 +152,53 @@ fn walks<'a>(workspace: &Workspace, layer: &'a Layer, is_training: bool) -> Resu
 fn tool_line<'a>(workspace: &'a Workspace, layer: &'a Layer, tool: &Tool) -> Result<Line<'a>> {
     let scene = &workspace.scene;
     let source = |id| scene.layer(id).ok_or("A source layer is gone.");
-    let (layer, request) = match layer.result(tool).and_then(|result| Some((result.made_from?, result))) {
+    let (layer, request) = match layer
+        .result(tool)
+        .and_then(|result| Some((result.made_from?, result)))
+    {
         Some((id, result)) => (source(id)?, result.request.clone()),
-        None => (layer, workspace.controllers.tools.request(scene, layer, tool).map_err(|error| error.to_string())?),
+        None => (
+            layer,
+            workspace
+                .controllers
+                .tools
+                .request(scene, layer, tool)
+                .map_err(|error| error.to_string())?,
+        ),
     };
     let mut line = Line::new(tool.name);
     line = match request.reference {
         Some(reference) => line.file(layer)?.file(source(reference)?)?,
         None => {
-            let searcher = layer.searched_by(tool, request.by_features).map_err(|error| error.to_string())?;
-            line.space(layer, searcher)?.batch("--batch", layer, request.batch.as_deref())?
+            let searcher = layer
+                .searched_by(tool, request.by_features)
+                .map_err(|error| error.to_string())?;
+            line.space(layer, searcher)?
+                .batch("--batch", layer, request.batch.as_deref())?
         }
     };
     if tool.inputs == Inputs::CloudAndEdges {
-        line = line.with_some("--edges", request.edges.as_deref().map(word_for).transpose()?);
-        line = line.flag("--no-batch", request.batch.is_none() && layer.dataset.attribute("batch").is_some());
+        line = line.with_some(
+            "--edges",
+            request.edges.as_deref().map(word_for).transpose()?,
+        );
+        line = line.flag(
+            "--no-batch",
+            request.batch.is_none() && layer.dataset.attribute("batch").is_some(),
+        );
     }
-    for spec in tool.params.iter().filter(|spec| request.params.applies(spec)) {
+    for spec in tool
+        .params
+        .iter()
+        .filter(|spec| request.params.applies(spec))
+    {
         line = with_param(line, spec, request.params.value(spec.name));
     }
     Ok(match tool.output {
         Output::Audit => line.output("findings.csv"),
-        Output::Attributes(_) | Output::Rows { .. } | Output::Transform { .. } => line.cloud_output(tool.name),
+        Output::Attributes(_) | Output::Rows { .. } | Output::Transform { .. } => {
+            line.cloud_output(tool.name)
+        }
     })
 }
 
@@ -135,14 +207,21 @@ fn with_param<'a>(line: Line<'a>, spec: &ParamSpec, value: &Value) -> Line<'a> {
     match spec.kind {
         ParamKind::Flag(_) => line.flag(&option, value == true),
         ParamKind::Count { .. } => line.with_some(&option, value.as_u64()),
-        ParamKind::Number { .. } | ParamKind::Length { .. } => line.with_some(&option, value.as_f64()),
+        ParamKind::Number { .. } | ParamKind::Length { .. } => {
+            line.with_some(&option, value.as_f64())
+        }
         ParamKind::Choice(_) => {
             let is_default = |name: &&str| matches!(spec.default, DefaultValue::Choice(default) if default == *name);
             line.with_some(&option, value.as_str().filter(|name| !is_default(name)))
         }
         ParamKind::Pairs => {
             let word = |pair: &Value| format!("{}:{}", pair[0], pair[1]);
-            line.with_some(&option, value.as_array().map(|pairs| Vec::from_iter(pairs.iter().map(word)).join(",")))
+            line.with_some(
+                &option,
+                value
+                    .as_array()
+                    .map(|pairs| Vec::from_iter(pairs.iter().map(word)).join(",")),
+            )
         }
     }
 }

@@ -72,9 +72,14 @@ fn kept_rows(
     let rows = source.dataset.len();
     let is_delete = cut == Cut::Delete;
     let in_sight = filter.test();
-    let is_meant = |row| selected.map_or_else(|| in_sight(row).is_some(), |rows| rows.contains(row));
+    let is_meant =
+        |row| selected.map_or_else(|| in_sight(row).is_some(), |rows| rows.contains(row));
     let kept = RowSet::of(rows, progress, &|row| is_meant(row) != is_delete)?;
-    let meant = if is_delete { rows - kept.count() } else { kept.count() };
+    let meant = if is_delete {
+        rows - kept.count()
+    } else {
+        kept.count()
+    };
     if meant == 0 {
         return Err(format!("No point of {} is in sight.", source.name).into());
     }
@@ -85,9 +90,17 @@ fn kept_rows(
 }
 
 /// Some rows as a layer, placed and shown as in their source.
-fn part_of(source: &Layer, name: String, rows: &[u32], progress: &Progress) -> Result<Layer, JobError> {
+fn part_of(
+    source: &Layer,
+    name: String,
+    rows: &[u32],
+    progress: &Progress,
+) -> Result<Layer, JobError> {
     let mut layer = Layer::prepare(name, subset(&source.dataset, rows)?, progress)?;
-    if let Some(shown) = source.positions().filter(|_| source.placement.layout_dim.is_some()) {
+    if let Some(shown) = source
+        .positions()
+        .filter(|_| source.placement.layout_dim.is_some())
+    {
         layer.set_searchable_positions(Arc::new(shown.select(rows)));
     }
     layer.placement.layout_dim = source.placement.layout_dim;
@@ -101,9 +114,15 @@ fn part_of(source: &Layer, name: String, rows: &[u32], progress: &Progress) -> R
 /// Such as "Crop 2 of scan.las". It ends as its source does, since that tells the format to export to. Cutting a cut
 /// does not make the name longer.
 fn free_layer_name(scene: &Scene, source: &str, noun: &str) -> String {
-    let is_of_cut = |first: &str| NOUNS.contains(&first.trim_end_matches(char::is_numeric).trim_end());
-    let whole = source.split_once(" of ").filter(|(first, _)| is_of_cut(first)).map_or(source, |(_, whole)| whole);
+    let is_of_cut =
+        |first: &str| NOUNS.contains(&first.trim_end_matches(char::is_numeric).trim_end());
+    let whole = source
+        .split_once(" of ")
+        .filter(|(first, _)| is_of_cut(first))
+        .map_or(source, |(_, whole)| whole);
     let numbered = (2..).map(|number| format!("{noun} {number} of {whole}"));
     let mut names = std::iter::once(format!("{noun} of {whole}")).chain(numbered);
-    names.find(|name| scene.layers.iter().all(|layer| layer.name != *name)).expect("the names never run out")
+    names
+        .find(|name| scene.layers.iter().all(|layer| layer.name != *name))
+        .expect("the names never run out")
 }

@@ -10,7 +10,9 @@ use crate::data::Progress;
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
-use crate::scene::model::region::{Clip, Combine, Gesture, Outline, Region, RegionSelection, Ruler, Slice};
+use crate::scene::model::region::{
+    Clip, Combine, Gesture, Outline, Region, RegionSelection, Ruler, Slice,
+};
 use crate::scene::model::{Layer, LayerId, Notice, Scene};
 
 const TITLE: &str = "Selecting points";
@@ -54,14 +56,19 @@ impl Regions {
                 self.waiting.clear();
             }
             RegionChange::Measure(ruler) => region.rulers.push(ruler),
-            RegionChange::RemoveRuler(place) if place < region.rulers.len() => _ = region.rulers.remove(place),
+            RegionChange::RemoveRuler(place) if place < region.rulers.len() => {
+                _ = region.rulers.remove(place)
+            }
             RegionChange::RemoveRuler(_) => {}
             RegionChange::Select(combine, outline) => {
                 let layer = visible_active_layer(cx.scene)?;
                 let gesture = Gesture::new(cx.scene, layer, combine, outline);
-                self.waiting.push_back((layer.id(), Work::Select(gesture.into())));
+                self.waiting
+                    .push_back((layer.id(), Work::Select(gesture.into())));
             }
-            RegionChange::Cut(cut) => self.waiting.push_back((visible_active_layer(cx.scene)?.id(), Work::Cut(cut))),
+            RegionChange::Cut(cut) => self
+                .waiting
+                .push_back((visible_active_layer(cx.scene)?.id(), Work::Cut(cut))),
         }
         Ok(())
     }
@@ -74,7 +81,11 @@ impl Regions {
         }
         let fits = |selection: &RegionSelection| {
             let layer = scene.layer(selection.layer);
-            layer.is_some_and(|layer| selection.rows().is_none_or(|rows| rows.among() == layer.dataset.len()))
+            layer.is_some_and(|layer| {
+                selection
+                    .rows()
+                    .is_none_or(|rows| rows.among() == layer.dataset.len())
+            })
         };
         if !scene.region.selection.as_ref().is_none_or(fits) {
             scene.region.selection = None;
@@ -84,14 +95,29 @@ impl Regions {
             return;
         }
         let tried = self.replayed.take();
-        scene.region.selection.take_if(|selection| selection.rows().is_none() && tried.as_ref() == Some(selection));
-        if let Some(selection) = scene.region.selection.clone().filter(|selection| selection.rows().is_none()) {
-            if let Some(layer) = scene.layer(selection.layer).filter(|layer| layer.positions().is_some()).cloned() {
+        scene
+            .region
+            .selection
+            .take_if(|selection| selection.rows().is_none() && tried.as_ref() == Some(selection));
+        if let Some(selection) = scene
+            .region
+            .selection
+            .clone()
+            .filter(|selection| selection.rows().is_none())
+        {
+            if let Some(layer) = scene
+                .layer(selection.layer)
+                .filter(|layer| layer.positions().is_some())
+                .cloned()
+            {
                 self.replayed = Some(selection.clone());
                 replay(cx, layer, selection);
             }
         } else if let Some((id, work)) = self.waiting.pop_front() {
-            let layer = scene.layer(id).expect("work for removed layers was dropped").clone();
+            let layer = scene
+                .layer(id)
+                .expect("work for removed layers was dropped")
+                .clone();
             match work {
                 Work::Select(gesture) => select(cx, layer, *gesture),
                 Work::Cut(kind) => cut::cut(cx, layer, kind),
@@ -101,7 +127,10 @@ impl Regions {
 }
 
 fn visible_active_layer(scene: &Scene) -> Result<&Layer> {
-    scene.active_layer().filter(|layer| layer.visible).ok_or(ActionError::NoVisibleLayer)
+    scene
+        .active_layer()
+        .filter(|layer| layer.visible)
+        .ok_or(ActionError::NoVisibleLayer)
 }
 
 fn select(cx: &mut Context, layer: Layer, gesture: Gesture) {
@@ -113,12 +142,15 @@ fn select(cx: &mut Context, layer: Layer, gesture: Gesture) {
     };
     let refusal = format!("No {which} of {} is in sight there.", layer.name);
     let before = start.clone();
-    let work = move |progress: &Progress| Ok(RegionSelection::after(before, gesture, &layer, progress)?);
+    let work =
+        move |progress: &Progress| Ok(RegionSelection::after(before, gesture, &layer, progress)?);
     cx.request(Task::Region, TITLE, work, move |cx, changed| {
         match changed {
             // It was cleared or undone meanwhile.
             _ if cx.scene.region.selection != start => {}
-            Some(selection) => cx.scene.region.selection = Some(selection).filter(|selection| selection.count > 0),
+            Some(selection) => {
+                cx.scene.region.selection = Some(selection).filter(|selection| selection.count > 0)
+            }
             None => cx.notices.post(Notice::error(TITLE, refusal)),
         }
         Ok(())
@@ -130,10 +162,19 @@ fn replay(cx: &mut Context, layer: Layer, selection: RegionSelection) {
     let saved = selection.clone();
     let work = move |progress: &Progress| Ok(saved.replayed(&layer, progress)?);
     cx.request(Task::Region, TITLE, work, move |cx, replayed| {
-        if let Some(present) = cx.scene.region.selection.as_mut().filter(|present| **present == selection) {
+        if let Some(present) = cx
+            .scene
+            .region
+            .selection
+            .as_mut()
+            .filter(|present| **present == selection)
+        {
             match replayed {
                 Some(replayed) => *present = replayed,
-                None => cx.notices.post(Notice::error(TITLE, "The layer has changed since its points were selected.")),
+                None => cx.notices.post(Notice::error(
+                    TITLE,
+                    "The layer has changed since its points were selected.",
+                )),
             }
         }
         Ok(())

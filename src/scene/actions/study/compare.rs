@@ -20,24 +20,66 @@ pub struct Contrast {
 }
 
 pub(super) fn request(cx: &mut Context, inputs: Inputs, start: u32, [p, q]: [f64; 2]) {
-    let Inputs { walker, walks, devices, .. } = inputs;
-    let own = Plan { walks_per_start: PROFILED_WALKS, ..walks.plan(vec![start]) };
-    let rival = Plan { p, q, ..walks.plan(vec![start]) };
+    let Inputs {
+        walker,
+        walks,
+        devices,
+        ..
+    } = inputs;
+    let own = Plan {
+        walks_per_start: PROFILED_WALKS,
+        ..walks.plan(vec![start])
+    };
+    let rival = Plan {
+        p,
+        q,
+        ..walks.plan(vec![start])
+    };
     let compare = move |progress: &Progress| {
-        let run = Run { device: devices.leading(), progress: progress.clone() };
-        let walk = |plan: &Plan| walker.walks(plan, 0..plan.count(), &run).map(|walks| walks.value);
+        let run = Run {
+            device: devices.leading(),
+            progress: progress.clone(),
+        };
+        let walk = |plan: &Plan| {
+            walker
+                .walks(plan, 0..plan.count(), &run)
+                .map(|walks| walks.value)
+        };
         let profile = |plan: &Plan| walk(plan).map(|walks| Profile::of(walker.graph(), &walks));
-        let profiles = [profile(&own)?, profile(&Plan { p, q, ..own.clone() })?];
+        let profiles = [
+            profile(&own)?,
+            profile(&Plan {
+                p,
+                q,
+                ..own.clone()
+            })?,
+        ];
         let rivals = walk(&rival)?;
         // The walks' own timings already have any remark on the device.
         progress.take_notes();
-        Ok((Contrast { profiles, walks: PROFILED_WALKS }, rivals))
+        Ok((
+            Contrast {
+                profiles,
+                walks: PROFILED_WALKS,
+            },
+            rivals,
+        ))
     };
-    cx.request_for(Task::Study, "Comparing walks", compare, move |studies: &mut Studies, cx, (contrast, rivals)| {
-        if let Some(playback) = cx.scene.playback.as_mut().filter(|shown| shown.walks.nodes[0] == start) {
-            playback.rivals = Some(Arc::new(rivals));
-            studies.contrast = Some(contrast);
-        }
-        Ok(())
-    });
+    cx.request_for(
+        Task::Study,
+        "Comparing walks",
+        compare,
+        move |studies: &mut Studies, cx, (contrast, rivals)| {
+            if let Some(playback) = cx
+                .scene
+                .playback
+                .as_mut()
+                .filter(|shown| shown.walks.nodes[0] == start)
+            {
+                playback.rivals = Some(Arc::new(rivals));
+                studies.contrast = Some(contrast);
+            }
+            Ok(())
+        },
+    );
 }

@@ -28,7 +28,12 @@ pub struct HeatSettings {
 impl Default for HeatSettings {
     /// Short, since long walks forget their start.
     fn default() -> Self {
-        Self { from_every_node: false, count: 1_000_000, length: 5, as_gain: false }
+        Self {
+            from_every_node: false,
+            count: 1_000_000,
+            length: 5,
+            as_gain: false,
+        }
     }
 }
 
@@ -41,50 +46,108 @@ struct Heat {
     range: [f64; 2],
 }
 
-pub(super) fn request(cx: &mut Context, inputs: Inputs, start: Option<u32>, settings: HeatSettings) {
-    let Inputs { layer: id, walker, walks, devices, .. } = inputs;
+pub(super) fn request(
+    cx: &mut Context,
+    inputs: Inputs,
+    start: Option<u32>,
+    settings: HeatSettings,
+) {
+    let Inputs {
+        layer: id,
+        walker,
+        walks,
+        devices,
+        ..
+    } = inputs;
     let graph = Arc::clone(walker.graph());
     let count = move |progress: &Progress| {
-        let starts = start.map_or_else(|| (0..walker.graph().node_count() as u32).collect(), |start| vec![start]);
+        let starts = start.map_or_else(
+            || (0..walker.graph().node_count() as u32).collect(),
+            |start| vec![start],
+        );
         let walks_per_start = settings.count.div_ceil(starts.len() as u64);
-        let plan = Plan { length: settings.length, walks_per_start, ..walks.plan(starts) };
+        let plan = Plan {
+            length: settings.length,
+            walks_per_start,
+            ..walks.plan(starts)
+        };
         let title = format!("Visits, {} × {} steps", plan.count(), plan.length);
-        let (visits, measurement) = devices.measure(title, progress, |run| walker.visits(&plan, run))?;
+        let (visits, measurement) =
+            devices.measure(title, progress, |run| walker.visits(&plan, run))?;
         let (shown, range) = if settings.as_gain {
-            let run = Run { device: devices.leading(), progress: progress.clone() };
-            let unbiased = walker.visits(&Plan { p: 1.0, q: 1.0, ..plan }, &run)?.value;
+            let run = Run {
+                device: devices.leading(),
+                progress: progress.clone(),
+            };
+            let unbiased = walker
+                .visits(
+                    &Plan {
+                        p: 1.0,
+                        q: 1.0,
+                        ..plan
+                    },
+                    &run,
+                )?
+                .value;
             (heat::gains(&visits.nodes, &unbiased.nodes), GAIN_RANGE)
         } else {
-            (heat::log_visits(&visits.nodes), heat::log_visits_range(&visits.nodes))
+            (
+                heat::log_visits(&visits.nodes),
+                heat::log_visits_range(&visits.nodes),
+            )
         };
         // The timings already have any remark on the device.
         progress.take_notes();
         let of_arcs = heat::edge_heat(&visits.arcs);
-        Ok((Heat { of_arcs, visits: visits.nodes.into(), shown: shown.into(), range }, measurement))
+        Ok((
+            Heat {
+                of_arcs,
+                visits: visits.nodes.into(),
+                shown: shown.into(),
+                range,
+            },
+            measurement,
+        ))
     };
-    cx.request_for(Task::Study, "Counting visits", count, move |studies: &mut Studies, cx, (heat, measurement)| {
-        cx.measurements.record(Task::Study, measurement);
-        let layer = cx.scene.get_mut(id)?;
-        // The heat is by arc, so it suits no other graph.
-        if layer.graph.as_ref().is_some_and(|shown| Arc::ptr_eq(shown, &graph)) {
-            studies.own_look.get_or_insert_with(|| layer.appearance.clone());
-            heat.show_on(layer, settings.as_gain);
-        }
-        Ok(())
-    });
+    cx.request_for(
+        Task::Study,
+        "Counting visits",
+        count,
+        move |studies: &mut Studies, cx, (heat, measurement)| {
+            cx.measurements.record(Task::Study, measurement);
+            let layer = cx.scene.get_mut(id)?;
+            // The heat is by arc, so it suits no other graph.
+            if layer
+                .graph
+                .as_ref()
+                .is_some_and(|shown| Arc::ptr_eq(shown, &graph))
+            {
+                studies
+                    .own_look
+                    .get_or_insert_with(|| layer.appearance.clone());
+                heat.show_on(layer, settings.as_gain);
+            }
+            Ok(())
+        },
+    );
 }
 
 impl Heat {
     /// Colours by the values when they are first there. After that, the user's choice of colours stands.
     fn show_on(self, layer: &mut Layer, as_gain: bool) {
-        let (role, other, map) =
-            if as_gain { (GAIN, LOG_VISITS, ColourMap::Diverging) } else { (LOG_VISITS, GAIN, ColourMap::Inferno) };
+        let (role, other, map) = if as_gain {
+            (GAIN, LOG_VISITS, ColourMap::Diverging)
+        } else {
+            (LOG_VISITS, GAIN, ColourMap::Inferno)
+        };
         let is_new = layer.role_colouring(role).is_none();
         layer.edge_heat = Some(Arc::new(self.of_arcs));
         layer.set_role(VISITS, self.visits);
         layer.remove_role(other);
         layer.set_role(role, self.shown);
-        let colour_by = layer.role_colouring(role).expect("the attribute was just set");
+        let colour_by = layer
+            .role_colouring(role)
+            .expect("the attribute was just set");
         let look = &mut layer.appearance;
         if is_new {
             look.colour_by = colour_by.clone();

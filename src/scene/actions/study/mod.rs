@@ -76,9 +76,18 @@ struct Inputs {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Topic {
-    Step { previous: Option<u32>, node: u32 },
-    Heat { start: Option<u32>, settings: HeatSettings },
-    Contrast { start: u32, rival: [f64; 2] },
+    Step {
+        previous: Option<u32>,
+        node: u32,
+    },
+    Heat {
+        start: Option<u32>,
+        settings: HeatSettings,
+    },
+    Contrast {
+        start: u32,
+        rival: [f64; 2],
+    },
 }
 
 impl PartialEq for Inputs {
@@ -105,18 +114,38 @@ impl Default for Studies {
 impl Studies {
     /// Whether a layer's colours are a study's, and not its own.
     pub(crate) fn colours(&self, layer: LayerId) -> bool {
-        self.own_look.is_some() && self.inputs.as_ref().is_some_and(|inputs| inputs.layer == layer)
+        self.own_look.is_some()
+            && self
+                .inputs
+                .as_ref()
+                .is_some_and(|inputs| inputs.layer == layer)
     }
 
-    pub(super) fn change(&mut self, cx: &mut Context, player: &mut WalkPlayer, change: StudyChange) -> Result {
+    pub(super) fn change(
+        &mut self,
+        cx: &mut Context,
+        player: &mut WalkPlayer,
+        change: StudyChange,
+    ) -> Result {
         match change {
             StudyChange::Choose(study) => self.choose(cx, player, study)?,
             StudyChange::Heat(settings) => self.heat = settings,
             StudyChange::Embedding(settings) => self.embedding = settings,
             StudyChange::Rival(bias) => self.rival = bias,
             StudyChange::Release => player.held = None,
-            StudyChange::Follow(walk) => cx.scene.playback.as_mut().ok_or(ActionError::NoWalks)?.follow(walk),
-            StudyChange::Ride(rides) => cx.scene.playback.as_mut().ok_or(ActionError::NoWalks)?.rides = rides,
+            StudyChange::Follow(walk) => cx
+                .scene
+                .playback
+                .as_mut()
+                .ok_or(ActionError::NoWalks)?
+                .follow(walk),
+            StudyChange::Ride(rides) => {
+                cx.scene
+                    .playback
+                    .as_mut()
+                    .ok_or(ActionError::NoWalks)?
+                    .rides = rides
+            }
         }
         Ok(())
     }
@@ -131,10 +160,15 @@ impl Studies {
             // A setting beside itself would show nothing.
             self.rival[1] = if q == 1.0 { RIVAL_Q } else { 1.0 / q };
         }
-        let can_walk = cx.scene.selected().is_some_and(|(_, layer)| layer.graph.is_some());
+        let can_walk = cx
+            .scene
+            .selected()
+            .is_some_and(|(_, layer)| layer.graph.is_some());
         match study {
             Study::Heat | Study::Learn => walks::stop(cx),
-            Study::Step | Study::Compare if can_walk && !walks::is_walking(cx.scene, cx.jobs) => player.start(cx)?,
+            Study::Step | Study::Compare if can_walk && !walks::is_walking(cx.scene, cx.jobs) => {
+                player.start(cx)?
+            }
             Study::Step => walks::pause_at_biased_step(cx.scene),
             Study::Compare => {
                 if let Some(playback) = &mut cx.scene.playback {
@@ -152,7 +186,9 @@ impl Studies {
         if wanted == self.inputs {
             return;
         }
-        if wanted.as_ref().map(|wanted| wanted.layer) != self.inputs.as_ref().map(|asked| asked.layer) {
+        if wanted.as_ref().map(|wanted| wanted.layer)
+            != self.inputs.as_ref().map(|asked| asked.layer)
+        {
             self.end(cx);
         }
         self.inputs.clone_from(&wanted);
@@ -171,16 +207,34 @@ impl Studies {
         let layer = cx.scene.active_layer()?;
         let playback = cx.scene.playback.as_ref();
         let topic = match self.chosen {
-            Study::Step => playback?.place().map(|(previous, node)| Topic::Step { previous, node })?,
+            Study::Step => playback?
+                .place()
+                .map(|(previous, node)| Topic::Step { previous, node })?,
             Study::Heat => {
-                let start = cx.scene.selection.as_ref().filter(|_| !self.heat.from_every_node);
-                Topic::Heat { start: start.map(|selection| selection.row), settings: self.heat }
+                let start = cx
+                    .scene
+                    .selection
+                    .as_ref()
+                    .filter(|_| !self.heat.from_every_node);
+                Topic::Heat {
+                    start: start.map(|selection| selection.row),
+                    settings: self.heat,
+                }
             }
-            Study::Compare => Topic::Contrast { start: *playback?.walks.nodes.first()?, rival: self.rival },
+            Study::Compare => Topic::Contrast {
+                start: *playback?.walks.nodes.first()?,
+                rival: self.rival,
+            },
             Study::Play | Study::Learn => return None,
         };
         let walker = Arc::clone(layer.graphs.walker()?);
-        Some(Inputs { layer: layer.id(), walker, devices: cx.settings.devices, walks: cx.settings.walks, topic })
+        Some(Inputs {
+            layer: layer.id(),
+            walker,
+            devices: cx.settings.devices,
+            walks: cx.settings.walks,
+            topic,
+        })
     }
 
     /// Takes away all that the study put in the scene.
@@ -191,7 +245,10 @@ impl Studies {
             playback.transitions = None;
             playback.rivals = None;
         }
-        let layer = self.inputs.take().and_then(|inputs| cx.scene.layer_mut(inputs.layer));
+        let layer = self
+            .inputs
+            .take()
+            .and_then(|inputs| cx.scene.layer_mut(inputs.layer));
         if let Some((layer, own_look)) = layer.zip(self.own_look.take()) {
             layer.appearance.take_colours_of(&own_look);
             heat::remove(layer);
@@ -200,20 +257,41 @@ impl Studies {
 
     /// Turns a graph's nodes grey, so that the only colours are those of the walks.
     fn mute(&mut self, cx: &mut Context, id: LayerId) {
-        if let Some(layer) = cx.scene.layer_mut(id).filter(|layer| layer.is_graph() && self.own_look.is_none()) {
+        if let Some(layer) = cx
+            .scene
+            .layer_mut(id)
+            .filter(|layer| layer.is_graph() && self.own_look.is_none())
+        {
             self.own_look = Some(layer.appearance.clone());
             layer.appearance.colour_by = MUTED;
         }
     }
 }
 
-fn request_step(cx: &mut Context, Inputs { walker, walks, .. }: Inputs, previous: Option<u32>, node: u32) {
-    let weigh =
-        move |_: &Progress| Ok(TransitionDistribution::at(&walker, previous, node, [walks.p, walks.q], walks.seed)?);
-    cx.request(Task::Study, "Weighing the step", weigh, |cx, transitions| {
-        if let Some(playback) = &mut cx.scene.playback {
-            playback.transitions = Some(Arc::new(transitions));
-        }
-        Ok(())
-    });
+fn request_step(
+    cx: &mut Context,
+    Inputs { walker, walks, .. }: Inputs,
+    previous: Option<u32>,
+    node: u32,
+) {
+    let weigh = move |_: &Progress| {
+        Ok(TransitionDistribution::at(
+            &walker,
+            previous,
+            node,
+            [walks.p, walks.q],
+            walks.seed,
+        )?)
+    };
+    cx.request(
+        Task::Study,
+        "Weighing the step",
+        weigh,
+        |cx, transitions| {
+            if let Some(playback) = &mut cx.scene.playback {
+                playback.transitions = Some(Arc::new(transitions));
+            }
+            Ok(())
+        },
+    );
 }

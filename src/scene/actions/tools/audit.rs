@@ -35,11 +35,20 @@ pub struct Inspection {
 
 impl Inspection {
     pub(super) fn new(layer: LayerId, of: ToolResult, audit: Option<Arc<Audit>>) -> Self {
-        Self { layer, audit, kind: None, place: None, of }
+        Self {
+            layer,
+            audit,
+            kind: None,
+            place: None,
+            of,
+        }
     }
 
     pub fn listed(&self) -> &[Finding] {
-        self.audit.as_ref().map_or(&[], |audit| self.kind.map_or(audit.mismatches(), |kind| audit.of_kind(kind)))
+        self.audit.as_ref().map_or(&[], |audit| {
+            self.kind
+                .map_or(audit.mismatches(), |kind| audit.of_kind(kind))
+        })
     }
 
     pub fn current(&self) -> Option<&Finding> {
@@ -49,9 +58,15 @@ impl Inspection {
 
 impl Tools {
     pub(super) fn sync_inspection(&mut self, cx: &mut Context) -> Result {
-        let wanted = cx.scene.active_layer().and_then(|layer| Some((layer.id(), layer.result(&TOOL)?)));
-        self.inspection.take_if(|open| Some((open.layer, &open.of)) != wanted);
-        let Some((id, result)) = wanted else { return Ok(()) };
+        let wanted = cx
+            .scene
+            .active_layer()
+            .and_then(|layer| Some((layer.id(), layer.result(&TOOL)?)));
+        self.inspection
+            .take_if(|open| Some((open.layer, &open.of)) != wanted);
+        let Some((id, result)) = wanted else {
+            return Ok(());
+        };
         let task = Task::Tool(&TOOL, id);
         if self.inspection.is_some() || cx.jobs.is_running(&task) {
             return Ok(());
@@ -64,8 +79,10 @@ impl Tools {
             TOOL.activity,
             |progress| job.run(progress),
             move |this: &mut Self, cx, finished| {
-                let open =
-                    this.inspection.as_mut().filter(|open| open.layer == id && open.of.request == finished.request);
+                let open = this
+                    .inspection
+                    .as_mut()
+                    .filter(|open| open.layer == id && open.of.request == finished.request);
                 if let (Some(open), Product::Audit(audit)) = (open, finished.outcome.product) {
                     open.audit = Some(audit);
                 }
@@ -100,18 +117,28 @@ impl Tools {
         let layer = cx.scene.get(open.layer)?;
         if let Some(centre) = layer.position(finding.centre).map(Vector3::from) {
             let reach = if by_features { 0.0 } else { finding.limit };
-            let around = (0..3).flat_map(|axis| [reach, -reach].map(|step| centre + Vector3::ith(axis, step)));
-            let points: Vec<_> = around.map(<[f64; 3]>::from).chain(layer.position(finding.neighbour)).collect();
+            let around = (0..3)
+                .flat_map(|axis| [reach, -reach].map(|step| centre + Vector3::ith(axis, step)));
+            let points: Vec<_> = around
+                .map(<[f64; 3]>::from)
+                .chain(layer.position(finding.neighbour))
+                .collect();
             cx.view.fly_to_points(cx.scene, &points, MARGIN);
         }
         Ok(())
     }
 
     pub(super) fn export_findings(&self, cx: &mut Context, path: PathBuf) -> Result {
-        let audit = self.inspection.as_ref().and_then(|open| open.audit.clone()).ok_or(ActionError::NoResult)?;
+        let audit = self
+            .inspection
+            .as_ref()
+            .and_then(|open| open.audit.clone())
+            .ok_or(ActionError::NoResult)?;
         export::write_file(cx, path, move |path, _| {
             let output = Output::for_table(path, [])?;
-            Ok(io::write_atomically(output.path(), |file| audit.write_csv(file))?)
+            Ok(io::write_atomically(output.path(), |file| {
+                audit.write_csv(file)
+            })?)
         });
         Ok(())
     }
@@ -129,5 +156,10 @@ fn settings_of(rule: Rule, by_features: bool) -> [Setting; 4] {
         Neighbourhood::Knn(k) => (false, Setting::K(k - usize::from(rule.loops && k > 1))),
         Neighbourhood::Radius { radius, .. } => (true, Setting::Radius(radius)),
     };
-    [Setting::Space(space), metric, Setting::ByRadius(by_radius), size]
+    [
+        Setting::Space(space),
+        metric,
+        Setting::ByRadius(by_radius),
+        size,
+    ]
 }

@@ -27,30 +27,56 @@ pub(super) struct Marks {
 impl Tools {
     /// The active layer's marked rows, or a share of them, and how many there are in all.
     pub fn marks(&self, scene: &Scene) -> (&[u32], usize) {
-        let layer = scene.active_layer().filter(|layer| layer.visible && !self.setup(layer.id()).hides_marks);
-        let marks = self.marks.as_ref().filter(|marks| Some(marks.layer) == layer.map(Layer::id));
+        let layer = scene
+            .active_layer()
+            .filter(|layer| layer.visible && !self.setup(layer.id()).hides_marks);
+        let marks = self
+            .marks
+            .as_ref()
+            .filter(|marks| Some(marks.layer) == layer.map(Layer::id));
         marks.map_or((&[], 0), |marks| (&marks.rows, marks.total))
     }
 
     pub(super) fn sync_marks(&mut self, cx: &mut Context) {
-        let with_mask = |layer: &Layer| Some((layer.id(), live_tools().find_map(|tool| mask_of(layer, tool))?));
+        let with_mask = |layer: &Layer| {
+            Some((
+                layer.id(),
+                live_tools().find_map(|tool| mask_of(layer, tool))?,
+            ))
+        };
         let Some((layer, values)) = cx.scene.active_layer().and_then(with_mask) else {
             self.marks = None;
             return;
         };
         let mask = Identity::of(&values);
-        if self.marks.as_ref().is_some_and(|marks| marks.mask == mask) || cx.jobs.is_running(&Task::Marks) {
+        if self.marks.as_ref().is_some_and(|marks| marks.mask == mask)
+            || cx.jobs.is_running(&Task::Marks)
+        {
             return;
         }
         let work = move |_: &Progress| {
             let all = rows_where(&values, true);
-            let rows = Arc::new(spread_rows(all.len(), MOST_MARKS).map(|place| all[place]).collect());
-            Ok(Marks { layer, mask, rows, total: all.len() })
+            let rows = Arc::new(
+                spread_rows(all.len(), MOST_MARKS)
+                    .map(|place| all[place])
+                    .collect(),
+            );
+            Ok(Marks {
+                layer,
+                mask,
+                rows,
+                total: all.len(),
+            })
         };
-        cx.request_for(Task::Marks, "Marking points", work, |this: &mut Self, _, marks| {
-            this.marks = Some(marks);
-            Ok(())
-        });
+        cx.request_for(
+            Task::Marks,
+            "Marking points",
+            work,
+            |this: &mut Self, _, marks| {
+                this.marks = Some(marks);
+                Ok(())
+            },
+        );
     }
 }
 
@@ -61,12 +87,19 @@ fn mask_of(layer: &Layer, tool: &Tool) -> Option<Arc<Values>> {
 
 pub(super) fn remove_marked(cx: &mut Context, tool: &Tool, id: LayerId) -> Result {
     let layer = cx.scene.get(id)?;
-    let (mask, (_, prefix)) = mask_of(layer, tool).zip(tool.output.mask()).ok_or(ActionError::NoResult)?;
+    let (mask, (_, prefix)) = mask_of(layer, tool)
+        .zip(tool.output.mask())
+        .ok_or(ActionError::NoResult)?;
     let dataset = layer.dataset_without(lost_by_thinning());
     let name = format!("{prefix} {}", layer.name);
-    let work = move |progress: &Progress| Layer::prepare(name, subset(&dataset, &rows_where(&mask, false))?, progress);
-    cx.request(Task::RemoveMarked(id), "Removing points", work, move |cx, made| {
-        layers::add_instead(cx, id, made).map(drop)
-    });
+    let work = move |progress: &Progress| {
+        Layer::prepare(name, subset(&dataset, &rows_where(&mask, false))?, progress)
+    };
+    cx.request(
+        Task::RemoveMarked(id),
+        "Removing points",
+        work,
+        move |cx, made| layers::add_instead(cx, id, made).map(drop),
+    );
     Ok(())
 }

@@ -67,14 +67,18 @@ impl Tools {
             ToolChange::SetReference(id, reference) => {
                 self.change_setup(cx, id, |setup| setup.reference = Some(reference))
             }
-            ToolChange::SetByFeatures(id, is_on) => self.change_setup(cx, id, |setup| setup.by_features = is_on),
+            ToolChange::SetByFeatures(id, is_on) => {
+                self.change_setup(cx, id, |setup| setup.by_features = is_on)
+            }
             ToolChange::ChooseEdges(tool, id, path) => {
                 self.setup_mut(id).edges = path;
                 self.run(cx, tool, id, Reuse::Nothing)
             }
             ToolChange::Run(tool, id) => self.run(cx, tool, id, Reuse::Nothing),
             ToolChange::Clear(tool, id) => clear(cx, tool, id),
-            ToolChange::ShowMarks(id, shown) => self.change_setup(cx, id, |setup| setup.hides_marks = !shown),
+            ToolChange::ShowMarks(id, shown) => {
+                self.change_setup(cx, id, |setup| setup.hides_marks = !shown)
+            }
             ToolChange::RemoveMarked(tool, id) => marks::remove_marked(cx, tool, id),
             ToolChange::PickPairs(id) => self.pick_pairs(cx, id),
             ToolChange::StopPicking => self.stop_picking(cx),
@@ -88,7 +92,11 @@ impl Tools {
     /// Measures a result again, in full. One that made a layer is not made twice.
     pub(super) fn repeat(&mut self, cx: &mut Context, tool: &'static Tool, id: LayerId) -> Result {
         let is_live = !tool.output.makes_layer() && cx.scene.get(id)?.result(tool).is_some();
-        if is_live { self.run(cx, tool, id, Reuse::Nothing) } else { Ok(()) }
+        if is_live {
+            self.run(cx, tool, id, Reuse::Nothing)
+        } else {
+            Ok(())
+        }
     }
 
     /// Drops what belongs to layers that are gone, and makes again what an undo or a scene file does not bring.
@@ -97,10 +105,12 @@ impl Tools {
         for layer in &mut cx.scene.layers {
             // A layer that a tool made still says how, though its reference is gone.
             layer.results.retain(|_, result| {
-                result.made_from.is_some() || result.request.reference.is_none_or(|id| ids.contains(&id))
+                result.made_from.is_some()
+                    || result.request.reference.is_none_or(|id| ids.contains(&id))
             });
         }
-        self.pairs.take_if(|pairs| pairs.layers.iter().any(|id| !ids.contains(id)));
+        self.pairs
+            .take_if(|pairs| pairs.layers.iter().any(|id| !ids.contains(id)));
         self.recall_setup(cx);
         self.take_pick(cx)?;
         self.sync_marks(cx);
@@ -110,7 +120,10 @@ impl Tools {
 
 /// The tools whose results stay on the layer that they ran on, and follow their settings.
 fn live_tools() -> impl Iterator<Item = &'static Tool> {
-    tools::ALL.iter().copied().filter(|tool| !tool.output.makes_layer())
+    tools::ALL
+        .iter()
+        .copied()
+        .filter(|tool| !tool.output.makes_layer())
 }
 
 fn clear(cx: &mut Context, tool: &'static Tool, id: LayerId) -> Result {

@@ -37,7 +37,9 @@ impl Tools {
     /// The pairs that were picked between this layer and its reference.
     pub fn pairs_of(&self, scene: &Scene, layer: &Layer) -> Option<&Pairs> {
         let reference = self.reference_of(scene, layer)?.id();
-        self.pairs.as_ref().filter(|pairs| pairs.layers == [layer.id(), reference])
+        self.pairs
+            .as_ref()
+            .filter(|pairs| pairs.layers == [layer.id(), reference])
     }
 
     /// The pairs, while they are being picked. Undo then takes those back, and no edit.
@@ -47,32 +49,56 @@ impl Tools {
 
     pub(super) fn pick_pairs(&mut self, cx: &mut Context, id: LayerId) -> Result {
         let layer = cx.scene.get(id)?;
-        let reference = self.reference_of(cx.scene, layer).ok_or(ActionError::NoReference)?.id();
-        let rows = self.pairs_of(cx.scene, layer).map_or(Vec::new(), |pairs| pairs.rows.clone());
-        self.pairs = Some(Pairs { layers: [id, reference], rows, is_picking: true, cameras: [None; 2] });
+        let reference = self
+            .reference_of(cx.scene, layer)
+            .ok_or(ActionError::NoReference)?
+            .id();
+        let rows = self
+            .pairs_of(cx.scene, layer)
+            .map_or(Vec::new(), |pairs| pairs.rows.clone());
+        self.pairs = Some(Pairs {
+            layers: [id, reference],
+            rows,
+            is_picking: true,
+            cameras: [None; 2],
+        });
         self.setup_mut(id).reference = Some(reference);
         self.show_awaited(cx)
     }
 
     pub(in crate::scene) fn stop_picking(&mut self, cx: &mut Context) -> Result {
-        let Some(pairs) = self.pairs.as_mut().filter(|pairs| pairs.is_picking) else { return Ok(()) };
+        let Some(pairs) = self.pairs.as_mut().filter(|pairs| pairs.is_picking) else {
+            return Ok(());
+        };
         pairs.is_picking = false;
         pairs.rows.truncate(pairs.rows.len() / 2 * 2);
-        pairs.layers.into_iter().try_for_each(|id| layers::set_visible(cx, id, true))
+        pairs
+            .layers
+            .into_iter()
+            .try_for_each(|id| layers::set_visible(cx, id, true))
     }
 
     pub(super) fn remove_last_pair(&mut self, cx: &mut Context) -> Result {
         if let Some(pairs) = &mut self.pairs {
             pairs.keep_camera(cx.scene.camera);
-            pairs.rows.truncate(pairs.rows.len().saturating_sub(1) / 2 * 2);
+            pairs
+                .rows
+                .truncate(pairs.rows.len().saturating_sub(1) / 2 * 2);
         }
         self.show_awaited(cx)
     }
 
     /// Turns a click on the awaited layer from a selection into one end of a pair.
     pub(super) fn take_pick(&mut self, cx: &mut Context) -> Result {
-        let Some(pairs) = self.pairs.as_mut().filter(|pairs| pairs.is_picking) else { return Ok(()) };
-        let Some(pick) = cx.scene.selection.as_ref().filter(|pick| pick.layer == pairs.awaited()) else {
+        let Some(pairs) = self.pairs.as_mut().filter(|pairs| pairs.is_picking) else {
+            return Ok(());
+        };
+        let Some(pick) = cx
+            .scene
+            .selection
+            .as_ref()
+            .filter(|pick| pick.layer == pairs.awaited())
+        else {
             return Ok(());
         };
         pairs.keep_camera(cx.scene.camera);
@@ -82,7 +108,9 @@ impl Tools {
 
     /// Hides the other layer of the two, so that a click cannot land on it.
     fn show_awaited(&self, cx: &mut Context) -> Result {
-        let Some(pairs) = self.picking() else { return Ok(()) };
+        let Some(pairs) = self.picking() else {
+            return Ok(());
+        };
         selection::clear(cx);
         layers::activate(cx, pairs.layers[0])?;
         for id in pairs.layers {
@@ -101,6 +129,7 @@ impl Tools {
 /// Whether one view can show the same place on both.
 pub(super) fn lie_together(scene: &Scene, layers: [LayerId; 2]) -> bool {
     let [first, second] = layers.map(|id| scene.layer(id)?.bounds());
-    let is_snug = |(a, b): (Bounds, Bounds)| a.union(b).diagonal() < 1.5 * a.diagonal().max(b.diagonal());
+    let is_snug =
+        |(a, b): (Bounds, Bounds)| a.union(b).diagonal() < 1.5 * a.diagonal().max(b.diagonal());
     first.zip(second).is_some_and(is_snug)
 }

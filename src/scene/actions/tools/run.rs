@@ -51,7 +51,13 @@ pub(super) struct Finished {
 }
 
 impl Tools {
-    pub(super) fn run(&mut self, cx: &mut Context, tool: &'static Tool, id: LayerId, reuse: Reuse) -> Result {
+    pub(super) fn run(
+        &mut self,
+        cx: &mut Context,
+        tool: &'static Tool,
+        id: LayerId,
+        reuse: Reuse,
+    ) -> Result {
         self.stop_picking(cx)?;
         let layer = cx.scene.get(id)?;
         let request = self.request(cx.scene, layer, tool)?;
@@ -59,7 +65,10 @@ impl Tools {
             self.setup_mut(id).reference = request.reference;
         }
         let previous = previous_outcome(layer, tool, &request).filter(|_| reuse == Reuse::Search);
-        let job = ToolJob { previous, ..ToolJob::new(cx, tool, id, request)? };
+        let job = ToolJob {
+            previous,
+            ..ToolJob::new(cx, tool, id, request)?
+        };
         let task = Task::Tool(tool, id);
         cx.request_for(
             task.clone(),
@@ -86,10 +95,20 @@ impl Tools {
         mut made: Layer,
         finished: Finished,
     ) -> Result {
-        let Finished { request, outcome, .. } = finished;
+        let Finished {
+            request, outcome, ..
+        } = finished;
         let reference = request.reference.filter(|&id| cx.scene.layer(id).is_some());
-        let was_far = reference.is_some_and(|reference| !pairs::lie_together(cx.scene, [source, reference]));
-        made.results.insert(tool.name, ToolResult { request, statistics: outcome.statistics, made_from: Some(source) });
+        let was_far =
+            reference.is_some_and(|reference| !pairs::lie_together(cx.scene, [source, reference]));
+        made.results.insert(
+            tool.name,
+            ToolResult {
+                request,
+                statistics: outcome.statistics,
+                made_from: Some(source),
+            },
+        );
         let id = layers::add_instead(cx, source, made)?;
         if let Some(reference) = reference {
             self.setup_mut(id).reference = Some(reference);
@@ -101,10 +120,25 @@ impl Tools {
         Ok(())
     }
 
-    fn show_attributes(&mut self, cx: &mut Context, tool: &Tool, id: LayerId, finished: Finished) -> Result {
-        let Finished { request, outcome, columns, .. } = finished;
+    fn show_attributes(
+        &mut self,
+        cx: &mut Context,
+        tool: &Tool,
+        id: LayerId,
+        finished: Finished,
+    ) -> Result {
+        let Finished {
+            request,
+            outcome,
+            columns,
+            ..
+        } = finished;
         let reference = request.reference;
-        let result = ToolResult { request, statistics: outcome.statistics, made_from: None };
+        let result = ToolResult {
+            request,
+            statistics: outcome.statistics,
+            made_from: None,
+        };
         let layer = cx.scene.get_mut(id)?;
         let earlier = layer.results.insert(tool.name, result.clone());
         for (role, column) in tool.output.attributes().zip(columns) {
@@ -120,8 +154,8 @@ impl Tools {
             self.inspection = Some(Inspection::new(id, result, Some(audit)));
         }
         // A new reference would show through the colours.
-        if let Some(reference) =
-            reference.filter(|_| earlier.is_none_or(|earlier| earlier.request.reference != reference))
+        if let Some(reference) = reference
+            .filter(|_| earlier.is_none_or(|earlier| earlier.request.reference != reference))
         {
             layers::set_visible(cx, id, true)?;
             layers::set_visible(cx, reference, false)?;
@@ -131,11 +165,21 @@ impl Tools {
 }
 
 impl ToolJob {
-    pub fn new(cx: &mut Context, tool: &'static Tool, id: LayerId, request: ToolRequest) -> Result<Self> {
+    pub fn new(
+        cx: &mut Context,
+        tool: &'static Tool,
+        id: LayerId,
+        request: ToolRequest,
+    ) -> Result<Self> {
         let layer = cx.scene.get(id)?;
         let mut searcher = layer.searched_by(tool, request.by_features)?.clone();
         if tool.inputs != Inputs::TwoClouds && searcher.batch() != request.batch.as_deref() {
-            searcher.set_batch(request.batch.as_ref().and_then(|name| layer.dataset.attribute(name)));
+            searcher.set_batch(
+                request
+                    .batch
+                    .as_ref()
+                    .and_then(|name| layer.dataset.attribute(name)),
+            );
         }
         let reference = match request.reference.map(|id| cx.scene.get(id)).transpose()? {
             Some(reference) => Some((reference.dataset.clone(), reference.searcher()?.clone())),
@@ -143,53 +187,105 @@ impl ToolJob {
         };
         let edges = match tool.inputs {
             Inputs::OneCloud | Inputs::TwoClouds => None,
-            Inputs::CloudAndEdges => {
-                Some(request.edges.as_deref().or(layer.own_edges()).ok_or(ActionError::NoEdges)?.to_owned())
-            }
+            Inputs::CloudAndEdges => Some(
+                request
+                    .edges
+                    .as_deref()
+                    .or(layer.own_edges())
+                    .ok_or(ActionError::NoEdges)?
+                    .to_owned(),
+            ),
         };
         cx.files.inputs.extend(request.edges.clone());
-        let devices = if tool.uses_gpu { cx.settings.devices } else { Devices::One(Device::Cpu) };
-        Ok(Self { tool, request, layer: layer.clone(), searcher, reference, edges, previous: None, devices })
+        let devices = if tool.uses_gpu {
+            cx.settings.devices
+        } else {
+            Devices::One(Device::Cpu)
+        };
+        Ok(Self {
+            tool,
+            request,
+            layer: layer.clone(),
+            searcher,
+            reference,
+            edges,
+            previous: None,
+            devices,
+        })
     }
 
     pub fn run(self, progress: &Progress) -> Result<Finished, JobError> {
         let dataset = &self.layer.dataset;
-        let edges =
-            self.edges.as_ref().map(|path| io::read_edge_index(path, dataset.len(), None, progress)).transpose()?;
-        let index = if self.reference.is_some() { self.searcher.whole() } else { self.searcher.index()? };
+        let edges = self
+            .edges
+            .as_ref()
+            .map(|path| io::read_edge_index(path, dataset.len(), None, progress))
+            .transpose()?;
+        let index = if self.reference.is_some() {
+            self.searcher.whole()
+        } else {
+            self.searcher.index()?
+        };
         let input = Input {
             cloud: Cloud { dataset, index },
-            reference: self.reference.as_ref().map(|(dataset, searcher)| Cloud { dataset, index: searcher.whole() }),
+            reference: self.reference.as_ref().map(|(dataset, searcher)| Cloud {
+                dataset,
+                index: searcher.whole(),
+            }),
             edges: edges.as_deref().unwrap_or_default(),
             params: &self.request.params,
             previous: self.previous.as_ref(),
         };
         let (outcome, measurement) = if self.previous.is_some() {
-            ((self.tool.run)(&input, &Run { device: Device::Cpu, progress: progress.clone() })?.value, None)
+            (
+                (self.tool.run)(
+                    &input,
+                    &Run {
+                        device: Device::Cpu,
+                        progress: progress.clone(),
+                    },
+                )?
+                .value,
+                None,
+            )
         } else {
             let (outcome, measurement) =
-                self.devices.measure(self.tool.label, progress, |run| (self.tool.run)(&input, run))?;
+                self.devices.measure(self.tool.label, progress, |run| {
+                    (self.tool.run)(&input, run)
+                })?;
             (outcome, Some(measurement))
         };
         let columns = match &outcome.product {
-            Product::Audit(audit) => vec![Arc::new(audit.mismatches_by_point(dataset.len()).into())],
+            Product::Audit(audit) => {
+                vec![Arc::new(audit.mismatches_by_point(dataset.len()).into())]
+            }
             _ => outcome.columns().to_vec(),
         };
-        let made = self
-            .new_dataset(&outcome.product)
-            .map(|(prefix, dataset)| Layer::prepare(format!("{prefix} {}", self.layer.name), dataset, progress));
-        Ok(Finished { request: self.request, outcome, measurement, columns, made: made.transpose()? })
+        let made = self.new_dataset(&outcome.product).map(|(prefix, dataset)| {
+            Layer::prepare(format!("{prefix} {}", self.layer.name), dataset, progress)
+        });
+        Ok(Finished {
+            request: self.request,
+            outcome,
+            measurement,
+            columns,
+            made: made.transpose()?,
+        })
     }
 
     /// The start of a new layer's name, and its rows, if the tool makes one.
     fn new_dataset(&self, product: &Product) -> Option<(&'static str, Dataset)> {
         match (self.tool.output, product) {
-            (Output::Rows { layer_prefix }, Product::Rows(rows)) => {
-                Some((layer_prefix, self.layer.dataset_without(lost_by_thinning()).select(rows)))
-            }
+            (Output::Rows { layer_prefix }, Product::Rows(rows)) => Some((
+                layer_prefix,
+                self.layer.dataset_without(lost_by_thinning()).select(rows),
+            )),
             (Output::Transform { layer_prefix }, &Product::Transform(transform)) => {
                 let scan = self.layer.dataset_without(lost_by_moving());
-                let reference = self.reference.as_ref().map_or(&scan, |(dataset, _)| dataset);
+                let reference = self
+                    .reference
+                    .as_ref()
+                    .map_or(&scan, |(dataset, _)| dataset);
                 Some((layer_prefix, align::moved(&scan, transform, reference)))
             }
             _ => None,
@@ -199,32 +295,68 @@ impl ToolJob {
 
 /// The outcome that the layer has, if `request` differs from its own in thresholds alone.
 fn previous_outcome(layer: &Layer, tool: &Tool, request: &ToolRequest) -> Option<Outcome> {
-    let result = layer.result(tool).filter(|_| matches!(tool.output, Output::Attributes(_)))?;
-    let has_same_inputs = ToolRequest { params: request.params.clone(), ..result.request.clone() } == *request;
-    if !has_same_inputs || !request.params.agrees_but_for_thresholds(&result.request.params, tool) {
+    let result = layer
+        .result(tool)
+        .filter(|_| matches!(tool.output, Output::Attributes(_)))?;
+    let has_same_inputs = ToolRequest {
+        params: request.params.clone(),
+        ..result.request.clone()
+    } == *request;
+    if !has_same_inputs
+        || !request
+            .params
+            .agrees_but_for_thresholds(&result.request.params, tool)
+    {
         return None;
     }
-    let columns = tool.output.attributes().map(|role| layer.role_values(role).cloned()).collect::<Option<_>>()?;
-    Some(Outcome { product: Product::Attributes(columns), statistics: result.statistics.clone(), colour_range: None })
+    let columns = tool
+        .output
+        .attributes()
+        .map(|role| layer.role_values(role).cloned())
+        .collect::<Option<_>>()?;
+    Some(Outcome {
+        product: Product::Attributes(columns),
+        statistics: result.statistics.clone(),
+        colour_range: None,
+    })
 }
 
 /// The roles of the attributes that no longer hold once points are taken out.
 pub(super) fn lost_by_thinning() -> impl Iterator<Item = &'static str> {
     let arrays = tools::ALL.iter().flat_map(|tool| tool.output.arrays());
-    arrays.filter(|array| !array.survives_thinning).flat_map(|array| array.attributes()).copied().chain([MISMATCHES])
+    arrays
+        .filter(|array| !array.survives_thinning)
+        .flat_map(|array| array.attributes())
+        .copied()
+        .chain([MISMATCHES])
 }
 
 /// The roles of those that measure against another layer, and so no longer hold once points are moved.
 fn lost_by_moving() -> impl Iterator<Item = &'static str> {
-    let of_two = tools::ALL.iter().filter(|tool| tool.inputs == Inputs::TwoClouds);
-    of_two.flat_map(|tool| tool.output.attributes()).chain([NEAREST_INDEX, NEAREST_DISTANCE])
+    let of_two = tools::ALL
+        .iter()
+        .filter(|tool| tool.inputs == Inputs::TwoClouds);
+    of_two
+        .flat_map(|tool| tool.output.attributes())
+        .chain([NEAREST_INDEX, NEAREST_DISTANCE])
 }
 
 fn colour(layer: &mut Layer, tool: &Tool, range: Option<[f64; 2]>) {
-    let Some(array) = tool.output.arrays().iter().find(|array| array.colour_label.is_some()) else { return };
+    let Some(array) = tool
+        .output
+        .arrays()
+        .iter()
+        .find(|array| array.colour_label.is_some())
+    else {
+        return;
+    };
     layer.colour_by_role(array.attributes()[0]);
     if let Some([start, _]) = range {
-        layer.appearance.map = if start < 0.0 { ColourMap::Diverging } else { ColourMap::Viridis };
+        layer.appearance.map = if start < 0.0 {
+            ColourMap::Diverging
+        } else {
+            ColourMap::Viridis
+        };
         layer.appearance.range = range;
     }
 }
@@ -233,6 +365,8 @@ fn colour(layer: &mut Layer, tool: &Tool, range: Option<[f64; 2]>) {
 fn recede(layer: &mut Layer) {
     layer.appearance.show_edges = false;
     if layer.appearance.colour_by == ColourBy::Height {
-        layer.appearance.set_colour_by(AUDIT_BACKDROP, &layer.dataset);
+        layer
+            .appearance
+            .set_colour_by(AUDIT_BACKDROP, &layer.dataset);
     }
 }

@@ -29,14 +29,19 @@ pub struct Setup {
 impl Layer {
     /// The file whose `edge_index` is the layer's own. The layer's graph will not do, as it has lost any repeats.
     pub fn own_edges(&self) -> Option<&Path> {
-        let file = self.source.file().filter(|_| self.has_points_of_file() && self.dataset.graph.is_some())?;
+        let file = self
+            .source
+            .file()
+            .filter(|_| self.has_points_of_file() && self.dataset.graph.is_some())?;
         io::may_hold_edge_index(&file.path).then_some(&file.path)
     }
 
     /// The points or the features that a tool searches.
     pub fn searched_by(&self, tool: &Tool, by_features: bool) -> Result<&Searcher> {
         match tool.inputs {
-            Inputs::CloudAndEdges if by_features => self.spaces.features().ok_or(ActionError::NoFeatures),
+            Inputs::CloudAndEdges if by_features => {
+                self.spaces.features().ok_or(ActionError::NoFeatures)
+            }
             Inputs::OneCloud | Inputs::TwoClouds | Inputs::CloudAndEdges => self.searcher(),
         }
     }
@@ -44,8 +49,13 @@ impl Layer {
 
 impl Tools {
     pub fn setup(&self, id: LayerId) -> &Setup {
-        static UNTOUCHED: Setup =
-            Setup { params: BTreeMap::new(), reference: None, edges: None, by_features: false, hides_marks: false };
+        static UNTOUCHED: Setup = Setup {
+            params: BTreeMap::new(),
+            reference: None,
+            edges: None,
+            by_features: false,
+            hides_marks: false,
+        };
         self.setups.get(&id).unwrap_or(&UNTOUCHED)
     }
 
@@ -55,30 +65,51 @@ impl Tools {
 
     /// A value for each of the tool's parameters, as its panel shows them.
     pub fn params(&self, layer: &Layer, tool: &Tool) -> Params {
-        let params = self.setup(layer.id()).params.get(tool.name).cloned().unwrap_or_else(|| {
-            let mut params = Params::default();
-            (tool.suggest)(&layer.dataset, &mut params);
-            params
-        });
-        params.with_defaults(tool, || layer.spaces.main.as_ref().map_or(1.0, Searcher::spacing))
+        let params = self
+            .setup(layer.id())
+            .params
+            .get(tool.name)
+            .cloned()
+            .unwrap_or_else(|| {
+                let mut params = Params::default();
+                (tool.suggest)(&layer.dataset, &mut params);
+                params
+            });
+        params.with_defaults(tool, || {
+            layer.spaces.main.as_ref().map_or(1.0, Searcher::spacing)
+        })
     }
 
     /// Whether a tool that takes edges searches this layer's features.
     pub fn by_features(&self, layer: &Layer) -> bool {
-        layer.spaces.features().is_some() && (self.setup(layer.id()).by_features || layer.dataset.positions.is_none())
+        layer.spaces.features().is_some()
+            && (self.setup(layer.id()).by_features || layer.dataset.positions.is_none())
     }
 
     /// The second layer for this one: the chosen one, or else the newest that shows. Among equals, one that is some
     /// layer's reference comes first, so that a crop is not compared with its own source.
     pub fn reference_of<'a>(&self, scene: &'a Scene, layer: &'a Layer) -> Option<&'a Layer> {
         let chosen = self.setup(layer.id()).reference;
-        let is_reference = |id| self.setups.values().any(|setup| setup.reference == Some(id));
-        scene.partners(layer).max_by_key(|other| (Some(other.id()) == chosen, other.visible, is_reference(other.id())))
+        let is_reference = |id| {
+            self.setups
+                .values()
+                .any(|setup| setup.reference == Some(id))
+        };
+        scene.partners(layer).max_by_key(|other| {
+            (
+                Some(other.id()) == chosen,
+                other.visible,
+                is_reference(other.id()),
+            )
+        })
     }
 
     /// What running the tool now would ask for.
     pub fn request(&self, scene: &Scene, layer: &Layer, tool: &Tool) -> Result<ToolRequest> {
-        let mut request = ToolRequest { params: self.params(layer, tool), ..ToolRequest::default() };
+        let mut request = ToolRequest {
+            params: self.params(layer, tool),
+            ..ToolRequest::default()
+        };
         if tool.inputs == Inputs::CloudAndEdges {
             request.by_features = self.by_features(layer);
             request.edges = self.setup(layer.id()).edges.clone();
@@ -86,15 +117,28 @@ impl Tools {
         let searcher = layer.searched_by(tool, request.by_features)?;
         match tool.inputs {
             Inputs::TwoClouds => {
-                request.reference = Some(self.reference_of(scene, layer).ok_or(ActionError::NoReference)?.id());
+                request.reference = Some(
+                    self.reference_of(scene, layer)
+                        .ok_or(ActionError::NoReference)?
+                        .id(),
+                );
             }
             Inputs::CloudAndEdges if request.edges.is_none() && layer.own_edges().is_none() => {
                 return Err(ActionError::NoEdges);
             }
-            Inputs::OneCloud | Inputs::CloudAndEdges => request.batch = searcher.batch().map(str::to_owned),
+            Inputs::OneCloud | Inputs::CloudAndEdges => {
+                request.batch = searcher.batch().map(str::to_owned)
+            }
         }
-        let pairs = self.pairs_of(scene, layer).map(|pairs| pairs.whole()).filter(|pairs| !pairs.is_empty());
-        for spec in tool.params.iter().filter(|spec| spec.kind == ParamKind::Pairs) {
+        let pairs = self
+            .pairs_of(scene, layer)
+            .map(|pairs| pairs.whole())
+            .filter(|pairs| !pairs.is_empty());
+        for spec in tool
+            .params
+            .iter()
+            .filter(|spec| spec.kind == ParamKind::Pairs)
+        {
             request.params.0.insert(spec.name.to_owned(), json!(pairs));
         }
         request.params = request.params.completed(tool, || searcher.spacing())?;
@@ -102,12 +146,20 @@ impl Tools {
     }
 
     /// Also renews each result, shown or on its way, whose request the change alters.
-    pub(super) fn change_setup(&mut self, cx: &mut Context, id: LayerId, change: impl FnOnce(&mut Setup)) -> Result {
+    pub(super) fn change_setup(
+        &mut self,
+        cx: &mut Context,
+        id: LayerId,
+        change: impl FnOnce(&mut Setup),
+    ) -> Result {
         let layer = cx.scene.get(id)?;
-        let is_in_use =
-            |tool: &&'static Tool| layer.result(tool).is_some() || cx.jobs.is_running(&Task::Tool(tool, id));
-        let before: Vec<_> =
-            live_tools().filter(is_in_use).map(|tool| (tool, self.request(cx.scene, layer, tool))).collect();
+        let is_in_use = |tool: &&'static Tool| {
+            layer.result(tool).is_some() || cx.jobs.is_running(&Task::Tool(tool, id))
+        };
+        let before: Vec<_> = live_tools()
+            .filter(is_in_use)
+            .map(|tool| (tool, self.request(cx.scene, layer, tool)))
+            .collect();
         change(self.setup_mut(id));
         for (tool, request) in before {
             if self.request(cx.scene, cx.scene.get(id)?, tool) != request {
@@ -119,7 +171,9 @@ impl Tools {
 
     /// Puts the active layer's settings back to those of its results, as after an undo or a failure.
     pub(super) fn recall_setup(&mut self, cx: &Context) {
-        let Some(layer) = cx.scene.active_layer() else { return };
+        let Some(layer) = cx.scene.active_layer() else {
+            return;
+        };
         if live_tools().any(|tool| cx.jobs.is_running(&Task::Tool(tool, layer.id()))) {
             return;
         }

@@ -29,9 +29,15 @@ pub(super) struct Work {
 impl Work {
     /// A scene refers to these, so it must be written again, with that layer whole, when one of them changes.
     fn unchanged_sources(&self) -> usize {
-        let files =
-            self.saving.snapshot.layers.iter().filter_map(|kept| kept.layer.source.origin.as_ref()?.file.as_ref());
-        files.filter(|(reading, stamp)| stamp.holds_for(&reading.path)).count()
+        let files = self
+            .saving
+            .snapshot
+            .layers
+            .iter()
+            .filter_map(|kept| kept.layer.source.origin.as_ref()?.file.as_ref());
+        files
+            .filter(|(reading, stamp)| stamp.holds_for(&reading.path))
+            .count()
     }
 }
 
@@ -69,7 +75,12 @@ impl Autosave {
     /// Its slot will be in `folder`, which is made at the first write.
     pub(super) fn start(folder: PathBuf, report: impl Fn(Notice) + Send + 'static) -> Self {
         let autosave = Self::default();
-        let writer = Writer { autosave: autosave.clone(), folder, slot: None, written: None };
+        let writer = Writer {
+            autosave: autosave.clone(),
+            folder,
+            slot: None,
+            written: None,
+        };
         thread::spawn(move || writer.run(report));
         autosave
     }
@@ -80,15 +91,26 @@ impl Autosave {
             queue.is_flushing = true;
             queue.due = queue.work.as_ref().map(|_| Instant::now());
         });
-        let has_more = |queue: &mut Queue| queue.is_busy || queue.due.is_some() || !queue.next_slots.is_empty();
-        let mut queue = self.0.1.wait_while(self.queue(), has_more).unwrap_or_else(PoisonError::into_inner);
+        let has_more = |queue: &mut Queue| {
+            queue.is_busy || queue.due.is_some() || !queue.next_slots.is_empty()
+        };
+        let mut queue = self
+            .0
+            .1
+            .wait_while(self.queue(), has_more)
+            .unwrap_or_else(PoisonError::into_inner);
         queue.is_flushing = false;
         queue.outcome.clone()
     }
 
     pub(super) fn keep(&self, work: Work) {
         self.change(|queue| {
-            let soon = Instant::now() + if queue.is_flushing { Duration::ZERO } else { DELAY };
+            let soon = Instant::now()
+                + if queue.is_flushing {
+                    Duration::ZERO
+                } else {
+                    DELAY
+                };
             queue.due.get_or_insert(soon);
             queue.work = Some(Arc::new(work));
         });
@@ -133,13 +155,23 @@ impl Autosave {
             }
             let rest_until = queue.rest_until.filter(|_| !queue.is_flushing);
             let due = queue.due.unwrap_or(recheck);
-            let start = queue.work.as_ref().map(|_| due.max(rest_until.unwrap_or(due)));
-            let wait = start.map_or(Duration::MAX, |start| start.saturating_duration_since(Instant::now()));
+            let start = queue
+                .work
+                .as_ref()
+                .map(|_| due.max(rest_until.unwrap_or(due)));
+            let wait = start.map_or(Duration::MAX, |start| {
+                start.saturating_duration_since(Instant::now())
+            });
             if let Some(work) = queue.work.clone().filter(|_| wait.is_zero()) {
                 (queue.is_busy, queue.due, queue.progress) = (true, None, Progress::default());
                 return Step::Write(work, queue.progress.clone());
             }
-            queue = self.0.1.wait_timeout(queue, wait).unwrap_or_else(PoisonError::into_inner).0;
+            queue = self
+                .0
+                .1
+                .wait_timeout(queue, wait)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
     }
 }
@@ -162,7 +194,10 @@ impl Writer {
     fn run(mut self, report: impl Fn(Notice)) {
         loop {
             let error = match self.autosave.next_step() {
-                Step::Write(work, progress) => self.write(&work, &progress).err().map(|error| error.to_string()),
+                Step::Write(work, progress) => self
+                    .write(&work, &progress)
+                    .err()
+                    .map(|error| error.to_string()),
                 Step::ReplaceSlot(next) => {
                     // One that cannot be removed is offered again, which loses nothing.
                     _ = std::mem::replace(&mut self.slot, next).map(Slot::remove);
@@ -177,8 +212,13 @@ impl Writer {
                     format!("{error}\nSave the scene to keep your work."),
                 ));
             }
-            let scene = self.slot.as_ref().map(Slot::scene).filter(|scene| scene.exists());
-            self.autosave.change(|queue| (queue.is_busy, queue.outcome) = (false, Outcome { scene, error }));
+            let scene = self
+                .slot
+                .as_ref()
+                .map(Slot::scene)
+                .filter(|scene| scene.exists());
+            self.autosave
+                .change(|queue| (queue.is_busy, queue.outcome) = (false, Outcome { scene, error }));
         }
         self.slot = None;
         self.autosave.change(|queue| queue.is_busy = false);
@@ -186,12 +226,17 @@ impl Writer {
 
     fn write(&mut self, work: &Arc<Work>, progress: &Progress) -> Result<(), JobError> {
         let (state, sources) = (Arc::downgrade(work), work.unchanged_sources());
-        if self.written.as_ref().is_some_and(|written| written.0.ptr_eq(&state) && written.1 == sources) {
+        if self
+            .written
+            .as_ref()
+            .is_some_and(|written| written.0.ptr_eq(&state) && written.1 == sources)
+        {
             return Ok(());
         }
         let slot = match self.slot.take() {
             Some(slot) => slot,
-            None => Slot::create(&self.folder).map_err(|cause| format!("{}: {cause}", self.folder.display()))?,
+            None => Slot::create(&self.folder)
+                .map_err(|cause| format!("{}: {cause}", self.folder.display()))?,
         };
         let started = Instant::now();
         let written = catch_panic(|| slot.write(&work.summary, &work.saving, progress)).flatten();
@@ -200,7 +245,8 @@ impl Writer {
             return Ok(());
         }
         let rest = (started.elapsed() * REST_FACTOR).min(LONGEST_REST);
-        self.autosave.change(|queue| queue.rest_until = Some(Instant::now() + rest));
+        self.autosave
+            .change(|queue| queue.rest_until = Some(Instant::now() + rest));
         written?;
         self.written = Some((state, sources));
         Ok(())

@@ -40,7 +40,13 @@ impl Offer {
     fn claim(folder: &Path) -> Option<Self> {
         let slot = Slot::claim(folder)?;
         match slot.scene().metadata().and_then(|scene| scene.modified()) {
-            Ok(written) => return Some(Self { summary: Summary::beside(&slot.scene()), written, slot }),
+            Ok(written) => {
+                return Some(Self {
+                    summary: Summary::beside(&slot.scene()),
+                    written,
+                    slot,
+                });
+            }
             // Its window ended before the first write did.
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => _ = slot.remove(),
             Err(_) => {}
@@ -73,13 +79,24 @@ pub struct Recovery {
 impl Recovery {
     /// Where this user's recovery scenes are kept.
     pub fn user_folder() -> Option<PathBuf> {
-        Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("nearwalk").join("recovery"))
+        Some(
+            dirs::state_dir()
+                .or_else(dirs::data_local_dir)?
+                .join("nearwalk")
+                .join("recovery"),
+        )
     }
 
     /// All windows share `folder`. `report` is called from another thread when a write fails.
     pub fn new(folder: PathBuf, report: impl Fn(Notice) + Send + 'static) -> Self {
         let autosave = Autosave::start(folder.clone(), report);
-        let mut recovery = Self { offers: Vec::new(), folder, autosave, kept: None, scene_file: None };
+        let mut recovery = Self {
+            offers: Vec::new(),
+            folder,
+            autosave,
+            kept: None,
+            scene_file: None,
+        };
         recovery.find_offers();
         recovery
     }
@@ -91,7 +108,8 @@ impl Recovery {
     pub fn find_offers(&mut self) {
         self.offers.clear();
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        self.offers.extend(entries.filter_map(|entry| Offer::claim(&entry.path())));
+        self.offers
+            .extend(entries.filter_map(|entry| Offer::claim(&entry.path())));
         self.offers.sort_by_key(|offer| Reverse(offer.written));
     }
 
@@ -109,7 +127,13 @@ impl Recovery {
         }
         let version = Some(Version {
             revision: workspace.history.revision(),
-            running_layouts: workspace.history.present().layers.iter().filter(|kept| kept.is_moving).count(),
+            running_layouts: workspace
+                .history
+                .present()
+                .layers
+                .iter()
+                .filter(|kept| kept.is_moving)
+                .count(),
             scene_file: self.scene_file.clone(),
         });
         if self.kept != version {
@@ -120,13 +144,22 @@ impl Recovery {
 
     /// A recovery scene that has been opened becomes this window's own, so the work is on disk at every moment.
     fn take_over_if_restored(&mut self, workspace: &mut Workspace) {
-        let Some(scene) = workspace.document.path.clone() else { return };
-        let Some(folder) = Slot::folder_of(&scene, &self.folder) else { return };
+        let Some(scene) = workspace.document.path.clone() else {
+            return;
+        };
+        let Some(folder) = Slot::folder_of(&scene, &self.folder) else {
+            return;
+        };
         let scene = scene.canonicalize().unwrap_or(scene);
         let mut scene_file = Summary::beside(&scene).scene_file;
         if let Some(newer) = scene_file.take_if(|file| modified(file) > modified(&scene)) {
-            let text = format!("{} has been saved since, so Save will ask for a name.", file_name(&newer));
-            workspace.notices.post(Notice::note("Restored as a new scene", text));
+            let text = format!(
+                "{} has been saved since, so Save will ask for a name.",
+                file_name(&newer)
+            );
+            workspace
+                .notices
+                .post(Notice::note("Restored as a new scene", text));
         }
         workspace.mark_restored(scene_file);
         self.offers.clear();
@@ -142,11 +175,26 @@ impl Drop for Recovery {
 
 fn work_of(workspace: &Workspace) -> Work {
     // The next window may start in another folder, and JSON can only hold Unicode.
-    let scene_file = workspace.document.path.as_ref().and_then(|path| std::path::absolute(path).ok());
+    let scene_file = workspace
+        .document
+        .path
+        .as_ref()
+        .and_then(|path| std::path::absolute(path).ok());
     let summary = Summary {
         scene_file: scene_file.filter(|path| path.to_str().is_some()),
-        layers: workspace.scene.layers.iter().map(|layer| layer.name.clone()).collect(),
+        layers: workspace
+            .scene
+            .layers
+            .iter()
+            .map(|layer| layer.name.clone())
+            .collect(),
         last_edit: workspace.history.to_undo().map(str::to_owned),
     };
-    Work { summary, saving: Saving { snapshot: Snapshot::of(workspace), state: workspace.state() } }
+    Work {
+        summary,
+        saving: Saving {
+            snapshot: Snapshot::of(workspace),
+            state: workspace.state(),
+        },
+    }
 }

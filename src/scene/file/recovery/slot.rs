@@ -51,25 +51,39 @@ impl Slot {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
         private.recursive(true).create(parent)?;
-        Self::lock(tempfile::Builder::new().prefix("window-").tempdir_in(parent)?.keep())
+        Self::lock(
+            tempfile::Builder::new()
+                .prefix("window-")
+                .tempdir_in(parent)?
+                .keep(),
+        )
     }
 
     /// `None` if a running window has it.
     pub fn claim(folder: &Path) -> Option<Self> {
         // A new slot has neither file until its own window has locked it.
-        let is_in_use = [SUMMARY, SCENE].iter().any(|name| folder.join(name).exists());
+        let is_in_use = [SUMMARY, SCENE]
+            .iter()
+            .any(|name| folder.join(name).exists());
         is_in_use.then(|| Self::lock(folder.to_owned()).ok())?
     }
 
     fn lock(folder: PathBuf) -> io::Result<Self> {
-        let lock = OpenOptions::new().create(true).write(true).truncate(false).open(folder.join(LOCK))?;
+        let lock = OpenOptions::new()
+            .create(true)
+            .write(true)
+            .truncate(false)
+            .open(folder.join(LOCK))?;
         lock.try_lock()?;
         Ok(Self { folder, lock })
     }
 
     /// The slot in `parent` whose scene this is, by whatever path it was reached.
     pub fn folder_of(scene: &Path, parent: &Path) -> Option<PathBuf> {
-        let scene = scene.canonicalize().ok().filter(|scene| scene.ends_with(SCENE))?;
+        let scene = scene
+            .canonicalize()
+            .ok()
+            .filter(|scene| scene.ends_with(SCENE))?;
         let folder = scene.parent()?;
         (folder.parent()? == parent.canonicalize().ok()?).then(|| folder.to_owned())
     }
@@ -78,8 +92,15 @@ impl Slot {
         self.folder.join(SCENE)
     }
 
-    pub fn write(&self, summary: &Summary, saving: &Saving, progress: &Progress) -> Result<(), JobError> {
-        write_atomically(&self.folder.join(SUMMARY), |file| Ok(serde_json::to_writer_pretty(file, summary)?))?;
+    pub fn write(
+        &self,
+        summary: &Summary,
+        saving: &Saving,
+        progress: &Progress,
+    ) -> Result<(), JobError> {
+        write_atomically(&self.folder.join(SUMMARY), |file| {
+            Ok(serde_json::to_writer_pretty(file, summary)?)
+        })?;
         file::write(&self.scene(), saving, progress)
     }
 

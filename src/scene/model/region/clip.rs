@@ -37,7 +37,10 @@ impl Axis {
 }
 
 impl Clip {
-    pub const EVERYTHING: Self = Self { min: [f64::MIN; 3], max: [f64::MAX; 3] };
+    pub const EVERYTHING: Self = Self {
+        min: [f64::MIN; 3],
+        max: [f64::MAX; 3],
+    };
 
     pub fn contains(&self, point: [f64; 3]) -> bool {
         (0..3).all(|axis| (self.min[axis]..=self.max[axis]).contains(&point[axis]))
@@ -45,7 +48,8 @@ impl Clip {
 
     /// Whether any of a ball may be inside.
     pub fn touches(&self, centre: [f64; 3], radius: f64) -> bool {
-        (0..3).all(|axis| (self.min[axis] - radius..=self.max[axis] + radius).contains(&centre[axis]))
+        (0..3)
+            .all(|axis| (self.min[axis] - radius..=self.max[axis] + radius).contains(&centre[axis]))
     }
 
     pub fn intersection(self, other: Self) -> Self {
@@ -61,7 +65,9 @@ impl Clip {
 
     /// Bit `axis` of a corner's place tells whether it is at that axis's upper end.
     pub fn corners(&self) -> [[f64; 3]; 8] {
-        std::array::from_fn(|corner| std::array::from_fn(|axis| [self.min, self.max][corner >> axis & 1][axis]))
+        std::array::from_fn(|corner| {
+            std::array::from_fn(|axis| [self.min, self.max][corner >> axis & 1][axis])
+        })
     }
 }
 
@@ -75,14 +81,23 @@ impl Slice {
     /// Through the middle of a box, and a round thickness near a thirtieth of it.
     pub fn across(axis: Axis, within: Clip) -> Self {
         let [low, high] = [within.min, within.max].map(|corner| corner[axis as usize]);
-        let wanted = Some((high - low) / 30.0).filter(|thickness| thickness.is_normal()).unwrap_or(1.0);
+        let wanted = Some((high - low) / 30.0)
+            .filter(|thickness| thickness.is_normal())
+            .unwrap_or(1.0);
         let thickness = round_below(wanted);
-        Self { axis, position: (low.midpoint(high) / thickness).round() * thickness + 0.0, thickness }
+        Self {
+            axis,
+            position: (low.midpoint(high) / thickness).round() * thickness + 0.0,
+            thickness,
+        }
     }
 
     /// Moved on by so many times its thickness.
     pub fn stepped(self, steps: f64) -> Self {
-        Self { position: self.position + steps * self.thickness, ..self }
+        Self {
+            position: self.position + steps * self.thickness,
+            ..self
+        }
     }
 
     pub fn slab(self) -> Clip {
@@ -96,5 +111,9 @@ impl Slice {
 /// The greatest length of 1, 2 or 5 times a power of ten that is no longer than `most`.
 pub fn round_below(most: f64) -> f64 {
     let power = 10f64.powi(most.log10().floor() as i32);
-    [5.0, 2.0].into_iter().map(|step| step * power).find(|&length| length <= most).unwrap_or(power)
+    [5.0, 2.0]
+        .into_iter()
+        .map(|step| step * power)
+        .find(|&length| length <= most)
+        .unwrap_or(power)
 }

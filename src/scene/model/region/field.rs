@@ -18,7 +18,9 @@ pub enum Field {
 impl PartialEq for Field {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Coordinate(a, axis), Self::Coordinate(b, other_axis)) => Arc::ptr_eq(a, b) && axis == other_axis,
+            (Self::Coordinate(a, axis), Self::Coordinate(b, other_axis)) => {
+                Arc::ptr_eq(a, b) && axis == other_axis
+            }
             (Self::Degree(a), Self::Degree(b)) => Arc::ptr_eq(a, b),
             (Self::Column(a), Self::Column(b)) => Arc::ptr_eq(a, b),
             _ => false,
@@ -33,7 +35,9 @@ impl Field {
             ColourBy::Rgb | ColourBy::Uniform(_) => None,
             ColourBy::Height => Some(Self::Coordinate(layer.positions()?.clone(), up.axis())),
             ColourBy::Degree => layer.graph.clone().map(Self::Degree),
-            ColourBy::Attribute(name) => Some(Self::Column(layer.dataset.attribute(name)?.values.clone())),
+            ColourBy::Attribute(name) => {
+                Some(Self::Column(layer.dataset.attribute(name)?.values.clone()))
+            }
         }
     }
 
@@ -45,7 +49,9 @@ impl Field {
     /// The same field with no more than one value in a row.
     pub fn single(&self) -> Self {
         match self {
-            Self::Column(values) if let Values::List(lists) = &**values => Self::Column(rarest(lists).into()),
+            Self::Column(values) if let Values::List(lists) = &**values => {
+                Self::Column(rarest(lists).into())
+            }
             _ => self.clone(),
         }
     }
@@ -72,10 +78,18 @@ impl Field {
 fn rarest(Lists { offsets, items }: &Lists) -> Values {
     let labels: Vec<_> = (0..items.len()).map(|item| items.text(item)).collect();
     let mut counts = HashMap::<&str, usize>::default();
-    labels.iter().for_each(|label| *counts.entry(label).or_default() += 1);
-    let rarest = offsets.windows(2).map(|row| (row[0]..row[1]).min_by_key(|&item| counts[&*labels[item]]));
+    labels
+        .iter()
+        .for_each(|label| *counts.entry(label).or_default() += 1);
+    let rarest = offsets
+        .windows(2)
+        .map(|row| (row[0]..row[1]).min_by_key(|&item| counts[&*labels[item]]));
     match items.is_numeric() {
-        true => Vec::from_iter(rarest.map(|item| item.map_or(f64::NAN, |item| items.number(item)))).into(),
-        false => Vec::from_iter(rarest.map(|item| item.map_or_else(String::new, |item| labels[item].clone()))).into(),
+        true => Vec::from_iter(rarest.map(|item| item.map_or(f64::NAN, |item| items.number(item))))
+            .into(),
+        false => Vec::from_iter(
+            rarest.map(|item| item.map_or_else(String::new, |item| labels[item].clone())),
+        )
+        .into(),
     }
 }

@@ -41,11 +41,17 @@ pub struct Ruler {
 impl Region {
     /// What the box and the slice leave in sight, if there is either.
     pub fn shown(&self) -> Option<Clip> {
-        self.clip.into_iter().chain(self.slice.map(Slice::slab)).reduce(Clip::intersection)
+        self.clip
+            .into_iter()
+            .chain(self.slice.map(Slice::slab))
+            .reduce(Clip::intersection)
     }
 
     pub fn selected_in(&self, layer: LayerId) -> Option<&Arc<RowSet>> {
-        self.selection.as_ref().filter(|selection| selection.layer == layer)?.rows()
+        self.selection
+            .as_ref()
+            .filter(|selection| selection.layer == layer)?
+            .rows()
     }
 }
 

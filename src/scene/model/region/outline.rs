@@ -20,13 +20,22 @@ pub struct Outline {
 impl Outline {
     /// Tells whether a position appears inside, at any depth. Where the outline crosses itself, any loop counts.
     pub(crate) fn test(&self) -> impl Fn([f64; 3]) -> bool + Sync {
-        let corners: Vec<_> = self.corners.iter().map(|corner| corner.map(f64::from)).collect();
+        let corners: Vec<_> = self
+            .corners
+            .iter()
+            .map(|corner| corner.map(f64::from))
+            .collect();
         let heights = || corners.iter().map(|corner| corner[1]);
-        let (top, bottom) = (heights().fold(f64::MAX, f64::min), heights().fold(f64::MIN, f64::max));
-        let band_of = move |y: f64| (((y - top) / (bottom - top) * BANDS as f64) as usize).min(BANDS - 1);
+        let (top, bottom) = (
+            heights().fold(f64::MAX, f64::min),
+            heights().fold(f64::MIN, f64::max),
+        );
+        let band_of =
+            move |y: f64| (((y - top) / (bottom - top) * BANDS as f64) as usize).min(BANDS - 1);
         let mut bands = vec![Vec::new(); BANDS];
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-            (band_of(from[1].min(to[1]))..=band_of(from[1].max(to[1]))).for_each(|band| bands[band].push((from, to)));
+            (band_of(from[1].min(to[1]))..=band_of(from[1].max(to[1])))
+                .for_each(|band| bands[band].push((from, to)));
         }
 
         let (camera, [width, height]) = (self.camera, self.size.map(f64::from));
@@ -38,10 +47,13 @@ impl Outline {
             let (x, y) = (width / 2.0 + view.x * scale, height / 2.0 - view.y * scale);
             let turn = |&(from, to): &([f64; 2], [f64; 2])| {
                 let crosses = (from[1] <= y) != (to[1] <= y);
-                let is_crossed = crosses && x < from[0] + (y - from[1]) / (to[1] - from[1]) * (to[0] - from[0]);
+                let is_crossed =
+                    crosses && x < from[0] + (y - from[1]) / (to[1] - from[1]) * (to[0] - from[0]);
                 i32::from(is_crossed) * if from[1] < to[1] { 1 } else { -1 }
             };
-            depth > camera.near() && (top..=bottom).contains(&y) && bands[band_of(y)].iter().map(turn).sum::<i32>() != 0
+            depth > camera.near()
+                && (top..=bottom).contains(&y)
+                && bands[band_of(y)].iter().map(turn).sum::<i32>() != 0
         }
     }
 }

@@ -20,12 +20,20 @@ impl RowSet {
     ) -> Result<Self, Cancelled> {
         progress.begin("Testing points", len as u64);
         let mut words = vec![0u64; len.div_ceil(WORD)];
-        let blocks = words.chunks_mut(parallel::BLOCK / WORD).zip(parallel::blocks(len, parallel::BLOCK));
+        let blocks = words
+            .chunks_mut(parallel::BLOCK / WORD)
+            .zip(parallel::blocks(len, parallel::BLOCK));
         parallel::try_for_each(blocks, |(words, rows)| {
-            rows.clone().enumerate().for_each(|(bit, row)| words[bit / WORD] |= u64::from(test(row)) << (bit % WORD));
+            rows.clone()
+                .enumerate()
+                .for_each(|(bit, row)| words[bit / WORD] |= u64::from(test(row)) << (bit % WORD));
             progress.advance(rows.len() as u64)
         })?;
-        Ok(Self { count: words.iter().map(|word| word.count_ones() as usize).sum(), among: len, words })
+        Ok(Self {
+            count: words.iter().map(|word| word.count_ones() as usize).sum(),
+            among: len,
+            words,
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -39,7 +47,9 @@ impl RowSet {
 
     #[inline]
     pub fn contains(&self, row: usize) -> bool {
-        self.words.get(row / WORD).is_some_and(|word| word >> (row % WORD) & 1 != 0)
+        self.words
+            .get(row / WORD)
+            .is_some_and(|word| word >> (row % WORD) & 1 != 0)
     }
 
     /// In ascending order.

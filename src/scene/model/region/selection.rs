@@ -60,36 +60,73 @@ impl RegionSelection {
         layer: &Layer,
         progress: &Progress,
     ) -> Result<Option<Self>, Cancelled> {
-        let before = before.filter(|before| before.layer == layer.id() && gesture.combine != Combine::Replace);
-        let (mut gestures, earlier) = before.map(|before| (before.gestures, before.rows)).unwrap_or_default();
+        let before = before
+            .filter(|before| before.layer == layer.id() && gesture.combine != Combine::Replace);
+        let (mut gestures, earlier) = before
+            .map(|before| (before.gestures, before.rows))
+            .unwrap_or_default();
         let rows = gesture.apply(layer, earlier.as_deref(), progress)?;
         let is_same = earlier.map_or(rows.count() == 0, |earlier| *earlier == rows);
         gestures.push(gesture);
-        Ok((!is_same).then(|| Self { layer: layer.id(), count: rows.count(), gestures, rows: Some(rows.into()) }))
+        Ok((!is_same).then(|| Self {
+            layer: layer.id(),
+            count: rows.count(),
+            gestures,
+            rows: Some(rows.into()),
+        }))
     }
 
     /// With its rows, unless the gestures no longer give as many as they did.
-    pub(crate) fn replayed(self, layer: &Layer, progress: &Progress) -> Result<Option<Self>, Cancelled> {
+    pub(crate) fn replayed(
+        self,
+        layer: &Layer,
+        progress: &Progress,
+    ) -> Result<Option<Self>, Cancelled> {
         let mut rows = None;
         for gesture in &self.gestures {
             rows = Some(gesture.apply(layer, rows.as_ref(), progress)?);
         }
         let rows = rows.filter(|rows| rows.count() == self.count);
-        Ok(rows.map(|rows| Self { rows: Some(rows.into()), ..self }))
+        Ok(rows.map(|rows| Self {
+            rows: Some(rows.into()),
+            ..self
+        }))
     }
 }
 
 impl Gesture {
     pub fn new(scene: &Scene, layer: &Layer, combine: Combine, outline: Option<Outline>) -> Self {
-        let appearance = layer.appearance.filter.is_some().then(|| layer.appearance.clone());
-        Self { combine, outline, clip: scene.region.shown(), appearance, up: scene.camera.up }
+        let appearance = layer
+            .appearance
+            .filter
+            .is_some()
+            .then(|| layer.appearance.clone());
+        Self {
+            combine,
+            outline,
+            clip: scene.region.shown(),
+            appearance,
+            up: scene.camera.up,
+        }
     }
 
-    fn apply(&self, layer: &Layer, before: Option<&RowSet>, progress: &Progress) -> Result<RowSet, Cancelled> {
-        let filter = VisibilityFilter::new(layer, &self.appearance.clone().unwrap_or_default(), self.up, self.clip);
+    fn apply(
+        &self,
+        layer: &Layer,
+        before: Option<&RowSet>,
+        progress: &Progress,
+    ) -> Result<RowSet, Cancelled> {
+        let filter = VisibilityFilter::new(
+            layer,
+            &self.appearance.clone().unwrap_or_default(),
+            self.up,
+            self.clip,
+        );
         let in_sight = filter.test();
         let inside = self.outline.as_ref().map(Outline::test);
-        let covers = |row| in_sight(row).is_some_and(|point| inside.as_ref().is_none_or(|inside| inside(point)));
+        let covers = |row| {
+            in_sight(row).is_some_and(|point| inside.as_ref().is_none_or(|inside| inside(point)))
+        };
         let was_selected = |row| before.is_some_and(|rows| rows.contains(row));
         RowSet::of(layer.dataset.len(), progress, &|row| match self.combine {
             Combine::Replace => covers(row),

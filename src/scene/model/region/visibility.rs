@@ -34,7 +34,12 @@ impl PartialEq for VisibilityFilter {
 
 impl VisibilityFilter {
     pub fn of(scene: &Scene, layer: &Layer) -> Self {
-        Self::new(layer, &layer.appearance, scene.camera.up, scene.region.shown())
+        Self::new(
+            layer,
+            &layer.appearance,
+            scene.camera.up,
+            scene.region.shown(),
+        )
     }
 
     pub(crate) fn new(layer: &Layer, appearance: &Appearance, up: Up, clip: Option<Clip>) -> Self {
@@ -43,7 +48,11 @@ impl VisibilityFilter {
             field.is_categorical(appearance.map) == matches!(filter, Filter::Without(_))
         };
         let clip = clip.unwrap_or(Clip::EVERYTHING);
-        Self { positions: layer.positions().cloned(), clip, filter: filter.filter(suits) }
+        Self {
+            positions: layer.positions().cloned(),
+            clip,
+            filter: filter.filter(suits),
+        }
     }
 
     pub fn is_open(&self) -> bool {
@@ -52,16 +61,23 @@ impl VisibilityFilter {
 
     /// Gives the position of a row that is in sight.
     pub fn test(&self) -> impl Fn(usize) -> Option<[f64; 3]> + Sync {
-        let filter = self.filter.as_ref().map(|(field, filter)| (field.single(), filter));
+        let filter = self
+            .filter
+            .as_ref()
+            .map(|(field, filter)| (field.single(), filter));
         let hidden_numbers: Vec<f64> = match filter {
-            Some((_, Filter::Without(names))) => names.iter().filter_map(|name| name.parse().ok()).collect(),
+            Some((_, Filter::Without(names))) => {
+                names.iter().filter_map(|name| name.parse().ok()).collect()
+            }
             _ => Vec::new(),
         };
         move |row| {
             let position = self.positions.as_ref()?.position(row);
             let passes = || match &filter {
                 None => true,
-                Some((field, Filter::Within([low, high]))) => (*low..=*high).contains(&field.number(row)),
+                Some((field, Filter::Within([low, high]))) => {
+                    (*low..=*high).contains(&field.number(row))
+                }
                 Some((field, Filter::Without(names))) => match field.texts() {
                     Some(texts) => !names.contains(&texts[row]),
                     None => !hidden_numbers.contains(&field.number(row)),

@@ -20,10 +20,24 @@ pub fn farthest<T: Float>(
 ) -> Result<Vec<u32>> {
     let table = Table::cached(cache, request, timings)?;
     let (points, prepared) = (table.points.of(request.points), &table.points);
-    let batches = || prepared.starts.windows(2).map(|ends| &prepared.order[ends[0]..ends[1]]).zip(quotas);
-    progress.begin("Sampling", batches().map(|(rows, quota)| quota.count.min(rows.len()) as u64).sum());
-    let sample_each =
-        || parallel::try_map(batches(), |(rows, &quota)| sample(points, rows, quota, request.metric, progress));
+    let batches = || {
+        prepared
+            .starts
+            .windows(2)
+            .map(|ends| &prepared.order[ends[0]..ends[1]])
+            .zip(quotas)
+    };
+    progress.begin(
+        "Sampling",
+        batches()
+            .map(|(rows, quota)| quota.count.min(rows.len()) as u64)
+            .sum(),
+    );
+    let sample_each = || {
+        parallel::try_map(batches(), |(rows, &quota)| {
+            sample(points, rows, quota, request.metric, progress)
+        })
+    };
     Ok(timings.measure(Phase::Query, sample_each)?.concat())
 }
 
@@ -34,7 +48,9 @@ fn sample<T: Float>(
     metric: Metric,
     progress: &Progress,
 ) -> Result<Vec<u32>, Cancelled> {
-    let finite = rows.iter().filter(|&&row| points.kind(row) != Kind::NotFinite);
+    let finite = rows
+        .iter()
+        .filter(|&&row| points.kind(row) != Kind::NotFinite);
     let mut gaps: Vec<(u32, T)> = finite.map(|&row| (row, quota.first_gap(row))).collect();
     // Rows ascend, so a tie stays with the earlier.
     let farther = |a: (u32, T), b: (u32, T)| if b.1 > a.1 { b } else { a };
@@ -60,7 +76,13 @@ fn sample<T: Float>(
             }
             gaps.iter().copied().reduce(farther)
         });
-        chosen.extend(of_tasks.into_iter().flatten().reduce(farther).map(|(row, _)| row));
+        chosen.extend(
+            of_tasks
+                .into_iter()
+                .flatten()
+                .reduce(farther)
+                .map(|(row, _)| row),
+        );
         progress.advance(1)?;
     }
     Ok(chosen)

@@ -33,8 +33,15 @@ pub struct Table<T> {
 }
 
 impl<T: Float> Table<T> {
-    fn cached(cache: &Cached<Self>, request: &Request<T>, timings: &mut Timings) -> Result<Arc<Self>> {
-        let prepare = || Self { points: Prepared::new(request.points, request.metric), filter: Cached::default() };
+    fn cached(
+        cache: &Cached<Self>,
+        request: &Request<T>,
+        timings: &mut Timings,
+    ) -> Result<Arc<Self>> {
+        let prepare = || Self {
+            points: Prepared::new(request.points, request.metric),
+            filter: Cached::default(),
+        };
         cache.get_or_make(|| Ok(timings.measure(Phase::Build, prepare)))
     }
 }
@@ -50,18 +57,40 @@ pub fn find<T: Float>(
     let table = Table::cached(cache, request, timings)?;
     let points = table.points.of(request.points);
     let wants_filter = metric != Metric::L1 && count >= WORTH_FILTERING;
-    let make_filter = || table.filter.get_or_make(|| Ok(timings.measure(Phase::Build, || Filter::new(points, metric))));
+    let make_filter = || {
+        table
+            .filter
+            .get_or_make(|| Ok(timings.measure(Phase::Build, || Filter::new(points, metric))))
+    };
     let filter = wants_filter.then(make_filter).transpose()?;
 
     timings.measure(Phase::Query, || {
         progress.begin("Finding neighbours", count as u64);
-        let separate = request.queries().map(|cloud| (Prepared::new(cloud, metric), cloud));
-        let queries = separate.as_ref().map_or(points, |(prepared, cloud)| prepared.of(*cloud));
-        let scan = Scan { points, queries, request, limit: request.limit(), progress };
-        let task_queries = TASK_QUERIES.min(count.div_ceil(rayon::current_num_threads())).max(1);
-        let batches = queries.prepared.starts.windows(2).zip(points.prepared.starts.windows(2));
+        let separate = request
+            .queries()
+            .map(|cloud| (Prepared::new(cloud, metric), cloud));
+        let queries = separate
+            .as_ref()
+            .map_or(points, |(prepared, cloud)| prepared.of(*cloud));
+        let scan = Scan {
+            points,
+            queries,
+            request,
+            limit: request.limit(),
+            progress,
+        };
+        let task_queries = TASK_QUERIES
+            .min(count.div_ceil(rayon::current_num_threads()))
+            .max(1);
+        let batches = queries
+            .prepared
+            .starts
+            .windows(2)
+            .zip(points.prepared.starts.windows(2));
         let tasks = batches.flat_map(|(own, places)| {
-            queries.prepared.order[own[0]..own[1]].chunks(task_queries).map(|rows| (rows, places[0]..places[1]))
+            queries.prepared.order[own[0]..own[1]]
+                .chunks(task_queries)
+                .map(|rows| (rows, places[0]..places[1]))
         });
         let total = AtomicU64::new(0);
         let lists = parallel::try_map(tasks, |(rows, places)| {
@@ -92,7 +121,12 @@ struct Scan<'a, T: Float> {
 }
 
 impl<T: Float> Scan<'_, T> {
-    fn run(&self, rows: &[u32], places: Range<usize>, filter: Option<&Filter<T>>) -> Result<Vec<List<T>>> {
+    fn run(
+        &self,
+        rows: &[u32],
+        places: Range<usize>,
+        filter: Option<&Filter<T>>,
+    ) -> Result<Vec<List<T>>> {
         let start = |&query: &u32| List {
             query,
             own_row: self.request.own_row(query),
@@ -132,11 +166,19 @@ impl<T: Float> Scan<'_, T> {
         let mut one = vec![[0; 2]; filter.pairs()];
         let group = |rows: &[u32]| {
             let pairs = vec![Default::default(); one.len()];
-            let mut group = Group { pairs, terms: Default::default(), floors: [f32::NAN; QUERIES] };
+            let mut group = Group {
+                pairs,
+                terms: Default::default(),
+                floors: [f32::NAN; QUERIES],
+            };
             for (lane, &row) in rows.iter().enumerate() {
                 group.terms[lane] = filter.round(self.queries, row, &mut one);
                 group.floors[lane] = filter.floor(group.terms[lane], self.limit);
-                group.pairs.iter_mut().zip(&one).for_each(|(lanes, &pair)| lanes[lane] = pair);
+                group
+                    .pairs
+                    .iter_mut()
+                    .zip(&one)
+                    .for_each(|(lanes, &pair)| lanes[lane] = pair);
             }
             group
         };
@@ -144,16 +186,27 @@ impl<T: Float> Scan<'_, T> {
     }
 
     #[inline(always)]
-    fn filtered(&self, filter: &Filter<T>, groups: &mut [Group], lists: &mut [List<T>], places: Range<usize>) {
+    fn filtered(
+        &self,
+        filter: &Filter<T>,
+        groups: &mut [Group],
+        lists: &mut [List<T>],
+        places: Range<usize>,
+    ) {
         for panel in places.start / PANEL..places.end.div_ceil(PANEL) {
             for (group, lists) in groups.iter_mut().zip(lists.chunks_mut(QUERIES)) {
                 let masks = filter.passing(panel, &group.pairs, &group.floors);
                 if masks == [0; QUERIES] {
                     continue;
                 }
-                for (lane, list) in lists.iter_mut().enumerate().filter(|&(lane, _)| masks[lane] != 0) {
-                    for place in
-                        set_bits(masks[lane]).map(|point| panel * PANEL + point).filter(|place| places.contains(place))
+                for (lane, list) in lists
+                    .iter_mut()
+                    .enumerate()
+                    .filter(|&(lane, _)| masks[lane] != 0)
+                {
+                    for place in set_bits(masks[lane])
+                        .map(|point| panel * PANEL + point)
+                        .filter(|place| places.contains(place))
                     {
                         self.offer(list, place);
                     }
@@ -166,7 +219,9 @@ impl<T: Float> Scan<'_, T> {
     #[inline(always)]
     fn offer(&self, list: &mut List<T>, place: usize) {
         let row = self.points.prepared.order[place];
-        let distance = self.queries.distance(list.query, &self.points, row, self.request.metric);
+        let distance = self
+            .queries
+            .distance(list.query, &self.points, row, self.request.metric);
         if distance <= list.bound && row != list.own_row {
             list.within_limit += 1;
             list.best.push((distance, row));
@@ -202,7 +257,11 @@ fn keep_best<T: Float>(best: &mut Vec<(T, u32)>, most: usize) {
 }
 
 fn assemble<T: Float>(request: &Request<T>, lists: Vec<Vec<List<T>>>) -> Result<Within> {
-    let k = if let Want::Nearest(k) = request.want { k } else { 0 };
+    let k = if let Want::Nearest(k) = request.want {
+        k
+    } else {
+        0
+    };
     let (mut offsets, mut dropped) = (vec![k as u64; request.query_count() + 1], 0);
     for list in lists.iter().flatten().filter(|_| k == 0) {
         offsets[list.query as usize + 1] = list.best.len() as u64;

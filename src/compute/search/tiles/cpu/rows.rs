@@ -37,23 +37,41 @@ impl<T: Float> Prepared<T> {
     pub fn new(cloud: Cloud<T>, metric: Metric) -> Self {
         let block = cloud.dim * parallel::BLOCK.div_ceil(cloud.dim);
         let mut directions = (metric == Metric::Cosine).then(|| memory::zeroed(cloud.values.len()));
-        let mut targets = directions.iter_mut().flat_map(|directions| directions.chunks_mut(block));
-        let kinds =
-            parallel::map(cloud.values.chunks(block).map(|values| (values, targets.next())), |(values, targets)| {
-                let mut targets = targets.into_iter().flat_map(|targets| targets.chunks_exact_mut(cloud.dim));
+        let mut targets = directions
+            .iter_mut()
+            .flat_map(|directions| directions.chunks_mut(block));
+        let kinds = parallel::map(
+            cloud
+                .values
+                .chunks(block)
+                .map(|values| (values, targets.next())),
+            |(values, targets)| {
+                let mut targets = targets
+                    .into_iter()
+                    .flat_map(|targets| targets.chunks_exact_mut(cloud.dim));
                 Vec::from_iter(values.chunks_exact(cloud.dim).map(|row| {
                     with_simd(
                         #[inline(always)]
                         || classify(row, targets.next()),
                     )
                 }))
-            });
+            },
+        );
         let (order, starts) = by_batch(cloud.batches, cloud.len(), cloud.batch_count);
-        Self { directions, kinds: kinds.concat(), order, starts }
+        Self {
+            directions,
+            kinds: kinds.concat(),
+            order,
+            starts,
+        }
     }
 
     pub fn of<'a>(&'a self, cloud: Cloud<'a, T>) -> Rows<'a, T> {
-        Rows { values: self.directions.as_deref().unwrap_or(cloud.values), dim: cloud.dim, prepared: self }
+        Rows {
+            values: self.directions.as_deref().unwrap_or(cloud.values),
+            dim: cloud.dim,
+            prepared: self,
+        }
     }
 }
 
@@ -63,14 +81,27 @@ fn classify<T: Float>(row: &[T], direction: Option<&mut [T]>) -> Kind {
     if !row.iter().fold(true, |all, value| all & value.is_finite()) {
         return Kind::NotFinite;
     }
-    let Some(direction) = direction else { return Kind::Ordinary };
-    let largest = row.iter().fold(T::ZERO, |largest, value| if value.abs() > largest { value.abs() } else { largest });
+    let Some(direction) = direction else {
+        return Kind::Ordinary;
+    };
+    let largest = row.iter().fold(T::ZERO, |largest, value| {
+        if value.abs() > largest {
+            value.abs()
+        } else {
+            largest
+        }
+    });
     if largest == T::ZERO {
         return Kind::Zero;
     }
-    direction.iter_mut().zip(row).for_each(|(scaled, &value)| *scaled = value / largest);
+    direction
+        .iter_mut()
+        .zip(row)
+        .for_each(|(scaled, &value)| *scaled = value / largest);
     let length = sum_over(direction, direction, |sum, a, b| a.mul_add(b, sum)).sqrt();
-    direction.iter_mut().for_each(|scaled| *scaled = *scaled / length);
+    direction
+        .iter_mut()
+        .for_each(|scaled| *scaled = *scaled / length);
     Kind::Ordinary
 }
 
@@ -94,7 +125,9 @@ impl<'a, T: Float> Rows<'a, T> {
             (Kind::Zero, ..) | (_, Kind::Zero, _) => T::from_f64(2.0),
             (.., Metric::Dot) => T::ZERO - sum_over(a, b, |sum, a, b| a.mul_add(b, sum)),
             (.., Metric::L1) => sum_over(a, b, |sum, a, b| Metric::L1.accumulate(sum, a - b)),
-            (.., Metric::L2 | Metric::Cosine) => sum_over(a, b, |sum, a, b| Metric::L2.accumulate(sum, a - b)),
+            (.., Metric::L2 | Metric::Cosine) => {
+                sum_over(a, b, |sum, a, b| Metric::L2.accumulate(sum, a - b))
+            }
         }
     }
 }

@@ -21,25 +21,39 @@ impl<T: Float> Table<T> {
         let (shares, places) = (Shares::new(quotas, &starts), self.order.len());
         gpu.measure(timings, Phase::Query, || {
             let (places_from, quotas) = (gpu.upload(&starts)?, gpu.upload(&shares.quotas)?);
-            let (gaps, chosen) = (gpu.allocate::<T>(places)?, gpu.allocate::<u32>(shares.total)?);
+            let (gaps, chosen) = (
+                gpu.allocate::<T>(places)?,
+                gpu.allocate::<u32>(shares.total)?,
+            );
             let (rows, order) = (&self.rows, &self.order);
-            take_turns(gpu, shares.largest, &starts[..=quotas.len()], rows.dim, progress, |grid, turns| {
-                // SAFETY: every batch has a start and a quota, every place a gap, and every sample an entry.
-                unsafe {
-                    kernels.sample_rows(
-                        grid,
-                        rows,
-                        order,
-                        &places_from,
-                        &quotas,
-                        &gaps,
-                        turns.start,
-                        turns.end,
-                        &chosen,
-                    )
-                }
-            })?;
-            Ok(gpu.download(&chosen)?.into_iter().filter(|&row| row != NONE).collect())
+            take_turns(
+                gpu,
+                shares.largest,
+                &starts[..=quotas.len()],
+                rows.dim,
+                progress,
+                |grid, turns| {
+                    // SAFETY: every batch has a start and a quota, every place a gap, and every sample an entry.
+                    unsafe {
+                        kernels.sample_rows(
+                            grid,
+                            rows,
+                            order,
+                            &places_from,
+                            &quotas,
+                            &gaps,
+                            turns.start,
+                            turns.end,
+                            &chosen,
+                        )
+                    }
+                },
+            )?;
+            Ok(gpu
+                .download(&chosen)?
+                .into_iter()
+                .filter(|&row| row != NONE)
+                .collect())
         })
     }
 }

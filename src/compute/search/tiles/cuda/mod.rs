@@ -71,13 +71,22 @@ impl<T: Float> TileSearcher<T> {
         timings: &mut Timings,
     ) -> Result<Self> {
         let table = Table::cached(gpu, cache, request, timings)?;
-        let (count, cloud) = (slice.len(), request.queries().unwrap_or(request.points).slice(slice.clone()));
+        let (count, cloud) = (
+            slice.len(),
+            request
+                .queries()
+                .unwrap_or(request.points)
+                .slice(slice.clone()),
+        );
         let are_points = request.queries().is_none() && count == request.points.len();
         let (queries, own_rows) = gpu.measure(timings, Phase::Upload, || {
             if are_points {
                 return Ok((None, None));
             }
-            let own_rows = request.own_rows_of(slice).map(|rows| gpu.upload(&rows)).transpose()?;
+            let own_rows = request
+                .own_rows_of(slice)
+                .map(|rows| gpu.upload(&rows))
+                .transpose()?;
             Ok((Some(DeviceCloud::upload(gpu, cloud)?), own_rows))
         })?;
         let all = timings.measure(Phase::Query, || {
@@ -85,7 +94,12 @@ impl<T: Float> TileSearcher<T> {
             Pending::all(rows, &starts, &table.starts)
         });
         let searcher = Self::with(gpu, table, queries, all, request.limit().into(), timings)?;
-        Ok(Self { own_rows, skips_self: are_points, progress: progress.clone(), ..searcher })
+        Ok(Self {
+            own_rows,
+            skips_self: are_points,
+            progress: progress.clone(),
+            ..searcher
+        })
     }
 
     /// Without `queries`, the points ask. Those that ask lie in batches that start at `splits`.
@@ -98,8 +112,15 @@ impl<T: Float> TileSearcher<T> {
         limit: f64,
     ) -> Result<Self> {
         let rows = Vec::from_iter(0..splits[splits.len() - 1]);
-        let all = Pending::all(rows, &Vec::from_iter(splits.iter().map(|&start| start as usize)), &table.starts);
-        Ok(Self { skips_self: !lists_self, ..Self::with(gpu, table, queries, all, limit, &mut Card::timings())? })
+        let all = Pending::all(
+            rows,
+            &Vec::from_iter(splits.iter().map(|&start| start as usize)),
+            &table.starts,
+        );
+        Ok(Self {
+            skips_self: !lists_self,
+            ..Self::with(gpu, table, queries, all, limit, &mut Card::timings())?
+        })
     }
 
     fn with(
@@ -111,8 +132,13 @@ impl<T: Float> TileSearcher<T> {
         timings: &mut Timings,
     ) -> Result<Self> {
         let (form, count) = (table.form, all.rows.len());
-        let (direct, select) = (gpu.module(form.direct(), timings)?, gpu.module(form.program("select.cu"), timings)?);
-        let queries = queries.map(|cloud| DeviceRows::new(gpu, cloud, form, Phase::Query, timings)).transpose()?;
+        let (direct, select) = (
+            gpu.module(form.direct(), timings)?,
+            gpu.module(form.program("select.cu"), timings)?,
+        );
+        let queries = queries
+            .map(|cloud| DeviceRows::new(gpu, cloud, form, Phase::Query, timings))
+            .transpose()?;
         Ok(Self {
             gpu,
             table,
@@ -134,42 +160,63 @@ impl<T: Float> TileSearcher<T> {
         let (mut filter, mut growth, mut left) = (self.table.filter.as_ref(), 1, None);
         loop {
             let pending = left.as_ref().unwrap_or(&self.all);
-            let Some(largest) = pending.batches.iter().map(|batch| batch.1.len()).max() else { return Ok(counts) };
-            let plan =
-                Plan { tiling: if filter.is_some() { FILTER } else { DIRECT }, dim: self.table.rows.dim, k, largest };
+            let Some(largest) = pending.batches.iter().map(|batch| batch.1.len()).max() else {
+                return Ok(counts);
+            };
+            let plan = Plan {
+                tiling: if filter.is_some() { FILTER } else { DIRECT },
+                dim: self.table.rows.dim,
+                k,
+                largest,
+            };
             let only_counts = k == 0 && filter.is_none();
-            let capacity = if only_counts { 0 } else { (plan.capacity() * growth).min(largest) };
+            let capacity = if only_counts {
+                0
+            } else {
+                (plan.capacity() * growth).min(largest)
+            };
             let query_bytes = (plan.most_groups() + capacity) * 2 * size_of::<T>() + 2 * plan.dim;
-            let fitting = self.gpu.fitting(pending.rows.len().min(SCRATCH_BYTES / query_bytes), query_bytes)?;
+            let fitting = self.gpu.fitting(
+                pending.rows.len().min(SCRATCH_BYTES / query_bytes),
+                query_bytes,
+            )?;
             let tiles = plan.tiles(&pending.batches);
-            let most_tiles =
-                if fitting < pending.rows.len() { fitting.div_ceil(plan.tiling.queries) } else { tiles.len() };
+            let most_tiles = if fitting < pending.rows.len() {
+                fitting.div_ceil(plan.tiling.queries)
+            } else {
+                tiles.len()
+            };
             let work = tiles.iter().map(|tile| plan.work(tile, capacity));
-            let first_work = self.gpu.multiprocessors * plan.tiling.first_work[usize::from(self.table.form.is_wide)];
+            let first_work = self.gpu.multiprocessors
+                * plan.tiling.first_work[usize::from(self.table.form.is_wide)];
 
             let mut overflowed = Pending::default();
-            self.gpu.in_timed_slices(work, first_work, most_tiles, &self.progress, |slice| {
-                let tiles = &tiles[slice];
-                let first = tiles[0].first_query;
-                let tiles =
-                    Vec::from_iter(tiles.iter().map(|&tile| Tile { first_query: tile.first_query - first, ..tile }));
-                let rows = &pending.rows[first as usize..][..tiles.iter().map(|tile| tile.queries as usize).sum()];
-                let found = self.pass(&plan, filter, &tiles, rows, capacity, lists)?;
-                if k > 0 && self.gpu.read(&found, rows.len())? == 0 {
-                    return Ok(());
-                }
-                let mut found = rows.iter().zip(self.gpu.download(&found)?);
-                for tile in tiles {
-                    for (&row, count) in found.by_ref().take(tile.queries as usize) {
-                        if !only_counts && count as usize > capacity {
-                            overflowed.push(row, tile);
-                        } else if k == 0 {
-                            counts[row as usize] = count;
+            self.gpu
+                .in_timed_slices(work, first_work, most_tiles, &self.progress, |slice| {
+                    let tiles = &tiles[slice];
+                    let first = tiles[0].first_query;
+                    let tiles = Vec::from_iter(tiles.iter().map(|&tile| Tile {
+                        first_query: tile.first_query - first,
+                        ..tile
+                    }));
+                    let rows = &pending.rows[first as usize..]
+                        [..tiles.iter().map(|tile| tile.queries as usize).sum()];
+                    let found = self.pass(&plan, filter, &tiles, rows, capacity, lists)?;
+                    if k > 0 && self.gpu.read(&found, rows.len())? == 0 {
+                        return Ok(());
+                    }
+                    let mut found = rows.iter().zip(self.gpu.download(&found)?);
+                    for tile in tiles {
+                        for (&row, count) in found.by_ref().take(tile.queries as usize) {
+                            if !only_counts && count as usize > capacity {
+                                overflowed.push(row, tile);
+                            } else if k == 0 {
+                                counts[row as usize] = count;
+                            }
                         }
                     }
-                }
-                Ok(())
-            })?;
+                    Ok(())
+                })?;
             left = Some(overflowed);
             growth *= if filter.take().is_some() { 1 } else { 4 };
         }
@@ -188,7 +235,11 @@ impl<T: Float> TileSearcher<T> {
     ) -> Result<Buffer<u32>> {
         let (gpu, count, points) = (self.gpu, rows.len(), &self.table.rows);
         let queries = self.queries.as_ref().unwrap_or(points);
-        let [minima_splits, splits] = plan.splits(gpu, tiles.len(), filter.map(|filter| filter.0.staging.queue));
+        let [minima_splits, splits] = plan.splits(
+            gpu,
+            tiles.len(),
+            filter.map(|filter| filter.0.staging.queue),
+        );
         let minima_splits = if plan.k == 0 { 0 } else { minima_splits };
         let groups = minima_splits * plan.tiling.groups;
         let ranks = |each: usize| gpu.allocate::<[T; 2]>(count * each);
@@ -213,22 +264,40 @@ impl<T: Float> TileSearcher<T> {
         let by_warp = Grid::covering(count * WARP);
         let [minima_blocks, blocks] = [minima_splits, splits].map(|splits| tiles.len() * splits);
         let Some((filter, rounded_points)) = filter else {
-            let (grid, unfiltered) = (|blocks| Grid::new(blocks, DIRECT.threads), Filtered::zeroed());
+            let (grid, unfiltered) = (
+                |blocks| Grid::new(blocks, DIRECT.threads),
+                Filtered::zeroed(),
+            );
             // SAFETY: the tiles name this pass's queries and the table's places. Each query has a minimum for each
             // group of each split, a bound, a count, `capacity` candidates, and a list if there are minima.
             unsafe {
-                self.direct.direct_minima(grid(minima_blocks), queries, points, pass, minima_splits)?;
+                self.direct.direct_minima(
+                    grid(minima_blocks),
+                    queries,
+                    points,
+                    pass,
+                    minima_splits,
+                )?;
                 self.select.set_bounds(by_warp, pass, lists, unfiltered)?;
-                self.direct.direct_candidates(grid(blocks), queries, points, pass, splits)?;
+                self.direct
+                    .direct_candidates(grid(blocks), queries, points, pass, splits)?;
                 if plan.k > 0 {
-                    self.select.rank_candidates(by_warp, queries, points, pass, lists, unfiltered)?;
+                    self.select
+                        .rank_candidates(by_warp, queries, points, pass, lists, unfiltered)?;
                 }
             }
             return Ok(counts);
         };
-        let (rounded, point_terms) = (filter.round(gpu, queries, &rows)?, rounded_points.terms.arg());
+        let (rounded, point_terms) = (
+            filter.round(gpu, queries, &rows)?,
+            rounded_points.terms.arg(),
+        );
         let units = filter.scaling.units(self.table.form.metric);
-        let filtered = Filtered { query_terms: rounded.terms.arg(), point_terms, units };
+        let filtered = Filtered {
+            query_terms: rounded.terms.arg(),
+            point_terms,
+            units,
+        };
         let halves = Halves {
             queries: rounded.halves.arg(),
             points: rounded_points.halves.arg(),
@@ -237,10 +306,18 @@ impl<T: Float> TileSearcher<T> {
         };
         // SAFETY: as above, and the rounded rows are padded by a tile.
         unsafe {
-            filter.kernels.filter_minima(filter.staging.grid(minima_blocks), halves, pass, minima_splits)?;
+            filter.kernels.filter_minima(
+                filter.staging.grid(minima_blocks),
+                halves,
+                pass,
+                minima_splits,
+            )?;
             self.select.set_bounds(by_warp, pass, lists, filtered)?;
-            filter.kernels.filter_candidates(filter.staging.grid(blocks), halves, pass, splits)?;
-            self.select.rank_candidates(by_warp, queries, points, pass, lists, filtered)?;
+            filter
+                .kernels
+                .filter_candidates(filter.staging.grid(blocks), halves, pass, splits)?;
+            self.select
+                .rank_candidates(by_warp, queries, points, pass, lists, filtered)?;
         }
         Ok(counts)
     }
@@ -249,14 +326,22 @@ impl<T: Float> TileSearcher<T> {
 impl Pending {
     /// `rows` lie by batch from `starts`, and those after the last batch have none. The points' are at `places`.
     fn all(rows: Vec<u32>, starts: &[usize], places: &[usize]) -> Self {
-        let served =
-            starts.windows(2).zip(places.windows(2)).map(|(own, places)| (own[0]..own[1], places[0]..places[1]));
+        let served = starts
+            .windows(2)
+            .zip(places.windows(2))
+            .map(|(own, places)| (own[0]..own[1], places[0]..places[1]));
         let batches = served.chain([(starts[starts.len() - 1]..rows.len(), 0..0)]);
-        Self { batches: batches.filter(|batch| !batch.0.is_empty()).collect(), rows }
+        Self {
+            batches: batches.filter(|batch| !batch.0.is_empty()).collect(),
+            rows,
+        }
     }
 
     fn push(&mut self, row: u32, tile: Tile) {
-        let (at, places) = (self.rows.len(), tile.first_place as usize..(tile.first_place + tile.places) as usize);
+        let (at, places) = (
+            self.rows.len(),
+            tile.first_place as usize..(tile.first_place + tile.places) as usize,
+        );
         self.rows.push(row);
         match self.batches.last_mut() {
             Some(batch) if batch.1 == places => batch.0.end += 1,
@@ -267,22 +352,46 @@ impl Pending {
 
 impl<T: Float> Searcher<T> for TileSearcher<T> {
     fn count(&self, cap: u32) -> Result<Counts> {
-        let counts =
-            self.search(0, &Lists::<T> { shape: Shape::default(), columns: Columns::None, limit: self.limit })?;
-        let [sum, kept] = [u32::MAX, cap].map(|most| counts.iter().map(|&count| u64::from(count.min(most))).sum());
+        let counts = self.search(
+            0,
+            &Lists::<T> {
+                shape: Shape::default(),
+                columns: Columns::None,
+                limit: self.limit,
+            },
+        )?;
+        let [sum, kept] = [u32::MAX, cap]
+            .map(|most| counts.iter().map(|&count| u64::from(count.min(most))).sum());
         let largest = counts.iter().max().map_or(0, |&count| count as usize);
-        Ok(Counts { by_query: self.gpu.upload(&counts)?, sum, kept, largest })
+        Ok(Counts {
+            by_query: self.gpu.upload(&counts)?,
+            sum,
+            kept,
+            largest,
+        })
     }
 
     fn ranks_every_pair(&self) -> bool {
         // Products that overflow both ways add up to NaN.
-        self.table.form.metric != Metric::Dot && self.queries.iter().chain([&self.table.rows]).all(|rows| rows.is_whole)
+        self.table.form.metric != Metric::Dot
+            && self
+                .queries
+                .iter()
+                .chain([&self.table.rows])
+                .all(|rows| rows.is_whole)
     }
 
     fn write(&self, shape: Shape, columns: Columns<T>) -> Result<()> {
         if shape.total > 0 {
             let own = usize::from(self.skips_self || self.own_rows.is_some());
-            self.search(shape.longest.min(self.table.order.len()) + own, &Lists { shape, columns, limit: self.limit })?;
+            self.search(
+                shape.longest.min(self.table.order.len()) + own,
+                &Lists {
+                    shape,
+                    columns,
+                    limit: self.limit,
+                },
+            )?;
         }
         Ok(())
     }

@@ -30,8 +30,9 @@ pub struct Plan {
 impl Plan {
     /// A sample of m points lets about k n / m candidates through. This balances their cost against its own.
     pub fn sampled(&self, places: usize) -> usize {
-        let balanced =
-            (places as f64 * self.k as f64 * self.tiling.candidate_cost as f64 / self.dim.max(64) as f64).sqrt();
+        let balanced = (places as f64 * self.k as f64 * self.tiling.candidate_cost as f64
+            / self.dim.max(64) as f64)
+            .sqrt();
         (balanced as usize)
             .max(self.least_splits() * self.tiling.points)
             .next_multiple_of(self.tiling.points)
@@ -50,7 +51,13 @@ impl Plan {
                     self.sampled(places.len()),
                 ]
                 .map(|number| number as u32);
-                Tile { first_query, queries, first_place, places, sampled }
+                Tile {
+                    first_query,
+                    queries,
+                    first_place,
+                    places,
+                    sampled,
+                }
             })
         });
         tiles.collect()
@@ -74,9 +81,15 @@ impl Plan {
     /// Room for a query's candidates, which data in a fair sample all but never exceeds.
     pub fn capacity(&self) -> usize {
         let share = self.largest.div_ceil(self.sampled(self.largest).max(1));
-        let capacity = if self.k == 0 { COUNT_CAPACITY } else { 3 * (self.k + 8) * share + 64 };
+        let capacity = if self.k == 0 {
+            COUNT_CAPACITY
+        } else {
+            3 * (self.k + 8) * share + 64
+        };
         // A batch too small to fill its groups may get no bound, and lets every point through.
-        capacity.max(self.least_splits() * self.tiling.points / 2).min(self.largest)
+        capacity
+            .max(self.least_splits() * self.tiling.points / 2)
+            .min(self.largest)
     }
 
     pub fn most_groups(&self) -> usize {
@@ -88,8 +101,16 @@ impl Plan {
         let steps = |places: usize| places.div_ceil(self.tiling.points).max(1);
         let busy = (WAVES * gpu.multiprocessors).div_ceil(tiles);
         let for_cache = if self.dim > 256 { LEAST_SPLITS } else { 1 };
-        let for_queue = queue.map_or(1, |queue| (2 * self.expected_candidates() * self.tiling.queries).div_ceil(queue));
-        let minima = (busy / 3).max(for_cache).min(SPARE_SPLITS).max(self.least_splits());
-        [minima.min(steps(self.sampled(self.largest))), busy.max(for_cache).max(for_queue).min(steps(self.largest))]
+        let for_queue = queue.map_or(1, |queue| {
+            (2 * self.expected_candidates() * self.tiling.queries).div_ceil(queue)
+        });
+        let minima = (busy / 3)
+            .max(for_cache)
+            .min(SPARE_SPLITS)
+            .max(self.least_splits());
+        [
+            minima.min(steps(self.sampled(self.largest))),
+            busy.max(for_cache).max(for_queue).min(steps(self.largest)),
+        ]
     }
 }

@@ -18,10 +18,22 @@ pub struct Tiling {
     pub first_work: [usize; 2],
 }
 
-pub const FILTER: Tiling =
-    Tiling { queries: 256, points: 128, threads: 256, groups: 8, candidate_cost: 50_000, first_work: [1 << 36; 2] };
-pub const DIRECT: Tiling =
-    Tiling { queries: 64, points: 32, threads: 256, groups: 16, candidate_cost: 8_000, first_work: [1 << 33, 1 << 28] };
+pub const FILTER: Tiling = Tiling {
+    queries: 256,
+    points: 128,
+    threads: 256,
+    groups: 8,
+    candidate_cost: 50_000,
+    first_work: [1 << 36; 2],
+};
+pub const DIRECT: Tiling = Tiling {
+    queries: 64,
+    points: 32,
+    threads: 256,
+    groups: 16,
+    candidate_cost: 8_000,
+    first_work: [1 << 33, 1 << 28],
+};
 
 /// Halves of a row that the filter stages at once: one 128-byte line.
 pub const CHUNK: usize = 64;
@@ -37,13 +49,22 @@ pub struct Staging {
 }
 
 impl Staging {
-    const ALL: [Self; 2] = [Self { stages: 3, queue: 4096 }, Self { stages: 2, queue: 192 }];
+    const ALL: [Self; 2] = [
+        Self {
+            stages: 3,
+            queue: 4096,
+        },
+        Self {
+            stages: 2,
+            queue: 192,
+        },
+    ];
 
     /// `None` on a card that cannot run the filter.
     pub fn of(limits: Limits) -> Option<Self> {
-        Self::ALL
-            .into_iter()
-            .find(|staging| limits.architecture >= OLDEST_FILTER && staging.bytes() <= limits.shared_bytes)
+        Self::ALL.into_iter().find(|staging| {
+            limits.architecture >= OLDEST_FILTER && staging.bytes() <= limits.shared_bytes
+        })
     }
 
     pub fn grid(self, blocks: usize) -> Grid {
@@ -65,17 +86,21 @@ pub struct Form {
 impl Form {
     pub fn program(self, file: &'static str) -> Program {
         let flags = ["L2", "L1", "COSINE", "DOT"].into_iter().zip(Metric::ALL);
-        flags.fold(Program::new(file).define("DOUBLE", self.is_wide), |program, (name, metric)| {
-            program.define(name, metric == self.metric)
-        })
+        flags.fold(
+            Program::new(file).define("DOUBLE", self.is_wide),
+            |program, (name, metric)| program.define(name, metric == self.metric),
+        )
     }
 
     fn tiled(self, file: &'static str, tiling: Tiling) -> Program {
-        self.program(file).define("QUERIES", tiling.queries).define("POINTS", tiling.points)
+        self.program(file)
+            .define("QUERIES", tiling.queries)
+            .define("POINTS", tiling.points)
     }
 
     pub fn direct(self) -> Program {
-        self.tiled("direct.cu", DIRECT).define("SIDE", DIRECT.groups)
+        self.tiled("direct.cu", DIRECT)
+            .define("SIDE", DIRECT.groups)
     }
 
     pub fn filter(self, staging: Staging) -> Program {
@@ -93,14 +118,31 @@ pub fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
         Variant::from(Form { is_wide, metric }.program("farthest_rows.cu"))
             .launching("sample_rows", [farthest::grid(1)])
     });
-    let searches = Metric::ALL.into_iter().enumerate().flat_map(move |(index, metric)| {
-        let form = Form { is_wide: index >= 2, metric };
-        let filter = Staging::of(limits).filter(|_| metric != Metric::L1).map(|staging| {
-            let grid = [staging.grid(1)];
-            Variant::from(form.filter(staging)).launching("filter_minima", grid).launching("filter_candidates", grid)
+    let searches = Metric::ALL
+        .into_iter()
+        .enumerate()
+        .flat_map(move |(index, metric)| {
+            let form = Form {
+                is_wide: index >= 2,
+                metric,
+            };
+            let filter = Staging::of(limits)
+                .filter(|_| metric != Metric::L1)
+                .map(|staging| {
+                    let grid = [staging.grid(1)];
+                    Variant::from(form.filter(staging))
+                        .launching("filter_minima", grid)
+                        .launching("filter_candidates", grid)
+                });
+            let direct = Variant::from(form.direct())
+                .launching("direct_candidates", [Grid::new(1, DIRECT.threads)]);
+            [
+                form.program("rows.cu").into(),
+                form.program("select.cu").into(),
+                direct,
+            ]
+            .into_iter()
+            .chain(filter)
         });
-        let direct = Variant::from(form.direct()).launching("direct_candidates", [Grid::new(1, DIRECT.threads)]);
-        [form.program("rows.cu").into(), form.program("select.cu").into(), direct].into_iter().chain(filter)
-    });
     searches.chain(samplers)
 }
