@@ -1,8 +1,10 @@
-//! Times Nearwalk and kiddo on the CPU: the 16 nearest neighbours of every point, index build included.
+//! Times Nearwalk and kiddo on the CPU: the 16 nearest neighbours of every point, index build
+//! included.
 //!
-//! Usage: `cargo bench --bench kiddo -- [POINTS]`. kiddo builds its immutable tree on all threads and answers one
-//! parallel batch. The query itself is one of its 16, which favours it a little. It runs twice: with the queries as
-//! they come, and in the order of its own tree, which is kinder to the cache. The faster of the two counts.
+//! Usage: `cargo bench --bench kiddo -- [POINTS]`. kiddo builds its immutable tree on all threads
+//! and answers one parallel batch. The query itself is one of its 16, which favours it a little. It
+//! runs twice: with the queries as they come, and in the order of its own tree, which is kinder to
+//! the cache. The faster of the two counts.
 
 use std::error::Error;
 use std::num::NonZero;

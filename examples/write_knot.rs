@@ -1,4 +1,5 @@
-//! Writes `assets/knot.ply`, a small version of the sculpture sample: `cargo run --release --example write_knot`.
+//! Writes `assets/knot.ply`, a small version of the sculpture sample:
+//! `cargo run --release --example write_knot`.
 
 use std::io::Write;
 

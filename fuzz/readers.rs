@@ -1,4 +1,5 @@
-//! Feeds arbitrary bytes to the readers. An input is an extension or a format's name, a colon, and the file's content.
+//! Feeds arbitrary bytes to the readers. An input is an extension or a format's name, a colon, and
+//! the file's content.
 
 #![no_main]
 
@@ -20,7 +21,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Some((name, format, content)) = found {
         let path = FOLDER.path().join("input").with_extension(name);
         std::fs::write(&path, content).expect("room for the input");
-        // A refusal is a fine answer; panics, hangs and huge allocations are what the fuzzer looks for.
+        // A refusal is a fine answer; panics, hangs and huge allocations are what the fuzzer looks
+        // for.
         _ = io::read(
             &path,
             &ReadOptions {

@@ -1,9 +1,10 @@
 //! Exact neighbour search and node2vec walks on point clouds and graphs, on CUDA or the CPU.
 //!
-//! [`io`] reads and writes the values in [`data`], [`compute`] has the operators, and [`tools`] the tools made of
-//! them. Every operator takes a [`Run`](compute::Run), which picks the device and carries progress and cancellation,
-//! and returns its result with its [`Timings`](compute::Timings). Without the default feature `window`, the library
-//! builds with no graphics stack.
+//! [`io`] reads and writes the values in [`data`], [`compute`] has the operators, and [`tools`] the
+//! tools made of them. Every operator takes a [`Run`](compute::Run), which picks the device and
+//! carries progress and cancellation, and returns its result with its
+//! [`Timings`](compute::Timings). Without the default feature `window`, the library builds with no
+//! graphics stack.
 //!
 //! # Neighbours
 //!

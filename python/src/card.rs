@@ -1,7 +1,8 @@
 //! The operators on CUDA tensors, which arrive as addresses.
 //!
-//! `nearwalk.torch` alone calls these. It passes contiguous tensors of the stated types, all on the stated card, with
-//! that card's current stream, and holds them until the call returns. Every `unsafe` here rests on that.
+//! `nearwalk.torch` alone calls these. It passes contiguous tensors of the stated types, all on the
+//! stated card, with that card's current stream, and holds them until the call returns. Every
+//! `unsafe` here rests on that.
 
 use nearwalk::compute::distance::LentRows;
 use nearwalk::compute::search::{LentCloud, LentQueries};
@@ -41,7 +42,8 @@ impl Place {
 
 impl Tensor {
     fn lent<T>(self) -> Lent<T> {
-        // SAFETY: see the module's header. PyTorch reuses freed memory only for later work on the same stream.
+        // SAFETY: see the module's header. PyTorch reuses freed memory only for later work on the
+        // same stream.
         unsafe { Lent::new(self.0, self.1) }
     }
 }
@@ -136,7 +138,8 @@ pub fn card_farthest(
     })
 }
 
-/// `tensors` are both matrices and the values, and then perhaps the upstream values and both gradients.
+/// `tensors` are both matrices and the values, and then perhaps the upstream values and both
+/// gradients.
 #[pyfunction]
 pub fn card_distances(
     py: Python,

@@ -1,4 +1,5 @@
-//! `nearwalk._native`. The Python files beside it check the arguments and give the results their names.
+//! `nearwalk._native`. The Python files beside it check the arguments and give the results their
+//! names.
 
 mod arrays;
 mod card;

@@ -62,7 +62,8 @@ impl From<Fault> for PyErr {
     }
 }
 
-/// Keeps room for the tables, counts and cursors that an operator makes for each of `count` rows, nodes or edges.
+/// Keeps room for the tables, counts and cursors that an operator makes for each of `count` rows,
+/// nodes or edges.
 pub fn room_for_scratch(count: usize) -> compute::Result<SetAside> {
     const BYTES_EACH: usize = 24;
     Ok(memory::set_aside(count * BYTES_EACH)?)
@@ -74,7 +75,8 @@ pub fn copied<T: Copy + Send + Sync>(py: Python, values: &[T]) -> PyResult<Vec<T
     Ok(py.detach(|| values.to_vec()))
 }
 
-/// A forked process, such as a data loader's worker, has none of its parent's threads and needs its own.
+/// A forked process, such as a data loader's worker, has none of its parent's threads and needs its
+/// own.
 fn pool(_: Python) -> Result<&'static ThreadPool, Fault> {
     static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
     let mut slot = POOL.lock().unwrap_or_else(PoisonError::into_inner);

@@ -3,7 +3,8 @@
 use nearwalk::compute::search::Quota;
 use pyo3::prelude::*;
 
-/// The share of all batches or of each, and perhaps for each a draw from 0 to below 1, which picks its first sample.
+/// The share of all batches or of each, and perhaps for each a draw from 0 to below 1, which picks
+/// its first sample.
 #[derive(FromPyObject)]
 pub struct Shares(Vec<f32>, Option<Vec<f64>>);
 

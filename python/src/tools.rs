@@ -1,4 +1,5 @@
-//! Runs any tool on NumPy's arrays. The typed functions in `nearwalk/_tools.py` come from the same descriptions.
+//! Runs any tool on NumPy's arrays. The typed functions in `nearwalk/_tools.py` come from the same
+//! descriptions.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -144,7 +144,8 @@ impl Walker {
                 .for_each(|mut losses| losses.push(loss))
         };
         let work = |run: &Run| {
-            // Beside the model: the table of negatives, and what the result takes too many while it grows.
+            // Beside the model: the table of negatives, and what the result takes too many while it
+            // grows.
             let bytes_each = dim
                 .saturating_mul(size_of::<f32>())
                 .saturating_add(NEGATIVES_BYTES);

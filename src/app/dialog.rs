@@ -30,7 +30,8 @@ pub enum Dialog {
     Edges(&'static Tool, LayerId),
     Export(Subject),
     Picture(Medium),
-    /// A file whose suggested name has this ending, such as "faults.csv", and which has that extension.
+    /// A file whose suggested name has this ending, such as "faults.csv", and which has that
+    /// extension.
     Write(&'static str, fn(PathBuf) -> Action),
 }
 
@@ -166,7 +167,8 @@ impl Dialog {
 
 type Choice = std::pin::Pin<Box<dyn Future<Output = Vec<rfd::FileHandle>> + Send>>;
 
-/// Of the suggested name: in the layer's own format where that can be written, since it loses least.
+/// Of the suggested name: in the layer's own format where that can be written, since it loses
+/// least.
 fn ending(layer: Option<&Layer>, subject: Subject) -> String {
     let source = Path::new(layer.map_or("", |layer| &layer.name));
     let own = source

@@ -1,6 +1,8 @@
-//! Ends of the window that its user did not choose: a signal, a lost display or graphics device, and a panic.
+//! Ends of the window that its user did not choose: a signal, a lost display or graphics device,
+//! and a panic.
 //!
-//! Each finishes the recovery scene, says what happened and where the work is, and ends the process.
+//! Each finishes the recovery scene, says what happened and where the work is, and ends the
+//! process.
 
 use std::fmt::Display;
 use std::io::{Write, stderr};
@@ -55,7 +57,8 @@ fn end(cause: impl Display, status: i32) -> ! {
     _ = writeln!(stderr(), "error: {cause}.");
     _ = writeln!(stderr(), "{}", whereabouts(flush()));
     Output::abandon_all();
-    // `process::exit` would run the graphics driver's exit handlers, while other threads still use it.
+    // `process::exit` would run the graphics driver's exit handlers, while other threads still use
+    // it.
     signal_hook::low_level::exit(status)
 }
 
@@ -141,7 +144,8 @@ mod signals {
     pub fn watch() {
         for (signal, name) in [(SIGINT, "Ctrl+C"), (SIGTERM, "SIGTERM"), (SIGHUP, "SIGHUP")] {
             if !is_ignored(signal) {
-                // Without a handler the signal still ends the window, which leaves the last recovery scene.
+                // Without a handler the signal still ends the window, which leaves the last
+                // recovery scene.
                 _ = end_on(signal, name);
             }
         }
@@ -150,7 +154,8 @@ mod signals {
     fn end_on(signal: c_int, name: &'static str) -> io::Result<()> {
         // As a shell reports a program that the signal killed.
         let status = 128 + signal;
-        // A second Ctrl+C does not wait for the disk. The others come in pairs at the end of a session.
+        // A second Ctrl+C does not wait for the disk. The others come in pairs at the end of a
+        // session.
         if signal == SIGINT {
             let was_pressed = Arc::new(AtomicBool::new(false));
             flag::register_conditional_shutdown(signal, status, Arc::clone(&was_pressed))?;
@@ -167,7 +172,8 @@ mod signals {
 
     /// As `nohup` asks.
     fn is_ignored(signal: c_int) -> bool {
-        // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+        // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it
+        // in.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
             libc::sigaction(signal, std::ptr::null(), &mut action) == 0

@@ -1,4 +1,5 @@
-//! One frame of the window: take in finished work, lay out the panels, apply what they asked for, and draw.
+//! One frame of the window: take in finished work, lay out the panels, apply what they asked for,
+//! and draw.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -232,8 +233,8 @@ fn limit_zoom(context: &Context) {
 }
 
 impl eframe::App for Explorer {
-    /// Unlike `ui`, it also runs while the window is minimised, which must neither keep finished work out of the
-    /// recovery scene nor be a way past the question.
+    /// Unlike `ui`, it also runs while the window is minimised, which must neither keep finished
+    /// work out of the recovery scene nor be a way past the question.
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
         // A file cannot be framed before the first frame has measured the view.
         if self.viewport.rect().is_positive() {

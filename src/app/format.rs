@@ -10,7 +10,8 @@ pub fn grouped(number: usize) -> String {
     }
 }
 
-/// A count with its noun, rounded once it is in the millions: "1 node", "48 211 points", "2.1 M points".
+/// A count with its noun, rounded once it is in the millions: "1 node", "48 211 points", "2.1 M
+/// points".
 pub fn count(number: usize, noun: &str) -> String {
     match number {
         1 => format!("1 {noun}"),
@@ -19,7 +20,8 @@ pub fn count(number: usize, noun: &str) -> String {
     }
 }
 
-/// A value to at least `digits` significant digits, with an exponent only when it is very large or small.
+/// A value to at least `digits` significant digits, with an exponent only when it is very large or
+/// small.
 pub fn significant(value: f64, digits: usize) -> String {
     aligned(value, value, digits)
 }

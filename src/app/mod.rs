@@ -1,4 +1,5 @@
-//! The explorer's window. Panels read a [`Workspace`](crate::scene::Workspace) and emit actions; they change nothing.
+//! The explorer's window. Panels read a [`Workspace`](crate::scene::Workspace) and emit actions;
+//! they change nothing.
 
 mod dialog;
 mod ending;
@@ -46,10 +47,11 @@ pub enum Error {
     Graphics(String),
 }
 
-/// Opens the explorer on some paths or [`Action`]s, or on a sample if there are none, and returns when it is closed.
+/// Opens the explorer on some paths or [`Action`]s, or on a sample if there are none, and returns
+/// when it is closed.
 ///
-/// Unsaved work is kept in the user's recovery folder. A signal, a panic or the loss of the display or the graphics
-/// device ends the whole process, with a message that says where that work is.
+/// Unsaved work is kept in the user's recovery folder. A signal, a panic or the loss of the display
+/// or the graphics device ends the whole process, with a message that says where that work is.
 pub fn run(
     opening: impl IntoIterator<Item: Into<Action>>,
     options: ReadOptions,

@@ -1,4 +1,5 @@
-//! What the window remembers between runs. Its size, panels, theme and zoom are remembered by eframe.
+//! What the window remembers between runs. Its size, panels, theme and zoom are remembered by
+//! eframe.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! Colours, type and spacing. Greys and one accent, so that the data is the brightest thing in the window.
+//! Colours, type and spacing. Greys and one accent, so that the data is the brightest thing in the
+//! window.
 
 use std::cell::Cell;
 
@@ -56,11 +57,13 @@ const LIGHT: Colours = Colours {
     fault: Color32::from_rgb(196, 38, 46),
 };
 
-/// The most luminance that a colour may have and still be read on a light panel, at a contrast of 4.5 to 1.
+/// The most luminance that a colour may have and still be read on a light panel, at a contrast of
+/// 4.5 to 1.
 const LIGHTEST_INK: f32 = 0.175;
 
 thread_local! {
-    /// A frame is laid out on one thread from start to end, so windows with different themes do not meet here.
+    /// A frame is laid out on one thread from start to end, so windows with different themes do not
+    /// meet here.
     static IN_USE: Cell<&'static Colours> = const { Cell::new(&DARK) };
 }
 

@@ -4,7 +4,8 @@ use super::verify::{Verdict, spread};
 use crate::compute::distance::{Distances, Op};
 use crate::data::Matrix;
 
-/// One pair's value, and its gradient for `a`. Every operator is symmetric, so swapping gives the one for `b`.
+/// One pair's value, and its gradient for `a`. Every operator is symmetric, so swapping gives the
+/// one for `b`.
 pub fn formula(op: Op, a: &[f64], b: &[f64]) -> (f64, Vec<f64>) {
     let each =
         |term: &dyn Fn(f64, f64) -> f64| Vec::from_iter(a.iter().zip(b).map(|(&a, &b)| term(a, b)));

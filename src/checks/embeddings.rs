@@ -10,8 +10,8 @@ const INSIDE: f64 = 0.8;
 /// Nodes whose nearest vector is looked for.
 const SAMPLE: usize = 200;
 
-/// Node `n` belongs to community `n % groups`, which has `size` nodes. The first of each are hubs. Repeats among the
-/// `edges` merge.
+/// Node `n` belongs to community `n % groups`, which has `size` nodes. The first of each are hubs.
+/// Repeats among the `edges` merge.
 pub fn communities(groups: u32, size: u32, edges: usize, seed: u64) -> Graph {
     let mut random = SmallRng::seed_from_u64(seed);
     let edge = |_| {

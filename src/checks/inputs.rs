@@ -134,7 +134,8 @@ fn block_generator(seed: u64, block: usize) -> SmallRng {
     SmallRng::seed_from_u64(seed.rotate_left(32) ^ block as u64)
 }
 
-/// The Graph500 R-MAT graph on 2^`scale` nodes with shuffled ids, from 16 edges a node before repeats merge.
+/// The Graph500 R-MAT graph on 2^`scale` nodes with shuffled ids, from 16 edges a node before
+/// repeats merge.
 pub fn rmat(scale: u32, directed: bool, weighted: bool, seed: u64) -> Graph {
     let mut ids: Vec<u32> = (0..1 << scale).collect();
     ids.shuffle(&mut SmallRng::seed_from_u64(seed));

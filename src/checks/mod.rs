@@ -1,4 +1,5 @@
-//! Ways to hold the operators to account: standard inputs, plain oracles, the self-test and the benchmarks.
+//! Ways to hold the operators to account: standard inputs, plain oracles, the self-test and the
+//! benchmarks.
 
 pub mod bench;
 pub mod distances;

@@ -49,7 +49,8 @@ impl<'a> Oracle<'a> {
         (f64::sqrt(a), f64::sqrt(b))
     }
 
-    /// The size that a distance's rounding error is relative to, where that is not the distance itself.
+    /// The size that a distance's rounding error is relative to, where that is not the distance
+    /// itself.
     fn error_scale(&self, row: u32) -> f64 {
         match self.metric {
             Metric::L2 | Metric::L1 => 0.0,
@@ -107,7 +108,8 @@ impl<'a> Oracle<'a> {
         best_of(by_block.concat())
     }
 
-    /// Says what is wrong with a list of the `k` nearest. Rows whose distances differ by rounding alone may swap.
+    /// Says what is wrong with a list of the `k` nearest. Rows whose distances differ by rounding
+    /// alone may swap.
     pub fn check(
         &self,
         found: &[(u32, f64)],

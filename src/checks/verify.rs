@@ -88,7 +88,8 @@ impl Searched<'_> {
         verdict.map_err(|fault| format!("query {query}: {fault}"))
     }
 
-    /// Checks that each of the first batch's `rows` was, to within rounding, the farthest from those before it.
+    /// Checks that each of the first batch's `rows` was, to within rounding, the farthest from
+    /// those before it.
     pub fn check_farthest(&self, rows: &[u32]) -> Verdict {
         let mut gaps = vec![f64::INFINITY; self.batch_size.unwrap_or(self.points.len())];
         for (turn, &row) in rows.iter().enumerate() {
@@ -109,7 +110,8 @@ impl Searched<'_> {
         Ok(())
     }
 
-    /// Checks that a kNN graph has an edge from each sampled point to all that are plainly among its nearest.
+    /// Checks that a kNN graph has an edge from each sampled point to all that are plainly among
+    /// its nearest.
     pub fn check_graph(&self, graph: &Graph, k: usize, sample: usize) -> Verdict {
         spread(graph.node_count(), sample).try_for_each(|node| {
             let (oracle, row) = (self.oracle(node), graph.neighbours(node as u32));

@@ -20,7 +20,8 @@ pub struct Context {
     /// Print one JSON object instead of text
     #[arg(long, global = true)]
     pub json: bool,
-    /// Read with this format, whatever the extension. Of several files, those whose extension says least
+    /// Read with this format, whatever the extension. Of several files, those whose extension says
+    /// least
     #[arg(long, global = true, value_name = "NAME", ignore_case = true, value_parser = format())]
     format: Option<&'static Format>,
     /// The encoding of all text that is read, such as windows-1252 or shift_jis [default: utf-8]
@@ -41,13 +42,15 @@ pub struct Context {
     /// The first row of a text table is data
     #[arg(long, global = true)]
     no_header: bool,
-    /// What stands between a text table's columns: comma, semicolon, tab, space or bar, or the character itself
+    /// What stands between a text table's columns: comma, semicolon, tab, space or bar, or the
+    /// character itself
     #[arg(long, global = true, value_parser = separator)]
     separator: Option<Separator>,
     /// A text table's decimal mark: point or comma. The other then groups thousands
     #[arg(long, global = true, value_name = "MARK", value_parser = decimal_mark)]
     decimal: Option<DecimalMark>,
-    /// The roles of a text table's columns from the left, as in text,y,x,z, or of a point's floats in a .bin
+    /// The roles of a text table's columns from the left, as in text,y,x,z, or of a point's floats
+    /// in a .bin
     #[arg(long, global = true, value_name = "ROLES", value_delimiter = ',', ignore_case = true, value_parser = role())]
     columns: Vec<Role>,
     /// One for the whole command, so that a cancellation between two steps stops the next.
@@ -142,7 +145,8 @@ impl Context {
         self.read_one_of(path, &[path])
     }
 
-    /// As [`Self::read`], in a command that reads all of `files`. `--format` may be meant for only some.
+    /// As [`Self::read`], in a command that reads all of `files`. `--format` may be meant for only
+    /// some.
     pub fn read_one_of(&self, path: &Path, files: &[&Path]) -> Result<Dataset> {
         self.reading(path, || {
             io::read(

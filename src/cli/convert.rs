@@ -27,7 +27,8 @@ pub struct Arguments {
     /// A table of labels or other values to add, keyed by node name or by row
     #[arg(long, value_name = "FILE")]
     attributes: Option<PathBuf>,
-    /// The column of that table which names the rows, by its title or its number. `none` takes them in order
+    /// The column of that table which names the rows, by its title or its number. `none` takes them
+    /// in order
     #[arg(long, value_name = "COLUMN", requires = "attributes")]
     key: Option<String>,
 }

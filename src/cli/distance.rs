@@ -25,7 +25,8 @@ use crate::io::{self, Output};
 pub struct Arguments {
     /// Points or features
     a: PathBuf,
-    /// As many rows of the same width. Without --grad it may be one row, which is held against all of A
+    /// As many rows of the same width. Without --grad it may be one row, which is held against all
+    /// of A
     b: PathBuf,
     /// What to measure
     #[arg(long, value_parser = op())]
@@ -51,7 +52,8 @@ fn op() -> impl TypedValueParser<Value = Op> {
     PossibleValuesParser::new(Op::ALL.map(Op::name)).try_map(named)
 }
 
-/// For each row of the first file, the row of the second that has its name, unless that is the same row.
+/// For each row of the first file, the row of the second that has its name, unless that is the same
+/// row.
 fn partners(
     (first, path_a): (&Dataset, &Path),
     (second, path_b): (&Dataset, &Path),

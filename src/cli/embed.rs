@@ -15,8 +15,9 @@ use crate::io::{self, Subject};
 
 /// Learn a vector for each node of a graph, from node2vec walks
 ///
-/// Skip-gram with negative sampling. Walks are drawn as training goes, so memory does not grow with their number.
-/// Many train at once, so two runs with one seed give vectors that are alike but not equal.
+/// Skip-gram with negative sampling. Walks are drawn as training goes, so memory does not grow with
+/// their number. Many train at once, so two runs with one seed give vectors that are alike but not
+/// equal.
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  nearwalk embed graph.edgelist -q 0.5 -o nodes.emb\n  \

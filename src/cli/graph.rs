@@ -19,7 +19,8 @@ const BAR_WIDTH: u64 = 40;
 
 /// Join each point to its neighbours, and find the degrees and connected components
 ///
-/// The graph is undirected. Each point gets the attributes degree and component; component 0 is the largest.
+/// The graph is undirected. Each point gets the attributes degree and component; component 0 is the
+/// largest.
 #[derive(Args)]
 #[command(group = ArgGroup::new("links").required(true))]
 #[command(
@@ -45,7 +46,8 @@ pub struct Arguments {
     /// With -r: only if either has the other among its N nearest
     #[arg(long, value_name = "N", conflicts_with = "k", value_parser = search::count)]
     max: Option<usize>,
-    /// Where to write: .ply, .npz or .graphml (points and edges), .edgelist (edges), .csv, .las or .laz (points)
+    /// Where to write: .ply, .npz or .graphml (points and edges), .edgelist (edges), .csv, .las or
+    /// .laz (points)
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]

@@ -23,7 +23,8 @@ pub struct Arguments {
     /// How many neighbours to find for each query
     #[arg(short, value_parser = search::count)]
     k: usize,
-    /// Where to write: .npz (indices and distances, queries × k), .csv or .txt (a line for each pair), .ply or .graphml (edges)
+    /// Where to write: .npz (indices and distances, queries × k), .csv or .txt (a line for each
+    /// pair), .ply or .graphml (edges)
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]

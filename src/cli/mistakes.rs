@@ -8,8 +8,8 @@ use clap::error::{ContextKind, ContextValue};
 
 use super::{Command, Error, Result};
 
-/// Refuses a first word that is neither a command nor a file. This comes before the options are checked, since
-/// those of the intended command would be refused first.
+/// Refuses a first word that is neither a command nor a file. This comes before the options are
+/// checked, since those of the intended command would be refused first.
 pub fn check_command(parser: &clap::Command, arguments: &[OsString]) -> Result<()> {
     let Ok(matches) = parser
         .clone()

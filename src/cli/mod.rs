@@ -75,8 +75,9 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-/// Runs the program on its name and arguments, and gives its exit status: 1 for an error, 2 for wrong usage, and 130
-/// for a cancelled command. A command takes over the process: its signals, its threads and its memory limit.
+/// Runs the program on its name and arguments, and gives its exit status: 1 for an error, 2 for
+/// wrong usage, and 130 for a cancelled command. A command takes over the process: its signals, its
+/// threads and its memory limit.
 pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     // An interpreter that runs this may have its own logger already.
     _ = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off"))

@@ -16,7 +16,8 @@ use super::{Context, Result, knn};
 )]
 #[command(mut_arg("queries", |queries| queries.required(true).help("The points to search for")))]
 pub struct Arguments {
-    /// Where to write: .npz (indices and distances, one for each query), .csv or .txt (a line for each query)
+    /// Where to write: .npz (indices and distances, one for each query), .csv or .txt (a line for
+    /// each query)
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]

@@ -1,4 +1,5 @@
-//! Ends a command that runs out of memory with a message and status 1, where it would abort or be killed.
+//! Ends a command that runs out of memory with a message and status 1, where it would abort or be
+//! killed.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::AtomicBool;

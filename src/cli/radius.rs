@@ -19,13 +19,15 @@ use crate::data::Within;
     nearwalk radius scan.ply -r 0.2 --max 32 --queries centres.ply -o neighbours.csv"
 )]
 pub struct Arguments {
-    /// A point at exactly this distance is outside. Under --metric dot, -5 finds the products above 5
+    /// A point at exactly this distance is outside. Under --metric dot, -5 finds the products above
+    /// 5
     #[arg(short, long, value_name = "R", allow_hyphen_values = true)]
     radius: f64,
     /// Keep only the nearest N for each query, and say how many that dropped
     #[arg(long, value_name = "N", value_parser = search::count)]
     max: Option<usize>,
-    /// Where to write: .npz (offsets, indices and distances), .csv or .txt (a line for each pair), .ply or .graphml (edges)
+    /// Where to write: .npz (offsets, indices and distances), .csv or .txt (a line for each pair),
+    /// .ply or .graphml (edges)
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]

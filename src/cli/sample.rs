@@ -12,7 +12,8 @@ use crate::io::{self, Output};
 
 /// Thin a cloud evenly, by farthest-point sampling
 ///
-/// The first sample is the first finite row. Each later one is the point farthest from all before it.
+/// The first sample is the first finite row. Each later one is the point farthest from all before
+/// it.
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  nearwalk sample scan.laz -n 100000 -o thinned.laz\n  \
@@ -22,7 +23,8 @@ pub struct Arguments {
     /// How many points to keep of each batch. A smaller batch keeps all of its finite points
     #[arg(short, value_parser = search::count)]
     n: usize,
-    /// Where to write the sampled points and their attributes: .ply, .csv, .las, .laz or .npz (which adds their indices)
+    /// Where to write the sampled points and their attributes: .ply, .csv, .las, .laz or .npz
+    /// (which adds their indices)
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     #[command(flatten)]

@@ -26,7 +26,8 @@ pub struct PointOptions {
 pub struct CloudOptions {
     /// The points or features
     pub file: PathBuf,
-    /// Keeps many clouds apart: an integer attribute's name, or a .npy or text file of one integer a row
+    /// Keeps many clouds apart: an integer attribute's name, or a .npy or text file of one integer
+    /// a row
     #[arg(long, value_name = "FILE|NAME", group = "batches")]
     batch: Option<PathBuf>,
     /// The same as row splits: a file of 0, then the row before which each batch ends

@@ -10,7 +10,8 @@ use signal_hook::low_level;
 use crate::data::Progress;
 use crate::io::Output;
 
-/// Ctrl+C cancels the work. A second one ends the process at once, as do the signals that another program sends.
+/// Ctrl+C cancels the work. A second one ends the process at once, as do the signals that another
+/// program sends.
 pub fn install(progress: Progress) {
     let was_interrupted = AtomicBool::new(false);
     let on_interrupt = move || {
@@ -46,7 +47,8 @@ fn install_for_unix() {
 
 #[cfg(unix)]
 fn is_ignored(signal: c_int) -> bool {
-    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only writes the current one there.
+    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only writes the
+    // current one there.
     unsafe {
         let mut current: libc::sigaction = std::mem::zeroed();
         libc::sigaction(signal, std::ptr::null(), &mut current) == 0
@@ -54,7 +56,8 @@ fn is_ignored(signal: c_int) -> bool {
     }
 }
 
-/// Exits with the status that shells give a program ended by `signal`. It neither allocates nor waits for a lock.
+/// Exits with the status that shells give a program ended by `signal`. It neither allocates nor
+/// waits for a lock.
 fn end(signal: c_int) {
     Output::abandon_all();
     low_level::exit(128 + signal)

@@ -1,7 +1,8 @@
 //! Communities by the Louvain method (Blondel, Guillaume, Lambiotte and Lefebvre, 2008).
 //!
-//! Each node in turn joins the neighbouring group that raises modularity most, then the groups become the nodes of a
-//! smaller graph. Every move depends on the one before, so there is no CUDA half.
+//! Each node in turn joins the neighbouring group that raises modularity most, then the groups
+//! become the nodes of a smaller graph. Every move depends on the one before, so there is no CUDA
+//! half.
 
 use super::Result;
 use super::components::numbered_by_size;
@@ -10,8 +11,9 @@ use crate::data::{Edge, Graph, Progress};
 /// Later sweeps move next to nothing, and the next level makes up for them.
 const MOST_SWEEPS: usize = 16;
 
-/// Each node's community, numbered from the largest. Directions are ignored, and an edge whose weight is not a
-/// positive number counts for nothing. The result is a good split, and not always the best.
+/// Each node's community, numbered from the largest. Directions are ignored, and an edge whose
+/// weight is not a positive number counts for nothing. The result is a good split, and not always
+/// the best.
 pub fn communities(graph: &Graph, progress: &Progress) -> Result<Vec<u32>> {
     let edges = || {
         graph

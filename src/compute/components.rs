@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use crate::data::Graph;
 
-/// Each node's component, whatever the edges' directions. They are numbered from the largest, and equal ones by
-/// their first node.
+/// Each node's component, whatever the edges' directions. They are numbered from the largest, and
+/// equal ones by their first node.
 pub fn components(graph: &Graph) -> Vec<u32> {
     let mut parents: Vec<u32> = (0..graph.node_count() as u32).collect();
     for edge in graph.edges() {
@@ -22,7 +22,8 @@ pub fn components(graph: &Graph) -> Vec<u32> {
     numbered_by_size(&parents)
 }
 
-/// Renumbers groups from the largest, and equal ones in their present order. Numbers are below `groups.len()`.
+/// Renumbers groups from the largest, and equal ones in their present order. Numbers are below
+/// `groups.len()`.
 pub(super) fn numbered_by_size(groups: &[u32]) -> Vec<u32> {
     let mut sizes = vec![0u32; groups.len()];
     groups.iter().for_each(|&group| sizes[group as usize] += 1);

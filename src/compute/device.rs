@@ -52,7 +52,8 @@ impl Run {
         }
     }
 
-    /// Runs one of an operator's two implementations. `core_seconds` guesses its time on one CPU core.
+    /// Runs one of an operator's two implementations. `core_seconds` guesses its time on one CPU
+    /// core.
     pub(super) fn dispatch<T>(
         &self,
         core_seconds: f64,

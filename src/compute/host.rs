@@ -1,4 +1,5 @@
-//! What the CPU paths share: room for results, scattered writes, values made on first use, and SIMD.
+//! What the CPU paths share: room for results, scattered writes, values made on first use, and
+//! SIMD.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -7,7 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::{Error, Result};
 use crate::data::memory::{self, Shortage};
 
-/// Refuses a result that would not fit in memory, which the system would answer by killing the process.
+/// Refuses a result that would not fit in memory, which the system would answer by killing the
+/// process.
 pub fn check_room(needed: u128) -> Result<()> {
     Ok(memory::check(needed)?)
 }
@@ -18,12 +20,14 @@ impl From<Shortage> for Error {
     }
 }
 
-/// The most bytes that the process could hold: a bound that is cheap enough to test while a result is being counted.
+/// The most bytes that the process could hold: a bound that is cheap enough to test while a result
+/// is being counted.
 pub fn all_memory() -> u64 {
     memory::ceiling()
 }
 
-/// Runs `work` compiled for the widest SIMD that this processor has. Only code inlined into it gains.
+/// Runs `work` compiled for the widest SIMD that this processor has. Only code inlined into it
+/// gains.
 #[inline(always)]
 pub fn with_simd<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
@@ -101,7 +105,8 @@ impl<T> Cached<T> {
             .clone()
     }
 
-    /// No lock is held during `make`: rayon may hand this thread another job that wants the same value.
+    /// No lock is held during `make`: rayon may hand this thread another job that wants the same
+    /// value.
     pub fn get_or_make(&self, make: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
         if let Some(value) = self.get() {
             return Ok(value);

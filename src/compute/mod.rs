@@ -1,4 +1,5 @@
-//! The operators. Each validates its input once, then runs on the CPU or on CUDA, with the same bits on both.
+//! The operators. Each validates its input once, then runs on the CPU or on CUDA, with the same
+//! bits on both.
 
 mod communities;
 mod components;
@@ -23,12 +24,14 @@ pub use error::{Error, Result};
 pub use host::check_room;
 pub use timings::{Phase, Timed, Timings};
 
-/// The card's name, or one line on why CUDA cannot be used and what would fix that. The first call starts CUDA.
+/// The card's name, or one line on why CUDA cannot be used and what would fix that. The first call
+/// starts CUDA.
 pub fn cuda_status() -> Result<&'static str, &'static str> {
     cuda::gpu().map(|gpu| gpu.name.as_str())
 }
 
-/// Starts CUDA and compiles the kernels for ordinary clouds, so that the first click does not wait for them.
+/// Starts CUDA and compiles the kernels for ordinary clouds, so that the first click does not wait
+/// for them.
 pub fn warm_up() {
     let Ok(gpu) = cuda::gpu() else { return };
     let _context = cuda::ContextGuard::save();
@@ -42,8 +45,8 @@ pub fn warm_up() {
     }
 }
 
-/// Compiles every kernel for each kind of GPU, and checks its arguments against the host's and its resources against
-/// the GPU's limits. Counts the programs. This needs NVRTC but no GPU.
+/// Compiles every kernel for each kind of GPU, and checks its arguments against the host's and its
+/// resources against the GPU's limits. Counts the programs. This needs NVRTC but no GPU.
 pub fn check_kernels() -> Result<usize> {
     cuda::check_variants(|limits| {
         let primitives = cuda::primitives::programs()

@@ -1,6 +1,8 @@
-//! The one order in which long sums are added, which suits both a SIMD register and a team of lanes in a warp.
+//! The one order in which long sums are added, which suits both a SIMD register and a team of lanes
+//! in a warp.
 //!
-//! Term `i` goes to partial sum `i % PARTS`, and the parts are joined by halving, as in `kernels/real.cuh`.
+//! Term `i` goes to partial sum `i % PARTS`, and the parts are joined by halving, as in
+//! `kernels/real.cuh`.
 
 use crate::data::Float;
 
@@ -16,7 +18,8 @@ pub fn sum_over<T: Float>(a: &[T], b: &[T], add: impl Fn(T, T, T) -> T) -> T {
             parts[part] = add(parts[part], a[part], b[part]);
         }
     }
-    // Through memory, or the compiler gives up the register for the sake of the few terms that are left.
+    // Through memory, or the compiler gives up the register for the sake of the few terms that are
+    // left.
     let parts = &mut std::hint::black_box(parts);
     for (part, (&a, &b)) in parts.iter_mut().zip(a_rest.iter().zip(b_rest)) {
         *part = add(*part, a, b);

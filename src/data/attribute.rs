@@ -28,7 +28,8 @@ pub struct Lists {
     pub items: Values,
 }
 
-/// Evaluates one expression for whichever numeric vector a [`Values`] holds; further arms cover the rest.
+/// Evaluates one expression for whichever numeric vector a [`Values`] holds; further arms cover the
+/// rest.
 #[macro_export]
 macro_rules! with_numbers {
     ($values:expr, $numbers:pat => $body:expr, $($other:pat => $otherwise:expr),+ $(,)?) => {

@@ -73,7 +73,8 @@ impl Dataset {
     }
 }
 
-/// The value that means full brightness. Types do not tell: many tools put 0 to 255 in 16 bits or in floats.
+/// The value that means full brightness. Types do not tell: many tools put 0 to 255 in 16 bits or
+/// in floats.
 fn full_scale(channels: [&Values; 3]) -> f64 {
     if channels
         .iter()

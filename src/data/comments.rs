@@ -121,7 +121,8 @@ impl Provenance {
 }
 
 impl Dataset {
-    /// Only comments, for a format that has no LAS header, with what that header says of the points' meaning.
+    /// Only comments, for a format that has no LAS header, with what that header says of the
+    /// points' meaning.
     pub fn portable_provenance(&self) -> Provenance {
         let mut portable = Provenance {
             comments: self.provenance.comments.clone(),

@@ -1,4 +1,5 @@
-//! A cloud's coordinate system. It lies in the records of the LAS file that the cloud came from, or else in comments.
+//! A cloud's coordinate system. It lies in the records of the LAS file that the cloud came from, or
+//! else in comments.
 
 use std::sync::Arc;
 
@@ -12,7 +13,8 @@ const GEOTIFF_LABELS: [Label; 3] = [Label::GeoKeys, Label::GeoDoubles, Label::Ge
 pub struct Crs {
     /// WKT, a code such as `EPSG:32632`, or any other words.
     pub text: Option<String>,
-    /// The bytes of the directory of keys, and of the doubles and the text that those point to. Any may be empty.
+    /// The bytes of the directory of keys, and of the doubles and the text that those point to. Any
+    /// may be empty.
     pub geotiff: [Vec<u8>; 3],
 }
 
@@ -38,7 +40,8 @@ impl Crs {
         !self.geotiff[0].is_empty()
     }
 
-    /// Takes the WKT of `other` if this has only keys, and that WKT cites the systems which they name.
+    /// Takes the WKT of `other` if this has only keys, and that WKT cites the systems which they
+    /// name.
     pub fn borrow_wkt(&mut self, other: &Self) {
         let Some(wkt) = other.wkt().filter(|_| self.wkt().is_none()) else {
             return;
@@ -52,7 +55,8 @@ impl Crs {
         }
     }
 
-    /// After a header of the same size, each key is its number, where its value lies, a count, and the value.
+    /// After a header of the same size, each key is its number, where its value lies, a count, and
+    /// the value.
     fn code(&self, key: u16) -> Option<u16> {
         const USER_DEFINED: u16 = 32_767;
         let words = Vec::from_iter(

@@ -44,8 +44,8 @@ impl Provenance {
     }
 }
 
-/// Rows with any of positions, features, names, attributes and edges. Every part that is present has one
-/// entry per row. Clones share the large parts.
+/// Rows with any of positions, features, names, attributes and edges. Every part that is present
+/// has one entry per row. Clones share the large parts.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Dataset {
     /// Two or three columns, in the file's own coordinates and precision.
@@ -182,7 +182,8 @@ impl Dataset {
         self.feature_names = (!is_count).then(|| names.into());
     }
 
-    /// What each column of `features` is called: by its name, or else `feature_0`, `feature_1` and so on.
+    /// What each column of `features` is called: by its name, or else `feature_0`, `feature_1` and
+    /// so on.
     pub fn feature_titles(&self) -> impl Iterator<Item = String> {
         (0..self.features.as_ref().map_or(0, |features| features.dim())).map(|column| {
             let name = self

@@ -11,7 +11,8 @@ pub struct LasEnvelope {
 }
 
 impl LasEnvelope {
-    /// Flags in the header's global encoding: the kind of GPS time, and the kind of coordinate system.
+    /// Flags in the header's global encoding: the kind of GPS time, and the kind of coordinate
+    /// system.
     pub const STANDARD_TIME: u16 = 1;
     pub const WKT: u16 = 1 << 4;
 

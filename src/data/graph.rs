@@ -34,7 +34,8 @@ pub enum GraphError {
     TooManyEdges(usize),
 }
 
-/// Each node's outgoing arcs, sorted by target. An undirected edge is two arcs, and a self-loop one.
+/// Each node's outgoing arcs, sorted by target. An undirected edge is two arcs, and a self-loop
+/// one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Graph {
     offsets: Vec<u32>,
@@ -69,9 +70,10 @@ impl Graph {
         })
     }
 
-    /// Builds a graph as readers do: edges between the same nodes become one, with the sum of their weights. In an
-    /// undirected graph the order of an edge's ends plays no part, except that a listing which has every edge both
-    /// ways with equal weights, as a symmetric matrix does, has listed each twice.
+    /// Builds a graph as readers do: edges between the same nodes become one, with the sum of their
+    /// weights. In an undirected graph the order of an edge's ends plays no part, except that a
+    /// listing which has every edge both ways with equal weights, as a symmetric matrix does, has
+    /// listed each twice.
     pub fn merged(
         node_count: usize,
         edges: Vec<Edge>,
@@ -81,7 +83,8 @@ impl Graph {
         Self::merged_as(node_count, edges, directed, weighted, false)
     }
 
-    /// With `assume_symmetric`, a pair that is listed both ways keeps the larger weight, whatever the other pairs are.
+    /// With `assume_symmetric`, a pair that is listed both ways keeps the larger weight, whatever
+    /// the other pairs are.
     pub(crate) fn merged_as(
         node_count: usize,
         edges: Vec<Edge>,
@@ -232,8 +235,8 @@ fn check_nodes(node_count: usize, edges: &[Edge]) -> Result<(), GraphError> {
     }
 }
 
-/// Sorts stably: by counting for the sources, and then each node's few edges by target. Also gives the offsets.
-/// An edge goes where its `key` belongs.
+/// Sorts stably: by counting for the sources, and then each node's few edges by target. Also gives
+/// the offsets. An edge goes where its `key` belongs.
 fn sorted_by_ends(
     node_count: usize,
     edges: impl Iterator<Item = Edge> + Clone,

@@ -1,4 +1,5 @@
-//! The values that every other layer passes around. Nothing here knows of files, devices or windows.
+//! The values that every other layer passes around. Nothing here knows of files, devices or
+//! windows.
 
 mod attribute;
 mod colours;

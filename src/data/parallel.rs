@@ -1,8 +1,8 @@
 //! Parallel loops over rayon's threads.
 //!
-//! Every use of a rayon iterator compiles its own copy of the scheduler, and those copies were half of the
-//! library's code and of its build time. These functions erase the loop's type first, so they all share one.
-//! Results come in order, so nothing depends on the number of threads.
+//! Every use of a rayon iterator compiles its own copy of the scheduler, and those copies were half
+//! of the library's code and of its build time. These functions erase the loop's type first, so
+//! they all share one. Results come in order, so nothing depends on the number of threads.
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
@@ -47,7 +47,8 @@ pub fn for_each<T: Send>(tasks: impl IntoIterator<Item = T>, work: impl Fn(T) + 
     map(tasks, work);
 }
 
-/// As [`map`], but a failure skips the later tasks that have not started. The earliest failure is returned.
+/// As [`map`], but a failure skips the later tasks that have not started. The earliest failure is
+/// returned.
 pub fn try_map<T: Send, R: Send, E: Send>(
     tasks: impl IntoIterator<Item = T>,
     work: impl Fn(T) -> Result<R, E> + Sync,

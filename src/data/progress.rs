@@ -23,7 +23,8 @@ struct Shared {
 }
 
 impl Progress {
-    /// For one of a job's many steps, which would each start the bar anew. It shares only notes and cancellation.
+    /// For one of a job's many steps, which would each start the bar anew. It shares only notes and
+    /// cancellation.
     pub fn part(&self) -> Self {
         Self(Arc::new(Shared {
             cancelled: self.0.cancelled.clone(),

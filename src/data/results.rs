@@ -76,7 +76,8 @@ pub struct Walks {
     pub length: usize,
     /// Walks × (length + 1), with [`NONE`] after a dead end.
     pub nodes: Vec<u32>,
-    /// Walks × length, if asked for: each step's position in [`Graph::targets`](super::Graph::targets).
+    /// Walks × length, if asked for: each step's position in
+    /// [`Graph::targets`](super::Graph::targets).
     pub edges: Option<Vec<u32>>,
 }
 

@@ -21,8 +21,9 @@ impl Dataset {
             .sum()
     }
 
-    /// What to search in place of `points`, which has a row for each of the dataset's. Withheld rows are NaN there, so
-    /// every search and tool passes them by. Without any, this is `points` itself.
+    /// What to search in place of `points`, which has a row for each of the dataset's. Withheld
+    /// rows are NaN there, so every search and tool passes them by. Without any, this is `points`
+    /// itself.
     pub fn searchable(&self, points: Arc<Matrix>) -> Arc<Matrix> {
         match self.withheld_flags() {
             Some(flags) if self.withheld_count() > 0 => {

@@ -1,7 +1,8 @@
 //! Columns of packed numbers, decoded in bulk.
 //!
-//! A [`Packed`] column is a strided view, which serves interleaved records and both array orders alike. Threads take
-//! blocks of rows, and the type is matched once a block, so each inner loop is a plain copy with a conversion.
+//! A [`Packed`] column is a strided view, which serves interleaved records and both array orders
+//! alike. Threads take blocks of rows, and the type is matched once a block, so each inner loop is
+//! a plain copy with a conversion.
 
 use half::f16;
 
@@ -29,7 +30,8 @@ pub enum Scalar {
     F64,
 }
 
-/// Evaluates `$body` with `$read` bound to a function that decodes the number at the start of a slice.
+/// Evaluates `$body` with `$read` bound to a function that decodes the number at the start of a
+/// slice.
 macro_rules! with_decoder {
     ($scalar:expr, $big_endian:expr, $read:ident => $body:expr) => {
         with_decoder!($scalar, $big_endian, $read => $body;
@@ -188,7 +190,8 @@ impl<'a> Packed<'a> {
     }
 }
 
-/// Sets columns of one length side by side, in `f32` if that holds all of their types and else in `f64`.
+/// Sets columns of one length side by side, in `f32` if that holds all of their types and else in
+/// `f64`.
 pub fn matrix(columns: &[Packed], progress: &Progress) -> Result<Matrix, Cancelled> {
     if columns.iter().all(|column| column.scalar.fits_f32()) {
         interleave::<f32>(columns, progress)

@@ -1,5 +1,5 @@
-//! COLMAP's `points3D`, in text and binary: for each point an id, a position, a colour, an error, and the track of
-//! images that see it.
+//! COLMAP's `points3D`, in text and binary: for each point an id, a position, a colour, an error,
+//! and the track of images that see it.
 
 use super::error::{counted, quoted};
 use super::{Fault, Source, mesh, points, words};
@@ -19,7 +19,8 @@ struct Points {
     track_ends: Vec<usize>,
 }
 
-/// By COLMAP's heading, or by its name for the file and a first row that fits. Options for a table overrule both.
+/// By COLMAP's heading, or by its name for the file and a first row that fits. Options for a table
+/// overrule both.
 pub fn is_text(source: &Source) -> bool {
     let start = source.start();
     let first_row = start

@@ -1,5 +1,6 @@
-//! Files of one number a row, such as batch ids, row splits and upstream gradients. Where integers are wanted, whole
-//! floats count, since `numpy.savetxt` and many point-cloud tools write nothing else.
+//! Files of one number a row, such as batch ids, row splits and upstream gradients. Where integers
+//! are wanted, whole floats count, since `numpy.savetxt` and many point-cloud tools write nothing
+//! else.
 
 use std::path::Path;
 

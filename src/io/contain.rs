@@ -10,7 +10,8 @@ thread_local! {
     static CONTAINED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `decode`, which must own what it changes and stay on this thread. Other panics are reported as before.
+/// Runs `decode`, which must own what it changes and stay on this thread. Other panics are reported
+/// as before.
 pub fn contain<T>(what: &str, decode: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {

@@ -1,4 +1,5 @@
-//! A list of edges just as its file has it. The graph readers merge repeats and sort, which an audit must not.
+//! A list of edges just as its file has it. The graph readers merge repeats and sort, which an
+//! audit must not.
 
 use std::path::Path;
 
@@ -14,7 +15,8 @@ pub fn may_hold_edge_index(path: &Path) -> bool {
     super::source::content_extension(path).is_some_and(|extension| extension == "npz")
 }
 
-/// Reads edges among `rows` points: 2 × E or E × 2, as NPY, as the `edge_index` or only array of an NPZ, or as text.
+/// Reads edges among `rows` points: 2 × E or E × 2, as NPY, as the `edge_index` or only array of an
+/// NPZ, or as text.
 pub fn read_edge_index(
     path: &Path,
     rows: usize,
@@ -93,7 +95,8 @@ fn from_text(text: &str, rows: usize, source: &Source) -> Result<Vec<[u32; 2]>, 
     checked(listed.len(), |edge| listed[edge], rows)
 }
 
-/// The columns of the sources and targets. In the lists that `knn` writes, those are the neighbours and the queries.
+/// The columns of the sources and targets. In the lists that `knn` writes, those are the neighbours
+/// and the queries.
 fn named_ends(header: &[Field]) -> Option<[usize; 2]> {
     let find = |name: &str| {
         header

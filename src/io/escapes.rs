@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-/// The first line of an edge list whose names are percent-encoded. `directed` or `undirected` follows.
+/// The first line of an edge list whose names are percent-encoded. `directed` or `undirected`
+/// follows.
 pub const EDGE_LIST_HEADING: &str = "# Nearwalk edge list, percent-encoded, ";
 
 /// Whether a spreadsheet would run this, once any apostrophes before it were gone.
@@ -72,13 +73,15 @@ fn is_barred_from_xml(c: char) -> bool {
     matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// The character that `text` starts with, if that is spelled as in `_x001B`. Only those that need it count.
+/// The character that `text` starts with, if that is spelled as in `_x001B`. Only those that need
+/// it count.
 fn spelled(text: &str) -> Option<char> {
     let code = u32::from_str_radix(text.strip_prefix("_x")?.get(..4)?, 16).ok()?;
     char::from_u32(code).filter(|&c| c == '_' || is_barred_from_xml(c))
 }
 
-/// Text for an element or an attribute. What XML cannot hold is spelled `_x001B_`, as in Office documents.
+/// Text for an element or an attribute. What XML cannot hold is spelled `_x001B_`, as in Office
+/// documents.
 pub fn to_xml(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {

@@ -1,4 +1,5 @@
-//! The one list of readable formats, from which dispatch, `--format`, file dialogs and messages all draw.
+//! The one list of readable formats, from which dispatch, `--format`, file dialogs and messages all
+//! draw.
 
 use std::collections::HashSet;
 use std::fmt;
@@ -176,8 +177,9 @@ impl Format {
             })
     }
 
-    /// Whether this format, chosen once for several `files`, is meant for `path`. It is meant for those with an unknown
-    /// extension, and those with the extension that says the least against it.
+    /// Whether this format, chosen once for several `files`, is meant for `path`. It is meant for
+    /// those with an unknown extension, and those with the extension that says the least against
+    /// it.
     pub fn is_meant_for(&self, path: &Path, files: &[&Path]) -> bool {
         let objection = |extension: &Option<String>| match extension.as_deref() {
             Some(own) if self.extensions.contains(&own) => 0,
@@ -194,7 +196,8 @@ impl Format {
         objection(&extension) == 0 || likeliest.is_none_or(|likeliest| likeliest == extension)
     }
 
-    /// Goes by the options, the extension and the first bytes, in that order. Other text is a table.
+    /// Goes by the options, the extension and the first bytes, in that order. Other text is a
+    /// table.
     pub(super) fn of(source: &Source) -> Result<&'static Self, Fault> {
         let is_claimed = |format: &&Self| format.claims.is_some_and(|claims| claims(source));
         let is_named = |format: &&Self| {

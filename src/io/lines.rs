@@ -29,7 +29,8 @@ pub fn after_break(text: &[u8], end: usize) -> usize {
     }
 }
 
-/// The lines that start within `range`: the offset of each, and its text without surrounding white space.
+/// The lines that start within `range`: the offset of each, and its text without surrounding white
+/// space.
 pub fn within(text: &[u8], range: Range<usize>) -> impl Iterator<Item = (usize, &[u8])> {
     let mut at = range.start;
     std::iter::from_fn(move || {

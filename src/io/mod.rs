@@ -1,8 +1,8 @@
 //! Files in and out.
 //!
-//! [`read`] opens a file as a `Source`, finds its row in [`FORMATS`] and hands it to that format's reader.
-//! Readers share the decoding of packed numbers (`binary`), of text tables (`table`), and the rules that turn
-//! columns into points (`points`) and listed edges into a graph (`edges`).
+//! [`read`] opens a file as a `Source`, finds its row in [`FORMATS`] and hands it to that format's
+//! reader. Readers share the decoding of packed numbers (`binary`), of text tables (`table`), and
+//! the rules that turn columns into points (`points`) and listed edges into a graph (`edges`).
 
 mod binary;
 mod colmap;
@@ -80,7 +80,8 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// The options for `path`, where these were given once for all of `files`. See [`Format::is_meant_for`].
+    /// The options for `path`, where these were given once for all of `files`. See
+    /// [`Format::is_meant_for`].
     pub fn for_one_of(&self, path: &Path, files: &[&Path]) -> Self {
         Self {
             format: self
@@ -90,7 +91,8 @@ impl ReadOptions {
         }
     }
 
-    /// For a file that goes with another, such as a list of nodes. Of the other's options, only the encoding suits it.
+    /// For a file that goes with another, such as a list of nodes. Of the other's options, only the
+    /// encoding suits it.
     fn of_side_file(encoding: Option<Encoding>) -> Self {
         Self {
             encoding,
@@ -105,7 +107,8 @@ impl ReadOptions {
     }
 }
 
-/// Reads a file of any known format. Whatever was merged, guessed or left out is noted in `progress`.
+/// Reads a file of any known format. Whatever was merged, guessed or left out is noted in
+/// `progress`.
 pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset, Error> {
     Source::open(path, options, progress)
         .and_then(|source| read_source(&source))

@@ -8,8 +8,8 @@ use super::error::quoted;
 use super::{Encoding, Error, Fault, ReadOptions, Source, lines, table};
 use crate::data::{Dataset, Progress, whole};
 
-/// A function from a node's name to its row. Rows without names go by their index. `7.0` also finds node 7, as pandas
-/// and `numpy.savetxt` write it so.
+/// A function from a node's name to its row. Rows without names go by their index. `7.0` also finds
+/// node 7, as pandas and `numpy.savetxt` write it so.
 pub fn node_finder(dataset: &Dataset) -> impl Fn(&str) -> Option<u32> {
     let rows: Option<HashMap<&str, u32>> = dataset
         .names

@@ -11,7 +11,8 @@ pub const SIGNATURE: &[u8] = b"\x93NUMPY";
 
 const MAX_HEADER_BYTES: usize = 1 << 20;
 const MAX_COLUMNS: usize = 1 << 20;
-/// A dictionary, a list of fields, a field and its shape, with room for one level of nested records.
+/// A dictionary, a list of fields, a field and its shape, with room for one level of nested
+/// records.
 const MAX_HEADER_NESTING: i32 = 6;
 
 /// An array whose bytes are known to be all there.
@@ -75,7 +76,8 @@ impl<'a> Array<'a> {
         };
     }
 
-    /// The columns of a vector, a matrix or records. Several are called `name_0`, `name_1` and so on.
+    /// The columns of a vector, a matrix or records. Several are called `name_0`, `name_1` and so
+    /// on.
     pub fn columns(&self, name: &str) -> Result<Vec<Column<'a>>, Fault> {
         let is_plain = matches!(self.dtype, DType::Plain(_));
         let (len, dim) = match self.shape[..] {
@@ -226,7 +228,8 @@ fn read_records(source: &Source, columns: Vec<Column>) -> Result<Dataset, Fault>
     }
 }
 
-/// Gives each number in a record its own column: `normal` of shape (3,) becomes `normal_0` to `normal_2`.
+/// Gives each number in a record its own column: `normal` of shape (3,) becomes `normal_0` to
+/// `normal_2`.
 fn flatten<'a>(
     name: String,
     dtype: &DType,

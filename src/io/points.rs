@@ -52,7 +52,8 @@ pub fn is_class_label(name: &str) -> bool {
         .any(|label| name.eq_ignore_ascii_case(label))
 }
 
-/// Makes names of the first column of text that is called an id or a name, unless the rows have names.
+/// Makes names of the first column of text that is called an id or a name, unless the rows have
+/// names.
 pub fn name_rows(dataset: &mut Dataset) {
     let names_rows = |attribute: &Attribute| {
         let title = attribute.name.to_lowercase();
@@ -142,7 +143,8 @@ pub fn name_triples(attributes: &mut [Attribute]) {
     });
 }
 
-/// Names the last three adjacent, still nameless columns whose rows all fit. An intensity usually comes before them.
+/// Names the last three adjacent, still nameless columns whose rows all fit. An intensity usually
+/// comes before them.
 fn name_triple(
     attributes: &mut [Attribute],
     names: [&str; 3],
@@ -168,7 +170,8 @@ fn name_triple(
     }
 }
 
-/// Features from the numeric columns. Those that hold text, or number or label the rows, become attributes.
+/// Features from the numeric columns. Those that hold text, or number or label the rows, become
+/// attributes.
 pub fn features(columns: Vec<Column>, progress: &Progress) -> Result<Dataset, Fault> {
     let is_label = |column: &Column| {
         column.numbers().is_none() || is_row_label(&column.name) || is_class_label(&column.name)

@@ -1,4 +1,5 @@
-//! Leica's PTX: scan after scan, each a header with its grid and pose, and then a line for every cell of the grid.
+//! Leica's PTX: scan after scan, each a header with its grid and pose, and then a line for every
+//! cell of the grid.
 
 use std::ops::Range;
 
@@ -6,7 +7,8 @@ use super::error::counted;
 use super::{Fault, Source, lines, mesh, points, words};
 use crate::data::{Attribute, Dataset, Matrix, parallel};
 
-/// The counts of columns and rows, the scanner's place and three axes, and the four rows of the pose.
+/// The counts of columns and rows, the scanner's place and three axes, and the four rows of the
+/// pose.
 const HEADER_WIDTHS: [usize; 10] = [1, 1, 3, 3, 3, 3, 4, 4, 4, 4];
 
 struct Scan {
@@ -170,7 +172,8 @@ impl Block {
             width += 1;
         }
         let [x, y, z, intensity, red, green, blue] = numbers;
-        // A pulse that did not return is written at the scanner itself, and not always with a colour.
+        // A pulse that did not return is written at the scanner itself, and not always with a
+        // colour.
         let is_missing = [x, y, z] == [0.0; 3];
         if ![3, 4, 7].contains(&width) {
             return Err(format!(

@@ -1,7 +1,7 @@
 //! The one place where bytes come in.
 //!
-//! A file is copied, by all threads at once, and never mapped: a mapped file that another program cuts short kills the
-//! process that reads it.
+//! A file is copied, by all threads at once, and never mapped: a mapped file that another program
+//! cuts short kills the process that reads it.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -14,7 +14,8 @@ use super::{Encoding, Fault, ReadOptions};
 use crate::data::Progress;
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b\x08";
-/// Text of numbers unpacks to about 3 times its size, and XML to about 20 times. A small file may exceed the ratio.
+/// Text of numbers unpacks to about 3 times its size, and XML to about 20 times. A small file may
+/// exceed the ratio.
 const MAX_UNPACKED_RATIO: u64 = 200;
 const ALWAYS_UNPACKED: u64 = 256 << 20;
 const MAX_UNPACKED: u64 = 64 << 30;
@@ -26,7 +27,8 @@ pub struct Source<'a> {
     content: Vec<u8>,
     /// The file's, in lower case and without `.gz`.
     pub name: String,
-    /// In lower case. Of a gzipped file, the one before `.gz`. Under a chosen format, one of that format's.
+    /// In lower case. Of a gzipped file, the one before `.gz`. Under a chosen format, one of that
+    /// format's.
     pub extension: Option<String>,
     /// The content is only the start of a file.
     pub is_excerpt: bool,
@@ -45,7 +47,8 @@ impl<'a> Source<'a> {
             return Err(Fault::invalid("this is a folder, not a file"));
         }
         let mut content = load(File::open(path)?, progress)?;
-        // Bare numbers can start with any bytes, so the signature counts only where the name allows it.
+        // Bare numbers can start with any bytes, so the signature counts only where the name allows
+        // it.
         if content.starts_with(GZIP_SIGNATURE)
             && extension_of(path).is_none_or(|extension| extension == "gz")
         {
@@ -128,7 +131,8 @@ impl<'a> Source<'a> {
     }
 }
 
-/// Formats that share a reader tell it apart by their extensions, so a chosen format lends the file its own.
+/// Formats that share a reader tell it apart by their extensions, so a chosen format lends the file
+/// its own.
 fn extension_under(options: &ReadOptions, own: Option<String>) -> Option<String> {
     let Some(format) = options.format else {
         return own;

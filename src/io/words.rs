@@ -6,7 +6,8 @@ use super::error::quoted;
 use super::{Fault, lines};
 use crate::data::Progress;
 
-/// Feeds `take` each trimmed line that starts within `range` and is not empty. A fault gets its line's number.
+/// Feeds `take` each trimmed line that starts within `range` and is not empty. A fault gets its
+/// line's number.
 pub fn each_line<'a>(
     text: &'a str,
     range: Range<usize>,

@@ -1,8 +1,9 @@
 //! Puts a layer's points in the order in which they are drawn, and measures how far apart they lie.
 //!
-//! Splitting at the median of the longest axis gives full chunks of neighbouring points whatever their
-//! distribution; a grid would collapse under one far outlier. The splits go on inside each chunk, down to small
-//! leaves that show the local spacing. Then the chunk is shuffled, so that any prefix of it is a fair sample.
+//! Splitting at the median of the longest axis gives full chunks of neighbouring points whatever
+//! their distribution; a grid would collapse under one far outlier. The splits go on inside each
+//! chunk, down to small leaves that show the local spacing. Then the chunk is shuffled, so that any
+//! prefix of it is a fair sample.
 
 use std::cmp::Ordering;
 
@@ -17,7 +18,8 @@ use crate::data::{Bounds, Float, Matrix, Rows, parallel};
 use crate::with_rows;
 
 pub const CHUNK: usize = CHUNK_POINTS as usize;
-/// Layers up to this size are prepared on the calling thread alone, which then never queues behind a long job.
+/// Layers up to this size are prepared on the calling thread alone, which then never queues behind
+/// a long job.
 pub const SMALL_LAYER: usize = 4 * CHUNK;
 const LEAF: usize = 32;
 /// Discs that reach this neighbour cover all but a percent of a randomly sampled surface.
@@ -26,8 +28,8 @@ const COVERING_NEIGHBOUR: usize = 4;
 const RADIUS_PER_SPACING: f32 = 0.75;
 /// A point beside a gap grows into it, up to this many times the size that is usual in its leaf.
 const GAP_GROWTH: f32 = 2.0;
-/// Stray points are far from everything, and must not become the largest things in view. No splat is more than
-/// this many times as wide as those of a sparse chunk: the one at the ninth decile.
+/// Stray points are far from everything, and must not become the largest things in view. No splat
+/// is more than this many times as wide as those of a sparse chunk: the one at the ninth decile.
 const WIDEST: f32 = 3.0;
 /// Keeps an absurd coordinate, and sums of it, finite in 32 bits.
 pub const FARTHEST: f64 = 1e30;
@@ -208,8 +210,9 @@ fn fill_chunk<T: Float>(
     }
 }
 
-/// Each point's distance to its covering neighbour; infinite if the leaf has too few distinct points to tell.
-/// The inner loop runs over a whole leaf's worth of lanes, which the compiler turns into SIMD.
+/// Each point's distance to its covering neighbour; infinite if the leaf has too few distinct
+/// points to tell. The inner loop runs over a whole leaf's worth of lanes, which the compiler turns
+/// into SIMD.
 fn spacings(leaf: &[(Point, u32)]) -> [f32; LEAF] {
     let lanes: [[f32; LEAF]; 3] = std::array::from_fn(|axis| {
         std::array::from_fn(|lane| leaf.get(lane).map_or(0.0, |(point, _)| point.offset[axis]))

@@ -1,15 +1,16 @@
 //! Draws graphs' edges as density.
 //!
-//! Laid over one another in 8 bits, many edges end as a blot, or round to nothing if each is made faint enough. So
-//! their ink is summed in floats, and a curve that never saturates turns the sum into coverage.
+//! Laid over one another in 8 bits, many edges end as a blot, or round to nothing if each is made
+//! faint enough. So their ink is summed in floats, and a curve that never saturates turns the sum
+//! into coverage.
 
 use super::gpu::Gpu;
 use super::layers::Shown;
 use super::shaders::{Shader, StrokeBatch};
 use super::targets::{Canvas, INK_FORMAT, OVER_PICTURE, begin_pass};
 
-/// Much less would be lost when added to a 16-bit sum. A fair share of the fainter edges stands in for them all,
-/// which also spares a weak adapter most of its pixels.
+/// Much less would be lost when added to a 16-bit sum. A fair share of the fainter edges stands in
+/// for them all, which also spares a weak adapter most of its pixels.
 const LEAST_INK: f32 = 0.015;
 /// Among edges fainter than this, arrows would only add to the crowd.
 const FAINTEST_WITH_ARROWS: f32 = 0.08;

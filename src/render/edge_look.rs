@@ -1,8 +1,8 @@
 //! The colour, width and strength of each edge.
 //!
-//! Heat comes first, where a layer has it. Otherwise weight sets the width, and an edge inside a category takes that
-//! category's colour, which is what makes communities stand out. Edges of hubs are fainter, since hubs join everything
-//! to everything and would hide the rest.
+//! Heat comes first, where a layer has it. Otherwise weight sets the width, and an edge inside a
+//! category takes that category's colour, which is what makes communities stand out. Edges of hubs
+//! are fainter, since hubs join everything to everything and would hide the rest.
 
 use std::sync::Arc;
 
@@ -16,12 +16,13 @@ use crate::scene::{ColourMap, Layer};
 const GRAPH_EDGE_COLOUR: [u8; 3] = [140, 154, 182];
 /// On a dark backdrop, and on a light one.
 const CLOUD_EDGE_COLOURS: [[u8; 3]; 2] = [[226, 236, 255], [16, 22, 40]];
-/// A cloud's edges keep their full strength up to this mean degree. Beyond it they would paint the cloud white.
+/// A cloud's edges keep their full strength up to this mean degree. Beyond it they would paint the
+/// cloud white.
 const CLEAR_DEGREE: f32 = 10.0;
 /// Any fainter, and an edge would not change an 8-bit colour.
 const FAINTEST_CLOUD_EDGES: f32 = 0.02;
-/// Among more arcs than this, the cold ones and those between categories fade, so that together they do not
-/// outshine the others.
+/// Among more arcs than this, the cold ones and those between categories fade, so that together
+/// they do not outshine the others.
 const FEW_ARCS: f32 = 4000.0;
 /// An edge fades once the geometric mean of its ends' degrees is above this.
 const HUB_DEGREE: f32 = 24.0;
@@ -155,7 +156,8 @@ impl Census {
         }
     }
 
-    /// From 0 for the lightest edge to 1 for the heaviest. The root keeps one heavy edge from flattening the rest.
+    /// From 0 for the lightest edge to 1 for the heaviest. The root keeps one heavy edge from
+    /// flattening the rest.
     fn heaviness(&self, arc: usize) -> Option<f32> {
         let [least, most] = self.weights?;
         let share = (self.graph.weights()?[arc] - least) / (most - least);

@@ -1,9 +1,10 @@
 //! Chooses the edges to draw.
 //!
-//! A graph within the budget is drawn whole. Beyond it, a cloud shows every edge of the points nearest the eye and
-//! the middle of the view, since its edges mean something only close up; a graph layer shows a fair sample of
-//! those in view, since its edges mean something in the mass, or the hottest if they have heat. Either way, any prefix of the choice is a smaller
-//! choice of the same kind.
+//! A graph within the budget is drawn whole. Beyond it, a cloud shows every edge of the points
+//! nearest the eye and the middle of the view, since its edges mean something only close up; a
+//! graph layer shows a fair sample of those in view, since its edges mean something in the mass, or
+//! the hottest if they have heat. Either way, any prefix of the choice is a smaller choice of the
+//! same kind.
 
 use std::cmp::Reverse;
 
@@ -26,8 +27,8 @@ use crate::scene::region::VisibilityFilter;
 
 /// Chunks overlap in remoteness, so this many times the points needed are ranked.
 const CANDIDATES_PER_POINT: usize = 8;
-/// Where a cloud's edges stop for lack of budget, this last share of them fades out, so that the graph does not
-/// seem to end there.
+/// Where a cloud's edges stop for lack of budget, this last share of them fades out, so that the
+/// graph does not seem to end there.
 const PATCH_RIM: f32 = 0.5;
 /// A share of the edges never means fewer than this, so that small graphs stay whole.
 const FEWEST_EDGES: usize = 6_000;
@@ -188,7 +189,8 @@ impl EdgeRequest {
 
     fn nearest(&self, lens: &Lens, shows: &dyn Fn(u32) -> bool) -> Vec<Chosen> {
         let (geometry, graph) = (&*self.geometry, &*self.graph);
-        // Distance from the line of sight counts too, or a floor would spend it all at the view's foot.
+        // Distance from the line of sight counts too, or a floor would spend it all at the view's
+        // foot.
         let remoteness = |point: Vector3<f64>| point.z + 1.5 * point.xy().norm();
         let nearest_possible = |&chunk: &usize| {
             let chunk = geometry.chunks[chunk];
@@ -238,8 +240,8 @@ impl Edges {
             .min(self.strokes.count)
     }
 
-    /// The more edges cross a pixel, the fainter each must be for the mass to show as density and not as a blot.
-    /// Where there is room it passes 1, which gives long edges their strength back.
+    /// The more edges cross a pixel, the fainter each must be for the mass to show as density and
+    /// not as a blot. Where there is room it passes 1, which gives long edges their strength back.
     pub fn opacity(&self, share: f64, lens: &Lens) -> f32 {
         let line_width =
             lens.camera.distance / lens.focal_length * f64::from(lens.viewport.pixels_per_point);
@@ -249,7 +251,8 @@ impl Edges {
     }
 }
 
-/// Half of the edges start within their median distance from the origin, which lies in the middle of them.
+/// Half of the edges start within their median distance from the origin, which lies in the middle
+/// of them.
 fn crowding(strokes: &[Stroke], fade_above: f64) -> f64 {
     if strokes.is_empty() {
         return 0.0;

@@ -1,7 +1,8 @@
 //! A mesh's faces: their triangles, and the pass that draws them.
 //!
-//! Triangles name their corners by slot in the layer's points, so they share those points' precision, colours and
-//! filter. That needs all the points in one page; a larger mesh is drawn as its vertices.
+//! Triangles name their corners by slot in the layer's points, so they share those points'
+//! precision, colours and filter. That needs all the points in one page; a larger mesh is drawn as
+//! its vertices.
 
 use super::gpu::{Error, Gpu};
 use super::pages::{PIECE, Pages};

@@ -32,7 +32,8 @@ pub enum Error {
     Panic(String),
 }
 
-/// What to ask of an adapter: its own limits, since the defaults are small, and 64-bit atomics and a clock if it has them.
+/// What to ask of an adapter: its own limits, since the defaults are small, and 64-bit atomics and
+/// a clock if it has them.
 pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
     wgpu::DeviceDescriptor {
         label: Some("nearwalk"),
@@ -42,7 +43,8 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
     }
 }
 
-/// One for the whole process: drivers do not expect to be started and stopped from several threads at once.
+/// One for the whole process: drivers do not expect to be started and stopped from several threads
+/// at once.
 fn adapter() -> Result<&'static wgpu::Adapter, Error> {
     static ADAPTER: OnceLock<Result<wgpu::Adapter, Error>> = OnceLock::new();
     let find = || {
@@ -68,7 +70,8 @@ pub(super) struct Gpu {
 }
 
 impl Gpu {
-    /// Devices are opened one at a time and then kept, since NVIDIA's driver can hang when threads open and close them.
+    /// Devices are opened one at a time and then kept, since NVIDIA's driver can hang when threads
+    /// open and close them.
     pub fn open(
         adjust: impl FnOnce(&mut wgpu::DeviceDescriptor),
     ) -> Result<(Self, wgpu::AdapterInfo), Error> {
@@ -127,7 +130,8 @@ impl Gpu {
             })
     }
 
-    /// Uploads values for shaders to read. Their number comes from the user's data, so memory may run out.
+    /// Uploads values for shaders to read. Their number comes from the user's data, so memory may
+    /// run out.
     pub fn storage<T: Pod>(&self, values: &[T]) -> Result<wgpu::Buffer, Error> {
         // A binding may not be empty.
         let bytes = size_of_val(values).max(size_of::<T>());

@@ -85,7 +85,8 @@ impl Histogram {
         }
     }
 
-    /// The range that suits a map with a middle: around zero, if there are values on both sides of that.
+    /// The range that suits a map with a middle: around zero, if there are values on both sides of
+    /// that.
     pub(super) fn centred(&self) -> [f64; 2] {
         let reach = self.usual[0].abs().max(self.usual[1].abs());
         if self.extremes[0] < 0.0 && 0.0 < self.extremes[1] {

@@ -1,7 +1,7 @@
 //! A value that is remade in the background whenever what it is made from changes.
 //!
-//! One job runs at a time, and the last finished value stays in use meanwhile. Requests that arrive during a job
-//! are dropped; since the caller asks on every frame, the newest is the next to run.
+//! One job runs at a time, and the last finished value stays in use meanwhile. Requests that arrive
+//! during a job are dropped; since the caller asks on every frame, the newest is the next to run.
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -51,7 +51,8 @@ impl<Input, Value> Default for Latest<Input, Value> {
 
 impl<Input: PartialEq + Send + 'static, Value: Clone + Send + 'static> Latest<Input, Value> {
     /// Asks for the value of `input`: at once if `wait`, and otherwise for a later call to collect.
-    /// `make` is also given the value before, whose parts it may reuse. If it panics, that is its failure.
+    /// `make` is also given the value before, whose parts it may reuse. If it panics, that is its
+    /// failure.
     pub fn request(
         &mut self,
         input: Input,

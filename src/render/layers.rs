@@ -20,7 +20,8 @@ use crate::data::faces_of;
 use crate::scene::region::{RowSet, VisibilityFilter};
 use crate::scene::{ColourMap, Layer, LayerId, Scene};
 
-/// Up to this many arcs, edges are remade within the frame, so they never lag behind a layout's nodes.
+/// Up to this many arcs, edges are remade within the frame, so they never lag behind a layout's
+/// nodes.
 const FEW_ARCS: usize = 100_000;
 /// Chosen points keep a trace of their own colours.
 const MARK_STRENGTH: f32 = 0.8;

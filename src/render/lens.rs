@@ -32,7 +32,8 @@ pub(super) struct Lens {
     pub clip: Clip,
     pub focal_length: f64,
     rotation: Matrix3<f64>,
-    /// Half the view's width and height at unit depth, with room for a splat that reaches in from outside.
+    /// Half the view's width and height at unit depth, with room for a splat that reaches in from
+    /// outside.
     slopes: Vector2<f64>,
 }
 

@@ -1,8 +1,9 @@
 //! Draws a [`Scene`] with wgpu, with or without a window, and tells what is under a pixel.
 //!
-//! A frame has two parts, and each is drawn again only if what it shows has changed. The first is the layers:
-//! points are rasterised into a visibility buffer, coloured and lit, and edges and nodes go over them. The second is
-//! the highlights, on a copy of the first. Sorting, colouring and choosing edges run on other threads.
+//! A frame has two parts, and each is drawn again only if what it shows has changed. The first is
+//! the layers: points are rasterised into a visibility buffer, coloured and lit, and edges and
+//! nodes go over them. The second is the highlights, on a copy of the first. Sorting, colouring and
+//! choosing edges run on other threads.
 
 mod chunks;
 mod density;
@@ -61,7 +62,8 @@ use crate::scene::{LayerId, Scene};
 /// The most edges drawn for one layer by a software adapter, and by any other.
 const SOFTWARE_EDGE_BUDGET: usize = 120_000;
 const EDGE_BUDGET: usize = 2_000_000;
-/// The least share of a still picture that one call draws, since each call costs the window a frame too.
+/// The least share of a still picture that one call draws, since each call costs the window a frame
+/// too.
 const LEAST_REFINED: f64 = 0.08;
 
 /// What a call to [`Renderer::render`] did. The counts cover the visible layers.
@@ -77,7 +79,8 @@ pub struct Frame {
     pub preparing: bool,
     /// From when the layers were ready until the adapter had finished.
     pub time: Duration,
-    /// Leaves out chunks that are out of view, and on a weak adapter part of the rest while the view moves.
+    /// Leaves out chunks that are out of view, and on a weak adapter part of the rest while the
+    /// view moves.
     pub points_drawn: u64,
     pub points_total: u64,
     pub edges_drawn: u64,
@@ -133,7 +136,8 @@ impl Renderer {
         Self::headless_with(|_| ())
     }
 
-    /// As [`Self::headless`], with the features or limits of a lesser adapter if `adjust` takes some away.
+    /// As [`Self::headless`], with the features or limits of a lesser adapter if `adjust` takes
+    /// some away.
     pub fn headless_with(adjust: impl FnOnce(&mut wgpu::DeviceDescriptor)) -> Result<Self, Error> {
         let (gpu, adapter) = Gpu::open(adjust)?;
         Ok(Self::new(&gpu.device, &gpu.queue, &adapter))
@@ -151,8 +155,8 @@ impl Renderer {
         self.backdrop = backdrop;
     }
 
-    /// Brings [`Self::view`] up to date with the scene, as far as that can be done at once. It costs next to
-    /// nothing if the scene is as it was.
+    /// Brings [`Self::view`] up to date with the scene, as far as that can be done at once. It
+    /// costs next to nothing if the scene is as it was.
     pub fn render(&mut self, scene: &Scene, viewport: Viewport) -> Frame {
         if viewport.size.contains(&0) {
             return Frame::default();
@@ -193,8 +197,8 @@ impl Renderer {
         self.failure.as_ref()
     }
 
-    /// The picture, as sRGB values in `Rgba8Unorm`. Stretch it over the viewport: on a weak adapter it is
-    /// smaller while the view moves. A new size makes a new view.
+    /// The picture, as sRGB values in `Rgba8Unorm`. Stretch it over the viewport: on a weak adapter
+    /// it is smaller while the view moves. A new size makes a new view.
     pub fn view(&self) -> Option<&wgpu::TextureView> {
         self.drawn.as_ref().map(|drawn| &drawn.targets.picture)
     }

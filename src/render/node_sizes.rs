@@ -19,7 +19,8 @@ pub enum NodeSizes {
 }
 
 impl NodeSizes {
-    /// `None` unless the layer's rows are drawn as nodes, as a projection's are too, since they sample no surface.
+    /// `None` unless the layer's rows are drawn as nodes, as a projection's are too, since they
+    /// sample no surface.
     pub fn of(layer: &Layer) -> Option<Self> {
         if layer.is_projected() {
             return Some(Self::Uniform);

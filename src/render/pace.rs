@@ -1,8 +1,9 @@
 //! Keeps the view fluid on a weak adapter, by drawing less while it moves.
 //!
-//! A large cloud first gives up half of its resolution, since on such an adapter the pixels cost as much as the
-//! points. After that the share of points and edges falls, and when that saves little, the resolution again. Both
-//! follow the measured time of the frames, so a fast adapter always draws everything.
+//! A large cloud first gives up half of its resolution, since on such an adapter the pixels cost as
+//! much as the points. After that the share of points and edges falls, and when that saves little,
+//! the resolution again. Both follow the measured time of the frames, so a fast adapter always
+//! draws everything.
 
 use std::time::{Duration, Instant};
 
@@ -13,10 +14,12 @@ use crate::scene::LayerId;
 
 /// A moving frame should take no longer.
 const FRAME_TIME: Duration = Duration::from_millis(60);
-/// The view counts as still after this long. DistanceStats between the events of one drag are shorter.
+/// The view counts as still after this long. DistanceStats between the events of one drag are
+/// shorter.
 const STILL_AFTER: Duration = Duration::from_millis(200);
 const LEAST_SHARE: f64 = 0.002;
-/// Below this a chunk fills less than one workgroup, whose idle threads cost a software adapter nearly as much.
+/// Below this a chunk fills less than one workgroup, whose idle threads cost a software adapter
+/// nearly as much.
 const THIN_SHARE: f64 = WORKGROUP_POINTS as f64 / CHUNK_POINTS as f64;
 const COARSEST: u32 = 4;
 /// The points that a software adapter is trusted with before any frame has been timed.
@@ -33,7 +36,8 @@ pub struct Detail {
     pub share: f64,
     /// The side of a pixel that is drawn, in those of the view.
     pub coarseness: u32,
-    /// Whether fine meshes are drawn as their vertices. Once they are, the time of their faces is unknown, so this stays.
+    /// Whether fine meshes are drawn as their vertices. Once they are, the time of their faces is
+    /// unknown, so this stays.
     pub drops_faces: bool,
 }
 
@@ -105,7 +109,8 @@ impl Pace {
         self.detail
     }
 
-    /// Learns from a moving frame. Times near the goal change nothing, so that the picture does not shimmer.
+    /// Learns from a moving frame. Times near the goal change nothing, so that the picture does not
+    /// shimmer.
     pub fn record(&mut self, time: Duration) {
         let Detail {
             share,

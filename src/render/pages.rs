@@ -4,7 +4,8 @@ use bytemuck::Pod;
 
 use super::gpu::{Error, Gpu};
 
-/// Values are made and sent in pieces of this many, so that the host never holds a copy of them all.
+/// Values are made and sent in pieces of this many, so that the host never holds a copy of them
+/// all.
 pub const PIECE: usize = 1 << 21;
 
 pub struct Pages<'a> {

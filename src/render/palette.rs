@@ -25,7 +25,8 @@ const CATEGORY_HUES: [u32; 20] = [
     0xa0f0c8, 0xd8bcff,
 ];
 
-/// A map's sRGB colour at `position`, from 0 to 1. Maps stop short of ends that would vanish in the background.
+/// A map's sRGB colour at `position`, from 0 to 1. Maps stop short of ends that would vanish in the
+/// background.
 pub fn ramp(map: ColourMap, position: f64) -> [u8; 3] {
     let (gradient, start, end) = match map {
         ColourMap::Viridis => (colorous::VIRIDIS, 0.16, 1.0),

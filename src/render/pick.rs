@@ -1,4 +1,5 @@
-//! Finds the point under the cursor in the visibility buffer, so a pick is always what the picture shows.
+//! Finds the point under the cursor in the visibility buffer, so a pick is always what the picture
+//! shows.
 
 use super::Renderer;
 use crate::scene::LayerId;

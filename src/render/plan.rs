@@ -11,13 +11,14 @@ use super::prepared::Geometry;
 use super::shaders::{Draw, PointBatch};
 use super::sizing::Sizing;
 
-/// How many times over a layer's splats may cover the view. A surface needs a few; a solid cloud would need
-/// hundreds, and has its splats shrunk instead.
+/// How many times over a layer's splats may cover the view. A surface needs a few; a solid cloud
+/// would need hundreds, and has its splats shrunk instead.
 const MOST_OVERDRAW: f64 = 24.0;
 const OVERDRAW_SAMPLES: usize = 1024;
 /// A cloud steps back so that its edges show.
 const STRENGTH_UNDER_EDGES: f32 = 0.62;
-/// Enough to clear the points around a mark, and too little to bring it through from the far side of an object.
+/// Enough to clear the points around a mark, and too little to bring it through from the far side
+/// of an object.
 const OVERLAY_LIFT: f32 = 0.02;
 /// A share of the points never means fewer than this, so that small layers stay whole.
 pub const FEWEST_POINTS: f64 = 50_000.0;
@@ -150,7 +151,8 @@ impl Draft {
                     .sqrt()
                     .min(1.0) as f32,
             );
-            // Fewer points leave wider gaps. Closing them fully would cost as much as drawing every point.
+            // Fewer points leave wider gaps. Closing them fully would cost as much as drawing every
+            // point.
             sizing.scale *= share.powf(-0.42) as f32;
         }
         let page_of = |chunk: usize| chunk / geometry.chunks_per_page;

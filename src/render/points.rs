@@ -1,7 +1,8 @@
 //! The passes that take points to lit pixels: rasterise, resolve and light.
 //!
-//! A compute shader draws the points, since for splats of a pixel or two that is many times faster than the
-//! fixed pipeline. It records only which point is nearest in each pixel, so colours are fetched once a pixel.
+//! A compute shader draws the points, since for splats of a pixel or two that is many times faster
+//! than the fixed pipeline. It records only which point is nearest in each pixel, so colours are
+//! fetched once a pixel.
 
 use std::ops::Range;
 

@@ -1,6 +1,7 @@
 //! A layer's points and colours on the device.
 //!
-//! They are cut into pages that each fit one storage binding. New colours leave the points where they are.
+//! They are cut into pages that each fit one storage binding. New colours leave the points where
+//! they are.
 
 use std::sync::Arc;
 

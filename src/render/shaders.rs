@@ -1,6 +1,7 @@
 //! The shaders' sources, and the structs and constants that they share with Rust.
 //!
-//! Each shared item is declared once, here, and its WGSL is generated, so the two sides cannot drift apart.
+//! Each shared item is declared once, here, and its WGSL is generated, so the two sides cannot
+//! drift apart.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -77,7 +78,8 @@ shared! {
     struct Point {
         /// From the origin of its chunk.
         offset: [f32; 3],
-        /// A splat's radius in the world, or a node's relative to the others. Negative for a face's corner.
+        /// A splat's radius in the world, or a node's relative to the others. Negative for a face's
+        /// corner.
         size: f32,
     }
 
@@ -131,7 +133,8 @@ shared! {
         deepest: f32,
     }
 
-    /// Everything within `radius` of a segment. Sizes are in points, which are pixels on an ordinary screen.
+    /// Everything within `radius` of a segment. Sizes are in points, which are pixels on an
+    /// ordinary screen.
     struct Stroke {
         start: [f32; 3],
         start_colour: [u8; 4],
@@ -151,7 +154,8 @@ shared! {
         origin: [f32; 3],
         /// How much of a stroke shows through the cloud.
         hidden_alpha: f32,
-        /// Strokes shorter than this on screen fade, so that a mass of them does not blot out the cloud.
+        /// Strokes shorter than this on screen fade, so that a mass of them does not blot out the
+        /// cloud.
         fade_below: f32,
         opacity: f32,
         /// The least and greatest radius of a node, and its scale, as in a `PointBatch`.
@@ -159,7 +163,8 @@ shared! {
         node_scale: f32,
         /// If above 0, strokes longer than this in the world fade as the square of their length.
         fade_above: f32,
-        /// Strokes fainter than this are drawn at this strength, but only by a chance that makes up for it.
+        /// Strokes fainter than this are drawn at this strength, but only by a chance that makes up
+        /// for it.
         least_alpha: f32,
         padding: u32,
     }

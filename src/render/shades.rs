@@ -1,7 +1,7 @@
 //! The 32 bits that decide each point's colour, and whether a filter hides it.
 //!
-//! An amount stays a number, so that its map, range and filter can change without a pass over the points. Any other
-//! shade is a colour, with a category's rank in its top byte.
+//! An amount stays a number, so that its map, range and filter can change without a pass over the
+//! points. Any other shade is a colour, with a category's rank in its top byte.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -206,8 +206,8 @@ fn by_category<T: ToString + Send + Sync>(
     })
 }
 
-/// The level to show for each level in the file. Most files are shown as they are; a dark one, which usually holds
-/// linear light where sRGB is expected, is lifted by at most that difference.
+/// The level to show for each level in the file. Most files are shown as they are; a dark one,
+/// which usually holds linear light where sRGB is expected, is lifted by at most that difference.
 fn exposure(len: usize, colours: Colours) -> [u8; 256] {
     let mut brightest: Vec<_> = spread_rows(len, EXPOSURE_SAMPLES)
         .filter_map(|row| colours.get(row).into_iter().max())

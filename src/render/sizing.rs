@@ -1,8 +1,8 @@
 //! How large a layer's points are on screen.
 //!
-//! A cloud's splats have a size in the world, so they close the gaps at any zoom until they reach a limit in
-//! pixels. A graph's nodes have a size in pixels that follows the zoom only within narrow limits, so that zooming
-//! in pulls them apart.
+//! A cloud's splats have a size in the world, so they close the gaps at any zoom until they reach a
+//! limit in pixels. A graph's nodes have a size in pixels that follows the zoom only within narrow
+//! limits, so that zooming in pulls them apart.
 
 use nalgebra::Vector3;
 
@@ -55,7 +55,8 @@ impl Sizing {
         .times(point_size)
     }
 
-    /// One size on screen for all of an overlay's points, which mark a surface and must not close it.
+    /// One size on screen for all of an overlay's points, which mark a surface and must not close
+    /// it.
     pub fn of_marks(count: usize, point_size: f32, lens: &Lens) -> Self {
         let radius = (150.0 / (count as f32).sqrt()).clamp(MARK_RADIUS[0], MARK_RADIUS[1])
             * lens.viewport.pixels_per_point;

@@ -1,4 +1,5 @@
-//! The layers' picture, which a weak adapter makes over several calls so that the window goes on answering.
+//! The layers' picture, which a weak adapter makes over several calls so that the window goes on
+//! answering.
 
 use super::Frame;
 use super::density::DensityPasses;
@@ -70,7 +71,8 @@ impl Sketch {
         })
     }
 
-    /// Draws a further `share` of the points, and after the last of them all the rest. Tells whether it is done.
+    /// Draws a further `share` of the points, and after the last of them all the rest. Tells
+    /// whether it is done.
     pub fn advance(&mut self, gpu: &Gpu, passes: &Passes, share: f64) -> Result<bool, Error> {
         let all = passes.points.steps(&self.plan);
         let steps = self.steps..all.min(self.steps + (all as f64 * share).ceil() as usize);

@@ -44,7 +44,8 @@ impl Renderer {
             .then(|| device.create_query_set(&laps));
     }
 
-    /// The time of each pass of the last frame. One must have been drawn since [`Self::time_passes`].
+    /// The time of each pass of the last frame. One must have been drawn since
+    /// [`Self::time_passes`].
     pub fn pass_times(&self) -> Option<Vec<(&'static str, Duration)>> {
         let (laps, bytes) = (self.gpu.laps.as_ref()?, LAPS as usize * size_of::<u64>());
         let resolved = self.gpu.buffer(

@@ -20,13 +20,15 @@ pub const OVER_PICTURE: wgpu::ColorTargetState = wgpu::ColorTargetState {
 pub struct Targets {
     pub size: [u32; 2],
     pub stride: u32,
-    /// For each pixel, the nearest point's nearness in the high half and its id in the low; 0 if there is none.
+    /// For each pixel, the nearest point's nearness in the high half and its id in the low; 0 if
+    /// there is none.
     pub visibility: wgpu::Buffer,
     /// The clouds' colour, splat radius and depth.
     pub surfaces: wgpu::TextureView,
     /// The sum of the graphs' edges, premultiplied.
     pub ink: wgpu::TextureView,
-    /// The lit layers, kept so that a new selection or a step of the walks need not draw them again.
+    /// The lit layers, kept so that a new selection or a step of the walks need not draw them
+    /// again.
     pub layers: wgpu::TextureView,
     pub picture: wgpu::TextureView,
     faces: OnceLock<Result<[wgpu::TextureView; 2], Error>>,
@@ -89,7 +91,8 @@ impl Targets {
     }
 }
 
-/// Keys in a line of the visibility buffer, which is padded so that a texture can be copied into it.
+/// Keys in a line of the visibility buffer, which is padded so that a texture can be copied into
+/// it.
 pub fn stride(width: u32) -> u32 {
     width.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT / size_of::<u64>() as u32)
 }

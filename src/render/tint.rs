@@ -1,4 +1,5 @@
-//! The part of a layer's colouring that costs nothing to change, and the legend that explains the whole.
+//! The part of a layer's colouring that costs nothing to change, and the legend that explains the
+//! whole.
 
 use std::sync::Arc;
 

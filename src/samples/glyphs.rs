@@ -1,7 +1,7 @@
 //! Small pictures of the ten digits, as a shaky hand might write them. Each pixel is a feature.
 //!
-//! A digit is one line through a few corners. Every picture slants, turns, scales and shifts it a little, moves each
-//! corner, and has its own pen width.
+//! A digit is one line through a few corners. Every picture slants, turns, scales and shifts it a
+//! little, moves each corner, and has its own pen width.
 
 use nalgebra::{Matrix2, Vector2};
 use rand::rngs::SmallRng;

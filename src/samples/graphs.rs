@@ -32,7 +32,8 @@ pub fn hub(dataset: &Dataset) -> Option<u32> {
     (0..graph.node_count() as u32).max_by_key(|&node| graph.neighbours(node).len())
 }
 
-/// Reads lines of two names and perhaps a weight. Numbered nodes go in order, and others as they first appear.
+/// Reads lines of two names and perhaps a weight. Numbered nodes go in order, and others as they
+/// first appear.
 fn parse(text: &str) -> Dataset {
     let mut seen = HashSet::new();
     let ends = text.lines().flat_map(|line| line.split(' ').take(2));

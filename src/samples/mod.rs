@@ -1,6 +1,7 @@
 //! Data built into the binary, so that there is something to explore before any file is opened.
 //!
-//! The clouds and the digits are made on demand and are the same every time. The graphs are the edge lists in `assets/`.
+//! The clouds and the digits are made on demand and are the same every time. The graphs are the
+//! edge lists in `assets/`.
 
 mod glyphs;
 mod graphs;
@@ -73,7 +74,8 @@ impl Sample {
         dataset
     }
 
-    /// A good first selection in the loaded sample: a point in plain view, or the best connected node.
+    /// A good first selection in the loaded sample: a point in plain view, or the best connected
+    /// node.
     pub fn showcase_row(self, dataset: &Dataset) -> u32 {
         let row = match self {
             Self::Street => nearest_row(dataset, street::SHOWCASE),
@@ -89,7 +91,8 @@ impl Sample {
         (self == Self::Street).then_some(40)
     }
 
-    /// The eye and target of a good first view. Graphs and features have none, as their positions come from a layout.
+    /// The eye and target of a good first view. Graphs and features have none, as their positions
+    /// come from a layout.
     pub fn viewpoint(self) -> Option<([f64; 3], [f64; 3])> {
         match self {
             Self::Street => Some(street::VIEWPOINT),

@@ -1,7 +1,7 @@
 //! A bronze trefoil knot, carved with twisting flutes.
 //!
-//! Points come from a golden-ratio lattice, stretched so that equal shares of it cover equal areas of the surface.
-//! That spreads them far more evenly than chance would, with no rows to see.
+//! Points come from a golden-ratio lattice, stretched so that equal shares of it cover equal areas
+//! of the surface. That spreads them far more evenly than chance would, with no rows to see.
 
 use std::f64::consts::TAU;
 

@@ -20,7 +20,8 @@ pub(super) struct Completion {
 
 pub(super) type JobQueue = Jobs<Task, Completion>;
 
-/// The shared model and the job queue. Other controllers, the history and the document are out of reach.
+/// The shared model and the job queue. Other controllers, the history and the document are out of
+/// reach.
 pub(super) struct Context<'a> {
     pub scene: &'a mut Scene,
     pub settings: &'a mut Settings,

@@ -1,7 +1,9 @@
-//! A scene together with the settings, jobs and messages around it: all of the explorer but its window.
+//! A scene together with the settings, jobs and messages around it: all of the explorer but its
+//! window.
 //!
-//! A job works on shared, unchanging inputs and hands back a change, which [`Workspace::update`] makes between
-//! frames. A job that fails or is cancelled hands back nothing, so the scene stays as it was.
+//! A job works on shared, unchanging inputs and hands back a change, which [`Workspace::update`]
+//! makes between frames. A job that fails or is cancelled hands back nothing, so the scene stays as
+//! it was.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -42,7 +44,8 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// Starts CUDA in the background. `wake` is called from other threads when there is something to `update`.
+    /// Starts CUDA in the background. `wake` is called from other threads when there is something
+    /// to `update`.
     pub fn new(read: ReadOptions, device: Device, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let mut workspace = Self::empty(
             Settings {
@@ -95,7 +98,8 @@ impl Workspace {
         still
     }
 
-    /// Carries out the first actions. A format or an encoding that came with them applies only to their files.
+    /// Carries out the first actions. A format or an encoding that came with them applies only to
+    /// their files.
     pub fn start(&mut self, actions: Vec<Action>) {
         let path_of = |action: &Action| {
             if let Action::Open(path) = action {
@@ -120,7 +124,8 @@ impl Workspace {
         };
     }
 
-    /// Carries out an action, or starts the job that will. It never waits. If it cannot, a notice says why.
+    /// Carries out an action, or starts the job that will. It never waits. If it cannot, a notice
+    /// says why.
     pub fn apply(&mut self, action: Action) {
         let outcome = self.try_apply(action);
         self.report(outcome);
@@ -161,8 +166,8 @@ impl Workspace {
 
     /// Takes in finished jobs, and moves flights and walks on by `seconds`.
     pub fn update(&mut self, seconds: f64) {
-        // A job counts as running, and can be cancelled, until its change is made. They are counted first, since one
-        // may start its successor, as a layout does.
+        // A job counts as running, and can be cancelled, until its change is made. They are counted
+        // first, since one may start its successor, as a layout does.
         for _ in 0..self.jobs.running().len() {
             let Some(job) = self.jobs.take_finished() else {
                 break;

@@ -75,7 +75,8 @@ const TASK_ROWS: usize = 1 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clusters {
-    /// Each row's cluster, or −1. They are numbered from the largest, and equal ones by their first row.
+    /// Each row's cluster, or −1. They are numbered from the largest, and equal ones by their first
+    /// row.
     pub labels: Vec<i32>,
     pub sizes: Vec<u32>,
 }
@@ -132,7 +133,8 @@ pub fn clusters(index: &Index, radius: f64, min_size: usize, run: &Run) -> Resul
     work.finish(clusters)
 }
 
-/// The higher root goes under the lower, so a group's root is its first row whatever the threads do.
+/// The higher root goes under the lower, so a group's root is its first row whatever the threads
+/// do.
 fn join(parents: &[AtomicU32], mut a: u32, mut b: u32) {
     loop {
         (a, b) = (root_of(parents, a), root_of(parents, b));

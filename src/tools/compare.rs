@@ -26,7 +26,8 @@ pub const TOLERANCE: Param<f64> = Param::length("tolerance", "Tolerance", 0.5, [
     .threshold()
     .help("The largest distance that counts as no change");
 
-/// The colours end at this many tolerances, so that what is within stays pale and what is beyond stands out.
+/// The colours end at this many tolerances, so that what is within stays pale and what is beyond
+/// stands out.
 const TOLERANCES_SHOWN: f64 = 3.0;
 
 pub static TOOL: Tool = Tool {
@@ -159,7 +160,8 @@ pub enum Sides<'a> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
-    /// From each point of the scan to the nearest of the reference, negative behind that one's normal if signed.
+    /// From each point of the scan to the nearest of the reference, negative behind that one's
+    /// normal if signed.
     pub distances: Field,
     pub stats: DistanceStats,
 }
@@ -273,7 +275,8 @@ pub fn share_within(distances: &Values, tolerance: f64) -> f64 {
     Totals::of(distances.len(), is_within).mean()
 }
 
-/// Refuses clouds that lie side by side, or further apart than their size. One sheet may lie above another.
+/// Refuses clouds that lie side by side, or further apart than their size. One sheet may lie above
+/// another.
 pub(super) fn check_overlap(a: Bounds, b: Bounds) -> Result<()> {
     let gap = |axis: usize| {
         (a.min[axis] - b.max[axis])

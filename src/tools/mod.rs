@@ -1,7 +1,9 @@
-//! Tools: whole jobs made of operators. Each is described once, as a [`Tool`], and knows nothing of the front ends.
+//! Tools: whole jobs made of operators. Each is described once, as a [`Tool`], and knows nothing of
+//! the front ends.
 //!
-//! They search through an [`Index`](crate::compute::search::Index), on either device, a slice of the queries at a
-//! time. What follows a search runs on the CPU in a fixed order, so both devices give the same bits.
+//! They search through an [`Index`](crate::compute::search::Index), on either device, a slice of
+//! the queries at a time. What follows a search runs on the CPU in a fixed order, so both devices
+//! give the same bits.
 
 mod contract;
 mod error;

@@ -102,8 +102,8 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     }))
 }
 
-/// A spacing this many times the usual one comes from a no-data value, such as −3.4e38. It stays out of the mean and
-/// the deviation, where it would hide every other outlier.
+/// A spacing this many times the usual one comes from a no-data value, such as −3.4e38. It stays
+/// out of the mean and the deviation, where it would hide every other outlier.
 const NO_DATA_RATIO: f64 = 1e9;
 /// Spacings that give the usual one.
 const SAMPLE: usize = 4096;
@@ -159,7 +159,8 @@ pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
     })
 }
 
-/// The upper quartile of a sample of the spacings, or infinity if that says nothing of the cloud's scale.
+/// The upper quartile of a sample of the spacings, or infinity if that says nothing of the cloud's
+/// scale.
 fn usual_spacing(of_point: &Field) -> f64 {
     let count = of_point.0.len();
     let sample = (0..count)

@@ -1,4 +1,5 @@
-//! Keeps one point in each cube of a grid. This is a pass over the points with no search, so it has no CUDA half.
+//! Keeps one point in each cube of a grid. This is a pass over the points with no search, so it has
+//! no CUDA half.
 
 use std::hash::BuildHasher;
 
@@ -55,8 +56,8 @@ const SHARDS: usize = 64;
 /// Steps along each axis from the cloud's lowest corner, and the batch.
 type Cell = [u32; 4];
 
-/// In each cube of side `size` and each batch, the row nearest to the centre, or the first of those. They ascend.
-/// The grid has a corner at the origin, so that tiles of one survey share it.
+/// In each cube of side `size` and each batch, the row nearest to the centre, or the first of
+/// those. They ascend. The grid has a corner at the origin, so that tiles of one survey share it.
 pub fn voxel_sample(index: &Index, size: f64, run: &Run) -> Result<Timed<Vec<u32>>> {
     let (points, mut work) = (index.points(), Work::new(run));
     check_length("the voxel size", size)?;

@@ -33,7 +33,8 @@ impl Window {
         Self::open_with(files, None)
     }
 
-    /// At the smallest size that the layout is made for, and with no settings but those in `storage`.
+    /// At the smallest size that the layout is made for, and with no settings but those in
+    /// `storage`.
     fn open_with(files: Vec<PathBuf>, storage: Option<&'static dyn eframe::Storage>) -> Self {
         let builder = Harness::builder()
             .with_size([1280.0, 720.0])
@@ -56,7 +57,8 @@ impl Window {
         Self::open(vec![Files::new().grid("grid.ply", [0.0; 2])])
     }
 
-    /// Runs frames until no job is left and the window asks for no other, which shows that it does fall idle.
+    /// Runs frames until no job is left and the window asks for no other, which shows that it does
+    /// fall idle.
     fn settle(&mut self) {
         self.run_until(|window| {
             window.0.state().workspace().activities().next().is_none()

@@ -46,7 +46,8 @@ impl Folder {
         shell
     }
 
-    /// Starts a walk over an older file, with SIGHUP handled as given, and waits until it is writing.
+    /// Starts a walk over an older file, with SIGHUP handled as given, and waits until it is
+    /// writing.
     fn start_writing(&self, on_hangup: libc::sighandler_t) -> Child {
         self.put("out.txt", "older");
         let mut command = self.command(ENDLESS_WALK);
@@ -83,7 +84,8 @@ impl Folder {
         fs::set_permissions(self.path(name), Permissions::from_mode(mode)).unwrap();
     }
 
-    /// Runs a command as an ordinary user: this one, or in place of root one with `group` for its only group.
+    /// Runs a command as an ordinary user: this one, or in place of root one with `group` for its
+    /// only group.
     fn run_unprivileged(&self, line: &str, group: u32) -> Output {
         if !is_root() {
             return self.command(line).output().unwrap();

@@ -1,4 +1,5 @@
-//! Embeddings differ from run to run, so each device is held to the same qualities and not to the same bits.
+//! Embeddings differ from run to run, so each device is held to the same qualities and not to the
+//! same bits.
 
 use std::sync::Mutex;
 

@@ -242,7 +242,8 @@ fn radius_search_and_graphs_under_every_metric() {
     }
 }
 
-/// Rows of small whole numbers, some not finite, each with a batch id: every distance is exact and most are tied.
+/// Rows of small whole numbers, some not finite, each with a batch id: every distance is exact and
+/// most are tied.
 fn whole_rows(most: usize) -> impl Strategy<Value = (Matrix, Vec<i64>)> {
     let value = prop_oneof![500 => (-1..2).prop_map(|x| x as f32), 1 => Just(f32::NAN)];
     let row = (

@@ -1,4 +1,5 @@
-//! Being a good guest on a GPU: its limits, its time, and the state that other libraries keep there.
+//! Being a good guest on a GPU: its limits, its time, and the state that other libraries keep
+//! there.
 
 use std::process::Command;
 use std::sync::Arc;
@@ -40,7 +41,8 @@ fn the_shortest_launches_give_the_same_results() {
     );
 }
 
-/// Walks that reject nearly every arc of a hub, so that they outlast a launch. One spoke in 100 is a dead end.
+/// Walks that reject nearly every arc of a hub, so that they outlast a launch. One spoke in 100 is
+/// a dead end.
 #[test]
 fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_lent_arrays() {
     const SPOKES: u32 = 5000;

@@ -64,7 +64,8 @@ fn gap_and_width(points: &[Point]) -> (f64, f64) {
     })
 }
 
-/// The share of points that lie nearest the centre of their own group, which is their index modulo `groups`.
+/// The share of points that lie nearest the centre of their own group, which is their index modulo
+/// `groups`.
 fn share_at_home(points: &[Point], groups: usize) -> f64 {
     let centre = |group| {
         points.iter().skip(group).step_by(groups).sum::<Point>() / (points.len() / groups) as f64

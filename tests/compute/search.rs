@@ -267,7 +267,8 @@ fn a_cancelled_search_leaves_the_index_usable() {
     assert_eq!(found, [1, 0]);
 }
 
-/// Points on a small grid, some not finite, each with a batch id: every distance is exact and most are tied.
+/// Points on a small grid, some not finite, each with a batch id: every distance is exact and most
+/// are tied.
 pub fn grid_cloud(most: usize) -> impl Strategy<Value = (Matrix, Vec<i64>)> {
     let coordinate = prop_oneof![60 => (-6..6).prop_map(|x| x as f32), 1 => Just(f32::NAN)];
     let point = (

@@ -15,7 +15,8 @@ use super::exports::export;
 use super::mutation::survives;
 use super::{assert_refused, column, open, read};
 
-/// A coloured scan that is turned and moved, and a spherical one. `edit` changes the XML under valid checksums.
+/// A coloured scan that is turned and moved, and a spherical one. `edit` changes the XML under
+/// valid checksums.
 fn file(edit: impl Fn(String) -> String) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     let mut writer = E57Writer::new(&mut bytes, "file").unwrap();
@@ -242,7 +243,8 @@ fn damage_is_named_and_survived() {
     assert_refused("a.e57", file(constant), "stores nothing");
 }
 
-/// Checksums stop most damage before it reaches the decoder, so here the description itself is wrong.
+/// Checksums stop most damage before it reaches the decoder, so here the description itself is
+/// wrong.
 #[test]
 fn wrong_numbers_in_the_description_are_survived() {
     let outcomes: Vec<_> = (0..300)

@@ -27,7 +27,8 @@ fn of_width(width: usize) -> ReadOptions {
     }
 }
 
-/// A spinning scanner's sweep, the same in random order, a room in positive coordinates, and a survey far from zero.
+/// A spinning scanner's sweep, the same in random order, a room in positive coordinates, and a
+/// survey far from zero.
 fn position(scene: usize, row: usize, random: &mut SmallRng) -> [f32; 3] {
     let [a, b, c]: [f32; 3] = random.random();
     let sweep = |turn: f32| {

@@ -23,7 +23,8 @@ fn record(owner: &str, number: u16, data: &[u8], extended: bool) -> Vec<u8> {
     [&head, data].concat()
 }
 
-/// A LAS 1.4 file in steps of 0.01 from (500 000, 5 000 000, 0), with a coordinate system and an extended record.
+/// A LAS 1.4 file in steps of 0.01 from (500 000, 5 000 000, 0), with a coordinate system and an
+/// extended record.
 fn file(format: u8, points: &[Vec<u8>], descriptors: &[u8]) -> Vec<u8> {
     let before = [
         record("LASF_Projection", 2112, b"PROJCS[]", false),
@@ -396,7 +397,8 @@ fn an_aligned_scan_is_valid_and_keeps_its_scale() {
         [0.0, 0.0, 1.0, 0.123_456],
         [0.0, 0.0, 0.0, 1.0],
     ]);
-    // The scan's system and the reference's, and then the result's minor version, point format and system.
+    // The scan's system and the reference's, and then the result's minor version, point format and
+    // system.
     for (own, other, minor, format, expected) in [
         (wkt(32_632), keys(32_632), 4, 6, wkt(32_632)),
         (wkt(32_633), keys(32_632), 4, 1, keys(32_632)),
@@ -557,7 +559,8 @@ fn erased_stretches_do_not_overflow_the_stack() {
 #[test]
 fn a_few_erased_bytes_among_the_times_do_not_overflow_the_stack() {
     let (_, sound, _, start) = compressed(6, 100);
-    // After the table's address, a plain record and a count come the nine layers' sizes. That of times is the last.
+    // After the table's address, a plain record and a count come the nine layers' sizes. That of
+    // times is the last.
     let sizes = start + 8 + LENGTHS[6] + 4;
     let times = sizes
         + 9 * 4

@@ -1,4 +1,5 @@
-//! Damages a sound file in many seeded ways, and checks that reading it never panics or allocates wildly.
+//! Damages a sound file in many seeded ways, and checks that reading it never panics or allocates
+//! wildly.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;

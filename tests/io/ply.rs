@@ -10,7 +10,8 @@ fn ascii(header: &str, body: &str) -> String {
     format!("ply\nformat ascii 1.0\n{header}end_header\n{body}")
 }
 
-/// A face before its vertices, which have coordinates out of order and attributes, and an unknown element after.
+/// A face before its vertices, which have coordinates out of order and attributes, and an unknown
+/// element after.
 fn mixed(encoding: &str) -> Vec<u8> {
     let header = format!(
         "ply\nformat {encoding} 1.0\ncomment made here\nobj_info scanner 7\nelement face 1\n{FACES}property uchar part\n\

@@ -441,7 +441,8 @@ fn heavy_edges_are_bolder_and_follow_the_layout() {
 
 #[test]
 fn edges_beyond_the_budget_are_those_in_the_middle_of_the_view() {
-    // More edges than any adapter's budget: each point joins the next sixty of its line in the grid.
+    // More edges than any adapter's budget: each point joins the next sixty of its line in the
+    // grid.
     let (side, reach) = (240, 60);
     let joined = |point: u32| {
         (point + 1..(point + reach + 1).min((point / side + 1) * side))

@@ -36,7 +36,8 @@ fn bias(p: f64, q: f64) -> Action {
     })
 }
 
-/// Seven nodes in a ring, the first selected. A step goes back with probability (1/p) / (1/p + 1/q).
+/// Seven nodes in a ring, the first selected. A step goes back with probability (1/p) / (1/p +
+/// 1/q).
 fn ring() -> (Workspace, LayerId) {
     let (mut workspace, id) =
         opened(Files::new().write("ring.edgelist", "a b\nb c\nc d\nd e\ne f\nf g\ng a\n"));

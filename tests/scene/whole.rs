@@ -1,4 +1,5 @@
-//! A job that uses every tool, through undo and through a scene file, and a scene of each version ever released.
+//! A job that uses every tool, through undo and through a scene file, and a scene of each version
+//! ever released.
 
 use std::path::{Path, PathBuf};
 
@@ -374,8 +375,8 @@ fn a_scene_of_version_1_opens() {
     );
 }
 
-/// Each source is one that is now read differently. The scene has it twice: as a reference to the file, and stored
-/// whole as it was read then.
+/// Each source is one that is now read differently. The scene has it twice: as a reference to the
+/// file, and stored whole as it was read then.
 #[test]
 fn a_scene_of_version_1_reads_its_sources_as_it_did() {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -28,7 +28,8 @@ impl Files {
         path
     }
 
-    /// A flat grid of unit spacing with a corner at `origin`, each point with a `level` equal to its x.
+    /// A flat grid of unit spacing with a corner at `origin`, each point with a `level` equal to
+    /// its x.
     pub fn grid(&self, name: &str, origin: [f64; 2]) -> PathBuf {
         let mut text = format!("ply\nformat ascii 1.0\nelement vertex {}\n", SIDE * SIDE);
         text += "property double x\nproperty double y\nproperty double z\nproperty float level\nend_header\n";

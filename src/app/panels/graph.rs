@@ -1,4 +1,5 @@
-//! The Graph tab: join every point to its neighbours, and see the degrees and components that result.
+//! The Graph tab: join every point to its neighbours, and see the degrees and components that
+//! result.
 
 use std::ops::Range;
 
@@ -162,7 +163,8 @@ pub fn reach(ui: &mut Ui, shared: &mut Shared, searcher: &Searcher) {
     });
 }
 
-/// The degrees in each bar. Where a few hubs would squeeze all other nodes into the first bar, the runs double.
+/// The degrees in each bar. Where a few hubs would squeeze all other nodes into the first bar, the
+/// runs double.
 fn runs(counts: &[usize], mean: f64) -> Vec<Range<usize>> {
     let lowest = counts.iter().position(|&count| count > 0).unwrap_or(0);
     let run = (counts.len() - lowest).div_ceil(MOST_BARS);

@@ -1,6 +1,7 @@
 //! The selection's neighbourhood, enlarged. In a dense scan it lies within a pixel of the click.
 //!
-//! The projection is parallel and turns with the camera, so the ball that holds the neighbours keeps its shape.
+//! The projection is parallel and turns with the camera, so the ball that holds the neighbours
+//! keeps its shape.
 
 use eframe::egui::{Align2, CursorIcon, Id, Pos2, Rect, Sense, Stroke, Ui, UiBuilder, Vec2, vec2};
 use nalgebra::Vector3;

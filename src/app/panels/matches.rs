@@ -14,7 +14,8 @@ pub struct Matches {
     rows: Vec<u32>,
 }
 
-/// Lists the matches in the rest of the panel. Returns false, and shows nothing, unless a node's name is being typed.
+/// Lists the matches in the rest of the panel. Returns false, and shows nothing, unless a node's
+/// name is being typed.
 pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
     let part = shared.controls.find_text.trim().to_lowercase();
     let (Some(graph), false) = (

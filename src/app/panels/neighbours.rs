@@ -133,7 +133,8 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
     if space == Space::Both {
         return both(ui, shared, layer, selection, bottom);
     }
-    // The magnifier is placed first and painted last, so that it can mark the row hovered in the table.
+    // The magnifier is placed first and painted last, so that it can mark the row hovered in the
+    // table.
     let lens = (!layer.is_graph() && space == Space::Positions)
         .then(|| ui.allocate_space([ui.available_width(), (height * 0.55).min(260.0)].into()));
     let height = bottom - ui.cursor().top();

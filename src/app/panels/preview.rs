@@ -137,7 +137,8 @@ fn file_settings(ui: &mut Ui, options: &mut ReadOptions) {
     });
 }
 
-/// Roles belong to one kind and one way of splitting, so a change of either drops those that were chosen.
+/// Roles belong to one kind and one way of splitting, so a change of either drops those that were
+/// chosen.
 fn settings(ui: &mut Ui, preview: &Grid, may_be_matrix: bool, options: &mut ReadOptions) {
     let kinds = [
         Choice::new(Some(Rows::Of(Kind::Cloud)), "Points", "Each row is a point"),

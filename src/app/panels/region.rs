@@ -243,7 +243,8 @@ fn rulers(ui: &mut Ui, shared: &mut Shared) {
     });
 }
 
-/// A field with six digits of `scale`, however far from zero its value lies. Tells whether that changed.
+/// A field with six digits of `scale`, however far from zero its value lies. Tells whether that
+/// changed.
 fn coordinate(ui: &mut Ui, name: &str, value: &mut f64, width: f32, scale: f64) -> bool {
     let before = *value;
     let field = DragValue::new(value)

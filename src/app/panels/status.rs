@@ -74,8 +74,8 @@ fn job(ui: &mut Ui, shared: &mut Shared, activity: &Activity) {
     ui.add_space(10.0);
 }
 
-/// Without a `fraction`, a short piece swings to and fro. Unlike egui's spinner it asks for no frames of its own,
-/// which on a software adapter would take the processor from the job.
+/// Without a `fraction`, a short piece swings to and fro. Unlike egui's spinner it asks for no
+/// frames of its own, which on a software adapter would take the processor from the job.
 pub fn progress_bar(ui: &mut Ui, width: f32, fraction: Option<f32>) {
     let (_, track) = ui.allocate_space(vec2(width, 4.0));
     let swing = ui.input(|input| input.time * 2.0).sin() as f32 * 0.375 + 0.375;

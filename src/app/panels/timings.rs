@@ -1,4 +1,5 @@
-//! Where the work ran and how long each phase took: a bar for the latest run, and columns for those before it.
+//! Where the work ran and how long each phase took: a bar for the latest run, and columns for those
+//! before it.
 
 use std::time::Duration;
 

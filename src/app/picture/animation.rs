@@ -1,4 +1,5 @@
-//! The walks from start to end, as a GIF or an animated PNG. A frame holds only the part that changed.
+//! The walks from start to end, as a GIF or an animated PNG. A frame holds only the part that
+//! changed.
 
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
@@ -12,7 +13,8 @@ use crate::scene::JobError;
 const FRAME_HUNDREDTHS: u16 = 5;
 /// The finished walks stay this long before the animation starts again.
 const LAST_FRAME_HUNDREDTHS: u16 = 150;
-/// The shape of the picture that a GIF's palette is learnt from. A smaller one would end the learning too soon.
+/// The shape of the picture that a GIF's palette is learnt from. A smaller one would end the
+/// learning too soon.
 const LESSON_WIDTH: usize = 1024;
 const FEWEST_LESSON_ROWS: usize = 16;
 
@@ -140,8 +142,9 @@ impl Patch {
             .copied()
             .filter(|&colour| seen.insert(colour))
             .collect();
-        // Learnt from the pixels alone, the palette would go to the backdrop, and a legend would get wrong colours.
-        // So it is learnt from a picture of every colour that occurs, and half as many samples of the pixels.
+        // Learnt from the pixels alone, the palette would go to the backdrop, and a legend would
+        // get wrong colours. So it is learnt from a picture of every colour that occurs, and half
+        // as many samples of the pixels.
         let rows = colours.len().div_ceil(LESSON_WIDTH).max(FEWEST_LESSON_ROWS);
         let mut lesson: Vec<_> = colours
             .iter()

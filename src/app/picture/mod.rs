@@ -1,4 +1,5 @@
-//! The view as a file: a picture of any size, or the walks as an animation. Both are made off the window's thread.
+//! The view as a file: a picture of any size, or the walks as an animation. Both are made off the
+//! window's thread.
 
 mod animation;
 mod studio;

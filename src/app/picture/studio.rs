@@ -50,7 +50,8 @@ impl Studio {
             RendererOptions::default(),
         );
 
-        // All that the window shows is in the picture. If their shapes differ, the picture shows more.
+        // All that the window shows is in the picture. If their shapes differ, the picture shows
+        // more.
         let scales = vec2(shot.size[0] as f32, shot.size[1] as f32) / shot.view;
         let field = &mut workspace.scene.camera.field_of_view;
         *field = 2.0 * ((*field / 2.0).tan() * f64::from(scales.y / scales.min_elem())).atan();

@@ -9,7 +9,8 @@ use crate::scene::Camera;
 use crate::scene::region::{Axis, Clip};
 
 const HANDLE_RADIUS: f32 = 6.0;
-/// A face whose axis is shortened to less than this on screen has no handle, since the least drag would fling it.
+/// A face whose axis is shortened to less than this on screen has no handle, since the least drag
+/// would fling it.
 const LEAST_SIDEWAYS: f32 = 0.12;
 
 struct Handle {

@@ -18,7 +18,8 @@ const INCOMING: [u8; 3] = [255, 170, 120];
 
 #[derive(Default)]
 pub struct Hover {
-    /// Where the last pick was made. A pick waits for the adapter, so it is repeated only after a change.
+    /// Where the last pick was made. A pick waits for the adapter, so it is repeated only after a
+    /// change.
     picked_at: Option<Pos2>,
     node: Option<Hovered>,
 }

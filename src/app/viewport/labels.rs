@@ -1,7 +1,8 @@
 //! Names of nodes and of projected rows that never overlap.
 //!
-//! Names are placed greedily, the selection and its neighbours first and then by falling degree. Each takes the first
-//! side of its node that is free, or is left out; zooming in makes room for more.
+//! Names are placed greedily, the selection and its neighbours first and then by falling degree.
+//! Each takes the first side of its node that is free, or is left out; zooming in makes room for
+//! more.
 
 use std::collections::HashSet;
 use std::iter::once;

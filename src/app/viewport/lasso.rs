@@ -9,7 +9,8 @@ use crate::scene::Camera;
 use crate::scene::RegionChange;
 use crate::scene::region::{Combine, Outline};
 
-/// In points: the shortest side of a lasso, and the least size of a shape that is more than a slipped click.
+/// In points: the shortest side of a lasso, and the least size of a shape that is more than a
+/// slipped click.
 const LEAST_STEP: f32 = 3.0;
 
 #[derive(Default)]

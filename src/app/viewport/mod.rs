@@ -123,7 +123,8 @@ impl Viewport {
         is_new.then(|| Notice::error("Drawing a layer", cause))
     }
 
-    /// Takes the rest of `ui`, and turns what the mouse does there into actions. Returns where to paint.
+    /// Takes the rest of `ui`, and turns what the mouse does there into actions. Returns where to
+    /// paint.
     pub fn interact(&mut self, ui: &mut Ui, shared: &mut Shared) -> Painter {
         let free = ui
             .available_rect_before_wrap()

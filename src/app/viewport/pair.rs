@@ -20,7 +20,8 @@ pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) -> Option<()>
         project(camera, view, points[0])?,
         project(camera, view, points[1])?,
     ];
-    // An end just in front of the eye lies very far off screen, and dashes all the way there would never finish.
+    // An end just in front of the eye lies very far off screen, and dashes all the way there would
+    // never finish.
     let dash = (ends[0].distance(ends[1]) / 400.0).max(5.0);
     painter.line_segment(
         ends,

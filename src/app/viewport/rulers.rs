@@ -53,7 +53,8 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera, ruler: &Ruler) {
         .find(|&at| view.contains(at))
         .filter(|_| ruler.length() > 0.0)
     {
-        // Above the line and on the side where that falls away, so that the label covers none of it.
+        // Above the line and on the side where that falls away, so that the label covers none of
+        // it.
         let (along, is_level) = (
             ends[1] - ends[0],
             (ends[1].y - ends[0].y).abs() < 0.05 * (ends[1].x - ends[0].x).abs(),

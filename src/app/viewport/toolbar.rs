@@ -46,7 +46,8 @@ impl Mode {
     }
 }
 
-/// A column at the middle of the view's left edge, which leaves the corners to what is written there.
+/// A column at the middle of the view's left edge, which leaves the corners to what is written
+/// there.
 pub fn show(context: &Context, shared: &mut Shared, view: Rect) -> Rect {
     let corner = view.left_center() - vec2(-MARGIN, 4.0 * theme::ROW_HEIGHT);
     let plate = Frame::new()

@@ -1,4 +1,5 @@
-//! The controls that every panel is made of. Each shows a value and returns the new one, if the user changed it.
+//! The controls that every panel is made of. Each shows a value and returns the new one, if the
+//! user changed it.
 
 mod slider;
 
@@ -33,7 +34,8 @@ pub fn heading(ui: &mut Ui, title: &str, buttons: impl FnOnce(&mut Ui)) {
     );
 }
 
-/// One line with something at each end. The right end is laid out first, and the left gets what remains.
+/// One line with something at each end. The right end is laid out first, and the left gets what
+/// remains.
 pub fn ends(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui)) {
     let size = vec2(ui.available_width(), theme::ROW_HEIGHT);
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
@@ -42,7 +44,8 @@ pub fn ends(ui: &mut Ui, left: impl FnOnce(&mut Ui), right: impl FnOnce(&mut Ui)
     });
 }
 
-/// A card in the middle of the window, which keeps the mouse from the rest. Returns whether it stays open.
+/// A card in the middle of the window, which keeps the mouse from the rest. Returns whether it
+/// stays open.
 pub fn sheet(
     context: &Context,
     id: &str,
@@ -63,7 +66,8 @@ pub fn sheet(
     !sheet.should_close()
 }
 
-/// The buttons at the foot of a sheet, the first being the usual answer. Returns the place of the one clicked.
+/// The buttons at the foot of a sheet, the first being the usual answer. Returns the place of the
+/// one clicked.
 pub fn answers(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
     ui.add_space(6.0);
     ui.columns(labels.len(), |columns| {

@@ -101,8 +101,9 @@ pub fn rail<N: Numeric>(
     response
 }
 
-/// How far along a rail the button went down, if it also came up within this frame. egui's slider follows only a
-/// button that is held, so it misses such a click, and on a slow frame most clicks are such.
+/// How far along a rail the button went down, if it also came up within this frame. egui's slider
+/// follows only a button that is held, so it misses such a click, and on a slow frame most clicks
+/// are such.
 fn quick_click(ui: &Ui, rail: &Response) -> Option<f64> {
     let press = |event: &Event| match *event {
         Event::PointerButton {

@@ -7,7 +7,8 @@ use crate::compute::walk::{Plan, Walker};
 
 const GROUPS: u32 = 40;
 
-/// The defaults, on a graph of BlogCatalog's size and with the p and q that the node2vec paper gives it.
+/// The defaults, on a graph of BlogCatalog's size and with the p and q that the node2vec paper
+/// gives it.
 pub fn benchmark() -> Benchmark {
     // Each run takes two cores many seconds.
     Benchmark::new("embed/communities10k".to_owned(), 10 * MILLION, |bench| {

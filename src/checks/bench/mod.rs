@@ -1,5 +1,5 @@
-//! The benchmarks behind `docs/performance.md`. Each goes through the functions that users call, and checks a
-//! sample of its own result.
+//! The benchmarks behind `docs/performance.md`. Each goes through the functions that users call,
+//! and checks a sample of its own result.
 
 mod distance;
 mod embed;

@@ -13,14 +13,15 @@ use super::{Context, Error, Result, console};
 use crate::checks::bench::{self, Bench, Benchmark, Measurement, on_device};
 use crate::compute::{self, Device, Phase};
 
-/// Larger inputs take minutes on a few cores, or more memory than many machines have, and run only when named.
+/// Larger inputs take minutes on a few cores, or more memory than many machines have, and run only
+/// when named.
 const CPU_SIZE: usize = 1_000_000;
 const CUDA_SIZE: usize = 10_000_000;
 
 /// Time the operators on generated data, and check a sample of each result
 ///
-/// Times are medians after a warm-up. "device" is build and query, with input and output on the device;
-/// "host" adds the transfers. The frame benchmarks time drawing, and run only when named.
+/// Times are medians after a warm-up. "device" is build and query, with input and output on the
+/// device; "host" adds the transfers. The frame benchmarks time drawing, and run only when named.
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  nearwalk bench\n  nearwalk bench knn/10M/k16 click --device cuda\n  \

@@ -24,8 +24,8 @@ const WINDOW_HEIGHT: f32 = 900.0;
 
 /// Draw files to a PNG picture, with no window
 ///
-/// Each file is a layer, and all share one frame of reference. A graph without positions is laid out. A scene is
-/// drawn as it was saved, and options then apply to its active layer.
+/// Each file is a layer, and all share one frame of reference. A graph without positions is laid
+/// out. A scene is drawn as it was saved, and options then apply to its active layer.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  nearwalk render scan.ply -o scan.png\n  \
     nearwalk render scan.ply --select 4821 -k 16 --zoom 20 -o neighbours.png\n  \
@@ -37,7 +37,8 @@ pub struct Arguments {
     /// The .png file to write
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// Mark this row of the first file and its neighbours: the nearest points, or the nodes that it has edges to
+    /// Mark this row of the first file and its neighbours: the nearest points, or the nodes that it
+    /// has edges to
     #[arg(long, value_name = "INDEX")]
     select: Option<u32>,
     /// How many nearest neighbours each point has, for --select and --knn-graph
@@ -52,7 +53,8 @@ pub struct Arguments {
     /// A table of labels or other values for the first file, keyed by node name or by row
     #[arg(long, value_name = "FILE")]
     attributes: Option<PathBuf>,
-    /// The column of that table which names the rows, by its title or its number. `none` takes them in order
+    /// The column of that table which names the rows, by its title or its number. `none` takes them
+    /// in order
     #[arg(long, value_name = "COLUMN", requires = "attributes")]
     key: Option<String>,
     /// rgb, height, degree or an attribute's name [default: what suits each file]

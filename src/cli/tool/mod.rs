@@ -1,4 +1,5 @@
-//! The command of any [`Tool`]: it reads the inputs, runs the tool, writes the result and prints the figures.
+//! The command of any [`Tool`]: it reads the inputs, runs the tool, writes the result and prints
+//! the figures.
 
 mod arguments;
 mod text;

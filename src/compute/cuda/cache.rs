@@ -1,4 +1,5 @@
-//! The compiler's output on disk. Each file ends in a checksum, since the driver would run damaged code.
+//! The compiler's output on disk. Each file ends in a checksum, since the driver would run damaged
+//! code.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -18,8 +18,9 @@ pub struct Lent<T> {
 
 impl<T> Lent<T> {
     /// # Safety
-    /// `address` must be that of `len` aligned values on the [`Card`] that they are given to. Until that is dropped,
-    /// they must stay allocated, and nothing but the work already queued on its stream may change them.
+    /// `address` must be that of `len` aligned values on the [`Card`] that they are given to. Until
+    /// that is dropped, they must stay allocated, and nothing but the work already queued on its
+    /// stream may change them.
     pub unsafe fn new(address: u64, len: usize) -> Self {
         Self {
             address,
@@ -45,8 +46,8 @@ impl<T> Lent<T> {
     }
 }
 
-/// A turn on one card. It starts after the work that the caller's stream holds, and that stream's later work waits
-/// for it.
+/// A turn on one card. It starts after the work that the caller's stream holds, and that stream's
+/// later work waits for it.
 pub struct Card {
     pub(in crate::compute) gpu: &'static Gpu,
     stream: sys::CUstream,
@@ -85,7 +86,8 @@ impl Card {
         unsafe { self.gpu.borrow(array.address, array.len) }
     }
 
-    /// Room that the caller has just allocated, which other threads' work on its stream may still be using.
+    /// Room that the caller has just allocated, which other threads' work on its stream may still
+    /// be using.
     pub(in crate::compute) fn outputs<T: Pod, const N: usize>(
         &self,
         arrays: [Lent<T>; N],

@@ -1,11 +1,13 @@
-//! Checks that need NVRTC but no GPU: each kernel compiles, is as the host declares it, and fits each kind of GPU.
+//! Checks that need NVRTC but no GPU: each kernel compiles, is as the host declares it, and fits
+//! each kind of GPU.
 
 use super::nvrtc::{self, Nvrtc};
 use super::{Grid, Limits, Program, WARP, abi};
 use crate::compute::{Error, Result};
 use crate::data::parallel;
 
-/// Turing, Ampere, Ada, Hopper and Blackwell, from the table of compute capabilities in CUDA's programming guide.
+/// Turing, Ampere, Ada, Hopper and Blackwell, from the table of compute capabilities in CUDA's
+/// programming guide.
 const GPUS: [Limits; 5] = [
     Limits {
         architecture: 75,
@@ -34,7 +36,8 @@ const MOST_REGISTERS: usize = 64 << 10;
 /// A thread's registers are handed out so many at a time.
 const REGISTER_STEP: usize = 8;
 
-/// A program to check. Each kernel is tried with the usual block, and with those that are named for it.
+/// A program to check. Each kernel is tried with the usual block, and with those that are named for
+/// it.
 pub struct Variant {
     program: Program,
     grids: Vec<(&'static str, Grid)>,
@@ -113,7 +116,8 @@ impl Variant {
     }
 }
 
-/// Reads ptxas's lines: "Compiling entry function 'walk' …", then "Used 32 registers, …, 8704 bytes smem".
+/// Reads ptxas's lines: "Compiling entry function 'walk' …", then "Used 32 registers, …, 8704 bytes
+/// smem".
 fn usages(report: &str) -> Option<Vec<Usage<'_>>> {
     fn usage(section: &str) -> Option<Usage<'_>> {
         let line = section.split_once("Used ")?.1.lines().next()?;

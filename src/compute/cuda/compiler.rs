@@ -1,6 +1,7 @@
 //! Turns the sources in `kernels/` into machine code for one card, with a cache on disk.
 //!
-//! The output is a CUBIN and not PTX, because drivers reject PTX from a compiler newer than themselves.
+//! The output is a CUBIN and not PTX, because drivers reject PTX from a compiler newer than
+//! themselves.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -95,7 +96,8 @@ impl Program {
     }
 
     fn options(&self, architecture: i32) -> Vec<String> {
-        // The CPU must get the same bits, so multiplies and adds fuse only where the source says so.
+        // The CPU must get the same bits, so multiplies and adds fuse only where the source says
+        // so.
         let fixed = [
             format!("-arch=sm_{architecture}"),
             "--std=c++17".into(),

@@ -1,4 +1,5 @@
-//! A thread's current context says which GPU its caller is using, so every way into CUDA puts it back.
+//! A thread's current context says which GPU its caller is using, so every way into CUDA puts it
+//! back.
 
 use cudarc::driver::result::ctx;
 use cudarc::driver::sys::CUcontext;
@@ -15,8 +16,8 @@ impl ContextGuard {
 impl Drop for ContextGuard {
     fn drop(&mut self) {
         if current() != self.0 {
-            // SAFETY: the context is null, or was current on this thread. This fails only if the context is lost,
-            // which its owner's next call will report.
+            // SAFETY: the context is null, or was current on this thread. This fails only if the
+            // context is lost, which its owner's next call will report.
             _ = unsafe { ctx::set_current(self.0.unwrap_or(std::ptr::null_mut())) };
         }
     }

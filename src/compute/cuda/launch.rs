@@ -23,7 +23,8 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// The dynamic shared memory that a launch of `grid` is allowed, beside the kernel's own `static_bytes`.
+    /// The dynamic shared memory that a launch of `grid` is allowed, beside the kernel's own
+    /// `static_bytes`.
     pub(super) fn dynamic_bytes(self, static_bytes: usize, grid: Grid) -> usize {
         let all = if grid.must_ask(static_bytes) {
             self.shared_bytes
@@ -91,7 +92,8 @@ impl Module {
     /// Queues a kernel. An empty grid does nothing.
     ///
     /// # Safety
-    /// `args` must point to values of the kernel's parameters, and each buffer must be as long as the kernel takes it to be.
+    /// `args` must point to values of the kernel's parameters, and each buffer must be as long as
+    /// the kernel takes it to be.
     pub(super) unsafe fn launch(
         &self,
         kernel: &str,
@@ -105,7 +107,8 @@ impl Module {
         let function = self.module.load_function(kernel)?;
         if grid.shared_bytes > 0 {
             let static_bytes = function.shared_size_bytes()? as usize;
-            // Always for all that there is, so that no thread lowers the limit under another's launch.
+            // Always for all that there is, so that no thread lowers the limit under another's
+            // launch.
             if grid.must_ask(static_bytes) {
                 let limit =
                     sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;

@@ -1,6 +1,7 @@
 //! Nearwalk's own pool of GPU memory, and how much a job may plan with.
 //!
-//! The default pool belongs to the whole process, so its settings are left to the program that hosts the library.
+//! The default pool belongs to the whole process, so its settings are left to the program that
+//! hosts the library.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -37,8 +38,8 @@ unsafe impl Sync for Pool {}
 
 impl Pool {
     fn new(context: &CudaContext) -> Result<Self, DriverError> {
-        // A pool returns its memory at every wait unless told otherwise, and mapping it again costs more than most
-        // kernels.
+        // A pool returns its memory at every wait unless told otherwise, and mapping it again costs
+        // more than most kernels.
         let mut kept = context.mem_get_info()?.0 as u64 / 4;
         // SAFETY: zero is a valid value of every property, and the threshold is a 64-bit integer.
         unsafe {
@@ -101,7 +102,8 @@ impl Memory {
 }
 
 impl Gpu {
-    /// How many of `wanted` items, of `item_bytes` each, one slice of a job may hold now: at least one.
+    /// How many of `wanted` items, of `item_bytes` each, one slice of a job may hold now: at least
+    /// one.
     pub fn fitting(&self, wanted: usize, item_bytes: usize) -> Result<usize> {
         let mut bytes = wanted
             .saturating_mul(item_bytes)

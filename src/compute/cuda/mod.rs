@@ -1,4 +1,5 @@
-//! The CUDA runtime that all operators share: one stream for each card, and kernels compiled on demand.
+//! The CUDA runtime that all operators share: one stream for each card, and kernels compiled on
+//! demand.
 
 pub mod abi;
 mod cache;

@@ -1,7 +1,7 @@
 //! Cuts long work into launches of a short, measured time.
 //!
-//! A desktop stalls while its GPU runs a kernel, and its watchdog ends one that lasts 2 s. A cancel, too, is heard
-//! only between launches. No result depends on where the cuts fall.
+//! A desktop stalls while its GPU runs a kernel, and its watchdog ends one that lasts 2 s. A
+//! cancel, too, is heard only between launches. No result depends on where the cuts fall.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};
@@ -22,10 +22,12 @@ const MOST_GROWTH: f64 = 8.0;
 const TICK_NANOSECONDS: u128 = 1024;
 
 impl Gpu {
-    /// Runs `tasks` that take a warp each, and whose cost depends on the data. The kernel reads the clock itself and
-    /// starts no task once its time is up, so quick work takes one launch; see `kernels/timebox.cuh`.
+    /// Runs `tasks` that take a warp each, and whose cost depends on the data. The kernel reads the
+    /// clock itself and starts no task once its time is up, so quick work takes one launch; see
+    /// `kernels/timebox.cuh`.
     ///
-    /// `grid` has a warp for each task, unless its warps come back for more. Nothing waits for a few tasks.
+    /// `grid` has a warp for each task, unless its warps come back for more. Nothing waits for a
+    /// few tasks.
     pub fn in_timeboxes(
         &self,
         tasks: usize,
@@ -64,10 +66,11 @@ impl Gpu {
         Ok(())
     }
 
-    /// Runs items whose cost is known but for the GPU's speed, which each slice measures for the next.
+    /// Runs items whose cost is known but for the GPU's speed, which each slice measures for the
+    /// next.
     ///
-    /// `work` gives each item's cost. The slowest GPU must do `first_work` in a small part of a second. Nothing waits
-    /// for the last slice.
+    /// `work` gives each item's cost. The slowest GPU must do `first_work` in a small part of a
+    /// second. Nothing waits for the last slice.
     pub fn in_timed_slices(
         &self,
         work: impl ExactSizeIterator<Item = usize>,

@@ -96,7 +96,8 @@ impl Primitives {
         Ok(pairs)
     }
 
-    /// The sum of the counts before each position, and then of all, with each count cut to `cap` first.
+    /// The sum of the counts before each position, and then of all, with each count cut to `cap`
+    /// first.
     pub fn offsets(&self, counts: &Buffer<u32>, cap: u32) -> Result<Buffer<u64>> {
         let len = counts.len();
         let tiles = (len + 1).div_ceil(SCAN_TILE);

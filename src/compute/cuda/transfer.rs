@@ -1,7 +1,7 @@
 //! Memory on the card, and copies to and from it.
 //!
-//! Large copies pass through two pinned buffers: the bus fills one while all cores copy the other. That is
-//! several times faster than the driver's own handling of pageable memory.
+//! Large copies pass through two pinned buffers: the bus fills one while all cores copy the other.
+//! That is several times faster than the driver's own handling of pageable memory.
 
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
@@ -59,7 +59,8 @@ impl<T> Drop for Buffer<T> {
             bytes.leak();
             return;
         }
-        // An index may be dropped on any thread, and freeing needs the context. If that is lost, so is the memory.
+        // An index may be dropped on any thread, and freeing needs the context. If that is lost, so
+        // is the memory.
         let _context = ContextGuard::save();
         // SAFETY: the slice keeps its context alive.
         _ = unsafe { result::ctx::set_current(bytes.context().cu_ctx()) };
@@ -93,7 +94,8 @@ impl Gpu {
     }
 
     /// # Safety
-    /// The card must hold `len` values at `address` for as long as any work on the buffer is queued.
+    /// The card must hold `len` values at `address` for as long as any work on the buffer is
+    /// queued.
     pub(super) unsafe fn borrow<T: Pod>(&self, address: u64, len: usize) -> Buffer<T> {
         // SAFETY: the caller vouches for the memory, and dropping the buffer leaves it allocated.
         let bytes = unsafe {
@@ -199,7 +201,8 @@ impl Gpu {
         };
         self.with_staging(|mut front, mut back| {
             fetch(0, front)?;
-            // A stage spans too few huge pages to keep all cores busy with their faults, so those come first.
+            // A stage spans too few huge pages to keep all cores busy with their faults, so those
+            // come first.
             parallel::for_each(target.chunks_mut(memory::HUGE_PAGE), |page| page[0] = 0);
             for (index, piece) in target.chunks_mut(STAGE_BYTES).enumerate() {
                 self.stream.synchronize()?;
@@ -211,13 +214,15 @@ impl Gpu {
         })
     }
 
-    /// Lends the two pinned buffers. A second transfer at the same time pins its own, and so never waits.
+    /// Lends the two pinned buffers. A second transfer at the same time pins its own, and so never
+    /// waits.
     fn with_staging(
         &self,
         transfer: impl for<'a> FnOnce(&'a mut [u8], &'a mut [u8]) -> Result<()>,
     ) -> Result<()> {
         let spare = || self.staging.lock().unwrap_or_else(PoisonError::into_inner);
-        // SAFETY: each transfer writes a part before it reads it. No flags: write-combined memory reads slowly.
+        // SAFETY: each transfer writes a part before it reads it. No flags: write-combined memory
+        // reads slowly.
         let pin = || unsafe {
             self.stream
                 .context()

@@ -123,7 +123,8 @@ fn l1_slope<T: Float>(a: T, b: T, upstream: T) -> T {
     if a > b { upstream } else { otherwise }
 }
 
-/// A row with the power of two that brings its largest value near to 1, and its squared length at that scale.
+/// A row with the power of two that brings its largest value near to 1, and its squared length at
+/// that scale.
 #[derive(Clone, Copy)]
 struct Scaled<'a, T> {
     row: &'a [T],

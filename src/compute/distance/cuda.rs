@@ -78,8 +78,8 @@ pub fn rows<T: Float>(
                 dim: dim.arg(),
                 b_step: slice.b_step().arg(),
             };
-            // SAFETY: each buffer has `count` rows, except a single `b`, whose step is 0, and the gradients
-            // when there is no `upstream`, which are then not written.
+            // SAFETY: each buffer has `count` rows, except a single `b`, whose step is 0, and the
+            // gradients when there is no `upstream`, which are then not written.
             unsafe { kernels.distances(Grid::new(count.div_ceil(block_rows), THREADS), job) }?;
             Ok([values, for_a, for_b])
         })?;
@@ -151,7 +151,8 @@ impl Card {
             b_step: dim.arg(),
         };
         let kernels = self.gpu.module(program, &mut Self::timings())?;
-        // SAFETY: each array has `count` rows, and is the caller's, so that dropping its buffer did not free it.
+        // SAFETY: each array has `count` rows, and is the caller's, so that dropping its buffer did
+        // not free it.
         unsafe { kernels.distances(Grid::new(count.div_ceil(block_rows), THREADS), job) }
     }
 }

@@ -1,7 +1,8 @@
 //! Distances of row against row, with their gradients for both inputs.
 //!
-//! Sums run in sequence up to 8 dimensions and in the order of `sums` above that. Cosine similarity first
-//! scales each row by a power of two, which is exact, so that no square overflows or vanishes.
+//! Sums run in sequence up to 8 dimensions and in the order of `sums` above that. Cosine similarity
+//! first scales each row by a power of two, which is exact, so that no square overflows or
+//! vanishes.
 
 mod cpu;
 mod cuda;
@@ -62,11 +63,12 @@ pub struct Distances {
     pub gradients: Option<[Matrix; 2]>,
 }
 
-/// Holds each row of `a` against the same row of `b`, in 64 bits if either has them or a value needs them.
-/// A value that overflows or vanishes in 64 bits too is an error.
+/// Holds each row of `a` against the same row of `b`, in 64 bits if either has them or a value
+/// needs them. A value that overflows or vanishes in 64 bits too is an error.
 ///
-/// With `upstream`, a column of one value a row, the result has the gradients of the sum of `upstream × values`.
-/// Without it, `b` may be a single row, which is held against every row of `a`.
+/// With `upstream`, a column of one value a row, the result has the gradients of the sum of
+/// `upstream × values`. Without it, `b` may be a single row, which is held against every row of
+/// `a`.
 pub fn rows(
     a: &Matrix,
     b: &Matrix,
@@ -85,7 +87,8 @@ pub fn rows(
     rows_in::<f64>(a, b, op, upstream, run)
 }
 
-/// As [`rows`], for callers whose results must keep the inputs' type. A value beyond it rounds to 0 or infinity.
+/// As [`rows`], for callers whose results must keep the inputs' type. A value beyond it rounds to 0
+/// or infinity.
 pub fn rows_without_widening(
     a: &Matrix,
     b: &Matrix,

@@ -10,7 +10,8 @@ pub enum Unpaired<'a> {
     Repeated(&'a str),
 }
 
-/// For each of the `first` names, its row among the `second`. Both must hold the same names, each once.
+/// For each of the `first` names, its row among the `second`. Both must hold the same names, each
+/// once.
 pub fn pair_by_name<'a>(
     first: &'a [String],
     second: &'a [String],

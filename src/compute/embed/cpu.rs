@@ -14,7 +14,8 @@ use crate::data::{Cancelled, Walks, memory, parallel};
 
 /// Nodes in a slice of walks.
 const SLICE_NODES: usize = 1 << 20;
-/// Logarithms cost more than the step itself, so a slice's loss is that of about this many of its steps.
+/// Logarithms cost more than the step itself, so a slice's loss is that of about this many of its
+/// steps.
 const LOSS_STEPS: usize = 1 << 9;
 
 pub fn train(job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
@@ -65,7 +66,8 @@ struct Target {
     /// Where its row starts.
     row: usize,
     pace: f32,
-    /// By centre: how many terms of the loss the pair stands for, negated if the context is a negative.
+    /// By centre: how many terms of the loss the pair stands for, negated if the context is a
+    /// negative.
     weights: [f32; CENTRES],
 }
 
@@ -256,7 +258,8 @@ impl<'a> Model<'a> {
     }
 }
 
-/// Replaces each score by its slope: the weight times the chance that the model gives to the wrong answer.
+/// Replaces each score by its slope: the weight times the chance that the model gives to the wrong
+/// answer.
 #[inline(always)]
 fn to_slopes(scores: &mut Eight, weights: Eight, rate: f32) {
     const SQUARINGS: usize = 10;

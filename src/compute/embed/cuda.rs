@@ -68,8 +68,8 @@ pub fn train(gpu: &Gpu, job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
                 Grid::new(warps, WARP),
                 job.progress,
                 |grid, timebox| {
-                    // SAFETY: both matrices have a padded row for each node, the walks have `count` rows of nodes, and
-                    // there are negatives if any walk takes a step.
+                    // SAFETY: both matrices have a padded row for each node, the walks have `count`
+                    // rows of nodes, and there are negatives if any walk takes a step.
                     unsafe {
                         kernels.train(
                             grid,

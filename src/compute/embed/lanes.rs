@@ -7,7 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 pub const LANES: usize = 8;
 pub type Eight = [f32; LANES];
 
-/// Floats that any thread may read or replace. Of two changes made at once, one may be lost, which training bears.
+/// Floats that any thread may read or replace. Of two changes made at once, one may be lost, which
+/// training bears.
 #[repr(C, align(32))]
 pub struct Shared([AtomicU32; LANES]);
 
@@ -58,7 +59,8 @@ impl Lanes for Plain {
     }
 }
 
-/// Rust has no atomic vectors, and a race on a plain one is undefined, so the two moves are written in assembly.
+/// Rust has no atomic vectors, and a race on a plain one is undefined, so the two moves are written
+/// in assembly.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
     use std::arch::asm;
@@ -70,7 +72,8 @@ mod avx2 {
     #[target_feature(enable = "avx")]
     fn load(from: &Shared) -> __m256 {
         let values;
-        // SAFETY: `from` is 32 aligned bytes. The move tears no float, so it acts as eight relaxed atomic loads.
+        // SAFETY: `from` is 32 aligned bytes. The move tears no float, so it acts as eight relaxed
+        // atomic loads.
         unsafe {
             asm!("vmovaps {}, [{}]", out(ymm_reg) values, in(reg) from, options(nostack, preserves_flags, readonly))
         };
@@ -80,7 +83,8 @@ mod avx2 {
     #[inline]
     #[target_feature(enable = "avx")]
     fn store(to: &Shared, values: __m256) {
-        // SAFETY: as in `load`, this acts as eight relaxed atomic stores, which a shared reference allows.
+        // SAFETY: as in `load`, this acts as eight relaxed atomic stores, which a shared reference
+        // allows.
         unsafe {
             asm!("vmovaps [{}], {}", in(reg) to, in(ymm_reg) values, options(nostack, preserves_flags))
         };

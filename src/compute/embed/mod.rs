@@ -1,9 +1,10 @@
 //! node2vec embeddings: skip-gram with negative sampling, on walks that are drawn slice by slice.
 //!
-//! Each node has a vector and a context vector. Training raises the product of a node's vector with the contexts
-//! near it in a walk, and lowers it with contexts drawn at random. A step takes four consecutive nodes of a
-//! walk, which share one reach and one draw of negatives, so that it is a small dense product. Many walks train at
-//! once without locks, so unlike the other operators this one does not give the same bits twice.
+//! Each node has a vector and a context vector. Training raises the product of a node's vector with
+//! the contexts near it in a walk, and lowers it with contexts drawn at random. A step takes four
+//! consecutive nodes of a walk, which share one reach and one draw of negatives, so that it is a
+//! small dense product. Many walks train at once without locks, so unlike the other operators this
+//! one does not give the same bits twice.
 
 mod cpu;
 mod cuda;
@@ -27,9 +28,11 @@ use crate::data::{Matrix, Progress, memory, parallel};
 const CENTRES: usize = 4;
 /// One drawn negative stands for about this many of a centre's.
 const SHARING: usize = 3;
-/// The first step's size, which falls evenly to 0. It is below word2vec's 0.025, since shared negatives add noise.
+/// The first step's size, which falls evenly to 0. It is below word2vec's 0.025, since shared
+/// negatives add noise.
 const RATE: f32 = 0.0175;
-/// A centre with more terms than this, on average, takes smaller steps, since they are all added at once.
+/// A centre with more terms than this, on average, takes smaller steps, since they are all added at
+/// once.
 const MOST_TERMS: f32 = 66.0;
 /// Slices in a run that is long enough: the points of its loss curve.
 const SLICES: u64 = 32;
@@ -43,7 +46,8 @@ pub const MAX_NEGATIVES: usize = 100;
 pub struct Settings {
     /// Numbers in a node's vector.
     pub dim: usize,
-    /// How many steps away a node's context may lie. Each step of training draws a reach from 1 to this.
+    /// How many steps away a node's context may lie. Each step of training draws a reach from 1 to
+    /// this.
     pub window: usize,
     /// Random contexts that weigh against each true one.
     pub negatives: usize,
@@ -85,9 +89,11 @@ impl Settings {
     }
 }
 
-/// A vector for each node, in single precision. A node that no walk passes through keeps its small random start.
+/// A vector for each node, in single precision. A node that no walk passes through keeps its small
+/// random start.
 ///
-/// `on_loss` gets the mean loss of a true pair and its negatives, after each slice of walks that had any pairs.
+/// `on_loss` gets the mean loss of a true pair and its negatives, after each slice of walks that
+/// had any pairs.
 pub fn train(
     walker: &Walker,
     plan: &Plan,
@@ -184,7 +190,8 @@ impl<'a> Job<'a> {
         Ok(values)
     }
 
-    /// Trains on each slice in turn. A slice gives each of `workers` as many walks, and has about `most_nodes` at most.
+    /// Trains on each slice in turn. A slice gives each of `workers` as many walks, and has about
+    /// `most_nodes` at most.
     fn for_each_slice(
         &self,
         workers: usize,

@@ -1,8 +1,8 @@
 //! What training needs to know of how often walks visit each node, counted on the first of them.
 //!
-//! A hub is in many of the steps under way at any moment, none of which sees the others' changes, so at full size
-//! they would overshoot together. Each node therefore has a pace that scales its own changes. That leaves the loss
-//! and its minima as they are.
+//! A hub is in many of the steps under way at any moment, none of which sees the others' changes,
+//! so at full size they would overshoot together. Each node therefore has a pace that scales its
+//! own changes. That leaves the loss and its minima as they are.
 
 use super::Job;
 use crate::compute::{Device, Phase, Result, Run, Timings};
@@ -21,7 +21,8 @@ const FEWEST_NODES: usize = 24;
 const NODES_PER_WORKER: usize = 16;
 
 pub struct Tables {
-    /// Nodes, each about as many times as its chance of being a negative asks. Empty if no walk takes a step.
+    /// Nodes, each about as many times as its chance of being a negative asks. Empty if no walk
+    /// takes a step.
     pub negatives: Vec<u32>,
     /// By node, from 0 to 1.
     pub paces: Vec<f32>,
@@ -50,7 +51,8 @@ impl Tables {
         for first in (0..count).step_by(slice) {
             let walks = walker.walks(plan, first..count.min(first + slice as u64), &run)?;
             timings.add(&walks.timings);
-            // A walk that takes no step trains nothing, and many such would make every other node seem a hub.
+            // A walk that takes no step trains nothing, and many such would make every other node
+            // seem a hub.
             let paths = (0..walks.value.count())
                 .map(|walk| walks.value.path(walk))
                 .filter(|path| path.len() > 1);

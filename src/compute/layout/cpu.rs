@@ -1,7 +1,8 @@
 //! The layout's forces and motion on the CPU.
 //!
-//! Each node gathers its own forces, so threads share nothing. It moves with momentum, which unfolds long chains and
-//! meshes quickly, and at its own speed, which drops when it overshoots and recovers while it keeps its course.
+//! Each node gathers its own forces, so threads share nothing. It moves with momentum, which
+//! unfolds long chains and meshes quickly, and at its own speed, which drops when it overshoots and
+//! recovers while it keeps its course.
 
 use nalgebra::Vector3;
 
@@ -13,11 +14,12 @@ use crate::data::{Graph, parallel};
 pub const MOMENTUM: f32 = 0.9;
 pub const FIRST_SPEED: f32 = 0.1;
 
-/// The layout's squared radius over the spread of its parts. At 2, gravity alone would balance repulsion; at 6 it
-/// carries a third, and the springs still give the shape.
+/// The layout's squared radius over the spread of its parts. At 2, gravity alone would balance
+/// repulsion; at 6 it carries a third, and the springs still give the shape.
 pub const ROOM: f64 = 6.0;
 
-/// The distance that nodes keep, as a share of what each would have if all were spread evenly over the layout.
+/// The distance that nodes keep, as a share of what each would have if all were spread evenly over
+/// the layout.
 pub const SPACING: f32 = 0.5;
 
 const TASK_NODES: usize = 128;
@@ -58,10 +60,12 @@ impl Simulation {
         }
     }
 
-    /// Moves each node by at most `limit`, and returns the longest move. Both are shares of the layout's radius.
+    /// Moves each node by at most `limit`, and returns the longest move. Both are shares of the
+    /// layout's radius.
     pub fn step(&mut self, limit: f32) -> f32 {
         let radius = self.radius();
-        // This balances the repulsion of everything else at the radius, so that is where loose nodes end up.
+        // This balances the repulsion of everything else at the radius, so that is where loose
+        // nodes end up.
         let gravity = self.total_mass / (radius * radius);
         let spacing = SPACING * radius / (self.nodes.len() as f32).sqrt();
         let Self {

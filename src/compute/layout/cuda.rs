@@ -112,8 +112,8 @@ impl Simulation {
             gpu.allocate::<[f32; 4]>(count)?,
             Grid::covering(count),
         );
-        // SAFETY: each node has a body, a row of springs, a pull, a pair and a place among the members, and each
-        // part its moments.
+        // SAFETY: each node has a body, a row of springs, a pull, a pair and a place among the
+        // members, and each part its moments.
         unsafe {
             kernels.measure_parts(by_node, bodies, members, parts, count, &moments, &sizes)?;
             kernels.add_variances(Grid::covering(*part_count), &moments, part_count, &sizes)?;

@@ -1,11 +1,12 @@
 //! Force-directed layout, after ForceAtlas2 (Jacomy, Venturini, Heymann and Bastian, 2014).
 //!
-//! Edges pull like springs, and nodes repel in proportion to their degrees, which sets communities apart and
-//! leaves room around hubs. Gravity keeps disconnected parts in view.
+//! Edges pull like springs, and nodes repel in proportion to their degrees, which sets communities
+//! apart and leaves room around hubs. Gravity keeps disconnected parts in view.
 //!
-//! Every graph gets finite positions. Direction and self-loops are ignored, weights count relative to one another,
-//! and an edge whose weight is not a positive number pulls weakly. The result depends on the graph, the dimension
-//! and the seed, and not on the thread count. CUDA gives a layout as good as the CPU's, but not the same one.
+//! Every graph gets finite positions. Direction and self-loops are ignored, weights count relative
+//! to one another, and an edge whose weight is not a positive number pulls weakly. The result
+//! depends on the graph, the dimension and the seed, and not on the thread count. CUDA gives a
+//! layout as good as the CPU's, but not the same one.
 
 mod cpu;
 mod cuda;

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use crate::data::{Edge, Graph};
 
-/// Relative to a typical edge. Weaker springs would let nodes drift out of view, and stronger ones fuse them.
+/// Relative to a typical edge. Weaker springs would let nodes drift out of view, and stronger ones
+/// fuse them.
 const STRENGTHS: RangeInclusive<f64> = 0.25..=4.0;
 
 pub struct Springs {

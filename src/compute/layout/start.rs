@@ -1,7 +1,7 @@
 //! Starting positions by pivot MDS (Brandes and Pich, 2006).
 //!
-//! Forces cannot undo a fold, so from a random start meshes and road networks stay tangled. Here each connected part
-//! starts in the shape that its hop counts to a few far-flung pivots suggest.
+//! Forces cannot undo a fold, so from a random start meshes and road networks stay tangled. Here
+//! each connected part starts in the shape that its hop counts to a few far-flung pivots suggest.
 
 use std::collections::VecDeque;
 

@@ -1,20 +1,24 @@
-//! Repulsion between all nodes in n log n time (Barnes and Hut, 1986): a far group pushes as one body.
+//! Repulsion between all nodes in n log n time (Barnes and Hut, 1986): a far group pushes as one
+//! body.
 //!
-//! Cells split at the median of their longest side, so the depth is logarithmic however the nodes pile up, and the
-//! same tree serves two and three dimensions. Cells lie in depth-first order and are walked without a stack.
+//! Cells split at the median of their longest side, so the depth is logarithmic however the nodes
+//! pile up, and the same tree serves two and three dimensions. Cells lie in depth-first order and
+//! are walked without a stack.
 
 use super::Vector;
 use crate::data::parallel;
 
 pub const LEAF_SIZE: usize = 8;
 
-/// A cell acts as one body from this many of its radii away, which leaves forces within 2% on average.
+/// A cell acts as one body from this many of its radii away, which leaves forces within 2% on
+/// average.
 pub const FAR: f32 = 2.5;
 
 /// The squared distance below which bodies count as being in one place.
 pub const COINCIDENT: f32 = 1e-6;
 
-/// How many times harder crowded bodies push at most. Without a limit, nodes could not slip past each other.
+/// How many times harder crowded bodies push at most. Without a limit, nodes could not slip past
+/// each other.
 pub const MAX_CROWDING: f32 = 16.0;
 
 #[derive(Clone, Copy)]
@@ -32,7 +36,8 @@ pub struct Push {
 }
 
 impl Push {
-    /// A body pushes by 1 / distance, and much harder within `spacing`, so that nodes do not overlap.
+    /// A body pushes by 1 / distance, and much harder within `spacing`, so that nodes do not
+    /// overlap.
     #[inline]
     fn add(&mut self, body: &Body, at: Vector, spacing: f32) {
         let offset = at - body.position;

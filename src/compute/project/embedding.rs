@@ -1,8 +1,8 @@
 //! A layout that keeps neighbours together, after UMAP (McInnes, Healy and Melville, 2018).
 //!
-//! In each step a row is drawn toward some of its ties, the strong ones more often, and pushed from a few rows picked
-//! at random. It sees the others where they stood before the step and has its own random numbers, so threads share
-//! nothing. Closeness in the layout is 1 / (1 + d²).
+//! In each step a row is drawn toward some of its ties, the strong ones more often, and pushed from
+//! a few rows picked at random. It sees the others where they stood before the step and has its own
+//! random numbers, so threads share nothing. Closeness in the layout is 1 / (1 + d²).
 
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -35,7 +35,8 @@ impl Embedding {
     pub const USUAL_K: usize = 15;
     pub const STEPS: u32 = 400;
 
-    /// Starts from `start`, which [`pca`](super::pca) gives, with every row's `neighbours` among the others.
+    /// Starts from `start`, which [`pca`](super::pca) gives, with every row's `neighbours` among
+    /// the others.
     ///
     /// # Panics
     /// If `dim` is neither 2 nor 3, or the two differ in their number of rows.

@@ -1,7 +1,8 @@
 //! Turns neighbour lists into ties of a strength from 0 to 1.
 //!
-//! Each row's nearest neighbour has strength 1, and the rest fall off at a rate chosen so that all add up to log₂ k.
-//! That makes dense and sparse regions alike. A tie then holds if either of its ends holds it.
+//! Each row's nearest neighbour has strength 1, and the rest fall off at a rate chosen so that all
+//! add up to log₂ k. That makes dense and sparse regions alike. A tie then holds if either of its
+//! ends holds it.
 
 use crate::data::{Neighbours, parallel};
 

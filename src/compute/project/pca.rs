@@ -1,7 +1,7 @@
 //! Principal components, by subspace iteration on a sample of the rows.
 //!
-//! No covariance matrix is formed, so finding the axes costs about the same at any size. Only the last pass, which
-//! projects every row, grows with the data.
+//! No covariance matrix is formed, so finding the axes costs about the same at any size. Only the
+//! last pass, which projects every row, grows with the data.
 
 use nalgebra::{DMatrix, DVector};
 use rand::rngs::SmallRng;
@@ -19,8 +19,8 @@ const MOST_ROWS: usize = 32_768;
 const DIRECTIONS: usize = 10;
 const ITERATIONS: usize = 12;
 
-/// Each row's coordinates along the `dim` directions of greatest variance, in the data's own units. Directions that
-/// the data lacks get 0.
+/// Each row's coordinates along the `dim` directions of greatest variance, in the data's own units.
+/// Directions that the data lacks get 0.
 ///
 /// # Panics
 /// If `dim` is neither 2 nor 3.

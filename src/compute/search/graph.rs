@@ -1,7 +1,8 @@
 //! Turns each point's list of neighbours into an undirected graph.
 //!
-//! Distances are symmetric to the bit and lists are sorted, so a list includes a point exactly if that point is
-//! nearer than its last entry. Only a tie with the last entry needs a look at the indices.
+//! Distances are symmetric to the bit and lists are sorted, so a list includes a point exactly if
+//! that point is nearer than its last entry. Only a tie with the last entry needs a look at the
+//! indices.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,7 +19,8 @@ pub enum Links {
     Nearest(usize),
     /// Each has the other among its k nearest.
     Mutual(usize),
-    /// They are closer than `radius`, and with a `cap`, either has the other among that many nearest.
+    /// They are closer than `radius`, and with a `cap`, either has the other among that many
+    /// nearest.
     Within { radius: f64, cap: Option<usize> },
 }
 

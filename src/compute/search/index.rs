@@ -12,7 +12,8 @@ use crate::compute::host::Cached;
 use crate::compute::{Error, Phase, Result, Run, Timed, Timings};
 use crate::data::{Graph, Matrix, Neighbours, Progress, Within};
 
-/// Points made ready for search. Each device builds its tree or tables at first use, and the index keeps them.
+/// Points made ready for search. Each device builds its tree or tables at first use, and the index
+/// keeps them.
 pub struct Index {
     points: Arc<Matrix>,
     batches: Option<Batches>,
@@ -103,7 +104,8 @@ impl<T: cpu::Ranked> Kept<T> {
     }
 }
 
-/// Evaluates `$body` with a checked request and what is kept, both at `$scale`. Separate queries must be at it already.
+/// Evaluates `$body` with a checked request and what is kept, both at `$scale`. Separate queries
+/// must be at it already.
 macro_rules! with_request {
     ($index:expr, $scale:expr, $search:expr, $want:expr, ($request:ident, $kept:ident) => $body:expr) => {{
         let (index, scale, search): (&Index, Scale, Search) = ($index, $scale, $search);
@@ -182,7 +184,8 @@ impl Index {
         self.knn(Queries::Points(queries), 1, run)
     }
 
-    /// The closest point to each of another index's. The CPU groups its queries by a tree, and so can use that one's.
+    /// The closest point to each of another index's. The CPU groups its queries by a tree, and so
+    /// can use that one's.
     pub fn nearest_of(&self, queries: &Self, run: &Run) -> Result<Timed<Neighbours>> {
         let search = Search {
             batches: queries.batches(),
@@ -239,8 +242,9 @@ impl Index {
         ))
     }
 
-    /// Farthest-point sampling: up to `n` distinct rows of each batch, in the order chosen. The first is the batch's
-    /// first finite row, and each later one the lowest of those farthest from all before it.
+    /// Farthest-point sampling: up to `n` distinct rows of each batch, in the order chosen. The
+    /// first is the batch's first finite row, and each later one the lowest of those farthest from
+    /// all before it.
     pub fn farthest(&self, n: usize, metric: Metric, run: &Run) -> Result<Timed<Vec<u32>>> {
         if n == 0 {
             return Err(Error::parameter("the number of samples", "at least 1", n));

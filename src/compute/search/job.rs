@@ -14,7 +14,8 @@ use crate::data::{Float, Graph, NONE, Progress, Within, memory};
 pub trait Searcher<T> {
     /// May refuse early if the counts, each cut to `cap`, pass what any machine of this size holds.
     fn count(&self, cap: u32) -> Result<Counts>;
-    /// Whether each query is sure to have a distance, free of overflow and underflow, to each point of its batch.
+    /// Whether each query is sure to have a distance, free of overflow and underflow, to each point
+    /// of its batch.
     fn ranks_every_pair(&self) -> bool;
     /// Finds each query's nearest points. Each column has `shape.total` entries.
     fn write(&self, shape: Shape, columns: Columns<T>) -> Result<()>;
@@ -114,7 +115,8 @@ impl<T: Float> Job<'_, T> {
     /// How many of a result's `entries` one slice may have.
     fn fitting(&self, entries: usize) -> Result<usize> {
         let mut bytes = size_of::<u32>() + size_of::<T>();
-        // Queries that are not the points travel with their slice: as they came, in order, and as keys to sort.
+        // Queries that are not the points travel with their slice: as they came, in order, and as
+        // keys to sort.
         if let (Want::Nearest(k), Some(queries)) = (self.request.want, self.request.queries()) {
             bytes += (2 * queries.dim * size_of::<T>() + 24).div_ceil(k);
         }

@@ -113,8 +113,8 @@ impl Card {
         }
     }
 
-    /// Joins each query to its neighbours, by query, distance and index. `allocate` is told the number of edges, and
-    /// gives the arrays for their queries and for their points.
+    /// Joins each query to its neighbours, by query, distance and index. `allocate` is told the
+    /// number of edges, and gives the arrays for their queries and for their points.
     pub fn edges<T: Float, E: From<Error>>(
         &self,
         points: LentCloud<T>,
@@ -217,7 +217,8 @@ impl Card {
         Ok(searcher.write(shape, Columns::Edges { of_query, of_point })?)
     }
 
-    /// As [`Index::farthest_each`](super::Index::farthest_each). `allocate` is told the number of samples.
+    /// As [`Index::farthest_each`](super::Index::farthest_each). `allocate` is told the number of
+    /// samples.
     pub fn farthest<T: Float, E: From<Error>>(
         &self,
         points: LentCloud<T>,
@@ -351,7 +352,8 @@ impl Card {
         })
     }
 
-    /// Where each query's list starts and where the last one ends, given the length of each batch's lists.
+    /// Where each query's list starts and where the last one ends, given the length of each batch's
+    /// lists.
     fn offsets<T>(
         &self,
         asking: LentCloud<T>,
@@ -381,7 +383,8 @@ impl Card {
         Ok((offsets, total))
     }
 
-    /// Makes edges of lists of `k` that may be short, and so can be counted only once they are found.
+    /// Makes edges of lists of `k` that may be short, and so can be counted only once they are
+    /// found.
     fn without_padding<E: From<Error>>(
         &self,
         indices: &Buffer<u32>,

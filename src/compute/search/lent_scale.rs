@@ -1,4 +1,5 @@
-//! Brings arrays on a GPU to a safe scale. Building a tree or a table tells whether they can need that.
+//! Brings arrays on a GPU to a safe scale. Building a tree or a table tells whether they can need
+//! that.
 
 use super::magnitudes::Magnitudes;
 use super::scale::{SafeRange, Scale, times_power_of_two};
@@ -24,7 +25,8 @@ pub(super) struct Rescaled<'a, T> {
 
 impl<T> Rescaled<'_, T> {
     pub fn cloud(&self) -> LentCloud<'_, T> {
-        // SAFETY: the buffer is on this turn's GPU, nothing writes to it, and the cloud's lifetime keeps it alive.
+        // SAFETY: the buffer is on this turn's GPU, nothing writes to it, and the cloud's lifetime
+        // keeps it alive.
         let values = unsafe { Lent::new(self.values.address(), self.values.len()) };
         LentCloud {
             values,

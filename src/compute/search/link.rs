@@ -6,7 +6,8 @@ use crate::compute::cuda::{Buffer, Gpu, Grid, Module, Program};
 use crate::compute::{Result, Timings};
 use crate::data::{GraphError, NONE};
 
-/// The sort holds two keys and two values for each of up to two arcs, against 8 bytes for a list's entry.
+/// The sort holds two keys and two values for each of up to two arcs, against 8 bytes for a list's
+/// entry.
 pub const SIZE_OVER_LISTS: usize = 7;
 
 pub fn program(is_wide: bool) -> Program {

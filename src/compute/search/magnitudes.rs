@@ -96,7 +96,8 @@ pub fn has_vanishing_row(rows: &Matrix, tiny: f64) -> bool {
     parallel::position(rows.len(), vanishes).is_some()
 }
 
-/// Whether a query and another row differ, but only in values below `tiny`. Without `queries`, the points ask.
+/// Whether a query and another row differ, but only in values below `tiny`. Without `queries`, the
+/// points ask.
 pub fn has_near_copies(points: &Matrix, queries: Option<&Matrix>, tiny: f64) -> bool {
     let asking = queries.unwrap_or(points);
     // Of two such points, one has a tiny value that is not zero, and that one is enough to keep.

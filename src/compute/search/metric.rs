@@ -45,8 +45,9 @@ impl Metric {
         }
     }
 
-    /// Search ranks by the square under L2. Under cosine it ranks by the squared distance between directions, which is
-    /// twice the answer and, unlike one less a product, keeps its digits at small angles.
+    /// Search ranks by the square under L2. Under cosine it ranks by the squared distance between
+    /// directions, which is twice the answer and, unlike one less a product, keeps its digits at
+    /// small angles.
     #[inline(always)]
     pub(super) fn reported<T: Float>(self, distance: T) -> T {
         match self {

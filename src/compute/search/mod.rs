@@ -1,11 +1,13 @@
 //! Exact neighbour search.
 //!
-//! Indices count rows from 0, and neighbours are ordered by distance and then by index. A row with a non-finite
-//! coordinate keeps its index, has no neighbours and is nobody's neighbour. Search runs in the precision of the
-//! data, or in 64 bits if either side has them, and at a scale where nothing overflows or underflows. Both devices
-//! add a distance's terms in the same order, so they return the same bits.
+//! Indices count rows from 0, and neighbours are ordered by distance and then by index. A row with
+//! a non-finite coordinate keeps its index, has no neighbours and is nobody's neighbour. Search
+//! runs in the precision of the data, or in 64 bits if either side has them, and at a scale where
+//! nothing overflows or underflows. Both devices add a distance's terms in the same order, so they
+//! return the same bits.
 //!
-//! Up to [`MAX_TREE_DIM`] dimensions under L2 and L1, a tree does the work (`cpu`, `cuda`); otherwise `tiles` does.
+//! Up to [`MAX_TREE_DIM`] dimensions under L2 and L1, a tree does the work (`cpu`, `cuda`);
+//! otherwise `tiles` does.
 
 mod batches;
 mod cloud;

@@ -85,12 +85,14 @@ impl Want {
         }
     }
 
-    /// The largest distance that counts, as [`Metric::reported`] takes it. It is below all distances if none does.
+    /// The largest distance that counts, as [`Metric::reported`] takes it. It is below all
+    /// distances if none does.
     pub fn limit<T: Float>(self, metric: Metric) -> T {
         let Self::Within { radius, .. } = self else {
             return T::INFINITY;
         };
-        // Bisection holds the distance as it will be reported against the radius, with no rounding in between.
+        // Bisection holds the distance as it will be reported against the radius, with no rounding
+        // in between.
         let float = |ordered: i64| {
             T::from_f64(f64::from_bits(ordered.unsigned_abs()).copysign(ordered as f64))
         };
@@ -110,7 +112,8 @@ impl Want {
         float(inside)
     }
 
-    /// The result, from every query's list end to end. Only a radius search has `offsets` and drops neighbours.
+    /// The result, from every query's list end to end. Only a radius search has `offsets` and drops
+    /// neighbours.
     pub fn result<T: Float>(
         self,
         indices: Vec<u32>,

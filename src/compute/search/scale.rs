@@ -9,7 +9,8 @@ use crate::compute::{Error, Result};
 use crate::data::{Float, Matrix, NONE, Neighbours, parallel};
 use crate::with_rows;
 
-/// The exponents of two between which values are safe in one precision. `kernels/real.cuh` has those for L2.
+/// The exponents of two between which values are safe in one precision. `kernels/real.cuh` has
+/// those for L2.
 #[derive(Clone, Copy)]
 pub(super) struct SafeRange {
     /// A value this large differs from any other by enough to leave a normal term.
@@ -126,7 +127,8 @@ impl Scale {
         Want::Within { radius, cap }
     }
 
-    /// Brings distances back to the data's `own` scale: in 32 bits for such data, if those hold them all.
+    /// Brings distances back to the data's `own` scale: in 32 bits for such data, if those hold
+    /// them all.
     pub fn undo(
         self,
         found: Neighbours,

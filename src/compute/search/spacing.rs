@@ -18,8 +18,8 @@ pub fn typical_spacing(index: &Index) -> f64 {
     })
 }
 
-/// As [`typical_spacing`]. It builds no tree, so that opening a file need not wait for one: among every nth point,
-/// the same distance holds an nth as many.
+/// As [`typical_spacing`]. It builds no tree, so that opening a file need not wait for one: among
+/// every nth point, the same distance holds an nth as many.
 pub fn spacing_within(points: &Matrix, share_batch: impl Fn(usize, usize) -> bool + Sync) -> f64 {
     if points.is_empty() {
         return 1.0;

@@ -9,7 +9,8 @@ use crate::compute::Result;
 use crate::data::{Cancelled, Graph, NONE, Progress, Walks, parallel};
 
 const BLOCK: usize = 32;
-/// Steps and attempts between two looks at the cancel flag. One step at a hub can take millions of attempts.
+/// Steps and attempts between two looks at the cancel flag. One step at a hub can take millions of
+/// attempts.
 const STRETCH: usize = 1 << 14;
 
 pub fn walks(

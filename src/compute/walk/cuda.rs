@@ -17,7 +17,8 @@ const THREADS: usize = 128;
 const SLICE_NODES: usize = 1 << 28;
 /// A walk with no bias and up to so many steps is sure to be quick, and need not watch the clock.
 const SHORT_WALK: usize = 4096;
-/// A binary search of a row up to this long stays within a few cache lines. Longer rows may get a hash set.
+/// A binary search of a row up to this long stays within a few cache lines. Longer rows may get a
+/// hash set.
 pub const SHORT_ROW: usize = 32;
 
 pub struct DeviceGraph {
@@ -172,8 +173,8 @@ impl<'a, E> Launcher<'a, E> {
     /// `numbers` renames the arcs that 64-bit walks record.
     ///
     /// # Safety
-    /// `nodes` must have a row for each walk, as must `edges` if the plan records them, and `numbers` an entry for
-    /// each arc.
+    /// `nodes` must have a row for each walk, as must `edges` if the plan records them, and
+    /// `numbers` an entry for each arc.
     pub unsafe fn write(
         &self,
         range: Range<u64>,
@@ -210,8 +211,8 @@ impl<'a, E> Launcher<'a, E> {
             .then(|| gpu.filled::<u32>(1, 0))
             .transpose()?;
         self.by_threads(count, progress, |grid, timebox| {
-            // SAFETY: the starts are nodes, the form matches the graph's tables, each walk has room for its one
-            // pause, and the caller vouches for the rest.
+            // SAFETY: the starts are nodes, the form matches the graph's tables, each walk has room
+            // for its one pause, and the caller vouches for the rest.
             unsafe { kernels.walk(grid, timebox, graph, bias, walks, &pauses, &paused) }
         })?;
 

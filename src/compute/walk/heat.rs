@@ -1,7 +1,8 @@
 //! Visit counts as values to colour by.
 //!
-//! Counts span orders of magnitude, so the scales are logarithmic. They are set by the mean count, which p and q
-//! move only by leading walks into dead ends: a scale that followed the extremes would hide what the sliders do.
+//! Counts span orders of magnitude, so the scales are logarithmic. They are set by the mean count,
+//! which p and q move only by leading walks into dead ends: a scale that followed the extremes
+//! would hide what the sliders do.
 
 use crate::data::parallel;
 
@@ -19,7 +20,8 @@ pub fn log_visits_range(counts: &[u64]) -> [f64; 2] {
     NODE_SPAN.map(|decades| ((log_mean(counts) + decades) * 10.0).round() / 10.0)
 }
 
-/// How many times each count has doubled since `baseline`. One visit is added to both, so that none is infinite.
+/// How many times each count has doubled since `baseline`. One visit is added to both, so that none
+/// is infinite.
 pub fn gains(counts: &[u64], baseline: &[u64]) -> Vec<f32> {
     parallel::collect(counts.len(), |node| {
         ((counts[node] + 1) as f32 / (baseline[node] + 1) as f32).log2()

@@ -1,4 +1,5 @@
-//! One step under the magnifier: what it may do, how likely each choice is, and what the sampler does.
+//! One step under the magnifier: what it may do, how likely each choice is, and what the sampler
+//! does.
 
 use super::step::{Bias, Draws, Stepper};
 use super::{Walker, check_bias, check_node};
@@ -34,7 +35,8 @@ impl Walker {
             .try_for_each(|node| check_node(&self.graph, node))
     }
 
-    /// Every arc that leaves `node`, for a walk that came from `previous`, straight from the formula.
+    /// Every arc that leaves `node`, for a walk that came from `previous`, straight from the
+    /// formula.
     pub fn candidates(
         &self,
         previous: Option<u32>,
@@ -84,7 +86,8 @@ impl Walker {
         Ok(candidates)
     }
 
-    /// How often each of those [`candidates`](Self::candidates) is taken, in `count` tries of the walks' own sampler.
+    /// How often each of those [`candidates`](Self::candidates) is taken, in `count` tries of the
+    /// walks' own sampler.
     pub fn sample_steps(
         &self,
         previous: Option<u32>,

@@ -8,7 +8,8 @@ use crate::compute::cuda::{Buffer, Card, Grid, Lent};
 use crate::compute::{Error, Result};
 use crate::data::{GraphError, MAX_ROWS, NONE, Progress};
 
-/// One walk from each start, along arcs of equal weight in any order. A repeated arc counts each time.
+/// One walk from each start, along arcs of equal weight in any order. A repeated arc counts each
+/// time.
 #[derive(Clone, Copy, Debug)]
 pub struct LentWalks {
     pub sources: Lent<i64>,
@@ -30,7 +31,8 @@ pub struct LentWalks {
     pub numbers_as_listed: bool,
 }
 
-/// Hash sets take a pass over all of the arcs, which walks repay only if they have a step for every so many.
+/// Hash sets take a pass over all of the arcs, which walks repay only if they have a step for every
+/// so many.
 const ARCS_PER_STEP: usize = 4;
 
 /// The largest id among the sources, the targets and the starts.
@@ -140,7 +142,8 @@ impl Card {
         }
     }
 
-    /// The arcs in compressed rows, from their `targets` as listed, and where each was listed if they may have moved.
+    /// The arcs in compressed rows, from their `targets` as listed, and where each was listed if
+    /// they may have moved.
     fn graph(
         &self,
         job: &LentWalks,
@@ -182,7 +185,8 @@ impl Card {
         let heaviest = (job.p != 1.0 || job.q != 1.0)
             .then(|| gpu.filled::<f64>(nodes, 0))
             .transpose()?;
-        // SAFETY: the keys are sorted and name nodes, each of which has an offset and, if needed, a share.
+        // SAFETY: the keys are sorted and name nodes, each of which has an offset and, if needed, a
+        // share.
         unsafe {
             let grid = Grid::covering(arcs.max(nodes + 1));
             kernels.unpack_arcs(

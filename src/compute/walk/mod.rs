@@ -1,9 +1,9 @@
 //! node2vec walks.
 //!
-//! Having stepped from t to v, a walk takes the arc to x with weight w(v, x) times 1/p if x is t, times 1 if
-//! the arc from t to x exists, and times 1/q otherwise. The first step goes by weight alone. A node with no arcs,
-//! or only arcs of weight 0, ends the walk. A walk depends on nothing but the seed and its number, so it is the
-//! same on both devices and in any range.
+//! Having stepped from t to v, a walk takes the arc to x with weight w(v, x) times 1/p if x is t,
+//! times 1 if the arc from t to x exists, and times 1/q otherwise. The first step goes by weight
+//! alone. A node with no arcs, or only arcs of weight 0, ends the walk. A walk depends on nothing
+//! but the seed and its number, so it is the same on both devices and in any range.
 
 mod cpu;
 mod cuda;

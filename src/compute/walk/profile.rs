@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use crate::data::{Graph, NONE, Walks};
 
-/// Means by step, from step 0, over the walks that get that far. The lists end where the last walk does.
+/// Means by step, from step 0, over the walks that get that far. The lists end where the last walk
+/// does.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile {
     /// Edges on the shortest path from the start.
@@ -54,7 +55,8 @@ struct Sums {
     returns: u64,
 }
 
-/// A breadth-first search from the walks' start, which stops once it has met every node that they visit.
+/// A breadth-first search from the walks' start, which stops once it has met every node that they
+/// visit.
 fn hops_to_visited(graph: &Graph, walks: &Walks) -> Vec<u32> {
     let mut is_visited = vec![false; graph.node_count()];
     walks

@@ -1,9 +1,11 @@
-//! One step of a walk, by rejection sampling. `kernels/walk.cu` draws the same numbers in the same order.
+//! One step of a walk, by rejection sampling. `kernels/walk.cu` draws the same numbers in the same
+//! order.
 //!
-//! An attempt proposes an arc by weight alone, and accepts it with its bias over the envelope, the larger of 1 and
-//! 1/q. A coin below both of those thresholds needs no search for a common neighbour. If 1/p rises above the
-//! envelope, the excess is a separate strip as wide as the node's heaviest target, so that a low p does not make
-//! every other arc a likely rejection. After as many attempts as a scan would cost, an exact scan decides.
+//! An attempt proposes an arc by weight alone, and accepts it with its bias over the envelope, the
+//! larger of 1 and 1/q. A coin below both of those thresholds needs no search for a common
+//! neighbour. If 1/p rises above the envelope, the excess is a separate strip as wide as the node's
+//! heaviest target, so that a low p does not make every other arc a likely rejection. After as many
+//! attempts as a scan would cost, an exact scan decides.
 
 use std::ops::Range;
 

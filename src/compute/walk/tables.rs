@@ -1,4 +1,5 @@
-//! What a walk needs beside the graph. The host makes it for both devices, and it is linear in the arcs.
+//! What a walk needs beside the graph. The host makes it for both devices, and it is linear in the
+//! arcs.
 
 pub use crate::compute::cuda::abi::Alias;
 use crate::compute::host::Scatter;
@@ -14,8 +15,8 @@ pub struct Weighting {
 
 pub struct Tables {
     pub weighting: Option<Weighting>,
-    /// By node: the largest share that leads to one target. Without weights or repeated arcs that is one over the
-    /// degree, and there is no table.
+    /// By node: the largest share that leads to one target. Without weights or repeated arcs that
+    /// is one over the degree, and there is no table.
     pub heaviest: Option<Vec<f64>>,
 }
 

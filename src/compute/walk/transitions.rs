@@ -1,4 +1,5 @@
-//! One step of a walk: where it can go, how likely the formula makes each way, and how often the sampler takes it.
+//! One step of a walk: where it can go, how likely the formula makes each way, and how often the
+//! sampler takes it.
 
 use crate::compute::Result;
 use crate::compute::walk::{Turn, Walker};
@@ -12,7 +13,8 @@ const MOST_SAMPLES: u64 = 1_000_000;
 pub struct TransitionDistribution {
     pub previous: Option<u32>,
     pub node: u32,
-    /// Every candidate, those of a kind together and the likeliest of them first. A dead end has none.
+    /// Every candidate, those of a kind together and the likeliest of them first. A dead end has
+    /// none.
     pub branches: Vec<Branch>,
     /// The kinds that occur, in the order of `branches`.
     pub shares: Vec<Share>,

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 struct Version {
     controller: &'static str,
     limit_file: &'static str,
-    /// The entries of `memory.stat` that count. File cache does not, since the kernel drops it to make room.
+    /// The entries of `memory.stat` that count. File cache does not, since the kernel drops it to
+    /// make room.
     held: [&'static str; 2],
 }
 
@@ -39,7 +40,8 @@ impl Cgroup {
         )
     }
 
-    /// The groups in `membership` and all above them. A container may see only the topmost, which is then its own.
+    /// The groups in `membership` and all above them. A container may see only the topmost, which
+    /// is then its own.
     fn listed(membership: &str, mount: &Path) -> Vec<Self> {
         let mut groups = Vec::new();
         for (controllers, group) in membership

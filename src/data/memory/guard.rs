@@ -1,4 +1,5 @@
-//! Refuses work that does not fit, before an allocation fails: Rust answers that by aborting the process.
+//! Refuses work that does not fit, before an allocation fails: Rust answers that by aborting the
+//! process.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::LazyLock;
@@ -49,7 +50,8 @@ fn check_limit(limit: Limit, needed: u128) -> Result<(), Shortage> {
 
 /// Refuses `needed` more bytes unless the machine and every limit have room for them.
 pub fn check(needed: u128) -> Result<(), Shortage> {
-    // Many programs run in a container, and their small calls should not pay for reading its figures.
+    // Many programs run in a container, and their small calls should not pay for reading its
+    // figures.
     let is_worth_asking = |limit: &Limit| match limit.source {
         Source::Container(_) => needed > ALWAYS_FITS.min((limit.bytes / 64).into()),
         Source::AddressSpace | Source::Data => true,
@@ -64,9 +66,11 @@ pub fn check(needed: u128) -> Result<(), Shortage> {
     }
 }
 
-/// Runs `work`, and stops it if it comes close to a limit: at a large array, or between parallel tasks.
+/// Runs `work`, and stops it if it comes close to a limit: at a large array, or between parallel
+/// tasks.
 ///
-/// It stops by unwinding, on whichever thread found the shortage, so all work that runs meanwhile should be guarded.
+/// It stops by unwinding, on whichever thread found the shortage, so all work that runs meanwhile
+/// should be guarded.
 pub fn guarded<T>(work: impl FnOnce() -> T) -> Result<T, Shortage> {
     if !limits::is_limited() {
         return Ok(work());

@@ -70,12 +70,14 @@ pub fn is_limited() -> bool {
     Limit::all().next().is_some()
 }
 
-/// The room that `ulimit` leaves, if it is set. Unlike a container, it counts memory that is reserved and never used.
+/// The room that `ulimit` leaves, if it is set. Unlike a container, it counts memory that is
+/// reserved and never used.
 pub fn free_under_ulimit() -> Option<u64> {
     ulimit::all().map(|limit| limit.free()).min()
 }
 
-/// The end of a message about memory: the limit that leaves the least room, unless the machine leaves less.
+/// The end of a message about memory: the limit that leaves the least room, unless the machine
+/// leaves less.
 pub fn limit_remark() -> String {
     let is_ours =
         |limit: &Limit| matches!(limit.source, Source::Data) && DATA_LIMIT_IS_OURS.load(Relaxed);
@@ -112,8 +114,9 @@ pub(super) fn available() -> u64 {
     machine().available_memory()
 }
 
-/// Makes an allocation fail if the container has no room for it. Otherwise it succeeds, and the kernel kills the
-/// process without a word once the pages are written. This lowers `ulimit -d` for the rest of the process's life.
+/// Makes an allocation fail if the container has no room for it. Otherwise it succeeds, and the
+/// kernel kills the process without a word once the pages are written. This lowers `ulimit -d` for
+/// the rest of the process's life.
 pub fn enforce_container_limit() {
     // The kernel's own tables count against a container too.
     let room = |limit: Limit| limit.free().saturating_sub(limit.bytes / 64);

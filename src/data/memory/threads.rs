@@ -41,7 +41,8 @@ fn usual_threads() -> usize {
         .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
 }
 
-/// glibc's malloc reserves 64 MiB of address space for each thread, unless told to let threads share.
+/// glibc's malloc reserves 64 MiB of address space for each thread, unless told to let threads
+/// share.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn limit_arenas(free: u64) {
     let arenas = (free / (2 << 30)).clamp(1, 256);

@@ -1,4 +1,5 @@
-//! Applies what each scan's description says of its columns, so that all scans share one frame, scale and clock.
+//! Applies what each scan's description says of its columns, so that all scans share one frame,
+//! scale and clock.
 
 use e57::RecordDataType::{Double, Integer, ScaledInteger, Single};
 use e57::RecordName::{self, ColorBlue, ColorGreen, ColorRed, Intensity, TimeStamp};
@@ -72,7 +73,8 @@ impl<'a> Scans<'a> {
         }
     }
 
-    /// Colours of an unusual range, such as 12 bits, are spread over 16 bits, since no other format can state a range.
+    /// Colours of an unusual range, such as 12 bits, are spread over 16 bits, since no other format
+    /// can state a range.
     pub fn spread_colours(&self, cloud: &mut Dataset, progress: &Progress) {
         let channels = CHANNELS
             .map(|(name, field)| Some((cloud.attribute(name)?.clone(), self.limits(&field)?)));
@@ -112,7 +114,8 @@ impl<'a> Scans<'a> {
             .note("SpacingStats the colours from the range that the file declares over 16 bits.");
     }
 
-    /// Time stamps count from the start of their scan. Where every scan gives that, they become GPS time.
+    /// Time stamps count from the start of their scan. Where every scan gives that, they become GPS
+    /// time.
     pub fn date_time_stamps(&self, cloud: &mut Dataset) {
         let start = |scan: &&PointCloud| {
             let start = scan.acquisition_start.as_ref()?.gps_time;

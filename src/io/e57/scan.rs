@@ -1,4 +1,5 @@
-//! One scan's records as positions and columns. Scans may differ in their fields, so the columns are those of all.
+//! One scan's records as positions and columns. Scans may differ in their fields, so the columns
+//! are those of all.
 
 use e57::RecordDataType::{self, Double, Integer, ScaledInteger, Single};
 use e57::RecordName::{self, *};

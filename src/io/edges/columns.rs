@@ -8,7 +8,8 @@ use crate::io::escapes::unguarded;
 use crate::io::table::{Field, Separator, TextTable, is_dictionary, is_number, is_word, title_key};
 use crate::io::{Fault, Setting};
 
-/// Pairs of names for an edge's two ends, in lower case and without punctuation. The first that fits wins.
+/// Pairs of names for an edge's two ends, in lower case and without punctuation. The first that
+/// fits wins.
 const ENDS: [(&str, &str); 15] = [
     ("source", "target"),
     ("source", "destination"),
@@ -163,8 +164,8 @@ impl Columns {
             .any(|column| table.cells(column).any(is_word))
     }
 
-    /// The doubt about rows of uneven length, where more than a weight comes and goes. Their first two fields need not be
-    /// an edge's ends, nor the only ones.
+    /// The doubt about rows of uneven length, where more than a weight comes and goes. Their first
+    /// two fields need not be an edge's ends, nor the only ones.
     pub fn doubt(&self, table: &TextTable) -> Option<Fault> {
         let (shortest, longest) = (table.shortest_row, table.sample.iter().map(Vec::len).max()?);
         if shortest >= longest || longest <= 2 || table.konect().is_some() {

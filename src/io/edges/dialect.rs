@@ -7,7 +7,8 @@ use crate::io::table::{Decimal, Separator, TextTable, is_missing, is_number};
 
 pub struct Dialect {
     pub decimal: Decimal,
-    /// For each end, whether its column numbers the nodes. There `2.0` is node 2, and `NA` is no node.
+    /// For each end, whether its column numbers the nodes. There `2.0` is node 2, and `NA` is no
+    /// node.
     pub is_numbered: [bool; 2],
     /// Between blanks, a cell that is left out cannot be told from a row that was cut short.
     pub has_empty_cells: bool,
@@ -18,7 +19,8 @@ pub struct Dialect {
 impl Dialect {
     pub fn of(table: &TextTable, columns: &Columns, source: &Source) -> Self {
         let filled = |column: usize| table.cells(column).filter(|cell| !is_missing(cell));
-        // A name such as "1,5" says nothing of the decimal mark, and nor does a remark beside weights with a point.
+        // A name such as "1,5" says nothing of the decimal mark, and nor does a remark beside
+        // weights with a point.
         let weights = || columns.weight.into_iter().flat_map(filled);
         let others = columns
             .attributes
@@ -61,7 +63,8 @@ fn is_integer(cell: &str) -> bool {
         .is_ok_and(|number| itoa::Buffer::new().format(number) == cell)
 }
 
-/// The whole number in a cell such as `2.0` or `1e+05`. pandas, NumPy and R write ids so once they pass through floats.
+/// The whole number in a cell such as `2.0` or `1e+05`. pandas, NumPy and R write ids so once they
+/// pass through floats.
 pub fn whole_float(cell: &str) -> Option<i64> {
     let number = cell
         .strip_suffix(",0")

@@ -27,8 +27,8 @@ impl Structure {
     }
 }
 
-/// Gives the sources and the targets nodes of their own, named as those of a rectangular Matrix Market file are. The
-/// attribute tells the sides apart, under the name that NetworkX uses.
+/// Gives the sources and the targets nodes of their own, named as those of a rectangular Matrix
+/// Market file are. The attribute tells the sides apart, under the name that NetworkX uses.
 pub fn split_sides(names: &mut Vec<String>, edges: &mut [Edge]) -> Attribute {
     let mut rows = [vec![NONE; names.len()], vec![NONE; names.len()]];
     for edge in edges.iter() {

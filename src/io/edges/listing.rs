@@ -32,7 +32,8 @@ impl Listing<'_> {
         self.weighted += 1;
     }
 
-    /// The graph between `names`. If the edges have attributes, an `edge` table keeps them as listed, as for PLY.
+    /// The graph between `names`. If the edges have attributes, an `edge` table keeps them as
+    /// listed, as for PLY.
     pub fn finish(mut self, names: Vec<String>, source: &Source) -> Result<Dataset, Fault> {
         let (progress, listed, weighted) = (source.progress, self.edges.len(), self.weighted > 0);
         if (1..listed).contains(&self.weighted) {

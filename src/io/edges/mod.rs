@@ -25,7 +25,8 @@ use super::table::Field;
 use super::{Fault, Place, Source, lines, words};
 use crate::data::{Dataset, Edge, Graph, Progress, parallel};
 
-/// Reads an edge list that Nearwalk wrote, in which nothing needs guessing. `None` for any other text.
+/// Reads an edge list that Nearwalk wrote, in which nothing needs guessing. `None` for any other
+/// text.
 pub fn read_own(text: &str, source: &Source) -> Option<Result<Dataset, Fault>> {
     let directed = text
         .strip_prefix(EDGE_LIST_HEADING)?
@@ -121,7 +122,8 @@ fn join(runs: Vec<Run>, listing: &mut Listing, source: &Source) -> Vec<String> {
     names
 }
 
-/// A few words among numbered nodes are often no nodes at all, but a row of units or a missing value.
+/// A few words among numbered nodes are often no nodes at all, but a row of units or a missing
+/// value.
 fn note_strays(names: &[String], progress: &Progress) {
     const FEW: usize = 3;
     let is_word = |name: &&String| !name.bytes().all(|byte| byte.is_ascii_digit());

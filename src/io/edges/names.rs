@@ -1,8 +1,8 @@
 //! Gives each node name a row.
 //!
-//! Names are text, but most large graphs use plain whole numbers, and those skip the hashing: they are marked in a
-//! bit set and take their rank in it. So they come first, in ascending order, and nodes 0 to n − 1 keep their numbers.
-//! Other names follow in order of first appearance.
+//! Names are text, but most large graphs use plain whole numbers, and those skip the hashing: they
+//! are marked in a bit set and take their rank in it. So they come first, in ascending order, and
+//! nodes 0 to n − 1 keep their numbers. Other names follow in order of first appearance.
 
 use foldhash::HashMap;
 

@@ -97,8 +97,8 @@ impl<'a> Properties<'a> {
         Ok(())
     }
 
-    /// Lets text that is all plain numbers become numbers, as writers such as OSMnx declare everything a string.
-    /// What names a row stays text.
+    /// Lets text that is all plain numbers become numbers, as writers such as OSMnx declare
+    /// everything a string. What names a row stays text.
     pub fn retype_numbers(&mut self) {
         let is_name = |name: &str| {
             ["label", "name", "id"]
@@ -186,7 +186,8 @@ impl Property<'_> {
     }
 }
 
-/// Whether a program would print a number this way. It would not print `007`, `+44` or `12E3`, which are codes.
+/// Whether a program would print a number this way. It would not print `007`, `+44` or `12E3`,
+/// which are codes.
 fn is_plain_number(cell: &str) -> bool {
     let digits = cell.strip_prefix('-').unwrap_or(cell);
     let is_bare_exponent = digits.contains(['e', 'E']) && !digits.contains(['.', '+', '-']);

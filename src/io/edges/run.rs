@@ -163,7 +163,8 @@ impl<'a> Run<'a> {
     }
 }
 
-/// The keys and values of a Python dictionary such as `{'weight': np.float64(0.5), 'colour': 'red'}`.
+/// The keys and values of a Python dictionary such as
+/// `{'weight': np.float64(0.5), 'colour': 'red'}`.
 fn entries(dictionary: &str) -> impl Iterator<Item = (&str, &str)> {
     let (mut quote, mut depth) = (None, 0);
     let is_separator = move |c: char| {

@@ -1,6 +1,8 @@
-//! Scans that are bare little-endian 32-bit floats, point after point, as KITTI's and nuScenes's are.
+//! Scans that are bare little-endian 32-bit floats, point after point, as KITTI's and nuScenes's
+//! are.
 //!
-//! Nothing in such a file says how many floats a point has, so every layout is checked against the numbers.
+//! Nothing in such a file says how many floats a point has, so every layout is checked against the
+//! numbers.
 
 mod period;
 
@@ -45,7 +47,8 @@ fn floats<'a>(source: &'a Source) -> Packed<'a> {
     Packed::dense(source.bytes(), Scalar::F32, false)
 }
 
-/// Where the numbers are too few to repeat, the size or KITTI's intensities of 0 to 1 may still tell.
+/// Where the numbers are too few to repeat, the size or KITTI's intensities of 0 to 1 may still
+/// tell.
 fn is_surely_kitti(floats: Packed) -> bool {
     let is_unit = |place: usize| (0.0..=1.0).contains(&floats.get(place));
     let column_is_unit = |column: usize| (column..floats.len).step_by(4).all(is_unit);

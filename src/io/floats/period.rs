@@ -1,15 +1,16 @@
 //! How many floats make a point, as far as the numbers themselves tell.
 //!
-//! Two values of one column are on average more alike than values of two columns: because a scanner moves little from
-//! point to point, and, in any order of points, because columns differ in sign, size or spread. So values are most
-//! alike at the lags that are multiples of the width.
+//! Two values of one column are on average more alike than values of two columns: because a scanner
+//! moves little from point to point, and, in any order of points, because columns differ in sign,
+//! size or spread. So values are most alike at the lags that are multiples of the width.
 
 use std::ops::RangeInclusive;
 
 use crate::io::binary::Packed;
 
 const WIDTHS: RangeInclusive<usize> = 3..=12;
-/// A width must show at this many of its multiples. One alone may only join related columns, such as x and nx.
+/// A width must show at this many of its multiples. One alone may only join related columns, such
+/// as x and nx.
 const MULTIPLES: usize = 3;
 const FEWEST_POINTS: usize = 4;
 const RUNS: usize = 16;
@@ -34,7 +35,8 @@ pub fn sample(len: usize) -> Vec<usize> {
         .collect()
 }
 
-/// From 0 for equal values to 1, whatever their scale: a term of the Canberra distance. A missing value tells nothing.
+/// From 0 for equal values to 1, whatever their scale: a term of the Canberra distance. A missing
+/// value tells nothing.
 fn difference(a: f64, b: f64) -> Option<f64> {
     (a.is_finite() && b.is_finite()).then(|| {
         if a == b {
@@ -99,7 +101,8 @@ impl Period {
         self.best_gain() > self.noise && 2.0 * self.gain(width).unwrap_or(0.0) < self.best_gain()
     }
 
-    /// Whether another width explains the numbers far better, or a part of this one explains them as well.
+    /// Whether another width explains the numbers far better, or a part of this one explains them
+    /// as well.
     pub fn contradicts(&self, width: usize) -> bool {
         let Some(gain) = self.gain(width) else {
             return false;

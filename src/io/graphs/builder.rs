@@ -47,7 +47,8 @@ impl<'a> Builder<'a> {
         Ok(row)
     }
 
-    /// Adds `count` nodes, called 1, 2 and so on after `prefix`, for a format that refers to them by position.
+    /// Adds `count` nodes, called 1, 2 and so on after `prefix`, for a format that refers to them
+    /// by position.
     pub fn number_nodes(
         &mut self,
         prefix: &str,
@@ -195,7 +196,8 @@ fn name_by_labels(dataset: &mut Dataset, progress: &Progress) {
     }
 }
 
-/// Makes positions of the attributes x, y and z. A z that never varies stays an attribute, so the drawing is flat.
+/// Makes positions of the attributes x, y and z. A z that never varies stays an attribute, so the
+/// drawing is flat.
 fn place(dataset: &mut Dataset, progress: &Progress) {
     let rows = 0..dataset.len();
     let axis = |name: &str| {

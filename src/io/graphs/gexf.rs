@@ -102,7 +102,8 @@ impl Parser {
         }
     }
 
-    /// Gephi also gives weights that change with time as values for `weight`, which it need not declare.
+    /// Gephi also gives weights that change with time as values for `weight`, which it need not
+    /// declare.
     fn is_weight(&self, key_of_value: &str) -> bool {
         !self.is_first_edition
             && key_of_value == self.weight_key.clone().unwrap_or_else(|| key("weight"))
@@ -121,7 +122,8 @@ impl Handler for Parser {
                 if element.get("mode")?.is_some_and(|mode| mode == "dynamic") {
                     self.graph.leave_out("the times of nodes, edges and values");
                 }
-                // Declared first, these keep their names if the file has attributes called the same.
+                // Declared first, these keep their names if the file has attributes called the
+                // same.
                 self.graph.nodes.entry("label", Type::Text)?;
                 ["x", "y", "z"]
                     .iter()

@@ -1,4 +1,5 @@
-//! GML: keys with a number, a string or a list in brackets. A stack follows the lists, so nothing recurses.
+//! GML: keys with a number, a string or a list in brackets. A stack follows the lists, so nothing
+//! recurses.
 
 use std::borrow::Cow;
 

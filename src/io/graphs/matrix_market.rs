@@ -8,14 +8,16 @@ use crate::io::{Fault, Source, words};
 #[derive(Default)]
 struct Parser<'a> {
     graph: Builder<'a>,
-    /// The banner says that the two triangles may differ. Without a banner, nothing declares a direction.
+    /// The banner says that the two triangles may differ. Without a banner, nothing declares a
+    /// direction.
     general: bool,
     dense: bool,
     /// Only one triangle is stored.
     mirrored: bool,
     /// The other triangle has the opposite sign.
     skew: bool,
-    /// Whether the stored triangle must be listed the other way too, since edges will have a direction.
+    /// Whether the stored triangle must be listed the other way too, since edges will have a
+    /// direction.
     unfolds: bool,
     /// Rows, columns and entries.
     size: Option<[usize; 3]>,

@@ -1,4 +1,5 @@
-//! Graph formats other than edge lists. Each parser tells one `Builder` of the nodes and edges that it meets.
+//! Graph formats other than edge lists. Each parser tells one `Builder` of the nodes and edges that
+//! it meets.
 
 pub mod adjacency;
 mod builder;

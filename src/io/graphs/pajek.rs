@@ -1,5 +1,6 @@
-//! Pajek networks: numbered vertices, and then sections of edges and arcs as pairs, lists or a matrix.
-//! A project may also have partitions and vectors, before or after its network, which give each vertex a value.
+//! Pajek networks: numbered vertices, and then sections of edges and arcs as pairs, lists or a
+//! matrix. A project may also have partitions and vectors, before or after its network, which give
+//! each vertex a value.
 
 use super::Builder;
 use super::builder::numbered;
@@ -222,7 +223,8 @@ impl<'a> Parser<'a> {
         parameters(&mut self.graph.nodes, row, rest).map(drop)
     }
 
-    /// A two-mode matrix has a row for each vertex of the first mode, and a column for each of the others.
+    /// A two-mode matrix has a row for each vertex of the first mode, and a column for each of the
+    /// others.
     fn matrix_shape(&self) -> [usize; 2] {
         self.first_mode
             .map_or([self.count; 2], |first| [first, self.count - first])

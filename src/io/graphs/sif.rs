@@ -1,4 +1,5 @@
-//! Cytoscape's SIF: on each line a node, and perhaps a kind of interaction and the nodes that it has it with.
+//! Cytoscape's SIF: on each line a node, and perhaps a kind of interaction and the nodes that it
+//! has it with.
 
 use super::Builder;
 use crate::data::Dataset;

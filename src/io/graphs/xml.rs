@@ -1,5 +1,6 @@
-//! XML as a stream of opened and closed elements. Namespaces are ignored, since writers disagree on them, and
-//! entities that a document defines are refused, so nothing expands and nothing is fetched.
+//! XML as a stream of opened and closed elements. Namespaces are ignored, since writers disagree on
+//! them, and entities that a document defines are refused, so nothing expands and nothing is
+//! fetched.
 
 use std::borrow::Cow;
 
@@ -126,7 +127,8 @@ fn decode<'a>(source: &'a Source) -> Result<Cow<'a, str>, Fault> {
     };
     let declared = label.and_then(|label| Encoding::named(&label).ok());
     match (declared, source.options.encoding) {
-        // The option may be meant for a table beside this file, so a true declaration of UTF-8 stands.
+        // The option may be meant for a table beside this file, so a true declaration of UTF-8
+        // stands.
         (Some(own), Some(_))
             if own == Encoding::UTF_8 && str::from_utf8(source.bytes()).is_ok() =>
         {

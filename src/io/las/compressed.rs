@@ -1,7 +1,7 @@
 //! LAZ: chunks of records, each compressed on its own, and so each a task.
 //!
-//! The `laz` crate allocates whatever a file asks for, so every size is held against the file before it gets there,
-//! and a chunk's output grows only as its points really arrive.
+//! The `laz` crate allocates whatever a file asks for, so every size is held against the file
+//! before it gets there, and a chunk's output grows only as its points really arrive.
 
 use std::io::Cursor;
 

@@ -1,4 +1,5 @@
-//! Puts a coordinate system from elsewhere into a LAS file. WKT needs LAS 1.4, and GeoTIFF keys a point format below 6.
+//! Puts a coordinate system from elsewhere into a LAS file. WKT needs LAS 1.4, and GeoTIFF keys a
+//! point format below 6.
 
 use las::raw::Header;
 
@@ -88,7 +89,8 @@ fn keys_of_code(text: &str, cloud: &Dataset) -> Option<Vec<u8>> {
         .split('+')
         .map(|code| code.trim().parse::<u16>().ok());
     let codes: Vec<u16> = codes.collect::<Option<_>>()?;
-    // A code does not say what kind of system it is, but no projection puts a survey this close to its origin.
+    // A code does not say what kind of system it is, but no projection puts a survey this close to
+    // its origin.
     let bounds = cloud.positions.as_ref()?.bounds()?;
     let is_degrees = [bounds.min, bounds.max]
         .iter()

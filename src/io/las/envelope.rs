@@ -1,4 +1,5 @@
-//! The header, and the variable-length records before and after the points. All are kept as the file had them.
+//! The header, and the variable-length records before and after the points. All are kept as the
+//! file had them.
 
 use las::raw::Header;
 

@@ -272,7 +272,8 @@ fn described(descriptor: &[u8]) -> Option<Field> {
     })
 }
 
-/// A descriptor holds each in the 64-bit type of the field's kind. One that the field cannot hold never occurs.
+/// A descriptor holds each in the 64-bit type of the field's kind. One that the field cannot hold
+/// never occurs.
 fn no_data(descriptor: &[u8], scalar: Scalar, count: usize) -> Option<[[u8; 8]; 3]> {
     let mut words = [[0; 8]; 3];
     for (item, word) in words.iter_mut().enumerate().take(count) {

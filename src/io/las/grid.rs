@@ -9,7 +9,8 @@ use crate::io::Fault;
 
 /// The spread of a cloud is measured on about this many points.
 const SAMPLE: usize = 1 << 10;
-/// Rounding may move a coordinate by this share of the spread along its axis, or by this share of the widest spread.
+/// Rounding may move a coordinate by this share of the spread along its axis, or by this share of
+/// the widest spread.
 const OWN_SHARE: f64 = 1e-4;
 const WIDEST_SHARE: f64 = 1e-7;
 /// And by this much where there are too few points for a spread: half of the usual scale.
@@ -71,9 +72,10 @@ impl Grid {
         }
     }
 
-    /// Keeps each axis that still holds its coordinates. Any other keeps its scale if asked to, and otherwise gets the
-    /// coarsest power of ten that loses nothing, which compresses best, or else the finest that spans the cloud.
-    /// That is refused where a few far points make it too coarse for the rest.
+    /// Keeps each axis that still holds its coordinates. Any other keeps its scale if asked to, and
+    /// otherwise gets the coarsest power of ten that loses nothing, which compresses best, or else
+    /// the finest that spans the cloud. That is refused where a few far points make it too coarse
+    /// for the rest.
     pub fn fitted(
         mut self,
         positions: &Matrix,
@@ -168,7 +170,8 @@ impl Coordinates<'_> {
     fn lie_on(&self, axis: Axis) -> bool {
         // Adding the offset rounds too, but a far offset must not excuse a real loss.
         let noise = (2.0 * f64::EPSILON * self.min.abs().max(self.max.abs())).min(self.tolerance);
-        // Such a float stands for any decimal that rounds to it, unless that is far beside the cloud's size.
+        // Such a float stands for any decimal that rounds to it, unless that is far beside the
+        // cloud's size.
         let slack = if let Matrix::F32(_) = self.positions {
             f64::from(f32::EPSILON) / 2.0
         } else {
@@ -196,7 +199,8 @@ fn finite(positions: &Matrix, row: usize) -> Option<[f64; 3]> {
     Some(positions.position(row)).filter(|point| point.iter().all(|value| value.is_finite()))
 }
 
-/// The spread is the median distance from the median, among distinct values, so that no-data values do not widen it.
+/// The spread is the median distance from the median, among distinct values, so that no-data values
+/// do not widen it.
 fn tolerances(positions: &Matrix) -> [f64; 3] {
     let rows = (0..positions.len()).step_by(positions.len() / SAMPLE + 1);
     let sample = Vec::from_iter(rows.filter_map(|row| finite(positions, row)));

@@ -1,7 +1,8 @@
-//! Keeps corrupt chunks from exhausting memory or the stack, neither of which can be caught afterwards.
+//! Keeps corrupt chunks from exhausting memory or the stack, neither of which can be caught
+//! afterwards.
 //!
-//! The `laz` crate's decoders of GPS time call themselves when told to switch to another sequence of times. A run of
-//! 0xFF bytes, as erased flash memory has, tells them so without end.
+//! The `laz` crate's decoders of GPS time call themselves when told to switch to another sequence
+//! of times. A run of 0xFF bytes, as erased flash memory has, tells them so without end.
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::thread;
@@ -17,7 +18,8 @@ const DOUBTFUL_RUN: usize = 4;
 const ERASED_RUN: usize = 8;
 const DEEP_STACK: usize = 1 << 28;
 
-/// Bytes that are refused to a caller far down the stack. This stops a decoder that reads as it goes.
+/// Bytes that are refused to a caller far down the stack. This stops a decoder that reads as it
+/// goes.
 pub struct Shallow<'a> {
     bytes: Cursor<&'a [u8]>,
     top: usize,
@@ -54,7 +56,8 @@ impl Seek for Shallow<'_> {
     }
 }
 
-/// A layered decoder copies its layers first, so each must lie within the chunk. Gives the layer of times.
+/// A layered decoder copies its layers first, so each must lie within the chunk. Gives the layer of
+/// times.
 pub fn check_layers<'a>(chunk: &'a [u8], record_length: usize, vlr: &LazVlr) -> Option<&'a [u8]> {
     let layers = vlr.items().iter().map(|item| match item.item_type() {
         LazItemType::Point14 => POINT_LAYERS,
@@ -75,8 +78,9 @@ pub fn check_layers<'a>(chunk: &'a [u8], record_length: usize, vlr: &LazVlr) -> 
     Some(layers.get(TIME_LAYER).copied().unwrap_or_default())
 }
 
-/// Runs a layered decoder, which reads from its own copy of `times` and so cannot be stopped on its way down.
-/// Gives `None` for a run of 0xFF that only damage explains. One that chance explains gets a stack deep enough for it.
+/// Runs a layered decoder, which reads from its own copy of `times` and so cannot be stopped on its
+/// way down. Gives `None` for a run of 0xFF that only damage explains. One that chance explains
+/// gets a stack deep enough for it.
 pub fn with_room<T: Send>(
     times: &[u8],
     decode: impl FnOnce() -> T + Send,

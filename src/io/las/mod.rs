@@ -1,7 +1,8 @@
 //! LAS, and its compressed forms LAZ and COPC.
 //!
-//! A file is an `envelope` around fixed-size `records`, which may be `compressed`. One table of `fields` drives both
-//! reading and writing, and covers every bit of a record, so a file that is read and written keeps them all.
+//! A file is an `envelope` around fixed-size `records`, which may be `compressed`. One table of
+//! `fields` drives both reading and writing, and covers every bit of a record, so a file that is
+//! read and written keeps them all.
 
 mod compressed;
 mod crs;

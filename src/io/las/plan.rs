@@ -1,4 +1,5 @@
-//! Decides where each attribute goes: into the field of its name if that holds its values, or else into extra bytes.
+//! Decides where each attribute goes: into the field of its name if that holds its values, or else
+//! into extra bytes.
 
 use std::sync::Arc;
 
@@ -178,7 +179,8 @@ fn stored(field: &Field, values: &Arc<Values>) -> Option<Arc<Values>> {
             number.copy_from_slice(&words[item % field.count][..number.len()]);
         }
     }
-    // Scaled floats of 64 bits may miss by their last bit, which is no reason to move them to another field.
+    // Scaled floats of 64 bits may miss by their last bit, which is no reason to move them to
+    // another field.
     if field.scaling.is_some() && field.scalar == Scalar::F64 {
         return Some(Arc::new(stored));
     }

@@ -1,5 +1,6 @@
-//! Records to columns and back. A task takes a block of records that stays in the cache, and moves one field at a
-//! time. Fields move as bytes, so their types matter only where a value must be converted.
+//! Records to columns and back. A task takes a block of records that stays in the cache, and moves
+//! one field at a time. Fields move as bytes, so their types matter only where a value must be
+//! converted.
 
 use std::ops::Range;
 
@@ -111,7 +112,8 @@ fn attribute(field: &Field, mut values: Values, rows: usize) -> Attribute {
     Attribute::new(&field.name, values)
 }
 
-/// Which of a field's numbers stand for no data, if any do. Integers that a float would round stay as they are.
+/// Which of a field's numbers stand for no data, if any do. Integers that a float would round stay
+/// as they are.
 fn gaps(field: &Field, stored: &Values) -> Option<Vec<bool>> {
     let (words, numbers, size) = (field.no_data?, Packed::view(stored)?, field.scalar.size());
     let is_gap =
@@ -132,7 +134,8 @@ pub fn zeros(scalar: Scalar, len: usize) -> Values {
     values
 }
 
-/// The records of those `rows` that have a position. `columns` hold each field's stored numbers, if any.
+/// The records of those `rows` that have a position. `columns` hold each field's stored numbers, if
+/// any.
 pub fn encode(
     rows: Range<usize>,
     positions: &Matrix,
@@ -177,7 +180,8 @@ pub fn encode(
     block
 }
 
-/// Copies `size` bytes from each stride to each stride. The usual sizes get loops with no call in them.
+/// Copies `size` bytes from each stride to each stride. The usual sizes get loops with no call in
+/// them.
 fn copy(from: &[u8], from_stride: usize, to: &mut [u8], to_stride: usize, size: usize) {
     let pairs = to.chunks_mut(to_stride).zip(from.chunks(from_stride));
     match size {

@@ -1,6 +1,8 @@
-//! Fills the standard fields of LAS from attributes that hold the same in other units, or under other names.
+//! Fills the standard fields of LAS from attributes that hold the same in other units, or under
+//! other names.
 //!
-//! What is derived comes first, and so gets the field. The attribute stays too, unless the field can give it back.
+//! What is derived comes first, and so gets the field. The attribute stays too, unless the field
+//! can give it back.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Writes the envelope and the records, a few chunks at a time. The header comes last, when all its sums are known.
+//! Writes the envelope and the records, a few chunks at a time. The header comes last, when all its
+//! sums are known.
 
 use std::fs::File;
 use std::io::{BufWriter, Seek, SeekFrom, Write};
@@ -162,8 +163,8 @@ fn renew_records(
     if let Some(laszip) = laszip {
         let mut data = Vec::new();
         laszip.write_to(&mut data)?;
-        // Items are a type, a size and a version. The crate calls its wave packets version 2, but they are coded as
-        // version 1, and LASzip knows no other.
+        // Items are a type, a size and a version. The crate calls its wave packets version 2, but
+        // they are coded as version 1, and LASzip knows no other.
         data[34..]
             .chunks_exact_mut(6)
             .filter(|item| item[0] == 9)

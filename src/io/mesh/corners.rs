@@ -9,7 +9,8 @@ use foldhash::fast::RandomState;
 
 use crate::data::{Matrix, parallel};
 
-/// For each row, the first row with the same coordinates. Each thread takes the places with one hash.
+/// For each row, the first row with the same coordinates. Each thread takes the places with one
+/// hash.
 pub fn first_in_place(positions: &Matrix) -> Vec<u32> {
     // Adding zero makes one place of 0 and −0.
     let place = |row: usize| {

@@ -133,8 +133,9 @@ fn face_sides(table: &Table, count: usize, progress: &Progress) -> Result<Option
     link(count, corners.len(), sides, progress).map(Some)
 }
 
-/// The graph of triangles that have three rows each. The first row in a place stands for all that coincide with it:
-/// each corner is joined to those that stand for its two neighbours, so every step follows a side.
+/// The graph of triangles that have three rows each. The first row in a place stands for all that
+/// coincide with it: each corner is joined to those that stand for its two neighbours, so every
+/// step follows a side.
 pub fn of_separate_triangles(positions: &Matrix, progress: &Progress) -> Result<Graph, Fault> {
     let firsts = first_in_place(positions);
     let sides = (0..firsts.len()).flat_map(|corner| {
@@ -144,7 +145,8 @@ pub fn of_separate_triangles(positions: &Matrix, progress: &Progress) -> Result<
     link(firsts.len(), 2 * firsts.len(), sides, progress)
 }
 
-/// Fills the rows by counting rather than by sorting all sides, since a mesh has six for each vertex.
+/// Fills the rows by counting rather than by sorting all sides, since a mesh has six for each
+/// vertex.
 fn link(
     count: usize,
     side_count: usize,

@@ -1,7 +1,7 @@
 //! Meshes, as clouds with the `face` table and the graph that a PLY file gives.
 //!
-//! The vertices stay as the file lists them, in order and unmerged. Mesh crates renumber them for drawing, which is
-//! why these small formats are parsed here.
+//! The vertices stay as the file lists them, in order and unmerged. Mesh crates renumber them for
+//! drawing, which is why these small formats are parsed here.
 
 mod corners;
 mod graph;

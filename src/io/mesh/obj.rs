@@ -1,4 +1,5 @@
-//! Wavefront OBJ. Threads take blocks of lines; indices that count backwards are settled when the blocks are joined.
+//! Wavefront OBJ. Threads take blocks of lines; indices that count backwards are settled when the
+//! blocks are joined.
 
 use super::{NORMALS, colours, columns, faces, finish, uncommented};
 use crate::data::{Dataset, Matrix, Table, parallel};

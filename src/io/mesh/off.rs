@@ -1,4 +1,5 @@
-//! OFF: a keyword, the counts, a line for each vertex and one for each face. Nothing is allocated from the counts.
+//! OFF: a keyword, the counts, a line for each vertex and one for each face. Nothing is allocated
+//! from the counts.
 
 use super::{NORMALS, colours, columns, faces, finish, uncommented};
 use crate::data::{Dataset, Matrix};

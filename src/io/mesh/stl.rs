@@ -1,6 +1,8 @@
-//! STL, in text and binary. Every triangle has three vertices of its own, which only the graph joins.
+//! STL, in text and binary. Every triangle has three vertices of its own, which only the graph
+//! joins.
 //!
-//! A binary file may start with `solid` as a text file does, so the two are told apart by size and content.
+//! A binary file may start with `solid` as a text file does, so the two are told apart by size and
+//! content.
 
 use super::{NORMALS, columns, faces, finish, graph};
 use crate::data::{Attribute, Dataset, Matrix, parallel};

@@ -63,7 +63,8 @@ pub fn unpack<'a>(source: &'a Source) -> Result<Vec<Member<'a>>, Fault> {
             Some(_) => return Err(damaged(&format!("{} fails its checksum", quoted(&name)))),
             None => {
                 let (declared, mut bytes) = (member.size(), Vec::new());
-                // One byte more reaches the end, where the checksum is tested, or shows that the size was false.
+                // One byte more reaches the end, where the checksum is tested, or shows that the
+                // size was false.
                 member
                     .take(declared.saturating_add(1))
                     .read_to_end(&mut bytes)

@@ -1,4 +1,5 @@
-//! The graph that an `edge_index` array lists, given as a table of sources, targets and perhaps weights.
+//! The graph that an `edge_index` array lists, given as a table of sources, targets and perhaps
+//! weights.
 
 use crate::data::{Edge, Graph, Table};
 use crate::io::{Fault, Place, Source, edges};

@@ -217,8 +217,9 @@ impl<'a> Arrays<'a> {
         }))
     }
 
-    /// The arrays whose names start with `edge_`, and that have a row for each edge. An `edge_weight` of one column
-    /// becomes the weights instead, and so does such an `edge_attr` if its values could be weights.
+    /// The arrays whose names start with `edge_`, and that have a row for each edge. An
+    /// `edge_weight` of one column becomes the weights instead, and so does such an `edge_attr` if
+    /// its values could be weights.
     fn take_edge_attributes(
         &mut self,
         edges: &mut Table,
@@ -307,7 +308,8 @@ impl<'a> Arrays<'a> {
         }
     }
 
-    /// Arrays with a row for each of the dataset's become attributes, and `table:column` arrays tables.
+    /// Arrays with a row for each of the dataset's become attributes, and `table:column` arrays
+    /// tables.
     fn take_rest(&mut self, dataset: &mut Dataset, count: usize) -> Result<(), Fault> {
         let (offsets, mut rest): (Vec<_>, Vec<_>) = std::mem::take(&mut self.list)
             .into_iter()

@@ -93,7 +93,8 @@ fn text_columns(source: &Source, header: &Header) -> Result<Vec<Column<'static>>
         if let Content::Decoded(Values::F64(numbers)) = &column.content
             && written().any(|field| field.name == column.name && is_float_colour(field))
         {
-            // An opaque colour can be a NaN as a float, so some writers print its bits as an integer instead.
+            // An opaque colour can be a NaN as a float, so some writers print its bits as an
+            // integer instead.
             let bits = |number: f64| {
                 if (4_278_190_080.0..4_294_967_296.0).contains(&number) {
                     number as u32

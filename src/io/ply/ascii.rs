@@ -1,5 +1,5 @@
-//! ASCII bodies, a row a line. Threads first count the rows in blocks of lines, which tells each block the elements
-//! that it holds, and then parse them.
+//! ASCII bodies, a row a line. Threads first count the rows in blocks of lines, which tells each
+//! block the elements that it holds, and then parse them.
 
 use std::ops::Range;
 
@@ -217,8 +217,8 @@ impl<'a> Part<'a> {
     }
 }
 
-/// Whether the nearest `f32` agrees with `word` to within one unit of its last digit. It always does if the word
-/// was printed from an `f32`, and seldom does for a survey coordinate.
+/// Whether the nearest `f32` agrees with `word` to within one unit of its last digit. It always
+/// does if the word was printed from an `f32`, and seldom does for a survey coordinate.
 fn f32_keeps(word: &[u8], value: f64) -> bool {
     // Any six digits survive the round trip.
     if word.len() <= 7 || !value.is_finite() {

@@ -1,5 +1,5 @@
-//! Binary bodies. Rows of one size are viewed where they lie. Rows with lists must be walked in order, which only
-//! sorts their bytes by property; decoding is in bulk either way.
+//! Binary bodies. Rows of one size are viewed where they lie. Rows with lists must be walked in
+//! order, which only sorts their bytes by property; decoding is in bulk either way.
 
 use ply_rs::ply::Encoding;
 

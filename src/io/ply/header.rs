@@ -1,7 +1,8 @@
 //! The header, parsed by ply-rs.
 //!
-//! Its grammar is stricter than real files are: it takes only identifiers as names, drops a name that repeats, and
-//! knows no `bool` or 64-bit integer. So it sees each name as a line number, and those types as others of their size.
+//! Its grammar is stricter than real files are: it takes only identifiers as names, drops a name
+//! that repeats, and knows no `bool` or 64-bit integer. So it sees each name as a line number, and
+//! those types as others of their size.
 
 use ply_rs::parser::{Parser, Reader};
 use ply_rs::ply::{DefaultElement, Encoding, PropertyDef, PropertyType, ScalarType};
@@ -12,7 +13,8 @@ use crate::io::{Fault, Place, lines};
 
 const MAX_HEADER_BYTES: usize = 1 << 20;
 
-/// Types that tools write though the format has none such: their name, a stand-in of that size, and their meaning.
+/// Types that tools write though the format has none such: their name, a stand-in of that size, and
+/// their meaning.
 const EXTRA_TYPES: [(&str, &str, Scalar); 4] = [
     ("bool", "uchar", Scalar::U8),
     ("float16", "short", Scalar::F16),
@@ -154,7 +156,8 @@ fn split(bytes: &[u8]) -> Result<(Vec<String>, usize), Fault> {
         }
         texts.push(String::from_utf8_lossy(line).into_owned());
         if line == b"end_header" {
-            // Where lines end in a bare CR, an LF after the last one is the first byte of a binary body.
+            // Where lines end in a bare CR, an LF after the last one is the first byte of a binary
+            // body.
             let bare = head.get(lines::next(head, start) - 1) == Some(&b'\r');
             return Ok((
                 texts,

@@ -56,7 +56,8 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
     Ok(dataset)
 }
 
-/// Reads `count` lines of numbers from `start` on, for other formats whose text is laid out as PLY's is.
+/// Reads `count` lines of numbers from `start` on, for other formats whose text is laid out as
+/// PLY's is.
 pub fn text_rows(
     source: &Source,
     start: usize,

@@ -1,6 +1,8 @@
-//! Gaussian splats as PlayCanvas and SuperSplat compress them, unpacked into the properties of a plain splat file.
+//! Gaussian splats as PlayCanvas and SuperSplat compress them, unpacked into the properties of a
+//! plain splat file.
 //!
-//! Each 256 splats share a row of the `chunk` element, which gives the ranges that their few bits span.
+//! Each 256 splats share a row of the `chunk` element, which gives the ranges that their few bits
+//! span.
 
 use crate::data::{Table, Values, parallel};
 use crate::io::Fault;
@@ -98,7 +100,8 @@ pub fn unpack<'a>(
         });
     }
     add("opacity".to_owned(), &|row| {
-        // Plain files hold the logit, which must stay finite where a splat is wholly opaque or clear.
+        // Plain files hold the logit, which must stay finite where a splat is wholly opaque or
+        // clear.
         let alpha = fraction(colours, row, COLOUR_FIELDS[3]).clamp(1e-6, 1.0 - 1e-6);
         (alpha / (1.0 - alpha)).ln()
     });
@@ -140,7 +143,8 @@ fn coefficient(byte: f64) -> f64 {
     }
 }
 
-/// One component. The largest is not stored, but follows from the unit length, and the top two bits give its place.
+/// One component. The largest is not stored, but follows from the unit length, and the top two bits
+/// give its place.
 fn quaternion(words: Packed, row: usize, component: usize) -> f64 {
     let stored =
         ROTATION_FIELDS.map(|field| (fraction(words, row, field) - 0.5) * std::f64::consts::SQRT_2);

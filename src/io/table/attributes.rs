@@ -1,7 +1,7 @@
 //! A second file that gives attributes to the rows of a dataset.
 //!
-//! Its rows are keyed by a column of names, or else stand in the dataset's order. A name may come on several rows,
-//! and a row may run on with further labels; either way all are kept, as a list.
+//! Its rows are keyed by a column of names, or else stand in the dataset's order. A name may come
+//! on several rows, and a row may run on with further labels; either way all are kept, as a list.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -98,7 +98,8 @@ impl<'a> Sheet<'a> {
         })
     }
 
-    /// Whether what looked like a header is the only row of some node, with values unlike the others'.
+    /// Whether what looked like a header is the only row of some node, with values unlike the
+    /// others'.
     fn has_node_for_header(&self, row_of: impl Fn(&str) -> Option<u32>) -> bool {
         let Some(header) = self
             .header
@@ -113,8 +114,8 @@ impl<'a> Sheet<'a> {
             && self.rows.iter().all(|row| row[0] != *first)
     }
 
-    /// Above rows of words, a header shows only by naming no node, and having no value that comes again. That of pandas
-    /// shows by being one row too many.
+    /// Above rows of words, a header shows only by naming no node, and having no value that comes
+    /// again. That of pandas shows by being one row too many.
     fn find_header(
         &mut self,
         nodes: usize,
@@ -171,7 +172,8 @@ impl<'a> Sheet<'a> {
         dataset: &Dataset,
     ) -> Vec<Attribute> {
         let (first, widest) = (usize::from(key.is_some()), self.widest());
-        // Empty cells at a row's end cannot be told from none, so between separators only labels of one kind run on.
+        // Empty cells at a row's end cannot be told from none, so between separators only labels of
+        // one kind run on.
         let is_whole = |row: &Row| {
             row.iter()
                 .skip(first)

@@ -1,7 +1,7 @@
 //! Reads a table's cells into a matrix and typed attributes.
 //!
-//! An attribute is read as numbers unless the sample shows text. If text turns up further down, the table is read once
-//! more, so that every cell of that column stays as it was written.
+//! An attribute is read as numbers unless the sample shows text. If text turns up further down, the
+//! table is read once more, so that every cell of that column stays as it was written.
 
 use foldhash::HashSet;
 
@@ -321,7 +321,8 @@ fn narrowest(blocks: Vec<Vec<f64>>) -> Values {
     }
 }
 
-/// Whole numbers too long for `f64`, such as times in nanoseconds, are integers if that keeps each as it was written.
+/// Whole numbers too long for `f64`, such as times in nanoseconds, are integers if that keeps each
+/// as it was written.
 fn long_integers(texts: Vec<String>) -> Values {
     let exact = |text: &String| {
         text.parse::<i64>()

@@ -1,7 +1,7 @@
 //! Decides whether a table starts with a header. Where the rows do not settle that, it is in doubt.
 //!
-//! A header differs from the rows below it: by known names, by words above numbers, or by numbering the columns. Data
-//! shows itself by coming again, as a node does and a column's name does not.
+//! A header differs from the rows below it: by known names, by words above numbers, or by numbering
+//! the columns. Data shows itself by coming again, as a node does and a column's name does not.
 
 use foldhash::HashSet;
 
@@ -239,7 +239,8 @@ impl Top<'_> {
         if (2..count).any(is_unlike) {
             return if is_telling { LikelyHeader } else { InDoubt };
         }
-        // Whole numbers all through. As an edge, the row joins nodes that the other rows know, and comes once.
+        // Whole numbers all through. As an edge, the row joins nodes that the other rows know, and
+        // comes once.
         let may_be_edge = count <= 3
             && self
                 .source
@@ -344,7 +345,8 @@ impl Top<'_> {
             return false;
         }
         let is_quoted = |row: &Row| self.text[row.start..].starts_with('"');
-        // Two rows could as well be the edges 1 2 and 2 3, with weights that the header does not name.
+        // Two rows could as well be the edges 1 2 and 2 3, with weights that the header does not
+        // name.
         let is_telling = below.len() > 2 || self.is_above_no_integers(1);
         let counts_up = is_telling
             && below

@@ -103,10 +103,12 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
         }
     }
 
-    /// The column that names the nodes, or `None` if the table has no names and a row for each node.
+    /// The column that names the nodes, or `None` if the table has no names and a row for each
+    /// node.
     pub fn find(&self) -> Result<Option<usize>, Fault> {
         let (nodes, has_row_each) = (self.dataset.len(), self.rows.len() == self.dataset.len());
-        // A lone column holds values, and nothing in a table without a header marks a later one as names.
+        // A lone column holds values, and nothing in a table without a header marks a later one as
+        // names.
         let width = if self.width() == 1 {
             0
         } else {
@@ -115,7 +117,8 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
         let all: Vec<_> = (0..width).map(|column| self.candidate(column)).collect();
         let has_index = self.header.is_some_and(|header| header[0].is_empty());
         let is_plausible = |own: &&Candidate| {
-            // Classes and counts can pass for the names of numbered nodes. Unlike names, they repeat.
+            // Classes and counts can pass for the names of numbered nodes. Unlike names, they
+            // repeat.
             let repeats = has_row_each && 2 * own.named <= nodes;
             let follows_index = own.column == 1 && has_index && own.named == self.rows.len();
             let is_likely = !repeats && (own.has_words || own.column == 0 || follows_index);
@@ -156,7 +159,8 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
         Ok(Some(best.column))
     }
 
-    /// Refuses to go by the order of the rows where their count is wrong, or where they seem to have names.
+    /// Refuses to go by the order of the rows where their count is wrong, or where they seem to
+    /// have names.
     fn by_order(&self, all: &[Candidate]) -> Result<(), Fault> {
         let example = self.example();
         if self.rows.len() != self.dataset.len() {

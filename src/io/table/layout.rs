@@ -1,5 +1,5 @@
-//! Decides what a table holds and what each column is for: by the options, the header, the extension and the values,
-//! in that order. Where two readings are both likely, it asks.
+//! Decides what a table holds and what each column is for: by the options, the header, the
+//! extension and the values, in that order. Where two readings are both likely, it asks.
 
 use foldhash::HashSet;
 
@@ -14,7 +14,8 @@ use crate::io::{Fault, Source, points};
 pub const CLOUD_EXTENSIONS: &[&str] = &["xyz", "xyzn", "xyzrgb", "pts", "asc"];
 pub const EDGE_EXTENSIONS: &[&str] = &["edgelist", "edges", "el"];
 
-/// Two ends, a weight and a little more. Beyond that, whole numbers are as likely to be counts or pixels.
+/// Two ends, a weight and a little more. Beyond that, whole numbers are as likely to be counts or
+/// pixels.
 const WIDEST_PLAIN_GRAPH: usize = 5;
 /// Positions, an intensity, colours and normals.
 const WIDEST_PLAIN_CLOUD: usize = 10;
@@ -221,7 +222,8 @@ impl<'t> Survey<'t> {
         !self.has_ids() && !is_series && Columns::of(self.table).ends.iter().all(is_end)
     }
 
-    /// Whether the first two columns hold whole numbers that ids seldom are: below zero, or floats in only one.
+    /// Whether the first two columns hold whole numbers that ids seldom are: below zero, or floats
+    /// in only one.
     fn has_odd_ends(&self) -> bool {
         let ends = Columns::of(self.table).ends;
         let filled = |end: usize| {
@@ -243,7 +245,8 @@ impl<'t> Survey<'t> {
         }
     }
 
-    /// The doubt about a table that would be read as a list of edges, and has the shape of something else.
+    /// The doubt about a table that would be read as a list of edges, and has the shape of
+    /// something else.
     fn graph_doubt(&self, source: &Source) -> Option<Fault> {
         let (table, header) = (self.table, self.table.header.as_deref().unwrap_or_default());
         let is_cloud = source.has_extension(CLOUD_EXTENSIONS) || roles::of_cloud(header).is_some();
@@ -280,7 +283,8 @@ impl<'t> Survey<'t> {
             && self.looks.get(..2) != Some(&[Look::Words; 2])
     }
 
-    /// Whether the first column of numbers has no name, and seems to number the rows of the measures after it.
+    /// Whether the first column of numbers has no name, and seems to number the rows of the
+    /// measures after it.
     fn starts_with_count(&self) -> bool {
         let look = |place: usize| self.numeric.get(place).map(|&column| self.looks[column]);
         self.table.header.is_none()
@@ -288,8 +292,9 @@ impl<'t> Survey<'t> {
             && look(1) == Some(Look::Measure)
     }
 
-    /// Whether the first column of numbers holds whole ones that all but never repeat, before `measures` columns of
-    /// measures. Surveyors number their points so, with gaps and in any order.
+    /// Whether the first column of numbers holds whole ones that all but never repeat, before
+    /// `measures` columns of measures. Surveyors number their points so, with gaps and in any
+    /// order.
     fn starts_with_ids(&self, measures: usize) -> bool {
         let Some((&first, rest)) = self.numeric.split_first() else {
             return false;
@@ -439,7 +444,8 @@ impl<'t> Survey<'t> {
     }
 }
 
-/// Goes by most cells, so that a stray word among numbers is reported and does not change the table's meaning.
+/// Goes by most cells, so that a stray word among numbers is reported and does not change the
+/// table's meaning.
 fn look(table: &TextTable, column: usize) -> Look {
     let filled: Vec<_> = table
         .cells(column)

@@ -1,4 +1,5 @@
-//! Adjacency matrices: a row and a column for each node, and in each cell the weight from the one to the other.
+//! Adjacency matrices: a row and a column for each node, and in each cell the weight from the one
+//! to the other.
 
 use foldhash::{HashMap, HashSet};
 
@@ -22,7 +23,8 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
     read_table(&mut open(&text, source), source)
 }
 
-/// Whether the first row is a header follows from the shape: without it, the numbers must be square.
+/// Whether the first row is a header follows from the shape: without it, the numbers must be
+/// square.
 pub fn open<'a>(text: &'a str, source: &Source) -> TextTable<'a> {
     let table = TextTable::new(text, |_| false, source);
     let size = table.width() - first_column(&table);

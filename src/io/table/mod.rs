@@ -1,8 +1,8 @@
 //! Text tables as people and programs save them.
 //!
-//! A sample of the first rows settles the separator, the header and the decimal mark. Threads then take blocks of
-//! lines. A quoted field can hold line breaks, so a block may turn out to start inside one; it is then read again
-//! from where the block before it really ended.
+//! A sample of the first rows settles the separator, the header and the decimal mark. Threads then
+//! take blocks of lines. A quoted field can hold line breaks, so a block may turn out to start
+//! inside one; it is then read again from where the block before it really ended.
 
 mod attributes;
 mod cells;
@@ -261,8 +261,9 @@ impl<'a> TextTable<'a> {
             .map(move |row| row.get(column).map_or("", |field| field))
     }
 
-    /// Refuses rows that stop before this many cells. Empty cells at a row's end may be left out, except between
-    /// blanks, where nothing shows which are missing, and beyond half of the row, so that memory follows the file's size.
+    /// Refuses rows that stop before this many cells. Empty cells at a row's end may be left out,
+    /// except between blanks, where nothing shows which are missing, and beyond half of the row, so
+    /// that memory follows the file's size.
     fn require(&mut self, cells: usize) {
         self.fewest_cells = if self.separator == Separator::Blanks {
             self.width()
@@ -300,7 +301,8 @@ impl<'a> TextTable<'a> {
         Ok(states)
     }
 
-    /// The fault of the row at `start`. If that holds a number in doubt, the decimal mark may settle it.
+    /// The fault of the row at `start`. If that holds a number in doubt, the decimal mark may
+    /// settle it.
     fn fault(&self, start: usize, cause: String) -> Fault {
         let (place, mut fields) = (lines::place(self.text.as_bytes(), start), Vec::new());
         let splits = self.cursor(start).read(&mut fields).is_ok();
@@ -375,7 +377,8 @@ impl<'a> TextTable<'a> {
         })
     }
 
-    /// Whether a line with a comment mark has the form of a row: no gap after the mark, and enough fields.
+    /// Whether a line with a comment mark has the form of a row: no gap after the mark, and enough
+    /// fields.
     fn is_marked_row(&self, start: usize, mark: usize) -> bool {
         let mut fields = Vec::new();
         let widths = 2..=self

@@ -1,4 +1,5 @@
-//! The start of a table, and how it would be read with some options. It runs the real reader, so the two cannot differ.
+//! The start of a table, and how it would be read with some options. It runs the real reader, so
+//! the two cannot differ.
 
 use std::path::Path;
 

@@ -62,7 +62,8 @@ pub struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    /// Splits by the separator that reveals a known header, or else by the one that cleanly splits most rows.
+    /// Splits by the separator that reveals a known header, or else by the one that cleanly splits
+    /// most rows.
     pub fn best(text: &'a str, known: Vocabulary) -> Self {
         let mut samples = Vec::from(SEPARATORS.map(|separator| Self::take(text, separator)));
         let merit = |sample: &Self| {
@@ -178,7 +179,8 @@ impl<'a> Sample<'a> {
         (0..self.rows.len().min(MAX_TITLE_ROWS)).find(is_header)
     }
 
-    /// How many rows at the top are unlike those below: titles, and perhaps a header of unknown names.
+    /// How many rows at the top are unlike those below: titles, and perhaps a header of unknown
+    /// names.
     pub fn preamble(&self) -> usize {
         let lower_half = &self.rows[self.rows.len() / 2..];
         let is_numeric =
@@ -200,7 +202,8 @@ impl<'a> Sample<'a> {
             let is_void = |field: &Field| {
                 !field.is_empty() && (is_missing(field) || field.parse::<f64>().is_ok())
             };
-            // Two narrow rows are too few, unless they are measures, to show that a row of words is not one of them.
+            // Two narrow rows are too few, unless they are measures, to show that a row of words is
+            // not one of them.
             let lacks_numbers = (below.len() > 2 || numeric.len() > 2 || has_measures)
                 && !numeric
                     .iter()
@@ -216,7 +219,8 @@ impl<'a> Sample<'a> {
             .count()
     }
 
-    /// Whether one of a row's first two fields comes again lower down, as data does and column names do not.
+    /// Whether one of a row's first two fields comes again lower down, as data does and column
+    /// names do not.
     pub fn recurs(&self, index: usize) -> bool {
         let fields = &self.rows[index].fields;
         let mut others = self.rows[index + 1..]

@@ -53,8 +53,8 @@ impl<'a> Cursor<'a> {
         self.at = lines::next(self.text.as_bytes(), self.at);
     }
 
-    /// Reads the next row into `fields`, trimmed, unquoted and without the empty ones at its end. Gives the
-    /// number of cells, those included.
+    /// Reads the next row into `fields`, trimmed, unquoted and without the empty ones at its end.
+    /// Gives the number of cells, those included.
     #[inline]
     pub fn read(&mut self, fields: &mut Vec<Field<'a>>) -> Result<usize, &'static str> {
         let bytes = self.text.as_bytes();

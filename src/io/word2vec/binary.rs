@@ -1,5 +1,6 @@
-//! word2vec's binary form: the line of counts, and then for each row a name, a space and little-endian 32-bit floats.
-//! The original tool puts a line break after each row, and gensim does not.
+//! word2vec's binary form: the line of counts, and then for each row a name, a space and
+//! little-endian 32-bit floats. The original tool puts a line break after each row, and gensim does
+//! not.
 
 use super::{Shape, Vectors, decoded_name};
 use crate::data::{Dataset, Matrix, memory, parallel};

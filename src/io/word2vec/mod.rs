@@ -1,8 +1,8 @@
-//! Word vectors as text: a name and its numbers on each line. word2vec and fastText put a line with the counts of
-//! rows and dimensions above them, and GloVe does not.
+//! Word vectors as text: a name and its numbers on each line. word2vec and fastText put a line with
+//! the counts of rows and dimensions above them, and GloVe does not.
 //!
-//! Nothing is a comment or a quote, and only ASCII blanks part words: `#`, `"` and a no-break space are all names in
-//! real vocabularies.
+//! Nothing is a comment or a quote, and only ASCII blanks part words: `#`, `"` and a no-break space
+//! are all names in real vocabularies.
 
 pub mod binary;
 
@@ -12,7 +12,8 @@ use super::error::{counted, quoted};
 use super::{Fault, ReadOptions, Source, escapes, lines, points, words};
 use crate::data::{Dataset, Kind, Matrix, parallel};
 
-/// Under a name such as `.txt`, narrower rows could as well be points or edges, unless a first line declares them.
+/// Under a name such as `.txt`, narrower rows could as well be points or edges, unless a first line
+/// declares them.
 const NARROWEST_UNDECLARED: usize = 16;
 
 pub fn read(source: &Source) -> Result<Dataset, Fault> {

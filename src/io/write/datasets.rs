@@ -59,7 +59,8 @@ pub fn write_sample(
     write_part(output, dataset.select(rows), rows, progress)
 }
 
-/// As [`write_sample`], for `rows` that have been taken out already, perhaps with their faces and edges.
+/// As [`write_sample`], for `rows` that have been taken out already, perhaps with their faces and
+/// edges.
 pub fn write_part(
     output: &Output,
     mut part: Dataset,

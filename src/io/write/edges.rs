@@ -24,7 +24,8 @@ pub struct Listed<'a> {
 }
 
 impl<'a> Listed<'a> {
-    /// Lists the edges as their file did, with their attributes, if reading them again gives the same graph.
+    /// Lists the edges as their file did, with their attributes, if reading them again gives the
+    /// same graph.
     pub fn of(dataset: &'a Dataset, with_attributes: bool) -> Result<Self, Fault> {
         let graph = dataset
             .graph

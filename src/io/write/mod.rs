@@ -1,6 +1,7 @@
 //! Datasets and results as files, written whole or not at all.
 //!
-//! An [`Output`] is checked before any work starts. Each writer notes what its format could not hold.
+//! An [`Output`] is checked before any work starts. Each writer notes what its format could not
+//! hold.
 
 mod arrays;
 mod atomic;
@@ -64,7 +65,8 @@ pub struct Output {
 }
 
 impl Output {
-    /// Refuses an extension that does not suit the subject, a place that cannot be written, and any of `inputs`.
+    /// Refuses an extension that does not suit the subject, a place that cannot be written, and any
+    /// of `inputs`.
     pub fn new<'a>(
         path: &Path,
         subject: Subject,
@@ -74,7 +76,8 @@ impl Output {
         Self::among(path, &subject.extensions())
     }
 
-    /// As [`Self::new`], for [`write_sample`] and [`write_row_arrays`], which need a format that holds rows.
+    /// As [`Self::new`], for [`write_sample`] and [`write_row_arrays`], which need a format that
+    /// holds rows.
     pub fn for_sample<'a>(
         path: &Path,
         inputs: impl IntoIterator<Item = &'a Path>,
@@ -83,7 +86,8 @@ impl Output {
         Self::among(path, &datasets::row_extensions()).map(Self::by_rows)
     }
 
-    /// For a result that belongs to the rows, which a graph's CSV would otherwise leave out for its edges.
+    /// For a result that belongs to the rows, which a graph's CSV would otherwise leave out for its
+    /// edges.
     pub fn by_rows(self) -> Self {
         Self {
             is_by_rows: true,
@@ -149,7 +153,8 @@ impl Output {
             .map_err(|fault| fault.in_file(path))
     }
 
-    /// Removes the files that are being written, and blocks new ones for good: the process must end next.
+    /// Removes the files that are being written, and blocks new ones for good: the process must end
+    /// next.
     ///
     /// On Unix, a signal handler or an allocator may call this.
     pub(crate) fn abandon_all() {

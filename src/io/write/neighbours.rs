@@ -147,7 +147,8 @@ fn check_room(bytes: usize) -> Result<(), Fault> {
         .map_err(|shortage| Fault::invalid(format!("{shortage}. NPZ and CSV need less")))
 }
 
-/// PLY lists edges as a table, which takes a third of the memory when it is made with no graph between.
+/// PLY lists edges as a table, which takes a third of the memory when it is made with no graph
+/// between.
 fn with_edge_table(searched: Searched, progress: &Progress) -> Result<Dataset, Fault> {
     let (mut dataset, len) = (searched.nodes(progress), searched.edge_count());
     check_room(len * size_of::<Edge>())?;

@@ -1,4 +1,5 @@
-//! NumPy's `.npz`: a zip archive of arrays, stored uncompressed, so that writing is a copy and a checksum.
+//! NumPy's `.npz`: a zip archive of arrays, stored uncompressed, so that writing is a copy and a
+//! checksum.
 
 use std::io::{Seek, SeekFrom, Write};
 
@@ -48,7 +49,8 @@ impl<W: Write + Seek> Npz<W> {
             .map_err(std::io::Error::from)?)
     }
 
-    /// Starts an array of a type such as `i4`. Its values follow through [`Self::extend`], row by row.
+    /// Starts an array of a type such as `i4`. Its values follow through [`Self::extend`], row by
+    /// row.
     pub fn begin(&mut self, name: &str, dtype: &str, shape: &[u64]) -> Result<(), Fault> {
         self.start(&format!("{name}.npy"))?;
         let order = if cfg!(target_endian = "big") {
@@ -59,7 +61,8 @@ impl<W: Write + Seek> Npz<W> {
         let shape: String = shape.iter().map(|extent| format!("{extent},")).collect();
         let header =
             format!("{{'descr': '{order}{dtype}', 'fortran_order': False, 'shape': ({shape})}}");
-        // The values start at a multiple of 64 bytes, after the signature, version, length, header and a line break.
+        // The values start at a multiple of 64 bytes, after the signature, version, length, header
+        // and a line break.
         let before = SIGNATURE.len() + 4;
         let length = (before + header.len() + 1).next_multiple_of(64) - before;
         self.extend(&[SIGNATURE, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
@@ -166,8 +169,8 @@ impl<W: Write + Seek> Npz<W> {
     }
 }
 
-/// Reports its first failure and swallows the rest. A dropped archive tries to finish itself, and would print
-/// a complaint about a disk that has already been reported full.
+/// Reports its first failure and swallows the rest. A dropped archive tries to finish itself, and
+/// would print a complaint about a disk that has already been reported full.
 struct Fused<W> {
     file: W,
     position: u64,

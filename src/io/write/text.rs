@@ -8,7 +8,8 @@ use crate::io::Fault;
 /// Values in one task's buffer.
 const BLOCK_VALUES: usize = 1 << 15;
 
-/// Writes what `format` makes of each of `count` items, in order. An item has about `values` values.
+/// Writes what `format` makes of each of `count` items, in order. An item has about `values`
+/// values.
 pub fn write_items(
     file: &mut impl Write,
     count: usize,

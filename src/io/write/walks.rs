@@ -88,7 +88,8 @@ impl<'a> WalkWriter<'a> {
         create().map_err(|fault: Fault| fault.in_file(&output.path))
     }
 
-    /// Numbers the walks from `first`, and not from 0. A later range has no heading, so that ranges join end to end.
+    /// Numbers the walks from `first`, and not from 0. A later range has no heading, so that ranges
+    /// join end to end.
     pub fn starting_at(self, first: u64) -> Self {
         Self { first, ..self }
     }

@@ -1,6 +1,8 @@
-//! The strokes that lie over the layers: the selection with its neighbours, links between layers, and walks.
+//! The strokes that lie over the layers: the selection with its neighbours, links between layers,
+//! and walks.
 //!
-//! There are few of them, so they are made afresh for each frame, as offsets from the camera's pivot.
+//! There are few of them, so they are made afresh for each frame, as offsets from the camera's
+//! pivot.
 
 mod walks;
 
@@ -40,7 +42,8 @@ pub struct Highlights {
 impl Highlights {
     pub fn of(scene: &Scene) -> Self {
         let walks = scene.playback.as_ref().map(Trails::of);
-        // On a graph, lines to the neighbours run along the very edges that walks take, and would pass for trails.
+        // On a graph, lines to the neighbours run along the very edges that walks take, and would
+        // pass for trails.
         let hides_neighbours = |id| {
             scene.layer(id).is_some_and(|layer| {
                 layer.is_graph() && (walks.is_some() || layer.edge_heat.is_some())
@@ -170,7 +173,8 @@ impl Pen<'_> {
         let dot_radius =
             (0.3 * span / ((neighbours.len() + dropped.len()) as f32).sqrt()).clamp(1.2, 4.0);
         let width = (0.5 * dot_radius).clamp(0.8, 1.8);
-        // Neighbours by features may lie anywhere, so theirs keep a size that can be seen from afar.
+        // Neighbours by features may lie anywhere, so theirs keep a size that can be seen from
+        // afar.
         let far_radius = (16.0 / (by_features.len() as f32).sqrt())
             .clamp(1.2, 4.0)
             .max(dot_radius);
@@ -182,7 +186,8 @@ impl Pen<'_> {
         };
         let lines = marks().filter_map(|(&(spot, colour), _)| {
             let [start, end] = centre.line_to(spot, 1.0)?;
-            // Beside features, a line's colour says which space it belongs to, so it keeps that all along.
+            // Beside features, a line's colour says which space it belongs to, so it keeps that all
+            // along.
             let start_colour = if selection.by_features.is_empty() {
                 selected
             } else {
@@ -284,7 +289,8 @@ impl Spot {
         (Vector3::from(self.offset) + self.vector_to(other) * share).into()
     }
 
-    /// The ends of a line that goes `share` of the way to another row, less the parts inside the discs of nodes.
+    /// The ends of a line that goes `share` of the way to another row, less the parts inside the
+    /// discs of nodes.
     fn line_to(self, other: Self, share: f32) -> Option<[[f32; 3]; 2]> {
         let length = self.vector_to(other).norm();
         let [start, short_by] = [self, other]

@@ -1,7 +1,8 @@
-//! Walks as they play: trails and heads, a second set to compare with, and the candidates of one step.
+//! Walks as they play: trails and heads, a second set to compare with, and the candidates of one
+//! step.
 //!
-//! A crowd of walks on a graph would share every edge and hide it. There each walk is a short streak, a little
-//! behind the one before, so that a busy edge reads as a stream.
+//! A crowd of walks on a graph would share every edge and hide it. There each walk is a short
+//! streak, a little behind the one before, so that a busy edge reads as a stream.
 
 use std::f64::consts::GOLDEN_RATIO;
 
@@ -164,7 +165,8 @@ impl Pen<'_> {
         }
     }
 
-    /// Each walk on the edge of its present step. Walks are spread over that step, so a pause shows them under way.
+    /// Each walk on the edge of its present step. Walks are spread over that step, so a pause shows
+    /// them under way.
     fn streaks(&self, walks: &[Trail], step: f64) -> Vec<Stroke> {
         let width = (16.0 / (walks.len() as f32).powf(0.25)).clamp(1.8, 4.0);
         let alpha = (30.0 / (walks.len() as f32).sqrt()).clamp(0.3, 1.0);

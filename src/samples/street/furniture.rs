@@ -1,4 +1,5 @@
-//! What stands in the street: trees, cars, lamps, benches and people. Each is placed by its x and y.
+//! What stands in the street: trees, cars, lamps, benches and people. Each is placed by its x and
+//! y.
 
 use rand::Rng;
 use rand::rngs::SmallRng;
@@ -64,7 +65,8 @@ pub fn car(solids: &mut Vec<Solid>, [x, y]: [f32; 2], heading: f32, paint: u32) 
             surface,
         )
     };
-    // Windows, pillars and roof are slices of one tapered shape; `proud` lifts the painted ones off the glass.
+    // Windows, pillars and roof are slices of one tapered shape; `proud` lifts the painted ones off
+    // the glass.
     let cabin = |ahead, z, proud: f32, surface| {
         block(ahead, [-0.85, 0.85], z, surface)
             .cut(at(1.05 + proud, 0.0, 0.92), [heading * 0.65, 0.0, 1.0])

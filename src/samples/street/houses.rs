@@ -1,4 +1,5 @@
-//! A terrace of town houses with shops. Walls are piers and bands, so that windows and doors are true recesses.
+//! A terrace of town houses with shops. Walls are piers and bands, so that windows and doors are
+//! true recesses.
 
 use super::HALF_LENGTH;
 use super::model::FRONTAGE;
@@ -26,7 +27,8 @@ enum Style {
     Grand,
 }
 
-/// Bays, upper storeys, style, the wall's finish and colour, and the colour of the woodwork and awning.
+/// Bays, upper storeys, style, the wall's finish and colour, and the colour of the woodwork and
+/// awning.
 const TERRACE: [(u8, u8, Style, Finish, u32, u32); 7] = [
     (3, 2, Style::Shuttered, Mottled, 0xe9bf72, 0x3f7d62),
     (2, 2, Style::Gabled, Brick, 0xb45a43, 0x27476e),
@@ -181,7 +183,8 @@ impl House<'_> {
         }
     }
 
-    /// A cornice and a mansard, steep enough to be seen from the street, with a dormer over each bay.
+    /// A cornice and a mansard, steep enough to be seen from the street, with a dormer over each
+    /// bay.
     fn roof(&mut self, eaves: f32, tiles: u32, middles: impl Iterator<Item = f32>) {
         self.add(self.span, [0.0, 0.16], [eaves - 0.2, eaves + 0.1], STONE);
         let roof = block(

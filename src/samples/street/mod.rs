@@ -1,7 +1,8 @@
 //! A mobile LiDAR scan of a street, simulated by casting each laser pulse into a model of it.
 //!
-//! As on survey vans, two profile scanners spin in crossed planes while the vehicle drives along x. So the cloud has
-//! what real ones have: scan lines, gaps behind obstacles, noise along the beam, and density that falls with range.
+//! As on survey vans, two profile scanners spin in crossed planes while the vehicle drives along x.
+//! So the cloud has what real ones have: scan lines, gaps behind obstacles, noise along the beam,
+//! and density that falls with range.
 
 mod furniture;
 mod houses;
@@ -76,7 +77,8 @@ fn profile(tracer: &Tracer, index: u32) -> impl Iterator<Item = Echo> {
         let turn = (pulse as f32 + phase) / PULSES_PER_PROFILE as f32;
         let x = (HALF_LENGTH + RUN_UP) * (2.0 * (index as f32 + turn) / PROFILES as f32 - 1.0);
         let origin = Vector::new(x, -0.8 + 0.2 * (x * 0.15).sin(), 2.9);
-        // The angle from straight down. Pulses are thinned there, or the road below would take most of them.
+        // The angle from straight down. Pulses are thinned there, or the road below would take most
+        // of them.
         let (sin, cos) =
             (TAU * turn + 0.36 * (TAU * turn).sin() + 0.25 * (2.0 * TAU * turn).sin()).sin_cos();
         echo(

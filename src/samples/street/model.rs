@@ -1,4 +1,5 @@
-//! The street's plan. It runs along x, with houses on the side of positive y and a park on the other.
+//! The street's plan. It runs along x, with houses on the side of positive y and a park on the
+//! other.
 
 use rand::SeedableRng;
 use rand::rngs::SmallRng;

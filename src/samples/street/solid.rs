@@ -1,4 +1,5 @@
-//! The two shapes that the street is made of: convex solids, and balls of leaves that light partly passes.
+//! The two shapes that the street is made of: convex solids, and balls of leaves that light partly
+//! passes.
 
 use std::f32::consts::TAU;
 
@@ -34,7 +35,8 @@ pub struct Extent {
 }
 
 impl Extent {
-    /// For each axis, the ranges at which the ray enters and leaves the space between the two faces.
+    /// For each axis, the ranges at which the ray enters and leaves the space between the two
+    /// faces.
     #[inline]
     fn slabs(&self, ray: &Ray) -> (Vector, Vector) {
         let [low, high] =
@@ -56,7 +58,8 @@ pub struct Solid {
 }
 
 enum Shape {
-    /// The extent, less what lies beyond each plane. A plane is its outward normal and its distance along that.
+    /// The extent, less what lies beyond each plane. A plane is its outward normal and its distance
+    /// along that.
     Convex(Vec<(Vector, f32)>),
     /// The ellipsoid that fills the extent.
     Foliage,

@@ -99,7 +99,8 @@ impl Tracer {
     }
 }
 
-/// Splits where the halves' areas, weighted by their solids, are least: a ray meets a box in proportion to its area.
+/// Splits where the halves' areas, weighted by their solids, are least: a ray meets a box in
+/// proportion to its area.
 fn build(solids: &mut [Solid], first_solid: usize, cells: &mut Vec<Cell>) {
     let count = solids.len();
     let extent = growing_extents(solids.iter())[count - 1];

@@ -1,4 +1,5 @@
-//! Everything that a user can ask for. Panels emit these, and [`Workspace::apply`](crate::scene::Workspace::apply) alone carries them out.
+//! Everything that a user can ask for. Panels emit these, and
+//! [`Workspace::apply`](crate::scene::Workspace::apply) alone carries them out.
 
 use std::path::PathBuf;
 
@@ -31,7 +32,8 @@ pub enum Action {
     Document(DocumentStep),
     Undo,
     Redo,
-    /// A mouse button went down, or the last one came up. What is done in between is one step to undo.
+    /// A mouse button went down, or the last one came up. What is done in between is one step to
+    /// undo.
     Drag(bool),
     /// Makes a layer the one that the panels show and act on.
     Activate(LayerId),
@@ -60,7 +62,8 @@ pub enum Action {
     SelectSecond(LayerId, u32),
     /// Selects a row and brings it into view.
     GoTo(LayerId, u32),
-    /// Goes to the active layer's row with this name or index, or to the one nearest to these coordinates.
+    /// Goes to the active layer's row with this name or index, or to the one nearest to these
+    /// coordinates.
     Find(String),
     /// Drops the selection and its walks.
     Clear,

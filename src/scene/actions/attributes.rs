@@ -1,4 +1,5 @@
-//! Gives a layer more to be coloured by: attributes from a second file, and what its graph's structure says.
+//! Gives a layer more to be coloured by: attributes from a second file, and what its graph's
+//! structure says.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! Distances from the selection: to a second row under every measure, and to all rows as the layer's colours.
+//! Distances from the selection: to a second row under every measure, and to all rows as the
+//! layer's colours.
 
 use super::neighbours::SpaceInputs;
 use crate::compute::distance::{self, Op};
@@ -219,7 +220,8 @@ impl DistanceField {
         })
     }
 
-    /// Colours by the values when they are first there. After that, the user's choice of colours stands.
+    /// Colours by the values when they are first there. After that, the user's choice of colours
+    /// stands.
     fn show_on(self, layer: &mut Layer) {
         let is_new = layer.role_colouring(self.role).is_none();
         layer.set_role(self.role, Values::from(self.values));

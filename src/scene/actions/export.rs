@@ -18,7 +18,8 @@ use crate::scene::model::{Layer, Notice, Scene, degrees, file_name};
 type Writer = Box<dyn FnOnce(&Output, &Progress) -> Result<(), JobError> + Send>;
 
 impl Layer {
-    /// The dataset with any layout as its positions, and with a graph that was built on it as its edges.
+    /// The dataset with any layout as its positions, and with a graph that was built on it as its
+    /// edges.
     pub(crate) fn exported(&self) -> Dataset {
         let mut dataset = self.dataset.clone();
         dataset.positions = dataset.positions.or_else(|| self.positions().cloned());
@@ -129,7 +130,8 @@ fn neighbours_writer(cx: &Context, layer: Layer) -> Result<Writer> {
     }))
 }
 
-/// They are made again, with the edges that playback has no use for. The seed makes them the same walks.
+/// They are made again, with the edges that playback has no use for. The seed makes them the same
+/// walks.
 fn walks_writer(cx: &Context, layer: Layer, plan: Plan) -> Result<Writer> {
     let walker = Arc::clone(layer.graphs.walker().ok_or(ActionError::NoGraph)?);
     let device = cx.settings.devices.leading();

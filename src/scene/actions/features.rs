@@ -108,7 +108,8 @@ pub fn set(
     Ok(())
 }
 
-/// The features of `file` in the order of the layer's rows: by name if both have names, and otherwise by row.
+/// The features of `file` in the order of the layer's rows: by name if both have names, and
+/// otherwise by row.
 fn aligned(file: &Dataset, layer: &Dataset, progress: &Progress) -> Result<Arc<Matrix>, JobError> {
     let features = file
         .features

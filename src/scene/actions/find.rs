@@ -1,4 +1,5 @@
-//! Turns what the user typed into a row: a name, an index, coordinates, or part of a name, in that order.
+//! Turns what the user typed into a row: a name, an index, coordinates, or part of a name, in that
+//! order.
 
 use super::selection;
 use crate::compute::Run;

@@ -47,7 +47,8 @@ impl Inputs {
 }
 
 impl GraphBuilder {
-    /// Builds the active layer's graph again when a setting changes, but not when another layer becomes active.
+    /// Builds the active layer's graph again when a setting changes, but not when another layer
+    /// becomes active.
     pub(super) fn sync(&mut self, cx: &mut Context) -> Result {
         let Some(layer) = cx.scene.active_layer() else {
             return Ok(());

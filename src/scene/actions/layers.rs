@@ -18,11 +18,13 @@ pub fn add(cx: &mut Context, layer: Layer) -> Result<LayerId> {
     Ok(id)
 }
 
-/// Adds a layer that was made from `source`, in its frame of reference. The camera and the active layer stay.
+/// Adds a layer that was made from `source`, in its frame of reference. The camera and the active
+/// layer stay.
 pub fn add_beside(cx: &mut Context, source: LayerId, mut layer: Layer) -> LayerId {
     if let Some(source) = cx.scene.layer(source) {
         layer.placement.frame = source.placement.frame;
-        // A tool that runs here then renews the attribute that came along, and leaves no stale one under its name.
+        // A tool that runs here then renews the attribute that came along, and leaves no stale one
+        // under its name.
         layer.roles = source.roles.clone();
         layer.roles.retain(|role, name| {
             !LIVE_ROLES.contains(&role.as_str()) && layer.dataset.attribute(name).is_some()
@@ -52,7 +54,8 @@ pub fn add_instead(cx: &mut Context, source: LayerId, mut layer: Layer) -> Resul
     Ok(id)
 }
 
-/// Shows and activates a layer, and hides those in other frames of reference, which would only lie across it.
+/// Shows and activates a layer, and hides those in other frames of reference, which would only lie
+/// across it.
 pub fn bring_forward(cx: &mut Context, id: LayerId) -> Result {
     let frame = cx.scene.get(id)?.placement.frame;
     let clashing: Vec<_> = cx

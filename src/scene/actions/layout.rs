@@ -1,4 +1,5 @@
-//! Places rows that have no positions. A layout runs in turns, so that the user can watch it come to rest.
+//! Places rows that have no positions. A layout runs in turns, so that the user can watch it come
+//! to rest.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,7 +18,8 @@ use crate::scene::model::{Layer, LayerId, Notice, Positions, Projection, SavedLa
 
 /// No faster than this, so that a small graph unfolds visibly instead of jumping into place.
 const STEPS_A_SECOND: f64 = 300.0;
-/// Turns lengthen between these as the layout ages: nodes move less by then, and a slow frame must not hold it up.
+/// Turns lengthen between these as the layout ages: nodes move less by then, and a slow frame must
+/// not hold it up.
 const SHORTEST_TURN: Duration = Duration::from_millis(30);
 const LONGEST_TURN: Duration = Duration::from_secs(2);
 
@@ -274,7 +276,8 @@ pub fn use_file_positions(cx: &mut Context, id: LayerId) -> Result {
     Ok(())
 }
 
-/// A layout has a frame of reference of its own, where a file's positions share that of other files.
+/// A layout has a frame of reference of its own, where a file's positions share that of other
+/// files.
 fn move_to_frame(cx: &mut Context, id: LayerId, frame: Option<LayerId>) -> Result {
     let earlier = std::mem::replace(&mut cx.scene.get_mut(id)?.placement.frame, frame);
     if earlier == frame {

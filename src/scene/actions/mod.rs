@@ -1,8 +1,8 @@
 //! Everything that a user can ask for, and the controllers that carry it out.
 //!
-//! A file here does one job. If it needs state beyond the scene, that is a controller, which sees only itself and
-//! the [`Context`]. No controller tells another to refresh: after each action, each one's `sync` compares what its
-//! results depend on with what they were last made from.
+//! A file here does one job. If it needs state beyond the scene, that is a controller, which sees
+//! only itself and the [`Context`]. No controller tells another to refresh: after each action, each
+//! one's `sync` compares what its results depend on with what they were last made from.
 
 mod action;
 mod assign;
@@ -108,7 +108,8 @@ impl Controllers {
         results.into_iter().collect()
     }
 
-    /// Lets go of what was put into the scene or worked out from it, before a snapshot takes its place.
+    /// Lets go of what was put into the scene or worked out from it, before a snapshot takes its
+    /// place.
     pub(super) fn release(&mut self, cx: &mut Context) -> Result {
         self.studies.end(cx);
         cx.jobs.cancel_task(&Task::Region);

@@ -9,7 +9,8 @@ use crate::scene::context::Context;
 use crate::scene::jobs::{Devices, Identity, Measurement, Task, Tracked};
 use crate::scene::model::{Ball, Layer, LayerId, Searcher, Selection, Settings, Space};
 
-/// Surroundings reach about twice as far as the neighbours on a surface, unless that takes more points than this.
+/// Surroundings reach about twice as far as the neighbours on a surface, unless that takes more
+/// points than this.
 const MOST_SURROUNDINGS: usize = 600;
 
 #[derive(Default)]
@@ -39,7 +40,8 @@ struct Inputs {
 /// What a search in one space depends on.
 #[derive(PartialEq)]
 pub(super) struct SpaceInputs {
-    /// Absent while a projection moves, so that it is searched once it is at rest and not at every frame.
+    /// Absent while a projection moves, so that it is searched once it is at rest and not at every
+    /// frame.
     points: Option<Identity<Matrix>>,
     batch: Option<String>,
 }

@@ -25,7 +25,8 @@ pub fn open(cx: &mut Context, path: PathBuf) {
     );
 }
 
-/// The new layer takes the place of `replaces`. A table that turns out to be in doubt goes to the preview instead.
+/// The new layer takes the place of `replaces`. A table that turns out to be in doubt goes to the
+/// preview instead.
 pub fn read(cx: &mut Context, reading: Reading, replaces: Option<LayerId>) {
     let name = reading.name();
     let title = format!("Opening {name}");

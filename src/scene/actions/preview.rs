@@ -1,4 +1,5 @@
-//! A table that is in doubt, or that the user wants to read another way, waits in a preview until it is settled.
+//! A table that is in doubt, or that the user wants to read another way, waits in a preview until
+//! it is settled.
 
 use std::collections::VecDeque;
 
@@ -21,7 +22,8 @@ pub struct PendingTable {
     pub preview: Preview,
     /// The layer that gives way once this one has loaded.
     pub replaces: Option<LayerId>,
-    /// What the whole file left in doubt, which may lie below the previewed lines. Any new choice answers it.
+    /// What the whole file left in doubt, which may lie below the previewed lines. Any new choice
+    /// answers it.
     doubt: Option<(String, Setting)>,
     excerpt: Excerpt,
 }

@@ -1,4 +1,5 @@
-//! Selects a row, and a second one to compare with it. Neighbours, distances and walks then follow by themselves.
+//! Selects a row, and a second one to compare with it. Neighbours, distances and walks then follow
+//! by themselves.
 
 use super::layers;
 use crate::scene::context::Context;

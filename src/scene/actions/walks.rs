@@ -1,4 +1,5 @@
-//! Walks from the selection, and their playback. While they show, they follow the selection and the settings.
+//! Walks from the selection, and their playback. While they show, they follow the selection and the
+//! settings.
 
 use std::sync::Arc;
 
@@ -13,7 +14,8 @@ use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::{Identity, Task, Tracked};
 use crate::scene::model::{Camera, LayerId, Playback, Scene, Settings, View, WalkSettings};
 
-/// The camera closes all but a third of its distance to a walk in this time, which smooths the turns.
+/// The camera closes all but a third of its distance to a walk in this time, which smooths the
+/// turns.
 const RIDE_SECONDS: f64 = 0.35;
 
 #[derive(Clone, Copy, Debug)]
@@ -32,9 +34,11 @@ pub enum Transport {
 
 #[derive(Default)]
 pub struct WalkPlayer {
-    /// The settings that made the walks, while those are held still so that one step can be seen under other p and q.
+    /// The settings that made the walks, while those are held still so that one step can be seen
+    /// under other p and q.
     pub held: Option<WalkSettings>,
-    /// Whether one step is being inspected. New walks then pause, and p and q leave the walks as they are.
+    /// Whether one step is being inspected. New walks then pause, and p and q leave the walks as
+    /// they are.
     pub(super) inspects_step: bool,
     /// The layer whose graph is being built for the walks.
     awaited_graph: Option<LayerId>,
@@ -220,7 +224,8 @@ impl WalkPlayer {
         self.ride(scene, view, seconds);
     }
 
-    /// Trails the followed walk while it plays. While it is paused, flies to it once and then leaves the camera free.
+    /// Trails the followed walk while it plays. While it is paused, flies to it once and then
+    /// leaves the camera free.
     fn ride(&mut self, scene: &mut Scene, view: &mut View, seconds: f64) {
         let ridden_to = self.ridden_to.take();
         let Some(playback) = scene.playback.as_ref().filter(|playback| playback.rides) else {

@@ -1,4 +1,5 @@
-//! The members of a scene file. They are stored unpacked, so none can need more memory than the file is long.
+//! The members of a scene file. They are stored unpacked, so none can need more memory than the
+//! file is long.
 
 use std::fs::File;
 use std::io::{BufWriter, Read};
@@ -87,7 +88,8 @@ impl<'a> Writer<'a> {
 #[derive(Clone)]
 pub struct Reader {
     zip: ZipArchive<Arc<File>>,
-    /// What is left of the file's length. Members that overlap, or are named twice, could exceed it without bound.
+    /// What is left of the file's length. Members that overlap, or are named twice, could exceed it
+    /// without bound.
     unread: u64,
     pub progress: Progress,
 }

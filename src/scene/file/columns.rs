@@ -1,4 +1,5 @@
-//! Columns, matrices and graphs as arrays. Reading checks all that the rest of the program takes for granted.
+//! Columns, matrices and graphs as arrays. Reading checks all that the rest of the program takes
+//! for granted.
 
 use serde::{Deserialize, Serialize};
 

@@ -60,7 +60,8 @@ impl Document {
 }
 
 impl Workspace {
-    /// Files that were only opened and looked at are no loss, until they have been saved as a scene.
+    /// Files that were only opened and looked at are no loss, until they have been saved as a
+    /// scene.
     pub fn has_unsaved_work(&self) -> bool {
         match self.document.path {
             Some(_) => self.document.saved != Some(self.history.revision()),

@@ -21,7 +21,8 @@ pub struct FromScene<T> {
     pub sources: Vec<PathBuf>,
 }
 
-/// The active layer's name, and its dataset as the window would export it. Other layers' sources may be missing.
+/// The active layer's name, and its dataset as the window would export it. Other layers' sources
+/// may be missing.
 pub fn read_active_layer(
     path: &Path,
     progress: &Progress,
@@ -47,8 +48,8 @@ pub fn read_active_layer(
     })
 }
 
-/// All that the window would draw, once the selection's neighbours and any unfinished layout have been computed,
-/// and the active layer.
+/// All that the window would draw, once the selection's neighbours and any unfinished layout have
+/// been computed, and the active layer.
 pub fn read_scene(path: &Path, run: &Run) -> Result<FromScene<(Scene, LayerId)>, JobError> {
     let (wake, woken) = channel();
     let mut workspace = Workspace::new(ReadOptions::default(), run.device, move || {

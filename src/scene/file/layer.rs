@@ -67,7 +67,8 @@ impl LayerRecord {
         let placement = &layer.placement;
         let origin = layer.source.origin.as_deref();
         let source = origin.and_then(|origin| SourceRecord::of(origin, scene_folder));
-        // Another release may generate a sample differently, so one that has any results is stored whole.
+        // Another release may generate a sample differently, so one that has any results is stored
+        // whole.
         let is_plain_sample = layer.source.sample.is_some()
             && layer.graphs.built.is_none()
             && placement.layout_dim.is_none()

@@ -1,7 +1,8 @@
 //! Scene files: a zip archive of a JSON manifest and NPY arrays, as `docs/scenes.md` describes.
 //!
-//! The types here and in the files beside it are that format. Every scene ever saved must still open, so a new field
-//! needs a default, and anything that an older release would misread needs a new [`VERSION`].
+//! The types here and in the files beside it are that format. Every scene ever saved must still
+//! open, so a new field needs a default, and anything that an older release would misread needs a
+//! new [`VERSION`].
 
 mod archive;
 mod columns;
@@ -149,7 +150,8 @@ fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result<(), JobErr
             region: snapshot.region.clone(),
         };
         let text = serde_json::to_vec_pretty(&manifest)?;
-        // JSON has no NaN, so what can be written cannot always be read. That must not replace a good file.
+        // JSON has no NaN, so what can be written cannot always be read. That must not replace a
+        // good file.
         Manifest::parse(&text).map_err(|cause| format!("It could not be opened again. {cause}"))?;
         out.finish(&text)
     };

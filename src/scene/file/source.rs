@@ -91,7 +91,8 @@ impl SourceRecord {
     }
 }
 
-/// The path with its folder resolved. A link keeps its own name, whose extension may be what tells its format.
+/// The path with its folder resolved. A link keeps its own name, whose extension may be what tells
+/// its format.
 pub fn real_place(path: &Path) -> std::io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
     Ok(path

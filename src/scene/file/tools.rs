@@ -1,4 +1,5 @@
-//! A layer's tool results and settings. Parameters and statistics go by the names that the commands' JSON has.
+//! A layer's tool results and settings. Parameters and statistics go by the names that the
+//! commands' JSON has.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

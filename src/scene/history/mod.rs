@@ -1,7 +1,8 @@
 //! Undo and redo, which no tool has to know of.
 //!
-//! After each action and each finished job, the scene is compared with a [`Snapshot`] of what it was, and any
-//! difference is an edit. Snapshots share the large arrays with the scene, so a step costs only what it replaced.
+//! After each action and each finished job, the scene is compared with a [`Snapshot`] of what it
+//! was, and any difference is an edit. Snapshots share the large arrays with the scene, so a step
+//! costs only what it replaced.
 
 mod edit;
 mod restore;
@@ -24,7 +25,8 @@ const MOST_STEPS: usize = 100;
 /// The most memory that only the steps hold. The latest is kept even if it alone needs more.
 const MOST_BYTES: usize = 2 << 30;
 
-/// One action, or all those of one drag, and the jobs that follow. Whatever they change is one step.
+/// One action, or all those of one drag, and the jobs that follow. Whatever they change is one
+/// step.
 pub(super) type Cause = Arc<()>;
 
 struct Step {
@@ -182,7 +184,8 @@ impl Workspace {
     fn take_step(&mut self, Step { edit, cause, state }: Step) -> (Step, Result) {
         self.history.cause = None;
         self.history.drag = None;
-        // Jobs work on copies of the scene, and would bring back part of what is going. Few can depend on a look.
+        // Jobs work on copies of the scene, and would bring back part of what is going. Few can
+        // depend on a look.
         let has_jobs = Arc::strong_count(&cause) > 1;
         if edit.scope == Scope::Data || has_jobs {
             self.jobs.cancel(|task| {
@@ -247,7 +250,8 @@ mod tests {
             workspace.edit(Some(Cause::default()), set).unwrap();
         }
         assert_eq!(workspace.history.done.len(), MOST_STEPS);
-        // Each step holds an attribute of 4,000 bytes. The points are the scene's, and cost nothing.
+        // Each step holds an attribute of 4,000 bytes. The points are the scene's, and cost
+        // nothing.
         for (most_bytes, steps) in [(12_000, 3), (11_999, 2), (0, 1)] {
             workspace.history.trim(most_bytes);
             assert_eq!(workspace.history.done.len(), steps);

@@ -88,7 +88,8 @@ fn drop_stale_selection(cx: &mut Context, snapshot: &Snapshot) {
     }
 }
 
-/// Takes over what is not an edit, and what would be slow to make again, from the layer as it is now.
+/// Takes over what is not an edit, and what would be slow to make again, from the layer as it is
+/// now.
 fn carry_over(layer: &mut Layer, mut present: Layer) {
     if layer.placement.has_epoch_of(&present.placement) {
         layer

@@ -1,4 +1,5 @@
-//! All of a scene that lasts: no selection, no colours that only follow it, and no index on either device.
+//! All of a scene that lasts: no selection, no colours that only follow it, and no index on either
+//! device.
 
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -76,7 +76,8 @@ impl Devices {
                 progress: progress.clone(),
             };
             let first = operator(&run)?;
-            // One device may have its index from an earlier job, so a comparison is between runs that both had it.
+            // One device may have its index from an earlier job, so a comparison is between runs
+            // that both had it.
             if self != Self::Both || first.timings.get(Phase::Build).is_zero() {
                 return Ok(first);
             }

@@ -1,8 +1,9 @@
 //! Work that runs on other threads, so that the window never waits.
 //!
-//! Each job has a key, and a key has at most one job running and one waiting. A new request replaces the waiting
-//! one, so a dragged slider costs one computation at a time and always ends on its last value. The running job is
-//! left to finish, since it may be building an index that the next one needs.
+//! Each job has a key, and a key has at most one job running and one waiting. A new request
+//! replaces the waiting one, so a dragged slider costs one computation at a time and always ends on
+//! its last value. The running job is left to finish, since it may be building an index that the
+//! next one needs.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -107,7 +108,8 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
         let progress = Progress::default();
         let (link, wake) = (progress.clone(), Arc::clone(&self.wake));
         thread::spawn(move || {
-            // Work owns its inputs and changes no shared state but caches, so nothing half-done outlives a panic.
+            // Work owns its inputs and changes no shared state but caches, so nothing half-done
+            // outlives a panic.
             if sender.send(catch_panic(|| work(&link)).flatten()).is_ok() {
                 wake();
             }
@@ -129,7 +131,8 @@ impl<K, T> Drop for Jobs<K, T> {
     }
 }
 
-/// Turns a panic into an error. Nothing that `work` may leave half changed should be used afterwards.
+/// Turns a panic into an error. Nothing that `work` may leave half changed should be used
+/// afterwards.
 pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, JobError> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| describe(&*panic))
 }

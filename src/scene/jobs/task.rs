@@ -35,7 +35,8 @@ pub enum Task {
 }
 
 impl Task {
-    /// Whether it goes on when the scene is replaced or an edit is undone, since it brings nothing into the scene.
+    /// Whether it goes on when the scene is replaced or an edit is undone, since it brings nothing
+    /// into the scene.
     pub(crate) fn outlasts_scene(&self) -> bool {
         matches!(self, Self::WarmUp | Self::Export(_) | Self::Save)
     }

@@ -31,7 +31,8 @@ impl<K: PartialEq> Tracked<K> {
     }
 }
 
-/// Stands for a large shared value among inputs. It compares by address, and keeps none of the value's memory.
+/// Stands for a large shared value among inputs. It compares by address, and keeps none of the
+/// value's memory.
 pub struct Identity<T>(Weak<T>);
 
 impl<T> Identity<T> {

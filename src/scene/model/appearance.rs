@@ -193,7 +193,8 @@ impl Appearance {
         self.range = other.range;
     }
 
-    /// A cloud shows its colours, or else its height. A graph shows its communities, or else its degrees.
+    /// A cloud shows its colours, or else its height. A graph shows its communities, or else its
+    /// degrees.
     pub fn suited_to(dataset: &Dataset) -> Self {
         let is_graph = dataset.kind() == Kind::Graph;
         let labels = labels(dataset);
@@ -219,7 +220,8 @@ impl Appearance {
         }
     }
 
-    /// Colours by the first of some attributes that sorts the rows into groups, or else by the first.
+    /// Colours by the first of some attributes that sorts the rows into groups, or else by the
+    /// first.
     pub fn colour_by_one_of(&mut self, attributes: &[Attribute], dataset: &Dataset) {
         let labels = || {
             attributes
@@ -243,7 +245,8 @@ impl Appearance {
     }
 }
 
-/// The range of `len` values without its extreme tails, so that a few wild ones do not wash out the rest.
+/// The range of `len` values without its extreme tails, so that a few wild ones do not wash out the
+/// rest.
 pub fn robust_range(len: usize, value_of: impl Fn(usize) -> f64) -> [f64; 2] {
     let mut values: Vec<_> = sample_rows(len)
         .map(value_of)
@@ -328,7 +331,8 @@ fn marks_communities(attribute: &Attribute, dataset: &Dataset) -> bool {
     varies(attribute, MOST_CATEGORIES) && 2 * arcs().filter(stays_inside).count() > arcs().count()
 }
 
-/// The attribute that sorts the rows into classes. Features have no other colours, so theirs may repeat hues.
+/// The attribute that sorts the rows into classes. Features have no other colours, so theirs may
+/// repeat hues.
 pub(super) fn labels(dataset: &Dataset) -> Option<&Attribute> {
     let most = if dataset.kind() == Kind::Features {
         usize::MAX

@@ -26,8 +26,8 @@ pub enum Up {
 }
 
 impl Up {
-    /// Z, unless the points are those of a compact object that plainly stands on its XZ plane, as the models of
-    /// many scanners and 3-D editors do. What stands is heavier below than above.
+    /// Z, unless the points are those of a compact object that plainly stands on its XZ plane, as
+    /// the models of many scanners and 3-D editors do. What stands is heavier below than above.
     pub fn suited_to(points: &[[f64; 3]]) -> Self {
         let mut bounds = Bounds::EMPTY;
         points.iter().for_each(|&point| bounds.include(point));
@@ -93,7 +93,8 @@ pub struct Camera {
     pub up: Up,
     /// Radians from the top of the view to its bottom.
     pub field_of_view: f64,
-    /// Whether everything has the size that perspective would give it at the target, and nothing is behind the eye.
+    /// Whether everything has the size that perspective would give it at the target, and nothing is
+    /// behind the eye.
     pub orthographic: bool,
 }
 
@@ -257,7 +258,8 @@ impl Camera {
             seen.iter().map(measure).fold(f64::MIN, f64::max)
         };
 
-        // Slide each pair of opposite sides of the view in until both touch a point; they meet at the eye.
+        // Slide each pair of opposite sides of the view in until both touch a point; they meet at
+        // the eye.
         let slope = (self.field_of_view / 2.0).tan() * FIT_FILL;
         let [(x, eye_for_x), (y, eye_for_y)] =
             [(0, slope * aspect), (1, slope)].map(|(axis, slope)| {
@@ -284,7 +286,8 @@ impl Camera {
     /// The camera a share `progress` of the way to `goal`, for flying there.
     pub fn towards(&self, goal: &Self, progress: f64) -> Self {
         let distance = self.distance * (goal.distance / self.distance).powf(progress);
-        // Moving the target in step with the distance keeps the goal in view throughout a deep zoom.
+        // Moving the target in step with the distance keeps the goal in view throughout a deep
+        // zoom.
         let closing = goal.distance - self.distance;
         let travelled = if closing.abs() > self.distance * 1e-3 {
             (distance - self.distance) / closing

@@ -1,7 +1,7 @@
 //! Where a layer's points are, for framing them.
 //!
-//! A stray point a million kilometres away must not shrink the rest to a dot, so the extent is that of the
-//! points inside a generous fence around the bulk.
+//! A stray point a million kilometres away must not shrink the rest to a dot, so the extent is that
+//! of the points inside a generous fence around the bulk.
 
 use rayon::prelude::*;
 
@@ -21,7 +21,8 @@ const FEWEST_FOR_OUTLIERS: usize = 16;
 #[derive(Clone, Debug)]
 pub(super) struct Extent {
     pub bounds: Bounds,
-    /// A sample of the points and the outermost along each axis: a view that holds these holds the layer.
+    /// A sample of the points and the outermost along each axis: a view that holds these holds the
+    /// layer.
     pub outline: Vec<[f64; 3]>,
 }
 

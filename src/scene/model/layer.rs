@@ -41,7 +41,8 @@ pub struct Layer {
     pub dataset: Dataset,
     /// The graph shown and walked on: the file's own, or one built from the points.
     pub graph: Option<Arc<Graph>>,
-    /// A value from 0 to 1 for each arc of `graph`, which then decides the edges' colours and widths.
+    /// A value from 0 to 1 for each arc of `graph`, which then decides the edges' colours and
+    /// widths.
     pub edge_heat: Option<Arc<Vec<f32>>>,
     pub appearance: Appearance,
     pub source: Source,
@@ -57,8 +58,8 @@ pub struct Layer {
 }
 
 impl Layer {
-    /// A layer that can be drawn. To be searched too, it needs [`Self::prepare`]. Both read every position, so a
-    /// large layer is best made off the window's thread.
+    /// A layer that can be drawn. To be searched too, it needs [`Self::prepare`]. Both read every
+    /// position, so a large layer is best made off the window's thread.
     pub fn new(name: impl Into<String>, dataset: Dataset) -> Self {
         let mut placement = Placement::default();
         placement.positions = dataset.positions.clone().map(Positions::new);
@@ -86,7 +87,8 @@ impl Layer {
         self.id
     }
 
-    /// The same layer under a number that was given out earlier, perhaps by another run of the program.
+    /// The same layer under a number that was given out earlier, perhaps by another run of the
+    /// program.
     pub(crate) fn with_id(self, id: LayerId) -> Self {
         Self { id, ..self }
     }
@@ -125,7 +127,8 @@ impl Layer {
         Some(self.placement.positions.as_ref()?.extent()?.bounds)
     }
 
-    /// A few thousand of the positions, the outermost among them, for [`Camera::fit_points`](super::Camera).
+    /// A few thousand of the positions, the outermost among them, for
+    /// [`Camera::fit_points`](super::Camera).
     pub fn outline(&self) -> &[[f64; 3]] {
         self.placement
             .positions

@@ -1,4 +1,5 @@
-//! What the user should know about finished work: errors, and remarks on what was guessed or merged.
+//! What the user should know about finished work: errors, and remarks on what was guessed or
+//! merged.
 
 /// More notices than this would bury the view.
 const MOST_SHOWN: usize = 3;

@@ -13,9 +13,11 @@ pub struct Placement {
     /// Present if the layer is placed by its features.
     pub projection: Option<Projection>,
     pub(crate) positions: Option<Positions>,
-    /// The sample or layout in whose frame of reference the layer lies. Files share the frame `None`.
+    /// The sample or layout in whose frame of reference the layer lies. Files share the frame
+    /// `None`.
     pub(crate) frame: Option<LayerId>,
-    /// New whenever the rows are placed afresh. It stays while a layout moves them, so that moving is no edit.
+    /// New whenever the rows are placed afresh. It stays while a layout moves them, so that moving
+    /// is no edit.
     pub(crate) epoch: Arc<()>,
     /// Present while a graph is placed by its features.
     pub(crate) saved: Option<SavedLayout>,

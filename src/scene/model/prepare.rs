@@ -10,7 +10,8 @@ use crate::compute::{self, project::pca};
 use crate::data::{Attribute, Dataset, Kind, Progress};
 use crate::scene::error::JobError;
 
-/// A projection has no order of importance, so this many rows, spread over it, may get their names drawn.
+/// A projection has no order of importance, so this many rows, spread over it, may get their names
+/// drawn.
 const MOST_NAMED: usize = 50_000;
 /// A table's column under one of these names says which row is which.
 const NAMING_COLUMNS: [&str; 4] = ["name", "node", "id", "word"];

@@ -1,4 +1,5 @@
-//! Attributes that were computed here. Each has a role, and never takes the place of an attribute from the file.
+//! Attributes that were computed here. Each has a role, and never takes the place of an attribute
+//! from the file.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -84,7 +85,8 @@ impl Layer {
         }
     }
 
-    /// The dataset without the attributes in some roles, which would not hold for a layer made from it.
+    /// The dataset without the attributes in some roles, which would not hold for a layer made from
+    /// it.
     pub(crate) fn dataset_without<'a>(&self, roles: impl IntoIterator<Item = &'a str>) -> Dataset {
         let names: Vec<_> = roles
             .into_iter()

@@ -13,7 +13,8 @@ pub struct Scene {
     pub active: Option<LayerId>,
     pub camera: Camera,
     pub selection: Option<Selection>,
-    /// How often a row has been selected, so that selecting the same one again repeats its searches.
+    /// How often a row has been selected, so that selecting the same one again repeats its
+    /// searches.
     pub selections_made: u64,
     pub pair: Option<Pair>,
     pub assignment: Option<Assignment>,
@@ -82,7 +83,8 @@ impl Scene {
             .reduce(Bounds::union)
     }
 
-    /// Frames the visible layers from the present direction. `aspect` is the view's width over its height.
+    /// Frames the visible layers from the present direction. `aspect` is the view's width over its
+    /// height.
     pub fn fit(&mut self, aspect: f64) {
         self.camera = self.fitted(self.camera, aspect);
     }

@@ -91,7 +91,8 @@ impl Searcher {
         self.batch.as_ref().map(|batch| batch.name.as_str())
     }
 
-    /// Whether an attribute is worth offering as the batch. Floats take too long to check at every frame.
+    /// Whether an attribute is worth offering as the batch. Floats take too long to check at every
+    /// frame.
     pub fn may_batch_by(&self, attribute: &Attribute) -> bool {
         attribute.values.is_integer() || self.came_in_batches && attribute.name == "batch"
     }

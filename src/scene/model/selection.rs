@@ -14,8 +14,9 @@ const CIRCLE_SEGMENTS: usize = 72;
 pub struct Selection {
     pub layer: LayerId,
     pub row: u32,
-    /// Rows of the same layer and their distances, nearest first. Empty until a search has answered.
-    /// For a graph's node they are the ends of its edges and their weights, heaviest first.
+    /// Rows of the same layer and their distances, nearest first. Empty until a search has
+    /// answered. For a graph's node they are the ends of its edges and their weights, heaviest
+    /// first.
     pub neighbours: Vec<(u32, f64)>,
     /// The rows inside the ball that a cap left out, nearest first.
     pub dropped: Vec<(u32, f64)>,
@@ -35,7 +36,8 @@ pub struct Ball {
 /// A piece of a ball's wireframe, as offsets from its centre.
 pub struct Wire {
     pub ends: [Vector3<f64>; 2],
-    /// From 0 to 1: the outline is strongest and the far side faintest, which makes the shape read as a solid.
+    /// From 0 to 1: the outline is strongest and the far side faintest, which makes the shape read
+    /// as a solid.
     pub strength: f32,
 }
 
@@ -65,7 +67,8 @@ impl Selection {
 impl Ball {
     /// The wireframe for a camera with this rotation.
     pub fn wires(self, rotation: &Matrix3<f64>) -> Vec<Wire> {
-        // Four points round each axis make the edges of an octahedron, and many make the great circles of a sphere.
+        // Four points round each axis make the edges of an octahedron, and many make the great
+        // circles of a sphere.
         let (corners, near) = if self.metric == Metric::L1 {
             (4, 1.0)
         } else {
@@ -105,7 +108,8 @@ pub struct Pair {
     pub row: u32,
     /// Under each of [`Op::ALL`](crate::compute::distance::Op::ALL), once a job has answered.
     pub values: Option<[f64; 4]>,
-    /// Of the chosen distance, at the selection and at this row, if the space is that of the positions.
+    /// Of the chosen distance, at the selection and at this row, if the space is that of the
+    /// positions.
     pub gradients: Option<[[f64; 3]; 2]>,
 }
 

@@ -1,4 +1,5 @@
-//! Where a layer came from, and what it held when it was read, so that a scene file need only store what was computed since.
+//! Where a layer came from, and what it held when it was read, so that a scene file need only store
+//! what was computed since.
 
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
@@ -31,7 +32,8 @@ pub struct Reading {
     pub options: ReadOptions,
 }
 
-/// It tells the parts that were read from their successors by address, and keeps none of them in memory.
+/// It tells the parts that were read from their successors by address, and keeps none of them in
+/// memory.
 pub(crate) struct Origin {
     /// Absent for a sample, or a dataset from memory.
     pub file: Option<(Reading, Stamp)>,

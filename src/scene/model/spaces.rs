@@ -36,7 +36,8 @@ impl Spaces {
         self.iter().find(|searcher| searcher.is_of_features())
     }
 
-    /// Where distances from the selection are measured: among the features, unless only positions were chosen.
+    /// Where distances from the selection are measured: among the features, unless only positions
+    /// were chosen.
     pub fn measured(&self) -> Option<&Searcher> {
         if self.chosen == Space::Positions {
             self.positions()

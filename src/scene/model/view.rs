@@ -4,7 +4,8 @@ use super::region::Clip;
 use super::{Camera, LayerId, Scene, Up};
 
 const FLIGHT_SECONDS: f64 = 0.45;
-/// How much further back than a tight fit the camera stops at a neighbourhood, to show what lies around it.
+/// How much further back than a tight fit the camera stops at a neighbourhood, to show what lies
+/// around it.
 const NEIGHBOURHOOD_MARGIN: f64 = 2.2;
 /// The same for walks, and for a node with its edges.
 const TIGHT_MARGIN: f64 = 1.15;
@@ -138,7 +139,8 @@ impl View {
         self.fly_to_points(scene, &points, margin);
     }
 
-    /// Centres a point of a cloud. A graph or a projection is read as a whole, so it moves only for a row out of sight.
+    /// Centres a point of a cloud. A graph or a projection is read as a whole, so it moves only for
+    /// a row out of sight.
     pub fn bring_into_view(&mut self, scene: &Scene, id: LayerId, row: u32) {
         let Some(layer) = scene.layer(id) else { return };
         let Some(point) = layer.position(row) else {
@@ -160,7 +162,8 @@ impl View {
         }
     }
 
-    /// A layer by itself is seen from the direction that suits it; one that joins others leaves the direction alone.
+    /// A layer by itself is seen from the direction that suits it; one that joins others leaves the
+    /// direction alone.
     pub fn frame_new_layer(&mut self, scene: &mut Scene) {
         self.stop();
         // A clip that was made for other layers must not hide all of this one.

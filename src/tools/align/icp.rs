@@ -1,8 +1,9 @@
 //! Point-to-plane ICP on a sample of the scan.
 //!
-//! Three things make it cope with partial overlap and with change. A point beyond the rim of its nearest patch has no
-//! match. Tukey's weights drop the rest that fit badly, under a cutoff that starts wide and halves down to the noise.
-//! And a pose is returned only if the matches pin all six freedoms and lie as close as the surfaces are thick.
+//! Three things make it cope with partial overlap and with change. A point beyond the rim of its
+//! nearest patch has no match. Tukey's weights drop the rest that fit badly, under a cutoff that
+//! starts wide and halves down to the noise. And a pose is returned only if the matches pin all six
+//! freedoms and lie as close as the surfaces are thick.
 
 use super::RigidTransform;
 use super::matches::{Match, Side};
@@ -44,7 +45,8 @@ pub struct Alignment {
     pub iterations: usize,
 }
 
-/// Finds the rigid transform that lays `scan` on `reference`. `pairs` of their rows, if any, give a rough start.
+/// Finds the rigid transform that lays `scan` on `reference`. `pairs` of their rows, if any, give a
+/// rough start.
 pub fn align(
     scan: &Index,
     reference: &Index,
@@ -89,7 +91,8 @@ pub fn align(
         work,
         iterations: 0,
     };
-    // A wide first cutoff reaches furthest, but lets parts that the reference lacks drag a good start away.
+    // A wide first cutoff reaches furthest, but lets parts that the reference lacks drag a good
+    // start away.
     let alignment = match fit.run(start, 0.95) {
         Err(refusal @ (Error::Apart | Error::Slides | Error::NoFit)) => match fit.run(start, 0.3) {
             Err(Error::Apart | Error::NoFit) => Err(refusal),
@@ -127,7 +130,8 @@ impl Fit<'_> {
         let mut matches = self.matches(transform, COARSE_SAMPLES)?;
         let mut cutoff = 4.0 * quantile(&matches, share, |found| found.residual.abs())?;
         for _ in 0..MOST_STAGES {
-            // The residuals would overstate the noise while a change still drags the fit, but the patches do not.
+            // The residuals would overstate the noise while a change still drags the fit, but the
+            // patches do not.
             let floor = CUTOFF * noise(&matches)?;
             matches = self.settle(&mut transform, cutoff.max(floor), COARSE_SAMPLES, SETTLED)?;
             if cutoff <= floor {
@@ -153,7 +157,8 @@ impl Fit<'_> {
             let (step, length) = self.work.measure(|| System::of(&matches, cutoff))?.step();
             (*transform, self.iterations) = (step.after(*transform), self.iterations + 1);
             matches = self.matches(*transform, samples)?;
-            // A few matches may swap back and forth for ever, in steps that are small and get no smaller.
+            // A few matches may swap back and forth for ever, in steps that are small and get no
+            // smaller.
             if length < small * cutoff || (previous <= length && length < 3.0 * SETTLED * cutoff) {
                 break;
             }

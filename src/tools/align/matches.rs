@@ -1,4 +1,5 @@
-//! Pairs points of one cloud with planes of the other. Planes are fitted only where a match needs one.
+//! Pairs points of one cloud with planes of the other. Planes are fitted only where a match needs
+//! one.
 
 use foldhash::HashMap;
 
@@ -9,12 +10,13 @@ use crate::tools::support::patch::{Patch, Vector, dot, minus};
 use crate::tools::support::work::{Work, spread_sample};
 use crate::tools::{Error, Result};
 
-/// Where noise is as large as the spacing, a small patch is a blob. The first size whose typical curvature is flat
-/// is taken, or else the flattest.
+/// Where noise is as large as the spacing, a small patch is a blob. The first size whose typical
+/// curvature is flat is taken, or else the flattest.
 const PATCH_SIZES: [usize; 3] = [16, 64, 256];
 const FLAT: f64 = 0.05;
 const PROBES: usize = 256;
-/// A normal may be off by about this many radians, so a distant point may stray that much further from its patch.
+/// A normal may be off by about this many radians, so a distant point may stray that much further
+/// from its patch.
 const LEAN: f64 = 0.3;
 
 pub struct Match {
@@ -38,7 +40,8 @@ pub struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    /// Chooses the patches' size. This also builds the index, while that can show its progress and be cancelled.
+    /// Chooses the patches' size. This also builds the index, while that can show its progress and
+    /// be cancelled.
     pub fn new(index: &'a Index, work: &mut Work) -> Result<Self> {
         let (points, mut best) = (index.points(), (f64::INFINITY, PATCH_SIZES[0]));
         let rows = spread_sample(points, PROBES);
@@ -99,7 +102,8 @@ impl<'a> Side<'a> {
             rows.iter()
                 .map(|&row| transform.point(self.points().position(row as usize))),
         );
-        // In the other's precision, or it would need a second index. Only the choice of partner is rounded.
+        // In the other's precision, or it would need a second index. Only the choice of partner is
+        // rounded.
         let queries = match other.points() {
             Matrix::F32(_) => Matrix::new(
                 moved
@@ -147,7 +151,8 @@ impl<'a> Side<'a> {
                 } else {
                     turned
                 },
-                // A plane through the nearest point follows a curve better, and one through the centre sheds noise.
+                // A plane through the nearest point follows a curve better, and one through the
+                // centre sheds noise.
                 residual: if other.size == PATCH_SIZES[0] {
                     dot(offset, patch.normal)
                 } else {

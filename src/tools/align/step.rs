@@ -1,5 +1,6 @@
-//! The least-squares problem of one step, in units where any transform of length 1 moves the points by 1 on average.
-//! An eigenvalue is then the share of a transform that leaves the surface, whatever the size and shape of the clouds.
+//! The least-squares problem of one step, in units where any transform of length 1 moves the points
+//! by 1 on average. An eigenvalue is then the share of a transform that leaves the surface,
+//! whatever the size and shape of the clouds.
 
 use nalgebra::{Matrix3, Matrix6, Rotation3, Vector3, Vector6};
 
@@ -23,8 +24,8 @@ pub struct System {
     /// From these units to a turn and a shift.
     units: Matrix6<f64>,
     stiffness: Matrix6<f64>,
-    /// The same from the normals of both clouds, one on each side of the product. Their noise then cancels, where on a
-    /// rough plane it would pass for shape.
+    /// The same from the normals of both clouds, one on each side of the product. Their noise then
+    /// cancels, where on a rough plane it would pass for shape.
     shared_stiffness: Matrix6<f64>,
     /// What the scan's own planes would give if every match were close.
     full_stiffness: Matrix6<f64>,
@@ -114,8 +115,8 @@ impl System {
         )
     }
 
-    /// Whether the close matches carry their share of the shape against every transform. In a false pose the ground may
-    /// fit, and with it most of the points, while few of the walls do.
+    /// Whether the close matches carry their share of the shape against every transform. In a false
+    /// pose the ground may fit, and with it most of the points, while few of the walls do.
     pub fn is_borne_out(&self) -> bool {
         (self.shared_stiffness - self.full_stiffness * LEAST_SUPPORT)
             .cholesky()
@@ -124,7 +125,8 @@ impl System {
 
     /// Whether every transform leaves the surface, by more than chance can explain.
     pub fn is_pinned(&self) -> bool {
-        // Turned to one side, even normals at random agree by a half, and share half of their stiffness.
+        // Turned to one side, even normals at random agree by a half, and share half of their
+        // stiffness.
         let chance =
             (5.0 / self.effective_count.sqrt()).clamp(0.05, 0.5) + 1.2 * (1.0 - self.agreement);
         (self.shared_stiffness - self.stiffness * chance - Matrix6::identity() * FREE)

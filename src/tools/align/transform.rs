@@ -12,7 +12,8 @@ use nalgebra::{Matrix3, Rotation3, Vector3};
 use serde::Deserialize;
 use serde_json::Value;
 
-/// Pairs whose spread across their line is under about a fiftieth of its length leave the turn around it to chance.
+/// Pairs whose spread across their line is under about a fiftieth of its length leave the turn
+/// around it to chance.
 const LEAST_BREADTH: f64 = 4e-4;
 /// Pairs that miss each other by this share of their spread do not show the same things.
 const MOST_MISMATCH: f64 = 0.3;
@@ -76,7 +77,8 @@ impl RigidTransform {
         )
     }
 
-    /// The transform that best takes each pair's row of the scan to its row of the reference, by Kabsch's method.
+    /// The transform that best takes each pair's row of the scan to its row of the reference, by
+    /// Kabsch's method.
     pub(super) fn of_pairs(scan: &Matrix, reference: &Matrix, pairs: &[[u32; 2]]) -> Result<Self> {
         match pairs.len() {
             0 => {
@@ -137,7 +139,8 @@ impl RigidTransform {
     }
 }
 
-/// A line for each row, with every digit: at survey coordinates, the ninth decimal of a rotation is a centimetre.
+/// A line for each row, with every digit: at survey coordinates, the ninth decimal of a rotation is
+/// a centimetre.
 impl fmt::Display for RigidTransform {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.0.iter().try_for_each(|[a, b, c, d]| {
@@ -146,8 +149,8 @@ impl fmt::Display for RigidTransform {
     }
 }
 
-/// The scan in the reference's coordinates, with its normals turned and all else as it was. It widens to 64 bits where
-/// 32 would round it more than before.
+/// The scan in the reference's coordinates, with its normals turned and all else as it was. It
+/// widens to 64 bits where 32 would round it more than before.
 pub fn moved(scan: &Dataset, transform: RigidTransform, reference: &Dataset) -> Dataset {
     let mut moved = scan.clone();
     if let Some(points) = &scan.positions {

@@ -14,7 +14,8 @@ pub enum Kind {
     Tie,
     /// The same, but for the rounding of 32-bit floats.
     NearTie,
-    /// Within the radius, in the place of a nearer point. Some searches keep the first that they meet.
+    /// Within the radius, in the place of a nearer point. Some searches keep the first that they
+    /// meet.
     Capped,
 }
 
@@ -81,7 +82,8 @@ pub struct Audit {
     pub edges: usize,
     /// By kind, and then by centre.
     pub findings: Vec<Finding>,
-    /// Whether the edges' first ends repeat as centres do, while their second ends do not, or the other way round.
+    /// Whether the edges' first ends repeat as centres do, while their second ends do not, or the
+    /// other way round.
     pub seems_reversed: bool,
 }
 

@@ -5,10 +5,12 @@ use crate::compute::search::{Index, Metric, Neighbourhood};
 use crate::data::{Matrix, NONE};
 use crate::tools::error::is_finite;
 
-/// Distances that differ by this share are a near tie. It is about eighty steps of a 32-bit float, which covers a sum
-/// over many dimensions, and coordinates near the origin that were rounded first.
+/// Distances that differ by this share are a near tie. It is about eighty steps of a 32-bit float,
+/// which covers a sum over many dimensions, and coordinates near the origin that were rounded
+/// first.
 const NEAR: f64 = 1e-5;
-/// A 32-bit search by |a|² + |b|² − 2 a·b errs in a squared distance by up to this share of the first two terms.
+/// A 32-bit search by |a|² + |b|² − 2 a·b errs in a squared distance by up to this share of the
+/// first two terms.
 const EXPANSION_ERROR: f64 = 4.0 * f32::EPSILON as f64;
 
 pub struct Judge<'a> {
@@ -195,7 +197,8 @@ impl<'a> Judge<'a> {
         self.excuse(extra, absent.collect(), findings);
     }
 
-    /// Pairs the nearest of the extra edges with the furthest of the absent ones, for as long as either would do.
+    /// Pairs the nearest of the extra edges with the furthest of the absent ones, for as long as
+    /// either would do.
     fn excuse(
         &self,
         mut extra: Vec<Finding>,

@@ -20,7 +20,8 @@ pub struct Rule {
     pub metric: Metric,
     /// Whether a point is a neighbour of itself, which then takes one of its places.
     pub loops: bool,
-    /// Whether each edge names its centre first. PyTorch Geometric calls that flow `target_to_source`.
+    /// Whether each edge names its centre first. PyTorch Geometric calls that flow
+    /// `target_to_source`.
     pub centre_first: bool,
 }
 

@@ -1,4 +1,5 @@
-//! What a tool states about itself. Its command, panel, Python function and scene record all come from that.
+//! What a tool states about itself. Its command, panel, Python function and scene record all come
+//! from that.
 
 mod input;
 mod outcome;

@@ -21,14 +21,16 @@ pub enum Output {
     Audit,
 }
 
-/// One array of an NPZ or a Python result. In other formats and in the window, its columns are attributes.
+/// One array of an NPZ or a Python result. In other formats and in the window, its columns are
+/// attributes.
 #[derive(Clone, Copy, Debug)]
 pub struct Array {
     pub name: &'static str,
     /// Without a full stop.
     pub help: &'static str,
     pub kind: ArrayKind,
-    /// The label under which the panel offers to colour by it. The first such array colours a new result.
+    /// The label under which the panel offers to colour by it. The first such array colours a new
+    /// result.
     pub colour_label: Option<&'static str>,
     /// Whether it stays true of the rows that are left when others are removed.
     pub survives_thinning: bool,
@@ -39,8 +41,8 @@ pub struct Array {
 pub enum ArrayKind {
     Floats,
     Integers,
-    /// Bytes of 0 and 1. The view marks the rows with 1, and a layer whose name starts with these words, or the
-    /// option `--remove`, leaves them out.
+    /// Bytes of 0 and 1. The view marks the rows with 1, and a layer whose name starts with these
+    /// words, or the option `--remove`, leaves them out.
     Mask {
         layer_prefix: &'static str,
     },
@@ -118,7 +120,8 @@ impl Output {
             .chain(of_audit)
     }
 
-    /// The array that marks rows for removal, and the first words of the name of a layer without them.
+    /// The array that marks rows for removal, and the first words of the name of a layer without
+    /// them.
     pub fn mask(self) -> Option<(&'static Array, &'static str)> {
         self.arrays().iter().find_map(|array| match array.kind {
             ArrayKind::Mask { layer_prefix } => Some((array, layer_prefix)),

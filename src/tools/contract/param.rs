@@ -13,7 +13,8 @@ pub struct Param<T> {
 /// All that the front ends need to know of a parameter.
 #[derive(Clone, Copy, Debug)]
 pub struct ParamSpec {
-    /// Its keyword in Python and its key in JSON. `min_size` is the option `--min-size`, and `k` is `-k`.
+    /// Its keyword in Python and its key in JSON. `min_size` is the option `--min-size`, and `k` is
+    /// `-k`.
     pub name: &'static str,
     /// A short option beside the long one.
     pub short: Option<char>,
@@ -106,7 +107,8 @@ impl<T> Param<T> {
         self
     }
 
-    /// A change needs no new search, so the tool is given its [previous](super::Input::previous) outcome.
+    /// A change needs no new search, so the tool is given its [previous](super::Input::previous)
+    /// outcome.
     pub const fn threshold(mut self) -> Self {
         self.spec.is_threshold = true;
         self

@@ -82,9 +82,11 @@ const SPELLINGS: [[&str; 3]; 5] = [
 /// The shape around each point. One that is not finite, or whose neighbours fit no plane, has NaN.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Surface {
-    /// By axis. They have unit length, and neighbours point to the same side: outward, or up on an open surface.
+    /// By axis. They have unit length, and neighbours point to the same side: outward, or up on an
+    /// open surface.
     pub normals: [Field; 3],
-    /// The share of the neighbourhood's variance that lies along the normal: 0 on a plane, and at most 1/3.
+    /// The share of the neighbourhood's variance that lies along the normal: 0 on a plane, and at
+    /// most 1/3.
     pub curvature: Field,
     /// Neighbours per unit of area, in the disc that reaches the furthest of them.
     pub density: Field,
@@ -172,7 +174,8 @@ impl<'a> Normals<'a> {
     }
 }
 
-/// Where each set of normals stands among some attributes. A second set has a suffix, as `nx_2` does.
+/// Where each set of normals stands among some attributes. A second set has a suffix, as `nx_2`
+/// does.
 pub(crate) fn places(attributes: &[Attribute]) -> impl Iterator<Item = [usize; 3]> + use<> {
     let key = |attribute: &Attribute| {
         let key = attribute

@@ -1,7 +1,8 @@
 //! Turns estimated normals to one side of their surface.
 //!
-//! A sample of the points passes its side along a spanning tree of the flattest links, after Hoppe and others (1992).
-//! Each connected piece then faces outward, or up if it is open, and every other point follows its nearest sample.
+//! A sample of the points passes its side along a spanning tree of the flattest links, after Hoppe
+//! and others (1992). Each connected piece then faces outward, or up if it is open, and every other
+//! point follows its nearest sample.
 
 use crate::compute::search::{Batches, Index, Queries, Search};
 use crate::data::parallel::{self, BLOCK, blocks};
@@ -168,7 +169,8 @@ impl Piece {
         self.products += dot(offset, normal);
     }
 
-    /// An open piece faces up, or along x or y if it is a wall. A closed one faces away from its centre.
+    /// An open piece faces up, or along x or y if it is a wall. A closed one faces away from its
+    /// centre.
     fn is_reversed(&self) -> bool {
         let [x, y, z] = scaled(self.normals, 1.0 / self.count);
         match x.hypot(y).hypot(z) {

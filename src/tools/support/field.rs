@@ -94,7 +94,8 @@ impl Totals {
         self.sum / self.count as f64
     }
 
-    /// These must be the totals of `value`, which is summed again in other units if its squares overflowed or vanished.
+    /// These must be the totals of `value`, which is summed again in other units if its squares
+    /// overflowed or vanished.
     pub fn rms(self, len: usize, value: impl Fn(usize) -> f64 + Sync) -> f64 {
         let mean_square = self.squares / self.count as f64;
         if mean_square.is_normal() || !self.largest.is_normal() {

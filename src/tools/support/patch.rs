@@ -8,8 +8,8 @@ use crate::data::Matrix;
 
 pub(crate) type Vector = [f64; 3];
 
-/// The two lowest variances, as shares of the total, must differ by this, or the points fit no one plane. Near a
-/// double root the closed form keeps only half of the digits.
+/// The two lowest variances, as shares of the total, must differ by this, or the points fit no one
+/// plane. Near a double root the closed form keeps only half of the digits.
 const LEAST_GAP: f64 = 1e-6;
 
 #[derive(Clone, Copy)]
@@ -109,7 +109,8 @@ fn lowest_eigenpair(matrix: [Vector; 3]) -> Option<(f64, Vector)> {
         .clamp(-1.0, 1.0)
         .acos();
     let lowest = 1.0 / 3.0 + 2.0 * size * ((angle + TAU) / 3.0).cos();
-    // The rows now span the plane, so any two give its normal, and the pair with the longest product gives it best.
+    // The rows now span the plane, so any two give its normal, and the pair with the longest
+    // product gives it best.
     let [a, b, c] = lowered(lowest);
     let longer = |a: Vector, b: Vector| if dot(a, a) >= dot(b, b) { a } else { b };
     let normal = longer(cross(a, b), longer(cross(a, c), cross(b, c)));

@@ -66,7 +66,8 @@ impl<'a> Work<'a> {
         }))
     }
 
-    /// Splits `count` queries for lists of `length`. The first slice shows its own progress, as it builds the index.
+    /// Splits `count` queries for lists of `length`. The first slice shows its own progress, as it
+    /// builds the index.
     fn slices(
         &mut self,
         count: usize,
@@ -92,7 +93,8 @@ impl<'a> Work<'a> {
         Ok(())
     }
 
-    /// Hands `visit` each run of rows with their lists, of at most `length`, from a search among the other points.
+    /// Hands `visit` each run of rows with their lists, of at most `length`, from a search among
+    /// the other points.
     pub fn among_own(
         &mut self,
         index: &Index,
@@ -134,8 +136,9 @@ impl<'a> Work<'a> {
         self.slices(queries.len(), 1, &search, &mut visit)
     }
 
-    /// Hands `visit` every row's whole list from a radius `search`, which takes a cap. A row that fills its cap asks
-    /// again with a larger one, in a smaller slice. `visit` gets the lists, and each whole one's place and row.
+    /// Hands `visit` every row's whole list from a radius `search`, which takes a cap. A row that
+    /// fills its cap asks again with a larger one, in a smaller slice. `visit` gets the lists, and
+    /// each whole one's place and row.
     pub fn within(
         &mut self,
         index: &Index,

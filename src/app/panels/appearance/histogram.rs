@@ -1,4 +1,5 @@
-//! The spread of the values that a layer is coloured by, with handles for the map's range or for a filter.
+//! The spread of the values that a layer is coloured by, with handles for the map's range or for a
+//! filter.
 
 use eframe::egui::{
     CursorIcon, DragValue, Painter, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2,
@@ -129,7 +130,8 @@ pub fn show(
     }
 }
 
-/// No finer than a pixel can tell. A filter's handle at either end lets the wild values beyond it through.
+/// No finer than a pixel can tell. A filter's handle at either end lets the wild values beyond it
+/// through.
 fn value_at(histogram: &Histogram, share: f64, filters: bool) -> f64 {
     let [low, high] = histogram.span;
     let decimals = (2.0 - (high - low).log10().floor()).clamp(0.0, 300.0);

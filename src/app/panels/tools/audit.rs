@@ -1,4 +1,5 @@
-//! The Audit tab: the search that some edges claim to come from, and the list of where they differ from it.
+//! The Audit tab: the search that some edges claim to come from, and the list of where they differ
+//! from it.
 
 use eframe::egui::{Align2, Button, Label, RichText, ScrollArea, Ui, vec2};
 

@@ -1,4 +1,5 @@
-//! Any tool's panel, made from its description: its inputs, its parameters, its buttons and its figures.
+//! Any tool's panel, made from its description: its inputs, its parameters, its buttons and its
+//! figures.
 
 use eframe::egui::Ui;
 

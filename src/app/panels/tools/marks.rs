@@ -144,7 +144,8 @@ impl Canvas<'_> {
         );
         self.painter.line_segment(ends, rim);
         if finding.kind == Kind::Missing {
-            // An end just in front of the eye lies very far off screen, and dashes all the way would never finish.
+            // An end just in front of the eye lies very far off screen, and dashes all the way
+            // would never finish.
             let dash = (ends[0].distance(ends[1]) / 100.0).max(3.0 * width);
             self.painter
                 .extend(Shape::dashed_line(&ends, stroke, dash, 0.7 * dash));

@@ -1,4 +1,5 @@
-//! The step inspector: every candidate of the followed walk's next step, by formula and by sampling.
+//! The step inspector: every candidate of the followed walk's next step, by formula and by
+//! sampling.
 
 use eframe::egui::{
     Align2, Color32, FontId, Label, Rect, RichText, Role, Sense, Ui, WidgetInfo, vec2,

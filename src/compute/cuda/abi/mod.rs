@@ -1,7 +1,8 @@
 //! The kernels' parameters and structs as Rust types.
 //!
-//! A kernel can be launched only through its declaration in `signatures.rs`. Each declaration also yields a
-//! `static_assert`, so compiling a kernel with those shows that both sides agree, and needs no GPU.
+//! A kernel can be launched only through its declaration in `signatures.rs`. Each declaration also
+//! yields a `static_assert`, so compiling a kernel with those shows that both sides agree, and
+//! needs no GPU.
 
 mod signatures;
 
@@ -180,7 +181,8 @@ macro_rules! declare {
             /// Each buffer must be as long as the kernel takes it to be, and still be allocated.
             pub unsafe fn $kernel(&self, grid: Grid, $($parameter: impl Arg<$type>),+) -> Result<()> {
                 $(let mut $parameter: $type = $parameter.arg();)+
-                // SAFETY: the assertions hold these types to the kernel's, and the caller vouches for the buffers.
+                // SAFETY: the assertions hold these types to the kernel's, and the caller vouches
+                // for the buffers.
                 unsafe { self.launch(stringify!($kernel), grid, &mut [$((&raw mut $parameter).cast()),+]) }
             }
         )*)+}

@@ -1,4 +1,5 @@
-//! Every kernel, and every struct that the host fills or reads. The files in `kernels/` say what the fields mean.
+//! Every kernel, and every struct that the host fills or reads. The files in `kernels/` say what
+//! the fields mean.
 
 use super::{Address, Arg, Param, Pointer};
 use crate::compute::Result;

@@ -18,8 +18,8 @@ const IN_WHEELS: [&str; 4] = [
     "nvidia/cuda_nvrtc/bin",
 ];
 
-/// The first NVRTC that knows `architecture`, and whose output a driver for CUDA `driver_major` accepts. The error
-/// says what was wrong, and how to get the right one.
+/// The first NVRTC that knows `architecture`, and whose output a driver for CUDA `driver_major`
+/// accepts. The error says what was wrong, and how to get the right one.
 pub fn find(driver_major: i32, architecture: i32) -> Result<Nvrtc, String> {
     let majors = || (OLDEST..=NEWEST).rev();
     let in_folders = folders()
@@ -86,7 +86,8 @@ fn folders() -> Vec<PathBuf> {
     {
         folders.extend(["lib64", "bin", "bin/x64"].map(|libraries| toolkit.join(libraries)));
     }
-    // PyTorch brings NVIDIA's wheel into its environment, or on Windows keeps NVRTC among its own libraries.
+    // PyTorch brings NVIDIA's wheel into its environment, or on Windows keeps NVRTC among its own
+    // libraries.
     for environment in [setting("VIRTUAL_ENV"), setting("CONDA_PREFIX")]
         .into_iter()
         .flatten()

@@ -1,7 +1,7 @@
 //! NVRTC, NVIDIA's run-time compiler, which is no part of the driver.
 //!
-//! Its functions are called through the handle of the copy that was chosen. cudarc's bindings would open a library
-//! by name again, and could get another.
+//! Its functions are called through the handle of the copy that was chosen. cudarc's bindings would
+//! open a library by name again, and could get another.
 
 mod advice;
 mod find;
@@ -50,10 +50,11 @@ pub struct Compiled {
 
 impl Nvrtc {
     fn open(path: &Path, builtins: &[std::path::PathBuf]) -> Result<Self, libloading::Error> {
-        // SAFETY: NVIDIA's libraries have initialisers with no preconditions. The types are those of nvrtc.h, and the
-        // list of architectures has the length that NVRTC asked for.
+        // SAFETY: NVIDIA's libraries have initialisers with no preconditions. The types are those
+        // of nvrtc.h, and the list of architectures has the length that NVRTC asked for.
         unsafe {
-            // NVRTC opens its built-ins by bare name, which resolves to a copy that is already loaded.
+            // NVRTC opens its built-ins by bare name, which resolves to a copy that is already
+            // loaded.
             let builtins = builtins
                 .iter()
                 .filter_map(|path| Library::new(path).ok())
@@ -110,8 +111,8 @@ impl Nvrtc {
 
         let mut program = std::ptr::null_mut();
         let count = headers.len() as c_int;
-        // SAFETY: the strings outlive the program, which is destroyed once and not used after that. Each output's
-        // buffer has the size that NVRTC asked for.
+        // SAFETY: the strings outlive the program, which is destroyed once and not used after that.
+        // Each output's buffer has the size that NVRTC asked for.
         unsafe {
             let status = (self.create)(
                 &mut program,

@@ -1,7 +1,8 @@
 //! Farthest-point sampling on the CPU, a thread per batch.
 //!
-//! Every point keeps its gap to the samples so far, and every node its farthest point. A new sample can only change
-//! the nodes that are nearer to it than their farthest point's gap, so it skips the rest.
+//! Every point keeps its gap to the samples so far, and every node its farthest point. A new sample
+//! can only change the nodes that are nearer to it than their farthest point's gap, so it skips the
+//! rest.
 
 use super::traverse::sums;
 use super::tree::{KdTree, LEAF, Span};

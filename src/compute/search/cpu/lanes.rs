@@ -1,5 +1,5 @@
-//! The two steps that compilers vectorise badly, for each precision: comparing into a bit mask, and inserting into
-//! a sorted list. Each has an AVX2 form and a plain one.
+//! The two steps that compilers vectorise badly, for each precision: comparing into a bit mask, and
+//! inserting into a sorted list. Each has an AVX2 form and a plain one.
 
 use std::cmp::Ordering;
 
@@ -15,7 +15,8 @@ pub const WIDTH: usize = 4;
 /// A float that joins a row in one number, which orders by distance and then by row.
 pub trait Ranked: Float {
     type Rank: Copy + Default + PartialOrd + Send;
-    /// Up to this length a list stays sorted; past it, an insertion costs more than selecting now and then.
+    /// Up to this length a list stays sorted; past it, an insertion costs more than selecting now
+    /// and then.
     const SORTED_LIMIT: usize;
 
     /// `self` must not be negative. The default rank is below all of these.
@@ -26,8 +27,9 @@ pub trait Ranked: Float {
     /// A bit for each lane in which `a` is at most `b`.
     fn at_most(a: &[Self; LEAF], b: &[Self; LEAF]) -> u32;
 
-    /// Puts a rank in its place and drops the highest, without a branch to mispredict. The list runs down the
-    /// columns, so that moving it up by one is a move between registers, and only the first needs a shuffle.
+    /// Puts a rank in its place and drops the highest, without a branch to mispredict. The list
+    /// runs down the columns, so that moving it up by one is a move between registers, and only the
+    /// first needs a shuffle.
     #[inline(always)]
     fn insert(registers: &mut [[Self::Rank; WIDTH]], rank: Self::Rank) {
         insert_plainly(registers, rank);
@@ -80,7 +82,8 @@ macro_rules! at_most {
     }};
 }
 
-/// Keeps ranks from being subnormal, which a host program may have told the processor to treat as zero.
+/// Keeps ranks from being subnormal, which a host program may have told the processor to treat as
+/// zero.
 const NORMAL: u64 = f64::MIN_POSITIVE.to_bits();
 
 /// A rank is the bits of a double, since AVX2 has a minimum of those and none of 64-bit integers.

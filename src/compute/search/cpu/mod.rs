@@ -140,7 +140,8 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
         }
     }
 
-    /// Calls `search` with some scratch, and the batch, first place and size of each group of queries.
+    /// Calls `search` with some scratch, and the batch, first place and size of each group of
+    /// queries.
     fn for_each_group<S: Default>(
         &self,
         search: impl Fn(&mut S, usize, u32, usize) -> Result<()> + Sync,
@@ -192,7 +193,8 @@ impl<T: Ranked, const D: usize> Job<'_, T, D> {
                 },
             );
             for (&query, count) in queries.rows[..len].iter().zip(counts.0) {
-                // A query that is one of the points has counted itself, unless the limit admits nothing.
+                // A query that is one of the points has counted itself, unless the limit admits
+                // nothing.
                 let others = count.saturating_sub((self.request.own_row(query) != NONE).into());
                 // SAFETY: each query is in one leaf.
                 (unsafe { scatter.part(query as usize..query as usize + 1) })[0] = others;

@@ -1,7 +1,7 @@
 //! One walk of the tree for a group of neighbouring queries, generic over what is collected.
 //!
-//! A box is held against all the group's queries at once, and a query against all of a leaf's points at once.
-//! Both are plain loops over 32 lanes that the compiler turns into SIMD.
+//! A box is held against all the group's queries at once, and a query against all of a leaf's
+//! points at once. Both are plain loops over 32 lanes that the compiler turns into SIMD.
 
 use super::lanes::Ranked;
 use super::tree::{KdTree, LEAF, Leaf, Node, Span};
@@ -37,7 +37,8 @@ pub fn first_lanes(count: usize) -> u32 {
 }
 
 impl<T: Ranked, const D: usize> KdTree<T, D> {
-    /// Offers the collector every point under `root` that may rank before the bound of one of the `lanes`.
+    /// Offers the collector every point under `root` that may rank before the bound of one of the
+    /// `lanes`.
     #[inline(always)]
     pub fn traverse(
         &self,
@@ -72,7 +73,8 @@ impl<T: Ranked, const D: usize> KdTree<T, D> {
                 }
                 continue;
             }
-            // Every query meets its nearer child first, even where the group disagrees on which that is.
+            // Every query meets its nearer child first, even where the group disagrees on which
+            // that is.
             let [left, right] = span.children();
             let left_first = T::at_most(queries.columns[node.axis as usize], &[node.split; LEAF]);
             for (child, lanes) in [
@@ -87,7 +89,8 @@ impl<T: Ranked, const D: usize> KdTree<T, D> {
     }
 }
 
-/// Rounding is monotonic and the terms come in the order of [`distances`], so no point in the box is closer.
+/// Rounding is monotonic and the terms come in the order of [`distances`], so no point in the box
+/// is closer.
 #[inline(always)]
 fn gaps<T: Float, const D: usize>(
     node: &Node<T, D>,

@@ -1,6 +1,7 @@
 //! A balanced kd-tree per batch, with leaves stored by column for SIMD.
 //!
-//! Median splits adapt to any distribution, and on a few cores they cost no more than sorting along a curve.
+//! Median splits adapt to any distribution, and on a few cores they cost no more than sorting along
+//! a curve.
 
 use crate::compute::search::request::Cloud;
 use crate::data::{Cancelled, Float, NONE, Progress, parallel};
@@ -29,7 +30,8 @@ impl<T: Float, const D: usize> Node<T, D> {
     }
 }
 
-/// A subtree: its root, and the places of its points. Nodes lie in preorder, so none stores a pointer.
+/// A subtree: its root, and the places of its points. Nodes lie in preorder, so none stores a
+/// pointer.
 #[derive(Clone, Copy, Default)]
 pub struct Span {
     pub node: u32,
@@ -239,7 +241,8 @@ fn split<T: Float, const D: usize>(
             }
         });
     } else {
-        // Copies of one point go in row order, so that a search meets the lowest rows first and prunes the rest.
+        // Copies of one point go in row order, so that a search meets the lowest rows first and
+        // prunes the rest.
         items.select_nth_unstable_by_key(left.len as usize, |item| item.row);
     }
     (node.axis, node.split) = (axis as u32, items[left.len as usize].x[axis]);

@@ -21,7 +21,8 @@ pub fn grid(batches: usize) -> Grid {
     Grid::new(batches, THREADS)
 }
 
-/// Runs the turns that give each batch, from `starts`, up to `samples` samples. Nothing waits for the last launch.
+/// Runs the turns that give each batch, from `starts`, up to `samples` samples. Nothing waits for
+/// the last launch.
 pub fn take_turns(
     gpu: &Gpu,
     samples: usize,
@@ -81,8 +82,8 @@ impl Builder {
             self.space.dim,
             progress,
             |grid, turns| {
-                // SAFETY: there is a gap for every point, an entry for every box in every batch, and a row for every
-                // sample of every quota.
+                // SAFETY: there is a gap for every point, an entry for every box in every batch,
+                // and a row for every sample of every quota.
                 unsafe {
                     kernels.sample_farthest(
                         grid,

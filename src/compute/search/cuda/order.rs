@@ -8,8 +8,8 @@ use crate::compute::cuda::{Buffer, Grid, WARP};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::data::Float;
 
-/// Key bits beyond those that would give each point a cell if they were spread evenly. Scans put most points in a
-/// small part of their box: with fewer, LiDAR crowds and needs a second sort.
+/// Key bits beyond those that would give each point a cell if they were spread evenly. Scans put
+/// most points in a small part of their box: with fewer, LiDAR crowds and needs a second sort.
 const SPARE_BITS: usize = 20;
 /// A bound for data that is nested without end. Past it, order costs speed and never correctness.
 const MAX_REFINEMENTS: usize = 12;
@@ -38,7 +38,8 @@ pub struct Ordered {
 }
 
 impl Builder {
-    /// Bits per axis, and bits in all, for keys that start with `prefix_bits` and tell `count` points apart.
+    /// Bits per axis, and bits in all, for keys that start with `prefix_bits` and tell `count`
+    /// points apart.
     fn key_layout(&self, prefix_bits: usize, count: usize) -> (usize, usize) {
         // The sort takes a byte at a time, so the rest of the last byte is free.
         let room = (prefix_bits + bits_for(count) + SPARE_BITS)
@@ -90,7 +91,8 @@ impl Builder {
         let points = gpu.allocate(count.next_multiple_of(WARP) * self.space.point_bytes())?;
         self.gather(cloud, rows, &points)?;
 
-        // So few make no crowd, and a click should not wait to hear that. A lender's result is sized by the gaps.
+        // So few make no crowd, and a click should not wait to hear that. A lender's result is
+        // sized by the gaps.
         if count <= CROWD && !cloud.coordinates.is_lent() {
             return Ok(Ordered {
                 points,

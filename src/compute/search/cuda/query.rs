@@ -20,7 +20,8 @@ pub const SHARED_BYTES: usize = 42 << 10;
 const SCRATCH_BYTES: usize = 1 << 30;
 /// Tasks for each block of the pool kernel, so that the blocks end together.
 const POOL_TASKS: usize = 16;
-/// The most queries in such a task. Taking them singly would cost more than skipping those with short lists.
+/// The most queries in such a task. Taking them singly would cost more than skipping those with
+/// short lists.
 const POOL_WIDTH: usize = 16;
 
 /// One block of the kernel whose lanes each have a heap of `capacity`.
@@ -30,7 +31,8 @@ pub fn heap_grid(space: Space, capacity: usize) -> Grid {
     Grid::new(1, warps * WARP).with_shared(warps * warp_bytes)
 }
 
-/// One block of the kernel with a pool of `capacity`. It has no shared memory if the pool does not fit there.
+/// One block of the kernel with a pool of `capacity`. It has no shared memory if the pool does not
+/// fit there.
 pub fn pool_grid(space: Space, capacity: usize) -> Grid {
     let bytes = capacity * space.rank_bytes();
     Grid::new(1, WARP).with_shared(if bytes <= SHARED_BYTES { bytes } else { 0 })
@@ -108,7 +110,8 @@ impl<T> TreeSearcher<T> {
             .map_or(self.tree.count, |queries| queries.ordered.keys.len())
     }
 
-    /// Gives each query a lane, in blocks like `block`. `launch` is also told the number of queries in a warp.
+    /// Gives each query a lane, in blocks like `block`. `launch` is also told the number of queries
+    /// in a warp.
     fn by_lanes(
         &self,
         block: Grid,
@@ -160,8 +163,8 @@ impl<T> TreeSearcher<T> {
             grid,
             &self.progress,
             |grid, timebox| {
-                // SAFETY: the lists fill their shape, and each block has a pool with room for one more leaf than it ever
-                // keeps.
+                // SAFETY: the lists fill their shape, and each block has a pool with room for one
+                // more leaf than it ever keeps.
                 unsafe {
                     self.kernels.search_pools(
                         grid,
@@ -185,7 +188,8 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
         let (by_query, totals) = (gpu.allocate(self.query_count())?, gpu.filled::<u64>(3, 0)?);
         let (tree, most) = (&*self.tree, most_neighbours::<T>());
         self.by_lanes(Grid::new(1, MAX_WARPS * WARP), |grid, timebox, width| {
-            // SAFETY: there is a count for every query, and the tree and the queries are of this module's space.
+            // SAFETY: there is a count for every query, and the tree and the queries are of this
+            // module's space.
             unsafe {
                 self.kernels.count_within(
                     grid, timebox, tree, self, self.limit, width, cap, most, &by_query, &totals,
@@ -221,7 +225,8 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
             self.by_lanes(
                 heap_grid(self.builder.space, capacity),
                 |grid, timebox, width| {
-                    // SAFETY: the lists fill `shape.total` entries, and each warp has `capacity` rows of slots.
+                    // SAFETY: the lists fill `shape.total` entries, and each warp has `capacity`
+                    // rows of slots.
                     unsafe {
                         self.kernels.search_heaps(
                             grid,

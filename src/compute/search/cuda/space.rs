@@ -7,7 +7,8 @@ use crate::compute::search::{MAX_TREE_DIM, Metric};
 use crate::compute::{Result, Timings};
 use crate::data::Float;
 
-/// Distinct points that share a key in runs longer than this are ordered again. Shorter runs cost a few leaves.
+/// Distinct points that share a key in runs longer than this are ordered again. Shorter runs cost a
+/// few leaves.
 pub const CROWD: usize = 128;
 /// The longest list kept in a heap: a warp's 32 heaps must leave shared memory for other warps.
 pub const HEAP_LIMIT: usize = 80;
@@ -81,8 +82,8 @@ pub fn usual_programs() -> impl Iterator<Item = Program> {
     })
 }
 
-/// Between them these take every branch of the preprocessor. Shared memory and registers grow with the dimension, so
-/// the most dimensions in each precision bound the rest.
+/// Between them these take every branch of the preprocessor. Shared memory and registers grow with
+/// the dimension, so the most dimensions in each precision bound the rest.
 pub fn variants() -> impl Iterator<Item = Variant> {
     let forms = [
         (Space { width: 4, dim: 1 }, Metric::L1, true),
@@ -107,7 +108,8 @@ pub fn variants() -> impl Iterator<Item = Variant> {
     ];
     forms.into_iter().flat_map(|(space, metric, batched)| {
         let heaps = (1..=HEAP_LIMIT).map(|k| query::heap_grid(space, k));
-        // A small cloud cuts a pool to any size, and one of more entries than this lies in scratch memory.
+        // A small cloud cuts a pool to any size, and one of more entries than this lies in scratch
+        // memory.
         let pools = (1..=query::SHARED_BYTES).map(|capacity| query::pool_grid(space, capacity));
         let search = Variant::from(space.search_program(metric, batched));
         [

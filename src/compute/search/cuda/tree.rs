@@ -61,8 +61,8 @@ impl Builder {
         let level = |index: usize| boxes.at(starts[index] as usize * self.space.box_bytes());
         let (leaf_keys, batch_starts) =
             (gpu.allocate(leaves)?, gpu.allocate(cloud.batch_count + 1)?);
-        // SAFETY: `points` holds whole leaves, each level has a box for every 32 below it, and the other two
-        // buffers have the lengths that their kernels are given.
+        // SAFETY: `points` holds whole leaves, each level has a box for every 32 below it, and the
+        // other two buffers have the lengths that their kernels are given.
         unsafe {
             self.kernels
                 .box_leaves(Grid::covering(leaves * WARP), &points, leaves, &boxes)?;

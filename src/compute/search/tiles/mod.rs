@@ -1,8 +1,9 @@
 //! Search in many dimensions, and under the metrics that a tree cannot prune.
 //!
-//! Every query meets every point of its batch. A cheap product of rounded rows rules most pairs out, with a proven
-//! margin for the rounding, and the rest are measured exactly. The filter decides only what is measured, so the two
-//! devices may round differently and still give the same bits. `docs/exactness.md` derives the margin.
+//! Every query meets every point of its batch. A cheap product of rounded rows rules most pairs
+//! out, with a proven margin for the rounding, and the rest are measured exactly. The filter
+//! decides only what is measured, so the two devices may round differently and still give the same
+//! bits. `docs/exactness.md` derives the margin.
 
 pub mod cpu;
 pub mod cuda;
@@ -11,7 +12,8 @@ use super::Metric;
 
 /// The longest row is scaled to this, which both a half and a 16-bit integer hold.
 const SCALED_REACH: f64 = 20_000.0;
-/// A query longer than this after scaling could overflow a product, and is measured exactly instead.
+/// A query longer than this after scaling could overflow a product, and is measured exactly
+/// instead.
 const LONGEST_QUERY: f64 = 100_000.0;
 
 /// How rows are scaled for the filter, and what their rounding may cost.
@@ -25,8 +27,9 @@ pub struct Scaling {
 }
 
 impl Scaling {
-    /// `reach` is the largest distance of a point from the centre. Outside this range, exact distances overflow or
-    /// underflow in ways that the margin does not cover, and there is no filter.
+    /// `reach` is the largest distance of a point from the centre. Outside this range, exact
+    /// distances overflow or underflow in ways that the margin does not cover, and there is no
+    /// filter.
     fn new(reach: f64, dim: usize) -> Option<Self> {
         // The residual of rounding to half precision, relative to the norm, is about this.
         let balance = 2f64.powi(-12);

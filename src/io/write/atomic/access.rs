@@ -9,7 +9,8 @@ const STICKY: u32 = 0o1000;
 const SET_IDS: u32 = 0o6000;
 const GROUP: u32 = 0o070;
 
-/// In a sticky folder such as /tmp, only root and the owners may rename over a file, whatever its mode.
+/// In a sticky folder such as /tmp, only root and the owners may rename over a file, whatever its
+/// mode.
 pub fn may_replace(old: &Metadata, folder: &Path) -> io::Result<bool> {
     let folder = folder.metadata()?;
     // SAFETY: the call has no arguments, and cannot fail.
@@ -47,7 +48,8 @@ fn inherit_access_list(new: &File, old: &File) {
 
     let name = c"system.posix_acl_access".as_ptr();
     let mut list = vec![0_u8; 1 << 16];
-    // SAFETY: both files are open, the name ends in a NUL, and each length is at most that of `list`.
+    // SAFETY: both files are open, the name ends in a NUL, and each length is at most that of
+    // `list`.
     unsafe {
         match usize::try_from(libc::fgetxattr(
             old.as_raw_fd(),

@@ -60,7 +60,8 @@ impl Draft {
             .then(|| open_to_replace(&target))
             .transpose()?;
 
-        // Opened as any new file is, because a temporary file's own permissions would shut others out.
+        // Opened as any new file is, because a temporary file's own permissions would shut others
+        // out.
         let mut options = OpenOptions::new();
         options.write(true).create_new(true);
         #[cfg(unix)]
@@ -118,7 +119,8 @@ impl Draft {
     }
 }
 
-/// A symbolic link stays one, and what it leads to gets the content, even if that does not exist yet.
+/// A symbolic link stays one, and what it leads to gets the content, even if that does not exist
+/// yet.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     while path.is_symlink() {
@@ -129,7 +131,8 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Ok(path)
 }
 
-/// A rename asks only the folder for permission, so the file is asked by opening it, which changes nothing.
+/// A rename asks only the folder for permission, so the file is asked by opening it, which changes
+/// nothing.
 fn open_to_replace(path: &Path) -> Result<File, Fault> {
     // Root may write any file, but one that nobody may write is meant to be kept.
     if path.metadata()?.permissions().readonly() {

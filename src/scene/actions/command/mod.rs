@@ -1,4 +1,5 @@
-//! The shell command that repeats a panel's work, with its present settings, on the files behind the layers.
+//! The shell command that repeats a panel's work, with its present settings, on the files behind
+//! the layers.
 
 mod line;
 

@@ -111,8 +111,8 @@ fn part_of(
     Ok(layer)
 }
 
-/// Such as "Crop 2 of scan.las". It ends as its source does, since that tells the format to export to. Cutting a cut
-/// does not make the name longer.
+/// Such as "Crop 2 of scan.las". It ends as its source does, since that tells the format to export
+/// to. Cutting a cut does not make the name longer.
 fn free_layer_name(scene: &Scene, source: &str, noun: &str) -> String {
     let is_of_cut =
         |first: &str| NOUNS.contains(&first.trim_end_matches(char::is_numeric).trim_end());

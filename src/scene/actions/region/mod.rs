@@ -21,7 +21,8 @@ const TITLE: &str = "Selecting points";
 pub enum RegionChange {
     SetClip(Option<Clip>),
     SetSlice(Option<Slice>),
-    /// Combines the selected points with those of the active layer that are in sight inside an outline, or anywhere.
+    /// Combines the selected points with those of the active layer that are in sight inside an
+    /// outline, or anywhere.
     Select(Combine, Option<Outline>),
     Deselect,
     Cut(Cut),

@@ -9,7 +9,8 @@ use crate::data::Progress;
 use crate::scene::context::Context;
 use crate::scene::jobs::Task;
 
-/// Over this many walks, a rate is within half a percentage point of its true value two times in three.
+/// Over this many walks, a rate is within half a percentage point of its true value two times in
+/// three.
 const PROFILED_WALKS: u64 = 10_000;
 
 pub struct Contrast {

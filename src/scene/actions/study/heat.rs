@@ -133,7 +133,8 @@ pub(super) fn request(
 }
 
 impl Heat {
-    /// Colours by the values when they are first there. After that, the user's choice of colours stands.
+    /// Colours by the values when they are first there. After that, the user's choice of colours
+    /// stands.
     fn show_on(self, layer: &mut Layer, as_gain: bool) {
         let (role, other, map) = if as_gain {
             (GAIN, LOG_VISITS, ColourMap::Diverging)

@@ -1,7 +1,8 @@
 //! Ways to see what p and q do: in one step, in a million walks, and beside another setting.
 //!
-//! After every change, the chosen study works out what it should be showing, and starts a job if that is not what it
-//! last asked for. So it follows the sliders, the selection, the graph and playback alike.
+//! After every change, the chosen study works out what it should be showing, and starts a job if
+//! that is not what it last asked for. So it follows the sliders, the selection, the graph and
+//! playback alike.
 
 mod compare;
 mod heat;

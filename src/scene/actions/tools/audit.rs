@@ -21,7 +21,8 @@ use crate::tools::audit::{Audit, Finding, Kind, Rule, TOOL};
 /// How much further back than a tight fit the camera stops at a finding.
 const MARGIN: f64 = 1.8;
 
-/// The list behind a layer's audit. It can be long, so it is made again when needed, and neither undone nor saved.
+/// The list behind a layer's audit. It can be long, so it is made again when needed, and neither
+/// undone nor saved.
 #[derive(Clone)]
 pub struct Inspection {
     pub layer: LayerId,
@@ -102,7 +103,8 @@ impl Tools {
         Ok(())
     }
 
-    /// Selects the centre under the audit's rule, so that its true neighbours show beside the finding.
+    /// Selects the centre under the audit's rule, so that its true neighbours show beside the
+    /// finding.
     pub(super) fn inspect(&mut self, cx: &mut Context, place: usize) -> Result {
         let open = self.inspection.as_mut().ok_or(ActionError::NoResult)?;
         let finding = *open.listed().get(place).ok_or(ActionError::NoResult)?;

@@ -1,4 +1,5 @@
-//! Runs any [`Tool`] on a layer. A result is attributes or a new layer, and while it shows it follows its settings.
+//! Runs any [`Tool`] on a layer. A result is attributes or a new layer, and while it shows it
+//! follows its settings.
 
 mod audit;
 mod marks;
@@ -99,7 +100,8 @@ impl Tools {
         }
     }
 
-    /// Drops what belongs to layers that are gone, and makes again what an undo or a scene file does not bring.
+    /// Drops what belongs to layers that are gone, and makes again what an undo or a scene file
+    /// does not bring.
     pub(super) fn sync(&mut self, cx: &mut Context) -> Result {
         let ids: Vec<_> = cx.scene.layers.iter().map(|layer| layer.id()).collect();
         for layer in &mut cx.scene.layers {

@@ -331,7 +331,8 @@ pub(super) fn lost_by_thinning() -> impl Iterator<Item = &'static str> {
         .chain([MISMATCHES])
 }
 
-/// The roles of those that measure against another layer, and so no longer hold once points are moved.
+/// The roles of those that measure against another layer, and so no longer hold once points are
+/// moved.
 fn lost_by_moving() -> impl Iterator<Item = &'static str> {
     let of_two = tools::ALL
         .iter()

@@ -27,7 +27,8 @@ pub struct Setup {
 }
 
 impl Layer {
-    /// The file whose `edge_index` is the layer's own. The layer's graph will not do, as it has lost any repeats.
+    /// The file whose `edge_index` is the layer's own. The layer's graph will not do, as it has
+    /// lost any repeats.
     pub fn own_edges(&self) -> Option<&Path> {
         let file = self
             .source
@@ -86,8 +87,9 @@ impl Tools {
             && (self.setup(layer.id()).by_features || layer.dataset.positions.is_none())
     }
 
-    /// The second layer for this one: the chosen one, or else the newest that shows. Among equals, one that is some
-    /// layer's reference comes first, so that a crop is not compared with its own source.
+    /// The second layer for this one: the chosen one, or else the newest that shows. Among equals,
+    /// one that is some layer's reference comes first, so that a crop is not compared with its own
+    /// source.
     pub fn reference_of<'a>(&self, scene: &'a Scene, layer: &'a Layer) -> Option<&'a Layer> {
         let chosen = self.setup(layer.id()).reference;
         let is_reference = |id| {
@@ -169,7 +171,8 @@ impl Tools {
         Ok(())
     }
 
-    /// Puts the active layer's settings back to those of its results, as after an undo or a failure.
+    /// Puts the active layer's settings back to those of its results, as after an undo or a
+    /// failure.
     pub(super) fn recall_setup(&mut self, cx: &Context) {
         let Some(layer) = cx.scene.active_layer() else {
             return;

@@ -1,6 +1,7 @@
 //! The thread that writes a window's recovery scene.
 //!
-//! It holds the latest unsaved state itself, so it can finish writing when the window's thread has hung or panicked.
+//! It holds the latest unsaved state itself, so it can finish writing when the window's thread has
+//! hung or panicked.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
@@ -27,7 +28,8 @@ pub(super) struct Work {
 }
 
 impl Work {
-    /// A scene refers to these, so it must be written again, with that layer whole, when one of them changes.
+    /// A scene refers to these, so it must be written again, with that layer whole, when one of
+    /// them changes.
     fn unchanged_sources(&self) -> usize {
         let files = self
             .saving

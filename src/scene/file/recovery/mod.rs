@@ -1,6 +1,8 @@
-//! Recovery scenes: unsaved work is kept on disk, so that it outlives a window that is killed or fails.
+//! Recovery scenes: unsaved work is kept on disk, so that it outlives a window that is killed or
+//! fails.
 //!
-//! [`Recovery`] watches a workspace from outside. A recovery scene is an ordinary scene file, and opening it restores it.
+//! [`Recovery`] watches a workspace from outside. A recovery scene is an ordinary scene file, and
+//! opening it restores it.
 
 mod autosave;
 mod slot;
@@ -55,7 +57,8 @@ impl Offer {
     }
 }
 
-/// Tells one unsaved state from another. The camera and the selection are not worth a write of their own.
+/// Tells one unsaved state from another. The camera and the selection are not worth a write of
+/// their own.
 #[derive(PartialEq)]
 struct Version {
     revision: u64,
@@ -64,7 +67,8 @@ struct Version {
     scene_file: Option<PathBuf>,
 }
 
-/// One window's recovery scene. Dropping it writes what is still waiting, and leaves the scene for the next window.
+/// One window's recovery scene. Dropping it writes what is still waiting, and leaves the scene for
+/// the next window.
 pub struct Recovery {
     /// The latest first.
     pub offers: Vec<Offer>,
@@ -142,7 +146,8 @@ impl Recovery {
         }
     }
 
-    /// A recovery scene that has been opened becomes this window's own, so the work is on disk at every moment.
+    /// A recovery scene that has been opened becomes this window's own, so the work is on disk at
+    /// every moment.
     fn take_over_if_restored(&mut self, workspace: &mut Workspace) {
         let Some(scene) = workspace.document.path.clone() else {
             return;

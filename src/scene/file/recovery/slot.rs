@@ -1,7 +1,7 @@
 //! A folder that holds one window's recovery scene.
 //!
-//! Whoever holds the lock in it may write or remove it. The system frees that lock however the process ends, so a
-//! slot that can be locked was left behind.
+//! Whoever holds the lock in it may write or remove it. The system frees that lock however the
+//! process ends, so a slot that can be locked was left behind.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io;
@@ -32,7 +32,8 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Of the recovery scene at `scene`. A summary that cannot be read must not hide the work, so that is empty.
+    /// Of the recovery scene at `scene`. A summary that cannot be read must not hide the work, so
+    /// that is empty.
     pub(super) fn beside(scene: &Path) -> Self {
         let text = fs::read(scene.with_file_name(SUMMARY)).unwrap_or_default();
         serde_json::from_slice(&text).unwrap_or_default()

@@ -1,4 +1,5 @@
-//! Parts of the scene that users mark out: a clipping box, a slice, selected points and measurements.
+//! Parts of the scene that users mark out: a clipping box, a slice, selected points and
+//! measurements.
 
 mod clip;
 mod field;

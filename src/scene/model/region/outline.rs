@@ -18,7 +18,8 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// Tells whether a position appears inside, at any depth. Where the outline crosses itself, any loop counts.
+    /// Tells whether a position appears inside, at any depth. Where the outline crosses itself, any
+    /// loop counts.
     pub(crate) fn test(&self) -> impl Fn([f64; 3]) -> bool + Sync {
         let corners: Vec<_> = self
             .corners

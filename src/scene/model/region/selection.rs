@@ -1,6 +1,7 @@
 //! Points selected with a box or a lasso.
 //!
-//! What is undone and saved is the gestures that led to them, which are small. The rows are worked out from those.
+//! What is undone and saved is the gestures that led to them, which are small. The rows are worked
+//! out from those.
 
 use std::sync::Arc;
 

@@ -1,4 +1,5 @@
-//! Farthest-point sampling in many dimensions. No box would prune, so every sample meets every row of its batch.
+//! Farthest-point sampling in many dimensions. No box would prune, so every sample meets every row
+//! of its batch.
 
 use super::Table;
 use super::rows::{Kind, Rows};

@@ -1,4 +1,5 @@
-//! The filter on the CPU: rows rounded to 16-bit integers, whose products are exact and twice as fast as floats'.
+//! The filter on the CPU: rows rounded to 16-bit integers, whose products are exact and twice as
+//! fast as floats'.
 
 use super::rows::{Kind, Rows};
 use crate::compute::host::with_simd;
@@ -111,7 +112,8 @@ impl<T: Float> Filter<T> {
         self.centre.len().div_ceil(2)
     }
 
-    /// The margin is infinite for a row that the filter cannot judge, and NaN for one that takes no part.
+    /// The margin is infinite for a row that the filter cannot judge, and NaN for one that takes no
+    /// part.
     pub fn round(&self, rows: Rows<T>, row: u32, rounded: &mut [Pair]) -> Terms {
         let (scaling, rounded) = (self.scaling, rounded.as_flattened_mut());
         let (square, residual_square) = with_simd(

@@ -1,5 +1,5 @@
-//! Tiled search on the CPU. A task streams a batch's points past a block of queries, and measures a point exactly
-//! as soon as it passes the filter, which tightens the query's bound for the rest.
+//! Tiled search on the CPU. A task streams a batch's points past a block of queries, and measures a
+//! point exactly as soon as it passes the filter, which tightens the query's bound for the rest.
 
 mod farthest;
 mod filter;
@@ -19,7 +19,8 @@ use crate::compute::search::{Metric, check_room_for, check_running_total};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, NONE, Progress, Within, parallel};
 
-/// Queries in a task: enough to make up for reading the points, few enough to stay in the first-level cache.
+/// Queries in a task: enough to make up for reading the points, few enough to stay in the
+/// first-level cache.
 const TASK_QUERIES: usize = 16 * QUERIES;
 /// Rounding the points costs as much as this many direct scans.
 const WORTH_FILTERING: usize = 8;

@@ -75,7 +75,8 @@ impl<T: Float> Prepared<T> {
     }
 }
 
-/// Also writes the row's `direction`, dividing by the largest value first so that no square overflows.
+/// Also writes the row's `direction`, dividing by the largest value first so that no square
+/// overflows.
 #[inline(always)]
 fn classify<T: Float>(row: &[T], direction: Option<&mut [T]>) -> Kind {
     if !row.iter().fold(true, |all, value| all & value.is_finite()) {

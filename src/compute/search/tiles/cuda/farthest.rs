@@ -33,7 +33,8 @@ impl<T: Float> Table<T> {
                 rows.dim,
                 progress,
                 |grid, turns| {
-                    // SAFETY: every batch has a start and a quota, every place a gap, and every sample an entry.
+                    // SAFETY: every batch has a start and a quota, every place a gap, and every
+                    // sample an entry.
                     unsafe {
                         kernels.sample_rows(
                             grid,

@@ -1,9 +1,10 @@
 //! Tiled search on CUDA, in passes that keep no matrix of distances.
 //!
-//! A pass scores the queries against a random sample of the points and keeps only the minimum of each of some
-//! groups; the k-th lowest of those bounds the k-th nearest. It then scores them against all of the points and keeps
-//! the few candidates under that bound, which are measured exactly and sorted. The first pass scores on tensor
-//! cores. Queries whose candidates overflow, as near ties make them, go on to a pass that scores directly.
+//! A pass scores the queries against a random sample of the points and keeps only the minimum of
+//! each of some groups; the k-th lowest of those bounds the k-th nearest. It then scores them
+//! against all of the points and keeps the few candidates under that bound, which are measured
+//! exactly and sorted. The first pass scores on tensor cores. Queries whose candidates overflow, as
+//! near ties make them, go on to a pass that scores directly.
 
 mod farthest;
 mod plan;
@@ -222,8 +223,8 @@ impl<T: Float> TileSearcher<T> {
         }
     }
 
-    /// Gives each query's number of candidates; or, in a count that they sufficed for, of neighbours. One more entry
-    /// tells whether any overflowed.
+    /// Gives each query's number of candidates; or, in a count that they sufficed for, of
+    /// neighbours. One more entry tells whether any overflowed.
     fn pass(
         &self,
         plan: &Plan,
@@ -268,8 +269,9 @@ impl<T: Float> TileSearcher<T> {
                 |blocks| Grid::new(blocks, DIRECT.threads),
                 Filtered::zeroed(),
             );
-            // SAFETY: the tiles name this pass's queries and the table's places. Each query has a minimum for each
-            // group of each split, a bound, a count, `capacity` candidates, and a list if there are minima.
+            // SAFETY: the tiles name this pass's queries and the table's places. Each query has a
+            // minimum for each group of each split, a bound, a count, `capacity` candidates, and a
+            // list if there are minima.
             unsafe {
                 self.direct.direct_minima(
                     grid(minima_blocks),
@@ -324,7 +326,8 @@ impl<T: Float> TileSearcher<T> {
 }
 
 impl Pending {
-    /// `rows` lie by batch from `starts`, and those after the last batch have none. The points' are at `places`.
+    /// `rows` lie by batch from `starts`, and those after the last batch have none. The points' are
+    /// at `places`.
     fn all(rows: Vec<u32>, starts: &[usize], places: &[usize]) -> Self {
         let served = starts
             .windows(2)

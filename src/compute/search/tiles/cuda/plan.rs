@@ -1,4 +1,5 @@
-//! Sizes a pass: how many points give the bounds, how many candidates to expect, and how blocks share the work.
+//! Sizes a pass: how many points give the bounds, how many candidates to expect, and how blocks
+//! share the work.
 
 use std::ops::Range;
 
@@ -6,13 +7,15 @@ use super::programs::Tiling;
 use crate::compute::cuda::Gpu;
 use crate::compute::cuda::abi::Tile;
 
-/// With three groups for each neighbour, few of the nearest share one, and the bound is a fifth too generous.
+/// With three groups for each neighbour, few of the nearest share one, and the bound is a fifth too
+/// generous.
 const GROUPS_PER_NEIGHBOUR: usize = 3;
 /// More would only slow the sort of a lone query's minima.
 const SPARE_SPLITS: usize = 64;
 /// Blocks for each multiprocessor, so that the last wave leaves little of the card idle.
 const WAVES: usize = 12;
-/// Neighbouring blocks share their queries, which keeps those in the cache however long the rows are.
+/// Neighbouring blocks share their queries, which keeps those in the cache however long the rows
+/// are.
 const LEAST_SPLITS: usize = 16;
 /// Candidates for a count, beyond which the direct scan counts without keeping any.
 const COUNT_CAPACITY: usize = 1024;
@@ -28,7 +31,8 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// A sample of m points lets about k n / m candidates through. This balances their cost against its own.
+    /// A sample of m points lets about k n / m candidates through. This balances their cost against
+    /// its own.
     pub fn sampled(&self, places: usize) -> usize {
         let balanced = (places as f64 * self.k as f64 * self.tiling.candidate_cost as f64
             / self.dim.max(64) as f64)
@@ -96,7 +100,8 @@ impl Plan {
         self.least_splits().max(SPARE_SPLITS) * self.tiling.groups
     }
 
-    /// Blocks for each tile when finding minima, and when finding candidates with a `queue` to keep short of.
+    /// Blocks for each tile when finding minima, and when finding candidates with a `queue` to keep
+    /// short of.
     pub fn splits(&self, gpu: &Gpu, tiles: usize, queue: Option<usize>) -> [usize; 2] {
         let steps = |places: usize| places.div_ceil(self.tiling.points).max(1);
         let busy = (WAVES * gpu.multiprocessors).div_ceil(tiles);

@@ -14,7 +14,8 @@ pub struct Tiling {
     pub groups: usize,
     /// Dimensions of one pair that cost as much as handling one candidate.
     pub candidate_cost: usize,
-    /// Pairs times dimensions that the slowest multiprocessor scores in a third of a second, in 32 and in 64 bits.
+    /// Pairs times dimensions that the slowest multiprocessor scores in a third of a second, in 32
+    /// and in 64 bits.
     pub first_work: [usize; 2],
 }
 
