@@ -69,7 +69,6 @@ pub mod cli;
 pub mod compute;
 pub mod data;
 pub mod io;
-#[cfg(feature = "window")]
 pub mod render;
 pub mod samples;
 pub mod scene;

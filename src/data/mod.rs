@@ -10,9 +10,11 @@ mod envelope;
 mod graph;
 mod matrix;
 pub mod memory;
+mod panic;
 pub mod parallel;
 mod progress;
 mod results;
+mod sampling;
 mod subset;
 mod withheld;
 
@@ -24,8 +26,10 @@ pub use dataset::{Dataset, Kind, Provenance};
 pub use envelope::{LasEnvelope, LasRecord};
 pub use graph::{Edge, Graph, GraphError, Merges};
 pub use matrix::{Bounds, Float, Matrix, Rows};
+pub(crate) use panic::catch_panic;
 pub use progress::{Cancelled, Progress};
 pub use results::{Neighbours, Walks, Within};
+pub(crate) use sampling::{robust_range, sample_rows, spread_rows};
 pub use subset::{faces_of, subset};
 
 /// Stands where a row, node or edge is missing. Files and Python show it as −1.

@@ -6,6 +6,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use super::ScalarField;
 use super::chunks::SMALL_LAYER;
 use super::gpu::Error;
 use super::histogram::Histogram;
@@ -14,7 +15,6 @@ use super::pages::{PIECE, Pages};
 use super::palette::{MISSING_COLOUR, category_colour};
 use super::shaders::LISTED_CATEGORIES;
 use crate::data::{Colours, Dataset, parallel};
-use crate::scene::region::Field;
 use crate::scene::{ColourBy, Layer, Up, spread_rows};
 
 /// The brightness that a quarter of a scan's points should reach.
@@ -28,8 +28,8 @@ const NO_GROUP: &str = "-1";
 pub enum Shading {
     Rgb(Channels),
     Uniform([u8; 3]),
-    Amounts(Field),
-    Categories(Field),
+    Amounts(ScalarField),
+    Categories(ScalarField),
 }
 
 /// What the shades stand for.
@@ -70,7 +70,7 @@ impl Shading {
     pub fn of(layer: &Layer, up: Up) -> Self {
         match (
             &layer.appearance.colour_by,
-            Field::of(layer, &layer.appearance.colour_by, up),
+            layer.scalar_field(&layer.appearance.colour_by, up),
         ) {
             (_, Some(field)) if field.is_categorical(layer.appearance.map) => {
                 Self::Categories(field)

@@ -16,7 +16,7 @@ use crate::compute::{self, layout::Layout};
 use crate::data::Matrix;
 use crate::io::{self, Output};
 use crate::render::{Backdrop, Renderer, Viewport};
-use crate::scene::region::{Clip, Field, Filter};
+use crate::scene::region::{Clip, Filter};
 use crate::scene::{self, ColourBy, ColourMap, Layer, Scene, Selection, Side, SizeBy, Up};
 
 /// Lines and markers keep the size that they have in a window this many pixels high.
@@ -273,7 +273,7 @@ impl Arguments {
         if let Some(limits) = self.filter {
             look.filter = Some(Filter::Within(limits));
         }
-        let field = Field::of(layer, &layer.appearance.colour_by, Up::Z);
+        let field = layer.scalar_field(&layer.appearance.colour_by, Up::Z);
         if self.range.or(self.filter).is_some()
             && field.is_none_or(|field| field.is_categorical(layer.appearance.map))
         {

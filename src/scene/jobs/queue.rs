@@ -5,8 +5,6 @@
 //! its last value. The running job is left to finish, since it may be building an index that the
 //! next one needs.
 
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 use std::thread;
@@ -134,19 +132,7 @@ impl<K, T> Drop for Jobs<K, T> {
 /// Turns a panic into an error. Nothing that `work` may leave half changed should be used
 /// afterwards.
 pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, JobError> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| describe(&*panic))
-}
-
-fn describe(panic: &(dyn Any + Send)) -> JobError {
-    let message = panic
-        .downcast_ref::<String>()
-        .map(String::as_str)
-        .or_else(|| panic.downcast_ref::<&str>().copied());
-    format!(
-        "{}. This is a bug in Nearwalk; please report it.",
-        message.unwrap_or("It stopped unexpectedly")
-    )
-    .into()
+    crate::data::catch_panic(work).map_err(JobError::from)
 }
 
 #[cfg(test)]

@@ -4,17 +4,13 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::extent::sample_rows;
+use super::ColourMap;
 use super::region::Filter;
 use super::roles::{COMPONENT, NEAREST_INDEX};
-use crate::data::{Attribute, Dataset, Kind, Values, faces_of};
+use crate::data::{Attribute, Dataset, Kind, Values, faces_of, sample_rows};
 
 /// The most distinct values that still read as categories; the palette has this many hues.
 const MOST_CATEGORIES: usize = 20;
-/// The share of values at either end that a robust range leaves out.
-const RANGE_TAIL: f64 = 0.02;
-/// Below this many values, each one matters and the range holds them all.
-const FEWEST_FOR_TAILS: usize = 1000;
 /// Whole numbers under these names are labels, not amounts.
 const CATEGORY_WORDS: [&str; 10] = [
     "class",
@@ -78,55 +74,12 @@ impl SizeBy {
     }
 }
 
-/// How values become colours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ColourMap {
-    Viridis,
-    Plasma,
-    Inferno,
-    Turbo,
-    /// Bright from end to end, for small marks on a dark background.
-    Cool,
-    Greys,
-    /// Blue below the middle of the range and red above it. For signed values that is zero.
-    Diverging,
-    /// A hue for each distinct value.
-    Categories,
-}
-
-impl ColourMap {
-    pub const ALL: [Self; 8] = [
-        Self::Viridis,
-        Self::Plasma,
-        Self::Inferno,
-        Self::Turbo,
-        Self::Cool,
-        Self::Greys,
-        Self::Diverging,
-        Self::Categories,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Viridis => "viridis",
-            Self::Plasma => "plasma",
-            Self::Inferno => "inferno",
-            Self::Turbo => "turbo",
-            Self::Cool => "cool",
-            Self::Greys => "greys",
-            Self::Diverging => "diverging",
-            Self::Categories => "categories",
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Appearance {
     pub colour_by: ColourBy,
     pub map: ColourMap,
-    /// The values at the two ends of the map; `None` follows the data, by [`robust_range`].
+    /// The values at the two ends of the map; `None` follows the data, without its extreme tails.
     pub range: Option<[f64; 2]>,
     pub filter: Option<Filter>,
     /// Scales points and nodes. At 1, points just close the gaps between them.
@@ -242,29 +195,6 @@ impl Appearance {
         self.map = map_for(&colour_by, dataset);
         (self.range, self.filter) = (None, None);
         self.colour_by = colour_by;
-    }
-}
-
-/// The range of `len` values without its extreme tails, so that a few wild ones do not wash out the
-/// rest.
-pub fn robust_range(len: usize, value_of: impl Fn(usize) -> f64) -> [f64; 2] {
-    let mut values: Vec<_> = sample_rows(len)
-        .map(value_of)
-        .filter(|value| value.is_finite())
-        .collect();
-    values.sort_unstable_by(f64::total_cmp);
-    let Some(last) = values.len().checked_sub(1) else {
-        return [0.0, 1.0];
-    };
-    let tail = if values.len() < FEWEST_FOR_TAILS {
-        0
-    } else {
-        (values.len() as f64 * RANGE_TAIL) as usize
-    };
-    if values[tail] < values[last - tail] {
-        [values[tail], values[last - tail]]
-    } else {
-        [values[0], values[last]]
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::LayerId;
-use super::extent::spread_rows;
+use super::spread_rows;
 use crate::data::NONE;
 
 #[derive(Clone, Debug)]

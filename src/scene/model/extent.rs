@@ -5,10 +5,8 @@
 
 use rayon::prelude::*;
 
-use crate::data::{Bounds, Matrix};
+use crate::data::{Bounds, Matrix, sample_rows};
 
-/// Enough rows to place a percentile well, and few enough to sort many times a second.
-const SAMPLE_ROWS: usize = 8192;
 /// Small layers stay on the calling thread, which then never queues behind a long job.
 const ROWS_PER_TASK: usize = 1 << 16;
 /// The share of the rows at either end of an axis that may be outliers.
@@ -24,18 +22,6 @@ pub(super) struct Extent {
     /// A sample of the points and the outermost along each axis: a view that holds these holds the
     /// layer.
     pub outline: Vec<[f64; 3]>,
-}
-
-/// Evenly spread rows out of `len`, all of them if there are few.
-pub(super) fn sample_rows(len: usize) -> impl Iterator<Item = usize> {
-    spread_rows(len, SAMPLE_ROWS)
-}
-
-/// At most `most` rows out of `len`, evenly spread.
-pub(crate) fn spread_rows(len: usize, most: usize) -> impl Iterator<Item = usize> {
-    let count = len.min(most);
-    // The wobble keeps the sample from falling on one column of a scanner's grid.
-    (0..count).map(move |step| step * len / count + step * 7919 % (len / count))
 }
 
 impl Extent {

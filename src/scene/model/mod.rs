@@ -2,7 +2,7 @@
 
 mod appearance;
 mod assignment;
-mod camera;
+
 mod extent;
 mod graphs;
 mod layer;
@@ -21,13 +21,12 @@ mod source;
 mod spaces;
 mod view;
 
-pub use appearance::{Appearance, ColourBy, ColourMap, SizeBy, robust_range};
+pub use appearance::{Appearance, ColourBy, SizeBy};
 pub use assignment::Assignment;
-pub use camera::{Camera, Side, Up};
-pub(crate) use extent::spread_rows;
+
 pub(crate) use graphs::degrees;
 pub use graphs::{BuiltGraph, GraphStats, Graphs};
-pub use layer::{Layer, LayerId};
+pub use layer::Layer;
 pub use notices::{Notice, Notices};
 pub use placement::{Placement, Projection};
 pub(crate) use placement::{Positions, SavedLayout};
@@ -44,3 +43,6 @@ pub(crate) use source::{Fingerprint, Origin, Stamp, file_name, is, table_columns
 pub use source::{Reading, Source};
 pub use spaces::{Space, Spaces};
 pub(crate) use view::View;
+
+pub(crate) use crate::data::{robust_range, spread_rows};
+pub use crate::render::{Camera, ColourMap, LayerId, Side, Up};

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::appearance::labels;
-use super::extent::spread_rows;
+use super::spread_rows;
 use super::{GraphStats, Layer, Projection, Searcher, Space, Spaces};
 use crate::compute::{self, project::pca};
 use crate::data::{Attribute, Dataset, Kind, Progress};

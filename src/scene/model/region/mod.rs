@@ -1,25 +1,22 @@
 //! Parts of the scene that users mark out: a clipping box, a slice, selected points and
 //! measurements.
 
-mod clip;
-mod field;
 mod outline;
-mod row_set;
 mod selection;
+mod slice;
 mod visibility;
 
 use std::sync::Arc;
 
-pub use clip::{Axis, Clip, Slice, round_below};
-pub use field::Field;
 pub use outline::Outline;
-pub use row_set::RowSet;
+pub use slice::{Axis, Slice, round_below};
+
 pub(crate) use selection::Gesture;
 pub use selection::{Combine, RegionSelection};
 use serde::{Deserialize, Serialize};
-pub use visibility::{Filter, VisibilityFilter};
 
 use super::LayerId;
+pub use crate::render::{Clip, Filter, RowSet, VisibilityFilter};
 
 /// Undone and saved with the scene.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

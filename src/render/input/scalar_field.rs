@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::ColourMap;
 use crate::data::{Graph, Lists, Matrix, Values};
-use crate::scene::{ColourBy, ColourMap, Layer, Up};
 
 /// A value for each row. Two fields are equal if they are made from the very same data.
 #[derive(Clone)]
-pub enum Field {
+pub enum ScalarField {
     Coordinate(Arc<Matrix>, usize),
     Degree(Arc<Graph>),
     Column(Arc<Values>),
 }
 
-impl PartialEq for Field {
+impl PartialEq for ScalarField {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Coordinate(a, axis), Self::Coordinate(b, other_axis)) => {
@@ -28,19 +28,7 @@ impl PartialEq for Field {
     }
 }
 
-impl Field {
-    /// `None` for colours that stand for no value, and for values that the layer lacks.
-    pub fn of(layer: &Layer, colour_by: &ColourBy, up: Up) -> Option<Self> {
-        match colour_by {
-            ColourBy::Rgb | ColourBy::Uniform(_) => None,
-            ColourBy::Height => Some(Self::Coordinate(layer.positions()?.clone(), up.axis())),
-            ColourBy::Degree => layer.graph.clone().map(Self::Degree),
-            ColourBy::Attribute(name) => {
-                Some(Self::Column(layer.dataset.attribute(name)?.values.clone()))
-            }
-        }
-    }
-
+impl ScalarField {
     /// Whether its values are shown as categories. Text can be nothing else.
     pub fn is_categorical(&self, map: ColourMap) -> bool {
         map == ColourMap::Categories || matches!(self, Self::Column(values) if !values.is_numeric())
@@ -78,18 +66,17 @@ impl Field {
 fn rarest(Lists { offsets, items }: &Lists) -> Values {
     let labels: Vec<_> = (0..items.len()).map(|item| items.text(item)).collect();
     let mut counts = HashMap::<&str, usize>::default();
-    labels
-        .iter()
-        .for_each(|label| *counts.entry(label).or_default() += 1);
+    for label in &labels {
+        *counts.entry(label).or_default() += 1;
+    }
     let rarest = offsets
         .windows(2)
         .map(|row| (row[0]..row[1]).min_by_key(|&item| counts[&*labels[item]]));
-    match items.is_numeric() {
-        true => Vec::from_iter(rarest.map(|item| item.map_or(f64::NAN, |item| items.number(item))))
-            .into(),
-        false => Vec::from_iter(
-            rarest.map(|item| item.map_or_else(String::new, |item| labels[item].clone())),
-        )
-        .into(),
+    if items.is_numeric() {
+        let numbers = rarest.map(|item| item.map_or(f64::NAN, |item| items.number(item)));
+        Vec::from_iter(numbers).into()
+    } else {
+        let texts = rarest.map(|item| item.map_or_else(String::new, |item| labels[item].clone()));
+        Vec::from_iter(texts).into()
     }
 }

@@ -1,0 +1,85 @@
+//! Which of a layer's rows the clip and its filter leave in sight. The shaders make the same test.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Clip, ColourMap, ScalarField};
+use crate::data::Matrix;
+
+/// Hides rows by the value that they are coloured by.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Filter {
+    /// Keeps the values from one end to the other, and so no missing value.
+    Within([f64; 2]),
+    /// Hides the categories with these names.
+    Without(Vec<String>),
+}
+
+#[derive(Clone)]
+pub struct VisibilityFilter {
+    positions: Option<Arc<Matrix>>,
+    clip: Clip,
+    filter: Option<(ScalarField, Filter)>,
+}
+
+/// Positions are left out: whoever keeps a result watches those for other reasons too.
+impl PartialEq for VisibilityFilter {
+    fn eq(&self, other: &Self) -> bool {
+        self.clip == other.clip && self.filter == other.filter
+    }
+}
+
+impl VisibilityFilter {
+    /// A filter that does not suit how `map` shows the field, such as a range over categories, is
+    /// ignored.
+    pub(crate) fn from_parts(
+        positions: Option<Arc<Matrix>>,
+        clip: Clip,
+        filter: Option<(ScalarField, Filter)>,
+        map: ColourMap,
+    ) -> Self {
+        let suits = |(field, filter): &(ScalarField, Filter)| {
+            field.is_categorical(map) == matches!(filter, Filter::Without(_))
+        };
+        Self {
+            positions,
+            clip,
+            filter: filter.filter(suits),
+        }
+    }
+
+    /// Whether it hides nothing.
+    pub fn is_open(&self) -> bool {
+        self.clip == Clip::EVERYTHING && self.filter.is_none()
+    }
+
+    /// Gives the position of a row that is in sight.
+    pub fn test(&self) -> impl Fn(usize) -> Option<[f64; 3]> + Sync {
+        let filter = self
+            .filter
+            .as_ref()
+            .map(|(field, filter)| (field.single(), filter));
+        let hidden_numbers: Vec<f64> = match filter {
+            Some((_, Filter::Without(names))) => {
+                names.iter().filter_map(|name| name.parse().ok()).collect()
+            }
+            _ => Vec::new(),
+        };
+        move |row| {
+            let position = self.positions.as_ref()?.position(row);
+            let passes = || match &filter {
+                None => true,
+                Some((field, Filter::Within([low, high]))) => {
+                    (*low..=*high).contains(&field.number(row))
+                }
+                Some((field, Filter::Without(names))) => match field.texts() {
+                    Some(texts) => !names.contains(&texts[row]),
+                    None => !hidden_numbers.contains(&field.number(row)),
+                },
+            };
+            (self.clip.contains(position) && passes()).then_some(position)
+        }
+    }
+}
