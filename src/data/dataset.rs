@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::{Attribute, Graph, LasEnvelope, Matrix, Table, Values};
 
 /// What a dataset mainly is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Cloud,
     Graph,

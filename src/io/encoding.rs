@@ -2,14 +2,11 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-
 use super::error::quoted;
 use super::{Fault, Setting, lines};
 
 /// A text encoding of the WHATWG Encoding Standard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding(&'static encoding_rs::Encoding);
 
 impl Encoding {
@@ -51,19 +48,5 @@ impl Encoding {
     /// Replaces what is malformed.
     pub(super) fn decode_lossy(self, bytes: &[u8]) -> Cow<'_, str> {
         self.0.decode(bytes).0
-    }
-}
-
-impl TryFrom<String> for Encoding {
-    type Error = String;
-
-    fn try_from(label: String) -> Result<Self, String> {
-        Self::named(&label)
-    }
-}
-
-impl From<Encoding> for String {
-    fn from(encoding: Encoding) -> Self {
-        encoding.name().to_owned()
     }
 }

@@ -5,8 +5,6 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::error::quoted;
 use super::escapes::EDGE_LIST_HEADING;
 use super::graphs::{adjacency, gexf, gml, graphml, matrix_market, pajek, sif};
@@ -249,17 +247,5 @@ impl Eq for Format {}
 impl fmt::Debug for Format {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(self.id)
-    }
-}
-
-impl Serialize for Format {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.id)
-    }
-}
-
-impl<'de> Deserialize<'de> for &'static Format {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Format::named(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

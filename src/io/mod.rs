@@ -58,8 +58,7 @@ pub use write::{
 use crate::data::{Dataset, Kind, Progress};
 
 /// What the user knows of a file and the file does not say.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ReadOptions {
     /// The reader, whatever the file is called.
     pub format: Option<&'static Format>,
@@ -75,7 +74,6 @@ pub struct ReadOptions {
     pub decimal: Option<DecimalMark>,
     /// The roles of a text table's first columns. They imply a kind.
     pub columns: Vec<Role>,
-    #[serde(default = "Edition::first")]
     pub edition: Edition,
 }
 

@@ -6,6 +6,7 @@ use nearwalk::scene::{Action, Appearance, Up, ViewChange, Workspace};
 use nearwalk::scene::{Cut, RegionChange};
 
 use super::*;
+use crate::scene::file;
 use crate::support::{opened, perform};
 
 const UTM: [f64; 2] = [500_000.01, 5_000_000.02];
@@ -310,22 +311,25 @@ fn deleting_keeps_attributes_and_the_faces_and_edges_that_stay_whole() {
 }
 
 #[test]
-fn a_stored_choice_finds_its_points_again() {
-    let (mut workspace, _) = opened(Files::new().write("strip.ply", STRIP));
+fn a_stored_selection_finds_its_points_again() {
+    let files = Files::new();
+    let (mut workspace, _) = opened(files.write("strip.ply", STRIP));
     let actions = [
         column(&workspace, Combine::Replace, 1.0),
         Action::Region(RegionChange::Select(Combine::Invert, None)),
     ];
     perform(&mut workspace, actions);
-    let stored = serde_json::to_string(&workspace.scene.region).unwrap();
-    for (text, rows) in [
-        (stored.clone(), &[0, 1, 4, 5, 6, 7][..]),
-        (stored.replace("\"count\":6", "\"count\":5"), &[]),
-    ] {
-        workspace.scene.region = serde_json::from_str(&text).unwrap();
-        perform(&mut workspace, [Action::Clear]);
-        assert_eq!(chosen(&workspace.scene), rows);
-    }
+    let scene = files.path("strip.nearwalk");
+    file::save(&mut workspace, &scene);
+    assert_eq!(chosen(&file::open(&scene).scene), [0, 1, 4, 5, 6, 7]);
+
+    let miscounted = file::with_manifest(&std::fs::read(&scene).unwrap(), |manifest| {
+        manifest["region"]["selection"]["count"] = 5.into();
+    });
+    std::fs::write(&scene, miscounted).unwrap();
+    let reopened = file::open(&scene);
+    assert_eq!(reopened.scene.layers.len(), 1);
+    assert!(chosen(&reopened.scene).is_empty());
 }
 
 #[test]

@@ -114,23 +114,6 @@ fn text_is_utf_8_unless_the_option_or_the_file_says_otherwise() {
 }
 
 #[test]
-fn options_are_stored_by_name() {
-    let options = ReadOptions {
-        format: in_format("pajek").format,
-        ..in_encoding("latin1")
-    };
-    let stored = serde_json::to_value(&options).unwrap();
-    assert_eq!(
-        [&stored["format"], &stored["encoding"]],
-        ["pajek", "windows-1252"]
-    );
-    assert_eq!(
-        serde_json::from_value::<ReadOptions>(stored).unwrap(),
-        options
-    );
-}
-
-#[test]
 fn a_first_line_of_counts_shows_word_vectors_of_few_dimensions() {
     for content in ["2 2\nann .5 1\nbo 2 3\n", "2 2\n7 .5 1\n9 2.5 3\n"] {
         assert_eq!(read("a.txt", content).features.unwrap().len(), 2);

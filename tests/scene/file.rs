@@ -125,7 +125,7 @@ pub fn everything() -> Dataset {
     }
 }
 
-fn with_manifest(scene: &[u8], change: impl Fn(&mut Value)) -> Vec<u8> {
+pub fn with_manifest(scene: &[u8], change: impl Fn(&mut Value)) -> Vec<u8> {
     let mut from = zip::ZipArchive::new(Cursor::new(scene)).unwrap();
     let mut to = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for index in 0..from.len() {

@@ -1,7 +1,7 @@
 //! The explorer's logic without its window: actions in, state out.
 
 mod features;
-mod file;
+pub mod file;
 mod graphs;
 mod history;
 pub mod recovery;

@@ -25,8 +25,7 @@ use crate::with_rows;
 const SHORT: usize = 8;
 
 /// In the order of `Op` in `kernels/distance.cu`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     HalfSquaredL2,
     /// Its gradient is 0 where the values are equal.

@@ -8,8 +8,7 @@ pub type Field<'a> = Cow<'a, str>;
 
 const MAX_COLUMNS: usize = 1 << 18;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Separator {
     Tab = b'\t',

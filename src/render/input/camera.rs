@@ -5,7 +5,6 @@
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use nalgebra::{Matrix3, Vector3};
-use serde::{Deserialize, Serialize};
 
 use crate::data::Bounds;
 
@@ -17,8 +16,7 @@ const FIT_FILL: f64 = 0.88;
 const NEAR: f64 = 1e-3;
 
 /// The axis that points up on screen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Up {
     Y,
     #[default]
@@ -79,8 +77,7 @@ pub enum Side {
     Isometric,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     /// The pivot, at the centre of the view.
     pub target: [f64; 3],

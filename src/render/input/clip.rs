@@ -1,11 +1,9 @@
 //! The part of space that is shown.
 
-use serde::{Deserialize, Serialize};
-
 use crate::data::Bounds;
 
 /// A box along the axes. Points on its faces are inside.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clip {
     pub min: [f64; 3],
     pub max: [f64; 3],

@@ -1,10 +1,7 @@
 //! The colour maps on offer.
 
-use serde::{Deserialize, Serialize};
-
 /// How values become colours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColourMap {
     Viridis,
     Plasma,

@@ -2,14 +2,11 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Clip, ColourMap, ScalarField};
 use crate::data::Matrix;
 
 /// Hides rows by the value that they are coloured by.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Filter {
     /// Keeps the values from one end to the other, and so no missing value.
     Within([f64; 2]),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::plain::PlainRecord;
 use super::{Missing, Opening, SCENE_EXTENSION, Saving};
 use crate::data::Progress;
 use crate::io::Output;
@@ -207,7 +208,7 @@ impl Workspace {
         self.settings = Settings {
             devices: self.settings.devices,
             read: self.settings.read.clone(),
-            ..state.settings
+            ..state.settings.to_model()
         };
         // Part of a scene must never take the place of the whole.
         self.replace_scene(
@@ -217,7 +218,7 @@ impl Workspace {
         self.controllers.tools.setups = state
             .tools
             .iter()
-            .map(|(&id, setup)| (id, setup.into()))
+            .map(|(id, setup)| (id.to_model(), setup.to_model()))
             .collect();
         if !opening.skipped.is_empty() {
             let name = file_name(&opening.path);
@@ -236,15 +237,17 @@ impl Workspace {
         for path in std::mem::take(&mut self.document.joining) {
             self.open(path)?;
         }
-        self.view.jump_to(&mut self.scene, state.camera);
+        self.view.jump_to(&mut self.scene, state.camera.to_model());
         let Some(selected) = state.selection else {
             return Ok(());
         };
         let cx = &mut self.split().1;
-        actions::select(cx, selected.layer, selected.row)?;
-        selected.second.map_or(Ok(()), |row| {
-            actions::select_second(cx, selected.layer, row)
-        })
+        let layer = selected.layer.to_model();
+        actions::select(cx, layer, selected.row)?;
+        if let Some(row) = selected.second {
+            actions::select_second(cx, layer, row)?;
+        }
+        Ok(())
     }
 
     fn replace_scene(&mut self, snapshot: Snapshot, path: Option<PathBuf>) -> Result {

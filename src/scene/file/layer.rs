@@ -10,6 +10,9 @@ use super::archive::{Reader, Writer};
 use super::check;
 use super::columns::{GraphRecord, MatrixRecord, Record};
 use super::dataset::DatasetRecord;
+use super::plain::{
+    AppearanceRecord, GraphKindRecord, IdRecord, PlainRecord, ProjectionRecord, SpaceRecord,
+};
 use super::source::SourceRecord;
 use super::tools::{self, ResultRecord};
 use crate::compute;
@@ -18,30 +21,27 @@ use crate::samples::Sample;
 use crate::scene::actions::read_sample;
 use crate::scene::error::JobError;
 use crate::scene::history::LayerSnapshot;
-use crate::scene::model::{
-    Appearance, BuiltGraph, GraphKind, GraphStats, Layer, LayerId, Origin, Positions, Projection,
-    SavedLayout, Source, Space,
-};
+use crate::scene::model::{BuiltGraph, GraphStats, Layer, Origin, Positions, SavedLayout, Source};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LayerRecord {
-    pub id: LayerId,
+    pub id: IdRecord,
     pub name: String,
     visible: bool,
     overlay: bool,
-    frame: Option<LayerId>,
+    frame: Option<IdRecord>,
     pub source: Option<SourceRecord>,
     sample: Option<String>,
     pub dataset: DatasetRecord,
     /// The attributes that tools added, by their roles.
     roles: BTreeMap<String, String>,
-    appearance: Appearance,
+    appearance: AppearanceRecord,
     place: Place,
-    projection: Option<Projection>,
+    projection: Option<ProjectionRecord>,
     /// Where a graph was before its embedding placed it.
     parked: Option<Place>,
-    built: Option<(GraphKind, GraphRecord)>,
-    space: Space,
+    built: Option<(GraphKindRecord, GraphRecord)>,
+    space: SpaceRecord,
     batch: Option<String>,
     /// Of the search and of the graph, in each of the layer's spaces.
     radii: Vec<[f64; 2]>,
@@ -54,7 +54,8 @@ struct Place {
     /// Absent if they are the dataset's own.
     positions: Option<MatrixRecord>,
     layout_dim: Option<usize>,
-    settled: bool,
+    #[serde(rename = "settled")]
+    is_at_rest: bool,
 }
 
 impl LayerRecord {
@@ -85,11 +86,11 @@ impl LayerRecord {
             is_at_rest: !snapshot.is_moving,
         };
         Ok(Self {
-            id: layer.id(),
+            id: IdRecord::of(&layer.id()),
             name: layer.name.clone(),
             visible: layer.visible,
             overlay: layer.is_overlay,
-            frame: placement.frame,
+            frame: PlainRecord::of(&placement.frame),
             source: source.filter(|_| dataset.uses_source()),
             sample: layer
                 .source
@@ -97,18 +98,20 @@ impl LayerRecord {
                 .map(|sample| sample_name(sample).to_owned()),
             dataset,
             roles: layer.roles.clone(),
-            appearance: layer.appearance.clone(),
+            appearance: AppearanceRecord::of(&layer.appearance),
             parked: placement
                 .saved
                 .as_ref()
                 .map(|saved| Place::write(saved, &layer.dataset, out))
                 .transpose()?,
             place: Place::write(&present, &layer.dataset, out)?,
-            projection: placement.projection,
+            projection: PlainRecord::of(&placement.projection),
             built: built
-                .map(|(built, graph)| GraphRecord::write(graph, out).map(|it| (built.kind, it)))
+                .map(|(built, graph)| {
+                    GraphRecord::write(graph, out).map(|it| (GraphKindRecord::of(&built.kind), it))
+                })
                 .transpose()?,
-            space: layer.spaces.chosen,
+            space: SpaceRecord::of(&layer.spaces.chosen),
             batch: layer.spaces.batch().map(str::to_owned),
             radii: layer
                 .spaces
@@ -136,11 +139,11 @@ impl LayerRecord {
             })
             .unzip();
         let dataset = self.dataset.read(&source.unwrap_or_default(), archive)?;
-        let mut layer =
-            Layer::prepare(self.name.clone(), dataset, &archive.progress)?.with_id(self.id);
+        let mut layer = Layer::prepare(self.name.clone(), dataset, &archive.progress)?
+            .with_id(self.id.to_model());
         layer.visible = self.visible;
         layer.is_overlay = self.overlay;
-        layer.appearance = self.appearance.clone();
+        layer.appearance = self.appearance.to_model();
         layer.source = Source { sample, origin };
         layer.roles = self.roles.clone();
         layer.results = tools::read_results(&self.results)?;
@@ -152,10 +155,13 @@ impl LayerRecord {
                 "a graph belongs to another layer",
             )?;
             let stats = GraphStats::of(&graph, &compute::components(&graph));
-            layer.graphs.built = Some(BuiltGraph { kind: *kind, stats });
+            layer.graphs.built = Some(BuiltGraph {
+                kind: kind.to_model(),
+                stats,
+            });
             layer.graph = Some(graph);
         }
-        layer.spaces.choose(self.space);
+        layer.spaces.choose(self.space.to_model());
         layer.set_batch(self.batch.as_deref());
         for (searcher, &[radius, graph_radius]) in layer.spaces.iter_mut().zip(&self.radii) {
             searcher.radius = radius;
@@ -163,22 +169,22 @@ impl LayerRecord {
         }
         Ok(LayerSnapshot {
             layer,
-            is_moving: !self.place.settled,
+            is_moving: !self.place.is_at_rest,
             graph_settings: None,
         })
     }
 
     fn read_placement(&self, layer: &mut Layer, archive: &mut Reader) -> Result<(), JobError> {
-        layer.placement.frame = self.frame;
+        layer.placement.frame = self.frame.to_model();
         layer.placement.layout_dim = self.place.layout_dim;
-        layer.placement.projection = self.projection;
+        layer.placement.projection = self.projection.to_model();
         if let Some(place) = &self.parked {
             let stored = place.read(&layer.dataset, archive)?.map(Positions::new);
             let positions = stored.or_else(|| layer.placement.positions.clone());
             layer.placement.saved = Some(SavedLayout {
                 positions,
                 layout_dim: place.layout_dim,
-                is_at_rest: place.settled,
+                is_at_rest: place.is_at_rest,
             });
         }
         if let Some(positions) = self.place.read(&layer.dataset, archive)? {
@@ -207,7 +213,7 @@ impl Place {
         Ok(Self {
             positions,
             layout_dim: layout.layout_dim,
-            settled: layout.is_at_rest,
+            is_at_rest: layout.is_at_rest,
         })
     }
 

@@ -12,6 +12,7 @@ mod headless;
 mod layer;
 mod migrate;
 mod opening;
+mod plain;
 pub mod recovery;
 mod source;
 mod tools;
@@ -26,13 +27,13 @@ pub use headless::{FromScene, read_active_layer, read_scene};
 use layer::LayerRecord;
 pub use opening::Missing;
 use opening::Opening;
+use plain::{CameraRecord, IdRecord, PlainRecord, RegionRecord, SettingsRecord};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tools::SetupRecord;
 
 use super::error::JobError;
-use super::model::region::Region;
-use super::{Assignment, Camera, LayerId, Settings, Workspace};
+use super::{Assignment, LayerId, Workspace};
 use crate::data::{NONE, Progress};
 use crate::io;
 use crate::scene::history::Snapshot;
@@ -56,27 +57,27 @@ struct Manifest {
     #[serde(flatten)]
     header: Header,
     layers: Vec<LayerRecord>,
-    active: Option<LayerId>,
+    active: Option<IdRecord>,
     /// Above that of any layer that the scene speaks of, though it may be gone.
-    unused_id: LayerId,
+    unused_id: IdRecord,
     state: State,
     links: Option<Links>,
-    region: Region,
+    region: RegionRecord,
 }
 
 /// What is saved with a scene, but never undone.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct State {
-    pub camera: Camera,
+    pub camera: CameraRecord,
     pub selection: Option<Selected>,
-    pub settings: Settings,
-    pub tools: BTreeMap<LayerId, SetupRecord>,
+    pub settings: SettingsRecord,
+    pub tools: BTreeMap<IdRecord, SetupRecord>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Selected {
-    pub layer: LayerId,
+    pub layer: IdRecord,
     pub row: u32,
     /// The row that it is compared with.
     pub second: Option<u32>,
@@ -85,8 +86,8 @@ struct Selected {
 /// An [`Assignment`].
 #[derive(Clone, Serialize, Deserialize)]
 struct Links {
-    from: LayerId,
-    to: LayerId,
+    from: IdRecord,
+    to: IdRecord,
     nearest: String,
     mean: Option<f64>,
     furthest: Option<f64>,
@@ -102,19 +103,19 @@ impl Workspace {
     fn state(&self) -> State {
         let second = self.scene.pair.as_ref().map(|pair| pair.row);
         State {
-            camera: self.scene.camera,
+            camera: CameraRecord::of(&self.scene.camera),
             selection: self.scene.selection.as_ref().map(|it| Selected {
-                layer: it.layer,
+                layer: IdRecord::of(&it.layer),
                 row: it.row,
                 second,
             }),
-            settings: self.settings.clone(),
+            settings: SettingsRecord::of(&self.settings),
             tools: self
                 .controllers
                 .tools
                 .setups
                 .iter()
-                .map(|(&id, setup)| (id, setup.into()))
+                .map(|(id, setup)| (IdRecord::of(id), SetupRecord::of(setup)))
                 .collect(),
         }
     }
@@ -139,15 +140,15 @@ fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result<(), JobErr
                 writer: env!("CARGO_PKG_VERSION").into(),
             },
             layers: layers.collect::<Result<_, _>>()?,
-            active: snapshot.active,
-            unused_id: LayerId::fresh(),
+            active: PlainRecord::of(&snapshot.active),
+            unused_id: IdRecord::of(&LayerId::fresh()),
             state: state.clone(),
             links: snapshot
                 .assignment
                 .as_ref()
                 .map(|links| Links::write(links, &mut out))
                 .transpose()?,
-            region: snapshot.region.clone(),
+            region: RegionRecord::of(&snapshot.region),
         };
         let text = serde_json::to_vec_pretty(&manifest)?;
         // JSON has no NaN, so what can be written cannot always be read. That must not replace a
@@ -188,32 +189,18 @@ impl Manifest {
 
 impl Links {
     fn write(links: &Assignment, out: &mut Writer) -> Result<Self, JobError> {
-        let &Assignment {
-            from,
-            to,
-            mean,
-            furthest,
-            show_links: shown,
-            ..
-        } = links;
         Ok(Self {
-            from,
-            to,
+            from: IdRecord::of(&links.from),
+            to: IdRecord::of(&links.to),
             nearest: out.array(&links.nearest)?,
-            mean: Some(mean),
-            furthest: Some(furthest),
-            shown,
+            mean: Some(links.mean),
+            furthest: Some(links.furthest),
+            shown: links.show_links,
         })
     }
 
     /// `rows` are those of the two layers.
     fn read(&self, archive: &mut Reader, rows: [usize; 2]) -> Result<Assignment, JobError> {
-        let &Self {
-            from,
-            to,
-            shown: show_links,
-            ..
-        } = self;
         let nearest: Vec<u32> = archive.array(&self.nearest)?;
         let known = || nearest.iter().filter(|&&row| row != NONE);
         check(
@@ -223,13 +210,13 @@ impl Links {
         let [mean, furthest] =
             [self.mean, self.furthest].map(|distance| distance.unwrap_or(f64::NAN));
         Ok(Assignment {
-            from,
-            to,
+            from: self.from.to_model(),
+            to: self.to.to_model(),
             assigned: known().count(),
             nearest: Arc::new(nearest),
             mean,
             furthest,
-            show_links,
+            show_links: self.shown,
         })
     }
 }

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::archive::Reader;
+use super::plain::{IdRecord, PlainRecord};
 use super::{Manifest, State, check};
 use crate::data::Progress;
+use crate::scene::Assignment;
 use crate::scene::error::JobError;
 use crate::scene::history::{LayerSnapshot, Snapshot};
 use crate::scene::model::file_name;
-use crate::scene::{Assignment, LayerId};
 
 /// A layer whose source is not where it was, or not what it was.
 #[derive(Clone)]
@@ -46,7 +47,7 @@ impl Opening {
         let are_distinct =
             ids.len() == manifest.layers.len() && ids.iter().all(|&id| id < manifest.unused_id);
         check(
-            are_distinct && manifest.unused_id.reserve(),
+            are_distinct && manifest.unused_id.to_model().reserve(),
             "the layers' numbers are wrong",
         )?;
         let folder = super::source::real_place(&path)?
@@ -125,14 +126,16 @@ impl Opening {
         } = self.manifest.clone();
         let layers: Vec<_> = self.layers.drain(..).flatten().collect();
         let ids = || layers.iter().map(|kept| kept.layer.id());
-        let active = ids().find(|&id| Some(id) == active).or(ids().next_back());
+        let active = ids()
+            .find(|&id| Some(id) == active.to_model())
+            .or(ids().next_back());
         (
             Snapshot {
                 layers,
                 assignment: self.assignment.take(),
-                region,
+                region: region.to_model(),
                 active,
-                camera: state.camera,
+                camera: state.camera.to_model(),
             },
             state,
         )
@@ -173,12 +176,12 @@ impl Opening {
 
     /// Reads the links as soon as both their layers are there.
     fn end_turn(mut self) -> Result<Self, JobError> {
-        let rows = |id: LayerId| {
+        let rows = |id: IdRecord| {
             Some(
                 self.layers
                     .iter()
                     .flatten()
-                    .find(|kept| kept.layer.id() == id)?
+                    .find(|kept| kept.layer.id() == id.to_model())?
                     .layer
                     .dataset
                     .len(),

@@ -5,21 +5,20 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::plain::{FingerprintRecord, OptionsRecord, PlainRecord};
 use crate::data::{Dataset, Progress};
-use crate::io::ReadOptions;
 use crate::scene::Reading;
 use crate::scene::actions::read_file;
 use crate::scene::error::JobError;
-use crate::scene::model::file_name;
-use crate::scene::model::{Fingerprint, Origin};
+use crate::scene::model::{Origin, file_name};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SourceRecord {
     /// From the scene's folder, with forward slashes. Another drive has no such path.
     relative: Option<String>,
     pub absolute: String,
-    options: ReadOptions,
-    fingerprint: Fingerprint,
+    options: OptionsRecord,
+    fingerprint: FingerprintRecord,
 }
 
 impl SourceRecord {
@@ -33,8 +32,8 @@ impl SourceRecord {
         Some(Self {
             absolute: path.to_str()?.to_owned(),
             relative: relative(&path, scene_folder),
-            options: reading.options.clone(),
-            fingerprint: origin.fingerprint,
+            options: OptionsRecord::of(&reading.options),
+            fingerprint: FingerprintRecord::of(&origin.fingerprint),
         })
     }
 
@@ -64,13 +63,15 @@ impl SourceRecord {
     ) -> Result<(Dataset, Arc<Origin>), JobError> {
         let reading = Reading {
             path: path.to_owned(),
-            options: self.options.clone(),
+            options: self.options.to_model(),
         };
         let read = read_file(&reading, progress);
         // The reader's remarks were shown when the file was first opened.
         progress.take_notes();
-        let ((dataset, origin), saved) = (read?, self.fingerprint);
-        let (found, name) = (origin.fingerprint, file_name(path));
+        let (dataset, origin) = read?;
+        let saved = self.fingerprint.to_model();
+        let found = origin.fingerprint;
+        let name = file_name(path);
         if found.rows != saved.rows {
             return Err(format!(
                 "{name} has {} rows, and the scene was saved with {}.",
@@ -87,7 +88,7 @@ impl SourceRecord {
     }
 
     pub fn has_attributes_of(&self, origin: &Origin) -> bool {
-        self.fingerprint.attributes == origin.fingerprint.attributes
+        self.fingerprint.to_model().attributes == origin.fingerprint.attributes
     }
 }
 

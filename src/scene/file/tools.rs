@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::damaged;
+use super::plain::{IdRecord, PlainRecord};
 use crate::scene::actions::Setup;
 use crate::scene::error::JobError;
-use crate::scene::model::{LayerId, ToolRequest, ToolResult};
+use crate::scene::model::{ToolRequest, ToolResult};
 use crate::tools::{self, Params, Statistics, Tool};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -18,18 +19,18 @@ pub struct ResultRecord {
     params: Map<String, Value>,
     statistics: Map<String, Value>,
     batch: Option<String>,
-    reference: Option<LayerId>,
+    reference: Option<IdRecord>,
     edges: Option<PathBuf>,
     #[serde(default)]
     by_features: bool,
-    made_from: Option<LayerId>,
+    made_from: Option<IdRecord>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SetupRecord {
     params: BTreeMap<String, Map<String, Value>>,
-    reference: Option<LayerId>,
+    reference: Option<IdRecord>,
     edges: Option<PathBuf>,
     by_features: bool,
     hides_marks: bool,
@@ -38,7 +39,23 @@ pub struct SetupRecord {
 pub fn write_results(
     results: &BTreeMap<&'static str, ToolResult>,
 ) -> BTreeMap<String, ResultRecord> {
-    let record = |result: &ToolResult| {
+    results
+        .iter()
+        .map(|(&name, result)| (name.to_owned(), ResultRecord::of(result)))
+        .collect()
+}
+
+/// The statistics of a tool that this release lacks are left out. Its attributes are not.
+pub fn read_results(
+    records: &BTreeMap<String, ResultRecord>,
+) -> Result<BTreeMap<&'static str, ToolResult>, JobError> {
+    known_tools(records)
+        .map(|(tool, record)| Ok((tool.name, record.read(tool)?)))
+        .collect()
+}
+
+impl ResultRecord {
+    fn of(result: &ToolResult) -> Self {
         let ToolRequest {
             params,
             batch,
@@ -46,62 +63,37 @@ pub fn write_results(
             edges,
             by_features,
         } = result.request.clone();
-        let statistics = result.statistics.0.clone();
-        ResultRecord {
+        Self {
             params: params.0,
-            statistics,
+            statistics: result.statistics.0.clone(),
             batch,
-            reference,
+            reference: PlainRecord::of(&reference),
             edges,
             by_features,
-            made_from: result.made_from,
+            made_from: PlainRecord::of(&result.made_from),
         }
-    };
-    results
-        .iter()
-        .map(|(&name, result)| (name.to_owned(), record(result)))
-        .collect()
-}
+    }
 
-/// The figures of a tool that this release lacks are left out. Its attributes are not.
-pub fn read_results(
-    records: &BTreeMap<String, ResultRecord>,
-) -> Result<BTreeMap<&'static str, ToolResult>, JobError> {
-    let mut results = BTreeMap::new();
-    for (tool, record) in known_tools(records) {
-        let ResultRecord {
-            params,
-            statistics,
-            batch,
-            reference,
-            edges,
-            by_features,
-            made_from,
-        } = record.clone();
-        let params = known_params(tool, params)
+    fn read(&self, tool: &'static Tool) -> Result<ToolResult, JobError> {
+        let params = known_params(tool, self.params.clone())
             .completed(tool, || 1.0)
             .map_err(damaged)?;
-        let request = ToolRequest {
-            params,
-            batch,
-            reference,
-            edges,
-            by_features,
-        };
-        results.insert(
-            tool.name,
-            ToolResult {
-                request,
-                statistics: Statistics(statistics),
-                made_from,
+        Ok(ToolResult {
+            request: ToolRequest {
+                params,
+                batch: self.batch.clone(),
+                reference: self.reference.to_model(),
+                edges: self.edges.clone(),
+                by_features: self.by_features,
             },
-        );
+            statistics: Statistics(self.statistics.clone()),
+            made_from: self.made_from.to_model(),
+        })
     }
-    Ok(results)
 }
 
-impl From<&Setup> for SetupRecord {
-    fn from(setup: &Setup) -> Self {
+impl PlainRecord<Setup> for SetupRecord {
+    fn of(setup: &Setup) -> Self {
         let Setup {
             params,
             reference,
@@ -111,35 +103,25 @@ impl From<&Setup> for SetupRecord {
         } = setup.clone();
         let params = params
             .into_iter()
-            .map(|(name, params)| (name.to_owned(), params.0))
-            .collect();
+            .map(|(name, params)| (name.to_owned(), params.0));
         Self {
-            params,
-            reference,
+            params: params.collect(),
+            reference: PlainRecord::of(&reference),
             edges,
             by_features,
             hides_marks,
         }
     }
-}
 
-impl From<&SetupRecord> for Setup {
-    fn from(record: &SetupRecord) -> Self {
-        let SetupRecord {
-            params,
-            reference,
-            edges,
-            by_features,
-            hides_marks,
-        } = record.clone();
-        let params = known_tools(&params)
+    fn to_model(&self) -> Setup {
+        let params = known_tools(&self.params)
             .map(|(tool, params)| (tool.name, known_params(tool, params.clone())));
-        Self {
+        Setup {
             params: params.collect(),
-            reference,
-            edges,
-            by_features,
-            hides_marks,
+            reference: self.reference.to_model(),
+            edges: self.edges.clone(),
+            by_features: self.by_features,
+            hides_marks: self.hides_marks,
         }
     }
 }

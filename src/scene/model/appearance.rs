@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::ColourMap;
 use super::region::Filter;
 use super::roles::{COMPONENT, NEAREST_INDEX};
@@ -26,8 +24,7 @@ const CATEGORY_WORDS: [&str; 10] = [
 ];
 
 /// What decides each row's colour.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ColourBy {
     /// The dataset's own colours.
     Rgb,
@@ -41,8 +38,7 @@ pub enum ColourBy {
 }
 
 /// What decides the area of each node.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum SizeBy {
     /// Edges in and out.
     Degree,
@@ -74,8 +70,7 @@ impl SizeBy {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Appearance {
     pub colour_by: ColourBy,
     pub map: ColourMap,

@@ -24,8 +24,7 @@ pub struct Placement {
 }
 
 /// How a feature matrix gets its positions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Projection {
     Pca,
     /// The UMAP-style layout of each row's nearest neighbours.

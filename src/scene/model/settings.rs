@@ -9,8 +9,7 @@ use crate::io::ReadOptions;
 use crate::scene::jobs::Devices;
 
 /// Settings that depend on a layer's scale or attributes are in its [`Searcher`](super::Searcher).
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug)]
 pub struct Settings {
     /// Whether the selection's neighbours are those within a radius, and not the `k` nearest.
     pub by_radius: bool,
@@ -30,22 +29,18 @@ pub struct Settings {
     /// Points that farthest-point sampling takes from each batch.
     pub sample_size: usize,
     pub walks: WalkSettings,
-    #[serde(skip)]
     pub devices: Devices,
-    #[serde(skip)]
     pub read: ReadOptions,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GraphKind {
     Nearest,
     Mutual,
     Radius,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(default)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WalkSettings {
     pub p: f64,
     pub q: f64,

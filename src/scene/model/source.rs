@@ -7,7 +7,6 @@ use std::sync::{Arc, Weak};
 use std::time::SystemTime;
 
 use crc32fast::Hasher;
-use serde::{Deserialize, Serialize};
 
 use super::Layer;
 use crate::data::{Attribute, Dataset, Graph, Kind, Matrix, Values, parallel};
@@ -50,7 +49,7 @@ pub(crate) struct Origin {
 pub(crate) struct Stamp(Option<(u64, Option<SystemTime>)>);
 
 /// Checksums of what was read, which hold wherever the file goes and however it is packed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Fingerprint {
     pub rows: usize,
     /// Of all that says which row is which: positions, features, names and a graph's edges.

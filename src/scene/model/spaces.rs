@@ -7,8 +7,7 @@ use crate::data::Matrix;
 use crate::scene::error::{ActionError, Result};
 
 /// Where the selection's neighbours are looked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Space {
     /// Among the positions, or along the edges of a graph.
     #[default]

@@ -13,14 +13,12 @@ pub use slice::{Axis, Slice, round_below};
 
 pub(crate) use selection::Gesture;
 pub use selection::{Combine, RegionSelection};
-use serde::{Deserialize, Serialize};
 
 use super::LayerId;
 pub use crate::render::{Clip, Filter, RowSet, VisibilityFilter};
 
 /// Undone and saved with the scene.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Region {
     /// It cuts every layer, as the slice does.
     pub clip: Option<Clip>,
@@ -30,7 +28,7 @@ pub struct Region {
 }
 
 /// A measurement from one position to another.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ruler {
     pub from: [f64; 3],
     pub to: [f64; 3],

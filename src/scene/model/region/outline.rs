@@ -1,14 +1,13 @@
 //! A shape drawn on the view, and the points that lie behind it.
 
 use nalgebra::Vector3;
-use serde::{Deserialize, Serialize};
 
 use crate::scene::Camera;
 
 /// A lasso has hundreds of sides, and a point meets only those in its band.
 const BANDS: usize = 256;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
     pub camera: Camera,
     /// Of the view, in the unit of the corners.

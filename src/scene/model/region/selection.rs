@@ -5,15 +5,12 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{Clip, Outline, RowSet, VisibilityFilter};
 use crate::data::{Cancelled, Progress};
 use crate::scene::model::{Appearance, Layer, LayerId, Scene, Up};
 
 /// What becomes of the points that were selected before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Combine {
     Replace,
     Add,
@@ -21,25 +18,24 @@ pub enum Combine {
     Invert,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct RegionSelection {
     pub layer: LayerId,
     pub count: usize,
-    gestures: Vec<Gesture>,
-    #[serde(skip)]
-    rows: Option<Arc<RowSet>>,
+    pub(in crate::scene) gestures: Vec<Gesture>,
+    pub(in crate::scene) rows: Option<Arc<RowSet>>,
 }
 
 /// One change of the selection, with all that decided which points were in sight for it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Gesture {
     pub combine: Combine,
     /// Without one, it covers every point in sight.
-    outline: Option<Outline>,
-    clip: Option<Clip>,
+    pub outline: Option<Outline>,
+    pub clip: Option<Clip>,
     /// Present if it has a filter.
-    appearance: Option<Appearance>,
-    up: Up,
+    pub appearance: Option<Appearance>,
+    pub up: Up,
 }
 
 impl PartialEq for RegionSelection {

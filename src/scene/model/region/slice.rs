@@ -1,11 +1,9 @@
 //! A thin slab of the scene, which can be stepped along an axis.
 
-use serde::{Deserialize, Serialize};
-
 use super::Clip;
 
 /// A slab across one axis.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Slice {
     pub axis: Axis,
     /// Of its middle.
@@ -13,8 +11,7 @@ pub struct Slice {
     pub thickness: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
     X,
     Y,

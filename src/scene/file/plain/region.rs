@@ -1,0 +1,84 @@
+//! The clipping box, the slice, the selected points and the measurements.
+
+use super::view::UpRecord;
+use super::{AppearanceRecord, CameraRecord, IdRecord, PlainRecord};
+use crate::scene::region::{
+    Axis, Clip, Combine, Gesture, Outline, Region, RegionSelection, Ruler, Slice,
+};
+
+struct_record! {
+    default RegionRecord for Region {
+        "clip" => clip: Option<ClipRecord>,
+        "slice" => slice: Option<SliceRecord>,
+        "selection" => selection: Option<SelectionRecord>,
+        "rulers" => rulers: Vec<RulerRecord>,
+    }
+}
+
+struct_record! {
+    ClipRecord for Clip {
+        "min" => min: [f64; 3],
+        "max" => max: [f64; 3],
+    }
+}
+
+struct_record! {
+    SliceRecord for Slice {
+        "axis" => axis: AxisRecord,
+        "position" => position: f64,
+        "thickness" => thickness: f64,
+    }
+}
+
+enum_record! {
+    AxisRecord for Axis {
+        "x" => X,
+        "y" => Y,
+        "z" => Z,
+    }
+}
+
+struct_record! {
+    SelectionRecord for RegionSelection {
+        "layer" => layer: IdRecord,
+        "count" => count: usize,
+        "gestures" => gestures: Vec<GestureRecord>,
+    }
+    unsaved {
+        rows: None,
+    }
+}
+
+struct_record! {
+    GestureRecord for Gesture {
+        "combine" => combine: CombineRecord,
+        "outline" => outline: Option<OutlineRecord>,
+        "clip" => clip: Option<ClipRecord>,
+        "appearance" => appearance: Option<AppearanceRecord>,
+        "up" => up: UpRecord,
+    }
+}
+
+enum_record! {
+    CombineRecord for Combine {
+        "replace" => Replace,
+        "add" => Add,
+        "subtract" => Subtract,
+        "invert" => Invert,
+    }
+}
+
+struct_record! {
+    OutlineRecord for Outline {
+        "camera" => camera: CameraRecord,
+        "size" => size: [f32; 2],
+        "corners" => corners: Vec<[f32; 2]>,
+    }
+}
+
+struct_record! {
+    RulerRecord for Ruler {
+        "from" => from: [f64; 3],
+        "to" => to: [f64; 3],
+    }
+}
