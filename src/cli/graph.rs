@@ -77,11 +77,11 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         arguments.options.inputs(),
     )?
     .by_rows();
-    let mut job = arguments.options.open(output, context)?;
+    let mut pipeline = arguments.options.open(output, context)?;
     let Timed {
         value: (components, graph),
         timings,
-    } = job.compute(|index, search, run| {
+    } = pipeline.compute(|index, search, run| {
         Ok(index
             .graph(arguments.links(), search.metric, run)?
             .map(|graph| (compute::components(&graph), graph)))
@@ -96,12 +96,12 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         tally(&degrees),
         tally(&components),
     );
-    job.dataset.replace_graph(graph.into());
+    pipeline.dataset.replace_graph(graph.into());
     for attribute in [
         Attribute::new("degree", degrees),
         Attribute::new("component", components),
     ] {
-        if job
+        if pipeline
             .dataset
             .attributes
             .iter()
@@ -112,12 +112,12 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
                 format_args!("Replaced the file's own {} attribute.", attribute.name),
             );
         }
-        job.dataset.set_attribute(attribute);
+        pipeline.dataset.set_attribute(attribute);
     }
-    job.write(io::write_dataset)?;
+    pipeline.write(io::write_dataset)?;
 
     let (nodes, largest) = (
-        job.dataset.len() as u64,
+        pipeline.dataset.len() as u64,
         sizes.first().copied().unwrap_or(0),
     );
     let summary = format!(
@@ -134,7 +134,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let facts = json!({
         "edges": edges, "degree_histogram": histogram, "components": sizes.len(), "largest_component": largest,
     });
-    job.report(summary, &details, facts, timings)
+    pipeline.report(summary, &details, facts, timings)
 }
 
 /// How often each value occurs, from 0 to the highest.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::job::Job;
+use super::pipeline::Pipeline;
 use super::report::counted;
 use super::search::{self, SearchOptions};
 use super::{Context, Result};
@@ -36,16 +36,16 @@ pub fn run(Arguments { k, output, options }: &Arguments, context: &Context) -> R
 }
 
 /// Finds and writes `k` neighbours a query. Without `k` it finds one, and writes flat arrays.
-pub fn find(mut job: Job, k: Option<usize>) -> Result<()> {
-    let found = job.compute(|index, search, run| index.knn(search, k.unwrap_or(1), run))?;
-    job.write_neighbours(&found.value, k.is_none())?;
+pub fn find(mut pipeline: Pipeline, k: Option<usize>) -> Result<()> {
+    let found = pipeline.compute(|index, search, run| index.knn(search, k.unwrap_or(1), run))?;
+    pipeline.write_neighbours(&found.value, k.is_none())?;
     let (k, asked) = (found.value.k(), found.value.query_count());
     let summary = format!(
         "{} for {}",
         counted(k as u64, "nearest neighbour"),
         counted(asked as u64, "point")
     );
-    job.report(
+    pipeline.report(
         summary,
         &[],
         json!({ "queries": asked, "k": k }),

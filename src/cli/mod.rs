@@ -12,12 +12,12 @@ mod error;
 mod graph;
 mod info;
 mod input;
-mod job;
 mod knn;
 mod layout;
 mod mistakes;
 mod nearest;
 mod out_of_memory;
+mod pipeline;
 mod radius;
 #[cfg(feature = "window")]
 mod render;

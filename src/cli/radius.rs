@@ -44,13 +44,13 @@ pub fn run(
     context: &Context,
 ) -> Result<()> {
     options.points.check_radius(*radius)?;
-    let mut job = options.open(output, context)?;
-    let found = job.compute(|index, search, run| index.radius(search, *radius, *max, run))?;
+    let mut pipeline = options.open(output, context)?;
+    let found = pipeline.compute(|index, search, run| index.radius(search, *radius, *max, run))?;
     let Within {
         neighbours,
         dropped,
     } = &found.value;
-    job.write_neighbours(neighbours, false)?;
+    pipeline.write_neighbours(neighbours, false)?;
 
     let (kept, asked) = (
         neighbours.indices.len() as u64,
@@ -63,5 +63,5 @@ pub fn run(
     );
     let capped = max.map(|max| format!("--max {max} dropped {}", counted(*dropped, "neighbour")));
     let facts = json!({ "queries": asked, "radius": radius, "max": max, "neighbours": kept, "dropped": dropped });
-    job.report(summary, capped.as_slice(), facts, found.timings)
+    pipeline.report(summary, capped.as_slice(), facts, found.timings)
 }

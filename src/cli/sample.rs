@@ -32,16 +32,16 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { n, output, options }: &Arguments, context: &Context) -> Result<()> {
-    let mut job = options.open(Output::for_sample(output, options.inputs())?, context)?;
-    let chosen = job.compute(|index, search, run| index.farthest(*n, search.metric, run))?;
-    job.write(|output, dataset, progress| {
+    let mut pipeline = options.open(Output::for_sample(output, options.inputs())?, context)?;
+    let chosen = pipeline.compute(|index, search, run| index.farthest(*n, search.metric, run))?;
+    pipeline.write(|output, dataset, progress| {
         io::write_sample(output, dataset, &chosen.value, progress)
     })?;
     let samples = chosen.value.len() as u64;
     let summary = format!(
         "{} of {}",
         counted(samples, "sample"),
-        counted(job.dataset.len() as u64, "point")
+        counted(pipeline.dataset.len() as u64, "point")
     );
-    job.report(summary, &[], json!({ "samples": samples }), chosen.timings)
+    pipeline.report(summary, &[], json!({ "samples": samples }), chosen.timings)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::{Args, ValueEnum};
 
 use super::batches::Batching;
-use super::job::Job;
+use super::pipeline::Pipeline;
 use super::report::{Clock, timed};
 use super::{Context, Error, Result};
 use crate::compute::search::{Batches, Index, Metric};
@@ -154,7 +154,7 @@ impl CloudOptions {
         output: Option<Output>,
         queries: Option<&Path>,
         context: &'a Context,
-    ) -> Result<Job<'a>> {
+    ) -> Result<Pipeline<'a>> {
         let (mut clock, path) = (Clock::default(), self.file.clone());
         let files: Vec<_> = [&*path].into_iter().chain(queries).collect();
         let Side {
@@ -168,7 +168,7 @@ impl CloudOptions {
             Some(batches) => Index::batched(rows, batches)?,
             None => Index::new(rows),
         };
-        Ok(Job::new(path, dataset, index, output, clock, context))
+        Ok(Pipeline::new(path, dataset, index, output, clock, context))
     }
 }
 
@@ -200,8 +200,8 @@ impl PointOptions {
         &self,
         output: impl Into<Option<Output>>,
         context: &'a Context,
-    ) -> Result<Job<'a>> {
-        Ok(Job {
+    ) -> Result<Pipeline<'a>> {
+        Ok(Pipeline {
             metric: self.metric(),
             ..self.cloud.open(output.into(), None, context)?
         })
@@ -210,7 +210,7 @@ impl PointOptions {
 
 impl SearchOptions {
     /// Checks the output, and then reads the points and the queries.
-    pub fn open<'a>(&self, output: &Path, context: &'a Context) -> Result<Job<'a>> {
+    pub fn open<'a>(&self, output: &Path, context: &'a Context) -> Result<Pipeline<'a>> {
         let batching = Batching::new(&self.query_batch, &self.query_splits);
         let inputs = self
             .points
@@ -226,18 +226,18 @@ impl SearchOptions {
                 "the points have batches, so add --query-batch or --query-splits".to_owned(),
             ));
         }
-        let mut job = Job {
+        let mut pipeline = Pipeline {
             metric: self.points.metric(),
             ..self.points.cloud.open(Some(output), Some(path), context)?
         };
-        let queries = timed(&mut job.clock.read, || {
-            Side::read(path, &[&job.path, path], batching, context)
+        let queries = timed(&mut pipeline.clock.read, || {
+            Side::read(path, &[&pipeline.path, path], batching, context)
         })?;
         check_widths(
-            (job.index.points(), &self.points.cloud.file),
+            (pipeline.index.points(), &self.points.cloud.file),
             (&queries.rows, path),
         )?;
-        job.queries = Some(queries);
-        Ok(job)
+        pipeline.queries = Some(queries);
+        Ok(pipeline)
     }
 }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::comments::Label;
-use super::{LasEnvelope, LasRecord, Provenance};
+use super::{LasHeader, LasRecord, Provenance};
 
 const GEOTIFF_LABELS: [Label; 3] = [Label::GeoKeys, Label::GeoDoubles, Label::GeoText];
 
@@ -75,7 +75,7 @@ impl Crs {
         (1..USER_DEFINED).contains(&code).then_some(code)
     }
 
-    fn of_las(las: &LasEnvelope) -> Self {
+    fn of_las(las: &LasHeader) -> Self {
         let data = |number: u16| {
             let mut records = las.before.iter().chain(&las.after);
             let record = records.find(|record| is_crs(record) && record.number == number);
@@ -129,7 +129,7 @@ impl Provenance {
 
     /// Replaces the coordinate system. The LAS writer finds a header that suits the new one.
     pub fn set_crs(&mut self, crs: Option<&Crs>) {
-        if let Some(LasEnvelope { before, after, .. }) = self.las.as_mut().map(Arc::make_mut) {
+        if let Some(LasHeader { before, after, .. }) = self.las.as_mut().map(Arc::make_mut) {
             [before, after]
                 .into_iter()
                 .for_each(|records| records.retain(|record| !is_crs(record)));

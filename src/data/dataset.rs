@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Attribute, Graph, LasEnvelope, Matrix, Table, Values};
+use super::{Attribute, Graph, LasHeader, Matrix, Table, Values};
 
 /// What a dataset mainly is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub enum Kind {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Provenance {
     pub comments: Vec<String>,
-    pub las: Option<Arc<LasEnvelope>>,
+    pub las: Option<Arc<LasHeader>>,
     /// Where x, y and z stood among the columns, each with an empty column of its declared type.
     pub axes: Vec<(usize, Values)>,
 }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::error::quoted;
-use super::{Fault, Setting, lines};
+use super::shared::lines;
+use super::{ErrorKind, Setting};
 
 /// A text encoding of the WHATWG Encoding Standard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +31,7 @@ impl Encoding {
     }
 
     /// A byte order mark overrules the encoding.
-    pub(super) fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
+    pub(super) fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>, ErrorKind> {
         let (text, used, is_malformed) = self.0.decode(bytes);
         let (flaw, cause) = if is_malformed {
             (text.find(char::REPLACEMENT_CHARACTER), "this is not")

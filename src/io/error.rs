@@ -4,22 +4,22 @@ use std::path::{Path, PathBuf};
 
 use crate::data::{Cancelled, GraphError};
 
-/// A fault and the file that it concerns.
+/// What went wrong, and the file that it concerns.
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {fault}", path.display())]
+#[error("{}: {kind}", path.display())]
 pub struct Error {
     pub path: PathBuf,
-    pub fault: Fault,
+    pub kind: ErrorKind,
 }
 
 impl Error {
     pub fn is_cancelled(&self) -> bool {
-        matches!(self.fault, Fault::Cancelled(_))
+        matches!(self.kind, ErrorKind::Cancelled(_))
     }
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum ErrorKind {
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
     #[error(transparent)]
@@ -72,8 +72,8 @@ pub enum Setting {
 }
 
 impl Setting {
-    pub(super) fn doubt(self, cause: impl Into<String>) -> Fault {
-        Fault::Ambiguous {
+    pub(super) fn doubt(self, cause: impl Into<String>) -> ErrorKind {
+        ErrorKind::Ambiguous {
             cause: cause.into(),
             setting: self,
         }
@@ -92,7 +92,7 @@ pub enum Place {
     Row { table: String, row: usize },
 }
 
-impl Fault {
+impl ErrorKind {
     pub(super) fn invalid(cause: impl Into<String>) -> Self {
         Self::Invalid(cause.into())
     }
@@ -100,14 +100,14 @@ impl Fault {
     pub(super) fn in_file(self, path: &Path) -> Error {
         Error {
             path: path.to_owned(),
-            fault: self,
+            kind: self,
         }
     }
 }
 
 impl Place {
-    pub(super) fn fault(self, cause: impl Into<String>) -> Fault {
-        Fault::InvalidAt {
+    pub(super) fn error(self, cause: impl Into<String>) -> ErrorKind {
+        ErrorKind::InvalidAt {
             place: self,
             cause: cause.into(),
         }

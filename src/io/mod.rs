@@ -1,55 +1,35 @@
 //! Files in and out.
 //!
-//! [`read`] opens a file as a `Source`, finds its row in [`FORMATS`] and hands it to that format's
-//! reader. Readers share the decoding of packed numbers (`binary`), of text tables (`table`), and
-//! the rules that turn columns into points (`points`) and listed edges into a graph (`edges`).
+//! [`read`] finds a file's row in [`FORMATS`] and hands the file to that format's reader.
+//! [`write_dataset`] and the other writers take an [`Output`], whose extension picks the format.
 
-mod binary;
-mod colmap;
-mod column;
-mod contain;
-mod e57;
-mod edge_index;
-mod edges;
 mod edition;
 mod encoding;
 mod error;
-mod escapes;
-mod floats;
 mod formats;
-mod graphs;
-mod las;
-mod lines;
-mod mesh;
-mod nodes;
-mod npy;
-mod npz;
-mod pcd;
-mod ply;
-mod points;
-mod ptx;
-mod source;
+mod shared;
+mod side_files;
 mod table;
-mod word2vec;
-mod words;
 mod write;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use column::{attribute_integers, read_integers, read_numbers};
-pub use edge_index::{may_hold_edge_index, read_edge_index};
 pub use edition::Edition;
 pub use encoding::Encoding;
-pub use error::{Error, Fault, Place, Setting};
+pub use error::{Error, ErrorKind, Place, Setting};
+pub(crate) use formats::npz::Npz;
 pub use formats::{FORMATS, Format, readable_extensions};
-pub use nodes::{node_finder, read_nodes};
-use source::Source;
+use shared::source::Source;
+use shared::{binary, points};
+pub use side_files::{
+    attribute_integers, may_hold_edge_index, node_finder, read_edge_index, read_integers,
+    read_nodes, read_numbers,
+};
 pub use table::{
     Content, DecimalMark, Excerpt, Grid, MATRIX_FORMAT, Preview, Role, Separator, is_table,
     read_attributes,
 };
-pub(crate) use write::Npz;
 pub use write::{
     Output, RowArray, Searched, Subject, WalkWriter, write_atomically, write_dataset,
     write_distances, write_embedding, write_neighbours, write_part, write_row_arrays, write_sample,
@@ -110,10 +90,10 @@ impl ReadOptions {
 pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset, Error> {
     Source::open(path, options, progress)
         .and_then(|source| read_source(&source))
-        .map_err(|fault| fault.in_file(path))
+        .map_err(|error| error.in_file(path))
 }
 
-fn read_source(source: &Source) -> Result<Dataset, Fault> {
+fn read_source(source: &Source) -> Result<Dataset, ErrorKind> {
     let dataset = (Format::of(source)?.read)(source)?;
     source.progress.check()?;
     let dataset = as_kind(dataset, source.options.wanted_kind())?;
@@ -128,7 +108,7 @@ fn read_source(source: &Source) -> Result<Dataset, Fault> {
 }
 
 /// Recasts what a reader found as the kind that was asked for.
-fn as_kind(mut dataset: Dataset, kind: Option<Kind>) -> Result<Dataset, Fault> {
+fn as_kind(mut dataset: Dataset, kind: Option<Kind>) -> Result<Dataset, ErrorKind> {
     match kind {
         Some(Kind::Features) if dataset.features.is_some() || dataset.positions.is_some() => {
             let positions = dataset.positions.take();
@@ -139,7 +119,7 @@ fn as_kind(mut dataset: Dataset, kind: Option<Kind>) -> Result<Dataset, Fault> {
             };
         }
         Some(Kind::Graph) if dataset.graph.is_none() => {
-            return Err(Fault::invalid(
+            return Err(ErrorKind::invalid(
                 "it has no edges or faces, so it cannot be read as a graph",
             ));
         }
@@ -151,7 +131,7 @@ fn as_kind(mut dataset: Dataset, kind: Option<Kind>) -> Result<Dataset, Fault> {
         _ => {}
     }
     if kind.is_some_and(|kind| kind != dataset.kind()) {
-        return Err(Fault::invalid(
+        return Err(ErrorKind::invalid(
             "it holds a graph, and no coordinates or features",
         ));
     }

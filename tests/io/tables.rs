@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use nearwalk::data::{Dataset, Kind, Progress, Values};
-use nearwalk::io::{self, DecimalMark, Fault, ReadOptions, Role, Separator, Setting};
+use nearwalk::io::{self, DecimalMark, ErrorKind, ReadOptions, Role, Separator, Setting};
 
 use super::mutation::survives;
 use super::{assert_refused, edges, open, read, read_as};
@@ -235,12 +235,12 @@ fn a_doubt_names_the_option_that_settles_it() {
     let file = tempfile::Builder::new().suffix(".txt").tempfile().unwrap();
     for (content, expected, options, settled) in cases {
         std::fs::write(&file, content).unwrap();
-        let fault = io::read(file.path(), &default(), &Progress::default())
+        let kind = io::read(file.path(), &default(), &Progress::default())
             .unwrap_err()
-            .fault;
+            .kind;
         assert!(
-            matches!(fault, Fault::Ambiguous { setting, .. } if setting == expected),
-            "{fault}"
+            matches!(kind, ErrorKind::Ambiguous { setting, .. } if setting == expected),
+            "{kind}"
         );
         assert_eq!(
             numbers(&open("a.txt", content, options).unwrap().0),

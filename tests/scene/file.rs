@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use nearwalk::data::{
-    Attribute, Dataset, Edge, Graph, LasEnvelope, LasRecord, Lists, Matrix, Provenance, Table,
-    Values,
+    Attribute, Dataset, Edge, Graph, LasHeader, LasRecord, Lists, Matrix, Provenance, Table, Values,
 };
 use nearwalk::samples::Sample;
 use nearwalk::scene::{
@@ -82,7 +81,7 @@ pub fn everything() -> Dataset {
         description: [4; 32],
         data: vec![5, 6],
     };
-    let las = LasEnvelope {
+    let las = LasHeader {
         header: vec![7; 227],
         before: vec![record.clone()],
         gap: vec![8],

@@ -395,7 +395,7 @@ fn question(setting: Setting) -> &'static str {
 }
 
 fn footer(ui: &mut Ui, table: &PendingTable) -> Option<PreviewStep> {
-    let (message, colour) = match (table.doubt(), &table.preview.fault) {
+    let (message, colour) = match (table.doubt(), &table.preview.error) {
         (Some((cause, setting)), _) => {
             // Any further sentence advises a command's options.
             let cause = if setting == Setting::Ends {

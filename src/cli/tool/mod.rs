@@ -11,7 +11,7 @@ pub use arguments::Arguments;
 use arguments::{CloudAndEdges, Files, TwoClouds};
 use serde_json::{Value, json};
 
-use super::job::Job;
+use super::pipeline::Pipeline;
 use super::report::{Clock, counted, timed};
 use super::search::{check_widths, rows_of};
 use super::{Context, Error, Result, console};
@@ -25,7 +25,7 @@ use crate::tools::{
 
 /// A tool's inputs, read.
 struct Inputs<'a> {
-    job: Job<'a>,
+    pipeline: Pipeline<'a>,
     reference: Option<Reference>,
     edges: Vec<[u32; 2]>,
 }
@@ -52,19 +52,21 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         }
     }
     let Inputs {
-        mut job, reference, ..
+        mut pipeline,
+        reference,
+        ..
     } = inputs;
     // Writing may need the indexes' memory.
-    job.index = Index::new(Arc::clone(job.index.points()));
+    pipeline.index = Index::new(Arc::clone(pipeline.index.points()));
     let reference = reference.map(|reference| reference.dataset);
-    let summary = write(&mut job, arguments, &outcome, reference.as_ref())?;
+    let summary = write(&mut pipeline, arguments, &outcome, reference.as_ref())?;
 
     let mut facts = params.0;
     facts.extend(outcome.statistics.0.clone());
     if let Some(reference) = &reference {
         facts.insert("reference_points".to_owned(), json!(reference.len()));
     }
-    job.report(
+    pipeline.report(
         summary,
         &text::lines(tool, &outcome),
         Value::Object(facts),
@@ -86,9 +88,9 @@ impl<'a> Inputs<'a> {
         };
         match &arguments.files {
             Files::OneCloud(cloud) => {
-                let job = cloud.open(output(cloud.inputs().collect())?, None, context)?;
+                let pipeline = cloud.open(output(cloud.inputs().collect())?, None, context)?;
                 Ok(Self {
-                    job,
+                    pipeline,
                     reference: None,
                     edges: Vec::new(),
                 })
@@ -117,14 +119,14 @@ impl<'a> Inputs<'a> {
             (scan_index.points(), &files.scan),
             (index.points(), &files.reference),
         )?;
-        let job = Job::new(files.scan.clone(), scan, scan_index, output, clock, context);
+        let pipeline = Pipeline::new(files.scan.clone(), scan, scan_index, output, clock, context);
         let reference = Reference {
             path: files.reference.clone(),
             dataset,
             index,
         };
         Ok(Self {
-            job,
+            pipeline,
             reference: Some(reference),
             edges: Vec::new(),
         })
@@ -141,15 +143,15 @@ impl<'a> Inputs<'a> {
                 "only an .npz holds its own edge_index, so add --edges".to_owned(),
             ));
         }
-        let mut job = files.cloud.open(output, None, context)?;
+        let mut pipeline = files.cloud.open(output, None, context)?;
         if !files.no_batch {
-            job.use_own_batches()?;
+            pipeline.use_own_batches()?;
         }
-        let rows = job.dataset.len();
-        let edges =
-            job.read(|progress| io::read_edge_index(path, rows, context.encoding, progress))?;
+        let rows = pipeline.dataset.len();
+        let edges = pipeline
+            .read(|progress| io::read_edge_index(path, rows, context.encoding, progress))?;
         Ok(Self {
-            job,
+            pipeline,
             reference: None,
             edges,
         })
@@ -157,14 +159,14 @@ impl<'a> Inputs<'a> {
 
     /// Gives the parameters with their defaults too.
     fn run(&mut self, tool: &Tool, given: &Params) -> Result<(Params, Timed<Outcome>)> {
-        let Job {
+        let Pipeline {
             path,
             dataset,
             index,
             clock,
             context,
             ..
-        } = &mut self.job;
+        } = &mut self.pipeline;
         let reference = self.reference.as_ref();
         let work = |run: &Run| {
             let params = given.completed(tool, || typical_spacing(index))?;
@@ -191,12 +193,12 @@ impl<'a> Inputs<'a> {
 
 /// Says in a few words what was written.
 fn write(
-    job: &mut Job,
+    pipeline: &mut Pipeline,
     arguments: &Arguments,
     outcome: &Outcome,
     reference: Option<&Dataset>,
 ) -> Result<String> {
-    let all = counted(job.dataset.len() as u64, "point");
+    let all = counted(pipeline.dataset.len() as u64, "point");
     let some = |rows: &[u32]| format!("{} of {all}", indicatif::HumanCount(rows.len() as u64));
     match &outcome.product {
         Product::Attributes(columns) => {
@@ -206,9 +208,10 @@ fn write(
                 .find(|(array, _)| matches!(array.kind, ArrayKind::Mask { .. }));
             if let Some((_, columns)) = mask.filter(|_| arguments.remove) {
                 let kept = rows_where(&columns[0], false);
-                let rest = subset(&job.dataset, &kept)
-                    .map_err(|error| Error::unsuitable(&job.path, error.to_string()))?;
-                job.write(|output, _, progress| io::write_part(output, rest, &kept, progress))?;
+                let rest = subset(&pipeline.dataset, &kept)
+                    .map_err(|error| Error::unsuitable(&pipeline.path, error.to_string()))?;
+                pipeline
+                    .write(|output, _, progress| io::write_part(output, rest, &kept, progress))?;
                 return Ok(some(&kept));
             }
             let names: Vec<_> = arrays.iter().map(|(array, _)| array.name).collect();
@@ -216,29 +219,29 @@ fn write(
                 .iter()
                 .map(|(array, columns)| row_array(array, columns))
                 .collect();
-            job.write(|output, dataset, progress| {
+            pipeline.write(|output, dataset, progress| {
                 io::write_row_arrays(output, dataset, &arrays, progress)
             })?;
             Ok(format!("{} for {all}", names.join(", ")))
         }
         Product::Rows(rows) => {
-            job.write(|output, dataset, progress| {
+            pipeline.write(|output, dataset, progress| {
                 io::write_sample(output, dataset, rows, progress)
             })?;
             Ok(some(rows))
         }
         &Product::Transform(transform) => {
-            job.write(|output, scan, progress| {
+            pipeline.write(|output, scan, progress| {
                 io::write_dataset(
                     output,
                     &align::moved(scan, transform, reference.unwrap_or(scan)),
                     progress,
                 )
             })?;
-            Ok(counted(job.dataset.len() as u64, "moved point"))
+            Ok(counted(pipeline.dataset.len() as u64, "moved point"))
         }
         Product::Audit(audit) => {
-            job.write(|output, _, _| {
+            pipeline.write(|output, _, _| {
                 io::write_atomically(output.path(), |file| audit.write_csv(file))
             })?;
             Ok(counted(audit.findings.len() as u64, "finding"))

@@ -12,7 +12,8 @@ use super::key::{Keys, names_nodes, with_names};
 use super::{Decimal, Field, Separator, TextTable, is_number};
 use crate::data::{Attribute, Dataset, Lists, Progress, Values};
 use crate::io::error::{counted, quoted};
-use crate::io::{Encoding, Error, Fault, ReadOptions, Source, node_finder, points};
+use crate::io::shared::points;
+use crate::io::{Encoding, Error, ErrorKind, ReadOptions, Source, node_finder};
 
 type Row<'a> = Vec<Field<'a>>;
 
@@ -29,10 +30,14 @@ pub fn read_attributes(
     let options = ReadOptions::of_side_file(encoding);
     Source::open(path, &options, progress)
         .and_then(|source| read(&source, &with_names(dataset), key))
-        .map_err(|fault| fault.in_file(path))
+        .map_err(|error| error.in_file(path))
 }
 
-fn read(source: &Source, dataset: &Dataset, chosen: Option<&str>) -> Result<Vec<Attribute>, Fault> {
+fn read(
+    source: &Source,
+    dataset: &Dataset,
+    chosen: Option<&str>,
+) -> Result<Vec<Attribute>, ErrorKind> {
     let (text, progress, row_of) = (source.text()?, source.progress, node_finder(dataset));
     let mut sheet = Sheet::read(&text, None, source)?;
     if sheet.has_node_for_header(&row_of) {
@@ -63,7 +68,9 @@ fn read(source: &Source, dataset: &Dataset, chosen: Option<&str>) -> Result<Vec<
     };
     let attributes = sheet.attributes(key, &owners, dataset);
     if attributes.is_empty() {
-        Err(Fault::invalid("it has names, but no values beside them"))
+        Err(ErrorKind::invalid(
+            "it has names, but no values beside them",
+        ))
     } else {
         Ok(attributes)
     }
@@ -77,7 +84,7 @@ struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    fn read(text: &'a str, has_header: Option<bool>, source: &Source) -> Result<Self, Fault> {
+    fn read(text: &'a str, has_header: Option<bool>, source: &Source) -> Result<Self, ErrorKind> {
         let is_known = |header: &[Field]| header.first().is_some_and(|name| names_nodes(name));
         let table = TextTable::with_header(text, is_known, has_header, source);
         let blocks = table.fold(source.progress, |rows: &mut Vec<Row>, fields| {

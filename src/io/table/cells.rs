@@ -9,9 +9,10 @@ use super::layout::Layout;
 use super::roles::{AXES, Role};
 use super::{Decimal, Field, TextTable};
 use crate::data::{Attribute, Dataset, Kind, Matrix, Progress, Values, memory, parallel};
-use crate::io::binary::EXACT_BELOW;
 use crate::io::error::{counted, quoted};
-use crate::io::{Fault, Source, points};
+use crate::io::shared::binary::EXACT_BELOW;
+use crate::io::shared::points;
+use crate::io::{ErrorKind, Source};
 
 /// `f64` holds every whole number of this many digits.
 const EXACT_DIGITS: usize = 15;
@@ -42,7 +43,7 @@ fn number(cell: &str, decimal: Decimal) -> Result<Option<f64>, String> {
 }
 
 /// Where the cells of each row go.
-struct Plan<'t> {
+struct CellRouting<'t> {
     table: &'t TextTable<'t>,
     width: usize,
     may_round: bool,
@@ -68,7 +69,7 @@ struct Cells {
     stray: Option<String>,
 }
 
-pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<Dataset, Fault> {
+pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<Dataset, ErrorKind> {
     let (roles, progress) = (&layout.roles, source.progress);
     let with_role = |role: Role| (0..roles.len()).filter(move |&column| roles[column] == role);
     let matrix: Vec<_> = AXES
@@ -97,7 +98,7 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
         .filter(is_kept)
         .map(|column| (column, is_text(column)))
         .collect();
-    let mut plan = Plan {
+    let mut routing = CellRouting {
         table,
         width: roles.len(),
         may_round: source.options.edition.is_first(),
@@ -105,16 +106,16 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
         kept,
     };
 
-    let mut runs = plan.runs(progress)?;
-    if plan.admit_strays(&runs, progress) {
+    let mut runs = routing.runs(progress)?;
+    if routing.admit_strays(&runs, progress) {
         let notes = progress.take_notes();
         runs.clear();
         progress.begin("Reading again", source.bytes().len() as u64);
-        runs = plan.runs(progress)?;
+        runs = routing.runs(progress)?;
         progress.take_notes();
         notes.into_iter().for_each(|note| progress.note(note));
     }
-    let dim = plan.matrix.len();
+    let dim = routing.matrix.len();
     points::check_row_count(runs.iter().map(|run| run.matrix.len() / dim).sum())?;
     let missing: usize = runs.iter().map(|run| run.missing).sum();
     if missing > 0 {
@@ -130,7 +131,7 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
         ),
         dim,
     );
-    let attributes = plan.attributes(runs, roles, source);
+    let attributes = routing.attributes(runs, roles, source);
     Ok(match layout.kind {
         Kind::Cloud => Dataset {
             attributes,
@@ -151,8 +152,8 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
     })
 }
 
-impl Plan<'_> {
-    fn runs(&self, progress: &Progress) -> Result<Vec<Run>, Fault> {
+impl CellRouting<'_> {
+    fn runs(&self, progress: &Progress) -> Result<Vec<Run>, ErrorKind> {
         let mut runs = self
             .table
             .fold(progress, |run, fields| self.push(run, fields))?;

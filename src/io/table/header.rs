@@ -13,7 +13,7 @@ use super::sniff::{Row, Sample, Vocabulary};
 use super::{Field, Separator, is_dictionary};
 use crate::data::Kind;
 use crate::io::Source;
-use crate::io::edges::names_ends;
+use crate::io::shared::edges::names_ends;
 
 /// So many rows that all differ from the first are no accident.
 const TELLING_ROWS: usize = 5;

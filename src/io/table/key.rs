@@ -8,8 +8,9 @@ use foldhash::HashSet;
 use super::Field;
 use super::header::{ends_like_an_id, is_word};
 use crate::data::Dataset;
+use crate::io::ErrorKind;
 use crate::io::error::{Setting, counted, quoted};
-use crate::io::{Fault, points};
+use crate::io::shared::points;
 
 /// As a key, asks for the rows to be taken in the order of the nodes.
 const NO_KEY: &str = "none";
@@ -68,7 +69,7 @@ pub struct Keys<'t, F> {
 
 impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
     /// The column that the user chose by its title or its number.
-    pub fn chosen(&self, key: &str) -> Result<Option<usize>, Fault> {
+    pub fn chosen(&self, key: &str) -> Result<Option<usize>, ErrorKind> {
         let titles = self.header.unwrap_or_default();
         let exact = titles.iter().position(|title| title == key);
         let titled = exact.or_else(|| {
@@ -83,7 +84,7 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
         match titled.or(numbered.filter(|&column| column < self.width())) {
             Some(column) if self.candidate(column).named == 0 => {
                 let (column, example) = (self.title(column), self.example());
-                Err(Fault::invalid(format!(
+                Err(ErrorKind::invalid(format!(
                     "column {column} has none of the nodes' names, such as {example}"
                 )))
             }
@@ -92,20 +93,20 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
                 let titles: Vec<_> = (0..self.width().min(20))
                     .map(|column| self.title(column))
                     .collect();
-                Err(Fault::invalid(format!(
+                Err(ErrorKind::invalid(format!(
                     "it has no column {}. Its columns are {}",
                     quoted(key),
                     titles.join(", ")
                 )))
             }
             None if self.rows.len() == self.dataset.len() => Ok(None),
-            None => Err(Fault::invalid(format!("it has {}", self.counts()))),
+            None => Err(ErrorKind::invalid(format!("it has {}", self.counts()))),
         }
     }
 
     /// The column that names the nodes, or `None` if the table has no names and a row for each
     /// node.
-    pub fn find(&self) -> Result<Option<usize>, Fault> {
+    pub fn find(&self) -> Result<Option<usize>, ErrorKind> {
         let (nodes, has_row_each) = (self.dataset.len(), self.rows.len() == self.dataset.len());
         // A lone column holds values, and nothing in a table without a header marks a later one as
         // names.
@@ -161,7 +162,7 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
 
     /// Refuses to go by the order of the rows where their count is wrong, or where they seem to
     /// have names.
-    fn by_order(&self, all: &[Candidate]) -> Result<(), Fault> {
+    fn by_order(&self, all: &[Candidate]) -> Result<(), ErrorKind> {
         let example = self.example();
         if self.rows.len() != self.dataset.len() {
             let cause = format!(
@@ -171,7 +172,7 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
             return Err(if all.iter().any(|own| own.named > 0) {
                 Setting::Key.doubt(cause)
             } else {
-                Fault::invalid(cause)
+                ErrorKind::invalid(cause)
             });
         }
         let Some(names) = &self.dataset.names else {

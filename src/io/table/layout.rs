@@ -7,9 +7,10 @@ use super::numbers::is_figure;
 use super::roles::{self, AXES, Role};
 use super::{Field, TextTable, cells, matrix};
 use crate::data::{Attribute, Kind};
-use crate::io::edges::{Columns, names_ends, whole_float};
 use crate::io::error::{Setting, counted};
-use crate::io::{Fault, Source, points};
+use crate::io::shared::edges::{Columns, names_ends, whole_float};
+use crate::io::shared::points;
+use crate::io::{ErrorKind, Source};
 
 pub const CLOUD_EXTENSIONS: &[&str] = &["xyz", "xyzn", "xyzrgb", "pts", "asc"];
 pub const EDGE_EXTENSIONS: &[&str] = &["edgelist", "edges", "el"];
@@ -46,14 +47,14 @@ pub fn is_known(header: &[Field]) -> bool {
 }
 
 impl Layout {
-    pub fn kind_of(table: &TextTable, source: &Source) -> Result<Kind, Fault> {
+    pub fn kind_of(table: &TextTable, source: &Source) -> Result<Kind, ErrorKind> {
         source
             .options
             .wanted_kind()
             .map_or_else(|| Survey::of(table).kind(source), Ok)
     }
 
-    pub fn of(table: &TextTable, source: &Source) -> Result<Self, Fault> {
+    pub fn of(table: &TextTable, source: &Source) -> Result<Self, ErrorKind> {
         let survey = Survey::of(table);
         if let Some(doubt) = survey.graph_doubt(source) {
             return Err(doubt);
@@ -97,7 +98,7 @@ pub fn completed(given: &[Role], kind: Kind, width: usize) -> Vec<Role> {
         .collect()
 }
 
-fn chosen(given: &[Role], kind: Kind, width: usize) -> Result<Vec<Role>, Fault> {
+fn chosen(given: &[Role], kind: Kind, width: usize) -> Result<Vec<Role>, ErrorKind> {
     let is_repeated =
         |role: &Role| role.is_single() && given.iter().filter(|&other| other == role).count() > 1;
     let cause = if given.len() > width {
@@ -147,7 +148,7 @@ impl<'t> Survey<'t> {
         }
     }
 
-    fn kind(&self, source: &Source) -> Result<Kind, Fault> {
+    fn kind(&self, source: &Source) -> Result<Kind, ErrorKind> {
         let header = self.table.header.as_deref().unwrap_or_default();
         if source.has_extension(EDGE_EXTENSIONS)
             || names_ends(header)
@@ -247,7 +248,7 @@ impl<'t> Survey<'t> {
 
     /// The doubt about a table that would be read as a list of edges, and has the shape of
     /// something else.
-    fn graph_doubt(&self, source: &Source) -> Option<Fault> {
+    fn graph_doubt(&self, source: &Source) -> Option<ErrorKind> {
         let (table, header) = (self.table, self.table.header.as_deref().unwrap_or_default());
         let is_cloud = source.has_extension(CLOUD_EXTENSIONS) || roles::of_cloud(header).is_some();
         let is_graph = match source.options.wanted_kind() {
@@ -334,7 +335,7 @@ impl<'t> Survey<'t> {
             .collect()
     }
 
-    fn cloud(&self, source: &Source) -> Result<Vec<Role>, Fault> {
+    fn cloud(&self, source: &Source) -> Result<Vec<Role>, ErrorKind> {
         let header = self.table.header.as_deref();
         let mut roles = vec![Role::Attribute; self.looks.len()];
         if let Some(named) = header.and_then(roles::of_cloud) {
@@ -414,7 +415,7 @@ impl<'t> Survey<'t> {
         (0..self.looks.len()).map(role).collect()
     }
 
-    fn features(&self, source: &Source) -> Result<Vec<Role>, Fault> {
+    fn features(&self, source: &Source) -> Result<Vec<Role>, ErrorKind> {
         let has_ids = self.table.header.is_none()
             && self.numeric.len() > 2
             && self.starts_with_ids(usize::MAX);

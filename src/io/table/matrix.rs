@@ -7,10 +7,10 @@ use super::cells::is_missing;
 use super::header::{is_word, numbers_columns};
 use super::{Field, TextTable};
 use crate::data::{Dataset, Edge, Kind, parallel};
-use crate::io::edges::Listing;
 use crate::io::error::{Setting, counted, quoted};
-use crate::io::escapes::unguarded;
-use crate::io::{Fault, Source};
+use crate::io::shared::edges::Listing;
+use crate::io::shared::escapes::unguarded;
+use crate::io::{ErrorKind, Source};
 
 pub const MATRIX_FORMAT: &str = "adjacency-matrix";
 
@@ -18,7 +18,7 @@ pub const MATRIX_FORMAT: &str = "adjacency-matrix";
 type Row<'a> = (Option<Field<'a>>, Vec<(u32, f64)>);
 
 /// Reads a file that the user calls a matrix.
-pub fn read(source: &Source) -> Result<Dataset, Fault> {
+pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
     let text = source.text()?;
     read_table(&mut open(&text, source), source)
 }
@@ -70,7 +70,7 @@ pub fn is_named(table: &TextTable, source: &Source) -> bool {
 }
 
 /// The doubt about a square of numbers that would otherwise be read as a list of edges.
-pub fn doubt(table: &TextTable) -> Option<Fault> {
+pub fn doubt(table: &TextTable) -> Option<ErrorKind> {
     let first = first_column(table);
     let size = table.width() - first;
     // Three weighted edges are square, too.
@@ -113,7 +113,7 @@ fn has_form_of_matrix(table: &TextTable, first: usize) -> bool {
     diagonal.all(|cell| number(cell) == 0.0) || cells.all(|cell| [0.0, 1.0].contains(&number(cell)))
 }
 
-pub fn read_table(table: &mut TextTable, source: &Source) -> Result<Dataset, Fault> {
+pub fn read_table(table: &mut TextTable, source: &Source) -> Result<Dataset, ErrorKind> {
     let first = usize::from(is_named(table, source)).max(first_column(table));
     let size = table.width() - first;
     if table.separator == super::Separator::Blanks {
@@ -143,7 +143,7 @@ pub fn read_table(table: &mut TextTable, source: &Source) -> Result<Dataset, Fau
     let mut rows: Vec<Row> = blocks.into_iter().flatten().collect();
     if size == 0 || rows.len() > size || (rows.len() < size && !source.is_excerpt) {
         let (rows, numbers) = (counted(rows.len(), "row"), counted(size, "number"));
-        return Err(Fault::invalid(format!(
+        return Err(ErrorKind::invalid(format!(
             "an adjacency matrix is square, but it has {rows} of {numbers}"
         )));
     }
@@ -156,7 +156,7 @@ pub fn read_table(table: &mut TextTable, source: &Source) -> Result<Dataset, Fau
 }
 
 /// The nodes' names. Rows that have the columns' names in another order are put in theirs.
-fn name_nodes(rows: &mut [Row], titles: Option<&[Field]>) -> Result<Vec<String>, Fault> {
+fn name_nodes(rows: &mut [Row], titles: Option<&[Field]>) -> Result<Vec<String>, ErrorKind> {
     let places: HashMap<&str, usize> = titles
         .unwrap_or_default()
         .iter()
@@ -176,7 +176,7 @@ fn name_nodes(rows: &mut [Row], titles: Option<&[Field]>) -> Result<Vec<String>,
     let names: Vec<_> = rows.iter().enumerate().map(name).collect();
     let mut seen = HashSet::default();
     match names.iter().find(|name| !seen.insert(*name)) {
-        Some(name) => Err(Fault::invalid(format!(
+        Some(name) => Err(ErrorKind::invalid(format!(
             "two rows of the matrix are called {}",
             quoted(name)
         ))),
@@ -185,7 +185,7 @@ fn name_nodes(rows: &mut [Row], titles: Option<&[Field]>) -> Result<Vec<String>,
 }
 
 /// A symmetric matrix is an undirected graph, and one of 0 and 1 has no weights.
-fn graph(names: Vec<String>, rows: &[Row], source: &Source) -> Result<Dataset, Fault> {
+fn graph(names: Vec<String>, rows: &[Row], source: &Source) -> Result<Dataset, ErrorKind> {
     let weight = |from: u32, to: u32| {
         let arcs = &rows[from as usize].1;
         arcs.binary_search_by_key(&to, |arc| arc.0)

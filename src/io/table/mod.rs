@@ -16,7 +16,7 @@ mod read;
 mod roles;
 mod sniff;
 mod split;
-mod tally;
+mod stats;
 
 use std::ops::Range;
 
@@ -34,10 +34,11 @@ pub use roles::{Role, key as title_key};
 use sniff::{Sample, Vocabulary, is_bracketed};
 use split::Cursor;
 pub use split::{Field, Separator, is_dictionary};
-use tally::{Counts, Tally};
+use stats::{BlockStats, Counts};
 
 use super::error::{Setting, counted, quoted};
-use super::{Edition, Fault, Source, edges, lines};
+use super::shared::{edges, lines};
+use super::{Edition, ErrorKind, Source};
 use crate::data::{Progress, parallel};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
@@ -70,7 +71,7 @@ pub struct TextTable<'a> {
 struct Block<S> {
     state: S,
     end: usize,
-    tally: Tally,
+    stats: BlockStats,
 }
 
 impl<'a> TextTable<'a> {
@@ -202,7 +203,7 @@ impl<'a> TextTable<'a> {
     }
 
     /// Refuses a table whose first row could be a header or data.
-    fn check_header(&self) -> Result<(), Fault> {
+    fn check_header(&self) -> Result<(), ErrorKind> {
         match self.header_doubt {
             Some(row) => Err(Setting::Header.doubt(format!(
                 "the row {} could name the columns or be data",
@@ -277,38 +278,38 @@ impl<'a> TextTable<'a> {
         &self,
         progress: &Progress,
         take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), String> + Sync,
-    ) -> Result<Vec<S>, Fault> {
+    ) -> Result<Vec<S>, ErrorKind> {
         let read = |range: Range<usize>| {
             progress.advance(range.len() as u64)?;
-            Ok::<_, Fault>(self.read_block(range, &take))
+            Ok::<_, ErrorKind>(self.read_block(range, &take))
         };
         let ranges = lines::blocks(self.text.as_bytes(), self.body);
         let attempts: Vec<_> = parallel::try_map(ranges.iter().cloned(), read)?;
 
-        let (mut states, mut tallies, mut at) = (Vec::new(), Vec::new(), self.body);
+        let (mut states, mut all_stats, mut at) = (Vec::new(), Vec::new(), self.body);
         for (range, attempt) in ranges.into_iter().zip(attempts) {
             let block = if range.start == at {
                 attempt
             } else {
                 read(at..range.end)?
             };
-            let block = block.map_err(|(at, cause)| self.fault(at, cause))?;
+            let block = block.map_err(|(at, cause)| self.error(at, cause))?;
             at = block.end;
-            tallies.push(block.tally);
+            all_stats.push(block.stats);
             states.push(block.state);
         }
-        tally::report(&tallies, self.counts, progress)?;
+        stats::report(&all_stats, self.counts, progress)?;
         Ok(states)
     }
 
-    /// The fault of the row at `start`. If that holds a number in doubt, the decimal mark may
+    /// The error of the row at `start`. If that holds a number in doubt, the decimal mark may
     /// settle it.
-    fn fault(&self, start: usize, cause: String) -> Fault {
+    fn error(&self, start: usize, cause: String) -> ErrorKind {
         let (place, mut fields) = (lines::place(self.text.as_bytes(), start), Vec::new());
         let splits = self.cursor(start).read(&mut fields).is_ok();
         match splits && fields.iter().any(|field| self.decimal.doubts(field)) {
             true => Setting::Decimal.doubt(format!("{place}: {cause}")),
-            false => place.fault(cause),
+            false => place.error(cause),
         }
     }
 
@@ -316,7 +317,7 @@ impl<'a> TextTable<'a> {
         Cursor::new(self.text, at, self.separator)
     }
 
-    /// Reads the rows that start within `range`. A fault comes with its row's offset.
+    /// Reads the rows that start within `range`. An error comes with its row's offset.
     fn read_block<S: Default>(
         &self,
         range: Range<usize>,
@@ -325,7 +326,7 @@ impl<'a> TextTable<'a> {
         let mut block = Block {
             state: S::default(),
             end: 0,
-            tally: Tally::default(),
+            stats: BlockStats::default(),
         };
         let mut cursor = self.cursor(range.start);
         let mut fields = Vec::new();
@@ -334,7 +335,7 @@ impl<'a> TextTable<'a> {
             if let Some(mark) = cursor.comment_mark() {
                 let is_row = self.is_marked_row(start, mark);
                 if !(is_row && self.marks_are_data) {
-                    block.tally.commented_rows += usize::from(is_row && self.header.is_none());
+                    block.stats.commented_rows += usize::from(is_row && self.header.is_none());
                     cursor.skip_line();
                     continue;
                 }
@@ -351,12 +352,12 @@ impl<'a> TextTable<'a> {
                     ),
                 ));
             } else if fields.is_empty() {
-                block.tally.empty_rows += usize::from(cells > 1);
+                block.stats.empty_rows += usize::from(cells > 1);
             } else if self.skips_repeats && self.header.as_ref() == Some(&fields) {
-                block.tally.repeated_headers += 1;
+                block.stats.repeated_headers += 1;
             } else if let Some(count) = self.counts.and_then(|_| sniff::lone_count(&fields)) {
-                block.tally.count_lines += 1;
-                block.tally.declared_points += count;
+                block.stats.count_lines += 1;
+                block.stats.declared_points += count;
             } else if cells < self.fewest_cells {
                 return Err((
                     start,
@@ -368,7 +369,7 @@ impl<'a> TextTable<'a> {
                 ));
             } else {
                 take(&mut block.state, &fields).map_err(|cause| (start, cause))?;
-                block.tally.rows += 1;
+                block.stats.rows += 1;
             }
         }
         Ok(Block {

@@ -7,8 +7,9 @@ use super::layout::{self, CLOUD_EXTENSIONS, EDGE_EXTENSIONS, Layout};
 use super::matrix::{self, MATRIX_FORMAT};
 use super::{DecimalMark, Role, Separator, TABLE_EXTENSIONS, TextTable};
 use crate::data::{Kind, Progress};
-use crate::io::source::content_extension;
-use crate::io::{Encoding, Error, Fault, Format, ReadOptions, Setting, Source, lines};
+use crate::io::shared::lines;
+use crate::io::shared::source::content_extension;
+use crate::io::{Encoding, Error, ErrorKind, Format, ReadOptions, Setting, Source};
 
 /// More lines than the reader's own sample, within a size that reads between two frames.
 const EXCERPT_LINES: usize = 400;
@@ -38,7 +39,7 @@ pub struct Excerpt {
 pub struct Preview {
     pub content: Content,
     /// What stops these lines from being read.
-    pub fault: Option<Fault>,
+    pub error: Option<ErrorKind>,
 }
 
 pub enum Content {
@@ -67,7 +68,7 @@ pub struct Grid {
 impl Excerpt {
     pub fn read(path: &Path, progress: &Progress) -> Result<Self, Error> {
         let options = ReadOptions::default();
-        let source = Source::open(path, &options, progress).map_err(|fault| fault.in_file(path))?;
+        let source = Source::open(path, &options, progress).map_err(|error| error.in_file(path))?;
         let kept = source.bytes().len().min(KEPT_BYTES);
         let (bytes, is_cut) = (source.bytes()[..kept].to_vec(), kept < source.bytes().len());
         Ok(Self {
@@ -114,7 +115,7 @@ impl Excerpt {
         {
             return Preview {
                 content: Content::Floats,
-                fault: None,
+                error: None,
             };
         }
         let Some(id) = format
@@ -130,7 +131,7 @@ impl Excerpt {
             let lines = shown.map(legible).collect();
             return Preview {
                 content: Content::Lines(lines),
-                fault: format.err(),
+                error: format.err(),
             };
         };
         let misspelling = text
@@ -138,7 +139,7 @@ impl Excerpt {
             .then(|| encoding.decode(&self.bytes).err());
         Preview {
             content: Content::Table(Grid::of(&text, id == MATRIX_FORMAT, &source)),
-            fault: misspelling
+            error: misspelling
                 .flatten()
                 .or_else(|| crate::io::read_source(&source).err()),
         }
@@ -172,7 +173,7 @@ impl Grid {
             Err(doubt) => {
                 let may_be_matrix = matches!(
                     doubt,
-                    Fault::Ambiguous {
+                    ErrorKind::Ambiguous {
                         setting: Setting::Matrix,
                         ..
                     }

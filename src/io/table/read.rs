@@ -3,11 +3,13 @@
 use super::layout::{self, Layout};
 use super::{Role, TextTable, cells, matrix};
 use crate::data::{Dataset, Kind};
-use crate::io::{Fault, Source, edges, points, word2vec};
+use crate::io::formats::word2vec;
+use crate::io::shared::{edges, points};
+use crate::io::{ErrorKind, Source};
 
 pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv", "txt"];
 
-pub fn read(source: &Source) -> Result<Dataset, Fault> {
+pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
     let text = source.text()?;
     if !source.has_extension(layout::CLOUD_EXTENSIONS) && word2vec::is_likely(&text, source.options)
     {
@@ -15,14 +17,14 @@ pub fn read(source: &Source) -> Result<Dataset, Fault> {
     }
     let table = TextTable::new(&text, layout::is_known, source);
     if table.sample.is_empty() && !table.header.as_deref().is_some_and(edges::names_ends) {
-        // The sample passes over rows that do not split, and their fault says more than this one.
+        // The sample passes over rows that do not split, and their error says more than this one.
         table.fold(source.progress, |(), _| Ok(()))?;
-        return Err(Fault::invalid("it has no rows of data"));
+        return Err(ErrorKind::invalid("it has no rows of data"));
     }
     read_table(table, source)
 }
 
-fn read_table(mut table: TextTable, source: &Source) -> Result<Dataset, Fault> {
+fn read_table(mut table: TextTable, source: &Source) -> Result<Dataset, ErrorKind> {
     if matrix::is_named(&table, source) {
         source
             .progress
@@ -40,7 +42,7 @@ fn read_table(mut table: TextTable, source: &Source) -> Result<Dataset, Fault> {
 }
 
 /// Reads a file whose extension says that it lists edges, unless the options say more.
-pub fn read_edge_list(source: &Source) -> Result<Dataset, Fault> {
+pub fn read_edge_list(source: &Source) -> Result<Dataset, ErrorKind> {
     let is_plain = source.options.columns.is_empty()
         && source.options.kind.is_none_or(|kind| kind == Kind::Graph);
     if !is_plain {
@@ -53,7 +55,7 @@ pub fn read_edge_list(source: &Source) -> Result<Dataset, Fault> {
             table.fold(source.progress, |(), _| {
                 Err("an edge needs two nodes".to_owned())
             })?;
-            return Err(Fault::invalid("it lists no edges"));
+            return Err(ErrorKind::invalid("it lists no edges"));
         }
         read_table(table, source)
     })

@@ -6,7 +6,7 @@ use super::MAX_LINE_BYTES;
 use super::cells::is_missing;
 use super::numbers::{is_figure, is_number};
 use super::split::{Cursor, Field, Separator, is_dictionary};
-use crate::io::lines;
+use crate::io::shared::lines;
 
 const SAMPLE_ROWS: usize = 200;
 /// Very wide tables give fewer rows.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::io::lines;
+use crate::io::shared::lines;
 
 pub type Field<'a> = Cow<'a, str>;
 

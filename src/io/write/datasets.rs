@@ -3,9 +3,10 @@
 use std::fs::File;
 use std::io::BufWriter;
 
-use super::{Draft, Output, arrays, edges, graphml, ply, rows};
+use super::{Draft, Output};
 use crate::data::{Attribute, Dataset, Kind, Progress};
-use crate::io::{Error, Fault, las};
+use crate::io::formats::{csv, edge_list, graphml, las, npz, ply};
+use crate::io::{Error, ErrorKind};
 
 /// What a format's entries are.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,16 +15,16 @@ enum Lists {
     Edges,
 }
 
-type Write = fn(&mut BufWriter<File>, &Dataset, &Progress) -> Result<(), Fault>;
+type Write = fn(&mut BufWriter<File>, &Dataset, &Progress) -> Result<(), ErrorKind>;
 
 /// Where an extension stands twice, a graph is written by its edges and anything else by its rows.
 const WRITERS: &[(&str, Lists, Write)] = &[
     ("ply", Lists::Rows, ply::write),
-    ("npz", Lists::Rows, arrays::write),
-    ("csv", Lists::Rows, rows::write),
-    ("csv", Lists::Edges, edges::write_csv),
+    ("npz", Lists::Rows, npz::write),
+    ("csv", Lists::Rows, csv::write_rows),
+    ("csv", Lists::Edges, csv::write_edges),
     ("graphml", Lists::Edges, graphml::write),
-    ("edgelist", Lists::Edges, edges::write_list),
+    ("edgelist", Lists::Edges, edge_list::write),
     ("las", Lists::Rows, las::write_las),
     ("laz", Lists::Rows, las::write_laz),
 ];
@@ -92,16 +93,18 @@ pub fn write_dataset(output: &Output, dataset: &Dataset, progress: &Progress) ->
         .filter(|writer| writer.0 == output.extension)
         .min_by_key(|writer| writer.1 != preferred);
     Draft::write(&output.path, |file| match writer {
-        Some((_, Lists::Edges, _)) if dataset.graph.is_none() => Err(Fault::invalid(
+        Some((_, Lists::Edges, _)) if dataset.graph.is_none() => Err(ErrorKind::invalid(
             "this format is for graphs, and there are no edges",
         )),
         Some((_, _, write)) => write(file, dataset, progress),
-        None => Err(Fault::invalid("this format cannot hold a whole dataset")),
+        None => Err(ErrorKind::invalid(
+            "this format cannot hold a whole dataset",
+        )),
     })
 }
 
 /// A dataset's tables and edges, in words.
-pub(super) fn parts_beside_rows(dataset: &Dataset) -> impl Iterator<Item = String> {
+pub fn parts_beside_rows(dataset: &Dataset) -> impl Iterator<Item = String> {
     let tables = dataset
         .tables
         .iter()
@@ -120,48 +123,5 @@ pub fn note_left_out(format: &str, parts: impl IntoIterator<Item = String>, prog
             "Left out what {format} cannot hold: {}.",
             parts.join("; ")
         ));
-    }
-}
-
-/// Gives each wanted name a spelling that a format allows and that no earlier one has.
-pub struct Names<'a> {
-    taken: std::collections::HashSet<String>,
-    is_allowed: fn(char) -> bool,
-    progress: &'a Progress,
-}
-
-impl<'a> Names<'a> {
-    pub fn new(reserved: &[&str], is_allowed: fn(char) -> bool, progress: &'a Progress) -> Self {
-        Self {
-            taken: reserved.iter().map(|&name| name.to_owned()).collect(),
-            is_allowed,
-            progress,
-        }
-    }
-
-    /// For another set of names, under the same rules.
-    pub fn fresh(&self) -> Self {
-        Self::new(&[], self.is_allowed, self.progress)
-    }
-
-    pub fn claim(&mut self, wanted: &str) -> String {
-        let plain = if wanted.is_empty() {
-            "_".to_owned()
-        } else {
-            wanted.replace(|c| !(self.is_allowed)(c), "_")
-        };
-        let mut spellings =
-            std::iter::once(plain.clone()).chain((2..).map(|number| format!("{plain}_{number}")));
-        let name = spellings
-            .find(|name| !self.taken.contains(name))
-            .unwrap_or_default();
-        self.taken.insert(name.clone());
-        if name != wanted {
-            self.progress.note(format!(
-                "Wrote {} as \"{name}\".",
-                crate::io::error::quoted(wanted)
-            ));
-        }
-        name
     }
 }

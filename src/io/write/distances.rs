@@ -2,11 +2,11 @@
 
 use std::io::{Seek, Write};
 
-use super::npz::Npz;
 use super::text::write_items;
 use super::{Draft, Output};
 use crate::data::{Matrix, Progress};
-use crate::io::{Error, Fault};
+use crate::io::formats::npz::Npz;
+use crate::io::{Error, ErrorKind};
 use crate::with_rows;
 
 const GRADIENTS: [&str; 2] = ["grad_a", "grad_b"];
@@ -32,7 +32,7 @@ fn write_arrays(
     values: &Matrix,
     gradients: &[Named],
     progress: &Progress,
-) -> Result<(), Fault> {
+) -> Result<(), ErrorKind> {
     let mut npz = Npz::new(file, progress);
     npz.matrix("values", values, &[values.len() as u64])?;
     for (name, gradient) in gradients {
@@ -50,7 +50,7 @@ fn write_csv(
     values: &Matrix,
     gradients: &[Named],
     progress: &Progress,
-) -> Result<(), Fault> {
+) -> Result<(), ErrorKind> {
     let mut header = vec!["value".to_owned()];
     for (name, gradient) in gradients {
         header.extend((0..gradient.dim()).map(|axis| format!("{name}_{axis}")));

@@ -3,36 +3,31 @@
 //! An [`Output`] is checked before any work starts. Each writer notes what its format could not
 //! hold.
 
-mod arrays;
 mod atomic;
 mod datasets;
 mod distances;
-mod edges;
+pub(super) mod edges;
 mod embedding;
-mod graphml;
+pub(super) mod names;
 mod neighbours;
-mod npz;
-mod ply;
 mod row_arrays;
-mod rows;
-mod text;
+pub(super) mod text;
 mod walks;
 
 use std::path::{Path, PathBuf};
 
 use atomic::Draft;
 pub use atomic::write_atomically;
-pub(super) use datasets::note_left_out;
+pub(super) use datasets::{note_left_out, parts_beside_rows};
 pub use datasets::{write_dataset, write_part, write_sample};
 pub use distances::write_distances;
 pub use embedding::write_embedding;
 pub use neighbours::{Searched, write_neighbours};
-pub(crate) use npz::Npz;
 pub use row_arrays::{RowArray, write_row_arrays};
 pub use walks::WalkWriter;
 
-use super::source::extension_of;
-use super::{Error, Fault};
+use super::shared::source::extension_of;
+use super::{Error, ErrorKind};
 
 /// What is to be written, which decides the formats on offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,7 +119,7 @@ impl Output {
                 extension,
                 is_by_rows: false,
             }),
-            None => Err(Fault::invalid(format!(
+            None => Err(ErrorKind::invalid(format!(
                 "the extension picks the format, and must be one of .{}",
                 known.join(", .")
             ))
@@ -143,14 +138,14 @@ impl Output {
                 .any(|input| input.canonicalize().is_ok_and(|input| input == real))
         };
         if path.canonicalize().is_ok_and(is_input) {
-            return Err(Fault::invalid(
+            return Err(ErrorKind::invalid(
                 "this is an input, and is never overwritten. Choose another name",
             )
             .in_file(path));
         }
         Draft::create(path)
             .map(drop)
-            .map_err(|fault| fault.in_file(path))
+            .map_err(|error| error.in_file(path))
     }
 
     /// Removes the files that are being written, and blocks new ones for good: the process must end

@@ -2,12 +2,12 @@
 
 use std::io::{Seek, Write};
 
-use super::npz::Npz;
 use super::text::{push_number, write_items};
 use super::{Draft, Output, write_dataset};
 use crate::data::{Attribute, Dataset, Edge, Graph, Matrix, Neighbours, Progress, Table, memory};
-use crate::io::npz::keys;
-use crate::io::{Error, Fault};
+use crate::io::formats::npz::Npz;
+use crate::io::formats::npz::keys;
+use crate::io::{Error, ErrorKind};
 use crate::with_rows;
 
 /// A search and its result.
@@ -41,7 +41,7 @@ pub fn write_neighbours(
             } else {
                 with_graph
             };
-            let dataset = link(searched, progress).map_err(|fault| fault.in_file(&output.path))?;
+            let dataset = link(searched, progress).map_err(|error| error.in_file(&output.path))?;
             write_dataset(output, &dataset, progress)
         }
     }
@@ -51,7 +51,7 @@ fn write_arrays(
     file: impl Write + Seek,
     searched: Searched,
     progress: &Progress,
-) -> Result<(), Fault> {
+) -> Result<(), ErrorKind> {
     let found = searched.found;
     let (flat, padded) = (
         [found.indices.len() as u64],
@@ -93,7 +93,7 @@ fn write_pairs(
     found: &Neighbours,
     separator: char,
     progress: &Progress,
-) -> Result<(), Fault> {
+) -> Result<(), ErrorKind> {
     progress.begin("Writing", found.query_count() as u64);
     let mean_length = found.indices.len() / found.query_count().max(1);
     write_items(
@@ -142,14 +142,14 @@ impl Searched<'_> {
     }
 }
 
-fn check_room(bytes: usize) -> Result<(), Fault> {
+fn check_room(bytes: usize) -> Result<(), ErrorKind> {
     memory::check(bytes as u128)
-        .map_err(|shortage| Fault::invalid(format!("{shortage}. NPZ and CSV need less")))
+        .map_err(|shortage| ErrorKind::invalid(format!("{shortage}. NPZ and CSV need less")))
 }
 
 /// PLY lists edges as a table, which takes a third of the memory when it is made with no graph
 /// between.
-fn with_edge_table(searched: Searched, progress: &Progress) -> Result<Dataset, Fault> {
+fn with_edge_table(searched: Searched, progress: &Progress) -> Result<Dataset, ErrorKind> {
     let (mut dataset, len) = (searched.nodes(progress), searched.edge_count());
     check_room(len * size_of::<Edge>())?;
     let (mut sources, mut targets) = (Vec::with_capacity(len), Vec::with_capacity(len));
@@ -181,7 +181,7 @@ fn with_edge_table(searched: Searched, progress: &Progress) -> Result<Dataset, F
     Ok(dataset)
 }
 
-fn with_graph(searched: Searched, progress: &Progress) -> Result<Dataset, Fault> {
+fn with_graph(searched: Searched, progress: &Progress) -> Result<Dataset, ErrorKind> {
     /// The edges as listed, as sorted, and in the graph.
     const EDGE_BYTES: usize = 3 * size_of::<Edge>();
     /// A node's name, and the copies that the writer makes of it.

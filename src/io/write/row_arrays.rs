@@ -1,9 +1,9 @@
 //! What a tool found for each row: as arrays by themselves, or as attributes of the cloud.
 
-use super::npz::Npz;
 use super::{Draft, Output, write_dataset};
 use crate::data::{Attribute, Dataset, Progress};
 use crate::io::Error;
+use crate::io::formats::npz::Npz;
 
 /// One array of an NPZ, which in other formats is an attribute for each column.
 pub struct RowArray {

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::data::{Progress, parallel};
-use crate::io::Fault;
+use crate::io::ErrorKind;
 
 /// Values in one task's buffer.
 const BLOCK_VALUES: usize = 1 << 15;
@@ -16,7 +16,7 @@ pub fn write_items(
     values: usize,
     progress: &Progress,
     format: impl Fn(usize, &mut String) + Sync,
-) -> Result<(), Fault> {
+) -> Result<(), ErrorKind> {
     let block = BLOCK_VALUES.div_ceil(values.max(1));
     let round = block * 4 * rayon::current_num_threads();
     for start in (0..count).step_by(round) {

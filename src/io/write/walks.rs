@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 
-use super::npz::Npz;
 use super::text::{push_number, write_items};
 use super::{Draft, Output};
 use crate::data::{Graph, NONE, Progress, Walks};
-use crate::io::escapes::{csv_field, to_word};
-use crate::io::{Error, Fault};
+use crate::io::formats::npz::Npz;
+use crate::io::shared::escapes::{csv_field, to_word};
+use crate::io::{Error, ErrorKind};
 
 /// A file of walks in the making. It appears only once [`Self::finish`] succeeds.
 pub struct WalkWriter<'a> {
@@ -85,7 +85,7 @@ impl<'a> WalkWriter<'a> {
                 draft,
             })
         };
-        create().map_err(|fault: Fault| fault.in_file(&output.path))
+        create().map_err(|error: ErrorKind| error.in_file(&output.path))
     }
 
     /// Numbers the walks from `first`, and not from 0. A later range has no heading, so that ranges
@@ -102,24 +102,24 @@ impl<'a> WalkWriter<'a> {
     /// Adds the next walks.
     pub fn write(&mut self, walks: &Walks) -> Result<(), Error> {
         self.append(walks)
-            .map_err(|fault| fault.in_file(&self.output.path))?;
+            .map_err(|error| error.in_file(&self.output.path))?;
         self.written += walks.count() as u64;
         Ok(())
     }
 
     pub fn finish(self) -> Result<(), Error> {
         let output = self.output;
-        self.close().map_err(|fault| fault.in_file(&output.path))
+        self.close().map_err(|error| error.in_file(&output.path))
     }
 
-    fn append(&mut self, walks: &Walks) -> Result<(), Fault> {
+    fn append(&mut self, walks: &Walks) -> Result<(), ErrorKind> {
         let (file, names) = match &mut self.sink {
             Sink::Lines { file, names } => (file, &*names),
             Sink::Arrays { npz, edges } => {
                 let steps = walks
                     .edges
                     .as_ref()
-                    .ok_or_else(|| Fault::invalid("the walks came without their edges"))?;
+                    .ok_or_else(|| ErrorKind::invalid("the walks came without their edges"))?;
                 npz.extend(&walks.nodes)?;
                 if has_wide_edges(self.graph) {
                     let wide: Vec<i64> = steps
@@ -165,9 +165,9 @@ impl<'a> WalkWriter<'a> {
         )
     }
 
-    fn close(self) -> Result<(), Fault> {
+    fn close(self) -> Result<(), ErrorKind> {
         if self.written != self.count {
-            return Err(Fault::invalid(format!(
+            return Err(ErrorKind::invalid(format!(
                 "{} walks came, not {}",
                 self.written, self.count
             )));

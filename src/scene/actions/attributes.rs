@@ -60,8 +60,8 @@ pub fn add(cx: &mut Context, id: LayerId, path: PathBuf) -> Result {
     ) {
         // The reader advises a command's option.
         Err(io::Error {
-            fault:
-                io::Fault::Ambiguous {
+            kind:
+                io::ErrorKind::Ambiguous {
                     cause,
                     setting: io::Setting::Key,
                 },

@@ -33,7 +33,7 @@ pub fn read(cx: &mut Context, reading: Reading, replaces: Option<LayerId>) {
     let file = reading.clone();
     let load = move |progress: &Progress| match read_file(&file, progress) {
         Err(io::Error {
-            fault: io::Fault::Ambiguous { cause, setting },
+            kind: io::ErrorKind::Ambiguous { cause, setting },
             ..
         }) if file.path.is_file() => {
             progress.take_notes();

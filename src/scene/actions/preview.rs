@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::open;
 use crate::data::Progress;
-use crate::io::{Edition, Excerpt, Fault, Preview, ReadOptions, Setting};
+use crate::io::{Edition, ErrorKind, Excerpt, Preview, ReadOptions, Setting};
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
@@ -31,8 +31,8 @@ pub struct PendingTable {
 impl PendingTable {
     /// Why the table cannot be opened yet, and which choice would settle it.
     pub fn doubt(&self) -> Option<(&str, Setting)> {
-        match &self.preview.fault {
-            Some(Fault::Ambiguous { cause, setting }) => Some((cause, *setting)),
+        match &self.preview.error {
+            Some(ErrorKind::Ambiguous { cause, setting }) => Some((cause, *setting)),
             _ => self
                 .doubt
                 .as_ref()

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::archive::{Reader, Writer};
 use super::columns::{Column, GraphRecord, MatrixRecord, Record, Texts};
 use super::{check, damaged};
-use crate::data::{Attribute, Dataset, Graph, LasEnvelope, LasRecord, Provenance, Table};
+use crate::data::{Attribute, Dataset, Graph, LasHeader, LasRecord, Provenance, Table};
 use crate::scene::error::JobError;
 use crate::scene::model::{Origin, is};
 
@@ -259,15 +259,15 @@ impl Record for TableRecord {
 }
 
 impl Record for Envelope {
-    type Value = LasEnvelope;
+    type Value = LasHeader;
 
     fn write(
-        LasEnvelope {
+        LasHeader {
             header,
             before,
             gap,
             after,
-        }: &LasEnvelope,
+        }: &LasHeader,
         out: &mut Writer,
     ) -> Result<Self, JobError> {
         let mut record = |LasRecord {
@@ -297,7 +297,7 @@ impl Record for Envelope {
         })
     }
 
-    fn read(&self, archive: &mut Reader) -> Result<LasEnvelope, JobError> {
+    fn read(&self, archive: &mut Reader) -> Result<LasHeader, JobError> {
         let parse = |bytes: &[u8]| {
             let (&reserved, rest) = bytes.split_first_chunk()?;
             let (&owner, rest) = rest.split_first_chunk()?;
@@ -318,7 +318,7 @@ impl Record for Envelope {
             each(&self.before, &mut record)?,
             each(&self.after, &mut record)?,
         );
-        Ok(LasEnvelope {
+        Ok(LasHeader {
             header: archive.array(&self.header)?,
             before,
             gap: archive.array(&self.gap)?,

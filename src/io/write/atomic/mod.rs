@@ -5,14 +5,14 @@ mod access;
 mod unfinished;
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, BufWriter, ErrorKind};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 use unfinished::Unfinished;
 pub use unfinished::remove_unfinished_files;
 
-use crate::io::{Error, Fault};
+use crate::io::{Error, ErrorKind};
 
 /// Writes a file through `write`. If anything fails, what was at `path` stays as it was.
 pub fn write_atomically(
@@ -33,24 +33,24 @@ pub struct Draft {
 impl Draft {
     pub fn write(
         path: &Path,
-        write: impl FnOnce(&mut BufWriter<File>) -> Result<(), Fault>,
+        write: impl FnOnce(&mut BufWriter<File>) -> Result<(), ErrorKind>,
     ) -> Result<(), Error> {
         let written = Self::create(path).and_then(|(draft, mut file)| {
             write(&mut file)?;
             draft.publish(file)
         });
-        written.map_err(|fault| fault.in_file(path))
+        written.map_err(|error| error.in_file(path))
     }
 
-    pub fn create(path: &Path) -> Result<(Self, BufWriter<File>), Fault> {
+    pub fn create(path: &Path) -> Result<(Self, BufWriter<File>), ErrorKind> {
         let target = follow_links(path)?;
         let folder = target
             .parent()
             .filter(|_| target.is_file() || !target.exists());
         let folder =
-            folder.ok_or_else(|| Fault::invalid("this is a folder or a device, not a file"))?;
+            folder.ok_or_else(|| ErrorKind::invalid("this is a folder or a device, not a file"))?;
         if !folder.is_dir() {
-            return Err(Fault::invalid(format!(
+            return Err(ErrorKind::invalid(format!(
                 "there is no folder {}",
                 folder.display()
             )));
@@ -67,7 +67,7 @@ impl Draft {
         #[cfg(unix)]
         if let Some(old) = &old {
             if !access::may_replace(&old.metadata()?, folder)? {
-                return Err(Fault::invalid(
+                return Err(ErrorKind::invalid(
                     "the file is another user's, and in this folder only they may replace it",
                 ));
             }
@@ -80,8 +80,8 @@ impl Draft {
             .suffix(".part")
             .make_in(folder, open);
         let made = made.map_err(|error| match error.kind() {
-            ErrorKind::PermissionDenied => {
-                Fault::invalid(format!("the folder {} is read-only", folder.display()))
+            io::ErrorKind::PermissionDenied => {
+                ErrorKind::invalid(format!("the folder {} is read-only", folder.display()))
             }
             _ => error.into(),
         })?;
@@ -105,7 +105,7 @@ impl Draft {
         tempfile::tempfile_in(self.target.parent().unwrap_or(&self.target))
     }
 
-    pub fn publish(self, file: BufWriter<File>) -> Result<(), Fault> {
+    pub fn publish(self, file: BufWriter<File>) -> Result<(), ErrorKind> {
         let file = file.into_inner().map_err(|error| error.into_error())?;
         // Waiting for the disk is slow, and only matters when there is an older file to lose.
         if self.target.exists() {
@@ -133,17 +133,17 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
 
 /// A rename asks only the folder for permission, so the file is asked by opening it, which changes
 /// nothing.
-fn open_to_replace(path: &Path) -> Result<File, Fault> {
+fn open_to_replace(path: &Path) -> Result<File, ErrorKind> {
     // Root may write any file, but one that nobody may write is meant to be kept.
     if path.metadata()?.permissions().readonly() {
-        return Err(Fault::invalid("the file is read-only"));
+        return Err(ErrorKind::invalid("the file is read-only"));
     }
     OpenOptions::new()
         .write(true)
         .open(path)
         .map_err(|error| match error.kind() {
-            ErrorKind::PermissionDenied => {
-                Fault::invalid("the file is read-only: you have no permission to write it")
+            io::ErrorKind::PermissionDenied => {
+                ErrorKind::invalid("the file is read-only: you have no permission to write it")
             }
             _ => error.into(),
         })

@@ -1,0 +1,43 @@
+//! What a LAS file holds beside its points, kept byte for byte for the writer.
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LasHeader {
+    /// It has the point format, the scales and the offsets.
+    pub header: Vec<u8>,
+    pub before: Vec<LasRecord>,
+    /// Whatever lies between those records and the points.
+    pub gap: Vec<u8>,
+    pub after: Vec<LasRecord>,
+}
+
+impl LasHeader {
+    /// Flags in the header's global encoding: the kind of GPS time, and the kind of coordinate
+    /// system.
+    pub const STANDARD_TIME: u16 = 1;
+    pub const WKT: u16 = 1 << 4;
+
+    pub(super) fn has_standard_time(&self) -> Option<bool> {
+        self.has_flag(Self::STANDARD_TIME)
+    }
+
+    pub(super) fn prefers_wkt(&self) -> bool {
+        self.has_flag(Self::WKT) == Some(true)
+    }
+
+    fn has_flag(&self, flag: u16) -> Option<bool> {
+        const GLOBAL_ENCODING: usize = 6;
+        self.header
+            .get(GLOBAL_ENCODING)
+            .map(|&flags| u16::from(flags) & flag != 0)
+    }
+}
+
+/// A variable-length record, such as the coordinate system.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LasRecord {
+    pub reserved: [u8; 2],
+    pub owner: [u8; 16],
+    pub number: u16,
+    pub description: [u8; 32],
+    pub data: Vec<u8>,
+}

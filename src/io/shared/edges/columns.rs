@@ -1,0 +1,208 @@
+//! Which columns of a table hold an edge's ends, weight and direction.
+
+use std::ops::RangeInclusive;
+
+use super::properties::MAX_COLUMNS;
+use crate::data::Progress;
+use crate::io::shared::escapes::unguarded;
+use crate::io::table::{Field, Separator, TextTable, is_dictionary, is_number, is_word, title_key};
+use crate::io::{ErrorKind, Setting};
+
+/// Pairs of names for an edge's two ends, in lower case and without punctuation. The first that
+/// fits wins.
+const ENDS: [(&str, &str); 15] = [
+    ("source", "target"),
+    ("source", "destination"),
+    ("source", "dest"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "tgt"),
+    ("from", "to"),
+    ("origin", "destination"),
+    ("sender", "receiver"),
+    ("sender", "recipient"),
+    ("parent", "child"),
+    ("head", "tail"),
+    ("node1", "node2"),
+    ("nodea", "nodeb"),
+    ("id1", "id2"),
+];
+/// What may follow such a name, as in `source_id` and SNAP's `FromNodeId`.
+const SUFFIXES: [&str; 5] = ["", "id", "node", "nodeid", "name"];
+const WEIGHTS: [&str; 6] = ["weight", "weights", "edgeweight", "wt", "w", "value"];
+/// STRING's last column, which sums up those before it.
+const COMBINED_SCORE: &str = "combinedscore";
+/// A third column of such a name holds numbers, but no weights.
+const NOT_WEIGHTS: [&str; 12] = [
+    "time",
+    "timestamp",
+    "ts",
+    "t",
+    "date",
+    "datetime",
+    "year",
+    "id",
+    "edgeid",
+    "key",
+    "type",
+    "label",
+];
+/// Unix times from 1990 to 2099.
+const TIMES: RangeInclusive<u64> = 631_152_000..=4_102_444_799;
+
+pub struct Columns {
+    pub ends: [usize; 2],
+    /// A number or a NetworkX dictionary.
+    pub weight: Option<usize>,
+    /// Gephi's `Type`.
+    pub direction: Option<usize>,
+    /// The other columns, with their names.
+    pub attributes: Vec<(usize, String)>,
+    /// The most fields that a row may have.
+    pub width: usize,
+}
+
+fn keys(header: &[Field]) -> Vec<String> {
+    header.iter().map(|name| title_key(name)).collect()
+}
+
+pub fn named_ends(header: &[Field]) -> Option<[usize; 2]> {
+    let keys = keys(header);
+    let find = |stem: &str, suffix: &str| {
+        keys.iter()
+            .position(|key| key.strip_prefix(stem) == Some(suffix))
+    };
+    let mut pairs = SUFFIXES
+        .iter()
+        .flat_map(|suffix| ENDS.iter().map(move |ends| (ends, suffix)));
+    pairs
+        .find_map(|((source, target), suffix)| Some([find(source, suffix)?, find(target, suffix)?]))
+}
+
+impl Columns {
+    /// Goes by the header's names, and otherwise by position: two ends, then a weight.
+    pub fn of(table: &TextTable) -> Self {
+        let header = table.header.as_deref();
+        let top = header
+            .or(table.sample.first().map(Vec::as_slice))
+            .unwrap_or_default();
+        let is_current = !table.edition.is_first();
+        let first = top.iter().position(|field| !field.is_empty()).unwrap_or(0);
+        let first = first.max(usize::from(is_current && table.is_index(0)));
+        let named_ends = header.and_then(named_ends);
+        let ends = named_ends.unwrap_or([first, first + 1]);
+
+        let filled = |column: usize| {
+            table
+                .sample
+                .iter()
+                .filter_map(move |row| row.get(column))
+                .filter(|f| !f.is_empty())
+        };
+        let keys = keys(header.unwrap_or_default());
+        let named = |name: &str| {
+            keys.iter()
+                .position(|key| key == name)
+                .filter(|column| !ends.contains(column))
+        };
+        let third = first + 2;
+        let holds_labels = filled(third).count() > 1
+            && !filled(third)
+                .any(|f| is_number(f) || table.decimal.parse(f).is_ok() || is_dictionary(f));
+        let is_time = |cell: &Field| cell.parse().is_ok_and(|seconds| TIMES.contains(&seconds));
+        let is_other = match keys.get(third) {
+            Some(key) => NOT_WEIGHTS.contains(&key.as_str()),
+            None => {
+                table.konect().is_none() && filled(third).count() > 1 && filled(third).all(is_time)
+            }
+        };
+        let by_position =
+            (named_ends.is_none() && !holds_labels && !(is_other && is_current)).then_some(third);
+        let weight = WEIGHTS
+            .into_iter()
+            .chain(is_current.then_some(COMBINED_SCORE))
+            .find_map(named)
+            .or(by_position);
+        let direction = named("type")
+            .filter(|&column| filled(column).any(|field| is_directed(field).is_some()));
+        let is_konect = table.konect().is_some();
+        let width = if header.is_some() {
+            top.len()
+        } else {
+            top.len().max(third + 1 + usize::from(is_konect))
+        };
+        let used = [Some(ends[0]), Some(ends[1]), weight, direction];
+        // What stands before the first name is the index of pandas or R.
+        let others = (first..width).filter(|&column| !used.contains(&Some(column)));
+        let name = |column: usize| match header
+            .map(|header| &header[column])
+            .filter(|name| !name.is_empty())
+        {
+            Some(name) if !top[..column].contains(name) => {
+                unguarded(name).unwrap_or(name).to_owned()
+            }
+            None if is_konect && column == 3 => "timestamp".to_owned(),
+            _ => format!("column_{column}"),
+        };
+        let attributes = others
+            .take(MAX_COLUMNS + 1)
+            .map(|column| (column, name(column)))
+            .collect();
+        Self {
+            ends,
+            weight,
+            direction,
+            attributes,
+            width,
+        }
+    }
+
+    /// Whether the sample has words in a column beside the ends.
+    pub fn has_words(&self, table: &TextTable) -> bool {
+        (0..table.width())
+            .filter(|column| !self.ends.contains(column))
+            .any(|column| table.cells(column).any(is_word))
+    }
+
+    /// The doubt about rows of uneven length, where more than a weight comes and goes. Their first
+    /// two fields need not be an edge's ends, nor the only ones.
+    pub fn doubt(&self, table: &TextTable) -> Option<ErrorKind> {
+        let (shortest, longest) = (table.shortest_row, table.sample.iter().map(Vec::len).max()?);
+        if shortest >= longest || longest <= 2 || table.konect().is_some() {
+            return None;
+        }
+        let advice = if table.separator == Separator::Blanks && self.has_words(table) {
+            "Quote names that hold spaces, or if each row lists a node's neighbours, use --format adjacency-list"
+        } else if table.header.is_none() && (longest > 3 || self.has_words(table)) {
+            "If each lists a node's neighbours, use --format adjacency-list"
+        } else {
+            return None;
+        };
+        Some(Setting::Ends.doubt(format!(
+            "its rows have from {shortest} to {longest} fields. {advice}"
+        )))
+    }
+
+    /// Says which column was taken for the weight without being called so.
+    pub fn note_choices(&self, table: &TextTable, progress: &Progress) {
+        let header = table.header.as_deref().unwrap_or_default();
+        if let Some(column) = self.weight.filter(|&column| {
+            keys(header)
+                .get(column)
+                .is_some_and(|key| !key.contains("weight"))
+        }) {
+            progress.note(format!(
+                "Took the column {} for the weights.",
+                header[column]
+            ));
+        }
+    }
+}
+
+pub fn is_directed(kind: &str) -> Option<bool> {
+    let kinds = [("directed", true), ("undirected", false), ("mutual", false)];
+    kinds
+        .into_iter()
+        .find(|(name, _)| kind.eq_ignore_ascii_case(name))
+        .map(|(_, directed)| directed)
+}

@@ -1,0 +1,68 @@
+//! Reads the rows of a text table as edges.
+
+use super::dialect::Dialect;
+use super::konect::{self, Structure};
+use super::run::Run;
+use super::{Columns, Listing, join};
+use crate::data::Dataset;
+use crate::io::error::{counted, quoted};
+use crate::io::table::TextTable;
+use crate::io::{ErrorKind, Source};
+
+pub fn read_table(
+    table: &mut TextTable,
+    columns: &Columns,
+    source: &Source,
+) -> Result<Dataset, ErrorKind> {
+    let (progress, dialect) = (source.progress, Dialect::of(table, columns, source));
+    if dialect.has_empty_cells {
+        table.fewest_cells = columns.ends[0].max(columns.ends[1]) + 1;
+    } else if columns.has_words(table)
+        && source.options.columns.is_empty()
+        && !table.edition.is_first()
+    {
+        // A shorter row further down would show that the words are parts of names.
+        table.fewest_cells = table.width();
+    }
+    let mut runs = table.fold(progress, |run: &mut Run, fields| {
+        run.push(fields, columns, &dialect)
+    })?;
+    if runs.iter().all(|run| run.listed.edges.is_empty()) {
+        return Err(ErrorKind::invalid("it lists no edges"));
+    }
+    columns.note_choices(table, progress);
+    if runs.iter().any(|run| run.unguarded) {
+        progress.note(
+            "Removed the apostrophes that keep a spreadsheet from running names as formulas.",
+        );
+    }
+    if let Some(example) = runs.iter().find_map(|run| run.first_lone.as_deref()) {
+        let rows = counted(runs.iter().map(|run| run.listed.lone.len()).sum(), "row");
+        progress.note(format!(
+            "Took {rows} with one end, such as {}, for a node and no edge.",
+            quoted(example)
+        ));
+    }
+    let structure = table.konect();
+    let mut listing = Listing {
+        directed: structure == Some(Structure::Directed),
+        ..Listing::default()
+    };
+    let mut first = 0;
+    for run in &mut runs {
+        for (edge, name, value) in run.cells.drain(..) {
+            listing
+                .properties
+                .set(&name, first + edge, value)
+                .map_err(ErrorKind::invalid)?;
+        }
+        first += run.listed.edges.len();
+    }
+    let mut names = join(runs, &mut listing, source);
+    let sides = (structure == Some(Structure::Bipartite))
+        .then(|| konect::split_sides(&mut names, &mut listing.edges));
+    Ok(Dataset {
+        attributes: Vec::from_iter(sides),
+        ..listing.finish(names, source)?
+    })
+}
