@@ -13,7 +13,7 @@ TILE = 2**30
 GROUP = 32
 
 
-def on_card(work: Work, points: Array, queries: Array) -> Callable[[], tuple[Any, Any]]:
+def on_gpu(work: Work, points: Array, queries: Array) -> Callable[[], tuple[Any, Any]]:
     """Uploads both, and gives what makes them batches × rows × dimensions, of unit length under cosine."""
     import torch
 
@@ -53,7 +53,7 @@ def torch_search(work: Work, points: Array, queries: Array) -> Call:
     import torch
 
     torch.set_float32_matmul_precision("highest")
-    ready = on_card(work, points, queries)
+    ready = on_gpu(work, points, queries)
 
     def call() -> Answer:
         sources, targets = ready()
@@ -99,7 +99,7 @@ def flashlib(work: Work, points: Array, queries: Array) -> Call:
     import torch
     from flashlib import flash_knn
 
-    ready = on_card(work, points, queries)
+    ready = on_gpu(work, points, queries)
 
     def call() -> Answer:
         sources, targets = ready()

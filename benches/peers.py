@@ -31,7 +31,7 @@ import numpy as np
 from adapters import PEERS
 from workloads import WORKS, WRONG, Answer, Array, Work, check, input_files, upstream_for
 
-#: The median `ms` of checked `runs`, with `wrong_sets` for features, or a `fault` in words.
+#: The median `ms` of checked `runs`, with `wrong_sets` for features, or an `error` in words.
 Result = dict[str, Any]
 
 
@@ -54,19 +54,19 @@ def time_peer(name: str, work: Work, files: tuple[Path, Path], options: argparse
     process = processes.Process(target=peer_runs, args=(name, work, files, options.repeats, sender))
     process.start()
     sender.close()
-    deadline, fault = time.monotonic() + options.limit, f"cut off at {options.limit:g} s"
+    deadline, error = time.monotonic() + options.limit, f"cut off at {options.limit:g} s"
     messages: list[Any] = []
     try:
         while len(messages) <= options.repeats and receiver.poll(max(0, deadline - time.monotonic())):
             messages.append(receiver.recv())
     except EOFError:
-        return {"fault": "failed"}
+        return {"error": "failed"}
     finally:
         process.kill()
         process.join()
     verdict: Result = messages[0] if messages else {}
-    if "fault" in verdict or not messages[1:]:
-        return {"fault": fault} | verdict
+    if "error" in verdict or not messages[1:]:
+        return {"error": error} | verdict
     return {"ms": statistics.median(messages[1:]), "runs": len(messages) - 1} | verdict
 
 
@@ -118,7 +118,7 @@ def time_command(work: Work, files: tuple[Path, Path], options: argparse.Namespa
     nearwalk(options, *words)
     verdict = check(work, np.load(files[0]), np.load(files[1]), read_answer(work, output), lists_itself=False)
     if any(verdict.values()):
-        return verdict | {"fault": WRONG}
+        return verdict | {"error": WRONG}
     runs: list[dict[str, float]] = []
     while not runs or (len(runs) < options.repeats and time.monotonic() < deadline):
         output.unlink()
@@ -169,7 +169,7 @@ def cell(result: Result | None) -> str:
     if result is None:
         return "-"
     share = f" ({result['wrong_sets']:.1%})" if result.get("wrong_sets") else ""
-    return (result.get("fault") or f"{result['ms']:,.2f}") + share
+    return (result.get("error") or f"{result['ms']:,.2f}") + share
 
 
 def parse_options() -> argparse.Namespace:
@@ -209,7 +209,7 @@ def main() -> int:
                     options.json.write_text(json.dumps(report, indent=1) + "\n")
     if not options.json:
         print(json.dumps(report))
-    return int(any(result.get("fault") in (WRONG, "failed") for row in rows for result in row["results"].values()))
+    return int(any(result.get("error") in (WRONG, "failed") for row in rows for result in row["results"].values()))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `nearwalk.torch` on CUDA tensors: each call beside the engine's own time, and a DGCNN training step.
 
-A call's time runs from Python until the card has written the 64-bit result. The engine's is the build and query time
+A call's time runs from Python until the GPU has written the 64-bit result. The engine's is the build and query time
 that the NumPy function reports for the same data. The step is also timed with torch_cluster's `knn_graph`, if that is
 installed.
 """

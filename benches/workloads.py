@@ -119,7 +119,7 @@ def check(work: Work, points: Array, queries: Array, answer: Answer, *, lists_it
     """What to add to a result. Searches among features get a share, since the fastest peers are inexact."""
     if work.is_feature_search:
         return {"wrong_sets": wrong_share(work, points, queries, answer, lists_itself=lists_itself)}
-    return {} if is_right(work, points, queries, answer, lists_itself=lists_itself) else {"fault": WRONG}
+    return {} if is_right(work, points, queries, answer, lists_itself=lists_itself) else {"error": WRONG}
 
 
 def wrong_share(work: Work, points: Array, queries: Array, answer: Answer, *, lists_itself: bool) -> float:

@@ -21,8 +21,8 @@ def array(name: str, value: ArrayLike, kinds: str, holding: str) -> NDArray[Any]
     """`kinds` are NumPy's letters for the types that will do."""
     try:
         values = np.asarray(value)
-    except (TypeError, ValueError, RuntimeError) as fault:
-        raise TypeError(f"{name} must be an array of {holding}: {fault}") from fault
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise TypeError(f"{name} must be an array of {holding}: {error}") from error
     # An empty list has no type of its own.
     if values.dtype.kind not in kinds and values.size > 0:
         raise TypeError(f"{name} must hold {holding}, but its type is {values.dtype}")

@@ -29,5 +29,5 @@ def distance(
         grad = check.array("grad", grad, "buif", "real numbers")
         check.one_each("grad", grad, len(a), "rows")
         upstream = check.matrix("grad", grad[:, None])
-    (values, *gradients), (used, timings) = _native.distances(a, b, str(op), upstream, str(device), may_widen=True)
+    (values, *gradients), (used, timings) = _native.distances(a, b, str(op), upstream, str(device), may_promote=True)
     return Distances(used, dict(timings), values[:, 0], *gradients)

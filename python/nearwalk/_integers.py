@@ -10,8 +10,8 @@ _LOW_BITS = 2**32
 
 
 def _has_large(values: NDArray[Any]) -> bool:
-    is_wide_integer = values.dtype.kind in "iu" and values.dtype.itemsize == 8
-    return is_wide_integer and max(int(values.max(initial=0)), -int(values.min(initial=0))) > EXACT_UP_TO
+    is_64_bit_integer = values.dtype.kind in "iu" and values.dtype.itemsize == 8
+    return is_64_bit_integer and max(int(values.max(initial=0)), -int(values.min(initial=0))) > EXACT_UP_TO
 
 
 def _subtract(values: NDArray[Any], origin: NDArray[np.float64] | float) -> NDArray[np.float64] | None:

@@ -42,7 +42,7 @@ def show(
 
 
 def _on_host(value: Any) -> Any:
-    """A PyTorch tensor may be on a card, need gradients, or have a type that NumPy lacks."""
+    """A PyTorch tensor may be on a GPU, need gradients, or have a type that NumPy lacks."""
     if not hasattr(value, "detach"):
         return value
     value = value.detach().cpu()

@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 use crate::running::copied;
 
 /// Of an index in Python.
-pub const WIDE_BYTES: u128 = 8;
+pub const I64_BYTES: u128 = 8;
 
 /// Contiguous, with at least one column.
 #[derive(FromPyObject)]
@@ -38,10 +38,10 @@ impl Floats<'_> {
 
 /// The rows at which batches start, and then the number of rows.
 #[derive(FromPyObject)]
-pub struct Splits(#[pyo3(from_py_with = narrowed)] pub Vec<u32>);
+pub struct Splits(#[pyo3(from_py_with = to_u32)] pub Vec<u32>);
 
 /// Past 32 bits they saturate, and the engine refuses so many rows.
-fn narrowed(rows: &Bound<PyAny>) -> PyResult<Vec<u32>> {
+fn to_u32(rows: &Bound<PyAny>) -> PyResult<Vec<u32>> {
     let rows = rows.extract::<PyReadonlyArray1<i64>>()?;
     Ok(rows
         .as_slice()?
@@ -57,8 +57,8 @@ pub fn from_matrix(py: Python, matrix: Matrix) -> PyResult<Py<PyAny>> {
 }
 
 /// Indices as Python has them: in 64 bits, and −1 for none.
-pub fn widened(indices: &[u32]) -> compute::Result<Vec<i64>> {
-    check_room(indices.len() as u128 * WIDE_BYTES)?;
+pub fn to_i64(indices: &[u32]) -> compute::Result<Vec<i64>> {
+    check_room(indices.len() as u128 * I64_BYTES)?;
     Ok(parallel::collect(indices.len(), |entry| {
         if indices[entry] == NONE {
             -1
@@ -73,7 +73,7 @@ pub fn edge_ends(lists: &Neighbours, queries_first: bool) -> compute::Result<Vec
     let each_list =
         || (0..lists.query_count()).map(|query| (query as i64, lists.indices_of(query)));
     let count = 2 * each_list().map(|(_, points)| points.len()).sum::<usize>();
-    check_room(count as u128 * WIDE_BYTES)?;
+    check_room(count as u128 * I64_BYTES)?;
     let mut ends = Vec::with_capacity(count);
     for are_queries in [queries_first, !queries_first] {
         for (query, points) in each_list() {

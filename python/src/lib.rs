@@ -2,7 +2,7 @@
 //! names.
 
 mod arrays;
-mod card;
+mod interop;
 mod running;
 mod search;
 mod shares;
@@ -27,7 +27,7 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::card::{card_distances, card_edges, card_farthest, card_runs, card_walks};
+    use super::interop::{cuda_distances, cuda_edges, cuda_farthest, cuda_runs, cuda_walks};
     #[pymodule_export]
     use super::search::{Index, distances};
     #[pymodule_export]
@@ -38,7 +38,7 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    /// Whether CUDA can be used, with the card's name or the reason.
+    /// Whether CUDA can be used, with the GPU's name or the reason.
     #[pyfunction]
     fn cuda_status(py: Python) -> (bool, &'static str) {
         py.detach(nearwalk::compute::cuda_status)
@@ -55,12 +55,12 @@ mod _native {
     fn show(path: PathBuf, name: String) -> PyResult<()> {
         let read = io::read(&path, &ReadOptions::default(), &Progress::default());
         std::fs::remove_file(&path)?;
-        let dataset = read.map_err(|fault| PyValueError::new_err(fault.to_string()))?;
+        let dataset = read.map_err(|error| PyValueError::new_err(error.to_string()))?;
         nearwalk::app::run(
             [Action::OpenDataset(name, dataset)],
             ReadOptions::default(),
             Device::Auto,
         )
-        .map_err(|fault| PyRuntimeError::new_err(fault.to_string()))
+        .map_err(|error| PyRuntimeError::new_err(error.to_string()))
     }
 }

@@ -1,4 +1,4 @@
-//! Runs an operator without the GIL, and turns its faults and Ctrl-C into exceptions.
+//! Runs an operator without the GIL, and turns its errors and Ctrl-C into exceptions.
 
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Mutex, PoisonError};
@@ -18,10 +18,10 @@ const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 /// The device that did the work, and the milliseconds of each phase.
 pub type Cost = (&'static str, [(&'static str, f64); Phase::ALL.len()]);
 
-/// Either side's fault, so that `?` serves both.
-pub struct Fault(PyErr);
+/// Either side's error, so that `?` serves both.
+pub struct BindingError(PyErr);
 
-impl From<Error> for Fault {
+impl From<Error> for BindingError {
     fn from(error: Error) -> Self {
         Self(match error {
             Error::TooLarge { needed, free } => {
@@ -35,13 +35,13 @@ impl From<Error> for Fault {
     }
 }
 
-impl From<Shortage> for Fault {
+impl From<Shortage> for BindingError {
     fn from(shortage: Shortage) -> Self {
         Error::from(shortage).into()
     }
 }
 
-impl From<StartError> for Fault {
+impl From<StartError> for BindingError {
     fn from(error: StartError) -> Self {
         match error {
             StartError::Memory(shortage) => shortage.into(),
@@ -50,15 +50,15 @@ impl From<StartError> for Fault {
     }
 }
 
-impl From<PyErr> for Fault {
+impl From<PyErr> for BindingError {
     fn from(error: PyErr) -> Self {
         Self(error)
     }
 }
 
-impl From<Fault> for PyErr {
-    fn from(fault: Fault) -> Self {
-        fault.0
+impl From<BindingError> for PyErr {
+    fn from(error: BindingError) -> Self {
+        error.0
     }
 }
 
@@ -71,13 +71,13 @@ pub fn room_for_scratch(count: usize) -> compute::Result<SetAside> {
 
 /// Copies an array's values without the GIL, if there is room for them.
 pub fn copied<T: Copy + Send + Sync>(py: Python, values: &[T]) -> PyResult<Vec<T>> {
-    memory::check(size_of_val(values) as u128).map_err(Fault::from)?;
+    memory::check(size_of_val(values) as u128).map_err(BindingError::from)?;
     Ok(py.detach(|| values.to_vec()))
 }
 
 /// A forked process, such as a data loader's worker, has none of its parent's threads and needs its
 /// own.
-fn pool(_: Python) -> Result<&'static ThreadPool, Fault> {
+fn pool(_: Python) -> Result<&'static ThreadPool, BindingError> {
     static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
     let mut slot = POOL.lock().unwrap_or_else(PoisonError::into_inner);
     match *slot {
@@ -104,7 +104,11 @@ pub fn interruptibly<T: Send>(
             scope.spawn(move |_| _ = sender.send(memory::guarded(|| work(run))));
             loop {
                 match receiver.recv_timeout(SIGNAL_INTERVAL) {
-                    Ok(result) => return Ok(result.map_err(Fault::from)?.map_err(Fault::from)?),
+                    Ok(result) => {
+                        return Ok(result
+                            .map_err(BindingError::from)?
+                            .map_err(BindingError::from)?);
+                    }
                     Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())
                         .inspect_err(|_| run.progress.cancel())?,
                     // The work panicked, and the scope passes that on instead of this.

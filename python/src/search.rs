@@ -6,12 +6,12 @@ use nearwalk::data::{Within, memory};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use crate::arrays::{self, Floats, Splits, WIDE_BYTES, edge_ends, from_matrix, widened};
+use crate::arrays::{self, Floats, I64_BYTES, Splits, edge_ends, from_matrix, to_i64};
 use crate::running::{Cost, interruptibly, room_for_scratch, timed};
 use crate::shares::Shares;
 
 /// The least that the engine takes for a neighbour and its distance.
-const NARROW_BYTES: u128 = 8;
+const ENTRY_BYTES: u128 = 8;
 
 pub type Indices = Py<PyArray1<i64>>;
 
@@ -77,7 +77,7 @@ impl Index {
             ),
             cost,
         ) = self.find(py, asking, reach, [metric, device], 1, |found| {
-            Ok((widened(&found.neighbours.indices)?, found))
+            Ok((to_i64(&found.neighbours.indices)?, found))
         })?;
         let array = |values: Vec<i64>| values.into_pyarray(py).unbind();
         let offsets = neighbours
@@ -121,7 +121,7 @@ impl Index {
             let _scratch = room_for_scratch(self.0.points().len())?;
             self.0.farthest(n, metric, run)
         };
-        let (rows, cost) = timed(py, device, work, |rows| widened(&rows))?;
+        let (rows, cost) = timed(py, device, work, |rows| to_i64(&rows))?;
         Ok((rows.into_pyarray(py).unbind(), cost))
     }
 
@@ -139,7 +139,7 @@ impl Index {
         );
         let rows = interruptibly(py, "cpu", |run| {
             let _scratch = room_for_scratch(self.0.points().len())?;
-            widened(
+            to_i64(
                 &self
                     .0
                     .farthest_each(&quotas, Default::default(), run)?
@@ -193,7 +193,7 @@ impl Index {
             };
             match reach {
                 Reach::Nearest(k) => {
-                    check_room(count as u128 * k as u128 * (NARROW_BYTES + copies * WIDE_BYTES))?;
+                    check_room(count as u128 * k as u128 * (ENTRY_BYTES + copies * I64_BYTES))?;
                     Ok(self.0.knn(search, k, run)?.map(|neighbours| Within {
                         neighbours,
                         dropped: 0,
@@ -215,14 +215,14 @@ pub fn distances(
     op: &str,
     upstream: Option<Floats>,
     device: &str,
-    may_widen: bool,
+    may_promote: bool,
 ) -> PyResult<(Vec<Py<PyAny>>, Cost)> {
     let (a, b, op) = (a.to_matrix()?, b.to_matrix()?, arrays::op(op)?);
     let upstream = upstream.as_ref().map(Floats::to_matrix).transpose()?;
-    let measure = if may_widen {
+    let measure = if may_promote {
         distance::rows
     } else {
-        distance::rows_without_widening
+        distance::rows_in_input_precision
     };
     let (found, cost) = timed(
         py,

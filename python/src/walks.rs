@@ -10,7 +10,7 @@ use nearwalk::data::{Edge, Graph, Walks, parallel};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::arrays::{WIDE_BYTES, from_matrix, widened};
+use crate::arrays::{I64_BYTES, from_matrix, to_i64};
 use crate::running::{Cost, copied, interruptibly, room_for_scratch, timed};
 use crate::search::Indices;
 
@@ -78,7 +78,7 @@ impl Walker {
         let graph = self.0.graph();
         let ends = interruptibly(py, "cpu", |_| {
             let count = 2 * graph.targets().len();
-            check_room(count as u128 * WIDE_BYTES)?;
+            check_room(count as u128 * I64_BYTES)?;
             let mut ends = Vec::with_capacity(count);
             ends.extend(
                 graph
@@ -101,17 +101,17 @@ impl Walker {
         device: &str,
     ) -> PyResult<((Indices, Option<Indices>), Cost)> {
         let plan = wanted.plan(with_edges)?;
-        let widen = |walks: Walks| {
+        let convert = |walks: Walks| {
             Ok((
-                widened(&walks.nodes)?,
-                walks.edges.as_deref().map(widened).transpose()?,
+                to_i64(&walks.nodes)?,
+                walks.edges.as_deref().map(to_i64).transpose()?,
             ))
         };
         let work = |run: &Run| {
             let _tables = self.room_for_tables()?;
             self.0.walks(&plan, range[0]..range[1], run)
         };
-        let ((nodes, edges), cost) = timed(py, device, work, widen)?;
+        let ((nodes, edges), cost) = timed(py, device, work, convert)?;
         Ok((
             (
                 nodes.into_pyarray(py).unbind(),

@@ -73,7 +73,7 @@ def test_any_layout_and_type_reads_like_a_plain_array(rng):
         np.testing.assert_array_equal(nearwalk.knn(form, 4).indices, expected)
 
 
-def test_wide_integers_keep_their_digits():
+def test_64_bit_integers_keep_their_digits():
     assert nearwalk.knn([[2**40], [2**40 + 3]], 1).distances.tolist() == [[3], [3]]
 
 
@@ -139,7 +139,7 @@ LINE = np.zeros((4, 1))
         (ValueError, "label must have one value", lambda: nearwalk.show(np.zeros((4, 3)), label=[1])),
     ],
 )
-def test_a_fault_names_its_argument(kind, words, call):
+def test_an_error_names_its_argument(kind, words, call):
     with pytest.raises(kind, match=re.escape(words)):
         call()
 

@@ -75,7 +75,7 @@ def test_integers_that_floats_would_round_are_refused(device):
     assert nearwalk.knn(top, 1).distances.tolist() == [[3], [3]]
 
 
-def test_row_distances_widen_for_arrays_and_keep_their_type_for_tensors(device):
+def test_row_distances_are_promoted_for_arrays_and_keep_their_type_for_tensors(device):
     a = np.full((1, 2), 2.0**100, "f4")
     assert nearwalk.distance(a, a, "dot").values.tolist() == [2.0**201]
     found = ours.dot(*[torch.tensor(a, device=device)] * 2)

@@ -272,7 +272,7 @@ def test_scripts_and_compiled_functions_can_call_them(wrap):
         (ValueError, "b has the shape (3, 2)", lambda x, ids: ours.l1(x, x[:3])),
     ],
 )
-def test_a_fault_names_its_argument(device, kind, words, call):
+def test_an_error_names_its_argument(device, kind, words, call):
     with pytest.raises(kind, match=re.escape(words)):
         call(torch.rand(4, 2, device=device), torch.arange(4, device=device))
 

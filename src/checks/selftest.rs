@@ -11,7 +11,7 @@ use crate::compute::walk::{Plan, Walker};
 use crate::compute::{self, Device, Run, Timed};
 use crate::data::{Graph, Matrix};
 
-/// Enough points for three levels of boxes on the card.
+/// Enough points for three levels of boxes on the GPU.
 const POINTS: usize = 40_003;
 /// Queries that the oracle checks in each result.
 const SAMPLE: usize = 24;
@@ -29,7 +29,7 @@ impl Case {
         check: impl Fn(&T) -> Verdict + 'static,
     ) -> Self {
         let run = move |with_cuda| {
-            let on = |device| operator(&Run::on(device)).map_err(|fault| fault.to_string());
+            let on = |device| operator(&Run::on(device)).map_err(|error| error.to_string());
             let on_cpu = on(Device::Cpu)?;
             check(&on_cpu)?;
             if with_cuda && on(Device::Cuda)? != on_cpu {

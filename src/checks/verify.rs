@@ -85,7 +85,7 @@ impl Searched<'_> {
         let verdict =
             self.oracle(query)
                 .check(&Vec::from_iter(found.of(query)), k, self.may_list(query));
-        verdict.map_err(|fault| format!("query {query}: {fault}"))
+        verdict.map_err(|error| format!("query {query}: {error}"))
     }
 
     /// Checks that each of the first batch's `rows` was, to within rounding, the farthest from
@@ -121,7 +121,7 @@ impl Searched<'_> {
             linked.truncate(k);
             oracle
                 .check(&linked, k, self.may_list(node))
-                .map_err(|fault| format!("node {node}: {fault}"))
+                .map_err(|error| format!("node {node}: {error}"))
         })
     }
 }

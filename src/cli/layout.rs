@@ -76,7 +76,7 @@ pub fn run(
     let mut layout = timed(&mut clock.compute, || {
         Layout::new(graph, (*dim).into(), *seed)
     });
-    let timings = context.watch(|run| timed(&mut clock.compute, || layout.settle(run)))?;
+    let timings = context.watch(|run| timed(&mut clock.compute, || layout.run_to_rest(run)))?;
     dataset.positions = Some(layout.positions().into());
     timed(&mut clock.write, || {
         context.watch(|run| io::write_dataset(&output, &dataset, &run.progress))

@@ -1,4 +1,4 @@
-//! Chooses where an operator runs, and falls back to the CPU when the card fails.
+//! Chooses where an operator runs, and falls back to the CPU when the GPU fails.
 
 use std::sync::Once;
 
@@ -14,7 +14,7 @@ const ROUND_TRIP_SECONDS: f64 = 200e-6;
 /// Where the caller wants work to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Device {
-    /// Whichever is faster for the job, and the CPU if the card fails.
+    /// Whichever is faster for the job, and the CPU if the GPU fails.
     #[default]
     Auto,
     Cpu,
@@ -73,8 +73,8 @@ impl Run {
                     EXPLAINED
                         .call_once(|| self.progress.note(format!("running on the CPU: {reason}")));
                 }
-                Err(fault @ Error::Cuda(_)) if self.device == Device::Auto => {
-                    self.progress.note(format!("{fault}; finishing on the CPU"));
+                Err(error @ Error::Cuda(_)) if self.device == Device::Auto => {
+                    self.progress.note(format!("{error}; finishing on the CPU"));
                 }
                 result => return result.map(|value| Timed { value, timings }),
             }

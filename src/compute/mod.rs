@@ -1,14 +1,15 @@
 //! The operators. Each validates its input once, then runs on the CPU or on CUDA, with the same
 //! bits on both.
 
-mod communities;
-mod components;
 mod cuda;
 mod device;
 pub mod distance;
 pub mod embed;
 mod error;
+mod graph;
 mod host;
+#[doc(hidden)]
+pub mod interop;
 pub mod layout;
 pub mod project;
 pub mod search;
@@ -16,15 +17,13 @@ mod sums;
 mod timings;
 pub mod walk;
 
-pub use communities::communities;
-pub use components::components;
-pub use cuda::{Card, Lent};
 pub use device::{Backend, Device, Run};
 pub use error::{Error, Result};
+pub use graph::{communities, components};
 pub use host::check_room;
 pub use timings::{Phase, Timed, Timings};
 
-/// The card's name, or one line on why CUDA cannot be used and what would fix that. The first call
+/// The GPU's name, or one line on why CUDA cannot be used and what would fix that. The first call
 /// starts CUDA.
 pub fn cuda_status() -> Result<&'static str, &'static str> {
     cuda::gpu().map(|gpu| gpu.name.as_str())
@@ -40,7 +39,7 @@ pub fn warm_up() {
         .into_iter()
         .chain(search::usual_programs())
     {
-        // The job that needs this program will meet the same fault, and report it.
+        // The job that needs this program will meet the same error, and report it.
         let _ = gpu.module(program, &mut timings);
     }
 }
@@ -51,7 +50,7 @@ pub fn check_kernels() -> Result<usize> {
     cuda::check_variants(|limits| {
         let primitives = cuda::primitives::programs()
             .into_iter()
-            .chain([cuda::converters()]);
+            .chain([interop::converters()]);
         let programs = primitives
             .chain(distance::sample_programs())
             .chain(embed::sample_programs());

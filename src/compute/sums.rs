@@ -2,7 +2,7 @@
 //! in a warp.
 //!
 //! Term `i` goes to partial sum `i % PARTS`, and the parts are joined by halving, as in
-//! `kernels/real.cuh`.
+//! `kernels/cuda/real.cuh`.
 
 use crate::data::Float;
 

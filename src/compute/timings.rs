@@ -35,7 +35,7 @@ impl Phase {
     }
 }
 
-/// Wall-clock time by phase. On CUDA a phase ends when the card has finished it.
+/// Wall-clock time by phase. On CUDA a phase ends when the GPU has finished it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timings {
     pub backend: Backend,
@@ -48,6 +48,11 @@ impl Timings {
             backend,
             phases: Default::default(),
         }
+    }
+
+    /// For work on the GPU whose times nobody reports.
+    pub(super) fn discarded() -> Self {
+        Self::new(Backend::Cuda)
     }
 
     pub fn get(&self, phase: Phase) -> Duration {

@@ -237,7 +237,7 @@ fn mismatched_shapes_give_both_figures() {
 }
 
 #[test]
-fn values_widen_where_32_bits_lose_them_and_fail_where_64_do() {
+fn values_are_promoted_where_32_bits_lose_them_and_fail_where_64_do() {
     for (dim, power) in [3, 40]
         .into_iter()
         .flat_map(|dim| [(dim, 100), (dim, -100)])

@@ -244,19 +244,19 @@ fn bad_settings_are_named() {
     let graph = graph(2, [(0, 1)], false);
     let plan = plan(&graph, 5, 1);
     on_every_device(|run| {
-        let fault =
+        let error =
             |plan: &Plan, settings| embed(&graph, plan, settings, run).unwrap_err().to_string();
         assert_eq!(
-            fault(&plan, Settings { dim: 0, ..SMALL }),
+            error(&plan, Settings { dim: 0, ..SMALL }),
             "the dimension must be at least 1, but it is 0"
         );
         assert_eq!(
-            fault(&plan, Settings { dim: 5000, ..SMALL }),
+            error(&plan, Settings { dim: 5000, ..SMALL }),
             "the dimension must be at most 4096, but it is 5000"
         );
-        assert!(fault(&plan, Settings { window: 0, ..SMALL }).starts_with("the window"));
+        assert!(error(&plan, Settings { window: 0, ..SMALL }).starts_with("the window"));
         assert!(
-            fault(
+            error(
                 &plan,
                 Settings {
                     negatives: 0,
@@ -265,9 +265,9 @@ fn bad_settings_are_named() {
             )
             .starts_with("the number of negatives")
         );
-        assert!(fault(&plan, Settings { epochs: 0, ..SMALL }).starts_with("the number of epochs"));
+        assert!(error(&plan, Settings { epochs: 0, ..SMALL }).starts_with("the number of epochs"));
         assert!(
-            fault(
+            error(
                 &Plan {
                     q: f64::NAN,
                     ..plan.clone()
@@ -277,7 +277,7 @@ fn bad_settings_are_named() {
             .starts_with("q must")
         );
         assert!(
-            fault(
+            error(
                 &Plan {
                     starts: vec![2],
                     ..plan.clone()
@@ -287,7 +287,7 @@ fn bad_settings_are_named() {
             .contains("below the number of nodes")
         );
         assert!(
-            fault(
+            error(
                 &Plan {
                     length: usize::MAX,
                     ..plan.clone()

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use cudarc::driver::{CudaContext, CudaSlice, DevicePtr, result, sys};
 use nearwalk::checks::inputs::gaussian;
+use nearwalk::compute::interop::{DeviceSlice, DeviceWalks, StreamGuard};
 use nearwalk::compute::search::Queries;
-use nearwalk::compute::walk::{LentWalks, Plan, Walker};
-use nearwalk::compute::{self, Card, Device, Lent, Run};
+use nearwalk::compute::walk::{Plan, Walker};
+use nearwalk::compute::{self, Device, Run};
 use nearwalk::data::{Edge, Graph, NONE};
 
 use super::search::index;
@@ -44,7 +45,7 @@ fn the_shortest_launches_give_the_same_results() {
 /// Walks that reject nearly every arc of a hub, so that they outlast a launch. One spoke in 100 is
 /// a dead end.
 #[test]
-fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_lent_arrays() {
+fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_device_slices() {
     const SPOKES: u32 = 5000;
     let back = (1..=SPOKES)
         .filter(|spoke| spoke % 100 > 0)
@@ -75,24 +76,28 @@ fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_lent_arrays() {
     let targets = upload(edges.iter().map(|edge| edge.target.into()).collect());
     let [starts, nodes, arcs] = [1, length + 1, length].map(|columns| upload(vec![0; 8 * columns]));
     // SAFETY: the arrays outlive the turn, and nothing else touches them.
-    let lent =
-        |array: &CudaSlice<i64>| unsafe { Lent::new(array.device_ptr(&stream).0, array.len()) };
-    let job = LentWalks {
-        sources: lent(&sources),
-        targets: lent(&targets),
-        starts: lent(&starts),
+    let slice = |array: &CudaSlice<i64>| unsafe {
+        DeviceSlice::new(array.device_ptr(&stream).0, array.len())
+    };
+    let job = DeviceWalks {
+        sources: slice(&sources),
+        targets: slice(&targets),
+        starts: slice(&starts),
         names: ["sources", "targets", "starts"],
         node_count: None,
         p,
         q,
         length,
         seed,
-        nodes: lent(&nodes),
-        arcs: Some(lent(&arcs)),
+        nodes: slice(&nodes),
+        arcs: Some(slice(&arcs)),
         numbers_as_listed: true,
     };
     // SAFETY: 0 is the default stream.
-    unsafe { Card::enter(0, 0) }.unwrap().walks(job).unwrap();
+    unsafe { StreamGuard::enter(0, 0) }
+        .unwrap()
+        .walks(job)
+        .unwrap();
     let repeating_the_last = (0..8).flat_map(|walk| {
         let path = walks.path(walk);
         (0..=length).map(move |step| i64::from(path[step.min(path.len() - 1)]))

@@ -29,18 +29,18 @@ fn graph(
 }
 
 /// The layout that each device gives, the CPU's first.
-fn settled(graph: &Arc<Graph>, dim: usize, seed: u64) -> Vec<Vec<Point>> {
+fn laid_out(graph: &Arc<Graph>, dim: usize, seed: u64) -> Vec<Vec<Point>> {
     let devices = [Device::Cpu]
         .into_iter()
         .chain(crate::support::has_cuda().then_some(Device::Cuda));
     devices
-        .map(|device| settled_on(device, graph, dim, seed))
+        .map(|device| laid_out_on(device, graph, dim, seed))
         .collect()
 }
 
-fn settled_on(device: Device, graph: &Arc<Graph>, dim: usize, seed: u64) -> Vec<Point> {
+fn laid_out_on(device: Device, graph: &Arc<Graph>, dim: usize, seed: u64) -> Vec<Point> {
     let mut layout = Layout::new(graph.clone(), dim, seed);
-    layout.settle(&Run::on(device)).unwrap();
+    layout.run_to_rest(&Run::on(device)).unwrap();
     let positions = layout.positions();
     assert_eq!(
         (positions.finite_rows(), positions.dim()),
@@ -86,7 +86,7 @@ fn planted_communities_separate() {
         pairs(300).filter(|(a, b)| random.random_bool(if a % 5 == b % 5 { 0.25 } else { 0.005 }));
     let edges: Vec<_> = linked.map(|(a, b)| (a, b, 1.0)).collect();
     for (dim, directed) in [(2, false), (2, true), (3, false)] {
-        for points in settled(&graph(300, edges.clone(), directed), dim, 1) {
+        for points in laid_out(&graph(300, edges.clone(), directed), dim, 1) {
             assert!(
                 share_at_home(&points, 5) > 0.98,
                 "{dim} dimensions, directed: {directed}"
@@ -100,7 +100,7 @@ fn planted_communities_separate() {
 fn weights_alone_separate_communities_at_any_scale() {
     for unit in [1e-30, 1.0, 1e30] {
         let edges = pairs(60).map(|(a, b)| (a, b, if a % 3 == b % 3 { 20.0 * unit } else { unit }));
-        for points in settled(&graph(60, edges, false), 2, 1) {
+        for points in laid_out(&graph(60, edges, false), 2, 1) {
             assert_eq!(share_at_home(&points, 3), 1.0, "weights near {unit}");
         }
     }
@@ -110,7 +110,7 @@ fn weights_alone_separate_communities_at_any_scale() {
 fn sample_graphs_have_no_overlapping_nodes() {
     for sample in [Sample::Karate, Sample::LesMiserables] {
         for (seed, points) in (0..8).flat_map(|seed| {
-            settled(&sample.load().graph.unwrap(), 2, seed)
+            laid_out(&sample.load().graph.unwrap(), 2, seed)
                 .into_iter()
                 .map(move |points| (seed, points))
         }) {
@@ -133,7 +133,7 @@ fn a_mesh_unfolds() {
         across.chain((0..380).map(|node| (node, node + 20, 1.0))),
         false,
     );
-    for points in (0..4).flat_map(|seed| settled(&mesh, 2, seed)) {
+    for points in (0..4).flat_map(|seed| laid_out(&mesh, 2, seed)) {
         let faces_up = |&node: &usize| {
             (points[node + 1] - points[node])
                 .cross(&(points[node + 20] - points[node]))
@@ -151,7 +151,7 @@ fn a_mesh_unfolds() {
 #[test]
 fn loose_parts_stay_in_view() {
     let core = pairs(30).map(|(a, b)| (a, b, 1.0));
-    for points in settled(
+    for points in laid_out(
         &graph(
             50,
             core.chain([(30, 31, 1.0), (32, 33, 1.0), (33, 34, 1.0)]),
@@ -190,7 +190,7 @@ fn awkward_graphs_get_distinct_finite_positions() {
         ring([f64::NAN, f64::INFINITY, f64::MAX, f64::MIN_POSITIVE]),
     ];
     for (case, graph) in graphs.iter().enumerate() {
-        for points in [2, 3].into_iter().flat_map(|dim| settled(graph, dim, 1)) {
+        for points in [2, 3].into_iter().flat_map(|dim| laid_out(graph, dim, 1)) {
             let (gap, width) = gap_and_width(&points);
             assert!(
                 gap > 0.005 * width,
@@ -208,7 +208,7 @@ fn the_seed_decides_and_the_thread_count_does_not() {
             .num_threads(threads)
             .build()
             .unwrap()
-            .install(|| settled_on(Device::Cpu, &tree, 2, seed))
+            .install(|| laid_out_on(Device::Cpu, &tree, 2, seed))
     };
     assert_eq!(on(1, 5), on(3, 5));
     assert_ne!(on(1, 5), on(1, 6));
@@ -220,13 +220,13 @@ fn a_cancelled_layout_goes_on_and_comes_to_rest() {
     let (cancelled, run) = (Run::on(Device::Cpu), Run::on(Device::Cpu));
     cancelled.progress.cancel();
     assert!(matches!(
-        layout.settle(&cancelled),
+        layout.run_to_rest(&cancelled),
         Err(Error::Cancelled(_))
     ));
-    assert!(!layout.is_settled());
+    assert!(!layout.is_at_rest());
 
     (0..Layout::MAX_STEPS).for_each(|_| _ = layout.step(&run).unwrap());
-    assert!(layout.is_settled());
+    assert!(layout.is_at_rest());
     let at_rest = layout.positions();
     layout.step(&run).unwrap();
     assert_eq!(layout.positions(), at_rest);

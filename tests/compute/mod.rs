@@ -19,7 +19,7 @@ use crate::support::has_cuda;
 #[test]
 #[cfg_attr(target_os = "macos", ignore = "there is no NVRTC for macOS")]
 fn every_kernel_compiles_matches_its_declaration_and_fits_each_kind_of_gpu() {
-    let programs = compute::check_kernels().unwrap_or_else(|fault| panic!("{fault}"));
+    let programs = compute::check_kernels().unwrap_or_else(|error| panic!("{error}"));
     assert!(programs >= 20);
 }
 

@@ -38,7 +38,7 @@ fn nearest(points: &Matrix, k: usize) -> Neighbours {
 fn embedded(features: &Matrix, dim: usize, seed: u64) -> Matrix {
     let mut embedding =
         Embedding::new(&nearest(features, 10), &projected(features, dim), dim, seed);
-    while !embedding.is_settled() {
+    while !embedding.is_at_rest() {
         embedding.step();
     }
     embedding.positions()

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use cudarc::driver::{CudaContext, DevicePtr};
 use nearwalk::checks::inputs::gaussian;
 use nearwalk::checks::oracle;
+use nearwalk::compute::Error;
+use nearwalk::compute::interop::{DevicePoints, DeviceQueries, DeviceSlice, StreamGuard};
 use nearwalk::compute::search::{
-    Batches, Index, LentCloud, LentQueries, Links, Metric, Neighbourhood, Queries, Quota, Search,
+    Batches, Index, Links, Metric, Neighbourhood, Queries, Quota, Search,
 };
-use nearwalk::compute::{Card, Error, Lent};
 use nearwalk::data::{Float, Matrix, Neighbours};
 use nearwalk::tools::outliers::spacing;
 use proptest::prelude::*;
@@ -236,52 +237,54 @@ fn arrays_on_the_gpu_get_the_same_answers() {
                 on_every_device(|run| index(&points).farthest(20, Metric::L2, run).unwrap().value);
             let lists =
                 [None, Some(&points)].map(|queries| knn(&points, queries, 4, Metric::L2).indices);
-            assert_eq!(search_lent(&points), [&lists[..], &[samples]].concat());
+            assert_eq!(search_on_device(&points), [&lists[..], &[samples]].concat());
         }
     }
 }
 
 /// The 4 nearest others, the 4 nearest as separate queries, and 20 samples.
-fn search_lent(points: &Matrix) -> Vec<Vec<u32>> {
+fn search_on_device(points: &Matrix) -> Vec<Vec<u32>> {
     let stream = CudaContext::new(0).unwrap().default_stream();
     let values = stream.clone_htod(points.to_rows::<f32>().values()).unwrap();
     let lengths = [4 * points.len(), 4 * points.len(), 4 * points.len(), 20];
     let outputs = lengths.map(|len| stream.alloc_zeros::<i64>(len).unwrap());
     // SAFETY: the arrays outlive the turn, nothing else touches them, and 0 is the default stream.
-    let (card, lent, [centres, others, separate, samples]) = unsafe {
+    let (guard, slice, [centres, others, separate, samples]) = unsafe {
         (
-            Card::enter(0, 0).unwrap(),
-            Lent::<f32>::new(values.device_ptr(&stream).0, values.len()),
+            StreamGuard::enter(0, 0).unwrap(),
+            DeviceSlice::<f32>::new(values.device_ptr(&stream).0, values.len()),
             outputs
                 .each_ref()
-                .map(|array| Lent::new(array.device_ptr(&stream).0, array.len())),
+                .map(|array| DeviceSlice::new(array.device_ptr(&stream).0, array.len())),
         )
     };
-    let cloud = LentCloud {
-        values: lent,
+    let cloud = DevicePoints {
+        values: slice,
         dim: points.dim(),
         splits: &[0, points.len() as u32],
     };
     for (queries, found) in [
-        (LentQueries::Others, others),
-        (LentQueries::Points(cloud), separate),
+        (DeviceQueries::All, others),
+        (DeviceQueries::Points(cloud), separate),
     ] {
-        card.edges(cloud, queries, Metric::L2, Neighbourhood::Knn(4), |_| {
-            Ok::<_, Error>([centres, found])
-        })
-        .unwrap();
+        guard
+            .edges(cloud, queries, Metric::L2, Neighbourhood::Knn(4), |_| {
+                Ok::<_, Error>([centres, found])
+            })
+            .unwrap();
     }
-    card.farthest(
-        cloud,
-        &[Quota {
-            count: 20,
-            first: None,
-        }],
-        Metric::L2,
-        |_| Ok::<_, Error>(samples),
-    )
-    .unwrap();
-    drop(card);
+    guard
+        .farthest(
+            cloud,
+            &[Quota {
+                count: 20,
+                first: None,
+            }],
+            Metric::L2,
+            |_| Ok::<_, Error>(samples),
+        )
+        .unwrap();
+    drop(guard);
     let download = |array| {
         stream
             .clone_dtoh(array)

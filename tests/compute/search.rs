@@ -151,7 +151,7 @@ fn close_points_far_from_the_origin_stay_apart() {
 }
 
 #[test]
-fn wide_queries_are_not_rounded_to_narrow_points() {
+fn f64_queries_are_not_rounded_to_f32_points() {
     let query = Matrix::new(vec![16_777_217.25, 0.0, 0.0], 3);
     let found = knn(
         &line(&[16_777_216.0, 16_777_218.0]),

@@ -176,11 +176,11 @@ fn each_batch_has_its_own_quota_and_first_sample() {
 
 #[test]
 fn another_index_may_ask() {
-    let (narrow, wide) = (gaussian::<f32>(700, 3, 1), gaussian::<f64>(900, 3, 2));
+    let (in_f32, in_f64) = (gaussian::<f32>(700, 3, 1), gaussian::<f64>(900, 3, 2));
     for (points, queries) in [
-        (&narrow, &narrow.select(&[5, 1, 5])),
-        (&narrow, &wide),
-        (&wide, &gaussian::<f64>(70, 3, 3)),
+        (&in_f32, &in_f32.select(&[5, 1, 5])),
+        (&in_f32, &in_f64),
+        (&in_f64, &gaussian::<f64>(70, 3, 3)),
     ] {
         let pair = [index(points), index(queries)];
         for (asked, asking) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])] {
@@ -244,7 +244,7 @@ fn components_are_numbered_from_the_largest() {
 }
 
 #[test]
-fn results_larger_than_the_card_are_made_in_slices() {
+fn results_larger_than_the_gpu_are_made_in_slices() {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_nearwalk"));
     let device = if has_cuda() { "cuda" } else { "cpu" };
     let done = command

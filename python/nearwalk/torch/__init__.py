@@ -1,6 +1,6 @@
 """Nearwalk's operators for PyTorch, with torch_cluster's signatures and conventions.
 
-Tensors are worked on where they lie: on their card and in its current stream, or on the CPU. `num_workers` and
+Tensors are worked on where they lie: on their GPU and in its current stream, or on the CPU. `num_workers` and
 `batch_size` are accepted and not needed.
 """
 

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from .. import _native
 from .._arguments import Indices
-from ._tensors import check_device, float_type, floats, integers, lent, on_card, on_host, origin_of, place
+from ._tensors import check_device, float_type, floats, integers, on_gpu, on_host, origin_of, place, slice_of
 
 
 @dataclass
@@ -41,8 +41,8 @@ class Cloud:
     def batch_of_rows(self) -> Indices | None:
         return np.repeat(np.arange(len(self.ids), dtype=np.int64), self.sizes()) if len(self.ids) > 1 else None
 
-    def lent(self) -> tuple[tuple[int, int], bool, int, Indices]:
-        return lent(self.values), self.values.dtype == torch.float64, self.values.shape[1], self.splits
+    def as_native(self) -> tuple[tuple[int, int], bool, int, Indices]:
+        return slice_of(self.values), self.values.dtype == torch.float64, self.values.shape[1], self.splits
 
 
 def cloud(
@@ -86,7 +86,7 @@ def _from_ids(name: str, given: Tensor, points_name: str, points: Tensor) -> tup
 def _runs(ids: Tensor) -> tuple[Indices, Indices]:
     """The id of each run of equal ids, and their row splits."""
     if ids.is_cuda:
-        return on_card(_native.card_runs, place(ids), lent(ids))
+        return on_gpu(_native.cuda_runs, place(ids), slice_of(ids))
     values = on_host(ids)
     starts = np.flatnonzero(np.diff(values, prepend=values[:1] - 1))
     return values[starts], np.append(starts, len(values))

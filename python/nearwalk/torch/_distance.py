@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from .. import _native
-from ._tensors import check_device, dense, float_type, floats, lent, on_host, opaque, origin_of, place
+from ._tensors import check_device, dense, float_type, floats, on_host, opaque, origin_of, place, slice_of
 
 
 def _evaluate(op: str, a: Tensor, b: Tensor, upstream: Tensor | None) -> list[Tensor]:
@@ -17,11 +17,11 @@ def _evaluate(op: str, a: Tensor, b: Tensor, upstream: Tensor | None) -> list[Te
         values = a.new_empty(a.shape[:-1])
         gradients = [] if upstream is None else [torch.empty_like(a), torch.empty_like(b)]
         tensors = [a, b, values] if upstream is None else [a, b, values, upstream, *gradients]
-        _native.card_distances(place(a), op, a.dtype == torch.float64, dim, [lent(tensor) for tensor in tensors])
+        _native.cuda_distances(place(a), op, a.dtype == torch.float64, dim, [slice_of(tensor) for tensor in tensors])
         return [values, *gradients]
     column = None if upstream is None else on_host(upstream).reshape(-1, 1)
     rows = on_host(a).reshape(-1, dim), on_host(b).reshape(-1, dim)
-    (first, *rest), _ = _native.distances(*rows, op, column, "cpu", may_widen=False)
+    (first, *rest), _ = _native.distances(*rows, op, column, "cpu", may_promote=False)
     return [
         torch.from_numpy(first.reshape(a.shape[:-1])),
         *(torch.from_numpy(array.reshape(a.shape)) for array in rest),

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from .. import _integers, _native
 from ._clouds import Cloud
-from ._tensors import Room, on_card, on_host, place
+from ._tensors import Room, on_gpu, on_host, place
 
 
 def edges(
@@ -25,8 +25,8 @@ def edges(
         raise _integers.rounding_error("x")
     if values.is_cuda:
         room = Room(values.device, (0, 1) if queries_first else (1, 0))
-        asking = queries is points if queries is None or queries is points else queries.lent()
-        on_card(_native.card_edges, place(values), points.lent(), asking, reach, metric, room)
+        asking = queries is points if queries is None or queries is points else queries.as_native()
+        on_gpu(_native.cuda_edges, place(values), points.as_native(), asking, reach, metric, room)
         return room.tensor
 
     if isinstance(reach, int):
@@ -61,6 +61,6 @@ def farthest(points: Cloud, ratios: Sequence[float], random_start: bool) -> Tens
     shares = ratios if len(ratios) == 1 else [ratios[id] for id in points.ids], draws
     if values.is_cuda:
         room = Room(values.device, (0,))
-        on_card(_native.card_farthest, place(values), points.lent(), shares, room)
+        on_gpu(_native.cuda_farthest, place(values), points.as_native(), shares, room)
         return room.tensor[0]
     return torch.from_numpy(_native.Index(on_host(values), points.batch_of_rows()).sample_shares(points.splits, shares))

@@ -24,7 +24,7 @@ def opaque(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
 
 def check_device(name: str, tensor: Tensor, first_name: str, first: Tensor) -> None:
     if not (first.is_cuda or first.is_cpu):
-        raise ValueError(f"{first_name} must be on the CPU or on a CUDA card, but it is on {first.device}")
+        raise ValueError(f"{first_name} must be on the CPU or on a CUDA device, but it is on {first.device}")
     if tensor.device != first.device:
         raise ValueError(f"{name} is on {tensor.device}, but {first_name} is on {first.device}")
 
@@ -43,8 +43,8 @@ def dense(tensor: Tensor, dtype: torch.dtype) -> Tensor:
 
 
 def _has_large_integers(tensor: Tensor) -> bool:
-    is_wide_integer = tensor.element_size() == 8 and not tensor.is_floating_point()
-    return is_wide_integer and bool((tensor.double().abs() >= _integers.EXACT_UP_TO).any())
+    is_64_bit_integer = tensor.element_size() == 8 and not tensor.is_floating_point()
+    return is_64_bit_integer and bool((tensor.double().abs() >= _integers.EXACT_UP_TO).any())
 
 
 def origin_of(tensor: Tensor) -> NDArray[np.float64] | None:
@@ -77,23 +77,23 @@ def on_host(tensor: Tensor) -> NDArray[Any]:
     return tensor.detach().numpy()
 
 
-def lent(tensor: Tensor) -> tuple[int, int]:
+def slice_of(tensor: Tensor) -> tuple[int, int]:
     return tensor.data_ptr(), tensor.numel()
 
 
 def place(tensor: Tensor) -> tuple[int, int]:
-    card = tensor.get_device()
-    return card, torch.cuda.current_stream(card).cuda_stream
+    ordinal = tensor.get_device()
+    return ordinal, torch.cuda.current_stream(ordinal).cuda_stream
 
 
-def on_card(
+def on_gpu(
     operator: Callable[Arguments, Returned], *arguments: Arguments.args, **keywords: Arguments.kwargs
 ) -> Returned:
     """The engine's scratch memory does not come from PyTorch, whose cache may be holding all that is free."""
     try:
         return operator(*arguments, **keywords)
-    except RuntimeError as fault:
-        if "out of memory" not in str(fault):
+    except RuntimeError as error:
+        if "out of memory" not in str(error):
             raise
     torch.cuda.empty_cache()
     return operator(*arguments, **keywords)

@@ -10,7 +10,7 @@ from torch import Tensor
 from .. import _arguments as check
 from .. import _native
 from .._arguments import MOST_ROWS, Indices
-from ._tensors import check_device, integers, lent, on_card, on_host, place
+from ._tensors import check_device, integers, on_gpu, on_host, place, slice_of
 
 
 @dataclass
@@ -85,9 +85,10 @@ def along_arcs(
     shape = (start.shape[0], length if with_arcs else 0)
     if row.is_cuda:
         walks, arcs = row.new_empty((shape[0], length + 1)), row.new_empty(shape)
-        tensors, wanted = [lent(row), lent(col), lent(start), lent(walks)], (lent(arcs), not coalesced)
-        on_card(
-            _native.card_walks, place(row), tensors, wanted if with_arcs else None, nodes, (p, q), (length, _seed())
+        tensors = [slice_of(row), slice_of(col), slice_of(start), slice_of(walks)]
+        wanted = (slice_of(arcs), not coalesced)
+        on_gpu(
+            _native.cuda_walks, place(row), tensors, wanted if with_arcs else None, nodes, (p, q), (length, _seed())
         )
         return walks, arcs
 

@@ -13,7 +13,7 @@ pub fn benchmarks() -> impl Iterator<Item = Benchmark> {
 }
 
 fn benchmark(millions: usize, dim: usize, op: Op) -> Benchmark {
-    // One pass over the rows is little work for a card, but they take gigabytes.
+    // One pass over the rows is little work for a GPU, but they take gigabytes.
     Benchmark::new(
         format!("distance/{millions}M/d{dim}/{}", op.name()),
         10 * MILLION,

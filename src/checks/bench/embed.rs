@@ -28,7 +28,7 @@ pub fn benchmark() -> Benchmark {
             |run| embed::train(&walker, &plan, &settings, run, &|_| ()),
             |vectors| {
                 let share = purity(&vectors, GROUPS);
-                let fault = || {
+                let error = || {
                     format!(
                         "only {:.0}% of nodes lie next to their own community",
                         100.0 * share
@@ -36,7 +36,7 @@ pub fn benchmark() -> Benchmark {
                 };
                 (
                     plan.count() as usize * plan.length * settings.epochs,
-                    (share >= 0.95).then_some(()).ok_or_else(fault),
+                    (share >= 0.95).then_some(()).ok_or_else(error),
                 )
             },
         )

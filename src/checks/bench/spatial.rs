@@ -46,9 +46,9 @@ pub fn benchmarks() -> Vec<Benchmark> {
 
 /// kNN of a user's own points, and of as many uniform ones in the same precision.
 pub fn against_uniform(name: &str, points: Arc<Matrix>) -> [Benchmark; 2] {
-    let (count, is_wide) = (points.len(), matches!(*points, Matrix::F64(_)));
+    let (count, is_f64) = (points.len(), matches!(*points, Matrix::F64(_)));
     let uniform = move || {
-        if is_wide {
+        if is_f64 {
             Shape::Uniform.cloud::<f64>(count, 1)
         } else {
             Shape::Uniform.cloud::<f32>(count, 1)

@@ -236,7 +236,7 @@ impl Arguments {
             }
             (None, Some(graph)) => {
                 let mut layout = Layout::new(graph, 2, 0);
-                context.watch(|run| layout.settle(run))?;
+                context.watch(|run| layout.run_to_rest(run))?;
                 layer.set_positions(Arc::new(layout.positions()));
             }
             (Some(points), _) if self.knn_graph && !layer.is_graph() => {

@@ -159,8 +159,9 @@ pub fn check_variants(variants: impl Fn(Limits) -> Vec<Variant>) -> Result<usize
 
 #[cfg(all(test, not(target_os = "macos")))]
 mod tests {
-    use super::super::{converters, primitives};
     use super::*;
+    use crate::compute::cuda::primitives;
+    use crate::compute::interop::converters;
 
     #[test]
     fn a_block_that_is_too_large_is_found() {
@@ -183,17 +184,17 @@ mod tests {
 
     #[test]
     fn a_declaration_that_differs_from_its_kernel_is_found() {
-        let (nvrtc, sound) = (compiler().unwrap(), abi::assertions("lent.cu"));
-        let widen = "host::Pointer<4>, u64, host::Pointer<8>), decltype(widen)";
+        let (nvrtc, sound) = (compiler().unwrap(), abi::assertions("interop/convert.cu"));
+        let to_i64 = "host::Pointer<4>, u64, host::Pointer<8>), decltype(to_i64)";
         let changes = [
-            (widen, "host::Pointer<4>, u64), decltype(widen)"),
+            (to_i64, "host::Pointer<4>, u64), decltype(to_i64)"),
             (
-                widen,
-                "host::Pointer<4>, u32, host::Pointer<8>), decltype(widen)",
+                to_i64,
+                "host::Pointer<4>, u32, host::Pointer<8>), decltype(to_i64)",
             ),
             (
-                widen,
-                "host::Pointer<8>, u64, host::Pointer<8>), decltype(widen)",
+                to_i64,
+                "host::Pointer<8>, u64, host::Pointer<8>), decltype(to_i64)",
             ),
             ("is_unsorted) == 24", "is_unsorted) == 32"),
             (

@@ -1,4 +1,4 @@
-//! Turns the sources in `kernels/` into machine code for one card, with a cache on disk.
+//! Turns the sources in `kernels/` into machine code for one GPU, with a cache on disk.
 //!
 //! The output is a CUBIN and not PTX, because drivers reject PTX from a compiler newer than
 //! themselves.
@@ -13,35 +13,36 @@ macro_rules! sources {
     ($($name:literal),+ $(,)?) => { &[$(($name, include_str!(concat!("../../../kernels/", $name)))),+] };
 }
 
-/// Every file that a program may name or include.
+/// Every file that a program may name or include, by its path from `kernels/`. NVRTC sees no
+/// folders, so an `#include` must give that whole path too.
 const SOURCES: &[(&str, &str)] = sources![
-    "common.cuh",
-    "timebox.cuh",
-    "real.cuh",
-    "rank.cuh",
-    "scan.cu",
-    "sort.cu",
-    "space.cuh",
-    "order.cu",
-    "tree.cuh",
-    "traverse.cuh",
-    "search.cu",
-    "farthest.cuh",
-    "farthest.cu",
-    "farthest_rows.cu",
-    "link.cu",
-    "features.cuh",
-    "tensor.cuh",
-    "rows.cu",
-    "filter.cu",
-    "direct.cu",
-    "select.cu",
-    "walk.cu",
-    "embed.cu",
-    "hilbert.cuh",
-    "layout.cu",
-    "distance.cu",
-    "lent.cu",
+    "cuda/common.cuh",
+    "cuda/hilbert.cuh",
+    "cuda/real.cuh",
+    "cuda/scan.cu",
+    "cuda/sort.cu",
+    "cuda/timebox.cuh",
+    "distance/distance.cu",
+    "embed/embed.cu",
+    "interop/convert.cu",
+    "layout/layout.cu",
+    "search/brute_force/direct.cu",
+    "search/brute_force/farthest.cu",
+    "search/brute_force/features.cuh",
+    "search/brute_force/filter.cu",
+    "search/brute_force/rows.cu",
+    "search/brute_force/select.cu",
+    "search/brute_force/tensor.cuh",
+    "search/farthest.cuh",
+    "search/link.cu",
+    "search/rank.cuh",
+    "search/tree/farthest.cu",
+    "search/tree/order.cu",
+    "search/tree/search.cu",
+    "search/tree/space.cuh",
+    "search/tree/traverse.cuh",
+    "search/tree/tree.cuh",
+    "walk/walk.cu",
 ];
 
 /// A file in `kernels/` and the macros that specialise it.

@@ -130,6 +130,6 @@ impl Module {
                 args,
             )
         }
-        .map_err(|fault| Error::Cuda(format!("{kernel}: {}", super::describe(fault))))
+        .map_err(|error| Error::Cuda(format!("{kernel}: {}", super::describe(error))))
     }
 }

@@ -1,9 +1,9 @@
-//! The CUDA runtime that all operators share: one stream for each card, and kernels compiled on
+//! The CUDA runtime that all operators share: one stream for each GPU, and kernels compiled on
 //! demand.
 
 pub mod abi;
 mod cache;
-mod card;
+
 mod check;
 mod compiler;
 mod context;
@@ -18,7 +18,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-pub use card::{Card, Lent, converters};
 pub use check::{Variant, check_variants};
 pub use compiler::Program;
 pub use context::ContextGuard;
@@ -36,9 +35,9 @@ use super::{Error, Phase, Result, Timings};
 const OLDEST_ARCHITECTURE: i32 = 75;
 const OLDEST_DRIVER: i32 = 12;
 
-const MOST_CARDS: usize = 64;
+const MOST_GPUS: usize = 64;
 
-static GPUS: [OnceLock<Result<Gpu, String>>; MOST_CARDS] = [const { OnceLock::new() }; MOST_CARDS];
+static GPUS: [OnceLock<Result<Gpu, String>>; MOST_GPUS] = [const { OnceLock::new() }; MOST_GPUS];
 
 pub struct Gpu {
     pub name: String,
@@ -47,20 +46,20 @@ pub struct Gpu {
     memory: Memory,
     launch_time: Duration,
     nvrtc: Nvrtc,
-    stream: Arc<CudaStream>,
+    pub stream: Arc<CudaStream>,
     modules: Mutex<HashMap<Program, Module>>,
     staging: Mutex<Option<transfer::Staging>>,
 }
 
-/// The first card, or one line on why it cannot be used.
+/// The first GPU, or one line on why it cannot be used.
 pub fn gpu() -> Result<&'static Gpu, &'static str> {
     gpu_at(0)
 }
 
-fn gpu_at(ordinal: usize) -> Result<&'static Gpu, &'static str> {
+pub fn gpu_at(ordinal: usize) -> Result<&'static Gpu, &'static str> {
     let slot = GPUS
         .get(ordinal)
-        .ok_or("only the first 64 cards can be used")?;
+        .ok_or("only the first 64 GPUs can be used")?;
     slot.get_or_init(|| Gpu::start(ordinal))
         .as_ref()
         .map_err(String::as_str)
@@ -79,7 +78,10 @@ pub fn has_driver() -> bool {
 impl Gpu {
     fn start(ordinal: usize) -> Result<Self, String> {
         if !has_driver() {
-            return Err("no NVIDIA driver was found; if this machine has an NVIDIA card, install its driver".into());
+            return Err(
+                "no NVIDIA driver was found; if this machine has an NVIDIA GPU, install its driver"
+                    .into(),
+            );
         }
         let mut version = 0;
         // SAFETY: the call writes one integer, and works before the driver is initialised.
@@ -146,7 +148,7 @@ impl Gpu {
         })
     }
 
-    /// A program's kernels, compiled for this card at first use.
+    /// A program's kernels, compiled for this GPU at first use.
     pub fn module(&self, program: Program, timings: &mut Timings) -> Result<Module> {
         let modules = || self.modules.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(module) = modules().get(&program) {
@@ -163,7 +165,7 @@ impl Gpu {
         Ok(module)
     }
 
-    /// Queues some work, waits for the card to finish it, and counts the time toward `phase`.
+    /// Queues some work, waits for the GPU to finish it, and counts the time toward `phase`.
     pub fn measure<T>(
         &self,
         timings: &mut Timings,
@@ -177,7 +179,7 @@ impl Gpu {
         })
     }
 
-    /// For a kernel whose threads stride over `items`: no more of them than the card runs at once.
+    /// For a kernel whose threads stride over `items`: no more of them than the GPU runs at once.
     pub fn striding(&self, items: usize) -> Grid {
         Grid::new(
             Grid::covering(items).blocks.min(8 * self.multiprocessors),
@@ -195,15 +197,15 @@ fn setting(name: &str) -> Option<u32> {
     std::env::var(name).ok()?.parse().ok()
 }
 
-fn describe(fault: DriverError) -> String {
-    fault.error_string().map_or_else(
-        |_| format!("{:?}", fault.0),
+fn describe(error: DriverError) -> String {
+    error.error_string().map_or_else(
+        |_| format!("{:?}", error.0),
         |text| text.to_string_lossy().into_owned(),
     )
 }
 
 impl From<DriverError> for Error {
-    fn from(fault: DriverError) -> Self {
-        Self::Cuda(describe(fault))
+    fn from(error: DriverError) -> Self {
+        Self::Cuda(describe(error))
     }
 }

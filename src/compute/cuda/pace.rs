@@ -24,7 +24,7 @@ const TICK_NANOSECONDS: u128 = 1024;
 impl Gpu {
     /// Runs `tasks` that take a warp each, and whose cost depends on the data. The kernel reads the
     /// clock itself and starts no task once its time is up, so quick work takes one launch; see
-    /// `kernels/timebox.cuh`.
+    /// `kernels/cuda/timebox.cuh`.
     ///
     /// `grid` has a warp for each task, unless its warps come back for more. Nothing waits for a
     /// few tasks.

@@ -1,4 +1,4 @@
-//! Sorting and prefix sums on the card.
+//! Sorting and prefix sums on the GPU.
 
 use super::{Buffer, Gpu, Grid, Module, Program};
 use crate::compute::{Result, Timings};
@@ -11,10 +11,10 @@ const SCAN_TILE: usize = 8 * Grid::THREADS;
 
 pub fn programs() -> [Program; 2] {
     [
-        Program::new("sort.cu")
+        Program::new("cuda/sort.cu")
             .define("DIGIT_BITS", DIGIT_BITS)
             .define("TILE", SORT_TILE),
-        Program::new("scan.cu")
+        Program::new("cuda/scan.cu")
             .define("THREADS", Grid::THREADS)
             .define("TILE", SCAN_TILE),
     ]

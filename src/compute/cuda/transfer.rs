@@ -1,4 +1,4 @@
-//! Memory on the card, and copies to and from it.
+//! Memory on the GPU, and copies to and from it.
 //!
 //! Large copies pass through two pinned buffers: the bus fills one while all cores copy the other.
 //! That is several times faster than the driver's own handling of pageable memory.
@@ -22,11 +22,11 @@ const DIRECT_BYTES: usize = 4 << 20;
 
 pub(super) type Staging = [PinnedHostSlice<u8>; 2];
 
-/// An array on the card.
+/// An array on the GPU.
 pub struct Buffer<T> {
     bytes: ManuallyDrop<CudaSlice<u8>>,
     /// Whether the memory is the caller's, to be neither freed nor changed unasked.
-    is_lent: bool,
+    is_borrowed: bool,
     len: usize,
     element: PhantomData<T>,
 }
@@ -36,8 +36,8 @@ impl<T> Buffer<T> {
         self.len
     }
 
-    pub fn is_lent(&self) -> bool {
-        self.is_lent
+    pub fn is_borrowed(&self) -> bool {
+        self.is_borrowed
     }
 
     /// The address of an element, as a kernel argument.
@@ -55,7 +55,7 @@ impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
         let bytes = unsafe { ManuallyDrop::take(&mut self.bytes) };
-        if self.is_lent {
+        if self.is_borrowed {
             bytes.leak();
             return;
         }
@@ -87,16 +87,16 @@ impl Gpu {
         let bytes = self.allocate_bytes((len * size_of::<T>()).max(1))?;
         Ok(Buffer {
             bytes: ManuallyDrop::new(bytes),
-            is_lent: false,
+            is_borrowed: false,
             len,
             element: PhantomData,
         })
     }
 
     /// # Safety
-    /// The card must hold `len` values at `address` for as long as any work on the buffer is
+    /// The GPU must hold `len` values at `address` for as long as any work on the buffer is
     /// queued.
-    pub(super) unsafe fn borrow<T: Pod>(&self, address: u64, len: usize) -> Buffer<T> {
+    pub unsafe fn borrow<T: Pod>(&self, address: u64, len: usize) -> Buffer<T> {
         // SAFETY: the caller vouches for the memory, and dropping the buffer leaves it allocated.
         let bytes = unsafe {
             self.stream
@@ -104,15 +104,15 @@ impl Gpu {
         };
         Buffer {
             bytes: ManuallyDrop::new(bytes),
-            is_lent: true,
+            is_borrowed: true,
             len,
             element: PhantomData,
         }
     }
 
-    /// The buffer, or a copy if it is lent.
+    /// The buffer, or a copy if it is borrowed.
     pub fn owned<T: Pod>(&self, buffer: Buffer<T>) -> Result<Buffer<T>> {
-        if !buffer.is_lent {
+        if !buffer.is_borrowed {
             return Ok(buffer);
         }
         let mut copy = self.allocate(buffer.len)?;

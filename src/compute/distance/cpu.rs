@@ -1,4 +1,4 @@
-//! Row distances on the CPU, with the arithmetic of `kernels/distance.cu` in the same order.
+//! Row distances on the CPU, with the arithmetic of `kernels/distance/distance.cu` in the same order.
 
 use bytemuck::cast_slice;
 

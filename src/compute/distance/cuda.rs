@@ -1,21 +1,21 @@
-//! Row distances on CUDA; see `kernels/distance.cu`.
+//! Row distances on CUDA; see `kernels/distance/distance.cu`.
 
 use super::{Input, Op, Output, SHORT};
-use crate::compute::cuda::abi::{Arg, Job};
-use crate::compute::cuda::{Card, Gpu, Grid, Lent, Program};
+use crate::compute::cuda::abi::{Arg, RowPairs};
+use crate::compute::cuda::{Gpu, Grid, Program};
 use crate::compute::sums::PARTS;
-use crate::compute::{Error, Phase, Result, Timings};
+use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, Progress, parallel};
 
-const THREADS: usize = 128;
+pub const THREADS: usize = 128;
 /// Of each input, what a thread with short rows loads at once.
 const SHORT_BYTES: usize = 48;
 /// Of each input, the most values that a lane with long rows keeps in registers.
 const MOST_TERMS: usize = 16;
 
 /// The program for rows of `dim` values, and the rows that one block of it takes.
-fn program<T: Float>(op: Op, dim: usize) -> (Program, usize) {
-    let program = Program::new("distance.cu")
+pub fn program<T: Float>(op: Op, dim: usize) -> (Program, usize) {
+    let program = Program::new("distance/distance.cu")
         .define("DOUBLE", size_of::<T>() == 8)
         .define("THREADS", THREADS);
     let program = program.define("OP", op as u32);
@@ -36,13 +36,13 @@ fn program<T: Float>(op: Op, dim: usize) -> (Program, usize) {
 
 /// Each operator in each shape, and the largest shapes in 64 bits.
 pub fn sample_programs() -> impl Iterator<Item = Program> {
-    let narrow = Op::ALL
+    let in_f32 = Op::ALL
         .into_iter()
         .flat_map(|op| [3, 128, 768].map(|dim| program::<f32>(op, dim).0));
-    narrow.chain([SHORT, 768].map(|dim| program::<f64>(Op::CosineSimilarity, dim).0))
+    in_f32.chain([SHORT, 768].map(|dim| program::<f64>(Op::CosineSimilarity, dim).0))
 }
 
-pub fn rows<T: Float>(
+pub(super) fn rows<T: Float>(
     gpu: &Gpu,
     input: Input<T>,
     mut output: Output<T>,
@@ -67,7 +67,7 @@ pub fn rows<T: Float>(
                 gpu.allocate(count * gradient_dim)
             });
             let (for_a, for_b) = (gradient()?, gradient()?);
-            let job = Job {
+            let pairs = RowPairs {
                 a: a.arg(),
                 b: b.arg(),
                 upstream: upstream.arg(),
@@ -80,7 +80,7 @@ pub fn rows<T: Float>(
             };
             // SAFETY: each buffer has `count` rows, except a single `b`, whose step is 0, and the
             // gradients when there is no `upstream`, which are then not written.
-            unsafe { kernels.distances(Grid::new(count.div_ceil(block_rows), THREADS), job) }?;
+            unsafe { kernels.distances(Grid::new(count.div_ceil(block_rows), THREADS), pairs) }?;
             Ok([values, for_a, for_b])
         })?;
         gpu.measure(timings, Phase::Download, || {
@@ -98,61 +98,4 @@ pub fn rows<T: Float>(
         progress.advance(count as u64)?;
     }
     Ok(output)
-}
-
-/// Rows on a card, and room there for the results.
-#[derive(Clone, Copy, Debug)]
-pub struct LentRows<T> {
-    pub rows: [Lent<T>; 2],
-    pub dim: usize,
-    pub values: Lent<T>,
-    /// One upstream value a row, and room for the two gradients.
-    pub gradients: Option<(Lent<T>, [Lent<T>; 2])>,
-}
-
-impl Card {
-    /// As [`rows`](super::rows), for matrices of one shape. It does not wait for the card.
-    pub fn distances<T: Float>(
-        &self,
-        op: Op,
-        LentRows {
-            rows,
-            dim,
-            values,
-            gradients,
-        }: LentRows<T>,
-    ) -> Result<()> {
-        if dim == 0 || dim > i32::MAX as usize {
-            return Err(Error::parameter("the dimension", "from 1 to 2³¹ − 1", dim));
-        }
-        let (count, (program, block_rows)) = (values.len(), program::<T>(op, dim));
-        let sized = |array: Lent<T>, len: usize| {
-            Error::check_equal("values", ("the arrays", array.len()), ("their rows", len))
-                .map(|()| self.borrow(array))
-        };
-        let [a, b] = rows.map(|matrix| sized(matrix, count * dim));
-        let upstream = gradients
-            .map(|(upstream, _)| sized(upstream, count))
-            .transpose()?;
-        let [for_a, for_b] = [0, 1].map(|side| {
-            gradients
-                .map(|(_, both)| sized(both[side], count * dim))
-                .transpose()
-        });
-        let job = Job {
-            a: a?.arg(),
-            b: b?.arg(),
-            upstream: upstream.arg(),
-            values: self.borrow(values).arg(),
-            for_a: for_a?.arg(),
-            for_b: for_b?.arg(),
-            rows: count.arg(),
-            dim: dim.arg(),
-            b_step: dim.arg(),
-        };
-        let kernels = self.gpu.module(program, &mut Self::timings())?;
-        // SAFETY: each array has `count` rows, and is the caller's, so that dropping its buffer did
-        // not free it.
-        unsafe { kernels.distances(Grid::new(count.div_ceil(block_rows), THREADS), job) }
-    }
 }

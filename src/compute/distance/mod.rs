@@ -5,14 +5,13 @@
 //! vanishes.
 
 mod cpu;
-mod cuda;
+pub(super) mod cuda;
 mod pairing;
 mod range;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub use cuda::LentRows;
 pub(super) use cuda::sample_programs;
 pub use pairing::{Unpaired, pair_by_name};
 use range::is_out_of_range;
@@ -24,7 +23,7 @@ use crate::with_rows;
 
 const SHORT: usize = 8;
 
-/// In the order of `Op` in `kernels/distance.cu`.
+/// In the order of `Op` in `kernels/distance/distance.cu`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     HalfSquaredL2,
@@ -75,7 +74,7 @@ pub fn rows(
     upstream: Option<&Matrix>,
     run: &Run,
 ) -> Result<Timed<Distances>> {
-    let found = rows_without_widening(a, b, op, upstream, run)?;
+    let found = rows_in_input_precision(a, b, op, upstream, run)?;
     if !with_rows!(&found.value.values, values => is_out_of_range(values, a, b, op)) {
         return Ok(found);
     }
@@ -88,7 +87,7 @@ pub fn rows(
 
 /// As [`rows`], for callers whose results must keep the inputs' type. A value beyond it rounds to 0
 /// or infinity.
-pub fn rows_without_widening(
+pub fn rows_in_input_precision(
     a: &Matrix,
     b: &Matrix,
     op: Op,
@@ -142,7 +141,7 @@ fn rows_in<T: Float>(
         run.progress.begin("Measuring", count as u64);
         [count, gradient_len, gradient_len].map(memory::zeroed::<T>)
     };
-    // Copying rows to the card takes longer than adding them up here, so no size is worth the trip.
+    // Copying rows to the GPU takes longer than adding them up here, so no size is worth the trip.
     let found = run.dispatch(
         0.0,
         |timings| timings.measure(Phase::Query, || cpu::rows(input, blank(), &run.progress)),

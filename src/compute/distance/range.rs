@@ -3,7 +3,7 @@
 use super::Op;
 use crate::data::{Float, Matrix, Rows, parallel};
 
-/// Whether a pair of finite rows has a value that `T` is too narrow for.
+/// Whether a pair of finite rows has a value that `T` cannot hold.
 pub fn is_out_of_range<T: Float>(values: &Rows<T>, a: &Matrix, b: &Matrix, op: Op) -> bool {
     let least_normal = if size_of::<T>() == 4 {
         f32::MIN_POSITIVE.into()

@@ -7,7 +7,7 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::lanes::{Eight, LANES, Lanes, Plain, Shared};
-use super::{CENTRES, Job, Loss, SHARING, Tables};
+use super::{CENTRES, Loss, SHARING, Tables, Training};
 use crate::compute::host::prefetch;
 use crate::compute::{Device, Phase, Result, Run, Timings};
 use crate::data::{Cancelled, Walks, memory, parallel};
@@ -18,17 +18,20 @@ const SLICE_NODES: usize = 1 << 20;
 /// steps.
 const LOSS_STEPS: usize = 1 << 9;
 
-pub fn train(job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
-    let tables = Tables::new(job, Device::Cpu, timings)?;
+pub fn train(training: &Training, timings: &mut Timings) -> Result<Vec<f32>> {
+    let tables = Tables::new(training, Device::Cpu, timings)?;
     timings.measure(Phase::Query, || {
-        let model = Model::new(job, &tables)?;
+        let model = Model::new(training, &tables)?;
         let workers = tables.workers.min(rayon::current_num_threads());
-        job.for_each_slice(workers, SLICE_NODES, |range| {
+        training.for_each_slice(workers, SLICE_NODES, |range| {
             let run = Run {
                 device: Device::Cpu,
-                progress: job.progress.part(),
+                progress: training.progress.part(),
             };
-            let walks = job.walker.walks(&job.plan, range.clone(), &run)?.value;
+            let walks = training
+                .walker
+                .walks(&training.plan, range.clone(), &run)?
+                .value;
             let next = AtomicUsize::new(0);
             let losses = parallel::try_map(0..workers, |_| {
                 #[cfg(target_arch = "x86_64")]
@@ -45,14 +48,14 @@ pub fn train(job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
         let values = |row| {
             <[Shared]>::iter(row)
                 .flat_map(|part| Plain.load(part))
-                .take(job.settings.dim)
+                .take(training.settings.dim)
         };
         Ok(model.vectors.chunks(model.parts).flat_map(values).collect())
     })
 }
 
 struct Model<'a> {
-    job: &'a Job<'a>,
+    training: &'a Training<'a>,
     tables: &'a Tables,
     /// The length of a row in both matrices.
     parts: usize,
@@ -72,16 +75,16 @@ struct Target {
 }
 
 impl<'a> Model<'a> {
-    fn new(job: &'a Job, tables: &'a Tables) -> Result<Self> {
-        let parts = job.settings.dim.div_ceil(LANES);
-        let first = job.first_vectors(parts * LANES)?;
+    fn new(training: &'a Training, tables: &'a Tables) -> Result<Self> {
+        let parts = training.settings.dim.div_ceil(LANES);
+        let first = training.first_vectors(parts * LANES)?;
         let [vectors, contexts] = [(); 2].map(|()| memory::zeroed(first.len() / LANES));
         vectors
             .iter()
             .zip(first.as_chunks().0)
             .for_each(|(part, &values)| Plain.store(part, values));
         Ok(Self {
-            job,
+            training,
             tables,
             parts,
             vectors,
@@ -106,11 +109,11 @@ impl<'a> Model<'a> {
                 return Ok(loss);
             }
             let (path, number) = (walks.path(walk), first_walk + walk as u64);
-            let mut random = SmallRng::seed_from_u64(self.job.key(number));
-            let rate = self.job.rate(number);
+            let mut random = SmallRng::seed_from_u64(self.training.key(number));
+            let rate = self.training.rate(number);
             self.choose(path, 0, &mut random, &mut upcoming);
             for first in (0..path.len()).step_by(CENTRES) {
-                self.job.progress.check()?;
+                self.training.progress.check()?;
                 std::mem::swap(&mut targets, &mut upcoming);
                 self.choose(path, first + CENTRES, &mut random, &mut upcoming);
                 // Places past the end repeat the last node, with no weight.
@@ -150,7 +153,7 @@ impl<'a> Model<'a> {
             Tables {
                 negatives, paces, ..
             },
-        ) = (&self.job.settings, self.tables);
+        ) = (&self.training.settings, self.tables);
         let target = |node: u32, weights| Target {
             row: node as usize * self.parts,
             pace: paces[node as usize],

@@ -1,6 +1,6 @@
-//! Training on CUDA; see `kernels/embed.cu`. The walks never leave the card.
+//! Training on CUDA; see `kernels/embed/embed.cu`. The walks never leave the GPU.
 
-use super::{CENTRES, Job, MAX_DIM, SHARING, Tables};
+use super::{CENTRES, MAX_DIM, SHARING, Tables, Training};
 use crate::compute::cuda::abi::{Arg, Model};
 use crate::compute::cuda::{Gpu, Grid, Program, WARP};
 use crate::compute::{Device, Phase, Result, Timings};
@@ -13,7 +13,7 @@ const WARPS_PER_MULTIPROCESSOR: usize = 16;
 const WARP_NODES: usize = 1 << 13;
 
 fn program(dim: usize) -> Program {
-    Program::new("embed.cu")
+    Program::new("embed/embed.cu")
         .define("PARTS", dim.div_ceil(PART))
         .define("CENTRES", CENTRES)
         .define("SHARING", SHARING)
@@ -23,17 +23,17 @@ pub fn sample_programs() -> [Program; 2] {
     [PART, MAX_DIM].map(program)
 }
 
-pub fn train(gpu: &Gpu, job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
-    let Job {
+pub fn train(gpu: &Gpu, training: &Training, timings: &mut Timings) -> Result<Vec<f32>> {
+    let Training {
         walker,
         plan,
         settings,
         ..
-    } = job;
-    let tables = Tables::new(job, Device::Cuda, timings)?;
+    } = training;
+    let tables = Tables::new(training, Device::Cuda, timings)?;
     let kernels = gpu.module(program(settings.dim), timings)?;
     let stride = settings.dim.next_multiple_of(PART);
-    let mut values = timings.measure(Phase::Build, || job.first_vectors(stride))?;
+    let mut values = timings.measure(Phase::Build, || training.first_vectors(stride))?;
     let (vectors, contexts, paces, negatives) = gpu.measure(timings, Phase::Upload, || {
         let contexts = gpu.filled::<f32>(values.len(), 0)?;
         Ok((
@@ -56,17 +56,17 @@ pub fn train(gpu: &Gpu, job: &Job, timings: &mut Timings) -> Result<Vec<f32>> {
     let warps = tables
         .workers
         .min(gpu.multiprocessors * WARPS_PER_MULTIPROCESSOR);
-    job.for_each_slice(warps, warps * WARP_NODES, |range| {
-        let walks = walker.on_card(gpu, plan, range.clone(), job.progress, timings)?;
+    training.for_each_slice(warps, warps * WARP_NODES, |range| {
+        let walks = walker.on_gpu(gpu, plan, range.clone(), training.progress, timings)?;
         gpu.measure(timings, Phase::Query, || {
-            let (count, key) = (range.end - range.start, job.key(range.start));
+            let (count, key) = (range.end - range.start, training.key(range.start));
             let [first_rate, end_rate] =
-                [range.start, range.end].map(|walk| f64::from(job.rate(walk)));
+                [range.start, range.end].map(|walk| f64::from(training.rate(walk)));
             let totals = gpu.filled::<f64>(2, 0)?;
             gpu.in_timeboxes(
                 count as usize,
                 Grid::new(warps, WARP),
-                job.progress,
+                training.progress,
                 |grid, timebox| {
                     // SAFETY: both matrices have a padded row for each node, the walks have `count`
                     // rows of nodes, and there are negatives if any walk takes a step.

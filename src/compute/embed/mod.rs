@@ -102,19 +102,19 @@ pub fn train(
     on_loss: &(dyn Fn(f32) + Sync),
 ) -> Result<Timed<Matrix>> {
     settings.check()?;
-    let job = Job::new(walker, plan, settings, &run.progress, on_loss);
-    let nodes = job.plan.count() as f64 * job.plan.length as f64;
-    let core_seconds = nodes * f64::from(job.terms()) * settings.dim as f64 * TERM_SECONDS;
+    let training = Training::new(walker, plan, settings, &run.progress, on_loss);
+    let nodes = training.plan.count() as f64 * training.plan.length as f64;
+    let core_seconds = nodes * f64::from(training.terms()) * settings.dim as f64 * TERM_SECONDS;
     let vectors = run.dispatch(
         core_seconds,
-        |timings| cpu::train(&job, timings),
-        |gpu, timings| cuda::train(gpu, &job, timings),
+        |timings| cpu::train(&training, timings),
+        |gpu, timings| cuda::train(gpu, &training, timings),
     )?;
     Ok(vectors.map(|values| Matrix::new(values, settings.dim)))
 }
 
 /// What both devices share of one run.
-struct Job<'a> {
+struct Training<'a> {
     walker: &'a Walker,
     /// The walks of all epochs.
     plan: Plan,
@@ -126,7 +126,7 @@ struct Job<'a> {
 /// The summed loss of some true pairs, and their number.
 type Loss = [f64; 2];
 
-impl<'a> Job<'a> {
+impl<'a> Training<'a> {
     fn new(
         walker: &'a Walker,
         plan: &Plan,

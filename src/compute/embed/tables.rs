@@ -4,7 +4,7 @@
 //! so at full size they would overshoot together. Each node therefore has a pace that scales its
 //! own changes. That leaves the loss and its minima as they are.
 
-use super::Job;
+use super::Training;
 use crate::compute::{Device, Phase, Result, Run, Timings};
 
 /// Visits counted at a time, and at least, if the plan has that many.
@@ -31,13 +31,13 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn new(job: &Job, device: Device, timings: &mut Timings) -> Result<Self> {
-        let Job {
+    pub fn new(training: &Training, device: Device, timings: &mut Timings) -> Result<Self> {
+        let Training {
             walker,
             plan,
             progress,
             ..
-        } = job;
+        } = training;
         // An empty range has the plan and the weights checked, even if there are no walks.
         let run = Run {
             device,

@@ -1,4 +1,4 @@
-//! The layout's steps on CUDA; see `kernels/layout.cu`.
+//! The layout's steps on CUDA; see `kernels/layout/layout.cu`.
 
 use super::Vector;
 use super::cpu::{self, FIRST_SPEED, MOMENTUM, ROOM, SPACING};
@@ -16,7 +16,7 @@ const FAN: usize = 4;
 const TEAM: usize = 8;
 
 pub fn program(dim: usize) -> Program {
-    let program = Program::new("layout.cu")
+    let program = Program::new("layout/layout.cu")
         .define("DIM", dim)
         .define("KEY_BITS", KEY_BITS);
     program

@@ -24,18 +24,18 @@ use crate::data::{Graph, Matrix};
 
 type Vector = nalgebra::Vector3<f32>;
 
-/// A layout in the making. Step it to show it moving, or settle it at once.
+/// A layout in the making. Step it to show it moving, or run it to rest at once.
 pub struct Layout {
     simulation: cpu::Simulation,
     /// Ahead of `simulation` in nothing but the nodes' speeds.
-    on_card: Option<cuda::Simulation>,
+    on_gpu: Option<cuda::Simulation>,
     dim: usize,
     steps: u32,
-    at_rest: bool,
+    is_still: bool,
 }
 
 impl Layout {
-    /// Every layout is settled after this many steps.
+    /// Every layout is at rest after this many steps.
     pub const MAX_STEPS: u32 = 400;
 
     /// Puts the nodes at their starting positions.
@@ -49,23 +49,23 @@ impl Layout {
         );
         Self {
             simulation: cpu::Simulation::new(&graph, dim, seed),
-            on_card: None,
+            on_gpu: None,
             dim,
             steps: 0,
-            at_rest: graph.node_count() < 2,
+            is_still: graph.node_count() < 2,
         }
     }
 
-    /// Moves every node once, unless the layout is settled.
+    /// Moves every node once, unless the layout is at rest.
     pub fn step(&mut self, run: &Run) -> Result<Timings> {
         /// A move this small, as a share of the layout's radius, is below a pixel.
         const STILL: f32 = 2e-4;
-        if self.is_settled() {
+        if self.is_at_rest() {
             return Ok(Timings::new(Backend::Cpu));
         }
         // The allowed move shrinks to nothing, so the last steps come to rest and do not just stop.
         let remaining = 1.0 - self.steps as f32 / Self::MAX_STEPS as f32;
-        let (limit, dim, earlier) = (0.2 * remaining.powi(3), self.dim, self.on_card.take());
+        let (limit, dim, earlier) = (0.2 * remaining.powi(3), self.dim, self.on_gpu.take());
         let simulation = RefCell::new(&mut self.simulation);
         let nodes = simulation.borrow().positions.len();
         // The whole layout decides, but a step of a small graph is shorter than its launches.
@@ -83,32 +83,32 @@ impl Layout {
                 ))
             },
             |gpu, timings| {
-                let on_card = earlier.map_or_else(
+                let on_gpu = earlier.map_or_else(
                     || cuda::Simulation::upload(gpu, &simulation.borrow(), dim, timings),
                     Ok,
                 )?;
                 let longest =
-                    gpu.measure(timings, Phase::Query, || on_card.step(limit, &run.progress))?;
+                    gpu.measure(timings, Phase::Query, || on_gpu.step(limit, &run.progress))?;
                 simulation.borrow_mut().positions =
-                    gpu.measure(timings, Phase::Download, || on_card.positions())?;
-                Ok((longest, Some(on_card)))
+                    gpu.measure(timings, Phase::Download, || on_gpu.positions())?;
+                Ok((longest, Some(on_gpu)))
             },
         )?;
-        (self.at_rest, self.on_card) = (moved.value.0 < STILL, moved.value.1);
+        (self.is_still, self.on_gpu) = (moved.value.0 < STILL, moved.value.1);
         self.steps += 1;
         Ok(moved.timings)
     }
 
-    pub fn is_settled(&self) -> bool {
-        self.at_rest || self.steps == Self::MAX_STEPS
+    pub fn is_at_rest(&self) -> bool {
+        self.is_still || self.steps == Self::MAX_STEPS
     }
 
-    /// Steps until the layout is settled. After a cancellation it can go on from where it was.
-    pub fn settle(&mut self, run: &Run) -> Result<Timings> {
+    /// Steps until the layout is at rest. After a cancellation it can go on from where it was.
+    pub fn run_to_rest(&mut self, run: &Run) -> Result<Timings> {
         run.progress
             .begin("Laying out", (Self::MAX_STEPS - self.steps).into());
         let mut timings = Timings::new(Backend::Cpu);
-        while !self.is_settled() {
+        while !self.is_at_rest() {
             timings.add(&self.step(run)?);
             run.progress.advance(1)?;
         }

@@ -22,7 +22,7 @@ const FIRST_RATE: f32 = 0.5;
 const STRONGEST_PUSH: f32 = 4.0;
 const ROWS_PER_TASK: usize = 256;
 
-/// A layout in the making. Each step moves it less, until it is settled.
+/// A layout in the making. Each step moves it less, until it is at rest.
 pub struct Embedding {
     ties: Vec<Vec<(u32, f32)>>,
     positions: Vec<Point>,
@@ -79,9 +79,9 @@ impl Embedding {
         }
     }
 
-    /// Moves every row once, unless the layout is settled.
+    /// Moves every row once, unless the layout is at rest.
     pub fn step(&mut self) {
-        if self.is_settled() {
+        if self.is_at_rest() {
             return;
         }
         let rate = FIRST_RATE * (1.0 - self.steps as f32 / Self::STEPS as f32);
@@ -99,7 +99,7 @@ impl Embedding {
         self.steps += 1;
     }
 
-    pub fn is_settled(&self) -> bool {
+    pub fn is_at_rest(&self) -> bool {
         self.steps == Self::STEPS
     }
 

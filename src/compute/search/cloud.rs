@@ -1,4 +1,4 @@
-//! Rows on the card, as both kinds of search start from them.
+//! Rows on the GPU, as both kinds of search start from them.
 
 use super::request::Cloud;
 use crate::compute::Result;

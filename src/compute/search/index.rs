@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::job::{Job, Prepare};
+use super::gpu::{GpuSearch, Prepare};
 use super::magnitudes::Magnitudes;
 use super::request::{Request, Want};
 use super::scale::Scale;
-use super::{Batches, Links, Metric, Queries, Quota, Search, cpu, cuda, graph, tiles};
+use super::{Batches, Links, Metric, Queries, Quota, Search, brute_force, link, tree};
 use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
 use crate::compute::{Error, Phase, Result, Run, Timed, Timings};
@@ -17,8 +17,8 @@ use crate::data::{Graph, Matrix, Neighbours, Progress, Within};
 pub struct Index {
     points: Arc<Matrix>,
     batches: Option<Batches>,
-    narrow: Kept<f32>,
-    wide: Kept<f64>,
+    in_f32: Caches<f32>,
+    in_f64: Caches<f64>,
     magnitudes: Cached<Magnitudes>,
     /// By metric, for searches among the points themselves.
     own_scales: [Cached<Scale>; Metric::ALL.len()],
@@ -27,15 +27,15 @@ pub struct Index {
 }
 
 #[derive(Default)]
-struct Kept<T> {
-    cpu: Cached<cpu::Tree<T>>,
-    cuda: Cached<cuda::Tree<T>>,
+struct Caches<T> {
+    cpu: Cached<tree::cpu::Tree<T>>,
+    cuda: Cached<tree::cuda::Tree<T>>,
     /// By metric.
-    cpu_tiles: [Cached<tiles::cpu::Table<T>>; Metric::ALL.len()],
-    cuda_tiles: [Cached<tiles::cuda::Table<T>>; Metric::ALL.len()],
+    cpu_tables: [Cached<brute_force::cpu::Table<T>>; Metric::ALL.len()],
+    cuda_tables: [Cached<brute_force::cuda::Table<T>>; Metric::ALL.len()],
 }
 
-impl<T: cpu::Ranked> Kept<T> {
+impl<T: tree::cpu::Ranked> Caches<T> {
     /// `of_queries` is what is kept for the queries, if they are an index's points.
     fn find(
         &self,
@@ -46,7 +46,9 @@ impl<T: cpu::Ranked> Kept<T> {
         run.dispatch(
             request.core_seconds(self.cpu.get().is_some()),
             |timings| self.on_cpu(request, of_queries, &run.progress, timings),
-            |gpu, timings| self.on_cuda(gpu, request, &run.progress, timings, |job| job.find()),
+            |gpu, timings| {
+                self.on_cuda(gpu, request, &run.progress, timings, |search| search.find())
+            },
         )
     }
 
@@ -58,16 +60,16 @@ impl<T: cpu::Ranked> Kept<T> {
         timings: &mut Timings,
     ) -> Result<Within> {
         if request.suits_a_tree() {
-            return cpu::find(
+            return tree::cpu::find(
                 &self.cpu,
-                of_queries.map(|kept| &kept.cpu),
+                of_queries.map(|caches| &caches.cpu),
                 request,
                 progress,
                 timings,
             );
         }
-        tiles::cpu::find(
-            &self.cpu_tiles[request.metric as usize],
+        brute_force::cpu::find(
+            &self.cpu_tables[request.metric as usize],
             request,
             progress,
             timings,
@@ -80,21 +82,21 @@ impl<T: cpu::Ranked> Kept<T> {
         request: &Request<T>,
         progress: &Progress,
         timings: &mut Timings,
-        finish: impl FnOnce(&mut Job<T>) -> Result<R>,
+        finish: impl FnOnce(&mut GpuSearch<T>) -> Result<R>,
     ) -> Result<R> {
         let prepare: &Prepare<T> = &|slice, timings| {
             Ok(if request.suits_a_tree() {
-                Box::new(cuda::searcher(
+                Box::new(tree::cuda::searcher(
                     gpu, &self.cuda, request, slice, progress, timings,
                 )?)
             } else {
-                let table = &self.cuda_tiles[request.metric as usize];
-                Box::new(tiles::cuda::TileSearcher::new(
+                let table = &self.cuda_tables[request.metric as usize];
+                Box::new(brute_force::cuda::BruteForceSearcher::new(
                     gpu, table, request, slice, progress, timings,
                 )?)
             })
         };
-        finish(&mut Job {
+        finish(&mut GpuSearch {
             gpu,
             prepare,
             request,
@@ -107,7 +109,7 @@ impl<T: cpu::Ranked> Kept<T> {
 /// Evaluates `$body` with a checked request and what is kept, both at `$scale`. Separate queries
 /// must be at it already.
 macro_rules! with_request {
-    ($index:expr, $scale:expr, $search:expr, $want:expr, ($request:ident, $kept:ident) => $body:expr) => {{
+    ($index:expr, $scale:expr, $search:expr, $want:expr, ($request:ident, $caches:ident) => $body:expr) => {{
         let (index, scale, search): (&Index, Scale, Search) = ($index, $scale, $search);
         let (rescaled, want) = (
             index.rescaled(scale),
@@ -116,16 +118,16 @@ macro_rules! with_request {
         let index = rescaled.as_deref().unwrap_or(index);
         match &*index.points {
             Matrix::F32(points) => {
-                let ($request, $kept) = (
+                let ($request, $caches) = (
                     Request::new(points, index.batches.as_ref(), search, want)?,
-                    &index.narrow,
+                    &index.in_f32,
                 );
                 $body
             }
             Matrix::F64(points) => {
-                let ($request, $kept) = (
+                let ($request, $caches) = (
                     Request::new(points, index.batches.as_ref(), search, want)?,
-                    &index.wide,
+                    &index.in_f64,
                 );
                 $body
             }
@@ -138,8 +140,8 @@ impl Index {
         Self {
             points,
             batches: None,
-            narrow: Kept::default(),
-            wide: Kept::default(),
+            in_f32: Caches::default(),
+            in_f64: Caches::default(),
             magnitudes: Cached::default(),
             own_scales: Default::default(),
             rescaled: Mutex::default(),
@@ -194,14 +196,14 @@ impl Index {
         let is_direct =
             self.batches.is_none() && self.scale_for(search)? == Scale::of(&self.points);
         let found = match (&*self.points, &*queries.points) {
-            (Matrix::F32(points), Matrix::F32(_)) if is_direct => self.narrow.find(
+            (Matrix::F32(points), Matrix::F32(_)) if is_direct => self.in_f32.find(
                 &Request::new(points, None, search, Want::Nearest(1))?,
-                Some(&queries.narrow),
+                Some(&queries.in_f32),
                 run,
             ),
-            (Matrix::F64(points), Matrix::F64(_)) if is_direct => self.wide.find(
+            (Matrix::F64(points), Matrix::F64(_)) if is_direct => self.in_f64.find(
                 &Request::new(points, None, search, Want::Nearest(1))?,
-                Some(&queries.wide),
+                Some(&queries.in_f64),
                 run,
             ),
             _ => self.find(search, Want::Nearest(1), run),
@@ -232,13 +234,13 @@ impl Index {
             metric,
             ..Queries::All.into()
         };
-        with_request!(self, self.scale_for(search)?, search, want, (request, kept) => run.dispatch(
-            request.core_seconds(kept.cpu.get().is_some()),
+        with_request!(self, self.scale_for(search)?, search, want, (request, caches) => run.dispatch(
+            request.core_seconds(caches.cpu.get().is_some()),
             |timings| {
-                let lists = kept.on_cpu(&request, None, progress, timings)?.neighbours;
-                timings.measure(Phase::Query, || graph::link(&lists, mutual, progress))
+                let lists = caches.on_cpu(&request, None, progress, timings)?.neighbours;
+                timings.measure(Phase::Query, || link::cpu::link(&lists, mutual, progress))
             },
-            |gpu, timings| kept.on_cuda(gpu, &request, progress, timings, |job| job.graph(mutual)),
+            |gpu, timings| caches.on_cuda(gpu, &request, progress, timings, |search| search.graph(mutual)),
         ))
     }
 
@@ -287,19 +289,19 @@ impl Index {
             .map(|quota| quota.count.min(self.points.len()))
             .max()
             .unwrap_or(0);
-        with_request!(self, self.scale_for(search)?, search, Want::Nearest(1), (request, kept) => if request.suits_a_tree() {
+        with_request!(self, self.scale_for(search)?, search, Want::Nearest(1), (request, caches) => if request.suits_a_tree() {
             run.dispatch(
-                request.core_seconds(kept.cpu.get().is_some()) + 300e-9 * self.points.len().min(most * 100) as f64,
-                |timings| cpu::farthest(&kept.cpu, &request, quotas, progress, timings),
-                |gpu, timings| cuda::farthest(gpu, &kept.cuda, &request, quotas, progress, timings),
+                request.core_seconds(caches.cpu.get().is_some()) + 300e-9 * self.points.len().min(most * 100) as f64,
+                |timings| tree::cpu::farthest(&caches.cpu, &request, quotas, progress, timings),
+                |gpu, timings| tree::cuda::farthest(gpu, &caches.cuda, &request, quotas, progress, timings),
             )
         } else {
-            let (on_cpu, on_cuda) = (&kept.cpu_tiles[metric as usize], &kept.cuda_tiles[metric as usize]);
+            let (on_cpu, on_cuda) = (&caches.cpu_tables[metric as usize], &caches.cuda_tables[metric as usize]);
             run.dispatch(
                 200e-12 * most as f64 * request.points.values.len() as f64,
-                |timings| tiles::cpu::farthest(on_cpu, &request, quotas, progress, timings),
+                |timings| brute_force::cpu::farthest(on_cpu, &request, quotas, progress, timings),
                 |gpu, timings| {
-                    let table = tiles::cuda::Table::cached(gpu, on_cuda, &request, timings)?;
+                    let table = brute_force::cuda::Table::cached(gpu, on_cuda, &request, timings)?;
                     table.farthest(gpu, quotas, progress, timings)
                 },
             )
@@ -321,7 +323,7 @@ impl Index {
                 dropped,
             },
             timings,
-        } = with_request!(self, scale, search, want, (request, kept) => kept.find(&request, None, run))?;
+        } = with_request!(self, scale, search, want, (request, caches) => caches.find(&request, None, run))?;
         let neighbours = scale.undo(
             neighbours,
             want,
@@ -364,7 +366,7 @@ impl Index {
             return None;
         }
         let latest = || self.rescaled.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, index)) = latest().clone().filter(|(kept, _)| *kept == scale) {
+        if let Some((_, index)) = latest().clone().filter(|(at, _)| *at == scale) {
             return Some(index);
         }
         let index = Arc::new(Self {

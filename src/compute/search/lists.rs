@@ -1,4 +1,4 @@
-//! Where a search on the card writes its lists; see `kernels/rank.cuh`.
+//! Where a search on the GPU writes its lists; see `kernels/search/rank.cuh`.
 
 use bytemuck::Zeroable;
 

@@ -6,39 +6,33 @@
 //! nothing overflows or underflows. Both devices add a distance's terms in the same order, so they
 //! return the same bits.
 //!
-//! Up to [`MAX_TREE_DIM`] dimensions under L2 and L1, a tree does the work (`cpu`, `cuda`);
-//! otherwise `tiles` does.
+//! Up to [`MAX_TREE_DIM`] dimensions under L2 and L1, a tree does the work (`tree`). Otherwise every pair is compared (`brute_force`).
 
 mod batches;
-mod cloud;
-mod cpu;
-mod cuda;
-mod graph;
+pub(super) mod brute_force;
+pub(super) mod cloud;
+pub(super) mod gpu;
 mod index;
-mod job;
-mod lent;
-mod lent_scale;
 mod link;
-mod lists;
-mod magnitudes;
+pub(super) mod lists;
+pub(super) mod magnitudes;
 mod metric;
 mod neighbourhood;
 mod quota;
-mod request;
-mod scale;
+pub(super) mod request;
+pub(super) mod scale;
 mod spacing;
-mod tiles;
+pub(super) mod tree;
 
 pub use batches::Batches;
-pub(super) use cuda::usual_programs;
-pub use graph::Links;
 pub use index::Index;
-pub use lent::{LentCloud, LentQueries};
+pub use link::Links;
 pub use metric::Metric;
 pub use neighbourhood::Neighbourhood;
 pub use quota::Quota;
 pub use request::{Queries, Search};
 pub use spacing::{spacing_within, typical_spacing};
+pub(super) use tree::cuda::usual_programs;
 
 use super::Result;
 use super::cuda::{Limits, Variant};
@@ -48,15 +42,15 @@ use crate::data::Float;
 /// The most dimensions in which a tree prunes well.
 pub const MAX_TREE_DIM: usize = 8;
 
-fn suits_a_tree(dim: usize, metric: Metric) -> bool {
+pub(super) fn suits_a_tree(dim: usize, metric: Metric) -> bool {
     dim <= MAX_TREE_DIM && matches!(metric, Metric::L2 | Metric::L1)
 }
 
 /// Programs that between them take every branch of the preprocessor.
 pub(super) fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
-    let linkers = [false, true].map(|is_wide| link::program(is_wide).into());
-    cuda::variants()
-        .chain(tiles::cuda::variants(limits))
+    let linkers = [false, true].map(|is_f64| link::cuda::program(is_f64).into());
+    tree::cuda::variants()
+        .chain(brute_force::cuda::variants(limits))
         .chain(linkers)
 }
 

@@ -24,7 +24,7 @@ impl Quota {
         }
     }
 
-    pub(super) fn check(quotas: &[Self], batch_count: usize, metric: Metric) -> Result<()> {
+    pub(crate) fn check(quotas: &[Self], batch_count: usize, metric: Metric) -> Result<()> {
         if !matches!(metric, Metric::L2 | Metric::L1) {
             return Err(Error::parameter(
                 "the metric for sampling",

@@ -47,7 +47,7 @@ impl<'a> From<Queries<'a>> for Search<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Want {
+pub enum Want {
     Nearest(usize),
     /// The nearest `cap` of the points closer than `radius`.
     Within {
@@ -139,7 +139,7 @@ impl Want {
 
 /// Rows, and the batch of each if there are batches.
 #[derive(Clone, Copy)]
-pub(super) struct Cloud<'a, T> {
+pub struct Cloud<'a, T> {
     pub values: &'a [T],
     pub dim: usize,
     /// Counted as the points count them. [`NONE`] is a batch that has no points.
@@ -162,7 +162,7 @@ impl<T> Cloud<'_, T> {
     }
 }
 
-pub(super) struct Request<'a, T: Float> {
+pub struct Request<'a, T: Float> {
     pub points: Cloud<'a, T>,
     pub metric: Metric,
     pub want: Want,

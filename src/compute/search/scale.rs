@@ -9,10 +9,10 @@ use crate::compute::{Error, Result};
 use crate::data::{Float, Matrix, NONE, Neighbours, parallel};
 use crate::with_rows;
 
-/// The exponents of two between which values are safe in one precision. `kernels/real.cuh` has
+/// The exponents of two between which values are safe in one precision. `kernels/cuda/real.cuh` has
 /// those for L2.
 #[derive(Clone, Copy)]
-pub(super) struct SafeRange {
+pub struct SafeRange {
     /// A value this large differs from any other by enough to leave a normal term.
     pub low: i32,
     /// Below this, 2³¹ terms add up without overflow.
@@ -41,7 +41,7 @@ impl SafeRange {
 
 /// A search runs on the data times 2 to the power of `exponent`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Scale {
+pub struct Scale {
     pub is_f64: bool,
     pub exponent: i32,
 }
@@ -206,7 +206,7 @@ fn scale_distance(distance: f64, exponent: i32, metric: Metric) -> f64 {
 }
 
 /// In two steps, since the factor itself may lie outside the floats.
-pub(super) fn times_power_of_two(value: f64, exponent: i32) -> f64 {
+pub fn times_power_of_two(value: f64, exponent: i32) -> f64 {
     let power = |exponent: i32| f64::from_bits(((1023 + exponent) as u64) << 52);
     value * power(exponent / 2) * power(exponent - exponent / 2)
 }

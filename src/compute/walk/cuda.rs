@@ -1,4 +1,4 @@
-//! Walks on CUDA; see `kernels/walk.cu`.
+//! Walks on CUDA; see `kernels/walk/walk.cu`.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::step::{Bias, SPARE_ATTEMPTS, mix};
 use super::tables::{Alias, Tables};
 use super::{Plan, blank_walks};
-use crate::compute::cuda::abi::{self, Arg, Choice, Pause};
+use crate::compute::cuda::abi::{self, Arg, Pause, PendingStep};
 use crate::compute::cuda::{Buffer, Gpu, Grid, Module, Program, WARP};
 use crate::compute::host::Cached;
 use crate::compute::{Phase, Result, Timings};
@@ -99,8 +99,8 @@ impl Arg<abi::Graph> for DeviceGraph {
     }
 }
 
-fn program([biased, weighted, simple, edges, wide, pauses]: [bool; 6]) -> Program {
-    let program = Program::new("walk.cu")
+fn program([biased, weighted, simple, edges, tensors, pauses]: [bool; 6]) -> Program {
+    let program = Program::new("walk/walk.cu")
         .define("THREADS", THREADS)
         .define("SPARE_ATTEMPTS", SPARE_ATTEMPTS);
     let program = program
@@ -110,14 +110,14 @@ fn program([biased, weighted, simple, edges, wide, pauses]: [bool; 6]) -> Progra
     program
         .define("SIMPLE", simple)
         .define("EDGES", edges)
-        .define("WIDE", wide)
+        .define("TENSORS", tensors)
         .define("PAUSES", pauses)
 }
 
 pub fn all_programs() -> impl Iterator<Item = Program> {
     let forms = (0..64).map(|bits: u32| [0, 1, 2, 3, 4, 5].map(|bit| bits >> bit & 1 == 1));
-    let occurs = |&[biased, weighted, simple, _, wide, pauses]: &[bool; 6]| {
-        !(weighted && (simple || wide)) && (pauses || !biased)
+    let occurs = |&[biased, weighted, simple, _, tensors, pauses]: &[bool; 6]| {
+        !(weighted && (simple || tensors)) && (pauses || !biased)
     };
     forms.filter(occurs).map(program)
 }
@@ -137,7 +137,7 @@ pub struct Launcher<'a, E = u32> {
 }
 
 impl<'a, E> Launcher<'a, E> {
-    /// With nodes on the card in place of the plan's own starts.
+    /// With nodes on the GPU in place of the plan's own starts.
     pub fn starting_at(
         gpu: &'a Gpu,
         graph: &'a DeviceGraph,
@@ -220,7 +220,7 @@ impl<'a, E> Launcher<'a, E> {
         if paused == 0 {
             return Ok(());
         }
-        let choices = gpu.filled::<Choice>(paused, 0)?;
+        let pending_steps = gpu.filled::<PendingStep>(paused, 0)?;
         loop {
             let unfinished = gpu.filled::<u32>(1, 0)?;
             self.by_threads(paused, progress, |grid, timebox| {
@@ -233,7 +233,7 @@ impl<'a, E> Launcher<'a, E> {
                         bias,
                         walks,
                         &pauses,
-                        &choices,
+                        &pending_steps,
                         paused,
                         &unfinished,
                     )

@@ -6,10 +6,10 @@
 //! but the seed and its number, so it is the same on both devices and in any range.
 
 mod cpu;
-mod cuda;
+pub(super) mod cuda;
 pub mod heat;
 mod inspect;
-mod lent;
+
 mod profile;
 mod step;
 mod tables;
@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub(super) use cuda::all_programs;
 pub use inspect::{Candidate, Turn};
-pub use lent::LentWalks;
+
 pub use profile::Profile;
 use tables::Tables;
 pub use transitions::{Branch, Share, TransitionDistribution};
@@ -88,7 +88,7 @@ impl Plan {
     }
 }
 
-fn check_bias(p: f64, q: f64) -> Result<()> {
+pub(super) fn check_bias(p: f64, q: f64) -> Result<()> {
     let unfit = [("p", p), ("q", q)]
         .into_iter()
         .find(|&(_, value)| !(value > 0.0 && value.is_finite()));
@@ -115,7 +115,7 @@ pub struct Visits {
     pub arcs: Vec<u64>,
 }
 
-/// A graph made ready for walks. It keeps its sampling tables and its copy on the card.
+/// A graph made ready for walks. It keeps its sampling tables and its copy on the GPU.
 pub struct Walker {
     graph: Arc<Graph>,
     tables: Cached<Tables>,
@@ -210,8 +210,8 @@ impl Walker {
         }))
     }
 
-    /// The nodes of some walks, left on the card for another operator.
-    pub(super) fn on_card(
+    /// The nodes of some walks, left on the GPU for another operator.
+    pub(super) fn on_gpu(
         &self,
         gpu: &Gpu,
         plan: &Plan,

@@ -1,4 +1,4 @@
-//! One step of a walk, by rejection sampling. `kernels/walk.cu` draws the same numbers in the same
+//! One step of a walk, by rejection sampling. `kernels/walk/walk.cu` draws the same numbers in the same
 //! order.
 //!
 //! An attempt proposes an arc by weight alone, and accepts it with its bias over the envelope, the

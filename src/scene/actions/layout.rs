@@ -77,8 +77,8 @@ impl Method {
 
     fn is_at_rest(&self) -> bool {
         match self {
-            Self::ForceAtlas(layout) => layout.is_settled(),
-            Self::Umap(embedding) => embedding.is_settled(),
+            Self::ForceAtlas(layout) => layout.is_at_rest(),
+            Self::Umap(embedding) => embedding.is_at_rest(),
             Self::Pca(_) => true,
         }
     }

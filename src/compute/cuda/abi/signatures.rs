@@ -6,7 +6,7 @@ use crate::compute::Result;
 use crate::compute::cuda::{Grid, Module};
 
 super::declare! {
-    "sort.cu" {
+    "cuda/sort.cu" {
         fn count_digits(keys: Pointer<u64>, count: u32, passes: u32, digit_counts: Pointer<u32>);
         fn sort_by_digit(
             keys: Pointer<u64>, values: Pointer<u32>, count: u32, pass: u32, digit_counts: Pointer<u32>,
@@ -14,21 +14,21 @@ super::declare! {
         );
     }
 
-    "scan.cu" {
+    "cuda/scan.cu" {
         fn sum_tiles(counts: Pointer<u32>, count: u64, cap: u32, tile_sums: Pointer<u64>);
         fn scan_tile_sums(tile_sums: Pointer<u64>, tiles: u32);
         fn write_offsets(counts: Pointer<u32>, count: u64, cap: u32, tile_starts: Pointer<u64>, offsets: Pointer<u64>);
     }
 
-    "order.cu" {
-        struct Findings { has_crowd: u32, has_gaps: u32 }
+    "search/tree/order.cu" {
+        struct OrderFlags { has_crowd: u32, has_gaps: u32 }
         fn measure_frame(coordinates: Address, count: u32, frame: Address);
         fn make_keys(
             coordinates: Address, batches: Pointer<u32>, count: u32, frame: Address, bits: u32, last_key: u64,
             keys: Pointer<u64>, rows: Pointer<u32>,
         );
         fn gather_points(coordinates: Address, batches: Pointer<u32>, rows: Pointer<u32>, count: u32, points: Address);
-        fn inspect_order(keys: Pointer<u64>, points: Address, count: u32, findings: Pointer<Findings>);
+        fn inspect_order(keys: Pointer<u64>, points: Address, count: u32, flags: Pointer<OrderFlags>);
         fn measure_crowds(keys: Pointer<u64>, points: Address, count: u32, frames: Address);
         fn refine_keys(
             keys: Pointer<u64>, points: Address, count: u32, frames: Address, bits: u32, new_keys: Pointer<u64>,
@@ -42,7 +42,7 @@ super::declare! {
         fn box_parents(children: Address, child_count: u32, parents: Address);
     }
 
-    "search.cu" {
+    "search/tree/search.cu" {
         struct Timebox { state: Pointer<u32>, first: u32, assigned: u32, ticks: u64 }
         struct Tree {
             points: Address, boxes: Address, level_starts: Pointer<u32>, leaf_keys: Pointer<u64>,
@@ -66,18 +66,18 @@ super::declare! {
         );
     }
 
-    "farthest.cu" {
+    "search/tree/farthest.cu" {
         struct Quota { offset: u32, count: u32, first_row: u32 }
-        struct DistanceStats {
+        struct SampleDistances {
             of_points: Address, of_leaves: Pointer<[u64; 2]>, of_regions: Pointer<[u64; 2]>, leaves_per_warp: u64,
         }
         fn sample_farthest(
-            tree: Tree, gaps: DistanceStats, quotas: Pointer<Quota>, first: u32, last: u32, latest: Pointer<u32>,
+            tree: Tree, gaps: SampleDistances, quotas: Pointer<Quota>, first: u32, last: u32, latest: Pointer<u32>,
             rows: Pointer<u32>,
         );
     }
 
-    "link.cu" {
+    "search/link.cu" {
         fn count_arcs(lists: Lists, nodes: u32, mutual: u32, counts: Pointer<u32>);
         fn write_arcs(
             lists: Lists, nodes: u32, mutual: u32, starts: Pointer<u64>, node_bits: u32, keys: Pointer<u64>,
@@ -86,7 +86,7 @@ super::declare! {
         fn find_rows(sorted_keys: Pointer<u64>, arcs: u32, nodes: u32, node_bits: u32, offsets: Pointer<u32>);
     }
 
-    "rows.cu" {
+    "search/brute_force/rows.cu" {
         struct Rows { values: Address, kinds: Pointer<u8>, dim: u64 }
         fn classify_rows(values: Address, count: u32, dim: u32, kinds: Pointer<u8>, has_gaps: Pointer<u32>);
         fn shuffle_keys(batches: Pointer<u32>, count: u32, bits: u32, keys: Pointer<u64>, rows: Pointer<u32>);
@@ -94,7 +94,7 @@ super::declare! {
         fn find_reach(rows: Rows, count: u32, centre: Address, reach: Pointer<f32>);
     }
 
-    "direct.cu" {
+    "search/brute_force/direct.cu" {
         struct Tile { first_query: u32, queries: u32, first_place: u32, places: u32, sampled: u32 }
         struct Pass {
             tiles: Pointer<Tile>, query_rows: Pointer<u32>, own_rows: Pointer<u32>, order: Pointer<u32>,
@@ -105,7 +105,7 @@ super::declare! {
         fn direct_candidates(queries: Rows, points: Rows, pass: Pass, splits: u32);
     }
 
-    "filter.cu" {
+    "search/brute_force/filter.cu" {
         struct Packing {
             centre: Address, scale: f64, residual_weight: f64, norm_weight: f64, longest: f64, floor: f64,
             padded_dim: u64,
@@ -119,28 +119,28 @@ super::declare! {
         fn filter_candidates(halves: Halves, pass: Pass, splits: u32);
     }
 
-    "select.cu" {
+    "search/brute_force/select.cu" {
         struct Filtered { query_terms: Pointer<[f32; 2]>, point_terms: Pointer<[f32; 2]>, units: f64 }
         fn set_bounds(pass: Pass, lists: Lists, filtered: Filtered);
         fn rank_candidates(queries: Rows, points: Rows, pass: Pass, lists: Lists, filtered: Filtered);
     }
 
-    "farthest_rows.cu" {
+    "search/brute_force/farthest.cu" {
         fn sample_rows(
             rows: Rows, order: Pointer<u32>, starts: Pointer<u32>, quotas: Pointer<Quota>, gaps: Address, first: u32,
             last: u32, chosen: Pointer<u32>,
         );
     }
 
-    "distance.cu" {
-        struct Job {
+    "distance/distance.cu" {
+        struct RowPairs {
             a: Address, b: Address, upstream: Address, values: Address, for_a: Address, for_b: Address, rows: u64,
             dim: u64, b_step: u64,
         }
-        fn distances(job: Job);
+        fn distances(pairs: RowPairs);
     }
 
-    "walk.cu" {
+    "walk/walk.cu" {
         struct Alias { threshold: u32, arc: u32 }
         struct Graph {
             offsets: Pointer<u32>, targets: Pointer<u32>, aliases: Pointer<Alias>, shares: Pointer<f64>,
@@ -153,17 +153,17 @@ super::declare! {
         }
         struct Pause { walk: u32, step: u32 }
         struct Scan { totals: [f64; 3], left: f64, done: u64, chosen: u64 }
-        struct Choice { draws: u64, tried: u64, scan: Scan }
+        struct PendingStep { draws: u64, tried: u64, scan: Scan }
         fn fill_sets(graph: Graph, nodes: u32, sets: Pointer<u32>);
         fn walk(timebox: Timebox, graph: Graph, bias: Bias, walks: Walks, pauses: Pointer<Pause>, paused: Pointer<u32>);
         fn resume_walks(
-            timebox: Timebox, graph: Graph, bias: Bias, walks: Walks, pauses: Pointer<Pause>, choices: Pointer<Choice>,
+            timebox: Timebox, graph: Graph, bias: Bias, walks: Walks, pauses: Pointer<Pause>, pending_steps: Pointer<PendingStep>,
             count: u32, unfinished: Pointer<u32>,
         );
         fn count_visits(arcs: Pointer<u32>, steps: u64, visits: Pointer<u64>);
     }
 
-    "embed.cu" {
+    "embed/embed.cu" {
         struct Model {
             vectors: Address, contexts: Address, paces: Pointer<f32>, negatives: Pointer<u32>, negative_count: u64,
             negatives_per_pair: u64, window: u64,
@@ -174,7 +174,7 @@ super::declare! {
         );
     }
 
-    "layout.cu" {
+    "layout/layout.cu" {
         struct Sizes { variance: f64, extent_bits: u32, longest_move_bits: u32 }
         struct Constants {
             total_mass: f64, room: f64, spacing: f64, momentum: f64, far: f64, coincident: f64, max_crowding: f64,
@@ -201,7 +201,7 @@ super::declare! {
         );
     }
 
-    "lent.cu" {
+    "interop/convert.cu" {
         struct Survey {
             largest_source: u64, largest_target: u64, largest_start: u64, is_unsorted: u64, has_repeats: u64,
             has_long_rows: u64,
@@ -217,11 +217,11 @@ super::declare! {
             indices: Pointer<u32>, entries: u64, k: u64, offsets: Pointer<u64>, of_query: Pointer<i64>,
             of_point: Pointer<i64>,
         );
-        fn widen(rows: Pointer<u32>, count: u64, wide: Pointer<i64>);
+        fn to_i64(rows: Pointer<u32>, count: u64, tensors: Pointer<i64>);
         fn screen_rows(rows: Screened, count: u64, slots: Pointer<u32>, slot_count: u64, is_unsafe: Pointer<u32>);
         fn survey_walks(
-            sources: Pointer<i64>, targets: Pointer<i64>, arcs: u64, narrow_targets: Pointer<u32>, starts: Pointer<i64>,
-            walks: u64, narrow_starts: Pointer<u32>, short_row: u32, survey: Pointer<Survey>,
+            sources: Pointer<i64>, targets: Pointer<i64>, arcs: u64, targets_u32: Pointer<u32>, starts: Pointer<i64>,
+            walks: u64, starts_u32: Pointer<u32>, short_row: u32, survey: Pointer<Survey>,
         );
         fn find_offsets(sorted_sources: Pointer<i64>, arcs: u32, nodes: u32, offsets: Pointer<u32>);
         fn key_arcs(

@@ -1,0 +1,104 @@
+// The steps of a brute-force search that give each query a warp: setting its bound, and ranking its candidates exactly.
+#include "search/brute_force/features.cuh"
+
+// What a pass through the filter adds. The pointers are null in a direct pass.
+struct Filtered {
+    const Terms* query_terms;
+    const Terms* point_terms;
+    double units;  // Of a filter's distance, to one of an exact distance.
+};
+
+// Sorting waits on memory at every stage, so few ranks move to shared memory first.
+INLINE Rank* nearby(Rank* ranks, u32 count) {
+    constexpr u32 FEW = 256, WARPS = 8;
+    __shared__ Rank copies[WARPS][FEW];
+    if (count > FEW) return ranks;
+    for (u32 i = lane_index(); i < count; i += WARP) copies[warp_index()][i] = ranks[i];
+    __syncwarp();
+    return copies[warp_index()];
+}
+
+// How many of the nearest a bound must cover. The filter does not leave out the query's own row.
+INLINE u32 covered(const Pass& pass, const Lists& lists, u32 query) {
+    return lists.length(pass.query_rows[query]) + (pass.own_row(query) != NONE);
+}
+
+// Errs upward, whatever rounding follows.
+INLINE float generous(double bound) { return bound + fabs(bound) * 0x1p-22; }
+
+// Different groups have different points, so the k-th lowest of their minima bounds the k-th nearest.
+KERNEL set_bounds(Pass pass, Lists lists, Filtered filtered) {
+    const u64 query = thread_index() / WARP;
+    if (query >= pass.queries) return;
+    Rank* minima = nearby(pass.minima + query * pass.groups, pass.groups);
+    warp_sort(minima, pass.groups);
+    if (lane_index() > 0) return;
+    Rank bound = rank_of(infinity(), NONE);
+    if (pass.groups > 0 && covered(pass, lists, query) <= pass.groups) bound = minima[max(covered(pass, lists, query), 1u) - 1];
+    u32 count = 0;
+    if (filtered.query_terms) {
+        const Terms own = filtered.query_terms[query];
+        const double within = lists.limit * filtered.units - own.half_square + own.margin;
+        bound = rank_of(generous(fmin(bound.distance() + 2.0 * own.margin, within)), NONE);
+        if (!(own.margin < infinity())) bound = rank_of(not_a_number(), NONE);
+        if (own.margin == infinity()) count = pass.capacity + 1;
+    } else if (lists.empty() < bound) {
+        bound = lists.empty();
+    }
+    pass.bounds[query] = bound;
+    pass.counts[query] = count;
+}
+
+// The filter's candidates came in under a bound from a sample. Their own scores give a far tighter one.
+INLINE u32 shortlist(Rank* candidates, u32 count, u32 wanted, const Filtered& filtered, u32 query) {
+    // Measuring a few more costs less than a sort.
+    if (count <= wanted + wanted / 2) return count;
+    warp_sort(candidates, count);
+    double bound = -infinity();
+    for (u32 i = lane_index(); i < wanted; i += WARP) {
+        const double margin = filtered.point_terms[candidates[i].row()].margin;
+        bound = fmax(bound, margin < infinity() ? candidates[i].distance() + 2 * margin : margin);
+    }
+    const float cut = generous(warp_max(bound) + 2.0 * filtered.query_terms[query].margin);
+    return wanted + partition_point(count - wanted, [&](u32 i) { return candidates[wanted + i].distance() <= cut; });
+}
+
+// Writes each complete query's list; or, if none is wanted, its number of neighbours into `pass.counts`.
+KERNEL rank_candidates(Rows queries, Rows points, Pass pass, Lists lists, Filtered filtered) {
+    const u64 query = thread_index() / WARP;
+    if (query >= pass.queries) return;
+    if (pass.counts[query] > pass.capacity) {
+        pass.counts[pass.queries] = 1;
+        return;
+    }
+    const u32 query_row = pass.query_rows[query], own_row = pass.own_row(query);
+    u32 count = pass.counts[query], found = 0;
+    Rank* candidates = nearby(pass.candidates + query * pass.capacity, count);
+    if (filtered.query_terms && lists.are_wanted()) count = shortlist(candidates, count, covered(pass, lists, query), filtered, query);
+
+    const real* a = queries.row(query_row);
+    for (u32 first = 0; first < count; first += WARP / PARTS) {
+        const u32 slot = first + lane_index() / PARTS;
+        const u32 row = pass.order[candidates[slot < count ? slot : first].row()];
+        const real* b = points.row(row);
+        real sum = 0;
+#pragma unroll 8
+        for (u32 i = lane_index() % PARTS; i < points.dim; i += PARTS) sum = add_term(sum, a[i], b[i]);
+        const real distance = distance_from(team_sum(sum), queries.kinds[query_row], points.kinds[row]);
+        const bool counts = slot < count && lane_index() % PARTS == 0 && distance <= real(lists.limit) && row != own_row;
+        const u32 counted = ballot(counts);
+        __syncwarp();
+        if (counts) candidates[found + __popc(counted & lanes_below())] = rank_of(distance, row);
+        found += __popc(counted);
+    }
+    __syncwarp();
+    if (!lists.are_wanted()) {
+        if (lane_index() == 0) pass.counts[query] = found;
+        return;
+    }
+    warp_sort(candidates, found);
+    for (u32 slot = lane_index(); slot < lists.length(query_row); slot += WARP) {
+        const Rank rank = slot < found ? candidates[slot] : rank_of(infinity(), NONE);
+        lists.write(lists.start(query_row) + slot, query_row, rank.row(), reported(rank.distance()));
+    }
+}

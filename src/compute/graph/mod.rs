@@ -1,0 +1,7 @@
+//! Splits a graph's nodes into groups, on the CPU.
+
+mod communities;
+mod components;
+
+pub use communities::communities;
+pub use components::components;

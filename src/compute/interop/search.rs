@@ -1,0 +1,419 @@
+//! Search and sampling on arrays that are already on a GPU. The results are written there too.
+
+use std::sync::Arc;
+
+use super::scale::Extreme;
+use super::{DeviceSlice, StreamGuard};
+use crate::compute::cuda::primitives::Primitives;
+use crate::compute::cuda::{Buffer, Grid};
+use crate::compute::search::brute_force::cuda::{BruteForceSearcher, Table};
+use crate::compute::search::cloud::DeviceCloud;
+use crate::compute::search::gpu::{Searcher, Sizes};
+use crate::compute::search::lists::Columns;
+use crate::compute::search::request::Want;
+use crate::compute::search::{Metric, Neighbourhood, Quota, suits_a_tree, tree};
+use crate::compute::{Error, Result, Timings};
+use crate::data::{Float, MAX_ROWS, Progress};
+
+/// Runs of batch ids that the first look has room for.
+const USUAL_RUNS: usize = 1023;
+
+/// Rows in batches.
+#[derive(Clone, Copy, Debug)]
+pub struct DevicePoints<'a, T> {
+    pub values: DeviceSlice<T>,
+    pub dim: usize,
+    /// Batch `i` is the rows from `splits[i]` up to `splits[i + 1]`, and may be empty.
+    pub splits: &'a [u32],
+}
+
+/// Who asks for neighbours.
+#[derive(Clone, Copy, Debug)]
+pub enum DeviceQueries<'a, T> {
+    /// Every point, none listing itself, as in [`Queries::All`](crate::compute::search::Queries::All).
+    All,
+    /// Every point, each its own candidate too.
+    AllWithSelf,
+    /// With as many batches as the points have.
+    Points(DevicePoints<'a, T>),
+}
+
+impl<'a, T> DeviceQueries<'a, T> {
+    fn separate(self) -> Option<DevicePoints<'a, T>> {
+        if let Self::Points(cloud) = self {
+            Some(cloud)
+        } else {
+            None
+        }
+    }
+
+    /// The length that a list may reach in each batch.
+    fn candidates(self, points: DevicePoints<T>) -> Vec<usize> {
+        let own = usize::from(matches!(self, Self::All));
+        points
+            .sizes()
+            .map(|size| size.saturating_sub(own))
+            .collect()
+    }
+}
+
+impl<T> DevicePoints<'_, T> {
+    pub(super) fn len(&self) -> usize {
+        self.values.len() / self.dim
+    }
+
+    fn sizes(&self) -> impl Iterator<Item = usize> + Clone {
+        self.splits
+            .windows(2)
+            .map(|ends| (ends[1] - ends[0]) as usize)
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.dim == 0 || !self.values.len().is_multiple_of(self.dim) {
+            return Err(Error::parameter(
+                "the dimension",
+                "a divisor of the number of values",
+                self.dim,
+            ));
+        }
+        Error::check_limit("the number of rows", MAX_ROWS, self.len())?;
+        if self.splits.len() < 2 || self.splits[0] != 0 || !self.splits.is_sorted() {
+            return Err(Error::parameter(
+                "a list of row splits",
+                "ascending from 0",
+                format!("{:?}", self.splits),
+            ));
+        }
+        Error::check_equal(
+            "rows",
+            ("the points", self.len()),
+            ("their batches", self.splits[self.splits.len() - 1] as usize),
+        )
+    }
+}
+
+impl StreamGuard {
+    /// The id and the first row of each run of equal `ids`, in the order of the rows.
+    pub fn runs(&self, ids: DeviceSlice<i64>) -> Result<Vec<[i64; 2]>> {
+        let (kernels, ids, mut capacity) = (self.converters()?, self.borrow(ids), USUAL_RUNS);
+        loop {
+            let runs = self.gpu.filled::<[i64; 2]>(capacity + 1, 0)?;
+            // SAFETY: after the count there is room for `capacity` runs.
+            unsafe {
+                kernels.find_runs(Grid::covering(ids.len()), &ids, ids.len(), capacity, &runs)
+            }?;
+            let mut runs = self.gpu.download(&runs)?;
+            let count = runs.remove(0)[0] as usize;
+            if count <= capacity {
+                runs.truncate(count);
+                runs.sort_unstable_by_key(|run| run[1]);
+                return Ok(runs);
+            }
+            capacity = count;
+        }
+    }
+
+    /// Joins each query to its neighbours, by query, distance and index. `allocate` is told the
+    /// number of edges, and gives the arrays for their queries and for their points.
+    pub fn edges<T: Float, E: From<Error>>(
+        &self,
+        points: DevicePoints<T>,
+        queries: DeviceQueries<T>,
+        metric: Metric,
+        reach: Neighbourhood,
+        allocate: impl FnOnce(usize) -> Result<[DeviceSlice<i64>; 2], E>,
+    ) -> Result<(), E> {
+        let asking = queries.separate().unwrap_or(points);
+        points.check().and(asking.check())?;
+        Error::check_equal(
+            "dimensions",
+            ("the points", points.dim),
+            ("the queries", asking.dim),
+        )?;
+        Error::check_equal(
+            "batches",
+            ("the points", points.splits.len() - 1),
+            ("the queries", asking.splits.len() - 1),
+        )?;
+        let want = match reach {
+            Neighbourhood::Knn(k) => {
+                Want::nearest(k.min(queries.candidates(points).into_iter().fold(1, usize::max)))?
+            }
+            Neighbourhood::Radius { radius, cap } => Want::within(radius, cap, metric)?,
+        };
+        if points.values.is_empty() || asking.values.is_empty() {
+            return allocate(0).map(drop);
+        }
+
+        let searcher = self.searcher(points, queries, metric, want)?;
+        if !searcher.ranks_every_pair()
+            && let Some(extreme) = self.find_extreme(points, queries.separate(), metric)?
+        {
+            drop(searcher);
+            let want = extreme.scale.apply_to_radius(want, metric);
+            return if extreme.scale.is_f64 {
+                self.rescaled_edges::<f64, T, E>(&extreme, points, queries, metric, want, allocate)
+            } else {
+                self.rescaled_edges::<f32, T, E>(&extreme, points, queries, metric, want, allocate)
+            };
+        }
+        self.write_edges(searcher, points, queries, want, allocate)
+    }
+
+    fn rescaled_edges<S: Float, T: Float, E: From<Error>>(
+        &self,
+        extreme: &Extreme,
+        points: DevicePoints<T>,
+        queries: DeviceQueries<T>,
+        metric: Metric,
+        want: Want,
+        allocate: impl FnOnce(usize) -> Result<[DeviceSlice<i64>; 2], E>,
+    ) -> Result<(), E> {
+        let points = self.rescale::<S>(&extreme.points, extreme.scale, points.splits)?;
+        let separate = extreme.queries.as_ref().zip(queries.separate());
+        let separate = separate
+            .map(|(rows, cloud)| self.rescale(rows, extreme.scale, cloud.splits))
+            .transpose()?;
+        let queries = match (&separate, queries) {
+            (Some(separate), _) => DeviceQueries::Points(separate.cloud()),
+            (None, DeviceQueries::All) => DeviceQueries::All,
+            (None, _) => DeviceQueries::AllWithSelf,
+        };
+        let searcher = self.searcher(points.cloud(), queries, metric, want)?;
+        self.write_edges(searcher, points.cloud(), queries, want, allocate)
+    }
+
+    fn write_edges<T: Float, E: From<Error>>(
+        &self,
+        searcher: Box<dyn Searcher<T>>,
+        points: DevicePoints<T>,
+        queries: DeviceQueries<T>,
+        want: Want,
+        allocate: impl FnOnce(usize) -> Result<[DeviceSlice<i64>; 2], E>,
+    ) -> Result<(), E> {
+        let (gpu, asking) = (self.gpu, queries.separate().unwrap_or(points));
+        let candidates = queries.candidates(points).into_iter();
+        let sizes = Sizes::count(
+            &Primitives::load(gpu, &mut Timings::discarded())?,
+            want,
+            asking.len(),
+            Some(&*searcher),
+        )?;
+        let outputs = |edges: usize| Ok(self.outputs(allocate(edges)?, edges)?);
+        let mut shape = sizes.shape();
+        let offsets;
+        match want {
+            Want::Nearest(k) if !searcher.ranks_every_pair() => {
+                return self.without_padding(&searcher.list(gpu, shape)?.0, k, outputs);
+            }
+            Want::Nearest(k) if candidates.clone().any(|count| count < k) => {
+                (offsets, shape.total) =
+                    self.offsets(asking, candidates.map(|count| count.min(k)))?;
+                shape.offsets = Some(&offsets);
+            }
+            _ => {}
+        }
+        let [of_query, of_point] = &outputs(shape.total)?;
+        Ok(searcher.write(shape, Columns::Edges { of_query, of_point })?)
+    }
+
+    /// As [`Index::farthest_each`](crate::compute::search::Index::farthest_each). `allocate` is told the number of
+    /// samples.
+    pub fn farthest<T: Float, E: From<Error>>(
+        &self,
+        points: DevicePoints<T>,
+        quotas: &[Quota],
+        metric: Metric,
+        allocate: impl FnOnce(usize) -> Result<DeviceSlice<i64>, E>,
+    ) -> Result<(), E> {
+        points.check()?;
+        Quota::check(quotas, points.splits.len() - 1, metric)?;
+        if points.values.is_empty() {
+            return allocate(0).map(drop);
+        }
+        let (mut rows, is_ordinary) = self.sample(points, quotas, metric)?;
+        if !is_ordinary
+            && let Some(Extreme {
+                scale,
+                points: copy,
+                ..
+            }) = self.find_extreme(points, None, metric)?
+        {
+            (rows, _) = if scale.is_f64 {
+                self.sample(
+                    self.rescale::<f64>(&copy, scale, points.splits)?.cloud(),
+                    quotas,
+                    metric,
+                )?
+            } else {
+                self.sample(
+                    self.rescale::<f32>(&copy, scale, points.splits)?.cloud(),
+                    quotas,
+                    metric,
+                )?
+            };
+        }
+        let [rows_i64] = self.outputs([allocate(rows.len())?], rows.len())?;
+        // SAFETY: both arrays have this length.
+        Ok(unsafe {
+            self.converters()?
+                .to_i64(Grid::covering(rows.len()), &rows, rows.len(), &rows_i64)
+        }?)
+    }
+
+    /// The samples, and whether every value is known to be finite and of a safe size.
+    fn sample<T: Float>(
+        &self,
+        points: DevicePoints<T>,
+        quotas: &[Quota],
+        metric: Metric,
+    ) -> Result<(Buffer<u32>, bool)> {
+        if suits_a_tree(points.dim, metric) {
+            return tree::cuda::farthest_on_device(
+                self.gpu,
+                self.cloud(points)?,
+                points.splits,
+                quotas,
+                metric,
+            );
+        }
+        let table = self.table(points, metric)?;
+        let rows = table.farthest(
+            self.gpu,
+            quotas,
+            &Progress::default(),
+            &mut Timings::discarded(),
+        )?;
+        Ok((self.gpu.upload(&rows)?, table.rows.is_whole))
+    }
+
+    fn searcher<T: Float>(
+        &self,
+        points: DevicePoints<T>,
+        queries: DeviceQueries<T>,
+        metric: Metric,
+        want: Want,
+    ) -> Result<Box<dyn Searcher<T>>> {
+        let (limit, lists_self) = (
+            want.limit::<T>(metric).into(),
+            !matches!(queries, DeviceQueries::All),
+        );
+        let (separate, splits) = match queries {
+            DeviceQueries::Points(cloud) => (Some(self.cloud(cloud)?), cloud.splits),
+            _ => (None, points.splits),
+        };
+        Ok(if suits_a_tree(points.dim, metric) {
+            Box::new(tree::cuda::searcher_on_device(
+                self.gpu,
+                self.cloud(points)?,
+                separate,
+                lists_self,
+                metric,
+                limit,
+            )?)
+        } else {
+            let table = Arc::new(self.table(points, metric)?);
+            Box::new(BruteForceSearcher::on_device(
+                self.gpu, table, separate, splits, lists_self, limit,
+            )?)
+        })
+    }
+
+    fn table<T: Float>(&self, points: DevicePoints<T>, metric: Metric) -> Result<Table<T>> {
+        let starts = points.splits.iter().map(|&start| start as usize).collect();
+        Table::build(
+            self.gpu,
+            self.cloud(points)?,
+            starts,
+            metric,
+            &mut Timings::discarded(),
+        )
+    }
+
+    fn cloud<T: Float>(&self, cloud: DevicePoints<T>) -> Result<DeviceCloud<T>> {
+        let (count, batch_count, mut batches) = (cloud.len(), cloud.splits.len() - 1, None);
+        if batch_count > 1 {
+            let (splits, batches) = (
+                self.gpu.upload(cloud.splits)?,
+                batches.insert(self.gpu.allocate(count)?),
+            );
+            // SAFETY: the splits were checked, and every row has a batch.
+            unsafe {
+                self.converters()?.number_rows(
+                    Grid::covering(count),
+                    &splits,
+                    batch_count,
+                    count,
+                    &*batches,
+                )
+            }?;
+        }
+        Ok(DeviceCloud {
+            coordinates: self.borrow(cloud.values),
+            dim: cloud.dim,
+            batches,
+            count,
+            batch_count,
+        })
+    }
+
+    /// Where each query's list starts and where the last one ends, given the length of each batch's
+    /// lists.
+    fn offsets<T>(
+        &self,
+        asking: DevicePoints<T>,
+        lengths: impl Iterator<Item = usize>,
+    ) -> Result<(Buffer<u64>, usize)> {
+        let (mut batches, mut total) = (Vec::new(), 0);
+        for ((&first_query, queries), length) in
+            asking.splits.iter().zip(asking.sizes()).zip(lengths)
+        {
+            batches.push([first_query.into(), total as u64, length as u64]);
+            total += queries * length;
+        }
+        let (batches, offsets) = (
+            self.gpu.upload(&batches)?,
+            self.gpu.allocate(asking.len() + 1)?,
+        );
+        // SAFETY: the first batch starts at query 0, and every query has an offset, as has the end.
+        unsafe {
+            self.converters()?.place_lists(
+                Grid::covering(offsets.len()),
+                &batches,
+                batches.len(),
+                asking.len(),
+                &offsets,
+            )
+        }?;
+        Ok((offsets, total))
+    }
+
+    /// Makes edges of lists of `k` that may be short, and so can be counted only once they are
+    /// found.
+    fn without_padding<E: From<Error>>(
+        &self,
+        indices: &Buffer<u32>,
+        k: usize,
+        outputs: impl FnOnce(usize) -> Result<[Buffer<i64>; 2], E>,
+    ) -> Result<(), E> {
+        let (kernels, count) = (self.converters()?, indices.len() / k);
+        let lengths = self.gpu.allocate(count)?;
+        // SAFETY: each of the `count` lists has `k` entries, at least one, and a length.
+        unsafe { kernels.measure_lists(Grid::covering(count), indices, count, k, &lengths) }?;
+        let offsets =
+            Primitives::load(self.gpu, &mut Timings::discarded())?.offsets(&lengths, u32::MAX)?;
+        let [of_query, of_point] = outputs(self.gpu.read(&offsets, count)? as usize)?;
+        // SAFETY: both outputs have room for the entries that were just counted.
+        Ok(unsafe {
+            kernels.write_edges(
+                Grid::covering(indices.len()),
+                indices,
+                indices.len(),
+                k,
+                &offsets,
+                &of_query,
+                &of_point,
+            )
+        }?)
+    }
+}

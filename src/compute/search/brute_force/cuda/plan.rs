@@ -1,0 +1,121 @@
+//! Sizes a pass: how many points give the bounds, how many candidates to expect, and how blocks
+//! share the work.
+
+use std::ops::Range;
+
+use super::programs::Tiling;
+use crate::compute::cuda::Gpu;
+use crate::compute::cuda::abi::Tile;
+
+/// With three groups for each neighbour, few of the nearest share one, and the bound is a fifth too
+/// generous.
+const GROUPS_PER_NEIGHBOUR: usize = 3;
+/// More would only slow the sort of a lone query's minima.
+const SPARE_SPLITS: usize = 64;
+/// Blocks for each multiprocessor, so that the last wave leaves little of the GPU idle.
+const WAVES: usize = 12;
+/// Neighbouring blocks share their queries, which keeps those in the cache however long the rows
+/// are.
+const LEAST_SPLITS: usize = 16;
+/// Candidates for a count, beyond which the direct scan counts without keeping any.
+const COUNT_CAPACITY: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub struct PassPlan {
+    pub tiling: Tiling,
+    pub dim: usize,
+    /// The most neighbours that a bound must cover, or 0 for a count.
+    pub k: usize,
+    /// The most points in a batch.
+    pub largest: usize,
+}
+
+impl PassPlan {
+    /// A sample of m points lets about k n / m candidates through. This balances their cost against
+    /// its own.
+    pub fn sampled(&self, places: usize) -> usize {
+        let balanced = (places as f64 * self.k as f64 * self.tiling.candidate_cost as f64
+            / self.dim.max(64) as f64)
+            .sqrt();
+        (balanced as usize)
+            .max(self.least_splits() * self.tiling.points)
+            .next_multiple_of(self.tiling.points)
+            .min(places)
+    }
+
+    /// The tiles that cover each batch's queries and places.
+    pub fn tiles(&self, batches: &[(Range<usize>, Range<usize>)]) -> Vec<Tile> {
+        let tiles = batches.iter().flat_map(|(queries, places)| {
+            queries.clone().step_by(self.tiling.queries).map(|first| {
+                let [first_query, queries, first_place, places, sampled] = [
+                    first,
+                    self.tiling.queries.min(queries.end - first),
+                    places.start,
+                    places.len(),
+                    self.sampled(places.len()),
+                ]
+                .map(|number| number as u32);
+                Tile {
+                    first_query,
+                    queries,
+                    first_place,
+                    places,
+                    sampled,
+                }
+            })
+        });
+        tiles.collect()
+    }
+
+    /// What a tile costs, in pairs times dimensions. A query fills about a third of its `capacity`.
+    pub fn work(&self, tile: &Tile, capacity: usize) -> usize {
+        let candidates = (capacity / 3).min(tile.places as usize);
+        self.tiling.queries * tile.places as usize * self.dim
+            + tile.queries as usize * candidates * self.tiling.candidate_cost
+    }
+
+    fn least_splits(&self) -> usize {
+        (GROUPS_PER_NEIGHBOUR * self.k).div_ceil(self.tiling.groups)
+    }
+
+    fn expected_candidates(&self) -> usize {
+        self.k * self.largest / self.sampled(self.largest).max(1)
+    }
+
+    /// Room for a query's candidates, which data in a fair sample all but never exceeds.
+    pub fn capacity(&self) -> usize {
+        let share = self.largest.div_ceil(self.sampled(self.largest).max(1));
+        let capacity = if self.k == 0 {
+            COUNT_CAPACITY
+        } else {
+            3 * (self.k + 8) * share + 64
+        };
+        // A batch too small to fill its groups may get no bound, and lets every point through.
+        capacity
+            .max(self.least_splits() * self.tiling.points / 2)
+            .min(self.largest)
+    }
+
+    pub fn most_groups(&self) -> usize {
+        self.least_splits().max(SPARE_SPLITS) * self.tiling.groups
+    }
+
+    /// Blocks for each tile when finding minima, and when finding candidates with a `queue` to keep
+    /// short of.
+    pub fn splits(&self, gpu: &Gpu, tiles: usize, queue: Option<usize>) -> [usize; 2] {
+        let steps = |places: usize| places.div_ceil(self.tiling.points).max(1);
+        let busy = (WAVES * gpu.multiprocessors).div_ceil(tiles);
+        let for_cache = if self.dim > 256 { LEAST_SPLITS } else { 1 };
+        let for_queue = queue.map_or(1, |queue| {
+            (2 * self.expected_candidates() * self.tiling.queries).div_ceil(queue)
+        });
+        let minima = (busy / 3)
+            .max(for_cache)
+            .min(SPARE_SPLITS)
+            .max(self.least_splits());
+        [
+            minima.min(steps(self.sampled(self.largest))),
+            busy.max(for_cache).max(for_queue).min(steps(self.largest)),
+        ]
+    }
+}

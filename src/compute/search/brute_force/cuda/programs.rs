@@ -1,0 +1,149 @@
+//! The kernels of a brute-force search, and the shapes of their tiles.
+
+use crate::compute::cuda::{Grid, Limits, Program, Variant};
+use crate::compute::search::Metric;
+use crate::compute::search::tree::cuda::farthest;
+
+/// The sizes that the host shares with a kernel that scores pairs.
+#[derive(Clone, Copy)]
+pub struct Tiling {
+    pub queries: usize,
+    pub points: usize,
+    pub threads: usize,
+    /// Minima that a block gives for each query.
+    pub groups: usize,
+    /// Dimensions of one pair that cost as much as handling one candidate.
+    pub candidate_cost: usize,
+    /// Pairs times dimensions that the slowest multiprocessor scores in a third of a second, in 32
+    /// and in 64 bits.
+    pub first_work: [usize; 2],
+}
+
+pub const FILTER: Tiling = Tiling {
+    queries: 256,
+    points: 128,
+    threads: 256,
+    groups: 8,
+    candidate_cost: 50_000,
+    first_work: [1 << 36; 2],
+};
+pub const DIRECT: Tiling = Tiling {
+    queries: 64,
+    points: 32,
+    threads: 256,
+    groups: 16,
+    candidate_cost: 8_000,
+    first_work: [1 << 33, 1 << 28],
+};
+
+/// Halves of a row that the filter stages at once: one 128-byte line.
+pub const CHUNK: usize = 64;
+const STAGE_BYTES: usize = (FILTER.queries + FILTER.points) * CHUNK * 2;
+/// Ampere, whose tensor instructions and asynchronous copies the filter uses.
+const OLDEST_FILTER: i32 = 80;
+
+/// How the filter spends a block's shared memory.
+#[derive(Clone, Copy)]
+pub struct Staging {
+    stages: usize,
+    pub queue: usize,
+}
+
+impl Staging {
+    const ALL: [Self; 2] = [
+        Self {
+            stages: 3,
+            queue: 4096,
+        },
+        Self {
+            stages: 2,
+            queue: 192,
+        },
+    ];
+
+    /// `None` on a GPU that cannot run the filter.
+    pub fn of(limits: Limits) -> Option<Self> {
+        Self::ALL.into_iter().find(|staging| {
+            limits.architecture >= OLDEST_FILTER && staging.bytes() <= limits.shared_bytes
+        })
+    }
+
+    pub fn grid(self, blocks: usize) -> Grid {
+        Grid::new(blocks, FILTER.threads).with_shared(self.bytes())
+    }
+
+    fn bytes(self) -> usize {
+        self.stages * STAGE_BYTES + 12 * self.queue + 4
+    }
+}
+
+/// What specialises a kernel.
+#[derive(Clone, Copy)]
+pub struct Form {
+    pub is_f64: bool,
+    pub metric: Metric,
+}
+
+impl Form {
+    pub fn program(self, file: &'static str) -> Program {
+        let flags = ["L2", "L1", "COSINE", "DOT"].into_iter().zip(Metric::ALL);
+        flags.fold(
+            Program::new(file).define("DOUBLE", self.is_f64),
+            |program, (name, metric)| program.define(name, metric == self.metric),
+        )
+    }
+
+    fn tiled(self, file: &'static str, tiling: Tiling) -> Program {
+        self.program(file)
+            .define("QUERIES", tiling.queries)
+            .define("POINTS", tiling.points)
+    }
+
+    pub fn direct(self) -> Program {
+        self.tiled("search/brute_force/direct.cu", DIRECT)
+            .define("SIDE", DIRECT.groups)
+    }
+
+    pub fn filter(self, staging: Staging) -> Program {
+        self.tiled("search/brute_force/filter.cu", FILTER)
+            .define("CHUNK", CHUNK)
+            .define("STAGES", staging.stages)
+            .define("QUEUE", staging.queue)
+            .define("SHARED_BYTES", staging.bytes())
+    }
+}
+
+/// Between them these have every metric and precision, with the staging that such a GPU takes.
+pub fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
+    let samplers = [(false, Metric::L2), (true, Metric::L1)].map(|(is_f64, metric)| {
+        Variant::from(Form { is_f64, metric }.program("search/brute_force/farthest.cu"))
+            .launching("sample_rows", [farthest::grid(1)])
+    });
+    let searches = Metric::ALL
+        .into_iter()
+        .enumerate()
+        .flat_map(move |(index, metric)| {
+            let form = Form {
+                is_f64: index >= 2,
+                metric,
+            };
+            let filter = Staging::of(limits)
+                .filter(|_| metric != Metric::L1)
+                .map(|staging| {
+                    let grid = [staging.grid(1)];
+                    Variant::from(form.filter(staging))
+                        .launching("filter_minima", grid)
+                        .launching("filter_candidates", grid)
+                });
+            let direct = Variant::from(form.direct())
+                .launching("direct_candidates", [Grid::new(1, DIRECT.threads)]);
+            [
+                form.program("search/brute_force/rows.cu").into(),
+                form.program("search/brute_force/select.cu").into(),
+                direct,
+            ]
+            .into_iter()
+            .chain(filter)
+        });
+    searches.chain(samplers)
+}

@@ -1,0 +1,249 @@
+//! Launches the search kernels; see `kernels/search/tree/search.cu`. Everything here stays on the GPU.
+
+use std::sync::Arc;
+
+use super::order::Ordered;
+use super::space::{Builder, HEAP_LIMIT, MAX_WARPS, Space};
+use super::tree::Tree;
+use crate::compute::Result;
+use crate::compute::cuda::abi::{self, Arg, Pointer};
+use crate::compute::cuda::{BUSY_WARPS, Buffer, Grid, Module, WARP};
+use crate::compute::search::cloud::DeviceCloud;
+use crate::compute::search::gpu::{Counts, Searcher};
+use crate::compute::search::lists::{Columns, Lists, Shape};
+use crate::compute::search::{check_running_total, most_neighbours};
+use crate::data::{Float, Progress};
+
+/// Dynamic shared memory that a block may have on any GPU, beside the kernels' own arrays.
+pub const SHARED_BYTES: usize = 42 << 10;
+/// For pools too large for shared memory.
+const SCRATCH_BYTES: usize = 1 << 30;
+/// Tasks for each block of the pool kernel, so that the blocks end together.
+const POOL_TASKS: usize = 16;
+/// The most queries in such a task. Taking them singly would cost more than skipping those with
+/// short lists.
+const POOL_WIDTH: usize = 16;
+
+/// One block of the kernel whose lanes each have a heap of `capacity`.
+pub fn heap_grid(space: Space, capacity: usize) -> Grid {
+    let warp_bytes = capacity * WARP * space.rank_bytes();
+    let warps = (SHARED_BYTES / warp_bytes).min(MAX_WARPS);
+    Grid::new(1, warps * WARP).with_shared(warps * warp_bytes)
+}
+
+/// One block of the kernel with a pool of `capacity`. It has no shared memory if the pool does not
+/// fit there.
+pub fn pool_grid(space: Space, capacity: usize) -> Grid {
+    let bytes = capacity * space.rank_bytes();
+    Grid::new(1, WARP).with_shared(if bytes <= SHARED_BYTES { bytes } else { 0 })
+}
+
+/// Queries other than the tree's own points.
+pub struct SortedQueries {
+    ordered: Ordered,
+    own_rows: Option<Buffer<u32>>,
+    batches: Option<Buffer<u32>>,
+}
+
+impl SortedQueries {
+    pub fn new<T: Float>(
+        builder: &Builder,
+        tree: &Tree<T>,
+        cloud: DeviceCloud<T>,
+        own_rows: Option<Buffer<u32>>,
+    ) -> Result<Self> {
+        Ok(Self {
+            ordered: builder.order(&cloud, &tree.curve)?,
+            own_rows,
+            batches: cloud.batches,
+        })
+    }
+}
+
+pub struct TreeSearcher<T> {
+    pub builder: Builder,
+    pub kernels: Module,
+    pub tree: Arc<Tree<T>>,
+    /// `None` for the tree's own points.
+    pub queries: Option<SortedQueries>,
+    /// Whether those are their own candidates too.
+    pub lists_self: bool,
+    pub limit: f64,
+    pub progress: Progress,
+}
+
+impl<T> Arg<abi::Queries> for TreeSearcher<T> {
+    fn arg(&self) -> abi::Queries {
+        let (points, keys, own_rows, batches) = match &self.queries {
+            Some(SortedQueries {
+                ordered,
+                own_rows,
+                batches,
+            }) => (
+                ordered.points.arg(),
+                ordered.keys.arg(),
+                own_rows.arg(),
+                batches.arg(),
+            ),
+            None => (
+                self.tree.points.arg(),
+                Pointer::NULL,
+                Pointer::NULL,
+                self.tree.batches.arg(),
+            ),
+        };
+        abi::Queries {
+            points,
+            keys,
+            own_rows,
+            batches,
+            count: self.query_count().arg(),
+            lists_self: self.lists_self.arg(),
+        }
+    }
+}
+
+impl<T> TreeSearcher<T> {
+    fn query_count(&self) -> usize {
+        self.queries
+            .as_ref()
+            .map_or(self.tree.count, |queries| queries.ordered.keys.len())
+    }
+
+    /// Gives each query a lane, in blocks like `block`. `launch` is also told the number of queries
+    /// in a warp.
+    fn by_lanes(
+        &self,
+        block: Grid,
+        launch: impl Fn(Grid, abi::Timebox, usize) -> Result<()>,
+    ) -> Result<()> {
+        let gpu = self.builder.gpu;
+        // Few queries lie far apart and share no work, so they spread out.
+        let spread = self.query_count() / (BUSY_WARPS * gpu.multiprocessors);
+        let width = if self.queries.is_some() {
+            spread.clamp(1, WARP)
+        } else {
+            WARP
+        };
+        let warps = self.query_count().div_ceil(width);
+        let grid = Grid {
+            blocks: warps.div_ceil(block.threads / WARP),
+            ..block
+        };
+        gpu.in_timeboxes(warps, grid, &self.progress, |grid, timebox| {
+            launch(grid, timebox, width)
+        })
+    }
+
+    fn write_long_lists(&self, lists: &Lists<T>) -> Result<()> {
+        let (gpu, space, count) = (self.builder.gpu, self.builder.space, self.query_count());
+        // A power of two wastes none of the sorting network.
+        let kept = lists.shape.longest.min(self.tree.count);
+        let capacity = (kept + kept / 2 + WARP)
+            .next_power_of_two()
+            .min(self.tree.count + WARP);
+        let mut grid = Grid {
+            blocks: count.clamp(1, BUSY_WARPS * gpu.multiprocessors),
+            ..pool_grid(space, capacity)
+        };
+        let mut scratch = None;
+        if grid.shared_bytes == 0 {
+            let pool_bytes = capacity * space.rank_bytes();
+            grid.blocks = gpu.fitting(
+                grid.blocks.min(SCRATCH_BYTES.div_ceil(pool_bytes)),
+                pool_bytes,
+            )?;
+            scratch = Some(gpu.allocate::<u8>(grid.blocks * pool_bytes)?);
+        }
+        // Lists in scratch memory are so long that one is task enough.
+        let most = if scratch.is_some() { 1 } else { POOL_WIDTH };
+        let width = (count / (POOL_TASKS * grid.blocks)).clamp(1, most);
+        gpu.in_timeboxes(
+            count.div_ceil(width),
+            grid,
+            &self.progress,
+            |grid, timebox| {
+                // SAFETY: the lists fill their shape, and each block has a pool with room for one
+                // more leaf than it ever keeps.
+                unsafe {
+                    self.kernels.search_pools(
+                        grid,
+                        timebox,
+                        &*self.tree,
+                        self,
+                        lists,
+                        width,
+                        &scratch,
+                        capacity,
+                    )
+                }
+            },
+        )
+    }
+}
+
+impl<T: Float> Searcher<T> for TreeSearcher<T> {
+    fn count(&self, cap: u32) -> Result<Counts> {
+        let gpu = self.builder.gpu;
+        let (by_query, totals) = (gpu.allocate(self.query_count())?, gpu.filled::<u64>(3, 0)?);
+        let (tree, most) = (&*self.tree, most_neighbours::<T>());
+        self.by_lanes(Grid::new(1, MAX_WARPS * WARP), |grid, timebox, width| {
+            // SAFETY: there is a count for every query, and the tree and the queries are of this
+            // module's space.
+            unsafe {
+                self.kernels.count_within(
+                    grid, timebox, tree, self, self.limit, width, cap, most, &by_query, &totals,
+                )
+            }
+        })?;
+        let totals = gpu.download(&totals)?;
+        check_running_total::<T>(totals[2])?;
+        Ok(Counts {
+            by_query,
+            sum: totals[0],
+            kept: totals[2],
+            largest: totals[1] as usize,
+        })
+    }
+
+    fn ranks_every_pair(&self) -> bool {
+        self.tree.is_whole
+            && self
+                .queries
+                .as_ref()
+                .is_none_or(|queries| queries.ordered.is_whole)
+    }
+
+    fn write(&self, shape: Shape, columns: Columns<T>) -> Result<()> {
+        let lists = Lists {
+            shape,
+            columns,
+            limit: self.limit,
+        };
+        if shape.longest > 0 && (shape.offsets.is_some() || shape.longest <= HEAP_LIMIT) {
+            let capacity = shape.longest.min(HEAP_LIMIT);
+            self.by_lanes(
+                heap_grid(self.builder.space, capacity),
+                |grid, timebox, width| {
+                    // SAFETY: the lists fill `shape.total` entries, and each warp has `capacity`
+                    // rows of slots.
+                    unsafe {
+                        self.kernels.search_heaps(
+                            grid,
+                            timebox,
+                            &*self.tree,
+                            self,
+                            &lists,
+                            width,
+                            capacity,
+                        )
+                    }
+                },
+            )?;
+        }
+        if shape.longest > HEAP_LIMIT {
+            self.write_long_lists(&lists)?;
+        }
+        Ok(())
+    }
+}
