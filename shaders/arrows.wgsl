@@ -5,8 +5,8 @@
 const ARROW_LENGTH = 8.0;
 // Half its width, against its length.
 const ARROW_SLOPE = 0.38;
-// A head is smaller than its edge, and needs more ink to show as well.
-const ARROW_INK = 4.0;
+// A head is smaller than its edge, and needs more opacity to show as clearly.
+const ARROW_OPACITY = 4.0;
 
 struct ArrowFragment {
     @builtin(position) position: vec4f,
@@ -16,7 +16,7 @@ struct ArrowFragment {
 }
 
 @vertex
-fn arrow_corner(@builtin(vertex_index) vertex: u32) -> ArrowFragment {
+fn arrow_vertex(@builtin(vertex_index) vertex: u32) -> ArrowFragment {
     let stroke = strokes[vertex / 3u];
     let start = batch.origin + rotate_to_view(stroke.start);
     let end = batch.origin + rotate_to_view(stroke.end);
@@ -36,14 +36,14 @@ fn arrow_corner(@builtin(vertex_index) vertex: u32) -> ArrowFragment {
     let place = vec2f(abs(side), side * ARROW_SLOPE) * size;
     let pixel = pixel_of(end) + back * (disc + place.x - 1.0) + vec2f(-back.y, back.x) * place.y;
     out.position = clip_of(pixel);
-    out.colour = unpack4x8unorm(stroke.end_colour) * vec4f(1.0, 1.0, 1.0, ARROW_INK * opacity_of(stroke));
+    out.colour = unpack4x8unorm(stroke.end_colour) * vec4f(1.0, 1.0, 1.0, ARROW_OPACITY * opacity_of(stroke));
     out.place = vec3f(place, flattened(end.z));
     return out;
 }
 
 @fragment
-fn paint_arrow(in: ArrowFragment) -> @location(0) vec4f {
+fn arrow_fragment(in: ArrowFragment) -> @location(0) vec4f {
     let coverage = saturate(in.place.x * ARROW_SLOPE - abs(in.place.y));
-    let alpha = in.colour.a * coverage * coverage * showing(in.position.xy, in.place.z, 0.0);
+    let alpha = in.colour.a * coverage * coverage * occlusion_alpha(in.position.xy, in.place.z, 0.0);
     return vec4f(in.colour.rgb * alpha, alpha);
 }

@@ -1,6 +1,7 @@
-// A point's colour, from its shade and whether it is chosen.
+// A point's colour, from its value in the colour buffer and whether it is selected.
 
-@group(0) @binding(5) var<storage, read> chosen: array<u32>;
+// A bit for each point.
+@group(0) @binding(5) var<storage, read> selected: array<u32>;
 // The map's steps, and then the colour of a missing value.
 @group(0) @binding(6) var<storage, read> ramp: array<u32>;
 
@@ -8,39 +9,39 @@
 const FAR_OFF_RAMP = 1e3;
 
 // What decides a colour, in a form that can be blended across a face.
-struct Pigment {
+struct ColourInputs {
     colour: vec3f,
     // How much the ramp counts instead, and the place on it.
     ramp: vec2f,
-    mark: f32,
+    selection: f32,
 }
 
-fn place_on_ramp(amount: f32) -> f32 {
-    let range = batch.tint.range;
+fn place_on_ramp(value: f32) -> f32 {
+    let range = batch.colour_params.range;
     if range.x == range.y {
-        return 0.5 + 0.5 * sign(amount - range.x);
+        return 0.5 + 0.5 * sign(value - range.x);
     }
-    return clamp((amount - range.x) / (range.y - range.x), -FAR_OFF_RAMP, FAR_OFF_RAMP);
+    return clamp((value - range.x) / (range.y - range.x), -FAR_OFF_RAMP, FAR_OFF_RAMP);
 }
 
-fn pigment_of(slot: u32) -> Pigment {
-    var mark = unpack4x8unorm(batch.tint.mark).a;
-    if mark > 0.0 {
-        mark *= f32((chosen[slot / 32u] >> (slot % 32u)) & 1u);
+fn colour_inputs_of(slot: u32) -> ColourInputs {
+    var selection = unpack4x8unorm(batch.colour_params.selection_colour).a;
+    if selection > 0.0 {
+        selection *= f32((selected[slot / 32u] >> (slot % 32u)) & 1u);
     }
-    let shade = shades[slot];
-    if batch.tint.is_ramp == 0u {
-        return Pigment(unpack4x8unorm(shade).rgb, vec2f(0.0), mark);
+    let encoded = colour_buffer[slot];
+    if batch.colour_params.is_ramp == 0u {
+        return ColourInputs(unpack4x8unorm(encoded).rgb, vec2f(0.0), selection);
     }
-    if shade == 0u {
-        return Pigment(unpack4x8unorm(ramp[RAMP_STEPS]).rgb, vec2f(0.0), mark);
+    if encoded == 0u {
+        return ColourInputs(unpack4x8unorm(ramp[RAMP_STEPS]).rgb, vec2f(0.0), selection);
     }
-    return Pigment(vec3f(0.0), vec2f(1.0, place_on_ramp(depth_of(~shade))), mark);
+    return ColourInputs(vec3f(0.0), vec2f(1.0, place_on_ramp(depth_of(~encoded))), selection);
 }
 
-fn colour_of(pigment: Pigment) -> vec3f {
-    let step = u32(round(saturate(pigment.ramp.y / max(pigment.ramp.x, 1e-6)) * f32(RAMP_STEPS - 1u)));
-    let own = pigment.colour + pigment.ramp.x * unpack4x8unorm(ramp[step]).rgb;
+fn colour_of(inputs: ColourInputs) -> vec3f {
+    let step = u32(round(saturate(inputs.ramp.y / max(inputs.ramp.x, 1e-6)) * f32(RAMP_STEPS - 1u)));
+    let own = inputs.colour + inputs.ramp.x * unpack4x8unorm(ramp[step]).rgb;
     let faded = mix(vec3f(f32(view.is_light)), own, batch.strength);
-    return mix(faded, unpack4x8unorm(batch.tint.mark).rgb, pigment.mark);
+    return mix(faded, unpack4x8unorm(batch.colour_params.selection_colour).rgb, inputs.selection);
 }

@@ -1,4 +1,4 @@
-// What every shader starts with, after the structs and constants that src/render/shaders.rs generates.
+// What every shader starts with, after the structs and constants that src/render/gpu/shaders.rs generates.
 //
 // View space has x to the right, y up and z ahead of the eye. Colours are sRGB throughout.
 
@@ -6,7 +6,7 @@
 
 const SIGN_BIT = 0x80000000u;
 // The depth of a pixel that shows nothing.
-const NOWHERE = 1e38;
+const NO_DEPTH = 1e38;
 
 fn rotate_to_view(offset: vec3f) -> vec3f {
     return vec3f(dot(view.right, offset), dot(view.up, offset), dot(view.forward, offset));
@@ -25,17 +25,17 @@ fn index_of(pixel: vec2u) -> u32 {
     return pixel.y * view.stride + pixel.x;
 }
 
-// Grows towards the eye and on behind it, and is never 0.
+// Reversed depth as sortable bits: greater is nearer, also behind the eye. It is never 0.
 fn nearness_of(depth: f32) -> u32 {
     let bits = bitcast<u32>(depth);
     return select(bits ^ ~SIGN_BIT, bits, bits >= SIGN_BIT);
 }
 
 fn depth_of(nearness: u32) -> f32 {
-    return select(bitcast<f32>(select(nearness ^ ~SIGN_BIT, nearness, nearness >= SIGN_BIT)), NOWHERE, nearness == 0u);
+    return select(bitcast<f32>(select(nearness ^ ~SIGN_BIT, nearness, nearness >= SIGN_BIT)), NO_DEPTH, nearness == 0u);
 }
 
-// The cloud at one pixel.
+// One pixel of the G-buffer.
 struct Surface {
     colour: vec3f,
     // Of the splat that covers the pixel, in pixels. A face has 0, and comes lit.
@@ -55,6 +55,6 @@ fn unpack_surface(texel: vec2u) -> Surface {
 
 // One triangle that covers the view.
 @vertex
-fn whole_view(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
+fn full_screen_vertex(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
     return vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }

@@ -1,5 +1,5 @@
-// Draws one point a thread into the visibility buffer, where each pixel keeps its greatest (nearness, id).
-// `keep` comes from keep_wide.wgsl or keep_narrow.wgsl.
+// A compute rasteriser, after Schütz, Kerbl and Wimmer. Each thread draws one point into the visibility buffer, where
+// each pixel keeps its greatest (nearness, id). `depth_test` comes from depth_test_64.wgsl or depth_test_32.wgsl.
 
 // How far a splat's rim lies behind its centre, in radii. Overlapping splats then meet halfway between their
 // centres, so each point keeps the pixels nearest to it, for colour and for picking.
@@ -29,34 +29,34 @@ fn rasterise(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
     let spread = spread_at(splat.depth);
     var depth = splat.depth - batch.lift * spread;
     var curvature = RIM_DEPTH * spread / (view.focal_length * splat.radius);
-    var reach = splat.radius;
+    var extent = splat.radius;
     if batch.is_nodes != 0u {
         depth += NODE_SETBACK * splat.radius * spread;
         curvature = 0.0;
-        reach += NODE_FRINGE;
+        extent += NODE_FRINGE;
     }
 
     // However small a splat is, it covers the pixel that holds its centre.
     let home = vec2i(floor(splat.centre));
     let last = vec2i(view.size) - 1;
-    if reach < 0.5 {
+    if extent < 0.5 {
         let off_centre = splat.centre - vec2f(home) - 0.5;
         if all(home >= vec2i(0)) && all(home <= last) {
-            keep(index_of(vec2u(home)), nearness_of(depth + curvature * dot(off_centre, off_centre)), id);
+            depth_test(index_of(vec2u(home)), nearness_of(depth + curvature * dot(off_centre, off_centre)), id);
         }
         return;
     }
-    let top = max(min(i32(ceil(splat.centre.y - reach - 0.5)), home.y), 0);
-    let bottom = min(max(i32(floor(splat.centre.y + reach - 0.5)), home.y), last.y);
+    let top = max(min(i32(ceil(splat.centre.y - extent - 0.5)), home.y), 0);
+    let bottom = min(max(i32(floor(splat.centre.y + extent - 0.5)), home.y), last.y);
     for (var y = top; y <= bottom; y++) {
         let down = f32(y) + 0.5 - splat.centre.y;
-        let half_width = sqrt(max(reach * reach - down * down, 0.0));
+        let half_width = sqrt(max(extent * extent - down * down, 0.0));
         let left = max(min(i32(ceil(splat.centre.x - half_width - 0.5)), home.x), 0);
         let right = min(max(i32(floor(splat.centre.x + half_width - 0.5)), home.x), last.x);
         for (var x = left; x <= right; x++) {
             let across = f32(x) + 0.5 - splat.centre.x;
             let nearness = nearness_of(depth + curvature * (across * across + down * down));
-            keep(index_of(vec2u(vec2i(x, y))), nearness, id);
+            depth_test(index_of(vec2u(vec2i(x, y))), nearness, id);
         }
     }
 }

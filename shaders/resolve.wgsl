@@ -23,11 +23,11 @@ fn is_won_by_batch(key: Key) -> bool {
 fn winner_of(key: Key) -> Winner {
     let draw = draws[key.id / CHUNK_POINTS];
     let slot = draw.first_point + key.id % CHUNK_POINTS;
-    return Winner(splat_of(draw, points[slot]), colour_of(pigment_of(slot)), is_in_a_face(points[slot]));
+    return Winner(splat_of(draw, points[slot]), colour_of(colour_inputs_of(slot)), is_in_a_face(points[slot]));
 }
 
 @fragment
-fn cloud(@builtin(position) pixel: vec4f) -> @location(0) vec2u {
+fn resolve_cloud(@builtin(position) pixel: vec4f) -> @location(0) vec2u {
     let key = visibility[index_of(vec2u(pixel.xy))];
     if !is_won_by_batch(key) {
         discard;
@@ -41,7 +41,7 @@ fn cloud(@builtin(position) pixel: vec4f) -> @location(0) vec2u {
 
 // A node is a softly domed disc with a smooth edge, and a dark rim that parts it from whatever lies behind.
 @fragment
-fn nodes(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+fn resolve_nodes(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let key = visibility[index_of(vec2u(pixel.xy))];
     if !is_won_by_batch(key) {
         discard;

@@ -37,7 +37,7 @@ fn flattened(depth: f32) -> f32 {
 }
 
 // How much shows, at a pixel, of a stroke with this radius.
-fn showing(pixel: vec2f, flat_depth: f32, radius: f32) -> f32 {
+fn occlusion_alpha(pixel: vec2f, flat_depth: f32, radius: f32) -> f32 {
     let surface = unpack_surface(textureLoad(surfaces, vec2u(pixel), 0).xy);
     let slack = SURFACE_SLACK * (surface.radius + radius + 1.0) / view.focal_length;
     let is_hidden = surface.depth + slack * spread_at(surface.depth) < flattened(flat_depth);
@@ -51,7 +51,7 @@ fn opacity_of(stroke: Stroke) -> f32 {
 }
 
 @vertex
-fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
+fn stroke_vertex(@builtin(vertex_index) vertex: u32) -> Fragment {
     let stroke = strokes[vertex / 6u];
     // Two triangles: bit i of each mask tells whether vertex i is at the far end, and on the left.
     let at_end = ((0x32u >> (vertex % 6u)) & 1u) != 0u;
@@ -60,8 +60,8 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
     var out: Fragment;
     let alpha = unpack4x8unorm(stroke.end_colour).a * opacity_of(stroke);
     // Multiples of the golden ratio are spread evenly over any run of strokes.
-    let lot = f32((vertex / 6u * 0x9e3779b9u) >> 8u) / f32(1u << 24u);
-    if alpha < lot * batch.least_alpha {
+    let threshold = f32((vertex / 6u * 0x9e3779b9u) >> 8u) / f32(1u << 24u);
+    if alpha < threshold * batch.min_alpha {
         return out;
     }
     let whole_start = batch.origin + rotate_to_view(stroke.start);
@@ -91,7 +91,7 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
 
     out.position = clip_of(pixel);
     out.colour = mix(unpack4x8unorm(stroke.start_colour), unpack4x8unorm(stroke.end_colour), share);
-    out.colour.a = max(out.colour.a * opacity_of(stroke), batch.least_alpha);
+    out.colour.a = max(out.colour.a * opacity_of(stroke), batch.min_alpha);
     if batch.fade_below > 0.0 {
         out.colour.a *= clamp(whole_length / (batch.fade_below * view.pixels_per_point), 0.06, 1.0);
     }
@@ -102,12 +102,12 @@ fn corner(@builtin(vertex_index) vertex: u32) -> Fragment {
 }
 
 @fragment
-fn paint(in: Fragment) -> @location(0) vec4f {
+fn stroke_fragment(in: Fragment) -> @location(0) vec4f {
     let away = length(vec2f(in.place.x - clamp(in.place.x, 0.0, in.shape.x), in.place.y));
     let outer = saturate((in.shape.y - away) / in.shape.w + 0.5);
     let inner = select(1.0, saturate(away - in.shape.z + 0.5), in.shape.z > 0.0);
     // A glow falls off as a square; a sharp edge must stay linear to look straight.
     let coverage = select(outer, outer * outer, in.shape.w > 1.0) * inner;
-    let alpha = in.colour.a * coverage * showing(in.position.xy, in.place.z, in.shape.y);
+    let alpha = in.colour.a * coverage * occlusion_alpha(in.position.xy, in.place.z, in.shape.y);
     return vec4f(in.colour.rgb * alpha, alpha);
 }

@@ -4,6 +4,8 @@
 
 mod actions;
 mod context;
+#[cfg(feature = "window")]
+pub mod draw;
 mod error;
 mod file;
 mod history;

@@ -12,7 +12,7 @@ use eframe::egui::{
 use eframe::{App, Storage};
 use egui_kittest::kittest::{NodeT, Queryable};
 use nearwalk::app::Medium;
-use nearwalk::render::SELECTION_COLOUR;
+use nearwalk::scene::draw::SELECTION_COLOUR;
 use nearwalk::scene::{Action, Appearance, ColourBy, DocumentStep, Task, Workspace};
 
 use super::{Window, differing};

@@ -18,7 +18,7 @@ use nearwalk::app::{self, Explorer};
 use nearwalk::compute::Device;
 use nearwalk::compute::walk::Turn;
 use nearwalk::io::ReadOptions;
-use nearwalk::render::{
+use nearwalk::scene::draw::{
     DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR,
     turn_colour,
 };

@@ -8,10 +8,8 @@ mod views;
 use std::sync::Arc;
 
 use nearwalk::data::{Attribute, Dataset, Edge, Graph, Matrix, NONE, Walks};
-use nearwalk::render::{
-    Error, Legend, NEIGHBOUR_COLOUR, Picture, Renderer, SELECTION_COLOUR, Viewport, ramp,
-    walk_colour,
-};
+use nearwalk::render::{Error, Legend, Picture, Renderer, Viewport, ramp};
+use nearwalk::scene::draw::{NEIGHBOUR_COLOUR, SELECTION_COLOUR, walk_colour};
 use nearwalk::scene::{Camera, ColourBy, ColourMap, Layer, Playback, Scene, Selection, Up};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -45,7 +43,9 @@ impl Stage {
     }
 
     fn draw(&mut self) -> Picture {
-        self.renderer.picture(&self.scene, VIEWPORT).unwrap()
+        self.renderer
+            .picture(&self.scene.draw_data(), VIEWPORT)
+            .unwrap()
     }
 
     /// From straight above.
@@ -196,7 +196,7 @@ fn adapters_without_wide_atomics_or_large_buffers_draw_the_same_picture() {
     scene.reset_view(ASPECT);
     let outcome = |adjust: fn(&mut wgpu::DeviceDescriptor)| {
         let mut renderer = Renderer::headless_with(adjust).unwrap();
-        let picture = renderer.picture(&scene, VIEWPORT).unwrap();
+        let picture = renderer.picture(&scene.draw_data(), VIEWPORT).unwrap();
         let picks: Vec<_> = (0..150)
             .map(|cell| renderer.pick([cell % 15, cell / 15].map(|along| 20.0 * along as f32)))
             .collect();
@@ -259,7 +259,7 @@ fn layers_with_nothing_to_show_draw_the_background() {
     for size in [[0, 10], [1 << 20, 1]] {
         let refused = stage
             .renderer
-            .picture(&stage.scene, Viewport { size, ..VIEWPORT });
+            .picture(&stage.scene.draw_data(), Viewport { size, ..VIEWPORT });
         assert!(matches!(refused, Err(Error::PictureSize(_))));
     }
 }
@@ -492,15 +492,19 @@ fn a_walk_has_a_bright_head_at_its_fractional_step_and_a_fading_trail() {
 #[test]
 fn frames_go_on_until_all_is_drawn_and_then_stop() {
     let mut stage = Stage::new([hills(700_000)]);
-    let first = stage.renderer.render(&stage.scene, VIEWPORT);
+    let first = stage.renderer.render(&stage.scene.draw_data(), VIEWPORT);
     assert!(
         first.preparing && first.needs_another && first.points_drawn == 0,
         "{first:?}"
     );
-    while stage.renderer.render(&stage.scene, VIEWPORT).needs_another {
+    while stage
+        .renderer
+        .render(&stage.scene.draw_data(), VIEWPORT)
+        .needs_another
+    {
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
-    let idle = stage.renderer.render(&stage.scene, VIEWPORT);
+    let idle = stage.renderer.render(&stage.scene.draw_data(), VIEWPORT);
     assert_eq!(
         (idle.redrawn, idle.points_drawn, idle.points_total),
         (false, 700_000, 700_000)
@@ -508,7 +512,12 @@ fn frames_go_on_until_all_is_drawn_and_then_stop() {
 
     stage.scene.camera.top_view();
     stage.scene.camera.zoom(5.0, [150.0, 100.0], SIZE);
-    assert!(stage.renderer.render(&stage.scene, VIEWPORT).redrawn);
+    assert!(
+        stage
+            .renderer
+            .render(&stage.scene.draw_data(), VIEWPORT)
+            .redrawn
+    );
     let picked = stage.renderer.pick([200.0, 120.0]).unwrap();
     let [x, y] = stage.pixel_of(picked.position);
     assert!(

@@ -157,10 +157,13 @@ fn a_picture_drawn_over_many_calls_and_many_buffers_is_the_whole_one() {
         asked.required_limits.max_storage_buffer_binding_size = 12 << 20;
     })
     .unwrap();
-    while lesser.render(&stage.scene, VIEWPORT).needs_another {
+    while lesser
+        .render(&stage.scene.draw_data(), VIEWPORT)
+        .needs_another
+    {
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
-    assert!(lesser.picture(&stage.scene, VIEWPORT).unwrap() == whole);
+    assert!(lesser.picture(&stage.scene.draw_data(), VIEWPORT).unwrap() == whole);
     assert_eq!(
         (lesser.frame().redrawn, lesser.frame().points_drawn),
         (false, 2_200_000)

@@ -9,7 +9,7 @@ use nalgebra::Vector3;
 use super::Shared;
 use crate::app::icons::Icon;
 use crate::app::{format, theme};
-use crate::render::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR};
+use crate::scene::draw::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR};
 use crate::scene::{Action, Ball, ViewChange, spread_rows};
 
 /// How near the pointer must be to a point, in points.

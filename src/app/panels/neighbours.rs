@@ -6,7 +6,7 @@ use super::{Shared, magnifier, matches, noun, search};
 use crate::app::table::{self, Row};
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
-use crate::render::{DROPPED_COLOUR, FEATURE_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR};
+use crate::scene::draw::{DROPPED_COLOUR, FEATURE_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR};
 use crate::scene::{Action, Layer, Searcher, Selection, Setting, Space, Task};
 
 const LARGEST_K: usize = 8192;

@@ -82,14 +82,14 @@ impl Studio {
         // A picture that was not drawn again still has its writing.
         if self
             .renderer
-            .render_whole(&self.workspace.scene, self.viewport)?
+            .render_whole(&self.workspace.scene.draw_data(), self.viewport)?
             .redrawn
         {
             self.write_over();
         }
         Ok(self
             .renderer
-            .picture(&self.workspace.scene, self.viewport)?)
+            .picture(&self.workspace.scene.draw_data(), self.viewport)?)
     }
 
     fn write_over(&mut self) {

@@ -4,9 +4,9 @@ use eframe::egui::{Event, Modifiers, Painter, PointerButton, Pos2, Rect, Respons
 
 use super::Mode;
 use crate::app::theme;
-use crate::render::SELECTED_COLOUR;
 use crate::scene::Camera;
 use crate::scene::RegionChange;
+use crate::scene::draw::REGION_COLOUR;
 use crate::scene::region::{Combine, Outline};
 
 /// In points: the shortest side of a lasso, and the least size of a shape that is more than a
@@ -75,7 +75,7 @@ impl Lasso {
         );
         painter.extend(Shape::dashed_line(
             &corners,
-            Stroke::new(1.5, theme::srgb(SELECTED_COLOUR)),
+            Stroke::new(1.5, theme::srgb(REGION_COLOUR)),
             6.0,
             3.0,
         ));

@@ -232,7 +232,7 @@ impl Viewport {
             Backdrop::Dark
         });
         let frame = self.renderer.render(
-            &workspace.scene,
+            &workspace.scene.draw_data(),
             render::Viewport {
                 size,
                 pixels_per_point,

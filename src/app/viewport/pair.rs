@@ -5,8 +5,8 @@ use nalgebra::Vector3;
 
 use super::project;
 use crate::app::theme;
-use crate::render::{GRADIENT_COLOUR, SELECTION_COLOUR};
 use crate::scene::Workspace;
+use crate::scene::draw::{GRADIENT_COLOUR, SELECTION_COLOUR};
 
 /// The longer arrow's length in points, if it lies across the view at the depth of the pivot.
 const ARROW_LENGTH: f64 = 90.0;

@@ -54,7 +54,7 @@ impl FrameBench {
     pub fn measure(&self, context: &Context, repeats: usize) -> Result<(String, Value, bool)> {
         let mut renderer = Renderer::headless()?;
         let mut scene = Scene::default();
-        let backdrop = renderer.picture(&scene, VIEWPORT)?;
+        let backdrop = renderer.picture(&scene.draw_data(), VIEWPORT)?;
         let memory_before = resident_bytes();
         scene.add(Layer::new(&self.name, self.cloud()));
         scene.reset_view(ASPECT);
@@ -62,7 +62,7 @@ impl FrameBench {
         scene.camera.distance *= 1.15;
 
         let started = Instant::now();
-        let picture = renderer.picture(&scene, VIEWPORT)?;
+        let picture = renderer.picture(&scene.draw_data(), VIEWPORT)?;
         let preparing = started.elapsed().saturating_sub(renderer.frame().time);
         let covered = picture
             .rgba
@@ -79,9 +79,9 @@ impl FrameBench {
                 scene.camera.yaw += TURN;
                 let started = Instant::now();
                 let frame = if is_whole {
-                    renderer.render_whole(&scene, VIEWPORT)?
+                    renderer.render_whole(&scene.draw_data(), VIEWPORT)?
                 } else {
-                    renderer.render(&scene, VIEWPORT)
+                    renderer.render(&scene.draw_data(), VIEWPORT)
                 };
                 let time = started.elapsed();
                 Ok(Shot {

@@ -149,7 +149,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         size: *size,
         pixels_per_point: (size[0].min(size[1]) as f32 / WINDOW_HEIGHT).max(1.0),
     };
-    let picture = renderer.picture(&scene, viewport)?;
+    let picture = renderer.picture(&scene.draw_data(), viewport)?;
     context
         .watch(|run| run.progress.check())
         .map_err(compute::Error::from)?;

@@ -6,7 +6,7 @@ use crate::app::panels::Shared;
 use crate::app::plot::{Curve, Plot};
 use crate::app::{format, theme, widgets};
 use crate::compute::walk::Profile;
-use crate::render::CONTRAST_COLOURS;
+use crate::scene::draw::CONTRAST_COLOURS;
 use crate::scene::{Action, Playback, StudyChange, Transport};
 
 /// A plot's title, its values, and how one is written.

@@ -13,7 +13,7 @@ use super::{Shared, graph, noun, row_title, search};
 use crate::app::table::{self, Row};
 use crate::app::widgets::Choice;
 use crate::app::{theme, widgets};
-use crate::render::{CONTRAST_COLOURS, FEW_WALKS, walk_colour};
+use crate::scene::draw::{CONTRAST_COLOURS, FEW_WALKS, walk_colour};
 use crate::scene::{Action, Layer, Playback, Study, StudyChange, Task, WalkSettings};
 
 const MOST_WALKS: u64 = 20_000;

@@ -9,7 +9,7 @@ use crate::app::panels::{Shared, row_title};
 use crate::app::{format, table, theme, widgets};
 use crate::compute::walk::TransitionDistribution;
 use crate::compute::walk::Turn;
-use crate::render::turn_colour;
+use crate::scene::draw::turn_colour;
 use crate::scene::{Action, Layer, Playback, StudyChange};
 
 const NUMBER_WIDTH: f32 = 56.0;

@@ -1,4 +1,5 @@
-//! The values that a layer is coloured by, and the rows that its filter and the clip leave in sight.
+//! The values that a layer is coloured by, and the rows that its filter and the clip leave in
+//! sight.
 
 use crate::render::{Clip, ScalarField, Up, VisibilityFilter};
 use crate::scene::{Appearance, ColourBy, Layer, Scene};

@@ -1,0 +1,212 @@
+//! A layer's colour buffer: 32 bits for each point, which decide its colour and whether a filter
+//! hides it.
+//!
+//! A scalar field's value is stored as a number, so that its map, range and filter can change
+//! without a pass over the points. Anything else is stored as RGB, with a category's rank in the
+//! top byte.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::histogram::Histogram;
+use super::palette::{MISSING_COLOUR, category_colour};
+use crate::data::{Colours, Dataset, parallel, spread_rows};
+use crate::render::ScalarField;
+use crate::render::gpu::Error;
+use crate::render::gpu::pages::{PIECE, Pages};
+use crate::render::gpu::shaders::LISTED_CATEGORIES;
+use crate::render::prepare::by_address::ByAddress;
+use crate::render::prepare::chunks::SMALL_LAYER;
+
+/// The brightness that a quarter of a scan's points should reach.
+const WELL_EXPOSED: f64 = 0.55;
+const EXPOSURE_SAMPLES: usize = 4096;
+/// The label that clusterings and classifiers give to rows of no group.
+const NO_GROUP: &str = "-1";
+
+/// All that decides a layer's colour buffer.
+#[derive(Clone, PartialEq)]
+pub enum ColourSource {
+    Rgb(RgbChannels),
+    Uniform([u8; 3]),
+    Scalar(ScalarField),
+    Categories(ScalarField),
+}
+
+/// What the values in a colour buffer stand for.
+pub enum ColourEncoding {
+    Colours,
+    /// Less `origin`, so that 32 bits tell times and map coordinates apart.
+    Scalar {
+        origin: f64,
+        histogram: Arc<Histogram>,
+    },
+    Categories {
+        entries: Vec<(String, [u8; 3])>,
+        more: usize,
+    },
+}
+
+/// Takes the encoded value of each row, and stores it.
+type Store<'a> = &'a mut dyn FnMut(&(dyn Fn(usize) -> u32 + Sync)) -> Result<(), Error>;
+
+/// A dataset, compared by the identity of its attributes.
+#[derive(Clone)]
+pub struct RgbChannels(pub Dataset);
+
+impl PartialEq for RgbChannels {
+    fn eq(&self, other: &Self) -> bool {
+        let identities = |dataset: &Dataset| -> Vec<_> {
+            dataset
+                .attributes
+                .iter()
+                .map(|attribute| ByAddress(attribute.values.clone()))
+                .collect()
+        };
+        identities(&self.0) == identities(&other.0)
+    }
+}
+
+impl ColourSource {
+    /// Whether rows of one colour form a group, and do not merely have similar values.
+    pub fn groups_rows(&self) -> bool {
+        matches!(self, Self::Rgb(_) | Self::Categories(_))
+    }
+
+    /// Encodes a layer of `len` rows.
+    pub fn encode(&self, len: usize, store: Store) -> Result<ColourEncoding, Error> {
+        match self {
+            Self::Uniform(colour) => store(&|_| encode_rgb(*colour, None))?,
+            Self::Rgb(RgbChannels(dataset)) => match dataset.colours() {
+                Some(colours) => {
+                    let levels = exposure(len, colours);
+                    store(&|row| {
+                        encode_rgb(colours.get(row).map(|level| levels[level as usize]), None)
+                    })?;
+                }
+                None => store(&|_| encode_rgb(MISSING_COLOUR, None))?,
+            },
+            Self::Scalar(field) => {
+                let histogram = Arc::new(Histogram::of(len, |row| field.number(row)));
+                let [low, high] = histogram.usual;
+                let origin = if low.abs() > 2.0 * (high - low) {
+                    low
+                } else {
+                    0.0
+                };
+                store(&|row| encode_scalar(field.number(row) - origin))?;
+                return Ok(ColourEncoding::Scalar { origin, histogram });
+            }
+            Self::Categories(field) => {
+                let field = field.single();
+                return match field.texts() {
+                    Some(texts) => by_category(
+                        len,
+                        |row| Some(&texts[row]).filter(|text| !text.is_empty()),
+                        Ord::cmp,
+                        store,
+                    ),
+                    None => by_category(
+                        len,
+                        |row| Some(field.number(row)).filter(|value| !value.is_nan()),
+                        f64::total_cmp,
+                        store,
+                    ),
+                };
+            }
+        }
+        Ok(ColourEncoding::Colours)
+    }
+}
+
+/// Bits that sort as the numbers do, and 0 for a missing value.
+pub fn encode_scalar(value: f64) -> u32 {
+    let bits = (value as f32 + 0.0).to_bits();
+    match bits >> 31 {
+        _ if value.is_nan() => 0,
+        0 => bits | 1 << 31,
+        _ => !bits,
+    }
+}
+
+/// Sends the encoded values of `rows` to `pages`, in that order.
+pub fn upload_colours(
+    rows: &[u32],
+    encode_row: &(dyn Fn(usize) -> u32 + Sync),
+    pages: &mut Pages,
+) -> Result<(), Error> {
+    rows.chunks(PIECE).try_for_each(|rows| {
+        pages.append(&parallel::collect(rows.len(), |slot| {
+            encode_row(rows[slot] as usize)
+        }))
+    })
+}
+
+fn encode_rgb([red, green, blue]: [u8; 3], rank: Option<usize>) -> u32 {
+    u32::from_le_bytes([
+        red,
+        green,
+        blue,
+        rank.and_then(|rank| rank.try_into().ok())
+            .unwrap_or(u8::MAX),
+    ])
+}
+
+fn by_category<T: ToString + Send + Sync>(
+    len: usize,
+    category_of: impl Fn(usize) -> Option<T> + Sync,
+    compare: impl Fn(&T, &T) -> Ordering + Sync,
+    store: Store,
+) -> Result<ColourEncoding, Error> {
+    let one_of_each = |mut categories: Vec<T>| {
+        categories.sort_unstable_by(&compare);
+        categories.dedup_by(|a, b| compare(a, b).is_eq());
+        categories.shrink_to_fit();
+        categories
+    };
+    let blocks = parallel::map(parallel::blocks(len, SMALL_LAYER), |rows| {
+        one_of_each(rows.filter_map(&category_of).collect())
+    });
+    let examples = one_of_each(blocks.into_iter().flatten().collect());
+    let ungrouped = usize::from(
+        examples
+            .first()
+            .is_some_and(|first| first.to_string() == NO_GROUP),
+    );
+    let colour_of = |rank: usize| {
+        rank.checked_sub(ungrouped)
+            .map_or(MISSING_COLOUR, category_colour)
+    };
+    store(&|row| {
+        let rank = category_of(row)
+            .map(|own| examples.partition_point(|example| compare(example, &own).is_lt()));
+        encode_rgb(rank.map_or(MISSING_COLOUR, colour_of), rank)
+    })?;
+    let listed = examples.iter().take(LISTED_CATEGORIES as usize).enumerate();
+    let entries: Vec<_> = listed
+        .map(|(rank, category)| (category.to_string(), colour_of(rank)))
+        .collect();
+    Ok(ColourEncoding::Categories {
+        more: examples.len() - entries.len(),
+        entries,
+    })
+}
+
+/// The level to show for each level in the file. Most files are shown as they are; a dark one,
+/// which usually holds linear light where sRGB is expected, is lifted by at most that difference.
+fn exposure(len: usize, colours: Colours) -> [u8; 256] {
+    let mut brightest: Vec<_> = spread_rows(len, EXPOSURE_SAMPLES)
+        .filter_map(|row| colours.get(row).into_iter().max())
+        .collect();
+    brightest.sort_unstable();
+    let upper_quartile = brightest
+        .get(brightest.len() * 3 / 4)
+        .map_or(0.0, |&level| f64::from(level) / 255.0);
+    let is_dark = upper_quartile > 0.0 && upper_quartile < WELL_EXPOSED;
+    let power = if is_dark {
+        WELL_EXPOSED.log(upper_quartile).max(1.0 / 2.2)
+    } else {
+        1.0
+    };
+    std::array::from_fn(|level| ((level as f64 / 255.0).powf(power) * 255.0).round() as u8)
+}

@@ -1,0 +1,256 @@
+//! Puts a layer's points in the order in which they are drawn, and measures how far apart they lie.
+//!
+//! Splitting at the median of the longest axis gives full chunks of neighbouring points whatever
+//! their distribution; a grid would collapse under one far outlier. The splits go on inside each
+//! chunk, down to small leaves that show the local spacing. Then the chunk is shuffled, so that any
+//! prefix of it is a uniform sample.
+
+use std::cmp::Ordering;
+
+use nalgebra::Vector3;
+use rand::rngs::SmallRng;
+use rand::{SeedableRng, seq::SliceRandom};
+
+use crate::data::{Bounds, Float, Matrix, Rows, parallel};
+use crate::render::gpu::Error;
+use crate::render::gpu::pages::{PIECE, Pages};
+use crate::render::gpu::shaders::{CHUNK_POINTS, Point};
+use crate::with_rows;
+
+pub const CHUNK: usize = CHUNK_POINTS as usize;
+/// Layers up to this size are prepared on the calling thread alone, which then never queues behind
+/// a long job.
+pub const SMALL_LAYER: usize = 4 * CHUNK;
+const LEAF: usize = 32;
+/// Discs that reach this neighbour cover all but a percent of a randomly sampled surface.
+const COVERING_NEIGHBOUR: usize = 4;
+/// Leaves hold only some of a point's neighbours, which overstates its spacing.
+const RADIUS_PER_SPACING: f32 = 0.75;
+/// A point beside a gap grows into it, up to this many times the size that is usual in its leaf.
+const GAP_GROWTH: f32 = 2.0;
+/// Stray points are far from everything, and must not become the largest things in view. No splat
+/// is more than this many times as wide as those of a sparse chunk: the one at the ninth decile.
+const MAX_SIZE_FACTOR: f32 = 3.0;
+/// Keeps an absurd coordinate, and sums of it, finite in 32 bits.
+pub const FARTHEST: f64 = 1e30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Chunk {
+    /// The median of each coordinate, so that offsets are small even beside an outlier.
+    pub origin: [f64; 3],
+    /// From the origin to the farthest point.
+    pub radius: f64,
+    /// The median of its points' sizes.
+    pub size: f32,
+}
+
+/// The finite rows, chunk after chunk. Every chunk but the last is full.
+pub struct Ordered {
+    pub chunks: Vec<Chunk>,
+    pub rows: Vec<u32>,
+    /// The most that a point's size counts for.
+    pub max_size: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Entry<T> {
+    position: [T; 3],
+    row: u32,
+}
+
+/// A point's size, given its row and the size that would close the gaps around it.
+pub type Resize<'a> = &'a (dyn Fn(u32, f32) -> f32 + Sync);
+
+/// Also sends the points to `pages`.
+pub fn order(positions: &Matrix, resize: Resize, pages: &mut Pages) -> Result<Ordered, Error> {
+    with_rows!(positions, rows => order_rows(rows, resize, pages))
+}
+
+/// A position as shaders take it.
+pub fn offset_from(origin: [f64; 3], position: [f64; 3]) -> [f32; 3] {
+    std::array::from_fn(|axis| (position[axis] - origin[axis]).clamp(-FARTHEST, FARTHEST) as f32)
+}
+
+fn order_rows<T: Float>(
+    positions: &Rows<T>,
+    resize: Resize,
+    pages: &mut Pages,
+) -> Result<Ordered, Error> {
+    let entry = |row: usize| Entry {
+        position: std::array::from_fn(|axis| {
+            positions.row(row).get(axis).copied().unwrap_or(T::ZERO)
+        }),
+        row: row as u32,
+    };
+    let mut entries = parallel::collect(positions.len(), entry);
+    entries.retain(|entry| entry.position.iter().all(|value| value.is_finite()));
+    split(&mut entries);
+
+    let mut chunks = Vec::new();
+    let mut rows = vec![0; entries.len()];
+    let mut points = vec![Point::default(); entries.len().min(PIECE)];
+    for (entries, rows) in entries.chunks(PIECE).zip(rows.chunks_mut(PIECE)) {
+        let points = &mut points[..entries.len()];
+        let tasks = entries
+            .chunks(SMALL_LAYER)
+            .zip(points.chunks_mut(SMALL_LAYER))
+            .zip(rows.chunks_mut(SMALL_LAYER));
+        let filled = parallel::map(tasks, |((entries, points), rows)| {
+            let parts = entries
+                .chunks(CHUNK)
+                .zip(points.chunks_mut(CHUNK))
+                .zip(rows.chunks_mut(CHUNK));
+            Vec::from_iter(
+                parts.map(|((entries, points), rows)| fill_chunk(entries, resize, points, rows)),
+            )
+        });
+        chunks.extend(filled.into_iter().flatten());
+        pages.append(points)?;
+    }
+
+    let mut sizes: Vec<_> = chunks
+        .iter()
+        .map(|chunk| chunk.size)
+        .filter(|size| size.is_finite())
+        .collect();
+    let decile = sizes.len() * 9 / 10;
+    let max_size = if sizes.is_empty() {
+        FARTHEST as f32
+    } else {
+        MAX_SIZE_FACTOR * ranked(&mut sizes, decile)
+    };
+    for chunk in &mut chunks {
+        chunk.size = chunk.size.min(max_size);
+    }
+    Ok(Ordered {
+        chunks,
+        rows,
+        max_size,
+    })
+}
+
+fn split<T: Float>(entries: &mut [Entry<T>]) {
+    let count = entries.len();
+    if count <= LEAF {
+        return;
+    }
+    let axis = longest_axis(entries);
+    let middle = (count / 2).next_multiple_of(if count > CHUNK { CHUNK } else { LEAF });
+    entries.select_nth_unstable_by(middle, |a, b| compare(a.position[axis], b.position[axis]));
+    let (low, high) = entries.split_at_mut(middle);
+    if count > SMALL_LAYER {
+        rayon::join(|| split(low), || split(high));
+    } else {
+        split(low);
+        split(high);
+    }
+}
+
+/// Judged from a sample: a near miss costs little, and reading every point would double the time.
+fn longest_axis<T: Float>(entries: &[Entry<T>]) -> usize {
+    let mut bounds = Bounds::EMPTY;
+    for entry in entries.iter().step_by(entries.len().div_ceil(LEAF)) {
+        bounds.include(entry.position.map(T::into));
+    }
+    (Vector3::from(bounds.max) - Vector3::from(bounds.min)).imax()
+}
+
+fn fill_chunk<T: Float>(
+    entries: &[Entry<T>],
+    resize: Resize,
+    points: &mut [Point],
+    rows: &mut [u32],
+) -> Chunk {
+    let origin = std::array::from_fn(|axis| {
+        median(
+            entries
+                .iter()
+                .step_by(entries.len().div_ceil(LEAF))
+                .map(|entry| entry.position[axis])
+                .collect(),
+        )
+        .into()
+    });
+    let place = |entry: &Entry<T>| {
+        (
+            Point {
+                offset: offset_from(origin, entry.position.map(T::into)),
+                size: 0.0,
+            },
+            entry.row,
+        )
+    };
+    let mut placed: Vec<_> = entries.iter().map(place).collect();
+    let mut sizes = Vec::new();
+    for leaf in placed.chunks_mut(LEAF) {
+        let own = spacings(leaf).map(|spacing| RADIUS_PER_SPACING * spacing);
+        let mut reordered = own;
+        let usual = ranked(&mut reordered[..leaf.len()], leaf.len() / 2);
+        for ((point, _), own) in leaf.iter_mut().zip(own) {
+            point.size = own.clamp(usual, GAP_GROWTH * usual);
+        }
+        sizes.push(usual);
+    }
+    placed.shuffle(&mut SmallRng::seed_from_u64(entries[0].row.into()));
+    let mut radius_squared: f64 = 0.0;
+    for (slot, (point, row)) in placed.into_iter().enumerate() {
+        let size = resize(row, point.size.min(FARTHEST as f32));
+        points[slot] = Point { size, ..point };
+        rows[slot] = row;
+        radius_squared =
+            radius_squared.max(Vector3::from(point.offset).cast::<f64>().norm_squared());
+    }
+    Chunk {
+        origin,
+        radius: radius_squared.sqrt(),
+        size: median(sizes),
+    }
+}
+
+/// Each point's distance to its covering neighbour; infinite if the leaf has too few distinct
+/// points to tell. The inner loop runs over a whole leaf's worth of lanes, which the compiler turns
+/// into SIMD.
+fn spacings(leaf: &[(Point, u32)]) -> [f32; LEAF] {
+    let lanes: [[f32; LEAF]; 3] = std::array::from_fn(|axis| {
+        std::array::from_fn(|lane| leaf.get(lane).map_or(0.0, |(point, _)| point.offset[axis]))
+    });
+    let mut nearest = [[f32::INFINITY; LEAF]; COVERING_NEIGHBOUR];
+    for (other, _) in leaf {
+        for lane in 0..LEAF {
+            let squared: f32 = (0..3)
+                .map(|axis| (lanes[axis][lane] - other.offset[axis]).powi(2))
+                .sum();
+            let mut carried = if squared > 0.0 {
+                squared
+            } else {
+                f32::INFINITY
+            };
+            for rank in &mut nearest {
+                (rank[lane], carried) = if carried < rank[lane] {
+                    (carried, rank[lane])
+                } else {
+                    (rank[lane], carried)
+                };
+            }
+        }
+    }
+    nearest[COVERING_NEIGHBOUR - 1].map(f32::sqrt)
+}
+
+/// # Panics
+/// If there are no values.
+pub fn median<T: Float>(mut values: Vec<T>) -> T {
+    let middle = values.len() / 2;
+    ranked(&mut values, middle)
+}
+
+fn ranked<T: Float>(values: &mut [T], rank: usize) -> T {
+    *values
+        .select_nth_unstable_by(rank, |&a, &b| compare(a, b))
+        .1
+}
+
+/// Only for values that are not NaN.
+fn compare<T: Float>(a: T, b: T) -> Ordering {
+    a.partial_cmp(&b).unwrap_or(Ordering::Equal)
+}

@@ -1,0 +1,15 @@
+//! Turns draw data into GPU buffers, off the calling thread where that takes long, and lists what
+//! each frame draws from them.
+
+pub mod by_address;
+mod cache;
+pub mod chunks;
+pub mod draw_list;
+mod edge_style;
+pub mod edges;
+pub mod geometry;
+pub mod layers;
+pub mod node_sizes;
+pub mod sizing;
+mod triangles;
+mod triangulate;

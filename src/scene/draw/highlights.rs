@@ -1,0 +1,96 @@
+//! What lies over the layers: the selection with its neighbours, links between layers, and walks.
+
+use std::any::Any;
+
+use super::palette::NEIGHBOUR_COLOUR;
+use super::selection;
+use super::walks::WalkHighlights;
+use crate::render::{ByAddress, DrawnLayer, DrawnLayers, Highlights, Stroke, lighten, with_alpha};
+use crate::scene::{Assignment, LayerId, Scene, Selection};
+
+/// All that decides the highlights, apart from the layers and the view.
+#[derive(PartialEq)]
+pub struct SceneHighlights {
+    selection: Option<Selection>,
+    links: Option<Links>,
+    walks: Option<WalkHighlights>,
+}
+
+/// From each row of one layer to its nearest in another.
+#[derive(PartialEq)]
+struct Links {
+    from: LayerId,
+    to: LayerId,
+    nearest: ByAddress<Vec<u32>>,
+}
+
+impl SceneHighlights {
+    pub fn of(scene: &Scene) -> Self {
+        let assignment = scene
+            .assignment
+            .as_ref()
+            .filter(|assignment| assignment.show_links);
+        Self {
+            selection: shown_selection(scene),
+            links: assignment.map(|assignment| Links {
+                from: assignment.from,
+                to: assignment.to,
+                nearest: ByAddress(assignment.nearest.clone()),
+            }),
+            walks: scene.playback.as_ref().map(WalkHighlights::of),
+        }
+    }
+}
+
+impl Highlights for SceneHighlights {
+    fn strokes(&self, layers: &DrawnLayers) -> Vec<Stroke> {
+        let mut strokes = Vec::new();
+        if let Some(links) = &self.links
+            && let Some(from) = layers.get(links.from)
+            && let Some(to) = layers.get(links.to)
+        {
+            strokes.extend(link_strokes(&from, &to, &links.nearest));
+        }
+        if let Some(selection) = &self.selection
+            && let Some(layer) = layers.get(selection.layer)
+        {
+            strokes.extend(selection::strokes(&layer, selection));
+        }
+        if let Some(walks) = &self.walks
+            && let Some(layer) = layers.get(walks.layer)
+        {
+            strokes.extend(walks.strokes(&layer));
+        }
+        strokes
+    }
+
+    fn is_same_as(&self, other: &dyn Highlights) -> bool {
+        let other: &dyn Any = other;
+        other.downcast_ref::<Self>() == Some(self)
+    }
+}
+
+/// On a graph, lines to the neighbours run along the edges that walks take and would look like
+/// trails. So while there are walks or heat, the selection is shown without its neighbours.
+fn shown_selection(scene: &Scene) -> Option<Selection> {
+    let (selection, layer) = scene.selected()?;
+    if layer.is_graph() && (scene.playback.is_some() || layer.edge_heat.is_some()) {
+        Some(Selection::new(selection.layer, selection.row))
+    } else {
+        Some(selection.clone())
+    }
+}
+
+/// Lines that brighten towards the nearest rows.
+fn link_strokes(from: &DrawnLayer, to: &DrawnLayer, nearest: &[u32]) -> Vec<Stroke> {
+    let start_colour = with_alpha(NEIGHBOUR_COLOUR, 0.4);
+    let end_colour = with_alpha(lighten(NEIGHBOUR_COLOUR, 0.5), 0.85);
+    let link = |(row, nearest_row)| {
+        let [start, end] = from.anchor(row)?.line_to(to.anchor(nearest_row)?, 1.0)?;
+        Some(Stroke {
+            start_colour,
+            ..Stroke::line(start, end, 1.1, end_colour)
+        })
+    };
+    Assignment::links(nearest).filter_map(link).collect()
+}

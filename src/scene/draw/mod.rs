@@ -1,0 +1,42 @@
+//! Turns a [`Scene`] into the renderer's draw data.
+
+mod highlights;
+mod layer;
+mod palette;
+mod selection;
+mod walks;
+
+use std::sync::Arc;
+
+pub use palette::{
+    CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR,
+    OVERLAP_COLOUR, REGION_COLOUR, SELECTION_COLOUR, turn_colour, walk_colour,
+};
+pub use walks::FEW_WALKS;
+
+use self::highlights::SceneHighlights;
+use self::layer::layer_data;
+use super::Scene;
+use crate::render::{Clip, DrawData};
+
+impl Scene {
+    /// What a [`Renderer`](crate::render::Renderer) needs to draw the scene. It copies nothing
+    /// large, so it can be called for every frame.
+    pub fn draw_data(&self) -> DrawData {
+        let mut layers = Vec::new();
+        let mut hidden = Vec::new();
+        for layer in &self.layers {
+            match layer_data(self, layer) {
+                Some(data) => layers.push(data),
+                None => hidden.push(layer.id()),
+            }
+        }
+        DrawData {
+            camera: self.camera,
+            clip: self.region.shown().unwrap_or(Clip::EVERYTHING),
+            layers,
+            hidden,
+            highlights: Arc::new(SceneHighlights::of(self)),
+        }
+    }
+}
