@@ -1,5 +1,7 @@
-//! A folder of `src/` imports only from the layers below its own, and every dependency is used.
+//! A folder of `src/` imports only from the layers below its own, the modules of `app/` import in
+//! no circle, and every dependency is used.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -50,10 +52,10 @@ fn first_word(text: &str) -> &str {
         .unwrap_or(text.len())]
 }
 
-/// The names that follow `crate::`, alone or in a group.
-fn top_level_names(code: &str) -> Vec<&str> {
+/// The names that follow a prefix such as `crate::`, alone or in a group.
+fn names_after<'a>(prefix: &str, code: &'a str) -> Vec<&'a str> {
     let mut names = Vec::new();
-    for path in code.split("crate::").skip(1) {
+    for path in code.split(prefix).skip(1) {
         match path.strip_prefix('{') {
             Some(group) => {
                 names.extend(group.split(';').next().unwrap().split(',').map(first_word))
@@ -71,7 +73,10 @@ fn depth(folder: &str) -> Option<usize> {
 #[test]
 fn the_names_after_crate_are_found() {
     let source = "use crate::{io, scene::Layer};\n// crate::app\nlet x = crate::cli::run();\nmod tests {\nuse crate::app;";
-    assert_eq!(top_level_names(&code(source)), ["io", "scene", "cli"]);
+    assert_eq!(
+        names_after("crate::", &code(source)),
+        ["io", "scene", "cli"]
+    );
 }
 
 #[test]
@@ -86,7 +91,7 @@ fn each_folder_imports_only_from_those_below_it() {
         let own = depth(&folder).unwrap_or_else(|| panic!("src/{folder} is in no layer"));
         for file in rust_files(&entry.path()) {
             let code = code(&fs::read_to_string(&file).unwrap());
-            for name in top_level_names(&code) {
+            for name in names_after("crate::", &code) {
                 let is_allowed = name == folder || SIDEWAYS.contains(&(&folder, name));
                 if !is_allowed && depth(name).is_some_and(|depth| depth <= own) {
                     wrong.push(format!("{} imports {name}", file.display()));
@@ -95,6 +100,59 @@ fn each_folder_imports_only_from_those_below_it() {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// Each module directly under `src/app`, with the names that it takes from `app`.
+fn imports_in_app() -> BTreeMap<String, BTreeSet<String>> {
+    let app = root().join("src/app");
+    let mut imports = BTreeMap::<_, BTreeSet<_>>::new();
+    for file in rust_files(&app) {
+        let mut path = file.strip_prefix(&app).unwrap().with_extension("");
+        if path.ends_with("mod") {
+            path.pop();
+        }
+        let Some(module) = path.iter().next() else {
+            continue;
+        };
+        let module = module.to_str().unwrap();
+        let code = code(&fs::read_to_string(&file).unwrap());
+        let relative = "super::".repeat(path.iter().count());
+        let names = [
+            names_after("crate::app::", &code),
+            names_after(&relative, &code),
+        ]
+        .concat();
+        let others = names.into_iter().filter(|&name| name != module);
+        imports
+            .entry(module.to_owned())
+            .or_default()
+            .extend(others.map(str::to_owned));
+    }
+    imports
+}
+
+/// What remains once the modules that import none of the rest are taken away, again and again.
+fn in_or_above_circles(mut imports: BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
+    loop {
+        let left: Vec<_> = imports.keys().cloned().collect();
+        imports.retain(|_, names| left.iter().any(|module| names.contains(module)));
+        if imports.len() == left.len() {
+            return left;
+        }
+    }
+}
+
+#[test]
+fn the_modules_of_the_window_import_in_no_circle() {
+    let mut imports = imports_in_app();
+    assert_eq!(in_or_above_circles(imports.clone()), [""; 0]);
+
+    // The check finds a circle where there is one.
+    imports
+        .get_mut("state")
+        .unwrap()
+        .insert("panels".to_owned());
+    assert!(in_or_above_circles(imports).contains(&"frame".to_owned()));
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub enum Dialog {
     Edges(&'static Tool, LayerId),
     Export(Subject),
     Picture(Medium),
-    /// A file whose suggested name has this ending, such as "faults.csv", and which has that
+    /// A file whose suggested name has this ending, such as "findings.csv", and which has that
     /// extension.
     Write(&'static str, fn(PathBuf) -> Action),
 }
@@ -66,18 +66,18 @@ impl Dialog {
             .unwrap_or_default()
             .display();
         let saving = |filter: &str, extensions: &[&str], name: String| {
-            let choice = dialog
+            let answer = dialog
                 .clone()
                 .add_filter(filter, extensions)
                 .set_file_name(name)
                 .save_file();
-            Box::pin(async { Vec::from_iter(choice.await) }) as Choice
+            Box::pin(async { Vec::from_iter(answer.await) }) as Answer
         };
         let picking = |title: &str| {
-            let choice = dialog.clone().set_title(title).pick_file();
-            Box::pin(async { Vec::from_iter(choice.await) }) as Choice
+            let answer = dialog.clone().set_title(title).pick_file();
+            Box::pin(async { Vec::from_iter(answer.await) }) as Answer
         };
-        let choice = match self {
+        let answer = match self {
             Self::Open => {
                 let known = io::readable_extensions().chain([SCENE_EXTENSION]);
                 let extensions: Vec<_> = known
@@ -86,8 +86,8 @@ impl Dialog {
                 let dialog = dialog
                     .clone()
                     .add_filter("Point clouds, graphs, features and scenes", &extensions);
-                let choice = dialog.add_filter("All files", &["*"]).pick_files();
-                Box::pin(async { choice.await.unwrap_or_default() })
+                let answer = dialog.add_filter("All files", &["*"]).pick_files();
+                Box::pin(async { answer.await.unwrap_or_default() })
             }
             Self::SaveScene => {
                 let own = scene
@@ -121,7 +121,7 @@ impl Dialog {
                 )
             }
         };
-        self.await_choice(choice, context, inbox)
+        self.await_answer(answer, context, inbox)
     }
 
     fn message(self, path: PathBuf) -> Message {
@@ -139,15 +139,15 @@ impl Dialog {
         })
     }
 
-    fn await_choice(
+    fn await_answer(
         self,
-        choice: Choice,
+        answer: Answer,
         context: Context,
         inbox: Sender<Message>,
     ) -> JoinHandle<()> {
         let opened = Instant::now();
         thread::spawn(move || {
-            let chosen = pollster::block_on(choice);
+            let chosen = pollster::block_on(answer);
             let missing = (chosen.is_empty() && opened.elapsed() < QUICKEST_CANCEL).then(|| {
                 let cause = "This desktop offers none. Install xdg-desktop-portal or zenity. Dropping files on the window opens them too.";
                 Message::Action(Action::Post(Notice::error("Opening the file dialog", cause)))
@@ -165,7 +165,7 @@ impl Dialog {
     }
 }
 
-type Choice = std::pin::Pin<Box<dyn Future<Output = Vec<rfd::FileHandle>> + Send>>;
+type Answer = std::pin::Pin<Box<dyn Future<Output = Vec<rfd::FileHandle>> + Send>>;
 
 /// Of the suggested name: in the layer's own format where that can be written, since it loses
 /// least.

@@ -1,25 +1,37 @@
 //! The explorer's window. Panels read a [`Workspace`](crate::scene::Workspace) and emit actions;
 //! they change nothing.
+//!
+//! From the top down: `explorer` runs each frame; `panels` and `viewport` lay it out; `keys` has
+//! the commands that both offer; `frame` and `state` are what all of those are given; `dialog`,
+//! `picture` and `overlays` serve them; and `widgets`, `paint` and `theme` are what everything is
+//! drawn with. No module imports one above it.
 
 mod dialog;
 mod ending;
+mod error;
 mod explorer;
 mod format;
+mod frame;
 mod icons;
 mod keys;
+mod overlays;
+mod paint;
 mod panels;
 mod picture;
 mod plot;
 mod preferences;
+mod state;
 mod table;
 mod theme;
 mod viewport;
 mod widgets;
+mod zoom;
 
 use std::sync::Arc;
 
 use eframe::egui::ViewportBuilder;
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
+pub use error::Error;
 pub use explorer::Explorer;
 pub use picture::Medium;
 
@@ -28,24 +40,6 @@ use crate::io::ReadOptions;
 use crate::render;
 use crate::scene::recovery::Recovery;
 use crate::scene::{Action, catch_panic};
-
-const HEADLESS_HINT: &str = "Without a window, these still work:\n  \
-    nearwalk render FILE -o picture.png\n  \
-    nearwalk knn FILE -k 16 -o neighbours.npz";
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(
-        "the explorer needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set.\n{HEADLESS_HINT}"
-    )]
-    NoDisplay,
-    #[error("cannot open a window: {0}\n{HEADLESS_HINT}")]
-    Window(String),
-    #[error(
-        "cannot draw: {0}\nInstall your card's Vulkan driver, or a software one such as mesa-vulkan-drivers."
-    )]
-    Graphics(String),
-}
 
 /// Opens the explorer on some paths or [`Action`]s, or on a sample if there are none, and returns
 /// when it is closed.

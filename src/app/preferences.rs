@@ -7,7 +7,7 @@ use eframe::Storage;
 use serde::{Deserialize, Serialize};
 
 use super::picture::PictureSettings;
-use super::viewport::ViewControls;
+use super::state::ViewState;
 
 const KEY: &str = "preferences";
 
@@ -15,7 +15,7 @@ const KEY: &str = "preferences";
 #[serde(default)]
 pub struct Preferences {
     pub recent: Vec<PathBuf>,
-    pub view: ViewControls,
+    pub view: ViewState,
     pub hides_timings: bool,
     pub picture: PictureSettings,
 }

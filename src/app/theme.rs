@@ -24,7 +24,7 @@ pub struct Colours {
     pub accent: Color32,
     /// The accent as a background for text.
     pub accent_fill: Color32,
-    pub fault: Color32,
+    pub error: Color32,
 }
 
 const DARK: Colours = Colours {
@@ -39,7 +39,7 @@ const DARK: Colours = Colours {
     muted: Color32::from_rgb(143, 149, 162),
     accent: Color32::from_rgb(88, 166, 255),
     accent_fill: Color32::from_rgb(36, 66, 107),
-    fault: Color32::from_rgb(255, 123, 114),
+    error: Color32::from_rgb(255, 123, 114),
 };
 
 const LIGHT: Colours = Colours {
@@ -54,7 +54,7 @@ const LIGHT: Colours = Colours {
     muted: Color32::from_rgb(91, 99, 114),
     accent: Color32::from_rgb(14, 104, 214),
     accent_fill: Color32::from_rgb(197, 220, 250),
-    fault: Color32::from_rgb(196, 38, 46),
+    error: Color32::from_rgb(196, 38, 46),
 };
 
 /// The most luminance that a colour may have and still be read on a light panel, at a contrast of
@@ -138,7 +138,7 @@ pub fn bar() -> Frame {
 }
 
 /// Something that floats over the view.
-pub fn card() -> Frame {
+pub fn floating() -> Frame {
     Frame::new()
         .fill(colours().panel)
         .stroke(Stroke::new(1.0, colours().line))

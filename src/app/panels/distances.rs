@@ -2,7 +2,8 @@
 
 use eframe::egui::{Label, Ui};
 
-use super::{Shared, noun, row_title};
+use super::names::{noun, row_title};
+use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{format, widgets};
 use crate::compute::distance::Op;
@@ -12,8 +13,8 @@ use crate::scene::{Action, Layer, Setting};
 /// In the order of [`Op::ALL`].
 const NAMES: [&str; 4] = ["Half squared L2", "L1", "Dot product", "Cosine similarity"];
 
-pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    let settings = &shared.workspace.settings;
+pub fn colouring(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
+    let settings = &frame.workspace.settings;
     let Some(searcher) = layer.spaces.measured() else {
         return;
     };
@@ -27,12 +28,12 @@ pub fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         .on_hover_text("In the space and metric of the Neighbours tab")
         .changed()
     {
-        shared.set(Some(Setting::ColourByDistance(is_on)));
+        frame.set(Some(Setting::ColourByDistance(is_on)));
     }
 }
 
-pub fn pair(ui: &mut Ui, shared: &mut Shared) {
-    let workspace = shared.workspace;
+pub fn pair(ui: &mut Ui, frame: &mut FrameContext) {
+    let workspace = frame.workspace;
     let (Some((selection, layer)), Some(pair)) =
         (workspace.scene.selected(), &workspace.scene.pair)
     else {
@@ -44,7 +45,7 @@ pub fn pair(ui: &mut Ui, shared: &mut Shared) {
         .join(" to ");
     widgets::heading(ui, &title, |ui| {
         if Icon::Close.button(ui, "Drop the second point").clicked() {
-            shared.emit(Action::SelectSecond(layer.id(), selection.row));
+            frame.emit(Action::SelectSecond(layer.id(), selection.row));
         }
     });
     let Some(searcher) = layer.spaces.measured() else {
@@ -69,7 +70,7 @@ pub fn pair(ui: &mut Ui, shared: &mut Shared) {
                     .radio(workspace.settings.gradient_of == op, name)
                     .clicked()
                 {
-                    shared.set(Some(Setting::GradientOf(op)));
+                    frame.set(Some(Setting::GradientOf(op)));
                 }
             };
             widgets::ends(ui, name, |ui| {

@@ -2,26 +2,26 @@
 
 use eframe::egui::{Context, Label, RichText, Ui};
 
-use super::Shared;
 use super::status::progress_bar;
 use crate::app::dialog::Dialog;
+use crate::app::frame::FrameContext;
 use crate::app::{keys, theme, widgets};
 use crate::scene::{Action, Activity, DocumentStep, Leaving, Missing, Task};
 
-pub fn show(context: &Context, shared: &mut Shared) {
-    let document = &shared.workspace.document;
+pub fn show(context: &Context, frame: &mut FrameContext) {
+    let document = &frame.workspace.document;
     let stays_open = match (&document.leaving, document.missing()) {
-        (Some(leaving), _) => unsaved(context, shared, leaving),
-        (None, Some(missing)) => locate(context, shared, missing),
+        (Some(leaving), _) => unsaved(context, frame, leaving),
+        (None, Some(missing)) => locate(context, frame, missing),
         (None, None) => true,
     };
     if !stays_open {
-        shared.emit(Action::Document(DocumentStep::Stay));
+        frame.emit(Action::Document(DocumentStep::Stay));
     }
 }
 
-fn unsaved(context: &Context, shared: &mut Shared, leaving: &Leaving) -> bool {
-    let workspace = shared.workspace;
+fn unsaved(context: &Context, frame: &mut FrameContext, leaving: &Leaving) -> bool {
+    let workspace = frame.workspace;
     let is_unsaved = workspace.has_unsaved_work() && !workspace.is_running(&Task::Save);
     let title = if is_unsaved {
         "Save the scene first?"
@@ -37,7 +37,7 @@ fn unsaved(context: &Context, shared: &mut Shared, leaving: &Leaving) -> bool {
                 if chosen == 0 {
                     ui.close()
                 } else {
-                    shared.emit(discard.clone())
+                    frame.emit(discard.clone())
                 }
             });
             return;
@@ -57,15 +57,15 @@ fn unsaved(context: &Context, shared: &mut Shared, leaving: &Leaving) -> bool {
             .wrap(),
         );
         match widgets::answers(ui, &["Save", "Don't save", "Cancel"]) {
-            Some(0) => keys::SAVE.run(context, shared),
-            Some(1) => shared.emit(discard),
+            Some(0) => keys::SAVE.run(context, frame),
+            Some(1) => frame.emit(discard),
             Some(_) => ui.close(),
             None => {}
         }
     })
 }
 
-fn locate(context: &Context, shared: &mut Shared, missing: &Missing) -> bool {
+fn locate(context: &Context, frame: &mut FrameContext, missing: &Missing) -> bool {
     widgets::sheet(
         context,
         "missing",
@@ -80,7 +80,7 @@ fn locate(context: &Context, shared: &mut Shared, missing: &Missing) -> bool {
                     .wrap()
                     .selectable(true),
             );
-            match shared
+            match frame
                 .workspace
                 .activities()
                 .find(|activity| *activity.task == Task::OpenScene)
@@ -91,7 +91,7 @@ fn locate(context: &Context, shared: &mut Shared, missing: &Missing) -> bool {
                         .cause
                         .as_deref()
                         .unwrap_or("There is no such file now.");
-                    ui.add(Label::new(RichText::new(cause).color(theme::colours().fault)).wrap());
+                    ui.add(Label::new(RichText::new(cause).color(theme::colours().error)).wrap());
                 }
             }
             widgets::hint(
@@ -99,8 +99,8 @@ fn locate(context: &Context, shared: &mut Shared, missing: &Missing) -> bool {
                 "Skip opens the other layers as a new scene, and leaves the scene's file as it is.",
             );
             match widgets::answers(ui, &["Locate…", "Skip", "Cancel"]) {
-                Some(0) => shared.controls.wants_dialog = Some(Dialog::Locate),
-                Some(1) => shared.emit(Action::Document(DocumentStep::Skip)),
+                Some(0) => frame.window.wants_dialog = Some(Dialog::Locate),
+                Some(1) => frame.emit(Action::Document(DocumentStep::Skip)),
                 Some(_) => ui.close(),
                 None => {}
             }

@@ -2,15 +2,15 @@
 
 use eframe::egui::{Context, ScrollArea, Ui};
 
-use super::Shared;
 use crate::app::dialog::Dialog;
+use crate::app::frame::FrameContext;
 use crate::app::{format, widgets};
 use crate::scene::{Action, Layer};
 
-pub fn show(context: &Context, shared: &mut Shared) {
+pub fn show(context: &Context, frame: &mut FrameContext) {
     let (Some(mut ticked), Some(layer)) = (
-        shared.controls.feature_sheet.take(),
-        shared.workspace.active_layer(),
+        frame.window.feature_sheet.take(),
+        frame.workspace.active_layer(),
     ) else {
         return;
     };
@@ -25,20 +25,20 @@ pub fn show(context: &Context, shared: &mut Shared) {
                 "Rows are matched by name if both have names, and otherwise by their order.",
             );
             if widgets::wide_button(ui, "From a file…", ticked.is_empty()).clicked() {
-                shared.controls.wants_dialog = Some(Dialog::Read(
+                frame.window.wants_dialog = Some(Dialog::Read(
                     "Attach features",
                     layer.id(),
                     Action::AttachFeatures,
                 ));
                 ui.close();
             }
-            attributes(ui, shared, layer, &mut ticked);
+            attributes(ui, frame, layer, &mut ticked);
         },
     );
-    shared.controls.feature_sheet = stays_open.then_some(ticked);
+    frame.window.feature_sheet = stays_open.then_some(ticked);
 }
 
-fn attributes(ui: &mut Ui, shared: &mut Shared, layer: &Layer, ticked: &mut Vec<String>) {
+fn attributes(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, ticked: &mut Vec<String>) {
     let numeric: Vec<_> = layer
         .dataset
         .attributes
@@ -72,7 +72,7 @@ fn attributes(ui: &mut Ui, shared: &mut Shared, layer: &Layer, ticked: &mut Vec<
         .inner
         .clicked()
     {
-        shared.emit(Action::UseAsFeatures(layer.id(), ticked.clone()));
+        frame.emit(Action::UseAsFeatures(layer.id(), ticked.clone()));
         ui.close();
     }
 }

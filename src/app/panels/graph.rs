@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use eframe::egui::{Align2, Rect, Sense, Ui, pos2, vec2};
 
-use super::{Shared, noun, search};
+use super::names::noun;
+use super::search;
+use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::scene::roles::COMPONENT;
@@ -17,8 +19,8 @@ const MOST_BARS: usize = 48;
 /// A hub has this many times the mean degree.
 const HUB_DEGREES: f64 = 10.0;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    let (workspace, id) = (shared.workspace, layer.id());
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
+    let (workspace, id) = (frame.workspace, layer.id());
     if let Some(searcher) = layer.spaces.main.as_ref().filter(|_| !layer.is_graph()) {
         let kinds = [
             Choice::new(
@@ -41,16 +43,16 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         let chosen = widgets::row(ui, "Join", "Which points get an edge", |ui| {
             widgets::segmented(ui, kind, &kinds)
         });
-        shared.set(chosen.map(Setting::GraphKind));
-        reach(ui, shared, searcher);
+        frame.set(chosen.map(Setting::GraphKind));
+        reach(ui, frame, searcher);
         if kind == GraphKind::Radius {
-            search::cap(ui, shared);
+            search::cap(ui, frame);
         }
-        search::scope(ui, shared, layer, searcher);
+        search::scope(ui, frame, layer, searcher);
         match &layer.graphs.built {
             None => search::start(
                 ui,
-                shared,
+                frame,
                 Task::Graph(id),
                 &format!("Build the {}", kind.name()),
                 Action::BuildGraph(id),
@@ -59,7 +61,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
                 let components = layer.role_colouring(COMPONENT);
                 search::colouring(
                     ui,
-                    shared,
+                    frame,
                     layer,
                     &[
                         ("Degree", Some(ColourBy::Degree)),
@@ -69,7 +71,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
                 if widgets::wide_button(ui, &format!("Remove the {}", built.kind.name()), false)
                     .clicked()
                 {
-                    shared.emit(Action::RemoveGraph(id));
+                    frame.emit(Action::RemoveGraph(id));
                 }
             }
         }
@@ -92,13 +94,13 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     );
     widgets::fact(ui, "Dead ends", format::grouped(edges.degree_counts[0]));
     if layer.graphs.built.is_none() {
-        colouring(ui, shared, layer);
+        colouring(ui, frame, layer);
     }
     histogram(ui, &edges.degree_counts, noun(layer));
 }
 
 /// Colours by the structure of the file's own graph, which is worked out only when it is asked for.
-fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
+fn colouring(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     let source = |structure: Option<Structure>| match structure {
         Some(structure) => layer.role_colouring(structure.role()),
         None => Some(ColourBy::Degree),
@@ -133,20 +135,20 @@ fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         widgets::segmented(ui, current, row).or(chosen)
     });
     match chosen.flatten() {
-        Some(Some(structure)) => shared.emit(Action::ColourByStructure(layer.id(), structure)),
+        Some(Some(structure)) => frame.emit(Action::ColourByStructure(layer.id(), structure)),
         Some(None) => {
             let mut look = layer.appearance.clone();
             look.set_colour_by(ColourBy::Degree, &layer.dataset);
-            shared.emit(Action::SetAppearance(layer.id(), look));
+            frame.emit(Action::SetAppearance(layer.id(), look));
         }
         None => {}
     }
 }
 
 /// The slider that decides how far the graph's edges reach.
-pub fn reach(ui: &mut Ui, shared: &mut Shared, searcher: &Searcher) {
-    let settings = &shared.workspace.settings;
-    shared.set(if settings.graph_kind == GraphKind::Radius {
+pub fn reach(ui: &mut Ui, frame: &mut FrameContext, searcher: &Searcher) {
+    let settings = &frame.workspace.settings;
+    frame.set(if settings.graph_kind == GraphKind::Radius {
         let tooltip = "The graph joins points that are closer than this, in the layer's units";
         search::radius(
             ui,

@@ -2,30 +2,43 @@
 
 use eframe::egui::{Align, Context, Label, Layout, RichText, ScrollArea, Ui};
 
-use super::Shared;
+use crate::app::frame::FrameContext;
 use crate::app::keys::{self, Command};
-use crate::app::viewport::commands;
-use crate::app::{theme, widgets};
+use crate::app::{theme, widgets, zoom};
+
+/// What the mouse can do in the view, and how.
+const MOUSE: &[(&str, &str)] = &[
+    ("Select", "Click"),
+    ("Compare with a second", "Shift click"),
+    ("Orbit", "Left drag"),
+    ("Pan", "Right, middle, Shift or Ctrl drag"),
+    ("Zoom at the cursor", "Wheel or pinch"),
+    ("Set the pivot", "Double-click"),
+    ("Select, add, subtract", "Drag, Shift drag, Ctrl drag"),
+    ("Orbit while selecting", "Right drag"),
+    ("Resize, move the clipping box", "Drag, Shift drag a handle"),
+    ("Measure", "Click two points"),
+];
 
 /// Of the whole window, what the sheet's margins, title and foot take.
 const MARGINS: [f32; 2] = [80.0, 130.0];
 const GUTTER: f32 = 32.0;
 
-pub fn show(context: &Context, shared: &mut Shared) {
-    if !shared.controls.help_open {
+pub fn show(context: &Context, frame: &mut FrameContext) {
+    if !frame.window.help_open {
         return;
     }
     let room = context.content_rect().size() - MARGINS.into();
-    shared.controls.help_open =
+    frame.window.help_open =
         widgets::sheet(context, "help", keys::HELP.name, room.x.min(960.0), |ui| {
             ScrollArea::vertical()
                 .min_scrolled_height(room.y)
                 .max_height(room.y)
                 .show(ui, |ui| {
-                    let mouse = commands::MOUSE
+                    let mouse = MOUSE
                         .iter()
                         .map(|&(name, gesture)| (name, gesture.to_owned()));
-                    let zooms = keys::ZOOMS
+                    let zooms = zoom::COMMANDS
                         .map(|(name, shortcut, _)| (name, keys::written(context, shortcut)));
                     // The scroll bar floats over the right edge.
                     let width = ui.available_width() - 2.3 * GUTTER;
@@ -36,7 +49,7 @@ pub fn show(context: &Context, shared: &mut Shared) {
                             group(ui, "Walks", rows(context, keys::WALKS));
                         });
                         column(ui, 0.27 * width, |ui| {
-                            group(ui, "View", rows(context, commands::ALL))
+                            group(ui, "View", rows(context, keys::view::ALL))
                         });
                         column(ui, 0.27 * width, |ui| {
                             group(ui, "File", rows(context, keys::FILES));

@@ -2,7 +2,9 @@
 
 use eframe::egui::Ui;
 
-use super::{Shared, distances, row_title};
+use super::distances;
+use super::names::row_title;
+use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::widgets;
 use crate::data::Float;
@@ -11,8 +13,8 @@ use crate::with_rows;
 
 const MOST_FEATURES: usize = 8;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared) {
-    let Some((selection, layer)) = shared.workspace.scene.selected() else {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
+    let Some((selection, layer)) = frame.workspace.scene.selected() else {
         return;
     };
     let row = selection.row as usize;
@@ -22,10 +24,10 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
             .button(ui, "Clear the selection (Esc)")
             .clicked()
         {
-            shared.emit(Action::Clear);
+            frame.emit(Action::Clear);
         }
     });
-    distances::colouring(ui, shared, layer);
+    distances::colouring(ui, frame, layer);
     ui.spacing_mut().item_spacing.y = 3.0;
     if layer.dataset.names.is_some() {
         widgets::fact(ui, "index", row.to_string());

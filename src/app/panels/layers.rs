@@ -4,31 +4,32 @@ use eframe::egui::{
     Align, Frame, Label, Layout, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo,
 };
 
-use super::{Shared, noun};
+use super::names::noun;
 use crate::app::dialog::Dialog;
+use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{format, theme, widgets};
 use crate::scene::{Action, Layer, ViewChange};
 
-pub fn show(ui: &mut Ui, shared: &mut Shared) {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     widgets::heading(ui, "Layers", |ui| {
         if Icon::Add.button(ui, "Open files").clicked() {
-            shared.controls.wants_dialog = Some(Dialog::Open);
+            frame.window.wants_dialog = Some(Dialog::Open);
         }
     });
-    let workspace = shared.workspace;
+    let workspace = frame.workspace;
     for layer in &workspace.scene.layers {
         let entry = UiBuilder::new().id_salt(layer.id()).sense(Sense::click());
         let response = ui
-            .scope_builder(entry, |ui| show_entry(ui, shared, layer))
+            .scope_builder(entry, |ui| show_entry(ui, frame, layer))
             .response;
         response.widget_info(|| {
             WidgetInfo::labeled(Role::Button, true, format!("Layer {}", layer.name))
         });
         if response.double_clicked() {
-            shared.emit(Action::View(ViewChange::FitLayer(layer.id())));
+            frame.emit(Action::View(ViewChange::FitLayer(layer.id())));
         } else if response.clicked() {
-            shared.emit(Action::Activate(layer.id()));
+            frame.emit(Action::Activate(layer.id()));
         }
     }
     match workspace.active_layer() {
@@ -46,9 +47,9 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
     }
 }
 
-fn show_entry(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
+fn show_entry(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     let id = layer.id();
-    let is_active = shared
+    let is_active = frame
         .workspace
         .active_layer()
         .is_some_and(|active| active.id() == id);
@@ -99,7 +100,7 @@ fn show_entry(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
                     .then_some(Action::View(ViewChange::FitLayer(id)));
                 *right = remove.or(fit);
             });
-            shared.actions.extend(asked.into_iter().flatten());
+            frame.actions.extend(asked.into_iter().flatten());
 
             let rows = format::count(layer.dataset.len(), noun(layer));
             let edges = layer

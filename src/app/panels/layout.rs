@@ -2,11 +2,11 @@
 
 use eframe::egui::Ui;
 
-use super::Shared;
+use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
 use crate::scene::{Action, Layer, Task};
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     let id = layer.id();
     let choices = [
         Choice::new(None, "File", "The positions in the file"),
@@ -18,16 +18,16 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     let chosen = widgets::row(ui, "Layout", tooltip, |ui| {
         widgets::segmented(ui, layer.placement.layout_dim, choices)
     });
-    shared.actions.extend(
+    frame.actions.extend(
         chosen.map(|dim| dim.map_or(Action::UseFilePositions(id), |dim| Action::LayOut(id, dim))),
     );
 
     let Some(dim) = layer.placement.layout_dim else {
         return;
     };
-    let (label, action) = match shared.workspace.controllers.layouts.is_paused(layer.id()) {
+    let (label, action) = match frame.workspace.controllers.layouts.is_paused(layer.id()) {
         true => ("Resume the layout", Action::PauseLayout(id, false)),
-        false if shared.workspace.is_running(&Task::Layout(id)) => {
+        false if frame.workspace.is_running(&Task::Layout(id)) => {
             ("Pause the layout", Action::PauseLayout(id, true))
         }
         false => ("Restart the layout", Action::LayOut(id, dim)),
@@ -36,11 +36,11 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         widgets::wide_button(
             ui,
             label,
-            shared.workspace.controllers.layouts.is_paused(layer.id()),
+            frame.workspace.controllers.layouts.is_paused(layer.id()),
         )
     })
     .clicked()
     {
-        shared.emit(action);
+        frame.emit(action);
     }
 }

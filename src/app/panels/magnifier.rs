@@ -6,7 +6,7 @@
 use eframe::egui::{Align2, CursorIcon, Id, Pos2, Rect, Sense, Stroke, Ui, UiBuilder, Vec2, vec2};
 use nalgebra::Vector3;
 
-use super::Shared;
+use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{format, theme};
 use crate::scene::draw::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR};
@@ -26,10 +26,10 @@ struct Dot {
     depth: f32,
 }
 
-pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
+pub fn show(ui: &mut Ui, id: Id, rect: Rect, frame: &mut FrameContext) {
     let painter = ui.painter_at(rect);
     painter.rect_filled(rect, theme::RADIUS, theme::colours().deep);
-    let workspace = shared.workspace;
+    let workspace = frame.workspace;
     let Some((selection, layer)) = workspace.scene.selected() else {
         return;
     };
@@ -164,7 +164,7 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
     if response.dragged() {
         let mut camera = workspace.scene.camera;
         camera.orbit(response.drag_delta().into(), (rect.size() * 2.0).into());
-        shared.emit(Action::View(ViewChange::Set(camera)));
+        frame.emit(Action::View(ViewChange::Set(camera)));
     } else if let Some(pointer) = response.hover_pos() {
         let distance = |dot: &Dot| dot.at.distance(pointer);
         let nearest = dots()
@@ -172,15 +172,15 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
             .min_by(|a, b| distance(a).total_cmp(&distance(b)));
         if let Some(dot) = nearest {
             ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
-            shared.highlighted = Some(dot.row);
-            shared.actions.extend(
+            frame.highlighted = Some(dot.row);
+            frame.actions.extend(
                 response
                     .clicked()
                     .then_some(Action::GoTo(layer.id(), dot.row)),
             );
         }
     }
-    if let Some(dot) = dots().find(|dot| Some(dot.row) == shared.highlighted) {
+    if let Some(dot) = dots().find(|dot| Some(dot.row) == frame.highlighted) {
         painter.circle_stroke(
             dot.at,
             size + 3.0,
@@ -202,6 +202,6 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, shared: &mut Shared) {
         )
         .clicked()
     {
-        shared.emit(Action::View(ViewChange::FitSelection));
+        frame.emit(Action::View(ViewChange::FitSelection));
     }
 }

@@ -2,36 +2,29 @@
 
 use eframe::egui::{Key, Ui};
 
-use super::Shared;
+use crate::app::frame::FrameContext;
 use crate::app::table::{self, Row};
 use crate::app::{format, widgets};
-use crate::scene::{Action, Layer, LayerId};
-
-/// The last search, kept since it reads every name.
-#[derive(Default)]
-pub struct Matches {
-    asked: Option<(LayerId, String)>,
-    rows: Vec<u32>,
-}
+use crate::scene::{Action, Layer};
 
 /// Lists the matches in the rest of the panel. Returns false, and shows nothing, unless a node's
 /// name is being typed.
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
-    let part = shared.controls.find_text.trim().to_lowercase();
-    let (Some(graph), false) = (
-        layer.graph.as_ref().filter(|_| layer.is_graph()),
-        part.is_empty(),
-    ) else {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> bool {
+    let part = frame.window.find.text.trim().to_lowercase();
+    if part.is_empty() || !layer.is_graph() {
+        return false;
+    }
+    let Some(graph) = &layer.graph else {
         return false;
     };
-    let matches = &mut shared.controls.matches;
+    let matches = &mut frame.window.find.matches;
     if matches
-        .asked
+        .query
         .as_ref()
-        .is_none_or(|(id, asked)| (*id, asked) != (layer.id(), &part))
+        .is_none_or(|(id, query)| (*id, query) != (layer.id(), &part))
     {
         matches.rows = layer.rows_named(&part);
-        matches.asked = Some((layer.id(), part));
+        matches.query = Some((layer.id(), part));
     }
     let rows = &matches.rows;
     widgets::hint(ui, format!("{} found", format::count(rows.len(), "node")));
@@ -48,8 +41,8 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
             tint: None,
         },
     );
-    shared.highlighted = pointed.hovered.map(|place| rows[place]);
-    shared.actions.extend(
+    frame.highlighted = pointed.hovered.map(|place| rows[place]);
+    frame.actions.extend(
         pointed
             .clicked
             .map(|place| Action::GoTo(layer.id(), rows[place])),
@@ -57,7 +50,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
     if pointed.clicked.is_some()
         || ui.input(|input| input.key_pressed(Key::Enter) || input.key_pressed(Key::Escape))
     {
-        shared.controls.find_text.clear();
+        frame.window.find.text.clear();
     }
     true
 }

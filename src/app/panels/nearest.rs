@@ -2,25 +2,26 @@
 
 use eframe::egui::Ui;
 
-use super::{Shared, search};
+use super::search;
+use crate::app::frame::FrameContext;
 use crate::app::{format, widgets};
 use crate::scene::roles::{NEAREST_DISTANCE, NEAREST_INDEX};
 use crate::scene::{Action, Assignment, Layer, LayerId, Searcher, Task};
 
 /// The chosen layer, or that of the present assignment, or the newest.
-pub fn target(shared: &Shared, layer: &Layer) -> Option<LayerId> {
-    let assignment = shared
+pub fn target(frame: &FrameContext, layer: &Layer) -> Option<LayerId> {
+    let assignment = frame
         .workspace
         .scene
         .assignment
         .as_ref()
         .filter(|assignment| assignment.from == layer.id());
-    let wanted = shared
-        .controls
+    let wanted = frame
+        .window
         .tools
         .nearest_in
         .or(assignment.map(|assignment| assignment.to));
-    shared
+    frame
         .workspace
         .scene
         .partners(layer)
@@ -28,14 +29,14 @@ pub fn target(shared: &Shared, layer: &Layer) -> Option<LayerId> {
         .max_by_key(|&id| Some(id) == wanted)
 }
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
-    let (workspace, from) = (shared.workspace, layer.id());
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
+    let (workspace, from) = (frame.workspace, layer.id());
     let partners: Vec<_> = workspace
         .scene
         .partners(layer)
         .map(|other| (other.id(), other.name.as_str()))
         .collect();
-    let Some(to) = target(shared, layer) else {
+    let Some(to) = target(frame, layer) else {
         let text = "This needs a second layer in the same frame. Open another file, or make one under One cloud.";
         widgets::hint(ui, text);
         return;
@@ -54,7 +55,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
         from,
         &sources,
     );
-    shared.actions.extend(source.map(Action::Activate));
+    frame.actions.extend(source.map(Action::Activate));
     if let Some(to) = widgets::pick(
         ui,
         "To",
@@ -62,12 +63,12 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
         to,
         &partners,
     ) {
-        shared.controls.tools.nearest_in = Some(to);
-        shared
+        frame.window.tools.nearest_in = Some(to);
+        frame
             .actions
             .extend(assignment.map(|_| Action::Assign { from, to }));
     }
-    search::scope(ui, shared, layer, searcher);
+    search::scope(ui, frame, layer, searcher);
     let target = workspace
         .scene
         .layer(to)
@@ -79,10 +80,10 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
         );
     }
     match assignment.filter(|assignment| assignment.to == to) {
-        Some(assignment) => result(ui, shared, layer, assignment),
+        Some(assignment) => result(ui, frame, layer, assignment),
         None => search::start(
             ui,
-            shared,
+            frame,
             Task::Assign,
             "Find each point's nearest",
             Action::Assign { from, to },
@@ -90,7 +91,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
     }
 }
 
-fn result(ui: &mut Ui, shared: &mut Shared, layer: &Layer, assignment: &Assignment) {
+fn result(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, assignment: &Assignment) {
     let tooltip = "A line from each point to its nearest";
     let shown = widgets::switch(
         ui,
@@ -99,17 +100,17 @@ fn result(ui: &mut Ui, shared: &mut Shared, layer: &Layer, assignment: &Assignme
         assignment.show_links,
         ["Shown", "Hidden"],
     );
-    shared.actions.extend(shown.map(Action::ShowLinks));
+    frame.actions.extend(shown.map(Action::ShowLinks));
     let [index, distance] =
         [NEAREST_INDEX, NEAREST_DISTANCE].map(|role| layer.role_colouring(role));
     search::colouring(
         ui,
-        shared,
+        frame,
         layer,
         &[("Assigned", index), ("Distance", distance)],
     );
     if widgets::wide_button(ui, "Remove the assignment", false).clicked() {
-        shared.emit(Action::RemoveAssignment);
+        frame.emit(Action::RemoveAssignment);
     }
     ui.add_space(2.0);
     let [assigned, all] = [assignment.assigned, assignment.nearest.len()].map(format::grouped);

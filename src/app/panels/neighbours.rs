@@ -2,7 +2,9 @@
 
 use eframe::egui::{Key, Label, Margin, RichText, TextEdit, Ui};
 
-use super::{Shared, magnifier, matches, noun, search};
+use super::names::noun;
+use super::{magnifier, matches, search};
+use crate::app::frame::FrameContext;
 use crate::app::table::{self, Row};
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
@@ -11,9 +13,9 @@ use crate::scene::{Action, Layer, Searcher, Selection, Setting, Space, Task};
 
 const LARGEST_K: usize = 8192;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    find(ui, shared, layer);
-    if matches::show(ui, shared, layer) {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
+    find(ui, frame, layer);
+    if matches::show(ui, frame, layer) {
         return;
     }
     if layer.spaces.features().is_some() {
@@ -37,19 +39,19 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         let space = widgets::row(ui, "Space", "Where to look", |ui| {
             widgets::segmented(ui, layer.spaces.chosen, &choices)
         });
-        shared.set(space.map(Setting::Space));
+        frame.set(space.map(Setting::Space));
     }
     if let Some(searcher) = layer.spaces.measured().filter(|_| !layer.lists_edges()) {
         if searcher.is_of_features() {
-            search::feature_metric(ui, shared);
+            search::feature_metric(ui, frame);
         }
-        reach(ui, shared, layer, searcher);
+        reach(ui, frame, layer, searcher);
         if !searcher.is_of_features() {
-            search::metric(ui, shared);
+            search::metric(ui, frame);
         }
-        search::batch(ui, shared, layer, searcher);
+        search::batch(ui, frame, layer, searcher);
     }
-    list(ui, shared, layer, ui.available_height());
+    list(ui, frame, layer, ui.available_height());
 }
 
 fn own_space(layer: &Layer) -> &'static str {
@@ -60,8 +62,8 @@ fn own_space(layer: &Layer) -> &'static str {
     }
 }
 
-fn reach(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
-    let settings = &shared.workspace.settings;
+fn reach(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
+    let settings = &frame.workspace.settings;
     let allows_radius = settings.allows_radius(layer);
     if allows_radius {
         let tooltip = "A number of nearest points, or all those within a distance";
@@ -72,7 +74,7 @@ fn reach(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
             !settings.by_radius,
             ["k nearest", "Radius"],
         );
-        shared.set(by_count.map(|by_count| Setting::ByRadius(!by_count)));
+        frame.set(by_count.map(|by_count| Setting::ByRadius(!by_count)));
     }
     if allows_radius && settings.by_radius {
         let radius = search::radius(
@@ -82,8 +84,8 @@ fn reach(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
             searcher.radius,
             searcher.radii(),
         );
-        shared.set(radius.map(Setting::Radius));
-        search::cap(ui, shared);
+        frame.set(radius.map(Setting::Radius));
+        search::cap(ui, frame);
     } else {
         let k = widgets::slider(
             ui,
@@ -92,18 +94,18 @@ fn reach(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
             settings.k,
             1..=LARGEST_K,
         );
-        shared.set(k.map(Setting::K));
+        frame.set(k.map(Setting::K));
     }
 }
 
-fn find(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
+fn find(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     let hint = match layer.dataset.names {
         Some(_) => "Name",
         None if layer.is_projected() => "Index",
         None => "Index, or x y z",
     };
     let tooltip = "Type an index, a name or part of one, or coordinates to find the nearest point. Then press Enter";
-    let field = TextEdit::singleline(&mut shared.controls.find_text)
+    let field = TextEdit::singleline(&mut frame.window.find.text)
         .hint_text(hint)
         .margin(Margin {
             top: 4,
@@ -111,17 +113,17 @@ fn find(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         });
     let field = field.desired_width(f32::INFINITY);
     let response = widgets::row(ui, "Find", tooltip, |ui| ui.add(field));
-    if std::mem::take(&mut shared.controls.wants_find) {
-        shared.controls.find_text.clear();
+    if std::mem::take(&mut frame.window.find.wants_focus) {
+        frame.window.find.text.clear();
         response.request_focus();
     }
     if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-        shared.emit(Action::Find(shared.controls.find_text.clone()));
+        frame.emit(Action::Find(frame.window.find.text.clone()));
     }
 }
 
-fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
-    let Some((selection, _)) = shared.workspace.scene.selected() else {
+fn list(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, height: f32) {
+    let Some((selection, _)) = frame.workspace.scene.selected() else {
         return widgets::placeholder(
             ui,
             height,
@@ -131,14 +133,14 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
     let bottom = ui.cursor().top() + height;
     let space = layer.spaces.chosen;
     if space == Space::Both {
-        return both(ui, shared, layer, selection, bottom);
+        return both(ui, frame, layer, selection, bottom);
     }
     // The magnifier is placed first and painted last, so that it can mark the row hovered in the
     // table.
     let lens = (!layer.is_graph() && space == Space::Positions)
         .then(|| ui.allocate_space([ui.available_width(), (height * 0.55).min(260.0)].into()));
     let height = bottom - ui.cursor().top();
-    if selection.neighbours.is_empty() && !shared.workspace.is_running(&Task::Neighbours) {
+    if selection.neighbours.is_empty() && !frame.workspace.is_running(&Task::Neighbours) {
         widgets::placeholder(
             ui,
             height,
@@ -149,7 +151,7 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
         let tint_of = |place, _| (place >= selection.neighbours.len()).then_some(DROPPED_COLOUR);
         rows(
             ui,
-            shared,
+            frame,
             layer,
             List {
                 kept: &selection.neighbours,
@@ -163,12 +165,12 @@ fn list(ui: &mut Ui, shared: &mut Shared, layer: &Layer, height: f32) {
     }
     if let Some((id, rect)) = lens {
         // Its dots are pale, so it stays dark in either theme.
-        theme::with(false, || magnifier::show(ui, id, rect, shared));
+        theme::with(false, || magnifier::show(ui, id, rect, frame));
     }
 }
 
 /// A table for each space, in its colour, under the count of the rows that are in both.
-fn both(ui: &mut Ui, shared: &mut Shared, layer: &Layer, selection: &Selection, bottom: f32) {
+fn both(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, selection: &Selection, bottom: f32) {
     let overlap = selection.overlap();
     ui.horizontal_wrapped(|ui| {
         let own = own_space(layer).to_lowercase();
@@ -218,7 +220,7 @@ fn both(ui: &mut Ui, shared: &mut Shared, layer: &Layer, selection: &Selection, 
         ),
     ];
     for (list, colour) in lists {
-        rows(ui, shared, layer, list, height, |_, row| {
+        rows(ui, frame, layer, list, height, |_, row| {
             Some(if overlap.contains(&row) {
                 OVERLAP_COLOUR
             } else {
@@ -239,7 +241,7 @@ struct List<'a> {
 /// `tint_of` takes a place in the table and its row.
 fn rows(
     ui: &mut Ui,
-    shared: &mut Shared,
+    frame: &mut FrameContext,
     layer: &Layer,
     list: List,
     height: f32,
@@ -306,16 +308,16 @@ fn rows(
             }
         },
     );
-    shared.highlighted = pointed
+    frame.highlighted = pointed
         .hovered
         .map(|place| entry(place).0)
-        .or(shared.highlighted);
+        .or(frame.highlighted);
     let choose = if ui.input(widgets::is_shift_click) {
         Action::SelectSecond
     } else {
         Action::GoTo
     };
-    shared.actions.extend(
+    frame.actions.extend(
         pointed
             .clicked
             .map(|place| choose(layer.id(), entry(place).0)),

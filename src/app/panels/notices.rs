@@ -1,10 +1,10 @@
-//! Faults and notes, as cards over the view that stay until they are dismissed.
+//! Errors and notes, which float over the view and stay until they are dismissed.
 
 use eframe::egui::{
     Align2, Area, Context, Id, Label, Rect, RichText, ScrollArea, Stroke, Ui, vec2,
 };
 
-use super::Shared;
+use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{theme, widgets};
 use crate::scene::{Action, Notice};
@@ -12,8 +12,8 @@ use crate::scene::{Action, Notice};
 const WIDTH: f32 = 360.0;
 const TALLEST_TEXT: f32 = 120.0;
 
-pub fn show(context: &Context, shared: &mut Shared, view: Rect) {
-    let notices = shared.workspace.notices.shown();
+pub fn show(context: &Context, frame: &mut FrameContext, view: Rect) {
+    let notices = frame.workspace.notices.shown();
     if notices.is_empty() {
         return;
     }
@@ -24,26 +24,26 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect) {
         ui.set_width(WIDTH.min(view.width() - 24.0));
         ui.set_max_height(view.height());
         for notice in notices.iter().rev() {
-            ui.push_id(&notice.title, |ui| card(ui, shared, notice));
+            ui.push_id(&notice.title, |ui| show_one(ui, frame, notice));
         }
     });
 }
 
-fn card(ui: &mut Ui, shared: &mut Shared, notice: &Notice) {
+fn show_one(ui: &mut Ui, frame: &mut FrameContext, notice: &Notice) {
     let (colour, border) = match notice.is_error {
         true => (
-            theme::colours().fault,
-            theme::colours().fault.gamma_multiply(0.5),
+            theme::colours().error,
+            theme::colours().error.gamma_multiply(0.5),
         ),
         false => (theme::colours().bright, theme::colours().hover),
     };
-    theme::card()
+    theme::floating()
         .stroke(Stroke::new(1.0, border))
         .show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 1.0;
             let title = Label::new(RichText::new(&notice.title).heading().color(colour)).truncate();
             let dismiss = |ui: &mut Ui| {
-                shared.actions.extend(
+                frame.actions.extend(
                     Icon::Close
                         .button(ui, "Dismiss")
                         .clicked()

@@ -2,14 +2,14 @@
 
 use eframe::egui::{Context, DragValue, Label, Rect, RichText, Ui};
 
-use super::Shared;
 use crate::app::dialog::Dialog;
+use crate::app::frame::FrameContext;
 use crate::app::picture::{Limit, Medium, SMALLEST_SIDE};
 use crate::app::theme;
 use crate::app::widgets::{self, Choice};
 
-pub fn show(context: &Context, shared: &mut Shared, view: Rect, limit: Limit) {
-    let Some(medium) = shared.controls.picture_sheet else {
+pub fn show(context: &Context, frame: &mut FrameContext, view: Rect, limit: Limit) {
+    let Some(medium) = frame.window.picture_sheet else {
         return;
     };
     let (title, hint) = match medium {
@@ -23,7 +23,7 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect, limit: Limit) {
         ),
     };
     let stays_open = widgets::sheet(context, "picture", title, 380.0, |ui| {
-        let settings = &mut shared.controls.picture;
+        let settings = &mut frame.window.picture;
         size(ui, settings.size(medium), medium, view);
         if medium == Medium::Animation {
             let tooltip = "How long the walks take from start to end, in seconds";
@@ -43,7 +43,7 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect, limit: Limit) {
         match &fits {
             Ok(()) => widgets::hint(ui, hint),
             Err(cause) => ui
-                .add(Label::new(RichText::new(cause).small().color(theme::colours().fault)).wrap()),
+                .add(Label::new(RichText::new(cause).small().color(theme::colours().error)).wrap()),
         };
         ui.add_space(6.0);
         if ui
@@ -53,11 +53,11 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect, limit: Limit) {
             .inner
             .clicked()
         {
-            shared.controls.wants_dialog = Some(Dialog::Picture(medium));
+            frame.window.wants_dialog = Some(Dialog::Picture(medium));
             ui.close();
         }
     });
-    shared.controls.picture_sheet = stays_open.then_some(medium);
+    frame.window.picture_sheet = stays_open.then_some(medium);
 }
 
 fn size(ui: &mut Ui, size: &mut [u32; 2], medium: Medium, view: Rect) {

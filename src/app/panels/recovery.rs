@@ -1,13 +1,12 @@
 //! The offer to restore work that an earlier window left unsaved.
 
-use std::path::PathBuf;
-
 use eframe::egui::{
     Context, Frame, Label, Margin, RichText, Role, ScrollArea, Sense, Stroke, Ui, UiBuilder,
     WidgetInfo,
 };
 
-use super::Shared;
+use crate::app::frame::FrameContext;
+use crate::app::state::RecoveryState;
 use crate::app::{format, theme, widgets};
 use crate::scene::recovery::{Offer, Recovery};
 use crate::scene::{Action, Notice};
@@ -15,27 +14,18 @@ use crate::scene::{Action, Notice};
 /// Room for four offers and a glimpse of the fifth.
 const LIST_HEIGHT: f32 = 250.0;
 
-#[derive(Default)]
-pub struct RecoveryControls {
-    /// The menu asked to look for offers again.
-    pub wants_offers: bool,
-    chosen: Option<PathBuf>,
-    /// Nothing is then chosen until the user chooses, so that a double click cannot discard two.
-    has_discarded: bool,
-}
-
-pub fn show(context: &Context, shared: &mut Shared, recovery: &mut Recovery) {
-    if shared.controls.recovery.wants_offers {
-        shared.controls.recovery = RecoveryControls::default();
+pub fn show(context: &Context, frame: &mut FrameContext, recovery: &mut Recovery) {
+    if frame.window.recovery.wants_offers {
+        frame.window.recovery = RecoveryState::default();
         recovery.find_offers();
         if recovery.offers.is_empty() {
-            shared.emit(Action::Post(Notice::note(
+            frame.emit(Action::Post(Notice::note(
                 "Nothing to restore",
                 "No earlier window has left unsaved work.",
             )));
         }
     }
-    let (workspace, offers) = (shared.workspace, &mut recovery.offers);
+    let (workspace, offers) = (frame.workspace, &mut recovery.offers);
     let document = &workspace.document;
     let has_other_sheet = document.leaving.is_some()
         || document.missing().is_some()
@@ -46,7 +36,7 @@ pub fn show(context: &Context, shared: &mut Shared, recovery: &mut Recovery) {
     let stays_open = widgets::sheet(context, "recovery", "Restore unsaved work?", 440.0, |ui| {
         ui.add(Label::new("Nearwalk ended before this work was saved.").wrap());
         ui.add_space(4.0);
-        let chosen = list(ui, offers, &mut shared.controls.recovery);
+        let selected = list(ui, offers, &mut frame.window.recovery);
         ui.add_space(4.0);
         widgets::hint(
             ui,
@@ -54,16 +44,16 @@ pub fn show(context: &Context, shared: &mut Shared, recovery: &mut Recovery) {
         );
         match (
             widgets::answers(ui, &["Restore", "Discard", "Later"]),
-            chosen,
+            selected,
         ) {
-            (Some(0), Some(chosen)) => {
-                shared.emit(Action::Open(offers[chosen].path()));
+            (Some(0), Some(selected)) => {
+                frame.emit(Action::Open(offers[selected].path()));
                 ui.close();
             }
-            (Some(1), Some(chosen)) => {
-                shared.controls.recovery.has_discarded = true;
-                if let Err(cause) = offers.remove(chosen).discard() {
-                    shared.emit(Action::Post(Notice::error(
+            (Some(1), Some(selected)) => {
+                frame.window.recovery.has_discarded = true;
+                if let Err(cause) = offers.remove(selected).discard() {
+                    frame.emit(Action::Post(Notice::error(
                         "Discarding the recovery scene",
                         cause,
                     )));
@@ -78,29 +68,29 @@ pub fn show(context: &Context, shared: &mut Shared, recovery: &mut Recovery) {
     }
 }
 
-/// Returns the place of the chosen offer.
-fn list(ui: &mut Ui, offers: &[Offer], controls: &mut RecoveryControls) -> Option<usize> {
+/// Returns the place of the selected offer.
+fn list(ui: &mut Ui, offers: &[Offer], state: &mut RecoveryState) -> Option<usize> {
     let clicked = offers
         .iter()
-        .position(|offer| Some(offer.path()) == controls.chosen);
-    let chosen = clicked.or((!controls.has_discarded).then_some(0));
+        .position(|offer| Some(offer.path()) == state.selected);
+    let selected = clicked.or((!state.has_discarded).then_some(0));
     ScrollArea::vertical()
         .max_height(LIST_HEIGHT)
         .show(ui, |ui| {
             for (place, offer) in offers.iter().enumerate() {
-                if row(ui, offer, chosen == Some(place)) {
-                    controls.chosen = Some(offer.path());
+                if row(ui, offer, selected == Some(place)) {
+                    state.selected = Some(offer.path());
                 }
             }
         });
-    if chosen.is_none() {
+    if selected.is_none() {
         ui.label("Click the one to restore or discard next.");
     }
-    chosen
+    selected
 }
 
 /// Returns whether it was clicked.
-fn row(ui: &mut Ui, offer: &Offer, is_chosen: bool) -> bool {
+fn row(ui: &mut Ui, offer: &Offer, is_selected: bool) -> bool {
     let (summary, colours) = (&offer.summary, theme::colours());
     let file_name = summary
         .scene_file
@@ -130,18 +120,18 @@ fn row(ui: &mut Ui, offer: &Offer, is_chosen: bool) -> bool {
         let is_hovered = ui.response().hovered() || ui.response().has_focus();
         let outline = Stroke::new(
             1.0,
-            if is_chosen {
+            if is_selected {
                 colours.accent
             } else {
                 colours.line
             },
         );
-        let fill = if is_hovered && !is_chosen {
+        let fill = if is_hovered && !is_selected {
             colours.hover
         } else {
             colours.deep
         };
-        let frame = Frame::new()
+        let border = Frame::new()
             .fill(fill)
             .stroke(outline)
             .corner_radius(theme::RADIUS)
@@ -149,7 +139,7 @@ fn row(ui: &mut Ui, offer: &Offer, is_chosen: bool) -> bool {
                 top: 4,
                 ..Margin::same(8)
             });
-        frame.show(ui, |ui| {
+        border.show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             ui.style_mut().interaction.selectable_labels = false;
             widgets::ends(
@@ -170,6 +160,6 @@ fn row(ui: &mut Ui, offer: &Offer, is_chosen: bool) -> bool {
         });
     });
     row.response
-        .widget_info(|| WidgetInfo::selected(Role::RadioButton, true, is_chosen, &name));
+        .widget_info(|| WidgetInfo::selected(Role::RadioButton, true, is_selected, &name));
     row.response.clicked()
 }

@@ -2,29 +2,30 @@
 
 use eframe::egui::{Button, DragValue, Label, RichText, Ui};
 
-use super::{Shared, noun};
+use super::names::noun;
+use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
-use crate::app::viewport::commands::{self, region};
-use crate::app::viewport::readings;
+use crate::app::keys::view::{self, region};
+use crate::app::overlays::rulers::readings;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::scene::region::{Axis, Clip, Combine, Slice, VisibilityFilter};
 use crate::scene::{Cut, RegionChange};
 
-pub fn show(ui: &mut Ui, shared: &mut Shared) {
-    let scene = &shared.workspace.scene;
+pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
+    let scene = &frame.workspace.scene;
     let whole = scene.bounds().map(Clip::from);
     if let Some(clip) = scene.region.clip {
-        clipping_box(ui, shared, clip, whole);
+        clipping_box(ui, frame, clip, whole);
     }
     if let Some(slice) = scene.region.slice {
-        slicing(ui, shared, slice, scene.region.clip.or(whole));
+        slicing(ui, frame, slice, scene.region.clip.or(whole));
     }
-    points(ui, shared);
-    rulers(ui, shared);
+    points(ui, frame);
+    rulers(ui, frame);
 }
 
-fn clipping_box(ui: &mut Ui, shared: &mut Shared, clip: Clip, whole: Option<Clip>) {
+fn clipping_box(ui: &mut Ui, frame: &mut FrameContext, clip: Clip, whole: Option<Clip>) {
     let mut edited = Some(clip);
     widgets::divider(ui);
     widgets::heading(ui, "Clipping box", |ui| {
@@ -39,7 +40,7 @@ fn clipping_box(ui: &mut Ui, shared: &mut Shared, clip: Clip, whole: Option<Clip
         }
     });
     let Some(Clip { min, max }) = &mut edited else {
-        return region(shared, RegionChange::SetClip(None));
+        return region(frame, RegionChange::SetClip(None));
     };
     let scale = whole.map_or(1.0, longest_side);
     for axis in Axis::ALL {
@@ -59,22 +60,22 @@ fn clipping_box(ui: &mut Ui, shared: &mut Shared, clip: Clip, whole: Option<Clip
         });
     }
     if edited != Some(clip) {
-        region(shared, RegionChange::SetClip(edited));
+        region(frame, RegionChange::SetClip(edited));
     }
 }
 
-fn slicing(ui: &mut Ui, shared: &mut Shared, slice: Slice, within: Option<Clip>) {
+fn slicing(ui: &mut Ui, frame: &mut FrameContext, slice: Slice, within: Option<Clip>) {
     widgets::divider(ui);
     widgets::heading(ui, "Slice", |ui| {
         if Icon::Close.button(ui, "Remove the slice").clicked() {
-            commands::toggle_slice(shared);
+            view::toggle_slice(frame);
         }
         for (icon, name, steps) in [
             (Icon::StepForward, "Step the slice on (])", 1.0),
             (Icon::StepBack, "Step the slice back ([)", -1.0),
         ] {
             if icon.button(ui, name).clicked() {
-                commands::step_slice(shared, steps);
+                view::step_slice(frame, steps);
             }
         }
     });
@@ -116,18 +117,14 @@ fn slicing(ui: &mut Ui, shared: &mut Shared, slice: Slice, within: Option<Clip>)
     );
     edited.thickness = thickness.unwrap_or(edited.thickness);
     if edited != slice {
-        region(shared, RegionChange::SetSlice(Some(edited)));
+        region(frame, RegionChange::SetSlice(Some(edited)));
     }
 }
 
 /// The selected points, or without any those that a clip or a filter leaves in sight.
-fn points(ui: &mut Ui, shared: &mut Shared) {
-    let scene = &shared.workspace.scene;
-    let Some(layer) = shared
-        .workspace
-        .active_layer()
-        .filter(|layer| layer.visible)
-    else {
+fn points(ui: &mut Ui, frame: &mut FrameContext) {
+    let scene = &frame.workspace.scene;
+    let Some(layer) = frame.workspace.active_layer().filter(|layer| layer.visible) else {
         return;
     };
     let selection = scene
@@ -148,14 +145,14 @@ fn points(ui: &mut Ui, shared: &mut Shared) {
     widgets::divider(ui);
     widgets::heading(ui, &title, |ui| {
         if selection.is_some() && Icon::Close.button(ui, "Deselect").clicked() {
-            region(shared, RegionChange::Deselect);
+            region(frame, RegionChange::Deselect);
         }
         if selection.is_some()
             && Icon::Invert
                 .button(ui, "Invert the selection (I)")
                 .clicked()
         {
-            region(shared, RegionChange::Select(Combine::Invert, None));
+            region(frame, RegionChange::Select(Combine::Invert, None));
         }
     });
     let cuts = [
@@ -186,14 +183,14 @@ fn points(ui: &mut Ui, shared: &mut Shared) {
                 .on_hover_text(tooltip)
                 .clicked()
             {
-                region(shared, RegionChange::Cut(cut));
+                region(frame, RegionChange::Cut(cut));
             }
         }
     });
 }
 
-fn rulers(ui: &mut Ui, shared: &mut Shared) {
-    let rulers = &shared.workspace.scene.region.rulers;
+fn rulers(ui: &mut Ui, frame: &mut FrameContext) {
+    let rulers = &frame.workspace.scene.region.rulers;
     if rulers.is_empty() {
         return;
     }
@@ -234,7 +231,7 @@ fn rulers(ui: &mut Ui, shared: &mut Shared) {
                         .button(ui, &format!("Remove measurement {}", place + 1))
                         .clicked()
                     {
-                        region(shared, RegionChange::RemoveRuler(place));
+                        region(frame, RegionChange::RemoveRuler(place));
                     }
                 },
             );

@@ -2,14 +2,15 @@
 
 use eframe::egui::Ui;
 
-use super::{Shared, search};
+use super::search;
+use crate::app::frame::FrameContext;
 use crate::app::widgets;
 use crate::scene::{Action, Layer, Searcher, Setting, Task};
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
     let (id, most) = (layer.id(), layer.dataset.len());
-    let size = shared.workspace.settings.sample_size.min(most);
-    shared.set(
+    let size = frame.workspace.settings.sample_size.min(most);
+    frame.set(
         widgets::slider(
             ui,
             "Points",
@@ -19,10 +20,10 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher
         )
         .map(Setting::SampleSize),
     );
-    search::scope(ui, shared, layer, searcher);
+    search::scope(ui, frame, layer, searcher);
     search::start(
         ui,
-        shared,
+        frame,
         Task::Sample(id),
         "Sample into a new layer",
         Action::Sample(id),

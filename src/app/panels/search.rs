@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use eframe::egui::Ui;
 
-use super::Shared;
+use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
 use crate::compute::search::Metric;
 use crate::scene::{Action, Appearance, ColourBy, Layer, Searcher, Setting, Task};
@@ -12,9 +12,9 @@ use crate::scene::{Action, Appearance, ColourBy, Layer, Searcher, Setting, Task}
 const LARGEST_CAP: usize = 4096;
 
 /// The metric, and the batch if the layer has an attribute that could be one.
-pub fn scope(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
-    metric(ui, shared);
-    batch(ui, shared, layer, searcher);
+pub fn scope(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
+    metric(ui, frame);
+    batch(ui, frame, layer, searcher);
 }
 
 pub fn metrics() -> [Choice<'static, Metric>; 4] {
@@ -38,23 +38,23 @@ pub fn metrics() -> [Choice<'static, Metric>; 4] {
     ]
 }
 
-pub fn metric(ui: &mut Ui, shared: &mut Shared) {
-    let current = shared.workspace.settings.metric;
+pub fn metric(ui: &mut Ui, frame: &mut FrameContext) {
+    let current = frame.workspace.settings.metric;
     let metric = widgets::row(ui, "Metric", "How every tool measures", |ui| {
         widgets::segmented(ui, current, &metrics()[..2])
     });
-    shared.set(metric.map(Setting::Metric));
+    frame.set(metric.map(Setting::Metric));
 }
 
-pub fn feature_metric(ui: &mut Ui, shared: &mut Shared) {
-    let current = shared.workspace.settings.feature_metric;
+pub fn feature_metric(ui: &mut Ui, frame: &mut FrameContext) {
+    let current = frame.workspace.settings.feature_metric;
     let metric = widgets::row(ui, "Metric", "How features are compared", |ui| {
         widgets::segmented(ui, current, &metrics())
     });
-    shared.set(metric.map(Setting::FeatureMetric));
+    frame.set(metric.map(Setting::FeatureMetric));
 }
 
-pub fn batch(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searcher) {
+pub fn batch(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
     let integers = layer
         .dataset
         .attributes
@@ -67,7 +67,7 @@ pub fn batch(ui: &mut Ui, shared: &mut Shared, layer: &Layer, searcher: &Searche
         let choices = [vec![(None, "the whole layer")], batches].concat();
         let tooltip = "Points see only those with the same value of this attribute: their batch";
         let batch = widgets::pick(ui, "Within", tooltip, searcher.batch(), &choices);
-        shared.set(batch.map(|name| Setting::Batch(name.map(String::from))));
+        frame.set(batch.map(|name| Setting::Batch(name.map(String::from))));
     }
 }
 
@@ -84,8 +84,8 @@ pub fn radius(
     })
 }
 
-pub fn cap(ui: &mut Ui, shared: &mut Shared) {
-    let settings = &shared.workspace.settings;
+pub fn cap(ui: &mut Ui, frame: &mut FrameContext) {
+    let settings = &frame.workspace.settings;
     let mut is_capped = settings.is_capped;
     let edited = widgets::row(
         ui,
@@ -100,17 +100,17 @@ pub fn cap(ui: &mut Ui, shared: &mut Shared) {
         },
     );
     if is_capped != settings.is_capped || edited.is_some() {
-        shared.set(Some(Setting::Cap(
+        frame.set(Some(Setting::Cap(
             is_capped.then_some(edited.unwrap_or(settings.cap)),
         )));
     }
 }
 
 /// The button that starts a task. While that runs, it cancels.
-pub fn start(ui: &mut Ui, shared: &mut Shared, task: Task, label: &str, action: Action) {
-    let is_running = shared.workspace.is_running(&task);
+pub fn start(ui: &mut Ui, frame: &mut FrameContext, task: Task, label: &str, action: Action) {
+    let is_running = frame.workspace.is_running(&task);
     if widgets::wide_button(ui, if is_running { "Cancel" } else { label }, !is_running).clicked() {
-        shared.emit(if is_running {
+        frame.emit(if is_running {
             Action::Cancel(task)
         } else {
             action
@@ -121,7 +121,7 @@ pub fn start(ui: &mut Ui, shared: &mut Shared, task: Task, label: &str, action: 
 /// Colours the layer by one of a tool's results, or as it was when it opened.
 pub fn colouring(
     ui: &mut Ui,
-    shared: &mut Shared,
+    frame: &mut FrameContext,
     layer: &Layer,
     results: &[(&str, Option<ColourBy>)],
 ) {
@@ -144,6 +144,6 @@ pub fn colouring(
         let own = || Appearance::suited_to(&layer.dataset).colour_by;
         let mut look = layer.appearance.clone();
         look.set_colour_by(source.cloned().unwrap_or_else(own), &layer.dataset);
-        shared.emit(Action::SetAppearance(layer.id(), look));
+        frame.emit(Action::SetAppearance(layer.id(), look));
     }
 }

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use eframe::egui::{Button, Label, Rect, RichText, Ui, vec2};
 
-use super::Shared;
-use crate::app::viewport::Statistics;
+use crate::app::frame::{FrameContext, RenderStats};
 use crate::app::{format, theme, widgets};
 use crate::compute::Device;
 use crate::scene::{Action, Activity, Devices, Layer, Task, Workspace};
@@ -13,8 +12,8 @@ use crate::scene::{Action, Activity, Devices, Layer, Task, Workspace};
 /// A job that ends sooner would only flicker.
 const NOTICEABLE: Duration = Duration::from_millis(120);
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
-    let facts = facts(shared.workspace, statistics);
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
+    let facts = facts(frame.workspace, statistics);
     let left = |ui: &mut Ui| _ = ui.add(Label::new(RichText::new(facts).small().weak()).truncate());
     widgets::ends(ui, left, |ui| {
         let noticeable = |activity: &Activity| match activity.task {
@@ -23,16 +22,16 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
             Task::Layout(_) => true,
             _ => activity.age > NOTICEABLE,
         };
-        for activity in shared.workspace.activities().filter(noticeable).take(2) {
-            job(ui, shared, &activity);
+        for activity in frame.workspace.activities().filter(noticeable).take(2) {
+            job(ui, frame, &activity);
         }
     });
 }
 
-fn facts(workspace: &Workspace, statistics: &Statistics) -> String {
+fn facts(workspace: &Workspace, statistics: &RenderStats) -> String {
     let compute = match workspace.cuda {
-        Some(Ok(card)) if workspace.settings.devices != Devices::One(Device::Cpu) => {
-            format!("CUDA on {card}")
+        Some(Ok(gpu)) if workspace.settings.devices != Devices::One(Device::Cpu) => {
+            format!("CUDA on {gpu}")
         }
         _ => format!(
             "CPU, {}",
@@ -56,7 +55,7 @@ fn facts(workspace: &Workspace, statistics: &Statistics) -> String {
 }
 
 /// Laid out from the right.
-fn job(ui: &mut Ui, shared: &mut Shared, activity: &Activity) {
+fn job(ui: &mut Ui, frame: &mut FrameContext, activity: &Activity) {
     let verb = if matches!(activity.task, Task::Layout(_)) {
         "Stop"
     } else {
@@ -66,7 +65,7 @@ fn job(ui: &mut Ui, shared: &mut Shared, activity: &Activity) {
         .add(Button::new(RichText::new(verb).small()).small())
         .clicked()
     {
-        shared.emit(Action::Cancel(activity.task.clone()));
+        frame.emit(Action::Cancel(activity.task.clone()));
     }
     progress_bar(ui, 120.0, activity.progress.fraction());
     ui.small(activity.title)

@@ -2,7 +2,7 @@
 
 use eframe::egui::{ComboBox, Label, Ui};
 
-use super::Shared;
+use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{theme, widgets};
 use crate::scene::{Action, Playback, Transport};
@@ -12,8 +12,8 @@ const SPEEDS: [f64; 7] = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 128.0];
 const SPEED_WIDTH: f32 = 104.0;
 const STEP_WIDTH: f32 = 100.0;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
-    let mut emit = |transport| shared.emit(Action::Transport(transport));
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, playback: &Playback) {
+    let mut emit = |transport| frame.emit(Action::Transport(transport));
     let end = playback.walks.length as f64;
     let (icon, name) = if playback.playing {
         (Icon::Pause, "Pause (Space)")

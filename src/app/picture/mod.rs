@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use studio::Studio;
 
 use super::format;
-use super::viewport::ViewControls;
+use super::overlays::Overlays;
 use crate::data::Progress;
 use crate::io;
 use crate::scene::{JobError, Workspace};
@@ -108,7 +108,7 @@ pub struct Shot {
     pub seconds: u32,
     /// The size of the window's view, in points.
     pub view: Vec2,
-    pub controls: ViewControls,
+    pub overlays: Overlays,
     pub adapter: wgpu::Adapter,
 }
 

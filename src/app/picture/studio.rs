@@ -9,8 +9,8 @@ use eframe::egui_wgpu::{self, RendererOptions, ScreenDescriptor};
 use egui_system_font_provider::SystemFontProvider;
 
 use super::Shot;
+use crate::app::overlays::{self, Overlays};
 use crate::app::theme;
-use crate::app::viewport::{self, ViewControls};
 use crate::render::{self, Backdrop, Picture, Renderer, Viewport};
 use crate::scene::{JobError, Workspace};
 
@@ -20,7 +20,7 @@ const SMALLEST_SCALE: f32 = 0.75;
 pub struct Studio {
     pub workspace: Workspace,
     viewport: Viewport,
-    controls: ViewControls,
+    overlays: Overlays,
     is_light: bool,
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -59,11 +59,12 @@ impl Studio {
             size: shot.size,
             pixels_per_point: scales.min_elem().max(SMALLEST_SCALE),
         };
-        let (controls, is_light) = (shot.controls.clone(), shot.is_light);
+        let overlays = shot.overlays;
+        let is_light = shot.is_light;
         Ok(Self {
             workspace,
             viewport,
-            controls,
+            overlays,
             is_light,
             device,
             queue,
@@ -95,7 +96,7 @@ impl Studio {
     fn write_over(&mut self) {
         let Self {
             workspace,
-            controls,
+            overlays,
             device,
             queue,
             renderer,
@@ -129,7 +130,7 @@ impl Studio {
         let mut output = context.run_ui(input, |ui| {
             let painter = ui.ctx().layer_painter(LayerId::background());
             theme::with(self.is_light, || {
-                viewport::paint_overlays(&painter, rect, None, workspace, controls, renderer)
+                overlays::paint(&painter, rect, None, workspace, *overlays, renderer)
             });
         });
         for (id, deltas) in output.textures_delta.set.drain() {

@@ -2,8 +2,7 @@
 
 use eframe::egui::{CursorIcon, Painter, Pos2, Rect, Role, Sense, Stroke, Ui, Vec2, WidgetInfo};
 
-use super::guides::AXIS_COLOURS;
-use super::{project, project_line};
+use crate::app::paint::{AXIS_COLOURS, project, project_line};
 use crate::app::theme;
 use crate::scene::Camera;
 use crate::scene::region::{Axis, Clip};

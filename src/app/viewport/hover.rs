@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Painter, Pos2, Rect, Response, Stroke, vec2};
 
-use super::{callout, project};
+use crate::app::paint::{callout, project};
 use crate::app::{format, theme};
 use crate::data::Graph;
 use crate::render::Renderer;

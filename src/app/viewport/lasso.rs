@@ -2,12 +2,11 @@
 
 use eframe::egui::{Event, Modifiers, Painter, PointerButton, Pos2, Rect, Response, Shape, Stroke};
 
-use super::Mode;
+use crate::app::state::Mode;
 use crate::app::theme;
-use crate::scene::Camera;
-use crate::scene::RegionChange;
 use crate::scene::draw::REGION_COLOUR;
 use crate::scene::region::{Combine, Outline};
+use crate::scene::{Camera, RegionChange};
 
 /// In points: the shortest side of a lasso, and the least size of a shape that is more than a
 /// slipped click.
@@ -43,8 +42,8 @@ impl Lasso {
                     pressed: true,
                     modifiers,
                 } => {
-                    (self.path, self.modifiers) =
-                        (Vec::from_iter(is_on_view(pos).then_some(pos)), modifiers);
+                    self.path = Vec::from_iter(is_on_view(pos).then_some(pos));
+                    self.modifiers = modifiers;
                 }
                 Event::PointerMoved(at)
                     if self.path.last().is_some_and(|last| {

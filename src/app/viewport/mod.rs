@@ -1,79 +1,38 @@
 //! The view of the scene: the renderer's picture, the mouse on it, and what is written over it.
 
 mod clip_box;
-pub mod commands;
-mod guides;
 mod hover;
-mod labels;
 mod lasso;
-mod legend;
+mod messages;
 mod mouse;
-mod overlays;
-mod pair;
-mod rulers;
+mod texture;
 mod toolbar;
 
 use std::time::Duration;
 
 use eframe::egui::emath::GuiRounding;
-use eframe::egui::{
-    Align2, Color32, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, TextureId, Ui, Vec2, pos2,
-};
+use eframe::egui::{Painter, Rect, Sense, Stroke, Ui, Vec2};
 use eframe::egui_wgpu::RenderState;
-pub use legend::paint_ramp;
+use texture::SceneTexture;
 
-pub use overlays::{Overlays, paint_overlays, project, tag};
-use overlays::{callout, plate, plate_colour, project_line};
-pub use rulers::readings;
-use serde::{Deserialize, Serialize};
-pub use toolbar::Mode;
-
-use super::panels::Shared;
-use super::{format, theme};
-use crate::render::{self, Backdrop, Frame, Legend, Renderer};
-use crate::scene::RegionChange;
+use super::frame::{FrameContext, RenderStats};
+use super::overlays::{self, rulers};
+use super::paint::project;
+use super::state::{Mode, ViewState};
+use super::theme;
+use crate::render::{self, Backdrop, Renderer};
 use crate::scene::region::Ruler;
-use crate::scene::{Action, Notice, Recent, Task, ViewChange, Workspace};
-
-/// Between the view's edge and what is written over it.
-const MARGIN: f32 = 14.0;
+use crate::scene::{Action, Notice, RegionChange, ViewChange, Workspace};
 
 /// How often to ask the renderer for more while it prepares a layer or waits for the view to rest.
 const REFINING_INTERVAL: Duration = Duration::from_millis(40);
 
-/// The view's state that belongs to the window.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ViewControls {
-    pub overlays: Overlays,
-    #[serde(skip)]
-    pub mode: Mode,
-    /// Whether the histogram's handles filter, or set the range.
-    #[serde(skip)]
-    pub handles_filter: bool,
-    /// The first end of a measurement that has no second yet.
-    #[serde(skip)]
-    ruler_start: Option<[f64; 3]>,
-}
-
-/// What the panels may know about drawing.
-#[derive(Default)]
-pub struct Statistics {
-    pub adapter: String,
-    pub frame: Frame,
-    pub frame_times: Recent<Duration>,
-    /// Of the active layer.
-    pub legend: Option<Legend>,
-}
-
 pub struct Viewport {
-    graphics: RenderState,
     renderer: Renderer,
-    /// The renderer's picture as egui knows it.
-    texture: Option<(TextureId, wgpu::TextureView)>,
+    texture: SceneTexture,
     rect: Rect,
     toolbar: Option<Rect>,
-    statistics: Statistics,
+    statistics: RenderStats,
     hover: hover::Hover,
     lasso: lasso::Lasso,
     /// From the first end of a measurement to the point under the pointer.
@@ -86,20 +45,18 @@ impl Viewport {
     pub fn new(graphics: RenderState) -> Self {
         let adapter = graphics.adapter.get_info();
         let renderer = Renderer::new(&graphics.device, &graphics.queue, &adapter);
-        let statistics = Statistics {
+        let statistics = RenderStats {
             adapter: adapter.name,
-            ..Statistics::default()
+            ..RenderStats::default()
         };
-        let (hover, lasso) = Default::default();
         Self {
-            graphics,
             renderer,
-            texture: None,
+            texture: SceneTexture::new(graphics),
             rect: Rect::ZERO,
             toolbar: None,
             statistics,
-            hover,
-            lasso,
+            hover: hover::Hover::default(),
+            lasso: lasso::Lasso::default(),
             loose_ruler: None,
             reported_panic: None,
         }
@@ -109,7 +66,7 @@ impl Viewport {
         self.rect
     }
 
-    pub fn statistics(&self) -> &Statistics {
+    pub fn statistics(&self) -> &RenderStats {
         &self.statistics
     }
 
@@ -125,55 +82,55 @@ impl Viewport {
 
     /// Takes the rest of `ui`, and turns what the mouse does there into actions. Returns where to
     /// paint.
-    pub fn interact(&mut self, ui: &mut Ui, shared: &mut Shared) -> Painter {
+    pub fn interact(&mut self, ui: &mut Ui, frame: &mut FrameContext) -> Painter {
         let free = ui
             .available_rect_before_wrap()
             .round_to_pixels(ui.pixels_per_point());
         let rect = Rect::from_min_size(free.min, free.size().max(Vec2::splat(1.0)));
         if rect != self.rect {
             self.rect = rect;
-            shared.emit(Action::View(ViewChange::Resize(rect.aspect_ratio().into())));
+            frame.emit(Action::View(ViewChange::Resize(rect.aspect_ratio().into())));
         }
         let response = ui
             .allocate_rect(rect, Sense::click_and_drag())
             .accessible_name("Scene");
-        let (scene, controls) = (&shared.workspace.scene, &mut shared.controls.view);
+        let scene = &frame.workspace.scene;
+        let state = &mut frame.window.view;
         let pick = || {
             let at = response.interact_pointer_pos().or(response.hover_pos())? - rect.min;
             // After an undo, the picture may still be that of other rows.
             let pick = self.renderer.pick((at * ui.pixels_per_point()).into())?;
             (scene.layer(pick.layer)?.position(pick.row).is_some()).then_some(pick)
         };
-        shared
+        frame.actions.extend(mouse::click(&response, state, pick));
+        frame
             .actions
-            .extend(mouse::click(&response, controls, pick));
-        shared
-            .actions
-            .extend(mouse::steer(&response, controls.mode, scene.camera));
-        self.loose_ruler = controls.ruler_start.map(|from| Ruler {
+            .extend(mouse::steer(&response, state.mode, scene.camera));
+        self.loose_ruler = state.ruler_start.map(|from| Ruler {
             from,
             to: pick().map_or(from, |pick| pick.position),
         });
-        shared.actions.extend(
+        frame.actions.extend(
             self.lasso
-                .follow(&response, controls.mode, scene.camera)
+                .follow(&response, state.mode, scene.camera)
                 .into_iter()
                 .map(Action::Region),
         );
-        match scene.region.clip {
-            _ if controls.mode != Mode::Clip => {}
-            Some(clip) => {
-                let dragged = clip_box::drag(ui, rect, &scene.camera, clip);
-                shared
-                    .actions
-                    .extend(dragged.map(|clip| Action::Region(RegionChange::SetClip(Some(clip)))));
+        if state.mode == Mode::Clip {
+            match scene.region.clip {
+                Some(clip) => {
+                    let dragged = clip_box::drag(ui, rect, &scene.camera, clip);
+                    frame.actions.extend(
+                        dragged.map(|clip| Action::Region(RegionChange::SetClip(Some(clip)))),
+                    );
+                }
+                // The box is gone, unless this very frame asks for it.
+                None if frame.actions.is_empty() => state.mode = Mode::Pick,
+                None => {}
             }
-            // The box is gone, unless this very frame asks for it.
-            None if shared.actions.is_empty() => controls.mode = Mode::Pick,
-            None => {}
         }
         self.hover.follow(&response, scene, &self.renderer);
-        self.toolbar = (!scene.layers.is_empty()).then(|| toolbar::show(ui.ctx(), shared, rect));
+        self.toolbar = (!scene.layers.is_empty()).then(|| toolbar::show(ui.ctx(), frame, rect));
         ui.painter_at(rect)
     }
 
@@ -181,37 +138,32 @@ impl Viewport {
         &mut self,
         painter: &Painter,
         workspace: &Workspace,
-        controls: &ViewControls,
+        state: &ViewState,
         highlighted: Option<u32>,
     ) {
         self.draw_scene(painter, workspace);
-        let (scene, rect) = (&workspace.scene, self.rect);
+        let scene = &workspace.scene;
+        let rect = self.rect;
         let active = workspace.active_layer().filter(|layer| layer.visible);
         self.statistics.legend = active
             .and_then(|layer| self.renderer.legend(layer.id()))
             .cloned();
 
         if let Some(clip) = scene.region.clip {
-            clip_box::paint(
-                painter,
-                rect,
-                &scene.camera,
-                clip,
-                controls.mode == Mode::Clip,
-            );
+            clip_box::paint(painter, rect, &scene.camera, clip, state.mode == Mode::Clip);
         }
-        paint_overlays(
+        overlays::paint(
             painter,
             rect,
             self.toolbar,
             workspace,
-            controls,
+            state.overlays,
             &self.renderer,
         );
-        self.loose_ruler
-            .iter()
-            .for_each(|ruler| rulers::paint(painter, rect, &scene.camera, ruler));
-        self.lasso.paint(painter, controls.mode);
+        if let Some(ruler) = &self.loose_ruler {
+            rulers::paint(painter, rect, &scene.camera, ruler);
+        }
+        self.lasso.paint(painter, state.mode);
         self.hover.paint(painter, rect, scene, &self.renderer);
         if let Some(at) =
             highlighted.and_then(|row| project(&scene.camera, rect, active?.position(row)?))
@@ -219,7 +171,14 @@ impl Viewport {
             painter.circle_stroke(at, 15.0, Stroke::new(4.0, theme::colours().deep));
             painter.circle_stroke(at, 16.0, Stroke::new(2.0, theme::colours().bright));
         }
-        self.paint_messages(painter, workspace, controls);
+        messages::paint(
+            painter,
+            rect,
+            workspace,
+            state,
+            &self.renderer,
+            &self.statistics.frame,
+        );
     }
 
     fn draw_scene(&mut self, painter: &Painter, workspace: &Workspace) {
@@ -250,89 +209,8 @@ impl Viewport {
         }
         self.statistics.frame = frame;
 
-        let Some(view) = self.renderer.view() else {
-            return;
-        };
-        let id = match &self.texture {
-            Some((id, known)) if known == view => *id,
-            stale => {
-                let mut textures = self.graphics.renderer.write();
-                stale.iter().for_each(|(id, _)| textures.free_texture(id));
-                textures.register_native_texture(
-                    &self.graphics.device,
-                    view,
-                    wgpu::FilterMode::Linear,
-                )
-            }
-        };
-        self.texture = Some((id, view.clone()));
-        painter.image(
-            id,
-            self.rect,
-            Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
-            Color32::WHITE,
-        );
-    }
-
-    fn paint_messages(&self, painter: &Painter, workspace: &Workspace, controls: &ViewControls) {
-        let Frame {
-            edges_drawn,
-            edges_total,
-            points_drawn,
-            preparing,
-            ..
-        } = self.statistics.frame;
-        let corner = self.rect.left_top() + Vec2::splat(MARGIN);
-        if let Some(failure) = self.renderer.failure() {
-            let text = match failure {
-                render::Error::Panic(_) => "Part of the scene could not be drawn".to_owned(),
-                failure => failure.to_string(),
-            };
-            tag(painter, corner, text, theme::colours().fault);
-        } else if let Some(hint) = controls.mode.hint(controls.ruler_start.is_some()) {
-            tag(painter, corner, hint.to_owned(), theme::colours().text);
-        } else if edges_drawn < edges_total && !preparing {
-            let (drawn, total) = (
-                format::grouped(edges_drawn as usize),
-                format::count(edges_total as usize, "edge"),
-            );
-            let text = format!("Drawing {drawn} of {total}, in and around the view");
-            tag(painter, corner, text, theme::colours().text);
+        if let Some(view) = self.renderer.view() {
+            self.texture.paint(painter, self.rect, view);
         }
-        let opening = workspace
-            .activities()
-            .find(|activity| matches!(activity.task, Task::Open(_) | Task::OpenSample));
-        let message = if painter
-            .ctx()
-            .input(|input| !input.raw.hovered_files.is_empty())
-        {
-            let outline = Stroke::new(2.0, theme::colours().accent);
-            painter.rect(
-                self.rect.shrink(8.0),
-                8,
-                theme::colours().deep.gamma_multiply(0.8),
-                outline,
-                StrokeKind::Inside,
-            );
-            "Drop to open".to_owned()
-        } else if workspace.scene.layers.is_empty() {
-            let invitation =
-                || "Drop a point cloud or a graph here, or choose File > Open".to_owned();
-            opening.map_or_else(invitation, |activity| format!("{}…", activity.title))
-        } else if preparing && points_drawn == 0 {
-            "Preparing the view…".to_owned()
-        } else if workspace.scene.bounds().is_some() && workspace.scene.clipped_corners().is_empty()
-        {
-            "The clipping box or the slice lies outside all the layers".to_owned()
-        } else {
-            return;
-        };
-        painter.text(
-            self.rect.center(),
-            Align2::CENTER_CENTER,
-            message,
-            theme::body(),
-            theme::colours().muted,
-        );
     }
 }

@@ -2,12 +2,11 @@
 
 use eframe::egui::{CursorIcon, PointerButton, Response, Vec2};
 
-use super::{Mode, ViewControls};
+use crate::app::state::{Mode, ViewState};
 use crate::app::widgets;
 use crate::render::Pick;
-use crate::scene::RegionChange;
 use crate::scene::region::Ruler;
-use crate::scene::{Action, Camera, ViewChange};
+use crate::scene::{Action, Camera, RegionChange, ViewChange};
 
 /// Scrolling this many points doubles the magnification.
 const SCROLL_TO_DOUBLE: f32 = 160.0;
@@ -15,23 +14,21 @@ const SCROLL_TO_DOUBLE: f32 = 160.0;
 /// `pick` tells what is under the pointer.
 pub fn click(
     response: &Response,
-    controls: &mut ViewControls,
+    view: &mut ViewState,
     pick: impl Fn() -> Option<Pick>,
 ) -> Option<Action> {
     // A click that misses keeps the selection: it is more often a slip than a wish to clear.
     let pick = response.clicked().then(pick)??;
-    let is_same_point = controls
-        .ruler_start
-        .is_none_or(|start| start == pick.position);
+    let is_same_point = view.ruler_start.is_none_or(|start| start == pick.position);
     if response.double_clicked() && is_same_point {
-        controls.ruler_start = None;
+        view.ruler_start = None;
         return Some(Action::View(ViewChange::Pivot(pick.position)));
     }
-    match controls.mode {
-        Mode::Measure if is_same_point => controls.ruler_start = Some(pick.position),
+    match view.mode {
+        Mode::Measure if is_same_point => view.ruler_start = Some(pick.position),
         Mode::Measure => {
             let ruler = Ruler {
-                from: controls.ruler_start.take()?,
+                from: view.ruler_start.take()?,
                 to: pick.position,
             };
             return Some(Action::Region(RegionChange::Measure(ruler)));

@@ -2,53 +2,24 @@
 
 use eframe::egui::{Area, Context, Frame, Id, Order, Rect, Separator, Ui, Vec2, vec2};
 
-use super::{MARGIN, commands, plate_colour};
+use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
-use crate::app::keys::Command;
-use crate::app::panels::Shared;
+use crate::app::keys::{Command, view};
+use crate::app::paint::{MARGIN, plate_colour};
+use crate::app::state::Mode;
 use crate::app::theme;
-use crate::scene::ViewChange;
-
-/// What the left button does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
-    #[default]
-    Pick,
-    Box,
-    Lasso,
-    Measure,
-    Clip,
-}
 
 const MODES: [(Mode, Icon, Command); 5] = [
-    (Mode::Pick, Icon::Pointer, commands::PICK),
-    (Mode::Box, Icon::Marquee, commands::BOX),
-    (Mode::Lasso, Icon::Lasso, commands::LASSO),
-    (Mode::Measure, Icon::Ruler, commands::MEASURE),
-    (Mode::Clip, Icon::Crop, commands::CLIP),
+    (Mode::Pick, Icon::Pointer, view::PICK),
+    (Mode::Box, Icon::Marquee, view::BOX),
+    (Mode::Lasso, Icon::Lasso, view::LASSO),
+    (Mode::Measure, Icon::Ruler, view::MEASURE),
+    (Mode::Clip, Icon::Crop, view::CLIP),
 ];
-
-impl Mode {
-    pub fn selects(self) -> bool {
-        matches!(self, Self::Box | Self::Lasso)
-    }
-
-    pub(super) fn hint(self, has_start: bool) -> Option<&'static str> {
-        match self {
-            Self::Pick => None,
-            Self::Box | Self::Lasso => {
-                Some("Drag round points. Shift adds, Ctrl subtracts, right drag orbits")
-            }
-            Self::Measure if has_start => Some("Click the point to measure to"),
-            Self::Measure => Some("Click the point to measure from"),
-            Self::Clip => Some("Drag a handle to move its face, with Shift the whole box"),
-        }
-    }
-}
 
 /// A column at the middle of the view's left edge, which leaves the corners to what is written
 /// there.
-pub fn show(context: &Context, shared: &mut Shared, view: Rect) -> Rect {
+pub fn show(context: &Context, frame: &mut FrameContext, view: Rect) -> Rect {
     let corner = view.left_center() - vec2(-MARGIN, 4.0 * theme::ROW_HEIGHT);
     let plate = Frame::new()
         .fill(plate_colour())
@@ -62,45 +33,38 @@ pub fn show(context: &Context, shared: &mut Shared, view: Rect) -> Rect {
             plate.show(ui, |ui| {
                 ui.spacing_mut().item_spacing = Vec2::splat(2.0);
                 ui.set_width(theme::ROW_HEIGHT);
-                buttons(ui, shared);
+                buttons(ui, frame);
             });
         });
     area.response.rect
 }
 
-fn buttons(ui: &mut Ui, shared: &mut Shared) {
-    let is_clicked = |ui: &mut Ui, icon: Icon, command: Command, is_on| {
-        icon.toggle(
-            ui,
-            &format!("{} ({})", command.name, command.keys(ui.ctx())),
-            is_on,
-        )
-        .clicked()
-    };
-    let scene = &shared.workspace.scene;
+fn buttons(ui: &mut Ui, frame: &mut FrameContext) {
     for (mode, icon, command) in MODES {
-        if is_clicked(ui, icon, command, shared.controls.view.mode == mode) {
-            commands::enter(shared, mode);
-        }
+        let is_on = frame.window.view.mode == mode;
+        toggle(ui, frame, icon, command, is_on);
     }
     ui.add(Separator::default().spacing(5.0));
-    if is_clicked(
+    let scene = &frame.workspace.scene;
+    toggle(
         ui,
+        frame,
         Icon::Slice,
-        commands::SLICE,
+        view::SLICE,
         scene.region.slice.is_some(),
-    ) {
-        commands::toggle_slice(shared);
-    }
-    if is_clicked(
+    );
+    toggle(
         ui,
+        frame,
         Icon::Cube,
-        commands::ORTHOGRAPHIC,
+        view::ORTHOGRAPHIC,
         scene.camera.orthographic,
-    ) {
-        commands::view(
-            shared,
-            ViewChange::SetOrthographic(!scene.camera.orthographic),
-        );
+    );
+}
+
+fn toggle(ui: &mut Ui, frame: &mut FrameContext, icon: Icon, command: Command, is_on: bool) {
+    let name = format!("{} ({})", command.name, command.keys(ui.ctx()));
+    if icon.toggle(ui, &name, is_on).clicked() {
+        command.run(ui.ctx(), frame);
     }
 }

@@ -5,8 +5,9 @@ mod histogram;
 
 use eframe::egui::{Sense, Ui, vec2};
 
-use super::{Shared, layout};
-use crate::app::viewport::paint_ramp;
+use super::layout;
+use crate::app::frame::FrameContext;
+use crate::app::paint::paint_ramp;
 use crate::app::widgets::{self, Choice};
 use crate::data::faces_of;
 use crate::render::Legend;
@@ -14,8 +15,8 @@ use crate::scene::{
     Action, Appearance, ColourBy, ColourMap, Layer, Projection, SizeBy, Up, ViewChange,
 };
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
-    let Some(layer) = shared.workspace.active_layer() else {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, legend: Option<&Legend>) {
+    let Some(layer) = frame.workspace.active_layer() else {
         return;
     };
     widgets::divider(ui);
@@ -39,7 +40,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
             histogram::show(
                 ui,
                 &mut look,
-                &mut shared.controls.view.handles_filter,
+                &mut frame.window.view.handles_filter,
                 histogram,
                 *range,
             );
@@ -76,9 +77,9 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, legend: Option<&Legend>) {
         look.show_edges = shown.unwrap_or(look.show_edges);
     }
     if look != layer.appearance {
-        shared.emit(Action::SetAppearance(layer.id(), look));
+        frame.emit(Action::SetAppearance(layer.id(), look));
     }
-    orientation(ui, shared, layer);
+    orientation(ui, frame, layer);
 }
 
 fn colour_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
@@ -134,7 +135,7 @@ fn colour_map(ui: &mut Ui, look: &mut Appearance) {
 }
 
 /// A layout can be flat or not; anything else has an axis that points up.
-fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
+fn orientation(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     if let (Some(projection), Some(dim)) = (layer.placement.projection, layer.placement.layout_dim)
     {
         let choices = [
@@ -152,15 +153,15 @@ fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         let chosen = widgets::row(ui, "Place by", "How features become positions", |ui| {
             widgets::segmented(ui, projection, &choices)
         });
-        shared
+        frame
             .actions
             .extend(chosen.map(|projection| Action::Project(layer.id(), projection, dim)));
     }
     if layer.is_graph() || layer.placement.layout_dim.is_some() {
-        layout::show(ui, shared, layer);
+        layout::show(ui, frame, layer);
     }
     if layer.placement.layout_dim.is_none() {
-        let is_z = shared.workspace.scene.camera.up == Up::Z;
+        let is_z = frame.workspace.scene.camera.up == Up::Z;
         let chosen = widgets::switch(
             ui,
             "Up axis",
@@ -168,7 +169,7 @@ fn orientation(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
             is_z,
             ["Z", "Y"],
         );
-        shared.actions.extend(
+        frame.actions.extend(
             chosen.map(|is_z| Action::View(ViewChange::SetUp(if is_z { Up::Z } else { Up::Y }))),
         );
     }

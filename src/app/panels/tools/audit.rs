@@ -3,16 +3,17 @@
 
 use eframe::egui::{Align2, Button, Label, RichText, ScrollArea, Ui, vec2};
 
-use super::generic::{self, button};
-use super::{marks, params};
+use super::button::button;
+use super::{generic, params};
 use crate::app::dialog::Dialog;
-use crate::app::panels::Shared;
+use crate::app::frame::FrameContext;
+use crate::app::overlays::marks;
 use crate::app::{format, table, theme, widgets};
 use crate::scene::{Action, Inspection, Layer, ToolChange};
 use crate::tools::audit::{Audit, K, Kind, RADIUS, TOOL};
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    let tools = &shared.workspace.controllers.tools;
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
+    let tools = &frame.workspace.controllers.tools;
     let Ok(searcher) = layer.searched_by(&TOOL, tools.by_features(layer)) else {
         widgets::hint(
             ui,
@@ -33,30 +34,30 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         let title =
             |ui: &mut Ui| _ = ui.add(Label::new(format!("Checked against {rule}")).truncate());
         widgets::ends(ui, title, |ui| {
-            _ = ui.toggle_value(&mut shared.controls.tools.shows_rule, "Settings")
+            _ = ui.toggle_value(&mut frame.window.tools.shows_audit_settings, "Settings")
         });
         // A small window has room for the list or the settings, and not for both.
-        if !shared.controls.tools.shows_rule {
-            findings(ui, shared, layer, inspection, audit);
-            return list(ui, shared, inspection);
+        if !frame.window.tools.shows_audit_settings {
+            findings(ui, frame, layer, inspection, audit);
+            return list(ui, frame, inspection);
         }
     }
     ScrollArea::vertical().show(ui, |ui| {
-        generic::edges(ui, shared, layer, &TOOL);
-        params::show(ui, shared, layer, searcher, &TOOL);
-        generic::batch(ui, shared, layer, searcher, &TOOL);
+        generic::edges(ui, frame, layer, &TOOL);
+        params::show(ui, frame, layer, searcher, &TOOL);
+        generic::batch(ui, frame, layer, searcher, &TOOL);
         if let Some((inspection, audit)) = result {
-            return findings(ui, shared, layer, inspection, audit);
+            return findings(ui, frame, layer, inspection, audit);
         }
         let has_edges = tools.setup(layer.id()).edges.is_some() || layer.own_edges().is_some();
-        ui.add_enabled_ui(has_edges, |ui| generic::start(ui, shared, layer, &TOOL));
+        ui.add_enabled_ui(has_edges, |ui| generic::start(ui, frame, layer, &TOOL));
         widgets::hint(ui, TOOL.details);
     });
 }
 
 fn findings(
     ui: &mut Ui,
-    shared: &mut Shared,
+    frame: &mut FrameContext,
     layer: &Layer,
     inspection: &Inspection,
     audit: &Audit,
@@ -85,7 +86,7 @@ fn findings(
                 .on_hover_text(kind.meaning())
                 .clicked()
             {
-                shared.emit(Action::Tool(ToolChange::ListKind(
+                frame.emit(Action::Tool(ToolChange::ListKind(
                     (!is_listed).then_some(kind),
                 )));
             }
@@ -102,7 +103,7 @@ fn findings(
         });
         for (ui, label, place) in [(back, "Previous", before), (forth, "Next", after)] {
             ui.add_enabled_ui(!listed.is_empty(), |ui| {
-                button(ui, shared, label, "Fly to it", ToolChange::Inspect(place))
+                button(ui, frame, label, "Fly to it", ToolChange::Inspect(place))
             });
         }
         if widgets::wide_button(export, "Export…", false)
@@ -110,11 +111,11 @@ fn findings(
             .clicked()
         {
             let action = |path| Action::Tool(ToolChange::ExportFindings(path));
-            shared.controls.wants_dialog = Some(Dialog::Write("findings.csv", action));
+            frame.window.wants_dialog = Some(Dialog::Write("findings.csv", action));
         }
         button(
             clear,
-            shared,
+            frame,
             "Clear",
             "Drop the audit and its attribute",
             ToolChange::Clear(&TOOL, layer.id()),
@@ -122,12 +123,12 @@ fn findings(
     });
 }
 
-fn list(ui: &mut Ui, shared: &mut Shared, inspection: &Inspection) {
+fn list(ui: &mut Ui, frame: &mut FrameContext, inspection: &Inspection) {
     let listed = inspection.listed();
     if listed.is_empty() {
         return widgets::placeholder(ui, ui.available_height(), "Every edge is right");
     }
-    let has_moved = std::mem::replace(&mut shared.controls.tools.scrolled_to, inspection.place)
+    let has_moved = std::mem::replace(&mut frame.window.tools.scrolled_to, inspection.place)
         != inspection.place;
     let wanted = inspection.place.filter(|_| has_moved);
     let pointed = table::rows(
@@ -172,11 +173,11 @@ fn list(ui: &mut Ui, shared: &mut Shared, inspection: &Inspection) {
             format!("Go to {} {ends}", finding.kind.name())
         },
     );
-    shared.highlighted = pointed
+    frame.highlighted = pointed
         .hovered
         .map(|place| listed[place].centre)
-        .or(shared.highlighted);
-    shared.actions.extend(
+        .or(frame.highlighted);
+    frame.actions.extend(
         pointed
             .clicked
             .map(|place| Action::Tool(ToolChange::Inspect(place))),

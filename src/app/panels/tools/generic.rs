@@ -1,11 +1,13 @@
 //! Any tool's panel, made from its description: its inputs, its parameters, its buttons and its
-//! figures.
+//! statistics.
 
 use eframe::egui::Ui;
 
+use super::button::button;
 use super::{params, statistics};
 use crate::app::dialog::Dialog;
-use crate::app::panels::{Shared, search};
+use crate::app::frame::FrameContext;
+use crate::app::panels::search;
 use crate::app::{format, widgets};
 use crate::scene::{Action, Layer, Searcher, Task, ToolChange};
 use crate::tools::{Inputs, ParamKind, Tool};
@@ -15,30 +17,30 @@ const FEWEST_PAIRS: usize = 3;
 
 pub fn show(
     ui: &mut Ui,
-    shared: &mut Shared,
+    frame: &mut FrameContext,
     layer: &Layer,
     searcher: &Searcher,
     tool: &'static Tool,
 ) {
-    if tool.inputs == Inputs::TwoClouds && !two_layers(ui, shared, layer) {
+    if tool.inputs == Inputs::TwoClouds && !two_layers(ui, frame, layer) {
         return;
     }
     if tool.inputs == Inputs::CloudAndEdges {
-        edges(ui, shared, layer, tool);
+        edges(ui, frame, layer, tool);
     }
-    params::show(ui, shared, layer, searcher, tool);
+    params::show(ui, frame, layer, searcher, tool);
     if tool.inputs != Inputs::TwoClouds {
-        batch(ui, shared, layer, searcher, tool);
+        batch(ui, frame, layer, searcher, tool);
     }
     let result = layer.result(tool);
     if result.is_none() || tool.output.makes_layer() {
-        start(ui, shared, layer, tool);
+        start(ui, frame, layer, tool);
     } else {
-        colouring(ui, shared, layer, tool);
-        mask(ui, shared, layer, tool);
+        colouring(ui, frame, layer, tool);
+        mask(ui, frame, layer, tool);
         button(
             ui,
-            shared,
+            frame,
             "Clear the result",
             "Take its attributes off the layer",
             ToolChange::Clear(tool, layer.id()),
@@ -51,11 +53,11 @@ pub fn show(
         }
         None => _ = widgets::hint(ui, format!("{}. {}", tool.summary, tool.details)),
     }
-    let (marks, total) = shared
+    let (marks, total) = frame
         .workspace
         .controllers
         .tools
-        .marks(&shared.workspace.scene);
+        .marks(&frame.workspace.scene);
     if result.is_some() && tool.output.mask().is_some() && marks.len() < total {
         widgets::hint(
             ui,
@@ -64,8 +66,8 @@ pub fn show(
     }
 }
 
-pub fn start(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Tool) {
-    let workspace = shared.workspace;
+pub fn start(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &'static Tool) {
+    let workspace = frame.workspace;
     let takes_pairs = tool.params.iter().any(|spec| spec.kind == ParamKind::Pairs);
     let pairs = workspace
         .controllers
@@ -79,39 +81,29 @@ pub fn start(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Too
     };
     let run = Action::Tool(ToolChange::Run(tool, layer.id()));
     ui.add_enabled_ui(count == 0 || count >= FEWEST_PAIRS, |ui| {
-        search::start(ui, shared, Task::Tool(tool, layer.id()), &label, run);
+        search::start(ui, frame, Task::Tool(tool, layer.id()), &label, run);
     });
 }
 
-pub fn button(ui: &mut Ui, shared: &mut Shared, label: &str, tooltip: &str, change: ToolChange) {
-    if widgets::wide_button(ui, label, false)
-        .on_hover_text(tooltip)
-        .clicked()
-    {
-        shared.emit(Action::Tool(change));
-    }
-}
-
-/// The choice of batches. A result that shows follows it.
+/// The menu of batches. A result that shows follows it.
 pub fn batch(
     ui: &mut Ui,
-    shared: &mut Shared,
+    frame: &mut FrameContext,
     layer: &Layer,
     searcher: &Searcher,
     tool: &'static Tool,
 ) {
-    let emitted = shared.actions.len();
-    search::batch(ui, shared, layer, searcher);
-    if shared.actions.len() > emitted && layer.result(tool).is_some() && !tool.output.makes_layer()
-    {
-        shared.emit(Action::Tool(ToolChange::Run(tool, layer.id())));
+    let emitted = frame.actions.len();
+    search::batch(ui, frame, layer, searcher);
+    if frame.actions.len() > emitted && layer.result(tool).is_some() && !tool.output.makes_layer() {
+        frame.emit(Action::Tool(ToolChange::Run(tool, layer.id())));
     }
 }
 
 /// Where the edges come from, and the space that they were found in.
-pub fn edges(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Tool) {
+pub fn edges(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &'static Tool) {
     const OWN: &str = "the layer's edge_index";
-    let tools = &shared.workspace.controllers.tools;
+    let tools = &frame.workspace.controllers.tools;
     let id = layer.id();
     let has_own = layer.own_edges().is_some();
     let file = tools
@@ -129,10 +121,10 @@ pub fn edges(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Too
         |ui| {
             widgets::menu(ui, "Edges", name).show_ui(ui, |ui| {
                 if has_own && ui.selectable_label(file.is_none(), OWN).clicked() {
-                    shared.emit(Action::Tool(ToolChange::ChooseEdges(tool, id, None)));
+                    frame.emit(Action::Tool(ToolChange::ChooseEdges(tool, id, None)));
                 }
                 if ui.selectable_label(false, "From a file…").clicked() {
-                    shared.controls.wants_dialog = Some(Dialog::Edges(tool, id));
+                    frame.window.wants_dialog = Some(Dialog::Edges(tool, id));
                 }
             });
         },
@@ -146,21 +138,16 @@ pub fn edges(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Too
             by_positions,
             ["Positions", "Features"],
         );
-        shared.actions.extend(
+        frame.actions.extend(
             switched.map(|by_positions| Action::Tool(ToolChange::SetByFeatures(id, !by_positions))),
         );
     }
 }
 
 /// The pickers of a scan and its reference. Without a second layer it says so, and gives false.
-fn two_layers(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
-    let scene = &shared.workspace.scene;
-    let Some(reference) = shared
-        .workspace
-        .controllers
-        .tools
-        .reference_of(scene, layer)
-    else {
+fn two_layers(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> bool {
+    let scene = &frame.workspace.scene;
+    let Some(reference) = frame.workspace.controllers.tools.reference_of(scene, layer) else {
         widgets::hint(
             ui,
             "This needs two layers. Open the other scan with File > Open.",
@@ -179,7 +166,7 @@ fn two_layers(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
         layer.id(),
         &all,
     ) {
-        shared.emit(Action::Activate(scan));
+        frame.emit(Action::Activate(scan));
     }
     if let Some(chosen) = widgets::pick(
         ui,
@@ -188,12 +175,12 @@ fn two_layers(ui: &mut Ui, shared: &mut Shared, layer: &Layer) -> bool {
         reference.id(),
         &others,
     ) {
-        shared.emit(Action::Tool(ToolChange::SetReference(layer.id(), chosen)));
+        frame.emit(Action::Tool(ToolChange::SetReference(layer.id(), chosen)));
     }
     true
 }
 
-fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &Tool) {
+fn colouring(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &Tool) {
     let arrays = tool.output.arrays().iter();
     let choices: Vec<_> = arrays
         .filter_map(|array| {
@@ -205,16 +192,16 @@ fn colouring(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &Tool) {
         .collect();
     // One array is shown from the start, and the Colour menu has it too.
     if choices.len() > 1 {
-        search::colouring(ui, shared, layer, &choices);
+        search::colouring(ui, frame, layer, &choices);
     }
 }
 
-fn mask(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Tool) {
+fn mask(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &'static Tool) {
     if tool.output.mask().is_none() {
         return;
     }
     let id = layer.id();
-    let shown = !shared.workspace.controllers.tools.setup(id).hides_marks;
+    let shown = !frame.workspace.controllers.tools.setup(id).hides_marks;
     if let Some(shown) = widgets::switch(
         ui,
         "Marks",
@@ -222,12 +209,12 @@ fn mask(ui: &mut Ui, shared: &mut Shared, layer: &Layer, tool: &'static Tool) {
         shown,
         ["Shown", "Hidden"],
     ) {
-        shared.emit(Action::Tool(ToolChange::ShowMarks(id, shown)));
+        frame.emit(Action::Tool(ToolChange::ShowMarks(id, shown)));
     }
     let remove = Action::Tool(ToolChange::RemoveMarked(tool, id));
     search::start(
         ui,
-        shared,
+        frame,
         Task::RemoveMarked(id),
         "Make a layer without them",
         remove,

@@ -3,8 +3,8 @@
 use eframe::egui::Ui;
 use serde_json::{Value, json};
 
-use super::generic::button;
-use crate::app::panels::Shared;
+use super::button::button;
+use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
 use crate::scene::{Action, Layer, Searcher, ToolChange};
 use crate::tools::{DefaultValue, ParamKind, ParamSpec, Params, Sign, Tool};
@@ -12,19 +12,19 @@ use crate::tools::{DefaultValue, ParamKind, ParamSpec, Params, Sign, Tool};
 /// Shows the tool's parameters for this layer, and passes on any change.
 pub fn show(
     ui: &mut Ui,
-    shared: &mut Shared,
+    frame: &mut FrameContext,
     layer: &Layer,
     searcher: &Searcher,
     tool: &'static Tool,
 ) {
-    let before = shared.workspace.controllers.tools.params(layer, tool);
+    let before = frame.workspace.controllers.tools.params(layer, tool);
     let mut params = before.clone();
     alternatives(ui, tool, &mut params, searcher.spacing());
     for spec in tool.params {
         let is_other_alternative =
             tool.one_of.contains(&spec.name) && params.value(spec.name).is_null();
         if spec.kind == ParamKind::Pairs {
-            pairs(ui, shared, layer, spec);
+            pairs(ui, frame, layer, spec);
         } else if !params.applies(spec) {
             if spec.default == DefaultValue::Unset {
                 params.0.insert(spec.name.to_owned(), Value::Null);
@@ -44,7 +44,7 @@ pub fn show(
         }
     }
     if params != before {
-        shared.emit(Action::Tool(ToolChange::SetParams(
+        frame.emit(Action::Tool(ToolChange::SetParams(
             tool,
             layer.id(),
             params,
@@ -155,8 +155,8 @@ fn control(ui: &mut Ui, spec: &ParamSpec, value: &Value, spacing: f64) -> Option
 }
 
 /// Pairs are picked in the view.
-fn pairs(ui: &mut Ui, shared: &mut Shared, layer: &Layer, spec: &ParamSpec) {
-    let workspace = shared.workspace;
+fn pairs(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, spec: &ParamSpec) {
+    let workspace = frame.workspace;
     let pairs = workspace
         .controllers
         .tools
@@ -170,7 +170,7 @@ fn pairs(ui: &mut Ui, shared: &mut Shared, layer: &Layer, spec: &ParamSpec) {
                 if pairs.is_some_and(|pairs| pairs.is_picking) {
                     button(
                         left,
-                        shared,
+                        frame,
                         "Stop picking",
                         "Show both layers again",
                         ToolChange::StopPicking,
@@ -179,7 +179,7 @@ fn pairs(ui: &mut Ui, shared: &mut Shared, layer: &Layer, spec: &ParamSpec) {
                     let tooltip = "Click a place on the scan, then the same place on the reference";
                     button(
                         left,
-                        shared,
+                        frame,
                         "Pick pairs",
                         tooltip,
                         ToolChange::PickPairs(layer.id()),
@@ -188,7 +188,7 @@ fn pairs(ui: &mut Ui, shared: &mut Shared, layer: &Layer, spec: &ParamSpec) {
                 right.add_enabled_ui(pairs.is_some_and(|pairs| !pairs.rows.is_empty()), |ui| {
                     button(
                         ui,
-                        shared,
+                        frame,
                         "Drop the last",
                         "Forget the latest pair",
                         ToolChange::RemoveLastPair,

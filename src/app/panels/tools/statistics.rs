@@ -1,4 +1,4 @@
-//! A tool's figures, each in its unit.
+//! A tool's statistics, each in its unit.
 
 use eframe::egui::Ui;
 use serde_json::Value;
@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, layer: &Layer, tool: &Tool, statistics: &Statistics) {
     }
 }
 
-/// Nothing for a figure that does not apply.
+/// Nothing for a statistic that does not apply.
 fn text(unit: Unit, value: &Value, rows: usize) -> Option<String> {
     let count = value.as_u64().map(|count| count as usize);
     Some(match unit {

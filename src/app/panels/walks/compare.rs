@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use crate::app::panels::Shared;
+use crate::app::frame::FrameContext;
 use crate::app::plot::{Curve, Plot};
 use crate::app::{format, theme, widgets};
 use crate::compute::walk::Profile;
@@ -32,21 +32,21 @@ const MEASURES: [Measure; 3] = [
 /// Under the plots.
 const CAPTION_HEIGHT: f32 = 14.0;
 
-pub fn rival(ui: &mut Ui, shared: &mut Shared) {
+pub fn rival(ui: &mut Ui, frame: &mut FrameContext) {
     let changed = super::bias(
         ui,
         ["Other p", "Other q"],
-        shared.workspace.controllers.studies.rival,
+        frame.workspace.controllers.studies.rival,
         Some(CONTRAST_COLOURS[1]),
     );
-    shared
+    frame
         .actions
         .extend(changed.map(|rival| Action::Study(StudyChange::Rival(rival))));
-    super::length(ui, shared);
+    super::length(ui, frame);
 }
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
-    let Some(contrast) = &shared.workspace.controllers.studies.contrast else {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, playback: &Playback) {
+    let Some(contrast) = &frame.workspace.controllers.studies.contrast else {
         return;
     };
     let height = ((ui.available_height() - CAPTION_HEIGHT) / 3.0 - ui.spacing().item_spacing.y)
@@ -64,7 +64,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
             write,
         };
         let clicked = plot.show(ui, height);
-        shared
+        frame
             .actions
             .extend(clicked.map(|step| Action::Transport(Transport::Seek(step as f64))));
     }

@@ -2,16 +2,16 @@
 
 use eframe::egui::Ui;
 
-use crate::app::panels::Shared;
+use crate::app::frame::FrameContext;
 use crate::app::widgets;
 use crate::scene::{Action, StudyChange};
 
 const MILLION: f64 = 1e6;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared) {
-    let before = shared.workspace.controllers.studies.heat;
+pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
+    let before = frame.workspace.controllers.studies.heat;
     let mut heat = before;
-    let has_selection = shared.workspace.scene.selection.is_some();
+    let has_selection = frame.workspace.scene.selection.is_some();
     let is_local = has_selection && !heat.from_every_node;
     ui.add_enabled_ui(has_selection, |ui| {
         let chosen = widgets::switch(
@@ -54,6 +54,6 @@ pub fn show(ui: &mut Ui, shared: &mut Shared) {
         widgets::hint(ui, "Click a node to start the walks there.");
     }
     if heat != before {
-        shared.emit(Action::Study(StudyChange::Heat(heat)));
+        frame.emit(Action::Study(StudyChange::Heat(heat)));
     }
 }

@@ -3,8 +3,10 @@
 use eframe::egui::Ui;
 
 use crate::app::dialog::Dialog;
-use crate::app::panels::{Shared, Tab, search, status};
+use crate::app::frame::FrameContext;
+use crate::app::panels::{search, status};
 use crate::app::plot::{Curve, Plot};
+use crate::app::state::Tab;
 use crate::app::{format, theme, widgets};
 use crate::compute::embed::Settings;
 use crate::io::Subject;
@@ -12,7 +14,7 @@ use crate::scene::{Action, Layer, StudyChange, Task, Training};
 
 const LOSS_HEIGHT: f32 = 96.0;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     if layer.is_projected() {
         widgets::hint(
             ui,
@@ -20,14 +22,14 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         );
         return;
     }
-    settings(ui, shared);
-    let (workspace, id) = (shared.workspace, layer.id());
+    settings(ui, frame);
+    let (workspace, id) = (frame.workspace, layer.id());
     let label = if layer.spaces.features().is_some() {
         "Train, and replace the features"
     } else {
         "Train"
     };
-    search::start(ui, shared, Task::Train(id), label, Action::Train(id));
+    search::start(ui, frame, Task::Train(id), label, Action::Train(id));
     let running = workspace
         .activities()
         .find(|activity| *activity.task == Task::Train(id));
@@ -52,7 +54,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
             layer.placement.projection.is_none(),
         );
         let chosen = widgets::switch(ui, "View", tooltip, is_layout, ["Layout", "Embedding"]);
-        shared
+        frame
             .actions
             .extend(chosen.map(|is_layout| Action::ShowEmbedding(id, !is_layout)));
     }
@@ -62,19 +64,19 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
             .on_hover_text(tooltip)
             .clicked()
         {
-            shared.controls.tab = Tab::Neighbours;
+            frame.window.tab = Tab::Neighbours;
         }
         if widgets::wide_button(right, "Export…", false)
             .on_hover_text("As .emb or .npz, with the names")
             .clicked()
         {
-            shared.controls.wants_dialog = Some(Dialog::Export(Subject::Embedding));
+            frame.window.wants_dialog = Some(Dialog::Export(Subject::Embedding));
         }
     });
 }
 
-fn settings(ui: &mut Ui, shared: &mut Shared) {
-    let before = shared.workspace.controllers.studies.embedding;
+fn settings(ui: &mut Ui, frame: &mut FrameContext) {
+    let before = frame.workspace.controllers.studies.embedding;
     let dim = widgets::slider(
         ui,
         "Dimension",
@@ -95,7 +97,7 @@ fn settings(ui: &mut Ui, shared: &mut Shared) {
         ..before
     };
     if settings != before {
-        shared.emit(Action::Study(StudyChange::Embedding(settings)));
+        frame.emit(Action::Study(StudyChange::Embedding(settings)));
     }
 }
 

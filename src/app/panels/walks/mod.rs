@@ -9,7 +9,9 @@ use std::collections::HashSet;
 
 use eframe::egui::{DragValue, Ui, vec2};
 
-use super::{Shared, graph, noun, row_title, search};
+use super::names::{noun, row_title};
+use super::{graph, search};
+use crate::app::frame::FrameContext;
 use crate::app::table::{self, Row};
 use crate::app::widgets::Choice;
 use crate::app::{theme, widgets};
@@ -18,8 +20,8 @@ use crate::scene::{Action, Layer, Playback, Study, StudyChange, Task, WalkSettin
 
 const MOST_WALKS: u64 = 20_000;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    let workspace = shared.workspace;
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
+    let workspace = frame.workspace;
     let (study, walks) = (
         workspace.controllers.studies.chosen,
         workspace.settings.walks,
@@ -39,33 +41,33 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         ),
         Choice::new(Study::Learn, "Learn", "Train an embedding on the walks"),
     ];
-    shared.actions.extend(
+    frame.actions.extend(
         widgets::segmented(ui, study, &studies)
             .map(|study| Action::Study(StudyChange::Choose(study))),
     );
     let colour = (study == Study::Compare).then_some(CONTRAST_COLOURS[0]);
     if let Some([p, q]) = bias(ui, ["Return p", "In-out q"], [walks.p, walks.q], colour) {
-        shared.emit(Action::SetWalkSettings(WalkSettings { p, q, ..walks }));
+        frame.emit(Action::SetWalkSettings(WalkSettings { p, q, ..walks }));
     }
     match (study, &workspace.scene.playback) {
         (Study::Heat | Study::Learn, _) if layer.graph.is_none() => {
             let label = format!("Build the {}", workspace.settings.graph_kind.name());
             search::start(
                 ui,
-                shared,
+                frame,
                 Task::Graph(layer.id()),
                 &label,
                 Action::BuildGraph(layer.id()),
             );
         }
-        (Study::Heat, _) => heat::show(ui, shared),
-        (Study::Learn, _) => learn::show(ui, shared, layer),
-        (Study::Step, Some(playback)) => step::show(ui, shared, layer, playback),
+        (Study::Heat, _) => heat::show(ui, frame),
+        (Study::Learn, _) => learn::show(ui, frame, layer),
+        (Study::Step, Some(playback)) => step::show(ui, frame, layer, playback),
         (Study::Compare, Some(playback)) => {
-            compare::rival(ui, shared);
-            compare::show(ui, shared, playback);
+            compare::rival(ui, frame);
+            compare::show(ui, frame, playback);
         }
-        _ => play(ui, shared, layer),
+        _ => play(ui, frame, layer),
     }
 }
 
@@ -99,7 +101,7 @@ fn bias(
 }
 
 /// Which walk is followed, and whether the camera goes with it.
-fn followed(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
+fn followed(ui: &mut Ui, frame: &mut FrameContext, playback: &Playback) {
     widgets::row(
         ui,
         "Follow",
@@ -115,25 +117,25 @@ fn followed(ui: &mut Ui, shared: &mut Shared, playback: &Playback) {
                 .speed(0.1)
                 .prefix("walk ");
             if ui.add_sized(size, field).changed() {
-                shared.emit(Action::Study(StudyChange::Follow(number - 1)));
+                frame.emit(Action::Study(StudyChange::Follow(number - 1)));
             }
             if ui.checkbox(&mut rides, "Camera too").changed() {
-                shared.emit(Action::Study(StudyChange::Ride(rides)));
+                frame.emit(Action::Study(StudyChange::Ride(rides)));
             }
         },
     );
 }
 
-fn play(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
-    settings(ui, shared);
-    let workspace = shared.workspace;
+fn play(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
+    settings(ui, frame);
+    let workspace = frame.workspace;
     if let Some(searcher) = layer
         .spaces
         .main
         .as_ref()
         .filter(|_| layer.graph.is_none() || layer.graphs.built.is_some())
     {
-        graph::reach(ui, shared, searcher);
+        graph::reach(ui, frame, searcher);
     }
     ui.add_space(2.0);
     let Some((selection, _)) = workspace.scene.selected() else {
@@ -162,12 +164,12 @@ fn play(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
         ),
     };
     if widgets::wide_button(ui, &label, matches!(action, Action::StartWalks)).clicked() {
-        shared.emit(action);
+        frame.emit(action);
     }
     match &workspace.scene.playback {
         Some(playback) => {
-            followed(ui, shared, playback);
-            heads(ui, shared, layer, playback);
+            followed(ui, frame, playback);
+            heads(ui, frame, layer, playback);
         }
         None if layer.graph.is_none() => {
             _ = widgets::hint(ui, "Walks follow edges, and this layer has none yet.")
@@ -176,17 +178,17 @@ fn play(ui: &mut Ui, shared: &mut Shared, layer: &Layer) {
     }
 }
 
-fn length(ui: &mut Ui, shared: &mut Shared) {
-    let walks = shared.workspace.settings.walks;
+fn length(ui: &mut Ui, frame: &mut FrameContext) {
+    let walks = frame.workspace.settings.walks;
     let length = widgets::slider(ui, "Length", "Steps in each walk", walks.length, 1..=1000);
-    shared
+    frame
         .actions
         .extend(length.map(|length| Action::SetWalkSettings(WalkSettings { length, ..walks })));
 }
 
-fn settings(ui: &mut Ui, shared: &mut Shared) {
-    length(ui, shared);
-    let before = shared.workspace.settings.walks;
+fn settings(ui: &mut Ui, frame: &mut FrameContext) {
+    length(ui, frame);
+    let before = frame.workspace.settings.walks;
     let mut walks = before;
     walks.count = widgets::slider(ui, "Count", "How many walks", walks.count, 1..=MOST_WALKS)
         .unwrap_or(walks.count);
@@ -211,12 +213,12 @@ fn settings(ui: &mut Ui, shared: &mut Shared) {
         },
     );
     if walks != before {
-        shared.emit(Action::SetWalkSettings(walks));
+        frame.emit(Action::SetWalkSettings(walks));
     }
 }
 
 /// Each walk's present node, and how many different ones it has seen: the number that p and q move.
-fn heads(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback) {
+fn heads(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, playback: &Playback) {
     let step = playback.step as usize;
     let so_far = |walk| {
         let path = playback.walks.path(walk);
@@ -248,8 +250,8 @@ fn heads(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback) {
             }
         },
     );
-    shared.highlighted = pointed.hovered.and_then(head);
-    shared.actions.extend(
+    frame.highlighted = pointed.hovered.and_then(head);
+    frame.actions.extend(
         pointed
             .clicked
             .and_then(head)

@@ -5,7 +5,8 @@ use eframe::egui::{
     Align2, Color32, FontId, Label, Rect, RichText, Role, Sense, Ui, WidgetInfo, vec2,
 };
 
-use crate::app::panels::{Shared, row_title};
+use crate::app::frame::FrameContext;
+use crate::app::panels::names::row_title;
 use crate::app::{format, table, theme, widgets};
 use crate::compute::walk::TransitionDistribution;
 use crate::compute::walk::Turn;
@@ -15,21 +16,21 @@ use crate::scene::{Action, Layer, Playback, StudyChange};
 const NUMBER_WIDTH: f32 = 56.0;
 const KIND_WIDTH: f32 = 60.0;
 
-pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback) {
-    super::followed(ui, shared, playback);
-    let Some(fork) = &playback.transitions else {
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, playback: &Playback) {
+    super::followed(ui, frame, playback);
+    let Some(transitions) = &playback.transitions else {
         return;
     };
-    let from = fork
+    let from = transitions
         .previous
         .map(|previous| format!(", from {}", row_title(layer, previous)));
     let title = format!(
         "At {}{}",
-        row_title(layer, fork.node),
+        row_title(layer, transitions.node),
         from.unwrap_or_default()
     );
     widgets::heading(ui, &title, |ui| {
-        let Some(held) = shared.workspace.controllers.walks.held else {
+        let Some(held) = frame.workspace.controllers.walks.held else {
             return;
         };
         let [p, q] = [held.p, held.q].map(|value| format::compact(value, 3));
@@ -41,16 +42,20 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback
             .on_hover_text(tooltip)
             .clicked()
         {
-            shared.emit(Action::Study(StudyChange::Release));
+            frame.emit(Action::Study(StudyChange::Release));
         }
     });
-    if fork.shares.iter().all(|share| share.probability == 0.0) {
+    if transitions
+        .shares
+        .iter()
+        .all(|share| share.probability == 0.0)
+    {
         ui.add(Label::new(
             RichText::new("A dead end: the walk stops here.").weak(),
         ));
         return;
     }
-    kinds(ui, fork);
+    kinds(ui, transitions);
     let (_, header) = ui.allocate_space(vec2(ui.available_width(), 14.0));
     paint(
         ui,
@@ -62,10 +67,10 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback
     let pointed = table::rows(
         ui,
         "candidates",
-        fork.branches.len(),
+        transitions.branches.len(),
         ui.available_height(),
         |ui, rect, place| {
-            let branch = fork.branches[place];
+            let branch = transitions.branches[place];
             let name = layer.dataset.name_of(branch.target as usize);
             let cells = [
                 &name,
@@ -77,9 +82,9 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback
             format!("Go to {name}")
         },
     );
-    let target = |place: usize| fork.branches[place].target;
-    shared.highlighted = pointed.hovered.map(target);
-    shared.actions.extend(
+    let target = |place: usize| transitions.branches[place].target;
+    frame.highlighted = pointed.hovered.map(target);
+    frame.actions.extend(
         pointed
             .clicked
             .map(|place| Action::GoTo(layer.id(), target(place))),
@@ -87,12 +92,12 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, layer: &Layer, playback: &Playback
 }
 
 /// A bar split among the kinds, and a line for each.
-fn kinds(ui: &mut Ui, fork: &TransitionDistribution) {
+fn kinds(ui: &mut Ui, transitions: &TransitionDistribution) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         let (_, mut rest) = ui.allocate_space(vec2(ui.available_width(), 7.0));
         let width = rest.width();
-        for share in &fork.shares {
+        for share in &transitions.shares {
             let part;
             (part, rest) =
                 rest.split_left_right_at_x(rest.left() + width * share.probability as f32);
@@ -122,7 +127,7 @@ fn kinds(ui: &mut Ui, fork: &TransitionDistribution) {
                     format!("{} {exact}", name_of(share.turn)),
                 )
             });
-            let samples = format::grouped(fork.samples as usize);
+            let samples = format::grouped(transitions.samples as usize);
             response.on_hover_text(format!(
                 "{}. Seen is over {samples} sampled steps",
                 meaning(share.turn)

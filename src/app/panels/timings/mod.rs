@@ -1,25 +1,23 @@
 //! Where the work ran and how long each phase took: a bar for the latest run, and columns for those
 //! before it.
 
+mod line;
+
 use std::time::Duration;
 
-use eframe::egui::{Align2, Label, Rect, RichText, Sense, Ui, pos2, vec2};
+use eframe::egui::{Label, RichText, Ui};
+use line::{Line, NAME_WIDTH};
 
-use super::Shared;
-use crate::app::viewport::Statistics;
+use crate::app::frame::{FrameContext, RenderStats};
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::compute::{Backend, Device, Phase};
-use crate::scene::{Action, Devices, Measurement, RECENT_LENGTH, Workspace};
+use crate::scene::{Action, Devices, Measurement, Workspace};
 
-const LINE_HEIGHT: f32 = 16.0;
-const NAME_WIDTH: f32 = 72.0;
-const TIME_WIDTH: f32 = 58.0;
-const COLUMN_WIDTH: f32 = 2.0;
 /// A frame's bar is full at 30 frames a second.
 const SLOW_FRAME: Duration = Duration::from_millis(33);
 const PHASES: [(Phase, &str, &str); 4] = [
-    (Phase::Upload, "Upload", "Copying the data to the card"),
+    (Phase::Upload, "Upload", "Copying the data to the GPU"),
     (
         Phase::Build,
         "Build",
@@ -29,28 +27,16 @@ const PHASES: [(Phase, &str, &str); 4] = [
     (
         Phase::Download,
         "Download",
-        "Copying the result from the card",
+        "Copying the result from the GPU",
     ),
 ];
 
-/// One line of the chart.
-struct Line<'a> {
-    name: &'a str,
-    tooltip: &'a str,
-    /// Oldest first. The last one gets the bar.
-    history: Vec<Duration>,
-    /// The CPU's time for the same work, if both devices ran it.
-    rival: Option<Duration>,
-    /// The time that fills the bar.
-    scale: Duration,
-}
-
-pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
-    let workspace = shared.workspace;
+pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
+    let workspace = frame.workspace;
     widgets::heading(ui, "Timings", |ui| {
         ui.allocate_ui(
             [ui.available_width() - NAME_WIDTH, theme::ROW_HEIGHT].into(),
-            |ui| devices(ui, shared),
+            |ui| devices(ui, frame),
         );
     });
     ui.spacing_mut().item_spacing.y = 1.0;
@@ -73,7 +59,7 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
             name,
             tooltip,
             history,
-            rival: cpu.map(|cpu| cpu.get(phase)),
+            on_cpu: cpu.map(|cpu| cpu.get(phase)),
             scale,
         }
         .show(ui);
@@ -84,15 +70,15 @@ pub fn show(ui: &mut Ui, shared: &mut Shared, statistics: &Statistics) {
         name: "Frame",
         tooltip: "Drawing the scene",
         history,
-        rival: None,
+        on_cpu: None,
         scale,
     }
     .show(ui);
     remarks(ui, workspace);
 }
 
-fn devices(ui: &mut Ui, shared: &mut Shared) {
-    let cuda = shared
+fn devices(ui: &mut Ui, frame: &mut FrameContext) {
+    let cuda = frame
         .workspace
         .cuda
         .unwrap_or(Err("Looking for a CUDA device…"));
@@ -113,15 +99,15 @@ fn devices(ui: &mut Ui, shared: &mut Shared) {
             "CPU",
             "Every core of the processor",
         ),
-        with_cuda(Devices::One(Device::Cuda), "CUDA", "The NVIDIA card"),
+        with_cuda(Devices::One(Device::Cuda), "CUDA", "The NVIDIA GPU"),
         with_cuda(
             Devices::Both,
             "Both",
             "Run on both, and compare their speed and results",
         ),
     ];
-    let chosen = widgets::segmented(ui, shared.workspace.settings.devices, &choices);
-    shared.actions.extend(chosen.map(Action::SetDevices));
+    let chosen = widgets::segmented(ui, frame.workspace.settings.devices, &choices);
+    frame.actions.extend(chosen.map(Action::SetDevices));
 }
 
 fn summary(ui: &mut Ui, latest: Option<&Measurement>) {
@@ -158,7 +144,7 @@ fn remarks(ui: &mut Ui, workspace: &Workspace) {
         };
         let verdict = match comparison.agree {
             true => RichText::new("✓ Results agree").color(theme::colours().accent),
-            false => RichText::new("Results differ").color(theme::colours().fault),
+            false => RichText::new("Results differ").color(theme::colours().error),
         };
         let tooltip = format!(
             "With each device's index already built, the CPU (grey bars) took {}",
@@ -180,107 +166,18 @@ fn remarks(ui: &mut Ui, workspace: &Workspace) {
     }
 }
 
-impl Line<'_> {
-    fn show(self, ui: &mut Ui) {
-        let (rect, response) =
-            ui.allocate_exact_size(vec2(ui.available_width(), LINE_HEIGHT), Sense::hover());
-        let painter = ui.painter();
-        let latest = self.history.last().copied().unwrap_or_default();
-        let (time, colour) = match latest.is_zero() {
-            true => ("–".to_owned(), theme::colours().muted),
-            false => (format::duration(latest), theme::colours().text),
-        };
-        painter.text(
-            rect.left_center(),
-            Align2::LEFT_CENTER,
-            self.name,
-            theme::small(),
-            theme::colours().muted,
-        );
-        painter.text(
-            rect.right_center(),
-            Align2::RIGHT_CENTER,
-            time,
-            theme::small(),
-            colour,
-        );
-
-        let chart = rect
-            .with_min_x(rect.left() + NAME_WIDTH)
-            .with_max_x(rect.right() - TIME_WIDTH);
-        let (bars, past) =
-            chart.split_left_right_at_x(chart.right() - RECENT_LENGTH as f32 * COLUMN_WIDTH);
-        let track = bars.with_max_x(bars.right() - 8.0).shrink2(vec2(0.0, 5.0));
-        painter.rect_filled(track, 2, theme::colours().deep);
-        let bar = |lane: Rect, time: Duration, colour| {
-            if !time.is_zero() {
-                let width = (lane.width() * time.div_duration_f32(self.scale)).max(2.0);
-                painter.rect_filled(lane.with_max_x(lane.left() + width), 2, colour);
-            }
-        };
-        match self.rival {
-            Some(rival) => {
-                let (upper, lower) = track.split_top_bottom_at_fraction(0.5);
-                bar(upper, latest, theme::colours().accent);
-                bar(lower, rival, theme::colours().muted);
-            }
-            None => bar(track, latest, theme::colours().accent),
-        }
-
-        let past = past.shrink2(vec2(0.0, 3.0));
-        let longest = self.history.iter().copied().max().unwrap_or_default();
-        painter.rect_filled(
-            past.with_min_y(past.bottom() - 1.0),
-            0,
-            theme::colours().line,
-        );
-        for (age, time) in self
-            .history
-            .iter()
-            .rev()
-            .enumerate()
-            .filter(|(_, time)| !time.is_zero())
-        {
-            let right = past.right() - age as f32 * COLUMN_WIDTH;
-            let top = past.bottom() - (past.height() * time.div_duration_f32(longest)).max(1.0);
-            let column =
-                Rect::from_min_max(pos2(right - COLUMN_WIDTH, top), pos2(right, past.bottom()));
-            painter.rect_filled(
-                column,
-                0,
-                if age == 0 {
-                    theme::colours().accent
-                } else {
-                    theme::colours().muted.gamma_multiply(0.6)
-                },
-            );
-        }
-        response.on_hover_ui(|ui| {
-            ui.label(self.tooltip);
-            ui.weak(format!(
-                "Longest of the last {}: {}",
-                self.history.len(),
-                format::duration(longest)
-            ));
-            if let Some(rival) = self.rival {
-                ui.weak(format!("On the CPU: {}", format::duration(rival)));
-            }
-        });
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use egui_kittest::Harness;
     use egui_kittest::kittest::Queryable;
 
     use super::*;
-    use crate::app::panels::Controls;
+    use crate::app::state::WindowState;
     use crate::compute::Timings;
     use crate::io::ReadOptions;
     use crate::scene::Comparison;
 
-    /// Few test machines have a card, so the panel is given a run on both devices.
+    /// Few test machines have a GPU, so the panel is given a run on both devices.
     #[test]
     fn a_run_on_both_devices_shows_the_ratio_and_the_verdict() {
         for (agree, verdict) in [(true, "Results agree"), (false, "Results differ")] {
@@ -311,8 +208,8 @@ mod tests {
                 .build_ui(|ui| {
                     show(
                         ui,
-                        &mut Shared::new(&workspace, &mut Controls::default()),
-                        &Statistics::default(),
+                        &mut FrameContext::new(&workspace, &mut WindowState::default()),
+                        &RenderStats::default(),
                     );
                 });
             assert!(panel.query_by_label_contains("× faster").is_some());

@@ -9,7 +9,7 @@ use std::iter::once;
 
 use eframe::egui::{Align2, Painter, Pos2, Rect, Shape, Vec2, vec2};
 
-use super::{plate_colour, project};
+use crate::app::paint::{plate_colour, project};
 use crate::app::theme;
 use crate::render::Renderer;
 use crate::scene::region::VisibilityFilter;
@@ -77,7 +77,7 @@ fn place(
         .selection
         .as_ref()
         .filter(|selection| selection.layer == layer.id());
-    let chosen = selection
+    let selected = selection
         .iter()
         .map(|selection| (selection.row, theme::colours().bright));
     let playback = workspace
@@ -85,12 +85,12 @@ fn place(
         .playback
         .as_ref()
         .filter(|playback| playback.layer == layer.id());
-    let fork = playback.and_then(|playback| playback.transitions.as_deref());
+    let transitions = playback.and_then(|playback| playback.transitions.as_deref());
     // An inspected step's candidates take the place of the selection's neighbours.
-    let candidates = fork
-        .iter()
-        .flat_map(|fork| once(fork.node).chain(fork.branches.iter().map(|branch| branch.target)));
-    let neighbours = selection.iter().filter(|_| fork.is_none());
+    let candidates = transitions.iter().flat_map(|transitions| {
+        once(transitions.node).chain(transitions.branches.iter().map(|branch| branch.target))
+    });
+    let neighbours = selection.iter().filter(|_| transitions.is_none());
     let neighbours =
         neighbours.flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features));
     let near = candidates
@@ -117,7 +117,7 @@ fn place(
         (view.contains(at) && !covered.iter().any(|cover| cover.contains(at)) && seen.insert(node))
             .then_some((node, at, colour))
     };
-    let nodes: Vec<_> = chosen
+    let nodes: Vec<_> = selected
         .chain(near)
         .chain(rest)
         .take(MOST_PROJECTED)
@@ -138,15 +138,15 @@ fn place(
         if placed.len() >= most {
             break;
         }
-        let is_chosen = selection.is_some_and(|selection| selection.row == node);
-        let font = if is_chosen {
+        let is_selected = selection.is_some_and(|selection| selection.row == node);
+        let font = if is_selected {
             theme::strong()
         } else {
             theme::small()
         };
         let galley = painter.layout_no_wrap(layer.dataset.name_of(node as usize), font, colour);
         // The selection's ring needs room too.
-        let gap = radius(node) + if is_chosen { 5.0 } else { 2.5 };
+        let gap = radius(node) + if is_selected { 5.0 } else { 2.5 };
         // A name had best cover no node at all, but may cover those that matter less than its own.
         let side = |discs: &[Rect]| {
             free_side(

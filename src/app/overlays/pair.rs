@@ -3,7 +3,7 @@
 use eframe::egui::{Color32, Painter, Pos2, Rect, Shape, Stroke};
 use nalgebra::Vector3;
 
-use super::project;
+use crate::app::paint::project;
 use crate::app::theme;
 use crate::scene::Workspace;
 use crate::scene::draw::{GRADIENT_COLOUR, SELECTION_COLOUR};

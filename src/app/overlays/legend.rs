@@ -1,11 +1,10 @@
 //! What the active layer's colours mean.
 
-use eframe::egui::{Align2, Mesh, Painter, Rect, Vec2, pos2, vec2};
+use eframe::egui::{Align2, Painter, Rect, Vec2, vec2};
 
-use super::{MARGIN, plate};
+use crate::app::paint::{MARGIN, paint_ramp, plate};
 use crate::app::{format, theme};
-use crate::render::{Legend, ramp};
-use crate::scene::ColourMap;
+use crate::render::Legend;
 use crate::scene::region::Filter;
 
 const LINE_HEIGHT: f32 = 16.0;
@@ -117,22 +116,4 @@ fn ends(range: [f64; 2]) -> [String; 2] {
         true => range.map(|end| format::compact(end, 3)),
         false => range.map(|end| format::aligned(end, range[1] - range[0], 3)),
     }
-}
-
-pub fn paint_ramp(painter: &Painter, rect: Rect, map: ColourMap) {
-    const STRIPS: u32 = 32;
-    let mut mesh = Mesh::default();
-    for edge in 0..=STRIPS {
-        let share = edge as f32 / STRIPS as f32;
-        let (x, colour) = (
-            rect.left() + rect.width() * share,
-            theme::srgb(ramp(map, share.into())),
-        );
-        mesh.colored_vertex(pos2(x, rect.top()), colour);
-        mesh.colored_vertex(pos2(x, rect.bottom()), colour);
-    }
-    for corner in 0..2 * STRIPS {
-        mesh.add_triangle(corner, corner + 1, corner + 2);
-    }
-    painter.add(mesh);
 }

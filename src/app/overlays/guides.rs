@@ -2,12 +2,11 @@
 
 use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
-use super::{MARGIN, plate, plate_colour};
+use crate::app::paint::{AXIS_COLOURS, MARGIN, plate, plate_colour};
 use crate::app::{format, theme};
 use crate::scene::Camera;
 use crate::scene::region::{Axis, round_below};
 
-pub const AXIS_COLOURS: [[u8; 3]; 3] = [[240, 113, 113], [126, 211, 133], [88, 166, 255]];
 const AXES_RADIUS: f32 = 34.0;
 const LONGEST_BAR: f64 = 130.0;
 

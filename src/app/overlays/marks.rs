@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
 
-use crate::app::viewport::{project, tag};
+use crate::app::paint::{project, tag};
 use crate::app::{format, theme};
 use crate::scene::{Layer, Pairs, Workspace, spread_rows};
 use crate::tools::audit::{Finding, Kind};

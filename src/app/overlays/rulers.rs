@@ -2,8 +2,7 @@
 
 use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, vec2};
 
-use super::guides::AXIS_COLOURS;
-use super::{callout, project, project_line};
+use crate::app::paint::{AXIS_COLOURS, callout, project, project_line};
 use crate::app::{format, theme};
 use crate::scene::Camera;
 use crate::scene::region::Ruler;

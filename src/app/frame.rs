@@ -1,0 +1,47 @@
+//! What the panels, the keys and the view are given for one frame.
+
+use std::time::Duration;
+
+use super::state::WindowState;
+use crate::render::{Frame, Legend};
+use crate::scene::{Action, Recent, Setting, Workspace};
+
+/// The workspace is read-only here. A change to it is an action, applied once the frame is laid
+/// out.
+pub struct FrameContext<'a> {
+    pub workspace: &'a Workspace,
+    pub window: &'a mut WindowState,
+    pub actions: Vec<Action>,
+    /// The row of the active layer that the pointer is on in a panel, to be marked in the view.
+    pub highlighted: Option<u32>,
+}
+
+impl<'a> FrameContext<'a> {
+    pub fn new(workspace: &'a Workspace, window: &'a mut WindowState) -> Self {
+        Self {
+            workspace,
+            window,
+            actions: Vec::new(),
+            highlighted: None,
+        }
+    }
+
+    pub fn emit(&mut self, action: Action) {
+        self.actions.push(action);
+    }
+
+    /// Passes on what a control returned, if it was changed.
+    pub fn set(&mut self, setting: Option<Setting>) {
+        self.actions.extend(setting.map(Action::Set));
+    }
+}
+
+/// What the panels may know about drawing.
+#[derive(Default)]
+pub struct RenderStats {
+    pub adapter: String,
+    pub frame: Frame,
+    pub frame_times: Recent<Duration>,
+    /// Of the active layer.
+    pub legend: Option<Legend>,
+}

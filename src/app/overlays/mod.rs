@@ -1,0 +1,91 @@
+//! What is written over the picture, in the window and in saved pictures alike.
+
+mod guides;
+mod labels;
+mod legend;
+pub mod marks;
+mod pair;
+pub mod rulers;
+
+use eframe::egui::{Painter, Rect, Shape};
+use serde::{Deserialize, Serialize};
+
+use crate::render::Renderer;
+use crate::scene::Workspace;
+use crate::scene::region::Clip;
+
+/// Which of the optional ones are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Overlays {
+    pub axes: bool,
+    pub legend: bool,
+    pub labels: bool,
+}
+
+impl Default for Overlays {
+    fn default() -> Self {
+        Self {
+            axes: true,
+            legend: true,
+            labels: true,
+        }
+    }
+}
+
+/// Paints over the picture that `renderer` last drew of the workspace's scene, which fills `view`.
+pub fn paint(
+    painter: &Painter,
+    view: Rect,
+    toolbar: Option<Rect>,
+    workspace: &Workspace,
+    overlays: Overlays,
+    renderer: &Renderer,
+) {
+    let scene = &workspace.scene;
+    // Names lie lowest, but are placed last, in the room that is left.
+    let names = painter.add(Shape::Noop);
+    let mut covered = Vec::from_iter(toolbar);
+    pair::paint(painter, view, workspace);
+    marks::paint(painter, view, workspace);
+    // A measurement of layers that are hidden would lie across unrelated ones.
+    let is_on_show = |end| {
+        scene
+            .bounds()
+            .is_some_and(|bounds| Clip::from(bounds).contains(end))
+    };
+    let on_show = scene
+        .region
+        .rulers
+        .iter()
+        .filter(|ruler| is_on_show(ruler.from) || is_on_show(ruler.to));
+    for ruler in on_show {
+        rulers::paint(painter, view, &scene.camera, ruler);
+    }
+    // A layout has no axes or lengths worth showing.
+    if overlays.axes
+        && scene
+            .visible_layers()
+            .any(|layer| layer.placement.layout_dim.is_none())
+    {
+        covered.extend(guides::paint(painter, view, &scene.camera));
+    }
+    if let Some(layer) = workspace
+        .active_layer()
+        .filter(|layer| layer.visible && overlays.legend)
+        && let Some(legend) = renderer.legend(layer.id())
+    {
+        covered.push(legend::paint(
+            painter,
+            view,
+            legend,
+            layer.appearance.filter.as_ref(),
+        ));
+    }
+    if overlays.labels {
+        painter.set(
+            names,
+            labels::shapes(painter, view, &covered, workspace, renderer),
+        );
+    }
+}

@@ -1,0 +1,68 @@
+//! What is still in doubt or wrong, and the buttons.
+
+use eframe::egui::{Button, Label, RichText, Ui, vec2};
+
+use crate::app::{theme, widgets};
+use crate::io::{Content, Setting};
+use crate::scene::{PendingTable, PreviewStep};
+
+/// What the sheet asks for when a setting is in doubt.
+fn question(setting: Setting) -> &'static str {
+    match setting {
+        Setting::Kind | Setting::Matrix => "Choose what the rows are",
+        Setting::Header => "Choose what the first row is",
+        Setting::Decimal => "Choose the decimal mark",
+        Setting::Columns | Setting::Key => "Choose the columns' roles",
+        Setting::Ends => "Choose the columns' roles, the separator or the format Adjacency list",
+        Setting::Floats => "Choose the floats of a point",
+        Setting::Format => "Choose the format",
+        Setting::Encoding => "Choose the encoding",
+    }
+}
+
+pub fn show(ui: &mut Ui, table: &PendingTable) -> Option<PreviewStep> {
+    let (message, colour) = match (table.doubt(), &table.preview.error) {
+        (Some((cause, setting)), _) => {
+            // Any further sentence advises a command's options.
+            let cause = if setting == Setting::Ends {
+                cause.split(". ").next().unwrap_or(cause)
+            } else {
+                cause
+            };
+            (
+                format!("{}: {cause}.", question(setting)),
+                theme::colours().accent,
+            )
+        }
+        (None, Some(fault)) => (
+            format!("This does not read: {fault}."),
+            theme::colours().error,
+        ),
+        (None, None) if !matches!(table.preview.content, Content::Table(_)) => {
+            (String::new(), theme::colours().muted)
+        }
+        (None, None) => (
+            "The first rows read without an error.".to_owned(),
+            theme::colours().muted,
+        ),
+    };
+    let mut step = None;
+    let buttons = |ui: &mut Ui| {
+        let size = vec2(84.0, theme::ROW_HEIGHT);
+        let open = Button::new(RichText::new("Open").color(theme::colours().bright))
+            .fill(theme::colours().accent_fill);
+        if ui
+            .add_enabled_ui(table.doubt().is_none(), |ui| ui.add_sized(size, open))
+            .inner
+            .clicked()
+        {
+            step = Some(PreviewStep::Open);
+        }
+        if ui.add_sized(size, Button::new("Cancel")).clicked() {
+            step = Some(PreviewStep::Dismiss);
+        }
+    };
+    ui.add(Label::new(RichText::new(message).color(colour)).wrap());
+    widgets::ends(ui, |_| {}, buttons);
+    step
+}

@@ -1,0 +1,111 @@
+//! State that belongs to the window and not to the scene. It is never undone.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::dialog::Dialog;
+use super::overlays::Overlays;
+use super::picture::{Medium, PictureSettings};
+use crate::scene::LayerId;
+
+#[derive(Default)]
+pub struct WindowState {
+    pub tab: Tab,
+    pub view: ViewState,
+    pub help_open: bool,
+    pub hides_timings: bool,
+    pub picture: PictureSettings,
+    pub picture_sheet: Option<Medium>,
+    /// The attributes ticked in the sheet of features, while that is open.
+    pub feature_sheet: Option<Vec<String>>,
+    /// The file dialog that should open.
+    pub wants_dialog: Option<Dialog>,
+    pub find: FindState,
+    pub recovery: RecoveryState,
+    pub tools: ToolsState,
+}
+
+/// The tab that the right panel shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tab {
+    #[default]
+    Neighbours,
+    Graph,
+    Walks,
+    OneCloud,
+    TwoClouds,
+    Audit,
+}
+
+/// Only the overlays are remembered between runs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ViewState {
+    pub overlays: Overlays,
+    #[serde(skip)]
+    pub mode: Mode,
+    /// Whether the histogram's handles filter, or set the range.
+    #[serde(skip)]
+    pub handles_filter: bool,
+    /// The first end of a measurement that has no second yet.
+    #[serde(skip)]
+    pub ruler_start: Option<[f64; 3]>,
+}
+
+/// What the left button does in the view.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Pick,
+    Box,
+    Lasso,
+    Measure,
+    Clip,
+}
+
+impl Mode {
+    pub fn selects(self) -> bool {
+        matches!(self, Self::Box | Self::Lasso)
+    }
+}
+
+/// The Find field.
+#[derive(Default)]
+pub struct FindState {
+    pub text: String,
+    /// The field should take the keyboard.
+    pub wants_focus: bool,
+    pub matches: Matches,
+}
+
+/// The last search by name, kept since it reads every name.
+#[derive(Default)]
+pub struct Matches {
+    pub query: Option<(LayerId, String)>,
+    pub rows: Vec<u32>,
+}
+
+/// The sheet that offers unsaved work.
+#[derive(Default)]
+pub struct RecoveryState {
+    /// The menu asked to look for offers again.
+    pub wants_offers: bool,
+    pub selected: Option<PathBuf>,
+    /// No offer is then selected until one is clicked, so that a double click cannot discard two.
+    pub has_discarded: bool,
+}
+
+#[derive(Default)]
+pub struct ToolsState {
+    /// The layer picked under To in the Nearest tool.
+    pub nearest_in: Option<LayerId>,
+    /// The page that the tab for one cloud shows, and the page of that for two.
+    pub pages: [usize; 2],
+    /// When the command was last copied, by egui's clock.
+    pub copied: Option<f64>,
+    /// The row that the audit's list last scrolled to.
+    pub scrolled_to: Option<usize>,
+    /// Whether the audit shows its settings in place of its list.
+    pub shows_audit_settings: bool,
+}
