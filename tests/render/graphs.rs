@@ -170,10 +170,10 @@ fn an_overlay_shows_in_front_of_the_very_points_that_it_copies() {
     let mut marks = cloud(&corners, RED);
     marks.is_overlay = true;
     let mut stage = Stage::new([cloud(&sheet(21, 0.0), GREEN), marks]);
-    let narrow =
+    let with_32_bit_atomics =
         Renderer::headless_with(|device| device.required_features = wgpu::Features::empty())
             .unwrap();
-    for renderer in [Renderer::headless().unwrap(), narrow] {
+    for renderer in [Renderer::headless().unwrap(), with_32_bit_atomics] {
         stage.renderer = renderer;
         let colours = [corners[0], corners[1], [0.0; 3]].map(|position| stage.colour_at(position));
         assert_eq!(

@@ -186,7 +186,7 @@ fn picking_forgives_a_few_pixels_and_no_more() {
 }
 
 #[test]
-fn adapters_without_wide_atomics_or_large_buffers_draw_the_same_picture() {
+fn adapters_without_64_bit_atomics_or_large_buffers_draw_the_same_picture() {
     // Coinciding layers tie in depth at every pixel, which the two ways must settle alike.
     let ties = [RED, GREEN].map(|colour| cloud(&sheet(30, -0.3), colour));
     let mut scene = Scene {
@@ -203,10 +203,10 @@ fn adapters_without_wide_atomics_or_large_buffers_draw_the_same_picture() {
         (picture, picks)
     };
     let best = outcome(|asked| {
-        let is_wide = asked
+        let has_64_bit_atomics = asked
             .required_features
             .contains(wgpu::Features::SHADER_INT64_ATOMIC_ALL_OPS);
-        if !is_wide {
+        if !has_64_bit_atomics {
             eprintln!("SKIPPED the 64-bit rasteriser: this adapter has no 64-bit atomics");
         }
     });
@@ -277,14 +277,14 @@ fn lighting_shades_slopes_and_outlines_what_stands_in_front() {
     let mut stage = Stage::new([cloud(&roof, RED), cloud(&lid, RED)]);
     stage.scene.camera.top_view();
     stage.scene.fit(ASPECT);
-    let [towards_lamp, away] = [-0.5, 0.5].map(|x| stage.colour_at([x, -0.5, -0.5])[0]);
-    assert!(towards_lamp > away + 40, "{towards_lamp} and {away}");
+    let [towards_light, away] = [-0.5, 0.5].map(|x| stage.colour_at([x, -0.5, -0.5])[0]);
+    assert!(towards_light > away + 40, "{towards_light} and {away}");
     let [x, y] = stage.pixel_of([-0.2, 0.6, 0.8]).map(|along| along as u32);
     let picture = stage.draw();
     let beside_lid = (x - 6..x).map(|x| picture.pixel(x, y)[0]).min().unwrap();
     assert!(
-        beside_lid + 30 < towards_lamp,
-        "{beside_lid} and {towards_lamp}"
+        beside_lid + 30 < towards_light,
+        "{beside_lid} and {towards_light}"
     );
 }
 
@@ -612,7 +612,7 @@ fn the_render_command_writes_a_png_or_names_the_fault() {
         (
             "--map categories --filter -1,2 -o ring.png",
             1,
-            "need amounts",
+            "need numeric values",
         ),
         ("-o ring.jpg", 1, "must end in .png"),
     ] {

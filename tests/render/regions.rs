@@ -1,4 +1,4 @@
-//! Clips and filters: the shaders must hide the very rows that a choice leaves out.
+//! Clips and filters: the shaders must hide exactly the rows that a selection leaves out.
 
 use nearwalk::render::Histogram;
 use nearwalk::scene::region::{Axis, Clip, Filter, Slice, VisibilityFilter};
@@ -24,15 +24,15 @@ fn line(values: impl Into<nearwalk::data::Values>) -> Stage {
 }
 
 impl Stage {
-    /// The rows that are drawn, having checked that picks and the sieve agree.
+    /// The rows that are drawn, having checked that picks and the visibility agree.
     fn rows_in_sight(&mut self) -> Vec<u32> {
         let layer = self.scene.layers[0].clone();
-        let sieve = VisibilityFilter::of(&self.scene, &layer);
+        let visibility = VisibilityFilter::of(&self.scene, &layer);
         let is_drawn = |&row: &u32| {
             let point = layer.position(row).unwrap();
             let is_drawn = !is_background(self.colour_at(point));
             assert_eq!(
-                (self.row_at(point, 0.0), sieve.test()(row as usize)),
+                (self.row_at(point, 0.0), visibility.test()(row as usize)),
                 (is_drawn.then_some(row), is_drawn.then_some(point))
             );
             is_drawn
@@ -129,7 +129,7 @@ fn categories_are_hidden_by_name() {
     assert_eq!(
         numbers.filtered(without(&["2"])).len(),
         COUNT,
-        "amounts have no categories to hide"
+        "a scalar field has no categories to hide"
     );
     numbers.scene.layers[0].appearance.map = ColourMap::Categories;
     assert_eq!(numbers.filtered(without(&["2", "-1"])), [1, 2, 5, 6, 8]);

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
-use super::Studio;
+use super::OffscreenRenderer;
 use crate::data::Progress;
 use crate::render::Picture;
 use crate::scene::JobError;
@@ -13,10 +13,10 @@ use crate::scene::JobError;
 const FRAME_HUNDREDTHS: u16 = 5;
 /// The finished walks stay this long before the animation starts again.
 const LAST_FRAME_HUNDREDTHS: u16 = 150;
-/// The shape of the picture that a GIF's palette is learnt from. A smaller one would end the
-/// learning too soon.
-const LESSON_WIDTH: usize = 1024;
-const FEWEST_LESSON_ROWS: usize = 16;
+/// The size of the image that a GIF's colour quantiser (NeuQuant) is trained on. A smaller one
+/// would end the training too soon.
+const TRAINING_WIDTH: usize = 1024;
+const FEWEST_TRAINING_ROWS: usize = 16;
 
 /// The box around what differs from the frame before.
 struct Patch {
@@ -28,30 +28,30 @@ struct Patch {
 }
 
 pub fn write(
-    studio: &mut Studio,
+    renderer: &mut OffscreenRenderer,
     seconds: u32,
     is_gif: bool,
     out: impl Write,
     progress: &Progress,
 ) -> Result<(), JobError> {
-    let (count, [width, height]) = (
-        seconds * 100 / u32::from(FRAME_HUNDREDTHS) + 1,
-        studio.size(),
-    );
-    let playback = studio
+    let count = seconds * 100 / u32::from(FRAME_HUNDREDTHS) + 1;
+    let [width, height] = renderer.size();
+    let playback = renderer
         .workspace
         .scene
         .playback
         .as_mut()
         .ok_or("There are no walks to play.")?;
     let length = playback.walks.length as f64;
-    (playback.step, playback.playing, playback.transitions) = (0.0, true, None);
+    playback.step = 0.0;
+    playback.playing = true;
+    playback.transitions = None;
     playback.speed = length / f64::from(seconds);
     progress.begin("Drawing frames", count.into());
     let mut before = None;
     let mut patches = (1..=count).map(|number| -> Result<Patch, JobError> {
-        let picture = studio.picture()?;
-        studio
+        let picture = renderer.picture()?;
+        renderer
             .workspace
             .advance_playback(f64::from(FRAME_HUNDREDTHS) / 100.0);
         let hundredths = if number == count {
@@ -142,31 +142,35 @@ impl Patch {
             .copied()
             .filter(|&colour| seen.insert(colour))
             .collect();
-        // Learnt from the pixels alone, the palette would go to the backdrop, and a legend would
-        // get wrong colours. So it is learnt from a picture of every colour that occurs, and half
-        // as many samples of the pixels.
-        let rows = colours.len().div_ceil(LESSON_WIDTH).max(FEWEST_LESSON_ROWS);
-        let mut lesson: Vec<_> = colours
+        // Trained on the pixels alone, the palette would be spent on the backdrop, and a legend
+        // would get wrong colours. So the training image has every colour that occurs, and half as
+        // many samples of the pixels.
+        let rows = colours
+            .len()
+            .div_ceil(TRAINING_WIDTH)
+            .max(FEWEST_TRAINING_ROWS);
+        let mut training: Vec<_> = colours
             .iter()
             .copied()
             .cycle()
-            .take(rows * LESSON_WIDTH)
+            .take(rows * TRAINING_WIDTH)
             .collect();
-        let samples = lesson.len() / 2;
-        lesson.extend((0..samples).map(|sample| pixels[sample * pixels.len() / samples]));
+        let samples = training.len() / 2;
+        training.extend((0..samples).map(|sample| pixels[sample * pixels.len() / samples]));
         // The rest makes sure that one entry is transparent.
-        lesson.resize(rows * 13 / 8 * LESSON_WIDTH, [0; 4]);
-        let (size, sampling) = (
-            [LESSON_WIDTH, lesson.len() / LESSON_WIDTH],
-            (rows / FEWEST_LESSON_ROWS).min(30),
-        );
-        let learnt = gif::Frame::from_rgba_speed(
+        training.resize(rows * 13 / 8 * TRAINING_WIDTH, [0; 4]);
+        let size = [TRAINING_WIDTH, training.len() / TRAINING_WIDTH];
+        let sampling = (rows / FEWEST_TRAINING_ROWS).min(30);
+        let quantised = gif::Frame::from_rgba_speed(
             size[0] as u16,
             size[1] as u16,
-            lesson.as_flattened_mut(),
+            training.as_flattened_mut(),
             sampling as i32,
         );
-        let places: HashMap<_, _> = colours.iter().zip(learnt.buffer.iter().copied()).collect();
+        let places: HashMap<_, _> = colours
+            .iter()
+            .zip(quantised.buffer.iter().copied())
+            .collect();
         let buffer = pixels.iter().map(|colour| places[colour]).collect();
         gif::Frame {
             left,
@@ -176,7 +180,7 @@ impl Patch {
             buffer,
             delay: self.hundredths,
             dispose: gif::DisposalMethod::Keep,
-            ..learnt
+            ..quantised
         }
     }
 }

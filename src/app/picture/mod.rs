@@ -2,13 +2,13 @@
 //! window's thread.
 
 mod animation;
-mod studio;
+mod offscreen;
 
 use std::path::{Path, PathBuf};
 
 use eframe::egui::Vec2;
+use offscreen::OffscreenRenderer;
 use serde::{Deserialize, Serialize};
-use studio::Studio;
 
 use super::format;
 use super::overlays::Overlays;
@@ -93,7 +93,8 @@ impl Limit {
         if has_sides && u64::from(width) * u64::from(height) <= self.pixels {
             return Ok(());
         }
-        let (side, millions) = (format::grouped(self.side as usize), self.pixels / 1_000_000);
+        let side = format::grouped(self.side as usize);
+        let millions = self.pixels / 1_000_000;
         Err(format!(
             "This graphics adapter draws {SMALLEST_SIDE} to {side} pixels a side, and {millions} million in all."
         ))
@@ -121,23 +122,21 @@ impl Shot {
     }
 
     fn write(self, workspace: Workspace, path: &Path, progress: &Progress) -> Result<(), JobError> {
-        let (extension, known) = (
-            path.extension().unwrap_or_default().to_ascii_lowercase(),
-            self.medium.extensions(),
-        );
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let known = self.medium.extensions();
         if !known.iter().any(|known| extension == *known) {
             return Err(format!("The name must end in .{}.", known.join(" or .")).into());
         }
         Limit::of(&self.adapter.limits()).check(self.size)?;
         progress.begin("Drawing", 0);
-        let mut studio = Studio::new(&self, workspace)?;
+        let mut renderer = OffscreenRenderer::new(&self, workspace)?;
         Ok(io::write_atomically(path, |file| {
             let written = match self.medium {
-                Medium::Still => studio
+                Medium::Still => renderer
                     .picture()
                     .and_then(|picture| Ok(picture.write_png(file)?)),
                 Medium::Animation => animation::write(
-                    &mut studio,
+                    &mut renderer,
                     self.seconds,
                     extension == "gif",
                     file,

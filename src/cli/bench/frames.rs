@@ -21,7 +21,7 @@ const VIEWPORT: Viewport = Viewport {
 const ASPECT: f64 = 16.0 / 9.0;
 /// Radians between frames.
 const TURN: f64 = 0.05;
-/// The level of detail takes this many frames to settle, and a card to reach its speed.
+/// The level of detail takes this many frames to settle, and a GPU to reach its speed.
 const WARM_UP: usize = 12;
 
 pub struct FrameBench {
@@ -31,7 +31,7 @@ pub struct FrameBench {
 }
 
 /// One frame's time and what it drew.
-struct Shot {
+struct FrameSample {
     time: Duration,
     points: u64,
     passes: Vec<(&'static str, Duration)>,
@@ -74,8 +74,8 @@ impl FrameBench {
         drop(picture);
 
         renderer.time_passes();
-        let mut orbit = |frames: usize, is_whole: bool| -> Result<Vec<Shot>> {
-            let shot = |_| {
+        let mut orbit = |frames: usize, is_whole: bool| -> Result<Vec<FrameSample>> {
+            let sample = |_| {
                 scene.camera.yaw += TURN;
                 let started = Instant::now();
                 let frame = if is_whole {
@@ -84,30 +84,29 @@ impl FrameBench {
                     renderer.render(&scene.draw_data(), VIEWPORT)
                 };
                 let time = started.elapsed();
-                Ok(Shot {
+                Ok(FrameSample {
                     time,
                     points: frame.points_drawn,
                     passes: renderer.pass_times().unwrap_or_default(),
                 })
             };
-            let mut shots = (0..frames).map(shot).collect::<Result<Vec<_>>>()?;
-            shots.sort_by_key(|shot| shot.time);
-            Ok(shots)
+            let mut samples = (0..frames).map(sample).collect::<Result<Vec<_>>>()?;
+            samples.sort_by_key(|sample| sample.time);
+            Ok(samples)
         };
         orbit(WARM_UP, false)?;
-        let (moving, whole) = (orbit(4 * repeats, false)?, orbit(repeats, true)?);
-        let fault = match whole.iter().map(|shot| shot.points).min() {
+        let moving = orbit(4 * repeats, false)?;
+        let whole = orbit(repeats, true)?;
+        let error = match whole.iter().map(|sample| sample.points).min() {
             Some(fewest) if fewest < self.count as u64 => {
                 Some(format!("only {fewest} points were drawn"))
             }
             _ if covered < 0.01 => Some("the picture is empty".to_owned()),
             _ => renderer.failure().map(ToString::to_string),
         };
-        let (slowest, moving, whole) = (
-            &moving[moving.len() - 1],
-            &moving[moving.len() / 2],
-            &whole[whole.len() / 2],
-        );
+        let slowest = &moving[moving.len() - 1];
+        let moving = &moving[moving.len() / 2];
+        let whole = &whole[whole.len() / 2];
 
         let index = scene.layers[0]
             .positions()
@@ -137,9 +136,9 @@ impl FrameBench {
              preparation {:.0} ms\n  bytes a point: {drawing:.1} of drawing buffers, {host:.1} on the host with an index",
             self.name,
             renderer.adapter(),
-            fault
+            error
                 .as_ref()
-                .map_or_else(|| "checked".to_owned(), |fault| format!("WRONG: {fault}")),
+                .map_or_else(|| "checked".to_owned(), |error| format!("WRONG: {error}")),
             ms(whole.time),
             passes
                 .reduce(|all, pass| format!("{all}, {pass}"))
@@ -158,9 +157,9 @@ impl FrameBench {
             "name": self.name, "adapter": renderer.adapter(), "whole_ms": ms(whole.time), "passes_ms": passes,
             "moving_ms": ms(moving.time), "slowest_moving_ms": ms(slowest.time), "moving_points": moving.points,
             "preparation_ms": ms(preparing), "drawing_bytes_a_point": drawing, "host_bytes_a_point": host,
-            "covered": covered, "fault": fault,
+            "covered": covered, "fault": error,
         });
-        Ok((lines, facts, fault.is_none()))
+        Ok((lines, facts, error.is_none()))
     }
 
     fn cloud(&self) -> Dataset {
@@ -185,7 +184,8 @@ fn resident_bytes() -> u64 {
     let Ok(own) = sysinfo::get_current_pid() else {
         return 0;
     };
-    let (mut system, memory) = (System::new(), ProcessRefreshKind::nothing().with_memory());
+    let mut system = System::new();
+    let memory = ProcessRefreshKind::nothing().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, memory);
     system.process(own).map_or(0, |process| process.memory())
 }

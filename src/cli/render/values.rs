@@ -3,7 +3,8 @@
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::scene::ColourMap;
+use crate::render::Backdrop;
+use crate::scene::{ColourMap, Side};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum View {
@@ -27,6 +28,29 @@ pub enum Background {
 pub enum Axis {
     Y,
     Z,
+}
+
+impl From<View> for Side {
+    fn from(view: View) -> Self {
+        match view {
+            View::Top => Self::Top,
+            View::Bottom => Self::Bottom,
+            View::Front => Self::Front,
+            View::Back => Self::Back,
+            View::Left => Self::Left,
+            View::Right => Self::Right,
+            View::Isometric => Self::Isometric,
+        }
+    }
+}
+
+impl From<Background> for Backdrop {
+    fn from(background: Background) -> Self {
+        match background {
+            Background::Dark => Self::Dark,
+            Background::Light => Self::Light,
+        }
+    }
 }
 
 pub fn colour_map() -> impl TypedValueParser<Value = ColourMap> {

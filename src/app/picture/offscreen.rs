@@ -1,4 +1,4 @@
-//! Draws a workspace as the window does, with all that is written over it, but into memory.
+//! Draws a workspace as the window does, with its legend and labels, but into memory.
 //!
 //! It has a device of its own, so that the window's frames never queue behind a large picture.
 
@@ -17,7 +17,7 @@ use crate::scene::{JobError, Workspace};
 /// Smaller than this, the legend could not be read.
 const SMALLEST_SCALE: f32 = 0.75;
 
-pub struct Studio {
+pub struct OffscreenRenderer {
     pub workspace: Workspace,
     viewport: Viewport,
     overlays: Overlays,
@@ -29,7 +29,7 @@ pub struct Studio {
     painter: egui_wgpu::Renderer,
 }
 
-impl Studio {
+impl OffscreenRenderer {
     pub fn new(shot: &Shot, mut workspace: Workspace) -> Result<Self, JobError> {
         let (device, queue) = pollster::block_on(
             shot.adapter
@@ -59,13 +59,11 @@ impl Studio {
             size: shot.size,
             pixels_per_point: scales.min_elem().max(SMALLEST_SCALE),
         };
-        let overlays = shot.overlays;
-        let is_light = shot.is_light;
         Ok(Self {
             workspace,
             viewport,
-            overlays,
-            is_light,
+            overlays: shot.overlays,
+            is_light: shot.is_light,
             device,
             queue,
             renderer,
@@ -80,20 +78,15 @@ impl Studio {
 
     /// With every point drawn.
     pub fn picture(&mut self) -> Result<Picture, JobError> {
-        // A picture that was not drawn again still has its writing.
-        if self
-            .renderer
-            .render_whole(&self.workspace.scene.draw_data(), self.viewport)?
-            .redrawn
-        {
-            self.write_over();
+        let data = self.workspace.scene.draw_data();
+        // A picture that was not drawn again still has its overlays.
+        if self.renderer.render_whole(&data, self.viewport)?.redrawn {
+            self.draw_overlays();
         }
-        Ok(self
-            .renderer
-            .picture(&self.workspace.scene.draw_data(), self.viewport)?)
+        Ok(self.renderer.picture(&data, self.viewport)?)
     }
 
-    fn write_over(&mut self) {
+    fn draw_overlays(&mut self) {
         let Self {
             workspace,
             overlays,
@@ -134,9 +127,9 @@ impl Studio {
             });
         });
         for (id, deltas) in output.textures_delta.set.drain() {
-            deltas
-                .iter()
-                .for_each(|delta| painter.update_texture(device, queue, id, delta));
+            for delta in deltas.iter() {
+                painter.update_texture(device, queue, id, delta);
+            }
         }
         output.textures_delta.clear();
         let meshes = context.tessellate(output.shapes, pixels_per_point);
@@ -144,7 +137,9 @@ impl Studio {
             size_in_pixels: size,
             pixels_per_point,
         };
-        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor {
+            label: Some("overlays"),
+        });
         painter.update_buffers(device, queue, &mut encoder, &meshes, &screen);
         let ops = wgpu::Operations {
             load: wgpu::LoadOp::Load,
@@ -157,6 +152,7 @@ impl Studio {
             ops,
         };
         let pass = wgpu::RenderPassDescriptor {
+            label: Some("overlays"),
             color_attachments: &[Some(target)],
             ..Default::default()
         };

@@ -1,0 +1,161 @@
+//! Builds the scene from the files and the options.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Arguments, appearance};
+use crate::cli::{Context, Error, Result, input};
+use crate::compute::layout::Layout;
+use crate::compute::search::{Index, Links, Metric, Queries};
+use crate::data::Matrix;
+use crate::io::Output;
+use crate::scene::region::Clip;
+use crate::scene::{self, Layer, Scene, Selection};
+
+/// The scene, and the index of the layer that `--select` and `--attributes` apply to.
+pub fn scene(arguments: &Arguments, context: &Context) -> Result<(Scene, usize)> {
+    let (mut scene, subject) = match arguments.files.iter().find(|path| scene::is_scene(path)) {
+        Some(path) => open_scene(arguments, path, context)?,
+        None => (open_files(arguments, context)?, 0),
+    };
+    if let Some(row) = arguments.select {
+        scene.selection = Some(selection(arguments, &scene.layers[subject], row, context)?);
+        scene.pair = None;
+    }
+    if let Some(corners) = arguments.clip {
+        scene.region.clip = Some(Clip {
+            min: std::array::from_fn(|axis| corners[axis].min(corners[axis + 3])),
+            max: std::array::from_fn(|axis| corners[axis].max(corners[axis + 3])),
+        });
+        if scene.clipped_corners().is_empty() {
+            return Err(Error::Usage(
+                "the box of --clip lies outside all of the files".to_owned(),
+            ));
+        }
+    }
+    Ok((scene, subject))
+}
+
+fn open_files(arguments: &Arguments, context: &Context) -> Result<Scene> {
+    let files: Vec<_> = arguments.files.iter().map(PathBuf::as_path).collect();
+    let mut scene = Scene::default();
+    for path in &files {
+        let dataset = context.read_one_of(path, &files)?;
+        let mut layer = Layer::new(path.display().to_string(), dataset);
+        prepare(arguments, &mut layer, path, context)?;
+        scene.add(layer);
+    }
+    Ok(scene)
+}
+
+fn open_scene(arguments: &Arguments, path: &Path, context: &Context) -> Result<(Scene, usize)> {
+    if arguments.files.len() > 1 {
+        return Err(Error::Usage(
+            "a scene is drawn by itself, with no other file".to_owned(),
+        ));
+    }
+    let saved = input::from_scene(path, context, |run| scene::read_scene(path, run))?;
+    Output::check_place(
+        &arguments.output,
+        saved.sources.iter().map(PathBuf::as_path),
+    )?;
+    let (mut scene, active) = saved.content;
+    let place = scene
+        .layers
+        .iter()
+        .position(|layer| layer.id() == active)
+        .expect("the active layer is there");
+    prepare(arguments, &mut scene.layers[place], path, context)?;
+    Ok((scene, place))
+}
+
+/// Gives a layer positions, and the appearance that the options ask for.
+fn prepare(arguments: &Arguments, layer: &mut Layer, path: &Path, context: &Context) -> Result<()> {
+    if let Some(table) = arguments
+        .attributes
+        .as_ref()
+        .filter(|_| path == arguments.files[0])
+    {
+        let attributes =
+            context.read_attributes(table, &layer.dataset, arguments.key.as_deref())?;
+        layer.dataset.attributes.extend_from_slice(&attributes);
+        layer
+            .appearance
+            .colour_by_one_of(&attributes, &layer.dataset);
+    }
+    match (layer.positions().cloned(), layer.graph.clone()) {
+        (None, None) => {
+            return Err(Error::unsuitable(
+                path,
+                "it holds features, which have no positions to draw",
+            ));
+        }
+        (None, Some(graph)) => {
+            let mut layout = Layout::new(graph, 2, 0);
+            context.watch(|run| layout.run_to_rest(run))?;
+            layer.set_positions(Arc::new(layout.positions()));
+        }
+        (Some(points), _) if arguments.knn_graph && !layer.is_graph() => {
+            let links = Links::Nearest(k_among(arguments, &points));
+            let index = Index::new(layer.dataset.searchable(points));
+            let built = context.watch(|run| index.graph(links, Metric::L2, run))?;
+            layer.graph = Some(Arc::new(built.value));
+            layer.appearance.show_edges = true;
+        }
+        (Some(_), _) => {}
+    }
+    if layer.bounds().is_none() {
+        return Err(Error::unsuitable(path, "it has no finite points to draw"));
+    }
+    appearance::apply(arguments, layer, path)
+}
+
+fn selection(
+    arguments: &Arguments,
+    layer: &Layer,
+    row: u32,
+    context: &Context,
+) -> Result<Selection> {
+    let refuse = |cause: String| {
+        Err(Error::unsuitable(
+            &arguments.files[0],
+            format!("cannot select row {row}: {cause}"),
+        ))
+    };
+    let points = match layer.positions() {
+        Some(points) if layer.position(row).is_some() => points,
+        _ if (row as usize) < layer.dataset.len() => {
+            return refuse("its coordinates are not finite".to_owned());
+        }
+        _ => {
+            return refuse(format!(
+                "rows are numbered from 0 to {}",
+                layer.dataset.len() - 1
+            ));
+        }
+    };
+    let neighbours = match layer.graph.as_ref().filter(|_| layer.is_graph()) {
+        Some(graph) => graph
+            .neighbours(row)
+            .iter()
+            .map(|&node| (node, 1.0))
+            .collect(),
+        None => {
+            let index = Index::new(layer.dataset.searchable(points.clone()));
+            context
+                .watch(|run| index.knn(Queries::Rows(&[row]), k_among(arguments, points), run))?
+                .value
+                .of(0)
+                .collect()
+        }
+    };
+    Ok(Selection {
+        neighbours,
+        ..Selection::new(layer.id(), row)
+    })
+}
+
+/// Lists are padded to k, so one beyond the cloud's size would only take memory.
+fn k_among(arguments: &Arguments, points: &Matrix) -> usize {
+    (arguments.k as usize).min(points.len())
+}
