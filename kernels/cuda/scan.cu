@@ -1,5 +1,5 @@
-// Prefix sums of 32-bit counts as 64-bit offsets: sum each tile, scan those sums, then scan inside the tiles.
-// The host defines THREADS and TILE.
+// Prefix sums of 32-bit counts as 64-bit offsets, by reduce-then-scan: sum each tile, scan those sums, then scan
+// inside the tiles. The host defines THREADS and TILE.
 #include "cuda/common.cuh"
 
 constexpr u32 ITEMS = TILE / THREADS;

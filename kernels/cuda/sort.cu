@@ -1,7 +1,7 @@
-// A stable radix sort of 64-bit keys with 32-bit values, lowest digit first.
+// Onesweep (Adinets and Merrill, 2022): a stable radix sort of 64-bit keys with 32-bit values, lowest digit first.
 //
 // One kernel counts the digits of every pass. Each pass then reads and writes the pairs once: a block ranks its
-// tile in shared memory, and learns where its digits start by looking back at the tiles before it.
+// tile in shared memory, and learns where its digits start from the tiles before it, by decoupled look-back.
 // The host defines DIGIT_BITS and TILE. Blocks have one thread per digit.
 #include "cuda/common.cuh"
 

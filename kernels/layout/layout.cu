@@ -1,5 +1,5 @@
-// One step of the force-directed layout, with the forces of src/compute/layout/cpu.rs. The host defines DIM,
-// KEY_BITS, LEAF, FAN and TEAM.
+// One step of the force-directed layout, with the forces of src/compute/layout/cpu.rs and Barnes-Hut repulsion.
+// The host defines DIM, KEY_BITS, LEAF, FAN and TEAM.
 //
 // Bodies are sorted along a Hilbert curve, so that runs of them make the cells of a Barnes-Hut tree with no pointers.
 // A warp's 32 bodies lie close together and walk it as one.

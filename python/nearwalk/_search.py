@@ -74,9 +74,9 @@ class Index:
     ) -> Within:
         """The points closer to each query than `r`, or the nearest `cap` of them."""
         asking = self._asking(queries, query_batch, rows, metric)
-        reach = (check.real("r", r), None if cap is None else check.whole("cap", cap))
+        neighbourhood = (check.real("r", r), None if cap is None else check.whole("cap", cap))
         (indices, distances, offsets, dropped), (used, timings) = self._native.search(
-            asking, reach, str(metric), str(device)
+            asking, neighbourhood, str(metric), str(device)
         )
         assert offsets is not None
         return Within(used, dict(timings), offsets, indices, distances[:, 0], dropped)

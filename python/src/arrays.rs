@@ -26,7 +26,8 @@ pub enum Floats<'py> {
 impl Floats<'_> {
     pub fn to_matrix(&self) -> PyResult<Matrix> {
         fn copy<T: Float + Element>(array: &PyReadonlyArray2<T>) -> PyResult<Matrix> {
-            let (values, dim) = (array.as_slice()?, array.shape()[1]);
+            let values = array.as_slice()?;
+            let dim = array.shape()[1];
             Ok(Matrix::new(copied(array.py(), values)?, dim))
         }
         match self {
@@ -87,7 +88,7 @@ pub fn edge_ends(lists: &Neighbours, queries_first: bool) -> compute::Result<Vec
     Ok(ends)
 }
 
-fn choice<T: Copy>(argument: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
+fn one_of<T: Copy>(argument: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
     choices
         .iter()
         .find(|choice| choice.0 == name)
@@ -105,7 +106,7 @@ fn choice<T: Copy>(argument: &str, name: &str, choices: &[(&str, T)]) -> PyResul
 }
 
 pub fn device(name: &str) -> PyResult<Device> {
-    choice(
+    one_of(
         "device",
         name,
         &[
@@ -117,18 +118,10 @@ pub fn device(name: &str) -> PyResult<Device> {
 }
 
 pub fn metric(name: &str) -> PyResult<Metric> {
-    choice(
-        "metric",
-        name,
-        &[
-            ("l2", Metric::L2),
-            ("l1", Metric::L1),
-            ("cosine", Metric::Cosine),
-            ("dot", Metric::Dot),
-        ],
-    )
+    let named = Metric::ALL.map(|metric| (metric.name(), metric));
+    one_of("metric", name, &named)
 }
 
 pub fn op(name: &str) -> PyResult<Op> {
-    choice("op", name, &Op::ALL.map(|op| (op.name(), op)))
+    one_of("op", name, &Op::ALL.map(|op| (op.name(), op)))
 }

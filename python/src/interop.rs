@@ -7,13 +7,14 @@
 use nearwalk::compute::interop::{
     DevicePoints, DeviceQueries, DeviceRowPairs, DeviceSlice, DeviceWalks, StreamGuard,
 };
+use nearwalk::compute::search::Metric;
 use nearwalk::data::Float;
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 
 use crate::arrays::{self, Splits};
 use crate::running::BindingError;
-use crate::search::{Indices, Reach};
+use crate::search::{Indices, NeighbourhoodArg};
 use crate::shares::Shares;
 
 /// A GPU's number and a stream.
@@ -48,7 +49,11 @@ impl Tensor {
 }
 
 impl Cloud {
-    fn device_slice<T>(&self) -> DevicePoints<'_, T> {
+    fn is_f64(&self) -> bool {
+        self.1
+    }
+
+    fn device_points<T>(&self) -> DevicePoints<'_, T> {
         DevicePoints {
             values: self.0.device_slice(),
             dim: self.2,
@@ -80,9 +85,22 @@ pub fn cuda_runs(py: Python, place: Place, ids: Tensor) -> PyResult<(Indices, In
 
 /// Separate points, or whether the points may list themselves.
 #[derive(FromPyObject)]
-pub enum Asking {
-    Themselves(bool),
+pub enum QueriesArg {
+    #[pyo3(transparent)]
+    Own {
+        with_self: bool,
+    },
     Points(Cloud),
+}
+
+impl QueriesArg {
+    fn device_queries<T>(&self) -> DeviceQueries<'_, T> {
+        match self {
+            Self::Own { with_self: true } => DeviceQueries::AllWithSelf,
+            Self::Own { with_self: false } => DeviceQueries::All,
+            Self::Points(cloud) => DeviceQueries::Points(cloud.device_points()),
+        }
+    }
 }
 
 #[pyfunction]
@@ -90,36 +108,34 @@ pub fn cuda_edges(
     py: Python,
     place: Place,
     points: Cloud,
-    asking: Asking,
-    reach: Reach,
+    queries: QueriesArg,
+    neighbourhood: NeighbourhoodArg,
     metric: &str,
     allocate: Py<PyAny>,
 ) -> PyResult<()> {
-    fn queries<T>(asking: &Asking) -> DeviceQueries<'_, T> {
-        match asking {
-            Asking::Themselves(true) => DeviceQueries::AllWithSelf,
-            Asking::Themselves(false) => DeviceQueries::All,
-            Asking::Points(cloud) => DeviceQueries::Points(cloud.device_slice()),
+    let metric = arrays::metric(metric)?;
+    let neighbourhood = neighbourhood.0;
+    let allocate = |count| room(&allocate, count);
+    place.run(py, |guard| {
+        if points.is_f64() {
+            let points = points.device_points::<f64>();
+            guard.edges(
+                points,
+                queries.device_queries(),
+                metric,
+                neighbourhood,
+                allocate,
+            )
+        } else {
+            let points = points.device_points::<f32>();
+            guard.edges(
+                points,
+                queries.device_queries(),
+                metric,
+                neighbourhood,
+                allocate,
+            )
         }
-    }
-    let (metric, reach, allocate) = (arrays::metric(metric)?, reach.into(), |count| {
-        room(&allocate, count)
-    });
-    place.run(py, |guard| match points.1 {
-        true => guard.edges(
-            points.device_slice::<f64>(),
-            queries(&asking),
-            metric,
-            reach,
-            allocate,
-        ),
-        false => guard.edges(
-            points.device_slice::<f32>(),
-            queries(&asking),
-            metric,
-            reach,
-            allocate,
-        ),
     })
 }
 
@@ -131,22 +147,14 @@ pub fn cuda_farthest(
     shares: Shares,
     allocate: Py<PyAny>,
 ) -> PyResult<()> {
-    let (quotas, allocate) = (shares.quotas(&points.3.0), |count| {
-        room(&allocate, count).map(|[rows]| rows)
-    });
-    place.run(py, |guard| match points.1 {
-        true => guard.farthest(
-            points.device_slice::<f64>(),
-            &quotas,
-            Default::default(),
-            allocate,
-        ),
-        false => guard.farthest(
-            points.device_slice::<f32>(),
-            &quotas,
-            Default::default(),
-            allocate,
-        ),
+    let quotas = shares.quotas(&points.3.0);
+    let allocate = |count| room(&allocate, count).map(|[rows]| rows);
+    place.run(py, |guard| {
+        if points.is_f64() {
+            guard.farthest(points.device_points::<f64>(), &quotas, Metric::L2, allocate)
+        } else {
+            guard.farthest(points.device_points::<f32>(), &quotas, Metric::L2, allocate)
+        }
     })
 }
 
@@ -172,9 +180,12 @@ pub fn cuda_distances(
         }
     }
     let op = arrays::op(op)?;
-    place.run(py, |guard| match is_f64 {
-        true => Ok(guard.distances(op, rows::<f64>(dim, &tensors))?),
-        false => Ok(guard.distances(op, rows::<f32>(dim, &tensors))?),
+    place.run(py, |guard| {
+        if is_f64 {
+            Ok(guard.distances(op, rows::<f64>(dim, &tensors))?)
+        } else {
+            Ok(guard.distances(op, rows::<f32>(dim, &tensors))?)
+        }
     })
 }
 
@@ -189,12 +200,11 @@ pub fn cuda_walks(
     bias: [f64; 2],
     length_and_seed: (usize, u64),
 ) -> PyResult<()> {
-    let ([sources, targets, starts, nodes], [p, q], (length, seed)) =
-        (tensors.map(Tensor::device_slice), bias, length_and_seed);
-    let (arcs, numbers_as_listed) = (
-        arcs.map(|arcs| arcs.0.device_slice()),
-        arcs.is_some_and(|arcs| arcs.1),
-    );
+    let [sources, targets, starts, nodes] = tensors.map(Tensor::device_slice);
+    let [p, q] = bias;
+    let (length, seed) = length_and_seed;
+    let numbers_as_listed = arcs.is_some_and(|arcs| arcs.1);
+    let arcs = arcs.map(|arcs| arcs.0.device_slice());
     let names = ["row", "col", "start"];
     let walks = DeviceWalks {
         sources,

@@ -97,7 +97,8 @@ pub fn interruptibly<T: Send>(
     device: &str,
     work: impl FnOnce(&Run) -> compute::Result<T> + Send,
 ) -> PyResult<T> {
-    let (run, pool) = (&Run::on(arrays::device(device)?), pool(py)?);
+    let run = &Run::on(arrays::device(device)?);
+    let pool = pool(py)?;
     let outcome = py.detach(|| {
         let (sender, receiver) = channel();
         pool.in_place_scope(|scope| {

@@ -1,6 +1,6 @@
 //! Search, sampling and row distances on NumPy's arrays.
 
-use nearwalk::compute::search::{self, Batches, Queries, Search};
+use nearwalk::compute::search::{self, Batches, Neighbourhood, Queries, Search};
 use nearwalk::compute::{self, Run, check_room, distance};
 use nearwalk::data::{Within, memory};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyUntypedArrayMethods};
@@ -18,27 +18,23 @@ pub type Indices = Py<PyArray1<i64>>;
 /// Indices, distances, offsets if the lists are uneven, and the number that a cap dropped.
 type Lists = (Indices, Py<PyAny>, Option<Indices>, u64);
 
-/// Who asks: some of the points, or other points and perhaps their batches.
+/// Queries as Python passes them: some of the points, or other points and perhaps their batches.
 #[derive(FromPyObject)]
-pub enum Asking<'py> {
+pub enum QueriesArg<'py> {
     Rows(PyReadonlyArray1<'py, u32>),
     Points(Floats<'py>, Option<PyReadonlyArray1<'py, i64>>),
 }
 
-/// k, or a radius and perhaps a cap.
+/// A neighbourhood as Python passes it: k, or a radius and perhaps a cap.
 #[derive(FromPyObject)]
-pub enum Reach {
-    Nearest(usize),
-    Within(f64, Option<usize>),
-}
+pub struct NeighbourhoodArg(#[pyo3(from_py_with = neighbourhood)] pub Neighbourhood);
 
-impl From<Reach> for search::Neighbourhood {
-    fn from(reach: Reach) -> Self {
-        match reach {
-            Reach::Nearest(k) => Self::Knn(k),
-            Reach::Within(radius, cap) => Self::Radius { radius, cap },
-        }
+fn neighbourhood(argument: &Bound<PyAny>) -> PyResult<Neighbourhood> {
+    if let Ok(k) = argument.extract() {
+        return Ok(Neighbourhood::Knn(k));
     }
+    let (radius, cap) = argument.extract()?;
+    Ok(Neighbourhood::Radius { radius, cap })
 }
 
 #[pyclass(frozen, module = "nearwalk._native")]
@@ -62,23 +58,19 @@ impl Index {
     fn search(
         &self,
         py: Python,
-        asking: Option<Asking>,
-        reach: Reach,
+        queries: Option<QueriesArg>,
+        neighbourhood: NeighbourhoodArg,
         metric: &str,
         device: &str,
     ) -> PyResult<(Lists, Cost)> {
-        let (
-            (
-                indices,
-                Within {
-                    neighbours,
-                    dropped,
-                },
-            ),
-            cost,
-        ) = self.find(py, asking, reach, [metric, device], 1, |found| {
-            Ok((to_i64(&found.neighbours.indices)?, found))
-        })?;
+        let ((indices, found), cost) =
+            self.find(py, queries, neighbourhood.0, [metric, device], 1, |found| {
+                Ok((to_i64(&found.neighbours.indices)?, found))
+            })?;
+        let Within {
+            neighbours,
+            dropped,
+        } = found;
         let array = |values: Vec<i64>| values.into_pyarray(py).unbind();
         let offsets = neighbours
             .offsets
@@ -98,12 +90,12 @@ impl Index {
     fn edges(
         &self,
         py: Python,
-        asking: Option<Asking>,
-        reach: Reach,
+        queries: Option<QueriesArg>,
+        neighbourhood: NeighbourhoodArg,
         metric: &str,
         queries_first: bool,
     ) -> PyResult<Indices> {
-        let (ends, _) = self.find(py, asking, reach, [metric, "cpu"], 2, |found| {
+        let (ends, _) = self.find(py, queries, neighbourhood.0, [metric, "cpu"], 2, |found| {
             edge_ends(&found.neighbours, queries_first)
         })?;
         Ok(ends.into_pyarray(py).unbind())
@@ -155,18 +147,18 @@ impl Index {
     fn find<T: Send>(
         &self,
         py: Python,
-        asking: Option<Asking>,
-        reach: Reach,
+        queries: Option<QueriesArg>,
+        neighbourhood: Neighbourhood,
         [metric, device]: [&str; 2],
         copies: u128,
         convert: impl FnOnce(Within) -> compute::Result<T> + Send,
     ) -> PyResult<(T, Cost)> {
         let metric = arrays::metric(metric)?;
         let points;
-        let (queries, count, ids) = match &asking {
+        let (queries, count, ids) = match &queries {
             None => (Queries::All, self.0.points().len(), None),
-            Some(Asking::Rows(rows)) => (Queries::Rows(rows.as_slice()?), rows.len(), None),
-            Some(Asking::Points(values, batch)) => {
+            Some(QueriesArg::Rows(rows)) => (Queries::Rows(rows.as_slice()?), rows.len(), None),
+            Some(QueriesArg::Points(values, batch)) => {
                 points = values.to_matrix()?;
                 (
                     Queries::Points(&points),
@@ -177,7 +169,7 @@ impl Index {
         };
         let work = |run: &Run| {
             let _scratch = room_for_scratch(count.max(self.0.points().len()))?;
-            // The engine copies chosen rows, into an array that grows by doubling.
+            // The engine copies the selected rows, into an array that grows by doubling.
             let copied_rows = if matches!(queries, Queries::Rows(_)) {
                 count
             } else {
@@ -191,16 +183,10 @@ impl Index {
                 metric,
                 batches: batches.as_ref(),
             };
-            match reach {
-                Reach::Nearest(k) => {
-                    check_room(count as u128 * k as u128 * (ENTRY_BYTES + copies * I64_BYTES))?;
-                    Ok(self.0.knn(search, k, run)?.map(|neighbours| Within {
-                        neighbours,
-                        dropped: 0,
-                    }))
-                }
-                Reach::Within(radius, cap) => self.0.radius(search, radius, cap, run),
+            if let Neighbourhood::Knn(k) = neighbourhood {
+                check_room(count as u128 * k as u128 * (ENTRY_BYTES + copies * I64_BYTES))?;
             }
+            self.0.find(search, neighbourhood, run)
         };
         timed(py, device, work, convert)
     }
@@ -217,7 +203,9 @@ pub fn distances(
     device: &str,
     may_promote: bool,
 ) -> PyResult<(Vec<Py<PyAny>>, Cost)> {
-    let (a, b, op) = (a.to_matrix()?, b.to_matrix()?, arrays::op(op)?);
+    let a = a.to_matrix()?;
+    let b = b.to_matrix()?;
+    let op = arrays::op(op)?;
     let upstream = upstream.as_ref().map(Floats::to_matrix).transpose()?;
     let measure = if may_promote {
         distance::rows

@@ -52,7 +52,8 @@ impl Walker {
         directed: bool,
         merge: bool,
     ) -> PyResult<Self> {
-        let (sources, targets) = (ends[0].as_slice()?, ends[1].as_slice()?);
+        let sources = ends[0].as_slice()?;
+        let targets = ends[1].as_slice()?;
         let weights = weights
             .as_ref()
             .map(|weights| weights.as_slice())
@@ -129,8 +130,9 @@ impl Walker {
         settings: [usize; 4],
         device: &str,
     ) -> PyResult<(Py<PyAny>, Vec<f32>, Cost)> {
-        let ([dim, window, negatives, epochs], plan, losses) =
-            (settings, wanted.plan(false)?, Mutex::new(Vec::new()));
+        let [dim, window, negatives, epochs] = settings;
+        let plan = wanted.plan(false)?;
+        let losses = Mutex::new(Vec::new());
         let settings = Settings {
             dim,
             window,

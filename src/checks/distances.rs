@@ -18,7 +18,8 @@ pub fn formula(op: Op, a: &[f64], b: &[f64]) -> (f64, Vec<f64>) {
         ),
         Op::Dot => (sum(&|a, b| a * b), b.to_vec()),
         Op::CosineSimilarity => {
-            let (norm_a, norm_b) = (sum(&|a, _| a * a).sqrt(), sum(&|_, b| b * b).sqrt());
+            let norm_a = sum(&|a, _| a * a).sqrt();
+            let norm_b = sum(&|_, b| b * b).sqrt();
             if norm_a == 0.0 || norm_b == 0.0 {
                 return (0.0, vec![0.0; a.len()]);
             }
@@ -61,8 +62,10 @@ pub fn check(
         return Err("the result has the wrong shape".into());
     }
     for row in spread(a.len(), sample) {
-        let (a, b) = (row_of(a, row), row_of(b, row.min(b.len() - 1)));
-        let ((value, for_a), (_, for_b)) = (formula(op, &a, &b), formula(op, &b, &a));
+        let a = row_of(a, row);
+        let b = row_of(b, row.min(b.len() - 1));
+        let (value, for_a) = formula(op, &a, &b);
+        let (_, for_b) = formula(op, &b, &a);
         compare("the value", row, found.values.get(row, 0), value)?;
         let Some((upstream, gradients)) = upstream.zip(found.gradients.as_ref()) else {
             continue;

@@ -35,7 +35,8 @@ pub fn communities(groups: u32, size: u32, edges: usize, seed: u64) -> Graph {
 
 /// The share of some nodes whose nearest other vector, by cosine, is of their own community.
 pub fn purity(vectors: &Matrix, groups: u32) -> f64 {
-    let (rows, groups) = (vectors.to_rows::<f32>(), groups as usize);
+    let rows = vectors.to_rows::<f32>();
+    let groups = groups as usize;
     let dot = |a: usize, b: usize| {
         rows.row(a)
             .iter()

@@ -85,7 +85,8 @@ impl Shape {
             }
             Self::Duplicates if noise(1.0) < 0.0 => [0.5; 3],
             Self::Shell => {
-                let (height, ring) = (2.0 * v - 1.0, 2.0 * (v * (1.0 - v)).sqrt());
+                let height = 2.0 * v - 1.0;
+                let ring = 2.0 * (v * (1.0 - v)).sqrt();
                 [ring * cosine, ring * sine, height].map(|x| 0.5 + 100.0 * x)
             }
             Self::Line => [u, 0.7 * u, 0.3 * u],

@@ -154,10 +154,8 @@ pub fn farthest(
     let is_finite =
         |row: u32| (0..points.dim()).all(|axis| points.get(row as usize, axis).is_finite());
     let rows = (0..points.len() as u32).filter(|&row| may_choose(row) && is_finite(row));
-    let (mut gaps, mut chosen) = (
-        Vec::from_iter(rows.map(|row| (row, f64::INFINITY))),
-        Vec::new(),
-    );
+    let mut gaps = Vec::from_iter(rows.map(|row| (row, f64::INFINITY)));
+    let mut chosen = Vec::new();
     while chosen.len() < n && !gaps.is_empty() {
         let best = (0..gaps.len()).fold(0, |best, place| {
             if gaps[place].1 > gaps[best].1 {

@@ -152,8 +152,10 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn knn(data: &str, points: Matrix, queries: Option<Matrix>, k: usize, metric: Metric) -> Case {
-    let (points, queries) = (Arc::new(points), queries.map(Arc::new));
-    let (index, asked) = (Index::new(points.clone()), queries.clone());
+    let points = Arc::new(points);
+    let queries = queries.map(Arc::new);
+    let index = Index::new(points.clone());
+    let asked = queries.clone();
     Case::new(
         format!("kNN, k = {k}, {data}"),
         move |run| {

@@ -36,10 +36,8 @@ pub(super) fn spread(count: usize, sample: usize) -> impl Iterator<Item = usize>
 
 impl Searched<'_> {
     fn may_list(&self, query: usize) -> impl Fn(u32) -> bool + Sync {
-        let (size, has_queries) = (
-            self.batch_size.unwrap_or(usize::MAX),
-            self.queries.is_some(),
-        );
+        let size = self.batch_size.unwrap_or(usize::MAX);
+        let has_queries = self.queries.is_some();
         move |row| (has_queries || row as usize != query) && row as usize / size == query / size
     }
 
@@ -65,7 +63,8 @@ impl Searched<'_> {
         sample: usize,
     ) -> Verdict {
         spread(found.query_count(), sample).try_for_each(|query| {
-            let (listed, oracle) = (found.indices_of(query).len(), self.oracle(query));
+            let listed = found.indices_of(query).len();
+            let oracle = self.oracle(query);
             let next = oracle
                 .nearest(listed + 1, self.may_list(query))
                 .get(listed)
@@ -93,10 +92,8 @@ impl Searched<'_> {
     pub fn check_farthest(&self, rows: &[u32]) -> Verdict {
         let mut gaps = vec![f64::INFINITY; self.batch_size.unwrap_or(self.points.len())];
         for (turn, &row) in rows.iter().enumerate() {
-            let (oracle, widest) = (
-                self.oracle(row as usize),
-                gaps.iter().copied().fold(0.0, f64::max),
-            );
+            let oracle = self.oracle(row as usize);
+            let widest = gaps.iter().copied().fold(0.0, f64::max);
             if !oracle.agrees(gaps[row as usize], widest) {
                 return Err(format!(
                     "sample {turn} lies {} from the others, but a point lies {widest}",
@@ -114,7 +111,8 @@ impl Searched<'_> {
     /// its nearest.
     pub fn check_graph(&self, graph: &Graph, k: usize, sample: usize) -> Verdict {
         spread(graph.node_count(), sample).try_for_each(|node| {
-            let (oracle, row) = (self.oracle(node), graph.neighbours(node as u32));
+            let oracle = self.oracle(node);
+            let row = graph.neighbours(node as u32);
             let mut linked =
                 Vec::from_iter(row.iter().map(|&other| (other, oracle.distance(other))));
             linked.sort_by(|a, b| a.1.total_cmp(&b.1));

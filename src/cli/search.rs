@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::batches::Batching;
 use super::pipeline::Pipeline;
@@ -18,8 +19,8 @@ pub struct PointOptions {
     #[command(flatten)]
     pub cloud: CloudOptions,
     /// How distance is measured
-    #[arg(long, value_enum, default_value = "l2")]
-    metric: MetricName,
+    #[arg(long, value_parser = metric_parser(), default_value = Metric::default().name())]
+    metric: Metric,
 }
 
 #[derive(Args)]
@@ -50,16 +51,19 @@ pub struct SearchOptions {
     query_splits: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum MetricName {
-    /// The straight-line distance
-    L2,
-    /// The sum of the absolute differences
-    L1,
-    /// One less the cosine similarity. A zero vector is at 1 from everything
-    Cosine,
-    /// The dot product, negated so that the largest comes first
-    Dot,
+fn metric_parser() -> impl TypedValueParser<Value = Metric> {
+    let values = Metric::ALL.map(|metric| {
+        let help = match metric {
+            Metric::L2 => "The straight-line distance",
+            Metric::L1 => "The sum of the absolute differences",
+            Metric::Cosine => {
+                "One less the cosine similarity. A zero vector is at 1 from everything"
+            }
+            Metric::Dot => "The dot product, negated so that the largest comes first",
+        };
+        PossibleValue::new(metric.name()).help(help)
+    });
+    PossibleValuesParser::new(values).map(|name| Metric::named(&name).expect("it is a listed name"))
 }
 
 /// Parses a number of neighbours or samples.
@@ -174,17 +178,12 @@ impl CloudOptions {
 
 impl PointOptions {
     pub fn metric(&self) -> Metric {
-        match self.metric {
-            MetricName::L2 => Metric::L2,
-            MetricName::L1 => Metric::L1,
-            MetricName::Cosine => Metric::Cosine,
-            MetricName::Dot => Metric::Dot,
-        }
+        self.metric
     }
 
     /// Only the negated dot product can be below 0.
     pub fn check_radius(&self, radius: f64) -> Result<()> {
-        if radius >= 0.0 || (radius < 0.0 && matches!(self.metric, MetricName::Dot)) {
+        if radius >= 0.0 || (radius < 0.0 && self.metric.may_be_negative()) {
             return Ok(());
         }
         Err(Error::Usage(format!(

@@ -17,18 +17,23 @@ pub enum Device {
     /// Whichever is faster for the job, and the CPU if the GPU fails.
     #[default]
     Auto,
+    /// Never starts CUDA.
     Cpu,
+    /// The first NVIDIA GPU, and an error if it cannot be used.
     Cuda,
 }
 
 /// Where work did run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
+    /// The CPU's cores.
     Cpu,
+    /// An NVIDIA GPU.
     Cuda,
 }
 
 impl Backend {
+    /// `cpu` or `cuda`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Cpu => "cpu",
@@ -40,11 +45,14 @@ impl Backend {
 /// How to run one call of an operator.
 #[derive(Clone, Debug, Default)]
 pub struct Run {
+    /// Where to run it.
     pub device: Device,
+    /// Reports how far the work is, and cancels it.
     pub progress: Progress,
 }
 
 impl Run {
+    /// A run on `device`, with a progress of its own.
     pub fn on(device: Device) -> Self {
         Self {
             device,

@@ -20,6 +20,7 @@ pub mod walk;
 pub use device::{Backend, Device, Run};
 pub use error::{Error, Result};
 pub use graph::{communities, components};
+#[doc(hidden)]
 pub use host::check_room;
 pub use timings::{Phase, Timed, Timings};
 
@@ -31,6 +32,7 @@ pub fn cuda_status() -> Result<&'static str, &'static str> {
 
 /// Starts CUDA and compiles the kernels for ordinary clouds, so that the first click does not wait
 /// for them.
+#[doc(hidden)]
 pub fn warm_up() {
     let Ok(gpu) = cuda::gpu() else { return };
     let _context = cuda::ContextGuard::save();
@@ -46,6 +48,7 @@ pub fn warm_up() {
 
 /// Compiles every kernel for each kind of GPU, and checks its arguments against the host's and its
 /// resources against the GPU's limits. Counts the programs. This needs NVRTC but no GPU.
+#[doc(hidden)]
 pub fn check_kernels() -> Result<usize> {
     cuda::check_variants(|limits| {
         let primitives = cuda::primitives::programs()

@@ -12,7 +12,8 @@ pub const PARTS: usize = 8;
 #[inline(always)]
 pub fn sum_over<T: Float>(a: &[T], b: &[T], add: impl Fn(T, T, T) -> T) -> T {
     let mut parts = [T::ZERO; PARTS];
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<PARTS>(), b.as_chunks::<PARTS>());
+    let (a, a_rest) = a.as_chunks::<PARTS>();
+    let (b, b_rest) = b.as_chunks::<PARTS>();
     for (a, b) in a.iter().zip(b) {
         for part in 0..PARTS {
             parts[part] = add(parts[part], a[part], b[part]);

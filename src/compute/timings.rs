@@ -4,18 +4,23 @@ use std::time::{Duration, Instant};
 
 use super::Backend;
 
+/// A stage of an operator's work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     /// Starting CUDA and loading or compiling kernels: paid once.
     Prepare,
+    /// Copying the input to the GPU.
     Upload,
     /// Making a tree or tables, which later calls reuse.
     Build,
+    /// The search, walks or other work itself.
     Query,
+    /// Copying the result from the GPU.
     Download,
 }
 
 impl Phase {
+    /// Every phase, in the order in which they run.
     pub const ALL: [Self; 5] = [
         Self::Prepare,
         Self::Upload,
@@ -24,6 +29,7 @@ impl Phase {
         Self::Download,
     ];
 
+    /// In lower case, as reports print it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Prepare => "prepare",
@@ -38,11 +44,13 @@ impl Phase {
 /// Wall-clock time by phase. On CUDA a phase ends when the GPU has finished it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Timings {
+    /// Where the work ran.
     pub backend: Backend,
     phases: [Duration; Phase::ALL.len()],
 }
 
 impl Timings {
+    /// No time in any phase.
     pub fn new(backend: Backend) -> Self {
         Self {
             backend,
@@ -55,10 +63,12 @@ impl Timings {
         Self::new(Backend::Cuda)
     }
 
+    /// The time of one phase.
     pub fn get(&self, phase: Phase) -> Duration {
         self.phases[phase as usize]
     }
 
+    /// The time of all phases together.
     pub fn total(&self) -> Duration {
         self.phases.iter().sum()
     }
@@ -83,11 +93,14 @@ impl Timings {
 /// An operator's result and what it cost.
 #[derive(Clone, Debug)]
 pub struct Timed<T> {
+    /// The result.
     pub value: T,
+    /// What it cost.
     pub timings: Timings,
 }
 
 impl<T> Timed<T> {
+    /// Converts the result, and keeps the timings.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Timed<U> {
         Timed {
             value: convert(self.value),

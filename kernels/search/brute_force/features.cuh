@@ -4,6 +4,8 @@
 #define SIGNED_DISTANCES 1
 #include "search/rank.cuh"
 
+static_assert(L2 + L1 + COSINE + DOT == 1, "a new metric needs a case in each function below");
+
 enum Kind : unsigned char { ORDINARY, ZERO, NOT_FINITE };  // Only cosine tells zero rows apart.
 
 struct Rows {

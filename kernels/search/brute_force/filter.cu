@@ -7,6 +7,8 @@
 #if __CUDA_ARCH__ >= 800
 #include "search/brute_force/tensor.cuh"
 
+static_assert(L2 || COSINE || DOT, "the margins are proven for no other metric");
+
 struct Packing {
     const real* centre;
     double scale, residual_weight, norm_weight, longest, floor;

@@ -55,12 +55,12 @@ def within(r: float, cap: int) -> tuple[float, int]:
 
 
 def _graph(
-    x: Tensor, batch: Tensor | None, reach: int | tuple[float, int], loop: bool, flow: str, cosine: bool
+    x: Tensor, batch: Tensor | None, neighbourhood: int | tuple[float, int], loop: bool, flow: str, cosine: bool
 ) -> Tensor:
     if flow not in ("source_to_target", "target_to_source"):
         raise ValueError(f"flow must be 'source_to_target' or 'target_to_source', but it is {flow!r}")
     points = cloud("x", x, Batching("batch", batch))
-    return _search.edges(points, points if loop else None, reach, cosine, flow == "target_to_source")
+    return _search.edges(points, points if loop else None, neighbourhood, cosine, flow == "target_to_source")
 
 
 @_operator("knn(Tensor x, Tensor y, int k, Tensor? batch_x, Tensor? batch_y, bool cosine) -> Tensor", _some_edges)

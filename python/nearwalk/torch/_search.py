@@ -13,11 +13,11 @@ from ._tensors import Room, on_gpu, on_host, place
 def edges(
     points: Cloud,
     queries: Cloud | None,
-    reach: int | tuple[float, int],
+    neighbourhood: int | tuple[float, int],
     cosine: bool = False,
     queries_first: bool = True,
 ) -> Tensor:
-    """2 × edges. Without `queries` the points ask, and none lists itself. `reach` is k, or a radius and a cap."""
+    """2 × edges. Without `queries` the points ask, and none lists itself. `neighbourhood` is k, or a radius and a cap."""
     metric, values = "cosine" if cosine else "l2", points.values
     if values.shape[0] == 0 or (queries or points).values.shape[0] == 0:
         return torch.empty((2, 0), dtype=torch.int64, device=values.device)
@@ -26,15 +26,15 @@ def edges(
     if values.is_cuda:
         room = Room(values.device, (0, 1) if queries_first else (1, 0))
         asking = queries is points if queries is None or queries is points else queries.as_native()
-        on_gpu(_native.cuda_edges, place(values), points.as_native(), asking, reach, metric, room)
+        on_gpu(_native.cuda_edges, place(values), points.as_native(), asking, neighbourhood, metric, room)
         return room.tensor
 
-    if isinstance(reach, int):
+    if isinstance(neighbourhood, int):
         # The lists are padded to k, so a batch that nobody asks in must not lengthen them.
-        reach = min(reach, int(points.sizes().max(where=(queries or points).sizes() > 0, initial=1)))
+        neighbourhood = min(neighbourhood, int(points.sizes().max(where=(queries or points).sizes() > 0, initial=1)))
     index = _native.Index(on_host(values), points.batch_of_rows())
     separate = None if queries is None else (on_host(queries.values), queries.batch_of_rows())
-    return torch.from_numpy(index.edges(separate, reach, metric, queries_first).reshape(2, -1))
+    return torch.from_numpy(index.edges(separate, neighbourhood, metric, queries_first).reshape(2, -1))
 
 
 def nearest(queries: Cloud, points: Cloud) -> Tensor:

@@ -89,10 +89,8 @@ fn knn(
         format!("features/{name}"),
         size.min(10 * MILLION),
         move |bench| {
-            let (points, queries) = (
-                Arc::new(gaussian::<f32>(rows, dim, 1)),
-                queries.map(|count| gaussian::<f32>(count, dim, 2)),
-            );
+            let points = Arc::new(gaussian::<f32>(rows, dim, 1));
+            let queries = queries.map(|count| gaussian::<f32>(count, dim, 2));
             let search = Search {
                 metric,
                 ..queries

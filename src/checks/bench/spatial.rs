@@ -46,7 +46,8 @@ pub fn benchmarks() -> Vec<Benchmark> {
 
 /// kNN of a user's own points, and of as many uniform ones in the same precision.
 pub fn against_uniform(name: &str, points: Arc<Matrix>) -> [Benchmark; 2] {
-    let (count, is_f64) = (points.len(), matches!(*points, Matrix::F64(_)));
+    let count = points.len();
+    let is_f64 = matches!(*points, Matrix::F64(_));
     let uniform = move || {
         if is_f64 {
             Shape::Uniform.cloud::<f64>(count, 1)
@@ -85,10 +86,8 @@ fn knn(
 fn nearest(name: &str, points: Shape, queries: Shape, millions: usize) -> Benchmark {
     let count = millions * MILLION;
     Benchmark::new(format!("nearest/{millions}M/{name}"), count, move |bench| {
-        let (points, queries) = (
-            Arc::new(points.cloud::<f32>(count, 1)),
-            queries.cloud::<f32>(count, 2),
-        );
+        let points = Arc::new(points.cloud::<f32>(count, 1));
+        let queries = queries.cloud::<f32>(count, 2);
         bench.time(
             |run| Index::new(points.clone()).nearest(&queries, run),
             |found| {

@@ -165,7 +165,8 @@ mod tests {
 
     #[test]
     fn a_block_that_is_too_large_is_found() {
-        let (nvrtc, [sort, _]) = (compiler().unwrap(), primitives::programs());
+        let nvrtc = compiler().unwrap();
+        let [sort, _] = primitives::programs();
         let check = |grid| {
             Variant::from(sort.clone())
                 .launching("sort_by_digit", [grid])
@@ -184,7 +185,8 @@ mod tests {
 
     #[test]
     fn a_declaration_that_differs_from_its_kernel_is_found() {
-        let (nvrtc, sound) = (compiler().unwrap(), abi::assertions("interop/convert.cu"));
+        let nvrtc = compiler().unwrap();
+        let sound = abi::assertions("interop/convert.cu");
         let to_i64 = "host::Pointer<4>, u64, host::Pointer<8>), decltype(to_i64)";
         let changes = [
             (to_i64, "host::Pointer<4>, u64), decltype(to_i64)"),

@@ -117,7 +117,8 @@ impl Module {
             }
         }
         let function = function.cu_function();
-        let (blocks, threads) = ((grid.blocks as u32, 1, 1), (grid.threads as u32, 1, 1));
+        let blocks = (grid.blocks as u32, 1, 1);
+        let threads = (grid.threads as u32, 1, 1);
         let stream = self.stream.cu_stream();
         // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.
         unsafe {

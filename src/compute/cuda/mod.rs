@@ -56,6 +56,7 @@ pub fn gpu() -> Result<&'static Gpu, &'static str> {
     gpu_at(0)
 }
 
+/// The GPU with this number, which is started at first use.
 pub fn gpu_at(ordinal: usize) -> Result<&'static Gpu, &'static str> {
     let slot = GPUS
         .get(ordinal)
@@ -95,10 +96,8 @@ impl Gpu {
         let _context = ContextGuard::save();
         let explain = |error| format!("{}; see what nvidia-smi reports", describe(error));
         let context = CudaContext::new(ordinal).map_err(explain)?;
-        let (name, capability) = (
-            context.name().map_err(explain)?,
-            context.compute_capability().map_err(explain)?,
-        );
+        let name = context.name().map_err(explain)?;
+        let capability = context.compute_capability().map_err(explain)?;
         let architecture = capability.0 * 10 + capability.1;
         if architecture < OLDEST_ARCHITECTURE {
             return Err(format!(

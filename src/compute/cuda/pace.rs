@@ -79,8 +79,10 @@ impl Gpu {
         progress: &Progress,
         mut launch: impl FnMut(Range<usize>) -> Result<()>,
     ) -> Result<()> {
-        let (count, mut work) = (work.len(), work.peekable());
-        let (mut first, mut allowed) = (0, self.unmeasured(first_work));
+        let count = work.len();
+        let mut work = work.peekable();
+        let mut first = 0;
+        let mut allowed = self.unmeasured(first_work);
         while let Some(mut sum) = work.next() {
             progress.check()?;
             let mut end = first + 1;

@@ -1,4 +1,4 @@
-//! Sorting and prefix sums on the GPU.
+//! Radix sort (Onesweep) and prefix sums on the GPU.
 
 use super::{Buffer, Gpu, Grid, Module, Program};
 use crate::compute::{Result, Timings};
@@ -58,7 +58,9 @@ impl Primitives {
 
     /// Sorts stably by key. No key may have a set bit above its lowest `bits`.
     pub fn sort(&self, mut pairs: Pairs, bits: usize) -> Result<Pairs> {
-        let (gpu, len, passes) = (self.gpu, pairs.keys.len(), bits.div_ceil(DIGIT_BITS));
+        let gpu = self.gpu;
+        let len = pairs.keys.len();
+        let passes = bits.div_ceil(DIGIT_BITS);
         if len < 2 {
             return Ok(pairs);
         }
@@ -74,8 +76,8 @@ impl Primitives {
                 .count_digits(grid, &pairs.keys, len, passes, &counts)
         }?;
         for pass in 0..passes {
-            let (digit_counts, next_tile) =
-                (counts.at(pass * DIGITS), counts.at(passes * DIGITS + pass));
+            let digit_counts = counts.at(pass * DIGITS);
+            let next_tile = counts.at(passes * DIGITS + pass);
             // SAFETY: both sets of pairs hold `len`, and `tile_states` has a row for each block.
             unsafe {
                 self.sort.sort_by_digit(
@@ -101,10 +103,8 @@ impl Primitives {
     pub fn offsets(&self, counts: &Buffer<u32>, cap: u32) -> Result<Buffer<u64>> {
         let len = counts.len();
         let tiles = (len + 1).div_ceil(SCAN_TILE);
-        let (tile_sums, offsets) = (
-            self.gpu.allocate::<u64>(tiles)?,
-            self.gpu.allocate(len + 1)?,
-        );
+        let tile_sums = self.gpu.allocate::<u64>(tiles)?;
+        let offsets = self.gpu.allocate(len + 1)?;
         let grid = Grid::new(tiles, Grid::THREADS);
         // SAFETY: `tile_sums` has an entry for each block, and `offsets` one more than `counts`.
         unsafe {

@@ -180,7 +180,8 @@ impl Gpu {
         values: &mut [T],
     ) -> Result<()> {
         let target: &mut [u8] = cast_slice_mut(values);
-        let (total, start) = (target.len(), start * size_of::<T>());
+        let total = target.len();
+        let start = start * size_of::<T>();
         if total < DIRECT_BYTES {
             if total > 0 {
                 self.stream
@@ -189,7 +190,8 @@ impl Gpu {
             return Ok(self.stream.synchronize()?);
         }
         let fetch = |index: usize, stage: &mut [u8]| {
-            let (from, to) = (index * STAGE_BYTES, total.min((index + 1) * STAGE_BYTES));
+            let from = index * STAGE_BYTES;
+            let to = total.min((index + 1) * STAGE_BYTES);
             if from < to {
                 self.stream.memcpy_dtoh(
                     &buffer.bytes.slice(start + from..start + to),

@@ -1,4 +1,5 @@
-//! Row distances on the CPU, with the arithmetic of `kernels/distance/distance.cu` in the same order.
+//! Row distances on the CPU, with the arithmetic of `kernels/distance/distance.cu` in the same
+//! order.
 
 use bytemuck::cast_slice;
 
@@ -16,7 +17,8 @@ pub fn rows<T: Float>(
     mut output: Output<T>,
     progress: &Progress,
 ) -> Result<Output<T>> {
-    let (block, [values, for_a, for_b]) = (BLOCK_VALUES.div_ceil(input.dim), &mut output);
+    let block = BLOCK_VALUES.div_ceil(input.dim);
+    let [values, for_a, for_b] = &mut output;
     let mut gradients = for_a
         .chunks_mut(block * input.dim)
         .zip(for_b.chunks_mut(block * input.dim));
@@ -44,13 +46,12 @@ pub fn rows<T: Float>(
 
 #[inline(always)]
 fn measure<T: Float>(input: Input<T>, values: &mut [T], (for_a, for_b): (&mut [T], &mut [T])) {
-    let (dim, b_step) = (input.dim, input.b_step());
+    let dim = input.dim;
+    let b_step = input.b_step();
     let mut scaled_b = Scaled::of(&input.b[..dim]);
     for (row, value) in values.iter_mut().enumerate() {
-        let (a, b) = (
-            &input.a[row * dim..][..dim],
-            &input.b[row * b_step..][..dim],
-        );
+        let a = &input.a[row * dim..][..dim];
+        let b = &input.b[row * b_step..][..dim];
         let gradients = input.upstream.map(|upstream| Gradients {
             upstream: upstream[row],
             for_a: &mut for_a[row * dim..][..dim],
@@ -163,7 +164,8 @@ impl<'a, T: Float> Scaled<'a, T> {
 
 #[inline(always)]
 fn cosine<T: Float>(a: Scaled<T>, b: Scaled<T>, gradients: Option<Gradients<T>>) -> T {
-    let (one, norms) = (T::from_f64(1.0), (a.square * b.square).sqrt());
+    let one = T::from_f64(1.0);
+    let norms = (a.square * b.square).sqrt();
     if norms == T::ZERO {
         fill_alike(gradients, a.row, b.row, |_, _, _| T::ZERO);
         return T::ZERO;
@@ -172,9 +174,12 @@ fn cosine<T: Float>(a: Scaled<T>, b: Scaled<T>, gradients: Option<Gradients<T>>)
         (x * a.scale).mul_add(y * b.scale, sum)
     });
     if let Some(gradients) = gradients {
-        let (along_a, along_b, inverse) = (-product / a.square, -product / b.square, one / norms);
+        let along_a = -product / a.square;
+        let along_b = -product / b.square;
+        let inverse = one / norms;
         gradients.fill(a.row, b.row, |x, y, upstream| {
-            let (x, y) = (x * a.scale, y * b.scale);
+            let x = x * a.scale;
+            let y = y * b.scale;
             (
                 along_a.mul_add(x, y) * inverse * upstream * a.scale,
                 along_b.mul_add(y, x) * inverse * upstream * b.scale,

@@ -49,12 +49,14 @@ pub(super) fn rows<T: Float>(
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Output<T>> {
-    let (dim, (program, block_rows)) = (input.dim, program::<T>(input.op, input.dim));
+    let dim = input.dim;
+    let (program, block_rows) = program::<T>(input.op, input.dim);
     let kernels = gpu.module(program, timings)?;
     let gradient_dim = input.upstream.map_or(0, |_| dim);
     let row_bytes = (dim + input.b_step() + 2 * gradient_dim + 2) * size_of::<T>();
     for rows in parallel::blocks(output[0].len(), gpu.fitting(output[0].len(), row_bytes)?) {
-        let (slice, count) = (input.slice(rows.clone()), rows.len());
+        let slice = input.slice(rows.clone());
+        let count = rows.len();
         let (a, b, upstream) = gpu.measure(timings, Phase::Upload, || {
             let upstream = slice
                 .upstream
@@ -63,10 +65,10 @@ pub(super) fn rows<T: Float>(
             Ok((gpu.upload(slice.a)?, gpu.upload(slice.b)?, upstream))
         })?;
         let results = gpu.measure(timings, Phase::Query, || {
-            let (values, gradient) = (gpu.allocate::<T>(count)?, || {
-                gpu.allocate(count * gradient_dim)
-            });
-            let (for_a, for_b) = (gradient()?, gradient()?);
+            let values = gpu.allocate::<T>(count)?;
+            let gradient = || gpu.allocate(count * gradient_dim);
+            let for_a = gradient()?;
+            let for_b = gradient()?;
             let pairs = RowPairs {
                 a: a.arg(),
                 b: b.arg(),

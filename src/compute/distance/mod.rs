@@ -13,7 +13,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(super) use cuda::sample_programs;
-pub use pairing::{Unpaired, pair_by_name};
+pub(crate) use pairing::{Unpaired, pair_by_name};
 use range::is_out_of_range;
 
 use super::host::check_room;
@@ -23,18 +23,22 @@ use crate::with_rows;
 
 const SHORT: usize = 8;
 
-/// In the order of `Op` in `kernels/distance/distance.cu`.
+/// What is computed for each pair of rows.
+// In the order of `Op` in `kernels/distance/distance.cu`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
+    /// Half of the sum of the squared differences.
     HalfSquaredL2,
-    /// Its gradient is 0 where the values are equal.
+    /// The sum of the absolute differences. Its gradient is 0 where the values are equal.
     L1,
+    /// The dot product.
     Dot,
-    /// A zero vector has a similarity of 0, and gradients of 0.
+    /// The cosine of the angle. A zero vector has a similarity of 0, and gradients of 0.
     CosineSimilarity,
 }
 
 impl Op {
+    /// Every operator, in the order of the variants.
     pub const ALL: [Self; 4] = [
         Self::HalfSquaredL2,
         Self::L1,
@@ -53,6 +57,7 @@ impl Op {
     }
 }
 
+/// The result of [`rows`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Distances {
     /// One column.
@@ -61,11 +66,11 @@ pub struct Distances {
     pub gradients: Option<[Matrix; 2]>,
 }
 
-/// Holds each row of `a` against the same row of `b`, in 64 bits if either has them or a value
+/// Compares each row of `a` with the same row of `b`, in 64 bits if either has them or a value
 /// needs them. A value that overflows or vanishes in 64 bits too is an error.
 ///
 /// With `upstream`, a column of one value a row, the result has the gradients of the sum of
-/// `upstream × values`. Without it, `b` may be a single row, which is held against every row of
+/// `upstream × values`. Without it, `b` may be a single row, which is compared with every row of
 /// `a`.
 pub fn rows(
     a: &Matrix,
@@ -87,6 +92,7 @@ pub fn rows(
 
 /// As [`rows`], for callers whose results must keep the inputs' type. A value beyond it rounds to 0
 /// or infinity.
+#[doc(hidden)]
 pub fn rows_in_input_precision(
     a: &Matrix,
     b: &Matrix,
@@ -122,14 +128,13 @@ fn rows_in<T: Float>(
     upstream: Option<&Matrix>,
     run: &Run,
 ) -> Result<Timed<Distances>> {
-    let (count, dim) = (a.len(), a.dim());
+    let count = a.len();
+    let dim = a.dim();
     let gradient_len = upstream.map_or(0, |_| count * dim);
     check_room(((count + 2 * gradient_len) * size_of::<T>()) as u128)?;
-    let (a, b, upstream) = (
-        in_precision::<T>(a),
-        in_precision(b),
-        upstream.map(in_precision),
-    );
+    let a = in_precision::<T>(a);
+    let b = in_precision(b);
+    let upstream = upstream.map(in_precision);
     let input = Input {
         op,
         dim,

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-/// Why two lists of names do not pair up. Each holds the first name at fault.
+/// Why two lists of names do not pair up. Each holds the first name that is wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unpaired<'a> {
     OnlyInFirst(&'a str),

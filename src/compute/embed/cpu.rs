@@ -101,14 +101,18 @@ impl<'a> Model<'a> {
         first_walk: u64,
         next: &AtomicUsize,
     ) -> Result<Loss, Cancelled> {
-        let (mut targets, mut upcoming, mut slopes) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut loss, loss_every) = ([0.0; 2], walks.nodes.len().div_ceil(CENTRES * LOSS_STEPS));
+        let mut targets = Vec::new();
+        let mut upcoming = Vec::new();
+        let mut slopes = Vec::new();
+        let mut loss = [0.0; 2];
+        let loss_every = walks.nodes.len().div_ceil(CENTRES * LOSS_STEPS);
         loop {
             let walk = next.fetch_add(1, Relaxed);
             if walk >= walks.count() {
                 return Ok(loss);
             }
-            let (path, number) = (walks.path(walk), first_walk + walk as u64);
+            let path = walks.path(walk);
+            let number = first_walk + walk as u64;
             let mut random = SmallRng::seed_from_u64(self.training.key(number));
             let rate = self.training.rate(number);
             self.choose(path, 0, &mut random, &mut upcoming);
@@ -148,12 +152,10 @@ impl<'a> Model<'a> {
         if first >= path.len() || path.len() == 1 {
             return;
         }
-        let (
-            settings,
-            Tables {
-                negatives, paces, ..
-            },
-        ) = (&self.training.settings, self.tables);
+        let settings = &self.training.settings;
+        let Tables {
+            negatives, paces, ..
+        } = self.tables;
         let target = |node: u32, weights| Target {
             row: node as usize * self.parts,
             pace: paces[node as usize],
@@ -196,17 +198,16 @@ impl<'a> Model<'a> {
         let mut upcoming = upcoming.iter().rev();
         scores.resize(targets.len() / 2, [0.0; LANES]);
         for ([a, b], scores) in targets.as_chunks().0.iter().zip(scores) {
-            let (a, b) = (
-                &self.contexts[a.row..][..parts],
-                &self.contexts[b.row..][..parts],
-            );
+            let a = &self.contexts[a.row..][..parts];
+            let b = &self.contexts[b.row..][..parts];
             let ahead = upcoming
                 .next()
                 .map_or(a.as_ptr(), |target| &self.contexts[target.row]);
             let mut sums = [lanes.splat(0.0); LANES];
             for part in 0..parts {
                 prefetch(ahead.wrapping_add(part));
-                let (a, b) = (lanes.load(&a[part]), lanes.load(&b[part]));
+                let a = lanes.load(&a[part]);
+                let b = lanes.load(&b[part]);
                 for centre in 0..CENTRES {
                     let values = lanes.load(&centres[centre][part]);
                     sums[centre] = lanes.mul_add(values, a, sums[centre]);
@@ -226,15 +227,19 @@ impl<'a> Model<'a> {
         targets: &[Target],
         slopes: &[[f32; CENTRES]],
     ) {
-        let (vectors, contexts, zero) = (&self.vectors[..], &self.contexts[..], lanes.splat(0.0));
+        let vectors = &self.vectors[..];
+        let contexts = &self.contexts[..];
+        let zero = lanes.splat(0.0);
         for part in 0..self.parts {
-            let (mut values, mut changes) = ([zero; CENTRES], [zero; CENTRES]);
+            let mut values = [zero; CENTRES];
+            let mut changes = [zero; CENTRES];
             for centre in 0..CENTRES {
                 values[centre] = lanes.load(&vectors[centres[centre] * self.parts + part]);
             }
             for (target, slopes) in targets.iter().zip(slopes) {
                 let place = &contexts[target.row + part];
-                let (context, mut change) = (lanes.load(place), zero);
+                let context = lanes.load(place);
+                let mut change = zero;
                 for centre in 0..CENTRES {
                     let slope = lanes.splat(slopes[centre]);
                     changes[centre] = lanes.mul_add(slope, context, changes[centre]);

@@ -59,7 +59,8 @@ pub fn train(gpu: &Gpu, training: &Training, timings: &mut Timings) -> Result<Ve
     training.for_each_slice(warps, warps * WARP_NODES, |range| {
         let walks = walker.on_gpu(gpu, plan, range.clone(), training.progress, timings)?;
         gpu.measure(timings, Phase::Query, || {
-            let (count, key) = (range.end - range.start, training.key(range.start));
+            let count = range.end - range.start;
+            let key = training.key(range.start);
             let [first_rate, end_rate] =
                 [range.start, range.end].map(|walk| f64::from(training.rate(walk)));
             let totals = gpu.filled::<f64>(2, 0)?;

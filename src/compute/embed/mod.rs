@@ -3,8 +3,8 @@
 //! Each node has a vector and a context vector. Training raises the product of a node's vector with
 //! the contexts near it in a walk, and lowers it with contexts drawn at random. A step takes four
 //! consecutive nodes of a walk, which share one reach and one draw of negatives, so that it is a
-//! small dense product. Many walks train at once without locks, so unlike the other operators this
-//! one does not give the same bits twice.
+//! small dense product. Many walks train at once without locks (Hogwild), so unlike the other
+//! operators this one does not give the same bits twice.
 
 mod cpu;
 mod cuda;
@@ -39,9 +39,12 @@ const SLICES: u64 = 32;
 /// A guess at one term in one dimension on one core.
 const TERM_SECONDS: f64 = 50e-12;
 
+/// The most that [`Settings::dim`] may be.
 pub const MAX_DIM: usize = 4096;
+/// The most that [`Settings::negatives`] may be.
 pub const MAX_NEGATIVES: usize = 100;
 
+/// The sizes of the model and of its training.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// Numbers in a node's vector.
@@ -174,7 +177,8 @@ impl<'a> Training<'a> {
     /// The vectors before training, in rows of `stride` that end in zeros.
     fn first_vectors(&self, stride: usize) -> Result<Vec<f32>> {
         const ROWS: usize = 256;
-        let (nodes, dim) = (self.walker.graph().node_count(), self.settings.dim);
+        let nodes = self.walker.graph().node_count();
+        let dim = self.settings.dim;
         // These, the contexts and the result.
         check_room(3 * nodes as u128 * stride as u128 * 4)?;
         let mut values = memory::zeroed(nodes * stride);
@@ -198,10 +202,8 @@ impl<'a> Training<'a> {
         most_nodes: usize,
         mut train: impl FnMut(Range<u64>) -> Result<Loss>,
     ) -> Result<()> {
-        let (count, most_walks) = (
-            self.plan.count(),
-            most_nodes.div_ceil(self.plan.length + 1) as u64,
-        );
+        let count = self.plan.count();
+        let most_walks = most_nodes.div_ceil(self.plan.length + 1) as u64;
         let slice = count
             .div_ceil(SLICES)
             .clamp(1, most_walks)

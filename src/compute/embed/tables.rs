@@ -70,11 +70,11 @@ impl Tables {
             .iter()
             .map(|&count| (count as f64).powf(POWER))
             .collect();
-        let (all_visits, all_weights) = (
-            visits.iter().sum::<u64>().max(1) as f64,
-            weights.iter().sum::<f64>().max(1.0),
-        );
-        let (mut negatives, mut paces, mut covered) = (Vec::new(), Vec::new(), 0.0);
+        let all_visits = visits.iter().sum::<u64>().max(1) as f64;
+        let all_weights = weights.iter().sum::<f64>().max(1.0);
+        let mut negatives = Vec::new();
+        let mut paces = Vec::new();
+        let mut covered = 0.0;
         for (node, (&count, weight)) in (0..).zip(visits.iter().zip(weights)) {
             // Both are 1 for the average node, unless there are very few.
             let [as_true, as_negative] = [count as f64 / all_visits, weight / all_weights]

@@ -34,7 +34,8 @@ pub fn communities(graph: &Graph, progress: &Progress) -> Result<Vec<u32>> {
             })
         },
     );
-    let (mut arcs, mut count) = (Vec::from_iter(both_ways), graph.node_count());
+    let mut arcs = Vec::from_iter(both_ways);
+    let mut count = graph.node_count();
     let mut of_node = Vec::from_iter(0..count as u32);
     progress.begin("Finding communities", 0);
     loop {
@@ -62,23 +63,23 @@ pub fn communities(graph: &Graph, progress: &Progress) -> Result<Vec<u32>> {
 
 /// Moves nodes between groups, which start with one each.
 fn move_nodes(graph: &Graph, progress: &Progress) -> Result<Vec<u32>> {
-    let (nodes, weights) = (
-        0..graph.node_count() as u32,
-        graph.weights().unwrap_or_default(),
-    );
+    let nodes = 0..graph.node_count() as u32;
+    let weights = graph.weights().unwrap_or_default();
     let strengths: Vec<f64> = nodes
         .clone()
         .map(|node| weights[graph.arcs_of(node)].iter().sum())
         .collect();
     let total: f64 = strengths.iter().sum();
-    let (mut groups, mut volumes) = (Vec::from_iter(nodes.clone()), strengths.clone());
+    let mut groups = Vec::from_iter(nodes.clone());
+    let mut volumes = strengths.clone();
     // By group: the weight that joins it to the node being moved.
     let mut ties = vec![0.0; groups.len()];
     for _ in 0..MOST_SWEEPS {
         let mut has_moved = false;
         for node in nodes.clone() {
             progress.check()?;
-            let (own, strength) = (groups[node as usize] as usize, strengths[node as usize]);
+            let own = groups[node as usize] as usize;
+            let strength = strengths[node as usize];
             let others = || {
                 graph
                     .arcs_of(node)

@@ -9,10 +9,8 @@ use crate::data::Graph;
 pub fn components(graph: &Graph) -> Vec<u32> {
     let mut parents: Vec<u32> = (0..graph.node_count() as u32).collect();
     for edge in graph.edges() {
-        let (a, b) = (
-            root_of(&mut parents, edge.source),
-            root_of(&mut parents, edge.target),
-        );
+        let a = root_of(&mut parents, edge.source);
+        let b = root_of(&mut parents, edge.target);
         parents[a.max(b) as usize] = a.min(b);
     }
     // A parent comes before its children, so one pass in order reaches every root.

@@ -19,7 +19,8 @@ pub struct DeviceRowPairs<T> {
 }
 
 impl StreamGuard {
-    /// As [`rows`](crate::compute::distance::rows), for matrices of one shape. It does not wait for the GPU.
+    /// As [`rows`](crate::compute::distance::rows), for matrices of one shape. It does not wait for
+    /// the GPU.
     pub fn distances<T: Float>(
         &self,
         op: Op,
@@ -33,7 +34,8 @@ impl StreamGuard {
         if dim == 0 || dim > i32::MAX as usize {
             return Err(Error::parameter("the dimension", "from 1 to 2³¹ − 1", dim));
         }
-        let (count, (program, block_rows)) = (values.len(), program::<T>(op, dim));
+        let count = values.len();
+        let (program, block_rows) = program::<T>(op, dim);
         let sized = |array: DeviceSlice<T>, len: usize| {
             Error::check_equal("values", ("the arrays", array.len()), ("their rows", len))
                 .map(|()| self.borrow(array))

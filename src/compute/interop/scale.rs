@@ -5,9 +5,9 @@ use super::{DevicePoints, DeviceSlice, StreamGuard};
 use crate::compute::Result;
 use crate::compute::cuda::abi::{Arg, Screened};
 use crate::compute::cuda::{Buffer, Grid};
-use crate::compute::search::Metric;
 use crate::compute::search::magnitudes::Magnitudes;
 use crate::compute::search::scale::{SafeRange, Scale, times_power_of_two};
+use crate::compute::search::{Metric, Norm, Sum};
 use crate::data::{Float, Matrix};
 
 /// Copies on the host, of rows that cannot be searched as they are.
@@ -45,9 +45,17 @@ impl StreamGuard {
         queries: Option<DevicePoints<T>>,
         metric: Metric,
     ) -> Result<Option<Extreme>> {
-        if metric == Metric::Cosine
-            || (metric != Metric::Dot && self.is_plainly_safe(points, queries)?)
-        {
+        if metric.normalises_rows() {
+            return Ok(None);
+        }
+        let is_safe = match metric.sum() {
+            // What is safe for squares is safe for absolute values too.
+            Sum::Differences(Norm::SquaredL2 | Norm::L1) => {
+                self.is_plainly_safe(points, queries)?
+            }
+            Sum::Products => false,
+        };
+        if is_safe {
             return Ok(None);
         }
         let download = |cloud: DevicePoints<T>| {
@@ -55,7 +63,8 @@ impl StreamGuard {
                 .download(&self.borrow(cloud.values))
                 .map(|all| Matrix::new(all, cloud.dim))
         };
-        let (points, queries) = (download(points)?, queries.map(download).transpose()?);
+        let points = download(points)?;
+        let queries = queries.map(download).transpose()?;
         let scale = Scale::choose(&points, Magnitudes::of(&points), queries.as_ref(), metric)?;
         Ok((scale != Scale::of(&points)).then_some(Extreme {
             scale,
@@ -93,10 +102,8 @@ impl StreamGuard {
         let safe = SafeRange::of(is_f64, Metric::L2);
         let [tiny, large] = [safe.low, safe.high].map(|exponent| times_power_of_two(1.0, exponent));
         let count = points.len() + queries.map_or(0, |queries| queries.len());
-        let (first, second) = (
-            self.borrow(points.values),
-            queries.map(|queries| self.borrow(queries.values)),
-        );
+        let first = self.borrow(points.values);
+        let second = queries.map(|queries| self.borrow(queries.values));
         let rows = Screened {
             points: first.arg(),
             queries: second.arg(),
@@ -106,10 +113,8 @@ impl StreamGuard {
             tiny,
             large,
         };
-        let (slots, is_unsafe) = (
-            self.gpu.filled::<u32>(2 * count, 0xff)?,
-            self.gpu.filled::<u32>(1, 0)?,
-        );
+        let slots = self.gpu.filled::<u32>(2 * count, 0xff)?;
+        let is_unsafe = self.gpu.filled::<u32>(1, 0)?;
         // SAFETY: the two clouds have `count` rows between them, and there are slots to spare.
         unsafe {
             self.converters()?.screen_rows(

@@ -10,8 +10,8 @@ use crate::compute::search::brute_force::cuda::{BruteForceSearcher, Table};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::gpu::{Searcher, Sizes};
 use crate::compute::search::lists::Columns;
-use crate::compute::search::request::Want;
-use crate::compute::search::{Metric, Neighbourhood, Quota, suits_a_tree, tree};
+
+use crate::compute::search::{Metric, Neighbourhood, Quota, tree};
 use crate::compute::{Error, Result, Timings};
 use crate::data::{Float, MAX_ROWS, Progress};
 
@@ -27,10 +27,11 @@ pub struct DevicePoints<'a, T> {
     pub splits: &'a [u32],
 }
 
-/// Who asks for neighbours.
+/// The points whose neighbours are found.
 #[derive(Clone, Copy, Debug)]
 pub enum DeviceQueries<'a, T> {
-    /// Every point, none listing itself, as in [`Queries::All`](crate::compute::search::Queries::All).
+    /// Every point, none listing itself, as in
+    /// [`Queries::All`](crate::compute::search::Queries::All).
     All,
     /// Every point, each its own candidate too.
     AllWithSelf,
@@ -95,7 +96,9 @@ impl<T> DevicePoints<'_, T> {
 impl StreamGuard {
     /// The id and the first row of each run of equal `ids`, in the order of the rows.
     pub fn runs(&self, ids: DeviceSlice<i64>) -> Result<Vec<[i64; 2]>> {
-        let (kernels, ids, mut capacity) = (self.converters()?, self.borrow(ids), USUAL_RUNS);
+        let kernels = self.converters()?;
+        let ids = self.borrow(ids);
+        let mut capacity = USUAL_RUNS;
         loop {
             let runs = self.gpu.filled::<[i64; 2]>(capacity + 1, 0)?;
             // SAFETY: after the count there is room for `capacity` runs.
@@ -120,44 +123,57 @@ impl StreamGuard {
         points: DevicePoints<T>,
         queries: DeviceQueries<T>,
         metric: Metric,
-        reach: Neighbourhood,
+        mut neighbourhood: Neighbourhood,
         allocate: impl FnOnce(usize) -> Result<[DeviceSlice<i64>; 2], E>,
     ) -> Result<(), E> {
-        let asking = queries.separate().unwrap_or(points);
-        points.check().and(asking.check())?;
+        let query_points = queries.separate().unwrap_or(points);
+        points.check().and(query_points.check())?;
         Error::check_equal(
             "dimensions",
             ("the points", points.dim),
-            ("the queries", asking.dim),
+            ("the queries", query_points.dim),
         )?;
         Error::check_equal(
             "batches",
             ("the points", points.splits.len() - 1),
-            ("the queries", asking.splits.len() - 1),
+            ("the queries", query_points.splits.len() - 1),
         )?;
-        let want = match reach {
-            Neighbourhood::Knn(k) => {
-                Want::nearest(k.min(queries.candidates(points).into_iter().fold(1, usize::max)))?
-            }
-            Neighbourhood::Radius { radius, cap } => Want::within(radius, cap, metric)?,
-        };
-        if points.values.is_empty() || asking.values.is_empty() {
+        if let Neighbourhood::Knn(k) = &mut neighbourhood {
+            let most_candidates = queries.candidates(points).into_iter().fold(1, usize::max);
+            *k = most_candidates.min(*k);
+        }
+        neighbourhood.check(metric)?;
+        if points.values.is_empty() || query_points.values.is_empty() {
             return allocate(0).map(drop);
         }
 
-        let searcher = self.searcher(points, queries, metric, want)?;
+        let searcher = self.searcher(points, queries, metric, neighbourhood)?;
         if !searcher.ranks_every_pair()
             && let Some(extreme) = self.find_extreme(points, queries.separate(), metric)?
         {
             drop(searcher);
-            let want = extreme.scale.apply_to_radius(want, metric);
+            let neighbourhood = extreme.scale.apply_to_radius(neighbourhood, metric);
             return if extreme.scale.is_f64 {
-                self.rescaled_edges::<f64, T, E>(&extreme, points, queries, metric, want, allocate)
+                self.rescaled_edges::<f64, T, E>(
+                    &extreme,
+                    points,
+                    queries,
+                    metric,
+                    neighbourhood,
+                    allocate,
+                )
             } else {
-                self.rescaled_edges::<f32, T, E>(&extreme, points, queries, metric, want, allocate)
+                self.rescaled_edges::<f32, T, E>(
+                    &extreme,
+                    points,
+                    queries,
+                    metric,
+                    neighbourhood,
+                    allocate,
+                )
             };
         }
-        self.write_edges(searcher, points, queries, want, allocate)
+        self.write_edges(searcher, points, queries, neighbourhood, allocate)
     }
 
     fn rescaled_edges<S: Float, T: Float, E: From<Error>>(
@@ -166,7 +182,7 @@ impl StreamGuard {
         points: DevicePoints<T>,
         queries: DeviceQueries<T>,
         metric: Metric,
-        want: Want,
+        neighbourhood: Neighbourhood,
         allocate: impl FnOnce(usize) -> Result<[DeviceSlice<i64>; 2], E>,
     ) -> Result<(), E> {
         let points = self.rescale::<S>(&extreme.points, extreme.scale, points.splits)?;
@@ -179,8 +195,8 @@ impl StreamGuard {
             (None, DeviceQueries::All) => DeviceQueries::All,
             (None, _) => DeviceQueries::AllWithSelf,
         };
-        let searcher = self.searcher(points.cloud(), queries, metric, want)?;
-        self.write_edges(searcher, points.cloud(), queries, want, allocate)
+        let searcher = self.searcher(points.cloud(), queries, metric, neighbourhood)?;
+        self.write_edges(searcher, points.cloud(), queries, neighbourhood, allocate)
     }
 
     fn write_edges<T: Float, E: From<Error>>(
@@ -188,27 +204,28 @@ impl StreamGuard {
         searcher: Box<dyn Searcher<T>>,
         points: DevicePoints<T>,
         queries: DeviceQueries<T>,
-        want: Want,
+        neighbourhood: Neighbourhood,
         allocate: impl FnOnce(usize) -> Result<[DeviceSlice<i64>; 2], E>,
     ) -> Result<(), E> {
-        let (gpu, asking) = (self.gpu, queries.separate().unwrap_or(points));
+        let gpu = self.gpu;
+        let query_points = queries.separate().unwrap_or(points);
         let candidates = queries.candidates(points).into_iter();
         let sizes = Sizes::count(
             &Primitives::load(gpu, &mut Timings::discarded())?,
-            want,
-            asking.len(),
+            neighbourhood,
+            query_points.len(),
             Some(&*searcher),
         )?;
         let outputs = |edges: usize| Ok(self.outputs(allocate(edges)?, edges)?);
         let mut shape = sizes.shape();
         let offsets;
-        match want {
-            Want::Nearest(k) if !searcher.ranks_every_pair() => {
+        match neighbourhood {
+            Neighbourhood::Knn(k) if !searcher.ranks_every_pair() => {
                 return self.without_padding(&searcher.list(gpu, shape)?.0, k, outputs);
             }
-            Want::Nearest(k) if candidates.clone().any(|count| count < k) => {
+            Neighbourhood::Knn(k) if candidates.clone().any(|count| count < k) => {
                 (offsets, shape.total) =
-                    self.offsets(asking, candidates.map(|count| count.min(k)))?;
+                    self.offsets(query_points, candidates.map(|count| count.min(k)))?;
                 shape.offsets = Some(&offsets);
             }
             _ => {}
@@ -217,8 +234,8 @@ impl StreamGuard {
         Ok(searcher.write(shape, Columns::Edges { of_query, of_point })?)
     }
 
-    /// As [`Index::farthest_each`](crate::compute::search::Index::farthest_each). `allocate` is told the number of
-    /// samples.
+    /// As [`Index::farthest_each`](crate::compute::search::Index::farthest_each). `allocate` is
+    /// told the number of samples.
     pub fn farthest<T: Float, E: From<Error>>(
         &self,
         points: DevicePoints<T>,
@@ -268,13 +285,13 @@ impl StreamGuard {
         quotas: &[Quota],
         metric: Metric,
     ) -> Result<(Buffer<u32>, bool)> {
-        if suits_a_tree(points.dim, metric) {
+        if let Some(norm) = metric.tree_norm(points.dim) {
             return tree::cuda::farthest_on_device(
                 self.gpu,
                 self.cloud(points)?,
                 points.splits,
                 quotas,
-                metric,
+                norm,
             );
         }
         let table = self.table(points, metric)?;
@@ -292,23 +309,21 @@ impl StreamGuard {
         points: DevicePoints<T>,
         queries: DeviceQueries<T>,
         metric: Metric,
-        want: Want,
+        neighbourhood: Neighbourhood,
     ) -> Result<Box<dyn Searcher<T>>> {
-        let (limit, lists_self) = (
-            want.limit::<T>(metric).into(),
-            !matches!(queries, DeviceQueries::All),
-        );
+        let limit = neighbourhood.limit::<T>(metric).into();
+        let lists_self = !matches!(queries, DeviceQueries::All);
         let (separate, splits) = match queries {
             DeviceQueries::Points(cloud) => (Some(self.cloud(cloud)?), cloud.splits),
             _ => (None, points.splits),
         };
-        Ok(if suits_a_tree(points.dim, metric) {
+        Ok(if let Some(norm) = metric.tree_norm(points.dim) {
             Box::new(tree::cuda::searcher_on_device(
                 self.gpu,
                 self.cloud(points)?,
                 separate,
                 lists_self,
-                metric,
+                norm,
                 limit,
             )?)
         } else {
@@ -331,12 +346,12 @@ impl StreamGuard {
     }
 
     fn cloud<T: Float>(&self, cloud: DevicePoints<T>) -> Result<DeviceCloud<T>> {
-        let (count, batch_count, mut batches) = (cloud.len(), cloud.splits.len() - 1, None);
+        let count = cloud.len();
+        let batch_count = cloud.splits.len() - 1;
+        let mut batches = None;
         if batch_count > 1 {
-            let (splits, batches) = (
-                self.gpu.upload(cloud.splits)?,
-                batches.insert(self.gpu.allocate(count)?),
-            );
+            let splits = self.gpu.upload(cloud.splits)?;
+            let batches = batches.insert(self.gpu.allocate(count)?);
             // SAFETY: the splits were checked, and every row has a batch.
             unsafe {
                 self.converters()?.number_rows(
@@ -361,27 +376,29 @@ impl StreamGuard {
     /// lists.
     fn offsets<T>(
         &self,
-        asking: DevicePoints<T>,
+        query_points: DevicePoints<T>,
         lengths: impl Iterator<Item = usize>,
     ) -> Result<(Buffer<u64>, usize)> {
-        let (mut batches, mut total) = (Vec::new(), 0);
-        for ((&first_query, queries), length) in
-            asking.splits.iter().zip(asking.sizes()).zip(lengths)
+        let mut batches = Vec::new();
+        let mut total = 0;
+        for ((&first_query, queries), length) in query_points
+            .splits
+            .iter()
+            .zip(query_points.sizes())
+            .zip(lengths)
         {
             batches.push([first_query.into(), total as u64, length as u64]);
             total += queries * length;
         }
-        let (batches, offsets) = (
-            self.gpu.upload(&batches)?,
-            self.gpu.allocate(asking.len() + 1)?,
-        );
+        let batches = self.gpu.upload(&batches)?;
+        let offsets = self.gpu.allocate(query_points.len() + 1)?;
         // SAFETY: the first batch starts at query 0, and every query has an offset, as has the end.
         unsafe {
             self.converters()?.place_lists(
                 Grid::covering(offsets.len()),
                 &batches,
                 batches.len(),
-                asking.len(),
+                query_points.len(),
                 &offsets,
             )
         }?;
@@ -396,7 +413,8 @@ impl StreamGuard {
         k: usize,
         outputs: impl FnOnce(usize) -> Result<[Buffer<i64>; 2], E>,
     ) -> Result<(), E> {
-        let (kernels, count) = (self.converters()?, indices.len() / k);
+        let kernels = self.converters()?;
+        let count = indices.len() / k;
         let lengths = self.gpu.allocate(count)?;
         // SAFETY: each of the `count` lists has `k` entries, at least one, and a length.
         unsafe { kernels.measure_lists(Grid::covering(count), indices, count, k, &lengths) }?;

@@ -47,7 +47,8 @@ fn largest(survey: &Survey) -> [u64; 3] {
 
 impl DeviceWalks {
     fn check(&self) -> Result<()> {
-        let (count, arcs) = (self.starts.len(), self.sources.len());
+        let count = self.starts.len();
+        let arcs = self.sources.len();
         check_bias(self.p, self.q)?;
         Error::check_limit("the length of a walk", MAX_ROWS, self.length)?;
         Error::check_limit("the number of walks", MAX_ROWS, count)?;
@@ -90,14 +91,14 @@ impl StreamGuard {
         let DeviceWalks {
             p, q, length, seed, ..
         } = walks;
-        let (gpu, count, arcs) = (self.gpu, walks.starts.len(), walks.sources.len());
+        let gpu = self.gpu;
+        let count = walks.starts.len();
+        let arcs = walks.sources.len();
         let [sources_i64, targets_i64, starts_i64] =
             [walks.sources, walks.targets, walks.starts].map(|ids| self.borrow(ids));
-        let (targets, starts, survey) = (
-            gpu.allocate(arcs)?,
-            gpu.allocate(count)?,
-            gpu.filled::<Survey>(1, 0)?,
-        );
+        let targets = gpu.allocate(arcs)?;
+        let starts = gpu.allocate(count)?;
+        let survey = gpu.filled::<Survey>(1, 0)?;
         // SAFETY: every arc has a source and a target, and every target and start a 32-bit copy.
         unsafe {
             self.converters()?.survey_walks(
@@ -128,10 +129,8 @@ impl StreamGuard {
         };
         let launcher =
             Launcher::starting_at(gpu, &graph, &plan, starts, &mut Timings::discarded())?;
-        let (taken, numbers) = (
-            walks.arcs.map(|taken| self.borrow(taken)),
-            places.filter(|_| walks.numbers_as_listed),
-        );
+        let taken = walks.arcs.map(|taken| self.borrow(taken));
+        let numbers = places.filter(|_| walks.numbers_as_listed);
         // SAFETY: the outputs' lengths were checked, and every arc has a place.
         unsafe {
             launcher.write(
@@ -152,9 +151,12 @@ impl StreamGuard {
         survey: &Survey,
         targets: Buffer<u32>,
     ) -> Result<(DeviceGraph, Option<Buffer<u32>>)> {
-        let (gpu, kernels, arcs) = (self.gpu, self.converters()?, targets.len());
+        let gpu = self.gpu;
+        let kernels = self.converters()?;
+        let arcs = targets.len();
         let nodes = largest(survey).into_iter().fold(0, u64::max) as usize + 1;
-        let (sources, offsets) = (self.borrow(walks.sources), gpu.allocate(nodes + 1)?);
+        let sources = self.borrow(walks.sources);
+        let offsets = gpu.allocate(nodes + 1)?;
         let wants_sets = (survey.has_long_rows != 0 || survey.is_unsorted != 0)
             && walks.nodes.len() > arcs / ARCS_PER_STEP;
         if survey.is_unsorted == 0 && survey.has_repeats == 0 {
@@ -168,7 +170,8 @@ impl StreamGuard {
             ));
         }
 
-        let (node_bits, mut pairs) = (bits_for(nodes), Pairs::allocate(gpu, arcs)?);
+        let node_bits = bits_for(nodes);
+        let mut pairs = Pairs::allocate(gpu, arcs)?;
         // SAFETY: every arc has a pair.
         unsafe {
             kernels.key_arcs(

@@ -105,7 +105,9 @@ impl Simulation {
     /// The radius of a disc with room for every connected part at its present size.
     fn radius(&self) -> f32 {
         let variance = |part: &Vec<u32>| {
-            let (mut mass, mut moment, mut inertia) = (0.0, Vector3::zeros(), 0.0);
+            let mut mass = 0.0;
+            let mut moment = Vector3::zeros();
+            let mut inertia = 0.0;
             for &node in part {
                 let position = self.positions[node as usize].cast::<f64>();
                 let weight = f64::from(self.nodes[node as usize].mass);

@@ -49,11 +49,10 @@ impl Simulation {
         dim: usize,
         timings: &mut Timings,
     ) -> Result<Self> {
-        let (kernels, primitives) = (
-            gpu.module(program(dim), timings)?,
-            Primitives::load(gpu, timings)?,
-        );
-        let (count, (offsets, ends)) = (from.positions.len(), from.springs.rows());
+        let kernels = gpu.module(program(dim), timings)?;
+        let primitives = Primitives::load(gpu, timings)?;
+        let count = from.positions.len();
+        let (offsets, ends) = from.springs.rows();
         let mut level_sizes = vec![count, count.div_ceil(LEAF_SIZE)];
         while let Some(&size) = level_sizes.last().filter(|&&size| size > 1) {
             level_sizes.push(size.div_ceil(FAN));
@@ -102,16 +101,13 @@ impl Simulation {
             part_count,
             ..
         } = self;
-        let (count, cells) = (bodies.len(), self.level_sizes.iter().sum());
-        let (moments, sizes) = (
-            gpu.filled::<[f64; 5]>(*part_count, 0)?,
-            gpu.filled::<Sizes>(1, 0)?,
-        );
-        let (pairs, pulls, by_node) = (
-            Pairs::allocate(gpu, count)?,
-            gpu.allocate::<[f32; 4]>(count)?,
-            Grid::covering(count),
-        );
+        let count = bodies.len();
+        let cells = self.level_sizes.iter().sum();
+        let moments = gpu.filled::<[f64; 5]>(*part_count, 0)?;
+        let sizes = gpu.filled::<Sizes>(1, 0)?;
+        let pairs = Pairs::allocate(gpu, count)?;
+        let pulls = gpu.allocate::<[f32; 4]>(count)?;
+        let by_node = Grid::covering(count);
         // SAFETY: each node has a body, a row of springs, a pull, a pair and a place among the
         // members, and each part its moments.
         unsafe {

@@ -65,7 +65,9 @@ impl Layout {
         }
         // The allowed move shrinks to nothing, so the last steps come to rest and do not just stop.
         let remaining = 1.0 - self.steps as f32 / Self::MAX_STEPS as f32;
-        let (limit, dim, earlier) = (0.2 * remaining.powi(3), self.dim, self.on_gpu.take());
+        let limit = 0.2 * remaining.powi(3);
+        let dim = self.dim;
+        let earlier = self.on_gpu.take();
         let simulation = RefCell::new(&mut self.simulation);
         let nodes = simulation.borrow().positions.len();
         // The whole layout decides, but a step of a small graph is shorter than its launches.
@@ -99,6 +101,7 @@ impl Layout {
         Ok(moved.timings)
     }
 
+    /// Whether further steps would move nothing.
     pub fn is_at_rest(&self) -> bool {
         self.is_still || self.steps == Self::MAX_STEPS
     }

@@ -71,7 +71,8 @@ impl Springs {
         let mut seen = vec![false; self.node_count()];
         let mut is_new = |&node: &u32| !std::mem::replace(&mut seen[node as usize], true);
         let part_from = |first| {
-            let (mut part, mut visited) = (is_new(&first).then(|| vec![first])?, 0);
+            let mut part = is_new(&first).then(|| vec![first])?;
+            let mut visited = 0;
             while let Some(&node) = part.get(visited) {
                 part.extend(self.of(node).iter().map(|end| end.0).filter(&mut is_new));
                 visited += 1;

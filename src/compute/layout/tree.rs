@@ -1,4 +1,4 @@
-//! Repulsion between all nodes in n log n time (Barnes and Hut, 1986): a far group pushes as one
+//! Barnes–Hut repulsion (1986) between all nodes, in n log n time: a far group pushes as one
 //! body.
 //!
 //! Cells split at the median of their longest side, so the depth is logarithmic however the nodes
@@ -80,7 +80,8 @@ impl Tree {
 
     /// The push of all bodies on a unit mass.
     pub fn push(&self, at: Vector, spacing: f32) -> Push {
-        let (mut total, mut next) = (Push::default(), 0);
+        let mut total = Push::default();
+        let mut next = 0;
         while let Some(cell) = self.cells.get(next) {
             if (at - cell.whole.position).norm_squared() > cell.far_squared {
                 total.add(&cell.whole, at, spacing);
@@ -102,7 +103,8 @@ fn build(bodies: &mut [Body], first_body: usize) -> Vec<Cell> {
     let mass = bodies.iter().map(|body| f64::from(body.mass)).sum::<f64>();
     let moment = |body: &Body| (body.position * body.mass).cast::<f64>();
     let position = (bodies.iter().map(moment).sum::<nalgebra::Vector3<f64>>() / mass).cast();
-    let (mut radius_squared, mut reach) = (0.0_f32, Vector::zeros());
+    let mut radius_squared = 0.0_f32;
+    let mut reach = Vector::zeros();
     for body in &*bodies {
         let offset: Vector = body.position - position;
         radius_squared = radius_squared.max(offset.norm_squared());
@@ -121,7 +123,8 @@ fn build(bodies: &mut [Body], first_body: usize) -> Vec<Cell> {
     if bodies.len() <= LEAF_SIZE {
         return vec![cell];
     }
-    let (axis, middle) = (reach.imax(), bodies.len() / 2);
+    let axis = reach.imax();
+    let middle = bodies.len() / 2;
     bodies.select_nth_unstable_by(middle, |a, b| a.position[axis].total_cmp(&b.position[axis]));
     let (low, high) = bodies.split_at_mut(middle);
     let (low, high) = parallel::join(
@@ -159,7 +162,8 @@ mod tests {
             };
             let bodies: Vec<_> = (0..count).map(&mut body).collect();
             let tree = Tree::new(bodies.clone());
-            let (mut error, mut size) = (0.0, 0.0);
+            let mut error = 0.0;
+            let mut size = 0.0;
             for Body { position: at, .. } in &bodies {
                 let others = bodies.iter().filter(|other| other.position != *at);
                 let exact: Vector = others

@@ -33,6 +33,7 @@ pub struct Embedding {
 impl Embedding {
     /// Enough neighbours to hold a class together, and few enough to keep classes apart.
     pub const USUAL_K: usize = 15;
+    /// The layout is at rest after this many steps.
     pub const STEPS: u32 = 400;
 
     /// Starts from `start`, which [`pca`](super::pca) gives, with every row's `neighbours` among
@@ -99,10 +100,12 @@ impl Embedding {
         self.steps += 1;
     }
 
+    /// Whether further steps would move nothing.
     pub fn is_at_rest(&self) -> bool {
         self.steps == Self::STEPS
     }
 
+    /// Three columns, with a row for each row of the input.
     pub fn positions(&self) -> Matrix {
         Matrix::new(self.positions.as_flattened().to_vec(), 3)
     }

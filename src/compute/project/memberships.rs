@@ -41,17 +41,22 @@ fn strengths(neighbours: &Neighbours, row: usize) -> Vec<(u32, f32)> {
     let span = (furthest - nearest).max(f64::MIN_POSITIVE);
     let strength = |distance: f64, width: f64| ((nearest - distance) / span / width).exp();
     let wanted = (found.len() as f64 + 1.0).log2();
-    let (mut narrow, mut wide) = (1e-3, 1e3_f64);
+    let mut low = 1e-3;
+    let mut high = 1e3_f64;
     for _ in 0..BISECTIONS {
-        let width = (narrow * wide).sqrt();
+        let width = (low * high).sqrt();
         let sum: f64 = found
             .iter()
             .map(|&(_, distance)| strength(distance, width))
             .sum();
-        *(if sum > wanted { &mut wide } else { &mut narrow }) = width;
+        if sum > wanted {
+            high = width;
+        } else {
+            low = width;
+        }
     }
     found
         .iter()
-        .map(|&(other, distance)| (other, strength(distance, wide) as f32))
+        .map(|&(other, distance)| (other, strength(distance, high) as f32))
         .collect()
 }

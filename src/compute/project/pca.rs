@@ -106,7 +106,8 @@ fn leading_axes(mut sample: DMatrix<f64>, count: usize, rng: &mut SmallRng) -> V
     }
     // Squares of very large or very small values would leave the range of a float.
     sample /= largest;
-    let (dim, transposed) = (sample.nrows(), sample.transpose());
+    let dim = sample.nrows();
+    let transposed = sample.transpose();
     let mut basis = DMatrix::from_fn(dim, DIRECTIONS.min(dim), |_, _| rng.random_range(-1.0..1.0));
     for _ in 0..ITERATIONS {
         basis = (&sample * (&transposed * basis)).qr().q();

@@ -13,6 +13,7 @@ pub struct Batches {
 }
 
 impl Batches {
+    /// Rows with equal ids share a batch.
     pub fn from_ids(id_of_row: &[i64]) -> Self {
         let mut ids: Vec<i64> = id_of_row
             .chunk_by(|a, b| a == b)
@@ -72,6 +73,7 @@ impl Batches {
         self.of_row.len()
     }
 
+    /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.of_row.is_empty()
     }

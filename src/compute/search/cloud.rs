@@ -16,10 +16,8 @@ pub struct DeviceCloud<T> {
 
 impl<T: Float> DeviceCloud<T> {
     pub fn upload(gpu: &Gpu, cloud: Cloud<T>) -> Result<Self> {
-        let (coordinates, batches) = (
-            gpu.upload(cloud.values)?,
-            cloud.batches.map(|batches| gpu.upload(batches)),
-        );
+        let coordinates = gpu.upload(cloud.values)?;
+        let batches = cloud.batches.map(|batches| gpu.upload(batches));
         let Cloud {
             dim, batch_count, ..
         } = cloud;

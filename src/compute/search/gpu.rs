@@ -1,10 +1,11 @@
-//! A search on CUDA, by tree or by brute force: sizes, slices and downloads around the work on the GPU.
+//! A search on CUDA, by tree or by brute force: sizes, slices and downloads around the work on the
+//! GPU.
 
 use std::ops::Range;
 
 use super::lists::{Columns, Shape};
-use super::request::{Request, Want};
-use super::{check_room_for, link};
+use super::request::Request;
+use super::{Neighbourhood, check_room_for, link};
 use crate::compute::cuda::primitives::Primitives;
 use crate::compute::cuda::{Buffer, Gpu};
 use crate::compute::{Phase, Result, Timings};
@@ -24,7 +25,8 @@ pub trait Searcher<T> {
 impl<T: Float> dyn Searcher<T> + '_ {
     /// Each query's nearest points and their distances.
     pub fn list(&self, gpu: &Gpu, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
-        let (indices, distances) = (gpu.allocate(shape.total)?, gpu.allocate(shape.total)?);
+        let indices = gpu.allocate(shape.total)?;
+        let distances = gpu.allocate(shape.total)?;
         self.write(
             shape,
             Columns::Neighbours {
@@ -69,24 +71,20 @@ impl Sizes {
     /// A radius search counts with the searcher of `all` its queries.
     pub fn count<T>(
         primitives: &Primitives,
-        want: Want,
+        neighbourhood: Neighbourhood,
         queries: usize,
         all: Option<&dyn Searcher<T>>,
     ) -> Result<Self> {
-        let (cap, all) = match (want, all) {
-            (Want::Nearest(k), _) => {
-                return Ok(Self {
-                    offsets: None,
-                    longest: k,
-                    total: queries * k,
-                    dropped: 0,
-                });
-            }
-            (Want::Within { cap, .. }, all) => (
-                cap,
-                all.expect("a radius search starts with all of its queries"),
-            ),
-        };
+        if let Neighbourhood::Knn(k) = neighbourhood {
+            return Ok(Self {
+                offsets: None,
+                longest: k,
+                total: queries * k,
+                dropped: 0,
+            });
+        }
+        let all = all.expect("a radius search starts with all of its queries");
+        let cap = neighbourhood.max_len();
         let Counts {
             by_query,
             sum,
@@ -117,17 +115,21 @@ impl<T: Float> GpuSearch<'_, T> {
         let mut bytes = size_of::<u32>() + size_of::<T>();
         // Queries that are not the points travel with their slice: as they came, in order, and as
         // keys to sort.
-        if let (Want::Nearest(k), Some(queries)) = (self.request.want, self.request.queries()) {
+        if let (Neighbourhood::Knn(k), Some(queries)) =
+            (self.request.neighbourhood, self.request.queries())
+        {
             bytes += (2 * queries.dim * size_of::<T>() + 24).div_ceil(k);
         }
         self.gpu.fitting(entries, bytes)
     }
 
     pub fn find(&mut self) -> Result<Within> {
-        let (gpu, count, want) = (self.gpu, self.request.query_count(), self.request.want);
-        let k = if let Want::Nearest(k) = want { k } else { 0 };
+        let gpu = self.gpu;
+        let count = self.request.query_count();
+        let neighbourhood = self.request.neighbourhood;
+        let k = neighbourhood.fixed_len();
         if self.request.points.len() == 0 || count == 0 {
-            return Ok(want.result(
+            return Ok(neighbourhood.result(
                 vec![NONE; count * k],
                 vec![T::INFINITY; count * k],
                 vec![0; count + 1],
@@ -151,10 +153,11 @@ impl<T: Float> GpuSearch<'_, T> {
                 .as_ref()
                 .map_or(query * k, |offsets| offsets[query] as usize)
         };
-        let (mut indices, mut distances) =
-            (memory::zeroed(sizes.total), memory::zeroed(sizes.total));
+        let mut indices = memory::zeroed(sizes.total);
+        let mut distances = memory::zeroed(sizes.total);
 
-        let (mut first, slice_entries) = (0, self.fitting(sizes.total)?);
+        let mut first = 0;
+        let slice_entries = self.fitting(sizes.total)?;
         while first < count {
             let limit = start_of(first) + slice_entries;
             let fitting = offsets.as_ref().map_or_else(
@@ -174,10 +177,8 @@ impl<T: Float> GpuSearch<'_, T> {
                                 .map(|query| (start_of(query) - entries.start) as u64),
                         )
                     };
-                    let (searcher, local) = (
-                        self.searcher(queries.clone())?,
-                        offsets.as_ref().map(|_| gpu.upload(&local())).transpose()?,
-                    );
+                    let searcher = self.searcher(queries.clone())?;
+                    let local = offsets.as_ref().map(|_| gpu.upload(&local())).transpose()?;
                     let shape = Shape {
                         offsets: local.as_ref(),
                         longest: sizes.longest,
@@ -193,7 +194,7 @@ impl<T: Float> GpuSearch<'_, T> {
             self.progress.advance(queries.len() as u64)?;
             first = queries.end;
         }
-        Ok(want.result(
+        Ok(neighbourhood.result(
             indices,
             distances,
             offsets.unwrap_or_default(),
@@ -203,7 +204,8 @@ impl<T: Float> GpuSearch<'_, T> {
 
     /// Links on the GPU if all of the lists fit it, and otherwise on the host.
     pub fn graph(&mut self, mutual: bool) -> Result<Graph> {
-        let (gpu, nodes) = (self.gpu, self.request.points.len());
+        let gpu = self.gpu;
+        let nodes = self.request.points.len();
         if nodes > 0 {
             self.progress.begin("Finding neighbours", 0);
             let searcher = self.searcher(0..nodes)?;
@@ -235,11 +237,17 @@ impl<T: Float> GpuSearch<'_, T> {
         })
     }
 
-    /// A result too large is refused unmade.
+    /// Refuses a result that is too large, before any of it is made.
     fn sizes(&mut self, all: Option<&dyn Searcher<T>>) -> Result<Sizes> {
-        let (primitives, request) = (Primitives::load(self.gpu, self.timings)?, self.request);
+        let primitives = Primitives::load(self.gpu, self.timings)?;
+        let request = self.request;
         let sizes = self.gpu.measure(self.timings, Phase::Query, || {
-            Sizes::count(&primitives, request.want, request.query_count(), all)
+            Sizes::count(
+                &primitives,
+                request.neighbourhood,
+                request.query_count(),
+                all,
+            )
         })?;
         check_room_for::<T>(sizes.total as u128)?;
         self.progress.check()?;

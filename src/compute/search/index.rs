@@ -4,9 +4,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::gpu::{GpuSearch, Prepare};
 use super::magnitudes::Magnitudes;
-use super::request::{Request, Want};
+use super::request::Request;
 use super::scale::Scale;
-use super::{Batches, Links, Metric, Queries, Quota, Search, brute_force, link, tree};
+use super::{
+    Batches, Links, Metric, Neighbourhood, Queries, Quota, Search, brute_force, link, tree,
+};
 use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
 use crate::compute::{Error, Phase, Result, Run, Timed, Timings};
@@ -59,11 +61,12 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         progress: &Progress,
         timings: &mut Timings,
     ) -> Result<Within> {
-        if request.suits_a_tree() {
+        if let Some(norm) = request.tree_norm() {
             return tree::cpu::find(
                 &self.cpu,
                 of_queries.map(|caches| &caches.cpu),
                 request,
+                norm,
                 progress,
                 timings,
             );
@@ -85,9 +88,9 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         finish: impl FnOnce(&mut GpuSearch<T>) -> Result<R>,
     ) -> Result<R> {
         let prepare: &Prepare<T> = &|slice, timings| {
-            Ok(if request.suits_a_tree() {
+            Ok(if let Some(norm) = request.tree_norm() {
                 Box::new(tree::cuda::searcher(
-                    gpu, &self.cuda, request, slice, progress, timings,
+                    gpu, &self.cuda, request, norm, slice, progress, timings,
                 )?)
             } else {
                 let table = &self.cuda_tables[request.metric as usize];
@@ -109,26 +112,20 @@ impl<T: tree::cpu::Ranked> Caches<T> {
 /// Evaluates `$body` with a checked request and what is kept, both at `$scale`. Separate queries
 /// must be at it already.
 macro_rules! with_request {
-    ($index:expr, $scale:expr, $search:expr, $want:expr, ($request:ident, $caches:ident) => $body:expr) => {{
+    ($index:expr, $scale:expr, $search:expr, $neighbourhood:expr, ($request:ident, $caches:ident) => $body:expr) => {{
         let (index, scale, search): (&Index, Scale, Search) = ($index, $scale, $search);
-        let (rescaled, want) = (
-            index.rescaled(scale),
-            scale.apply_to_radius($want, search.metric),
-        );
+        let rescaled = index.rescaled(scale);
+        let neighbourhood = scale.apply_to_radius($neighbourhood, search.metric);
         let index = rescaled.as_deref().unwrap_or(index);
         match &*index.points {
             Matrix::F32(points) => {
-                let ($request, $caches) = (
-                    Request::new(points, index.batches.as_ref(), search, want)?,
-                    &index.in_f32,
-                );
+                let $request = Request::new(points, index.batches.as_ref(), search, neighbourhood)?;
+                let $caches = &index.in_f32;
                 $body
             }
             Matrix::F64(points) => {
-                let ($request, $caches) = (
-                    Request::new(points, index.batches.as_ref(), search, want)?,
-                    &index.in_f64,
-                );
+                let $request = Request::new(points, index.batches.as_ref(), search, neighbourhood)?;
+                let $caches = &index.in_f64;
                 $body
             }
         }
@@ -136,6 +133,7 @@ macro_rules! with_request {
 }
 
 impl Index {
+    /// An index of one cloud. Nothing is built until the first search.
     pub fn new(points: Arc<Matrix>) -> Self {
         Self {
             points,
@@ -161,10 +159,12 @@ impl Index {
         })
     }
 
+    /// The points as they were given.
     pub fn points(&self) -> &Arc<Matrix> {
         &self.points
     }
 
+    /// Their batches, if the index is [`batched`](Self::batched).
     pub fn batches(&self) -> Option<&Batches> {
         self.batches.as_ref()
     }
@@ -177,7 +177,7 @@ impl Index {
         run: &Run,
     ) -> Result<Timed<Neighbours>> {
         Ok(self
-            .find(search.into(), Want::nearest(k)?, run)?
+            .find(search.into(), Neighbourhood::Knn(k), run)?
             .map(|found| found.neighbours))
     }
 
@@ -186,8 +186,9 @@ impl Index {
         self.knn(Queries::Points(queries), 1, run)
     }
 
-    /// The closest point to each of another index's. The CPU groups its queries by a tree, and so
-    /// can use that one's.
+    /// The closest point to each of another index's points. The CPU groups its queries by a tree,
+    /// and reuses that index's.
+    #[doc(hidden)]
     pub fn nearest_of(&self, queries: &Self, run: &Run) -> Result<Timed<Neighbours>> {
         let search = Search {
             batches: queries.batches(),
@@ -197,16 +198,16 @@ impl Index {
             self.batches.is_none() && self.scale_for(search)? == Scale::of(&self.points);
         let found = match (&*self.points, &*queries.points) {
             (Matrix::F32(points), Matrix::F32(_)) if is_direct => self.in_f32.find(
-                &Request::new(points, None, search, Want::Nearest(1))?,
+                &Request::new(points, None, search, Neighbourhood::Knn(1))?,
                 Some(&queries.in_f32),
                 run,
             ),
             (Matrix::F64(points), Matrix::F64(_)) if is_direct => self.in_f64.find(
-                &Request::new(points, None, search, Want::Nearest(1))?,
+                &Request::new(points, None, search, Neighbourhood::Knn(1))?,
                 Some(&queries.in_f64),
                 run,
             ),
-            _ => self.find(search, Want::Nearest(1), run),
+            _ => self.find(search, Neighbourhood::Knn(1), run),
         };
         Ok(found?.map(|found| found.neighbours))
     }
@@ -219,22 +220,25 @@ impl Index {
         cap: Option<usize>,
         run: &Run,
     ) -> Result<Timed<Within>> {
-        let search = search.into();
-        self.find(search, Want::within(radius, cap, search.metric)?, run)
+        self.find(search.into(), Neighbourhood::Radius { radius, cap }, run)
     }
 
     /// The undirected graph of all the points. It has no weights and no self-loops.
     pub fn graph(&self, links: Links, metric: Metric, run: &Run) -> Result<Timed<Graph>> {
-        let want = match links {
-            Links::Nearest(k) | Links::Mutual(k) => Want::nearest(k.min(self.points.len().max(1)))?,
-            Links::Within { radius, cap } => Want::within(radius, cap, metric)?,
+        let neighbourhood = match links {
+            Links::Nearest(k) | Links::Mutual(k) => {
+                Neighbourhood::Knn(k.min(self.points.len().max(1)))
+            }
+            Links::Within { radius, cap } => Neighbourhood::Radius { radius, cap },
         };
-        let (mutual, progress) = (matches!(links, Links::Mutual(_)), &run.progress);
+        neighbourhood.check(metric)?;
+        let mutual = matches!(links, Links::Mutual(_));
+        let progress = &run.progress;
         let search = Search {
             metric,
             ..Queries::All.into()
         };
-        with_request!(self, self.scale_for(search)?, search, want, (request, caches) => run.dispatch(
+        with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => run.dispatch(
             request.core_seconds(caches.cpu.get().is_some()),
             |timings| {
                 let lists = caches.on_cpu(&request, None, progress, timings)?.neighbours;
@@ -266,6 +270,7 @@ impl Index {
     }
 
     /// The same with a quota for each batch that has rows, in the order of their ids.
+    #[doc(hidden)]
     pub fn farthest_each(
         &self,
         quotas: &[Quota],
@@ -277,26 +282,25 @@ impl Index {
             self.batches.as_ref().map_or(1, Batches::count),
             metric,
         )?;
-        let (search, progress) = (
-            Search {
-                metric,
-                ..Queries::Rows(&[]).into()
-            },
-            &run.progress,
-        );
+        let search = Search {
+            metric,
+            ..Queries::Rows(&[]).into()
+        };
+        let progress = &run.progress;
         let most = quotas
             .iter()
             .map(|quota| quota.count.min(self.points.len()))
             .max()
             .unwrap_or(0);
-        with_request!(self, self.scale_for(search)?, search, Want::Nearest(1), (request, caches) => if request.suits_a_tree() {
+        with_request!(self, self.scale_for(search)?, search, Neighbourhood::Knn(1), (request, caches) => if let Some(norm) = request.tree_norm() {
             run.dispatch(
                 request.core_seconds(caches.cpu.get().is_some()) + 300e-9 * self.points.len().min(most * 100) as f64,
-                |timings| tree::cpu::farthest(&caches.cpu, &request, quotas, progress, timings),
-                |gpu, timings| tree::cuda::farthest(gpu, &caches.cuda, &request, quotas, progress, timings),
+                |timings| tree::cpu::farthest(&caches.cpu, &request, norm, quotas, progress, timings),
+                |gpu, timings| tree::cuda::farthest(gpu, &caches.cuda, &request, norm, quotas, progress, timings),
             )
         } else {
-            let (on_cpu, on_cuda) = (&caches.cpu_tables[metric as usize], &caches.cuda_tables[metric as usize]);
+            let on_cpu = &caches.cpu_tables[metric as usize];
+            let on_cuda = &caches.cuda_tables[metric as usize];
             run.dispatch(
                 200e-12 * most as f64 * request.points.values.len() as f64,
                 |timings| brute_force::cpu::farthest(on_cpu, &request, quotas, progress, timings),
@@ -308,8 +312,17 @@ impl Index {
         })
     }
 
-    fn find(&self, search: Search, want: Want, run: &Run) -> Result<Timed<Within>> {
-        let (scale, separate) = (self.scale_for(search)?, search.queries.points());
+    /// Each query's neighbours, nearest first: [`knn`](Self::knn) or [`radius`](Self::radius), as
+    /// `neighbourhood` says.
+    pub fn find(
+        &self,
+        search: Search,
+        neighbourhood: Neighbourhood,
+        run: &Run,
+    ) -> Result<Timed<Within>> {
+        neighbourhood.check(search.metric)?;
+        let scale = self.scale_for(search)?;
+        let separate = search.queries.points();
         let scaled = separate
             .filter(|_| scale.exponent != 0)
             .map(|queries| scale.apply(queries));
@@ -323,10 +336,10 @@ impl Index {
                 dropped,
             },
             timings,
-        } = with_request!(self, scale, search, want, (request, caches) => caches.find(&request, None, run))?;
+        } = with_request!(self, scale, search, neighbourhood, (request, caches) => caches.find(&request, None, run))?;
         let neighbours = scale.undo(
             neighbours,
-            want,
+            neighbourhood,
             search.metric,
             Scale::of_both(&self.points, separate),
         )?;
@@ -341,11 +354,12 @@ impl Index {
 
     fn scale_for(&self, search: Search) -> Result<Scale> {
         let choose = || {
-            let magnitudes = match search.metric {
-                Metric::Cosine => Magnitudes::NONE,
-                _ => *self
+            let magnitudes = if search.metric.normalises_rows() {
+                Magnitudes::NONE
+            } else {
+                *self
                     .magnitudes
-                    .get_or_make(|| Ok(Magnitudes::of(&self.points)))?,
+                    .get_or_make(|| Ok(Magnitudes::of(&self.points)))?
             };
             Scale::choose(
                 &self.points,

@@ -38,7 +38,8 @@ pub struct Lists<'a, T> {
 
 impl<T> Arg<abi::Lists> for Lists<'_, T> {
     fn arg(&self) -> abi::Lists {
-        let (offsets, k) = (self.shape.offsets.arg(), self.shape.longest.arg());
+        let offsets = self.shape.offsets.arg();
+        let k = self.shape.longest.arg();
         let bare = abi::Lists {
             offsets,
             k,

@@ -33,7 +33,8 @@ impl Magnitudes {
     }
 
     fn of_values<T: Float>(values: &[T]) -> Self {
-        let (mut smallest, mut largest) = ([T::INFINITY; LANES], [T::ZERO; LANES]);
+        let mut smallest = [T::INFINITY; LANES];
+        let mut largest = [T::ZERO; LANES];
         let (whole, rest) = values.as_chunks::<LANES>();
         let mut padded = [T::ZERO; LANES];
         padded[..rest.len()].copy_from_slice(rest);

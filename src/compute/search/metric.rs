@@ -1,7 +1,11 @@
-//! The ways to measure a distance.
+//! The ways to measure a distance, and what search may assume of each.
+//!
+//! Search asks a metric's methods and never compares metrics. Every match here names each variant,
+//! so that a new metric does not compile until it has answered all of them.
 
 use crate::data::Float;
 
+/// How the distance between two rows is measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Metric {
     /// The straight-line distance.
@@ -15,7 +19,34 @@ pub enum Metric {
     Dot,
 }
 
+/// A sum of one term for each coordinate's difference. Boxes bound it, so a tree can prune by it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Norm {
+    SquaredL2,
+    L1,
+}
+
+/// What is added up over the coordinates of two rows.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sum {
+    Differences(Norm),
+    /// Negated once it is complete.
+    Products,
+}
+
+/// How brute force estimates a distance from the product of two rounded rows. `docs/exactness.md`
+/// proves the margin for these, and for no others.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum FilterKind {
+    /// Half of the squared distance is half of each row's square, less the product. Rows are
+    /// centred.
+    Euclidean,
+    /// The product itself, of rows that are not centred.
+    InnerProduct,
+}
+
 impl Metric {
+    /// Every metric, in the order of the variants.
     pub const ALL: [Self; 4] = [Self::L2, Self::L1, Self::Cosine, Self::Dot];
 
     /// As options and keywords spell it.
@@ -28,29 +59,113 @@ impl Metric {
         }
     }
 
+    /// The metric with this [`name`](Self::name).
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|metric| metric.name() == name)
     }
 
-    /// Adds one term to a distance made of differences.
-    #[inline(always)]
-    pub(super) fn accumulate<T: Float>(self, sum: T, difference: T) -> T {
-        if self == Self::L1 {
-            sum + difference.abs()
-        } else {
-            difference.mul_add(difference, sum)
+    /// Whether a distance, and so a radius, may be below 0.
+    pub fn may_be_negative(self) -> bool {
+        match self {
+            Self::L2 | Self::L1 | Self::Cosine => false,
+            Self::Dot => true,
         }
     }
 
-    /// Search ranks by the square under L2. Under cosine it ranks by the squared distance between
-    /// directions, which is twice the answer and, unlike one less a product, keeps its digits at
-    /// small angles.
-    #[inline(always)]
-    pub(super) fn reported<T: Float>(self, distance: T) -> T {
+    /// Whether farthest-point sampling takes it.
+    pub(crate) fn can_sample(self) -> bool {
         match self {
-            Self::L2 => distance.sqrt(),
-            Self::Cosine => distance * T::from_f64(0.5),
-            Self::L1 | Self::Dot => distance,
+            Self::L2 | Self::L1 => true,
+            Self::Cosine | Self::Dot => false,
+        }
+    }
+
+    /// Whether rows are scaled to unit length before they are compared.
+    pub(crate) fn normalises_rows(self) -> bool {
+        match self {
+            Self::Cosine => true,
+            Self::L2 | Self::L1 | Self::Dot => false,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn sum(self) -> Sum {
+        match self {
+            Self::L2 | Self::Cosine => Sum::Differences(Norm::SquaredL2),
+            Self::L1 => Sum::Differences(Norm::L1),
+            Self::Dot => Sum::Products,
+        }
+    }
+
+    /// The distance that a [`sum`](Self::sum) stands for. Under cosine the sum is the squared
+    /// distance between directions, which is twice the answer and, unlike one less a product, keeps
+    /// its digits at small angles.
+    #[inline(always)]
+    pub(crate) fn reported<T: Float>(self, sum: T) -> T {
+        match self {
+            Self::L2 => sum.sqrt(),
+            Self::Cosine => sum * T::from_f64(0.5),
+            Self::L1 | Self::Dot => sum,
+        }
+    }
+
+    /// Scaling the rows by s scales distances by s to this power.
+    pub(crate) fn degree(self) -> u32 {
+        match self {
+            Self::Cosine => 0,
+            Self::L2 | Self::L1 => 1,
+            Self::Dot => 2,
+        }
+    }
+
+    /// The norm for a tree over rows of `dim` values, or `None` if search must be by brute force.
+    pub(crate) fn tree_norm(self, dim: usize) -> Option<Norm> {
+        let norm = match self {
+            Self::L2 => Some(Norm::SquaredL2),
+            Self::L1 => Some(Norm::L1),
+            Self::Cosine | Self::Dot => None,
+        };
+        norm.filter(|_| dim <= super::MAX_TREE_DIM)
+    }
+
+    /// With `None`, brute force measures every pair exactly.
+    pub(crate) fn filter(self) -> Option<FilterKind> {
+        match self {
+            Self::L2 | Self::Cosine => Some(FilterKind::Euclidean),
+            Self::Dot => Some(FilterKind::InnerProduct),
+            Self::L1 => None,
+        }
+    }
+
+    /// The macro that selects it in `kernels/search/brute_force/`. Those kernels refuse to compile
+    /// for a macro that they do not list.
+    pub(crate) fn kernel_macro(self) -> &'static str {
+        match self {
+            Self::L2 => "L2",
+            Self::L1 => "L1",
+            Self::Cosine => "COSINE",
+            Self::Dot => "DOT",
+        }
+    }
+}
+
+impl Norm {
+    /// Adds one coordinate's term.
+    #[inline(always)]
+    pub fn accumulate<T: Float>(self, sum: T, difference: T) -> T {
+        match self {
+            Self::SquaredL2 => difference.mul_add(difference, sum),
+            Self::L1 => sum + difference.abs(),
+        }
+    }
+}
+
+impl Sum {
+    /// Whether finite rows may have no distance: products that overflow both ways add up to NaN.
+    pub fn may_be_nan(self) -> bool {
+        match self {
+            Self::Differences(_) => false,
+            Self::Products => true,
         }
     }
 }

@@ -6,7 +6,8 @@
 //! nothing overflows or underflows. Both devices add a distance's terms in the same order, so they
 //! return the same bits.
 //!
-//! Up to [`MAX_TREE_DIM`] dimensions under L2 and L1, a tree does the work (`tree`). Otherwise every pair is compared (`brute_force`).
+//! Up to 8 dimensions under L2 and L1, a tree does the work (`tree`). Otherwise every pair is
+//! compared (`brute_force`).
 
 mod batches;
 pub(super) mod brute_force;
@@ -28,9 +29,12 @@ pub use batches::Batches;
 pub use index::Index;
 pub use link::Links;
 pub use metric::Metric;
+pub(super) use metric::{FilterKind, Norm, Sum};
 pub use neighbourhood::Neighbourhood;
+#[doc(hidden)]
 pub use quota::Quota;
 pub use request::{Queries, Search};
+#[doc(hidden)]
 pub use spacing::{spacing_within, typical_spacing};
 pub(super) use tree::cuda::usual_programs;
 
@@ -40,11 +44,7 @@ use super::host::{all_memory, check_room};
 use crate::data::Float;
 
 /// The most dimensions in which a tree prunes well.
-pub const MAX_TREE_DIM: usize = 8;
-
-pub(super) fn suits_a_tree(dim: usize, metric: Metric) -> bool {
-    dim <= MAX_TREE_DIM && matches!(metric, Metric::L2 | Metric::L1)
-}
+const MAX_TREE_DIM: usize = 8;
 
 /// Programs that between them take every branch of the preprocessor.
 pub(super) fn variants(limits: Limits) -> impl Iterator<Item = Variant> {

@@ -25,7 +25,7 @@ impl Quota {
     }
 
     pub(crate) fn check(quotas: &[Self], batch_count: usize, metric: Metric) -> Result<()> {
-        if !matches!(metric, Metric::L2 | Metric::L1) {
+        if !metric.can_sample() {
             return Err(Error::parameter(
                 "the metric for sampling",
                 "L2 or L1",

@@ -3,17 +3,18 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Batches, Metric, check_room_for, suits_a_tree};
+use super::{Batches, Metric, Neighbourhood, Norm, check_room_for};
 use crate::compute::{Error, Result};
-use crate::data::{Float, MAX_ROWS, Matrix, NONE, Neighbours, Rows, Within};
+use crate::data::{Float, MAX_ROWS, Matrix, NONE, Rows};
 
-/// Who asks for neighbours.
+/// The points whose neighbours are found.
 #[derive(Clone, Copy, Debug)]
 pub enum Queries<'a> {
     /// Every point, none listing itself.
     All,
     /// Some of the points, none listing itself.
     Rows(&'a [u32]),
+    /// Other points, of the same dimension.
     Points(&'a Matrix),
 }
 
@@ -30,7 +31,9 @@ impl<'a> Queries<'a> {
 /// Queries with their options. Plain [`Queries`] convert to a search under L2.
 #[derive(Clone, Copy, Debug)]
 pub struct Search<'a> {
+    /// The points whose neighbours are found.
     pub queries: Queries<'a>,
+    /// How distance is measured.
     pub metric: Metric,
     /// The batches of [`Queries::Points`], needed exactly when the index has batches.
     pub batches: Option<&'a Batches>,
@@ -42,97 +45,6 @@ impl<'a> From<Queries<'a>> for Search<'a> {
             queries,
             metric: Metric::default(),
             batches: None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Want {
-    Nearest(usize),
-    /// The nearest `cap` of the points closer than `radius`.
-    Within {
-        radius: f64,
-        cap: u32,
-    },
-}
-
-impl Want {
-    pub fn nearest(k: usize) -> Result<Self> {
-        if k == 0 {
-            return Err(Error::parameter("k", "at least 1", k));
-        }
-        Error::check_limit("k", MAX_ROWS, k).map(|()| Self::Nearest(k))
-    }
-
-    pub fn within(radius: f64, cap: Option<usize>, metric: Metric) -> Result<Self> {
-        match cap.unwrap_or(MAX_ROWS) {
-            _ if (radius < 0.0 && metric != Metric::Dot) || radius.is_nan() => Err(
-                Error::parameter("the radius", "a number that is not negative", radius),
-            ),
-            0 => Err(Error::parameter("the cap", "at least 1", 0)),
-            cap => Ok(Self::Within {
-                radius,
-                cap: cap.min(MAX_ROWS) as u32,
-            }),
-        }
-    }
-
-    /// The longest that a list may be.
-    pub fn most(self) -> usize {
-        match self {
-            Self::Nearest(k) => k,
-            Self::Within { cap, .. } => cap as usize,
-        }
-    }
-
-    /// The largest distance that counts, as [`Metric::reported`] takes it. It is below all
-    /// distances if none does.
-    pub fn limit<T: Float>(self, metric: Metric) -> T {
-        let Self::Within { radius, .. } = self else {
-            return T::INFINITY;
-        };
-        // Bisection holds the distance as it will be reported against the radius, with no rounding
-        // in between.
-        let float = |ordered: i64| {
-            T::from_f64(f64::from_bits(ordered.unsigned_abs()).copysign(ordered as f64))
-        };
-        let mut outside = f64::INFINITY.to_bits() as i64;
-        let mut inside = if metric == Metric::Dot { -outside } else { 0 };
-        if radius == 0.0 && inside == 0 {
-            return T::from_f64(-1.0);
-        }
-        while outside.abs_diff(inside) > 1 {
-            let middle = i64::midpoint(inside, outside);
-            *if metric.reported(float(middle)).into() < radius {
-                &mut inside
-            } else {
-                &mut outside
-            } = middle;
-        }
-        float(inside)
-    }
-
-    /// The result, from every query's list end to end. Only a radius search has `offsets` and drops
-    /// neighbours.
-    pub fn result<T: Float>(
-        self,
-        indices: Vec<u32>,
-        distances: Vec<T>,
-        offsets: Vec<u64>,
-        dropped: u64,
-    ) -> Within {
-        let (dim, offsets) = if let Self::Nearest(k) = self {
-            (k, None)
-        } else {
-            (1, Some(offsets))
-        };
-        Within {
-            neighbours: Neighbours {
-                indices,
-                distances: Matrix::new(distances, dim),
-                offsets,
-            },
-            dropped,
         }
     }
 }
@@ -165,7 +77,7 @@ impl<T> Cloud<'_, T> {
 pub struct Request<'a, T: Float> {
     pub points: Cloud<'a, T>,
     pub metric: Metric,
-    pub want: Want,
+    pub neighbourhood: Neighbourhood,
     /// By query: the row that it must not list.
     own_rows: Option<&'a [u32]>,
     queries: Option<Cow<'a, Rows<T>>>,
@@ -177,7 +89,7 @@ impl<'a, T: Float> Request<'a, T> {
         points: &'a Rows<T>,
         batches: Option<&'a Batches>,
         search: Search<'a>,
-        want: Want,
+        neighbourhood: Neighbourhood,
     ) -> Result<Self> {
         Error::check_limit("the number of points", MAX_ROWS, points.len())?;
 
@@ -190,7 +102,7 @@ impl<'a, T: Float> Request<'a, T> {
         let mut request = Self {
             points: cloud,
             metric: search.metric,
-            want,
+            neighbourhood,
             own_rows: None,
             queries: None,
             query_batches: None,
@@ -248,7 +160,7 @@ impl<'a, T: Float> Request<'a, T> {
             }
         }
         Error::check_limit("the number of queries", MAX_ROWS, request.query_count())?;
-        if let Want::Nearest(k) = want {
+        if let Neighbourhood::Knn(k) = neighbourhood {
             check_room_for::<T>(request.query_count() as u128 * k as u128)?;
         }
         Ok(request)
@@ -283,33 +195,29 @@ impl<'a, T: Float> Request<'a, T> {
             .then(|| slice.map(|query| self.own_row(query as u32)).collect())
     }
 
-    pub fn suits_a_tree(&self) -> bool {
-        suits_a_tree(self.points.dim, self.metric)
+    pub fn tree_norm(&self) -> Option<Norm> {
+        self.metric.tree_norm(self.points.dim)
     }
 
     pub fn limit(&self) -> T {
-        self.want.limit(self.metric)
+        self.neighbourhood.limit(self.metric)
     }
 
     /// A guess at the time on one core, good to a factor of a few.
     pub fn core_seconds(&self, tree_is_built: bool) -> f64 {
-        if !self.suits_a_tree() {
-            let (values, queries) = (
-                self.points.values.len() as f64,
-                self.query_count() as f64 / self.points.batch_count.max(1) as f64,
-            );
-            return values
-                * (0.5e-9
-                    + queries
-                        * if self.metric == Metric::L1 {
-                            60e-12
-                        } else {
-                            12e-12
-                        });
+        if self.tree_norm().is_none() {
+            let values = self.points.values.len() as f64;
+            let queries = self.query_count() as f64 / self.points.batch_count.max(1) as f64;
+            let term_seconds = if self.metric.filter().is_some() {
+                12e-12
+            } else {
+                60e-12
+            };
+            return values * (0.5e-9 + queries * term_seconds);
         }
-        let k = match self.want {
-            Want::Nearest(k) => k.min(self.points.len()),
-            Want::Within { cap, .. } => cap.min(64) as usize,
+        let k = match self.neighbourhood {
+            Neighbourhood::Knn(k) => k.min(self.points.len()),
+            Neighbourhood::Radius { .. } => self.neighbourhood.max_len().min(64) as usize,
         };
         let build = if tree_is_built {
             0.0

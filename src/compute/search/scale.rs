@@ -2,9 +2,9 @@
 //!
 //! Nearly all data is searched as it is. `docs/exactness.md` gives the rule.
 
-use super::Metric;
 use super::magnitudes::{Magnitudes, has_near_copies, has_vanishing_row};
-use super::request::Want;
+use super::{Metric, Neighbourhood, Norm, Sum};
+
 use crate::compute::{Error, Result};
 use crate::data::{Float, Matrix, NONE, Neighbours, parallel};
 use crate::with_rows;
@@ -21,21 +21,13 @@ pub struct SafeRange {
 
 impl SafeRange {
     pub fn of(is_f64: bool, metric: Metric) -> Self {
-        match (is_f64, metric) {
-            (false, Metric::L1) => Self {
-                low: -102,
-                high: 92,
-            },
-            (false, _) => Self { low: -39, high: 46 },
-            (true, Metric::L1) => Self {
-                low: -969,
-                high: 988,
-            },
-            (true, _) => Self {
-                low: -458,
-                high: 494,
-            },
-        }
+        let (low, high) = match (metric.sum(), is_f64) {
+            (Sum::Differences(Norm::L1), false) => (-102, 92),
+            (Sum::Differences(Norm::L1), true) => (-969, 988),
+            (Sum::Differences(Norm::SquaredL2) | Sum::Products, false) => (-39, 46),
+            (Sum::Differences(Norm::SquaredL2) | Sum::Products, true) => (-458, 494),
+        };
+        Self { low, high }
     }
 }
 
@@ -70,19 +62,18 @@ impl Scale {
         metric: Metric,
     ) -> Result<Self> {
         let own = Self::of_both(points, queries);
-        // Cosine scales each row by itself.
-        if metric == Metric::Cosine {
+        if metric.normalises_rows() {
             return Ok(own);
         }
         let magnitudes = queries.map_or(magnitudes, |queries| {
             magnitudes.union(Magnitudes::of(queries))
         });
-        let underflow_matters = |tiny: f64| match metric {
-            Metric::Dot => queries
+        let underflow_matters = |tiny: f64| match metric.sum() {
+            Sum::Products => queries
                 .into_iter()
                 .chain([points])
                 .any(|rows| has_vanishing_row(rows, tiny)),
-            _ => has_near_copies(points, queries, tiny),
+            Sum::Differences(_) => has_near_copies(points, queries, tiny),
         };
         let in_precision = |is_f64| {
             let exponent = safe_exponent(magnitudes, is_f64, metric, underflow_matters)?;
@@ -99,7 +90,8 @@ impl Scale {
 
     /// A copy of the rows at this scale.
     pub fn apply(self, rows: &Matrix) -> Matrix {
-        let (dim, count) = (rows.dim(), rows.len() * rows.dim());
+        let dim = rows.dim();
+        let count = rows.len() * rows.dim();
         let value =
             |index: usize| with_rows!(rows, rows => self.apply_to_value(rows.values()[index]));
         if self.is_f64 {
@@ -113,9 +105,9 @@ impl Scale {
         times_power_of_two(value.into(), self.exponent)
     }
 
-    pub fn apply_to_radius(self, want: Want, metric: Metric) -> Want {
-        let Want::Within { radius, cap } = want else {
-            return want;
+    pub fn apply_to_radius(self, neighbourhood: Neighbourhood, metric: Metric) -> Neighbourhood {
+        let Neighbourhood::Radius { radius, cap } = neighbourhood else {
+            return neighbourhood;
         };
         let scaled = scale_distance(radius, self.exponent, metric);
         // Any radius above 0 holds the copies of a point.
@@ -124,7 +116,7 @@ impl Scale {
         } else {
             scaled
         };
-        Want::Within { radius, cap }
+        Neighbourhood::Radius { radius, cap }
     }
 
     /// Brings distances back to the data's `own` scale: in 32 bits for such data, if those hold
@@ -132,7 +124,7 @@ impl Scale {
     pub fn undo(
         self,
         found: Neighbours,
-        want: Want,
+        neighbourhood: Neighbourhood,
         metric: Metric,
         own: Self,
     ) -> Result<Neighbours> {
@@ -141,7 +133,7 @@ impl Scale {
         }
         let count = found.indices.len();
         let distance = |entry: usize| scale_distance(found.distance(entry), -self.exponent, metric);
-        let radius = if let Want::Within { radius, .. } = want {
+        let radius = if let Neighbourhood::Radius { radius, .. } = neighbourhood {
             radius
         } else {
             f64::INFINITY
@@ -177,12 +169,13 @@ fn safe_exponent(
         return Some(0);
     };
     let safe = SafeRange::of(is_f64, metric);
-    let (least, most) = (safe.low - smallest, safe.high - 1 - largest);
-    // Sums of differences lose nothing to underflow, unless scaling down has rounded the values.
-    let least = if metric == Metric::L1 {
-        least.min(0)
-    } else {
-        least
+    let least = safe.low - smallest;
+    let most = safe.high - 1 - largest;
+    // Sums of absolute differences lose nothing to underflow, unless scaling down has rounded the
+    // values.
+    let least = match metric.sum() {
+        Sum::Differences(Norm::L1) => least.min(0),
+        Sum::Differences(Norm::SquaredL2) | Sum::Products => least,
     };
     let is_safe = |exponent| {
         exponent >= least || !underflow_matters(times_power_of_two(1.0, safe.low - exponent))
@@ -197,12 +190,7 @@ fn safe_exponent(
 }
 
 fn scale_distance(distance: f64, exponent: i32, metric: Metric) -> f64 {
-    let once = times_power_of_two(distance, exponent);
-    if metric == Metric::Dot {
-        times_power_of_two(once, exponent)
-    } else {
-        once
-    }
+    (0..metric.degree()).fold(distance, |scaled, _| times_power_of_two(scaled, exponent))
 }
 
 /// In two steps, since the factor itself may lie outside the floats.

@@ -76,10 +76,8 @@ impl DeviceGraph {
     }
 
     fn make_sets(&self, gpu: &Gpu, kernels: &Module) -> Result<Buffer<u32>> {
-        let (sets, nodes) = (
-            gpu.filled(2 * self.targets.len(), 0xff)?,
-            self.offsets.len() - 1,
-        );
+        let sets = gpu.filled(2 * self.targets.len(), 0xff)?;
+        let nodes = self.offsets.len() - 1;
         // SAFETY: every arc has two slots.
         unsafe { kernels.fill_sets(Grid::covering(nodes * WARP), self, nodes, &sets) }?;
         Ok(sets)
@@ -277,7 +275,8 @@ impl<'a> Launcher<'a> {
         range: Range<u64>,
         progress: &Progress,
     ) -> Result<(Buffer<u32>, Option<Buffer<u32>>)> {
-        let (count, length) = ((range.end - range.start) as usize, self.plan.length);
+        let count = (range.end - range.start) as usize;
+        let length = self.plan.length;
         let nodes = self.gpu.allocate(count * (length + 1))?;
         let edges = self
             .plan
@@ -305,7 +304,9 @@ impl<'a> Launcher<'a> {
         progress: &Progress,
         timings: &mut Timings,
     ) -> Result<Walks> {
-        let (gpu, length, mut walks) = (self.gpu, self.plan.length, blank_walks(self.plan, &range));
+        let gpu = self.gpu;
+        let length = self.plan.length;
+        let mut walks = blank_walks(self.plan, &range);
         progress.begin("Walking", walks.count() as u64);
         for slice in self.slices(range.clone())? {
             let first = (slice.start - range.start) as usize;
@@ -330,10 +331,8 @@ impl<'a> Launcher<'a> {
 
     /// How often all of the plan's walks take each arc. The plan must record edges.
     pub fn arc_visits(&self, progress: &Progress, timings: &mut Timings) -> Result<Vec<u64>> {
-        let (gpu, visits) = (
-            self.gpu,
-            self.gpu.filled::<u64>(self.graph.targets.len(), 0)?,
-        );
+        let gpu = self.gpu;
+        let visits = self.gpu.filled::<u64>(self.graph.targets.len(), 0)?;
         for slice in self.slices(0..self.plan.count())? {
             gpu.measure(timings, Phase::Query, || {
                 let Some(arcs) = self.launch(slice.clone(), progress)?.1 else {

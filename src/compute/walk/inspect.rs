@@ -26,6 +26,7 @@ pub struct Candidate {
     pub probability: f64,
 }
 
+#[doc(hidden)]
 impl Walker {
     fn check_step(&self, previous: Option<u32>, node: u32, p: f64, q: f64) -> Result<()> {
         check_bias(p, q)?;
@@ -45,7 +46,8 @@ impl Walker {
         q: f64,
     ) -> Result<Vec<Candidate>> {
         self.check_step(previous, node, p, q)?;
-        let (graph, tables) = (&self.graph, self.tables(&mut Timings::new(Backend::Cpu))?);
+        let graph = &self.graph;
+        let tables = self.tables(&mut Timings::new(Backend::Cpu))?;
         let candidate = |arc: usize| {
             let target = graph.targets()[arc];
             let turn = match previous {
@@ -99,14 +101,12 @@ impl Walker {
     ) -> Result<Vec<u64>> {
         self.check_step(previous, node, p, q)?;
         let tables = self.tables(&mut Timings::new(Backend::Cpu))?;
-        let (stepper, arcs) = (
-            Stepper {
-                graph: &self.graph,
-                tables: &tables,
-                bias: Bias::new(p, q),
-            },
-            self.graph.arcs_of(node),
-        );
+        let stepper = Stepper {
+            graph: &self.graph,
+            tables: &tables,
+            bias: Bias::new(p, q),
+        };
+        let arcs = self.graph.arcs_of(node);
         let step = |walk: usize| {
             stepper.step(
                 previous.unwrap_or(NONE),

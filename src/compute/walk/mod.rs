@@ -7,6 +7,7 @@
 
 mod cpu;
 pub(super) mod cuda;
+#[doc(hidden)]
 pub mod heat;
 mod inspect;
 
@@ -19,10 +20,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use cuda::all_programs;
+#[doc(hidden)]
 pub use inspect::{Candidate, Turn};
 
+#[doc(hidden)]
 pub use profile::Profile;
 use tables::Tables;
+#[doc(hidden)]
 pub use transitions::{Branch, Share, TransitionDistribution};
 
 use super::cuda::{Buffer, Gpu};
@@ -42,8 +46,11 @@ pub struct Plan {
     pub q: f64,
     /// Steps in a walk.
     pub length: usize,
+    /// With its number, this decides each walk.
     pub seed: u64,
+    /// The nodes that walks start from.
     pub starts: Vec<u32>,
+    /// How many walks leave each of them.
     pub walks_per_start: u64,
     /// Whether to record the arc of each step too.
     pub with_edges: bool,
@@ -111,7 +118,9 @@ fn check_node(graph: &Graph, node: u32) -> Result<()> {
 /// How often walks stood at each node, their starts included, and took each arc.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Visits {
+    /// By node.
     pub nodes: Vec<u64>,
+    /// By position in [`Graph::targets`].
     pub arcs: Vec<u64>,
 }
 
@@ -123,6 +132,7 @@ pub struct Walker {
 }
 
 impl Walker {
+    /// Nothing is built until the first walk.
     pub fn new(graph: Arc<Graph>) -> Self {
         Self {
             graph,
@@ -131,6 +141,7 @@ impl Walker {
         }
     }
 
+    /// The graph as it was given.
     pub fn graph(&self) -> &Arc<Graph> {
         &self.graph
     }
@@ -169,8 +180,8 @@ impl Walker {
         let arcs = run.dispatch(
             plan.core_seconds(),
             |timings| {
-                let (tables, mut visits) =
-                    (self.tables(timings)?, vec![0; self.graph.targets().len()]);
+                let tables = self.tables(timings)?;
+                let mut visits = vec![0; self.graph.targets().len()];
                 timings.measure(Phase::Query, || {
                     for slice in plan.slices(0..plan.count(), 1 << 21) {
                         let walks = cpu::walks(

@@ -23,7 +23,8 @@ impl Profile {
         let mut last_visitor = vec![usize::MAX; graph.node_count()];
         let mut sums = vec![Sums::default(); walks.length + 1];
         for walk in 0..walks.count() {
-            let (path, mut distinct) = (walks.path(walk), 0);
+            let path = walks.path(walk);
+            let mut distinct = 0;
             for (step, (&node, sums)) in path.iter().zip(&mut sums).enumerate() {
                 distinct +=
                     u64::from(std::mem::replace(&mut last_visitor[node as usize], walk) != walk);

@@ -1,5 +1,5 @@
-//! One step of a walk, by rejection sampling. `kernels/walk/walk.cu` draws the same numbers in the same
-//! order.
+//! One step of a walk, by rejection sampling. `kernels/walk/walk.cu` draws the same numbers in the
+//! same order.
 //!
 //! An attempt proposes an arc by weight alone, and accepts it with its bias over the envelope, the
 //! larger of 1 and 1/q. A coin below both of those thresholds needs no search for a common
@@ -96,7 +96,8 @@ impl Stepper<'_> {
     #[inline(always)]
     fn propose(&self, arcs: &Range<usize>, draws: &mut Draws) -> (u32, u64) {
         let product = u128::from(draws.bits()) * arcs.len() as u128;
-        let (arc, coin) = (arcs.start + (product >> 64) as usize, product as u64 >> 32);
+        let arc = arcs.start + (product >> 64) as usize;
+        let coin = product as u64 >> 32;
         let Some(weighting) = &self.tables.weighting else {
             return (arc as u32, coin);
         };
@@ -204,7 +205,8 @@ impl Stepper<'_> {
         let total = present().fold(0.0, |total, kind| {
             total + totals[kind] * (least / bias.divisors[kind])
         });
-        let (mut left, mut chosen) = (unit * total, NONE);
+        let mut left = unit * total;
+        let mut chosen = NONE;
         for arc in arcs.clone() {
             let weight = self.share(&arcs, arc) * (least / bias.divisors[kind_of(arc)]);
             if weight > 0.0 {

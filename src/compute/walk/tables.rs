@@ -81,10 +81,8 @@ impl Weighting {
             ],
             shares: weights.to_vec(),
         };
-        let (aliases, shares) = (
-            Scatter::new(&mut table.aliases),
-            Scatter::new(&mut table.shares),
-        );
+        let aliases = Scatter::new(&mut table.aliases);
+        let shares = Scatter::new(&mut table.shares);
         let weigh = |columns: &mut Columns, node: u32| {
             let arcs = graph.arcs_of(node);
             // SAFETY: nodes share no arcs.

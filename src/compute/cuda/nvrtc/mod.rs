@@ -60,7 +60,8 @@ impl Nvrtc {
                 .filter_map(|path| Library::new(path).ok())
                 .collect();
             let library = Library::new(path)?;
-            let (mut version, mut count) = ((0, 0), 0);
+            let mut version = (0, 0);
+            let mut count = 0;
             let get_version: unsafe extern "C" fn(*mut c_int, *mut c_int) -> Status =
                 *library.get("nvrtcVersion")?;
             get_version(&mut version.0, &mut version.1);
@@ -107,7 +108,9 @@ impl Nvrtc {
             .map(|(name, text)| (c_text(name), c_text(text)))
             .unzip();
         let options = Vec::from_iter(options.iter().map(|option| c_text(option)));
-        let (names, texts, options) = (pointers(&names), pointers(&texts), pointers(&options));
+        let names = pointers(&names);
+        let texts = pointers(&texts);
+        let options = pointers(&options);
 
         let mut program = std::ptr::null_mut();
         let count = headers.len() as c_int;

@@ -8,7 +8,7 @@
 pub mod cpu;
 pub mod cuda;
 
-use super::Metric;
+use super::FilterKind;
 
 /// The longest row is scaled to this, which both a half and a 16-bit integer hold.
 const SCALED_REACH: f64 = 20_000.0;
@@ -19,6 +19,7 @@ const LONGEST_QUERY: f64 = 100_000.0;
 /// How rows are scaled for the filter, and what their rounding may cost.
 #[derive(Clone, Copy)]
 pub struct Scaling {
+    kind: FilterKind,
     scale: f64,
     /// A row's margin is these times its squared residual and its squared norm, and `floor`.
     residual_weight: f64,
@@ -30,12 +31,13 @@ impl Scaling {
     /// `reach` is the largest distance of a point from the centre. Outside this range, exact
     /// distances overflow or underflow in ways that the margin does not cover, and there is no
     /// filter.
-    fn new(reach: f64, dim: usize) -> Option<Self> {
+    fn new(kind: FilterKind, reach: f64, dim: usize) -> Option<Self> {
         // The residual of rounding to half precision, relative to the norm, is about this.
         let balance = 2f64.powi(-12);
         (2f64.powi(-30)..2f64.powi(50))
             .contains(&reach)
             .then(|| Self {
+                kind,
                 scale: SCALED_REACH / reach,
                 residual_weight: 0.5 / balance,
                 norm_weight: 0.5 * balance + dim as f64 * 2f64.powi(-22) + 2f64.powi(-17),
@@ -44,8 +46,12 @@ impl Scaling {
     }
 
     /// The filter's units to one of an exact distance, before that is reported.
-    fn units(&self, metric: Metric) -> f64 {
-        self.scale * self.scale * if metric == Metric::Dot { 1.0 } else { 0.5 }
+    fn units(&self) -> f64 {
+        let share = match self.kind {
+            FilterKind::Euclidean => 0.5,
+            FilterKind::InnerProduct => 1.0,
+        };
+        self.scale * self.scale * share
     }
 }
 

@@ -72,7 +72,8 @@ pub fn link(lists: &Neighbours, mutual: bool, progress: &Progress) -> Result<Gra
         unsafe { scatter.part(first..first + targets.len()) }.copy_from_slice(targets);
     };
     parallel::for_each(blocks(count, BLOCK).zip(returned), |(nodes, returned)| {
-        let (mut returned, mut own) = (returned.into_iter(), Vec::new());
+        let mut returned = returned.into_iter();
+        let mut own = Vec::new();
         for node in nodes {
             own.clear();
             for (&other, is_returned) in lists.indices_of(node).iter().zip(&mut returned) {

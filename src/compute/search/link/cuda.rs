@@ -37,7 +37,8 @@ impl Linker {
         (indices, distances): (Buffer<u32>, Buffer<T>),
         mutual: bool,
     ) -> Result<[Buffer<u32>; 2]> {
-        let (gpu, kernels) = (self.gpu, &self.kernels);
+        let gpu = self.gpu;
+        let kernels = &self.kernels;
         let columns = Columns::Neighbours {
             indices: &indices,
             distances: &distances,
@@ -47,8 +48,9 @@ impl Linker {
             columns,
             limit: f64::INFINITY,
         };
-        let (counts, grid, node_bits) =
-            (gpu.allocate(nodes)?, Grid::covering(nodes), bits_for(nodes));
+        let counts = gpu.allocate(nodes)?;
+        let grid = Grid::covering(nodes);
+        let node_bits = bits_for(nodes);
         // SAFETY: every node has a list and a count.
         unsafe { kernels.count_arcs(grid, &lists, nodes, mutual, &counts) }?;
         let starts = self.primitives.offsets(&counts, u32::MAX)?;
@@ -70,10 +72,8 @@ impl Linker {
                 &pairs.values,
             )
         }?;
-        let (sorted, offsets) = (
-            self.primitives.sort(pairs, 2 * node_bits)?,
-            gpu.allocate(nodes + 1)?,
-        );
+        let sorted = self.primitives.sort(pairs, 2 * node_bits)?;
+        let offsets = gpu.allocate(nodes + 1)?;
         // SAFETY: there are `arcs` keys, and an offset for every node and for the end.
         unsafe {
             kernels.find_rows(

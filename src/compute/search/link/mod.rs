@@ -10,7 +10,11 @@ pub enum Links {
     Nearest(usize),
     /// Each has the other among its k nearest.
     Mutual(usize),
-    /// They are closer than `radius`, and with a `cap`, either has the other among that many
-    /// nearest.
-    Within { radius: f64, cap: Option<usize> },
+    /// They are within a distance.
+    Within {
+        /// They are closer than this.
+        radius: f64,
+        /// And either has the other among this many nearest.
+        cap: Option<usize>,
+    },
 }

@@ -20,7 +20,8 @@ pub fn farthest<T: Float>(
     timings: &mut Timings,
 ) -> Result<Vec<u32>> {
     let table = Table::cached(cache, request, timings)?;
-    let (points, prepared) = (table.points.of(request.points), &table.points);
+    let points = table.points.of(request.points);
+    let prepared = &table.points;
     let batches = || {
         prepared
             .starts

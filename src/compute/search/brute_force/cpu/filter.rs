@@ -3,7 +3,7 @@
 
 use super::rows::{Kind, Rows};
 use crate::compute::host::with_simd;
-use crate::compute::search::Metric;
+use crate::compute::search::FilterKind;
 use crate::compute::search::brute_force::{LONGEST_QUERY, Scaling};
 use crate::compute::sums::sum_over;
 use crate::data::{Float, memory, parallel};
@@ -27,7 +27,6 @@ pub struct Terms {
 pub struct Filter<T> {
     centre: Vec<T>,
     scaling: Scaling,
-    metric: Metric,
     /// By panel of consecutive places, then by pair of dimensions.
     panels: Vec<[Pair; PANEL]>,
     /// By panel: each point's half square less its margin, or NaN.
@@ -35,7 +34,7 @@ pub struct Filter<T> {
 }
 
 impl<T: Float> Filter<T> {
-    pub fn new(points: Rows<T>, metric: Metric) -> Option<Self> {
+    pub fn new(points: Rows<T>, kind: FilterKind) -> Option<Self> {
         let order = &points.prepared.order;
         let is_ordinary = |row: &&u32| points.kind(**row) == Kind::Ordinary;
         let sample: Vec<_> = order
@@ -49,12 +48,9 @@ impl<T: Float> Filter<T> {
                 .map(|&&row| points.row(row)[axis].into() / sample.len() as f64)
                 .sum()
         };
-        let centre = Vec::from_iter((0..points.dim).map(|axis| {
-            if metric == Metric::Dot {
-                T::ZERO
-            } else {
-                T::from_f64(mean(axis))
-            }
+        let centre = Vec::from_iter((0..points.dim).map(|axis| match kind {
+            FilterKind::Euclidean => T::from_f64(mean(axis)),
+            FilterKind::InnerProduct => T::ZERO,
         }));
         let square = |&row: &u32| {
             with_simd(
@@ -73,20 +69,19 @@ impl<T: Float> Filter<T> {
                 .map(square)
                 .fold(0.0, f64::max)
         });
-        let scaling = Scaling::new(squares.into_iter().fold(0.0, f64::max).sqrt(), points.dim)?;
+        let reach = squares.into_iter().fold(0.0, f64::max).sqrt();
+        let scaling = Scaling::new(kind, reach, points.dim)?;
 
         let mut filter = Self {
             centre,
             scaling,
-            metric,
             panels: Vec::new(),
             biases: Vec::new(),
         };
-        let (pairs, count) = (filter.pairs(), order.len().div_ceil(PANEL));
-        let (mut panels, mut biases) = (
-            memory::zeroed::<[Pair; PANEL]>(count * pairs),
-            vec![[f32::NAN; PANEL]; count],
-        );
+        let pairs = filter.pairs();
+        let count = order.len().div_ceil(PANEL);
+        let mut panels = memory::zeroed::<[Pair; PANEL]>(count * pairs);
+        let mut biases = vec![[f32::NAN; PANEL]; count];
         parallel::for_each(
             order
                 .chunks(PANEL)
@@ -115,7 +110,8 @@ impl<T: Float> Filter<T> {
     /// The margin is infinite for a row that the filter cannot judge, and NaN for one that takes no
     /// part.
     pub fn round(&self, rows: Rows<T>, row: u32, rounded: &mut [Pair]) -> Terms {
-        let (scaling, rounded) = (self.scaling, rounded.as_flattened_mut());
+        let scaling = self.scaling;
+        let rounded = rounded.as_flattened_mut();
         let (square, residual_square) = with_simd(
             #[inline(always)]
             || {
@@ -125,7 +121,8 @@ impl<T: Float> Filter<T> {
                         .round_ties_even()
                         .clamp(-f64::from(i16::MAX), i16::MAX.into())
                 };
-                let (mut square, mut residual_square) = (0.0, 0.0);
+                let mut square = 0.0;
+                let mut residual_square = 0.0;
                 for ((whole, &value), &centre) in
                     rounded.iter_mut().zip(rows.row(row)).zip(&self.centre)
                 {
@@ -144,10 +141,9 @@ impl<T: Float> Filter<T> {
             + scaling.floor;
         match rows.kind(row) {
             Kind::Ordinary if norm <= LONGEST_QUERY => Terms {
-                half_square: if self.metric == Metric::Dot {
-                    0.0
-                } else {
-                    square / 2.0
+                half_square: match scaling.kind {
+                    FilterKind::Euclidean => square / 2.0,
+                    FilterKind::InnerProduct => 0.0,
                 },
                 margin,
             },
@@ -168,8 +164,7 @@ impl<T: Float> Filter<T> {
         if query.margin == f64::INFINITY {
             return f32::NEG_INFINITY;
         }
-        let floor =
-            query.half_square - query.margin - bound.into() * self.scaling.units(self.metric);
+        let floor = query.half_square - query.margin - bound.into() * self.scaling.units();
         (floor as f32).next_down()
     }
 
@@ -181,10 +176,8 @@ impl<T: Float> Filter<T> {
         queries: &[[Pair; QUERIES]],
         floors: &[f32; QUERIES],
     ) -> [u32; QUERIES] {
-        let (points, biases) = (
-            &self.panels[panel * queries.len()..][..queries.len()],
-            &self.biases[panel],
-        );
+        let points = &self.panels[panel * queries.len()..][..queries.len()];
+        let biases = &self.biases[panel];
         #[cfg(target_arch = "x86_64")]
         if let Some(simd) = pulp::x86::V3::try_new() {
             return passing_avx2(simd, points, biases, queries, floors);

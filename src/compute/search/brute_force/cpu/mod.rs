@@ -1,5 +1,6 @@
-//! Brute-force search on the CPU. A task streams a batch's points past a block of queries, and measures a
-//! point exactly as soon as it passes the filter, which tightens the query's bound for the rest.
+//! Brute-force search on the CPU. A task streams a batch's points past a block of queries, and
+//! measures a point exactly as soon as it passes the filter, which tightens the query's bound for
+//! the rest.
 
 mod farthest;
 mod filter;
@@ -14,8 +15,8 @@ use filter::{Filter, PANEL, QUERIES, Terms};
 use rows::{Prepared, Rows};
 
 use crate::compute::host::{Cached, set_bits, with_simd};
-use crate::compute::search::request::{Request, Want};
-use crate::compute::search::{Metric, check_room_for, check_running_total};
+use crate::compute::search::request::Request;
+use crate::compute::search::{Neighbourhood, check_room_for, check_running_total};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, NONE, Progress, Within, parallel};
 
@@ -53,17 +54,18 @@ pub fn find<T: Float>(
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Within> {
-    let (metric, count) = (request.metric, request.query_count());
+    let metric = request.metric;
+    let count = request.query_count();
     progress.begin("Indexing", 0);
     let table = Table::cached(cache, request, timings)?;
     let points = table.points.of(request.points);
-    let wants_filter = metric != Metric::L1 && count >= WORTH_FILTERING;
-    let make_filter = || {
+    let kind = metric.filter().filter(|_| count >= WORTH_FILTERING);
+    let make_filter = |kind| {
         table
             .filter
-            .get_or_make(|| Ok(timings.measure(Phase::Build, || Filter::new(points, metric))))
+            .get_or_make(|| Ok(timings.measure(Phase::Build, || Filter::new(points, kind))))
     };
-    let filter = wants_filter.then(make_filter).transpose()?;
+    let filter = kind.map(make_filter).transpose()?;
 
     timings.measure(Phase::Query, || {
         progress.begin("Finding neighbours", count as u64);
@@ -155,7 +157,10 @@ impl<T: Float> Scan<'_, T> {
             self.progress.check()?;
         }
         for list in &mut lists {
-            keep_best(&mut list.best, self.request.want.most());
+            keep_best(
+                &mut list.best,
+                self.request.neighbourhood.max_len() as usize,
+            );
             list.best.sort_unstable_by(nearer);
             list.best.shrink_to_fit();
         }
@@ -226,11 +231,11 @@ impl<T: Float> Scan<'_, T> {
         if distance <= list.bound && row != list.own_row {
             list.within_limit += 1;
             list.best.push((distance, row));
-            let most = self.request.want.most();
+            let most = self.request.neighbourhood.max_len() as usize;
             if list.best.len() > most + most / 2 {
                 keep_best(&mut list.best, most);
                 // A radius search must go on counting what its cap drops.
-                if matches!(self.request.want, Want::Nearest(_)) {
+                if matches!(self.request.neighbourhood, Neighbourhood::Knn(_)) {
                     list.bound = list.best[most - 1].0;
                 }
             }
@@ -258,12 +263,9 @@ fn keep_best<T: Float>(best: &mut Vec<(T, u32)>, most: usize) {
 }
 
 fn assemble<T: Float>(request: &Request<T>, lists: Vec<Vec<List<T>>>) -> Result<Within> {
-    let k = if let Want::Nearest(k) = request.want {
-        k
-    } else {
-        0
-    };
-    let (mut offsets, mut dropped) = (vec![k as u64; request.query_count() + 1], 0);
+    let k = request.neighbourhood.fixed_len();
+    let mut offsets = vec![k as u64; request.query_count() + 1];
+    let mut dropped = 0;
     for list in lists.iter().flatten().filter(|_| k == 0) {
         offsets[list.query as usize + 1] = list.best.len() as u64;
         dropped += list.within_limit - list.best.len() as u64;
@@ -272,11 +274,14 @@ fn assemble<T: Float>(request: &Request<T>, lists: Vec<Vec<List<T>>>) -> Result<
     (1..offsets.len()).for_each(|query| offsets[query] += offsets[query - 1]);
     let total = offsets[offsets.len() - 1] as usize;
     check_room_for::<T>(total as u128)?;
-    let (mut indices, mut distances) = (vec![NONE; total], vec![T::INFINITY; total]);
+    let mut indices = vec![NONE; total];
+    let mut distances = vec![T::INFINITY; total];
     for list in lists.into_iter().flatten() {
         for (entry, (distance, row)) in (offsets[list.query as usize] as usize..).zip(list.best) {
             (indices[entry], distances[entry]) = (row, request.metric.reported(distance));
         }
     }
-    Ok(request.want.result(indices, distances, offsets, dropped))
+    Ok(request
+        .neighbourhood
+        .result(indices, distances, offsets, dropped))
 }

@@ -1,9 +1,9 @@
 //! Rows made ready for exact distances.
 
 use crate::compute::host::with_simd;
-use crate::compute::search::Metric;
 use crate::compute::search::brute_force::by_batch;
 use crate::compute::search::request::Cloud;
+use crate::compute::search::{Metric, Norm, Sum};
 use crate::compute::sums::sum_over;
 use crate::data::{Float, memory, parallel};
 
@@ -36,7 +36,9 @@ pub struct Rows<'a, T> {
 impl<T: Float> Prepared<T> {
     pub fn new(cloud: Cloud<T>, metric: Metric) -> Self {
         let block = cloud.dim * parallel::BLOCK.div_ceil(cloud.dim);
-        let mut directions = (metric == Metric::Cosine).then(|| memory::zeroed(cloud.values.len()));
+        let mut directions = metric
+            .normalises_rows()
+            .then(|| memory::zeroed(cloud.values.len()));
         let mut targets = directions
             .iter_mut()
             .flat_map(|directions| directions.chunks_mut(block));
@@ -120,14 +122,18 @@ impl<'a, T: Float> Rows<'a, T> {
     /// As [`Metric::reported`] takes it, and NaN where either row takes no part.
     #[inline(always)]
     pub fn distance(&self, row: u32, others: &Self, other: u32, metric: Metric) -> T {
-        let (a, b) = (self.row(row), others.row(other));
-        match (self.kind(row), others.kind(other), metric) {
+        let a = self.row(row);
+        let b = others.row(other);
+        match (self.kind(row), others.kind(other), metric.sum()) {
             (Kind::NotFinite, ..) | (_, Kind::NotFinite, _) => T::from_f64(f64::NAN),
             (Kind::Zero, ..) | (_, Kind::Zero, _) => T::from_f64(2.0),
-            (.., Metric::Dot) => T::ZERO - sum_over(a, b, |sum, a, b| a.mul_add(b, sum)),
-            (.., Metric::L1) => sum_over(a, b, |sum, a, b| Metric::L1.accumulate(sum, a - b)),
-            (.., Metric::L2 | Metric::Cosine) => {
-                sum_over(a, b, |sum, a, b| Metric::L2.accumulate(sum, a - b))
+            (.., Sum::Products) => T::ZERO - sum_over(a, b, |sum, a, b| a.mul_add(b, sum)),
+            // A constant norm keeps its branch out of the loop.
+            (.., Sum::Differences(Norm::L1)) => {
+                sum_over(a, b, |sum, a, b| Norm::L1.accumulate(sum, a - b))
+            }
+            (.., Sum::Differences(Norm::SquaredL2)) => {
+                sum_over(a, b, |sum, a, b| Norm::SquaredL2.accumulate(sum, a - b))
             }
         }
     }

@@ -18,14 +18,15 @@ impl<T: Float> Table<T> {
     ) -> Result<Vec<u32>> {
         let kernels = gpu.module(self.form.program("search/brute_force/farthest.cu"), timings)?;
         let starts = Vec::from_iter(self.starts.iter().map(|&start| start as u32));
-        let (shares, places) = (Shares::new(quotas, &starts), self.order.len());
+        let shares = Shares::new(quotas, &starts);
+        let places = self.order.len();
         gpu.measure(timings, Phase::Query, || {
-            let (places_from, quotas) = (gpu.upload(&starts)?, gpu.upload(&shares.quotas)?);
-            let (gaps, chosen) = (
-                gpu.allocate::<T>(places)?,
-                gpu.allocate::<u32>(shares.total)?,
-            );
-            let (rows, order) = (&self.rows, &self.order);
+            let places_from = gpu.upload(&starts)?;
+            let quotas = gpu.upload(&shares.quotas)?;
+            let gaps = gpu.allocate::<T>(places)?;
+            let chosen = gpu.allocate::<u32>(shares.total)?;
+            let rows = &self.rows;
+            let order = &self.order;
             take_turns(
                 gpu,
                 shares.largest,

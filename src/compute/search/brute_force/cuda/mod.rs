@@ -25,7 +25,7 @@ use super::by_batch;
 use crate::compute::cuda::abi::{Arg, Filtered, Halves, Pass, Tile};
 use crate::compute::cuda::{Buffer, Gpu, Grid, Module, WARP};
 use crate::compute::host::Cached;
-use crate::compute::search::Metric;
+
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::gpu::{Counts, Searcher};
 use crate::compute::search::lists::{Columns, Lists, Shape};
@@ -72,13 +72,11 @@ impl<T: Float> BruteForceSearcher<T> {
         timings: &mut Timings,
     ) -> Result<Self> {
         let table = Table::cached(gpu, cache, request, timings)?;
-        let (count, cloud) = (
-            slice.len(),
-            request
-                .queries()
-                .unwrap_or(request.points)
-                .slice(slice.clone()),
-        );
+        let count = slice.len();
+        let cloud = request
+            .queries()
+            .unwrap_or(request.points)
+            .slice(slice.clone());
         let are_points = request.queries().is_none() && count == request.points.len();
         let (queries, own_rows) = gpu.measure(timings, Phase::Upload, || {
             if are_points {
@@ -132,11 +130,10 @@ impl<T: Float> BruteForceSearcher<T> {
         limit: f64,
         timings: &mut Timings,
     ) -> Result<Self> {
-        let (form, count) = (table.form, all.rows.len());
-        let (direct, select) = (
-            gpu.module(form.direct(), timings)?,
-            gpu.module(form.program("search/brute_force/select.cu"), timings)?,
-        );
+        let form = table.form;
+        let count = all.rows.len();
+        let direct = gpu.module(form.direct(), timings)?;
+        let select = gpu.module(form.program("search/brute_force/select.cu"), timings)?;
         let queries = queries
             .map(|cloud| DeviceRows::new(gpu, cloud, form, Phase::Query, timings))
             .transpose()?;
@@ -158,7 +155,9 @@ impl<T: Float> BruteForceSearcher<T> {
     /// Answers every query: into `lists`, or for `k` = 0 into the counts that it returns.
     fn search(&self, k: usize, lists: &Lists<T>) -> Result<Vec<u32>> {
         let mut counts = vec![0; if k == 0 { self.count } else { 0 }];
-        let (mut filter, mut growth, mut left) = (self.table.filter.as_ref(), 1, None);
+        let mut filter = self.table.filter.as_ref();
+        let mut growth = 1;
+        let mut left = None;
         loop {
             let pending = left.as_ref().unwrap_or(&self.all);
             let Some(largest) = pending.batches.iter().map(|batch| batch.1.len()).max() else {
@@ -234,7 +233,9 @@ impl<T: Float> BruteForceSearcher<T> {
         capacity: usize,
         lists: &Lists<T>,
     ) -> Result<Buffer<u32>> {
-        let (gpu, count, points) = (self.gpu, rows.len(), &self.table.rows);
+        let gpu = self.gpu;
+        let count = rows.len();
+        let points = &self.table.rows;
         let queries = self.queries.as_ref().unwrap_or(points);
         let [minima_splits, splits] = plan.splits(
             gpu,
@@ -244,8 +245,11 @@ impl<T: Float> BruteForceSearcher<T> {
         let minima_splits = if plan.k == 0 { 0 } else { minima_splits };
         let groups = minima_splits * plan.tiling.groups;
         let ranks = |each: usize| gpu.allocate::<[T; 2]>(count * each);
-        let (rows, counts) = (gpu.upload(rows)?, gpu.filled::<u32>(count + 1, 0)?);
-        let (minima, bounds, candidates) = (ranks(groups)?, ranks(1)?, ranks(capacity)?);
+        let rows = gpu.upload(rows)?;
+        let counts = gpu.filled::<u32>(count + 1, 0)?;
+        let minima = ranks(groups)?;
+        let bounds = ranks(1)?;
+        let candidates = ranks(capacity)?;
         let tiles = gpu.upload(tiles)?;
         let pass = Pass {
             tiles: tiles.arg(),
@@ -265,10 +269,8 @@ impl<T: Float> BruteForceSearcher<T> {
         let by_warp = Grid::covering(count * WARP);
         let [minima_blocks, blocks] = [minima_splits, splits].map(|splits| tiles.len() * splits);
         let Some((filter, rounded_points)) = filter else {
-            let (grid, unfiltered) = (
-                |blocks| Grid::new(blocks, DIRECT.threads),
-                Filtered::zeroed(),
-            );
+            let grid = |blocks| Grid::new(blocks, DIRECT.threads);
+            let unfiltered = Filtered::zeroed();
             // SAFETY: the tiles name this pass's queries and the table's places. Each query has a
             // minimum for each group of each split, a bound, a count, `capacity` candidates, and a
             // list if there are minima.
@@ -290,11 +292,9 @@ impl<T: Float> BruteForceSearcher<T> {
             }
             return Ok(counts);
         };
-        let (rounded, point_terms) = (
-            filter.round(gpu, queries, &rows)?,
-            rounded_points.terms.arg(),
-        );
-        let units = filter.scaling.units(self.table.form.metric);
+        let rounded = filter.round(gpu, queries, &rows)?;
+        let point_terms = rounded_points.terms.arg();
+        let units = filter.scaling.units();
         let filtered = Filtered {
             query_terms: rounded.terms.arg(),
             point_terms,
@@ -341,10 +341,8 @@ impl Pending {
     }
 
     fn push(&mut self, row: u32, tile: Tile) {
-        let (at, places) = (
-            self.rows.len(),
-            tile.first_place as usize..(tile.first_place + tile.places) as usize,
-        );
+        let at = self.rows.len();
+        let places = tile.first_place as usize..(tile.first_place + tile.places) as usize;
         self.rows.push(row);
         match self.batches.last_mut() {
             Some(batch) if batch.1 == places => batch.0.end += 1,
@@ -375,8 +373,7 @@ impl<T: Float> Searcher<T> for BruteForceSearcher<T> {
     }
 
     fn ranks_every_pair(&self) -> bool {
-        // Products that overflow both ways add up to NaN.
-        self.table.form.metric != Metric::Dot
+        !self.table.form.metric.sum().may_be_nan()
             && self
                 .queries
                 .iter()

@@ -86,11 +86,11 @@ pub struct Form {
 
 impl Form {
     pub fn program(self, file: &'static str) -> Program {
-        let flags = ["L2", "L1", "COSINE", "DOT"].into_iter().zip(Metric::ALL);
-        flags.fold(
-            Program::new(file).define("DOUBLE", self.is_f64),
-            |program, (name, metric)| program.define(name, metric == self.metric),
-        )
+        let mut program = Program::new(file).define("DOUBLE", self.is_f64);
+        for metric in Metric::ALL {
+            program = program.define(metric.kernel_macro(), metric == self.metric);
+        }
+        program
     }
 
     fn tiled(self, file: &'static str, tiling: Tiling) -> Program {
@@ -128,7 +128,7 @@ pub fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
                 metric,
             };
             let filter = Staging::of(limits)
-                .filter(|_| metric != Metric::L1)
+                .filter(|_| metric.filter().is_some())
                 .map(|staging| {
                     let grid = [staging.grid(1)];
                     Variant::from(form.filter(staging))

@@ -45,18 +45,17 @@ impl<T: Float> DeviceRows<T> {
         phase: Phase,
         timings: &mut Timings,
     ) -> Result<Self> {
-        let (kernels, count) = (
-            gpu.module(form.program("search/brute_force/rows.cu"), timings)?,
-            cloud.count,
-        );
+        let kernels = gpu.module(form.program("search/brute_force/rows.cu"), timings)?;
+        let count = cloud.count;
         gpu.measure(timings, phase, || {
             // Under cosine the kernel scales the rows where they lie.
-            let values = if form.metric == Metric::Cosine {
+            let values = if form.metric.normalises_rows() {
                 gpu.owned(cloud.coordinates)?
             } else {
                 cloud.coordinates
             };
-            let (kinds, has_gaps) = (gpu.allocate(count)?, gpu.filled::<u32>(1, 0)?);
+            let kinds = gpu.allocate(count)?;
+            let has_gaps = gpu.filled::<u32>(1, 0)?;
             // SAFETY: there are `count` rows and kinds.
             unsafe {
                 kernels.classify_rows(
@@ -112,7 +111,8 @@ impl<T: Float> Table<T> {
         timings: &mut Timings,
     ) -> Result<Arc<Self>> {
         cache.get_or_make(|| {
-            let (points, mut starts) = (request.points, vec![0; request.points.batch_count + 1]);
+            let points = request.points;
+            let mut starts = vec![0; request.points.batch_count + 1];
             timings.measure(Phase::Build, || {
                 match points.batches {
                     Some(batches) => batches
@@ -134,19 +134,16 @@ impl<T: Float> Table<T> {
         metric: Metric,
         timings: &mut Timings,
     ) -> Result<Self> {
-        let (form, count, batches) = (
-            Form {
-                is_f64: size_of::<T>() == 8,
-                metric,
-            },
-            cloud.count,
-            cloud.batches.take(),
-        );
-        let (kernels, primitives) = (
-            gpu.module(form.program("search/brute_force/rows.cu"), timings)?,
-            Primitives::load(gpu, timings)?,
-        );
-        let staging = Staging::of(gpu.limits).filter(|_| form.metric != Metric::L1 && count > 0);
+        let form = Form {
+            is_f64: size_of::<T>() == 8,
+            metric,
+        };
+        let count = cloud.count;
+        let batches = cloud.batches.take();
+        let kernels = gpu.module(form.program("search/brute_force/rows.cu"), timings)?;
+        let primitives = Primitives::load(gpu, timings)?;
+        let kind = metric.filter().filter(|_| count > 0);
+        let staging = kind.and(Staging::of(gpu.limits));
         let filter_kernels = staging
             .map(|staging| gpu.module(form.filter(staging), timings))
             .transpose()?;
@@ -169,8 +166,11 @@ impl<T: Float> Table<T> {
                 .values;
 
             let mut filter = None;
-            if let Some((staging, filter_kernels)) = staging.zip(filter_kernels) {
-                let (centre, reach) = (gpu.allocate(rows.dim)?, gpu.filled::<f32>(1, 0)?);
+            if let (Some(kind), Some(staging), Some(filter_kernels)) =
+                (kind, staging, filter_kernels)
+            {
+                let centre = gpu.allocate(rows.dim)?;
+                let reach = gpu.filled::<f32>(1, 0)?;
                 // SAFETY: there are `count` rows, at least one, and the centre has their dimension.
                 unsafe {
                     kernels.find_centre(Grid::covering(rows.dim * WARP), &rows, count, &centre)?;
@@ -182,7 +182,7 @@ impl<T: Float> Table<T> {
                         &reach,
                     )?;
                 }
-                let scaling = Scaling::new(gpu.read(&reach, 0)?.sqrt().into(), rows.dim);
+                let scaling = Scaling::new(kind, gpu.read(&reach, 0)?.sqrt().into(), rows.dim);
                 filter = scaling.map(|scaling| Filter {
                     kernels: filter_kernels,
                     staging,
@@ -216,16 +216,16 @@ impl<T: Float> Filter<T> {
         rows: &DeviceRows<T>,
         selected: &Buffer<u32>,
     ) -> Result<Rounded> {
-        let (count, padded_dim) = (selected.len(), rows.dim.next_multiple_of(CHUNK));
-        let (halves, terms) = (
-            gpu.allocate((count + FILTER.queries) * padded_dim)?,
-            gpu.allocate(count)?,
-        );
+        let count = selected.len();
+        let padded_dim = rows.dim.next_multiple_of(CHUNK);
+        let halves = gpu.allocate((count + FILTER.queries) * padded_dim)?;
+        let terms = gpu.allocate(count)?;
         let Scaling {
             scale,
             residual_weight,
             norm_weight,
             floor,
+            ..
         } = self.scaling;
         let packing = abi::Packing {
             centre: self.centre.arg(),

@@ -45,7 +45,8 @@ impl<T: Ranked> Nearest<T> {
         distances: &mut [T],
         report: impl Fn(T) -> T,
     ) {
-        let (list, wanted) = (&mut self.lists[lane], self.wanted[lane]);
+        let list = &mut self.lists[lane];
+        let wanted = self.wanted[lane];
         let mut write = |place: usize, rank| {
             let (distance, row) = T::unrank(rank);
             (distances[place], rows[place]) = (report(distance), row);
@@ -61,7 +62,8 @@ impl<T: Ranked> Nearest<T> {
             });
             return;
         }
-        let (registers, padding) = (list.as_chunks::<WIDTH>().0, list.len() - wanted);
+        let registers = list.as_chunks::<WIDTH>().0;
+        let padding = list.len() - wanted;
         for column in 0..WIDTH {
             for (position, register) in (column * registers.len()..).zip(registers) {
                 if position >= padding {
@@ -82,11 +84,9 @@ impl<T: Ranked> Collector<T> for Nearest<T> {
         rows: &[u32; LEAF],
         bounds: &mut Bounds<T>,
     ) {
-        let (list, wanted, own_row) = (
-            &mut self.lists[lane],
-            self.wanted[lane],
-            self.own_rows[lane],
-        );
+        let list = &mut self.lists[lane];
+        let wanted = self.wanted[lane];
+        let own_row = self.own_rows[lane];
         if wanted <= T::SORTED_LIMIT {
             for point in set_bits(hits) {
                 let rank = if rows[point] == own_row {

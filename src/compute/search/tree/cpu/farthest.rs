@@ -7,7 +7,7 @@
 use super::traverse::sums;
 use super::tree::{KdTree, LEAF, Span};
 use crate::compute::host::with_simd;
-use crate::compute::search::{Metric, Quota};
+use crate::compute::search::{Norm, Quota};
 use crate::data::{Cancelled, Float, NONE, Progress, parallel};
 
 /// Samples between two reports of progress.
@@ -35,7 +35,7 @@ impl<T: Float> Farthest<T> {
 pub fn farthest<T: Float, const D: usize>(
     tree: &KdTree<T, D>,
     quotas: &[Quota],
-    metric: Metric,
+    norm: Norm,
     progress: &Progress,
 ) -> Result<Vec<u32>, Cancelled> {
     let batches = || {
@@ -51,15 +51,13 @@ pub fn farthest<T: Float, const D: usize>(
             row: NONE,
             place: NONE,
         };
-        let (gaps, of_nodes) = (
-            vec![T::INFINITY; root.len as usize + LEAF],
-            vec![unseen; root.node_count()],
-        );
+        let gaps = vec![T::INFINITY; root.len as usize + LEAF];
+        let of_nodes = vec![unseen; root.node_count()];
         let mut sampler = Sampler {
             tree,
             root,
             quota,
-            metric,
+            norm,
             gaps,
             of_nodes,
             sample: None,
@@ -78,7 +76,7 @@ struct Sampler<'a, T, const D: usize> {
     tree: &'a KdTree<T, D>,
     root: Span,
     quota: Quota,
-    metric: Metric,
+    norm: Norm,
     /// By place and by node, both counted from the root's.
     gaps: Vec<T>,
     of_nodes: Vec<Farthest<T>>,
@@ -123,7 +121,7 @@ impl<T: Float, const D: usize> Sampler<'_, T, D> {
         };
         let node = &self.tree.nodes[span.node as usize];
         let gap = (0..D).fold(T::ZERO, |sum, axis| {
-            self.metric.accumulate(sum, node.offset(axis, x[axis]))
+            self.norm.accumulate(sum, node.offset(axis, x[axis]))
         });
         gap < farthest.gap || farthest.place == place
     }
@@ -133,9 +131,8 @@ impl<T: Float, const D: usize> Sampler<'_, T, D> {
         let leaf = self.tree.leaf(span.start);
         let gaps = &mut self.gaps[(span.start - self.root.start) as usize..][..span.len as usize];
         if let Some((place, x)) = self.sample {
-            let distances = sums::<T, D>(self.metric, |axis, point| {
-                x[axis] - leaf.columns[axis][point]
-            });
+            let distances =
+                sums::<T, D>(self.norm, |axis, point| x[axis] - leaf.columns[axis][point]);
             gaps.iter_mut()
                 .zip(distances)
                 .for_each(|(gap, distance)| *gap = if distance < *gap { distance } else { *gap });

@@ -68,7 +68,9 @@ macro_rules! at_most {
     ($a:ident, $b:ident, $width:literal, $compare:ident, $mask:ident) => {{
         #[cfg(target_arch = "x86_64")]
         if let Some(V3 { avx, .. }) = V3::try_new() {
-            let (a, b, mut mask) = ($a.as_chunks::<$width>().0, $b.as_chunks::<$width>().0, 0);
+            let a = $a.as_chunks::<$width>().0;
+            let b = $b.as_chunks::<$width>().0;
+            let mut mask = 0;
             for part in 0..LEAF / $width {
                 let flags = avx.$compare::<{ std::arch::x86_64::_CMP_LE_OQ }>(
                     pulp::cast(a[part]),
@@ -120,10 +122,8 @@ impl Ranked for f32 {
         if let Some(V3 { avx, avx2, .. }) = V3::try_new() {
             let shifted = avx2
                 ._mm256_permute4x64_pd::<0b10_01_00_00>(pulp::cast(registers[registers.len() - 1]));
-            let (mut below, rank) = (
-                avx._mm256_blend_pd::<1>(shifted, avx._mm256_setzero_pd()),
-                avx._mm256_set1_pd(rank),
-            );
+            let mut below = avx._mm256_blend_pd::<1>(shifted, avx._mm256_setzero_pd());
+            let rank = avx._mm256_set1_pd(rank);
             for register in registers {
                 let old = pulp::cast(*register);
                 *register = pulp::cast(avx._mm256_max_pd(avx._mm256_min_pd(old, rank), below));

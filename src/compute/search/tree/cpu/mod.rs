@@ -17,8 +17,10 @@ use traverse::{Bounds, first_lanes};
 use tree::{KdTree, LEAF};
 
 use crate::compute::host::{Cached, Scatter, with_simd};
-use crate::compute::search::request::{Cloud, Request, Want};
-use crate::compute::search::{MAX_TREE_DIM, Quota, check_room_for, check_running_total};
+use crate::compute::search::request::{Cloud, Request};
+use crate::compute::search::{
+    MAX_TREE_DIM, Neighbourhood, Norm, Quota, check_room_for, check_running_total,
+};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{NONE, Progress, Within, parallel};
 
@@ -50,6 +52,7 @@ pub fn find<T: Ranked>(
     cache: &Cached<Tree<T>>,
     query_cache: Option<&Cached<Tree<T>>>,
     request: &Request<T>,
+    norm: Norm,
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Within> {
@@ -66,10 +69,10 @@ pub fn find<T: Ranked>(
     timings.measure(Phase::Query, || {
         match (&*tree, grouped.as_deref().unwrap_or(&tree)) {
             (Tree::Spatial(tree), Tree::Spatial(queries)) => {
-                find_in(tree, queries, request, progress)
+                find_in(tree, queries, request, norm, progress)
             }
             (Tree::General(tree), Tree::General(queries)) => {
-                find_in(tree, queries, request, progress)
+                find_in(tree, queries, request, norm, progress)
             }
             _ => unreachable!("a request's points and queries have one dimension"),
         }
@@ -79,14 +82,15 @@ pub fn find<T: Ranked>(
 pub fn farthest<T: Ranked>(
     cache: &Cached<Tree<T>>,
     request: &Request<T>,
+    norm: Norm,
     quotas: &[Quota],
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Vec<u32>> {
     let tree = Tree::cached(cache, request.points, progress, timings)?;
     Ok(timings.measure(Phase::Query, || match &*tree {
-        Tree::Spatial(tree) => farthest::farthest(tree, quotas, request.metric, progress),
-        Tree::General(tree) => farthest::farthest(tree, quotas, request.metric, progress),
+        Tree::Spatial(tree) => farthest::farthest(tree, quotas, norm, progress),
+        Tree::General(tree) => farthest::farthest(tree, quotas, norm, progress),
     })?)
 }
 
@@ -94,19 +98,23 @@ fn find_in<T: Ranked, const D: usize>(
     tree: &KdTree<T, D>,
     queries: &KdTree<T, D>,
     request: &Request<T>,
+    norm: Norm,
     progress: &Progress,
 ) -> Result<Within> {
     let search = TreeSearch {
         tree,
         queries,
         request,
+        norm,
         limit: request.limit(),
         progress,
     };
-    let (mut offsets, mut dropped) = (Vec::new(), 0);
-    let (k, total) = match request.want {
-        Want::Nearest(k) => (k, request.query_count() * k),
-        Want::Within { cap, .. } => {
+    let mut offsets = Vec::new();
+    let mut dropped = 0;
+    let (k, total) = match request.neighbourhood {
+        Neighbourhood::Knn(k) => (k, request.query_count() * k),
+        Neighbourhood::Radius { .. } => {
+            let cap = request.neighbourhood.max_len();
             let mut total = 0;
             offsets.push(0);
             for count in search.count(cap)? {
@@ -123,13 +131,16 @@ fn find_in<T: Ranked, const D: usize>(
         None => query * k..(query + 1) * k,
     };
     let (indices, distances) = search.list(total, &list_of)?;
-    Ok(request.want.result(indices, distances, offsets, dropped))
+    Ok(request
+        .neighbourhood
+        .result(indices, distances, offsets, dropped))
 }
 
 struct TreeSearch<'a, T: Ranked, const D: usize> {
     tree: &'a KdTree<T, D>,
     queries: &'a KdTree<T, D>,
     request: &'a Request<'a, T>,
+    norm: Norm,
     limit: T,
     progress: &'a Progress,
 }
@@ -177,10 +188,13 @@ impl<T: Ranked, const D: usize> TreeSearch<'_, T, D> {
         self.progress
             .begin("Counting neighbours", self.request.query_count() as u64);
         let mut all_counts = vec![0; self.request.query_count()];
-        let (scatter, total) = (Scatter::new(&mut all_counts), AtomicU64::new(0));
+        let scatter = Scatter::new(&mut all_counts);
+        let total = AtomicU64::new(0);
         self.for_each_group(|(), batch, start, len| {
-            let (queries, root) = (self.queries.leaf(start), self.tree.roots[batch]);
-            let (mut counts, mut bounds) = (Counts([0; LEAF]), self.open_bounds());
+            let queries = self.queries.leaf(start);
+            let root = self.tree.roots[batch];
+            let mut counts = Counts([0; LEAF]);
+            let mut bounds = self.open_bounds();
             with_simd(
                 #[inline(always)]
                 || {
@@ -188,7 +202,7 @@ impl<T: Ranked, const D: usize> TreeSearch<'_, T, D> {
                         root,
                         &queries,
                         first_lanes(len),
-                        self.request.metric,
+                        self.norm,
                         &mut bounds,
                         &mut counts,
                     )
@@ -219,17 +233,17 @@ impl<T: Ranked, const D: usize> TreeSearch<'_, T, D> {
     ) -> Result<(Vec<u32>, Vec<T>)> {
         self.progress
             .begin("Finding neighbours", self.request.query_count() as u64);
-        let (mut indices, mut distances) = (
-            parallel::collect(total, |_| NONE),
-            parallel::collect(total, |_| T::INFINITY),
-        );
-        let (all_indices, all_distances) =
-            (Scatter::new(&mut indices), Scatter::new(&mut distances));
+        let mut indices = parallel::collect(total, |_| NONE);
+        let mut distances = parallel::collect(total, |_| T::INFINITY);
+        let all_indices = Scatter::new(&mut indices);
+        let all_distances = Scatter::new(&mut distances);
         let metric = self.request.metric;
         self.for_each_group(|nearest: &mut Nearest<T>, batch, start, len| {
-            let (queries, mut lanes) = (self.queries.leaf(start), 0);
+            let queries = self.queries.leaf(start);
+            let mut lanes = 0;
             for (lane, &query) in queries.rows[..len].iter().enumerate() {
-                let (list, wanted) = (list_of(query as usize), list_of(query as usize).len());
+                let list = list_of(query as usize);
+                let wanted = list_of(query as usize).len();
                 // Lists lie far apart, so their cache misses should pass during the search.
                 for entry in [list.start, list.end.wrapping_sub(1)] {
                     all_indices.prefetch(entry);
@@ -245,7 +259,7 @@ impl<T: Ranked, const D: usize> TreeSearch<'_, T, D> {
                         self.tree.roots[batch],
                         &queries,
                         lanes,
-                        metric,
+                        self.norm,
                         &mut self.open_bounds(),
                         nearest,
                     )

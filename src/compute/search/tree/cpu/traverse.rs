@@ -6,7 +6,7 @@
 use super::lanes::Ranked;
 use super::tree::{KdTree, LEAF, Leaf, Node, Span};
 use crate::compute::host::set_bits;
-use crate::compute::search::Metric;
+use crate::compute::search::Norm;
 use crate::data::Float;
 
 /// For each query, the (distance, row) that a candidate must rank before.
@@ -45,7 +45,7 @@ impl<T: Ranked, const D: usize> KdTree<T, D> {
         root: Span,
         queries: &Leaf<T, D>,
         lanes: u32,
-        metric: Metric,
+        norm: Norm,
         bounds: &mut Bounds<T>,
         collector: &mut impl Collector<T>,
     ) {
@@ -55,7 +55,7 @@ impl<T: Ranked, const D: usize> KdTree<T, D> {
             depth -= 1;
             let (span, lanes) = stack[depth];
             let node = &self.nodes[span.node as usize];
-            let gaps = gaps(node, queries, metric);
+            let gaps = gaps(node, queries, norm);
             let mut lanes = lanes & T::at_most(&gaps, &bounds.distances);
             // The row settles ties, or a pile of duplicates would be scanned once for each of them.
             for lane in set_bits(lanes & T::at_most(&bounds.distances, &gaps)) {
@@ -65,9 +65,10 @@ impl<T: Ranked, const D: usize> KdTree<T, D> {
                 continue;
             }
             if span.is_leaf() {
-                let (leaf, present) = (self.leaf(span.start), first_lanes(span.len as usize));
+                let leaf = self.leaf(span.start);
+                let present = first_lanes(span.len as usize);
                 for lane in set_bits(lanes) {
-                    let distances = distances(&leaf, queries, lane, metric);
+                    let distances = distances(&leaf, queries, lane, norm);
                     let hits = present & T::at_most(&distances, &[bounds.distances[lane]; LEAF]);
                     collector.take(lane, hits, &distances, leaf.rows, bounds);
                 }
@@ -95,9 +96,9 @@ impl<T: Ranked, const D: usize> KdTree<T, D> {
 fn gaps<T: Float, const D: usize>(
     node: &Node<T, D>,
     queries: &Leaf<T, D>,
-    metric: Metric,
+    norm: Norm,
 ) -> [T; LEAF] {
-    sums::<T, D>(metric, |axis, lane| {
+    sums::<T, D>(norm, |axis, lane| {
         node.offset(axis, queries.columns[axis][lane])
     })
 }
@@ -107,35 +108,35 @@ fn distances<T: Float, const D: usize>(
     leaf: &Leaf<T, D>,
     queries: &Leaf<T, D>,
     lane: usize,
-    metric: Metric,
+    norm: Norm,
 ) -> [T; LEAF] {
-    sums::<T, D>(metric, |axis, point| {
+    sums::<T, D>(norm, |axis, point| {
         queries.columns[axis][lane] - leaf.columns[axis][point]
     })
 }
 
-/// For each lane, the metric's sum over `difference(axis, lane)`.
+/// For each lane, the norm's sum over `difference(axis, lane)`.
 #[inline(always)]
 pub fn sums<T: Float, const D: usize>(
-    metric: Metric,
+    norm: Norm,
     difference: impl Fn(usize, usize) -> T,
 ) -> [T; LEAF] {
     #[inline(always)]
     fn under<T: Float, const D: usize>(
-        metric: Metric,
+        norm: Norm,
         difference: impl Fn(usize, usize) -> T,
     ) -> [T; LEAF] {
         let mut sums = [T::ZERO; LEAF];
         for axis in 0..D {
             for (lane, sum) in sums.iter_mut().enumerate() {
-                *sum = metric.accumulate(*sum, difference(axis, lane));
+                *sum = norm.accumulate(*sum, difference(axis, lane));
             }
         }
         sums
     }
-    // A constant metric keeps its branch out of the loops.
-    match metric {
-        Metric::L1 => under::<T, D>(Metric::L1, difference),
-        _ => under::<T, D>(Metric::L2, difference),
+    // A constant norm keeps its branch out of the loops.
+    match norm {
+        Norm::L1 => under::<T, D>(Norm::L1, difference),
+        Norm::SquaredL2 => under::<T, D>(Norm::SquaredL2, difference),
     }
 }

@@ -110,7 +110,8 @@ impl<T: Float, const D: usize> KdTree<T, D> {
         }
 
         let mut roots = Vec::with_capacity(cloud.batch_count);
-        let (mut node, mut start) = (0, 0);
+        let mut node = 0;
+        let mut start = 0;
         for batch in 0..cloud.batch_count as u32 {
             let len = items[start..].partition_point(|item| batch_of(item) == batch);
             let root = Span {
@@ -129,7 +130,8 @@ impl<T: Float, const D: usize> KdTree<T, D> {
             lowest_row: NONE,
         };
         let mut nodes = vec![blank; node];
-        let (mut other_items, mut other_nodes) = (&mut items[..], &mut nodes[..]);
+        let mut other_items = &mut items[..];
+        let mut other_nodes = &mut nodes[..];
         let parts: Vec<_> = roots
             .iter()
             .filter_map(|root| {
@@ -192,7 +194,9 @@ fn split<T: Float, const D: usize>(
     let (node, below) = nodes
         .split_first_mut()
         .expect("a subtree with points has a root");
-    let (mut low, mut high, mut lowest_row) = (items[0].x, items[0].x, NONE);
+    let mut low = items[0].x;
+    let mut high = items[0].x;
+    let mut lowest_row = NONE;
     for item in items.iter() {
         for axis in 0..D {
             low[axis] = if item.x[axis] < low[axis] {

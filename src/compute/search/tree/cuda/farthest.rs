@@ -61,14 +61,17 @@ impl Builder {
         progress: &Progress,
     ) -> Result<Buffer<u32>> {
         let gpu = self.gpu;
-        let (shares, batches) = (Shares::new(quotas, starts), quotas.len());
-        let (rows, latest) = (gpu.allocate(shares.total)?, gpu.allocate::<u32>(batches)?);
+        let shares = Shares::new(quotas, starts);
+        let batches = quotas.len();
+        let rows = gpu.allocate(shares.total)?;
+        let latest = gpu.allocate::<u32>(batches)?;
         let quotas = gpu.upload(&shares.quotas)?;
 
         let [leaves, regions] = [2, 3].map(|level| tree.count.div_ceil(WARP.pow(level)) + batches);
         let for_each_warp = |entries: usize| gpu.allocate(entries * WARP);
         let of_points = gpu.allocate::<T>(tree.count)?;
-        let (of_leaves, of_regions) = (for_each_warp(leaves)?, for_each_warp(regions)?);
+        let of_leaves = for_each_warp(leaves)?;
+        let of_regions = for_each_warp(regions)?;
         let gaps = SampleDistances {
             of_points: of_points.arg(),
             of_leaves: of_leaves.at(0),

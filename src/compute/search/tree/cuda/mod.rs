@@ -18,7 +18,7 @@ use crate::compute::cuda::{Buffer, Gpu};
 use crate::compute::host::Cached;
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::request::Request;
-use crate::compute::search::{Metric, Quota};
+use crate::compute::search::{Norm, Quota};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, Progress};
 
@@ -43,6 +43,7 @@ pub fn searcher<T: Float>(
     gpu: &'static Gpu,
     cache: &Cached<Tree<T>>,
     request: &Request<T>,
+    norm: Norm,
     slice: Range<usize>,
     progress: &Progress,
     timings: &mut Timings,
@@ -50,8 +51,9 @@ pub fn searcher<T: Float>(
     let (builder, tree) = built(gpu, cache, request, timings)?;
     let program = builder
         .space
-        .search_program(request.metric, request.points.batches.is_some());
-    let (kernels, mut queries) = (gpu.module(program, timings)?, None);
+        .search_program(norm, request.points.batches.is_some());
+    let kernels = gpu.module(program, timings)?;
+    let mut queries = None;
     if request.queries().is_some() || slice.len() < tree.count {
         let (cloud, own_rows) = gpu.measure(timings, Phase::Upload, || {
             let own_rows = request
@@ -87,14 +89,12 @@ pub fn searcher_on_device<T: Float>(
     points: DeviceCloud<T>,
     queries: Option<DeviceCloud<T>>,
     lists_self: bool,
-    metric: Metric,
+    norm: Norm,
     limit: f64,
 ) -> Result<TreeSearcher<T>> {
     let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Timings::discarded())?;
     let kernels = gpu.module(
-        builder
-            .space
-            .search_program(metric, points.batches.is_some()),
+        builder.space.search_program(norm, points.batches.is_some()),
         &mut Timings::discarded(),
     )?;
     let tree = Arc::new(builder.tree(points)?);
@@ -118,11 +118,11 @@ pub fn farthest_on_device<T: Float>(
     points: DeviceCloud<T>,
     splits: &[u32],
     quotas: &[Quota],
-    metric: Metric,
+    norm: Norm,
 ) -> Result<(Buffer<u32>, bool)> {
     let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Timings::discarded())?;
     let kernels = gpu.module(
-        builder.space.program("search/tree/farthest.cu", metric),
+        builder.space.program("search/tree/farthest.cu", norm),
         &mut Timings::discarded(),
     )?;
     let tree = builder.tree(points)?;
@@ -141,15 +141,14 @@ pub fn farthest<T: Float>(
     gpu: &'static Gpu,
     cache: &Cached<Tree<T>>,
     request: &Request<T>,
+    norm: Norm,
     quotas: &[Quota],
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Vec<u32>> {
     let (builder, tree) = built(gpu, cache, request, timings)?;
     let kernels = gpu.module(
-        builder
-            .space
-            .program("search/tree/farthest.cu", request.metric),
+        builder.space.program("search/tree/farthest.cu", norm),
         timings,
     )?;
     let rows = gpu.measure(timings, Phase::Query, || {

@@ -71,7 +71,8 @@ impl Builder {
 
     /// Points outside the curve's box take the key of the nearest place on it.
     pub fn order<T: Float>(&self, cloud: &DeviceCloud<T>, curve: &Curve) -> Result<Ordered> {
-        let (gpu, count) = (self.gpu, cloud.count);
+        let gpu = self.gpu;
+        let count = cloud.count;
         let pairs = Pairs::allocate(gpu, count)?;
         // SAFETY: the cloud and the pairs have `count` rows.
         unsafe {
@@ -91,8 +92,8 @@ impl Builder {
         let points = gpu.allocate(count.next_multiple_of(WARP) * self.space.point_bytes())?;
         self.gather(cloud, rows, &points)?;
 
-        // So few make no crowd, and a click should not wait to hear that. The result for borrowed memory is
-        // sized by the gaps.
+        // So few make no crowd, and a click should not wait to hear that. The result for borrowed
+        // memory is sized by the gaps.
         if count <= CROWD && !cloud.coordinates.is_borrowed() {
             return Ok(Ordered {
                 points,
@@ -101,7 +102,8 @@ impl Builder {
             });
         }
         // Refining only reorders equal keys, so the first keys stay true of every place.
-        let (mut refined, mut is_whole) = (None, true);
+        let mut refined = None;
+        let mut is_whole = true;
         for _ in 0..MAX_REFINEMENTS {
             let latest = refined.as_ref().unwrap_or(&keys);
             let [crowds, gaps] = self.inspect(latest, &points)?;
@@ -156,7 +158,8 @@ impl Builder {
     }
 
     fn refine(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<Pairs> {
-        let (count, grid) = (keys.len(), Grid::covering(keys.len()));
+        let count = keys.len();
+        let grid = Grid::covering(keys.len());
         let frames = self
             .gpu
             .filled::<u8>(count.div_ceil(CROWD) * self.space.frame_bytes(), 0xff)?;

@@ -1,4 +1,5 @@
-//! Launches the search kernels; see `kernels/search/tree/search.cu`. Everything here stays on the GPU.
+//! Launches the search kernels; see `kernels/search/tree/search.cu`. Everything here stays on the
+//! GPU.
 
 use std::sync::Arc;
 
@@ -136,7 +137,9 @@ impl<T> TreeSearcher<T> {
     }
 
     fn write_long_lists(&self, lists: &Lists<T>) -> Result<()> {
-        let (gpu, space, count) = (self.builder.gpu, self.builder.space, self.query_count());
+        let gpu = self.builder.gpu;
+        let space = self.builder.space;
+        let count = self.query_count();
         // A power of two wastes none of the sorting network.
         let kept = lists.shape.longest.min(self.tree.count);
         let capacity = (kept + kept / 2 + WARP)
@@ -185,8 +188,10 @@ impl<T> TreeSearcher<T> {
 impl<T: Float> Searcher<T> for TreeSearcher<T> {
     fn count(&self, cap: u32) -> Result<Counts> {
         let gpu = self.builder.gpu;
-        let (by_query, totals) = (gpu.allocate(self.query_count())?, gpu.filled::<u64>(3, 0)?);
-        let (tree, most) = (&*self.tree, most_neighbours::<T>());
+        let by_query = gpu.allocate(self.query_count())?;
+        let totals = gpu.filled::<u64>(3, 0)?;
+        let tree = &*self.tree;
+        let most = most_neighbours::<T>();
         self.by_lanes(Grid::new(1, MAX_WARPS * WARP), |grid, timebox, width| {
             // SAFETY: there is a count for every query, and the tree and the queries are of this
             // module's space.

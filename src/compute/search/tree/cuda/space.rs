@@ -3,7 +3,7 @@
 use super::{farthest, query};
 use crate::compute::cuda::primitives::Primitives;
 use crate::compute::cuda::{Gpu, Module, Program, Variant};
-use crate::compute::search::{MAX_TREE_DIM, Metric};
+use crate::compute::search::{MAX_TREE_DIM, Norm};
 use crate::compute::{Result, Timings};
 use crate::data::Float;
 
@@ -47,11 +47,15 @@ impl Space {
         2 * self.width
     }
 
-    pub fn program(self, file: &'static str, metric: Metric) -> Program {
+    pub fn program(self, file: &'static str, norm: Norm) -> Program {
+        let is_l1 = match norm {
+            Norm::L1 => true,
+            Norm::SquaredL2 => false,
+        };
         Program::new(file)
             .define("DOUBLE", self.width == 8)
             .define("DIM", self.dim)
-            .define("L1", metric == Metric::L1)
+            .define("L1", is_l1)
             .define("POINT_BYTES", self.point_bytes())
             .define("BOX_BYTES", self.box_bytes())
             .define("FRAME_BYTES", self.frame_bytes())
@@ -60,13 +64,13 @@ impl Space {
 
     fn order_program(self) -> Program {
         // L1 tells distinct points apart where their squared distance would underflow.
-        self.program("search/tree/order.cu", Metric::L1)
+        self.program("search/tree/order.cu", Norm::L1)
             .define("CROWD", CROWD)
     }
 
-    pub fn search_program(self, metric: Metric, batched: bool) -> Program {
+    pub fn search_program(self, norm: Norm, batched: bool) -> Program {
         let program = self
-            .program("search/tree/search.cu", metric)
+            .program("search/tree/search.cu", norm)
             .define("BATCHED", batched);
         program
             .define("HEAP_LIMIT", HEAP_LIMIT)
@@ -80,7 +84,7 @@ pub fn usual_programs() -> impl Iterator<Item = Program> {
     spaces.into_iter().flat_map(|space| {
         [
             space.order_program(),
-            space.search_program(Metric::L2, false),
+            space.search_program(Norm::SquaredL2, false),
         ]
     })
 }
@@ -89,15 +93,15 @@ pub fn usual_programs() -> impl Iterator<Item = Program> {
 /// the dimension, so the most dimensions in each precision bound the rest.
 pub fn variants() -> impl Iterator<Item = Variant> {
     let forms = [
-        (Space { width: 4, dim: 1 }, Metric::L1, true),
-        (Space { width: 4, dim: 3 }, Metric::L2, false),
-        (Space { width: 8, dim: 3 }, Metric::L1, false),
+        (Space { width: 4, dim: 1 }, Norm::L1, true),
+        (Space { width: 4, dim: 3 }, Norm::SquaredL2, false),
+        (Space { width: 8, dim: 3 }, Norm::L1, false),
         (
             Space {
                 width: 4,
                 dim: MAX_TREE_DIM,
             },
-            Metric::L2,
+            Norm::SquaredL2,
             true,
         ),
         (
@@ -105,22 +109,22 @@ pub fn variants() -> impl Iterator<Item = Variant> {
                 width: 8,
                 dim: MAX_TREE_DIM,
             },
-            Metric::L2,
+            Norm::SquaredL2,
             true,
         ),
     ];
-    forms.into_iter().flat_map(|(space, metric, batched)| {
+    forms.into_iter().flat_map(|(space, norm, batched)| {
         let heaps = (1..=HEAP_LIMIT).map(|k| query::heap_grid(space, k));
         // A small cloud cuts a pool to any size, and one of more entries than this lies in scratch
         // memory.
         let pools = (1..=query::SHARED_BYTES).map(|capacity| query::pool_grid(space, capacity));
-        let search = Variant::from(space.search_program(metric, batched));
+        let search = Variant::from(space.search_program(norm, batched));
         [
             space.order_program().into(),
             search
                 .launching("search_heaps", heaps)
                 .launching("search_pools", pools),
-            Variant::from(space.program("search/tree/farthest.cu", metric))
+            Variant::from(space.program("search/tree/farthest.cu", norm))
                 .launching("sample_farthest", [farthest::grid(1)]),
         ]
     })

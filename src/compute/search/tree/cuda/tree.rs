@@ -41,7 +41,9 @@ impl<T> Arg<abi::Tree> for Tree<T> {
 
 impl Builder {
     pub fn tree<T: Float>(&self, cloud: DeviceCloud<T>) -> Result<Tree<T>> {
-        let (gpu, count, leaves) = (self.gpu, cloud.count, cloud.count.div_ceil(WARP));
+        let gpu = self.gpu;
+        let count = cloud.count;
+        let leaves = cloud.count.div_ceil(WARP);
         let mut sizes = vec![leaves];
         while let Some(&size) = sizes.last().filter(|&&size| size > WARP) {
             sizes.push(size.div_ceil(WARP));
@@ -59,8 +61,8 @@ impl Builder {
         } = self.order(&cloud, &curve)?;
         let boxes = gpu.allocate(sizes.iter().sum::<usize>() * self.space.box_bytes())?;
         let level = |index: usize| boxes.at(starts[index] as usize * self.space.box_bytes());
-        let (leaf_keys, batch_starts) =
-            (gpu.allocate(leaves)?, gpu.allocate(cloud.batch_count + 1)?);
+        let leaf_keys = gpu.allocate(leaves)?;
+        let batch_starts = gpu.allocate(cloud.batch_count + 1)?;
         // SAFETY: `points` holds whole leaves, each level has a box for every 32 below it, and the
         // other two buffers have the lengths that their kernels are given.
         unsafe {
