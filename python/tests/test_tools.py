@@ -1,8 +1,9 @@
 """The tools, on arrays."""
 
-import nearwalk
 import numpy as np
 import pytest
+
+import nearwalk
 
 LINE = np.float32([[0, 0, 0], [1, 0, 0], [2, 0, 0], [10, 0, 0]])
 

@@ -17,7 +17,10 @@ def edges(
     cosine: bool = False,
     queries_first: bool = True,
 ) -> Tensor:
-    """2 × edges. Without `queries` the points ask, and none lists itself. `neighbourhood` is k, or a radius and a cap."""
+    """2 × edges. `neighbourhood` is k, or a radius and a cap.
+
+    Without `queries` the points are the queries, and none lists itself.
+    """
     metric, values = "cosine" if cosine else "l2", points.values
     if values.shape[0] == 0 or (queries or points).values.shape[0] == 0:
         return torch.empty((2, 0), dtype=torch.int64, device=values.device)

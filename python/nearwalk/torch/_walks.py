@@ -87,9 +87,7 @@ def along_arcs(
         walks, arcs = row.new_empty((shape[0], length + 1)), row.new_empty(shape)
         tensors = [slice_of(row), slice_of(col), slice_of(start), slice_of(walks)]
         wanted = (slice_of(arcs), not coalesced)
-        on_gpu(
-            _native.cuda_walks, place(row), tensors, wanted if with_arcs else None, nodes, (p, q), (length, _seed())
-        )
+        on_gpu(_native.cuda_walks, place(row), tensors, wanted if with_arcs else None, nodes, (p, q), (length, _seed()))
         return walks, arcs
 
     if nodes is None:

@@ -89,7 +89,8 @@ impl Gpu {
             while let Some(more) =
                 work.next_if(|&more| end - first < most_items && sum + more <= allowed)
             {
-                (end, sum) = (end + 1, sum + more);
+                end += 1;
+                sum += more;
             }
             let start = Instant::now();
             launch(first..end)?;

@@ -96,7 +96,9 @@ impl Layout {
                 Ok((longest, Some(on_gpu)))
             },
         )?;
-        (self.is_still, self.on_gpu) = (moved.value.0 < STILL, moved.value.1);
+        let (longest_move, on_gpu) = moved.value;
+        self.is_still = longest_move < STILL;
+        self.on_gpu = on_gpu;
         self.steps += 1;
         Ok(moved.timings)
     }

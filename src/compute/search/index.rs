@@ -1,18 +1,16 @@
-//! The public face of search: validation, the choice of precision, and the trees that are kept.
+//! The public face of search: validation, and the choice of precision and scale.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::gpu::{GpuSearch, Prepare};
+use super::caches::Caches;
 use super::magnitudes::Magnitudes;
 use super::request::Request;
 use super::scale::Scale;
-use super::{
-    Batches, Links, Metric, Neighbourhood, Queries, Quota, Search, brute_force, link, tree,
-};
-use crate::compute::cuda::Gpu;
+use super::{Batches, Links, Metric, Neighbourhood, Queries, Quota, Search};
+
 use crate::compute::host::Cached;
-use crate::compute::{Error, Phase, Result, Run, Timed, Timings};
-use crate::data::{Graph, Matrix, Neighbours, Progress, Within};
+use crate::compute::{Error, Result, Run, Timed};
+use crate::data::{Graph, Matrix, Neighbours, Within};
 
 /// Points made ready for search. Each device builds its tree or tables at first use, and the index
 /// keeps them.
@@ -28,88 +26,7 @@ pub struct Index {
     rescaled: Mutex<Option<(Scale, Arc<Index>)>>,
 }
 
-#[derive(Default)]
-struct Caches<T> {
-    cpu: Cached<tree::cpu::Tree<T>>,
-    cuda: Cached<tree::cuda::Tree<T>>,
-    /// By metric.
-    cpu_tables: [Cached<brute_force::cpu::Table<T>>; Metric::ALL.len()],
-    cuda_tables: [Cached<brute_force::cuda::Table<T>>; Metric::ALL.len()],
-}
-
-impl<T: tree::cpu::Ranked> Caches<T> {
-    /// `of_queries` is what is kept for the queries, if they are an index's points.
-    fn find(
-        &self,
-        request: &Request<T>,
-        of_queries: Option<&Self>,
-        run: &Run,
-    ) -> Result<Timed<Within>> {
-        run.dispatch(
-            request.core_seconds(self.cpu.get().is_some()),
-            |timings| self.on_cpu(request, of_queries, &run.progress, timings),
-            |gpu, timings| {
-                self.on_cuda(gpu, request, &run.progress, timings, |search| search.find())
-            },
-        )
-    }
-
-    fn on_cpu(
-        &self,
-        request: &Request<T>,
-        of_queries: Option<&Self>,
-        progress: &Progress,
-        timings: &mut Timings,
-    ) -> Result<Within> {
-        if let Some(norm) = request.tree_norm() {
-            return tree::cpu::find(
-                &self.cpu,
-                of_queries.map(|caches| &caches.cpu),
-                request,
-                norm,
-                progress,
-                timings,
-            );
-        }
-        brute_force::cpu::find(
-            &self.cpu_tables[request.metric as usize],
-            request,
-            progress,
-            timings,
-        )
-    }
-
-    fn on_cuda<R>(
-        &self,
-        gpu: &'static Gpu,
-        request: &Request<T>,
-        progress: &Progress,
-        timings: &mut Timings,
-        finish: impl FnOnce(&mut GpuSearch<T>) -> Result<R>,
-    ) -> Result<R> {
-        let prepare: &Prepare<T> = &|slice, timings| {
-            Ok(if let Some(norm) = request.tree_norm() {
-                Box::new(tree::cuda::searcher(
-                    gpu, &self.cuda, request, norm, slice, progress, timings,
-                )?)
-            } else {
-                let table = &self.cuda_tables[request.metric as usize];
-                Box::new(brute_force::cuda::BruteForceSearcher::new(
-                    gpu, table, request, slice, progress, timings,
-                )?)
-            })
-        };
-        finish(&mut GpuSearch {
-            gpu,
-            prepare,
-            request,
-            progress,
-            timings,
-        })
-    }
-}
-
-/// Evaluates `$body` with a checked request and what is kept, both at `$scale`. Separate queries
+/// Evaluates `$body` with a checked request and the caches, both at `$scale`. Separate queries
 /// must be at it already.
 macro_rules! with_request {
     ($index:expr, $scale:expr, $search:expr, $neighbourhood:expr, ($request:ident, $caches:ident) => $body:expr) => {{
@@ -233,19 +150,13 @@ impl Index {
         };
         neighbourhood.check(metric)?;
         let mutual = matches!(links, Links::Mutual(_));
-        let progress = &run.progress;
         let search = Search {
             metric,
             ..Queries::All.into()
         };
-        with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => run.dispatch(
-            request.core_seconds(caches.cpu.get().is_some()),
-            |timings| {
-                let lists = caches.on_cpu(&request, None, progress, timings)?.neighbours;
-                timings.measure(Phase::Query, || link::cpu::link(&lists, mutual, progress))
-            },
-            |gpu, timings| caches.on_cuda(gpu, &request, progress, timings, |search| search.graph(mutual)),
-        ))
+        with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => {
+            caches.graph(&request, mutual, run)
+        })
     }
 
     /// Farthest-point sampling: up to `n` distinct rows of each batch, in the order chosen. The
@@ -256,17 +167,11 @@ impl Index {
             return Err(Error::parameter("the number of samples", "at least 1", n));
         }
         let batch_count = self.batches.as_ref().map_or(1, Batches::count);
-        self.farthest_each(
-            &vec![
-                Quota {
-                    count: n,
-                    first: None
-                };
-                batch_count
-            ],
-            metric,
-            run,
-        )
+        let quota = Quota {
+            count: n,
+            first: None,
+        };
+        self.farthest_each(&vec![quota; batch_count], metric, run)
     }
 
     /// The same with a quota for each batch that has rows, in the order of their ids.
@@ -286,29 +191,9 @@ impl Index {
             metric,
             ..Queries::Rows(&[]).into()
         };
-        let progress = &run.progress;
-        let most = quotas
-            .iter()
-            .map(|quota| quota.count.min(self.points.len()))
-            .max()
-            .unwrap_or(0);
-        with_request!(self, self.scale_for(search)?, search, Neighbourhood::Knn(1), (request, caches) => if let Some(norm) = request.tree_norm() {
-            run.dispatch(
-                request.core_seconds(caches.cpu.get().is_some()) + 300e-9 * self.points.len().min(most * 100) as f64,
-                |timings| tree::cpu::farthest(&caches.cpu, &request, norm, quotas, progress, timings),
-                |gpu, timings| tree::cuda::farthest(gpu, &caches.cuda, &request, norm, quotas, progress, timings),
-            )
-        } else {
-            let on_cpu = &caches.cpu_tables[metric as usize];
-            let on_cuda = &caches.cuda_tables[metric as usize];
-            run.dispatch(
-                200e-12 * most as f64 * request.points.values.len() as f64,
-                |timings| brute_force::cpu::farthest(on_cpu, &request, quotas, progress, timings),
-                |gpu, timings| {
-                    let table = brute_force::cuda::Table::cached(gpu, on_cuda, &request, timings)?;
-                    table.farthest(gpu, quotas, progress, timings)
-                },
-            )
+        let unused = Neighbourhood::Knn(1);
+        with_request!(self, self.scale_for(search)?, search, unused, (request, caches) => {
+            caches.farthest(&request, quotas, run)
         })
     }
 
@@ -330,26 +215,13 @@ impl Index {
             queries: scaled.as_ref().map_or(search.queries, Queries::Points),
             ..search
         };
-        let Timed {
-            value: Within {
-                neighbours,
-                dropped,
-            },
-            timings,
-        } = with_request!(self, scale, search, neighbourhood, (request, caches) => caches.find(&request, None, run))?;
-        let neighbours = scale.undo(
-            neighbours,
-            neighbourhood,
-            search.metric,
-            Scale::of_both(&self.points, separate),
-        )?;
-        Ok(Timed {
-            value: Within {
-                neighbours,
-                dropped,
-            },
-            timings,
-        })
+        let mut found = with_request!(self, scale, search, neighbourhood, (request, caches) => {
+            caches.find(&request, None, run)
+        })?;
+        let own = Scale::of_both(&self.points, separate);
+        found.value.neighbours =
+            scale.undo(found.value.neighbours, neighbourhood, search.metric, own)?;
+        Ok(found)
     }
 
     fn scale_for(&self, search: Search) -> Result<Scale> {

@@ -11,6 +11,7 @@
 
 mod batches;
 pub(super) mod brute_force;
+mod caches;
 pub(super) mod cloud;
 pub(super) mod gpu;
 mod index;
@@ -31,11 +32,10 @@ pub use link::Links;
 pub use metric::Metric;
 pub(super) use metric::{FilterKind, Norm, Sum};
 pub use neighbourhood::Neighbourhood;
-#[doc(hidden)]
 pub use quota::Quota;
 pub use request::{Queries, Search};
-#[doc(hidden)]
-pub use spacing::{spacing_within, typical_spacing};
+pub(crate) use spacing::spacing_within;
+pub use spacing::typical_spacing;
 pub(super) use tree::cuda::usual_programs;
 
 use super::Result;

@@ -58,7 +58,7 @@ impl Neighbourhood {
         }
     }
 
-    /// The largest sum that counts, as [`Metric::reported`] takes it. It is below all sums if none
+    /// The largest sum that counts, as `Metric::reported` takes it. It is below all sums if none
     /// does.
     pub(crate) fn limit<T: Float>(self, metric: Metric) -> T {
         let Self::Radius { radius, .. } = self else {

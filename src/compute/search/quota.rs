@@ -5,6 +5,7 @@ use crate::compute::cuda::abi;
 use crate::compute::{Error, Result};
 use crate::data::{Float, NONE};
 
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quota {
     /// A batch with fewer finite rows gives all that it has.
@@ -62,7 +63,8 @@ impl Shares {
                 count: count as u32,
                 first_row: quota.first.unwrap_or(NONE),
             });
-            (shares.total, shares.largest) = (shares.total + count, shares.largest.max(count));
+            shares.total += count;
+            shares.largest = shares.largest.max(count);
         }
         shares
     }

@@ -4,7 +4,6 @@
 
 use super::magnitudes::{Magnitudes, has_near_copies, has_vanishing_row};
 use super::{Metric, Neighbourhood, Norm, Sum};
-
 use crate::compute::{Error, Result};
 use crate::data::{Float, Matrix, NONE, Neighbours, parallel};
 use crate::with_rows;

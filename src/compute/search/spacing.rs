@@ -11,6 +11,7 @@ const PROBES: usize = 31;
 const ROWS_PROBED: usize = 50_000;
 
 /// The distance within which a typical point has 16 others of its batch, to two digits.
+#[doc(hidden)]
 pub fn typical_spacing(index: &Index) -> f64 {
     let batch_of = index.batches().map(|batches| batches.of_row());
     spacing_within(index.points(), |a, b| {

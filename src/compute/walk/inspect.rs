@@ -7,6 +7,7 @@ use crate::compute::{Backend, Result, Timings};
 use crate::data::{NONE, parallel};
 
 /// How a step relates to the node before.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Turn {
     /// There is no node before.
@@ -17,6 +18,7 @@ pub enum Turn {
     Outward,
 }
 
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Candidate {
     /// A position in [`Graph::targets`](crate::data::Graph::targets).

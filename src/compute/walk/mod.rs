@@ -20,13 +20,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub(super) use cuda::all_programs;
-#[doc(hidden)]
 pub use inspect::{Candidate, Turn};
 
-#[doc(hidden)]
 pub use profile::Profile;
 use tables::Tables;
-#[doc(hidden)]
 pub use transitions::{Branch, Share, TransitionDistribution};
 
 use super::cuda::{Buffer, Gpu};

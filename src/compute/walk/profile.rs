@@ -6,6 +6,7 @@ use crate::data::{Graph, NONE, Walks};
 
 /// Means by step, from step 0, over the walks that get that far. The lists end where the last walk
 /// does.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile {
     /// Edges on the shortest path from the start.

@@ -210,7 +210,8 @@ impl Stepper<'_> {
         for arc in arcs.clone() {
             let weight = self.share(&arcs, arc) * (least / bias.divisors[kind_of(arc)]);
             if weight > 0.0 {
-                (left, chosen) = (left - weight, arc as u32);
+                left -= weight;
+                chosen = arc as u32;
             }
             if left < 0.0 {
                 break;

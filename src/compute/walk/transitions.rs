@@ -9,6 +9,7 @@ const SAMPLES_EACH: u64 = 200;
 const FEWEST_SAMPLES: u64 = 100_000;
 const MOST_SAMPLES: u64 = 1_000_000;
 
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
 pub struct TransitionDistribution {
     pub previous: Option<u32>,
@@ -22,6 +23,7 @@ pub struct TransitionDistribution {
     pub samples: u64,
 }
 
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Branch {
     pub target: u32,
@@ -31,6 +33,7 @@ pub struct Branch {
 }
 
 /// All the candidates of one kind.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Share {
     pub turn: Turn,

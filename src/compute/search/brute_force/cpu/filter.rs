@@ -99,7 +99,8 @@ impl<T: Float> Filter<T> {
                 }
             },
         );
-        (filter.panels, filter.biases) = (panels, biases);
+        filter.panels = panels;
+        filter.biases = biases;
         Some(filter)
     }
 

@@ -278,7 +278,8 @@ fn assemble<T: Float>(request: &Request<T>, lists: Vec<Vec<List<T>>>) -> Result<
     let mut distances = vec![T::INFINITY; total];
     for list in lists.into_iter().flatten() {
         for (entry, (distance, row)) in (offsets[list.query as usize] as usize..).zip(list.best) {
-            (indices[entry], distances[entry]) = (row, request.metric.reported(distance));
+            indices[entry] = row;
+            distances[entry] = request.metric.reported(distance);
         }
     }
     Ok(request

@@ -33,7 +33,8 @@ impl<T: Ranked> Nearest<T> {
             list.resize(len, limit.rank(NONE));
             (0..len - wanted).for_each(|position| list[slot(position, len)] = Default::default());
         }
-        (self.wanted[lane], self.own_rows[lane]) = (wanted, own_row);
+        self.wanted[lane] = wanted;
+        self.own_rows[lane] = own_row;
     }
 
     /// Writes a query's neighbours, nearest first, and pads the rest.
@@ -49,7 +50,8 @@ impl<T: Ranked> Nearest<T> {
         let wanted = self.wanted[lane];
         let mut write = |place: usize, rank| {
             let (distance, row) = T::unrank(rank);
-            (distances[place], rows[place]) = (report(distance), row);
+            distances[place] = report(distance);
+            rows[place] = row;
         };
         if wanted > T::SORTED_LIMIT {
             keep_best::<T>(list, wanted);

@@ -119,7 +119,8 @@ impl<T: Float, const D: usize> KdTree<T, D> {
                 start: start as u32,
                 len: len as u32,
             };
-            (node, start) = (node + root.node_count(), start + len);
+            node += root.node_count();
+            start += len;
             roots.push(root);
         }
         let blank = Node {
@@ -249,7 +250,8 @@ fn split<T: Float, const D: usize>(
         // prunes the rest.
         items.select_nth_unstable_by_key(left.len as usize, |item| item.row);
     }
-    (node.axis, node.split) = (axis as u32, items[left.len as usize].x[axis]);
+    node.axis = axis as u32;
+    node.split = items[left.len as usize].x[axis];
 
     let is_large = items.len() > PARALLEL_POINTS;
     let (left_items, right_items) = items.split_at_mut(left.len as usize);
