@@ -49,7 +49,8 @@ impl Dialog {
         context: Context,
         inbox: Sender<Message>,
     ) -> JoinHandle<()> {
-        let (layer, scene) = (workspace.active_layer(), workspace.document.path.as_deref());
+        let layer = workspace.active_layer();
+        let scene = workspace.document.path.as_deref();
         let source = layer
             .and_then(|layer| layer.source.file())
             .map(|reading| &*reading.path);

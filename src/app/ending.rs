@@ -89,7 +89,8 @@ fn whereabouts(Outcome { scene, error }: Outcome) -> String {
 
 /// Before unwinding, since a second panic in a destructor would abort the process.
 fn flush_on_panic() {
-    let (report, window_thread) = (panic::take_hook(), thread::current().id());
+    let report = panic::take_hook();
+    let window_thread = thread::current().id();
     panic::set_hook(Box::new(move |info| {
         if thread::current().id() != window_thread {
             return report(info);

@@ -84,13 +84,14 @@ pub fn age(age: Duration) -> String {
 pub fn shortened(name: &str) -> String {
     const END: usize = 24;
     let letters: Vec<_> = name.chars().collect();
-    match letters.len() > 2 * END + 1 {
-        true => letters[..END]
+    if letters.len() > 2 * END + 1 {
+        letters[..END]
             .iter()
             .chain(&['…'])
             .chain(&letters[letters.len() - END..])
-            .collect(),
-        false => name.to_owned(),
+            .collect()
+    } else {
+        name.to_owned()
     }
 }
 

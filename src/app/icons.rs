@@ -138,9 +138,9 @@ impl Icon {
                     (-3.0, 7.0),
                     (-7.0, 3.0),
                 ]);
-                [-2.5, 0.0, 2.5]
-                    .into_iter()
-                    .for_each(|at| line(&[(at - 2.0, -at - 2.0), (at - 0.2, -at - 0.2)]));
+                for at in [-2.5, 0.0, 2.5] {
+                    line(&[(at - 2.0, -at - 2.0), (at - 0.2, -at - 0.2)]);
+                }
             }
             Self::Crop => [1.0, -1.0].into_iter().for_each(|s| {
                 line(&[
@@ -151,9 +151,9 @@ impl Icon {
             }),
             Self::Slice => {
                 solid(&[(-7.0, 2.0), (-3.0, -2.0), (7.0, -2.0), (3.0, 2.0)]);
-                [-5.5, 5.5]
-                    .into_iter()
-                    .for_each(|y| line(&[(-4.0, y), (4.0, y)]));
+                for y in [-5.5, 5.5] {
+                    line(&[(-4.0, y), (4.0, y)]);
+                }
             }
             Self::Cube => {
                 line(&[

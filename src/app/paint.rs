@@ -85,7 +85,8 @@ pub fn callout(
         theme::colours().text,
         view.width() / 2.0,
     );
-    let (padding, below) = (vec2(7.0, 4.0), vec2(0.0, title.size().y));
+    let padding = vec2(7.0, 4.0);
+    let below = vec2(0.0, title.size().y);
     let size = vec2(title.size().x.max(facts.size().x), below.y + facts.size().y) + 2.0 * padding;
     let wanted = corner.anchor_size(at, size);
     let rect = Rect::from_min_size(wanted.min.min(view.max - size).max(view.min), size);
@@ -101,10 +102,8 @@ pub fn paint_ramp(painter: &Painter, rect: Rect, map: ColourMap) {
     let mut mesh = Mesh::default();
     for edge in 0..=STRIPS {
         let share = edge as f32 / STRIPS as f32;
-        let (x, colour) = (
-            rect.left() + rect.width() * share,
-            theme::srgb(ramp(map, share.into())),
-        );
+        let x = rect.left() + rect.width() * share;
+        let colour = theme::srgb(ramp(map, share.into()));
         mesh.colored_vertex(pos2(x, rect.top()), colour);
         mesh.colored_vertex(pos2(x, rect.bottom()), colour);
     }

@@ -98,10 +98,8 @@ impl Plot<'_> {
             theme::small(),
             theme::colours().text,
         );
-        let (mut written, mut readings) = (
-            Rect::from_pos(inner.right_top() + vec2(10.0, 0.0)),
-            String::new(),
-        );
+        let mut written = Rect::from_pos(inner.right_top() + vec2(10.0, 0.0));
+        let mut readings = String::new();
         for &Curve { values, colour } in self.curves.iter().rev() {
             let points = values
                 .iter()

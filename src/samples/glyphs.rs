@@ -55,10 +55,8 @@ fn picture(corners: &[[u8; 2]], rng: &mut SmallRng) -> Vec<f32> {
         shake(0.12),
         0.75 + shake(0.07),
     );
-    let (centre, pen) = (
-        Corner::new(shake(0.45), shake(0.3)).add_scalar(SIDE as f32 / 2.0),
-        1.2 + shake(0.25),
-    );
+    let centre = Corner::new(shake(0.45), shake(0.3)).add_scalar(SIDE as f32 / 2.0);
+    let pen = 1.2 + shake(0.25);
     let place = |&[x, y]: &[u8; 2]| {
         centre
             + hand
@@ -80,10 +78,8 @@ fn picture(corners: &[[u8; 2]], rng: &mut SmallRng) -> Vec<f32> {
 
 /// The distance from a point to a segment.
 fn gap(at: [f32; 2], start: [f32; 2], end: [f32; 2]) -> f32 {
-    let ([x, y], [across, down]) = (
-        [at[0] - start[0], at[1] - start[1]],
-        [end[0] - start[0], end[1] - start[1]],
-    );
+    let [x, y] = [at[0] - start[0], at[1] - start[1]];
+    let [across, down] = [end[0] - start[0], end[1] - start[1]];
     let along = ((x * across + y * down) / (across * across + down * down)).clamp(0.0, 1.0);
     (x - along * across).hypot(y - along * down)
 }

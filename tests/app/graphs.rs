@@ -26,7 +26,7 @@ fn hovering_lights_the_edges_of_one_node() {
     };
     let before = levels(&mut window);
     window.0.hover_at(window.place(window.row_named("edna")));
-    window.settle();
+    window.run_until_idle();
     let [own, other] = levels(&mut window);
     assert!(
         before[0] < 120 && own > 170 && other == before[1],
@@ -40,9 +40,9 @@ fn hovering_lights_the_edges_of_one_node() {
 fn typing_lists_the_matching_names() {
     let mut window = Window::open(vec![Files::new().friends()]);
     window.0.key_press_modifiers(Modifiers::COMMAND, Key::F);
-    window.settle();
+    window.run_until_idle();
     window.0.event(Event::Text("E".into()));
-    window.settle();
+    window.run_until_idle();
     assert_eq!(window.0.query_all_by_label_contains("Go to ").count(), 2);
     window.click("Go to edna");
     assert_eq!(window.selection().row, window.row_named("edna"));

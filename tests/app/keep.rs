@@ -45,12 +45,12 @@ impl Window {
 
     fn send(&mut self, action: Action) {
         self.0.state().send(action);
-        self.settle();
+        self.run_until_idle();
     }
 
     fn chord(&mut self, modifiers: Modifiers, key: Key) {
         self.0.key_press_modifiers(modifiers, key);
-        self.settle();
+        self.run_until_idle();
     }
 
     fn choose(&mut self, path: &[&str]) {
@@ -94,7 +94,7 @@ impl Window {
 
     fn save_picture(&mut self, medium: Medium, path: &Path) {
         self.0.state_mut().save_picture(medium, path.to_owned());
-        self.settle();
+        self.run_until_idle();
     }
 }
 

@@ -20,12 +20,12 @@ fn block(xs: std::ops::RangeInclusive<u32>, ys: std::ops::RangeInclusive<u32>) -
         .collect()
 }
 
-fn chosen(scene: &Scene) -> Vec<u32> {
+fn selected_rows(scene: &Scene) -> Vec<u32> {
     scene
         .region
         .selection
         .as_ref()
-        .map_or_else(Vec::new, |choice| choice.rows().unwrap().rows())
+        .map_or_else(Vec::new, |selection| selection.rows().unwrap().rows())
 }
 
 impl Window {
@@ -62,11 +62,11 @@ fn boxes_and_lassos_choose_add_subtract_and_invert_without_moving_the_view() {
     let camera = window.scene().camera;
     window.click("Select with a box (B)");
     window.drag_left(Modifiers::NONE, window.beyond(4, 4), window.beyond(8, 6));
-    assert_eq!(chosen(window.scene()), block(5..=8, 5..=6));
+    assert_eq!(selected_rows(window.scene()), block(5..=8, 5..=6));
     assert!(window.is_marked(row(5, 5)) && !window.is_marked(row(4, 5)));
     window.drag_left(Modifiers::SHIFT, window.beyond(8, 8), window.beyond(4, 6));
     window.drag_left(Modifiers::CTRL, window.beyond(6, 2), window.beyond(12, 12));
-    assert_eq!(chosen(window.scene()), block(5..=6, 5..=8));
+    assert_eq!(selected_rows(window.scene()), block(5..=6, 5..=8));
     window.press(Key::I);
     assert!(
         window.0.query_by_label("433 points selected").is_some() && !window.is_marked(row(5, 5))
@@ -81,7 +81,7 @@ fn boxes_and_lassos_choose_add_subtract_and_invert_without_moving_the_view() {
     window.rest();
     let corner = [row(5, 5), row(6, 5), row(7, 5), row(5, 6), row(5, 7)];
     assert_eq!(
-        (chosen(window.scene()), window.scene().camera),
+        (selected_rows(window.scene()), window.scene().camera),
         (corner.to_vec(), camera)
     );
 
@@ -98,7 +98,7 @@ fn boxes_and_lassos_choose_add_subtract_and_invert_without_moving_the_view() {
             .query_by_label("No point of grid.ply is in sight there.")
             .is_some()
     );
-    assert_eq!(chosen(window.scene()), corner);
+    assert_eq!(selected_rows(window.scene()), corner);
 
     window.click("Crop");
     let [source, cropped] = &window.scene().layers[..] else {
@@ -110,7 +110,7 @@ fn boxes_and_lassos_choose_add_subtract_and_invert_without_moving_the_view() {
 }
 
 #[test]
-fn the_box_has_handles_the_slice_steps_and_what_they_hide_cannot_be_chosen() {
+fn the_box_has_handles_the_slice_steps_and_what_they_hide_cannot_be_selected() {
     let mut window = Window::on_survey();
     window.press(Key::O);
     window.press(Key::C);
@@ -131,7 +131,7 @@ fn the_box_has_handles_the_slice_steps_and_what_they_hide_cannot_be_chosen() {
     window.click_at(window.place(row(15, 5)), 1);
     assert!(window.scene().selection.is_none());
     window.press(Key::A);
-    assert_eq!(chosen(window.scene()), block(0..=12, 0..=20));
+    assert_eq!(selected_rows(window.scene()), block(0..=12, 0..=20));
 
     window.click("Remove the clipping box");
     window.press(Key::X);
@@ -266,7 +266,7 @@ fn deleting_keeps_attributes_and_the_faces_and_edges_that_stay_whole() {
     let (mut workspace, _) = opened(Files::new().write("strip.ply", STRIP));
     let cut = |cut| Action::Region(RegionChange::Cut(cut));
     let all = Action::Region(RegionChange::Select(Combine::Replace, None));
-    for (actions, fault) in [
+    for (actions, error) in [
         (vec![cut(Cut::Crop)], "Select some points first"),
         (vec![all, cut(Cut::Delete)], "would be left"),
     ] {
@@ -276,8 +276,8 @@ fn deleting_keeps_attributes_and_the_faces_and_edges_that_stay_whole() {
                 .notices
                 .shown()
                 .iter()
-                .any(|notice| notice.text.contains(fault)),
-            "{fault}"
+                .any(|notice| notice.text.contains(error)),
+            "{error}"
         );
         assert_eq!(workspace.scene.layers.len(), 1);
     }
@@ -321,7 +321,7 @@ fn a_stored_selection_finds_its_points_again() {
     perform(&mut workspace, actions);
     let scene = files.path("strip.nearwalk");
     file::save(&mut workspace, &scene);
-    assert_eq!(chosen(&file::open(&scene).scene), [0, 1, 4, 5, 6, 7]);
+    assert_eq!(selected_rows(&file::open(&scene).scene), [0, 1, 4, 5, 6, 7]);
 
     let miscounted = file::with_manifest(&std::fs::read(&scene).unwrap(), |manifest| {
         manifest["region"]["selection"]["count"] = 5.into();
@@ -329,7 +329,7 @@ fn a_stored_selection_finds_its_points_again() {
     std::fs::write(&scene, miscounted).unwrap();
     let reopened = file::open(&scene);
     assert_eq!(reopened.scene.layers.len(), 1);
-    assert!(chosen(&reopened.scene).is_empty());
+    assert!(selected_rows(&reopened.scene).is_empty());
 }
 
 #[test]

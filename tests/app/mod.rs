@@ -49,7 +49,7 @@ impl Window {
                 .wgpu_setup(app::graphics_setup())
                 .build_eframe(explorer),
         );
-        window.settle();
+        window.run_until_idle();
         window
     }
 
@@ -59,7 +59,7 @@ impl Window {
 
     /// Runs frames until no job is left and the window asks for no other, which shows that it does
     /// fall idle.
-    fn settle(&mut self) {
+    fn run_until_idle(&mut self) {
         self.run_until(|window| {
             window.0.state().workspace().activities().next().is_none()
                 && !window.0.ctx.has_requested_repaint()
@@ -180,14 +180,14 @@ impl Window {
 
     fn press(&mut self, key: Key) {
         self.0.key_press(key);
-        self.settle();
+        self.run_until_idle();
     }
 
     /// Takes the mouse away for long enough that the next click is not a double one.
     fn rest(&mut self) {
         self.0.remove_cursor();
         self.0.run_steps(14);
-        self.settle();
+        self.run_until_idle();
     }
 
     /// The pixels in a part of the window.
@@ -317,7 +317,7 @@ fn the_mouse_pans_zooms_pivots_and_orbits_and_f_fits() {
         let (cursor, distance) = (window.place(CENTRE + 2), window.scene().camera.distance);
         window.0.hover_at(cursor);
         window.0.event(zoom);
-        window.settle();
+        window.run_until_idle();
         assert!(
             window.scene().camera.distance < distance * 0.9
                 && window.place(CENTRE + 2).distance(cursor) < 1.0
@@ -345,7 +345,7 @@ fn the_mouse_pans_zooms_pivots_and_orbits_and_f_fits() {
 fn typing_finds_a_point_and_triggers_no_shortcut() {
     let mut window = Window::on_grid();
     window.0.key_press_modifiers(Modifiers::COMMAND, Key::F);
-    window.settle();
+    window.run_until_idle();
     window.0.event(Event::Text("3.1 1.9 0".into()));
     window.press(Key::Enter);
     assert_eq!(window.selection().row, 2 * SIDE + 3);
@@ -401,7 +401,7 @@ fn a_click_within_one_frame_moves_a_slider() {
             pressed,
             modifiers,
         }));
-    window.settle();
+    window.run_until_idle();
     assert_eq!(window.0.state().workspace().settings.k, 1);
 }
 
@@ -452,7 +452,7 @@ fn a_sample_shows_over_its_source_and_can_be_linked_to() {
     let notices = window.0.state().workspace().notices.shown();
     assert!(
         notices.is_empty(),
-        "a card covers the sampled corner: {notices:?}"
+        "a notice covers the sampled corner: {notices:?}"
     );
     assert!(window.shows(*tint, SIDE * SIDE - 1));
     assert!(!window.shows(*tint, CENTRE + 3));
@@ -556,7 +556,7 @@ impl egui::DroppedFile for Dropped {
 }
 
 #[test]
-fn dropped_files_become_layers_or_faults() {
+fn dropped_files_become_layers_or_errors() {
     let files = Files::new();
     let mut window = Window::open(vec![files.write("broken.ply", "ply\nformat klingon 1.0\n")]);
     assert!(
@@ -579,7 +579,7 @@ fn dropped_files_become_layers_or_faults() {
         .input_mut()
         .dropped_files
         .push(Arc::new(Dropped(files.grid("dropped.ply", [0.0; 2]))));
-    window.settle();
+    window.run_until_idle();
     let shown = window.pixels(window.view());
     window.click("Hide");
     assert!(differing(&shown, &window.pixels(window.view())) > 5000);
@@ -635,7 +635,7 @@ fn a_table_in_doubt_opens_through_its_preview() {
 }
 
 #[test]
-fn the_preview_settles_a_header_a_matrix_and_an_encoding() {
+fn the_preview_asks_for_a_header_a_matrix_and_an_encoding() {
     let files = Files::new();
     let square = "0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n";
     let cases: [(&[u8], &[&str], usize); 4] = [

@@ -230,7 +230,7 @@ fn a_scene_of_version_1_opens() {
     assert_eq!(
         (
             karate.dataset.features.as_ref().unwrap().dim(),
-            karate.spaces.chosen
+            karate.spaces.active
         ),
         (4, Space::Both)
     );

@@ -29,7 +29,8 @@ fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
     let mut furthest_first = [0, 1, 2];
     furthest_first.sort_by(|&a, &b| rotation[(2, b)].total_cmp(&rotation[(2, a)]));
     for axis in furthest_first {
-        let (name, colour) = (Axis::ALL[axis].name(), theme::ink(AXIS_COLOURS[axis]));
+        let name = Axis::ALL[axis].name();
+        let colour = theme::ink(AXIS_COLOURS[axis]);
         let direction = vec2(rotation[(0, axis)], -rotation[(1, axis)]);
         let tip = direction * (AXES_RADIUS - 16.0);
         painter.line_segment([centre, centre + tip], Stroke::new(1.6, colour));
@@ -59,10 +60,8 @@ fn scale_bar(painter: &Painter, corner: Pos2, points_per_unit: f64) -> Rect {
     );
     let rect = Align2::LEFT_BOTTOM.anchor_size(corner, vec2(width + text.size().x + 26.0, 22.0));
     plate(painter, rect);
-    let (left, y) = (
-        rect.left() + 9.0,
-        painter.round_to_pixel_center(rect.center().y + 2.0),
-    );
+    let left = rect.left() + 9.0;
+    let y = painter.round_to_pixel_center(rect.center().y + 2.0);
     let bracket = vec![
         pos2(left, y - 5.0),
         pos2(left, y),

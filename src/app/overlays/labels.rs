@@ -103,10 +103,8 @@ fn place(
     };
     let rest = layer.labels.naming_order.iter().map(|&node| (node, plain));
 
-    let (mut seen, visibility) = (
-        HashSet::new(),
-        VisibilityFilter::of(&workspace.scene, layer),
-    );
+    let mut seen = HashSet::new();
+    let visibility = VisibilityFilter::of(&workspace.scene, layer);
     let in_sight = visibility.test();
     let in_view = |(node, colour)| {
         let at = project(

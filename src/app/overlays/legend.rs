@@ -112,8 +112,9 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Fil
 
 /// Both ends of a range, with enough decimals to tell them apart however far from zero they lie.
 fn ends(range: [f64; 2]) -> [String; 2] {
-    match range.iter().all(|end| end.fract() == 0.0) {
-        true => range.map(|end| format::compact(end, 3)),
-        false => range.map(|end| format::aligned(end, range[1] - range[0], 3)),
+    if range.iter().all(|end| end.fract() == 0.0) {
+        range.map(|end| format::compact(end, 3))
+    } else {
+        range.map(|end| format::aligned(end, range[1] - range[0], 3))
     }
 }

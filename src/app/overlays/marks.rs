@@ -1,4 +1,4 @@
-//! What the tools draw over the view: marked points, picked pairs and an audit's findings.
+//! What the tools draw over the view: marked points, picked pairs and an audit's mismatches and ties.
 
 use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Shape, Stroke, vec2};
 
@@ -45,26 +45,18 @@ pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) {
         view,
         workspace,
     };
-    workspace
-        .controllers
-        .tools
-        .pairs
-        .iter()
-        .for_each(|pairs| canvas.pairs(pairs));
+    let tools = &workspace.controllers.tools;
+    if let Some(pairs) = &tools.pairs {
+        canvas.pairs(pairs);
+    }
     let Some(layer) = workspace.active_layer().filter(|layer| layer.visible) else {
         return;
     };
-    for at in workspace
-        .controllers
-        .tools
-        .marks(&workspace.scene)
-        .0
-        .iter()
-        .filter_map(|&row| canvas.place(layer, row))
-    {
+    let (marked, _) = tools.marks(&workspace.scene);
+    for at in marked.iter().filter_map(|&row| canvas.place(layer, row)) {
         painter.circle(at, 2.2, MARK, Stroke::new(0.7, RIM));
     }
-    let Some(inspection) = &workspace.controllers.tools.inspection else {
+    let Some(inspection) = &tools.inspection else {
         return;
     };
     match inspection.current().filter(|finding| {
@@ -76,8 +68,9 @@ pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) {
         Some(finding) => _ = canvas.current(layer, finding),
         None => {
             let listed = inspection.listed();
-            spread_rows(listed.len(), MOST_FINDINGS)
-                .for_each(|place| _ = canvas.edge(layer, &listed[place], 1.5));
+            for place in spread_rows(listed.len(), MOST_FINDINGS) {
+                canvas.edge(layer, &listed[place], 1.5);
+            }
         }
     }
 }
@@ -138,10 +131,8 @@ impl Canvas<'_> {
             self.place(layer, finding.centre)?,
             self.place(layer, finding.neighbour)?,
         ];
-        let (stroke, rim) = (
-            Stroke::new(width, colour(finding.kind)),
-            Stroke::new(width + 2.0, RIM),
-        );
+        let stroke = Stroke::new(width, colour(finding.kind));
+        let rim = Stroke::new(width + 2.0, RIM);
         self.painter.line_segment(ends, rim);
         if finding.kind == Kind::Missing {
             // An end just in front of the eye lies very far off screen, and dashes all the way

@@ -13,8 +13,10 @@ const ARROW_LENGTH: f64 = 90.0;
 const HEAD_LENGTH: f32 = 11.0;
 
 pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) -> Option<()> {
-    let ((selection, layer), pair) = (workspace.scene.selected()?, workspace.scene.pair.as_ref()?);
-    let (camera, colour) = (&workspace.scene.camera, theme::srgb(SELECTION_COLOUR));
+    let (selection, layer) = workspace.scene.selected()?;
+    let pair = workspace.scene.pair.as_ref()?;
+    let camera = &workspace.scene.camera;
+    let colour = theme::srgb(SELECTION_COLOUR);
     let points = [layer.position(selection.row)?, layer.position(pair.row)?];
     let ends = [
         project(camera, view, points[0])?,
@@ -53,7 +55,8 @@ pub fn paint(painter: &Painter, view: Rect, workspace: &Workspace) -> Option<()>
 
 fn arrow(painter: &Painter, start: Pos2, tip: Pos2, colour: Color32) {
     let head = (tip - start).normalized() * HEAD_LENGTH.min(start.distance(tip));
-    let (neck, wing) = (tip - head, head.rot90() * 0.5);
+    let neck = tip - head;
+    let wing = head.rot90() * 0.5;
     painter.line_segment([start, neck], Stroke::new(5.0, theme::colours().deep));
     painter.add(Shape::convex_polygon(
         vec![tip, neck - wing, neck + wing],

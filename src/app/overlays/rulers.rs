@@ -40,10 +40,12 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera, ruler: &Ruler) {
         Stroke::new(4.0, theme::colours().deep.gamma_multiply(0.8)),
     );
     painter.line_segment(ends, Stroke::new(1.8, theme::colours().bright));
-    [ruler.from, ruler.to]
+    for end in [ruler.from, ruler.to]
         .into_iter()
         .filter_map(|end| project(camera, view, end))
-        .for_each(|end| paint_end(painter, end));
+    {
+        paint_end(painter, end);
+    }
 
     let (length, [x, y, z]) = readings(ruler);
     let middle = ends[0].lerp(ends[1], 0.5);
@@ -54,14 +56,14 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera, ruler: &Ruler) {
     {
         // Above the line and on the side where that falls away, so that the label covers none of
         // it.
-        let (along, is_level) = (
-            ends[1] - ends[0],
-            (ends[1].y - ends[0].y).abs() < 0.05 * (ends[1].x - ends[0].x).abs(),
-        );
-        let (corner, across) = match along.x * along.y > 0.0 {
-            _ if is_level => (Align2::CENTER_BOTTOM, 0.0),
-            true => (Align2::LEFT_BOTTOM, 4.0),
-            false => (Align2::RIGHT_BOTTOM, -4.0),
+        let along = ends[1] - ends[0];
+        let is_level = along.y.abs() < 0.05 * along.x.abs();
+        let (corner, across) = if is_level {
+            (Align2::CENTER_BOTTOM, 0.0)
+        } else if along.x * along.y > 0.0 {
+            (Align2::LEFT_BOTTOM, 4.0)
+        } else {
+            (Align2::RIGHT_BOTTOM, -4.0)
         };
         callout(
             painter,

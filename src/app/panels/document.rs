@@ -32,14 +32,11 @@ fn unsaved(context: &Context, frame: &mut FrameContext, leaving: &Leaving) -> bo
         let discard = Action::Document(DocumentStep::Discard);
         if let Some(activity) = workspace.awaited().filter(|_| !is_unsaved) {
             waiting(ui, &activity);
-            let chosen = widgets::answers(ui, &["Stay", "Don't wait"]);
-            chosen.into_iter().for_each(|chosen| {
-                if chosen == 0 {
-                    ui.close()
-                } else {
-                    frame.emit(discard.clone())
-                }
-            });
+            match widgets::answers(ui, &["Stay", "Don't wait"]) {
+                Some(0) => ui.close(),
+                Some(_) => frame.emit(discard),
+                None => {}
+            }
             return;
         }
         let doing = match leaving {

@@ -63,10 +63,8 @@ fn attributes(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, ticked: &mut
                 }
             }
         });
-    let (label, any) = (
-        format!("Use {}", format::count(ticked.len(), "attribute")),
-        !ticked.is_empty(),
-    );
+    let label = format!("Use {}", format::count(ticked.len(), "attribute"));
+    let any = !ticked.is_empty();
     if ui
         .add_enabled_ui(any, |ui| widgets::wide_button(ui, &label, any))
         .inner

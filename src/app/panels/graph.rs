@@ -20,7 +20,8 @@ const MOST_BARS: usize = 48;
 const HUB_DEGREES: f64 = 10.0;
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
-    let (workspace, id) = (frame.workspace, layer.id());
+    let workspace = frame.workspace;
+    let id = layer.id();
     if let Some(searcher) = layer.spaces.main.as_ref().filter(|_| !layer.is_graph()) {
         let kinds = [
             Choice::new(
@@ -44,7 +45,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
             widgets::segmented(ui, kind, &kinds)
         });
         frame.set(chosen.map(Setting::GraphKind));
-        reach(ui, frame, searcher);
+        neighbourhood(ui, frame, searcher);
         if kind == GraphKind::Radius {
             search::cap(ui, frame);
         }
@@ -146,7 +147,7 @@ fn colouring(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
 }
 
 /// The slider that decides how far the graph's edges reach.
-pub fn reach(ui: &mut Ui, frame: &mut FrameContext, searcher: &Searcher) {
+pub fn neighbourhood(ui: &mut Ui, frame: &mut FrameContext, searcher: &Searcher) {
     let settings = &frame.workspace.settings;
     frame.set(if settings.graph_kind == GraphKind::Radius {
         let tooltip = "The graph joins points that are closer than this, in the layer's units";
@@ -197,21 +198,21 @@ fn histogram(ui: &mut Ui, counts: &[usize], noun: &str) {
         .map(|(degree, count)| degree * count)
         .sum();
     let mean = ends as f64 / counts.iter().sum::<usize>() as f64;
-    let (inner, runs) = (rect.shrink2(vec2(8.0, 5.0)), runs(counts, mean));
+    let inner = rect.shrink2(vec2(8.0, 5.0));
+    let runs = runs(counts, mean);
     let plot = inner.shrink2(vec2(0.0, 16.0));
     let bars: Vec<usize> = runs
         .iter()
         .map(|run| counts[run.clone()].iter().sum())
         .collect();
-    let (tallest, width) = (
-        bars.iter().copied().fold(1, usize::max),
-        plot.width() / bars.len() as f32,
-    );
+    let tallest = bars.iter().copied().fold(1, usize::max);
+    let width = plot.width() / bars.len() as f32;
     let mut caption = format!("Degree: mean {mean:.1}");
     let label =
         |at, align, text: String, colour| _ = painter.text(at, align, text, theme::small(), colour);
     for (place, &count) in bars.iter().enumerate() {
-        let (left, degree) = (plot.left() + place as f32 * width, runs[place].start);
+        let left = plot.left() + place as f32 * width;
+        let degree = runs[place].start;
         let is_hovered = response
             .hover_pos()
             .is_some_and(|pointer| (left..left + width).contains(&pointer.x));

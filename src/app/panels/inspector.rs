@@ -34,10 +34,9 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     }
     if let Some(positions) = &layer.dataset.positions {
         let coordinates = with_rows!(&**positions, rows => every_digit(rows.row(row)));
-        ["x", "y", "z"]
-            .into_iter()
-            .zip(coordinates)
-            .for_each(|(axis, value)| widgets::fact(ui, axis, value));
+        for (axis, value) in ["x", "y", "z"].into_iter().zip(coordinates) {
+            widgets::fact(ui, axis, value);
+        }
     }
     if let Some(graph) = &layer.graph {
         let name = if graph.is_directed() {
@@ -52,10 +51,9 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     }
     if let Some(features) = &layer.dataset.features {
         let values = with_rows!(&**features, rows => every_digit(&rows.row(row)[..rows.dim().min(MOST_FEATURES)]));
-        values
-            .into_iter()
-            .enumerate()
-            .for_each(|(column, value)| widgets::fact(ui, &format!("feature {column}"), value));
+        for (column, value) in values.into_iter().enumerate() {
+            widgets::fact(ui, &format!("feature {column}"), value);
+        }
         if features.dim() > MOST_FEATURES {
             widgets::hint(ui, format!("and {} more", features.dim() - MOST_FEATURES));
         }

@@ -25,22 +25,16 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     let Some(dim) = layer.placement.layout_dim else {
         return;
     };
-    let (label, action) = match frame.workspace.controllers.layouts.is_paused(layer.id()) {
-        true => ("Resume the layout", Action::PauseLayout(id, false)),
-        false if frame.workspace.is_running(&Task::Layout(id)) => {
-            ("Pause the layout", Action::PauseLayout(id, true))
-        }
-        false => ("Restart the layout", Action::LayOut(id, dim)),
+    let is_paused = frame.workspace.controllers.layouts.is_paused(id);
+    let (label, action) = if is_paused {
+        ("Resume the layout", Action::PauseLayout(id, false))
+    } else if frame.workspace.is_running(&Task::Layout(id)) {
+        ("Pause the layout", Action::PauseLayout(id, true))
+    } else {
+        ("Restart the layout", Action::LayOut(id, dim))
     };
-    if widgets::row(ui, "", "", |ui| {
-        widgets::wide_button(
-            ui,
-            label,
-            frame.workspace.controllers.layouts.is_paused(layer.id()),
-        )
-    })
-    .clicked()
-    {
+    let button = widgets::row(ui, "", "", |ui| widgets::wide_button(ui, label, is_paused));
+    if button.clicked() {
         frame.emit(action);
     }
 }

@@ -58,9 +58,9 @@ fn file(ui: &mut Ui, frame: &mut FrameContext) {
     let workspace = frame.workspace;
     ui.separator();
     ui.add_enabled_ui(workspace.name().is_some(), |ui| {
-        [keys::SAVE, keys::SAVE_AS, keys::PICTURE]
-            .iter()
-            .for_each(|command| command.menu_item(ui, frame));
+        for command in [keys::SAVE, keys::SAVE_AS, keys::PICTURE] {
+            command.menu_item(ui, frame);
+        }
     });
     let animation = ui.add_enabled(
         workspace.scene.playback.is_some(),
@@ -116,9 +116,10 @@ fn file(ui: &mut Ui, frame: &mut FrameContext) {
     let has_radius = workspace
         .active_layer()
         .is_none_or(|layer| workspace.settings.allows_radius(layer));
-    let neighbours = match workspace.settings.by_radius && has_radius {
-        true => "Export every point's neighbours within the radius…".to_owned(),
-        false => format!("Export every point's {} nearest…", workspace.settings.k),
+    let neighbours = if workspace.settings.by_radius && has_radius {
+        "Export every point's neighbours within the radius…".to_owned()
+    } else {
+        format!("Export every point's {} nearest…", workspace.settings.k)
     };
     for (subject, label) in [
         (Subject::Neighbours, neighbours.as_str()),

@@ -30,7 +30,8 @@ pub fn target(frame: &FrameContext, layer: &Layer) -> Option<LayerId> {
 }
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
-    let (workspace, from) = (frame.workspace, layer.id());
+    let workspace = frame.workspace;
+    let from = layer.id();
     let partners: Vec<_> = workspace
         .scene
         .partners(layer)

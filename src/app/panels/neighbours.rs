@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
             ),
         ];
         let space = widgets::row(ui, "Space", "Where to look", |ui| {
-            widgets::segmented(ui, layer.spaces.chosen, &choices)
+            widgets::segmented(ui, layer.spaces.active, &choices)
         });
         frame.set(space.map(Setting::Space));
     }
@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
         if searcher.is_of_features() {
             search::feature_metric(ui, frame);
         }
-        reach(ui, frame, layer, searcher);
+        neighbourhood(ui, frame, layer, searcher);
         if !searcher.is_of_features() {
             search::metric(ui, frame);
         }
@@ -62,7 +62,7 @@ fn own_space(layer: &Layer) -> &'static str {
     }
 }
 
-fn reach(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
+fn neighbourhood(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
     let settings = &frame.workspace.settings;
     let allows_radius = settings.allows_radius(layer);
     if allows_radius {
@@ -131,13 +131,13 @@ fn list(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, height: f32) {
         );
     };
     let bottom = ui.cursor().top() + height;
-    let space = layer.spaces.chosen;
+    let space = layer.spaces.active;
     if space == Space::Both {
         return both(ui, frame, layer, selection, bottom);
     }
     // The magnifier is placed first and painted last, so that it can mark the row hovered in the
     // table.
-    let lens = (!layer.is_graph() && space == Space::Positions)
+    let magnifier_area = (!layer.is_graph() && space == Space::Positions)
         .then(|| ui.allocate_space([ui.available_width(), (height * 0.55).min(260.0)].into()));
     let height = bottom - ui.cursor().top();
     if selection.neighbours.is_empty() && !frame.workspace.is_running(&Task::Neighbours) {
@@ -163,7 +163,7 @@ fn list(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, height: f32) {
             tint_of,
         );
     }
-    if let Some((id, rect)) = lens {
+    if let Some((id, rect)) = magnifier_area {
         // Its dots are pale, so it stays dark in either theme.
         theme::with(false, || magnifier::show(ui, id, rect, frame));
     }

@@ -30,12 +30,13 @@ pub fn show(context: &Context, frame: &mut FrameContext, view: Rect) {
 }
 
 fn show_one(ui: &mut Ui, frame: &mut FrameContext, notice: &Notice) {
-    let (colour, border) = match notice.is_error {
-        true => (
+    let (colour, border) = if notice.is_error {
+        (
             theme::colours().error,
             theme::colours().error.gamma_multiply(0.5),
-        ),
-        false => (theme::colours().bright, theme::colours().hover),
+        )
+    } else {
+        (theme::colours().bright, theme::colours().hover)
     };
     theme::floating()
         .stroke(Stroke::new(1.0, border))

@@ -25,7 +25,8 @@ pub fn show(context: &Context, frame: &mut FrameContext, recovery: &mut Recovery
             )));
         }
     }
-    let (workspace, offers) = (frame.workspace, &mut recovery.offers);
+    let workspace = frame.workspace;
+    let offers = &mut recovery.offers;
     let document = &workspace.document;
     let has_other_sheet = document.leaving.is_some()
         || document.missing().is_some()
@@ -91,7 +92,8 @@ fn list(ui: &mut Ui, offers: &[Offer], state: &mut RecoveryState) -> Option<usiz
 
 /// Returns whether it was clicked.
 fn row(ui: &mut Ui, offer: &Offer, is_selected: bool) -> bool {
-    let (summary, colours) = (&offer.summary, theme::colours());
+    let summary = &offer.summary;
+    let colours = theme::colours();
     let file_name = summary
         .scene_file
         .as_ref()

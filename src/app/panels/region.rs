@@ -88,7 +88,8 @@ fn slicing(ui: &mut Ui, frame: &mut FrameContext, slice: Slice, within: Option<C
     }) {
         edited = Slice::across(axis, within);
     }
-    let (scale, axis) = (longest_side(within), edited.axis as usize);
+    let scale = longest_side(within);
+    let axis = edited.axis as usize;
     widgets::row(
         ui,
         "Position",

@@ -8,7 +8,8 @@ use crate::app::widgets;
 use crate::scene::{Action, Layer, Searcher, Setting, Task};
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
-    let (id, most) = (layer.id(), layer.dataset.len());
+    let id = layer.id();
+    let most = layer.dataset.len();
     let size = frame.workspace.settings.sample_size.min(most);
     frame.set(
         widgets::slider(

@@ -22,7 +22,8 @@ struct Handle {
 
 fn handles(clip: Clip, camera: &Camera, view: Rect) -> impl Iterator<Item = Handle> {
     (0..6).filter_map(move |face| {
-        let (axis, is_upper) = (face / 2, face % 2 == 1);
+        let axis = face / 2;
+        let is_upper = face % 2 == 1;
         let mut centre: [f64; 3] =
             std::array::from_fn(|axis| clip.min[axis].midpoint(clip.max[axis]));
         centre[axis] = if is_upper {
@@ -66,10 +67,12 @@ pub fn drag(ui: &Ui, view: Rect, camera: &Camera, mut clip: Clip) -> Option<Clip
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &name));
         let shift = f64::from(response.drag_delta().dot(along) / along.length_sq()) * length;
         let [low, high] = [clip.min[axis], clip.max[axis]];
-        [clip.min[axis], clip.max[axis]] = match is_upper {
-            _ if ui.input(|input| input.modifiers.shift) => [low + shift, high + shift],
-            true => [low, (high + shift).max(low)],
-            false => [(low + shift).min(high), high],
+        [clip.min[axis], clip.max[axis]] = if ui.input(|input| input.modifiers.shift) {
+            [low + shift, high + shift]
+        } else if is_upper {
+            [low, (high + shift).max(low)]
+        } else {
+            [(low + shift).min(high), high]
         };
     }
     (clip != before).then_some(clip)
@@ -77,7 +80,8 @@ pub fn drag(ui: &Ui, view: Rect, camera: &Camera, mut clip: Clip) -> Option<Clip
 
 /// The wires are faint unless the box is being edited.
 pub fn paint(painter: &Painter, view: Rect, camera: &Camera, clip: Clip, is_edited: bool) {
-    let (corners, strength) = (clip.corners(), if is_edited { 0.8 } else { 0.22 });
+    let corners = clip.corners();
+    let strength = if is_edited { 0.8 } else { 0.22 };
     let edges = (0..8).flat_map(|corner| (0..3).map(move |axis| [corner, corner | 1 << axis]));
     for ends in edges
         .filter(|[from, to]| from != to)
@@ -95,10 +99,8 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera, clip: Clip, is_edit
         ..
     } in handles(clip, camera, view).filter(|_| is_edited)
     {
-        let (colour, stem) = (
-            theme::srgb(AXIS_COLOURS[axis]),
-            along.normalized() * 2.4 * HANDLE_RADIUS,
-        );
+        let colour = theme::srgb(AXIS_COLOURS[axis]);
+        let stem = along.normalized() * 2.4 * HANDLE_RADIUS;
         painter.line_segment(
             [at - stem, at + stem],
             Stroke::new(4.0, theme::colours().deep),

@@ -68,7 +68,8 @@ impl Hover {
     ) -> Option<()> {
         let hovered = self.node.as_ref()?;
         let layer = scene.layer(hovered.layer).filter(|layer| layer.visible)?;
-        let (graph, radius) = (layer.graph.as_ref()?, renderer.node_radii(layer.id())?);
+        let graph = layer.graph.as_ref()?;
+        let radius = renderer.node_radii(layer.id())?;
         let disc = |node| {
             Some((
                 project(&scene.camera, view, layer.position(node)?)?,
@@ -123,14 +124,16 @@ impl Hover {
 impl Hovered {
     /// The node's name, and below it its degree and the value that it is coloured by.
     fn lines(&self, layer: &Layer, graph: &Graph) -> [String; 2] {
-        let (row, leaving) = (self.row as usize, graph.neighbours(self.row).len());
-        let mut facts = match graph.is_directed() {
-            true => format!(
+        let row = self.row as usize;
+        let leaving = graph.neighbours(self.row).len();
+        let mut facts = if graph.is_directed() {
+            format!(
                 "{} in, {} out",
                 format::grouped(self.sources.len()),
                 format::grouped(leaving)
-            ),
-            false => format::count(leaving, "edge"),
+            )
+        } else {
+            format::count(leaving, "edge")
         };
         if let ColourBy::Attribute(name) = &layer.appearance.colour_by {
             let value = layer
@@ -148,12 +151,10 @@ impl Hovered {
 }
 
 fn sources_of(graph: &Graph, node: u32) -> Vec<u32> {
-    let others = 0..if graph.is_directed() {
-        graph.node_count() as u32
-    } else {
-        0
-    };
-    others
+    if !graph.is_directed() {
+        return Vec::new();
+    }
+    (0..graph.node_count() as u32)
         .filter(|&other| graph.neighbours(other).binary_search(&node).is_ok())
         .collect()
 }

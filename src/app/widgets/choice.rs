@@ -31,9 +31,9 @@ pub fn pick<T: Copy + PartialEq>(
     let mut chosen = current;
     row(ui, label, tooltip, |ui| {
         menu(ui, label, name).show_ui(ui, |ui| {
-            choices
-                .iter()
-                .for_each(|&(value, name)| _ = ui.selectable_value(&mut chosen, value, name));
+            for &(value, name) in choices {
+                ui.selectable_value(&mut chosen, value, name);
+            }
         });
     });
     (chosen != current).then_some(chosen)
@@ -111,11 +111,14 @@ fn choose<T: Copy + PartialEq>(
             ui.painter()
                 .rect_filled(cell.shrink(1.0), theme::RADIUS, mark);
         }
-        let colour = match choice.enabled {
-            _ if selected => theme::colours().bright,
-            false => theme::colours().muted.gamma_multiply(0.45),
-            true if response.hovered() || response.has_focus() => theme::colours().bright,
-            true => theme::colours().muted,
+        let colour = if selected {
+            theme::colours().bright
+        } else if !choice.enabled {
+            theme::colours().muted.gamma_multiply(0.45)
+        } else if response.hovered() || response.has_focus() {
+            theme::colours().bright
+        } else {
+            theme::colours().muted
         };
         ui.painter().text(
             cell.center(),

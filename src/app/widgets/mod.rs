@@ -113,10 +113,11 @@ pub fn fact(ui: &mut Ui, name: &str, value: String) {
 
 /// A button as wide as the panel; in the accent colour if it is the thing to do next.
 pub fn wide_button(ui: &mut Ui, label: &str, primary: bool) -> Response {
-    let button = match primary {
-        true => Button::new(RichText::new(label).color(theme::colours().bright))
-            .fill(theme::colours().accent_fill),
-        false => Button::new(label),
+    let button = if primary {
+        Button::new(RichText::new(label).color(theme::colours().bright))
+            .fill(theme::colours().accent_fill)
+    } else {
+        Button::new(label)
     };
     ui.add_sized([ui.available_width(), theme::ROW_HEIGHT], button)
 }

@@ -22,10 +22,8 @@ pub fn tree(
     random: &mut SmallRng,
 ) {
     let bark = Tree.surface(Finish::Brick, 0x7a634c);
-    let (fork, crown) = (
-        Vector::new(x + 0.1, y, 0.4 * height),
-        Vector::new(x, y, 0.68 * height),
-    );
+    let fork = Vector::new(x + 0.1, y, 0.4 * height);
+    let crown = Vector::new(x, y, 0.68 * height);
     solids.push(Solid::rod([x, y, 0.0], fork, 0.024 * height, bark));
     for cluster in 0..110 {
         let centre = crown
@@ -133,7 +131,8 @@ pub fn lamp(solids: &mut Vec<Solid>, [x, y]: [f32; 2]) {
 
 /// It faces the road from the park.
 pub fn bench(solids: &mut Vec<Solid>, [x, y]: [f32; 2]) {
-    let (wood, length) = (Unclassified.painted(0xb07a45), [x - 0.9, x + 0.9]);
+    let wood = Unclassified.painted(0xb07a45);
+    let length = [x - 0.9, x + 0.9];
     solids.push(Solid::block(length, [y, y + 0.5], [0.55, 0.6], wood));
     solids.extend([0.7, 0.9].map(|z| Solid::block(length, [y - 0.05, y], [z, z + 0.15], wood)));
     solids.extend(length.map(|end| {

@@ -55,7 +55,9 @@ pub fn terrace(solids: &mut Vec<Solid>) {
         house.shop();
         for storey in 0..storeys {
             let floor = SHOP_HEIGHT + f32::from(storey) * STOREY;
-            middles().for_each(|middle| house.window_bay(middle, floor));
+            for middle in middles() {
+                house.window_bay(middle, floor);
+            }
         }
         match style {
             Style::Gabled => house.gable(eaves),
@@ -105,8 +107,10 @@ impl House<'_> {
 
     fn shop(&mut self) {
         let [left, right] = self.span;
-        let (woodwork, storey) = (Class::Building.painted(self.accent), [0.0, SHOP_HEIGHT]);
-        let (door, display) = ([left + 0.5, left + 1.55], [left + 2.2, right - 0.5]);
+        let woodwork = Class::Building.painted(self.accent);
+        let storey = [0.0, SHOP_HEIGHT];
+        let door = [left + 0.5, left + 1.55];
+        let display = [left + 2.2, right - 0.5];
         self.pierced_wall([[left, left + 2.0], storey], [door, [0.3, 2.7]], woodwork);
         self.add(door, [0.0, 0.35], [0.0, 0.3], STONE);
         self.add(door, [0.0, 0.1], [2.7, 2.9], STONE);
@@ -128,7 +132,8 @@ impl House<'_> {
     }
 
     fn window_bay(&mut self, middle: f32, floor: f32) {
-        let (x, z) = (around(middle, 0.55), [floor + 0.65, floor + 2.3]);
+        let x = around(middle, 0.55);
+        let z = [floor + 0.65, floor + 2.3];
         self.pierced_wall(
             [around(middle, BAY / 2.0), [floor, floor + STOREY]],
             [x, z],
@@ -163,15 +168,11 @@ impl House<'_> {
 
     /// A stepped gable with a round window.
     fn gable(&mut self, eaves: f32) {
-        let (middle, reach) = (
-            self.span[0].midpoint(self.span[1]),
-            (self.span[1] - self.span[0]) / 2.0,
-        );
+        let middle = self.span[0].midpoint(self.span[1]);
+        let reach = (self.span[1] - self.span[0]) / 2.0;
         for step in 0..(reach / 0.6).round() as u8 {
-            let (x, top) = (
-                around(middle, reach - 0.6 * f32::from(step)),
-                eaves + 0.65 * f32::from(step + 1),
-            );
+            let x = around(middle, reach - 0.6 * f32::from(step));
+            let top = eaves + 0.65 * f32::from(step + 1);
             self.add(x, [0.0, -0.4], [top - 0.65, top], self.wall);
             for shoulder in [[x[0], x[0] + 0.6], [x[1] - 0.6, x[1]]] {
                 self.add(shoulder, [0.06, -0.4], [top - 0.12, top + 0.04], STONE);

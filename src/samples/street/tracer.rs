@@ -82,7 +82,8 @@ impl Tracer {
 
     /// Shows `meet` the solids on the ray. It may lower the range beyond which they are skipped.
     fn visit(&self, ray: &Ray, mut meet: impl FnMut(&Solid, Passage, &mut f32)) {
-        let (mut next, mut limit) = (0, f32::INFINITY);
+        let mut next = 0;
+        let mut limit = f32::INFINITY;
         while let Some(cell) = self.cells.get(next) {
             if !cell.extent.is_met_within(ray, limit) {
                 next += 2 * cell.solid_count as usize - 1;

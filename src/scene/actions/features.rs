@@ -92,7 +92,7 @@ pub fn set(
             layer.dataset.feature_names = None;
             layer.dataset.names = dataset.names;
             layer.spaces.set_second(searcher);
-            layer.spaces.chosen = Space::Both;
+            layer.spaces.active = Space::Both;
             // Nodes that stand where earlier features put them are placed afresh.
             match layer
                 .placement

@@ -79,7 +79,7 @@ impl NeighbourSearch {
         let inputs = Inputs {
             layer: layer.id(),
             selections_made: cx.scene.selections_made,
-            space: layer.spaces.chosen,
+            space: layer.spaces.active,
             graph: plan.graph.as_ref().map(Identity::of),
             searches: [
                 plan.first.as_ref().map(of_search),
@@ -182,8 +182,8 @@ impl SearchPlan {
         let graph = layer
             .graph
             .clone()
-            .filter(|_| layer.is_graph() && spaces.chosen != Space::Features);
-        let first = if spaces.chosen == Space::Features {
+            .filter(|_| layer.is_graph() && spaces.active != Space::Features);
+        let first = if spaces.active == Space::Features {
             spaces.features()
         } else {
             spaces.positions()
@@ -192,7 +192,7 @@ impl SearchPlan {
             first: first.filter(|_| graph.is_none()).map(with_query),
             second: spaces
                 .features()
-                .filter(|_| spaces.chosen == Space::Both)
+                .filter(|_| spaces.active == Space::Both)
                 .map(with_query),
             graph,
         }

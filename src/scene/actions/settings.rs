@@ -41,7 +41,7 @@ pub fn set(cx: &mut Context, setting: Setting) -> Result {
         Setting::GraphKind(kind) => settings.graph_kind = kind,
         Setting::GraphK(k) => settings.graph_k = k,
         Setting::SampleSize(size) => settings.sample_size = size,
-        Setting::Space(space) => active(cx.scene)?.spaces.choose(space),
+        Setting::Space(space) => active(cx.scene)?.spaces.set_active(space),
         Setting::Radius(radius) => {
             active(cx.scene)?
                 .spaces

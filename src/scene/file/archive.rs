@@ -109,7 +109,8 @@ impl Reader {
         self.zip
             .index_for_name(MANIFEST)
             .ok_or("This is not a Nearwalk scene.")?;
-        let (mut text, unread) = (Vec::new(), self.unread);
+        let mut text = Vec::new();
+        let unread = self.unread;
         self.zip
             .by_name(MANIFEST)
             .map_err(damaged)?
@@ -120,7 +121,8 @@ impl Reader {
     }
 
     pub fn array<T: Number>(&mut self, name: &str) -> Result<Vec<T>, JobError> {
-        let (unread, progress) = (self.unread, self.progress.clone());
+        let unread = self.unread;
+        let progress = self.progress.clone();
         let (code, bytes, mut body) = self.open(name)?;
         check(
             code == T::CODE && bytes <= unread,

@@ -65,7 +65,8 @@ impl Record for Column {
             Self::Numbers(array) => archive.values(array)?,
             Self::Text(texts) => texts.read(archive)?.into(),
             Self::List { offsets, items } => {
-                let (offsets, items) = (archive.array::<u64>(offsets)?, items.read(archive)?);
+                let offsets = archive.array::<u64>(offsets)?;
+                let items = items.read(archive)?;
                 check_offsets(&offsets, items.len())?;
                 Values::List(Box::new(Lists {
                     offsets: offsets.into_iter().map(|at| at as usize).collect(),
@@ -81,9 +82,9 @@ impl Record for Texts {
 
     fn write(texts: &Vec<String>, out: &mut Writer) -> Result<Self, JobError> {
         let mut offsets = vec![0_u64];
-        texts
-            .iter()
-            .for_each(|text| offsets.push(offsets[offsets.len() - 1] + text.len() as u64));
+        for text in texts {
+            offsets.push(offsets[offsets.len() - 1] + text.len() as u64);
+        }
         Ok(Self {
             offsets: out.array(&offsets)?,
             bytes: out.array(texts.concat().as_bytes())?,
@@ -91,10 +92,8 @@ impl Record for Texts {
     }
 
     fn read(&self, archive: &mut Reader) -> Result<Vec<String>, JobError> {
-        let (offsets, bytes) = (
-            archive.array::<u64>(&self.offsets)?,
-            archive.array::<u8>(&self.bytes)?,
-        );
+        let offsets = archive.array::<u64>(&self.offsets)?;
+        let bytes = archive.array::<u8>(&self.bytes)?;
         check_offsets(&offsets, bytes.len())?;
         let text =
             |ends: &[u64]| String::from_utf8(bytes[ends[0] as usize..ends[1] as usize].to_vec());
@@ -146,10 +145,8 @@ impl Record for GraphRecord {
     }
 
     fn read(&self, archive: &mut Reader) -> Result<Graph, JobError> {
-        let (offsets, targets) = (
-            archive.array::<u32>(&self.offsets)?,
-            archive.array::<u32>(&self.targets)?,
-        );
+        let offsets = archive.array::<u32>(&self.offsets)?;
+        let targets = archive.array::<u32>(&self.targets)?;
         check_offsets(&offsets, targets.len())?;
         let graph = Graph::from_sorted_rows(offsets, targets, self.directed);
         let nodes = graph.node_count();

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::archive::{Reader, Writer};
 use super::columns::{Column, GraphRecord, MatrixRecord, Record, Texts};
+use super::las::LasHeaderRecord;
 use super::{check, damaged};
-use crate::data::{Attribute, Dataset, Graph, LasHeader, LasRecord, Provenance, Table};
+use crate::data::{Attribute, Dataset, Graph, Provenance, Table};
 use crate::scene::error::JobError;
 use crate::scene::model::{Origin, is};
 
@@ -30,7 +31,7 @@ pub struct DatasetRecord {
     tables: Part<Vec<TableRecord>>,
     comments: Vec<String>,
     axes: Vec<(usize, Column)>,
-    las: Option<Envelope>,
+    las: Option<LasHeaderRecord>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,14 +39,6 @@ struct TableRecord {
     name: String,
     rows: usize,
     columns: Vec<(String, Column)>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Envelope {
-    header: String,
-    before: Vec<String>,
-    gap: String,
-    after: Vec<String>,
 }
 
 impl DatasetRecord {
@@ -70,14 +63,15 @@ impl DatasetRecord {
             las,
             axes,
         } = provenance;
-        let attribute = |attribute: &Attribute| match origin
-            .is_some_and(|origin| origin.has_attribute(attribute))
-        {
-            true => Ok((attribute.name.clone(), Part::Source)),
-            false => Ok((
-                attribute.name.clone(),
-                Part::Stored(Column::write(&attribute.values, out)?),
-            )),
+        let attribute = |attribute: &Attribute| {
+            if origin.is_some_and(|origin| origin.has_attribute(attribute)) {
+                Ok((attribute.name.clone(), Part::Source))
+            } else {
+                Ok((
+                    attribute.name.clone(),
+                    Part::Stored(Column::write(&attribute.values, out)?),
+                ))
+            }
         };
         Ok(Self {
             attributes: each(attributes, attribute)?,
@@ -86,11 +80,12 @@ impl DatasetRecord {
             feature_names: feature_names.as_deref().cloned(),
             names: write_part(names, origin.map(|origin| &origin.names), out)?,
             graph: write_part(graph, origin.map(|origin| &origin.graph), out)?,
-            tables: match origin
+            tables: if origin
                 .is_some_and(|origin| !tables.is_empty() && origin.has_tables_of(dataset))
             {
-                true => Part::Source,
-                false => Part::Stored(each(tables, |table| TableRecord::write(table, out))?),
+                Part::Source
+            } else {
+                Part::Stored(each(tables, |table| TableRecord::write(table, out))?)
             },
             comments: comments.clone(),
             axes: each(axes, |(place, empty)| {
@@ -98,7 +93,7 @@ impl DatasetRecord {
             })?,
             las: las
                 .as_ref()
-                .map(|las| Envelope::write(las, out))
+                .map(|las| LasHeaderRecord::write(las, out))
                 .transpose()?,
         })
     }
@@ -202,9 +197,12 @@ fn write_part<R: Record>(
     as_read: Option<&Weak<R::Value>>,
     out: &mut Writer,
 ) -> Result<Option<Part<R>>, JobError> {
-    let write = |part: &Arc<R::Value>| match as_read.is_some_and(|read| is(read, part)) {
-        true => Ok(Part::Source),
-        false => R::write(part, out).map(Part::Stored),
+    let write = |part: &Arc<R::Value>| {
+        if as_read.is_some_and(|read| is(read, part)) {
+            Ok(Part::Source)
+        } else {
+            R::write(part, out).map(Part::Stored)
+        }
     };
     part.as_ref().map(write).transpose()
 }
@@ -254,75 +252,6 @@ impl Record for TableRecord {
             name: self.name.clone(),
             len: self.rows,
             columns,
-        })
-    }
-}
-
-impl Record for Envelope {
-    type Value = LasHeader;
-
-    fn write(
-        LasHeader {
-            header,
-            before,
-            gap,
-            after,
-        }: &LasHeader,
-        out: &mut Writer,
-    ) -> Result<Self, JobError> {
-        let mut record = |LasRecord {
-                              reserved,
-                              owner,
-                              number,
-                              description,
-                              data,
-                          }: &LasRecord| {
-            out.array(
-                &[
-                    &reserved[..],
-                    owner,
-                    &number.to_le_bytes(),
-                    description,
-                    data,
-                ]
-                .concat(),
-            )
-        };
-        let (before, after) = (each(before, &mut record)?, each(after, &mut record)?);
-        Ok(Self {
-            header: out.array(header)?,
-            before,
-            gap: out.array(gap)?,
-            after,
-        })
-    }
-
-    fn read(&self, archive: &mut Reader) -> Result<LasHeader, JobError> {
-        let parse = |bytes: &[u8]| {
-            let (&reserved, rest) = bytes.split_first_chunk()?;
-            let (&owner, rest) = rest.split_first_chunk()?;
-            let (&number, rest) = rest.split_first_chunk()?;
-            let (&description, data) = rest.split_first_chunk()?;
-            Some(LasRecord {
-                reserved,
-                owner,
-                number: u16::from_le_bytes(number),
-                description,
-                data: data.to_vec(),
-            })
-        };
-        let mut record = |name: &String| {
-            parse(&archive.array(name)?).ok_or_else(|| damaged("a LAS record is short"))
-        };
-        let (before, after) = (
-            each(&self.before, &mut record)?,
-            each(&self.after, &mut record)?,
-        );
-        Ok(LasHeader {
-            header: archive.array(&self.header)?,
-            before,
-            gap: archive.array(&self.gap)?,
-            after,
         })
     }
 }

@@ -263,11 +263,9 @@ impl Workspace {
 
     fn save(&mut self, mut path: PathBuf) {
         let is_renamed = !is_scene(&path) && path.add_extension(SCENE_EXTENSION);
-        let (name, revision, sources) = (
-            file_name(&path),
-            self.history.revision(),
-            self.files.inputs.clone(),
-        );
+        let name = file_name(&path);
+        let revision = self.history.revision();
+        let sources = self.files.inputs.clone();
         let saving = Saving {
             snapshot: Snapshot::of(self),
             state: self.state(),

@@ -36,10 +36,11 @@ pub struct LayerRecord {
     /// The attributes that tools added, by their roles.
     roles: BTreeMap<String, String>,
     appearance: AppearanceRecord,
-    place: Place,
+    place: PlacementRecord,
     projection: Option<ProjectionRecord>,
     /// Where a graph was before its embedding placed it.
-    parked: Option<Place>,
+    #[serde(rename = "parked")]
+    saved_layout: Option<PlacementRecord>,
     built: Option<(GraphKindRecord, GraphRecord)>,
     space: SpaceRecord,
     batch: Option<String>,
@@ -50,7 +51,7 @@ pub struct LayerRecord {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Place {
+struct PlacementRecord {
     /// Absent if they are the dataset's own.
     positions: Option<MatrixRecord>,
     layout_dim: Option<usize>,
@@ -99,19 +100,19 @@ impl LayerRecord {
             dataset,
             roles: layer.roles.clone(),
             appearance: AppearanceRecord::of(&layer.appearance),
-            parked: placement
+            saved_layout: placement
                 .saved
                 .as_ref()
-                .map(|saved| Place::write(saved, &layer.dataset, out))
+                .map(|saved| PlacementRecord::write(saved, &layer.dataset, out))
                 .transpose()?,
-            place: Place::write(&present, &layer.dataset, out)?,
+            place: PlacementRecord::write(&present, &layer.dataset, out)?,
             projection: PlainRecord::of(&placement.projection),
             built: built
                 .map(|(built, graph)| {
                     GraphRecord::write(graph, out).map(|it| (GraphKindRecord::of(&built.kind), it))
                 })
                 .transpose()?,
-            space: SpaceRecord::of(&layer.spaces.chosen),
+            space: SpaceRecord::of(&layer.spaces.active),
             batch: layer.spaces.batch().map(str::to_owned),
             radii: layer
                 .spaces
@@ -161,7 +162,7 @@ impl LayerRecord {
             });
             layer.graph = Some(graph);
         }
-        layer.spaces.choose(self.space.to_model());
+        layer.spaces.set_active(self.space.to_model());
         layer.set_batch(self.batch.as_deref());
         for (searcher, &[radius, graph_radius]) in layer.spaces.iter_mut().zip(&self.radii) {
             searcher.radius = radius;
@@ -178,7 +179,7 @@ impl LayerRecord {
         layer.placement.frame = self.frame.to_model();
         layer.placement.layout_dim = self.place.layout_dim;
         layer.placement.projection = self.projection.to_model();
-        if let Some(place) = &self.parked {
+        if let Some(place) = &self.saved_layout {
             let stored = place.read(&layer.dataset, archive)?.map(Positions::new);
             let positions = stored.or_else(|| layer.placement.positions.clone());
             layer.placement.saved = Some(SavedLayout {
@@ -194,7 +195,7 @@ impl LayerRecord {
     }
 }
 
-impl Place {
+impl PlacementRecord {
     fn write(layout: &SavedLayout, dataset: &Dataset, out: &mut Writer) -> Result<Self, JobError> {
         let is_own = |shown: &Arc<Matrix>| {
             dataset

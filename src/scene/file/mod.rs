@@ -9,6 +9,7 @@ mod columns;
 mod dataset;
 mod document;
 mod headless;
+mod las;
 mod layer;
 mod migrate;
 mod opening;
@@ -60,23 +61,23 @@ struct Manifest {
     active: Option<IdRecord>,
     /// Above that of any layer that the scene speaks of, though it may be gone.
     unused_id: IdRecord,
-    state: State,
-    links: Option<Links>,
+    state: StateRecord,
+    links: Option<LinksRecord>,
     region: RegionRecord,
 }
 
 /// What is saved with a scene, but never undone.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-struct State {
+struct StateRecord {
     pub camera: CameraRecord,
-    pub selection: Option<Selected>,
+    pub selection: Option<SelectionRecord>,
     pub settings: SettingsRecord,
     pub tools: BTreeMap<IdRecord, SetupRecord>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Selected {
+struct SelectionRecord {
     pub layer: IdRecord,
     pub row: u32,
     /// The row that it is compared with.
@@ -85,7 +86,7 @@ struct Selected {
 
 /// An [`Assignment`].
 #[derive(Clone, Serialize, Deserialize)]
-struct Links {
+struct LinksRecord {
     from: IdRecord,
     to: IdRecord,
     nearest: String,
@@ -96,15 +97,15 @@ struct Links {
 
 struct Saving {
     pub snapshot: Snapshot,
-    pub state: State,
+    pub state: StateRecord,
 }
 
 impl Workspace {
-    fn state(&self) -> State {
+    fn state(&self) -> StateRecord {
         let second = self.scene.pair.as_ref().map(|pair| pair.row);
-        State {
+        StateRecord {
             camera: CameraRecord::of(&self.scene.camera),
-            selection: self.scene.selection.as_ref().map(|it| Selected {
+            selection: self.scene.selection.as_ref().map(|it| SelectionRecord {
                 layer: IdRecord::of(&it.layer),
                 row: it.row,
                 second,
@@ -146,7 +147,7 @@ fn write(path: &Path, saving: &Saving, progress: &Progress) -> Result<(), JobErr
             links: snapshot
                 .assignment
                 .as_ref()
-                .map(|links| Links::write(links, &mut out))
+                .map(|links| LinksRecord::write(links, &mut out))
                 .transpose()?,
             region: RegionRecord::of(&snapshot.region),
         };
@@ -187,7 +188,7 @@ impl Manifest {
     }
 }
 
-impl Links {
+impl LinksRecord {
     fn write(links: &Assignment, out: &mut Writer) -> Result<Self, JobError> {
         Ok(Self {
             from: IdRecord::of(&links.from),

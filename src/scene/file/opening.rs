@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::archive::Reader;
 use super::plain::{IdRecord, PlainRecord};
-use super::{Manifest, State, check};
+use super::{Manifest, StateRecord, check};
 use crate::data::Progress;
 use crate::scene::Assignment;
 use crate::scene::error::JobError;
@@ -54,24 +54,23 @@ impl Opening {
             .parent()
             .unwrap_or(&path)
             .to_owned();
-        let (layers, missing, skipped, notes) =
-            (vec![None; ids.len()], Vec::new(), Vec::new(), Vec::new());
         let mut opening = Self {
             path,
-            missing,
-            skipped,
+            missing: Vec::new(),
+            skipped: Vec::new(),
             has_new_places: false,
             archive,
             manifest,
-            layers,
+            layers: vec![None; ids.len()],
             assignment: None,
-            notes,
+            notes: Vec::new(),
         };
         for (index, record) in opening.manifest.layers.clone().into_iter().enumerate() {
             match record.source {
                 None => opening.layers[index] = Some(record.read(None, &mut opening.archive)?),
                 Some(source) => {
-                    let (places, path) = (source.places(&folder), source.absolute);
+                    let places = source.places(&folder);
+                    let path = source.absolute;
                     opening.look_for(
                         Missing {
                             layer: record.name,
@@ -84,12 +83,13 @@ impl Opening {
                 }
             }
         }
-        opening.end_turn()
+        opening.finish_step()
     }
 
     /// Tries a file as the first missing source, and looks beside it for the others.
     pub fn locate(mut self, path: &Path, progress: &Progress) -> Result<Self, JobError> {
-        (self.archive.progress, self.has_new_places) = (progress.clone(), true);
+        self.archive.progress = progress.clone();
+        self.has_new_places = true;
         for (turn, missing) in std::mem::take(&mut self.missing).into_iter().enumerate() {
             let source = self.manifest.layers[missing.index]
                 .source
@@ -100,7 +100,7 @@ impl Opening {
             });
             self.look_for(missing, &[place])?;
         }
-        self.end_turn()
+        self.finish_step()
     }
 
     pub(super) fn missing_active(&self) -> Option<&Missing> {
@@ -110,14 +110,12 @@ impl Opening {
     }
 
     pub fn skip(&mut self) {
-        self.skipped.extend(
-            self.missing
-                .drain(..self.missing.len().min(1))
-                .map(|missing| missing.layer),
-        );
+        if !self.missing.is_empty() {
+            self.skipped.push(self.missing.remove(0).layer);
+        }
     }
 
-    pub fn finish(&mut self) -> (Snapshot, State) {
+    pub fn finish(&mut self) -> (Snapshot, StateRecord) {
         let Manifest {
             active,
             state,
@@ -143,7 +141,8 @@ impl Opening {
 
     /// Reads the layer from the first place that has its source, or else lists it as missing.
     fn look_for(&mut self, mut missing: Missing, places: &[PathBuf]) -> Result<(), JobError> {
-        let (record, mut tried) = (&self.manifest.layers[missing.index], HashSet::new());
+        let record = &self.manifest.layers[missing.index];
+        let mut tried = HashSet::new();
         let Some(source) = &record.source else {
             return Ok(());
         };
@@ -151,7 +150,8 @@ impl Opening {
             .iter()
             .filter(|path| path.is_file() && tried.insert(path.canonicalize().ok()))
         {
-            let (read, name) = (source.read(path, &self.archive.progress), file_name(path));
+            let read = source.read(path, &self.archive.progress);
+            let name = file_name(path);
             self.archive.progress.check()?;
             let read = read.and_then(|read| match record.dataset.lacking_in(&read.0) {
                 Some(lacking) => Err(format!("{name} has lost the attribute “{lacking}”.").into()),
@@ -174,8 +174,8 @@ impl Opening {
         Ok(())
     }
 
-    /// Reads the links as soon as both their layers are there.
-    fn end_turn(mut self) -> Result<Self, JobError> {
+    /// Reads the links as soon as both their layers are there, and passes on the notes.
+    fn finish_step(mut self) -> Result<Self, JobError> {
         let rows = |id: IdRecord| {
             Some(
                 self.layers
@@ -196,9 +196,9 @@ impl Opening {
         {
             self.assignment = Some(links.read(&mut self.archive, [from, to])?);
         }
-        self.notes
-            .drain(..)
-            .for_each(|note| self.archive.progress.note(note));
+        for note in self.notes.drain(..) {
+            self.archive.progress.note(note);
+        }
         Ok(self)
     }
 }

@@ -101,7 +101,7 @@ fn carry_over(layer: &mut Layer, mut present: Layer) {
         }
     }
     if same(&layer.dataset.features, &present.dataset.features) {
-        layer.spaces.chosen = present.spaces.chosen;
+        layer.spaces.active = present.spaces.active;
         layer.training = present.training.take();
     }
     for own in layer.spaces.iter_mut() {

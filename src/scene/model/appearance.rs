@@ -9,7 +9,7 @@ use crate::data::{Attribute, Dataset, Kind, Values, faces_of, sample_rows};
 
 /// The most distinct values that still read as categories; the palette has this many hues.
 const MOST_CATEGORIES: usize = 20;
-/// Whole numbers under these names are labels, not amounts.
+/// Whole numbers under these names are labels, not quantities.
 const CATEGORY_WORDS: [&str; 10] = [
     "class",
     "label",
@@ -176,12 +176,12 @@ impl Appearance {
                 .iter()
                 .filter(|attribute| is_categorical(attribute, dataset))
         };
-        if let Some(chosen) = labels()
+        if let Some(attribute) = labels()
             .find(|labels| varies(labels, MOST_CATEGORIES))
             .or(labels().next())
             .or(attributes.first())
         {
-            self.set_colour_by(ColourBy::Attribute(chosen.name.clone()), dataset);
+            self.set_colour_by(ColourBy::Attribute(attribute.name.clone()), dataset);
         }
     }
 

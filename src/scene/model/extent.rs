@@ -55,7 +55,9 @@ impl Extent {
                 kept
             })?;
         let mut bounds = Bounds::EMPTY;
-        outermost.iter().for_each(|&point| bounds.include(point));
+        for &point in &outermost {
+            bounds.include(point);
+        }
         outline.extend(outermost);
         Some(Self { bounds, outline })
     }

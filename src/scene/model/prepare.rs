@@ -68,13 +68,13 @@ fn spaces_of(layer: &Layer) -> Spaces {
     let features = Searcher::of_features(&layer.dataset);
     if layer.is_projected() {
         Spaces {
-            chosen: Space::Features,
+            active: Space::Features,
             main: features,
             second: positions,
         }
     } else {
         Spaces {
-            chosen: Space::Positions,
+            active: Space::Positions,
             main: positions,
             second: features,
         }

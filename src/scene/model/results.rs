@@ -20,7 +20,7 @@ pub struct ToolRequest {
     pub by_features: bool,
 }
 
-/// A tool's figures, and what they came from. They are undone and saved with the layer.
+/// A tool's statistics, and what they came from. They are undone and saved with the layer.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ToolResult {
     pub request: ToolRequest,

@@ -81,7 +81,7 @@ impl Searcher {
         self.spacing / 10.0..=self.spacing * 20.0
     }
 
-    /// Narrower than [`Self::radii`], since a graph pays for the radius at every point.
+    /// A shorter range than [`Self::radii`], since a graph pays for the radius at every point.
     pub fn graph_radii(&self) -> RangeInclusive<f64> {
         self.spacing / 10.0..=self.spacing * 4.0
     }
@@ -118,7 +118,7 @@ impl Searcher {
     /// Reads every row, so it belongs in a job.
     pub(crate) fn batches(&self) -> Option<Batches> {
         let ids = &*self.batch.as_ref()?.values;
-        // A float holds every narrower integer exactly.
+        // A float holds every integer of fewer bits exactly.
         let id = |row: usize| match ids {
             Values::I64(ids) => ids[row],
             Values::U64(ids) => ids[row].cast_signed(),

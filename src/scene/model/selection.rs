@@ -1,4 +1,4 @@
-//! The chosen row and its neighbours.
+//! The selected row and its neighbours.
 
 use std::collections::HashSet;
 use std::f64::consts::TAU;
@@ -108,8 +108,8 @@ pub struct Pair {
     pub row: u32,
     /// Under each of [`Op::ALL`](crate::compute::distance::Op::ALL), once a job has answered.
     pub values: Option<[f64; 4]>,
-    /// Of the chosen distance, at the selection and at this row, if the space is that of the
-    /// positions.
+    /// Of the distance in the settings, at the selection and at this row, if the space is that of
+    /// the positions.
     pub gradients: Option<[[f64; 3]; 2]>,
 }
 

@@ -31,8 +31,8 @@ pub struct Reading {
     pub options: ReadOptions,
 }
 
-/// It tells the parts that were read from their successors by address, and keeps none of them in
-/// memory.
+/// The parts of a dataset as they were read. Weak pointers show whether a part has been replaced
+/// since, without keeping it in memory.
 pub(crate) struct Origin {
     /// Absent for a sample, or a dataset from memory.
     pub file: Option<(Reading, Stamp)>,
@@ -132,14 +132,14 @@ impl Stamp {
 
 impl Fingerprint {
     fn of(dataset: &Dataset) -> Self {
-        let (mut shape, mut attributes) = (Hasher::new(), Hasher::new());
+        let mut shape = Hasher::new();
+        let mut attributes = Hasher::new();
         for matrix in dataset.positions.iter().chain(&dataset.features) {
             with_rows!(&**matrix, rows => add_bytes(&mut shape, bytemuck::cast_slice(rows.values())));
         }
-        dataset
-            .names
-            .iter()
-            .for_each(|names| add_texts(&mut shape, names));
+        if let Some(names) = &dataset.names {
+            add_texts(&mut shape, names);
+        }
         let graph = dataset
             .graph
             .iter()
@@ -147,10 +147,9 @@ impl Fingerprint {
         for arcs in graph.flat_map(|graph| [graph.offsets(), graph.targets()]) {
             add_bytes(&mut shape, bytemuck::cast_slice(arcs));
         }
-        dataset
-            .attributes
-            .iter()
-            .for_each(|attribute| add_values(&mut attributes, &attribute.values));
+        for attribute in &dataset.attributes {
+            add_values(&mut attributes, &attribute.values);
+        }
         Self {
             rows: dataset.len(),
             shape: shape.finalize(),
@@ -168,10 +167,9 @@ fn add_values(sum: &mut Hasher, values: &Values) {
 }
 
 fn add_texts(sum: &mut Hasher, texts: &[String]) {
-    texts
-        .iter()
-        .flat_map(|text| [text.as_bytes(), b"\n"])
-        .for_each(|bytes| sum.update(bytes));
+    for bytes in texts.iter().flat_map(|text| [text.as_bytes(), b"\n"]) {
+        sum.update(bytes);
+    }
 }
 
 fn add_bytes(sum: &mut Hasher, bytes: &[u8]) {
@@ -180,9 +178,9 @@ fn add_bytes(sum: &mut Hasher, bytes: &[u8]) {
         sum.update(piece);
         sum
     };
-    parallel::map(bytes.chunks(PIECE), of_piece)
-        .iter()
-        .for_each(|piece| sum.combine(piece));
+    for piece in parallel::map(bytes.chunks(PIECE), of_piece) {
+        sum.combine(&piece);
+    }
 }
 
 impl Reading {

@@ -18,7 +18,7 @@ pub enum Space {
 
 #[derive(Clone, Default)]
 pub struct Spaces {
-    pub chosen: Space,
+    pub active: Space,
     /// What the tools search: the file's positions, or the features of a feature matrix.
     pub main: Option<Searcher>,
     /// The features of a cloud or a graph, or the projection of a feature matrix.
@@ -35,10 +35,10 @@ impl Spaces {
         self.iter().find(|searcher| searcher.is_of_features())
     }
 
-    /// Where distances from the selection are measured: among the features, unless only positions
-    /// were chosen.
+    /// Where distances from the selection are measured: among the features, unless the active
+    /// space is that of the positions.
     pub fn measured(&self) -> Option<&Searcher> {
-        if self.chosen == Space::Positions {
+        if self.active == Space::Positions {
             self.positions()
         } else {
             self.features()
@@ -46,14 +46,14 @@ impl Spaces {
     }
 
     pub(crate) fn measured_mut(&mut self) -> Option<&mut Searcher> {
-        let wants_features = self.chosen != Space::Positions;
+        let wants_features = self.active != Space::Positions;
         self.iter_mut()
             .find(|searcher| searcher.is_of_features() == wants_features)
     }
 
     /// A layer without features has only its positions.
-    pub(crate) fn choose(&mut self, space: Space) {
-        self.chosen = if self.features().is_some() {
+    pub(crate) fn set_active(&mut self, space: Space) {
+        self.active = if self.features().is_some() {
             space
         } else {
             Space::Positions
@@ -90,7 +90,7 @@ impl Layer {
 
     /// Whether a row's neighbours are just the ends of its edges.
     pub fn lists_edges(&self) -> bool {
-        self.is_graph() && self.spaces.chosen == Space::Positions
+        self.is_graph() && self.spaces.active == Space::Positions
     }
 
     /// Keeps every search within the values of the attribute of this name, if there is one.

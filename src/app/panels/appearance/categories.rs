@@ -64,7 +64,8 @@ fn chip(ui: &mut Ui, name: &str, colour: [u8; 3], is_hidden: bool) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(width, CHIP_HEIGHT), Sense::click());
     let action = format!("{} {name}", if is_hidden { "Show" } else { "Hide" });
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &action));
-    let (painter, dot) = (ui.painter_at(rect), rect.left_center() + vec2(9.0, 0.0));
+    let painter = ui.painter_at(rect);
+    let dot = rect.left_center() + vec2(9.0, 0.0);
     if response.hovered() || response.has_focus() || !is_hidden {
         let fill = if response.hovered() || response.has_focus() {
             theme::colours().hover
@@ -73,9 +74,10 @@ fn chip(ui: &mut Ui, name: &str, colour: [u8; 3], is_hidden: bool) -> Response {
         };
         painter.rect_filled(rect, theme::RADIUS, fill);
     }
-    match is_hidden {
-        true => painter.circle_stroke(dot, 3.0, Stroke::new(1.0, theme::srgb(colour))),
-        false => painter.circle_filled(dot, 4.0, theme::srgb(colour)),
+    if is_hidden {
+        painter.circle_stroke(dot, 3.0, Stroke::new(1.0, theme::srgb(colour)))
+    } else {
+        painter.circle_filled(dot, 4.0, theme::srgb(colour))
     };
     painter.galley(dot + vec2(8.0, -text.size().y / 2.0), text, ink);
     response.on_hover_text(format!("{action}. A right click shows it alone"))

@@ -50,7 +50,8 @@ pub fn show(
         ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
     let mut response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Histogram"));
-    let (area, [low, high]) = (rect.shrink2(vec2(7.0, 4.0)), histogram.span);
+    let area = rect.shrink2(vec2(7.0, 4.0));
+    let [low, high] = histogram.span;
     let x_of = |value: f64| {
         area.left()
             + area.width()
@@ -159,10 +160,8 @@ fn paint_bars(
     limits: Option<[f64; 2]>,
 ) {
     let Histogram { counts, span, .. } = histogram;
-    let (most, width) = (
-        counts.iter().copied().max().unwrap_or(1),
-        area.width() / counts.len() as f32,
-    );
+    let most = counts.iter().copied().max().unwrap_or(1);
+    let width = area.width() / counts.len() as f32;
     for (bin, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
         let value = span[0] + (span[1] - span[0]) * (bin as f64 + 0.5) / counts.len() as f64;
         let share = Some((value - range[0]) / (range[1] - range[0]))
@@ -174,10 +173,8 @@ fn paint_bars(
         } else {
             theme::srgb(ramp(look.map, share))
         };
-        let (left, height) = (
-            area.left() + bin as f32 * width,
-            (count as f32 / most as f32).sqrt() * area.height(),
-        );
+        let left = area.left() + bin as f32 * width;
+        let height = (count as f32 / most as f32).sqrt() * area.height();
         let bar = Rect::from_min_max(
             pos2(left, area.bottom() - height.max(1.5)),
             pos2(left + width, area.bottom()),

@@ -30,9 +30,10 @@ impl Line<'_> {
             ui.allocate_exact_size(vec2(ui.available_width(), LINE_HEIGHT), Sense::hover());
         let painter = ui.painter();
         let latest = self.history.last().copied().unwrap_or_default();
-        let (time, colour) = match latest.is_zero() {
-            true => ("–".to_owned(), theme::colours().muted),
-            false => (format::duration(latest), theme::colours().text),
+        let (time, colour) = if latest.is_zero() {
+            ("–".to_owned(), theme::colours().muted)
+        } else {
+            (format::duration(latest), theme::colours().text)
         };
         painter.text(
             rect.left_center(),

@@ -142,9 +142,10 @@ fn remarks(ui: &mut Ui, workspace: &Workspace) {
             Some(ratio) => format!("The CPU is {}× faster", format::ratio(ratio.recip())),
             None => "Too quick to compare".to_owned(),
         };
-        let verdict = match comparison.agree {
-            true => RichText::new("✓ Results agree").color(theme::colours().accent),
-            false => RichText::new("Results differ").color(theme::colours().error),
+        let verdict = if comparison.agree {
+            RichText::new("✓ Results agree").color(theme::colours().accent)
+        } else {
+            RichText::new("Results differ").color(theme::colours().error)
         };
         let tooltip = format!(
             "With each device's index already built, the CPU (grey bars) took {}",

@@ -27,18 +27,18 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
         .and_then(|open| Some((open, open.audit.as_deref()?)));
     if let Some((inspection, audit)) = result {
         let params = tools.params(layer, &TOOL);
-        let rule = match params.get(&RADIUS) {
+        let search = match params.get(&RADIUS) {
             Some(radius) => format!("r = {radius}"),
             None => format!("k = {}", params.value(K.spec.name)),
         };
         let title =
-            |ui: &mut Ui| _ = ui.add(Label::new(format!("Checked against {rule}")).truncate());
+            |ui: &mut Ui| _ = ui.add(Label::new(format!("Checked against {search}")).truncate());
         widgets::ends(ui, title, |ui| {
             _ = ui.toggle_value(&mut frame.window.tools.shows_audit_settings, "Settings")
         });
         // A small window has room for the list or the settings, and not for both.
         if !frame.window.tools.shows_audit_settings {
-            findings(ui, frame, layer, inspection, audit);
+            summary(ui, frame, layer, inspection, audit);
             return list(ui, frame, inspection);
         }
     }
@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
         params::show(ui, frame, layer, searcher, &TOOL);
         generic::batch(ui, frame, layer, searcher, &TOOL);
         if let Some((inspection, audit)) = result {
-            return findings(ui, frame, layer, inspection, audit);
+            return summary(ui, frame, layer, inspection, audit);
         }
         let has_edges = tools.setup(layer.id()).edges.is_some() || layer.own_edges().is_some();
         ui.add_enabled_ui(has_edges, |ui| generic::start(ui, frame, layer, &TOOL));
@@ -55,7 +55,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     });
 }
 
-fn findings(
+fn summary(
     ui: &mut Ui,
     frame: &mut FrameContext,
     layer: &Layer,
@@ -142,8 +142,9 @@ fn list(ui: &mut Ui, frame: &mut FrameContext, inspection: &Inspection) {
                 let row = rect.translate(vec2(0.0, (wanted as f32 - place as f32) * rect.height()));
                 ui.scroll_to_rect(row.expand2(vec2(0.0, rect.height())), None);
             }
-            let (finding, inner, painter) =
-                (&listed[place], rect.shrink2(vec2(6.0, 0.0)), ui.painter());
+            let finding = &listed[place];
+            let inner = rect.shrink2(vec2(6.0, 0.0));
+            let painter = ui.painter();
             if inspection.place == Some(place) {
                 painter.rect_filled(rect, theme::RADIUS, theme::colours().accent_fill);
             }

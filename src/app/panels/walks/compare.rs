@@ -68,9 +68,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, playback: &Playback) {
             .actions
             .extend(clicked.map(|step| Action::Transport(Transport::Seek(step as f64))));
     }
-    let (walks, length) = (
-        format::count(contrast.walks as usize, "walk"),
-        playback.walks.length,
-    );
+    let walks = format::count(contrast.walks as usize, "walk");
+    let length = playback.walks.length;
     widgets::hint(ui, format!("Steps 1 to {length}; means over {walks} each"));
 }

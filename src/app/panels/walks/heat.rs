@@ -41,13 +41,10 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
         ["Visits", "Gain"],
     );
     heat.as_gain = chosen.map_or(heat.as_gain, |as_visits| !as_visits);
-    let meaning = match heat.as_gain {
-        true => {
-            "Red nodes get more visits than under p = q = 1, and blue ones fewer. The ends are twice and half. Edges show visits."
-        }
-        false => {
-            "The brighter a node or an edge, the more walks pass it. The scale holds still as p and q move."
-        }
+    let meaning = if heat.as_gain {
+        "Red nodes get more visits than under p = q = 1, and blue ones fewer. The ends are twice and half. Edges show visits."
+    } else {
+        "The brighter a node or an edge, the more walks pass it. The scale holds still as p and q move."
     };
     widgets::hint(ui, meaning);
     if !has_selection {

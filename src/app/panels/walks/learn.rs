@@ -23,7 +23,8 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
         return;
     }
     settings(ui, frame);
-    let (workspace, id) = (frame.workspace, layer.id());
+    let workspace = frame.workspace;
+    let id = layer.id();
     let label = if layer.spaces.features().is_some() {
         "Train, and replace the features"
     } else {
@@ -49,10 +50,8 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
         return;
     }
     if layer.is_graph() {
-        let (tooltip, is_layout) = (
-            "What places the nodes",
-            layer.placement.projection.is_none(),
-        );
+        let tooltip = "What places the nodes";
+        let is_layout = layer.placement.projection.is_none();
         let chosen = widgets::switch(ui, "View", tooltip, is_layout, ["Layout", "Embedding"]);
         frame
             .actions
@@ -103,7 +102,8 @@ fn settings(ui: &mut Ui, frame: &mut FrameContext) {
 
 fn loss(ui: &mut Ui, training: &Training) {
     let [p, q] = [training.p, training.q].map(|value| format::compact(value, 3));
-    let (title, losses) = (format!("Loss, at p = {p} and q = {q}"), training.losses());
+    let title = format!("Loss, at p = {p} and q = {q}");
+    let losses = training.losses();
     let curves = [Curve {
         values: &losses,
         colour: theme::colours().accent,

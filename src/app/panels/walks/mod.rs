@@ -22,10 +22,8 @@ const MOST_WALKS: u64 = 20_000;
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     let workspace = frame.workspace;
-    let (study, walks) = (
-        workspace.controllers.studies.chosen,
-        workspace.settings.walks,
-    );
+    let study = workspace.controllers.studies.chosen;
+    let walks = workspace.settings.walks;
     let studies = [
         Choice::new(Study::Play, "Play", "Watch walks leave the selection"),
         Choice::new(
@@ -107,7 +105,8 @@ fn followed(ui: &mut Ui, frame: &mut FrameContext, playback: &Playback) {
         "Follow",
         "The walk that the step inspector and the camera go by",
         |ui| {
-            let (mut number, mut rides) = (playback.followed + 1, playback.rides);
+            let mut number = playback.followed + 1;
+            let mut rides = playback.rides;
             let size = [
                 (ui.available_width() - ui.spacing().item_spacing.x) / 2.0,
                 theme::ROW_HEIGHT,
@@ -135,7 +134,7 @@ fn play(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
         .as_ref()
         .filter(|_| layer.graph.is_none() || layer.graphs.built.is_some())
     {
-        graph::reach(ui, frame, searcher);
+        graph::neighbourhood(ui, frame, searcher);
     }
     ui.add_space(2.0);
     let Some((selection, _)) = workspace.scene.selected() else {

@@ -104,10 +104,8 @@ fn kinds(ui: &mut Ui, transitions: &TransitionDistribution) {
             ui.painter()
                 .rect_filled(part, 1, theme::srgb(turn_colour(share.turn)));
             let (rect, response) = ui.allocate_exact_size(vec2(width, 17.0), Sense::hover());
-            let (count, exact) = (
-                format::count(share.count, "edge"),
-                percent(share.probability),
-            );
+            let count = format::count(share.count, "edge");
+            let exact = percent(share.probability);
             paint(
                 ui,
                 rect,

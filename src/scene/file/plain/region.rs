@@ -10,7 +10,7 @@ struct_record! {
     default RegionRecord for Region {
         "clip" => clip: Option<ClipRecord>,
         "slice" => slice: Option<SliceRecord>,
-        "selection" => selection: Option<SelectionRecord>,
+        "selection" => selection: Option<RegionSelectionRecord>,
         "rulers" => rulers: Vec<RulerRecord>,
     }
 }
@@ -39,7 +39,7 @@ enum_record! {
 }
 
 struct_record! {
-    SelectionRecord for RegionSelection {
+    RegionSelectionRecord for RegionSelection {
         "layer" => layer: IdRecord,
         "count" => count: usize,
         "gestures" => gestures: Vec<GestureRecord>,

@@ -227,7 +227,8 @@ impl Writer {
     }
 
     fn write(&mut self, work: &Arc<Work>, progress: &Progress) -> Result<(), JobError> {
-        let (state, sources) = (Arc::downgrade(work), work.unchanged_sources());
+        let state = Arc::downgrade(work);
+        let sources = work.unchanged_sources();
         if self
             .written
             .as_ref()

@@ -34,12 +34,15 @@ impl Outline {
             move |y: f64| (((y - top) / (bottom - top) * BANDS as f64) as usize).min(BANDS - 1);
         let mut bands = vec![Vec::new(); BANDS];
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-            (band_of(from[1].min(to[1]))..=band_of(from[1].max(to[1])))
-                .for_each(|band| bands[band].push((from, to)));
+            for band in band_of(from[1].min(to[1]))..=band_of(from[1].max(to[1])) {
+                bands[band].push((from, to));
+            }
         }
 
-        let (camera, [width, height]) = (self.camera, self.size.map(f64::from));
-        let (rotation, focal_length) = (camera.rotation(), camera.focal_length(self.size[1]));
+        let camera = self.camera;
+        let [width, height] = self.size.map(f64::from);
+        let rotation = camera.rotation();
+        let focal_length = camera.focal_length(self.size[1]);
         move |position| {
             let view = rotation * (Vector3::from(position) - Vector3::from(camera.target));
             let depth = view.z + camera.distance;
