@@ -66,9 +66,10 @@ impl Walker {
                 target: targets[edge],
                 weight: weight(edge),
             });
-            let graph = match merge {
-                true => Graph::merged(nodes, edges, directed, weights.is_some())?.0,
-                false => Graph::new(nodes, &edges, directed, weights.is_some())?,
+            let graph = if merge {
+                Graph::merged(nodes, edges, directed, weights.is_some())?.0
+            } else {
+                Graph::new(nodes, &edges, directed, weights.is_some())?
             };
             Ok(Self(walk::Walker::new(graph.into())))
         })

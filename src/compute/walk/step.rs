@@ -153,18 +153,17 @@ impl Stepper<'_> {
 
     #[inline(always)]
     fn kind(&self, previous: u32, target: u32) -> usize {
-        match target == previous {
-            true => RETURN,
-            false
-                if self
-                    .graph
-                    .neighbours(previous)
-                    .binary_search(&target)
-                    .is_ok() =>
-            {
-                COMMON
-            }
-            false => OUTWARD,
+        if target == previous {
+            RETURN
+        } else if self
+            .graph
+            .neighbours(previous)
+            .binary_search(&target)
+            .is_ok()
+        {
+            COMMON
+        } else {
+            OUTWARD
         }
     }
 
