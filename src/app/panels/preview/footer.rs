@@ -34,8 +34,8 @@ pub fn show(ui: &mut Ui, table: &PendingTable) -> Option<PreviewStep> {
                 theme::colours().accent,
             )
         }
-        (None, Some(fault)) => (
-            format!("This does not read: {fault}."),
+        (None, Some(error)) => (
+            format!("This does not read: {error}."),
             theme::colours().error,
         ),
         (None, None) if !matches!(table.preview.content, Content::Table(_)) => {
