@@ -3,6 +3,7 @@
 
 #![no_main]
 
+use std::panic;
 use std::sync::LazyLock;
 
 use nearwalk::data::Progress;
@@ -11,7 +12,17 @@ use tempfile::TempDir;
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().expect("a temporary folder"));
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+/// libFuzzer's hook aborts at any panic, even one that a reader turns into an error.
+fn allow_contained_panics() {
+    let abort = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !io::is_panic_contained() {
+            abort(info);
+        }
+    }));
+}
+
+libfuzzer_sys::fuzz_target!(init: allow_contained_panics(), |input: &[u8]| {
     let content_of = |name: &str| input.strip_prefix(name.as_bytes())?.strip_prefix(b":");
     let by_extension = io::readable_extensions().map(|extension| (extension, None));
     let by_format = io::FORMATS.iter().map(|format| (format.id, Some(format)));

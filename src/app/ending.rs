@@ -92,6 +92,9 @@ fn flush_on_panic() {
     let report = panic::take_hook();
     let window_thread = thread::current().id();
     panic::set_hook(Box::new(move |info| {
+        if crate::io::is_panic_contained() {
+            return;
+        }
         if thread::current().id() != window_thread {
             return report(info);
         }
@@ -142,6 +145,8 @@ mod signals {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     use signal_hook::{flag, low_level};
 
+    use crate::data::signals::is_ignored;
+
     pub fn watch() {
         for (signal, name) in [(SIGINT, "Ctrl+C"), (SIGTERM, "SIGTERM"), (SIGHUP, "SIGHUP")] {
             if !is_ignored(signal) {
@@ -169,16 +174,5 @@ mod signals {
             }
         })?;
         low_level::pipe::register(signal, sender).map(drop)
-    }
-
-    /// As `nohup` asks.
-    fn is_ignored(signal: c_int) -> bool {
-        // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it
-        // in.
-        unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &mut action) == 0
-                && action.sa_sigaction == libc::SIG_IGN
-        }
     }
 }

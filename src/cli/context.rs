@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use serde_json::Value;
 
-use super::{Result, console};
+use super::{Result, console, wording};
 use crate::compute::{Device, Run};
 use crate::data::{Attribute, Dataset, Kind, Progress};
 use crate::io::{self, DecimalMark, Encoding, FORMATS, Format, ReadOptions, Role, Separator};
@@ -175,7 +175,8 @@ impl Context {
         read: impl FnOnce() -> std::result::Result<T, io::Error>,
     ) -> Result<T> {
         let content = console::with_bar(&self.progress, read);
-        for note in self.progress.take_notes() {
+        for note in self.progress.take_typed_notes() {
+            let note = note.message(wording::advice);
             console::remark("note", format_args!("{}: {note}", path.display()));
         }
         Ok(content?)
@@ -189,10 +190,9 @@ impl Context {
         };
         run.progress.begin("Working", 0);
         let result = console::with_bar(&run.progress, || work(&run));
-        run.progress
-            .take_notes()
-            .iter()
-            .for_each(|note| console::remark("note", note));
+        for note in run.progress.take_typed_notes() {
+            console::remark("note", note.message(wording::advice));
+        }
         result
     }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::wording;
 use crate::data::memory;
 use crate::{compute, io, tools};
 
@@ -19,7 +20,7 @@ pub enum Error {
     /// A sound file that does not suit the command.
     #[error("{}: {cause}", path.display())]
     Unsuitable { path: PathBuf, cause: String },
-    #[error(transparent)]
+    #[error("{}", .0.message(wording::advice))]
     Io(#[from] io::Error),
     #[error(transparent)]
     Compute(compute::Error),

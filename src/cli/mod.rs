@@ -28,8 +28,10 @@ mod selftest;
 mod signals;
 mod tool;
 mod walk;
+mod wording;
 
 use std::ffi::OsString;
+use std::panic;
 use std::path::PathBuf;
 
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -77,11 +79,12 @@ enum Command {
 
 /// Runs the program on its name and arguments, and gives its exit status: 1 for an error, 2 for
 /// wrong usage, and 130 for a cancelled command. A command takes over the process: its signals, its
-/// threads and its memory limit.
+/// panic hook, its threads and its memory limit.
 pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     // An interpreter that runs this may have its own logger already.
     _ = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off"))
         .try_init();
+    silence_contained_panics();
     // A negative number is then refused by its own option, and not as an unknown one.
     let signed = |option: Arg| {
         let takes_values = option.get_action().takes_values();
@@ -104,6 +107,16 @@ pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             error.exit_code()
         }
     }
+}
+
+/// A decoder's panic at a corrupt file becomes an error, which says all there is to say.
+fn silence_contained_panics() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !crate::io::is_panic_contained() {
+            report(info);
+        }
+    }));
 }
 
 impl Command {

@@ -31,7 +31,8 @@ pub fn install(progress: Progress) {
 fn install_for_unix() {
     use libc::{SIGHUP, SIGTERM, SIGXCPU, SIGXFSZ};
 
-    // `nohup` starts a program with SIGHUP ignored, and relies on it staying so.
+    use crate::data::signals::is_ignored;
+
     for signal in [SIGTERM, SIGHUP, SIGXCPU]
         .into_iter()
         .filter(|&signal| !is_ignored(signal))
@@ -43,17 +44,6 @@ fn install_for_unix() {
     // A file that passes `ulimit -f` then fails as on a full disk.
     // SAFETY: no code runs for an ignored signal.
     unsafe { libc::signal(SIGXFSZ, libc::SIG_IGN) };
-}
-
-#[cfg(unix)]
-fn is_ignored(signal: c_int) -> bool {
-    // SAFETY: zeros are a valid `sigaction`, and without a new action the call only writes the
-    // current one there.
-    unsafe {
-        let mut current: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut current) == 0
-            && current.sa_sigaction == libc::SIG_IGN
-    }
 }
 
 /// Exits with the status that shells give a program ended by `signal`. It neither allocates nor

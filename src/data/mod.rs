@@ -10,11 +10,15 @@ mod graph;
 mod las_header;
 mod matrix;
 pub mod memory;
+mod note;
 mod panic;
 pub mod parallel;
 mod progress;
 mod results;
 mod sampling;
+#[cfg(unix)]
+#[doc(hidden)]
+pub mod signals;
 mod subset;
 mod withheld;
 
@@ -26,6 +30,7 @@ pub use dataset::{Dataset, Kind, Provenance};
 pub use graph::{Edge, Graph, GraphError, Merges};
 pub use las_header::{LasHeader, LasRecord};
 pub use matrix::{Bounds, Float, Matrix, Rows};
+pub use note::{Note, Remedy};
 pub(crate) use panic::catch_panic;
 pub use progress::{Cancelled, Progress};
 pub use results::{Neighbours, Walks, Within};

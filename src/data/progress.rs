@@ -4,6 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::Note;
+
 /// The job stopped because it was asked to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("cancelled")]
@@ -19,7 +21,7 @@ struct Shared {
     total: AtomicU64,
     cancelled: Arc<AtomicBool>,
     stage: Mutex<&'static str>,
-    notes: Arc<Mutex<Vec<String>>>,
+    notes: Arc<Mutex<Vec<Note>>>,
 }
 
 impl Progress {
@@ -70,12 +72,20 @@ impl Progress {
     }
 
     /// Leaves a remark for the user: something merged, guessed or done another way.
-    pub fn note(&self, text: impl Into<String>) {
-        lock(&self.0.notes).push(text.into());
+    pub fn note(&self, note: impl Into<Note>) {
+        lock(&self.0.notes).push(note.into());
     }
 
-    /// The notes left since the last call.
+    /// The notes left since they were last taken, with their remedies in neutral words.
     pub fn take_notes(&self) -> Vec<String> {
+        self.take_typed_notes()
+            .iter()
+            .map(Note::to_string)
+            .collect()
+    }
+
+    /// As [`Self::take_notes`], for a front end that words the remedies itself.
+    pub fn take_typed_notes(&self) -> Vec<Note> {
         std::mem::take(&mut lock(&self.0.notes))
     }
 }

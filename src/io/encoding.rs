@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::ErrorKind;
 use super::error::quoted;
 use super::shared::lines;
-use super::{ErrorKind, Setting};
+use crate::data::Remedy;
 
 /// A text encoding of the WHATWG Encoding Standard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +44,10 @@ impl Encoding {
         };
         let Some(at) = flaw else { return Ok(text) };
         let place = lines::place(text.as_bytes(), at);
-        Err(Setting::Encoding.doubt(format!("{place}: {cause} {} text", used.name())))
+        Err(ErrorKind::ambiguous(
+            Remedy::Encoding,
+            format!("{place}: {cause} {} text", used.name()),
+        ))
     }
 
     /// Replaces what is malformed.

@@ -1,100 +1,88 @@
 //! What went wrong with a file, and where.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use crate::data::{Cancelled, GraphError};
+use crate::data::{Cancelled, GraphError, Remedy};
 
-/// What went wrong, and the file that it concerns.
+/// Why a file could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {kind}", path.display())]
 pub struct Error {
+    /// The file that it concerns.
     pub path: PathBuf,
+    /// What went wrong.
     pub kind: ErrorKind,
 }
 
 impl Error {
+    /// Whether the work only stopped because it was asked to.
     pub fn is_cancelled(&self) -> bool {
         matches!(self.kind, ErrorKind::Cancelled(_))
     }
+
+    /// The message as it displays, but with any remedy as `advice` words it.
+    pub fn message<A: Display>(&self, advice: impl FnOnce(Remedy) -> A) -> String {
+        match &self.kind {
+            ErrorKind::Ambiguous { cause, remedy } | ErrorKind::Inexact { cause, remedy } => {
+                format!("{}: {cause}. {}", self.path.display(), advice(*remedy))
+            }
+            _ => self.to_string(),
+        }
+    }
 }
 
+/// What went wrong with a file.
 #[derive(Debug, thiserror::Error)]
 pub enum ErrorKind {
+    /// The work was asked to stop.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+    /// The operating system refused.
     #[error(transparent)]
     System(#[from] std::io::Error),
+    /// The edges make no graph.
     #[error(transparent)]
     Graph(#[from] GraphError),
     /// The file as a whole is not what it must be.
     #[error("{0}")]
     Invalid(String),
+    /// One place in the file is not what it must be.
     #[error("{place}: {cause}")]
-    InvalidAt { place: Place, cause: String },
-    /// A table can be read in more than one way.
-    #[error("{cause}. {setting}")]
-    Ambiguous { cause: String, setting: Setting },
-}
-
-/// The option that settles a doubt about a table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Setting {
-    #[error("Say what it holds with --as cloud, --as graph or --as features")]
-    Kind,
-    #[error("Name the decimal mark with --decimal point or --decimal comma")]
-    Decimal,
-    #[error(
-        "Give each column's role with --columns, as in --columns attribute,x,y,z, or check --separator"
-    )]
-    Columns,
-    #[error(
-        "Give the role of every float of a point with --columns, as in --columns x,y,z,red,green,blue"
-    )]
-    Floats,
-    #[error("Say which with --header or --no-header")]
-    Header,
-    #[error(
-        "Read it as one with --format adjacency-matrix, or as a list of edges with --columns source,target,weight"
-    )]
-    Matrix,
-    #[error(
-        "If the first two fields are always an edge's ends, say so with --columns source,target"
-    )]
-    Ends,
-    #[error(
-        "Name the column with --key COLUMN, or take the rows in the order of the nodes with --key none"
-    )]
-    Key,
-    #[error("Name its format with --format")]
-    Format,
-    #[error("Name its encoding with --encoding, as in --encoding windows-1252")]
-    Encoding,
-}
-
-impl Setting {
-    pub(super) fn doubt(self, cause: impl Into<String>) -> ErrorKind {
-        ErrorKind::Ambiguous {
-            cause: cause.into(),
-            setting: self,
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Place {
-    /// Counted from 1, as editors do.
-    #[error("line {0}")]
-    Line(usize),
-    #[error("byte {0}")]
-    Byte(usize),
-    /// Counted from 0, as indices are.
-    #[error("{table} {row}")]
-    Row { table: String, row: usize },
+    InvalidAt {
+        /// Where it is.
+        place: Place,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// The file can be read in more than one way.
+    #[error("{cause}. {remedy}")]
+    Ambiguous {
+        /// What is in doubt.
+        cause: String,
+        /// What settles it.
+        remedy: Remedy,
+    },
+    /// Reading or writing would round the numbers.
+    #[error("{cause}. {remedy}")]
+    Inexact {
+        /// Which numbers, and by how much.
+        cause: String,
+        /// What keeps them exact.
+        remedy: Remedy,
+    },
 }
 
 impl ErrorKind {
     pub(super) fn invalid(cause: impl Into<String>) -> Self {
         Self::Invalid(cause.into())
+    }
+
+    pub(super) fn ambiguous(remedy: Remedy, cause: impl Into<String>) -> Self {
+        Self::Ambiguous {
+            cause: cause.into(),
+            remedy,
+        }
     }
 
     pub(super) fn in_file(self, path: &Path) -> Error {
@@ -103,6 +91,25 @@ impl ErrorKind {
             kind: self,
         }
     }
+}
+
+/// A place in a file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Place {
+    /// A line, counted from 1 as editors do.
+    #[error("line {0}")]
+    Line(usize),
+    /// An offset from the file's start.
+    #[error("byte {0}")]
+    Byte(usize),
+    /// A row of a binary table.
+    #[error("{table} {row}")]
+    Row {
+        /// What the table calls a row, such as `vertex`.
+        table: String,
+        /// Counted from 0, as indices are.
+        row: usize,
+    },
 }
 
 impl Place {

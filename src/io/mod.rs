@@ -17,9 +17,10 @@ use std::sync::Arc;
 
 pub use edition::Edition;
 pub use encoding::Encoding;
-pub use error::{Error, ErrorKind, Place, Setting};
+pub use error::{Error, ErrorKind, Place};
 pub(crate) use formats::npz::Npz;
 pub use formats::{FORMATS, Format, readable_extensions};
+pub use shared::contain::is_panic_contained;
 use shared::source::Source;
 use shared::{binary, points};
 pub use side_files::{

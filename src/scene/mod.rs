@@ -11,6 +11,7 @@ mod file;
 mod history;
 mod jobs;
 mod model;
+mod wording;
 mod workspace;
 
 pub use actions::{
@@ -29,4 +30,5 @@ pub use history::History;
 pub(crate) use jobs::catch_panic;
 pub use jobs::{Comparison, Devices, Measurement, Measurements, RECENT_LENGTH, Recent, Task};
 pub use model::*;
+pub use wording::preview_question;
 pub use workspace::{Activity, Workspace};

@@ -23,7 +23,7 @@ fn keyed(
     let file = tempfile::Builder::new().suffix(".txt").tempfile().unwrap();
     std::fs::write(&file, table).unwrap();
     let attributes = io::read_attributes(file.path(), &dataset, key, None, &progress)
-        .map_err(|error| error.to_string())?;
+        .map_err(|error| error.message(|remedy| format!("Remedy::{remedy:?}")))?;
     dataset.attributes.extend(attributes);
     Ok((dataset, progress.take_notes().join("\n")))
 }
@@ -174,7 +174,9 @@ fn a_doubt_about_the_key_is_refused_until_it_is_named() {
     ];
     for (edges, table, key) in cases {
         assert!(
-            annotated(edges, table).unwrap_err().contains("--key"),
+            annotated(edges, table)
+                .unwrap_err()
+                .ends_with("Remedy::Key"),
             "{table}"
         );
         let (dataset, _) = keyed(read("graph.edgelist", edges), table, Some(key)).unwrap();

@@ -1,7 +1,7 @@
-use nearwalk::data::{Kind, Values};
+use nearwalk::data::{Kind, Remedy, Values};
 use nearwalk::io::{Format, ReadOptions, Role};
 
-use super::{assert_refused, column, edges, open, read};
+use super::{assert_refused, column, edges, open, read, remedy};
 
 fn notes(name: &str, content: &str) -> String {
     open(name, content, ReadOptions::default()).unwrap().1
@@ -153,13 +153,16 @@ fn the_header_option_settles_a_doubtful_first_row() {
         "0,1,2\n0,1,4\n1,2,5\n",
         "head,tail,3\nann,bo,2\n",
     ] {
-        assert_refused("a.csv", content, "--no-header");
+        assert_eq!(remedy("a.csv", content), Remedy::Header);
         assert_eq!(
             with(Some(false), content).len(),
             with(Some(true), content).len() + usize::from(!content.contains('4'))
         );
     }
-    assert_refused("a.txt", "source target\nsource a\na target\n", "--header");
+    assert_eq!(
+        remedy("a.txt", "source target\nsource a\na target\n"),
+        Remedy::Header
+    );
 }
 
 #[test]
@@ -239,7 +242,7 @@ fn ids_that_went_through_floats_are_the_same_nodes() {
     );
     assert_eq!(names("007 7.0\n7 2.0\n"), ["2", "7", "007"]);
     assert_eq!(names("1.0 2.0\n1.5 2.0\n"), ["1.0", "2.0", "1.5"]);
-    assert_refused("a.csv", "1,2.0\n2,3.0\n", "--as graph");
+    assert_eq!(remedy("a.csv", "1,2.0\n2,3.0\n"), Remedy::Kind);
 }
 
 #[test]
@@ -272,7 +275,10 @@ fn uneven_rows_make_no_false_edges() {
         "1 2 3 4\n2 3\n3 4 5\n",
         "a,b,c\nb,c\nc,d,a\n",
     ] {
-        assert_refused("a.edgelist", content, "--format adjacency-list");
+        assert!(matches!(
+            remedy("a.edgelist", content),
+            Remedy::Ends | Remedy::QuotesOrEnds
+        ));
     }
     assert_refused(
         "a.edgelist",
@@ -369,7 +375,7 @@ fn a_bare_matrix_needs_its_format() {
     };
     let bare = "0,1,0,0\n0,0,1,0\n0,1,0,0\n0,0,0,0\n";
     for content in [bare.to_owned(), format!("0,1,2,3\n{bare}")] {
-        assert_refused("a.csv", &content, "--format adjacency-matrix");
+        assert_eq!(remedy("a.csv", &content), Remedy::Matrix);
         let graph = open("a.csv", content, matrix()).unwrap().0;
         assert_eq!(edges(&graph), ["0 1 1", "1 2 1", "2 1 1"]);
         assert!(graph.len() == 4 && graph.graph.unwrap().weights().is_none());

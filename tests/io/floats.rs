@@ -1,13 +1,13 @@
 //! Scans of bare floats.
 
-use nearwalk::data::Values;
+use nearwalk::data::{Remedy, Values};
 use nearwalk::io::{ReadOptions, Role};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::formats::{in_first_edition, in_format};
 use super::mutation::survives;
-use super::{assert_refused, column, open, read};
+use super::{assert_refused, column, open, read, remedy};
 
 const POINTS: usize = 840;
 
@@ -110,7 +110,7 @@ fn missing_points_hide_no_width() {
 fn numbers_that_show_no_width_need_an_option() {
     let mut random = SmallRng::seed_from_u64(1);
     let file = bytes(&Vec::from_iter((0..1200).map(|_| random.random::<f32>())));
-    assert_refused("a.bin", &file, "--columns");
+    assert_eq!(remedy("a.bin", &file), Remedy::KittiOrFloats);
     assert_eq!(open("a.bin", &file, of_width(6)).unwrap().0.len(), 200);
     for options in [in_format("kitti"), in_first_edition()] {
         assert_eq!(open("a.bin", &file, options).unwrap().0.len(), 300);
@@ -130,7 +130,7 @@ fn a_kitti_scan_is_four_floats_a_point() {
         read("a.bin", bytes(&[1.5, -2.0, 3.0, 0.5].repeat(3))).len(),
         3
     );
-    assert_refused("a.bin", &scan[..12], "--columns");
+    assert_eq!(remedy("a.bin", &scan[..12]), Remedy::Floats);
     assert_refused("a.bin", bytes(&[-1.0; 4]), "intensity of -1");
     survives("a.bin", &scan);
 }

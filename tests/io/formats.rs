@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use nearwalk::data::Kind;
+use nearwalk::data::{Kind, Remedy};
 use nearwalk::io::{Edition, Encoding, FORMATS, Format, ReadOptions};
 
-use super::{assert_refused, edges, open, read};
+use super::{doubt, edges, open, read, remedy};
 
 pub fn in_format(id: &str) -> ReadOptions {
     ReadOptions {
@@ -78,17 +78,19 @@ fn under_an_unknown_extension_only_a_table_is_read() {
         "{ \"a\": 1,\n\"b\": 2 }",
         "digraph G {\n",
     ] {
-        assert_refused("a.dat", content, "--format");
+        assert_eq!(remedy("a.dat", content), Remedy::Format);
     }
 }
 
 #[test]
 fn text_is_utf_8_unless_the_option_or_the_file_says_otherwise() {
     let table = b"Source;Target\nZo\xeb;Al\n";
-    assert_refused(
-        "a.csv",
-        table,
-        "line 2: this is not UTF-8 text. Name its encoding with --encoding",
+    assert_eq!(
+        doubt("a.csv", table),
+        (
+            "line 2: this is not UTF-8 text".to_owned(),
+            Remedy::Encoding
+        )
     );
     let utf_16: Vec<u8> = "from,to\nZoë,Al\n"
         .encode_utf16()

@@ -1,9 +1,9 @@
 //! Graph formats other than edge lists.
 
-use nearwalk::data::{Dataset, Kind, Values};
+use nearwalk::data::{Dataset, Kind, Remedy, Values};
 use nearwalk::io::ReadOptions;
 
-use super::{assert_refused, edges, open, read};
+use super::{assert_refused, edges, open, read, remedy};
 
 const GRAPHML: &str = r##"<?xml version="1.0"?><graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="a" for="node" attr.name="age" attr.type="int"><default>9</default></key>
@@ -307,7 +307,7 @@ fn a_pajek_project_has_its_parts_in_any_order() {
             ["5", "1.5"]
         );
     }
-    assert_refused("a.net", "1 2\n2 3\n", "--format");
+    assert_eq!(remedy("a.net", "1 2\n2 3\n"), Remedy::Format);
 }
 
 #[test]

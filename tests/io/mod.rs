@@ -20,7 +20,7 @@ mod tables;
 mod word2vec;
 pub mod writers;
 
-use nearwalk::data::{Dataset, Kind, Progress, Values};
+use nearwalk::data::{Dataset, Kind, Progress, Remedy, Values};
 use nearwalk::io::{self, ReadOptions};
 
 /// Reads `content` as a file called `name`. Gives the dataset and its notes, or the message.
@@ -65,6 +65,25 @@ fn assert_refused(name: &str, content: impl AsRef<[u8]>, cause: &str) {
         message.contains(name) && message.contains(cause),
         "{message}"
     );
+}
+
+/// The cause and the remedy with which `content`, as a file called `name`, is refused as ambiguous.
+#[track_caller]
+fn doubt(name: &str, content: impl AsRef<[u8]>) -> (String, Remedy) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, content).unwrap();
+    let error = io::read(&path, &ReadOptions::default(), &Progress::default()).unwrap_err();
+    assert_eq!(error.path, path);
+    match error.kind {
+        io::ErrorKind::Ambiguous { cause, remedy } => (cause, remedy),
+        other => panic!("{other}"),
+    }
+}
+
+#[track_caller]
+fn remedy(name: &str, content: impl AsRef<[u8]>) -> Remedy {
+    doubt(name, content).1
 }
 
 /// The graph as sorted lines of "source target weight", an undirected edge with its ends in order.

@@ -4,11 +4,11 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use nearwalk::data::{Dataset, Kind, Progress, Values};
-use nearwalk::io::{self, DecimalMark, ErrorKind, ReadOptions, Role, Separator, Setting};
+use nearwalk::data::{Dataset, Kind, Progress, Remedy, Values};
+use nearwalk::io::{self, DecimalMark, ErrorKind, ReadOptions, Role, Separator};
 
 use super::mutation::survives;
-use super::{assert_refused, edges, open, read, read_as};
+use super::{assert_refused, edges, open, read, read_as, remedy};
 
 /// The positions or features, row after row.
 fn numbers(dataset: &Dataset) -> Vec<f64> {
@@ -197,7 +197,7 @@ fn a_doubt_names_the_option_that_settles_it() {
     let cases = [
         (
             "0.5 1 2 9\n",
-            Setting::Kind,
+            Remedy::Kind,
             ReadOptions {
                 kind: Some(Kind::Cloud),
                 ..default()
@@ -206,7 +206,7 @@ fn a_doubt_names_the_option_that_settles_it() {
         ),
         (
             "x;y\n1,250;2\n",
-            Setting::Decimal,
+            Remedy::Decimal,
             ReadOptions {
                 decimal: Some(DecimalMark::Comma),
                 ..default()
@@ -215,7 +215,7 @@ fn a_doubt_names_the_option_that_settles_it() {
         ),
         (
             "x;y\n1,250;2\n",
-            Setting::Decimal,
+            Remedy::Decimal,
             ReadOptions {
                 decimal: Some(DecimalMark::Point),
                 ..default()
@@ -224,7 +224,7 @@ fn a_doubt_names_the_option_that_settles_it() {
         ),
         (
             "7 0.5 2 3\n",
-            Setting::Kind,
+            Remedy::Kind,
             ReadOptions {
                 columns,
                 ..default()
@@ -239,7 +239,7 @@ fn a_doubt_names_the_option_that_settles_it() {
             .unwrap_err()
             .kind;
         assert!(
-            matches!(kind, ErrorKind::Ambiguous { setting, .. } if setting == expected),
+            matches!(kind, ErrorKind::Ambiguous { remedy, .. } if remedy == expected),
             "{kind}"
         );
         assert_eq!(
@@ -247,7 +247,10 @@ fn a_doubt_names_the_option_that_settles_it() {
             settled
         );
     }
-    assert_refused("a.xyz", "1 0.5 2 3\n2 0.5 2 3\n3 0.5 2 3\n", "--columns");
+    assert_eq!(
+        remedy("a.xyz", "1 0.5 2 3\n2 0.5 2 3\n3 0.5 2 3\n"),
+        Remedy::Columns
+    );
 }
 
 #[test]
@@ -395,7 +398,10 @@ fn the_numbered_header_of_pandas_is_no_point() {
         1
     );
     assert_eq!(read("a.csv", "id,0,1,2,3\n7,0.5,1.5,2.5,3.5\n").len(), 1);
-    assert_refused("a.xyz", "0,1,2\n10,20,30\n11,21,31\n", "--header");
+    assert_eq!(
+        remedy("a.xyz", "0,1,2\n10,20,30\n11,21,31\n"),
+        Remedy::Header
+    );
 }
 
 #[test]
@@ -420,7 +426,7 @@ fn point_numbers_are_never_taken_for_x() {
         rows.to_owned(),
         format!("Punkt,Hoch,Rechts,Höhe,Art\n{rows}"),
     ] {
-        assert_refused("a.xyz", &content, "--columns");
+        assert_eq!(remedy("a.xyz", &content), Remedy::Columns);
         let columns = vec![Role::Attribute, Role::Y, Role::X, Role::Z];
         let cloud = open(
             "a.xyz",
@@ -443,5 +449,5 @@ fn point_numbers_are_never_taken_for_x() {
         String::from_iter((0..rows).map(|row| format!("{}{}\n", row * 7 % 31, ",0.5".repeat(12))))
     };
     assert_eq!(read("a.csv", vectors(30)).features.unwrap().dim(), 12);
-    assert_refused("a.csv", vectors(8), "--columns");
+    assert_eq!(remedy("a.csv", vectors(8)), Remedy::Columns);
 }

@@ -31,8 +31,8 @@ use std::path::Path;
 use super::error::quoted;
 use super::shared::escapes::EDGE_LIST_HEADING;
 use super::shared::source::content_extension;
-use super::{ErrorKind, Setting, Source, table};
-use crate::data::Dataset;
+use super::{ErrorKind, Source, table};
+use crate::data::{Dataset, Remedy};
 
 type Reader = fn(&Source) -> Result<Dataset, ErrorKind>;
 
@@ -249,9 +249,10 @@ impl Format {
         } else {
             "its text is not a table"
         };
-        Err(Setting::Format.doubt(format!(
-            "its name tells no format that Nearwalk reads, and {content}"
-        )))
+        Err(ErrorKind::ambiguous(
+            Remedy::Format,
+            format!("its name tells no format that Nearwalk reads, and {content}"),
+        ))
     }
 }
 

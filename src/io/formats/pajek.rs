@@ -2,12 +2,12 @@
 //! matrix. A project may also have partitions and vectors, before or after its network, which give
 //! each vertex a value.
 
-use crate::data::{Dataset, Edge};
+use crate::data::{Dataset, Edge, Remedy};
 use crate::io::error::quoted;
 use crate::io::shared::edges::{Properties, Type};
 use crate::io::shared::graphs::{Builder, numbered};
 use crate::io::shared::words;
-use crate::io::{ErrorKind, Setting, Source};
+use crate::io::{ErrorKind, Source};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Section {
@@ -60,8 +60,10 @@ pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
         }
     })?;
     if !parser.has_vertices {
-        return Err(Setting::Format
-            .doubt("it has no network that starts with *Vertices, as a Pajek file must"));
+        return Err(ErrorKind::ambiguous(
+            Remedy::Format,
+            "it has no network that starts with *Vertices, as a Pajek file must",
+        ));
     }
     parser.check_matrix().map_err(ErrorKind::invalid)?;
     parser.keep_values().map_err(ErrorKind::invalid)?;

@@ -1,8 +1,7 @@
-//! Turns the panic of a decoder that trusts its input into an error, with nothing printed.
+//! Turns the panic of a decoder that trusts its input into an error.
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 use crate::io::ErrorKind;
 
@@ -10,21 +9,17 @@ thread_local! {
     static CONTAINED: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Runs `decode`, which must own what it changes and stay on this thread. Other panics are reported
-/// as before.
+/// Whether a panic on this thread would become a reader's error. The library sets no panic hook; a
+/// program's own hook can ask this, and print nothing for a corrupt file.
+pub fn is_panic_contained() -> bool {
+    CONTAINED.get()
+}
+
+/// Runs `decode`, which must own what it changes and stay on this thread.
 pub fn contain<T>(
     what: &str,
     decode: impl FnOnce() -> Result<T, ErrorKind>,
 ) -> Result<T, ErrorKind> {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !CONTAINED.get() {
-                report(info);
-            }
-        }));
-    });
     let outer = CONTAINED.replace(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(decode));
     CONTAINED.set(outer);

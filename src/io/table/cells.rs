@@ -7,8 +7,8 @@ use foldhash::HashSet;
 
 use super::layout::Layout;
 use super::roles::{AXES, Role};
-use super::{Decimal, Field, TextTable};
-use crate::data::{Attribute, Dataset, Kind, Matrix, Progress, Values, memory, parallel};
+use super::{Decimal, Field, RowError, TextTable};
+use crate::data::{Attribute, Dataset, Kind, Matrix, Progress, Remedy, Values, memory, parallel};
 use crate::io::error::{counted, quoted};
 use crate::io::shared::binary::EXACT_BELOW;
 use crate::io::shared::points;
@@ -108,12 +108,14 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
 
     let mut runs = routing.runs(progress)?;
     if routing.admit_strays(&runs, progress) {
-        let notes = progress.take_notes();
+        let notes = progress.take_typed_notes();
         runs.clear();
         progress.begin("Reading again", source.bytes().len() as u64);
         runs = routing.runs(progress)?;
         progress.take_notes();
-        notes.into_iter().for_each(|note| progress.note(note));
+        for note in notes {
+            progress.note(note);
+        }
     }
     let dim = routing.matrix.len();
     points::check_row_count(runs.iter().map(|run| run.matrix.len() / dim).sum())?;
@@ -156,18 +158,19 @@ impl CellRouting<'_> {
     fn runs(&self, progress: &Progress) -> Result<Vec<Run>, ErrorKind> {
         let mut runs = self
             .table
-            .fold(progress, |run, fields| self.push(run, fields))?;
+            .fold_with_remedies(progress, |run, fields| self.push(run, fields))?;
         runs.retain(|run: &Run| !run.matrix.is_empty());
         Ok(runs)
     }
 
     #[inline]
-    fn push(&self, run: &mut Run, fields: &[Field]) -> Result<(), String> {
+    fn push(&self, run: &mut Run, fields: &[Field]) -> Result<(), RowError> {
         if fields.len() > self.width {
             let (found, width) = (fields.len(), self.width);
             return Err(format!(
                 "this row has {found} fields, not {width}. Quote a value that holds the separator"
-            ));
+            )
+            .into());
         }
         let cell = |column: usize| fields.get(column).map_or("", |field| field);
         let decimal = self.table.decimal;
@@ -179,7 +182,7 @@ impl CellRouting<'_> {
                     f64::NAN
                 }
                 Err(cause) => {
-                    return Err(format!("in column {}, {cause}", self.table.title(column)));
+                    return Err(format!("in column {}, {cause}", self.table.title(column)).into());
                 }
             };
             if number.abs() >= EXACT_BELOW
@@ -187,10 +190,12 @@ impl CellRouting<'_> {
                 && is_rounded_integer(cell(column), number)
             {
                 let (title, integer) = (self.table.title(column), cell(column));
-                return Err(format!(
-                    "in column {title}, a 64-bit float would round the integer {integer}. Subtract an offset, or make \
-                    the column an attribute with --columns"
-                ));
+                return Err(RowError {
+                    cause: format!(
+                        "in column {title}, a 64-bit float would round the integer {integer}"
+                    ),
+                    remedy: Some(Remedy::AttributeColumn),
+                });
             }
             run.matrix.push(number);
         }

@@ -7,9 +7,9 @@ use foldhash::HashSet;
 
 use super::Field;
 use super::header::{ends_like_an_id, is_word};
-use crate::data::Dataset;
+use crate::data::{Dataset, Remedy};
 use crate::io::ErrorKind;
-use crate::io::error::{Setting, counted, quoted};
+use crate::io::error::{counted, quoted};
 use crate::io::shared::points;
 
 /// As a key, asks for the rows to be taken in the order of the nodes.
@@ -145,9 +145,10 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
         if let Some(rival) = all.iter().filter(is_plausible).find(is_rival) {
             let [a, b] = [best.column.min(rival.column), best.column.max(rival.column)]
                 .map(|column| self.title(column));
-            return Err(
-                Setting::Key.doubt(format!("the columns {a} and {b} could both name the nodes"))
-            );
+            return Err(ErrorKind::ambiguous(
+                Remedy::Key,
+                format!("the columns {a} and {b} could both name the nodes"),
+            ));
         }
         // Counting from 1 where the nodes count from 0 would give each node its neighbour's values.
         if has_row_each && best.is_unique && !best.has_words && best.named < nodes {
@@ -155,7 +156,7 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
             let cause = format!(
                 "it has a row for each node, but column {column} names only {named} of the {nodes}"
             );
-            return Err(Setting::Key.doubt(cause));
+            return Err(ErrorKind::ambiguous(Remedy::Key, cause));
         }
         Ok(Some(best.column))
     }
@@ -170,7 +171,7 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
                 self.counts()
             );
             return Err(if all.iter().any(|own| own.named > 0) {
-                Setting::Key.doubt(cause)
+                ErrorKind::ambiguous(Remedy::Key, cause)
             } else {
                 ErrorKind::invalid(cause)
             });
@@ -194,9 +195,12 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
         match all.iter().find(offers_names) {
             Some(own) => {
                 let column = self.title(own.column);
-                Err(Setting::Key.doubt(format!(
-                    "column {column} seems to hold names, but not the nodes', such as {example}"
-                )))
+                Err(ErrorKind::ambiguous(
+                    Remedy::Key,
+                    format!(
+                        "column {column} seems to hold names, but not the nodes', such as {example}"
+                    ),
+                ))
             }
             None => Ok(()),
         }

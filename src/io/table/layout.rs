@@ -6,8 +6,8 @@ use foldhash::HashSet;
 use super::numbers::is_figure;
 use super::roles::{self, AXES, Role};
 use super::{Field, TextTable, cells, matrix};
-use crate::data::{Attribute, Kind};
-use crate::io::error::{Setting, counted};
+use crate::data::{Attribute, Kind, Remedy};
+use crate::io::error::counted;
 use crate::io::shared::edges::{Columns, names_ends, whole_float};
 use crate::io::shared::points;
 use crate::io::{ErrorKind, Source};
@@ -75,9 +75,10 @@ impl Layout {
             Kind::Features => &[Role::Feature],
         };
         match needed.iter().find(|role| !roles.contains(role)) {
-            Some(role) => {
-                Err(Setting::Columns.doubt(format!("no column has the role {}", role.name())))
-            }
+            Some(role) => Err(ErrorKind::ambiguous(
+                Remedy::Columns,
+                format!("no column has the role {}", role.name()),
+            )),
             None => Ok(Self { kind, roles }),
         }
     }
@@ -117,7 +118,7 @@ fn chosen(given: &[Role], kind: Kind, width: usize) -> Result<Vec<Role>, ErrorKi
     } else {
         return Ok(completed(given, kind, width));
     };
-    Err(Setting::Columns.doubt(cause))
+    Err(ErrorKind::ambiguous(Remedy::Columns, cause))
 }
 
 struct Survey<'t> {
@@ -167,11 +168,13 @@ impl<'t> Survey<'t> {
                 let cause = format!(
                     "its first two columns could name the ends of edges, but {count} hold numbers"
                 );
-                return Err(Setting::Kind.doubt(cause));
+                return Err(ErrorKind::ambiguous(Remedy::Kind, cause));
             }
             2 | 3 if !self.table.edition.is_first() && self.has_odd_ends() => {
-                return Err(Setting::Kind
-                    .doubt("its first two columns could number nodes or be coordinates"));
+                return Err(ErrorKind::ambiguous(
+                    Remedy::Kind,
+                    "its first two columns could number nodes or be coordinates",
+                ));
             }
             _ if has_ends => (
                 Kind::Graph,
@@ -185,7 +188,7 @@ impl<'t> Survey<'t> {
                 let cause = format!(
                     "its {count} unnamed columns of numbers could be points with attributes, or features"
                 );
-                return Err(Setting::Kind.doubt(cause));
+                return Err(ErrorKind::ambiguous(Remedy::Kind, cause));
             }
             6..=WIDEST_PLAIN_CLOUD
                 if (is_plain || self.table.is_numbered()) && !self.triples().is_empty() =>
@@ -341,11 +344,13 @@ impl<'t> Survey<'t> {
         if let Some(named) = header.and_then(roles::of_cloud) {
             roles.splice(..named.len(), named);
         } else if self.starts_with_count() && self.numeric.len() > 3 {
-            return Err(Setting::Columns
-                .doubt("the first column counts up, so it could number the points or be x"));
+            return Err(ErrorKind::ambiguous(
+                Remedy::Columns,
+                "the first column counts up, so it could number the points or be x",
+            ));
         } else if self.starts_with_ids(2) && self.numeric.len() > 3 {
             let cause = "the first column holds whole numbers that all differ, so it could number the points or be x";
-            return Err(Setting::Columns.doubt(cause));
+            return Err(ErrorKind::ambiguous(Remedy::Columns, cause));
         } else {
             self.numeric
                 .iter()
@@ -426,9 +431,10 @@ impl<'t> Survey<'t> {
                 .progress
                 .note("The first column numbers the rows, so it is no feature.");
         } else if has_ids && self.table.sample.len() > 2 {
-            return Err(
-                Setting::Columns.doubt("the first column could number the rows or be a feature")
-            );
+            return Err(ErrorKind::ambiguous(
+                Remedy::Columns,
+                "the first column could number the rows or be a feature",
+            ));
         }
         let mut roles = vec![Role::Attribute; self.looks.len()];
         for &column in &self.numeric[usize::from(numbered)..] {

@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 use super::cells::is_missing;
 use super::header::{is_word, numbers_columns};
 use super::{Field, TextTable};
-use crate::data::{Dataset, Edge, Kind, parallel};
-use crate::io::error::{Setting, counted, quoted};
+use crate::data::{Dataset, Edge, Kind, Remedy, parallel};
+use crate::io::error::{counted, quoted};
 use crate::io::shared::edges::Listing;
 use crate::io::shared::escapes::unguarded;
 use crate::io::{ErrorKind, Source};
@@ -78,9 +78,10 @@ pub fn doubt(table: &TextTable) -> Option<ErrorKind> {
         size >= 3 && holds_numbers(table, first) && (size > 3 || has_form_of_matrix(table, first));
     let has_header_in_doubt = table.header_doubt.is_some() && table.has_row_count(size + 1);
     (could_be_one && (table.has_row_count(size) || has_header_in_doubt)).then(|| {
-        Setting::Matrix.doubt(format!(
-            "its {size} × {size} numbers could be an adjacency matrix"
-        ))
+        ErrorKind::ambiguous(
+            Remedy::Matrix,
+            format!("its {size} × {size} numbers could be an adjacency matrix"),
+        )
     })
 }
 

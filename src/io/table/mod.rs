@@ -36,10 +36,10 @@ use split::Cursor;
 pub use split::{Field, Separator, is_dictionary};
 use stats::{BlockStats, Counts};
 
-use super::error::{Setting, counted, quoted};
+use super::error::{counted, quoted};
 use super::shared::{edges, lines};
 use super::{Edition, ErrorKind, Source};
-use crate::data::{Progress, parallel};
+use crate::data::{Progress, Remedy, parallel};
 
 const MAX_LINE_BYTES: usize = 16 << 20;
 
@@ -65,6 +65,22 @@ pub struct TextTable<'a> {
     /// The first rows of data.
     pub sample: Vec<Vec<Field<'a>>>,
     pub decimal: Decimal,
+}
+
+/// Why a row cannot be read.
+struct RowError {
+    cause: String,
+    /// If the row is sound, and only its numbers would be rounded.
+    remedy: Option<Remedy>,
+}
+
+impl From<String> for RowError {
+    fn from(cause: String) -> Self {
+        Self {
+            cause,
+            remedy: None,
+        }
+    }
 }
 
 /// What came of one block of lines.
@@ -122,10 +138,9 @@ impl<'a> TextTable<'a> {
             .get(titles)
             .map_or("", |row| text[row.start..row.end].trim());
         if verdict == Verdict::LikelyHeader {
-            source.progress.note(format!(
-                "Took {} for the header. If it is data, use --no-header.",
-                quoted(top)
-            ));
+            source
+                .progress
+                .note(Remedy::NoHeader.note(format!("Took {} for the header.", quoted(top))));
         }
         let header_row = (has_header && is_current).then_some(Top {
             sample: &sample,
@@ -205,10 +220,10 @@ impl<'a> TextTable<'a> {
     /// Refuses a table whose first row could be a header or data.
     fn check_header(&self) -> Result<(), ErrorKind> {
         match self.header_doubt {
-            Some(row) => Err(Setting::Header.doubt(format!(
-                "the row {} could name the columns or be data",
-                quoted(row)
-            ))),
+            Some(row) => Err(ErrorKind::ambiguous(
+                Remedy::Header,
+                format!("the row {} could name the columns or be data", quoted(row)),
+            )),
             None => Ok(()),
         }
     }
@@ -279,6 +294,15 @@ impl<'a> TextTable<'a> {
         progress: &Progress,
         take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), String> + Sync,
     ) -> Result<Vec<S>, ErrorKind> {
+        self.fold_with_remedies(progress, |state, fields| Ok(take(state, fields)?))
+    }
+
+    /// As [`Self::fold`], where a row's error may have a remedy.
+    fn fold_with_remedies<S: Default + Send>(
+        &self,
+        progress: &Progress,
+        take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), RowError> + Sync,
+    ) -> Result<Vec<S>, ErrorKind> {
         let read = |range: Range<usize>| {
             progress.advance(range.len() as u64)?;
             Ok::<_, ErrorKind>(self.read_block(range, &take))
@@ -293,7 +317,7 @@ impl<'a> TextTable<'a> {
             } else {
                 read(at..range.end)?
             };
-            let block = block.map_err(|(at, cause)| self.error(at, cause))?;
+            let block = block.map_err(|(at, error)| self.error(at, error))?;
             at = block.end;
             all_stats.push(block.stats);
             states.push(block.state);
@@ -304,12 +328,19 @@ impl<'a> TextTable<'a> {
 
     /// The error of the row at `start`. If that holds a number in doubt, the decimal mark may
     /// settle it.
-    fn error(&self, start: usize, cause: String) -> ErrorKind {
-        let (place, mut fields) = (lines::place(self.text.as_bytes(), start), Vec::new());
+    fn error(&self, start: usize, RowError { cause, remedy }: RowError) -> ErrorKind {
+        let place = lines::place(self.text.as_bytes(), start);
+        let mut fields = Vec::new();
         let splits = self.cursor(start).read(&mut fields).is_ok();
-        match splits && fields.iter().any(|field| self.decimal.doubts(field)) {
-            true => Setting::Decimal.doubt(format!("{place}: {cause}")),
-            false => place.error(cause),
+        if splits && fields.iter().any(|field| self.decimal.doubts(field)) {
+            return ErrorKind::ambiguous(Remedy::Decimal, format!("{place}: {cause}"));
+        }
+        match remedy {
+            Some(remedy) => ErrorKind::Inexact {
+                cause: format!("{place}: {cause}"),
+                remedy,
+            },
+            None => place.error(cause),
         }
     }
 
@@ -321,8 +352,8 @@ impl<'a> TextTable<'a> {
     fn read_block<S: Default>(
         &self,
         range: Range<usize>,
-        take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), String>,
-    ) -> Result<Block<S>, (usize, String)> {
+        take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), RowError>,
+    ) -> Result<Block<S>, (usize, RowError)> {
         let mut block = Block {
             state: S::default(),
             end: 0,
@@ -342,15 +373,13 @@ impl<'a> TextTable<'a> {
             }
             let cells = cursor
                 .read(&mut fields)
-                .map_err(|cause| (start, cause.to_owned()))?;
+                .map_err(|cause| (start, cause.to_owned().into()))?;
             if cursor.at - start > MAX_LINE_BYTES {
-                return Err((
-                    start,
-                    format!(
-                        "this row is longer than the limit of {} MiB",
-                        MAX_LINE_BYTES >> 20
-                    ),
-                ));
+                let cause = format!(
+                    "this row is longer than the limit of {} MiB",
+                    MAX_LINE_BYTES >> 20
+                );
+                return Err((start, cause.into()));
             } else if fields.is_empty() {
                 block.stats.empty_rows += usize::from(cells > 1);
             } else if self.skips_repeats && self.header.as_ref() == Some(&fields) {
@@ -359,16 +388,14 @@ impl<'a> TextTable<'a> {
                 block.stats.count_lines += 1;
                 block.stats.declared_points += count;
             } else if cells < self.fewest_cells {
-                return Err((
-                    start,
-                    format!(
-                        "this row has {}, not {}",
-                        counted(cells, "field"),
-                        self.width()
-                    ),
-                ));
+                let cause = format!(
+                    "this row has {}, not {}",
+                    counted(cells, "field"),
+                    self.width()
+                );
+                return Err((start, cause.into()));
             } else {
-                take(&mut block.state, &fields).map_err(|cause| (start, cause))?;
+                take(&mut block.state, &fields).map_err(|error| (start, error))?;
                 block.stats.rows += 1;
             }
         }

@@ -6,10 +6,10 @@ use std::path::Path;
 use super::layout::{self, CLOUD_EXTENSIONS, EDGE_EXTENSIONS, Layout};
 use super::matrix::{self, MATRIX_FORMAT};
 use super::{DecimalMark, Role, Separator, TABLE_EXTENSIONS, TextTable};
-use crate::data::{Kind, Progress};
+use crate::data::{Kind, Progress, Remedy};
 use crate::io::shared::lines;
 use crate::io::shared::source::content_extension;
-use crate::io::{Encoding, Error, ErrorKind, Format, ReadOptions, Setting, Source};
+use crate::io::{Encoding, Error, ErrorKind, Format, ReadOptions, Source};
 
 /// More lines than the reader's own sample, within a size that reads between two frames.
 const EXCERPT_LINES: usize = 400;
@@ -174,7 +174,7 @@ impl Grid {
                 let may_be_matrix = matches!(
                     doubt,
                     ErrorKind::Ambiguous {
-                        setting: Setting::Matrix,
+                        remedy: Remedy::Matrix,
                         ..
                     }
                 );

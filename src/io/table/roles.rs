@@ -77,7 +77,7 @@ impl Role {
         Text, Skip,
     ];
 
-    /// As `--columns` spells it.
+    /// As options and scenes spell it.
     pub fn name(self) -> &'static str {
         match self {
             X => "x",

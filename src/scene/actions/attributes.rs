@@ -9,10 +9,8 @@ use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
 use crate::scene::model::roles::COMPONENT;
 use crate::scene::model::{LayerId, degrees, file_name};
+use crate::scene::wording;
 use crate::{compute, io};
-
-const KEY_ADVICE: &str = "Give the title “node” to the column that has the nodes’ names. To take the rows in the order of \
-    the nodes, remove the columns of names.";
 
 /// What a graph says about each of its nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,15 +56,7 @@ pub fn add(cx: &mut Context, id: LayerId, path: PathBuf) -> Result {
     let read = move |progress: &Progress| match io::read_attributes(
         &path, &dataset, None, encoding, progress,
     ) {
-        // The reader advises a command's option.
-        Err(io::Error {
-            kind:
-                io::ErrorKind::Ambiguous {
-                    cause,
-                    setting: io::Setting::Key,
-                },
-            path,
-        }) => Err(format!("{}: {cause}. {KEY_ADVICE}", path.display()).into()),
+        Err(error) if !error.is_cancelled() => Err(wording::attributes_error(&error).into()),
         read => Ok(read?),
     };
     cx.request(task, title, read, move |cx, mut attributes| {

@@ -11,6 +11,7 @@ use crate::scene::context::Context;
 use crate::scene::error::{JobError, Result};
 use crate::scene::jobs::Task;
 use crate::scene::model::{Layer, LayerId, Origin, Reading, Stamp, Up, row_names};
+use crate::scene::wording;
 
 pub fn open(cx: &mut Context, path: PathBuf) {
     cx.jobs.cancel_task(&Task::OpenSample);
@@ -33,11 +34,11 @@ pub fn read(cx: &mut Context, reading: Reading, replaces: Option<LayerId>) {
     let file = reading.clone();
     let load = move |progress: &Progress| match read_file(&file, progress) {
         Err(io::Error {
-            kind: io::ErrorKind::Ambiguous { cause, setting },
+            kind: io::ErrorKind::Ambiguous { cause, remedy },
             ..
         }) if file.path.is_file() => {
             progress.take_notes();
-            Ok(Err((cause, setting)))
+            Ok(Err((cause, remedy)))
         }
         read => prepare(name, read?, progress).map(Ok),
     };
@@ -112,17 +113,7 @@ pub fn read_file(
 ) -> Result<(Dataset, Arc<Origin>), io::Error> {
     let stamp = Stamp::of(&reading.path);
     let dataset = io::read(&reading.path, &reading.options, progress)?;
-    if io::is_table(&reading.path) {
-        // The reader advises a command's options, which the window has in the table's preview.
-        let for_window = |note: String, option| note.replace(option, " File > Reopen the table");
-        for note in progress.take_notes() {
-            progress.note(
-                [" --header", " --no-header", " --directed"]
-                    .into_iter()
-                    .fold(note, for_window),
-            );
-        }
-    }
+    wording::reword_notes(&reading.path, progress);
     Ok(with_origin(Some((reading.clone(), stamp)), dataset))
 }
 

@@ -4,8 +4,8 @@
 use std::collections::VecDeque;
 
 use super::open;
-use crate::data::Progress;
-use crate::io::{Edition, ErrorKind, Excerpt, Preview, ReadOptions, Setting};
+use crate::data::{Progress, Remedy};
+use crate::io::{Edition, ErrorKind, Excerpt, Preview, ReadOptions};
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
@@ -24,19 +24,19 @@ pub struct PendingTable {
     pub replaces: Option<LayerId>,
     /// What the whole file left in doubt, which may lie below the previewed lines. Any new choice
     /// answers it.
-    doubt: Option<(String, Setting)>,
+    doubt: Option<(String, Remedy)>,
     excerpt: Excerpt,
 }
 
 impl PendingTable {
     /// Why the table cannot be opened yet, and which choice would settle it.
-    pub fn doubt(&self) -> Option<(&str, Setting)> {
+    pub fn doubt(&self) -> Option<(&str, Remedy)> {
         match &self.preview.error {
-            Some(ErrorKind::Ambiguous { cause, setting }) => Some((cause, *setting)),
+            Some(ErrorKind::Ambiguous { cause, remedy }) => Some((cause, *remedy)),
             _ => self
                 .doubt
                 .as_ref()
-                .map(|(cause, setting)| (cause.as_str(), *setting)),
+                .map(|(cause, remedy)| (cause.as_str(), *remedy)),
         }
     }
 }
@@ -67,7 +67,7 @@ pub fn start(
     cx: &mut Context,
     reading: Reading,
     replaces: Option<LayerId>,
-    doubt: Option<(String, Setting)>,
+    doubt: Option<(String, Remedy)>,
 ) {
     let task = Task::Open(reading.path.clone());
     let title = format!("Opening {}", reading.name());

@@ -3,37 +3,15 @@
 use eframe::egui::{Button, Label, RichText, Ui, vec2};
 
 use crate::app::{theme, widgets};
-use crate::io::{Content, Setting};
-use crate::scene::{PendingTable, PreviewStep};
-
-/// What the sheet asks for when a setting is in doubt.
-fn question(setting: Setting) -> &'static str {
-    match setting {
-        Setting::Kind | Setting::Matrix => "Choose what the rows are",
-        Setting::Header => "Choose what the first row is",
-        Setting::Decimal => "Choose the decimal mark",
-        Setting::Columns | Setting::Key => "Choose the columns' roles",
-        Setting::Ends => "Choose the columns' roles, the separator or the format Adjacency list",
-        Setting::Floats => "Choose the floats of a point",
-        Setting::Format => "Choose the format",
-        Setting::Encoding => "Choose the encoding",
-    }
-}
+use crate::io::Content;
+use crate::scene::{PendingTable, PreviewStep, preview_question};
 
 pub fn show(ui: &mut Ui, table: &PendingTable) -> Option<PreviewStep> {
     let (message, colour) = match (table.doubt(), &table.preview.error) {
-        (Some((cause, setting)), _) => {
-            // Any further sentence advises a command's options.
-            let cause = if setting == Setting::Ends {
-                cause.split(". ").next().unwrap_or(cause)
-            } else {
-                cause
-            };
-            (
-                format!("{}: {cause}.", question(setting)),
-                theme::colours().accent,
-            )
-        }
+        (Some((cause, remedy)), _) => (
+            format!("{}: {cause}.", preview_question(remedy)),
+            theme::colours().accent,
+        ),
         (None, Some(error)) => (
             format!("This does not read: {error}."),
             theme::colours().error,

@@ -8,7 +8,8 @@ use eframe::egui::{Context, Frame, Id, Label, Modal, ScrollArea, Ui};
 
 use crate::app::frame::FrameContext;
 use crate::app::{theme, widgets};
-use crate::io::{Content, ReadOptions, Setting};
+use crate::data::Remedy;
+use crate::io::{Content, ReadOptions};
 use crate::scene::{Action, PreviewStep};
 
 const WIDTH: f32 = 800.0;
@@ -29,7 +30,7 @@ pub fn show(context: &Context, frame: &mut FrameContext) {
                 settings::table(
                     ui,
                     grid,
-                    matches!(table.doubt(), Some((_, Setting::Matrix))),
+                    matches!(table.doubt(), Some((_, Remedy::Matrix))),
                     &mut options,
                 );
             }

@@ -8,10 +8,10 @@ mod period;
 
 use period::Period;
 
-use crate::data::{Dataset, Kind, parallel};
+use crate::data::{Dataset, Kind, Remedy, parallel};
 use crate::io::shared::binary::{Packed, Scalar};
 use crate::io::shared::points::{self, Column, Content};
-use crate::io::{ErrorKind, Role, Setting, Source};
+use crate::io::{ErrorKind, Role, Source};
 
 const KITTI: [&str; 4] = ["x", "y", "z", "intensity"];
 const NUSCENES: [&str; 5] = ["x", "y", "z", "intensity", "ring"];
@@ -37,8 +37,9 @@ pub fn read_kitti(source: &Source) -> Result<Dataset, ErrorKind> {
     }
     let cloud = read_named(source, &KITTI)?;
     if source.options.format.is_none() && !is_surely_kitti(floats(source)) {
-        let cause = "its numbers do not show whether a point is 4 floats, as with --format kitti, or another count";
-        return Err(Setting::Floats.doubt(cause));
+        let cause =
+            "its numbers do not show whether a point is 4 floats, as in KITTI, or another count";
+        return Err(ErrorKind::ambiguous(Remedy::KittiOrFloats, cause));
     }
     Ok(cloud)
 }
@@ -73,7 +74,7 @@ fn read_named(source: &Source, names: &[&str]) -> Result<Dataset, ErrorKind> {
             "with {width} floats each, point {row} would have an intensity of {:e}",
             intensity(row) as f32
         );
-        return Err(Setting::Floats.doubt(cause));
+        return Err(ErrorKind::ambiguous(Remedy::Floats, cause));
     }
     cloud(source, names)
 }
@@ -86,13 +87,16 @@ fn read_roles(source: &Source) -> Result<Dataset, ErrorKind> {
         !role.suits(Kind::Cloud) || **role == Role::Text || (role.is_single() && count(role) > 1)
     };
     if let Some(role) = roles.iter().find(is_unfit) {
-        return Err(Setting::Floats.doubt(format!(
-            "the role {} repeats, or is not a point's",
-            role.name()
-        )));
+        return Err(ErrorKind::ambiguous(
+            Remedy::Floats,
+            format!("the role {} repeats, or is not a point's", role.name()),
+        ));
     }
     if let Some(role) = [Role::X, Role::Y].iter().find(|role| count(role) == 0) {
-        return Err(Setting::Floats.doubt(format!("no float has the role {}", role.name())));
+        return Err(ErrorKind::ambiguous(
+            Remedy::Floats,
+            format!("no float has the role {}", role.name()),
+        ));
     }
     let name = |(column, role): (usize, &Role)| match role {
         Role::Skip => None,
@@ -120,7 +124,10 @@ fn check(source: &Source, names: &[Option<String>]) -> Result<(), ErrorKind> {
         > coordinates.len()
         || is_text(source)
     {
-        return Err(Setting::Format.doubt("its bytes are not the 32-bit floats of a scan"));
+        return Err(ErrorKind::ambiguous(
+            Remedy::Format,
+            "its bytes are not the 32-bit floats of a scan",
+        ));
     }
     let period = Period::of(floats);
     let cause = match period.likeliest().filter(|&likeliest| likeliest != width) {
@@ -131,7 +138,7 @@ fn check(source: &Source, names: &[Option<String>]) -> Result<(), ErrorKind> {
         }
         None => format!("its {size} bytes do not make points of {width} floats"),
     };
-    Err(Setting::Floats.doubt(cause))
+    Err(ErrorKind::ambiguous(Remedy::Floats, cause))
 }
 
 fn is_text(source: &Source) -> bool {

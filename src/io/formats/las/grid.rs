@@ -3,6 +3,7 @@
 use las::raw::Header;
 
 use super::invalid;
+use crate::data::Remedy;
 use crate::data::parallel::{self, BLOCK};
 use crate::data::{Bounds, Matrix, Progress};
 use crate::io::ErrorKind;
@@ -155,11 +156,14 @@ impl Coordinates<'_> {
         }
         match self.greatest_move(axis(finest)) {
             moved if moved <= self.tolerance => Ok((axis(finest), moved)),
-            moved => Err(invalid(format!(
-                "{} runs from {min:.3e} to {max:.3e}, and the 32-bit steps of LAS would move points by up to \
-                 {moved:.1e} to span that. Remove the far points, as `nearwalk outliers --remove` does, or write PLY",
-                ["x", "y", "z"][self.index]
-            ))),
+            moved => Err(ErrorKind::Inexact {
+                cause: format!(
+                    "{} runs from {min:.3e} to {max:.3e}, and the 32-bit steps of LAS would move points by up to \
+                 {moved:.1e} to span that",
+                    ["x", "y", "z"][self.index]
+                ),
+                remedy: Remedy::RemoveOutliers,
+            }),
         }
     }
 

@@ -3,10 +3,10 @@
 //! not.
 
 use super::{Shape, Vectors, decoded_name};
-use crate::data::{Dataset, Matrix, memory, parallel};
+use crate::data::{Dataset, Matrix, Remedy, memory, parallel};
 use crate::io::error::counted;
 use crate::io::shared::points;
-use crate::io::{ErrorKind, Place, Setting, Source};
+use crate::io::{ErrorKind, Place, Source};
 
 /// The original tool cuts long names at a count of bytes, perhaps within a character.
 const SHORTEST_CUT_NAME: usize = 50;
@@ -39,7 +39,10 @@ pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
     let (rows, dim, mut rest) = header(source.bytes())
         .ok_or_else(|| Place::Line(1).error("the counts of rows and dimensions belong here"))?;
     if first_row_is_text(dim, rest) {
-        return Err(Setting::Format.doubt("its vectors are text, which is the format word2vec"));
+        return Err(ErrorKind::ambiguous(
+            Remedy::Format,
+            "its vectors are text, which is the format word2vec",
+        ));
     }
     points::check_row_count(rows)?;
     let (mut names, mut vectors) = (Vec::new(), Vec::new());
@@ -92,9 +95,9 @@ fn name_of(bytes: &[u8], row: usize, source: &Source) -> Result<String, ErrorKin
     match encoding.decode(bytes) {
         Ok(name) => Ok(decoded_name(&name)),
         Err(_) if bytes.len() >= SHORTEST_CUT_NAME => Ok(encoding.decode_lossy(bytes).into_owned()),
-        Err(_) => Err(Setting::Encoding.doubt(format!(
-            "the name of row {row} is not {} text",
-            encoding.name()
-        ))),
+        Err(_) => Err(ErrorKind::ambiguous(
+            Remedy::Encoding,
+            format!("the name of row {row} is not {} text", encoding.name()),
+        )),
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::properties::MAX_COLUMNS;
-use crate::data::Progress;
+use crate::data::{Progress, Remedy};
+use crate::io::ErrorKind;
 use crate::io::shared::escapes::unguarded;
 use crate::io::table::{Field, Separator, TextTable, is_dictionary, is_number, is_word, title_key};
-use crate::io::{ErrorKind, Setting};
 
 /// Pairs of names for an edge's two ends, in lower case and without punctuation. The first that
 /// fits wins.
@@ -171,16 +171,17 @@ impl Columns {
         if shortest >= longest || longest <= 2 || table.konect().is_some() {
             return None;
         }
-        let advice = if table.separator == Separator::Blanks && self.has_words(table) {
-            "Quote names that hold spaces, or if each row lists a node's neighbours, use --format adjacency-list"
+        let remedy = if table.separator == Separator::Blanks && self.has_words(table) {
+            Remedy::QuotesOrEnds
         } else if table.header.is_none() && (longest > 3 || self.has_words(table)) {
-            "If each lists a node's neighbours, use --format adjacency-list"
+            Remedy::Ends
         } else {
             return None;
         };
-        Some(Setting::Ends.doubt(format!(
-            "its rows have from {shortest} to {longest} fields. {advice}"
-        )))
+        Some(ErrorKind::ambiguous(
+            remedy,
+            format!("its rows have from {shortest} to {longest} fields"),
+        ))
     }
 
     /// Says which column was taken for the weight without being called so.

@@ -18,7 +18,7 @@ pub use properties::{Properties, Type};
 use run::Run;
 pub use table::read_table;
 
-use crate::data::{Dataset, Edge, Graph, Progress, parallel};
+use crate::data::{Dataset, Edge, Graph, Progress, Remedy, parallel};
 use crate::io::error::{counted, quoted};
 use crate::io::shared::binary::Packed;
 use crate::io::shared::escapes::EDGE_LIST_HEADING;
@@ -174,9 +174,7 @@ pub fn merge(
             (true, false) => ", adding the weights, as the listing is not symmetric",
         };
         let pairs = counted(merges.reversed, "pair");
-        progress.note(format!(
-            "Merged {pairs} listed both ways{how}. Use --directed to keep the directions apart."
-        ));
+        progress.note(Remedy::Directed.note(format!("Merged {pairs} listed both ways{how}.")));
     }
     Ok(graph)
 }
