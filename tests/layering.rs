@@ -185,3 +185,26 @@ fn every_dependency_is_used() {
         assert!(!names.is_empty() && unused.is_empty(), "{unused:?}");
     }
 }
+
+/// Whether a line has an option such as `--format`, or a command such as `nearwalk info`.
+fn speaks_of_commands(line: &str) -> bool {
+    ["--", "nearwalk "].iter().any(|start| {
+        let mut rests = line.split(start).skip(1);
+        rests.any(|rest| rest.starts_with(|letter: char| letter.is_ascii_lowercase()))
+    })
+}
+
+#[test]
+fn the_library_names_no_option_or_command() {
+    assert!(speaks_of_commands("Use --directed") && speaks_of_commands("as `nearwalk info` does"));
+    let mut wrong = Vec::new();
+    for folder in ["src/io", "src/data"] {
+        for file in rust_files(&root().join(folder)) {
+            let code = code(&fs::read_to_string(&file).unwrap());
+            for line in code.lines().filter(|line| speaks_of_commands(line)) {
+                wrong.push(format!("{}: {}", file.display(), line.trim()));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "give a Remedy instead: {wrong:#?}");
+}

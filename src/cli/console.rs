@@ -14,7 +14,7 @@ use crate::data::Progress;
 const REFRESH: Duration = Duration::from_millis(150);
 const BAR_STEPS: u64 = 1000;
 
-/// Prints a line of results. A reader that stops early, as `head` does, is no fault.
+/// Prints a line of results. A reader that stops early, as `head` does, is no error.
 pub fn print(line: impl Display) -> Result<()> {
     match writeln!(stdout(), "{line}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Print(error)),

@@ -9,40 +9,40 @@ use crate::compute::{self, Device};
 
 /// Check this machine's results against brute force, and CUDA against the CPU bit for bit
 ///
-/// Without a usable card, the CUDA comparisons are skipped; with --device cuda, that is a failure.
+/// Without a usable GPU, the CUDA comparisons are skipped; with --device cuda, that is a failure.
 #[derive(Args)]
 pub struct Arguments {}
 
 pub fn run(context: &Context) -> Result<()> {
-    let card = if context.device() == Device::Cpu {
+    let gpu = if context.device() == Device::Cpu {
         Err("--device cpu was given")
     } else {
         compute::cuda_status()
     };
-    if let (Device::Cuda, Err(reason)) = (context.device(), card) {
+    if let (Device::Cuda, Err(reason)) = (context.device(), gpu) {
         return Err(compute::Error::NoCuda(reason).into());
     }
     let (mut cases, mut failed) = (Vec::new(), 0);
     for case in selftest::cases() {
-        let fault = case.run(card.is_ok()).err();
+        let error = case.run(gpu.is_ok()).err();
         if !context.json {
             console::print(
-                fault
+                error
                     .as_ref()
-                    .map_or(format!("ok    {}", case.name), |fault| {
-                        format!("FAIL  {}: {fault}", case.name)
+                    .map_or(format!("ok    {}", case.name), |error| {
+                        format!("FAIL  {}: {error}", case.name)
                     }),
             )?;
         }
-        failed += usize::from(fault.is_some());
-        cases.push(json!({ "name": case.name, "fault": fault }));
+        failed += usize::from(error.is_some());
+        cases.push(json!({ "name": case.name, "fault": error }));
     }
     let passed = cases.len() - failed;
-    let scope = match card {
+    let scope = match gpu {
         Ok(name) => format!("on the CPU and on the {name}"),
         Err(reason) => format!("on the CPU alone. CUDA was skipped: {reason}"),
     };
-    let facts = json!({ "passed": passed, "failed": failed, "card": card.ok(), "cuda_skipped": card.err(), "cases": cases });
+    let facts = json!({ "passed": passed, "failed": failed, "card": gpu.ok(), "cuda_skipped": gpu.err(), "cases": cases });
     context.print(
         &facts,
         &format!("{passed} of {} cases passed {scope}", cases.len()),

@@ -7,30 +7,45 @@ use super::{Graph, parallel};
 /// One value per row.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
+    /// Signed 8-bit integers.
     I8(Vec<i8>),
+    /// Unsigned 8-bit integers.
     U8(Vec<u8>),
+    /// Signed 16-bit integers.
     I16(Vec<i16>),
+    /// Unsigned 16-bit integers.
     U16(Vec<u16>),
+    /// Signed 32-bit integers.
     I32(Vec<i32>),
+    /// Unsigned 32-bit integers.
     U32(Vec<u32>),
+    /// Signed 64-bit integers.
     I64(Vec<i64>),
+    /// Unsigned 64-bit integers.
     U64(Vec<u64>),
+    /// 32-bit floats.
     F32(Vec<f32>),
+    /// 64-bit floats.
     F64(Vec<f64>),
+    /// A string for each row.
     Text(Vec<String>),
+    /// A list for each row.
     List(Box<Lists>),
 }
 
 /// A list per row: row `i` holds `items[offsets[i]..offsets[i + 1]]`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lists {
+    /// Where each row's list starts, and where the last ends.
     pub offsets: Vec<usize>,
+    /// The lists end to end.
     pub items: Values,
 }
 
 /// Evaluates one expression for whichever numeric vector a [`Values`] holds; further arms cover the
 /// rest.
 #[macro_export]
+#[doc(hidden)]
 macro_rules! with_numbers {
     ($values:expr, $numbers:pat => $body:expr, $($other:pat => $otherwise:expr),+ $(,)?) => {
         match $values {
@@ -62,11 +77,13 @@ values_from!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32,
 values_from!(f32 => F32, f64 => F64, String => Text);
 
 /// From 2⁵³ on, different integers round to one float.
+#[doc(hidden)]
 pub fn whole(number: f64) -> Option<i64> {
     (number.fract() == 0.0 && number.abs() < 2f64.powi(53)).then_some(number as i64)
 }
 
 impl Values {
+    /// The number of rows.
     pub fn len(&self) -> usize {
         with_numbers!(self,
             numbers => numbers.len(),
@@ -75,14 +92,17 @@ impl Values {
         )
     }
 
+    /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// Whether these are numbers, and not text or lists.
     pub fn is_numeric(&self) -> bool {
         !matches!(self, Self::Text(_) | Self::List(_))
     }
 
+    /// Whether the type is an integer type.
     pub fn is_integer(&self) -> bool {
         self.is_numeric() && !matches!(self, Self::F32(_) | Self::F64(_))
     }
@@ -117,7 +137,8 @@ impl Values {
     }
 
     /// Appends numbers of the same type.
-    pub(crate) fn extend_numbers(&mut self, other: &Self) {
+    #[doc(hidden)]
+    pub fn extend_numbers(&mut self, other: &Self) {
         fn extend<T: bytemuck::Pod>(items: &mut Vec<T>, other: &Values) {
             with_numbers!(other, other => items.extend_from_slice(bytemuck::cast_slice(other)), _ => {});
         }
@@ -162,11 +183,14 @@ impl Values {
 /// A named column. Clones share the values.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attribute {
+    /// As the file spells it.
     pub name: String,
+    /// One for each row.
     pub values: Arc<Values>,
 }
 
 impl Attribute {
+    /// An attribute of any vector that converts to [`Values`].
     pub fn new(name: impl Into<String>, values: impl Into<Values>) -> Self {
         Self {
             name: name.into(),
@@ -178,13 +202,17 @@ impl Attribute {
 /// Rows that are not points, such as a mesh's faces or a scanner's camera.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
+    /// What a row is, such as `face` or `edge`.
     pub name: String,
+    /// The number of rows.
     pub len: usize,
+    /// Each has `len` values.
     pub columns: Vec<Attribute>,
 }
 
 impl Table {
     /// A graph's edges, as PLY lists them.
+    #[doc(hidden)]
     pub fn of_edges(graph: &Graph) -> Self {
         let (sources, targets): (Vec<_>, Vec<_>) = graph
             .edges()

@@ -16,6 +16,7 @@ const HARMONIC_0: f64 = 0.282_094_791_773_878_14;
 
 /// A view of three attributes as colours. The attributes themselves stay as the file had them.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Colours<'a> {
     channels: [&'a Values; 3],
     scale: f64,
@@ -31,19 +32,22 @@ impl Colours<'_> {
 
     /// One channel in 16 bits.
     #[inline]
-    pub fn wide(&self, row: usize, channel: usize) -> u16 {
+    pub fn channel_u16(&self, row: usize, channel: usize) -> u16 {
         ((self.channels[channel].number(row) * self.scale + self.offset) * 257.0 + 0.5) as u16
     }
 }
 
 impl Dataset {
+    #[doc(hidden)]
     pub fn has_colours(&self) -> bool {
         self.colour_channels()
             .or_else(|| self.channels(SPLAT_NAMES))
             .is_some()
     }
 
-    /// The rows' colours, if they have any. This reads wide channels once, to learn their scale.
+    /// The rows' colours, if they have any. This reads 16-bit and float channels once, to learn
+    /// their scale.
+    #[doc(hidden)]
     pub fn colours(&self) -> Option<Colours<'_>> {
         if let Some(channels) = self.colour_channels() {
             return Some(Colours {

@@ -72,6 +72,7 @@ impl Provenance {
     }
 
     /// Whether any comment is more than one of these facts.
+    #[doc(hidden)]
     pub fn has_remarks(&self) -> bool {
         self.comments.iter().any(|comment| {
             Label::ALL
@@ -81,6 +82,7 @@ impl Provenance {
     }
 
     /// Whether `gps_time` is adjusted standard time, and not seconds of the week, if the file says.
+    #[doc(hidden)]
     pub fn has_standard_time(&self) -> Option<bool> {
         let in_comments = || self.fact(Label::GpsTime).map(|kind| kind == STANDARD_TIME);
         self.las
@@ -89,6 +91,7 @@ impl Provenance {
             .or_else(in_comments)
     }
 
+    #[doc(hidden)]
     pub fn set_standard_time(&mut self, is_standard: bool) {
         self.set_fact(
             Label::GpsTime,
@@ -100,21 +103,25 @@ impl Provenance {
         );
     }
 
+    #[doc(hidden)]
     pub fn has_directed_edges(&self) -> bool {
         self.fact(Label::Edges).is_some_and(|kind| kind == DIRECTED)
     }
 
+    #[doc(hidden)]
     pub fn set_directed_edges(&mut self, are_directed: bool) {
         self.set_fact(Label::Edges, are_directed.then_some(DIRECTED));
     }
 
     /// The lowest and highest intensity that the scanner can give, if the file says.
+    #[doc(hidden)]
     pub fn intensity_range(&self) -> Option<[f64; 2]> {
         let range = self.fact(Label::IntensityRange)?;
         let (low, high) = range.split_once(" to ")?;
         Some([low.parse().ok()?, high.parse().ok()?])
     }
 
+    #[doc(hidden)]
     pub fn set_intensity_range(&mut self, [low, high]: [f64; 2]) {
         self.set_fact(Label::IntensityRange, Some(&format!("{low} to {high}")));
     }
@@ -123,6 +130,7 @@ impl Provenance {
 impl Dataset {
     /// Only comments, for a format that has no LAS header, with what that header says of the
     /// points' meaning.
+    #[doc(hidden)]
     pub fn portable_provenance(&self) -> Provenance {
         let mut portable = Provenance {
             comments: self.provenance.comments.clone(),

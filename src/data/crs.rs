@@ -20,15 +20,22 @@ pub struct Crs {
 
 impl Crs {
     /// The owner and the numbers of the LAS records that hold one.
+    #[doc(hidden)]
     pub const OWNER: &str = "LASF_Projection";
+    #[doc(hidden)]
     pub const WKT_RECORD: u16 = 2112;
+    #[doc(hidden)]
     pub const GEOTIFF_RECORDS: [u16; 3] = [34_735, 34_736, 34_737];
 
     /// The GeoTIFF keys whose values are EPSG codes.
+    #[doc(hidden)]
     pub const GEOGRAPHIC_KEY: u16 = 2048;
+    #[doc(hidden)]
     pub const PROJECTED_KEY: u16 = 3072;
+    #[doc(hidden)]
     pub const VERTICAL_KEY: u16 = 4096;
 
+    /// The text, if it is WKT.
     pub fn wkt(&self) -> Option<&str> {
         let text = self.text.as_deref()?;
         let keyword = text.split_once('[')?.0.trim_end();
@@ -36,12 +43,14 @@ impl Crs {
             .then_some(text)
     }
 
+    /// Whether there are GeoTIFF keys.
     pub fn has_keys(&self) -> bool {
         !self.geotiff[0].is_empty()
     }
 
     /// Takes the WKT of `other` if this has only keys, and that WKT cites the systems which they
     /// name.
+    #[doc(hidden)]
     pub fn borrow_wkt(&mut self, other: &Self) {
         let Some(wkt) = other.wkt().filter(|_| self.wkt().is_none()) else {
             return;
@@ -108,12 +117,14 @@ fn is_crs(record: &LasRecord) -> bool {
 }
 
 impl Provenance {
+    /// The coordinate system, if the file declares one.
     pub fn crs(&self) -> Option<Crs> {
         self.crs_in_comments()
             .or_else(|| Crs::of_las(self.las.as_ref()?).unless_empty())
     }
 
     /// A coordinate system that no LAS record holds yet.
+    #[doc(hidden)]
     pub fn crs_in_comments(&self) -> Option<Crs> {
         let geotiff = GEOTIFF_LABELS.map(|label| {
             self.fact(label)

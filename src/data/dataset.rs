@@ -7,22 +7,29 @@ use super::{Attribute, Graph, LasHeader, Matrix, Table, Values};
 /// What a dataset mainly is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// Points with positions.
     Cloud,
+    /// Nodes and edges.
     Graph,
+    /// Vectors of any length.
     Features,
 }
 
 /// Header facts that a writer hands back to the next reader.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Provenance {
+    /// The header's comment lines.
     pub comments: Vec<String>,
+    #[doc(hidden)]
     pub las: Option<Arc<LasHeader>>,
     /// Where x, y and z stood among the columns, each with an empty column of its declared type.
+    #[doc(hidden)]
     pub axes: Vec<(usize, Values)>,
 }
 
 impl Provenance {
     /// What a format with no header of its own would lose, in words.
+    #[doc(hidden)]
     pub fn parts(&self) -> impl Iterator<Item = String> {
         let parts = [
             (self.crs().is_some(), "the coordinate system"),
@@ -36,6 +43,7 @@ impl Provenance {
     }
 
     /// What a format that holds [`Dataset::portable_provenance`] would lose.
+    #[doc(hidden)]
     pub fn parts_beside_comments(&self) -> impl Iterator<Item = String> {
         let part =
             "the LAS header and records, but for the coordinate system and the kind of GPS time";
@@ -49,19 +57,24 @@ impl Provenance {
 pub struct Dataset {
     /// Two or three columns, in the file's own coordinates and precision.
     pub positions: Option<Arc<Matrix>>,
+    /// A vector for each row, such as an embedding.
     pub features: Option<Arc<Matrix>>,
     /// A name for each column of `features`, if the file gave them.
     pub feature_names: Option<Arc<Vec<String>>>,
+    /// What each row is called, such as a graph's nodes.
     pub names: Option<Arc<Vec<String>>>,
     /// Every other per-row field, in file order.
     pub attributes: Vec<Attribute>,
+    /// Edges between the rows.
     pub graph: Option<Arc<Graph>>,
     /// Faces, listed edges and whatever else the file held beside its rows.
     pub tables: Vec<Table>,
+    /// What the file's header said.
     pub provenance: Provenance,
 }
 
 impl Dataset {
+    /// A dataset of nothing but positions.
     pub fn cloud(positions: Matrix) -> Self {
         Self {
             positions: Some(Arc::new(positions)),
@@ -69,6 +82,7 @@ impl Dataset {
         }
     }
 
+    /// What it mainly is, by the parts that it has.
     pub fn kind(&self) -> Kind {
         match self {
             Self {
@@ -86,6 +100,7 @@ impl Dataset {
         }
     }
 
+    /// The number of rows.
     pub fn len(&self) -> usize {
         match (
             self.positions.as_ref().or(self.features.as_ref()),
@@ -97,6 +112,7 @@ impl Dataset {
         }
     }
 
+    /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -115,6 +131,7 @@ impl Dataset {
     }
 
     /// `wanted`, or the first of `wanted_2`, `wanted_3` and so on that no attribute has.
+    #[doc(hidden)]
     pub fn free_name(&self, wanted: &str) -> String {
         let mut names = std::iter::once(wanted.to_owned())
             .chain((2..).map(|number| format!("{wanted}_{number}")));
@@ -168,11 +185,13 @@ impl Dataset {
         self.graph = Some(graph);
     }
 
+    /// The table of that name.
     pub fn table(&self, name: &str) -> Option<&Table> {
         self.tables.iter().find(|table| table.name == name)
     }
 
     /// Names the columns of `features`, unless the names only count them, as pandas' do.
+    #[doc(hidden)]
     pub fn name_features(&mut self, names: Vec<String>) {
         let is_count = names
             .iter()
@@ -183,6 +202,7 @@ impl Dataset {
 
     /// What each column of `features` is called: by its name, or else `feature_0`, `feature_1` and
     /// so on.
+    #[doc(hidden)]
     pub fn feature_titles(&self) -> impl Iterator<Item = String> {
         (0..self.features.as_ref().map_or(0, |features| features.dim())).map(|column| {
             let name = self

@@ -7,7 +7,9 @@ use super::{MAX_ROWS, NONE, parallel};
 /// One edge as a file lists it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edge {
+    /// The node that it leaves.
     pub source: u32,
+    /// The node that it leads to.
     pub target: u32,
     /// 1 in a graph without weights.
     pub weight: f64,
@@ -24,12 +26,21 @@ pub struct Merges {
     pub is_symmetric: bool,
 }
 
+/// Why some edges make no graph.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum GraphError {
+    /// An edge names a node that is not there.
     #[error("an edge names node {node}, but there are only {node_count} nodes")]
-    UnknownNode { node: u32, node_count: usize },
+    UnknownNode {
+        /// Its index.
+        node: u32,
+        /// How many nodes there are.
+        node_count: usize,
+    },
+    /// There are more nodes than [`MAX_ROWS`].
     #[error("{0} nodes are more than the limit of {MAX_ROWS}")]
     TooManyNodes(usize),
+    /// There are more arcs than 32 bits can number.
     #[error("{0} directed edges are more than the limit of {limit}", limit = NONE - 1)]
     TooManyEdges(usize),
 }
@@ -85,7 +96,8 @@ impl Graph {
 
     /// With `assume_symmetric`, a pair that is listed both ways keeps the larger weight, whatever
     /// the other pairs are.
-    pub(crate) fn merged_as(
+    #[doc(hidden)]
+    pub fn merged_as(
         node_count: usize,
         edges: Vec<Edge>,
         directed: bool,
@@ -135,7 +147,8 @@ impl Graph {
     }
 
     /// Wraps unweighted rows that are already sorted, and symmetric unless `directed`.
-    pub(crate) fn from_sorted_rows(offsets: Vec<u32>, targets: Vec<u32>, directed: bool) -> Self {
+    #[doc(hidden)]
+    pub fn from_sorted_rows(offsets: Vec<u32>, targets: Vec<u32>, directed: bool) -> Self {
         Self {
             offsets,
             targets,
@@ -144,6 +157,7 @@ impl Graph {
         }
     }
 
+    /// The number of nodes, with or without edges.
     pub fn node_count(&self) -> usize {
         self.offsets.len() - 1
     }
@@ -157,6 +171,7 @@ impl Graph {
         }
     }
 
+    /// Whether edges lead one way only.
     pub fn is_directed(&self) -> bool {
         self.directed
     }
@@ -166,6 +181,7 @@ impl Graph {
         &self.offsets
     }
 
+    /// The node that each arc leads to.
     pub fn targets(&self) -> &[u32] {
         &self.targets
     }
@@ -181,6 +197,7 @@ impl Graph {
         self.offsets[node as usize] as usize..self.offsets[node as usize + 1] as usize
     }
 
+    /// The nodes that a node's arcs lead to, in order.
     #[inline]
     pub fn neighbours(&self, node: u32) -> &[u32] {
         &self.targets[self.arcs_of(node)]

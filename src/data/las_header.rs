@@ -1,6 +1,8 @@
 //! What a LAS file holds beside its points, kept byte for byte for the writer.
 
+/// The public header block, and the variable-length records before and after the points.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[doc(hidden)]
 pub struct LasHeader {
     /// It has the point format, the scales and the offsets.
     pub header: Vec<u8>,
@@ -34,6 +36,7 @@ impl LasHeader {
 
 /// A variable-length record, such as the coordinate system.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct LasRecord {
     pub reserved: [u8; 2],
     pub owner: [u8; 16],

@@ -21,17 +21,24 @@ pub trait Float:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
+    /// Zero.
     const ZERO: Self;
+    /// The largest finite value.
     const MAX: Self;
+    /// Positive infinity.
     const INFINITY: Self;
 
     /// The nearest value of this type.
     fn from_f64(value: f64) -> Self;
+    /// Whether it is neither NaN nor infinite.
     fn is_finite(self) -> bool;
+    /// The absolute value.
     fn abs(self) -> Self;
+    /// The square root.
     fn sqrt(self) -> Self;
     /// `self * factor + addend`, rounded once.
     fn mul_add(self, factor: Self, addend: Self) -> Self;
+    /// The [`Matrix`] that holds these rows.
     fn wrap(rows: Rows<Self>) -> Matrix;
     /// The matrix's rows, if they have this precision.
     fn rows_of(matrix: &Matrix) -> Option<&Rows<Self>>;
@@ -90,6 +97,8 @@ pub struct Rows<T> {
 }
 
 impl<T: Float> Rows<T> {
+    /// Rows of `dim` values each, end to end.
+    ///
     /// # Panics
     /// If `dim` is 0 or does not divide the number of values.
     pub fn new(values: Vec<T>, dim: usize) -> Self {
@@ -105,27 +114,33 @@ impl<T: Float> Rows<T> {
         }
     }
 
+    /// The number of rows.
     pub fn len(&self) -> usize {
         self.values.len() / self.dim
     }
 
+    /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()
     }
 
+    /// The number of columns.
     pub fn dim(&self) -> usize {
         self.dim
     }
 
+    /// One row's values.
     #[inline]
     pub fn row(&self, index: usize) -> &[T] {
         &self.values[index * self.dim..][..self.dim]
     }
 
+    /// All rows, end to end.
     pub fn values(&self) -> &[T] {
         &self.values
     }
 
+    /// As [`Self::values`], owned.
     pub fn into_values(self) -> Vec<T> {
         self.values
     }
@@ -179,12 +194,15 @@ fn position_of<T: Float>(row: &[T]) -> [f64; 3] {
 /// A row-major matrix of either precision.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Matrix {
+    /// 32-bit floats.
     F32(Rows<f32>),
+    /// 64-bit floats.
     F64(Rows<f64>),
 }
 
 /// Evaluates one expression for whichever [`Rows`] a [`Matrix`] holds.
 #[macro_export]
+#[doc(hidden)]
 macro_rules! with_rows {
     ($matrix:expr, $rows:pat => $body:expr) => {
         match $matrix {
@@ -195,24 +213,30 @@ macro_rules! with_rows {
 }
 
 impl Matrix {
+    /// Rows of `dim` values each, end to end.
+    ///
     /// # Panics
     /// If `dim` is 0 or does not divide the number of values.
     pub fn new<T: Float>(values: Vec<T>, dim: usize) -> Self {
         T::wrap(Rows::new(values, dim))
     }
 
+    /// The number of rows.
     pub fn len(&self) -> usize {
         with_rows!(self, rows => rows.len())
     }
 
+    /// Whether there are no rows.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// The number of columns.
     pub fn dim(&self) -> usize {
         with_rows!(self, rows => rows.dim())
     }
 
+    /// One value, as an `f64`.
     #[inline]
     pub fn get(&self, row: usize, column: usize) -> f64 {
         match self {
@@ -243,11 +267,13 @@ impl Matrix {
     }
 
     /// An integer from the matrix's source that floats could not hold, if there was one.
-    pub(crate) fn rounded_integer(&self) -> Option<i128> {
+    #[doc(hidden)]
+    pub fn rounded_integer(&self) -> Option<i128> {
         with_rows!(self, rows => rows.rounded)
     }
 
-    pub(crate) fn with_rounded_integer(mut self, integer: Option<i128>) -> Self {
+    #[doc(hidden)]
+    pub fn with_rounded_integer(mut self, integer: Option<i128>) -> Self {
         with_rows!(&mut self, rows => rows.rounded = integer);
         self
     }
@@ -269,7 +295,9 @@ impl Matrix {
 /// An axis-aligned box.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
+    /// The lowest x, y and z.
     pub min: [f64; 3],
+    /// The highest x, y and z.
     pub max: [f64; 3],
 }
 
@@ -280,6 +308,7 @@ impl Bounds {
         max: [f64::NEG_INFINITY; 3],
     };
 
+    /// Grows to hold `point`.
     #[inline]
     pub fn include(&mut self, point: [f64; 3]) {
         *self = self.union(Self {
@@ -288,6 +317,7 @@ impl Bounds {
         });
     }
 
+    /// The smallest box that holds both.
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self {
@@ -296,10 +326,12 @@ impl Bounds {
         }
     }
 
+    /// The point halfway between the corners.
     pub fn centre(&self) -> [f64; 3] {
         std::array::from_fn(|axis| self.min[axis].midpoint(self.max[axis]))
     }
 
+    /// The distance between the corners.
     pub fn diagonal(&self) -> f64 {
         (0..3)
             .map(|axis| self.max[axis] - self.min[axis])

@@ -9,9 +9,11 @@ mod dataset;
 mod graph;
 mod las_header;
 mod matrix;
+#[doc(hidden)]
 pub mod memory;
 mod note;
 mod panic;
+#[doc(hidden)]
 pub mod parallel;
 mod progress;
 mod results;
@@ -22,19 +24,27 @@ pub mod signals;
 mod subset;
 mod withheld;
 
-pub(crate) use attribute::whole;
 pub use attribute::{Attribute, Lists, Table, Values};
-pub use colours::Colours;
 pub use crs::Crs;
 pub use dataset::{Dataset, Kind, Provenance};
 pub use graph::{Edge, Graph, GraphError, Merges};
-pub use las_header::{LasHeader, LasRecord};
 pub use matrix::{Bounds, Float, Matrix, Rows};
 pub use note::{Note, Remedy};
-pub(crate) use panic::catch_panic;
 pub use progress::{Cancelled, Progress};
 pub use results::{Neighbours, Walks, Within};
-pub(crate) use sampling::{robust_range, sample_rows, spread_rows};
+
+// For Nearwalk's own layers, the Python package and the tests. These may change in any release.
+#[doc(hidden)]
+pub use attribute::whole;
+#[doc(hidden)]
+pub use colours::Colours;
+#[doc(hidden)]
+pub use las_header::{LasHeader, LasRecord};
+#[doc(hidden)]
+pub use panic::catch_panic;
+#[doc(hidden)]
+pub use sampling::{robust_range, sample_rows, spread_rows};
+#[doc(hidden)]
 pub use subset::{faces_of, subset};
 
 /// Stands where a row, node or edge is missing. Files and Python show it as −1.

@@ -27,6 +27,7 @@ struct Shared {
 impl Progress {
     /// For one of a job's many steps, which would each start the bar anew. It shares only notes and
     /// cancellation.
+    #[doc(hidden)]
     pub fn part(&self) -> Self {
         Self(Arc::new(Shared {
             cancelled: self.0.cancelled.clone(),
@@ -57,10 +58,12 @@ impl Progress {
         }
     }
 
+    /// Asks the job to stop at its next check.
     pub fn cancel(&self) {
         self.0.cancelled.store(true, Relaxed);
     }
 
+    /// What the job is doing, such as `Reading`.
     pub fn stage(&self) -> &'static str {
         *lock(&self.0.stage)
     }

@@ -21,6 +21,7 @@ impl Neighbours {
         self.distances.dim()
     }
 
+    /// The number of lists.
     pub fn query_count(&self) -> usize {
         self.offsets
             .as_ref()
@@ -64,6 +65,7 @@ impl Neighbours {
 /// The result of a radius search.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Within {
+    /// Each query's points inside the radius.
     pub neighbours: Neighbours,
     /// Neighbours inside the radius that the cap left out.
     pub dropped: u64,
@@ -82,6 +84,7 @@ pub struct Walks {
 }
 
 impl Walks {
+    /// The number of walks.
     pub fn count(&self) -> usize {
         self.nodes.len() / (self.length + 1)
     }

@@ -8,11 +8,13 @@ const RANGE_TAIL: f64 = 0.02;
 const FEWEST_FOR_TAILS: usize = 1000;
 
 /// Evenly spread rows out of `len`, all of them if there are few.
+#[doc(hidden)]
 pub fn sample_rows(len: usize) -> impl Iterator<Item = usize> {
     spread_rows(len, SAMPLE_ROWS)
 }
 
 /// At most `most` rows out of `len`, evenly spread.
+#[doc(hidden)]
 pub fn spread_rows(len: usize, most: usize) -> impl Iterator<Item = usize> {
     let count = len.min(most);
     // The wobble keeps the sample from falling on one column of a scanner's grid.
@@ -21,6 +23,7 @@ pub fn spread_rows(len: usize, most: usize) -> impl Iterator<Item = usize> {
 
 /// The range of `len` values without its extreme tails, so that a few wild ones do not wash out the
 /// rest.
+#[doc(hidden)]
 pub fn robust_range(len: usize, value_of: impl Fn(usize) -> f64) -> [f64; 2] {
     let mut values: Vec<_> = sample_rows(len)
         .map(value_of)

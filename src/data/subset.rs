@@ -7,6 +7,7 @@ const FACE_COLUMNS: [&str; 2] = ["vertex_indices", "vertex_index"];
 const EDGE_COLUMNS: [&str; 4] = ["vertex1", "vertex2", "source", "target"];
 
 /// The list of each face's corners, if a dataset has faces.
+#[doc(hidden)]
 pub fn faces_of(dataset: &Dataset) -> Option<&Attribute> {
     let table = dataset
         .tables
@@ -18,6 +19,7 @@ pub fn faces_of(dataset: &Dataset) -> Option<&Attribute> {
         .find(|column| names_rows(table, column) && matches!(*column.values, Values::List(_)))
 }
 
+#[doc(hidden)]
 pub fn subset(dataset: &Dataset, rows: &[u32]) -> Result<Dataset, GraphError> {
     let mut part = dataset.select(rows);
     if dataset.graph.is_none() && dataset.tables.is_empty() {

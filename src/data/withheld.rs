@@ -7,6 +7,7 @@ use super::{Dataset, Float, Kind, Matrix, Rows, Values};
 use crate::with_rows;
 
 impl Dataset {
+    /// How many rows the file marks as withheld, as LAS can.
     pub fn withheld_count(&self) -> usize {
         let Some(flags) = self.withheld_flags() else {
             return 0;

@@ -1,9 +1,9 @@
 //! Which rules a file is read by.
 
-/// A scene leaves its rows in the files that they came from, and its results belong to those rows
-/// as they were read then. So a reader that comes to read a file differently keeps the old reading
-/// for the scenes that rest on it.
+/// A scene stores its results, but reads its rows again from their files. So when a reader's result
+/// changes, scenes saved before the change must still get the old one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Edition {
     /// The rules behind scenes of format version 1.
     First,

@@ -12,6 +12,7 @@ use crate::data::Remedy;
 pub struct Encoding(&'static encoding_rs::Encoding);
 
 impl Encoding {
+    /// What text is taken to be unless it says otherwise.
     pub const UTF_8: Self = Self(&encoding_rs::UTF_8_INIT);
 
     /// By any of its labels, such as `windows-1252`, `latin1` or `shift_jis`.
@@ -27,6 +28,7 @@ impl Encoding {
         })
     }
 
+    /// Its name in the standard.
     pub fn name(self) -> &'static str {
         self.0.name()
     }

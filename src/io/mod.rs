@@ -15,26 +15,35 @@ mod write;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use edition::Edition;
 pub use encoding::Encoding;
 pub use error::{Error, ErrorKind, Place};
-pub(crate) use formats::npz::Npz;
-pub use formats::{FORMATS, Format, readable_extensions};
+pub use formats::{FORMATS, Format};
 pub use shared::contain::is_panic_contained;
-use shared::source::Source;
-use shared::{binary, points};
+pub use table::{DecimalMark, Role, Separator, read_attributes};
+pub use write::{
+    Output, Searched, Subject, WalkWriter, write_dataset, write_distances, write_embedding,
+    write_neighbours, write_sample,
+};
+
+// For Nearwalk's own layers, the Python package and the tests. These may change in any release.
+#[doc(hidden)]
+pub use edition::Edition;
+#[doc(hidden)]
+pub use formats::npz::Npz;
+#[doc(hidden)]
+pub use formats::readable_extensions;
+#[doc(hidden)]
 pub use side_files::{
     attribute_integers, may_hold_edge_index, node_finder, read_edge_index, read_integers,
     read_nodes, read_numbers,
 };
-pub use table::{
-    Content, DecimalMark, Excerpt, Grid, MATRIX_FORMAT, Preview, Role, Separator, is_table,
-    read_attributes,
-};
-pub use write::{
-    Output, RowArray, Searched, Subject, WalkWriter, write_atomically, write_dataset,
-    write_distances, write_embedding, write_neighbours, write_part, write_row_arrays, write_sample,
-};
+#[doc(hidden)]
+pub use table::{Content, Excerpt, Grid, MATRIX_FORMAT, Preview, is_table};
+#[doc(hidden)]
+pub use write::{RowArray, write_atomically, write_part, write_row_arrays};
+
+use shared::source::Source;
+use shared::{binary, points};
 
 use crate::data::{Dataset, Kind, Progress};
 
@@ -51,16 +60,20 @@ pub struct ReadOptions {
     pub directed: Option<bool>,
     /// Whether the first row of a text table names its columns.
     pub header: Option<bool>,
+    /// What divides a text table's fields. Without it, the first rows decide.
     pub separator: Option<Separator>,
+    /// The decimal mark of a text table. Without it, the first rows decide.
     pub decimal: Option<DecimalMark>,
     /// The roles of a text table's first columns. They imply a kind.
     pub columns: Vec<Role>,
+    #[doc(hidden)]
     pub edition: Edition,
 }
 
 impl ReadOptions {
     /// The options for `path`, where these were given once for all of `files`. See
-    /// [`Format::is_meant_for`].
+    /// `Format::is_meant_for`.
+    #[doc(hidden)]
     pub fn for_one_of(&self, path: &Path, files: &[&Path]) -> Self {
         Self {
             format: self

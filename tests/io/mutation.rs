@@ -76,6 +76,17 @@ fn damage(bytes: &mut Vec<u8>, random: &mut SmallRng) {
 
 /// `bytes` must read as a file called `name`. Each damaged copy must be read, or refused by name.
 pub fn survives(name: &str, bytes: &[u8]) {
+    // Printing a decoder's panic, perhaps with a backtrace, would count as the reader's
+    // allocations.
+    static QUIET: std::sync::Once = std::sync::Once::new();
+    QUIET.call_once(|| {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |info| {
+            if !nearwalk::io::is_panic_contained() {
+                report(info);
+            }
+        }));
+    });
     // One thread does all of the work, so that it sees every allocation.
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(1)

@@ -154,7 +154,7 @@ pub fn run(
 fn choose_device(asked: Device) -> Result<(Device, String)> {
     if asked != Device::Cpu {
         match compute::cuda_status() {
-            Ok(card) => return Ok((Device::Cuda, card.to_owned())),
+            Ok(gpu) => return Ok((Device::Cuda, gpu.to_owned())),
             Err(reason) if asked == Device::Cuda => {
                 return Err(compute::Error::NoCuda(reason).into());
             }
@@ -187,7 +187,7 @@ fn describe(
     ];
     let outcome = verdict
         .as_ref()
-        .map_or_else(|fault| format!("WRONG: {fault}"), |()| "checked".to_owned());
+        .map_or_else(|error| format!("WRONG: {error}"), |()| "checked".to_owned());
     let phases: Value = Phase::ALL
         .iter()
         .map(|&phase| (phase.name(), ms(timings.get(phase))))

@@ -36,9 +36,11 @@ use crate::data::{Dataset, Remedy};
 
 type Reader = fn(&Source) -> Result<Dataset, ErrorKind>;
 
+/// A format that can be read.
 pub struct Format {
     /// As commands and scenes spell it.
     pub id: &'static str,
+    /// As people call it.
     pub name: &'static str,
     /// In lower case, without the dot.
     pub extensions: &'static [&'static str],
@@ -51,6 +53,7 @@ pub struct Format {
 
 const TEXT_TABLE: Format = Format::new("table", "Text table", table::TABLE_EXTENSIONS, table::read);
 
+/// Every readable format. Of those that share an extension, the first that claims a file reads it.
 pub const FORMATS: &[Format] = &[
     Format::new("ply", "PLY", &["ply"], ply::read).signed(b"ply"),
     Format::new("npy", "NumPy array", &["npy"], npy::read).signed(npy::SIGNATURE),
@@ -138,6 +141,7 @@ const STARTS_OF_OTHER_TEXT: [&str; 12] = [
     "OFF\n",
 ];
 
+#[doc(hidden)]
 pub fn readable_extensions() -> impl Iterator<Item = &'static str> {
     let mut seen = HashSet::new();
     let all = FORMATS
@@ -197,6 +201,7 @@ impl Format {
     /// Whether this format, chosen once for several `files`, is meant for `path`. It is meant for
     /// those with an unknown extension, and those with the extension that says the least against
     /// it.
+    #[doc(hidden)]
     pub fn is_meant_for(&self, path: &Path, files: &[&Path]) -> bool {
         let objection = |extension: &Option<String>| match extension.as_deref() {
             Some(own) if self.extensions.contains(&own) => 0,

@@ -11,6 +11,7 @@ use crate::io::shared::words;
 use crate::io::{Encoding, Error, ErrorKind, Place, ReadOptions, Source};
 
 /// Reads an NPY file of one column, or text with a number on each line under an optional header.
+#[doc(hidden)]
 pub fn read_numbers(
     path: &Path,
     encoding: Option<Encoding>,
@@ -24,6 +25,7 @@ pub fn read_numbers(
 }
 
 /// As [`read_numbers`], for whole numbers.
+#[doc(hidden)]
 pub fn read_integers(
     path: &Path,
     encoding: Option<Encoding>,
@@ -61,6 +63,7 @@ fn read_column<T>(
 }
 
 /// An attribute of the file at `path`, as whole numbers.
+#[doc(hidden)]
 pub fn attribute_integers(path: &Path, attribute: &Attribute) -> Result<Vec<i64>, Error> {
     from_values(&attribute.values, &format!("{}, row", attribute.name))
         .map_err(|error| error.in_file(path))

@@ -13,12 +13,14 @@ use crate::io::table::{Field, TextTable};
 use crate::io::{Encoding, Error, ErrorKind, Place, ReadOptions, Source};
 
 /// Whether a file of points can also have a list of edges for [`read_edge_index`].
+#[doc(hidden)]
 pub fn may_hold_edge_index(path: &Path) -> bool {
     content_extension(path).is_some_and(|extension| extension == "npz")
 }
 
 /// Reads edges among `rows` points: 2 × E or E × 2, as NPY, as the `edge_index` or only array of an
 /// NPZ, or as text.
+#[doc(hidden)]
 pub fn read_edge_index(
     path: &Path,
     rows: usize,

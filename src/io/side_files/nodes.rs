@@ -11,6 +11,7 @@ use crate::io::{Encoding, Error, ErrorKind, ReadOptions, Source, table};
 
 /// A function from a node's name to its row. Rows without names go by their index. `7.0` also finds
 /// node 7, as pandas and `numpy.savetxt` write it so.
+#[doc(hidden)]
 pub fn node_finder(dataset: &Dataset) -> impl Fn(&str) -> Option<u32> {
     let rows: Option<HashMap<&str, u32>> = dataset
         .names
@@ -35,6 +36,7 @@ pub fn node_finder(dataset: &Dataset) -> impl Fn(&str) -> Option<u32> {
 }
 
 /// Reads a list of node names, one a line under an optional header, as rows of `dataset`.
+#[doc(hidden)]
 pub fn read_nodes(
     path: &Path,
     dataset: &Dataset,

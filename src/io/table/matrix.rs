@@ -12,6 +12,7 @@ use crate::io::shared::edges::Listing;
 use crate::io::shared::escapes::unguarded;
 use crate::io::{ErrorKind, Source};
 
+#[doc(hidden)]
 pub const MATRIX_FORMAT: &str = "adjacency-matrix";
 
 /// A row's name if it has one, and the column and weight of each of its edges.

@@ -2,9 +2,12 @@
 
 use crate::io::error::quoted;
 
+/// What stands before the fraction of a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecimalMark {
+    /// As in `1.5`.
     Point,
+    /// As in `1,5`.
     Comma,
 }
 

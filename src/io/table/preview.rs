@@ -24,24 +24,28 @@ const TABLE_FORMATS: [&str; 4] = ["table", "xyz", "edge-list", MATRIX_FORMAT];
 const FLOAT_FORMATS: [&str; 2] = ["kitti", "nuscenes"];
 
 /// Whether a file of this name is read as a text table.
+#[doc(hidden)]
 pub fn is_table(path: &Path) -> bool {
     let known = [TABLE_EXTENSIONS, CLOUD_EXTENSIONS, EDGE_EXTENSIONS].concat();
     content_extension(path).is_some_and(|extension| known.contains(&extension.as_str()))
 }
 
 /// A file's first bytes.
+#[doc(hidden)]
 pub struct Excerpt {
     bytes: Vec<u8>,
     is_cut: bool,
     extension: Option<String>,
 }
 
+#[doc(hidden)]
 pub struct Preview {
     pub content: Content,
     /// What stops these lines from being read.
     pub error: Option<ErrorKind>,
 }
 
+#[doc(hidden)]
 pub enum Content {
     Table(Grid),
     /// A scan of bare floats, whose layout the options may give.
@@ -51,6 +55,7 @@ pub enum Content {
 }
 
 /// A table's first rows, and what is made of them.
+#[doc(hidden)]
 pub struct Grid {
     /// `None` while it is in doubt.
     pub kind: Option<Kind>,

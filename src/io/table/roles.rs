@@ -3,27 +3,42 @@
 use super::Field;
 use crate::data::Kind;
 
+/// What a column of a text table, or a float of a binary scan, is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// The first coordinate.
     X,
+    /// The second coordinate.
     Y,
+    /// The third coordinate.
     Z,
+    /// The red channel.
     Red,
+    /// The green channel.
     Green,
+    /// The blue channel.
     Blue,
+    /// The normal's x.
     Nx,
+    /// The normal's y.
     Ny,
+    /// The normal's z.
     Nz,
+    /// The node that an edge leaves.
     Source,
+    /// The node that an edge leads to.
     Target,
+    /// An edge's weight.
     Weight,
     /// Gephi's `Directed` or `Undirected`.
     Type,
+    /// One dimension of the feature vectors.
     Feature,
     /// Kept under its own name, in the type that fits.
     Attribute,
     /// Kept as it is written, even if it looks like numbers.
     Text,
+    /// Not read.
     Skip,
 }
 
@@ -72,6 +87,7 @@ const TRIPLES: [([Role; 3], [&str; 3]); 6] = [
 ];
 
 impl Role {
+    /// Every role.
     pub const ALL: [Self; 17] = [
         X, Y, Z, Red, Green, Blue, Nx, Ny, Nz, Source, Target, Weight, Type, Feature, Attribute,
         Text, Skip,
@@ -101,6 +117,7 @@ impl Role {
     }
 
     /// The kind of table that has such a column, if only one does.
+    #[doc(hidden)]
     pub fn kind(self) -> Option<Kind> {
         match self {
             X | Y | Z | Red | Green | Blue | Nx | Ny | Nz => Some(Kind::Cloud),
@@ -110,12 +127,14 @@ impl Role {
         }
     }
 
+    #[doc(hidden)]
     pub fn suits(self, kind: Kind) -> bool {
         self.kind()
             .map_or(self != Text || kind != Kind::Graph, |own| own == kind)
     }
 
     /// Whether a table has at most one such column.
+    #[doc(hidden)]
     pub fn is_single(self) -> bool {
         self.kind().is_some() && self != Feature
     }

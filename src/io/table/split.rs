@@ -8,12 +8,17 @@ pub type Field<'a> = Cow<'a, str>;
 
 const MAX_COLUMNS: usize = 1 << 18;
 
+/// What divides the fields of a text table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Separator {
+    /// A tab.
     Tab = b'\t',
+    /// `;`
     Semicolon = b';',
+    /// A vertical bar.
     Bar = b'|',
+    /// `,`
     Comma = b',',
     /// Any run of spaces and tabs.
     Blanks = b' ',

@@ -62,6 +62,7 @@ pub fn write_sample(
 
 /// As [`write_sample`], for `rows` that have been taken out already, perhaps with their faces and
 /// edges.
+#[doc(hidden)]
 pub fn write_part(
     output: &Output,
     mut part: Dataset,

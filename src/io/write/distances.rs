@@ -11,6 +11,7 @@ use crate::with_rows;
 
 const GRADIENTS: [&str; 2] = ["grad_a", "grad_b"];
 
+/// Writes row distances, and their gradients for both operands if there are any.
 pub fn write_distances(
     output: &Output,
     values: &Matrix,

@@ -8,7 +8,7 @@ use crate::io::formats::npz::Npz;
 use crate::io::formats::word2vec;
 use crate::io::{Error, ErrorKind};
 
-/// Nodes without `names` go by their index.
+/// Writes a vector for each node, as word2vec text or NPZ. Nodes without `names` go by their index.
 pub fn write_embedding(
     output: &Output,
     vectors: &Matrix,

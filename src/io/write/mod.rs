@@ -32,9 +32,13 @@ use super::{Error, ErrorKind};
 /// What is to be written, which decides the formats on offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
+    /// For [`write_dataset`].
     Dataset,
+    /// For [`write_neighbours`].
     Neighbours,
+    /// For a [`WalkWriter`].
     Walks,
+    /// For [`write_embedding`].
     Embedding,
 }
 
@@ -71,7 +75,7 @@ impl Output {
         Self::among(path, &subject.extensions())
     }
 
-    /// As [`Self::new`], for [`write_sample`] and [`write_row_arrays`], which need a format that
+    /// As [`Self::new`], for [`write_sample`], which needs a format that
     /// holds rows.
     pub fn for_sample<'a>(
         path: &Path,
@@ -83,6 +87,7 @@ impl Output {
 
     /// For a result that belongs to the rows, which a graph's CSV would otherwise leave out for its
     /// edges.
+    #[doc(hidden)]
     pub fn by_rows(self) -> Self {
         Self {
             is_by_rows: true,
@@ -100,6 +105,7 @@ impl Output {
     }
 
     /// As [`Self::new`], for a CSV file that the caller writes.
+    #[doc(hidden)]
     pub fn for_table<'a>(
         path: &Path,
         inputs: impl IntoIterator<Item = &'a Path>,
@@ -128,6 +134,7 @@ impl Output {
     }
 
     /// Refuses a place that cannot be written, and any of `inputs`, whatever the format.
+    #[doc(hidden)]
     pub fn check_place<'a>(
         path: &Path,
         inputs: impl IntoIterator<Item = &'a Path>,
@@ -152,10 +159,12 @@ impl Output {
     /// next.
     ///
     /// On Unix, a signal handler or an allocator may call this.
-    pub(crate) fn abandon_all() {
+    #[doc(hidden)]
+    pub fn abandon_all() {
         atomic::remove_unfinished_files();
     }
 
+    /// Where the file goes.
     pub fn path(&self) -> &Path {
         &self.path
     }

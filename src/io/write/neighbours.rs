@@ -13,14 +13,17 @@ use crate::with_rows;
 /// A search and its result.
 #[derive(Clone, Copy)]
 pub struct Searched<'a> {
+    /// The rows that were searched.
     pub points: &'a Dataset,
     /// `None` if the points queried each other.
     pub queries: Option<&'a Dataset>,
+    /// Each query's neighbours.
     pub found: &'a Neighbours,
     /// Whether the arrays are one-dimensional, for one neighbour a query.
     pub is_flat: bool,
 }
 
+/// Writes neighbours as arrays, as a line for each pair, or as a graph, by the output's extension.
 pub fn write_neighbours(
     output: &Output,
     searched: Searched,

@@ -6,6 +6,7 @@ use crate::io::Error;
 use crate::io::formats::npz::Npz;
 
 /// One array of an NPZ, which in other formats is an attribute for each column.
+#[doc(hidden)]
 pub struct RowArray {
     pub key: &'static str,
     /// Several are written side by side, as 32-bit floats.
@@ -14,6 +15,7 @@ pub struct RowArray {
     pub is_mask: bool,
 }
 
+#[doc(hidden)]
 pub fn write_row_arrays(
     output: &Output,
     dataset: &Dataset,

@@ -107,6 +107,7 @@ impl<'a> WalkWriter<'a> {
         Ok(())
     }
 
+    /// Completes the file, and puts it in its place.
     pub fn finish(self) -> Result<(), Error> {
         let output = self.output;
         self.close().map_err(|error| error.in_file(&output.path))
@@ -121,12 +122,12 @@ impl<'a> WalkWriter<'a> {
                     .as_ref()
                     .ok_or_else(|| ErrorKind::invalid("the walks came without their edges"))?;
                 npz.extend(&walks.nodes)?;
-                if has_wide_edges(self.graph) {
-                    let wide: Vec<i64> = steps
+                if needs_i64_edges(self.graph) {
+                    let as_i64: Vec<i64> = steps
                         .iter()
                         .map(|&edge| if edge == NONE { -1 } else { edge.into() })
                         .collect();
-                    edges.write_all(bytemuck::cast_slice(&wide))?;
+                    edges.write_all(bytemuck::cast_slice(&as_i64))?;
                 } else {
                     edges.write_all(bytemuck::cast_slice(steps))?;
                 }
@@ -178,7 +179,7 @@ impl<'a> WalkWriter<'a> {
                 self.progress.begin("Writing", 0);
                 npz.begin(
                     "edges",
-                    if has_wide_edges(self.graph) {
+                    if needs_i64_edges(self.graph) {
                         "i8"
                     } else {
                         "i4"
@@ -200,6 +201,6 @@ impl<'a> WalkWriter<'a> {
     }
 }
 
-fn has_wide_edges(graph: &Graph) -> bool {
+fn needs_i64_edges(graph: &Graph) -> bool {
     i32::try_from(graph.targets().len()).is_err()
 }

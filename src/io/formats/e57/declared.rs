@@ -105,10 +105,10 @@ impl<'a> Scans<'a> {
             return;
         }
         for channel in &channels {
-            let wide = parallel::collect(cloud.len(), |row| {
+            let values = parallel::collect(cloud.len(), |row| {
                 (share(channel, row) * 65_535.0).round() as u16
             });
-            cloud.set_attribute(Attribute::new(&channel.0.name, wide));
+            cloud.set_attribute(Attribute::new(&channel.0.name, values));
         }
         progress
             .note("SpacingStats the colours from the range that the file declares over 16 bits.");

@@ -151,11 +151,11 @@ pub fn find(metadata: &LasHeader, key: Key) -> Option<&[u8]> {
 }
 
 pub fn point_count(header: &Header) -> usize {
-    let wide = header
+    let count_u64 = header
         .large_file
         .map(|counts| counts.number_of_point_records)
         .filter(|&count| count > 0);
-    wide.unwrap_or(header.number_of_point_records.into()) as usize
+    count_u64.unwrap_or(header.number_of_point_records.into()) as usize
 }
 
 pub fn point_format(header: &Header) -> u8 {

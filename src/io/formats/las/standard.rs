@@ -138,14 +138,15 @@ fn fill_colours(cloud: &Dataset, attributes: &mut Vec<Attribute>, progress: &Pro
     let Some(colours) = cloud.colours() else {
         return;
     };
-    let wide =
-        [0, 1, 2].map(|channel| parallel::collect(cloud.len(), |row| colours.wide(row, channel)));
+    let colours_u16 = [0, 1, 2]
+        .map(|channel| parallel::collect(cloud.len(), |row| colours.channel_u16(row, channel)));
     let is_factor = |&factor: &f64| {
-        given.iter().zip(&wide).all(|(given, wide)| {
-            let differs =
-                |values: &Values, row: usize| values.number(row) * factor != f64::from(wide[row]);
+        given.iter().zip(&colours_u16).all(|(given, channel)| {
+            let differs = |values: &Values, row: usize| {
+                values.number(row) * factor != f64::from(channel[row])
+            };
             given.is_some_and(|given| {
-                parallel::position(wide.len(), |row| differs(&given.values, row)).is_none()
+                parallel::position(channel.len(), |row| differs(&given.values, row)).is_none()
             })
         })
     };
@@ -164,8 +165,8 @@ fn fill_colours(cloud: &Dataset, attributes: &mut Vec<Attribute>, progress: &Pro
         ..0,
         CHANNELS
             .into_iter()
-            .zip(wide)
-            .map(|(name, wide)| Attribute::new(name, wide)),
+            .zip(colours_u16)
+            .map(|(name, channel)| Attribute::new(name, channel)),
     );
 }
 

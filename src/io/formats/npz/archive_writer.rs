@@ -20,6 +20,7 @@ fn item_size<T>(_: &[T]) -> usize {
     size_of::<T>()
 }
 
+#[doc(hidden)]
 pub struct Npz<W: Write + Seek> {
     archive: ZipWriter<Fused<W>>,
     progress: Progress,

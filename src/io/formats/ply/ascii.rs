@@ -99,16 +99,16 @@ struct Growing {
     /// Each row's length, for a list.
     lengths: Vec<usize>,
     /// A `float` coordinate, which is held as `f64` until all of its digits have been seen.
-    widened: bool,
+    is_read_as_f64: bool,
 }
 
 impl<'a> Part<'a> {
     fn new(element: &'a Element) -> Self {
         let column = |property: &Property| {
-            let widened = property.scalar == Scalar::F32
+            let is_read_as_f64 = property.scalar == Scalar::F32
                 && property.length.is_none()
                 && points::is_axis(&property.name);
-            let scalar = if widened {
+            let scalar = if is_read_as_f64 {
                 Scalar::F64
             } else {
                 property.scalar
@@ -116,7 +116,7 @@ impl<'a> Part<'a> {
             Growing {
                 items: scalar.no_values(),
                 lengths: Vec::new(),
-                widened,
+                is_read_as_f64,
             }
         };
         Self {
@@ -162,7 +162,7 @@ impl<'a> Part<'a> {
                         &format!("a number that fits {}", column.items.type_name()),
                     )
                 })?;
-                if column.widened && !self.outgrew_f32 {
+                if column.is_read_as_f64 && !self.outgrew_f32 {
                     self.outgrew_f32 =
                         !f32_keeps(word, column.items.number(column.items.len() - 1));
                 }
@@ -191,8 +191,8 @@ impl<'a> Part<'a> {
         }
         let finish = |(property, column): (&Property, Growing)| {
             let values = match column.items {
-                Values::F64(wide) if column.widened && !self.outgrew_f32 => {
-                    Values::F32(parallel::collect(wide.len(), |row| wide[row] as f32))
+                Values::F64(values) if column.is_read_as_f64 && !self.outgrew_f32 => {
+                    Values::F32(parallel::collect(values.len(), |row| values[row] as f32))
                 }
                 items if property.length.is_some() => {
                     let mut offsets = vec![0];

@@ -203,9 +203,9 @@ fn value(word: &str) -> Result<f32, String> {
         return Ok(value);
     }
     match words::number(word)? {
-        wide if wide.is_finite() && (wide as f32).is_infinite() => {
+        number if number.is_finite() && (number as f32).is_infinite() => {
             Err(format!("{} is beyond 32 bits", quoted(word)))
         }
-        wide => Ok(wide as f32),
+        number => Ok(number as f32),
     }
 }

@@ -247,8 +247,8 @@ fn numbers(cells: &[&str], kind: Type) -> Option<Values> {
 
 /// Whether a number comes back from 32 bits as it was written.
 fn fits_f32(cell: &str) -> bool {
-    let (Ok(narrow), Ok(wide)) = (cell.trim().parse::<f32>(), cell.trim().parse::<f64>()) else {
+    let (Ok(as_f32), Ok(as_f64)) = (cell.trim().parse::<f32>(), cell.trim().parse::<f64>()) else {
         return true;
     };
-    wide.is_nan() || narrow.to_string().parse() == Ok(wide)
+    as_f64.is_nan() || as_f32.to_string().parse() == Ok(as_f64)
 }

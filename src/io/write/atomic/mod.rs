@@ -15,6 +15,7 @@ pub use unfinished::remove_unfinished_files;
 use crate::io::{Error, ErrorKind};
 
 /// Writes a file through `write`. If anything fails, what was at `path` stays as it was.
+#[doc(hidden)]
 pub fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
