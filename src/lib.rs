@@ -1,10 +1,19 @@
 //! Exact neighbour search and node2vec walks on point clouds and graphs, on CUDA or the CPU.
 //!
-//! [`io`] reads and writes the values in [`data`], [`compute`] has the operators, and [`tools`] the
-//! tools made of them. Every operator takes a [`Run`](compute::Run), which picks the device and
-//! carries progress and cancellation, and returns its result with its
-//! [`Timings`](compute::Timings). Without the default feature `window`, the library builds with no
-//! graphics stack.
+//! [`compute`] has the operators, which work on the values in [`data`]. Every operator takes a
+//! [`Run`](compute::Run), which picks the device and carries progress and cancellation, and returns
+//! its result with its [`Timings`](compute::Timings).
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | none | [`data`] and [`compute`] |
+//! | `formats` | [`io`], which reads and writes files |
+//! | `tools` | [`tools`], which are made of operators: outliers, normals, alignment and more |
+//! | `cli` | Both, and the `nearwalk` program's commands |
+//! | `window`, the default | The program's window too |
+//!
+//! What this documentation does not show is there for the program and the Python package, and may
+//! change in any release.
 //!
 //! # Neighbours
 //!
@@ -62,14 +71,28 @@
 //! # Ok::<(), nearwalk::compute::Error>(())
 //! ```
 
-#[cfg(feature = "window")]
-pub mod app;
-pub mod checks;
-pub mod cli;
 pub mod compute;
 pub mod data;
+#[cfg(feature = "formats")]
 pub mod io;
-pub mod render;
-pub mod samples;
-pub mod scene;
+#[cfg(feature = "tools")]
 pub mod tools;
+
+#[cfg(feature = "window")]
+#[doc(hidden)]
+pub mod app;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod checks;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod render;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod samples;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod scene;

@@ -16,9 +16,6 @@ const LAYERS: [&[&str]; 7] = [
     &["data"],
 ];
 
-/// Imports within a row that are meant.
-const SIDEWAYS: [(&str, &str); 1] = [("samples", "io")];
-
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -92,8 +89,7 @@ fn each_folder_imports_only_from_those_below_it() {
         for file in rust_files(&entry.path()) {
             let code = code(&fs::read_to_string(&file).unwrap());
             for name in names_after("crate::", &code) {
-                let is_allowed = name == folder || SIDEWAYS.contains(&(&folder, name));
-                if !is_allowed && depth(name).is_some_and(|depth| depth <= own) {
+                if name != folder && depth(name).is_some_and(|depth| depth <= own) {
                     wrong.push(format!("{} imports {name}", file.display()));
                 }
             }

@@ -50,7 +50,7 @@ jobs:
           folder=$(dirname "$(find "$RUNNER_TEMP/nvrtc" -name 'nvrtc64_130_0.dll')")
           echo "NEARWALK_NVRTC_DIR=$folder" >> "$GITHUB_ENV"
           echo "$folder" >> "$GITHUB_PATH"
-      - run: cargo test --release --locked --no-fail-fast
+      - run: cargo test --locked --no-fail-fast
       # The Python tests that need an X server or a C++ compiler run on Linux only.
       - name: Test the wheel
         run: |

@@ -1,4 +1,4 @@
-//! Clusters by radius: the components of the radius graph, found without holding that graph.
+//! Euclidean clustering: the components of the radius graph, found without holding that graph.
 
 use std::cmp::Reverse;
 use std::sync::atomic::AtomicU32;
@@ -16,12 +16,13 @@ use crate::tools::{
     Array, ArrayKind, Input, Outcome, Output, Param, Product, Statistic, Tool, Unit,
 };
 
-pub const RADIUS: Param<f64> = Param::length("radius", "Gap", 1.0, [0.1, 4.0])
+const RADIUS: Param<f64> = Param::length("radius", "Gap", 1.0, [0.1, 4.0])
     .short('r')
     .help("Points closer than this are in one group");
-pub const MIN_SIZE: Param<usize> = Param::count("min_size", "Minimum size", 1, [1, 10_000])
+const MIN_SIZE: Param<usize> = Param::count("min_size", "Minimum size", 1, [1, 10_000])
     .help("A group of fewer points is no cluster");
 
+#[doc(hidden)]
 pub static TOOL: Tool = Tool {
     name: "cluster",
     label: "Clusters",
@@ -73,11 +74,13 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
 
 const TASK_ROWS: usize = 1 << 10;
 
+/// A cloud, split into groups.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clusters {
     /// Each row's cluster, or −1. They are numbered from the largest, and equal ones by their first
     /// row.
     pub labels: Vec<i32>,
+    /// How many points each cluster has.
     pub sizes: Vec<u32>,
 }
 

@@ -15,13 +15,13 @@ use crate::tools::{
     Array, ArrayKind, Input, Inputs, Outcome, Output, Param, Product, Sign, Statistic, Tool, Unit,
 };
 
-pub const SIGNED: Param<bool> = Param::flag("signed", "Distance", ["Plain", "Signed"]).help(
+const SIGNED: Param<bool> = Param::flag("signed", "Distance", ["Plain", "Signed"]).help(
     "Make a distance negative behind the reference's normals: its own, or else estimated ones",
 );
-pub const K: Param<usize> = normals::K
+const K: Param<usize> = normals::K
     .needs(&SIGNED)
     .help("How many neighbours an estimated normal is fitted to");
-pub const TOLERANCE: Param<f64> = Param::length("tolerance", "Tolerance", 0.5, [0.01, 20.0])
+const TOLERANCE: Param<f64> = Param::length("tolerance", "Tolerance", 0.5, [0.01, 20.0])
     .sign(Sign::NotNegative)
     .threshold()
     .help("The largest distance that counts as no change");
@@ -30,6 +30,7 @@ pub const TOLERANCE: Param<f64> = Param::length("tolerance", "Tolerance", 0.5, [
 /// stands out.
 const TOLERANCES_SHOWN: f64 = 3.0;
 
+#[doc(hidden)]
 pub static TOOL: Tool = Tool {
     name: "compare",
     label: "Compare",
@@ -153,29 +154,36 @@ fn measure(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
 pub enum Sides<'a> {
     /// Distances have no sign.
     None,
+    /// By these normals of the reference.
     Given(Normals<'a>),
     /// By normals from this many neighbours.
     Estimated(usize),
 }
 
+/// How far a scan lies from a reference.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
     /// From each point of the scan to the nearest of the reference, negative behind that one's
     /// normal if signed.
     pub distances: Field,
+    /// Over both clouds.
     pub stats: DistanceStats,
 }
 
 /// Figures over the finite points. The first three are of the scan's distances without their signs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DistanceStats {
+    /// The mean distance.
     pub mean: f64,
+    /// The root of the mean squared distance.
     pub rms: f64,
+    /// The greatest distance.
     pub max: f64,
     /// The larger of the greatest distances in the two directions.
     pub hausdorff: f64,
     /// The means in the two directions, added.
     pub chamfer: f64,
+    /// The mean with signs, if there are any.
     pub signed_mean: Option<f64>,
 }
 

@@ -3,8 +3,11 @@
 use crate::compute;
 use crate::data::{Cancelled, Matrix, parallel};
 
+/// The result of a tool.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Why a tool gave no result. Each variant's message explains it.
+#[allow(missing_docs)]
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]

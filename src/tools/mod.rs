@@ -1,5 +1,5 @@
-//! Tools: whole jobs made of operators. Each is described once, as a [`Tool`], and knows nothing of
-//! the front ends.
+//! Tools: whole jobs made of operators. Each is described once, for all of the front ends, and knows
+//! nothing of them.
 //!
 //! They search through an [`Index`](crate::compute::search::Index), on either device, a slice of
 //! the queries at a time. What follows a search runs on the CPU in a fixed order, so both devices
@@ -17,11 +17,13 @@ pub mod normals;
 pub mod outliers;
 pub mod voxel;
 
+#[doc(hidden)]
 pub use contract::*;
 pub use error::{Error, Result};
 pub use support::Field;
 
 /// Every tool, in the order in which the window and the help list them.
+#[doc(hidden)]
 pub static ALL: &[&Tool] = &[
     &outliers::TOOL,
     &normals::TOOL,
@@ -32,6 +34,8 @@ pub static ALL: &[&Tool] = &[
     &audit::TOOL,
 ];
 
+/// The tool whose command has this name.
+#[doc(hidden)]
 pub fn named(name: &str) -> Option<&'static Tool> {
     ALL.iter().copied().find(|tool| tool.name == name)
 }

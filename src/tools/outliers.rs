@@ -15,13 +15,14 @@ use crate::tools::{
     Array, ArrayKind, Input, Outcome, Output, Param, Product, Sign, Statistic, Tool, Unit,
 };
 
-pub const K: Param<usize> = Param::count("k", "k", 16, [1, 256])
+const K: Param<usize> = Param::count("k", "k", 16, [1, 256])
     .help("A point's spacing is its mean distance to this many nearest");
-pub const SIGMA: Param<f64> = Param::number("sigma", "Sigma", 2.0, [0.1, 20.0])
+const SIGMA: Param<f64> = Param::number("sigma", "Sigma", 2.0, [0.1, 20.0])
     .sign(Sign::NotNegative)
     .threshold()
     .help("The threshold, in standard deviations above the mean spacing");
 
+#[doc(hidden)]
 pub static TOOL: Tool = Tool {
     name: "outliers",
     label: "Outliers",
@@ -108,20 +109,25 @@ const NO_DATA_RATIO: f64 = 1e9;
 /// Spacings that give the usual one.
 const SAMPLE: usize = 4096;
 
+/// How far apart the points are.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spacing {
     /// Each point's mean distance to its `k` nearest, or to as many as there are.
     pub of_point: Field,
+    /// Over the whole cloud.
     pub stats: SpacingStats,
 }
 
 /// Of the spacing over the cloud. Any threshold follows from these, with no new search.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SpacingStats {
+    /// The mean.
     pub mean: f64,
+    /// The standard deviation.
     pub deviation: f64,
 }
 
+/// Measures each point against its `k` nearest. [`SpacingStats::flags`] then marks the outliers.
 pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
     let (points, mut work) = (index.points(), Work::new(run));
     check_filled("the cloud", points)?;

@@ -16,10 +16,11 @@ use crate::tools::error::{check_length, check_spatial, parameter};
 use crate::tools::support::work::Work;
 use crate::tools::{Input, Outcome, Output, Param, Product, Statistic, Tool, Unit};
 
-pub const SIZE: Param<f64> = Param::length("size", "Side", 1.0, [0.1, 20.0])
+const SIZE: Param<f64> = Param::length("size", "Side", 1.0, [0.1, 20.0])
     .short('s')
     .help("The side of a cube");
 
+#[doc(hidden)]
 pub static TOOL: Tool = Tool {
     name: "voxel",
     label: "Voxels",

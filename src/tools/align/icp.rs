@@ -34,6 +34,7 @@ const MOST_WARP: f64 = 5e-4;
 /// The least noise that is reckoned with, as a share of a patch's radius.
 const LEAST_NOISE: f64 = 0.02;
 
+/// A pose, and how well it fits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Alignment {
     /// From the scan's coordinates to the reference's.
@@ -42,6 +43,7 @@ pub struct Alignment {
     pub rms: f64,
     /// The share of the scan that lies on the reference.
     pub overlap: f64,
+    /// How many steps the fit took.
     pub iterations: usize,
 }
 

@@ -15,10 +15,12 @@ use crate::data::Matrix;
 use crate::tools::support::work::spread_sample;
 use crate::tools::{Input, Inputs, Outcome, Output, Param, Product, Result, Statistic, Tool, Unit};
 
+#[doc(hidden)]
 pub const PAIRS: Param<Option<Vec<[u32; 2]>>> = Param::pairs("pairs", "Pairs").help(
     "A rough start: three or more places, each as its row in the scan and its row in the reference",
 );
 
+#[doc(hidden)]
 pub static TOOL: Tool = Tool {
     name: "align",
     label: "Align",

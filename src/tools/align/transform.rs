@@ -18,7 +18,7 @@ const LEAST_BREADTH: f64 = 4e-4;
 /// Pairs that miss each other by this share of their spread do not show the same things.
 const MOST_MISMATCH: f64 = 0.3;
 /// A 32-bit cloud stays so if it ends within this many of its own diagonals of the origin.
-const NARROW_REACH: f64 = 4.0;
+const F32_REACH: f64 = 4.0;
 
 /// A rotation and a translation, as a 4 × 4 matrix by rows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,22 +39,26 @@ impl RigidTransform {
     }
 
     #[inline]
+    /// Rotates a vector.
     pub fn direction(&self, direction: Vector) -> Vector {
         let along = |[x, y, z, _]: [f64; 4]| dot([x, y, z], direction);
         [along(self.0[0]), along(self.0[1]), along(self.0[2])]
     }
 
     #[inline]
+    /// Rotates and translates a position.
     pub fn point(&self, point: Vector) -> Vector {
         let [x, y, z] = self.direction(point);
         [x + self.0[0][3], y + self.0[1][3], z + self.0[2][3]]
     }
 
     /// From its rows, as the tool's statistics have them.
+    #[doc(hidden)]
     pub fn from_json(rows: &Value) -> Option<Self> {
         Deserialize::deserialize(rows).ok().map(Self)
     }
 
+    /// The angle of the rotation.
     pub fn degrees(&self) -> f64 {
         Rotation3::from_matrix_unchecked(self.rotation())
             .angle()
@@ -155,20 +159,20 @@ pub fn moved(scan: &Dataset, transform: RigidTransform, reference: &Dataset) -> 
     let mut moved = scan.clone();
     if let Some(points) = &scan.positions {
         let values = parallel::collect(points.len(), |row| transform.point(points.position(row)));
-        let wide = Matrix::new(values.into_flattened(), 3);
-        let stays_narrow = matches!(**points, Matrix::F32(_))
-            && wide.bounds().is_some_and(|bounds| {
+        let exact = Matrix::new(values.into_flattened(), 3);
+        let stays_f32 = matches!(**points, Matrix::F32(_))
+            && exact.bounds().is_some_and(|bounds| {
                 bounds
                     .min
                     .iter()
                     .chain(&bounds.max)
-                    .all(|end| end.abs() <= NARROW_REACH * bounds.diagonal())
+                    .all(|end| end.abs() <= F32_REACH * bounds.diagonal())
             });
         moved.positions = Some(
-            if stays_narrow {
-                Matrix::F32(wide.to_rows())
+            if stays_f32 {
+                Matrix::F32(exact.to_rows())
             } else {
-                wide
+                exact
             }
             .into(),
         );
@@ -196,7 +200,7 @@ fn turn_normals(attributes: &mut [Attribute], transform: RigidTransform) {
         for (axis, place) in places.into_iter().enumerate() {
             let mut turned = match *before[axis] {
                 Values::F64(_) => Field(Vec::<f64>::new().into()),
-                _ => Field::narrow(),
+                _ => Field::empty_f32(),
             };
             turned.append(before[axis].len(), |row| {
                 transform.direction(before.each_ref().map(|part| part.number(row)))[axis]

@@ -5,10 +5,15 @@ use crate::data::NONE;
 /// What an edge is. Each has one kind, and the mismatches come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
+    /// Listed, but no neighbour.
     Wrong,
+    /// A neighbour that is not listed.
     Missing,
+    /// Joins two batches.
     AcrossBatches,
+    /// Joins a point to itself.
     SelfLoop,
+    /// Listed before.
     Repeat,
     /// Exactly as far as the neighbour that it replaces, or exactly at the radius.
     Tie,
@@ -20,6 +25,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// In order.
     pub const ALL: [Self; 8] = [
         Self::Wrong,
         Self::Missing,
@@ -31,10 +37,12 @@ impl Kind {
         Self::Capped,
     ];
 
+    /// Whether exact search rules it out.
     pub fn is_mismatch(self) -> bool {
         self < Self::Tie
     }
 
+    /// As the CSV spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Wrong => "wrong",
@@ -48,6 +56,7 @@ impl Kind {
         }
     }
 
+    /// In words for the user.
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Wrong => "Listed, but no neighbour",
@@ -62,10 +71,14 @@ impl Kind {
     }
 }
 
+/// An edge that differs from exact search.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Finding {
+    /// How it differs.
     pub kind: Kind,
+    /// The point whose neighbour it is, or should be.
     pub centre: u32,
+    /// Its other end.
     pub neighbour: u32,
     /// The edge's place in the list, or [`NONE`] if it is not there.
     pub edge: u32,
@@ -77,8 +90,10 @@ pub struct Finding {
     pub may_be_rounding: bool,
 }
 
+/// All that an audit found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Audit {
+    /// How many edges were listed.
     pub edges: usize,
     /// By kind, and then by centre.
     pub findings: Vec<Finding>,
@@ -88,12 +103,14 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// The findings of one kind, by centre.
     pub fn of_kind(&self, kind: Kind) -> &[Finding] {
         let before =
             |end: &dyn Fn(Kind) -> bool| self.findings.partition_point(|finding| end(finding.kind));
         &self.findings[before(&|other| other < kind)..before(&|other| other <= kind)]
     }
 
+    /// The findings that exact search rules out.
     pub fn mismatches(&self) -> &[Finding] {
         &self.findings[..self
             .findings

@@ -18,23 +18,26 @@ use crate::tools::{
 };
 
 /// The attribute that counts the mismatches at each centre.
+#[doc(hidden)]
 pub const MISMATCHES: &str = "mismatches";
 
 const USUAL_K: usize = 16;
 
+#[doc(hidden)]
 pub const K: Param<Option<usize>> = Param::count("k", "k", USUAL_K, [1, 1024])
     .optional()
     .help("Each centre should have this many nearest");
+#[doc(hidden)]
 pub const RADIUS: Param<Option<f64>> = Param::length("radius", "Radius", 1.0, [0.1, 20.0])
     .sign(Sign::Any)
     .optional()
     .short('r')
     .help("Each centre should have the points closer than this");
-pub const MAX: Param<Option<usize>> = Param::count("max", "Cap", 32, [1, 4096])
+const MAX: Param<Option<usize>> = Param::count("max", "Cap", 32, [1, 4096])
     .optional()
     .needs(&RADIUS)
     .help("Each centre should have at most this many of the points within the radius");
-pub const METRIC: Param<String> = Param::choice(
+const METRIC: Param<String> = Param::choice(
     "metric",
     "Metric",
     &[
@@ -45,14 +48,15 @@ pub const METRIC: Param<String> = Param::choice(
     ],
 )
 .help("How the search measured");
-pub const FLOW: Param<String> =
+const FLOW: Param<String> =
     Param::choice("flow", "Flow", &[["source-to-target", "Neighbours first"], [CENTRE_FIRST, "Centres first"]])
         .help("Which row of the edges has the neighbours, as PyTorch Geometric names it: by default, the first");
-pub const LOOP: Param<bool> = Param::flag("loop", "Self-loops", ["None", "Expected"])
+const LOOP: Param<bool> = Param::flag("loop", "Self-loops", ["None", "Expected"])
     .help("Each point should be among its own neighbours, where it counts toward k or the cap");
 
 const CENTRE_FIRST: &str = "target-to-source";
 
+#[doc(hidden)]
 pub static TOOL: Tool = Tool {
     name: "audit",
     label: "Audit",
@@ -169,6 +173,7 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
 
 impl Rule {
     /// From the tool's [completed](Params::completed) parameters.
+    #[doc(hidden)]
     pub fn of(params: &Params) -> Self {
         let neighbourhood = match params.get(&RADIUS) {
             Some(radius) => Neighbourhood::Radius {

@@ -16,7 +16,9 @@ const FEWEST_TO_TELL: usize = 16;
 /// The search that the edges claim to come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rule {
+    /// Which points each centre should be joined to.
     pub neighbourhood: Neighbourhood,
+    /// How the search measured.
     pub metric: Metric,
     /// Whether a point is a neighbour of itself, which then takes one of its places.
     pub loops: bool,

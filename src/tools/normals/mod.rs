@@ -18,9 +18,10 @@ use crate::tools::{
     Array, ArrayKind, Input, Outcome, Output, Param, Product, Statistic, Tool, Unit,
 };
 
-pub const K: Param<usize> = Param::count("k", "k", 16, [2, 256])
+pub(super) const K: Param<usize> = Param::count("k", "k", 16, [2, 256])
     .help("How many neighbours a plane is fitted to, beside the point itself");
 
+#[doc(hidden)]
 pub static TOOL: Tool = Tool {
     name: "normals",
     label: "Normals",

@@ -15,21 +15,22 @@ impl PartialEq for Field {
 }
 
 impl Field {
-    pub(crate) fn narrow() -> Self {
+    pub(crate) fn empty_f32() -> Self {
         Self(Values::F32(Vec::new()))
     }
 
     /// An empty field in the precision of a search among these clouds.
     pub(crate) fn suited_to(clouds: &[&Matrix]) -> Self {
-        let is_wide = clouds.iter().any(|cloud| matches!(cloud, Matrix::F64(_)));
-        if is_wide {
+        let has_f64 = clouds.iter().any(|cloud| matches!(cloud, Matrix::F64(_)));
+        if has_f64 {
             Self(Values::F64(Vec::new()))
         } else {
-            Self::narrow()
+            Self::empty_f32()
         }
     }
 
     #[inline]
+    /// The value of one row.
     pub fn get(&self, row: usize) -> f64 {
         self.0.number(row)
     }
