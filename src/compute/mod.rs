@@ -32,7 +32,8 @@ pub fn cuda_status() -> Result<&'static str, &'static str> {
 
 /// Starts CUDA and compiles the kernels for ordinary clouds, so that the first click does not wait
 /// for them.
-pub(crate) fn warm_up() {
+#[doc(hidden)]
+pub fn warm_up() {
     let Ok(gpu) = cuda::gpu() else { return };
     let _context = cuda::ContextGuard::save();
     let mut timings = Timings::new(Backend::Cuda);

@@ -11,6 +11,7 @@ use nearwalk::scene::region::{Axis, Clip, Combine, Filter, Outline, Region, Rule
 use nearwalk::scene::{Action, Appearance, ColourBy, Layer, LayerId, Projection, Space, Workspace};
 use nearwalk::scene::{Cut, RegionChange};
 use nearwalk::tools::{Params, align, audit, cluster, compare, normals, outliers};
+use nearwalk::with_rows;
 use serde_json::json;
 
 use super::file::{everything, open, save};
@@ -225,7 +226,13 @@ fn a_scene_of_version_1_opens() {
     let [karate, memory, rows, before, after, _, aligned, _, farthest] = &scene.layers[..] else {
         panic!("9 layers")
     };
-    assert_eq!(memory.dataset, everything());
+    assert_eq!(
+        memory.dataset,
+        Dataset {
+            feature_names: None,
+            ..everything()
+        }
+    );
     assert_eq!(karate.source.sample, Some(Sample::Karate));
     assert_eq!(
         (
@@ -393,15 +400,16 @@ fn a_scene_of_version_1_reads_its_sources_as_it_did() {
             (workspace.notices.shown(), workspace.scene.layers.len()),
             (&[][..], 76)
         );
-        // NaN equals nothing but its own text, and columns of features had no names.
+        // NaN equals nothing but its own text. Columns of features had no names, and a stored
+        // matrix does not know whether it was rounded.
         let text = |layer: &Layer| {
-            format!(
-                "{:?}",
-                Dataset {
-                    feature_names: None,
-                    ..layer.dataset.clone()
-                }
-            )
+            let mut dataset = Dataset {
+                feature_names: None,
+                ..layer.dataset.clone()
+            };
+            let values = [dataset.positions.take(), dataset.features.take()]
+                .map(|matrix| Some(with_rows!(&*matrix?, rows => format!("{:?}", rows.values()))));
+            format!("{values:?} {dataset:?}")
         };
         for [read, stored] in workspace.scene.layers.as_chunks().0 {
             assert!(read.source.file().is_some() && stored.source.file().is_none());

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::process::Command;
 
 use nearwalk::compute::Run;
-use nearwalk::compute::search::{Index, typical_spacing};
+use nearwalk::compute::search::{Index, Metric, typical_spacing};
 use nearwalk::data::{Dataset, Matrix};
 use nearwalk::tools::{self, Cloud, Input, Inputs, Output, Params, Product, cluster, outliers};
 use serde_json::{Value, json};
@@ -169,4 +169,14 @@ fn parameters_get_their_defaults_or_an_error_that_names_them() {
             cause
         );
     }
+}
+
+#[test]
+fn an_audit_takes_every_metric() {
+    let kind = tools::audit::TOOL.param("metric").unwrap().kind;
+    assert!(
+        Metric::ALL
+            .iter()
+            .all(|metric| kind.allows(&json!(metric.name())))
+    );
 }

@@ -13,7 +13,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(super) use cuda::sample_programs;
-pub(crate) use pairing::{Unpaired, pair_by_name};
+#[doc(hidden)]
+pub use pairing::{Unpaired, pair_by_name};
 use range::is_out_of_range;
 
 use super::host::check_room;

@@ -72,6 +72,14 @@ impl Metric {
         }
     }
 
+    /// Whether a distance is in the units of the coordinates.
+    pub fn is_length(self) -> bool {
+        match self {
+            Self::L2 | Self::L1 => true,
+            Self::Cosine | Self::Dot => false,
+        }
+    }
+
     /// Whether farthest-point sampling takes it.
     pub(crate) fn can_sample(self) -> bool {
         match self {

@@ -34,7 +34,8 @@ pub(super) use metric::{FilterKind, Norm, Sum};
 pub use neighbourhood::Neighbourhood;
 pub use quota::Quota;
 pub use request::{Queries, Search};
-pub(crate) use spacing::spacing_within;
+#[doc(hidden)]
+pub use spacing::spacing_within;
 pub use spacing::typical_spacing;
 pub(super) use tree::cuda::usual_programs;
 

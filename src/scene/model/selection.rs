@@ -69,10 +69,15 @@ impl Ball {
     pub fn wires(self, rotation: &Matrix3<f64>) -> Vec<Wire> {
         // Four points round each axis make the edges of an octahedron, and many make the great
         // circles of a sphere.
-        let (corners, near) = if self.metric == Metric::L1 {
-            (4, 1.0)
-        } else {
+        let is_sphere = match self.metric {
+            Metric::L2 => true,
+            Metric::L1 => false,
+            Metric::Cosine | Metric::Dot => return Vec::new(),
+        };
+        let (corners, near) = if is_sphere {
             (CIRCLE_SEGMENTS, 0.55)
+        } else {
+            (4, 1.0)
         };
         let ring = |across: Vector3<f64>, up: Vector3<f64>| {
             let at = move |corner: usize| {
@@ -91,7 +96,7 @@ impl Ball {
                 strength: if is_behind(ends) { 0.45 * near } else { near },
             })
             .collect();
-        if self.metric == Metric::L2 {
+        if is_sphere {
             let outline = ring(rotation.row(0).transpose(), rotation.row(1).transpose());
             wires.extend(outline.map(|ends| Wire {
                 ends,

@@ -86,7 +86,7 @@ impl Settings {
 
     /// A radius is a length in one space, so it suits neither two at once nor a similarity.
     pub fn allows_radius(&self, layer: &Layer) -> bool {
-        let is_length = |searcher| matches!(self.metric_in(searcher), Metric::L2 | Metric::L1);
+        let is_length = |searcher| self.metric_in(searcher).is_length();
         layer.spaces.active != Space::Both && layer.spaces.measured().is_some_and(is_length)
     }
 }

@@ -110,8 +110,7 @@ impl<'a> Scans<'a> {
             });
             cloud.set_attribute(Attribute::new(&channel.0.name, values));
         }
-        progress
-            .note("SpacingStats the colours from the range that the file declares over 16 bits.");
+        progress.note("Spread the colours from the range that the file declares over 16 bits.");
     }
 
     /// Time stamps count from the start of their scan. Where every scan gives that, they become GPS

@@ -115,8 +115,9 @@ fn fill_intensity(cloud: &Dataset, attributes: &mut Vec<Attribute>, progress: &P
     let mut holding = likely.filter(|&[low, high]| low < high && low <= seen[0] && seen[1] <= high);
     let [low, high] = holding.next().unwrap_or(seen);
     if [low, high] != [0.0, FULL_SCALE] {
-        progress
-            .note(format!("SpacingStats the intensities from {low} to {high} over the 16 bits that LAS gives them."));
+        progress.note(format!(
+            "Spread the intensities from {low} to {high} over the 16 bits that LAS gives them."
+        ));
     } else if values.is_whole() {
         return;
     }
