@@ -34,7 +34,8 @@ impl<'a> Batching<'a> {
         encoding: Option<Encoding>,
         progress: &Progress,
     ) -> Result<Batches> {
-        let (rows, name) = (dataset.len(), source.display());
+        let rows = dataset.len();
+        let name = source.display();
         let mismatch =
             |found| Error::unsuitable(self.path(), format!("{found}, but {name} has {rows} rows"));
         match self {

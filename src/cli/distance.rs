@@ -108,11 +108,10 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
             context.read_one_of(path, &[path_a, path_b])
         })
     };
-    let (first, second) = (read(path_a)?, read(path_b)?);
-    let (a, b) = (
-        search::rows_of(&first, path_a)?,
-        search::rows_of(&second, path_b)?,
-    );
+    let first = read(path_a)?;
+    let second = read(path_b)?;
+    let a = search::rows_of(&first, path_a)?;
+    let b = search::rows_of(&second, path_b)?;
     search::check_widths((&a, path_a), (&b, path_b))?;
     let check_length = |path: &Path, found: usize| {
         let cause = format!(

@@ -72,20 +72,17 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         plan,
     } = timed(&mut clock.read, || options.load(context))?;
 
-    let (settings, losses) = (
-        Settings {
-            dim,
-            window,
-            negatives,
-            epochs,
-        },
-        Mutex::new(Vec::new()),
-    );
+    let settings = Settings {
+        dim,
+        window,
+        negatives,
+        epochs,
+    };
+    let losses = Mutex::new(Vec::new());
     let on_loss = |loss| {
-        losses
-            .lock()
-            .into_iter()
-            .for_each(|mut losses| losses.push(loss))
+        if let Ok(mut losses) = losses.lock() {
+            losses.push(loss);
+        }
     };
     let timings = context.watch(|run| -> Result<_> {
         let trained = timed(&mut clock.compute, || {
@@ -99,10 +96,8 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         Ok(trained.timings)
     })?;
 
-    let (nodes, walks) = (
-        walker.graph().node_count(),
-        plan.count().saturating_mul(epochs as u64),
-    );
+    let nodes = walker.graph().node_count();
+    let walks = plan.count().saturating_mul(epochs as u64);
     let losses = losses.into_inner().unwrap_or_default();
     let outcome = match losses.first().zip(losses.last()) {
         Some((first, last)) => format!(

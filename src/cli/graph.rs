@@ -91,11 +91,9 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         .windows(2)
         .map(|ends| ends[1] - ends[0])
         .collect();
-    let (edges, histogram, sizes) = (
-        graph.edge_count() as u64,
-        tally(&degrees),
-        tally(&components),
-    );
+    let edges = graph.edge_count() as u64;
+    let histogram = tally(&degrees);
+    let sizes = tally(&components);
     pipeline.dataset.replace_graph(graph.into());
     for attribute in [
         Attribute::new("degree", degrees),
@@ -116,10 +114,8 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     }
     pipeline.write(io::write_dataset)?;
 
-    let (nodes, largest) = (
-        pipeline.dataset.len() as u64,
-        sizes.first().copied().unwrap_or(0),
-    );
+    let nodes = pipeline.dataset.len() as u64;
+    let largest = sizes.first().copied().unwrap_or(0);
     let summary = format!(
         "a graph of {} and {}",
         counted(nodes, "point"),

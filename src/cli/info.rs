@@ -87,7 +87,9 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
 }
 
 fn cloud(dataset: &Dataset, positions: &Matrix) -> Facts {
-    let (points, finite, bounds) = (positions.len(), positions.finite_rows(), positions.bounds());
+    let points = positions.len();
+    let finite = positions.finite_rows();
+    let bounds = positions.bounds();
     let rows_of = |name: &str| {
         dataset
             .tables
@@ -154,7 +156,9 @@ fn features(matrix: &Matrix) -> Facts {
 }
 
 fn graph(graph: &Graph) -> Facts {
-    let (nodes, edges, directed) = (graph.node_count(), graph.edge_count(), graph.is_directed());
+    let nodes = graph.node_count();
+    let edges = graph.edge_count();
+    let directed = graph.is_directed();
     let weighted = graph.weights().is_some();
     let most = (0..nodes as u32)
         .map(|node| graph.arcs_of(node).len())

@@ -39,7 +39,8 @@ pub fn run(Arguments { k, output, options }: &Arguments, context: &Context) -> R
 pub fn find(mut pipeline: Pipeline, k: Option<usize>) -> Result<()> {
     let found = pipeline.compute(|index, search, run| index.knn(search, k.unwrap_or(1), run))?;
     pipeline.write_neighbours(&found.value, k.is_none())?;
-    let (k, asked) = (found.value.k(), found.value.query_count());
+    let k = found.value.k();
+    let asked = found.value.query_count();
     let summary = format!(
         "{} for {}",
         counted(k as u64, "nearest neighbour"),

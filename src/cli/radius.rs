@@ -52,10 +52,8 @@ pub fn run(
     } = &found.value;
     pipeline.write_neighbours(neighbours, false)?;
 
-    let (kept, asked) = (
-        neighbours.indices.len() as u64,
-        neighbours.query_count() as u64,
-    );
+    let kept = neighbours.indices.len() as u64;
+    let asked = neighbours.query_count() as u64;
     let summary = format!(
         "{} within {radius} for {}",
         counted(kept, "neighbour"),

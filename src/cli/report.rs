@@ -47,10 +47,8 @@ impl Report<'_> {
             clock,
             timings,
         } = self;
-        let (device, path) = (
-            timings.backend.name(),
-            output.map(|output| output.path().display().to_string()),
-        );
+        let device = timings.backend.name();
+        let path = output.map(|output| output.path().display().to_string());
         let phases = Phase::ALL.map(|phase| (phase.name(), timings.get(phase)));
         let parts = [
             ("read", clock.read),

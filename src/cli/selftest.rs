@@ -22,7 +22,8 @@ pub fn run(context: &Context) -> Result<()> {
     if let (Device::Cuda, Err(reason)) = (context.device(), gpu) {
         return Err(compute::Error::NoCuda(reason).into());
     }
-    let (mut cases, mut failed) = (Vec::new(), 0);
+    let mut cases = Vec::new();
+    let mut failed = 0;
     for case in selftest::cases() {
         let error = case.run(gpu.is_ok()).err();
         if !context.json {

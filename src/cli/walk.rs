@@ -178,11 +178,9 @@ impl Options {
                 .clone()
                 .ok_or_else(|| Error::unsuitable(path, no_edges))?,
         );
-        let (length, walks_per_start, starts) = (
-            length as usize,
-            walks_per_node.into(),
-            self.start_nodes(&dataset, context)?,
-        );
+        let length = length as usize;
+        let walks_per_start = walks_per_node.into();
+        let starts = self.start_nodes(&dataset, context)?;
         Ok(Loaded {
             dataset,
             walker,

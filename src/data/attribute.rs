@@ -151,7 +151,8 @@ impl Values {
             numbers => Vec::from_iter(rows.iter().map(|&row| numbers[row as usize])).into(),
             Self::Text(texts) => Vec::from_iter(rows.iter().map(|&row| texts[row as usize].clone())).into(),
             Self::List(lists) => {
-                let (mut offsets, mut items) = (vec![0], Vec::new());
+                let mut offsets = vec![0];
+                let mut items = Vec::new();
                 for &row in rows {
                     items.extend(lists.offsets[row as usize] as u32..lists.offsets[row as usize + 1] as u32);
                     offsets.push(items.len());
@@ -218,13 +219,11 @@ impl Table {
             .edges()
             .map(|edge| (edge.source as i32, edge.target as i32))
             .unzip();
-        let (len, mut columns) = (
-            sources.len(),
-            vec![
-                Attribute::new("vertex1", sources),
-                Attribute::new("vertex2", targets),
-            ],
-        );
+        let len = sources.len();
+        let mut columns = vec![
+            Attribute::new("vertex1", sources),
+            Attribute::new("vertex2", targets),
+        ];
         columns.extend(graph.weights().map(|_| {
             Attribute::new(
                 "weight",

@@ -110,7 +110,8 @@ pub fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
     second: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    let (mut a, mut b) = (None, None);
+    let mut a = None;
+    let mut b = None;
     let tasks: [Box<dyn FnOnce() + Send>; 2] = [
         Box::new(|| a = Some(first())),
         Box::new(|| b = Some(second())),

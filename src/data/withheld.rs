@@ -42,7 +42,8 @@ impl Dataset {
 }
 
 fn blanked<T: Float>(rows: &Rows<T>, flags: &Values) -> Matrix {
-    let (values, dim) = (rows.values(), rows.dim());
+    let values = rows.values();
+    let dim = rows.dim();
     let value = |index: usize| {
         if flags.number(index / dim) == 1.0 {
             T::from_f64(f64::NAN)

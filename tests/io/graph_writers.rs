@@ -3,7 +3,7 @@
 use nearwalk::data::{Attribute, Dataset, Edge, Graph, Matrix, Progress};
 use nearwalk::io::{Output, Subject, write_dataset};
 
-use super::graphs::{edge_values, values};
+use super::formats::graphs::{edge_values, values};
 use super::{edges, read};
 
 const NAMES: [&str; 22] = [

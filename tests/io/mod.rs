@@ -1,23 +1,12 @@
 //! Readers and writers, on small files made here.
 
 mod attributes;
-mod e57;
 mod edge_lists;
 mod exports;
-mod floats;
 mod formats;
 mod graph_writers;
-mod graphs;
-mod las;
-mod meshes;
 pub mod mutation;
-mod npy;
-mod npz;
-mod pcd;
-mod ply;
-mod scans;
 mod tables;
-mod word2vec;
 pub mod writers;
 
 use nearwalk::data::{Dataset, Kind, Progress, Remedy, Values};

@@ -109,7 +109,8 @@ pub fn run(
             )
         ))?;
     }
-    let (mut results, mut failed) = (Vec::new(), 0);
+    let mut results = Vec::new();
+    let mut failed = 0;
     for benchmark in &chosen {
         let measured = context.watch(|run| {
             benchmark.measure(&Bench {
@@ -176,7 +177,8 @@ fn describe(
     }: &Measurement,
 ) -> (String, Value) {
     let ms = |time: Duration| time.as_secs_f64() * 1e3;
-    let (device, host) = (ms(on_device(timings)), ms(timings.total()));
+    let device = ms(on_device(timings));
+    let host = ms(timings.total());
     let millions_a_second = *items as f64 / device / 1e3;
     let figures = [
         ms(timings.get(Phase::Build)),

@@ -6,7 +6,8 @@ use crate::io::shared::words;
 use crate::io::{ErrorKind, Source};
 
 pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
-    let (text, mut graph) = (source.text()?, Builder::default());
+    let text = source.text()?;
+    let mut graph = Builder::default();
     words::each_line(&text, 0..text.len(), source.progress, |line| {
         if line.starts_with(['#', '%']) {
             return Ok(());

@@ -40,7 +40,8 @@ pub fn is_binary(source: &Source) -> bool {
 }
 
 pub fn read_text(source: &Source) -> Result<Dataset, ErrorKind> {
-    let (text, mut points) = (source.text()?, Points::default());
+    let text = source.text()?;
+    let mut points = Points::default();
     let take = |line: &str| {
         if line.starts_with('#') {
             Ok(())

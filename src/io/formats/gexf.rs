@@ -134,10 +134,8 @@ impl Handler for Parser {
                 self.declares_edges = element.get("class")?.is_some_and(|class| class == "edge")
             }
             "attribute" => {
-                let (id, kind) = (
-                    element.require("id")?,
-                    Type::named(&element.get("type")?.unwrap_or_default()),
-                );
+                let id = element.require("id")?;
+                let kind = Type::named(&element.get("type")?.unwrap_or_default());
                 let title = element.get("title")?.unwrap_or_else(|| id.clone());
                 self.key = key(&id);
                 if self.declares_edges && title.eq_ignore_ascii_case("weight") {

@@ -242,7 +242,8 @@ impl Format {
         {
             return Ok(format);
         }
-        let (start, is_binary) = (source.start(), source.is_binary());
+        let start = source.start();
+        let is_binary = source.is_binary();
         let is_other_text = STARTS_OF_OTHER_TEXT
             .iter()
             .any(|other| start.trim_start().starts_with(other));

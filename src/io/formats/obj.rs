@@ -83,7 +83,8 @@ impl Block {
     }
 
     fn vertex<'a>(&mut self, words: impl Iterator<Item = &'a str>) -> Result<(), String> {
-        let (mut numbers, mut count) = ([0.0; 8], 0);
+        let mut numbers = [0.0; 8];
+        let mut count = 0;
         for (number, word) in numbers.iter_mut().zip(words) {
             (*number, count) = (words::number(word)?, count + 1);
         }
@@ -131,7 +132,9 @@ fn join(blocks: Vec<Block>, source: &Source) -> Result<Dataset, ErrorKind> {
         positions: Vec::with_capacity(3 * count),
         ..Block::default()
     };
-    let (mut offsets, mut corners, mut segments) = (vec![0], Vec::new(), Vec::new());
+    let mut offsets = vec![0];
+    let mut corners = Vec::new();
+    let mut segments = Vec::new();
     for block in blocks {
         let first = (all.positions.len() / 3) as i64;
         for (indices, rows) in [

@@ -25,7 +25,8 @@ struct Off<'a> {
 }
 
 pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
-    let (text, mut off) = (mesh::text(source), Off::default());
+    let text = mesh::text(source);
+    let mut off = Off::default();
     words::each_line(&text, 0..text.len(), source.progress, |line| {
         off.take(uncommented(line))
     })?;

@@ -52,7 +52,8 @@ pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
         .iter()
         .for_each(|(index, block)| counts[*index] += block.intensities.len());
     if let Some(index) = (0..scans.len()).find(|&index| counts[index] != scans[index].cells) {
-        let (declared, found) = (counted(scans[index].cells, "point"), counts[index]);
+        let declared = counted(scans[index].cells, "point");
+        let found = counts[index];
         return Err(ErrorKind::invalid(format!(
             "the header of scan {index} declares {declared}, but {found} follow"
         )));
@@ -101,7 +102,8 @@ fn scans(text: &str) -> Result<Vec<Scan>, ErrorKind> {
         lone.map(|(at, _)| at).collect::<Vec<_>>()
     });
     let mut lone_words = lone_words.into_iter().flatten();
-    let (mut scans, mut start) = (Vec::new(), 0);
+    let mut scans = Vec::new();
+    let mut start = 0;
     while start < text.len() {
         let mut scan = header(text, start)?;
         start = lone_words
@@ -117,7 +119,8 @@ fn scans(text: &str) -> Result<Vec<Scan>, ErrorKind> {
 fn header(text: &str, start: usize) -> Result<Scan, ErrorKind> {
     let bytes = text.as_bytes();
     let mut filled = lines::within(bytes, start..text.len()).filter(|(_, line)| !line.is_empty());
-    let (mut rows, mut end) = (Vec::new(), start);
+    let mut rows = Vec::new();
+    let mut end = start;
     for width in HEADER_WIDTHS {
         let (at, _) = filled
             .next()
@@ -165,7 +168,8 @@ fn header(text: &str, start: usize) -> Result<Scan, ErrorKind> {
 
 impl Block {
     fn push(&mut self, line: &str, pose: &[[f64; 3]; 4]) -> Result<(), String> {
-        let (mut numbers, mut width) = ([0.0; 7], 0);
+        let mut numbers = [0.0; 7];
+        let mut width = 0;
         for word in line.split_ascii_whitespace() {
             *numbers
                 .get_mut(width)

@@ -9,7 +9,8 @@ use crate::io::{ErrorKind, Source};
 
 pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
     let text = source.text()?;
-    let (mut graph, mut is_first) = (Builder::default(), true);
+    let mut graph = Builder::default();
+    let mut is_first = true;
     // One tab anywhere makes tabs the separator, and lets names hold spaces.
     let has_tabs = text
         .split(['\n', '\r'])

@@ -131,7 +131,8 @@ fn text(source: &Source) -> Result<(Matrix, Vec<Attribute>), ErrorKind> {
     let facets: usize = blocks.iter().map(|block| block.closed_facets).sum();
     let (positions, normals): (Vec<_>, Vec<_>) =
         blocks.into_iter().map(|b| (b.positions, b.normals)).unzip();
-    let (positions, normals) = (positions.concat(), normals.concat());
+    let positions = positions.concat();
+    let normals = normals.concat();
     if positions.len() != 9 * facets || normals.len() != 3 * facets {
         return Err(ErrorKind::invalid(
             "a facet is cut short, or does not have three vertices",

@@ -102,7 +102,8 @@ pub fn to_xml(text: &str) -> String {
 
 /// Undoes the part of [`to_xml`] that an XML parser does not.
 pub fn from_xml(text: &str) -> Cow<'_, str> {
-    let (mut plain, mut done) = (String::new(), 0);
+    let mut plain = String::new();
+    let mut done = 0;
     for (at, _) in text.match_indices("_x") {
         if let Some(c) =
             spelled(&text[at..]).filter(|_| at >= done && text[at + 6..].starts_with('_'))

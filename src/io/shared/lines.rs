@@ -35,7 +35,8 @@ pub fn within(text: &[u8], range: Range<usize>) -> impl Iterator<Item = (usize, 
     let mut at = range.start;
     std::iter::from_fn(move || {
         (at < range.end).then(|| {
-            let (start, end) = (at, end(text, at));
+            let start = at;
+            let end = end(text, at);
             at = after_break(text, end);
             (start, text[start..end].trim_ascii())
         })

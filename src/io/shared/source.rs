@@ -182,7 +182,8 @@ pub fn unpacked_limit(packed: usize) -> u64 {
 fn unpack(packed: &[u8], progress: &Progress) -> Result<Vec<u8>, ErrorKind> {
     let limit = unpacked_limit(packed.len());
     progress.begin("Unpacking", packed.len() as u64);
-    let (mut decoder, mut bytes) = (MultiGzDecoder::new(packed), Vec::new());
+    let mut decoder = MultiGzDecoder::new(packed);
+    let mut bytes = Vec::new();
     loop {
         let left = decoder.get_ref().len();
         match decoder.by_ref().take(CHUNK as u64).read_to_end(&mut bytes) {

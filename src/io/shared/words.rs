@@ -16,7 +16,9 @@ pub fn each_line<'a>(
     mut take: impl FnMut(&'a str) -> Result<(), String>,
 ) -> Result<(), ErrorKind> {
     const REPORT_BYTES: usize = 1 << 16;
-    let (bytes, mut at, mut reported) = (text.as_bytes(), range.start, range.start);
+    let bytes = text.as_bytes();
+    let mut at = range.start;
+    let mut reported = range.start;
     while at < range.end {
         let end = lines::end(bytes, at);
         let line = text[at..end].trim();

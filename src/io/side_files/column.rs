@@ -17,9 +17,12 @@ pub fn read_numbers(
     encoding: Option<Encoding>,
     progress: &Progress,
 ) -> Result<Vec<f64>, Error> {
-    let from_array = |values: Values| match values.is_numeric() {
-        true => Ok((0..values.len()).map(|row| values.number(row)).collect()),
-        false => Err(ErrorKind::invalid("it holds text, and not numbers")),
+    let from_array = |values: Values| {
+        if values.is_numeric() {
+            Ok((0..values.len()).map(|row| values.number(row)).collect())
+        } else {
+            Err(ErrorKind::invalid("it holds text, and not numbers"))
+        }
     };
     read_column(path, encoding, progress, from_array, words::number)
 }
@@ -53,9 +56,12 @@ fn read_column<T>(
     from_array: impl FnOnce(Values) -> Result<Vec<T>, ErrorKind>,
     from_word: impl Fn(&str) -> Result<T, String>,
 ) -> Result<Vec<T>, Error> {
-    let read = |source: Source| match source.bytes().starts_with(SIGNATURE) {
-        true => from_array(only_column(&Array::parse(source.bytes())?, progress)?),
-        false => from_text(&source.text()?, progress, from_word),
+    let read = |source: Source| {
+        if source.bytes().starts_with(SIGNATURE) {
+            from_array(only_column(&Array::parse(source.bytes())?, progress)?)
+        } else {
+            from_text(&source.text()?, progress, from_word)
+        }
     };
     Source::open(path, &ReadOptions::of_side_file(encoding), progress)
         .and_then(read)
@@ -103,7 +109,8 @@ fn from_text<T>(
     progress: &Progress,
     from_word: impl Fn(&str) -> Result<T, String>,
 ) -> Result<Vec<T>, ErrorKind> {
-    let (mut numbers, mut is_first) = (Vec::new(), true);
+    let mut numbers = Vec::new();
+    let mut is_first = true;
     words::each_line(text, 0..text.len(), progress, |line| {
         // Among the values, a spreadsheet's `#N/A` is no comment.
         let word = line.trim_end_matches([',', ';']).trim_matches('"');

@@ -79,10 +79,8 @@ fn from_text(text: &str, rows: usize, source: &Source) -> Result<Vec<[u32; 2]>, 
         return checked(firsts.len(), |edge| [firsts[edge], seconds[edge]], rows);
     }
     let table = TextTable::new(text, |header| named_ends(header).is_some(), source);
-    let (named, first) = (
-        table.header.as_deref().and_then(named_ends),
-        usize::from(table.is_index(0)),
-    );
+    let named = table.header.as_deref().and_then(named_ends);
+    let first = usize::from(table.is_index(0));
     let blocks = table.fold(source.progress, |listed: &mut Vec<[f64; 2]>, fields| {
         if named.is_none() && fields.len() != first + 2 {
             let found = counted(fields.len(), "value");

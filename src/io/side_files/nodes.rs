@@ -53,7 +53,8 @@ pub fn read_nodes(
 }
 
 fn parse(text: &str, dataset: &Dataset) -> Result<Vec<u32>, ErrorKind> {
-    let (row_of, bytes) = (node_finder(dataset), text.as_bytes());
+    let row_of = node_finder(dataset);
+    let bytes = text.as_bytes();
     let mut nodes = Vec::new();
     for (at, _) in lines::within(bytes, 0..bytes.len()) {
         let name = text[at..lines::end(bytes, at)].trim();

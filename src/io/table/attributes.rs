@@ -38,7 +38,9 @@ fn read(
     dataset: &Dataset,
     chosen: Option<&str>,
 ) -> Result<Vec<Attribute>, ErrorKind> {
-    let (text, progress, row_of) = (source.text()?, source.progress, node_finder(dataset));
+    let text = source.text()?;
+    let progress = source.progress;
+    let row_of = node_finder(dataset);
     let mut sheet = Sheet::read(&text, None, source)?;
     if sheet.has_node_for_header(&row_of) {
         progress.take_notes();
@@ -178,7 +180,8 @@ impl<'a> Sheet<'a> {
         owners: &[Option<u32>],
         dataset: &Dataset,
     ) -> Vec<Attribute> {
-        let (first, widest) = (usize::from(key.is_some()), self.widest());
+        let first = usize::from(key.is_some());
+        let widest = self.widest();
         // Empty cells at a row's end cannot be told from none, so between separators only labels of
         // one kind run on.
         let is_whole = |row: &Row| {
@@ -311,9 +314,12 @@ fn typed(cells: Vec<&str>, decimal: Decimal) -> Values {
         .iter()
         .map(|cell| Some(cell).filter(is_exact)?.parse().ok())
         .collect();
-    let number = |cell: &&str| match is_missing(cell) {
-        true => Some(f64::NAN),
-        false => decimal.parse(Some(cell).filter(is_exact)?).ok(),
+    let number = |cell: &&str| {
+        if is_missing(cell) {
+            Some(f64::NAN)
+        } else {
+            decimal.parse(Some(cell).filter(is_exact)?).ok()
+        }
     };
     let numbers = || {
         cells

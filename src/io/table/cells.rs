@@ -70,7 +70,8 @@ struct Cells {
 }
 
 pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<Dataset, ErrorKind> {
-    let (roles, progress) = (&layout.roles, source.progress);
+    let roles = &layout.roles;
+    let progress = source.progress;
     let with_role = |role: Role| (0..roles.len()).filter(move |&column| roles[column] == role);
     let matrix: Vec<_> = AXES
         .into_iter()
@@ -166,7 +167,8 @@ impl CellRouting<'_> {
     #[inline]
     fn push(&self, run: &mut Run, fields: &[Field]) -> Result<(), RowError> {
         if fields.len() > self.width {
-            let (found, width) = (fields.len(), self.width);
+            let found = fields.len();
+            let width = self.width;
             return Err(format!(
                 "this row has {found} fields, not {width}. Quote a value that holds the separator"
             )
@@ -189,7 +191,8 @@ impl CellRouting<'_> {
                 && !self.may_round
                 && is_rounded_integer(cell(column), number)
             {
-                let (title, integer) = (self.table.title(column), cell(column));
+                let title = self.table.title(column);
+                let integer = cell(column);
                 return Err(RowError {
                     cause: format!(
                         "in column {title}, a 64-bit float would round the integer {integer}"
@@ -220,7 +223,8 @@ impl CellRouting<'_> {
             if let Some(stray) = runs.iter().find_map(|run| run.kept[place].stray.as_deref()) {
                 (*is_text, found) = (true, true);
                 if !is_code(stray) {
-                    let (column, stray) = (self.table.title(*column), quoted(stray));
+                    let column = self.table.title(*column);
+                    let stray = quoted(stray);
                     progress.note(format!(
                         "Kept column {column} as text, since it holds {stray}."
                     ));
@@ -231,8 +235,10 @@ impl CellRouting<'_> {
     }
 
     fn attributes(&self, mut runs: Vec<Run>, roles: &[Role], source: &Source) -> Vec<Attribute> {
-        let (table, progress) = (self.table, source.progress);
-        let (mut attributes, mut taken) = (Vec::new(), HashSet::default());
+        let table = self.table;
+        let progress = source.progress;
+        let mut attributes = Vec::new();
+        let mut taken = HashSet::default();
         for (place, &(column, is_text)) in self.kept.iter().enumerate() {
             let cells = runs
                 .iter_mut()

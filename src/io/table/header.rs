@@ -118,12 +118,10 @@ impl Top<'_> {
     /// Whether a row of data could be the same as this header, as the edge `0,1` is.
     pub fn could_be_data(&self) -> bool {
         let fields = &self.row().fields;
-        match numbers_columns(fields) {
-            true => {
-                fields.len() <= 3
-                    && !(0..fields.len()).any(|column| self.is_above_no_integers(column))
-            }
-            false => self.sample.recurs(self.index) && !self.has_word_above_numbers(),
+        if numbers_columns(fields) {
+            fields.len() <= 3 && !(0..fields.len()).any(|column| self.is_above_no_integers(column))
+        } else {
+            self.sample.recurs(self.index) && !self.has_word_above_numbers()
         }
     }
 
@@ -144,7 +142,8 @@ impl Top<'_> {
 
     /// Nodes can be called `parent` and `child`, too.
     fn with_known_names(&self) -> Verdict {
-        let (fields, above) = (&self.row().fields, 0..self.index);
+        let fields = &self.row().fields;
+        let above = 0..self.index;
         if self.has_word_above_numbers() {
             return Header;
         }
@@ -217,7 +216,8 @@ impl Top<'_> {
         let is_bare = count == fields.len();
         let is_unlike = |column: usize| self.is_above_no_integers(column);
         let has_words = |column: usize| self.cells(column).any(is_word) && is_unlike(column);
-        let (first, second) = (start, start + 1);
+        let first = start;
+        let second = start + 1;
         let is_telling = self.below().len() >= TELLING_ROWS;
         let is_pandas_default = self.sample.separator != Separator::Blanks;
         if count >= TELLING_COLUMNS && self.cells(first).next() != Some(&count.to_string()) {
@@ -297,10 +297,8 @@ impl Top<'_> {
 
     /// Whether a name is a whole field anywhere in the rest of the file.
     fn occurs_below(&self, name: &str) -> bool {
-        let (rest, separator) = (
-            &self.text[self.row().end..],
-            self.sample.separator as u8 as char,
-        );
+        let rest = &self.text[self.row().end..];
+        let separator = self.sample.separator as u8 as char;
         let is_padding = |c: char| c == ' ' && separator != ' ';
         let is_boundary = |c: char| c == separator || matches!(c, '\n' | '\r' | '\t' | '"');
         !name.is_empty()
@@ -329,7 +327,8 @@ impl Top<'_> {
 
     /// R's `write.table` gives the rows' names no place in the header.
     pub fn leaves_out_row_names(&self) -> bool {
-        let (top, below) = (self.row(), self.below());
+        let top = self.row();
+        let below = self.below();
         let width = top.fields.len() + 1;
         let mut seen = HashSet::default();
         let has_name = |row: &Row| {

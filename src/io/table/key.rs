@@ -30,12 +30,13 @@ pub fn with_names(dataset: &Dataset) -> Cow<'_, Dataset> {
         return Cow::Borrowed(dataset);
     };
     let names: Vec<_> = (0..dataset.len()).map(|row| ids.values.text(row)).collect();
-    match names.iter().collect::<HashSet<_>>().len() == names.len() {
-        true => Cow::Owned(Dataset {
+    if names.iter().collect::<HashSet<_>>().len() == names.len() {
+        Cow::Owned(Dataset {
             names: Some(names.into()),
             ..dataset.clone()
-        }),
-        false => Cow::Borrowed(dataset),
+        })
+    } else {
+        Cow::Borrowed(dataset)
     }
 }
 
@@ -83,7 +84,8 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
             .and_then(|number| number.checked_sub(1));
         match titled.or(numbered.filter(|&column| column < self.width())) {
             Some(column) if self.candidate(column).named == 0 => {
-                let (column, example) = (self.title(column), self.example());
+                let column = self.title(column);
+                let example = self.example();
                 Err(ErrorKind::invalid(format!(
                     "column {column} has none of the nodes' names, such as {example}"
                 )))
@@ -107,7 +109,8 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
     /// The column that names the nodes, or `None` if the table has no names and a row for each
     /// node.
     pub fn find(&self) -> Result<Option<usize>, ErrorKind> {
-        let (nodes, has_row_each) = (self.dataset.len(), self.rows.len() == self.dataset.len());
+        let nodes = self.dataset.len();
+        let has_row_each = self.rows.len() == self.dataset.len();
         // A lone column holds values, and nothing in a table without a header marks a later one as
         // names.
         let width = if self.width() == 1 {
@@ -152,7 +155,8 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
         }
         // Counting from 1 where the nodes count from 0 would give each node its neighbour's values.
         if has_row_each && best.is_unique && !best.has_words && best.named < nodes {
-            let (column, named) = (self.title(best.column), best.named);
+            let column = self.title(best.column);
+            let named = best.named;
             let cause = format!(
                 "it has a row for each node, but column {column} names only {named} of the {nodes}"
             );
@@ -183,14 +187,15 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
             .iter()
             .enumerate()
             .all(|(row, name)| name.parse() == Ok(row));
-        let offers_names = |own: &&Candidate| match own.has_words {
-            true => {
+        let offers_names = |own: &&Candidate| {
+            if own.has_words {
                 own.named > 0
                     || (!are_places
                         && own.is_unique
                         && (own.column == 0 || own.title > Title::Other))
+            } else {
+                own.title > Title::Other
             }
-            false => own.title > Title::Other,
         };
         match all.iter().find(offers_names) {
             Some(own) => {

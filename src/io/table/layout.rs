@@ -161,7 +161,8 @@ impl<'t> Survey<'t> {
             return Ok(Kind::Cloud);
         }
         let count = self.numeric.len();
-        let (has_ids, has_ends) = (self.has_ids(), self.has_ends());
+        let has_ids = self.has_ids();
+        let has_ends = self.has_ends();
         let is_plain = header.is_empty();
         let (kind, reason) = match count {
             _ if has_ends && count > WIDEST_PLAIN_GRAPH => {
@@ -252,7 +253,8 @@ impl<'t> Survey<'t> {
     /// The doubt about a table that would be read as a list of edges, and has the shape of
     /// something else.
     fn graph_doubt(&self, source: &Source) -> Option<ErrorKind> {
-        let (table, header) = (self.table, self.table.header.as_deref().unwrap_or_default());
+        let table = self.table;
+        let header = self.table.header.as_deref().unwrap_or_default();
         let is_cloud = source.has_extension(CLOUD_EXTENSIONS) || roles::of_cloud(header).is_some();
         let is_graph = match source.options.wanted_kind() {
             Some(kind) => kind == Kind::Graph,

@@ -43,7 +43,8 @@ pub fn open<'a>(text: &'a str, source: &Source) -> TextTable<'a> {
 
 /// Whether a table shows itself to be a matrix, by giving its rows the names of its columns.
 pub fn is_named(table: &TextTable, source: &Source) -> bool {
-    let (options, wanted) = (source.options, source.options.wanted_kind());
+    let options = source.options;
+    let wanted = source.options.wanted_kind();
     if options.edition.is_first()
         || !options.columns.is_empty()
         || wanted.is_some_and(|kind| kind != Kind::Graph)
@@ -144,7 +145,8 @@ pub fn read_table(table: &mut TextTable, source: &Source) -> Result<Dataset, Err
     })?;
     let mut rows: Vec<Row> = blocks.into_iter().flatten().collect();
     if size == 0 || rows.len() > size || (rows.len() < size && !source.is_excerpt) {
-        let (rows, numbers) = (counted(rows.len(), "row"), counted(size, "number"));
+        let rows = counted(rows.len(), "row");
+        let numbers = counted(size, "number");
         return Err(ErrorKind::invalid(format!(
             "an adjacency matrix is square, but it has {rows} of {numbers}"
         )));

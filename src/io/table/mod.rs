@@ -102,7 +102,8 @@ impl<'a> TextTable<'a> {
         wanted: Option<bool>,
         source: &Source,
     ) -> Self {
-        let (options, is_current) = (source.options, !source.options.edition.is_first());
+        let options = source.options;
+        let is_current = !source.options.edition.is_first();
         let mut sample = options.separator.map_or_else(
             || Sample::best(text, known),
             |given| Sample::take(text, given),
@@ -310,7 +311,9 @@ impl<'a> TextTable<'a> {
         let ranges = lines::blocks(self.text.as_bytes(), self.body);
         let attempts: Vec<_> = parallel::try_map(ranges.iter().cloned(), read)?;
 
-        let (mut states, mut all_stats, mut at) = (Vec::new(), Vec::new(), self.body);
+        let mut states = Vec::new();
+        let mut all_stats = Vec::new();
+        let mut at = self.body;
         for (range, attempt) in ranges.into_iter().zip(attempts) {
             let block = if range.start == at {
                 attempt

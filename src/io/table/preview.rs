@@ -75,7 +75,8 @@ impl Excerpt {
         let options = ReadOptions::default();
         let source = Source::open(path, &options, progress).map_err(|error| error.in_file(path))?;
         let kept = source.bytes().len().min(KEPT_BYTES);
-        let (bytes, is_cut) = (source.bytes()[..kept].to_vec(), kept < source.bytes().len());
+        let bytes = source.bytes()[..kept].to_vec();
+        let is_cut = kept < source.bytes().len();
         Ok(Self {
             bytes,
             is_cut,
@@ -102,10 +103,8 @@ impl Excerpt {
     }
 
     pub fn preview(&self, options: &ReadOptions) -> Preview {
-        let (progress, encoding) = (
-            Progress::default(),
-            options.encoding.unwrap_or(Encoding::UTF_8),
-        );
+        let progress = Progress::default();
+        let encoding = options.encoding.unwrap_or(Encoding::UTF_8);
         let text = self.text(encoding);
         let source = Source::excerpt(
             text.clone().into_bytes(),
@@ -168,10 +167,8 @@ impl Grid {
         } else {
             TextTable::new(text, layout::is_known, source)
         };
-        let (width, is_matrix) = (
-            table.width(),
-            is_called_matrix || matrix::is_named(&table, source),
-        );
+        let width = table.width();
+        let is_matrix = is_called_matrix || matrix::is_named(&table, source);
         let (kind, roles) = match Layout::of(&table, source) {
             _ if is_matrix => (Some(Kind::Graph), vec![Role::Weight; width]),
             Ok(Layout { kind, roles }) => (Some(kind), roles),

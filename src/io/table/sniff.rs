@@ -102,7 +102,8 @@ impl<'a> Sample<'a> {
                 || matches!(rows, [first, _, .., last] if last.end - first.start > SAMPLE_BYTES)
         };
         while cursor.at < text.len() && !is_full(&sample.rows) {
-            let (start, mut fields) = (cursor.at, Vec::new());
+            let start = cursor.at;
+            let mut fields = Vec::new();
             if lines::end(text.as_bytes(), start) - start > MAX_LINE_BYTES {
                 // The reader will refuse it.
                 break;
@@ -144,7 +145,9 @@ impl<'a> Sample<'a> {
     pub fn take_units(&mut self) -> Option<Range<usize>> {
         let is_unit = |field: &Field| is_bracketed(field) || UNITS.contains(&&**field);
         let above_units = self.rows.windows(3).take(MAX_TITLE_ROWS).position(|rows| {
-            let (names, units, data) = (&rows[0].fields, &rows[1].fields, &rows[2].fields);
+            let names = &rows[0].fields;
+            let units = &rows[1].fields;
+            let data = &rows[2].fields;
             let heads_a_number = |(unit, below): (&Field, &Field)| {
                 unit.is_empty() || is_unit(unit) && is_figure(below)
             };
@@ -194,7 +197,8 @@ impl<'a> Sample<'a> {
             .iter()
             .all(|row| row.fields.iter().take(2).any(is_measure));
         let is_unlike = |&index: &usize| {
-            let (row, below) = (&self.rows[index], &self.rows[index + 1..]);
+            let row = &self.rows[index];
+            let below = &self.rows[index + 1..];
             // pandas and R leave the name of their index column empty.
             let heads_an_index =
                 row.fields[0].is_empty() && below.iter().all(|row| !row.fields[0].is_empty());

@@ -128,7 +128,8 @@ impl<'a> Cursor<'a> {
     /// A field in double quotes, which may hold separators, line breaks and doubled quotes.
     fn quoted(&mut self) -> Result<Field<'a>, &'static str> {
         let bytes = self.text.as_bytes();
-        let (start, mut end) = (self.at + 1, self.at + 1);
+        let start = self.at + 1;
+        let mut end = self.at + 1;
         let mut doubled = false;
         loop {
             end +=

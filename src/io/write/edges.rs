@@ -41,7 +41,8 @@ impl<'a> Listed<'a> {
                 quoted(name)
             )));
         }
-        let (mut kept, mut left_out) = (None, Vec::from_iter(dataset.provenance.parts()));
+        let mut kept = None;
+        let mut left_out = Vec::from_iter(dataset.provenance.parts());
         for table in dataset.tables.iter().filter(|table| table.len > 0) {
             let is_extra =
                 |column: &&Attribute| !["vertex1", "vertex2", "weight"].contains(&&*column.name);
@@ -107,7 +108,9 @@ fn as_listed(table: &Table, graph: &Graph) -> Option<Vec<Edge>> {
             .find(|column| column.name == name)
             .map(|column| &column.values)
     };
-    let (sources, targets, weights) = (column("vertex1")?, column("vertex2")?, column("weight"));
+    let sources = column("vertex1")?;
+    let targets = column("vertex2")?;
+    let weights = column("weight");
     let edge = |row: usize| Edge {
         source: sources.number(row) as u32,
         target: targets.number(row) as u32,

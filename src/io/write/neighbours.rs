@@ -56,10 +56,8 @@ fn write_arrays(
     progress: &Progress,
 ) -> Result<(), ErrorKind> {
     let found = searched.found;
-    let (flat, padded) = (
-        [found.indices.len() as u64],
-        [found.query_count() as u64, found.k() as u64],
-    );
+    let flat = [found.indices.len() as u64];
+    let padded = [found.query_count() as u64, found.k() as u64];
     let shape = if searched.is_flat || found.offsets.is_some() {
         &flat[..]
     } else {
@@ -153,10 +151,13 @@ fn check_room(bytes: usize) -> Result<(), ErrorKind> {
 /// PLY lists edges as a table, which takes a third of the memory when it is made with no graph
 /// between.
 fn with_edge_table(searched: Searched, progress: &Progress) -> Result<Dataset, ErrorKind> {
-    let (mut dataset, len) = (searched.nodes(progress), searched.edge_count());
+    let mut dataset = searched.nodes(progress);
+    let len = searched.edge_count();
     check_room(len * size_of::<Edge>())?;
-    let (mut sources, mut targets) = (Vec::with_capacity(len), Vec::with_capacity(len));
-    let (mut weights, mut edges) = (Vec::with_capacity(len), Vec::new());
+    let mut sources = Vec::with_capacity(len);
+    let mut targets = Vec::with_capacity(len);
+    let mut weights = Vec::with_capacity(len);
+    let mut edges = Vec::new();
     for query in 0..searched.found.query_count() {
         edges.extend(searched.edges_of(query));
         edges.sort_by_key(|edge| edge.target);
@@ -189,7 +190,8 @@ fn with_graph(searched: Searched, progress: &Progress) -> Result<Dataset, ErrorK
     const EDGE_BYTES: usize = 3 * size_of::<Edge>();
     /// A node's name, and the copies that the writer makes of it.
     const NODE_BYTES: usize = 128;
-    let (mut dataset, len) = (searched.nodes(progress), searched.edge_count());
+    let mut dataset = searched.nodes(progress);
+    let len = searched.edge_count();
     let nodes = searched.first_query() + searched.found.query_count();
     check_room(len * EDGE_BYTES + nodes * NODE_BYTES)?;
     let mut edges = Vec::with_capacity(len);

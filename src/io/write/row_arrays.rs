@@ -41,7 +41,8 @@ pub fn write_row_arrays(
     }
     progress.begin("Writing", 0);
     Draft::write(&output.path, |file| {
-        let (mut npz, rows) = (Npz::new(file, progress), dataset.len());
+        let mut npz = Npz::new(file, progress);
+        let rows = dataset.len();
         for RowArray {
             key,
             columns,

@@ -134,7 +134,8 @@ impl<'a> WalkWriter<'a> {
                 return Ok(self.progress.advance(walks.count() as u64)?);
             }
         };
-        let (first, is_csv) = (self.first + self.written, self.output.extension == "csv");
+        let first = self.first + self.written;
+        let is_csv = self.output.extension == "csv";
         if is_csv && first == 0 && walks.count() > 0 {
             file.write_all(b"walk,step,node\n")?;
         }

@@ -16,7 +16,8 @@ pub fn write(
     dataset: &Dataset,
     progress: &Progress,
 ) -> Result<(), ErrorKind> {
-    let (positions, features) = (dataset.positions.as_deref(), dataset.features.as_deref());
+    let positions = dataset.positions.as_deref();
+    let features = dataset.features.as_deref();
     let axes = &["x", "y", "z"][..positions.map_or(0, Matrix::dim)];
     let own: Vec<&str> = axes
         .iter()
@@ -49,10 +50,9 @@ pub fn write(
     write_items(file, dataset.len(), header.len(), progress, |row, text| {
         let mut push = |field: &str| text.extend([field, ","]);
         push_row(positions, row, &mut push);
-        dataset
-            .names
-            .iter()
-            .for_each(|names| push(&csv_field(&names[row])));
+        if let Some(names) = &dataset.names {
+            push(&csv_field(&names[row]));
+        }
         for attribute in &dataset.attributes {
             match &*attribute.values {
                 // With a point or an exponent, so that whole values read back as floats.

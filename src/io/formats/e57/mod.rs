@@ -51,7 +51,8 @@ pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
         scans.chunks(scans.len().div_ceil(MAX_TASKS).max(1)),
         |scans| {
             contain("a scan", || {
-                let (mut reader, mut part) = (open()?, Part::new(&columns));
+                let mut reader = open()?;
+                let mut part = Part::new(&columns);
                 scans
                     .iter()
                     .try_for_each(|scan| part.read(&mut reader, scan, &columns, source.progress))?;
@@ -85,10 +86,9 @@ pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
         declared.spread_colours(&mut cloud, source.progress);
         declared.date_time_stamps(&mut cloud);
     }
-    declared
-        .intensity_range()
-        .into_iter()
-        .for_each(|range| cloud.provenance.set_intensity_range(range));
+    if let Some(range) = declared.intensity_range() {
+        cloud.provenance.set_intensity_range(range);
+    }
     let text = reader.coordinate_metadata().map(str::to_owned);
     cloud.provenance.set_crs(Some(&Crs {
         text,
@@ -116,7 +116,8 @@ fn check_description(bytes: &[u8]) -> Result<(), ErrorKind> {
         ));
     }
     let xml = Reader::raw_xml(Cursor::new(bytes))?;
-    let (mut events, mut depth) = (quick_xml::Reader::from_reader(&xml[..]), 0_usize);
+    let mut events = quick_xml::Reader::from_reader(&xml[..]);
+    let mut depth = 0_usize;
     while depth <= MAX_NESTING {
         match events.read_event().map_err(|_| {
             ErrorKind::invalid("the description of the scans is not well-formed XML")
@@ -133,7 +134,8 @@ fn check_description(bytes: &[u8]) -> Result<(), ErrorKind> {
 }
 
 fn count_points(scans: &[PointCloud], file_size: usize) -> Result<usize, ErrorKind> {
-    let (mut count, mut free_bits) = (0, file_size as u64 * 8);
+    let mut count = 0;
+    let mut free_bits = file_size as u64 * 8;
     for (index, scan) in scans
         .iter()
         .enumerate()

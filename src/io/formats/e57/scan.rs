@@ -37,7 +37,8 @@ pub fn pose(scan: &PointCloud) -> Isometry3<f64> {
     scan.transform
         .as_ref()
         .map_or_else(Isometry3::identity, |pose| {
-            let (turn, shift) = (&pose.rotation, &pose.translation);
+            let turn = &pose.rotation;
+            let shift = &pose.translation;
             // Some writers leave all four numbers at zero for no rotation.
             let turn =
                 UnitQuaternion::try_new(Quaternion::new(turn.w, turn.x, turn.y, turn.z), 0.0);

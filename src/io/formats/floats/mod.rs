@@ -65,7 +65,8 @@ fn is_surely_kitti(floats: Packed) -> bool {
 fn read_named(source: &Source, names: &[&str]) -> Result<Dataset, ErrorKind> {
     let names: Vec<_> = names.iter().map(|&name| Some(name.to_owned())).collect();
     check(source, &names)?;
-    let (floats, width) = (floats(source), names.len());
+    let floats = floats(source);
+    let width = names.len();
     let intensity = |row: usize| floats.get(row * width + 3);
     if let Some(row) = parallel::position(floats.len / width, |row| {
         intensity(row) < 0.0 || intensity(row) > 65_535.0
@@ -110,7 +111,9 @@ fn read_roles(source: &Source) -> Result<Dataset, ErrorKind> {
 
 /// Refuses a layout that the size or the numbers contradict.
 fn check(source: &Source, names: &[Option<String>]) -> Result<(), ErrorKind> {
-    let (floats, width, size) = (floats(source), names.len(), source.bytes().len());
+    let floats = floats(source);
+    let width = names.len();
+    let size = source.bytes().len();
     // Read as floats, text, integers and the halves of 64-bit floats are mostly huge or tiny.
     let is_wild =
         |value: f64| value.is_finite() && value != 0.0 && !(1e-18..1e12).contains(&value.abs());

@@ -50,12 +50,15 @@ fn difference(a: f64, b: f64) -> Option<f64> {
 impl Period {
     pub fn of(floats: Packed) -> Self {
         let places = sample(floats.len);
-        let (mut means, mut squared_errors) = (Vec::new(), 0.0);
+        let mut means = Vec::new();
+        let mut squared_errors = 0.0;
         for lag in 1..=MULTIPLES * WIDTHS.end() {
             let at_lag = |&place: &usize| {
                 difference(floats.get(place), floats.get((place + lag) % floats.len))
             };
-            let (mut count, mut sum, mut squares) = (0, 0.0, 0.0);
+            let mut count = 0;
+            let mut sum = 0.0;
+            let mut squares = 0.0;
             for difference in places.iter().filter_map(at_lag) {
                 count += 1;
                 sum += difference;

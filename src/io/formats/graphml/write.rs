@@ -44,10 +44,8 @@ pub fn write(
         file,
         r#"<graphml xmlns="http://graphml.graphdrawing.org/xmlns">"#
     )?;
-    let (node_keys, edge_keys) = (
-        declare(file, "node", &of_nodes, progress)?,
-        declare(file, "edge", &of_edges, progress)?,
-    );
+    let node_keys = declare(file, "node", &of_nodes, progress)?;
+    let edge_keys = declare(file, "edge", &of_edges, progress)?;
     let direction = if listed.graph.is_directed() {
         "directed"
     } else {
@@ -109,10 +107,8 @@ fn declare(
             Values::U32(_) | Values::I64(_) | Values::U64(_) => "long",
             _ => "int",
         };
-        let (id, name) = (
-            format!("{domain}{index}"),
-            to_xml(&names.claim(&column.name)),
-        );
+        let id = format!("{domain}{index}");
+        let name = to_xml(&names.claim(&column.name));
         writeln!(
             file,
             r#"  <key id="{id}" for="{domain}" attr.name="{name}" attr.type="{kind}"/>"#

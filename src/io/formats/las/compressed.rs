@@ -115,7 +115,8 @@ fn chunks<'a>(
         return Err(corrupt());
     }
     let varies = vlr.uses_variable_size_chunks();
-    let (mut chunks, mut left) = (Vec::new(), count);
+    let mut chunks = Vec::new();
+    let mut left = count;
     for entry in
         &ChunkTable::read(&mut Cursor::new(&bytes[table..]), varies).map_err(|_| corrupt())?
     {

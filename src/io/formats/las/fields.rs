@@ -112,10 +112,8 @@ impl Layout {
             parts.ok_or_else(|| invalid(format!("point format {format} is not one of 0 to 10")))?;
         let mut bit = COORDINATES * 8;
         let field = |&(name, scalar, width): &Standard| {
-            let (offset, bits) = (
-                bit / 8,
-                (width > 0).then(|| ((bit % 8) as u8, (1 << width) - 1)),
-            );
+            let offset = bit / 8;
+            let bits = (width > 0).then(|| ((bit % 8) as u8, (1 << width) - 1));
             bit += if width > 0 {
                 width.into()
             } else {
@@ -142,10 +140,8 @@ impl Layout {
     }
 
     pub fn of(header: &Header, metadata: &LasHeader) -> Result<Self, ErrorKind> {
-        let (format, length) = (
-            header::point_format(header),
-            usize::from(header.point_data_record_length),
-        );
+        let format = header::point_format(header);
+        let length = usize::from(header.point_data_record_length);
         let mut layout = Self::standard(format)?;
         if length < layout.length {
             return Err(invalid(format!(
@@ -237,7 +233,8 @@ fn described(descriptor: &[u8]) -> Option<Field> {
     const HAS_NO_DATA: u8 = 1;
     const HAS_SCALE: u8 = 8;
     const HAS_OFFSET: u8 = 16;
-    let (kind, options) = (usize::from(descriptor[2]), descriptor[3]);
+    let kind = usize::from(descriptor[2]);
+    let options = descriptor[3];
     let (scalar, count) = match kind {
         0 if options > 0 => (U8, options.into()),
         1..=30 => (EXTRA_TYPES[(kind - 1) % 10], kind.div_ceil(10)),

@@ -36,10 +36,8 @@ pub fn read(bytes: &[u8]) -> Result<(Header, LasHeader), ErrorKind> {
     }
     let header =
         Header::read_from(bytes).map_err(|_| invalid("the file is cut short within its header"))?;
-    let (size, start) = (
-        usize::from(header.header_size),
-        header.offset_to_point_data as usize,
-    );
+    let size = usize::from(header.header_size);
+    let start = header.offset_to_point_data as usize;
     if header.header_size < header.version.header_size() || start < size {
         return Err(invalid(format!(
             "a header of {size} bytes with points from byte {start} is impossible"

@@ -62,7 +62,8 @@ impl Placement {
                 continue;
             };
             if given != name {
-                let (name, given) = (quoted(&name), quoted(&given));
+                let name = quoted(&name);
+                let given = quoted(&given);
                 progress.note(format!(
                     "Wrote {name} as {given}: LAS has another use for that name, or it is too long."
                 ));

@@ -115,7 +115,9 @@ fn attribute(field: &Field, mut values: Values, rows: usize) -> Attribute {
 /// Which of a field's numbers stand for no data, if any do. Integers that a float would round stay
 /// as they are.
 fn gaps(field: &Field, stored: &Values) -> Option<Vec<bool>> {
-    let (words, numbers, size) = (field.no_data?, Packed::view(stored)?, field.scalar.size());
+    let words = field.no_data?;
+    let numbers = Packed::view(stored)?;
+    let size = field.scalar.size();
     let is_gap =
         |item: usize| numbers.bytes[item * size..][..size] == words[item % field.count][..size];
     let gaps = parallel::collect(stored.len(), is_gap);

@@ -173,7 +173,8 @@ fn fill_colours(cloud: &Dataset, attributes: &mut Vec<Attribute>, progress: &Pro
 
 /// Point formats below 6 have the angle in whole degrees, and the others in finer steps.
 pub fn fill_scan_angle(layout: &Layout, attributes: &mut Vec<Attribute>) {
-    let (coarse, fine) = ("scan_angle_rank", "scan_angle");
+    let coarse = "scan_angle_rank";
+    let fine = "scan_angle";
     let is_wanted = |name| {
         layout.fields.iter().any(|field| field.name == name) && find(attributes, name).is_none()
     };

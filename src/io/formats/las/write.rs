@@ -82,8 +82,8 @@ fn write(
         layout,
         ..
     } = placement;
-    let (start_of_first_evlr, number_of_evlrs) =
-        (file.stream_position()?, metadata.after.len() as u32);
+    let start_of_first_evlr = file.stream_position()?;
+    let number_of_evlrs = metadata.after.len() as u32;
     header.evlr = (number_of_evlrs > 0).then_some(Evlr {
         start_of_first_evlr,
         number_of_evlrs,
@@ -238,7 +238,8 @@ fn write_points(
     if laszip.is_some() {
         file.write_all(&[0; ChunkTable::OFFSET_SIZE])?;
     }
-    let (mut table, mut all_returns) = (ChunkTable::default(), [0; 16]);
+    let mut table = ChunkTable::default();
+    let mut all_returns = [0; 16];
     for wave in chunks.chunks(rayon::current_num_threads() * 4) {
         for (bytes, returns) in parallel::try_map(wave.iter().cloned(), encode)? {
             file.write_all(&bytes)?;

@@ -41,7 +41,8 @@ pub fn unpack<'a>(source: &'a Source) -> Result<Vec<Member<'a>>, ErrorKind> {
             limit >> 20
         )));
     }
-    let (mut members, mut packed) = (Vec::new(), 0);
+    let mut members = Vec::new();
+    let mut packed = 0;
     for index in 0..archive.len() {
         let member = archive.by_index(index).map_err(|cause| damaged(&cause))?;
         let name = String::from_utf8_lossy(member.name_raw()).into_owned();
@@ -62,7 +63,8 @@ pub fn unpack<'a>(source: &'a Source) -> Result<Vec<Member<'a>>, ErrorKind> {
             Some(bytes) if crc32fast::hash(bytes) == member.crc32() => Cow::Borrowed(bytes),
             Some(_) => return Err(damaged(&format!("{} fails its checksum", quoted(&name)))),
             None => {
-                let (declared, mut bytes) = (member.size(), Vec::new());
+                let declared = member.size();
+                let mut bytes = Vec::new();
                 // One byte more reaches the end, where the checksum is tested, or shows that the
                 // size was false.
                 member

@@ -148,8 +148,8 @@ impl<'a> Arrays<'a> {
         let directed = self.source.options.directed.or(directed);
         dataset.graph = match edges {
             Some(table) => {
-                let (listed, weighted) =
-                    (edge_index::checked(&table, count)?, table.columns.len() > 2);
+                let listed = edge_index::checked(&table, count)?;
+                let weighted = table.columns.len() > 2;
                 if !edge_attributes.is_empty() {
                     dataset
                         .tables
@@ -409,7 +409,8 @@ impl<'a> Arrays<'a> {
     }
 
     fn lists(&self, name: &str, items: &Array, offsets: &Array) -> Result<Values, ErrorKind> {
-        let (items, offsets) = (self.column(items)?, self.column(offsets)?);
+        let items = self.column(items)?;
+        let offsets = self.column(offsets)?;
         let offsets: Vec<usize> = (0..offsets.len())
             .map(|row| offsets.number(row) as usize)
             .collect();

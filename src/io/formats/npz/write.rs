@@ -54,7 +54,8 @@ pub fn write(
         column(&mut npz, &names.claim(&attribute.name), &attribute.values)?;
     }
     for table in &dataset.tables {
-        let (table_name, mut names) = (names.claim(&table.name), names.fresh());
+        let table_name = names.claim(&table.name);
+        let mut names = names.fresh();
         for attribute in &table.columns {
             column(
                 &mut npz,

@@ -147,7 +147,8 @@ impl Entries {
             ))),
         };
         let field = |(index, name): (usize, &String)| {
-            let (kind, size) = (word("TYPE", index, "F")?, word("SIZE", index, "4")?);
+            let kind = word("TYPE", index, "F")?;
+            let size = word("SIZE", index, "4")?;
             let unknown = || {
                 ErrorKind::invalid(format!(
                     "{} has the unknown type {}",

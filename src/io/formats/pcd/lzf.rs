@@ -10,7 +10,8 @@ pub fn decompress(mut input: &[u8], size: usize) -> Option<Vec<u8>> {
     }
     let mut output = Vec::with_capacity(size);
     while let Some(&control) = input.split_off_first().filter(|_| output.len() <= size) {
-        let (kind, low) = (usize::from(control >> 5), usize::from(control & 31));
+        let kind = usize::from(control >> 5);
+        let low = usize::from(control & 31);
         if kind == 0 {
             output.extend_from_slice(input.split_off(..=low)?);
             continue;

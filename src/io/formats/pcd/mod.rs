@@ -121,14 +121,16 @@ fn packed_columns<'a>(
     header: &Header,
     by_field: bool,
 ) -> Result<Vec<Column<'a>>, ErrorKind> {
-    let (len, record) = (header.points, record_size(header));
+    let len = header.points;
+    let record = record_size(header);
     if bytes.len() / record < len {
         return Err(ErrorKind::invalid(format!(
             "the file is cut short: it holds {} of its {len} points",
             bytes.len() / record
         )));
     }
-    let (mut columns, mut start) = (Vec::new(), 0);
+    let mut columns = Vec::new();
+    let mut start = 0;
     for field in &header.fields {
         let stride = if by_field { field.size() } else { record };
         let first = Packed {

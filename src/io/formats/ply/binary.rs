@@ -58,7 +58,8 @@ struct Body<'a> {
 
 impl<'a> Body<'a> {
     fn view(&mut self, element: &Element) -> Result<Vec<Content<'a>>, ErrorKind> {
-        let (len, stride) = (element.count, element.least_row_size());
+        let len = element.count;
+        let stride = element.least_row_size();
         let bytes = self
             .rest
             .split_off(..len * stride)

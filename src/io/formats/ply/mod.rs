@@ -38,7 +38,8 @@ pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
     } else {
         binary::read(source, &header)?
     };
-    let (mut vertex_columns, mut tables) = (std::mem::take(&mut bodies[vertex]), Vec::new());
+    let mut vertex_columns = std::mem::take(&mut bodies[vertex]);
+    let mut tables = Vec::new();
     for (index, (element, columns)) in header.elements.into_iter().zip(bodies).enumerate() {
         if index != vertex {
             let columns = points::attributes(columns, source.progress)?;

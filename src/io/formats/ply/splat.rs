@@ -44,7 +44,10 @@ pub fn unpack<'a>(
         })
     };
     let [positions, colours, scales, rotations] = PACKED.map(words);
-    let (positions, colours, scales, rotations) = (positions?, colours?, scales?, rotations?);
+    let positions = positions?;
+    let colours = colours?;
+    let scales = scales?;
+    let rotations = rotations?;
     let len = positions.len;
     let mut take = |name: &str, fits: &dyn Fn(usize) -> bool| {
         let place = tables

@@ -176,7 +176,8 @@ fn standard_type(name: &str, numbers: &Packed, progress: &Progress) -> Scalar {
 
 fn holds(scalar: Scalar, numbers: &Packed) -> bool {
     let changes = |row| {
-        let (number, mut bytes) = (numbers.get(row), [0; 8]);
+        let number = numbers.get(row);
+        let mut bytes = [0; 8];
         scalar.write(number, &mut bytes);
         scalar.read(&bytes, false) != number && !number.is_nan()
     };

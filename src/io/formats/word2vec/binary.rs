@@ -45,7 +45,8 @@ pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
         ));
     }
     points::check_row_count(rows)?;
-    let (mut names, mut vectors) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut vectors = Vec::new();
     for row in 0..rows {
         let cut_short = || {
             ErrorKind::invalid(format!(

@@ -94,7 +94,8 @@ pub fn read_text(text: &str, source: &Source) -> Result<Dataset, ErrorKind> {
             counted(rows, "row")
         )));
     }
-    let (mut names, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count * dim));
+    let mut names = Vec::with_capacity(count);
+    let mut values = Vec::with_capacity(count * dim);
     for block in blocks {
         names.extend(block.names);
         values.extend(block.values);
@@ -159,7 +160,8 @@ impl Vectors {
                 counted(found, "value")
             )
         };
-        let (mut name, start) = (line, self.values.len());
+        let mut name = line;
+        let start = self.values.len();
         for _ in 0..dim {
             let (rest, word) = split_last_word(name).ok_or_else(miscounted)?;
             self.values.push(value(word)?);

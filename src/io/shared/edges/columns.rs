@@ -167,7 +167,8 @@ impl Columns {
     /// The doubt about rows of uneven length, where more than a weight comes and goes. Their first
     /// two fields need not be an edge's ends, nor the only ones.
     pub fn doubt(&self, table: &TextTable) -> Option<ErrorKind> {
-        let (shortest, longest) = (table.shortest_row, table.sample.iter().map(Vec::len).max()?);
+        let shortest = table.shortest_row;
+        let longest = table.sample.iter().map(Vec::len).max()?;
         if shortest >= longest || longest <= 2 || table.konect().is_some() {
             return None;
         }

@@ -35,7 +35,8 @@ pub fn split_sides(names: &mut Vec<String>, edges: &mut [Edge]) -> Attribute {
         rows[0][edge.source as usize] = 0;
         rows[1][edge.target as usize] = 0;
     }
-    let (shared, mut sides) = (std::mem::take(names), Vec::new());
+    let shared = std::mem::take(names);
+    let mut sides = Vec::new();
     for (side, prefix) in ["row", "column"].into_iter().enumerate() {
         for (row, name) in rows[side]
             .iter_mut()

@@ -35,7 +35,9 @@ impl Listing<'_> {
     /// The graph between `names`. If the edges have attributes, an `edge` table keeps them as
     /// listed, as for PLY.
     pub fn finish(mut self, names: Vec<String>, source: &Source) -> Result<Dataset, ErrorKind> {
-        let (progress, listed, weighted) = (source.progress, self.edges.len(), self.weighted > 0);
+        let progress = source.progress;
+        let listed = self.edges.len();
+        let weighted = self.weighted > 0;
         if (1..listed).contains(&self.weighted) {
             progress.note(format!(
                 "Gave weight 1 to {} without one.",

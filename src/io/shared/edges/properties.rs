@@ -137,7 +137,8 @@ impl<'a> Properties<'a> {
                 "its attributes' missing values would fill more than the limit of 1 GiB",
             ));
         }
-        let (mut taken, mut attributes) = (HashSet::default(), Vec::new());
+        let mut taken = HashSet::default();
+        let mut attributes = Vec::new();
         for (index, column) in self.columns.iter().enumerate() {
             progress.check()?;
             let mut name = column.name.clone();
@@ -161,7 +162,8 @@ impl Property<'_> {
     fn values(&self, rows: usize, progress: &Progress) -> Values {
         let note =
             |what: &str| progress.note(format!("The attribute {} {what}.", quoted(&self.name)));
-        let (mut cells, mut repeats) = (vec![None; rows], false);
+        let mut cells = vec![None; rows];
+        let mut repeats = false;
         self.cells.iter().for_each(|(row, cell)| {
             repeats |= cells[*row].replace(&**cell).is_some_and(|old| old != cell)
         });

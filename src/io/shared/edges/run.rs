@@ -33,7 +33,8 @@ impl<'a> Run<'a> {
         dialect: &Dialect,
     ) -> Result<(), String> {
         if fields.len() > columns.width {
-            let (found, width) = (fields.len(), columns.width);
+            let found = fields.len();
+            let width = columns.width;
             return Err(format!(
                 "this row has {found} fields, not {width}. Quote a name that holds the separator"
             ));
@@ -50,7 +51,8 @@ impl<'a> Run<'a> {
             });
             return self.push_lone([source, target], fields, is_whole_row && is_weightless);
         };
-        let (index, mut edge) = (self.listed.edges.len(), Edge::new(source, target));
+        let index = self.listed.edges.len();
+        let mut edge = Edge::new(source, target);
         if let Some(dictionary) = weight.take_if(|field| is_dictionary(field)) {
             for (key, value) in entries(dictionary) {
                 match key {
@@ -166,7 +168,8 @@ impl<'a> Run<'a> {
 /// The keys and values of a Python dictionary such as
 /// `{'weight': np.float64(0.5), 'colour': 'red'}`.
 fn entries(dictionary: &str) -> impl Iterator<Item = (&str, &str)> {
-    let (mut quote, mut depth) = (None, 0);
+    let mut quote = None;
+    let mut depth = 0;
     let is_separator = move |c: char| {
         match (quote, c) {
             (Some(open), _) => quote = quote.filter(|_| c != open),

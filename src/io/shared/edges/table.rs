@@ -14,7 +14,8 @@ pub fn read_table(
     columns: &Columns,
     source: &Source,
 ) -> Result<Dataset, ErrorKind> {
-    let (progress, dialect) = (source.progress, Dialect::of(table, columns, source));
+    let progress = source.progress;
+    let dialect = Dialect::of(table, columns, source);
     if dialect.has_empty_cells {
         table.fewest_cells = columns.ends[0].max(columns.ends[1]) + 1;
     } else if columns.has_words(table)

@@ -64,7 +64,8 @@ pub fn parse<H: Handler>(source: &Source, handler: &mut H) -> Result<(), ErrorKi
     let document = decode(source)?;
     let mut reader = Reader::from_str(&document);
     reader.config_mut().expand_empty_elements = true;
-    let (mut texts, mut at) = (Vec::new(), 0);
+    let mut texts = Vec::new();
+    let mut at = 0;
     while at < document.len() || !texts.is_empty() {
         let event = reader.read_event().map_err(cause);
         if texts.is_empty() && matches!(event, Ok(Event::Eof)) {
@@ -83,10 +84,9 @@ pub fn parse<H: Handler>(source: &Source, handler: &mut H) -> Result<(), ErrorKi
 /// `texts` holds the text so far of each open element.
 fn take<H: Handler>(event: Event, texts: &mut Vec<String>, handler: &mut H) -> Result<(), String> {
     let mut append = |part: &str| {
-        texts
-            .last_mut()
-            .into_iter()
-            .for_each(|text| text.push_str(part))
+        if let Some(text) = texts.last_mut() {
+            text.push_str(part);
+        }
     };
     match event {
         Event::Start(start) => {

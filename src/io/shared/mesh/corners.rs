@@ -18,10 +18,8 @@ pub fn first_in_place(positions: &Matrix) -> Vec<u32> {
             .position(row)
             .map(|coordinate| (coordinate + 0.0).to_bits())
     };
-    let (hasher, shard_count) = (
-        RandomState::default(),
-        rayon::current_num_threads().min(64) as u64,
-    );
+    let hasher = RandomState::default();
+    let shard_count = rayon::current_num_threads().min(64) as u64;
     let shards = parallel::collect(positions.len(), |row| {
         (hasher.hash_one(place(row)) % shard_count) as u8
     });

@@ -96,10 +96,8 @@ fn listed_edges(
             .note("The edge element has no vertex1 and vertex2, so it joins no points.");
         return Ok(None);
     };
-    let (sources, targets) = (
-        vertices(table, sources, count, |row| row)?,
-        vertices(table, targets, count, |row| row)?,
-    );
+    let sources = vertices(table, sources, count, |row| row)?;
+    let targets = vertices(table, targets, count, |row| row)?;
     let weights = column(table, &["weight"]).filter(|weights| weights.is_numeric());
     let edge = |row: usize| Edge {
         source: sources[row],
@@ -184,7 +182,9 @@ fn link(
     progress.advance(1)?;
 
     // Filling has moved each start to its row's end.
-    let (mut offsets, mut start, mut kept) = (vec![0], 0, 0);
+    let mut offsets = vec![0];
+    let mut start = 0;
+    let mut kept = 0;
     for (vertex, &end) in (0..count as u32).zip(&starts) {
         targets[start..end as usize].sort_unstable();
         let mut last = NONE;

@@ -2,7 +2,7 @@
 
 use nearwalk::data::{Dataset, Kind, Matrix, Values};
 
-use super::{assert_refused, column, mutation, read, read_as};
+use crate::io::{assert_refused, column, mutation, read, read_as};
 
 const VECTORS: &str = "3 2\nNew%20York 1 -2.5\n007 3e-2 4\n10%ab nan 6\n";
 

@@ -1,4 +1,16 @@
-//! Which reader a file gets, and in which encoding.
+//! Which reader a file gets, and in which encoding. Each format has a module below.
+
+mod e57;
+mod floats;
+pub mod graphs;
+mod las;
+mod meshes;
+mod npy;
+mod npz;
+mod pcd;
+mod ply;
+mod scans;
+mod word2vec;
 
 use std::path::Path;
 

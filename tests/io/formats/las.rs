@@ -6,8 +6,8 @@ use nearwalk::tools::align::{self, RigidTransform};
 use rand::rngs::SmallRng;
 use rand::{RngCore, SeedableRng};
 
-use super::mutation::survives;
-use super::{assert_refused, column, read};
+use crate::io::mutation::survives;
+use crate::io::{assert_refused, column, read};
 
 const LENGTHS: [usize; 11] = [20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67];
 
@@ -309,7 +309,7 @@ fn no_data_is_nan_and_goes_back_as_it_was() {
             ["-4999.5 1.5", "2 -0.1", "18446744073709551615 5", "241 241"],
         ),
     ] {
-        let cloud = super::open(
+        let cloud = crate::io::open(
             "a.las",
             &original,
             ReadOptions {
@@ -328,7 +328,7 @@ fn no_data_is_nan_and_goes_back_as_it_was() {
 #[test]
 fn withheld_points_are_not_searched() {
     let point = |flags: u8| [&[1; 15][..], &[flags], &[0; 14]].concat();
-    let (cloud, notes) = super::open(
+    let (cloud, notes) = crate::io::open(
         "a.las",
         file(6, &[point(0), point(4)], &[]),
         ReadOptions::default(),
@@ -550,7 +550,7 @@ fn erased_stretches_do_not_overflow_the_stack() {
         let is_refused = |&at: &usize| {
             let mut erased = sound.clone();
             erased[at..end].fill(0xff);
-            super::open("a.laz", erased, Default::default()).is_err()
+            crate::io::open("a.laz", erased, Default::default()).is_err()
         };
         assert!((start + 8..end).step_by(3).filter(is_refused).count() > 100);
     }
@@ -574,6 +574,6 @@ fn a_few_erased_bytes_among_the_times_do_not_overflow_the_stack() {
             times,
             [vec![0xff; length], vec![next]].concat(),
         );
-        _ = super::open("a.laz", erased, ReadOptions::default());
+        _ = crate::io::open("a.laz", erased, ReadOptions::default());
     }
 }

@@ -11,9 +11,9 @@ use nearwalk::io::{Edition, ReadOptions};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::exports::export;
-use super::mutation::survives;
-use super::{assert_refused, column, open, read};
+use crate::io::exports::export;
+use crate::io::mutation::survives;
+use crate::io::{assert_refused, column, open, read};
 
 /// A coloured scan that is turned and moved, and a spherical one. `edit` changes the XML under
 /// valid checksums.

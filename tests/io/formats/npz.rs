@@ -5,7 +5,7 @@ use nearwalk::io::ReadOptions;
 use zip::write::SimpleFileOptions;
 
 use super::npy::{doubles, npy};
-use super::{assert_refused, edges, open, read, read_as};
+use crate::io::{assert_refused, edges, open, read, read_as};
 
 /// Deflated, as `numpy.savez_compressed` writes it.
 fn npz(arrays: &[(&str, Vec<u8>)]) -> Vec<u8> {
@@ -57,7 +57,7 @@ fn a_pytorch_geometric_batch_is_one_layer() {
         *read_as(Kind::Features, "a.npz", &file).features.unwrap(),
         Matrix::new(vec![7.0, 8.0, 9.0], 1)
     );
-    super::mutation::survives("a.npz", &file);
+    crate::io::mutation::survives("a.npz", &file);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use nearwalk::data::Values;
 
-use super::mutation::survives;
-use super::{assert_refused, column, read};
+use crate::io::mutation::survives;
+use crate::io::{assert_refused, column, read};
 
 /// A quarter turn about z, and a move.
 const SCAN: &str = "2\n1\n10 20 0\n0 1 0\n-1 0 0\n0 0 1\n0 1 0 0\n-1 0 0 0\n0 0 1 0\n10 20 0 1\n\

@@ -5,9 +5,9 @@ use nearwalk::io::{ReadOptions, Role};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::formats::{in_first_edition, in_format};
-use super::mutation::survives;
-use super::{assert_refused, column, open, read, remedy};
+use super::{in_first_edition, in_format};
+use crate::io::mutation::survives;
+use crate::io::{assert_refused, column, open, read, remedy};
 
 const POINTS: usize = 840;
 

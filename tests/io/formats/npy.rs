@@ -1,6 +1,6 @@
 use nearwalk::data::{Kind, Matrix, Values};
 
-use super::{assert_refused, edges, read, read_as};
+use crate::io::{assert_refused, edges, read, read_as};
 
 pub fn npy(dtype: &str, fortran: bool, shape: &str, body: &[u8]) -> Vec<u8> {
     let order = if fortran { "True" } else { "False" };
@@ -110,7 +110,7 @@ fn records_keep_their_fields() {
         *cloud.attribute("tag").unwrap().values,
         Values::Text(vec!["é".into(), "ab".into()])
     );
-    super::mutation::survives("a.npy", &file);
+    crate::io::mutation::survives("a.npy", &file);
 }
 
 #[test]

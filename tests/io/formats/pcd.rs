@@ -2,8 +2,8 @@
 
 use nearwalk::data::{Kind, Values};
 
-use super::mutation::survives;
-use super::{assert_refused, column, read};
+use crate::io::mutation::survives;
+use crate::io::{assert_refused, column, read};
 
 fn file(encoding: &str, body: &[u8]) -> Vec<u8> {
     let fields = "FIELDS x y z rgb h\nSIZE 4 4 4 4 1\nTYPE F F F F U\nCOUNT 1 1 1 1 2";

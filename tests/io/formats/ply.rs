@@ -1,7 +1,7 @@
 use nearwalk::data::{Kind, Lists, Matrix, Values};
 use nearwalk::io::ReadOptions;
 
-use super::{assert_refused, edges, open, read};
+use crate::io::{assert_refused, edges, open, read};
 
 const XYZ: &str = "property float x\nproperty float y\nproperty float z\n";
 const FACES: &str = "property list uchar int vertex_indices\n";
@@ -75,7 +75,7 @@ fn every_encoding_keeps_every_property() {
             ["made here", "obj_info scanner 7"]
         );
         assert_eq!(edges(&cloud), ["0 1 1", "0 2 1", "1 2 1"]);
-        super::mutation::survives("a.ply", &mixed(encoding));
+        crate::io::mutation::survives("a.ply", &mixed(encoding));
     }
 }
 

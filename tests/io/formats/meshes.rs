@@ -4,7 +4,7 @@ use nearwalk::data::Dataset;
 use nearwalk::io::ReadOptions;
 
 use super::graphs::values;
-use super::{assert_refused, edges, open, read};
+use crate::io::{assert_refused, edges, open, read};
 
 const OBJ: &[u8] =
     b"# caf\xe9\nv 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 \\\n0 0 1\nvt 0 0\nvn 0 0 1\n\
@@ -120,7 +120,7 @@ fn damaged_meshes_are_read_or_refused() {
         ("a.stl", SOLID.as_bytes()),
         ("a.stl", &binary_stl()),
     ] {
-        super::mutation::survives(name, content);
+        crate::io::mutation::survives(name, content);
     }
 }
 

@@ -3,7 +3,7 @@
 use nearwalk::data::{Dataset, Kind, Remedy, Values};
 use nearwalk::io::ReadOptions;
 
-use super::{assert_refused, edges, open, read, remedy};
+use crate::io::{assert_refused, edges, open, read, remedy};
 
 const GRAPHML: &str = r##"<?xml version="1.0"?><graphml xmlns="http://graphml.graphdrawing.org/xmlns">
 <key id="a" for="node" attr.name="age" attr.type="int"><default>9</default></key>
@@ -290,7 +290,7 @@ fn damaged_graphs_are_read_or_refused() {
         ("sif", SIF),
     ];
     for (extension, content) in files {
-        super::mutation::survives(&format!("a.{extension}"), content.as_bytes());
+        crate::io::mutation::survives(&format!("a.{extension}"), content.as_bytes());
     }
 }
 
@@ -418,11 +418,6 @@ fn parallel_edges_add_up_unless_every_edge_is_listed_both_ways() {
         merged("a b 2\nb c 1\nb a 2\nc c 4\nc b 0.99999999\n"),
         ["a b 2", "b c 1", "c c 4"]
     );
-    let (first, _) = open(
-        "a.edgelist",
-        "a b 2\nb a 3\n",
-        super::formats::in_first_edition(),
-    )
-    .unwrap();
+    let (first, _) = open("a.edgelist", "a b 2\nb a 3\n", super::in_first_edition()).unwrap();
     assert_eq!(edges(&first), ["a b 3"]);
 }
