@@ -71,6 +71,8 @@
 //! # Ok::<(), nearwalk::compute::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+
 pub mod compute;
 pub mod data;
 #[cfg(feature = "formats")]

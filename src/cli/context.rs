@@ -10,6 +10,7 @@ use super::{Result, console, wording};
 use crate::compute::{Device, Run};
 use crate::data::{Attribute, Dataset, Kind, Progress};
 use crate::io::{self, DecimalMark, Encoding, FORMATS, Format, ReadOptions, Role, Separator};
+use crate::scene;
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -148,6 +149,10 @@ impl Context {
     /// As [`Self::read`], in a command that reads all of `files`. `--format` may be meant for only
     /// some.
     pub fn read_one_of(&self, path: &Path, files: &[&Path]) -> Result<Dataset> {
+        if scene::is_scene(path) {
+            let cause = "this is a scene. `nearwalk convert` writes its active layer to a file that this command reads";
+            return Err(super::Error::unsuitable(path, cause));
+        }
         self.reading(path, || {
             io::read(
                 path,

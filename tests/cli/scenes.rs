@@ -54,6 +54,15 @@ fn a_source_of_the_scene_is_never_replaced() {
 }
 
 #[test]
+fn other_commands_say_how_to_get_at_a_scene() {
+    with_scene().assert_fails(
+        "knn version-1.nearwalk -k 1 -o a.npz",
+        1,
+        "nearwalk convert",
+    );
+}
+
+#[test]
 fn a_damaged_scene_is_named() {
     let folder = Folder::new();
     folder.put("bad.nearwalk", "not a scene");

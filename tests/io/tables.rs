@@ -451,3 +451,15 @@ fn point_numbers_are_never_taken_for_x() {
     assert_eq!(read("a.csv", vectors(30)).features.unwrap().dim(), 12);
     assert_eq!(remedy("a.csv", vectors(8)), Remedy::Columns);
 }
+
+#[test]
+fn a_surveyors_header_names_the_axes() {
+    let rows = "101,5000.125,2000.5,101.25,IP\n205,5010.5,2004.75,101.5,TREE\n";
+    for (header, first) in [
+        ("P,N,E,Z,D", [2000.5, 5000.125, 101.25]),
+        ("Pt,E,N,Elev,Code", [5000.125, 2000.5, 101.25]),
+    ] {
+        let cloud = read("points.csv", format!("{header}\n{rows}"));
+        assert_eq!(cloud.positions.unwrap().position(0), first);
+    }
+}

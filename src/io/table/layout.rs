@@ -10,7 +10,7 @@ use crate::data::{Attribute, Kind, Remedy};
 use crate::io::error::counted;
 use crate::io::shared::edges::{Columns, names_ends, whole_float};
 use crate::io::shared::points;
-use crate::io::{ErrorKind, Source};
+use crate::io::{Edition, ErrorKind, Source};
 
 pub const CLOUD_EXTENSIONS: &[&str] = &["xyz", "xyzn", "xyzrgb", "pts", "asc"];
 pub const EDGE_EXTENSIONS: &[&str] = &["edgelist", "edges", "el"];
@@ -43,7 +43,8 @@ enum Look {
 
 /// Whether fields are column names that any kind of table knows.
 pub fn is_known(header: &[Field]) -> bool {
-    names_ends(header) || roles::of_cloud(header).is_some()
+    // Only the full names of axes show by themselves that a row is a header.
+    names_ends(header) || roles::of_cloud(header, Edition::First).is_some()
 }
 
 impl Layout {
@@ -157,7 +158,9 @@ impl<'t> Survey<'t> {
         {
             return Ok(Kind::Graph);
         }
-        if source.has_extension(CLOUD_EXTENSIONS) || roles::of_cloud(header).is_some() {
+        if source.has_extension(CLOUD_EXTENSIONS)
+            || roles::of_cloud(header, source.options.edition).is_some()
+        {
             return Ok(Kind::Cloud);
         }
         let count = self.numeric.len();
@@ -255,7 +258,8 @@ impl<'t> Survey<'t> {
     fn graph_doubt(&self, source: &Source) -> Option<ErrorKind> {
         let table = self.table;
         let header = self.table.header.as_deref().unwrap_or_default();
-        let is_cloud = source.has_extension(CLOUD_EXTENSIONS) || roles::of_cloud(header).is_some();
+        let is_cloud = source.has_extension(CLOUD_EXTENSIONS)
+            || roles::of_cloud(header, source.options.edition).is_some();
         let is_graph = match source.options.wanted_kind() {
             Some(kind) => kind == Kind::Graph,
             None => {
@@ -343,7 +347,9 @@ impl<'t> Survey<'t> {
     fn cloud(&self, source: &Source) -> Result<Vec<Role>, ErrorKind> {
         let header = self.table.header.as_deref();
         let mut roles = vec![Role::Attribute; self.looks.len()];
-        if let Some(named) = header.and_then(roles::of_cloud) {
+        if let Some(named) =
+            header.and_then(|header| roles::of_cloud(header, source.options.edition))
+        {
             roles.splice(..named.len(), named);
         } else if self.starts_with_count() && self.numeric.len() > 3 {
             return Err(ErrorKind::ambiguous(

@@ -2,6 +2,7 @@
 
 use super::Field;
 use crate::data::Kind;
+use crate::io::Edition;
 
 /// What a column of a text table, or a float of a binary scan, is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,7 +151,7 @@ pub fn key(name: &str) -> String {
 }
 
 /// The roles in a cloud, if the header names at least two axes.
-pub fn of_cloud(header: &[Field]) -> Option<Vec<Role>> {
+pub fn of_cloud(header: &[Field], edition: Edition) -> Option<Vec<Role>> {
     let keys: Vec<_> = header.iter().map(|name| key(name)).collect();
     let find = |name: &str| keys.iter().position(|key| key == name);
     let height = || HEIGHTS.into_iter().find_map(find);
@@ -163,7 +164,10 @@ pub fn of_cloud(header: &[Field]) -> Option<Vec<Role>> {
             .into_iter()
             .find_map(|[x, y]| Some(([find(x)?, find(y)?], height())))
     };
-    let ([x, y], z) = lettered.or_else(worded)?;
+    // A surveyor's PNEZD. Single letters say little, so a height must go with them.
+    let surveyed =
+        || Some(([find("e")?, find("n")?], Some(height()?))).filter(|_| !edition.is_first());
+    let ([x, y], z) = lettered.or_else(worded).or_else(surveyed)?;
 
     let mut roles = vec![Attribute; header.len()];
     [x, y]

@@ -214,9 +214,11 @@ fn joined(points: &Dataset, queries: &Dataset, progress: &Progress) -> Dataset {
         });
     let is_query =
         Vec::from_iter((0..points.len() + queries.len()).map(|row| u8::from(row >= points.len())));
-    Dataset {
+    let mut joined = Dataset {
         positions,
         attributes: vec![Attribute::new("is_query", is_query)],
         ..Dataset::default()
-    }
+    };
+    joined.provenance.set_crs(points.provenance.crs().as_ref());
+    joined
 }
