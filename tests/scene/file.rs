@@ -24,7 +24,7 @@ fn step(workspace: &mut Workspace, step: DocumentStep) {
 pub fn save(workspace: &mut Workspace, path: &Path) {
     step(workspace, DocumentStep::Save(path.to_owned()));
     assert_eq!(
-        (fault(workspace), workspace.has_unsaved_work()),
+        (error(workspace), workspace.has_unsaved_work()),
         (None, false)
     );
 }
@@ -35,7 +35,7 @@ pub fn open(path: &Path) -> Workspace {
     workspace
 }
 
-fn fault(workspace: &Workspace) -> Option<&str> {
+fn error(workspace: &Workspace) -> Option<&str> {
     workspace
         .notices
         .shown()
@@ -177,7 +177,7 @@ fn a_scene_comes_back_as_it_was() {
     save(&mut workspace, &scene);
 
     let mut again = open(&scene);
-    assert_eq!(fault(&again), None);
+    assert_eq!(error(&again), None);
     assert_eq!(again.scene.layers.len(), 7);
     assert!(contents(&again) == contents(&workspace));
     assert_eq!(again.scene.layers[3].dataset, everything());
@@ -315,7 +315,7 @@ fn a_skipped_layer_keeps_its_work_in_the_file() {
         (None, true)
     );
     step(&mut again, DocumentStep::Save(scene.clone()));
-    assert!(fault(&again).unwrap().contains("never overwritten"));
+    assert!(error(&again).unwrap().contains("never overwritten"));
     assert_eq!(fs::read(&scene).unwrap(), bytes);
 }
 
@@ -344,7 +344,7 @@ fn a_newer_or_damaged_scene_says_so_and_changes_nothing() {
         perform(&mut workspace, [Action::Open(files.path("bad.nearwalk"))]);
         // Some bytes of an archive, such as its dates, say nothing of the scene.
         assert!(contents(&workspace) == before);
-        let cause = fault(&workspace).map(str::to_owned);
+        let cause = error(&workspace).map(str::to_owned);
         assert!(
             cause.as_ref().is_none_or(|cause| !cause.contains("bug")),
             "{cause:?}"
@@ -416,7 +416,7 @@ fn leaving_asks_only_when_work_would_be_lost() {
         DocumentStep::Save(files.path("nowhere/mine.nearwalk")),
     );
     assert!(
-        !workspace.document.is_closed && fault(&workspace).is_some(),
+        !workspace.document.is_closed && error(&workspace).is_some(),
         "a save that fails keeps the window"
     );
 

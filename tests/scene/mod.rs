@@ -302,7 +302,7 @@ fn a_negative_weight_stops_walks_and_is_named() {
     let (mut workspace, id) =
         opened(Files::new().write("debts.edgelist", "ada bob 1\nbob cleo -1\n"));
     perform(&mut workspace, [Action::Select(id, 0), Action::StartWalks]);
-    assert!(matches!(workspace.notices.shown(), [fault] if fault.text.contains("bob and cleo")));
+    assert!(matches!(workspace.notices.shown(), [error] if error.text.contains("bob and cleo")));
     assert!(!workspace.is_walking());
 }
 

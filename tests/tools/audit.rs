@@ -1,4 +1,4 @@
-//! The audit finds planted faults, and blames nothing else.
+//! The audit finds planted mismatches, and blames nothing else.
 
 use nearwalk::checks::inputs::gaussian;
 use nearwalk::compute::Run;
