@@ -5,6 +5,7 @@
 //! the queries at a time. What follows a search runs on the CPU in a fixed order, so both devices
 //! give the same bits.
 
+#[doc(hidden)]
 mod contract;
 mod error;
 mod support;

@@ -58,12 +58,12 @@ mod tests {
 
     #[test]
     fn a_damaged_file_is_made_again_and_a_sound_one_is_not() {
-        let folder = tempfile::tempdir().unwrap();
-        let folder = Some(folder.path());
+        let temporary = tempfile::tempdir().unwrap();
+        let folder = Some(temporary.path());
         let code = b"machine code".to_vec();
         get_or_make(folder, 7, || Ok(code.clone())).unwrap();
-        let path = folder
-            .unwrap()
+        let path = temporary
+            .path()
             .read_dir()
             .unwrap()
             .next()

@@ -5,8 +5,11 @@ use foldhash::{HashMap, HashMapExt};
 /// Why two lists of names do not pair up. Each holds the first name that is wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unpaired<'a> {
+    /// The second list lacks it.
     OnlyInFirst(&'a str),
+    /// The first list lacks it.
     OnlyInSecond(&'a str),
+    /// One list has it twice.
     Repeated(&'a str),
 }
 

@@ -40,8 +40,10 @@ impl Layer {
     /// A layer that can be drawn. To be searched too, it needs [`Self::prepare`]. Both read every
     /// position, so a large layer is best made off the window's thread.
     pub fn new(name: impl Into<String>, dataset: Dataset) -> Self {
-        let mut placement = Placement::default();
-        placement.positions = dataset.positions.clone().map(Positions::new);
+        let placement = Placement {
+            positions: dataset.positions.clone().map(Positions::new),
+            ..Placement::default()
+        };
         Self {
             id: LayerId::fresh(),
             name: name.into(),

@@ -34,8 +34,8 @@ impl Outline {
             move |y: f64| (((y - top) / (bottom - top) * BANDS as f64) as usize).min(BANDS - 1);
         let mut bands = vec![Vec::new(); BANDS];
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-            for band in band_of(from[1].min(to[1]))..=band_of(from[1].max(to[1])) {
-                bands[band].push((from, to));
+            for band in &mut bands[band_of(from[1].min(to[1]))..=band_of(from[1].max(to[1]))] {
+                band.push((from, to));
             }
         }
 
