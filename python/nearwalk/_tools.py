@@ -272,7 +272,7 @@ def compare(
 ) -> CompareResult:
     """Measure the distance from each point of a scan to the nearest of a reference.
 
-    The clouds must overlap. In the window, the colours end at three times the tolerance.
+    The clouds must overlap. The colour scale ends at three times the tolerance.
 
     Args:
         signed: Make a distance negative behind the reference's normals: its own, or else estimated ones.

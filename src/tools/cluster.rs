@@ -19,7 +19,7 @@ use crate::tools::{
 const RADIUS: Param<f64> = Param::length("radius", "Gap", 1.0, [0.1, 4.0])
     .short('r')
     .help("Points closer than this are in one group");
-const MIN_SIZE: Param<usize> = Param::count("min_size", "Minimum size", 1, [1, 10_000])
+const MIN_SIZE: Param<usize> = Param::count("min_size", "Min. size", 1, [1, 10_000])
     .help("A group of fewer points is no cluster");
 
 #[doc(hidden)]

@@ -35,7 +35,7 @@ pub static TOOL: Tool = Tool {
     name: "compare",
     label: "Compare",
     summary: "Measure the distance from each point of a scan to the nearest of a reference",
-    details: "The clouds must overlap. In the window, the colours end at three times the tolerance.",
+    details: "The clouds must overlap. The colour scale ends at three times the tolerance.",
     examples: &[
         "compare after.laz before.laz --tolerance 0.05",
         "compare after.laz before.laz --signed -o change.laz",

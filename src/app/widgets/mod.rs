@@ -6,6 +6,7 @@ mod sheet;
 mod slider;
 
 pub use choice::{Choice, menu, pick, segmented, switch, tabs};
+use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Align, Align2, Button, Event, InputState, Label, Layout, Response, RichText, Sense, Stroke, Ui,
     vec2,
@@ -74,13 +75,12 @@ pub fn row<R>(ui: &mut Ui, label: &str, tooltip: &str, control: impl FnOnce(&mut
     let line = ui.horizontal(|ui| {
         let (rect, response) =
             ui.allocate_exact_size(vec2(LABEL_WIDTH, theme::ROW_HEIGHT), Sense::hover());
-        ui.painter().text(
-            rect.left_center(),
-            Align2::LEFT_CENTER,
-            label,
-            theme::body(),
-            theme::colours().muted,
-        );
+        let colour = theme::colours().muted;
+        let mut text = LayoutJob::simple_singleline(label.to_owned(), theme::body(), colour);
+        text.wrap = TextWrapping::truncate_at_width(LABEL_WIDTH + ui.spacing().item_spacing.x);
+        let text = ui.painter().layout_job(text);
+        let place = Align2::LEFT_CENTER.anchor_size(rect.left_center(), text.size());
+        ui.painter().galley(place.min, text, colour);
         response.on_hover_text(tooltip);
         ui.name_inputs(label, control)
     });
