@@ -38,7 +38,7 @@ pub use side_files::{
     read_nodes, read_numbers,
 };
 #[doc(hidden)]
-pub use table::{Content, Excerpt, Grid, MATRIX_FORMAT, Preview, is_table};
+pub use table::{Content, Excerpt, Grid, MATRIX_FORMAT, Preview, is_table, with_names};
 #[doc(hidden)]
 pub use write::{RowArray, write_atomically, write_part, write_row_arrays};
 

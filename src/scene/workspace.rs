@@ -127,6 +127,9 @@ impl Workspace {
     /// Carries out an action, or starts the job that will. It never waits. If it cannot, a notice
     /// says why.
     pub fn apply(&mut self, action: Action) {
+        if !matches!(action, Action::Drag(_) | Action::View(_)) {
+            self.notices.move_on();
+        }
         let outcome = self.try_apply(action);
         self.report(outcome);
     }

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::{Error, Field, Result};
 use crate::compute::search::Index;
 use crate::compute::{Run, Timed};
-use crate::data::{Values, parallel};
+use crate::data::{Matrix, Values, parallel};
 use crate::tools::error::check_filled;
 use crate::tools::support::field::Totals;
 use crate::tools::support::work::Work;
@@ -146,7 +146,9 @@ pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
             }
         });
     })?;
-    let ceiling = NO_DATA_RATIO * usual_spacing(&of_point);
+    let usual = usual_spacing(&of_point);
+    let of_point = with_no_data_apart(of_point, points, usual);
+    let ceiling = NO_DATA_RATIO * usual;
     let counted = |row: usize| {
         Some(of_point.get(row))
             .filter(|&spacing| spacing <= ceiling)
@@ -163,6 +165,30 @@ pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
         of_point,
         stats: SpacingStats { mean, deviation },
     })
+}
+
+/// The points of a no-data patch are each other's neighbours. They show by a coordinate too large
+/// for any float to resolve the usual spacing, and get its size for their spacing, as a lone one has.
+fn with_no_data_apart(of_point: Field, points: &Matrix, usual: f64) -> Field {
+    let size =
+        |row| (0..points.dim()).fold(0.0, |most, axis| points.get(row, axis).abs().max(most));
+    let is_huge = |row| size(row) * f64::EPSILON > usual;
+    let is_no_data = |row| is_huge(row) && of_point.get(row) < size(row);
+    let is_sound = |row| !is_huge(row) && !of_point.get(row).is_nan();
+    let count = points.len();
+    if parallel::position(count, is_no_data).is_none()
+        || parallel::position(count, is_sound).is_none()
+    {
+        return of_point;
+    }
+    let spacing = |row| {
+        if is_no_data(row) {
+            size(row)
+        } else {
+            of_point.get(row)
+        }
+    };
+    Field(parallel::collect(count, spacing).into())
 }
 
 /// The upper quartile of a sample of the spacings, or infinity if that says nothing of the cloud's

@@ -73,3 +73,29 @@ fn named_rows_pair_by_name() {
     );
     fails("2 2\nant 1 0\ncat 0 1\n", "--by-position");
 }
+
+#[test]
+fn the_rows_of_tables_pair_by_their_ids() {
+    let folder = folder();
+    for (header, [u, v]) in [
+        ("name,x,y,z", ["u,1.5,0,0", "v,0,1.5,0"]),
+        ("id,a,b,c,d", ["17,1.5,0,0,0", "4,0,1.5,0,0"]),
+        ("gene,a,b,c,d", ["TP53,1.5,0,0,0", "ATM,0,1.5,0,0"]),
+    ] {
+        folder.put("a.csv", format!("{header}\n{u}\n{v}\n"));
+        folder.put("b.csv", format!("{header}\n{v}\n{u}\n"));
+        folder.succeed("distance a.csv b.csv --op l1 -o d.csv");
+        assert_eq!(folder.get("d.csv"), "value\n0.0\n0.0\n", "{header}");
+    }
+    folder.put("a.csv", ",a,b,c,d\n0,1.5,0,0,0\n1,0,1.5,0,0\n");
+    for (other, cause) in [
+        (
+            ",a,b,c,d\n1,0,1.5,0,0\n0,1.5,0,0,0\n",
+            "numbered out of order",
+        ),
+        (",b,a,c,d\n0,0,1.5,0,0\n1,1.5,0,0,0\n", "in another order"),
+    ] {
+        folder.put("b.csv", other);
+        folder.assert_fails("distance a.csv b.csv --op l1 -o d.csv", 1, cause);
+    }
+}

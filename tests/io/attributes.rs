@@ -204,3 +204,13 @@ fn rows_with_ids_of_their_own_are_matched_by_those() {
     let (cloud, _) = keyed(cloud, "id,score\n0,20\n1,21\n2,22\n", None).unwrap();
     assert_eq!(column(&cloud, "score"), vec![22i64, 20, 21].into());
 }
+
+#[test]
+fn an_id_with_a_stray_row_still_rivals_a_column_that_names_every_node() {
+    let table = "id,rank\n2,0\n0,1\n1,2\n7,3\n";
+    assert!(
+        annotated(NUMBERED, table)
+            .unwrap_err()
+            .ends_with("Remedy::Key")
+    );
+}

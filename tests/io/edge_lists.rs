@@ -437,3 +437,19 @@ fn faults_name_their_line_and_cause() {
     );
     assert_refused("a.csv", "source,target\n", "no edges");
 }
+
+#[test]
+fn rows_that_only_look_like_edges_or_titles_are_in_doubt() {
+    for (list, expected) in [
+        ("BRCA1 BRCA2\nTP53 MDM2\nMDM2 ATM\n", Remedy::Header),
+        (
+            "Ann Lee E1 {}\nAnn Lee E2 {}\nBo Kim E1 {}\n",
+            Remedy::QuotesOrEnds,
+        ),
+        ("0 0 1 2 3\n1 2 2 3 4\n", Remedy::Ends),
+    ] {
+        assert_eq!(remedy("a.edgelist", list), expected, "{list}");
+    }
+    let titled = read("a.edgelist", "gene1 gene2\nTP53 MDM2\nMDM2 ATM\n");
+    assert_eq!(edges(&titled), ["ATM MDM2 1", "MDM2 TP53 1"]);
+}

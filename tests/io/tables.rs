@@ -463,3 +463,16 @@ fn a_surveyors_header_names_the_axes() {
         assert_eq!(cloud.positions.unwrap().position(0), first);
     }
 }
+
+#[test]
+fn whole_numbers_that_suit_two_kinds_are_in_doubt() {
+    for table in [
+        ",0,1,2,3,4,5\n0,1,0,2,3,1,0\n1,2,2,0,1,4,2\n2,0,3,1,0,2,5\n",
+        "0.5,0.1,0.3,0.2,1,0,0\n0.4,0.6,0.7,0.9,0,1,0\n0.1,0.2,0.8,0.3,0,0,1\n",
+        ",0,1,2\n0,5,7,9\n1,12,3,4\n2,8,8,1\n3,20,15,6\n",
+        "500000,4100000,12.5\n500005,4100000,12.7\n500000,4100005,12.6\n500005,4100005,12.9\n",
+        "node,neighbor,weight\n1,2,5\n2,3,4\n3,1,2\n",
+    ] {
+        assert_eq!(remedy("a.csv", table), Remedy::Kind, "{table}");
+    }
+}

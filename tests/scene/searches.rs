@@ -198,3 +198,12 @@ fn a_graph_too_large_for_memory_is_refused_and_changes_nothing() {
         workspace.scene.layers[0].graph.is_none() && column(&workspace, 0, "component").is_none()
     );
 }
+
+#[test]
+fn a_refusal_lasts_until_the_next_action() {
+    let (mut workspace, id) = grid();
+    workspace.apply(Action::StartWalks);
+    assert_eq!(errors(&workspace).len(), 1);
+    perform(&mut workspace, [Action::Select(id, CENTRE)]);
+    assert_eq!(errors(&workspace), [""; 0]);
+}

@@ -277,3 +277,20 @@ fn a_cancelled_tool_gives_no_result() {
             .all(|result| matches!(result, Err(Error::Compute(compute::Error::Cancelled(_)))))
     );
 }
+
+#[test]
+fn a_patch_of_no_data_heights_is_all_outliers() {
+    let is_lost = |row: usize| row % 40 < 8 && row / 40 < 8;
+    let height = |row| if is_lost(row) { f32::MIN } else { 0.0 };
+    let values = (0..1600).flat_map(|row| [(row % 40) as f32, (row / 40) as f32, height(row)]);
+    let index = Index::new(Matrix::new(values.collect::<Vec<f32>>(), 3).into());
+    on_every_device(|run| {
+        let found = outliers::spacing(&index, 4, run).unwrap().value;
+        let flags = found.stats.flags(&found.of_point.0, 100.0);
+        assert_eq!(
+            flags,
+            Vec::from_iter((0..1600).map(|row| u8::from(is_lost(row))))
+        );
+        flags
+    });
+}

@@ -82,15 +82,22 @@ const PLAY: Command = plain("Play or pause walks", Key::Space, |_, frame| {
     frame.emit(Action::Transport(Transport::Toggle));
 });
 const BACK: Command = plain("Step back", Key::ArrowLeft, |_, frame| {
-    frame.emit(Action::Transport(Transport::Back))
+    step(frame, Transport::Back)
 });
 const FORWARD: Command = plain("Step forward", Key::ArrowRight, |_, frame| {
-    frame.emit(Action::Transport(Transport::Forward))
+    step(frame, Transport::Forward)
 });
 
 pub const FILES: &[Command] = &[NEW, OPEN, SAVE, SAVE_AS, PICTURE, EXPORT, QUIT];
 pub const EDITING: &[Command] = &[UNDO, REDO, REDO_TOO, FIND, CLEAR];
 pub const WALKS: &[Command] = &[PLAY, BACK, FORWARD];
+
+/// People also try the arrows to turn the view, so without walks they are no mistake.
+fn step(frame: &mut FrameContext, transport: Transport) {
+    if frame.workspace.scene.playback.is_some() {
+        frame.emit(Action::Transport(transport));
+    }
+}
 
 fn leave(frame: &mut FrameContext, leaving: Leaving) {
     frame.emit(Action::Document(DocumentStep::Leave(leaving)));

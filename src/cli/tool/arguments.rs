@@ -221,7 +221,13 @@ fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
         }
         ParamKind::Flag(_) => json!(text.parse::<bool>().ok()),
         ParamKind::Count { .. } => json!(text.parse::<usize>().ok()),
-        ParamKind::Number { .. } | ParamKind::Length { .. } => json!(text.parse::<f64>().ok()),
+        ParamKind::Number { .. } => json!(text.parse::<f64>().ok()),
+        // JSON has no infinity, and the largest float reaches as far.
+        ParamKind::Length { .. } => json!(
+            text.parse::<f64>()
+                .ok()
+                .map(|length| length.clamp(f64::MIN, f64::MAX))
+        ),
         // PyTorch Geometric spells its names with underscores.
         ParamKind::Choice(_) => json!(text.replace('_', "-")),
     };

@@ -284,8 +284,20 @@ impl Top<'_> {
         };
         if (0..fields.len()).any(is_value) {
             Data
-        } else if are_paired_titles(&fields[0], &fields[1]) {
+        } else if fields[..2].iter().all(|field| ends_like_an_id(field)) {
             LikelyHeader
+        } else if are_paired(&fields[0], &fields[1]) {
+            // Genes come in pairs too, as BRCA1 and BRCA2, but are spelt like the names below.
+            let spelling = |name: &str| {
+                let has_lower_case = name.contains(char::is_lowercase);
+                (name.starts_with(char::is_uppercase), has_lower_case)
+            };
+            let is_alike = |cell: &str| spelling(cell) == spelling(&fields[0]);
+            if fields[0].contains(['_', ' ']) || !self.cells(0).any(is_alike) {
+                LikelyHeader
+            } else {
+                InDoubt
+            }
         } else if self.source.has_extension(EDGE_EXTENSIONS)
             || fields[..2].iter().any(|name| self.occurs_below(name))
         {
@@ -383,12 +395,11 @@ pub fn ends_like_an_id(title: &str) -> bool {
     })
 }
 
-/// As `gene_a` and `gene_b`, or `user_id` and `friend_id`.
-fn are_paired_titles(first: &str, second: &str) -> bool {
+/// As `gene_a` and `gene_b`, or `protein1` and `protein2`.
+fn are_paired(first: &str, second: &str) -> bool {
     let keys = [key(first), key(second)];
-    let share_a_stem = PAIRED_ENDINGS.iter().any(|&[a, b]| {
+    PAIRED_ENDINGS.iter().any(|&[a, b]| {
         let stem = keys[0].strip_suffix(a).filter(|stem| !stem.is_empty());
         stem.is_some() && stem == keys[1].strip_suffix(b)
-    });
-    share_a_stem || (ends_like_an_id(first) && ends_like_an_id(second))
+    })
 }

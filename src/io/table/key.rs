@@ -21,6 +21,7 @@ pub fn names_nodes(title: &str) -> bool {
 }
 
 /// The dataset with names for its rows, if an attribute such as `id` gives each its own.
+#[doc(hidden)]
 pub fn with_names(dataset: &Dataset) -> Cow<'_, Dataset> {
     let ids = dataset
         .attributes
@@ -142,7 +143,7 @@ impl<F: Fn(&str) -> Option<u32>> Keys<'_, F> {
         let is_rival = |other: &&Candidate| {
             let is_as_good = other.named == best.named && other.title == best.title;
             let is_declared =
-                other.title > best.title && other.is_unique && other.named == self.rows.len();
+                other.title > best.title && other.is_unique && 2 * other.named > self.rows.len();
             (is_as_good || is_declared) && self.owners(other.column).ne(self.owners(best.column))
         };
         if let Some(rival) = all.iter().filter(is_plausible).find(is_rival) {

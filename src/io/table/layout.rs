@@ -21,6 +21,10 @@ const WIDEST_PLAIN_GRAPH: usize = 5;
 /// Positions, an intensity, colours and normals.
 const WIDEST_PLAIN_CLOUD: usize = 10;
 
+/// Colours that never pass this would be all but black.
+const LARGEST_COUNT: f64 = 31.0;
+const LEAST_MAP_COORDINATE: u64 = 10_000;
+
 /// So many whole numbers, of which none repeats, are ids and no measure.
 const TELLING_IDS: usize = 20;
 
@@ -180,6 +184,12 @@ impl<'t> Survey<'t> {
                     "its first two columns could number nodes or be coordinates",
                 ));
             }
+            2 | 3 if !self.table.edition.is_first() && self.has_whole_ends_after_index() => {
+                return Err(ErrorKind::ambiguous(
+                    Remedy::Kind,
+                    "its whole numbers could be weighted edges or points",
+                ));
+            }
             _ if has_ends => (
                 Kind::Graph,
                 "a graph, since the first two columns hold names or whole numbers",
@@ -197,6 +207,12 @@ impl<'t> Survey<'t> {
             6..=WIDEST_PLAIN_CLOUD
                 if (is_plain || self.table.is_numbered()) && !self.triples().is_empty() =>
             {
+                if !self.table.edition.is_first() && self.could_be_counts() {
+                    return Err(ErrorKind::ambiguous(
+                        Remedy::Kind,
+                        "its small whole numbers could be features, or the colours or normals of points",
+                    ));
+                }
                 (
                     Kind::Cloud,
                     "a cloud, since three columns look like colours or normals",
@@ -230,8 +246,58 @@ impl<'t> Survey<'t> {
         !self.has_ids() && !is_series && Columns::of(self.table).ends.iter().all(is_end)
     }
 
-    /// Whether the first two columns hold whole numbers that ids seldom are: below zero, or floats
-    /// in only one.
+    /// Whether three columns of whole numbers have titles that suit edges and points alike: those
+    /// of pandas after its index, or `node` before a weight.
+    fn has_whole_ends_after_index(&self) -> bool {
+        let table = self.table;
+        let is_whole = |&column: &usize| matches!(self.looks[column], Look::Count | Look::Whole);
+        let is_weight = |name: &str| name.eq_ignore_ascii_case("weight");
+        let is_default_frame = table.is_index(0) && table.is_numbered() && self.numeric.len() == 3;
+        (is_default_frame && self.numeric.iter().all(is_whole))
+            || (self.has_ids() && table.name(2).is_some_and(is_weight) && is_whole(&1))
+    }
+
+    /// Whether what passes for colours or normals could as well be counts, flags or pixels.
+    fn could_be_counts(&self) -> bool {
+        let table = self.table;
+        let is_within = |column: usize, most: f64| {
+            let mut numbers = table.cells(column).map(|cell| table.decimal.parse(cell));
+            numbers
+                .all(|number| number.is_ok_and(|n| n.fract() == 0.0 && (0.0..=most).contains(&n)))
+        };
+        let varies = |column: usize| table.cells(column).collect::<HashSet<_>>().len() > 1;
+        let is_pixel =
+            |&column: &usize| self.looks[column] != Look::Measure && is_within(column, 255.0);
+        let triples = self.triples();
+        let are_small = triples
+            .iter()
+            .all(|&(column, _)| is_within(column, LARGEST_COUNT));
+        (are_small && triples.iter().any(|&(column, _)| varies(column)))
+            || self.numeric.iter().all(is_pixel)
+    }
+
+    /// Whether two columns of large whole numbers lie far apart before a measure, as the eastings
+    /// and northings of a grid of heights do.
+    fn is_like_a_grid(&self, ends: [usize; 2]) -> bool {
+        let [Some([a_low, a_high]), Some([b_low, b_high])] = ends.map(|end| {
+            let numbers = || {
+                self.table
+                    .cells(end)
+                    .filter_map(|cell| cell.parse::<u64>().ok())
+            };
+            Some([numbers().min()?, numbers().max()?])
+        }) else {
+            return false;
+        };
+        let gap = a_low.max(b_low).saturating_sub(a_high.min(b_high));
+        self.table.header.is_none()
+            && self.looks.get(2) == Some(&Look::Measure)
+            && a_low.min(b_low) >= LEAST_MAP_COORDINATE
+            && gap > (a_high - a_low).max(b_high - b_low)
+    }
+
+    /// Whether the first two columns hold whole numbers that ids seldom are: below zero, floats in
+    /// only one, or a map's coordinates.
     fn has_odd_ends(&self) -> bool {
         let ends = Columns::of(self.table).ends;
         let filled = |end: usize| {
@@ -246,7 +312,9 @@ impl<'t> Survey<'t> {
         let [a, b] = ends;
         match (is_whole(a), is_whole(b)) {
             _ if self.has_ids() || !ends.iter().all(|end| self.numeric.contains(end)) => false,
-            (true, true) => self.has_ends() && (is_negative(a) || is_negative(b)),
+            (true, true) => {
+                self.has_ends() && (is_negative(a) || is_negative(b) || self.is_like_a_grid(ends))
+            }
             (true, false) => is_floats(b),
             (false, true) => is_floats(a),
             (false, false) => false,

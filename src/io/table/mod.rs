@@ -24,7 +24,7 @@ pub use attributes::read_attributes;
 pub use cells::is_missing;
 pub use header::is_word;
 use header::{Top, Verdict};
-pub use key::names_nodes;
+pub use key::{names_nodes, with_names};
 pub use layout::{CLOUD_EXTENSIONS, EDGE_EXTENSIONS};
 pub use matrix::{MATRIX_FORMAT, read as read_matrix};
 pub use numbers::{Decimal, DecimalMark, is_number};

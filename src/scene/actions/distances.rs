@@ -87,6 +87,13 @@ impl Distances {
     }
 
     fn sync_colours(&mut self, cx: &mut Context) {
+        // Colours chosen while the distances exist are the ones to come back to.
+        if let Some((id, own_look)) = &mut self.coloured
+            && let Some(layer) = cx.scene.layer(*id)
+            && !shows_distances(layer)
+        {
+            own_look.clone_from(&layer.appearance);
+        }
         let Some((centre, searcher)) = Centre::of(cx).filter(|_| cx.settings.colours_by_distance)
         else {
             self.colour_inputs.update(None);
@@ -145,13 +152,20 @@ impl Distances {
         let Some(layer) = cx.scene.layer_mut(id) else {
             return;
         };
+        if shows_distances(layer) {
+            layer.appearance.take_colours_of(&own_look);
+        }
         for role in [DISTANCE, SIMILARITY] {
-            if layer.role_colouring(role).as_ref() == Some(&layer.appearance.colour_by) {
-                layer.appearance.take_colours_of(&own_look);
-            }
             layer.remove_role(role);
         }
     }
+}
+
+fn shows_distances(layer: &Layer) -> bool {
+    let shown = Some(&layer.appearance.colour_by);
+    [DISTANCE, SIMILARITY]
+        .into_iter()
+        .any(|role| layer.role_colouring(role).as_ref() == shown)
 }
 
 fn compare_rows(

@@ -59,6 +59,12 @@ impl Notices {
         self.0.retain(|other| other != notice);
     }
 
+    /// Drops the refusal of an earlier action, once the user has gone on to another.
+    pub(crate) fn move_on(&mut self) {
+        let title = Notice::refusal("").title;
+        self.0.retain(|other| other.title != title);
+    }
+
     /// Drops the error of something that has now worked.
     pub(crate) fn resolve(&mut self, doing: &str) {
         let title = Notice::error(doing, "").title;

@@ -1,6 +1,6 @@
 //! A control for each kind of parameter.
 
-use eframe::egui::Ui;
+use eframe::egui::{Id, Ui};
 use serde_json::{Value, json};
 
 use super::button::button;
@@ -19,7 +19,8 @@ pub fn show(
 ) {
     let before = frame.workspace.controllers.tools.params(layer, tool);
     let mut params = before.clone();
-    alternatives(ui, tool, &mut params, searcher.spacing());
+    let last = last_values(ui, layer, tool, &before, searcher.spacing());
+    alternatives(ui, tool, &mut params, &last);
     for spec in tool.params {
         let is_other_alternative =
             tool.one_of.contains(&spec.name) && params.value(spec.name).is_null();
@@ -36,6 +37,7 @@ pub fn show(
                 ui,
                 spec,
                 params.value(spec.name),
+                last.value(spec.name),
                 is_optional,
                 searcher.spacing(),
             ) {
@@ -52,8 +54,25 @@ pub fn show(
     }
 }
 
+/// The value that each parameter last had, so that one switched off and on again comes back as it
+/// was.
+fn last_values(ui: &Ui, layer: &Layer, tool: &Tool, now: &Params, spacing: f64) -> Params {
+    ui.data_mut(|data| {
+        let last = data.get_temp_mut_or_default::<Params>(Id::new((layer.id(), tool.name)));
+        for spec in tool.params {
+            let value = match (now.value(spec.name), last.0.get(spec.name)) {
+                (Value::Null, Some(_)) => continue,
+                (Value::Null, None) => spec.start.value(|| spacing),
+                (value, _) => value.clone(),
+            };
+            last.0.insert(spec.name.to_owned(), value);
+        }
+        last.clone()
+    })
+}
+
 /// Chooses among the parameters of which exactly one is given.
-fn alternatives(ui: &mut Ui, tool: &Tool, params: &mut Params, spacing: f64) {
+fn alternatives(ui: &mut Ui, tool: &Tool, params: &mut Params, last: &Params) {
     let specs: Vec<_> = tool
         .one_of
         .iter()
@@ -74,7 +93,7 @@ fn alternatives(ui: &mut Ui, tool: &Tool, params: &mut Params, spacing: f64) {
     }) {
         for (place, spec) in specs.iter().enumerate() {
             let value = if Some(place) == chosen {
-                spec.start.value(|| spacing)
+                last.value(spec.name).clone()
             } else {
                 Value::Null
             };
@@ -88,6 +107,7 @@ fn row(
     ui: &mut Ui,
     spec: &ParamSpec,
     value: &Value,
+    last: &Value,
     is_optional: bool,
     spacing: f64,
 ) -> Option<Value> {
@@ -97,11 +117,7 @@ fn row(
     };
     widgets::row(ui, spec.label, &tooltip, |ui| {
         let mut is_set = !value.is_null();
-        let shown = if is_set {
-            value.clone()
-        } else {
-            spec.start.value(|| spacing)
-        };
+        let shown = if is_set { value } else { last };
         let name = format!("Use {}", spec.label.to_lowercase());
         if is_optional
             && ui
@@ -109,9 +125,9 @@ fn row(
                 .accessible_name(&name)
                 .changed()
         {
-            return Some(if is_set { shown } else { Value::Null });
+            return Some(if is_set { shown.clone() } else { Value::Null });
         }
-        ui.add_enabled_ui(is_set, |ui| control(ui, spec, &shown, spacing))
+        ui.add_enabled_ui(is_set, |ui| control(ui, spec, shown, spacing))
             .inner
     })
 }

@@ -164,11 +164,33 @@ impl Columns {
             .any(|column| table.cells(column).any(is_word))
     }
 
-    /// The doubt about rows of uneven length, where more than a weight comes and goes. Their first
-    /// two fields need not be an edge's ends, nor the only ones.
+    /// The doubt about rows whose first two fields need not be an edge's ends, nor the only ones,
+    /// as where more than a weight comes and goes.
     pub fn doubt(&self, table: &TextTable) -> Option<ErrorKind> {
         let shortest = table.shortest_row;
         let longest = table.sample.iter().map(Vec::len).max()?;
+        if table.header.is_none() && table.konect().is_none() && shortest == longest && longest > 3
+        {
+            // NetworkX writes its dictionary straight after the two names.
+            if table.separator == Separator::Blanks && table.cells(longest - 1).all(is_dictionary) {
+                let cause = format!(
+                    "its rows have {} fields before a dictionary, not 2",
+                    longest - 1
+                );
+                return Some(ErrorKind::ambiguous(Remedy::QuotesOrEnds, cause));
+            }
+            let is_node = |field: &Field| {
+                field
+                    .parse::<u32>()
+                    .is_ok_and(|id| !TIMES.contains(&id.into()))
+            };
+            if table.sample.len() == 2 && table.sample.iter().flatten().all(is_node) {
+                let cause = format!(
+                    "its two rows could be the sources and the targets of {longest} edges, each of which needs a row"
+                );
+                return Some(ErrorKind::ambiguous(Remedy::Ends, cause));
+            }
+        }
         if shortest >= longest || longest <= 2 || table.konect().is_some() {
             return None;
         }

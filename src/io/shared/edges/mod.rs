@@ -70,6 +70,16 @@ pub fn from_columns(source: &Source, columns: &[Packed]) -> Result<Dataset, Erro
             ));
         }
     };
+    let has_no_loops = || (0..3).all(|node| columns[node].number(node) == 0.0);
+    if weights.is_some()
+        && sources.len() == 3
+        && has_no_loops()
+        && !source.options.edition.is_first()
+    {
+        return Err(ErrorKind::invalid(
+            "its 3 × 3 numbers could be an adjacency matrix or three weighted edges. Save it as a text table",
+        ));
+    }
     let mut listed = Listed::default();
     for row in 0..sources.len() {
         if [sources, targets]

@@ -7,7 +7,7 @@ use nalgebra::Vector3;
 
 use super::Tools;
 use super::run::ToolJob;
-use crate::compute::search::Neighbourhood;
+use crate::compute::search::{Metric, Neighbourhood};
 use crate::io::{self, Output};
 use crate::scene::actions::settings::{self, Setting};
 use crate::scene::actions::{export, selection};
@@ -111,8 +111,14 @@ impl Tools {
         open.place = Some(place);
         let by_features = open.of.request.by_features;
         selection::clear(cx);
-        for setting in settings_of(Rule::of(&open.of.request.params), by_features) {
-            settings::set(cx, setting)?;
+        let rule = Rule::of(&open.of.request.params);
+        let is_negative =
+            matches!(rule.neighbourhood, Neighbourhood::Radius { radius, .. } if radius <= 0.0);
+        // The window searches positions only under L2 and L1, and within a radius above 0.
+        if (by_features || matches!(rule.metric, Metric::L2 | Metric::L1)) && !is_negative {
+            for setting in settings_of(rule, by_features) {
+                settings::set(cx, setting)?;
+            }
         }
         selection::select(cx, open.layer, finding.centre)?;
 

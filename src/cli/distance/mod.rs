@@ -1,5 +1,7 @@
 //! `nearwalk distance`
 
+mod pairing;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,8 +11,8 @@ use serde_json::json;
 
 use super::report::{Clock, Report, counted, timed};
 use super::{Context, Error, Result, search};
-use crate::compute::distance::{self, Distances, Op, Unpaired};
-use crate::data::{Dataset, Matrix};
+use crate::compute::distance::{self, Distances, Op};
+use crate::data::Matrix;
 use crate::io::{self, Output};
 
 /// Measure each row of one file against the same row of another, with gradients if asked
@@ -34,7 +36,7 @@ pub struct Arguments {
     /// Also give the gradients for A and B, times this .npy or text file of one number a row
     #[arg(long, value_name = "FILE")]
     grad: Option<PathBuf>,
-    /// Pair rows by their position, whatever their names
+    /// Pair rows and columns by their position, whatever their names
     #[arg(long)]
     by_position: bool,
     /// Where to write: .npz (values, grad_a and grad_b) or .csv (a line for each row)
@@ -50,40 +52,6 @@ fn op() -> impl TypedValueParser<Value = Op> {
             .ok_or("no such operator")
     };
     PossibleValuesParser::new(Op::ALL.map(Op::name)).try_map(named)
-}
-
-/// For each row of the first file, the row of the second that has its name, unless that is the same
-/// row.
-fn partners(
-    (first, path_a): (&Dataset, &Path),
-    (second, path_b): (&Dataset, &Path),
-) -> Result<Option<Vec<u32>>> {
-    let Some((a, b)) = first
-        .names
-        .as_ref()
-        .zip(second.names.as_ref())
-        .filter(|(a, b)| a != b)
-    else {
-        return Ok(None);
-    };
-    distance::pair_by_name(a, b).map(Some).map_err(|unpaired| {
-        let other = path_a.display();
-        let cause = match unpaired {
-            Unpaired::OnlyInFirst(name) => {
-                format!("it has no row named {name:?}, which {other} has")
-            }
-            Unpaired::OnlyInSecond(name) => {
-                format!("it has a row named {name:?}, which {other} lacks")
-            }
-            Unpaired::Repeated(name) => {
-                format!("the name {name:?} stands for several rows here or in {other}")
-            }
-        };
-        Error::unsuitable(
-            path_b,
-            format!("{cause}. Rows are paired by name; --by-position pairs them in order"),
-        )
-    })
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
@@ -126,9 +94,12 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
             Err(Error::unsuitable(path, cause))
         }
     };
+    if !by_position {
+        pairing::check_columns((&first, path_a), (&second, path_b))?;
+    }
     let is_paired = b.len() != 1 || grad.is_some();
     let partners = if is_paired && !by_position {
-        partners((&first, path_a), (&second, path_b))?
+        pairing::partners((&first, path_a), (&second, path_b))?
     } else {
         None
     };
