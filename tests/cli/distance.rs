@@ -82,8 +82,8 @@ fn the_rows_of_tables_pair_by_their_ids() {
         ("id,a,b,c,d", ["17,1.5,0,0,0", "4,0,1.5,0,0"]),
         ("gene,a,b,c,d", ["TP53,1.5,0,0,0", "ATM,0,1.5,0,0"]),
     ] {
-        folder.put("a.csv", format!("{header}\n{u}\n{v}\n"));
-        folder.put("b.csv", format!("{header}\n{v}\n{u}\n"));
+        folder.put("a.csv", &format!("{header}\n{u}\n{v}\n"));
+        folder.put("b.csv", &format!("{header}\n{v}\n{u}\n"));
         folder.succeed("distance a.csv b.csv --op l1 -o d.csv");
         assert_eq!(folder.get("d.csv"), "value\n0.0\n0.0\n", "{header}");
     }

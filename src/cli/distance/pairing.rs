@@ -1,7 +1,7 @@
 //! Which row of the second file goes with each row of the first.
 
-use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -17,13 +17,13 @@ const BY_POSITION: &str = "--by-position pairs them in order";
 /// For each row of the first file, the row of the second that has its name, unless that is the same
 /// row.
 pub fn partners((first, path_a): File, (second, path_b): File) -> Result<Option<Vec<u32>>> {
-    let [first, second]: [Cow<Dataset>; 2] = [first, second].map(io::with_names);
-    let (a, b) = match (&first.names, &second.names) {
+    let names = [first, second].map(row_names);
+    let (a, b) = match (&names[0], &names[1]) {
         (Some(a), Some(b)) if a == b => return Ok(None),
         (Some(a), Some(b)) => (a, b),
         (Some(names), None) => return check_order(names, path_a).map(|()| None),
         (None, Some(names)) => return check_order(names, path_b).map(|()| None),
-        (None, None) => return Ok(by_shared_text(&first, &second)),
+        (None, None) => return Ok(by_shared_text(first, second)),
     };
     pair_by_name(a, b).map(Some).map_err(|unpaired| {
         let other = path_a.display();
@@ -42,6 +42,14 @@ pub fn partners((first, path_a): File, (second, path_b): File) -> Result<Option<
             path_b,
             format!("{cause}. Rows are paired by name; {BY_POSITION}"),
         )
+    })
+}
+
+/// The rows' names or ids, or else the untitled first column in which pandas writes its index.
+fn row_names(dataset: &Dataset) -> Option<Arc<Vec<String>>> {
+    io::with_names(dataset).names.clone().or_else(|| {
+        let index = &dataset.attribute("column_0")?.values;
+        Some(Vec::from_iter((0..dataset.len()).map(|row| index.text(row))).into())
     })
 }
 

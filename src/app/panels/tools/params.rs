@@ -58,7 +58,7 @@ pub fn show(
 /// was.
 fn last_values(ui: &Ui, layer: &Layer, tool: &Tool, now: &Params, spacing: f64) -> Params {
     ui.data_mut(|data| {
-        let last = data.get_temp_mut_or_default::<Params>(Id::new((layer.id(), tool.name)));
+        let last = data.get_temp_mut_or_default::<Params>(Id::unique((layer.id(), tool.name)));
         for spec in tool.params {
             let value = match (now.value(spec.name), last.0.get(spec.name)) {
                 (Value::Null, Some(_)) => continue,
