@@ -147,15 +147,13 @@ KERNEL unpack_arcs(const u64* sorted_keys, u32 arcs, u32 nodes, u32 node_bits, u
     if (i <= nodes) offsets[i] = partition_point(arcs, [&](u32 arc) { return sorted_keys[arc] >> node_bits < i; });
 }
 
-// The largest share of each node's arcs that leads to one target, added up as src/compute/walk/tables.rs does.
-// Shares are positive, so their bits order as they do.
+// The most arcs of each node that lead to one target. Positive floats order as their bits do.
 KERNEL find_heaviest(const u64* sorted_keys, u32 arcs, u32 node_bits, const u32* offsets, u64* heaviest) {
     const u64 first = thread_index();
     if (first >= arcs || (first > 0 && sorted_keys[first - 1] == sorted_keys[first])) return;
     const u64 key = sorted_keys[first], node = key >> node_bits;
-    double share = 0;
-    for (u64 arc = first; arc < arcs && sorted_keys[arc] == key; arc++) share += 1.0 / (offsets[node + 1] - offsets[node]);
-    if (first == offsets[node] || (first + 1 < arcs && sorted_keys[first + 1] == key)) {
-        atomicMax(&heaviest[node], u64(__double_as_longlong(share)));
-    }
+    const bool repeats = first + 1 < arcs && sorted_keys[first + 1] == key;
+    if (!repeats && first != offsets[node]) return;
+    const u32 count = repeats ? partition_point(offsets[node + 1] - first, [&](u32 i) { return sorted_keys[first + i] == key; }) : 1;
+    atomicMax(&heaviest[node], u64(__double_as_longlong(double(count))));
 }

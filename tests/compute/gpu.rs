@@ -42,17 +42,18 @@ fn the_shortest_launches_give_the_same_results() {
     );
 }
 
-/// Walks that reject nearly every arc of a hub, so that they outlast a launch. One spoke in 100 is
-/// a dead end.
+/// Walks that reject nearly every arc between two sides of hubs, so that they outlast a launch. One
+/// hub in 100 is a dead end, one arc is repeated, and a self-loop keeps the graph from being
+/// bipartite.
 #[test]
 fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_device_slices() {
-    const SPOKES: u32 = 5000;
-    let back = (1..=SPOKES)
-        .filter(|spoke| spoke % 100 > 0)
-        .map(|spoke| Edge::new(spoke, 0));
-    let edges = Vec::from_iter((1..=SPOKES).map(|spoke| Edge::new(0, spoke)).chain(back));
+    const HUBS: u32 = 1000;
+    let across = |hub: u32| (0..HUBS / 2).map(move |other| Edge::new(hub, 2 * other + 1 - hub % 2));
+    let mut edges = vec![Edge::new(0, 1)];
+    edges.extend((0..HUBS).filter(|hub| hub % 100 < 99).flat_map(across));
+    edges.push(Edge::new(HUBS, HUBS));
     let walker = Walker::new(Arc::new(
-        Graph::new(SPOKES as usize + 1, &edges, true, false).unwrap(),
+        Graph::new(HUBS as usize + 1, &edges, true, false).unwrap(),
     ));
     let (p, q, length, seed) = (1e9, 1e9, 100, 3);
     let plan = Plan {

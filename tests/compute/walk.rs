@@ -57,16 +57,21 @@ fn walks(graph: &Arc<Graph>, plan: &Plan) -> Walks {
 /// A chi-square test of the arcs taken after every (previous, current) pair, against the formula.
 fn assert_node2vec(graph: &Arc<Graph>, p: f64, q: f64) {
     let starts: Vec<u32> = (0..graph.node_count() as u32).collect();
-    let walks = walks(graph, &plan(p, q, 20, &starts, 1500));
+    assert_plan_follows_node2vec(graph, &plan(p, q, 20, &starts, 1500));
+}
+
+fn assert_plan_follows_node2vec(graph: &Arc<Graph>, plan: &Plan) {
+    let Plan { p, q, length, .. } = *plan;
+    let walks = walks(graph, plan);
     let mut seen: BTreeMap<(u32, u32), Vec<f64>> = BTreeMap::new();
-    for (walk, arcs) in walks.edges.as_ref().unwrap().chunks(20).enumerate() {
+    for (walk, arcs) in walks.edges.as_ref().unwrap().chunks(length).enumerate() {
         let path = walks.path(walk);
         for step in 0..path.len() - 1 {
             let (row, arc) = (graph.arcs_of(path[step]), arcs[step] as usize);
             assert!(row.contains(&arc) && graph.targets()[arc] == path[step + 1]);
             let previous = if step == 0 { NONE } else { path[step - 1] };
             seen.entry((previous, path[step]))
-                .or_insert(vec![0.0; row.len()])[arc - row.start] += 1.0;
+                .or_insert_with(|| vec![0.0; row.len()])[arc - row.start] += 1.0;
         }
     }
     let (mut statistic, mut freedom) = (0.0, 0.0);
@@ -75,13 +80,14 @@ fn assert_node2vec(graph: &Arc<Graph>, p: f64, q: f64) {
             let bias = match graph.targets()[arc] {
                 _ if previous == NONE => 1.0,
                 target if target == previous => 1.0 / p,
-                target if graph.neighbours(previous).contains(&target) => 1.0,
+                target if graph.neighbours(previous).binary_search(&target).is_ok() => 1.0,
                 _ => 1.0 / q,
             };
             bias * graph.weights().map_or(1.0, |weights| weights[arc])
         };
         let scale = counts.iter().sum::<f64>() / graph.arcs_of(node).map(weight).sum::<f64>();
-        let mut cells = 0f64;
+        // Unlikely arcs are pooled with those that follow, until the cell is large enough to judge.
+        let (mut cells, mut cell_count, mut cell_expected) = (0f64, 0.0, 0.0);
         for (count, expected) in counts
             .iter()
             .zip(graph.arcs_of(node).map(|arc| weight(arc) * scale))
@@ -90,11 +96,12 @@ fn assert_node2vec(graph: &Arc<Graph>, p: f64, q: f64) {
                 expected > 1e-6 || *count == 0.0,
                 "an impossible step was taken from {node}"
             );
-            if expected >= 5.0 {
-                (statistic, cells) = (
-                    statistic + (count - expected).powi(2) / expected,
-                    cells + 1.0,
-                );
+            cell_count += count;
+            cell_expected += expected;
+            if cell_expected >= 5.0 {
+                statistic += (cell_count - cell_expected).powi(2) / cell_expected;
+                cells += 1.0;
+                (cell_count, cell_expected) = (0.0, 0.0);
             }
         }
         freedom += (cells - 1.0).max(0.0);
@@ -285,6 +292,106 @@ fn hubs_follow_the_formula_too() {
     );
 }
 
+/// Hubs 0, 150 and 299 are joined, and each has a third of the other nodes as its leaves. A few
+/// leaves have two hubs, a neighbour or a self-loop. One weight in seven is 0.
+fn joined_hubs(directed: bool, weighted: bool, repeats: bool, between_hubs: f64) -> Arc<Graph> {
+    const HUBS: [u32; 3] = [0, 150, 299];
+    let mut edges = vec![(150, 150, 2.0)];
+    edges.extend((0..3).map(|hub| (HUBS[hub], HUBS[(hub + 1) % 3], between_hubs)));
+    for leaf in (1..299).filter(|&leaf| leaf != 150) {
+        let hub = leaf as usize / 20 % 3;
+        let weight = f64::from(leaf % 7);
+        edges.push((HUBS[hub], leaf, weight));
+        edges.extend((leaf % 41 == 0).then_some((HUBS[(hub + 1) % 3], leaf, 1.0)));
+        edges.extend((leaf % 5 == 1).then_some((leaf, leaf + 1, weight)));
+        edges.extend((leaf % 15 == 1).then_some((leaf, leaf, 1.0)));
+    }
+    if directed {
+        let kept = edges.iter().filter(|edge| (edge.0 + edge.1) % 11 > 0);
+        edges.extend(Vec::from_iter(
+            kept.map(|&(source, target, weight)| (target, source, weight + 1.0)),
+        ));
+    }
+    if repeats {
+        edges.extend(Vec::from_iter(edges.iter().copied().step_by(3)));
+    }
+    graph(&edges, directed, weighted)
+}
+
+/// Leaves lead to hubs under a lowered envelope, and hubs to hubs with long runs of rejections.
+#[test]
+fn joined_hubs_follow_the_formula() {
+    let starts = Vec::from_iter((0..300).chain([0, 150, 299].repeat(100)));
+    for (directed, weighted, repeats) in [
+        (false, false, false),
+        (true, false, true),
+        (false, true, true),
+        (true, true, false),
+    ] {
+        let hubs = joined_hubs(directed, weighted, repeats, 8.0);
+        for (p, q) in [
+            (0.5, 2.0),
+            (40.0, 16.0),
+            (1.0, 60.0),
+            (1000.0, 300.0),
+            (1e200, 2e200),
+        ] {
+            assert_plan_follows_node2vec(&hubs, &plan(p, q, 10, &starts, 60));
+        }
+    }
+}
+
+#[test]
+fn a_heavy_arc_that_is_unlikely_to_return_follows_the_formula() {
+    let leaves = |hub: u32, first: u32| {
+        (first..first + 80).map(move |leaf| (hub, leaf, f64::from(leaf % 4)))
+    };
+    let mut edges = Vec::from_iter(leaves(50, 0).chain(leaves(200, 70)).chain(leaves(50, 201)));
+    let mut repeated = edges.clone();
+    repeated.extend([(50, 200, 1.0); 2000]);
+    edges.extend([(50, 200, 9000.0), (50, 200, 3000.0)]);
+    for heavy in [graph(&edges, false, true), graph(&repeated, false, false)] {
+        for (p, q) in [(50.0, 1.0), (1e4, 6.0), (30.0, 0.1)] {
+            assert_plan_follows_node2vec(&heavy, &plan(p, q, 4, &[50, 200], 20_000));
+        }
+    }
+    // Beside this weight, the sum of the others is lost to rounding.
+    edges.push((50, 200, 1e40));
+    assert_plan_follows_node2vec(
+        &graph(&edges, false, true),
+        &plan(1e38, 1.0, 4, &[50, 200], 20_000),
+    );
+}
+
+#[test]
+fn a_clique_at_a_low_q_follows_the_formula() {
+    let pairs = (0..90).flat_map(|a| (0..a).map(move |b| (a, b, f64::from(1 + (a + b) % 3))));
+    let edges = Vec::from_iter(pairs.chain((0..90).step_by(2).map(|node| (node, 90 + node, 1.0))));
+    for weighted in [false, true] {
+        assert_plan_follows_node2vec(
+            &graph(&edges, false, weighted),
+            &plan(1.0, 0.004, 2, &[0, 1], 20_000),
+        );
+    }
+}
+
+#[test]
+fn one_odd_cycle_is_told_from_a_bipartite_graph() {
+    let pairs =
+        (0..6).flat_map(|a| (0..40).map(move |b| (7 * a, 7 * b + 3, f64::from((a + b) % 5))));
+    let edges = Vec::from_iter(pairs);
+    let starts = [0, 7, 35, 3, 10];
+    // The first of these keeps the graph bipartite.
+    for last in [(3, 1, 1.0), (3, 276, 1.0), (35, 28, 0.0), (35, 35, 1.0)] {
+        for weighted in [false, true] {
+            let graph = graph(&[&edges[..], &[last]].concat(), false, weighted);
+            for (p, q) in [(100.0, 100.0), (5.0, 100.0), (1e3, 20.0)] {
+                assert_plan_follows_node2vec(&graph, &plan(p, q, 10, &starts, 2000));
+            }
+        }
+    }
+}
+
 #[test]
 fn candidates_have_the_papers_probabilities_and_the_sampler_agrees() {
     let walker = Walker::new(kite());
@@ -339,16 +446,18 @@ fn visits_count_the_plans_own_walks() {
     );
 }
 
-/// Every step at the hub rejects as many arcs as it has, so all of this walk would take hours.
+/// Every step looks for a common neighbour in two long rows that have none, so all of this walk
+/// would take minutes. The self-loop keeps the graph from being bipartite.
 #[test]
 fn a_slow_walk_hears_a_cancel() {
-    let star = graph(
-        &Vec::from_iter((1..200_000).map(|leaf| (0, leaf, 1.0))),
+    let pairs = (0..500).flat_map(|a| (0..500).map(move |b| (2 * a, 2 * b + 1, 1.0)));
+    let sides = graph(
+        &Vec::from_iter(pairs.chain([(1000, 1000, 1.0)])),
         false,
         false,
     );
-    let (walker, run) = (Walker::new(star), Run::on(Device::Cpu));
-    let slow = plan(1e12, 1e12, 4000, &[1], 32);
+    let (walker, run) = (Walker::new(sides), Run::on(Device::Cpu));
+    let slow = plan(1e12, 1e12, 400_000, &[1], 32);
     std::thread::scope(|scope| {
         let walking = scope.spawn(|| {
             walker.walks(

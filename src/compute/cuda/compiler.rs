@@ -42,6 +42,9 @@ const SOURCES: &[(&str, &str)] = sources![
     "search/tree/space.cuh",
     "search/tree/traverse.cuh",
     "search/tree/tree.cuh",
+    "walk/bipartite.cu",
+    "walk/graph.cuh",
+    "walk/step.cuh",
     "walk/walk.cu",
 ];
 

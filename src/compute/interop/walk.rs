@@ -4,8 +4,8 @@ use super::{DeviceSlice, StreamGuard};
 use crate::compute::cuda::abi::Survey;
 use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
 use crate::compute::cuda::{Buffer, Grid};
-use crate::compute::walk::cuda::{DeviceGraph, Launcher, SHORT_ROW};
-use crate::compute::walk::{Plan, check_bias};
+use crate::compute::walk::cuda::Launcher;
+use crate::compute::walk::{DeviceGraph, Plan, SHORT_ROW, check_bias};
 use crate::compute::{Error, Result, Timings};
 use crate::data::{GraphError, MAX_ROWS, NONE, Progress};
 
@@ -191,7 +191,7 @@ impl StreamGuard {
             .then(|| gpu.filled::<f64>(nodes, 0))
             .transpose()?;
         // SAFETY: the keys are sorted and name nodes, each of which has an offset and, if needed, a
-        // share.
+        // heaviest target.
         unsafe {
             let grid = Grid::covering(arcs.max(nodes + 1));
             kernels.unpack_arcs(

@@ -2,29 +2,23 @@
 
 use std::ops::Range;
 
-use super::step::{Bias, Draws, Stepper};
-use super::tables::Tables;
+use super::draws::Draws;
+use super::step::Stepper;
 use super::{Plan, blank_walks};
 use crate::compute::Result;
-use crate::data::{Cancelled, Graph, NONE, Progress, Walks, parallel};
+use crate::data::{Cancelled, NONE, Progress, Walks, parallel};
 
 const BLOCK: usize = 32;
-/// Steps and attempts between two looks at the cancel flag. One step at a hub can take millions of
+/// Steps and attempts between two looks at the cancel flag. One step between hubs can take millions of
 /// attempts.
 const STRETCH: usize = 1 << 14;
 
 pub fn walks(
-    graph: &Graph,
-    tables: &Tables,
+    stepper: &Stepper,
     plan: &Plan,
     range: Range<u64>,
     progress: &Progress,
 ) -> Result<Walks> {
-    let stepper = Stepper {
-        graph,
-        tables,
-        bias: Bias::new(plan.p, plan.q),
-    };
     let mut walks = blank_walks(plan, &range);
     let mut edge_blocks = walks
         .edges
@@ -38,7 +32,7 @@ pub fn walks(
     progress.begin("Walking", blocks.len() as u64);
     parallel::try_for_each(blocks.into_iter().enumerate(), |(block, (nodes, edges))| {
         walk_block(
-            &stepper,
+            stepper,
             plan,
             range.start + (block * BLOCK) as u64,
             nodes,

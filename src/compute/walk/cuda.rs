@@ -3,104 +3,30 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::step::{Bias, SPARE_ATTEMPTS, mix};
-use super::tables::{Alias, Tables};
+use super::bias::Bias;
+use super::device_graph::{DeviceGraph, bipartite_program};
+use super::draws::mix;
+use super::masses::LEAST_BLOCK;
+use super::step::{ATTEMPT_DRAWS, QUICK_ATTEMPTS, SERIAL_ATTEMPTS, SHORT_ROW};
 use super::{Plan, blank_walks};
 use crate::compute::cuda::abi::{self, Arg, Pause, PendingStep};
 use crate::compute::cuda::{Buffer, Gpu, Grid, Module, Program, WARP};
-use crate::compute::host::Cached;
 use crate::compute::{Phase, Result, Timings};
-use crate::data::{Graph, Progress, Walks};
+use crate::data::{Progress, Walks};
 
 const THREADS: usize = 128;
 /// Nodes in one slice: 1 GB.
 const SLICE_NODES: usize = 1 << 28;
 /// A walk with no bias and up to so many steps is sure to be quick, and need not watch the clock.
 const SHORT_WALK: usize = 4096;
-/// A binary search of a row up to this long stays within a few cache lines. Longer rows may get a
-/// hash set.
-pub const SHORT_ROW: usize = 32;
-
-pub struct DeviceGraph {
-    offsets: Buffer<u32>,
-    targets: Buffer<u32>,
-    aliases: Option<Buffer<Alias>>,
-    shares: Option<Buffer<f64>>,
-    heaviest: Option<Buffer<f64>>,
-    wants_sets: bool,
-    /// Two slots for each arc, made for the first biased walk.
-    sets: Cached<Buffer<u32>>,
-}
-
-impl DeviceGraph {
-    pub fn upload(gpu: &Gpu, graph: &Graph, tables: &Tables) -> Result<Self> {
-        let weighting = tables.weighting.as_ref();
-        Ok(Self {
-            offsets: gpu.upload(graph.offsets())?,
-            targets: gpu.upload(graph.targets())?,
-            aliases: weighting
-                .map(|weighting| gpu.upload(&weighting.aliases))
-                .transpose()?,
-            shares: weighting
-                .map(|weighting| gpu.upload(&weighting.shares))
-                .transpose()?,
-            heaviest: tables
-                .heaviest
-                .as_ref()
-                .map(|heaviest| gpu.upload(heaviest))
-                .transpose()?,
-            wants_sets: graph
-                .offsets()
-                .windows(2)
-                .any(|ends| (ends[1] - ends[0]) as usize > SHORT_ROW),
-            sets: Cached::default(),
-        })
-    }
-
-    /// Biased walks need `heaviest` if arcs may repeat.
-    pub fn unweighted(
-        offsets: Buffer<u32>,
-        targets: Buffer<u32>,
-        heaviest: Option<Buffer<f64>>,
-        wants_sets: bool,
-    ) -> Self {
-        Self {
-            offsets,
-            targets,
-            aliases: None,
-            shares: None,
-            heaviest,
-            wants_sets,
-            sets: Cached::default(),
-        }
-    }
-
-    fn make_sets(&self, gpu: &Gpu, kernels: &Module) -> Result<Buffer<u32>> {
-        let sets = gpu.filled(2 * self.targets.len(), 0xff)?;
-        let nodes = self.offsets.len() - 1;
-        // SAFETY: every arc has two slots.
-        unsafe { kernels.fill_sets(Grid::covering(nodes * WARP), self, nodes, &sets) }?;
-        Ok(sets)
-    }
-}
-
-impl Arg<abi::Graph> for DeviceGraph {
-    fn arg(&self) -> abi::Graph {
-        abi::Graph {
-            offsets: self.offsets.arg(),
-            targets: self.targets.arg(),
-            aliases: self.aliases.arg(),
-            shares: self.shares.arg(),
-            heaviest: self.heaviest.arg(),
-            sets: self.sets.get().as_deref().arg(),
-        }
-    }
-}
 
 fn program([biased, weighted, simple, edges, tensors, pauses]: [bool; 6]) -> Program {
     let program = Program::new("walk/walk.cu")
         .define("THREADS", THREADS)
-        .define("SPARE_ATTEMPTS", SPARE_ATTEMPTS);
+        .define("LEAST_BLOCK", LEAST_BLOCK)
+        .define("QUICK_ATTEMPTS", QUICK_ATTEMPTS)
+        .define("SERIAL_ATTEMPTS", SERIAL_ATTEMPTS)
+        .define("ATTEMPT_DRAWS", ATTEMPT_DRAWS);
     let program = program
         .define("SHORT_ROW", SHORT_ROW)
         .define("BIASED", biased)
@@ -117,11 +43,14 @@ pub fn all_programs() -> impl Iterator<Item = Program> {
     let occurs = |&[biased, weighted, simple, _, tensors, pauses]: &[bool; 6]| {
         !(weighted && (simple || tensors)) && (pauses || !biased)
     };
-    forms.filter(occurs).map(program)
+    forms
+        .filter(occurs)
+        .map(program)
+        .chain([bipartite_program()])
 }
 
-fn may_pause(plan: &Plan) -> bool {
-    Bias::new(plan.p, plan.q).is_some() || plan.length > SHORT_WALK
+fn may_pause(plan: &Plan, bias: Option<&Bias>) -> bool {
+    bias.is_some() || plan.length > SHORT_WALK
 }
 
 /// One plan, ready to make any range of its walks, with entries of `u32` or of `i64`.
@@ -129,6 +58,7 @@ pub struct Launcher<'a, E = u32> {
     gpu: &'a Gpu,
     graph: &'a DeviceGraph,
     plan: &'a Plan,
+    bias: Option<Bias>,
     kernels: Module,
     starts: Buffer<u32>,
     entry: PhantomData<E>,
@@ -143,25 +73,24 @@ impl<'a, E> Launcher<'a, E> {
         starts: Buffer<u32>,
         timings: &mut Timings,
     ) -> Result<Self> {
-        let is_biased = Bias::new(plan.p, plan.q).is_some();
+        let bias = Bias::new(plan.p, plan.q, || graph.is_bipartite(gpu, timings))?;
         let form = [
-            is_biased,
-            graph.aliases.is_some(),
-            graph.heaviest.is_none(),
+            bias.is_some(),
+            graph.is_weighted(),
+            graph.is_simple(),
             plan.with_edges,
             size_of::<E>() == 8,
-            may_pause(plan),
+            may_pause(plan, bias.as_ref()),
         ];
         let kernels = gpu.module(program(form), timings)?;
-        if is_biased && graph.wants_sets {
-            graph.sets.get_or_make(|| {
-                gpu.measure(timings, Phase::Build, || graph.make_sets(gpu, &kernels))
-            })?;
+        if bias.is_some() {
+            graph.prepare_sets(gpu, &kernels, timings)?;
         }
         Ok(Self {
             gpu,
             graph,
             plan,
+            bias,
             kernels,
             starts,
             entry: PhantomData,
@@ -190,7 +119,8 @@ impl<'a, E> Launcher<'a, E> {
             ..
         } = self;
         let count = (range.end - range.start) as usize;
-        let bias = Bias::new(plan.p, plan.q).unwrap_or(bytemuck::Zeroable::zeroed());
+        let may_pause = may_pause(plan, self.bias.as_ref());
+        let bias = self.bias.unwrap_or(bytemuck::Zeroable::zeroed());
         let walks = abi::Walks {
             starts: starts.arg(),
             start_count: starts.len().arg(),
@@ -202,12 +132,10 @@ impl<'a, E> Launcher<'a, E> {
             edges: edges.arg(),
             arc_numbers: numbers.arg(),
         };
-        let pauses = may_pause(plan)
+        let pauses = may_pause
             .then(|| gpu.allocate::<Pause>(count))
             .transpose()?;
-        let paused = may_pause(plan)
-            .then(|| gpu.filled::<u32>(1, 0))
-            .transpose()?;
+        let paused = may_pause.then(|| gpu.filled::<u32>(1, 0)).transpose()?;
         self.by_threads(count, progress, |grid, timebox| {
             // SAFETY: the starts are nodes, the form matches the graph's tables, each walk has room
             // for its one pause, and the caller vouches for the rest.
@@ -332,7 +260,7 @@ impl<'a> Launcher<'a> {
     /// How often all of the plan's walks take each arc. The plan must record edges.
     pub fn arc_visits(&self, progress: &Progress, timings: &mut Timings) -> Result<Vec<u64>> {
         let gpu = self.gpu;
-        let visits = self.gpu.filled::<u64>(self.graph.targets.len(), 0)?;
+        let visits = self.gpu.filled::<u64>(self.graph.arc_count(), 0)?;
         for slice in self.slices(0..self.plan.count())? {
             gpu.measure(timings, Phase::Query, || {
                 let Some(arcs) = self.launch(slice.clone(), progress)?.1 else {

@@ -1,7 +1,7 @@
 //! One step under the magnifier: what it may do, how likely each choice is, and what the sampler
 //! does.
 
-use super::step::{Bias, Draws, Stepper};
+use super::draws::Draws;
 use super::{Walker, check_bias, check_node};
 use crate::compute::{Backend, Result, Timings};
 use crate::data::{NONE, parallel};
@@ -102,12 +102,7 @@ impl Walker {
         seed: u64,
     ) -> Result<Vec<u64>> {
         self.check_step(previous, node, p, q)?;
-        let tables = self.tables(&mut Timings::new(Backend::Cpu))?;
-        let stepper = Stepper {
-            graph: &self.graph,
-            tables: &tables,
-            bias: Bias::new(p, q),
-        };
+        let stepper = self.stepper(p, q, &mut Timings::new(Backend::Cpu))?;
         let arcs = self.graph.arcs_of(node);
         let step = |walk: usize| {
             stepper.step(

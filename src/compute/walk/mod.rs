@@ -5,13 +5,18 @@
 //! alone. A node with no arcs, or only arcs of weight 0, ends the walk. A walk depends on nothing
 //! but the seed and its number, so it is the same on both devices and in any range.
 
+mod bias;
+mod bipartite;
 mod cpu;
 pub(super) mod cuda;
+mod device_graph;
+mod draws;
 #[doc(hidden)]
 pub mod heat;
 mod inspect;
-
+mod masses;
 mod profile;
+mod scan;
 mod step;
 mod tables;
 mod transitions;
@@ -19,10 +24,13 @@ mod transitions;
 use std::ops::Range;
 use std::sync::Arc;
 
+use bias::Bias;
 pub(super) use cuda::all_programs;
+pub(super) use device_graph::DeviceGraph;
 pub use inspect::{Candidate, Turn};
-
 pub use profile::Profile;
+pub(super) use step::SHORT_ROW;
+use step::Stepper;
 use tables::Tables;
 pub use transitions::{Branch, Share, TransitionDistribution};
 
@@ -125,7 +133,8 @@ pub struct Visits {
 pub struct Walker {
     graph: Arc<Graph>,
     tables: Cached<Tables>,
-    uploaded: Cached<cuda::DeviceGraph>,
+    is_bipartite: Cached<bool>,
+    uploaded: Cached<DeviceGraph>,
 }
 
 impl Walker {
@@ -134,6 +143,7 @@ impl Walker {
         Self {
             graph,
             tables: Cached::default(),
+            is_bipartite: Cached::default(),
             uploaded: Cached::default(),
         }
     }
@@ -150,9 +160,9 @@ impl Walker {
         run.dispatch(
             plan.core_seconds(),
             |timings| {
-                let tables = self.tables(timings)?;
+                let stepper = self.stepper(plan.p, plan.q, timings)?;
                 timings.measure(Phase::Query, || {
-                    cpu::walks(&self.graph, &tables, plan, range.clone(), &run.progress)
+                    cpu::walks(&stepper, plan, range.clone(), &run.progress)
                 })
             },
             |gpu, timings| {
@@ -177,17 +187,12 @@ impl Walker {
         let arcs = run.dispatch(
             plan.core_seconds(),
             |timings| {
-                let tables = self.tables(timings)?;
+                let stepper = self.stepper(plan.p, plan.q, timings)?;
                 let mut visits = vec![0; self.graph.targets().len()];
                 timings.measure(Phase::Query, || {
                     for slice in plan.slices(0..plan.count(), 1 << 21) {
-                        let walks = cpu::walks(
-                            &self.graph,
-                            &tables,
-                            plan,
-                            slice.clone(),
-                            &run.progress.part(),
-                        )?;
+                        let walks =
+                            cpu::walks(&stepper, plan, slice.clone(), &run.progress.part())?;
                         walks
                             .edges
                             .into_iter()
@@ -235,12 +240,26 @@ impl Walker {
             .0)
     }
 
-    fn uploaded(&self, gpu: &Gpu, timings: &mut Timings) -> Result<Arc<cuda::DeviceGraph>> {
+    fn uploaded(&self, gpu: &Gpu, timings: &mut Timings) -> Result<Arc<DeviceGraph>> {
         self.uploaded.get_or_make(|| {
             let tables = self.tables(timings)?;
             gpu.measure(timings, Phase::Upload, || {
-                cuda::DeviceGraph::upload(gpu, &self.graph, &tables)
+                DeviceGraph::upload(gpu, &self.graph, &tables)
             })
+        })
+    }
+
+    fn stepper(&self, p: f64, q: f64, timings: &mut Timings) -> Result<Stepper<'_>> {
+        let graph = &self.graph;
+        let tables = self.tables(timings)?;
+        let bias = Bias::new(p, q, || {
+            let test = || timings.measure(Phase::Build, || Ok(bipartite::is_bipartite(graph)));
+            Ok(*self.is_bipartite.get_or_make(test)?)
+        })?;
+        Ok(Stepper {
+            graph,
+            tables,
+            bias,
         })
     }
 

@@ -1,22 +1,25 @@
 //! What a walk needs beside the graph. The host makes it for both devices, and it is linear in the
 //! arcs.
 
+use super::masses::block_sums;
 pub use crate::compute::cuda::abi::Alias;
 use crate::compute::host::Scatter;
 use crate::compute::{Error, Result};
 use crate::data::{Graph, NONE, parallel};
 
-/// By arc.
 pub struct Weighting {
+    /// By arc.
     pub aliases: Vec<Alias>,
-    /// The arc's part of its node's weight.
+    /// By arc: its part of its node's weight.
     pub shares: Vec<f64>,
+    /// See [`block_sums`].
+    pub sums: Vec<f64>,
 }
 
 pub struct Tables {
     pub weighting: Option<Weighting>,
-    /// By node: the largest share that leads to one target. Without weights or repeated arcs that
-    /// is one over the degree, and there is no table.
+    /// By node: the largest [mass](Self::mass) that leads to one target. Without weights or repeated
+    /// arcs that is 1, and there is no table.
     pub heaviest: Option<Vec<f64>>,
 }
 
@@ -32,28 +35,30 @@ impl Tables {
                 .windows(2)
                 .any(|pair| pair[0] == pair[1])
         };
-        let heaviest_of = |node: u32| {
-            let arcs = graph.arcs_of(node);
-            let share = |arc: usize| {
-                weighting
-                    .as_ref()
-                    .map_or(1.0 / arcs.len() as f64, |table| table.shares[arc])
-            };
-            let mut next = arcs.start;
-            let by_target = graph.neighbours(node).chunk_by(|a, b| a == b).map(|run| {
+        let is_simple =
+            weighting.is_none() && parallel::position(graph.node_count(), repeats_at).is_none();
+        let mut tables = Self {
+            weighting,
+            heaviest: None,
+        };
+        let heaviest_of = |node: usize| {
+            let mut next = graph.arcs_of(node as u32).start;
+            let runs = graph.neighbours(node as u32).chunk_by(|a, b| a == b);
+            let by_target = runs.map(|run| {
                 next += run.len();
-                (next - run.len()..next).map(share).sum()
+                tables.mass(next - run.len()..next)
             });
             by_target.fold(0.0, f64::max)
         };
-        let is_simple =
-            weighting.is_none() && parallel::position(graph.node_count(), repeats_at).is_none();
-        let heaviest = (!is_simple)
-            .then(|| parallel::collect(graph.node_count(), |node| heaviest_of(node as u32)));
-        Ok(Self {
-            weighting,
-            heaviest,
-        })
+        tables.heaviest = (!is_simple).then(|| parallel::collect(graph.node_count(), heaviest_of));
+        Ok(tables)
+    }
+
+    #[inline(always)]
+    pub fn heaviest_of(&self, node: u32) -> f64 {
+        self.heaviest
+            .as_ref()
+            .map_or(1.0, |heaviest| heaviest[node as usize])
     }
 }
 
@@ -80,6 +85,7 @@ impl Weighting {
                 weights.len()
             ],
             shares: weights.to_vec(),
+            sums: Vec::new(),
         };
         let aliases = Scatter::new(&mut table.aliases);
         let shares = Scatter::new(&mut table.shares);
@@ -102,6 +108,7 @@ impl Weighting {
             let mut columns = Columns::default();
             nodes.for_each(|node| weigh(&mut columns, node as u32));
         });
+        table.sums = block_sums(&table.shares);
         Ok(table)
     }
 }

@@ -140,19 +140,32 @@ super::declare! {
         fn distances(pairs: RowPairs);
     }
 
+    "walk/bipartite.cu" {
+        fn find_odd_cycle(
+            offsets: Pointer<u32>, targets: Pointer<u32>, nodes: u32, links: Pointer<u64>, is_found: Pointer<u32>,
+        );
+    }
+
     "walk/walk.cu" {
         struct Alias { threshold: u32, arc: u32 }
         struct Graph {
             offsets: Pointer<u32>, targets: Pointer<u32>, aliases: Pointer<Alias>, shares: Pointer<f64>,
-            heaviest: Pointer<f64>, sets: Pointer<u32>,
+            sums: Pointer<f64>, heaviest: Pointer<f64>, sets: Pointer<u32>,
         }
-        struct Bias { divisors: [f64; 3], thresholds: [u64; 3], return_excess: f64 }
+        struct Bias {
+            divisors: [f64; 3], thresholds: [u64; 3], return_height: f64, return_excess: f64,
+            lowered_return_threshold: u64, lowered_return_excess: f64, common_excess: f64, lowering_degree: u32,
+            spare_attempts: u32,
+        }
         struct Walks {
             starts: Pointer<u32>, start_count: u64, seed_key: u64, first: u64, count: u32, length: u32,
             nodes: Address, edges: Address, arc_numbers: Pointer<u32>,
         }
         struct Pause { walk: u32, step: u32 }
-        struct Scan { totals: [f64; 3], left: f64, done: u64, chosen: u64 }
+        struct Scan {
+            totals: [f64; 3], left: f64, left_in_chosen: f64, pass: u32, arcs_done: u32, back_done: u32, stretches: u32,
+            chosen_first: u32, chosen_count: u32,
+        }
         struct PendingStep { draws: u64, tried: u64, scan: Scan }
         fn fill_sets(graph: Graph, nodes: u32, sets: Pointer<u32>);
         fn walk(timebox: Timebox, graph: Graph, bias: Bias, walks: Walks, pauses: Pointer<Pause>, paused: Pointer<u32>);
