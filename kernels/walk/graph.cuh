@@ -38,14 +38,13 @@ INLINE u32 first_arc_to(const Graph& graph, Row row, u32 target) {
     return row.first + partition_point(row.degree, [&](u32 i) { return target_of(graph, row.first + i) < target; });
 }
 
-// How many of the row's targets lie below `bound`. It is quick if few do.
+// How many of the row's targets lie below `bound`. It is quick if few do, or all.
 INLINE u32 count_below(const Graph& graph, Row row, u32 bound) {
-    Row rest = row;
-    u32 skipped = 0;
-    for (; skipped < rest.degree && target_of(graph, rest.first + skipped) < bound; skipped = 2 * skipped + 1) {
-        rest = rest.after(skipped + 1);
+#pragma unroll 1
+    for (u32 count = 0; count < NEAR_TARGETS; count++) {
+        if (count == row.degree || target_of(graph, row.first + count) >= bound) return count;
     }
-    return first_arc_to(graph, {rest.first, min(rest.degree, skipped)}, bound) - row.first;
+    return target_of(graph, row.end() - 1) < bound ? row.degree : first_arc_to(graph, row, bound) - row.first;
 }
 
 INLINE Row arcs_to(const Graph& graph, Row row, u32 target) {

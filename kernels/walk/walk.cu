@@ -1,5 +1,5 @@
 // node2vec walks, a thread each. The host defines THREADS, BIASED, WEIGHTED, SIMPLE, EDGES, TENSORS, PAUSES, SHORT_ROW,
-// LEAST_BLOCK, QUICK_ATTEMPTS, SERIAL_ATTEMPTS and ATTEMPT_DRAWS.
+// LEAST_BLOCK, NEAR_TARGETS, QUICK_ATTEMPTS, SERIAL_ATTEMPTS and ATTEMPT_DRAWS.
 //
 // One biased step between hubs can outlast a launch. So a walk that runs out of time is listed and left, and
 // `resume_walks`, which can stop and go on within a step, finishes it with the same draws.

@@ -5,7 +5,7 @@ use crate::compute::cuda::abi::Survey;
 use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
 use crate::compute::cuda::{Buffer, Grid};
 use crate::compute::walk::cuda::Launcher;
-use crate::compute::walk::{DeviceGraph, Plan, SHORT_ROW, check_bias};
+use crate::compute::walk::{ARCS_PER_STEP, DeviceGraph, Plan, SHORT_ROW, check_bias};
 use crate::compute::{Error, Result, Timings};
 use crate::data::{GraphError, MAX_ROWS, NONE, Progress};
 
@@ -31,10 +31,6 @@ pub struct DeviceWalks {
     /// Whether arcs are numbered as listed, and not in the order of their sources and targets.
     pub numbers_as_listed: bool,
 }
-
-/// Hash sets take a pass over all of the arcs, which walks repay only if they have a step for every
-/// so many.
-const ARCS_PER_STEP: usize = 4;
 
 /// The largest id among the sources, the targets and the starts.
 fn largest(survey: &Survey) -> [u64; 3] {

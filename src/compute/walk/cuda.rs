@@ -7,6 +7,7 @@ use super::bias::Bias;
 use super::device_graph::{DeviceGraph, bipartite_program};
 use super::draws::mix;
 use super::masses::LEAST_BLOCK;
+use super::scan::NEAR_TARGETS;
 use super::step::{ATTEMPT_DRAWS, QUICK_ATTEMPTS, SERIAL_ATTEMPTS, SHORT_ROW};
 use super::{Plan, blank_walks};
 use crate::compute::cuda::abi::{self, Arg, Pause, PendingStep};
@@ -24,6 +25,7 @@ fn program([biased, weighted, simple, edges, tensors, pauses]: [bool; 6]) -> Pro
     let program = Program::new("walk/walk.cu")
         .define("THREADS", THREADS)
         .define("LEAST_BLOCK", LEAST_BLOCK)
+        .define("NEAR_TARGETS", NEAR_TARGETS)
         .define("QUICK_ATTEMPTS", QUICK_ATTEMPTS)
         .define("SERIAL_ATTEMPTS", SERIAL_ATTEMPTS)
         .define("ATTEMPT_DRAWS", ATTEMPT_DRAWS);

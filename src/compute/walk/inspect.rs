@@ -102,7 +102,7 @@ impl Walker {
         seed: u64,
     ) -> Result<Vec<u64>> {
         self.check_step(previous, node, p, q)?;
-        let stepper = self.stepper(p, q, &mut Timings::new(Backend::Cpu))?;
+        let stepper = self.stepper(p, q, count, &mut Timings::new(Backend::Cpu))?;
         let arcs = self.graph.arcs_of(node);
         let step = |walk: usize| {
             stepper.step(

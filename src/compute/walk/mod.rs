@@ -7,6 +7,7 @@
 
 mod bias;
 mod bipartite;
+mod bloom;
 mod cpu;
 pub(super) mod cuda;
 mod device_graph;
@@ -25,6 +26,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bias::Bias;
+use bloom::BloomFilter;
 pub(super) use cuda::all_programs;
 pub(super) use device_graph::DeviceGraph;
 pub use inspect::{Candidate, Turn};
@@ -41,6 +43,9 @@ use crate::data::{Graph, MAX_ROWS, NONE, Progress, Walks, memory};
 
 /// A guess at one step on one core.
 const STEP_SECONDS: f64 = 30e-9;
+/// Hash sets and Bloom filters take a pass over all of the arcs, which walks repay only if they have a
+/// step for every so many.
+pub(super) const ARCS_PER_STEP: usize = 4;
 
 /// Which walks to make. Walk `w` starts at `starts[w % starts.len()]`.
 #[derive(Clone, Debug, PartialEq)]
@@ -77,8 +82,12 @@ impl Plan {
             .map(move |first| first..range.end.min(first.saturating_add(size as u64)))
     }
 
+    fn steps(&self) -> u64 {
+        self.count().saturating_mul(self.length as u64)
+    }
+
     fn core_seconds(&self) -> f64 {
-        self.count() as f64 * self.length as f64 * STEP_SECONDS
+        self.steps() as f64 * STEP_SECONDS
     }
 
     fn check(&self, graph: &Graph, range: &Range<u64>) -> Result<()> {
@@ -134,6 +143,7 @@ pub struct Walker {
     graph: Arc<Graph>,
     tables: Cached<Tables>,
     is_bipartite: Cached<bool>,
+    filter: Cached<BloomFilter>,
     uploaded: Cached<DeviceGraph>,
 }
 
@@ -144,6 +154,7 @@ impl Walker {
             graph,
             tables: Cached::default(),
             is_bipartite: Cached::default(),
+            filter: Cached::default(),
             uploaded: Cached::default(),
         }
     }
@@ -160,7 +171,7 @@ impl Walker {
         run.dispatch(
             plan.core_seconds(),
             |timings| {
-                let stepper = self.stepper(plan.p, plan.q, timings)?;
+                let stepper = self.stepper(plan.p, plan.q, plan.steps(), timings)?;
                 timings.measure(Phase::Query, || {
                     cpu::walks(&stepper, plan, range.clone(), &run.progress)
                 })
@@ -187,7 +198,7 @@ impl Walker {
         let arcs = run.dispatch(
             plan.core_seconds(),
             |timings| {
-                let stepper = self.stepper(plan.p, plan.q, timings)?;
+                let stepper = self.stepper(plan.p, plan.q, plan.steps(), timings)?;
                 let mut visits = vec![0; self.graph.targets().len()];
                 timings.measure(Phase::Query, || {
                     for slice in plan.slices(0..plan.count(), 1 << 21) {
@@ -249,14 +260,21 @@ impl Walker {
         })
     }
 
-    fn stepper(&self, p: f64, q: f64, timings: &mut Timings) -> Result<Stepper<'_>> {
+    /// For about so many `steps` on the CPU.
+    fn stepper(&self, p: f64, q: f64, steps: u64, timings: &mut Timings) -> Result<Stepper<'_>> {
         let graph = &self.graph;
         let tables = self.tables(timings)?;
         let bias = Bias::new(p, q, || {
             let test = || timings.measure(Phase::Build, || Ok(bipartite::is_bipartite(graph)));
             Ok(*self.is_bipartite.get_or_make(test)?)
         })?;
+        let is_repaid = steps > (graph.targets().len() / ARCS_PER_STEP) as u64;
+        if bias.is_some() && q != 1.0 && is_repaid {
+            let build = || timings.measure(Phase::Build, || Ok(BloomFilter::new(graph)));
+            self.filter.get_or_make(build)?;
+        }
         Ok(Stepper {
+            filter: self.filter.get(),
             graph,
             tables,
             bias,

@@ -1,6 +1,6 @@
 //! The exact scan, which decides a step after a run of rejections.
 //!
-//! It merges the node's row with the previous node's, galloping over stretches of one kind, so its
+//! It merges the node's row with the previous node's, skipping over stretches of one kind, so its
 //! cost follows the shorter row. One pass adds up the mass of each kind, and a second finds the arc.
 
 use std::ops::Range;
@@ -9,16 +9,18 @@ use super::bias::{Bias, COMMON, OUTWARD, RETURN};
 use super::step::Stepper;
 use crate::data::NONE;
 
-/// How many of the sorted `targets` lie below `bound`. It is quick if few do.
+/// So many targets are tried in turn before a binary search.
+pub const NEAR_TARGETS: usize = 4;
+
+/// How many of the sorted `targets` lie below `bound`. It is quick if few do, or all.
 #[inline]
 pub fn count_below(targets: &[u32], bound: u32) -> usize {
-    let (mut first, mut stride) = (0, 1);
-    while stride <= targets.len() - first && targets[first + stride - 1] < bound {
-        first += stride;
-        stride *= 2;
+    let mut near = targets.iter().take(NEAR_TARGETS);
+    match near.position(|&target| target >= bound) {
+        Some(count) => count,
+        None if targets.last().is_none_or(|&last| last < bound) => targets.len(),
+        None => targets.partition_point(|&target| target < bound),
     }
-    let end = targets.len().min(first + stride - 1);
-    first + targets[first..end].partition_point(|&target| target < bound)
 }
 
 impl Stepper<'_> {

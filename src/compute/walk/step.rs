@@ -18,6 +18,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::bias::{Bias, COMMON, OUTWARD, RETURN};
+use super::bloom::BloomFilter;
 use super::draws::Draws;
 use super::scan::count_below;
 use super::tables::Tables;
@@ -37,6 +38,7 @@ pub struct Stepper<'a> {
     pub graph: &'a Graph,
     pub tables: Arc<Tables>,
     pub bias: Option<Bias>,
+    pub filter: Option<Arc<BloomFilter>>,
 }
 
 /// What the attempts of one step aim at. Areas are masses times the envelope's height.
@@ -188,7 +190,7 @@ impl Stepper<'_> {
             return true;
         }
         let back = &self.graph.targets()[board.back.clone()];
-        let is_common = back.binary_search(&target).is_ok();
+        let is_common = !self.rules_out(&board.back, target) && back.binary_search(&target).is_ok();
         coin < bias.thresholds[if is_common { COMMON } else { OUTWARD }]
     }
 
@@ -200,7 +202,7 @@ impl Stepper<'_> {
         let target = back[place];
         // A neighbour counts once, however many arcs lead there.
         let is_repeat = place > 0 && back[place - 1] == target;
-        if is_repeat || target == board.previous {
+        if is_repeat || target == board.previous || self.rules_out(&board.arcs, target) {
             return None;
         }
         self.hit_target(board, target, unit)
@@ -212,6 +214,13 @@ impl Stepper<'_> {
         let arcs = self.arcs_to(board, target);
         let left = unit * board.heaviest;
         (left < self.tables.mass(arcs.clone())).then(|| self.tables.pick(arcs, left))
+    }
+
+    #[inline(always)]
+    fn rules_out(&self, arcs: &Range<usize>, target: u32) -> bool {
+        self.filter
+            .as_ref()
+            .is_some_and(|filter| filter.rules_out(arcs, target))
     }
 
     #[inline(always)]
