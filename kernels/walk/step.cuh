@@ -1,5 +1,5 @@
-// One step of a walk. The method is described in src/compute/walk/step.rs and scan.rs, which must draw the same numbers
-// in the same order.
+// One step of a walk. The method is described in src/compute/walk/step.rs. That file, attempt.rs and scan.rs
+// must draw the same numbers in the same order.
 #pragma once
 #include "cuda/timebox.cuh"
 #include "walk/graph.cuh"

@@ -330,7 +330,7 @@ fn joined_hubs_follow_the_formula() {
     ] {
         let hubs = joined_hubs(directed, weighted, repeats, 8.0);
         for (p, q) in [
-            (0.5, 2.0),
+            (0.5, 5.0),
             (40.0, 16.0),
             (1.0, 60.0),
             (1000.0, 300.0),

@@ -15,9 +15,9 @@ const HIGH_Q: f64 = 8.0;
 const TALLEST_STRIP: f64 = 1e300;
 /// The common strip is used up to this q, so that a return strip that was cut still dwarfs it.
 const TALLEST_COMMON_STRIP: f64 = 1e100;
-/// The envelope is lowered where the degree times q − 1 exceeds this. Below it rejections are few,
-/// or fall in a row that is already in the cache.
-const LOWERING_GAIN: f64 = 32.0;
+/// The envelope is lowered where the degree times q − 1 exceeds this. Below it rejections are few
+/// or fall in cached rows, and cost less than searches in the longer row would.
+const LOWERING_GAIN: f64 = 256.0;
 /// A bias is mild if outward arcs are accepted at least this often.
 const MILD_ACCEPTANCE: f64 = 1.0 / 16.0;
 /// Attempts beyond the length of the shorter row before a scan. Under a mild bias they make scans

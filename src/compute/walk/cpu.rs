@@ -62,6 +62,13 @@ fn walk_block(
     }
     let mut work = 0;
     for step in 0..plan.length {
+        // A biased step has too many branches for the processor to run ahead into the next walk.
+        if let Some(bias) = stepper.bias.as_ref().filter(|_| step > 0) {
+            let paths = nodes.chunks_exact(plan.length + 1).zip(&keys);
+            for (path, &key) in paths.filter(|(path, _)| path[step] != NONE) {
+                stepper.prefetch(bias, path[step - 1], path[step], Draws::new(key, step));
+            }
+        }
         for (row, (path, &key)) in nodes
             .chunks_exact_mut(plan.length + 1)
             .zip(&keys)

@@ -5,6 +5,7 @@
 //! alone. A node with no arcs, or only arcs of weight 0, ends the walk. A walk depends on nothing
 //! but the seed and its number, so it is the same on both devices and in any range.
 
+mod attempt;
 mod bias;
 mod bipartite;
 mod bloom;
