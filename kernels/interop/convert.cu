@@ -154,6 +154,7 @@ KERNEL find_heaviest(const u64* sorted_keys, u32 arcs, u32 node_bits, const u32*
     const u64 key = sorted_keys[first], node = key >> node_bits;
     const bool repeats = first + 1 < arcs && sorted_keys[first + 1] == key;
     if (!repeats && first != offsets[node]) return;
-    const u32 count = repeats ? partition_point(offsets[node + 1] - first, [&](u32 i) { return sorted_keys[first + i] == key; }) : 1;
+    const auto is_same = [&](u32 i) { return sorted_keys[first + i] == key; };
+    const u32 count = repeats ? partition_point(offsets[node + 1] - first, is_same) : 1;
     atomicMax(&heaviest[node], u64(__double_as_longlong(double(count))));
 }

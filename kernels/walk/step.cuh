@@ -84,12 +84,20 @@ INLINE Move attempt_around_return(const Graph& graph, const Bias& bias, const St
     return accepts(bias, has_arc(graph, step.back, move.target), coin) ? move : miss();
 }
 
-// One dart, after `tried` others. Wherever it lands, it takes a target from one row and looks for it in the other, so
-// the lanes of a warp share those loads. Without `is_biased` it takes the arc that it proposes.
-INLINE Move attempt(const Graph& graph, const Bias& bias, const Step& step, Draws& draws, u64 tried, bool is_biased) {
+// Half of an attempt. Wherever a dart lands, it takes a target from one row, and may then have to look for it in the
+// other. So the lanes of a warp share both loads.
+struct Dart {
+    Move move;
+    bool needs_search, in_strips;
+    u32 coin;     // In the envelope.
+    double left;  // In a strip: how far across it.
+};
+
+// One dart, after `tried` others. Without `is_biased` it takes the arc that it proposes.
+INLINE Dart throw_dart(const Graph& graph, const Bias& bias, const Step& step, Draws& draws, u64 tried, bool is_biased) {
     if (!SIMPLE && tried >= QUICK_ATTEMPTS && bias.return_height < 0.25 && step.row.degree > SHORT_ROW &&
         graph.heaviest[step.node] > 0.75 * envelope_of(step)) {
-        return attempt_around_return(graph, bias, step, draws);
+        return {attempt_around_return(graph, bias, step, draws)};
     }
     bool is_lowered = false, in_return_strip = false, in_strips = false;
     double heaviest = 1;
@@ -109,26 +117,33 @@ INLINE Move attempt(const Graph& graph, const Bias& bias, const Step& step, Draw
     u32 arc = NONE, target = step.previous, coin = 0;
     if (!in_return_strip) {
         arc = propose(graph, in_strips ? step.back : step.row, draws, coin, !in_strips);
-        if (WEIGHTED && arc == NONE) return along(graph, NONE);
+        if (WEIGHTED && arc == NONE) return {along(graph, NONE)};
         target = target_of(graph, arc);
     }
-    double left = 0;
+    const bool returns = target == step.previous;
     if (in_strips) {
-        left = draws.unit() * heaviest;
         const bool is_repeat = !SIMPLE && !in_return_strip && arc > step.back.first && target_of(graph, arc - 1) == target;
-        if (is_repeat || (!in_return_strip && target == step.previous)) return miss();
-    } else if (is_biased && target == step.previous) {
-        return {coin < (is_lowered ? bias.lowered_return_threshold : bias.thresholds[RETURN]), arc, target};
-    } else if (!is_biased || is_lowered || coin < min(bias.thresholds[COMMON], bias.thresholds[OUTWARD])) {
-        return {true, arc, target};
+        return {{false, arc, target}, in_return_strip || !(returns || is_repeat), true, 0, draws.unit() * heaviest};
     }
+    const u64 of_return = is_lowered ? bias.lowered_return_threshold : bias.thresholds[RETURN];
+    const bool is_sure = is_lowered || coin < min(bias.thresholds[COMMON], bias.thresholds[OUTWARD]);
+    const bool is_accepted = !is_biased || (returns ? coin < of_return : is_sure);
+    return {{is_accepted, arc, target}, !is_accepted && !returns, false, coin};
+}
 
-    const bool is_found = has_arc(graph, in_strips ? step.row : step.back, target);
-    if (!in_strips) return {accepts(bias, is_found, coin), arc, target};
+INLINE Move follow_dart(const Graph& graph, const Bias& bias, const Step& step, const Dart& dart) {
+    if (!dart.needs_search) return dart.move;
+    const u32 target = dart.move.target;
+    const bool is_found = has_arc(graph, dart.in_strips ? step.row : step.back, target);
+    if (!dart.in_strips) return {accepts(bias, is_found, dart.coin), dart.move.arc, target};
     if (!is_found) return miss();
     if (SIMPLE) return {true, EDGES ? first_arc_to(graph, step.row, target) : step.row.first, target};
     const Row arcs = arcs_to(graph, step.row, target);
-    return left < mass_of(graph, arcs) ? Move{true, pick(graph, arcs, left), target} : miss();
+    return dart.left < mass_of(graph, arcs) ? Move{true, pick(graph, arcs, dart.left), target} : miss();
+}
+
+INLINE Move attempt(const Graph& graph, const Bias& bias, const Step& step, Draws& draws, u64 tried, bool is_biased) {
+    return follow_dart(graph, bias, step, throw_dart(graph, bias, step, draws, tried, is_biased));
 }
 
 // How far an exact scan has come. It starts as zeros.

@@ -111,9 +111,16 @@ KERNEL WALK_BOUNDS walk(Timebox timebox, Graph graph, Bias bias, Walks walks, Pa
             // Stuck lanes wait for company, since the others stand idle while they finish.
             if (__popc(stuck) >= __popc(trying)) {
                 move = finish_steps(graph, bias, step, draws, is_stuck, deadline);
-            } else if (is_trying) {
-                move.is_made = tried == 0 && !begin(i, move.arc);
-                if (!move.is_made) move = attempt(graph, bias, step, draws, tried++, first + i > 0 && step.row.degree > 1);
+            } else {
+                // The lanes meet before each load from memory, so that the warp waits for it only once.
+                Dart dart{miss()};
+                if (is_trying && tried == 0) dart.move.is_made = !begin(i, dart.move.arc);
+                __syncwarp();
+                if (is_trying && !dart.move.is_made) {
+                    dart = throw_dart(graph, bias, step, draws, tried++, first + i > 0 && step.row.degree > 1);
+                }
+                __syncwarp();
+                move = follow_dart(graph, bias, step, dart);
             }
             if (move.is_made) record(i++, move.arc, move.target), tried = 0;
         }
@@ -145,7 +152,8 @@ KERNEL __launch_bounds__(THREADS) resume_walks(Timebox timebox, Graph graph, Bia
         Move move = along(graph, NONE);
         u32 coin;
         if (step.row.degree > 0) {
-            move = BIASED ? resume_step(graph, bias, step, draws, pending, deadline) : along(graph, propose(graph, step.row, draws, coin));
+            move = BIASED ? resume_step(graph, bias, step, draws, pending, deadline)
+                          : along(graph, propose(graph, step.row, draws, coin));
         }
         if (move.arc == PAUSED) break;
         pending = {};

@@ -10,7 +10,7 @@ use nearwalk::compute::interop::{DeviceSlice, DeviceWalks, StreamGuard};
 use nearwalk::compute::search::Queries;
 use nearwalk::compute::walk::{Plan, Walker};
 use nearwalk::compute::{self, Device, Run};
-use nearwalk::data::{Edge, Graph, NONE};
+use nearwalk::data::{Edge, Graph, NONE, Walks};
 
 use super::search::index;
 use crate::support::{has_cuda, on_every_device};
@@ -43,19 +43,61 @@ fn the_shortest_launches_give_the_same_results() {
 }
 
 /// Walks that reject nearly every arc between two sides of hubs, so that they outlast a launch. One
-/// hub in 100 is a dead end, one arc is repeated, and a self-loop keeps the graph from being
+/// hub in 500 is a dead end, one arc is repeated, and a self-loop keeps the graph from being
 /// bipartite.
 #[test]
 fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_device_slices() {
     const HUBS: u32 = 1000;
     let across = |hub: u32| (0..HUBS / 2).map(move |other| Edge::new(hub, 2 * other + 1 - hub % 2));
     let mut edges = vec![Edge::new(0, 1)];
-    edges.extend((0..HUBS).filter(|hub| hub % 100 < 99).flat_map(across));
+    edges.extend((0..HUBS).filter(|hub| hub % 500 < 499).flat_map(across));
     edges.push(Edge::new(HUBS, HUBS));
+    let walks = walks_on_each_device_and_in_device_slices(&edges, 1e9, 1e9);
+    assert!(
+        (0..8).any(|walk| walks.path(walk).len() > walks.length) && walks.nodes.contains(&NONE)
+    );
+}
+
+/// Three hubs share their leaves, by up to three arcs each. Until two hubs are joined, the graph is
+/// bipartite.
+#[test]
+fn strips_over_repeated_arcs_are_the_same_in_device_slices() {
+    let both_ways = |(a, b)| [Edge::new(a, b), Edge::new(b, a)];
+    let spokes = (3..200)
+        .flat_map(|leaf| (0..2 + leaf % 4).map(move |arc| (arc * arc % 3 + leaf % 2, leaf)));
+    let mut edges = Vec::from_iter(spokes.flat_map(both_ways));
+    for joined in [false, true] {
+        edges.extend(
+            [(0, 1), (1, 2)]
+                .into_iter()
+                .filter(|_| joined)
+                .flat_map(both_ways),
+        );
+        let walks = walks_on_each_device_and_in_device_slices(&edges, 0.5, 30.0);
+        let between_hubs = |walk| {
+            walks
+                .path(walk)
+                .windows(2)
+                .any(|ends| ends[0] < 3 && ends[1] < 3)
+        };
+        assert_eq!((0..8).any(between_hubs), joined);
+    }
+}
+
+/// Eight walks from node 0.
+fn walks_on_each_device_and_in_device_slices(edges: &[Edge], p: f64, q: f64) -> Walks {
+    let mut edges = edges.to_vec();
+    edges.sort_by_key(|edge| (edge.source, edge.target));
+    let nodes = edges
+        .iter()
+        .map(|edge| edge.source.max(edge.target))
+        .max()
+        .unwrap()
+        + 1;
     let walker = Walker::new(Arc::new(
-        Graph::new(HUBS as usize + 1, &edges, true, false).unwrap(),
+        Graph::new(nodes as usize, &edges, true, false).unwrap(),
     ));
-    let (p, q, length, seed) = (1e9, 1e9, 100, 3);
+    let (length, seed) = (400, 3);
     let plan = Plan {
         p,
         q,
@@ -66,9 +108,8 @@ fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_device_slices() {
         with_edges: true,
     };
     let walks = on_every_device(|run| walker.walks(&plan, 0..8, run).unwrap().value);
-    assert!((0..8).any(|walk| walks.path(walk).len() == length + 1) && walks.nodes.contains(&NONE));
     if !has_cuda() {
-        return;
+        return walks;
     }
 
     let stream = CudaContext::new(0).unwrap().default_stream();
@@ -113,6 +154,7 @@ fn slow_walks_at_a_hub_are_the_same_on_each_device_and_in_device_slices() {
         .flatten()
         .map(|&arc| i64::from(arc.cast_signed()));
     assert_eq!(stream.clone_dtoh(&arcs).unwrap(), Vec::from_iter(signed));
+    walks
 }
 
 #[test]
