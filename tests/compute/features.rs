@@ -13,7 +13,12 @@ use super::search::{assert_exact, index, knn, seeded};
 use crate::support::on_every_device;
 
 /// Gaussian rows, each value changed by `change(row, axis, value)`.
-fn rows(count: usize, dim: usize, seed: u64, change: impl Fn(usize, usize, f32) -> f32) -> Matrix {
+pub fn rows(
+    count: usize,
+    dim: usize,
+    seed: u64,
+    change: impl Fn(usize, usize, f32) -> f32,
+) -> Matrix {
     let values = gaussian::<f32>(count, dim, seed)
         .to_rows::<f32>()
         .into_values();

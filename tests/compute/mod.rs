@@ -1,5 +1,6 @@
 //! The operators. Each test body runs on every device present.
 
+mod crowds;
 mod distance;
 mod embed;
 mod features;

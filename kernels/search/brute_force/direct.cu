@@ -28,7 +28,7 @@ template <u32 COUNT> INLINE void stage(Chunk (&chunks)[COUNT], const Rows& rows,
     }
 }
 
-// Calls `use(i, rank, place)` for each pair of the share that has a distance, where `i` counts the thread's queries.
+// Calls `use(i, rank)` for each pair of the share that has a distance, where `i` counts the thread's queries.
 template <class Use> INLINE void for_each_pair(const Rows& queries, const Rows& points, const Pass& pass, const Share& share, Use use) {
     __shared__ Chunk query_chunks[QUERIES], point_chunks[POINTS];
     const u32* query_rows = pass.query_rows + share.tile.first_query;
@@ -68,7 +68,7 @@ template <class Use> INLINE void for_each_pair(const Rows& queries, const Rows& 
 #pragma unroll
             for (u32 i = 0; i < OWN_QUERIES; i++) {
                 const real distance = distance_from(joined(sums[i][j]), kinds[i], points.kinds[row]);
-                if (distance == distance && row != own_rows[i]) use(i, rank_of(distance, row), place);
+                if (distance == distance && row != own_rows[i]) use(i, rank_of(distance, row));
             }
         }
     }
@@ -79,7 +79,7 @@ KERNEL __launch_bounds__(SIDE * SIDE) direct_minima(Rows queries, Rows points, P
     const Share share(pass, splits, POINTS, true);
     Rank best[OWN_QUERIES];
     for (Rank& rank : best) rank = rank_of(infinity(), NONE);
-    for_each_pair(queries, points, pass, share, [&](u32 i, Rank rank, u32) {
+    for_each_pair(queries, points, pass, share, [&](u32 i, Rank rank) {
         if (rank < best[i]) best[i] = rank;
     });
     const u32 group = share.split * SIDE + threadIdx.x % SIDE;
@@ -96,11 +96,11 @@ KERNEL __launch_bounds__(SIDE * SIDE) direct_candidates(Rows queries, Rows point
     u32 counts[OWN_QUERIES] = {};
 #pragma unroll
     for (u32 i = 0; i < OWN_QUERIES; i++) bounds[i] = pass.bounds[share.tile.first_query + min(own_query(i), share.tile.queries - 1)];
-    for_each_pair(queries, points, pass, share, [&](u32 i, Rank rank, u32 place) {
+    for_each_pair(queries, points, pass, share, [&](u32 i, Rank rank) {
         if (bounds[i] < rank) return;
         if (pass.capacity == 0) {
             counts[i]++;
-        } else if (!pass.add_candidate(share.tile.first_query + own_query(i), rank_of(0, place))) {
+        } else if (!pass.add_candidate(share.tile.first_query + own_query(i), rank)) {
             bounds[i] = rank_of(-infinity(), 0);
         }
     });

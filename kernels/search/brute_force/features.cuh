@@ -27,7 +27,33 @@ INLINE real distance_from(real sum, Kind a, Kind b) {
 
 INLINE real reported(real distance) { return L2 ? sqrt(distance) : COSINE ? distance / 2 : distance; }
 
-// Some queries of one batch, and that batch's places in the shuffled order of the points.
+// A team of PARTS lanes takes a row. Spare teams repeat the last row, since the whole warp must shuffle.
+INLINE u32 team_row(u32 count) { return min(thread_index() / PARTS, u64(count - 1)); }
+
+// The origin and the scale in which the filter sees rows.
+struct Frame {
+    const real* centre;
+    double scale;
+};
+
+// Each ball has a frame of its own. Without balls there is one for all rows.
+struct Frames {
+    const Frame* all;
+    const u64* balls;  // By place or by query, in the low half. Optional.
+
+    INLINE u32 index(u32 place) const { return balls ? u32(balls[place]) : 0; }
+    INLINE Frame of(u32 place) const { return all[index(place)]; }
+};
+
+// A row's pile of equal rows.
+struct Copies {
+    u32 first_row, earlier, count;
+};
+
+// What a query's count becomes if a pass leaves it without an answer.
+constexpr u32 OVERFLOWED = NONE, UNPROVEN = NONE - 1;
+
+// Some queries of one batch or ball, and its places in the shuffled order of the points.
 struct Tile {
     u32 first_query, queries, first_place, places;
     u32 sampled;  // The first so many places give the bound.
@@ -41,14 +67,22 @@ struct Pass {
     const u32* order;       // By place: the point's row.
     Rank* minima;           // By query and group.
     Rank* bounds;           // By query.
-    u32* counts;            // By query. Above `capacity`, its candidates are incomplete. Then: whether any are.
-    Rank* candidates;       // By query and slot, with places for rows.
+    u32* counts;            // By query. Above `capacity`, its candidates are incomplete. Then: whether any query is
+                            // left without an answer, and how many seem crowded.
+    Rank* candidates;       // By query and slot. The filter's have places for rows.
+    const real* rooms;      // By query, in a ball: the distance beyond which other points may be nearer. Optional.
     u64 queries, groups, capacity;
+    u64 crowded_groups;  // So many minima close to a query's bound foretell an overflow.
     u64 skips_self;  // Whether the queries are the points, and none lists itself.
 
     INLINE u32 own_row(u32 query) const {
         return skips_self ? query_rows[query] : own_rows ? own_rows[query_rows[query]] : NONE;
     }
+
+    INLINE real limit(const Lists& lists, u32 query) const { return rooms ? fmin(rooms[query], real(lists.limit)) : real(lists.limit); }
+
+    // With so many queries crowded, it is quicker to start again with piles and balls.
+    INLINE bool is_abandoned() const { return counts[queries + 1] > queries / 8; }
 
     // Tells whether there was room.
     INLINE bool add_candidate(u32 query, Rank candidate) const {

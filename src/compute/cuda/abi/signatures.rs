@@ -88,39 +88,77 @@ super::declare! {
 
     "search/brute_force/rows.cu" {
         struct Rows { values: Address, kinds: Pointer<u8>, dim: u64 }
+        struct Frame { centre: Address, scale: f64 }
+        struct Frames { all: Pointer<Frame>, balls: Pointer<u64> }
+        struct PileFlags { has_collision: u32, has_large_pile: u32 }
         fn classify_rows(values: Address, count: u32, dim: u32, kinds: Pointer<u8>, has_gaps: Pointer<u32>);
         fn shuffle_keys(batches: Pointer<u32>, count: u32, bits: u32, keys: Pointer<u64>, rows: Pointer<u32>);
+        fn ascending_keys(kinds: Pointer<u8>, batches: Pointer<u32>, count: u32, keys: Pointer<u64>, rows: Pointer<u32>);
         fn find_centre(rows: Rows, count: u32, centre: Address);
-        fn find_reach(rows: Rows, count: u32, centre: Address, reach: Pointer<f32>);
+        fn measure_offsets(
+            rows: Rows, selected: Pointer<u32>, count: u32, frames: Frames, offsets: Address, reaches: Address,
+            zeros: Pointer<u32>,
+        );
+        fn gather_rows(order: Pointer<u32>, places: Pointer<u32>, count: u32, rows: Pointer<u32>);
+        fn ball_keys(
+            nearest: Pointer<u64>, order: Pointer<u32>, count: u32, balls: u32, keys: Pointer<u64>, rows: Pointer<u32>,
+        );
+        fn find_ball_starts(sorted_keys: Pointer<u64>, count: u32, balls: u32, starts: Pointer<u32>);
+        fn hash_rows(
+            rows: Rows, selected: Pointer<u32>, batches: Pointer<u32>, count: u32, hashes: Pointer<u64>,
+            hashed_rows: Pointer<u32>,
+        );
+        fn count_copies(
+            rows: Rows, batches: Pointer<u32>, hashes: Pointer<u64>, sorted_rows: Pointer<u32>, count: u32, large: u32,
+            copies: Pointer<[u32; 3]>, flags: Pointer<PileFlags>,
+        );
+        fn hide_copies(
+            order: Pointer<u32>, count: u32, copies: Pointer<[u32; 3]>, shown: u32, terms: Pointer<[f32; 2]>,
+            shown_terms: Pointer<[f32; 2]>,
+        );
     }
 
     "search/brute_force/direct.cu" {
         struct Tile { first_query: u32, queries: u32, first_place: u32, places: u32, sampled: u32 }
         struct Pass {
             tiles: Pointer<Tile>, query_rows: Pointer<u32>, own_rows: Pointer<u32>, order: Pointer<u32>,
-            minima: Address, bounds: Address, counts: Pointer<u32>, candidates: Address, queries: u64, groups: u64,
-            capacity: u64, skips_self: u64,
+            minima: Address, bounds: Address, counts: Pointer<u32>, candidates: Address, rooms: Address, queries: u64,
+            groups: u64, capacity: u64, crowded_groups: u64, skips_self: u64,
         }
         fn direct_minima(queries: Rows, points: Rows, pass: Pass, splits: u32);
         fn direct_candidates(queries: Rows, points: Rows, pass: Pass, splits: u32);
     }
 
+    "search/brute_force/stream.cu" {
+        struct Distances { values: Address, stride: u64 }
+        fn stream_distances(queries: Rows, points: Rows, pass: Pass, splits: u32, distances: Distances);
+        fn stream_minima(pass: Pass, splits: u32, distances: Distances);
+        fn stream_candidates(pass: Pass, splits: u32, distances: Distances);
+    }
+
     "search/brute_force/filter.cu" {
-        struct Packing {
-            centre: Address, scale: f64, residual_weight: f64, norm_weight: f64, longest: f64, floor: f64,
-            padded_dim: u64,
-        }
+        struct Packing { residual_weight: f64, norm_weight: f64, longest: f64, floor: f64, padded_dim: u64 }
         struct Halves { queries: Address, points: Address, point_terms: Pointer<[f32; 2]>, row_bytes: u64 }
         fn pack_rows(
-            rows: Rows, selected: Pointer<u32>, count: u32, packing: Packing, half_pairs: Address,
+            rows: Rows, selected: Pointer<u32>, count: u32, frames: Frames, packing: Packing, half_pairs: Address,
             terms: Pointer<[f32; 2]>,
         );
         fn filter_minima(halves: Halves, pass: Pass, splits: u32);
         fn filter_candidates(halves: Halves, pass: Pass, splits: u32);
+        fn find_nearest(
+            halves: Halves, query_terms: Pointer<[f32; 2]>, pass: Pass, splits: u32, most_margins: f64,
+            first_entries: Pointer<u32>, nearest: Pointer<u64>,
+        );
+        fn find_clearances(
+            halves: Halves, query_terms: Pointer<[f32; 2]>, pass: Pass, splits: u32, nearest: Pointer<u64>,
+            clearances: Pointer<u32>,
+        );
     }
 
     "search/brute_force/select.cu" {
-        struct Filtered { query_terms: Pointer<[f32; 2]>, point_terms: Pointer<[f32; 2]>, units: f64 }
+        struct Filtered {
+            query_terms: Pointer<[f32; 2]>, point_terms: Pointer<[f32; 2]>, copies: Pointer<[u32; 3]>, frames: Frames,
+        }
         fn set_bounds(pass: Pass, lists: Lists, filtered: Filtered);
         fn rank_candidates(queries: Rows, points: Rows, pass: Pass, lists: Lists, filtered: Filtered);
     }

@@ -26,32 +26,32 @@ pub struct Terms {
 
 pub struct Filter<T> {
     centre: Vec<T>,
-    scaling: Scaling,
+    pub scaling: Scaling,
     /// By panel of consecutive places, then by pair of dimensions.
     panels: Vec<[Pair; PANEL]>,
     /// By panel: each point's half square less its margin, or NaN.
     biases: Vec<[f32; PANEL]>,
+    margins: Vec<[f32; PANEL]>,
+    /// The largest distance of a point from the centre.
+    pub reach: f64,
 }
 
 impl<T: Float> Filter<T> {
-    pub fn new(points: Rows<T>, kind: FilterKind) -> Option<Self> {
-        let order = &points.prepared.order;
+    /// Rounds the points that `order` names, which gives them their places.
+    pub fn new(points: Rows<T>, order: &[u32], kind: FilterKind) -> Option<Self> {
         let is_ordinary = |row: &&u32| points.kind(**row) == Kind::Ordinary;
-        let sample: Vec<_> = order
-            .iter()
-            .step_by(order.len().div_ceil(SAMPLE).max(1))
-            .filter(is_ordinary)
-            .collect();
-        let mean = |axis: usize| {
-            sample
-                .iter()
-                .map(|&&row| points.row(row)[axis].into() / sample.len() as f64)
-                .sum()
-        };
-        let centre = Vec::from_iter((0..points.dim).map(|axis| match kind {
-            FilterKind::Euclidean => T::from_f64(mean(axis)),
-            FilterKind::InnerProduct => T::ZERO,
-        }));
+        let mut mean = vec![0.0; points.dim];
+        if matches!(kind, FilterKind::Euclidean) {
+            let step = order.len().div_ceil(SAMPLE).max(1);
+            let sample = order.iter().step_by(step).filter(is_ordinary);
+            let weight = 1.0 / sample.clone().count() as f64;
+            for &row in sample {
+                for (mean, &value) in mean.iter_mut().zip(points.row(row)) {
+                    *mean += weight * value.into();
+                }
+            }
+        }
+        let centre = Vec::from_iter(mean.into_iter().map(T::from_f64));
         let square = |&row: &u32| {
             with_simd(
                 #[inline(always)]
@@ -70,28 +70,32 @@ impl<T: Float> Filter<T> {
                 .fold(0.0, f64::max)
         });
         let reach = squares.into_iter().fold(0.0, f64::max).sqrt();
-        let scaling = Scaling::new(kind, reach, points.dim)?;
+        let scaling = Scaling::new::<T>(kind, reach, points.dim)?;
 
         let mut filter = Self {
             centre,
             scaling,
             panels: Vec::new(),
             biases: Vec::new(),
+            margins: Vec::new(),
+            reach,
         };
         let pairs = filter.pairs();
         let count = order.len().div_ceil(PANEL);
         let mut panels = memory::zeroed::<[Pair; PANEL]>(count * pairs);
         let mut biases = vec![[f32::NAN; PANEL]; count];
+        let mut margins = biases.clone();
         parallel::for_each(
             order
                 .chunks(PANEL)
                 .zip(panels.chunks_mut(pairs))
-                .zip(&mut biases),
-            |((rows, panel), biases)| {
+                .zip(biases.iter_mut().zip(&mut margins)),
+            |((rows, panel), (biases, margins))| {
                 let mut rounded = vec![[0; 2]; pairs];
                 for (lane, &row) in rows.iter().enumerate() {
                     let terms = filter.round(points, row, &mut rounded);
                     biases[lane] = (terms.half_square - terms.margin) as f32;
+                    margins[lane] = terms.margin as f32;
                     panel
                         .iter_mut()
                         .zip(&rounded)
@@ -101,7 +105,15 @@ impl<T: Float> Filter<T> {
         );
         filter.panels = panels;
         filter.biases = biases;
+        filter.margins = margins;
         Some(filter)
+    }
+
+    /// The exact `distance` between two places, in multiples of their margins.
+    #[inline(always)]
+    pub fn in_margins(&self, distance: T, places: [usize; 2]) -> f32 {
+        let [a, b] = places.map(|place| self.margins.as_flattened()[place]);
+        (distance.into() * self.scaling.units()) as f32 / (a + b)
     }
 
     pub fn pairs(&self) -> usize {

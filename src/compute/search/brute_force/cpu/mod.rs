@@ -1,22 +1,27 @@
-//! Brute-force search on the CPU. A task streams a batch's points past a block of queries, and
-//! measures a point exactly as soon as it passes the filter, which tightens the query's bound for
-//! the rest.
+//! Brute-force search on the CPU. Each batch has a filter of its own, and a query tries the
+//! smallest ball around it before the whole batch.
 
 mod farthest;
 mod filter;
+mod piles;
+mod region;
 mod rows;
+mod scan;
 
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use farthest::farthest;
-use filter::{Filter, PANEL, QUERIES, Terms};
-use rows::{Prepared, Rows};
+use filter::QUERIES;
+use piles::Piles;
+use region::Region;
+use rows::{Kind, Prepared, Rows};
+use scan::{List, Scan};
 
-use crate::compute::host::{Cached, set_bits, with_simd};
+use super::distance_from_zeros;
+use crate::compute::host::Cached;
 use crate::compute::search::request::Request;
-use crate::compute::search::{Neighbourhood, check_room_for, check_running_total};
+use crate::compute::search::{check_room_for, check_running_total};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, NONE, Progress, Within, parallel};
 
@@ -25,13 +30,12 @@ use crate::data::{Float, NONE, Progress, Within, parallel};
 const TASK_QUERIES: usize = 16 * QUERIES;
 /// Rounding the points costs as much as this many direct scans.
 const WORTH_FILTERING: usize = 8;
-/// Places between two looks at the cancel flag.
-const STRETCH: usize = 1 << 12;
 
 /// What the index keeps for one metric.
 pub struct Table<T> {
     points: Prepared<T>,
-    filter: Cached<Option<Filter<T>>>,
+    /// By batch.
+    filters: Cached<Vec<Option<(Piles, Region<T>)>>>,
 }
 
 impl<T: Float> Table<T> {
@@ -42,10 +46,15 @@ impl<T: Float> Table<T> {
     ) -> Result<Arc<Self>> {
         let prepare = || Self {
             points: Prepared::new(request.points, request.metric),
-            filter: Cached::default(),
+            filters: Cached::default(),
         };
         cache.get_or_make(|| Ok(timings.measure(Phase::Build, prepare)))
     }
+}
+
+fn batches<T>(prepared: &Prepared<T>) -> impl Iterator<Item = &[u32]> {
+    let ranges = prepared.starts.windows(2);
+    ranges.map(|ends| &prepared.order[ends[0]..ends[1]])
 }
 
 pub fn find<T: Float>(
@@ -60,12 +69,17 @@ pub fn find<T: Float>(
     let table = Table::cached(cache, request, timings)?;
     let points = table.points.of(request.points);
     let kind = metric.filter().filter(|_| count >= WORTH_FILTERING);
-    let make_filter = |kind| {
+    let make_filters = |kind| {
+        let of_batch = |rows| {
+            let (piles, distinct) = Piles::find(points, rows);
+            Some((piles, Region::of_batch(points, distinct, kind, metric)?))
+        };
+        let of_all = || parallel::map(batches(points.prepared), of_batch);
         table
-            .filter
-            .get_or_make(|| Ok(timings.measure(Phase::Build, || Filter::new(points, kind))))
+            .filters
+            .get_or_make(|| Ok(timings.measure(Phase::Build, of_all)))
     };
-    let filter = kind.map(make_filter).transpose()?;
+    let filters = kind.map(make_filters).transpose()?;
 
     timings.measure(Phase::Query, || {
         progress.begin("Finding neighbours", count as u64);
@@ -75,194 +89,173 @@ pub fn find<T: Float>(
         let queries = separate
             .as_ref()
             .map_or(points, |(prepared, cloud)| prepared.of(*cloud));
-        let scan = Scan {
+        let search = Search {
             points,
             queries,
             request,
             limit: request.limit(),
             progress,
+            task_queries: count
+                .div_ceil(rayon::current_num_threads())
+                .clamp(1, TASK_QUERIES),
+            entries: AtomicU64::new(0),
         };
-        let task_queries = TASK_QUERIES
-            .min(count.div_ceil(rayon::current_num_threads()))
-            .max(1);
-        let batches = queries
-            .prepared
-            .starts
-            .windows(2)
-            .zip(points.prepared.starts.windows(2));
-        let tasks = batches.flat_map(|(own, places)| {
-            queries.prepared.order[own[0]..own[1]]
-                .chunks(task_queries)
-                .map(|rows| (rows, places[0]..places[1]))
-        });
-        let total = AtomicU64::new(0);
-        let lists = parallel::try_map(tasks, |(rows, places)| {
-            let lists = scan.run(rows, places, filter.as_deref().and_then(Option::as_ref))?;
-            let entries = lists.iter().map(|list| list.best.len() as u64).sum();
-            check_running_total::<T>(total.fetch_add(entries, Relaxed) + entries).map(|()| lists)
+        let batches = batches(queries.prepared).zip(batches(points.prepared));
+        let lists = parallel::try_map(batches.enumerate(), |(batch, (asking, rows))| {
+            let filter = filters.as_ref().and_then(|all| all[batch].as_ref());
+            search.batch(asking, rows, filter)
         })?;
-        assemble(request, lists)
+        assemble(request, lists.into_iter().flatten().collect())
     })
 }
 
-/// One query's candidates.
-struct List<T> {
-    query: u32,
-    own_row: u32,
-    /// In no order, and up to twice as many as are wanted.
-    best: Vec<(T, u32)>,
-    bound: T,
-    within_limit: u64,
-}
-
-struct Scan<'a, T: Float> {
+struct Search<'a, T: Float> {
     points: Rows<'a, T>,
     queries: Rows<'a, T>,
     request: &'a Request<'a, T>,
     limit: T,
     progress: &'a Progress,
+    task_queries: usize,
+    /// In the lists that are complete.
+    entries: AtomicU64,
 }
 
-impl<T: Float> Scan<'_, T> {
-    fn run(
+/// A query, and the distance within which the points at hand are all that there are.
+type Asker<T> = (u32, T);
+/// Complete lists, in the groups that tasks made.
+type Answers<T> = Vec<Vec<List<T>>>;
+
+impl<T: Float> Search<'_, T> {
+    fn batch(
         &self,
+        asking: &[u32],
         rows: &[u32],
-        places: Range<usize>,
-        filter: Option<&Filter<T>>,
-    ) -> Result<Vec<List<T>>> {
-        let start = |&query: &u32| List {
-            query,
-            own_row: self.request.own_row(query),
-            best: Vec::new(),
-            bound: self.limit,
-            within_limit: 0,
+        filter: Option<&(Piles, Region<T>)>,
+    ) -> Result<Answers<T>> {
+        let tie = distance_from_zeros(self.request.metric);
+        let is_zero = |query| {
+            self.queries.kind(query) != Kind::NotFinite
+                && self
+                    .queries
+                    .row(query)
+                    .iter()
+                    .all(|&value| value == T::ZERO)
         };
-        let mut lists = Vec::from_iter(rows.iter().map(start));
-        let mut rounded = filter.map(|filter| self.round(filter, rows));
-        for stretch in parallel::blocks(places.len(), STRETCH) {
-            let stretch = places.start + stretch.start..places.start + stretch.end;
-            with_simd(
-                #[inline(always)]
-                || match filter.zip(rounded.as_mut()) {
-                    Some((filter, rounded)) => self.filtered(filter, rounded, &mut lists, stretch),
-                    None => {
-                        for place in stretch {
-                            for list in &mut lists {
-                                self.offer(list, place);
-                            }
-                        }
-                    }
-                },
-            );
-            self.progress.check()?;
+        let (zeros, askers): (Vec<_>, Vec<_>) = asking
+            .iter()
+            .map(|&query| (query, T::INFINITY))
+            .partition(|&(query, _)| tie.is_some() && is_zero(query));
+        let mut answers = match filter {
+            Some((piles, region)) => self.region(askers, piles, region)?,
+            None => self.scan(&askers, &self.unfiltered(rows, &Piles::default()))?,
+        };
+        if let Some(tie) = tie.filter(|_| !zeros.is_empty()) {
+            answers.push(self.tied(&zeros, rows, tie)?);
         }
-        for list in &mut lists {
-            keep_best(
-                &mut list.best,
-                self.request.neighbourhood.max_len() as usize,
-            );
-            list.best.sort_unstable_by(nearer);
-            list.best.shrink_to_fit();
+        Ok(answers)
+    }
+
+    /// Leaves out the queries whose answers the region cannot prove.
+    fn region(
+        &self,
+        mut askers: Vec<Asker<T>>,
+        piles: &Piles,
+        region: &Region<T>,
+    ) -> Result<Answers<T>> {
+        let mut answers = Vec::new();
+        if let Some(balls) = region.balls(self.points, askers.len(), self.progress)? {
+            let mut of_balls = vec![Vec::new(); balls.len()];
+            let homes = parallel::try_map(askers.chunks(TASK_QUERIES), |askers| {
+                let home =
+                    |&(query, _): &Asker<T>| Region::home(&balls, self.points, self.queries, query);
+                self.progress
+                    .check()
+                    .map(|()| Vec::from_iter(askers.iter().map(home)))
+            })?;
+            for (&(query, _), home) in askers.iter().zip(homes.into_iter().flatten()) {
+                // A radius search must count all that lies within its limit.
+                let is_knn = self.request.neighbourhood.fixed_len() > 0;
+                if let Some((ball, room)) = home.filter(|&(_, room)| is_knn || self.limit <= room) {
+                    of_balls[ball].push((query, room));
+                }
+            }
+            let found = parallel::try_map(of_balls.into_iter().zip(&*balls), |(askers, ball)| {
+                self.region(askers, piles, ball)
+            })?;
+            answers.extend(found.into_iter().flatten());
+            let mut answered = Vec::from_iter(answers.iter().flatten().map(|list| list.query));
+            answered.sort_unstable();
+            askers.retain(|(query, _)| answered.binary_search(query).is_err());
         }
-        self.progress.advance(rows.len() as u64)?;
+        let scan = Scan {
+            filter: Some(&region.filter),
+            ..self.unfiltered(&region.order, piles)
+        };
+        answers.extend(self.scan(&askers, &scan)?);
+        Ok(answers)
+    }
+
+    fn unfiltered<'a>(&'a self, order: &'a [u32], piles: &'a Piles) -> Scan<'a, T> {
+        Scan {
+            points: self.points,
+            queries: self.queries,
+            request: self.request,
+            progress: self.progress,
+            order,
+            piles,
+            filter: None,
+        }
+    }
+
+    fn scan(&self, askers: &[Asker<T>], scan: &Scan<T>) -> Result<Answers<T>> {
+        let k = self.request.neighbourhood.fixed_len();
+        parallel::try_map(askers.chunks(self.task_queries), |askers| {
+            let start = |&(query, room): &Asker<T>| {
+                List::new(
+                    self.request,
+                    query,
+                    if room < self.limit { room } else { self.limit },
+                )
+            };
+            let mut lists = Vec::from_iter(askers.iter().map(start));
+            scan.run(&mut lists)?;
+            let proven = lists.into_iter().zip(askers);
+            let proven =
+                proven.filter(|(list, (_, room))| self.limit <= *room || list.best.len() == k);
+            self.complete(proven.map(|(list, _)| list).collect())
+        })
+    }
+
+    /// The lists of queries that are at one `distance` from each finite point among `rows`.
+    fn tied(&self, askers: &[Asker<T>], rows: &[u32], distance: T) -> Result<Vec<List<T>>> {
+        let counts =
+            |row: &&u32| distance <= self.limit && self.points.kind(**row) != Kind::NotFinite;
+        let rows = Vec::from_iter(rows.iter().filter(counts).copied());
+        let most = self.request.neighbourhood.max_len() as usize;
+        let groups = parallel::try_map(askers.chunks(self.task_queries), |askers| {
+            let list = |&(query, _): &Asker<T>| {
+                let mut list = List::new(self.request, query, self.limit);
+                let own_row = list.own_row;
+                let others = rows.iter().filter(|&&row| row != own_row).take(most);
+                list.best = others.map(|&row| (distance, row)).collect();
+                list.within_limit =
+                    rows.len() as u64 - u64::from(rows.binary_search(&own_row).is_ok());
+                list
+            };
+            self.complete(askers.iter().map(list).collect())
+        })?;
+        Ok(groups.into_iter().flatten().collect())
+    }
+
+    fn complete(&self, lists: Vec<List<T>>) -> Result<Vec<List<T>>> {
+        let entries = lists.iter().map(|list| list.best.len() as u64).sum();
+        check_running_total::<T>(self.entries.fetch_add(entries, Relaxed) + entries)?;
+        self.progress.advance(lists.len() as u64)?;
         Ok(lists)
     }
-
-    fn round(&self, filter: &Filter<T>, rows: &[u32]) -> Vec<Group> {
-        let mut one = vec![[0; 2]; filter.pairs()];
-        let group = |rows: &[u32]| {
-            let pairs = vec![Default::default(); one.len()];
-            let mut group = Group {
-                pairs,
-                terms: Default::default(),
-                floors: [f32::NAN; QUERIES],
-            };
-            for (lane, &row) in rows.iter().enumerate() {
-                group.terms[lane] = filter.round(self.queries, row, &mut one);
-                group.floors[lane] = filter.floor(group.terms[lane], self.limit);
-                group
-                    .pairs
-                    .iter_mut()
-                    .zip(&one)
-                    .for_each(|(lanes, &pair)| lanes[lane] = pair);
-            }
-            group
-        };
-        rows.chunks(QUERIES).map(group).collect()
-    }
-
-    #[inline(always)]
-    fn filtered(
-        &self,
-        filter: &Filter<T>,
-        groups: &mut [Group],
-        lists: &mut [List<T>],
-        places: Range<usize>,
-    ) {
-        for panel in places.start / PANEL..places.end.div_ceil(PANEL) {
-            for (group, lists) in groups.iter_mut().zip(lists.chunks_mut(QUERIES)) {
-                let masks = filter.passing(panel, &group.pairs, &group.floors);
-                if masks == [0; QUERIES] {
-                    continue;
-                }
-                for (lane, list) in lists
-                    .iter_mut()
-                    .enumerate()
-                    .filter(|&(lane, _)| masks[lane] != 0)
-                {
-                    for place in set_bits(masks[lane])
-                        .map(|point| panel * PANEL + point)
-                        .filter(|place| places.contains(place))
-                    {
-                        self.offer(list, place);
-                    }
-                    group.floors[lane] = filter.floor(group.terms[lane], list.bound);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn offer(&self, list: &mut List<T>, place: usize) {
-        let row = self.points.prepared.order[place];
-        let distance = self
-            .queries
-            .distance(list.query, &self.points, row, self.request.metric);
-        if distance <= list.bound && row != list.own_row {
-            list.within_limit += 1;
-            list.best.push((distance, row));
-            let most = self.request.neighbourhood.max_len() as usize;
-            if list.best.len() > most + most / 2 {
-                keep_best(&mut list.best, most);
-                // A radius search must go on counting what its cap drops.
-                if matches!(self.request.neighbourhood, Neighbourhood::Knn(_)) {
-                    list.bound = list.best[most - 1].0;
-                }
-            }
-        }
-    }
 }
 
-/// The queries that share one tile of products.
-struct Group {
-    pairs: Vec<[filter::Pair; QUERIES]>,
-    terms: [Terms; QUERIES],
-    floors: [f32; QUERIES],
-}
-
-fn nearer<T: Float>(a: &(T, u32), b: &(T, u32)) -> std::cmp::Ordering {
-    a.partial_cmp(b).expect("no candidate's distance is NaN")
-}
-
-/// Keeps the `most` nearest, with the farthest of them last.
-fn keep_best<T: Float>(best: &mut Vec<(T, u32)>, most: usize) {
-    if best.len() > most {
-        best.select_nth_unstable_by(most - 1, nearer);
-        best.truncate(most);
-    }
-}
-
-fn assemble<T: Float>(request: &Request<T>, lists: Vec<Vec<List<T>>>) -> Result<Within> {
+fn assemble<T: Float>(request: &Request<T>, lists: Answers<T>) -> Result<Within> {
     let k = request.neighbourhood.fixed_len();
     let mut offsets = vec![k as u64; request.query_count() + 1];
     let mut dropped = 0;

@@ -12,6 +12,10 @@ pub struct Tiling {
     pub threads: usize,
     /// Minima that a block gives for each query.
     pub groups: usize,
+    /// More blocks than this would only slow the sort of a lone query's minima.
+    pub spare_splits: usize,
+    /// Whether it keeps every distance, so that all points can give the bound.
+    pub stores_distances: bool,
     /// Dimensions of one pair that cost as much as handling one candidate.
     pub candidate_cost: usize,
     /// Pairs times dimensions that the slowest multiprocessor scores in a third of a second, in 32
@@ -24,6 +28,8 @@ pub const FILTER: Tiling = Tiling {
     points: 128,
     threads: 256,
     groups: 8,
+    spare_splits: 64,
+    stores_distances: false,
     candidate_cost: 50_000,
     first_work: [1 << 36; 2],
 };
@@ -32,8 +38,20 @@ pub const DIRECT: Tiling = Tiling {
     points: 32,
     threads: 256,
     groups: 16,
+    spare_splits: 64,
+    stores_distances: false,
     candidate_cost: 8_000,
     first_work: [1 << 33, 1 << 28],
+};
+pub const STREAM: Tiling = Tiling {
+    queries: 8,
+    points: 256,
+    threads: 256,
+    groups: 8,
+    spare_splits: 32,
+    stores_distances: true,
+    candidate_cost: 8_000,
+    first_work: [1 << 31, 1 << 28],
 };
 
 /// Halves of a row that the filter stages at once: one 128-byte line.
@@ -104,6 +122,10 @@ impl Form {
             .define("SIDE", DIRECT.groups)
     }
 
+    pub fn stream(self) -> Program {
+        self.tiled("search/brute_force/stream.cu", STREAM)
+    }
+
     pub fn filter(self, staging: Staging) -> Program {
         self.tiled("search/brute_force/filter.cu", FILTER)
             .define("CHUNK", CHUNK)
@@ -134,12 +156,15 @@ pub fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
                     Variant::from(form.filter(staging))
                         .launching("filter_minima", grid)
                         .launching("filter_candidates", grid)
+                        .launching("find_nearest", grid)
+                        .launching("find_clearances", grid)
                 });
             let direct = Variant::from(form.direct())
                 .launching("direct_candidates", [Grid::new(1, DIRECT.threads)]);
             [
                 form.program("search/brute_force/rows.cu").into(),
                 form.program("search/brute_force/select.cu").into(),
+                form.stream().into(),
                 direct,
             ]
             .into_iter()

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::programs::{CHUNK, FILTER, Form, Staging};
+use super::filter::Filter;
+use super::programs::Form;
 use crate::compute::cuda::abi::{self, Arg};
 use crate::compute::cuda::primitives::{Pairs, Primitives, bits_for};
-use crate::compute::cuda::{Buffer, Gpu, Grid, Module, WARP};
+use crate::compute::cuda::{Buffer, Gpu, Grid, Module};
 use crate::compute::host::Cached;
 use crate::compute::search::Metric;
-use crate::compute::search::brute_force::{LONGEST_QUERY, Scaling};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::request::Request;
 use crate::compute::sums::PARTS;
@@ -37,6 +37,11 @@ impl<T> Arg<abi::Rows> for DeviceRows<T> {
 }
 
 impl<T: Float> DeviceRows<T> {
+    /// Where a row lies on the GPU.
+    pub fn address_of(&self, row: u32) -> abi::Address {
+        self.values.at(row as usize * self.dim).arg()
+    }
+
     /// Checking the rows counts toward `phase`.
     pub fn new(
         gpu: &Gpu,
@@ -85,22 +90,11 @@ pub struct Table<T> {
     pub order: Buffer<u32>,
     /// Where each batch starts in `order`.
     pub starts: Vec<usize>,
-    /// The filter, and the points as it sees them.
-    pub filter: Option<(Filter<T>, Rounded)>,
-}
-
-pub struct Filter<T> {
-    pub kernels: Module,
-    pub staging: Staging,
-    pub scaling: Scaling,
-    centre: Buffer<T>,
-}
-
-/// Rows in half precision, and their `Terms`.
-pub struct Rounded {
-    pub halves: Buffer<u16>,
-    pub terms: Buffer<[f32; 2]>,
-    pub row_bytes: usize,
+    /// By row, if there are batches.
+    pub(super) batches: Option<Buffer<u32>>,
+    pub(super) kernels: Module,
+    pub(super) primitives: Primitives,
+    filter: Cached<Option<Filter<T>>>,
 }
 
 impl<T: Float> Table<T> {
@@ -142,11 +136,6 @@ impl<T: Float> Table<T> {
         let batches = cloud.batches.take();
         let kernels = gpu.module(form.program("search/brute_force/rows.cu"), timings)?;
         let primitives = Primitives::load(gpu, timings)?;
-        let kind = metric.filter().filter(|_| count > 0);
-        let staging = kind.and(Staging::of(gpu.limits));
-        let filter_kernels = staging
-            .map(|staging| gpu.module(form.filter(staging), timings))
-            .transpose()?;
         let rows = DeviceRows::new(gpu, cloud, form, Phase::Build, timings)?;
         gpu.measure(timings, Phase::Build, || {
             let pairs = Pairs::allocate(gpu, count)?;
@@ -165,93 +154,44 @@ impl<T: Float> Table<T> {
                 .sort(pairs, bits_for(starts.len() - 1) + SHUFFLE_BITS)?
                 .values;
 
-            let mut filter = None;
-            if let (Some(kind), Some(staging), Some(filter_kernels)) =
-                (kind, staging, filter_kernels)
-            {
-                let centre = gpu.allocate(rows.dim)?;
-                let reach = gpu.filled::<f32>(1, 0)?;
-                // SAFETY: there are `count` rows, at least one, and the centre has their dimension.
-                unsafe {
-                    kernels.find_centre(Grid::covering(rows.dim * WARP), &rows, count, &centre)?;
-                    kernels.find_reach(
-                        Grid::covering(count * PARTS),
-                        &rows,
-                        count,
-                        &centre,
-                        &reach,
-                    )?;
-                }
-                let scaling = Scaling::new(kind, gpu.read(&reach, 0)?.sqrt().into(), rows.dim);
-                filter = scaling.map(|scaling| Filter {
-                    kernels: filter_kernels,
-                    staging,
-                    scaling,
-                    centre,
-                });
-            }
-            let filter = filter
-                .map(|filter| {
-                    filter
-                        .round(gpu, &rows, &order)
-                        .map(|points| (filter, points))
-                })
-                .transpose()?;
             Ok(Self {
                 form,
                 rows,
+                batches,
                 order,
                 starts,
-                filter,
+                kernels,
+                primitives,
+                filter: Cached::default(),
             })
         })
     }
-}
 
-impl<T: Float> Filter<T> {
-    /// Rounds the `selected` rows, in that order.
-    pub fn round(
+    /// The filter, which is made for the first search that has enough queries to pay for it.
+    pub(super) fn filter(
         &self,
         gpu: &Gpu,
-        rows: &DeviceRows<T>,
-        selected: &Buffer<u32>,
-    ) -> Result<Rounded> {
-        let count = selected.len();
-        let padded_dim = rows.dim.next_multiple_of(CHUNK);
-        let halves = gpu.allocate((count + FILTER.queries) * padded_dim)?;
-        let terms = gpu.allocate(count)?;
-        let Scaling {
-            scale,
-            residual_weight,
-            norm_weight,
-            floor,
-            ..
-        } = self.scaling;
-        let packing = abi::Packing {
-            centre: self.centre.arg(),
-            scale,
-            residual_weight,
-            norm_weight,
-            longest: LONGEST_QUERY,
-            floor,
-            padded_dim: padded_dim.arg(),
-        };
-        // SAFETY: `selected` names rows, and each has its halves and its terms.
+        timings: &mut Timings,
+    ) -> Result<Arc<Option<Filter<T>>>> {
+        self.filter.get_or_make(|| Filter::new(gpu, self, timings))
+    }
+
+    /// The rows by batch, with each batch's finite rows first and in their own order.
+    pub(super) fn ascending_order(&self, gpu: &Gpu) -> Result<Buffer<u32>> {
+        let count = self.order.len();
+        let pairs = Pairs::allocate(gpu, count)?;
+        // SAFETY: every row has a kind, a pair, and a batch if there are batches.
         unsafe {
-            self.kernels.pack_rows(
-                Grid::covering(count * WARP),
-                rows,
-                selected,
+            self.kernels.ascending_keys(
+                Grid::covering(count),
+                &self.rows.kinds,
+                &self.batches,
                 count,
-                packing,
-                &halves,
-                &terms,
+                &pairs.keys,
+                &pairs.values,
             )
         }?;
-        Ok(Rounded {
-            halves,
-            terms,
-            row_bytes: 2 * padded_dim,
-        })
+        let bits = bits_for(self.starts.len() - 1) + 1;
+        Ok(self.primitives.sort(pairs, bits)?.values)
     }
 }
