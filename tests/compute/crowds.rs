@@ -29,8 +29,12 @@ fn classes(count: usize, spread: f32) -> impl Fn(usize, usize, f32) -> f32 + Cop
     move |row, axis, value| noise(row % count, axis) + spread * value
 }
 
-fn list(found: &Neighbours, query: usize) -> Vec<(u32, f64)> {
-    found.of(query).collect()
+/// In 32 bits, since one huge distance widens all the others of its search.
+fn list(found: &Neighbours, query: usize) -> Vec<(u32, f32)> {
+    found
+        .of(query)
+        .map(|(row, distance)| (row, distance as f32))
+        .collect()
 }
 
 /// Checks the nearest `k`, and the radius that the median query's k-th nearest lies at, with and
@@ -101,7 +105,12 @@ fn assert_all_as_unfiltered(points: &Matrix, k: usize, metric: Metric) {
 
 #[test]
 fn tight_classes_far_apart() {
-    for (count, metric) in [(2, Metric::L2), (5, Metric::Cosine), (3, Metric::Dot)] {
+    for (count, metric) in [
+        (2, Metric::L2),
+        (5, Metric::Cosine),
+        (3, Metric::Dot),
+        (4, Metric::L1),
+    ] {
         assert_all_as_unfiltered(&rows(COUNT, DIM, 1, classes(count, 0.01)), 10, metric);
     }
 }
@@ -155,7 +164,10 @@ fn sentinel_values() {
                 value
             }
         };
-        assert_all_as_unfiltered(&rows(COUNT, 64, 1, spoilt), 10, Metric::L2);
+        let points = rows(COUNT, 64, 1, spoilt);
+        for metric in [Metric::L2, Metric::L1, Metric::Dot] {
+            assert_all_as_unfiltered(&points, 10, metric);
+        }
     }
 }
 
@@ -180,7 +192,7 @@ fn zero_rows_and_piles() {
         _ if row == 16 => f32::INFINITY,
         _ => value,
     });
-    for metric in [Metric::L2, Metric::Cosine, Metric::Dot] {
+    for metric in Metric::ALL {
         assert_all_as_unfiltered(&points, 10, metric);
     }
 }
@@ -193,6 +205,7 @@ fn a_capped_radius_counts_every_row_of_a_pile() {
     for (metric, radius, within) in [
         (Metric::L2, 0.5, 3 * pile * (pile - 1)),
         (Metric::L2, 1.2, 3 * pile * (pile - 1) + 4 * pile * pile),
+        (Metric::L1, 1.5, 3 * pile * (pile - 1) + 4 * pile * pile),
         (Metric::Cosine, 0.5, 2 * pile * (pile - 1)),
         (Metric::Cosine, 1.5, 3 * pile * (3 * pile - 1)),
         (Metric::Dot, -0.5, 2 * pile * (pile - 1)),
@@ -236,6 +249,25 @@ fn piles_and_balls_keep_to_their_batch() {
 }
 
 #[test]
+fn l1_with_clamped_values_and_errors_that_point_one_way() {
+    for (count, dim) in [(6000, 9), (2400, 65), (1300, 193), (400, 2000)] {
+        // A few rows lie far beyond the clamp, on both sides and close to each other.
+        let points = rows(count, dim, 1, |row, axis, value| match (row % 40, axis) {
+            (0, 0..3) => 5000.0 + value,
+            (1, 1..4) => -300.0 * (1 + row % 3) as f32,
+            _ => value,
+        });
+        assert_all_as_unfiltered(&points, 12, Metric::L1);
+    }
+    // One column sets the scale, so that all others differ by less than a rounding step.
+    let points = rows(3000, 40, 1, |row, axis, value| match axis {
+        0 => (row % 50) as f32 * 1000.0,
+        _ => 0.8 + value.abs(),
+    });
+    assert_all_as_unfiltered(&points, 12, Metric::L1);
+}
+
+#[test]
 fn any_few_queries() {
     for (queries, dim, k) in [
         (1, 777, 10),
@@ -263,7 +295,7 @@ proptest! {
     #![proptest_config(seeded(6))]
 
     #[test]
-    fn classes_of_any_tightness(count in 1..12usize, digits in 0.5..6f32, strays in 3..300usize, k in 1..40usize, metric in prop::sample::select(&[Metric::L2, Metric::Cosine][..])) {
+    fn classes_of_any_tightness(count in 1..12usize, digits in 0.5..6f32, strays in 3..300usize, k in 1..40usize, metric in prop::sample::select(&[Metric::L2, Metric::Cosine, Metric::L1][..])) {
         let points = rows(COUNT, 48, count as u64, |row, axis, value| {
             // Strays lie at every distance from their class.
             let spread = if row % strays == 0 { (row as f32 / COUNT as f32).powi(3) } else { 0.1f32.powf(digits) };

@@ -1,6 +1,6 @@
-// The direct scan: exact distances for a tile of pairs at a time, with no filter. It serves L1, GPUs without the
-// filter's tensor cores, and queries that the filter cannot thin out. The host defines QUERIES and POINTS, the sides
-// of a tile, and SIDE, that of the square of threads.
+// The direct scan: exact distances for a tile of pairs at a time, with no filter. It serves GPUs before Ampere, small
+// searches under L1, and queries that the filter cannot thin out. The host defines QUERIES and POINTS, the sides of a
+// tile, and SIDE, that of the square of threads.
 #include "search/brute_force/features.cuh"
 
 constexpr u32 OWN_QUERIES = QUERIES / SIDE, OWN_POINTS = POINTS / SIDE;

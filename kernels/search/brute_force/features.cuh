@@ -106,7 +106,7 @@ struct Share {
     }
 };
 
-// What the half-precision filter knows of a row: its part of every distance, and of every error.
+// What the filter knows of a row: its part of every distance, and of every error.
 struct alignas(8) Terms {
     float half_square, margin;
 };

@@ -1,50 +1,12 @@
-// The half-precision filter: rounds rows, and finds bounds and candidates from their scores.
+// The filter: bounds and candidates from the scores of rounded rows.
 //
 // docs/exactness.md derives the margins. The host defines QUEUE, the candidates that a block holds back, and
 // SHARED_BYTES, the room for those and for the stages of scores.cuh.
 #include "search/brute_force/features.cuh"
 #if __CUDA_ARCH__ >= 800
 #include "search/brute_force/balls.cuh"
+#include "search/brute_force/pack.cuh"
 #include "search/brute_force/scores.cuh"
-
-static_assert(L2 || COSINE || DOT, "the margins are proven for no other metric");
-
-struct Packing {
-    double residual_weight, norm_weight, longest, floor;
-    u64 padded_dim;
-};
-
-// A warp rounds each of the rows that `selected` names.
-KERNEL pack_rows(Rows rows, const u32* selected, u32 count, Frames frames, Packing packing, u32* half_pairs, Terms* terms) {
-    const u64 place = thread_index() / WARP;
-    if (place >= count) return;
-    const u32 row = selected[place];
-    const real* x = rows.row(row);
-    const Frame frame = frames.of(place);
-    const real scale = frame.scale;
-    float square = 0, residual_square = 0;
-#pragma unroll 2
-    for (u32 first = 2 * lane_index(); first < packing.padded_dim; first += 2 * WARP) {
-        u32 pair = 0;
-#pragma unroll
-        for (u32 i = first, shift = 0; shift < 32; i++, shift += 16) {
-            const float value = i < rows.dim ? (x[i] - frame.centre[i]) * scale : 0;
-            // Clamping keeps products finite, and the residual accounts for it.
-            float rounded;
-            pair |= u32(to_half(fmin(fmax(value, -65504.0f), 65504.0f), rounded)) << shift;
-            square = fma(value, value, square);
-            residual_square = fma(value - rounded, value - rounded, residual_square);
-        }
-        half_pairs[(place * packing.padded_dim + first) / 2] = pair;
-    }
-    square = warp_sum(square);
-    const float residual = sqrt(warp_sum(residual_square)) + sqrt(square) * 0x1p-22f, norm = sqrt(square) + residual;
-    const float margin = packing.residual_weight * residual * residual + packing.norm_weight * norm * norm + packing.floor;
-    Terms own{DOT ? 0 : square / 2, margin};
-    if (rows.kinds[row] == ZERO || !(norm <= packing.longest)) own = {0, float(infinity())};
-    if (rows.kinds[row] == NOT_FINITE) own.margin = not_a_number();
-    if (lane_index() == 0) terms[place] = own;
-}
 
 // Each thread's best score for each of its queries is the minimum of one group.
 KERNEL __launch_bounds__(THREADS, 1) filter_minima(Halves halves, Pass pass, u32 splits) {

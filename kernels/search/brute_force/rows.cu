@@ -74,22 +74,28 @@ KERNEL find_centre(Rows rows, u32 count, real* centre) {
     if (lane_index() == 0) centre[axis] = mean;
 }
 
-// The squared distance of each of the rows from its frame's centre, or infinity where it has none, and the largest
-// of each frame. Those outputs are optional, as are `selected` and the count of zero rows.
+// Each row's offset from its frame's centre, or infinity where it has none, and the largest of each frame. An offset is
+// the squared distance, or under L1 the largest difference. All outputs are optional, as is `selected`.
 KERNEL measure_offsets(Rows rows, const u32* selected, u32 count, Frames frames, real* offsets, Ordered* reaches, u32* zeros) {
     const u32 place = team_row(count), row = selected ? selected[place] : place, frame = frames.index(place);
     const real* x = rows.row(row);
     const real* centre = frame == NONE ? x : frames.all[frame].centre;
-    real square = 0;
+    real offset = 0;
 #pragma unroll 4
-    for (u32 i = threadIdx.x % PARTS; i < rows.dim; i += PARTS) square = fma(x[i] - centre[i], x[i] - centre[i], square);
-    square = team_sum(square);
+    for (u32 i = threadIdx.x % PARTS; i < rows.dim; i += PARTS) {
+        const real difference = x[i] - centre[i];
+        offset = L1 ? fmax(offset, fabs(difference)) : fma(difference, difference, offset);
+    }
+    for (u32 stride = PARTS / 2; stride > 0; stride /= 2) {
+        const real other = __shfl_xor_sync(ALL_LANES, offset, stride);
+        offset = L1 ? fmax(offset, other) : offset + other;
+    }
     const bool has_offset = frame != NONE && rows.kinds[row] == ORDINARY;
-    Ordered bits = has_offset ? bits_of(square) : 0;
+    Ordered bits = has_offset ? bits_of(offset) : 0;
     // Rows that share one frame need only one atomic for the warp.
     if (!frames.balls) bits = warp_max(bits);
     if (thread_index() != u64(place) * PARTS) return;
-    if (offsets) offsets[place] = has_offset ? square : infinity();
+    if (offsets) offsets[place] = has_offset ? offset : infinity();
     if (zeros && rows.kinds[row] == ZERO) atomicAdd(zeros, 1u);
     if (!reaches || bits == 0 || (!frames.balls && lane_index() > 0)) return;
     if (bits > *static_cast<volatile Ordered*>(reaches + frame)) atomicMax(reaches + frame, bits);

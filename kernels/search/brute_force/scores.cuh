@@ -1,4 +1,5 @@
-// The half-precision filter's matrix product, on tensor cores. Its results never leave the registers.
+// The filter's matrix product, on tensor cores, or under L1 its sums of maxima times -2. The results never leave the
+// registers.
 //
 // A pair's score is its product less the point's bias, so a higher score is nearer. The host defines QUERIES and
 // POINTS, the sides of a block's tile; CHUNK, the halves of a row that are staged at once; and STAGES.
@@ -78,6 +79,25 @@ struct Scores {
             }
         }
     }
+
+    // Here the values hold the bits of whole numbers.
+    INLINE void add_all_maxima(u32 queries, u32 points) {
+#pragma unroll 1
+        for (u32 piece = 0; piece < PIECES; piece++) {
+            u32 a[OWN_ROWS][4], b[4];
+#pragma unroll
+            for (u32 i = 0; i < OWN_ROWS; i++) load_piece(a[i], queries + piece_offset(row(i), piece));
+#pragma unroll
+            for (u32 j = 0; j < OWN_COLUMNS; j++) {
+                load_piece(b, points + piece_offset(column(j), piece));
+#pragma unroll
+                for (u32 word = 0; word < 4; word++) {
+#pragma unroll
+                    for (u32 i = 0; i < OWN_ROWS; i++) at(i, j) = __uint_as_float(add_maxima(__float_as_uint(at(i, j)), a[i][word], b[word]));
+                }
+            }
+        }
+    }
 };
 
 // Calls `use(scores, first_place)` for each step of the block's share. The bias has the point's margin added if
@@ -117,20 +137,35 @@ template <class Use> INLINE void for_each_step(const Halves& halves, const Share
     u32 stage = 0;
     for (u32 place = share.begin; place < share.end; place += POINTS) {
         Scores scores;
+        float starts[OWN_COLUMNS];
 #pragma unroll
         for (u32 column = 0; column < OWN_COLUMNS; column++) {
             const Terms& own = terms[column % 2];
-            const float start = from_lane(-(own.half_square + sign * own.margin), column / 2 * 4 + lane_index() % 4);
+            starts[column] = from_lane(-(own.half_square + sign * own.margin), column / 2 * 4 + lane_index() % 4);
 #pragma unroll
-            for (u32 row = 0; row < OWN_ROWS; row++) scores.at(row, column) = start;
+            for (u32 row = 0; row < OWN_ROWS; row++) scores.at(row, column) = L1 ? 0 : starts[column];
         }
         fetch_terms(place + POINTS, terms);
         for (u32 chunk = 0; chunk < chunks; chunk++) {
             await_copies<STAGES - 2>();
             __syncthreads();
             stage_next();
-            scores.add_products(query_stages + (queries_stay ? chunk : stage) * QUERY_BYTES, point_stages + stage * POINT_BYTES);
+            const u32 queries = query_stages + (queries_stay ? chunk : stage) * QUERY_BYTES, points = point_stages + stage * POINT_BYTES;
+            if constexpr (L1) {
+                scores.add_all_maxima(queries, points);
+            } else {
+                scores.add_products(queries, points);
+            }
             stage = stage + 1 == STAGES ? 0 : stage + 1;
+        }
+        if constexpr (L1) {
+#pragma unroll
+            for (u32 column = 0; column < OWN_COLUMNS; column++) {
+#pragma unroll
+                for (u32 row = 0; row < OWN_ROWS; row++) {
+                    scores.at(row, column) = fma(-2.0f, float(__float_as_uint(scores.at(row, column))), starts[column]);
+                }
+            }
         }
         use(scores, place);
     }

@@ -9,7 +9,10 @@ struct Filtered {
     Frames frames;         // By query.
 
     // Of a filter's distance, to one of an exact distance.
-    INLINE double units(u32 query) const { return frames.of(query).scale * frames.of(query).scale * (DOT ? 1 : 0.5); }
+    INLINE double units(u32 query) const {
+        const double scale = frames.of(query).scale;
+        return L1 ? scale : DOT ? scale * scale : scale * scale / 2;
+    }
 
     // How many neighbours the first row of a pile stands for, in a count.
     INLINE u32 weight(u32 row, u32 own_row) const {

@@ -29,6 +29,22 @@ INLINE void multiply_add(float (&sums)[4], const u32 (&a)[4], u32 b_low, u32 b_h
         : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_low), "r"(b_high));
 }
 
+INLINE void load_piece(u32 (&words)[4], u32 address) {
+    asm volatile("ld.shared.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "r"(address)
+                 : "memory");
+}
+
+// Adds the larger of the low halves of `a` and `b`, and the larger of the high ones. They are whole numbers below
+// 0x7c00, which order as the half-precision floats with those bits do.
+INLINE u32 add_maxima(u32 sum, u32 a, u32 b) {
+    u32 maxima;
+    asm("max.f16x2 %0, %1, %2;" : "=r"(maxima) : "r"(a), "r"(b));
+    asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(maxima), "r"(0x0101));
+    return sum;
+}
+
 // Rounds to half precision, and gives the rounded value back as a float too.
 INLINE unsigned short to_half(float value, float& rounded) {
     unsigned short half;

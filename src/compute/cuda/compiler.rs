@@ -31,6 +31,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "search/brute_force/farthest.cu",
     "search/brute_force/features.cuh",
     "search/brute_force/filter.cu",
+    "search/brute_force/pack.cuh",
     "search/brute_force/piles.cuh",
     "search/brute_force/rows.cu",
     "search/brute_force/scores.cuh",

@@ -34,7 +34,7 @@ pub(crate) enum Sum {
     Products,
 }
 
-/// How brute force estimates a distance from the product of two rounded rows. `docs/exactness.md`
+/// How brute force estimates a distance from two rounded rows. `docs/exactness.md`
 /// proves the margin for these, and for no others.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum FilterKind {
@@ -43,6 +43,9 @@ pub(crate) enum FilterKind {
     Euclidean,
     /// The product itself, of rows that are not centred.
     InnerProduct,
+    /// The distance is twice the sum of the larger of each two values, less each row's own sum.
+    /// Rows are centred.
+    Manhattan,
 }
 
 impl Metric {
@@ -141,7 +144,7 @@ impl Metric {
         match self {
             Self::L2 | Self::Cosine => Some(FilterKind::Euclidean),
             Self::Dot => Some(FilterKind::InnerProduct),
-            Self::L1 => None,
+            Self::L1 => Some(FilterKind::Manhattan),
         }
     }
 

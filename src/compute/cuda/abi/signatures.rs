@@ -137,7 +137,9 @@ super::declare! {
     }
 
     "search/brute_force/filter.cu" {
-        struct Packing { residual_weight: f64, norm_weight: f64, longest: f64, floor: f64, padded_dim: u64 }
+        struct Packing {
+            residual_weight: f64, norm_weight: f64, longest: f64, floor: f64, padded_dim: u64, are_queries: u64,
+        }
         struct Halves { queries: Address, points: Address, point_terms: Pointer<[f32; 2]>, row_bytes: u64 }
         fn pack_rows(
             rows: Rows, selected: Pointer<u32>, count: u32, frames: Frames, packing: Packing, half_pairs: Address,

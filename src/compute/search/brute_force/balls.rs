@@ -30,7 +30,7 @@ impl Scaling {
         let knows_far = self.norm_weight * f64::from(LINKED_MARGINS) < 0.25;
         match self.kind {
             FilterKind::Euclidean => knows_far && !self.is_finest,
-            FilterKind::InnerProduct => false,
+            FilterKind::InnerProduct | FilterKind::Manhattan => false,
         }
     }
 }

@@ -2,20 +2,12 @@
 //! fast as floats'.
 
 use super::rows::{Kind, Rows};
+use super::scores::{PANEL, Pair, QUERIES, passing};
 use crate::compute::host::with_simd;
 use crate::compute::search::FilterKind;
-use crate::compute::search::brute_force::{LONGEST_QUERY, Scaling};
+use crate::compute::search::brute_force::{LARGEST_L1_VALUE, SAMPLE, Scaling, Side, usual_reach};
 use crate::compute::sums::sum_over;
 use crate::data::{Float, memory, parallel};
-
-/// The sides of the tile of products that stays in AVX2's registers.
-pub const PANEL: usize = 16;
-pub const QUERIES: usize = 6;
-/// Rows that give the centre.
-const SAMPLE: usize = 512;
-
-/// Two consecutive values of a row.
-pub type Pair = [i16; 2];
 
 /// A row's part of every distance in the filter, and of every error.
 #[derive(Clone, Copy, Default)]
@@ -40,36 +32,38 @@ impl<T: Float> Filter<T> {
     /// Rounds the points that `order` names, which gives them their places.
     pub fn new(points: Rows<T>, order: &[u32], kind: FilterKind) -> Option<Self> {
         let is_ordinary = |row: &&u32| points.kind(**row) == Kind::Ordinary;
-        let mut mean = vec![0.0; points.dim];
-        if matches!(kind, FilterKind::Euclidean) {
-            let step = order.len().div_ceil(SAMPLE).max(1);
-            let sample = order.iter().step_by(step).filter(is_ordinary);
-            let weight = 1.0 / sample.clone().count() as f64;
-            for &row in sample {
-                for (mean, &value) in mean.iter_mut().zip(points.row(row)) {
-                    *mean += weight * value.into();
-                }
-            }
-        }
-        let centre = Vec::from_iter(mean.into_iter().map(T::from_f64));
-        let square = |&row: &u32| {
+        let step = order.len().div_ceil(SAMPLE).max(1);
+        let sample = order.iter().step_by(step).filter(is_ordinary);
+        let sample = Vec::from_iter(sample.map(|&row| points.row(row)));
+        let centre = centre(&sample, points.dim, kind);
+        let length = |row: &[T]| {
             with_simd(
                 #[inline(always)]
-                || {
-                    sum_over(points.row(row), &centre, |sum, a, b| {
-                        (a - b).mul_add(a - b, sum)
-                    })
-                },
+                || sum_over(row, &centre, |sum, a, b| (a - b).mul_add(a - b, sum)),
             )
             .into()
+            .sqrt()
         };
-        let squares = parallel::map(order.chunks(1 << 10), |rows| {
-            rows.iter()
-                .filter(is_ordinary)
-                .map(square)
-                .fold(0.0, f64::max)
-        });
-        let reach = squares.into_iter().fold(0.0, f64::max).sqrt();
+        let longest = || {
+            let lengths = parallel::map(order.chunks(1 << 10), |rows| {
+                let rows = rows.iter().filter(is_ordinary);
+                rows.map(|&row| length(points.row(row))).fold(0.0, f64::max)
+            });
+            lengths.into_iter().fold(0.0, f64::max)
+        };
+        let widest = |row: &[T]| {
+            let offsets = row.iter().zip(&centre).map(|(&a, &b)| (a - b).abs().into());
+            offsets.fold(0.0, f64::max)
+        };
+        let rows = sample.iter().copied();
+        let reach = match kind {
+            // Balls take care of wild rows.
+            FilterKind::Euclidean => longest(),
+            FilterKind::InnerProduct => {
+                longest().min(usual_reach(rows.map(length)).unwrap_or(f64::INFINITY))
+            }
+            FilterKind::Manhattan => usual_reach(rows.map(widest)).unwrap_or_else(longest),
+        };
         let scaling = Scaling::new::<T>(kind, reach, points.dim)?;
 
         let mut filter = Self {
@@ -93,7 +87,7 @@ impl<T: Float> Filter<T> {
             |((rows, panel), (biases, margins))| {
                 let mut rounded = vec![[0; 2]; pairs];
                 for (lane, &row) in rows.iter().enumerate() {
-                    let terms = filter.round(points, row, &mut rounded);
+                    let terms = filter.round(points, row, Side::Points, &mut rounded);
                     biases[lane] = (terms.half_square - terms.margin) as f32;
                     margins[lane] = terms.margin as f32;
                     panel
@@ -122,52 +116,28 @@ impl<T: Float> Filter<T> {
 
     /// The margin is infinite for a row that the filter cannot judge, and NaN for one that takes no
     /// part.
-    pub fn round(&self, rows: Rows<T>, row: u32, rounded: &mut [Pair]) -> Terms {
-        let scaling = self.scaling;
-        let rounded = rounded.as_flattened_mut();
-        let (square, residual_square) = with_simd(
+    pub(super) fn round(&self, rows: Rows<T>, row: u32, side: Side, rounded: &mut [Pair]) -> Terms {
+        let scale = self.scaling.scale;
+        let values = rows.row(row).iter().zip(&self.centre);
+        let values = values.map(|(&value, &centre)| (value - centre).into() * scale);
+        let values = values.zip(rounded.as_flattened_mut());
+        let terms = with_simd(
             #[inline(always)]
-            || {
-                let scaled = |value: T, centre: T| (value - centre).into() * scaling.scale;
-                let nearest = |scaled: f64| {
-                    scaled
-                        .round_ties_even()
-                        .clamp(-f64::from(i16::MAX), i16::MAX.into())
-                };
-                let mut square = 0.0;
-                let mut residual_square = 0.0;
-                for ((whole, &value), &centre) in
-                    rounded.iter_mut().zip(rows.row(row)).zip(&self.centre)
-                {
-                    let value = scaled(value, centre);
-                    *whole = nearest(value) as i16;
-                    square += value * value;
-                    residual_square += (value - nearest(value)).powi(2);
+            || match self.scaling.kind {
+                FilterKind::Euclidean | FilterKind::InnerProduct => {
+                    for_products(values, self.scaling, side)
                 }
-                (square, residual_square)
+                FilterKind::Manhattan => for_maxima(values, self.scaling, side),
             },
         );
-        let residual = f64::sqrt(residual_square) + square.sqrt() * 2f64.powi(-22);
-        let norm = square.sqrt() + residual;
-        let margin = scaling.residual_weight * residual.powi(2)
-            + scaling.norm_weight * norm.powi(2)
-            + scaling.floor;
-        match rows.kind(row) {
-            Kind::Ordinary if norm <= LONGEST_QUERY => Terms {
-                half_square: match scaling.kind {
-                    FilterKind::Euclidean => square / 2.0,
-                    FilterKind::InnerProduct => 0.0,
-                },
-                margin,
-            },
-            Kind::NotFinite => Terms {
-                half_square: 0.0,
-                margin: f64::NAN,
-            },
-            _ => Terms {
-                half_square: 0.0,
-                margin: f64::INFINITY,
-            },
+        let unjudged = |margin| Terms {
+            half_square: 0.0,
+            margin,
+        };
+        match (rows.kind(row), terms) {
+            (Kind::Ordinary, Some(terms)) => terms,
+            (Kind::NotFinite, _) => unjudged(f64::NAN),
+            _ => unjudged(f64::INFINITY),
         }
     }
 
@@ -191,65 +161,101 @@ impl<T: Float> Filter<T> {
     ) -> [u32; QUERIES] {
         let points = &self.panels[panel * queries.len()..][..queries.len()];
         let biases = &self.biases[panel];
-        #[cfg(target_arch = "x86_64")]
-        if let Some(simd) = pulp::x86::V3::try_new() {
-            return passing_avx2(simd, points, biases, queries, floors);
+        match self.scaling.kind {
+            FilterKind::Euclidean | FilterKind::InnerProduct => {
+                passing::<false>(points, biases, queries, floors)
+            }
+            FilterKind::Manhattan => passing::<true>(points, biases, queries, floors),
         }
-        passing_plainly(points, biases, queries, floors)
     }
 }
 
-fn passing_plainly(
-    points: &[[Pair; PANEL]],
-    biases: &[f32; PANEL],
-    queries: &[[Pair; QUERIES]],
-    floors: &[f32; QUERIES],
-) -> [u32; QUERIES] {
-    std::array::from_fn(|query| {
-        let mut products = [0i32; PANEL];
-        for (points, queries) in points.iter().zip(queries) {
-            let [a, b] = queries[query].map(i32::from);
-            products.iter_mut().zip(points).for_each(|(sum, &[x, y])| {
-                *sum = sum.wrapping_add(a * i32::from(x) + b * i32::from(y))
-            });
+/// Any centre keeps the filter exact.
+fn centre<T: Float>(sample: &[&[T]], dim: usize, kind: FilterKind) -> Vec<T> {
+    let mut centre = vec![0.0; dim];
+    match kind {
+        FilterKind::Euclidean => {
+            let weight = 1.0 / sample.len() as f64;
+            for &row in sample {
+                for (mean, &value) in centre.iter_mut().zip(row) {
+                    *mean += weight * value.into();
+                }
+            }
         }
-        (0..PANEL).fold(0, |mask, lane| {
-            mask | u32::from(products[lane] as f32 - biases[lane] >= floors[query]) << lane
-        })
+        FilterKind::Manhattan if !sample.is_empty() => {
+            // A few rows give a median that is good enough.
+            let rows = sample.iter().step_by(sample.len().isqrt());
+            let mut column: Vec<f64> = Vec::new();
+            for (axis, median) in centre.iter_mut().enumerate() {
+                column.clear();
+                column.extend(rows.clone().map(|row| row[axis].into()));
+                let middle = column.len() / 2;
+                *median = *column.select_nth_unstable_by(middle, f64::total_cmp).1;
+            }
+        }
+        FilterKind::Manhattan | FilterKind::InnerProduct => {}
+    }
+    centre.into_iter().map(T::from_f64).collect()
+}
+
+/// Rounds scaled values for a product. `None` if that might overflow.
+#[inline(always)]
+fn for_products<'a>(
+    values: impl Iterator<Item = (f64, &'a mut i16)>,
+    scaling: Scaling,
+    side: Side,
+) -> Option<Terms> {
+    let (mut square, mut residual_square) = (0.0, 0.0);
+    for (value, whole) in values {
+        let nearest = value
+            .round_ties_even()
+            .clamp(-f64::from(i16::MAX), i16::MAX.into());
+        *whole = nearest as i16;
+        square += value * value;
+        residual_square += (value - nearest).powi(2);
+    }
+    let residual = f64::sqrt(residual_square) + square.sqrt() * 2f64.powi(-22);
+    let norm = square.sqrt() + residual;
+    let longest = match side {
+        Side::Points => f64::from(i32::MAX) / scaling.longest,
+        Side::Queries => scaling.longest,
+    };
+    let is_centred = matches!(scaling.kind, FilterKind::Euclidean);
+    (norm <= longest).then(|| Terms {
+        half_square: if is_centred { square / 2.0 } else { 0.0 },
+        margin: scaling.residual_weight * residual.powi(2)
+            + scaling.norm_weight * norm.powi(2)
+            + scaling.floor,
     })
 }
 
-#[cfg(target_arch = "x86_64")]
+/// Clamps and rounds scaled values for a sum of maxima. What is clamped off a point adds to all of
+/// its distances, but what is clamped off a query may add to them or take from them.
 #[inline(always)]
-fn passing_avx2(
-    pulp::x86::V3 { avx, avx2, .. }: pulp::x86::V3,
-    points: &[[Pair; PANEL]],
-    biases: &[f32; PANEL],
-    queries: &[[Pair; QUERIES]],
-    floors: &[f32; QUERIES],
-) -> [u32; QUERIES] {
-    use std::arch::x86_64::{__m256, __m256i, _CMP_GE_OQ};
-    let mut products = [[avx._mm256_setzero_si256(); 2]; QUERIES];
-    for (points, queries) in points.iter().zip(queries) {
-        let halves: [__m256i; 2] = pulp::cast(*points);
-        for query in 0..QUERIES {
-            let pair = avx._mm256_set1_epi32(pulp::cast(queries[query]));
-            for half in 0..2 {
-                products[query][half] = avx2._mm256_add_epi32(
-                    products[query][half],
-                    avx2._mm256_madd_epi16(pair, halves[half]),
-                );
-            }
-        }
+fn for_maxima<'a>(
+    values: impl Iterator<Item = (f64, &'a mut i16)>,
+    scaling: Scaling,
+    side: Side,
+) -> Option<Terms> {
+    let (mut sum, mut residual, mut excess, mut norm) = (0.0, 0.0, 0.0, 0.0);
+    for (value, whole) in values {
+        let clamped = value.clamp(-LARGEST_L1_VALUE, LARGEST_L1_VALUE);
+        let nearest = clamped.round_ties_even();
+        *whole = nearest as i16;
+        sum += nearest;
+        residual += (clamped - nearest).abs();
+        excess += (value - clamped).abs();
+        norm += value.abs();
     }
-    let (biases, mut masks): ([__m256; 2], _) = (pulp::cast(*biases), [0; QUERIES]);
-    for query in 0..QUERIES {
-        for half in 0..2 {
-            let scores =
-                avx._mm256_sub_ps(avx._mm256_cvtepi32_ps(products[query][half]), biases[half]);
-            let passes = avx._mm256_cmp_ps::<_CMP_GE_OQ>(scores, avx._mm256_set1_ps(floors[query]));
-            masks[query] |= (avx._mm256_movemask_ps(passes) as u32) << (8 * half);
-        }
-    }
-    masks
+    let (added, uncertain) = match side {
+        Side::Points => (excess, 0.0),
+        Side::Queries => (0.0, excess),
+    };
+    (norm <= scaling.longest).then_some(Terms {
+        half_square: added - sum,
+        margin: uncertain
+            + scaling.residual_weight * residual
+            + scaling.norm_weight * norm
+            + scaling.floor,
+    })
 }

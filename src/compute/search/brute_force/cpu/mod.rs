@@ -7,16 +7,18 @@ mod piles;
 mod region;
 mod rows;
 mod scan;
+mod scores;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use farthest::farthest;
-use filter::QUERIES;
+
 use piles::Piles;
 use region::Region;
 use rows::{Kind, Prepared, Rows};
 use scan::{List, Scan};
+use scores::QUERIES;
 
 use super::distance_from_zeros;
 use crate::compute::host::Cached;

@@ -3,12 +3,14 @@
 
 use std::ops::Range;
 
-use super::filter::{self, Filter, PANEL, QUERIES, Terms};
+use super::filter::{Filter, Terms};
 use super::piles::Piles;
 use super::rows::Rows;
+use super::scores::{PANEL, Pair, QUERIES};
 use crate::compute::Result;
 use crate::compute::host::{set_bits, with_simd};
 use crate::compute::search::Neighbourhood;
+use crate::compute::search::brute_force::Side;
 use crate::compute::search::request::Request;
 use crate::data::{Float, Progress, parallel};
 
@@ -90,7 +92,7 @@ impl<T: Float> Scan<'_, T> {
                 floors: [f32::NAN; QUERIES],
             };
             for (lane, list) in lists.iter().enumerate() {
-                group.terms[lane] = filter.round(self.queries, list.query, &mut one);
+                group.terms[lane] = filter.round(self.queries, list.query, Side::Queries, &mut one);
                 group.floors[lane] = filter.floor(group.terms[lane], list.bound);
                 group
                     .pairs
@@ -178,7 +180,7 @@ impl<T: Float> Scan<'_, T> {
 
 /// The queries that share one tile of products.
 struct Group {
-    pairs: Vec<[filter::Pair; QUERIES]>,
+    pairs: Vec<[Pair; QUERIES]>,
     terms: [Terms; QUERIES],
     floors: [f32; QUERIES],
 }

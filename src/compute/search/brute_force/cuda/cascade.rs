@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use super::BruteForceSearcher;
 use super::balls::Balls;
-use super::filter::{Filter, Level, Rounded, Selection};
+use super::filter::{Filter, Level, Rounded};
+use super::frames::Selection;
 use super::pass::{Answers, Scorer};
 use super::pending::Pending;
 use super::piles::LARGE_PILE;
@@ -17,7 +18,7 @@ use super::table::DeviceRows;
 use crate::compute::Result;
 use crate::compute::cuda::{Buffer, Gpu};
 use crate::compute::search::brute_force::balls::MOST_LEVELS;
-use crate::compute::search::brute_force::{Scaling, distance_from_zeros};
+use crate::compute::search::brute_force::{Scaling, Side, distance_from_zeros};
 use crate::compute::search::lists::Lists;
 use crate::data::Float;
 
@@ -48,10 +49,11 @@ impl<'a, T> Scope<'a, T> {
         self.level.frames.scalings[self.balls.map_or(0, |_| group)]
     }
 
+    /// Rounds rows that are to meet these points.
     pub fn round(self, gpu: &Gpu, rows: &DeviceRows<T>, selection: Selection) -> Result<Rounded> {
         self.level
             .frames
-            .round(gpu, &self.filter.kernels, rows, selection)
+            .round(gpu, &self.filter.kernels, rows, selection, Side::Queries)
     }
 }
 

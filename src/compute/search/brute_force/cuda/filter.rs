@@ -1,15 +1,14 @@
-//! The filter on the GPU: points in half precision; see `kernels/search/brute_force/filter.cu`.
+//! The filter on the GPU: points in 16 bits; see `kernels/search/brute_force/filter.cu`.
 
 use super::balls::Balls;
+use super::frames::{Frames, Selection};
 use super::piles::Piles;
 use super::programs::{CHUNK, FILTER, Staging};
 use super::table::{DeviceRows, Table};
-use crate::compute::cuda::abi::{self, Address, Arg, Frame, Halves};
+use crate::compute::cuda::abi::{self, Arg, Halves};
 use crate::compute::cuda::{Buffer, Gpu, Grid, Module, WARP};
 use crate::compute::host::Cached;
-use crate::compute::search::FilterKind;
-use crate::compute::search::brute_force::{LONGEST_QUERY, Scaling};
-use crate::compute::sums::PARTS;
+use crate::compute::search::brute_force::{Scaling, Side};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::Float;
 
@@ -34,37 +33,11 @@ pub struct Level {
     pub inner: Cached<Option<Balls>>,
 }
 
-/// A centre and a scale for each ball, or one for all batches.
-pub struct Frames {
-    on_device: Buffer<Frame>,
-    pub scalings: Vec<Scaling>,
-}
-
-/// Rows in half precision, and their `Terms`.
+/// Rows in 16 bits, and their `Terms`.
 pub struct Rounded {
     halves: Buffer<u16>,
     pub terms: Buffer<[f32; 2]>,
     row_bytes: usize,
-}
-
-/// Some rows, as the first `count` of these buffers name them.
-#[derive(Clone, Copy)]
-pub struct Selection<'a> {
-    pub count: usize,
-    /// `None` for all rows in their own order.
-    pub rows: Option<&'a Buffer<u32>>,
-    /// Each one's ball, if they lie in balls.
-    pub balls: Option<&'a Buffer<u64>>,
-}
-
-impl<'a> Selection<'a> {
-    pub fn new(rows: &'a Buffer<u32>, balls: Option<&'a Buffer<u64>>) -> Self {
-        Self {
-            count: rows.len(),
-            rows: Some(rows),
-            balls,
-        }
-    }
 }
 
 impl<T: Float> Filter<T> {
@@ -86,17 +59,18 @@ impl<T: Float> Filter<T> {
             }?;
             let has_zeros = table.form.metric.normalises_rows();
             let zeros = has_zeros.then(|| gpu.filled::<u32>(1, 0)).transpose()?;
-            let all = Selection {
-                count,
-                rows: None,
-                balls: None,
-            };
-            let Some(frames) = Frames::fit(gpu, table, kind, &[centre.arg()], all, zeros.as_ref())?
+            let Some(frames) = Frames::of_all(gpu, table, kind, centre.arg(), zeros.as_ref())?
             else {
                 return Ok(None);
             };
             let zero_rows = zeros.map_or(Ok(0), |zeros| gpu.read(&zeros, 0))? as usize;
-            let points = frames.round(gpu, &kernels, rows, Selection::new(&table.order, None))?;
+            let points = frames.round(
+                gpu,
+                &kernels,
+                rows,
+                Selection::new(&table.order, None),
+                Side::Points,
+            )?;
             Ok(Some(Self {
                 kernels,
                 staging,
@@ -114,64 +88,14 @@ impl<T: Float> Filter<T> {
 }
 
 impl Frames {
-    /// Scales each centre's frame to its selected points, and counts the `zeros` among them. `None`
-    /// if one lies too far out.
-    pub fn fit<T: Float>(
-        gpu: &Gpu,
-        table: &Table<T>,
-        kind: FilterKind,
-        centres: &[Address],
-        points: Selection,
-        zeros: Option<&Buffer<u32>>,
-    ) -> Result<Option<Self>> {
-        let mut frames = Vec::from_iter(centres.iter().map(|&centre| Frame { centre, scale: 1.0 }));
-        let unscaled = gpu.upload(&frames)?;
-        let reaches = gpu.filled::<T>(centres.len(), 0)?;
-        // SAFETY: the selection names points and frames, and each frame has a reach.
-        unsafe {
-            table.kernels.measure_offsets(
-                Grid::covering(points.count * PARTS),
-                &table.rows,
-                points.rows,
-                points.count,
-                abi::Frames {
-                    all: unscaled.arg(),
-                    balls: points.balls.arg(),
-                },
-                None::<&Buffer<T>>,
-                &reaches,
-                zeros,
-            )
-        }?;
-        let scaling = |square: T| Scaling::new::<T>(kind, square.into().sqrt(), table.rows.dim);
-        let scalings: Option<Vec<_>> = gpu.download(&reaches)?.into_iter().map(scaling).collect();
-        let Some(scalings) = scalings else {
-            return Ok(None);
-        };
-        for (frame, scaling) in frames.iter_mut().zip(&scalings) {
-            frame.scale = scaling.scale;
-        }
-        Ok(Some(Self {
-            on_device: gpu.upload(&frames)?,
-            scalings,
-        }))
-    }
-
-    /// The kernels' `Frames` for these rows.
-    pub fn of(&self, selection: Selection) -> abi::Frames {
-        abi::Frames {
-            all: self.on_device.arg(),
-            balls: selection.balls.arg(),
-        }
-    }
-
     /// Rounds the selected rows, in that order. The selection must list them.
-    pub fn round<T>(
+    pub(super) fn round<T>(
         &self,
         gpu: &Gpu,
         kernels: &Module,
         rows: &DeviceRows<T>,
         selection: Selection,
+        side: Side,
     ) -> Result<Rounded> {
         let count = selection.count;
         let padded_dim = rows.dim.next_multiple_of(CHUNK);
@@ -182,14 +106,16 @@ impl Frames {
             residual_weight,
             norm_weight,
             floor,
+            longest,
             ..
         } = self.scalings[0];
         let packing = abi::Packing {
             residual_weight,
             norm_weight,
-            longest: LONGEST_QUERY,
+            longest,
             floor,
             padded_dim: padded_dim.arg(),
+            are_queries: (side == Side::Queries).arg(),
         };
         let selected = selection.rows.expect("only listed rows are rounded");
         // SAFETY: the selection names rows and frames, and each row has its halves and its terms.
@@ -199,7 +125,7 @@ impl Frames {
                 rows,
                 selected,
                 count,
-                self.of(selection),
+                selection.in_frames(&self.on_device),
                 packing,
                 &halves,
                 &terms,

@@ -10,6 +10,8 @@ mod balls;
 mod cascade;
 mod farthest;
 mod filter;
+mod frames;
+mod leaders;
 mod pass;
 mod pending;
 mod piles;
@@ -30,12 +32,17 @@ pub use table::Table;
 use super::by_batch;
 use crate::compute::cuda::{Buffer, Gpu, Module};
 use crate::compute::host::Cached;
+use crate::compute::search::FilterKind;
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::gpu::{Counts, Searcher};
 use crate::compute::search::lists::{Columns, Lists, Shape};
 use crate::compute::search::request::Request;
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, Progress};
+
+/// Under L1, fewer pairs times dimensions are scored exactly in the time that the filter takes to
+/// start.
+const QUICK_L1_WORK: usize = 1 << 28;
 
 pub struct BruteForceSearcher<T> {
     gpu: &'static Gpu,
@@ -129,7 +136,9 @@ impl<T: Float> BruteForceSearcher<T> {
         let direct = gpu.module(form.direct(), timings)?;
         let stream = gpu.module(form.stream(), timings)?;
         // One read of the points answers a few queries, and making the filter takes several.
-        let filter = if all.most_queries() > STREAM.queries {
+        let is_quick = matches!(form.metric.filter(), Some(FilterKind::Manhattan))
+            && all.pairs() < QUICK_L1_WORK / table.rows.dim;
+        let filter = if all.most_queries() > STREAM.queries && !is_quick {
             table.filter(gpu, timings)?
         } else {
             Arc::new(None)

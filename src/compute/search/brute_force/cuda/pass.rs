@@ -4,10 +4,10 @@ use bytemuck::Zeroable;
 
 use super::BruteForceSearcher;
 use super::cascade::Scope;
-use super::filter::Selection;
+use super::frames::Selection;
 use super::pending::Pending;
 use super::plan::{PassPlan, busy_splits};
-use super::programs::{DIRECT, FILTER, STREAM, Tiling};
+use super::programs::{DIRECT, Form, STREAM, Tiling};
 use crate::compute::Result;
 use crate::compute::cuda::abi::{Arg, Distances, Filtered, Halves, Pass, Tile};
 use crate::compute::cuda::{Buffer, Grid, WARP};
@@ -46,9 +46,9 @@ pub enum Scorer<'a, T> {
 }
 
 impl<T> Scorer<'_, T> {
-    fn tiling(&self) -> Tiling {
+    fn tiling(&self, form: Form) -> Tiling {
         match self {
-            Self::Filter { .. } => FILTER,
+            Self::Filter { .. } => form.filter_tiling(),
             Self::Direct => DIRECT,
             Self::Stream => STREAM,
         }
@@ -81,7 +81,7 @@ impl<T: Float> BruteForceSearcher<T> {
             return Ok(Pending::default());
         };
         let plan = PassPlan {
-            tiling: scorer.tiling(),
+            tiling: scorer.tiling(self.table.form),
             dim: self.table.rows.dim,
             k,
             largest,
@@ -229,7 +229,7 @@ impl<T: Float> BruteForceSearcher<T> {
                     query_terms: rounded.terms.arg(),
                     point_terms,
                     copies: piles.map(|piles| &piles.copies).arg(),
-                    frames: scope.level.frames.of(selection),
+                    frames: selection.in_frames(&scope.level.frames.on_device),
                 };
                 let grid = |splits| scope.filter.staging.grid(tiles.len() * splits);
                 let kernels = &scope.filter.kernels;

@@ -1,8 +1,9 @@
 //! The kernels of a brute-force search, and the shapes of their tiles.
 
 use crate::compute::cuda::{Grid, Limits, Program, Variant};
-use crate::compute::search::Metric;
+use crate::compute::search::brute_force::LARGEST_L1_VALUE;
 use crate::compute::search::tree::cuda::farthest;
+use crate::compute::search::{FilterKind, Metric};
 
 /// The sizes that the host shares with a kernel that scores pairs.
 #[derive(Clone, Copy)]
@@ -32,6 +33,12 @@ pub const FILTER: Tiling = Tiling {
     stores_distances: false,
     candidate_cost: 50_000,
     first_work: [1 << 36; 2],
+};
+/// Under L1 the same kernels score without the tensor cores.
+const L1_FILTER: Tiling = Tiling {
+    candidate_cost: 10_000,
+    first_work: [1 << 34; 2],
+    ..FILTER
 };
 pub const DIRECT: Tiling = Tiling {
     queries: 64,
@@ -126,11 +133,19 @@ impl Form {
         self.tiled("search/brute_force/stream.cu", STREAM)
     }
 
+    pub fn filter_tiling(self) -> Tiling {
+        match self.metric.filter() {
+            Some(FilterKind::Manhattan) => L1_FILTER,
+            Some(FilterKind::Euclidean | FilterKind::InnerProduct) | None => FILTER,
+        }
+    }
+
     pub fn filter(self, staging: Staging) -> Program {
         self.tiled("search/brute_force/filter.cu", FILTER)
             .define("CHUNK", CHUNK)
             .define("STAGES", staging.stages)
             .define("QUEUE", staging.queue)
+            .define("LARGEST_L1_VALUE", LARGEST_L1_VALUE as u64)
             .define("SHARED_BYTES", staging.bytes())
     }
 }
