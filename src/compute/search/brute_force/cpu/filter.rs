@@ -1,20 +1,14 @@
 //! The filter on the CPU: rows rounded to 16-bit integers, whose products are exact and twice as
 //! fast as floats'.
 
+use super::rounding::{Terms, Values, for_maxima, for_products};
 use super::rows::{Kind, Rows};
 use super::scores::{PANEL, Pair, QUERIES, passing};
 use crate::compute::host::with_simd;
 use crate::compute::search::FilterKind;
-use crate::compute::search::brute_force::{LARGEST_L1_VALUE, SAMPLE, Scaling, Side, usual_reach};
+use crate::compute::search::brute_force::{SAMPLE, Scaling, Side, usual_reach};
 use crate::compute::sums::sum_over;
 use crate::data::{Float, memory, parallel};
-
-/// A row's part of every distance in the filter, and of every error.
-#[derive(Clone, Copy, Default)]
-pub struct Terms {
-    pub half_square: f64,
-    pub margin: f64,
-}
 
 pub struct Filter<T> {
     centre: Vec<T>,
@@ -117,10 +111,12 @@ impl<T: Float> Filter<T> {
     /// The margin is infinite for a row that the filter cannot judge, and NaN for one that takes no
     /// part.
     pub(super) fn round(&self, rows: Rows<T>, row: u32, side: Side, rounded: &mut [Pair]) -> Terms {
-        let scale = self.scaling.scale;
-        let values = rows.row(row).iter().zip(&self.centre);
-        let values = values.map(|(&value, &centre)| (value - centre).into() * scale);
-        let values = values.zip(rounded.as_flattened_mut());
+        let values = Values {
+            row: rows.row(row),
+            centre: &self.centre,
+            scale: self.scaling.scale,
+            wholes: rounded.as_flattened_mut(),
+        };
         let terms = with_simd(
             #[inline(always)]
             || match self.scaling.kind {
@@ -196,66 +192,4 @@ fn centre<T: Float>(sample: &[&[T]], dim: usize, kind: FilterKind) -> Vec<T> {
         FilterKind::Manhattan | FilterKind::InnerProduct => {}
     }
     centre.into_iter().map(T::from_f64).collect()
-}
-
-/// Rounds scaled values for a product. `None` if that might overflow.
-#[inline(always)]
-fn for_products<'a>(
-    values: impl Iterator<Item = (f64, &'a mut i16)>,
-    scaling: Scaling,
-    side: Side,
-) -> Option<Terms> {
-    let (mut square, mut residual_square) = (0.0, 0.0);
-    for (value, whole) in values {
-        let nearest = value
-            .round_ties_even()
-            .clamp(-f64::from(i16::MAX), i16::MAX.into());
-        *whole = nearest as i16;
-        square += value * value;
-        residual_square += (value - nearest).powi(2);
-    }
-    let residual = f64::sqrt(residual_square) + square.sqrt() * 2f64.powi(-22);
-    let norm = square.sqrt() + residual;
-    let longest = match side {
-        Side::Points => f64::from(i32::MAX) / scaling.longest,
-        Side::Queries => scaling.longest,
-    };
-    let is_centred = matches!(scaling.kind, FilterKind::Euclidean);
-    (norm <= longest).then(|| Terms {
-        half_square: if is_centred { square / 2.0 } else { 0.0 },
-        margin: scaling.residual_weight * residual.powi(2)
-            + scaling.norm_weight * norm.powi(2)
-            + scaling.floor,
-    })
-}
-
-/// Clamps and rounds scaled values for a sum of maxima. What is clamped off a point adds to all of
-/// its distances, but what is clamped off a query may add to them or take from them.
-#[inline(always)]
-fn for_maxima<'a>(
-    values: impl Iterator<Item = (f64, &'a mut i16)>,
-    scaling: Scaling,
-    side: Side,
-) -> Option<Terms> {
-    let (mut sum, mut residual, mut excess, mut norm) = (0.0, 0.0, 0.0, 0.0);
-    for (value, whole) in values {
-        let clamped = value.clamp(-LARGEST_L1_VALUE, LARGEST_L1_VALUE);
-        let nearest = clamped.round_ties_even();
-        *whole = nearest as i16;
-        sum += nearest;
-        residual += (clamped - nearest).abs();
-        excess += (value - clamped).abs();
-        norm += value.abs();
-    }
-    let (added, uncertain) = match side {
-        Side::Points => (excess, 0.0),
-        Side::Queries => (0.0, excess),
-    };
-    (norm <= scaling.longest).then_some(Terms {
-        half_square: added - sum,
-        margin: uncertain
-            + scaling.residual_weight * residual
-            + scaling.norm_weight * norm
-            + scaling.floor,
-    })
 }

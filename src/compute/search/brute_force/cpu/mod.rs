@@ -5,6 +5,7 @@ mod farthest;
 mod filter;
 mod piles;
 mod region;
+mod rounding;
 mod rows;
 mod scan;
 mod scores;
@@ -32,6 +33,8 @@ use crate::data::{Float, NONE, Progress, Within, parallel};
 const TASK_QUERIES: usize = 16 * QUERIES;
 /// Rounding the points costs as much as this many direct scans.
 const WORTH_FILTERING: usize = 8;
+/// In a smaller batch, most points would pass before a query's bound had tightened.
+const FEWEST_FILTERED: usize = 100;
 
 /// What the index keeps for one metric.
 pub struct Table<T> {
@@ -72,7 +75,10 @@ pub fn find<T: Float>(
     let points = table.points.of(request.points);
     let kind = metric.filter().filter(|_| count >= WORTH_FILTERING);
     let make_filters = |kind| {
-        let of_batch = |rows| {
+        let of_batch = |rows: &[u32]| {
+            if rows.len() < FEWEST_FILTERED {
+                return None;
+            }
             let (piles, distinct) = Piles::find(points, rows);
             Some((piles, Region::of_batch(points, distinct, kind, metric)?))
         };

@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
-use super::filter::{Filter, Terms};
+use super::filter::Filter;
 use super::piles::Piles;
+use super::rounding::Terms;
 use super::rows::Rows;
 use super::scores::{PANEL, Pair, QUERIES};
 use crate::compute::Result;
