@@ -24,15 +24,13 @@ use scores::QUERIES;
 use super::distance_from_zeros;
 use crate::compute::host::Cached;
 use crate::compute::search::request::Request;
-use crate::compute::search::{check_room_for, check_running_total};
+use crate::compute::search::{FilterKind, check_room_for, check_running_total};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, NONE, Progress, Within, parallel};
 
 /// Queries in a task: enough to make up for reading the points, few enough to stay in the
 /// first-level cache.
 const TASK_QUERIES: usize = 16 * QUERIES;
-/// Rounding the points costs as much as this many direct scans.
-const WORTH_FILTERING: usize = 8;
 /// In a smaller batch, most points would pass before a query's bound had tightened.
 const FEWEST_FILTERED: usize = 100;
 
@@ -57,6 +55,14 @@ impl<T: Float> Table<T> {
     }
 }
 
+/// Rounding the points costs as much as this many direct scans.
+fn worth_filtering(kind: FilterKind) -> usize {
+    match kind {
+        FilterKind::Euclidean | FilterKind::InnerProduct => 8,
+        FilterKind::Manhattan => 24,
+    }
+}
+
 fn batches<T>(prepared: &Prepared<T>) -> impl Iterator<Item = &[u32]> {
     let ranges = prepared.starts.windows(2);
     ranges.map(|ends| &prepared.order[ends[0]..ends[1]])
@@ -73,7 +79,9 @@ pub fn find<T: Float>(
     progress.begin("Indexing", 0);
     let table = Table::cached(cache, request, timings)?;
     let points = table.points.of(request.points);
-    let kind = metric.filter().filter(|_| count >= WORTH_FILTERING);
+    let kind = metric
+        .filter()
+        .filter(|&kind| count >= worth_filtering(kind));
     let make_filters = |kind| {
         let of_batch = |rows: &[u32]| {
             if rows.len() < FEWEST_FILTERED {

@@ -42,16 +42,27 @@ fn square<T: Float>(rows: Rows<T>, row: u32, points: Rows<T>, point: u32) -> T {
     rows.distance(row, &points, point, Metric::L2)
 }
 
-/// The position and the value of the lowest.
-#[inline(always)]
-fn lowest<T: Float>(values: impl Iterator<Item = T>) -> Option<(usize, T)> {
-    let mut best = None;
-    for (position, value) in values.enumerate() {
-        if best.is_none_or(|(_, lowest)| value < lowest) {
-            best = Some((position, value));
-        }
-    }
-    best
+/// The position of the nearest of `others`, and its squared distance. `each` sees all of those.
+fn nearest<T: Float>(
+    (rows, row): (Rows<T>, u32),
+    points: Rows<T>,
+    others: impl Iterator<Item = u32>,
+    mut each: impl FnMut(T),
+) -> Option<(usize, T)> {
+    with_simd(
+        #[inline(always)]
+        || {
+            let mut best = None;
+            for (position, other) in others.enumerate() {
+                let square = square(rows, row, points, other);
+                each(square);
+                if best.is_none_or(|(_, lowest)| square < lowest) {
+                    best = Some((position, square));
+                }
+            }
+            best
+        },
+    )
 }
 
 impl<T: Float> Region<T> {
@@ -104,15 +115,8 @@ impl<T: Float> Region<T> {
             places.filter(|&place| points.kind(self.order[place]) == Kind::Ordinary),
         );
         let link = |(index, &place): (usize, &usize)| {
-            let (earlier, distance) = with_simd(
-                #[inline(always)]
-                || {
-                    lowest(places[..index].iter().map(
-                        #[inline(always)]
-                        |&other| square(points, self.order[place], points, self.order[other]),
-                    ))
-                },
-            )?;
+            let others = places[..index].iter().map(|&other| self.order[other]);
+            let (earlier, distance) = nearest((points, self.order[place]), points, others, drop)?;
             let margins = self.filter.in_margins(distance, [place, places[earlier]]);
             Some(Link { earlier, margins })
         };
@@ -134,12 +138,9 @@ impl<T: Float> Region<T> {
         progress: &Progress,
     ) -> Result<Vec<Self>> {
         let tasks = parallel::try_map(parallel::blocks(self.order.len(), TASK_PLACES), |places| {
-            progress.check().map(|()| {
-                with_simd(
-                    #[inline(always)]
-                    || self.join(points, leaders, places),
-                )
-            })
+            progress
+                .check()
+                .map(|()| self.join(points, leaders, places))
         })?;
         let ball = |(ball, &place): (usize, &usize)| {
             let leader = self.order[place];
@@ -165,7 +166,6 @@ impl<T: Float> Region<T> {
 
     /// By leader: the rows at these places that join it, and the squared distance of the nearest
     /// that does not.
-    #[inline(always)]
     fn join(
         &self,
         points: Rows<T>,
@@ -173,18 +173,18 @@ impl<T: Float> Region<T> {
         places: std::ops::Range<usize>,
     ) -> Vec<(Vec<u32>, f64)> {
         let mut balls = vec![(Vec::new(), f64::INFINITY); leaders.len()];
-        let mut squares = vec![T::ZERO; leaders.len()];
+        let mut squares = Vec::new();
         for place in places {
             let row = self.order[place];
             if points.kind(row) != Kind::Ordinary {
                 continue;
             }
-            for (own, &leader) in squares.iter_mut().zip(leaders) {
-                *own = square(points, row, points, self.order[leader]);
-            }
-            let joined = lowest(squares.iter().copied()).filter(|&(ball, square)| {
-                self.filter.in_margins(square, [place, leaders[ball]]) <= JOINED_MARGINS
-            });
+            squares.clear();
+            let others = leaders.iter().map(|&leader| self.order[leader]);
+            let joined = nearest((points, row), points, others, |square| squares.push(square))
+                .filter(|&(ball, square)| {
+                    self.filter.in_margins(square, [place, leaders[ball]]) <= JOINED_MARGINS
+                });
             for (ball, ((rows, outside), &square)) in balls.iter_mut().zip(&squares).enumerate() {
                 if joined.is_some_and(|joined| joined.0 == ball) {
                     rows.push(row);
@@ -206,18 +206,10 @@ impl<T: Float> Region<T> {
         if queries.kind(query) != Kind::Ordinary {
             return None;
         }
-        let (index, offset) = with_simd(
-            #[inline(always)]
-            || {
-                lowest(balls.iter().map(
-                    #[inline(always)]
-                    |ball| match ball.leader {
-                        Some(leader) => square(queries, query, points, leader),
-                        None => T::INFINITY,
-                    },
-                ))
-            },
-        )?;
+        let leaders = balls
+            .iter()
+            .map(|ball| ball.leader.expect("each ball has a leader"));
+        let (index, offset) = nearest((queries, query), points, leaders, drop)?;
         let ball = &balls[index];
         // From further out, the ball's filter could not judge the query.
         let is_near = offset.into().sqrt() <= 4.0 * ball.filter.reach;

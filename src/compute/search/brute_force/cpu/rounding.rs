@@ -3,7 +3,7 @@
 
 use crate::compute::search::FilterKind;
 use crate::compute::search::brute_force::{LARGEST_L1_VALUE, Scaling, Side};
-use crate::compute::sums::PARTS;
+use crate::compute::sums::sum_over;
 use crate::data::Float;
 
 /// A row's part of every distance in the filter, and of every error.
@@ -33,34 +33,36 @@ impl<T: Float> Values<'_, T> {
         // Adding this leaves the nearest whole number in the low bits, and unlike a cast it
         // vectorises.
         const SHIFT: f64 = (3u64 << 51) as f64;
-        let mut sums = [[0.0; PARTS]; N];
-        let mut add = |part: usize, value: T, centre: T| {
-            let scaled = (value - centre).into() * self.scale;
-            let clamped = if scaled < largest { scaled } else { largest };
-            let clamped = if clamped > -largest {
-                clamped
-            } else {
-                -largest
-            };
-            let shifted = clamped + SHIFT;
-            let terms = terms(scaled, clamped, shifted - SHIFT);
-            for sum in 0..N {
-                sums[sum][part] += terms[sum];
+        // Each value of a block has sums of its own, so that no addition waits for another.
+        const BLOCK: usize = 32;
+        let mut sums = [[0.0; BLOCK]; N];
+        let blocks = self.row.chunks(BLOCK).zip(self.centre.chunks(BLOCK));
+        for ((row, centre), wholes) in blocks.zip(self.wholes.chunks_mut(BLOCK)) {
+            let mut shifted = [0.0; BLOCK];
+            for (lane, (&value, &centre)) in (0..BLOCK).zip(row.iter().zip(centre)) {
+                let scaled = (value - centre).into() * self.scale;
+                let clamped = if scaled < largest { scaled } else { largest };
+                let clamped = if clamped > -largest {
+                    clamped
+                } else {
+                    -largest
+                };
+                shifted[lane] = clamped + SHIFT;
+                let terms = terms(scaled, clamped, shifted[lane] - SHIFT);
+                for sum in 0..N {
+                    sums[sum][lane] += terms[sum];
+                }
             }
-            shifted.to_bits() as i16
-        };
-        let (row, row_rest) = self.row.as_chunks::<PARTS>();
-        let (centre, centre_rest) = self.centre.as_chunks::<PARTS>();
-        let (wholes, wholes_rest) = self.wholes[..self.row.len()].as_chunks_mut::<PARTS>();
-        for ((wholes, row), centre) in wholes.iter_mut().zip(row).zip(centre) {
-            for part in 0..PARTS {
-                wholes[part] = add(part, row[part], centre[part]);
+            // The padding of an odd row gets the bits of 0.
+            for (whole, shifted) in wholes.iter_mut().zip(shifted) {
+                *whole = shifted.to_bits() as i16;
             }
         }
-        for ((whole, &value), &centre) in wholes_rest.iter_mut().zip(row_rest).zip(centre_rest) {
-            *whole = add(0, value, centre);
+        let mut totals = [0.0; N];
+        for (total, lanes) in totals.iter_mut().zip(&sums) {
+            *total = sum_over(lanes, lanes, |sum, lane, _| sum + lane);
         }
-        sums.map(|parts| parts.iter().sum())
+        totals
     }
 }
 
