@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Times `nearwalk.torch` on CUDA tensors: each call beside the engine's own time, and a DGCNN training step.
+"""Times `nearwalk.torch` on CUDA tensors: each call beside the engine's own time, small calls beside `cdist` and
+`topk`, and a DGCNN training step.
 
 A call's time runs from Python until the GPU has written the 64-bit result. The engine's is the build and query time
 that the NumPy function reports for the same data. The step is also timed with torch_cluster's `knn_graph`, if that is
@@ -107,6 +108,27 @@ def time_calls() -> None:
         print(f"{case.name:<38}{call:8.3f}{engine:8.3f}{call - engine:8.3f}{worst:20.3f}")
 
 
+def by_cdist(clouds: Tensor, k: int) -> Tensor:
+    return torch.cdist(clouds, clouds).topk(k, largest=False).indices
+
+
+def time_small_calls() -> None:
+    torch.manual_seed(0)
+    print(f"{'ms':<38}{'call':>8}{'cdist and topk':>16}")
+    for count, size, dim in ((1, 1024, 3), (CLOUDS, 1024, 3), (CLOUDS, 4096, 3), (CLOUDS, 1024, 64), (10_000, 50, 64)):
+        clouds, shape = torch.rand(count, size, dim).cuda(), f"{count:,} × {size:,} × {dim}"
+        x, batch = clouds.flatten(0, 1), torch.arange(count).repeat_interleave(size).cuda() if count > 1 else None
+        call = median_ms(partial(wall_ms, partial(ours.knn_graph, x, 16, batch, loop=True)))
+        peer = median_ms(partial(wall_ms, partial(by_cdist, clouds, 16)))
+        print(f"{f'knn_graph, {shape}, k 16':<38}{call:8.3f}{peer:16.3f}")
+        if dim == 3:
+            for name, other in (
+                (f"radius_graph, {shape}, r 0.1", partial(ours.radius_graph, x, 0.1, batch)),
+                (f"fps, {shape}, half", partial(ours.fps, x, batch)),
+            ):
+                print(f"{name:<38}{median_ms(partial(wall_ms, other)):8.3f}")
+
+
 class Dgcnn(nn.Module):
     """The classifier of Wang et al., "Dynamic Graph CNN for Learning on Point Clouds"."""
 
@@ -148,6 +170,7 @@ def step_ms(module: str, size: int) -> float:
 def main() -> None:
     print(torch.cuda.get_device_name(), "with PyTorch", torch.__version__)
     time_calls()
+    time_small_calls()
     for module in filter(importlib.util.find_spec, ["torch_cluster", "nearwalk.torch"]):
         for size in (1024, 4096):
             print(f"DGCNN step, {CLOUDS} × {size}, {module}: {step_ms(module, size):.1f} ms")

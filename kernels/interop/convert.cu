@@ -13,6 +13,28 @@ KERNEL find_runs(const i64* ids, u64 rows, u64 capacity, Run* runs) {
     if (slot < capacity) runs[slot + 1] = {ids[row], i64(row)};
 }
 
+// It starts as zeros. After it comes an entry for each id from the first on: one more than its first row, or 0.
+struct RunTable {
+    i64 first_id;
+    u32 span;  // The number of entries. It stays 0 if they would not fit.
+    u32 is_unsorted;
+};
+
+// `words` is a RunTable with room for `capacity` entries. Ids are subtracted without their sign, so nothing overflows.
+KERNEL tabulate_runs(const i64* ids, u32 rows, u32 capacity, u32* words) {
+    RunTable* table = reinterpret_cast<RunTable*>(words);
+    u32* entries = reinterpret_cast<u32*>(table + 1);
+    const u64 row = thread_index(), first = ids[0], last_offset = u64(ids[rows - 1]) - first;
+    if (row >= rows || last_offset >= capacity || (row > 0 && ids[row] == ids[row - 1])) return;
+    if (row == 0) table->first_id = first, table->span = last_offset + 1;
+    const u64 offset = u64(ids[row]) - first;
+    if (offset > last_offset || (row > 0 && ids[row] < ids[row - 1])) {
+        table->is_unsorted = 1;
+    } else {
+        entries[offset] = row + 1;
+    }
+}
+
 KERNEL number_rows(const u32* splits, u32 batch_count, u32 rows, u32* batches) {
     const u64 row = thread_index();
     if (row < rows) batches[row] = partition_point(batch_count, [&](u32 batch) { return splits[batch + 1] <= row; });

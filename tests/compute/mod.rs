@@ -9,6 +9,7 @@ mod layout;
 mod project;
 mod scales;
 mod search;
+mod small;
 mod spatial;
 mod walk;
 

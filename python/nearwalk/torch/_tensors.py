@@ -81,9 +81,15 @@ def slice_of(tensor: Tensor) -> tuple[int, int]:
     return tensor.data_ptr(), tensor.numel()
 
 
+# Triton's way to the current stream. The public one makes an object, which takes as long as a kernel's launch.
+_current_stream: Callable[[int], int] = getattr(
+    torch._C, "_cuda_getCurrentRawStream", lambda ordinal: torch.cuda.current_stream(ordinal).cuda_stream
+)
+
+
 def place(tensor: Tensor) -> tuple[int, int]:
     ordinal = tensor.get_device()
-    return ordinal, torch.cuda.current_stream(ordinal).cuda_stream
+    return ordinal, _current_stream(ordinal)
 
 
 def on_gpu(

@@ -8,6 +8,7 @@ mod check;
 mod compiler;
 mod context;
 mod launch;
+mod mailbox;
 mod memory;
 mod nvrtc;
 mod pace;
@@ -24,6 +25,7 @@ pub use context::ContextGuard;
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use cudarc::driver::{CudaContext, CudaStream, DriverError};
 pub use launch::{Grid, Limits, Module, WARP};
+pub use mailbox::MAILBOX_WORDS;
 use memory::Memory;
 use nvrtc::Nvrtc;
 pub use pace::BUSY_WARPS;
@@ -49,6 +51,7 @@ pub struct Gpu {
     pub stream: Arc<CudaStream>,
     modules: Mutex<HashMap<Program, Module>>,
     staging: Mutex<Option<transfer::Staging>>,
+    mailboxes: Mutex<Vec<mailbox::Mailbox>>,
 }
 
 /// The first GPU, or one line on why it cannot be used.
@@ -144,6 +147,7 @@ impl Gpu {
             stream: context.new_stream()?,
             modules: Mutex::default(),
             staging: Mutex::default(),
+            mailboxes: Mutex::default(),
         })
     }
 

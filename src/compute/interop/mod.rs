@@ -1,9 +1,11 @@
 //! The operators on GPU memory that another library owns, such as PyTorch's tensors.
 //!
-//! They run the same kernels as the rest, in order with the caller's stream. The caller allocates
+//! They give the same results as the rest, in order with the caller's stream. The caller allocates
 //! the results, and nothing is copied to the host but sizes and flags, unless the data needs scaling.
 
 mod distance;
+mod method;
+mod runs;
 mod scale;
 mod search;
 mod slice;

@@ -1,5 +1,5 @@
-//! Brings arrays on a GPU to a safe scale. Building a tree or a table tells whether they can need
-//! that.
+//! Brings arrays on a GPU to a safe scale. Packing them, or building a tree or a table, tells
+//! whether they can need that.
 
 use super::{DevicePoints, DeviceSlice, StreamGuard};
 use crate::compute::Result;

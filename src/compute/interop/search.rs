@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::method::Method;
 use super::scale::Extreme;
 use super::{DeviceSlice, StreamGuard};
 use crate::compute::cuda::primitives::Primitives;
@@ -9,14 +10,12 @@ use crate::compute::cuda::{Buffer, Grid};
 use crate::compute::search::brute_force::cuda::{BruteForceSearcher, Table};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::gpu::{Searcher, Sizes};
-use crate::compute::search::lists::Columns;
+use crate::compute::search::lists::{Columns, Shape};
+use crate::compute::search::small::Sampler;
 
 use crate::compute::search::{Metric, Neighbourhood, Quota, tree};
 use crate::compute::{Error, Result, Timings};
 use crate::data::{Float, MAX_ROWS, Progress};
-
-/// Runs of batch ids that the first look has room for.
-const USUAL_RUNS: usize = 1023;
 
 /// Rows in batches.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +39,7 @@ pub enum DeviceQueries<'a, T> {
 }
 
 impl<'a, T> DeviceQueries<'a, T> {
-    fn separate(self) -> Option<DevicePoints<'a, T>> {
+    pub(super) fn separate(self) -> Option<DevicePoints<'a, T>> {
         if let Self::Points(cloud) = self {
             Some(cloud)
         } else {
@@ -94,28 +93,6 @@ impl<T> DevicePoints<'_, T> {
 }
 
 impl StreamGuard {
-    /// The id and the first row of each run of equal `ids`, in the order of the rows.
-    pub fn runs(&self, ids: DeviceSlice<i64>) -> Result<Vec<[i64; 2]>> {
-        let kernels = self.converters()?;
-        let ids = self.borrow(ids);
-        let mut capacity = USUAL_RUNS;
-        loop {
-            let runs = self.gpu.filled::<[i64; 2]>(capacity + 1, 0)?;
-            // SAFETY: after the count there is room for `capacity` runs.
-            unsafe {
-                kernels.find_runs(Grid::covering(ids.len()), &ids, ids.len(), capacity, &runs)
-            }?;
-            let mut runs = self.gpu.download(&runs)?;
-            let count = runs.remove(0)[0] as usize;
-            if count <= capacity {
-                runs.truncate(count);
-                runs.sort_unstable_by_key(|run| run[1]);
-                return Ok(runs);
-            }
-            capacity = count;
-        }
-    }
-
     /// Joins each query to its neighbours, by query, distance and index. `allocate` is told the
     /// number of edges, and gives the arrays for their queries and for their points.
     pub fn edges<T: Float, E: From<Error>>(
@@ -147,11 +124,11 @@ impl StreamGuard {
             return allocate(0).map(drop);
         }
 
-        let searcher = self.searcher(points, queries, metric, neighbourhood)?;
-        if !searcher.ranks_every_pair()
+        let method = self.method(points, queries, metric, neighbourhood)?;
+        if !method.ranks_every_pair()
             && let Some(extreme) = self.find_extreme(points, queries.separate(), metric)?
         {
-            drop(searcher);
+            drop(method);
             let neighbourhood = extreme.scale.apply_to_radius(neighbourhood, metric);
             return if extreme.scale.is_f64 {
                 self.rescaled_edges::<f64, T, E>(
@@ -173,7 +150,7 @@ impl StreamGuard {
                 )
             };
         }
-        self.write_edges(searcher, points, queries, neighbourhood, allocate)
+        self.write_edges(method, points, queries, neighbourhood, allocate)
     }
 
     fn rescaled_edges<S: Float, T: Float, E: From<Error>>(
@@ -195,13 +172,13 @@ impl StreamGuard {
             (None, DeviceQueries::All) => DeviceQueries::All,
             (None, _) => DeviceQueries::AllWithSelf,
         };
-        let searcher = self.searcher(points.cloud(), queries, metric, neighbourhood)?;
-        self.write_edges(searcher, points.cloud(), queries, neighbourhood, allocate)
+        let method = self.method(points.cloud(), queries, metric, neighbourhood)?;
+        self.write_edges(method, points.cloud(), queries, neighbourhood, allocate)
     }
 
     fn write_edges<T: Float, E: From<Error>>(
         &self,
-        searcher: Box<dyn Searcher<T>>,
+        method: Method<T>,
         points: DevicePoints<T>,
         queries: DeviceQueries<T>,
         neighbourhood: Neighbourhood,
@@ -209,29 +186,44 @@ impl StreamGuard {
     ) -> Result<(), E> {
         let gpu = self.gpu;
         let query_points = queries.separate().unwrap_or(points);
-        let candidates = queries.candidates(points).into_iter();
-        let sizes = Sizes::count(
-            &Primitives::load(gpu, &mut Timings::discarded())?,
-            neighbourhood,
-            query_points.len(),
-            Some(&*searcher),
-        )?;
+        let count = query_points.len();
         let outputs = |edges: usize| Ok(self.outputs(allocate(edges)?, edges)?);
-        let mut shape = sizes.shape();
-        let offsets;
-        match neighbourhood {
-            Neighbourhood::Knn(k) if !searcher.ranks_every_pair() => {
-                return self.without_padding(&searcher.list(gpu, shape)?.0, k, outputs);
+        let (sizes, offsets);
+        let shape = match (neighbourhood, &method) {
+            (Neighbourhood::Knn(k), _) if !method.ranks_every_pair() => {
+                return self.without_padding(&method.padded_lists(gpu, count, k)?, k, outputs);
             }
-            Neighbourhood::Knn(k) if candidates.clone().any(|count| count < k) => {
-                (offsets, shape.total) =
-                    self.offsets(query_points, candidates.map(|count| count.min(k)))?;
-                shape.offsets = Some(&offsets);
+            (Neighbourhood::Knn(k), _) => {
+                let candidates = queries.candidates(points).into_iter();
+                let mut shape = Shape {
+                    offsets: None,
+                    longest: k,
+                    total: count * k,
+                };
+                if candidates.clone().any(|count| count < k) {
+                    (offsets, shape.total) =
+                        self.offsets(query_points, candidates.map(|count| count.min(k)))?;
+                    shape.offsets = Some(&offsets);
+                }
+                shape
             }
-            _ => {}
-        }
+            // Counting first would take a second scan.
+            (Neighbourhood::Radius { .. }, Method::Scan(scanner)) => {
+                let longest = scanner.longest();
+                return self.without_padding(
+                    &method.padded_lists(gpu, count, longest)?,
+                    longest,
+                    outputs,
+                );
+            }
+            (Neighbourhood::Radius { .. }, Method::Index(searcher)) => {
+                let primitives = Primitives::load(gpu, &mut Timings::discarded())?;
+                sizes = Sizes::count(&primitives, neighbourhood, count, Some(&**searcher))?;
+                sizes.shape()
+            }
+        };
         let [of_query, of_point] = &outputs(shape.total)?;
-        Ok(searcher.write(shape, Columns::Edges { of_query, of_point })?)
+        Ok(method.write(shape, Columns::Edges { of_query, of_point })?)
     }
 
     /// As [`Index::farthest_each`](crate::compute::search::Index::farthest_each). `allocate` is
@@ -285,6 +277,10 @@ impl StreamGuard {
         quotas: &[Quota],
         metric: Metric,
     ) -> Result<(Buffer<u32>, bool)> {
+        if let Some(sampler) = Sampler::if_fitting::<T>(points.splits, points.dim, metric) {
+            return sampler.sample(self.gpu, self.batched(points), quotas);
+        }
+
         if let Some(norm) = metric.tree_norm(points.dim) {
             return tree::cuda::farthest_on_device(
                 self.gpu,
@@ -304,7 +300,7 @@ impl StreamGuard {
         Ok((self.gpu.upload(&rows)?, table.rows.is_whole))
     }
 
-    fn searcher<T: Float>(
+    pub(super) fn searcher<T: Float>(
         &self,
         points: DevicePoints<T>,
         queries: DeviceQueries<T>,

@@ -1,7 +1,7 @@
 //! Keeps Nearwalk's stream in order with the caller's.
 
 use bytemuck::Pod;
-use cudarc::driver::{result, sys};
+use cudarc::driver::{CudaEvent, result, sys};
 
 use super::{DeviceSlice, converters};
 use crate::compute::cuda::{self, Buffer, ContextGuard, Gpu, Module};
@@ -12,6 +12,8 @@ use crate::compute::{Error, Result, Timings};
 pub struct StreamGuard {
     pub(super) gpu: &'static Gpu,
     stream: sys::CUstream,
+    /// A wait holds what the event had recorded by then, so one serves for all.
+    event: CudaEvent,
     _context: ContextGuard,
 }
 
@@ -20,8 +22,10 @@ impl StreamGuard {
     /// `stream` must be 0, or a `CUstream` of the GPU's primary context that outlives the guard.
     pub unsafe fn enter(ordinal: usize, stream: usize) -> Result<Self> {
         let _context = ContextGuard::save();
+        let gpu = cuda::gpu_at(ordinal).map_err(Error::NoCuda)?;
         let guard = Self {
-            gpu: cuda::gpu_at(ordinal).map_err(Error::NoCuda)?,
+            gpu,
+            event: gpu.stream.context().new_event(None)?,
             stream: stream as sys::CUstream,
             _context,
         };
@@ -30,13 +34,13 @@ impl StreamGuard {
     }
 
     fn order(&self, first: sys::CUstream, then: sys::CUstream) -> Result<()> {
-        let event = self.gpu.stream.context().new_event(None)?;
-        // SAFETY: both streams are live and of the event's context, which making it has bound.
+        self.gpu.stream.context().bind_to_thread()?;
+        // SAFETY: both streams are live and of the event's context, which is bound.
         unsafe {
-            result::event::record(event.cu_event(), first)?;
+            result::event::record(self.event.cu_event(), first)?;
             Ok(result::stream::wait_event(
                 then,
-                event.cu_event(),
+                self.event.cu_event(),
                 sys::CUevent_wait_flags::CU_EVENT_WAIT_DEFAULT,
             )?)
         }

@@ -23,6 +23,7 @@ mod neighbourhood;
 mod quota;
 pub(super) mod request;
 pub(super) mod scale;
+pub(super) mod small;
 mod spacing;
 pub(super) mod tree;
 
@@ -53,6 +54,7 @@ pub(super) fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
     tree::cuda::variants()
         .chain(brute_force::cuda::variants(limits))
         .chain(linkers)
+        .chain(small::variants())
 }
 
 /// The most neighbours that all of this machine's memory could hold.

@@ -172,6 +172,24 @@ super::declare! {
         );
     }
 
+    "search/small/pack.cu" {
+        struct PackedRows { quads: Address, kinds: Pointer<u8>, row_quads: u64 }
+        fn pack_quads(values: Address, count: u32, dim: u32, packed: PackedRows, is_unusual: Pointer<u32>);
+    }
+
+    "search/small/scan.cu" {
+        struct BatchStart { task: u32, query: u32, point: u32 }
+        struct Scanned { starts: Pointer<BatchStart>, step: BatchStart, batches: u32, width: u32, skips_self: u32 }
+        fn scan_batches(
+            query_rows: PackedRows, points: PackedRows, scanned: Scanned, lists: Lists, first_task: u32, end_task: u32,
+        );
+    }
+
+    "search/small/farthest.cu" {
+        struct SampledBatch { begin: u32, end: u32, quota: Quota }
+        fn sample_batches(rows: PackedRows, batches: Pointer<SampledBatch>, chosen: Pointer<u32>);
+    }
+
     "distance/distance.cu" {
         struct RowPairs {
             a: Address, b: Address, upstream: Address, values: Address, for_a: Address, for_b: Address, rows: u64,
@@ -263,6 +281,7 @@ super::declare! {
             points: Address, queries: Address, point_count: u64, dim: u64, is_double: u64, tiny: f64, large: f64,
         }
         fn find_runs(ids: Pointer<i64>, rows: u64, capacity: u64, runs: Pointer<[i64; 2]>);
+        fn tabulate_runs(ids: Pointer<i64>, rows: u32, capacity: u32, words: Pointer<u32>);
         fn number_rows(splits: Pointer<u32>, batch_count: u32, rows: u32, batches: Pointer<u32>);
         fn place_lists(batches: Pointer<[u64; 3]>, batch_count: u32, queries: u32, offsets: Pointer<u64>);
         fn measure_lists(indices: Pointer<u32>, queries: u32, k: u32, lengths: Pointer<u32>);
