@@ -47,15 +47,20 @@ INLINE u32 warp_max(u32 value) { return __reduce_max_sync(ALL_LANES, value); }
 INLINE u32 warp_sum(u32 value) { return __reduce_add_sync(ALL_LANES, value); }
 #endif
 
+// The sum of `value` over this lane and those below it.
+template <class T> INLINE T warp_running_sum(T value) {
+#pragma unroll
+    for (u32 stride = 1; stride < WARP; stride *= 2) {
+        const T lower = __shfl_up_sync(ALL_LANES, value, stride);
+        if (lane_index() >= stride) value += lower;
+    }
+    return value;
+}
+
 // The sum of `value` over the block's earlier threads. Every thread of the block must call it.
 template <class T> INLINE T block_prefix(T value, T& total) {
     __shared__ T warp_sums[WARP];
-    T inclusive = value;
-#pragma unroll
-    for (u32 stride = 1; stride < WARP; stride *= 2) {
-        const T lower = __shfl_up_sync(ALL_LANES, inclusive, stride);
-        if (lane_index() >= stride) inclusive += lower;
-    }
+    const T inclusive = warp_running_sum(value);
     if (lane_index() == WARP - 1) warp_sums[warp_index()] = inclusive;
     __syncthreads();
     T before = 0;

@@ -70,6 +70,12 @@ KERNEL to_i64(const u32* rows, u64 count, i64* rows_i64) {
     if (thread_index() < count) rows_i64[thread_index()] = rows[thread_index()];
 }
 
+// Copies the `count` rows that `selected` names, each of so many 32-bit `words`.
+KERNEL copy_rows(const u32* values, const u32* selected, u64 count, u64 words, u32* gathered) {
+    const u64 word = thread_index();
+    if (word < count * words) gathered[word] = values[selected[word / words] * words + word % words];
+}
+
 // The points' rows and then the queries', in either precision.
 struct Screened {
     const char *points, *queries;

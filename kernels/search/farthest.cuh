@@ -25,10 +25,10 @@ INLINE Farthest warp_farthest(const Farthest& own) {
     return {gap, row, warp_min(own.row == row ? own.place : NONE)};
 }
 
-// For a block of 32 warps that have one candidate each. Turns alternate their slots, so one barrier is enough.
-INLINE Farthest block_farthest(const Farthest& of_warp, u32 turn) {
-    __shared__ Farthest of_warps[2][WARP];
+// For a block of WARPS that have one candidate each. Turns alternate their slots, so one barrier is enough.
+template <u32 WARPS = WARP> INLINE Farthest block_farthest(const Farthest& of_warp, u32 turn) {
+    __shared__ Farthest of_warps[2][WARPS];
     if (lane_index() == 0) of_warps[turn % 2][warp_index()] = of_warp;
     __syncthreads();
-    return warp_farthest(of_warps[turn % 2][lane_index()]);
+    return warp_farthest(of_warps[turn % 2][lane_index() % WARPS]);
 }

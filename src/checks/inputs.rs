@@ -111,6 +111,73 @@ pub fn gaussian<T: Float>(count: usize, dim: usize, seed: u64) -> Matrix {
     })
 }
 
+/// A smooth surface with `freedom` degrees of freedom that curves through `dim` dimensions, and a
+/// little noise. The seed changes the points, and not the surface.
+pub fn sheet<T: Float>(count: usize, dim: usize, freedom: usize, seed: u64) -> Matrix {
+    let waves = gaussian::<f64>(dim, freedom, 0).to_rows::<f64>();
+    rows::<T>(count, dim, seed, |_, values, random| {
+        let place = Vec::from_iter((0..freedom).map(|_| random.random_range(0.0..2.0)));
+        for (axis, value) in values.iter_mut().enumerate() {
+            let phase: f64 = place.iter().zip(waves.row(axis)).map(|(x, y)| x * y).sum();
+            let noise: f64 = random.sample(StandardNormal);
+            *value = T::from_f64(phase.sin() + 0.001 * noise);
+        }
+    })
+}
+
+/// A kind of feature table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Features {
+    Gaussian,
+    /// The unit cube.
+    Uniform,
+    /// One value in 100 rows is -99999.
+    Sentinels,
+    /// Three rows in ten are zero.
+    Zeros,
+    /// So many tight classes far apart, as a trained model gives.
+    Classes(usize),
+}
+
+impl Features {
+    pub fn name(self) -> String {
+        match self {
+            Self::Gaussian => "gaussian".into(),
+            Self::Uniform => "uniform".into(),
+            Self::Sentinels => "sentinels".into(),
+            Self::Zeros => "zeros".into(),
+            Self::Classes(count) => format!("{count}classes"),
+        }
+    }
+
+    /// The seed changes the rows, and not their classes' centres.
+    pub fn table<T: Float>(self, count: usize, dim: usize, seed: u64) -> Matrix {
+        let classes = if let Self::Classes(count) = self {
+            count
+        } else {
+            1
+        };
+        let centres = gaussian::<f64>(classes, dim, 0).to_rows::<f64>();
+        rows::<T>(count, dim, seed, |_, values, random| {
+            values.fill_with(|| T::from_f64(random.sample(StandardNormal)));
+            match self {
+                Self::Uniform => values.fill_with(|| T::from_f64(random.random())),
+                Self::Sentinels if random.random_bool(0.01) => {
+                    values[random.random_range(0..dim)] = T::from_f64(-99999.0);
+                }
+                Self::Zeros if random.random_bool(0.3) => values.fill(T::ZERO),
+                Self::Classes(_) => {
+                    let centre = centres.row(random.random_range(0..classes));
+                    for (value, centre) in values.iter_mut().zip(centre) {
+                        *value = T::from_f64(centre + 0.02 * (*value).into());
+                    }
+                }
+                _ => {}
+            }
+        })
+    }
+}
+
 fn rows<T: Float>(
     count: usize,
     dim: usize,

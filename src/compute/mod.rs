@@ -19,6 +19,8 @@ pub mod walk;
 
 pub use device::{Backend, Device, Run};
 pub use error::{Error, Result};
+#[cfg(feature = "tools")]
+pub(crate) use graph::DisjointSets;
 pub use graph::{communities, components};
 #[doc(hidden)]
 pub use host::check_room;

@@ -1,14 +1,12 @@
 //! Euclidean clustering: the components of the radius graph, found without holding that graph.
 
 use std::cmp::Reverse;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
 use serde_json::json;
 
 use super::Result;
 use crate::compute::search::{Index, Queries};
-use crate::compute::{Run, Timed};
+use crate::compute::{DisjointSets, Run, Timed};
 use crate::data::parallel;
 use crate::tools::error::{check_filled, check_length, is_finite};
 use crate::tools::support::work::Work;
@@ -89,32 +87,15 @@ pub fn clusters(index: &Index, radius: f64, min_size: usize, run: &Run) -> Resul
     let (points, mut work) = (index.points(), Work::new(run));
     check_length("the radius", radius)?;
     check_filled("the cloud", points)?;
-    let parents = parallel::collect(points.len(), |row| AtomicU32::new(row as u32));
-    let search = |queries: Queries, cap, run: &Run| {
-        Ok(index
-            .radius(queries, radius, Some(cap), run)?
-            .map(|near| near.neighbours))
+    let roots = match index.components(radius, run) {
+        Some(roots) => work.take(roots)?,
+        None => components_by_lists(index, radius, &mut work)?,
     };
-    work.within(index, search, |whole, found| {
-        parallel::for_each(whole.chunks(TASK_ROWS), |lists| {
-            for &(place, row) in lists {
-                // Each pair stands in both of its lists.
-                let earlier = found
-                    .indices_of(place as usize)
-                    .iter()
-                    .filter(|&&other| other < row);
-                earlier.for_each(|&other| join(&parents, row, other));
-            }
-        });
-    })?;
-
     let clusters = work.measure(|| {
-        let mut roots: Vec<u32> = parents.into_iter().map(AtomicU32::into_inner).collect();
         let mut counts = vec![0u32; roots.len()];
-        // A parent comes before its children, so one pass in order reaches every root.
-        for row in 0..roots.len() {
-            roots[row] = roots[roots[row] as usize];
-            counts[roots[row] as usize] += u32::from(is_finite(points, row));
+        for (row, &root) in roots.iter().enumerate() {
+            // A row that is not finite is alone.
+            counts[root as usize] += u32::from(root as usize != row || is_finite(points, row));
         }
         let mut kept = Vec::from_iter(
             (0..counts.len()).filter(|&root| counts[root] as usize >= min_size.max(1)),
@@ -136,30 +117,24 @@ pub fn clusters(index: &Index, radius: f64, min_size: usize, run: &Run) -> Resul
     work.finish(clusters)
 }
 
-/// The higher root goes under the lower, so a group's root is its first row whatever the threads
-/// do.
-fn join(parents: &[AtomicU32], mut a: u32, mut b: u32) {
-    loop {
-        (a, b) = (root_of(parents, a), root_of(parents, b));
-        if a == b
-            || parents[a.max(b) as usize]
-                .compare_exchange(a.max(b), a.min(b), Relaxed, Relaxed)
-                .is_ok()
-        {
-            return;
-        }
-    }
-}
-
-/// Halves the path on the way. Any ancestor is a sound parent, so a stale store does no harm.
-fn root_of(parents: &[AtomicU32], mut node: u32) -> u32 {
-    loop {
-        let parent = parents[node as usize].load(Relaxed);
-        let grandparent = parents[parent as usize].load(Relaxed);
-        if parent == grandparent {
-            return parent;
-        }
-        parents[node as usize].store(grandparent, Relaxed);
-        node = grandparent;
-    }
+/// Each row's lowest connected row, from lists that take bounded memory.
+fn components_by_lists(index: &Index, radius: f64, work: &mut Work) -> Result<Vec<u32>> {
+    let sets = DisjointSets::new(index.points().len());
+    let search = |queries: Queries, cap, run: &Run| {
+        Ok(index
+            .radius(queries, radius, Some(cap), run)?
+            .map(|near| near.neighbours))
+    };
+    work.within(index, search, |whole, found| {
+        parallel::for_each(whole.chunks(TASK_ROWS), |lists| {
+            for &(place, row) in lists {
+                // Each pair stands in both of its lists.
+                let others = found.indices_of(place as usize).iter();
+                for &other in others.filter(|&&other| other < row) {
+                    sets.join(row, other);
+                }
+            }
+        });
+    })?;
+    Ok(work.measure(|| sets.into_roots()))
 }

@@ -6,6 +6,7 @@ mod embed;
 mod features;
 mod gpu;
 mod layout;
+mod methods;
 mod project;
 mod scales;
 mod search;

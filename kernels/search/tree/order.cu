@@ -24,12 +24,14 @@ static_assert(sizeof(Frame) == FRAME_BYTES);
 INLINE Point load_point(const real* __restrict__ coordinates, const u32* batches, u32 row) {
     Point point;
     point.row = row;
-    bool usable = !batches || batches[row] != NONE;
+    bool usable = !batches || batches[row] != NONE, is_zero = COSINE;
 #pragma unroll
     for (u32 axis = 0; axis < DIM; axis++) {
         point.x[axis] = coordinates[u64(row) * DIM + axis];
         usable &= fabs(point.x[axis]) < infinity();
+        is_zero &= point.x[axis] == 0;
     }
+    if (is_zero) point.x[0] = ZERO_ROW_AT;
 #pragma unroll
     for (u32 axis = 0; axis < DIM; axis++) point.x[axis] = usable ? point.x[axis] : not_a_number();
     return point;
@@ -105,10 +107,12 @@ KERNEL inspect_order(const u64* keys, const Point* points, u32 count, OrderFlags
     if (place >= count) return;
     const Point point = points[place];
     for (u32 axis = 0; axis < DIM; axis++) {
-        if (!point.takes_part() || is_extreme(point.x[axis])) flags->has_gaps = 1;
+        if (!point.takes_part() || (!COSINE && is_extreme(point.x[axis]))) flags->has_gaps = 1;
     }
     if (place + CROWD >= count || keys[place] != keys[place + CROWD]) return;
-    if (distance_between(points[place].x, points[place + 1].x) > 0) flags->has_crowd = 1;
+    for (u32 axis = 0; axis < DIM; axis++) {
+        if (fabs(point.x[axis] - points[place + 1].x[axis]) > 0) flags->has_crowd = 1;
+    }
 }
 
 struct Run {

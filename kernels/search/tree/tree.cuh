@@ -17,6 +17,9 @@ struct Tree {
     INLINE u32 level_size(u32 index) const { return level_starts[index + 1] - level_starts[index]; }
 };
 
+// The first place under a box.
+INLINE u64 first_place(u32 level, u32 box) { return u64(box) << LEVEL_BITS * (level + 1); }
+
 // Places [begin, end) in curve order.
 struct Span {
     u32 begin, end;
@@ -25,6 +28,8 @@ struct Span {
         const u32 leaf_shift = LEVEL_BITS * level;
         return begin / WARP >> leaf_shift <= box && box <= (end - 1) / WARP >> leaf_shift;
     }
+
+    INLINE bool holds(u32 level, u32 box) const { return begin <= first_place(level, box) && first_place(level, box + 1) <= end; }
 
     // Which of a leaf's points lie inside.
     INLINE u32 mask_of(u32 leaf) const {

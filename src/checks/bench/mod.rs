@@ -5,11 +5,13 @@ mod distance;
 mod embed;
 mod features;
 mod spatial;
+mod sweep;
 
 use std::cell::RefCell;
 use std::time::Duration;
 
 pub use spatial::against_uniform;
+pub use sweep::series_of;
 
 use super::inputs::{self, Shape};
 use super::verify::{Verdict, check_walks};
@@ -107,6 +109,7 @@ pub fn benchmarks() -> Vec<Benchmark> {
     }
     all.push(embed::benchmark());
     all.extend(distance::benchmarks());
+    all.extend(sweep::benchmarks());
     all
 }
 

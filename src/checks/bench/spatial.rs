@@ -40,6 +40,7 @@ pub fn benchmarks() -> Vec<Benchmark> {
         batched_radius(),
         farthest("32x4096", CLOUDS, CLOUD_POINTS, 1024),
         farthest("100k", 1, 100_000, 4096),
+        farthest("1M", 1, MILLION, 250_000),
     ]);
     all
 }
@@ -200,6 +201,8 @@ fn batched_radius() -> Benchmark {
 }
 
 fn farthest(name: &str, clouds: usize, size: usize, n: usize) -> Benchmark {
+    // Each sample that is checked costs a pass over its cloud.
+    let checked = n.min(100 * MILLION / size);
     Benchmark::new(format!("sample/{name}/n{n}"), clouds * size, move |bench| {
         let points = Arc::new(Shape::Uniform.cloud::<f32>(clouds * size, 1));
         bench.time(
@@ -207,7 +210,7 @@ fn farthest(name: &str, clouds: usize, size: usize, n: usize) -> Benchmark {
             |rows| {
                 (
                     rows.len(),
-                    in_batches(&points, size).check_farthest(&rows[..n.min(1024)]),
+                    in_batches(&points, size).check_farthest(&rows[..checked]),
                 )
             },
         )

@@ -21,11 +21,12 @@ const CUDA_SIZE: usize = 10_000_000;
 /// Time the operators on generated data, and check a sample of each result
 ///
 /// Times are medians after a warm-up. "device" is build and query, with input and output on the
-/// device; "host" adds the transfers. The frame benchmarks time drawing, and run only when named.
+/// device; "host" adds the transfers. The frame benchmarks time drawing, and the sweep varies one
+/// setting at a time and shows each step. Both run only when named.
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  nearwalk bench\n  nearwalk bench knn/10M/k16 click --device cuda\n  \
-    nearwalk bench frame/10M/surface"
+    nearwalk bench sweep --repeats 1\n  nearwalk bench frame/10M/surface"
 )]
 pub struct Arguments {
     /// Run the benchmarks whose names contain any of these. Without any, all that suit the device
@@ -111,6 +112,7 @@ pub fn run(
     }
     let mut results = Vec::new();
     let mut failed = 0;
+    let mut previous = None;
     for benchmark in &chosen {
         let measured = context.watch(|run| {
             benchmark.measure(&Bench {
@@ -122,7 +124,17 @@ pub fn run(
             })
         })?;
         failed += usize::from(measured.verdict.is_err());
-        let (line, facts) = describe(benchmark, &measured);
+        let (mut line, mut facts) = describe(benchmark, &measured);
+        let time = on_device(&measured.timings);
+        let latest = bench::series_of(&benchmark.name).map(|series| (series, time));
+        if let (Some((series, _)), Some((earlier, before))) = (latest, previous)
+            && series == earlier
+        {
+            let step = time.div_duration_f64(before);
+            line += &format!(", {step:.2}× the row above");
+            facts["step"] = step.into();
+        }
+        previous = latest;
         show(line)?;
         results.push(facts);
     }

@@ -2,22 +2,17 @@
 
 use std::cmp::Reverse;
 
+use super::DisjointSets;
 use crate::data::Graph;
 
 /// Each node's component, whatever the edges' directions. They are numbered from the largest, and
 /// equal ones by their first node.
 pub fn components(graph: &Graph) -> Vec<u32> {
-    let mut parents: Vec<u32> = (0..graph.node_count() as u32).collect();
+    let sets = DisjointSets::new(graph.node_count());
     for edge in graph.edges() {
-        let a = root_of(&mut parents, edge.source);
-        let b = root_of(&mut parents, edge.target);
-        parents[a.max(b) as usize] = a.min(b);
+        sets.join(edge.source, edge.target);
     }
-    // A parent comes before its children, so one pass in order reaches every root.
-    for node in 0..parents.len() {
-        parents[node] = parents[parents[node] as usize];
-    }
-    numbered_by_size(&parents)
+    numbered_by_size(&sets.into_roots())
 }
 
 /// Renumbers groups from the largest, and equal ones in their present order. Numbers are below
@@ -35,13 +30,4 @@ pub(super) fn numbered_by_size(groups: &[u32]) -> Vec<u32> {
         .iter()
         .map(|&group| numbers[group as usize])
         .collect()
-}
-
-/// Halves the path on the way.
-fn root_of(parents: &mut [u32], mut node: u32) -> u32 {
-    while parents[node as usize] != node {
-        parents[node as usize] = parents[parents[node as usize] as usize];
-        node = parents[node as usize];
-    }
-    node
 }

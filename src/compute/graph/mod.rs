@@ -2,6 +2,8 @@
 
 mod communities;
 mod components;
+mod disjoint_sets;
 
 pub use communities::communities;
 pub use components::components;
+pub use disjoint_sets::DisjointSets;

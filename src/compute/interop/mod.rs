@@ -10,6 +10,7 @@ mod scale;
 mod search;
 mod slice;
 mod stream;
+mod survey;
 mod walk;
 
 pub use distance::DeviceRowPairs;

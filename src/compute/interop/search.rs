@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::method::Method;
 use super::scale::Extreme;
+use super::survey::Surveyed;
 use super::{DeviceSlice, StreamGuard};
 use crate::compute::cuda::primitives::Primitives;
 use crate::compute::cuda::{Buffer, Grid};
@@ -11,8 +12,9 @@ use crate::compute::search::brute_force::cuda::{BruteForceSearcher, Table};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::gpu::{Searcher, Sizes};
 use crate::compute::search::lists::{Columns, Shape};
+use crate::compute::search::method::Task;
 use crate::compute::search::small::Sampler;
-
+use crate::compute::search::tree::cuda::Resident;
 use crate::compute::search::{Metric, Neighbourhood, Quota, tree};
 use crate::compute::{Error, Result, Timings};
 use crate::data::{Float, MAX_ROWS, Progress};
@@ -278,17 +280,16 @@ impl StreamGuard {
         metric: Metric,
     ) -> Result<(Buffer<u32>, bool)> {
         if let Some(sampler) = Sampler::if_fitting::<T>(points.splits, points.dim, metric) {
-            return sampler.sample(self.gpu, self.batched(points), quotas);
+            return sampler.sample(self.gpu, self.batched(points), quotas, &Progress::default());
         }
-
-        if let Some(norm) = metric.tree_norm(points.dim) {
-            return tree::cuda::farthest_on_device(
-                self.gpu,
-                self.cloud(points)?,
-                points.splits,
-                quotas,
-                norm,
-            );
+        let surveyed = Surveyed::new(self, points, metric);
+        if let Some(geometry) = surveyed.tree_for(Task::sample(quotas, points.len()))? {
+            let resident = Resident {
+                points: self.cloud(points)?,
+                geometry,
+                key_columns: &|| surveyed.key_columns(geometry),
+            };
+            return tree::cuda::farthest_on_device(self.gpu, resident, points.splits, quotas);
         }
         let table = self.table(points, metric)?;
         let rows = table.farthest(
@@ -313,14 +314,19 @@ impl StreamGuard {
             DeviceQueries::Points(cloud) => (Some(self.cloud(cloud)?), cloud.splits),
             _ => (None, points.splits),
         };
-        Ok(if let Some(norm) = metric.tree_norm(points.dim) {
+        let surveyed = Surveyed::new(self, points, metric);
+        let task = Task::Search {
+            queries: splits[splits.len() - 1] as usize,
+            neighbourhood,
+        };
+        Ok(if let Some(geometry) = surveyed.tree_for(task)? {
+            let resident = Resident {
+                points: self.cloud(points)?,
+                geometry,
+                key_columns: &|| surveyed.key_columns(geometry),
+            };
             Box::new(tree::cuda::searcher_on_device(
-                self.gpu,
-                self.cloud(points)?,
-                separate,
-                lists_self,
-                norm,
-                limit,
+                self.gpu, resident, separate, lists_self, limit,
             )?)
         } else {
             let table = Arc::new(self.table(points, metric)?);

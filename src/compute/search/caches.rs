@@ -1,22 +1,35 @@
 //! Sends a checked request to a device and a method, and keeps the trees and tables that they
 //! build.
 
+use std::sync::Arc;
+
 use super::gpu::{GpuSearch, Prepare};
+use super::method::{Choice, Task, Workload};
 use super::request::Request;
-use super::{Metric, Quota, brute_force, link, tree};
+use super::small::Sampler;
+use super::survey::Sample;
+use super::tree::geometry::Geometry;
+use super::{Method, Metric, Quota, brute_force, link, tree};
 use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
-use crate::compute::{Phase, Result, Run, Timed, Timings};
+use crate::compute::{Backend, Device, Phase, Result, Run, Timed, Timings};
 use crate::data::{Graph, Progress, Within};
 
 /// What each device has built for one set of points, in one precision.
 #[derive(Default)]
 pub struct Caches<T> {
-    cpu: Cached<tree::cpu::Tree<T>>,
-    cuda: Cached<tree::cuda::Tree<T>>,
+    /// Over the rows, and over their directions.
+    trees: [Trees<T>; 2],
     /// By metric.
     cpu_tables: [Cached<brute_force::cpu::Table<T>>; Metric::ALL.len()],
     cuda_tables: [Cached<brute_force::cuda::Table<T>>; Metric::ALL.len()],
+}
+
+#[derive(Default)]
+struct Trees<T> {
+    intrinsic_dim: Cached<f64>,
+    cpu: Cached<tree::cpu::Tree<T>>,
+    cuda: Cached<tree::cuda::Tree<T>>,
 }
 
 impl<T: tree::cpu::Ranked> Caches<T> {
@@ -28,7 +41,7 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         run: &Run,
     ) -> Result<Timed<Within>> {
         run.dispatch(
-            request.core_seconds(self.cpu.get().is_some()),
+            self.core_seconds(request, request.task(), run)?,
             |timings| self.on_cpu(request, of_queries, &run.progress, timings),
             |gpu, timings| {
                 self.on_cuda(gpu, request, &run.progress, timings, |search| search.find())
@@ -39,7 +52,7 @@ impl<T: tree::cpu::Ranked> Caches<T> {
     pub fn graph(&self, request: &Request<T>, mutual: bool, run: &Run) -> Result<Timed<Graph>> {
         let progress = &run.progress;
         run.dispatch(
-            request.core_seconds(self.cpu.get().is_some()),
+            self.core_seconds(request, request.task(), run)?,
             |timings| {
                 let lists = self.on_cpu(request, None, progress, timings)?.neighbours;
                 timings.measure(Phase::Query, || link::cpu::link(&lists, mutual, progress))
@@ -52,6 +65,30 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         )
     }
 
+    /// The request must be one for a tree, with at least one point.
+    pub fn components(
+        &self,
+        request: &Request<T>,
+        geometry: Geometry,
+        run: &Run,
+    ) -> Result<Timed<Vec<u32>>> {
+        let progress = &run.progress;
+        run.dispatch(
+            self.core_seconds(request, request.task(), run)?,
+            |timings| {
+                let tree = self.cpu_tree(request, geometry, progress, timings)?;
+                let count = request.points.len();
+                timings.measure(Phase::Query, || {
+                    tree::cpu::components(&tree, count, geometry, request.limit(), progress)
+                })
+            },
+            |gpu, timings| {
+                let cache = &self.trees(request.metric).cuda;
+                tree::cuda::components(gpu, cache, request, geometry, progress, timings)
+            },
+        )
+    }
+
     pub fn farthest(
         &self,
         request: &Request<T>,
@@ -59,32 +96,100 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         run: &Run,
     ) -> Result<Timed<Vec<u32>>> {
         let progress = &run.progress;
-        let count = request.points.len();
-        let most = quotas
-            .iter()
-            .map(|quota| quota.count.min(count))
-            .max()
-            .unwrap_or(0);
-        if let Some(norm) = request.tree_norm() {
-            let sampling_seconds = 300e-9 * count.min(most * 100) as f64;
-            return run.dispatch(
-                request.core_seconds(self.cpu.get().is_some()) + sampling_seconds,
-                |timings| tree::cpu::farthest(&self.cpu, request, norm, quotas, progress, timings),
-                |gpu, timings| {
-                    tree::cuda::farthest(gpu, &self.cuda, request, norm, quotas, progress, timings)
-                },
-            );
-        }
-        let on_cpu = &self.cpu_tables[request.metric as usize];
-        let on_cuda = &self.cuda_tables[request.metric as usize];
+        let metric = request.metric;
+        let task = Task::sample(quotas, request.points.len());
         run.dispatch(
-            200e-12 * most as f64 * request.points.values.len() as f64,
-            |timings| brute_force::cpu::farthest(on_cpu, request, quotas, progress, timings),
+            self.core_seconds(request, task, run)?,
+            |timings| {
+                let Some(geometry) = self.tree_for(request, task, timings)? else {
+                    let table = &self.cpu_tables[metric as usize];
+                    return brute_force::cpu::farthest(table, request, quotas, progress, timings);
+                };
+                let tree = self.cpu_tree(request, geometry, progress, timings)?;
+                Ok(timings.measure(Phase::Query, || {
+                    tree::cpu::farthest(&tree, quotas, geometry, progress)
+                })?)
+            },
             |gpu, timings| {
-                let table = brute_force::cuda::Table::cached(gpu, on_cuda, request, timings)?;
-                table.farthest(gpu, quotas, progress, timings)
+                let points = request.points;
+                if let Some(splits) = points.splits().filter(|_| points.len() > 0)
+                    && let Some(sampler) = Sampler::if_fitting::<T>(&splits, points.dim, metric)
+                    && request.method == Method::Fastest
+                {
+                    return sampler.sample_uploaded(
+                        gpu,
+                        points.values,
+                        &splits,
+                        quotas,
+                        progress,
+                        timings,
+                    );
+                }
+                let Some(geometry) = self.tree_for(request, task, timings)? else {
+                    let cache = &self.cuda_tables[metric as usize];
+                    let table = brute_force::cuda::Table::cached(gpu, cache, request, timings)?;
+                    return table.farthest(gpu, quotas, progress, timings);
+                };
+                let cache = &self.trees(metric).cuda;
+                tree::cuda::farthest(gpu, cache, request, geometry, quotas, progress, timings)
             },
         )
+    }
+
+    fn trees(&self, metric: Metric) -> &Trees<T> {
+        &self.trees[usize::from(metric.normalises_rows())]
+    }
+
+    fn choose(&self, request: &Request<T>, task: Task, backend: Backend) -> Result<Choice> {
+        let trees = self.trees(request.metric);
+        let points = request.points;
+        let workload = Workload {
+            task,
+            metric: request.metric,
+            points: points.len(),
+            batch_count: points.batch_count,
+            dim: points.dim,
+            value_bytes: size_of::<T>(),
+            has_tree: match backend {
+                Backend::Cpu => trees.cpu.get().is_some(),
+                Backend::Cuda => trees.cuda.get().is_some(),
+            },
+        };
+        workload.choose(backend, request.method, |geometry| {
+            let survey = || Ok(Sample::of(points, geometry).intrinsic_dim());
+            Ok(*trees.intrinsic_dim.get_or_make(survey)?)
+        })
+    }
+
+    /// The time on one core, if that decides the device.
+    fn core_seconds(&self, request: &Request<T>, task: Task, run: &Run) -> Result<f64> {
+        Ok(match run.device {
+            Device::Auto => self.choose(request, task, Backend::Cpu)?.seconds,
+            Device::Cpu | Device::Cuda => 0.0,
+        })
+    }
+
+    /// `None` for brute force, on the device that `timings` are for.
+    fn tree_for(
+        &self,
+        request: &Request<T>,
+        task: Task,
+        timings: &mut Timings,
+    ) -> Result<Option<Geometry>> {
+        let backend = timings.backend;
+        let choice = timings.measure(Phase::Build, || self.choose(request, task, backend))?;
+        Ok(choice.tree)
+    }
+
+    fn cpu_tree(
+        &self,
+        request: &Request<T>,
+        geometry: Geometry,
+        progress: &Progress,
+        timings: &mut Timings,
+    ) -> Result<Arc<tree::cpu::Tree<T>>> {
+        let cache = &self.trees(request.metric).cpu;
+        tree::cpu::Tree::cached(cache, request.points, geometry, progress, timings)
     }
 
     fn on_cpu(
@@ -94,22 +199,19 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         progress: &Progress,
         timings: &mut Timings,
     ) -> Result<Within> {
-        if let Some(norm) = request.tree_norm() {
-            return tree::cpu::find(
-                &self.cpu,
-                of_queries.map(|caches| &caches.cpu),
-                request,
-                norm,
-                progress,
-                timings,
-            );
-        }
-        brute_force::cpu::find(
-            &self.cpu_tables[request.metric as usize],
-            request,
-            progress,
-            timings,
-        )
+        let Some(geometry) = self.tree_for(request, request.task(), timings)? else {
+            let table = &self.cpu_tables[request.metric as usize];
+            return brute_force::cpu::find(table, request, progress, timings);
+        };
+        let tree = self.cpu_tree(request, geometry, progress, timings)?;
+        let unkept = Cached::default();
+        let cache = of_queries.map_or(&unkept, |caches| &caches.trees(request.metric).cpu);
+        let group = |queries| tree::cpu::Tree::cached(cache, queries, geometry, progress, timings);
+        let grouped = request.queries().map(group).transpose()?;
+        let queries = grouped.as_ref().unwrap_or(&tree);
+        timings.measure(Phase::Query, || {
+            tree::cpu::find(&tree, queries, request, geometry, progress)
+        })
     }
 
     fn on_cuda<R>(
@@ -120,10 +222,12 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         timings: &mut Timings,
         finish: impl FnOnce(&mut GpuSearch<T>) -> Result<R>,
     ) -> Result<R> {
+        let geometry = self.tree_for(request, request.task(), timings)?;
         let prepare: &Prepare<T> = &|slice, timings| {
-            Ok(if let Some(norm) = request.tree_norm() {
+            Ok(if let Some(geometry) = geometry {
+                let cache = &self.trees(request.metric).cuda;
                 Box::new(tree::cuda::searcher(
-                    gpu, &self.cuda, request, norm, slice, progress, timings,
+                    gpu, cache, request, geometry, slice, progress, timings,
                 )?)
             } else {
                 let table = &self.cuda_tables[request.metric as usize];

@@ -6,7 +6,8 @@ use super::caches::Caches;
 use super::magnitudes::Magnitudes;
 use super::request::Request;
 use super::scale::Scale;
-use super::{Batches, Links, Metric, Neighbourhood, Queries, Quota, Search};
+use super::tree::geometry::Geometry;
+use super::{Batches, Links, Method, Metric, Neighbourhood, Queries, Quota, Search};
 
 use crate::compute::host::Cached;
 use crate::compute::{Error, Result, Run, Timed};
@@ -17,6 +18,7 @@ use crate::data::{Graph, Matrix, Neighbours, Within};
 pub struct Index {
     points: Arc<Matrix>,
     batches: Option<Batches>,
+    method: Method,
     in_f32: Caches<f32>,
     in_f64: Caches<f64>,
     magnitudes: Cached<Magnitudes>,
@@ -36,12 +38,16 @@ macro_rules! with_request {
         let index = rescaled.as_deref().unwrap_or(index);
         match &*index.points {
             Matrix::F32(points) => {
-                let $request = Request::new(points, index.batches.as_ref(), search, neighbourhood)?;
+                let mut $request =
+                    Request::new(points, index.batches.as_ref(), search, neighbourhood)?;
+                $request.method = index.method;
                 let $caches = &index.in_f32;
                 $body
             }
             Matrix::F64(points) => {
-                let $request = Request::new(points, index.batches.as_ref(), search, neighbourhood)?;
+                let mut $request =
+                    Request::new(points, index.batches.as_ref(), search, neighbourhood)?;
+                $request.method = index.method;
                 let $caches = &index.in_f64;
                 $body
             }
@@ -55,6 +61,7 @@ impl Index {
         Self {
             points,
             batches: None,
+            method: Method::Fastest,
             in_f32: Caches::default(),
             in_f64: Caches::default(),
             magnitudes: Cached::default(),
@@ -74,6 +81,12 @@ impl Index {
             batches: Some(batches),
             ..Self::new(points)
         })
+    }
+
+    /// Searches by `method` where there is a choice. This changes no result.
+    #[doc(hidden)]
+    pub fn using(self, method: Method) -> Self {
+        Self { method, ..self }
     }
 
     /// The points as they were given.
@@ -155,8 +168,26 @@ impl Index {
             ..Queries::All.into()
         };
         with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => {
+            request.counts_dropped = false;
             caches.graph(&request, mutual, run)
         })
+    }
+
+    /// For each row, the lowest row that a chain of steps shorter than `radius` leads to, under L2.
+    /// This needs no lists. It is `None` in more than 8 dimensions, where a tree may not prune.
+    #[doc(hidden)]
+    pub fn components(&self, radius: f64, run: &Run) -> Option<Result<Timed<Vec<u32>>>> {
+        let search = Search::from(Queries::All);
+        let geometry = Geometry::of(search.metric, self.points.dim())
+            .filter(|geometry| !geometry.adds_in_parts && !self.points.is_empty())?;
+        let neighbourhood = Neighbourhood::Radius { radius, cap: None };
+        let find = || {
+            neighbourhood.check(search.metric)?;
+            with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => {
+                caches.components(&request, geometry, run)
+            })
+        };
+        Some(find())
     }
 
     /// Farthest-point sampling: up to `n` distinct rows of each batch, in the order chosen. The
@@ -257,6 +288,7 @@ impl Index {
         }
         let index = Arc::new(Self {
             batches: self.batches.clone(),
+            method: self.method,
             ..Self::new(scale.apply(&self.points).into())
         });
         *latest() = Some((scale, index.clone()));

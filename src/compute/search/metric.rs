@@ -129,7 +129,8 @@ impl Metric {
         }
     }
 
-    /// The norm for a tree over rows of `dim` values, or `None` if search must be by brute force.
+    /// The norm, where rows of `dim` values are always searched by a tree and terms are added in the
+    /// order of the axes.
     pub(crate) fn tree_norm(self, dim: usize) -> Option<Norm> {
         let norm = match self {
             Self::L2 => Some(Norm::SquaredL2),

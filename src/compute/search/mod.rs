@@ -6,8 +6,8 @@
 //! nothing overflows or underflows. Both devices add a distance's terms in the same order, so they
 //! return the same bits.
 //!
-//! Up to 8 dimensions under L2 and L1, a tree does the work (`tree`). Otherwise every pair is
-//! compared (`brute_force`).
+//! Up to 8 dimensions under L2 and L1, a tree does the work (`tree`). Otherwise `method` chooses,
+//! from the data, between a tree and comparing every pair (`brute_force`).
 
 mod batches;
 pub(super) mod brute_force;
@@ -18,6 +18,7 @@ mod index;
 mod link;
 pub(super) mod lists;
 pub(super) mod magnitudes;
+pub(super) mod method;
 mod metric;
 mod neighbourhood;
 mod quota;
@@ -25,11 +26,13 @@ pub(super) mod request;
 pub(super) mod scale;
 pub(super) mod small;
 mod spacing;
+pub(super) mod survey;
 pub(super) mod tree;
 
 pub use batches::Batches;
 pub use index::Index;
 pub use link::Links;
+pub use method::Method;
 pub use metric::Metric;
 pub(super) use metric::{FilterKind, Norm, Sum};
 pub use neighbourhood::Neighbourhood;
@@ -45,7 +48,7 @@ use super::cuda::{Limits, Variant};
 use super::host::{all_memory, check_room};
 use crate::data::Float;
 
-/// The most dimensions in which a tree prunes well.
+/// The most dimensions in which a tree prunes well whatever the data.
 const MAX_TREE_DIM: usize = 8;
 
 /// Programs that between them take every branch of the preprocessor.
@@ -60,6 +63,15 @@ pub(super) fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
 /// The most neighbours that all of this machine's memory could hold.
 fn most_neighbours<T: Float>() -> u64 {
     all_memory() / (size_of::<u32>() + size_of::<T>()) as u64
+}
+
+/// The count at which a query that keeps `cap` neighbours, and may have counted itself, can stop.
+fn enough_to_count(cap: u32, counts_dropped: bool) -> u32 {
+    if counts_dropped {
+        u32::MAX
+    } else {
+        cap.saturating_add(1)
+    }
 }
 
 /// Stops a count as soon as its result is plainly out of reach.

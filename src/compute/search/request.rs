@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Batches, Metric, Neighbourhood, Norm, check_room_for};
+use super::method::Task;
+use super::{Batches, Method, Metric, Neighbourhood, check_room_for};
 use crate::compute::{Error, Result};
 use crate::data::{Float, MAX_ROWS, Matrix, NONE, Rows};
 
@@ -59,9 +60,23 @@ pub struct Cloud<'a, T> {
     pub batch_count: usize,
 }
 
-impl<T> Cloud<'_, T> {
+impl<'a, T> Cloud<'a, T> {
     pub fn len(&self) -> usize {
         self.values.len() / self.dim
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &'a [T] {
+        &self.values[row * self.dim..][..self.dim]
+    }
+
+    /// Where each batch starts and the last one ends, if the rows are in the order of their batches.
+    pub fn splits(&self) -> Option<Vec<u32>> {
+        let Some(batches) = self.batches else {
+            return Some(vec![0, self.len() as u32]);
+        };
+        let start = |batch| batches.partition_point(|&other| other < batch) as u32;
+        (batches.is_sorted()).then(|| (0..=self.batch_count as u32).map(start).collect())
     }
 
     pub fn slice(&self, rows: Range<usize>) -> Self {
@@ -78,6 +93,9 @@ pub struct Request<'a, T: Float> {
     pub points: Cloud<'a, T>,
     pub metric: Metric,
     pub neighbourhood: Neighbourhood,
+    /// Whether the result must say how many neighbours its cap dropped.
+    pub counts_dropped: bool,
+    pub method: Method,
     /// By query: the row that it must not list.
     own_rows: Option<&'a [u32]>,
     queries: Option<Cow<'a, Rows<T>>>,
@@ -103,6 +121,8 @@ impl<'a, T: Float> Request<'a, T> {
             points: cloud,
             metric: search.metric,
             neighbourhood,
+            counts_dropped: true,
+            method: Method::Fastest,
             own_rows: None,
             queries: None,
             query_batches: None,
@@ -195,36 +215,14 @@ impl<'a, T: Float> Request<'a, T> {
             .then(|| slice.map(|query| self.own_row(query as u32)).collect())
     }
 
-    pub fn tree_norm(&self) -> Option<Norm> {
-        self.metric.tree_norm(self.points.dim)
+    pub fn task(&self) -> Task {
+        Task::Search {
+            queries: self.query_count(),
+            neighbourhood: self.neighbourhood,
+        }
     }
 
     pub fn limit(&self) -> T {
         self.neighbourhood.limit(self.metric)
-    }
-
-    /// A guess at the time on one core, good to a factor of a few.
-    pub fn core_seconds(&self, tree_is_built: bool) -> f64 {
-        if self.tree_norm().is_none() {
-            let values = self.points.values.len() as f64;
-            let queries = self.query_count() as f64 / self.points.batch_count.max(1) as f64;
-            let term_seconds = if self.metric.filter().is_some() {
-                12e-12
-            } else {
-                60e-12
-            };
-            return values * (0.5e-9 + queries * term_seconds);
-        }
-        let k = match self.neighbourhood {
-            Neighbourhood::Knn(k) => k.min(self.points.len()),
-            Neighbourhood::Radius { .. } => self.neighbourhood.max_len().min(64) as usize,
-        };
-        let build = if tree_is_built {
-            0.0
-        } else {
-            150e-9 * self.points.len() as f64
-        };
-        let harder_dimensions = 2f64.powi(self.points.dim as i32 - 3);
-        build + self.query_count() as f64 * (200e-9 + 25e-9 * k as f64) * harder_dimensions
     }
 }

@@ -59,22 +59,43 @@ super::declare! {
         fn search_heaps(timebox: Timebox, tree: Tree, queries: Queries, lists: Lists, width: u32, capacity: u32);
         fn search_pools(
             timebox: Timebox, tree: Tree, queries: Queries, lists: Lists, width: u32, scratch: Address, capacity: u32,
+            buckets: u32,
         );
         fn count_within(
-            timebox: Timebox, tree: Tree, queries: Queries, limit: f64, width: u32, cap: u32, most: u64,
+            timebox: Timebox, tree: Tree, queries: Queries, limit: f64, width: u32, cap: u32, enough: u32, most: u64,
             counts: Pointer<u32>, totals: Pointer<u64>,
         );
     }
 
+    "search/tree/wide.cu" {
+        fn select_columns(
+            coordinates: Address, count: u32, columns: Pointer<u32>, selected: Address, has_gaps: Pointer<u32>,
+        );
+        fn gather_wide_points(
+            coordinates: Address, batches: Pointer<u32>, rows: Pointer<u32>, count: u32, points: Address,
+        );
+        fn box_wide_leaves(points: Address, leaves: u32, boxes: Address);
+        fn box_wide_parents(children: Address, child_count: u32, parents: Address);
+    }
+
+    "search/tree/components.cu" {
+        fn seed_sets(tree: Tree, queries: Queries, limit: f64, parents: Pointer<u32>);
+        fn join_sets(timebox: Timebox, tree: Tree, queries: Queries, limit: f64, parents: Pointer<u32>);
+        fn find_lowest_rows(tree: Tree, count: u32, parents: Pointer<u32>, lowest: Pointer<u32>);
+        fn label_rows(tree: Tree, count: u32, parents: Pointer<u32>, lowest: Pointer<u32>, labels: Pointer<u32>);
+    }
+
     "search/tree/farthest.cu" {
         struct Quota { offset: u32, count: u32, first_row: u32 }
-        struct SampleDistances {
-            of_points: Address, of_leaves: Pointer<[u64; 2]>, of_regions: Pointer<[u64; 2]>, leaves_per_warp: u64,
+        struct Round { taken: u32, fresh: u32, candidate_count: u32, buckets_kept: u32 }
+        struct Sampling {
+            quotas: Pointer<Quota>, rounds: Pointer<Round>, leaders: Pointer<[u64; 2]>, of_blocks: Pointer<[u64; 2]>,
+            histograms: Pointer<u32>, places: Pointer<u32>, gaps: Address, first_batch: u64, splits: u64,
         }
-        fn sample_farthest(
-            tree: Tree, gaps: SampleDistances, quotas: Pointer<Quota>, first: u32, last: u32, latest: Pointer<u32>,
-            rows: Pointer<u32>,
-        );
+        fn update_gaps(tree: Tree, sampling: Sampling);
+        fn count_buckets(tree: Tree, sampling: Sampling);
+        fn list_candidates(tree: Tree, sampling: Sampling);
+        fn sample_candidates(tree: Tree, sampling: Sampling, most: u32, rows: Pointer<u32>);
     }
 
     "search/link.cu" {
@@ -290,6 +311,7 @@ super::declare! {
             of_point: Pointer<i64>,
         );
         fn to_i64(rows: Pointer<u32>, count: u64, tensors: Pointer<i64>);
+        fn copy_rows(values: Address, selected: Pointer<u32>, count: u64, words: u64, gathered: Address);
         fn screen_rows(rows: Screened, count: u64, slots: Pointer<u32>, slot_count: u64, is_unsafe: Pointer<u32>);
         fn survey_walks(
             sources: Pointer<i64>, targets: Pointer<i64>, arcs: u64, targets_u32: Pointer<u32>, starts: Pointer<i64>,

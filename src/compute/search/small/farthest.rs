@@ -1,12 +1,12 @@
 //! Farthest-point sampling of small batches; see `kernels/search/small/farthest.cu`.
 
-use super::packed::{Form, Packed};
+use super::packed::{self, Form, Packed};
 use super::{Batched, sizes};
 use crate::compute::cuda::abi::SampledBatch;
-use crate::compute::cuda::{Buffer, Gpu, Grid, Program, Variant, WARP};
+use crate::compute::cuda::{Buffer, Gpu, Grid, Module, Program, Variant, WARP};
 use crate::compute::search::quota::Shares;
 use crate::compute::search::{Metric, Quota};
-use crate::compute::{Result, Timings};
+use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, NONE, Progress};
 
 /// So many leave each thread 128 registers.
@@ -62,6 +62,30 @@ impl Sampler {
         })
     }
 
+    fn load(&self, gpu: &Gpu, timings: &mut Timings) -> Result<Module> {
+        gpu.module(program(self.form, self.own_points), timings)
+    }
+
+    /// Samples rows that are on the host, in batches that start at `splits`.
+    pub fn sample_uploaded<T: Float>(
+        &self,
+        gpu: &Gpu,
+        values: &[T],
+        splits: &[u32],
+        quotas: &[Quota],
+        progress: &Progress,
+        timings: &mut Timings,
+    ) -> Result<Vec<u32>> {
+        self.load(gpu, timings)?;
+        gpu.module(packed::program(self.form), timings)?;
+        progress.begin("Sampling", 0);
+        let values = gpu.measure(timings, Phase::Upload, || gpu.upload(values))?;
+        let (rows, _) = gpu.measure(timings, Phase::Query, || {
+            self.sample(gpu, Batched { values, splits }, quotas, progress)
+        })?;
+        gpu.measure(timings, Phase::Download, || gpu.download(&rows))
+    }
+
     /// The samples, and whether every value is finite and of a safe size. If so, nothing waits for
     /// the samples.
     pub fn sample<T: Float>(
@@ -69,11 +93,9 @@ impl Sampler {
         gpu: &Gpu,
         points: Batched<T>,
         quotas: &[Quota],
+        progress: &Progress,
     ) -> Result<(Buffer<u32>, bool)> {
-        let kernels = gpu.module(
-            program(self.form, self.own_points),
-            &mut Timings::discarded(),
-        )?;
+        let kernels = self.load(gpu, &mut Timings::discarded())?;
         let shares = Shares::new(quotas, points.splits);
         let batches = points.splits.windows(2).zip(&shares.quotas);
         let batches = batches.map(|(ends, &quota)| SampledBatch {
@@ -92,7 +114,7 @@ impl Sampler {
                 .map(|quota| (quota.count as usize + 1) * turn_values),
             FIRST_VALUES * gpu.multiprocessors,
             usize::MAX,
-            &Progress::default(),
+            progress,
             |slice| {
                 let grid = Grid::new(slice.len(), self.threads);
                 // SAFETY: the batches cover the packed rows, none is larger than a block holds,

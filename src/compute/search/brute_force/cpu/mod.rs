@@ -14,6 +14,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub use farthest::farthest;
+pub use rows::directions;
 
 use piles::Piles;
 use region::Region;

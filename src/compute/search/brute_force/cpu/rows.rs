@@ -138,3 +138,18 @@ impl<'a, T: Float> Rows<'a, T> {
         }
     }
 }
+
+/// The rows at unit length, for a tree. A zero row lies at `zero_at` on the first axis, and one that
+/// is not finite at infinity.
+pub fn directions<T: Float>(cloud: Cloud<T>, zero_at: T) -> Vec<T> {
+    let prepared = Prepared::new(cloud, Metric::Cosine);
+    let mut directions = prepared.directions.expect("cosine normalises its rows");
+    for (row, kind) in directions.chunks_mut(cloud.dim).zip(prepared.kinds) {
+        match kind {
+            Kind::Ordinary => {}
+            Kind::Zero => row[0] = zero_at,
+            Kind::NotFinite => row[0] = T::INFINITY,
+        }
+    }
+    directions
+}

@@ -1,12 +1,52 @@
 //! Farthest-point sampling in many dimensions; see `kernels/search/brute_force/farthest.cu`.
 
+use std::iter::repeat_n;
+use std::ops::Range;
+
 use super::Table;
-use crate::compute::cuda::Gpu;
+use crate::compute::cuda::{Gpu, Grid, WARP};
 use crate::compute::search::Quota;
 use crate::compute::search::quota::Shares;
-use crate::compute::search::tree::cuda::farthest::take_turns;
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, NONE, Progress};
+
+const THREADS: usize = WARP * WARP;
+/// Values that one multiprocessor reads in the first launch.
+const FIRST_VALUES: usize = 1 << 29;
+
+/// A block for each batch.
+pub fn grid(batches: usize) -> Grid {
+    Grid::new(batches, THREADS)
+}
+
+/// Runs the turns that give each batch, from `starts`, up to `samples` samples. Nothing waits for
+/// the last launch.
+fn take_turns(
+    gpu: &Gpu,
+    samples: usize,
+    starts: &[u32],
+    dim: usize,
+    progress: &Progress,
+    launch: impl Fn(Grid, Range<usize>) -> Result<()>,
+) -> Result<()> {
+    let sizes = starts
+        .windows(2)
+        .map(|ends| THREADS.max((ends[1] - ends[0]) as usize));
+    let busiest = sizes
+        .clone()
+        .fold(sizes.sum::<usize>() / gpu.multiprocessors, usize::max);
+    progress.begin("Sampling", samples as u64);
+    gpu.in_timed_slices(
+        repeat_n(busiest * dim, samples),
+        FIRST_VALUES,
+        samples,
+        progress,
+        |turns| {
+            launch(grid(starts.len() - 1), turns.clone())?;
+            Ok(progress.advance(turns.len() as u64)?)
+        },
+    )
+}
 
 impl<T: Float> Table<T> {
     pub fn farthest(

@@ -25,7 +25,7 @@ use std::sync::Arc;
 use filter::Filter;
 use pending::Pending;
 use programs::STREAM;
-pub use programs::variants;
+pub use programs::{Form, variants};
 use table::DeviceRows;
 pub use table::Table;
 

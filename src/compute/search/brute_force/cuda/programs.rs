@@ -1,8 +1,8 @@
 //! The kernels of a brute-force search, and the shapes of their tiles.
 
+use super::farthest;
 use crate::compute::cuda::{Grid, Limits, Program, Variant};
 use crate::compute::search::brute_force::LARGEST_L1_VALUE;
-use crate::compute::search::tree::cuda::farthest;
 use crate::compute::search::{FilterKind, Metric};
 
 /// The sizes that the host shares with a kernel that scores pairs.

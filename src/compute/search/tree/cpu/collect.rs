@@ -1,8 +1,8 @@
 //! What a traversal keeps: the nearest candidates, or their number.
 
 use super::lanes::{Ranked, WIDTH};
-use super::traverse::{Bounds, Collector};
-use super::tree::LEAF;
+use super::traverse::{Bounds, Collector, Group};
+use super::tree::{LEAF, Leaf, Span};
 use crate::compute::host::set_bits;
 use crate::data::NONE;
 
@@ -83,9 +83,10 @@ impl<T: Ranked> Collector<T> for Nearest<T> {
         lane: usize,
         hits: u32,
         distances: &[T; LEAF],
-        rows: &[u32; LEAF],
+        leaf: &Leaf<T>,
         bounds: &mut Bounds<T>,
     ) {
+        let rows = leaf.rows;
         let list = &mut self.lists[lane];
         let wanted = self.wanted[lane];
         let own_row = self.own_rows[lane];
@@ -124,12 +125,39 @@ fn keep_best<T: Ranked>(list: &mut Vec<T::Rank>, wanted: usize) {
     }
 }
 
-/// The number of points within each query's bound, which never moves.
-pub struct Counts(pub [u32; LEAF]);
+/// The number of points within `limit` of each query. A query stops counting once it has `enough`.
+pub struct Counter<T> {
+    pub counts: [u32; LEAF],
+    pub limit: T,
+    pub enough: u32,
+}
 
-impl<T> Collector<T> for Counts {
+impl<T: Ranked> Collector<T> for Counter<T> {
+    /// A box that lies wholly within the limit is counted at once.
     #[inline(always)]
-    fn take(&mut self, lane: usize, hits: u32, _: &[T; LEAF], _: &[u32; LEAF], _: &mut Bounds<T>) {
-        self.0[lane] += hits.count_ones();
+    fn settle(&mut self, group: &Group<T>, span: Span, mut lanes: u32) -> u32 {
+        if self.enough < u32::MAX {
+            for lane in set_bits(lanes) {
+                lanes ^= u32::from(self.counts[lane] >= self.enough) << lane;
+            }
+        }
+        let bounds = group.tree.bounding_box(span);
+        // A longer box lies within the limit of few queries, if of any.
+        if group.geometry.diameter(bounds) > self.limit + self.limit {
+            return lanes;
+        }
+        let reaches = group
+            .geometry
+            .reaches(|axis, lane| group.coordinate(axis, lane), bounds);
+        let inside = lanes & T::at_most(&reaches, &[self.limit; LEAF]);
+        for (lane, count) in self.counts.iter_mut().enumerate() {
+            *count += if inside >> lane & 1 == 1 { span.len } else { 0 };
+        }
+        lanes & !inside
+    }
+
+    #[inline(always)]
+    fn take(&mut self, lane: usize, hits: u32, _: &[T; LEAF], _: &Leaf<T>, _: &mut Bounds<T>) {
+        self.counts[lane] += hits.count_ones();
     }
 }

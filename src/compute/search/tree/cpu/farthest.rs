@@ -4,10 +4,10 @@
 //! can only change the nodes that are nearer to it than their farthest point's gap, so it skips the
 //! rest.
 
-use super::traverse::sums;
 use super::tree::{KdTree, LEAF, Span};
 use crate::compute::host::with_simd;
-use crate::compute::search::{Norm, Quota};
+use crate::compute::search::Quota;
+use crate::compute::search::tree::geometry::Geometry;
 use crate::data::{Cancelled, Float, NONE, Progress, parallel};
 
 /// Samples between two reports of progress.
@@ -32,10 +32,10 @@ impl<T: Float> Farthest<T> {
     }
 }
 
-pub fn farthest<T: Float, const D: usize>(
-    tree: &KdTree<T, D>,
+pub fn farthest<T: Float>(
+    tree: &KdTree<T>,
     quotas: &[Quota],
-    norm: Norm,
+    geometry: Geometry,
     progress: &Progress,
 ) -> Result<Vec<u32>, Cancelled> {
     let batches = || {
@@ -57,10 +57,11 @@ pub fn farthest<T: Float, const D: usize>(
             tree,
             root,
             quota,
-            norm,
+            geometry,
             gaps,
             of_nodes,
-            sample: None,
+            sample_place: None,
+            sample: vec![T::ZERO; tree.dim],
         };
         let mut rows = Vec::with_capacity(count);
         for turns in parallel::blocks(count, STRETCH) {
@@ -72,25 +73,30 @@ pub fn farthest<T: Float, const D: usize>(
     Ok(by_batch.concat())
 }
 
-struct Sampler<'a, T, const D: usize> {
-    tree: &'a KdTree<T, D>,
+struct Sampler<'a, T> {
+    tree: &'a KdTree<T>,
     root: Span,
     quota: Quota,
-    norm: Norm,
+    geometry: Geometry,
     /// By place and by node, both counted from the root's.
     gaps: Vec<T>,
     of_nodes: Vec<Farthest<T>>,
     /// The latest sample's place and coordinates.
-    sample: Option<(u32, [T; D])>,
+    sample_place: Option<u32>,
+    sample: Vec<T>,
 }
 
-impl<T: Float, const D: usize> Sampler<'_, T, D> {
+impl<T: Float> Sampler<'_, T> {
     fn choose(&mut self) -> u32 {
         let chosen = self.update(self.root);
-        self.sample = Some((
-            chosen.place,
-            self.tree.leaf(chosen.place).columns.map(|column| column[0]),
-        ));
+        let offset = chosen.place - self.root.start;
+        let lane = offset % LEAF as u32;
+        let len = (self.root.len - (offset - lane)).min(LEAF as u32);
+        let leaf = self.tree.leaf(chosen.place - lane, len);
+        for (axis, value) in self.sample.iter_mut().enumerate() {
+            *value = leaf.column(axis)[lane as usize];
+        }
+        self.sample_place = Some(chosen.place);
         chosen.row
     }
 
@@ -116,23 +122,26 @@ impl<T: Float, const D: usize> Sampler<'_, T, D> {
 
     #[inline(always)]
     fn may_change(&self, span: Span, farthest: Farthest<T>) -> bool {
-        let Some((place, x)) = self.sample else {
+        let Some(place) = self.sample_place else {
             return true;
         };
-        let node = &self.tree.nodes[span.node as usize];
-        let gap = (0..D).fold(T::ZERO, |sum, axis| {
-            self.norm.accumulate(sum, node.offset(axis, x[axis]))
-        });
+        let bounds = self.tree.bounding_box(span);
+        let [gap] = self.geometry.specialised(
+            #[inline(always)]
+            |geometry| geometry.gaps(|axis, _| self.sample[axis], bounds),
+        );
         gap < farthest.gap || farthest.place == place
     }
 
     #[inline(always)]
     fn update_leaf(&mut self, span: Span) -> Farthest<T> {
-        let leaf = self.tree.leaf(span.start);
+        let leaf = self.tree.leaf(span.start, span.len);
         let gaps = &mut self.gaps[(span.start - self.root.start) as usize..][..span.len as usize];
-        if let Some((place, x)) = self.sample {
-            let distances =
-                sums::<T, D>(self.norm, |axis, point| x[axis] - leaf.columns[axis][point]);
+        if let Some(place) = self.sample_place {
+            let distances: [T; LEAF] = self.geometry.distances(
+                |axis, _| self.sample[axis],
+                |axis, point| leaf.column(axis)[point],
+            );
             gaps.iter_mut()
                 .zip(distances)
                 .for_each(|(gap, distance)| *gap = if distance < *gap { distance } else { *gap });

@@ -1,6 +1,8 @@
 //! Tree search on the CPU: groups of 32 neighbouring queries, spread over all cores.
 
+mod build;
 mod collect;
+mod components;
 mod farthest;
 mod lanes;
 mod traverse;
@@ -11,101 +13,87 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use collect::{Counts, Nearest};
+use collect::{Counter, Nearest};
+pub use components::components;
+pub use farthest::farthest;
 pub use lanes::Ranked;
-use traverse::{Bounds, first_lanes};
+use traverse::Group;
+pub use tree::KdTree as Tree;
 use tree::{KdTree, LEAF};
 
-use crate::compute::host::{Cached, Scatter, with_simd};
+use super::geometry::{Geometry, ZERO_ROW_AT};
+use crate::compute::host::{Cached, Scatter};
+use crate::compute::search::brute_force::cpu::directions;
 use crate::compute::search::request::{Cloud, Request};
-use crate::compute::search::{
-    MAX_TREE_DIM, Neighbourhood, Norm, Quota, check_room_for, check_running_total,
-};
+use crate::compute::search::{Neighbourhood, check_room_for, check_running_total, enough_to_count};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{NONE, Progress, Within, parallel};
 
 const TASK_QUERIES: usize = 32 * LEAF;
 
-/// Code is specialised for two widths, and data pads to the next one.
-pub enum Tree<T> {
-    Spatial(KdTree<T, 3>),
-    General(KdTree<T, MAX_TREE_DIM>),
-}
-
 impl<T: Ranked> Tree<T> {
-    fn cached(
+    /// An angular geometry has a tree, and so a `cache`, of its own.
+    pub fn cached(
         cache: &Cached<Self>,
         points: Cloud<T>,
+        geometry: Geometry,
         progress: &Progress,
         timings: &mut Timings,
     ) -> Result<Arc<Self>> {
-        let build = || match points.dim {
-            ..=3 => KdTree::build(points, progress).map(Self::Spatial),
-            _ => KdTree::build(points, progress).map(Self::General),
+        let build = || {
+            let directions = geometry
+                .is_angular
+                .then(|| directions(points, T::from_f64(ZERO_ROW_AT)));
+            let values = directions.as_deref().unwrap_or(points.values);
+            Self::build(Cloud { values, ..points }, progress)
         };
         cache.get_or_make(|| Ok(timings.measure(Phase::Build, build)?))
     }
 }
 
-/// A tree over the queries serves only to group them, and is kept if there is a `query_cache`.
-pub fn find<T: Ranked>(
-    cache: &Cached<Tree<T>>,
-    query_cache: Option<&Cached<Tree<T>>>,
-    request: &Request<T>,
-    norm: Norm,
+/// Calls `search` with some scratch and each leaf of `queries`.
+fn for_each_group<T: Ranked, S: Default>(
+    tree: &KdTree<T>,
+    queries: &KdTree<T>,
+    geometry: Geometry,
     progress: &Progress,
-    timings: &mut Timings,
-) -> Result<Within> {
-    let tree = Tree::cached(cache, request.points, progress, timings)?;
-    let group = |queries| {
-        Tree::cached(
-            query_cache.unwrap_or(&Cached::default()),
-            queries,
-            progress,
-            timings,
-        )
-    };
-    let grouped = request.queries().map(group).transpose()?;
-    timings.measure(Phase::Query, || {
-        match (&*tree, grouped.as_deref().unwrap_or(&tree)) {
-            (Tree::Spatial(tree), Tree::Spatial(queries)) => {
-                find_in(tree, queries, request, norm, progress)
-            }
-            (Tree::General(tree), Tree::General(queries)) => {
-                find_in(tree, queries, request, norm, progress)
-            }
-            _ => unreachable!("a request's points and queries have one dimension"),
+    search: impl Fn(&mut S, Group<T>) -> Result<()> + Sync,
+) -> Result<()> {
+    let batches = queries.roots.iter().zip(&tree.roots);
+    let tasks = batches.flat_map(|(own, &root)| {
+        parallel::blocks(own.len as usize, TASK_QUERIES)
+            .map(move |places| (root, own.start, places))
+    });
+    parallel::try_for_each(tasks, |(root, first, places)| {
+        let mut scratch = S::default();
+        for place in places.clone().step_by(LEAF) {
+            let len = LEAF.min(places.end - place);
+            let group = Group {
+                tree,
+                root,
+                queries: queries.leaf(first + place as u32, len as u32),
+                geometry,
+            };
+            search(&mut scratch, group)?;
+            progress.check()?;
         }
+        Ok(progress.advance(places.len() as u64)?)
     })
 }
 
-pub fn farthest<T: Ranked>(
-    cache: &Cached<Tree<T>>,
+/// A tree over the `queries` serves only to group them.
+pub fn find<T: Ranked>(
+    tree: &Tree<T>,
+    queries: &Tree<T>,
     request: &Request<T>,
-    norm: Norm,
-    quotas: &[Quota],
-    progress: &Progress,
-    timings: &mut Timings,
-) -> Result<Vec<u32>> {
-    let tree = Tree::cached(cache, request.points, progress, timings)?;
-    Ok(timings.measure(Phase::Query, || match &*tree {
-        Tree::Spatial(tree) => farthest::farthest(tree, quotas, norm, progress),
-        Tree::General(tree) => farthest::farthest(tree, quotas, norm, progress),
-    })?)
-}
-
-fn find_in<T: Ranked, const D: usize>(
-    tree: &KdTree<T, D>,
-    queries: &KdTree<T, D>,
-    request: &Request<T>,
-    norm: Norm,
+    geometry: Geometry,
     progress: &Progress,
 ) -> Result<Within> {
     let search = TreeSearch {
         tree,
         queries,
         request,
-        norm,
+        geometry,
         limit: request.limit(),
         progress,
     };
@@ -136,51 +124,27 @@ fn find_in<T: Ranked, const D: usize>(
         .result(indices, distances, offsets, dropped))
 }
 
-struct TreeSearch<'a, T: Ranked, const D: usize> {
-    tree: &'a KdTree<T, D>,
-    queries: &'a KdTree<T, D>,
+struct TreeSearch<'a, T: Ranked> {
+    tree: &'a KdTree<T>,
+    queries: &'a KdTree<T>,
     request: &'a Request<'a, T>,
-    norm: Norm,
+    geometry: Geometry,
     limit: T,
     progress: &'a Progress,
 }
 
-impl<T: Ranked, const D: usize> TreeSearch<'_, T, D> {
-    fn open_bounds(&self) -> Bounds<T> {
-        Bounds {
-            distances: [self.limit; LEAF],
-            rows: [NONE; LEAF],
-        }
-    }
-
-    /// Calls `search` with some scratch, and the batch, first place and size of each group of
-    /// queries.
+impl<T: Ranked> TreeSearch<'_, T> {
     fn for_each_group<S: Default>(
         &self,
-        search: impl Fn(&mut S, usize, u32, usize) -> Result<()> + Sync,
+        search: impl Fn(&mut S, Group<T>) -> Result<()> + Sync,
     ) -> Result<()> {
-        let tasks = self
-            .queries
-            .roots
-            .iter()
-            .enumerate()
-            .flat_map(|(batch, root)| {
-                parallel::blocks(root.len as usize, TASK_QUERIES)
-                    .map(move |places| (batch, root.start, places))
-            });
-        parallel::try_for_each(tasks, |(batch, first, places)| {
-            let mut scratch = S::default();
-            for place in places.clone().step_by(LEAF) {
-                search(
-                    &mut scratch,
-                    batch,
-                    first + place as u32,
-                    LEAF.min(places.end - place),
-                )?;
-                self.progress.check()?;
-            }
-            Ok(self.progress.advance(places.len() as u64)?)
-        })
+        for_each_group(
+            self.tree,
+            self.queries,
+            self.geometry,
+            self.progress,
+            search,
+        )
     }
 
     /// How many points lie within the limit of each query.
@@ -190,33 +154,23 @@ impl<T: Ranked, const D: usize> TreeSearch<'_, T, D> {
         let mut all_counts = vec![0; self.request.query_count()];
         let scatter = Scatter::new(&mut all_counts);
         let total = AtomicU64::new(0);
-        self.for_each_group(|(), batch, start, len| {
-            let queries = self.queries.leaf(start);
-            let root = self.tree.roots[batch];
-            let mut counts = Counts([0; LEAF]);
-            let mut bounds = self.open_bounds();
-            with_simd(
-                #[inline(always)]
-                || {
-                    self.tree.traverse(
-                        root,
-                        &queries,
-                        first_lanes(len),
-                        self.norm,
-                        &mut bounds,
-                        &mut counts,
-                    )
-                },
-            );
-            for (&query, count) in queries.rows[..len].iter().zip(counts.0) {
+        self.for_each_group(|(), group| {
+            let queries = group.queries;
+            let mut counter = Counter {
+                counts: [0; LEAF],
+                limit: self.limit,
+                enough: enough_to_count(cap, self.request.counts_dropped),
+            };
+            group.traverse(queries.lanes(), self.limit, &mut counter);
+            for (&query, count) in queries.rows[..queries.len].iter().zip(counter.counts) {
                 // A query that is one of the points has counted itself, unless the limit admits
                 // nothing.
                 let others = count.saturating_sub((self.request.own_row(query) != NONE).into());
                 // SAFETY: each query is in one leaf.
                 (unsafe { scatter.part(query as usize..query as usize + 1) })[0] = others;
             }
-            let kept = counts
-                .0
+            let kept = counter
+                .counts
                 .iter()
                 .map(|&count| u64::from(count.saturating_sub(1).min(cap)))
                 .sum();
@@ -238,8 +192,9 @@ impl<T: Ranked, const D: usize> TreeSearch<'_, T, D> {
         let all_indices = Scatter::new(&mut indices);
         let all_distances = Scatter::new(&mut distances);
         let metric = self.request.metric;
-        self.for_each_group(|nearest: &mut Nearest<T>, batch, start, len| {
-            let queries = self.queries.leaf(start);
+        self.for_each_group(|nearest: &mut Nearest<T>, group| {
+            let queries = group.queries;
+            let len = queries.len;
             let mut lanes = 0;
             for (lane, &query) in queries.rows[..len].iter().enumerate() {
                 let list = list_of(query as usize);
@@ -252,19 +207,7 @@ impl<T: Ranked, const D: usize> TreeSearch<'_, T, D> {
                 nearest.start(lane, wanted, self.limit, self.request.own_row(query));
                 lanes |= u32::from(wanted > 0) << lane;
             }
-            with_simd(
-                #[inline(always)]
-                || {
-                    self.tree.traverse(
-                        self.tree.roots[batch],
-                        &queries,
-                        lanes,
-                        self.norm,
-                        &mut self.open_bounds(),
-                        nearest,
-                    )
-                },
-            );
+            group.traverse(lanes, self.limit, nearest);
             for (lane, &query) in queries.rows[..len].iter().enumerate() {
                 let list = list_of(query as usize);
                 // SAFETY: each query is in one leaf, and lists do not overlap.

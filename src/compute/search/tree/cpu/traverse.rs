@@ -4,10 +4,10 @@
 //! points at once. Both are plain loops over 32 lanes that the compiler turns into SIMD.
 
 use super::lanes::Ranked;
-use super::tree::{KdTree, LEAF, Leaf, Node, Span};
-use crate::compute::host::set_bits;
-use crate::compute::search::Norm;
-use crate::data::Float;
+use super::tree::{KdTree, LEAF, Leaf, Span};
+use crate::compute::host::{set_bits, with_simd};
+use crate::compute::search::tree::geometry::Geometry;
+use crate::data::NONE;
 
 /// For each query, the (distance, row) that a candidate must rank before.
 pub struct Bounds<T> {
@@ -16,13 +16,19 @@ pub struct Bounds<T> {
 }
 
 pub trait Collector<T> {
+    /// May deal with a subtree at once for some of the `lanes` that reach it. Gives the others.
+    #[inline(always)]
+    fn settle(&mut self, _group: &Group<T>, _span: Span, lanes: u32) -> u32 {
+        lanes
+    }
+
     /// Offers query `lane` the leaf's points in `hits`, which lie within its bound's distance.
     fn take(
         &mut self,
         lane: usize,
         hits: u32,
         distances: &[T; LEAF],
-        rows: &[u32; LEAF],
+        leaf: &Leaf<T>,
         bounds: &mut Bounds<T>,
     );
 }
@@ -30,54 +36,86 @@ pub trait Collector<T> {
 /// Each level of at most 27 leaves two subtrees waiting.
 const STACK: usize = 64;
 
-/// The mask of the first `count` lanes.
-#[inline(always)]
-pub fn first_lanes(count: usize) -> u32 {
-    ((1u64 << count) - 1) as u32
+/// The queries of one leaf, and the tree of their batch.
+#[derive(Clone, Copy)]
+pub struct Group<'a, T> {
+    pub tree: &'a KdTree<T>,
+    pub root: Span,
+    pub queries: Leaf<'a, T>,
+    pub geometry: Geometry,
 }
 
-impl<T: Ranked, const D: usize> KdTree<T, D> {
-    /// Offers the collector every point under `root` that may rank before the bound of one of the
+impl<T: Ranked> Group<'_, T> {
+    /// Offers the collector every point within `limit` that may rank before the bound of one of the
     /// `lanes`.
+    pub fn traverse(&self, lanes: u32, limit: T, collector: &mut impl Collector<T>) {
+        with_simd(
+            #[inline(always)]
+            || {
+                self.geometry.specialised(
+                    #[inline(always)]
+                    |geometry| Self { geometry, ..*self }.walk(lanes, limit, collector),
+                )
+            },
+        )
+    }
+
+    /// From one query to each of a leaf's points.
     #[inline(always)]
-    pub fn traverse(
-        &self,
-        root: Span,
-        queries: &Leaf<T, D>,
-        lanes: u32,
-        norm: Norm,
-        bounds: &mut Bounds<T>,
-        collector: &mut impl Collector<T>,
-    ) {
-        let mut stack = [(root, lanes); STACK];
-        let mut depth = usize::from(root.len > 0);
+    pub fn distances(&self, lane: usize, leaf: &Leaf<T>) -> [T; LEAF] {
+        self.geometry.distances(
+            |axis, _| self.queries.column(axis)[lane],
+            |axis, point| leaf.column(axis)[point],
+        )
+    }
+
+    #[inline(always)]
+    pub fn coordinate(&self, axis: usize, lane: usize) -> T {
+        self.queries.column(axis)[lane]
+    }
+
+    #[inline(always)]
+    fn walk(&self, lanes: u32, limit: T, collector: &mut impl Collector<T>) {
+        let mut bounds = Bounds {
+            distances: [limit; LEAF],
+            rows: [NONE; LEAF],
+        };
+        let mut stack = [(self.root, lanes); STACK];
+        let mut depth = usize::from(self.root.len > 0);
         while depth > 0 {
             depth -= 1;
             let (span, lanes) = stack[depth];
-            let node = &self.nodes[span.node as usize];
-            let gaps = gaps(node, queries, norm);
+            let node = &self.tree.nodes[span.node as usize];
+            let gaps = self.geometry.gaps(
+                |axis, lane| self.coordinate(axis, lane),
+                self.tree.bounding_box(span),
+            );
             let mut lanes = lanes & T::at_most(&gaps, &bounds.distances);
             // The row settles ties, or a pile of duplicates would be scanned once for each of them.
             for lane in set_bits(lanes & T::at_most(&bounds.distances, &gaps)) {
                 lanes ^= u32::from(node.lowest_row >= bounds.rows[lane]) << lane;
             }
+            if lanes != 0 {
+                lanes = collector.settle(self, span, lanes);
+            }
             if lanes == 0 {
                 continue;
             }
             if span.is_leaf() {
-                let leaf = self.leaf(span.start);
-                let present = first_lanes(span.len as usize);
+                let leaf = self.tree.leaf(span.start, span.len);
                 for lane in set_bits(lanes) {
-                    let distances = distances(&leaf, queries, lane, norm);
-                    let hits = present & T::at_most(&distances, &[bounds.distances[lane]; LEAF]);
-                    collector.take(lane, hits, &distances, leaf.rows, bounds);
+                    let distances = self.distances(lane, &leaf);
+                    let hits =
+                        leaf.lanes() & T::at_most(&distances, &[bounds.distances[lane]; LEAF]);
+                    collector.take(lane, hits, &distances, &leaf, &mut bounds);
                 }
                 continue;
             }
             // Every query meets its nearer child first, even where the group disagrees on which
             // that is.
             let [left, right] = span.children();
-            let left_first = T::at_most(queries.columns[node.axis as usize], &[node.split; LEAF]);
+            let left_first =
+                T::at_most(self.queries.column(node.axis as usize), &[node.split; LEAF]);
             for (child, lanes) in [
                 (left, lanes & !left_first),
                 (right, lanes),
@@ -87,56 +125,5 @@ impl<T: Ranked, const D: usize> KdTree<T, D> {
                 depth += usize::from(lanes != 0);
             }
         }
-    }
-}
-
-/// Rounding is monotonic and the terms come in the order of [`distances`], so no point in the box
-/// is closer.
-#[inline(always)]
-fn gaps<T: Float, const D: usize>(
-    node: &Node<T, D>,
-    queries: &Leaf<T, D>,
-    norm: Norm,
-) -> [T; LEAF] {
-    sums::<T, D>(norm, |axis, lane| {
-        node.offset(axis, queries.columns[axis][lane])
-    })
-}
-
-#[inline(always)]
-fn distances<T: Float, const D: usize>(
-    leaf: &Leaf<T, D>,
-    queries: &Leaf<T, D>,
-    lane: usize,
-    norm: Norm,
-) -> [T; LEAF] {
-    sums::<T, D>(norm, |axis, point| {
-        queries.columns[axis][lane] - leaf.columns[axis][point]
-    })
-}
-
-/// For each lane, the norm's sum over `difference(axis, lane)`.
-#[inline(always)]
-pub fn sums<T: Float, const D: usize>(
-    norm: Norm,
-    difference: impl Fn(usize, usize) -> T,
-) -> [T; LEAF] {
-    #[inline(always)]
-    fn under<T: Float, const D: usize>(
-        norm: Norm,
-        difference: impl Fn(usize, usize) -> T,
-    ) -> [T; LEAF] {
-        let mut sums = [T::ZERO; LEAF];
-        for axis in 0..D {
-            for (lane, sum) in sums.iter_mut().enumerate() {
-                *sum = norm.accumulate(*sum, difference(axis, lane));
-            }
-        }
-        sums
-    }
-    // A constant norm keeps its branch out of the loops.
-    match norm {
-        Norm::L1 => under::<T, D>(Norm::L1, difference),
-        Norm::SquaredL2 => under::<T, D>(Norm::SquaredL2, difference),
     }
 }

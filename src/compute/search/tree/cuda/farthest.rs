@@ -1,54 +1,27 @@
 //! Farthest-point sampling on the GPU; see `kernels/search/tree/farthest.cu`.
 
-use std::iter::repeat_n;
-use std::ops::Range;
-
 use super::space::Builder;
 use super::tree::Tree;
 use crate::compute::Result;
-use crate::compute::cuda::abi::{Arg, SampleDistances};
-use crate::compute::cuda::{Buffer, Gpu, Grid, Module, WARP};
+use crate::compute::cuda::abi::{Arg, Round, Sampling};
+use crate::compute::cuda::{Buffer, Grid, Module, WARP};
 use crate::compute::search::Quota;
 use crate::compute::search::quota::Shares;
-use crate::data::{Float, Progress};
+use crate::data::{Float, Progress, parallel};
 
-const THREADS: usize = WARP * WARP;
-/// Values that one multiprocessor reads in the first launch, if no box prunes.
-const FIRST_VALUES: usize = 1 << 29;
-
-/// A block for each batch, in few dimensions or in many.
-pub fn grid(batches: usize) -> Grid {
-    Grid::new(batches, THREADS)
-}
-
-/// Runs the turns that give each batch, from `starts`, up to `samples` samples. Nothing waits for
-/// the last launch.
-pub fn take_turns(
-    gpu: &Gpu,
-    samples: usize,
-    starts: &[u32],
-    dim: usize,
-    progress: &Progress,
-    launch: impl Fn(Grid, Range<usize>) -> Result<()>,
-) -> Result<()> {
-    let sizes = starts
-        .windows(2)
-        .map(|ends| THREADS.max((ends[1] - ends[0]) as usize));
-    let busiest = sizes
-        .clone()
-        .fold(sizes.sum::<usize>() / gpu.multiprocessors, usize::max);
-    progress.begin("Sampling", samples as u64);
-    gpu.in_timed_slices(
-        repeat_n(busiest * dim, samples),
-        FIRST_VALUES,
-        samples,
-        progress,
-        |turns| {
-            launch(grid(starts.len() - 1), turns.clone())?;
-            Ok(progress.advance(turns.len() as u64)?)
-        },
-    )
-}
+/// They fill one block's registers.
+pub const CANDIDATES: usize = 1024;
+pub const BUCKETS: usize = 1024;
+/// Places under one parent of leaves.
+const TILE: usize = WARP * WARP;
+/// Blocks that read points, for each multiprocessor.
+const BLOCKS: usize = 8;
+/// Batches that are sampled together. Each takes 8 kB.
+const MOST_BATCHES: usize = 4096;
+/// Rounds between two looks at how far they have come.
+const ROUNDS: usize = 4;
+/// Terms of distances that a multiprocessor may be given in one update, if no box prunes.
+const UPDATE_TERMS: usize = 1 << 30;
 
 impl Builder {
     /// `starts` is the tree's `batch_starts`.
@@ -62,45 +35,59 @@ impl Builder {
     ) -> Result<Buffer<u32>> {
         let gpu = self.gpu;
         let shares = Shares::new(quotas, starts);
-        let batches = quotas.len();
         let rows = gpu.allocate(shares.total)?;
-        let latest = gpu.allocate::<u32>(batches)?;
         let quotas = gpu.upload(&shares.quotas)?;
-
-        let [leaves, regions] = [2, 3].map(|level| tree.count.div_ceil(WARP.pow(level)) + batches);
-        let for_each_warp = |entries: usize| gpu.allocate(entries * WARP);
-        let of_points = gpu.allocate::<T>(tree.count)?;
-        let of_leaves = for_each_warp(leaves)?;
-        let of_regions = for_each_warp(regions)?;
-        let gaps = SampleDistances {
-            of_points: of_points.arg(),
-            of_leaves: of_leaves.at(0),
-            of_regions: of_regions.at(0),
-            leaves_per_warp: leaves.arg(),
-        };
-        take_turns(
-            gpu,
-            shares.largest,
-            &starts[..=batches],
-            self.space.dim,
-            progress,
-            |grid, turns| {
-                // SAFETY: there is a gap for every point, an entry for every box in every batch,
-                // and a row for every sample of every quota.
-                unsafe {
-                    kernels.sample_farthest(
-                        grid,
-                        tree,
-                        gaps,
-                        &quotas,
-                        turns.start,
-                        turns.end,
-                        &latest,
-                        &rows,
-                    )
+        let gaps = gpu.allocate::<T>(tree.count)?;
+        let terms = (tree.count * self.space.dim()).max(1);
+        let most = (UPDATE_TERMS * gpu.multiprocessors / terms).clamp(1, CANDIDATES);
+        progress.begin("Sampling", shares.total as u64);
+        for batches in parallel::blocks(quotas.len(), MOST_BATCHES) {
+            let count = batches.len();
+            let sizes = batches
+                .clone()
+                .map(|batch| starts[batch + 1] - starts[batch]);
+            let tiles = (sizes.max().unwrap_or(0) as usize).div_ceil(TILE);
+            let splits = tiles.min(BLOCKS * gpu.multiprocessors).max(1);
+            let splits = splits.min((BLOCKS * MOST_BATCHES).div_ceil(count));
+            let rounds = gpu.filled::<Round>(count, 0)?;
+            let leaders = gpu.allocate(count)?;
+            let of_blocks = gpu.allocate(count * splits)?;
+            let histograms = gpu.filled(count * BUCKETS, 0)?;
+            let places = gpu.allocate(count * CANDIDATES)?;
+            let sampling = Sampling {
+                quotas: quotas.arg(),
+                rounds: rounds.arg(),
+                leaders: leaders.arg(),
+                of_blocks: of_blocks.arg(),
+                histograms: histograms.arg(),
+                places: places.arg(),
+                gaps: gaps.arg(),
+                first_batch: batches.start.arg(),
+                splits: splits.arg(),
+            };
+            let by_tile = Grid::new(count * splits, Grid::THREADS);
+            let by_batch = Grid::new(count, Grid::THREADS);
+            let own = &shares.quotas[batches];
+            let wanted: u64 = own.iter().map(|quota| u64::from(quota.count)).sum();
+            let mut taken = 0;
+            while taken < wanted {
+                for _ in 0..ROUNDS {
+                    // SAFETY: every point has a gap, every batch and block its entries, and every
+                    // sample of every quota a row.
+                    unsafe {
+                        kernels.update_gaps(by_tile, tree, sampling)?;
+                        kernels.count_buckets(by_tile, tree, sampling)?;
+                        kernels.list_candidates(by_tile, tree, sampling)?;
+                        kernels.sample_candidates(by_batch, tree, sampling, most, &rows)?;
+                    }
                 }
-            },
-        )?;
+                let rounds = gpu.download(&rounds)?;
+                let now: u64 = rounds.iter().map(|round| u64::from(round.taken)).sum();
+                assert!(now > taken, "every round takes its leader");
+                progress.advance(now - taken)?;
+                taken = now;
+            }
+        }
         Ok(rows)
     }
 }

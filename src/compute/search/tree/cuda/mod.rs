@@ -1,6 +1,8 @@
 //! Tree search on CUDA.
 
-pub mod farthest;
+mod arrange;
+mod components;
+mod farthest;
 mod order;
 mod query;
 mod space;
@@ -11,29 +13,34 @@ use std::sync::Arc;
 
 use query::{SortedQueries, TreeSearcher};
 use space::{Builder, Space};
-pub use space::{usual_programs, variants};
+pub use space::{MAX_ROW_BYTES, usual_programs, variants};
 pub use tree::Tree;
 
+use super::geometry::Geometry;
 use crate::compute::cuda::{Buffer, Gpu};
 use crate::compute::host::Cached;
+use crate::compute::search::Quota;
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::request::Request;
-use crate::compute::search::{Norm, Quota};
+use crate::compute::search::survey::{KEY_COLUMNS, Sample};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, Progress};
 
+/// An angular geometry has a tree, and so a `cache`, of its own.
 fn built<T: Float>(
     gpu: &'static Gpu,
     cache: &Cached<Tree<T>>,
     request: &Request<T>,
+    geometry: Geometry,
     timings: &mut Timings,
 ) -> Result<(Builder, Arc<Tree<T>>)> {
-    let builder = Builder::load(gpu, Space::of::<T>(request.points.dim), timings)?;
+    let builder = Builder::load(gpu, Space::of::<T>(geometry), timings)?;
     let tree = cache.get_or_make(|| {
         let cloud = gpu.measure(timings, Phase::Upload, || {
             DeviceCloud::upload(gpu, request.points)
         })?;
-        gpu.measure(timings, Phase::Build, || builder.tree(cloud))
+        let columns = || Ok(Sample::of(request.points, geometry).key_columns());
+        gpu.measure(timings, Phase::Build, || builder.tree(cloud, columns))
     })?;
     Ok((builder, tree))
 }
@@ -43,15 +50,15 @@ pub fn searcher<T: Float>(
     gpu: &'static Gpu,
     cache: &Cached<Tree<T>>,
     request: &Request<T>,
-    norm: Norm,
+    geometry: Geometry,
     slice: Range<usize>,
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<TreeSearcher<T>> {
-    let (builder, tree) = built(gpu, cache, request, timings)?;
+    let (builder, tree) = built(gpu, cache, request, geometry, timings)?;
     let program = builder
         .space
-        .search_program(norm, request.points.batches.is_some());
+        .search_program(request.points.batches.is_some());
     let kernels = gpu.module(program, timings)?;
     let mut queries = None;
     if request.queries().is_some() || slice.len() < tree.count {
@@ -79,25 +86,39 @@ pub fn searcher<T: Float>(
         queries,
         lists_self: false,
         limit: request.limit().into(),
+        counts_dropped: request.counts_dropped,
         progress: progress.clone(),
     })
+}
+
+/// Rows that are on the GPU already, and what their tree needs to know of them.
+pub struct Resident<'a, T> {
+    pub points: DeviceCloud<T>,
+    pub geometry: Geometry,
+    pub key_columns: &'a dyn Fn() -> Result<[u32; KEY_COLUMNS]>,
+}
+
+impl<T: Float> Resident<'_, T> {
+    fn build(self, gpu: &'static Gpu) -> Result<(Builder, Tree<T>)> {
+        let space = Space::of::<T>(self.geometry);
+        let builder = Builder::load(gpu, space, &mut Timings::discarded())?;
+        let tree = builder.tree(self.points, self.key_columns)?;
+        Ok((builder, tree))
+    }
 }
 
 /// Without `queries`, the points ask. Nothing here waits for the GPU but to read from it.
 pub fn searcher_on_device<T: Float>(
     gpu: &'static Gpu,
-    points: DeviceCloud<T>,
+    points: Resident<T>,
     queries: Option<DeviceCloud<T>>,
     lists_self: bool,
-    norm: Norm,
     limit: f64,
 ) -> Result<TreeSearcher<T>> {
-    let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Timings::discarded())?;
-    let kernels = gpu.module(
-        builder.space.search_program(norm, points.batches.is_some()),
-        &mut Timings::discarded(),
-    )?;
-    let tree = Arc::new(builder.tree(points)?);
+    let (builder, tree) = points.build(gpu)?;
+    let program = builder.space.search_program(tree.batches.is_some());
+    let kernels = gpu.module(program, &mut Timings::discarded())?;
+    let tree = Arc::new(tree);
     let queries = queries
         .map(|cloud| SortedQueries::new(&builder, &tree, cloud, None))
         .transpose()?;
@@ -108,6 +129,7 @@ pub fn searcher_on_device<T: Float>(
         queries,
         lists_self,
         limit,
+        counts_dropped: false,
         progress: Progress::default(),
     })
 }
@@ -115,17 +137,12 @@ pub fn searcher_on_device<T: Float>(
 /// Batches start at `splits`. Also tells whether the tree is whole.
 pub fn farthest_on_device<T: Float>(
     gpu: &'static Gpu,
-    points: DeviceCloud<T>,
+    points: Resident<T>,
     splits: &[u32],
     quotas: &[Quota],
-    norm: Norm,
 ) -> Result<(Buffer<u32>, bool)> {
-    let builder = Builder::load(gpu, Space::of::<T>(points.dim), &mut Timings::discarded())?;
-    let kernels = gpu.module(
-        builder.space.program("search/tree/farthest.cu", norm),
-        &mut Timings::discarded(),
-    )?;
-    let tree = builder.tree(points)?;
+    let (builder, tree) = points.build(gpu)?;
+    let kernels = gpu.module(builder.space.sampling_program(), &mut Timings::discarded())?;
     let starts = if tree.is_whole {
         splits.to_vec()
     } else {
@@ -141,16 +158,13 @@ pub fn farthest<T: Float>(
     gpu: &'static Gpu,
     cache: &Cached<Tree<T>>,
     request: &Request<T>,
-    norm: Norm,
+    geometry: Geometry,
     quotas: &[Quota],
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Vec<u32>> {
-    let (builder, tree) = built(gpu, cache, request, timings)?;
-    let kernels = gpu.module(
-        builder.space.program("search/tree/farthest.cu", norm),
-        timings,
-    )?;
+    let (builder, tree) = built(gpu, cache, request, geometry, timings)?;
+    let kernels = gpu.module(builder.space.sampling_program(), timings)?;
     let rows = gpu.measure(timings, Phase::Query, || {
         builder.farthest(
             &kernels,
@@ -161,4 +175,21 @@ pub fn farthest<T: Float>(
         )
     })?;
     gpu.measure(timings, Phase::Download, || gpu.download(&rows))
+}
+
+pub fn components<T: Float>(
+    gpu: &'static Gpu,
+    cache: &Cached<Tree<T>>,
+    request: &Request<T>,
+    geometry: Geometry,
+    progress: &Progress,
+    timings: &mut Timings,
+) -> Result<Vec<u32>> {
+    let (builder, tree) = built(gpu, cache, request, geometry, timings)?;
+    let program = builder.space.components_program(tree.batches.is_some());
+    let kernels = gpu.module(program, timings)?;
+    let labels = gpu.measure(timings, Phase::Query, || {
+        builder.components(&kernels, &tree, request.limit().into(), progress)
+    })?;
+    gpu.measure(timings, Phase::Download, || gpu.download(&labels))
 }

@@ -1,16 +1,20 @@
-//! Sorts points along a Hilbert curve; see `kernels/search/tree/order.cu`.
+//! Sorts points along a Hilbert curve; see `kernels/search/tree/order.cu`. Clouds here lie in the
+//! space of the keys.
 
 use super::space::{Builder, CROWD};
 use crate::compute::Result;
 use crate::compute::cuda::abi::OrderFlags;
 use crate::compute::cuda::primitives::{Pairs, bits_for};
 use crate::compute::cuda::{Buffer, Grid, WARP};
+use crate::compute::search::MAX_TREE_DIM;
 use crate::compute::search::cloud::DeviceCloud;
 use crate::data::Float;
 
 /// Key bits beyond those that would give each point a cell if they were spread evenly. Scans put
 /// most points in a small part of their box: with fewer, LiDAR crowds and needs a second sort.
 const SPARE_BITS: usize = 20;
+/// In many dimensions the points lie near a surface, which passes through few cells.
+const SPARE_BITS_PER_AXIS: usize = 4;
 /// A bound for data that is nested without end. Past it, order costs speed and never correctness.
 const MAX_REFINEMENTS: usize = 12;
 
@@ -41,17 +45,25 @@ impl Builder {
     /// Bits per axis, and bits in all, for keys that start with `prefix_bits` and tell `count`
     /// points apart.
     fn key_layout(&self, prefix_bits: usize, count: usize) -> (usize, usize) {
+        let dim = self.space.of_keys().dim();
+        let spare = if dim > MAX_TREE_DIM {
+            SPARE_BITS_PER_AXIS * dim
+        } else {
+            SPARE_BITS
+        };
         // The sort takes a byte at a time, so the rest of the last byte is free.
-        let room = (prefix_bits + bits_for(count) + SPARE_BITS)
+        let room = (prefix_bits + bits_for(count) + spare)
             .next_multiple_of(8)
             .min(64);
-        let axis_bits = ((room - prefix_bits) / self.space.dim).min(30);
-        (axis_bits, prefix_bits + axis_bits * self.space.dim)
+        let axis_bits = ((room - prefix_bits) / dim).min(30);
+        (axis_bits, prefix_bits + axis_bits * dim)
     }
 
     /// The curve through the box around a cloud.
     pub fn curve<T: Float>(&self, cloud: &DeviceCloud<T>) -> Result<Curve> {
-        let frame = self.gpu.filled::<u8>(self.space.frame_bytes(), 0xff)?;
+        let frame = self
+            .gpu
+            .filled::<u8>(self.space.of_keys().frame_bytes(), 0xff)?;
         let grid = self.gpu.striding(cloud.count);
         // SAFETY: the cloud has `count` rows.
         unsafe {
@@ -69,8 +81,13 @@ impl Builder {
         })
     }
 
-    /// Points outside the curve's box take the key of the nearest place on it.
-    pub fn order<T: Float>(&self, cloud: &DeviceCloud<T>, curve: &Curve) -> Result<Ordered> {
+    /// Also gives the row at each place. Points outside the curve's box take the key of the nearest
+    /// place on it.
+    pub fn order<T: Float>(
+        &self,
+        cloud: &DeviceCloud<T>,
+        curve: &Curve,
+    ) -> Result<(Ordered, Buffer<u32>)> {
         let gpu = self.gpu;
         let count = cloud.count;
         let pairs = Pairs::allocate(gpu, count)?;
@@ -88,18 +105,23 @@ impl Builder {
                 &pairs.values,
             )
         }?;
-        let Pairs { keys, values: rows } = self.primitives.sort(pairs, curve.key_bits)?;
-        let points = gpu.allocate(count.next_multiple_of(WARP) * self.space.point_bytes())?;
-        self.gather(cloud, rows, &points)?;
+        let Pairs {
+            keys,
+            values: mut rows,
+        } = self.primitives.sort(pairs, curve.key_bits)?;
+        let points =
+            gpu.allocate(count.next_multiple_of(WARP) * self.space.of_keys().point_bytes())?;
+        self.gather(cloud, &rows, &points)?;
 
         // So few make no crowd, and a click should not wait to hear that. The result for borrowed
         // memory is sized by the gaps.
         if count <= CROWD && !cloud.coordinates.is_borrowed() {
-            return Ok(Ordered {
+            let ordered = Ordered {
                 points,
                 keys,
                 is_whole: false,
-            });
+            };
+            return Ok((ordered, rows));
         }
         // Refining only reorders equal keys, so the first keys stay true of every place.
         let mut refined = None;
@@ -112,20 +134,22 @@ impl Builder {
                 break;
             }
             let pairs = self.refine(latest, &points)?;
-            self.gather(cloud, pairs.values, &points)?;
+            rows = pairs.values;
+            self.gather(cloud, &rows, &points)?;
             refined = Some(pairs.keys);
         }
-        Ok(Ordered {
+        let ordered = Ordered {
             points,
             keys,
             is_whole,
-        })
+        };
+        Ok((ordered, rows))
     }
 
     fn gather<T: Float>(
         &self,
         cloud: &DeviceCloud<T>,
-        rows: Buffer<u32>,
+        rows: &Buffer<u32>,
         points: &Buffer<u8>,
     ) -> Result<()> {
         let grid = Grid::covering(cloud.count);
@@ -135,7 +159,7 @@ impl Builder {
                 grid,
                 &cloud.coordinates,
                 &cloud.batches,
-                &rows,
+                rows,
                 cloud.count,
                 points,
             )
@@ -160,9 +184,10 @@ impl Builder {
     fn refine(&self, keys: &Buffer<u64>, points: &Buffer<u8>) -> Result<Pairs> {
         let count = keys.len();
         let grid = Grid::covering(keys.len());
-        let frames = self
-            .gpu
-            .filled::<u8>(count.div_ceil(CROWD) * self.space.frame_bytes(), 0xff)?;
+        let frames = self.gpu.filled::<u8>(
+            count.div_ceil(CROWD) * self.space.of_keys().frame_bytes(),
+            0xff,
+        )?;
         let pairs = Pairs::allocate(self.gpu, count)?;
         let (axis_bits, key_bits) = self.key_layout(bits_for(count), count);
         // SAFETY: there is a point and a pair for every key, and a frame for every `CROWD` of them.

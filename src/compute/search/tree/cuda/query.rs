@@ -4,15 +4,15 @@
 use std::sync::Arc;
 
 use super::order::Ordered;
-use super::space::{Builder, HEAP_LIMIT, MAX_WARPS, Space};
+use super::space::{Builder, Space};
 use super::tree::Tree;
 use crate::compute::Result;
-use crate::compute::cuda::abi::{self, Arg, Pointer};
+use crate::compute::cuda::abi::{self, Arg};
 use crate::compute::cuda::{BUSY_WARPS, Buffer, Grid, Module, WARP};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::gpu::{Counts, Searcher};
 use crate::compute::search::lists::{Columns, Lists, Shape};
-use crate::compute::search::{check_running_total, most_neighbours};
+use crate::compute::search::{check_running_total, enough_to_count, most_neighbours};
 use crate::data::{Float, Progress};
 
 /// Dynamic shared memory that a block may have on any GPU, beside the kernels' own arrays.
@@ -28,15 +28,21 @@ const POOL_WIDTH: usize = 16;
 /// One block of the kernel whose lanes each have a heap of `capacity`.
 pub fn heap_grid(space: Space, capacity: usize) -> Grid {
     let warp_bytes = capacity * WARP * space.rank_bytes();
-    let warps = (SHARED_BYTES / warp_bytes).min(MAX_WARPS);
+    let warps = (SHARED_BYTES / warp_bytes).min(space.max_warps());
     Grid::new(1, warps * WARP).with_shared(warps * warp_bytes)
 }
 
-/// One block of the kernel with a pool of `capacity`. It has no shared memory if the pool does not
-/// fit there.
-pub fn pool_grid(space: Space, capacity: usize) -> Grid {
-    let bytes = capacity * space.rank_bytes();
-    Grid::new(1, WARP).with_shared(if bytes <= SHARED_BYTES { bytes } else { 0 })
+/// One block of the kernel with a pool of `capacity`, and the buckets of its histogram. A pool that
+/// does not fit shared memory gets none of that, and no histogram.
+pub fn pool_grid(space: Space, capacity: usize) -> (Grid, usize) {
+    let buckets = (capacity / 2).next_multiple_of(WARP);
+    let bytes = capacity * (space.rank_bytes() + size_of::<u16>()) + buckets * size_of::<u32>();
+    let block = Grid::new(1, WARP);
+    if bytes <= SHARED_BYTES {
+        (block.with_shared(bytes), buckets)
+    } else {
+        (block, 0)
+    }
 }
 
 /// Queries other than the tree's own points.
@@ -53,10 +59,11 @@ impl SortedQueries {
         cloud: DeviceCloud<T>,
         own_rows: Option<Buffer<u32>>,
     ) -> Result<Self> {
+        let arranged = builder.arrange(cloud, tree.columns.as_ref(), Some(&tree.curve))?;
         Ok(Self {
-            ordered: builder.order(&cloud, &tree.curve)?,
+            ordered: arranged.ordered,
             own_rows,
-            batches: cloud.batches,
+            batches: arranged.batches,
         })
     }
 }
@@ -70,34 +77,21 @@ pub struct TreeSearcher<T> {
     /// Whether those are their own candidates too.
     pub lists_self: bool,
     pub limit: f64,
+    /// Whether a count must go on past its cap.
+    pub counts_dropped: bool,
     pub progress: Progress,
 }
 
 impl<T> Arg<abi::Queries> for TreeSearcher<T> {
     fn arg(&self) -> abi::Queries {
-        let (points, keys, own_rows, batches) = match &self.queries {
-            Some(SortedQueries {
-                ordered,
-                own_rows,
-                batches,
-            }) => (
-                ordered.points.arg(),
-                ordered.keys.arg(),
-                own_rows.arg(),
-                batches.arg(),
-            ),
-            None => (
-                self.tree.points.arg(),
-                Pointer::NULL,
-                Pointer::NULL,
-                self.tree.batches.arg(),
-            ),
+        let Some(queries) = &self.queries else {
+            return self.tree.own_queries(self.lists_self);
         };
         abi::Queries {
-            points,
-            keys,
-            own_rows,
-            batches,
+            points: queries.ordered.points.arg(),
+            keys: queries.ordered.keys.arg(),
+            own_rows: queries.own_rows.arg(),
+            batches: queries.batches.arg(),
             count: self.query_count().arg(),
             lists_self: self.lists_self.arg(),
         }
@@ -140,14 +134,13 @@ impl<T> TreeSearcher<T> {
         let gpu = self.builder.gpu;
         let space = self.builder.space;
         let count = self.query_count();
-        // A power of two wastes none of the sorting network.
+        // Beside the list there is room for the rest of its last bucket, and for one more leaf.
         let kept = lists.shape.longest.min(self.tree.count);
-        let capacity = (kept + kept / 2 + WARP)
-            .next_power_of_two()
-            .min(self.tree.count + WARP);
+        let capacity = (kept + kept / 2 + 2 * WARP).min(self.tree.count + WARP);
+        let (block, buckets) = pool_grid(space, capacity);
         let mut grid = Grid {
             blocks: count.clamp(1, BUSY_WARPS * gpu.multiprocessors),
-            ..pool_grid(space, capacity)
+            ..block
         };
         let mut scratch = None;
         if grid.shared_bytes == 0 {
@@ -178,6 +171,7 @@ impl<T> TreeSearcher<T> {
                         width,
                         &scratch,
                         capacity,
+                        buckets,
                     )
                 }
             },
@@ -192,12 +186,15 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
         let totals = gpu.filled::<u64>(3, 0)?;
         let tree = &*self.tree;
         let most = most_neighbours::<T>();
-        self.by_lanes(Grid::new(1, MAX_WARPS * WARP), |grid, timebox, width| {
+        let enough = enough_to_count(cap, self.counts_dropped);
+        let block = Grid::new(1, self.builder.space.max_warps() * WARP);
+        self.by_lanes(block, |grid, timebox, width| {
             // SAFETY: there is a count for every query, and the tree and the queries are of this
             // module's space.
             unsafe {
                 self.kernels.count_within(
-                    grid, timebox, tree, self, self.limit, width, cap, most, &by_query, &totals,
+                    grid, timebox, tree, self, self.limit, width, cap, enough, most, &by_query,
+                    &totals,
                 )
             }
         })?;
@@ -225,8 +222,9 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
             columns,
             limit: self.limit,
         };
-        if shape.longest > 0 && (shape.offsets.is_some() || shape.longest <= HEAP_LIMIT) {
-            let capacity = shape.longest.min(HEAP_LIMIT);
+        let heap_limit = self.builder.space.heap_limit();
+        if shape.longest > 0 && (shape.offsets.is_some() || shape.longest <= heap_limit) {
+            let capacity = shape.longest.min(heap_limit);
             self.by_lanes(
                 heap_grid(self.builder.space, capacity),
                 |grid, timebox, width| {
@@ -246,7 +244,7 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
                 },
             )?;
         }
-        if shape.longest > HEAP_LIMIT {
+        if shape.longest > heap_limit {
             self.write_long_lists(&lists)?;
         }
         Ok(())

@@ -2,60 +2,105 @@
 
 use super::{farthest, query};
 use crate::compute::cuda::primitives::Primitives;
-use crate::compute::cuda::{Gpu, Module, Program, Variant};
-use crate::compute::search::{MAX_TREE_DIM, Norm};
+use crate::compute::cuda::{Gpu, Grid, Module, Program, Variant};
+use crate::compute::search::brute_force::cuda::Form;
+use crate::compute::search::survey::KEY_COLUMNS;
+use crate::compute::search::tree::geometry::{Geometry, ZERO_ROW_AT};
+use crate::compute::search::{MAX_TREE_DIM, Metric, Norm};
 use crate::compute::{Result, Timings};
 use crate::data::Float;
 
+/// The longest row that the kernels take. A lane holds one in registers, and a warp 32 in shared
+/// memory.
+pub const MAX_ROW_BYTES: usize = 512;
+/// Up to here a lane holds several rows in registers, and a key has room for every column.
+const MAX_NARROW_DIM: usize = 12;
 /// Distinct points that share a key in runs longer than this are ordered again. Shorter runs cost a
 /// few leaves.
 pub const CROWD: usize = 128;
-/// The longest list kept in a heap: a warp's 32 heaps must leave shared memory for other warps.
-pub const HEAP_LIMIT: usize = 80;
-/// Warps in a block of the heap kernel, if their heaps fit. Small blocks free their memory soonest.
-pub const MAX_WARPS: usize = 2;
 
 /// What specialises a kernel.
 #[derive(Clone, Copy)]
 pub struct Space {
     /// Bytes in a coordinate.
     pub width: usize,
-    pub dim: usize,
+    pub geometry: Geometry,
 }
 
 impl Space {
-    pub fn of<T: Float>(dim: usize) -> Self {
+    pub fn of<T: Float>(geometry: Geometry) -> Self {
         Self {
             width: size_of::<T>(),
-            dim,
+            geometry,
         }
     }
 
+    fn under(metric: Metric, width: usize, dim: usize) -> Self {
+        let geometry = Geometry::of(metric, dim).expect("boxes bound this metric");
+        Self { width, geometry }
+    }
+
+    pub fn dim(self) -> usize {
+        self.geometry.dim
+    }
+
+    pub fn is_wide(self) -> bool {
+        self.dim() > MAX_NARROW_DIM
+    }
+
+    /// The space of the columns that put the points in order.
+    pub fn of_keys(self) -> Self {
+        match (self.is_wide(), self.geometry.is_angular) {
+            (true, _) => Self::under(Metric::L2, self.width, KEY_COLUMNS),
+            (false, true) => self,
+            (false, false) => Self::under(Metric::L2, self.width, self.dim()),
+        }
+    }
+
+    /// The longest list kept in a heap. Past it a pool for each query is quicker, though not for long
+    /// rows, which it reads again for every query.
+    pub fn heap_limit(self) -> usize {
+        if self.is_wide() { 80 } else { 40 }
+    }
+
+    /// Warps in a block, if their heaps fit. Small blocks free their memory soonest.
+    pub fn max_warps(self) -> usize {
+        if self.is_wide() { 1 } else { 2 }
+    }
+
+    fn vector_bytes(self) -> usize {
+        (self.dim() * self.width).next_multiple_of(if self.is_wide() { 16 } else { 1 })
+    }
+
     pub fn point_bytes(self) -> usize {
-        (self.dim * self.width + 4).next_multiple_of(16)
+        (self.vector_bytes() + 4).next_multiple_of(16)
     }
 
     pub fn box_bytes(self) -> usize {
-        (2 * self.dim * self.width + 4).next_multiple_of(16)
+        (2 * self.vector_bytes() + 4).next_multiple_of(16)
     }
 
     pub fn frame_bytes(self) -> usize {
-        2 * self.dim * self.width
+        2 * self.dim() * self.width
     }
 
     pub fn rank_bytes(self) -> usize {
         2 * self.width
     }
 
-    pub fn program(self, file: &'static str, norm: Norm) -> Program {
-        let is_l1 = match norm {
+    pub fn program(self, file: &'static str) -> Program {
+        let is_l1 = match self.geometry.norm {
             Norm::L1 => true,
             Norm::SquaredL2 => false,
         };
         Program::new(file)
             .define("DOUBLE", self.width == 8)
-            .define("DIM", self.dim)
+            .define("DIM", self.dim())
             .define("L1", is_l1)
+            .define("COSINE", self.geometry.is_angular)
+            .define("ZERO_ROW_AT", ZERO_ROW_AT as usize)
+            .define("IN_PARTS", self.geometry.adds_in_parts)
+            .define("WIDE", self.is_wide())
             .define("POINT_BYTES", self.point_bytes())
             .define("BOX_BYTES", self.box_bytes())
             .define("FRAME_BYTES", self.frame_bytes())
@@ -63,88 +108,109 @@ impl Space {
     }
 
     fn order_program(self) -> Program {
-        // L1 tells distinct points apart where their squared distance would underflow.
-        self.program("search/tree/order.cu", Norm::L1)
+        self.of_keys()
+            .program("search/tree/order.cu")
             .define("CROWD", CROWD)
     }
 
-    pub fn search_program(self, norm: Norm, batched: bool) -> Program {
-        let program = self
-            .program("search/tree/search.cu", norm)
-            .define("BATCHED", batched);
-        program
-            .define("HEAP_LIMIT", HEAP_LIMIT)
-            .define("MAX_WARPS", MAX_WARPS)
+    fn wide_program(self) -> Option<Program> {
+        self.is_wide().then(|| self.program("search/tree/wide.cu"))
+    }
+
+    /// Brute force's, so that both methods get the same directions.
+    fn normalising_program(self) -> Option<Program> {
+        let form = Form {
+            is_f64: self.width == 8,
+            metric: Metric::Cosine,
+        };
+        (self.geometry.is_angular).then(|| form.program("search/brute_force/rows.cu"))
+    }
+
+    fn traversal_program(self, file: &'static str, batched: bool) -> Program {
+        self.program(file)
+            .define("BATCHED", batched)
+            .define("MAX_WARPS", self.max_warps())
+    }
+
+    pub fn search_program(self, batched: bool) -> Program {
+        self.traversal_program("search/tree/search.cu", batched)
+            .define("HEAP_LIMIT", self.heap_limit())
+    }
+
+    pub fn components_program(self, batched: bool) -> Program {
+        self.traversal_program("search/tree/components.cu", batched)
+    }
+
+    pub fn sampling_program(self) -> Program {
+        self.program("search/tree/farthest.cu")
+            .define("CANDIDATES", farthest::CANDIDATES)
+            .define("BUCKETS", farthest::BUCKETS)
+            .define("THREADS", Grid::THREADS)
     }
 }
 
 /// The programs that a click on a cloud needs.
 pub fn usual_programs() -> impl Iterator<Item = Program> {
-    let spaces = [4, 8].map(|width| Space { width, dim: 3 });
-    spaces.into_iter().flat_map(|space| {
-        [
-            space.order_program(),
-            space.search_program(Norm::SquaredL2, false),
-        ]
-    })
+    let spaces = [4, 8].map(|width| Space::under(Metric::L2, width, 3));
+    spaces
+        .into_iter()
+        .flat_map(|space| [space.order_program(), space.search_program(false)])
 }
 
 /// Between them these take every branch of the preprocessor. Shared memory and registers grow with
-/// the dimension, so the most dimensions in each precision bound the rest.
+/// the dimension, so the longest rows of each kind bound the rest.
 pub fn variants() -> impl Iterator<Item = Variant> {
     let forms = [
-        (Space { width: 4, dim: 1 }, Norm::L1, true),
-        (Space { width: 4, dim: 3 }, Norm::SquaredL2, false),
-        (Space { width: 8, dim: 3 }, Norm::L1, false),
-        (
-            Space {
-                width: 4,
-                dim: MAX_TREE_DIM,
-            },
-            Norm::SquaredL2,
-            true,
-        ),
-        (
-            Space {
-                width: 8,
-                dim: MAX_TREE_DIM,
-            },
-            Norm::SquaredL2,
-            true,
-        ),
+        (Space::under(Metric::L1, 4, 1), true),
+        (Space::under(Metric::L2, 4, 3), false),
+        (Space::under(Metric::L1, 8, 3), false),
+        (Space::under(Metric::Cosine, 8, MAX_NARROW_DIM), true),
+        (Space::under(Metric::Cosine, 4, MAX_NARROW_DIM + 1), false),
+        (Space::under(Metric::L2, 8, MAX_ROW_BYTES / 8), true),
     ];
-    forms.into_iter().flat_map(|(space, norm, batched)| {
-        let heaps = (1..=HEAP_LIMIT).map(|k| query::heap_grid(space, k));
+    let searches = forms.into_iter().flat_map(|(space, batched)| {
+        let heaps = (1..=space.heap_limit()).map(|k| query::heap_grid(space, k));
         // A small cloud cuts a pool to any size, and one of more entries than this lies in scratch
         // memory.
-        let pools = (1..=query::SHARED_BYTES).map(|capacity| query::pool_grid(space, capacity));
-        let search = Variant::from(space.search_program(norm, batched));
+        let pools = (1..=query::SHARED_BYTES).map(|capacity| query::pool_grid(space, capacity).0);
         [
             space.order_program().into(),
-            search
+            Variant::from(space.search_program(batched))
                 .launching("search_heaps", heaps)
                 .launching("search_pools", pools),
-            Variant::from(space.program("search/tree/farthest.cu", norm))
-                .launching("sample_farthest", [farthest::grid(1)]),
+            space.sampling_program().into(),
         ]
-    })
+        .into_iter()
+        .chain(space.wide_program().map(Variant::from))
+    });
+    let components = [(4, 3, false), (8, MAX_TREE_DIM, true)].map(|(width, dim, batched)| {
+        Space::under(Metric::L2, width, dim)
+            .components_program(batched)
+            .into()
+    });
+    searches.chain(components)
 }
 
 /// What it takes to order points and build trees in one space.
 pub struct Builder {
     pub gpu: &'static Gpu,
     pub space: Space,
+    /// For the space of the keys.
     pub kernels: Module,
+    pub wide: Option<Module>,
+    pub normalising: Option<Module>,
     pub primitives: Primitives,
 }
 
 impl Builder {
     pub fn load(gpu: &'static Gpu, space: Space, timings: &mut Timings) -> Result<Self> {
-        let kernels = gpu.module(space.order_program(), timings)?;
+        let mut load = |program| gpu.module(program, timings);
         Ok(Self {
             gpu,
             space,
-            kernels,
+            kernels: load(space.order_program())?,
+            wide: space.wide_program().map(&mut load).transpose()?,
+            normalising: space.normalising_program().map(&mut load).transpose()?,
             primitives: Primitives::load(gpu, timings)?,
         })
     }

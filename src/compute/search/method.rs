@@ -1,0 +1,217 @@
+//! Chooses between a tree and brute force, by guessing what each would cost. Both give the same
+//! bits.
+//!
+//! Brute force costs the same on any data. A tree's cost grows with the data's degrees of freedom,
+//! which a sample tells, and only in proportion with its number of columns.
+
+use super::tree::cuda::MAX_ROW_BYTES;
+use super::tree::geometry::Geometry;
+use super::{FilterKind, MAX_TREE_DIM, Metric, Neighbourhood, Quota};
+use crate::compute::{Backend, Result};
+
+/// How to search where there is a choice: in more than 8 dimensions, and under cosine.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    #[default]
+    Fastest,
+    Tree,
+    BruteForce,
+}
+
+/// Data is not taken to be simpler than this before a sample says so.
+const FEWEST_DIMS: f64 = 2.0;
+/// A pair costs the L1 filter at least as much as this many terms.
+const LEAST_MANHATTAN_TERMS: f64 = 32.0;
+/// The length to expect of a radius search's lists.
+const USUAL_LIST: u32 = 64;
+
+/// Seconds on one CPU core, or on a whole GPU. They were measured on an EPYC and an H100, and only
+/// their ratios matter to the choice.
+struct Costs {
+    survey_per_column: f64,
+    build_per_value: f64,
+    /// For 16 neighbours in three degrees of freedom.
+    query_per_column: f64,
+    /// What each further degree of freedom multiplies that by: where they lie along the columns, and
+    /// where they lie across many, so that boxes fit loosely.
+    growth: [f64; 2],
+    /// One term of a distance in a leaf, which bounds a query's cost.
+    leaf_term: f64,
+    table_per_value: f64,
+    filtered_term: f64,
+    /// The same under L1, whose filter is slower.
+    manhattan_term: f64,
+    /// A pair in the filter costs at least as much as this many terms.
+    least_terms: f64,
+    /// In sampling, one value that meets a sample: by brute force, and in a tree.
+    sampled_term: [f64; 2],
+}
+
+const CPU: Costs = Costs {
+    survey_per_column: 10e-6,
+    build_per_value: 12e-9,
+    query_per_column: 45e-9,
+    growth: [1.85, 2.5],
+    leaf_term: 90e-12,
+    table_per_value: 3e-9,
+    filtered_term: 20e-12,
+    manhattan_term: 20e-12,
+    least_terms: 24.0,
+    sampled_term: [300e-12, 150e-12],
+};
+const CUDA: Costs = Costs {
+    survey_per_column: 20e-6,
+    build_per_value: 40e-12,
+    query_per_column: 200e-12,
+    growth: [1.85, 2.8],
+    leaf_term: 0.4e-12,
+    table_per_value: 10e-12,
+    filtered_term: 9e-15,
+    manhattan_term: 48e-15,
+    least_terms: 90.0,
+    sampled_term: [20e-12, 0.5e-12],
+};
+
+#[derive(Clone, Copy)]
+pub enum Task {
+    Search {
+        queries: usize,
+        neighbourhood: Neighbourhood,
+    },
+    /// The most that a batch gives.
+    Sample { count: usize },
+}
+
+impl Task {
+    pub fn sample(quotas: &[Quota], points: usize) -> Self {
+        let most = quotas.iter().map(|quota| quota.count).max();
+        Self::Sample {
+            count: most.unwrap_or(0).min(points),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Workload {
+    pub task: Task,
+    pub metric: Metric,
+    pub points: usize,
+    pub batch_count: usize,
+    pub dim: usize,
+    pub value_bytes: usize,
+    pub has_tree: bool,
+}
+
+/// A method, and a guess at its time that is good to a factor of a few.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    /// `None` for brute force.
+    pub tree: Option<Geometry>,
+    pub seconds: f64,
+}
+
+impl Workload {
+    /// `intrinsic_dim` is asked only if the answer could pay for the asking.
+    pub fn choose(
+        &self,
+        backend: Backend,
+        method: Method,
+        intrinsic_dim: impl FnOnce(Geometry) -> Result<f64>,
+    ) -> Result<Choice> {
+        let (costs, fits) = match backend {
+            Backend::Cpu => (&CPU, true),
+            Backend::Cuda => (&CUDA, self.dim * self.value_bytes <= MAX_ROW_BYTES),
+        };
+        let brute_force = Choice {
+            tree: None,
+            seconds: self.by_brute_force(costs),
+        };
+        let Some(geometry) = Geometry::of(self.metric, self.dim).filter(|_| fits) else {
+            return Ok(brute_force);
+        };
+        let tree = |freedom: f64| Choice {
+            tree: Some(geometry),
+            seconds: self.by_tree(costs, freedom),
+        };
+        let dim = self.dim as f64;
+        let survey = costs.survey_per_column * dim;
+        let tree = match method {
+            _ if !geometry.adds_in_parts => return Ok(tree(dim)),
+            Method::Tree => return Ok(tree(dim)),
+            Method::BruteForce => return Ok(brute_force),
+            Method::Fastest if self.dim <= MAX_TREE_DIM => tree(dim - 1.0),
+            Method::Fastest if 2.0 * (tree(FEWEST_DIMS).seconds + survey) > brute_force.seconds => {
+                return Ok(brute_force);
+            }
+            Method::Fastest => tree(intrinsic_dim(geometry)?),
+        };
+        Ok(if tree.seconds < brute_force.seconds {
+            tree
+        } else {
+            brute_force
+        })
+    }
+
+    fn batch_size(&self) -> f64 {
+        self.points as f64 / self.batch_count.max(1) as f64
+    }
+
+    fn by_brute_force(&self, costs: &Costs) -> f64 {
+        let dim = self.dim as f64;
+        let values = self.points as f64 * dim;
+        match self.task {
+            Task::Search { queries, .. } => {
+                let pair = match self.metric.filter() {
+                    Some(FilterKind::Euclidean | FilterKind::InnerProduct) => {
+                        costs.filtered_term * dim.max(costs.least_terms)
+                    }
+                    Some(FilterKind::Manhattan) => {
+                        costs.manhattan_term * dim.max(LEAST_MANHATTAN_TERMS)
+                    }
+                    None => costs.leaf_term * dim,
+                };
+                values * costs.table_per_value + queries as f64 * self.batch_size() * pair
+            }
+            Task::Sample { count } => count as f64 * values * costs.sampled_term[0],
+        }
+    }
+
+    fn by_tree(&self, costs: &Costs, freedom: f64) -> f64 {
+        // A box, a list and a leaf's own cost count as several columns.
+        let columns = self.dim as f64 + 6.0;
+        let [along, across] = costs.growth;
+        let growth = across + (along - across) * (freedom / self.dim as f64).min(1.0);
+        let harder = growth.powf(freedom.max(FEWEST_DIMS) - 3.0);
+        let build = if self.has_tree {
+            0.0
+        } else {
+            self.points as f64 * columns * costs.build_per_value
+        };
+        build
+            + match self.task {
+                Task::Search {
+                    queries,
+                    neighbourhood,
+                } => {
+                    let k = match neighbourhood {
+                        Neighbourhood::Knn(k) => k.min(self.points) as f64,
+                        Neighbourhood::Radius { .. } => {
+                            neighbourhood.max_len().min(USUAL_LIST).into()
+                        }
+                    };
+                    let easy = costs.query_per_column * (k + 16.0) / 32.0;
+                    let whole = easy + self.batch_size() * costs.leaf_term;
+                    // The cost levels off as the search comes to read the whole batch.
+                    queries as f64
+                        * columns
+                        * ((easy * harder).recip() + whole.recip()).recip().max(easy)
+                }
+                // The t-th sample changes about one part in t of the points, and looks at more.
+                Task::Sample { count } => {
+                    let passes = (4.0 * harder * (count as f64).ln_1p()).min(count as f64);
+                    passes * self.points as f64 * columns * costs.sampled_term[1]
+                }
+            }
+    }
+}

@@ -1,0 +1,139 @@
+//! What a sample of the rows says about their shape. It guides the choice of method, and so decides
+//! speed and never a result.
+
+use foldhash::HashSet;
+
+use super::brute_force::cpu::directions;
+use super::request::Cloud;
+use super::tree::geometry::Geometry;
+use crate::compute::host::with_simd;
+use crate::compute::sums::sum_over;
+use crate::data::Float;
+
+/// The columns by which the GPU puts long rows in order.
+pub const KEY_COLUMNS: usize = 8;
+
+const SAMPLE_ROWS: usize = 1024;
+/// Rows whose nearest are looked up in the sample, and how many of those count.
+const PROBES: usize = 32;
+const NEAREST: usize = 16;
+/// Enough rows to tell which columns repeat each other.
+const COLUMN_ROWS: usize = 128;
+
+/// Distinct finite rows from all over a cloud.
+pub struct Sample<T> {
+    values: Vec<T>,
+    dim: usize,
+}
+
+/// The rows that make a sample of `count`.
+pub fn sampled_rows(count: usize) -> Vec<u32> {
+    let sampled = count.min(SAMPLE_ROWS);
+    let pick = |step: usize| {
+        let (start, end) = (step * count / sampled, (step + 1) * count / sampled);
+        // The wobble keeps the sample from falling in step with a pattern in the rows.
+        (start + step * 7919 % (end - start)) as u32
+    };
+    (0..sampled).map(pick).collect()
+}
+
+impl<T: Float> Sample<T> {
+    pub fn of(cloud: Cloud<T>, geometry: Geometry) -> Self {
+        let rows = sampled_rows(cloud.len()).into_iter();
+        let values = rows.flat_map(|row| cloud.row(row as usize)).copied();
+        Self::new(values.collect(), geometry)
+    }
+
+    /// From the values of the [`sampled_rows`].
+    pub fn new(mut values: Vec<T>, geometry: Geometry) -> Self {
+        let dim = geometry.dim;
+        if geometry.is_angular {
+            let cloud = Cloud {
+                values: &values,
+                dim,
+                batches: None,
+                batch_count: 1,
+            };
+            values = directions(cloud, T::INFINITY);
+        }
+        let mut seen = HashSet::<&[u8]>::default();
+        let kept = values.chunks(dim).filter(|row| {
+            row.iter().all(|value| value.is_finite()) && seen.insert(bytemuck::cast_slice(row))
+        });
+        Self {
+            values: Vec::from_iter(kept).concat(),
+            dim,
+        }
+    }
+
+    fn rows(&self, most: usize) -> impl Iterator<Item = &[T]> {
+        let count = self.values.len() / self.dim;
+        self.values
+            .chunks(self.dim)
+            .step_by(count.div_ceil(most).max(1))
+    }
+
+    /// The rows' degrees of freedom, after Levina and Bickel: in d dimensions, j times the logarithm
+    /// of the ratio of the next distance to the j-th is exponential with mean 1 / d. The median
+    /// ignores the jumps between clusters.
+    pub fn intrinsic_dim(&self) -> f64 {
+        let mut steps = Vec::new();
+        let mut squares: Vec<f64> = Vec::new();
+        for probe in self.rows(PROBES) {
+            squares.clear();
+            with_simd(
+                #[inline(always)]
+                || {
+                    for row in self.values.chunks(self.dim) {
+                        let square = sum_over(probe, row, |sum, a, b| (a - b).mul_add(a - b, sum));
+                        squares.push(square.into());
+                    }
+                },
+            );
+            if squares.len() > NEAREST + 2 {
+                squares.select_nth_unstable_by(NEAREST + 2, f64::total_cmp);
+                squares.truncate(NEAREST + 2);
+            }
+            squares.sort_unstable_by(f64::total_cmp);
+            // The nearest is the probe itself.
+            for (j, pair) in squares.windows(2).enumerate().skip(1) {
+                steps.push(j as f64 * (pair[1] / pair[0]).ln() / 2.0);
+            }
+        }
+        steps.retain(|step| !step.is_nan());
+        steps.sort_unstable_by(f64::total_cmp);
+        steps.get(steps.len() / 2).map_or(0.0, |median| {
+            (std::f64::consts::LN_2 / median).min(self.dim as f64)
+        })
+    }
+
+    /// Columns that tell the rows apart. Each in turn has the most variance that those before it
+    /// leave unexplained, as in a QR factorisation with pivoting. There must be more to choose from.
+    pub fn key_columns(&self) -> [u32; KEY_COLUMNS] {
+        let centred = |axis: usize| {
+            let column = Vec::from_iter(self.rows(COLUMN_ROWS).map(|row| row[axis].into()));
+            let mean = column.iter().sum::<f64>() / column.len() as f64;
+            (
+                axis as u32,
+                Vec::from_iter(column.iter().map(|value| value - mean)),
+            )
+        };
+        let dot = |a: &[f64], b: &[f64]| sum_over(a, b, |sum, a, b| sum + a * b);
+        let mut left = Vec::from_iter((0..self.dim).map(centred));
+        std::array::from_fn(|_| {
+            let squares = left.iter().map(|(_, column)| dot(column, column));
+            let (best, square) = squares
+                .enumerate()
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .expect("long rows have columns to spare");
+            let (axis, pivot) = left.swap_remove(best);
+            for (_, column) in left.iter_mut().filter(|_| square > 0.0) {
+                let share = dot(column, &pivot) / square;
+                for (value, along) in column.iter_mut().zip(&pivot) {
+                    *value -= share * along;
+                }
+            }
+            axis
+        })
+    }
+}
