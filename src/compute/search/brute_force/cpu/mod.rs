@@ -35,11 +35,14 @@ const TASK_QUERIES: usize = 16 * QUERIES;
 /// In a smaller batch, most points would pass before a query's bound had tightened.
 const FEWEST_FILTERED: usize = 100;
 
+/// A batch's piles, and the filters over the rest of its points.
+type BatchFilter<T> = (Piles, Region<T>);
+
 /// What the index keeps for one metric.
 pub struct Table<T> {
     points: Prepared<T>,
     /// By batch.
-    filters: Cached<Vec<Option<(Piles, Region<T>)>>>,
+    filters: Cached<Vec<Option<BatchFilter<T>>>>,
 }
 
 impl<T: Float> Table<T> {

@@ -22,7 +22,7 @@ impl<T: Float> KdTree<T> {
         progress.begin("Indexing", cloud.len() as u64);
         match cloud.dim {
             ..=3 => Builder::<T, 3> { cloud, progress }.build(),
-            ..=MAX_TREE_DIM => Builder::<T, MAX_TREE_DIM> { cloud, progress }.build(),
+            4..=MAX_TREE_DIM => Builder::<T, MAX_TREE_DIM> { cloud, progress }.build(),
             _ => Builder::<T, 1> { cloud, progress }.build(),
         }
     }
