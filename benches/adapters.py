@@ -76,6 +76,21 @@ def torch_cluster(work: Work, points: Array, queries: Array) -> Call:
     return call
 
 
+def torch_fps(work: Work, points: Array, queries: Array) -> Call:
+    import torch
+    from torch_fps import farthest_point_sampling
+
+    clouds = torch.from_numpy(points).cuda().view(work.clouds, work.size, work.dim)
+    present = torch.ones(clouds.shape[:2], dtype=torch.bool, device=clouds.device)
+
+    def call() -> Answer:
+        chosen = farthest_point_sampling(clouds, present, work.count, random_start=False, validate=False)
+        torch.cuda.synchronize()
+        return lambda cloud: np.asarray(chosen[cloud].cpu()) + cloud * work.size
+
+    return call
+
+
 def scipy(work: Work, points: Array, queries: Array) -> Call:
     from scipy.spatial import KDTree
 
@@ -113,7 +128,7 @@ def is_one_search(work: Work) -> bool:
 
 
 def suits_a_tree(work: Work) -> bool:
-    return work.is_spatial and work.command != "sample"
+    return (work.is_spatial or work.shape == "sheet") and work.command != "sample"
 
 
 #: By the name of the module to import.
@@ -121,6 +136,7 @@ PEERS = {
     "jztree": Peer("cuda", is_one_search, jztree),
     "cupy": Peer("cuda", is_one_search, cupy),
     "torch_cluster": Peer("cuda", lambda work: work.is_spatial or work.clouds > 1, torch_cluster),
+    "torch_fps": Peer("cuda", lambda work: work.command == "sample", torch_fps),
     "torch": Peer("cuda", lambda work: not work.is_spatial, dense.torch),
     "flashlib": Peer("cuda", lambda work: work.is_feature_search, dense.flashlib),
     "faiss": Peer("cpu", lambda work: work.is_feature_search, dense.faiss),

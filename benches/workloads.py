@@ -48,7 +48,7 @@ class Work:
 
     @property
     def is_feature_search(self) -> bool:
-        return self.command == "knn" and self.shape == "gaussian"
+        return self.command == "knn" and not self.is_spatial
 
     @property
     def is_spatial(self) -> bool:
@@ -70,6 +70,9 @@ WORKS = [
     Work("features/100k/d768/cosine/k10", "knn", "gaussian", 100_000, 10, dim=768, metric="cosine"),
     Work("features/32x4096/d64/k20", "knn", "gaussian", 4096, 20, clouds=32, dim=64),
     Work("features/100k/d128/k10", "knn", "gaussian", 100_000, 10, dim=128, queries=10_000),
+    *(Work(f"features/200k/d{dim}/sheet", "knn", "sheet", 200_000, 16, dim=dim) for dim in (9, 32)),
+    Work("features/100k/d128/classes", "knn", "classes", 100_000, 10, dim=128, queries=10_000),
+    Work("features/1M/d128/classes", "knn", "classes", 10**6, 10, dim=128, queries=10_000),
     *(
         Work(f"distance/{millions}M/d{dim}/{op}", "distance", "gaussian", millions * 10**6, 0, dim=dim, metric=op)
         for millions, dim in ((4, 128), (100, 3))
@@ -94,13 +97,24 @@ def cloud(shape: str, size: int, seed: int) -> Array:
     return points.astype(np.float32)
 
 
+def table(shape: str, size: int, dim: int, seed: int) -> Array:
+    """Gaussian rows, ten tight classes, or a curved sheet with three degrees of freedom."""
+    random, noise = np.random.default_rng([seed, 1]), gaussian((size, dim), seed)
+    rows: Array = noise
+    if shape == "classes":
+        rows = gaussian((10, dim), 0)[random.integers(10, size=size)] + 0.02 * noise
+    elif shape == "sheet":
+        rows = np.sin(2 * random.random((size, 3), np.float32) @ gaussian((3, dim), 0)) + 0.001 * noise
+    return rows
+
+
 def input_files(work: Work, folder: Path) -> tuple[Path, Path]:
     """The points and the queries as NPY, written at first use. For `distance` they are its two sides."""
 
     def file(size: int, seed: int) -> Path:
         path = folder / f"{work.shape}-{size}x{work.dim}-{seed}.npy"
         if not path.exists():
-            np.save(path, cloud(work.shape, size, seed) if work.is_spatial else gaussian((size, work.dim), seed))
+            np.save(path, cloud(work.shape, size, seed) if work.is_spatial else table(work.shape, size, work.dim, seed))
         return path
 
     points = file(work.size * work.clouds, 1)

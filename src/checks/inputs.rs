@@ -111,6 +111,18 @@ pub fn gaussian<T: Float>(count: usize, dim: usize, seed: u64) -> Matrix {
     })
 }
 
+/// Rolling ground in 64-bit UTM coordinates, with ten points to the square metre, to the millimetre.
+pub fn survey(count: usize, seed: u64) -> Matrix {
+    let side = (count as f64 / 10.0).sqrt();
+    rows::<f64>(count, 3, seed, |_, values, random| {
+        let [x, y] = random.random::<[f64; 2]>().map(|share| share * side);
+        let noise: f64 = random.sample(StandardNormal);
+        let height = 300.0 + 12.0 * (x / 90.0).sin() * (y / 70.0).cos() + 0.03 * noise;
+        let point = [500_000.0 + x, 5_400_000.0 + y, height];
+        values.copy_from_slice(&point.map(|metres| (metres * 1000.0).round() / 1000.0));
+    })
+}
+
 /// A smooth surface with `freedom` degrees of freedom that curves through `dim` dimensions, and a
 /// little noise. The seed changes the points, and not the surface.
 pub fn sheet<T: Float>(count: usize, dim: usize, freedom: usize, seed: u64) -> Matrix {

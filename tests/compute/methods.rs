@@ -219,6 +219,43 @@ fn sampling_in_rounds_takes_every_point_of_a_grid_and_its_copies() {
     }
 }
 
+/// Many close queries get sorting networks on the GPU, whose keys hold only a distance's first bits.
+#[test]
+fn many_short_lists_are_exact_however_nearly_they_tie() {
+    let mut random = SmallRng::seed_from_u64(1);
+    // From plain ties, through ties in a key's bits alone, to almost none.
+    for jitter in [0.0, 1e-5, 3e-3, 0.3] {
+        let grid = (0..3000).flat_map(|row| [row % 15, row / 15 % 15, row / 225]);
+        let values = Vec::from_iter(grid.map(|x| f64::from(x) + jitter * random.random::<f64>()));
+        let in_f32 = Matrix::new(Vec::from_iter(values.iter().map(|&x| x as f32)), 3);
+        for k in [5, 16, 33] {
+            assert_exact(&in_f32, None, k, Metric::L2);
+        }
+        assert_exact(
+            &in_f32,
+            Some(&Shape::Uniform.cloud::<f32>(1100, 1)),
+            16,
+            Metric::L2,
+        );
+        let batched = batched_index(&Arc::new(Matrix::new(values, 3)), 1490);
+        on_every_device(|run| batched.knn(Queries::All, 24, run).unwrap().value);
+        on_every_device(|run| {
+            batched
+                .radius(Queries::All, 2.0, Some(24), run)
+                .unwrap()
+                .value
+        });
+    }
+    // Queries in a few far groups meet more leaves than a warp can number.
+    let far = Shape::Shell.cloud::<f32>(1500, 2);
+    assert_exact(
+        &Shape::Uniform.cloud::<f32>(6000, 1),
+        Some(&far),
+        64,
+        Metric::L2,
+    );
+}
+
 proptest! {
     #![proptest_config(seeded(16))]
 

@@ -113,22 +113,26 @@ INLINE Probe probe_of(const Query& query, u32 lane) {
     return probe;
 }
 
-INLINE u32 points_in_reach(const Point& point, bool asks, u32 asking, const Query& query, real reach) {
-    Probe* probes = query.scratch.probes;
-    // The askers line up in shared memory, so that the loop has no bits to search.
-    const u32 own_turn = asks ? __popc(asking & lanes_below()) : NONE, turns = __popc(asking);
+// The askers line up in shared memory, so that a loop over them has no bits to search. Gives the lane's turn, or NONE.
+INLINE u32 line_up(const Query& query, bool asks, u32 asking, real reach) {
+    const u32 turn = asks ? __popc(asking & lanes_below()) : NONE;
     Probe own;
 #pragma unroll
     for (u32 axis = 0; axis < DIM; axis++) own.x[axis] = query.x()[axis];
     own.reach = reach;
-    if (asks) probes[own_turn] = own;
+    if (asks) query.scratch.probes[turn] = own;
+    return turn;
+}
+
+INLINE u32 points_in_reach(const Point& point, bool asks, u32 asking, const Query& query, real reach) {
+    const u32 own_turn = line_up(query, asks, asking, reach), turns = __popc(asking);
     __syncwarp();
     u32 own_hits = 0;
 #pragma unroll 1
     for (u32 pair = 0; pair < turns; pair += 2) {
 #pragma unroll
         for (u32 i = 0; i < 2; i++) {
-            const Probe probe = probes[pair + i];
+            const Probe probe = query.scratch.probes[pair + i];
             const u32 hits = ballot(distance_between(probe.x, point.x) <= probe.reach);
             if (pair + i == own_turn) own_hits = hits;
         }

@@ -45,6 +45,9 @@ struct Cursor {
 
 // A collector adds `bound` and `take(leaf, hits)` to these, and may replace them.
 struct Collector {
+    // Whether it has `scan(leaf, point, asks, asking)` in place of `take`, and tests the points itself.
+    static constexpr bool SCANS = false;
+
     // Whether no query needs a box, which only this lane looks at.
     INLINE bool skips(u32, u32, const Box&) const { return false; }
     // Whether the lane's query, if it `asks`, is done with a box without entering it. All lanes call this together, as
@@ -94,8 +97,12 @@ template <class AnyCollector> INLINE void traverse(const Tree& tree, const Query
                 continue;
             }
             const Point point = tree.points[child * WARP + lane];
-            const u32 hits = points_in_reach(point, asks, asking, query, collector.bound.distance());
-            collector.take(child, BATCHED ? hits & query.span.mask_of(child) : hits);
+            if constexpr (AnyCollector::SCANS) {
+                collector.scan(child, point, asks, asking);
+            } else {
+                const u32 hits = points_in_reach(point, asks, asking, query, collector.bound.distance());
+                collector.take(child, BATCHED ? hits & query.span.mask_of(child) : hits);
+            }
             widest = warp_max(coarse(collector.bound.distance()));
         }
         if (!descends && !cursor.ascend(tree)) return;

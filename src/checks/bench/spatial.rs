@@ -30,6 +30,9 @@ pub fn benchmarks() -> Vec<Benchmark> {
         all.push(nearest("far", Shape::Uniform, Shape::Shell, millions));
         all.push(graph(millions));
     }
+    all.push(knn("knn/10M/k16/survey".into(), 10 * MILLION, 16, || {
+        inputs::survey(10 * MILLION, 1).into()
+    }));
     all.push(standard(Shape::Uniform, 100, 16));
     all.push(knn("knn/100k/k1024/uniform".into(), 100_000, 1024, || {
         Shape::Uniform.cloud::<f32>(100_000, 1).into()

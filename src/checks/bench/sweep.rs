@@ -142,7 +142,12 @@ pub fn benchmarks() -> Vec<Benchmark> {
         series("dim/gaussian", TABLE, [4, 8, 9, 12, 16, 64, 128], dim),
         series("dim/sampling", sampling, [8, 9, 13, 32], dim),
         series("freedom", fewer, [2, 3, 4, 6, 8, 12], freedom),
-        series("k", CLOUD, [1, 4, 16, 32, 40, 41, 64, 80, 81, 128, 256], k),
+        series(
+            "k",
+            CLOUD,
+            [1, 3, 4, 8, 9, 16, 17, 32, 33, 64, 65, 80, 81, 256],
+            k,
+        ),
         series("metric/cloud", CLOUD, lengths, metric),
         series("metric/sheet", SHEET, lengths, metric),
         series("metric/gaussian", TABLE, Metric::ALL, metric),

@@ -48,6 +48,8 @@ const SOURCES: &[(&str, &str)] = sources![
     "search/small/scan.cu",
     "search/tree/components.cu",
     "search/tree/farthest.cu",
+    "search/tree/heap.cuh",
+    "search/tree/network.cu",
     "search/tree/order.cu",
     "search/tree/pool.cuh",
     "search/tree/queries.cuh",

@@ -326,7 +326,12 @@ impl StreamGuard {
                 key_columns: &|| surveyed.key_columns(geometry),
             };
             Box::new(tree::cuda::searcher_on_device(
-                self.gpu, resident, separate, lists_self, limit,
+                self.gpu,
+                resident,
+                separate,
+                lists_self,
+                neighbourhood,
+                limit,
             )?)
         } else {
             let table = Arc::new(self.table(points, metric)?);

@@ -58,12 +58,18 @@ super::declare! {
         }
         fn search_heaps(timebox: Timebox, tree: Tree, queries: Queries, lists: Lists, width: u32, capacity: u32);
         fn search_pools(
-            timebox: Timebox, tree: Tree, queries: Queries, lists: Lists, width: u32, scratch: Address, capacity: u32,
+            timebox: Timebox, tree: Tree, queries: Queries, lists: Lists, width: u32, spill: Address, capacity: u32,
             buckets: u32,
         );
         fn count_within(
             timebox: Timebox, tree: Tree, queries: Queries, limit: f64, width: u32, cap: u32, enough: u32, most: u64,
             counts: Pointer<u32>, totals: Pointer<u64>,
+        );
+    }
+
+    "search/tree/network.cu" {
+        fn search_networks(
+            timebox: Timebox, tree: Tree, queries: Queries, lists: Lists, capacity: u32, failure_average: Pointer<u32>,
         );
     }
 

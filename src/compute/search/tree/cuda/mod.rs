@@ -19,10 +19,10 @@ pub use tree::Tree;
 use super::geometry::Geometry;
 use crate::compute::cuda::{Buffer, Gpu};
 use crate::compute::host::Cached;
-use crate::compute::search::Quota;
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::request::Request;
 use crate::compute::search::survey::{KEY_COLUMNS, Sample};
+use crate::compute::search::{Neighbourhood, Quota};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, Progress};
 
@@ -56,10 +56,8 @@ pub fn searcher<T: Float>(
     timings: &mut Timings,
 ) -> Result<TreeSearcher<T>> {
     let (builder, tree) = built(gpu, cache, request, geometry, timings)?;
-    let program = builder
-        .space
-        .search_program(request.points.batches.is_some());
-    let kernels = gpu.module(program, timings)?;
+    let (kernels, networks) =
+        builder.load_search(&tree, slice.len(), request.neighbourhood, timings)?;
     let mut queries = None;
     if request.queries().is_some() || slice.len() < tree.count {
         let (cloud, own_rows) = gpu.measure(timings, Phase::Upload, || {
@@ -82,6 +80,7 @@ pub fn searcher<T: Float>(
     Ok(TreeSearcher {
         builder,
         kernels,
+        networks,
         tree,
         queries,
         lists_self: false,
@@ -113,11 +112,13 @@ pub fn searcher_on_device<T: Float>(
     points: Resident<T>,
     queries: Option<DeviceCloud<T>>,
     lists_self: bool,
+    neighbourhood: Neighbourhood,
     limit: f64,
 ) -> Result<TreeSearcher<T>> {
     let (builder, tree) = points.build(gpu)?;
-    let program = builder.space.search_program(tree.batches.is_some());
-    let kernels = gpu.module(program, &mut Timings::discarded())?;
+    let count = queries.as_ref().map_or(tree.count, |cloud| cloud.count);
+    let (kernels, networks) =
+        builder.load_search(&tree, count, neighbourhood, &mut Timings::discarded())?;
     let tree = Arc::new(tree);
     let queries = queries
         .map(|cloud| SortedQueries::new(&builder, &tree, cloud, None))
@@ -125,6 +126,7 @@ pub fn searcher_on_device<T: Float>(
     Ok(TreeSearcher {
         builder,
         kernels,
+        networks,
         tree,
         queries,
         lists_self,

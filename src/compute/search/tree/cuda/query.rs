@@ -6,13 +6,15 @@ use std::sync::Arc;
 use super::order::Ordered;
 use super::space::{Builder, Space};
 use super::tree::Tree;
-use crate::compute::Result;
 use crate::compute::cuda::abi::{self, Arg};
 use crate::compute::cuda::{BUSY_WARPS, Buffer, Grid, Module, WARP};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::gpu::{Counts, Searcher};
 use crate::compute::search::lists::{Columns, Lists, Shape};
-use crate::compute::search::{check_running_total, enough_to_count, most_neighbours};
+use crate::compute::search::{
+    Neighbourhood, check_running_total, enough_to_count, most_neighbours,
+};
+use crate::compute::{Result, Timings};
 use crate::data::{Float, Progress};
 
 /// Dynamic shared memory that a block may have on any GPU, beside the kernels' own arrays.
@@ -68,9 +70,31 @@ impl SortedQueries {
     }
 }
 
+impl Builder {
+    /// A searcher's `kernels` and `networks`.
+    pub fn load_search<T>(
+        &self,
+        tree: &Tree<T>,
+        queries: usize,
+        neighbourhood: Neighbourhood,
+        timings: &mut Timings,
+    ) -> Result<(Module, Option<Module>)> {
+        let batched = tree.batches.is_some();
+        let networks =
+            (self.space).network_program(neighbourhood.most(), [queries, tree.count], batched);
+        let mut load = |program| self.gpu.module(program, timings);
+        Ok((
+            load(self.space.search_program(batched))?,
+            networks.map(load).transpose()?,
+        ))
+    }
+}
+
 pub struct TreeSearcher<T> {
     pub builder: Builder,
     pub kernels: Module,
+    /// If sorting networks suit the search.
+    pub networks: Option<Module>,
     pub tree: Arc<Tree<T>>,
     /// `None` for the tree's own points.
     pub queries: Option<SortedQueries>,
@@ -120,13 +144,42 @@ impl<T> TreeSearcher<T> {
         } else {
             WARP
         };
+        self.by_warps(block, width, |grid, timebox| launch(grid, timebox, width))
+    }
+
+    /// Gives each warp `width` queries.
+    fn by_warps(
+        &self,
+        block: Grid,
+        width: usize,
+        launch: impl Fn(Grid, abi::Timebox) -> Result<()>,
+    ) -> Result<()> {
         let warps = self.query_count().div_ceil(width);
         let grid = Grid {
             blocks: warps.div_ceil(block.threads / WARP),
             ..block
         };
-        gpu.in_timeboxes(warps, grid, &self.progress, |grid, timebox| {
-            launch(grid, timebox, width)
+        (self.builder.gpu).in_timeboxes(warps, grid, &self.progress, launch)
+    }
+
+    fn write_by_networks(&self, networks: &Module, lists: &Lists<T>) -> Result<()> {
+        let capacity = self.builder.space.network_capacity(lists.shape.longest);
+        let block = heap_grid(self.builder.space, capacity);
+        let failures = self.builder.gpu.filled::<u32>(1, 0)?;
+        self.by_warps(block, WARP, |grid, timebox| {
+            // SAFETY: the lists fill their shape and are no longer than the search asked for, which
+            // the networks were sized by. Each warp has `capacity` rows of slots.
+            unsafe {
+                networks.search_networks(
+                    grid,
+                    timebox,
+                    &*self.tree,
+                    self,
+                    lists,
+                    capacity,
+                    &failures,
+                )
+            }
         })
     }
 
@@ -142,17 +195,17 @@ impl<T> TreeSearcher<T> {
             blocks: count.clamp(1, BUSY_WARPS * gpu.multiprocessors),
             ..block
         };
-        let mut scratch = None;
+        let mut spill = None;
         if grid.shared_bytes == 0 {
             let pool_bytes = capacity * space.rank_bytes();
             grid.blocks = gpu.fitting(
                 grid.blocks.min(SCRATCH_BYTES.div_ceil(pool_bytes)),
                 pool_bytes,
             )?;
-            scratch = Some(gpu.allocate::<u8>(grid.blocks * pool_bytes)?);
+            spill = Some(gpu.allocate::<u8>(grid.blocks * pool_bytes)?);
         }
         // Lists in scratch memory are so long that one is task enough.
-        let most = if scratch.is_some() { 1 } else { POOL_WIDTH };
+        let most = if spill.is_some() { 1 } else { POOL_WIDTH };
         let width = (count / (POOL_TASKS * grid.blocks)).clamp(1, most);
         gpu.in_timeboxes(
             count.div_ceil(width),
@@ -169,7 +222,7 @@ impl<T> TreeSearcher<T> {
                         self,
                         lists,
                         width,
-                        &scratch,
+                        &spill,
                         capacity,
                         buckets,
                     )
@@ -222,6 +275,9 @@ impl<T: Float> Searcher<T> for TreeSearcher<T> {
             columns,
             limit: self.limit,
         };
+        if let Some(networks) = self.networks.as_ref().filter(|_| shape.longest > 0) {
+            return self.write_by_networks(networks, &lists);
+        }
         let heap_limit = self.builder.space.heap_limit();
         if shape.longest > 0 && (shape.offsets.is_some() || shape.longest <= heap_limit) {
             let capacity = shape.longest.min(heap_limit);

@@ -1,5 +1,7 @@
 //! The search kernels for one precision and dimension, and the sizes of their structs.
 
+use std::ops::RangeInclusive;
+
 use super::{farthest, query};
 use crate::compute::cuda::primitives::Primitives;
 use crate::compute::cuda::{Gpu, Grid, Module, Program, Variant};
@@ -15,6 +17,14 @@ use crate::data::Float;
 pub const MAX_ROW_BYTES: usize = 512;
 /// Up to here a lane holds several rows in registers, and a key has room for every column.
 const MAX_NARROW_DIM: usize = 12;
+/// Where sorting networks are quicker than heaps: the lengths of the lists, the most dimensions,
+/// the fewest queries, and the most points for each of those.
+const NETWORK_LISTS: RangeInclusive<usize> = 4..=64;
+const NETWORK_DIM: usize = 4;
+const NETWORK_QUERIES: usize = 1024;
+const NETWORK_SPARSITY: usize = 4;
+/// The keys that a lane of a network has room for.
+const WAITING_KEYS: usize = 41;
 /// Distinct points that share a key in runs longer than this are ordered again. Shorter runs cost a
 /// few leaves.
 pub const CROWD: usize = 128;
@@ -137,6 +147,28 @@ impl Space {
             .define("HEAP_LIMIT", self.heap_limit())
     }
 
+    /// The program with sorting networks, if it suits lists of up to `longest`. A warp has numbers
+    /// for 64 leaves, which serves queries that lie as close as the points, in few dimensions.
+    pub fn network_program(
+        self,
+        longest: Option<usize>,
+        [queries, points]: [usize; 2],
+        batched: bool,
+    ) -> Option<Program> {
+        let longest = longest.filter(|longest| NETWORK_LISTS.contains(longest))?;
+        let are_close = queries >= NETWORK_QUERIES.max(points / NETWORK_SPARSITY);
+        (are_close && self.dim() <= NETWORK_DIM).then(|| {
+            self.traversal_program("search/tree/network.cu", batched)
+                .define("WAITING", WAITING_KEYS)
+                .define("SLOTS", longest.next_power_of_two().max(8))
+        })
+    }
+
+    /// The slots that a lane of a network needs, for its list and before that for its waiting keys.
+    pub fn network_capacity(self, longest: usize) -> usize {
+        longest.max((WAITING_KEYS * size_of::<u32>()).div_ceil(self.rank_bytes()))
+    }
+
     pub fn components_program(self, batched: bool) -> Program {
         self.traversal_program("search/tree/components.cu", batched)
     }
@@ -188,7 +220,25 @@ pub fn variants() -> impl Iterator<Item = Variant> {
             .components_program(batched)
             .into()
     });
-    searches.chain(components)
+    let networks = [
+        (
+            Space::under(Metric::L2, 4, 3),
+            *NETWORK_LISTS.start(),
+            false,
+        ),
+        (
+            Space::under(Metric::Cosine, 8, NETWORK_DIM),
+            *NETWORK_LISTS.end(),
+            true,
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(space, longest, batched)| {
+        let program = space.network_program(Some(longest), [NETWORK_QUERIES; 2], batched)?;
+        let grids = (1..=longest).map(|k| query::heap_grid(space, space.network_capacity(k)));
+        Some(Variant::from(program).launching("search_networks", grids))
+    });
+    searches.chain(components).chain(networks)
 }
 
 /// What it takes to order points and build trees in one space.
