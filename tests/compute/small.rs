@@ -380,3 +380,22 @@ fn runs_of_any_ids_are_found() {
         assert_eq!(guard().runs(slice).unwrap(), expected);
     }
 }
+
+#[test]
+fn a_few_queries_check_a_large_tensor_as_they_read_it() {
+    if !has_cuda() {
+        return;
+    }
+    let queries = Cloud::<f32>::gaussian(&[2, 1], 520, 2);
+    let mut points = Cloud::<f32>::gaussian(&[32_500, 3], 520, 1);
+    let last = points.values.len() - 1;
+    for (value, metric) in [
+        (0.0, Metric::L2),
+        (0.0, Metric::Dot),
+        (f32::INFINITY, Metric::L2),
+        (1e30, Metric::L2),
+    ] {
+        points.values[last] = value;
+        assert_same_edges(&points, Asking::Others(&queries), metric, Knn(5));
+    }
+}

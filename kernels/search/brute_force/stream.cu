@@ -8,6 +8,7 @@ constexpr u32 TEAMS = POINTS / PARTS;
 struct Distances {
     real* values;
     u64 stride;
+    u32* has_gaps;  // Optional. Set if a point has a value that is extreme or not finite.
 
     INLINE real& at(const Tile& tile, u32 query, u32 place) const {
         return values[(tile.first_query + query) * stride + (place - tile.first_place)];
@@ -24,6 +25,11 @@ template <u32 COUNT> INLINE void measure_share(const Rows& queries, const Rows& 
     for (u32 i = 0; i < COUNT; i++) a[i] = queries.row(query_rows[min(i, last)]);
     const Kind kind = queries.kinds[query_rows[min(part, last)]];
     const u32 own_row = pass.own_row(share.tile.first_query + min(part, last));
+    bool has_gaps = false;
+    const auto checked = [&](real value) {
+        has_gaps |= is_extreme(value) | (value != value);
+        return value;
+    };
     for (u32 first = share.begin; first < share.end; first += TEAMS) {
         const u32 place = first + threadIdx.x / PARTS, row = pass.order[min(place, share.end - 1)];
         const real* b = points.row(row);
@@ -37,13 +43,15 @@ template <u32 COUNT> INLINE void measure_share(const Rows& queries, const Rows& 
             for (u32 j = 0; j < AHEAD; j++) values[j] = b[axis + j * PARTS];
 #pragma unroll
             for (u32 j = 0; j < AHEAD; j++) {
+                const real value = checked(values[j]);
 #pragma unroll
-                for (u32 i = 0; i < COUNT; i++) sums[i] = add_term(sums[i], a[i][axis + j * PARTS], values[j]);
+                for (u32 i = 0; i < COUNT; i++) sums[i] = add_term(sums[i], a[i][axis + j * PARTS], value);
             }
         }
         for (; axis < dim; axis += PARTS) {
+            const real value = checked(b[axis]);
 #pragma unroll
-            for (u32 i = 0; i < COUNT; i++) sums[i] = add_term(sums[i], a[i][axis], b[axis]);
+            for (u32 i = 0; i < COUNT; i++) sums[i] = add_term(sums[i], a[i][axis], value);
         }
         real own_sum = 0;
 #pragma unroll
@@ -55,6 +63,7 @@ template <u32 COUNT> INLINE void measure_share(const Rows& queries, const Rows& 
             distances.at(share.tile, part, place) = row == own_row ? not_a_number() : distance_from(own_sum, kind, points.kinds[row]);
         }
     }
+    if (has_gaps && distances.has_gaps) *distances.has_gaps = 1;
 }
 
 KERNEL __launch_bounds__(POINTS, 3) stream_distances(Rows queries, Rows points, Pass pass, u32 splits, Distances distances) {

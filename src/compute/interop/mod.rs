@@ -4,6 +4,7 @@
 //! the results, and nothing is copied to the host but sizes and flags, unless the data needs scaling.
 
 mod distance;
+mod lists;
 mod method;
 mod runs;
 mod scale;

@@ -8,7 +8,7 @@ use super::survey::Surveyed;
 use super::{DeviceSlice, StreamGuard};
 use crate::compute::cuda::primitives::Primitives;
 use crate::compute::cuda::{Buffer, Grid};
-use crate::compute::search::brute_force::cuda::{BruteForceSearcher, Table};
+use crate::compute::search::brute_force::cuda::{BruteForceSearcher, Checking, Table};
 use crate::compute::search::cloud::DeviceCloud;
 use crate::compute::search::gpu::{Searcher, Sizes};
 use crate::compute::search::lists::{Columns, Shape};
@@ -64,7 +64,7 @@ impl<T> DevicePoints<'_, T> {
         self.values.len() / self.dim
     }
 
-    fn sizes(&self) -> impl Iterator<Item = usize> + Clone {
+    pub(super) fn sizes(&self) -> impl Iterator<Item = usize> + Clone {
         self.splits
             .windows(2)
             .map(|ends| (ends[1] - ends[0]) as usize)
@@ -126,6 +126,12 @@ impl StreamGuard {
             return allocate(0).map(drop);
         }
 
+        if let (Neighbourhood::Knn(k), Some(few)) = (neighbourhood, queries.separate())
+            && let Some(lists) = self.nearest_in_one_read(points, few, metric, k)?
+        {
+            let outputs = |edges: usize| Ok(self.outputs(allocate(edges)?, edges)?);
+            return self.without_padding(&lists, k, outputs);
+        }
         let method = self.method(points, queries, metric, neighbourhood)?;
         if !method.ranks_every_pair()
             && let Some(extreme) = self.find_extreme(points, queries.separate(), metric)?
@@ -291,7 +297,7 @@ impl StreamGuard {
             };
             return tree::cuda::farthest_on_device(self.gpu, resident, points.splits, quotas);
         }
-        let table = self.table(points, metric)?;
+        let table = self.table(points, metric, Checking::First)?;
         let rows = table.farthest(
             self.gpu,
             quotas,
@@ -334,25 +340,31 @@ impl StreamGuard {
                 limit,
             )?)
         } else {
-            let table = Arc::new(self.table(points, metric)?);
+            let table = Arc::new(self.table(points, metric, Checking::First)?);
             Box::new(BruteForceSearcher::on_device(
                 self.gpu, table, separate, splits, lists_self, limit,
             )?)
         })
     }
 
-    fn table<T: Float>(&self, points: DevicePoints<T>, metric: Metric) -> Result<Table<T>> {
+    pub(super) fn table<T: Float>(
+        &self,
+        points: DevicePoints<T>,
+        metric: Metric,
+        checking: Checking,
+    ) -> Result<Table<T>> {
         let starts = points.splits.iter().map(|&start| start as usize).collect();
         Table::build(
             self.gpu,
             self.cloud(points)?,
             starts,
             metric,
+            checking,
             &mut Timings::discarded(),
         )
     }
 
-    fn cloud<T: Float>(&self, cloud: DevicePoints<T>) -> Result<DeviceCloud<T>> {
+    pub(super) fn cloud<T: Float>(&self, cloud: DevicePoints<T>) -> Result<DeviceCloud<T>> {
         let count = cloud.len();
         let batch_count = cloud.splits.len() - 1;
         let mut batches = None;
@@ -377,68 +389,5 @@ impl StreamGuard {
             count,
             batch_count,
         })
-    }
-
-    /// Where each query's list starts and where the last one ends, given the length of each batch's
-    /// lists.
-    fn offsets<T>(
-        &self,
-        query_points: DevicePoints<T>,
-        lengths: impl Iterator<Item = usize>,
-    ) -> Result<(Buffer<u64>, usize)> {
-        let mut batches = Vec::new();
-        let mut total = 0;
-        for ((&first_query, queries), length) in query_points
-            .splits
-            .iter()
-            .zip(query_points.sizes())
-            .zip(lengths)
-        {
-            batches.push([first_query.into(), total as u64, length as u64]);
-            total += queries * length;
-        }
-        let batches = self.gpu.upload(&batches)?;
-        let offsets = self.gpu.allocate(query_points.len() + 1)?;
-        // SAFETY: the first batch starts at query 0, and every query has an offset, as has the end.
-        unsafe {
-            self.converters()?.place_lists(
-                Grid::covering(offsets.len()),
-                &batches,
-                batches.len(),
-                query_points.len(),
-                &offsets,
-            )
-        }?;
-        Ok((offsets, total))
-    }
-
-    /// Makes edges of lists of `k` that may be short, and so can be counted only once they are
-    /// found.
-    fn without_padding<E: From<Error>>(
-        &self,
-        indices: &Buffer<u32>,
-        k: usize,
-        outputs: impl FnOnce(usize) -> Result<[Buffer<i64>; 2], E>,
-    ) -> Result<(), E> {
-        let kernels = self.converters()?;
-        let count = indices.len() / k;
-        let lengths = self.gpu.allocate(count)?;
-        // SAFETY: each of the `count` lists has `k` entries, at least one, and a length.
-        unsafe { kernels.measure_lists(Grid::covering(count), indices, count, k, &lengths) }?;
-        let offsets =
-            Primitives::load(self.gpu, &mut Timings::discarded())?.offsets(&lengths, u32::MAX)?;
-        let [of_query, of_point] = outputs(self.gpu.read(&offsets, count)? as usize)?;
-        // SAFETY: both outputs have room for the entries that were just counted.
-        Ok(unsafe {
-            kernels.write_edges(
-                Grid::covering(indices.len()),
-                indices,
-                indices.len(),
-                k,
-                &offsets,
-                &of_query,
-                &of_point,
-            )
-        }?)
     }
 }

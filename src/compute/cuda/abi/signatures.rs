@@ -157,7 +157,7 @@ super::declare! {
     }
 
     "search/brute_force/stream.cu" {
-        struct Distances { values: Address, stride: u64 }
+        struct Distances { values: Address, stride: u64, has_gaps: Pointer<u32> }
         fn stream_distances(queries: Rows, points: Rows, pass: Pass, splits: u32, distances: Distances);
         fn stream_minima(pass: Pass, splits: u32, distances: Distances);
         fn stream_candidates(pass: Pass, splits: u32, distances: Distances);

@@ -27,7 +27,7 @@ use pending::Pending;
 use programs::STREAM;
 pub use programs::{Form, variants};
 use table::DeviceRows;
-pub use table::Table;
+pub use table::{Checking, Table};
 
 use super::by_batch;
 use crate::compute::cuda::{Buffer, Gpu, Module};
@@ -43,6 +43,9 @@ use crate::data::{Float, Progress};
 /// Under L1, fewer pairs times dimensions are scored exactly in the time that the filter takes to
 /// start.
 const QUICK_L1_WORK: usize = 1 << 28;
+
+/// The most queries that one read of the points answers.
+pub const FEW_QUERIES: usize = STREAM.queries;
 
 pub struct BruteForceSearcher<T> {
     gpu: &'static Gpu,
@@ -138,7 +141,7 @@ impl<T: Float> BruteForceSearcher<T> {
         // One read of the points answers a few queries, and making the filter takes several.
         let is_quick = matches!(form.metric.filter(), Some(FilterKind::Manhattan))
             && all.pairs() < QUICK_L1_WORK / table.rows.dim;
-        let filter = if all.most_queries() > STREAM.queries && !is_quick {
+        let filter = if all.most_queries() > FEW_QUERIES && !is_quick {
             table.filter(gpu, timings)?
         } else {
             Arc::new(None)
@@ -164,7 +167,7 @@ impl<T: Float> BruteForceSearcher<T> {
         })
     }
 
-    fn queries(&self) -> &DeviceRows<T> {
+    pub fn queries(&self) -> &DeviceRows<T> {
         self.queries.as_ref().unwrap_or(&self.table.rows)
     }
 }

@@ -265,6 +265,7 @@ impl<T: Float> BruteForceSearcher<T> {
                 let distances = Distances {
                     values: values.arg(),
                     stride: plan.largest.arg(),
+                    has_gaps: points.found_gaps.arg(),
                 };
                 // These blocks are small and many run at once, so it takes more to even them out.
                 let steps = (plan.largest * PARTS).div_ceil(STREAM.threads).max(1);

@@ -24,6 +24,16 @@ pub struct DeviceRows<T> {
     pub dim: usize,
     /// Whether every row takes part, and has values of a safe size.
     pub is_whole: bool,
+    /// Where that is only assumed: the flag that a scan for a few queries sets if it is wrong.
+    pub found_gaps: Option<Buffer<u32>>,
+}
+
+/// When a table's rows are checked.
+#[derive(Clone, Copy)]
+pub enum Checking {
+    First,
+    /// Spares a few queries one of their two reads of the points. The metric must not normalise.
+    WhileScanning,
 }
 
 impl<T> Arg<abi::Rows> for DeviceRows<T> {
@@ -77,7 +87,18 @@ impl<T: Float> DeviceRows<T> {
                 kinds,
                 dim: cloud.dim,
                 is_whole: gpu.read(&has_gaps, 0)? == 0,
+                found_gaps: None,
             })
+        })
+    }
+
+    fn unchecked(gpu: &Gpu, cloud: DeviceCloud<T>) -> Result<Self> {
+        Ok(Self {
+            values: cloud.coordinates,
+            kinds: gpu.filled(cloud.count, 0)?,
+            dim: cloud.dim,
+            is_whole: true,
+            found_gaps: Some(gpu.filled(1, 0)?),
         })
     }
 }
@@ -117,7 +138,7 @@ impl<T: Float> Table<T> {
                 (1..starts.len()).for_each(|batch| starts[batch] += starts[batch - 1]);
             });
             let cloud = gpu.measure(timings, Phase::Upload, || DeviceCloud::upload(gpu, points))?;
-            Self::build(gpu, cloud, starts, request.metric, timings)
+            Self::build(gpu, cloud, starts, request.metric, Checking::First, timings)
         })
     }
 
@@ -126,6 +147,7 @@ impl<T: Float> Table<T> {
         mut cloud: DeviceCloud<T>,
         starts: Vec<usize>,
         metric: Metric,
+        checking: Checking,
         timings: &mut Timings,
     ) -> Result<Self> {
         let form = Form {
@@ -136,7 +158,10 @@ impl<T: Float> Table<T> {
         let batches = cloud.batches.take();
         let kernels = gpu.module(form.program("search/brute_force/rows.cu"), timings)?;
         let primitives = Primitives::load(gpu, timings)?;
-        let rows = DeviceRows::new(gpu, cloud, form, Phase::Build, timings)?;
+        let rows = match checking {
+            Checking::First => DeviceRows::new(gpu, cloud, form, Phase::Build, timings)?,
+            Checking::WhileScanning => DeviceRows::unchecked(gpu, cloud)?,
+        };
         gpu.measure(timings, Phase::Build, || {
             let pairs = Pairs::allocate(gpu, count)?;
             // SAFETY: every row has a pair, and a batch if there are batches.
