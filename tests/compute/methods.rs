@@ -138,6 +138,17 @@ fn a_tree_of_three_levels_over_long_rows() {
 }
 
 #[test]
+fn sparse_rows_that_tie_on_every_split() {
+    let pulse = |at: usize| {
+        (1.0 - ((at % 32) as f32 - (at / 32 * 7919 % 3000) as f32 / 97.0).abs()).max(0.0)
+    };
+    let points = Matrix::new(Vec::from_iter((0..3000 * 32).map(pulse)), 32);
+    agree(&|| index(&points), |index, run| {
+        index.knn(Queries::All, 5, run).unwrap().value
+    });
+}
+
+#[test]
 fn the_method_that_the_data_chooses_is_exact() {
     assert_exact(&sheet::<f32>(60_000, 9, 3, 1), None, 5, Metric::L2);
     assert_exact(&gaussian::<f32>(40_000, 3, 1), None, 5, Metric::Cosine);

@@ -20,13 +20,18 @@ struct Row {
     INLINE real value(u32 axis, bool is_first) const { return !is_finite ? not_a_number() : is_zero && is_first ? ZERO_ROW_AT : x[axis]; }
 };
 
+// Sparse rows are zero in most of the chosen columns. A little of every other column tells those apart.
+constexpr real SKETCH_WEIGHT = 1.0 / 64;
+
 // Writes PARTS of each row's values, and flags a row that has an extreme value in any column.
 KERNEL select_columns(const real* coordinates, u32 count, const u32* columns, real* selected, u32* has_gaps) {
     const u64 index = thread_index() / PARTS;
     const u32 part = lane_index() % PARTS;
     const Row row(coordinates, min(index, u64(count - 1)));
     if (index >= count) return;
-    selected[thread_index()] = row.value(columns[part], part == 0);
+    real key = row.value(columns[part], part == 0);
+    for (u32 axis = part; axis < DIM; axis += PARTS) key = fma(row.x[axis], int(mix(axis + 1)) * real(0x1p-31) * SKETCH_WEIGHT, key);
+    selected[thread_index()] = key;
     if (!row.is_safe) *has_gaps = 1;
 }
 

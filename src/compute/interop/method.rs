@@ -15,12 +15,12 @@ use crate::data::Float;
 /// Fewer values are read twice in the time that it takes to pack the lists afterwards.
 const WORTH_ONE_READ: usize = 1 << 24;
 
-pub(super) enum Method<T> {
+pub(super) enum ScanOrIndex<T> {
     Scan(Box<Scanner<T>>),
     Index(Box<dyn Searcher<T>>),
 }
 
-impl<T: Float> Method<T> {
+impl<T: Float> ScanOrIndex<T> {
     /// As [`Searcher::ranks_every_pair`].
     pub fn ranks_every_pair(&self) -> bool {
         match self {
@@ -64,7 +64,7 @@ impl StreamGuard {
         queries: DeviceQueries<T>,
         metric: Metric,
         neighbourhood: Neighbourhood,
-    ) -> Result<Method<T>> {
+    ) -> Result<ScanOrIndex<T>> {
         let request = ScanRequest {
             points: self.batched(points),
             queries: queries.separate().map(|cloud| self.batched(cloud)),
@@ -74,8 +74,8 @@ impl StreamGuard {
             neighbourhood,
         };
         Ok(match Scanner::if_quicker(self.gpu, request)? {
-            Some(scanner) => Method::Scan(Box::new(scanner)),
-            None => Method::Index(self.searcher(points, queries, metric, neighbourhood)?),
+            Some(scanner) => ScanOrIndex::Scan(Box::new(scanner)),
+            None => ScanOrIndex::Index(self.searcher(points, queries, metric, neighbourhood)?),
         })
     }
 
@@ -108,7 +108,7 @@ impl StreamGuard {
         if !searcher.queries().is_whole {
             return Ok(None);
         }
-        let lists = Method::Index(Box::new(searcher)).padded_lists(gpu, queries.len(), k)?;
+        let lists = ScanOrIndex::Index(Box::new(searcher)).padded_lists(gpu, queries.len(), k)?;
         let found_gaps = table.rows.found_gaps.as_ref();
         let has_gaps = found_gaps.map_or(Ok(0), |flag| gpu.read(flag, 0))? != 0;
         Ok((!has_gaps).then_some(lists))

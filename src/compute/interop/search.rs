@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::method::Method;
+use super::method::ScanOrIndex;
 use super::scale::Extreme;
 use super::survey::Surveyed;
 use super::{DeviceSlice, StreamGuard};
@@ -186,7 +186,7 @@ impl StreamGuard {
 
     fn write_edges<T: Float, E: From<Error>>(
         &self,
-        method: Method<T>,
+        method: ScanOrIndex<T>,
         points: DevicePoints<T>,
         queries: DeviceQueries<T>,
         neighbourhood: Neighbourhood,
@@ -216,7 +216,7 @@ impl StreamGuard {
                 shape
             }
             // Counting first would take a second scan.
-            (Neighbourhood::Radius { .. }, Method::Scan(scanner)) => {
+            (Neighbourhood::Radius { .. }, ScanOrIndex::Scan(scanner)) => {
                 let longest = scanner.longest();
                 return self.without_padding(
                     &method.padded_lists(gpu, count, longest)?,
@@ -224,7 +224,7 @@ impl StreamGuard {
                     outputs,
                 );
             }
-            (Neighbourhood::Radius { .. }, Method::Index(searcher)) => {
+            (Neighbourhood::Radius { .. }, ScanOrIndex::Index(searcher)) => {
                 let primitives = Primitives::load(gpu, &mut Timings::discarded())?;
                 sizes = Sizes::count(&primitives, neighbourhood, count, Some(&**searcher))?;
                 sizes.shape()
@@ -289,7 +289,7 @@ impl StreamGuard {
             return sampler.sample(self.gpu, self.batched(points), quotas, &Progress::default());
         }
         let surveyed = Surveyed::new(self, points, metric);
-        if let Some(geometry) = surveyed.tree_for(Task::sample(quotas, points.len()))? {
+        if let Some(geometry) = surveyed.tree_for(Task::sample(quotas, points.len()), None)? {
             let resident = Resident {
                 points: self.cloud(points)?,
                 geometry,
@@ -325,26 +325,28 @@ impl StreamGuard {
             queries: splits[splits.len() - 1] as usize,
             neighbourhood,
         };
-        Ok(if let Some(geometry) = surveyed.tree_for(task)? {
-            let resident = Resident {
-                points: self.cloud(points)?,
-                geometry,
-                key_columns: &|| surveyed.key_columns(geometry),
-            };
-            Box::new(tree::cuda::searcher_on_device(
-                self.gpu,
-                resident,
-                separate,
-                lists_self,
-                neighbourhood,
-                limit,
-            )?)
-        } else {
-            let table = Arc::new(self.table(points, metric, Checking::First)?);
-            Box::new(BruteForceSearcher::on_device(
-                self.gpu, table, separate, splits, lists_self, limit,
-            )?)
-        })
+        Ok(
+            if let Some(geometry) = surveyed.tree_for(task, queries.separate())? {
+                let resident = Resident {
+                    points: self.cloud(points)?,
+                    geometry,
+                    key_columns: &|| surveyed.key_columns(geometry),
+                };
+                Box::new(tree::cuda::searcher_on_device(
+                    self.gpu,
+                    resident,
+                    separate,
+                    lists_self,
+                    neighbourhood,
+                    limit,
+                )?)
+            } else {
+                let table = Arc::new(self.table(points, metric, Checking::First)?);
+                Box::new(BruteForceSearcher::on_device(
+                    self.gpu, table, separate, splits, lists_self, limit,
+                )?)
+            },
+        )
     }
 
     pub(super) fn table<T: Float>(

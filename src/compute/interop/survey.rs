@@ -29,8 +29,12 @@ impl<'a, T: Float> Surveyed<'a, T> {
         }
     }
 
-    /// `None` for brute force.
-    pub fn tree_for(&self, task: Task) -> Result<Option<Geometry>> {
+    /// `None` for brute force. Without `queries`, the points ask.
+    pub fn tree_for(
+        &self,
+        task: Task,
+        queries: Option<DevicePoints<T>>,
+    ) -> Result<Option<Geometry>> {
         let workload = Workload {
             task,
             metric: self.metric,
@@ -40,7 +44,11 @@ impl<'a, T: Float> Surveyed<'a, T> {
             value_bytes: size_of::<T>(),
             has_tree: false,
         };
-        let survey = |geometry| Ok(self.sample(geometry)?.intrinsic_dim());
+        let survey = |geometry| {
+            let sample = self.sample(geometry)?;
+            let asking = queries.map(|queries| self.download_sample(queries, geometry));
+            Ok(sample.difficulty(asking.transpose()?.as_ref().unwrap_or(&sample)))
+        };
         Ok(workload
             .choose(Backend::Cuda, Method::Fastest, survey)?
             .tree)
@@ -51,25 +59,20 @@ impl<'a, T: Float> Surveyed<'a, T> {
     }
 
     fn sample(&self, geometry: Geometry) -> Result<Arc<Sample<T>>> {
-        self.sample.get_or_make(|| {
-            let gpu = self.guard.gpu;
-            let values = self.guard.borrow(self.points.values);
-            let rows = gpu.upload(&sampled_rows(self.points.len()))?;
-            let gathered = gpu.allocate::<T>(rows.len() * geometry.dim)?;
-            let words = geometry.dim * size_of::<T>() / size_of::<u32>();
-            let grid = Grid::covering(rows.len() * words);
-            // SAFETY: the rows are the cloud's, and each has room in `gathered`.
-            unsafe {
-                (self.guard.converters()?).copy_rows(
-                    grid,
-                    &values,
-                    &rows,
-                    rows.len(),
-                    words,
-                    &gathered,
-                )
-            }?;
-            Ok(Sample::new(gpu.download(&gathered)?, geometry))
-        })
+        (self.sample).get_or_make(|| self.download_sample(self.points, geometry))
+    }
+
+    fn download_sample(&self, cloud: DevicePoints<T>, geometry: Geometry) -> Result<Sample<T>> {
+        let gpu = self.guard.gpu;
+        let values = self.guard.borrow(cloud.values);
+        let rows = gpu.upload(&sampled_rows(cloud.len()))?;
+        let gathered = gpu.allocate::<T>(rows.len() * geometry.dim)?;
+        let words = geometry.dim * size_of::<T>() / size_of::<u32>();
+        let grid = Grid::covering(rows.len() * words);
+        // SAFETY: the rows are the cloud's, and each has room in `gathered`.
+        unsafe {
+            (self.guard.converters()?).copy_rows(grid, &values, &rows, rows.len(), words, &gathered)
+        }?;
+        Ok(Sample::new(gpu.download(&gathered)?, geometry))
     }
 }

@@ -7,7 +7,7 @@ use super::gpu::{GpuSearch, Prepare};
 use super::method::{Choice, Task, Workload};
 use super::request::Request;
 use super::small::Sampler;
-use super::survey::Sample;
+use super::survey::{Difficulty, Sample};
 use super::tree::geometry::Geometry;
 use super::{Method, Metric, Quota, brute_force, link, tree};
 use crate::compute::cuda::Gpu;
@@ -27,7 +27,9 @@ pub struct Caches<T> {
 
 #[derive(Default)]
 struct Trees<T> {
-    intrinsic_dim: Cached<f64>,
+    sample: Cached<Sample<T>>,
+    /// Where the points are the queries.
+    difficulty: Cached<Difficulty>,
     cpu: Cached<tree::cpu::Tree<T>>,
     cuda: Cached<tree::cuda::Tree<T>>,
 }
@@ -156,8 +158,13 @@ impl<T: tree::cpu::Ranked> Caches<T> {
             },
         };
         workload.choose(backend, request.method, |geometry| {
-            let survey = || Ok(Sample::of(points, geometry).intrinsic_dim());
-            Ok(*trees.intrinsic_dim.get_or_make(survey)?)
+            let sample = (trees.sample).get_or_make(|| Ok(Sample::of(points, geometry)))?;
+            match (task, request.queries()) {
+                (Task::Search { .. }, Some(queries)) => {
+                    Ok(sample.difficulty(&Sample::of(queries, geometry)))
+                }
+                _ => Ok(*(trees.difficulty).get_or_make(|| Ok(sample.difficulty(&sample)))?),
+            }
         })
     }
 

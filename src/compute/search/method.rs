@@ -4,6 +4,7 @@
 //! Brute force costs the same on any data. A tree's cost grows with the data's degrees of freedom,
 //! which a sample tells, and only in proportion with its number of columns.
 
+use super::survey::Difficulty;
 use super::tree::cuda::MAX_ROW_BYTES;
 use super::tree::geometry::Geometry;
 use super::{FilterKind, MAX_TREE_DIM, Metric, Neighbourhood, Quota};
@@ -58,7 +59,7 @@ const CPU: Costs = Costs {
     filtered_term: 20e-12,
     manhattan_term: 20e-12,
     least_terms: 24.0,
-    sampled_term: [300e-12, 150e-12],
+    sampled_term: [150e-12, 400e-12],
 };
 const CUDA: Costs = Costs {
     survey_per_column: 20e-6,
@@ -112,12 +113,12 @@ pub struct Choice {
 }
 
 impl Workload {
-    /// `intrinsic_dim` is asked only if the answer could pay for the asking.
+    /// `difficulty` is asked only if the answer could pay for the asking.
     pub fn choose(
         &self,
         backend: Backend,
         method: Method,
-        intrinsic_dim: impl FnOnce(Geometry) -> Result<f64>,
+        difficulty: impl FnOnce(Geometry) -> Result<Difficulty>,
     ) -> Result<Choice> {
         let (costs, fits) = match backend {
             Backend::Cpu => (&CPU, true),
@@ -130,10 +131,11 @@ impl Workload {
         let Some(geometry) = Geometry::of(self.metric, self.dim).filter(|_| fits) else {
             return Ok(brute_force);
         };
-        let tree = |freedom: f64| Choice {
+        let tree_at = |difficulty| Choice {
             tree: Some(geometry),
-            seconds: self.by_tree(costs, freedom),
+            seconds: self.by_tree(costs, difficulty),
         };
+        let tree = |freedom: f64| tree_at(Difficulty::of_dim(freedom));
         let dim = self.dim as f64;
         let survey = costs.survey_per_column * dim;
         let tree = match method {
@@ -144,9 +146,16 @@ impl Workload {
             Method::Fastest if 2.0 * (tree(FEWEST_DIMS).seconds + survey) > brute_force.seconds => {
                 return Ok(brute_force);
             }
-            Method::Fastest => tree(intrinsic_dim(geometry)?),
+            Method::Fastest => tree_at(difficulty(geometry)?),
         };
-        Ok(if tree.seconds < brute_force.seconds {
+        // The CPU's tree samples a batch on one thread, and brute force on all of them.
+        let idleness = match (self.task, backend) {
+            (Task::Sample { .. }, Backend::Cpu) => {
+                rayon::current_num_threads().div_ceil(self.batch_count.max(1))
+            }
+            _ => 1,
+        };
+        Ok(if tree.seconds * (idleness as f64) < brute_force.seconds {
             tree
         } else {
             brute_force
@@ -177,7 +186,8 @@ impl Workload {
         }
     }
 
-    fn by_tree(&self, costs: &Costs, freedom: f64) -> f64 {
+    fn by_tree(&self, costs: &Costs, difficulty: Difficulty) -> f64 {
+        let freedom = difficulty.intrinsic_dim;
         // A box, a list and a leaf's own cost count as several columns.
         let columns = self.dim as f64 + 6.0;
         let [along, across] = costs.growth;
@@ -203,9 +213,8 @@ impl Workload {
                     let easy = costs.query_per_column * (k + 16.0) / 32.0;
                     let whole = easy + self.batch_size() * costs.leaf_term;
                     // The cost levels off as the search comes to read the whole batch.
-                    queries as f64
-                        * columns
-                        * ((easy * harder).recip() + whole.recip()).recip().max(easy)
+                    let usual = ((easy * harder).recip() + whole.recip()).recip().max(easy);
+                    queries as f64 * columns * (usual + difficulty.stray_share * (whole - usual))
                 }
                 // The t-th sample changes about one part in t of the points, and looks at more.
                 Task::Sample { count } => {
@@ -213,5 +222,67 @@ impl Workload {
                     passes * self.points as f64 * columns * costs.sampled_term[1]
                 }
             }
+    }
+}
+
+#[cfg(all(test, feature = "cli"))]
+mod tests {
+    use super::*;
+    use crate::checks::inputs::{gaussian, sheet};
+    use crate::compute::search::request::Cloud;
+    use crate::compute::search::survey::Sample;
+    use crate::data::Matrix;
+
+    const DIM: usize = 48;
+
+    /// Whether each device takes a tree for a million rows like these.
+    fn takes_trees(task: Task, points: &Matrix, queries: &Matrix) -> [bool; 2] {
+        let sample = |rows: &Matrix, geometry| {
+            let rows = rows.to_rows::<f32>();
+            let cloud = Cloud {
+                values: rows.values(),
+                dim: DIM,
+                batches: None,
+                batch_count: 1,
+            };
+            Sample::of(cloud, geometry)
+        };
+        let workload = Workload {
+            task,
+            metric: Metric::L2,
+            points: 1_000_000,
+            batch_count: 1,
+            dim: DIM,
+            value_bytes: 4,
+            has_tree: false,
+        };
+        let survey = |geometry| Ok(sample(points, geometry).difficulty(&sample(queries, geometry)));
+        [Backend::Cpu, Backend::Cuda].map(|backend| {
+            let choice = workload.choose(backend, Method::Fastest, survey);
+            choice.unwrap().tree.is_some()
+        })
+    }
+
+    #[test]
+    fn a_tree_is_for_many_queries_that_lie_among_simple_points() {
+        let search = |queries| Task::Search {
+            queries,
+            neighbourhood: Neighbourhood::Knn(16),
+        };
+        let many = search(1_000_000);
+        let simple = sheet::<f32>(2000, DIM, 3, 1);
+        let noise = gaussian::<f32>(2000, DIM, 2);
+        assert_eq!(takes_trees(many, &simple, &simple), [true; 2]);
+        assert_eq!(
+            takes_trees(many, &simple, &sheet::<f32>(500, DIM, 3, 2)),
+            [true; 2]
+        );
+        assert_eq!(takes_trees(search(1), &simple, &simple), [false; 2]);
+        assert_eq!(takes_trees(many, &noise, &noise), [false; 2]);
+        assert_eq!(takes_trees(many, &simple, &noise), [false; 2]);
+
+        let sampling = Task::Sample { count: 10_000 };
+        assert_eq!(takes_trees(sampling, &simple, &simple), [true; 2]);
+        assert_eq!(takes_trees(sampling, &noise, &noise), [false, true]);
     }
 }

@@ -20,6 +20,28 @@ const NEAREST: usize = 16;
 /// Enough rows to tell which columns repeat each other.
 const COLUMN_ROWS: usize = 128;
 
+/// A probe is a stray if it seems to lie in this many times the usual dimensions, and in this many.
+const STRAY_FACTOR: f64 = 4.0;
+const LEAST_STRAY_DIM: f64 = 16.0;
+
+/// What a tree's cost depends on.
+#[derive(Clone, Copy)]
+pub struct Difficulty {
+    /// The degrees of freedom of the points around the usual query.
+    pub intrinsic_dim: f64,
+    /// Of the queries that lie far off the points, so that most of those are about equally far.
+    pub stray_share: f64,
+}
+
+impl Difficulty {
+    pub fn of_dim(intrinsic_dim: f64) -> Self {
+        Self {
+            intrinsic_dim,
+            stray_share: 0.0,
+        }
+    }
+}
+
 /// Distinct finite rows from all over a cloud.
 pub struct Sample<T> {
     values: Vec<T>,
@@ -73,38 +95,43 @@ impl<T: Float> Sample<T> {
             .step_by(count.div_ceil(most).max(1))
     }
 
-    /// The rows' degrees of freedom, after Levina and Bickel: in d dimensions, j times the logarithm
-    /// of the ratio of the next distance to the j-th is exponential with mean 1 / d. The median
-    /// ignores the jumps between clusters.
-    pub fn intrinsic_dim(&self) -> f64 {
-        let mut steps = Vec::new();
-        let mut squares: Vec<f64> = Vec::new();
-        for probe in self.rows(PROBES) {
-            squares.clear();
-            with_simd(
-                #[inline(always)]
-                || {
-                    for row in self.values.chunks(self.dim) {
-                        let square = sum_over(probe, row, |sum, a, b| (a - b).mul_add(a - b, sum));
-                        squares.push(square.into());
-                    }
-                },
-            );
-            if squares.len() > NEAREST + 2 {
-                squares.select_nth_unstable_by(NEAREST + 2, f64::total_cmp);
-                squares.truncate(NEAREST + 2);
-            }
-            squares.sort_unstable_by(f64::total_cmp);
-            // The nearest is the probe itself.
-            for (j, pair) in squares.windows(2).enumerate().skip(1) {
-                steps.push(j as f64 * (pair[1] / pair[0]).ln() / 2.0);
-            }
+    /// How hard it is for a tree to find the neighbours of `queries`, which may be this sample.
+    pub fn difficulty(&self, queries: &Self) -> Difficulty {
+        let mut of_probes = Vec::from_iter(queries.rows(PROBES).map(|probe| self.steps(probe)));
+        let probes = of_probes.len().max(1) as f64;
+        let most = self.dim as f64;
+        let intrinsic_dim = dim_from(&mut of_probes.concat()).min(most);
+        // One probe's few steps tell only whether it is far harder than the rest.
+        let stray_dim = (STRAY_FACTOR * intrinsic_dim).max(LEAST_STRAY_DIM);
+        let strays = of_probes.iter_mut().map(|steps| dim_from(steps));
+        Difficulty {
+            intrinsic_dim,
+            stray_share: strays.filter(|&dim| dim > stray_dim).count() as f64 / probes,
         }
-        steps.retain(|step| !step.is_nan());
-        steps.sort_unstable_by(f64::total_cmp);
-        steps.get(steps.len() / 2).map_or(0.0, |median| {
-            (std::f64::consts::LN_2 / median).min(self.dim as f64)
-        })
+    }
+
+    /// For the j-th nearest of the rows, j times the logarithm of the ratio of the next distance to
+    /// its own. Levina and Bickel show that in d dimensions this is exponential with mean 1 / d.
+    fn steps(&self, probe: &[T]) -> Vec<f64> {
+        let mut squares: Vec<f64> = Vec::with_capacity(SAMPLE_ROWS);
+        with_simd(
+            #[inline(always)]
+            || {
+                for row in self.values.chunks(self.dim) {
+                    let square = sum_over(probe, row, |sum, a, b| (a - b).mul_add(a - b, sum));
+                    squares.push(square.into());
+                }
+            },
+        );
+        // The probe may be one of the rows.
+        squares.retain(|&square| square > 0.0 && square.is_finite());
+        if squares.len() > NEAREST + 1 {
+            squares.select_nth_unstable_by(NEAREST + 1, f64::total_cmp);
+            squares.truncate(NEAREST + 1);
+        }
+        squares.sort_unstable_by(f64::total_cmp);
+        let step = |(pair, j): (&[f64], u8)| f64::from(j) * (pair[1] / pair[0]).ln() / 2.0;
+        squares.windows(2).zip(1..).map(step).collect()
     }
 
     /// Columns that tell the rows apart. Each in turn has the most variance that those before it
@@ -136,4 +163,12 @@ impl<T: Float> Sample<T> {
             axis
         })
     }
+}
+
+/// The dimension in which `steps` would have this median. A median ignores the jumps between
+/// clusters.
+fn dim_from(steps: &mut [f64]) -> f64 {
+    steps.sort_unstable_by(f64::total_cmp);
+    let median = steps.get(steps.len() / 2);
+    median.map_or(0.0, |median| std::f64::consts::LN_2 / median)
 }

@@ -177,8 +177,8 @@ impl Stepper<'_> {
         } else if dart - before_mass < after_mass {
             self.tables.pick(after, dart - before_mass)
         } else {
-            let left = draws.unit() * return_mass;
-            return (return_area > 0.0).then(|| self.tables.pick(returns, left));
+            return (return_area > 0.0)
+                .then(|| self.tables.pick(returns, draws.unit() * return_mass));
         };
         let target = self.graph.targets()[arc as usize];
         self.accepts(bias, board, target, coin).then_some(arc)

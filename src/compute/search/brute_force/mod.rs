@@ -42,10 +42,10 @@ fn usual_reach(distances: impl Iterator<Item = f64>) -> Option<f64> {
     let mut distances = Vec::from_iter(distances.filter(|&own| own > 0.0 && own.is_finite()));
     distances.sort_unstable_by(f64::total_cmp);
     let largest = distances.last()?;
-    Some(f64::min(
-        2.0 * largest,
-        16.0 * distances[distances.len() * 3 / 4],
-    ))
+    let [quartile, high] = [75, 98].map(|percent| distances[distances.len() * percent / 100]);
+    // A sizeable minority of long rows is worth coarser steps for the rest, up to a point.
+    let minority = if high <= 128.0 * quartile { high } else { 0.0 };
+    Some((16.0 * quartile).max(2.0 * minority).min(2.0 * largest))
 }
 
 /// How rows are scaled for the filter, and what their rounding may cost.

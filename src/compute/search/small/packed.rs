@@ -2,7 +2,7 @@
 
 use crate::compute::cuda::abi::{Arg, PackedRows, Pointer};
 use crate::compute::cuda::{Buffer, Gpu, Grid, Program, WARP};
-use crate::compute::search::Metric;
+use crate::compute::search::{Metric, brute_force};
 use crate::compute::sums::PARTS;
 use crate::compute::{Result, Timings};
 use crate::data::Float;
@@ -29,7 +29,7 @@ impl Form {
 
     /// Whether terms are added in the order of the axes, and not in partial sums.
     pub fn is_in_order(self) -> bool {
-        self.metric.is_length() && self.dim <= PARTS
+        self.metric.tree_norm(self.dim).is_some()
     }
 
     pub fn padded_dim(self) -> usize {
@@ -43,10 +43,8 @@ impl Form {
     }
 
     fn with_metric(self, file: &'static str) -> Program {
-        let program = Program::new(file).define("DOUBLE", self.is_f64);
-        Metric::ALL.into_iter().fold(program, |program, metric| {
-            program.define(metric.kernel_macro(), metric == self.metric)
-        })
+        let Self { is_f64, metric, .. } = self;
+        brute_force::cuda::Form { is_f64, metric }.program(file)
     }
 
     pub fn program(self, file: &'static str) -> Program {

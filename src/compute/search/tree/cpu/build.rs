@@ -231,18 +231,22 @@ impl<T: Float, const D: usize> Builder<'_, T, D> {
                 item.x[slot] = self.cloud.row(item.row as usize)[axis];
             }
         }
-        if widest.is_some() {
-            items.select_nth_unstable_by(left, |a, b| {
-                if a.x[slot] < b.x[slot] {
-                    Ordering::Less
-                } else {
-                    (a.x[slot] > b.x[slot]).cmp(&false)
-                }
-            });
-        } else {
+        let by_value = |a: &Item<T, D>, b: &Item<T, D>| compare(a.x[slot], b.x[slot]);
+        if widest.is_none() {
             // Copies of one point go in row order, so that a search meets the lowest rows first and
             // prunes the rest.
             items.select_nth_unstable_by_key(left, |item| item.row);
+        } else if Self::CARRIES_ROWS {
+            items.select_nth_unstable_by(left, by_value);
+        } else {
+            // In sparse rows the median is one of many zeros, and the other columns must part those.
+            let row = |item: &Item<T, D>| self.cloud.row(item.row as usize);
+            items.select_nth_unstable_by(left, |a, b| {
+                by_value(a, b).then_with(|| {
+                    let differing = row(a).iter().zip(row(b)).find(|(x, y)| x != y);
+                    differing.map_or(a.row.cmp(&b.row), |(&x, &y)| compare(x, y))
+                })
+            });
         }
         (axis, items[left].x[slot])
     }
@@ -254,6 +258,15 @@ impl<T: Float, const D: usize> Builder<'_, T, D> {
             include(&mut low, &mut high, self.cloud.row(item.row as usize));
         }
         widest_axis(&low, &high)
+    }
+}
+
+#[inline(always)]
+fn compare<T: Float>(a: T, b: T) -> Ordering {
+    if a < b {
+        Ordering::Less
+    } else {
+        (a > b).cmp(&false)
     }
 }
 

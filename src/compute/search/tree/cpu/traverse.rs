@@ -6,6 +6,7 @@
 use super::lanes::Ranked;
 use super::tree::{KdTree, LEAF, Leaf, Span};
 use crate::compute::host::{set_bits, with_simd};
+use crate::compute::search::MAX_TREE_DIM;
 use crate::compute::search::tree::geometry::Geometry;
 use crate::data::NONE;
 
@@ -74,6 +75,14 @@ impl<T: Ranked> Group<'_, T> {
         self.queries.column(axis)[lane]
     }
 
+    /// From each query to a subtree's box.
+    #[inline(always)]
+    fn gaps(&self, span: Span) -> [T; LEAF] {
+        let bounds = self.tree.bounding_box(span);
+        self.geometry
+            .gaps(|axis, lane| self.coordinate(axis, lane), bounds)
+    }
+
     #[inline(always)]
     fn walk(&self, lanes: u32, limit: T, collector: &mut impl Collector<T>) {
         let mut bounds = Bounds {
@@ -86,10 +95,7 @@ impl<T: Ranked> Group<'_, T> {
             depth -= 1;
             let (span, lanes) = stack[depth];
             let node = &self.tree.nodes[span.node as usize];
-            let gaps = self.geometry.gaps(
-                |axis, lane| self.coordinate(axis, lane),
-                self.tree.bounding_box(span),
-            );
+            let gaps = self.gaps(span);
             let mut lanes = lanes & T::at_most(&gaps, &bounds.distances);
             // The row settles ties, or a pile of duplicates would be scanned once for each of them.
             for lane in set_bits(lanes & T::at_most(&bounds.distances, &gaps)) {
@@ -114,8 +120,13 @@ impl<T: Ranked> Group<'_, T> {
             // Every query meets its nearer child first, even where the group disagrees on which
             // that is.
             let [left, right] = span.children();
-            let left_first =
-                T::at_most(self.queries.column(node.axis as usize), &[node.split; LEAF]);
+            let values = self.queries.column(node.axis as usize);
+            let mut left_first = T::at_most(values, &[node.split; LEAF]);
+            let on_split = lanes & left_first & T::at_most(&[node.split; LEAF], values);
+            // Sparse rows lie on the split in both children, so only the boxes can tell.
+            if self.geometry.dim > MAX_TREE_DIM && on_split.count_ones() > 1 {
+                left_first &= !on_split | T::at_most(&self.gaps(left), &self.gaps(right));
+            }
             for (child, lanes) in [
                 (left, lanes & !left_first),
                 (right, lanes),
