@@ -58,6 +58,7 @@ def run_tool(
     clouds: Sequence[_Floats],
     batch: _Indices | None,
     edges: Sequence[_Rows] | None,
+    faces: _Rows | None,
     params: dict[str, str],
     device: str,
 ) -> tuple[dict[str, Any], str, _Cost]: ...

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments as check
 from . import _native
@@ -19,14 +19,29 @@ def run_tool(
     *,
     batch: ArrayLike | None = None,
     edge_index: ArrayLike | None = None,
+    faces: ArrayLike | None = None,
+    core: ArrayLike | None = None,
 ) -> dict[str, Any]:
     matrices = [check.matrix(argument, cloud) for argument, cloud in clouds.items()]
     rows = len(matrices[0])
     ids = check.batch_ids("batch", batch, rows, "points")
     edges = None if edge_index is None else list(check.edge_list(edge_index, rows))
+    corners = None if faces is None else _corners(faces, len(matrices[1]))
+    if core is not None:
+        matrices.append(check.matrix("core", core))
     given = {param: _as_json(param, value) for param, value in params.items()}
-    fields, used_params, (used_device, timings) = _native.run_tool(name, matrices, ids, edges, given, str(device))
+    found = _native.run_tool(name, matrices, ids, edges, corners, given, str(device))
+    fields, used_params, (used_device, timings) = found
     return {**json.loads(used_params), **fields, "device": used_device, "timings_ms": dict(timings)}
+
+
+def _corners(faces: ArrayLike, vertices: int) -> NDArray[np.uint32]:
+    rows = np.asarray(faces)
+    if rows.ndim != 2 or rows.shape[1] != 3 or len(rows) == 0 or rows.dtype.kind not in "iu":
+        raise ValueError(f"faces must be one or more rows of 3 integers, but it is {rows.dtype} of shape {rows.shape}")
+    if rows.min() < 0 or rows.max() >= vertices:
+        raise ValueError(f"faces must name rows of the reference, from 0 to {vertices - 1}")
+    return np.ascontiguousarray(rows, dtype=np.uint32).ravel()
 
 
 def _as_json(name: str, value: object) -> str:

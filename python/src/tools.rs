@@ -6,12 +6,10 @@ use std::sync::Arc;
 
 use nearwalk::compute::search::{Batches, Index, typical_spacing};
 use nearwalk::compute::{Run, Timed};
-use nearwalk::data::{Dataset, Matrix, NONE, Values};
+use nearwalk::data::{Attribute, Dataset, Matrix, NONE, Table, Values};
 use nearwalk::tools::align::RigidTransform;
 use nearwalk::tools::audit::{Audit, Finding};
-use nearwalk::tools::{
-    self, ArrayKind, Cloud, Input, Outcome, Params, Product, Statistic, Tool, Unit,
-};
+use nearwalk::tools::{self, Cloud, Input, Outcome, Params, Product, Statistic, Tool, Unit};
 use nearwalk::with_numbers;
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
@@ -26,14 +24,17 @@ use crate::running::{Cost, cost_of, interruptibly};
 /// The result's arrays and statistics by name, and the parameters with their defaults as JSON.
 type Fields<'py> = (Bound<'py, PyDict>, String, Cost);
 
-/// `clouds` are the points, and perhaps a reference. Each of `params` is JSON.
+/// `clouds` are the points, and perhaps a reference and core points. `faces` has the rows of the
+/// reference's triangles, end to end. Each of `params` is JSON.
 #[pyfunction]
+#[allow(clippy::too_many_arguments)]
 pub fn run_tool<'py>(
     py: Python<'py>,
     name: &str,
     clouds: Vec<Floats>,
     batch: Option<PyReadonlyArray1<i64>>,
     edges: Option<[PyReadonlyArray1<u32>; 2]>,
+    faces: Option<PyReadonlyArray1<u32>>,
     params: HashMap<String, String>,
     device: &str,
 ) -> PyResult<Fields<'py>> {
@@ -56,8 +57,9 @@ pub fn run_tool<'py>(
             .collect(),
         None => Vec::new(),
     };
+    let faces = faces.as_ref().map(|rows| rows.as_slice()).transpose()?;
     let outcome = interruptibly(py, device, |run| {
-        match call(tool, &matrices, batch, &edges, &given, run) {
+        match call(tool, &matrices, batch, &edges, faces, &given, run) {
             Err(tools::Error::Compute(error)) => Err(error),
             outcome => Ok(outcome),
         }
@@ -94,6 +96,7 @@ fn call(
     matrices: &[Arc<Matrix>],
     batch: Option<&[i64]>,
     edges: &[[u32; 2]],
+    faces: Option<&[u32]>,
     given: &Params,
     run: &Run,
 ) -> tools::Result<(Params, Timed<Outcome>)> {
@@ -113,12 +116,20 @@ fn call(
         Some(ids) => Index::batched(points, Batches::from_ids(ids))?,
         None => Index::new(points),
     };
-    let reference = matrices
+    let mut reference = matrices
         .get(1)
         .map(|rows| (dataset(rows), Index::new(Arc::clone(rows))));
+    if let (Some((mesh, _)), Some(corners)) = (&mut reference, faces) {
+        let offsets = (0..=corners.len()).step_by(3).collect();
+        mesh.tables.push(Table::of_faces(offsets, corners.to_vec()));
+    }
+    let core = matrices.get(2).map(core_points);
     let params = given.completed(tool, || typical_spacing(&index))?;
     let input = Input {
         reference: reference
+            .as_ref()
+            .map(|(dataset, index)| Cloud { dataset, index }),
+        core: core
             .as_ref()
             .map(|(dataset, index)| Cloud { dataset, index }),
         edges,
@@ -132,6 +143,27 @@ fn call(
     };
     let outcome = (tool.run)(&input, run)?;
     Ok((params, outcome))
+}
+
+/// Rows of six are positions and then normals.
+fn core_points(rows: &Arc<Matrix>) -> (Dataset, Index) {
+    if rows.dim() != 6 {
+        return (Dataset::default(), Index::new(Arc::clone(rows)));
+    }
+    let positions = (0..rows.len()).flat_map(|row| [0, 1, 2].map(|axis| rows.get(row, axis)));
+    let positions = Arc::new(Matrix::new(positions.collect(), 3));
+    let normal = |(name, column)| {
+        Attribute::new(
+            name,
+            Vec::from_iter((0..rows.len()).map(|row| rows.get(row, column))),
+        )
+    };
+    let dataset = Dataset {
+        positions: Some(Arc::clone(&positions)),
+        attributes: [("nx", 3), ("ny", 4), ("nz", 5)].map(normal).into(),
+        ..Dataset::default()
+    };
+    (dataset, Index::new(positions))
 }
 
 fn figure<'py>(
@@ -169,9 +201,10 @@ fn add_product(fields: &Bound<PyDict>, tool: &Tool, product: Product) -> PyResul
                     .by_ref()
                     .take(array.attributes().len())
                     .collect::<PyResult<Vec<_>>>()?;
-                let values = match (own.len(), array.kind) {
-                    (1, ArrayKind::Mask { .. }) => own[0].call_method1("view", ("bool",))?,
-                    (1, _) => own.remove(0),
+                let values = match own.len() {
+                    0 => py.None().into_bound(py),
+                    1 if array.is_boolean() => own[0].call_method1("view", ("bool",))?,
+                    1 => own.remove(0),
                     _ => py.import("numpy")?.call_method1("column_stack", (own,))?,
                 };
                 fields.set_item(array.name, values)?;

@@ -43,6 +43,22 @@ def test_a_scan_is_aligned_and_compared():
     assert (found.distances.tolist(), found.within, found.normals) == ([0.5] * 4, 1, None)
 
 
+def test_a_reference_with_faces_is_a_mesh():
+    corners = [[-9.0, -9, 1], [30, -9, 1], [0, 30, 1]]
+    found = nearwalk.compare(LINE, corners, faces=[[0, 1, 2]], signed=True)
+    assert (found.distances.tolist(), found.method, found.lod95) == ([-1] * 4, "faces", None)
+    with pytest.raises(ValueError, match="from 0 to 2"):
+        nearwalk.compare(LINE, corners, faces=[[0, 1, 3]])
+
+
+def test_change_is_measured_along_the_normals_of_core_points():
+    before = hills(0) * [1, 1, 0]
+    core = [[10.0, 10, 0, 0, 0, -1], [90, 10, 0, 0, 0, 1]]
+    found = nearwalk.compare(before + [0, 0, 0.5], before, signed=True, core=core)
+    np.testing.assert_allclose(found.distances, [-0.5, np.nan])
+    assert found.significant.dtype == bool and found.significant.tolist() == [True, False]
+
+
 def test_an_audit_lists_its_findings():
     found = nearwalk.audit(LINE, [[1, 0, 1, 0], [0, 1, 2, 3]], k=1)
     assert (found.faults, found.findings["kind"].tolist()) == (2, ["wrong", "missing"])

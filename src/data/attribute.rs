@@ -212,6 +212,24 @@ pub struct Table {
 }
 
 impl Table {
+    /// A mesh's faces. Face `i` has the rows `corners[offsets[i]..offsets[i + 1]]`.
+    #[doc(hidden)]
+    pub fn of_faces(offsets: Vec<usize>, corners: Vec<u32>) -> Self {
+        let len = offsets.len() - 1;
+        let lists = Lists {
+            offsets,
+            items: corners.into(),
+        };
+        Self {
+            name: "face".to_owned(),
+            len,
+            columns: vec![Attribute::new(
+                "vertex_indices",
+                Values::List(Box::new(lists)),
+            )],
+        }
+    }
+
     /// A graph's edges, as PLY lists them.
     #[doc(hidden)]
     pub fn of_edges(graph: &Graph) -> Self {

@@ -22,6 +22,7 @@ mod sampling;
 #[doc(hidden)]
 pub mod signals;
 mod subset;
+mod triangulate;
 mod withheld;
 
 pub use attribute::{Attribute, Lists, Table, Values};
@@ -46,6 +47,8 @@ pub use panic::catch_panic;
 pub use sampling::{robust_range, sample_rows, spread_rows};
 #[doc(hidden)]
 pub use subset::{faces_of, subset};
+#[doc(hidden)]
+pub use triangulate::triangulate;
 
 /// Stands where a row, node or edge is missing. Files and Python show it as −1.
 pub const NONE: u32 = u32::MAX;

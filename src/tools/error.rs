@@ -36,6 +36,15 @@ pub enum Error {
         pairs of matching points"
     )]
     Apart,
+    #[error("the mesh has no usable faces: each has no area, or a corner that is not finite")]
+    NoFaces,
+    #[error("a face names vertex {vertex}, but there are {count}, counted from 0")]
+    UnknownVertex { vertex: u32, count: usize },
+    #[error(
+        "no point has a normal and a cylinder with points of both clouds. Check that they overlap, or give \
+        larger radii or a greater distance"
+    )]
+    NoData,
     #[error(
         "the alignment is degenerate: where the clouds agree, the scan can slide or turn along the reference, as on a \
         plane, a cylinder or a sphere. If they do share more shape, start from pairs of matching points"
@@ -86,6 +95,17 @@ pub(crate) fn check_filled(what: &'static str, points: &Matrix) -> Result<()> {
     parallel::position(points.len(), |row| is_finite(points, row))
         .map(drop)
         .ok_or(Error::Empty(what))
+}
+
+pub(crate) fn check_three_coordinates(what: &'static str, points: &Matrix) -> Result<()> {
+    match points.dim() {
+        3 => Ok(()),
+        dim => Err(Error::Dimensions {
+            what,
+            dim,
+            needed: "3",
+        }),
+    }
 }
 
 /// Refuses features, and a cloud with no points.

@@ -21,13 +21,58 @@ impl Folder {
 }
 
 #[test]
+fn compare_measures_to_faces_unless_told_otherwise() {
+    let folder = Folder::new();
+    let corners = "v -4 -3 0\nv 4 -3 0\nv 4 3 0\nv -4 3 0\n";
+    folder.put("design.obj", &format!("{corners}f 1 2 3 4\n"));
+    folder.put("built.csv", "x,y,z\n0,0,0.25\n0,0,-0.75\n");
+    let report = folder.json("compare built.csv design.obj --signed");
+    let facts = ["method", "mean", "signed_mean", "hausdorff"].map(|key| &report[key]);
+    assert_eq!(json!(facts), json!(["faces", 0.5, -0.25, null]));
+    assert!(folder.json("compare built.csv design.obj --to vertices")["mean"].as_f64() > Some(5.0));
+    folder.put("flat.obj", &format!("{corners}f 1 2 2\n"));
+    folder.assert_fails("compare built.csv flat.obj", 1, "no usable faces");
+}
+
+#[test]
+fn compare_writes_core_points_with_their_change() {
+    let folder = Folder::new();
+    for (name, z) in [("after.csv", 0.5), ("before.csv", 0.0)] {
+        let rows = (0..100).map(|row| format!("{},{},{z}\n", row % 10, row / 10));
+        folder.put(name, &format!("x,y,z\n{}", String::from_iter(rows)));
+    }
+    folder.put("core.csv", "x,y,z,nx,ny,nz\n4,4,0,0,0,-2\n40,4,0,0,0,1\n");
+    let command = "compare after.csv before.csv --signed --core core.csv";
+    let report = folder.json(&format!("{command} -o out.csv"));
+    assert_eq!(
+        json!([report["points"], report["no_data"]]),
+        json!([2, 0.5])
+    );
+    let written = folder.get("out.csv");
+    let lines: Vec<_> = written.lines().collect();
+    assert!(
+        lines[0].ends_with(",reference_distance,lod95,significant"),
+        "{written}"
+    );
+    assert!(
+        lines[1].ends_with(",-0.5,0.0,1") && lines[2].ends_with(",NaN,NaN,0"),
+        "{written}"
+    );
+    folder.succeed(&format!("{command} -o out.npz"));
+    assert!(folder.member("out.npz", "significant").0.contains("b1"));
+    folder.assert_fails(&format!("{command} -o core.csv"), 1, "never overwritten");
+    folder.assert_fails(&format!("{command} --to vertices"), 2, "only for M3C2");
+}
+
+#[test]
 fn compare_reports_both_directions_and_writes_the_scan() {
     let folder = Folder::new();
     folder.put(
         "wall.csv",
         "x,y,z,nx,ny,nz\n0,1,0,0,1,0\n1,-2,0,0,1,0\n3,1,0,0,-1,0\n9,0,0,0,1,0\n",
     );
-    let report = folder.json("compare line.ply wall.csv --signed --tolerance 1 -o out.csv");
+    let report =
+        folder.json("compare line.ply wall.csv --signed --to vertices --tolerance 1 -o out.csv");
     let facts = ["hausdorff", "within", "normals"].map(|key| &report[key]);
     assert_eq!(json!(facts), json!([6.0, 2.0 / 3.0, "file"]));
     assert!(
@@ -227,7 +272,7 @@ fn results_that_would_mean_nothing_are_refused() {
     );
     folder.put("plan.csv", "x,y\n0,0\n1,0\n0,1\n");
     folder.assert_fails(
-        "compare plan.csv plan.csv --signed",
+        "compare plan.csv plan.csv --signed --to vertices",
         1,
         "signs need 3 coordinates",
     );

@@ -208,6 +208,30 @@ fn picked_pairs_align_into_a_new_layer_which_is_then_compared() {
 }
 
 #[test]
+fn a_selected_point_shows_the_cylinder_of_its_distance() {
+    let files = Files::new();
+    let mut session = Session::open(surveys(&files));
+    session.set(&compare::TOOL, json!({ "signed": true }));
+    session.run(&compare::TOOL);
+    for row in [5, 300] {
+        let layer = session.scan;
+        perform(&mut session.workspace, [Action::Select(layer, row)]);
+        let cylinder = session.workspace.scene.cylinder.clone().unwrap();
+        let distances = session
+            .layer()
+            .dataset
+            .attribute("reference_distance")
+            .unwrap();
+        let distance = distances.values.number(row as usize);
+        assert!(((cylinder.means[0] - cylinder.means[1]).abs() - distance.abs()).abs() < 1e-9);
+        assert!(cylinder.points[0].contains(&[0.0; 3]) && cylinder.points[1].len() > 4);
+    }
+    session.set(&compare::TOOL, json!({ "signed": false }));
+    assert!(session.workspace.scene.cylinder.is_none());
+    assert!(session.layer().dataset.attribute("lod95").is_none());
+}
+
+#[test]
 fn a_cut_keeps_its_source_s_ending_and_no_stale_result() {
     let files = Files::new();
     let mut session = Session::open(surveys(&files));
@@ -283,8 +307,16 @@ fn copied_commands_repeat_the_scan_tools() {
     let mut session = Session::open(surveys(&files));
     session.set(&normals::TOOL, json!({ "k": 9 }));
     session.set(&cluster::TOOL, json!({ "radius": 1.25 }));
-    session.set(&compare::TOOL, json!({ "signed": true, "k": 7 }));
+    session.set(
+        &compare::TOOL,
+        json!({ "signed": true, "cylinder_radius": 1.5 }),
+    );
     session.run(&compare::TOOL);
+    session.assert_repeats(
+        &compare::TOOL,
+        &["reference_distance", "lod95", "significant"],
+    );
+    session.set(&compare::TOOL, json!({ "to": "vertices", "k": 7 }));
     session.assert_repeats(&compare::TOOL, &["reference_distance"]);
     perform(
         &mut session.workspace,

@@ -316,7 +316,10 @@ fn a_scene_of_version_1_opens() {
     );
     assert_eq!(
         params(after, &compare::TOOL),
-        json!({ "signed": false, "k": 16, "tolerance": 1.85 })
+        json!({
+            "signed": false, "to": "vertices", "k": 16, "normal_radius": null, "cylinder_radius": null,
+            "max_distance": null, "registration_error": 0.0, "tolerance": 1.85,
+        })
     );
     assert_eq!(
         after.result(&audit::TOOL).unwrap().request.edges.as_deref(),

@@ -56,11 +56,9 @@ fn every_tool_gives_what_it_describes() {
         match (tool.output, &outcome.product) {
             (Output::Attributes(_), Product::Attributes(columns)) => {
                 let lengths: Vec<_> = columns.iter().map(|column| column.len()).collect();
-                assert_eq!(
-                    lengths,
-                    vec![dataset.len(); tool.output.attributes().count()],
-                    "{tool:?}"
-                );
+                let arrays = tool.output.split(columns);
+                let described = arrays.iter().flat_map(|(array, _)| array.attributes());
+                assert_eq!(lengths, vec![dataset.len(); described.count()], "{tool:?}");
             }
             (Output::Rows { .. }, Product::Rows(rows)) => assert!(rows.is_sorted(), "{tool:?}"),
             (Output::Transform { .. }, Product::Transform(_))

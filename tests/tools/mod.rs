@@ -4,4 +4,6 @@ mod align;
 mod audit;
 mod clouds;
 mod contract;
+mod faces;
+mod m3c2;
 mod python_source;

@@ -72,9 +72,10 @@ fn result_class(tool: &Tool) -> String {
         let kind = match array.kind {
             ArrayKind::Floats => "Floats",
             ArrayKind::Integers => "NDArray[np.integer[Any]]",
-            ArrayKind::Mask { .. } => "NDArray[np.bool_]",
+            ArrayKind::Flags | ArrayKind::Mask { .. } => "NDArray[np.bool_]",
         };
-        fields.push((array.name, kind.to_owned(), array.help));
+        let or_none = if array.is_optional { " | None" } else { "" };
+        fields.push((array.name, format!("{kind}{or_none}"), array.help));
     }
     match tool.output {
         Output::Rows { .. } => fields.push((
@@ -185,6 +186,8 @@ fn function(tool: &Tool) -> String {
     arguments.extend(takes_edges.then(|| "edge_index: ArrayLike".to_owned()));
     arguments.push("*".to_owned());
     arguments.extend(tool.params.iter().map(keyword));
+    arguments
+        .extend(further_arrays(tool).map(|(name, _)| format!("{name}: ArrayLike | None = None")));
     arguments.extend(takes_batch.then(|| "batch: ArrayLike | None = None".to_owned()));
     arguments.push("device: Device = \"auto\"".to_owned());
 
@@ -217,14 +220,32 @@ fn function(tool: &Tool) -> String {
     } else {
         ""
     };
+    let further: String = further_arrays(tool)
+        .map(|(name, _)| format!(", {name}={name}"))
+        .collect();
     let (name, clouds) = (tool.name, clouds.join(", "));
     writeln!(
         source,
-        "    fields = run_tool(\"{name}\", {{{clouds}}}, params, device{batch}{edges})"
+        "    fields = run_tool(\"{name}\", {{{clouds}}}, params, device{batch}{edges}{further})"
     )
     .unwrap();
     writeln!(source, "    return {}(**fields)", class_name(tool)).unwrap();
     source
+}
+
+/// The optional arrays that a tool takes, each with its help.
+fn further_arrays(tool: &Tool) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let faces = ("faces", "The reference's triangles, F × 3, if it is a mesh");
+    let core = (
+        "core",
+        "The points at which to measure, in place of the scan's: N × 3, or N × 6 with their normals",
+    );
+    [
+        tool.takes_faces.then_some(faces),
+        tool.takes_core.then_some(core),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 fn docstring(tool: &Tool, takes_edges: bool, takes_batch: bool) -> String {
@@ -237,6 +258,7 @@ fn docstring(tool: &Tool, takes_edges: bool, takes_batch: bool) -> String {
         let default = default.map_or(String::new(), |default| format!(" By default, {default}."));
         notes.push(format!("{}: {}.{default}", spec.name, spec.help));
     }
+    notes.extend(further_arrays(tool).map(|(name, help)| format!("{name}: {help}.")));
     notes.extend(
         takes_batch.then(|| {
             "batch: An integer for each point. Points see only their own batch.".to_owned()

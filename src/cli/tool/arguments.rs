@@ -12,12 +12,15 @@ use crate::cli::search::CloudOptions;
 use crate::tools::{self, Inputs, Output, ParamKind, ParamSpec, Params, Tool};
 
 const OUTPUT: &str = "output";
+const CORE: &str = "core";
 const REMOVE: &str = "remove";
 
 /// One call of a tool.
 pub struct Arguments {
     pub tool: &'static Tool,
     pub files: Files,
+    /// The points at which to measure, in place of the scan's.
+    pub core: Option<PathBuf>,
     /// Only those that were given.
     pub params: Params,
     pub output: Option<PathBuf>,
@@ -87,6 +90,10 @@ impl FromArgMatches for Arguments {
         Ok(Self {
             tool,
             files,
+            core: tool
+                .takes_core
+                .then(|| matches.get_one(CORE).cloned())
+                .flatten(),
             params: Params(tool.params.iter().filter_map(given).collect()),
             output: matches.get_one(OUTPUT).cloned(),
             remove: tool.output.mask().is_some() && matches.get_flag(REMOVE),
@@ -115,6 +122,16 @@ fn command(tool: &'static Tool) -> Command {
                 .long(REMOVE)
                 .action(ArgAction::SetTrue)
                 .requires(OUTPUT)
+                .help(help),
+        );
+    }
+    if tool.takes_core {
+        let help = "Measure at these points and write them, in place of the scan's. Their normals are used, if they have any";
+        command = command.arg(
+            Arg::new(CORE)
+                .long(CORE)
+                .value_name("FILE")
+                .value_parser(value_parser!(PathBuf))
                 .help(help),
         );
     }

@@ -27,6 +27,7 @@ use crate::tools::{
 struct Inputs<'a> {
     pipeline: Pipeline<'a>,
     reference: Option<Reference>,
+    core: Option<(Dataset, Index)>,
     edges: Vec<[u32; 2]>,
 }
 
@@ -54,8 +55,12 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let Inputs {
         mut pipeline,
         reference,
+        core,
         ..
     } = inputs;
+    if let Some((dataset, _)) = core {
+        pipeline.dataset = dataset;
+    }
     // Writing may need the indexes' memory.
     pipeline.index = Index::new(Arc::clone(pipeline.index.points()));
     let reference = reference.map(|reference| reference.dataset);
@@ -92,11 +97,15 @@ impl<'a> Inputs<'a> {
                 Ok(Self {
                     pipeline,
                     reference: None,
+                    core: None,
                     edges: Vec::new(),
                 })
             }
             Files::TwoClouds(files) => {
-                Self::read_two(files, output(vec![&files.scan, &files.reference])?, context)
+                let core = arguments.core.as_deref();
+                let paths =
+                    Vec::from_iter([&*files.scan, &files.reference].into_iter().chain(core));
+                Self::read_two(files, core, output(paths)?, context)
             }
             Files::CloudAndEdges(files) => {
                 let output = output(files.cloud.inputs().chain(files.edges.as_deref()).collect())?;
@@ -105,7 +114,12 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    fn read_two(files: &TwoClouds, output: Option<Output>, context: &'a Context) -> Result<Self> {
+    fn read_two(
+        files: &TwoClouds,
+        core: Option<&Path>,
+        output: Option<Output>,
+        context: &'a Context,
+    ) -> Result<Self> {
         let mut clock = Clock::default();
         let mut read = |path: &Path| -> Result<_> {
             let dataset = timed(&mut clock.read, || {
@@ -115,6 +129,7 @@ impl<'a> Inputs<'a> {
         };
         let (scan_index, scan) = read(&files.scan)?;
         let (index, dataset) = read(&files.reference)?;
+        let core = core.map(read).transpose()?;
         check_widths(
             (scan_index.points(), &files.scan),
             (index.points(), &files.reference),
@@ -128,6 +143,7 @@ impl<'a> Inputs<'a> {
         Ok(Self {
             pipeline,
             reference: Some(reference),
+            core: core.map(|(index, dataset)| (dataset, index)),
             edges: Vec::new(),
         })
     }
@@ -153,6 +169,7 @@ impl<'a> Inputs<'a> {
         Ok(Self {
             pipeline,
             reference: None,
+            core: None,
             edges,
         })
     }
@@ -173,6 +190,10 @@ impl<'a> Inputs<'a> {
             let input = Input {
                 reference: reference
                     .map(|Reference { dataset, index, .. }| Cloud { dataset, index }),
+                core: self
+                    .core
+                    .as_ref()
+                    .map(|(dataset, index)| Cloud { dataset, index }),
                 edges: &self.edges,
                 ..Input::new(Cloud { dataset, index }, &params)
             };
@@ -262,6 +283,6 @@ fn row_array(array: &tools::Array, columns: &[Arc<Values>]) -> RowArray {
             .zip(columns)
             .map(attribute)
             .collect(),
-        is_mask: matches!(array.kind, ArrayKind::Mask { .. }),
+        is_mask: array.is_boolean(),
     }
 }

@@ -138,6 +138,12 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         )
     }
 
+    /// Where the CPU keeps its tree over the rows.
+    #[cfg(feature = "tools")]
+    pub fn cpu_tree_cache(&self) -> &Cached<tree::cpu::Tree<T>> {
+        &self.trees(Metric::L2).cpu
+    }
+
     fn trees(&self, metric: Metric) -> &Trees<T> {
         &self.trees[usize::from(metric.normalises_rows())]
     }

@@ -255,6 +255,21 @@ impl Index {
         Ok(found)
     }
 
+    /// The tree for searches in balls and cylinders, which take no notice of batches. The points must
+    /// have three coordinates.
+    #[cfg(feature = "tools")]
+    pub(crate) fn spatial_tree(
+        &self,
+        progress: &crate::data::Progress,
+    ) -> Result<Timed<super::SpatialTree>> {
+        let unkept = Cached::default();
+        let cache = match self.batches {
+            None => self.in_f64.cpu_tree_cache(),
+            Some(_) => &unkept,
+        };
+        super::SpatialTree::cached(cache, &self.points, progress)
+    }
+
     fn scale_for(&self, search: Search) -> Result<Scale> {
         let choose = || {
             let magnitudes = if search.metric.normalises_rows() {

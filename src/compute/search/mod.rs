@@ -41,6 +41,8 @@ pub use request::{Queries, Search};
 #[doc(hidden)]
 pub use spacing::spacing_within;
 pub use spacing::typical_spacing;
+#[cfg(feature = "tools")]
+pub(crate) use tree::cpu::{FaceTree, Height, Moments, SpatialTree};
 pub(super) use tree::cuda::usual_programs;
 
 use super::Result;

@@ -61,6 +61,17 @@ pub struct Cloud<'a, T> {
 }
 
 impl<'a, T> Cloud<'a, T> {
+    /// Rows of three coordinates, in one batch.
+    #[cfg(feature = "tools")]
+    pub fn spatial(values: &'a [T]) -> Self {
+        Self {
+            values,
+            dim: 3,
+            batches: None,
+            batch_count: 1,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.values.len() / self.dim
     }

@@ -12,4 +12,3 @@ pub mod layers;
 pub mod node_sizes;
 pub mod sizing;
 mod triangles;
-mod triangulate;

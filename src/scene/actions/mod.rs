@@ -118,6 +118,7 @@ impl Controllers {
         self.distances = Default::default();
         self.graphs = Default::default();
         self.assigner = Default::default();
+        self.tools.forget_cylinder(cx);
         self.tools.stop_picking(cx)
     }
 

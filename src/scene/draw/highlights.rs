@@ -3,15 +3,17 @@
 use std::any::Any;
 
 use super::palette::NEIGHBOUR_COLOUR;
-use super::selection;
 use super::walks::WalkHighlights;
+use super::{cylinder, selection};
 use crate::render::{ByAddress, DrawnLayer, DrawnLayers, Highlights, Stroke, lighten, with_alpha};
 use crate::scene::{Assignment, LayerId, Scene, Selection};
+use crate::tools::compare::Cylinder;
 
 /// All that decides the highlights, apart from the layers and the view.
 #[derive(PartialEq)]
 pub struct SceneHighlights {
     selection: Option<Selection>,
+    cylinder: Option<ByAddress<Cylinder>>,
     links: Option<Links>,
     walks: Option<WalkHighlights>,
 }
@@ -32,6 +34,7 @@ impl SceneHighlights {
             .filter(|assignment| assignment.show_links);
         Self {
             selection: shown_selection(scene),
+            cylinder: scene.cylinder.clone().map(ByAddress),
             links: assignment.map(|assignment| Links {
                 from: assignment.from,
                 to: assignment.to,
@@ -54,6 +57,9 @@ impl Highlights for SceneHighlights {
         if let Some(selection) = &self.selection
             && let Some(layer) = layers.get(selection.layer)
         {
+            if let Some((centre, shown)) = layer.anchor(selection.row).zip(self.cylinder.as_ref()) {
+                strokes.extend(cylinder::strokes(centre, &shown.0));
+            }
             strokes.extend(selection::strokes(&layer, selection));
         }
         if let Some(walks) = &self.walks
@@ -71,10 +77,12 @@ impl Highlights for SceneHighlights {
 }
 
 /// On a graph, lines to the neighbours run along the edges that walks take and would look like
-/// trails. So while there are walks or heat, the selection is shown without its neighbours.
+/// trails. So while there are walks or heat, the selection is shown without its neighbours. They
+/// would also hide the points in a cylinder.
 fn shown_selection(scene: &Scene) -> Option<Selection> {
     let (selection, layer) = scene.selected()?;
-    if layer.is_graph() && (scene.playback.is_some() || layer.edge_heat.is_some()) {
+    let has_walks = layer.is_graph() && (scene.playback.is_some() || layer.edge_heat.is_some());
+    if has_walks || scene.cylinder.is_some() {
         Some(Selection::new(selection.layer, selection.row))
     } else {
         Some(selection.clone())

@@ -1,5 +1,6 @@
 //! Turns a [`Scene`] into the renderer's draw data.
 
+mod cylinder;
 mod highlights;
 mod layer;
 mod palette;
@@ -9,8 +10,8 @@ mod walks;
 use std::sync::Arc;
 
 pub use palette::{
-    CONTRAST_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR, NEIGHBOUR_COLOUR,
-    OVERLAP_COLOUR, REGION_COLOUR, SELECTION_COLOUR, turn_colour, walk_colour,
+    CONTRAST_COLOURS, CYLINDER_COLOURS, DROPPED_COLOUR, FEATURE_COLOUR, GRADIENT_COLOUR,
+    NEIGHBOUR_COLOUR, OVERLAP_COLOUR, REGION_COLOUR, SELECTION_COLOUR, turn_colour, walk_colour,
 };
 pub use walks::FEW_WALKS;
 

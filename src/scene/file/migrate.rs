@@ -104,6 +104,8 @@ fn results(findings: &Value, all_dials: &Value) -> Value {
             statistics.into(),
         );
         record["reference"] = reference.clone();
+        // These distances were always to the nearest point.
+        record["params"]["to"] = json!("vertices");
         results.insert("compare".to_owned(), record);
     }
     if let Some(found) = present("aligned") {

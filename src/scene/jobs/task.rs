@@ -31,6 +31,7 @@ pub enum Task {
     /// Makes a layer without the rows that a tool marked.
     RemoveMarked(LayerId),
     Marks,
+    Cylinder,
     Region,
 }
 

@@ -1,9 +1,12 @@
 //! Layers, and how they are being looked at.
 
+use std::sync::Arc;
+
 use super::region::{Clip, Region};
 use super::{Assignment, Camera, Layer, LayerId, Pair, Playback, Selection};
 use crate::data::Bounds;
 use crate::scene::error::{ActionError, Result};
+use crate::tools::compare::Cylinder;
 
 /// Plain state that can be drawn.
 #[derive(Clone, Default)]
@@ -17,6 +20,8 @@ pub struct Scene {
     /// searches.
     pub selections_made: u64,
     pub pair: Option<Pair>,
+    /// Around the selection, while its layer has M3C2's distances.
+    pub cylinder: Option<Arc<Cylinder>>,
     pub assignment: Option<Assignment>,
     pub playback: Option<Playback>,
     pub region: Region,

@@ -28,6 +28,8 @@ pub struct Input<'a> {
     pub cloud: Cloud<'a>,
     /// Present under [`Inputs::TwoClouds`].
     pub reference: Option<Cloud<'a>>,
+    /// The points at which to measure, in place of the scan's. The result has their rows.
+    pub core: Option<Cloud<'a>>,
     /// As listed, with their repeats, under [`Inputs::CloudAndEdges`].
     pub edges: &'a [[u32; 2]],
     /// As [`Params::completed`] gives them.
@@ -41,6 +43,7 @@ impl<'a> Input<'a> {
         Self {
             cloud,
             reference: None,
+            core: None,
             edges: &[],
             params,
             previous: None,

@@ -36,7 +36,13 @@ pub struct Tool {
     /// In the status line while it runs, such as "Finding clusters".
     pub activity: &'static str,
     pub inputs: Inputs,
+    /// Whether the reference's faces count. Python takes them as an argument.
+    pub takes_faces: bool,
+    /// Whether it can measure at [core points](Input::core).
+    pub takes_core: bool,
     pub params: &'static [ParamSpec],
+    /// Whether a parameter counts beside these others and this reference. The panel hides the rest.
+    pub uses_param: fn(&ParamSpec, &Params, Option<&Dataset>) -> bool,
     /// Parameters of which exactly one must be given.
     pub one_of: &'static [&'static str],
     /// Fills in what a command must be told, so that the panel has something to show.
@@ -59,7 +65,10 @@ impl Tool {
         button: "Run",
         activity: "Working",
         inputs: Inputs::OneCloud,
+        takes_faces: false,
+        takes_core: false,
         params: &[],
+        uses_param: |_, _, _| true,
         one_of: &[],
         suggest: |_, _| {},
         output: Output::Attributes(&[]),

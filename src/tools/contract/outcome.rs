@@ -34,6 +34,8 @@ pub struct Array {
     pub colour_label: Option<&'static str>,
     /// Whether it stays true of the rows that are left when others are removed.
     pub survives_thinning: bool,
+    /// Whether some results lack it. Such arrays come last.
+    pub is_optional: bool,
     attributes: &'static [&'static str],
 }
 
@@ -41,6 +43,8 @@ pub struct Array {
 pub enum ArrayKind {
     Floats,
     Integers,
+    /// Bytes of 0 and 1, which NumPy gets as booleans.
+    Flags,
     /// Bytes of 0 and 1. The view marks the rows with 1, and a layer whose name starts with these
     /// words, or the option `--remove`, leaves them out.
     Mask {
@@ -94,7 +98,7 @@ pub struct Outcome {
 /// The result that [`Output`] describes. Two are equal if their bits are.
 #[derive(Clone, Debug)]
 pub enum Product {
-    /// One for each of [`Output::attributes`], in that order.
+    /// One for each of [`Output::attributes`], in that order, less any optional ones.
     Attributes(Vec<Arc<Values>>),
     /// In ascending order.
     Rows(Vec<u32>),
@@ -125,7 +129,7 @@ impl Output {
     pub fn mask(self) -> Option<(&'static Array, &'static str)> {
         self.arrays().iter().find_map(|array| match array.kind {
             ArrayKind::Mask { layer_prefix } => Some((array, layer_prefix)),
-            ArrayKind::Floats | ArrayKind::Integers => None,
+            ArrayKind::Floats | ArrayKind::Integers | ArrayKind::Flags => None,
         })
     }
 
@@ -133,16 +137,17 @@ impl Output {
         matches!(self, Self::Rows { .. } | Self::Transform { .. })
     }
 
-    /// Each array with its share of a [`Product::Attributes`].
+    /// Each array that a [`Product::Attributes`] has, with its share of the columns.
     pub fn split(self, mut columns: &[Arc<Values>]) -> Vec<(&'static Array, &[Arc<Values>])> {
         let take = |array: &'static Array| {
             let own = columns.split_off(..array.attributes().len());
-            (
-                array,
-                own.expect("a tool gives a column for each attribute that it lists"),
-            )
+            assert!(
+                own.is_some() || array.is_optional,
+                "a tool gives a column for each attribute that it lists"
+            );
+            Some((array, own?))
         };
-        self.arrays().iter().map(take).collect()
+        self.arrays().iter().map_while(take).collect()
     }
 }
 
@@ -155,6 +160,7 @@ impl Array {
             kind,
             colour_label: None,
             survives_thinning: true,
+            is_optional: false,
             attributes: &[],
         }
     }
@@ -169,6 +175,17 @@ impl Array {
             colour_label: Some(label),
             ..self
         }
+    }
+
+    pub const fn optional(self) -> Self {
+        Self {
+            is_optional: true,
+            ..self
+        }
+    }
+
+    pub fn is_boolean(&self) -> bool {
+        matches!(self.kind, ArrayKind::Flags | ArrayKind::Mask { .. })
     }
 
     /// A layer of some of the rows does not inherit it.

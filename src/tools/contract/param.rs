@@ -190,6 +190,12 @@ impl Param<f64> {
         )
     }
 
+    /// A default that does not depend on the cloud.
+    pub const fn by_default(mut self, value: f64) -> Self {
+        self.spec.default = DefaultValue::Number(value);
+        self
+    }
+
     pub const fn sign(mut self, allowed: Sign) -> Self {
         if let ParamKind::Number { sign, .. } | ParamKind::Length { sign, .. } = &mut self.spec.kind
         {

@@ -6,6 +6,7 @@ use std::f64::consts::PI;
 
 use serde_json::json;
 
+pub(super) use self::orient::orient;
 use super::{Field, Result};
 use crate::compute::search::Index;
 use crate::compute::{Run, Timed};
@@ -146,7 +147,7 @@ pub(crate) fn estimate(
     })?;
     let [x, y, z, curvature, density] = columns;
     let mut normals = [x, y, z];
-    orient::orient(index, &mut normals, work)?;
+    orient(index, &mut normals, work)?;
     let field = |values: Vec<f32>| Field(values.into());
     Ok(Surface {
         normals: normals.map(field),

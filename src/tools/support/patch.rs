@@ -4,6 +4,7 @@
 
 use std::f64::consts::TAU;
 
+use crate::compute::search::Moments;
 use crate::data::Matrix;
 
 pub(crate) type Vector = [f64; 3];
@@ -66,7 +67,25 @@ impl Patch {
                 zz + z * z,
             );
         }
-        let share = 1.0 / (neighbours.len() + 1) as f64;
+        Self::of(&Moments {
+            count: neighbours.len() + 1,
+            sum,
+            products: [xx, xy, xz, yy, yz, zz],
+        })
+    }
+
+    /// As [`Self::fit`], from the sums over the points' offsets.
+    #[inline]
+    pub fn of(moments: &Moments) -> Option<Self> {
+        let Moments {
+            count,
+            sum,
+            products: [xx, xy, xz, yy, yz, zz],
+        } = *moments;
+        if count < 3 {
+            return None;
+        }
+        let share = 1.0 / count as f64;
         let to_centre = scaled(sum, share);
         let variance = (xx + yy + zz) * share - dot(to_centre, to_centre);
         let line = |sums, axis: usize| {

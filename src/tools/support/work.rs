@@ -54,6 +54,11 @@ impl<'a> Work<'a> {
         self.timings.measure(Phase::Query, work)
     }
 
+    /// Makes a structure of the tool's own, which counts as building.
+    pub fn build<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        self.timings.measure(Phase::Build, work)
+    }
+
     /// Runs one of many searches, which would each start the progress bar anew.
     pub fn quietly<T>(
         &mut self,

@@ -4,13 +4,13 @@
 use eframe::egui::Ui;
 
 use super::button::button;
-use super::{params, statistics};
+use super::{cylinder, params, statistics};
 use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::panels::search;
 use crate::app::{format, widgets};
 use crate::scene::{Action, Layer, Searcher, Task, ToolChange};
-use crate::tools::{Inputs, ParamKind, Tool};
+use crate::tools::{Inputs, ParamKind, Tool, compare};
 
 /// Fewer pairs than this fix no pose.
 const FEWEST_PAIRS: usize = 3;
@@ -49,6 +49,9 @@ pub fn show(
     match result {
         Some(result) => {
             ui.add_space(2.0);
+            if *tool == compare::TOOL {
+                cylinder::show(ui, &frame.workspace.scene, layer);
+            }
             statistics::show(ui, layer, tool, &result.statistics);
         }
         None => _ = widgets::hint(ui, format!("{}. {}", tool.summary, tool.details)),
@@ -183,6 +186,7 @@ fn two_layers(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> bool {
 fn colouring(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &Tool) {
     let arrays = tool.output.arrays().iter();
     let choices: Vec<_> = arrays
+        .filter(|array| !array.is_optional || layer.role_colouring(array.attributes()[0]).is_some())
         .filter_map(|array| {
             Some((
                 array.colour_label?,

@@ -3,6 +3,7 @@
 mod audit;
 mod button;
 mod copy_command;
+mod cylinder;
 mod generic;
 mod params;
 mod statistics;

@@ -21,6 +21,12 @@ pub fn show(
     let mut params = before.clone();
     let last = last_values(ui, layer, tool, &before, searcher.spacing());
     alternatives(ui, tool, &mut params, &last);
+    let workspace = frame.workspace;
+    let reference = workspace
+        .controllers
+        .tools
+        .reference_of(&workspace.scene, layer);
+    let reference = reference.map(|layer| &layer.dataset);
     for spec in tool.params {
         let is_other_alternative =
             tool.one_of.contains(&spec.name) && params.value(spec.name).is_null();
@@ -30,7 +36,7 @@ pub fn show(
             if spec.default == DefaultValue::Unset {
                 params.0.insert(spec.name.to_owned(), Value::Null);
             }
-        } else if !is_other_alternative {
+        } else if !is_other_alternative && (tool.uses_param)(spec, &params, reference) {
             let is_optional =
                 spec.default == DefaultValue::Unset && !tool.one_of.contains(&spec.name);
             if let Some(value) = row(

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 
 pub use graph::graph;
 
-use crate::data::{Attribute, Dataset, Lists, Table, Values};
+use crate::data::{Attribute, Dataset, Table, Values};
 use crate::io::shared::points;
 use crate::io::{ErrorKind, Source};
 
@@ -28,19 +28,9 @@ pub fn uncommented(line: &str) -> &str {
 
 /// Face `i` has the corners `offsets[i]..offsets[i + 1]`.
 pub fn faces(offsets: Vec<usize>, corners: Vec<u32>, others: Vec<Attribute>) -> Table {
-    let len = offsets.len() - 1;
-    let corners = Attribute::new(
-        "vertex_indices",
-        Values::List(Box::new(Lists {
-            offsets,
-            items: corners.into(),
-        })),
-    );
-    Table {
-        name: "face".to_owned(),
-        len,
-        columns: [corners].into_iter().chain(others).collect(),
-    }
+    let mut table = Table::of_faces(offsets, corners);
+    table.columns.extend(others);
+    table
 }
 
 /// Names the columns of `values`, which holds row after row.

@@ -2,6 +2,7 @@
 //! follows its settings.
 
 mod audit;
+mod cylinder;
 mod marks;
 mod pairs;
 mod run;
@@ -31,6 +32,7 @@ pub struct Tools {
     /// Of the active layer's audit.
     pub inspection: Option<Inspection>,
     marks: Option<marks::Marks>,
+    cylinder_inputs: Option<cylinder::CylinderInputs>,
 }
 
 #[derive(Clone, Debug)]
@@ -116,6 +118,7 @@ impl Tools {
         self.recall_setup(cx);
         self.take_pick(cx)?;
         self.sync_marks(cx);
+        self.sync_cylinder(cx);
         self.sync_inspection(cx)
     }
 }

@@ -141,6 +141,9 @@ impl Tools {
         };
         let layer = cx.scene.get_mut(id)?;
         let earlier = layer.results.insert(tool.name, result.clone());
+        for role in tool.output.attributes().skip(columns.len()) {
+            layer.remove_role(role);
+        }
         for (role, column) in tool.output.attributes().zip(columns) {
             layer.set_role(role, column);
         }
@@ -232,6 +235,7 @@ impl ToolJob {
                 dataset,
                 index: searcher.whole(),
             }),
+            core: None,
             edges: edges.as_deref().unwrap_or_default(),
             params: &self.request.params,
             previous: self.previous.as_ref(),
@@ -309,11 +313,18 @@ fn previous_outcome(layer: &Layer, tool: &Tool, request: &ToolRequest) -> Option
     {
         return None;
     }
-    let columns = tool
-        .output
-        .attributes()
-        .map(|role| layer.role_values(role).cloned())
-        .collect::<Option<_>>()?;
+    let mut columns = Vec::new();
+    for array in tool.output.arrays() {
+        let roles = array.attributes().iter();
+        match roles
+            .map(|role| layer.role_values(role).cloned())
+            .collect::<Option<Vec<_>>>()
+        {
+            Some(own) => columns.extend(own),
+            None if array.is_optional => break,
+            None => return None,
+        }
+    }
     Some(Outcome {
         product: Product::Attributes(columns),
         statistics: result.statistics.clone(),

@@ -3,10 +3,16 @@
 mod build;
 mod collect;
 mod components;
+#[cfg(feature = "tools")]
+mod faces;
 mod farthest;
 mod lanes;
+#[cfg(feature = "tools")]
+mod regions;
 mod traverse;
 mod tree;
+#[cfg(feature = "tools")]
+mod triangle;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -15,8 +21,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use collect::{Counter, Nearest};
 pub use components::components;
+#[cfg(feature = "tools")]
+pub use faces::FaceTree;
 pub use farthest::farthest;
 pub use lanes::Ranked;
+#[cfg(feature = "tools")]
+pub use regions::{Height, Moments, SpatialTree};
 use traverse::Group;
 pub use tree::KdTree as Tree;
 use tree::{KdTree, LEAF};

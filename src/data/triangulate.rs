@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 
-use crate::data::{Lists, Matrix};
+use super::{Lists, Matrix};
 
 /// Ear clipping takes cubic time at worst, so a face with more corners is taken to be convex.
 const MOST_CONCAVE_CORNERS: usize = 512;

@@ -1,0 +1,50 @@
+//! Distances from a scan to the faces of a mesh.
+
+use super::{Comparison, DistanceStats, check_clouds};
+use crate::compute::search::{FaceTree, Index};
+use crate::compute::{Run, Timed};
+use crate::data::Matrix;
+use crate::tools::error::check_three_coordinates;
+use crate::tools::support::work::Work;
+use crate::tools::{Error, Field, Result};
+
+/// Measures each point of a scan to the nearest triangle, on the CPU. If `is_signed`, a distance is
+/// positive on the side from which the corners run anticlockwise. Triangles with no area take no
+/// part.
+pub fn to_faces(
+    scan: &Index,
+    vertices: &Matrix,
+    triangles: &[[u32; 3]],
+    is_signed: bool,
+    run: &Run,
+) -> Result<Timed<Comparison>> {
+    let points = &**scan.points();
+    check_three_coordinates("the scan", points)?;
+    check_three_coordinates("the mesh", vertices)?;
+    let count = vertices.len();
+    let mut corners = triangles.iter().flatten();
+    if let Some(&vertex) = corners.find(|&&row| row as usize >= count) {
+        return Err(Error::UnknownVertex { vertex, count });
+    }
+    let mut work = Work::new(run);
+    let faces = work.build(|| FaceTree::build(vertices, triangles, &run.progress))?;
+    if faces.triangle_count() == 0 {
+        return Err(Error::NoFaces);
+    }
+    check_clouds(points, vertices)?;
+    let unused = triangles.len() - faces.triangle_count();
+    if unused > 0 {
+        run.progress.note(format!(
+            "Left out {unused} of the mesh's {} triangles, for having no area.",
+            triangles.len()
+        ));
+    }
+    let tree = work.take(scan.spatial_tree(&run.progress))?;
+    run.progress
+        .begin("Measuring to the faces", points.len() as u64);
+    let found = work.measure(|| faces.distances(&tree, is_signed, &run.progress))?;
+    let mut distances = Field::suited_to(&[points, vertices]);
+    distances.append(found.len(), |row| found[row]);
+    let stats = DistanceStats::one_way(&distances, is_signed);
+    work.finish(Comparison { distances, stats })
+}

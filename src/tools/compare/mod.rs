@@ -1,0 +1,104 @@
+//! Distances from a scan to a reference: to its nearest points, to its faces, or by M3C2.
+
+mod change;
+mod cylinder;
+mod faces;
+mod m3c2;
+mod nearest;
+mod tool;
+
+pub use cylinder::Cylinder;
+pub use faces::to_faces;
+pub use m3c2::{Axes, Changes, Scales, m3c2};
+pub use nearest::{Sides, compare};
+#[doc(hidden)]
+pub use tool::{TOOL, scales_used};
+
+use super::{Error, Field, Result};
+use crate::data::{Bounds, Matrix, Values};
+use crate::tools::error::check_filled;
+use crate::tools::support::field::Totals;
+
+/// How far a scan lies from a reference.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparison {
+    /// From each point of the scan to the reference, negative behind it if signed.
+    pub distances: Field,
+    /// Over both clouds.
+    pub stats: DistanceStats,
+}
+
+/// Figures over the finite points. The first three are of the scan's distances without their signs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DistanceStats {
+    /// The mean distance.
+    pub mean: f64,
+    /// The root of the mean squared distance.
+    pub rms: f64,
+    /// The greatest distance.
+    pub max: f64,
+    /// The larger of the greatest distances in the two directions. This and `chamfer` are NaN unless
+    /// the distances are between nearest points.
+    pub hausdorff: f64,
+    /// The means in the two directions, added.
+    pub chamfer: f64,
+    /// The mean with signs, if there are any.
+    pub signed_mean: Option<f64>,
+}
+
+impl DistanceStats {
+    fn one_way(distances: &Field, is_signed: bool) -> Self {
+        let count = distances.0.len();
+        let size = |row: usize| distances.get(row).abs();
+        let totals = Totals::of(count, size);
+        Self {
+            mean: totals.mean(),
+            rms: totals.rms(count, size),
+            max: totals.largest,
+            hausdorff: f64::NAN,
+            chamfer: f64::NAN,
+            signed_mean: is_signed.then(|| Totals::of(count, |row| distances.get(row)).mean()),
+        }
+    }
+}
+
+fn check_clouds(points: &Matrix, targets: &Matrix) -> Result<()> {
+    check_filled("the scan", points)?;
+    check_filled("the reference", targets)?;
+    if points.dim() == targets.dim() && points.dim() <= 3 {
+        points
+            .bounds()
+            .zip(targets.bounds())
+            .map_or(Ok(()), |(a, b)| check_overlap(a, b))?;
+    }
+    Ok(())
+}
+
+/// The share of the points with a distance whose size is at most `tolerance`.
+pub fn share_within(distances: &Values, tolerance: f64) -> f64 {
+    let is_within = |row| match distances.number(row) {
+        distance if distance.is_nan() => f64::NAN,
+        distance => f64::from(distance.abs() <= tolerance),
+    };
+    Totals::of(distances.len(), is_within).mean()
+}
+
+/// Refuses clouds that lie side by side, or further apart than their size. One sheet may lie above
+/// another.
+pub(super) fn check_overlap(a: Bounds, b: Bounds) -> Result<()> {
+    let gap = |axis: usize| {
+        (a.min[axis] - b.max[axis])
+            .max(b.min[axis] - a.max[axis])
+            .max(0.0)
+    };
+    let spreads_along =
+        |bounds: Bounds, axis: usize| bounds.max[axis] - bounds.min[axis] > bounds.diagonal() / 3.0;
+    let is_beside =
+        (0..3).any(|axis| gap(axis) > 0.0 && spreads_along(a, axis) && spreads_along(b, axis));
+    let is_far = (0..3).map(gap).fold(0.0, f64::hypot) > a.diagonal().max(b.diagonal());
+    if is_beside || is_far {
+        Err(Error::Apart)
+    } else {
+        Ok(())
+    }
+}
