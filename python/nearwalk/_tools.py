@@ -237,8 +237,18 @@ class CompareResult(Result):
 
     distances: Floats
     """Each point's distance to the reference."""
+    lod95: Floats | None
+    """From M3C2: the level of detection, at 95% confidence."""
+    significant: NDArray[np.bool_] | None
+    """From M3C2: whether the distance exceeds the level of detection."""
+    method: str | None
+    """nearest point, faces or M3C2."""
+    no_data: float
+    """From M3C2: the share of the points that have no distance."""
+    changed: float
+    """From M3C2: the share of the distances that are significant."""
     within: float
-    """The share of the scan's points within the tolerance."""
+    """The share of the distances that are within the tolerance."""
     mean: float
     """From the scan to the reference, without signs."""
     signed_mean: float
@@ -253,10 +263,26 @@ class CompareResult(Result):
     """The means in the two directions, added."""
     normals: str | None
     """Where the signs came from: the file's normals, or estimated ones."""
+    normal_radius_used: float
+    """From M3C2: as given, or as chosen."""
+    cylinder_radius_used: float
+    """From M3C2: as given, or as chosen."""
+    max_distance_used: float
+    """From M3C2: as given, or as chosen."""
     signed: bool
-    """Make a distance negative behind the reference's normals: its own, or else estimated ones."""
+    """Make a distance negative behind the reference. Between two clouds, this is M3C2."""
+    to: Literal["surface", "vertices"]
+    """Whether to measure to the reference's surface, or always to the nearest of its points."""
     k: int
-    """How many neighbours an estimated normal is fitted to."""
+    """How many neighbours a vertex's estimated normal is fitted to, when measuring to vertices."""
+    normal_radius: float | None
+    """M3C2 fits each normal to the scan's points within this. Without it, the spacing decides."""
+    cylinder_radius: float | None
+    """The radius of M3C2's cylinder. Without it, the sparser cloud's spacing."""
+    max_distance: float | None
+    """Half the length of M3C2's cylinder. Without it, each cloud's nearest surface is measured."""
+    registration_error: float
+    """The error of the clouds' alignment, which adds to M3C2's level of detection."""
     tolerance: float
     """The largest distance that counts as no change."""
 
@@ -266,25 +292,45 @@ def compare(
     reference: ArrayLike,
     *,
     signed: bool = False,
+    to: Literal["surface", "vertices"] = "surface",
     k: int = 16,
+    normal_radius: float | None = None,
+    cylinder_radius: float | None = None,
+    max_distance: float | None = None,
+    registration_error: float = 0.0,
     tolerance: float | None = None,
+    faces: ArrayLike | None = None,
+    core: ArrayLike | None = None,
     device: Device = "auto",
 ) -> CompareResult:
-    """Measure the distance from each point of a scan to the nearest of a reference.
+    """Measure the distance from each point of a scan to a reference cloud or mesh.
 
-    The clouds must overlap. The colour scale ends at three times the tolerance.
+    A mesh is measured to its faces. A cloud is measured to its nearest point, or if signed by M3C2, which gives NaN
+    where either cloud has no data. The two must overlap. The colour scale ends at three times the tolerance.
 
     Args:
-        signed: Make a distance negative behind the reference's normals: its own, or else estimated ones.
-        k: How many neighbours an estimated normal is fitted to.
+        signed: Make a distance negative behind the reference. Between two clouds, this is M3C2.
+        to: Whether to measure to the reference's surface, or always to the nearest of its points.
+        k: How many neighbours a vertex's estimated normal is fitted to, when measuring to vertices.
+        normal_radius: M3C2 fits each normal to the scan's points within this. Without it, the spacing decides.
+        cylinder_radius: The radius of M3C2's cylinder. Without it, the sparser cloud's spacing.
+        max_distance: Half the length of M3C2's cylinder. Without it, each cloud's nearest surface is measured.
+        registration_error: The error of the clouds' alignment, which adds to M3C2's level of detection.
         tolerance: The largest distance that counts as no change. By default, 0.5 times the cloud's spacing.
+        faces: The reference's triangles, F × 3, if it is a mesh.
+        core: The points at which to measure, in place of the scan's: N × 3, or N × 6 with their normals.
     """
     params: dict[str, object] = {
         "signed": signed,
+        "to": to,
         "k": k,
+        "normal_radius": normal_radius,
+        "cylinder_radius": cylinder_radius,
+        "max_distance": max_distance,
+        "registration_error": registration_error,
         "tolerance": tolerance,
     }
-    fields = run_tool("compare", {"scan": scan, "reference": reference}, params, device)
+    fields = run_tool("compare", {"scan": scan, "reference": reference}, params, device, faces=faces, core=core)
     return CompareResult(**fields)
 
 
