@@ -197,7 +197,10 @@ fn picked_pairs_align_into_a_new_layer_which_is_then_compared() {
     let within = |session: &Session| figure(session.layer(), &compare::TOOL, "within");
     session.set(&compare::TOOL, json!({ "tolerance": 2 }));
     assert_eq!(within(&session), 700.0 / 702.0);
-    session.set(&compare::TOOL, json!({ "tolerance": 0.25, "signed": true }));
+    session.set(
+        &compare::TOOL,
+        json!({ "tolerance": 0.25, "signed": true, "to": "vertices" }),
+    );
     let look = &session.layer().appearance;
     assert!(
         within(&session) < 0.9

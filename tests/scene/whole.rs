@@ -314,10 +314,12 @@ fn a_scene_of_version_1_opens() {
         params(aligned, &cluster::TOOL),
         json!({ "radius": 3.5, "min_size": 10 })
     );
+    let compared = aligned.result(&compare::TOOL).unwrap();
+    assert_eq!(compared.request.params.value("to"), "vertices");
     assert_eq!(
         params(after, &compare::TOOL),
         json!({
-            "signed": false, "to": "vertices", "k": 16, "normal_radius": null, "cylinder_radius": null,
+            "signed": false, "to": "surface", "k": 16, "normal_radius": null, "cylinder_radius": null,
             "max_distance": null, "registration_error": 0.0, "tolerance": 1.85,
         })
     );

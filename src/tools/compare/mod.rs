@@ -4,6 +4,7 @@ mod change;
 mod cylinder;
 mod faces;
 mod m3c2;
+mod method;
 mod nearest;
 mod tool;
 
@@ -12,7 +13,7 @@ pub use faces::to_faces;
 pub use m3c2::{Axes, Changes, Scales, m3c2};
 pub use nearest::{Sides, compare};
 #[doc(hidden)]
-pub use tool::{TOOL, scales_used};
+pub use {method::scales_used, tool::TOOL};
 
 use super::{Error, Field, Result};
 use crate::data::{Bounds, Matrix, Values};

@@ -99,8 +99,8 @@ impl SpatialTree {
             |found: &mut [[Vec<Height>; LEAF]; 2], group: Group<f64>, results: &mut [R]| {
                 let mut axes = [[0.0; LEAF]; 3];
                 let mut lanes = 0;
-                for lane in 0..group.queries.len {
-                    if let Some(axis) = axis_of(group.queries.rows[lane] as usize) {
+                for (lane, &row) in group.queries.rows[..group.queries.len].iter().enumerate() {
+                    if let Some(axis) = axis_of(row as usize) {
                         [axes[0][lane], axes[1][lane], axes[2][lane]] = axis;
                         lanes |= 1 << lane;
                     }
