@@ -7,7 +7,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | none | [`data`] and [`compute`] |
-//! | `formats` | [`io`], which reads and writes files |
+//! | `formats` | [`io`], which reads and writes files, and [`geo`], for coordinate systems |
 //! | `tools` | [`tools`], which are made of operators: outliers, normals, alignment and more |
 //! | `cli` | Both, and the `nearwalk` program's commands |
 //! | `window`, the default | The program's window too |
@@ -75,6 +75,8 @@
 
 pub mod compute;
 pub mod data;
+#[cfg(feature = "formats")]
+pub mod geo;
 #[cfg(feature = "formats")]
 pub mod io;
 #[cfg(feature = "tools")]

@@ -6,13 +6,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// From the top down. Folders in one row do not know each other.
-const LAYERS: [&[&str]; 7] = [
+const LAYERS: [&[&str]; 8] = [
     &["cli"],
     &["app"],
     &["scene"],
     &["render", "checks"],
     &["tools"],
     &["compute", "io", "samples"],
+    &["geo"],
     &["data"],
 ];
 

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::geo::LengthUnit;
+
 /// A whole number in groups of three digits: "2 100 000".
 pub fn grouped(number: usize) -> String {
     match number {
@@ -39,6 +41,16 @@ pub fn aligned(value: f64, largest: f64, digits: usize) -> String {
     } else {
         format!("{value:.*e}", digits - 1)
     }
+}
+
+/// A length's text, with its unit if that is known.
+pub fn length(text: String, unit: Option<LengthUnit>) -> String {
+    unit.map(|unit| format!("{text} {unit}")).unwrap_or(text)
+}
+
+/// The label of a length, with its unit if that is known: "Radius (m)".
+pub fn length_label(label: &str, unit: Option<LengthUnit>) -> String {
+    unit.map_or(label.to_owned(), |unit| format!("{label} ({unit})"))
 }
 
 /// Like [`significant`], but a whole number has no decimals.

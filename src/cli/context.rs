@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{Result, console, wording};
 use crate::compute::{Device, Run};
 use crate::data::{Attribute, Dataset, Kind, Progress};
+use crate::geo::{self, Measured, System};
 use crate::io::{self, DecimalMark, Encoding, FORMATS, Format, ReadOptions, Role, Separator};
 use crate::scene;
 
@@ -54,6 +55,10 @@ pub struct Context {
     /// in a .bin
     #[arg(long, global = true, value_name = "ROLES", value_delimiter = ',', ignore_case = true, value_parser = role())]
     columns: Vec<Role>,
+    /// The coordinate system of every cloud that is read, whatever its file says: a code such as
+    /// EPSG:32632 or EPSG:26910+6360, or WKT. `none` takes coordinates as bare numbers
+    #[arg(long, global = true, value_parser = crs)]
+    crs: Option<String>,
     /// One for the whole command, so that a cancellation between two steps stops the next.
     #[arg(skip)]
     progress: Progress,
@@ -76,6 +81,13 @@ fn decimal_mark(name: &str) -> std::result::Result<DecimalMark, &'static str> {
         "comma" | "," => Ok(DecimalMark::Comma),
         _ => Err("use point or comma"),
     }
+}
+
+fn crs(text: &str) -> std::result::Result<String, geo::Error> {
+    if text != ReadOptions::NO_CRS {
+        text.parse::<System>()?;
+    }
+    Ok(text.to_owned())
 }
 
 fn format() -> impl TypedValueParser<Value = &'static Format> {
@@ -132,6 +144,7 @@ impl Context {
             separator: self.separator,
             decimal: self.decimal,
             columns: self.columns.clone(),
+            crs: self.crs.clone(),
             ..ReadOptions::default()
         }
     }
@@ -160,6 +173,18 @@ impl Context {
                 &self.progress,
             )
         })
+    }
+
+    /// Brings all of a command's clouds into one frame, and shows what that changed.
+    pub fn measure(&self, clouds: &[(&Path, &Dataset)]) -> Result<Vec<Measured>> {
+        let names = Vec::from_iter(clouds.iter().map(|(path, _)| path.display().to_string()));
+        let named = names
+            .iter()
+            .zip(clouds)
+            .map(|(name, cloud)| (&**name, cloud.1));
+        let named = Vec::from_iter(named);
+        self.watch(|run| geo::measure(&named, &run.progress))
+            .map_err(|(number, error)| super::Error::of_system(&error, clouds[number].0))
     }
 
     /// Reads attributes for a dataset's rows from a table.

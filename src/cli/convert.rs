@@ -7,17 +7,17 @@ use serde_json::json;
 
 use super::input::{self, Input};
 use super::report::counted;
-use super::{Context, Result};
+use super::{Context, Error, Result};
 use crate::data::Kind;
+use crate::geo::{self, System};
 use crate::io::{self, Output, Subject};
 
 /// Write a file in another format, with all that the format can hold
 ///
 /// A note names whatever is left out.
 #[derive(Args)]
-#[command(
-    after_help = "Examples:\n  nearwalk convert scan.e57 scan.laz\n  nearwalk convert network.gexf network.npz"
-)]
+#[command(after_help = "Examples:\n  nearwalk convert scan.e57 scan.laz\n  \
+    nearwalk convert gps.csv gps.laz --to-crs EPSG:32632\n  nearwalk convert network.gexf network.npz")]
 pub struct Arguments {
     /// A point cloud, a graph, an array of features, or a scene for its active layer
     #[arg(value_name = "IN")]
@@ -31,6 +31,9 @@ pub struct Arguments {
     /// in order
     #[arg(long, value_name = "COLUMN", requires = "attributes")]
     key: Option<String>,
+    /// Reproject a cloud into this system, on the same datum: a code such as EPSG:32633, or WKT
+    #[arg(long, value_name = "CRS")]
+    to_crs: Option<System>,
 }
 
 pub fn run(
@@ -39,6 +42,7 @@ pub fn run(
         output,
         attributes,
         key,
+        to_crs,
     }: &Arguments,
     context: &Context,
 ) -> Result<()> {
@@ -57,6 +61,10 @@ pub fn run(
         dataset
             .attributes
             .extend(context.read_attributes(path, &dataset, key.as_deref())?);
+    }
+    if let Some(system) = to_crs {
+        dataset =
+            geo::reproject(&dataset, system).map_err(|error| Error::of_system(&error, input))?;
     }
     context.watch(|run| io::write_dataset(&output, &dataset, &run.progress))?;
     let noun = match dataset.kind() {

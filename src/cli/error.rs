@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::wording;
 use crate::data::memory;
-use crate::{compute, io, tools};
+use crate::{compute, geo, io, tools};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -65,6 +65,15 @@ impl Error {
             tools::Error::Params(cause) => Self::Usage(cause),
             error => Self::unsuitable(path, error.to_string()),
         }
+    }
+
+    /// Why a file's cloud cannot be converted, and what can be done.
+    pub fn of_system(error: &geo::Error, path: &Path) -> Self {
+        let advice = match error {
+            geo::Error::Undeclared => "Name it with --crs",
+            _ => "If a file names the wrong system, give the right one with --crs",
+        };
+        Self::unsuitable(path, format!("{error}. {advice}"))
     }
 
     pub fn exit_code(&self) -> u8 {

@@ -11,6 +11,7 @@ use super::input::{self, Input};
 use super::report::{counted, timed};
 use super::{Context, Error, Result};
 use crate::data::{Attribute, Dataset, Graph, Kind, Matrix};
+use crate::geo::System;
 
 /// Say what a file holds
 #[derive(Args)]
@@ -97,7 +98,7 @@ fn cloud(dataset: &Dataset, positions: &Matrix) -> Facts {
             .find(|table| table.name.eq_ignore_ascii_case(name))
             .map_or(0, |table| table.len)
     };
-    let json = json!({
+    let mut json = json!({
         "kind": "cloud",
         "points": points,
         "finite_points": finite,
@@ -131,6 +132,7 @@ fn cloud(dataset: &Dataset, positions: &Matrix) -> Facts {
             )
         }));
     }
+    add_system(dataset, &mut json, &mut rows);
     rows.push(("precision", precision(positions).to_owned()));
     rows.push((
         "colour",
@@ -140,6 +142,28 @@ fn cloud(dataset: &Dataset, positions: &Matrix) -> Facts {
         json,
         title: format!("a cloud of {}", counted(points as u64, "point")),
         rows,
+    }
+}
+
+fn add_system(cloud: &Dataset, json: &mut Value, rows: &mut Vec<(&str, String)>) {
+    json["crs"] = json!(cloud.provenance.crs().and_then(|crs| crs.text));
+    json["units"] = Value::Null;
+    match System::of(cloud) {
+        Ok(None) => {}
+        Ok(Some(system)) => {
+            let (across, up) = (system.horizontal_unit(), system.height_unit().to_string());
+            json["crs"] = json!(system.code().unwrap_or_else(|| system.to_wkt()));
+            json["units"] = json!({ "horizontal": across, "vertical": up });
+            let code = system.code().map(|code| format!(" ({code})"));
+            rows.push(("system", format!("{system}{}", code.unwrap_or_default())));
+            let units = if across == up {
+                up
+            } else {
+                format!("{across}, with heights in {up}")
+            };
+            rows.push(("units", units));
+        }
+        Err(error) => rows.push(("system", error.to_string())),
     }
 }
 

@@ -12,12 +12,16 @@ use super::{Context, Result};
 use crate::compute::search::{Index, Metric, Queries, Search};
 use crate::compute::{self, Run, Timed};
 use crate::data::{Dataset, Neighbours, Progress};
+use crate::geo::Measured;
 use crate::io::{self, Output, Searched};
 
 /// A command whose inputs have been read.
 pub struct Pipeline<'a> {
     pub path: PathBuf,
+    /// As it was read, for writing.
     pub dataset: Dataset,
+    /// The same in the frame that `index` is in.
+    pub measured: Measured,
     pub index: Index,
     pub metric: Metric,
     pub queries: Option<Side>,
@@ -30,6 +34,7 @@ impl<'a> Pipeline<'a> {
     pub fn new(
         path: PathBuf,
         dataset: Dataset,
+        measured: Measured,
         index: Index,
         output: Option<Output>,
         clock: Clock,
@@ -38,6 +43,7 @@ impl<'a> Pipeline<'a> {
         Self {
             path,
             dataset,
+            measured,
             index,
             metric: Metric::L2,
             queries: None,
@@ -104,7 +110,19 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn write_neighbours(&mut self, found: &Neighbours, is_flat: bool) -> Result<()> {
-        let queries = self.queries.as_ref().map(|side| side.dataset.clone());
+        // Queries that share a file with the points must share their system too.
+        let in_own_system =
+            |side: &Side| match (&self.measured.conversion, &side.measured.conversion) {
+                (Some(own), other)
+                    if other
+                        .as_ref()
+                        .is_none_or(|other| other.from() != own.from()) =>
+                {
+                    own.inverse().apply(&side.measured.dataset)
+                }
+                _ => side.dataset.clone(),
+            };
+        let queries = self.queries.as_ref().map(in_own_system);
         self.write(|output, points, progress| {
             io::write_neighbours(
                 output,
@@ -128,6 +146,9 @@ impl<'a> Pipeline<'a> {
         timings: compute::Timings,
     ) -> Result<()> {
         facts["points"] = json!(self.dataset.len());
+        if let Some(unit) = self.measured.unit() {
+            facts["unit"] = json!(unit.to_string());
+        }
         Report {
             summary,
             details,

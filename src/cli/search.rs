@@ -12,6 +12,7 @@ use super::report::{Clock, timed};
 use super::{Context, Error, Result};
 use crate::compute::search::{Batches, Index, Metric};
 use crate::data::{Dataset, Matrix};
+use crate::geo::Measured;
 use crate::io::{Output, Subject};
 
 #[derive(Args)]
@@ -116,27 +117,59 @@ pub fn check_widths(
 /// One file's rows, with their batches.
 pub struct Side {
     pub dataset: Dataset,
+    pub measured: Measured,
+    /// In the frame that all of the command's files share.
     pub rows: Arc<Matrix>,
     pub batches: Option<Batches>,
 }
 
 impl Side {
-    fn read(
+    /// Reads files that are measured together, and so must be as wide as each other.
+    pub fn read_all(files: &[(&Path, Option<Batching>)], context: &Context) -> Result<Vec<Self>> {
+        let paths = Vec::from_iter(files.iter().map(|(path, _)| *path));
+        let datasets = paths.iter().map(|path| context.read_one_of(path, &paths));
+        let datasets = datasets.collect::<Result<Vec<_>>>()?;
+        let measured = context.measure(&Vec::from_iter(paths.iter().copied().zip(&datasets)))?;
+        let mut sides: Vec<Self> = Vec::new();
+        for ((&(path, batching), dataset), measured) in files.iter().zip(datasets).zip(measured) {
+            let rows = rows_of(&measured.dataset, path)?;
+            if let Some(first) = sides.first() {
+                check_widths((&first.rows, paths[0]), (&rows, path))?;
+            }
+            let batches = batching.map(|batching| {
+                context.watch(|run| batching.read(&dataset, path, context.encoding, &run.progress))
+            });
+            sides.push(Self {
+                batches: batches.transpose()?,
+                dataset,
+                measured,
+                rows,
+            });
+        }
+        Ok(sides)
+    }
+
+    /// Starts a command that searches these rows.
+    pub fn into_pipeline<'a>(
+        self,
         path: &Path,
-        files: &[&Path],
-        batching: Option<Batching>,
-        context: &Context,
-    ) -> Result<Self> {
-        let dataset = context.read_one_of(path, files)?;
-        let rows = rows_of(&dataset, path)?;
-        let batches = batching.map(|batching| {
-            context.watch(|run| batching.read(&dataset, path, context.encoding, &run.progress))
-        });
-        Ok(Self {
-            batches: batches.transpose()?,
-            dataset,
-            rows,
-        })
+        output: Option<Output>,
+        clock: Clock,
+        context: &'a Context,
+    ) -> Result<Pipeline<'a>> {
+        let index = match self.batches {
+            Some(batches) => Index::batched(self.rows, batches)?,
+            None => Index::new(self.rows),
+        };
+        Ok(Pipeline::new(
+            path.to_owned(),
+            self.dataset,
+            self.measured,
+            index,
+            output,
+            clock,
+            context,
+        ))
     }
 }
 
@@ -156,23 +189,17 @@ impl CloudOptions {
     pub fn open<'a>(
         &self,
         output: Option<Output>,
-        queries: Option<&Path>,
+        queries: Option<(&Path, Option<Batching>)>,
         context: &'a Context,
     ) -> Result<Pipeline<'a>> {
-        let (mut clock, path) = (Clock::default(), self.file.clone());
-        let files: Vec<_> = [&*path].into_iter().chain(queries).collect();
-        let Side {
-            dataset,
-            rows,
-            batches,
-        } = timed(&mut clock.read, || {
-            Side::read(&path, &files, self.batching(), context)
-        })?;
-        let index = match batches {
-            Some(batches) => Index::batched(rows, batches)?,
-            None => Index::new(rows),
-        };
-        Ok(Pipeline::new(path, dataset, index, output, clock, context))
+        let mut clock = Clock::default();
+        let files = Vec::from_iter([(&*self.file, self.batching())].into_iter().chain(queries));
+        let mut sides = timed(&mut clock.read, || Side::read_all(&files, context))?;
+        let points = sides.remove(0);
+        Ok(Pipeline {
+            queries: sides.pop(),
+            ..points.into_pipeline(&self.file, output, clock, context)?
+        })
     }
 }
 
@@ -225,18 +252,12 @@ impl SearchOptions {
                 "the points have batches, so add --query-batch or --query-splits".to_owned(),
             ));
         }
-        let mut pipeline = Pipeline {
+        Ok(Pipeline {
             metric: self.points.metric(),
-            ..self.points.cloud.open(Some(output), Some(path), context)?
-        };
-        let queries = timed(&mut pipeline.clock.read, || {
-            Side::read(path, &[&pipeline.path, path], batching, context)
-        })?;
-        check_widths(
-            (pipeline.index.points(), &self.points.cloud.file),
-            (&queries.rows, path),
-        )?;
-        pipeline.queries = Some(queries);
-        Ok(pipeline)
+            ..self
+                .points
+                .cloud
+                .open(Some(output), Some((path, batching)), context)?
+        })
     }
 }

@@ -66,7 +66,8 @@ impl Crs {
 
     /// After a header of the same size, each key is its number, where its value lies, a count, and
     /// the value.
-    fn code(&self, key: u16) -> Option<u16> {
+    #[doc(hidden)]
+    pub fn code(&self, key: u16) -> Option<u16> {
         const USER_DEFINED: u16 = 32_767;
         let words = Vec::from_iter(
             self.geotiff[0]

@@ -26,6 +26,15 @@ impl LasHeader {
         self.has_flag(Self::WKT) == Some(true)
     }
 
+    /// Changes the step of each axis, given its number and its present step.
+    pub fn change_scales(&mut self, change: impl Fn(usize, f64) -> f64) {
+        const SCALES: usize = 131;
+        let rest = self.header.get_mut(SCALES..).unwrap_or_default();
+        for (axis, bytes) in rest.as_chunks_mut().0.iter_mut().take(3).enumerate() {
+            *bytes = change(axis, f64::from_le_bytes(*bytes)).to_le_bytes();
+        }
+    }
+
     fn has_flag(&self, flag: u16) -> Option<bool> {
         const GLOBAL_ENCODING: usize = 6;
         self.header

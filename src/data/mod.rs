@@ -11,6 +11,7 @@ mod las_header;
 mod matrix;
 #[doc(hidden)]
 pub mod memory;
+mod normals;
 mod note;
 mod panic;
 #[doc(hidden)]
@@ -41,6 +42,8 @@ pub use attribute::whole;
 pub use colours::Colours;
 #[doc(hidden)]
 pub use las_header::{LasHeader, LasRecord};
+#[doc(hidden)]
+pub use normals::normal_places;
 #[doc(hidden)]
 pub use panic::catch_panic;
 #[doc(hidden)]

@@ -46,6 +46,7 @@ use shared::source::Source;
 use shared::{binary, points};
 
 use crate::data::{Dataset, Kind, Progress};
+use crate::geo::System;
 
 /// What the user knows of a file and the file does not say.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -66,11 +67,17 @@ pub struct ReadOptions {
     pub decimal: Option<DecimalMark>,
     /// The roles of a text table's first columns. They imply a kind.
     pub columns: Vec<Role>,
+    /// A cloud's coordinate system, whatever the file says: WKT, a code such as `EPSG:32632`, or
+    /// [`Self::NO_CRS`].
+    pub crs: Option<String>,
     #[doc(hidden)]
     pub edition: Edition,
 }
 
 impl ReadOptions {
+    /// As [`Self::crs`], this has coordinates taken as bare numbers.
+    pub const NO_CRS: &str = "none";
+
     /// The options for `path`, where these were given once for all of `files`. See
     /// `Format::is_meant_for`.
     #[doc(hidden)]
@@ -110,7 +117,21 @@ pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<D
 fn read_source(source: &Source) -> Result<Dataset, ErrorKind> {
     let dataset = (Format::of(source)?.read)(source)?;
     source.progress.check()?;
-    let dataset = as_kind(dataset, source.options.wanted_kind())?;
+    let mut dataset = as_kind(dataset, source.options.wanted_kind())?;
+    if let Some(text) = source
+        .options
+        .crs
+        .as_deref()
+        .filter(|_| dataset.kind() == Kind::Cloud)
+    {
+        let system = (text != ReadOptions::NO_CRS)
+            .then(|| text.parse::<System>())
+            .transpose();
+        let system = system.map_err(|error| ErrorKind::invalid(error.to_string()))?;
+        dataset
+            .provenance
+            .set_crs(system.map(|system| system.to_crs()).as_ref());
+    }
     binary::check_exact(&dataset, source)?;
     if let withheld @ 1.. = dataset.withheld_count() {
         let points = error::counted(withheld, "point");

@@ -2,6 +2,7 @@
 
 mod features;
 pub mod file;
+mod frames;
 mod graphs;
 mod history;
 pub mod recovery;

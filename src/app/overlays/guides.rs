@@ -4,6 +4,7 @@ use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
 use crate::app::paint::{AXIS_COLOURS, MARGIN, plate, plate_colour};
 use crate::app::{format, theme};
+use crate::geo::LengthUnit;
 use crate::scene::Camera;
 use crate::scene::region::{Axis, round_below};
 
@@ -11,7 +12,12 @@ const AXES_RADIUS: f32 = 34.0;
 const LONGEST_BAR: f64 = 130.0;
 
 /// Returns what they cover.
-pub fn paint(painter: &Painter, view: Rect, camera: &Camera) -> [Rect; 2] {
+pub fn paint(
+    painter: &Painter,
+    view: Rect,
+    camera: &Camera,
+    unit: Option<LengthUnit>,
+) -> [Rect; 2] {
     let corner = view.left_bottom() + vec2(MARGIN, -MARGIN);
     let disc = Align2::LEFT_BOTTOM.anchor_size(corner, Vec2::splat(2.0 * AXES_RADIUS));
     axes(painter, disc.center(), camera);
@@ -19,6 +25,7 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera) -> [Rect; 2] {
         painter,
         corner + vec2(2.0 * AXES_RADIUS + 10.0, 0.0),
         camera.focal_length(view.height()) / camera.distance,
+        unit,
     );
     [disc, bar]
 }
@@ -49,12 +56,17 @@ fn axes(painter: &Painter, centre: Pos2, camera: &Camera) {
     }
 }
 
-/// A round length in the file's units, true at the depth of the pivot.
-fn scale_bar(painter: &Painter, corner: Pos2, points_per_unit: f64) -> Rect {
+/// A round length, true at the depth of the pivot.
+fn scale_bar(
+    painter: &Painter,
+    corner: Pos2,
+    points_per_unit: f64,
+    unit: Option<LengthUnit>,
+) -> Rect {
     let length = round_below(LONGEST_BAR / points_per_unit);
     let width = (length * points_per_unit) as f32;
     let text = painter.layout_no_wrap(
-        format::compact(length, 1),
+        format::length(format::compact(length, 1), unit),
         theme::small(),
         theme::colours().text,
     );

@@ -4,6 +4,7 @@ use eframe::egui::{Align2, Painter, Rect, Vec2, vec2};
 
 use crate::app::paint::{MARGIN, paint_ramp, plate};
 use crate::app::{format, theme};
+use crate::geo::LengthUnit;
 use crate::render::Legend;
 use crate::scene::region::Filter;
 
@@ -13,7 +14,13 @@ const MOST_LISTED: usize = 12;
 const RAMP_WIDTH: f32 = 160.0;
 
 /// Returns what it covers.
-pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Filter>) -> Rect {
+pub fn paint(
+    painter: &Painter,
+    view: Rect,
+    legend: &Legend,
+    filter: Option<&Filter>,
+    unit: Option<LengthUnit>,
+) -> Rect {
     let write = |painter: &Painter, at, anchor, text: &str, colour| {
         painter.text(at, anchor, text, theme::small(), colour)
     };
@@ -40,7 +47,7 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend, filter: Option<&Fil
         Legend::Ramp {
             title, range, map, ..
         } => {
-            let (rect, painter, line) = open(title, RAMP_WIDTH, 2);
+            let (rect, painter, line) = open(&format::length_label(title, unit), RAMP_WIDTH, 2);
             paint_ramp(&painter, line(0).shrink2(vec2(0.0, 4.0)), *map);
             let [low, high] = ends(*range);
             write(

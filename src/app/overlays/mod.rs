@@ -60,7 +60,7 @@ pub fn paint(
         .iter()
         .filter(|ruler| is_on_show(ruler.from) || is_on_show(ruler.to));
     for ruler in on_show {
-        rulers::paint(painter, view, &scene.camera, ruler);
+        rulers::paint(painter, view, &scene.camera, ruler, scene.unit());
     }
     // A layout has no axes or lengths worth showing.
     if overlays.axes
@@ -68,7 +68,7 @@ pub fn paint(
             .visible_layers()
             .any(|layer| layer.placement.layout_dim.is_none())
     {
-        covered.extend(guides::paint(painter, view, &scene.camera));
+        covered.extend(guides::paint(painter, view, &scene.camera, scene.unit()));
     }
     if let Some(layer) = workspace
         .active_layer()
@@ -80,6 +80,7 @@ pub fn paint(
             view,
             legend,
             layer.appearance.filter.as_ref(),
+            layer.colour_unit(),
         ));
     }
     if overlays.labels {

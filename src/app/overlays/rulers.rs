@@ -4,11 +4,12 @@ use eframe::egui::{Align2, Painter, Pos2, Rect, Stroke, vec2};
 
 use crate::app::paint::{AXIS_COLOURS, callout, project, project_line};
 use crate::app::{format, theme};
+use crate::geo::LengthUnit;
 use crate::scene::Camera;
 use crate::scene::region::Ruler;
 
 /// The length, and its parts along the axes, to a thousandth or to four digits, whichever is finer.
-pub fn readings(ruler: &Ruler) -> (String, [String; 3]) {
+pub fn readings(ruler: &Ruler, unit: Option<LengthUnit>) -> (String, [String; 3]) {
     let length = ruler.length();
     let text = |value: f64| {
         format::aligned(
@@ -17,10 +18,16 @@ pub fn readings(ruler: &Ruler) -> (String, [String; 3]) {
             4 + length.log10().clamp(0.0, 9.0) as usize,
         )
     };
-    (text(length), ruler.offset().map(text))
+    (format::length(text(length), unit), ruler.offset().map(text))
 }
 
-pub fn paint(painter: &Painter, view: Rect, camera: &Camera, ruler: &Ruler) {
+pub fn paint(
+    painter: &Painter,
+    view: Rect,
+    camera: &Camera,
+    ruler: &Ruler,
+    unit: Option<LengthUnit>,
+) {
     let mut corner = ruler.from;
     for (axis, colour) in AXIS_COLOURS.into_iter().enumerate() {
         let start = corner;
@@ -47,7 +54,7 @@ pub fn paint(painter: &Painter, view: Rect, camera: &Camera, ruler: &Ruler) {
         paint_end(painter, end);
     }
 
-    let (length, [x, y, z]) = readings(ruler);
+    let (length, [x, y, z]) = readings(ruler, unit);
     let middle = ends[0].lerp(ends[1], 0.5);
     if let Some(at) = [middle, ends[1], ends[0]]
         .into_iter()

@@ -73,8 +73,11 @@ pub fn pair(ui: &mut Ui, frame: &mut FrameContext) {
                     frame.set(Some(Setting::GradientOf(op)));
                 }
             };
+            let unit = layer.unit_in(searcher).filter(|_| op == Op::L1);
             widgets::ends(ui, name, |ui| {
-                _ = ui.add(Label::new(format::compact(value, 6)).selectable(true))
+                _ = ui.add(
+                    Label::new(format::length(format::compact(value, 6), unit)).selectable(true),
+                )
             });
         }
     });

@@ -150,6 +150,10 @@ fn colouring(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
 pub fn neighbourhood(ui: &mut Ui, frame: &mut FrameContext, searcher: &Searcher) {
     let settings = &frame.workspace.settings;
     frame.set(if settings.graph_kind == GraphKind::Radius {
+        let unit = frame
+            .workspace
+            .active_layer()
+            .and_then(|layer| layer.unit_in(searcher));
         let tooltip = "The graph joins points that are closer than this, in the layer's units";
         search::radius(
             ui,
@@ -157,6 +161,7 @@ pub fn neighbourhood(ui: &mut Ui, frame: &mut FrameContext, searcher: &Searcher)
             tooltip,
             searcher.graph_radius,
             searcher.graph_radii(),
+            unit.filter(|_| settings.metric.is_length()),
         )
         .map(Setting::GraphRadius)
     } else {

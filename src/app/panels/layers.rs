@@ -9,6 +9,7 @@ use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{format, theme, widgets};
+use crate::geo::Conversion;
 use crate::scene::{Action, Layer, ViewChange};
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
@@ -43,7 +44,21 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
             {
                 widgets::hint(ui, credit);
             }
+            if let Some(conversion) = &layer.frame.conversion {
+                widgets::hint(ui, system_text(conversion));
+            }
         }
+    }
+}
+
+/// The layer's coordinate system, and how it is measured.
+fn system_text(conversion: &Conversion) -> String {
+    let (own, frame) = (conversion.from(), conversion.to());
+    let unit = frame.horizontal_unit();
+    if conversion.projects() {
+        format!("{own}, shown in {}. Lengths are in {unit}.", frame.name())
+    } else {
+        format!("{own}. Lengths are in {unit}.")
     }
 }
 

@@ -117,12 +117,11 @@ fn result(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, assignment: &Ass
     let [assigned, all] = [assignment.assigned, assignment.nearest.len()].map(format::grouped);
     widgets::fact(ui, "Points assigned", format!("{assigned} of {all}"));
     if assignment.assigned > 0 {
-        widgets::fact(ui, "Mean distance", format::significant(assignment.mean, 4));
-        widgets::fact(
-            ui,
-            "Greatest distance",
-            format::significant(assignment.furthest, 4),
-        );
+        let is_length = frame.workspace.settings.metric.is_length();
+        let unit = frame.workspace.scene.unit().filter(|_| is_length);
+        let length = |value| format::length(format::significant(value, 4), unit);
+        widgets::fact(ui, "Mean distance", length(assignment.mean));
+        widgets::fact(ui, "Greatest distance", length(assignment.furthest));
     }
     if assignment.show_links && assignment.nearest.len() > Assignment::MOST_LINKS {
         widgets::hint(

@@ -83,6 +83,9 @@ fn neighbourhood(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher:
             "How far to look, in the layer's units",
             searcher.radius,
             searcher.radii(),
+            layer
+                .unit_in(searcher)
+                .filter(|_| settings.metric.is_length()),
         );
         frame.set(radius.map(Setting::Radius));
         search::cap(ui, frame);
@@ -267,7 +270,14 @@ fn rows(
     let name = labels.map_or(name.to_owned(), |labels| {
         format!("{name} · {}", labels.name)
     });
-    let measure = if is_edges { "Weight" } else { "Distance" };
+    let unit = layer.frame.unit().filter(|_| {
+        layer.spaces.active == Space::Positions && frame.workspace.settings.metric.is_length()
+    });
+    let measure = if is_edges {
+        "Weight".to_owned()
+    } else {
+        format::length_label("Distance", unit)
+    };
     // The list is sorted, one way or the other.
     let largest = [kept.first(), kept.last(), dropped.last()]
         .into_iter()
@@ -280,7 +290,7 @@ fn rows(
             .is_some_and(|graph| graph.weights().is_none());
     let pointed = table::show(
         ui,
-        [title, &name, measure],
+        [title, &name, &measure],
         kept.len() + dropped.len(),
         height,
         |place| {

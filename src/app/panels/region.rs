@@ -93,7 +93,7 @@ fn slicing(ui: &mut Ui, frame: &mut FrameContext, slice: Slice, within: Option<C
     widgets::row(
         ui,
         "Position",
-        "The coordinate of the slice's middle, in the file's units",
+        "The coordinate of the slice's middle, in the view's units",
         |ui| {
             coordinate(
                 ui,
@@ -113,8 +113,16 @@ fn slicing(ui: &mut Ui, frame: &mut FrameContext, slice: Slice, within: Option<C
     let thickness = widgets::row(
         ui,
         "Thickness",
-        "In the file's units. A step moves the slice this far",
-        |ui| widgets::number(ui, edited.thickness, scale / 1e4..=scale, 0.0..=1e30),
+        "In the view's units. A step moves the slice this far",
+        |ui| {
+            widgets::length(
+                ui,
+                edited.thickness,
+                scale / 1e4..=scale,
+                0.0..=1e30,
+                frame.workspace.scene.unit(),
+            )
+        },
     );
     edited.thickness = thickness.unwrap_or(edited.thickness);
     if edited != slice {
@@ -223,7 +231,7 @@ fn rulers(ui: &mut Ui, frame: &mut FrameContext) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         for (place, ruler) in rulers.iter().enumerate() {
-            let (length, [x, y, z]) = readings(ruler);
+            let (length, [x, y, z]) = readings(ruler, frame.workspace.scene.unit());
             widgets::ends(
                 ui,
                 |ui| _ = ui.add(Label::new(length).selectable(true)),

@@ -7,6 +7,7 @@ use eframe::egui::Ui;
 use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
 use crate::compute::search::Metric;
+use crate::geo::LengthUnit;
 use crate::scene::{Action, Appearance, ColourBy, Layer, Searcher, Setting, Task};
 
 const LARGEST_CAP: usize = 4096;
@@ -78,9 +79,10 @@ pub fn radius(
     tooltip: &str,
     value: f64,
     rail: RangeInclusive<f64>,
+    unit: Option<LengthUnit>,
 ) -> Option<f64> {
     widgets::row(ui, label, tooltip, |ui| {
-        widgets::number(ui, value, rail, f64::MIN_POSITIVE..=f64::MAX)
+        widgets::length(ui, value, rail, f64::MIN_POSITIVE..=f64::MAX, unit)
     })
 }
 

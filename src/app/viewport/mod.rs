@@ -161,7 +161,7 @@ impl Viewport {
             &self.renderer,
         );
         if let Some(ruler) = &self.loose_ruler {
-            rulers::paint(painter, rect, &scene.camera, ruler);
+            rulers::paint(painter, rect, &scene.camera, ruler, scene.unit());
         }
         self.lasso.paint(painter, state.mode);
         self.hover.paint(painter, rect, scene, &self.renderer);

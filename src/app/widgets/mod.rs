@@ -12,7 +12,7 @@ use eframe::egui::{
     vec2,
 };
 pub use sheet::{answers, sheet};
-pub use slider::{number, rail, slider};
+pub use slider::{length, number, rail, slider};
 
 use super::theme;
 

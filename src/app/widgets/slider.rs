@@ -7,8 +7,10 @@ use eframe::egui::{DragValue, Event, PointerButton, Response, Slider, SliderClam
 
 use super::row;
 use crate::app::{format, theme};
+use crate::geo::LengthUnit;
 
 const NUMBER_WIDTH: f32 = 54.0;
+const SUFFIX_LETTER_WIDTH: f32 = 6.0;
 
 /// A labelled logarithmic slider, with its value in a box that takes typing.
 pub fn slider<N: Numeric>(
@@ -30,10 +32,24 @@ pub fn number<N: Numeric>(
     range: RangeInclusive<N>,
     typed: RangeInclusive<N>,
 ) -> Option<N> {
+    length(ui, value, range, typed, None)
+}
+
+/// A [`number`] with its unit in the box, if that is known.
+pub fn length<N: Numeric>(
+    ui: &mut Ui,
+    value: N,
+    range: RangeInclusive<N>,
+    typed: RangeInclusive<N>,
+    unit: Option<LengthUnit>,
+) -> Option<N> {
     let mut edited = value;
-    let width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
+    let suffix = format::length(String::new(), unit);
+    let box_width = NUMBER_WIDTH + SUFFIX_LETTER_WIDTH * suffix.chars().count() as f32;
+    let width = ui.available_width() - box_width - ui.spacing().item_spacing.x;
     rail(ui, width, &mut edited, range, true);
     let number = DragValue::new(&mut edited)
+        .suffix(suffix)
         .range(typed)
         .clamp_existing_to_range(false);
     let number = number
@@ -45,7 +61,7 @@ pub fn number<N: Numeric>(
         number.custom_formatter(|value, _| format::significant(value, 3))
     };
     ui.spacing_mut().button_padding.x = 2.0;
-    ui.add_sized([NUMBER_WIDTH, theme::ROW_HEIGHT], number);
+    ui.add_sized([box_width, theme::ROW_HEIGHT], number);
     (edited != value).then_some(edited)
 }
 

@@ -78,8 +78,9 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     };
     let first = read(path_a)?;
     let second = read(path_b)?;
-    let a = search::rows_of(&first, path_a)?;
-    let b = search::rows_of(&second, path_b)?;
+    let measured = context.measure(&[(path_a, &first), (path_b, &second)])?;
+    let a = search::rows_of(&measured[0].dataset, path_a)?;
+    let b = search::rows_of(&measured[1].dataset, path_b)?;
     search::check_widths((&a, path_a), (&b, path_b))?;
     let check_length = |path: &Path, found: usize| {
         let cause = format!(

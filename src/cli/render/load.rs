@@ -23,9 +23,16 @@ pub fn scene(arguments: &Arguments, context: &Context) -> Result<(Scene, usize)>
         scene.pair = None;
     }
     if let Some(corners) = arguments.clip {
+        // The box is in the file's coordinates, and becomes the one around its corners.
+        let conversion = scene.layers[subject].frame.conversion.as_ref();
+        let corner = |number: usize| {
+            let own = [0, 1, 2].map(|axis| corners[axis + 3 * (number >> axis & 1)]);
+            conversion.map_or(own, |conversion| conversion.point(own))
+        };
+        let ends = |axis: usize| (0..8).map(move |number| corner(number)[axis]);
         scene.region.clip = Some(Clip {
-            min: std::array::from_fn(|axis| corners[axis].min(corners[axis + 3])),
-            max: std::array::from_fn(|axis| corners[axis].max(corners[axis + 3])),
+            min: std::array::from_fn(|axis| ends(axis).fold(f64::INFINITY, f64::min)),
+            max: std::array::from_fn(|axis| ends(axis).fold(f64::NEG_INFINITY, f64::max)),
         });
         if scene.clipped_corners().is_empty() {
             return Err(Error::Usage(
@@ -39,9 +46,12 @@ pub fn scene(arguments: &Arguments, context: &Context) -> Result<(Scene, usize)>
 fn open_files(arguments: &Arguments, context: &Context) -> Result<Scene> {
     let files: Vec<_> = arguments.files.iter().map(PathBuf::as_path).collect();
     let mut scene = Scene::default();
-    for path in &files {
-        let dataset = context.read_one_of(path, &files)?;
-        let mut layer = Layer::new(path.display().to_string(), dataset);
+    let datasets = files.iter().map(|path| context.read_one_of(path, &files));
+    let datasets = datasets.collect::<Result<Vec<_>>>()?;
+    let measured = context.measure(&Vec::from_iter(files.iter().copied().zip(&datasets)))?;
+    for (path, measured) in files.iter().zip(measured) {
+        let mut layer = Layer::new(path.display().to_string(), measured.dataset);
+        layer.frame.conversion = measured.conversion;
         prepare(arguments, &mut layer, path, context)?;
         scene.add(layer);
     }

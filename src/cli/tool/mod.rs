@@ -13,11 +13,12 @@ use serde_json::{Value, json};
 
 use super::pipeline::Pipeline;
 use super::report::{Clock, counted, timed};
-use super::search::{check_widths, rows_of};
+use super::search::Side;
 use super::{Context, Error, Result, console};
 use crate::compute::search::{Index, typical_spacing};
 use crate::compute::{Run, Timed};
-use crate::data::{Attribute, Dataset, Values, subset};
+use crate::data::{Attribute, Values, subset};
+use crate::geo::{self, Measured};
 use crate::io::{self, Output, RowArray};
 use crate::tools::{
     self, ArrayKind, Cloud, Input, Outcome, Params, Product, Tool, align, rows_where,
@@ -27,13 +28,13 @@ use crate::tools::{
 struct Inputs<'a> {
     pipeline: Pipeline<'a>,
     reference: Option<Reference>,
-    core: Option<(Dataset, Index)>,
+    core: Option<(Index, Side)>,
     edges: Vec<[u32; 2]>,
 }
 
 struct Reference {
     path: PathBuf,
-    dataset: Dataset,
+    measured: Measured,
     index: Index,
 }
 
@@ -58,25 +59,25 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         core,
         ..
     } = inputs;
-    if let Some((dataset, _)) = core {
-        pipeline.dataset = dataset;
+    if let Some((_, core)) = core {
+        pipeline.dataset = core.dataset;
+        pipeline.measured = core.measured;
     }
     // Writing may need the indexes' memory.
     pipeline.index = Index::new(Arc::clone(pipeline.index.points()));
-    let reference = reference.map(|reference| reference.dataset);
+    let reference = reference.map(|reference| reference.measured);
     let summary = write(&mut pipeline, arguments, &outcome, reference.as_ref())?;
 
     let mut facts = params.0;
     facts.extend(outcome.statistics.0.clone());
     if let Some(reference) = &reference {
-        facts.insert("reference_points".to_owned(), json!(reference.len()));
+        facts.insert(
+            "reference_points".to_owned(),
+            json!(reference.dataset.len()),
+        );
     }
-    pipeline.report(
-        summary,
-        &text::lines(tool, &outcome),
-        Value::Object(facts),
-        timings,
-    )
+    let lines = text::lines(tool, &outcome, pipeline.measured.unit());
+    pipeline.report(summary, &lines, Value::Object(facts), timings)
 }
 
 impl<'a> Inputs<'a> {
@@ -121,29 +122,22 @@ impl<'a> Inputs<'a> {
         context: &'a Context,
     ) -> Result<Self> {
         let mut clock = Clock::default();
-        let mut read = |path: &Path| -> Result<_> {
-            let dataset = timed(&mut clock.read, || {
-                context.read_one_of(path, &[&files.scan, &files.reference])
-            })?;
-            Ok((Index::new(rows_of(&dataset, path)?), dataset))
-        };
-        let (scan_index, scan) = read(&files.scan)?;
-        let (index, dataset) = read(&files.reference)?;
-        let core = core.map(read).transpose()?;
-        check_widths(
-            (scan_index.points(), &files.scan),
-            (index.points(), &files.reference),
-        )?;
-        let pipeline = Pipeline::new(files.scan.clone(), scan, scan_index, output, clock, context);
+        let paths = [&*files.scan, &files.reference].into_iter().chain(core);
+        let paths = Vec::from_iter(paths.map(|path| (path, None)));
+        let mut sides = timed(&mut clock.read, || Side::read_all(&paths, context))?;
+        let (scan, reference) = (sides.remove(0), sides.remove(0));
+        let pipeline = scan.into_pipeline(&files.scan, output, clock, context)?;
         let reference = Reference {
             path: files.reference.clone(),
-            dataset,
-            index,
+            measured: reference.measured,
+            index: Index::new(reference.rows),
         };
         Ok(Self {
             pipeline,
             reference: Some(reference),
-            core: core.map(|(index, dataset)| (dataset, index)),
+            core: sides
+                .pop()
+                .map(|side| (Index::new(side.rows.clone()), side)),
             edges: Vec::new(),
         })
     }
@@ -178,7 +172,7 @@ impl<'a> Inputs<'a> {
     fn run(&mut self, tool: &Tool, given: &Params) -> Result<(Params, Timed<Outcome>)> {
         let Pipeline {
             path,
-            dataset,
+            measured: Measured { dataset, .. },
             index,
             clock,
             context,
@@ -188,12 +182,14 @@ impl<'a> Inputs<'a> {
         let work = |run: &Run| {
             let params = given.completed(tool, || typical_spacing(index))?;
             let input = Input {
-                reference: reference
-                    .map(|Reference { dataset, index, .. }| Cloud { dataset, index }),
-                core: self
-                    .core
-                    .as_ref()
-                    .map(|(dataset, index)| Cloud { dataset, index }),
+                reference: reference.map(|reference| Cloud {
+                    dataset: &reference.measured.dataset,
+                    index: &reference.index,
+                }),
+                core: self.core.as_ref().map(|(index, core)| Cloud {
+                    dataset: &core.measured.dataset,
+                    index,
+                }),
                 edges: &self.edges,
                 ..Input::new(Cloud { dataset, index }, &params)
             };
@@ -217,7 +213,7 @@ fn write(
     pipeline: &mut Pipeline,
     arguments: &Arguments,
     outcome: &Outcome,
-    reference: Option<&Dataset>,
+    reference: Option<&Measured>,
 ) -> Result<String> {
     let all = counted(pipeline.dataset.len() as u64, "point");
     let some = |rows: &[u32]| format!("{} of {all}", indicatif::HumanCount(rows.len() as u64));
@@ -236,10 +232,13 @@ fn write(
                 return Ok(some(&kept));
             }
             let names: Vec<_> = arrays.iter().map(|(array, _)| array.name).collect();
-            let arrays: Vec<_> = arrays
+            let mut arrays: Vec<_> = arrays
                 .iter()
                 .map(|(array, columns)| row_array(array, columns))
                 .collect();
+            for array in &mut arrays {
+                pipeline.measured.turn_back(&mut array.columns);
+            }
             pipeline.write(|output, dataset, progress| {
                 io::write_row_arrays(output, dataset, &arrays, progress)
             })?;
@@ -252,12 +251,12 @@ fn write(
             Ok(some(rows))
         }
         &Product::Transform(transform) => {
-            pipeline.write(|output, scan, progress| {
-                io::write_dataset(
-                    output,
-                    &align::moved(scan, transform, reference.unwrap_or(scan)),
-                    progress,
-                )
+            let scan = pipeline.measured.clone();
+            let reference = reference.unwrap_or(&scan);
+            pipeline.write(|output, _, progress| {
+                let moved = align::moved(&scan.dataset, transform, &reference.dataset);
+                let (moved, _) = geo::out_of_frame(moved, &scan, reference);
+                io::write_dataset(output, &moved, progress)
             })?;
             Ok(counted(pipeline.dataset.len() as u64, "moved point"))
         }

@@ -3,13 +3,14 @@
 use indicatif::HumanCount;
 
 use crate::cli::report::{counted, figure};
+use crate::geo::LengthUnit;
 use crate::tools::align::RigidTransform;
 use crate::tools::audit::{Audit, Finding, Kind};
 use crate::tools::{Outcome, Product, Statistic, Tool, Unit};
 
 const MISMATCHES_SHOWN: usize = 10;
 
-pub fn lines(tool: &Tool, outcome: &Outcome) -> Vec<String> {
+pub fn lines(tool: &Tool, outcome: &Outcome, unit: Option<LengthUnit>) -> Vec<String> {
     let labels = tool
         .statistics
         .iter()
@@ -17,7 +18,9 @@ pub fn lines(tool: &Tool, outcome: &Outcome) -> Vec<String> {
     let width = labels.map(|label| label.chars().count()).max().unwrap_or(0);
     let line = |statistic: &Statistic| {
         let value = value(statistic, outcome)?.replace('\n', &format!("\n  {:width$}  ", ""));
-        Some(format!("  {:width$}  {value}", statistic.label?))
+        let unit = unit.filter(|_| statistic.unit == Unit::Length);
+        let unit = unit.map(|unit| format!(" {unit}")).unwrap_or_default();
+        Some(format!("  {:width$}  {value}{unit}", statistic.label?))
     };
     let mut lines: Vec<_> = tool.statistics.iter().filter_map(line).collect();
     if let Product::Audit(audit) = &outcome.product {

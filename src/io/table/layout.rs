@@ -455,10 +455,9 @@ impl<'t> Survey<'t> {
         let axes: Vec<_> = axes.collect();
         if !self.table.is_numbered() && !axes.iter().all(|name| points::is_axis(&roles::key(name)))
         {
-            source.progress.note(format!(
-                "Took {} for the coordinates, as they stand.",
-                axes.join(", ")
-            ));
+            source
+                .progress
+                .note(format!("Took {} for the coordinates.", axes.join(", ")));
         }
         Ok(roles)
     }

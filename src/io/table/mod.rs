@@ -6,6 +6,7 @@
 
 mod attributes;
 mod cells;
+mod degrees;
 mod header;
 mod key;
 mod layout;

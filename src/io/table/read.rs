@@ -1,7 +1,7 @@
 //! Reads a table that could hold anything.
 
 use super::layout::{self, Layout};
-use super::{Role, TextTable, cells, matrix};
+use super::{Role, TextTable, cells, degrees, matrix};
 use crate::data::{Dataset, Kind};
 use crate::io::formats::word2vec;
 use crate::io::shared::{edges, points};
@@ -37,7 +37,11 @@ fn read_table(mut table: TextTable, source: &Source) -> Result<Dataset, ErrorKin
             let columns = edge_columns(&table, &layout, source);
             edges::read_table(&mut table, &columns, source)
         }
-        Kind::Cloud | Kind::Features => cells::read(&mut table, &layout, source),
+        Kind::Cloud | Kind::Features => {
+            let mut dataset = cells::read(&mut table, &layout, source)?;
+            degrees::declare(&mut dataset, &table, &layout.roles, source);
+            Ok(dataset)
+        }
     }
 }
 

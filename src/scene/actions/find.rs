@@ -1,10 +1,13 @@
 //! Turns what the user typed into a row: a name, an index, coordinates, or part of a name, in that
 //! order.
 
+use std::sync::Arc;
+
 use super::selection;
 use crate::compute::Run;
 use crate::compute::search::Index;
 use crate::data::{Dataset, Matrix, Progress};
+use crate::geo::Conversion;
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, JobError, Result};
 use crate::scene::jobs::Task;
@@ -27,6 +30,7 @@ pub fn find(cx: &mut Context, text: String) -> Result {
     }
     let id = layer.id();
     let dataset = layer.dataset.clone();
+    let conversion = layer.frame.conversion.clone();
     let searcher = layer.spaces.main.clone();
     let device = cx.settings.devices.first();
     let look_up = move |progress: &Progress| {
@@ -37,6 +41,7 @@ pub fn find(cx: &mut Context, text: String) -> Result {
         let found = row_for(
             text.trim(),
             &dataset,
+            conversion.as_ref(),
             searcher.as_ref().map(Searcher::whole),
             &run,
         );
@@ -53,6 +58,7 @@ pub fn find(cx: &mut Context, text: String) -> Result {
 fn row_for(
     text: &str,
     dataset: &Dataset,
+    conversion: Option<&Conversion>,
     index: Option<&Index>,
     run: &Run,
 ) -> Result<u32, JobError> {
@@ -84,12 +90,15 @@ fn row_for(
             )
             .into());
         }
-        let query = Matrix::new(numbers, points.dim());
+        let mut query = Arc::new(Matrix::new(numbers, points.dim()));
+        if let Some(conversion) = conversion {
+            query = conversion.positions(&query);
+        }
         // A query in another precision would need a second tree.
-        let query = if matches!(**points, Matrix::F32(_)) {
+        let query = if matches!(**index.points(), Matrix::F32(_)) {
             Matrix::F32(query.to_rows())
         } else {
-            query
+            Arc::unwrap_or_clone(query)
         };
         let nearest = index.nearest(&query, run)?.value;
         return nearest

@@ -260,18 +260,13 @@ pub fn project(cx: &mut Context, id: LayerId, projection: Projection, dim: usize
 
 pub fn use_file_positions(cx: &mut Context, id: LayerId) -> Result {
     let layer = cx.scene.get_mut(id)?;
-    layer.set_positions(
-        layer
-            .dataset
-            .positions
-            .clone()
-            .ok_or(ActionError::NoCoordinates)?,
-    );
+    layer.set_positions(layer.framed.clone().ok_or(ActionError::NoCoordinates)?);
+    let frame = layer.frame.apart;
     layer.placement.restart(None);
     layer.placement.projection = None;
     layer.placement.saved = None;
     cx.jobs.cancel_task(&Task::Layout(id));
-    move_to_frame(cx, id, None)?;
+    move_to_frame(cx, id, frame)?;
     cx.view.frame_new_layer(cx.scene);
     Ok(())
 }

@@ -13,6 +13,7 @@ mod export;
 mod features;
 mod find;
 mod graph;
+mod join;
 mod layers;
 mod layout;
 mod neighbours;

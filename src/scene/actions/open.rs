@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{layers, preview, selection};
+use super::{join, layers, preview, selection};
 use crate::data::{Dataset, Progress};
+use crate::geo::Conversion;
 use crate::io;
 use crate::samples::Sample;
 use crate::scene::context::Context;
 use crate::scene::error::{JobError, Result};
 use crate::scene::jobs::Task;
-use crate::scene::model::{Layer, LayerId, Origin, Reading, Stamp, Up, row_names};
+use crate::scene::model::{Frame, Layer, LayerId, Origin, Reading, Stamp, Up, row_names};
 use crate::scene::wording;
 
 pub fn open(cx: &mut Context, path: PathBuf) {
@@ -53,7 +54,7 @@ pub fn read(cx: &mut Context, reading: Reading, replaces: Option<LayerId>) {
                         layers::remove(cx, earlier);
                     }
                     cx.files.remember(&reading.path);
-                    layers::add(cx, layer)?;
+                    join::add(cx, Task::Open(reading.path), layer)?;
                 }
                 Err(doubt) => preview::start(cx, reading, replaces, Some(doubt)),
             }
@@ -71,8 +72,8 @@ pub fn open_dataset(cx: &mut Context, name: String, dataset: Dataset) {
         .expect("the numbers never run out");
     let title = format!("Opening {name}");
     let load = move |progress: &Progress| prepare(name, with_origin(None, dataset), progress);
-    cx.request(task, title, load, |cx, layer| {
-        layers::add(cx, layer).map(drop)
+    cx.request(task.clone(), title, load, |cx, layer| {
+        join::add(cx, task, layer)
     });
 }
 
@@ -132,7 +133,11 @@ fn prepare(
     (dataset, origin): (Dataset, Arc<Origin>),
     progress: &Progress,
 ) -> Result<Layer, JobError> {
-    let mut layer = Layer::prepare(name, dataset, progress)?;
+    let frame = Frame {
+        conversion: Conversion::into_own_frame(&name, &dataset, progress),
+        apart: None,
+    };
+    let mut layer = Layer::prepare(name, dataset, frame, progress)?;
     layer.source.origin = Some(origin);
     Ok(layer)
 }

@@ -31,6 +31,7 @@ pub fn sample(cx: &mut Context, id: LayerId) -> Result {
         let mut layer = Layer::prepare(
             format!("{title} of {}", source.name),
             source.dataset.select(&rows),
+            source.frame.clone(),
             progress,
         )?;
         // The sample's own projection would not lie over its source.

@@ -10,6 +10,7 @@ use super::archive::{Reader, Writer};
 use super::check;
 use super::columns::{GraphRecord, MatrixRecord, Record};
 use super::dataset::DatasetRecord;
+use super::frame::FrameRecord;
 use super::plain::{
     AppearanceRecord, GraphKindRecord, IdRecord, PlainRecord, ProjectionRecord, SpaceRecord,
 };
@@ -30,6 +31,7 @@ pub struct LayerRecord {
     visible: bool,
     overlay: bool,
     frame: Option<IdRecord>,
+    coordinates: Option<FrameRecord>,
     pub source: Option<SourceRecord>,
     sample: Option<String>,
     pub dataset: DatasetRecord,
@@ -92,6 +94,7 @@ impl LayerRecord {
             visible: layer.visible,
             overlay: layer.is_overlay,
             frame: PlainRecord::of(&placement.frame),
+            coordinates: Some(FrameRecord::of(&layer.frame)),
             source: source.filter(|_| dataset.uses_source()),
             sample: layer
                 .source
@@ -103,9 +106,9 @@ impl LayerRecord {
             saved_layout: placement
                 .saved
                 .as_ref()
-                .map(|saved| PlacementRecord::write(saved, &layer.dataset, out))
+                .map(|saved| PlacementRecord::write(saved, layer, out))
                 .transpose()?,
-            place: PlacementRecord::write(&present, &layer.dataset, out)?,
+            place: PlacementRecord::write(&present, layer, out)?,
             projection: PlainRecord::of(&placement.projection),
             built: built
                 .map(|(built, graph)| {
@@ -140,7 +143,8 @@ impl LayerRecord {
             })
             .unzip();
         let dataset = self.dataset.read(&source.unwrap_or_default(), archive)?;
-        let mut layer = Layer::prepare(self.name.clone(), dataset, &archive.progress)?
+        let frame = FrameRecord::read(self.coordinates.as_ref(), &dataset)?;
+        let mut layer = Layer::prepare(self.name.clone(), dataset, frame, &archive.progress)?
             .with_id(self.id.to_model());
         layer.visible = self.visible;
         layer.is_overlay = self.overlay;
@@ -196,10 +200,10 @@ impl LayerRecord {
 }
 
 impl PlacementRecord {
-    fn write(layout: &SavedLayout, dataset: &Dataset, out: &mut Writer) -> Result<Self, JobError> {
+    fn write(layout: &SavedLayout, layer: &Layer, out: &mut Writer) -> Result<Self, JobError> {
         let is_own = |shown: &Arc<Matrix>| {
-            dataset
-                .positions
+            layer
+                .framed
                 .as_ref()
                 .is_some_and(|own| Arc::ptr_eq(own, shown))
         };

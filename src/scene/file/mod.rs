@@ -8,6 +8,7 @@ mod archive;
 mod columns;
 mod dataset;
 mod document;
+mod frame;
 mod headless;
 mod las;
 mod layer;

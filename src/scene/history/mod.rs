@@ -237,9 +237,15 @@ mod tests {
     fn the_oldest_steps_go_when_there_are_too_many_or_they_hold_too_much() {
         let mut workspace = Workspace::new(Default::default(), Device::Cpu, || {});
         let cloud = Dataset::cloud(Matrix::new(Vec::from_iter((0..3000_u16).map(f32::from)), 3));
-        let id = workspace
-            .scene
-            .add(Layer::prepare("line".into(), cloud, &Progress::default()).unwrap());
+        let id = workspace.scene.add(
+            Layer::prepare(
+                "line".into(),
+                cloud,
+                Default::default(),
+                &Progress::default(),
+            )
+            .unwrap(),
+        );
         for value in 0..150_u32 {
             let values = Values::from(vec![value; 1000]);
             let set = |this: &mut Workspace| {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{
-    Appearance, Graphs, Labels, LayerId, Placement, Positions, Roles, Source, Spaces, ToolResult,
-    Training,
+    Appearance, Frame, Graphs, Labels, LayerId, Placement, Positions, Roles, Source, Spaces,
+    ToolResult, Training,
 };
 use crate::data::{Bounds, Dataset, Graph, Kind, Matrix};
 
@@ -25,6 +25,9 @@ pub struct Layer {
     pub edge_heat: Option<Arc<Vec<f32>>>,
     pub appearance: Appearance,
     pub source: Source,
+    pub frame: Frame,
+    /// The dataset's positions in that frame.
+    pub(crate) framed: Option<Arc<Matrix>>,
     pub placement: Placement,
     pub spaces: Spaces,
     pub graphs: Graphs,
@@ -40,8 +43,14 @@ impl Layer {
     /// A layer that can be drawn. To be searched too, it needs [`Self::prepare`]. Both read every
     /// position, so a large layer is best made off the window's thread.
     pub fn new(name: impl Into<String>, dataset: Dataset) -> Self {
+        Self::in_frame(name, dataset, Frame::default())
+    }
+
+    pub fn in_frame(name: impl Into<String>, dataset: Dataset, frame: Frame) -> Self {
+        let framed = frame.positions_of(&dataset);
         let placement = Placement {
-            positions: dataset.positions.clone().map(Positions::new),
+            positions: framed.clone().map(Positions::new),
+            frame: frame.apart,
             ..Placement::default()
         };
         Self {
@@ -54,6 +63,8 @@ impl Layer {
             appearance: Appearance::suited_to(&dataset),
             dataset,
             source: Source::default(),
+            frame,
+            framed,
             placement,
             spaces: Spaces::default(),
             graphs: Graphs::default(),

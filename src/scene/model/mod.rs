@@ -4,6 +4,7 @@ mod appearance;
 mod assignment;
 
 mod extent;
+mod frame;
 mod graphs;
 mod layer;
 mod notices;
@@ -24,6 +25,7 @@ mod view;
 pub use appearance::{Appearance, ColourBy, SizeBy};
 pub use assignment::Assignment;
 
+pub use frame::Frame;
 pub(crate) use graphs::degrees;
 pub use graphs::{BuiltGraph, GraphStats, Graphs};
 pub use layer::Layer;

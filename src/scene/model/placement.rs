@@ -14,7 +14,7 @@ pub struct Placement {
     pub projection: Option<Projection>,
     pub(crate) positions: Option<Positions>,
     /// The sample or layout in whose frame of reference the layer lies. Files share the frame
-    /// `None`.
+    /// `None`, unless their coordinate systems keep them apart.
     pub(crate) frame: Option<LayerId>,
     /// New whenever the rows are placed afresh. It stays while a layout moves them, so that moving
     /// is no edit.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::appearance::labels;
 use super::spread_rows;
-use super::{GraphStats, Layer, Projection, Searcher, Space, Spaces};
+use super::{Frame, GraphStats, Layer, Projection, Searcher, Space, Spaces};
 use crate::compute::{self, project::pca};
 use crate::data::{Attribute, Dataset, Kind, Progress};
 use crate::scene::error::JobError;
@@ -30,13 +30,14 @@ impl Layer {
     pub(crate) fn prepare(
         name: String,
         mut dataset: Dataset,
+        frame: Frame,
         progress: &Progress,
     ) -> Result<Self, JobError> {
         if dataset.is_empty() {
             return Err(format!("{name} holds no points or nodes.").into());
         }
         dataset.names = row_names(&dataset);
-        let mut layer = Self::new(name, dataset);
+        let mut layer = Self::in_frame(name, dataset, frame);
         if let Some(features) = layer
             .dataset
             .features
@@ -50,7 +51,9 @@ impl Layer {
         if layer.positions().is_some() && layer.bounds().is_none() {
             return Err(format!("{} has no point with finite coordinates.", layer.name).into());
         }
-        layer.placement.frame = layer.dataset.positions.is_none().then(|| layer.id());
+        if layer.dataset.positions.is_none() {
+            layer.placement.frame = Some(layer.id());
+        }
         layer.spaces = spaces_of(&layer);
         layer.labels = labels_of(&layer);
         layer.graphs.own = layer

@@ -10,7 +10,8 @@ pub(super) use self::orient::orient;
 use super::{Field, Result};
 use crate::compute::search::Index;
 use crate::compute::{Run, Timed};
-use crate::data::{Attribute, Dataset, Values, parallel};
+pub(crate) use crate::data::normal_places as places;
+use crate::data::{Dataset, Values, parallel};
 use crate::tools::error::{check_spatial, parameter};
 use crate::tools::support::field::Totals;
 use crate::tools::support::patch::{Patch, Vector, dot};
@@ -72,14 +73,6 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
 }
 
 const NORMAL_NAMES: [&str; 3] = ["nx", "ny", "nz"];
-/// How files spell normals, without case and punctuation.
-const SPELLINGS: [[&str; 3]; 5] = [
-    NORMAL_NAMES,
-    ["normalx", "normaly", "normalz"],
-    ["normal0", "normal1", "normal2"],
-    ["normals0", "normals1", "normals2"],
-    ["nornormalx", "nornormaly", "nornormalz"],
-];
 
 /// The shape around each point. One that is not finite, or whose neighbours fit no plane, has NaN.
 #[derive(Clone, Debug, PartialEq)]
@@ -174,30 +167,4 @@ impl<'a> Normals<'a> {
     pub(crate) fn get(&self, row: usize) -> Option<Vector> {
         Some(self.0.map(|axis| axis.number(row))).filter(|&normal| dot(normal, normal).is_normal())
     }
-}
-
-/// Where each set of normals stands among some attributes. A second set has a suffix, as `nx_2`
-/// does.
-pub(crate) fn places(attributes: &[Attribute]) -> impl Iterator<Item = [usize; 3]> + use<> {
-    let key = |attribute: &Attribute| {
-        let key = attribute
-            .name
-            .to_lowercase()
-            .replace(|c: char| !c.is_alphanumeric(), "");
-        attribute.values.is_numeric().then_some(key)
-    };
-    let keys: Vec<_> = attributes.iter().map(key).collect();
-    (0..keys.len()).filter_map(move |first| {
-        SPELLINGS.into_iter().find_map(|[x, y, z]| {
-            let suffix = keys[first]
-                .as_ref()?
-                .strip_prefix(x)
-                .filter(|rest| rest.chars().all(char::is_numeric))?;
-            let find = |name| {
-                keys.iter()
-                    .position(|key| *key == Some(format!("{name}{suffix}")))
-            };
-            Some([first, find(y)?, find(z)?])
-        })
-    })
 }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::button::button;
 use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
+use crate::geo::LengthUnit;
 use crate::scene::{Action, Layer, Searcher, ToolChange};
 use crate::tools::{DefaultValue, ParamKind, ParamSpec, Params, Sign, Tool};
 
@@ -46,6 +47,7 @@ pub fn show(
                 last.value(spec.name),
                 is_optional,
                 searcher.spacing(),
+                layer.unit_in(searcher),
             ) {
                 params.0.insert(spec.name.to_owned(), value);
             }
@@ -116,7 +118,9 @@ fn row(
     last: &Value,
     is_optional: bool,
     spacing: f64,
+    unit: Option<LengthUnit>,
 ) -> Option<Value> {
+    let unit = unit.filter(|_| matches!(spec.kind, ParamKind::Length { .. }));
     let tooltip = match spec.kind {
         ParamKind::Length { .. } => format!("{}, in the layer's units", spec.help),
         _ => spec.help.to_owned(),
@@ -133,12 +137,18 @@ fn row(
         {
             return Some(if is_set { shown.clone() } else { Value::Null });
         }
-        ui.add_enabled_ui(is_set, |ui| control(ui, spec, shown, spacing))
+        ui.add_enabled_ui(is_set, |ui| control(ui, spec, shown, spacing, unit))
             .inner
     })
 }
 
-fn control(ui: &mut Ui, spec: &ParamSpec, value: &Value, spacing: f64) -> Option<Value> {
+fn control(
+    ui: &mut Ui,
+    spec: &ParamSpec,
+    value: &Value,
+    spacing: f64,
+    unit: Option<LengthUnit>,
+) -> Option<Value> {
     // A slider only covers what is usual, so any allowed number may be typed.
     let number = |ui: &mut Ui, sign: Sign, [low, high]: [f64; 2]| {
         let least = match sign {
@@ -146,7 +156,7 @@ fn control(ui: &mut Ui, spec: &ParamSpec, value: &Value, spacing: f64) -> Option
             Sign::NotNegative => 0.0,
             Sign::Any => f64::MIN,
         };
-        widgets::number(ui, value.as_f64()?, low..=high, least..=f64::MAX).map(Value::from)
+        widgets::length(ui, value.as_f64()?, low..=high, least..=f64::MAX, unit).map(Value::from)
     };
     match spec.kind {
         ParamKind::Flag([off, on]) => {

@@ -9,6 +9,10 @@ use crate::tools::align::RigidTransform;
 use crate::tools::{Statistic, Statistics, Tool, Unit};
 
 pub fn show(ui: &mut Ui, layer: &Layer, tool: &Tool, statistics: &Statistics) {
+    let by_features = layer
+        .result(tool)
+        .is_some_and(|result| result.request.by_features);
+    let unit = layer.frame.unit().filter(|_| !by_features);
     for statistic in tool.statistics {
         let value = statistics.value(statistic.name);
         let Some(label) = statistic.label else {
@@ -17,10 +21,10 @@ pub fn show(ui: &mut Ui, layer: &Layer, tool: &Tool, statistics: &Statistics) {
         if statistic.unit == Unit::Matrix {
             copy_button(ui, statistic, value);
         } else if let Some(text) = text(statistic.unit, value, layer.dataset.len()) {
-            let unit = if statistic.unit == Unit::Length {
-                ", in the layer's units"
-            } else {
-                ""
+            let (text, unit) = match (statistic.unit, unit) {
+                (Unit::Length, None) => (text, ", in the layer's units"),
+                (Unit::Length, unit) => (format::length(text, unit), ""),
+                _ => (text, ""),
             };
             ui.scope(|ui| widgets::fact(ui, label, text))
                 .response

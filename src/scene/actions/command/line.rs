@@ -1,13 +1,15 @@
 //! The words of a shell command, and the options that say how its files are read.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::compute::Device;
 use crate::compute::search::Metric;
 use crate::data::Kind;
+use crate::geo::{Conversion, LengthUnit};
 use crate::io::{self, DecimalMark, ReadOptions, Separator};
 use crate::scene::jobs::Devices;
-use crate::scene::model::{Layer, Searcher, is};
+use crate::scene::model::{Layer, Origin, Searcher, is};
 
 /// Fails with the reason, in words for the user. The first sentence is short enough to stand alone.
 pub type Result<T> = std::result::Result<T, String>;
@@ -92,13 +94,28 @@ impl<'a> Line<'a> {
     pub fn space(self, layer: &'a Layer, searcher: &Searcher) -> Result<Self> {
         let origin = layer.source.origin.as_ref();
         let line = self.file(layer)?;
-        if !origin.is_some_and(|origin| {
+        let is_framed = layer
+            .framed
+            .as_ref()
+            .is_some_and(|framed| Arc::ptr_eq(framed, searcher.given()));
+        let is_read = |origin: &Arc<Origin>| {
             origin
                 .matrices
                 .iter()
                 .any(|read| is(read, searcher.given()))
-        }) {
+        };
+        if !is_framed && !origin.is_some_and(is_read) {
             return Err(export_first("the space that is searched"));
+        }
+        let own_unit =
+            |conversion: &Conversion| conversion.from().unit().unwrap_or(LengthUnit::METRE);
+        let is_first = line.read.len() == 1;
+        if is_first
+            && layer
+                .unit_in(searcher)
+                .is_some_and(|unit| Some(unit) != layer.frame.conversion.as_ref().map(own_unit))
+        {
+            return Err("Open the file by itself first. Its lengths are in another layer's unit here, and in its own in a command.".to_owned());
         }
         let is_second = searcher.is_of_features() && layer.dataset.positions.is_some();
         Ok(line.with_some("--as", is_second.then_some("features")))
@@ -183,6 +200,7 @@ impl<'a> Line<'a> {
                 }),
             )
             .with_some("--columns", (!roles.is_empty()).then(|| roles.join(",")))
+            .with_some("--crs", options.crs.as_ref())
             .with_some("--device", device);
         shlex::try_join(line.words.iter().map(String::as_str)).map_err(|error| error.to_string())
     }

@@ -96,7 +96,12 @@ fn part_of(
     rows: &[u32],
     progress: &Progress,
 ) -> Result<Layer, JobError> {
-    let mut layer = Layer::prepare(name, subset(&source.dataset, rows)?, progress)?;
+    let mut layer = Layer::prepare(
+        name,
+        subset(&source.dataset, rows)?,
+        source.frame.clone(),
+        progress,
+    )?;
     if let Some(shown) = source
         .positions()
         .filter(|_| source.placement.layout_dim.is_some())

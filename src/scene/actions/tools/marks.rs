@@ -92,8 +92,14 @@ pub(super) fn remove_marked(cx: &mut Context, tool: &Tool, id: LayerId) -> Resul
         .ok_or(ActionError::NoResult)?;
     let dataset = layer.dataset_without(lost_by_thinning());
     let name = format!("{prefix} {}", layer.name);
+    let frame = layer.frame.clone();
     let work = move |progress: &Progress| {
-        Layer::prepare(name, subset(&dataset, &rows_where(&mask, false))?, progress)
+        Layer::prepare(
+            name,
+            subset(&dataset, &rows_where(&mask, false))?,
+            frame,
+            progress,
+        )
     };
     cx.request(
         Task::RemoveMarked(id),

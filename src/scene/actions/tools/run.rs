@@ -5,14 +5,17 @@ use std::sync::Arc;
 
 use super::{Inspection, Tools, pairs};
 use crate::compute::{Device, Run};
-use crate::data::{Dataset, Progress, Values};
+use crate::data::{Attribute, Dataset, Progress, Values};
+use crate::geo::{self, Measured};
 use crate::io;
 use crate::scene::actions::layers;
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, JobError, Result};
 use crate::scene::jobs::{Devices, Measurement, Task};
 use crate::scene::model::roles::{NEAREST_DISTANCE, NEAREST_INDEX};
-use crate::scene::model::{ColourBy, ColourMap, Layer, LayerId, Searcher, ToolRequest, ToolResult};
+use crate::scene::model::{
+    ColourBy, ColourMap, Frame, Layer, LayerId, Searcher, ToolRequest, ToolResult,
+};
 use crate::tools::audit::MISMATCHES;
 use crate::tools::{self, Cloud, Input, Inputs, Outcome, Output, Product, Tool, align};
 
@@ -33,7 +36,7 @@ pub(super) struct ToolJob {
     request: ToolRequest,
     layer: Layer,
     searcher: Searcher,
-    reference: Option<(Dataset, Searcher)>,
+    reference: Option<(Layer, Searcher)>,
     edges: Option<PathBuf>,
     previous: Option<Outcome>,
     devices: Devices,
@@ -185,7 +188,7 @@ impl ToolJob {
             );
         }
         let reference = match request.reference.map(|id| cx.scene.get(id)).transpose()? {
-            Some(reference) => Some((reference.dataset.clone(), reference.searcher()?.clone())),
+            Some(reference) => Some((reference.clone(), reference.searcher()?.clone())),
             None => None,
         };
         let edges = match tool.inputs {
@@ -218,7 +221,13 @@ impl ToolJob {
     }
 
     pub fn run(self, progress: &Progress) -> Result<Finished, JobError> {
-        let dataset = &self.layer.dataset;
+        let measure = |layer: &Layer| layer.measured(layer.dataset.clone());
+        let cloud = measure(&self.layer);
+        let reference = self
+            .reference
+            .as_ref()
+            .map(|(layer, searcher)| (measure(layer), searcher));
+        let dataset = &cloud.dataset;
         let edges = self
             .edges
             .as_ref()
@@ -231,8 +240,8 @@ impl ToolJob {
         };
         let input = Input {
             cloud: Cloud { dataset, index },
-            reference: self.reference.as_ref().map(|(dataset, searcher)| Cloud {
-                dataset,
+            reference: reference.as_ref().map(|(measured, searcher)| Cloud {
+                dataset: &measured.dataset,
                 index: searcher.whole(),
             }),
             core: None,
@@ -263,11 +272,27 @@ impl ToolJob {
             Product::Audit(audit) => {
                 vec![Arc::new(audit.mismatches_by_point(dataset.len()).into())]
             }
-            _ => outcome.columns().to_vec(),
+            _ => {
+                let named = self.tool.output.attributes().zip(outcome.columns());
+                let mut results = Vec::from_iter(named.map(|(name, values)| Attribute {
+                    name: name.to_owned(),
+                    values: Arc::clone(values),
+                }));
+                cloud.turn_back(&mut results);
+                results.into_iter().map(|result| result.values).collect()
+            }
         };
-        let made = self.new_dataset(&outcome.product).map(|(prefix, dataset)| {
-            Layer::prepare(format!("{prefix} {}", self.layer.name), dataset, progress)
-        });
+        let reference = reference.map(|(measured, _)| measured);
+        let made = self.new_dataset(&outcome.product, reference.as_ref()).map(
+            |(prefix, dataset, frame)| {
+                Layer::prepare(
+                    format!("{prefix} {}", self.layer.name),
+                    dataset,
+                    frame,
+                    progress,
+                )
+            },
+        );
         Ok(Finished {
             request: self.request,
             outcome,
@@ -277,20 +302,34 @@ impl ToolJob {
         })
     }
 
-    /// The start of a new layer's name, and its rows, if the tool makes one.
-    fn new_dataset(&self, product: &Product) -> Option<(&'static str, Dataset)> {
+    /// The start of a new layer's name, its rows and its frame, if the tool makes one.
+    fn new_dataset(
+        &self,
+        product: &Product,
+        reference: Option<&Measured>,
+    ) -> Option<(&'static str, Dataset, Frame)> {
+        let frame = self.layer.frame.clone();
         match (self.tool.output, product) {
             (Output::Rows { layer_prefix }, Product::Rows(rows)) => Some((
                 layer_prefix,
                 self.layer.dataset_without(lost_by_thinning()).select(rows),
+                frame,
             )),
             (Output::Transform { layer_prefix }, &Product::Transform(transform)) => {
-                let scan = self.layer.dataset_without(lost_by_moving());
-                let reference = self
-                    .reference
-                    .as_ref()
-                    .map_or(&scan, |(dataset, _)| dataset);
-                Some((layer_prefix, align::moved(&scan, transform, reference)))
+                let scan = self
+                    .layer
+                    .measured(self.layer.dataset_without(lost_by_moving()));
+                let reference = reference.unwrap_or(&scan);
+                let moved = align::moved(&scan.dataset, transform, &reference.dataset);
+                let (moved, conversion) = geo::out_of_frame(moved, &scan, reference);
+                Some((
+                    layer_prefix,
+                    moved,
+                    Frame {
+                        conversion,
+                        ..frame
+                    },
+                ))
             }
             _ => None,
         }

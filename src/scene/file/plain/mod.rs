@@ -126,6 +126,16 @@ impl<Model, R: PlainRecord<Model>> PlainRecord<Vec<Model>> for Vec<R> {
     }
 }
 
+impl PlainRecord<String> for String {
+    fn of(text: &String) -> Self {
+        text.clone()
+    }
+
+    fn to_model(&self) -> String {
+        self.clone()
+    }
+}
+
 macro_rules! own_records {
     ($($type:ty),+) => {
         $(impl PlainRecord<$type> for $type {

@@ -26,6 +26,8 @@ struct_record! {
         "separator" => separator: Option<SeparatorRecord>,
         "decimal" => decimal: Option<DecimalRecord>,
         "columns" => columns: Vec<RoleRecord>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        "crs" => crs: Option<String>,
         #[serde(default = "edition_of_version_1")]
         "edition" => edition: EditionRecord,
     }

@@ -1,0 +1,76 @@
+//! The coordinates in which a layer is shown and measured. Its dataset keeps the file's own, for
+//! exports.
+
+use std::sync::Arc;
+
+use super::roles::DISTANCE;
+use super::{ColourBy, Layer, LayerId, Scene, Searcher, Space};
+use crate::data::{Dataset, Matrix};
+use crate::geo::{Conversion, LengthUnit, Measured};
+
+/// Layers that are made from another inherit its frame.
+#[derive(Clone, Default)]
+pub struct Frame {
+    /// From the dataset's system, if that is known.
+    pub conversion: Option<Conversion>,
+    /// The layer that began this frame, if it could not join the one that files share.
+    pub apart: Option<LayerId>,
+}
+
+impl Frame {
+    pub(super) fn positions_of(&self, dataset: &Dataset) -> Option<Arc<Matrix>> {
+        let own = dataset.positions.as_ref()?;
+        Some(match &self.conversion {
+            Some(conversion) => conversion.positions(own),
+            None => Arc::clone(own),
+        })
+    }
+
+    pub fn unit(&self) -> Option<LengthUnit> {
+        self.conversion.as_ref()?.to().unit()
+    }
+}
+
+impl Layer {
+    /// `dataset`, which has this layer's rows, as tools should see it. It belongs in a job.
+    pub(crate) fn measured(&self, mut dataset: Dataset) -> Measured {
+        let conversion = self.frame.conversion.clone();
+        if let Some((conversion, own)) = conversion.as_ref().zip(dataset.positions.take()) {
+            conversion.adapt(&mut dataset, &own);
+        }
+        dataset.positions = self.framed.clone();
+        Measured {
+            dataset,
+            conversion,
+        }
+    }
+
+    /// The unit of what it is coloured by, if that is a height or a length that was measured here.
+    pub fn colour_unit(&self) -> Option<LengthUnit> {
+        let is_length = match &self.appearance.colour_by {
+            ColourBy::Height => self.placement.layout_dim.is_none(),
+            ColourBy::Attribute(shown) => self.roles.iter().any(|(role, name)| {
+                let is_of_features = role == DISTANCE && self.spaces.active != Space::Positions;
+                name == shown
+                    && !is_of_features
+                    && (role.ends_with(DISTANCE) || ["spacing", "lod95"].contains(&role.as_str()))
+            }),
+            ColourBy::Rgb | ColourBy::Degree | ColourBy::Uniform(_) => false,
+        };
+        self.frame.unit().filter(|_| is_length)
+    }
+
+    /// The unit of the lengths in one of its spaces, if they have one.
+    pub fn unit_in(&self, searcher: &Searcher) -> Option<LengthUnit> {
+        self.frame.unit().filter(|_| !searcher.is_of_features())
+    }
+}
+
+impl Scene {
+    /// The unit of lengths in the view, if it is known.
+    pub fn unit(&self) -> Option<LengthUnit> {
+        self.visible_layers()
+            .filter(|layer| layer.placement.layout_dim.is_none())
+            .find_map(|layer| layer.frame.unit())
+    }
+}
