@@ -68,6 +68,8 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
                 .frame(theme::panel())
                 .show(ui, |ui| timings::show(ui, frame, statistics));
         }
+        // A tool scrolls inside the margin, where a bar without room would cover its figures' ends.
+        ui.spacing_mut().scroll.floating_allocated_width = 8.0;
         theme::panel().show(ui, |ui| tools::show(ui, frame));
     });
 
