@@ -281,7 +281,7 @@ mod tests {
         assert_eq!(takes_trees(many, &noise, &noise), [false; 2]);
         assert_eq!(takes_trees(many, &simple, &noise), [false; 2]);
 
-        let sampling = Task::Sample { count: 10_000 };
+        let sampling = Task::Sample { count: 200_000 };
         assert_eq!(takes_trees(sampling, &simple, &simple), [true; 2]);
         assert_eq!(takes_trees(sampling, &noise, &noise), [false, true]);
     }
