@@ -4,6 +4,7 @@
 mod app;
 mod cli;
 mod compute;
+mod data;
 mod geo;
 mod io;
 mod layering;

@@ -21,7 +21,7 @@ VERSION: str
 
 @final
 class Index:
-    def __new__(cls, points: _Floats, batch: _Indices | None) -> Index: ...
+    def __new__(cls, points: _Floats, batch: _Indices | None, copy: bool = False) -> Index: ...
     def search(
         self,
         queries: _Rows | tuple[_Floats, _Indices | None] | None,

@@ -20,6 +20,8 @@ class Index:
     The points ask unless there are `queries`, and then none lists itself. `rows` lets only some of them ask.
     """
 
+    _copies_points = True
+
     def __init__(self, points: ArrayLike, batch: ArrayLike | None = None) -> None:
         given = check.rows("points", points)
         self._origin = _integers.origin_of(given)
@@ -27,7 +29,8 @@ class Index:
         self._count, self._dim = values.shape
         ids = check.batch_ids("batch", batch, self._count, "points")
         self._has_batches = ids is not None
-        self._native = _native.Index(values, ids)
+        # An array that had to be converted is a copy already.
+        self._native = _native.Index(values, ids, self._copies_points and np.may_share_memory(values, given))
 
     def __len__(self) -> int:
         return int(self._count)
@@ -104,6 +107,12 @@ class Index:
         return values, check.batch_ids("query_batch", query_batch, len(values), "queries")
 
 
+class _IndexForOneCall(Index):
+    """Reads the caller's array where it lies."""
+
+    _copies_points = False
+
+
 def knn(
     points: ArrayLike,
     k: int,
@@ -115,7 +124,8 @@ def knn(
     device: Device = "auto",
 ) -> Neighbours:
     """`Index.knn`, for one search."""
-    return Index(points, batch).knn(k, queries=queries, query_batch=query_batch, metric=metric, device=device)
+    index = _IndexForOneCall(points, batch)
+    return index.knn(k, queries=queries, query_batch=query_batch, metric=metric, device=device)
 
 
 def nearest(
@@ -128,7 +138,8 @@ def nearest(
     device: Device = "auto",
 ) -> Neighbours:
     """`Index.nearest`, for one search."""
-    return Index(points, batch).nearest(queries, query_batch=query_batch, metric=metric, device=device)
+    index = _IndexForOneCall(points, batch)
+    return index.nearest(queries, query_batch=query_batch, metric=metric, device=device)
 
 
 def radius(
@@ -143,7 +154,7 @@ def radius(
     device: Device = "auto",
 ) -> Within:
     """`Index.radius`, for one search."""
-    index = Index(points, batch)
+    index = _IndexForOneCall(points, batch)
     return index.radius(r, cap=cap, queries=queries, query_batch=query_batch, metric=metric, device=device)
 
 
@@ -156,4 +167,4 @@ def sample(
     device: Device = "auto",
 ) -> Sample:
     """`Index.sample`, for one sample."""
-    return Index(points, batch).sample(n, metric=metric, device=device)
+    return _IndexForOneCall(points, batch).sample(n, metric=metric, device=device)

@@ -1,5 +1,7 @@
 //! NumPy's arrays and Python's names, to and from the engine's types.
 
+use std::ptr::NonNull;
+
 use nearwalk::compute::distance::Op;
 use nearwalk::compute::search::Metric;
 use nearwalk::compute::{self, Device, check_room};
@@ -11,7 +13,7 @@ use numpy::{
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::running::copied;
+use crate::running::interruptibly;
 
 /// Of an index in Python.
 pub const I64_BYTES: u128 = 8;
@@ -24,17 +26,53 @@ pub enum Floats<'py> {
 }
 
 impl Floats<'_> {
+    /// Reads the array where it lies, so it suits a matrix that ends with the call.
     pub fn to_matrix(&self) -> PyResult<Matrix> {
-        fn copy<T: Float + Element>(array: &PyReadonlyArray2<T>) -> PyResult<Matrix> {
-            let values = array.as_slice()?;
-            let dim = array.shape()[1];
-            Ok(Matrix::new(copied(array.py(), values)?, dim))
-        }
         match self {
-            Self::F32(array) => copy(array),
-            Self::F64(array) => copy(array),
+            Self::F32(array) => borrow(array),
+            Self::F64(array) => borrow(array),
         }
     }
+
+    /// For a matrix that outlives the call, after which the array may change.
+    pub fn copy_to_matrix(&self, py: Python) -> PyResult<Matrix> {
+        let borrowed = self.to_matrix()?;
+        interruptibly(py, "cpu", |_| {
+            with_rows!(&borrowed, rows => {
+                let values = rows.values();
+                check_room(size_of_val(values) as u128)?;
+                Ok(Matrix::new(parallel::collect(values.len(), |place| values[place]), rows.dim()))
+            })
+        })
+    }
+}
+
+/// A contiguous array's values, with a reference that keeps NumPy from freeing or resizing them.
+struct HeldArray<T> {
+    values: NonNull<[T]>,
+    _array: Py<PyAny>,
+}
+
+// SAFETY: the values are only read, and any thread may hold or drop a `Py`.
+unsafe impl<T: Sync> Send for HeldArray<T> {}
+// SAFETY: as above.
+unsafe impl<T: Sync> Sync for HeldArray<T> {}
+
+impl<T> AsRef<[T]> for HeldArray<T> {
+    fn as_ref(&self) -> &[T] {
+        // SAFETY: the array lives as long as `self`. As with NumPy's own functions that release the
+        // GIL, the caller must not write to it meanwhile, and the docs say so. Any bits are a valid
+        // float, and no unchecked index depends on two reads of one value agreeing.
+        unsafe { self.values.as_ref() }
+    }
+}
+
+fn borrow<T: Float + Element>(array: &PyReadonlyArray2<T>) -> PyResult<Matrix> {
+    let held = HeldArray {
+        values: NonNull::from(array.as_slice()?),
+        _array: array.as_any().clone().unbind(),
+    };
+    Ok(Matrix::borrowing(held, array.shape()[1]))
 }
 
 /// The rows at which batches start, and then the number of rows.

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use nearwalk::compute::{self, Error, Phase, Run, Timed, Timings};
 use nearwalk::data::memory::{self, SetAside, Shortage, StartError};
@@ -128,17 +128,19 @@ pub fn interruptibly<T: Send>(
     outcome
 }
 
-/// `convert` runs without the GIL too, and counts toward no phase.
+/// `convert` runs without the GIL too, and counts as [`Phase::Other`].
 pub fn timed<T, U: Send>(
     py: Python,
     device: &str,
     work: impl FnOnce(&Run) -> compute::Result<Timed<T>> + Send,
     convert: impl FnOnce(T) -> compute::Result<U> + Send,
 ) -> PyResult<(U, Cost)> {
-    let (value, timings) = interruptibly(py, device, |run| {
+    let start = Instant::now();
+    let (value, mut timings) = interruptibly(py, device, |run| {
         let Timed { value, timings } = work(run)?;
         Ok((convert(value)?, timings))
     })?;
+    timings.extend_to(start.elapsed());
     Ok((value, cost_of(&timings)))
 }
 

@@ -42,9 +42,20 @@ pub struct Index(search::Index);
 
 #[pymethods]
 impl Index {
+    /// Without `copy`, the points must not change while the index lives.
     #[new]
-    fn new(py: Python, points: Floats, batch: Option<PyReadonlyArray1<i64>>) -> PyResult<Self> {
-        let points = points.to_matrix()?.into();
+    #[pyo3(signature = (points, batch, copy = false))]
+    fn new(
+        py: Python,
+        points: Floats,
+        batch: Option<PyReadonlyArray1<i64>>,
+        copy: bool,
+    ) -> PyResult<Self> {
+        let points = if copy {
+            points.copy_to_matrix(py)?.into()
+        } else {
+            points.to_matrix()?.into()
+        };
         let Some(batch) = batch else {
             return Ok(Self(search::Index::new(points)));
         };

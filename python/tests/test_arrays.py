@@ -40,6 +40,28 @@ def test_an_index_keeps_its_own_points(device, rng):
     assert index.nearest(queries, device=device).indices.tolist() == table.argmin(axis=1).tolist()
 
 
+def test_a_call_borrows_its_arrays_and_gives_them_back(device, rng):
+    points = oracle.grid_points(rng, 500, 40).astype(np.float32)
+    points.flags.writeable = False
+    references = sys.getrefcount(points)
+    found = nearwalk.knn(points, 5, queries=points[:1], device=device)
+    assert found.indices.tolist() == oracle.lists(oracle.distances(points, points[:1]), 5)
+    assert sys.getrefcount(points) == references
+    assert set(found.timings_ms) == {"prepare", "check", "upload", "build", "query", "download", "other"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="ru_maxrss is in kilobytes only on Linux")
+def test_a_contiguous_array_is_not_copied():
+    program = """
+import resource, numpy as np, nearwalk
+points = np.ones((100_000, 500), np.float32)
+before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+nearwalk.knn(points, 3, queries=points[:1], device="cpu")
+print(1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / points.nbytes)
+"""
+    assert float(subprocess.check_output([sys.executable, "-c", program])) < 0.5
+
+
 def test_radius_lists_are_cut_by_offsets(device, rng):
     points, queries = oracle.grid_points(rng, 400, 3), oracle.grid_points(rng, 50, 3)
     whole = oracle.lists(oracle.distances(points, queries), 400, below=3)

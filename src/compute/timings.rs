@@ -9,6 +9,8 @@ use super::Backend;
 pub enum Phase {
     /// Starting CUDA and loading or compiling kernels: paid once.
     Prepare,
+    /// Reading the input's values, to choose a precision and a scale that keep the result exact.
+    Check,
     /// Copying the input to the GPU.
     Upload,
     /// Making a tree or tables, which later calls reuse.
@@ -17,26 +19,32 @@ pub enum Phase {
     Query,
     /// Copying the result from the GPU.
     Download,
+    /// The rest of a whole job, which no operator claimed.
+    Other,
 }
 
 impl Phase {
     /// Every phase, in the order in which they run.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 7] = [
         Self::Prepare,
+        Self::Check,
         Self::Upload,
         Self::Build,
         Self::Query,
         Self::Download,
+        Self::Other,
     ];
 
     /// In lower case, as reports print it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Prepare => "prepare",
+            Self::Check => "check",
             Self::Upload => "upload",
             Self::Build => "build",
             Self::Query => "query",
             Self::Download => "download",
+            Self::Other => "other",
         }
     }
 }
@@ -81,11 +89,20 @@ impl Timings {
         }
     }
 
+    /// Accounts for a job that took `whole`: what the phases leave of it is [`Phase::Other`].
+    pub fn extend_to(&mut self, whole: Duration) {
+        self.count(Phase::Other, whole.saturating_sub(self.total()));
+    }
+
+    fn count(&mut self, phase: Phase, time: Duration) {
+        self.phases[phase as usize] += time;
+    }
+
     /// Does some work and counts its time toward `phase`.
     pub fn measure<T>(&mut self, phase: Phase, work: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         let value = work();
-        self.phases[phase as usize] += start.elapsed();
+        self.count(phase, start.elapsed());
         value
     }
 }
@@ -100,6 +117,11 @@ pub struct Timed<T> {
 }
 
 impl<T> Timed<T> {
+    pub(super) fn after_checking(mut self, time: Duration) -> Self {
+        self.timings.count(Phase::Check, time);
+        self
+    }
+
     /// Converts the result, and keeps the timings.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Timed<U> {
         Timed {

@@ -4,6 +4,7 @@ use std::fmt::{Debug, Display};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::parallel::{self, BLOCK};
+use super::storage::Storage;
 
 /// `f32` or `f64`. Work runs in the precision that the data came in.
 pub trait Float:
@@ -90,7 +91,7 @@ impl_float!(f64, F64);
 /// A row-major matrix of one precision.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rows<T> {
-    values: Vec<T>,
+    values: Storage<T>,
     dim: usize,
     /// An integer that was rounded on its way into `values`, if any was.
     rounded: Option<i128>,
@@ -102,6 +103,10 @@ impl<T: Float> Rows<T> {
     /// # Panics
     /// If `dim` is 0 or does not divide the number of values.
     pub fn new(values: Vec<T>, dim: usize) -> Self {
+        Self::stored(Storage::Owned(values), dim)
+    }
+
+    fn stored(values: Storage<T>, dim: usize) -> Self {
         assert!(
             dim > 0 && values.len().is_multiple_of(dim),
             "{} values do not make rows of {dim}",
@@ -140,9 +145,9 @@ impl<T: Float> Rows<T> {
         &self.values
     }
 
-    /// As [`Self::values`], owned.
+    /// As [`Self::values`], owned. Borrowed values are copied.
     pub fn into_values(self) -> Vec<T> {
-        self.values
+        self.values.into_vec()
     }
 
     /// The given rows, in the given order.
@@ -219,6 +224,12 @@ impl Matrix {
     /// If `dim` is 0 or does not divide the number of values.
     pub fn new<T: Float>(values: Vec<T>, dim: usize) -> Self {
         T::wrap(Rows::new(values, dim))
+    }
+
+    /// As [`Self::new`], but reads the values where `owner` keeps them, such as in an `Arc<[T]>` or
+    /// another library's array. The matrix and its clones keep the owner alive.
+    pub fn borrowing<T: Float>(owner: impl AsRef<[T]> + Send + Sync + 'static, dim: usize) -> Self {
+        T::wrap(Rows::stored(Storage::borrowing(owner), dim))
     }
 
     /// The number of rows.

@@ -22,6 +22,7 @@ mod sampling;
 #[cfg(unix)]
 #[doc(hidden)]
 pub mod signals;
+mod storage;
 mod subset;
 mod triangulate;
 mod withheld;

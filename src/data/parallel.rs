@@ -11,6 +11,8 @@ use rayon::prelude::*;
 
 /// Items in a task, for work of a few nanoseconds each.
 pub const BLOCK: usize = 1 << 14;
+/// For each thread, in a [`stream`].
+const TASKS_AHEAD: usize = 4;
 
 #[inline(never)]
 fn for_each_index(count: usize, work: &(dyn Fn(usize) + Sync)) {
@@ -68,6 +70,30 @@ pub fn try_for_each<T: Send, E: Send>(
     work: impl Fn(T) -> Result<(), E> + Sync,
 ) -> Result<(), E> {
     try_map(tasks, work).map(drop)
+}
+
+/// Makes a result of each task in parallel, and hands them to `take` in order, on the calling
+/// thread. The next few are made meanwhile, so a disk or a bus is kept busy, in bounded memory.
+pub fn stream<T: Send, R: Send, E: Send>(
+    tasks: impl IntoIterator<Item = T>,
+    make: impl Fn(T) -> Result<R, E> + Sync,
+    mut take: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut tasks = tasks.into_iter().fuse();
+    let round = TASKS_AHEAD * rayon::current_num_threads();
+    let mut made = try_map(tasks.by_ref().take(round), &make)?;
+    loop {
+        let next = Vec::from_iter(tasks.by_ref().take(round));
+        if next.is_empty() {
+            return made.into_iter().try_for_each(take);
+        }
+        let mut ahead = Ok(Vec::new());
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| ahead = try_map(next, &make));
+            made.into_iter().try_for_each(&mut take)
+        })?;
+        made = ahead?;
+    }
 }
 
 /// `0..count` in ranges of `size`.

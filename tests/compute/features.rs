@@ -67,6 +67,17 @@ fn any_k_and_sizes_around_tiles() {
 }
 
 #[test]
+fn few_queries_among_points_that_threads_share() {
+    // Rounded, so that ties span the parts.
+    let points = rows(2500, 1024, 1, |row, axis, value| match (row, axis) {
+        (1500, 0) => f32::NAN,
+        (_, 0..3) => value.round(),
+        _ => 0.0,
+    });
+    assert_exact_under_every_metric(&points, Some(&points.select(&[7, 2400])), 300);
+}
+
+#[test]
 fn near_ties_closer_than_half_precision() {
     // Points on a sphere around the queries, at radii that differ in the fifth digit.
     let directions = gaussian::<f64>(3000, 48, 1).to_rows::<f64>().into_values();

@@ -15,6 +15,9 @@ use crate::compute::host::Cached;
 use crate::compute::{Backend, Device, Phase, Result, Run, Timed, Timings};
 use crate::data::{Graph, Progress, Within};
 
+/// From pageable memory, over PCIe 4.
+const UPLOAD_BYTES_A_SECOND: f64 = 15e9;
+
 /// What each device has built for one set of points, in one precision.
 #[derive(Default)]
 pub struct Caches<T> {
@@ -176,9 +179,21 @@ impl<T: tree::cpu::Ranked> Caches<T> {
 
     /// The time on one core, if that decides the device.
     fn core_seconds(&self, request: &Request<T>, task: Task, run: &Run) -> Result<f64> {
-        Ok(match run.device {
-            Device::Auto => self.choose(request, task, Backend::Cpu)?.seconds,
-            Device::Cpu | Device::Cuda => 0.0,
+        if run.device != Device::Auto {
+            return Ok(0.0);
+        }
+        let choice = self.choose(request, task, Backend::Cpu)?;
+        // An index that is asked again will be asked often, and that repays an upload.
+        let metric = request.metric as usize;
+        let is_first_scan = choice.tree.is_none()
+            && self.cpu_tables[metric].get().is_none()
+            && self.cuda_tables[metric].get().is_none();
+        let upload = size_of_val(request.points.values) as f64 / UPLOAD_BYTES_A_SECOND;
+        let ends_before_upload = choice.seconds / (rayon::current_num_threads() as f64) < upload;
+        Ok(if is_first_scan && ends_before_upload {
+            0.0
+        } else {
+            choice.seconds
         })
     }
 

@@ -1,6 +1,7 @@
 //! The public face of search: validation, and the choice of precision and scale.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use super::caches::Caches;
 use super::magnitudes::Magnitudes;
@@ -32,11 +33,13 @@ pub struct Index {
 /// must be at it already.
 macro_rules! with_request {
     ($index:expr, $scale:expr, $search:expr, $neighbourhood:expr, ($request:ident, $caches:ident) => $body:expr) => {{
+        let started = Instant::now();
         let (index, scale, search): (&Index, Scale, Search) = ($index, $scale, $search);
         let rescaled = index.rescaled(scale);
         let neighbourhood = scale.apply_to_radius($neighbourhood, search.metric);
         let index = rescaled.as_deref().unwrap_or(index);
-        match &*index.points {
+        let checking = started.elapsed();
+        let result: Result<Timed<_>> = match &*index.points {
             Matrix::F32(points) => {
                 let mut $request =
                     Request::new(points, index.batches.as_ref(), search, neighbourhood)?;
@@ -51,7 +54,8 @@ macro_rules! with_request {
                 let $caches = &index.in_f64;
                 $body
             }
-        }
+        };
+        result.map(|timed| timed.after_checking(checking))
     }};
 }
 
@@ -237,6 +241,7 @@ impl Index {
         run: &Run,
     ) -> Result<Timed<Within>> {
         neighbourhood.check(search.metric)?;
+        let started = Instant::now();
         let scale = self.scale_for(search)?;
         let separate = search.queries.points();
         let scaled = separate
@@ -246,13 +251,14 @@ impl Index {
             queries: scaled.as_ref().map_or(search.queries, Queries::Points),
             ..search
         };
+        let checking = started.elapsed();
         let mut found = with_request!(self, scale, search, neighbourhood, (request, caches) => {
             caches.find(&request, None, run)
         })?;
         let own = Scale::of_both(&self.points, separate);
         found.value.neighbours =
             scale.undo(found.value.neighbours, neighbourhood, search.metric, own)?;
-        Ok(found)
+        Ok(found.after_checking(checking))
     }
 
     /// The tree for searches in balls and cylinders, which take no notice of batches. The points must

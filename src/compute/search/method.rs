@@ -4,6 +4,7 @@
 //! Brute force costs the same on any data. A tree's cost grows with the data's degrees of freedom,
 //! which a sample tells, and only in proportion with its number of columns.
 
+use super::brute_force::cpu::are_few;
 use super::survey::Difficulty;
 use super::tree::cuda::MAX_ROW_BYTES;
 use super::tree::geometry::Geometry;
@@ -26,6 +27,8 @@ const FEWEST_DIMS: f64 = 2.0;
 const LEAST_MANHATTAN_TERMS: f64 = 32.0;
 /// The length to expect of a radius search's lists.
 const USUAL_LIST: u32 = 64;
+/// Seconds in which one CPU core reads a byte of the points, to check it or to measure a distance.
+const SCANNED_BYTE: f64 = 100e-12;
 
 /// Seconds on one CPU core, or on a whole GPU. They were measured on an EPYC and an H100, and only
 /// their ratios matter to the choice.
@@ -126,7 +129,7 @@ impl Workload {
         };
         let brute_force = Choice {
             tree: None,
-            seconds: self.by_brute_force(costs),
+            seconds: self.by_scan(backend).unwrap_or(self.by_brute_force(costs)),
         };
         let Some(geometry) = Geometry::of(self.metric, self.dim).filter(|_| fits) else {
             return Ok(brute_force);
@@ -164,6 +167,16 @@ impl Workload {
 
     fn batch_size(&self) -> f64 {
         self.points as f64 / self.batch_count.max(1) as f64
+    }
+
+    /// The CPU builds no filter for a few queries.
+    fn by_scan(&self, backend: Backend) -> Option<f64> {
+        let Task::Search { queries, .. } = self.task else {
+            return None;
+        };
+        let rows = self.points as f64 + queries as f64 * self.batch_size();
+        let bytes = rows * (self.dim * self.value_bytes) as f64;
+        (backend == Backend::Cpu && are_few(queries, self.metric)).then_some(bytes * SCANNED_BYTE)
     }
 
     fn by_brute_force(&self, costs: &Costs) -> f64 {

@@ -25,7 +25,7 @@ use scores::QUERIES;
 use super::distance_from_zeros;
 use crate::compute::host::Cached;
 use crate::compute::search::request::Request;
-use crate::compute::search::{FilterKind, check_room_for, check_running_total};
+use crate::compute::search::{FilterKind, Metric, check_room_for, check_running_total};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, NONE, Progress, Within, parallel};
 
@@ -59,11 +59,12 @@ impl<T: Float> Table<T> {
     }
 }
 
-/// Rounding the points costs as much as this many direct scans.
-fn worth_filtering(kind: FilterKind) -> usize {
-    match kind {
-        FilterKind::Euclidean | FilterKind::InnerProduct => 8,
-        FilterKind::Manhattan => 24,
+/// Whether so few queries are better measured against every point than through a filter. Rounding
+/// the points costs as much as several such scans.
+pub fn are_few(queries: usize, metric: Metric) -> bool {
+    match metric.filter() {
+        Some(FilterKind::Euclidean | FilterKind::InnerProduct) | None => queries < 8,
+        Some(FilterKind::Manhattan) => queries < 24,
     }
 }
 
@@ -83,9 +84,8 @@ pub fn find<T: Float>(
     progress.begin("Indexing", 0);
     let table = Table::cached(cache, request, timings)?;
     let points = table.points.of(request.points);
-    let kind = metric
-        .filter()
-        .filter(|&kind| count >= worth_filtering(kind));
+    let has_few_queries = are_few(count, metric);
+    let kind = metric.filter().filter(|_| !has_few_queries);
     let make_filters = |kind| {
         let of_batch = |rows: &[u32]| {
             if rows.len() < FEWEST_FILTERED {
@@ -109,15 +109,19 @@ pub fn find<T: Float>(
         let queries = separate
             .as_ref()
             .map_or(points, |(prepared, cloud)| prepared.of(*cloud));
+        let tasks = if has_few_queries {
+            1
+        } else {
+            rayon::current_num_threads()
+        };
         let search = Search {
             points,
             queries,
             request,
             limit: request.limit(),
             progress,
-            task_queries: count
-                .div_ceil(rayon::current_num_threads())
-                .clamp(1, TASK_QUERIES),
+            has_few_queries,
+            task_queries: count.div_ceil(tasks).clamp(1, TASK_QUERIES),
             entries: AtomicU64::new(0),
         };
         let batches = batches(queries.prepared).zip(batches(points.prepared));
@@ -135,6 +139,8 @@ struct Search<'a, T: Float> {
     request: &'a Request<'a, T>,
     limit: T,
     progress: &'a Progress,
+    /// Then threads share the points, and not the queries.
+    has_few_queries: bool,
     task_queries: usize,
     /// In the lists that are complete.
     entries: AtomicU64,
@@ -238,7 +244,11 @@ impl<T: Float> Search<'_, T> {
                 )
             };
             let mut lists = Vec::from_iter(askers.iter().map(start));
-            scan.run(&mut lists)?;
+            if self.has_few_queries {
+                scan.run_in_parts(&mut lists)?;
+            } else {
+                scan.run(&mut lists)?;
+            }
             let proven = lists.into_iter().zip(askers);
             let proven =
                 proven.filter(|(list, (_, room))| self.limit <= *room || list.best.len() == k);

@@ -17,8 +17,11 @@ use crate::data::{Float, Progress, parallel};
 
 /// Places between two looks at the cancel flag.
 const STRETCH: usize = 1 << 12;
+/// Values in one part of a scan that threads share.
+const PART_VALUES: usize = 1 << 20;
 
 /// One query's candidates.
+#[derive(Clone)]
 pub struct List<T> {
     pub query: u32,
     pub own_row: u32,
@@ -73,14 +76,37 @@ impl<T: Float> Scan<'_, T> {
             self.progress.check()?;
         }
         for list in lists {
-            keep_best(
-                &mut list.best,
-                self.request.neighbourhood.max_len() as usize,
-            );
-            list.best.sort_unstable_by(nearer);
-            list.best.shrink_to_fit();
+            self.finish(list);
         }
         Ok(())
+    }
+
+    /// As [`Self::run`] without a filter, for too few queries to keep the threads busy. Each thread
+    /// takes a part of the points instead, so that they are read once.
+    pub fn run_in_parts(&self, lists: &mut [List<T>]) -> Result<()> {
+        let fair_share = self.order.len().div_ceil(4 * rayon::current_num_threads());
+        let part_len = fair_share.max(PART_VALUES.div_ceil(self.points.dim));
+        let parts = parallel::try_map(self.order.chunks(part_len), |order| {
+            let mut of_part = lists.to_vec();
+            Scan { order, ..*self }.run(&mut of_part).map(|()| of_part)
+        })?;
+        for of_part in parts {
+            for (list, found) in lists.iter_mut().zip(of_part) {
+                list.best.extend(found.best);
+                list.within_limit += found.within_limit;
+            }
+        }
+        for list in lists {
+            self.finish(list);
+        }
+        Ok(())
+    }
+
+    fn finish(&self, list: &mut List<T>) {
+        let most = self.request.neighbourhood.max_len() as usize;
+        keep_best(&mut list.best, most);
+        list.best.sort_unstable_by(nearer);
+        list.best.shrink_to_fit();
     }
 
     fn round(&self, filter: &Filter<T>, lists: &[List<T>]) -> Vec<Group> {
