@@ -139,3 +139,33 @@ fn repeated_edges_keep_their_own_attributes() {
             .contains("the edges' attributes")
     );
 }
+
+#[test]
+fn edges_come_whole_through_a_hub_and_lone_nodes_across_many_blocks() {
+    const NODES: u32 = 45_000;
+    let spoke = |node: u32| Edge {
+        source: 7,
+        target: node,
+        weight: f64::from(node) + 0.5,
+    };
+    let spokes = Vec::from_iter((0..NODES).filter(|node| node % 5 != 0).map(spoke));
+    let graph = Graph::new(NODES as usize, &spokes, false, true).unwrap();
+    let positions = Matrix::new(vec![0f32; 3 * NODES as usize], 3);
+    let cloud = Dataset {
+        graph: Some(graph.into()),
+        ..Dataset::cloud(positions)
+    };
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.ply", "a.npz", "a.edgelist"] {
+        let path = folder.path().join(name);
+        let output = Output::new(&path, Subject::Dataset, []).unwrap();
+        write_dataset(&output, &cloud, &Progress::default()).unwrap();
+        let again = read(name, std::fs::read(path).unwrap());
+        let number = |node: u32| again.name_of(node as usize).parse::<u32>().unwrap();
+        let far_end = |edge: Edge| (number(edge.source) + number(edge.target) - 7, edge.weight);
+        let mut found = Vec::from_iter(again.graph.as_ref().unwrap().edges().map(far_end));
+        found.sort_by_key(|edge| edge.0);
+        let expected = spokes.iter().map(|edge| (edge.target, edge.weight));
+        assert!(found.into_iter().eq(expected), "{name}");
+    }
+}

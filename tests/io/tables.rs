@@ -476,3 +476,27 @@ fn whole_numbers_that_suit_two_kinds_are_in_doubt() {
         assert_eq!(remedy("a.csv", table), Remedy::Kind, "{table}");
     }
 }
+
+#[test]
+fn a_wide_table_keeps_its_names_and_finds_known_ones_among_them() {
+    const WIDTH: usize = 20_000;
+    let table = |last_titles: &str| {
+        let titles = String::from_iter((0..WIDTH).map(|column| format!("gene{column},")));
+        let row = |row: usize| {
+            let cells = (0..WIDTH).map(|column| format!("{}.5,", (row + column) % 7));
+            format!("{}{row}.25,{row}.75\n", String::from_iter(cells))
+        };
+        format!(
+            "{titles}{last_titles}\n{}",
+            String::from_iter((0..4).map(row))
+        )
+    };
+    let features = read("a.csv", table("u,v"));
+    let matrix = features.features.as_ref().unwrap();
+    assert_eq!((matrix.len(), matrix.dim()), (4, WIDTH + 2));
+    assert_eq!(matrix.get(3, WIDTH - 1), 3.5);
+    assert_eq!(features.feature_names.unwrap()[WIDTH - 1], "gene19999");
+
+    let cloud = read("a.csv", table("Points:0 (m 2),Points:1"));
+    assert_eq!(cloud.positions.unwrap().position(2), [2.25, 2.75, 0.0]);
+}

@@ -8,7 +8,7 @@ use crate::io::ErrorKind;
 use crate::io::shared::escapes::{EDGE_LIST_HEADING, to_word};
 pub use crate::io::table::read_edge_list as read;
 use crate::io::write::edges::Listed;
-use crate::io::write::text::write_items;
+use crate::io::write::text::Spellings;
 
 /// Two words and perhaps a weight on each line, under a comment that says how to read them.
 pub fn write(
@@ -28,20 +28,16 @@ pub fn write(
         }
     )?;
     // NetworkX takes a # anywhere for the start of a comment.
-    let words: Vec<_> = listed
-        .names
-        .iter()
-        .map(|name| to_word(name).replace('#', "%23"))
-        .collect();
-    progress.begin("Writing", listed.edges.len() as u64);
-    write_items(file, listed.edges.len(), 3, progress, |index, text| {
-        let edge = listed.edges[index];
-        text.extend([
-            &words[edge.source as usize],
-            " ",
-            &words[edge.target as usize],
-        ]);
-        listed.push_weight(text, " ", edge);
+    let words = Spellings::of(listed.names, |name| match to_word(name) {
+        word if word.contains('#') => word.replace('#', "%23").into(),
+        word => word,
+    });
+    progress.begin("Writing", listed.place_count() as u64);
+    listed.write_lines(file, progress, |_, edge, text| {
+        words.push(text, edge.source, ' ');
+        words.push(text, edge.target, ' ');
+        listed.push_weight(text, edge, ' ');
+        text.pop();
         text.push('\n');
     })
 }

@@ -2,7 +2,7 @@
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, TypeStr};
 
-use crate::data::{Dataset, Kind, Values};
+use crate::data::{Dataset, Kind, Matrix, Values};
 use crate::io::shared::binary::{Packed, Scalar};
 use crate::io::shared::edges;
 use crate::io::shared::points::{self, Column, Content};
@@ -201,10 +201,33 @@ pub fn read_array(source: &Source, mut array: Array) -> Result<Dataset, ErrorKin
     }
     let columns = array.columns("")?;
     let columns: Vec<_> = columns.iter().filter_map(Column::numbers).collect();
-    match (kind, columns.len()) {
-        (Some(Kind::Graph), _) => edges::from_columns(source, &columns),
-        (Some(Kind::Cloud), _) | (None, 2 | 3) => points::unnamed_cloud(&columns, source.progress),
+    match (kind, columns.len(), in_place(source, &columns)) {
+        (Some(Kind::Graph), ..) => edges::from_columns(source, &columns),
+        (Some(Kind::Cloud) | None, 2 | 3, Some(matrix)) => Ok(Dataset::cloud(matrix)),
+        (Some(Kind::Cloud), ..) | (None, 2 | 3, _) => {
+            points::unnamed_cloud(&columns, source.progress)
+        }
+        (.., Some(matrix)) => Ok(Dataset {
+            features: Some(matrix.into()),
+            ..Dataset::default()
+        }),
         _ => points::unnamed_features(&columns, source.progress),
+    }
+}
+
+/// An array's columns as a matrix with no copy, if the file lays them out as one.
+fn in_place(source: &Source, columns: &[Packed]) -> Option<Matrix> {
+    let first = columns.first()?;
+    let dim = columns.len();
+    let is_native = first.big_endian == cfg!(target_endian = "big");
+    if !is_native || first.stride != dim * first.scalar.size() {
+        return None;
+    }
+    let bytes = &first.bytes[..first.len * first.stride];
+    match first.scalar {
+        Scalar::F32 => source.lend::<f32>(bytes, dim),
+        Scalar::F64 => source.lend::<f64>(bytes, dim),
+        _ => None,
     }
 }
 

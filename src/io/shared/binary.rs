@@ -237,3 +237,16 @@ fn interleave<T: Float>(columns: &[Packed], progress: &Progress) -> Result<Matri
     )?;
     Ok(Matrix::new(values, dim))
 }
+
+/// Copies `size` bytes from each stride to each stride. The usual sizes get loops with no call in
+/// them.
+pub fn copy_strided(from: &[u8], from_stride: usize, to: &mut [u8], to_stride: usize, size: usize) {
+    let pairs = to.chunks_mut(to_stride).zip(from.chunks(from_stride));
+    match size {
+        1 => pairs.for_each(|(to, from)| to[0] = from[0]),
+        2 => pairs.for_each(|(to, from)| to[..2].copy_from_slice(&from[..2])),
+        4 => pairs.for_each(|(to, from)| to[..4].copy_from_slice(&from[..4])),
+        8 => pairs.for_each(|(to, from)| to[..8].copy_from_slice(&from[..8])),
+        _ => pairs.for_each(|(to, from)| to[..size].copy_from_slice(&from[..size])),
+    }
+}

@@ -6,11 +6,14 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
+use std::marker::PhantomData;
+use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use flate2::bufread::MultiGzDecoder;
 
-use crate::data::Progress;
+use crate::data::{Float, Matrix, Progress};
 use crate::io::{Encoding, ErrorKind, ReadOptions};
 
 const GZIP_SIGNATURE: &[u8] = b"\x1f\x8b\x08";
@@ -24,7 +27,7 @@ const CHUNK: usize = 4 << 20;
 
 /// A file's content, with all that a reader needs beside it.
 pub struct Source<'a> {
-    content: Vec<u8>,
+    content: Arc<Vec<u8>>,
     /// The file's, in lower case and without `.gz`.
     pub name: String,
     /// In lower case. Of a gzipped file, the one before `.gz`. Under a chosen format, one of that
@@ -71,7 +74,7 @@ impl<'a> Source<'a> {
             .to_lowercase();
         let name = name.trim_end_matches(".gz").to_owned();
         Ok(Self {
-            content,
+            content: content.into(),
             name,
             extension,
             is_excerpt: false,
@@ -87,7 +90,7 @@ impl<'a> Source<'a> {
         progress: &'a Progress,
     ) -> Self {
         Self {
-            content,
+            content: content.into(),
             name: String::new(),
             extension: extension_under(options, extension),
             is_excerpt: true,
@@ -98,6 +101,24 @@ impl<'a> Source<'a> {
 
     pub fn bytes(&self) -> &[u8] {
         &self.content
+    }
+
+    /// A matrix that reads `bytes` where they lie, if they are aligned and nearly all of the content,
+    /// which it keeps in memory.
+    pub fn lend<T: Float>(&self, bytes: &[u8], dim: usize) -> Option<Matrix> {
+        let start = bytes
+            .as_ptr()
+            .addr()
+            .checked_sub(self.content.as_ptr().addr())?;
+        let range = start..start + bytes.len();
+        bytemuck::try_cast_slice::<u8, T>(self.content.get(range.clone())?).ok()?;
+        let floats = Floats::<T> {
+            content: Arc::clone(&self.content),
+            range,
+            precision: PhantomData,
+        };
+        let rest = self.content.capacity() - bytes.len();
+        (rest < bytes.len() / 16).then(|| Matrix::borrowing(floats, dim))
     }
 
     pub fn has_extension(&self, extensions: &[&str]) -> bool {
@@ -128,6 +149,19 @@ impl<'a> Source<'a> {
     pub fn start(&self) -> Cow<'_, str> {
         self.encoding()
             .decode_lossy(&self.content[..self.content.len().min(4096)])
+    }
+}
+
+/// A part of a file's content, as floats.
+struct Floats<T> {
+    content: Arc<Vec<u8>>,
+    range: Range<usize>,
+    precision: PhantomData<T>,
+}
+
+impl<T: Float> AsRef<[T]> for Floats<T> {
+    fn as_ref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.content[self.range.clone()])
     }
 }
 

@@ -1,6 +1,6 @@
 //! A table whose header calls its x and y longitude and latitude.
 
-use super::roles::key;
+use super::titles::key;
 use super::{Role, TextTable};
 use crate::data::{Dataset, spread_rows};
 use crate::geo::{LengthUnit, System};

@@ -54,7 +54,11 @@ pub fn is_named(table: &TextTable, source: &Source) -> bool {
     let Some([_, names @ ..]) = table.header.as_deref() else {
         return false;
     };
-    let known: HashSet<&str> = names.iter().map(|name| &**name).collect();
+    let names_rows = || {
+        let mut unmatched: HashSet<&str> = table.cells(0).collect();
+        names.iter().for_each(|name| _ = unmatched.remove(&**name));
+        unmatched.is_empty()
+    };
     let is_square = || {
         table.has_row_count(names.len()) || (source.is_excerpt && table.sample.len() < names.len())
     };
@@ -64,11 +68,7 @@ pub fn is_named(table: &TextTable, source: &Source) -> bool {
             || has_form_of_matrix(table, 1)
             || (wanted.is_some() && names.len() > 3)
     };
-    names.len() >= 2
-        && table.cells(0).all(|name| known.contains(name))
-        && holds_numbers(table, 1)
-        && is_told()
-        && is_square()
+    names.len() >= 2 && names_rows() && holds_numbers(table, 1) && is_told() && is_square()
 }
 
 /// The doubt about a square of numbers that would otherwise be read as a list of edges.

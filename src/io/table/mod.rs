@@ -18,6 +18,7 @@ mod roles;
 mod sniff;
 mod split;
 mod stats;
+mod titles;
 
 use std::ops::Range;
 
@@ -31,11 +32,12 @@ pub use matrix::{MATRIX_FORMAT, read as read_matrix};
 pub use numbers::{Decimal, DecimalMark, is_number};
 pub use preview::{Content, Excerpt, Grid, Preview, is_table};
 pub use read::{TABLE_EXTENSIONS, read, read_edge_list};
-pub use roles::{Role, key as title_key};
+pub use roles::Role;
 use sniff::{Sample, Vocabulary, is_bracketed};
 use split::Cursor;
 pub use split::{Field, Separator, is_dictionary};
 use stats::{BlockStats, Counts};
+pub use titles::{Titles, key as title_key};
 
 use super::error::{counted, quoted};
 use super::shared::{edges, lines};

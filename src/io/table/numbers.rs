@@ -22,8 +22,11 @@ pub struct Decimal {
 impl Decimal {
     /// Unless the mark is given, a comma only if some field can mean nothing else.
     pub fn of<'a>(given: Option<DecimalMark>, mut fields: impl Iterator<Item = &'a str>) -> Self {
-        let proves_comma =
-            |field: &str| field.contains(',') && !could_be_grouped(field, ',') && is_number(field);
+        let proves_comma = |field: &str| {
+            field.bytes().any(|byte| byte == b',')
+                && !could_be_grouped(field, ',')
+                && is_number(field)
+        };
         let found = || {
             if fields.any(proves_comma) {
                 DecimalMark::Comma
@@ -40,11 +43,11 @@ impl Decimal {
     /// Takes either mark, but never guesses whether the other one groups thousands.
     #[inline]
     pub fn parse(self, field: &str) -> Result<f64, String> {
-        let plain = match self.mark {
-            DecimalMark::Point => fast_float2::parse(field).ok(),
+        let usual = match self.mark {
+            DecimalMark::Point => plain(field),
             DecimalMark::Comma => with_comma(field),
         };
-        plain.map_or_else(|| self.parse_unusual(field), Ok)
+        usual.map_or_else(|| self.parse_unusual(field), Ok)
     }
 
     #[cold]
@@ -102,7 +105,17 @@ pub fn is_figure(field: &str) -> bool {
 }
 
 fn lenient(field: &str) -> Option<f64> {
-    fast_float2::parse(field.trim().replace(',', ".").replace('−', "-")).ok()
+    let respelt = || fast_float2::parse(field.trim().replace(',', ".").replace('−', "-")).ok();
+    plain(field).or_else(respelt)
+}
+
+#[inline]
+fn plain(field: &str) -> Option<f64> {
+    match field.as_bytes() {
+        // Most cells of a sparse table.
+        [digit @ b'0'..=b'9'] => Some((digit - b'0').into()),
+        bytes => fast_float2::parse(bytes).ok(),
+    }
 }
 
 /// A number whose thousands are grouped, such as `1,250.5`, `1.250,5` or `1 250`.

@@ -1,6 +1,6 @@
 //! What a column is for, and the names by which headers say so.
 
-use super::Field;
+use super::{Field, Titles};
 use crate::data::Kind;
 use crate::io::Edition;
 
@@ -141,19 +141,10 @@ impl Role {
     }
 }
 
-/// A name as it is compared: its letters and digits in lower case, without a unit in brackets.
-pub fn key(name: &str) -> String {
-    let letters = name
-        .chars()
-        .take_while(|c| !"([".contains(*c))
-        .filter(|c| c.is_alphanumeric());
-    letters.flat_map(char::to_lowercase).collect()
-}
-
 /// The roles in a cloud, if the header names at least two axes.
 pub fn of_cloud(header: &[Field], edition: Edition) -> Option<Vec<Role>> {
-    let keys: Vec<_> = header.iter().map(|name| key(name)).collect();
-    let find = |name: &str| keys.iter().position(|key| key == name);
+    let titles = Titles::of(header);
+    let find = |name: &str| titles.find(name);
     let height = || HEIGHTS.into_iter().find_map(find);
     let lettered = AROUND_AXIS.into_iter().find_map(|(before, after)| {
         let [x, y, z] = AXES.map(|axis| find(&format!("{before}{}{after}", axis.name())));

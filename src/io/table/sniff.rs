@@ -6,6 +6,7 @@ use super::MAX_LINE_BYTES;
 use super::cells::is_missing;
 use super::numbers::{is_figure, is_number};
 use super::split::{Cursor, Field, Separator, is_dictionary};
+use crate::data::parallel;
 use crate::io::shared::lines;
 
 const SAMPLE_ROWS: usize = 200;
@@ -65,22 +66,20 @@ impl<'a> Sample<'a> {
     /// Splits by the separator that reveals a known header, or else by the one that cleanly splits
     /// most rows.
     pub fn best(text: &'a str, known: Vocabulary) -> Self {
-        let mut samples = Vec::from(SEPARATORS.map(|separator| Self::take(text, separator)));
+        let mut samples = parallel::map(SEPARATORS, |separator| Self::take(text, separator));
         let merit = |sample: &Self| {
+            // Blanks split titles and names too, so they win only where nothing else does.
+            if sample.separator == Separator::Blanks {
+                return (false, 0, true);
+            }
             let clean = sample
                 .rows
                 .iter()
                 .filter(|row| sample.splits_cleanly(row, text))
                 .count();
-            // Blanks split titles and names too, so they win only where nothing else does.
-            let usable = sample.separator != Separator::Blanks && 2 * clean > sample.rows.len();
-            let headed =
-                sample.separator != Separator::Blanks && sample.known_header(known).is_some();
-            (
-                headed,
-                if usable { clean } else { 0 },
-                sample.separator == Separator::Blanks,
-            )
+            let usable = 2 * clean > sample.rows.len();
+            let headed = sample.known_header(known).is_some();
+            (headed, if usable { clean } else { 0 }, false)
         };
         let best = (0..samples.len())
             .rev()
@@ -103,8 +102,10 @@ impl<'a> Sample<'a> {
         };
         while cursor.at < text.len() && !is_full(&sample.rows) {
             let start = cursor.at;
-            let mut fields = Vec::new();
-            if lines::end(text.as_bytes(), start) - start > MAX_LINE_BYTES {
+            let length = lines::end(text.as_bytes(), start) - start;
+            let likely_width = sample.rows.last().map_or(0, |row| row.cells);
+            let mut fields = Vec::with_capacity(likely_width.min(length));
+            if length > MAX_LINE_BYTES {
                 // The reader will refuse it.
                 break;
             } else if let Some(mark) = cursor.comment_mark() {
@@ -166,14 +167,17 @@ impl<'a> Sample<'a> {
         let holds_numbers =
             |field: &Field| field.contains([' ', '\t']) && field.split_whitespace().all(is_number);
         let line = &text[row.start..row.end];
-        let commas_are_decimal = self.separator == Separator::Comma
-            && line.split_whitespace().count() >= 3
-            && line
-                .split_whitespace()
-                .all(|word| !word.contains(',') || is_number(word) && !word.ends_with(','));
+        // Most lines have no such field, and one look at the line shows that.
+        let is_suspect = memchr::memchr3(b'{', b' ', b'\t', line.as_bytes()).is_some();
+        let commas_are_decimal = || {
+            line.split_whitespace().nth(2).is_some()
+                && line
+                    .split_whitespace()
+                    .all(|word| !word.contains(',') || is_number(word) && !word.ends_with(','))
+        };
         row.fields.len() >= 2
-            && !commas_are_decimal
-            && !row.fields.iter().any(|f| is_torn(f) || holds_numbers(f))
+            && !(self.separator == Separator::Comma && commas_are_decimal())
+            && !(is_suspect && row.fields.iter().any(|f| is_torn(f) || holds_numbers(f)))
     }
 
     /// The row that holds names which the format knows.

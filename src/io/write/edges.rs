@@ -1,20 +1,24 @@
 //! What the writers of graphs share.
 
-use std::borrow::Cow;
+use std::io::Write;
+use std::ops::Range;
 
 use foldhash::HashSet;
 
 use super::note_left_out;
-use crate::data::{Attribute, Dataset, Edge, Graph, Progress, Table};
+use super::text::write_blocks;
+use crate::data::{Attribute, Dataset, Edge, Graph, Progress, Table, parallel};
 use crate::io::ErrorKind;
 use crate::io::error::{counted, quoted};
 
 /// A graph, ready to be written edge by edge.
 pub struct Listed<'a> {
     pub graph: &'a Graph,
-    pub names: Cow<'a, [String]>,
-    pub edges: Vec<Edge>,
-    /// A value for each of the edges.
+    /// Nodes without them go by their index.
+    pub names: Option<&'a [String]>,
+    /// The edges as their file listed them. Without these, an edge's place is that of its arc.
+    as_in_file: Option<Vec<Edge>>,
+    /// A value for each place.
     pub attributes: Vec<&'a Attribute>,
     pub left_out: Vec<String>,
 }
@@ -27,13 +31,11 @@ impl<'a> Listed<'a> {
             .graph
             .as_deref()
             .ok_or_else(|| ErrorKind::invalid("there are no edges to write"))?;
-        let names: Cow<[String]> = match &dataset.names {
-            Some(names) => names[..].into(),
-            None => (0..dataset.len()).map(|row| row.to_string()).collect(),
-        };
+        let names = dataset.names.as_deref().map(Vec::as_slice);
         let mut seen = HashSet::default();
         if let Some(name) = names
-            .iter()
+            .into_iter()
+            .flatten()
             .find(|name| name.is_empty() || !seen.insert(*name))
         {
             return Err(ErrorKind::invalid(format!(
@@ -57,30 +59,67 @@ impl<'a> Listed<'a> {
                 left_out.extend(kept.is_none().then(|| "the edges' attributes".to_owned()));
             }
         }
-        let (edges, attributes) = kept.unwrap_or_else(|| (graph.edges().collect(), Vec::new()));
+        let (as_in_file, attributes) = kept.unzip();
         Ok(Self {
             graph,
             names,
-            edges,
-            attributes,
+            as_in_file,
+            attributes: attributes.unwrap_or_default(),
             left_out,
         })
     }
 
-    /// Appends an edge's weight after `separator`, if the graph has weights.
-    pub fn push_weight(&self, text: &mut String, separator: &str, edge: Edge) {
+    pub fn place_count(&self) -> usize {
+        let arcs = self.graph.targets().len();
+        self.as_in_file.as_ref().map_or(arcs, Vec::len)
+    }
+
+    /// One for each place, if the graph has weights.
+    pub fn weights(&self) -> Option<Vec<f64>> {
+        let of_arcs = self.graph.weights()?;
+        Some(match &self.as_in_file {
+            Some(edges) => edges.iter().map(|edge| edge.weight).collect(),
+            None => of_arcs.to_vec(),
+        })
+    }
+
+    /// Writes what `format` makes of each edge and its place.
+    pub fn write_lines(
+        &self,
+        file: &mut impl Write,
+        progress: &Progress,
+        format: impl Fn(usize, Edge, &mut String) + Sync,
+    ) -> Result<(), ErrorKind> {
+        let values = 2 + self.attributes.len();
+        write_blocks(file, self.place_count(), values, progress, |places| {
+            let mut text = String::new();
+            let format = |(place, edge)| format(place, edge, &mut text);
+            match &self.as_in_file {
+                Some(edges) => places.map(|place| (place, edges[place])).for_each(format),
+                None => edges_among(self.graph, places).for_each(format),
+            }
+            text
+        })
+    }
+
+    /// Appends an edge's weight and the character after it, if the graph has weights.
+    pub fn push_weight(&self, text: &mut String, edge: Edge, then: char) {
         if self.graph.weights().is_some() {
-            text.extend([separator, ryu::Buffer::new().format(edge.weight)]);
+            text.push_str(ryu::Buffer::new().format(edge.weight));
+            text.push(then);
         }
     }
 
     /// Notes all that a list of edges does not say of the nodes.
     pub fn note_left_out(&self, format: &str, dataset: &Dataset, progress: &Progress) {
-        let mut is_linked = vec![false; self.names.len()];
-        self.edges
-            .iter()
-            .flat_map(|edge| [edge.source, edge.target])
-            .for_each(|node| is_linked[node as usize] = true);
+        let graph = self.graph;
+        let has_arcs = |node: usize| !graph.arcs_of(node as u32).is_empty();
+        let mut is_linked = parallel::collect(graph.node_count(), has_arcs);
+        if graph.is_directed() {
+            for &target in graph.targets() {
+                is_linked[target as usize] = true;
+            }
+        }
         let lone = is_linked.iter().filter(|linked| !**linked).count();
         let parts = [
             (
@@ -98,6 +137,31 @@ impl<'a> Listed<'a> {
             progress,
         );
     }
+}
+
+/// The source of each of some arcs.
+pub fn sources_of(graph: &Graph, arcs: Range<usize>) -> impl Iterator<Item = u32> {
+    let ends = &graph.offsets()[1..];
+    let mut source = ends.partition_point(|&end| end as usize <= arcs.start);
+    arcs.map(move |arc| {
+        while ends[source] as usize <= arc {
+            source += 1;
+        }
+        source as u32
+    })
+}
+
+/// Those of [`Graph::edges`] whose arcs lie in a range, each with its arc.
+pub fn edges_among(graph: &Graph, arcs: Range<usize>) -> impl Iterator<Item = (usize, Edge)> {
+    let edge = |(arc, source): (usize, u32)| {
+        let edge = Edge {
+            source,
+            target: graph.targets()[arc],
+            weight: graph.weights().map_or(1.0, |weights| weights[arc]),
+        };
+        (graph.is_directed() || edge.source <= edge.target).then_some((arc, edge))
+    };
+    arcs.clone().zip(sources_of(graph, arcs)).filter_map(edge)
 }
 
 fn as_listed(table: &Table, graph: &Graph) -> Option<Vec<Edge>> {

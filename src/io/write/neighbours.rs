@@ -1,10 +1,13 @@
 //! Neighbours as arrays, as a line for each pair, or as the edges of a graph.
 
 use std::io::{Seek, Write};
+use std::ops::Range;
 
 use super::text::{push_number, write_items};
 use super::{Draft, Output, write_dataset};
-use crate::data::{Attribute, Dataset, Edge, Graph, Matrix, Neighbours, Progress, Table, memory};
+use crate::data::{
+    Attribute, Dataset, Edge, Graph, Matrix, Neighbours, Progress, Table, memory, parallel,
+};
 use crate::io::formats::npz::Npz;
 use crate::io::formats::npz::keys;
 use crate::io::{Error, ErrorKind};
@@ -74,19 +77,24 @@ fn write_arrays(
     npz.extend(&found.indices)?;
     npz.matrix("distances", &found.distances, shape)?;
 
-    let lists = || (0..found.query_count()).map(|query| found.indices_of(query));
-    npz.begin(
-        keys::EDGES,
-        "i4",
-        &[2, lists().map(|list| list.len() as u64).sum()],
-    )?;
-    npz.extend_from(lists().flatten().copied())?;
-    npz.extend_from(
-        lists()
-            .zip(0u32..)
-            .flat_map(|(list, query)| std::iter::repeat_n(query, list.len())),
-    )?;
+    let (queries, mean_length) = (found.query_count(), mean_length(found));
+    npz.begin(keys::EDGES, "i4", &[2, searched.edge_count() as u64])?;
+    npz.extend_with(queries, mean_length, |queries| {
+        let lists = Vec::from_iter(queries.map(|query| found.indices_of(query)));
+        lists.concat()
+    })?;
+    npz.extend_with(queries, mean_length, |queries| {
+        let mut centres = Vec::with_capacity(queries.len() * mean_length);
+        for query in queries {
+            centres.resize(centres.len() + found.indices_of(query).len(), query as u32);
+        }
+        centres
+    })?;
     npz.finish().map(drop)
+}
+
+fn mean_length(found: &Neighbours) -> usize {
+    found.indices.len() / found.query_count().max(1)
 }
 
 fn write_pairs(
@@ -96,11 +104,10 @@ fn write_pairs(
     progress: &Progress,
 ) -> Result<(), ErrorKind> {
     progress.begin("Writing", found.query_count() as u64);
-    let mean_length = found.indices.len() / found.query_count().max(1);
     write_items(
         file,
         found.query_count(),
-        mean_length,
+        3 * mean_length(found),
         progress,
         |query, text| {
             for (&neighbour, entry) in found.indices_of(query).iter().zip(found.entries(query)) {
@@ -127,9 +134,19 @@ impl Searched<'_> {
     }
 
     fn edge_count(&self) -> usize {
-        (0..self.found.query_count())
-            .map(|query| self.found.indices_of(query).len())
-            .sum()
+        self.blocks().iter().map(|(_, edges)| edges).sum()
+    }
+
+    /// The queries in ranges for threads to share, and how many edges each range has.
+    fn blocks(&self) -> Vec<(Range<usize>, usize)> {
+        let block = parallel::BLOCK.div_ceil(mean_length(self.found).max(1));
+        parallel::map(
+            parallel::blocks(self.found.query_count(), block),
+            |queries| {
+                let lists = queries.clone().map(|query| self.found.indices_of(query));
+                (queries, lists.map(<[u32]>::len).sum())
+            },
+        )
     }
 
     /// The edges from a query to its neighbours, weighted by distance.
@@ -154,19 +171,26 @@ fn with_edge_table(searched: Searched, progress: &Progress) -> Result<Dataset, E
     let mut dataset = searched.nodes(progress);
     let len = searched.edge_count();
     check_room(len * size_of::<Edge>())?;
-    let mut sources = Vec::with_capacity(len);
-    let mut targets = Vec::with_capacity(len);
-    let mut weights = Vec::with_capacity(len);
-    let mut edges = Vec::new();
-    for query in 0..searched.found.query_count() {
-        edges.extend(searched.edges_of(query));
-        edges.sort_by_key(|edge| edge.target);
-        for edge in edges.drain(..) {
-            sources.push(edge.source as i32);
-            targets.push(edge.target as i32);
-            weights.push(edge.weight);
+    let mut sources: Vec<i32> = memory::zeroed(len);
+    let mut targets: Vec<i32> = memory::zeroed(len);
+    let mut weights: Vec<f64> = memory::zeroed(len);
+    let mut free = (&mut sources[..], &mut targets[..], &mut weights[..]);
+    let tasks = searched.blocks().into_iter().filter_map(|(queries, len)| {
+        let sources = free.0.split_off_mut(..len)?;
+        let targets = free.1.split_off_mut(..len)?;
+        Some((queries, sources, targets, free.2.split_off_mut(..len)?))
+    });
+    parallel::for_each(tasks, |(queries, sources, targets, weights)| {
+        let mut edges = Vec::from_iter(queries.flat_map(|query| searched.edges_of(query)));
+        for list in edges.chunk_by_mut(|a, b| a.source == b.source) {
+            list.sort_unstable_by_key(|edge| edge.target);
         }
-    }
+        for (place, edge) in edges.into_iter().enumerate() {
+            sources[place] = edge.source as i32;
+            targets[place] = edge.target as i32;
+            weights[place] = edge.weight;
+        }
+    });
     let columns = vec![
         Attribute::new("vertex1", sources),
         Attribute::new("vertex2", targets),

@@ -1,5 +1,7 @@
 //! What a tool found for each row: as arrays by themselves, or as attributes of the cloud.
 
+use std::ops::Range;
+
 use super::{Draft, Output, write_dataset};
 use crate::data::{Attribute, Dataset, Progress};
 use crate::io::Error;
@@ -49,20 +51,30 @@ pub fn write_row_arrays(
             is_mask,
         } in arrays
         {
-            let in_rows = (0..rows)
-                .flat_map(|row| columns.iter().map(move |column| column.values.number(row)));
             match &columns[..] {
-                [_] if *is_mask => {
+                [column] if *is_mask => {
                     npz.begin(key, "b1", &[rows as u64])?;
-                    npz.extend_from(in_rows.map(|value| value as u8))?;
+                    npz.extend_with(rows, 1, |rows| {
+                        rows.map(|row| column.values.number(row) as u8).collect()
+                    })?;
                 }
                 [column] => npz.values(key, &column.values)?,
                 _ => {
                     npz.begin(key, "f4", &[rows as u64, columns.len() as u64])?;
-                    npz.extend_from(in_rows.map(|value| value as f32))?;
+                    npz.extend_with(rows, columns.len(), |rows| side_by_side(columns, rows))?;
                 }
             }
         }
         npz.finish().map(drop)
     })
+}
+
+fn side_by_side(columns: &[Attribute], rows: Range<usize>) -> Vec<f32> {
+    let mut values = vec![0.0; rows.len() * columns.len()];
+    for (place, column) in columns.iter().enumerate() {
+        for (slots, row) in values.chunks_mut(columns.len()).zip(rows.clone()) {
+            slots[place] = column.values.number(row) as f32;
+        }
+    }
+    values
 }

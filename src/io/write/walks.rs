@@ -1,10 +1,9 @@
 //! Walks, taken slice by slice, so that memory does not grow with their number.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufWriter, Seek, Write};
 
-use super::text::{push_number, write_items};
+use super::text::{Spellings, push_number, write_items};
 use super::{Draft, Output};
 use crate::data::{Graph, NONE, Progress, Walks};
 use crate::io::formats::npz::Npz;
@@ -21,20 +20,19 @@ pub struct WalkWriter<'a> {
     length: usize,
     first: u64,
     written: u64,
-    sink: Sink<'a>,
+    sink: Sink,
     draft: Draft,
 }
 
-enum Sink<'a> {
+enum Sink {
     /// An archive takes one array at a time, so the steps' edges wait in a scratch file.
     Arrays {
         npz: Box<Npz<BufWriter<File>>>,
         edges: File,
     },
-    /// The names are escaped once, not at every visit.
     Lines {
         file: BufWriter<File>,
-        names: Option<Vec<Cow<'a, str>>>,
+        names: Spellings,
     },
 }
 
@@ -50,9 +48,6 @@ impl<'a> WalkWriter<'a> {
     ) -> Result<Self, Error> {
         let create = || {
             let (draft, file) = Draft::create(&output.path)?;
-            let escaped = |escape: fn(&str) -> Cow<str>| {
-                names.map(|names| names.iter().map(|n| escape(n)).collect())
-            };
             let sink = match output.extension {
                 "npz" => {
                     let mut npz = Box::new(Npz::new(file, progress));
@@ -64,11 +59,11 @@ impl<'a> WalkWriter<'a> {
                 }
                 "csv" => Sink::Lines {
                     file,
-                    names: escaped(csv_field),
+                    names: Spellings::of(names, csv_field),
                 },
                 _ => Sink::Lines {
                     file,
-                    names: escaped(to_word),
+                    names: Spellings::of(names, to_word),
                 },
             };
             progress.begin("Walking", count);
@@ -156,12 +151,7 @@ impl<'a> WalkWriter<'a> {
                     } else {
                         ' '
                     };
-                    if let Some(names) = names {
-                        text.push_str(&names[node as usize]);
-                        text.push(then);
-                    } else {
-                        push_number(text, node, then);
-                    }
+                    names.push(text, node, then);
                 }
             },
         )

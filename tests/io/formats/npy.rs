@@ -42,6 +42,21 @@ fn every_numeric_type_reads_in_both_byte_orders() {
 }
 
 #[test]
+fn a_large_array_reads_the_same_at_every_alignment_and_in_either_order() {
+    let values = Vec::from_iter((0..1200).map(f64::from));
+    for padding in 0..8 {
+        let shape = |text: &str| format!("{text}{}", " ".repeat(padding));
+        let cloud = read("a.npy", doubles(&shape("(400, 3)"), &values));
+        assert_eq!(*cloud.positions.unwrap(), Matrix::new(values.clone(), 3));
+        let table = read("a.npy", doubles(&shape("(100, 12)"), &values));
+        assert_eq!(*table.features.unwrap(), Matrix::new(values.clone(), 12));
+        let body = Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes()));
+        let cloud = read("a.npy", npy("'<f8'", true, &shape("(400, 3)"), &body));
+        assert_eq!(cloud.positions.unwrap().position(1), [1.0, 401.0, 801.0]);
+    }
+}
+
+#[test]
 fn fortran_order_is_transposed() {
     let cloud = read("a.npy", npy("'|u1'", true, "(2, 3)", &[1, 4, 2, 5, 3, 6]));
     assert_eq!(

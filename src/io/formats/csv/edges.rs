@@ -1,6 +1,5 @@
 //! A graph's edges as CSV.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
@@ -9,7 +8,7 @@ use crate::io::ErrorKind;
 use crate::io::shared::escapes::csv_field;
 use crate::io::write::edges::Listed;
 use crate::io::write::names::Names;
-use crate::io::write::text::write_items;
+use crate::io::write::text::Spellings;
 
 /// With the columns that Gephi expects.
 pub fn write(
@@ -28,7 +27,13 @@ pub fn write(
         progress,
     );
     // A header is not known for one if its words come again as nodes.
-    let is_free = |ends: &[&str; 2]| !listed.names.iter().any(|name| ends.contains(&&**name));
+    let is_free = |ends: &[&str; 2]| {
+        !listed
+            .names
+            .into_iter()
+            .flatten()
+            .any(|name| ends.contains(&&**name))
+    };
     let ends = [["Source", "Target"], ["source", "target"]]
         .into_iter()
         .find(is_free)
@@ -45,39 +50,28 @@ pub fn write(
         .try_for_each(|column| write!(file, ",{}", csv_field(&names.claim(&column.name))))?;
     writeln!(file)?;
 
-    let fields: Vec<_> = listed.names.iter().map(|name| csv_field(name)).collect();
+    let fields = Spellings::of(listed.names, csv_field);
     let kind = if listed.graph.is_directed() {
-        ",Directed"
+        "Directed,"
     } else {
-        ",Undirected"
+        "Undirected,"
     };
-    progress.begin("Writing", listed.edges.len() as u64);
-    write_items(
-        file,
-        listed.edges.len(),
-        4 + listed.attributes.len(),
-        progress,
-        |index, text| {
-            let edge = listed.edges[index];
-            text.extend([
-                &fields[edge.source as usize],
-                ",",
-                &fields[edge.target as usize],
-                kind,
-            ]);
-            listed.push_weight(text, ",", edge);
-            for Attribute { values, .. } in &listed.attributes {
-                let value = values.text(index);
-                text.extend([
-                    ",",
-                    &if values.is_numeric() {
-                        Cow::from(&value)
-                    } else {
-                        csv_field(&value)
-                    },
-                ]);
+    progress.begin("Writing", listed.place_count() as u64);
+    listed.write_lines(file, progress, |place, edge, text| {
+        fields.push(text, edge.source, ',');
+        fields.push(text, edge.target, ',');
+        text.push_str(kind);
+        listed.push_weight(text, edge, ',');
+        for Attribute { values, .. } in &listed.attributes {
+            let value = values.text(place);
+            if values.is_numeric() {
+                text.push_str(&value);
+            } else {
+                text.push_str(&csv_field(&value));
             }
-            text.push('\n');
-        },
-    )
+            text.push(',');
+        }
+        text.pop();
+        text.push('\n');
+    })
 }

@@ -48,24 +48,40 @@ pub fn write(
 
     progress.begin("Writing", dataset.len() as u64);
     write_items(file, dataset.len(), header.len(), progress, |row, text| {
-        let mut push = |field: &str| text.extend([field, ","]);
+        let mut push = |field: &str| {
+            text.push_str(field);
+            text.push(',');
+        };
         push_row(positions, row, &mut push);
         if let Some(names) = &dataset.names {
             push(&csv_field(&names[row]));
         }
         for attribute in &dataset.attributes {
-            match &*attribute.values {
-                // With a point or an exponent, so that whole values read back as floats.
-                Values::F32(numbers) => push(ryu::Buffer::new().format(numbers[row])),
-                Values::F64(numbers) => push(ryu::Buffer::new().format(numbers[row])),
-                values if values.is_numeric() => push(&values.text(row)),
-                values => push(&csv_field(&values.text(row))),
-            }
+            push_value(&attribute.values, row, &mut push);
         }
         push_row(features, row, &mut push);
         text.pop();
         text.push('\n');
     })
+}
+
+fn push_value(values: &Values, row: usize, push: &mut impl FnMut(&str)) {
+    let mut digits = itoa::Buffer::new();
+    match values {
+        Values::I8(numbers) => push(digits.format(numbers[row])),
+        Values::U8(numbers) => push(digits.format(numbers[row])),
+        Values::I16(numbers) => push(digits.format(numbers[row])),
+        Values::U16(numbers) => push(digits.format(numbers[row])),
+        Values::I32(numbers) => push(digits.format(numbers[row])),
+        Values::U32(numbers) => push(digits.format(numbers[row])),
+        Values::I64(numbers) => push(digits.format(numbers[row])),
+        Values::U64(numbers) => push(digits.format(numbers[row])),
+        // With a point or an exponent, so that whole values read back as floats.
+        Values::F32(numbers) => push(ryu::Buffer::new().format(numbers[row])),
+        Values::F64(numbers) => push(ryu::Buffer::new().format(numbers[row])),
+        Values::Text(texts) => push(&csv_field(&texts[row])),
+        Values::List(_) => push(&csv_field(&values.text(row))),
+    }
 }
 
 fn push_row(matrix: Option<&Matrix>, row: usize, push: &mut impl FnMut(&str)) {

@@ -9,7 +9,7 @@ use crate::io::shared::escapes::to_xml;
 use crate::io::write::edges::Listed;
 use crate::io::write::names::Names;
 use crate::io::write::note_left_out;
-use crate::io::write::text::write_items;
+use crate::io::write::text::{Spellings, write_items};
 use crate::with_rows;
 
 pub fn write(
@@ -26,10 +26,7 @@ pub fn write(
     if let Some(features) = &dataset.features {
         of_nodes.extend(columns(features, |column| format!("feature_{column}")));
     }
-    let weights = listed
-        .graph
-        .weights()
-        .map(|_| Vec::from_iter(listed.edges.iter().map(|edge| edge.weight)));
+    let weights = listed.weights();
     let mut of_edges = Vec::from_iter(weights.map(|weights| Attribute::new("weight", weights)));
     of_edges.extend(listed.attributes.iter().copied().cloned());
     let lists = of_nodes
@@ -56,32 +53,25 @@ pub fn write(
         r#"  <graph edgedefault="{direction}" parse.nodeids="free">"#
     )?;
 
-    let ids: Vec<_> = listed.names.iter().map(|name| to_xml(name)).collect();
-    progress.begin("Writing", (ids.len() + listed.edges.len()) as u64);
-    write_items(
-        file,
-        ids.len(),
-        1 + of_nodes.len(),
-        progress,
-        |row, text| {
-            text.extend(["    <node id=\"", &ids[row], "\">"]);
-            push_data(text, &node_keys, &of_nodes, row);
-            text.push_str("</node>\n");
-        },
-    )?;
-    write_items(
-        file,
-        listed.edges.len(),
-        2 + of_edges.len(),
-        progress,
-        |row, text| {
-            let [source, target] = [listed.edges[row].source, listed.edges[row].target]
-                .map(|node| &ids[node as usize]);
-            text.extend(["    <edge source=\"", source, "\" target=\"", target, "\">"]);
-            push_data(text, &edge_keys, &of_edges, row);
-            text.push_str("</edge>\n");
-        },
-    )?;
+    let ids = Spellings::of(listed.names, |name| to_xml(name).into());
+    let nodes = dataset.len();
+    progress.begin("Writing", (nodes + listed.place_count()) as u64);
+    write_items(file, nodes, 1 + of_nodes.len(), progress, |row, text| {
+        text.push_str("    <node id=\"");
+        ids.push(text, row as u32, '"');
+        text.push('>');
+        push_data(text, &node_keys, &of_nodes, row);
+        text.push_str("</node>\n");
+    })?;
+    listed.write_lines(file, progress, |place, edge, text| {
+        text.push_str("    <edge source=\"");
+        ids.push(text, edge.source, '"');
+        text.push_str(" target=\"");
+        ids.push(text, edge.target, '"');
+        text.push('>');
+        push_data(text, &edge_keys, &of_edges, place);
+        text.push_str("</edge>\n");
+    })?;
     Ok(writeln!(file, "  </graph>\n</graphml>")?)
 }
 

@@ -8,7 +8,7 @@ use super::fields::{Field, Layout};
 use super::grid::Grid;
 use crate::data::{Attribute, Dataset, Lists, Matrix, Progress, Values, parallel, whole};
 use crate::io::ErrorKind;
-use crate::io::shared::binary::{Packed, Scalar};
+use crate::io::shared::binary::{Packed, Scalar, copy_strided};
 use crate::with_numbers;
 
 const BLOCK_RECORDS: usize = 1 << 12;
@@ -60,7 +60,7 @@ pub fn decode(
             }
         }
         for (field, share) in layout.fields.iter().zip(shares) {
-            copy(
+            copy_strided(
                 &block[field.offset..],
                 length,
                 share,
@@ -157,7 +157,7 @@ pub fn encode(
                 .step_by(length)
                 .zip(share)
                 .for_each(|(byte, bits)| *byte |= bits << shift),
-            None => copy(share, field.size(), targets, length, field.size()),
+            None => copy_strided(share, field.size(), targets, length, field.size()),
         }
     }
     let mut end = 0;
@@ -180,17 +180,4 @@ pub fn encode(
     }
     block.truncate(end);
     block
-}
-
-/// Copies `size` bytes from each stride to each stride. The usual sizes get loops with no call in
-/// them.
-fn copy(from: &[u8], from_stride: usize, to: &mut [u8], to_stride: usize, size: usize) {
-    let pairs = to.chunks_mut(to_stride).zip(from.chunks(from_stride));
-    match size {
-        1 => pairs.for_each(|(to, from)| to[0] = from[0]),
-        2 => pairs.for_each(|(to, from)| to[..2].copy_from_slice(&from[..2])),
-        4 => pairs.for_each(|(to, from)| to[..4].copy_from_slice(&from[..4])),
-        8 => pairs.for_each(|(to, from)| to[..8].copy_from_slice(&from[..8])),
-        _ => pairs.for_each(|(to, from)| to[..size].copy_from_slice(&from[..size])),
-    }
 }

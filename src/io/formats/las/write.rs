@@ -3,6 +3,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Seek, SeekFrom, Write};
+use std::ops::Range;
 
 use las::raw::Header;
 use las::raw::header::{Evlr, LargeFile};
@@ -224,36 +225,25 @@ fn write_points(
         };
         Ok::<_, ErrorKind>((bytes, returns))
     };
-    // Every chunk but the last must be full, so rows without a position do not count.
-    let finite = (0..positions.len()).filter(|&row| {
-        positions
-            .position(row)
-            .iter()
-            .all(|value| value.is_finite())
-    });
-    let starts: Vec<_> = finite.step_by(CHUNK).chain([positions.len()]).collect();
-    let chunks: Vec<_> = starts.windows(2).map(|pair| pair[0]..pair[1]).collect();
-
+    let chunks = chunks_of(positions);
     progress.begin("Writing", chunks.len() as u64);
     if laszip.is_some() {
         file.write_all(&[0; ChunkTable::OFFSET_SIZE])?;
     }
     let mut table = ChunkTable::default();
     let mut all_returns = [0; 16];
-    for wave in chunks.chunks(rayon::current_num_threads() * 4) {
-        for (bytes, returns) in parallel::try_map(wave.iter().cloned(), encode)? {
-            file.write_all(&bytes)?;
-            table.push(ChunkTableEntry {
-                point_count: CHUNK as u64,
-                byte_count: bytes.len() as u64,
-            });
-            all_returns
-                .iter_mut()
-                .zip(returns)
-                .for_each(|(sum, count)| *sum += count);
-            progress.advance(1)?;
-        }
-    }
+    parallel::stream(chunks, encode, |(bytes, returns)| {
+        file.write_all(&bytes)?;
+        table.push(ChunkTableEntry {
+            point_count: CHUNK as u64,
+            byte_count: bytes.len() as u64,
+        });
+        all_returns
+            .iter_mut()
+            .zip(returns)
+            .for_each(|(sum, count)| *sum += count);
+        Ok(progress.advance(1)?)
+    })?;
     if let Some(laszip) = laszip {
         let address = file.stream_position()?;
         file.seek(SeekFrom::Start(header.offset_to_point_data.into()))?;
@@ -262,6 +252,17 @@ fn write_points(
         table.write_to(file, laszip)?;
     }
     Ok(all_returns)
+}
+
+/// Every chunk but the last must be full, so rows without a position do not count.
+fn chunks_of(positions: &Matrix) -> Vec<Range<usize>> {
+    if positions.finite_rows() == positions.len() {
+        return parallel::blocks(positions.len(), CHUNK).collect();
+    }
+    let is_finite = |&row: &usize| positions.position(row).into_iter().all(f64::is_finite);
+    let finite = (0..positions.len()).filter(is_finite);
+    let starts: Vec<_> = finite.step_by(CHUNK).chain([positions.len()]).collect();
+    starts.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
 fn set_counts(header: &mut Header, returns: [u64; 16]) {

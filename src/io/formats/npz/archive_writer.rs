@@ -2,19 +2,21 @@
 //! checksum.
 
 use std::io::{Seek, SeekFrom, Write};
+use std::ops::Range;
 
 use bytemuck::Pod;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::keys;
-use crate::data::{Graph, Matrix, Progress, Values};
+use crate::data::{Graph, Matrix, Progress, Values, parallel};
 use crate::io::ErrorKind;
 use crate::io::formats::npy::SIGNATURE;
+use crate::io::write::edges::sources_of;
 use crate::{with_numbers, with_rows};
 
-/// Bytes between two looks at the cancel flag.
-const PIECE: usize = 1 << 22;
+/// Bytes that stay in the cache from their copy to their checksum.
+const PIECE: usize = 1 << 19;
 
 fn item_size<T>(_: &[T]) -> usize {
     size_of::<T>()
@@ -79,18 +81,17 @@ impl<W: Write + Seek> Npz<W> {
             })
     }
 
-    /// Like [`Self::extend`], for values that are made on the way.
-    pub fn extend_from<T: Pod>(
+    /// Like [`Self::extend`], for values that are made on the way, in parallel. `make` gives those of
+    /// a range of `count` items, each of which has about `values`.
+    pub fn extend_with<T: Pod + Send>(
         &mut self,
-        mut values: impl Iterator<Item = T>,
+        count: usize,
+        values: usize,
+        make: impl Fn(Range<usize>) -> Vec<T> + Sync,
     ) -> Result<(), ErrorKind> {
-        loop {
-            let batch: Vec<T> = values.by_ref().take(1 << 16).collect();
-            if batch.is_empty() {
-                return Ok(());
-            }
-            self.extend(&batch)?;
-        }
+        let block = PIECE.div_ceil(size_of::<T>() * values.max(1));
+        let blocks = parallel::blocks(count, block);
+        parallel::stream(blocks, |items| Ok(make(items)), |made| self.extend(&made))
     }
 
     /// Where the current array's bytes go.
@@ -127,19 +128,19 @@ impl<W: Write + Seek> Npz<W> {
     }
 
     pub fn texts(&mut self, name: &str, texts: &[String]) -> Result<(), ErrorKind> {
-        let width = texts
-            .iter()
-            .map(|text| text.chars().count())
-            .max()
-            .unwrap_or(0)
-            .max(1);
+        let widest = |texts: &[String]| texts.iter().map(|text| text.chars().count()).max();
+        let widths = parallel::map(texts.chunks(parallel::BLOCK), widest);
+        let width = widths.into_iter().flatten().fold(1, usize::max);
         self.begin(name, &format!("U{width}"), &[texts.len() as u64])?;
-        self.extend_from(texts.iter().flat_map(|text| {
-            text.chars()
-                .map(u32::from)
-                .chain(std::iter::repeat(0))
-                .take(width)
-        }))
+        self.extend_with(texts.len(), width, |rows| {
+            let mut padded = vec![0u32; rows.len() * width];
+            for (slots, text) in padded.chunks_mut(width).zip(&texts[rows]) {
+                for (slot, character) in slots.iter_mut().zip(text.chars()) {
+                    *slot = character.into();
+                }
+            }
+            padded
+        })
     }
 
     /// Nodes without `names` go by their index.
@@ -148,21 +149,21 @@ impl<W: Write + Seek> Npz<W> {
             Some(names) => self.texts(keys::NAMES, names),
             None => self.texts(
                 keys::NAMES,
-                &Vec::from_iter((0..count).map(|node| node.to_string())),
+                &parallel::collect(count, |node| node.to_string()),
             ),
         }
     }
 
     /// Every arc, source over target, so that an undirected edge stands both ways.
     pub fn edge_index(&mut self, graph: &Graph) -> Result<(), ErrorKind> {
-        self.begin(keys::EDGES, "i8", &[2, graph.targets().len() as u64])?;
-        self.extend_from(
-            graph
-                .arcs()
-                .map(|arc| arc.source)
-                .chain(graph.targets().iter().copied())
-                .map(i64::from),
-        )
+        let targets = graph.targets();
+        self.begin(keys::EDGES, "i8", &[2, targets.len() as u64])?;
+        self.extend_with(targets.len(), 1, |arcs| {
+            sources_of(graph, arcs).map(i64::from).collect()
+        })?;
+        self.extend_with(targets.len(), 1, |arcs| {
+            targets[arcs].iter().copied().map(i64::from).collect()
+        })
     }
 
     pub fn finish(self) -> Result<W, ErrorKind> {

@@ -86,6 +86,8 @@ fn column(
         "i8",
         &[lists.offsets.len() as u64],
     )?;
-    npz.extend_from(lists.offsets.iter().map(|&offset| offset as i64))?;
+    npz.extend_with(lists.offsets.len(), 1, |rows| {
+        rows.map(|row| lists.offsets[row] as i64).collect()
+    })?;
     npz.values(name, &lists.items)
 }

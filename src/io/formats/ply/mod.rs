@@ -2,6 +2,7 @@
 
 mod ascii;
 mod binary;
+mod encode;
 mod header;
 mod splat;
 mod write;

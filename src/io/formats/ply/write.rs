@@ -4,15 +4,13 @@ use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 
+use super::encode::{Element, Property, write_edges};
 use crate::data::{Attribute, Dataset, Matrix, Progress, Table, Values, parallel};
 use crate::io::ErrorKind;
 use crate::io::shared::binary::{Packed, Scalar};
 use crate::io::write::names::Names;
 use crate::io::write::note_left_out;
 use crate::with_rows;
-
-/// Rows that one task encodes.
-const BLOCK_ROWS: usize = 1 << 13;
 
 const TYPE_NAMES: [(Scalar, &str); 10] = [
     (Scalar::I8, "char"),
@@ -26,21 +24,6 @@ const TYPE_NAMES: [(Scalar, &str); 10] = [
     (Scalar::I64, "int64"),
     (Scalar::U64, "uint64"),
 ];
-
-struct Element<'a> {
-    name: &'a str,
-    len: usize,
-    properties: Vec<Property<'a>>,
-}
-
-struct Property<'a> {
-    name: String,
-    numbers: Packed<'a>,
-    /// The type in the file, which holds every one of the numbers.
-    scalar: Scalar,
-    /// For a list: where each row starts, and the type of its length.
-    list: Option<(&'a [usize], Scalar)>,
-}
 
 pub fn write(
     file: &mut BufWriter<File>,
@@ -61,8 +44,7 @@ pub fn write(
     let edges = dataset
         .graph
         .as_deref()
-        .filter(|_| !dataset.tables.iter().any(lists_edges))
-        .map(Table::of_edges);
+        .filter(|_| !dataset.tables.iter().any(lists_edges));
 
     let mut vertex = element(
         "vertex",
@@ -73,14 +55,13 @@ pub fn write(
     );
     if let Some(features) = &dataset.features {
         let titles = dataset.feature_titles().enumerate();
-        vertex
-            .properties
-            .extend(titles.map(|(column, title)| plain(title, column_of(features, column))));
+        vertex.properties.extend(
+            titles.map(|(column, title)| Property::plain(title, column_of(features, column))),
+        );
     }
     add_axes(&mut vertex.properties, dataset, positions);
-    let tables = dataset.tables.iter().chain(&edges);
     let mut elements = vec![vertex];
-    elements.extend(tables.map(|table| {
+    elements.extend(dataset.tables.iter().map(|table| {
         element(
             &table.name,
             table.len,
@@ -98,15 +79,17 @@ pub fn write(
             .as_ref()
             .is_some_and(|graph| graph.is_directed()),
     );
-    file.write_all(header(&elements, &provenance.comments, progress).as_bytes())?;
-    progress.begin(
-        "Writing",
-        elements.iter().map(|element| element.len as u64).sum(),
-    );
+    let edge_element = edges.map(Element::of_edges);
+    let declared = Vec::from_iter(elements.iter().chain(&edge_element));
+    file.write_all(header(&declared, &provenance.comments, progress).as_bytes())?;
+    let rows: usize = elements.iter().map(|element| element.len).sum();
+    let arcs = edges.map_or(0, |graph| graph.targets().len());
+    progress.begin("Writing", (rows + arcs) as u64);
     elements
         .iter()
         .filter(|element| !element.properties.is_empty())
-        .try_for_each(|element| element.write_rows(file, progress))
+        .try_for_each(|element| element.write_rows(file, progress))?;
+    edges.map_or(Ok(()), |graph| write_edges(file, graph, progress))
 }
 
 fn element<'a>(
@@ -197,7 +180,7 @@ fn add_axes<'a>(properties: &mut Vec<Property<'a>>, dataset: &Dataset, positions
         } else {
             zeros
         };
-        let mut property = plain(["x", "y", "z"][axis].to_owned(), numbers);
+        let mut property = Property::plain(["x", "y", "z"][axis].to_owned(), numbers);
         let Some((place, declared)) = dataset.provenance.axes.get(axis) else {
             return (axis, property);
         };
@@ -218,15 +201,6 @@ fn add_axes<'a>(properties: &mut Vec<Property<'a>>, dataset: &Dataset, positions
     axes.sort_by_key(|axis| axis.0);
     axes.into_iter()
         .for_each(|(place, property)| properties.insert(place.min(properties.len()), property));
-}
-
-fn plain(name: String, numbers: Packed) -> Property {
-    Property {
-        name,
-        numbers,
-        scalar: numbers.scalar,
-        list: None,
-    }
 }
 
 fn column_of(matrix: &Matrix, column: usize) -> Packed<'_> {
@@ -255,7 +229,7 @@ fn type_name(scalar: Scalar) -> &'static str {
         .map_or("float", |known| known.1)
 }
 
-fn header(elements: &[Element], comments: &[String], progress: &Progress) -> String {
+fn header(elements: &[&Element], comments: &[String], progress: &Progress) -> String {
     let mut text = "ply\nformat binary_little_endian 1.0\n".to_owned();
     for comment in comments
         .iter()
@@ -293,50 +267,4 @@ fn header(elements: &[Element], comments: &[String], progress: &Progress) -> Str
         }
     }
     text + "end_header\n"
-}
-
-impl Element<'_> {
-    fn write_rows(&self, file: &mut impl Write, progress: &Progress) -> Result<(), ErrorKind> {
-        for round in parallel::blocks(self.len, BLOCK_ROWS * 4 * rayon::current_num_threads()) {
-            let blocks = parallel::map(parallel::blocks(round.len(), BLOCK_ROWS), |rows| {
-                let mut bytes = Vec::new();
-                for row in rows {
-                    self.properties
-                        .iter()
-                        .for_each(|property| property.encode(round.start + row, &mut bytes));
-                }
-                bytes
-            });
-            blocks.iter().try_for_each(|bytes| file.write_all(bytes))?;
-            progress.advance(round.len() as u64)?;
-        }
-        Ok(())
-    }
-}
-
-impl Property<'_> {
-    #[inline]
-    fn encode(&self, row: usize, bytes: &mut Vec<u8>) {
-        let mut word = [0; 8];
-        let items = self
-            .list
-            .map_or(row..row + 1, |(offsets, _)| offsets[row]..offsets[row + 1]);
-        if let Some((_, length)) = self.list {
-            length.write(items.len() as f64, &mut word);
-            bytes.extend_from_slice(&word[..length.size()]);
-        }
-        let size = self.scalar.size();
-        for item in items {
-            if self.scalar == self.numbers.scalar {
-                // The bits themselves, so that even a colour packed into a NaN survives.
-                bytes.extend_from_slice(&self.numbers.bytes[item * self.numbers.stride..][..size]);
-                if self.numbers.big_endian {
-                    bytes.rchunks_mut(size).take(1).for_each(<[u8]>::reverse);
-                }
-            } else {
-                self.scalar.write(self.numbers.get(item), &mut word);
-                bytes.extend_from_slice(&word[..size]);
-            }
-        }
-    }
 }

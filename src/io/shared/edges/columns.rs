@@ -2,11 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use foldhash::HashMap;
+
 use super::properties::MAX_COLUMNS;
 use crate::data::{Progress, Remedy};
 use crate::io::ErrorKind;
 use crate::io::shared::escapes::unguarded;
-use crate::io::table::{Field, Separator, TextTable, is_dictionary, is_number, is_word, title_key};
+use crate::io::table::{
+    Field, Separator, TextTable, Titles, is_dictionary, is_number, is_word, title_key,
+};
 
 /// Pairs of names for an edge's two ends, in lower case and without punctuation. The first that
 /// fits wins.
@@ -67,11 +71,8 @@ fn keys(header: &[Field]) -> Vec<String> {
 }
 
 pub fn named_ends(header: &[Field]) -> Option<[usize; 2]> {
-    let keys = keys(header);
-    let find = |stem: &str, suffix: &str| {
-        keys.iter()
-            .position(|key| key.strip_prefix(stem) == Some(suffix))
-    };
+    let titles = Titles::of(header);
+    let find = |stem: &str, suffix: &str| titles.find(&[stem, suffix].concat());
     let mut pairs = SUFFIXES
         .iter()
         .flat_map(|suffix| ENDS.iter().map(move |ends| (ends, suffix)));
@@ -79,18 +80,29 @@ pub fn named_ends(header: &[Field]) -> Option<[usize; 2]> {
         .find_map(|((source, target), suffix)| Some([find(source, suffix)?, find(target, suffix)?]))
 }
 
+/// The header or the first row, and its first column that is neither empty nor an index.
+fn top_row<'t, 'a>(table: &'t TextTable<'a>) -> (&'t [Field<'a>], usize) {
+    let top = table.header.as_ref().or(table.sample.first());
+    let top = top.map_or(&[][..], Vec::as_slice);
+    let first = top.iter().position(|field| !field.is_empty()).unwrap_or(0);
+    let has_index = !table.edition.is_first() && table.is_index(0);
+    (top, first.max(usize::from(has_index)))
+}
+
 impl Columns {
+    pub fn ends_of(table: &TextTable) -> [usize; 2] {
+        let (_, first) = top_row(table);
+        let named = table.header.as_deref().and_then(named_ends);
+        named.unwrap_or([first, first + 1])
+    }
+
     /// Goes by the header's names, and otherwise by position: two ends, then a weight.
     pub fn of(table: &TextTable) -> Self {
         let header = table.header.as_deref();
-        let top = header
-            .or(table.sample.first().map(Vec::as_slice))
-            .unwrap_or_default();
+        let (top, first) = top_row(table);
         let is_current = !table.edition.is_first();
-        let first = top.iter().position(|field| !field.is_empty()).unwrap_or(0);
-        let first = first.max(usize::from(is_current && table.is_index(0)));
         let named_ends = header.and_then(named_ends);
-        let ends = named_ends.unwrap_or([first, first + 1]);
+        let ends = Self::ends_of(table);
 
         let filled = |column: usize| {
             table
@@ -134,13 +146,13 @@ impl Columns {
         let used = [Some(ends[0]), Some(ends[1]), weight, direction];
         // What stands before the first name is the index of pandas or R.
         let others = (first..width).filter(|&column| !used.contains(&Some(column)));
+        // Later entries replace earlier ones, so each name ends with its first column.
+        let first_with: HashMap<&Field, usize> = top.iter().zip(0..top.len()).rev().collect();
         let name = |column: usize| match header
             .map(|header| &header[column])
             .filter(|name| !name.is_empty())
         {
-            Some(name) if !top[..column].contains(name) => {
-                unguarded(name).unwrap_or(name).to_owned()
-            }
+            Some(name) if first_with[name] == column => unguarded(name).unwrap_or(name).to_owned(),
             None if is_konect && column == 3 => "timestamp".to_owned(),
             _ => format!("column_{column}"),
         };
