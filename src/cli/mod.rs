@@ -7,6 +7,7 @@ mod console;
 mod context;
 mod convert;
 mod distance;
+mod early_cuda;
 mod embed;
 mod error;
 mod graph;
@@ -38,6 +39,8 @@ use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
 use error::{Error, Result};
 pub use out_of_memory::Allocator;
+
+use crate::compute::Device;
 
 /// Explore point clouds and graphs: exact neighbour search and node2vec walks, on CUDA or the CPU.
 ///
@@ -81,6 +84,7 @@ enum Command {
 /// wrong usage, and 130 for a cancelled command. A command takes over the process: its signals, its
 /// panic hook, its threads and its memory limit.
 pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    report::since_launch();
     // An interpreter that runs this may have its own logger already.
     _ = env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("off"))
         .try_init();
@@ -96,7 +100,7 @@ pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         let matches = parser.get_matches_from(arguments);
         run(Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
     });
-    match outcome {
+    let status = match outcome {
         Ok(()) => 0,
         Err(error) => {
             console::remark("error", &error);
@@ -106,7 +110,9 @@ pub fn run_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             }
             error.exit_code()
         }
-    }
+    };
+    early_cuda::exit_if_starting(status);
+    status
 }
 
 /// A decoder's panic at a corrupt file becomes an error, which says all there is to say.
@@ -125,7 +131,17 @@ impl Command {
         if !matches!(self, Self::Selftest(_)) {
             context.stop_on_signals();
         }
-        out_of_memory::keep_to_limits(self.may_draw())
+        out_of_memory::keep_to_limits(self.may_draw())?;
+        if context.device() == Device::Cuda && self.reads_and_computes() {
+            early_cuda::start();
+        }
+        Ok(())
+    }
+
+    fn reads_and_computes(&self) -> bool {
+        let only_reads = matches!(self, Self::Info(_) | Self::Convert(_));
+        let reads_nothing = matches!(self, Self::Selftest(_) | Self::Completions(_));
+        !(only_reads || reads_nothing || self.may_draw())
     }
 
     fn may_draw(&self) -> bool {

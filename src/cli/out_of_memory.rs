@@ -127,10 +127,15 @@ fn report_crashes() {
     }
 }
 
+/// Whether a driver might take memory that the work needs.
+pub fn is_tight() -> bool {
+    IS_TIGHT.load(Relaxed)
+}
+
 /// Follows the error of a graphics driver, which seldom says that it was refused memory.
 #[cfg(feature = "window")]
 pub fn note_tight_limit() {
-    if let Some(cause) = CAUSE.get().filter(|_| IS_TIGHT.load(Relaxed)) {
+    if let Some(cause) = CAUSE.get().filter(|_| is_tight()) {
         console::remark(
             "note",
             format_args!("the graphics driver may need more memory{cause}"),

@@ -1,5 +1,6 @@
 //! What a command says once it has computed something and written it.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use indicatif::HumanCount;
@@ -9,12 +10,47 @@ use super::{Context, Result};
 use crate::compute::{Phase, Timings};
 use crate::io::Output;
 
-/// The wall-clock time of a command's three parts.
-#[derive(Default)]
+static LAUNCH: LazyLock<Instant> = LazyLock::new(Instant::now);
+
+/// The time since this was first called, which the program does before anything else.
+pub fn since_launch() -> Duration {
+    LAUNCH.elapsed()
+}
+
+/// The wall-clock time of a command's parts.
 pub struct Clock {
+    /// Until the clock was made: parsing the arguments, and checking the output.
+    start: Duration,
     pub read: Duration,
     pub compute: Duration,
     pub write: Duration,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self {
+            start: since_launch(),
+            read: Duration::ZERO,
+            compute: Duration::ZERO,
+            write: Duration::ZERO,
+        }
+    }
+}
+
+impl Clock {
+    /// Each part, and the total so far that they add up to.
+    fn parts(&self) -> [(&'static str, Duration); 6] {
+        let total = since_launch();
+        let counted = self.start + self.read + self.compute + self.write;
+        [
+            ("start", self.start),
+            ("read", self.read),
+            ("compute", self.compute),
+            ("write", self.write),
+            ("finish", total.saturating_sub(counted)),
+            ("total", total),
+        ]
+    }
 }
 
 /// Does some work and adds its time to `total`.
@@ -45,16 +81,13 @@ impl Report<'_> {
             mut facts,
             output,
             clock,
-            timings,
+            mut timings,
         } = self;
+        timings.extend_to(clock.compute);
         let device = timings.backend.name();
         let path = output.map(|output| output.path().display().to_string());
         let phases = Phase::ALL.map(|phase| (phase.name(), timings.get(phase)));
-        let parts = [
-            ("read", clock.read),
-            ("compute", clock.compute),
-            ("write", clock.write),
-        ];
+        let parts = clock.parts();
         facts["output"] = json!(path);
         facts["device"] = json!(device);
         facts["timings_ms"] = parts
@@ -74,14 +107,14 @@ impl Report<'_> {
         } else {
             format!(" ({})", phases.join(", "))
         };
-        let [read, compute, write] = parts.map(show);
+        let [_, read, compute, write, _, total] = parts.map(show);
         let device = device.to_uppercase();
         let write = if output.is_some() {
             format!(" · {write}")
         } else {
             String::new()
         };
-        let times = format!("{read} · {compute} on {device}{phases}{write}");
+        let times = format!("{read} · {compute} on {device}{phases}{write} · {total}");
         let written = path.map(|path| format!("Wrote {summary} to {path}"));
         context.print(
             &facts,

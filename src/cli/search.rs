@@ -9,7 +9,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::batches::Batching;
 use super::pipeline::Pipeline;
 use super::report::{Clock, timed};
-use super::{Context, Error, Result};
+use super::{Context, Error, Result, early_cuda};
 use crate::compute::search::{Batches, Index, Metric};
 use crate::data::{Dataset, Matrix};
 use crate::geo::Measured;
@@ -126,6 +126,7 @@ pub struct Side {
 impl Side {
     /// Reads files that are measured together, and so must be as wide as each other.
     pub fn read_all(files: &[(&Path, Option<Batching>)], context: &Context) -> Result<Vec<Self>> {
+        let _reading = early_cuda::start_if_reading_lasts(context.device());
         let paths = Vec::from_iter(files.iter().map(|(path, _)| *path));
         let datasets = paths.iter().map(|path| context.read_one_of(path, &paths));
         let datasets = datasets.collect::<Result<Vec<_>>>()?;

@@ -112,6 +112,32 @@ fn searches_write_neighbours_and_report_timings() {
 }
 
 #[test]
+fn the_timings_account_for_all_of_a_command() {
+    let folder = Folder::new();
+    for command in [
+        "knn line.ply -k 1 -o out.npz",
+        "radius line.ply -r 2 -o out.npz",
+        "sample line.ply -n 2 -o out.npz",
+        "graph line.ply -k 1 -o out.npz",
+        "outliers line.ply -k 1",
+        "compare line.ply line.ply",
+        "distance line.ply line.ply --op dot -o out.npz",
+        "walk chain.csv -o out.npz",
+        "embed chain.csv --dim 4 -o out.npz",
+        "layout chain.csv -o out.npz",
+    ] {
+        let report = folder.json(command);
+        let time = |name: &str| report["timings_ms"][name].as_f64().expect(name);
+        let assert_sum = |whole: &str, parts: &str| {
+            let sum: f64 = parts.split(' ').map(time).sum();
+            assert!((sum - time(whole)).abs() < 1e-6, "{command}: {report}");
+        };
+        assert_sum("total", "start read compute write finish");
+        assert_sum("compute", "prepare check upload build query download other");
+    }
+}
+
+#[test]
 fn walks_start_where_asked_and_follow_faces() {
     let folder = Folder::new();
     folder.put("starts.txt", "\u{feff}007\r\n\r\nNew York\r\n");
