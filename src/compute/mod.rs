@@ -24,6 +24,8 @@ pub(crate) use graph::DisjointSets;
 pub use graph::{communities, components};
 #[doc(hidden)]
 pub use host::check_room;
+#[cfg(feature = "window")]
+pub(crate) use host::with_simd;
 pub use timings::{Phase, Timed, Timings};
 
 /// The GPU's name, or one line on why CUDA cannot be used and what would fix that. The first call

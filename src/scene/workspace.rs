@@ -178,6 +178,7 @@ impl Workspace {
             match job.result {
                 Ok(completion) => {
                     self.notices.resolve(&job.title);
+                    self.measurements.job_time = job.time;
                     let outcome = self.edit(completion.cause, completion.finish);
                     self.report(outcome);
                     if !job.notes.is_empty() {
@@ -208,6 +209,13 @@ impl Workspace {
         self.controllers
             .walks
             .advance(&mut self.scene, &mut self.view, seconds);
+    }
+
+    /// Builds the index that a click on the active layer will need, if no job is running. The window
+    /// calls this once its picture is ready, since the two would compete for the cores.
+    pub fn index_ahead(&mut self) {
+        let (controllers, mut cx) = self.split();
+        controllers.indexer.start_if_idle(&mut cx);
     }
 
     /// Has `write` make a file in the background, unless that would replace one that was read.

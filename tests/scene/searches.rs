@@ -1,11 +1,13 @@
 //! Searches, graphs, samples and assignments in the explorer.
 
+use nearwalk::compute::Phase;
 use nearwalk::compute::search::Metric;
+use nearwalk::data::{Dataset, Matrix};
 use nearwalk::io::Subject;
 use nearwalk::samples::Sample;
 use nearwalk::scene::{Action, GraphKind, LayerId, Setting, Task, Workspace};
 
-use crate::support::{CENTRE, Files, SIDE, errors, grid, opened, perform, selected};
+use crate::support::{CENTRE, Files, SIDE, empty, errors, grid, opened, perform, selected};
 
 /// Two clouds that take turns along one line, and a column with the name that a tool wants.
 fn interleaved(files: &Files) -> (Workspace, LayerId) {
@@ -40,6 +42,27 @@ fn a_radius_follows_the_metric_and_lists_what_its_cap_dropped() {
     set(&mut workspace, [Setting::Metric(Metric::L1)]);
     assert_eq!(selected(&workspace).1.len(), 4);
     assert_eq!(workspace.scene.selection.as_ref().unwrap().dropped, []);
+}
+
+#[test]
+fn the_first_click_finds_its_index_built() {
+    let mut workspace = empty();
+    let line = (0..250_000).flat_map(|row| [row as f32, 0.0]);
+    let cloud = Dataset::cloud(Matrix::new(line.collect(), 2));
+    perform(&mut workspace, [Action::OpenDataset("line".into(), cloud)]);
+    let id = workspace.active_layer().unwrap().id();
+    workspace.index_ahead();
+    assert!(workspace.is_running(&Task::Index(id)));
+
+    workspace.apply(Action::Select(id, 7));
+    assert!(!workspace.is_running(&Task::Neighbours));
+    perform(&mut workspace, []);
+    assert_eq!(selected(&workspace).1[..2], [(6, 1.0), (8, 1.0)]);
+    let timings = workspace.measurements.latest().unwrap().timings;
+    assert!(timings.get(Phase::Upload).is_zero() && !timings.get(Phase::Other).is_zero());
+
+    workspace.index_ahead();
+    assert_eq!(workspace.activities().count(), 0);
 }
 
 #[test]

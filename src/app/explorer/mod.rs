@@ -243,6 +243,9 @@ impl eframe::App for Explorer {
         self.keep_unsaved_work();
         self.viewport
             .paint(&painter, &self.workspace, &self.window.view, highlighted);
+        if !self.viewport.statistics().frame.preparing {
+            self.workspace.index_ahead();
+        }
         if let Some(notice) = self.viewport.take_notice() {
             self.send(Action::Post(notice));
             context.request_repaint();

@@ -56,6 +56,9 @@ fn corner_message(
         Some((text, colours.error))
     } else if let Some(hint) = hint(state) {
         Some((hint.to_owned(), colours.text))
+    } else if drawn.has_overview {
+        let text = "Showing a sample while the rest is prepared…";
+        Some((text.to_owned(), colours.text))
     } else if drawn.edges_drawn < drawn.edges_total && !drawn.preparing {
         let shown = format::grouped(drawn.edges_drawn as usize);
         let total = format::count(drawn.edges_total as usize, "edge");

@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::checks::inputs::Shape;
-use crate::cli::{Context, Result};
+use crate::cli::{Context, Error, Result};
 use crate::compute::search::{Index, Queries};
 use crate::compute::{Device, Run};
-use crate::data::{Attribute, Dataset, parallel};
+use crate::data::{Attribute, Dataset, Progress, parallel};
 use crate::render::{Renderer, Viewport};
-use crate::scene::{Layer, Scene};
+use crate::scene::{Frame, Layer, Scene};
 
 const VIEWPORT: Viewport = Viewport {
     size: [1920, 1080],
@@ -23,6 +23,7 @@ const ASPECT: f64 = 16.0 / 9.0;
 const TURN: f64 = 0.05;
 /// The level of detail takes this many frames to settle, and a GPU to reach its speed.
 const WARM_UP: usize = 12;
+const FRAME_INTERVAL: Duration = Duration::from_millis(16);
 
 pub struct FrameBench {
     pub name: String,
@@ -56,14 +57,21 @@ impl FrameBench {
         let mut scene = Scene::default();
         let backdrop = renderer.picture(&scene.draw_data(), VIEWPORT)?;
         let memory_before = resident_bytes();
-        scene.add(Layer::new(&self.name, self.cloud()));
+        let cloud = self.cloud();
+        let started = Instant::now();
+        let layer = Layer::prepare(
+            self.name.clone(),
+            cloud,
+            Frame::default(),
+            &Progress::default(),
+        );
+        scene.add(layer.map_err(|cause| Error::unsuitable(self.name.as_ref(), cause.to_string()))?);
         scene.reset_view(ASPECT);
         // Far enough back that no turn takes a point out of view.
         scene.camera.distance *= 1.15;
+        let [first_picture, all_points] = open(&mut renderer, &scene, started);
 
-        let started = Instant::now();
         let picture = renderer.picture(&scene.draw_data(), VIEWPORT)?;
-        let preparing = started.elapsed().saturating_sub(renderer.frame().time);
         let covered = picture
             .rgba
             .chunks(4)
@@ -133,7 +141,7 @@ impl FrameBench {
             .map(|&(name, time)| format!("{name} {:.2}", ms(time)));
         let lines = format!(
             "{} on {}: {}\n  whole frame {:.2} ms{}\n  moving frame {:.2} ms with {} points, at most {:.2} ms\n  \
-             preparation {:.0} ms\n  bytes a point: {drawing:.1} of drawing buffers, {host:.1} on the host with an index",
+             first picture after {:.0} ms, and all points after {:.0} ms\n  bytes a point: {drawing:.1} of drawing buffers, {host:.1} on the host with an index",
             self.name,
             renderer.adapter(),
             error
@@ -146,7 +154,8 @@ impl FrameBench {
             ms(moving.time),
             indicatif::HumanCount(moving.points),
             ms(slowest.time),
-            ms(preparing),
+            ms(first_picture),
+            ms(all_points),
         );
         let passes: Value = whole
             .passes
@@ -156,7 +165,8 @@ impl FrameBench {
         let facts = json!({
             "name": self.name, "adapter": renderer.adapter(), "whole_ms": ms(whole.time), "passes_ms": passes,
             "moving_ms": ms(moving.time), "slowest_moving_ms": ms(slowest.time), "moving_points": moving.points,
-            "preparation_ms": ms(preparing), "drawing_bytes_a_point": drawing, "host_bytes_a_point": host,
+            "first_picture_ms": ms(first_picture), "preparation_ms": ms(all_points),
+            "drawing_bytes_a_point": drawing, "host_bytes_a_point": host,
             "covered": covered, "fault": error,
         });
         Ok((lines, facts, error.is_none()))
@@ -177,6 +187,23 @@ impl FrameBench {
             attributes,
             ..Dataset::cloud(positions)
         }
+    }
+}
+
+/// Draws frames as the window does. Gives the times of the first one with any points, and of the first
+/// that had all of them to draw from.
+fn open(renderer: &mut Renderer, scene: &Scene, started: Instant) -> [Duration; 2] {
+    let mut first_picture = None;
+    loop {
+        let frame = renderer.render(&scene.draw_data(), VIEWPORT);
+        let time = started.elapsed();
+        if frame.points_drawn > 0 {
+            first_picture.get_or_insert(time);
+        }
+        if !frame.preparing {
+            return [first_picture.unwrap_or(time), time];
+        }
+        std::thread::sleep(FRAME_INTERVAL);
     }
 }
 

@@ -13,7 +13,7 @@ use super::palette::{MISSING_COLOUR, category_colour};
 use crate::data::{Colours, Dataset, parallel, spread_rows};
 use crate::render::ScalarField;
 use crate::render::gpu::Error;
-use crate::render::gpu::pages::{PIECE, Pages};
+use crate::render::gpu::pages::Pages;
 use crate::render::gpu::shaders::LISTED_CATEGORIES;
 use crate::render::prepare::by_address::ByAddress;
 use crate::render::prepare::chunks::SMALL_LAYER;
@@ -21,6 +21,7 @@ use crate::render::prepare::chunks::SMALL_LAYER;
 /// The brightness that a quarter of a scan's points should reach.
 const WELL_EXPOSED: f64 = 0.55;
 const EXPOSURE_SAMPLES: usize = 4096;
+const ROWS_PER_TASK: usize = 1 << 18;
 /// The label that clusterings and classifiers give to rows of no group.
 const NO_GROUP: &str = "-1";
 
@@ -129,16 +130,25 @@ pub fn encode_scalar(value: f64) -> u32 {
     }
 }
 
-/// Sends the encoded values of `rows` to `pages`, in that order.
+/// Sends the encoded values of `rows`, out of `len`, to `pages`, in that order.
 pub fn upload_colours(
     rows: &[u32],
+    len: usize,
     encode_row: &(dyn Fn(usize) -> u32 + Sync),
     pages: &mut Pages,
 ) -> Result<(), Error> {
-    rows.chunks(PIECE).try_for_each(|rows| {
-        pages.append(&parallel::collect(rows.len(), |slot| {
-            encode_row(rows[slot] as usize)
-        }))
+    // The rows lie anywhere. Encoded in their own order first, each costs one cache miss, and not one
+    // for each attribute.
+    let by_row = (2 * rows.len() > len).then(|| parallel::collect(len, encode_row));
+    let encode = |rows: &[u32]| {
+        let rows = rows.iter().map(|&row| row as usize);
+        Ok(match &by_row {
+            Some(by_row) => Vec::from_iter(rows.map(|row| by_row[row])),
+            None => Vec::from_iter(rows.map(encode_row)),
+        })
+    };
+    parallel::stream(rows.chunks(ROWS_PER_TASK), encode, |values| {
+        pages.append(&values)
     })
 }
 

@@ -4,8 +4,7 @@ use bytemuck::Pod;
 
 use super::{Error, Gpu};
 
-/// Values are made and sent in pieces of this many, so that the host never holds a copy of them
-/// all.
+/// The queue is flushed after this many values, so that the host never holds a copy of them all.
 pub const PIECE: usize = 1 << 21;
 
 pub struct Pages<'a> {
@@ -15,6 +14,7 @@ pub struct Pages<'a> {
     /// The most values that there will be.
     capacity: usize,
     len: usize,
+    flushed: usize,
     buffers: Vec<wgpu::Buffer>,
 }
 
@@ -26,6 +26,7 @@ impl<'a> Pages<'a> {
             per_page,
             capacity,
             len: 0,
+            flushed: 0,
             buffers: Vec::new(),
         }
     }
@@ -50,11 +51,11 @@ impl<'a> Pages<'a> {
             values = rest;
         }
         // The queue holds a staging copy until it has run, so a large upload is flushed as it goes.
-        if self.capacity > PIECE {
-            gpu.run(self.label, |_| Ok(()))
-        } else {
-            Ok(())
+        if self.len - self.flushed >= PIECE {
+            self.flushed = self.len;
+            gpu.run(self.label, |_| Ok(()))?;
         }
+        Ok(())
     }
 
     pub fn finish(self) -> Vec<wgpu::Buffer> {

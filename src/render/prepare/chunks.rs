@@ -4,16 +4,18 @@
 //! their distribution; a grid would collapse under one far outlier. The splits go on inside each
 //! chunk, down to small leaves that show the local spacing. Then the chunk is shuffled, so that any
 //! prefix of it is a uniform sample.
-
-use std::cmp::Ordering;
+//!
+//! A large layer is split bucket by bucket, and each is uploaded while the next are made.
 
 use nalgebra::Vector3;
 use rand::rngs::SmallRng;
 use rand::{SeedableRng, seq::SliceRandom};
 
-use crate::data::{Bounds, Float, Matrix, Rows, parallel};
+use super::buckets::{Buckets, Entry, compare, partition};
+use crate::compute::with_simd;
+use crate::data::{Float, Matrix, Rows, memory, parallel};
 use crate::render::gpu::Error;
-use crate::render::gpu::pages::{PIECE, Pages};
+use crate::render::gpu::pages::Pages;
 use crate::render::gpu::shaders::{CHUNK_POINTS, Point};
 use crate::with_rows;
 
@@ -21,6 +23,8 @@ pub const CHUNK: usize = CHUNK_POINTS as usize;
 /// Layers up to this size are prepared on the calling thread alone, which then never queues behind
 /// a long job.
 pub const SMALL_LAYER: usize = 4 * CHUNK;
+/// Points in one task, and in one upload.
+const PIECE: usize = 32 * CHUNK;
 const LEAF: usize = 32;
 /// Discs that reach this neighbour cover all but a percent of a randomly sampled surface.
 const COVERING_NEIGHBOUR: usize = 4;
@@ -52,10 +56,11 @@ pub struct Ordered {
     pub max_size: f32,
 }
 
-#[derive(Clone, Copy)]
-struct Entry<T> {
-    position: [T; 3],
-    row: u32,
+/// Some chunks, with their points and those points' rows.
+struct Piece {
+    chunks: Vec<Chunk>,
+    points: Vec<Point>,
+    rows: Vec<u32>,
 }
 
 /// A point's size, given its row and the size that would close the gaps around it.
@@ -76,37 +81,32 @@ fn order_rows<T: Float>(
     resize: Resize,
     pages: &mut Pages,
 ) -> Result<Ordered, Error> {
-    let entry = |row: usize| Entry {
-        position: std::array::from_fn(|axis| {
-            positions.row(row).get(axis).copied().unwrap_or(T::ZERO)
-        }),
-        row: row as u32,
+    let buckets = Buckets::of(positions);
+    let of_bucket = |bucket| {
+        let mut entries = buckets.entries(bucket);
+        split(&mut entries);
+        let rest = entries.split_off(entries.len() / CHUNK * CHUNK);
+        Ok((fill(&entries, resize), rest))
     };
-    let mut entries = parallel::collect(positions.len(), entry);
-    entries.retain(|entry| entry.position.iter().all(|value| value.is_finite()));
-    split(&mut entries);
 
     let mut chunks = Vec::new();
-    let mut rows = vec![0; entries.len()];
-    let mut points = vec![Point::default(); entries.len().min(PIECE)];
-    for (entries, rows) in entries.chunks(PIECE).zip(rows.chunks_mut(PIECE)) {
-        let points = &mut points[..entries.len()];
-        let tasks = entries
-            .chunks(SMALL_LAYER)
-            .zip(points.chunks_mut(SMALL_LAYER))
-            .zip(rows.chunks_mut(SMALL_LAYER));
-        let filled = parallel::map(tasks, |((entries, points), rows)| {
-            let parts = entries
-                .chunks(CHUNK)
-                .zip(points.chunks_mut(CHUNK))
-                .zip(rows.chunks_mut(CHUNK));
-            Vec::from_iter(
-                parts.map(|((entries, points), rows)| fill_chunk(entries, resize, points, rows)),
-            )
-        });
-        chunks.extend(filled.into_iter().flatten());
-        pages.append(points)?;
-    }
+    let mut rows = memory::zeroed(positions.len());
+    rows.clear();
+    let mut append = |pieces: Vec<Piece>| {
+        pieces.into_iter().try_for_each(|piece| {
+            chunks.extend(piece.chunks);
+            rows.extend(piece.rows);
+            pages.append(&piece.points)
+        })
+    };
+    // What each bucket has beyond its last full chunk joins that of the buckets near it.
+    let mut leftovers = Vec::new();
+    parallel::stream(0..buckets.count, of_bucket, |(pieces, rest)| {
+        leftovers.extend(rest);
+        append(pieces)
+    })?;
+    split(&mut leftovers);
+    append(fill(&leftovers, resize))?;
 
     let mut sizes: Vec<_> = chunks
         .iter()
@@ -134,9 +134,8 @@ fn split<T: Float>(entries: &mut [Entry<T>]) {
     if count <= LEAF {
         return;
     }
-    let axis = longest_axis(entries);
     let middle = (count / 2).next_multiple_of(if count > CHUNK { CHUNK } else { LEAF });
-    entries.select_nth_unstable_by(middle, |a, b| compare(a.position[axis], b.position[axis]));
+    partition(entries, middle);
     let (low, high) = entries.split_at_mut(middle);
     if count > SMALL_LAYER {
         rayon::join(|| split(low), || split(high));
@@ -146,13 +145,21 @@ fn split<T: Float>(entries: &mut [Entry<T>]) {
     }
 }
 
-/// Judged from a sample: a near miss costs little, and reading every point would double the time.
-fn longest_axis<T: Float>(entries: &[Entry<T>]) -> usize {
-    let mut bounds = Bounds::EMPTY;
-    for entry in entries.iter().step_by(entries.len().div_ceil(LEAF)) {
-        bounds.include(entry.position.map(T::into));
-    }
-    (Vector3::from(bounds.max) - Vector3::from(bounds.min)).imax()
+fn fill<T: Float>(entries: &[Entry<T>], resize: Resize) -> Vec<Piece> {
+    parallel::map(entries.chunks(PIECE), |entries| {
+        let mut points = vec![Point::default(); entries.len()];
+        let mut rows = vec![0; entries.len()];
+        let targets = points.chunks_mut(CHUNK).zip(rows.chunks_mut(CHUNK));
+        let parts = entries.chunks(CHUNK).zip(targets);
+        let chunks = parts
+            .map(|(entries, (points, rows))| fill_chunk(entries, resize, points, rows))
+            .collect();
+        Piece {
+            chunks,
+            points,
+            rows,
+        }
+    })
 }
 
 fn fill_chunk<T: Float>(
@@ -183,7 +190,11 @@ fn fill_chunk<T: Float>(
     let mut placed: Vec<_> = entries.iter().map(place).collect();
     let mut sizes = Vec::new();
     for leaf in placed.chunks_mut(LEAF) {
-        let own = spacings(leaf).map(|spacing| RADIUS_PER_SPACING * spacing);
+        let own = with_simd(
+            #[inline(always)]
+            || spacings(leaf),
+        );
+        let own = own.map(|spacing| RADIUS_PER_SPACING * spacing);
         let mut reordered = own;
         let usual = ranked(&mut reordered[..leaf.len()], leaf.len() / 2);
         for ((point, _), own) in leaf.iter_mut().zip(own) {
@@ -210,6 +221,7 @@ fn fill_chunk<T: Float>(
 /// Each point's distance to its covering neighbour; infinite if the leaf has too few distinct
 /// points to tell. The inner loop runs over a whole leaf's worth of lanes, which the compiler turns
 /// into SIMD.
+#[inline(always)]
 fn spacings(leaf: &[(Point, u32)]) -> [f32; LEAF] {
     let lanes: [[f32; LEAF]; 3] = std::array::from_fn(|axis| {
         std::array::from_fn(|lane| leaf.get(lane).map_or(0.0, |(point, _)| point.offset[axis]))
@@ -248,9 +260,4 @@ fn ranked<T: Float>(values: &mut [T], rank: usize) -> T {
     *values
         .select_nth_unstable_by(rank, |&a, &b| compare(a, b))
         .1
-}
-
-/// Only for values that are not NaN.
-fn compare<T: Float>(a: T, b: T) -> Ordering {
-    a.partial_cmp(&b).unwrap_or(Ordering::Equal)
 }

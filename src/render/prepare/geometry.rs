@@ -9,7 +9,7 @@ use super::by_address::ByAddress;
 use super::chunks::{self, CHUNK, Chunk, FARTHEST, Ordered};
 use super::node_sizes::NodeSizes;
 use super::triangles::Triangles;
-use crate::data::{Matrix, Values, parallel, triangulate};
+use crate::data::{Matrix, Values, parallel, spread_rows, triangulate};
 use crate::render::RowSet;
 use crate::render::colour::buffer::{ColourEncoding, ColourSource, upload_colours};
 use crate::render::gpu::pages::Pages;
@@ -18,6 +18,11 @@ use crate::render::gpu::{Error, Gpu};
 
 /// Far below the 65,535 workgroups that a dispatch may have along one axis, and 1 GiB of points.
 const MOST_CHUNKS_PER_PAGE: usize = 1 << 14;
+/// A smaller cloud is ready before its overview would be noticed.
+const FEWEST_FOR_OVERVIEW: usize = 1_000_000;
+/// An overview has one point in so many, and at most about one for each pixel of a view.
+const OVERVIEW_STRIDE: usize = 16;
+const MOST_IN_OVERVIEW: usize = 1 << 20;
 
 /// All that decides where a layer's points are and how large.
 #[derive(Clone, PartialEq)]
@@ -27,6 +32,20 @@ pub struct GeometrySource {
     pub nodes: Option<NodeSizes>,
     /// The corners of each face, if they are a mesh's vertices.
     pub faces: Option<ByAddress<Values>>,
+    /// Whether only a sample of the points is drawn.
+    pub is_overview: bool,
+}
+
+impl GeometrySource {
+    /// What to show of a large cloud until all of it is ready.
+    pub fn overview(&self) -> Option<Self> {
+        let is_large = self.nodes.is_none() && self.positions.len() >= FEWEST_FOR_OVERVIEW;
+        is_large.then(|| Self {
+            faces: None,
+            is_overview: true,
+            ..self.clone()
+        })
+    }
 }
 
 pub struct Geometry {
@@ -62,6 +81,7 @@ impl PreparedPoints {
     ) -> Result<Self, Error> {
         let geometry = match previous.filter(|previous| previous.geometry.source == *source) {
             Some(previous) => previous.geometry.clone(),
+            None if source.is_overview => Arc::new(Geometry::overview(gpu, source.clone())?),
             None => Arc::new(Geometry::new(gpu, source.clone())?),
         };
         let len = source.positions.len();
@@ -79,7 +99,7 @@ impl PreparedPoints {
                     .map(|[colour @ .., _]| colour);
                 categories = Some(ByAddress::new(colours.collect()));
             }
-            upload_colours(&geometry.rows, encode_row, &mut pages)
+            upload_colours(&geometry.rows, len, encode_row, &mut pages)
         })?;
         Ok(Self {
             colour_buffer: pages.finish(),
@@ -100,6 +120,21 @@ impl PreparedPoints {
 }
 
 impl Geometry {
+    fn overview(gpu: &Gpu, source: GeometrySource) -> Result<Self, Error> {
+        let len = source.positions.len();
+        let sample = spread_rows(len, MOST_IN_OVERVIEW.min(len / OVERVIEW_STRIDE));
+        let sample = Vec::from_iter(sample.map(|row| row as u32));
+        let of_sample = GeometrySource {
+            positions: ByAddress::new(source.positions.select(&sample)),
+            ..source.clone()
+        };
+        let mut geometry = Self::new(gpu, of_sample)?;
+        for row in &mut geometry.rows {
+            *row = sample[*row as usize];
+        }
+        Ok(Self { source, ..geometry })
+    }
+
     fn new(gpu: &Gpu, source: GeometrySource) -> Result<Self, Error> {
         let positions = &*source.positions;
         let is_nodes = source.nodes.is_some();

@@ -160,17 +160,22 @@ impl LayerCache {
             positions: ByAddress(layer.positions.clone()),
             nodes: layer.node_sizes.clone(),
             faces: layer.faces.clone().map(ByAddress),
+            is_overview: false,
         };
-        let job_gpu = gpu.clone();
-        self.points.request(
-            (source, layer.colour_source.clone()),
-            wait,
-            move |(source, colour_source), previous| {
-                let prepared =
-                    PreparedPoints::new(&job_gpu, source, colour_source, previous.as_deref())?;
-                Ok(ByAddress::new(prepared))
-            },
-        );
+        let is_blank = !wait && self.points.get().is_none() && self.points.failure().is_none();
+        let overview = source.overview().filter(|_| is_blank);
+        for source in overview.into_iter().chain([source]) {
+            let gpu = gpu.clone();
+            // While the overview is being made, the request for the whole is dropped.
+            self.points.request(
+                (source, layer.colour_source.clone()),
+                wait,
+                move |(source, colour_source), previous| {
+                    PreparedPoints::new(&gpu, source, colour_source, previous.as_deref())
+                        .map(ByAddress::new)
+                },
+            );
+        }
         let prepared = self.points.get()?.clone();
         let is_scalar = matches!(prepared.colour_source, ColourSource::Scalar(_));
         if prepared.colour_source == layer.colour_source {
@@ -232,7 +237,8 @@ impl LayerCache {
         let wait = wait || graph.targets().len().max(graph.node_count()) <= FEW_ARCS;
         let prepared = self.points.get()?;
         // After an undo, the points of a layer with other rows may still be showing.
-        if prepared.geometry.source.positions.len() != graph.node_count() {
+        let source = &prepared.geometry.source;
+        if source.is_overview || source.positions.len() != graph.node_count() {
             return None;
         }
         let request = EdgeRequest::new(

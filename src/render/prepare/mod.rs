@@ -1,6 +1,7 @@
 //! Turns draw data into GPU buffers, off the calling thread where that takes long, and lists what
 //! each frame draws from them.
 
+mod buckets;
 pub mod by_address;
 mod cache;
 pub mod chunks;

@@ -43,6 +43,8 @@ pub struct Frame {
     pub refining: bool,
     /// Whether a layer is being made ready in the background.
     pub preparing: bool,
+    /// Whether a sample stands in for a layer that is not ready.
+    pub has_overview: bool,
     /// From when the layers were ready until the adapter had finished.
     pub time: Duration,
     /// Leaves out chunks that are out of view, and on a weak adapter part of the rest while the

@@ -100,6 +100,10 @@ impl ProgressiveFrame {
             .iter()
             .map(|layer| layer.prepared.geometry.rows.len() as u64)
             .sum();
+        frame.has_overview = self
+            .layers
+            .iter()
+            .any(|layer| layer.prepared.geometry.source.is_overview);
         frame.edges_drawn = self
             .edges()
             .map(|edges| edges.count_for(self.detail.share) as u64)

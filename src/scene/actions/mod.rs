@@ -13,6 +13,7 @@ mod export;
 mod features;
 mod find;
 mod graph;
+mod indexer;
 mod join;
 mod layers;
 mod layout;
@@ -58,6 +59,7 @@ pub struct Controllers {
     pub studies: Studies,
     pub layouts: layout::Layouts,
     pub tools: Tools,
+    pub(super) indexer: indexer::Indexer,
     distances: distances::Distances,
     graphs: graph::GraphBuilder,
     assigner: assign::Assigner,
@@ -115,6 +117,7 @@ impl Controllers {
         self.studies.end(cx);
         cx.jobs.cancel_task(&Task::Region);
         self.neighbours.repeat();
+        self.indexer = Default::default();
         self.regions = Default::default();
         self.distances = Default::default();
         self.graphs = Default::default();

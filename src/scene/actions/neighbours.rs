@@ -73,6 +73,10 @@ impl NeighbourSearch {
             self.surroundings.clear();
             return;
         };
+        // A search now would build the same index a second time.
+        if cx.jobs.is_running(&Task::Index(layer.id())) {
+            return;
+        }
         let plan = SearchPlan::new(cx.settings, layer);
         let of_search =
             |(query, searcher): &(Query, Searcher)| (*query, SpaceInputs::of(cx, layer, searcher));
@@ -138,6 +142,14 @@ impl Query {
         Self {
             metric: settings.metric_in(searcher),
             neighbourhood,
+        }
+    }
+
+    /// The least that needs the same index.
+    pub fn nearest(settings: &Settings, searcher: &Searcher) -> Self {
+        Self {
+            metric: settings.metric_in(searcher),
+            neighbourhood: Neighbourhood::Knn(1),
         }
     }
 

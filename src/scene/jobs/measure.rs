@@ -1,6 +1,7 @@
 //! Runs an operator on the chosen device, or on both, and remembers how long the latest runs took.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use super::Task;
 use crate::compute::{Device, Phase, Run, Timed, Timings};
@@ -108,6 +109,8 @@ impl Devices {
 pub struct Measurements {
     recent: Recent<Measurement>,
     latest_task: Option<Task>,
+    /// The whole time of the job whose result is being taken in.
+    pub(crate) job_time: Duration,
 }
 
 impl Measurements {
@@ -124,7 +127,11 @@ impl Measurements {
         self.latest_task.as_ref()
     }
 
-    pub(crate) fn record(&mut self, task: Task, measurement: Measurement) {
+    /// Counts all of the job's time, unless that covers both devices.
+    pub(crate) fn record(&mut self, task: Task, mut measurement: Measurement) {
+        if measurement.comparison.is_none() {
+            measurement.timings.extend_to(self.job_time);
+        }
         log::debug!(
             "{} took {:?} on {}",
             measurement.title,

@@ -22,7 +22,7 @@ pub struct Job<K, T> {
     pub title: String,
     pub progress: Progress,
     started: Instant,
-    result: Receiver<Result<T, JobError>>,
+    result: Receiver<(Result<T, JobError>, Duration)>,
     waiting: Option<(String, Work<T>)>,
 }
 
@@ -36,6 +36,8 @@ impl<K, T> Job<K, T> {
 pub struct Finished<T> {
     pub title: String,
     pub notes: Vec<String>,
+    /// From its start to its end, however long it then waited to be taken.
+    pub time: Duration,
     pub result: Result<T, JobError>,
 }
 
@@ -89,7 +91,7 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
     /// Takes one job that has ended, and starts the one that waited for it.
     pub fn take_finished(&mut self) -> Option<Finished<T>> {
         let ended = |(place, job): (usize, &Job<K, T>)| Some((place, job.result.try_recv().ok()?));
-        let (place, result) = self.running.iter().enumerate().find_map(ended)?;
+        let (place, (result, time)) = self.running.iter().enumerate().find_map(ended)?;
         let job = self.running.remove(place);
         if let Some((title, work)) = job.waiting {
             self.spawn(job.key, title, work);
@@ -97,6 +99,7 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
         Some(Finished {
             title: job.title,
             notes: job.progress.take_notes(),
+            time,
             result,
         })
     }
@@ -105,10 +108,12 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
         let (sender, result) = channel();
         let progress = Progress::default();
         let (link, wake) = (progress.clone(), Arc::clone(&self.wake));
+        let started = Instant::now();
         thread::spawn(move || {
             // Work owns its inputs and changes no shared state but caches, so nothing half-done
             // outlives a panic.
-            if sender.send(catch_panic(|| work(&link)).flatten()).is_ok() {
+            let outcome = catch_panic(|| work(&link)).flatten();
+            if sender.send((outcome, started.elapsed())).is_ok() {
                 wake();
             }
         });
@@ -116,7 +121,7 @@ impl<K: PartialEq, T: Send + 'static> Jobs<K, T> {
             key,
             title,
             progress,
-            started: Instant::now(),
+            started,
             result,
             waiting: None,
         });

@@ -18,6 +18,8 @@ pub enum Task {
     Structure(LayerId),
     Features(LayerId),
     Find,
+    /// Builds an index before any search has asked for it.
+    Index(LayerId),
     Neighbours,
     Pair,
     DistanceColours,
@@ -62,6 +64,7 @@ impl Task {
             Self::Layout(id)
             | Self::Structure(id)
             | Self::Features(id)
+            | Self::Index(id)
             | Self::Graph(id)
             | Self::Sample(id)
             | Self::Train(id)

@@ -11,25 +11,35 @@ use line::{Line, NAME_WIDTH};
 use crate::app::frame::{FrameContext, RenderStats};
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
-use crate::compute::{Backend, Device, Phase};
+use crate::compute::{Backend, Device, Phase, Timings};
 use crate::scene::{Action, Devices, Measurement, Workspace};
 
 /// A frame's bar is full at 30 frames a second.
 const SLOW_FRAME: Duration = Duration::from_millis(33);
-const PHASES: [(Phase, &str, &str); 4] = [
-    (Phase::Upload, "Upload", "Copying the data to the GPU"),
+/// The phases that each bar adds up, its name and its tooltip. Together they make the whole job.
+const BARS: [(&[Phase], &str, &str); 5] = [
+    (&[Phase::Upload], "Upload", "Copying the data to the GPU"),
     (
-        Phase::Build,
+        &[Phase::Build],
         "Build",
         "Building the search tree or the walk tables, which later runs reuse",
     ),
-    (Phase::Query, "Query", "Searching or walking"),
+    (&[Phase::Query], "Query", "Searching or walking"),
     (
-        Phase::Download,
+        &[Phase::Download],
         "Download",
         "Copying the result from the GPU",
     ),
+    (
+        &[Phase::Prepare, Phase::Check, Phase::Other],
+        "Other",
+        "The rest of the job: readying CUDA, checking the input, and making the result ready to show",
+    ),
 ];
+
+fn time_of(phases: &[Phase], timings: &Timings) -> Duration {
+    phases.iter().map(|&phase| timings.get(phase)).sum()
+}
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
     let workspace = frame.workspace;
@@ -46,20 +56,20 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
     let cpu = latest.and_then(|run| Some(&run.comparison.as_ref()?.cpu));
     let runs = latest.map(|run| &run.timings).into_iter().chain(cpu);
     let scale = runs
-        .flat_map(|timings| PHASES.map(|(phase, ..)| timings.get(phase)))
+        .flat_map(|timings| BARS.map(|(phases, ..)| time_of(phases, timings)))
         .max()
         .unwrap_or_default();
-    for (phase, name, tooltip) in PHASES {
+    for (phases, name, tooltip) in BARS {
         let history = workspace
             .measurements
             .iter()
-            .map(|run| run.timings.get(phase))
+            .map(|run| time_of(phases, &run.timings))
             .collect();
         Line {
             name,
             tooltip,
             history,
-            on_cpu: cpu.map(|cpu| cpu.get(phase)),
+            on_cpu: cpu.map(|cpu| time_of(phases, cpu)),
             scale,
         }
         .show(ui);
@@ -174,9 +184,16 @@ mod tests {
 
     use super::*;
     use crate::app::state::WindowState;
-    use crate::compute::Timings;
     use crate::io::ReadOptions;
     use crate::scene::Comparison;
+
+    #[test]
+    fn each_phase_is_in_one_bar() {
+        for phase in Phase::ALL {
+            let bars = BARS.iter().filter(|(phases, ..)| phases.contains(&phase));
+            assert_eq!(bars.count(), 1, "{phase:?}");
+        }
+    }
 
     /// Few test machines have a GPU, so the panel is given a run on both devices.
     #[test]

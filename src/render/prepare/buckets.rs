@@ -1,0 +1,174 @@
+//! Sorts a layer's finite rows into buckets of neighbouring points, each small enough for a core's
+//! cache.
+//!
+//! The buckets are the leaves of a kd-tree over a sample. So all threads share the top levels, in one
+//! pass, where splits at exact medians would read every point at each level.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use nalgebra::Vector3;
+
+use crate::data::{Bounds, Float, Rows, parallel, spread_rows};
+
+/// A usual bucket has from this many points to twice as many.
+const BUCKET: usize = 1 << 17;
+const SAMPLES_PER_BUCKET: usize = 64;
+const ROWS_PER_TASK: usize = 1 << 18;
+/// Points that go down the tree side by side, so that none waits for its own last step.
+const LANES: usize = 16;
+/// Points from which the longest axis is judged.
+const AXIS_SAMPLES: usize = 32;
+
+#[derive(Clone, Copy)]
+pub struct Entry<T> {
+    pub position: [T; 3],
+    pub row: u32,
+}
+
+pub struct Buckets<'a, T> {
+    positions: &'a Rows<T>,
+    pub count: usize,
+    /// For each task's rows: those rows by bucket, and where each bucket starts.
+    blocks: Vec<(Vec<u32>, Vec<usize>)>,
+}
+
+/// An axis, and the least value on it that lies in the second child.
+type Cut<T> = (usize, T);
+
+impl<T: Float> Entry<T> {
+    #[inline(always)]
+    fn of(positions: &Rows<T>, row: usize) -> Self {
+        let values = positions.row(row);
+        Self {
+            position: std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(T::ZERO)),
+            row: row as u32,
+        }
+    }
+
+    #[inline(always)]
+    fn is_finite(&self) -> bool {
+        self.position.iter().all(|value| value.is_finite())
+    }
+}
+
+impl<'a, T: Float> Buckets<'a, T> {
+    pub fn of(positions: &'a Rows<T>) -> Self {
+        let len = positions.len();
+        let count = 1 << (len / BUCKET).max(1).ilog2();
+        let sample = spread_rows(len, count * SAMPLES_PER_BUCKET);
+        let sample = sample.map(|row| Entry::of(positions, row));
+        let mut sample = Vec::from_iter(sample.filter(Entry::is_finite));
+        let mut cuts = vec![(0, T::INFINITY); count];
+        choose_cuts(&mut sample, 1, &mut cuts);
+        let sort = |rows| sort_by_bucket(positions, rows, &cuts);
+        Self {
+            positions,
+            count,
+            blocks: parallel::map(parallel::blocks(len, ROWS_PER_TASK), sort),
+        }
+    }
+
+    pub fn entries(&self, bucket: usize) -> Vec<Entry<T>> {
+        let shares = || {
+            let blocks = self.blocks.iter();
+            blocks.map(|(rows, starts)| &rows[starts[bucket]..starts[bucket + 1]])
+        };
+        let entry = |&row: &u32| Entry::of(self.positions, row as usize);
+        let mut entries = Vec::with_capacity(shares().map(<[u32]>::len).sum());
+        for rows in shares() {
+            entries.extend(rows.iter().map(entry));
+        }
+        entries
+    }
+}
+
+/// Puts the `count` lowest along the longest axis first, and gives that axis.
+pub fn partition<T: Float>(entries: &mut [Entry<T>], count: usize) -> usize {
+    /// With a constant axis, a comparison is one instruction.
+    fn along<T: Float, const AXIS: usize>(entries: &mut [Entry<T>], count: usize) {
+        entries.select_nth_unstable_by(count, |a, b| compare(a.position[AXIS], b.position[AXIS]));
+    }
+    let axis = longest_axis(entries);
+    [along::<T, 0>, along::<T, 1>, along::<T, 2>][axis](entries, count);
+    axis
+}
+
+/// Only for values that are not NaN.
+#[inline(always)]
+pub fn compare<T: Float>(a: T, b: T) -> Ordering {
+    if a < b {
+        Ordering::Less
+    } else if a > b {
+        Ordering::Greater
+    } else {
+        Ordering::Equal
+    }
+}
+
+/// Judged from a sample: a near miss costs little, and reading every point would double the time.
+fn longest_axis<T: Float>(entries: &[Entry<T>]) -> usize {
+    let mut bounds = Bounds::EMPTY;
+    for entry in entries.iter().step_by(entries.len().div_ceil(AXIS_SAMPLES)) {
+        bounds.include(entry.position.map(T::into));
+    }
+    (Vector3::from(bounds.max) - Vector3::from(bounds.min)).imax()
+}
+
+/// The root is node 1, and the children of a node are at twice its number and after that.
+fn choose_cuts<T: Float>(sample: &mut [Entry<T>], node: usize, cuts: &mut [Cut<T>]) {
+    if node >= cuts.len() || sample.is_empty() {
+        return;
+    }
+    let middle = sample.len() / 2;
+    let axis = partition(sample, middle);
+    cuts[node] = (axis, sample[middle].position[axis]);
+    let (low, high) = sample.split_at_mut(middle);
+    choose_cuts(low, 2 * node, cuts);
+    choose_cuts(high, 2 * node + 1, cuts);
+}
+
+/// A counting sort. Rows that are not finite come after the last bucket.
+fn sort_by_bucket<T: Float>(
+    positions: &Rows<T>,
+    rows: Range<usize>,
+    cuts: &[Cut<T>],
+) -> (Vec<u32>, Vec<usize>) {
+    let count = cuts.len();
+    let mut buckets = Vec::with_capacity(rows.len() + LANES);
+    for first in rows.clone().step_by(LANES) {
+        let entries: [_; LANES] =
+            std::array::from_fn(|lane| Entry::of(positions, (first + lane).min(rows.end - 1)));
+        let mut nodes = [1; LANES];
+        for _ in 0..count.ilog2() {
+            for (node, entry) in nodes.iter_mut().zip(&entries) {
+                let (axis, value) = cuts[*node];
+                *node = 2 * *node + usize::from(entry.position[axis] >= value);
+            }
+        }
+        let bucket = |(node, entry): (usize, &Entry<T>)| {
+            (if entry.is_finite() {
+                node - count
+            } else {
+                count
+            }) as u32
+        };
+        buckets.extend(nodes.into_iter().zip(&entries).map(bucket));
+    }
+    buckets.truncate(rows.len());
+
+    let mut starts = vec![0; count + 2];
+    for &bucket in &buckets {
+        starts[bucket as usize + 1] += 1;
+    }
+    for bucket in 0..=count {
+        starts[bucket + 1] += starts[bucket];
+    }
+    let mut next = starts.clone();
+    let mut sorted = vec![0; rows.len()];
+    for (row, bucket) in rows.zip(buckets) {
+        sorted[next[bucket as usize]] = row as u32;
+        next[bucket as usize] += 1;
+    }
+    (sorted, starts)
+}
