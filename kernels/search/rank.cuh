@@ -14,7 +14,12 @@ struct alignas(16) Rank {
 
     INLINE real distance() const { return value; }
     INLINE u32 row() const { return index; }
-    INLINE bool operator<(Rank other) const { return value < other.value || (value == other.value && index < other.index); }
+    INLINE bool operator<(Rank other) const {
+        if (SIGNED_DISTANCES) return value < other.value || (value == other.value && index < other.index);
+        // Most GPUs compare integers far faster.
+        const i64 own = bits_of(value), others = bits_of(other.value);
+        return own < others || (own == others && row() < other.row());
+    }
 };
 
 INLINE Rank rank_of(real distance, u32 row) { return {distance, row}; }

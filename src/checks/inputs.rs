@@ -214,6 +214,18 @@ fn block_generator(seed: u64, block: usize) -> SmallRng {
     SmallRng::seed_from_u64(seed.rotate_left(32) ^ block as u64)
 }
 
+/// A sparse Chung–Lu graph with 4 edges a node, whose degrees have a tail of exponent 7/3.
+pub fn power_law(nodes: usize, seed: u64) -> Graph {
+    let mut random = SmallRng::seed_from_u64(seed);
+    let mut ids: Vec<u32> = (0..nodes as u32).collect();
+    ids.shuffle(&mut random);
+    let mut end = || ids[(random.random::<f64>().powi(4) * nodes as f64) as usize];
+    let edges = Vec::from_iter((0..4 * nodes).map(|_| Edge::new(end(), end())));
+    Graph::merged(nodes, edges, false, false)
+        .expect("the edges name these nodes")
+        .0
+}
+
 /// The Graph500 R-MAT graph on 2^`scale` nodes with shuffled ids, from 16 edges a node before
 /// repeats merge.
 pub fn rmat(scale: u32, directed: bool, weighted: bool, seed: u64) -> Graph {

@@ -8,6 +8,7 @@ mod gpu;
 mod layout;
 mod methods;
 mod project;
+mod rough;
 mod scales;
 mod search;
 mod small;

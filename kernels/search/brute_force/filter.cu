@@ -1,28 +1,33 @@
 // The filter: bounds and candidates from the scores of rounded rows.
 //
 // docs/exactness.md derives the margins. The host defines QUEUE, the candidates that a block holds back, and
-// SHARED_BYTES, the room for those and for the stages of scores.cuh.
+// SHARED_BYTES, the room for those and for the stages.
 #include "search/brute_force/features.cuh"
 #if __CUDA_ARCH__ >= 800
 #include "search/brute_force/balls.cuh"
 #include "search/brute_force/pack.cuh"
-#include "search/brute_force/scores.cuh"
+#if WARPGROUPS
+#include "search/brute_force/warpgroups.cuh"
+#else
+#include "search/brute_force/warps.cuh"
+#endif
 
-// Each thread's best score for each of its queries is the minimum of one group.
+// A thread's best score for one of its queries, among 16 of its columns, is the minimum of one group.
 KERNEL __launch_bounds__(THREADS, 1) filter_minima(Halves halves, Pass pass, u32 splits) {
     const Share share(pass, splits, POINTS, true);
-    float best[OWN_ROWS];
+    constexpr u32 GROUPS = Scores::GROUPS;
+    float best[OWN_ROWS * GROUPS];
 #pragma unroll
-    for (u32 row = 0; row < OWN_ROWS; row++) best[row] = -infinity();
+    for (float& score : best) score = -infinity();
     for_each_step(halves, share, 1, [&](Scores& scores, u32) {
 #pragma unroll
-        for (u32 row = 0; row < OWN_ROWS; row++) best[row] = fmax(best[row], scores.highest(row));
+        for (u32 i = 0; i < OWN_ROWS * GROUPS; i++) best[i] = fmax(best[i], scores.highest(i / GROUPS, i % GROUPS));
     });
-    const u32 group = (share.split * (POINTS / SIDE) + Scores::first_column() / SIDE) * 4 + lane_index() % 4;
+    const u32 first_group = (share.split * POINTS + Scores::first_column()) / 16 + lane_index() % 4 * GROUPS;
 #pragma unroll
-    for (u32 row = 0; row < OWN_ROWS; row++) {
-        const u32 query = Scores::row(row);
-        if (query < share.tile.queries) pass.minima[(share.tile.first_query + query) * pass.groups + group] = rank_of(-best[row], 0);
+    for (u32 i = 0; i < OWN_ROWS * GROUPS; i++) {
+        const u32 query = Scores::row(i / GROUPS), group = first_group + i % GROUPS;
+        if (query < share.tile.queries) pass.minima[(share.tile.first_query + query) * pass.groups + group] = rank_of(-best[i], 0);
     }
 }
 
@@ -35,11 +40,11 @@ struct Queue {
     u32 size;
 };
 
-static_assert(STAGES * (QUERY_BYTES + POINT_BYTES) + sizeof(Queue) == SHARED_BYTES);
+static_assert(STAGED_BYTES + sizeof(Queue) == SHARED_BYTES);
 
 KERNEL __launch_bounds__(THREADS, 1) filter_candidates(Halves halves, Pass pass, u32 splits) {
     if (pass.is_abandoned()) return;
-    Queue& queue = *reinterpret_cast<Queue*>(staged + STAGES * (QUERY_BYTES + POINT_BYTES));
+    Queue& queue = *reinterpret_cast<Queue*>(staged + STAGED_BYTES);
     const Share share(pass, splits, POINTS, false);
     if (threadIdx.x == 0) queue.size = 0;
     // No score reaches a floor of NaN.

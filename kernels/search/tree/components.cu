@@ -33,7 +33,7 @@ KERNEL __launch_bounds__(MAX_WARPS * WARP) seed_sets(Tree tree, Queries queries,
     const u32 place = thread_index(), leaf = place / WARP;
     if (leaf * WARP >= queries.count) return;
     const Query query(tree, queries, place, scratches[warp_index()]);
-    u32 near = points_in_reach(tree.points[place], true, ALL_LANES, query, limit);
+    u32 near = points_in_reach<false>(tree.points + leaf * WARP, true, ALL_LANES, query, limit);
     near = (query.searches ? near & query.span.mask_of(leaf) : 0) | 1u << lane_index();
     // Warshall's transitive closure.
     for (u32 via = 0; via < WARP; via++) {

@@ -21,6 +21,8 @@ constexpr u32 BUSY_LANES = 10;
 // A max-heap per lane, whose top is the bound. Slot `s` of all lanes is one row of shared memory, so lanes never
 // contend for a bank, and `k` needs no specialisation. Queues are laid out likewise.
 struct Heap : Collector {
+    static constexpr bool MEASURES = true;
+
     const Point* points;
     const Query& query;
     u32 top;  // Slots go by their byte offset in shared memory, which spares the hot loop a multiplication.

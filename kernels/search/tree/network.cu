@@ -2,7 +2,8 @@
 //
 // A network wants 32-bit keys. A key is the leading bits of a distance and then which candidate it is, so keys order
 // candidates rightly unless those bits tie. If the best candidate left out does not tie with the last one kept, the list
-// has the right members, and measuring them again gives their order. Other lanes search again with heaps.
+// has the right members, and measuring them again gives their order. Other lanes search again with heaps. Keys of
+// rough distances must also be further apart than their margin.
 //
 // Loops are left rolled where they can be, since the kernel is only quick while it fits the instruction cache. The host
 // defines SLOTS, a power of two that is at least the longest list; WAITING, the keys that a lane has room for in shared
@@ -69,7 +70,10 @@ struct Tables {
 
 INLINE u32& shared_keys(u32 index) { return reinterpret_cast<u32*>(shared_ranks)[index]; }
 
-INLINE u32 key_of(real distance, u32 candidate) { return (__float_as_uint(float(distance)) << 1 & ~CANDIDATE_MASK) | candidate; }
+INLINE u32 key_of(rough distance, u32 candidate) { return (__float_as_uint(float(distance)) << 1 & ~CANDIDATE_MASK) | candidate; }
+
+// The least distance that has this key.
+INLINE float floor_of(u32 key) { return __uint_as_float((key & ~CANDIDATE_MASK) >> 1); }
 
 struct Network : Collector {
     static constexpr bool SCANS = true;
@@ -108,19 +112,41 @@ struct Network : Collector {
     INLINE void tighten() {
         // Every distance that ties with the last key lies below this, which is infinite until the list is full.
         const float reach = __uint_as_float(min((keys[SLOTS - 1] | CANDIDATE_MASK) >> 1, 0x7f7fffffu) + 1);
-        bound = rank_of(fmin(bound.distance(), real(reach)), NONE);
+        const Rank tighter = rank_of(query.rounding.widened(reach), NONE);
+        if (tighter < bound) bound = tighter;
         ties += __popc(ballot(is_tied()));
         if (has_given_up()) give_up();
     }
 
+    INLINE void add_seed(const RoughPoint& point, u32 candidate, bool is_hit) {
+        const rough distance = distance_between(query.rough_x(), point.x);
+        shared_keys(first_key + waiting) = key_of(distance, candidate);
+        waiting += is_hit && distance <= query.rounding.outer(bound.distance()) && point.row != query.own_row;
+    }
+
     // Each lane takes the points of its own `leaf` that `hits` names.
     INLINE void seed(u32 leaf, u32 number, u32 hits) {
+        constexpr u32 HALF = WARP / 2;
+        // Where each half of the warp has one leaf, as a rule, its lanes share the cost of rounding it.
+        if (ROUNDS && !ballot(leaf != __shfl_sync(ALL_LANES, leaf, 0, HALF))) {
+#pragma unroll 1
+            for (u32 first = 0; first < WARP; first += HALF) {
+                const RoughPoint own = query.rounding.of(points[leaf * WARP + first + lane_index() % HALF]);
 #pragma unroll 4
-        for (u32 lane = 0; lane < WARP; lane++) {
-            const Point point = points[leaf * WARP + lane];
-            const real distance = distance_between(query.x(), point.x);
-            shared_keys(first_key + waiting) = key_of(distance, number * WARP + lane);
-            waiting += (hits >> lane & 1) && distance <= bound.distance() && point.row != query.own_row;
+                for (u32 lane = first; lane < first + HALF; lane++) {
+                    RoughPoint point;
+#pragma unroll
+                    for (u32 axis = 0; axis < DIM; axis++) point.x[axis] = __shfl_sync(ALL_LANES, own.x[axis], lane, HALF);
+                    point.row = __shfl_sync(ALL_LANES, own.row, lane, HALF);
+                    add_seed(point, number * WARP + lane, hits >> lane & 1);
+                }
+            }
+        } else {
+#pragma unroll 4
+            for (u32 lane = 0; lane < WARP; lane++) {
+                const Point point = points[leaf * WARP + lane];
+                add_seed(query.rounding.of(point), number * WARP + lane, hits >> lane & 1);
+            }
         }
         merge_down_to(1);
         tighten();
@@ -129,8 +155,9 @@ struct Network : Collector {
     INLINE bool settles(u32 level, u32 index, const Box&, bool) const { return level == 0 && index == side_leaf; }
 
     // As in `points_in_reach`, each lane holds a point while the askers come past.
-    INLINE void scan(u32 leaf, const Point& point, bool asks, u32 asking) {
+    INLINE void scan(u32 leaf, const Point& exact, bool asks, u32 asking) {
         if (leaf_count == LEAVES) return give_up();
+        const RoughPoint point = query.rounding.of(exact);
         const u32 own_turn = line_up(query, asks, asking, bound.distance());
         if (asks) tables.askers[own_turn] = {first_key + waiting, query.own_row, query.span};
         __syncwarp();
@@ -140,7 +167,7 @@ struct Network : Collector {
         for (u32 turn = 0; turn < __popc(asking); turn++) {
             const Probe probe = query.scratch.probes[turn];
             const Asker asker = tables.askers[turn];
-            const real distance = distance_between(probe.x, point.x);
+            const rough distance = distance_between(probe.x, point.x);
             const bool is_inside = !BATCHED || (asker.span.begin <= place && place < asker.span.end);
             const bool hit = (distance <= probe.reach) & (point.row != asker.own_row) & is_inside;
             const u32 hits = ballot(hit);
@@ -157,8 +184,8 @@ struct Network : Collector {
         tighten();
     }
 
-    // Measures the list's members again, and puts them in their exact order.
-    INLINE void store(const WarpLists& found) const {
+    // Measures the list's members again, and puts them in their exact order. Gives the last.
+    INLINE Rank store(const WarpLists& found) const {
         const u32 lane = lane_index(), padding = SLOTS - found.length;
         __syncwarp();
 #pragma unroll
@@ -174,6 +201,7 @@ struct Network : Collector {
                 const u32 leaf = number >= SEEDS ? tables.leaves[number] : number == 0 ? query.home_leaf : side_leaf;
                 const Point point = points[leaf * WARP + key % WARP];
                 rank = rank_of(distance_between(query.x(), point.x), point.row);
+                if (ROUNDS && found.lists.empty() < rank) rank = found.lists.empty();
             }
             u32 slot = next;
             if (rank < highest) {
@@ -184,6 +212,18 @@ struct Network : Collector {
             }
             found.entry(lane, slot) = rank;
         }
+        return highest;
+    }
+
+    // Whether the best candidate left out is surely further than the `last` one kept.
+    INLINE bool is_clear_of(Rank last) const {
+#if ROUNDS
+        if (!query.searches) return true;
+        if (!(query.rounding.slack < float(infinity()))) return false;
+        return runner_up == NONE || floor_of(runner_up) > query.rounding.outer(last.distance());
+#else
+        return true;
+#endif
     }
 };
 
@@ -207,9 +247,10 @@ INLINE bool search_by_keys(const Tree& tree, const Query& query, WarpLists found
     if (network.has_given_up()) return false;
     network.merge_down_to(1);
     if (network.is_tied()) found.length = 0;
-    network.store(found);
+    const bool is_settled = network.is_clear_of(network.store(found)) && !network.is_tied();
+    if (!is_settled) found.length = 0;
     found.write_out(query.row);
-    return !network.is_tied();
+    return is_settled;
 }
 
 // How often keys have lately failed a warp, as a moving average that some warps keep. Where they mostly fail, the others go

@@ -1,6 +1,7 @@
 // A warp's queries, and how its lanes read each other's. Short rows stay in registers, and long ones in shared memory.
 // The host defines BATCHED.
 #pragma once
+#include "search/tree/rough.cuh"
 #include "search/tree/tree.cuh"
 
 struct Queries {
@@ -26,14 +27,20 @@ struct Scratch {
 };
 #else
 struct alignas(16) Probe {
-    Vector x;
-    real reach;
+    RoughVector x;
+    rough reach;
+#if ROUNDS
+    float sure_reach;
+#endif
 };
 
 struct Scratch {
     Probe probes[WARP];
 };
 #endif
+
+// The middle one of some lanes.
+INLINE u32 middle_of(u32 lanes) { return __ffs(ballot((lanes >> lane_index() & 1) && __popc(lanes & lanes_below()) == __popc(lanes) / 2)) - 1; }
 
 // What one lane looks for.
 struct Query {
@@ -43,6 +50,12 @@ struct Query {
 #else
     Vector coordinates;
     INLINE const Vector& x() const { return coordinates; }
+#endif
+    Rounding rounding;
+#if ROUNDS
+    INLINE const RoughVector& rough_x() const { return rounding.query; }
+#else
+    INLINE const Vector& rough_x() const { return x(); }
 #endif
     u32 row, own_row, home_leaf;
     Span span;
@@ -62,6 +75,9 @@ struct Query {
         const u32 batch = BATCHED && point.takes_part() ? queries.batches[row] : 0;
         span = {tree.batch_starts[batch], tree.batch_starts[batch + 1]};
         searches = exists && point.takes_part() && span.begin < span.end;
+#if ROUNDS
+        rounding.centre(x(), middle_of(ballot(searches)) % WARP);
+#endif
         home_leaf = place / WARP;
         if (searches && queries.keys) {
             const u64 key = queries.keys[place];
@@ -93,7 +109,8 @@ INLINE const Box& group_box(const Query& query, u32 searching) {
 INLINE const Probe& probe_of(const Query& query, u32 lane) { return query.scratch.probes[lane]; }
 
 // For each lane that `asks`, the mask of the leaf's points that are within its reach.
-INLINE u32 points_in_reach(const Point& point, bool, u32 asking, const Query& query, real reach) {
+template <bool> INLINE u32 points_in_reach(const Point* leaf, bool, u32 asking, const Query& query, real reach) {
+    const Point point = leaf[lane_index()];
     u32 own_hits = 0;
 #pragma unroll 1
     while (asking) {
@@ -104,12 +121,24 @@ INLINE u32 points_in_reach(const Point& point, bool, u32 asking, const Query& qu
     return own_hits;
 }
 #else
+#if ROUNDS
+INLINE RoughBox group_box(const Query& query, u32) {
+    RoughBox box;
+#pragma unroll
+    for (u32 axis = 0; axis < DIM; axis++) {
+        const float value = query.searches ? query.rough_x()[axis] : __uint_as_float(NONE);
+        box.low[axis] = warp_min(value), box.high[axis] = warp_max(value);
+    }
+    return box;
+}
+#else
 INLINE Box group_box(const Query& query, u32) { return warp_union(query.x(), query.x(), 0, query.searches); }
+#endif
 
 INLINE Probe probe_of(const Query& query, u32 lane) {
     Probe probe;
 #pragma unroll
-    for (u32 axis = 0; axis < DIM; axis++) probe.x[axis] = from_lane(query.x()[axis], lane);
+    for (u32 axis = 0; axis < DIM; axis++) probe.x[axis] = from_lane(query.rough_x()[axis], lane);
     return probe;
 }
 
@@ -118,26 +147,41 @@ INLINE u32 line_up(const Query& query, bool asks, u32 asking, real reach) {
     const u32 turn = asks ? __popc(asking & lanes_below()) : NONE;
     Probe own;
 #pragma unroll
-    for (u32 axis = 0; axis < DIM; axis++) own.x[axis] = query.x()[axis];
-    own.reach = reach;
+    for (u32 axis = 0; axis < DIM; axis++) own.x[axis] = query.rough_x()[axis];
+    own.reach = query.rounding.outer(reach);
+#if ROUNDS
+    own.sure_reach = query.rounding.inner(reach);
+#endif
     if (asks) query.scratch.probes[turn] = own;
     return turn;
 }
 
-INLINE u32 points_in_reach(const Point& point, bool asks, u32 asking, const Query& query, real reach) {
+// With IS_LOOSE, points that are only just beyond reach may be named too.
+template <bool IS_LOOSE> INLINE u32 points_in_reach(const Point* leaf, bool asks, u32 asking, const Query& query, real reach) {
+    const RoughPoint point = query.rounding.of(leaf[lane_index()]);
     const u32 own_turn = line_up(query, asks, asking, reach), turns = __popc(asking);
     __syncwarp();
-    u32 own_hits = 0;
+    u32 own_hits = 0, own_doubts = 0;
 #pragma unroll 1
     for (u32 pair = 0; pair < turns; pair += 2) {
 #pragma unroll
         for (u32 i = 0; i < 2; i++) {
             const Probe probe = query.scratch.probes[pair + i];
-            const u32 hits = ballot(distance_between(probe.x, point.x) <= probe.reach);
+            const rough distance = distance_between(probe.x, point.x);
+            const u32 hits = ballot(ROUNDS ? !(distance > probe.reach) : distance <= probe.reach);
             if (pair + i == own_turn) own_hits = hits;
+#if ROUNDS
+            const u32 sure = IS_LOOSE ? hits : ballot(distance < probe.sure_reach);
+            if (pair + i == own_turn) own_doubts = hits & ~sure;
+#endif
         }
     }
     __syncwarp();
+    if (ROUNDS) own_hits &= ballot(point.x[0] == point.x[0]);
+    while (own_doubts) {
+        const u32 lane = pop_bit(own_doubts);
+        if (distance_between(query.x(), leaf[lane].x) > reach) own_hits &= ~(1u << lane);
+    }
     return own_hits;
 }
 #endif

@@ -69,10 +69,22 @@ INLINE real distance_between(const Vector& a, const Vector& b) {
     return has_zero_row(a[0], b[0]) ? ZERO_ROW_SUM : sum;
 }
 
+// The largest of these and 0.
+template <class T> INLINE T excess(T below, T above) { return fmax(fmax(below, above), T(0)); }
+
+#if __CUDA_ARCH__ >= 900
+// One instruction, since floats that are not negative order as their bits do.
+INLINE float excess(float below, float above) {
+    int bits;
+    asm("max.relu.s32 %0, %1, %2;" : "=r"(bits) : "r"(__float_as_int(below)), "r"(__float_as_int(above)));
+    return __int_as_float(bits);
+}
+#endif
+
 // Rounding is monotonic and the terms come in the same order as above, so this never exceeds the computed
 // distance between a point in [low, high] and a point in the box.
 INLINE real gap_between(const Vector& low, const Vector& high, const Box& box) {
-    const auto gap = [](real low, real high, real from, real to) { return fmax(fmax(from - high, low - to), real(0)); };
+    const auto gap = [](real low, real high, real from, real to) { return excess(from - high, low - to); };
     const real sum = sum_over_axes(gap, low, high, box.low, box.high);
     return has_zero_row(low[0], box.low[0]) ? ZERO_ROW_SUM : has_zero_row(high[0], box.high[0]) ? fmin(sum, ZERO_ROW_SUM) : sum;
 }

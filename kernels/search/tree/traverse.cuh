@@ -8,7 +8,35 @@
 #include "search/tree/queries.cuh"
 
 // Distances as integers of the same order. Rounding to 32 bits is monotonic, so comparing these drops nothing.
-INLINE u32 coarse(real distance) { return __float_as_uint(float(fmax(distance, real(0)))); }
+template <class T> INLINE u32 coarse(T distance) { return __float_as_uint(float(fmax(distance, T(0)))); }
+
+// Whether a box may hold a point that ranks before `bound`. The row settles ties, or a pile of duplicates would be
+// scanned once for each of them.
+INLINE bool may_precede(const Query& query, const Box& box, Rank bound) {
+    return rank_of(gap_between(query.x(), query.x(), box), box.lowest_row) < bound;
+}
+
+// The children of the node at which a walk stands, of which each lane looks at one.
+struct Children {
+#if ROUNDS
+    RoughBox own{};
+
+    INLINE const RoughBox& look_at(const Query& query, const Box& box) { return own = query.rounding.of(box); }
+
+    // As `may_precede`, for the box that `lane` has looked at.
+    INLINE bool is_wanted(const Query& query, u32 lane, const Box& exact, Rank bound) const {
+        RoughBox box;
+#pragma unroll
+        for (u32 axis = 0; axis < DIM; axis++) box.low[axis] = from_lane(own.low[axis], lane), box.high[axis] = from_lane(own.high[axis], lane);
+        const float gap = gap_between(query.rough_x(), query.rough_x(), box);
+        if (gap > query.rounding.outer(bound.distance())) return false;
+        return gap < query.rounding.inner(bound.distance()) || may_precede(query, exact, bound);
+    }
+#else
+    INLINE const Box& look_at(const Query&, const Box& box) const { return box; }
+    INLINE bool is_wanted(const Query& query, u32, const Box& box, Rank bound) const { return may_precede(query, box, bound); }
+#endif
+};
 
 // Where a walk stands: at a node, some of whose children are done.
 struct Cursor {
@@ -47,6 +75,8 @@ struct Cursor {
 struct Collector {
     // Whether it has `scan(leaf, point, asks, asking)` in place of `take`, and tests the points itself.
     static constexpr bool SCANS = false;
+    // Whether it measures its hits again, so that a few too many do no harm.
+    static constexpr bool MEASURES = false;
 
     // Whether no query needs a box, which only this lane looks at.
     INLINE bool skips(u32, u32, const Box&) const { return false; }
@@ -60,22 +90,25 @@ template <class AnyCollector> INLINE void traverse(const Tree& tree, const Query
     const u32 lane = lane_index();
     const u32 searching = ballot(query.searches);
     if (!searching) return;
-    Loaded<Box> group = group_box(query, searching);
+    Loaded<RoughBox> group = group_box(query, searching);
     const Span spans{warp_min(query.searches ? query.span.begin : NONE), warp_max(query.searches ? query.span.end : 0)};
-    const u32 middle = __ffs(ballot(query.searches && __popc(searching & lanes_below()) == __popc(searching) / 2)) - 1;
+    const u32 middle = middle_of(searching);
     Loaded<Probe> centre = probe_of(query, middle);
 
     Cursor cursor(from_lane(query.home_leaf, middle));
-    u32 widest = warp_max(coarse(collector.bound.distance()));
+    const auto widest_reach = [&] { return warp_max(coarse(query.rounding.outer(collector.bound.distance()))); };
+    u32 widest = widest_reach();
 
     while (true) {
         const u32 level = cursor.level, own_child = cursor.child(lane);
         const Box* boxes = tree.level(level);
         u32 gap = NONE, priority = NONE;
+        Children children;
         if (cursor.is_open(tree, spans)) {
             Loaded<Box> box = boxes[own_child];
-            gap = coarse(gap_between(group.low, group.high, box));
-            priority = coarse(gap_between(centre.x, centre.x, box)) / WARP * WARP + lane;
+            const RoughBox& seen = children.look_at(query, box);
+            gap = coarse(gap_between(group.low, group.high, seen));
+            priority = coarse(gap_between(centre.x, centre.x, seen)) / WARP * WARP + lane;
             if (gap <= widest && collector.skips(level, own_child, box)) priority = NONE;
         }
         bool descends = false;
@@ -84,11 +117,13 @@ template <class AnyCollector> INLINE void traverse(const Tree& tree, const Query
             if (nearest == NONE) break;
             if (priority == nearest) priority = NONE;
             const u32 child = cursor.child(nearest % WARP);
+#if ROUNDS
+            const Box& box = boxes[child];
+#else
             Loaded<Box> box = boxes[child];
-            // The row settles ties, or a pile of duplicates would be scanned once for each of them.
-            const Rank nearest_possible = rank_of(gap_between(query.x(), query.x(), box), box.lowest_row);
-            bool asks = nearest_possible < collector.bound && (!BATCHED || query.span.meets(level, child)) &&
-                        (level > 0 || child != skipped_leaf);
+#endif
+            bool asks = children.is_wanted(query, nearest % WARP, box, collector.bound) &&
+                        (!BATCHED || query.span.meets(level, child)) && (level > 0 || child != skipped_leaf);
             asks &= !collector.settles(level, child, box, asks);
             const u32 asking = ballot(asks);
             if (!asking) continue;
@@ -96,14 +131,14 @@ template <class AnyCollector> INLINE void traverse(const Tree& tree, const Query
                 cursor.descend(child, priority == NONE), descends = true;
                 continue;
             }
-            const Point point = tree.points[child * WARP + lane];
+            const Point* leaf = tree.points + child * WARP;
             if constexpr (AnyCollector::SCANS) {
-                collector.scan(child, point, asks, asking);
+                collector.scan(child, Point(leaf[lane]), asks, asking);
             } else {
-                const u32 hits = points_in_reach(point, asks, asking, query, collector.bound.distance());
+                const u32 hits = points_in_reach<AnyCollector::MEASURES>(leaf, asks, asking, query, collector.bound.distance());
                 collector.take(child, BATCHED ? hits & query.span.mask_of(child) : hits);
             }
-            widest = warp_max(coarse(collector.bound.distance()));
+            widest = widest_reach();
         }
         if (!descends && !cursor.ascend(tree)) return;
     }

@@ -20,7 +20,7 @@ struct Work {
     k: usize,
 }
 
-pub fn benchmarks() -> [Benchmark; 6] {
+pub fn benchmarks() -> [Benchmark; 7] {
     let main = Work {
         rows: MILLION,
         dim: 128,
@@ -32,6 +32,14 @@ pub fn benchmarks() -> [Benchmark; 6] {
     [
         knn("1M/d128/k10", main),
         knn("1M/d128/k100", Work { k: 100, ..main }),
+        knn(
+            "1M/d768/one",
+            Work {
+                dim: 768,
+                queries: Some(1),
+                ..main
+            },
+        ),
         knn(
             "100k/d768/cosine/k10",
             Work {

@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 pub use spatial::against_uniform;
-pub use sweep::series_of;
+pub use sweep::{of_features, series_of};
 
 use super::inputs::{self, Shape};
 use super::verify::{Verdict, check_walks};
@@ -105,6 +105,11 @@ pub fn benchmarks() -> Vec<Benchmark> {
             Ok(Index::new(Shape::Surface.cloud::<f32>(MILLION, 1).into())
                 .graph(Links::Nearest(16), Metric::L2, run)?
                 .value)
+        }));
+    }
+    for (p, q) in [(0.5, 2.0), (1.0, 16.0)] {
+        all.push(walks("power-law", p, q, |_| {
+            Ok(inputs::power_law(MILLION, 1))
         }));
     }
     all.push(embed::benchmark());

@@ -169,6 +169,24 @@ pub fn benchmarks() -> Vec<Benchmark> {
     .collect()
 }
 
+/// The same for a user's own features: each metric, and each k under cosine.
+pub fn of_features(name: &str, rows: Arc<Matrix>) -> Vec<Benchmark> {
+    let by_metric = Metric::ALL.map(|metric| (format!("metric/{}", metric.name()), metric, 16));
+    let by_k = [1, 16, 64, 256].map(|k| (format!("k/{k}"), Metric::Cosine, k));
+    let benchmark = |(step, metric, k)| {
+        let rows = rows.clone();
+        let setting = Setting {
+            metric,
+            operator: Operator::Knn(k),
+            ..TABLE
+        };
+        Benchmark::new(format!("{PREFIX}{name}/{step}"), rows.len(), move |bench| {
+            setting.measure_on(&rows, bench)
+        })
+    };
+    by_metric.into_iter().chain(by_k).map(benchmark).collect()
+}
+
 impl Setting {
     fn points<T: Float>(self, rows: usize) -> Matrix {
         match self.data {
@@ -188,11 +206,16 @@ impl Setting {
         } else {
             self.points::<f32>(rows)
         });
+        self.measure_on(&points, bench)
+    }
+
+    fn measure_on(self, points: &Arc<Matrix>, bench: &Bench) -> Result<Measurement> {
+        let rows = points.len();
         let Self {
             metric, batch_size, ..
         } = self;
         let index = || match batch_size {
-            Some(size) => inputs::batched_index(&points, size),
+            Some(size) => inputs::batched_index(points, size),
             None => Index::new(points.clone()),
         };
         let search = Search {
@@ -202,7 +225,7 @@ impl Setting {
         let searched = Searched {
             metric,
             batch_size,
-            ..Searched::from(&*points)
+            ..Searched::from(&**points)
         };
         let cap = Some(16);
         match self.operator {

@@ -35,7 +35,8 @@ pub struct Arguments {
     /// Timed runs of each benchmark
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     repeats: u32,
-    /// Instead, time kNN on these clouds, each beside as many uniform points
+    /// Instead, time kNN on these files: a cloud beside as many uniform points, and features under
+    /// each metric and several k
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "names")]
     clouds: Vec<PathBuf>,
     /// Print the names and run nothing
@@ -58,14 +59,15 @@ pub fn run(
         Vec::new()
     };
     for path in clouds {
-        let points = context
-            .read(path)?
-            .positions
-            .ok_or_else(|| Error::unsuitable(path, "it has no positions"))?;
-        chosen.extend(bench::against_uniform(
-            &path.file_name().unwrap_or_default().to_string_lossy(),
-            points,
-        ));
+        let dataset = context.read(path)?;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        match (dataset.positions, dataset.features) {
+            (Some(points), _) => chosen.extend(bench::against_uniform(&name, points)),
+            (None, Some(rows)) => chosen.extend(bench::of_features(&name, rows)),
+            (None, None) => {
+                return Err(Error::unsuitable(path, "it has no positions or features"));
+            }
+        }
     }
     let offered = chosen.iter().map(|benchmark| benchmark.name.clone());
     #[cfg(feature = "window")]

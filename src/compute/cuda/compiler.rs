@@ -5,8 +5,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::cache;
 use super::nvrtc::{Compiled, Nvrtc};
+use super::{HOPPER, cache};
 use crate::compute::{Error, Result};
 
 macro_rules! sources {
@@ -31,6 +31,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "search/brute_force/farthest.cu",
     "search/brute_force/features.cuh",
     "search/brute_force/filter.cu",
+    "search/brute_force/hopper.cuh",
     "search/brute_force/pack.cuh",
     "search/brute_force/piles.cuh",
     "search/brute_force/rows.cu",
@@ -38,6 +39,8 @@ const SOURCES: &[(&str, &str)] = sources![
     "search/brute_force/select.cu",
     "search/brute_force/stream.cu",
     "search/brute_force/tensor.cuh",
+    "search/brute_force/warpgroups.cuh",
+    "search/brute_force/warps.cuh",
     "search/farthest.cuh",
     "search/link.cu",
     "search/rank.cuh",
@@ -53,6 +56,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "search/tree/order.cu",
     "search/tree/pool.cuh",
     "search/tree/queries.cuh",
+    "search/tree/rough.cuh",
     "search/tree/search.cu",
     "search/tree/space.cuh",
     "search/tree/traverse.cuh",
@@ -116,10 +120,12 @@ impl Program {
     }
 
     fn options(&self, architecture: i32) -> Vec<String> {
+        // Hopper's warpgroup instructions exist only in code for that one architecture.
+        let suffix = if architecture == HOPPER { "a" } else { "" };
         // The CPU must get the same bits, so multiplies and adds fuse only where the source says
         // so.
         let fixed = [
-            format!("-arch=sm_{architecture}"),
+            format!("-arch=sm_{architecture}{suffix}"),
             "--std=c++17".into(),
             "--fmad=false".into(),
         ];

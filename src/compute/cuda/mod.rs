@@ -33,6 +33,8 @@ pub use transfer::Buffer;
 
 use super::{Error, Phase, Result, Timings};
 
+/// The architecture of the H100 and H200.
+pub const HOPPER: i32 = 90;
 /// Turing: the oldest architecture that NVRTC 13 compiles for.
 const OLDEST_ARCHITECTURE: i32 = 75;
 const OLDEST_DRIVER: i32 = 12;

@@ -45,7 +45,8 @@ impl<T: Float> Filter<T> {
     pub fn new(gpu: &Gpu, table: &Table<T>, timings: &mut Timings) -> Result<Option<Self>> {
         let (rows, count) = (&table.rows, table.order.len());
         let kind = table.form.metric.filter().filter(|_| count > 0);
-        let Some((kind, staging)) = kind.zip(Staging::of(gpu.limits)) else {
+        let staging = kind.and_then(|kind| Staging::of(gpu.limits, kind));
+        let Some((kind, staging)) = kind.zip(staging) else {
             return Ok(None);
         };
         let kernels = gpu.module(table.form.filter(staging), timings)?;

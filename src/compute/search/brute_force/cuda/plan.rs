@@ -143,7 +143,8 @@ pub fn tiles(
     tiles.collect()
 }
 
-/// The blocks for each of `tiles` that keep the GPU busy.
+/// The blocks for each of `tiles` that keep the GPU busy. One more could start a wave that is
+/// nearly empty.
 pub fn busy_splits(gpu: &Gpu, tiles: usize) -> usize {
-    (WAVES * gpu.multiprocessors).div_ceil(tiles)
+    (WAVES * gpu.multiprocessors / tiles).max(1)
 }

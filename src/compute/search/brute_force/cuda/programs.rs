@@ -1,7 +1,7 @@
 //! The kernels of a brute-force search, and the shapes of their tiles.
 
 use super::farthest;
-use crate::compute::cuda::{Grid, Limits, Program, Variant};
+use crate::compute::cuda::{Grid, HOPPER, Limits, Program, Variant};
 use crate::compute::search::brute_force::LARGEST_L1_VALUE;
 use crate::compute::search::{FilterKind, Metric};
 
@@ -64,41 +64,63 @@ pub const STREAM: Tiling = Tiling {
 /// Halves of a row that the filter stages at once: one 128-byte line.
 pub const CHUNK: usize = 64;
 const STAGE_BYTES: usize = (FILTER.queries + FILTER.points) * CHUNK * 2;
+const WARPGROUP: usize = 128;
+/// The biases and the two barriers of each of eight stages, between warpgroups.
+const SIGNAL_BYTES: usize = 8 * (4 * FILTER.points + 16);
 /// Ampere, whose tensor instructions and asynchronous copies the filter uses.
 const OLDEST_FILTER: i32 = 80;
 
-/// How the filter spends a block's shared memory.
+/// How the filter spends a block's threads and shared memory.
 #[derive(Clone, Copy)]
 pub struct Staging {
+    /// Whether a further warpgroup copies for the others, as on Hopper.
+    has_warpgroups: bool,
     stages: usize,
     pub queue: usize,
 }
 
 impl Staging {
-    const ALL: [Self; 2] = [
+    const HOPPER: Self = Self {
+        has_warpgroups: true,
+        stages: 4,
+        queue: 2560,
+    };
+    const OTHERS: [Self; 2] = [
         Self {
+            has_warpgroups: false,
             stages: 3,
             queue: 4096,
         },
         Self {
+            has_warpgroups: false,
             stages: 2,
             queue: 192,
         },
     ];
 
     /// `None` on a GPU that cannot run the filter.
-    pub fn of(limits: Limits) -> Option<Self> {
-        Self::ALL.into_iter().find(|staging| {
+    pub fn of(limits: Limits, kind: FilterKind) -> Option<Self> {
+        let multiplies = match kind {
+            FilterKind::Euclidean | FilterKind::InnerProduct => true,
+            FilterKind::Manhattan => false,
+        };
+        let hopper = (multiplies && limits.architecture == HOPPER).then_some(Self::HOPPER);
+        hopper.into_iter().chain(Self::OTHERS).find(|staging| {
             limits.architecture >= OLDEST_FILTER && staging.bytes() <= limits.shared_bytes
         })
     }
 
     pub fn grid(self, blocks: usize) -> Grid {
-        Grid::new(blocks, FILTER.threads).with_shared(self.bytes())
+        Grid::new(blocks, self.threads()).with_shared(self.bytes())
+    }
+
+    fn threads(self) -> usize {
+        FILTER.threads + usize::from(self.has_warpgroups) * WARPGROUP
     }
 
     fn bytes(self) -> usize {
-        self.stages * STAGE_BYTES + 12 * self.queue + 4
+        let signals = usize::from(self.has_warpgroups) * SIGNAL_BYTES;
+        self.stages * STAGE_BYTES + signals + 12 * self.queue + 4
     }
 }
 
@@ -143,6 +165,8 @@ impl Form {
     pub fn filter(self, staging: Staging) -> Program {
         self.tiled("search/brute_force/filter.cu", FILTER)
             .define("CHUNK", CHUNK)
+            .define("WARPGROUPS", staging.has_warpgroups)
+            .define("THREADS", staging.threads())
             .define("STAGES", staging.stages)
             .define("QUEUE", staging.queue)
             .define("LARGEST_L1_VALUE", LARGEST_L1_VALUE as u64)
@@ -164,8 +188,9 @@ pub fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
                 is_f64: index >= 2,
                 metric,
             };
-            let filter = Staging::of(limits)
-                .filter(|_| metric.filter().is_some())
+            let filter = metric
+                .filter()
+                .and_then(|kind| Staging::of(limits, kind))
                 .map(|staging| {
                     let grid = [staging.grid(1)];
                     Variant::from(form.filter(staging))
