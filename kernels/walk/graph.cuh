@@ -52,7 +52,7 @@ INLINE Row arcs_to(const Graph& graph, Row row, u32 target) {
     return {first, count_below(graph, row.after(first - row.first), target + 1)};
 }
 
-// The slots to try for a target in a long row's set.
+// The slots to try for a target in a long row's set. They start at an even one, so that two can be read at once.
 struct Slots {
     u64 first, end, slot;
 
@@ -60,14 +60,15 @@ struct Slots {
         slot = first + 2ull * __umulhi(target * u32(GOLDEN >> 32), row.degree);
     }
 
-    INLINE void advance() { slot = slot + 1 == end ? first : slot + 1; }
+    INLINE void advance(u32 count = 1) { slot = slot + count == end ? first : slot + count; }
 };
 
 INLINE bool has_arc(const Graph& graph, Row row, u32 target) {
     if (row.degree > SHORT_ROW && graph.sets) {
-        for (Slots slots(row, target);; slots.advance()) {
-            const u32 held = __ldg(graph.sets + slots.slot);
-            if (held == NONE || held == target) return held == target;
+        for (Slots slots(row, target);; slots.advance(2)) {
+            const uint2 held = __ldg(reinterpret_cast<const uint2*>(graph.sets + slots.slot));
+            const bool is_found = held.x == target || held.y == target;
+            if (is_found || held.y == NONE) return is_found;
         }
     }
     const u32 arc = first_arc_to(graph, row, target);

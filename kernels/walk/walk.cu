@@ -25,23 +25,7 @@ using Entry = i64;
 using Entry = u32;
 #endif
 
-// Walks gather this many steps in shared memory, so that a warp writes whole stretches of each row.
-constexpr u32 STRETCH = 16;
-
-struct Stretches {
-    u32 values[WARP][STRETCH + 1];
-
-    // Writes the first `count` values of each of the warp's `rows`, which lie `stride` apart.
-    INLINE void write(Entry* first_row, u64 stride, u32 rows, u32 count) const {
-        __syncwarp();
-        const u32 column = lane_index() % STRETCH;
-        for (u32 row = lane_index() / STRETCH; row < rows && column < count; row += WARP / STRETCH) {
-            const u32 value = values[row][column];
-            __stcs(first_row + row * stride + column, value == NONE ? Entry(-1) : Entry(value));
-        }
-        __syncwarp();
-    }
-};
+INLINE void store(Entry* entry, u32 value) { __stcs(entry, value == NONE ? Entry(-1) : Entry(value)); }
 
 // The `count` walks from number `first`, and their rows.
 struct Walks {
@@ -60,6 +44,160 @@ struct Pause {
     u32 walk, step;
 };
 
+// Walks gather this many steps in shared memory, so that a warp writes whole stretches of each row.
+constexpr u32 STRETCH = 16;
+
+// A warp's stretches, by lane.
+struct Stretches {
+    u32 nodes[WARP][STRETCH + 1];
+    u32 arcs[EDGES ? WARP : 1][STRETCH + 1];
+};
+
+// One lane's walk.
+struct Walker {
+    const Graph& graph;
+    const Walks& walks;
+    Stretches& stretches;
+    Pause* pauses;
+    u32* paused;
+    u32 walk, position;
+    u64 key;
+    Step step;
+    Draws draws;
+
+    INLINE void start(u32 row) {
+        walk = row, position = 0, key = walks.key(row);
+        step = {NONE, row < walks.count ? walks.starts[(walks.first + row) % walks.start_count] : NONE};
+    }
+
+    // Readies the next step. If there is none to take, `arc` says why.
+    INLINE bool begin(Deadline deadline, u32& arc) {
+        arc = NONE;
+        if (step.node == NONE || position >= walks.length) return false;
+        step.back = step.row;
+        step.row = row_of(graph, step.node);
+        draws = Draws::of_step(key, position);
+        if (PAUSES && (position + 1) % PATIENCE == 0 && deadline.has_passed()) arc = PAUSED;
+        return arc != PAUSED && step.row.degree > 0;
+    }
+
+    INLINE u32 recorded_node() const { return TENSORS && step.node == NONE ? step.previous : step.node; }
+
+    INLINE void record(u32 arc, u32 target) {
+        if (PAUSES && arc == PAUSED) pauses[atomicAdd(paused, 1u)] = {walk, position}, arc = NONE;
+        stretches.nodes[lane_index()][position % STRETCH] = recorded_node();
+        if (EDGES) stretches.arcs[lane_index()][position % STRETCH] = walks.recorded(arc);
+        if (!TENSORS || step.node != NONE) step.previous = step.node;
+        step.node = target;
+        position++;
+    }
+
+    INLINE void write(u32 row, u32 column, u32 node, u32 arc) const {
+        store(walks.nodes + row * (walks.length + 1ull) + column, node);
+        if (EDGES && column < walks.length) store(walks.edges + u64(row) * walks.length + column, arc);
+    }
+
+    INLINE void write_from(u32 lane, u32 row, u32 column) const {
+        write(row, column, stretches.nodes[lane][column % STRETCH], EDGES ? stretches.arcs[lane][column % STRETCH] : NONE);
+    }
+};
+
+#if BIASED
+// The rows that a warp has taken and not yet started.
+struct Supply {
+    u32 next, end;
+
+    INLINE Supply(u32 task, u32 count) : next(min(u64(task) * WARP, u64(count))), end(min(u64(next) + WARP, u64(count))) {}
+
+    INLINE bool is_empty() const { return next == end; }
+
+    // Gives one to each lane that `wants` it, while they last, and NONE to the others. All lanes must call it.
+    INLINE u32 deal(bool wants) {
+        const u32 wanting = ballot(wants), left = end - next, rank = __popc(wanting & lanes_below());
+        const u32 row = wants && rank < left ? next + rank : NONE;
+        next += min(u32(__popc(wanting)), left);
+        return row;
+    }
+};
+
+// Writes the stretch of each lane in `full`, and the rest of its row if its walk has ended.
+INLINE void write_stretches(const Walker& walker, u32 full) {
+    __syncwarp();
+    while (full) {
+        const u32 lane = pop_bit(full), row = from_lane(walker.walk, lane), end = from_lane(walker.position, lane);
+        const u32 column = (end - 1) / STRETCH * STRETCH + lane_index();
+        if (column < end) walker.write_from(lane, row, column);
+        if (from_lane(walker.step.node, lane) != NONE) continue;
+        const u32 filler = from_lane(walker.recorded_node(), lane);
+        for (u64 rest = end + lane_index(); rest <= walker.walks.length; rest += WARP) walker.write(row, rest, filler, NONE);
+    }
+    __syncwarp();
+}
+
+// A round is one attempt. Lanes go at their own pace, and take a new walk when theirs ends. If they kept in step, each
+// step would take as long as its unluckiest lane.
+INLINE void take_walks(Timebox timebox, const Bias& bias, Walker walker) {
+    const Graph& graph = walker.graph;
+    const Step& step = walker.step;
+    Supply supply(timebox.take(), walker.walks.count);
+    Deadline deadline = timebox.from_now();
+    bool is_walking = false, has_more = !supply.is_empty();
+    for (u32 tried = 0;;) {
+        while (has_more && ballot(!is_walking)) {
+            if (supply.is_empty()) supply = Supply(timebox.take_another(), walker.walks.count), deadline = timebox.from_now();
+            has_more = !supply.is_empty();
+            const u32 row = supply.deal(!is_walking);
+            if (row != NONE) walker.start(row), is_walking = true;
+        }
+        const bool is_stuck = tried > 0 && tried >= min(u64(SERIAL_ATTEMPTS), most_attempts(bias, step));
+        const bool is_trying = is_walking && !is_stuck;
+        const u32 stuck = ballot(is_stuck), trying = ballot(is_trying);
+        if ((stuck | trying) == 0) return;
+        Move move = miss();
+        // Stuck lanes wait for some company, since the others stand idle while they finish.
+        if (8 * __popc(stuck) >= __popc(trying)) {
+            move = finish_steps(graph, bias, step, walker.draws, is_stuck, deadline);
+        } else {
+            // The lanes meet before each load from memory, so that the warp waits for it only once.
+            Dart dart{miss()};
+            if (is_trying && tried == 0) dart.move.is_made = !walker.begin(deadline, dart.move.arc);
+            __syncwarp();
+            if (is_trying && !dart.move.is_made) {
+                dart = throw_dart(graph, bias, step, walker.draws, tried++, walker.position > 0 && step.row.degree > 1);
+            }
+            __syncwarp();
+            move = follow_dart(graph, bias, step, dart);
+        }
+        if (move.is_made) walker.record(move.arc, move.target), tried = 0, is_walking = step.node != NONE;
+        const u32 full = ballot(move.is_made && (!is_walking || walker.position % STRETCH == 0));
+        if (full) write_stretches(walker, full);
+    }
+}
+#else
+// Every step costs the same, so the lanes keep in step.
+INLINE void take_walks(Timebox timebox, const Bias&, Walker walker) {
+    const u32 count = walker.walks.count, length = walker.walks.length;
+    const u64 first_row = u64(timebox.take()) * WARP;
+    if (first_row >= count) return;
+    const u32 rows = min(u64(WARP), count - first_row);
+    const Deadline deadline = PAUSES ? timebox.from_now() : Deadline{};
+    walker.start(first_row + lane_index());
+    for (u32 first = 0; first <= length; first += STRETCH) {
+        const u32 end = first + min(STRETCH, length + 1 - first), column = first + lane_index() % STRETCH;
+        while (walker.position < end) {
+            u32 arc, coin;
+            if (walker.begin(deadline, arc)) arc = propose(walker.graph, walker.step.row, walker.draws, coin);
+            walker.record(arc, along(walker.graph, arc).target);
+        }
+        __syncwarp();
+        for (u32 lane = lane_index() / STRETCH; lane < rows && column < end; lane += WARP / STRETCH) {
+            walker.write_from(lane, first_row + lane, column);
+        }
+        __syncwarp();
+    }
+}
+#endif
+
 // Nine blocks leave a thread 56 registers, which the usual step fits in. Turing has no room for so many blocks.
 #if BIASED && __CUDA_ARCH__ >= 800
 #define WALK_BOUNDS __launch_bounds__(THREADS, 9)
@@ -69,71 +207,8 @@ struct Pause {
 
 // With PAUSES, `pauses` has room for every walk, and `paused` counts them.
 KERNEL WALK_BOUNDS walk(Timebox timebox, Graph graph, Bias bias, Walks walks, Pause* pauses, u32* paused) {
-    __shared__ Stretches stretches[1 + EDGES][THREADS / WARP];
-    Stretches &node_stretches = stretches[0][warp_index()], &edge_stretches = stretches[EDGES][warp_index()];
-    const u64 first_row = u64(timebox.take()) * WARP;
-    if (first_row >= walks.count) return;
-    const u32 rows = min(u64(WARP), walks.count - first_row), length = walks.length;
-    const u32 own = first_row + lane_index();
-    const u64 walk_key = walks.key(own);
-    const Deadline deadline = PAUSES ? timebox.from_now() : Deadline{};
-    Step step{NONE, lane_index() < rows ? walks.starts[(walks.first + own) % walks.start_count] : NONE};
-
-    for (u32 first = 0; first <= length; first += STRETCH) {
-        const u32 node_count = min(STRETCH, length + 1 - first), step_count = min(STRETCH, length - first);
-        Draws draws{};
-        // Readies step `i` of the stretch. If there is none to take, `arc` says why.
-        const auto begin = [&](u32 i, u32& arc) {
-            arc = NONE;
-            if (step.node == NONE || i >= step_count) return false;
-            step.back = step.row;
-            step.row = row_of(graph, step.node);
-            draws = Draws::of_step(walk_key, first + i);
-            if (PAUSES && (first + i + 1) % PATIENCE == 0 && deadline.has_passed()) arc = PAUSED;
-            return arc != PAUSED && step.row.degree > 0;
-        };
-        const auto record = [&](u32 i, u32 arc, u32 target) {
-            if (PAUSES && arc == PAUSED) pauses[atomicAdd(paused, 1u)] = {own, first + i}, arc = NONE;
-            node_stretches.values[lane_index()][i] = TENSORS && step.node == NONE ? step.previous : step.node;
-            if (EDGES) edge_stretches.values[lane_index()][i] = walks.recorded(arc);
-            if (!TENSORS || step.node != NONE) step.previous = step.node;
-            step.node = target;
-        };
-#if BIASED
-        // A round is one attempt, and lanes go through the stretch at their own pace. If they kept in step, each step
-        // would take as long as its unluckiest lane.
-        for (u32 i = 0, tried = 0;;) {
-            const bool is_stuck = tried > 0 && tried >= min(u64(SERIAL_ATTEMPTS), most_attempts(bias, step));
-            const bool is_trying = i < node_count && !is_stuck;
-            const u32 stuck = ballot(is_stuck), trying = ballot(is_trying);
-            if ((stuck | trying) == 0) break;
-            Move move = miss();
-            // Stuck lanes wait for company, since the others stand idle while they finish.
-            if (__popc(stuck) >= __popc(trying)) {
-                move = finish_steps(graph, bias, step, draws, is_stuck, deadline);
-            } else {
-                // The lanes meet before each load from memory, so that the warp waits for it only once.
-                Dart dart{miss()};
-                if (is_trying && tried == 0) dart.move.is_made = !begin(i, dart.move.arc);
-                __syncwarp();
-                if (is_trying && !dart.move.is_made) {
-                    dart = throw_dart(graph, bias, step, draws, tried++, first + i > 0 && step.row.degree > 1);
-                }
-                __syncwarp();
-                move = follow_dart(graph, bias, step, dart);
-            }
-            if (move.is_made) record(i++, move.arc, move.target), tried = 0;
-        }
-#else
-        for (u32 i = 0; i < node_count; i++) {
-            u32 arc, coin;
-            if (begin(i, arc)) arc = propose(graph, step.row, draws, coin);
-            record(i, arc, along(graph, arc).target);
-        }
-#endif
-        node_stretches.write(walks.nodes + first_row * (length + 1) + first, length + 1, rows, node_count);
-        if (EDGES) edge_stretches.write(walks.edges + first_row * length + first, length, rows, step_count);
-    }
+    __shared__ Stretches stretches[THREADS / WARP];
+    take_walks(timebox, bias, {graph, walks, stretches[warp_index()], pauses, paused});
 }
 
 // Takes `count` paused walks further, and sets `unfinished` if any runs out of time again. None stands at its start.

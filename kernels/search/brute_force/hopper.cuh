@@ -23,10 +23,6 @@ struct Barrier {
     }
 };
 
-// Two warpgroups take turns, by a named barrier each.
-INLINE void await_turn(u32 warpgroup) { asm volatile("bar.sync %0, %1;" ::"r"(1 + warpgroup), "n"(2 * WARPGROUP) : "memory"); }
-INLINE void give_turn(u32 warpgroup) { asm volatile("bar.arrive %0, %1;" ::"r"(1 + warpgroup), "n"(2 * WARPGROUP) : "memory"); }
-
 // Lets the tensor cores read what this thread has put in shared memory.
 INLINE void publish_to_tensor_cores() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 

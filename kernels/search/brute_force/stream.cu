@@ -15,6 +15,19 @@ struct Distances {
     }
 };
 
+// A team reads only 32 or 64 bytes at a time, so the cache is told to fetch what follows.
+INLINE real load_ahead(const real* address) {
+    real value;
+#if __CUDA_ARCH__ < 800
+    value = *address;
+#elif DOUBLE
+    asm("ld.global.nc.L2::256B.f64 %0, [%1];" : "=d"(value) : "l"(address));
+#else
+    asm("ld.global.nc.L2::256B.f32 %0, [%1];" : "=f"(value) : "l"(address));
+#endif
+    return value;
+}
+
 // A team takes a point, for the COUNT or fewer queries of the tile. Spare teams and queries repeat the last.
 template <u32 COUNT> INLINE void measure_share(const Rows& queries, const Rows& points, const Pass& pass, const Share& share, const Distances& distances) {
     static_assert(COUNT <= PARTS, "each lane of a team writes one query's distance");
@@ -40,7 +53,7 @@ template <u32 COUNT> INLINE void measure_share(const Rows& queries, const Rows& 
         for (; axis + (AHEAD - 1) * PARTS < dim; axis += AHEAD * PARTS) {
             real values[AHEAD];
 #pragma unroll
-            for (u32 j = 0; j < AHEAD; j++) values[j] = b[axis + j * PARTS];
+            for (u32 j = 0; j < AHEAD; j++) values[j] = load_ahead(b + axis + j * PARTS);
 #pragma unroll
             for (u32 j = 0; j < AHEAD; j++) {
                 const real value = checked(values[j]);

@@ -1,5 +1,5 @@
 // The filter's scores on Hopper. One warpgroup copies rows into a ring of stages. Two others take half of the queries
-// each, and take turns at the tensor cores, so that one's scores are looked at while the other's are computed. The host
+// each, at their own pace, so that one's scores are looked at while the other's are computed. The host
 // defines STAGES, which the ring has room for if each holds queries as well as points.
 #pragma once
 #include "search/brute_force/hopper.cuh"
@@ -8,8 +8,6 @@
 static_assert(!L1 && QUERIES == 2 * WARPGROUP && POINTS == WARPGROUP && THREADS == 3 * WARPGROUP && ROW_BYTES == 128);
 
 constexpr u32 RING_BYTES = STAGES * (QUERY_BYTES + POINT_BYTES), MOST_STAGES = 8;
-// A stage is announced once so many later ones have been asked for.
-constexpr u32 LAG = 2;
 
 struct Signals {
     float biases[MOST_STAGES][POINTS];  // Negated, in the stage of a step's first chunk.
@@ -26,8 +24,7 @@ struct Ring {
     bool queries_stay;
 
     INLINE explicit Ring(u32 chunks) : chunks(chunks) {
-        // Taking turns needs room for a whole step.
-        queries_stay = chunks * QUERY_BYTES + (chunks + LAG) * POINT_BYTES <= RING_BYTES;
+        queries_stay = chunks <= STAGES;
         stages = queries_stay ? min((RING_BYTES - chunks * QUERY_BYTES) / POINT_BYTES, MOST_STAGES) : STAGES;
     }
 
@@ -44,13 +41,12 @@ INLINE void fill_stages(const Halves& halves, const Share& share, float sign, Ri
     const auto terms_at = [&](u32 place) {
         return place < share.end ? halves.point_terms[place] : Terms{float(not_a_number()), 0};
     };
-    Ring announced = ring;
+    // A stage is announced once the next has been asked for, so that copies are always under way.
+    u32 previous = NONE;
     const auto announce = [&] {
         publish_to_tensor_cores();
-        signals().filled[announced.stage].arrive();
-        announced.advance();
+        if (previous != NONE) signals().filled[previous].arrive();
     };
-    u32 unannounced = 0;
     Terms terms = terms_at(share.begin + column);
     for (u32 place = share.begin; place < share.end; place += POINTS) {
         for (u32 chunk = 0; chunk < ring.chunks; chunk++, ring.advance()) {
@@ -66,16 +62,13 @@ INLINE void fill_stages(const Halves& halves, const Share& share, float sign, Ri
                 signals().biases[ring.stage][column] = -(terms.half_square + sign * terms.margin);
                 terms = terms_at(place + POINTS + column);
             }
-            await_copies<LAG>();
-            if (unannounced == LAG) {
-                announce();
-            } else {
-                unannounced++;
-            }
+            await_copies<1>();
+            announce();
+            previous = ring.stage;
         }
     }
     await_copies<0>();
-    for (; unannounced > 0; unannounced--) announce();
+    announce();
 }
 
 INLINE void pin(Scores& scores) {
@@ -97,7 +90,6 @@ INLINE void start_products(Scores& scores, u32 queries, u32 points) {
 }
 
 template <class Use> INLINE void score_stages(const Share& share, Ring ring, u32 warpgroup, Use use) {
-    const bool takes_turns = ring.queries_stay;
     for (u32 place = share.begin; place < share.end; place += POINTS) {
         signals().filled[ring.stage].await(ring.parity);
         Scores scores;
@@ -108,7 +100,6 @@ template <class Use> INLINE void score_stages(const Share& share, Ring ring, u32
             for (u32 row = 0; row < OWN_ROWS; row++) scores.at(row, column) = starts.x, scores.at(row, column + 1) = starts.y;
         }
         pin(scores);
-        if (takes_turns && (warpgroup > 0 || place > share.begin)) await_turn(warpgroup);
         const u32 own_queries = warpgroup * QUERY_BYTES / 2;
         start_products(scores, ring.queries(0) + own_queries, ring.points());
         for (u32 chunk = 1; chunk < ring.chunks; chunk++) {
@@ -119,7 +110,6 @@ template <class Use> INLINE void score_stages(const Share& share, Ring ring, u32
             await_products<1>();
             signals().emptied[previous].arrive();
         }
-        if (takes_turns && (warpgroup == 0 || place + POINTS < share.end)) give_turn(1 - warpgroup);
         await_products<0>();
         pin(scores);
         signals().emptied[ring.stage].arrive();

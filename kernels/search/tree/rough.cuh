@@ -57,7 +57,9 @@ struct Rounding {
 #pragma unroll
         for (u32 axis = 0; axis < DIM; axis++) origin[axis] = from_lane(x[axis], lane);
         round(x, query);
-        slack = fma(rough_sum([&](u32 axis) { return query[axis]; }), L1 ? 0x1p-21f : 0x1p-25f, 0x1p-100f);
+        const float length = rough_sum([&](u32 axis) { return query[axis]; });
+        // A query so far out that a near point could overflow must get an infinite slack.
+        slack = L1 ? fma(length * 0x1p28f, 0x1p-49f, 0x1p-100f) : fma(length, 0x1p-25f, 0x1p-100f);
     }
 
     INLINE void round(const Vector& x, RoughVector& rounded) const {

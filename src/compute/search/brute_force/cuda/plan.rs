@@ -15,6 +15,9 @@ const WAVES: usize = 12;
 /// Neighbouring blocks share their queries, which keeps those in the cache however long the rows
 /// are.
 const LEAST_SPLITS: usize = 16;
+/// Of stored distances, the bound takes so many for each neighbour, and at least one in so many.
+const STORED_SAMPLE: usize = 1 << 13;
+const STORED_SHARE: usize = 8;
 /// Candidates for a count, beyond which the direct scan counts without keeping any.
 const COUNT_CAPACITY: usize = 1024;
 
@@ -33,7 +36,8 @@ impl PassPlan {
     /// its own.
     pub fn sampled(&self, places: usize) -> usize {
         if self.tiling.stores_distances {
-            return places;
+            let enough = STORED_SAMPLE * self.k.max(1);
+            return enough.max(places / STORED_SHARE).min(places);
         }
         let balanced = (places as f64 * self.k as f64 * self.tiling.candidate_cost as f64
             / self.dim.max(64) as f64)

@@ -15,7 +15,7 @@ pub struct Tiling {
     pub groups: usize,
     /// More blocks than this would only slow the sort of a lone query's minima.
     pub spare_splits: usize,
-    /// Whether it keeps every distance, so that all points can give the bound.
+    /// Whether it keeps every distance, so that a large sample can give the bound.
     pub stores_distances: bool,
     /// Dimensions of one pair that cost as much as handling one candidate.
     pub candidate_cost: usize,
