@@ -5,6 +5,7 @@ mod app;
 mod cli;
 mod compute;
 mod data;
+mod expression;
 mod geo;
 mod io;
 mod layering;

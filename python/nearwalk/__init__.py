@@ -9,6 +9,7 @@ from ._distance import distance
 from ._native import VERSION as __version__
 from ._results import Distances, Embedding, Neighbours, Sample, Walks, Within
 from ._search import Index, knn, nearest, radius, sample
+from ._section import Section, section
 from ._show import show
 from ._tools import *  # noqa: F403
 from ._walks import Graph
@@ -21,6 +22,7 @@ __all__ = [
     "Index",
     "Neighbours",
     "Sample",
+    "Section",
     "Walks",
     "Within",
     "__version__",
@@ -30,6 +32,7 @@ __all__ = [
     "nearest",
     "radius",
     "sample",
+    "section",
     "show",
 ]
 __all__ += _tools.__all__

@@ -56,12 +56,16 @@ def distances(
 def run_tool(
     name: str,
     clouds: Sequence[_Floats],
+    attributes: Sequence[tuple[str, NDArray[Any] | list[str]]],
     batch: _Indices | None,
     edges: Sequence[_Rows] | None,
     faces: _Rows | None,
     params: dict[str, str],
     device: str,
 ) -> tuple[dict[str, Any], str, _Cost]: ...
+def section(
+    points: _Floats, faces: _Rows | None, corners: Sequence[Sequence[float]], width: float | None
+) -> tuple[_Indices, NDArray[np.float64], NDArray[np.float64], float, float]: ...
 def cuda_status() -> tuple[bool, str]: ...
 def main(arguments: Sequence[str]) -> int: ...
 def show(path: str | PathLike[str], name: str) -> None: ...

@@ -1,6 +1,7 @@
 """What the functions in `_tools.py` share: their arrays and parameters go in, and their results' fields come out."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -21,21 +22,35 @@ def run_tool(
     edge_index: ArrayLike | None = None,
     faces: ArrayLike | None = None,
     core: ArrayLike | None = None,
+    attributes: Mapping[str, ArrayLike] | None = None,
 ) -> dict[str, Any]:
     matrices = [check.matrix(argument, cloud) for argument, cloud in clouds.items()]
     rows = len(matrices[0])
     ids = check.batch_ids("batch", batch, rows, "points")
     edges = None if edge_index is None else list(check.edge_list(edge_index, rows))
-    corners = None if faces is None else _corners(faces, len(matrices[1]))
+    corners = None if faces is None else triangles(faces, len(matrices[1]))
     if core is not None:
         matrices.append(check.matrix("core", core))
     given = {param: _as_json(param, value) for param, value in params.items()}
-    found = _native.run_tool(name, matrices, ids, edges, corners, given, str(device))
+    named = {} if attributes is None else attributes
+    columns = [(str(title), _column(str(title), values, rows)) for title, values in named.items()]
+    found = _native.run_tool(name, matrices, columns, ids, edges, corners, given, str(device))
     fields, used_params, (used_device, timings) = found
     return {**json.loads(used_params), **fields, "device": used_device, "timings_ms": dict(timings)}
 
 
-def _corners(faces: ArrayLike, vertices: int) -> NDArray[np.uint32]:
+def _column(name: str, value: ArrayLike, rows: int) -> NDArray[Any] | list[str]:
+    values = np.asarray(value)
+    check.one_each(name, values, rows, "points")
+    if values.dtype.kind not in "buif":
+        return [str(item) for item in values.astype(str)]
+    if values.dtype == np.float32:
+        return check.contiguous(values, np.float32)
+    widest: dict[str, type[np.generic]] = {"f": np.float64, "u": np.uint64}
+    return check.contiguous(values, widest.get(values.dtype.kind, np.int64))
+
+
+def triangles(faces: ArrayLike, vertices: int) -> NDArray[np.uint32]:
     rows = np.asarray(faces)
     if rows.ndim != 2 or rows.shape[1] != 3 or len(rows) == 0 or rows.dtype.kind not in "iu":
         raise ValueError(f"faces must be one or more rows of 3 integers, but it is {rows.dtype} of shape {rows.shape}")

@@ -2,9 +2,11 @@
 //! names.
 
 mod arrays;
+mod columns;
 mod interop;
 mod running;
 mod search;
+mod section;
 mod shares;
 mod tools;
 mod walks;
@@ -30,6 +32,8 @@ mod _native {
     use super::interop::{cuda_distances, cuda_edges, cuda_farthest, cuda_runs, cuda_walks};
     #[pymodule_export]
     use super::search::{Index, distances};
+    #[pymodule_export]
+    use super::section::section;
     #[pymodule_export]
     use super::tools::run_tool;
     #[pymodule_export]

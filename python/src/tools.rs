@@ -19,6 +19,7 @@ use pyo3::types::PyDict;
 use serde_json::Value;
 
 use crate::arrays::Floats;
+use crate::columns::Column;
 use crate::running::{Cost, cost_of, interruptibly};
 
 /// The result's arrays and statistics by name, and the parameters with their defaults as JSON.
@@ -32,6 +33,7 @@ pub fn run_tool<'py>(
     py: Python<'py>,
     name: &str,
     clouds: Vec<Floats>,
+    attributes: Vec<(String, Column)>,
     batch: Option<PyReadonlyArray1<i64>>,
     edges: Option<[PyReadonlyArray1<u32>; 2]>,
     faces: Option<PyReadonlyArray1<u32>>,
@@ -47,6 +49,12 @@ pub fn run_tool<'py>(
         .iter()
         .map(|cloud| cloud.to_matrix().map(Arc::new))
         .collect::<PyResult<Vec<_>>>()?;
+    let attribute =
+        |(name, column): (String, Column)| Ok(Attribute::new(name, column.into_values()?));
+    let attributes = attributes
+        .into_iter()
+        .map(attribute)
+        .collect::<PyResult<Vec<_>>>()?;
     let batch = batch.as_ref().map(|ids| ids.as_slice()).transpose()?;
     let edges = match &edges {
         Some([first, second]) => first
@@ -59,7 +67,16 @@ pub fn run_tool<'py>(
     };
     let faces = faces.as_ref().map(|rows| rows.as_slice()).transpose()?;
     let outcome = interruptibly(py, device, |run| {
-        match call(tool, &matrices, batch, &edges, faces, &given, run) {
+        match call(
+            tool,
+            &matrices,
+            &attributes,
+            batch,
+            &edges,
+            faces,
+            &given,
+            run,
+        ) {
             Err(tools::Error::Compute(error)) => Err(error),
             outcome => Ok(outcome),
         }
@@ -91,9 +108,11 @@ fn invalid(cause: impl ToString) -> PyErr {
     PyValueError::new_err(cause.to_string())
 }
 
+#[allow(clippy::too_many_arguments)]
 fn call(
     tool: &Tool,
     matrices: &[Arc<Matrix>],
+    attributes: &[Attribute],
     batch: Option<&[i64]>,
     edges: &[[u32; 2]],
     faces: Option<&[u32]>,
@@ -111,7 +130,10 @@ fn call(
         },
     };
     let points = Arc::clone(&matrices[0]);
-    let cloud = dataset(&points);
+    let cloud = Dataset {
+        attributes: attributes.to_vec(),
+        ..dataset(&points)
+    };
     let index = match batch {
         Some(ids) => Index::batched(points, Batches::from_ids(ids))?,
         None => Index::new(points),

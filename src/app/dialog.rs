@@ -21,6 +21,7 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(300);
 #[derive(Clone, Copy, Debug)]
 pub enum Dialog {
     Open,
+    OpenFolder,
     SaveScene,
     /// The source that a scene misses.
     Locate,
@@ -42,7 +43,7 @@ pub enum Message {
 }
 
 impl Dialog {
-    /// Sends a message for each file chosen.
+    /// Sends a message with whatever was chosen.
     pub fn show(
         self,
         workspace: &Workspace,
@@ -78,7 +79,14 @@ impl Dialog {
             let answer = dialog.clone().set_title(title).pick_file();
             Box::pin(async { Vec::from_iter(answer.await) }) as Answer
         };
+        let picking_folder = |title: &str| {
+            let answer = dialog.clone().set_title(title).pick_folder();
+            Box::pin(async { Vec::from_iter(answer.await) }) as Answer
+        };
+        let misses_folder = workspace.document.missing().is_some_and(|it| it.is_folder);
         let answer = match self {
+            Self::OpenFolder => picking_folder("Open a folder of scans"),
+            Self::Locate if misses_folder => picking_folder("Locate the folder of tiles"),
             Self::Open => {
                 let known = io::readable_extensions().chain([SCENE_EXTENSION]);
                 let extensions: Vec<_> = known
@@ -125,10 +133,11 @@ impl Dialog {
         self.await_answer(answer, context, inbox)
     }
 
-    fn message(self, path: PathBuf) -> Message {
-        Message::Action(match self {
-            Self::Picture(medium) => return Message::Picture(medium, path),
-            Self::Open => Action::Open(path),
+    fn message(self, paths: Vec<PathBuf>) -> Option<Message> {
+        let path = paths.first()?.clone();
+        Some(Message::Action(match self {
+            Self::Picture(medium) => return Some(Message::Picture(medium, path)),
+            Self::Open | Self::OpenFolder => Action::OpenTogether(paths),
             Self::SaveScene => Action::Document(DocumentStep::Save(path)),
             Self::Locate => Action::Document(DocumentStep::Locate(path)),
             Self::Read(_, layer, action) => action(layer, path),
@@ -137,7 +146,7 @@ impl Dialog {
             }
             Self::Export(subject) => Action::Export(subject, path),
             Self::Write(_, action) => action(path),
-        })
+        }))
     }
 
     fn await_answer(
@@ -153,11 +162,8 @@ impl Dialog {
                 let cause = "This desktop offers none. Install xdg-desktop-portal or zenity. Dropping files on the window opens them too.";
                 Message::Action(Action::Post(Notice::error("Opening the file dialog", cause)))
             });
-            for message in chosen
-                .iter()
-                .map(|file| self.message(file.path().to_owned()))
-                .chain(missing)
-            {
+            let paths = chosen.iter().map(|file| file.path().to_owned());
+            if let Some(message) = self.message(paths.collect()).or(missing) {
                 // Sending fails only once the window has closed.
                 _ = inbox.send(message);
             }
@@ -180,6 +186,9 @@ fn ending(layer: Option<&Layer>, subject: Subject) -> String {
     match subject {
         Subject::Dataset if layer.is_some_and(Layer::is_graph) => "export.graphml".to_owned(),
         Subject::Dataset if subject.extensions().contains(&own.as_str()) => format!("export.{own}"),
+        Subject::Dataset if layer.is_some_and(|it| it.dataset.provenance.las.is_some()) => {
+            "export.laz".to_owned()
+        }
         Subject::Dataset if layer.is_some_and(Layer::is_projected) => "export.npz".to_owned(),
         Subject::Dataset => "export.ply".to_owned(),
         Subject::Neighbours => "neighbours.npz".to_owned(),

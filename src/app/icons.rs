@@ -26,6 +26,8 @@ pub enum Icon {
     Marquee,
     Lasso,
     Ruler,
+    Section,
+    Merge,
     Crop,
     Slice,
     Cube,
@@ -141,6 +143,21 @@ impl Icon {
                 for at in [-2.5, 0.0, 2.5] {
                     line(&[(at - 2.0, -at - 2.0), (at - 0.2, -at - 0.2)]);
                 }
+            }
+            Self::Section => {
+                line(&[(-6.0, -6.0), (-6.0, 5.5), (6.5, 5.5)]);
+                line(&[(-3.5, 2.0), (-0.5, -3.5), (2.5, 0.5), (6.5, -2.5)]);
+            }
+            Self::Merge => {
+                for side in [-1.0, 1.0] {
+                    line(&[
+                        (5.0 * side, -5.5),
+                        (4.0 * side, -2.5),
+                        (0.0, 0.5),
+                        (0.0, 6.0),
+                    ]);
+                }
+                line(&[(-2.8, 3.2), (0.0, 6.0), (2.8, 3.2)]);
             }
             Self::Crop => [1.0, -1.0].into_iter().for_each(|s| {
                 line(&[

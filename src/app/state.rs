@@ -19,6 +19,9 @@ pub struct WindowState {
     pub picture_sheet: Option<Medium>,
     /// The attributes ticked in the sheet of features, while that is open.
     pub feature_sheet: Option<Vec<String>>,
+    /// What is typed in the sheet of the coordinate system, while that is open.
+    pub system_sheet: Option<String>,
+    pub section: SectionState,
     /// The file dialog that should open.
     pub wants_dialog: Option<Dialog>,
     pub find: FindState,
@@ -51,6 +54,18 @@ pub struct ViewState {
     /// The first end of a measurement that has no second yet.
     #[serde(skip)]
     pub ruler_start: Option<[f64; 3]>,
+    /// Whether a click adds a corner to the section's line, and does not start a new one.
+    #[serde(skip)]
+    pub extends_section: bool,
+}
+
+/// How the section's plot is looked at.
+#[derive(Default)]
+pub struct SectionState {
+    /// The shares of the line's length at the plot's two ends, if not all of it is shown.
+    pub zoom: Option<[f64; 2]>,
+    /// Whether heights have the scale of distances, and do not fill the plot.
+    pub is_true_to_scale: bool,
 }
 
 /// What the left button does in the view.
@@ -61,6 +76,7 @@ pub enum Mode {
     Box,
     Lasso,
     Measure,
+    Section,
     Clip,
 }
 

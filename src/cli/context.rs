@@ -175,6 +175,12 @@ impl Context {
         })
     }
 
+    pub fn read_tiles(&self, tiles: &io::Tiles) -> Result<Dataset> {
+        self.reading(&tiles.folder, || {
+            tiles.read(&self.read_options(), &self.progress)
+        })
+    }
+
     /// Brings all of a command's clouds into one frame, and shows what that changed.
     pub fn measure(&self, clouds: &[(&Path, &Dataset)]) -> Result<Vec<Measured>> {
         let names = Vec::from_iter(clouds.iter().map(|(path, _)| path.display().to_string()));

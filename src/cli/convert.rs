@@ -19,7 +19,7 @@ use crate::io::{self, Output, Subject};
 #[command(after_help = "Examples:\n  nearwalk convert scan.e57 scan.laz\n  \
     nearwalk convert gps.csv gps.laz --to-crs EPSG:32632\n  nearwalk convert network.gexf network.npz")]
 pub struct Arguments {
-    /// A point cloud, a graph, an array of features, or a scene for its active layer
+    /// A point cloud, a folder of scans, a graph, an array of features, or a scene for its active layer
     #[arg(value_name = "IN")]
     input: PathBuf,
     #[arg(value_name = "OUT", help = format!("Where to write: .{}", Subject::Dataset.extensions().join(", .")))]

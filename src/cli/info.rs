@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 use super::input::{self, Input};
 use super::report::{counted, timed};
 use super::{Context, Error, Result};
-use crate::data::{Attribute, Dataset, Graph, Kind, Matrix};
+use crate::data::{Attribute, Categories, Dataset, Graph, Kind, Matrix};
 use crate::geo::System;
 
 /// Say what a file holds
 #[derive(Args)]
 pub struct Arguments {
-    /// A point cloud, a graph, an array of features, or a scene for its active layer
+    /// A point cloud, a folder of scans, a graph, an array of features, or a scene for its active layer
     file: PathBuf,
 }
 
@@ -133,6 +133,7 @@ fn cloud(dataset: &Dataset, positions: &Matrix) -> Facts {
         }));
     }
     add_system(dataset, &mut json, &mut rows);
+    add_categories(dataset, &mut json, &mut rows);
     rows.push(("precision", precision(positions).to_owned()));
     rows.push((
         "colour",
@@ -164,6 +165,39 @@ fn add_system(cloud: &Dataset, json: &mut Value, rows: &mut Vec<(&str, String)>)
             rows.push(("units", units));
         }
         Err(error) => rows.push(("system", error.to_string())),
+    }
+}
+
+/// The points in each class, and from each file.
+fn add_categories(cloud: &Dataset, json: &mut Value, rows: &mut Vec<(&str, String)>) {
+    const MOST_LISTED: usize = 24;
+    for Attribute { name, values } in &cloud.attributes {
+        let Some(categories) = cloud.categories(name) else {
+            continue;
+        };
+        let title = match categories {
+            Categories::Classes => "classes",
+            Categories::Files(_) => "files",
+        };
+        let counts = categories.counts(values);
+        let entry = |&(value, points): &(f64, usize)| json!({ "value": value as u64, "name": categories.name(value), "points": points });
+        json[title] = counts.iter().map(entry).collect();
+        let line = |&(value, points): &(f64, usize)| {
+            format!(
+                "{}: {}",
+                categories.label(value),
+                counted(points as u64, "point")
+            )
+        };
+        let mut lines = Vec::from_iter(counts.iter().take(MOST_LISTED).map(line));
+        if counts.len() > MOST_LISTED {
+            lines.push(format!("and {} more", counts.len() - MOST_LISTED));
+        }
+        rows.extend(
+            std::iter::once(title)
+                .chain(std::iter::repeat(""))
+                .zip(lines),
+        );
     }
 }
 

@@ -15,6 +15,7 @@ mod info;
 mod input;
 mod knn;
 mod layout;
+mod merge;
 mod mistakes;
 mod nearest;
 mod out_of_memory;
@@ -25,6 +26,7 @@ mod render;
 mod report;
 mod sample;
 mod search;
+mod section;
 mod selftest;
 mod signals;
 mod tool;
@@ -49,7 +51,7 @@ use crate::compute::Device;
 #[command(name = "nearwalk", version, max_term_width = 110)]
 #[command(override_usage = "nearwalk [OPTIONS] [FILE]...\n       nearwalk <COMMAND> [OPTIONS]")]
 struct Arguments {
-    /// Files to open in the window, a layer each
+    /// Files to open in the window. A folder of scans, or many of them, make one layer
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(subcommand)]
@@ -72,7 +74,9 @@ enum Command {
     Layout(layout::Arguments),
     #[command(flatten)]
     Tool(tool::Arguments),
+    Section(section::Arguments),
     Convert(convert::Arguments),
+    Merge(merge::Arguments),
     #[cfg(feature = "window")]
     Render(render::Arguments),
     Bench(bench::Arguments),
@@ -181,6 +185,8 @@ fn run(
         Some(Command::Tool(arguments)) => tool::run(&arguments, &context),
         Some(Command::Completions(arguments)) => completions::run(&arguments),
         Some(Command::Convert(arguments)) => convert::run(&arguments, &context),
+        Some(Command::Merge(arguments)) => merge::run(&arguments, &context),
+        Some(Command::Section(arguments)) => section::run(&arguments, &context),
         Some(Command::Bench(arguments)) => bench::run(&arguments, &context),
         Some(Command::Selftest(_)) => selftest::run(&context),
         #[cfg(feature = "window")]

@@ -26,7 +26,7 @@ pub struct PointOptions {
 
 #[derive(Args)]
 pub struct CloudOptions {
-    /// The points or features
+    /// The points or features, or a folder of scans
     pub file: PathBuf,
     /// Keeps many clouds apart: an integer attribute's name, or a .npy or text file of one integer
     /// a row
@@ -185,6 +185,26 @@ impl CloudOptions {
             .map(Batching::path)
             .into_iter()
             .chain([&*self.file])
+    }
+
+    /// As [`Self::open`], in the file's own coordinates and with no batches.
+    pub fn open_unmeasured<'a>(
+        &self,
+        output: Option<Output>,
+        context: &'a Context,
+    ) -> Result<Pipeline<'a>> {
+        let mut clock = Clock::default();
+        let dataset = timed(&mut clock.read, || context.read(&self.file))?;
+        let side = Side {
+            rows: rows_of(&dataset, &self.file)?,
+            measured: Measured {
+                dataset: dataset.clone(),
+                conversion: None,
+            },
+            dataset,
+            batches: None,
+        };
+        side.into_pipeline(&self.file, output, clock, context)
     }
 
     pub fn open<'a>(

@@ -18,10 +18,11 @@ pub(super) enum Label {
     GpsTime,
     IntensityRange,
     Edges,
+    MergedFile,
 }
 
 impl Label {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::Crs,
         Self::GeoKeys,
         Self::GeoDoubles,
@@ -29,6 +30,7 @@ impl Label {
         Self::GpsTime,
         Self::IntensityRange,
         Self::Edges,
+        Self::MergedFile,
     ];
 
     fn prefix(self) -> &'static str {
@@ -40,6 +42,7 @@ impl Label {
             Self::GpsTime => "GPS time: ",
             Self::IntensityRange => "Intensity range: ",
             Self::Edges => "Edges: ",
+            Self::MergedFile => "Merged file: ",
         }
     }
 }
@@ -47,12 +50,24 @@ impl Label {
 impl Provenance {
     /// A long value continues in further comments with the same label.
     pub(super) fn fact(&self, label: Label) -> Option<String> {
-        let value: String = self
-            .comments
-            .iter()
-            .filter_map(|comment| comment.strip_prefix(label.prefix()))
-            .collect();
+        let value: String = self.list(label).collect();
         (!value.is_empty()).then_some(value)
+    }
+
+    /// What follows the label in each comment that has it.
+    pub(super) fn list(&self, label: Label) -> impl Iterator<Item = &str> {
+        let comments = self.comments.iter();
+        comments.filter_map(move |comment| comment.strip_prefix(label.prefix()))
+    }
+
+    /// Gives each item one comment, and cuts it to fit.
+    pub(super) fn set_list(&mut self, label: Label, items: &[String]) {
+        self.set_fact(label, None);
+        for item in items {
+            let item = &item[..item.floor_char_boundary(LONGEST_PIECE)];
+            let item = item.replace(char::is_control, "\u{fffd}");
+            self.comments.push(format!("{}{item}", label.prefix()));
+        }
     }
 
     pub(super) fn set_fact(&mut self, label: Label, value: Option<&str>) {
@@ -137,6 +152,7 @@ impl Dataset {
             ..Provenance::default()
         };
         portable.set_crs(self.provenance.crs().as_ref());
+        portable.set_file_names(&self.provenance.file_names());
         if let Some(is_standard) = self
             .attribute("gps_time")
             .and(self.provenance.has_standard_time())

@@ -2,10 +2,14 @@
 //! windows.
 
 mod attribute;
+mod categories;
 mod colours;
 mod comments;
+mod concatenate;
 mod crs;
 mod dataset;
+mod expression;
+mod file_names;
 mod graph;
 mod las_header;
 mod matrix;
@@ -28,8 +32,10 @@ mod triangulate;
 mod withheld;
 
 pub use attribute::{Attribute, Lists, Table, Values};
+pub use categories::{Categories, FILE};
 pub use crs::Crs;
 pub use dataset::{Dataset, Kind, Provenance};
+pub use expression::{Expression, ExpressionError, RowTest};
 pub use graph::{Edge, Graph, GraphError, Merges};
 pub use matrix::{Bounds, Float, Matrix, Rows};
 pub use note::{Note, Remedy};
@@ -42,6 +48,8 @@ pub use attribute::whole;
 #[doc(hidden)]
 pub use colours::Colours;
 #[doc(hidden)]
+pub use concatenate::{concatenate, concatenate_rows};
+#[doc(hidden)]
 pub use las_header::{LasHeader, LasRecord};
 #[doc(hidden)]
 pub use normals::normal_places;
@@ -50,7 +58,7 @@ pub use panic::catch_panic;
 #[doc(hidden)]
 pub use sampling::{robust_range, sample_rows, spread_rows};
 #[doc(hidden)]
-pub use subset::{faces_of, subset};
+pub use subset::{face_lists, faces_of, subset};
 #[doc(hidden)]
 pub use triangulate::triangulate;
 

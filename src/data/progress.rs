@@ -36,6 +36,15 @@ impl Progress {
         }))
     }
 
+    /// As [`Self::part`], but it keeps its notes to itself.
+    #[doc(hidden)]
+    pub fn part_with_own_notes(&self) -> Self {
+        Self(Arc::new(Shared {
+            cancelled: self.0.cancelled.clone(),
+            ..Shared::default()
+        }))
+    }
+
     /// Starts a stage of `total` units of work; 0 means that its size is unknown.
     pub fn begin(&self, stage: &'static str, total: u64) {
         *lock(&self.0.stage) = stage;

@@ -19,6 +19,15 @@ pub fn faces_of(dataset: &Dataset) -> Option<&Attribute> {
         .find(|column| names_rows(table, column) && matches!(*column.values, Values::List(_)))
 }
 
+/// The lists in [`faces_of`].
+#[doc(hidden)]
+pub fn face_lists(dataset: &Dataset) -> Option<&Lists> {
+    match &*faces_of(dataset)?.values {
+        Values::List(lists) => Some(lists),
+        _ => None,
+    }
+}
+
 #[doc(hidden)]
 pub fn subset(dataset: &Dataset, rows: &[u32]) -> Result<Dataset, GraphError> {
     let mut part = dataset.select(rows);

@@ -211,13 +211,17 @@ impl Conversion {
 /// own.
 pub fn reproject(cloud: &Dataset, to: &System) -> Result<Dataset, Error> {
     let from = System::of(cloud)?.ok_or(Error::Undeclared)?;
+    convert(cloud, &from, &to.clone().or_heights_of(&from))
+}
+
+/// The cloud in just that system, heights included.
+pub(super) fn convert(cloud: &Dataset, from: &System, to: &System) -> Result<Dataset, Error> {
     let positions = cloud.positions.as_ref().ok_or(Error::Undeclared)?;
-    let to = to.clone().or_heights_of(&from);
-    let local = [&from, &to].into_iter().find(|system| system.is_local());
+    let local = [from, to].into_iter().find(|system| system.is_local());
     if let Some(local) = local.filter(|_| from.horizontal.name() != to.horizontal.name()) {
         return Err(Error::NoProjection(local.to_string()));
     }
-    let conversion = Conversion::new(&from, &to)?;
+    let conversion = Conversion::new(from, to)?;
     conversion.check(positions, f64::INFINITY)?;
     let mut converted = conversion.apply(cloud);
     if converted.positions.as_ref().map(|it| it.finite_rows()) != Some(positions.finite_rows()) {

@@ -12,6 +12,7 @@ mod heights;
 mod keys;
 mod projection;
 mod system;
+mod unify;
 mod unit;
 mod wkt;
 
@@ -20,6 +21,8 @@ pub use conversion::{Conversion, reproject};
 pub use frame::lies_among;
 pub use frame::{Measured, measure, out_of_frame};
 pub use system::System;
+#[doc(hidden)]
+pub use unify::{Unified, unify};
 pub use unit::LengthUnit;
 
 /// Why a system could not be read, or a cloud not converted.

@@ -120,6 +120,11 @@ impl System {
         self.axes.unit()
     }
 
+    /// Whether its axes go through the Earth's centre, so that z is not up.
+    pub fn is_geocentric(&self) -> bool {
+        matches!(self.axes, Axes::Geocentric(_))
+    }
+
     /// The symbol of the unit of x and y.
     pub fn horizontal_unit(&self) -> String {
         match self.axes {

@@ -1,6 +1,7 @@
 //! Files in and out.
 //!
-//! [`read`] finds a file's row in [`FORMATS`] and hands the file to that format's reader.
+//! [`read`] finds a file's row in [`FORMATS`] and hands the file to that format's reader. A
+//! folder is read as its [`Tiles`].
 //! [`write_dataset`] and the other writers take an [`Output`], whose extension picks the format.
 
 mod edition;
@@ -10,6 +11,7 @@ mod formats;
 mod shared;
 mod side_files;
 mod table;
+mod tiles;
 mod write;
 
 use std::path::Path;
@@ -20,6 +22,7 @@ pub use error::{Error, ErrorKind, Place};
 pub use formats::{FORMATS, Format};
 pub use shared::contain::is_panic_contained;
 pub use table::{DecimalMark, Role, Separator, read_attributes};
+pub use tiles::{Tiles, merge};
 pub use write::{
     Output, Searched, Subject, WalkWriter, write_dataset, write_distances, write_embedding,
     write_neighbours, write_sample,
@@ -106,9 +109,16 @@ impl ReadOptions {
     }
 }
 
-/// Reads a file of any known format. Whatever was merged, guessed or left out is noted in
-/// `progress`.
+/// Reads a file of any known format, or a folder of scans as one cloud. Whatever was merged,
+/// guessed or left out is noted in `progress`.
 pub fn read(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset, Error> {
+    if path.is_dir() {
+        return Tiles::in_folder(path, options, progress)?.read(options, progress);
+    }
+    read_file(path, options, progress).inspect(|dataset| note_withheld(dataset, progress))
+}
+
+fn read_file(path: &Path, options: &ReadOptions, progress: &Progress) -> Result<Dataset, Error> {
     Source::open(path, options, progress)
         .and_then(|source| read_source(&source))
         .map_err(|error| error.in_file(path))
@@ -133,13 +143,16 @@ fn read_source(source: &Source) -> Result<Dataset, ErrorKind> {
             .set_crs(system.map(|system| system.to_crs()).as_ref());
     }
     binary::check_exact(&dataset, source)?;
+    Ok(dataset)
+}
+
+fn note_withheld(dataset: &Dataset, progress: &Progress) {
     if let withheld @ 1.. = dataset.withheld_count() {
         let points = error::counted(withheld, "point");
-        source.progress.note(format!(
+        progress.note(format!(
             "Searches and tools will leave out {points} marked as withheld."
         ));
     }
-    Ok(dataset)
 }
 
 /// Recasts what a reader found as the kind that was asked for.

@@ -43,7 +43,7 @@ pub use self::{
 pub(crate) use self::{
     colour::buffer::{ColourSource, RgbChannels},
     colour::mapping::ColourMapping,
-    colour::palette::{MISSING_COLOUR, lighten, with_alpha},
+    colour::palette::{MISSING_COLOUR, category_colour, lighten, with_alpha},
     draw_data::{EdgeData, LayerData, SelectedRows},
     gpu::shaders::Stroke,
     highlights::{Anchor, DrawnLayer, DrawnLayers, Highlights},

@@ -44,7 +44,10 @@ pub struct KnownFiles {
 
 impl KnownFiles {
     pub(super) fn remember(&mut self, path: &Path) {
-        let Some(path) = std::path::absolute(path).ok().filter(|path| path.is_file()) else {
+        let Some(path) = std::path::absolute(path)
+            .ok()
+            .filter(|path| path.is_file() || path.is_dir())
+        else {
             return;
         };
         self.recent.retain(|other| *other != path);

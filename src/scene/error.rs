@@ -36,6 +36,14 @@ pub enum ActionError {
     NoWalks,
     #[error("The layer was not read from a text table.")]
     NotATable,
+    #[error("The layer was not read from tiles.")]
+    NoTiles,
+    #[error("The layer is no longer as a file has it.")]
+    NoFile,
+    #[error("Show two or more clouds first.")]
+    NothingToMerge,
+    #[error("Draw the section's line first.")]
+    NoSection,
     #[error(transparent)]
     Tool(#[from] tools::Error),
 }

@@ -11,13 +11,13 @@ use std::time::Duration;
 use super::actions::{self, Action, Controllers, ViewChange};
 use super::context::{Context, JobQueue, KnownFiles};
 use super::error::{ActionError, JobError, Result};
-use super::file::Document;
+use super::file::{Document, is_scene};
 use super::history::{Cause, History};
 use super::jobs::{Devices, Measurements, Task};
 use super::model::{Layer, Notice, Notices, Scene, Settings, View};
 use crate::compute::{self, Device};
 use crate::data::Progress;
-use crate::io::ReadOptions;
+use crate::io::{ReadOptions, Tiles};
 
 /// A job under way, as the status line shows it.
 pub struct Activity<'a> {
@@ -111,9 +111,15 @@ impl Workspace {
         let paths: Vec<_> = actions.iter().filter_map(path_of).collect();
         let files: Vec<_> = paths.iter().map(PathBuf::as_path).collect();
         let given = self.settings.read.clone();
+        let may_be_tiles = self.may_be_tiles(&paths);
+        if may_be_tiles {
+            self.apply(Action::OpenTogether(paths.clone()));
+        }
         for action in actions {
-            if let Action::Open(path) = &action {
-                self.settings.read = given.for_one_of(path, &files);
+            match &action {
+                Action::Open(_) if may_be_tiles => continue,
+                Action::Open(path) => self.settings.read = given.for_one_of(path, &files),
+                _ => {}
             }
             self.apply(action);
         }
@@ -143,6 +149,9 @@ impl Workspace {
         }
         self.edit(Some(self.history.new_cause()), |this| match action {
             Action::Open(path) => this.open(path),
+            Action::OpenTogether(paths) if !this.may_be_tiles(&paths) => {
+                paths.into_iter().try_for_each(|path| this.open(path))
+            }
             Action::Document(step) => this.step_document(step),
             Action::Undo => this.undo(),
             Action::Redo => this.redo(),
@@ -155,6 +164,12 @@ impl Workspace {
                 controllers.carry_out(&mut cx, action)
             }
         })
+    }
+
+    /// Files that come with a scene wait for it, and join it one by one.
+    fn may_be_tiles(&self, paths: &[PathBuf]) -> bool {
+        let has_scene = self.is_running(&Task::OpenScene) || paths.iter().any(|it| is_scene(it));
+        Tiles::may_be_among(paths) && !has_scene
     }
 
     fn report(&mut self, outcome: Result) {

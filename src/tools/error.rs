@@ -1,7 +1,7 @@
 //! Why a tool gave no result.
 
 use crate::compute;
-use crate::data::{Cancelled, Matrix, parallel};
+use crate::data::{Cancelled, ExpressionError, Matrix, parallel};
 
 /// The result of a tool.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -15,6 +15,10 @@ pub enum Error {
     /// A parameter is missing, unknown or out of range.
     #[error("{0}")]
     Params(String),
+    #[error(transparent)]
+    Expression(#[from] ExpressionError),
+    #[error("no point passes{0}")]
+    NothingPasses(String),
     #[error("{0} has no point with finite coordinates")]
     Empty(&'static str),
     #[error(

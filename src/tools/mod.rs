@@ -14,8 +14,10 @@ pub mod align;
 pub mod audit;
 pub mod cluster;
 pub mod compare;
+pub mod crop;
 pub mod normals;
 pub mod outliers;
+pub mod section;
 pub mod voxel;
 
 #[doc(hidden)]
@@ -30,6 +32,7 @@ pub static ALL: &[&Tool] = &[
     &normals::TOOL,
     &cluster::TOOL,
     &voxel::TOOL,
+    &crop::TOOL,
     &align::TOOL,
     &compare::TOOL,
     &audit::TOOL,

@@ -4,6 +4,7 @@ mod graphs;
 mod keep;
 mod look;
 mod recovery;
+mod surveys;
 mod tools;
 mod writing;
 

@@ -6,6 +6,7 @@ mod mistakes;
 mod process;
 mod scenes;
 mod search;
+mod surveys;
 mod systems;
 mod tools;
 mod walks;

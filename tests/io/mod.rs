@@ -7,6 +7,7 @@ mod formats;
 mod graph_writers;
 pub mod mutation;
 mod tables;
+mod tiles;
 pub mod writers;
 
 use nearwalk::data::{Dataset, Kind, Progress, Remedy, Values};

@@ -8,6 +8,7 @@ mod history;
 pub mod recovery;
 mod searches;
 mod studies;
+mod surveys;
 mod tools;
 mod whole;
 

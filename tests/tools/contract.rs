@@ -112,7 +112,7 @@ fn every_example_is_a_sound_command_line() {
     for example in tools::ALL.iter().flat_map(|tool| tool.examples) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_nearwalk"));
         let output = command
-            .args(example.split(' '))
+            .args(shlex::split(example).unwrap())
             .current_dir(&folder)
             .output()
             .unwrap();

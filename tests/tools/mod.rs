@@ -7,3 +7,4 @@ mod contract;
 mod faces;
 mod m3c2;
 mod python_source;
+mod section;

@@ -16,8 +16,10 @@ pub fn frame_actions(context: &Context, from_controls: Vec<Action>) -> Vec<Actio
         if input.pointer.any_released() && !input.pointer.any_down() {
             actions.push(Action::Drag(false));
         }
-        for file in &input.raw.dropped_files {
-            actions.push(Action::Open(file.path().to_owned()));
+        let dropped = &input.raw.dropped_files;
+        if !dropped.is_empty() {
+            let paths = dropped.iter().map(|file| file.path().to_owned());
+            actions.push(Action::OpenTogether(paths.collect()));
         }
         actions
     })

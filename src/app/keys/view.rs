@@ -52,6 +52,9 @@ pub const LASSO: Command = plain("Select with a lasso", Key::L, |_, frame| {
     enter(frame, Mode::Lasso)
 });
 pub const MEASURE: Command = plain("Measure", Key::M, |_, frame| enter(frame, Mode::Measure));
+pub const SECTION: Command = plain("Draw a section", Key::S, |_, frame| {
+    enter(frame, Mode::Section)
+});
 pub const CLIP: Command = plain("Clip with a box", Key::C, |_, frame| {
     enter(frame, Mode::Clip)
 });
@@ -85,7 +88,7 @@ const SIDES: [Command; 7] = [TOP, FRONT, BACK, LEFT, RIGHT, BOTTOM, ISOMETRIC];
 #[rustfmt::skip]
 pub const ALL: &[Command] = &[
     FIT, FLY, ORTHOGRAPHIC, TOP, FRONT, BACK, LEFT, RIGHT, BOTTOM, ISOMETRIC,
-    PICK, BOX, LASSO, MEASURE, CLIP, SLICE, SLICE_BACK, SLICE_ON, ALL_IN_SIGHT, INVERT, DELETE,
+    PICK, BOX, LASSO, MEASURE, SECTION, CLIP, SLICE, SLICE_BACK, SLICE_ON, ALL_IN_SIGHT, INVERT, DELETE,
 ];
 
 pub fn menu(ui: &mut Ui, frame: &mut FrameContext) {
@@ -97,7 +100,7 @@ pub fn menu(ui: &mut Ui, frame: &mut FrameContext) {
     items(ui, frame, &[FIT, FLY, ORTHOGRAPHIC]);
     ui.menu_button("Standard views", |ui| items(ui, frame, &SIDES));
     ui.separator();
-    items(ui, frame, &[PICK, MEASURE, CLIP, SLICE]);
+    items(ui, frame, &[PICK, MEASURE, SECTION, CLIP, SLICE]);
     ui.menu_button("Select points", |ui| {
         items(ui, frame, &[BOX, LASSO, ALL_IN_SIGHT, INVERT, DELETE])
     });
@@ -135,6 +138,7 @@ fn enter(frame: &mut FrameContext, mode: Mode) {
     let view = &mut frame.window.view;
     view.mode = if view.mode == mode { Mode::Pick } else { mode };
     view.ruler_start = None;
+    view.extends_section = false;
     if view.mode == Mode::Clip && scene.region.clip.is_none() {
         region(frame, RegionChange::SetClip(scene.bounds().map(Clip::from)));
     }

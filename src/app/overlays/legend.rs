@@ -4,8 +4,8 @@ use eframe::egui::{Align2, Painter, Rect, Vec2, vec2};
 
 use crate::app::paint::{MARGIN, paint_ramp, plate};
 use crate::app::{format, theme};
-use crate::geo::LengthUnit;
 use crate::render::Legend;
+use crate::scene::Layer;
 use crate::scene::region::Filter;
 
 const LINE_HEIGHT: f32 = 16.0;
@@ -14,13 +14,8 @@ const MOST_LISTED: usize = 12;
 const RAMP_WIDTH: f32 = 160.0;
 
 /// Returns what it covers.
-pub fn paint(
-    painter: &Painter,
-    view: Rect,
-    legend: &Legend,
-    filter: Option<&Filter>,
-    unit: Option<LengthUnit>,
-) -> Rect {
+pub fn paint(painter: &Painter, view: Rect, legend: &Legend, layer: &Layer) -> Rect {
+    let (filter, unit) = (layer.appearance.filter.as_ref(), layer.colour_unit());
     let write = |painter: &Painter, at, anchor, text: &str, colour| {
         painter.text(at, anchor, text, theme::small(), colour)
     };
@@ -73,9 +68,11 @@ pub fn paint(
         } => {
             let is_hidden =
                 |name| matches!(filter, Some(Filter::Without(hidden)) if hidden.contains(name));
+            let label = layer.category_labels();
             let mut entries: Vec<_> = entries
                 .iter()
                 .filter(|(name, _)| !is_hidden(name))
+                .map(|(name, colour)| (label(name), *colour))
                 .collect();
             let more = more + entries.split_off(entries.len().min(MOST_LISTED)).len();
             let rest = (more > 0).then(|| format!("and {} more", format::grouped(more)));

@@ -6,6 +6,7 @@ mod legend;
 pub mod marks;
 mod pair;
 pub mod rulers;
+pub mod section;
 
 use eframe::egui::{Painter, Rect, Shape};
 use serde::{Deserialize, Serialize};
@@ -62,6 +63,10 @@ pub fn paint(
     for ruler in on_show {
         rulers::paint(painter, view, &scene.camera, ruler, scene.unit());
     }
+    let has_clouds = scene.sectioned_layers().next().is_some();
+    if let Some(line) = scene.region.section.as_ref().filter(|_| has_clouds) {
+        section::paint(painter, view, &scene.camera, line);
+    }
     // A layout has no axes or lengths worth showing.
     if overlays.axes
         && scene
@@ -75,13 +80,7 @@ pub fn paint(
         .filter(|layer| layer.visible && overlays.legend)
         && let Some(legend) = renderer.legend(layer.id())
     {
-        covered.push(legend::paint(
-            painter,
-            view,
-            legend,
-            layer.appearance.filter.as_ref(),
-            layer.colour_unit(),
-        ));
+        covered.push(legend::paint(painter, view, legend, layer));
     }
     if overlays.labels {
         painter.set(

@@ -18,6 +18,7 @@ const MOUSE: &[(&str, &str)] = &[
     ("Orbit while selecting", "Right drag"),
     ("Resize, move the clipping box", "Drag, Shift drag a handle"),
     ("Measure", "Click two points"),
+    ("Draw a section", "Click each corner, double-click the last"),
 ];
 
 /// Of the whole window, what the sheet's margins, title and foot take.

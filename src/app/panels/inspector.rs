@@ -47,7 +47,11 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
         widgets::fact(ui, name, graph.neighbours(selection.row).len().to_string());
     }
     for attribute in &layer.dataset.attributes {
-        widgets::fact(ui, &attribute.name, attribute.values.text(row));
+        let value = match layer.dataset.categories(&attribute.name) {
+            Some(categories) => categories.label(attribute.values.number(row)),
+            None => attribute.values.text(row),
+        };
+        widgets::fact(ui, &attribute.name, value);
     }
     if let Some(features) = &layer.dataset.features {
         let values = with_rows!(&**features, rows => every_digit(&rows.row(row)[..rows.dim().min(MOST_FEATURES)]));

@@ -5,17 +5,21 @@ use eframe::egui::{
 };
 
 use super::names::noun;
+use super::system;
 use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{format, theme, widgets};
-use crate::geo::Conversion;
 use crate::scene::{Action, Layer, ViewChange};
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     widgets::heading(ui, "Layers", |ui| {
         if Icon::Add.button(ui, "Open files").clicked() {
             frame.window.wants_dialog = Some(Dialog::Open);
+        }
+        let can_merge = frame.workspace.scene.mergeable().nth(1).is_some();
+        if can_merge && Icon::Merge.button(ui, "Merge the visible clouds").clicked() {
+            frame.emit(Action::Merge);
         }
     });
     let workspace = frame.workspace;
@@ -44,21 +48,8 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
             {
                 widgets::hint(ui, credit);
             }
-            if let Some(conversion) = &layer.frame.conversion {
-                widgets::hint(ui, system_text(conversion));
-            }
+            system::summary(ui, frame, layer);
         }
-    }
-}
-
-/// The layer's coordinate system, and how it is measured.
-fn system_text(conversion: &Conversion) -> String {
-    let (own, frame) = (conversion.from(), conversion.to());
-    let unit = frame.horizontal_unit();
-    if conversion.projects() {
-        format!("{own}, shown in {}. Lengths are in {unit}.", frame.name())
-    } else {
-        format!("{own}. Lengths are in {unit}.")
     }
 }
 
@@ -117,7 +108,10 @@ fn show_entry(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
             });
             frame.actions.extend(asked.into_iter().flatten());
 
-            let rows = format::count(layer.dataset.len(), noun(layer));
+            let mut rows = format::count(layer.dataset.len(), noun(layer));
+            if let tiles @ 1.. = layer.source.tile_count() {
+                rows += &format!(" · {}", format::count(tiles, "tile"));
+            }
             let edges = layer
                 .graphs
                 .stats()

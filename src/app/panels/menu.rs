@@ -2,10 +2,12 @@
 
 use eframe::egui::{Button, MenuBar, ThemePreference, Ui};
 
+use super::system;
 use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::picture::Medium;
 use crate::app::{format, keys, zoom};
+use crate::data::Kind;
 use crate::io::Subject;
 use crate::samples::Sample;
 use crate::scene::{Action, DocumentStep};
@@ -37,6 +39,13 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
 fn file(ui: &mut Ui, frame: &mut FrameContext) {
     keys::NEW.menu_item(ui, frame);
     keys::OPEN.menu_item(ui, frame);
+    if ui
+        .button("Open a folder…")
+        .on_hover_text("Its scans become one layer")
+        .clicked()
+    {
+        frame.window.wants_dialog = Some(Dialog::OpenFolder);
+    }
     ui.add_enabled_ui(!frame.workspace.files.recent.is_empty(), |ui| {
         ui.menu_button("Open recent", |ui| recent(ui, frame));
     });
@@ -186,6 +195,33 @@ fn edit(ui: &mut Ui, frame: &mut FrameContext) {
     ui.separator();
     keys::FIND.menu_item(ui, frame);
     keys::CLEAR.menu_item(ui, frame);
+    ui.separator();
+    layers(ui, frame);
+}
+
+fn layers(ui: &mut Ui, frame: &mut FrameContext) {
+    let scene = &frame.workspace.scene;
+    let mut item = |is_enabled, name| ui.add_enabled(is_enabled, Button::new(name)).clicked();
+    if item(
+        scene.mergeable().nth(1).is_some(),
+        "Merge the visible clouds",
+    ) {
+        frame.emit(Action::Merge);
+    }
+    let tiled = scene
+        .active_layer()
+        .filter(|layer| layer.source.tile_count() > 1);
+    if item(tiled.is_some(), "Open the tiles as separate layers") {
+        frame
+            .actions
+            .extend(tiled.map(|layer| Action::OpenApart(layer.id())));
+    }
+    let cloud = scene
+        .active_layer()
+        .filter(|layer| layer.dataset.kind() == Kind::Cloud);
+    if let (true, Some(layer)) = (item(cloud.is_some(), "Set the coordinate system…"), cloud) {
+        system::open(frame, layer);
+    }
 }
 
 fn view(ui: &mut Ui, frame: &mut FrameContext) {

@@ -22,7 +22,9 @@ pub mod recovery;
 mod region;
 mod sample;
 mod search;
+mod section;
 mod status;
+mod system;
 mod timings;
 mod tools;
 mod transport;
@@ -78,6 +80,15 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
             .frame(theme::panel())
             .show(ui, |ui| transport::show(ui, frame, playback));
     }
+    if section::is_shown(frame) {
+        let panel = Panel::bottom("section")
+            .frame(theme::panel())
+            .resizable(true);
+        panel
+            .default_size(260.0)
+            .size_range(170.0..=(0.7 * ui.available_height()).max(170.0))
+            .show(ui, |ui| section::show(ui, frame));
+    }
 }
 
 /// Shows what floats over the view.
@@ -85,6 +96,7 @@ pub fn show_floating(context: &Context, frame: &mut FrameContext, view: Rect, li
     notices::show(context, frame, view);
     help::show(context, frame);
     features::show(context, frame);
+    system::show(context, frame);
     preview::show(context, frame);
     picture::show(context, frame, view, limit);
     document::show(context, frame);

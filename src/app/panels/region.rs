@@ -28,7 +28,8 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
 fn clipping_box(ui: &mut Ui, frame: &mut FrameContext, clip: Clip, whole: Option<Clip>) {
     let mut edited = Some(clip);
     widgets::divider(ui);
-    widgets::heading(ui, "Clipping box", |ui| {
+    let title = format::length_label("Clipping box", frame.workspace.scene.unit());
+    widgets::heading(ui, &title, |ui| {
         if Icon::Close.button(ui, "Remove the clipping box").clicked() {
             edited = None;
         }
@@ -39,9 +40,16 @@ fn clipping_box(ui: &mut Ui, frame: &mut FrameContext, clip: Clip, whole: Option
             edited = whole;
         }
     });
-    let Some(Clip { min, max }) = &mut edited else {
-        return region(frame, RegionChange::SetClip(None));
-    };
+    if let Some(edited) = &mut edited {
+        box_fields(ui, edited, whole);
+    }
+    if edited != Some(clip) {
+        region(frame, RegionChange::SetClip(edited));
+    }
+}
+
+/// A line for each axis. The size of `whole` decides how many digits they show.
+pub fn box_fields(ui: &mut Ui, Clip { min, max }: &mut Clip, whole: Option<Clip>) {
     let scale = whole.map_or(1.0, longest_side);
     for axis in Axis::ALL {
         ui.horizontal(|ui| {
@@ -59,14 +67,12 @@ fn clipping_box(ui: &mut Ui, frame: &mut FrameContext, clip: Clip, whole: Option
             }
         });
     }
-    if edited != Some(clip) {
-        region(frame, RegionChange::SetClip(edited));
-    }
 }
 
 fn slicing(ui: &mut Ui, frame: &mut FrameContext, slice: Slice, within: Option<Clip>) {
     widgets::divider(ui);
-    widgets::heading(ui, "Slice", |ui| {
+    let title = format::length_label("Slice", frame.workspace.scene.unit());
+    widgets::heading(ui, &title, |ui| {
         if Icon::Close.button(ui, "Remove the slice").clicked() {
             view::toggle_slice(frame);
         }

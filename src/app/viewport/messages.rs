@@ -77,6 +77,10 @@ fn hint(state: &ViewState) -> Option<&'static str> {
         }
         Mode::Measure if state.ruler_start.is_some() => Some("Click the point to measure to"),
         Mode::Measure => Some("Click the point to measure from"),
+        Mode::Section if state.extends_section => {
+            Some("Click the next corner. A double-click or Esc ends the line")
+        }
+        Mode::Section => Some("Click where the section starts"),
         Mode::Clip => Some("Drag a handle to move its face, with Shift the whole box"),
     }
 }

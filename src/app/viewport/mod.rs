@@ -5,6 +5,7 @@ mod hover;
 mod lasso;
 mod messages;
 mod mouse;
+mod section;
 mod texture;
 mod toolbar;
 
@@ -102,7 +103,10 @@ impl Viewport {
             let pick = self.renderer.pick((at * ui.pixels_per_point()).into())?;
             (scene.layer(pick.layer)?.position(pick.row).is_some()).then_some(pick)
         };
-        frame.actions.extend(mouse::click(&response, state, pick));
+        frame.actions.extend(match state.mode {
+            Mode::Section => section::click(&response, state, scene, pick),
+            _ => mouse::click(&response, state, pick),
+        });
         frame
             .actions
             .extend(mouse::steer(&response, state.mode, scene.camera));
@@ -163,6 +167,7 @@ impl Viewport {
         if let Some(ruler) = &self.loose_ruler {
             rulers::paint(painter, rect, &scene.camera, ruler, scene.unit());
         }
+        section::paint_next_leg(painter, rect, state, scene);
         self.lasso.paint(painter, state.mode);
         self.hover.paint(painter, rect, scene, &self.renderer);
         if let Some(at) =

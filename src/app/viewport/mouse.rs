@@ -33,7 +33,7 @@ pub fn click(
             };
             return Some(Action::Region(RegionChange::Measure(ruler)));
         }
-        Mode::Box | Mode::Lasso => {}
+        Mode::Box | Mode::Lasso | Mode::Section => {}
         Mode::Pick | Mode::Clip => {
             let select = if response.ctx.input(widgets::is_shift_click) {
                 Action::SelectSecond
@@ -77,7 +77,7 @@ pub fn steer(response: &Response, mode: Mode, before: Camera) -> Option<Action> 
     }
     if is_steering {
         context.set_cursor_icon(CursorIcon::Grabbing);
-    } else if mode.selects() || mode == Mode::Measure {
+    } else if mode.selects() || matches!(mode, Mode::Measure | Mode::Section) {
         context.set_cursor_icon(CursorIcon::Crosshair);
     }
     let factor = pinch * (scroll / SCROLL_TO_DOUBLE).exp2();

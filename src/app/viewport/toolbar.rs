@@ -9,11 +9,12 @@ use crate::app::paint::{MARGIN, plate_colour};
 use crate::app::state::Mode;
 use crate::app::theme;
 
-const MODES: [(Mode, Icon, Command); 5] = [
+const MODES: [(Mode, Icon, Command); 6] = [
     (Mode::Pick, Icon::Pointer, view::PICK),
     (Mode::Box, Icon::Marquee, view::BOX),
     (Mode::Lasso, Icon::Lasso, view::LASSO),
     (Mode::Measure, Icon::Ruler, view::MEASURE),
+    (Mode::Section, Icon::Section, view::SECTION),
     (Mode::Clip, Icon::Crop, view::CLIP),
 ];
 

@@ -7,8 +7,8 @@ use super::{Arguments, appearance};
 use crate::cli::{Context, Error, Result, input};
 use crate::compute::layout::Layout;
 use crate::compute::search::{Index, Links, Metric, Queries};
-use crate::data::Matrix;
-use crate::io::Output;
+use crate::data::{Dataset, Matrix};
+use crate::io::{Output, Tiles};
 use crate::scene::region::Clip;
 use crate::scene::{self, Layer, Scene, Selection};
 
@@ -44,10 +44,9 @@ pub fn scene(arguments: &Arguments, context: &Context) -> Result<(Scene, usize)>
 }
 
 fn open_files(arguments: &Arguments, context: &Context) -> Result<Scene> {
-    let files: Vec<_> = arguments.files.iter().map(PathBuf::as_path).collect();
+    let (files, datasets): (Vec<_>, Vec<_>) =
+        read_files(&arguments.files, context)?.into_iter().unzip();
     let mut scene = Scene::default();
-    let datasets = files.iter().map(|path| context.read_one_of(path, &files));
-    let datasets = datasets.collect::<Result<Vec<_>>>()?;
     let measured = context.measure(&Vec::from_iter(files.iter().copied().zip(&datasets)))?;
     for (path, measured) in files.iter().zip(measured) {
         let mut layer = Layer::new(path.display().to_string(), measured.dataset);
@@ -56,6 +55,24 @@ fn open_files(arguments: &Arguments, context: &Context) -> Result<Scene> {
         scene.add(layer);
     }
     Ok(scene)
+}
+
+/// Tiles become one cloud, in the place of the first of them.
+fn read_files<'a>(paths: &'a [PathBuf], context: &Context) -> Result<Vec<(&'a Path, Dataset)>> {
+    let files = Vec::from_iter(paths.iter().map(PathBuf::as_path));
+    let found = context.watch(|run| Tiles::among(paths, &context.read_options(), &run.progress));
+    let (mut tiles, others) = found.map_or((None, paths.to_vec()), |(tiles, others)| {
+        (Some(tiles), others)
+    });
+    let mut datasets = Vec::new();
+    for path in paths {
+        if others.contains(path) {
+            datasets.push((path.as_path(), context.read_one_of(path, &files)?));
+        } else if let Some(tiles) = tiles.take() {
+            datasets.push((path.as_path(), context.read_tiles(&tiles)?));
+        }
+    }
+    Ok(datasets)
 }
 
 fn open_scene(arguments: &Arguments, path: &Path, context: &Context) -> Result<(Scene, usize)> {

@@ -15,7 +15,8 @@ use super::report::counted;
 use super::{Context, Error, Result};
 use crate::compute;
 use crate::io::{self, Output};
-use crate::render::{Frame, Renderer, Viewport};
+use crate::render::{Frame, Legend, Renderer, Viewport};
+use crate::scene::Layer;
 
 /// Lines and markers keep the size that they have in a window this many pixels high.
 const WINDOW_HEIGHT: f32 = 900.0;
@@ -59,14 +60,38 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         .map_err(compute::Error::from)?;
     io::write_atomically(output, |file| picture.write_png(file))?;
 
-    report(renderer.frame(), output, *size, context)
+    let key = colour_key(&renderer, &scene.layers[subject]);
+    report(renderer.frame(), &key, output, *size, context)
 }
 
-fn report(frame: Frame, output: &Path, size: [u32; 2], context: &Context) -> Result<()> {
+/// The picture has no legend, so a layer's categories are listed with their colours.
+fn colour_key(renderer: &Renderer, layer: &Layer) -> Vec<[String; 2]> {
+    let Some(Legend::Categories { entries, .. }) = renderer.legend(layer.id()) else {
+        return Vec::new();
+    };
+    let label = layer.category_labels();
+    let entry = |(value, [red, green, blue]): &(String, [u8; 3])| {
+        [label(value), format!("#{red:02x}{green:02x}{blue:02x}")]
+    };
+    entries.iter().map(entry).collect()
+}
+
+fn report(
+    frame: Frame,
+    key: &[[String; 2]],
+    output: &Path,
+    size: [u32; 2],
+    context: &Context,
+) -> Result<()> {
     let facts = json!({
         "output": output.display().to_string(), "width": size[0], "height": size[1],
         "points": frame.points_total, "edges": frame.edges_total, "edges_drawn": frame.edges_drawn,
+        "legend": Vec::from_iter(key.iter().map(|[name, colour]| json!({ "name": name, "color": colour }))),
     });
+    let key: String = key
+        .iter()
+        .map(|[name, colour]| format!("\n  {colour}  {name}"))
+        .collect();
     let edges = match (frame.edges_drawn, frame.edges_total) {
         (_, 0) => String::new(),
         (drawn, total) if drawn == total => format!(" and {}", counted(total, "edge")),
@@ -79,7 +104,7 @@ fn report(frame: Frame, output: &Path, size: [u32; 2], context: &Context) -> Res
     context.print(
         &facts,
         &format!(
-            "Drew {}{edges} to {}",
+            "Drew {}{edges} to {}{key}",
             counted(frame.points_total, "point"),
             output.display()
         ),

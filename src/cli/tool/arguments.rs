@@ -9,6 +9,7 @@ use clap::{
 use serde_json::{Value, json};
 
 use crate::cli::search::CloudOptions;
+use crate::data::Expression;
 use crate::tools::{self, Inputs, Output, ParamKind, ParamSpec, Params, Tool};
 
 const OUTPUT: &str = "output";
@@ -146,6 +147,12 @@ fn command(tool: &'static Tool) -> Command {
         Inputs::TwoClouds => TwoClouds::augment_args(command),
         Inputs::CloudAndEdges => CloudAndEdges::augment_args(command),
     };
+    if tool.filters_rows {
+        // Batches make no difference to it.
+        for name in ["batch", "splits"] {
+            command = command.mut_arg(name, |option| option.hide(true));
+        }
+    }
     let examples: String = tool
         .examples
         .iter()
@@ -181,6 +188,14 @@ fn option(tool: &Tool, spec: &'static ParamSpec) -> Arg {
             .allow_hyphen_values(true)
             .value_parser(parser),
         ParamKind::Choice(_) => option.value_name("NAME").value_parser(parser),
+        ParamKind::Corners => option
+            .value_name("X,Y,Z,X,Y,Z")
+            .allow_hyphen_values(true)
+            .value_parser(parser),
+        ParamKind::Expression => option
+            .value_name("CONDITION")
+            .allow_hyphen_values(true)
+            .value_parser(parser),
         ParamKind::Pairs => option
             .value_name("ROW:ROW,...")
             .value_delimiter(',')
@@ -226,6 +241,14 @@ fn output_help(output: Output) -> String {
 
 /// One word of the command line. Of [`ParamKind::Pairs`], that is one pair.
 fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
+    // JSON has no infinity, and the largest float reaches as far.
+    let length = |text: &str| {
+        json!(
+            text.parse::<f64>()
+                .ok()
+                .map(|it| it.clamp(f64::MIN, f64::MAX))
+        )
+    };
     let value = match kind {
         ParamKind::Pairs => {
             let row = |text: &str| text.parse::<u32>().ok();
@@ -239,12 +262,13 @@ fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
         ParamKind::Flag(_) => json!(text.parse::<bool>().ok()),
         ParamKind::Count { .. } => json!(text.parse::<usize>().ok()),
         ParamKind::Number { .. } => json!(text.parse::<f64>().ok()),
-        // JSON has no infinity, and the largest float reaches as far.
-        ParamKind::Length { .. } => json!(
-            text.parse::<f64>()
-                .ok()
-                .map(|length| length.clamp(f64::MIN, f64::MAX))
-        ),
+        ParamKind::Length { .. } => length(text),
+        ParamKind::Corners => text.split(',').map(str::trim).map(length).collect(),
+        ParamKind::Expression => {
+            text.parse::<Expression>()
+                .map_err(|error| error.to_string())?;
+            json!(text)
+        }
         // PyTorch Geometric spells its names with underscores.
         ParamKind::Choice(_) => json!(text.replace('_', "-")),
     };

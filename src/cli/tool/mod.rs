@@ -94,7 +94,12 @@ impl<'a> Inputs<'a> {
         };
         match &arguments.files {
             Files::OneCloud(cloud) => {
-                let pipeline = cloud.open(output(cloud.inputs().collect())?, None, context)?;
+                let output = output(cloud.inputs().collect())?;
+                let pipeline = if arguments.tool.filters_rows {
+                    cloud.open_unmeasured(output, context)?
+                } else {
+                    cloud.open(output, None, context)?
+                };
                 Ok(Self {
                     pipeline,
                     reference: None,
@@ -225,10 +230,7 @@ fn write(
                 .find(|(array, _)| matches!(array.kind, ArrayKind::Mask { .. }));
             if let Some((_, columns)) = mask.filter(|_| arguments.remove) {
                 let kept = rows_where(&columns[0], false);
-                let rest = subset(&pipeline.dataset, &kept)
-                    .map_err(|error| Error::unsuitable(&pipeline.path, error.to_string()))?;
-                pipeline
-                    .write(|output, _, progress| io::write_part(output, rest, &kept, progress))?;
+                write_subset(pipeline, &kept)?;
                 return Ok(some(&kept));
             }
             let names: Vec<_> = arrays.iter().map(|(array, _)| array.name).collect();
@@ -243,6 +245,10 @@ fn write(
                 io::write_row_arrays(output, dataset, &arrays, progress)
             })?;
             Ok(format!("{} for {all}", names.join(", ")))
+        }
+        Product::Rows(rows) if arguments.tool.filters_rows => {
+            write_subset(pipeline, rows)?;
+            Ok(some(rows))
         }
         Product::Rows(rows) => {
             pipeline.write(|output, dataset, progress| {
@@ -267,6 +273,15 @@ fn write(
             Ok(counted(audit.findings.len() as u64, "finding"))
         }
     }
+}
+
+/// Some rows, with the faces and edges among them.
+fn write_subset(pipeline: &mut Pipeline, rows: &[u32]) -> Result<()> {
+    let part = timed(&mut pipeline.clock.write, || {
+        subset(&pipeline.dataset, rows)
+    })
+    .map_err(|error| Error::unsuitable(&pipeline.path, error.to_string()))?;
+    pipeline.write(|output, _, progress| io::write_part(output, part, rows, progress))
 }
 
 fn row_array(array: &tools::Array, columns: &[Arc<Values>]) -> RowArray {

@@ -27,7 +27,8 @@ pub use row_arrays::{RowArray, write_row_arrays};
 pub use walks::WalkWriter;
 
 use super::shared::source::extension_of;
-use super::{Error, ErrorKind};
+use super::{Error, ErrorKind, ReadOptions, Tiles};
+use crate::data::Progress;
 
 /// What is to be written, which decides the formats on offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,9 +141,8 @@ impl Output {
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<(), Error> {
         let is_input = |real: PathBuf| {
-            inputs
-                .into_iter()
-                .any(|input| input.canonicalize().is_ok_and(|input| input == real))
+            let mut files = inputs.into_iter().flat_map(files_of);
+            files.any(|file| file.canonicalize().is_ok_and(|file| file == real))
         };
         if path.canonicalize().is_ok_and(is_input) {
             return Err(ErrorKind::invalid(
@@ -167,5 +167,13 @@ impl Output {
     /// Where the file goes.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+}
+
+/// A folder's tiles, or else the file itself.
+fn files_of(input: &Path) -> Vec<PathBuf> {
+    match Tiles::in_folder(input, &ReadOptions::default(), &Progress::default()) {
+        Ok(tiles) => tiles.paths().collect(),
+        Err(_) => vec![input.to_owned()],
     }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::histogram::Histogram;
 use super::palette::{MISSING_COLOUR, category_colour};
-use crate::data::{Colours, Dataset, parallel, spread_rows};
+use crate::data::{Categories, Colours, Dataset, parallel, spread_rows};
 use crate::render::ScalarField;
 use crate::render::gpu::Error;
 use crate::render::gpu::pages::Pages;
@@ -32,6 +32,8 @@ pub enum ColourSource {
     Uniform([u8; 3]),
     Scalar(ScalarField),
     Categories(ScalarField),
+    /// Categories that are ASPRS classes, which have their usual colours.
+    Classes(ScalarField),
 }
 
 /// What the values in a colour buffer stand for.
@@ -71,7 +73,7 @@ impl PartialEq for RgbChannels {
 impl ColourSource {
     /// Whether rows of one colour form a group, and do not merely have similar values.
     pub fn groups_rows(&self) -> bool {
-        matches!(self, Self::Rgb(_) | Self::Categories(_))
+        matches!(self, Self::Rgb(_) | Self::Categories(_) | Self::Classes(_))
     }
 
     /// Encodes a layer of `len` rows.
@@ -98,19 +100,27 @@ impl ColourSource {
                 store(&|row| encode_scalar(field.number(row) - origin))?;
                 return Ok(ColourEncoding::Scalar { origin, histogram });
             }
-            Self::Categories(field) => {
+            Self::Categories(field) | Self::Classes(field) => {
                 let field = field.single();
+                // A class has one colour, whichever others are there.
+                let class_colour = |&class: &f64| {
+                    let colour = Categories::class_colour(class);
+                    let colour = colour.or((class >= 0.0).then(|| category_colour(class as usize)));
+                    colour.filter(|_| matches!(self, Self::Classes(_)))
+                };
                 return match field.texts() {
                     Some(texts) => by_category(
                         len,
                         |row| Some(&texts[row]).filter(|text| !text.is_empty()),
                         Ord::cmp,
+                        |_| None,
                         store,
                     ),
                     None => by_category(
                         len,
                         |row| Some(field.number(row)).filter(|value| !value.is_nan()),
                         f64::total_cmp,
+                        class_colour,
                         store,
                     ),
                 };
@@ -166,6 +176,7 @@ fn by_category<T: ToString + Send + Sync>(
     len: usize,
     category_of: impl Fn(usize) -> Option<T> + Sync,
     compare: impl Fn(&T, &T) -> Ordering + Sync,
+    own_colour: impl Fn(&T) -> Option<[u8; 3]> + Sync,
     store: Store,
 ) -> Result<ColourEncoding, Error> {
     let one_of_each = |mut categories: Vec<T>| {
@@ -184,8 +195,9 @@ fn by_category<T: ToString + Send + Sync>(
             .is_some_and(|first| first.to_string() == NO_GROUP),
     );
     let colour_of = |rank: usize| {
-        rank.checked_sub(ungrouped)
-            .map_or(MISSING_COLOUR, category_colour)
+        own_colour(&examples[rank])
+            .or_else(|| rank.checked_sub(ungrouped).map(category_colour))
+            .unwrap_or(MISSING_COLOUR)
     };
     store(&|row| {
         let rank = category_of(row)

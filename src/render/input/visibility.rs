@@ -47,6 +47,14 @@ impl VisibilityFilter {
         }
     }
 
+    /// The same filter within another clip.
+    pub fn with_clip(&self, clip: Clip) -> Self {
+        Self {
+            clip,
+            ..self.clone()
+        }
+    }
+
     /// Whether it hides nothing.
     pub fn is_open(&self) -> bool {
         self.clip == Clip::EVERYTHING && self.filter.is_none()

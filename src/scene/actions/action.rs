@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{
     Controllers, PreviewStep, RegionChange, Setting, Structure, StudyChange, ToolChange, Transport,
     ViewChange, assign, attributes, export, features, find, graph, layers, layout, open, preview,
-    sample, selection, settings, train, view, walks,
+    sample, section, selection, settings, system, tiles, train, view, walks,
 };
 use crate::data::Dataset;
 use crate::io::Subject;
@@ -19,8 +19,19 @@ use crate::scene::model::{Appearance, LayerId, Notice, Projection, WalkSettings}
 
 #[derive(Clone, Debug)]
 pub enum Action {
-    /// Opens a file as a layer, or a scene in place of this one.
+    /// Opens a file or a folder of scans as a layer, or a scene in place of this one.
     Open(PathBuf),
+    /// As [`Self::Open`] for each, except that the tiles among them become one layer.
+    OpenTogether(Vec<PathBuf>),
+    /// Opens each of a layer's tiles as a layer, in its place.
+    OpenApart(LayerId),
+    /// Makes one layer of the visible clouds.
+    Merge,
+    /// Declares a layer's coordinate system, as [`ReadOptions::crs`](crate::io::ReadOptions::crs)
+    /// does.
+    SetSystem(LayerId, Option<String>),
+    /// Writes what the section's line cuts, as CSV.
+    ExportSection(PathBuf),
     OpenSample(Sample),
     /// Makes a layer of this name, with no file behind it.
     OpenDataset(String, Dataset),
@@ -111,6 +122,11 @@ impl Controllers {
     pub(in crate::scene) fn carry_out(&mut self, cx: &mut Context, action: Action) -> Result {
         match action {
             Action::Open(path) => open::open(cx, path),
+            Action::OpenTogether(paths) => tiles::open_together(cx, paths),
+            Action::OpenApart(layer) => tiles::open_apart(cx, layer)?,
+            Action::Merge => tiles::merge(cx)?,
+            Action::SetSystem(layer, crs) => system::declare(cx, layer, crs)?,
+            Action::ExportSection(path) => section::export(cx, path)?,
             Action::OpenSample(sample) => open::open_sample(cx, sample),
             Action::OpenDataset(name, dataset) => open::open_dataset(cx, name, dataset),
             Action::Reopen(layer) => preview::reopen(cx, layer)?,

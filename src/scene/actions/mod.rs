@@ -22,9 +22,12 @@ mod open;
 mod preview;
 mod region;
 mod sample;
+mod section;
 mod selection;
 mod settings;
 mod study;
+mod system;
+mod tiles;
 mod tools;
 mod train;
 mod view;
@@ -64,6 +67,7 @@ pub struct Controllers {
     graphs: graph::GraphBuilder,
     assigner: assign::Assigner,
     regions: region::Regions,
+    sections: section::Sections,
 }
 
 /// Lets a finished job find the state that it belongs to.
@@ -105,6 +109,7 @@ impl Controllers {
             self.walks.sync(cx),
         ];
         self.regions.sync(cx);
+        self.sections.sync(cx);
         self.neighbours.sync(cx);
         self.distances.sync(cx);
         self.studies.sync(cx);
@@ -119,6 +124,7 @@ impl Controllers {
         self.neighbours.repeat();
         self.indexer = Default::default();
         self.regions = Default::default();
+        self.sections = Default::default();
         self.distances = Default::default();
         self.graphs = Default::default();
         self.assigner = Default::default();

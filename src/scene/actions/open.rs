@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{join, layers, preview, selection};
+use super::{join, layers, preview, selection, tiles};
 use crate::data::{Dataset, Progress};
 use crate::geo::Conversion;
 use crate::io;
@@ -17,12 +17,11 @@ use crate::scene::wording;
 pub fn open(cx: &mut Context, path: PathBuf) {
     cx.jobs.cancel_task(&Task::OpenSample);
     cx.files.inputs.push(path.clone());
+    // A folder that is called `.` or `..` has a better name.
+    let real = path.canonicalize().ok().filter(|real| real.is_dir());
     read(
         cx,
-        Reading {
-            path,
-            options: cx.settings.read.clone(),
-        },
+        Reading::new(real.unwrap_or(path), cx.settings.read.clone()),
         None,
     );
 }
@@ -44,7 +43,7 @@ pub fn read(cx: &mut Context, reading: Reading, replaces: Option<LayerId>) {
         read => prepare(name, read?, progress).map(Ok),
     };
     cx.request(
-        Task::Open(reading.path.clone()),
+        Task::Open(reading.first_path()),
         title,
         load,
         move |cx, outcome| {
@@ -53,8 +52,11 @@ pub fn read(cx: &mut Context, reading: Reading, replaces: Option<LayerId>) {
                     if let Some(earlier) = replaces {
                         layers::remove(cx, earlier);
                     }
-                    cx.files.remember(&reading.path);
-                    join::add(cx, Task::Open(reading.path), layer)?;
+                    if reading.chosen.is_empty() {
+                        cx.files.remember(&reading.path);
+                    }
+                    cx.files.inputs.extend(layer.source.paths().cloned());
+                    join::add(cx, Task::Open(reading.first_path()), layer)?;
                 }
                 Err(doubt) => preview::start(cx, reading, replaces, Some(doubt)),
             }
@@ -112,7 +114,10 @@ pub fn read_file(
     reading: &Reading,
     progress: &Progress,
 ) -> Result<(Dataset, Arc<Origin>), io::Error> {
-    let stamp = Stamp::of(&reading.path);
+    if reading.path.is_dir() {
+        return tiles::read(reading, progress);
+    }
+    let stamp = Stamp::of([reading.path.clone()]);
     let dataset = io::read(&reading.path, &reading.options, progress)?;
     wording::reword_notes(&reading.path, progress);
     Ok(with_origin(Some((reading.clone(), stamp)), dataset))

@@ -1,7 +1,7 @@
 //! What to draw for one layer.
 
 use super::palette::REGION_COLOUR;
-use crate::data::faces_of;
+use crate::data::{Categories, faces_of};
 use crate::render::{
     ByAddress, ColourMapping, ColourSource, EdgeData, LayerData, MISSING_COLOUR, NodeSizes,
     RgbChannels, SelectedRows, Up, VisibilityFilter, with_alpha,
@@ -48,7 +48,10 @@ pub fn layer_data(scene: &Scene, layer: &Layer) -> Option<LayerData> {
 fn colour_source(layer: &Layer, up: Up) -> ColourSource {
     let appearance = &layer.appearance;
     match layer.scalar_field(&appearance.colour_by, up) {
-        Some(field) if field.is_categorical(appearance.map) => ColourSource::Categories(field),
+        Some(field) if field.is_categorical(appearance.map) => match layer.categories() {
+            Some(Categories::Classes) => ColourSource::Classes(field),
+            _ => ColourSource::Categories(field),
+        },
         Some(field) => ColourSource::Scalar(field),
         None => match appearance.colour_by {
             ColourBy::Rgb => ColourSource::Rgb(RgbChannels(layer.dataset.clone())),

@@ -200,10 +200,8 @@ impl Workspace {
         let files = snapshot
             .layers
             .iter()
-            .filter_map(|kept| kept.layer.source.file());
-        self.files
-            .inputs
-            .extend(files.map(|reading| reading.path.clone()));
+            .flat_map(|kept| kept.layer.source.paths());
+        self.files.inputs.extend(files.cloned());
         self.files.remember(&opening.path);
         self.settings = Settings {
             devices: self.settings.devices,

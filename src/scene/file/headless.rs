@@ -40,8 +40,8 @@ pub fn read_active_layer(
     let files = snapshot
         .layers
         .iter()
-        .filter_map(|kept| kept.layer.source.file());
-    let sources = files.map(|reading| reading.path.clone()).collect();
+        .flat_map(|kept| kept.layer.source.paths());
+    let sources = files.cloned().collect();
     Ok(FromScene {
         content: (active.layer.name.clone(), dataset),
         sources,

@@ -18,6 +18,8 @@ pub struct Missing {
     pub layer: String,
     /// Where the source was when the scene was saved.
     pub path: String,
+    /// Whether it is a folder of tiles.
+    pub is_folder: bool,
     /// What is wrong with the file that was last tried, if there was any to try.
     pub cause: Option<String>,
     /// Among the manifest's layers.
@@ -70,11 +72,13 @@ impl Opening {
                 None => opening.layers[index] = Some(record.read(None, &mut opening.archive)?),
                 Some(source) => {
                     let places = source.places(&folder);
+                    let is_folder = source.is_folder();
                     let path = source.absolute;
                     opening.look_for(
                         Missing {
                             layer: record.name,
                             path,
+                            is_folder,
                             cause: None,
                             index,
                         },
@@ -148,7 +152,7 @@ impl Opening {
         };
         for path in places
             .iter()
-            .filter(|path| path.is_file() && tried.insert(path.canonicalize().ok()))
+            .filter(|path| source.may_be_at(path) && tried.insert(path.canonicalize().ok()))
         {
             let read = source.read(path, &self.archive.progress);
             let name = file_name(path);
@@ -159,11 +163,7 @@ impl Opening {
             });
             match read {
                 Ok(read) => {
-                    if !source.has_attributes_of(&read.1) {
-                        let change = "its attributes have changed since the scene was saved";
-                        self.notes
-                            .push(format!("{name} has the same points, but {change}."));
-                    }
+                    self.notes.extend(source.changes(path, &read.1));
                     self.layers[missing.index] = Some(record.read(Some(read), &mut self.archive)?);
                     return Ok(());
                 }

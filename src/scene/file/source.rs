@@ -1,4 +1,4 @@
-//! A scene's reference to the file that a layer was read from.
+//! A scene's reference to the file or the tiles that a layer was read from.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::plain::{FingerprintRecord, OptionsRecord, PlainRecord};
 use crate::data::{Dataset, Progress};
+use crate::io::Tiles;
 use crate::scene::Reading;
 use crate::scene::actions::read_file;
 use crate::scene::error::JobError;
-use crate::scene::model::{Origin, file_name};
+use crate::scene::model::{Fingerprint, Origin, file_name};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SourceRecord {
@@ -19,17 +20,36 @@ pub struct SourceRecord {
     pub absolute: String,
     options: OptionsRecord,
     fingerprint: FingerprintRecord,
+    /// If it is a folder: the tiles that were read, in the order of their rows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    tiles: Vec<TileRecord>,
+    /// Whether those were all of the folder's scans.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    whole_folder: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct TileRecord {
+    /// Within the folder, with forward slashes.
+    path: String,
+    fingerprint: FingerprintRecord,
 }
 
 impl SourceRecord {
     /// `None` unless the file is still there as it was read, under a name that JSON can hold.
     pub fn of(origin: &Origin, scene_folder: &Path) -> Option<Self> {
-        let (reading, _) = origin
-            .file
-            .as_ref()
-            .filter(|(reading, stamp)| stamp.holds_for(&reading.path))?;
+        let (reading, _) = origin.file.as_ref().filter(|(_, stamp)| stamp.holds())?;
         let path = real_place(&reading.path).ok()?;
+        let tile = |(name, fingerprint): &(PathBuf, Fingerprint)| {
+            let steps: Option<Vec<_>> = name.iter().map(|step| step.to_str()).collect();
+            Some(TileRecord {
+                path: steps?.join("/"),
+                fingerprint: FingerprintRecord::of(fingerprint),
+            })
+        };
         Some(Self {
+            tiles: origin.tiles.iter().map(tile).collect::<Option<_>>()?,
+            whole_folder: !origin.tiles.is_empty() && reading.chosen.is_empty(),
             absolute: path.to_str()?.to_owned(),
             relative: relative(&path, scene_folder),
             options: OptionsRecord::of(&reading.options),
@@ -40,6 +60,21 @@ impl SourceRecord {
     /// Whichever system wrote the path.
     pub fn file_name(&self) -> &str {
         self.absolute.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    pub fn is_folder(&self) -> bool {
+        !self.tiles.is_empty()
+    }
+
+    /// Whether there is something at `path` that is worth reading as this source.
+    pub fn may_be_at(&self, path: &Path) -> bool {
+        if self.is_folder() {
+            self.tiles
+                .iter()
+                .any(|tile| path.join(&tile.path).is_file())
+        } else {
+            path.is_file()
+        }
     }
 
     /// Where to look, the likeliest first.
@@ -61,34 +96,73 @@ impl SourceRecord {
         path: &Path,
         progress: &Progress,
     ) -> Result<(Dataset, Arc<Origin>), JobError> {
-        let reading = Reading {
-            path: path.to_owned(),
-            options: self.options.to_model(),
+        let options = self.options.to_model();
+        let reading = if self.is_folder() {
+            let names = self.tiles.iter().map(|tile| PathBuf::from(&tile.path));
+            let tiles = Tiles {
+                folder: path.canonicalize()?,
+                names: names.collect(),
+            };
+            Reading::of_tiles(tiles, options)
+        } else {
+            Reading::new(path.to_owned(), options)
         };
         let read = read_file(&reading, progress);
         // The reader's remarks were shown when the file was first opened.
         progress.take_notes();
         let (dataset, origin) = read?;
-        let saved = self.fingerprint.to_model();
-        let found = origin.fingerprint;
-        let name = file_name(path);
-        if found.rows != saved.rows {
-            return Err(format!(
-                "{name} has {} rows, and the scene was saved with {}.",
-                found.rows, saved.rows
-            )
-            .into());
-        }
-        if found.shape != saved.shape {
-            return Err(
-                format!("{name} has other points or edges than the scene was saved with.").into(),
-            );
+        for (name, saved, found) in self.fingerprints(path, &origin) {
+            if found.rows != saved.rows {
+                return Err(format!(
+                    "{name} has {} rows, and the scene was saved with {}.",
+                    found.rows, saved.rows
+                )
+                .into());
+            }
+            if found.shape != saved.shape {
+                return Err(format!(
+                    "{name} has other points or edges than the scene was saved with."
+                )
+                .into());
+            }
         }
         Ok((dataset, origin))
     }
 
-    pub fn has_attributes_of(&self, origin: &Origin) -> bool {
-        self.fingerprint.to_model().attributes == origin.fingerprint.attributes
+    /// How what was read from `path` differs, in ways that leave the scene's results true.
+    pub fn changes(&self, path: &Path, origin: &Origin) -> Vec<String> {
+        let mut changed = self.fingerprints(path, origin);
+        let changed = changed.find(|(_, saved, found)| saved.attributes != found.attributes);
+        let of_attributes = changed.map(|(name, ..)| {
+            format!("{name} has the same points, but its attributes have changed since the scene was saved.")
+        });
+        let is_part = origin
+            .file
+            .as_ref()
+            .is_some_and(|(reading, _)| !reading.chosen.is_empty());
+        let of_folder = (self.whole_folder && is_part).then(|| {
+            let name = file_name(path);
+            format!(
+                "{name} has gained scans since the scene was saved. Open it anew to have them too."
+            )
+        });
+        of_attributes.into_iter().chain(of_folder).collect()
+    }
+
+    /// Of each tile and then of the whole: its name, and its fingerprints as saved and as found.
+    fn fingerprints(
+        &self,
+        path: &Path,
+        origin: &Origin,
+    ) -> impl Iterator<Item = (String, Fingerprint, Fingerprint)> {
+        let tiles = self.tiles.iter().zip(&origin.tiles);
+        let tiles =
+            tiles.map(|(saved, found)| (saved.path.clone(), saved.fingerprint.to_model(), found.1));
+        tiles.chain([(
+            file_name(path),
+            self.fingerprint.to_model(),
+            origin.fingerprint,
+        )])
     }
 }
 

@@ -20,6 +20,7 @@ pub struct ResultRecord {
     statistics: Map<String, Value>,
     batch: Option<String>,
     reference: Option<IdRecord>,
+    scan: Option<IdRecord>,
     edges: Option<PathBuf>,
     #[serde(default)]
     by_features: bool,
@@ -31,6 +32,7 @@ pub struct ResultRecord {
 pub struct SetupRecord {
     params: BTreeMap<String, Map<String, Value>>,
     reference: Option<IdRecord>,
+    scan: Option<IdRecord>,
     edges: Option<PathBuf>,
     by_features: bool,
     hides_marks: bool,
@@ -60,6 +62,7 @@ impl ResultRecord {
             params,
             batch,
             reference,
+            scan,
             edges,
             by_features,
         } = result.request.clone();
@@ -68,6 +71,7 @@ impl ResultRecord {
             statistics: result.statistics.0.clone(),
             batch,
             reference: PlainRecord::of(&reference),
+            scan: PlainRecord::of(&scan),
             edges,
             by_features,
             made_from: PlainRecord::of(&result.made_from),
@@ -83,6 +87,7 @@ impl ResultRecord {
                 params,
                 batch: self.batch.clone(),
                 reference: self.reference.to_model(),
+                scan: self.scan.to_model(),
                 edges: self.edges.clone(),
                 by_features: self.by_features,
             },
@@ -97,6 +102,7 @@ impl PlainRecord<Setup> for SetupRecord {
         let Setup {
             params,
             reference,
+            scan,
             edges,
             by_features,
             hides_marks,
@@ -107,6 +113,7 @@ impl PlainRecord<Setup> for SetupRecord {
         Self {
             params: params.collect(),
             reference: PlainRecord::of(&reference),
+            scan: PlainRecord::of(&scan),
             edges,
             by_features,
             hides_marks,
@@ -119,6 +126,7 @@ impl PlainRecord<Setup> for SetupRecord {
         Setup {
             params: params.collect(),
             reference: self.reference.to_model(),
+            scan: self.scan.to_model(),
             edges: self.edges.clone(),
             by_features: self.by_features,
             hides_marks: self.hides_marks,

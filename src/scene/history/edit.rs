@@ -137,6 +137,12 @@ fn change_of_region(old: &Region, new: &Region) -> (&'static str, bool) {
             },
             true,
         )
+    } else if old.section != new.section {
+        let name = match new.section {
+            Some(_) => "drawing the section",
+            None => "removing the section",
+        };
+        (name, true)
     } else if old.selection != new.selection {
         (
             if new.selection.is_some() {

@@ -35,6 +35,8 @@ pub enum Task {
     Marks,
     Cylinder,
     Region,
+    Section,
+    Merge,
 }
 
 impl Task {
@@ -51,6 +53,7 @@ impl Task {
             Self::Features(_)
                 | Self::Graph(_)
                 | Self::Assign
+                | Self::Merge
                 | Self::Sample(_)
                 | Self::Train(_)
                 | Self::Tool(..)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::ColourMap;
 use super::region::Filter;
 use super::roles::{COMPONENT, NEAREST_INDEX};
-use crate::data::{Attribute, Dataset, Kind, Values, faces_of, sample_rows};
+use crate::data::{Attribute, Dataset, FILE, Kind, Values, faces_of, sample_rows};
 
 /// The most distinct values that still read as categories; the palette has this many hues.
 const MOST_CATEGORIES: usize = 20;
@@ -226,6 +226,7 @@ fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
     let name = attribute.name.to_lowercase();
     match *attribute.values {
         Values::Text(_) | Values::List(_) => true,
+        _ if dataset.categories(&attribute.name).is_some() => true,
         ref values => {
             let is_whole = |row| values.number(row).is_nan() || values.number(row).fract() == 0.0;
             let is_whole = values.is_integer()
@@ -267,6 +268,7 @@ pub(super) fn labels(dataset: &Dataset) -> Option<&Attribute> {
     dataset
         .attributes
         .iter()
+        .filter(|attribute| attribute.name != FILE)
         .find(|attribute| is_categorical(attribute, dataset) && varies(attribute, most))
 }
 

@@ -14,6 +14,8 @@ pub struct ToolRequest {
     pub batch: Option<String>,
     /// Of a tool of two clouds.
     pub reference: Option<LayerId>,
+    /// The layer that is measured, if this one only gives the core points.
+    pub scan: Option<LayerId>,
     /// Of a tool that takes edges. Without a file, they are the layer's own.
     pub edges: Option<PathBuf>,
     /// Whether such a tool searches the features, and not the positions.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::region::{Clip, Region};
+use super::region::{Clip, Profiles, Region};
 use super::{Assignment, Camera, Layer, LayerId, Pair, Playback, Selection};
 use crate::data::Bounds;
 use crate::scene::error::{ActionError, Result};
@@ -25,6 +25,8 @@ pub struct Scene {
     pub assignment: Option<Assignment>,
     pub playback: Option<Playback>,
     pub region: Region,
+    /// What the section's line cuts.
+    pub profiles: Option<Arc<Profiles>>,
 }
 
 impl Scene {

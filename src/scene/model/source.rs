@@ -9,8 +9,8 @@ use std::time::SystemTime;
 use crc32fast::Hasher;
 
 use super::Layer;
-use crate::data::{Attribute, Dataset, Graph, Kind, Matrix, Values, parallel};
-use crate::io::{self, ReadOptions};
+use crate::data::{Attribute, Dataset, Graph, Kind, Matrix, Progress, Values, parallel};
+use crate::io::{self, ReadOptions, Tiles};
 use crate::samples::Sample;
 use crate::{with_numbers, with_rows};
 
@@ -24,10 +24,12 @@ pub struct Source {
     pub(crate) origin: Option<Arc<Origin>>,
 }
 
-/// A file and the options to read it with.
+/// A file or a folder, and the options to read it with.
 #[derive(Clone, Debug)]
 pub struct Reading {
     pub path: PathBuf,
+    /// The tiles that were chosen, by their paths within the folder. Without any, all of its scans.
+    pub chosen: Vec<PathBuf>,
     pub options: ReadOptions,
 }
 
@@ -37,6 +39,8 @@ pub(crate) struct Origin {
     /// Absent for a sample, or a dataset from memory.
     pub file: Option<(Reading, Stamp)>,
     pub fingerprint: Fingerprint,
+    /// Of a folder: each tile's path within it, and what it held by itself.
+    pub tiles: Vec<(PathBuf, Fingerprint)>,
     pub matrices: [Weak<Matrix>; 2],
     pub names: Weak<Vec<String>>,
     pub graph: Weak<Graph>,
@@ -44,9 +48,11 @@ pub(crate) struct Origin {
     table_columns: Vec<Weak<Values>>,
 }
 
-/// A regular file's size and time of change.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Stamp(Option<(u64, Option<SystemTime>)>);
+/// The files that were read, each with its size and time of change if it is a regular one.
+#[derive(Clone)]
+pub(crate) struct Stamp(Vec<(PathBuf, Option<FileState>)>);
+
+type FileState = (u64, Option<SystemTime>);
 
 /// Checksums of what was read, which hold wherever the file goes and however it is packed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +70,7 @@ impl Origin {
         Self {
             file,
             fingerprint: Fingerprint::of(dataset),
+            tiles: Vec::new(),
             matrices: [weak(&dataset.positions), weak(&dataset.features)],
             names: weak(&dataset.names),
             graph: weak(&dataset.graph),
@@ -115,23 +122,29 @@ pub(crate) fn table_columns(dataset: &Dataset) -> impl Iterator<Item = &Arc<Valu
 }
 
 impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        Self(
-            path.metadata()
-                .ok()
-                .filter(Metadata::is_file)
-                .map(|file| (file.len(), file.modified().ok())),
-        )
+    pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        let stamped = |path: PathBuf| {
+            let state = state_of(&path);
+            (path, state)
+        };
+        Self(paths.into_iter().map(stamped).collect())
     }
 
-    /// Whether reading the file again would give the same. A pipe never would.
-    pub fn holds_for(self, path: &Path) -> bool {
-        self.0.is_some() && self == Self::of(path)
+    /// Whether reading the files again would give the same. A pipe never would.
+    pub fn holds(&self) -> bool {
+        self.0
+            .iter()
+            .all(|(path, state)| state.is_some() && *state == state_of(path))
     }
 }
 
+fn state_of(path: &Path) -> Option<FileState> {
+    let file = path.metadata().ok().filter(Metadata::is_file)?;
+    Some((file.len(), file.modified().ok()))
+}
+
 impl Fingerprint {
-    fn of(dataset: &Dataset) -> Self {
+    pub fn of(dataset: &Dataset) -> Self {
         let mut shape = Hasher::new();
         let mut attributes = Hasher::new();
         for matrix in dataset.positions.iter().chain(&dataset.features) {
@@ -184,8 +197,36 @@ fn add_bytes(sum: &mut Hasher, bytes: &[u8]) {
 }
 
 impl Reading {
+    pub fn new(path: PathBuf, options: ReadOptions) -> Self {
+        Self {
+            path,
+            chosen: Vec::new(),
+            options,
+        }
+    }
+
+    /// It lists their folder, to tell whether they are all of it, and so belongs in a job.
+    pub(crate) fn of_tiles(tiles: Tiles, options: ReadOptions) -> Self {
+        let all = Tiles::in_folder(&tiles.folder, &options, &Progress::default());
+        let are_all = all.is_ok_and(|all| all == tiles);
+        Self {
+            path: tiles.folder,
+            chosen: if are_all { Vec::new() } else { tiles.names },
+            options,
+        }
+    }
+
     pub fn name(&self) -> String {
-        file_name(&self.path)
+        match &self.chosen[..] {
+            [] => file_name(&self.path),
+            [first, others @ ..] => format!("{} and {} more", file_name(first), others.len()),
+        }
+    }
+
+    /// It tells this from other readings that are under way.
+    pub(crate) fn first_path(&self) -> PathBuf {
+        let first = self.chosen.first();
+        first.map_or(self.path.clone(), |name| self.path.join(name))
     }
 }
 
@@ -206,9 +247,21 @@ impl Source {
             .map(|(reading, _)| reading)
     }
 
+    /// The layer's file, or each of its tiles.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let stamps = self.origin.iter().flat_map(|origin| &origin.file);
+        stamps.flat_map(|(_, stamp)| &stamp.0).map(|(path, _)| path)
+    }
+
+    /// The number of tiles that the layer was read from, which is 0 for a single file.
+    pub fn tile_count(&self) -> usize {
+        self.origin.as_ref().map_or(0, |origin| origin.tiles.len())
+    }
+
     /// How the layer was read, if from a text table.
     pub fn table(&self) -> Option<&Reading> {
-        self.file().filter(|reading| io::is_table(&reading.path))
+        self.file()
+            .filter(|reading| self.tile_count() == 0 && io::is_table(&reading.path))
     }
 }
 

@@ -29,9 +29,9 @@ pub struct Cylinder {
 }
 
 impl Cylinder {
-    /// The one in which [`m3c2`](fn@super::m3c2) measures a row of the scan along a fitted normal, if it has one.
+    /// The one in which [`m3c2`](fn@super::m3c2) measures a core point along a fitted normal, if it has one.
     pub fn around(
-        row: u32,
+        centre: [f64; 3],
         scan: &Index,
         reference: &Index,
         scales: Scales,
@@ -39,7 +39,6 @@ impl Cylinder {
     ) -> Result<Option<Self>> {
         check_three_coordinates("the scan", scan.points())?;
         check_three_coordinates("the reference", reference.points())?;
-        let centre = scan.points().position(row as usize);
         let tree = |index: &Index| index.spatial_tree(&run.progress).map(|tree| tree.value);
         let core = tree(&Index::new(Arc::new(Matrix::new(centre.to_vec(), 3))))?;
         let (after, before) = (tree(scan)?, tree(reference)?);

@@ -54,6 +54,12 @@ impl<'a> Method<'a> {
     }
 }
 
+/// Whether these parameters measure against this reference by M3C2, which alone takes core points.
+#[doc(hidden)]
+pub fn is_m3c2(params: &Params, reference: Option<&Dataset>) -> bool {
+    matches!(Method::of(params, reference), Method::M3c2)
+}
+
 pub(super) fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     let mut outcome = match input.previous {
         Some(previous) => Work::new(run).finish(previous.clone())?,

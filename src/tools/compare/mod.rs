@@ -13,7 +13,7 @@ pub use faces::to_faces;
 pub use m3c2::{Axes, Changes, Scales, m3c2};
 pub use nearest::{Sides, compare};
 #[doc(hidden)]
-pub use {method::scales_used, tool::TOOL};
+pub use {method::is_m3c2, method::scales_used, tool::TOOL};
 
 use super::{Error, Field, Result};
 use crate::data::{Bounds, Matrix, Values};

@@ -40,6 +40,9 @@ pub struct Tool {
     pub takes_faces: bool,
     /// Whether it can measure at [core points](Input::core).
     pub takes_core: bool,
+    /// Whether it tests each row as its file has it, and searches nothing. It is then given the
+    /// file's own coordinates and the attributes, and faces stay among the rows that it keeps.
+    pub filters_rows: bool,
     pub params: &'static [ParamSpec],
     /// Whether a parameter counts beside these others and this reference. The panel hides the rest.
     pub uses_param: fn(&ParamSpec, &Params, Option<&Dataset>) -> bool,
@@ -67,6 +70,7 @@ impl Tool {
         inputs: Inputs::OneCloud,
         takes_faces: false,
         takes_core: false,
+        filters_rows: false,
         params: &[],
         uses_param: |_, _, _| true,
         one_of: &[],

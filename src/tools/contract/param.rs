@@ -43,6 +43,10 @@ pub enum ParamKind {
     Length { sign: Sign, usual: [f64; 2] },
     /// Each value's name, and its label in the panel.
     Choice(&'static [[&'static str; 2]]),
+    /// Two opposite corners of a box, end to end, with or without their heights.
+    Corners,
+    /// The text of an [`Expression`](crate::data::Expression).
+    Expression,
     /// Rows of the scan, each with a row of the reference.
     Pairs,
 }
@@ -221,6 +225,18 @@ impl Param<String> {
     }
 }
 
+impl Param<Option<Vec<f64>>> {
+    pub const fn corners(name: &'static str, label: &'static str) -> Self {
+        Self::new(name, label, ParamKind::Corners, DefaultValue::Unset)
+    }
+}
+
+impl Param<Option<String>> {
+    pub const fn expression(name: &'static str, label: &'static str) -> Self {
+        Self::new(name, label, ParamKind::Expression, DefaultValue::Unset)
+    }
+}
+
 impl Param<Option<Vec<[u32; 2]>>> {
     pub const fn pairs(name: &'static str, label: &'static str) -> Self {
         Self::new(name, label, ParamKind::Pairs, DefaultValue::Unset)
@@ -261,6 +277,10 @@ impl ParamKind {
                 value.as_f64().is_some_and(|number| sign.allows(number))
             }
             Self::Choice(choices) => choices.iter().any(|[name, _]| value == name),
+            Self::Corners => value.as_array().is_some_and(|numbers| {
+                matches!(numbers.len(), 4 | 6) && numbers.iter().all(Value::is_number)
+            }),
+            Self::Expression => value.is_string(),
             Self::Pairs => value
                 .as_array()
                 .is_some_and(|pairs| pairs.iter().all(is_pair)),
@@ -281,6 +301,8 @@ impl ParamKind {
                 let names: Vec<_> = choices.iter().map(|[name, _]| *name).collect();
                 format!("one of {}", names.join(", "))
             }
+            Self::Corners => "six numbers, X,Y,Z,X,Y,Z, or four without the heights".to_owned(),
+            Self::Expression => "text".to_owned(),
             Self::Pairs => "pairs of rows".to_owned(),
         }
     }

@@ -10,7 +10,13 @@ const CHIP_HEIGHT: f32 = 18.0;
 const GAP: f32 = 3.0;
 const MOST_LINES: f32 = 3.5;
 
-pub fn show(ui: &mut Ui, look: &mut Appearance, entries: &[(String, [u8; 3])], more: usize) {
+pub fn show(
+    ui: &mut Ui,
+    look: &mut Appearance,
+    entries: &[(String, [u8; 3])],
+    more: usize,
+    label: impl Fn(&str) -> String,
+) {
     let before = match &look.filter {
         Some(Filter::Without(hidden)) => hidden.clone(),
         _ => Vec::new(),
@@ -25,7 +31,7 @@ pub fn show(ui: &mut Ui, look: &mut Appearance, entries: &[(String, [u8; 3])], m
             ui.spacing_mut().interact_size.y = CHIP_HEIGHT;
             ui.horizontal_wrapped(|ui| {
                 for (name, colour) in entries {
-                    let response = chip(ui, name, *colour, before.contains(name));
+                    let response = chip(ui, &label(name), *colour, before.contains(name));
                     if response.secondary_clicked() {
                         hidden = entries
                             .iter()

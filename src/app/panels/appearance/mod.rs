@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, legend: Option<&Legend>) {
             );
         }
         Some(Legend::Categories { entries, more, .. }) => {
-            categories::show(ui, &mut look, entries, *more)
+            categories::show(ui, &mut look, entries, *more, layer.category_labels())
         }
         None => {}
     }

@@ -4,7 +4,7 @@
 use eframe::egui::Ui;
 
 use super::button::button;
-use super::{cylinder, params, statistics};
+use super::{core, cylinder, params, statistics};
 use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::panels::search;
@@ -22,14 +22,17 @@ pub fn show(
     searcher: &Searcher,
     tool: &'static Tool,
 ) {
-    if tool.inputs == Inputs::TwoClouds && !two_layers(ui, frame, layer) {
+    if tool.inputs == Inputs::TwoClouds && !two_layers(ui, frame, layer, tool) {
         return;
     }
     if tool.inputs == Inputs::CloudAndEdges {
         edges(ui, frame, layer, tool);
     }
     params::show(ui, frame, layer, searcher, tool);
-    if tool.inputs != Inputs::TwoClouds {
+    if tool.takes_core {
+        core::show(ui, frame, layer, tool);
+    }
+    if tool.inputs != Inputs::TwoClouds && !tool.filters_rows {
         batch(ui, frame, layer, searcher, tool);
     }
     let result = layer.result(tool);
@@ -148,7 +151,7 @@ pub fn edges(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &'stati
 }
 
 /// The pickers of a scan and its reference. Without a second layer it says so, and gives false.
-fn two_layers(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> bool {
+fn two_layers(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &Tool) -> bool {
     let scene = &frame.workspace.scene;
     let Some(reference) = frame.workspace.controllers.tools.reference_of(scene, layer) else {
         widgets::hint(
@@ -162,14 +165,25 @@ fn two_layers(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> bool {
         .map(|other| (other.id(), other.name.as_str()))
         .collect();
     let all = [&[(layer.id(), layer.name.as_str())], &others[..]].concat();
+    let other_scan = frame
+        .workspace
+        .controllers
+        .tools
+        .scan_of(scene, layer, tool);
     if let Some(scan) = widgets::pick(
         ui,
         "Scan",
         "The layer that is moved or measured",
-        layer.id(),
+        other_scan.unwrap_or(layer).id(),
         &all,
     ) {
-        frame.emit(Action::Activate(scan));
+        frame.emit(match other_scan {
+            Some(_) => Action::Tool(ToolChange::SetScan(
+                layer.id(),
+                Some(scan).filter(|&id| id != layer.id()),
+            )),
+            None => Action::Activate(scan),
+        });
     }
     if let Some(chosen) = widgets::pick(
         ui,

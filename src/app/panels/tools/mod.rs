@@ -3,7 +3,9 @@
 mod audit;
 mod button;
 mod copy_command;
+mod core;
 mod cylinder;
+mod filters;
 mod generic;
 mod params;
 mod statistics;

@@ -4,6 +4,7 @@ use eframe::egui::{Id, Ui};
 use serde_json::{Value, json};
 
 use super::button::button;
+use super::filters;
 use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
 use crate::geo::LengthUnit;
@@ -33,6 +34,15 @@ pub fn show(
             tool.one_of.contains(&spec.name) && params.value(spec.name).is_null();
         if spec.kind == ParamKind::Pairs {
             pairs(ui, frame, layer, spec);
+        } else if matches!(spec.kind, ParamKind::Corners | ParamKind::Expression) {
+            let value = params.value(spec.name);
+            let edited = match spec.kind {
+                ParamKind::Corners => filters::corners(ui, &workspace.scene, layer, spec, value),
+                _ => filters::condition(ui, layer, spec, value),
+            };
+            params
+                .0
+                .extend(edited.map(|value| (spec.name.to_owned(), value)));
         } else if !params.applies(spec) {
             if spec.default == DefaultValue::Unset {
                 params.0.insert(spec.name.to_owned(), Value::Null);
@@ -182,6 +192,7 @@ fn control(
                 .collect();
             widgets::segmented(ui, value.as_str()?, &choices).map(|name| json!(name))
         }
+        ParamKind::Corners | ParamKind::Expression => None,
         ParamKind::Pairs => None,
     }
 }

@@ -16,6 +16,7 @@ pub fn write(
     dataset: &Dataset,
     progress: &Progress,
 ) -> Result<(), ErrorKind> {
+    let dataset = &dataset.with_files_as_text();
     let positions = dataset.positions.as_deref();
     let features = dataset.features.as_deref();
     let axes = &["x", "y", "z"][..positions.map_or(0, Matrix::dim)];

@@ -17,7 +17,7 @@ const WIDEST_SHARE: f64 = 1e-7;
 /// And by this much where there are too few points for a spread: half of the usual scale.
 const USUAL_ROUNDING: f64 = 5e-4;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Axis {
     pub scale: f64,
     pub offset: f64,
@@ -71,6 +71,15 @@ impl Grid {
             ))),
             None => Ok(Self(axes)),
         }
+    }
+
+    pub fn write_to(&self, header: &mut Header) {
+        [
+            header.x_scale_factor,
+            header.y_scale_factor,
+            header.z_scale_factor,
+        ] = self.0.map(|axis| axis.scale);
+        [header.x_offset, header.y_offset, header.z_offset] = self.0.map(|axis| axis.offset);
     }
 
     /// Keeps each axis that still holds its coordinates. Any other keeps its scale if asked to, and

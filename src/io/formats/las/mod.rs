@@ -10,6 +10,7 @@ mod fields;
 mod grid;
 mod guard;
 mod header;
+mod merge;
 mod placement;
 mod records;
 mod standard;
@@ -17,6 +18,7 @@ mod write;
 
 use std::sync::Arc;
 
+pub use merge::{declared_bounds, is_standard_field, merged_header};
 pub use write::{write_las, write_laz};
 
 use crate::data::Dataset;

@@ -9,7 +9,7 @@ use super::fields::{Field, Layout};
 use super::records::zeros;
 use super::standard::{self, is_same_word};
 use super::{crs, header, invalid, padded};
-use crate::data::{Attribute, Dataset, LasHeader, Progress, Values, parallel};
+use crate::data::{Attribute, Dataset, LasHeader, Progress, Provenance, Values, parallel};
 use crate::io::ErrorKind;
 use crate::io::error::quoted;
 use crate::io::shared::binary::{Packed, Scalar};
@@ -34,6 +34,7 @@ impl Placement {
             Header::read_from(&metadata.header[..]).map_err(invalid)?
         };
         crs::declare(cloud, &mut header, &mut metadata, progress)?;
+        list_files(&cloud.provenance, &mut metadata, progress);
         let mut layout = Layout::of(&header, &metadata)?;
         standard::fill_scan_angle(&layout, &mut waiting);
         let mut placed: Vec<(String, Arc<Values>)> = Vec::new();
@@ -88,6 +89,18 @@ impl Placement {
             metadata,
             layout,
         })
+    }
+}
+
+/// Keeps the names of the files that the cloud was merged from.
+fn list_files(provenance: &Provenance, metadata: &mut LasHeader, progress: &Progress) {
+    let names = provenance.file_names_in_comments().join("\n");
+    if names.len() > u16::MAX.into() {
+        progress.note("Left out the names of the merged files, which are too many for LAS.");
+    } else if !names.is_empty() {
+        let key = Provenance::FILE_NAMES_RECORD;
+        let record = header::record(key, "Merged files", names.into_bytes());
+        metadata.before.push(record);
     }
 }
 

@@ -171,6 +171,15 @@ fn fill_colours(cloud: &Dataset, attributes: &mut Vec<Attribute>, progress: &Pro
     );
 }
 
+/// Puts the finer angle of `layout` in place of one in whole degrees, which it can give back.
+pub fn refine_scan_angle(layout: &Layout, attributes: &mut Vec<Attribute>) {
+    let count = attributes.len();
+    fill_scan_angle(layout, attributes);
+    if attributes.len() > count {
+        attributes.retain(|attribute| attribute.name != "scan_angle_rank");
+    }
+}
+
 /// Point formats below 6 have the angle in whole degrees, and the others in finer steps.
 pub fn fill_scan_angle(layout: &Layout, attributes: &mut Vec<Attribute>) {
     let coarse = "scan_angle_rank";

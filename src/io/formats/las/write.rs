@@ -279,7 +279,8 @@ fn set_counts(header: &mut Header, returns: [u64; 16]) {
     header.number_of_points_by_return = std::array::from_fn(|index| legacy(by_return[index]));
 }
 
-fn set_extent(header: &mut Header, Grid(axes): &Grid, bounds: Option<Bounds>) {
+fn set_extent(header: &mut Header, grid: &Grid, bounds: Option<Bounds>) {
+    let Grid(axes) = grid;
     let Bounds { min, max } = bounds.unwrap_or(Bounds {
         min: axes.map(|axis| axis.offset),
         max: axes.map(|axis| axis.offset),
@@ -287,12 +288,7 @@ fn set_extent(header: &mut Header, Grid(axes): &Grid, bounds: Option<Bounds>) {
     let stored = |corner: [f64; 3]| {
         std::array::from_fn(|index| axes[index].value(axes[index].steps(corner[index])))
     };
-    [
-        header.x_scale_factor,
-        header.y_scale_factor,
-        header.z_scale_factor,
-    ] = axes.map(|axis| axis.scale);
-    [header.x_offset, header.y_offset, header.z_offset] = axes.map(|axis| axis.offset);
+    grid.write_to(header);
     [header.min_x, header.min_y, header.min_z] = stored(min);
     [header.max_x, header.max_y, header.max_z] = stored(max);
 }

@@ -9,7 +9,7 @@ use crate::data::Kind;
 use crate::geo::{Conversion, LengthUnit};
 use crate::io::{self, DecimalMark, ReadOptions, Separator};
 use crate::scene::jobs::Devices;
-use crate::scene::model::{Layer, Origin, Searcher, is};
+use crate::scene::model::{Layer, Origin, Reading, Searcher, is};
 
 /// Fails with the reason, in words for the user. The first sentence is short enough to stand alone.
 pub type Result<T> = std::result::Result<T, String>;
@@ -19,6 +19,8 @@ pub struct Line<'a> {
     pub words: Vec<String>,
     /// One set serves all of a command's files.
     read: Vec<(&'a Path, &'a ReadOptions)>,
+    /// The first file, or the first tile of the first folder.
+    first_file: Option<&'a Path>,
 }
 
 pub fn word_for(path: &Path) -> Result<String> {
@@ -39,6 +41,7 @@ impl<'a> Line<'a> {
         Self {
             words: vec!["nearwalk".to_owned(), command.to_owned()],
             read: Vec::new(),
+            first_file: None,
         }
     }
 
@@ -67,10 +70,13 @@ impl<'a> Line<'a> {
     }
 
     pub fn file(mut self, layer: &'a Layer) -> Result<Self> {
-        let file = layer.source.file().filter(|_| layer.has_points_of_file());
+        let is_whole = |file: &&Reading| file.chosen.is_empty() && layer.has_points_of_file();
+        let file = layer.source.file().filter(is_whole);
         let file = file.ok_or_else(|| export_first(&format!("the points of {}", layer.name)))?;
         self.words.push(word_for(&file.path)?);
         self.read.push((&file.path, &file.options));
+        let own = layer.source.paths().next();
+        self.first_file = self.first_file.or(own.map(|path| path.as_path()));
         Ok(self)
     }
 
@@ -136,9 +142,8 @@ impl<'a> Line<'a> {
     /// A survey stays in its format, which keeps its coordinate system. Arrays stay arrays.
     pub fn cloud_output(self, what: &str) -> Self {
         let own = self
-            .read
-            .first()
-            .and_then(|(path, _)| Some(path.extension()?.to_str()?.to_lowercase()));
+            .first_file
+            .and_then(|path| Some(path.extension()?.to_str()?.to_lowercase()));
         let extension = match own.as_deref() {
             Some(own @ ("las" | "laz" | "csv")) => own,
             Some("npy" | "npz" | "emb" | "vec") => "npz",

@@ -6,8 +6,10 @@ mod line;
 use serde_json::Value;
 
 use self::line::{Line, Result, word_for};
+use crate::geo::Conversion;
 use crate::scene::Workspace;
-use crate::scene::model::{GraphKind, Layer, LayerId, Searcher};
+use crate::scene::model::region::VisibilityFilter;
+use crate::scene::model::{GraphKind, Layer, LayerId, Scene, Searcher, Up};
 use crate::tools::{DefaultValue, Inputs, Output, ParamKind, ParamSpec, Tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +21,7 @@ pub enum Repeatable {
     Sample,
     Walks,
     Learn,
+    Section,
     Tool(&'static Tool),
 }
 
@@ -32,6 +35,7 @@ impl Repeatable {
             Self::Nearest(to) => vec![nearest(workspace, layer, to)?],
             Self::Sample => vec![sample(workspace, layer)?],
             Self::Walks | Self::Learn => walks(workspace, layer, self == Self::Learn)?,
+            Self::Section => vec![section(&workspace.scene)?],
             Self::Tool(tool) => vec![tool_line(workspace, layer, tool)?],
         };
         let finished: Result<Vec<_>> = lines
@@ -110,6 +114,33 @@ fn sample<'a>(workspace: &Workspace, layer: &'a Layer) -> Result<Line<'a>> {
         .cloud_output("sample"))
 }
 
+fn section(scene: &Scene) -> Result<Line<'_>> {
+    let drawn = scene.region.section.as_ref().filter(|it| it.up == Up::Z);
+    let drawn = drawn.ok_or("This needs a line, drawn with Z up.")?;
+    let layers = Vec::from_iter(scene.sectioned_layers());
+    if layers
+        .iter()
+        .any(|layer| !VisibilityFilter::of(scene, layer).is_open())
+    {
+        return Err("Crop the layers first. The command neither clips nor filters.".to_owned());
+    }
+    let (first, others) = layers.split_first().ok_or("This needs a cloud in sight.")?;
+    let mut line = Line::new("section").space(first, searcher(first)?)?;
+    for layer in others {
+        line = line.file(layer)?;
+    }
+    let to_own = first.frame.conversion.as_ref().map(Conversion::inverse);
+    let word = |&corner: &[f64; 3]| {
+        let [x, y, _] = to_own.as_ref().map_or(corner, |it| it.point(corner));
+        format!("{x},{y}")
+    };
+    let corners = Vec::from_iter(drawn.corners.iter().map(word)).join(",");
+    Ok(line
+        .with("--line", corners)
+        .with("--width", drawn.width)
+        .output("section.csv"))
+}
+
 /// Walks on a graph that was built here take two commands.
 fn walks<'a>(workspace: &Workspace, layer: &'a Layer, is_training: bool) -> Result<Vec<Line<'a>>> {
     let needs_graph =
@@ -169,7 +200,13 @@ fn tool_line<'a>(workspace: &'a Workspace, layer: &'a Layer, tool: &Tool) -> Res
     };
     let mut line = Line::new(tool.name);
     line = match request.reference {
-        Some(reference) => line.file(layer)?.file(source(reference)?)?,
+        Some(reference) => match request.scan {
+            Some(scan) => {
+                let line = line.file(source(scan)?)?.file(source(reference)?)?;
+                line.flag("--core", true).file(layer)?
+            }
+            None => line.file(layer)?.file(source(reference)?)?,
+        },
         None => {
             let searcher = layer
                 .searched_by(tool, request.by_features)
@@ -215,6 +252,13 @@ fn with_param<'a>(line: Line<'a>, spec: &ParamSpec, value: &Value) -> Line<'a> {
             let is_default = |name: &&str| matches!(spec.default, DefaultValue::Choice(default) if default == *name);
             line.with_some(&option, value.as_str().filter(|name| !is_default(name)))
         }
+        ParamKind::Corners => {
+            let joined = |numbers: &Vec<Value>| {
+                Vec::from_iter(numbers.iter().map(Value::to_string)).join(",")
+            };
+            line.with_some(&option, value.as_array().map(joined))
+        }
+        ParamKind::Expression => line.with_some(&option, value.as_str()),
         ParamKind::Pairs => {
             let word = |pair: &Value| format!("{}:{}", pair[0], pair[1]);
             line.with_some(

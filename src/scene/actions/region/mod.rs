@@ -11,7 +11,7 @@ use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
 use crate::scene::model::region::{
-    Clip, Combine, Gesture, Outline, Region, RegionSelection, Ruler, Slice,
+    Clip, Combine, Gesture, Outline, Region, RegionSelection, Ruler, SectionLine, Slice,
 };
 use crate::scene::model::{Layer, LayerId, Notice, Scene};
 
@@ -21,6 +21,7 @@ const TITLE: &str = "Selecting points";
 pub enum RegionChange {
     SetClip(Option<Clip>),
     SetSlice(Option<Slice>),
+    SetSection(Option<SectionLine>),
     /// Combines the selected points with those of the active layer that are in sight inside an
     /// outline, or anywhere.
     Select(Combine, Option<Outline>),
@@ -52,6 +53,7 @@ impl Regions {
             RegionChange::SetSlice(Some(slice)) if slice.slab().is_empty() => {}
             RegionChange::SetClip(clip) => region.clip = clip,
             RegionChange::SetSlice(slice) => region.slice = slice,
+            RegionChange::SetSection(line) => region.section = line,
             RegionChange::Deselect => {
                 region.selection = None;
                 self.waiting.clear();

@@ -13,7 +13,7 @@ use crate::tools::compare::{self, Cylinder, Scales};
 /// All that a cylinder depends on.
 #[derive(Clone, PartialEq)]
 pub(super) struct CylinderInputs {
-    row: u32,
+    centre: [f64; 3],
     clouds: [Identity<Matrix>; 2],
     scales: Scales,
 }
@@ -24,9 +24,10 @@ impl CylinderInputs {
         let (selection, layer) = scene.selected()?;
         let result = layer.result(&compare::TOOL)?;
         let reference = scene.layer(result.request.reference?)?;
-        let clouds = [layer.searcher().ok()?, reference.searcher().ok()?];
+        let scan = scene.layer(result.request.scan.unwrap_or(layer.id()))?;
+        let clouds = [scan.searcher().ok()?, reference.searcher().ok()?];
         let inputs = Self {
-            row: selection.row,
+            centre: layer.position(selection.row)?,
             clouds: clouds.map(|cloud| Identity::of(cloud.whole().points())),
             scales: compare::scales_used(&result.request.params, &result.statistics)?,
         };
@@ -42,7 +43,7 @@ impl Tools {
         }
         self.forget_cylinder(cx);
         self.cylinder_inputs.clone_from(&inputs);
-        let Some((CylinderInputs { row, scales, .. }, [scan, reference])) = inputs.zip(clouds)
+        let Some((CylinderInputs { centre, scales, .. }, [scan, reference])) = inputs.zip(clouds)
         else {
             return;
         };
@@ -52,7 +53,7 @@ impl Tools {
                 progress: progress.clone(),
             };
             Ok(Cylinder::around(
-                row,
+                centre,
                 scan.whole(),
                 reference.whole(),
                 scales,

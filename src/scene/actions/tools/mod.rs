@@ -40,6 +40,10 @@ pub enum ToolChange {
     /// This and the next two also renew the results that depend on them.
     SetParams(&'static Tool, LayerId, Params),
     SetReference(LayerId, LayerId),
+    /// The layer that is measured at this one's points. Without one, this layer is measured itself.
+    SetScan(LayerId, Option<LayerId>),
+    /// Measures what the first layer is set to measure at the second's points, which get the result.
+    UseCore(&'static Tool, LayerId, LayerId),
     /// Whether a tool that takes edges searches the layer's features.
     SetByFeatures(LayerId, bool),
     /// Runs a tool on the edges in a file, or on the layer's own.
@@ -70,6 +74,8 @@ impl Tools {
             ToolChange::SetReference(id, reference) => {
                 self.change_setup(cx, id, |setup| setup.reference = Some(reference))
             }
+            ToolChange::SetScan(id, scan) => self.change_setup(cx, id, |setup| setup.scan = scan),
+            ToolChange::UseCore(tool, from, core) => self.use_core(cx, tool, from, core),
             ToolChange::SetByFeatures(id, is_on) => {
                 self.change_setup(cx, id, |setup| setup.by_features = is_on)
             }
@@ -109,8 +115,8 @@ impl Tools {
         for layer in &mut cx.scene.layers {
             // A layer that a tool made still says how, though its reference is gone.
             layer.results.retain(|_, result| {
-                result.made_from.is_some()
-                    || result.request.reference.is_none_or(|id| ids.contains(&id))
+                let inputs = [result.request.reference, result.request.scan];
+                result.made_from.is_some() || inputs.iter().flatten().all(|id| ids.contains(id))
             });
         }
         self.pairs

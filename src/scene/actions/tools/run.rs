@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Inspection, Tools, pairs};
 use crate::compute::{Device, Run};
-use crate::data::{Attribute, Dataset, Progress, Values};
+use crate::data::{Attribute, Dataset, Progress, Values, subset};
 use crate::geo::{self, Measured};
 use crate::io;
 use crate::scene::actions::layers;
@@ -37,6 +37,8 @@ pub(super) struct ToolJob {
     layer: Layer,
     searcher: Searcher,
     reference: Option<(Layer, Searcher)>,
+    /// What is measured, if `layer` only gives the core points.
+    scan: Option<(Layer, Searcher)>,
     edges: Option<PathBuf>,
     previous: Option<Outcome>,
     devices: Devices,
@@ -187,10 +189,12 @@ impl ToolJob {
                     .and_then(|name| layer.dataset.attribute(name)),
             );
         }
-        let reference = match request.reference.map(|id| cx.scene.get(id)).transpose()? {
-            Some(reference) => Some((reference.clone(), reference.searcher()?.clone())),
-            None => None,
+        let with_searcher = |id| -> Result<_> {
+            let other = cx.scene.get(id)?;
+            Ok((other.clone(), other.searcher()?.clone()))
         };
+        let reference = request.reference.map(with_searcher).transpose()?;
+        let scan = request.scan.map(with_searcher).transpose()?;
         let edges = match tool.inputs {
             Inputs::OneCloud | Inputs::TwoClouds => None,
             Inputs::CloudAndEdges => Some(
@@ -214,6 +218,7 @@ impl ToolJob {
             layer: layer.clone(),
             searcher,
             reference,
+            scan,
             edges,
             previous: None,
             devices,
@@ -223,11 +228,16 @@ impl ToolJob {
     pub fn run(self, progress: &Progress) -> Result<Finished, JobError> {
         let measure = |layer: &Layer| layer.measured(layer.dataset.clone());
         let cloud = measure(&self.layer);
-        let reference = self
-            .reference
-            .as_ref()
-            .map(|(layer, searcher)| (measure(layer), searcher));
-        let dataset = &cloud.dataset;
+        let [reference, scan] = [&self.reference, &self.scan].map(|other| {
+            other
+                .as_ref()
+                .map(|(layer, searcher)| (measure(layer), searcher.whole()))
+        });
+        let dataset = if self.tool.filters_rows {
+            &self.layer.dataset
+        } else {
+            &cloud.dataset
+        };
         let edges = self
             .edges
             .as_ref()
@@ -238,13 +248,17 @@ impl ToolJob {
         } else {
             self.searcher.index()?
         };
-        let input = Input {
-            cloud: Cloud { dataset, index },
-            reference: reference.as_ref().map(|(measured, searcher)| Cloud {
+        let own = Cloud { dataset, index };
+        let [reference_cloud, scan_cloud] = [&reference, &scan].map(|other| {
+            other.as_ref().map(|(measured, index)| Cloud {
                 dataset: &measured.dataset,
-                index: searcher.whole(),
-            }),
-            core: None,
+                index,
+            })
+        });
+        let input = Input {
+            cloud: scan_cloud.unwrap_or(own),
+            reference: reference_cloud,
+            core: scan_cloud.map(|_| own),
             edges: edges.as_deref().unwrap_or_default(),
             params: &self.request.params,
             previous: self.previous.as_ref(),
@@ -283,7 +297,7 @@ impl ToolJob {
             }
         };
         let reference = reference.map(|(measured, _)| measured);
-        let made = self.new_dataset(&outcome.product, reference.as_ref()).map(
+        let made = self.new_dataset(&outcome.product, reference.as_ref())?.map(
             |(prefix, dataset, frame)| {
                 Layer::prepare(
                     format!("{prefix} {}", self.layer.name),
@@ -307,9 +321,12 @@ impl ToolJob {
         &self,
         product: &Product,
         reference: Option<&Measured>,
-    ) -> Option<(&'static str, Dataset, Frame)> {
+    ) -> Result<Option<(&'static str, Dataset, Frame)>, JobError> {
         let frame = self.layer.frame.clone();
-        match (self.tool.output, product) {
+        Ok(match (self.tool.output, product) {
+            (Output::Rows { layer_prefix }, Product::Rows(rows)) if self.tool.filters_rows => {
+                Some((layer_prefix, subset(&self.layer.dataset, rows)?, frame))
+            }
             (Output::Rows { layer_prefix }, Product::Rows(rows)) => Some((
                 layer_prefix,
                 self.layer.dataset_without(lost_by_thinning()).select(rows),
@@ -332,7 +349,7 @@ impl ToolJob {
                 ))
             }
             _ => None,
-        }
+        })
     }
 }
 

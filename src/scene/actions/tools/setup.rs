@@ -8,6 +8,7 @@ use serde_json::json;
 use super::run::Reuse;
 use super::{Tools, live_tools};
 use crate::io;
+use crate::scene::actions::layers;
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
@@ -20,6 +21,8 @@ pub struct Setup {
     pub params: BTreeMap<&'static str, Params>,
     /// The second layer of the tools that take two, if one was chosen.
     pub reference: Option<LayerId>,
+    /// The layer that is measured, if this one only gives the core points.
+    pub scan: Option<LayerId>,
     /// Of the tools that take edges. Without a file, they are the layer's own.
     pub edges: Option<PathBuf>,
     pub by_features: bool,
@@ -53,6 +56,7 @@ impl Tools {
         static UNTOUCHED: Setup = Setup {
             params: BTreeMap::new(),
             reference: None,
+            scan: None,
             edges: None,
             by_features: false,
             hides_marks: false,
@@ -106,10 +110,41 @@ impl Tools {
         })
     }
 
+    /// The layer that a tool measures at this one's points, if that is another.
+    pub fn scan_of<'a>(
+        &self,
+        scene: &'a Scene,
+        layer: &'a Layer,
+        tool: &Tool,
+    ) -> Option<&'a Layer> {
+        let chosen = self.setup(layer.id()).scan.filter(|_| tool.takes_core)?;
+        scene.partners(layer).find(|other| other.id() == chosen)
+    }
+
+    /// Turns to `core`, which gets the result, with the settings and the layers that `from` has.
+    pub(super) fn use_core(
+        &mut self,
+        cx: &mut Context,
+        tool: &'static Tool,
+        from: LayerId,
+        core: LayerId,
+    ) -> Result {
+        let request = self.request(cx.scene, cx.scene.get(from)?, tool)?;
+        let scan = request.scan.unwrap_or(from);
+        layers::set_visible(cx, from, false)?;
+        layers::bring_forward(cx, core)?;
+        self.change_setup(cx, core, |setup| {
+            setup.params.insert(tool.name, request.params);
+            setup.reference = request.reference;
+            setup.scan = Some(scan).filter(|&scan| scan != core);
+        })
+    }
+
     /// What running the tool now would ask for.
     pub fn request(&self, scene: &Scene, layer: &Layer, tool: &Tool) -> Result<ToolRequest> {
         let mut request = ToolRequest {
             params: self.params(layer, tool),
+            scan: self.scan_of(scene, layer, tool).map(Layer::id),
             ..ToolRequest::default()
         };
         if tool.inputs == Inputs::CloudAndEdges {
@@ -183,6 +218,9 @@ impl Tools {
         for (tool, result) in live_tools().filter_map(|tool| Some((tool, layer.result(tool)?))) {
             let (setup, request) = (self.setup_mut(layer.id()), &result.request);
             setup.params.insert(tool.name, request.params.clone());
+            if tool.takes_core {
+                setup.scan = request.scan;
+            }
             match tool.inputs {
                 Inputs::OneCloud => {}
                 Inputs::TwoClouds => setup.reference = request.reference,

@@ -1,9 +1,9 @@
-//! The clipping box, the slice, the selected points and the measurements.
+//! The clipping box, the slice, the section, the selected points and the measurements.
 
 use super::view::UpRecord;
 use super::{AppearanceRecord, CameraRecord, IdRecord, PlainRecord};
 use crate::scene::region::{
-    Axis, Clip, Combine, Gesture, Outline, Region, RegionSelection, Ruler, Slice,
+    Axis, Clip, Combine, Gesture, Outline, Region, RegionSelection, Ruler, SectionLine, Slice,
 };
 
 struct_record! {
@@ -12,6 +12,15 @@ struct_record! {
         "slice" => slice: Option<SliceRecord>,
         "selection" => selection: Option<RegionSelectionRecord>,
         "rulers" => rulers: Vec<RulerRecord>,
+        "section" => section: Option<SectionRecord>,
+    }
+}
+
+struct_record! {
+    SectionRecord for SectionLine {
+        "corners" => corners: Vec<[f64; 3]>,
+        "width" => width: f64,
+        "up" => up: UpRecord,
     }
 }
 

@@ -37,9 +37,7 @@ impl Work {
             .layers
             .iter()
             .filter_map(|kept| kept.layer.source.origin.as_ref()?.file.as_ref());
-        files
-            .filter(|(reading, stamp)| stamp.holds_for(&reading.path))
-            .count()
+        files.filter(|(_, stamp)| stamp.holds()).count()
     }
 }
 

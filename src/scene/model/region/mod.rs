@@ -1,7 +1,8 @@
-//! Parts of the scene that users mark out: a clipping box, a slice, selected points and
-//! measurements.
+//! Parts of the scene that users mark out: a clipping box, a slice, a section, selected points
+//! and measurements.
 
 mod outline;
+mod section;
 mod selection;
 mod slice;
 mod visibility;
@@ -9,6 +10,7 @@ mod visibility;
 use std::sync::Arc;
 
 pub use outline::Outline;
+pub use section::{Profiles, SectionLine};
 pub use slice::{Axis, Slice, round_below};
 
 pub(crate) use selection::Gesture;
@@ -25,6 +27,7 @@ pub struct Region {
     pub slice: Option<Slice>,
     pub selection: Option<RegionSelection>,
     pub rulers: Vec<Ruler>,
+    pub section: Option<SectionLine>,
 }
 
 /// A measurement from one position to another.

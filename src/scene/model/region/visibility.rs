@@ -1,10 +1,28 @@
 //! The values that a layer is coloured by, and the rows that its filter and the clip leave in
 //! sight.
 
+use crate::data::Categories;
 use crate::render::{Clip, ScalarField, Up, VisibilityFilter};
 use crate::scene::{Appearance, ColourBy, Layer, Scene};
 
 impl Layer {
+    /// What the values that it is coloured by stand for, if they have names.
+    pub fn categories(&self) -> Option<Categories> {
+        match &self.appearance.colour_by {
+            ColourBy::Attribute(name) => self.dataset.categories(name),
+            _ => None,
+        }
+    }
+
+    /// Words an entry of its legend: `2` as `2 Ground`.
+    pub fn category_labels(&self) -> impl Fn(&str) -> String + use<> {
+        let categories = self.categories();
+        move |entry| match categories.as_ref().zip(entry.parse().ok()) {
+            Some((categories, value)) => categories.label(value),
+            None => entry.to_owned(),
+        }
+    }
+
     /// `None` for colours that stand for no value, and for values that the layer lacks.
     pub(crate) fn scalar_field(&self, colour_by: &ColourBy, up: Up) -> Option<ScalarField> {
         match colour_by {
