@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments as check
 from . import _native
 from ._arguments import Device
+
+if TYPE_CHECKING:
+    from ._walks import Graph
 
 
 def run_tool(
@@ -31,12 +34,26 @@ def run_tool(
     corners = None if faces is None else triangles(faces, len(matrices[1]))
     if core is not None:
         matrices.append(check.matrix("core", core))
-    given = {param: _as_json(param, value) for param, value in params.items()}
     named = {} if attributes is None else attributes
     columns = [(str(title), _column(str(title), values, rows)) for title, values in named.items()]
-    found = _native.run_tool(name, matrices, columns, ids, edges, corners, given, str(device))
+    return _fields(_native.run_tool(name, matrices, columns, ids, edges, corners, _all_as_json(params), str(device)))
+
+
+def run_graph_tool(name: str, graph: "Graph | ArrayLike", params: dict[str, object]) -> dict[str, Any]:
+    # The tools are methods of the class, so it cannot be imported before them.
+    from ._walks import Graph
+
+    built = graph if isinstance(graph, Graph) else Graph(graph)
+    return _fields(_native.run_graph_tool(name, built._native, _all_as_json(params)))
+
+
+def _fields(found: tuple[dict[str, Any], str, tuple[str, list[tuple[str, float]]]]) -> dict[str, Any]:
     fields, used_params, (used_device, timings) = found
     return {**json.loads(used_params), **fields, "device": used_device, "timings_ms": dict(timings)}
+
+
+def _all_as_json(params: dict[str, object]) -> dict[str, str]:
+    return {param: _as_json(param, value) for param, value in params.items()}
 
 
 def _column(name: str, value: ArrayLike, rows: int) -> NDArray[Any] | list[str]:

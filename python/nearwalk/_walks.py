@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments as check
-from . import _native
+from . import _native, _tools
 from ._arguments import MOST_ROWS, Device, Indices
 from ._results import Embedding, Walks
 
@@ -14,7 +14,7 @@ MOST_WALKS = 2**64 - 1
 
 
 class Graph:
-    """A graph made ready for walks. `edge_index` is 2 × edges, source over target.
+    """A graph made ready for walks and for the tools on graphs. `edge_index` is 2 × edges, source over target.
 
     As in a file, a repeated edge adds its weight, if it has one, whichever end comes first in an undirected graph. Only
     if every edge is listed both ways with equal weights, as in PyTorch Geometric, does each count once.
@@ -35,6 +35,11 @@ class Graph:
             weights = check.contiguous(check.array("weights", weights, "buif", "real numbers"), np.float64)
             check.one_each("weights", weights, edges.shape[1], "edges")
         self._native = _native.Walker(list(edges), weights, self.num_nodes, bool(directed), True)
+
+    communities = _tools.communities
+    centrality = _tools.centrality
+    components = _tools.components
+    path = _tools.path
 
     @cached_property
     def edge_index(self) -> Indices:

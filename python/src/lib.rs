@@ -35,7 +35,7 @@ mod _native {
     #[pymodule_export]
     use super::section::section;
     #[pymodule_export]
-    use super::tools::run_tool;
+    use super::tools::{run_graph_tool, run_tool};
     #[pymodule_export]
     use super::walks::Walker;
 

@@ -20,7 +20,8 @@ use serde_json::Value;
 
 use crate::arrays::Floats;
 use crate::columns::Column;
-use crate::running::{Cost, cost_of, interruptibly};
+use crate::running::{Cost, cost_of, interruptibly, room_for_scratch};
+use crate::walks::Walker;
 
 /// The result's arrays and statistics by name, and the parameters with their defaults as JSON.
 type Fields<'py> = (Bound<'py, PyDict>, String, Cost);
@@ -40,11 +41,7 @@ pub fn run_tool<'py>(
     params: HashMap<String, String>,
     device: &str,
 ) -> PyResult<Fields<'py>> {
-    let tool =
-        tools::named(name).ok_or_else(|| invalid(format!("there is no tool called {name}")))?;
-    let parse =
-        |(name, text): (String, String)| Ok((name, serde_json::from_str(&text).map_err(invalid)?));
-    let given = Params(params.into_iter().map(parse).collect::<PyResult<_>>()?);
+    let (tool, given) = tool_and_params(name, params)?;
     let matrices = clouds
         .iter()
         .map(|cloud| cloud.to_matrix().map(Arc::new))
@@ -66,8 +63,8 @@ pub fn run_tool<'py>(
         None => Vec::new(),
     };
     let faces = faces.as_ref().map(|rows| rows.as_slice()).transpose()?;
-    let outcome = interruptibly(py, device, |run| {
-        match call(
+    fields_of(py, tool, device, |run| {
+        call(
             tool,
             &matrices,
             &attributes,
@@ -76,10 +73,55 @@ pub fn run_tool<'py>(
             faces,
             &given,
             run,
-        ) {
-            Err(tools::Error::Compute(error)) => Err(error),
-            outcome => Ok(outcome),
-        }
+        )
+    })
+}
+
+/// As [`run_tool`], for a tool on a graph.
+#[pyfunction]
+pub fn run_graph_tool<'py>(
+    py: Python<'py>,
+    name: &str,
+    graph: &Walker,
+    params: HashMap<String, String>,
+) -> PyResult<Fields<'py>> {
+    let (tool, given) = tool_and_params(name, params)?;
+    let dataset = Dataset {
+        graph: Some(graph.shared_graph()),
+        ..Dataset::default()
+    };
+    fields_of(py, tool, "cpu", |run| {
+        let _scratch = room_for_scratch(dataset.len())?;
+        let params = given.completed(tool, || 1.0)?;
+        let outcome = (tool.run)(&Input::of_graph(&dataset, &params), run)?;
+        Ok((params, outcome))
+    })
+}
+
+fn tool_and_params(
+    name: &str,
+    params: HashMap<String, String>,
+) -> PyResult<(&'static Tool, Params)> {
+    let tool =
+        tools::named(name).ok_or_else(|| invalid(format!("there is no tool called {name}")))?;
+    let parse =
+        |(name, text): (String, String)| Ok((name, serde_json::from_str(&text).map_err(invalid)?));
+    Ok((
+        tool,
+        Params(params.into_iter().map(parse).collect::<PyResult<_>>()?),
+    ))
+}
+
+/// `work` gives the parameters with their defaults, and the outcome.
+fn fields_of<'py>(
+    py: Python<'py>,
+    tool: &Tool,
+    device: &str,
+    work: impl FnOnce(&Run) -> tools::Result<(Params, Timed<Outcome>)> + Send,
+) -> PyResult<Fields<'py>> {
+    let outcome = interruptibly(py, device, |run| match work(run) {
+        Err(tools::Error::Compute(error)) => Err(error),
+        outcome => Ok(outcome),
     })?;
     let (
         params,
@@ -200,6 +242,10 @@ fn figure<'py>(
         }
         Unit::Flag => value.as_bool().into_bound_py_any(py),
         Unit::Text => value.as_str().into_bound_py_any(py),
+        Unit::Nodes | Unit::Rows | Unit::Sizes => {
+            let items = value.as_array().into_iter().flatten();
+            Ok(PyArray1::from_iter(py, items.filter_map(Value::as_i64)).into_any())
+        }
         Unit::Matrix => {
             let rows = RigidTransform::from_json(value)
                 .map_or([[f64::NAN; 4]; 4], |transform| transform.0);
@@ -225,6 +271,7 @@ fn add_product(fields: &Bound<PyDict>, tool: &Tool, product: Product) -> PyResul
                     .collect::<PyResult<Vec<_>>>()?;
                 let values = match own.len() {
                     0 => py.None().into_bound(py),
+                    _ if array.is_optional && own[0].is_empty()? => py.None().into_bound(py),
                     1 if array.is_boolean() => own[0].call_method1("view", ("bool",))?,
                     1 => own.remove(0),
                     _ => py.import("numpy")?.call_method1("column_stack", (own,))?,

@@ -1,12 +1,12 @@
 //! Walks and embeddings on NumPy's arrays.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use nearwalk::compute::embed::{self, Settings};
 use nearwalk::compute::walk::{self, Plan};
 use nearwalk::compute::{self, Run, check_room};
 use nearwalk::data::memory::{self, SetAside};
-use nearwalk::data::{Edge, Graph, Walks, parallel};
+use nearwalk::data::{Edge, Graph, Repeats, Walks};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 
@@ -61,16 +61,24 @@ impl Walker {
         interruptibly(py, "cpu", |_| {
             let _scratch = room_for_scratch(nodes)?;
             let weight = |edge: usize| weights.map_or(1.0, |weights| weights[edge]);
-            let edges = parallel::collect(sources.len(), |edge| Edge {
+            let edge_at = |edge: usize| Edge {
                 source: sources[edge],
                 target: targets[edge],
                 weight: weight(edge),
-            });
-            let graph = if merge {
-                Graph::merged(nodes, edges, directed, weights.is_some())?.0
-            } else {
-                Graph::new(nodes, &edges, directed, weights.is_some())?
             };
+            let repeats = if merge {
+                Repeats::Merged
+            } else {
+                Repeats::Kept
+            };
+            let (graph, _) = Graph::listed(
+                nodes,
+                sources.len(),
+                &edge_at,
+                directed,
+                weights.is_some(),
+                repeats,
+            )?;
             Ok(Self(walk::Walker::new(graph.into())))
         })
     }
@@ -167,6 +175,10 @@ impl Walker {
 }
 
 impl Walker {
+    pub fn shared_graph(&self) -> Arc<Graph> {
+        Arc::clone(self.0.graph())
+    }
+
     /// Only weights need a table for each arc.
     fn room_for_tables(&self) -> compute::Result<SetAside> {
         let graph = self.0.graph();

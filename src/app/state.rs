@@ -1,5 +1,6 @@
 //! State that belongs to the window and not to the scene. It is never undone.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -30,7 +31,7 @@ pub struct WindowState {
 }
 
 /// The tab that the right panel shows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Tab {
     #[default]
     Neighbours,
@@ -116,8 +117,8 @@ pub struct RecoveryState {
 pub struct ToolsState {
     /// The layer picked under To in the Nearest tool.
     pub nearest_in: Option<LayerId>,
-    /// The page that the tab for one cloud shows, and the page of that for two.
-    pub pages: [usize; 2],
+    /// The page that each tab shows, if it is not the first.
+    pub pages: HashMap<Tab, usize>,
     /// When the command was last copied, by egui's clock.
     pub copied: Option<f64>,
     /// The row that the audit's list last scrolled to.

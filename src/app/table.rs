@@ -28,6 +28,11 @@ pub struct Pointed {
     pub clicked: Option<usize>,
 }
 
+/// The height of a table that shows this many rows under its header.
+pub fn height_of(rows: usize) -> f32 {
+    (rows + 1) as f32 * ROW_HEIGHT
+}
+
 /// Shows `len` numbered rows in at most `height`.
 pub fn show(
     ui: &mut Ui,

@@ -26,7 +26,7 @@ pub struct Arguments {
     /// Picks the starting positions
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Also give each node a `community`, by the Louvain method
+    /// Also give each node a `community`, as the command `communities` finds it
     #[arg(long)]
     communities: bool,
     /// Where to write: .graphml, .npz or .ply (nodes and edges), or .csv (a row for each node)

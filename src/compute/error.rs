@@ -55,9 +55,7 @@ pub enum Error {
         free: u64,
     },
     /// An edge's weight is negative or not finite.
-    #[error(
-        "an edge has the weight {weight}, but walks need weights that are finite and not negative"
-    )]
+    #[error("an edge has the weight {weight}, but weights must be finite and not negative")]
     Weight {
         /// The weight.
         weight: f64,

@@ -6,7 +6,7 @@ mod device;
 pub mod distance;
 pub mod embed;
 mod error;
-mod graph;
+pub mod graph;
 mod host;
 #[doc(hidden)]
 pub mod interop;

@@ -50,6 +50,8 @@ pub use colours::Colours;
 #[doc(hidden)]
 pub use concatenate::{concatenate, concatenate_rows};
 #[doc(hidden)]
+pub use graph::Repeats;
+#[doc(hidden)]
 pub use las_header::{LasHeader, LasRecord};
 #[doc(hidden)]
 pub use normals::normal_places;

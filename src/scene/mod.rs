@@ -16,8 +16,8 @@ mod workspace;
 
 pub use actions::{
     Action, Contrast, Controllers, Cut, HeatSettings, Inspection, Pairs, PendingTable, PreviewStep,
-    RegionChange, Repeatable, Setting, Setup, Structure, Studies, Study, StudyChange, ToolChange,
-    Tools, Transport, ViewChange,
+    RegionChange, Repeatable, Setting, Setup, Studies, Study, StudyChange, ToolChange, Tools,
+    Transport, ViewChange,
 };
 pub use context::KnownFiles;
 pub use error::{ActionError, JobError};

@@ -60,6 +60,22 @@ pub enum Error {
     NoFit,
     #[error("the pairs do not fix a pose: {0}")]
     Pairs(String),
+    #[error("the graph has no nodes")]
+    NoNodes,
+    #[error("the graph has no node \"{0}\"")]
+    UnknownNode(String),
+    #[error("no path leads from {0} to {1}")]
+    NoPath(String, String),
+    #[error(
+        "the edge from {from} to {to} has the weight {weight}, but this needs weights that are {needed}. Mend the \
+        weights, or run it without them"
+    )]
+    Weight {
+        from: String,
+        to: String,
+        weight: f64,
+        needed: &'static str,
+    },
     #[error("edge {edge} names point {point}, but there are {count}, counted from 0")]
     UnknownPoint {
         edge: usize,

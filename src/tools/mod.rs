@@ -15,6 +15,8 @@ pub mod audit;
 pub mod cluster;
 pub mod compare;
 pub mod crop;
+#[doc(hidden)]
+pub mod graph;
 pub mod normals;
 pub mod outliers;
 pub mod section;
@@ -36,6 +38,10 @@ pub static ALL: &[&Tool] = &[
     &align::TOOL,
     &compare::TOOL,
     &audit::TOOL,
+    &graph::communities::TOOL,
+    &graph::centrality::TOOL,
+    &graph::components::TOOL,
+    &graph::path::TOOL,
 ];
 
 /// The tool whose command has this name.

@@ -1,5 +1,8 @@
 //! A graph in the window: hovering, finding, and its structure.
 
+use egui_kittest::Node;
+use egui_kittest::kittest::NodeT;
+
 use super::*;
 
 impl Window {
@@ -58,16 +61,36 @@ fn the_graph_tab_counts_and_colours_components_and_dead_ends() {
         window.0.query_by_label("2, the largest 66.6%").is_some()
             && window.0.query_by_label("3").is_some()
     );
-    for (choice, name, expected) in [
-        ("Component", "component", "0 0 0 0 1 1"),
-        ("Community", "community", "0 0 0 0 1 1"),
-        ("Dead ends", "dead_end", "no no yes yes no yes"),
+    assert!(window.0.query_by_label("One cloud").is_none());
+    for (clicks, name, expected) in [
+        (&["Dead ends"][..], "dead_end", "no no yes yes no yes"),
+        (
+            &["Components", "Find components"],
+            "component",
+            "0 0 0 0 1 1",
+        ),
+        (&["Strong"], "component", "0 1 2 3 4 5"),
+        (
+            &["Communities", "Find communities"],
+            "community",
+            "0 0 0 0 1 1",
+        ),
+        (
+            &["Centrality", "Measure", "Degree"],
+            "degree",
+            "1 3 1 1 1 1",
+        ),
     ] {
-        window
-            .0
-            .get_by_role_and_label(Role::RadioButton, choice)
-            .click();
-        window.rest();
+        for &label in clicks {
+            let is_control = |node: &Node| node.accesskit_node().role() != Role::Label;
+            window
+                .0
+                .query_all_by_label(label)
+                .find(is_control)
+                .unwrap()
+                .click();
+            window.rest();
+        }
         let layer = &window.scene().layers[0];
         let values = &layer.dataset.attribute(name).unwrap().values;
         assert_eq!(
@@ -76,4 +99,27 @@ fn the_graph_tab_counts_and_colours_components_and_dead_ends() {
         );
         assert_eq!(layer.appearance.colour_by.name(), name);
     }
+}
+
+#[test]
+fn a_path_is_drawn_and_follows_the_node_that_is_chosen() {
+    let mut window = Window::open(vec![Files::new().friends()]);
+    for label in ["Graph", "Path", "Find the path"] {
+        window.click(label);
+    }
+    assert!(window.edge_level(["dirk", "edna"]) > 200 && window.edge_level(["ada", "bob"]) < 120);
+    window.click_at(window.place(window.row_named("cleo")), 1);
+    window
+        .0
+        .query_all_by_label("Selected")
+        .last()
+        .unwrap()
+        .click();
+    window.rest();
+    assert!(window.edge_level(["dirk", "edna"]) < 120 && window.edge_level(["ada", "bob"]) > 200);
+    assert!(
+        window
+            .copied_by("Copy command")
+            .contains("friends.edgelist ada cleo -o")
+    );
 }

@@ -66,12 +66,18 @@ fn no_tool_cuts_its_words_short_in_the_smallest_window() {
         files.write("clique.edgelist", &String::from_iter(clique)),
     ]);
     window.click_at(window.place(0), 1);
-    assert_eq!(window.cut_short(&["Graph", "Walks", "Learn"]), [""; 0]);
+    let tabs = [
+        "Graph",
+        "Communities",
+        "Centrality",
+        "Components",
+        "Path",
+        "Walks",
+        "Learn",
+    ];
+    assert_eq!(window.cut_short(&tabs), [""; 0]);
     window.click("Train");
-    assert_eq!(
-        window.cut_short(&["Neighbours", "Audit", "One cloud"]),
-        [""; 0]
-    );
+    assert_eq!(window.cut_short(&["Neighbours", "Audit"]), [""; 0]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The commands, run as users run them.
 
 mod distance;
+mod graphs;
 mod mistakes;
 #[cfg(unix)]
 mod process;

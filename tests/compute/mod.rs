@@ -5,6 +5,7 @@ mod distance;
 mod embed;
 mod features;
 mod gpu;
+mod graph;
 mod layout;
 mod methods;
 mod project;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use nearwalk::checks::inputs::{Shape, gaussian};
 use nearwalk::checks::oracle::{self, Oracle};
 use nearwalk::compute::search::{Batches, Index, Links, Metric, Queries, Quota, Search};
-use nearwalk::compute::{self, Error, Run, components};
-use nearwalk::data::{Edge, Graph, Matrix, Progress, Within};
+use nearwalk::compute::{Error, Run, components};
+use nearwalk::data::{Edge, Graph, Matrix, Within};
 use proptest::prelude::*;
 
 use super::search::{grid_cloud, index, line, seeded};
@@ -194,44 +194,6 @@ fn another_index_may_ask() {
             );
         }
     }
-}
-
-#[test]
-fn communities_are_the_planted_groups_or_follow_the_weights() {
-    let found = |graph: &Graph| compute::communities(graph, &Progress::default()).unwrap();
-    // A ring of eight cliques, of 12 nodes down to 5.
-    let clique_of = Vec::from_iter((0..8).flat_map(|clique| vec![clique; 12 - clique as usize]));
-    let (nodes, pairs) = (clique_of.len() as u32, |a: u32| {
-        (0..a).map(move |b| Edge::new(a, b))
-    });
-    let is_edge = |edge: &Edge| {
-        clique_of[edge.source as usize] == clique_of[edge.target as usize]
-            || [1, nodes - 1].contains(&(edge.source - edge.target))
-    };
-    let edges = Vec::from_iter((0..nodes).flat_map(pairs).filter(is_edge));
-    for directed in [false, true] {
-        assert_eq!(
-            found(&Graph::new(nodes as usize, &edges, directed, false).unwrap()),
-            clique_of
-        );
-    }
-    let square = [
-        (0, 1, 1e300),
-        (1, 2, 1e308),
-        (2, 3, 1e300),
-        (3, 0, 1e308),
-        (4, 0, f64::NAN),
-    ];
-    let square = square.map(|(source, target, weight)| Edge {
-        source,
-        target,
-        weight,
-    });
-    let [a, b, c, d, e] = found(&Graph::new(5, &square, false, true).unwrap())[..] else {
-        panic!()
-    };
-    assert!(a == d && b == c && a != b && e == 2);
-    assert_eq!(found(&Graph::new(0, &[], false, false).unwrap()), [0; 0]);
 }
 
 #[test]

@@ -453,3 +453,33 @@ fn rows_that_only_look_like_edges_or_titles_are_in_doubt() {
     let titled = read("a.edgelist", "gene1 gene2\nTP53 MDM2\nMDM2 ATM\n");
     assert_eq!(edges(&titled), ["ATM MDM2 1", "MDM2 TP53 1"]);
 }
+
+#[test]
+fn plain_numbers_read_as_they_do_in_rows_that_need_the_full_reader() {
+    let names = [
+        "0",
+        "7",
+        "10",
+        "007",
+        "999",
+        "12345",
+        "7654321",
+        "99999999",
+        "100000000",
+        "1x",
+    ];
+    let weights = ["0.5", "2", "1e-3", "+4", "1234.5"];
+    for (separator, ending) in [(" ", "\n"), ("\t", "\r\n"), (",", "\n"), (";", "\r")] {
+        for width in [2, 3] {
+            let text = |indent: &str| {
+                let row = |place: usize| {
+                    let fields = [names[place % 10], names[place / 10], weights[place % 5]];
+                    format!("{indent}{}{ending}", fields[..width].join(separator))
+                };
+                (0..100).map(row).collect::<String>()
+            };
+            let [plain, indented] = ["", " "].map(|indent| read("a.edgelist", text(indent)));
+            assert_eq!((plain.len(), &plain), (10, &indented));
+        }
+    }
+}

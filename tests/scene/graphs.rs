@@ -1,8 +1,11 @@
-//! Graph layers in the explorer: their layout, and attributes from a second file.
+//! Graph layers in the explorer: their layout, their tools, and attributes from a second file.
 
-use nearwalk::scene::{Action, ColourMap, Workspace};
+use nearwalk::scene::{Action, ColourMap, Repeatable, ToolChange, Workspace};
+use nearwalk::tools::graph::{centrality, communities, path};
+use nearwalk::tools::{Params, Tool};
+use serde_json::{Value, json};
 
-use crate::support::{Files, errors, opened, perform};
+use crate::support::{Files, errors, figure, grid, opened, perform};
 
 fn positions(workspace: &Workspace) -> Vec<Option<[f64; 3]>> {
     let layer = workspace.active_layer().unwrap();
@@ -74,4 +77,104 @@ fn attributes_from_a_second_file_colour_the_layer_and_replace_none() {
         .map(|attribute| &*attribute.name);
     assert_eq!(Vec::from_iter(names), ["age", "side", "age_2", "side_2"]);
     assert!(errors(&workspace)[0].contains("no column of names"));
+}
+
+fn set(workspace: &mut Workspace, tool: &'static Tool, params: Value) {
+    let id = workspace.active_layer().unwrap().id();
+    let params = Params(params.as_object().unwrap().clone());
+    perform(
+        workspace,
+        [Action::Tool(ToolChange::SetParams(tool, id, params))],
+    );
+}
+
+fn attributes(workspace: &Workspace) -> Vec<&str> {
+    let attributes = workspace.active_layer().unwrap().dataset.attributes.iter();
+    attributes.map(|attribute| &*attribute.name).collect()
+}
+
+#[test]
+fn centralities_follow_their_settings_and_can_be_undone() {
+    let (mut workspace, id) = opened(Files::new().friends());
+    let colouring = |workspace: &Workspace| {
+        let look = &workspace.active_layer().unwrap().appearance;
+        (look.colour_by.name().to_owned(), look.map)
+    };
+    perform(
+        &mut workspace,
+        [Action::Tool(ToolChange::Run(&centrality::TOOL, id))],
+    );
+    set(
+        &mut workspace,
+        &centrality::TOOL,
+        json!({ "measure": ["pagerank", "core"] }),
+    );
+    assert_eq!(attributes(&workspace), ["pagerank", "core"]);
+    assert_eq!(
+        colouring(&workspace),
+        ("core".to_owned(), ColourMap::Viridis)
+    );
+    set(
+        &mut workspace,
+        &centrality::TOOL,
+        json!({ "measure": ["betweenness"] }),
+    );
+    assert_eq!(attributes(&workspace), ["betweenness"]);
+    perform(&mut workspace, [Action::Undo]);
+    assert_eq!(attributes(&workspace), ["pagerank", "core"]);
+    let layer = workspace.active_layer().unwrap();
+    let command = Repeatable::Tool(&centrality::TOOL)
+        .command(&workspace, layer)
+        .unwrap();
+    assert!(
+        command.contains("pagerank,core") && !command.contains("--seed"),
+        "{command}"
+    );
+}
+
+#[test]
+fn results_on_a_built_graph_go_with_it() {
+    let (mut workspace, id) = grid();
+    let run = |tool| Action::Tool(ToolChange::Run(tool, id));
+    perform(&mut workspace, [Action::BuildGraph(id)]);
+    perform(&mut workspace, [run(&communities::TOOL), run(&path::TOOL)]);
+    let layer = workspace.active_layer().unwrap();
+    assert!(figure(layer, &communities::TOOL, "modularity") > 0.6);
+    assert_eq!(
+        path::rows(&layer.result(&path::TOOL).unwrap().statistics).last(),
+        Some(&440)
+    );
+    let command = Repeatable::Tool(&path::TOOL)
+        .command(&workspace, layer)
+        .unwrap();
+    assert!(
+        command.contains("&& nearwalk path grid-graph.npz 0 440"),
+        "{command}"
+    );
+    perform(&mut workspace, [Action::RemoveGraph(id)]);
+    assert_eq!(attributes(&workspace), ["level"]);
+    assert!(workspace.active_layer().unwrap().results.is_empty());
+}
+
+#[test]
+fn both_ends_of_a_path_can_move_to_another_component() {
+    let (mut workspace, id) = opened(Files::new().write("two.edgelist", "a b\nc d\n"));
+    let run = || Action::Tool(ToolChange::Run(&path::TOOL, id));
+    set(
+        &mut workspace,
+        &path::TOOL,
+        json!({ "source": "a", "target": "b" }),
+    );
+    perform(&mut workspace, [run()]);
+    set(
+        &mut workspace,
+        &path::TOOL,
+        json!({ "source": "c", "target": "b" }),
+    );
+    assert!(errors(&workspace)[0].contains("path leads from c to b"));
+    let params = workspace
+        .controllers
+        .tools
+        .params(workspace.active_layer().unwrap(), &path::TOOL);
+    assert_eq!(params.value("source"), "c");
 }

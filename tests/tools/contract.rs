@@ -5,14 +5,20 @@ use std::process::Command;
 
 use nearwalk::compute::Run;
 use nearwalk::compute::search::{Index, Metric, typical_spacing};
-use nearwalk::data::{Dataset, Matrix};
+use nearwalk::data::{Dataset, Edge, Graph, Matrix};
 use nearwalk::tools::{self, Cloud, Input, Inputs, Output, Params, Product, cluster, outliers};
 use serde_json::{Value, json};
 
 use crate::support::points::terrain;
 
 fn cloud(seed: u64) -> (Dataset, Index) {
-    let dataset = Dataset::cloud(Matrix::new(terrain(900, -10.0, seed).into_flattened(), 3));
+    let mut dataset = Dataset::cloud(Matrix::new(terrain(900, -10.0, seed).into_flattened(), 3));
+    let chain = Vec::from_iter((1..dataset.len() as u32).map(|row| Edge::new(row - 1, row)));
+    dataset.graph = Some(
+        Graph::new(dataset.len(), &chain, false, false)
+            .unwrap()
+            .into(),
+    );
     let index = Index::new(dataset.positions.clone().unwrap());
     (dataset, index)
 }
@@ -55,10 +61,14 @@ fn every_tool_gives_what_it_describes() {
         );
         match (tool.output, &outcome.product) {
             (Output::Attributes(_), Product::Attributes(columns)) => {
-                let lengths: Vec<_> = columns.iter().map(|column| column.len()).collect();
                 let arrays = tool.output.split(columns);
-                let described = arrays.iter().flat_map(|(array, _)| array.attributes());
-                assert_eq!(lengths, vec![dataset.len(); described.count()], "{tool:?}");
+                let mut given = arrays.iter().flat_map(|(_, columns)| *columns);
+                let filled = columns.iter().filter(|column| !column.is_empty());
+                assert_eq!(given.clone().count(), filled.count(), "{tool:?}");
+                assert!(
+                    given.all(|column| column.len() == dataset.len()),
+                    "{tool:?}"
+                );
             }
             (Output::Rows { .. }, Product::Rows(rows)) => assert!(rows.is_sorted(), "{tool:?}"),
             (Output::Transform { .. }, Product::Transform(_))

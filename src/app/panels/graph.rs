@@ -1,4 +1,4 @@
-//! The Graph tab: join every point to its neighbours, and see the degrees and components that
+//! The Graph tab's first page: join every point to its neighbours, and see the degrees and components that
 //! result.
 
 use std::ops::Range;
@@ -10,8 +10,8 @@ use super::search;
 use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
-use crate::scene::roles::COMPONENT;
-use crate::scene::{Action, ColourBy, GraphKind, Layer, Searcher, Setting, Structure, Task};
+use crate::scene::roles::{COMPONENT, DEAD_END};
+use crate::scene::{Action, ColourBy, GraphKind, Layer, Searcher, Setting, Task};
 
 /// A graph's memory grows with points × k.
 const LARGEST_K: usize = 256;
@@ -59,16 +59,12 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
                 Action::BuildGraph(id),
             ),
             Some(built) => {
-                let components = layer.role_colouring(COMPONENT);
-                search::colouring(
-                    ui,
-                    frame,
-                    layer,
-                    &[
-                        ("Degree", Some(ColourBy::Degree)),
-                        ("Component", components),
-                    ],
-                );
+                let mut results = vec![
+                    ("Degree", Some(ColourBy::Degree)),
+                    ("Component", layer.role_colouring(COMPONENT)),
+                ];
+                results.retain(|(_, source)| source.is_some());
+                search::colouring(ui, frame, layer, &results);
                 if widgets::wide_button(ui, &format!("Remove the {}", built.kind.name()), false)
                     .clicked()
                 {
@@ -100,44 +96,30 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     histogram(ui, &edges.degree_counts, noun(layer));
 }
 
-/// Colours by the structure of the file's own graph, which is worked out only when it is asked for.
+/// Dead ends are worked out only when they are asked for.
 fn colouring(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
-    let source = |structure: Option<Structure>| match structure {
-        Some(structure) => layer.role_colouring(structure.role()),
-        None => Some(ColourBy::Degree),
-    };
     let choices = [
         Choice::new(
-            Some(None),
+            Some(false),
             "Degree",
             "The number of edges that leave each node",
         ),
         Choice::new(
-            Some(Some(Structure::Community)),
-            "Community",
-            "Groups with more edges inside than chance gives, by the Louvain method",
-        ),
-        Choice::new(
-            Some(Some(Structure::Component)),
-            "Component",
-            "The connected parts, whatever the edges' directions",
-        ),
-        Choice::new(
-            Some(Some(Structure::DeadEnd)),
+            Some(true),
             "Dead ends",
             "Nodes that no edge leaves, where a walk stops",
         ),
     ];
-    let mut structures = choices.iter().filter_map(|choice| choice.value);
-    let current = structures
-        .find(|&structure| source(structure).as_ref() == Some(&layer.appearance.colour_by));
-    widgets::hint(ui, "Colour by");
-    let chosen = choices.chunks(2).fold(None, |chosen, row| {
-        widgets::segmented(ui, current, row).or(chosen)
+    let shows_dead_ends = match &layer.appearance.colour_by {
+        ColourBy::Degree => Some(false),
+        other => (layer.role_colouring(DEAD_END).as_ref() == Some(other)).then_some(true),
+    };
+    let chosen = widgets::row(ui, "Colour", "What the nodes' colours show", |ui| {
+        widgets::segmented(ui, shows_dead_ends, &choices)
     });
     match chosen.flatten() {
-        Some(Some(structure)) => frame.emit(Action::ColourByStructure(layer.id(), structure)),
-        Some(None) => {
+        Some(true) => frame.emit(Action::ColourByDeadEnds(layer.id())),
+        Some(false) => {
             let mut look = layer.appearance.clone();
             look.set_colour_by(ColourBy::Degree, &layer.dataset);
             frame.emit(Action::SetAppearance(layer.id(), look));

@@ -11,6 +11,8 @@ use crate::geo::LengthUnit;
 use crate::scene::{Action, Appearance, ColourBy, Layer, Searcher, Setting, Task};
 
 const LARGEST_CAP: usize = 4096;
+/// Choices whose names need more room than this go in a menu.
+const LETTERS_IN_A_ROW: usize = 32;
 
 /// The metric, and the batch if the layer has an attribute that could be one.
 pub fn scope(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
@@ -140,9 +142,20 @@ pub fn colouring(
             .iter()
             .map(|(label, source)| Choice::new(source.as_ref(), label, tooltip)),
     );
-    if let Some(source) = widgets::row(ui, "Colour", tooltip, |ui| {
-        widgets::segmented(ui, current, &choices)
-    }) {
+    let letters: usize = choices
+        .iter()
+        .map(|choice| choice.label.len())
+        .max()
+        .unwrap_or(0);
+    let chosen = if letters * choices.len() > LETTERS_IN_A_ROW {
+        let named = Vec::from_iter(choices.iter().map(|choice| (choice.value, choice.label)));
+        widgets::pick(ui, "Colour", tooltip, current, &named)
+    } else {
+        widgets::row(ui, "Colour", tooltip, |ui| {
+            widgets::segmented(ui, current, &choices)
+        })
+    };
+    if let Some(source) = chosen {
         let own = || Appearance::suited_to(&layer.dataset).colour_by;
         let mut look = layer.appearance.clone();
         look.set_colour_by(source.cloned().unwrap_or_else(own), &layer.dataset);

@@ -4,6 +4,7 @@
 mod distance;
 mod embed;
 mod features;
+mod graphs;
 mod spatial;
 mod sweep;
 
@@ -113,6 +114,7 @@ pub fn benchmarks() -> Vec<Benchmark> {
         }));
     }
     all.push(embed::benchmark());
+    all.extend(graphs::benchmarks());
     all.extend(distance::benchmarks());
     all.extend(sweep::benchmarks());
     all

@@ -33,6 +33,14 @@ pub enum Files {
     OneCloud(CloudOptions),
     TwoClouds(TwoClouds),
     CloudAndEdges(CloudAndEdges),
+    Graph(GraphFile),
+}
+
+#[derive(Args)]
+pub struct GraphFile {
+    /// A graph, or a mesh or cloud with faces or edges
+    #[arg(index = 1)]
+    pub graph: PathBuf,
 }
 
 #[derive(Args)]
@@ -79,11 +87,14 @@ impl FromArgMatches for Arguments {
             Inputs::CloudAndEdges => {
                 Files::CloudAndEdges(CloudAndEdges::from_arg_matches(matches)?)
             }
+            Inputs::Graph => Files::Graph(GraphFile::from_arg_matches(matches)?),
         };
         let given = |spec: &ParamSpec| {
             let value = match spec.kind {
                 ParamKind::Flag(_) => json!(matches.get_flag(spec.name)),
-                ParamKind::Pairs => matches.get_many::<Value>(spec.name)?.cloned().collect(),
+                ParamKind::Pairs | ParamKind::Choices(_) => {
+                    matches.get_many::<Value>(spec.name)?.cloned().collect()
+                }
                 _ => matches.get_one::<Value>(spec.name)?.clone(),
             };
             Some((spec.name.to_owned(), value))
@@ -141,11 +152,12 @@ fn command(tool: &'static Tool) -> Command {
         .long(OUTPUT)
         .value_name("OUT")
         .value_parser(value_parser!(PathBuf));
-    command = command.arg(output.help(output_help(tool.output)));
+    command = command.arg(output.help(output_help(tool)));
     command = match tool.inputs {
         Inputs::OneCloud => CloudOptions::augment_args(command),
         Inputs::TwoClouds => TwoClouds::augment_args(command),
         Inputs::CloudAndEdges => CloudAndEdges::augment_args(command),
+        Inputs::Graph => GraphFile::augment_args(command),
     };
     if tool.filters_rows {
         // Batches make no difference to it.
@@ -167,6 +179,15 @@ fn command(tool: &'static Tool) -> Command {
 fn option(tool: &Tool, spec: &'static ParamSpec) -> Arg {
     let mut option = Arg::new(spec.name).help(help(spec));
     option = match spec.name.as_bytes() {
+        _ if spec.kind == ParamKind::Node => {
+            let nodes = tool
+                .params
+                .iter()
+                .filter(|other| other.kind == ParamKind::Node);
+            let earlier = nodes.take_while(|other| other.name != spec.name).count();
+            // Places count from 1, and the file has the first.
+            option.index(earlier + 2).required(true)
+        }
         &[letter] => option.short(char::from(letter)),
         _ => option.long(spec.name.replace('_', "-")).short(spec.short),
     };
@@ -196,6 +217,15 @@ fn option(tool: &Tool, spec: &'static ParamSpec) -> Arg {
             .value_name("CONDITION")
             .allow_hyphen_values(true)
             .value_parser(parser),
+        ParamKind::Choices(_) => option
+            .value_name("NAME,...")
+            .value_delimiter(',')
+            .action(ArgAction::Append)
+            .value_parser(parser),
+        ParamKind::Node => option
+            .value_name(spec.label.to_uppercase())
+            .allow_hyphen_values(true)
+            .value_parser(parser),
         ParamKind::Pairs => option
             .value_name("ROW:ROW,...")
             .value_delimiter(',')
@@ -208,7 +238,9 @@ fn help(spec: &ParamSpec) -> String {
     let mut help = spec.help.to_owned();
     match spec.kind {
         ParamKind::Length { .. } => help += ", in the cloud's units",
-        ParamKind::Choice(_) => help += &format!(". It is {}", spec.kind.expected()),
+        ParamKind::Choice(_) | ParamKind::Choices(_) => {
+            help += &format!(". It is {}", spec.kind.expected())
+        }
         _ => {}
     }
     if let Some(default) = spec.default.describe() {
@@ -217,11 +249,18 @@ fn help(spec: &ParamSpec) -> String {
     help
 }
 
-fn output_help(output: Output) -> String {
+fn output_help(tool: &Tool) -> String {
+    let output = tool.output;
     const CLOUDS: &str = ".ply, .csv, .las or .laz";
     match output {
         Output::Attributes(arrays) => {
             let names: Vec<_> = arrays.iter().map(|array| array.name).collect();
+            if tool.inputs == Inputs::Graph {
+                return format!(
+                    "Where to write: .npz (names, {}), .csv (a row for each node), or .graphml or .ply (the graph)",
+                    names.join(", ")
+                );
+            }
             let attributes: Vec<_> = output.attributes().collect();
             format!(
                 "Where to write: .npz ({}), or {CLOUDS} (the cloud, with {})",
@@ -239,7 +278,7 @@ fn output_help(output: Output) -> String {
     }
 }
 
-/// One word of the command line. Of [`ParamKind::Pairs`], that is one pair.
+/// One word of the command line. Of a list, that is one item.
 fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
     // JSON has no infinity, and the largest float reaches as far.
     let length = |text: &str| {
@@ -259,6 +298,8 @@ fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
                 "a pair is two rows with a colon between them, as in 120:8811".to_owned()
             });
         }
+        ParamKind::Choices(choices) => return parse(ParamKind::Choice(choices), text),
+        ParamKind::Node => json!(text),
         ParamKind::Flag(_) => json!(text.parse::<bool>().ok()),
         ParamKind::Count { .. } => json!(text.parse::<usize>().ok()),
         ParamKind::Number { .. } => json!(text.parse::<f64>().ok()),

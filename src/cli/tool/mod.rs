@@ -2,6 +2,7 @@
 //! the figures.
 
 mod arguments;
+mod graph;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -39,6 +40,9 @@ struct Reference {
 }
 
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
+    if let Files::Graph(file) = &arguments.files {
+        return graph::run(arguments, &file.graph, context);
+    }
     let tool = arguments.tool;
     let mut inputs = Inputs::read(arguments, context)?;
     let (
@@ -117,6 +121,7 @@ impl<'a> Inputs<'a> {
                 let output = output(files.cloud.inputs().chain(files.edges.as_deref()).collect())?;
                 Self::read_with_edges(files, output, context)
             }
+            Files::Graph(_) => unreachable!("a graph has no points to index"),
         }
     }
 

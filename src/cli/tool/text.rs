@@ -1,19 +1,23 @@
 //! A tool's results, as lines for people.
 
 use indicatif::HumanCount;
+use serde_json::Value;
 
 use crate::cli::report::{counted, figure};
 use crate::geo::LengthUnit;
 use crate::tools::align::RigidTransform;
 use crate::tools::audit::{Audit, Finding, Kind};
+use crate::tools::graph::node_name;
 use crate::tools::{Outcome, Product, Statistic, Tool, Unit};
 
 const MISMATCHES_SHOWN: usize = 10;
+const NUMBERS_SHOWN: usize = 10;
 
 pub fn lines(tool: &Tool, outcome: &Outcome, unit: Option<LengthUnit>) -> Vec<String> {
     let labels = tool
         .statistics
         .iter()
+        .filter(|statistic| !outcome.statistics.value(statistic.name).is_null())
         .filter_map(|statistic| statistic.label);
     let width = labels.map(|label| label.chars().count()).max().unwrap_or(0);
     let line = |statistic: &Statistic| {
@@ -38,6 +42,17 @@ fn value(statistic: &Statistic, outcome: &Outcome) -> Option<String> {
         Unit::Degrees => format!("{:.3}°", value.as_f64()?),
         Unit::Flag => if value.as_bool()? { "yes" } else { "no" }.to_owned(),
         Unit::Text => value.as_str()?.to_owned(),
+        Unit::Nodes => Vec::from_iter(value.as_array()?.iter().map(node_name)).join(", "),
+        Unit::Rows | Unit::Sizes => {
+            let all = value.as_array()?;
+            let first = Vec::from_iter(all.iter().take(NUMBERS_SHOWN).map(Value::to_string));
+            first.join(", ")
+                + if all.len() > NUMBERS_SHOWN {
+                    ", …"
+                } else {
+                    ""
+                }
+        }
         Unit::Matrix => RigidTransform::from_json(value)?
             .to_string()
             .trim_end()

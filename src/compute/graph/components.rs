@@ -1,33 +1,98 @@
-//! Connected components, by union-find. This is one pass over the edges, so it has no CUDA half.
+//! Connected components: weak ones by union-find, and strong ones by Tarjan's search.
 
 use std::cmp::Reverse;
 
 use super::DisjointSets;
-use crate::data::Graph;
+use super::tasks::row_tasks;
+use crate::compute::Result;
+use crate::data::{Graph, NONE, Progress, parallel};
 
 /// Each node's component, whatever the edges' directions. They are numbered from the largest, and
 /// equal ones by their first node.
 pub fn components(graph: &Graph) -> Vec<u32> {
     let sets = DisjointSets::new(graph.node_count());
-    for edge in graph.edges() {
-        sets.join(edge.source, edge.target);
-    }
+    parallel::for_each(row_tasks(graph.offsets()), |run| {
+        for node in run.start as u32..run.end as u32 {
+            let row = graph.neighbours(node).iter();
+            // An undirected edge stands in both of its rows.
+            let once = row.take_while(|&&other| graph.is_directed() || other < node);
+            once.fold(node, |root, &other| sets.join(root, other));
+        }
+    });
     numbered_by_size(&sets.into_roots())
 }
 
-/// Renumbers groups from the largest, and equal ones in their present order. Numbers are below
-/// `groups.len()`.
+/// As [`components`], where each node of one can reach every other along the arcs.
+pub fn strong_components(graph: &Graph, progress: &Progress) -> Result<Vec<u32>> {
+    if !graph.is_directed() {
+        return Ok(components(graph));
+    }
+    let nodes = graph.node_count();
+    progress.begin("Finding components", nodes as u64);
+    // 0 before the search meets a node, then its place in `open` from 1, and `NONE` once it has
+    // its component.
+    let mut places = vec![0; nodes];
+    let mut roots = vec![0; nodes];
+    let mut open = Vec::new();
+    // For each node on the way down: its arcs that are left, and the lowest place that it reaches.
+    let mut visits = Vec::new();
+    for start in 0..nodes as u32 {
+        let mut unseen = (places[start as usize] == 0).then_some(start);
+        loop {
+            if let Some(node) = unseen.take() {
+                open.push(node);
+                places[node as usize] = open.len() as u32;
+                visits.push((node, graph.neighbours(node).iter(), open.len() as u32));
+                progress.advance(1)?;
+            }
+            let Some((node, arcs, lowest)) = visits.last_mut() else {
+                break;
+            };
+            if let Some(&next) = arcs.next() {
+                match places[next as usize] {
+                    0 => unseen = Some(next),
+                    place => *lowest = place.min(*lowest),
+                }
+                continue;
+            }
+            let (node, lowest) = (*node, *lowest);
+            visits.pop();
+            if lowest == places[node as usize] {
+                for member in open.drain(lowest as usize - 1..) {
+                    places[member as usize] = NONE;
+                    roots[member as usize] = node;
+                }
+            } else if let Some((_, _, above)) = visits.last_mut() {
+                *above = lowest.min(*above);
+            }
+        }
+    }
+    Ok(numbered_by_size(&roots))
+}
+
+/// How many nodes each group has, from group 0 to the highest.
+pub fn group_sizes(groups: &[u32]) -> Vec<u32> {
+    let mut sizes = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
+    for &group in groups {
+        sizes[group as usize] += 1;
+    }
+    sizes
+}
+
+/// Renumbers groups from the largest, and equal ones by their first node.
 pub(super) fn numbered_by_size(groups: &[u32]) -> Vec<u32> {
-    let mut sizes = vec![0u32; groups.len()];
-    groups.iter().for_each(|&group| sizes[group as usize] += 1);
-    let mut used: Vec<usize> = (0..sizes.len()).filter(|&group| sizes[group] > 0).collect();
-    used.sort_by_key(|&group| Reverse(sizes[group]));
+    let mut sizes = group_sizes(groups);
+    let mut used = Vec::new();
+    for &group in groups {
+        match std::mem::take(&mut sizes[group as usize]) {
+            0 => {}
+            size => used.push((size, group)),
+        }
+    }
+    used.sort_by_key(|&(size, _)| Reverse(size));
     let mut numbers = sizes;
-    used.into_iter()
-        .zip(0..)
-        .for_each(|(group, number)| numbers[group] = number);
-    groups
-        .iter()
-        .map(|&group| numbers[group as usize])
-        .collect()
+    for ((_, group), number) in used.into_iter().zip(0..) {
+        numbers[group as usize] = number;
+    }
+    parallel::collect(groups.len(), |node| numbers[groups[node] as usize])
 }

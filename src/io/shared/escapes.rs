@@ -102,6 +102,10 @@ pub fn to_xml(text: &str) -> String {
 
 /// Undoes the part of [`to_xml`] that an XML parser does not.
 pub fn from_xml(text: &str) -> Cow<'_, str> {
+    // Most values are a few bytes, for which starting a search costs more than this.
+    if text.bytes().all(|byte| byte != b'_') {
+        return text.into();
+    }
     let mut plain = String::new();
     let mut done = 0;
     for (at, _) in text.match_indices("_x") {

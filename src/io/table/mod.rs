@@ -86,6 +86,9 @@ impl From<String> for RowError {
     }
 }
 
+/// Takes what rows it can from the start of a range of the text, and gives where it stopped.
+pub type Shortcut<'a, S> = &'a (dyn Fn(&mut S, &str, Range<usize>) -> usize + Sync);
+
 /// What came of one block of lines.
 struct Block<S> {
     state: S,
@@ -301,15 +304,42 @@ impl<'a> TextTable<'a> {
         self.fold_with_remedies(progress, |state, fields| Ok(take(state, fields)?))
     }
 
+    /// As [`Self::fold`], where `take` gets only the rows that a shortcut through rows of numbers
+    /// leaves.
+    pub fn fold_with_shortcut<S: Default + Send>(
+        &self,
+        progress: &Progress,
+        shortcut: Shortcut<S>,
+        take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), String> + Sync,
+    ) -> Result<Vec<S>, ErrorKind> {
+        // A shortcut neither counts rows nor looks out for the header.
+        let header = self.header.as_deref().filter(|_| self.skips_repeats);
+        let is_safe = self.counts.is_none()
+            && !header
+                .and_then(<[_]>::first)
+                .is_some_and(|title| is_number(title));
+        let shortcut = is_safe.then_some(shortcut);
+        self.fold_blocks(progress, shortcut, |state, fields| Ok(take(state, fields)?))
+    }
+
     /// As [`Self::fold`], where a row's error may have a remedy.
     fn fold_with_remedies<S: Default + Send>(
         &self,
         progress: &Progress,
         take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), RowError> + Sync,
     ) -> Result<Vec<S>, ErrorKind> {
+        self.fold_blocks(progress, None, take)
+    }
+
+    fn fold_blocks<S: Default + Send>(
+        &self,
+        progress: &Progress,
+        shortcut: Option<Shortcut<S>>,
+        take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), RowError> + Sync,
+    ) -> Result<Vec<S>, ErrorKind> {
         let read = |range: Range<usize>| {
             progress.advance(range.len() as u64)?;
-            Ok::<_, ErrorKind>(self.read_block(range, &take))
+            Ok::<_, ErrorKind>(self.read_block(range, shortcut, &take))
         };
         let ranges = lines::blocks(self.text.as_bytes(), self.body);
         let attempts: Vec<_> = parallel::try_map(ranges.iter().cloned(), read)?;
@@ -358,6 +388,7 @@ impl<'a> TextTable<'a> {
     fn read_block<S: Default>(
         &self,
         range: Range<usize>,
+        shortcut: Option<Shortcut<S>>,
         take: impl Fn(&mut S, &[Field<'a>]) -> Result<(), RowError>,
     ) -> Result<Block<S>, (usize, RowError)> {
         let mut block = Block {
@@ -369,6 +400,12 @@ impl<'a> TextTable<'a> {
         let mut fields = Vec::new();
         while cursor.at < range.end {
             let start = cursor.at;
+            if let Some(shortcut) = shortcut {
+                cursor.at = shortcut(&mut block.state, self.text, start..range.end);
+                if cursor.at > start {
+                    continue;
+                }
+            }
             if let Some(mark) = cursor.comment_mark() {
                 let is_row = self.is_marked_row(start, mark);
                 if !(is_row && self.marks_are_data) {

@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use super::{
-    Controllers, PreviewStep, RegionChange, Setting, Structure, StudyChange, ToolChange, Transport,
+    Controllers, PreviewStep, RegionChange, Setting, StudyChange, ToolChange, Transport,
     ViewChange, assign, attributes, export, features, find, graph, layers, layout, open, preview,
     sample, section, selection, settings, system, tiles, train, view, walks,
 };
@@ -58,7 +58,7 @@ pub enum Action {
     UseFilePositions(LayerId),
     /// Reads attributes for a layer's rows from a table.
     AddAttributes(LayerId, PathBuf),
-    ColourByStructure(LayerId, Structure),
+    ColourByDeadEnds(LayerId),
     /// Places a feature matrix afresh, in 2 or 3 dimensions.
     Project(LayerId, Projection, usize),
     /// Gives a cloud or a graph the features in a file.
@@ -149,9 +149,7 @@ impl Controllers {
                 features::take_from_attributes(cx, layer, names)?
             }
             Action::AddAttributes(layer, path) => attributes::add(cx, layer, path)?,
-            Action::ColourByStructure(layer, structure) => {
-                attributes::colour_by_structure(cx, layer, structure)?
-            }
+            Action::ColourByDeadEnds(layer) => attributes::colour_by_dead_ends(cx, layer)?,
             Action::View(change) => view::change(cx, change)?,
             Action::Select(layer, row) => selection::select(cx, layer, row)?,
             Action::SelectSecond(layer, row) => selection::select_second(cx, layer, row)?,

@@ -1,45 +1,15 @@
-//! Gives a layer more to be coloured by: attributes from a second file, and what its graph's
-//! structure says.
+//! Gives a layer more to be coloured by: attributes from a second file, and its graph's dead ends.
 
 use std::path::PathBuf;
 
-use crate::data::{Graph, Progress, Values};
+use crate::data::{Progress, Values};
+use crate::io;
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
-use crate::scene::model::roles::COMPONENT;
+use crate::scene::model::roles::DEAD_END;
 use crate::scene::model::{LayerId, degrees, file_name};
 use crate::scene::wording;
-use crate::{compute, io};
-
-/// What a graph says about each of its nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Structure {
-    Component,
-    Community,
-    /// Whether no edge leaves the node, so that a walk stops there.
-    DeadEnd,
-}
-
-impl Structure {
-    /// The role of the attribute that holds it.
-    pub fn role(self) -> &'static str {
-        match self {
-            Self::Component => COMPONENT,
-            Self::Community => "community",
-            Self::DeadEnd => "dead_end",
-        }
-    }
-
-    fn values(self, graph: &Graph, progress: &Progress) -> compute::Result<Values> {
-        let answer = |degree| if degree == 0 { "yes" } else { "no" }.to_owned();
-        Ok(match self {
-            Self::Component => compute::components(graph).into(),
-            Self::Community => compute::communities(graph, progress)?.into(),
-            Self::DeadEnd => Vec::from_iter(degrees(graph).map(answer)).into(),
-        })
-    }
-}
 
 pub fn add(cx: &mut Context, id: LayerId, path: PathBuf) -> Result {
     let layer = cx.scene.get(id)?;
@@ -74,22 +44,23 @@ pub fn add(cx: &mut Context, id: LayerId, path: PathBuf) -> Result {
     Ok(())
 }
 
-pub fn colour_by_structure(cx: &mut Context, id: LayerId, structure: Structure) -> Result {
+pub fn colour_by_dead_ends(cx: &mut Context, id: LayerId) -> Result {
     let graph = cx
         .scene
         .get(id)?
         .graph
         .clone()
         .ok_or(ActionError::NoGraph)?;
-    let find = move |progress: &Progress| Ok(structure.values(&graph, progress)?);
+    let answer = |degree| if degree == 0 { "yes" } else { "no" }.to_owned();
+    let find = move |_: &Progress| Ok(Values::Text(degrees(&graph).map(answer).collect()));
     cx.request(
-        Task::Structure(id),
-        "Studying the graph",
+        Task::DeadEnds(id),
+        "Finding dead ends",
         find,
         move |cx, values| {
             let layer = cx.scene.get_mut(id)?;
-            layer.set_role(structure.role(), values);
-            layer.colour_by_role(structure.role());
+            layer.set_role(DEAD_END, values);
+            layer.colour_by_role(DEAD_END);
             Ok(())
         },
     );

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::attributes::Structure;
+use super::tools::clear_graph_results;
 use crate::compute;
 use crate::compute::search::{Links, Metric};
 use crate::data::{Progress, Values};
 use crate::scene::context::Context;
 use crate::scene::error::Result;
 use crate::scene::jobs::{Task, Tracked};
-use crate::scene::model::roles::COMPONENT;
+use crate::scene::model::roles::{COMPONENT, DEAD_END};
 use crate::scene::model::{BuiltGraph, ColourBy, GraphKind, GraphStats, Layer, LayerId, Settings};
 
 #[derive(Default)]
@@ -107,12 +107,13 @@ pub fn build(cx: &mut Context, id: LayerId, edges: Edges) -> Result {
         "Building the graph",
         work,
         move |cx, (built, graph, components, measurement)| {
+            clear_graph_results(cx, id)?;
             let layer = cx.scene.get_mut(id)?;
             let had_graph = layer.graph.replace(graph).is_some();
             layer.appearance.show_edges =
                 edges == Edges::Shown || had_graph && layer.appearance.show_edges;
             layer.graphs.built = Some(built);
-            layer.remove_role(Structure::DeadEnd.role());
+            layer.remove_role(DEAD_END);
             layer.set_role(COMPONENT, Values::from(components));
             cx.measurements.record(Task::Graph(id), measurement);
             Ok(())
@@ -124,6 +125,7 @@ pub fn build(cx: &mut Context, id: LayerId, edges: Edges) -> Result {
 /// Goes back to the file's own edges, if it has any.
 pub fn remove(cx: &mut Context, id: LayerId) -> Result {
     cx.jobs.cancel_task(&Task::Graph(id));
+    clear_graph_results(cx, id)?;
     let layer = cx.scene.get_mut(id)?;
     layer.remove_role(COMPONENT);
     layer.graph = layer.dataset.graph.clone();

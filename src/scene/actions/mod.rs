@@ -34,7 +34,6 @@ mod view;
 mod walks;
 
 pub use action::Action;
-pub use attributes::Structure;
 pub use command::Repeatable;
 pub(super) use export::write_file;
 pub(super) use layout::lay_out;

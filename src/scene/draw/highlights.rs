@@ -1,13 +1,15 @@
-//! What lies over the layers: the selection with its neighbours, links between layers, and walks.
+//! What lies over the layers: the selection with its neighbours, links between layers, a
+//! shortest path, and walks.
 
 use std::any::Any;
 
 use super::palette::NEIGHBOUR_COLOUR;
 use super::walks::WalkHighlights;
-use super::{cylinder, selection};
+use super::{cylinder, path, selection};
 use crate::render::{ByAddress, DrawnLayer, DrawnLayers, Highlights, Stroke, lighten, with_alpha};
 use crate::scene::{Assignment, LayerId, Scene, Selection};
 use crate::tools::compare::Cylinder;
+use crate::tools::graph;
 
 /// All that decides the highlights, apart from the layers and the view.
 #[derive(PartialEq)]
@@ -15,6 +17,8 @@ pub struct SceneHighlights {
     selection: Option<Selection>,
     cylinder: Option<ByAddress<Cylinder>>,
     links: Option<Links>,
+    /// The active layer, and the rows of its shortest path.
+    path: Option<(LayerId, Vec<u32>)>,
     walks: Option<WalkHighlights>,
 }
 
@@ -40,6 +44,7 @@ impl SceneHighlights {
                 to: assignment.to,
                 nearest: ByAddress(assignment.nearest.clone()),
             }),
+            path: shown_path(scene),
             walks: scene.playback.as_ref().map(WalkHighlights::of),
         }
     }
@@ -62,6 +67,11 @@ impl Highlights for SceneHighlights {
             }
             strokes.extend(selection::strokes(&layer, selection));
         }
+        if let Some((id, rows)) = &self.path
+            && let Some(layer) = layers.get(*id)
+        {
+            strokes.extend(path::strokes(&layer, rows));
+        }
         if let Some(walks) = &self.walks
             && let Some(layer) = layers.get(walks.layer)
         {
@@ -76,13 +86,21 @@ impl Highlights for SceneHighlights {
     }
 }
 
+/// It would pass for a walk, so it makes way for those.
+fn shown_path(scene: &Scene) -> Option<(LayerId, Vec<u32>)> {
+    let layer = scene.active_layer().filter(|_| scene.playback.is_none())?;
+    let result = layer.result(&graph::path::TOOL)?;
+    Some((layer.id(), graph::path::rows(&result.statistics)))
+}
+
 /// On a graph, lines to the neighbours run along the edges that walks take and would look like
 /// trails. So while there are walks or heat, the selection is shown without its neighbours. They
-/// would also hide the points in a cylinder.
+/// would also hide a path, or the points in a cylinder.
 fn shown_selection(scene: &Scene) -> Option<Selection> {
     let (selection, layer) = scene.selected()?;
     let has_walks = layer.is_graph() && (scene.playback.is_some() || layer.edge_heat.is_some());
-    if has_walks || scene.cylinder.is_some() {
+    let has_path = layer.result(&graph::path::TOOL).is_some();
+    if has_walks || has_path || scene.cylinder.is_some() {
         Some(Selection::new(selection.layer, selection.row))
     } else {
         Some(selection.clone())

@@ -4,6 +4,7 @@ mod cylinder;
 mod highlights;
 mod layer;
 mod palette;
+mod path;
 mod selection;
 mod walks;
 

@@ -17,6 +17,8 @@ pub const DROPPED_COLOUR: [u8; 3] = [255, 128, 112];
 pub const CONTRAST_COLOURS: [[u8; 3]; 2] = [[255, 158, 66], [214, 132, 255]];
 /// For the scan's points in an M3C2 cylinder, and the reference's. Neither is on the diverging map.
 pub const CYLINDER_COLOURS: [[u8; 3]; 2] = [GRADIENT_COLOUR, FEATURE_COLOUR];
+/// For a shortest path's start and its end.
+pub const PATH_COLOURS: [[u8; 3]; 2] = [GRADIENT_COLOUR, FEATURE_COLOUR];
 /// For the points selected with a box or a lasso.
 pub const REGION_COLOUR: [u8; 3] = [255, 84, 128];
 

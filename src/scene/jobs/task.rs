@@ -15,7 +15,7 @@ pub enum Task {
     Save,
     Export(PathBuf),
     Layout(LayerId),
-    Structure(LayerId),
+    DeadEnds(LayerId),
     Features(LayerId),
     Find,
     /// Builds an index before any search has asked for it.
@@ -65,7 +65,7 @@ impl Task {
     pub(crate) fn layer(&self) -> Option<LayerId> {
         match *self {
             Self::Layout(id)
-            | Self::Structure(id)
+            | Self::DeadEnds(id)
             | Self::Features(id)
             | Self::Index(id)
             | Self::Graph(id)

@@ -23,6 +23,17 @@ const CATEGORY_WORDS: [&str; 10] = [
     "batch",
 ];
 
+/// Under these they are quantities, however alike a graph's neighbours are in them.
+const QUANTITY_WORDS: [&str; 7] = [
+    "core",
+    "degree",
+    "in_degree",
+    "out_degree",
+    "clustering",
+    "betweenness",
+    "path_step",
+];
+
 /// What decides each row's colour.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ColourBy {
@@ -232,7 +243,10 @@ fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
             let is_whole = values.is_integer()
                 || dataset.kind() == Kind::Graph && sample_rows(values.len()).all(is_whole);
             let is_label = name == "y" || CATEGORY_WORDS.iter().any(|word| name.contains(word));
-            is_whole && (is_label || marks_communities(attribute, dataset))
+            let is_quantity = QUANTITY_WORDS.iter().any(|word| {
+                name.trim_end_matches(|c: char| c == '_' || c.is_ascii_digit()) == *word
+            });
+            is_whole && !is_quantity && (is_label || marks_communities(attribute, dataset))
         }
     }
 }

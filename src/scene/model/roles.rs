@@ -9,6 +9,8 @@ use crate::data::{Attribute, Dataset, Values};
 
 /// Each point's connected component, 0 being the largest.
 pub const COMPONENT: &str = "component";
+/// Whether no edge leaves the node, so that a walk stops there.
+pub const DEAD_END: &str = "dead_end";
 /// The row of another layer that each point is assigned to, or −1.
 pub const NEAREST_INDEX: &str = "nearest_index";
 /// The distance to that row, or NaN.

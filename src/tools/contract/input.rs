@@ -1,8 +1,10 @@
 //! What a tool is given.
 
+use std::sync::LazyLock;
+
 use super::{Outcome, Params};
 use crate::compute::search::Index;
-use crate::data::Dataset;
+use crate::data::{Dataset, Graph, Matrix};
 
 /// The data that a tool takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +15,8 @@ pub enum Inputs {
     TwoClouds,
     /// As [`Self::OneCloud`], and a list of edges among the rows.
     CloudAndEdges,
+    /// A graph, whose nodes need no coordinates.
+    Graph,
 }
 
 /// A dataset, and the index over the rows that are searched.
@@ -48,6 +52,21 @@ impl<'a> Input<'a> {
             params,
             previous: None,
         }
+    }
+
+    /// For a tool that takes [`Inputs::Graph`]. It searches nothing, so its index has no points.
+    pub fn of_graph(dataset: &'a Dataset, params: &'a Params) -> Self {
+        static NO_POINTS: LazyLock<Index> =
+            LazyLock::new(|| Index::new(Matrix::new::<f32>(Vec::new(), 3).into()));
+        let index = &*NO_POINTS;
+        Self::new(Cloud { dataset, index }, params)
+    }
+
+    /// # Panics
+    /// Unless the tool takes [`Inputs::Graph`].
+    pub fn graph(&self) -> &'a Graph {
+        let graph = self.cloud.dataset.graph.as_ref();
+        graph.expect("a tool on graphs is given one")
     }
 
     /// # Panics

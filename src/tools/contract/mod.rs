@@ -44,7 +44,8 @@ pub struct Tool {
     /// file's own coordinates and the attributes, and faces stay among the rows that it keeps.
     pub filters_rows: bool,
     pub params: &'static [ParamSpec],
-    /// Whether a parameter counts beside these others and this reference. The panel hides the rest.
+    /// Whether a parameter counts beside these others and this reference, or on this graph. The panel
+    /// hides the rest.
     pub uses_param: fn(&ParamSpec, &Params, Option<&Dataset>) -> bool,
     /// Parameters of which exactly one must be given.
     pub one_of: &'static [&'static str],

@@ -34,7 +34,7 @@ pub struct Array {
     pub colour_label: Option<&'static str>,
     /// Whether it stays true of the rows that are left when others are removed.
     pub survives_thinning: bool,
-    /// Whether some results lack it. Such arrays come last.
+    /// Whether some results lack it. Its columns are then empty, or left off if they come last.
     pub is_optional: bool,
     attributes: &'static [&'static str],
 }
@@ -80,6 +80,12 @@ pub enum Unit {
     Text,
     /// 4 × 4, by rows.
     Matrix,
+    /// A list of nodes: their names, or their rows where they have none.
+    Nodes,
+    /// A list of rows.
+    Rows,
+    /// A list of groups' sizes, from the largest.
+    Sizes,
 }
 
 /// Figures by name, as JSON has them. Null stands for one that does not apply, or is not a number.
@@ -98,7 +104,7 @@ pub struct Outcome {
 /// The result that [`Output`] describes. Two are equal if their bits are.
 #[derive(Clone, Debug)]
 pub enum Product {
-    /// One for each of [`Output::attributes`], in that order, less any optional ones.
+    /// One for each of [`Output::attributes`], in that order. See [`Array::is_optional`].
     Attributes(Vec<Arc<Values>>),
     /// In ascending order.
     Rows(Vec<u32>),
@@ -147,7 +153,10 @@ impl Output {
             );
             Some((array, own?))
         };
-        self.arrays().iter().map_while(take).collect()
+        let arrays = self.arrays().iter().map_while(take);
+        arrays
+            .filter(|(array, own)| !(array.is_optional && own[0].is_empty()))
+            .collect()
     }
 }
 

@@ -47,6 +47,10 @@ pub enum ParamKind {
     Corners,
     /// The text of an [`Expression`](crate::data::Expression).
     Expression,
+    /// One or more of such values, in a list.
+    Choices(&'static [[&'static str; 2]]),
+    /// A node's name, or its row if the nodes have no names. It must be given.
+    Node,
     /// Rows of the scan, each with a row of the reference.
     Pairs,
 }
@@ -237,6 +241,25 @@ impl Param<Option<String>> {
     }
 }
 
+impl Param<Vec<String>> {
+    /// As [`Param::choice`], where several may be chosen.
+    pub const fn choices(
+        name: &'static str,
+        label: &'static str,
+        choices: &'static [[&'static str; 2]],
+    ) -> Self {
+        let default = DefaultValue::Choice(choices[0][0]);
+        Self::new(name, label, ParamKind::Choices(choices), default)
+    }
+}
+
+impl Param<Value> {
+    /// A node, which a command takes after its file.
+    pub const fn node(name: &'static str, label: &'static str) -> Self {
+        Self::new(name, label, ParamKind::Node, DefaultValue::Unset)
+    }
+}
+
 impl Param<Option<Vec<[u32; 2]>>> {
     pub const fn pairs(name: &'static str, label: &'static str) -> Self {
         Self::new(name, label, ParamKind::Pairs, DefaultValue::Unset)
@@ -281,6 +304,10 @@ impl ParamKind {
                 matches!(numbers.len(), 4 | 6) && numbers.iter().all(Value::is_number)
             }),
             Self::Expression => value.is_string(),
+            Self::Choices(choices) => value.as_array().is_some_and(|names| {
+                !names.is_empty() && names.iter().all(|name| Self::Choice(choices).allows(name))
+            }),
+            Self::Node => value.is_string() || is_row(value),
             Self::Pairs => value
                 .as_array()
                 .is_some_and(|pairs| pairs.iter().all(is_pair)),
@@ -303,6 +330,8 @@ impl ParamKind {
             }
             Self::Corners => "six numbers, X,Y,Z,X,Y,Z, or four without the heights".to_owned(),
             Self::Expression => "text".to_owned(),
+            Self::Choices(choices) => Self::Choice(choices).expected() + ", or several of them",
+            Self::Node => "a node".to_owned(),
             Self::Pairs => "pairs of rows".to_owned(),
         }
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::{DefaultValue, Param, ParamSpec, Tool};
+use super::{DefaultValue, Param, ParamKind, ParamSpec, Tool};
 use crate::tools::{Error, Result};
 
 /// Values by parameter name, as JSON has them. Null means unset.
@@ -48,6 +48,10 @@ impl Params {
                 Value::Null => spec.default.value(|| *spacing),
                 given => given.clone(),
             };
+            let value = match spec.kind {
+                ParamKind::Choices(_) if value.is_string() => json!([value]),
+                _ => value,
+            };
             (spec.name.to_owned(), value)
         };
         Self(tool.params.iter().map(entry).collect())
@@ -55,7 +59,7 @@ impl Params {
 
     fn check(&self, spec: &ParamSpec) -> Result<()> {
         let (name, value) = (spec.name, self.value(spec.name));
-        if value.is_null() && spec.default == DefaultValue::Unset {
+        if value.is_null() && spec.default == DefaultValue::Unset && spec.kind != ParamKind::Node {
             return Ok(());
         }
         if !spec.kind.allows(value) {

@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     }
     ScrollArea::vertical().show(ui, |ui| {
         generic::edges(ui, frame, layer, &TOOL);
-        params::show(ui, frame, layer, searcher, &TOOL);
+        params::show(ui, frame, layer, Some(searcher), &TOOL);
         generic::batch(ui, frame, layer, searcher, &TOOL);
         if let Some((inspection, audit)) = result {
             return summary(ui, frame, layer, inspection, audit);

@@ -17,14 +17,14 @@ const COPIED_SECONDS: f64 = 1.5;
 pub fn repeatable(frame: &FrameContext, layer: &Layer) -> Option<Repeatable> {
     Some(match frame.window.tab {
         Tab::Neighbours => Repeatable::Neighbours,
-        Tab::Graph => Repeatable::Graph,
         Tab::Walks => match frame.workspace.controllers.studies.chosen {
             Study::Play => Repeatable::Walks,
             Study::Learn => Repeatable::Learn,
             Study::Step | Study::Heat | Study::Compare => return None,
         },
         Tab::Audit => Repeatable::Tool(&tools::audit::TOOL),
-        Tab::OneCloud | Tab::TwoClouds => match Page::shown(frame.window)? {
+        Tab::Graph | Tab::OneCloud | Tab::TwoClouds => match Page::shown(frame.window, layer)? {
+            Page::Edges => Repeatable::Graph,
             Page::Tool(tool) => Repeatable::Tool(tool),
             Page::Sample => Repeatable::Sample,
             Page::Nearest => Repeatable::Nearest(nearest::target(frame, layer)?),

@@ -4,7 +4,7 @@
 use eframe::egui::Ui;
 
 use super::button::button;
-use super::{core, cylinder, params, statistics};
+use super::{core, cylinder, lists, params, statistics};
 use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::panels::search;
@@ -28,13 +28,23 @@ pub fn show(
     if tool.inputs == Inputs::CloudAndEdges {
         edges(ui, frame, layer, tool);
     }
-    params::show(ui, frame, layer, searcher, tool);
+    params::show(ui, frame, layer, Some(searcher), tool);
     if tool.takes_core {
         core::show(ui, frame, layer, tool);
     }
     if tool.inputs != Inputs::TwoClouds && !tool.filters_rows {
         batch(ui, frame, layer, searcher, tool);
     }
+    outcome(ui, frame, layer, tool);
+}
+
+pub fn on_graph(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &'static Tool) {
+    params::show(ui, frame, layer, None, tool);
+    outcome(ui, frame, layer, tool);
+}
+
+/// The button that starts the tool, or its result.
+fn outcome(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &'static Tool) {
     let result = layer.result(tool);
     if result.is_none() || tool.output.makes_layer() {
         start(ui, frame, layer, tool);
@@ -56,6 +66,7 @@ pub fn show(
                 cylinder::show(ui, &frame.workspace.scene, layer);
             }
             statistics::show(ui, layer, tool, &result.statistics);
+            lists::show(ui, frame, layer, tool, &result.statistics);
         }
         None => _ = widgets::hint(ui, format!("{}. {}", tool.summary, tool.details)),
     }

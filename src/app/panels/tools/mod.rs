@@ -7,6 +7,7 @@ mod core;
 mod cylinder;
 mod filters;
 mod generic;
+mod lists;
 mod params;
 mod statistics;
 mod tabs;
@@ -22,7 +23,7 @@ use crate::scene::{Action, Layer, Repeatable, Searcher, ToolChange};
 use crate::tools::{ParamKind, Tool};
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
-    tabs::show(ui, frame.window);
+    tabs::show(ui, frame.window, frame.workspace.active_layer());
     let Some(layer) = frame.workspace.active_layer() else {
         widgets::hint(ui, "Open a point cloud or a graph to explore it.");
         return;
@@ -45,7 +46,12 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     }
     match (frame.window.tab, &layer.spaces.main) {
         (Tab::Neighbours, _) => neighbours::show(ui, frame, layer),
-        (Tab::Graph, _) => graph::show(ui, frame, layer),
+        (Tab::Graph, _) => match Page::shown(frame.window, layer) {
+            Some(Page::Tool(tool)) => {
+                _ = ScrollArea::vertical().show(ui, |ui| generic::on_graph(ui, frame, layer, tool))
+            }
+            _ => graph::show(ui, frame, layer),
+        },
         (Tab::Walks, _) => walks::show(ui, frame, layer),
         (Tab::Audit, _) => audit::show(ui, frame, layer),
         (_, Some(searcher)) => {
@@ -61,10 +67,10 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
 }
 
 fn on_clouds(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
-    match Page::shown(frame.window) {
+    match Page::shown(frame.window, layer) {
         Some(Page::Tool(tool)) => generic::show(ui, frame, layer, searcher, tool),
         Some(Page::Sample) => sample::show(ui, frame, layer, searcher),
         Some(Page::Nearest) => nearest::show(ui, frame, layer, searcher),
-        None => {}
+        Some(Page::Edges) | None => {}
     }
 }

@@ -1,6 +1,6 @@
 //! A control for each kind of parameter.
 
-use eframe::egui::{Id, Ui};
+use eframe::egui::{Align, Button, Id, Layout, TextEdit, Ui};
 use serde_json::{Value, json};
 
 use super::button::button;
@@ -9,26 +9,33 @@ use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
 use crate::geo::LengthUnit;
 use crate::scene::{Action, Layer, Searcher, ToolChange};
-use crate::tools::{DefaultValue, ParamKind, ParamSpec, Params, Sign, Tool};
+use crate::tools::graph::{node_name, node_value};
+use crate::tools::{DefaultValue, Inputs, ParamKind, ParamSpec, Params, Sign, Tool};
 
-/// Shows the tool's parameters for this layer, and passes on any change.
+/// Shows the tool's parameters for this layer, and passes on any change. A tool on a graph has no
+/// `searcher`.
 pub fn show(
     ui: &mut Ui,
     frame: &mut FrameContext,
     layer: &Layer,
-    searcher: &Searcher,
+    searcher: Option<&Searcher>,
     tool: &'static Tool,
 ) {
+    let spacing = searcher.map_or(1.0, Searcher::spacing);
     let before = frame.workspace.controllers.tools.params(layer, tool);
     let mut params = before.clone();
-    let last = last_values(ui, layer, tool, &before, searcher.spacing());
+    let last = last_values(ui, layer, tool, &before, spacing);
     alternatives(ui, tool, &mut params, &last);
     let workspace = frame.workspace;
     let reference = workspace
         .controllers
         .tools
         .reference_of(&workspace.scene, layer);
-    let reference = reference.map(|layer| &layer.dataset);
+    let graph = layer
+        .with_shown_graph()
+        .ok()
+        .filter(|_| tool.inputs == Inputs::Graph);
+    let reference = graph.as_ref().or(reference.map(|layer| &layer.dataset));
     for spec in tool.params {
         let is_other_alternative =
             tool.one_of.contains(&spec.name) && params.value(spec.name).is_null();
@@ -43,6 +50,10 @@ pub fn show(
             params
                 .0
                 .extend(edited.map(|value| (spec.name.to_owned(), value)));
+        } else if spec.kind == ParamKind::Node {
+            if let Some(node) = node(ui, frame, layer, spec, params.value(spec.name)) {
+                params.0.insert(spec.name.to_owned(), node);
+            }
         } else if !params.applies(spec) {
             if spec.default == DefaultValue::Unset {
                 params.0.insert(spec.name.to_owned(), Value::Null);
@@ -56,8 +67,8 @@ pub fn show(
                 params.value(spec.name),
                 last.value(spec.name),
                 is_optional,
-                searcher.spacing(),
-                layer.unit_in(searcher),
+                spacing,
+                searcher.and_then(|searcher| layer.unit_in(searcher)),
             ) {
                 params.0.insert(spec.name.to_owned(), value);
             }
@@ -192,9 +203,58 @@ fn control(
                 .collect();
             widgets::segmented(ui, value.as_str()?, &choices).map(|name| json!(name))
         }
-        ParamKind::Corners | ParamKind::Expression => None,
-        ParamKind::Pairs => None,
+        ParamKind::Choices(choices) => toggles(ui, choices, value.as_array()?),
+        ParamKind::Corners | ParamKind::Expression | ParamKind::Node | ParamKind::Pairs => None,
     }
+}
+
+/// A box to tick for each choice. The last one that is ticked stays so.
+fn toggles(ui: &mut Ui, choices: &[[&str; 2]], chosen: &[Value]) -> Option<Value> {
+    let mut names = Vec::new();
+    ui.vertical(|ui| {
+        for row in choices.chunks(2) {
+            ui.columns(2, |columns| {
+                for (ui, &[name, label]) in columns.iter_mut().zip(row) {
+                    let mut is_chosen = chosen.iter().any(|other| other == name);
+                    ui.checkbox(&mut is_chosen, label);
+                    names.extend(is_chosen.then_some(name));
+                }
+            });
+        }
+    });
+    (!names.is_empty() && names.len() != chosen.len()).then(|| json!(names))
+}
+
+/// A node is typed, or taken from the selection.
+fn node(
+    ui: &mut Ui,
+    frame: &FrameContext,
+    layer: &Layer,
+    spec: &ParamSpec,
+    value: &Value,
+) -> Option<Value> {
+    let selection = frame.workspace.scene.selection.as_ref();
+    let selected = selection.filter(|selection| selection.layer == layer.id());
+    let draft = Id::unique((layer.id(), spec.name));
+    widgets::row(ui, spec.label, spec.help, |ui| {
+        let line = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let take = ui
+                .add_enabled(selected.is_some(), Button::new("Selected"))
+                .on_hover_text("Use the selected node")
+                .on_disabled_hover_text("Click a node in the view first");
+            let typed = ui.data_mut(|data| data.remove_temp::<String>(draft));
+            let mut text = typed.unwrap_or_else(|| node_name(value));
+            let field = ui.add(TextEdit::singleline(&mut text).desired_width(ui.available_width()));
+            if take.clicked() {
+                return selected.map(|selection| node_value(&layer.dataset, selection.row));
+            }
+            if field.has_focus() {
+                ui.data_mut(|data| data.insert_temp(draft, text.clone()));
+            }
+            (field.lost_focus() && text != node_name(value)).then(|| json!(text))
+        });
+        line.inner
+    })
 }
 
 /// Pairs are picked in the view.

@@ -48,7 +48,7 @@ fn text(unit: Unit, value: &Value, rows: usize) -> Option<String> {
         Unit::Degrees => format!("{:.3}°", value.as_f64()?),
         Unit::Flag => if value.as_bool()? { "yes" } else { "no" }.to_owned(),
         Unit::Text => value.as_str()?.to_owned(),
-        Unit::Matrix => return None,
+        Unit::Matrix | Unit::Nodes | Unit::Rows | Unit::Sizes => return None,
     })
 }
 

@@ -1,24 +1,27 @@
-//! The tabs at the top of the right panel, and the pages of those for one cloud and for two.
+//! The tabs at the top of the right panel, and the pages of those that have several.
 
 use eframe::egui::Ui;
 
 use crate::app::state::{Tab, WindowState};
 use crate::app::widgets::{self, Choice};
+use crate::scene::Layer;
 use crate::tools::{self, Inputs, Tool};
 
 /// More names than this do not fit side by side.
 const MOST_IN_A_ROW: usize = 5;
 
-/// What the tabs for one cloud and for two can show.
+/// What a tab of several pages can show.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Page {
     Tool(&'static Tool),
     Sample,
     Nearest,
+    /// A graph's counts and degrees, and the controls that build one.
+    Edges,
 }
 
-pub fn show(ui: &mut Ui, window: &mut WindowState) {
-    let tabs = [
+pub fn show(ui: &mut Ui, window: &mut WindowState, layer: Option<&Layer>) {
+    let mut tabs = vec![
         Choice::new(
             Tab::Neighbours,
             "Neighbours",
@@ -27,7 +30,7 @@ pub fn show(ui: &mut Ui, window: &mut WindowState) {
         Choice::new(
             Tab::Graph,
             "Graph",
-            "Join every point to its neighbours; degrees and components",
+            "Edges, communities, centrality, components and shortest paths",
         ),
         Choice::new(Tab::Walks, "Walks", "node2vec walks from the selection"),
         Choice::new(
@@ -46,16 +49,20 @@ pub fn show(ui: &mut Ui, window: &mut WindowState) {
             "Check an edge_index against exact search",
         ),
     ];
+    tabs.retain(|tab| layer.is_none_or(|layer| suits(tab.value, layer)));
+    if tabs.iter().all(|tab| tab.value != window.tab) {
+        window.tab = Tab::Graph;
+    }
     window.tab = widgets::tabs(ui, window.tab, &tabs).unwrap_or(window.tab);
-    let pages = pages(window.tab);
-    if !pages.is_empty() {
-        let shown = &mut window.tools.pages[usize::from(window.tab == Tab::TwoClouds)];
+    let pages = pages(window.tab, layer);
+    if pages.len() > 1 {
+        let shown = window.tools.pages.entry(window.tab).or_default();
         let choices: Vec<_> = pages
             .iter()
             .enumerate()
             .map(|(place, page)| page.choice(place))
             .collect();
-        let choose = if choices.len() > MOST_IN_A_ROW {
+        let choose = if choices.len() > MOST_IN_A_ROW || window.tab == Tab::Graph {
             widgets::tabs
         } else {
             widgets::segmented
@@ -65,14 +72,36 @@ pub fn show(ui: &mut Ui, window: &mut WindowState) {
     ui.add_space(2.0);
 }
 
-fn pages(tab: Tab) -> Vec<Page> {
+/// A graph's nodes are no cloud, even where its file places them.
+fn suits(tab: Tab, layer: &Layer) -> bool {
+    match tab {
+        Tab::Neighbours | Tab::Graph | Tab::Walks => true,
+        Tab::OneCloud | Tab::TwoClouds => !layer.is_graph(),
+        Tab::Audit => {
+            !layer.is_graph() || layer.spaces.main.is_some() || layer.spaces.features().is_some()
+        }
+    }
+}
+
+fn pages(tab: Tab, layer: Option<&Layer>) -> Vec<Page> {
     let (takes_two, last) = match tab {
         Tab::OneCloud => (false, Page::Sample),
         Tab::TwoClouds => (true, Page::Nearest),
-        Tab::Neighbours | Tab::Graph | Tab::Walks | Tab::Audit => return Vec::new(),
+        Tab::Graph => {
+            let has_graph = layer.is_some_and(|layer| layer.graph.is_some());
+            let tools = tools::ALL
+                .iter()
+                .filter(|tool| has_graph && tool.inputs == Inputs::Graph);
+            return [Page::Edges]
+                .into_iter()
+                .chain(tools.copied().map(Page::Tool))
+                .collect();
+        }
+        Tab::Neighbours | Tab::Walks | Tab::Audit => return Vec::new(),
     };
     let belongs = |tool: &&Tool| {
-        (tool.inputs == Inputs::TwoClouds) == takes_two && **tool != tools::audit::TOOL
+        let is_elsewhere = tool.inputs == Inputs::Graph || **tool == tools::audit::TOOL;
+        (tool.inputs == Inputs::TwoClouds) == takes_two && !is_elsewhere
     };
     tools::ALL
         .iter()
@@ -84,14 +113,16 @@ fn pages(tab: Tab) -> Vec<Page> {
 }
 
 impl Page {
-    pub fn shown(window: &WindowState) -> Option<Self> {
-        let shown = window.tools.pages[usize::from(window.tab == Tab::TwoClouds)];
-        pages(window.tab).get(shown).copied()
+    pub fn shown(window: &WindowState, layer: &Layer) -> Option<Self> {
+        let shown = window.tools.pages.get(&window.tab).copied().unwrap_or(0);
+        let pages = pages(window.tab, Some(layer));
+        pages.get(shown).or(pages.first()).copied()
     }
 
     fn choice(self, place: usize) -> Choice<'static, usize> {
         match self {
             Self::Tool(tool) => Choice::new(place, tool.label, tool.summary),
+            Self::Edges => Choice::new(place, "Edges", "The graph's edges and degrees"),
             Self::Sample => {
                 Choice::new(place, "Sample", "Farthest-point sampling, into a new layer")
             }

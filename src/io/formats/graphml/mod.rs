@@ -90,14 +90,13 @@ impl Parser {
     }
 
     fn edge(&mut self, element: &Element) -> Result<usize, String> {
-        let own = element
-            .get("directed")?
-            .map(|value| value == "true" || value == "1");
+        let [source, target, own] = element.find(["source", "target", "directed"])?;
+        let own = own.map(|value| value == "true" || value == "1");
         let inherited = matches!(self.owners.last(), Some(Owner::Graph { directed: true }));
         self.weight = self.default_weight;
         self.graph.link(
-            &element.require("source")?,
-            &element.require("target")?,
+            &source.ok_or_else(|| element.lacks("source"))?,
+            &target.ok_or_else(|| element.lacks("target"))?,
             Some(own.unwrap_or(inherited)),
         )
     }
@@ -129,7 +128,10 @@ impl Handler for Parser {
         let owner = match element.name() {
             "key" => return self.declare(element),
             "data" => {
-                (self.key, self.is_drawing) = (element.require("key")?, false);
+                let [key] = element.find(["key"])?;
+                self.key.clear();
+                self.key += &key.ok_or_else(|| element.lacks("key"))?;
+                self.is_drawing = false;
                 return Ok(());
             }
             "graph" => {

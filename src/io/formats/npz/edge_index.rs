@@ -1,30 +1,31 @@
 //! The graph that an `edge_index` array lists, given as a table of sources, targets and perhaps
 //! weights.
 
-use crate::data::{Edge, Graph, Table};
+use std::ops::Range;
+
+use crate::data::{Edge, Graph, Table, parallel};
 use crate::io::shared::edges;
 use crate::io::{ErrorKind, Place, Source};
 
 pub fn checked(listed: &Table, count: usize) -> Result<Vec<Edge>, ErrorKind> {
     let weights = listed.columns.get(2).map(|weights| &*weights.values);
-    let edge = |row: usize| {
-        let node = |end: usize| match listed.columns[end].values.number(row) {
-            node if node.fract() == 0.0 && (0.0..count as f64).contains(&node) => Ok(node as u32),
-            node => Err(Place::Row {
-                table: "edge".to_owned(),
-                row,
-            }
-            .error(format!(
-                "it names node {node}, but there are {count}, counted from 0"
-            ))),
-        };
-        Ok(Edge {
-            source: node(0)?,
-            target: node(1)?,
-            weight: weights.map_or(1.0, |weights| weights.number(row)),
-        })
-    };
-    (0..listed.len).map(edge).collect()
+    let ends = |row: usize| [0, 1].map(|end| listed.columns[end].values.number(row));
+    let is_stray = |node: &f64| f64::from(*node as u32) != *node || *node >= count as f64;
+    if let Some(row) = parallel::position(listed.len, |row| ends(row).iter().any(is_stray)) {
+        let node = ends(row).into_iter().find(is_stray).unwrap_or_default();
+        let table = "edge".to_owned();
+        let cause = format!("it names node {node}, but there are {count}, counted from 0");
+        return Err(Place::Row { table, row }.error(cause));
+    }
+    Ok(parallel::collect(listed.len, |row| {
+        let [source, target] = ends(row).map(|node| node as u32);
+        let weight = weights.map_or(1.0, |weights| weights.number(row));
+        Edge {
+            source,
+            target,
+            weight,
+        }
+    }))
 }
 
 /// Unless told, the graph is undirected if every edge is listed both ways, as in PyTorch Geometric.
@@ -35,34 +36,29 @@ pub fn graph(
     directed: Option<bool>,
     source: &Source,
 ) -> Result<Graph, ErrorKind> {
-    let arcs = edges::merge(count, listed, true, weighted, source)?;
-    let has_reverse = |arc: Edge| {
-        let reverse = arcs
-            .neighbours(arc.target)
-            .binary_search(&arc.source)
-            .map(|place| arcs.arcs_of(arc.target).start + place);
-        reverse.is_ok_and(|reverse| {
-            arcs.weights()
-                .is_none_or(|weights| weights[reverse] == arc.weight)
-        })
-    };
-    match directed {
-        Some(true) => Ok(arcs),
-        _ if arcs.arcs().all(has_reverse) => {
-            let once: Vec<Edge> = arcs.arcs().filter(|arc| arc.source <= arc.target).collect();
-            Ok(Graph::new(count, &once, false, weighted)?)
-        }
-        Some(false) => edges::merge(count, arcs.arcs().collect(), false, weighted, source),
-        None => Ok(arcs),
+    let mut graph = edges::merge(count, listed, true, weighted, source)?;
+    if directed == Some(true) || graph.drop_directions_if_symmetric() || directed.is_none() {
+        return Ok(graph);
     }
+    edges::merge_listed(
+        count,
+        graph.targets().len(),
+        &graph.arc_finder(),
+        false,
+        weighted,
+        source,
+    )
 }
 
 /// The nodes of a graph that has only edges: up to the highest that they name.
 pub fn implied_nodes(listed: &Table) -> Result<usize, ErrorKind> {
-    let ends = listed.columns[..2]
-        .iter()
-        .flat_map(|ends| (0..listed.len).map(|row| ends.values.number(row)));
-    let highest = ends.fold(-1.0, f64::max);
+    let highest_in = |rows: Range<usize>| {
+        let ends = listed.columns[..2].iter();
+        let nodes = ends.flat_map(|ends| rows.clone().map(|row| ends.values.number(row)));
+        nodes.fold(-1.0, f64::max)
+    };
+    let parts = parallel::map(parallel::blocks(listed.len, parallel::BLOCK), highest_in);
+    let highest = parts.into_iter().fold(-1.0, f64::max);
     let count = (highest + 1.0) as usize;
     // Each node costs memory, so a stray number must not conjure billions of them.
     if count > (1 << 20) + 16 * listed.len {

@@ -8,7 +8,7 @@ mod write;
 pub use archive_writer::Npz;
 pub use write::write;
 
-use crate::data::{Attribute, Dataset, Lists, Matrix, Table, Values};
+use crate::data::{Attribute, Dataset, Lists, Matrix, Table, Values, parallel};
 use crate::io::error::quoted;
 use crate::io::formats::npy::{self, Array};
 use crate::io::shared::points::{self, Column};
@@ -139,7 +139,7 @@ impl<'a> Arrays<'a> {
         }
         points::check_row_count(count)?;
         if edges.is_some() && dataset.positions.is_none() && dataset.names.is_none() {
-            dataset.names = Some(Vec::from_iter((0..count).map(|row| row.to_string())).into());
+            dataset.names = Some(parallel::collect(count, |row| row.to_string()).into());
         }
         let edge_attributes = edges.as_mut().map_or(Ok(Vec::new()), |edges| {
             self.take_edge_attributes(edges, count)

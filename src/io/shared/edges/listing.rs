@@ -19,6 +19,7 @@ pub struct Listing<'a> {
 
 impl Listing<'_> {
     /// Adds an edge, and gives its index. One that declares no direction goes with the graph.
+    #[inline]
     pub fn push(&mut self, edge: Edge, directed: Option<bool>) -> usize {
         self.directed |= directed == Some(true);
         self.undirected

@@ -5,6 +5,7 @@ mod dialect;
 mod konect;
 mod listing;
 mod names;
+mod plain;
 mod properties;
 mod run;
 mod table;
@@ -14,16 +15,18 @@ pub use dialect::whole_float;
 pub use konect::Structure;
 pub use listing::{Listing, edge_table};
 use names::Listed;
+pub use names::plain_number;
+use plain::PlainRows;
 pub use properties::{Properties, Type};
 use run::Run;
 pub use table::read_table;
 
-use crate::data::{Dataset, Edge, Graph, Progress, Remedy, parallel};
+use crate::data::{Dataset, Edge, Graph, Progress, Remedy, Repeats, parallel};
 use crate::io::error::{counted, quoted};
 use crate::io::shared::binary::Packed;
 use crate::io::shared::escapes::EDGE_LIST_HEADING;
 use crate::io::shared::{lines, words};
-use crate::io::table::Field;
+use crate::io::table::{Field, Separator};
 use crate::io::{ErrorKind, Place, Source};
 
 /// Reads an edge list that Nearwalk wrote, in which nothing needs guessing. `None` for any other
@@ -36,9 +39,20 @@ pub fn read_own(text: &str, source: &Source) -> Option<Result<Dataset, ErrorKind
 }
 
 fn read_encoded(text: &str, directed: bool, source: &Source) -> Result<Dataset, ErrorKind> {
-    let runs = parallel::try_map(lines::blocks(text.as_bytes(), 0), |range| {
+    let plain = PlainRows {
+        separator: Separator::Blanks,
+        needs_weight: false,
+        weight: |word: &str| words::number(word).ok(),
+    };
+    let body = lines::next(text.as_bytes(), 0);
+    let runs = parallel::try_map(lines::blocks(text.as_bytes(), body), |range| {
         let mut run = Run::default();
-        words::each_line(text, range, source.progress, |line| run.push_encoded(line)).map(|()| run)
+        let rest = plain.take(&mut run, text, range.clone());
+        source.progress.advance((rest - range.start) as u64)?;
+        words::each_line(text, rest..range.end, source.progress, |line| {
+            run.push_encoded(line)
+        })
+        .map(|()| run)
     })?;
     assemble(
         runs,
@@ -160,16 +174,34 @@ pub fn merge(
     weighted: bool,
     source: &Source,
 ) -> Result<Graph, ErrorKind> {
+    merge_listed(
+        nodes,
+        edges.len(),
+        &|place| edges[place],
+        directed,
+        weighted,
+        source,
+    )
+}
+
+/// As [`merge`], for `count` edges that lie elsewhere.
+pub fn merge_listed(
+    nodes: usize,
+    count: usize,
+    edge_at: &(dyn Fn(usize) -> Edge + Sync),
+    directed: bool,
+    weighted: bool,
+    source: &Source,
+) -> Result<Graph, ErrorKind> {
     let progress = source.progress;
     progress.check()?;
     progress.begin("Sorting edges", 0);
-    let (graph, merges) = Graph::merged_as(
-        nodes,
-        edges,
-        directed,
-        weighted,
-        source.options.edition.is_first(),
-    )?;
+    let repeats = if source.options.edition.is_first() {
+        Repeats::MergedAsSymmetric
+    } else {
+        Repeats::Merged
+    };
+    let (graph, merges) = Graph::listed(nodes, count, edge_at, directed, weighted, repeats)?;
     if merges.repeated > 0 {
         let how = if weighted { ", adding the weights" } else { "" };
         progress.note(format!(

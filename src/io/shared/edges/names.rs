@@ -4,13 +4,16 @@
 //! are marked in a bit set and take their rank in it. So they come first, in ascending order, and
 //! nodes 0 to n − 1 keep their numbers. Other names follow in order of first appearance.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use foldhash::HashMap;
 
-use crate::data::{Edge, parallel};
+use crate::data::{Edge, memory, parallel};
 use crate::io::table::Field;
 
 /// Keys below this are the number that the name spells; the bit set for them is at most 12.5 MB.
-const FIRST_TEXT_KEY: u32 = 100_000_000;
+pub const FIRST_TEXT_KEY: u32 = 100_000_000;
 
 /// A run of edges whose ends are keys that only this run understands.
 #[derive(Default)]
@@ -43,6 +46,16 @@ impl<'a> Listed<'a> {
         plain_number(name).unwrap_or_else(|| FIRST_TEXT_KEY + self.texts.rank(name))
     }
 
+    /// The keys that are plain numbers, with their repeats.
+    fn numbers(&self) -> impl Iterator<Item = u32> {
+        let ends = self
+            .edges
+            .iter()
+            .flat_map(|edge| [edge.source, edge.target]);
+        let keys = ends.chain(self.lone.iter().copied());
+        keys.filter(|&key| key < FIRST_TEXT_KEY)
+    }
+
     /// The key of the name that spells `number`.
     pub fn key_of_number(&mut self, number: i64) -> u32 {
         let plain = u32::try_from(number)
@@ -68,7 +81,7 @@ pub fn plain_number(name: &str) -> Option<u32> {
 }
 
 /// Joins runs into one list of edges between rows, and gives the rows' names.
-pub fn resolve(mut runs: Vec<Listed>) -> (Vec<String>, Vec<Edge>) {
+pub fn resolve(runs: Vec<Listed>) -> (Vec<String>, Vec<Edge>) {
     let numbers = NumberSet::new(&runs);
     let members = numbers.members();
     let mut names = parallel::collect(members.len(), |row| members[row].to_string());
@@ -87,17 +100,28 @@ pub fn resolve(mut runs: Vec<Listed>) -> (Vec<String>, Vec<Edge>) {
         .collect();
     names.extend(texts.names.into_iter().map(Field::into_owned));
 
-    parallel::for_each(runs.iter_mut().zip(text_rows), |(run, text_rows)| {
+    let mut edges = memory::zeroed(runs.iter().map(|run| run.edges.len()).sum());
+    let mut rest = &mut edges[..];
+    let parts = runs
+        .into_iter()
+        .zip(text_rows)
+        .filter_map(|(run, text_rows)| {
+            let part = rest.split_off_mut(..run.edges.len())?;
+            Some((run.edges, text_rows, part))
+        });
+    parallel::for_each(parts, |(keyed, text_rows, part)| {
         let row = |key: u32| {
             key.checked_sub(FIRST_TEXT_KEY)
                 .map_or_else(|| numbers.rank(key), |text| text_rows[text as usize])
         };
-        for edge in &mut run.edges {
-            (edge.source, edge.target) = (row(edge.source), row(edge.target));
+        for (edge, keyed) in part.iter_mut().zip(keyed) {
+            *edge = Edge {
+                source: row(keyed.source),
+                target: row(keyed.target),
+                ..keyed
+            };
         }
     });
-    let mut edges = Vec::with_capacity(runs.iter().map(|run| run.edges.len()).sum());
-    runs.into_iter().for_each(|run| edges.extend(run.edges));
     (names, edges)
 }
 
@@ -109,21 +133,22 @@ struct NumberSet {
 
 impl NumberSet {
     fn new(runs: &[Listed]) -> Self {
-        let mut words: Vec<u64> = Vec::new();
-        let keys = runs
-            .iter()
-            .flat_map(|run| &run.edges)
-            .flat_map(|edge| [edge.source, edge.target]);
-        let lone = runs.iter().flat_map(|run| &run.lone).copied();
-        keys.chain(lone)
-            .filter(|&key| key < FIRST_TEXT_KEY)
-            .for_each(|number| {
-                let word = number as usize / 64;
-                if word >= words.len() {
-                    words.resize(word + 1, 0);
+        let highest = parallel::map(runs, |run| run.numbers().max())
+            .into_iter()
+            .max()
+            .flatten();
+        let count = highest.map_or(0, |highest| highest as usize / 64 + 1);
+        let words = parallel::collect(count, |_| AtomicU64::new(0));
+        parallel::for_each(runs, |run| {
+            run.numbers().for_each(|number| {
+                let (word, bit) = (&words[number as usize / 64], 1 << (number % 64));
+                // Most numbers have come before, and threads that only read do not contend.
+                if word.load(Relaxed) & bit == 0 {
+                    word.fetch_or(bit, Relaxed);
                 }
-                words[word] |= 1 << (number % 64);
             });
+        });
+        let words = Vec::from_iter(words.into_iter().map(AtomicU64::into_inner));
         let before = words.iter().scan(0, |count, word| {
             Some(std::mem::replace(count, *count + word.count_ones()))
         });

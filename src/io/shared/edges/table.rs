@@ -1,7 +1,10 @@
 //! Reads the rows of a text table as edges.
 
+use std::ops::Range;
+
 use super::dialect::Dialect;
 use super::konect::{self, Structure};
+use super::plain::PlainRows;
 use super::run::Run;
 use super::{Columns, Listing, join};
 use crate::data::Dataset;
@@ -25,7 +28,27 @@ pub fn read_table(
         // A shorter row further down would show that the words are parts of names.
         table.fewest_cells = table.width();
     }
-    let mut runs = table.fold(progress, |run: &mut Run, fields| {
+    let may_be_plain = columns.ends == [0, 1] && table.fewest_cells <= 3;
+    let is_weight_third = columns.weight == Some(2) && columns.width >= 3;
+    let plain = PlainRows {
+        separator: table.separator,
+        needs_weight: table.fewest_cells == 3,
+        weight: |field: &str| {
+            dialect
+                .decimal
+                .parse(field)
+                .ok()
+                .filter(|_| is_weight_third)
+        },
+    };
+    let take_plain = |run: &mut Run, text: &str, range: Range<usize>| {
+        if may_be_plain {
+            plain.take(run, text, range)
+        } else {
+            range.start
+        }
+    };
+    let mut runs = table.fold_with_shortcut(progress, &take_plain, |run: &mut Run, fields| {
         run.push(fields, columns, &dialect)
     })?;
     if runs.iter().all(|run| run.listed.edges.is_empty()) {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
+use super::ids::Rows;
 use crate::data::{Attribute, Dataset, Edge, MAX_ROWS, Matrix, Progress, Values};
 use crate::io::error::{counted, quoted};
 use crate::io::shared::edges::{Listing, Properties};
@@ -16,7 +17,7 @@ const MAX_UNLISTED_NODES: usize = 1 << 22;
 #[derive(Default)]
 pub struct Builder<'a> {
     ids: Vec<String>,
-    rows: HashMap<String, u32>,
+    rows: Rows,
     declared: Vec<bool>,
     /// Whether the ids are names, for which no label may stand in.
     pub ids_are_names: bool,
@@ -28,13 +29,13 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     /// The row of a node, which need not be declared yet.
     pub fn row(&mut self, id: &str) -> Result<u32, String> {
-        if let Some(&row) = self.rows.get(id) {
+        if let Some(row) = self.rows.get(id) {
             return Ok(row);
         }
         if id.is_empty() {
             return Err("a node's id is empty".to_owned());
         }
-        self.rows.insert(id.to_owned(), self.ids.len() as u32);
+        self.rows.insert(id, self.ids.len() as u32);
         self.ids.push(id.to_owned());
         self.declared.push(false);
         Ok(self.ids.len() as u32 - 1)

@@ -2,6 +2,7 @@
 //! edges that it meets.
 
 mod builder;
+mod ids;
 pub mod xml;
 
 pub use builder::{Builder, numbered};

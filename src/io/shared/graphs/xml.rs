@@ -13,6 +13,9 @@ use crate::io::shared::escapes::from_xml;
 use crate::io::shared::lines;
 use crate::io::{Encoding, ErrorKind, Source};
 
+/// Bytes between two looks at the progress.
+const REPORT_BYTES: usize = 1 << 16;
+
 pub struct Element<'a>(BytesStart<'a>);
 
 impl Element<'_> {
@@ -20,23 +23,44 @@ impl Element<'_> {
         self.0.local_name().into_inner()
     }
 
+    /// The values of some attributes, in one pass over them.
+    pub fn find<const N: usize>(
+        &self,
+        keys: [&str; N],
+    ) -> Result<[Option<Cow<'_, str>>; N], String> {
+        let mut values = [const { None }; N];
+        for attribute in self.0.attributes().with_checks(false) {
+            let attribute = attribute.map_err(cause)?;
+            let place = keys.iter().position(|&key| key == attribute.key.0);
+            let Some(place) = place.filter(|&place| values[place].is_none()) else {
+                continue;
+            };
+            let value = attribute
+                .normalized_value(XmlVersion::Implicit1_0)
+                .map_err(cause)?;
+            values[place] = Some(match value {
+                Cow::Borrowed(value) => from_xml(value),
+                Cow::Owned(value) => from_xml(&value).into_owned().into(),
+            });
+            if values.iter().all(Option::is_some) {
+                break;
+            }
+        }
+        Ok(values)
+    }
+
     pub fn get(&self, key: &str) -> Result<Option<String>, String> {
-        let Some(attribute) = self.0.try_get_attribute(key).map_err(cause)? else {
-            return Ok(None);
-        };
-        Ok(Some(
-            from_xml(
-                &attribute
-                    .normalized_value(XmlVersion::Implicit1_0)
-                    .map_err(cause)?,
-            )
-            .into_owned(),
-        ))
+        let [value] = self.find([key])?;
+        Ok(value.map(Cow::into_owned))
     }
 
     pub fn require(&self, key: &str) -> Result<String, String> {
-        self.get(key)?
-            .ok_or_else(|| format!("this {} has no {key}", self.name()))
+        self.get(key)?.ok_or_else(|| self.lacks(key))
+    }
+
+    /// The error for an attribute that is missing.
+    pub fn lacks(&self, key: &str) -> String {
+        format!("this {} has no {key}", self.name())
     }
 }
 
@@ -63,58 +87,74 @@ fn cause(error: impl ToString) -> String {
 pub fn parse<H: Handler>(source: &Source, handler: &mut H) -> Result<(), ErrorKind> {
     let document = decode(source)?;
     let mut reader = Reader::from_str(&document);
-    reader.config_mut().expand_empty_elements = true;
-    let mut texts = Vec::new();
-    let mut at = 0;
-    while at < document.len() || !texts.is_empty() {
+    let mut open = OpenElements::default();
+    let (mut at, mut reported) = (0, 0);
+    while at < document.len() || !open.starts.is_empty() {
         let event = reader.read_event().map_err(cause);
-        if texts.is_empty() && matches!(event, Ok(Event::Eof)) {
+        if open.starts.is_empty() && matches!(event, Ok(Event::Eof)) {
             break;
         }
-        let taken = event.and_then(|event| take(event, &mut texts, handler));
+        let taken = event.and_then(|event| open.take(event, handler));
         taken.map_err(|cause| lines::place(document.as_bytes(), at).error(cause))?;
-        let end = reader.buffer_position() as usize;
-        source
-            .progress
-            .advance(end.saturating_sub(std::mem::replace(&mut at, end)) as u64)?;
+        at = reader.buffer_position() as usize;
+        if at >= reported + REPORT_BYTES {
+            source.progress.advance((at - reported) as u64)?;
+            reported = at;
+        }
     }
     Ok(())
 }
 
-/// `texts` holds the text so far of each open element.
-fn take<H: Handler>(event: Event, texts: &mut Vec<String>, handler: &mut H) -> Result<(), String> {
-    let mut append = |part: &str| {
-        if let Some(text) = texts.last_mut() {
-            text.push_str(part);
-        }
-    };
-    match event {
-        Event::Start(start) => {
-            let element = Element(start);
-            if texts.is_empty() && element.name() != H::ROOT {
-                return Err(format!(
-                    "the document is {}, not {}",
-                    quoted(element.name()),
-                    H::ROOT
-                ));
+/// The text so far of each open element.
+#[derive(Default)]
+struct OpenElements {
+    /// End to end, from the outermost.
+    text: String,
+    starts: Vec<usize>,
+}
+
+impl OpenElements {
+    #[inline]
+    fn take(&mut self, event: Event, handler: &mut impl Handler) -> Result<(), String> {
+        match event {
+            Event::Start(start) => self.open(&Element(start), handler)?,
+            Event::End(end) => self.close(end.local_name().into_inner(), handler)?,
+            Event::Empty(start) => {
+                let element = Element(start);
+                self.open(&element, handler)?;
+                self.close(element.name(), handler)?;
             }
-            check_depth(texts.len())?;
-            texts.push(String::new());
-            handler.open(&element)?;
+            Event::Text(part) => self.text += &part.xml10_content(),
+            Event::CData(part) => self.text += &part.xml10_content(),
+            Event::GeneralRef(name) => {
+                self.text +=
+                    &quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(cause)?
+            }
+            Event::Eof => return Err("the file ends inside an element".to_owned()),
+            _ => {}
         }
-        Event::End(end) => handler.close(
-            end.local_name().into_inner(),
-            &from_xml(&texts.pop().unwrap_or_default()),
-        )?,
-        Event::Text(part) => append(&part.xml10_content()),
-        Event::CData(part) => append(&part.xml10_content()),
-        Event::GeneralRef(name) => {
-            append(&quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(cause)?)
-        }
-        Event::Eof => return Err("the file ends inside an element".to_owned()),
-        _ => {}
+        Ok(())
     }
-    Ok(())
+
+    fn open<H: Handler>(&mut self, element: &Element, handler: &mut H) -> Result<(), String> {
+        if self.starts.is_empty() && element.name() != H::ROOT {
+            return Err(format!(
+                "the document is {}, not {}",
+                quoted(element.name()),
+                H::ROOT
+            ));
+        }
+        check_depth(self.starts.len())?;
+        self.starts.push(self.text.len());
+        handler.open(element)
+    }
+
+    fn close(&mut self, name: &str, handler: &mut impl Handler) -> Result<(), String> {
+        let start = self.starts.pop().unwrap_or(self.text.len());
+        handler.close(name, &from_xml(&self.text[start..]))?;
+        self.text.truncate(start);
+        Ok(())
+    }
 }
 
 /// A document may declare an older encoding than UTF-8.

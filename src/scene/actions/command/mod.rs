@@ -10,6 +10,7 @@ use crate::geo::Conversion;
 use crate::scene::Workspace;
 use crate::scene::model::region::VisibilityFilter;
 use crate::scene::model::{GraphKind, Layer, LayerId, Scene, Searcher, Up};
+use crate::tools::graph::node_name;
 use crate::tools::{DefaultValue, Inputs, Output, ParamKind, ParamSpec, Tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +37,7 @@ impl Repeatable {
             Self::Sample => vec![sample(workspace, layer)?],
             Self::Walks | Self::Learn => walks(workspace, layer, self == Self::Learn)?,
             Self::Section => vec![section(&workspace.scene)?],
+            Self::Tool(tool) if tool.inputs == Inputs::Graph => graph_tool(workspace, layer, tool)?,
             Self::Tool(tool) => vec![tool_line(workspace, layer, tool)?],
         };
         let finished: Result<Vec<_>> = lines
@@ -141,16 +143,38 @@ fn section(scene: &Scene) -> Result<Line<'_>> {
         .output("section.csv"))
 }
 
-/// Walks on a graph that was built here take two commands.
-fn walks<'a>(workspace: &Workspace, layer: &'a Layer, is_training: bool) -> Result<Vec<Line<'a>>> {
+/// A command on the layer's graph, after the one that builds that graph, if no file has it.
+fn on_graph<'a>(
+    workspace: &Workspace,
+    layer: &'a Layer,
+    name: &str,
+) -> Result<(Option<Line<'a>>, Line<'a>)> {
     let needs_graph =
         layer.spaces.main.is_some() && (layer.graphs.built.is_some() || layer.graph.is_none());
     let graph = needs_graph.then(|| graph(workspace, layer)).transpose()?;
-    let mut line = Line::new(if is_training { "embed" } else { "walk" });
+    let mut line = Line::new(name);
     match &graph {
         Some(graph) => line.words.extend(graph.words.last().cloned()),
         None => line = line.file(layer)?,
     }
+    Ok((graph, line))
+}
+
+fn graph_tool<'a>(workspace: &Workspace, layer: &'a Layer, tool: &Tool) -> Result<Vec<Line<'a>>> {
+    let (graph, mut line) = on_graph(workspace, layer, tool.name)?;
+    let params = workspace.controllers.tools.params(layer, tool);
+    let dataset = layer.with_shown_graph().ok();
+    for spec in tool.params {
+        if params.applies(spec) && (tool.uses_param)(spec, &params, dataset.as_ref()) {
+            line = with_param(line, spec, params.value(spec.name));
+        }
+    }
+    let line = line.output(&format!("{}.csv", tool.name));
+    Ok(graph.into_iter().chain([line]).collect())
+}
+
+fn walks<'a>(workspace: &Workspace, layer: &'a Layer, is_training: bool) -> Result<Vec<Line<'a>>> {
+    let (graph, line) = on_graph(workspace, layer, if is_training { "embed" } else { "walk" })?;
     let controllers = &workspace.controllers;
     let walks = if is_training {
         workspace.settings.walks
@@ -240,7 +264,7 @@ fn tool_line<'a>(workspace: &'a Workspace, layer: &'a Layer, tool: &Tool) -> Res
     })
 }
 
-fn with_param<'a>(line: Line<'a>, spec: &ParamSpec, value: &Value) -> Line<'a> {
+fn with_param<'a>(mut line: Line<'a>, spec: &ParamSpec, value: &Value) -> Line<'a> {
     let option = spec.option();
     match spec.kind {
         ParamKind::Flag(_) => line.flag(&option, value == true),
@@ -259,6 +283,18 @@ fn with_param<'a>(line: Line<'a>, spec: &ParamSpec, value: &Value) -> Line<'a> {
             line.with_some(&option, value.as_array().map(joined))
         }
         ParamKind::Expression => line.with_some(&option, value.as_str()),
+        ParamKind::Choices(_) => {
+            let names = value
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str);
+            line.with(&option, Vec::from_iter(names).join(","))
+        }
+        ParamKind::Node => {
+            line.words.push(node_name(value));
+            line
+        }
         ParamKind::Pairs => {
             let word = |pair: &Value| format!("{}:{}", pair[0], pair[1]);
             line.with_some(

@@ -3,6 +3,7 @@
 
 mod audit;
 mod cylinder;
+mod graph;
 mod marks;
 mod pairs;
 mod run;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub use audit::Inspection;
+pub(super) use graph::clear_results as clear_graph_results;
 pub use pairs::Pairs;
 pub use setup::Setup;
 

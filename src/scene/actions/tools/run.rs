@@ -69,6 +69,9 @@ impl Tools {
         if request.reference.is_some() {
             self.setup_mut(id).reference = request.reference;
         }
+        if tool.inputs == Inputs::Graph {
+            return super::graph::run(cx, tool, id, request);
+        }
         let previous = previous_outcome(layer, tool, &request).filter(|_| reuse == Reuse::Search);
         let job = ToolJob {
             previous,
@@ -196,7 +199,7 @@ impl ToolJob {
         let reference = request.reference.map(with_searcher).transpose()?;
         let scan = request.scan.map(with_searcher).transpose()?;
         let edges = match tool.inputs {
-            Inputs::OneCloud | Inputs::TwoClouds => None,
+            Inputs::OneCloud | Inputs::TwoClouds | Inputs::Graph => None,
             Inputs::CloudAndEdges => Some(
                 request
                     .edges

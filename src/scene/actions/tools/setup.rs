@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::run::Reuse;
 use super::{Tools, live_tools};
+use crate::data::Dataset;
 use crate::io;
 use crate::scene::actions::layers;
 use crate::scene::context::Context;
@@ -46,8 +47,16 @@ impl Layer {
             Inputs::CloudAndEdges if by_features => {
                 self.spaces.features().ok_or(ActionError::NoFeatures)
             }
-            Inputs::OneCloud | Inputs::TwoClouds | Inputs::CloudAndEdges => self.searcher(),
+            _ => self.searcher(),
         }
+    }
+
+    /// The dataset with the graph that is shown, which may have been built here.
+    pub fn with_shown_graph(&self) -> Result<Dataset> {
+        Ok(Dataset {
+            graph: Some(self.graph.clone().ok_or(ActionError::NoGraph)?),
+            ..self.dataset.clone()
+        })
     }
 }
 
@@ -147,6 +156,11 @@ impl Tools {
             scan: self.scan_of(scene, layer, tool).map(Layer::id),
             ..ToolRequest::default()
         };
+        if tool.inputs == Inputs::Graph {
+            layer.graph.as_ref().ok_or(ActionError::NoGraph)?;
+            request.params = request.params.completed(tool, || 1.0)?;
+            return Ok(request);
+        }
         if tool.inputs == Inputs::CloudAndEdges {
             request.by_features = self.by_features(layer);
             request.edges = self.setup(layer.id()).edges.clone();
@@ -163,9 +177,7 @@ impl Tools {
             Inputs::CloudAndEdges if request.edges.is_none() && layer.own_edges().is_none() => {
                 return Err(ActionError::NoEdges);
             }
-            Inputs::OneCloud | Inputs::CloudAndEdges => {
-                request.batch = searcher.batch().map(str::to_owned)
-            }
+            _ => request.batch = searcher.batch().map(str::to_owned),
         }
         let pairs = self
             .pairs_of(scene, layer)
@@ -222,7 +234,7 @@ impl Tools {
                 setup.scan = request.scan;
             }
             match tool.inputs {
-                Inputs::OneCloud => {}
+                Inputs::OneCloud | Inputs::Graph => {}
                 Inputs::TwoClouds => setup.reference = request.reference,
                 Inputs::CloudAndEdges => {
                     setup.edges.clone_from(&request.edges);

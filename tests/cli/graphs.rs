@@ -1,0 +1,100 @@
+//! The tools on graphs, as commands.
+
+use serde_json::json;
+
+use super::Folder;
+
+/// A triangle with a long side, a tail, and a pair apart.
+fn roads() -> Folder {
+    let folder = Folder::new();
+    folder.put(
+        "roads.csv",
+        "source,target,weight\na,b,1\nb,c,1\na,c,5\nc,-d,1\nx,y,2\n",
+    );
+    folder
+}
+
+#[test]
+fn a_path_goes_by_names_and_weights() {
+    let folder = roads();
+    let facts = |line: &str| {
+        let found = folder.json(line);
+        json!([found["nodes"], found["length"]])
+    };
+    assert_eq!(
+        facts("path roads.csv a -d"),
+        json!([["a", "b", "c", "-d"], 3.0])
+    );
+    assert_eq!(
+        facts("path roads.csv -d a --unweighted"),
+        json!([["-d", "c", "a"], 2.0])
+    );
+    assert_eq!(facts("path mesh.ply 1 1"), json!([[1], 0.0]));
+    folder.assert_fails(
+        "path roads.csv c a --directed",
+        1,
+        "no path leads from c to a",
+    );
+    folder.assert_fails("path roads.csv a z", 1, "no node \"z\"");
+    folder.assert_fails("path roads.csv a", 2, "<TO>");
+}
+
+#[test]
+fn several_measures_come_in_one_file_and_a_sample_says_so() {
+    let folder = roads();
+    folder.succeed("centrality roads.csv --directed --measure core,degree -o out.csv");
+    let table = folder.get("out.csv");
+    assert!(
+        table.starts_with("name,core,degree,in_degree,out_degree\na,2,2,0,2\n"),
+        "{table}"
+    );
+
+    let between = |options: &str| {
+        folder.json(&format!(
+            "centrality roads.csv --measure betweenness{options}"
+        ))
+    };
+    assert_eq!(between("")["betweenness_is"], "exact");
+    assert_eq!(
+        between(" --samples 3")["betweenness_is"],
+        "estimated from 3 sources"
+    );
+    let leaders = |options| json!(between(options)["top_betweenness"].as_array().unwrap()[..2]);
+    assert_eq!(
+        [leaders(""), leaders(" --weights all")],
+        [json!(["c", "a"]), json!(["b", "c"])]
+    );
+    folder.assert_fails("centrality roads.csv --damping 1", 2, "below 1");
+    folder.assert_fails("centrality roads.csv --measure fame", 2, "one of pagerank");
+}
+
+#[test]
+fn groups_come_with_their_sizes() {
+    let folder = roads();
+    assert_eq!(folder.json("components roads.csv")["sizes"], json!([4, 2]));
+    assert_eq!(
+        folder.json("components roads.csv --directed --strong")["components"],
+        6
+    );
+    let found = folder.json("communities roads.csv");
+    assert_eq!(found["sizes"], json!([4, 2]));
+    assert!((found["modularity"].as_f64().unwrap() - 0.32).abs() < 1e-12);
+    assert_eq!(
+        folder.json("communities roads.csv --resolution 50")["communities"],
+        6
+    );
+}
+
+#[test]
+fn what_is_no_sound_graph_is_refused() {
+    let folder = roads();
+    folder.put("signed.csv", "source,target,weight\na,b,1\nb,c,-2\n");
+    folder.assert_fails("communities signed.csv", 1, "from b to c has the weight -2");
+    folder.succeed("communities signed.csv --unweighted");
+    folder.assert_fails("centrality line.ply", 1, "it has no edges");
+    folder.assert_fails(
+        "communities roads.csv -o out.edgelist",
+        1,
+        "holds no values",
+    );
+}
