@@ -24,20 +24,15 @@ struct alignas(8) Spring {
     float strength;
 };
 
-// Sums over a connected part.
-struct Moments {
-    double mass, moment[3], inertia;
-};
-
-// Floats that are not negative order as their bits do, which lets atomics take their maximum.
-struct Sizes {
-    double variance;
-    u32 extent_bits, longest_move_bits;
-};
-
 struct Constants {
-    double total_mass, room, spacing, momentum, far, coincident, max_crowding;
+    double load;
+    float spacing, elastic_limit, limit, momentum, far, coincident, max_crowding, least_work;
 };
+
+// Keys cover this far from the origin, and the layout's radius is about 1.
+constexpr float EXTENT = 2;
+// The springs' work is summed in integers, whose order does not matter, so a seed gives one layout.
+constexpr float WORK_UNITS = 1 << 26;
 
 INLINE float dot(const float (&a)[3], const float (&b)[3]) { return fma(a[0], b[0], fma(a[1], b[1], a[2] * b[2])); }
 
@@ -47,44 +42,13 @@ INLINE float separation(const Body& a, const Body& b, float (&offset)[3]) {
     return dot(offset, offset);
 }
 
-INLINE void keep_highest(u32* bits, float value) {
-    const u32 highest = warp_max(__float_as_uint(value));
-    if (lane_index() == 0) atomicMax(bits, highest);
-}
-
-// `members` lists the nodes part by part, so most warps hold one part and add up before they touch memory.
-KERNEL measure_parts(const Body* bodies, const u32* members, const u32* parts, u32 count, Moments* moments, Sizes* sizes) {
-    const u32 place = min(thread_index(), u64(count - 1)), part = parts[place];
-    const Body body = bodies[members[place]];
-    const double mass = thread_index() < count ? body.mass : 0, x = body.x[0], y = body.x[1], z = body.x[2];
-    const double terms[] = {mass, mass * x, mass * y, mass * z, mass * (x * x + y * y + z * z)};
-    const bool is_one_part = warp_min(part) == warp_max(part);
-#pragma unroll
-    for (u32 i = 0; i < 5; i++) {
-        const double sum = is_one_part ? warp_sum(terms[i]) : terms[i];
-        if (!is_one_part || lane_index() == 0) atomicAdd(reinterpret_cast<double*>(&moments[part]) + i, sum);
-    }
-    keep_highest(&sizes->extent_bits, fmax(fmax(fabs(x), fabs(y)), fabs(z)));
-}
-
-KERNEL add_variances(const Moments* moments, u32 parts, Sizes* sizes) {
-    double variance = 0;
-    if (thread_index() < parts) {
-        const Moments part = moments[thread_index()];
-        variance = part.inertia / part.mass;
-        for (const double moment : part.moment) variance -= moment * moment / (part.mass * part.mass);
-    }
-    variance = warp_sum(fmax(variance, 0.0));
-    if (lane_index() == 0) atomicAdd(&sizes->variance, variance);
-}
-
-KERNEL key_bodies(const Body* bodies, u32 count, const Sizes* sizes, u64* keys, u32* nodes) {
+KERNEL key_bodies(const Body* bodies, u32 count, u64* keys, u32* nodes) {
     const u64 node = thread_index();
     if (node >= count) return;
     constexpr u32 BITS = KEY_BITS / DIM;
     u32 cell[DIM];
     for (u32 axis = 0; axis < DIM; axis++) {
-        const float share = fmax(0.5f + 0.5f * bodies[node].x[axis] / __uint_as_float(sizes->extent_bits), 0.0f);
+        const float share = fmax(0.5f + 0.5f * bodies[node].x[axis] / EXTENT, 0.0f);
         cell[axis] = min(u32(share * (1 << BITS)), (1u << BITS) - 1);
     }
     keys[node] = hilbert_key(cell, BITS);
@@ -119,27 +83,40 @@ KERNEL join_cells(CellTree tree, u32 level) {
     tree.radii[start + thread_index()] = radius;
 }
 
-// A team of lanes for each node, so that a hub does not hold up the step.
-KERNEL pull_springs(const Body* bodies, const u64* offsets, const Spring* springs, u32 count, Force* forces) {
-    const u32 node = min(thread_index() / TEAM, u64(count - 1));
-    const Body own = bodies[node];
-    float sums[4] = {};
+// A team of lanes for each node, so that a hub does not hold up the step. `work` gets the springs' forces times their
+// lengths.
+KERNEL pull_springs(const Body* bodies, const u64* offsets, const Spring* springs, u32 count, Constants constants,
+                    Force* forces, u64* work) {
+    const u64 node = thread_index() / TEAM;
+    float sums[4] = {}, own_work = 0;
+    if (node < count) {
+        const Body own = bodies[node];
+        const float limit_squared = constants.elastic_limit * constants.elastic_limit;
 #pragma unroll 4
-    for (u64 i = offsets[node] + threadIdx.x % TEAM; i < offsets[node + 1]; i += TEAM) {
-        const Spring spring = springs[i];
-        const Body far = bodies[spring.far];
-        for (u32 axis = 0; axis < 3; axis++) sums[axis] = fma(far.x[axis] - own.x[axis], spring.strength, sums[axis]);
-        sums[3] += spring.strength;
+        for (u64 i = offsets[node] + threadIdx.x % TEAM; i < offsets[node + 1]; i += TEAM) {
+            const Spring spring = springs[i];
+            const Body far = bodies[spring.far];
+            float offset[3];
+            const float squared = separation(far, own, offset);
+            const float stiffness = spring.strength * rsqrtf(squared + limit_squared);
+            for (u32 axis = 0; axis < 3; axis++) sums[axis] = fma(offset[axis], stiffness, sums[axis]);
+            sums[3] += stiffness;
+            own_work = fma(squared, stiffness, own_work);
+        }
     }
     for (float& sum : sums) {
         for (u32 stride = TEAM / 2; stride > 0; stride /= 2) sum += __shfl_xor_sync(ALL_LANES, sum, stride);
     }
-    if (thread_index() == u64(node) * TEAM) forces[node] = {{sums[0], sums[1], sums[2]}, sums[3]};
+    if (node < count && threadIdx.x % TEAM == 0) forces[node] = {{sums[0], sums[1], sums[2]}, sums[3]};
+    float block_work;
+    block_prefix(own_work, block_work);
+    if (threadIdx.x == 0) atomicAdd(work, u64(block_work * WORK_UNITS));
 }
 
 // What all bodies do to a unit mass at `own`.
-INLINE Force repulsion(const CellTree& tree, const Body& own, float spacing, const Constants& constants) {
-    const float far = constants.far, coincident = constants.coincident, max_crowding = constants.max_crowding;
+INLINE Force repulsion(const CellTree& tree, const Body& own, const Constants& constants) {
+    const float spacing = constants.spacing, far = constants.far;
+    const float coincident = constants.coincident, max_crowding = constants.max_crowding;
     Force push{};
     const auto add = [&](const Body& body) {
         float offset[3];
@@ -170,31 +147,31 @@ INLINE Force repulsion(const CellTree& tree, const Body& own, float spacing, con
     return push;
 }
 
-// `limit` and the longest move are shares of the layout's radius.
 KERNEL move_bodies(Timebox timebox, CellTree tree, const u32* nodes, const Force* pulls, u32 count, Constants constants,
-                   double limit, Sizes* sizes, Motion* motions, Body* bodies) {
+                   const u64* work, Motion* motions, Body* bodies) {
     const u64 first = u64(timebox.take()) * WARP;
     if (first >= count) return;
     const u32 place = min(first + lane_index(), u64(count - 1)), node = nodes[place];
-    const float radius = sqrt(constants.room * sizes->variance + constants.total_mass);
-    const float gravity = float(constants.total_mass) / (radius * radius);
     Body own = tree.cells[place];
-    const Force push = repulsion(tree, own, float(constants.spacing) * radius / sqrt(float(count)), constants);
-    float move = 0;
-    if (first + lane_index() < count) {
-        const Force pull = pulls[node];
-        const float stiffness = (push.stiffness + gravity) * own.mass + pull.stiffness;
-        float balance[3];
-        for (u32 axis = 0; axis < 3; axis++) balance[axis] = ((push.x[axis] - own.x[axis] * gravity) * own.mass + pull.x[axis]) / stiffness;
-        Motion motion = motions[node];
-        const bool overshot = dot(balance, motion.velocity) < 0;
-        motion.speed = overshot ? fmax(motion.speed * 0.7f, 0.01f) : fmin(motion.speed * 1.1f, 1.0f);
-        const float kept = float(constants.momentum) * (overshot ? 0.5f : 1);
-        for (u32 axis = 0; axis < 3; axis++) motion.velocity[axis] = motion.velocity[axis] * kept + balance[axis] * motion.speed;
-        const float wanted = sqrt(dot(motion.velocity, motion.velocity));
-        move = fmin(wanted, float(limit) * radius);
-        for (u32 axis = 0; axis < 3; axis++) own.x[axis] += motion.velocity[axis] *= move < wanted ? move / wanted : 1;
-        motions[node] = motion, bodies[node] = own;
+    const Force push = repulsion(tree, own, constants);
+    if (first + lane_index() >= count) return;
+
+    const Force pull = pulls[node];
+    const float tension = float(constants.load) / fmax(*work / WORK_UNITS, constants.least_work);
+    const float stiffness = (push.stiffness + 1) * own.mass + pull.stiffness * tension;
+    float balance[3];
+    for (u32 axis = 0; axis < 3; axis++) balance[axis] = ((push.x[axis] - own.x[axis]) * own.mass + pull.x[axis] * tension) / stiffness;
+    Motion motion = motions[node];
+    const bool overshot = dot(balance, motion.velocity) < 0;
+    motion.speed = overshot ? fmax(motion.speed * 0.7f, 0.01f) : fmin(motion.speed * 1.1f, 1.0f);
+    const float kept = constants.momentum * (overshot ? 0.5f : 1);
+    for (u32 axis = 0; axis < 3; axis++) motion.velocity[axis] = motion.velocity[axis] * kept + balance[axis] * motion.speed;
+    const float wanted = sqrt(dot(motion.velocity, motion.velocity));
+    const float allowed = wanted > constants.limit ? constants.limit / wanted : 1;
+    for (u32 axis = 0; axis < 3; axis++) {
+        motion.velocity[axis] *= allowed;
+        own.x[axis] += motion.velocity[axis];
     }
-    keep_highest(&sizes->longest_move_bits, move / radius);
+    motions[node] = motion;
+    bodies[node] = own;
 }

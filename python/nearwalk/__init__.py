@@ -7,7 +7,7 @@ from . import _tools
 from ._cuda import CudaStatus, cuda_status
 from ._distance import distance
 from ._native import VERSION as __version__
-from ._results import Distances, Embedding, Neighbours, Sample, Walks, Within
+from ._results import Distances, Embedding, Layout, Neighbours, Sample, Walks, Within
 from ._search import Index, knn, nearest, radius, sample
 from ._section import Section, section
 from ._show import show
@@ -20,6 +20,7 @@ __all__ = [
     "Embedding",
     "Graph",
     "Index",
+    "Layout",
     "Neighbours",
     "Sample",
     "Section",

@@ -54,6 +54,12 @@ class Walks(Result):
 
 
 @dataclass(frozen=True, eq=False)
+class Layout(Result):
+    pos: Floats
+    """Nodes × dim, around the origin."""
+
+
+@dataclass(frozen=True, eq=False)
 class Embedding(Result):
     vectors: Floats
     loss: list[float]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments as check
 from . import _native, _tools
 from ._arguments import MOST_ROWS, Device, Indices
-from ._results import Embedding, Walks
+from ._results import Embedding, Layout, Walks
 
 MOST_WALKS = 2**64 - 1
 
@@ -93,6 +93,12 @@ class Graph:
         wanted = self._wanted(p, q, length, walks_per_node, starts, seed)
         vectors, loss, (used, timings) = self._native.embed(wanted, settings, str(device))
         return Embedding(used, dict(timings), vectors, loss)
+
+    def layout(self, *, dim: int = 2, seed: int = 0, device: Device = "auto") -> Layout:
+        """A position for each node, in 2 or 3 dimensions, by forces: edges pull, and nodes push apart."""
+        dim = check.whole("dim", dim, 2, 3)
+        pos, (used, timings) = self._native.layout(dim, check.whole("seed", seed, 0, 2**64 - 1), str(device))
+        return Layout(used, dict(timings), np.ascontiguousarray(pos[:, :dim]))
 
     def _wanted(
         self, p: float, q: float, length: int, walks_per_node: int, starts: ArrayLike | None, seed: int

@@ -18,7 +18,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde_json::Value;
 
-use crate::arrays::Floats;
+use crate::arrays::{Floats, from_matrix};
 use crate::columns::Column;
 use crate::running::{Cost, cost_of, interruptibly, room_for_scratch};
 use crate::walks::Walker;
@@ -284,6 +284,9 @@ fn add_product(fields: &Bound<PyDict>, tool: &Tool, product: Product) -> PyResul
             "indices",
             PyArray1::from_iter(py, rows.into_iter().map(i64::from)),
         ),
+        Product::Positions(positions) => {
+            fields.set_item("pos", from_matrix(py, Arc::unwrap_or_clone(positions))?)
+        }
         // The statistics have it.
         Product::Transform(_) => Ok(()),
         Product::Audit(audit) => fields.set_item("findings", findings(py, &audit)?),

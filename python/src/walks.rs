@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use nearwalk::compute::embed::{self, Settings};
+use nearwalk::compute::layout::Layout;
 use nearwalk::compute::walk::{self, Plan};
-use nearwalk::compute::{self, Run, check_room};
+use nearwalk::compute::{self, Run, Timed, check_room};
 use nearwalk::data::memory::{self, SetAside};
 use nearwalk::data::{Edge, Graph, Repeats, Walks};
 use numpy::{IntoPyArray, PyReadonlyArray1};
@@ -129,6 +130,26 @@ impl Walker {
             ),
             cost,
         ))
+    }
+
+    /// Three columns, whatever `dim` is.
+    fn layout(
+        &self,
+        py: Python,
+        dim: usize,
+        seed: u64,
+        device: &str,
+    ) -> PyResult<(Py<PyAny>, Cost)> {
+        let graph = self.0.graph();
+        let work = |run: &Run| {
+            let _levels = room_for_scratch(2 * (graph.node_count() + graph.targets().len()))?;
+            let mut layout = Layout::new(graph.clone(), dim, seed);
+            let timings = layout.run_to_rest(run)?;
+            let value = layout.positions();
+            Ok(Timed { value, timings })
+        };
+        let (positions, cost) = timed(py, device, work, Ok)?;
+        Ok((from_matrix(py, positions)?, cost))
     }
 
     /// The vectors, and the loss after each slice of walks.

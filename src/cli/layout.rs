@@ -73,9 +73,7 @@ pub fn run(
             .attributes
             .push(Attribute::new(dataset.free_name("community"), found));
     }
-    let mut layout = timed(&mut clock.compute, || {
-        Layout::new(graph, (*dim).into(), *seed)
-    });
+    let mut layout = Layout::new(graph, (*dim).into(), *seed);
     let timings = context.watch(|run| timed(&mut clock.compute, || layout.run_to_rest(run)))?;
     dataset.positions = Some(layout.positions().into());
     timed(&mut clock.write, || {

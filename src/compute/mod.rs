@@ -63,7 +63,8 @@ pub fn check_kernels() -> Result<usize> {
             .chain(embed::sample_programs());
         let programs = programs
             .chain(walk::all_programs())
-            .chain([2, 3].map(layout::program));
+            .chain([2, 3].map(layout::program))
+            .chain(project::programs());
         programs
             .map(cuda::Variant::from)
             .chain(search::variants(limits))

@@ -25,6 +25,8 @@ pub struct DrawData {
 pub struct LayerData {
     pub id: LayerId,
     pub positions: Arc<Matrix>,
+    /// Whether a layout will soon replace the positions.
+    pub is_moving: bool,
     /// Present if the points are drawn as a graph's nodes.
     pub node_sizes: Option<NodeSizes>,
     /// The corners of each face, if the points are a mesh's vertices.

@@ -19,6 +19,7 @@ pub mod crop;
 pub mod graph;
 pub mod normals;
 pub mod outliers;
+pub mod project;
 pub mod section;
 pub mod voxel;
 
@@ -42,6 +43,7 @@ pub static ALL: &[&Tool] = &[
     &graph::centrality::TOOL,
     &graph::components::TOOL,
     &graph::path::TOOL,
+    &project::TOOL,
 ];
 
 /// The tool whose command has this name.

@@ -21,6 +21,33 @@ impl Folder {
 }
 
 #[test]
+fn project_writes_positions_beside_the_names_and_attributes() {
+    let folder = Folder::new();
+    let rows = "p,.5,.5,.5,.5,low\nq,1.5,1.5,1.5,1.5,low\nr,5.5,5.5,5.5,5.5,high\n";
+    folder.put("table.csv", &format!("name,f0,f1,f2,f3,kind\n{rows}"));
+    for (options, shape) in [
+        ("", "(3, 2"),
+        ("--dim 3", "(3, 3"),
+        ("--method pca", "(3, 2"),
+    ] {
+        let command = format!("project table.csv -o map.npz {options}");
+        assert_eq!(folder.json(command.trim())["placed"], 3);
+        let (header, _) = folder.member("map.npz", "pos");
+        assert!(header.contains(shape), "{options}: {header}");
+        assert!(folder.member("map.npz", "kind").0.contains("(3,"));
+    }
+    let (_, bytes) = folder.member("map.npz", "pos");
+    let values: Vec<f64> = bytemuck::pod_collect_to_vec(&bytes);
+    let errors = values.iter().zip([-4.0, 0.0, -2.0, 0.0, 6.0, 0.0]);
+    assert!(
+        errors
+            .into_iter()
+            .all(|(found, right)| (found - right).abs() < 1e-9)
+    );
+    folder.assert_fails("project table.csv --dim 4", 1, "2 or 3");
+}
+
+#[test]
 fn compare_measures_to_faces_unless_told_otherwise() {
     let folder = Folder::new();
     let corners = "v -4 -3 0\nv 4 -3 0\nv 4 3 0\nv -4 3 0\n";

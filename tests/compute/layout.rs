@@ -231,3 +231,45 @@ fn a_cancelled_layout_goes_on_and_comes_to_rest() {
     layout.step(&run).unwrap();
     assert_eq!(layout.positions(), at_rest);
 }
+
+#[test]
+fn many_communities_separate_though_a_fifth_of_the_edges_join_them() {
+    let mut random = SmallRng::seed_from_u64(4);
+    let edge = |_| {
+        let source = random.random_range(0..1500);
+        let within = random.random_range(0..50) * 30 + source % 30;
+        let anywhere = random.random_range(0..1500);
+        (
+            source,
+            if random.random_bool(0.2) {
+                anywhere
+            } else {
+                within
+            },
+            1.0,
+        )
+    };
+    let planted = graph(1500, Vec::from_iter((0..9000).map(edge)), false);
+    for points in laid_out(&planted, 2, 1) {
+        let share = share_at_home(&points, 30);
+        assert!(share > 0.9, "{share}");
+    }
+}
+
+#[test]
+fn a_layout_in_turns_ends_as_in_one_run() {
+    let tree = graph(200, (1..200).map(|node| (node, node / 3, 1.0)), false);
+    let devices = [Device::Cpu].into_iter();
+    for device in devices.chain(crate::support::has_cuda().then_some(Device::Cuda)) {
+        let mut layout = Layout::new(tree.clone(), 2, 1);
+        while !layout.is_at_rest() {
+            layout
+                .step_while(&Run::on(device), &|steps| steps % 7 > 0)
+                .unwrap();
+            assert_eq!(layout.positions().finite_rows(), 200);
+        }
+        let positions = layout.positions();
+        let points = Vec::from_iter((0..200).map(|row| Point::from(positions.position(row))));
+        assert_eq!(points, laid_out_on(device, &tree, 2, 1));
+    }
+}

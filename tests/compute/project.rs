@@ -1,6 +1,8 @@
 //! Projections, judged by what they keep of the data.
 
-use nearwalk::compute::project::{Embedding, pca};
+use nearwalk::compute::project::{Umap, UmapSettings, pca};
+use nearwalk::compute::search::{Index, Metric};
+use nearwalk::compute::{Device, Error, Run};
 use nearwalk::data::{Matrix, NONE, Neighbours, Progress};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
@@ -35,13 +37,36 @@ fn nearest(points: &Matrix, k: usize) -> Neighbours {
     }
 }
 
-fn embedded(features: &Matrix, dim: usize, seed: u64) -> Matrix {
-    let mut embedding =
-        Embedding::new(&nearest(features, 10), &projected(features, dim), dim, seed);
-    while !embedding.is_at_rest() {
-        embedding.step();
+/// Every device must give the same bits.
+fn umap(features: &Matrix, settings: UmapSettings) -> Matrix {
+    let on = |device| {
+        let run = Run::on(device);
+        let index = Index::new(features.clone().into());
+        let mut umap = Umap::new(&index, &settings, &run).unwrap().value;
+        umap.run_to_rest(&run).unwrap();
+        assert!(umap.is_at_rest());
+        umap.positions()
+    };
+    let positions = on(Device::Cpu);
+    if crate::support::has_cuda() {
+        let on_gpu = on(Device::Cuda);
+        for row in 0..positions.len() {
+            let bits = |positions: &Matrix| positions.position(row).map(f64::to_bits);
+            assert_eq!(bits(&positions), bits(&on_gpu), "row {row} of {settings:?}");
+        }
     }
-    embedding.positions()
+    positions
+}
+
+fn embedded(features: &Matrix, dim: usize, seed: u64) -> Matrix {
+    let settings = UmapSettings {
+        dim,
+        seed,
+        k: 10,
+        epochs: Some(200),
+        ..UmapSettings::default()
+    };
+    umap(features, settings)
 }
 
 /// Eight rings of 40 rows, each around its own axis of 12 dimensions, which no plane keeps apart.
@@ -163,4 +188,134 @@ fn the_layout_depends_on_the_seed_and_not_on_the_threads() {
     };
     let first = on(1, 5);
     assert!(first == on(3, 5) && first != on(3, 6));
+}
+
+/// The share of the rings' rows, which come first, whose nearest among them is of their own ring.
+fn purity(positions: &Matrix) -> f64 {
+    let after = nearest(&positions.select(&Vec::from_iter(0..320)), 1);
+    let is_home = |&row: &usize| row % 8 == after.indices[row] as usize % 8;
+    (0..320).filter(is_home).count() as f64 / 320.0
+}
+
+#[test]
+fn umap_bears_copies_gaps_and_wild_rows() {
+    let mut values = rings().to_rows::<f32>().values().to_vec();
+    values.extend([9.0; 400 * 12]);
+    values.extend([f32::NAN; 2000 * 12]);
+    values.extend([-1e9; 12]);
+    let features = Matrix::new(values, 12);
+    for metric in [Metric::L2, Metric::L1, Metric::Cosine] {
+        let settings = UmapSettings {
+            metric,
+            k: 8,
+            epochs: Some(100),
+            ..UmapSettings::default()
+        };
+        let positions = umap(&features, settings);
+        assert_eq!(positions.finite_rows(), 721);
+        assert!((720..2720).all(|row| positions.get(row, 1).is_nan()));
+        assert!(
+            purity(&positions) > 0.9,
+            "{metric:?}: {}",
+            purity(&positions)
+        );
+        let pile = nearest(&positions.select(&Vec::from_iter(0..720)), 1);
+        let together = pile.indices[320..]
+            .iter()
+            .filter(|&&other| other >= 320)
+            .count();
+        assert!(
+            together > 390,
+            "{metric:?}: {together} of the copies lie by another"
+        );
+    }
+}
+
+#[test]
+fn umap_places_tiny_inputs_apart_and_in_view() {
+    for rows in 1..5 {
+        let features = Matrix::new(Vec::from_iter((0..4 * rows).map(|value| value as f32)), 4);
+        let positions = umap(&features, UmapSettings::default());
+        assert_eq!(positions.finite_rows(), rows);
+        for row in 1..rows {
+            let gap = distance(&positions, 0, row);
+            assert!((0.01..20.0).contains(&gap), "{rows} rows: {gap}");
+        }
+    }
+}
+
+#[test]
+fn umap_follows_its_least_distance_and_spread_at_any_scale_of_the_data() {
+    let median_gap = |min_dist, spread, scale: f64| {
+        let values = rings().to_rows::<f64>().values().to_vec();
+        let features = Matrix::new(values.iter().map(|value| value * scale).collect(), 12);
+        let settings = UmapSettings {
+            min_dist,
+            spread,
+            epochs: Some(100),
+            ..UmapSettings::default()
+        };
+        let after = nearest(&umap(&features, settings), 1);
+        let mut gaps = Vec::from_iter((0..320).map(|row| after.distance(row)));
+        gaps.sort_by(f64::total_cmp);
+        gaps[160]
+    };
+    let usual = median_gap(0.1, 1.0, 1.0);
+    assert!(median_gap(0.8, 1.0, 1.0) > 2.0 * usual);
+    assert!((median_gap(0.4, 4.0, 1.0) / usual - 4.0).abs() < 1e-3);
+    for scale in [1e-200, 1e200] {
+        assert!((median_gap(0.1, 1.0, scale) / usual - 1.0).abs() < 0.3);
+    }
+}
+
+#[test]
+fn umap_in_turns_and_after_a_cancel_ends_as_in_one_run() {
+    let settings = UmapSettings {
+        epochs: Some(30),
+        ..UmapSettings::default()
+    };
+    let (cancelled, run) = (Run::default(), Run::default());
+    let index = Index::new(rings().into());
+    let mut in_turns = Umap::new(&index, &settings, &run).unwrap().value;
+    in_turns.step_while(&run, &|steps| steps < 7).unwrap();
+    assert_eq!(in_turns.steps(), 7);
+    let cancel = |_| {
+        cancelled.progress.cancel();
+        true
+    };
+    let stopped = in_turns.step_while(&cancelled, &cancel);
+    assert!(matches!(stopped, Err(Error::Cancelled(_))));
+    in_turns.run_to_rest(&run).unwrap();
+    assert!(in_turns.positions() == umap(&rings(), settings));
+}
+
+#[test]
+fn umap_refuses_settings_out_of_range() {
+    let usual = UmapSettings::default();
+    for settings in [
+        UmapSettings { dim: 4, ..usual },
+        UmapSettings { k: 0, ..usual },
+        UmapSettings {
+            min_dist: 2.0,
+            ..usual
+        },
+        UmapSettings {
+            spread: f64::NAN,
+            ..usual
+        },
+        UmapSettings {
+            metric: Metric::Dot,
+            ..usual
+        },
+        UmapSettings {
+            epochs: Some(0),
+            ..usual
+        },
+    ] {
+        let refused = Umap::new(&Index::new(rings().into()), &settings, &Run::default());
+        assert!(
+            matches!(refused, Err(Error::Parameter { .. })),
+            "{settings:?}"
+        );
+    }
 }

@@ -72,6 +72,26 @@ fn nodes_are_sized_by_an_attribute() {
 }
 
 #[test]
+fn a_moving_layout_is_drawn_and_picked_as_one_at_rest() {
+    let moved = SQUARE.map(|[x, y, z]| [0.8 * y, 0.5 * x, z]);
+    let with_gap = [moved[0], [f64::NAN; 3], moved[2], moved[3]];
+    let mut stage = Stage::new([two_edges()]);
+    for positions in [moved, with_gap, SQUARE] {
+        stage.draw();
+        let matrix = Arc::new(Matrix::new(positions.concat(), 3));
+        stage.scene.layers[0].set_moving_positions(matrix.clone());
+        let moving = stage.draw();
+        assert_eq!(stage.row_at(positions[2], 0.0), Some(2));
+        stage.scene.layers[0].set_positions(matrix);
+        let at_rest = stage.draw();
+        for (x, y) in (0..300).flat_map(|x| (0..200).map(move |y| (x, y))) {
+            let [a, b] = [&moving, &at_rest].map(|picture| brightness(picture.pixel(x, y)));
+            assert!(a.abs_diff(b) < 8, "pixel {x}, {y}");
+        }
+    }
+}
+
+#[test]
 fn a_directed_edge_has_an_arrow_at_its_target_only() {
     let mut stage = Stage::new([two_edges()]);
     let ends = |stage: &mut Stage| {

@@ -1,14 +1,17 @@
 //! Features in the explorer: projected, attached, searched and measured.
 
+use nearwalk::compute::Run;
 use nearwalk::compute::distance::Op;
-use nearwalk::compute::search::Metric;
+use nearwalk::compute::search::{Index, Metric};
 use nearwalk::samples::Sample;
 use nearwalk::scene::roles::{DISTANCE, SIMILARITY};
 use nearwalk::scene::{
-    Action, ColourBy, ColourMap, LayerId, Projection, Setting, Space, Workspace,
+    Action, ColourBy, ColourMap, LayerId, Projection, Repeatable, Setting, Space, Workspace,
 };
+use nearwalk::tools::{Cloud, Input, Params, Product, project};
+use serde_json::{Value, json};
 
-use crate::support::{CENTRE, Files, SIDE, grid, opened, perform, selected};
+use crate::support::{CENTRE, Files, SIDE, errors, grid, opened, perform, selected};
 
 const WORDS: &str = "4 4\ncat 3 4 0 0\nlion 6 8 0 0\ndog 3 4 1 0\ncar 0 0 0 2\n";
 
@@ -45,7 +48,7 @@ fn a_table_of_features_opens_flat_with_its_names_and_its_classes() {
 }
 
 #[test]
-fn the_digits_separate_under_the_umap_style_layout() {
+fn the_digits_separate_under_umap() {
     let (mut workspace, _) = words();
     perform(&mut workspace, [Action::OpenSample(Sample::Digits)]);
     let (id, labels) = (
@@ -71,6 +74,48 @@ fn the_digits_separate_under_the_umap_style_layout() {
         linear < 80 && laid_out >= 90,
         "of 100 nearest, {linear} and then {laid_out} share a class"
     );
+}
+
+#[test]
+fn umap_takes_its_settings_as_the_tool_does_and_an_undo_takes_them_back() {
+    let files = Files::new();
+    let (mut workspace, id) = opened(files.write("words.emb", WORDS));
+    let set = |values: Value| Action::SetUmap(id, Params(values.as_object().unwrap().clone()));
+    let shown = |workspace: &Workspace| {
+        let layer = workspace.active_layer().unwrap();
+        (
+            layer.positions().unwrap().clone(),
+            layer.placement.umap.clone(),
+        )
+    };
+    perform(&mut workspace, [set(json!({ "epochs": 20 }))]);
+    let first = shown(&workspace);
+    perform(&mut workspace, [set(json!({ "k": 2, "metric": "l1" }))]);
+
+    let layer = workspace.active_layer().unwrap();
+    let params = layer.projection_params(&workspace.settings);
+    let cloud = Cloud {
+        dataset: &layer.dataset,
+        index: &Index::new(layer.dataset.features.clone().unwrap()),
+    };
+    let outcome = (project::TOOL.run)(&Input::new(cloud, &params), &Run::default());
+    let positions = layer.positions().unwrap().clone();
+    assert_eq!(
+        outcome.unwrap().value.product,
+        Product::Positions(positions)
+    );
+    let command = Repeatable::Projection.command(&workspace, layer).unwrap();
+    assert!(
+        command.contains("-k 2") && command.contains("--metric l1 --epochs 20"),
+        "{command}"
+    );
+
+    let second = shown(&workspace);
+    perform(&mut workspace, [set(json!({ "min_dist": 3 }))]);
+    assert!(errors(&workspace)[0].contains("from 0 to the spread"));
+    assert!(shown(&workspace) == second && second != first);
+    perform(&mut workspace, [Action::Undo]);
+    assert!(shown(&workspace) == first);
 }
 
 #[test]

@@ -71,6 +71,9 @@ fn every_tool_gives_what_it_describes() {
                 );
             }
             (Output::Rows { .. }, Product::Rows(rows)) => assert!(rows.is_sorted(), "{tool:?}"),
+            (Output::Positions, Product::Positions(positions)) => {
+                assert_eq!(positions.len(), dataset.len(), "{tool:?}");
+            }
             (Output::Transform { .. }, Product::Transform(_))
             | (Output::Audit, Product::Audit(_)) => {}
             _ => panic!("{tool:?} gives another kind of result than it describes"),

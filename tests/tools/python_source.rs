@@ -90,6 +90,11 @@ fn result_class(tool: &Tool) -> String {
             "Indices".to_owned(),
             "The rows that are kept, in their order",
         )),
+        Output::Positions => fields.push((
+            "pos",
+            "Floats".to_owned(),
+            "A row of `dim` coordinates for each row of the input",
+        )),
         Output::Audit => {
             let help = "A column for each of the CSV that the command writes, with a row for each mismatch and tie";
             fields.push(("findings", "dict[str, NDArray[Any]]".to_owned(), help));

@@ -5,10 +5,10 @@ mod distance;
 mod embed;
 mod features;
 mod graphs;
+mod maps;
 mod spatial;
 mod sweep;
 
-use std::cell::RefCell;
 use std::time::Duration;
 
 pub use spatial::against_uniform;
@@ -16,7 +16,6 @@ pub use sweep::{of_features, series_of};
 
 use super::inputs::{self, Shape};
 use super::verify::{Verdict, check_walks};
-use crate::compute::layout::Layout;
 use crate::compute::search::{Index, Links, Metric};
 use crate::compute::walk::{Plan, Walker};
 use crate::compute::{Phase, Result, Run, Timed, Timings};
@@ -97,7 +96,7 @@ impl Bench {
 pub fn benchmarks() -> Vec<Benchmark> {
     let mut all = spatial::benchmarks();
     all.extend(features::benchmarks());
-    all.extend([2, 3].map(layout));
+    all.extend(maps::benchmarks());
     for (p, q) in [(1.0, 1.0), (0.5, 2.0), (2.0, 0.5)] {
         all.push(walks("rmat20", p, q, |_| {
             Ok(inputs::rmat(20, false, false, 1))
@@ -118,40 +117,6 @@ pub fn benchmarks() -> Vec<Benchmark> {
     all.extend(distance::benchmarks());
     all.extend(sweep::benchmarks());
     all
-}
-
-/// One step, early on, for a graph of a million nodes and over 10 million edges.
-fn layout(dim: usize) -> Benchmark {
-    Benchmark::new(
-        format!("layout/rmat20/{dim}d"),
-        10 * MILLION,
-        move |bench| {
-            let layout = RefCell::new(Layout::new(
-                inputs::rmat(20, false, false, 1).into(),
-                dim,
-                0,
-            ));
-            bench.time(
-                |run| {
-                    let mut layout = layout.borrow_mut();
-                    layout.step(run).map(|timings| Timed {
-                        value: layout.positions(),
-                        timings,
-                    })
-                },
-                |positions| {
-                    (
-                        positions.len(),
-                        if positions.finite_rows() == positions.len() {
-                            Ok(())
-                        } else {
-                            Err("a node has no position".into())
-                        },
-                    )
-                },
-            )
-        },
-    )
 }
 
 /// One walk of 80 steps from every node. Only steps that are taken count.

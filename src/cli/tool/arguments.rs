@@ -274,6 +274,9 @@ fn output_help(tool: &Tool) -> String {
         Output::Transform { .. } => {
             format!("Where to write the moved scan, with its attributes: .npz, {CLOUDS}")
         }
+        Output::Positions => {
+            "Where to write the positions, with the rows' names and attributes: .npz (pos), .ply or .csv".to_owned()
+        }
         Output::Audit => "Where to write a line for each mismatch and tie: .csv".to_owned(),
     }
 }

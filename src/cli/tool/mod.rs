@@ -18,7 +18,7 @@ use super::search::Side;
 use super::{Context, Error, Result, console};
 use crate::compute::search::{Index, typical_spacing};
 use crate::compute::{Run, Timed};
-use crate::data::{Attribute, Values, subset};
+use crate::data::{Attribute, Dataset, Values, subset};
 use crate::geo::{self, Measured};
 use crate::io::{self, Output, RowArray};
 use crate::tools::{
@@ -270,6 +270,20 @@ fn write(
                 io::write_dataset(output, &moved, progress)
             })?;
             Ok(counted(pipeline.dataset.len() as u64, "moved point"))
+        }
+        Product::Positions(positions) => {
+            pipeline.write(|output, dataset, progress| {
+                // The file's header, with its coordinate system, would be untrue of these.
+                let placed = Dataset {
+                    positions: Some(Arc::clone(positions)),
+                    features: None,
+                    feature_names: None,
+                    provenance: Default::default(),
+                    ..dataset.clone()
+                };
+                io::write_dataset(output, &placed, progress)
+            })?;
+            Ok(format!("positions for {all}"))
         }
         Product::Audit(audit) => {
             pipeline.write(|output, _, _| {

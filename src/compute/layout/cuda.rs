@@ -1,15 +1,16 @@
 //! The layout's steps on CUDA; see `kernels/layout/layout.cu`.
 
 use super::Vector;
-use super::cpu::{self, FIRST_SPEED, MOMENTUM, ROOM, SPACING};
+use super::forces::{FIRST_SPEED, Forces, LEAST_WORK, MOMENTUM};
+use super::levels::Level;
 use super::tree::{COINCIDENT, FAR, LEAF_SIZE, MAX_CROWDING};
-use crate::compute::cuda::abi::{Arg, CellTree, Constants, Sizes};
+use crate::compute::cuda::abi::{Arg, CellTree, Constants};
 use crate::compute::cuda::primitives::{Pairs, Primitives};
 use crate::compute::cuda::{Buffer, Gpu, Grid, Module, Program, WARP};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Progress, parallel};
 
-const KEY_BITS: usize = 48;
+const KEY_BITS: usize = 40;
 /// Cells in a parent.
 const FAN: usize = 4;
 /// Lanes that share one node's springs.
@@ -33,26 +34,23 @@ pub struct Simulation {
     motions: Buffer<[f32; 4]>,
     offsets: Buffer<u64>,
     springs: Buffer<[u32; 2]>,
-    /// The nodes part by part, and the part of each.
-    members: [Buffer<u32>; 2],
-    part_count: usize,
+    /// Of the Barnes–Hut tree.
     level_sizes: Vec<usize>,
     level_starts: Buffer<u32>,
-    total_mass: f64,
 }
 
 impl Simulation {
-    /// Goes on from where the CPU's nodes are, at rest. There must be at least one.
-    pub fn upload(
+    /// The nodes start at rest.
+    pub fn new(
         gpu: &'static Gpu,
-        from: &cpu::Simulation,
+        level: &Level,
+        positions: &[Vector],
         dim: usize,
         timings: &mut Timings,
     ) -> Result<Self> {
         let kernels = gpu.module(program(dim), timings)?;
         let primitives = Primitives::load(gpu, timings)?;
-        let count = from.positions.len();
-        let (offsets, ends) = from.springs.rows();
+        let count = level.len();
         let mut level_sizes = vec![count, count.div_ceil(LEAF_SIZE)];
         while let Some(&size) = level_sizes.last().filter(|&&size| size > 1) {
             level_sizes.push(size.div_ceil(FAN));
@@ -60,88 +58,69 @@ impl Simulation {
         let starts = Vec::from_iter(
             (0..=level_sizes.len()).map(|level| level_sizes[..level].iter().sum::<usize>() as u32),
         );
-        let body = |node: usize| {
-            from.positions[node]
-                .push(from.springs.mass(node as u32))
-                .into()
-        };
-        let parts = Vec::from_iter(
-            from.parts
-                .iter()
-                .zip(0u32..)
-                .flat_map(|(nodes, part)| std::iter::repeat_n(part, nodes.len())),
-        );
+        let body = |node: usize| positions[node].push(level.masses[node]).into();
         gpu.measure(timings, Phase::Upload, || {
             Ok(Self {
                 gpu,
                 kernels,
                 primitives,
                 bodies: gpu.upload(&parallel::collect(count, body))?,
-                motions: gpu.upload(&vec![[0.0, 0.0, 0.0, FIRST_SPEED]; count])?,
-                offsets: gpu.upload(&parallel::collect(count + 1, |node| offsets[node] as u64))?,
-                springs: gpu.upload(&parallel::collect(ends.len(), |end| {
-                    [ends[end].0, ends[end].1.to_bits()]
-                }))?,
-                members: [gpu.upload(&from.parts.concat())?, gpu.upload(&parts)?],
-                part_count: from.parts.len(),
+                motions: gpu.upload(&parallel::collect(count, |_| [0.0, 0.0, 0.0, FIRST_SPEED]))?,
+                offsets: gpu.upload(&level.springs.offsets)?,
+                springs: gpu.upload(bytemuck::cast_slice(&level.springs.ends))?,
                 level_sizes,
                 level_starts: gpu.upload(&starts)?,
-                total_mass: from.total_mass.into(),
             })
         })
     }
 
-    /// As [`cpu::Simulation::step`].
-    pub fn step(&self, limit: f32, progress: &Progress) -> Result<f32> {
+    /// Moves each node by at most `limit`.
+    pub fn step(&self, forces: Forces, limit: f32, progress: &Progress) -> Result<()> {
         let Self {
             gpu,
             kernels,
             bodies,
-            members: [members, parts],
-            part_count,
             ..
         } = self;
         let count = bodies.len();
-        let cells = self.level_sizes.iter().sum();
-        let moments = gpu.filled::<[f64; 5]>(*part_count, 0)?;
-        let sizes = gpu.filled::<Sizes>(1, 0)?;
+        let constants = Constants {
+            load: forces.load,
+            spacing: forces.spacing,
+            elastic_limit: forces.elastic_limit,
+            limit,
+            momentum: MOMENTUM,
+            far: FAR,
+            coincident: COINCIDENT,
+            max_crowding: MAX_CROWDING,
+            least_work: LEAST_WORK as f32,
+        };
+        let work = gpu.filled::<u64>(1, 0)?;
         let pairs = Pairs::allocate(gpu, count)?;
         let pulls = gpu.allocate::<[f32; 4]>(count)?;
         let by_node = Grid::covering(count);
-        // SAFETY: each node has a body, a row of springs, a pull, a pair and a place among the
-        // members, and each part its moments.
+        // SAFETY: each node has a body, a row of springs, a pull and a pair.
         unsafe {
-            kernels.measure_parts(by_node, bodies, members, parts, count, &moments, &sizes)?;
-            kernels.add_variances(Grid::covering(*part_count), &moments, part_count, &sizes)?;
             kernels.pull_springs(
                 Grid::covering(count * TEAM),
                 bodies,
                 &self.offsets,
                 &self.springs,
                 count,
+                constants,
                 &pulls,
+                &work,
             )?;
-            kernels.key_bodies(by_node, bodies, count, &sizes, &pairs.keys, &pairs.values)?;
+            kernels.key_bodies(by_node, bodies, count, &pairs.keys, &pairs.values)?;
         }
         let nodes = self.primitives.sort(pairs, KEY_BITS)?.values;
-        let (cells, radii) = (
-            gpu.allocate::<[f32; 4]>(cells)?,
-            gpu.allocate::<f32>(cells)?,
-        );
+        let cell_count = self.level_sizes.iter().sum();
+        let cells = gpu.allocate::<[f32; 4]>(cell_count)?;
+        let radii = gpu.allocate::<f32>(cell_count)?;
         let tree = CellTree {
             cells: cells.arg(),
             radii: radii.arg(),
             level_starts: self.level_starts.arg(),
             levels: self.level_sizes.len().arg(),
-        };
-        let constants = Constants {
-            total_mass: self.total_mass,
-            room: ROOM,
-            spacing: SPACING.into(),
-            momentum: MOMENTUM.into(),
-            far: FAR.into(),
-            coincident: COINCIDENT.into(),
-            max_crowding: MAX_CROWDING.into(),
         };
         // SAFETY: `nodes` orders the nodes, and the tree has the cells that its levels' starts say.
         unsafe {
@@ -161,14 +140,14 @@ impl Simulation {
                     &pulls,
                     count,
                     constants,
-                    limit,
-                    &sizes,
+                    &work,
                     &self.motions,
                     bodies,
                 )
             }
         })?;
-        Ok(f32::from_bits(gpu.read(&sizes, 0)?.longest_move_bits))
+        // Or the host would queue many steps in what it takes for the time of one.
+        gpu.finish()
     }
 
     pub fn positions(&self) -> Result<Vec<Vector>> {

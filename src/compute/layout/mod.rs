@@ -1,4 +1,5 @@
-//! Force-directed layout, after ForceAtlas2 (Jacomy, Venturini, Heymann and Bastian, 2014).
+//! Multilevel force-directed layout, with forces after ForceAtlas2 (Jacomy, Venturini, Heymann and
+//! Bastian, 2014).
 //!
 //! Edges pull like springs, and nodes repel in proportion to their degrees, which sets communities
 //! apart and leaves room around hubs. Gravity keeps disconnected parts in view.
@@ -10,35 +11,48 @@
 
 mod cpu;
 mod cuda;
+mod forces;
+mod levels;
 mod springs;
-mod start;
+mod stage;
 mod tree;
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 pub(super) use cuda::program;
+use levels::Level;
+use stage::Stage;
 
-use super::{Backend, Phase, Result, Run, Timings};
-use crate::data::{Graph, Matrix};
+use super::{Backend, Device, Phase, Result, Run, Timings};
+use crate::data::{Graph, Matrix, parallel};
 
 type Vector = nalgebra::Vector3<f32>;
 
+/// A smaller level takes less time for a step than a GPU's launches do.
+const SMALL_LEVEL: usize = 1000;
+/// In the result's units, the layout's radius over the root of its number of nodes.
+const ROOM: f32 = 10.0;
+
 /// A layout in the making. Step it to show it moving, or run it to rest at once.
 pub struct Layout {
-    simulation: cpu::Simulation,
-    /// Ahead of `simulation` in nothing but the nodes' speeds.
-    on_gpu: Option<cuda::Simulation>,
+    graph: Arc<Graph>,
     dim: usize,
+    seed: u64,
+    /// Those that are finer than the stage's, with the graph itself first.
+    levels: Vec<Level>,
+    tangle: f32,
+    /// Absent until the first step.
+    stage: Option<Stage>,
     steps: u32,
-    is_still: bool,
+    /// Of all the steps, in the units of the progress bar.
+    work: u64,
 }
 
 impl Layout {
-    /// Every layout is at rest after this many steps.
-    pub const MAX_STEPS: u32 = 400;
+    /// Every layout is at rest after this many steps. Most take a few hundred.
+    pub const MAX_STEPS: u32 = u32::BITS * stage::MOST_STEPS;
 
-    /// Puts the nodes at their starting positions.
+    /// This does no work. The first step gives the nodes their starting positions.
     ///
     /// # Panics
     /// If `dim` is neither 2 nor 3.
@@ -48,88 +62,110 @@ impl Layout {
             "a layout has 2 or 3 dimensions, not {dim}"
         );
         Self {
-            simulation: cpu::Simulation::new(&graph, dim, seed),
-            on_gpu: None,
+            graph,
             dim,
+            seed,
+            levels: Vec::new(),
+            tangle: 0.0,
+            stage: None,
             steps: 0,
-            is_still: graph.node_count() < 2,
+            work: 0,
         }
     }
 
     /// Moves every node once, unless the layout is at rest.
     pub fn step(&mut self, run: &Run) -> Result<Timings> {
-        /// A move this small, as a share of the layout's radius, is below a pixel.
-        const STILL: f32 = 2e-4;
-        if self.is_at_rest() {
-            return Ok(Timings::new(Backend::Cpu));
-        }
-        // The allowed move shrinks to nothing, so the last steps come to rest and do not just stop.
-        let remaining = 1.0 - self.steps as f32 / Self::MAX_STEPS as f32;
-        let limit = 0.2 * remaining.powi(3);
-        let dim = self.dim;
-        let earlier = self.on_gpu.take();
-        let simulation = RefCell::new(&mut self.simulation);
-        let nodes = simulation.borrow().positions.len();
-        // The whole layout decides, but a step of a small graph is shorter than its launches.
-        let core_seconds = if nodes < 1000 {
-            0.0
-        } else {
-            3e-6 * nodes as f64 * f64::from(Self::MAX_STEPS)
-        };
-        let moved = run.dispatch(
-            core_seconds,
-            |timings| {
-                Ok((
-                    timings.measure(Phase::Query, || simulation.borrow_mut().step(limit)),
-                    None,
-                ))
-            },
-            |gpu, timings| {
-                let on_gpu = earlier.map_or_else(
-                    || cuda::Simulation::upload(gpu, &simulation.borrow(), dim, timings),
-                    Ok,
-                )?;
-                let longest =
-                    gpu.measure(timings, Phase::Query, || on_gpu.step(limit, &run.progress))?;
-                simulation.borrow_mut().positions =
-                    gpu.measure(timings, Phase::Download, || on_gpu.positions())?;
-                Ok((longest, Some(on_gpu)))
-            },
-        )?;
-        let (longest_move, on_gpu) = moved.value;
-        self.is_still = longest_move < STILL;
-        self.on_gpu = on_gpu;
-        self.steps += 1;
-        Ok(moved.timings)
+        self.step_while(run, &|_| false)
     }
 
-    /// Whether further steps would move nothing.
-    pub fn is_at_rest(&self) -> bool {
-        self.is_still || self.steps == Self::MAX_STEPS
-    }
-
-    /// Steps until the layout is at rest. After a cancellation it can go on from where it was.
+    /// Steps until the layout is at rest. After a cancellation it can go on.
     pub fn run_to_rest(&mut self, run: &Run) -> Result<Timings> {
-        run.progress
-            .begin("Laying out", (Self::MAX_STEPS - self.steps).into());
+        self.step_while(run, &|_| true)
+    }
+
+    /// Takes a step, and more while `goes_on` allows. That is told how many there have been in all.
+    /// Positions leave the GPU only at the end, so this is quicker than single steps.
+    pub fn step_while(&mut self, run: &Run, goes_on: &dyn Fn(u32) -> bool) -> Result<Timings> {
         let mut timings = Timings::new(Backend::Cpu);
-        while !self.is_at_rest() {
-            timings.add(&self.step(run)?);
-            run.progress.advance(1)?;
+        if self.stage.is_none() && !self.is_at_rest() {
+            timings.measure(Phase::Build, || self.start(run))?;
+        }
+        run.progress.begin("Laying out", self.work);
+        run.progress.advance(self.work - self.work_left())?;
+        // The whole layout decides the device.
+        let core_seconds = 1e-4 * self.graph.node_count() as f64;
+        while let Some(stage) = self.stage.as_mut().filter(|stage| !stage.is_at_rest()) {
+            let before = self.steps;
+            let moved = stage.step_while(run, core_seconds, &|steps| goes_on(before + steps))?;
+            timings.add(&moved.timings);
+            self.steps += moved.value;
+            if stage.is_at_rest()
+                && let Some(level) = self.levels.pop()
+            {
+                *stage = timings.measure(Phase::Build, || {
+                    Stage::new(level, &stage.positions, self.dim, self.tangle)
+                });
+            }
+            if !goes_on(self.steps) {
+                break;
+            }
         }
         Ok(timings)
     }
 
+    /// Coarsens the graph, and lays out the levels that are too small to watch.
+    fn start(&mut self, run: &Run) -> Result<()> {
+        run.progress.begin("Coarsening the graph", 0);
+        let mut levels = levels::coarsen(&self.graph, self.seed, &run.progress)?;
+        self.tangle = forces::tangle(&levels, self.dim);
+        let on_cpu = Run {
+            device: Device::Cpu,
+            progress: run.progress.part(),
+        };
+        let mut positions = vec![Vector::zeros()];
+        while let Some(level) = levels.pop() {
+            let is_watched = levels.is_empty() || level.size() >= SMALL_LEVEL;
+            let mut stage = Stage::new(level, &positions, self.dim, self.tangle);
+            if is_watched {
+                self.stage = Some(stage);
+                break;
+            }
+            stage.step_while(&on_cpu, 0.0, &|_| true)?;
+            positions = stage.positions;
+        }
+        self.levels = levels;
+        self.work = self.work_left();
+        Ok(())
+    }
+
+    fn work_left(&self) -> u64 {
+        let later = self.levels.iter().map(Stage::work_of).sum::<u64>();
+        later + self.stage.as_ref().map_or(0, Stage::work_left)
+    }
+
+    /// How many steps it has taken.
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+
+    /// Whether further steps would move nothing.
+    pub fn is_at_rest(&self) -> bool {
+        self.graph.node_count() < 2 || self.stage.as_ref().is_some_and(Stage::is_at_rest)
+    }
+
     /// Three 32-bit columns, around the origin. In two dimensions z is 0.
     pub fn positions(&self) -> Matrix {
-        Matrix::new(
-            self.simulation
-                .positions
-                .iter()
-                .flatten()
-                .copied()
-                .collect(),
-            3,
-        )
+        let count = self.graph.node_count();
+        let Some(stage) = &self.stage else {
+            return Matrix::new(vec![0.0_f32; 3 * count], 3);
+        };
+        // While a coarse level moves, the nodes are shown where they would start from it.
+        let finer = self.levels.iter().rev();
+        let positions = finer.fold(stage.positions.clone(), |coarser, level| {
+            level.start(&coarser, self.dim)
+        });
+        let scale = ROOM * (count as f32).sqrt();
+        let value = |place: usize| positions[place / 3][place % 3] * scale;
+        Matrix::new(parallel::collect(3 * count, value), 3)
     }
 }

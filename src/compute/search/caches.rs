@@ -242,7 +242,7 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         })
     }
 
-    fn on_cuda<R>(
+    pub fn on_cuda<R>(
         &self,
         gpu: &'static Gpu,
         request: &Request<T>,

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::lists::{Columns, Shape};
+use super::lists::{Columns, GpuLists, Shape};
 use super::request::Request;
 use super::{Neighbourhood, check_room_for, link};
 use crate::compute::cuda::primitives::Primitives;
@@ -200,6 +200,17 @@ impl<T: Float> GpuSearch<'_, T> {
             offsets.unwrap_or_default(),
             sizes.dropped,
         ))
+    }
+
+    /// All of the lists, for further work on the GPU. There must be a point.
+    pub fn keep(&mut self) -> Result<GpuLists> {
+        let gpu = self.gpu;
+        self.progress.begin("Finding neighbours", 0);
+        let searcher = self.searcher(0..self.request.query_count())?;
+        let sizes = self.sizes(Some(&*searcher))?;
+        let list = || searcher.list(gpu, sizes.shape());
+        gpu.measure(self.timings, Phase::Query, list)
+            .map(GpuLists::new)
     }
 
     /// Links on the GPU if all of the lists fit it, and otherwise on the host.

@@ -4,15 +4,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use super::caches::Caches;
+use super::lists::GpuLists;
 use super::magnitudes::Magnitudes;
 use super::request::Request;
 use super::scale::Scale;
 use super::tree::geometry::Geometry;
 use super::{Batches, Links, Method, Metric, Neighbourhood, Queries, Quota, Search};
 
+use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
-use crate::compute::{Error, Result, Run, Timed};
-use crate::data::{Graph, Matrix, Neighbours, Within};
+use crate::compute::{Error, Phase, Result, Run, Timed, Timings};
+use crate::data::{Graph, Matrix, Neighbours, Progress, Within};
 
 /// Points made ready for search. Each device builds its tree or tables at first use, and the index
 /// keeps them.
@@ -113,6 +115,25 @@ impl Index {
         Ok(self
             .find(search.into(), Neighbourhood::Knn(k), run)?
             .map(|found| found.neighbours))
+    }
+
+    /// The `k` nearest of every point, left on the GPU. There must be a point.
+    pub(in crate::compute) fn knn_on_gpu(
+        &self,
+        gpu: &'static Gpu,
+        metric: Metric,
+        k: usize,
+        progress: &Progress,
+        timings: &mut Timings,
+    ) -> Result<GpuLists> {
+        let search = Search {
+            metric,
+            ..Queries::All.into()
+        };
+        let scale = timings.measure(Phase::Check, || self.scale_for(search))?;
+        with_request!(self, scale, search, Neighbourhood::Knn(k), (request, caches) => {
+            caches.on_cuda(gpu, &request, progress, timings, |search| search.keep())
+        })
     }
 
     /// The closest point to each query.
@@ -264,10 +285,7 @@ impl Index {
     /// The tree for searches in balls and cylinders, which take no notice of batches. The points must
     /// have three coordinates.
     #[cfg(feature = "tools")]
-    pub(crate) fn spatial_tree(
-        &self,
-        progress: &crate::data::Progress,
-    ) -> Result<Timed<super::SpatialTree>> {
+    pub(crate) fn spatial_tree(&self, progress: &Progress) -> Result<Timed<super::SpatialTree>> {
         let unkept = Cached::default();
         let cache = match self.batches {
             None => self.in_f64.cpu_tree_cache(),

@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 
 use crate::compute::cuda::Buffer;
-use crate::compute::cuda::abi::{self, Arg};
+use crate::compute::cuda::abi::{self, Address, Arg};
+use crate::data::Float;
 
 /// The shape of the result: lists of `longest` entries, or of the lengths between `offsets`.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +28,27 @@ pub enum Columns<'a, T> {
         of_query: &'a Buffer<i64>,
         of_point: &'a Buffer<i64>,
     },
+}
+
+/// Lists of one length that stay on the GPU, at the precision and scale of the search.
+pub struct GpuLists {
+    pub indices: Buffer<u32>,
+    distances: Box<dyn Arg<Address>>,
+    pub is_f64: bool,
+}
+
+impl GpuLists {
+    pub fn new<T: Float>((indices, distances): (Buffer<u32>, Buffer<T>)) -> Self {
+        Self {
+            indices,
+            distances: Box::new(distances),
+            is_f64: size_of::<T>() == size_of::<f64>(),
+        }
+    }
+
+    pub fn distances(&self) -> Address {
+        self.distances.arg()
+    }
 }
 
 /// The kernels' `Lists`.

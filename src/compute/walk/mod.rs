@@ -12,7 +12,7 @@ mod bloom;
 mod cpu;
 pub(super) mod cuda;
 mod device_graph;
-mod draws;
+pub(super) mod draws;
 #[doc(hidden)]
 pub mod heat;
 mod inspect;

@@ -37,6 +37,7 @@ pub enum ColourSource {
 }
 
 /// What the values in a colour buffer stand for.
+#[derive(Clone)]
 pub enum ColourEncoding {
     Colours,
     /// Less `origin`, so that 32 bits tell times and map coordinates apart.

@@ -10,6 +10,7 @@
 //! Either way, any prefix of the list is a smaller sample of the same kind.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use foldhash::{HashSet, HashSetExt};
 use nalgebra::Vector3;
@@ -21,7 +22,7 @@ use super::chunks::{median, offset_from};
 use super::draw_list::visible_chunks;
 use super::edge_style::{EdgeStats, EdgeStyle};
 use super::geometry::Geometry;
-use crate::data::Graph;
+use crate::data::{Graph, parallel};
 use crate::render::VisibilityFilter;
 use crate::render::gpu::shaders::{FAINTEST_LONG_STROKE, Stroke, StrokeBatch};
 use crate::render::gpu::{Error, Gpu};
@@ -39,6 +40,8 @@ const FEWEST_EDGES: usize = 6_000;
 const SHORT_EDGE: f64 = 0.4;
 /// Edges keep their full strength until a pixel in the thick of the graph reaches this density.
 const CLEAR_DENSITY: f64 = 0.5;
+/// Fewer edges stay on the calling thread, which then never queues behind a long job.
+const TASK_EDGES: usize = 1 << 17;
 
 /// All that decides which edges are drawn.
 #[derive(PartialEq)]
@@ -49,7 +52,7 @@ pub struct EdgeRequest {
     /// An edge shows if both of its ends do.
     visibility: VisibilityFilter,
     budget: usize,
-    /// Absent if every edge is drawn, so that moving the camera changes nothing.
+    /// Absent if every edge is drawn or the nodes are moving, so that the camera changes nothing.
     projection: Option<ViewProjection>,
 }
 
@@ -58,6 +61,8 @@ pub struct Edges {
     pub stats: EdgeStats,
     /// The density of lines that are a unit wide, in the thick of the graph.
     crowding: f64,
+    /// While a layout moves: the edges that were chosen, and under which filter.
+    chosen: Option<(Arc<Vec<EdgeRef>>, VisibilityFilter)>,
 }
 
 /// An edge's source, and its place in the graph's targets.
@@ -72,8 +77,8 @@ impl EdgeRequest {
         budget: usize,
         projection: &ViewProjection,
     ) -> Self {
-        let projection =
-            (graph.targets().len() > budget * arcs_per_edge(&graph)).then_some(*projection);
+        let is_over_budget = graph.targets().len() > budget * arcs_per_edge(&graph);
+        let projection = (is_over_budget && !geometry.holds_moving_nodes()).then_some(*projection);
         Self {
             geometry,
             graph,
@@ -85,21 +90,16 @@ impl EdgeRequest {
     }
 
     pub fn upload(&self, gpu: &Gpu, previous: Option<&Edges>) -> Result<Edges, Error> {
-        let kept = previous
-            .map(|edges| &edges.stats)
-            .filter(|stats| stats.graph == self.graph);
-        let stats = kept.cloned().unwrap_or_else(|| EdgeStats::of(&self.graph));
-        let test = self.visibility.test();
-        let shows = |row: u32| test(row as usize).is_some();
-        let mut arcs = match &self.projection {
-            Some(projection) if !self.geometry.is_nodes() && !self.style.has_heat() => {
-                self.nearest(projection, &shows)
+        let previous = previous.filter(|edges| edges.stats.graph == self.graph);
+        let stats =
+            previous.map_or_else(|| EdgeStats::of(&self.graph), |edges| edges.stats.clone());
+        let keeps_choice = self.geometry.holds_moving_nodes() && !self.style.has_heat();
+        let (arcs, is_patch) = match previous.and_then(|edges| edges.chosen.as_ref()) {
+            Some((arcs, visibility)) if keeps_choice && *visibility == self.visibility => {
+                (arcs.clone(), false)
             }
-            _ => self.random_sample(&shows),
+            _ => self.choose(),
         };
-        let is_patch =
-            !self.geometry.is_nodes() && self.projection.is_some() && arcs.len() == self.budget;
-        arcs.retain(|&(_, arc)| shows(self.graph.targets()[arc]));
         let origin = self.origin_of(&arcs);
         let stroke = |(rank, &(source, arc)): (usize, &EdgeRef)| {
             let fade = if is_patch {
@@ -116,7 +116,10 @@ impl EdgeRequest {
                 ..Stroke::line(start?, end?, width, colour)
             })
         };
-        let strokes: Vec<_> = arcs.iter().enumerate().filter_map(stroke).collect();
+        let strokes = parallel::map(parallel::blocks(arcs.len(), TASK_EDGES), |ranks| {
+            Vec::from_iter(ranks.clone().zip(&arcs[ranks]).filter_map(stroke))
+        });
+        let strokes = strokes.concat();
         let (style, crowding) = if self.geometry.is_nodes() {
             // In a crowd, short edges show what belongs together, and long ones only veil it.
             let is_crowd = strokes.len() > FEWEST_EDGES && !self.style.has_heat();
@@ -146,7 +149,24 @@ impl EdgeRequest {
             strokes: Strokes::upload(gpu, "edges", &strokes, origin, style)?,
             stats,
             crowding,
+            chosen: keeps_choice.then(|| (arcs, self.visibility.clone())),
         })
+    }
+
+    /// The edges to draw, and whether they are a patch of a cloud's that the budget cut short.
+    fn choose(&self) -> (Arc<Vec<EdgeRef>>, bool) {
+        let test = self.visibility.test();
+        let shows = |row: u32| test(row as usize).is_some();
+        let mut arcs = match &self.projection {
+            Some(projection) if !self.geometry.is_nodes() && !self.style.has_heat() => {
+                self.nearest(projection, &shows)
+            }
+            _ => self.random_sample(&shows),
+        };
+        let is_patch =
+            !self.geometry.is_nodes() && self.projection.is_some() && arcs.len() == self.budget;
+        arcs.retain(|&(_, arc)| shows(self.graph.targets()[arc]));
+        (Arc::new(arcs), is_patch)
     }
 
     fn origin_of(&self, arcs: &[EdgeRef]) -> [f64; 3] {

@@ -34,6 +34,7 @@ pub struct GeometrySource {
     pub faces: Option<ByAddress<Values>>,
     /// Whether only a sample of the points is drawn.
     pub is_overview: bool,
+    pub is_moving: bool,
 }
 
 impl GeometrySource {
@@ -52,14 +53,14 @@ pub struct Geometry {
     pub source: GeometrySource,
     pub chunks: Vec<Chunk>,
     /// The dataset's row for each point.
-    pub rows: Vec<u32>,
+    pub rows: ByAddress<Vec<u32>>,
     pub pages: Vec<wgpu::Buffer>,
     pub chunks_per_page: usize,
     /// The most that a point's size counts for.
     pub max_size: f32,
     pub triangles: Triangles,
     /// By row.
-    node_sizes: Vec<f32>,
+    pub(super) node_sizes: Arc<Vec<f32>>,
 }
 
 pub struct PreparedPoints {
@@ -79,6 +80,11 @@ impl PreparedPoints {
         colour_source: &ColourSource,
         previous: Option<&Self>,
     ) -> Result<Self, Error> {
+        if let Some(previous) =
+            previous.filter(|previous| previous.can_follow(source, colour_source))
+        {
+            return previous.following(gpu, source);
+        }
         let geometry = match previous.filter(|previous| previous.geometry.source == *source) {
             Some(previous) => previous.geometry.clone(),
             None if source.is_overview => Arc::new(Geometry::overview(gpu, source.clone())?),
@@ -128,11 +134,13 @@ impl Geometry {
             positions: ByAddress::new(source.positions.select(&sample)),
             ..source.clone()
         };
-        let mut geometry = Self::new(gpu, of_sample)?;
-        for row in &mut geometry.rows {
-            *row = sample[*row as usize];
-        }
-        Ok(Self { source, ..geometry })
+        let geometry = Self::new(gpu, of_sample)?;
+        let rows = geometry.rows.iter().map(|&row| sample[row as usize]);
+        Ok(Self {
+            source,
+            rows: ByAddress::new(rows.collect()),
+            ..geometry
+        })
     }
 
     fn new(gpu: &Gpu, source: GeometrySource) -> Result<Self, Error> {
@@ -184,12 +192,12 @@ impl Geometry {
         Ok(Self {
             source,
             chunks,
-            rows,
+            rows: ByAddress::new(rows),
             pages: pages.finish(),
             chunks_per_page,
             max_size,
             triangles,
-            node_sizes,
+            node_sizes: Arc::new(node_sizes),
         })
     }
 

@@ -161,6 +161,7 @@ impl LayerCache {
             nodes: layer.node_sizes.clone(),
             faces: layer.faces.clone().map(ByAddress),
             is_overview: false,
+            is_moving: layer.is_moving,
         };
         let is_blank = !wait && self.points.get().is_none() && self.points.failure().is_none();
         let overview = source.overview().filter(|_| is_blank);
@@ -218,7 +219,7 @@ impl LayerCache {
         self.selection_mask
             .get()
             .cloned()
-            .filter(|mask| mask.geometry == geometry)
+            .filter(|mask| mask.geometry.rows == geometry.rows)
     }
 
     fn update_edges(

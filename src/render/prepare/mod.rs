@@ -10,6 +10,7 @@ mod edge_style;
 pub mod edges;
 pub mod geometry;
 pub mod layers;
+mod moving;
 pub mod node_sizes;
 pub mod sizing;
 mod triangles;

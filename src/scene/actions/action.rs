@@ -16,6 +16,7 @@ use crate::scene::error::{ActionError, Result};
 use crate::scene::file::DocumentStep;
 use crate::scene::jobs::{Devices, Task};
 use crate::scene::model::{Appearance, LayerId, Notice, Projection, WalkSettings};
+use crate::tools::Params;
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -61,6 +62,8 @@ pub enum Action {
     ColourByDeadEnds(LayerId),
     /// Places a feature matrix afresh, in 2 or 3 dimensions.
     Project(LayerId, Projection, usize),
+    /// Changes these parameters of a layer's UMAP, and starts it afresh.
+    SetUmap(LayerId, Params),
     /// Gives a cloud or a graph the features in a file.
     AttachFeatures(LayerId, PathBuf),
     /// Makes these attributes its features.
@@ -140,6 +143,7 @@ impl Controllers {
             }
             Action::LayOut(layer, dim) => layout::lay_out(cx, layer, dim)?,
             Action::Project(layer, projection, dim) => layout::project(cx, layer, projection, dim)?,
+            Action::SetUmap(layer, changed) => layout::set_umap(cx, layer, changed)?,
             Action::PauseLayout(layer, paused) => self.layouts.set_paused(cx, layer, paused)?,
             Action::UseFilePositions(layer) => layout::use_file_positions(cx, layer)?,
             Action::ShowEmbedding(layer, true) => self.layouts.show_embedding(cx, layer)?,

@@ -28,6 +28,7 @@ pub fn layer_data(scene: &Scene, layer: &Layer) -> Option<LayerData> {
     Some(LayerData {
         id: layer.id(),
         positions,
+        is_moving: layer.placement.is_moving(),
         node_sizes: node_sizes(layer),
         faces: faces_of(&layer.dataset).map(|corners| corners.values.clone()),
         show_faces: appearance.show_faces,

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::archive::{Reader, Writer};
 use super::check;
@@ -23,6 +24,7 @@ use crate::scene::actions::read_sample;
 use crate::scene::error::JobError;
 use crate::scene::history::LayerSnapshot;
 use crate::scene::model::{BuiltGraph, GraphStats, Layer, Origin, Positions, SavedLayout, Source};
+use crate::tools::project;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LayerRecord {
@@ -40,6 +42,8 @@ pub struct LayerRecord {
     appearance: AppearanceRecord,
     place: PlacementRecord,
     projection: Option<ProjectionRecord>,
+    #[serde(default)]
+    umap: Map<String, Value>,
     /// Where a graph was before its embedding placed it.
     #[serde(rename = "parked")]
     saved_layout: Option<PlacementRecord>,
@@ -110,6 +114,7 @@ impl LayerRecord {
                 .transpose()?,
             place: PlacementRecord::write(&present, layer, out)?,
             projection: PlainRecord::of(&placement.projection),
+            umap: placement.umap.0.clone(),
             built: built
                 .map(|(built, graph)| {
                     GraphRecord::write(graph, out).map(|it| (GraphKindRecord::of(&built.kind), it))
@@ -183,6 +188,7 @@ impl LayerRecord {
         layer.placement.frame = self.frame.to_model();
         layer.placement.layout_dim = self.place.layout_dim;
         layer.placement.projection = self.projection.to_model();
+        layer.placement.umap = tools::known_params(&project::TOOL, self.umap.clone());
         if let Some(place) = &self.saved_layout {
             let stored = place.read(&layer.dataset, archive)?.map(Positions::new);
             let positions = stored.or_else(|| layer.placement.positions.clone());

@@ -141,7 +141,7 @@ fn known_tools<T>(by_name: &BTreeMap<String, T>) -> impl Iterator<Item = (&'stat
 }
 
 /// Those that the tool has, with values that it takes.
-fn known_params(tool: &Tool, mut params: Map<String, Value>) -> Params {
+pub fn known_params(tool: &Tool, mut params: Map<String, Value>) -> Params {
     params.retain(|name, value| {
         tool.param(name)
             .is_some_and(|spec| value.is_null() || spec.kind.allows(value))

@@ -105,6 +105,11 @@ impl Layer {
         self.placement.positions = Some(Positions::new(positions));
     }
 
+    /// The same for one step of a layout, which the renderer follows with less work.
+    pub fn set_moving_positions(&mut self, positions: Arc<Matrix>) {
+        self.placement.positions = Some(Positions::new(positions).moving(true));
+    }
+
     /// Where a row is shown, if it exists and is finite.
     pub fn position(&self, row: u32) -> Option<[f64; 3]> {
         let positions = self

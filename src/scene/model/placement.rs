@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::LayerId;
 use super::extent::Extent;
+use super::{Layer, LayerId, Settings};
+use crate::compute::search::Metric;
 use crate::data::Matrix;
+use crate::tools::{Params, project};
 
 #[derive(Clone, Default)]
 pub struct Placement {
@@ -12,6 +14,8 @@ pub struct Placement {
     pub layout_dim: Option<usize>,
     /// Present if the layer is placed by its features.
     pub projection: Option<Projection>,
+    /// Those of the projection's parameters that the user has set for UMAP.
+    pub umap: Params,
     pub(crate) positions: Option<Positions>,
     /// The sample or layout in whose frame of reference the layer lies. Files share the frame
     /// `None`, unless their coordinate systems keep them apart.
@@ -27,7 +31,6 @@ pub struct Placement {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Projection {
     Pca,
-    /// The UMAP-style layout of each row's nearest neighbours.
     Umap,
 }
 
@@ -36,6 +39,8 @@ pub enum Projection {
 pub(crate) struct Positions {
     matrix: Arc<Matrix>,
     extent: Option<Arc<Extent>>,
+    /// Whether they are a step of a layout that had not come to rest.
+    is_moving: bool,
 }
 
 /// How a graph was placed before its embedding took over.
@@ -52,9 +57,37 @@ impl Placement {
         self.epoch = Arc::default();
     }
 
+    pub(crate) fn is_moving(&self) -> bool {
+        self.positions
+            .as_ref()
+            .is_some_and(|positions| positions.is_moving)
+    }
+
     /// Whether both come from one run of a layout, however far it had come, or from one file.
     pub(crate) fn has_epoch_of(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.epoch, &other.epoch)
+    }
+}
+
+impl Layer {
+    /// The parameters with which the tool `project` places the rows as they are shown. Until UMAP is
+    /// given a metric, it takes that of the search by features.
+    pub fn projection_params(&self, settings: &Settings) -> Params {
+        let placement = &self.placement;
+        let mut params = Params::default();
+        if placement.projection == Some(Projection::Pca) {
+            params.set(&project::METHOD, "pca".to_owned());
+        } else {
+            let metric = match settings.feature_metric {
+                // Under the dot product, the longest rows would be everyone's neighbours.
+                Metric::Dot => Metric::Cosine,
+                metric => metric,
+            };
+            params.set(&project::METRIC, metric.name().to_owned());
+            params.0.extend(placement.umap.0.clone());
+        }
+        params.set(&project::DIM, placement.layout_dim.unwrap_or(2));
+        params.with_defaults(&project::TOOL, || 1.0)
     }
 }
 
@@ -63,7 +96,12 @@ impl Positions {
         Self {
             extent: Extent::of(&matrix).map(Arc::new),
             matrix,
+            is_moving: false,
         }
+    }
+
+    pub fn moving(self, is_moving: bool) -> Self {
+        Self { is_moving, ..self }
     }
 
     pub fn matrix(&self) -> &Arc<Matrix> {

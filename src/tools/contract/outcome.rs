@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use crate::data::Values;
+use crate::data::{Matrix, Values};
 use crate::tools::align::RigidTransform;
 use crate::tools::audit::{Audit, MISMATCHES};
 
@@ -19,6 +19,8 @@ pub enum Output {
     Transform { layer_prefix: &'static str },
     /// A list of the edges that differ from exact search.
     Audit,
+    /// New positions for the rows. The window offers it where it places a layer, and not on a tab.
+    Positions,
 }
 
 /// One array of an NPZ or a Python result. In other formats and in the window, its columns are
@@ -110,13 +112,15 @@ pub enum Product {
     Rows(Vec<u32>),
     Transform(RigidTransform),
     Audit(Arc<Audit>),
+    /// Two or three columns.
+    Positions(Arc<Matrix>),
 }
 
 impl Output {
     pub fn arrays(self) -> &'static [Array] {
         match self {
             Self::Attributes(arrays) => arrays,
-            Self::Rows { .. } | Self::Transform { .. } | Self::Audit => &[],
+            Self::Rows { .. } | Self::Transform { .. } | Self::Audit | Self::Positions => &[],
         }
     }
 
@@ -261,7 +265,10 @@ impl Outcome {
     pub fn columns(&self) -> &[Arc<Values>] {
         match &self.product {
             Product::Attributes(columns) => columns,
-            Product::Rows(_) | Product::Transform(_) | Product::Audit(_) => &[],
+            Product::Rows(_)
+            | Product::Transform(_)
+            | Product::Audit(_)
+            | Product::Positions(_) => &[],
         }
     }
 }
@@ -285,6 +292,10 @@ impl PartialEq for Product {
             (Self::Rows(a), Self::Rows(b)) => a == b,
             (Self::Transform(a), Self::Transform(b)) => a == b,
             (Self::Audit(a), Self::Audit(b)) => a == b,
+            (Self::Positions(a), Self::Positions(b)) => {
+                let bits = |rows: &Matrix, row| rows.position(row).map(f64::to_bits);
+                a.len() == b.len() && (0..a.len()).all(|row| bits(a, row) == bits(b, row))
+            }
             _ => false,
         }
     }

@@ -144,11 +144,7 @@ fn orientation(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
                 "PCA",
                 "Along the directions in which the features vary most",
             ),
-            Choice::new(
-                Projection::Umap,
-                "UMAP",
-                "Keep each row by its nearest, under the metric of the Neighbours tab",
-            ),
+            Choice::new(Projection::Umap, "UMAP", "Keep each row by its nearest"),
         ];
         let chosen = widgets::row(ui, "Place by", "How features become positions", |ui| {
             widgets::segmented(ui, projection, &choices)
@@ -159,6 +155,9 @@ fn orientation(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     }
     if layer.is_graph() || layer.placement.layout_dim.is_some() {
         layout::show(ui, frame, layer);
+    }
+    if layer.placement.projection == Some(Projection::Umap) {
+        super::tools::umap::show(ui, frame, layer);
     }
     if layer.placement.layout_dim.is_none() {
         let is_z = frame.workspace.scene.camera.up == Up::Z;

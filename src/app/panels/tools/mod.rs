@@ -11,6 +11,7 @@ mod lists;
 mod params;
 mod statistics;
 mod tabs;
+pub mod umap;
 
 use eframe::egui::{Frame, Margin, Panel, ScrollArea, Ui};
 use tabs::Page;

@@ -132,7 +132,7 @@ fn alternatives(ui: &mut Ui, tool: &Tool, params: &mut Params, last: &Params) {
 }
 
 /// The new value, if it was changed. An optional one has a box to tick.
-fn row(
+pub fn row(
     ui: &mut Ui,
     spec: &ParamSpec,
     value: &Value,

@@ -100,7 +100,8 @@ fn pages(tab: Tab, layer: Option<&Layer>) -> Vec<Page> {
         Tab::Neighbours | Tab::Walks | Tab::Audit => return Vec::new(),
     };
     let belongs = |tool: &&Tool| {
-        let is_elsewhere = tool.inputs == Inputs::Graph || **tool == tools::audit::TOOL;
+        let has_own_place = [&tools::audit::TOOL, &tools::project::TOOL].contains(tool);
+        let is_elsewhere = tool.inputs == Inputs::Graph || has_own_place;
         (tool.inputs == Inputs::TwoClouds) == takes_two && !is_elsewhere
     };
     tools::ALL

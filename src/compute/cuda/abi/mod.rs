@@ -59,6 +59,12 @@ impl<T> Arg<Address> for Pointer<T> {
     }
 }
 
+impl Arg<Address> for Address {
+    fn arg(&self) -> Self {
+        *self
+    }
+}
+
 macro_rules! numbers {
     ($($from:ty => $to:ty),+) => {$(
         impl Arg<$to> for $from {
@@ -84,7 +90,7 @@ macro_rules! params {
         }
     )+};
 }
-params!(u32 => "u32", u64 => "u64", f64 => "double", Address => "host::Pointer<0>");
+params!(u32 => "u32", u64 => "u64", f32 => "float", f64 => "double", Address => "host::Pointer<0>");
 
 impl<T: Pod> Param for Pointer<T> {
     fn in_cuda() -> String {

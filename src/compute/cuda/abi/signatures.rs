@@ -273,29 +273,43 @@ super::declare! {
     }
 
     "layout/layout.cu" {
-        struct Sizes { variance: f64, extent_bits: u32, longest_move_bits: u32 }
         struct Constants {
-            total_mass: f64, room: f64, spacing: f64, momentum: f64, far: f64, coincident: f64, max_crowding: f64,
+            load: f64, spacing: f32, elastic_limit: f32, limit: f32, momentum: f32, far: f32, coincident: f32,
+            max_crowding: f32, least_work: f32,
         }
         struct CellTree { cells: Pointer<[f32; 4]>, radii: Pointer<f32>, level_starts: Pointer<u32>, levels: u64 }
-        fn measure_parts(
-            bodies: Pointer<[f32; 4]>, members: Pointer<u32>, parts: Pointer<u32>, count: u32,
-            moments: Pointer<[f64; 5]>, sizes: Pointer<Sizes>,
-        );
-        fn add_variances(moments: Pointer<[f64; 5]>, parts: u32, sizes: Pointer<Sizes>);
-        fn key_bodies(
-            bodies: Pointer<[f32; 4]>, count: u32, sizes: Pointer<Sizes>, keys: Pointer<u64>, nodes: Pointer<u32>,
-        );
+        fn key_bodies(bodies: Pointer<[f32; 4]>, count: u32, keys: Pointer<u64>, nodes: Pointer<u32>);
         fn gather_bodies(bodies: Pointer<[f32; 4]>, nodes: Pointer<u32>, count: u32, tree: CellTree);
         fn join_cells(tree: CellTree, level: u32);
         fn pull_springs(
             bodies: Pointer<[f32; 4]>, offsets: Pointer<u64>, springs: Pointer<[u32; 2]>, count: u32,
-            forces: Pointer<[f32; 4]>,
+            constants: Constants, forces: Pointer<[f32; 4]>, work: Pointer<u64>,
         );
         fn move_bodies(
             timebox: Timebox, tree: CellTree, nodes: Pointer<u32>, pulls: Pointer<[f32; 4]>, count: u32,
-            constants: Constants, limit: f64, sizes: Pointer<Sizes>, motions: Pointer<[f32; 4]>,
-            bodies: Pointer<[f32; 4]>,
+            constants: Constants, work: Pointer<u64>, motions: Pointer<[f32; 4]>, bodies: Pointer<[f32; 4]>,
+        );
+    }
+
+    "project/ties.cu" {
+        fn weigh_lists(indices: Pointer<u32>, distances: Address, rows: u32, k: u32, strengths: Pointer<f32>);
+        fn join_ends(
+            indices: Pointer<u32>, strengths: Pointer<f32>, rows: u32, k: u32, joined: Pointer<u32>,
+            keys: Pointer<u64>, entries: Pointer<u32>,
+        );
+        fn find_ties(sorted_keys: Pointer<u64>, rows: u32, k: u32, offsets: Pointer<u64>);
+        fn write_ties(
+            indices: Pointer<u32>, joined: Pointer<u32>, sorted_keys: Pointer<u64>, sorted_entries: Pointer<u32>,
+            rows: u32, k: u32, offsets: Pointer<u64>, ties: Pointer<[u32; 2]>,
+        );
+    }
+
+    "project/epoch.cu" {
+        struct Curve { log2_a: f32, b: f32 }
+        struct Epoch { key: u64, number: u32, most_ties: u32, placed: u32, rate: f32, curve: Curve }
+        fn run_epoch(
+            timebox: Timebox, epoch: Epoch, offsets: Pointer<u64>, ties: Pointer<[u32; 2]>, placed: Pointer<u32>,
+            rows: u32, positions: Address, moved: Address,
         );
     }
 

@@ -23,6 +23,7 @@ pub enum Repeatable {
     Walks,
     Learn,
     Section,
+    Projection,
     Tool(&'static Tool),
 }
 
@@ -38,6 +39,7 @@ impl Repeatable {
             Self::Walks | Self::Learn => walks(workspace, layer, self == Self::Learn)?,
             Self::Section => vec![section(&workspace.scene)?],
             Self::Tool(tool) if tool.inputs == Inputs::Graph => graph_tool(workspace, layer, tool)?,
+            Self::Projection => vec![projection(workspace, layer)?],
             Self::Tool(tool) => vec![tool_line(workspace, layer, tool)?],
         };
         let finished: Result<Vec<_>> = lines
@@ -204,6 +206,18 @@ fn walks<'a>(workspace: &Workspace, layer: &'a Layer, is_training: bool) -> Resu
     Ok(graph.into_iter().chain([line]).collect())
 }
 
+fn projection<'a>(workspace: &Workspace, layer: &'a Layer) -> Result<Line<'a>> {
+    let tool = &crate::tools::project::TOOL;
+    let features = layer
+        .spaces
+        .features()
+        .ok_or("The layer has no features.")?;
+    let params = layer.projection_params(&workspace.settings);
+    let line = Line::new(tool.name).space(layer, features)?;
+    let add = |line, spec: &ParamSpec| with_param(line, spec, params.value(spec.name));
+    Ok(tool.params.iter().fold(line, add).output("map.npz"))
+}
+
 /// For a layer that this tool made, it is the command that makes that layer.
 fn tool_line<'a>(workspace: &'a Workspace, layer: &'a Layer, tool: &Tool) -> Result<Line<'a>> {
     let scene = &workspace.scene;
@@ -258,9 +272,10 @@ fn tool_line<'a>(workspace: &'a Workspace, layer: &'a Layer, tool: &Tool) -> Res
     }
     Ok(match tool.output {
         Output::Audit => line.output("findings.csv"),
-        Output::Attributes(_) | Output::Rows { .. } | Output::Transform { .. } => {
-            line.cloud_output(tool.name)
-        }
+        Output::Attributes(_)
+        | Output::Rows { .. }
+        | Output::Transform { .. }
+        | Output::Positions => line.cloud_output(tool.name),
     })
 }
 

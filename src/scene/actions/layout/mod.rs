@@ -1,27 +1,22 @@
 //! Places rows that have no positions. A layout runs in turns, so that the user can watch it come
 //! to rest.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+mod turns;
 
+use std::collections::HashMap;
+use std::time::Instant;
+
+use self::turns::{LayoutRun, Method, Turn};
 use super::layers;
 use crate::compute::layout::Layout;
-use crate::compute::project::{Embedding, pca};
-use crate::compute::search::{Metric, Queries, Search};
-use crate::compute::{self, Backend, Phase, Run, Timings};
-use crate::data::{Dataset, Matrix, Progress};
+use crate::compute::project::{Umap, UmapSettings, pca};
+use crate::compute::{Backend, Run, Timed, Timings};
+use crate::data::Progress;
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, JobError, Result};
-use crate::scene::jobs::{Identity, Measurement, Task};
-use crate::scene::model::{Layer, LayerId, Notice, Positions, Projection, SavedLayout, Searcher};
-
-/// No faster than this, so that a small graph unfolds visibly instead of jumping into place.
-const STEPS_A_SECOND: f64 = 300.0;
-/// Turns lengthen between these as the layout ages: nodes move less by then, and a slow frame must
-/// not hold it up.
-const SHORTEST_TURN: Duration = Duration::from_millis(30);
-const LONGEST_TURN: Duration = Duration::from_secs(2);
+use crate::scene::jobs::{Identity, Task};
+use crate::scene::model::{Layer, LayerId, Notice, Projection, SavedLayout};
+use crate::tools::{self, Params};
 
 #[derive(Default)]
 pub struct Layouts {
@@ -35,108 +30,7 @@ struct Pause {
     held: Option<(Turn, Instant)>,
 }
 
-enum Method {
-    ForceAtlas(Box<Layout>),
-    Umap(Embedding),
-    Pca(Matrix),
-}
-
-/// A layout between its turns.
-struct LayoutRun {
-    method: Method,
-    /// Present if the positions are a feature matrix's projection, which can be searched.
-    projected: Option<Dataset>,
-    started: Instant,
-    steps: usize,
-    timings: Timings,
-    /// The operator's remarks, such as why it left the GPU.
-    notes: Vec<String>,
-}
-
-/// What one turn gives.
-struct Turn {
-    run: LayoutRun,
-    positions: Positions,
-    searcher: Option<Searcher>,
-    has_left_gpu: bool,
-}
-
-type Resume = Box<dyn FnOnce(&Progress) -> Result<LayoutRun, JobError> + Send>;
-
-impl Method {
-    fn step(&mut self, run: &Run) -> compute::Result<Timings> {
-        run.progress.check()?;
-        let mut on_cpu = Timings::new(Backend::Cpu);
-        match self {
-            Self::ForceAtlas(layout) => return layout.step(run),
-            Self::Umap(embedding) => on_cpu.measure(Phase::Query, || embedding.step()),
-            Self::Pca(_) => {}
-        }
-        Ok(on_cpu)
-    }
-
-    fn is_at_rest(&self) -> bool {
-        match self {
-            Self::ForceAtlas(layout) => layout.is_at_rest(),
-            Self::Umap(embedding) => embedding.is_at_rest(),
-            Self::Pca(_) => true,
-        }
-    }
-
-    fn positions(&self) -> Matrix {
-        match self {
-            Self::ForceAtlas(layout) => layout.positions(),
-            Self::Umap(embedding) => embedding.positions(),
-            Self::Pca(positions) => positions.clone(),
-        }
-    }
-}
-
-impl LayoutRun {
-    fn take_turn(mut self, run: &Run) -> compute::Result<Turn> {
-        let end = Instant::now() + (self.started.elapsed() / 3).clamp(SHORTEST_TURN, LONGEST_TURN);
-        let mut has_left_gpu = false;
-        loop {
-            let step = self.method.step(run)?;
-            has_left_gpu |= (self.timings.backend, step.backend) == (Backend::Cuda, Backend::Cpu);
-            self.timings.add(&step);
-            self.steps += 1;
-            let is_ahead =
-                self.steps as f64 > self.started.elapsed().as_secs_f64() * STEPS_A_SECOND;
-            if self.method.is_at_rest() || is_ahead || Instant::now() > end {
-                break;
-            }
-        }
-        for note in run.progress.take_notes() {
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
-        }
-        let positions = Arc::new(self.method.positions());
-        let searcher = self
-            .projected
-            .as_ref()
-            .map(|dataset| Searcher::new(Arc::clone(&positions), dataset));
-        Ok(Turn {
-            run: self,
-            positions: Positions::new(positions),
-            searcher,
-            has_left_gpu,
-        })
-    }
-
-    /// Says where the layout ran, and why. A PCA has no steps to time.
-    fn measurement(self) -> Option<Measurement> {
-        let title = format!("Layout, {} steps", self.steps);
-        let has_steps = !matches!(self.method, Method::Pca(_));
-        has_steps.then_some(Measurement {
-            title,
-            timings: self.timings,
-            comparison: None,
-            notes: self.notes,
-        })
-    }
-}
+type Resume = Box<dyn FnOnce(&Run) -> Result<LayoutRun, JobError> + Send>;
 
 impl Layouts {
     pub fn is_paused(&self, layer: LayerId) -> bool {
@@ -152,7 +46,7 @@ impl Layouts {
         } else if let Some((mut turn, since)) = self.paused.remove(&id).and_then(|pause| pause.held)
         {
             // Or the layout would race to make up for the pause.
-            turn.run.started += since.elapsed();
+            turn.run.postpone(since.elapsed());
             show_turn(cx, id, turn)?;
         }
         Ok(())
@@ -217,7 +111,7 @@ pub fn lay_out(cx: &mut Context, id: LayerId, dim: usize) -> Result {
     let graph = layer.graph.clone().ok_or(ActionError::NoGraph)?;
     move_to_frame(cx, id, Some(id))?;
     start(cx, id, dim, move |_| {
-        Ok(Method::ForceAtlas(Layout::new(graph, dim, 0).into()))
+        Ok(untimed(Method::Forces(Layout::new(graph, dim, 0).into())))
     })
 }
 
@@ -231,31 +125,38 @@ pub fn project(cx: &mut Context, id: LayerId, projection: Projection, dim: usize
         .ok_or(ActionError::NoFeatures)?
         .clone();
     layer.placement.projection = Some(projection);
-    let metric = match cx.settings.feature_metric {
-        // Under the dot product, the longest rows would be everyone's neighbours.
-        Metric::Dot => Metric::Cosine,
-        metric => metric,
-    };
-    let device = cx.settings.devices.leading();
-    start(cx, id, dim, move |progress| {
-        let start = pca(features.whole().points(), dim, 0, progress)?;
-        if projection == Projection::Pca {
-            return Ok(Method::Pca(start));
-        }
-        let search = Search {
-            metric,
-            ..Queries::All.into()
-        };
-        let run = Run {
-            device,
-            progress: progress.clone(),
-        };
-        let neighbours = features
-            .whole()
-            .knn(search, Embedding::USUAL_K, &run)?
-            .value;
-        Ok(Method::Umap(Embedding::new(&neighbours, &start, dim, 0)))
+    let params = layer.projection_params(cx.settings);
+    let settings = tools::project::settings(&params);
+    start(cx, id, dim, move |run| {
+        let index = features.whole();
+        Ok(match projection {
+            Projection::Pca => untimed(Method::Pca(pca(index.points(), dim, 0, &run.progress)?)),
+            Projection::Umap => Umap::new(index, &UmapSettings { dim, ..settings }, run)?
+                .map(|umap| Method::Umap(umap.into())),
+        })
     })
+}
+
+/// Changes some of the settings of a layer's UMAP, and starts that afresh.
+pub fn set_umap(cx: &mut Context, id: LayerId, changed: Params) -> Result {
+    let placement = &mut cx.scene.get_mut(id)?.placement;
+    let dim = placement.layout_dim.unwrap_or(2);
+    let mut params = placement.umap.clone();
+    params.0.extend(changed.0);
+    let completed = params.completed(&tools::project::TOOL, || 1.0)?;
+    let settings = tools::project::settings(&completed);
+    settings.check().map_err(tools::Error::from)?;
+    let earlier = std::mem::replace(&mut placement.umap, params);
+    let started = project(cx, id, Projection::Umap, dim);
+    if started.is_err() {
+        cx.scene.get_mut(id)?.placement.umap = earlier;
+    }
+    started
+}
+
+fn untimed(value: Method) -> Timed<Method> {
+    let timings = Timings::new(Backend::Cpu);
+    Timed { value, timings }
 }
 
 pub fn use_file_positions(cx: &mut Context, id: LayerId) -> Result {
@@ -286,25 +187,14 @@ fn start(
     cx: &mut Context,
     id: LayerId,
     dim: usize,
-    begin: impl FnOnce(&Progress) -> Result<Method, JobError> + Send + 'static,
+    begin: impl FnOnce(&Run) -> Result<Timed<Method>, JobError> + Send + 'static,
 ) -> Result {
     let layer = cx.scene.get_mut(id)?;
     layer.placement.restart(Some(dim));
     let projected = layer.is_projected().then(|| layer.dataset.clone());
     cx.jobs.cancel_task(&Task::Layout(id));
     cx.view.follow(id);
-    let first = move |progress: &Progress| {
-        let method = begin(progress)?;
-        let timings = Timings::new(Backend::Cpu);
-        Ok(LayoutRun {
-            method,
-            projected,
-            started: Instant::now(),
-            steps: 0,
-            timings,
-            notes: Vec::new(),
-        })
-    };
+    let first = move |run: &Run| Ok(LayoutRun::new(begin(run)?, projected));
     request_turn(cx, id, Box::new(first))
 }
 
@@ -312,10 +202,9 @@ fn request_turn(cx: &mut Context, id: LayerId, resume: Resume) -> Result {
     let title = format!("Laying out {}", cx.scene.get(id)?.name);
     let device = cx.settings.devices.leading();
     let work = move |progress: &Progress| {
-        Ok(resume(progress)?.take_turn(&Run {
-            device,
-            progress: progress.clone(),
-        })?)
+        let progress = progress.clone();
+        let run = Run { device, progress };
+        Ok(resume(&run)?.take_turn(&run)?)
     };
     cx.request_for(
         Task::Layout(id),
@@ -352,7 +241,7 @@ fn show_turn(
             .post(Notice::note("The layout goes on without the GPU", cause));
     }
     cx.view.keep_framed(cx.scene, id);
-    if !run.method.is_at_rest() {
+    if !run.is_at_rest() {
         return request_turn(cx, id, Box::new(move |_| Ok(run)));
     }
     if let Some(measurement) = run.measurement() {
