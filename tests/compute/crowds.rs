@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use nearwalk::checks::inputs::gaussian;
-use nearwalk::compute::search::{Batches, Index, Metric, Queries, Search};
+use nearwalk::compute::search::{Batches, Index, Method, Metric, Queries, Search};
 use nearwalk::compute::{Device, Run};
 use nearwalk::data::{Matrix, Neighbours};
 use proptest::prelude::*;
@@ -303,4 +303,26 @@ proptest! {
         });
         assert_all_as_unfiltered(&points, k, metric);
     }
+}
+
+/// Enough rows for the CPU's cells. Whole numbers tie often, and chains of classes put neighbours
+/// on both sides of a cell's border.
+#[test]
+fn cells_lose_no_neighbour_and_no_tie() {
+    const ROWS: usize = 9000;
+    const COLUMNS: usize = 24;
+    let scatter = gaussian::<f32>(ROWS, COLUMNS, 1);
+    let value = |place: usize| match (place / COLUMNS, place % COLUMNS) {
+        (17, 3) => f32::NAN,
+        (18..30, _) => 0.0,
+        (row, 0) => (row % 200) as f32,
+        (row, axis) => (9.0 * noise(row % 4, axis) + 0.4 * scatter.get(row, axis) as f32).round(),
+    };
+    let points = Arc::new(Matrix::new(
+        (0..ROWS * COLUMNS).map(value).collect(),
+        COLUMNS,
+    ));
+    let make_index = || Index::new(points.clone()).using(Method::BruteForce);
+    assert_as_unfiltered(make_index, None, 12, Metric::L2);
+    assert_as_unfiltered(make_index, Some(&points), 5, Metric::Cosine);
 }

@@ -13,7 +13,7 @@ use super::{Batches, Links, Method, Metric, Neighbourhood, Queries, Quota, Searc
 
 use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
-use crate::compute::{Error, Phase, Result, Run, Timed, Timings};
+use crate::compute::{Backend, Error, Result, Run, Timed, Timings};
 use crate::data::{Graph, Matrix, Neighbours, Progress, Within};
 
 /// Points made ready for search. Each device builds its tree or tables at first use, and the index
@@ -124,15 +124,15 @@ impl Index {
         metric: Metric,
         k: usize,
         progress: &Progress,
-        timings: &mut Timings,
-    ) -> Result<GpuLists> {
+    ) -> Result<Timed<GpuLists>> {
         let search = Search {
             metric,
             ..Queries::All.into()
         };
-        let scale = timings.measure(Phase::Check, || self.scale_for(search))?;
-        with_request!(self, scale, search, Neighbourhood::Knn(k), (request, caches) => {
-            caches.on_cuda(gpu, &request, progress, timings, |search| search.keep())
+        with_request!(self, self.scale_for(search)?, search, Neighbourhood::Knn(k), (request, caches) => {
+            let mut timings = Timings::new(Backend::Cuda);
+            let lists = caches.on_cuda(gpu, &request, progress, &mut timings, |search| search.keep());
+            lists.map(|value| Timed { value, timings })
         })
     }
 

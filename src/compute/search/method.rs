@@ -4,7 +4,7 @@
 //! Brute force costs the same on any data. A tree's cost grows with the data's degrees of freedom,
 //! which a sample tells, and only in proportion with its number of columns.
 
-use super::brute_force::cpu::are_few;
+use super::brute_force::cpu::{are_few, cells};
 use super::survey::Difficulty;
 use super::tree::cuda::MAX_ROW_BYTES;
 use super::tree::geometry::Geometry;
@@ -158,15 +158,37 @@ impl Workload {
             }
             _ => 1,
         };
-        Ok(if tree.seconds * (idleness as f64) < brute_force.seconds {
-            tree
-        } else {
-            brute_force
-        })
+        let share = self.share_by_cells(backend);
+        Ok(
+            if tree.seconds * (idleness as f64) < share * brute_force.seconds {
+                tree
+            } else {
+                brute_force
+            },
+        )
     }
 
     fn batch_size(&self) -> f64 {
         self.points as f64 / self.batch_count.max(1) as f64
+    }
+
+    /// Where a long row is simple enough for a tree to compete, the CPU's cells also spare brute
+    /// force all but this share of its work.
+    fn share_by_cells(&self, backend: Backend) -> f64 {
+        let Task::Search { queries, .. } = self.task else {
+            return 1.0;
+        };
+        let has_cells = backend == Backend::Cpu
+            && matches!(self.metric.filter(), Some(FilterKind::Euclidean))
+            && cells::may_pay(
+                self.batch_size() as usize,
+                queries / self.batch_count.max(1),
+            );
+        if has_cells && self.dim >= 64 {
+            0.5
+        } else {
+            1.0
+        }
     }
 
     /// The CPU builds no filter for a few queries.
@@ -293,6 +315,19 @@ mod tests {
         assert_eq!(takes_trees(search(1), &simple, &simple), [false; 2]);
         assert_eq!(takes_trees(many, &noise, &noise), [false; 2]);
         assert_eq!(takes_trees(many, &simple, &noise), [false; 2]);
+
+        let of_class = |class| {
+            let centre = gaussian::<f32>(1, 2 * DIM, class).to_rows::<f32>();
+            let rows = sheet::<f32>(40, 2 * DIM, 4, class).to_rows::<f32>();
+            // Each class has its own place, and its own order of the columns.
+            let value = |place: usize| {
+                rows.row(place / DIM)[(place % DIM + 7 * class as usize) % (2 * DIM)]
+                    + centre.values()[place % DIM]
+            };
+            Vec::from_iter((0..40 * DIM).map(value))
+        };
+        let classes = Matrix::new((0..50).flat_map(of_class).collect(), DIM);
+        assert!(!takes_trees(many, &classes, &classes)[1]);
 
         let sampling = Task::Sample { count: 200_000 };
         assert_eq!(takes_trees(sampling, &simple, &simple), [true; 2]);

@@ -20,6 +20,10 @@ const NEAREST: usize = 16;
 /// Enough rows to tell which columns repeat each other.
 const COLUMN_ROWS: usize = 128;
 
+/// Many simple classes fill many dimensions between them, and a tree's boxes then span several
+/// classes. It costs about as much as in this share of the dimensions that show from afar.
+const FAR_WEIGHT: f64 = 0.6;
+
 /// A probe is a stray if it seems to lie in this many times the usual dimensions, and in this many.
 const STRAY_FACTOR: f64 = 4.0;
 const LEAST_STRAY_DIM: f64 = 16.0;
@@ -97,7 +101,10 @@ impl<T: Float> Sample<T> {
 
     /// How hard it is for a tree to find the neighbours of `queries`, which may be this sample.
     pub fn difficulty(&self, queries: &Self) -> Difficulty {
-        let mut of_probes = Vec::from_iter(queries.rows(PROBES).map(|probe| self.steps(probe)));
+        let mut squares = Vec::from_iter(queries.rows(PROBES).map(|probe| self.squares(probe)));
+        let mut far_steps =
+            Vec::from_iter(squares.iter_mut().filter_map(|squares| far_step(squares)));
+        let mut of_probes = Vec::from_iter(squares.into_iter().map(steps));
         let probes = of_probes.len().max(1) as f64;
         let most = self.dim as f64;
         let intrinsic_dim = dim_from(&mut of_probes.concat()).min(most);
@@ -105,14 +112,13 @@ impl<T: Float> Sample<T> {
         let stray_dim = (STRAY_FACTOR * intrinsic_dim).max(LEAST_STRAY_DIM);
         let strays = of_probes.iter_mut().map(|steps| dim_from(steps));
         Difficulty {
-            intrinsic_dim,
+            intrinsic_dim: intrinsic_dim.max(FAR_WEIGHT * dim_from(&mut far_steps).min(most)),
             stray_share: strays.filter(|&dim| dim > stray_dim).count() as f64 / probes,
         }
     }
 
-    /// For the j-th nearest of the rows, j times the logarithm of the ratio of the next distance to
-    /// its own. Levina and Bickel show that in d dimensions this is exponential with mean 1 / d.
-    fn steps(&self, probe: &[T]) -> Vec<f64> {
+    /// Of the distances from a probe to the other rows.
+    fn squares(&self, probe: &[T]) -> Vec<f64> {
         let mut squares: Vec<f64> = Vec::with_capacity(SAMPLE_ROWS);
         with_simd(
             #[inline(always)]
@@ -125,13 +131,7 @@ impl<T: Float> Sample<T> {
         );
         // The probe may be one of the rows.
         squares.retain(|&square| square > 0.0 && square.is_finite());
-        if squares.len() > NEAREST + 1 {
-            squares.select_nth_unstable_by(NEAREST + 1, f64::total_cmp);
-            squares.truncate(NEAREST + 1);
-        }
-        squares.sort_unstable_by(f64::total_cmp);
-        let step = |(pair, j): (&[f64], u8)| f64::from(j) * (pair[1] / pair[0]).ln() / 2.0;
-        squares.windows(2).zip(1..).map(step).collect()
+        squares
     }
 
     /// Columns that tell the rows apart. Each in turn has the most variance that those before it
@@ -163,6 +163,27 @@ impl<T: Float> Sample<T> {
             axis
         })
     }
+}
+
+/// For the j-th nearest of the rows, j times the logarithm of the ratio of the next distance to its
+/// own. Levina and Bickel show that in d dimensions this is exponential with mean 1 / d.
+fn steps(mut squares: Vec<f64>) -> Vec<f64> {
+    if squares.len() > NEAREST + 1 {
+        squares.select_nth_unstable_by(NEAREST + 1, f64::total_cmp);
+        squares.truncate(NEAREST + 1);
+    }
+    squares.sort_unstable_by(f64::total_cmp);
+    let step = |(pair, j): (&[f64], u8)| f64::from(j) * (pair[1] / pair[0]).ln() / 2.0;
+    squares.windows(2).zip(1..).map(step).collect()
+}
+
+/// As the median of the [`steps`], but from the distances that hold an eighth and a half of the rows.
+fn far_step(squares: &mut [f64]) -> Option<f64> {
+    let count = squares.len();
+    let (nearer, &mut half, _) = (count >= SAMPLE_ROWS / 2)
+        .then(|| squares.select_nth_unstable_by(count / 2, f64::total_cmp))?;
+    let eighth = *nearer.select_nth_unstable_by(count / 8, f64::total_cmp).1;
+    Some((half / eighth).ln() / 4.0)
 }
 
 /// The dimension in which `steps` would have this median. A median ignores the jumps between

@@ -87,7 +87,9 @@ impl Umap {
         };
         let core_seconds = search_seconds + epoch_seconds;
         let optimiser = on(device, run).dispatch(core_seconds, on_cpu, |gpu, timings| {
-            let lists = index.knn_on_gpu(gpu, settings.metric, k, &run.progress, timings)?;
+            let lists = index.knn_on_gpu(gpu, settings.metric, k, &run.progress)?;
+            timings.add(&lists.timings);
+            let lists = lists.value;
             cuda::Optimiser::new(gpu, lists, k, &start, settings.dim, timings).map(Optimiser::Cuda)
         })?;
         timings.add(&optimiser.timings);

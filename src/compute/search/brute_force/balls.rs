@@ -64,6 +64,12 @@ pub fn crowds(links: impl Iterator<Item = Option<Link>>) -> Vec<Crowd> {
     crowds
 }
 
+/// Well above the relative rounding error of a distance, or of its square, in `dim` dimensions.
+#[inline(always)]
+pub fn rounding_slack(dim: usize) -> f64 {
+    (512.0 + dim as f64) / f64::from(1 << 22)
+}
+
 /// A distance from some row within which no point lies outside a ball.
 #[derive(Clone, Copy)]
 pub struct Clearance(f64);
@@ -87,7 +93,7 @@ impl Clearance {
     /// covers the rounding and underflow of both, and of the distances that will be held against
     /// the result.
     pub fn moved<T: Float>(self, offset: T, dim: usize) -> Self {
-        let slack = 2f64.powi(-13) + dim as f64 * 2f64.powi(-22);
+        let slack = rounding_slack(dim);
         let underflow = safe_reaches::<T>().start * 2f64.powi(-28);
         let left = self.0 * (1.0 - slack) - offset.into().sqrt() * (1.0 + slack) - underflow;
         Self(left.max(0.0))

@@ -1,6 +1,7 @@
 //! Brute-force search on the CPU. Each batch has a filter of its own, and a query tries the
 //! smallest ball around it before the whole batch.
 
+pub mod cells;
 mod farthest;
 mod filter;
 mod piles;
@@ -16,6 +17,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub use farthest::farthest;
 pub use rows::directions;
 
+use cells::Cells;
 use piles::Piles;
 use region::Region;
 use rows::{Kind, Prepared, Rows};
@@ -150,6 +152,8 @@ struct Search<'a, T: Float> {
 type Asker<T> = (u32, T);
 /// Complete lists, in the groups that tasks made.
 type Answers<T> = Vec<Vec<List<T>>>;
+/// Fills one task's lists.
+type Fill<'a, T> = dyn Fn(&mut [List<T>]) -> Result<()> + Sync + 'a;
 
 impl<T: Float> Search<'_, T> {
     fn batch(
@@ -213,6 +217,10 @@ impl<T: Float> Search<'_, T> {
             answered.sort_unstable();
             askers.retain(|(query, _)| answered.binary_search(query).is_err());
         }
+        if let Some(cells) = &*region.cells(self.points, askers.len(), self.progress)? {
+            answers.extend(self.by_cells(&askers, piles, cells)?);
+            return Ok(answers);
+        }
         let scan = Scan {
             filter: Some(&region.filter),
             ..self.unfiltered(&region.order, piles)
@@ -234,8 +242,39 @@ impl<T: Float> Search<'_, T> {
     }
 
     fn scan(&self, askers: &[Asker<T>], scan: &Scan<T>) -> Result<Answers<T>> {
+        self.answer(askers.chunks(self.task_queries).collect(), &|lists| {
+            if self.has_few_queries {
+                scan.run_in_parts(lists)
+            } else {
+                scan.run(lists)
+            }
+        })
+    }
+
+    /// A task's queries share a cell, and so need much the same others.
+    fn by_cells(&self, askers: &[Asker<T>], piles: &Piles, cells: &Cells<T>) -> Result<Answers<T>> {
+        let homes = parallel::try_map(askers.chunks(TASK_QUERIES), |askers| {
+            let home = |&(query, _): &Asker<T>| cells.home(self.queries, query);
+            let homes = || Vec::from_iter(askers.iter().map(home));
+            self.progress.check().map(|()| homes())
+        })?;
+        let mut of_cells = vec![Vec::new(); cells.len()];
+        for (&asker, &home) in askers.iter().zip(homes.iter().flatten()) {
+            of_cells[home].push(asker);
+        }
+        let scan = Scan {
+            filter: Some(&cells.filter),
+            ..self.unfiltered(&cells.order, piles)
+        };
+        let tasks = of_cells
+            .iter()
+            .flat_map(|askers| askers.chunks(TASK_QUERIES));
+        self.answer(tasks.collect(), &|lists| scan.run_by_cells(lists, cells))
+    }
+
+    fn answer(&self, tasks: Vec<&[Asker<T>]>, fill: &Fill<T>) -> Result<Answers<T>> {
         let k = self.request.neighbourhood.fixed_len();
-        parallel::try_map(askers.chunks(self.task_queries), |askers| {
+        parallel::try_map(tasks, |askers| {
             let start = |&(query, room): &Asker<T>| {
                 List::new(
                     self.request,
@@ -244,11 +283,7 @@ impl<T: Float> Search<'_, T> {
                 )
             };
             let mut lists = Vec::from_iter(askers.iter().map(start));
-            if self.has_few_queries {
-                scan.run_in_parts(&mut lists)?;
-            } else {
-                scan.run(&mut lists)?;
-            }
+            fill(&mut lists)?;
             let proven = lists.into_iter().zip(askers);
             let proven =
                 proven.filter(|(list, (_, room))| self.limit <= *room || list.best.len() == k);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::cells::{self, Cells};
 use super::filter::Filter;
 use super::piles::sample;
 use super::rows::{Kind, Rows};
@@ -34,6 +35,7 @@ pub struct Region<T> {
     /// The place of each crowd's leader, and the share of the points that it has.
     crowds: Cached<Vec<(usize, f64)>>,
     balls: Cached<Vec<Self>>,
+    cells: Cached<Option<Cells<T>>>,
 }
 
 /// The squared distance, which is also that between directions under cosine.
@@ -80,6 +82,7 @@ impl<T: Float> Region<T> {
             level: 0,
             crowds: Cached::default(),
             balls: Cached::default(),
+            cells: Cached::default(),
         })
     }
 
@@ -106,6 +109,21 @@ impl<T: Float> Region<T> {
         self.balls
             .get_or_make(|| self.make_balls(points, &leaders, progress))
             .map(Some)
+    }
+
+    /// Its cells, if they help and this many queries pay for them.
+    pub fn cells(
+        &self,
+        points: Rows<T>,
+        queries: usize,
+        progress: &Progress,
+    ) -> Result<Arc<Option<Cells<T>>>> {
+        let is_euclidean = matches!(self.filter.scaling.kind, FilterKind::Euclidean);
+        if !is_euclidean || !cells::may_pay(self.order.len(), queries) {
+            return Ok(Arc::new(None));
+        }
+        self.cells
+            .get_or_make(|| Cells::new(points, &self.order, progress))
     }
 
     fn find_crowds(&self, points: Rows<T>) -> Vec<(usize, f64)> {
@@ -158,6 +176,7 @@ impl<T: Float> Region<T> {
                 level: self.level + 1,
                 crowds: Cached::default(),
                 balls: Cached::default(),
+                cells: Cached::default(),
             })
         };
         let balls = parallel::map(leaders.iter().enumerate(), ball);

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::cells::Cells;
 use super::filter::Filter;
 use super::piles::Piles;
 use super::rounding::Terms;
@@ -44,6 +45,9 @@ impl<T: Float> List<T> {
     }
 }
 
+/// The places to scan next, given the lists so far.
+type NextPlaces<'a, T> = dyn FnMut(&[List<T>]) -> Option<Range<usize>> + 'a;
+
 pub struct Scan<'a, T: Float> {
     pub points: Rows<'a, T>,
     pub queries: Rows<'a, T>,
@@ -58,8 +62,32 @@ pub struct Scan<'a, T: Float> {
 impl<T: Float> Scan<'_, T> {
     /// Fills the lists, nearest first.
     pub fn run(&self, lists: &mut [List<T>]) -> Result<()> {
+        let mut stretches = parallel::blocks(self.order.len(), STRETCH);
+        self.run_over(lists, &mut |_| stretches.next())
+    }
+
+    /// The same for a scan in the order of `cells`. It takes the nearest first, and passes over
+    /// those that lie beyond every list's bound.
+    pub fn run_by_cells(&self, lists: &mut [List<T>], cells: &Cells<T>) -> Result<()> {
+        let of_list = |list: &List<T>| cells.bounds(self.queries, list.query);
+        let bounds = Vec::from_iter(lists.iter().map(of_list));
+        let summed = |cell: usize| bounds.iter().map(|bounds| bounds[cell]).sum::<f64>();
+        let mut order = Vec::from_iter((0..cells.len()).map(|cell| (summed(cell), cell)));
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut left = order.into_iter().map(|(_, cell)| cell);
+        self.run_over(lists, &mut |lists| {
+            let is_beyond = |cell: usize| {
+                let mut pairs = lists.iter().zip(&bounds);
+                pairs.all(|(list, bounds)| bounds[cell] > list.bound.into())
+            };
+            let cell = left.find(|&cell| !is_beyond(cell))?;
+            Some(cells.places(cell))
+        })
+    }
+
+    fn run_over(&self, lists: &mut [List<T>], next: &mut NextPlaces<T>) -> Result<()> {
         let mut rounded = self.filter.map(|filter| self.round(filter, lists));
-        for stretch in parallel::blocks(self.order.len(), STRETCH) {
+        while let Some(stretch) = next(lists) {
             with_simd(
                 #[inline(always)]
                 || match self.filter.zip(rounded.as_mut()) {
