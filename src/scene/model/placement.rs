@@ -39,7 +39,6 @@ pub enum Projection {
 pub(crate) struct Positions {
     matrix: Arc<Matrix>,
     extent: Option<Arc<Extent>>,
-    /// Whether they are a step of a layout that had not come to rest.
     is_moving: bool,
 }
 
@@ -57,7 +56,8 @@ impl Placement {
         self.epoch = Arc::default();
     }
 
-    pub(crate) fn is_moving(&self) -> bool {
+    /// Whether the positions are a step of a layout that had not come to rest.
+    pub fn is_moving(&self) -> bool {
         self.positions
             .as_ref()
             .is_some_and(|positions| positions.is_moving)
