@@ -26,6 +26,7 @@ __all__ = [
     "NormalsResult",
     "OutliersResult",
     "PathResult",
+    "ProjectResult",
     "VoxelResult",
     "align",
     "audit",
@@ -38,6 +39,7 @@ __all__ = [
     "normals",
     "outliers",
     "path",
+    "project",
     "voxel",
 ]
 
@@ -670,3 +672,73 @@ def path(
         "unweighted": unweighted,
     }
     return PathResult(**run_graph_tool("path", graph, params))
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectResult(Result):
+    """What `project` found, and the parameters that it ran with."""
+
+    pos: Floats
+    """A row of `dim` coordinates for each row of the input."""
+    placed: int
+    """The rows that are finite, and so have a position."""
+    method: Literal["umap", "pca"]
+    """UMAP keeps each row by its nearest, and PCA shows the directions in which the rows vary most."""
+    dim: int
+    """2 for a flat picture, or 3."""
+    k: int
+    """How many other rows UMAP ties each row to. More show the larger structure."""
+    min_dist: float
+    """How close UMAP lets tied rows come, up to the spread. Less gives tighter clusters."""
+    spread: float
+    """The distance over which closeness falls off in UMAP's result, which gives it its scale."""
+    metric: Literal["l2", "l1", "cosine"]
+    """How UMAP measures the distance between rows."""
+    epochs: int | None
+    """UMAP's passes over the ties: by default 500 for up to 10,000 rows, and 200 for more."""
+    seed: int
+    """Picks the random numbers. A seed gives the same result on every device."""
+
+
+def project(
+    points: ArrayLike,
+    *,
+    method: Literal["umap", "pca"] = "umap",
+    dim: int = 2,
+    k: int = 15,
+    min_dist: float = 0.1,
+    spread: float = 1.0,
+    metric: Literal["l2", "l1", "cosine"] = "l2",
+    epochs: int | None = None,
+    seed: int = 0,
+    batch: ArrayLike | None = None,
+    device: Device = "auto",
+) -> ProjectResult:
+    """Place features in two or three dimensions, by UMAP or PCA.
+
+    UMAP follows each row's exact nearest neighbours. A row that is not finite gets NaN. Where a file has both positions
+    and features, the features are projected.
+
+    Args:
+        method: UMAP keeps each row by its nearest, and PCA shows the directions in which the rows vary most.
+        dim: 2 for a flat picture, or 3.
+        k: How many other rows UMAP ties each row to. More show the larger structure.
+        min_dist: How close UMAP lets tied rows come, up to the spread. Less gives tighter clusters.
+        spread: The distance over which closeness falls off in UMAP's result, which gives it its scale.
+        metric: How UMAP measures the distance between rows.
+        epochs: UMAP's passes over the ties: by default 500 for up to 10,000 rows, and 200 for more.
+        seed: Picks the random numbers. A seed gives the same result on every device.
+        batch: An integer for each point. Points see only their own batch.
+    """
+    params: dict[str, object] = {
+        "method": method,
+        "dim": dim,
+        "k": k,
+        "min_dist": min_dist,
+        "spread": spread,
+        "metric": metric,
+        "epochs": epochs,
+        "seed": seed,
+    }
+    fields = run_tool("project", {"points": points}, params, device, batch=batch)
+    return ProjectResult(**fields)

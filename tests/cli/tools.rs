@@ -26,9 +26,9 @@ fn project_writes_positions_beside_the_names_and_attributes() {
     let rows = "p,.5,.5,.5,.5,low\nq,1.5,1.5,1.5,1.5,low\nr,5.5,5.5,5.5,5.5,high\n";
     folder.put("table.csv", &format!("name,f0,f1,f2,f3,kind\n{rows}"));
     for (options, shape) in [
-        ("", "(3, 2"),
-        ("--dim 3", "(3, 3"),
-        ("--method pca", "(3, 2"),
+        ("", "(3,2,"),
+        ("--dim 3", "(3,3,"),
+        ("--method pca", "(3,2,"),
     ] {
         let command = format!("project table.csv -o map.npz {options}");
         assert_eq!(folder.json(command.trim())["placed"], 3);
