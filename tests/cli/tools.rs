@@ -44,7 +44,7 @@ fn project_writes_positions_beside_the_names_and_attributes() {
             .into_iter()
             .all(|(found, right)| (found - right).abs() < 1e-9)
     );
-    folder.assert_fails("project table.csv --dim 4", 1, "2 or 3");
+    folder.assert_fails("project table.csv --dim 4", 2, "2 or 3");
 }
 
 #[test]
