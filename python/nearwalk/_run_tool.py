@@ -31,6 +31,8 @@ def run_tool(
     rows = len(matrices[0])
     ids = check.batch_ids("batch", batch, rows, "points")
     edges = None if edge_index is None else list(check.edge_list(edge_index, rows))
+    if faces is not None and len(matrices) < 2:
+        raise ValueError("faces needs a reference")
     corners = None if faces is None else triangles(faces, len(matrices[1]))
     if core is not None:
         matrices.append(check.matrix("core", core))

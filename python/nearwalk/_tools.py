@@ -27,6 +27,7 @@ __all__ = [
     "OutliersResult",
     "PathResult",
     "ProjectResult",
+    "VolumeResult",
     "VoxelResult",
     "align",
     "audit",
@@ -40,6 +41,7 @@ __all__ = [
     "outliers",
     "path",
     "project",
+    "volume",
     "voxel",
 ]
 
@@ -250,40 +252,48 @@ class AlignResult(Result):
     """What `align` found, and the parameters that it ran with."""
 
     shift: float
-    """How far the middle of the scan moved."""
+    """How far the scan's points moved, on average."""
     degrees: float
     """The angle of the rotation."""
     overlap: float
     """The share of the scan that lies on the reference."""
     rms: float
     """Of those points' distances to the reference's surface."""
+    residuals: NDArray[np.float64]
+    """How far apart each of the pairs ends."""
     iterations: int
     """How many steps the fit took."""
     transform: NDArray[np.float64]
     """4 × 4 by rows, from the scan's coordinates to the reference's."""
     pairs: ArrayLike | None
     """A rough start: three or more places, each as its row in the scan and its row in the reference."""
+    matrix: ArrayLike | None
+    """A rigid transform to apply as it is, 4 × 4 by rows. No pose is then sought."""
 
 
 def align(
     scan: ArrayLike,
-    reference: ArrayLike,
+    reference: ArrayLike | None = None,
     *,
     pairs: ArrayLike | None = None,
+    matrix: ArrayLike | None = None,
     device: Device = "auto",
 ) -> AlignResult:
-    """Lay a scan on a reference, by point-to-plane ICP.
+    """Lay a scan on a reference, from any pose.
 
-    The clouds need only overlap in part. If they lie far apart or turned, start from three or more pairs, well spread
-    and not in a line.
+    The clouds need only overlap in part. If the shape repeats, or no pose is found, start from three or more pairs,
+    well spread and not in a line.
 
     Args:
         pairs: A rough start: three or more places, each as its row in the scan and its row in the reference.
+        matrix: A rigid transform to apply as it is, 4 × 4 by rows. No pose is then sought.
     """
+    clouds = {"scan": scan} if reference is None else {"scan": scan, "reference": reference}
     params: dict[str, object] = {
         "pairs": pairs,
+        "matrix": matrix,
     }
-    fields = run_tool("align", {"scan": scan, "reference": reference}, params, device)
+    fields = run_tool("align", clouds, params, device)
     return AlignResult(**fields)
 
 
@@ -388,6 +398,64 @@ def compare(
     }
     fields = run_tool("compare", {"scan": scan, "reference": reference}, params, device, faces=faces, core=core)
     return CompareResult(**fields)
+
+
+@dataclass(frozen=True, eq=False)
+class VolumeResult(Result):
+    """What `volume` found, and the parameters that it ran with."""
+
+    heights: Floats
+    """Each point's height above the reference, or NaN where that has no surface."""
+    fill: float
+    """The volume where the scan lies above."""
+    cut: float
+    """The volume where the scan lies below."""
+    net: float
+    """Fill less cut, in which noise cancels."""
+    area: float
+    """The area that both cover, from above."""
+    coverage: float
+    """That area's share of the scan's."""
+    cell_used: float
+    """The first cloud's cell size, as given or as chosen."""
+    level: float | None
+    """The z of a level plane to measure against, as the scan's own coordinates have it."""
+    cell: float | None
+    """The side of the squares in which points are averaged. Without it, each cloud gets one to suit it."""
+    max_gap: float | None
+    """The widest gap between points that is measured across. Without it, about four times the spacing there."""
+
+
+def volume(
+    scan: ArrayLike,
+    reference: ArrayLike | None = None,
+    *,
+    level: float | None = None,
+    cell: float | None = None,
+    max_gap: float | None = None,
+    faces: ArrayLike | None = None,
+    device: Device = "auto",
+) -> VolumeResult:
+    """Measure cut and fill between a scan and a cloud, a mesh or a level.
+
+    Fill is where the scan lies above, with z up. Only the area that both cover counts, so holes in either are left out.
+    Crop away trees and buildings first.
+
+    Args:
+        level: The z of a level plane to measure against, as the scan's own coordinates have it.
+        cell: The side of the squares in which points are averaged. Without it, each cloud gets one to suit it.
+        max_gap: The widest gap between points that is measured across. Without it, about four times the spacing
+            there.
+        faces: The reference's triangles, F × 3, if it is a mesh.
+    """
+    clouds = {"scan": scan} if reference is None else {"scan": scan, "reference": reference}
+    params: dict[str, object] = {
+        "level": level,
+        "cell": cell,
+        "max_gap": max_gap,
+    }
+    fields = run_tool("volume", clouds, params, device, faces=faces)
+    return VolumeResult(**fields)
 
 
 @dataclass(frozen=True, eq=False)

@@ -237,8 +237,16 @@ fn figure<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     match statistic.unit {
         Unit::Count | Unit::Points => value.as_u64().into_bound_py_any(py),
-        Unit::Length | Unit::Share | Unit::Degrees | Unit::Number => {
+        Unit::Length | Unit::Area | Unit::Volume | Unit::Share | Unit::Degrees | Unit::Number => {
             value.as_f64().unwrap_or(f64::NAN).into_bound_py_any(py)
+        }
+        Unit::Lengths => {
+            let lengths = value
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_f64);
+            Ok(PyArray1::from_iter(py, lengths).into_any())
         }
         Unit::Flag => value.as_bool().into_bound_py_any(py),
         Unit::Text => value.as_str().into_bound_py_any(py),

@@ -43,6 +43,26 @@ def test_a_scan_is_aligned_and_compared():
     assert (found.distances.tolist(), found.within, found.normals) == ([0.5] * 4, 1, None)
 
 
+def test_a_matrix_is_applied_as_it_is():
+    matrix = np.eye(4)
+    matrix[:3, 3] = [3, 0, 4]
+    found = nearwalk.align(LINE, matrix=matrix)
+    assert (found.transform.tolist(), found.shift, found.residuals.tolist()) == (matrix.tolist(), 5, [])
+    assert nearwalk.align(LINE, LINE, matrix=matrix, pairs=[[0, 0]]).residuals.tolist() == [5]
+    with pytest.raises(ValueError, match="scales"):
+        nearwalk.align(LINE, matrix=np.diag([2, 2, 2, 1]))
+
+
+def test_volume_is_measured_against_a_level_or_a_mesh():
+    slab = np.array([[0.0, 0, 2], [10, 0, 2], [0, 10, 2], [10, 10, 2]])
+    found = nearwalk.volume(slab, level=0.5)
+    assert (found.fill, found.cut, found.area) == pytest.approx((150, 0, 100), rel=1e-3)
+    assert found.heights.tolist() == [1.5] * 4
+    assert nearwalk.volume(slab, slab + [0, 0, 1], faces=[[0, 1, 2]]).cut == pytest.approx(50, rel=0.01)
+    with pytest.raises(ValueError, match="exactly one"):
+        nearwalk.volume(slab)
+
+
 def test_a_reference_with_faces_is_a_mesh():
     corners = [[-9.0, -9, 1], [30, -9, 1], [0, 30, 1]]
     found = nearwalk.compare(LINE, corners, faces=[[0, 1, 2]], signed=True)

@@ -24,7 +24,7 @@ pub(crate) use graph::DisjointSets;
 pub use graph::{communities, components};
 #[doc(hidden)]
 pub use host::check_room;
-#[cfg(feature = "window")]
+#[cfg(feature = "tools")]
 pub(crate) use host::with_simd;
 pub use timings::{Phase, Timed, Timings};
 

@@ -31,6 +31,15 @@ enum Method {
     Project(Arc<Projection>, Arc<Projection>),
 }
 
+fn height_scale(from: &System, to: &System) -> f64 {
+    let scale = from.heights.unit.metres() / to.heights.unit.metres();
+    if from.heights.is_depth == to.heights.is_depth {
+        scale
+    } else {
+        -scale
+    }
+}
+
 impl Conversion {
     /// Fails if the datums differ, or a projection is not known. A local system has no place on the
     /// Earth, so only its units are converted.
@@ -48,9 +57,7 @@ impl Conversion {
     #[doc(hidden)]
     pub fn restore(from: &System, to: &System) -> Result<Self, Error> {
         let is_local = from.is_local() || to.is_local();
-        let is_flipped = from.heights.is_depth != to.heights.is_depth;
-        let height = from.heights.unit.metres() / to.heights.unit.metres();
-        let height = if is_flipped { -height } else { height };
+        let height = height_scale(from, to);
         let method = match from.unit().zip(to.unit()) {
             Some((own, wanted)) if is_local => {
                 let plane = own.metres() / wanted.metres();
@@ -84,6 +91,12 @@ impl Conversion {
     /// Whether it does more than change units.
     pub fn projects(&self) -> bool {
         matches!(self.method, Method::Project(..))
+    }
+
+    /// What heights are multiplied by. There is none to or from geocentric axes, where z is not up.
+    pub fn height_scale(&self) -> Option<f64> {
+        let is_upright = |system: &System| !matches!(system.axes, Axes::Geocentric(_));
+        (is_upright(&self.from) && is_upright(&self.to)).then(|| height_scale(&self.from, &self.to))
     }
 
     /// The way back.

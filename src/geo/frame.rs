@@ -29,6 +29,13 @@ impl Measured {
         self.conversion.as_ref()?.to().unit()
     }
 
+    /// As [`Conversion::height_scale`].
+    pub fn height_scale(&self) -> Option<f64> {
+        self.conversion
+            .as_ref()
+            .map_or(Some(1.0), Conversion::height_scale)
+    }
+
     /// Turns any normals among a tool's results from the frame into the cloud's own system.
     pub fn turn_back(&self, results: &mut [Attribute]) {
         if let Some((conversion, positions)) = self

@@ -42,6 +42,21 @@ pub enum Error {
     Apart,
     #[error("the mesh has no usable faces: each has no area, or a corner that is not finite")]
     NoFaces,
+    #[error(
+        "the mesh has no usable faces: each is upright, has no area, or has a corner that is not finite"
+    )]
+    NoFacesFromAbove,
+    #[error(
+        "{0} covers no area, as seen from above: its points are too few, too far apart or in a line"
+    )]
+    NoArea(&'static str),
+    #[error(
+        "the scan and the reference do not overlap, as seen from above. Check that they share a coordinate system, \
+        or align them first"
+    )]
+    NoCommonArea,
+    #[error("z is not up in geocentric axes. Convert the clouds to a projection first")]
+    NoUp,
     #[error("a face names vertex {vertex}, but there are {count}, counted from 0")]
     UnknownVertex { vertex: u32, count: usize },
     #[error(
@@ -55,9 +70,15 @@ pub enum Error {
     )]
     Slides,
     #[error(
-        "the alignment found no pose in which the surfaces match. Start from three or more pairs of matching points"
+        "the alignment found no pose in which the surfaces match. If the clouds do overlap, and are in one unit, \
+        start from three or more pairs of matching points"
     )]
     NoFit,
+    #[error(
+        "the scan fits about equally in more than one pose, as a symmetric or repeating shape does. Say which is \
+        meant with three or more pairs of matching points"
+    )]
+    Ambiguous,
     #[error("the pairs do not fix a pose: {0}")]
     Pairs(String),
     #[error("the graph has no nodes")]
@@ -76,6 +97,8 @@ pub enum Error {
         weight: f64,
         needed: &'static str,
     },
+    #[error("the matrix is not a rigid transform: {0}")]
+    Matrix(String),
     #[error("edge {edge} names point {point}, but there are {count}, counted from 0")]
     UnknownPoint {
         edge: usize,

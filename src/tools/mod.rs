@@ -21,6 +21,7 @@ pub mod normals;
 pub mod outliers;
 pub mod project;
 pub mod section;
+pub mod volume;
 pub mod voxel;
 
 #[doc(hidden)]
@@ -38,6 +39,7 @@ pub static ALL: &[&Tool] = &[
     &crop::TOOL,
     &align::TOOL,
     &compare::TOOL,
+    &volume::TOOL,
     &audit::TOOL,
     &graph::communities::TOOL,
     &graph::centrality::TOOL,

@@ -136,6 +136,53 @@ fn compare_reports_both_directions_and_writes_the_scan() {
 }
 
 #[test]
+fn a_given_matrix_is_applied_as_it_is() {
+    let folder = Folder::new();
+    let report = folder.json("align line.ply --matrix -1,0,0,0,0,-1,0,0,0,0,1,0 -o out.csv");
+    assert!(folder.get("out.csv").contains("\n-3.0,0.0,0.0\n"));
+    // The points at 0, 1 and 3 move twice as far.
+    assert_eq!(
+        (&report["shift"], &report["degrees"]),
+        (&json!(8.0 / 3.0), &json!(180.0))
+    );
+    folder.put("pose.json", &report.to_string());
+    let again = folder.json("align line.ply line.ply --matrix pose.json --pairs 1:1,2:0");
+    assert_eq!(again["residuals"], json!([2.0, 3.0]));
+    folder.put("pose.txt", "1 0 0 0\n0 1 0 0\n0 0 3 0\n0 0 0 1\n");
+    folder.assert_fails("align line.ply --matrix pose.txt", 2, "it scales");
+    folder.assert_fails("align line.ply --matrix none.txt", 2, "nor a file");
+    folder.assert_fails("align line.ply", 2, "REFERENCE");
+}
+
+#[test]
+fn volumes_have_units_and_a_level_is_in_the_files_own_heights() {
+    let folder = Folder::new();
+    folder.put(
+        "slab.csv",
+        "x,y,z\n500000,5000000,20\n500010,5000000,20\n500000,5000010,20\n500010,5000010,20\n",
+    );
+    // Ten US survey feet.
+    let (text, _) = folder.succeed("volume slab.csv --level 10 --crs EPSG:26910+6360");
+    assert!(
+        text.contains("304.8 m³") && text.contains("100 m²"),
+        "{text}"
+    );
+    folder.succeed("volume slab.csv --level -1 -o out.csv");
+    assert!(folder.get("out.csv").ends_with(",21.0\n"));
+    folder.assert_fails(
+        "volume slab.csv slab.csv --level 1",
+        2,
+        "cannot be used with",
+    );
+    folder.assert_fails("volume slab.csv", 2, "REFERENCE");
+    folder.assert_fails(
+        "volume slab.csv --level 1 --crs EPSG:4978",
+        1,
+        "z is not up",
+    );
+}
+
+#[test]
 fn the_tools_of_one_cloud_write_arrays_or_attributes() {
     let folder = Folder::new();
     assert_eq!(

@@ -7,12 +7,12 @@ use nearwalk::compute::search::Metric;
 use nearwalk::data::{Dataset, Progress};
 use nearwalk::io::{self, ReadOptions};
 use nearwalk::scene::{
-    Action, ColourMap, GraphKind, Layer, LayerId, Setting, WalkSettings, Workspace,
+    Action, ColourBy, ColourMap, GraphKind, Layer, LayerId, Setting, WalkSettings, Workspace,
 };
 use nearwalk::scene::{Cut, RegionChange};
 use nearwalk::scene::{Repeatable, ToolChange};
 use nearwalk::tools::audit::Kind;
-use nearwalk::tools::{Tool, align, audit, cluster, compare, normals, outliers, voxel};
+use nearwalk::tools::{Tool, align, audit, cluster, compare, normals, outliers, volume, voxel};
 use serde_json::{Value, json};
 
 use crate::support::points::{dump, surveys};
@@ -177,7 +177,18 @@ fn picked_pairs_align_into_a_new_layer_which_is_then_compared() {
             perform(&mut session.workspace, [Action::Select(id, row)]);
         }
     }
+    let pairs = session.workspace.controllers.tools.pairs.as_ref().unwrap();
+    let residuals = pairs.residuals(&session.workspace.scene).unwrap();
+    assert!(residuals.len() == 4 && residuals.iter().all(|gap| (1e-3..1.0).contains(gap)));
     session.run(&align::TOOL);
+    let looks = Vec::from_iter(
+        session
+            .workspace
+            .scene
+            .visible_layers()
+            .map(|layer| &layer.appearance.colour_by),
+    );
+    assert!(matches!(looks[..], [ColourBy::Uniform(a), ColourBy::Uniform(b)] if a != b));
     let (made, source) = (
         session.layer().id(),
         session.workspace.scene.layer(scan).unwrap(),
@@ -287,6 +298,31 @@ fn a_cut_keeps_its_source_s_ending_and_no_stale_result() {
         ["side"],
         "the distances were of where the points lay before"
     );
+}
+
+#[test]
+fn a_matrix_moves_a_layer_and_volumes_follow_their_level() {
+    let files = Files::new();
+    let mut session = Session::open(surveys(&files));
+    session.run(&volume::TOOL);
+    session.assert_repeats(&volume::TOOL, &["height_difference"]);
+    assert_eq!(session.layer().appearance.map, ColourMap::Diverging);
+    let net = |session: &Session| figure(session.layer(), &volume::TOOL, "net");
+    session.set(&volume::TOOL, json!({ "level": 290.0 }));
+    let (deep, area) = (
+        net(&session),
+        figure(session.layer(), &volume::TOOL, "area"),
+    );
+    session.set(&volume::TOOL, json!({ "level": 292.0 }));
+    assert!((deep - net(&session) - 2.0 * area).abs() < 1e-6);
+    session.assert_repeats(&volume::TOOL, &["height_difference"]);
+
+    let matrix = json!([[1, 0, 0, -3], [0, 1, 0, 4], [0, 0, 1, 0], [0, 0, 0, 1]]);
+    session.set(&align::TOOL, json!({ "matrix": matrix }));
+    session.run(&align::TOOL);
+    assert!((figure(session.layer(), &align::TOOL, "shift") - 5.0).abs() < 1e-9);
+    let (_, path) = session.repeat(Repeatable::Tool(&align::TOOL));
+    assert_eq!(read(&path).positions, session.layer().dataset.positions);
 }
 
 #[test]

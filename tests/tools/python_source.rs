@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use nearwalk::tools::{
-    self, ArrayKind, DefaultValue, Inputs, Output, ParamKind, ParamSpec, Tool, Unit,
+    self, ArrayKind, DefaultValue, Inputs, NeedsReference, Output, ParamKind, ParamSpec, Tool, Unit,
 };
 
 const WIDTH: usize = 116;
@@ -138,10 +138,12 @@ fn result_class(tool: &Tool) -> String {
 fn statistic_type(unit: Unit) -> &'static str {
     match unit {
         Unit::Count | Unit::Points => "int",
-        Unit::Length | Unit::Share | Unit::Degrees | Unit::Number => "float",
+        Unit::Length | Unit::Area | Unit::Volume | Unit::Share | Unit::Degrees | Unit::Number => {
+            "float"
+        }
         Unit::Flag => "bool",
         Unit::Text => "str | None",
-        Unit::Matrix => "NDArray[np.float64]",
+        Unit::Lengths | Unit::Matrix => "NDArray[np.float64]",
         Unit::Nodes | Unit::Rows | Unit::Sizes => "Indices",
     }
 }
@@ -150,7 +152,9 @@ fn value_type(kind: ParamKind) -> String {
     match kind {
         ParamKind::Flag(_) => "bool".to_owned(),
         ParamKind::Count { .. } => "int".to_owned(),
-        ParamKind::Number { .. } | ParamKind::Length { .. } => "float".to_owned(),
+        ParamKind::Number { .. } | ParamKind::Length { .. } | ParamKind::Height => {
+            "float".to_owned()
+        }
         ParamKind::Choice(choices) => {
             let names: Vec<_> = choices
                 .iter()
@@ -162,7 +166,7 @@ fn value_type(kind: ParamKind) -> String {
         ParamKind::Corners => "ArrayLike".to_owned(),
         ParamKind::Choices(_) => "Sequence[str]".to_owned(),
         ParamKind::Node => "int".to_owned(),
-        ParamKind::Pairs => "ArrayLike".to_owned(),
+        ParamKind::Pairs | ParamKind::Matrix => "ArrayLike".to_owned(),
     }
 }
 
@@ -194,12 +198,16 @@ fn function(tool: &Tool) -> String {
     } else {
         &["points"]
     };
+    let is_optional = tool.needs_reference != NeedsReference::Always;
     let takes_edges = tool.inputs == Inputs::CloudAndEdges;
     let takes_batch = tool.inputs != Inputs::TwoClouds && !tool.filters_rows;
 
     let mut arguments: Vec<_> = clouds
         .iter()
-        .map(|name| format!("{name}: ArrayLike"))
+        .map(|&name| match name {
+            "reference" if is_optional => format!("{name}: ArrayLike | None = None"),
+            _ => format!("{name}: ArrayLike"),
+        })
         .collect();
     arguments.extend(takes_edges.then(|| "edge_index: ArrayLike".to_owned()));
     arguments.push("*".to_owned());
@@ -223,7 +231,19 @@ fn function(tool: &Tool) -> String {
     )
     .unwrap();
 
-    let clouds: Vec<_> = clouds.iter().map(|name| entry(name)).collect();
+    let clouds = Vec::from_iter(clouds.iter().map(|name| entry(name))).join(", ");
+    let clouds = match is_optional {
+        true => {
+            writeln!(
+                source,
+                "    clouds = {{{}}} if reference is None else {{{clouds}}}",
+                entry("scan")
+            )
+            .unwrap();
+            "clouds".to_owned()
+        }
+        false => format!("{{{clouds}}}"),
+    };
     source += &params_dictionary(tool);
     let batch = if takes_batch { ", batch=batch" } else { "" };
     let edges = if takes_edges {
@@ -234,10 +254,10 @@ fn function(tool: &Tool) -> String {
     let further: String = further_arrays(tool)
         .map(|(name, _)| format!(", {name}={name}"))
         .collect();
-    let (name, clouds) = (tool.name, clouds.join(", "));
+    let name = tool.name;
     writeln!(
         source,
-        "    fields = run_tool(\"{name}\", {{{clouds}}}, params, device{batch}{edges}{further})"
+        "    fields = run_tool(\"{name}\", {clouds}, params, device{batch}{edges}{further})"
     )
     .unwrap();
     writeln!(source, "    return {}(**fields)", class_name(tool)).unwrap();

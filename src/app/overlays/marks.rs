@@ -92,10 +92,8 @@ impl Canvas<'_> {
             return;
         }
         for (place, &row) in pairs.rows.iter().enumerate() {
-            // A pick that waits for its partner shows where to look, though its layer is hidden.
-            let is_waiting = place == 2 * pairs.whole().len();
             if let Some(at) = layers[place % 2]
-                .filter(|layer| layer.visible || is_waiting)
+                .filter(|layer| layer.visible)
                 .and_then(|layer| self.place(layer, row))
             {
                 let number = (place / 2 + 1).to_string();

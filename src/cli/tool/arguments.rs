@@ -1,6 +1,8 @@
 //! A tool's command line, made from its description.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use clap::builder::ValueParser;
 use clap::{
@@ -10,9 +12,11 @@ use serde_json::{Value, json};
 
 use crate::cli::search::CloudOptions;
 use crate::data::Expression;
-use crate::tools::{self, Inputs, Output, ParamKind, ParamSpec, Params, Tool};
+use crate::tools::align::RigidTransform;
+use crate::tools::{self, Inputs, NeedsReference, Output, ParamKind, ParamSpec, Params, Tool};
 
 const OUTPUT: &str = "output";
+const REFERENCE: &str = "reference";
 const CORE: &str = "core";
 const REMOVE: &str = "remove";
 
@@ -46,9 +50,17 @@ pub struct GraphFile {
 #[derive(Args)]
 pub struct TwoClouds {
     /// The cloud that is measured or moved
+    #[arg(index = 1)]
     pub scan: PathBuf,
     /// The cloud that stays as it is
-    pub reference: PathBuf,
+    #[arg(index = 2)]
+    pub reference: Option<PathBuf>,
+}
+
+impl TwoClouds {
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [&*self.scan].into_iter().chain(self.reference.as_deref())
+    }
 }
 
 #[derive(Args)]
@@ -155,7 +167,9 @@ fn command(tool: &'static Tool) -> Command {
     command = command.arg(output.help(output_help(tool)));
     command = match tool.inputs {
         Inputs::OneCloud => CloudOptions::augment_args(command),
-        Inputs::TwoClouds => TwoClouds::augment_args(command),
+        Inputs::TwoClouds => {
+            TwoClouds::augment_args(command).mut_arg(REFERENCE, |reference| needed(reference, tool))
+        }
         Inputs::CloudAndEdges => CloudAndEdges::augment_args(command),
         Inputs::Graph => GraphFile::augment_args(command),
     };
@@ -174,6 +188,16 @@ fn command(tool: &'static Tool) -> Command {
         .about(tool.summary)
         .long_about(format!("{}\n\n{}", tool.summary, tool.details))
         .after_help(format!("Examples:{examples}"))
+}
+
+fn needed(reference: Arg, tool: &Tool) -> Arg {
+    match tool.needs_reference {
+        NeedsReference::Always => reference.required(true),
+        NeedsReference::Unless(param) => reference.required_unless_present(param),
+        NeedsReference::InPlaceOf(param) => reference
+            .required_unless_present(param)
+            .conflicts_with(param),
+    }
 }
 
 fn option(tool: &Tool, spec: &'static ParamSpec) -> Arg {
@@ -209,6 +233,14 @@ fn option(tool: &Tool, spec: &'static ParamSpec) -> Arg {
             .allow_hyphen_values(true)
             .value_parser(parser),
         ParamKind::Choice(_) => option.value_name("NAME").value_parser(parser),
+        ParamKind::Height => option
+            .value_name("Z")
+            .allow_hyphen_values(true)
+            .value_parser(parser),
+        ParamKind::Matrix => option
+            .value_name("NUMBERS|FILE")
+            .allow_hyphen_values(true)
+            .value_parser(parser),
         ParamKind::Corners => option
             .value_name("X,Y,Z,X,Y,Z")
             .allow_hyphen_values(true)
@@ -305,7 +337,8 @@ fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
         ParamKind::Node => json!(text),
         ParamKind::Flag(_) => json!(text.parse::<bool>().ok()),
         ParamKind::Count { .. } => json!(text.parse::<usize>().ok()),
-        ParamKind::Number { .. } => json!(text.parse::<f64>().ok()),
+        ParamKind::Matrix => json!(matrix(text)?.0),
+        ParamKind::Number { .. } | ParamKind::Height => json!(text.parse::<f64>().ok()),
         ParamKind::Length { .. } => length(text),
         ParamKind::Corners => text.split(',').map(str::trim).map(length).collect(),
         ParamKind::Expression => {
@@ -321,4 +354,29 @@ fn parse(kind: ParamKind, text: &str) -> Result<Value, String> {
     } else {
         Err(format!("it must be {}", kind.expected()))
     }
+}
+
+/// From its numbers, or from a file with them or with the JSON that `align` printed.
+fn matrix(text: &str) -> Result<RigidTransform, String> {
+    /// Far more than any matrix takes, lest a cloud that was named by mistake be read whole.
+    const MOST_BYTES: u64 = 1 << 20;
+    let mut bytes = Vec::new();
+    match File::open(text).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)) {
+        Ok(_) => {}
+        Err(_) if text.split([',', ' ', '\n']).count() > 4 => bytes = text.into(),
+        Err(error) => {
+            return Err(format!(
+                "it is neither 16 numbers nor a file that can be read: {error}"
+            ));
+        }
+    }
+    let numbers = match serde_json::from_slice::<Value>(&bytes) {
+        Ok(Value::Object(report)) if report.contains_key("transform") => {
+            report["transform"].to_string()
+        }
+        _ => String::from_utf8_lossy(&bytes).into_owned(),
+    };
+    numbers
+        .parse()
+        .map_err(|error: tools::Error| error.to_string())
 }

@@ -113,8 +113,7 @@ impl<'a> Inputs<'a> {
             }
             Files::TwoClouds(files) => {
                 let core = arguments.core.as_deref();
-                let paths =
-                    Vec::from_iter([&*files.scan, &files.reference].into_iter().chain(core));
+                let paths = Vec::from_iter(files.paths().chain(core));
                 Self::read_two(files, core, output(paths)?, context)
             }
             Files::CloudAndEdges(files) => {
@@ -132,19 +131,23 @@ impl<'a> Inputs<'a> {
         context: &'a Context,
     ) -> Result<Self> {
         let mut clock = Clock::default();
-        let paths = [&*files.scan, &files.reference].into_iter().chain(core);
+        let paths = files.paths().chain(core);
         let paths = Vec::from_iter(paths.map(|path| (path, None)));
         let mut sides = timed(&mut clock.read, || Side::read_all(&paths, context))?;
-        let (scan, reference) = (sides.remove(0), sides.remove(0));
+        let scan = sides.remove(0);
         let pipeline = scan.into_pipeline(&files.scan, output, clock, context)?;
-        let reference = Reference {
-            path: files.reference.clone(),
-            measured: reference.measured,
-            index: Index::new(reference.rows),
-        };
+        let reference = files.reference.clone().map(|path| {
+            let Side { measured, rows, .. } = sides.remove(0);
+            let index = Index::new(rows);
+            Reference {
+                path,
+                measured,
+                index,
+            }
+        });
         Ok(Self {
             pipeline,
-            reference: Some(reference),
+            reference,
             core: sides
                 .pop()
                 .map(|side| (Index::new(side.rows.clone()), side)),
@@ -180,6 +183,7 @@ impl<'a> Inputs<'a> {
 
     /// Gives the parameters with their defaults too.
     fn run(&mut self, tool: &Tool, given: &Params) -> Result<(Params, Timed<Outcome>)> {
+        let height_scale = self.pipeline.measured.height_scale();
         let Pipeline {
             path,
             measured: Measured { dataset, .. },
@@ -201,6 +205,7 @@ impl<'a> Inputs<'a> {
                     index,
                 }),
                 edges: &self.edges,
+                height_scale,
                 ..Input::new(Cloud { dataset, index }, &params)
             };
             let outcome = (tool.run)(&input, run)?;

@@ -8,36 +8,44 @@ use crate::geo::LengthUnit;
 use crate::tools::align::RigidTransform;
 use crate::tools::audit::{Audit, Finding, Kind};
 use crate::tools::graph::node_name;
-use crate::tools::{Outcome, Product, Statistic, Tool, Unit};
+use crate::tools::{Outcome, Product, Tool, Unit};
 
 const MISMATCHES_SHOWN: usize = 10;
 const NUMBERS_SHOWN: usize = 10;
 
 pub fn lines(tool: &Tool, outcome: &Outcome, unit: Option<LengthUnit>) -> Vec<String> {
-    let labels = tool
-        .statistics
+    let mut rows = Vec::new();
+    for statistic in tool.statistics {
+        let unit = unit.zip(statistic.unit.power());
+        let unit = unit
+            .map(|(unit, power)| format!(" {unit}{power}"))
+            .unwrap_or_default();
+        for (label, value) in statistic.labelled(&outcome.statistics) {
+            rows.extend(text(statistic.unit, value).map(|text| (label, text + &unit)));
+        }
+    }
+    let width = rows
         .iter()
-        .filter(|statistic| !outcome.statistics.value(statistic.name).is_null())
-        .filter_map(|statistic| statistic.label);
-    let width = labels.map(|label| label.chars().count()).max().unwrap_or(0);
-    let line = |statistic: &Statistic| {
-        let value = value(statistic, outcome)?.replace('\n', &format!("\n  {:width$}  ", ""));
-        let unit = unit.filter(|_| statistic.unit == Unit::Length);
-        let unit = unit.map(|unit| format!(" {unit}")).unwrap_or_default();
-        Some(format!("  {:width$}  {value}{unit}", statistic.label?))
+        .map(|(label, _)| label.chars().count())
+        .max()
+        .unwrap_or(0);
+    let line = |(label, text): (String, String)| {
+        let text = text.replace('\n', &format!("\n  {:width$}  ", ""));
+        format!("  {label:width$}  {text}")
     };
-    let mut lines: Vec<_> = tool.statistics.iter().filter_map(line).collect();
+    let mut lines = Vec::from_iter(rows.into_iter().map(line));
     if let Product::Audit(audit) = &outcome.product {
         lines.extend(audit_lines(audit));
     }
     lines
 }
 
-fn value(statistic: &Statistic, outcome: &Outcome) -> Option<String> {
-    let value = outcome.statistics.value(statistic.name);
-    Some(match statistic.unit {
+fn text(unit: Unit, value: &Value) -> Option<String> {
+    Some(match unit {
         Unit::Count | Unit::Points => HumanCount(value.as_u64()?).to_string(),
-        Unit::Length | Unit::Number => figure(value.as_f64()?),
+        Unit::Length | Unit::Lengths | Unit::Area | Unit::Volume | Unit::Number => {
+            figure(value.as_f64()?)
+        }
         Unit::Share => format!("{:.2}%", 100.0 * value.as_f64()?),
         Unit::Degrees => format!("{:.3}°", value.as_f64()?),
         Unit::Flag => if value.as_bool()? { "yes" } else { "no" }.to_owned(),

@@ -53,7 +53,8 @@ impl Layer {
                 let is_of_features = role == DISTANCE && self.spaces.active != Space::Positions;
                 name == shown
                     && !is_of_features
-                    && (role.ends_with(DISTANCE) || ["spacing", "lod95"].contains(&role.as_str()))
+                    && (role.ends_with(DISTANCE)
+                        || ["spacing", "lod95", "height_difference"].contains(&role.as_str()))
             }),
             ColourBy::Rgb | ColourBy::Degree | ColourBy::Uniform(_) => false,
         };

@@ -6,19 +6,21 @@ use foldhash::HashMap;
 use super::RigidTransform;
 use crate::compute::search::{Index, Queries};
 use crate::data::{Matrix, NONE, parallel};
-use crate::tools::support::patch::{Patch, Vector, dot, minus};
+use crate::tools::support::patch::{Patch, Vector, dot, minus, scaled};
 use crate::tools::support::work::{Work, spread_sample};
 use crate::tools::{Error, Result};
 
 /// Where noise is as large as the spacing, a small patch is a blob. The first size whose typical
 /// curvature is flat is taken, or else the flattest.
 const PATCH_SIZES: [usize; 3] = [16, 64, 256];
+const CENTROID_PATCH_SIZE: usize = 12;
 const FLAT: f64 = 0.05;
 const PROBES: usize = 256;
 /// A normal may be off by about this many radians, so a distant point may stray that much further
 /// from its patch.
 const LEAN: f64 = 0.3;
 
+#[derive(Clone, Copy)]
 pub struct Match {
     /// The moving point, where it is now.
     pub point: Vector,
@@ -67,6 +69,20 @@ impl<'a> Side<'a> {
             size: best.1,
             patches: HashMap::default(),
         })
+    }
+
+    /// For a cloud of voxels' centroids, whose noise is already averaged.
+    pub fn of_centroids(index: &'a Index) -> Self {
+        Self {
+            index,
+            size: CENTROID_PATCH_SIZE,
+            patches: HashMap::default(),
+        }
+    }
+
+    /// Of a patch, in those of the usual size.
+    pub fn cost(&self) -> usize {
+        self.size.div_ceil(PATCH_SIZES[0])
     }
 
     pub fn points(&self) -> &Matrix {
@@ -143,17 +159,14 @@ impl<'a> Side<'a> {
             // The point's own patch shows by how much.
             let bulge = -dot(transform.direction(own.to_centre), patch.normal)
                 * (patch.variance / own.variance).min(2.0);
+            let own_normal = scaled(turned, dot(turned, patch.normal).signum());
             is_over.then(|| Match {
                 point: moved[place],
                 normal: patch.normal,
-                own_normal: if dot(turned, patch.normal) < 0.0 {
-                    turned.map(|part| -part)
-                } else {
-                    turned
-                },
+                own_normal,
                 // A plane through the nearest point follows a curve better, and one through the
                 // centre sheds noise.
-                residual: if other.size == PATCH_SIZES[0] {
+                residual: if other.size <= PATCH_SIZES[0] {
                     dot(offset, patch.normal)
                 } else {
                     height - bulge

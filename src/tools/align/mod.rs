@@ -1,19 +1,35 @@
 //! Aligns a scan with a reference.
 
+mod change;
+mod consensus;
+mod features;
+mod fine;
+mod global;
 mod icp;
 mod matches;
+mod matrix;
+mod pairs;
+mod pose;
 mod step;
+mod thin;
 mod transform;
+mod verdict;
 
-pub use icp::{Alignment, align};
-use nalgebra::Vector3;
+pub use pairs::PickedPairs;
+pub use pose::{Alignment, align, fit_of};
 use serde_json::json;
 pub use transform::{RigidTransform, moved};
 
 use crate::compute::{Run, Timed};
 use crate::data::Matrix;
-use crate::tools::support::work::spread_sample;
-use crate::tools::{Input, Inputs, Outcome, Output, Param, Product, Result, Statistic, Tool, Unit};
+use crate::tools::error::{check_filled, check_three_coordinates};
+use crate::tools::support::field::Totals;
+use crate::tools::support::patch::distance;
+use crate::tools::support::work::Work;
+use crate::tools::{
+    Error, Input, Inputs, NeedsReference, Outcome, Output, Param, Product, Result, Statistic, Tool,
+    Unit,
+};
 
 #[doc(hidden)]
 pub const PAIRS: Param<Option<Vec<[u32; 2]>>> = Param::pairs("pairs", "Pairs").help(
@@ -21,20 +37,26 @@ pub const PAIRS: Param<Option<Vec<[u32; 2]>>> = Param::pairs("pairs", "Pairs").h
 );
 
 #[doc(hidden)]
+pub const MATRIX: Param<Option<[[f64; 4]; 4]>> = Param::matrix("matrix", "Matrix")
+    .help("A rigid transform to apply as it is, 4 × 4 by rows. No pose is then sought");
+
+#[doc(hidden)]
 pub static TOOL: Tool = Tool {
     name: "align",
     label: "Align",
-    summary: "Lay a scan on a reference, by point-to-plane ICP",
-    details: "The clouds need only overlap in part. If they lie far apart or turned, start from three or more pairs, \
-        well spread and not in a line.",
+    summary: "Lay a scan on a reference, from any pose",
+    details: "The clouds need only overlap in part. If the shape repeats, or no pose is found, start from three or more \
+        pairs, well spread and not in a line.",
     examples: &[
         "align after.laz before.laz -o aligned.laz",
         "align site.e57 survey.laz --pairs 120:8811,5302:40,977:21650 -o aligned.ply",
+        "align trees.laz --matrix 0,-1,0,5,1,0,0,0,0,0,1,2 -o moved.laz",
     ],
     button: "Align into a new layer",
     activity: "Aligning",
     inputs: Inputs::TwoClouds,
-    params: &[PAIRS.spec],
+    needs_reference: NeedsReference::Unless(MATRIX.spec.name),
+    params: &[PAIRS.spec, MATRIX.spec],
     output: Output::Transform {
         layer_prefix: "Aligned",
     },
@@ -42,7 +64,7 @@ pub static TOOL: Tool = Tool {
         Statistic::new(
             "shift",
             Unit::Length,
-            "How far the middle of the scan moved",
+            "How far the scan's points moved, on average",
         )
         .shown_as("Moved by"),
         Statistic::new("degrees", Unit::Degrees, "The angle of the rotation").shown_as("Turned by"),
@@ -58,6 +80,12 @@ pub static TOOL: Tool = Tool {
             "Of those points' distances to the reference's surface",
         )
         .shown_as("RMS"),
+        Statistic::new(
+            "residuals",
+            Unit::Lengths,
+            "How far apart each of the pairs ends",
+        )
+        .shown_as("Pair"),
         Statistic::new("iterations", Unit::Count, "How many steps the fit took"),
         Statistic::new(
             "transform",
@@ -70,12 +98,32 @@ pub static TOOL: Tool = Tool {
     ..Tool::BLANK
 };
 
-/// The middle of the scan is the median of this many points.
-const MIDDLE_SAMPLES: usize = 1001;
-
 fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
+    let (scan, reference) = (input.cloud.index, input.reference.map(|cloud| cloud.index));
     let pairs = input.params.get(&PAIRS).unwrap_or_default();
-    let found = align(input.cloud.index, input.reference().index, &pairs, run)?;
+    let given = input
+        .params
+        .get(&MATRIX)
+        .map(RigidTransform::checked)
+        .transpose()?;
+    let found = match (reference, given) {
+        (Some(reference), None) => align(scan, reference, &pairs, run)?,
+        (Some(reference), Some(transform)) => fit_of(scan, reference, transform, run)?,
+        (None, Some(transform)) if pairs.is_empty() => {
+            check_filled("the scan", scan.points())?;
+            check_three_coordinates("the scan", scan.points())?;
+            Work::new(run).finish(Alignment::unmeasured(transform))?
+        }
+        (None, _) => {
+            return Err(Error::Params(
+                "give a reference, or only a matrix".to_owned(),
+            ));
+        }
+    };
+    let picked = reference
+        .filter(|_| !pairs.is_empty())
+        .map(|reference| PickedPairs::new(scan.points(), reference.points(), &pairs))
+        .transpose()?;
     Ok(found.map(
         |Alignment {
              transform,
@@ -83,12 +131,12 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
              overlap,
              iterations,
          }| {
-            let middle = median_point(input.cloud.index.points());
             let statistics = json!({
-                "shift": (Vector3::from(transform.point(middle)) - Vector3::from(middle)).norm(),
+                "shift": mean_motion(scan.points(), transform),
                 "degrees": transform.degrees(),
                 "overlap": overlap,
                 "rms": rms,
+                "residuals": picked.map(|picked| picked.residuals(transform)),
                 "iterations": iterations,
                 "transform": transform.0,
             });
@@ -97,15 +145,11 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     ))
 }
 
-fn median_point(points: &Matrix) -> [f64; 3] {
-    let rows = spread_sample(points, MIDDLE_SAMPLES);
-    std::array::from_fn(|axis| {
-        let mut values: Vec<_> = rows
-            .iter()
-            .map(|&row| points.get(row as usize, axis))
-            .collect();
-        *values
-            .select_nth_unstable_by(rows.len() / 2, f64::total_cmp)
-            .1
-    })
+/// Of the finite points.
+fn mean_motion(points: &Matrix, transform: RigidTransform) -> f64 {
+    let motion = |row| {
+        let point = points.position(row);
+        Some(distance(transform.point(point), point)).filter(|motion| motion.is_finite())
+    };
+    Totals::of(points.len(), |row| motion(row).unwrap_or(f64::NAN)).mean()
 }

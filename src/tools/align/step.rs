@@ -12,8 +12,6 @@ use crate::tools::{Error, Result};
 
 /// A transform that leaves the surface by less than a hundredth of its length is free.
 const FREE: f64 = 1e-4;
-/// True poses of real scans reach a half or more, and false ones a tenth or less.
-const LEAST_SUPPORT: f64 = 0.2;
 /// Keeps a step from running along a free transform.
 const DAMPING: f64 = 1e-5;
 /// The linear model is trusted for turns of up to this many radians.
@@ -115,12 +113,17 @@ impl System {
         )
     }
 
-    /// Whether the close matches carry their share of the shape against every transform. In a false
+    /// The least share of the shape that the close matches carry, against any transform. In a false
     /// pose the ground may fit, and with it most of the points, while few of the walls do.
-    pub fn is_borne_out(&self) -> bool {
-        (self.shared_stiffness - self.full_stiffness * LEAST_SUPPORT)
+    pub fn support(&self) -> f64 {
+        let whitening = self
+            .full_stiffness
             .cholesky()
-            .is_some()
+            .and_then(|full| full.l().try_inverse());
+        whitening
+            .map(|by| by * self.shared_stiffness * by.transpose())
+            .filter(|shares| shares.sum().is_finite())
+            .map_or(0.0, |shares| shares.symmetric_eigenvalues().min())
     }
 
     /// Whether every transform leaves the surface, by more than chance can explain.

@@ -1,22 +1,20 @@
-//! Rigid motions: from picked pairs, and applied to a whole dataset.
+//! Rigid motions: fitted to pairs of points, and applied to a whole dataset.
 
+use std::f64::consts::SQRT_2;
 use std::fmt;
 use std::sync::Arc;
 
 use crate::data::{Attribute, Dataset, Matrix, Provenance, Values, parallel};
 use crate::tools::compare::check_overlap;
-use crate::tools::error::is_finite;
-use crate::tools::support::patch::{Vector, dot};
-use crate::tools::{Error, Field, Result, normals};
-use nalgebra::{Matrix3, Rotation3, Vector3};
+use crate::tools::support::patch::{Vector, distance, dot};
+use crate::tools::{Field, normals};
+use nalgebra::{Matrix3, Vector3};
 use serde::Deserialize;
 use serde_json::Value;
 
 /// Pairs whose spread across their line is under about a fiftieth of its length leave the turn
 /// around it to chance.
 const LEAST_BREADTH: f64 = 4e-4;
-/// Pairs that miss each other by this share of their spread do not show the same things.
-const MOST_MISMATCH: f64 = 0.3;
 /// A 32-bit cloud stays so if it ends within this many of its own diagonals of the origin.
 const F32_REACH: f64 = 4.0;
 
@@ -25,6 +23,14 @@ const F32_REACH: f64 = 4.0;
 pub struct RigidTransform(pub [[f64; 4]; 4]);
 
 impl RigidTransform {
+    /// Leaves every point where it is.
+    pub const IDENTITY: Self = Self([
+        [1.0, 0.0, 0.0, 0.0],
+        [0.0, 1.0, 0.0, 0.0],
+        [0.0, 0.0, 1.0, 0.0],
+        [0.0, 0.0, 0.0, 1.0],
+    ]);
+
     /// Turns around `from`, and takes that to `to`.
     pub(super) fn new(rotation: Matrix3<f64>, from: Vector3<f64>, to: Vector3<f64>) -> Self {
         let mut matrix = rotation.to_homogeneous();
@@ -34,7 +40,7 @@ impl RigidTransform {
         Self(matrix.transpose().into())
     }
 
-    fn rotation(&self) -> Matrix3<f64> {
+    pub(super) fn rotation(&self) -> Matrix3<f64> {
         Matrix3::from_fn(|row, column| self.0[row][column])
     }
 
@@ -60,9 +66,9 @@ impl RigidTransform {
 
     /// The angle of the rotation.
     pub fn degrees(&self) -> f64 {
-        Rotation3::from_matrix_unchecked(self.rotation())
-            .angle()
-            .to_degrees()
+        let rotation = self.rotation();
+        let twice_sine = (rotation - rotation.transpose()).norm() / SQRT_2;
+        twice_sine.atan2(rotation.trace() - 1.0).to_degrees()
     }
 
     pub(super) fn after(self, first: Self) -> Self {
@@ -81,65 +87,32 @@ impl RigidTransform {
         )
     }
 
-    /// The transform that best takes each pair's row of the scan to its row of the reference, by
-    /// Kabsch's method.
-    pub(super) fn of_pairs(scan: &Matrix, reference: &Matrix, pairs: &[[u32; 2]]) -> Result<Self> {
-        match pairs.len() {
-            0 => {
-                return Ok(Self::new(
-                    Matrix3::identity(),
-                    Vector3::zeros(),
-                    Vector3::zeros(),
-                ));
-            }
-            count @ ..3 => {
-                return Err(Error::Pairs(format!(
-                    "three or more are needed, and there are {count}"
-                )));
-            }
-            _ => {}
+    /// The transform that best takes each pair's first point to its second, by Kabsch's method.
+    /// There is none if they lie along a line.
+    pub(super) fn fitted(pairs: &[[Vector; 2]]) -> Option<Self> {
+        let ends = || pairs.iter().map(|pair| pair.map(Vector3::from));
+        let [from, to] = [0, 1]
+            .map(|side| ends().map(|pair| pair[side]).sum::<Vector3<f64>>() / pairs.len() as f64);
+        let products: Matrix3<f64> = ends()
+            .map(|[start, end]| (end - to) * (start - from).transpose())
+            .sum();
+        if !products.sum().is_finite() {
+            return None;
         }
-        let centred = |side: usize, what: &str, points: &Matrix| {
-            let position = |pair: &[u32; 2]| match pair[side] as usize {
-                row if row < points.len() && is_finite(points, row) => {
-                    Ok(Vector3::from(points.position(row)))
-                }
-                row => Err(Error::Pairs(format!(
-                    "the {what} has no finite point {row}"
-                ))),
-            };
-            let picked = pairs.iter().map(position).collect::<Result<Vec<_>>>()?;
-            let centre = picked.iter().sum::<Vector3<f64>>() / picked.len() as f64;
-            Ok::<_, Error>((
-                centre,
-                Vec::from_iter(picked.iter().map(|point| point - centre)),
-            ))
-        };
-        let ((from, arms), (to, targets)) = (
-            centred(0, "scan", scan)?,
-            centred(1, "reference", reference)?,
-        );
-        let both = || arms.iter().zip(&targets);
-        let factors = both()
-            .map(|(arm, target)| target * arm.transpose())
-            .sum::<Matrix3<f64>>()
-            .svd(true, true);
+        let factors = products.svd(true, true);
         if factors.singular_values[1] <= LEAST_BREADTH * factors.singular_values[0] {
-            return Err(Error::Pairs(
-                "they lie along one line. Pick points that span a wide triangle".to_owned(),
-            ));
+            return None;
         }
-        let (left, right) = factors.u.zip(factors.v_t).expect("both were asked for");
+        let (left, right) = factors.u.zip(factors.v_t)?;
         let handedness = Vector3::new(1.0, 1.0, (left * right).determinant().signum());
         let rotation = left * Matrix3::from_diagonal(&handedness) * right;
-        let missed: f64 = both()
-            .map(|(arm, target)| (rotation * arm - target).norm_squared())
-            .sum();
-        if missed > MOST_MISMATCH.powi(2) * targets.iter().map(Vector3::norm_squared).sum::<f64>() {
-            let cause = "they lie differently in the two clouds. Check that each pair is one place, in one unit";
-            return Err(Error::Pairs(cause.to_owned()));
-        }
-        Ok(Self::new(rotation, from, to))
+        Some(Self::new(rotation, from, to))
+    }
+
+    /// The mean distance between where this and the `other` take the points.
+    pub(super) fn gap(self, other: Self, points: &[Vector]) -> f64 {
+        let gap = |&point: &Vector| distance(self.point(point), other.point(point));
+        points.iter().map(gap).sum::<f64>() / points.len() as f64
     }
 }
 

@@ -19,6 +19,31 @@ pub enum Inputs {
     Graph,
 }
 
+/// When a tool of [`Inputs::TwoClouds`] takes its reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NeedsReference {
+    Always,
+    /// It may be left out if this parameter is given.
+    Unless(&'static str),
+    /// It is given, or else this parameter is.
+    InPlaceOf(&'static str),
+}
+
+impl NeedsReference {
+    /// Whether it must be given beside these parameters.
+    pub fn is_required(self, params: &Params) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Unless(name) | Self::InPlaceOf(name) => params.value(name).is_null(),
+        }
+    }
+
+    /// Whether it may be.
+    pub fn is_allowed(self, params: &Params) -> bool {
+        !matches!(self, Self::InPlaceOf(_)) || self.is_required(params)
+    }
+}
+
 /// A dataset, and the index over the rows that are searched.
 #[derive(Clone, Copy)]
 pub struct Cloud<'a> {
@@ -30,12 +55,14 @@ pub struct Cloud<'a> {
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub cloud: Cloud<'a>,
-    /// Present under [`Inputs::TwoClouds`].
+    /// Under [`Inputs::TwoClouds`], as [`NeedsReference`] says.
     pub reference: Option<Cloud<'a>>,
     /// The points at which to measure, in place of the scan's. The result has their rows.
     pub core: Option<Cloud<'a>>,
     /// As listed, with their repeats, under [`Inputs::CloudAndEdges`].
     pub edges: &'a [[u32; 2]],
+    /// What takes a z of the cloud's file to one of its dataset here. There is none where z is not up.
+    pub height_scale: Option<f64>,
     /// As [`Params::completed`] gives them.
     pub params: &'a Params,
     /// The last outcome, if only [thresholds](super::Param::threshold) have changed since.
@@ -49,6 +76,7 @@ impl<'a> Input<'a> {
             reference: None,
             core: None,
             edges: &[],
+            height_scale: Some(1.0),
             params,
             previous: None,
         }
@@ -70,7 +98,7 @@ impl<'a> Input<'a> {
     }
 
     /// # Panics
-    /// Unless the tool takes [`Inputs::TwoClouds`].
+    /// Unless the tool takes [`Inputs::TwoClouds`], and always needs its reference.
     pub fn reference(&self) -> Cloud<'a> {
         self.reference
             .expect("a tool of two clouds is given a reference")

@@ -8,7 +8,7 @@ mod params;
 
 use std::fmt;
 
-pub use input::{Cloud, Input, Inputs};
+pub use input::{Cloud, Input, Inputs, NeedsReference};
 pub use outcome::{
     Array, ArrayKind, Outcome, Output, Product, Statistic, Statistics, Unit, rows_where,
 };
@@ -36,6 +36,7 @@ pub struct Tool {
     /// In the status line while it runs, such as "Finding clusters".
     pub activity: &'static str,
     pub inputs: Inputs,
+    pub needs_reference: NeedsReference,
     /// Whether the reference's faces count. Python takes them as an argument.
     pub takes_faces: bool,
     /// Whether it can measure at [core points](Input::core).
@@ -69,6 +70,7 @@ impl Tool {
         button: "Run",
         activity: "Working",
         inputs: Inputs::OneCloud,
+        needs_reference: NeedsReference::Always,
         takes_faces: false,
         takes_core: false,
         filters_rows: false,

@@ -73,6 +73,10 @@ pub enum Unit {
     Points,
     /// In the cloud's units.
     Length,
+    /// A list of lengths, which are shown by their numbers.
+    Lengths,
+    Area,
+    Volume,
     /// From 0 to 1.
     Share,
     Degrees,
@@ -218,6 +222,18 @@ impl Array {
     }
 }
 
+impl Unit {
+    /// What follows the symbol of the cloud's unit, if it is measured in that.
+    pub fn power(self) -> Option<&'static str> {
+        match self {
+            Self::Length | Self::Lengths => Some(""),
+            Self::Area => Some("²"),
+            Self::Volume => Some("³"),
+            _ => None,
+        }
+    }
+}
+
 impl Statistic {
     pub const fn new(name: &'static str, unit: Unit, help: &'static str) -> Self {
         Self {
@@ -232,6 +248,20 @@ impl Statistic {
         Self {
             label: Some(label),
             ..self
+        }
+    }
+
+    /// Its label and its value, or those of each in a list of [lengths](Unit::Lengths).
+    pub fn labelled<'a>(&self, statistics: &'a Statistics) -> Vec<(String, &'a Value)> {
+        match (self.label, statistics.value(self.name)) {
+            (None, _) | (_, Value::Null) => Vec::new(),
+            (Some(label), Value::Array(values)) if self.unit == Unit::Lengths => {
+                let numbered = (1..).zip(values);
+                numbered
+                    .map(|(number, value)| (format!("{label} {number}"), value))
+                    .collect()
+            }
+            (Some(label), value) => vec![(label.to_owned(), value)],
         }
     }
 }

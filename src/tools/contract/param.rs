@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// A parameter whose value is a `T`. A tool reads it with [`Params::get`](super::Params::get).
@@ -53,6 +54,10 @@ pub enum ParamKind {
     Node,
     /// Rows of the scan, each with a row of the reference.
     Pairs,
+    /// A z, in the coordinates of the cloud's file.
+    Height,
+    /// 4 × 4, by rows.
+    Matrix,
 }
 
 /// The numbers that a parameter takes. All are finite.
@@ -266,6 +271,19 @@ impl Param<Option<Vec<[u32; 2]>>> {
     }
 }
 
+impl Param<Option<f64>> {
+    /// See [`Input::height_scale`](super::Input::height_scale).
+    pub const fn height(name: &'static str, label: &'static str) -> Self {
+        Self::new(name, label, ParamKind::Height, DefaultValue::Unset)
+    }
+}
+
+impl Param<Option<[[f64; 4]; 4]>> {
+    pub const fn matrix(name: &'static str, label: &'static str) -> Self {
+        Self::new(name, label, ParamKind::Matrix, DefaultValue::Unset)
+    }
+}
+
 impl ParamSpec {
     /// Such as `--min-size` or `-k`.
     pub fn option(&self) -> String {
@@ -311,6 +329,8 @@ impl ParamKind {
             Self::Pairs => value
                 .as_array()
                 .is_some_and(|pairs| pairs.iter().all(is_pair)),
+            Self::Height => value.is_number(),
+            Self::Matrix => <[[f64; 4]; 4]>::deserialize(value).is_ok(),
         }
     }
 
@@ -333,6 +353,8 @@ impl ParamKind {
             Self::Choices(choices) => Self::Choice(choices).expected() + ", or several of them",
             Self::Node => "a node".to_owned(),
             Self::Pairs => "pairs of rows".to_owned(),
+            Self::Height => "a finite number".to_owned(),
+            Self::Matrix => "4 × 4 numbers".to_owned(),
         }
     }
 }

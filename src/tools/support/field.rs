@@ -55,6 +55,13 @@ impl Field {
     }
 }
 
+/// The upper of the two middle values, if their number is even.
+pub(crate) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    let middle = (!values.is_empty()).then_some(values.len() / 2)?;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
 /// Sums over the values that are not NaN.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Totals {

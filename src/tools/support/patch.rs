@@ -35,6 +35,12 @@ pub(crate) fn minus(a: Vector, b: Vector) -> Vector {
 }
 
 #[inline]
+pub(crate) fn distance(a: Vector, b: Vector) -> f64 {
+    let offset = minus(a, b);
+    dot(offset, offset).sqrt()
+}
+
+#[inline]
 pub(crate) fn scaled(a: Vector, factor: f64) -> Vector {
     [a[0] * factor, a[1] * factor, a[2] * factor]
 }

@@ -10,7 +10,7 @@ use crate::app::frame::FrameContext;
 use crate::app::panels::search;
 use crate::app::{format, widgets};
 use crate::scene::{Action, Layer, Searcher, Task, ToolChange};
-use crate::tools::{Inputs, ParamKind, Tool, compare};
+use crate::tools::{Inputs, NeedsReference, ParamKind, ParamSpec, Tool, compare};
 
 /// Fewer pairs than this fix no pose.
 const FEWEST_PAIRS: usize = 3;
@@ -92,12 +92,17 @@ pub fn start(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &'stati
         .pairs_of(&workspace.scene, layer)
         .filter(|_| takes_pairs);
     let count = pairs.map_or(0, |pairs| pairs.whole().len());
+    let params = workspace.controllers.tools.params(layer, tool);
+    let is_given =
+        |spec: &ParamSpec| spec.kind == ParamKind::Matrix && !params.value(spec.name).is_null();
+    let has_matrix = tool.params.iter().any(is_given);
     let label = match count {
+        _ if has_matrix => "Apply the matrix".to_owned(),
         0 => tool.button.to_owned(),
         _ => format!("{} from {}", tool.label, format::count(count, "pair")),
     };
     let run = Action::Tool(ToolChange::Run(tool, layer.id()));
-    ui.add_enabled_ui(count == 0 || count >= FEWEST_PAIRS, |ui| {
+    ui.add_enabled_ui(has_matrix || count == 0 || count >= FEWEST_PAIRS, |ui| {
         search::start(ui, frame, Task::Tool(tool, layer.id()), &label, run);
     });
 }
@@ -161,15 +166,24 @@ pub fn edges(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &'stati
     }
 }
 
-/// The pickers of a scan and its reference. Without a second layer it says so, and gives false.
+/// The pickers of a scan and its reference. Without a second layer it says so, and gives false if
+/// the tool cannot do without one.
 fn two_layers(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &Tool) -> bool {
-    let scene = &frame.workspace.scene;
-    let Some(reference) = frame.workspace.controllers.tools.reference_of(scene, layer) else {
+    let (scene, tools) = (&frame.workspace.scene, &frame.workspace.controllers.tools);
+    let Some(reference) = tools.reference_of(scene, layer) else {
+        let (NeedsReference::Unless(name) | NeedsReference::InPlaceOf(name)) = tool.needs_reference
+        else {
+            widgets::hint(
+                ui,
+                "This needs two layers. Open the other scan with File > Open.",
+            );
+            return false;
+        };
         widgets::hint(
             ui,
-            "This needs two layers. Open the other scan with File > Open.",
+            format!("Open a reference with File > Open, or give a {name}."),
         );
-        return false;
+        return true;
     };
     let others: Vec<_> = scene
         .partners(layer)
@@ -196,13 +210,17 @@ fn two_layers(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &Tool)
             None => Action::Activate(scan),
         });
     }
-    if let Some(chosen) = widgets::pick(
-        ui,
-        "Reference",
-        "The layer that stays as it is",
-        reference.id(),
-        &others,
-    ) {
+    let is_used = tool.needs_reference.is_allowed(&tools.params(layer, tool));
+    let picker = ui.add_enabled_ui(is_used, |ui| {
+        widgets::pick(
+            ui,
+            "Reference",
+            "The layer that stays as it is",
+            reference.id(),
+            &others,
+        )
+    });
+    if let Some(chosen) = picker.inner {
         frame.emit(Action::Tool(ToolChange::SetReference(layer.id(), chosen)));
     }
     true

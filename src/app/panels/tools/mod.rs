@@ -9,6 +9,7 @@ mod filters;
 mod generic;
 mod lists;
 mod params;
+mod pose;
 mod statistics;
 mod tabs;
 pub mod umap;

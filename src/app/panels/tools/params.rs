@@ -1,13 +1,13 @@
 //! A control for each kind of parameter.
 
-use eframe::egui::{Align, Button, Id, Layout, TextEdit, Ui};
+use eframe::egui::{Align, Button, DragValue, Id, Layout, TextEdit, Ui};
 use serde_json::{Value, json};
 
-use super::button::button;
-use super::filters;
+use super::{filters, pose};
 use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
-use crate::geo::LengthUnit;
+use crate::app::{format, theme};
+use crate::geo::{Conversion, LengthUnit};
 use crate::scene::{Action, Layer, Searcher, ToolChange};
 use crate::tools::graph::{node_name, node_value};
 use crate::tools::{DefaultValue, Inputs, ParamKind, ParamSpec, Params, Sign, Tool};
@@ -40,20 +40,26 @@ pub fn show(
         let is_other_alternative =
             tool.one_of.contains(&spec.name) && params.value(spec.name).is_null();
         if spec.kind == ParamKind::Pairs {
-            pairs(ui, frame, layer, spec);
-        } else if matches!(spec.kind, ParamKind::Corners | ParamKind::Expression) {
+            pose::pairs(ui, frame, layer, spec);
+        } else if matches!(
+            spec.kind,
+            ParamKind::Corners
+                | ParamKind::Expression
+                | ParamKind::Height
+                | ParamKind::Matrix
+                | ParamKind::Node
+        ) {
             let value = params.value(spec.name);
             let edited = match spec.kind {
                 ParamKind::Corners => filters::corners(ui, &workspace.scene, layer, spec, value),
-                _ => filters::condition(ui, layer, spec, value),
+                ParamKind::Expression => filters::condition(ui, layer, spec, value),
+                ParamKind::Height => height(ui, layer, spec, value, last.value(spec.name)),
+                ParamKind::Matrix => pose::matrix(ui, layer, spec, value),
+                _ => node(ui, frame, layer, spec, value),
             };
             params
                 .0
                 .extend(edited.map(|value| (spec.name.to_owned(), value)));
-        } else if spec.kind == ParamKind::Node {
-            if let Some(node) = node(ui, frame, layer, spec, params.value(spec.name)) {
-                params.0.insert(spec.name.to_owned(), node);
-            }
         } else if !params.applies(spec) {
             if spec.default == DefaultValue::Unset {
                 params.0.insert(spec.name.to_owned(), Value::Null);
@@ -204,7 +210,12 @@ fn control(
             widgets::segmented(ui, value.as_str()?, &choices).map(|name| json!(name))
         }
         ParamKind::Choices(choices) => toggles(ui, choices, value.as_array()?),
-        ParamKind::Corners | ParamKind::Expression | ParamKind::Node | ParamKind::Pairs => None,
+        ParamKind::Corners
+        | ParamKind::Expression
+        | ParamKind::Height
+        | ParamKind::Matrix
+        | ParamKind::Node
+        | ParamKind::Pairs => None,
     }
 }
 
@@ -257,47 +268,39 @@ fn node(
     })
 }
 
-/// Pairs are picked in the view.
-fn pairs(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, spec: &ParamSpec) {
-    let workspace = frame.workspace;
-    let pairs = workspace
-        .controllers
-        .tools
-        .pairs_of(&workspace.scene, layer);
-    widgets::row(
-        ui,
-        spec.label,
-        "Three or more places that both layers show give a rough start",
-        |ui| {
-            ui.columns_const(|[left, right]| {
-                if pairs.is_some_and(|pairs| pairs.is_picking) {
-                    button(
-                        left,
-                        frame,
-                        "Stop picking",
-                        "Show both layers again",
-                        ToolChange::StopPicking,
-                    );
-                } else {
-                    let tooltip = "Click a place on the scan, then the same place on the reference";
-                    button(
-                        left,
-                        frame,
-                        "Pick pairs",
-                        tooltip,
-                        ToolChange::PickPairs(layer.id()),
-                    );
-                }
-                right.add_enabled_ui(pairs.is_some_and(|pairs| !pairs.rows.is_empty()), |ui| {
-                    button(
-                        ui,
-                        frame,
-                        "Drop the last",
-                        "Forget the latest pair",
-                        ToolChange::RemoveLastPair,
-                    );
-                });
-            });
-        },
-    );
+/// A z in the layer's own coordinates, with a box to tick. It starts at the layer's lowest.
+fn height(
+    ui: &mut Ui,
+    layer: &Layer,
+    spec: &ParamSpec,
+    value: &Value,
+    last: &Value,
+) -> Option<Value> {
+    let conversion = layer.frame.conversion.as_ref();
+    let scale = conversion.and_then(Conversion::height_scale).unwrap_or(1.0);
+    let unit = conversion.map(|conversion| conversion.from().height_unit());
+    let ends = layer.bounds().map_or([0.0, 1.0], |bounds| {
+        [bounds.min[2] / scale, bounds.max[2] / scale]
+    });
+    let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+    let mut shown = value
+        .as_f64()
+        .or(last.as_f64())
+        .unwrap_or((1e3 * low).round() / 1e3);
+    widgets::row(ui, spec.label, spec.help, |ui| {
+        let mut is_set = !value.is_null();
+        let tick = ui
+            .checkbox(&mut is_set, "")
+            .accessible_name(&format!("Use {}", spec.label.to_lowercase()));
+        let field = DragValue::new(&mut shown)
+            .speed((high - low) / 200.0)
+            .min_decimals(3)
+            .suffix(format::length(String::new(), unit))
+            .update_while_editing(false);
+        let size = [ui.available_width(), theme::ROW_HEIGHT];
+        let field = ui
+            .add_enabled_ui(is_set, |ui| ui.add_sized(size, field))
+            .inner;
+        (tick.changed() || field.changed()).then(|| json!(is_set.then_some(shown)))
+    })
 }

@@ -14,21 +14,19 @@ pub fn show(ui: &mut Ui, layer: &Layer, tool: &Tool, statistics: &Statistics) {
         .is_some_and(|result| result.request.by_features);
     let unit = layer.frame.unit().filter(|_| !by_features);
     for statistic in tool.statistics {
-        let value = statistics.value(statistic.name);
-        let Some(label) = statistic.label else {
-            continue;
-        };
-        if statistic.unit == Unit::Matrix {
-            copy_button(ui, statistic, value);
-        } else if let Some(text) = text(statistic.unit, value, layer.dataset.len()) {
-            let (text, unit) = match (statistic.unit, unit) {
-                (Unit::Length, None) => (text, ", in the layer's units"),
-                (Unit::Length, unit) => (format::length(text, unit), ""),
-                _ => (text, ""),
-            };
-            ui.scope(|ui| widgets::fact(ui, label, text))
-                .response
-                .on_hover_text(format!("{}{unit}", statistic.help));
+        for (label, value) in statistic.labelled(statistics) {
+            if statistic.unit == Unit::Matrix {
+                copy_button(ui, statistic, value);
+            } else if let Some(text) = text(statistic.unit, value, layer.dataset.len()) {
+                let (text, note) = match (statistic.unit.power(), unit) {
+                    (Some(_), None) => (text, ", in the layer's units"),
+                    (Some(power), unit) => (format::length(text, unit) + power, ""),
+                    (None, _) => (text, ""),
+                };
+                ui.scope(|ui| widgets::fact(ui, &label, text))
+                    .response
+                    .on_hover_text(format!("{}{note}", statistic.help));
+            }
         }
     }
 }
@@ -43,13 +41,23 @@ fn text(unit: Unit, value: &Value, rows: usize) -> Option<String> {
             format::grouped(count?),
             percentage(count? as f64 / rows as f64)
         ),
-        Unit::Length | Unit::Number => format::significant(value.as_f64()?, 4),
+        Unit::Length | Unit::Lengths | Unit::Number => format::significant(value.as_f64()?, 4),
+        Unit::Area | Unit::Volume => quantity(value.as_f64()?),
         Unit::Share => percentage(value.as_f64()?),
         Unit::Degrees => format!("{:.3}°", value.as_f64()?),
         Unit::Flag => if value.as_bool()? { "yes" } else { "no" }.to_owned(),
         Unit::Text => value.as_str()?.to_owned(),
         Unit::Matrix | Unit::Nodes | Unit::Rows | Unit::Sizes => return None,
     })
+}
+
+/// Large ones are whole, with their thousands grouped.
+fn quantity(value: f64) -> String {
+    let sign = if value < 0.0 { "-" } else { "" };
+    match value.abs() {
+        size @ 1e3..1e15 => format!("{sign}{}", format::grouped(size.round() as usize)),
+        _ => format::significant(value, 4),
+    }
 }
 
 /// Rounded down, so that 100% means all.

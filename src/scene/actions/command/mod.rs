@@ -284,7 +284,7 @@ fn with_param<'a>(mut line: Line<'a>, spec: &ParamSpec, value: &Value) -> Line<'
     match spec.kind {
         ParamKind::Flag(_) => line.flag(&option, value == true),
         ParamKind::Count { .. } => line.with_some(&option, value.as_u64()),
-        ParamKind::Number { .. } | ParamKind::Length { .. } => {
+        ParamKind::Number { .. } | ParamKind::Length { .. } | ParamKind::Height => {
             line.with_some(&option, value.as_f64())
         }
         ParamKind::Choice(_) => {
@@ -309,6 +309,10 @@ fn with_param<'a>(mut line: Line<'a>, spec: &ParamSpec, value: &Value) -> Line<'
         ParamKind::Node => {
             line.words.push(node_name(value));
             line
+        }
+        ParamKind::Matrix => {
+            let numbers = value.to_string().replace(['[', ']'], "");
+            line.with_some(&option, value.is_array().then_some(numbers))
         }
         ParamKind::Pairs => {
             let word = |pair: &Value| format!("{}:{}", pair[0], pair[1]);

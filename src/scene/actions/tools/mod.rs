@@ -60,6 +60,10 @@ pub enum ToolChange {
     PickPairs(LayerId),
     StopPicking,
     RemoveLastPair,
+    /// Forgets the pair at this place among them.
+    RemovePair(usize),
+    /// Gives a scan and its reference a colour each.
+    ColourApart([LayerId; 2]),
     /// Lists one kind of an audit's findings, or all of its mismatches.
     ListKind(Option<Kind>),
     /// Flies to the finding at this place in the list.
@@ -94,6 +98,11 @@ impl Tools {
             ToolChange::PickPairs(id) => self.pick_pairs(cx, id),
             ToolChange::StopPicking => self.stop_picking(cx),
             ToolChange::RemoveLastPair => self.remove_last_pair(cx),
+            ToolChange::RemovePair(place) => self.remove_pair(place),
+            ToolChange::ColourApart(pair) => {
+                self.stop_picking(cx)?;
+                run::colour_apart(cx, pair)
+            }
             ToolChange::ListKind(kind) => self.list_kind(kind),
             ToolChange::Inspect(place) => self.inspect(cx, place),
             ToolChange::ExportFindings(path) => self.export_findings(cx, path),

@@ -6,6 +6,7 @@ use crate::scene::actions::{layers, selection, view};
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::model::{Camera, Layer, LayerId, Scene};
+use crate::tools::align::PickedPairs;
 
 #[derive(Clone, Debug)]
 pub struct Pairs {
@@ -26,6 +27,15 @@ impl Pairs {
     /// The layer that the next click should be on.
     pub fn awaited(&self) -> LayerId {
         self.layers[self.rows.len() % 2]
+    }
+
+    /// How far apart each pair lies under the pose that they give together, if they give one.
+    pub fn residuals(&self, scene: &Scene) -> Option<Vec<f64>> {
+        let [scan, reference] = self
+            .layers
+            .map(|id| Some(scene.layer(id)?.searcher().ok()?.whole().points()));
+        let picked = PickedPairs::new(scan?, reference?, self.whole()).ok()?;
+        Some(picked.residuals(picked.best_fit().ok()?))
     }
 
     fn keep_camera(&mut self, camera: Camera) {
@@ -86,6 +96,17 @@ impl Tools {
                 .truncate(pairs.rows.len().saturating_sub(1) / 2 * 2);
         }
         self.show_awaited(cx)
+    }
+
+    pub(super) fn remove_pair(&mut self, place: usize) -> Result {
+        if let Some(pairs) = self
+            .pairs
+            .as_mut()
+            .filter(|pairs| place < pairs.whole().len())
+        {
+            pairs.rows.drain(2 * place..2 * place + 2);
+        }
+        Ok(())
     }
 
     /// Turns a click on the awaited layer from a selection into one end of a pair.

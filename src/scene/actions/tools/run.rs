@@ -22,6 +22,9 @@ use crate::tools::{self, Cloud, Input, Inputs, Outcome, Output, Product, Tool, a
 /// Mismatches would be lost among colours that only show height.
 const AUDIT_BACKDROP: ColourBy = ColourBy::Uniform([104, 112, 128]);
 
+/// Orange and blue, which stay apart under every colour blindness.
+const FIT_COLOURS: [[u8; 3]; 2] = [[255, 159, 54], [70, 156, 255]];
+
 /// What a run may take over from the result that the layer has.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reuse {
@@ -120,7 +123,7 @@ impl Tools {
         let id = layers::add_instead(cx, source, made)?;
         if let Some(reference) = reference {
             self.setup_mut(id).reference = Some(reference);
-            layers::set_visible(cx, reference, true)?;
+            colour_apart(cx, [id, reference])?;
         }
         if was_far {
             cx.view.fly_to_all(cx.scene);
@@ -246,7 +249,7 @@ impl ToolJob {
             .as_ref()
             .map(|path| io::read_edge_index(path, dataset.len(), None, progress))
             .transpose()?;
-        let index = if self.reference.is_some() {
+        let index = if self.tool.inputs == Inputs::TwoClouds {
             self.searcher.whole()
         } else {
             self.searcher.index()?
@@ -263,6 +266,7 @@ impl ToolJob {
             reference: reference_cloud,
             core: scan_cloud.map(|_| own),
             edges: edges.as_deref().unwrap_or_default(),
+            height_scale: cloud.height_scale(),
             params: &self.request.params,
             previous: self.previous.as_ref(),
         };
@@ -430,6 +434,18 @@ fn colour(layer: &mut Layer, tool: &Tool, range: Option<[f64; 2]>) {
         };
         layer.appearance.range = range;
     }
+}
+
+/// Shows a scan and its reference in a colour each. Where they fit, the two mingle.
+pub(super) fn colour_apart(cx: &mut Context, pair: [LayerId; 2]) -> Result {
+    for (id, colour) in pair.into_iter().zip(FIT_COLOURS) {
+        let layer = cx.scene.get_mut(id)?;
+        layer
+            .appearance
+            .set_colour_by(ColourBy::Uniform(colour), &layer.dataset);
+        layers::set_visible(cx, id, true)?;
+    }
+    Ok(())
 }
 
 /// Leaves the view to an audit's mismatches.

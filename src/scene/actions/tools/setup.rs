@@ -168,11 +168,12 @@ impl Tools {
         let searcher = layer.searched_by(tool, request.by_features)?;
         match tool.inputs {
             Inputs::TwoClouds => {
-                request.reference = Some(
-                    self.reference_of(scene, layer)
-                        .ok_or(ActionError::NoReference)?
-                        .id(),
-                );
+                let reference = self.reference_of(scene, layer).map(Layer::id);
+                if reference.is_none() && tool.needs_reference.is_required(&request.params) {
+                    return Err(ActionError::NoReference);
+                }
+                request.reference =
+                    reference.filter(|_| tool.needs_reference.is_allowed(&request.params));
             }
             Inputs::CloudAndEdges if request.edges.is_none() && layer.own_edges().is_none() => {
                 return Err(ActionError::NoEdges);
@@ -235,7 +236,7 @@ impl Tools {
             }
             match tool.inputs {
                 Inputs::OneCloud | Inputs::Graph => {}
-                Inputs::TwoClouds => setup.reference = request.reference,
+                Inputs::TwoClouds => setup.reference = request.reference.or(setup.reference),
                 Inputs::CloudAndEdges => {
                     setup.edges.clone_from(&request.edges);
                     setup.by_features = request.by_features;

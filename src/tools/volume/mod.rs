@@ -1,0 +1,172 @@
+//! Cut and fill: the volume between a scan and a cloud, a mesh or a level.
+//!
+//! A cloud becomes a surface of triangles that ends where its points do, and the height between the
+//! two surfaces is summed over the area that both cover. There is no search, so no CUDA half.
+
+mod cells;
+mod delaunay;
+mod raster;
+mod tin;
+mod tool;
+
+#[doc(hidden)]
+pub use tool::TOOL;
+
+use self::cells::Extent;
+use self::raster::{Base, Raster};
+use self::tin::Tin;
+use super::{Error, Field, Result};
+use crate::compute::{self, Device, Run, Timed};
+use crate::data::{Matrix, parallel};
+use crate::tools::error::{check_filled, check_length, check_three_coordinates, parameter};
+use crate::tools::support::patch::{Vector, minus};
+use crate::tools::support::work::Work;
+
+/// The ground, or a design for it, with z up.
+#[derive(Clone, Copy)]
+pub enum Surface<'a> {
+    /// Points on it.
+    Cloud(&'a Matrix),
+    /// Vertices and triangles. Where triangles lie above each other, the highest counts.
+    Mesh(&'a Matrix, &'a [[u32; 3]]),
+}
+
+/// What a scan is measured against.
+#[derive(Clone, Copy)]
+pub enum Reference<'a> {
+    /// Another surface.
+    Surface(Surface<'a>),
+    /// The plane at this height.
+    Level(f64),
+}
+
+/// How clouds become surfaces. What is not given comes from their spacing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Gridding {
+    /// The side of the squares in which points are averaged.
+    pub cell: Option<f64>,
+    /// The widest gap between points that a surface spans.
+    pub max_gap: Option<f64>,
+}
+
+/// Quantities between a scan and its reference.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Volumes {
+    /// The volume where the scan lies above.
+    pub fill: f64,
+    /// The volume where it lies below.
+    pub cut: f64,
+    /// The area that both cover, from above.
+    pub area: f64,
+    /// That area's share of the scan's.
+    pub coverage: f64,
+    /// The cell size, as given or as chosen. There is none without a cloud.
+    pub cell: Option<f64>,
+    /// Of each of the scan's points above the reference, and NaN where that has no surface.
+    pub heights: Field,
+}
+
+impl<'a> Surface<'a> {
+    fn points(self) -> &'a Matrix {
+        let (Self::Cloud(points) | Self::Mesh(points, _)) = self;
+        points
+    }
+
+    fn extent(self, what: &'static str) -> Result<Extent> {
+        check_three_coordinates(what, self.points())?;
+        check_filled(what, self.points())?;
+        Extent::of(self.points()).ok_or(match self {
+            Self::Cloud(_) => Error::NoArea(what),
+            Self::Mesh(..) => Error::NoFacesFromAbove,
+        })
+    }
+
+    fn tin(self, what: &'static str, origin: Vector, gridding: Gridding, run: &Run) -> Result<Tin> {
+        match self {
+            Self::Mesh(vertices, triangles) => Tin::of_mesh(vertices, triangles, origin),
+            Self::Cloud(points) => {
+                let cell = gridding.cell.expect("a cloud has a cell size");
+                Tin::of_cloud(what, points, origin, cell, gridding.max_gap, &run.progress)
+            }
+        }
+    }
+}
+
+/// Measures the volumes by which `scan` lies above and below `reference`.
+pub fn volume(
+    scan: Surface,
+    reference: Reference,
+    gridding: Gridding,
+    run: &Run,
+) -> Result<Timed<Volumes>> {
+    const NAMES: [&str; 2] = ["the scan", "the reference"];
+    for (name, length) in [
+        ("the cell size", gridding.cell),
+        ("the maximum gap", gridding.max_gap),
+    ] {
+        length.map_or(Ok(()), |length| check_length(name, length))?;
+    }
+    if run.device == Device::Cuda {
+        compute::cuda_status().map_err(compute::Error::NoCuda)?;
+    }
+    let surfaces = match reference {
+        Reference::Surface(other) => vec![scan, other],
+        Reference::Level(level) if level.is_finite() => vec![scan],
+        Reference::Level(level) => return Err(parameter("the level", "a finite number", level)),
+    };
+    let mut work = Work::new(run);
+    let named = || surfaces.iter().copied().zip(NAMES);
+    let extents =
+        work.build(|| parallel::try_map(named(), |(surface, what)| surface.extent(what)))?;
+    let origin = extents[0].middle;
+    // Each cloud has its own cells, as one may be a small part of the other.
+    let cells = Vec::from_iter(surfaces.iter().zip(&extents).map(|(surface, extent)| {
+        matches!(surface, Surface::Cloud(_)).then(|| gridding.cell.unwrap_or(extent.cell))
+    }));
+    let rows = surfaces.iter().map(|surface| surface.points().len() as u64);
+    run.progress.begin("Making surfaces", rows.sum());
+    let tins = work.build(|| {
+        parallel::try_map(named().zip(&cells), |((surface, what), &cell)| {
+            surface.tin(what, origin, Gridding { cell, ..gridding }, run)
+        })
+    })?;
+
+    let base = match reference {
+        Reference::Surface(_) => Base::Surface(&tins[1]),
+        Reference::Level(level) => Base::Level(level - origin[2]),
+    };
+    let mut raster = work
+        .measure(|| Raster::over(&tins[0], base))
+        .ok_or(Error::NoCommonArea)?;
+    let sums = work.measure(|| raster.sum(&tins[0], base, &run.progress))?;
+    if sums.area == 0.0 {
+        return Err(Error::NoCommonArea);
+    }
+    let points = scan.points();
+    let height = |row: usize| {
+        let offset = minus(points.position(row), origin);
+        let below = match base {
+            Base::Surface(_) => raster.height_at(offset),
+            Base::Level(level) => level,
+        };
+        if offset.iter().all(|part| part.is_finite()) {
+            offset[2] - below
+        } else {
+            f64::NAN
+        }
+    };
+    let mut heights = Field::suited_to(&[points]);
+    work.measure(|| heights.append(points.len(), height));
+    let coverage = match base {
+        Base::Level(_) => 1.0,
+        Base::Surface(_) => (sums.area / tins[0].area()).min(1.0),
+    };
+    work.finish(Volumes {
+        fill: sums.fill,
+        cut: sums.cut,
+        area: sums.area,
+        coverage,
+        cell: cells.into_iter().flatten().next(),
+        heights,
+    })
+}
