@@ -3,10 +3,11 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use nearwalk::compute::search::{Batches, Index, typical_spacing};
 use nearwalk::compute::{Run, Timed};
-use nearwalk::data::{Attribute, Dataset, Matrix, NONE, Table, Values};
+use nearwalk::data::{Attribute, Dataset, Matrix, NONE, Table, Values, parallel};
 use nearwalk::tools::align::RigidTransform;
 use nearwalk::tools::audit::{Audit, Finding};
 use nearwalk::tools::{self, Cloud, Input, Outcome, Params, Product, Statistic, Tool, Unit};
@@ -119,6 +120,7 @@ fn fields_of<'py>(
     device: &str,
     work: impl FnOnce(&Run) -> tools::Result<(Params, Timed<Outcome>)> + Send,
 ) -> PyResult<Fields<'py>> {
+    let start = Instant::now();
     let outcome = interruptibly(py, device, |run| match work(run) {
         Err(tools::Error::Compute(error)) => Err(error),
         outcome => Ok(outcome),
@@ -127,7 +129,7 @@ fn fields_of<'py>(
         params,
         Timed {
             value: outcome,
-            timings,
+            mut timings,
         },
     ) = outcome.map_err(invalid)?;
 
@@ -139,6 +141,7 @@ fn fields_of<'py>(
         )?;
     }
     add_product(&fields, tool, outcome.product)?;
+    timings.extend_to(start.elapsed());
     Ok((
         fields,
         Value::Object(params.0).to_string(),
@@ -269,20 +272,17 @@ fn add_product(fields: &Bound<PyDict>, tool: &Tool, product: Product) -> PyResul
     let py = fields.py();
     match product {
         Product::Attributes(columns) => {
-            let mut columns = columns
-                .into_iter()
-                .map(|values| column(py, Arc::unwrap_or_clone(values)));
+            let mut columns = columns.into_iter();
             for array in tool.output.arrays() {
-                let mut own = columns
-                    .by_ref()
-                    .take(array.attributes().len())
-                    .collect::<PyResult<Vec<_>>>()?;
+                let mut own = Vec::from_iter(columns.by_ref().take(array.attributes().len()));
                 let values = match own.len() {
                     0 => py.None().into_bound(py),
-                    _ if array.is_optional && own[0].is_empty()? => py.None().into_bound(py),
-                    1 if array.is_boolean() => own[0].call_method1("view", ("bool",))?,
-                    1 => own.remove(0),
-                    _ => py.import("numpy")?.call_method1("column_stack", (own,))?,
+                    _ if array.is_optional && own[0].is_empty() => py.None().into_bound(py),
+                    1 if array.is_boolean() => {
+                        column(py, own.remove(0))?.call_method1("view", ("bool",))?
+                    }
+                    1 => column(py, own.remove(0))?,
+                    _ => side_by_side(py, &own)?.into_bound(py),
                 };
                 fields.set_item(array.name, values)?;
             }
@@ -302,11 +302,21 @@ fn add_product(fields: &Bound<PyDict>, tool: &Tool, product: Product) -> PyResul
 }
 
 /// Hands the memory to NumPy without a copy.
-fn column(py: Python, values: Values) -> PyResult<Bound<PyAny>> {
-    with_numbers!(values,
+fn column(py: Python, values: Arc<Values>) -> PyResult<Bound<PyAny>> {
+    with_numbers!(Arc::unwrap_or_clone(values),
         numbers => Ok(numbers.into_pyarray(py).into_any()),
         Values::Text(_) | Values::List(_) => Err(invalid("a tool's arrays must hold numbers")),
     )
+}
+
+/// As 32-bit floats, which is how the command writes them too.
+fn side_by_side(py: Python, columns: &[Arc<Values>]) -> PyResult<Py<PyAny>> {
+    let dim = columns.len();
+    let value = |place: usize| columns[place % dim].number(place / dim) as f32;
+    let values = interruptibly(py, "cpu", |_| {
+        Ok(parallel::collect(columns[0].len() * dim, value))
+    })?;
+    from_matrix(py, Matrix::new(values, dim))
 }
 
 /// The columns of the command's CSV.

@@ -26,6 +26,11 @@ pub struct Colours<'a> {
 impl Colours<'_> {
     #[inline]
     pub fn get(&self, row: usize) -> [u8; 3] {
+        if let [Values::U8(red), Values::U8(green), Values::U8(blue)] = self.channels
+            && self.scale == 1.0
+        {
+            return [red[row], green[row], blue[row]];
+        }
         self.channels
             .map(|channel| (channel.number(row) * self.scale + self.offset + 0.5) as u8)
     }

@@ -140,6 +140,12 @@ impl<T: Float> Rows<T> {
         &self.values[index * self.dim..][..self.dim]
     }
 
+    /// The first three values of a row, padded with zeros.
+    #[inline(always)]
+    pub fn position(&self, index: usize) -> [T; 3] {
+        first_three(self.row(index))
+    }
+
     /// All rows, end to end.
     pub fn values(&self) -> &[T] {
         &self.values
@@ -191,9 +197,20 @@ impl<T: Float> Rows<T> {
     }
 }
 
-#[inline]
+#[inline(always)]
+fn first_three<T: Float>(row: &[T]) -> [T; 3] {
+    match *row {
+        [x, y, z, ..] => [x, y, z],
+        [x, y] => [x, y, T::ZERO],
+        [x] => [x, T::ZERO, T::ZERO],
+        [] => [T::ZERO; 3],
+    }
+}
+
+#[inline(always)]
 fn position_of<T: Float>(row: &[T]) -> [f64; 3] {
-    std::array::from_fn(|axis| row.get(axis).map_or(0.0, |&value| value.into()))
+    let [x, y, z] = first_three(row);
+    [x.into(), y.into(), z.into()]
 }
 
 /// A row-major matrix of either precision.

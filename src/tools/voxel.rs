@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
-
+use rayon::slice::ParallelSliceMut;
 use serde_json::json;
 
 use super::Result;
@@ -119,12 +119,12 @@ pub fn voxel_sample(index: &Index, size: f64, run: &Run) -> Result<Timed<Vec<u32
         });
         run.progress.advance(round.len() as u64)?;
     }
-    let mut rows = Vec::from_iter(
-        shards
-            .into_iter()
-            .flat_map(HashMap::into_values)
-            .map(|(_, row)| row),
-    );
-    work.measure(|| rows.sort_unstable());
+    let rows = work.measure(|| {
+        let rows_of =
+            |best: HashMap<_, (f64, u32)>| Vec::from_iter(best.into_values().map(|best| best.1));
+        let mut rows = parallel::map(shards, rows_of).concat();
+        rows.par_sort_unstable();
+        rows
+    });
     work.finish(rows)
 }

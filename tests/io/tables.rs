@@ -498,5 +498,11 @@ fn a_wide_table_keeps_its_names_and_finds_known_ones_among_them() {
     assert_eq!(features.feature_names.unwrap()[WIDTH - 1], "gene19999");
 
     let cloud = read("a.csv", table("Points:0 (m 2),Points:1"));
-    assert_eq!(cloud.positions.unwrap().position(2), [2.25, 2.75, 0.0]);
+    assert_eq!(
+        cloud.positions.as_ref().unwrap().position(2),
+        [2.25, 2.75, 0.0]
+    );
+    assert_eq!(cloud.attributes.len(), WIDTH);
+    let last = Values::from(vec![0.5, 1.5, 2.5, 3.5]);
+    assert_eq!(*cloud.attributes[WIDTH - 1].values, last);
 }

@@ -3,9 +3,10 @@
 //! An attribute is read as numbers unless the sample shows text. If text turns up further down, the
 //! table is read once more, so that every cell of that column stays as it was written.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::layout::Layout;
+use super::narrow::{self, EXACT_DIGITS, Numbers};
 use super::roles::{AXES, Role};
 use super::{Decimal, Field, RowError, TextTable};
 use crate::data::{Attribute, Dataset, Kind, Matrix, Progress, Remedy, Values, memory, parallel};
@@ -13,9 +14,6 @@ use crate::io::error::{counted, quoted};
 use crate::io::shared::binary::EXACT_BELOW;
 use crate::io::shared::points;
 use crate::io::{ErrorKind, Source};
-
-/// `f64` holds every whole number of this many digits.
-const EXACT_DIGITS: usize = 15;
 
 /// How spreadsheets, R, pandas and databases write a value that is not there.
 pub fn is_missing(cell: &str) -> bool {
@@ -53,20 +51,15 @@ struct CellRouting<'t> {
     kept: Vec<(usize, bool)>,
 }
 
-/// The rows of one block.
+/// The rows of one block. Its cells lie row after row, since a wide table has few rows in a block.
 #[derive(Default)]
 struct Run {
     matrix: Vec<f64>,
-    kept: Vec<Cells>,
-    missing: usize,
-}
-
-#[derive(Default)]
-struct Cells {
-    numbers: Vec<f64>,
+    numbers: Numbers,
     texts: Vec<String>,
-    /// The first text among what was taken for numbers.
-    stray: Option<String>,
+    /// By column: the first text among what was taken for numbers.
+    strays: HashMap<usize, String>,
+    missing: usize,
 }
 
 pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<Dataset, ErrorKind> {
@@ -129,8 +122,9 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
     }
     let matrix = Matrix::new(
         joined(
-            runs.iter_mut().map(|run| std::mem::take(&mut run.matrix)),
-            |number| number,
+            runs.iter_mut()
+                .map(|run| std::mem::take(&mut run.matrix))
+                .collect(),
         ),
         dim,
     );
@@ -202,16 +196,21 @@ impl CellRouting<'_> {
             }
             run.matrix.push(number);
         }
-        run.kept.resize_with(self.kept.len(), Cells::default);
-        for (&(column, is_text), cells) in self.kept.iter().zip(&mut run.kept) {
+        let mut slot = 0;
+        for &(column, is_text) in &self.kept {
             let cell = cell(column);
             if is_text {
-                cells.texts.push(cell.to_owned());
-            } else if let Some(number) = number(cell, decimal)? {
-                cells.numbers.push(number);
-            } else {
-                cells.stray.get_or_insert_with(|| cell.to_owned());
+                run.texts.push(cell.to_owned());
+                continue;
             }
+            match number(cell, decimal)? {
+                Some(number) => run.numbers.push(slot, number),
+                None => {
+                    run.strays.entry(column).or_insert_with(|| cell.to_owned());
+                    run.numbers.push(slot, f64::NAN);
+                }
+            }
+            slot += 1;
         }
         Ok(())
     }
@@ -219,8 +218,10 @@ impl CellRouting<'_> {
     /// Turns the columns in which text was met into text. Tells whether there were any.
     fn admit_strays(&mut self, runs: &[Run], progress: &Progress) -> bool {
         let mut found = false;
-        for (place, (column, is_text)) in self.kept.iter_mut().enumerate() {
-            if let Some(stray) = runs.iter().find_map(|run| run.kept[place].stray.as_deref()) {
+        // Earlier blocks come last, and so replace later ones.
+        let strays: HashMap<_, _> = runs.iter().rev().flat_map(|run| &run.strays).collect();
+        for (column, is_text) in &mut self.kept {
+            if let Some(stray) = strays.get(&*column) {
                 (*is_text, found) = (true, true);
                 if !is_code(stray) {
                     let column = self.table.title(*column);
@@ -234,22 +235,33 @@ impl CellRouting<'_> {
         found
     }
 
-    fn attributes(&self, mut runs: Vec<Run>, roles: &[Role], source: &Source) -> Vec<Attribute> {
+    /// The values of each of the kept columns.
+    fn kept_values(&self, runs: Vec<Run>, roles: &[Role]) -> Vec<Values> {
+        let text_columns = self.kept.iter().filter(|(_, is_text)| *is_text).count();
+        let mut texts = vec![Vec::new(); text_columns];
+        let mut numbers = Vec::new();
+        for run in runs {
+            for (place, text) in run.texts.into_iter().enumerate() {
+                texts[place % text_columns].push(text);
+            }
+            numbers.push(run.numbers);
+        }
+        let mut numbers = narrow::columns(&numbers, self.kept.len() - text_columns).into_iter();
+        let mut texts = texts.into_iter();
+        let values = |&(column, is_text): &(usize, bool)| match is_text {
+            true if roles[column] == Role::Text => texts.next().map(Values::Text),
+            true => texts.next().map(narrow::long_integers),
+            false => numbers.next(),
+        };
+        self.kept.iter().filter_map(values).collect()
+    }
+
+    fn attributes(&self, runs: Vec<Run>, roles: &[Role], source: &Source) -> Vec<Attribute> {
         let table = self.table;
         let progress = source.progress;
         let mut attributes = Vec::new();
         let mut taken = HashSet::default();
-        for (place, &(column, is_text)) in self.kept.iter().enumerate() {
-            let cells = runs
-                .iter_mut()
-                .map(|run| std::mem::take(&mut run.kept[place]));
-            let values = match is_text {
-                true if roles[column] == Role::Text => {
-                    Values::Text(cells.flat_map(|cells| cells.texts).collect())
-                }
-                true => long_integers(cells.flat_map(|cells| cells.texts).collect()),
-                false => narrowest(cells.map(|cells| cells.numbers).collect()),
-            };
+        for (&(column, is_text), values) in self.kept.iter().zip(self.kept_values(runs, roles)) {
             let all = |test: &dyn Fn(usize, f64) -> bool| {
                 !is_text && (0..values.len()).all(|row| test(row, values.number(row)))
             };
@@ -292,60 +304,14 @@ impl CellRouting<'_> {
 }
 
 /// The blocks' numbers in one vector. Each block is freed as soon as it is copied.
-fn joined<T: bytemuck::Zeroable + Send>(
-    blocks: impl IntoIterator<Item = Vec<f64>>,
-    convert: impl Fn(f64) -> T + Sync,
-) -> Vec<T> {
-    let blocks: Vec<_> = blocks.into_iter().collect();
+fn joined(blocks: Vec<Vec<f64>>) -> Vec<f64> {
     let mut all = memory::zeroed(blocks.iter().map(Vec::len).sum());
     let mut rest = &mut all[..];
     let tasks = blocks
         .into_iter()
         .filter_map(|block| Some((rest.split_off_mut(..block.len())?, block)));
-    parallel::for_each(tasks, |(slots, block)| {
-        slots
-            .iter_mut()
-            .zip(block)
-            .for_each(|(slot, number)| *slot = convert(number))
-    });
+    parallel::for_each(tasks, |(slots, block)| slots.copy_from_slice(&block));
     all
-}
-
-/// The numbers in a small integer type if one holds them all, and otherwise in `f64`.
-fn narrowest(blocks: Vec<Vec<f64>>) -> Values {
-    let all = |fits: fn(&f64) -> bool| {
-        parallel::try_for_each(&blocks, |block| {
-            block.iter().all(fits).then_some(()).ok_or(())
-        })
-        .is_ok()
-    };
-    if all(|&number| f64::from(number as u8) == number) {
-        joined(blocks, |number| number as u8).into()
-    } else if all(|&number| f64::from(number as u16) == number) {
-        joined(blocks, |number| number as u16).into()
-    } else if all(|&number| f64::from(number as i32) == number) {
-        joined(blocks, |number| number as i32).into()
-    } else if all(|&number| number.fract() == 0.0 && number.abs() < 10f64.powi(EXACT_DIGITS as i32))
-    {
-        joined(blocks, |number| number as i64).into()
-    } else {
-        joined(blocks, |number| number).into()
-    }
-}
-
-/// Whole numbers too long for `f64`, such as times in nanoseconds, are integers if that keeps each
-/// as it was written.
-fn long_integers(texts: Vec<String>) -> Values {
-    let exact = |text: &String| {
-        text.parse::<i64>()
-            .ok()
-            .filter(|&number| itoa::Buffer::new().format(number) == text)
-    };
-    texts
-        .iter()
-        .map(exact)
-        .collect::<Option<Vec<_>>>()
-        .map_or_else(|| texts.into(), Values::from)
 }
 
 /// Digits beyond 64 bits are those of a float that was written in full.

@@ -11,6 +11,7 @@ mod header;
 mod key;
 mod layout;
 mod matrix;
+mod narrow;
 mod numbers;
 mod preview;
 mod read;

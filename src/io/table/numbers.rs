@@ -105,7 +105,10 @@ pub fn is_figure(field: &str) -> bool {
 }
 
 fn lenient(field: &str) -> Option<f64> {
-    let respelt = || fast_float2::parse(field.trim().replace(',', ".").replace('−', "-")).ok();
+    let respelt = || match field.trim() {
+        trimmed if trimmed.is_ascii() && !trimmed.as_bytes().contains(&b',') => plain(trimmed),
+        trimmed => plain(&trimmed.replace(',', ".").replace('−', "-")),
+    };
     plain(field).or_else(respelt)
 }
 
@@ -120,7 +123,9 @@ fn plain(field: &str) -> Option<f64> {
 
 /// A number whose thousands are grouped, such as `1,250.5`, `1.250,5` or `1 250`.
 fn grouped(field: &str) -> Option<f64> {
-    let mark = field.chars().find(|c| ",.' \u{a0}\u{202f}’".contains(*c))?;
+    let mark = field
+        .chars()
+        .find(|c| matches!(c, ',' | '.' | '\'' | ' ' | '\u{a0}' | '\u{202f}' | '’'))?;
     let whole = field
         .split(|c| c != mark && matches!(c, '.' | ','))
         .next()?;

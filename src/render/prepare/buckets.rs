@@ -39,16 +39,16 @@ type Cut<T> = (usize, T);
 impl<T: Float> Entry<T> {
     #[inline(always)]
     fn of(positions: &Rows<T>, row: usize) -> Self {
-        let values = positions.row(row);
         Self {
-            position: std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(T::ZERO)),
+            position: positions.position(row),
             row: row as u32,
         }
     }
 
     #[inline(always)]
     fn is_finite(&self) -> bool {
-        self.position.iter().all(|value| value.is_finite())
+        let [x, y, z] = self.position;
+        x.is_finite() & y.is_finite() & z.is_finite()
     }
 }
 
@@ -74,10 +74,11 @@ impl<'a, T: Float> Buckets<'a, T> {
             let blocks = self.blocks.iter();
             blocks.map(|(rows, starts)| &rows[starts[bucket]..starts[bucket + 1]])
         };
-        let entry = |&row: &u32| Entry::of(self.positions, row as usize);
         let mut entries = Vec::with_capacity(shares().map(<[u32]>::len).sum());
         for rows in shares() {
-            entries.extend(rows.iter().map(entry));
+            for &row in rows {
+                entries.push(Entry::of(self.positions, row as usize));
+            }
         }
         entries
     }
@@ -135,10 +136,13 @@ fn sort_by_bucket<T: Float>(
     cuts: &[Cut<T>],
 ) -> (Vec<u32>, Vec<usize>) {
     let count = cuts.len();
-    let mut buckets = Vec::with_capacity(rows.len() + LANES);
+    let mut buckets = Vec::with_capacity(rows.len());
+    let mut entries = [Entry::of(positions, rows.start); LANES];
     for first in rows.clone().step_by(LANES) {
-        let entries: [_; LANES] =
-            std::array::from_fn(|lane| Entry::of(positions, (first + lane).min(rows.end - 1)));
+        let len = LANES.min(rows.end - first);
+        for (lane, entry) in entries[..len].iter_mut().enumerate() {
+            *entry = Entry::of(positions, first + lane);
+        }
         let mut nodes = [1; LANES];
         for _ in 0..count.ilog2() {
             for (node, entry) in nodes.iter_mut().zip(&entries) {
@@ -146,16 +150,15 @@ fn sort_by_bucket<T: Float>(
                 *node = 2 * *node + usize::from(entry.position[axis] >= value);
             }
         }
-        let bucket = |(node, entry): (usize, &Entry<T>)| {
-            (if entry.is_finite() {
+        for (node, entry) in nodes[..len].iter().zip(&entries) {
+            let bucket = if entry.is_finite() {
                 node - count
             } else {
                 count
-            }) as u32
-        };
-        buckets.extend(nodes.into_iter().zip(&entries).map(bucket));
+            };
+            buckets.push(bucket as u32);
+        }
     }
-    buckets.truncate(rows.len());
 
     let mut starts = vec![0; count + 2];
     for &bucket in &buckets {

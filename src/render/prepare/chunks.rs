@@ -8,11 +8,11 @@
 //! A large layer is split bucket by bucket, and each is uploaded while the next are made.
 
 use nalgebra::Vector3;
+use pulp::{Arch, Simd, WithSimd};
 use rand::rngs::SmallRng;
 use rand::{SeedableRng, seq::SliceRandom};
 
 use super::buckets::{Buckets, Entry, compare, partition};
-use crate::compute::with_simd;
 use crate::data::{Float, Matrix, Rows, memory, parallel};
 use crate::render::gpu::Error;
 use crate::render::gpu::pages::Pages;
@@ -190,11 +190,8 @@ fn fill_chunk<T: Float>(
     let mut placed: Vec<_> = entries.iter().map(place).collect();
     let mut sizes = Vec::new();
     for leaf in placed.chunks_mut(LEAF) {
-        let own = with_simd(
-            #[inline(always)]
-            || spacings(leaf),
-        );
-        let own = own.map(|spacing| RADIUS_PER_SPACING * spacing);
+        let squares = Arch::new().dispatch(SquaredSpacings(leaf));
+        let own = squares.map(|square| RADIUS_PER_SPACING * square.sqrt());
         let mut reordered = own;
         let usual = ranked(&mut reordered[..leaf.len()], leaf.len() / 2);
         for ((point, _), own) in leaf.iter_mut().zip(own) {
@@ -218,35 +215,44 @@ fn fill_chunk<T: Float>(
     }
 }
 
-/// Each point's distance to its covering neighbour; infinite if the leaf has too few distinct
-/// points to tell. The inner loop runs over a whole leaf's worth of lanes, which the compiler turns
-/// into SIMD.
-#[inline(always)]
-fn spacings(leaf: &[(Point, u32)]) -> [f32; LEAF] {
-    let lanes: [[f32; LEAF]; 3] = std::array::from_fn(|axis| {
-        std::array::from_fn(|lane| leaf.get(lane).map_or(0.0, |(point, _)| point.offset[axis]))
-    });
-    let mut nearest = [[f32::INFINITY; LEAF]; COVERING_NEIGHBOUR];
-    for (other, _) in leaf {
-        for lane in 0..LEAF {
-            let squared: f32 = (0..3)
-                .map(|axis| (lanes[axis][lane] - other.offset[axis]).powi(2))
-                .sum();
-            let mut carried = if squared > 0.0 {
-                squared
-            } else {
-                f32::INFINITY
-            };
-            for rank in &mut nearest {
-                (rank[lane], carried) = if carried < rank[lane] {
-                    (carried, rank[lane])
-                } else {
-                    (rank[lane], carried)
-                };
-            }
+/// Each point's squared distance to its covering neighbour; infinite if the leaf has too few distinct
+/// points to tell.
+struct SquaredSpacings<'a>(&'a [(Point, u32)]);
+
+impl WithSimd for SquaredSpacings<'_> {
+    type Output = [f32; LEAF];
+
+    /// Each lane has a point, and keeps its nearest in order.
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> [f32; LEAF] {
+        let Self(leaf) = self;
+        let mut by_axis = [[0.0; LEAF]; 3];
+        for (lane, (point, _)) in leaf.iter().enumerate() {
+            [by_axis[0][lane], by_axis[1][lane], by_axis[2][lane]] = point.offset;
         }
+        let zero = simd.splat_f32s(0.0);
+        let infinity = simd.splat_f32s(f32::INFINITY);
+        let mut squares = [0.0; LEAF];
+        for (group, result) in S::as_mut_simd_f32s(&mut squares).0.iter_mut().enumerate() {
+            let mut nearest = [infinity; COVERING_NEIGHBOUR];
+            for (other, _) in leaf {
+                let mut square = zero;
+                for (values, &others) in by_axis.iter().zip(&other.offset) {
+                    let own = S::as_simd_f32s(values).0[group];
+                    let gap = simd.sub_f32s(own, simd.splat_f32s(others));
+                    square = simd.add_f32s(square, simd.mul_f32s(gap, gap));
+                }
+                let is_apart = simd.greater_than_f32s(square, zero);
+                let mut carried = simd.select_f32s(is_apart, square, infinity);
+                for kept in &mut nearest {
+                    (*kept, carried) =
+                        (simd.min_f32s(*kept, carried), simd.max_f32s(*kept, carried));
+                }
+            }
+            *result = nearest[COVERING_NEIGHBOUR - 1];
+        }
+        squares
     }
-    nearest[COVERING_NEIGHBOUR - 1].map(f32::sqrt)
 }
 
 /// # Panics

@@ -3,9 +3,9 @@
 //! A stray point a million kilometres away must not shrink the rest to a dot, so the extent is that
 //! of the points inside a generous fence around the bulk.
 
-use rayon::prelude::*;
+use std::ops::Range;
 
-use crate::data::{Bounds, Matrix, sample_rows};
+use crate::data::{Bounds, Matrix, parallel, sample_rows};
 
 /// Small layers stay on the calling thread, which then never queues behind a long job.
 const ROWS_PER_TASK: usize = 1 << 16;
@@ -37,23 +37,12 @@ impl Extent {
         };
         outline.retain(inside);
 
-        let points = (0..positions.len())
-            .into_par_iter()
-            .with_min_len(ROWS_PER_TASK);
-        let points = points.map(|row| positions.position(row)).filter(inside);
-        let outermost = points
-            .map(|point| [point; 6])
-            .reduce_with(|mut kept, other| {
-                for axis in 0..3 {
-                    if other[axis][axis] < kept[axis][axis] {
-                        kept[axis] = other[axis];
-                    }
-                    if other[axis + 3][axis] > kept[axis + 3][axis] {
-                        kept[axis + 3] = other[axis + 3];
-                    }
-                }
-                kept
-            })?;
+        let of_block = |rows: Range<usize>| {
+            let points = rows.map(|row| positions.position(row));
+            outermost_of(points, inside)
+        };
+        let blocks = parallel::map(parallel::blocks(positions.len(), ROWS_PER_TASK), of_block);
+        let outermost = outermost_of(blocks.into_iter().flatten().flatten(), inside)?;
         let mut bounds = Bounds::EMPTY;
         for &point in &outermost {
             bounds.include(point);
@@ -61,6 +50,25 @@ impl Extent {
         outline.extend(outermost);
         Some(Self { bounds, outline })
     }
+}
+
+/// Of the points that count: the first at the low end of each axis, and then at each high end.
+fn outermost_of(
+    mut points: impl Iterator<Item = [f64; 3]>,
+    counts: impl Fn(&[f64; 3]) -> bool,
+) -> Option<[[f64; 3]; 6]> {
+    let mut outermost = [points.find(&counts)?; 6];
+    for point in points {
+        for axis in 0..3 {
+            if point[axis] < outermost[axis][axis] && counts(&point) {
+                outermost[axis] = point;
+            }
+            if point[axis] > outermost[axis + 3][axis] && counts(&point) {
+                outermost[axis + 3] = point;
+            }
+        }
+    }
+    Some(outermost)
 }
 
 fn fence_around(sample: &[[f64; 3]]) -> Bounds {
