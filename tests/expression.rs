@@ -71,13 +71,14 @@ fn an_error_points_at_its_fault() {
         (
             "z > 1 and clas == 2",
             "clas",
-            "no column called “clas”. There are x, y, z, Classification",
+            "no column called “clas”. Did you mean Classification?",
         ),
         (
             "classification == grund",
             "grund",
             "no class called “grund”",
         ),
+        ("2 < height", "height", "There are x, y, z, Classification"),
         ("z == 'high'", "'high'", "this is text"),
         ("kind == oak", "oak", "in quotes"),
         ("kind == 7", "7", "in quotes"),

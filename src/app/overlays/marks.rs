@@ -153,8 +153,9 @@ impl Canvas<'_> {
     }
 
     fn current(&self, layer: &Layer, finding: &Finding) -> Option<()> {
-        let [distance, limit] =
-            [finding.distance, finding.limit].map(|value| format::significant(value, 5));
+        let unit = layer.unit_of_audit();
+        let [distance, limit] = [finding.distance, finding.limit]
+            .map(|value| format::length(format::significant(value, 5), unit));
         let meaning = finding.kind.meaning();
         self.caption(format!(
             "{meaning}. It is {distance} from point {}, whose neighbours end at {limit}.",

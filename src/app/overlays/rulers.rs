@@ -18,7 +18,12 @@ pub fn readings(ruler: &Ruler, unit: Option<LengthUnit>) -> (String, [String; 3]
             4 + length.log10().clamp(0.0, 9.0) as usize,
         )
     };
-    (format::length(text(length), unit), ruler.offset().map(text))
+    let [x, y, z] = ruler.offset().map(text);
+    // The parts stand in one line, which ends with their unit.
+    (
+        format::length(text(length), unit),
+        [x, y, format::length(z, unit)],
+    )
 }
 
 pub fn paint(

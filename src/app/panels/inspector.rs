@@ -6,9 +6,10 @@ use super::distances;
 use super::names::row_title;
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
-use crate::app::widgets;
-use crate::data::Float;
-use crate::scene::Action;
+use crate::app::{format, widgets};
+use crate::data::{Attribute, Float};
+use crate::geo::Conversion;
+use crate::scene::{Action, Layer};
 use crate::with_rows;
 
 const MOST_FEATURES: usize = 8;
@@ -32,9 +33,21 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     if layer.dataset.names.is_some() {
         widgets::fact(ui, "index", row.to_string());
     }
+    // What the tools found comes first, since a survey's own fields fill the panel.
+    let attributes = layer.dataset.attributes.iter();
+    let (computed, own): (Vec<_>, Vec<_>) = attributes.partition(|it| layer.is_computed(&it.name));
+    for attribute in computed {
+        fact(ui, layer, attribute, row);
+    }
     if let Some(positions) = &layer.dataset.positions {
         let coordinates = with_rows!(&**positions, rows => every_digit(rows.row(row)));
+        let system = layer.frame.conversion.as_ref().map(Conversion::from);
         for (axis, value) in ["x", "y", "z"].into_iter().zip(coordinates) {
+            let value = match system {
+                Some(system) if axis == "z" => format!("{value} {}", system.height_unit()),
+                Some(system) => format!("{value} {}", system.horizontal_unit()),
+                None => value,
+            };
             widgets::fact(ui, axis, value);
         }
     }
@@ -46,12 +59,8 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
         };
         widgets::fact(ui, name, graph.neighbours(selection.row).len().to_string());
     }
-    for attribute in &layer.dataset.attributes {
-        let value = match layer.dataset.categories(&attribute.name) {
-            Some(categories) => categories.label(attribute.values.number(row)),
-            None => attribute.values.text(row),
-        };
-        widgets::fact(ui, &attribute.name, value);
+    for attribute in own {
+        fact(ui, layer, attribute, row);
     }
     if let Some(features) = &layer.dataset.features {
         let values = with_rows!(&**features, rows => every_digit(&rows.row(row)[..rows.dim().min(MOST_FEATURES)]));
@@ -62,6 +71,17 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
             widgets::hint(ui, format!("and {} more", features.dim() - MOST_FEATURES));
         }
     }
+}
+
+fn fact(ui: &mut Ui, layer: &Layer, Attribute { name, values }: &Attribute, row: usize) {
+    let number = values.number(row);
+    let value = match (layer.dataset.categories(name), layer.attribute_unit(name)) {
+        (Some(categories), _) => categories.label(number),
+        (None, Some(_)) if number.is_nan() => "no data".to_owned(),
+        (None, Some(unit)) => format::length(format::significant(number, 5), Some(unit)),
+        (None, None) => values.text(row),
+    };
+    widgets::fact(ui, name, value);
 }
 
 fn every_digit<T: Float>(values: &[T]) -> Vec<String> {

@@ -10,6 +10,7 @@ use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{format, theme, widgets};
+use crate::data::faces_of;
 use crate::scene::{Action, Layer, ViewChange};
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
@@ -112,10 +113,11 @@ fn show_entry(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
             if let tiles @ 1.. = layer.source.tile_count() {
                 rows += &format!(" · {}", format::count(tiles, "tile"));
             }
-            let edges = layer
-                .graphs
-                .stats()
-                .map(|edges| format::count(edges.edge_count, "edge"));
+            let faces = faces_of(&layer.dataset).filter(|_| layer.graphs.built.is_none());
+            let edges = match (faces, layer.graphs.stats()) {
+                (Some(faces), _) => Some(format::count(faces.values.len(), "face")),
+                (None, edges) => edges.map(|edges| format::count(edges.edge_count, "edge")),
+            };
             let features = layer
                 .dataset
                 .features

@@ -137,9 +137,13 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, frame: &mut FrameContext) {
             colour,
         )
     };
+    let unit = layer.spaces.measured().and_then(|it| layer.unit_in(it));
     caption(
         Align2::LEFT_BOTTOM,
-        format!("r = {}", format::significant(ball.radius, 3)),
+        format!(
+            "r = {}",
+            format::length(format::significant(ball.radius, 3), unit)
+        ),
         theme::colours().muted,
     );
     if selection.ball.is_some() {

@@ -8,6 +8,7 @@ use crate::data::{Categories, Dataset, Values};
 
 /// Of the names that a message offers.
 const MOST_LISTED: usize = 30;
+const MOST_GUESSES: usize = 3;
 
 type Result<T> = std::result::Result<T, Fault>;
 
@@ -167,12 +168,15 @@ fn unknown_column(name: &str, operand: &Operand, dataset: &Dataset) -> Fault {
 }
 
 fn unknown(noun: &str, name: &str, operand: &Operand, known: &[&str]) -> Fault {
-    let listed = known[..known.len().min(MOST_LISTED)].join(", ");
-    let more = if known.len() > MOST_LISTED {
-        ", …"
-    } else {
-        ""
+    let start = |name: &str| name.to_lowercase().chars().take(2).collect::<String>();
+    let alike = Vec::from_iter(known.iter().copied().filter(|it| start(it) == start(name)));
+    let advice = match alike.len() {
+        1..=MOST_GUESSES => format!("Did you mean {}?", alike.join(" or ")),
+        _ if known.len() > MOST_LISTED => {
+            format!("There are {}, …", known[..MOST_LISTED].join(", "))
+        }
+        _ => format!("There are {}", known.join(", ")),
     };
-    let cause = format!("there is no {noun} called “{name}”. There are {listed}{more}");
+    let cause = format!("there is no {noun} called “{name}”. {advice}");
     Fault::new(&operand.span, cause)
 }

@@ -14,7 +14,7 @@ pub use merge::merge;
 
 use super::shared::source::content_extension;
 use super::{Error, ErrorKind, ReadOptions, read_file};
-use crate::data::{Dataset, Note, Progress, parallel};
+use crate::data::{Bounds, Dataset, Note, Progress, parallel};
 
 /// Of the tiles' different notes, only so many are passed on.
 const MOST_NOTES: usize = 6;
@@ -122,9 +122,12 @@ fn are_namesakes(one: &Path, other: &Path) -> bool {
     one.file_stem() == other.file_stem() && content_extension(one) != content_extension(other)
 }
 
+/// But for the rounding of another format.
 fn have_same_extent(one: &Dataset, other: &Dataset) -> bool {
     let bounds = |cloud: &Dataset| cloud.positions.as_ref()?.bounds();
-    one.len() == other.len() && bounds(one) == bounds(other)
+    let agree =
+        |(a, b): (Bounds, Bounds)| a.union(b).diagonal() <= 1.001 * a.diagonal().min(b.diagonal());
+    one.len() == other.len() && bounds(one).zip(bounds(other)).is_some_and(agree)
 }
 
 /// "a.laz, b.laz, c.laz and 12 more".

@@ -149,7 +149,7 @@ impl SourceRecord {
         of_attributes.into_iter().chain(of_folder).collect()
     }
 
-    /// Of each tile and then of the whole: its name, and its fingerprints as saved and as found.
+    /// Of each tile, or else of the file: its name, and its fingerprints as saved and as found.
     fn fingerprints(
         &self,
         path: &Path,
@@ -158,11 +158,13 @@ impl SourceRecord {
         let tiles = self.tiles.iter().zip(&origin.tiles);
         let tiles =
             tiles.map(|(saved, found)| (saved.path.clone(), saved.fingerprint.to_model(), found.1));
-        tiles.chain([(
+        // Tiles that were reprojected may differ in their last bits on another machine.
+        let whole = (
             file_name(path),
             self.fingerprint.to_model(),
             origin.fingerprint,
-        )])
+        );
+        tiles.chain((!self.is_folder()).then_some(whole))
     }
 }
 

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::roles::DISTANCE;
 use super::{ColourBy, Layer, LayerId, Scene, Searcher, Space};
+use crate::compute::search::Metric;
 use crate::data::{Dataset, Matrix};
 use crate::geo::{Conversion, LengthUnit, Measured};
+use crate::tools::audit;
 
 /// Layers that are made from another inherit its frame.
 #[derive(Clone, Default)]
@@ -47,18 +49,29 @@ impl Layer {
 
     /// The unit of what it is coloured by, if that is a height or a length that was measured here.
     pub fn colour_unit(&self) -> Option<LengthUnit> {
-        let is_length = match &self.appearance.colour_by {
-            ColourBy::Height => self.placement.layout_dim.is_none(),
-            ColourBy::Attribute(shown) => self.roles.iter().any(|(role, name)| {
-                let is_of_features = role == DISTANCE && self.spaces.active != Space::Positions;
-                name == shown
-                    && !is_of_features
-                    && (role.ends_with(DISTANCE)
-                        || ["spacing", "lod95", "height_difference"].contains(&role.as_str()))
-            }),
-            ColourBy::Rgb | ColourBy::Degree | ColourBy::Uniform(_) => false,
-        };
-        self.frame.unit().filter(|_| is_length)
+        match &self.appearance.colour_by {
+            ColourBy::Height if self.placement.layout_dim.is_none() => self.frame.unit(),
+            ColourBy::Attribute(name) => self.attribute_unit(name),
+            _ => None,
+        }
+    }
+
+    /// The unit of an attribute, if that is a length that was measured here.
+    pub fn attribute_unit(&self, attribute: &str) -> Option<LengthUnit> {
+        let (role, _) = self.roles.iter().find(|(_, name)| *name == attribute)?;
+        let is_of_features = role == DISTANCE && self.spaces.active != Space::Positions;
+        let is_length = role.ends_with(DISTANCE)
+            || ["spacing", "lod95", "height_difference"].contains(&role.as_str());
+        self.frame.unit().filter(|_| is_length && !is_of_features)
+    }
+
+    /// The unit of its audit's distances, if those are lengths.
+    pub fn unit_of_audit(&self) -> Option<LengthUnit> {
+        let request = &self.result(&audit::TOOL)?.request;
+        let metric = Metric::named(request.params.value("metric").as_str()?)?;
+        self.frame
+            .unit()
+            .filter(|_| metric.is_length() && !request.by_features)
     }
 
     /// The unit of the lengths in one of its spaces, if they have one.

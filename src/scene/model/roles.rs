@@ -36,6 +36,11 @@ impl Layer {
         self.roles.get(role).cloned().map(ColourBy::Attribute)
     }
 
+    /// Whether the attribute of this name was computed here.
+    pub fn is_computed(&self, attribute: &str) -> bool {
+        self.roles.values().any(|name| name == attribute)
+    }
+
     pub(crate) fn role_values(&self, role: &str) -> Option<&Arc<Values>> {
         Some(&self.dataset.attribute(self.roles.get(role)?)?.values)
     }

@@ -8,6 +8,7 @@ use eframe::egui::{
 use crate::app::icons::Icon;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
+use crate::geo::LengthUnit;
 use crate::render::{Histogram, ramp};
 use crate::scene::Appearance;
 use crate::scene::region::Filter;
@@ -21,6 +22,7 @@ pub fn show(
     filters: &mut bool,
     histogram: &Histogram,
     range: [f64; 2],
+    unit: Option<LengthUnit>,
 ) {
     let choices = [
         Choice::new(
@@ -117,6 +119,7 @@ pub fn show(
         histogram,
         is_set,
         if *filters { "filter" } else { "range" },
+        unit,
     );
     if is_reset || ends != before && ends.iter().all(|end| end.is_finite()) {
         let ends = Some(ends).filter(|_| !is_reset);
@@ -190,6 +193,7 @@ fn fields(
     histogram: &Histogram,
     is_set: bool,
     name: &str,
+    unit: Option<LengthUnit>,
 ) -> bool {
     let width = histogram.usual[1] - histogram.usual[0];
     let line = ui.horizontal(|ui| {
@@ -200,6 +204,7 @@ fn fields(
         ui.spacing_mut().button_padding.x = 2.0;
         for (end, side) in ends.iter_mut().zip(["Lower", "Upper"]) {
             let field = DragValue::new(end)
+                .suffix(format::length(String::new(), unit))
                 .speed(width.max(1e-9) / 200.0)
                 .update_while_editing(false);
             let field = field.custom_formatter(|value, _| {

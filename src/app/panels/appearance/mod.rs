@@ -43,6 +43,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, legend: Option<&Legend>) {
                 &mut frame.window.view.handles_filter,
                 histogram,
                 *range,
+                layer.colour_unit(),
             );
         }
         Some(Legend::Categories { entries, more, .. }) => {

@@ -218,14 +218,14 @@ impl<'a> InRange<'a> {
     }
 
     fn paint(&self, painter: &Painter, colour: Color32, at: impl Fn(&Station) -> Pos2) {
-        const FEW: usize = 1500;
+        const FEW: usize = 600;
         let mut squares = Mesh::default();
         for &point in &self.points {
             if self.points.len() <= FEW {
                 painter.circle_filled(at(point), 2.0, colour);
             } else {
                 squares
-                    .add_colored_rect(Rect::from_center_size(at(point), Vec2::splat(1.5)), colour);
+                    .add_colored_rect(Rect::from_center_size(at(point), Vec2::splat(2.0)), colour);
             }
         }
         painter.add(squares);

@@ -130,6 +130,10 @@ fn list(ui: &mut Ui, frame: &mut FrameContext, inspection: &Inspection) {
     }
     let has_moved = std::mem::replace(&mut frame.window.tools.scrolled_to, inspection.place)
         != inspection.place;
+    let unit = frame
+        .workspace
+        .active_layer()
+        .and_then(Layer::unit_of_audit);
     let wanted = inspection.place.filter(|_| has_moved);
     let pointed = table::rows(
         ui,
@@ -163,7 +167,7 @@ fn list(ui: &mut Ui, frame: &mut FrameContext, inspection: &Inspection) {
                 theme::body(),
                 theme::colours().text,
             );
-            let distance = format::significant(finding.distance, 3);
+            let distance = format::length(format::significant(finding.distance, 3), unit);
             painter.text(
                 inner.right_center(),
                 Align2::RIGHT_CENTER,

@@ -8,11 +8,11 @@ use crate::app::panels::region::box_fields;
 use crate::app::{theme, widgets};
 use crate::data::{Bounds, Dataset, Expression, ExpressionError};
 use crate::scene::region::Clip;
-use crate::scene::{Layer, Scene};
+use crate::scene::{Layer, Scene, Up};
 use crate::tools::ParamSpec;
 use crate::tools::crop::box_between;
 
-/// The new value, if it was changed. A box starts round what the clip leaves of the layer.
+/// The new value, if it was changed.
 pub fn corners(
     ui: &mut Ui,
     scene: &Scene,
@@ -22,32 +22,62 @@ pub fn corners(
 ) -> Option<Value> {
     let numbers: Option<Vec<f64>> = serde_json::from_value(value.clone()).ok();
     let before = numbers.map(|numbers| Clip::from(box_between(&numbers)));
-    let whole = layer.bounds().map(Clip::from);
-    let mut is_set = before.is_some();
+    let mut edited = before;
     widgets::row(ui, spec.label, spec.help, |ui| {
-        ui.checkbox(&mut is_set, "In the file's coordinates")
-            .accessible_name("Use a box");
+        let name = if before.is_some() { "as below" } else { "none" };
+        widgets::menu(ui, spec.label, name).show_ui(ui, |ui| {
+            if ui.selectable_label(before.is_none(), "none").clicked() {
+                edited = None;
+            }
+            if ui
+                .selectable_label(false, "round what is in sight")
+                .clicked()
+            {
+                edited = within(layer, scene.region.shown().unwrap_or(Clip::EVERYTHING));
+            }
+            for other in scene.partners(layer) {
+                if ui
+                    .selectable_label(false, format!("round {}", other.name))
+                    .clicked()
+                {
+                    edited = footprint(other, scene.camera.up).and_then(|it| within(layer, it));
+                }
+            }
+        });
     });
-    let mut edited = before.filter(|_| is_set);
-    if is_set && before.is_none() {
-        let all = layer
-            .positions()
-            .and_then(|points| points.bounds())
-            .map(Clip::from);
-        let clip = scene.region.shown().unwrap_or(Clip::EVERYTHING);
-        let in_sight = all
-            .map(|all| all.intersection(clip))
-            .filter(|it| !it.is_empty());
-        edited = in_sight.or(all).map(|clip| in_own_coordinates(layer, clip));
-    }
     if let Some(edited) = &mut edited {
         box_fields(
             ui,
             edited,
-            whole.map(|whole| in_own_coordinates(layer, whole)),
+            layer
+                .bounds()
+                .map(|it| in_own_coordinates(layer, it.into())),
         );
     }
     (edited != before).then(|| json!(edited.map(|clip| [clip.min, clip.max].concat())))
+}
+
+/// The ground that a layer covers, at any height.
+fn footprint(layer: &Layer, up: Up) -> Option<Clip> {
+    let mut clip = Clip::from(layer.positions()?.bounds()?);
+    clip.min[up.axis()] = f64::MIN;
+    clip.max[up.axis()] = f64::MAX;
+    Some(clip)
+}
+
+/// What a box in the view leaves of the layer's own, or all of that if it leaves nothing.
+fn within(layer: &Layer, clip: Clip) -> Option<Clip> {
+    let own = Clip::from(layer.dataset.positions.as_ref()?.bounds()?);
+    let shown = layer.positions()?.bounds()?;
+    // With a margin, so that no rounding on the way back can cost the outermost points.
+    let margin = 0.01 * shown.diagonal();
+    let around = Clip {
+        min: shown.min.map(|end| end - margin),
+        max: shown.max.map(|end| end + margin),
+    };
+    let part = Some(clip.intersection(around)).filter(|part| !part.is_empty());
+    let part = part.map(|part| own.intersection(in_own_coordinates(layer, part)));
+    Some(part.filter(|part| !part.is_empty()).unwrap_or(own))
 }
 
 fn in_own_coordinates(layer: &Layer, clip: Clip) -> Clip {
@@ -70,7 +100,7 @@ pub fn condition(ui: &mut Ui, layer: &Layer, spec: &ParamSpec, value: &Value) ->
         ui.fonts_mut(|fonts| fonts.layout_job(job))
     };
     let edit = TextEdit::singleline(&mut text)
-        .hint_text("classification == ground")
+        .hint_text("such as classification == 2")
         .desired_width(f32::INFINITY)
         .layouter(&mut layouter);
     let is_changed = widgets::row(ui, spec.label, spec.help, |ui| {
