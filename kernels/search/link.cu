@@ -1,5 +1,6 @@
 // Turns each point's list of neighbours into the arcs of an undirected graph. The method is described in
 // src/compute/search/link/cpu.rs.
+#include "cuda/disjoint_sets.cuh"
 #include "search/rank.cuh"
 
 INLINE bool includes(const Lists& lists, u32 node, u32 other, real distance) {
@@ -41,4 +42,26 @@ KERNEL write_arcs(Lists lists, u32 nodes, u32 mutual, const u64* starts, u32 nod
 KERNEL find_rows(const u64* sorted_keys, u32 arcs, u32 nodes, u32 node_bits, u32* offsets) {
     const u64 node = thread_index();
     if (node <= nodes) offsets[node] = partition_point(arcs, [&](u32 arc) { return sorted_keys[arc] >> node_bits < node; });
+}
+
+// Components, after ECL-CC (Jaiganesh and Burtscher, 2018). Each node starts under its lowest neighbour.
+KERNEL seed_nodes(const u32* offsets, const u32* targets, u32 nodes, u32* parents) {
+    if (thread_index() >= nodes) return;
+    const u32 node = thread_index();
+    parents[node] = offsets[node] < offsets[node + 1] ? min(node, targets[offsets[node]]) : node;
+}
+
+KERNEL join_nodes(const u32* offsets, const u32* targets, u32 nodes, u32* parents) {
+    if (thread_index() >= nodes) return;
+    const u32 node = thread_index();
+    u32 member = parents[node];
+    for (u32 arc = offsets[node] + 1; arc < offsets[node + 1] && targets[arc] < node; arc++) {
+        // Equal parents need no look at the root, which a large component's nodes would all queue for.
+        const u32 other = parents[targets[arc]];
+        if (other != member) member = DisjointSets{parents}.join(member, other);
+    }
+}
+
+KERNEL find_roots(u32* parents, u32 nodes, u32* roots) {
+    if (thread_index() < nodes) roots[thread_index()] = DisjointSets{parents}.root_of(thread_index());
 }

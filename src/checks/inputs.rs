@@ -113,14 +113,26 @@ pub fn gaussian<T: Float>(count: usize, dim: usize, seed: u64) -> Matrix {
 
 /// Rolling ground in 64-bit UTM coordinates, with ten points to the square metre, to the millimetre.
 pub fn survey(count: usize, seed: u64) -> Matrix {
-    let side = (count as f64 / 10.0).sqrt();
     rows::<f64>(count, 3, seed, |_, values, random| {
-        let [x, y] = random.random::<[f64; 2]>().map(|share| share * side);
+        let [x, y, height] = ground(count, random.random());
         let noise: f64 = random.sample(StandardNormal);
-        let height = 300.0 + 12.0 * (x / 90.0).sin() * (y / 70.0).cos() + 0.03 * noise;
-        let point = [500_000.0 + x, 5_400_000.0 + y, height];
+        let point = [x, y, height + 0.03 * noise];
         values.copy_from_slice(&point.map(|metres| (metres * 1000.0).round() / 1000.0));
     })
+}
+
+/// The ground under a [`survey`] of `count` points, in `side` rows of as many vertices.
+pub fn survey_grid(count: usize, side: usize) -> Matrix {
+    let share = |step: usize| step as f64 / (side - 1) as f64;
+    let vertex = |row: usize| ground(count, [share(row % side), share(row / side)]);
+    Matrix::new((0..side * side).flat_map(vertex).collect(), 3)
+}
+
+/// At these shares of the sides of a survey of `count` points.
+fn ground(count: usize, shares: [f64; 2]) -> [f64; 3] {
+    let [x, y] = shares.map(|share| share * (count as f64 / 10.0).sqrt());
+    let height = 300.0 + 12.0 * (x / 90.0).sin() * (y / 70.0).cos();
+    [500_000.0 + x, 5_400_000.0 + y, height]
 }
 
 /// A smooth surface with `freedom` degrees of freedom that curves through `dim` dimensions, and a

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::distances;
 use super::inputs::{self, Shape};
-use super::verify::{Searched, Verdict, check_walks};
+use super::verify::{Searched, Verdict, check_walks, unrefused};
 use crate::compute::distance::{self, Op};
 use crate::compute::search::{Index, Links, Metric, Queries, Search};
 use crate::compute::walk::{Plan, Walker};
 use crate::compute::{self, Device, Run, Timed};
 use crate::data::{Graph, Matrix};
+use crate::tools::compare::{Axes, Scales, m3c2};
+use crate::tools::normals::surface;
 
 /// Enough points for three levels of boxes on the GPU.
 const POINTS: usize = 40_003;
@@ -134,6 +136,7 @@ pub fn cases() -> Vec<Case> {
             |searched, graph| searched.check_graph(graph, 8, SAMPLE),
         ),
     ]);
+    cases.extend([normals(), change()]);
     for (kind, directed, weighted) in [
         ("plain", false, false),
         ("weighted and directed", true, true),
@@ -202,6 +205,34 @@ fn batched<T: PartialEq>(
                 },
                 result,
             )
+        },
+    )
+}
+
+fn normals() -> Case {
+    let index = Index::new(inputs::survey(POINTS, 1).into());
+    Case::new(
+        "normals".to_owned(),
+        move |run| Ok(unrefused(surface(&index, 16, run))?.value),
+        |found| match (0..POINTS).find(|&row| !(0.8..).contains(&found.normals[2].get(row))) {
+            Some(row) => Err(format!("the normal of row {row} does not point up")),
+            None => Ok(()),
+        },
+    )
+}
+
+fn change() -> Case {
+    let [scan, reference] = [1, 2].map(|seed| Index::new(inputs::survey(POINTS / 2, seed).into()));
+    Case::new(
+        "M3C2".to_owned(),
+        move |run| {
+            let scales = Scales::suited_to(&scan, &reference);
+            let found = unrefused(m3c2(&scan, &reference, &scan, Axes::Fitted, scales, run))?.value;
+            Ok((found.distances, found.lod95, found.stats.mean))
+        },
+        |&(.., mean)| match mean {
+            ..0.02 => Ok(()),
+            _ => Err(format!("two surveys of one ground differ by {mean}")),
         },
     )
 }

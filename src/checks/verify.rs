@@ -1,8 +1,10 @@
 //! Holds a sample of an operator's result against the oracle.
 
 use super::oracle::Oracle;
+use crate::compute;
 use crate::compute::search::Metric;
 use crate::data::{Graph, Matrix, NONE, Neighbours, Walks};
+use crate::tools;
 
 /// What is wrong, if anything is.
 pub type Verdict = Result<(), String>;
@@ -27,6 +29,14 @@ impl<'a> From<&'a Matrix> for Searched<'a> {
             batch_size: None,
         }
     }
+}
+
+/// The result of a tool on generated data, which it has no reason to refuse.
+pub(super) fn unrefused<T>(result: tools::Result<T>) -> compute::Result<T> {
+    result.map_err(|error| match error {
+        tools::Error::Compute(error) => error,
+        refusal => unreachable!("a tool refused generated data: {refusal}"),
+    })
 }
 
 /// About `sample` evenly spaced numbers below `count`.

@@ -9,13 +9,14 @@ use serde_json::json;
 use super::report::counted;
 use super::search::{self, PointOptions};
 use super::{Context, Result, console};
-use crate::compute::search::Links;
-use crate::compute::{self, Timed};
-use crate::data::Attribute;
+use crate::compute::Timed;
+use crate::compute::search::{Components, Links};
+use crate::data::{Attribute, parallel};
 use crate::io::{self, Output, Subject};
 
 const MOST_BARS: usize = 12;
 const BAR_WIDTH: u64 = 40;
+const TASK_VALUES: usize = 1 << 18;
 
 /// Join each point to its neighbours, and find the degrees and connected components
 ///
@@ -79,25 +80,24 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     .by_rows();
     let mut pipeline = arguments.options.open(output, context)?;
     let Timed {
-        value: (components, graph),
+        value: (graph, Components { labels, sizes }, degrees, histogram),
         timings,
     } = pipeline.compute(|index, search, run| {
-        Ok(index
-            .graph(arguments.links(), search.metric, run)?
-            .map(|graph| (compute::components(&graph), graph)))
+        let linked = index.graph_with_components(arguments.links(), search.metric, run)?;
+        Ok(linked.map(|(graph, components)| {
+            let offsets = graph.offsets();
+            let degrees =
+                parallel::collect(graph.node_count(), |node| offsets[node + 1] - offsets[node]);
+            let histogram = tally(&degrees);
+            (graph, components, degrees, histogram)
+        }))
     })?;
-    let degrees: Vec<u32> = graph
-        .offsets()
-        .windows(2)
-        .map(|ends| ends[1] - ends[0])
-        .collect();
-    let edges = graph.edge_count() as u64;
-    let histogram = tally(&degrees);
-    let sizes = tally(&components);
+    // There are no self-loops, so each edge is two arcs.
+    let edges = graph.targets().len() as u64 / 2;
     pipeline.dataset.replace_graph(graph.into());
     for attribute in [
         Attribute::new("degree", degrees),
-        Attribute::new("component", components),
+        Attribute::new("component", labels),
     ] {
         if pipeline
             .dataset
@@ -115,7 +115,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     pipeline.write(io::write_dataset)?;
 
     let nodes = pipeline.dataset.len() as u64;
-    let largest = sizes.first().copied().unwrap_or(0);
+    let largest = sizes.first().map_or(0, |&size| size.into());
     let summary = format!(
         "a graph of {} and {}",
         counted(nodes, "point"),
@@ -135,14 +135,26 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
 
 /// How often each value occurs, from 0 to the highest.
 fn tally(values: &[u32]) -> Vec<u64> {
-    let mut counts = vec![
-        0;
-        values
-            .iter()
-            .max()
-            .map_or(0, |&highest| highest as usize + 1)
-    ];
-    values.iter().for_each(|&value| counts[value as usize] += 1);
+    fn add(counts: &mut Vec<u64>, value: usize, count: u64) {
+        if counts.len() <= value {
+            counts.resize(value + 1, 0);
+        }
+        counts[value] += count;
+    }
+    let parts = parallel::map(values.chunks(TASK_VALUES), |values| {
+        let mut counts = Vec::new();
+        for &value in values {
+            add(&mut counts, value as usize, 1);
+        }
+        counts
+    });
+    let mut counts = Vec::new();
+    for (value, count) in parts
+        .into_iter()
+        .flat_map(|part| part.into_iter().enumerate())
+    {
+        add(&mut counts, value, count);
+    }
     counts
 }
 

@@ -122,6 +122,13 @@ impl<T> Timed<T> {
         self
     }
 
+    /// Accounts for all of the time since `start`.
+    #[doc(hidden)]
+    pub fn since(mut self, start: Instant) -> Self {
+        self.timings.extend_to(start.elapsed());
+        self
+    }
+
     /// Converts the result, and keeps the timings.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Timed<U> {
         Timed {

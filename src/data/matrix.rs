@@ -158,13 +158,17 @@ impl<T: Float> Rows<T> {
 
     /// The given rows, in the given order.
     pub fn select(&self, rows: &[u32]) -> Self {
-        Self::new(
-            rows.iter()
-                .flat_map(|&row| self.row(row as usize))
-                .copied()
-                .collect(),
-            self.dim,
-        )
+        let mut values = super::memory::zeroed(rows.len() * self.dim);
+        let task_rows = BLOCK.div_ceil(self.dim);
+        let parts = values
+            .chunks_mut(task_rows * self.dim)
+            .zip(rows.chunks(task_rows));
+        parallel::for_each(parts, |(values, rows)| {
+            for (values, &row) in values.chunks_exact_mut(self.dim).zip(rows) {
+                values.copy_from_slice(self.row(row as usize));
+            }
+        });
+        Self::new(values, self.dim)
     }
 
     fn finite_rows(&self) -> usize {

@@ -1,13 +1,12 @@
 //! Euclidean clustering: the components of the radius graph, found without holding that graph.
 
-use std::cmp::Reverse;
-
 use serde_json::json;
 
 use super::Result;
-use crate::compute::search::{Index, Queries};
-use crate::compute::{DisjointSets, Run, Timed};
-use crate::data::parallel;
+use crate::compute::search::reduce::{List, Neighbourhoods};
+use crate::compute::search::{Components, Index, Neighbourhood};
+use crate::compute::{self, DisjointSets, Run, Timed};
+use crate::data::{NONE, parallel};
 use crate::tools::error::{check_filled, check_length, is_finite};
 use crate::tools::support::work::Work;
 use crate::tools::{
@@ -70,8 +69,6 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     }))
 }
 
-const TASK_ROWS: usize = 1 << 10;
-
 /// A cloud, split into groups.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clusters {
@@ -87,54 +84,39 @@ pub fn clusters(index: &Index, radius: f64, min_size: usize, run: &Run) -> Resul
     let (points, mut work) = (index.points(), Work::new(run));
     check_length("the radius", radius)?;
     check_filled("the cloud", points)?;
-    let roots = match index.components(radius, run) {
-        Some(roots) => work.take(roots)?,
-        None => components_by_lists(index, radius, &mut work)?,
-    };
-    let clusters = work.measure(|| {
-        let mut counts = vec![0u32; roots.len()];
-        for (row, &root) in roots.iter().enumerate() {
-            // A row that is not finite is alone.
-            counts[root as usize] += u32::from(root as usize != row || is_finite(points, row));
-        }
-        let mut kept = Vec::from_iter(
-            (0..counts.len()).filter(|&root| counts[root] as usize >= min_size.max(1)),
-        );
-        kept.sort_by_key(|&root| Reverse(counts[root]));
-        let sizes = kept.iter().map(|&root| counts[root]).collect();
-        let mut numbers = vec![-1; roots.len()];
-        kept.into_iter()
-            .zip(0..)
-            .for_each(|(root, number)| numbers[root] = number);
-        Clusters {
-            labels: roots
-                .into_iter()
-                .map(|root| numbers[root as usize])
-                .collect(),
-            sizes,
-        }
-    });
-    work.finish(clusters)
+    let found = (index.components(radius, min_size, run))
+        .unwrap_or_else(|| components_by_lists(index, radius, min_size, run));
+    let Components { labels, sizes } = work.take(found)?;
+    // `NONE` has the bits of −1.
+    let labels = bytemuck::cast_vec(labels);
+    work.finish(Clusters { labels, sizes })
 }
 
-/// Each row's lowest connected row, from lists that take bounded memory.
-fn components_by_lists(index: &Index, radius: f64, work: &mut Work) -> Result<Vec<u32>> {
-    let sets = DisjointSets::new(index.points().len());
-    let search = |queries: Queries, cap, run: &Run| {
-        Ok(index
-            .radius(queries, radius, Some(cap), run)?
-            .map(|near| near.neighbours))
+/// From lists that take bounded memory.
+fn components_by_lists(
+    index: &Index,
+    radius: f64,
+    min_size: usize,
+    run: &Run,
+) -> compute::Result<Timed<Components>> {
+    let points = index.points();
+    let sets = DisjointSets::new(points.len());
+    let join = |list: List| {
+        // Each pair stands in both of its lists.
+        for &other in list
+            .indices
+            .iter()
+            .filter(|&&other| (other as usize) < list.row)
+        {
+            sets.join(list.row as u32, other);
+        }
     };
-    work.within(index, search, |whole, found| {
-        parallel::for_each(whole.chunks(TASK_ROWS), |lists| {
-            for &(place, row) in lists {
-                // Each pair stands in both of its lists.
-                let others = found.indices_of(place as usize).iter();
-                for &other in others.filter(|&&other| other < row) {
-                    sets.join(row, other);
-                }
-            }
-        });
-    })?;
-    Ok(work.measure(|| sets.into_roots()))
+    let lists = Neighbourhoods::own(Neighbourhood::Radius { radius, cap: None });
+    let joined = index.for_each_list(lists, None, &join, run)?;
+    let roots = sets.into_roots();
+    let roots = parallel::collect(roots.len(), |row| match is_finite(points, row) {
+        true => roots[row],
+        false => NONE,
+    });
+    Ok(joined.map(|()| Components::of_groups(roots, min_size)))
 }

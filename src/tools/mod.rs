@@ -1,9 +1,8 @@
 //! Tools: whole jobs made of operators. Each is described once, for all of the front ends, and knows
 //! nothing of them.
 //!
-//! They search through an [`Index`](crate::compute::search::Index), on either device, a slice of
-//! the queries at a time. What follows a search runs on the CPU in a fixed order, so both devices
-//! give the same bits.
+//! They search through an [`Index`](crate::compute::search::Index), and reduce each point's
+//! neighbours where those are found. Both devices do the same arithmetic, and give the same bits.
 
 #[doc(hidden)]
 mod contract;

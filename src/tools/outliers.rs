@@ -5,11 +5,13 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{Error, Field, Result};
-use crate::compute::search::Index;
+use crate::compute::search::reduce::Neighbourhoods;
+use crate::compute::search::{Index, Neighbourhood};
 use crate::compute::{Run, Timed};
-use crate::data::{Matrix, Values, parallel};
+use crate::data::{Values, parallel};
 use crate::tools::error::check_filled;
 use crate::tools::support::field::Totals;
+use crate::tools::support::nearest::mean_distances;
 use crate::tools::support::work::Work;
 use crate::tools::{
     Array, ArrayKind, Input, Outcome, Output, Param, Product, Sign, Statistic, Tool, Unit,
@@ -131,23 +133,10 @@ pub struct SpacingStats {
 pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
     let (points, mut work) = (index.points(), Work::new(run));
     check_filled("the cloud", points)?;
-    let mut of_point = Field::suited_to(&[points]);
-    work.own_nearest(index, k, |rows, found| {
-        of_point.widen_for(found);
-        of_point.append(rows.len(), |place| match found.indices_of(place).len() {
-            0 => f64::NAN,
-            count => {
-                found
-                    .entries(place)
-                    .take(count)
-                    .map(|entry| found.distance(entry))
-                    .sum::<f64>()
-                    / count as f64
-            }
-        });
-    })?;
+    let lists = Neighbourhoods::own(Neighbourhood::Knn(k));
+    let of_point = mean_distances(index, lists, &mut work)?;
     let usual = usual_spacing(&of_point);
-    let of_point = with_no_data_apart(of_point, points, usual);
+    let of_point = with_no_data_apart(of_point, index, usual);
     let ceiling = NO_DATA_RATIO * usual;
     let counted = |row: usize| {
         Some(of_point.get(row))
@@ -169,7 +158,11 @@ pub fn spacing(index: &Index, k: usize, run: &Run) -> Result<Timed<Spacing>> {
 
 /// The points of a no-data patch are each other's neighbours. They show by a coordinate too large
 /// for any float to resolve the usual spacing, and get its size for their spacing, as a lone one has.
-fn with_no_data_apart(of_point: Field, points: &Matrix, usual: f64) -> Field {
+fn with_no_data_apart(of_point: Field, index: &Index, usual: f64) -> Field {
+    if index.largest_value() * f64::EPSILON <= usual {
+        return of_point;
+    }
+    let points = index.points();
     let size =
         |row| (0..points.dim()).fold(0.0, |most, axis| points.get(row, axis).abs().max(most));
     let is_huge = |row| size(row) * f64::EPSILON > usual;

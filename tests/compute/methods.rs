@@ -1,5 +1,6 @@
 //! Where search may use a tree or brute force, both give the same bits.
 
+use std::collections::HashMap;
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -186,8 +187,15 @@ fn components_by_lists(index: &Index, radius: f64) -> Vec<u32> {
     lowest
 }
 
+/// Each row's lowest connected row.
 fn components(index: &Index, radius: f64) -> Vec<u32> {
-    on_every_device(|run| index.components(radius, run).unwrap().unwrap().value)
+    let found = on_every_device(|run| index.components(radius, 1, run).unwrap().unwrap().value);
+    let mut first_rows = HashMap::new();
+    let lowest = |(row, label)| match label {
+        NONE => row,
+        _ => *first_rows.entry(label).or_insert(row),
+    };
+    (0..).zip(found.labels).map(lowest).collect()
 }
 
 #[test]

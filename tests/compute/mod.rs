@@ -9,6 +9,7 @@ mod graph;
 mod layout;
 mod methods;
 mod project;
+mod reduce;
 mod rough;
 mod scales;
 mod search;

@@ -30,7 +30,7 @@ fn assert_every_search_agrees(values: Vec<f64>, dim: usize, radius: f64) {
             on_every_device(|run| index.radius(search, radius, cap, run).unwrap().value);
         }
     }
-    on_every_device(|run| index.components(radius, run).unwrap().unwrap().value);
+    on_every_device(|run| index.components(radius, 1, run).unwrap().unwrap().value);
 }
 
 /// A lattice of unit spacing, with each coordinate moved by up to `jitter`.

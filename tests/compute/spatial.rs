@@ -175,28 +175,6 @@ fn each_batch_has_its_own_quota_and_first_sample() {
 }
 
 #[test]
-fn another_index_may_ask() {
-    let (in_f32, in_f64) = (gaussian::<f32>(700, 3, 1), gaussian::<f64>(900, 3, 2));
-    for (points, queries) in [
-        (&in_f32, &in_f32.select(&[5, 1, 5])),
-        (&in_f32, &in_f64),
-        (&in_f64, &gaussian::<f64>(70, 3, 3)),
-    ] {
-        let pair = [index(points), index(queries)];
-        for (asked, asking) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])] {
-            let found = on_every_device(|run| asked.nearest_of(asking, run).unwrap().value);
-            assert_eq!(
-                found,
-                index(asked.points())
-                    .nearest(asking.points(), &Run::default())
-                    .unwrap()
-                    .value
-            );
-        }
-    }
-}
-
-#[test]
 fn components_are_numbered_from_the_largest() {
     let edges = [(5, 1), (2, 4), (6, 4), (3, 3)].map(|(source, target)| Edge::new(source, target));
     assert_eq!(

@@ -5,11 +5,11 @@ use nearwalk::checks::inputs::gaussian;
 use nearwalk::compute::Run;
 use nearwalk::data::Values;
 use nearwalk::tools::Error;
-use nearwalk::tools::compare::{Axes, Changes, Scales, m3c2};
+use nearwalk::tools::compare::{Axes, Changes, Cylinder, Scales, m3c2};
 use nearwalk::tools::normals::Normals;
 
 use crate::support::on_every_device;
-use crate::support::points::{Point, UTM, displaced, index, rows, scanned, terrain};
+use crate::support::points::{Point, UTM, displaced, index, plus, rows, scanned, terrain};
 
 fn by_default(scan: &[Point], reference: &[Point], axes: Axes) -> Changes {
     let (scan, reference) = (index(scan), index(reference));
@@ -148,4 +148,35 @@ fn clouds_that_no_cylinder_joins_are_refused() {
         &Run::default(),
     );
     assert_eq!(found.map(drop), Err(Error::NoData));
+}
+
+/// A scanner's own surroundings hold whole boxes of points in every ball, and no-data heights make
+/// the cylinders very long.
+#[test]
+fn a_look_at_every_point_agrees_among_crowds_and_wild_values() {
+    let [scan, reference] = [1, 2].map(|seed| {
+        let mut points = terrain(2000, -10.0, seed);
+        let middle = points[0];
+        let crowd = rows(&gaussian::<f64>(1200, 3, seed));
+        let crowd = crowd
+            .into_iter()
+            .map(|[x, y, z]| [0.1 * x, 0.1 * y, 0.01 * z]);
+        points.extend(crowd.map(|offset| plus(middle, offset)));
+        points.extend([[0.0, 0.0, -3e38], [f64::NAN; 3]]);
+        points
+    });
+    let found = by_default(&scan, &reference, Axes::Fitted);
+    let (after, before) = (index(&scan), index(&reference));
+    let scales = Scales::suited_to(&after, &before);
+    let mut measured = 0;
+    for row in (0..scan.len()).step_by(20) {
+        let cylinder = Cylinder::around(scan[row], &after, &before, scales, &Run::default());
+        let size = found.distances.get(row).abs();
+        match cylinder.unwrap().filter(|cylinder| cylinder.has_data) {
+            Some(Cylinder { means: [a, b], .. }) => assert_eq!(size, (a - b).abs(), "{row}"),
+            None => assert!(size.is_nan(), "{row}"),
+        }
+        measured += usize::from(size < 0.1);
+    }
+    assert!(measured > 100, "{measured}");
 }

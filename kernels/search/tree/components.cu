@@ -1,31 +1,8 @@
 // The components of a radius graph, with no lists. src/compute/search/tree/cpu/components.rs describes the method.
 // `parents` has an entry for each place of whole leaves. The host defines MAX_WARPS, the warps in a block.
+#include "cuda/disjoint_sets.cuh"
 #include "cuda/timebox.cuh"
 #include "search/tree/traverse.cuh"
-
-// Union-find as in src/compute/graph/disjoint_sets.rs.
-struct DisjointSets {
-    u32* parents;
-
-    INLINE u32 root_of(u32 member) const {
-        volatile u32* latest = parents;
-        while (true) {
-            const u32 parent = latest[member];
-            const u32 grandparent = parent == member ? member : latest[parent];
-            if (parent == grandparent) return parent;
-            latest[member] = grandparent;
-            member = grandparent;
-        }
-    }
-
-    INLINE u32 join(u32 a, u32 b) const {
-        while (true) {
-            a = root_of(a), b = root_of(b);
-            const u32 low = min(a, b), high = max(a, b);
-            if (low == high || atomicCAS(parents + high, high, low) == high) return low;
-        }
-    }
-};
 
 // Gives each point the first place of its largest clique, or else of its component within its leaf.
 KERNEL __launch_bounds__(MAX_WARPS * WARP) seed_sets(Tree tree, Queries queries, double limit, u32* parents) {
@@ -109,5 +86,6 @@ KERNEL find_lowest_rows(Tree tree, u32 count, u32* parents, u32* lowest) {
 
 KERNEL label_rows(Tree tree, u32 count, u32* parents, const u32* lowest, u32* labels) {
     if (thread_index() >= count) return;
-    labels[tree.points[thread_index()].row] = lowest[DisjointSets{parents}.root_of(thread_index())];
+    const Point& point = tree.points[thread_index()];
+    labels[point.row] = point.takes_part() ? lowest[DisjointSets{parents}.root_of(thread_index())] : NONE;
 }

@@ -11,6 +11,8 @@ struct Queries {
     const u32* batches;   // By query.
     u64 count;
     u64 lists_self;  // Whether the tree's own points are their own candidates too.
+    u32 first_leaf;  // Where `points` starts among the tree's own.
+    u32 is_slice;    // Whether a query's number is its place in `points`, and not its `row`.
 };
 
 #if WIDE
@@ -78,7 +80,8 @@ struct Query {
 #if ROUNDS
         rounding.centre(x(), middle_of(ballot(searches)) % WARP);
 #endif
-        home_leaf = place / WARP;
+        home_leaf = queries.first_leaf + place / WARP;
+        if (queries.is_slice) row = place;
         if (searches && queries.keys) {
             const u64 key = queries.keys[place];
             const u32 first = span.begin / WARP, others = (span.end - 1) / WARP - first;

@@ -5,6 +5,7 @@ mod distance;
 mod embed;
 mod features;
 mod graphs;
+mod jobs;
 mod maps;
 mod spatial;
 mod sweep;
@@ -96,6 +97,7 @@ impl Bench {
 pub fn benchmarks() -> Vec<Benchmark> {
     let mut all = spatial::benchmarks();
     all.extend(features::benchmarks());
+    all.extend(jobs::benchmarks());
     all.extend(maps::benchmarks());
     for (p, q) in [(1.0, 1.0), (0.5, 2.0), (2.0, 0.5)] {
         all.push(walks("rmat20", p, q, |_| {

@@ -16,7 +16,9 @@ macro_rules! sources {
 /// Every file that a program may name or include, by its path from `kernels/`. NVRTC sees no
 /// folders, so an `#include` must give that whole path too.
 const SOURCES: &[(&str, &str)] = sources![
+    "cuda/cells.cuh",
     "cuda/common.cuh",
+    "cuda/disjoint_sets.cuh",
     "cuda/hilbert.cuh",
     "cuda/real.cuh",
     "cuda/scan.cu",
@@ -44,6 +46,7 @@ const SOURCES: &[(&str, &str)] = sources![
     "search/brute_force/tensor.cuh",
     "search/brute_force/warpgroups.cuh",
     "search/brute_force/warps.cuh",
+    "search/components.cu",
     "search/farthest.cuh",
     "search/link.cu",
     "search/rank.cuh",
@@ -52,6 +55,13 @@ const SOURCES: &[(&str, &str)] = sources![
     "search/small/pack.cu",
     "search/small/packed.cuh",
     "search/small/scan.cu",
+    "search/surface/balls.cu",
+    "search/surface/centres.cuh",
+    "search/surface/cylinders.cu",
+    "search/surface/faces.cu",
+    "search/surface/patch.cuh",
+    "search/surface/triangle.cuh",
+    "search/surface/vector.cuh",
     "search/tree/components.cu",
     "search/tree/farthest.cu",
     "search/tree/heap.cuh",
@@ -59,12 +69,17 @@ const SOURCES: &[(&str, &str)] = sources![
     "search/tree/order.cu",
     "search/tree/pool.cuh",
     "search/tree/queries.cuh",
+    "search/tree/reduce.cuh",
     "search/tree/rough.cuh",
     "search/tree/search.cu",
     "search/tree/space.cuh",
     "search/tree/traverse.cuh",
     "search/tree/tree.cuh",
     "search/tree/wide.cu",
+    "tools/audit.cu",
+    "tools/mean_distance.cu",
+    "tools/nearest_row.cu",
+    "tools/normals.cu",
     "walk/bipartite.cu",
     "walk/graph.cuh",
     "walk/step.cuh",
@@ -84,6 +99,12 @@ impl Program {
             file,
             macros: Vec::new(),
         }
+    }
+
+    /// The paths that start with `folder`.
+    pub fn files_in(folder: &str) -> impl Iterator<Item = &'static str> {
+        let files = SOURCES.iter().map(|&(file, _)| file);
+        files.filter(move |file| file.starts_with(folder))
     }
 
     pub fn define(mut self, name: &'static str, value: impl TryInto<u64>) -> Self {

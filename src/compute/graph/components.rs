@@ -19,7 +19,7 @@ pub fn components(graph: &Graph) -> Vec<u32> {
             once.fold(node, |root, &other| sets.join(root, other));
         }
     });
-    numbered_by_size(&sets.into_roots())
+    numbered_by_size(sets.into_roots())
 }
 
 /// As [`components`], where each node of one can reach every other along the arcs.
@@ -67,7 +67,7 @@ pub fn strong_components(graph: &Graph, progress: &Progress) -> Result<Vec<u32>>
             }
         }
     }
-    Ok(numbered_by_size(&roots))
+    Ok(numbered_by_size(roots))
 }
 
 /// How many nodes each group has, from group 0 to the highest.
@@ -80,19 +80,48 @@ pub fn group_sizes(groups: &[u32]) -> Vec<u32> {
 }
 
 /// Renumbers groups from the largest, and equal ones by their first node.
-pub(super) fn numbered_by_size(groups: &[u32]) -> Vec<u32> {
-    let mut sizes = group_sizes(groups);
-    let mut used = Vec::new();
-    for &group in groups {
-        match std::mem::take(&mut sizes[group as usize]) {
-            0 => {}
-            size => used.push((size, group)),
+pub(super) fn numbered_by_size(groups: Vec<u32>) -> Vec<u32> {
+    Components::of_groups(groups, 1).labels
+}
+
+/// Rows in groups. Those are numbered from the largest, and equal ones by their first row.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Components {
+    /// Each row's group, or [`NONE`].
+    pub labels: Vec<u32>,
+    /// How many rows each group has.
+    pub sizes: Vec<u32>,
+}
+
+impl Components {
+    /// From any numbering of the groups, in which a row may have [`NONE`]. A group needs `min_size` rows.
+    #[doc(hidden)]
+    pub fn of_groups(mut groups: Vec<u32>, min_size: usize) -> Self {
+        let members = || groups.iter().filter(|&&group| group != NONE);
+        let mut sizes = vec![0u32; members().max().map_or(0, |&last| last as usize + 1)];
+        let mut used = Vec::new();
+        for &group in members() {
+            if sizes[group as usize] == 0 {
+                used.push(group);
+            }
+            sizes[group as usize] += 1;
+        }
+        let mut used = Vec::from_iter(used.into_iter().map(|group| (sizes[group as usize], group)));
+        used.retain(|&(size, _)| size as usize >= min_size);
+        used.sort_by_key(|&(size, _)| Reverse(size));
+        let mut numbers = sizes;
+        numbers.fill(NONE);
+        for (&(_, group), number) in used.iter().zip(0..) {
+            numbers[group as usize] = number;
+        }
+        parallel::for_each(groups.chunks_mut(parallel::BLOCK), |block| {
+            for group in block.iter_mut().filter(|group| **group != NONE) {
+                *group = numbers[*group as usize];
+            }
+        });
+        Self {
+            labels: groups,
+            sizes: used.into_iter().map(|(size, _)| size).collect(),
         }
     }
-    used.sort_by_key(|&(size, _)| Reverse(size));
-    let mut numbers = sizes;
-    for ((_, group), number) in used.into_iter().zip(0..) {
-        numbers[group as usize] = number;
-    }
-    parallel::collect(groups.len(), |node| numbers[groups[node] as usize])
 }

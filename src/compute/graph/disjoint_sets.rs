@@ -50,6 +50,12 @@ impl DisjointSets {
         }
     }
 
+    /// Starts to fetch a member that will be joined soon.
+    #[inline]
+    pub fn prefetch(&self, member: u32) {
+        crate::compute::host::prefetch(self.0.as_ptr().wrapping_add(member as usize));
+    }
+
     /// Reads the parents of the members from `first` on.
     #[inline]
     pub fn parents_from(&self, first: u32, parents: &mut [u32]) {

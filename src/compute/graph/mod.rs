@@ -19,7 +19,7 @@ mod weights;
 
 pub use betweenness::{Sources, betweenness};
 pub use clustering::clustering;
-pub use components::{components, group_sizes, strong_components};
+pub use components::{Components, components, group_sizes, strong_components};
 pub use cores::core_numbers;
 pub use degrees::{Degrees, degrees};
 #[doc(hidden)]

@@ -88,6 +88,13 @@ impl Batches {
         &self.of_row
     }
 
+    /// Those of the given rows, in the given order.
+    #[doc(hidden)]
+    pub fn select(&self, rows: &[u32]) -> Self {
+        let id = |&row: &u32| self.ids[self.of_row[row as usize] as usize];
+        Self::from_ids(&Vec::from_iter(rows.iter().map(id)))
+    }
+
     /// Each row's batch as `other` counts them, or [`NONE`] where `other` lacks it.
     pub(super) fn counted_as(&self, other: &Self) -> Vec<u32> {
         let place = |id| {

@@ -4,16 +4,18 @@
 use std::sync::Arc;
 
 use super::gpu::{GpuSearch, Prepare};
+use super::link::{Linked, Linking};
 use super::method::{Choice, Task, Workload};
-use super::request::Request;
+use super::reduce::{Cell, Reduction};
+use super::request::{Cloud, Request};
 use super::small::Sampler;
 use super::survey::{Difficulty, Sample};
 use super::tree::geometry::Geometry;
-use super::{Method, Metric, Quota, brute_force, link, tree};
+use super::{Components, Method, Metric, Quota, brute_force, link, tree};
 use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
 use crate::compute::{Backend, Device, Phase, Result, Run, Timed, Timings};
-use crate::data::{Graph, Progress, Within};
+use crate::data::{Progress, Within};
 
 /// From pageable memory, over PCIe 4.
 const UPLOAD_BYTES_A_SECOND: f64 = 15e9;
@@ -38,33 +40,79 @@ struct Trees<T> {
 }
 
 impl<T: tree::cpu::Ranked> Caches<T> {
-    /// `of_queries` are the queries' caches, if they are an index's points.
-    pub fn find(
-        &self,
-        request: &Request<T>,
-        of_queries: Option<&Self>,
-        run: &Run,
-    ) -> Result<Timed<Within>> {
+    pub fn find(&self, request: &Request<T>, run: &Run) -> Result<Timed<Within>> {
         run.dispatch(
             self.core_seconds(request, request.task(), run)?,
-            |timings| self.on_cpu(request, of_queries, &run.progress, timings),
+            |timings| self.on_cpu(request, &run.progress, timings),
             |gpu, timings| {
                 self.on_cuda(gpu, request, &run.progress, timings, |search| search.find())
             },
         )
     }
 
-    pub fn graph(&self, request: &Request<T>, mutual: bool, run: &Run) -> Result<Timed<Graph>> {
+    /// `of_queries` are the caches of separate queries. This is `None` where the device would use no
+    /// tree, or has no kernel for the reduction.
+    pub fn reduce<V: Cell, const N: usize>(
+        &self,
+        request: &Request<T>,
+        of_queries: Option<&Self>,
+        reduction: Reduction<N>,
+        run: &Run,
+    ) -> Result<Timed<Option<[Vec<V>; N]>>> {
+        let progress = &run.progress;
+        let separate = request.queries().zip(of_queries);
+        run.dispatch(
+            self.core_seconds(request, request.task(), run)?,
+            |timings| {
+                let Some(geometry) = self.tree_for(request, request.task(), timings)? else {
+                    return Ok(None);
+                };
+                let tree = self.cpu_tree(request.points, geometry, progress, timings)?;
+                let queries = match separate {
+                    Some((cloud, caches)) => caches.cpu_tree(cloud, geometry, progress, timings)?,
+                    None => tree.clone(),
+                };
+                let on_cpu = reduction.on_cpu;
+                let reduce =
+                    || tree::cpu::reduce(&tree, &queries, request, geometry, on_cpu, progress);
+                timings.measure(Phase::Query, reduce).map(Some)
+            },
+            |gpu, timings| {
+                let geometry = self.tree_for(request, request.task(), timings)?;
+                let Some((geometry, kernel)) = geometry.zip(reduction.on_cuda) else {
+                    return Ok(None);
+                };
+                progress.begin("Indexing", 0);
+                let built = self.cuda_tree(gpu, request.points, geometry, timings)?;
+                let queries = separate
+                    .map(|(cloud, caches)| caches.cuda_tree(gpu, cloud, geometry, timings))
+                    .transpose()?;
+                let queries = queries.as_ref().map(|(_, tree)| &**tree);
+                tree::cuda::reduce(built, queries, request, kernel, progress, timings).map(Some)
+            },
+        )
+    }
+
+    pub fn graph(
+        &self,
+        request: &Request<T>,
+        linking: Linking,
+        run: &Run,
+    ) -> Result<Timed<Linked>> {
         let progress = &run.progress;
         run.dispatch(
             self.core_seconds(request, request.task(), run)?,
             |timings| {
-                let lists = self.on_cpu(request, None, progress, timings)?.neighbours;
-                timings.measure(Phase::Query, || link::cpu::link(&lists, mutual, progress))
+                let lists = self.on_cpu(request, progress, timings)?.neighbours;
+                let tree = self.trees(request.metric.normalises_rows()).cpu.get();
+                let order = tree.as_ref().map(|tree| &tree.rows[..tree.len()]);
+                timings.measure(Phase::Query, || {
+                    link::cpu::link(&lists, order, linking, progress)
+                })
             },
             |gpu, timings| {
                 self.on_cuda(gpu, request, progress, timings, |search| {
-                    search.graph(mutual)
+                    search.graph(linking)
                 })
             },
         )
@@ -75,21 +123,25 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         &self,
         request: &Request<T>,
         geometry: Geometry,
+        min_size: usize,
         run: &Run,
-    ) -> Result<Timed<Vec<u32>>> {
+    ) -> Result<Timed<Components>> {
         let progress = &run.progress;
         run.dispatch(
             self.core_seconds(request, request.task(), run)?,
             |timings| {
-                let tree = self.cpu_tree(request, geometry, progress, timings)?;
+                let tree = self.cpu_tree(request.points, geometry, progress, timings)?;
                 let count = request.points.len();
                 timings.measure(Phase::Query, || {
-                    tree::cpu::components(&tree, count, geometry, request.limit(), progress)
+                    let limit = request.limit();
+                    let roots = tree::cpu::components(&tree, count, geometry, limit, progress)?;
+                    Ok(Components::of_groups(roots, min_size))
                 })
             },
             |gpu, timings| {
-                let cache = &self.trees(request.metric).cuda;
-                tree::cuda::components(gpu, cache, request, geometry, progress, timings)
+                let (builder, tree) = self.cuda_tree(gpu, request.points, geometry, timings)?;
+                let limit = request.limit().into();
+                tree::cuda::components(&builder, &tree, limit, min_size, progress, timings)
             },
         )
     }
@@ -110,7 +162,7 @@ impl<T: tree::cpu::Ranked> Caches<T> {
                     let table = &self.cpu_tables[metric as usize];
                     return brute_force::cpu::farthest(table, request, quotas, progress, timings);
                 };
-                let tree = self.cpu_tree(request, geometry, progress, timings)?;
+                let tree = self.cpu_tree(request.points, geometry, progress, timings)?;
                 Ok(timings.measure(Phase::Query, || {
                     tree::cpu::farthest(&tree, quotas, geometry, progress)
                 })?)
@@ -135,24 +187,18 @@ impl<T: tree::cpu::Ranked> Caches<T> {
                     let table = brute_force::cuda::Table::cached(gpu, cache, request, timings)?;
                     return table.farthest(gpu, quotas, progress, timings);
                 };
-                let cache = &self.trees(metric).cuda;
+                let cache = &self.trees(geometry.is_angular).cuda;
                 tree::cuda::farthest(gpu, cache, request, geometry, quotas, progress, timings)
             },
         )
     }
 
-    /// Where the CPU keeps its tree over the rows.
-    #[cfg(feature = "tools")]
-    pub fn cpu_tree_cache(&self) -> &Cached<tree::cpu::Tree<T>> {
-        &self.trees(Metric::L2).cpu
-    }
-
-    fn trees(&self, metric: Metric) -> &Trees<T> {
-        &self.trees[usize::from(metric.normalises_rows())]
+    fn trees(&self, is_angular: bool) -> &Trees<T> {
+        &self.trees[usize::from(is_angular)]
     }
 
     fn choose(&self, request: &Request<T>, task: Task, backend: Backend) -> Result<Choice> {
-        let trees = self.trees(request.metric);
+        let trees = self.trees(request.metric.normalises_rows());
         let points = request.points;
         let workload = Workload {
             task,
@@ -209,21 +255,33 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         Ok(choice.tree)
     }
 
-    fn cpu_tree(
+    /// `points` must be those that these caches are for.
+    pub fn cpu_tree(
         &self,
-        request: &Request<T>,
+        points: Cloud<T>,
         geometry: Geometry,
         progress: &Progress,
         timings: &mut Timings,
     ) -> Result<Arc<tree::cpu::Tree<T>>> {
-        let cache = &self.trees(request.metric).cpu;
-        tree::cpu::Tree::cached(cache, request.points, geometry, progress, timings)
+        let cache = &self.trees(geometry.is_angular).cpu;
+        tree::cpu::Tree::cached(cache, points, geometry, progress, timings)
+    }
+
+    /// As [`Self::cpu_tree`], on the GPU.
+    pub fn cuda_tree(
+        &self,
+        gpu: &'static Gpu,
+        points: Cloud<T>,
+        geometry: Geometry,
+        timings: &mut Timings,
+    ) -> Result<tree::cuda::Built<T>> {
+        let cache = &self.trees(geometry.is_angular).cuda;
+        tree::cuda::built(gpu, cache, points, geometry, timings)
     }
 
     fn on_cpu(
         &self,
         request: &Request<T>,
-        of_queries: Option<&Self>,
         progress: &Progress,
         timings: &mut Timings,
     ) -> Result<Within> {
@@ -231,10 +289,10 @@ impl<T: tree::cpu::Ranked> Caches<T> {
             let table = &self.cpu_tables[request.metric as usize];
             return brute_force::cpu::find(table, request, progress, timings);
         };
-        let tree = self.cpu_tree(request, geometry, progress, timings)?;
+        let tree = self.cpu_tree(request.points, geometry, progress, timings)?;
         let unkept = Cached::default();
-        let cache = of_queries.map_or(&unkept, |caches| &caches.trees(request.metric).cpu);
-        let group = |queries| tree::cpu::Tree::cached(cache, queries, geometry, progress, timings);
+        let group =
+            |queries| tree::cpu::Tree::cached(&unkept, queries, geometry, progress, timings);
         let grouped = request.queries().map(group).transpose()?;
         let queries = grouped.as_ref().unwrap_or(&tree);
         timings.measure(Phase::Query, || {
@@ -253,7 +311,7 @@ impl<T: tree::cpu::Ranked> Caches<T> {
         let geometry = self.tree_for(request, request.task(), timings)?;
         let prepare: &Prepare<T> = &|slice, timings| {
             Ok(if let Some(geometry) = geometry {
-                let cache = &self.trees(request.metric).cuda;
+                let cache = &self.trees(geometry.is_angular).cuda;
                 Box::new(tree::cuda::searcher(
                     gpu, cache, request, geometry, slice, progress, timings,
                 )?)

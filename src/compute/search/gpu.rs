@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
+use super::link::{Linked, Linking};
 use super::lists::{Columns, GpuLists, Shape};
 use super::request::Request;
-use super::{Neighbourhood, check_room_for, link};
+use super::{Neighbourhood, check_room_for, components, link};
 use crate::compute::cuda::primitives::Primitives;
 use crate::compute::cuda::{Buffer, Gpu};
 use crate::compute::{Phase, Result, Timings};
@@ -214,7 +215,7 @@ impl<T: Float> GpuSearch<'_, T> {
     }
 
     /// Links on the GPU if all of the lists fit it, and otherwise on the host.
-    pub fn graph(&mut self, mutual: bool) -> Result<Graph> {
+    pub fn graph(&mut self, linking: Linking) -> Result<Linked> {
         let gpu = self.gpu;
         let nodes = self.request.points.len();
         if nodes > 0 {
@@ -229,9 +230,15 @@ impl<T: Float> GpuSearch<'_, T> {
                         nodes,
                         sizes.shape(),
                         searcher.list(gpu, sizes.shape())?,
-                        mutual,
+                        linking.mutual,
                     )
                 })?;
+                let mut components = None;
+                if linking.with_components {
+                    let roots = || linker.roots(&offsets, &targets);
+                    let roots = gpu.measure(self.timings, Phase::Query, roots)?;
+                    components = Some(components::of_roots(gpu, roots, 1, self.timings)?);
+                }
                 let download = || {
                     Ok(Graph::from_sorted_rows(
                         gpu.download(&offsets)?,
@@ -239,12 +246,15 @@ impl<T: Float> GpuSearch<'_, T> {
                         false,
                     ))
                 };
-                return gpu.measure(self.timings, Phase::Download, download);
+                return Ok((
+                    gpu.measure(self.timings, Phase::Download, download)?,
+                    components,
+                ));
             }
         }
         let lists = self.find()?.neighbours;
         self.timings.measure(Phase::Query, || {
-            link::cpu::link(&lists, mutual, self.progress)
+            link::cpu::link(&lists, None, linking, self.progress)
         })
     }
 

@@ -1,30 +1,32 @@
 //! The public face of search: validation, and the choice of precision and scale.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use super::caches::Caches;
+use super::link::{Linked, Linking};
 use super::lists::GpuLists;
 use super::magnitudes::Magnitudes;
 use super::request::Request;
 use super::scale::Scale;
 use super::tree::geometry::Geometry;
-use super::{Batches, Links, Method, Metric, Neighbourhood, Queries, Quota, Search};
+use super::{Batches, Components, Links, Method, Metric, Neighbourhood, Queries, Quota, Search};
 
 use crate::compute::cuda::Gpu;
 use crate::compute::host::Cached;
 use crate::compute::{Backend, Error, Result, Run, Timed, Timings};
-use crate::data::{Graph, Matrix, Neighbours, Progress, Within};
+use crate::data::{Bounds, Graph, Matrix, Neighbours, Progress, Within};
 
 /// Points made ready for search. Each device builds its tree or tables at first use, and the index
 /// keeps them.
 pub struct Index {
     points: Arc<Matrix>,
     batches: Option<Batches>,
-    method: Method,
-    in_f32: Caches<f32>,
-    in_f64: Caches<f64>,
-    magnitudes: Cached<Magnitudes>,
+    pub(super) method: Method,
+    pub(super) in_f32: Caches<f32>,
+    pub(super) in_f64: Caches<f64>,
+    bounds: OnceLock<Option<Bounds>>,
+    magnitudes: OnceLock<Magnitudes>,
     /// By metric, for searches among the points themselves.
     own_scales: [Cached<Scale>; Metric::ALL.len()],
     /// The points at the latest other scale or precision that a search needed.
@@ -70,7 +72,8 @@ impl Index {
             method: Method::Fastest,
             in_f32: Caches::default(),
             in_f64: Caches::default(),
-            magnitudes: Cached::default(),
+            bounds: OnceLock::new(),
+            magnitudes: OnceLock::new(),
             own_scales: Default::default(),
             rescaled: Mutex::default(),
         }
@@ -103,6 +106,18 @@ impl Index {
     /// Their batches, if the index is [`batched`](Self::batched).
     pub fn batches(&self) -> Option<&Batches> {
         self.batches.as_ref()
+    }
+
+    /// As [`Matrix::bounds`], found once.
+    #[doc(hidden)]
+    pub fn bounds(&self) -> Option<Bounds> {
+        once(&self.bounds, || self.points.bounds())
+    }
+
+    /// The size of the largest finite value.
+    #[doc(hidden)]
+    pub fn largest_value(&self) -> f64 {
+        self.magnitudes().largest
     }
 
     /// The `k` nearest points of each query, padded where they run out.
@@ -141,32 +156,6 @@ impl Index {
         self.knn(Queries::Points(queries), 1, run)
     }
 
-    /// The closest point to each of another index's points. The CPU groups its queries by a tree,
-    /// and reuses that index's.
-    #[doc(hidden)]
-    pub fn nearest_of(&self, queries: &Self, run: &Run) -> Result<Timed<Neighbours>> {
-        let search = Search {
-            batches: queries.batches(),
-            ..Queries::Points(&queries.points).into()
-        };
-        let is_direct =
-            self.batches.is_none() && self.scale_for(search)? == Scale::of(&self.points);
-        let found = match (&*self.points, &*queries.points) {
-            (Matrix::F32(points), Matrix::F32(_)) if is_direct => self.in_f32.find(
-                &Request::new(points, None, search, Neighbourhood::Knn(1))?,
-                Some(&queries.in_f32),
-                run,
-            ),
-            (Matrix::F64(points), Matrix::F64(_)) if is_direct => self.in_f64.find(
-                &Request::new(points, None, search, Neighbourhood::Knn(1))?,
-                Some(&queries.in_f64),
-                run,
-            ),
-            _ => self.find(search, Neighbourhood::Knn(1), run),
-        };
-        Ok(found?.map(|found| found.neighbours))
-    }
-
     /// The points closer to each query than `radius`, or the nearest `cap` of them.
     pub fn radius<'a>(
         &self,
@@ -180,6 +169,30 @@ impl Index {
 
     /// The undirected graph of all the points. It has no weights and no self-loops.
     pub fn graph(&self, links: Links, metric: Metric, run: &Run) -> Result<Timed<Graph>> {
+        Ok(self
+            .link(links, metric, false, run)?
+            .map(|(graph, _)| graph))
+    }
+
+    /// The same with its components, which are found where the graph is made.
+    pub fn graph_with_components(
+        &self,
+        links: Links,
+        metric: Metric,
+        run: &Run,
+    ) -> Result<Timed<(Graph, Components)>> {
+        let linked = self.link(links, metric, true, run)?;
+        Ok(linked.map(|(graph, components)| (graph, components.unwrap_or_default())))
+    }
+
+    fn link(
+        &self,
+        links: Links,
+        metric: Metric,
+        with_components: bool,
+        run: &Run,
+    ) -> Result<Timed<Linked>> {
+        let start = Instant::now();
         let neighbourhood = match links {
             Links::Nearest(k) | Links::Mutual(k) => {
                 Neighbourhood::Knn(k.min(self.points.len().max(1)))
@@ -187,21 +200,30 @@ impl Index {
             Links::Within { radius, cap } => Neighbourhood::Radius { radius, cap },
         };
         neighbourhood.check(metric)?;
-        let mutual = matches!(links, Links::Mutual(_));
+        let linking = Linking {
+            mutual: matches!(links, Links::Mutual(_)),
+            with_components,
+        };
         let search = Search {
             metric,
             ..Queries::All.into()
         };
         with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => {
             request.counts_dropped = false;
-            caches.graph(&request, mutual, run)
+            Ok(caches.graph(&request, linking, run)?.since(start))
         })
     }
 
-    /// For each row, the lowest row that a chain of steps shorter than `radius` leads to, under L2.
-    /// This needs no lists. It is `None` in more than 8 dimensions, where a tree may not prune.
+    /// The groups that chains of steps shorter than `radius` join, under L2, if they have `min_size`
+    /// finite points. This needs no lists. It is `None` in more than 8 dimensions, where a tree may not
+    /// prune.
     #[doc(hidden)]
-    pub fn components(&self, radius: f64, run: &Run) -> Option<Result<Timed<Vec<u32>>>> {
+    pub fn components(
+        &self,
+        radius: f64,
+        min_size: usize,
+        run: &Run,
+    ) -> Option<Result<Timed<Components>>> {
         let search = Search::from(Queries::All);
         let geometry = Geometry::of(search.metric, self.points.dim())
             .filter(|geometry| !geometry.adds_in_parts && !self.points.is_empty())?;
@@ -209,7 +231,7 @@ impl Index {
         let find = || {
             neighbourhood.check(search.metric)?;
             with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => {
-                caches.components(&request, geometry, run)
+                caches.components(&request, geometry, min_size, run)
             })
         };
         Some(find())
@@ -274,7 +296,7 @@ impl Index {
         };
         let checking = started.elapsed();
         let mut found = with_request!(self, scale, search, neighbourhood, (request, caches) => {
-            caches.find(&request, None, run)
+            caches.find(&request, run)
         })?;
         let own = Scale::of_both(&self.points, separate);
         found.value.neighbours =
@@ -282,26 +304,16 @@ impl Index {
         Ok(found.after_checking(checking))
     }
 
-    /// The tree for searches in balls and cylinders, which take no notice of batches. The points must
-    /// have three coordinates.
-    #[cfg(feature = "tools")]
-    pub(crate) fn spatial_tree(&self, progress: &Progress) -> Result<Timed<super::SpatialTree>> {
-        let unkept = Cached::default();
-        let cache = match self.batches {
-            None => self.in_f64.cpu_tree_cache(),
-            Some(_) => &unkept,
-        };
-        super::SpatialTree::cached(cache, &self.points, progress)
+    fn magnitudes(&self) -> Magnitudes {
+        once(&self.magnitudes, || Magnitudes::of(&self.points))
     }
 
-    fn scale_for(&self, search: Search) -> Result<Scale> {
+    pub(super) fn scale_for(&self, search: Search) -> Result<Scale> {
         let choose = || {
             let magnitudes = if search.metric.normalises_rows() {
                 Magnitudes::NONE
             } else {
-                *self
-                    .magnitudes
-                    .get_or_make(|| Ok(Magnitudes::of(&self.points)))?
+                self.magnitudes()
             };
             Scale::choose(
                 &self.points,
@@ -317,7 +329,7 @@ impl Index {
     }
 
     /// An index of the points at `scale`, unless that is their own.
-    fn rescaled(&self, scale: Scale) -> Option<Arc<Self>> {
+    pub(super) fn rescaled(&self, scale: Scale) -> Option<Arc<Self>> {
         if scale == Scale::of(&self.points) {
             return None;
         }
@@ -333,4 +345,10 @@ impl Index {
         *latest() = Some((scale, index.clone()));
         Some(index)
     }
+}
+
+/// `find` runs outside the lock: rayon may hand this thread another job that wants the same value.
+fn once<T: Copy>(kept: &OnceLock<T>, find: impl FnOnce() -> T) -> T {
+    let value = kept.get().copied().unwrap_or_else(find);
+    *kept.get_or_init(|| value)
 }

@@ -13,6 +13,7 @@ mod batches;
 pub(super) mod brute_force;
 mod caches;
 pub(super) mod cloud;
+mod components;
 pub(super) mod gpu;
 mod index;
 mod link;
@@ -22,10 +23,14 @@ pub(super) mod method;
 mod metric;
 mod neighbourhood;
 mod quota;
+#[doc(hidden)]
+pub mod reduce;
 pub(super) mod request;
 pub(super) mod scale;
 pub(super) mod small;
 mod spacing;
+#[doc(hidden)]
+pub mod surface;
 pub(super) mod survey;
 pub(super) mod tree;
 
@@ -41,9 +46,9 @@ pub use request::{Queries, Search};
 #[doc(hidden)]
 pub use spacing::spacing_within;
 pub use spacing::typical_spacing;
-#[cfg(feature = "tools")]
-pub(crate) use tree::cpu::{FaceTree, Height, Moments, SpatialTree};
 pub(super) use tree::cuda::usual_programs;
+
+pub use super::graph::Components;
 
 use super::Result;
 use super::cuda::{Limits, Variant};
@@ -59,6 +64,8 @@ pub(super) fn variants(limits: Limits) -> impl Iterator<Item = Variant> {
     tree::cuda::variants()
         .chain(brute_force::cuda::variants(limits))
         .chain(linkers)
+        .chain([components::program().into()])
+        .chain(tree::cuda::reduction_variants())
         .chain(small::variants())
 }
 

@@ -62,7 +62,6 @@ pub struct Cloud<'a, T> {
 
 impl<'a, T> Cloud<'a, T> {
     /// Rows of three coordinates, in one batch.
-    #[cfg(feature = "tools")]
     pub fn spatial(values: &'a [T]) -> Self {
         Self {
             values,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::tools::clear_graph_results;
-use crate::compute;
+use crate::compute::Run;
 use crate::compute::search::{Links, Metric};
 use crate::data::{Progress, Values};
 use crate::scene::context::Context;
@@ -91,10 +91,9 @@ pub fn build(cx: &mut Context, id: LayerId, edges: Edges) -> Result {
     };
     let work = move |progress: &Progress| {
         let index = searcher.index()?;
-        let (graph, measurement) =
-            devices.measure(title, progress, |run| index.graph(links, metric, run))?;
-        progress.begin("Finding components", 0);
-        let components = compute::components(&graph);
+        let link = |run: &Run| index.graph_with_components(links, metric, run);
+        let ((graph, components), measurement) = devices.measure(title, progress, link)?;
+        let components = components.labels;
         let graph = Arc::new(graph);
         let built = BuiltGraph {
             kind,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use crate::data::{Attribute, Dataset, Matrix, Provenance, Values, parallel};
 use crate::tools::compare::check_overlap;
+use crate::tools::normals;
 use crate::tools::support::patch::{Vector, distance, dot};
-use crate::tools::{Field, normals};
 use nalgebra::{Matrix3, Vector3};
 use serde::Deserialize;
 use serde_json::Value;
@@ -171,14 +171,13 @@ fn turn_normals(attributes: &mut [Attribute], transform: RigidTransform) {
     for places in normals::places(attributes) {
         let before = places.map(|place| Arc::clone(&attributes[place].values));
         for (axis, place) in places.into_iter().enumerate() {
-            let mut turned = match *before[axis] {
-                Values::F64(_) => Field(Vec::<f64>::new().into()),
-                _ => Field::empty_f32(),
-            };
-            turned.append(before[axis].len(), |row| {
-                transform.direction(before.each_ref().map(|part| part.number(row)))[axis]
+            let count = before[axis].len();
+            let turned =
+                |row| transform.direction(before.each_ref().map(|part| part.number(row)))[axis];
+            attributes[place].values = Arc::new(match *before[axis] {
+                Values::F64(_) => parallel::collect(count, turned).into(),
+                _ => parallel::collect(count, |row| turned(row) as f32).into(),
             });
-            attributes[place].values = turned.0.into();
         }
     }
 }

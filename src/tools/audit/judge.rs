@@ -1,5 +1,6 @@
 //! Weighs one centre's listed edges against its exact neighbours.
 
+use super::listed::Listed;
 use super::{Finding, Kind, Rule};
 use crate::compute::search::{Index, Metric, Neighbourhood};
 use crate::data::{Matrix, NONE};
@@ -17,32 +18,16 @@ pub struct Judge<'a> {
     points: &'a Matrix,
     batches: Option<&'a [u32]>,
     rule: Rule,
-    /// Each centre's neighbours and the places of their edges, between `offsets`.
-    listed: Vec<(u32, u32)>,
-    offsets: Vec<u32>,
+    listed: &'a Listed,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(index: &'a Index, edges: &[[u32; 2]], rule: Rule) -> Self {
-        let centre = usize::from(!rule.centre_first);
-        // Each cursor starts one slot late, so that it ends as the next centre's offset.
-        let mut offsets = vec![0; index.points().len() + 2];
-        edges
-            .iter()
-            .for_each(|ends| offsets[ends[centre] as usize + 2] += 1);
-        (1..offsets.len()).for_each(|row| offsets[row] += offsets[row - 1]);
-        let mut listed = vec![(0, 0); edges.len()];
-        for (edge, ends) in (0..).zip(edges) {
-            let cursor = &mut offsets[ends[centre] as usize + 1];
-            listed[*cursor as usize] = (ends[1 - centre], edge);
-            *cursor += 1;
-        }
+    pub fn new(index: &'a Index, listed: &'a Listed, rule: Rule) -> Self {
         Self {
             points: index.points(),
             batches: index.batches().map(|batches| batches.of_row()),
             rule,
             listed,
-            offsets,
         }
     }
 
@@ -143,14 +128,12 @@ impl<'a> Judge<'a> {
 
     pub fn weigh(&self, centre: u32, others: &[u32], findings: &mut Vec<Finding>) {
         let row = centre as usize;
-        let mut listed =
-            self.listed[self.offsets[row] as usize..self.offsets[row + 1] as usize].to_vec();
+        let listed = self.listed.edges_of(row);
         let mut expected = self.expected(centre, others);
         let (last, is_full) = (
             expected.last().copied(),
             Some(expected.len()) == self.rule.neighbourhood.most(),
         );
-        listed.sort_unstable();
         expected.sort_unstable();
         if listed.iter().map(|entry| &entry.0).eq(&expected) {
             return;

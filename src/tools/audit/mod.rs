@@ -2,6 +2,7 @@
 
 mod findings;
 mod judge;
+mod listed;
 mod search;
 
 use std::sync::Arc;

@@ -1,15 +1,22 @@
 //! Repeats the search that some edges claim to come from, and has each point's edges judged.
 
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
+
 use super::judge::Judge;
+use super::listed::{Listed, degrees};
 use super::{Audit, Finding};
-use crate::compute::search::{Index, Metric, Neighbourhood, Queries, Search};
+use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, Reduction};
+use crate::compute::search::{Index, Metric, Neighbourhood};
 use crate::compute::{Run, Timed};
-use crate::data::{NONE, Neighbours, parallel};
-use crate::tools::error::{check_filled, parameter};
+use crate::data::NONE;
+use crate::data::parallel::{self, BLOCK, blocks};
+use crate::tools::error::{check_filled, is_finite, parameter};
 use crate::tools::support::work::Work;
 use crate::tools::{Error, Result};
 
-const TASK_ROWS: usize = 1 << 10;
+/// A radius search without a cap is screened with lists of at most this length.
+const LONGEST_SCREENED: usize = 256;
 /// Among fewer points, the degrees can favour a flow by chance.
 const FEWEST_TO_TELL: usize = 16;
 
@@ -46,49 +53,25 @@ pub fn audit(index: &Index, edges: &[[u32; 2]], rule: Rule, run: &Run) -> Result
             count,
         });
     }
-    let judge = work.measure(|| Judge::new(index, edges, rule));
-    let mut findings = Vec::new();
-    let mut visit =
-        |count: usize, list_at: &(dyn Fn(usize) -> (u32, u32) + Sync), found: &Neighbours| {
-            let parts = parallel::map(parallel::blocks(count, TASK_ROWS), |lists| {
-                let mut findings = Vec::new();
-                for (place, row) in lists.map(list_at) {
-                    judge.weigh(row, found.indices_of(place as usize), &mut findings);
-                }
-                findings
-            });
-            findings.extend(parts.into_iter().flatten());
-        };
-    let search = |queries: Queries, most: usize, run: &Run| {
-        let search = Search {
-            queries,
-            metric: rule.metric,
-            batches: None,
-        };
-        match rule.neighbourhood {
-            Neighbourhood::Knn(_) => index.knn(search, most, run),
-            Neighbourhood::Radius { radius, .. } => Ok(index
-                .radius(search, radius, Some(most), run)?
-                .map(|near| near.neighbours)),
+    let listed = work.build(|| Listed::new(edges, usize::from(!rule.centre_first), count));
+    let suspects = suspects(index, &listed, rule, &mut work)?;
+
+    let judge = Judge::new(index, &listed, rule);
+    let findings = Mutex::new(Vec::new());
+    let weigh = |list: List| {
+        let mut own = Vec::new();
+        judge.weigh(list.row as u32, list.indices, &mut own);
+        if !own.is_empty() {
+            (findings.lock().unwrap_or_else(PoisonError::into_inner)).extend(own);
         }
     };
-    match rule.neighbourhood.most().map(|most| most.min(count)) {
-        Some(most) => work.among_own(
-            index,
-            most,
-            |queries, run| search(queries, most, run),
-            |rows, found| {
-                visit(
-                    rows.len(),
-                    &|place| (place as u32, (rows.start + place) as u32),
-                    found,
-                )
-            },
-        )?,
-        None => work.within(index, search, |whole, found| {
-            visit(whole.len(), &|list| whole[list], found)
-        })?,
+    let lists = rule.lists(rule.neighbourhood);
+    if suspects.as_ref().is_none_or(|rows| !rows.is_empty()) {
+        work.take(index.for_each_list(lists, suspects, &weigh, run))?;
     }
+    let mut findings = findings
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner);
     findings.sort_unstable_by_key(|finding: &Finding| {
         (
             finding.kind,
@@ -99,30 +82,83 @@ pub fn audit(index: &Index, edges: &[[u32; 2]], rule: Rule, run: &Run) -> Result
     });
     work.finish(Audit {
         edges: edges.len(),
+        seems_reversed: seems_reversed(edges, &listed, rule),
         findings,
-        seems_reversed: seems_reversed(edges, count, rule),
     })
 }
 
+impl Rule {
+    fn lists(self, neighbourhood: Neighbourhood) -> Neighbourhoods<'static> {
+        Neighbourhoods {
+            metric: self.metric,
+            ..Neighbourhoods::own(neighbourhood)
+        }
+    }
+}
+
+/// The centres whose edges are not plainly right. Only their lists come to the judge. `None` stands
+/// for all.
+fn suspects(
+    index: &Index,
+    listed: &Listed,
+    rule: Rule,
+    work: &mut Work,
+) -> Result<Option<Vec<u32>>> {
+    let points = index.points();
+    let longest_listed = || {
+        listed
+            .offsets
+            .windows(2)
+            .map(|ends| ends[1] - ends[0])
+            .max()
+    };
+    let length = match rule.neighbourhood.most() {
+        Some(most) => most.saturating_sub(rule.loops.into()),
+        None => LONGEST_SCREENED.min(longest_listed().unwrap_or(0) as usize + 1),
+    };
+    let (neighbourhood, has_room) = match rule.neighbourhood {
+        Neighbourhood::Knn(_) => (Neighbourhood::Knn(length), true),
+        Neighbourhood::Radius { radius, .. } => {
+            let cap = Some(length);
+            (Neighbourhood::Radius { radius, cap }, radius > 0.0)
+        }
+    };
+    // Only under a length is a point sure to be its own nearest.
+    if length == 0 || (rule.loops && !(rule.metric.is_length() && has_room)) {
+        return Ok(None);
+    }
+    let reduction = Reduction {
+        on_cpu: &|list| [listed.leads_to(list).into()],
+        on_cuda: Some(Kernel {
+            file: "tools/audit.cu",
+            given: Some([&listed.offsets, &listed.neighbours]),
+        }),
+    };
+    let lists = rule.lists(neighbourhood);
+    let [agrees] = work.take(index.reduce::<u32, 1>(lists, reduction, work.run))?;
+    let is_right = |row: usize| {
+        let has_loop = listed.has_loop(row);
+        let others = listed.neighbours_of(row).len() - usize::from(has_loop);
+        let may_be_cut = rule.neighbourhood.most().is_none() && others == length;
+        agrees[row] == 1 && !may_be_cut && has_loop == (rule.loops && is_finite(points, row))
+    };
+    let parts = parallel::map(blocks(points.len(), BLOCK), |rows| {
+        Vec::from_iter(rows.filter(|&row| !is_right(row)).map(|row| row as u32))
+    });
+    Ok(Some(parts.concat()))
+}
+
 /// A centre has k edges, while a neighbour has any number.
-fn seems_reversed(edges: &[[u32; 2]], count: usize, rule: Rule) -> bool {
+fn seems_reversed(edges: &[[u32; 2]], listed: &Listed, rule: Rule) -> bool {
     let Neighbourhood::Knn(k) = rule.neighbourhood else {
         return false;
     };
-    let [first, second] = [0, 1].map(|end| {
-        let mut degrees = vec![0u32; count];
-        edges
-            .iter()
-            .for_each(|edge| degrees[edge[end] as usize] += 1);
-        degrees
-            .into_iter()
-            .filter(|&degree| degree as usize == k)
-            .count()
-    });
-    let (centres, others) = if rule.centre_first {
-        (first, second)
-    } else {
-        (second, first)
-    };
-    others > count / 2 && others > 2 * centres + FEWEST_TO_TELL
+    let count = listed.offsets.len() - 1;
+    let has_k = |degree: u32| degree as usize == k;
+    let centres = (listed.offsets.windows(2)).filter(|ends| has_k(ends[1] - ends[0]));
+    let most_by_chance = (2 * centres.count() + FEWEST_TO_TELL).max(count / 2);
+    most_by_chance < count && {
+        let others = degrees(edges, rule.centre_first.into(), count).into_iter();
+        others.filter(|degree| has_k(degree.load(Relaxed))).count() > most_by_chance
+    }
 }

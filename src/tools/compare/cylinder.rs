@@ -1,15 +1,12 @@
 //! The cylinder behind one M3C2 distance, for showing it.
 
-use std::sync::{Arc, OnceLock};
-
-use super::change::{Change, Surface};
-use super::m3c2::{Scales, fit_normals, unit};
+use super::m3c2::{Scales, unit};
 use crate::compute::Run;
-use crate::compute::search::{Height, Index};
-use crate::data::Matrix;
+use crate::compute::search::Index;
+use crate::compute::search::surface::{Balls, Change, Surface};
 use crate::tools::Result;
 use crate::tools::error::check_three_coordinates;
-use crate::tools::support::patch::{dot, minus};
+use crate::tools::support::patch::dot;
 
 /// One point's cylinder, with what it holds.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +26,8 @@ pub struct Cylinder {
 }
 
 impl Cylinder {
-    /// The one in which [`m3c2`](fn@super::m3c2) measures a core point along a fitted normal, if it has one.
+    /// The one in which [`m3c2`](fn@super::m3c2) measures a core point along a fitted
+    /// normal, if it has one. This looks at every point, and builds no tree.
     pub fn around(
         centre: [f64; 3],
         scan: &Index,
@@ -39,30 +37,21 @@ impl Cylinder {
     ) -> Result<Option<Self>> {
         check_three_coordinates("the scan", scan.points())?;
         check_three_coordinates("the reference", reference.points())?;
-        let tree = |index: &Index| index.spatial_tree(&run.progress).map(|tree| tree.value);
-        let core = tree(&Index::new(Arc::new(Matrix::new(centre.to_vec(), 3))))?;
-        let (after, before) = (tree(scan)?, tree(reference)?);
-        let axis = unit(fit_normals(&core, &after, &scales, run)?.map(|axis| axis[0].into()));
+        let balls = Balls::new(scales.normal_radius, scan, scan);
+        let axis = unit(balls.normal_at(centre, scan.points()).map(f64::from));
         if axis[0].is_nan() {
             return Ok(None);
         }
-        let found = OnceLock::new();
-        let keep = |heights: [&[Height]; 2]| _ = found.set(heights.map(<[Height]>::to_vec));
-        let size = [scales.cylinder_radius, scales.max_distance];
-        core.in_cylinders(
-            [&after, &before],
-            size,
-            |_| Some(axis),
-            (),
-            keep,
-            &run.progress,
-        )?;
-        let heights = found.into_inner().unwrap_or_default();
-        let surfaces = heights.each_ref().map(|own| Surface::of(own, &scales));
-        let points: [Vec<_>; 2] = [(0, scan), (1, reference)].map(|(cloud, index)| {
-            let own = heights[cloud].iter();
-            own.filter(|(_, height)| surfaces[cloud].holds(*height))
-                .map(|&(row, _)| minus(index.points().position(row as usize), centre))
+        run.progress.check()?;
+        let cylinders = scales.cylinders([scan, scan, reference]);
+        let [(after, after_heights), (before, before_heights)] =
+            [scan, reference].map(|cloud| cylinders.points_in(cloud.points(), centre, axis));
+        let heights = [&after_heights[..], &before_heights];
+        let surfaces = heights.map(|own| Surface::of(own, cylinders));
+        let points: [Vec<_>; 2] = [(0, after), (1, before)].map(|(cloud, offsets)| {
+            let own = offsets.into_iter().zip(heights[cloud]);
+            own.filter(|&(_, &height)| surfaces[cloud].holds(height))
+                .map(|(offset, _)| offset)
                 .collect()
         });
         let mut ends = [-scales.max_distance, scales.max_distance];
@@ -74,7 +63,7 @@ impl Cylinder {
                 along().fold(0.0, f64::max) + margin,
             ];
         }
-        let change = Change::of([&heights[0], &heights[1]], &scales);
+        let change = Change::of(heights, cylinders);
         Ok(Some(Self {
             axis,
             radius: scales.cylinder_radius,

@@ -1,14 +1,15 @@
 //! Distances from a scan to the faces of a mesh.
 
 use super::{Comparison, DistanceStats, check_clouds};
-use crate::compute::search::{FaceTree, Index};
+use crate::compute::search::Index;
+use crate::compute::search::surface::{Mesh, Spatial};
 use crate::compute::{Run, Timed};
 use crate::data::Matrix;
 use crate::tools::error::check_three_coordinates;
 use crate::tools::support::work::Work;
 use crate::tools::{Error, Field, Result};
 
-/// Measures each point of a scan to the nearest triangle, on the CPU. If `is_signed`, a distance is
+/// Measures each point of a scan to the nearest triangle. If `is_signed`, a distance is
 /// positive on the side from which the corners run anticlockwise. Triangles with no area take no
 /// part.
 pub fn to_faces(
@@ -27,11 +28,11 @@ pub fn to_faces(
         return Err(Error::UnknownVertex { vertex, count });
     }
     let mut work = Work::new(run);
-    let faces = work.build(|| FaceTree::build(vertices, triangles, &run.progress))?;
+    let faces = work.build(|| Mesh::new(vertices, triangles));
     if faces.triangle_count() == 0 {
         return Err(Error::NoFaces);
     }
-    check_clouds(points, vertices)?;
+    check_clouds(scan, vertices, vertices.bounds())?;
     let unused = triangles.len() - faces.triangle_count();
     if unused > 0 {
         run.progress.note(format!(
@@ -39,12 +40,8 @@ pub fn to_faces(
             triangles.len()
         ));
     }
-    let tree = work.take(scan.spatial_tree(&run.progress))?;
-    run.progress
-        .begin("Measuring to the faces", points.len() as u64);
-    let found = work.measure(|| faces.distances(&tree, is_signed, &run.progress))?;
-    let mut distances = Field::suited_to(&[points, vertices]);
-    distances.append(found.len(), |row| found[row]);
+    let found = work.take(Spatial::of(scan).distances_to(&faces, is_signed, run))?;
+    let distances = Field::suited_to(found, &[points, vertices]);
     let stats = DistanceStats::one_way(&distances, is_signed);
     work.finish(Comparison { distances, stats })
 }

@@ -1,14 +1,14 @@
 //! M3C2 (Lague, Brodu and Leroux, 2013): the distance between two clouds' means in a cylinder along
 //! the normal, with the least change that their roughness lets it detect.
 
-use super::change::Change;
 use super::{DistanceStats, check_clouds};
-use crate::compute::search::{Index, Moments, SpatialTree, typical_spacing};
-use crate::compute::{Device, Run, Timed};
-use crate::data::{NONE, parallel};
+use crate::compute::search::surface::{Balls, Cylinders, Spatial};
+use crate::compute::search::{Index, typical_spacing};
+use crate::compute::{Run, Timed};
+use crate::data::parallel;
 use crate::tools::error::{check_length, check_three_coordinates, parameter};
-use crate::tools::normals::{Normals, orient};
-use crate::tools::support::patch::{Patch, Vector, dot, scaled};
+use crate::tools::normals::{Normals, orient, turn_towards};
+use crate::tools::support::patch::{Vector, dot, scaled};
 use crate::tools::support::work::Work;
 use crate::tools::{Error, Field, Result};
 
@@ -40,10 +40,8 @@ impl Scales {
     pub fn suited_to(scan: &Index, reference: &Index) -> Self {
         let spacing = typical_spacing(scan);
         let cylinder_radius = spacing.max(typical_spacing(reference));
-        let [a, b] = [scan, reference].map(|cloud| {
-            let bounds = cloud.points().bounds();
-            bounds.map_or(0.0, |bounds| bounds.diagonal())
-        });
+        let diagonal = |cloud: &Index| cloud.bounds().map_or(0.0, |bounds| bounds.diagonal());
+        let [a, b] = [scan, reference].map(diagonal);
         Self {
             normal_radius: cylinder_radius.max(NORMAL_SPACINGS * spacing),
             cylinder_radius,
@@ -51,6 +49,17 @@ impl Scales {
             takes_nearest_surface: true,
             registration_error: 0.0,
         }
+    }
+
+    /// Around the core points, through a scan and a reference.
+    pub(super) fn cylinders(&self, clouds: [&Index; 3]) -> Cylinders {
+        let size = [self.cylinder_radius, self.max_distance];
+        Cylinders::new(
+            size,
+            self.takes_nearest_surface,
+            self.registration_error,
+            clouds,
+        )
     }
 
     fn check(&self) -> Result<()> {
@@ -88,8 +97,7 @@ pub struct Changes {
     pub stats: DistanceStats,
 }
 
-/// Measures a scan against a reference at the `core` points, which may be the scan itself. The
-/// cylinders are searched on the CPU.
+/// Measures a scan against a reference at the `core` points, which may be the scan itself.
 pub fn m3c2(
     scan: &Index,
     reference: &Index,
@@ -101,77 +109,46 @@ pub fn m3c2(
     check_three_coordinates("the scan", scan.points())?;
     check_three_coordinates("the reference", reference.points())?;
     check_three_coordinates("the set of core points", core.points())?;
-    check_clouds(scan.points(), reference.points())?;
-    scales.check()?;
-    // The other searches are too small a part of the work to pay for starting a GPU.
-    let run = &Run {
-        device: Device::Cpu,
-        progress: run.progress.clone(),
-    };
     let mut work = Work::new(run);
-    let after = work.take(scan.spatial_tree(&run.progress))?;
-    let before = work.take(reference.spatial_tree(&run.progress))?;
-    let centres = work.take(core.spatial_tree(&run.progress))?;
-    let count = core.points().len();
+    check_clouds(scan, reference.points(), reference.bounds())?;
+    scales.check()?;
+    if core.bounds().is_none() {
+        return Err(Error::NoData);
+    }
+    let [centres, after, before] = [core, scan, reference].map(Spatial::of);
 
     let fitted;
     let normals = match axes {
         Axes::Given(normals) => normals,
         Axes::FittedLike(..) | Axes::Fitted => {
-            run.progress.begin("Fitting normals", count as u64);
-            let mut columns = work.measure(|| fit_normals(&centres, &after, &scales, run))?;
+            let balls = Balls::new(scales.normal_radius, core, scan);
+            let mut columns = work.take(centres.normals(&after, balls, run))?;
             match axes {
                 Axes::FittedLike(guide, normals) => {
-                    turn_like(guide, normals, core, &mut columns, &mut work)?
+                    turn_like(guide, normals, &centres, &mut columns, &mut work)?
                 }
-                _ => orient(core, &mut columns, &mut work)?,
+                _ => orient(&centres, &mut columns, &mut work)?,
             }
             fitted = columns.map(Into::into);
             Normals(fitted.each_ref())
         }
     };
 
-    run.progress.begin("Measuring in cylinders", count as u64);
-    let changes = work.measure(|| {
-        centres.in_cylinders(
-            [&after, &before],
-            [scales.cylinder_radius, scales.max_distance],
-            |row| normals.get(row).map(unit),
-            Change::NO_DATA,
-            |heights| Change::of(heights, &scales),
-            &run.progress,
-        )
-    })?;
-    if changes.iter().all(|change| change.distance.is_nan()) {
+    let axis_of = |row| normals.get(row).map(unit);
+    let cylinders = scales.cylinders([core, scan, reference]);
+    let [distances, lod95, significant] =
+        work.take(centres.changes([&after, &before], &axis_of, cylinders, run))?;
+    if distances.iter().all(|distance| distance.is_nan()) {
         return Err(Error::NoData);
     }
-    let field = |value: fn(&Change) -> f64| {
-        let mut field = Field::suited_to(&[scan.points(), reference.points()]);
-        field.append(count, |row| value(&changes[row]));
-        field
-    };
-    let distances = field(|change| change.distance);
+    let field = |values| Field::suited_to(values, &[scan.points(), reference.points()]);
+    let distances = field(distances);
     work.finish(Changes {
         stats: DistanceStats::one_way(&distances, true),
         distances,
-        lod95: field(|change| change.lod95),
-        significant: parallel::collect(count, |row| changes[row].is_significant.into()),
+        lod95: field(lod95),
+        significant: parallel::collect(significant.len(), |row| significant[row] as u8),
     })
-}
-
-/// By axis, to either side, and NaN where the points fit no plane.
-pub(super) fn fit_normals(
-    centres: &SpatialTree,
-    scan: &SpatialTree,
-    scales: &Scales,
-    run: &Run,
-) -> Result<[Vec<f32>; 3]> {
-    let none = [f32::NAN; 3];
-    let fit = |moments: &Moments| {
-        Patch::of(moments).map_or(none, |patch| patch.normal.map(|part| part as f32))
-    };
-    let normals = centres.in_balls(scan, scales.normal_radius, none, fit, &run.progress)?;
-    Ok([0, 1, 2].map(|axis| parallel::collect(normals.len(), |row| normals[row][axis])))
 }
 
 /// Where the nearest point of the guide has no normal, the side is the one that [`orient`] gives.
@@ -183,19 +160,18 @@ fn turn_like(
     work: &mut Work,
 ) -> Result<()> {
     let points = guide.points();
+    check_three_coordinates("the cloud with the normals", points)?;
     let lacks_normal = |row| normals.get(row).is_none() && points.get(row, 0).is_finite();
     if parallel::position(points.len(), lacks_normal).is_some() {
         orient(core, columns, work)?;
     }
-    work.nearest(guide, core, |rows, found| {
-        for (row, &nearest) in rows.zip(&found.indices) {
-            let own = [0, 1, 2].map(|axis| f64::from(columns[axis][row]));
-            let side = (nearest != NONE).then(|| normals.get(nearest as usize));
-            if side.flatten().is_some_and(|side| dot(own, side) < 0.0) {
-                columns.iter_mut().for_each(|axis| axis[row] = -axis[row]);
-            }
-        }
-    })
+    turn_towards(
+        &Spatial::of(guide),
+        &|row| normals.get(row),
+        core,
+        columns,
+        work,
+    )
 }
 
 pub(super) fn unit(vector: Vector) -> Vector {

@@ -1,6 +1,5 @@
 //! Distances from a scan to a reference: to its nearest points, to its faces, or by M3C2.
 
-mod change;
 mod cylinder;
 mod faces;
 mod m3c2;
@@ -16,6 +15,7 @@ pub use nearest::{Sides, compare};
 pub use {method::is_m3c2, method::scales_used, tool::TOOL};
 
 use super::{Error, Field, Result};
+use crate::compute::search::Index;
 use crate::data::{Bounds, Matrix, Values};
 use crate::tools::error::check_filled;
 use crate::tools::support::field::Totals;
@@ -30,7 +30,7 @@ pub struct Comparison {
 }
 
 /// Figures over the finite points. The first three are of the scan's distances without their signs.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub struct DistanceStats {
     /// The mean distance.
     pub mean: f64,
@@ -45,6 +45,17 @@ pub struct DistanceStats {
     pub chamfer: f64,
     /// The mean with signs, if there are any.
     pub signed_mean: Option<f64>,
+}
+
+/// Figures are equal if their bits are, NaNs too.
+impl PartialEq for DistanceStats {
+    fn eq(&self, other: &Self) -> bool {
+        let bits = |it: &Self| {
+            let figures = [it.mean, it.rms, it.max, it.hausdorff, it.chamfer];
+            (figures.map(f64::to_bits), it.signed_mean.map(f64::to_bits))
+        };
+        bits(self) == bits(other)
+    }
 }
 
 impl DistanceStats {
@@ -63,16 +74,14 @@ impl DistanceStats {
     }
 }
 
-fn check_clouds(points: &Matrix, targets: &Matrix) -> Result<()> {
+fn check_clouds(scan: &Index, targets: &Matrix, target_bounds: Option<Bounds>) -> Result<()> {
+    let points = scan.points();
     check_filled("the scan", points)?;
     check_filled("the reference", targets)?;
-    if points.dim() == targets.dim() && points.dim() <= 3 {
-        points
-            .bounds()
-            .zip(targets.bounds())
-            .map_or(Ok(()), |(a, b)| check_overlap(a, b))?;
+    match scan.bounds().zip(target_bounds) {
+        Some((a, b)) if points.dim() == targets.dim() && points.dim() <= 3 => check_overlap(a, b),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// The share of the points with a distance whose size is at most `tolerance`.

@@ -2,10 +2,12 @@
 
 use super::{Comparison, DistanceStats, check_clouds};
 use crate::compute::search::Index;
+use crate::compute::search::reduce::Neighbourhoods;
 use crate::compute::{Run, Timed};
-use crate::data::{NONE, Neighbours};
+use crate::data::{Matrix, NONE, Values, parallel};
 use crate::tools::normals::{self, Normals};
 use crate::tools::support::field::Totals;
+use crate::tools::support::nearest::{mean_distances, nearest_rows};
 use crate::tools::support::patch::{dot, minus};
 use crate::tools::support::work::Work;
 use crate::tools::{Error, Field, Result};
@@ -29,8 +31,8 @@ pub fn compare(
     run: &Run,
 ) -> Result<Timed<Comparison>> {
     let (points, targets) = (&**scan.points(), &**reference.points());
-    check_clouds(points, targets)?;
     let mut work = Work::new(run);
+    check_clouds(scan, targets, reference.bounds())?;
     let estimated = match sides {
         // In two dimensions, every estimated normal stands at right angles to every distance.
         Sides::Estimated(_) if targets.dim() != 3 => return Err(Error::Sideless(targets.dim())),
@@ -46,39 +48,13 @@ pub fn compare(
             .map(|axes| Normals(axes.each_ref().map(|axis| &axis.0))),
     };
 
-    let (mut distances, mut sideless) = (Field::suited_to(&[points, targets]), 0);
-    work.nearest(reference, scan, |rows, found| {
-        let side = |place: usize| {
-            let (normals, target) =
-                normals.zip(Some(found.indices[place]).filter(|&target| target != NONE))?;
-            let offset = minus(
-                points.position(rows.start + place),
-                targets.position(target as usize),
-            );
-            Some(
-                normals
-                    .get(target as usize)
-                    .map(|normal| dot(offset, normal)),
-            )
-        };
-        distances.widen_for(found);
-        distances.append(rows.len(), |place| match side(place) {
-            Some(Some(side)) if side < 0.0 => -distance(found, place),
-            _ => distance(found, place),
-        });
-        sideless += (0..rows.len())
-            .filter(|&place| side(place) == Some(None))
-            .count();
-    })?;
-    if sideless > 0 {
-        run.progress.note(format!(
-            "{sideless} of the distances count as positive: their nearest point has no normal."
-        ));
+    let mut distances = mean_distances(reference, Neighbourhoods::nearest_to(scan), &mut work)?;
+    if let Some(normals) = normals {
+        let nearest = nearest_rows(reference, scan, &mut work)?;
+        distances = signed(&distances, [points, targets], &nearest, normals, run);
     }
-    let mut back = Totals::default();
-    work.nearest(scan, reference, |rows, found| {
-        back = back.and(Totals::of(rows.len(), |place| distance(found, place)))
-    })?;
+    let back = mean_distances(scan, Neighbourhoods::nearest_to(reference), &mut work)?;
+    let back = Totals::of(targets.len(), |row| back.get(row));
 
     let there = DistanceStats::one_way(&distances, normals.is_some());
     let stats = DistanceStats {
@@ -89,10 +65,34 @@ pub fn compare(
     work.finish(Comparison { distances, stats })
 }
 
-fn distance(found: &Neighbours, place: usize) -> f64 {
-    if found.indices[place] == NONE {
-        f64::NAN
-    } else {
-        found.distance(place)
+/// Negative where a point lies behind the normal of its `nearest` target.
+fn signed(
+    distances: &Field,
+    [points, targets]: [&Matrix; 2],
+    nearest: &[u32],
+    normals: Normals,
+    run: &Run,
+) -> Field {
+    let count = points.len();
+    let target_of = |row: usize| (nearest[row] != NONE).then_some(nearest[row] as usize);
+    let is_sideless = |row| target_of(row).is_some_and(|target| normals.get(target).is_none());
+    let sideless = Totals::of(count, |row| is_sideless(row).into()).sum;
+    if sideless > 0.0 {
+        run.progress.note(format!(
+            "{sideless} of the distances count as positive: their nearest point has no normal."
+        ));
     }
+    let side = |row: usize| {
+        let target = target_of(row)?;
+        let offset = minus(points.position(row), targets.position(target));
+        Some(dot(offset, normals.get(target)?))
+    };
+    let distance = |row| match side(row) {
+        Some(..0.0) => -distances.get(row),
+        _ => distances.get(row),
+    };
+    Field(match distances.0 {
+        Values::F32(_) => parallel::collect(count, |row| distance(row) as f32).into(),
+        _ => parallel::collect(count, distance).into(),
+    })
 }

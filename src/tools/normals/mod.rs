@@ -6,12 +6,13 @@ use std::f64::consts::PI;
 
 use serde_json::json;
 
-pub(super) use self::orient::orient;
+pub(super) use self::orient::{orient, turn_towards};
 use super::{Field, Result};
-use crate::compute::search::Index;
+use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, Reduction};
+use crate::compute::search::{Index, Neighbourhood};
 use crate::compute::{Run, Timed};
 pub(crate) use crate::data::normal_places as places;
-use crate::data::{Dataset, Values, parallel};
+use crate::data::{Dataset, Matrix, Values, parallel};
 use crate::tools::error::{check_spatial, parameter};
 use crate::tools::support::field::Totals;
 use crate::tools::support::patch::{Patch, Vector, dot};
@@ -112,33 +113,12 @@ pub(crate) fn estimate(
     if k < 2 {
         return Err(parameter("k", "at least 2 to fit a plane", k));
     }
-    let mut columns = [(); 5].map(|()| Vec::with_capacity(points.len()));
-    work.own_nearest(index, k, |rows, found| {
-        let shapes = parallel::collect(rows.len(), |place| {
-            let neighbours = found.indices_of(place);
-            let patch = Patch::fit(points, rows.start + place, neighbours);
-            let [x, y, z] = patch.map_or([f64::NAN; 3], |patch| patch.normal);
-            let curvature = patch.map_or(f64::NAN, Patch::curvature);
-            let furthest = found.entries(place).take(neighbours.len()).next_back();
-            let reach = furthest
-                .map(|entry| found.distance(entry))
-                .filter(|&reach| reach > 0.0);
-            let density = reach.map_or(f64::NAN, |reach| {
-                neighbours.len() as f64 / (PI * reach * reach)
-            });
-            [
-                x as f32,
-                y as f32,
-                z as f32,
-                curvature as f32,
-                density as f32,
-            ]
-        });
-        parallel::for_each(columns.iter_mut().enumerate(), |(part, column)| {
-            column.extend(shapes.iter().map(|shape| shape[part]));
-        });
-    })?;
-    let [x, y, z, curvature, density] = columns;
+    let lists = Neighbourhoods::own(Neighbourhood::Knn(k));
+    let reduction = Reduction {
+        on_cpu: &|list| shape(points, list),
+        on_cuda: Some(Kernel::new("tools/normals.cu")),
+    };
+    let [x, y, z, curvature, density] = work.take(index.reduce(lists, reduction, work.run))?;
     let mut normals = [x, y, z];
     orient(index, &mut normals, work)?;
     let field = |values: Vec<f32>| Field(values.into());
@@ -147,6 +127,18 @@ pub(crate) fn estimate(
         curvature: field(curvature),
         density: field(density),
     })
+}
+
+/// The normal's three parts, the curvature and the density.
+fn shape(points: &Matrix, list: List) -> [f64; 5] {
+    let patch = Patch::fit(points, list.row, list.indices);
+    let [x, y, z] = patch.map_or([f64::NAN; 3], |patch| patch.normal);
+    let curvature = patch.map_or(f64::NAN, Patch::curvature);
+    let density = match list.distances.last() {
+        Some(&reach) if reach > 0.0 => list.distances.len() as f64 / (PI * reach * reach),
+        _ => f64::NAN,
+    };
+    [x, y, z, curvature, density]
 }
 
 /// Three columns as a direction for each row.

@@ -4,10 +4,13 @@
 //! and others (1992). Each connected piece then faces outward, or up if it is open, and every other
 //! point follows its nearest sample.
 
-use crate::compute::search::{Batches, Index, Queries, Search};
+use rayon::slice::ParallelSliceMut;
+
+use crate::compute::search::{Index, Queries};
 use crate::data::parallel::{self, BLOCK, blocks};
-use crate::data::{Matrix, NONE};
+use crate::data::{Matrix, NONE, Neighbours};
 use crate::tools::Result;
+use crate::tools::support::nearest::nearest_rows;
 use crate::tools::support::patch::{Vector, dot, minus, scaled};
 use crate::tools::support::work::{Work, spread_sample};
 
@@ -17,131 +20,155 @@ const LINKS: usize = 8;
 const SMOOTH: f32 = 0.9;
 /// A piece is open if its normals' mean is this long. A half sphere's is 0.5.
 const OPEN: f64 = 0.25;
-/// Rows that ask for their nearest sample at once.
-const SLICE_ROWS: usize = 1 << 22;
 
 /// Two samples, and the product of their normals.
+#[derive(Clone, Copy)]
 struct Link {
     ends: [u32; 2],
     agreement: f32,
 }
 
+/// Each sample's parent, and whether it faces the other way.
+type Forest = [(u32, bool)];
+
 pub(crate) fn orient(index: &Index, columns: &mut [Vec<f32>; 3], work: &mut Work) -> Result<()> {
     let points = index.points();
-    let normal_of =
-        |columns: &[Vec<f32>; 3], row: usize| [0, 1, 2].map(|axis| f64::from(columns[axis][row]));
-    let batches_of = |rows: &[u32]| {
-        let ids = |all: &Batches| {
-            Vec::from_iter(
-                rows.iter()
-                    .map(|&row| i64::from(all.of_row()[row as usize])),
-            )
-        };
-        index.batches().map(|all| Batches::from_ids(&ids(all)))
-    };
-    work.run
-        .progress
-        .begin("Orienting normals", points.len() as u64);
-    let mut rows = spread_sample(points, MOST_SAMPLES);
-    rows.retain(|&row| !columns[0][row as usize].is_nan());
-    let sample = match batches_of(&rows) {
+    work.run.progress.begin("Orienting normals", 0);
+    let rows = spread_sample(points, MOST_SAMPLES);
+    let mut normals = parallel::collect(rows.len(), |sample| {
+        [0, 1, 2].map(|axis| f64::from(columns[axis][rows[sample] as usize]))
+    });
+    let fitted = rows
+        .into_iter()
+        .zip(&normals)
+        .filter(|(_, normal)| !normal[0].is_nan());
+    let rows = Vec::from_iter(fitted.map(|(row, _)| row));
+    normals.retain(|normal| !normal[0].is_nan());
+    let sample = match index.batches() {
         _ if rows.is_empty() => return Ok(()),
-        Some(batches) => Index::batched(points.select(&rows).into(), batches)?,
+        Some(batches) => Index::batched(points.select(&rows).into(), batches.select(&rows))?,
         None => Index::new(points.select(&rows).into()),
     };
     let near = work.quietly(|run| sample.knn(Queries::All, LINKS, run))?;
-    let normals = Vec::from_iter(rows.iter().map(|&row| normal_of(columns, row as usize)));
-    let guides = work.measure(|| {
-        let link = |a: usize, b: u32| Link {
-            ends: [a as u32, b],
-            agreement: dot(normals[a], normals[b as usize]) as f32,
-        };
-        // A mutual link is listed once.
-        let is_first =
-            |a: usize, b: u32| a < b as usize || !near.indices_of(b as usize).contains(&(a as u32));
-        let pairs = (0..rows.len()).flat_map(|a| near.indices_of(a).iter().map(move |&b| (a, b)));
-        let mut links = Vec::from_iter(
-            pairs
-                .filter(|&(a, b)| is_first(a, b))
-                .map(|(a, b)| link(a, b)),
-        );
-        links.sort_unstable_by_key(|link| std::cmp::Reverse(link.agreement.abs().to_bits()));
-        let whole = propagate(sample.points(), &normals, &links);
-        // On ground seen from above, a roof is better told by the sky than by a path through trees.
-        let [rise, steepness] =
-            [|z| z, f64::abs].map(|part| whole.iter().map(|normal| part(normal[2])).sum::<f64>());
-        if rise < 0.5 * steepness || steepness < 0.5 * whole.len() as f64 {
-            return whole;
-        }
-        propagate(
-            sample.points(),
-            &normals,
-            &links[..links.partition_point(|link| link.agreement.abs() > SMOOTH)],
-        )
-    });
+    let guides = guides(sample.points(), &normals, &flattest_first(&near, &normals));
+    turn_towards(
+        &sample,
+        &|sample| Some(guides[sample]),
+        index,
+        columns,
+        work,
+    )
+}
 
-    for slice in blocks(points.len(), SLICE_ROWS) {
-        let asking = Vec::from_iter(slice.start as u32..slice.end as u32);
-        let (queries, batches) = (points.select(&asking), batches_of(&asking));
-        let search = Search {
-            batches: batches.as_ref(),
-            ..Queries::Points(&queries).into()
-        };
-        let nearest = work.quietly(|run| sample.knn(search, 1, run))?.indices;
-        let faces_away = parallel::collect(slice.len(), |place| {
-            nearest[place] != NONE
-                && dot(
-                    normal_of(columns, slice.start + place),
-                    guides[nearest[place] as usize],
-                ) < 0.0
-        });
-        let parts = columns.iter_mut().flat_map(|axis| {
-            axis[slice.clone()]
-                .chunks_mut(BLOCK)
-                .zip(faces_away.chunks(BLOCK))
-        });
-        parallel::for_each(parts, |(values, flips)| {
-            values
-                .iter_mut()
-                .zip(flips)
-                .filter(|(_, flips)| **flips)
-                .for_each(|(value, _)| *value = -*value);
-        });
-        work.run.progress.advance(slice.len() as u64)?;
-    }
+/// Turns each of the `cloud`'s normals to the side of the nearest guide's, if that has one.
+pub(crate) fn turn_towards(
+    guides: &Index,
+    normal_of: &(dyn Fn(usize) -> Option<Vector> + Sync),
+    cloud: &Index,
+    columns: &mut [Vec<f32>; 3],
+    work: &mut Work,
+) -> Result<()> {
+    let nearest = nearest_rows(guides, cloud, work)?;
+    let [x, y, z] = columns.each_mut().map(|axis| axis.chunks_mut(BLOCK));
+    let parts = x.zip(y).zip(z).zip(nearest.chunks(BLOCK));
+    parallel::for_each(parts, |(((x, y), z), nearest)| {
+        for (row, &guide) in nearest.iter().enumerate() {
+            let Some(side) = (guide != NONE).then(|| normal_of(guide as usize)).flatten() else {
+                continue;
+            };
+            let own = [x[row], y[row], z[row]];
+            let sign = u32::from(dot(own.map(f64::from), side) < 0.0) << 31;
+            [x[row], y[row], z[row]] = own.map(|part| f32::from_bits(part.to_bits() ^ sign));
+        }
+    });
     Ok(())
 }
 
-/// Kruskal's algorithm on sorted links, with each sample's sign against its parent.
-fn propagate(points: &Matrix, normals: &[Vector], links: &[Link]) -> Vec<Vector> {
-    let mut forest = Vec::from_iter((0..normals.len() as u32).map(|node| (node, false)));
+/// The links between near samples. A mutual one is listed once.
+fn flattest_first(near: &Neighbours, normals: &[Vector]) -> Vec<Link> {
+    let parts = parallel::map(blocks(normals.len(), BLOCK / LINKS), |samples| {
+        let mut links = Vec::with_capacity(samples.len() * LINKS);
+        for a in samples {
+            for &b in near.indices_of(a) {
+                let theirs = &near.indices[near.entries(b as usize)];
+                if a < b as usize || !theirs.contains(&(a as u32)) {
+                    links.push(Link {
+                        ends: [a as u32, b],
+                        agreement: dot(normals[a], normals[b as usize]) as f32,
+                    });
+                }
+            }
+        }
+        links
+    });
+    let links = parts.concat();
+    let mut keys = parallel::collect(links.len(), |link| {
+        u64::from(!links[link].agreement.abs().to_bits()) << 32 | link as u64
+    });
+    keys.par_sort_unstable();
+    parallel::collect(keys.len(), |place| links[keys[place] as u32 as usize])
+}
+
+/// The samples' normals, on their sides. This is Kruskal's algorithm, with a stop where the smooth links
+/// end.
+fn guides(points: &Matrix, normals: &[Vector], links: &[Link]) -> Vec<Vector> {
+    let smooth_count = links.partition_point(|link| link.agreement.abs() > SMOOTH);
+    let mut smooth = Vec::from_iter((0..normals.len() as u32).map(|node| (node, false)));
+    grow(&mut smooth, &links[..smooth_count]);
+    let mut whole = smooth.clone();
+    grow(&mut whole, &links[smooth_count..]);
+    let (whole, smooth) = parallel::join(
+        || turned(points, normals, &mut whole),
+        || turned(points, normals, &mut smooth),
+    );
+    // On ground seen from above, a roof is better told by the sky than by a path through trees.
+    let [rise, steepness] =
+        [|z| z, f64::abs].map(|part| whole.iter().map(|normal| part(normal[2])).sum::<f64>());
+    if rise < 0.5 * steepness || steepness < 0.5 * whole.len() as f64 {
+        whole
+    } else {
+        smooth
+    }
+}
+
+fn grow(forest: &mut Forest, links: &[Link]) {
     for link in links {
-        let [(a, a_flips), (b, b_flips)] = link.ends.map(|end| root_of(&mut forest, end));
+        let [(a, a_flips), (b, b_flips)] = link.ends.map(|end| root_of(forest, end));
         if a != b {
             forest[a.max(b) as usize] = (a.min(b), a_flips ^ b_flips ^ (link.agreement < 0.0));
         }
     }
-    let (mut pieces, sign) = (vec![Piece::default(); normals.len()], |flips| {
-        if flips { -1.0 } else { 1.0 }
-    });
+}
+
+/// Each normal on the side of its tree's root, and each tree on its right side.
+fn turned(points: &Matrix, normals: &[Vector], forest: &mut Forest) -> Vec<Vector> {
+    let sign = |flips| if flips { -1.0 } else { 1.0 };
+    let mut pieces = Vec::new();
+    let mut piece_of = Vec::with_capacity(normals.len());
     let mut aligned = Vec::with_capacity(normals.len());
     for (node, &normal) in normals.iter().enumerate() {
-        let (root, flips) = root_of(&mut forest, node as u32);
+        let (root, flips) = root_of(forest, node as u32);
+        // A root comes before the rest of its tree.
+        if root as usize == node {
+            piece_of.push(pieces.len());
+            pieces.push(Piece::default());
+        } else {
+            piece_of.push(piece_of[root as usize]);
+        }
         let normal = scaled(normal, sign(flips));
-        pieces[root as usize].add(
-            minus(points.position(node), points.position(root as usize)),
-            normal,
-        );
-        aligned.push((root, normal));
+        let offset = minus(points.position(node), points.position(root as usize));
+        pieces[piece_of[node]].add(offset, normal);
+        aligned.push(normal);
+    }
+    let signs = Vec::from_iter(pieces.iter().map(|piece| sign(piece.is_reversed())));
+    for (normal, piece) in aligned.iter_mut().zip(piece_of) {
+        *normal = scaled(*normal, signs[piece]);
     }
     aligned
-        .into_iter()
-        .map(|(root, normal)| scaled(normal, sign(pieces[root as usize].is_reversed())))
-        .collect()
 }
 
 /// Halves the path on the way.
-fn root_of(forest: &mut [(u32, bool)], mut node: u32) -> (u32, bool) {
+fn root_of(forest: &mut Forest, mut node: u32) -> (u32, bool) {
     let mut flips = false;
     while forest[node as usize].0 != node {
         let (parent, step) = forest[node as usize];

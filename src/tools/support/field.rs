@@ -1,7 +1,7 @@
 //! A float for each point, and sums over such columns.
 
 use crate::data::parallel::{self, BLOCK, blocks};
-use crate::data::{Matrix, Neighbours, Values};
+use crate::data::{Matrix, Values};
 
 /// A float for each point, NaN where it has none. Fields are equal if their bits are.
 #[derive(Clone, Debug)]
@@ -15,17 +15,12 @@ impl PartialEq for Field {
 }
 
 impl Field {
-    pub(crate) fn empty_f32() -> Self {
-        Self(Values::F32(Vec::new()))
-    }
-
-    /// An empty field in the precision of a search among these clouds.
-    pub(crate) fn suited_to(clouds: &[&Matrix]) -> Self {
-        let has_f64 = clouds.iter().any(|cloud| matches!(cloud, Matrix::F64(_)));
-        if has_f64 {
-            Self(Values::F64(Vec::new()))
+    /// Rounded to 32 bits if all of these clouds have no more.
+    pub(crate) fn suited_to(values: Vec<f64>, clouds: &[&Matrix]) -> Self {
+        if clouds.iter().any(|cloud| matches!(cloud, Matrix::F64(_))) {
+            Self(values.into())
         } else {
-            Self::empty_f32()
+            Self(parallel::collect(values.len(), |row| values[row] as f32).into())
         }
     }
 
@@ -33,25 +28,6 @@ impl Field {
     /// The value of one row.
     pub fn get(&self, row: usize) -> f64 {
         self.0.number(row)
-    }
-
-    /// Makes room for the distances of a search that needed 64 bits.
-    pub(crate) fn widen_for(&mut self, found: &Neighbours) {
-        if let (Values::F32(values), Matrix::F64(_)) = (&self.0, &found.distances) {
-            self.0 = parallel::collect(values.len(), |row| f64::from(values[row])).into();
-        }
-    }
-
-    pub(crate) fn append(&mut self, count: usize, value: impl Fn(usize) -> f64 + Sync) {
-        let part = match self.0 {
-            Values::F64(_) => parallel::collect(count, value).into(),
-            _ => parallel::collect(count, |place| value(place) as f32).into(),
-        };
-        if self.0.is_empty() {
-            self.0 = part
-        } else {
-            self.0.extend_numbers(&part)
-        }
     }
 }
 

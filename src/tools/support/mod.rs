@@ -1,7 +1,9 @@
 //! What the tools' methods share.
 
 pub(super) mod field;
-pub(super) mod patch;
+pub(super) mod nearest;
 pub(super) mod work;
 
 pub use field::Field;
+
+pub(super) use crate::compute::search::surface::patch;

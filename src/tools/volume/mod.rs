@@ -155,8 +155,8 @@ pub fn volume(
             f64::NAN
         }
     };
-    let mut heights = Field::suited_to(&[points]);
-    work.measure(|| heights.append(points.len(), height));
+    let heights = work.measure(|| parallel::collect(points.len(), height));
+    let heights = Field::suited_to(heights, &[points]);
     let coverage = match base {
         Base::Level(_) => 1.0,
         Base::Surface(_) => (sums.area / tins[0].area()).min(1.0),

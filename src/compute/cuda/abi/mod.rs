@@ -153,7 +153,7 @@ pub(super) fn assertions(file: &str) -> String {
     TRAITS.to_owned() + &signatures::assertions_on(file)
 }
 
-/// Declares, for each file, its structs, and its kernels as methods of `Module`.
+/// Declares, for each file or for all in a folder, its structs, and its kernels as methods of `Module`.
 macro_rules! declare {
     ($($file:literal {
         $(struct $name:ident { $($field:ident: $field_type:ty),+ $(,)? })*
@@ -195,7 +195,7 @@ macro_rules! declare {
 
         pub(super) fn assertions_on(file: &str) -> String {
             match file {
-                $($file => [
+                $(_ if file.starts_with($file) => [
                     $(super::struct_assertions(stringify!($name), size_of::<$name>(), &[$(
                         (stringify!($field), <$field_type>::in_cuda(), std::mem::offset_of!($name, $field))
                     ),+]),)*

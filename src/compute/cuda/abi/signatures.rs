@@ -50,7 +50,7 @@ super::declare! {
         }
         struct Queries {
             points: Address, keys: Pointer<u64>, own_rows: Pointer<u32>, batches: Pointer<u32>, count: u64,
-            lists_self: u64,
+            lists_self: u64, first_leaf: u32, is_slice: u32,
         }
         struct Lists {
             offsets: Pointer<u64>, k: u64, limit: f64, indices: Pointer<u32>, distances: Address,
@@ -111,6 +111,51 @@ super::declare! {
             targets: Pointer<u32>,
         );
         fn find_rows(sorted_keys: Pointer<u64>, arcs: u32, nodes: u32, node_bits: u32, offsets: Pointer<u32>);
+        fn seed_nodes(offsets: Pointer<u32>, targets: Pointer<u32>, nodes: u32, parents: Pointer<u32>);
+        fn join_nodes(offsets: Pointer<u32>, targets: Pointer<u32>, nodes: u32, parents: Pointer<u32>);
+        fn find_roots(parents: Pointer<u32>, nodes: u32, roots: Pointer<u32>);
+    }
+
+    "search/components.cu" {
+        fn count_members(roots: Pointer<u32>, count: u32, sizes: Pointer<u32>);
+        fn key_groups(sizes: Pointer<u32>, count: u32, keys: Pointer<u64>, rows: Pointer<u32>);
+        fn number_groups(
+            keys: Pointer<u64>, rows: Pointer<u32>, count: u32, min_size: u64, numbers: Pointer<u32>,
+            sizes: Pointer<u32>, kept: Pointer<u32>,
+        );
+        fn label_members(numbers: Pointer<u32>, count: u32, roots: Pointer<u32>);
+    }
+
+    "tools/" {
+        struct Reducing {
+            places: Pointer<u32>, given_offsets: Pointer<u32>, given: Pointer<u32>, cells: Address, rows: u32,
+            columns: u32,
+        }
+        fn reduce_lists(tree: Tree, queries: Queries, lists: Lists, reducing: Reducing);
+        fn find_places(tree: Tree, count: u32, places: Pointer<u32>);
+        fn restore_rows(tree: Tree, count: u32, coordinates: Address);
+    }
+
+    "search/surface/balls.cu" {
+        fn fit_balls(timebox: Timebox, tree: Tree, centres: Queries, radius: f64, units: f64, normals: Pointer<f32>);
+    }
+
+    "search/surface/cylinders.cu" {
+        struct Cylinders {
+            radius: f64, half_length: f64, depth: f64, registration_error: f64, units: f64, limb: f64,
+        }
+        fn measure_cylinders(
+            timebox: Timebox, scan: Tree, reference: Tree, centres: Queries, axes: Pointer<[f64; 3]>,
+            cylinders: Cylinders, changes: Pointer<f64>,
+        );
+    }
+
+    "search/surface/faces.cu" {
+        fn widen_boxes(tree: Tree, triangles: Pointer<[f64; 12]>, level: u32);
+        fn measure_to_faces(
+            timebox: Timebox, tree: Tree, triangles: Pointer<[f64; 12]>, points: Queries, is_signed: u32,
+            distances: Pointer<f64>,
+        );
     }
 
     "search/brute_force/rows.cu" {

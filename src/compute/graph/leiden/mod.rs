@@ -108,7 +108,7 @@ pub fn leiden(
         .max_by(|a, b| a.modularity.total_cmp(&b.modularity));
     let best = best.expect("there is at least one trial");
     Ok(Communities {
-        labels: numbered_by_size(&best.labels),
+        labels: numbered_by_size(best.labels),
         ..best
     })
 }

@@ -7,48 +7,57 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::{Linked, Linking};
 use crate::compute::Result;
-use crate::compute::host::{Scatter, check_room};
+use crate::compute::graph::DisjointSets;
+use crate::compute::host::{Scatter, check_room, prefetch, with_simd};
+use crate::compute::search::Components;
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::data::{Graph, GraphError, NONE, Neighbours, Progress, memory};
 
-fn includes(lists: &Neighbours, node: u32, other: usize, distance: f64) -> bool {
-    let entries = lists.entries(node as usize);
+/// A list or a row this short is read whole, without a branch to mispredict.
+const SHORT: usize = 16;
+/// A list is fetched this many nodes before its turn, which is before most neighbours ask for it.
+const AHEAD: usize = 96;
+
+/// Whether the other end of one of `node`'s entries lists it too.
+#[inline(always)]
+fn is_returned(lists: &Neighbours, node: u32, entry: usize) -> bool {
+    let entries = lists.entries(lists.indices[entry] as usize);
+    if entries.len() <= SHORT {
+        let listed = lists.indices[entries].iter();
+        return listed.fold(false, |is_listed, &other| is_listed | (other == node));
+    }
+    let distance = lists.distance(entry);
     let farthest = lists.distance(entries.end - 1);
     let mut tied = entries
         .rev()
         .take_while(|&entry| lists.distance(entry) == distance);
-    distance < farthest || tied.any(|entry| lists.indices[entry] as usize == other)
+    distance < farthest || tied.any(|entry| lists.indices[entry] == node)
 }
 
-/// Keeps the arcs that both ends list, and unless `mutual` the others too, with their reverses.
-pub fn link(lists: &Neighbours, mutual: bool, progress: &Progress) -> Result<Graph> {
+/// Keeps the arcs that both ends list, and unless they must be mutual the others too, with their
+/// reverses. `order` has every node with a list, and keeps neighbours close, for the cache's sake.
+pub fn link(
+    lists: &Neighbours,
+    order: Option<&[u32]>,
+    linking: Linking,
+    progress: &Progress,
+) -> Result<Linked> {
     let count = lists.query_count();
-    progress.begin("Linking neighbours", count as u64);
-    let degrees = parallel::collect(count, |_| AtomicU32::new(0));
-    let add = |node: usize, arcs: usize| degrees[node].fetch_add(arcs as u32, Relaxed);
-    // By block of nodes: whether each entry's other end lists the node too.
-    let returned = parallel::try_map(blocks(count, BLOCK), |nodes| {
-        let mut returned = Vec::new();
-        for node in nodes.clone() {
-            let first = returned.len();
-            returned.extend(
-                lists
-                    .of(node)
-                    .map(|(other, distance)| includes(lists, other, node, distance)),
-            );
-            let own = returned[first..].iter().zip(lists.indices_of(node));
-            add(
-                node,
-                own.clone()
-                    .filter(|(is_returned, _)| **is_returned || !mutual)
-                    .count(),
-            );
-            own.filter(|(is_returned, _)| !**is_returned && !mutual)
-                .for_each(|(_, &other)| _ = add(other as usize, 1));
+    let sets = linking.with_components.then(|| DisjointSets::new(count));
+    let loose = loose_arcs(lists, order, linking.mutual, sets.as_ref(), progress)?;
+    let own = |node| match linking.mutual {
+        true => &[],
+        false => lists.indices_of(node),
+    };
+    let degrees = parallel::collect(count, |node| AtomicU32::new(own(node).len() as u32));
+    let add_one = |node: u32| degrees[node as usize].fetch_add(1, Relaxed) as usize;
+    parallel::for_each(&loose, |arcs| {
+        for &[source, _] in arcs {
+            add_one(source);
         }
-        progress.advance(nodes.len() as u64).map(|()| returned)
-    })?;
+    });
 
     let arcs: usize = degrees
         .iter()
@@ -59,39 +68,92 @@ pub fn link(lists: &Neighbours, mutual: bool, progress: &Progress) -> Result<Gra
     }
     check_room(4 * arcs as u128)?;
     // From here on, a node's degree is the cursor in its row.
-    let mut offsets = vec![0];
-    for degree in &degrees {
-        let start = offsets[offsets.len() - 1];
-        offsets.push(start + degree.swap(start, Relaxed));
+    let mut offsets = memory::zeroed(count + 1);
+    for (node, degree) in degrees.iter().enumerate() {
+        offsets[node + 1] = offsets[node] + degree.load(Relaxed);
+        degree.store(offsets[node], Relaxed);
     }
     let mut targets = memory::zeroed(arcs);
     let scatter = Scatter::new(&mut targets);
-    let put = |source: usize, targets: &[u32]| {
-        let first = add(source, targets.len()) as usize;
-        // SAFETY: the cursor gives each call its own part of the source's row.
-        unsafe { scatter.part(first..first + targets.len()) }.copy_from_slice(targets);
-    };
-    parallel::for_each(blocks(count, BLOCK).zip(returned), |(nodes, returned)| {
-        let mut returned = returned.into_iter();
-        let mut own = Vec::new();
-        for node in nodes {
-            own.clear();
-            for (&other, is_returned) in lists.indices_of(node).iter().zip(&mut returned) {
-                own.extend((is_returned || !mutual).then_some(other));
-                if !is_returned && !mutual {
-                    put(other as usize, &[node as u32]);
-                }
-            }
-            put(node, &own);
+    parallel::for_each(loose, |arcs| {
+        // An atomic waits for all earlier stores, so the stores that miss the cache come apart.
+        let slots = Vec::from_iter(arcs.iter().map(|&[source, _]| add_one(source)));
+        for (slot, [_, target]) in slots.into_iter().zip(arcs) {
+            // SAFETY: the cursor gives each arc its own slot.
+            let slot = unsafe { scatter.part(slot..slot + 1) };
+            slot[0] = target;
         }
     });
     progress.check()?;
     parallel::for_each(blocks(count, BLOCK), |nodes| {
-        // SAFETY: rows do not overlap.
-        nodes.for_each(|node| {
-            unsafe { scatter.part(offsets[node] as usize..offsets[node + 1] as usize) }
-                .sort_unstable()
-        });
+        with_simd(
+            #[inline(always)]
+            || {
+                for node in nodes {
+                    let (start, end) = (offsets[node] as usize, offsets[node + 1] as usize);
+                    // SAFETY: rows do not overlap.
+                    let row = unsafe { scatter.part(start..end) };
+                    let own = own(node);
+                    row[end - start - own.len()..].copy_from_slice(own);
+                    sort_distinct(row);
+                }
+            },
+        )
     });
-    Ok(Graph::from_sorted_rows(offsets, targets, false))
+    let components = sets.map(|sets| Components::of_groups(sets.into_roots(), 1));
+    Ok((Graph::from_sorted_rows(offsets, targets, false), components))
+}
+
+/// The arcs that no copy of a whole list gives, in blocks: the mutual ones if only those count, and
+/// else the reverses of the others. The ends of every edge are joined in `sets`.
+fn loose_arcs(
+    lists: &Neighbours,
+    order: Option<&[u32]>,
+    mutual: bool,
+    sets: Option<&DisjointSets>,
+    progress: &Progress,
+) -> Result<Vec<Vec<[u32; 2]>>> {
+    let count = order.map_or(lists.query_count(), <[u32]>::len);
+    let node_at = |place: usize| order.map_or(place as u32, |order| order[place]);
+    progress.begin("Linking neighbours", count as u64);
+    parallel::try_map(blocks(count, BLOCK), |places| {
+        let mut arcs = Vec::new();
+        for place in places.clone() {
+            let later = node_at((place + AHEAD).min(count - 1));
+            let later_entries = lists.entries(later as usize);
+            for entry in [later_entries.start, later_entries.end.wrapping_sub(1)] {
+                prefetch(lists.indices.as_ptr().wrapping_add(entry));
+            }
+            if let Some(sets) = sets {
+                sets.prefetch(later);
+            }
+            let node = node_at(place);
+            let mut member = node;
+            let entries = lists.entries(node as usize);
+            for (entry, &other) in entries.zip(lists.indices_of(node as usize)) {
+                let is_returned = is_returned(lists, node, entry);
+                if is_returned == mutual {
+                    arcs.push(if mutual { [node, other] } else { [other, node] });
+                }
+                if let Some(sets) = sets.filter(|_| is_returned || !mutual) {
+                    member = sets.join(member, other);
+                }
+            }
+        }
+        progress.advance(places.len() as u64)?;
+        Ok(arcs)
+    })
+}
+
+/// In a short row, a value's place is the number of those below it.
+#[inline(always)]
+fn sort_distinct(row: &mut [u32]) {
+    if row.len() > SHORT {
+        return row.sort_unstable();
+    }
+    let padded: [u32; SHORT] = std::array::from_fn(|slot| *row.get(slot).unwrap_or(&NONE));
+    for &value in &padded[..row.len()] {
+        let below: u32 = padded.iter().map(|&other| u32::from(other < value)).sum();
+        row[below as usize] = value;
+    }
 }

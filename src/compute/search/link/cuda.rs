@@ -72,6 +72,7 @@ impl Linker {
                 &pairs.values,
             )
         }?;
+        drop((indices, distances));
         let sorted = self.primitives.sort(pairs, 2 * node_bits)?;
         let offsets = gpu.allocate(nodes + 1)?;
         // SAFETY: there are `arcs` keys, and an offset for every node and for the end.
@@ -86,5 +87,22 @@ impl Linker {
             )
         }?;
         Ok([offsets, sorted.values])
+    }
+
+    /// For each node of such a graph, the lowest that it is connected to.
+    pub fn roots(&self, offsets: &Buffer<u32>, targets: &Buffer<u32>) -> Result<Buffer<u32>> {
+        let nodes = offsets.len() - 1;
+        let grid = Grid::covering(nodes);
+        let parents = self.gpu.allocate::<u32>(nodes)?;
+        let roots = self.gpu.allocate(nodes)?;
+        // SAFETY: every node has a row, a root and a parent, which the first kernel sets to a node that
+        // is no higher.
+        unsafe {
+            (self.kernels).seed_nodes(grid, offsets, targets, nodes, &parents)?;
+            (self.kernels).find_roots(grid, &parents, nodes, &roots)?;
+            (self.kernels).join_nodes(grid, offsets, targets, nodes, &roots)?;
+            (self.kernels).find_roots(grid, &roots, nodes, &parents)?;
+        }
+        Ok(parents)
     }
 }

@@ -3,6 +3,9 @@
 pub mod cpu;
 pub mod cuda;
 
+use super::Components;
+use crate::data::Graph;
+
 /// Which points a graph joins.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Links {
@@ -18,3 +21,14 @@ pub enum Links {
         cap: Option<usize>,
     },
 }
+
+/// What is made of the lists.
+#[derive(Clone, Copy)]
+pub struct Linking {
+    /// Whether an edge needs both of its ends to list it.
+    pub mutual: bool,
+    pub with_components: bool,
+}
+
+/// A graph, and its components if they were asked for.
+pub type Linked = (Graph, Option<Components>);

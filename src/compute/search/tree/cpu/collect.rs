@@ -4,6 +4,7 @@ use super::lanes::{Ranked, WIDTH};
 use super::traverse::{Bounds, Collector, Group};
 use super::tree::{LEAF, Leaf, Span};
 use crate::compute::host::set_bits;
+use crate::compute::search::tree::geometry::smaller;
 use crate::data::NONE;
 
 /// The best candidates of each query in a group. It is reused from group to group.
@@ -81,7 +82,7 @@ impl<T: Ranked> Collector<T> for Nearest<T> {
     fn take(
         &mut self,
         lane: usize,
-        hits: u32,
+        mut hits: u32,
         distances: &[T; LEAF],
         leaf: &Leaf<T>,
         bounds: &mut Bounds<T>,
@@ -90,6 +91,10 @@ impl<T: Ranked> Collector<T> for Nearest<T> {
         let list = &mut self.lists[lane];
         let wanted = self.wanted[lane];
         let own_row = self.own_rows[lane];
+        // One nearest point is among the nearest of a leaf, so the rest need not be tried.
+        if wanted == 1 && own_row == NONE && leaf.len == LEAF && hits.count_ones() > 2 {
+            hits &= T::at_most(distances, &[least(distances); LEAF]);
+        }
         if wanted <= T::SORTED_LIMIT {
             for point in set_bits(hits) {
                 let rank = if rows[point] == own_row {
@@ -117,6 +122,21 @@ impl<T: Ranked> Collector<T> for Nearest<T> {
     }
 }
 
+/// By halving, which becomes SIMD.
+#[inline(always)]
+fn least<T: Ranked>(values: &[T; LEAF]) -> T {
+    let mut lowest = [T::ZERO; 8];
+    for (lane, lowest) in lowest.iter_mut().enumerate() {
+        let of_half = |first: usize| smaller(values[first + lane], values[first + 8 + lane]);
+        *lowest = smaller(of_half(0), of_half(16));
+    }
+    let [a, b, c, d, e, f, g, h] = lowest;
+    smaller(
+        smaller(smaller(a, e), smaller(b, f)),
+        smaller(smaller(c, g), smaller(d, h)),
+    )
+}
+
 /// Keeps the `wanted` lowest, with the highest of them last.
 fn keep_best<T: Ranked>(list: &mut Vec<T::Rank>, wanted: usize) {
     if list.len() >= wanted {
@@ -141,15 +161,10 @@ impl<T: Ranked> Collector<T> for Counter<T> {
                 lanes ^= u32::from(self.counts[lane] >= self.enough) << lane;
             }
         }
-        let bounds = group.tree.bounding_box(span);
-        // A longer box lies within the limit of few queries, if of any.
-        if group.geometry.diameter(bounds) > self.limit + self.limit {
+        let inside = lanes & group.holding(span, self.limit);
+        if inside == 0 {
             return lanes;
         }
-        let reaches = group
-            .geometry
-            .reaches(|axis, lane| group.coordinate(axis, lane), bounds);
-        let inside = lanes & T::at_most(&reaches, &[self.limit; LEAF]);
         for (lane, count) in self.counts.iter_mut().enumerate() {
             *count += if inside >> lane & 1 == 1 { span.len } else { 0 };
         }

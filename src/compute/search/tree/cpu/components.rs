@@ -10,11 +10,12 @@ use super::traverse::{Bounds, Collector, Group};
 use super::tree::{KdTree, LEAF, Leaf, Span};
 use crate::compute::Result;
 use crate::compute::graph::DisjointSets;
-use crate::compute::host::with_simd;
+use crate::compute::host::{Scatter, with_simd};
 use crate::compute::search::tree::geometry::Geometry;
-use crate::data::{Progress, parallel};
+use crate::data::{NONE, Progress, parallel};
 
-/// For each of `count` rows, the lowest row that a chain of steps within `limit` leads to.
+/// For each of `count` rows, the lowest row that a chain of steps within `limit` leads to. A row
+/// that is not finite has [`NONE`].
 pub fn components<T: Ranked>(
     tree: &KdTree<T>,
     count: usize,
@@ -51,10 +52,16 @@ pub fn components<T: Ranked>(
     for (&root, &row) in roots.iter().zip(&tree.rows) {
         lowest[root as usize] = lowest[root as usize].min(row);
     }
-    let mut by_row = parallel::collect(count, |row| row as u32);
-    for (&root, &row) in roots.iter().zip(&tree.rows) {
-        by_row[row as usize] = lowest[root as usize];
-    }
+    let mut by_row = parallel::collect(count, |_| NONE);
+    let scatter = Scatter::new(&mut by_row);
+    parallel::for_each(parallel::blocks(roots.len(), parallel::BLOCK), |places| {
+        for place in places {
+            let row = tree.rows[place] as usize;
+            // SAFETY: a row has one place.
+            let slot = unsafe { scatter.part(row..row + 1) };
+            slot[0] = lowest[roots[place] as usize];
+        }
+    });
     Ok(by_row)
 }
 

@@ -1,23 +1,53 @@
 //! Exact distances to a mesh: the kd-tree of its triangles' centres, with boxes that hold them whole.
-//!
-//! At an edge or a corner the sign comes from the angle-weighted pseudonormal (Bærentzen and Aanæs,
-//! 2005). Its triangles are those that the search finds touching the closest point, so they need
-//! share no vertices, and may meet at T-junctions.
-
-use nalgebra::Vector3;
 
 use super::lanes::Ranked;
-use super::regions::{SpatialTree, point};
+use super::regions::{Centres, point};
 use super::traverse::{Bounds, Collector, Group};
 use super::tree::{KdTree, LEAF, Leaf, Span};
-use super::triangle::Triangle;
-use crate::compute::Result;
 use crate::compute::host::set_bits;
-use crate::compute::search::request::Cloud;
+use crate::compute::search::surface::patch::dot;
+use crate::compute::search::surface::{Closest, Mesh, Triangle};
 use crate::compute::search::tree::geometry::larger;
-use crate::data::{Matrix, Progress, parallel};
+use crate::compute::{Phase, Result, Timings};
+use crate::data::{Progress, parallel};
 
-pub struct FaceTree {
+pub fn distances_to(
+    mesh: &Mesh,
+    points: &Centres,
+    is_signed: bool,
+    progress: &Progress,
+    timings: &mut Timings,
+) -> Result<Vec<f64>> {
+    let faces = timings.measure(Phase::Build, || FaceTree::build(mesh, progress))?;
+    progress.begin("Measuring to the faces", points.cloud.len() as u64);
+    let search = |(): &mut (), group: Group<f64>, results: &mut [[f64; 1]]| {
+        let nearest = faces.nearest(&group);
+        let behind = if is_signed {
+            faces.behind(&group, &nearest)
+        } else {
+            0
+        };
+        for (lane, [result]) in results.iter_mut().enumerate() {
+            if let Some((_, closest)) = nearest[lane] {
+                let distance = closest.square.sqrt();
+                *result = if behind >> lane & 1 == 1 {
+                    -distance
+                } else {
+                    distance
+                };
+            }
+        }
+    };
+    let [distances] = timings.measure(Phase::Query, || {
+        points.map_groups(&faces.tree, [f64::NAN], progress, search)
+    })?;
+    Ok(distances)
+}
+
+/// By lane: the place of the nearest triangle, and its closest point.
+type Nearest = [Option<(usize, Closest)>; LEAF];
+
+struct FaceTree {
     tree: KdTree<f64>,
     /// By place.
     triangles: Vec<Triangle>,
@@ -27,18 +57,10 @@ pub struct FaceTree {
 }
 
 impl FaceTree {
-    /// Leaves out the triangles that have no area, or a corner that is not finite.
-    pub fn build(vertices: &Matrix, faces: &[[u32; 3]], progress: &Progress) -> Result<Self> {
-        let triangle = |face: usize| {
-            Triangle::new(faces[face].map(|row| vertices.position(row as usize).into()))
-        };
-        let centres = parallel::collect(faces.len(), |face| match triangle(face) {
-            Some(triangle) => (triangle.corners.iter().sum::<Vector3<f64>>() / 3.0).into(),
-            None => [f64::NAN; 3],
-        });
-        let tree = KdTree::build(Cloud::spatial(centres.as_flattened()), progress)?;
+    fn build(mesh: &Mesh, progress: &Progress) -> Result<Self> {
+        let tree = KdTree::build(mesh.centres(), progress)?;
         let triangles = parallel::collect(tree.len(), |place| {
-            triangle(tree.rows[place] as usize).expect("only triangles have a centre")
+            mesh.triangles[tree.rows[place] as usize]
         });
         let boxes = std::array::from_fn(|column| {
             parallel::collect(tree.len() + LEAF, |place| {
@@ -53,15 +75,8 @@ impl FaceTree {
             triangles,
             boxes,
         };
-        if faces.triangle_count() > 0 {
-            faces.refit(faces.tree.roots[0]);
-        }
+        faces.refit(faces.tree.roots[0]);
         Ok(faces)
-    }
-
-    /// Those that were not left out.
-    pub fn triangle_count(&self) -> usize {
-        self.triangles.len()
     }
 
     /// Widens a subtree's boxes from its centres to its triangles, and gives its own.
@@ -79,35 +94,64 @@ impl FaceTree {
         corners
     }
 
-    /// From each point to the nearest triangle, or NaN if it is not finite. If `is_signed`, it is
-    /// negative behind the surface.
-    pub fn distances(
-        &self,
-        points: &SpatialTree,
-        is_signed: bool,
-        progress: &Progress,
-    ) -> Result<Vec<f64>> {
-        let search = |near: &mut [Vec<u32>; LEAF], group: Group<f64>, results: &mut [f64]| {
-            near.iter_mut().for_each(Vec::clear);
-            let mut nearest = NearestFaces {
-                faces: self,
-                queries: group.queries,
-                best: [None; LEAF],
-                near,
-            };
-            group.traverse(group.queries.lanes(), f64::INFINITY, &mut nearest);
-            for (lane, result) in results.iter_mut().enumerate() {
-                if let Some(best) = &nearest.best[lane] {
-                    let is_behind = is_signed && nearest.is_behind(lane, best);
-                    *result = if is_behind {
-                        -best.distance
-                    } else {
-                        best.distance
-                    };
+    /// Of triangles that are as near, the mesh's first counts.
+    fn nearest(&self, group: &Group<f64>) -> Nearest {
+        let mut nearest: Nearest = [None; LEAF];
+        let rank = |(place, closest): (usize, Closest)| (closest.square, self.tree.rows[place]);
+        let mut collector = NearFaces {
+            faces: self,
+            queries: group.queries,
+            bounds: [f64::INFINITY; LEAF],
+            visit: |lane: usize, place, closest: Closest, bound: &mut f64| {
+                if nearest[lane].is_none_or(|best| rank((place, closest)) < rank(best)) {
+                    nearest[lane] = Some((place, closest));
+                    *bound = closest.square;
                 }
-            }
+            },
         };
-        points.map_groups(&self.tree, f64::NAN, progress, search)
+        group.traverse(group.queries.lanes(), f64::INFINITY, &mut collector);
+        nearest
+    }
+
+    /// The lanes that lie behind the mesh. At an edge or a corner, a second search finds the triangles
+    /// that touch there, and they vote.
+    fn behind(&self, group: &Group<f64>, nearest: &Nearest) -> u32 {
+        let [mut behind, mut voting] = [0u32; 2];
+        let [mut tolerances, mut bounds] = [[0.0; LEAF]; 2];
+        for (lane, found) in nearest.iter().enumerate() {
+            let Some((place, closest)) = found.filter(|(_, closest)| closest.square > 0.0) else {
+                continue;
+            };
+            let triangle = &self.triangles[place];
+            if closest.is_inside_edges {
+                behind |= u32::from(dot(triangle.normal, closest.offset) > 0.0) << lane;
+            } else {
+                tolerances[lane] = triangle.tolerance(point(&group.queries, lane));
+                let reach = closest.square.sqrt() + tolerances[lane];
+                bounds[lane] = reach * reach;
+                voting |= 1 << lane;
+            }
+        }
+        if voting == 0 {
+            return behind;
+        }
+        let mut votes = [0i64; LEAF];
+        let mut collector = NearFaces {
+            faces: self,
+            queries: group.queries,
+            bounds,
+            visit: |lane: usize, place: usize, _: Closest, _: &mut f64| {
+                if let Some((_, closest)) = &nearest[lane] {
+                    let query = point(&group.queries, lane);
+                    let vote = self.triangles[place].vote(query, closest, tolerances[lane]);
+                    votes[lane] = votes[lane].wrapping_add(vote);
+                }
+            },
+        };
+        group.traverse(voting, bounds.into_iter().fold(0.0, larger), &mut collector);
+        set_bits(voting).fold(behind, |behind, lane| {
+            behind | u32::from(votes[lane] > 0) << lane
+        })
     }
 }
 
@@ -116,68 +160,16 @@ fn outermost(column: usize, a: f64, b: f64) -> f64 {
     if column < 3 { a.min(b) } else { a.max(b) }
 }
 
-#[derive(Clone, Copy)]
-struct Closest {
-    place: u32,
-    /// From the query.
-    offset: Vector3<f64>,
-    distance: f64,
-    is_inside_edges: bool,
-    /// How near another triangle must come to touch this point.
-    tolerance: f64,
-}
-
-struct NearestFaces<'a> {
+/// Visits each triangle within a lane's bound, with its place and closest point. A visit may lower the
+/// bound.
+struct NearFaces<'a, Visit> {
     faces: &'a FaceTree,
     queries: Leaf<'a, f64>,
-    best: [Option<Closest>; LEAF],
-    /// By lane: the places of the triangles that were as near as the best of their time.
-    near: &'a mut [Vec<u32>; LEAF],
+    bounds: [f64; LEAF],
+    visit: Visit,
 }
 
-impl NearestFaces<'_> {
-    #[inline(always)]
-    fn offer(&mut self, lane: usize, place: u32, bound: &mut f64) {
-        let triangle = &self.faces.triangles[place as usize];
-        let seen = triangle.seen_from(point(&self.queries, lane));
-        if seen.height() * seen.height() > *bound {
-            return;
-        }
-        let (offset, is_inside_edges) = seen.closest();
-        let square = offset.norm_squared();
-        if square > *bound {
-            return;
-        }
-        self.near[lane].push(place);
-        let distance = square.sqrt();
-        if self.best[lane].is_none_or(|best| distance < best.distance) {
-            let tolerance = triangle.rounding() + seen.rounding();
-            *bound = (distance + tolerance) * (distance + tolerance);
-            self.best[lane] = Some(Closest {
-                place,
-                offset,
-                distance,
-                is_inside_edges,
-                tolerance,
-            });
-        }
-    }
-
-    fn is_behind(&self, lane: usize, best: &Closest) -> bool {
-        let triangles = &self.faces.triangles;
-        if best.is_inside_edges {
-            return triangles[best.place as usize].normal.dot(&best.offset) > 0.0;
-        }
-        let weighted = |&place: &u32| {
-            let seen = triangles[place as usize].seen_from(point(&self.queries, lane));
-            seen.normal * seen.seen_from(best.offset).angle_at_origin(best.tolerance)
-        };
-        let pseudonormal: Vector3<f64> = self.near[lane].iter().map(weighted).sum();
-        pseudonormal.dot(&best.offset) > 0.0
-    }
-}
-
-impl Collector<f64> for NearestFaces<'_> {
+impl<Visit: FnMut(usize, usize, Closest, &mut f64)> Collector<f64> for NearFaces<'_, Visit> {
     #[inline(always)]
     fn take(
         &mut self,
@@ -188,31 +180,30 @@ impl Collector<f64> for NearestFaces<'_> {
         bounds: &mut Bounds<f64>,
     ) {
         let query = point(&self.queries, lane);
-        let bound = &mut bounds.distances[lane];
+        let start = leaf.start as usize;
+        let bound = &mut self.bounds[lane];
         let mut gaps = [0.0; LEAF];
-        for axis in 0..3 {
-            let low = &self.faces.boxes[axis][leaf.start as usize..][..LEAF];
-            let high = &self.faces.boxes[3 + axis][leaf.start as usize..][..LEAF];
+        for (axis, value) in query.into_iter().enumerate() {
+            let low = &self.faces.boxes[axis][start..][..LEAF];
+            let high = &self.faces.boxes[3 + axis][start..][..LEAF];
             for face in 0..LEAF {
-                let gap = larger(
-                    larger(low[face] - query[axis], query[axis] - high[face]),
-                    0.0,
-                );
-                gaps[face] += gap * gap;
+                let gap = larger(larger(low[face] - value, value - high[face]), 0.0);
+                gaps[face] = gap.mul_add(gap, gaps[face]);
             }
         }
         let mut waiting = leaf.lanes() & f64::at_most(&gaps, &[*bound; LEAF]);
         // The nearest centre goes first, as its triangle rules out most of the others.
         let nearer = |a: usize, b: usize| if to_centres[b] < to_centres[a] { b } else { a };
-        let Some(first) = set_bits(waiting).reduce(nearer) else {
-            return;
-        };
-        self.offer(lane, leaf.start + first as u32, bound);
-        waiting &= !(1 << first) & f64::at_most(&gaps, &[*bound; LEAF]);
-        for face in set_bits(waiting) {
-            if gaps[face] <= *bound {
-                self.offer(lane, leaf.start + face as u32, bound);
+        let mut next = set_bits(waiting).reduce(nearer);
+        while let Some(face) = next {
+            waiting ^= 1 << face;
+            let triangle = &self.faces.triangles[start + face];
+            if let Some(closest) = triangle.closest_to(query, gaps[face], *bound) {
+                (self.visit)(lane, start + face, closest, bound);
+                waiting &= f64::at_most(&gaps, &[*bound; LEAF]);
             }
+            next = set_bits(waiting).next();
         }
+        bounds.distances[lane] = *bound;
     }
 }

@@ -3,16 +3,13 @@
 mod build;
 mod collect;
 mod components;
-#[cfg(feature = "tools")]
 mod faces;
 mod farthest;
 mod lanes;
-#[cfg(feature = "tools")]
+mod reduce;
 mod regions;
 mod traverse;
 mod tree;
-#[cfg(feature = "tools")]
-mod triangle;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,12 +18,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use collect::{Counter, Nearest};
 pub use components::components;
-#[cfg(feature = "tools")]
-pub use faces::FaceTree;
+pub use faces::distances_to;
 pub use farthest::farthest;
 pub use lanes::Ranked;
-#[cfg(feature = "tools")]
-pub use regions::{Height, Moments, SpatialTree};
+pub use reduce::reduce;
+pub use regions::Centres;
 use traverse::Group;
 pub use tree::KdTree as Tree;
 use tree::{KdTree, LEAF};

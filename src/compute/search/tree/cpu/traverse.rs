@@ -75,6 +75,18 @@ impl<T: Ranked> Group<'_, T> {
         self.queries.column(axis)[lane]
     }
 
+    /// Lanes that have all of a subtree within `limit`.
+    #[inline(always)]
+    pub fn holding(&self, span: Span, limit: T) -> u32 {
+        let bounds = self.tree.bounding_box(span);
+        // A longer box lies within the limit of few queries, if of any.
+        if self.geometry.diameter(bounds) > limit + limit {
+            return 0;
+        }
+        let reaches = (self.geometry).reaches(|axis, lane| self.coordinate(axis, lane), bounds);
+        T::at_most(&reaches, &[limit; LEAF])
+    }
+
     /// From each query to a subtree's box.
     #[inline(always)]
     fn gaps(&self, span: Span) -> [T; LEAF] {

@@ -7,7 +7,8 @@ use crate::compute::cuda::{Buffer, Grid, Module, WARP};
 use crate::data::Progress;
 
 impl Builder {
-    /// For each row, the lowest row that a chain of steps within `limit` leads to.
+    /// For each row, the lowest row that a chain of steps within `limit` leads to. A row that is
+    /// not finite has `NONE`.
     pub fn components<T>(
         &self,
         kernels: &Module,

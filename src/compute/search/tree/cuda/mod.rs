@@ -5,41 +5,46 @@ mod components;
 mod farthest;
 mod order;
 mod query;
+mod reduce;
 mod space;
+mod surface;
 mod tree;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use query::{SortedQueries, TreeSearcher};
+pub use reduce::{reduce, reduction_variants};
 use space::{Builder, Space};
 pub use space::{MAX_ROW_BYTES, usual_programs, variants};
+pub use surface::Centres;
 pub use tree::Tree;
 
 use super::geometry::Geometry;
 use crate::compute::cuda::{Buffer, Gpu};
 use crate::compute::host::Cached;
 use crate::compute::search::cloud::DeviceCloud;
-use crate::compute::search::request::Request;
+use crate::compute::search::request::{Cloud, Request};
 use crate::compute::search::survey::{KEY_COLUMNS, Sample};
-use crate::compute::search::{Neighbourhood, Quota};
+use crate::compute::search::{self, Components, Neighbourhood, Quota};
 use crate::compute::{Phase, Result, Timings};
 use crate::data::{Float, Progress};
 
+/// A tree, and the kernels of its space.
+pub type Built<T> = (Builder, Arc<Tree<T>>);
+
 /// An angular geometry has a tree, and so a `cache`, of its own.
-fn built<T: Float>(
+pub fn built<T: Float>(
     gpu: &'static Gpu,
     cache: &Cached<Tree<T>>,
-    request: &Request<T>,
+    points: Cloud<T>,
     geometry: Geometry,
     timings: &mut Timings,
-) -> Result<(Builder, Arc<Tree<T>>)> {
+) -> Result<Built<T>> {
     let builder = Builder::load(gpu, Space::of::<T>(geometry), timings)?;
     let tree = cache.get_or_make(|| {
-        let cloud = gpu.measure(timings, Phase::Upload, || {
-            DeviceCloud::upload(gpu, request.points)
-        })?;
-        let columns = || Ok(Sample::of(request.points, geometry).key_columns());
+        let cloud = gpu.measure(timings, Phase::Upload, || DeviceCloud::upload(gpu, points))?;
+        let columns = || Ok(Sample::of(points, geometry).key_columns());
         gpu.measure(timings, Phase::Build, || builder.tree(cloud, columns))
     })?;
     Ok((builder, tree))
@@ -55,7 +60,7 @@ pub fn searcher<T: Float>(
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<TreeSearcher<T>> {
-    let (builder, tree) = built(gpu, cache, request, geometry, timings)?;
+    let (builder, tree) = built(gpu, cache, request.points, geometry, timings)?;
     let (kernels, networks) =
         builder.load_search(&tree, slice.len(), request.neighbourhood, timings)?;
     let mut queries = None;
@@ -83,6 +88,7 @@ pub fn searcher<T: Float>(
         networks,
         tree,
         queries,
+        slice: None,
         lists_self: false,
         limit: request.limit().into(),
         counts_dropped: request.counts_dropped,
@@ -129,6 +135,7 @@ pub fn searcher_on_device<T: Float>(
         networks,
         tree,
         queries,
+        slice: None,
         lists_self,
         limit,
         counts_dropped: false,
@@ -165,7 +172,7 @@ pub fn farthest<T: Float>(
     progress: &Progress,
     timings: &mut Timings,
 ) -> Result<Vec<u32>> {
-    let (builder, tree) = built(gpu, cache, request, geometry, timings)?;
+    let (builder, tree) = built(gpu, cache, request.points, geometry, timings)?;
     let kernels = gpu.module(builder.space.sampling_program(), timings)?;
     let rows = gpu.measure(timings, Phase::Query, || {
         builder.farthest(
@@ -179,19 +186,19 @@ pub fn farthest<T: Float>(
     gpu.measure(timings, Phase::Download, || gpu.download(&rows))
 }
 
-pub fn components<T: Float>(
-    gpu: &'static Gpu,
-    cache: &Cached<Tree<T>>,
-    request: &Request<T>,
-    geometry: Geometry,
+pub fn components<T>(
+    builder: &Builder,
+    tree: &Tree<T>,
+    limit: f64,
+    min_size: usize,
     progress: &Progress,
     timings: &mut Timings,
-) -> Result<Vec<u32>> {
-    let (builder, tree) = built(gpu, cache, request, geometry, timings)?;
+) -> Result<Components> {
+    let gpu = builder.gpu;
     let program = builder.space.components_program(tree.batches.is_some());
     let kernels = gpu.module(program, timings)?;
-    let labels = gpu.measure(timings, Phase::Query, || {
-        builder.components(&kernels, &tree, request.limit().into(), progress)
+    let roots = gpu.measure(timings, Phase::Query, || {
+        builder.components(&kernels, tree, limit, progress)
     })?;
-    gpu.measure(timings, Phase::Download, || gpu.download(&labels))
+    search::components::of_roots(gpu, roots, min_size, timings)
 }

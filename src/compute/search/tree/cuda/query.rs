@@ -1,6 +1,7 @@
 //! Launches the search kernels; see `kernels/search/tree/search.cu`. Everything here stays on the
 //! GPU.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::order::Ordered;
@@ -98,7 +99,10 @@ pub struct TreeSearcher<T> {
     pub tree: Arc<Tree<T>>,
     /// `None` for the tree's own points.
     pub queries: Option<SortedQueries>,
-    /// Whether those are their own candidates too.
+    /// Only the queries at these places are searched, and their lists are in that order. The first
+    /// must start a leaf.
+    pub slice: Option<Range<usize>>,
+    /// Whether the tree's own points are their own candidates too.
     pub lists_self: bool,
     pub limit: f64,
     /// Whether a count must go on past its cap.
@@ -108,25 +112,37 @@ pub struct TreeSearcher<T> {
 
 impl<T> Arg<abi::Queries> for TreeSearcher<T> {
     fn arg(&self) -> abi::Queries {
-        let Some(queries) = &self.queries else {
-            return self.tree.own_queries(self.lists_self);
-        };
-        abi::Queries {
-            points: queries.ordered.points.arg(),
-            keys: queries.ordered.keys.arg(),
-            own_rows: queries.own_rows.arg(),
-            batches: queries.batches.arg(),
+        let first = self.slice.as_ref().map_or(0, |slice| slice.start);
+        let offset = first * self.builder.space.point_bytes();
+        let sliced = abi::Queries {
             count: self.query_count().arg(),
-            lists_self: self.lists_self.arg(),
+            is_slice: self.slice.is_some().arg(),
+            ..self.tree.own_queries(self.lists_self)
+        };
+        match &self.queries {
+            None => abi::Queries {
+                points: self.tree.points.at(offset).arg(),
+                first_leaf: (first / WARP).arg(),
+                ..sliced
+            },
+            Some(queries) => abi::Queries {
+                points: queries.ordered.points.at(offset).arg(),
+                keys: queries.ordered.keys.at(first),
+                own_rows: queries.own_rows.arg(),
+                batches: queries.batches.arg(),
+                ..sliced
+            },
         }
     }
 }
 
 impl<T> TreeSearcher<T> {
     fn query_count(&self) -> usize {
-        self.queries
-            .as_ref()
-            .map_or(self.tree.count, |queries| queries.ordered.keys.len())
+        match (&self.slice, &self.queries) {
+            (Some(slice), _) => slice.len(),
+            (None, Some(queries)) => queries.ordered.keys.len(),
+            (None, None) => self.tree.count,
+        }
     }
 
     /// Gives each query a lane, in blocks like `block`. `launch` is also told the number of queries

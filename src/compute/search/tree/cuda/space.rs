@@ -45,7 +45,7 @@ impl Space {
         }
     }
 
-    fn under(metric: Metric, width: usize, dim: usize) -> Self {
+    pub fn under(metric: Metric, width: usize, dim: usize) -> Self {
         let geometry = Geometry::of(metric, dim).expect("boxes bound this metric");
         Self { width, geometry }
     }
@@ -136,7 +136,7 @@ impl Space {
         (self.geometry.is_angular).then(|| form.program("search/brute_force/rows.cu"))
     }
 
-    fn traversal_program(self, file: &'static str, batched: bool) -> Program {
+    pub fn traversal_program(self, file: &'static str, batched: bool) -> Program {
         self.program(file)
             .define("BATCHED", batched)
             .define("MAX_WARPS", self.max_warps())

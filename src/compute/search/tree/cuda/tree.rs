@@ -38,12 +38,17 @@ impl<T> Arg<abi::Tree> for Tree<T> {
             level_starts: self.level_starts.arg(),
             leaf_keys: self.leaf_keys.arg(),
             batch_starts: self.batch_starts.arg(),
-            levels: (self.level_starts.len() - 1).arg(),
+            levels: self.levels().arg(),
         }
     }
 }
 
 impl<T> Tree<T> {
+    /// Of boxes.
+    pub fn levels(&self) -> usize {
+        self.level_starts.len() - 1
+    }
+
     /// Its own points as the queries.
     pub fn own_queries(&self, lists_self: bool) -> abi::Queries {
         abi::Queries {
@@ -53,6 +58,8 @@ impl<T> Tree<T> {
             batches: self.batches.arg(),
             count: self.count.arg(),
             lists_self: lists_self.arg(),
+            first_leaf: 0,
+            is_slice: 0,
         }
     }
 }

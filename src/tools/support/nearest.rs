@@ -1,0 +1,43 @@
+//! The reductions that several tools need.
+
+use super::Field;
+use super::work::Work;
+use crate::compute::search::Index;
+use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, Reduction};
+use crate::data::NONE;
+use crate::tools::Result;
+
+/// Each query's mean distance to its neighbours, in the precision of the search. It is NaN if there are
+/// none.
+pub(crate) fn mean_distances(
+    index: &Index,
+    lists: Neighbourhoods,
+    work: &mut Work,
+) -> Result<Field> {
+    let mean = |list: List| match list.distances.len() {
+        0 => [f64::NAN],
+        count => [list.distances.iter().sum::<f64>() / count as f64],
+    };
+    let reduction = Reduction {
+        on_cpu: &mean,
+        on_cuda: Some(Kernel::new("tools/mean_distance.cu")),
+    };
+    if index.measures_in_f32(lists.queries)? {
+        let [means] = work.take(index.reduce::<f32, 1>(lists, reduction, work.run))?;
+        Ok(Field(means.into()))
+    } else {
+        let [means] = work.take(index.reduce::<f64, 1>(lists, reduction, work.run))?;
+        Ok(Field(means.into()))
+    }
+}
+
+/// The nearest point to each of the `queries`, or [`NONE`].
+pub(crate) fn nearest_rows(index: &Index, queries: &Index, work: &mut Work) -> Result<Vec<u32>> {
+    let reduction = Reduction {
+        on_cpu: &|list| [list.indices.first().map_or(NONE, |&row| row).into()],
+        on_cuda: Some(Kernel::new("tools/nearest_row.cu")),
+    };
+    let lists = Neighbourhoods::nearest_to(queries);
+    let [rows] = work.take(index.reduce(lists, reduction, work.run))?;
+    Ok(rows)
+}
