@@ -27,12 +27,27 @@ pub fn strong_components(graph: &Graph, progress: &Progress) -> Result<Vec<u32>>
     if !graph.is_directed() {
         return Ok(components(graph));
     }
+    progress.begin("Finding components", graph.node_count() as u64);
+    let mut roots = vec![0; graph.node_count()];
+    each_strong_component(graph, progress, |members| {
+        for &member in members.iter() {
+            roots[member as usize] = members[0];
+        }
+        Ok(())
+    })?;
+    Ok(numbered_by_size(roots))
+}
+
+/// Gives `take` the members of each strong component, after those of all that it leads to.
+pub(super) fn each_strong_component(
+    graph: &Graph,
+    progress: &Progress,
+    mut take: impl FnMut(&mut [u32]) -> Result<()>,
+) -> Result<()> {
     let nodes = graph.node_count();
-    progress.begin("Finding components", nodes as u64);
     // 0 before the search meets a node, then its place in `open` from 1, and `NONE` once it has
     // its component.
     let mut places = vec![0; nodes];
-    let mut roots = vec![0; nodes];
     let mut open = Vec::new();
     // For each node on the way down: its arcs that are left, and the lowest place that it reaches.
     let mut visits = Vec::new();
@@ -58,16 +73,17 @@ pub fn strong_components(graph: &Graph, progress: &Progress) -> Result<Vec<u32>>
             let (node, lowest) = (*node, *lowest);
             visits.pop();
             if lowest == places[node as usize] {
-                for member in open.drain(lowest as usize - 1..) {
+                let first = lowest as usize - 1;
+                take(&mut open[first..])?;
+                for member in open.drain(first..) {
                     places[member as usize] = NONE;
-                    roots[member as usize] = node;
                 }
             } else if let Some((_, _, above)) = visits.last_mut() {
                 *above = lowest.min(*above);
             }
         }
     }
-    Ok(numbered_by_size(roots))
+    Ok(())
 }
 
 /// How many nodes each group has, from group 0 to the highest.

@@ -1,7 +1,6 @@
 //! PageRank on an undirected graph, by conjugate gradients.
 //!
-//! The ranks are in proportion to the x for which x − damping · inflow(x) is 1 at every node. That
-//! operator is symmetric once products are divided by the nodes' degrees.
+//! The operator x − damping · inflow(x) is symmetric once products are divided by the nodes' degrees.
 
 use super::TOLERANCE;
 use super::chain::Chain;
