@@ -289,7 +289,7 @@ fn output_help(tool: &Tool) -> String {
             let names: Vec<_> = arrays.iter().map(|array| array.name).collect();
             if tool.inputs == Inputs::Graph {
                 return format!(
-                    "Where to write: .npz (names, {}), .csv (a row for each node), or .graphml or .ply (the graph)",
+                    "Where to write: .npz (names, {}), .csv (a row for each node), or .graphml (the whole graph)",
                     names.join(", ")
                 );
             }

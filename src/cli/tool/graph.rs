@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments, path: &Path, context: &Context) -> Result<()> 
 fn checked(path: &Path, input: &Path) -> Result<Output> {
     let output = Output::new(path, Subject::Dataset, [input])?.by_rows();
     if has_extension(&output, "edgelist") {
-        let cause = "an edge list holds no values for its nodes. Use .npz, .csv, .graphml or .ply";
+        let cause = "an edge list holds no values for its nodes. Use .npz, .csv or .graphml";
         return Err(Error::unsuitable(path, cause));
     }
     Ok(output)

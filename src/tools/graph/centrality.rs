@@ -39,9 +39,7 @@ const DAMPING: Param<f64> = Param::number("damping", "Damping", 0.85, [0.5, 0.99
     .help("The probability, below 1, that PageRank's surfer follows an edge and does not jump");
 const SAMPLES: Param<Option<usize>> = Param::count("samples", "Sources", 256, [1, 4096])
     .optional()
-    .help(
-        "Estimate betweenness from the paths that start at this many random nodes, and not at all",
-    );
+    .help("Estimate betweenness from the paths that start at this many random nodes only");
 const SEED: Param<usize> = Param::count("seed", "Seed", 0, [0, 100])
     .needs(&SAMPLES)
     .help("Picks those nodes");

@@ -29,23 +29,14 @@ const MOST_ITERATIONS: usize = 20;
 /// The modularity that a sweep must gain for another to follow.
 const SWEEP_GAIN: f64 = 1e-3;
 
-/// The gains in modularity below which a search ends.
-struct Patience {
-    /// By a whole iteration.
-    iteration: f64,
-    /// By the moves of single nodes with which an iteration starts.
-    first_moves: f64,
-}
-
-const THOROUGH: Patience = Patience {
-    iteration: 1e-4,
-    first_moves: 0.0,
-};
-/// For a graph too large for two trials.
-const BRISK: Patience = Patience {
-    iteration: 5e-4,
-    first_moves: 1e-5,
-};
+/// The modularity that an iteration must gain for another to follow, on a small graph and a large.
+const ITERATION_GAINS: [f64; 2] = [1e-4, 3e-4];
+/// Nodes are settled if moving them gains less than this.
+const SETTLED_GAIN: f64 = 1e-5;
+/// In a large graph, most of a node's choices gain nearly the same. Taking the first within this
+/// factor of the best spares a fetch for each of the rest, and lets groups grow much faster. It
+/// serves for the first iteration, and for those that start from settled nodes.
+const HASTY_MARGIN: f64 = 1.02;
 
 /// A graph's nodes, split into groups.
 #[derive(Clone, Debug, PartialEq)]
@@ -96,13 +87,13 @@ pub fn leiden(
     let size = level.arc_count() + level.node_count();
     let trials = TRIALS.iter().find(|&&(most, _)| size <= most);
     let trials = trials.map_or(1, |&(_, trials)| trials);
-    let patience = if trials > 1 { &THOROUGH } else { &BRISK };
     let searches = Vec::from_iter((0..trials).map(|_| Search {
         objective: &objective,
         random: SmallRng::from_rng(&mut random),
+        margin: 1.0,
         progress,
     }));
-    let found = parallel::try_map(searches, |search| search.run(&level, patience))?;
+    let found = parallel::try_map(searches, |search| search.run(&level, trials == 1))?;
     let best = found
         .into_iter()
         .max_by(|a, b| a.modularity.total_cmp(&b.modularity));
@@ -117,6 +108,8 @@ pub fn leiden(
 struct Search<'a> {
     objective: &'a Objective<'a>,
     random: SmallRng,
+    /// By what factor a node's later choice must beat an earlier one.
+    margin: f64,
     progress: &'a Progress,
 }
 
@@ -129,20 +122,23 @@ struct Split {
 }
 
 impl Search<'_> {
-    fn run(mut self, level: &Level, patience: &Patience) -> Result<Communities> {
+    fn run(mut self, level: &Level, is_large: bool) -> Result<Communities> {
+        let hasty = if is_large { HASTY_MARGIN } else { 1.0 };
+        self.margin = hasty;
         let first = self.moved(level, (0..level.node_count() as u32).collect())?;
         let mut best = self.coarsened(level, first)?;
         for _ in 1..MOST_ITERATIONS {
+            self.margin = 1.0;
             let split = self.moved(level, best.labels.clone())?;
-            if split.gain < patience.first_moves {
-                break;
+            if split.gain < SETTLED_GAIN {
+                self.margin = hasty;
             }
             let found = self.coarsened(level, split)?;
             let gain = found.modularity - best.modularity;
             if gain > 0.0 {
                 best = found;
             }
-            if gain.is_nan() || gain < patience.iteration {
+            if gain.is_nan() || gain < ITERATION_GAINS[usize::from(is_large)] {
                 break;
             }
         }
@@ -157,6 +153,7 @@ impl Search<'_> {
             &mut labels,
             &order,
             SWEEP_GAIN * total,
+            self.margin,
             self.progress,
         )?;
         Ok(Split {
@@ -175,7 +172,7 @@ impl Search<'_> {
             let level = coarse.as_ref().unwrap_or(first);
             let count = close_gaps(&mut split.labels);
             let communities = Groups::new(split.order.iter().copied(), &split.labels, count);
-            let mut piece_of = refine::refine(level, &communities, self.progress)?;
+            let mut piece_of = refine::refine(level, &communities, self.margin, self.progress)?;
             let piece_count = close_gaps(&mut piece_of);
             if piece_count == level.node_count() {
                 let modularity = self.objective.modularity(&labels);

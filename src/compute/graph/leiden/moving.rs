@@ -41,6 +41,7 @@ struct Move {
 struct Partition<'a> {
     level: &'a Level<'a>,
     labels: &'a mut [u32],
+    margin: f64,
     communities: Vec<Community>,
     empty: Vec<u32>,
     /// In this sweep.
@@ -50,15 +51,17 @@ struct Partition<'a> {
 }
 
 /// Sweeps over the nodes in `order`, and then over those whose neighbours have moved, until a sweep
-/// gains less than `least_gain`. Gives the whole gain, in units of weight.
+/// gains less than `least_gain`. Gives the whole gain, in units of weight. A community displaces
+/// an earlier candidate only if its ties are `margin` times that one's gain.
 pub fn move_nodes(
     level: &Level,
     labels: &mut [u32],
     order: &[u32],
     least_gain: f64,
+    margin: f64,
     progress: &Progress,
 ) -> Result<f64> {
-    let mut partition = Partition::new(level, labels);
+    let mut partition = Partition::new(level, labels, margin);
     let mut waiting = None;
     for _ in 0..MOST_SWEEPS {
         let before = partition.gain;
@@ -72,7 +75,7 @@ pub fn move_nodes(
 }
 
 impl<'a> Partition<'a> {
-    fn new(level: &'a Level<'a>, labels: &'a mut [u32]) -> Self {
+    fn new(level: &'a Level<'a>, labels: &'a mut [u32], margin: f64) -> Self {
         let mut communities = parallel::collect(labels.len(), |_| Community::default());
         for (&label, &volume) in labels.iter().zip(&level.volumes) {
             communities[label as usize].volume += volume;
@@ -83,6 +86,7 @@ impl<'a> Partition<'a> {
             level,
             empty: (0..labels.len() as u32).filter(is_empty).collect(),
             labels,
+            margin,
             communities,
             moved: Vec::new(),
             gain: 0.0,
@@ -162,8 +166,9 @@ impl<'a> Partition<'a> {
             _ => (from, home_ties, staying.max(0.0)),
         };
         for (label, weight) in candidates {
+            let margin = if to == from { 1.0 } else { self.margin };
             // Most are ruled out before their volume is fetched.
-            if f64::from(weight) > most {
+            if f64::from(weight) > most * margin {
                 let gain = f64::from(weight) - self.expected(volume, label);
                 if gain > most {
                     (to, to_ties, most) = (label, weight, gain);

@@ -13,9 +13,15 @@ use crate::compute::graph::tasks::TASK_SIZE;
 use crate::data::{Cancelled, Progress, parallel};
 
 /// Each node starts alone. If it still is at its turn, it joins the neighbouring piece of its
-/// community that raises modularity most. Gives each node's piece, as the place of one of its
+/// community that raises modularity most, to within `margin`.
+/// Gives each node's piece, as the place of one of its
 /// members in `communities`.
-pub fn refine(level: &Level, communities: &Groups, progress: &Progress) -> Result<Vec<u32>> {
+pub fn refine(
+    level: &Level,
+    communities: &Groups,
+    margin: f64,
+    progress: &Progress,
+) -> Result<Vec<u32>> {
     let members = &communities.members;
     // A thread may read another community's pieces as they change, but they are never its own.
     let pieces = parallel::collect(members.len(), |_| AtomicU32::new(0));
@@ -60,7 +66,7 @@ pub fn refine(level: &Level, communities: &Groups, progress: &Progress) -> Resul
                         continue;
                     };
                     let gain = f64::from(weight) - level.chance * volume.times(other);
-                    if gain > most {
+                    if gain > most * margin {
                         (best, most) = (Some(piece), gain);
                     }
                 }

@@ -4,17 +4,19 @@
 
 use std::borrow::Cow;
 
+use quick_xml::events::attributes::Attribute;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
 use super::check_depth;
+use crate::data::parallel;
 use crate::io::error::quoted;
 use crate::io::shared::escapes::from_xml;
 use crate::io::shared::lines;
 use crate::io::{Encoding, ErrorKind, Source};
 
-/// Bytes between two looks at the progress.
-const REPORT_BYTES: usize = 1 << 16;
+/// Few enough to stay in the cache between two threads.
+const BATCH_EVENTS: usize = 1 << 13;
 
 pub struct Element<'a>(BytesStart<'a>);
 
@@ -35,13 +37,7 @@ impl Element<'_> {
             let Some(place) = place.filter(|&place| values[place].is_none()) else {
                 continue;
             };
-            let value = attribute
-                .normalized_value(XmlVersion::Implicit1_0)
-                .map_err(cause)?;
-            values[place] = Some(match value {
-                Cow::Borrowed(value) => from_xml(value),
-                Cow::Owned(value) => from_xml(&value).into_owned().into(),
-            });
+            values[place] = Some(value_of(attribute)?);
             if values.iter().all(Option::is_some) {
                 break;
             }
@@ -64,7 +60,20 @@ impl Element<'_> {
     }
 }
 
-pub trait Handler {
+#[inline]
+fn value_of(attribute: Attribute) -> Result<Cow<str>, String> {
+    if attribute
+        .value
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric())
+    {
+        return Ok(attribute.value);
+    }
+    let value = attribute.normalized_value(XmlVersion::Implicit1_0);
+    Ok(from_xml(&value.map_err(cause)?).into_owned().into())
+}
+
+pub trait Handler: Send {
     /// The name of the outermost element.
     const ROOT: &str;
 
@@ -88,21 +97,42 @@ pub fn parse<H: Handler>(source: &Source, handler: &mut H) -> Result<(), ErrorKi
     let document = decode(source)?;
     let mut reader = Reader::from_str(&document);
     let mut open = OpenElements::default();
-    let (mut at, mut reported) = (0, 0);
-    while at < document.len() || !open.starts.is_empty() {
-        let event = reader.read_event().map_err(cause);
-        if open.starts.is_empty() && matches!(event, Ok(Event::Eof)) {
-            break;
-        }
-        let taken = event.and_then(|event| open.take(event, handler));
-        taken.map_err(|cause| lines::place(document.as_bytes(), at).error(cause))?;
-        at = reader.buffer_position() as usize;
-        if at >= reported + REPORT_BYTES {
-            source.progress.advance((at - reported) as u64)?;
-            reported = at;
-        }
+    let mut batch = read_batch(&mut reader);
+    // One thread finds the next events while another takes these.
+    while let Some((_, last)) = batch.last() {
+        let is_last = matches!(last, Ok(Event::Eof) | Err(_));
+        let start = reader.buffer_position();
+        let (taken, next) = parallel::join(
+            || open.take_all(batch, handler),
+            || {
+                if is_last {
+                    Vec::new()
+                } else {
+                    read_batch(&mut reader)
+                }
+            },
+        );
+        taken.map_err(|(at, cause)| lines::place(document.as_bytes(), at).error(cause))?;
+        source
+            .progress
+            .advance(reader.buffer_position().saturating_sub(start))?;
+        batch = next;
     }
     Ok(())
+}
+
+/// Events, each with the offset at which it starts.
+type Batch<'a> = Vec<(usize, Result<Event<'a>, String>)>;
+
+/// It stops early at an error or at the end.
+fn read_batch<'a>(reader: &mut Reader<&'a [u8]>) -> Batch<'a> {
+    let mut batch = Vec::new();
+    while batch.len() < BATCH_EVENTS && !matches!(batch.last(), Some((_, Ok(Event::Eof) | Err(_))))
+    {
+        let at = reader.buffer_position() as usize;
+        batch.push((at, reader.read_event().map_err(cause)));
+    }
+    batch
 }
 
 /// The text so far of each open element.
@@ -114,6 +144,19 @@ struct OpenElements {
 }
 
 impl OpenElements {
+    /// An error comes with its event's offset.
+    fn take_all(
+        &mut self,
+        batch: Batch,
+        handler: &mut impl Handler,
+    ) -> Result<(), (usize, String)> {
+        for (at, event) in batch {
+            let taken = event.and_then(|event| self.take(event, handler));
+            taken.map_err(|cause| (at, cause))?;
+        }
+        Ok(())
+    }
+
     #[inline]
     fn take(&mut self, event: Event, handler: &mut impl Handler) -> Result<(), String> {
         match event {
@@ -130,7 +173,9 @@ impl OpenElements {
                 self.text +=
                     &quick_xml::escape::unescape(&format!("&{};", &*name)).map_err(cause)?
             }
-            Event::Eof => return Err("the file ends inside an element".to_owned()),
+            Event::Eof if !self.starts.is_empty() => {
+                return Err("the file ends inside an element".to_owned());
+            }
             _ => {}
         }
         Ok(())
