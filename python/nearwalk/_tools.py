@@ -623,7 +623,7 @@ class CentralityResult(Result):
     damping: float
     """The probability, below 1, that PageRank's surfer follows an edge and does not jump."""
     samples: int | None
-    """Estimate betweenness from the paths that start at this many random nodes, and not at all."""
+    """Estimate betweenness from the paths that start at this many random nodes only."""
     seed: int
     """Picks those nodes."""
 
@@ -647,7 +647,7 @@ def centrality(
         measure: What to measure. It is one of pagerank, betweenness, core, clustering, degree, or several of them.
         weights: The measures in which weights count. Betweenness takes them for lengths, and core never uses them.
         damping: The probability, below 1, that PageRank's surfer follows an edge and does not jump.
-        samples: Estimate betweenness from the paths that start at this many random nodes, and not at all.
+        samples: Estimate betweenness from the paths that start at this many random nodes only.
         seed: Picks those nodes.
     """
     params: dict[str, object] = {

@@ -122,4 +122,18 @@ fn a_path_is_drawn_and_follows_the_node_that_is_chosen() {
             .copied_by("Copy command")
             .contains("friends.edgelist ada cleo -o")
     );
+
+    window
+        .0
+        .query_all_by_role(Role::TextInput)
+        .next()
+        .unwrap()
+        .click();
+    window.rest();
+    window.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    window.0.event(Event::Text("edna".into()));
+    window.rest();
+    window.0.key_press(Key::Enter);
+    window.rest();
+    assert!(window.edge_level(["dirk", "edna"]) > 200);
 }

@@ -5,6 +5,7 @@ use nearwalk::tools::graph::{centrality, communities, path};
 use nearwalk::tools::{Params, Tool};
 use serde_json::{Value, json};
 
+use super::file::{open, save};
 use crate::support::{Files, errors, figure, grid, opened, perform};
 
 fn positions(workspace: &Workspace) -> Vec<Option<[f64; 3]>> {
@@ -177,4 +178,21 @@ fn both_ends_of_a_path_can_move_to_another_component() {
         .tools
         .params(workspace.active_layer().unwrap(), &path::TOOL);
     assert_eq!(params.value("source"), "c");
+}
+
+#[test]
+fn a_scene_keeps_the_results_of_the_tools_on_graphs() {
+    let files = Files::new();
+    let (mut workspace, id) = opened(files.friends());
+    let tools = [&communities::TOOL, &centrality::TOOL, &path::TOOL];
+    perform(
+        &mut workspace,
+        tools.map(|tool| Action::Tool(ToolChange::Run(tool, id))),
+    );
+    save(&mut workspace, &files.path("friends.nearwalk"));
+    let reopened = open(&files.path("friends.nearwalk"));
+    let [before, after] =
+        [&workspace, &reopened].map(|workspace| workspace.active_layer().unwrap());
+    assert_eq!((after.results.len(), &after.results), (3, &before.results));
+    assert_eq!(after.dataset.attributes, before.dataset.attributes);
 }

@@ -259,7 +259,7 @@ fn node(
             if take.clicked() {
                 return selected.map(|selection| node_value(&layer.dataset, selection.row));
             }
-            if field.has_focus() {
+            if ui.memory(|memory| memory.has_focus(field.id)) {
                 ui.data_mut(|data| data.insert_temp(draft, text.clone()));
             }
             (field.lost_focus() && text != node_name(value)).then(|| json!(text))

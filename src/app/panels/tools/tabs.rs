@@ -78,7 +78,7 @@ fn suits(tab: Tab, layer: &Layer) -> bool {
         Tab::Neighbours | Tab::Graph | Tab::Walks => true,
         Tab::OneCloud | Tab::TwoClouds => !layer.is_graph(),
         Tab::Audit => {
-            !layer.is_graph() || layer.spaces.main.is_some() || layer.spaces.features().is_some()
+            !layer.is_graph() || layer.own_edges().is_some() || layer.spaces.features().is_some()
         }
     }
 }

@@ -33,6 +33,8 @@ pub(super) fn run(
         }
     };
     let task = Task::Tool(tool, id);
+    // An earlier run builds nothing that this one needs, and exact betweenness can take hours.
+    cx.jobs.cancel_task(&task);
     cx.request(
         task.clone(),
         tool.activity,
