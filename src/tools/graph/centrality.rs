@@ -163,7 +163,8 @@ fn uses_param(spec: &ParamSpec, params: &Params, graph: Option<&Dataset>) -> boo
 fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     timed(input, || {
         let wanted = input.params.get(&MEASURE);
-        let mut columns = vec![Arc::new(Values::F64(Vec::new())); ARRAYS.len()];
+        let absent = Arc::new(Values::F64(Vec::new()));
+        let mut columns = vec![absent; ARRAYS.len()];
         let mut statistics = json!({ "betweenness_is": null });
         // The last two arrays come with the degree.
         for (place, array) in ARRAYS[..ARRAYS.len() - 2].iter().enumerate() {
