@@ -121,8 +121,8 @@ fn a_folder_is_cropped_and_its_command_copied() {
 #[test]
 fn a_section_follows_what_is_in_sight_and_is_saved_and_exported() {
     let files = Files::new();
-    let [first, second, _] = tiles(&files);
-    let (mut workspace, id) = opened(first);
+    let second = files.grid("b.ply", [-2.0, 0.0]);
+    let (mut workspace, id) = opened(files.grid("a.ply", [0.0; 2]));
     let line = SectionLine {
         corners: vec![[16.0, 3.0, 0.0], [23.0, 3.0, 0.0]],
         width: 0.5,
@@ -142,6 +142,13 @@ fn a_section_follows_what_is_in_sight_and_is_saved_and_exported() {
     assert_eq!(counts(&workspace), [5, 3]);
     perform(&mut workspace, [Action::SetVisible(id, false)]);
     assert_eq!(counts(&workspace), [3]);
+    let scan = workspace.active_layer().unwrap().id();
+    perform(
+        &mut workspace,
+        [Action::Tool(ToolChange::Run(&compare::TOOL, scan))],
+    );
+    assert_eq!(counts(&workspace), [5, 3], "a hidden reference is cut too");
+    perform(&mut workspace, [Action::Undo]);
     perform(
         &mut workspace,
         [Action::Undo, Action::ExportSection(files.path("cut.csv"))],

@@ -30,14 +30,14 @@ pub fn corners(
                 edited = None;
             }
             if ui
-                .selectable_label(false, "round what is in sight")
+                .selectable_label(false, "around what is in sight")
                 .clicked()
             {
                 edited = within(layer, scene.region.shown().unwrap_or(Clip::EVERYTHING));
             }
             for other in scene.partners(layer) {
                 if ui
-                    .selectable_label(false, format!("round {}", other.name))
+                    .selectable_label(false, format!("around {}", other.name))
                     .clicked()
                 {
                     edited = footprint(other, scene.camera.up).and_then(|it| within(layer, it));

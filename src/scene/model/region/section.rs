@@ -27,9 +27,23 @@ impl SectionLine {
 }
 
 impl Scene {
-    /// The layers that a section shows. On geocentric axes there are no heights.
+    /// The layers that a section shows: the visible ones, and those that they were measured against,
+    /// which the tools hide. On geocentric axes there are no heights.
     pub fn sectioned_layers(&self) -> impl Iterator<Item = &Layer> {
-        self.visible_layers().filter(|layer| {
+        let is_input = |id: LayerId| {
+            let mut results = self
+                .visible_layers()
+                .flat_map(|layer| layer.results.values());
+            results.any(|it| {
+                it.made_from.is_none()
+                    && [it.request.reference, it.request.scan].contains(&Some(id))
+            })
+        };
+        let shown = self
+            .layers
+            .iter()
+            .filter(move |layer| layer.visible || is_input(layer.id()));
+        shown.filter(|layer| {
             let conversion = layer.frame.conversion.as_ref();
             layer.dataset.kind() == Kind::Cloud
                 && layer.placement.layout_dim.is_none()
