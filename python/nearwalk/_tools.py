@@ -415,7 +415,7 @@ class VolumeResult(Result):
     area: float
     """The area that both cover, from above."""
     coverage: float
-    """That area's share of the scan's."""
+    """The share of the scan's points that have a height."""
     cell_used: float
     """The first cloud's cell size, as given or as chosen."""
     level: float | None
@@ -423,7 +423,7 @@ class VolumeResult(Result):
     cell: float | None
     """The side of the squares in which points are averaged. Without it, each cloud gets one to suit it."""
     max_gap: float | None
-    """The widest gap between points that is measured across. Without it, about four times the spacing there."""
+    """The widest gap between points that is measured across. Without it, about five times the spacing there."""
 
 
 def volume(
@@ -444,7 +444,7 @@ def volume(
     Args:
         level: The z of a level plane to measure against, as the scan's own coordinates have it.
         cell: The side of the squares in which points are averaged. Without it, each cloud gets one to suit it.
-        max_gap: The widest gap between points that is measured across. Without it, about four times the spacing
+        max_gap: The widest gap between points that is measured across. Without it, about five times the spacing
             there.
         faces: The reference's triangles, F × 3, if it is a mesh.
     """

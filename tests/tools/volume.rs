@@ -157,7 +157,7 @@ fn only_the_area_under_a_mesh_counts_and_its_highest_face() {
     let found = against(&[[3, 4, 5], [2, 1, 0], [0, 1, 3]]).unwrap();
     assert_near(found.area, 300.0, 1e-3);
     assert_near(found.fill, 300.0, 1e-3);
-    assert_near(found.coverage, 300.0 / 1600.0, 0.02);
+    assert_near(found.coverage, 300.0 / 1600.0, 0.06);
     assert_eq!(
         against(&[[0, 1, 3], [0, 0, 2]]),
         Err(Error::NoFacesFromAbove)
@@ -169,6 +169,22 @@ fn only_the_area_under_a_mesh_counts_and_its_highest_face() {
             count: 6
         })
     );
+}
+
+#[test]
+fn a_large_cloud_has_fine_cells_under_a_small_design() {
+    let scan = lifted(places(600_000, 1), cones);
+    let pad = matrix([
+        [8.0, 18.0, 0.0],
+        [12.0, 18.0, 0.0],
+        [12.0, 22.0, 0.0],
+        [8.0, 22.0, 0.0],
+    ]);
+    let design = Reference::Surface(Surface::Mesh(&pad, &[[0, 1, 2], [0, 2, 3]]));
+    let found = measure(&scan, design, Gridding::default()).unwrap();
+    // The mean distance from the middle of a unit square is 0.382598.
+    assert_near(found.fill, 16.0 * 3.0 * (1.0 - 4.0 * 0.382598 / 8.0), 1e-4);
+    assert!(found.cell < Some(0.045), "{:?}", found.cell);
 }
 
 #[test]

@@ -8,8 +8,9 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
+use super::Gridding;
 use crate::data::parallel::{self, blocks};
-use crate::data::{Cancelled, Matrix, Progress};
+use crate::data::{Bounds, Cancelled, Matrix, Progress};
 use crate::tools::support::field::median;
 use crate::tools::support::patch::{Vector, minus, scaled};
 use crate::tools::support::work::spread_sample;
@@ -19,6 +20,8 @@ const USUAL_CELLS: f64 = 400_000.0;
 /// The area is judged from this many points, in squares that hold about this many of them.
 const PROBES: usize = 40_000;
 const PROBES_IN_A_SQUARE: f64 = 6.0;
+/// A window reaches this many of the whole cloud's cells past the other surface, for sparse parts.
+const MARGIN: f64 = 32.0;
 /// Cells from the middle to the edge of the grid. Points beyond are left out.
 pub const REACH: i32 = 1 << 22;
 /// Rows sorted into shards at once and by one task, and the shards, each of which one thread fills.
@@ -29,10 +32,20 @@ const DIAGONALS: [[i32; 2]; 4] = [[-1, -1], [1, -1], [-1, 1], [1, 1]];
 
 type Key = [i32; 2];
 
-/// Where a cloud lies, and the size of cell that suits it.
+/// Where a cloud lies, and about how much it covers.
 pub struct Extent {
     pub middle: Vector,
+    area: f64,
+    points: usize,
+}
+
+/// The cells of one cloud.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub origin: Vector,
     pub cell: f64,
+    /// Only the points above this part count.
+    window: Option<Bounds>,
 }
 
 impl Extent {
@@ -53,12 +66,42 @@ impl Extent {
             let square = |offset: &Vector| [0, 1].map(|axis| (offset[axis] / side).floor() as i64);
             area = HashSet::from_iter(offsets.iter().map(square)).len() as f64 * side * side;
         }
-        let cell = (area / USUAL_CELLS.min(2.0 * cloud.len() as f64)).sqrt();
-        let cell = format!("{cell:.1e}")
-            .parse()
-            .ok()
-            .filter(|cell: &f64| cell.is_normal())?;
-        Some(Self { middle, cell })
+        area.is_normal().then_some(Self {
+            middle,
+            area,
+            points: cloud.len(),
+        })
+    }
+
+    /// A large cloud spends its cells on the part around the `other` surface, which may be a small one.
+    pub fn grid(&self, origin: Vector, other: Option<Bounds>, given: Gridding) -> Grid {
+        let finest = (self.area / (2 * self.points) as f64).sqrt();
+        let coarsest = (self.area / USUAL_CELLS).sqrt();
+        let margin =
+            MARGIN * given.cell.unwrap_or(0.0).max(coarsest) + given.max_gap.unwrap_or(0.0);
+        let window = other.filter(|_| finest < coarsest).map(|other| Bounds {
+            min: other.min.map(|low| low - margin),
+            max: other.max.map(|high| high + margin),
+        });
+        let area = window.map_or(self.area, |Bounds { min, max }| {
+            self.area.min((max[0] - min[0]) * (max[1] - min[1]))
+        });
+        let suited = finest.max((area / USUAL_CELLS).sqrt());
+        let rounded = format!("{suited:.1e}").parse().unwrap_or(suited);
+        Grid {
+            origin,
+            cell: given.cell.unwrap_or(rounded),
+            window,
+        }
+    }
+}
+
+impl Grid {
+    #[inline]
+    fn takes(&self, point: Vector) -> bool {
+        let is_above =
+            |Bounds { min, max }| (0..2).all(|axis| (min[axis]..=max[axis]).contains(&point[axis]));
+        point.iter().all(|part| part.is_finite()) && self.window.is_none_or(is_above)
     }
 }
 
@@ -85,12 +128,11 @@ impl Cell {
     }
 }
 
-/// Points as offsets from `origin`, and how many finite ones lay beyond the grid. There are none if
+/// Points as offsets from the origin, and how many finite ones lay beyond the grid. There are none if
 /// they would fill over `most` cells.
 pub fn thinned(
     cloud: &Matrix,
-    origin: Vector,
-    size: f64,
+    grid: Grid,
     most: usize,
     progress: &Progress,
 ) -> Result<Option<(Vec<Vector>, usize)>, Cancelled> {
@@ -100,9 +142,9 @@ pub fn thinned(
         let sorted = parallel::map(blocks(round.len(), TASK_ROWS), |places| {
             let room = || Vec::with_capacity(5 * places.len() / (4 * SHARDS));
             let (mut by_shard, mut beyond) = (Vec::from_iter((0..SHARDS).map(|_| room())), 0);
-            let offsets = places.map(|place| minus(cloud.position(round.start + place), origin));
-            for offset in offsets.filter(|offset| offset.iter().all(|part| part.is_finite())) {
-                match place_in_grid(offset, size) {
+            let points = places.map(|place| cloud.position(round.start + place));
+            for point in points.filter(|&point| grid.takes(point)) {
+                match place_in_grid(minus(point, grid.origin), grid.cell) {
                     Some((key, point)) => by_shard[shard_of(key)].push((key, point)),
                     None => beyond += 1,
                 }
@@ -125,7 +167,7 @@ pub fn thinned(
         }
         progress.advance(round.len() as u64)?;
     }
-    Ok(Some((kept_points(&shards, size), beyond)))
+    Ok(Some((kept_points(&shards, grid.cell), beyond)))
 }
 
 #[inline]

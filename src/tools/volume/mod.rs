@@ -12,14 +12,15 @@ mod tool;
 #[doc(hidden)]
 pub use tool::TOOL;
 
-use self::cells::Extent;
+use self::cells::{Extent, Grid};
 use self::raster::{Base, Raster};
 use self::tin::Tin;
 use super::{Error, Field, Result};
 use crate::compute::{self, Device, Run, Timed};
 use crate::data::{Matrix, parallel};
 use crate::tools::error::{check_filled, check_length, check_three_coordinates, parameter};
-use crate::tools::support::patch::{Vector, minus};
+use crate::tools::support::field::Totals;
+use crate::tools::support::patch::minus;
 use crate::tools::support::work::Work;
 
 /// The ground, or a design for it, with z up.
@@ -58,9 +59,9 @@ pub struct Volumes {
     pub cut: f64,
     /// The area that both cover, from above.
     pub area: f64,
-    /// That area's share of the scan's.
+    /// The share of the scan's points that have a height.
     pub coverage: f64,
-    /// The cell size, as given or as chosen. There is none without a cloud.
+    /// The first cloud's cell size, as given or as chosen. There is none without a cloud.
     pub cell: Option<f64>,
     /// Of each of the scan's points above the reference, and NaN where that has no surface.
     pub heights: Field,
@@ -81,13 +82,10 @@ impl<'a> Surface<'a> {
         })
     }
 
-    fn tin(self, what: &'static str, origin: Vector, gridding: Gridding, run: &Run) -> Result<Tin> {
+    fn tin(self, what: &'static str, grid: Grid, max_gap: Option<f64>, run: &Run) -> Result<Tin> {
         match self {
-            Self::Mesh(vertices, triangles) => Tin::of_mesh(vertices, triangles, origin),
-            Self::Cloud(points) => {
-                let cell = gridding.cell.expect("a cloud has a cell size");
-                Tin::of_cloud(what, points, origin, cell, gridding.max_gap, &run.progress)
-            }
+            Self::Mesh(vertices, triangles) => Tin::of_mesh(vertices, triangles, grid.origin),
+            Self::Cloud(points) => Tin::of_cloud(what, points, grid, max_gap, &run.progress),
         }
     }
 }
@@ -119,15 +117,18 @@ pub fn volume(
     let extents =
         work.build(|| parallel::try_map(named(), |(surface, what)| surface.extent(what)))?;
     let origin = extents[0].middle;
-    // Each cloud has its own cells, as one may be a small part of the other.
-    let cells = Vec::from_iter(surfaces.iter().zip(&extents).map(|(surface, extent)| {
-        matches!(surface, Surface::Cloud(_)).then(|| gridding.cell.unwrap_or(extent.cell))
-    }));
+    let grid = |(side, extent): (usize, &Extent)| {
+        let other = surfaces
+            .get(1 - side)
+            .and_then(|other| other.points().bounds());
+        extent.grid(origin, other, gridding)
+    };
+    let grids = work.build(|| Vec::from_iter(extents.iter().enumerate().map(grid)));
     let rows = surfaces.iter().map(|surface| surface.points().len() as u64);
     run.progress.begin("Making surfaces", rows.sum());
     let tins = work.build(|| {
-        parallel::try_map(named().zip(&cells), |((surface, what), &cell)| {
-            surface.tin(what, origin, Gridding { cell, ..gridding }, run)
+        parallel::try_map(named().zip(&grids), |((surface, what), &grid)| {
+            surface.tin(what, grid, gridding.max_gap, run)
         })
     })?;
 
@@ -157,16 +158,16 @@ pub fn volume(
     };
     let heights = work.measure(|| parallel::collect(points.len(), height));
     let heights = Field::suited_to(heights, &[points]);
-    let coverage = match base {
-        Base::Level(_) => 1.0,
-        Base::Surface(_) => (sums.area / tins[0].area()).min(1.0),
-    };
+    let measured = Totals::of(points.len(), |row| heights.get(row)).count;
+    let first_cloud = surfaces
+        .iter()
+        .position(|surface| matches!(surface, Surface::Cloud(_)));
     work.finish(Volumes {
         fill: sums.fill,
         cut: sums.cut,
         area: sums.area,
-        coverage,
-        cell: cells.into_iter().flatten().next(),
+        coverage: measured as f64 / points.finite_rows() as f64,
+        cell: first_cloud.map(|side| grids[side].cell),
         heights,
     })
 }

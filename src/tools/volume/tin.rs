@@ -1,6 +1,6 @@
 //! A surface of triangles, as seen from above: a mesh's own, or those between a cloud's points.
 
-use super::cells::{REACH, thinned};
+use super::cells::{Grid, REACH, thinned};
 use super::delaunay::{self, LIMIT};
 use crate::data::{Matrix, Progress};
 use crate::tools::error::parameter;
@@ -10,8 +10,8 @@ use crate::tools::{Error, Result};
 /// More cells than this would take gigabytes, and make no volume more exact.
 const MOST_CELLS: usize = 10_000_000;
 /// A triangle spans a gap if an edge is over this many times the spacing at its corners. Among
-/// points at random, that happens to one triangle in ten thousand.
-const GAP: f64 = 4.0;
+/// points at random, that leaves out well under a thousandth of the area.
+const GAP: f64 = 5.0;
 /// Leaving out over this share of the triangles is worth a note.
 const MANY_GAPS: f64 = 0.05;
 
@@ -49,8 +49,7 @@ impl Tin {
     pub fn of_cloud(
         what: &'static str,
         cloud: &Matrix,
-        origin: Vector,
-        cell: f64,
+        grid: Grid,
         max_gap: Option<f64>,
         progress: &Progress,
     ) -> Result<Self> {
@@ -58,12 +57,12 @@ impl Tin {
             parameter(
                 "the cell size",
                 "large enough that a cloud fills at most 10,000,000 cells, and spans at most 8,000,000",
-                cell,
+                grid.cell,
             )
         };
         let (vertices, beyond) =
-            thinned(cloud, origin, cell, MOST_CELLS, progress)?.ok_or_else(too_small)?;
-        if beyond > 0 && vertices.is_empty() {
+            thinned(cloud, grid, MOST_CELLS, progress)?.ok_or_else(too_small)?;
+        if vertices.is_empty() {
             return Err(Error::NoCommonArea);
         }
         if beyond > cloud.len() / 100 {
@@ -74,7 +73,7 @@ impl Tin {
                 "Left out {beyond} of {what}'s points, for lying far from the rest."
             ));
         }
-        let steps = f64::from(LIMIT / REACH) / cell;
+        let steps = f64::from(LIMIT / REACH) / grid.cell;
         let snapped = |vertex: &Vector| [0, 1].map(|axis| (vertex[axis] * steps).round() as i32);
         let triangles =
             delaunay::triangulate(&Vec::from_iter(vertices.iter().map(snapped)), progress)?;
@@ -105,12 +104,6 @@ impl Tin {
             progress.note(format!("Much of {what} is gaps, which are not measured. A greater maximum gap bridges them."));
         }
         Ok(tin)
-    }
-
-    /// From above. Where a mesh has several layers, each counts.
-    pub fn area(&self) -> f64 {
-        let area = |&triangle| twice_area(self.corners(triangle)).abs() / 2.0;
-        self.triangles.iter().map(area).sum()
     }
 
     #[inline]

@@ -17,7 +17,7 @@ const CELL: Param<Option<f64>> = Param::length("cell", "Cell", 0.5, [0.1, 20.0])
     .help("The side of the squares in which points are averaged. Without it, each cloud gets one to suit it");
 const MAX_GAP: Param<Option<f64>> = Param::length("max_gap", "Max. gap", 5.0, [1.0, 200.0])
     .optional()
-    .help("The widest gap between points that is measured across. Without it, about four times the spacing there");
+    .help("The widest gap between points that is measured across. Without it, about five times the spacing there");
 
 #[doc(hidden)]
 pub static TOOL: Tool = Tool {
@@ -51,8 +51,12 @@ pub static TOOL: Tool = Tool {
         Statistic::new("net", Unit::Volume, "Fill less cut, in which noise cancels")
             .shown_as("Net"),
         Statistic::new("area", Unit::Area, "The area that both cover, from above").shown_as("Area"),
-        Statistic::new("coverage", Unit::Share, "That area's share of the scan's")
-            .shown_as("Coverage"),
+        Statistic::new(
+            "coverage",
+            Unit::Share,
+            "The share of the scan's points that have a height",
+        )
+        .shown_as("Coverage"),
         Statistic::new(
             "cell_used",
             Unit::Length,
