@@ -26,7 +26,7 @@ pub const METHOD: Param<String> = Param::choice(
 #[doc(hidden)]
 pub const DIM: Param<usize> =
     Param::count("dim", "Dimensions", USUAL.dim, [2, 3]).help("2 for a flat picture, or 3");
-const K: Param<usize> = Param::count("k", "Neighbours", USUAL.k, [1, 100])
+const K: Param<usize> = Param::count("k", "k", USUAL.k, [1, 100])
     .help("How many other rows UMAP ties each row to. More show the larger structure");
 const MIN_DIST: Param<f64> = Param::number("min_dist", "Min. dist.", USUAL.min_dist, [0.001, 1.0])
     .sign(Sign::NotNegative)
@@ -40,7 +40,8 @@ pub const METRIC: Param<String> = Param::choice(
     &[["l2", "L2"], ["l1", "L1"], ["cosine", "Cosine"]],
 )
 .help("How UMAP measures the distance between rows");
-const EPOCHS: Param<Option<usize>> = Param::count("epochs", "Epochs", 200, [1, 1000])
+#[doc(hidden)]
+pub const EPOCHS: Param<Option<usize>> = Param::count("epochs", "Epochs", 200, [1, 1000])
     .help("UMAP's passes over the ties: by default 500 for up to 10,000 rows, and 200 for more")
     .optional();
 const SEED: Param<usize> = Param::count("seed", "Seed", USUAL.seed as usize, [0, 99])

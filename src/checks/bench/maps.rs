@@ -12,6 +12,8 @@ use crate::compute::search::{Index, Queries};
 use crate::compute::{Device, Run, Timed};
 use crate::data::{Matrix, spread_rows};
 
+/// Even the smaller inputs take two cores many seconds.
+const SIZE: usize = 10 * MILLION;
 const GROUP_NODES: usize = 1000;
 const CLASSES: usize = 100;
 const COLUMNS: usize = 128;
@@ -29,58 +31,50 @@ pub fn benchmarks() -> Vec<Benchmark> {
 
 /// From the graph to rest, with ten edges for each node.
 fn layout(label: &str, nodes: usize, dim: usize) -> Benchmark {
-    Benchmark::new(
-        format!("layout/{label}/{dim}d"),
-        100 * nodes,
-        move |bench| {
-            let groups = nodes / GROUP_NODES;
-            let graph = Arc::new(communities(
-                groups as u32,
-                GROUP_NODES as u32,
-                10 * nodes,
-                1,
-            ));
-            bench.time(
-                |run| {
-                    let mut layout = Layout::new(Arc::clone(&graph), dim, 0);
-                    let timings = layout.run_to_rest(run)?;
-                    let value = layout.positions();
-                    Ok(Timed { value, timings })
-                },
-                |positions| {
-                    (
-                        nodes,
-                        check_nearest(positions, |a, b| a % groups == b % groups),
-                    )
-                },
-            )
-        },
-    )
+    Benchmark::new(format!("layout/{label}/{dim}d"), SIZE, move |bench| {
+        let groups = nodes / GROUP_NODES;
+        let graph = Arc::new(communities(
+            groups as u32,
+            GROUP_NODES as u32,
+            10 * nodes,
+            1,
+        ));
+        bench.time(
+            |run| {
+                let mut layout = Layout::new(Arc::clone(&graph), dim, 0);
+                let timings = layout.run_to_rest(run)?;
+                let value = layout.positions();
+                Ok(Timed { value, timings })
+            },
+            |positions| {
+                (
+                    nodes,
+                    check_nearest(positions, |a, b| a % groups == b % groups),
+                )
+            },
+        )
+    })
 }
 
 /// From the rows to rest, with the search for their neighbours.
 fn umap(label: &str, rows: usize) -> Benchmark {
-    Benchmark::new(
-        format!("umap/{label}x{COLUMNS}"),
-        100 * rows,
-        move |bench| {
-            let features = Arc::new(Features::Classes(CLASSES).table::<f32>(rows, COLUMNS, 1));
-            // Within a class the columns differ by hundredths, and between classes by about 1.
-            let share_class = |a, b| {
-                (0..COLUMNS)
-                    .all(|column| (features.get(a, column) - features.get(b, column)).abs() < 0.5)
-            };
-            bench.time(
-                |run| {
-                    let index = Index::new(Arc::clone(&features));
-                    let mut umap = Umap::new(&index, &UmapSettings::default(), run)?;
-                    umap.timings.add(&umap.value.run_to_rest(run)?);
-                    Ok(umap.map(|umap| umap.positions()))
-                },
-                |positions| (rows, check_nearest(positions, share_class)),
-            )
-        },
-    )
+    Benchmark::new(format!("umap/{label}x{COLUMNS}"), SIZE, move |bench| {
+        let features = Arc::new(Features::Classes(CLASSES).table::<f32>(rows, COLUMNS, 1));
+        // Within a class the columns differ by hundredths, and between classes by about 1.
+        let share_class = |a, b| {
+            (0..COLUMNS)
+                .all(|column| (features.get(a, column) - features.get(b, column)).abs() < 0.5)
+        };
+        bench.time(
+            |run| {
+                let index = Index::new(Arc::clone(&features));
+                let mut umap = Umap::new(&index, &UmapSettings::default(), run)?;
+                umap.timings.add(&umap.value.run_to_rest(run)?);
+                Ok(umap.map(|umap| umap.positions()))
+            },
+            |positions| (rows, check_nearest(positions, share_class)),
+        )
+    })
 }
 
 /// Most rows must lie next to one of their own kind.

@@ -15,7 +15,7 @@ use crate::data::{Graph, NONE, Progress, parallel};
 /// Nodes without springs merge in groups of this many.
 const LOOSE_GROUP: usize = 4;
 /// How far a node starts from its parent, at most, against the room that a parent has.
-const SCATTER: f32 = 0.4;
+const SCATTER: f32 = 0.5;
 /// So many springs take as long in a step as one node's repulsion.
 const SPRINGS_PER_NODE: usize = 32;
 const TASK_NODES: usize = 256;
@@ -84,11 +84,14 @@ impl Level {
         let reach = SCATTER / (coarser.len() as f32).sqrt();
         parallel::collect(self.len(), |node| {
             let mut draws = Draws::new(self.seed, node);
-            let mut position = coarser[self.parents[node] as usize];
-            for coordinate in &mut position.as_mut_slice()[..dim] {
-                *coordinate += reach * (2.0 * draws.unit() as f32 - 1.0);
+            // Within a ball, since these places are shown, and a square would catch the eye.
+            loop {
+                let mut offset = Vector::zeros();
+                offset.as_mut_slice()[..dim].fill_with(|| 2.0 * draws.unit() as f32 - 1.0);
+                if offset.norm_squared() <= 1.0 {
+                    return coarser[self.parents[node] as usize] + offset * reach;
+                }
             }
-            position
         })
     }
 

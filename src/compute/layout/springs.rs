@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use bytemuck::{Pod, Zeroable};
 
 use crate::compute::Result;
-use crate::data::{Graph, Progress, memory, parallel, sample_rows};
+use crate::data::{Graph, Progress, Repeats, memory, parallel, sample_rows};
 
 /// Relative to a typical edge. Weaker springs would let nodes drift out of view, and stronger ones
 /// fuse them.
@@ -36,8 +36,15 @@ impl Springs {
         let count = graph.node_count();
         let weights = graph.weights();
         if graph.is_directed() {
-            let edges = Vec::from_iter(graph.edges());
-            let undirected = Graph::new(count, &edges, false, weights.is_some())?;
+            let (arcs, arc_at) = (graph.targets().len(), graph.arc_finder());
+            let (undirected, _) = Graph::listed(
+                count,
+                arcs,
+                &arc_at,
+                false,
+                weights.is_some(),
+                Repeats::Kept,
+            )?;
             return Self::new(&undirected, progress);
         }
         let typical = typical_weight(weights.unwrap_or_default());

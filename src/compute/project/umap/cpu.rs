@@ -35,9 +35,11 @@ pub struct Optimiser {
 
 /// Some rows, with those that have the most to do first.
 struct Lanes<const DIM: usize> {
+    rows: [u32; LANES],
     at: [[f32; LANES]; DIM],
-    /// The positions that they are about to move by.
-    from: [[f32; LANES]; DIM],
+    /// The rows that they are about to move by.
+    others: [u32; LANES],
+    from: [[f32; DIM]; LANES],
 }
 
 impl Optimiser {
@@ -71,45 +73,43 @@ impl Optimiser {
         let positions = positions.as_chunks::<DIM>().0;
         let moved = moved.as_chunks_mut::<DIM>().0;
         let mut due = Vec::new();
-        let list = |row| (row, self.add_due(epoch, row, &mut due));
-        let mut rows = Vec::from_iter((first..first + moved.len()).map(list));
+        let mut rows = Vec::with_capacity(moved.len());
+        for row in first..first + moved.len() {
+            rows.push((row, self.add_due(epoch, row, &mut due)));
+        }
         rows.sort_unstable_by_key(|(_, list)| Reverse(list.len()));
 
         let mut lanes = Lanes::<DIM> {
+            rows: [0; LANES],
             at: [[0.0; LANES]; DIM],
-            from: [[0.0; LANES]; DIM],
+            others: [0; LANES],
+            from: [[0.0; DIM]; LANES],
         };
         let mut states = [0; LANES];
         for (lane, &(row, _)) in rows.iter().enumerate() {
-            set(&mut lanes.at, lane, positions[row]);
+            lanes.rows[lane] = row as u32;
+            for (column, value) in lanes.at.iter_mut().zip(positions[row]) {
+                column[lane] = value;
+            }
             states[lane] = mix(epoch.key.wrapping_add(row as u64)) as u32;
         }
         for round in 0..rows[0].1.len() {
-            let busy = &rows[..rows.partition_point(|(_, list)| list.len() > round)];
-            for (lane, (_, list)) in busy.iter().enumerate() {
-                set(
-                    &mut lanes.from,
-                    lane,
-                    positions[due[list.start + round] as usize],
-                );
+            let busy = rows.partition_point(|(_, list)| list.len() > round);
+            for (other, (_, list)) in lanes.others.iter_mut().zip(&rows[..busy]) {
+                *other = due[list.start + round];
             }
-            lanes.shift(busy.len(), epoch.rate, |square| pull(epoch.curve, square));
+            lanes.shift(busy, positions, epoch.rate, |square| {
+                pull(epoch.curve, square)
+            });
             for _ in 0..PUSHES {
-                for (lane, (&(row, _), state)) in busy.iter().zip(&mut states).enumerate() {
-                    let other = self.draw(state);
-                    // A row does not push itself.
-                    let from = if other == row {
-                        get(&lanes.at, lane)
-                    } else {
-                        positions[other]
-                    };
-                    set(&mut lanes.from, lane, from);
-                }
-                lanes.shift(busy.len(), epoch.rate, |square| push(epoch.curve, square));
+                self.draw(&mut states[..busy], &mut lanes.others[..busy]);
+                lanes.shift(busy, positions, epoch.rate, |square| {
+                    push(epoch.curve, square)
+                });
             }
         }
         for (lane, &(row, _)) in rows.iter().enumerate() {
-            moved[row - first] = get(&lanes.at, lane);
+            moved[row - first] = from_fn(|axis| lanes.at[axis][lane]);
         }
     }
 
@@ -137,48 +137,49 @@ impl Optimiser {
         start..end
     }
 
-    /// A finite row, from the high bits of a linear congruential generator.
+    /// Picks a finite row for each state, by the high bits of a linear congruential generator.
     #[inline(always)]
-    fn draw(&self, state: &mut u32) -> usize {
-        *state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
-        let place = (u64::from(*state) * self.placed.len() as u64) >> 32;
-        // Where every row is placed, this saves a read from far away.
-        if self.placed.len() + 1 == self.ties.offsets.len() {
-            return place as usize;
+    fn draw(&self, states: &mut [u32], others: &mut [u32]) {
+        let count = u64::from(self.placed.len() as u32);
+        for (state, other) in states.iter_mut().zip(&mut *others) {
+            *state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
+            *other = ((u64::from(*state) * count) >> 32) as u32;
         }
-        self.placed[place as usize] as usize
-    }
-}
-
-impl<const DIM: usize> Lanes<DIM> {
-    /// Moves the first `count` rows away from the others, by a share of their distance that depends
-    /// on its square.
-    #[inline(always)]
-    fn shift(&mut self, count: usize, rate: f32, share: impl Fn(f32) -> f32) {
-        // Whole vectors are quicker than a tail, and a row at no distance stays where it is.
-        let padded = count.next_multiple_of(VECTOR).min(LANES);
-        for lane in count..padded {
-            set(&mut self.from, lane, get(&self.at, lane));
-        }
-        for lane in 0..padded {
-            let offset: [f32; DIM] = from_fn(|axis| self.at[axis][lane] - self.from[axis][lane]);
-            let share = share(offset.iter().fold(0.0, |sum, value| sum + value * value));
-            for (at, offset) in self.at.iter_mut().zip(offset) {
-                at[lane] += rate * clip(share * offset, LONGEST_MOVE);
+        if self.placed.len() + 1 < self.ties.offsets.len() {
+            for other in others {
+                *other = self.placed[*other as usize];
             }
         }
     }
 }
 
-#[inline(always)]
-fn get<const DIM: usize>(columns: &[[f32; LANES]; DIM], lane: usize) -> [f32; DIM] {
-    from_fn(|axis| columns[axis][lane])
-}
-
-#[inline(always)]
-fn set<const DIM: usize>(columns: &mut [[f32; LANES]; DIM], lane: usize, point: [f32; DIM]) {
-    for (column, value) in columns.iter_mut().zip(point) {
-        column[lane] = value;
+impl<const DIM: usize> Lanes<DIM> {
+    /// Moves the first `count` rows away from their others, by a share of their distance that
+    /// depends on its square. A row does not move itself.
+    #[inline(always)]
+    fn shift(
+        &mut self,
+        count: usize,
+        positions: &[[f32; DIM]],
+        rate: f32,
+        share: impl Fn(f32) -> f32,
+    ) {
+        // In a loop of their own, many of these reads are under way at once.
+        for (from, &other) in self.from.iter_mut().zip(&self.others[..count]) {
+            *from = positions[other as usize];
+        }
+        // Whole vectors are quicker than a tail.
+        let padded = count.next_multiple_of(VECTOR).min(LANES);
+        self.others[count..padded].copy_from_slice(&self.rows[count..padded]);
+        for lane in 0..padded {
+            let offset: [f32; DIM] = from_fn(|axis| self.at[axis][lane] - self.from[lane][axis]);
+            let share = share(offset.iter().fold(0.0, |sum, value| sum + value * value));
+            let is_itself = self.others[lane] == self.rows[lane];
+            let rate = if is_itself { 0.0 } else { rate };
+            for (at, offset) in self.at.iter_mut().zip(offset) {
+                at[lane] += rate * clip(share * offset, LONGEST_MOVE);
+            }
+        }
     }
 }
 

@@ -77,7 +77,8 @@ impl UmapSettings {
         }
     }
 
-    pub(super) fn epochs_for(&self, rows: usize) -> u32 {
+    /// The epochs that so many rows get.
+    pub fn epochs_for(&self, rows: usize) -> u32 {
         let usual = if rows <= FEW_ROWS { 500 } else { 200 };
         self.epochs.unwrap_or(usual) as u32
     }

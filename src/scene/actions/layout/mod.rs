@@ -52,7 +52,14 @@ impl Layouts {
         Ok(())
     }
 
-    pub(super) fn sync(&mut self, cx: &Context) {
+    pub(super) fn sync(&mut self, cx: &mut Context) {
+        // One that was paused or stopped is drawn as one at rest is.
+        for layer in &mut cx.scene.layers {
+            if layer.placement.is_moving() && !cx.jobs.is_running(&Task::Layout(layer.id())) {
+                let positions = &mut layer.placement.positions;
+                *positions = positions.take().map(|positions| positions.moving(false));
+            }
+        }
         let epoch = |layer: &Layer| Identity::of(&layer.placement.epoch);
         self.paused.retain(|&id, pause| {
             cx.scene

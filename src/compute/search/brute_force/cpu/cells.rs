@@ -1,6 +1,6 @@
 //! Voronoi cells, by which many queries pass over most of clustered data.
 //!
-//! Each point joins the nearest of some leaders. Along the line from one leader to another, a query
+//! Each point joins the nearest of some leaders, which k-means places. Along the line from one leader to another, a query
 //! and the nearest point of the second leader's cell lie some gap apart, and no point of that cell
 //! is closer than this. In many dimensions a cell is thin along any one line, so the bound is far
 //! tighter than a ball's. The choice of leaders decides only the speed.
@@ -20,13 +20,17 @@ use crate::data::{Float, Progress, parallel};
 
 const FEWEST_POINTS: usize = 8192;
 const MOST_LEADERS: usize = 1024;
-/// Making the cells costs about as much as a quarter of this many queries for each leader.
+/// Making the cells costs about a quarter of what this many queries for each leader cost without them.
 const QUERIES_PER_LEADER: usize = 32;
 /// A few rows tell whether cells would help: most leaders must be this many times as far as the
 /// row's neighbour of this rank, in squares.
 const PROBES: usize = 8;
 const PROBED_RANK: usize = 16;
 const CLEAR_RATIO: f64 = 4.0;
+/// A leader that is one of the points lies far from its cell's middle, which loosens every bound.
+/// So each moves to the mean of a sample of its cell.
+const ROWS_PER_MEAN: usize = 32;
+const LLOYD_ROUNDS: usize = 2;
 const TASK_ROWS: usize = 256;
 
 pub struct Cells<T> {
@@ -62,12 +66,18 @@ impl<T: Float> Cells<T> {
     pub fn new(points: Rows<T>, rows: &[u32], progress: &Progress) -> Result<Option<Self>> {
         let chosen = sample(rows.len(), leader_count(rows.len())).map(|place| rows[place]);
         let chosen = Vec::from_iter(chosen.filter(|&row| points.kind(row) == Kind::Ordinary));
-        let leaders = Leaders {
+        let mut leaders = Leaders {
             values: Vec::from_iter(chosen.iter().flat_map(|&row| points.row(row)).copied()),
             dim: points.dim,
         };
         if !leaders.would_help(points, rows, &chosen) {
             return Ok(None);
+        }
+        let taught = sample(rows.len(), ROWS_PER_MEAN * chosen.len()).map(|place| rows[place]);
+        let taught = Vec::from_iter(taught);
+        for _ in 0..LLOYD_ROUNDS {
+            progress.check()?;
+            leaders.move_to_means(points, &taught);
         }
         let count = chosen.len();
         let fronts = Vec::from_iter((0..count).map(|_| Mutex::new(vec![f64::INFINITY; count])));
@@ -97,8 +107,8 @@ impl<T: Float> Cells<T> {
         }
         let order = members.concat();
         let span = |square| 2.0 * leaders.above(square).sqrt();
-        let spans = parallel::map(chosen, |row| {
-            Vec::from_iter(leaders.squares(points.row(row)).into_iter().map(span))
+        let spans = parallel::map(leaders.values.chunks(points.dim), |leader| {
+            Vec::from_iter(leaders.squares(leader).into_iter().map(span))
         });
         let unlock = |fronts: Mutex<_>| fronts.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(
@@ -162,6 +172,24 @@ impl<T: Float> Leaders<T> {
         let squares = (rows.kind(row) == Kind::Ordinary).then(|| self.squares(rows.row(row)))?;
         let home = (0..squares.len()).min_by(|&a, &b| squares[a].total_cmp(&squares[b]))?;
         Some((home, squares))
+    }
+
+    fn move_to_means(&mut self, points: Rows<T>, rows: &[u32]) {
+        let homes = parallel::map(rows.chunks(TASK_ROWS), |rows| {
+            Vec::from_iter(rows.iter().map(|&row| Some(self.home(points, row)?.0)))
+        });
+        let mut counts = vec![0.0; self.values.len() / self.dim];
+        for (&row, &home) in rows.iter().zip(homes.iter().flatten()) {
+            let Some(home) = home else { continue };
+            counts[home] += 1.0;
+            let weight = T::from_f64(1.0 / counts[home]);
+            for (mean, &value) in self.values[home * self.dim..]
+                .iter_mut()
+                .zip(points.row(row))
+            {
+                *mean = *mean + (value - *mean) * weight;
+            }
+        }
     }
 
     /// A square less all that rounding and underflow can do to it, which leads from a computed one
