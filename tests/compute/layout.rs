@@ -133,7 +133,7 @@ fn a_mesh_unfolds() {
         across.chain((0..380).map(|node| (node, node + 20, 1.0))),
         false,
     );
-    for points in (0..4).flat_map(|seed| laid_out(&mesh, 2, seed)) {
+    for points in (0..12).flat_map(|seed| laid_out(&mesh, 2, seed)) {
         let faces_up = |&node: &usize| {
             (points[node + 1] - points[node])
                 .cross(&(points[node + 20] - points[node]))

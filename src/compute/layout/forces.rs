@@ -5,6 +5,8 @@
 //! at every level. The springs' tension is set anew at each step, to what holds their share of the
 //! repulsion by the virial theorem.
 
+use std::sync::Arc;
+
 use super::Vector;
 use super::levels::Level;
 
@@ -55,8 +57,8 @@ impl Forces {
 /// From 0 for a graph that can be drawn with short edges, such as a tree or a mesh, to 1 for one in
 /// which many must be long. Linear springs draw the first kind evenly. In the second, the long
 /// ones would drag every community into the middle, so there they yield, as in LinLog (Noack, 2007).
-pub fn tangle(levels: &[Level], dim: usize) -> f32 {
+pub fn tangle(levels: &[Arc<Level>], dim: usize) -> f32 {
     let coarse = levels.iter().skip(1);
-    let degree = coarse.map(Level::mean_degree).fold(0.0, f32::max);
+    let degree = coarse.map(|level| level.mean_degree()).fold(0.0, f32::max);
     (degree / (MESH_DEGREE * (dim - 1) as f32) - 1.0).clamp(0.0, 1.0)
 }

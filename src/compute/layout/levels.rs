@@ -5,6 +5,8 @@
 //! merges with the neighbour that holds it best, as in a round of Borůvka's algorithm. That at
 //! least halves the nodes, even those of a star.
 
+use std::sync::Arc;
+
 use super::Vector;
 use super::springs::{Block, Spring, Springs};
 use crate::compute::Result;
@@ -32,7 +34,7 @@ pub struct Level {
 }
 
 /// The graph itself comes first, and the last level merges into one node. The graph must have two.
-pub fn coarsen(graph: &Graph, seed: u64, progress: &Progress) -> Result<Vec<Level>> {
+pub fn coarsen(graph: &Graph, seed: u64, progress: &Progress) -> Result<Vec<Arc<Level>>> {
     let springs = Springs::new(graph, progress)?;
     let total = (graph.node_count() + springs.ends.len()) as f32;
     let mass = |node| (1 + springs.of(node).len()) as f32 / total;
@@ -49,7 +51,7 @@ pub fn coarsen(graph: &Graph, seed: u64, progress: &Progress) -> Result<Vec<Leve
         joined_pairs += level.joined_pairs;
         level.joined_pairs = joined_pairs;
     }
-    Ok(levels)
+    Ok(levels.into_iter().map(Arc::new).collect())
 }
 
 impl Level {
@@ -79,11 +81,23 @@ impl Level {
         self.springs.ends.len() as f32 / linked.max(1) as f32
     }
 
-    /// Where the nodes start, given where those of the next coarser level are.
-    pub fn start(&self, coarser: &[Vector], dim: usize) -> Vec<Vector> {
+    /// Of all springs together, each weighted by its strength.
+    pub fn spring_length(&self, positions: &[Vector]) -> f32 {
+        let mut length = 0.0;
+        for (node, position) in positions.iter().enumerate() {
+            for spring in self.springs.of(node) {
+                length += spring.strength * (positions[spring.far as usize] - position).norm();
+            }
+        }
+        length
+    }
+
+    /// Where the nodes start, given where those of the next coarser level are. Each `trial`
+    /// scatters them in another way.
+    pub fn start(&self, coarser: &[Vector], dim: usize, trial: u64) -> Vec<Vector> {
         let reach = SCATTER / (coarser.len() as f32).sqrt();
         parallel::collect(self.len(), |node| {
-            let mut draws = Draws::new(self.seed, node);
+            let mut draws = Draws::new(self.seed ^ mix(trial), node);
             // Within a ball, since these places are shown, and a square would catch the eye.
             loop {
                 let mut offset = Vector::zeros();

@@ -15,6 +15,7 @@ mod forces;
 mod levels;
 mod springs;
 mod stage;
+mod start;
 mod tree;
 
 use std::sync::Arc;
@@ -23,12 +24,12 @@ pub(super) use cuda::program;
 use levels::Level;
 use stage::Stage;
 
-use super::{Backend, Device, Phase, Result, Run, Timings};
+use super::{Backend, Phase, Result, Run, Timings};
 use crate::data::{Graph, Matrix, parallel};
 
 type Vector = nalgebra::Vector3<f32>;
 
-/// A smaller level takes less time for a step than a GPU's launches do.
+/// A level up to this size takes less time for a step than a GPU's launches do.
 const SMALL_LEVEL: usize = 1000;
 /// In the result's units, the layout's radius over the root of its number of nodes.
 const ROOM: f32 = 10.0;
@@ -39,7 +40,7 @@ pub struct Layout {
     dim: usize,
     seed: u64,
     /// Those that are finer than the stage's, with the graph itself first.
-    levels: Vec<Level>,
+    levels: Vec<Arc<Level>>,
     tangle: f32,
     /// Absent until the first step.
     stage: Option<Stage>,
@@ -99,12 +100,9 @@ impl Layout {
             let moved = stage.step_while(run, core_seconds, &|steps| goes_on(before + steps))?;
             timings.add(&moved.timings);
             self.steps += moved.value;
-            if stage.is_at_rest()
-                && let Some(level) = self.levels.pop()
-            {
-                *stage = timings.measure(Phase::Build, || {
-                    Stage::new(level, &stage.positions, self.dim, self.tangle)
-                });
+            if stage.is_at_rest() && !self.levels.is_empty() {
+                let coarser = std::mem::take(&mut stage.positions);
+                timings.measure(Phase::Build, || self.refine(&coarser));
             }
             if !goes_on(self.steps) {
                 break;
@@ -118,28 +116,27 @@ impl Layout {
         run.progress.begin("Coarsening the graph", 0);
         let mut levels = levels::coarsen(&self.graph, self.seed, &run.progress)?;
         self.tangle = forces::tangle(&levels, self.dim);
-        let on_cpu = Run {
-            device: Device::Cpu,
-            progress: run.progress.part(),
-        };
-        let mut positions = vec![Vector::zeros()];
-        while let Some(level) = levels.pop() {
-            let is_watched = levels.is_empty() || level.size() >= SMALL_LEVEL;
-            let mut stage = Stage::new(level, &positions, self.dim, self.tangle);
-            if is_watched {
-                self.stage = Some(stage);
-                break;
-            }
-            stage.step_while(&on_cpu, 0.0, &|_| true)?;
-            positions = stage.positions;
-        }
+        let coarser = start::positions(&mut levels, self.dim, self.tangle, &run.progress)?;
         self.levels = levels;
+        self.refine(&coarser);
         self.work = self.work_left();
         Ok(())
     }
 
+    /// Moves on to the next finer level.
+    fn refine(&mut self, coarser: &[Vector]) {
+        self.stage = self.levels.pop().map(|level| {
+            let start = level.start(coarser, self.dim, 0);
+            Stage::new(level, start, self.dim, self.tangle)
+        });
+    }
+
     fn work_left(&self) -> u64 {
-        let later = self.levels.iter().map(Stage::work_of).sum::<u64>();
+        let later = self
+            .levels
+            .iter()
+            .map(|level| Stage::work_of(level))
+            .sum::<u64>();
         later + self.stage.as_ref().map_or(0, Stage::work_left)
     }
 
@@ -162,7 +159,7 @@ impl Layout {
         // While a coarse level moves, the nodes are shown where they would start from it.
         let finer = self.levels.iter().rev();
         let positions = finer.fold(stage.positions.clone(), |coarser, level| {
-            level.start(&coarser, self.dim)
+            level.start(&coarser, self.dim, 0)
         });
         let scale = ROOM * (count as f32).sqrt();
         let value = |place: usize| positions[place / 3][place % 3] * scale;

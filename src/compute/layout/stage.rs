@@ -1,5 +1,7 @@
 //! One level on its way to rest, on either device.
 
+use std::sync::Arc;
+
 use super::forces::Forces;
 use super::levels::Level;
 use super::{SMALL_LEVEL, Vector, cpu, cuda};
@@ -13,7 +15,7 @@ pub const MOST_STEPS: u32 = 300;
 const FIRST_LIMIT: f32 = 0.2;
 
 pub struct Stage {
-    level: Level,
+    level: Arc<Level>,
     forces: Forces,
     dim: usize,
     pub positions: Vec<Vector>,
@@ -24,10 +26,9 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// `coarser` are the positions of the level before.
-    pub fn new(level: Level, coarser: &[Vector], dim: usize, tangle: f32) -> Self {
+    pub fn new(level: Arc<Level>, positions: Vec<Vector>, dim: usize, tangle: f32) -> Self {
         Self {
-            positions: level.start(coarser, dim),
+            positions,
             forces: Forces::of(&level, tangle),
             level,
             dim,
@@ -60,7 +61,7 @@ impl Stage {
     ) -> Result<Timed<u32>> {
         let (on_cpu, on_gpu) = (self.on_cpu.take(), self.on_gpu.take());
         let (level, progress) = (&self.level, &run.progress);
-        let is_small = level.size() < SMALL_LEVEL;
+        let is_small = level.size() <= SMALL_LEVEL;
         let moved = run.dispatch(
             if is_small { 0.0 } else { core_seconds },
             |timings| {
