@@ -117,15 +117,15 @@ fn number_of(value: f64) -> Option<usize> {
 impl Dataset {
     /// What the numbers of the attribute with this name stand for, if they have names.
     pub fn categories(&self, attribute: &str) -> Option<Categories> {
-        let Attribute { name, values } = self.attribute(attribute)?;
-        if self.kind() != Kind::Cloud || !values.is_numeric() {
-            return None;
-        }
-        if CLASS_ATTRIBUTES.contains(&name.to_lowercase().as_str()) {
-            return Some(Categories::Classes);
-        }
-        let names = (name == FILE).then(|| self.provenance.file_names())?;
-        (!names.is_empty()).then_some(Categories::Files(names))
+        // The name comes first, since finding each of a wide table's attributes would be slow.
+        let categories = if CLASS_ATTRIBUTES.contains(&attribute.to_lowercase().as_str()) {
+            Categories::Classes
+        } else {
+            let names = (attribute == FILE).then(|| self.provenance.file_names())?;
+            (!names.is_empty()).then_some(Categories::Files(names))?
+        };
+        let is_numeric = self.attribute(attribute)?.values.is_numeric();
+        (self.kind() == Kind::Cloud && is_numeric).then_some(categories)
     }
 
     /// With each row's file as text, for a format that has no place for a list of the files.

@@ -43,6 +43,15 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Vec<T> {
     values
 }
 
+/// Gives the system back what threads have freed, which glibc would keep for each of them.
+pub fn release_freed() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: this frees only pages that hold no allocation, under malloc's own locks.
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 /// Faulting in a gigabyte 4 KB at a time takes longer than the search that fills it.
 #[cfg(target_os = "linux")]
 pub(super) fn prefer_huge_pages<T>(values: &mut [T]) {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use nalgebra::Vector3;
 
-use crate::data::{Bounds, Float, Rows, parallel, spread_rows};
+use crate::data::{Bounds, Float, Rows, memory, parallel, spread_rows};
 
 /// A usual bucket has from this many points to twice as many.
 const BUCKET: usize = 1 << 17;
@@ -29,8 +29,10 @@ pub struct Entry<T> {
 pub struct Buckets<'a, T> {
     positions: &'a Rows<T>,
     pub count: usize,
-    /// For each task's rows: those rows by bucket, and where each bucket starts.
-    blocks: Vec<(Vec<u32>, Vec<usize>)>,
+    /// Each task's rows, by bucket.
+    sorted: Vec<u32>,
+    /// For each task: where in its rows each bucket starts.
+    starts: Vec<Vec<usize>>,
 }
 
 /// An axis, and the least value on it that lies in the second child.
@@ -61,17 +63,22 @@ impl<'a, T: Float> Buckets<'a, T> {
         let mut sample = Vec::from_iter(sample.filter(Entry::is_finite));
         let mut cuts = vec![(0, T::INFINITY); count];
         choose_cuts(&mut sample, 1, &mut cuts);
-        let sort = |rows| sort_by_bucket(positions, rows, &cuts);
+        let mut sorted = memory::zeroed(len);
+        let tasks = parallel::blocks(len, ROWS_PER_TASK).zip(sorted.chunks_mut(ROWS_PER_TASK));
+        let starts = parallel::map(tasks, |(rows, sorted)| {
+            sort_by_bucket(positions, rows, &cuts, sorted)
+        });
         Self {
             positions,
             count,
-            blocks: parallel::map(parallel::blocks(len, ROWS_PER_TASK), sort),
+            sorted,
+            starts,
         }
     }
 
     pub fn entries(&self, bucket: usize) -> Vec<Entry<T>> {
         let shares = || {
-            let blocks = self.blocks.iter();
+            let blocks = self.sorted.chunks(ROWS_PER_TASK).zip(&self.starts);
             blocks.map(|(rows, starts)| &rows[starts[bucket]..starts[bucket + 1]])
         };
         let mut entries = Vec::with_capacity(shares().map(<[u32]>::len).sum());
@@ -129,12 +136,14 @@ fn choose_cuts<T: Float>(sample: &mut [Entry<T>], node: usize, cuts: &mut [Cut<T
     choose_cuts(high, 2 * node + 1, cuts);
 }
 
-/// A counting sort. Rows that are not finite come after the last bucket.
+/// A counting sort, which gives where each bucket starts. Rows that are not finite come
+/// after the last.
 fn sort_by_bucket<T: Float>(
     positions: &Rows<T>,
     rows: Range<usize>,
     cuts: &[Cut<T>],
-) -> (Vec<u32>, Vec<usize>) {
+    sorted: &mut [u32],
+) -> Vec<usize> {
     let count = cuts.len();
     let mut buckets = Vec::with_capacity(rows.len());
     let mut entries = [Entry::of(positions, rows.start); LANES];
@@ -168,10 +177,9 @@ fn sort_by_bucket<T: Float>(
         starts[bucket + 1] += starts[bucket];
     }
     let mut next = starts.clone();
-    let mut sorted = vec![0; rows.len()];
     for (row, bucket) in rows.zip(buckets) {
         sorted[next[bucket as usize]] = row as u32;
         next[bucket as usize] += 1;
     }
-    (sorted, starts)
+    starts
 }

@@ -107,6 +107,9 @@ fn order_rows<T: Float>(
     })?;
     split(&mut leftovers);
     append(fill(&leftovers, resize))?;
+    if buckets.count > 1 {
+        rayon::spawn(memory::release_freed);
+    }
 
     let mut sizes: Vec<_> = chunks
         .iter()
