@@ -7,6 +7,8 @@
 
 // Beyond the ends of the ramp, this many of its lengths count, so that infinities stay out of a face's blend.
 const FAR_OFF_RAMP = 1e3;
+// What is left of the other points' colours while some are selected.
+const UNSELECTED_STRENGTH = 0.45;
 
 // What decides a colour, in a form that can be blended across a face.
 struct ColourInputs {
@@ -42,6 +44,9 @@ fn colour_inputs_of(slot: u32) -> ColourInputs {
 fn colour_of(inputs: ColourInputs) -> vec3f {
     let step = u32(round(saturate(inputs.ramp.y / max(inputs.ramp.x, 1e-6)) * f32(RAMP_STEPS - 1u)));
     let own = inputs.colour + inputs.ramp.x * unpack4x8unorm(ramp[step]).rgb;
-    let faded = mix(vec3f(f32(view.is_light)), own, batch.strength);
-    return mix(faded, unpack4x8unorm(batch.colour_params.selection_colour).rgb, inputs.selection);
+    let tint = unpack4x8unorm(batch.colour_params.selection_colour);
+    let unselected = select(0.0, 1.0 - inputs.selection / tint.a, tint.a > 0.0);
+    let strength = batch.strength * mix(1.0, UNSELECTED_STRENGTH, unselected);
+    let faded = mix(vec3f(f32(view.is_light)), own, strength);
+    return mix(faded, tint.rgb, inputs.selection);
 }

@@ -101,11 +101,18 @@ fn stroke_vertex(@builtin(vertex_index) vertex: u32) -> Fragment {
     return out;
 }
 
+fn distance_to_segment(in: Fragment) -> f32 {
+    return length(vec2f(in.place.x - clamp(in.place.x, 0.0, in.shape.x), in.place.y));
+}
+
+fn outer_coverage(in: Fragment) -> f32 {
+    return saturate((in.shape.y - distance_to_segment(in)) / in.shape.w + 0.5);
+}
+
 @fragment
 fn stroke_fragment(in: Fragment) -> @location(0) vec4f {
-    let away = length(vec2f(in.place.x - clamp(in.place.x, 0.0, in.shape.x), in.place.y));
-    let outer = saturate((in.shape.y - away) / in.shape.w + 0.5);
-    let inner = select(1.0, saturate(away - in.shape.z + 0.5), in.shape.z > 0.0);
+    let outer = outer_coverage(in);
+    let inner = select(1.0, saturate(distance_to_segment(in) - in.shape.z + 0.5), in.shape.z > 0.0);
     // A glow falls off as a square; a sharp edge must stay linear to look straight.
     let coverage = select(outer, outer * outer, in.shape.w > 1.0) * inner;
     let alpha = in.colour.a * coverage * occlusion_alpha(in.position.xy, in.place.z, in.shape.y);

@@ -34,6 +34,7 @@ use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 pub use error::Error;
 pub use explorer::Explorer;
 pub use picture::Medium;
+pub(crate) use picture::paint_legend;
 
 use crate::compute::Device;
 use crate::io::ReadOptions;

@@ -1,6 +1,9 @@
 //! The pieces of what is drawn over the view: projected positions, plates, tags and colour ramps.
 
-use eframe::egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Vec2, pos2, vec2};
+use std::sync::Arc;
+
+use eframe::egui::text::{LayoutJob, TextWrapping};
+use eframe::egui::{Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, Vec2, pos2, vec2};
 use nalgebra::Vector3;
 
 use super::theme;
@@ -49,6 +52,13 @@ pub fn plate_colour() -> Color32 {
         } else {
             0.82
         })
+}
+
+/// One line of text, which ends in an ellipsis if it is longer than `width`.
+pub fn line_within(painter: &Painter, text: &str, font: FontId, colour: Color32, width: f32) -> Arc<Galley> {
+    let mut job = LayoutJob::simple_singleline(text.to_owned(), font, colour);
+    job.wrap = TextWrapping::truncate_at_width(width);
+    painter.layout_job(job)
 }
 
 /// Small text on a plate.

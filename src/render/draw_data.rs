@@ -37,6 +37,8 @@ pub struct LayerData {
     pub selected: Option<SelectedRows>,
     pub edges: Option<EdgeData>,
     pub point_size: f32,
+    /// Whether the points are too sparse to close a surface, and so stay small.
+    pub is_sparse: bool,
     /// Whether the points are markers in front of another layer's.
     pub is_overlay: bool,
 }

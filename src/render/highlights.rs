@@ -7,6 +7,7 @@ use std::any::Any;
 
 use nalgebra::Vector3;
 
+use super::colour::palette::invert_lightness;
 use super::gpu::shaders::{Stroke, StrokeBatch};
 use super::gpu::{Error, Gpu};
 use super::passes::strokes::Strokes;
@@ -15,17 +16,35 @@ use super::prepare::geometry::Geometry;
 use super::prepare::layers::PreparedLayer;
 use super::prepare::sizing::Sizing;
 use super::view_projection::ViewProjection;
-use super::{Camera, LayerId};
+use super::{Backdrop, Camera, LayerId};
 
 /// How much of a highlight shows through a cloud in front of it.
-const HIDDEN_ALPHA: f32 = 0.4;
+const HIDDEN_ALPHA: f32 = 0.6;
 
 pub trait Highlights: Any + Send + Sync {
-    /// In drawing order, as offsets from the camera's target.
+    /// In drawing order, as offsets from the camera's target, and in colours for a dark backdrop.
     fn strokes(&self, layers: &DrawnLayers) -> Vec<Stroke>;
+
+    /// `None` leaves the layers as they are.
+    fn focus(&self, layers: &DrawnLayers) -> Option<Focus>;
 
     /// Whether both give the same strokes for the same layers and view.
     fn is_same_as(&self, other: &dyn Highlights) -> bool;
+}
+
+/// How far the layers step back behind the highlights, and where they do not.
+pub struct Focus {
+    /// The share of their contrast with the backdrop that the layers keep.
+    pub strength: f32,
+    /// Each from [`Stroke::spotlight`].
+    pub spotlights: Vec<Stroke>,
+}
+
+/// Highlights on the device.
+pub struct Uploaded {
+    pub strokes: Strokes,
+    /// A [`Focus`]'s strength and spotlights.
+    pub focus: Option<(f32, Strokes)>,
 }
 
 /// The layers as they are in the picture, which may lag behind the draw data.
@@ -57,13 +76,31 @@ pub fn upload(
     highlights: &dyn Highlights,
     layers: &[PreparedLayer],
     projection: &ViewProjection,
-) -> Result<Strokes, Error> {
-    let strokes = highlights.strokes(&DrawnLayers { layers, projection });
+) -> Result<Uploaded, Error> {
+    let layers = DrawnLayers { layers, projection };
+    let mut strokes = highlights.strokes(&layers);
+    if projection.backdrop == Backdrop::Light {
+        for stroke in &mut strokes {
+            stroke.start_colour = invert_lightness(stroke.start_colour);
+            stroke.end_colour = invert_lightness(stroke.end_colour);
+        }
+    }
     let style = StrokeBatch {
         hidden_alpha: HIDDEN_ALPHA,
+        opacity: 1.0,
         ..StrokeBatch::default()
     };
-    Strokes::upload(gpu, "highlights", &strokes, projection.camera.target, style)
+    let upload = |label, strokes: &[Stroke]| {
+        Strokes::upload(gpu, label, strokes, projection.camera.target, style)
+    };
+    let focus = match highlights.focus(&layers) {
+        Some(focus) => Some((focus.strength, upload("spotlights", &focus.spotlights)?)),
+        None => None,
+    };
+    Ok(Uploaded {
+        strokes: upload("highlights", &strokes)?,
+        focus,
+    })
 }
 
 impl DrawnLayers<'_> {

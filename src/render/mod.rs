@@ -46,7 +46,7 @@ pub(crate) use self::{
     colour::palette::{MISSING_COLOUR, category_colour, lighten, with_alpha},
     draw_data::{EdgeData, LayerData, SelectedRows},
     gpu::shaders::Stroke,
-    highlights::{Anchor, DrawnLayer, DrawnLayers, Highlights},
+    highlights::{Anchor, DrawnLayer, DrawnLayers, Focus, Highlights},
     passes::strokes::with_casing,
     prepare::{by_address::ByAddress, node_sizes::NodeSizes},
 };

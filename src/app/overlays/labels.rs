@@ -90,10 +90,14 @@ fn place(
     let candidates = transitions.iter().flat_map(|transitions| {
         once(transitions.node).chain(transitions.branches.iter().map(|branch| branch.target))
     });
-    let neighbours = selection.iter().filter(|_| transitions.is_none());
+    let path = layer.shown_path().filter(|_| playback.is_none());
+    // Walkers carry their own names, and all others would bury them or a path.
+    let has_route = playback.is_some() || path.is_some();
+    let neighbours = selection.iter().filter(|_| !has_route);
     let neighbours =
         neighbours.flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features));
     let near = candidates
+        .chain(path.into_iter().flatten())
         .chain(neighbours.map(|&(node, _)| node))
         .map(|node| (node, theme::colours().bright));
     let plain = if selection.is_some() {
@@ -102,6 +106,7 @@ fn place(
         theme::colours().text
     };
     let rest = layer.labels.naming_order.iter().map(|&node| (node, plain));
+    let rest = rest.take(if has_route { 0 } else { usize::MAX });
 
     let mut seen = HashSet::new();
     let visibility = VisibilityFilter::of(&workspace.scene, layer);

@@ -2,11 +2,12 @@
 
 mod guides;
 mod labels;
-mod legend;
+pub mod legend;
 pub mod marks;
 mod pair;
 pub mod rulers;
 pub mod section;
+mod walkers;
 
 use eframe::egui::{Painter, Rect, Shape};
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ pub struct Overlays {
     pub axes: bool,
     pub legend: bool,
     pub labels: bool,
+    /// Whether the layers step back behind a neighbourhood, a path or walks.
+    pub dimming: bool,
 }
 
 impl Default for Overlays {
@@ -30,7 +33,20 @@ impl Default for Overlays {
             axes: true,
             legend: true,
             labels: true,
+            dimming: true,
         }
+    }
+}
+
+impl Overlays {
+    /// Each with its name in the menu.
+    pub fn switches(&mut self) -> [(&'static str, &mut bool); 4] {
+        [
+            ("Axes and scale", &mut self.axes),
+            ("Legend", &mut self.legend),
+            ("Names", &mut self.labels),
+            ("Dim the rest", &mut self.dimming),
+        ]
     }
 }
 
@@ -83,6 +99,7 @@ pub fn paint(
         covered.push(legend::paint(painter, view, legend, layer));
     }
     if overlays.labels {
+        walkers::paint(painter, view, &mut covered, scene);
         painter.set(
             names,
             labels::shapes(painter, view, &covered, workspace, renderer),

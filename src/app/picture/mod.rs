@@ -2,10 +2,12 @@
 //! window's thread.
 
 mod animation;
+mod canvas;
 mod offscreen;
 
 use std::path::{Path, PathBuf};
 
+pub use canvas::paint_legend;
 use eframe::egui::Vec2;
 use offscreen::OffscreenRenderer;
 use serde::{Deserialize, Serialize};

@@ -2,15 +2,11 @@
 //!
 //! It has a device of its own, so that the window's frames never queue behind a large picture.
 
-use std::sync::Arc;
-
-use eframe::egui::{Context, LayerId, Pos2, RawInput, Rect, ViewportId, vec2};
-use eframe::egui_wgpu::{self, RendererOptions, ScreenDescriptor};
-use egui_system_font_provider::SystemFontProvider;
+use eframe::egui::vec2;
 
 use super::Shot;
+use super::canvas::Canvas;
 use crate::app::overlays::{self, Overlays};
-use crate::app::theme;
 use crate::render::{self, Backdrop, Picture, Renderer, Viewport};
 use crate::scene::{JobError, Workspace};
 
@@ -21,12 +17,8 @@ pub struct OffscreenRenderer {
     pub workspace: Workspace,
     viewport: Viewport,
     overlays: Overlays,
-    is_light: bool,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
     renderer: Renderer,
-    context: Context,
-    painter: egui_wgpu::Renderer,
+    canvas: Canvas,
 }
 
 impl OffscreenRenderer {
@@ -41,14 +33,6 @@ impl OffscreenRenderer {
         } else {
             Backdrop::Dark
         });
-        let context = Context::default();
-        theme::install(&context);
-        context.add_font_provider(Arc::new(SystemFontProvider::new()));
-        let painter = egui_wgpu::Renderer::new(
-            &device,
-            wgpu::TextureFormat::Rgba8Unorm,
-            RendererOptions::default(),
-        );
 
         // All that the window shows is in the picture. If their shapes differ, the picture shows
         // more.
@@ -63,12 +47,8 @@ impl OffscreenRenderer {
             workspace,
             viewport,
             overlays: shot.overlays,
-            is_light: shot.is_light,
-            device,
-            queue,
+            canvas: Canvas::new(&renderer),
             renderer,
-            context,
-            painter,
         })
     }
 
@@ -78,89 +58,14 @@ impl OffscreenRenderer {
 
     /// With every point drawn.
     pub fn picture(&mut self) -> Result<Picture, JobError> {
-        let data = self.workspace.scene.draw_data();
+        let data = self.workspace.scene.draw_data_with(self.overlays.dimming);
         // A picture that was not drawn again still has its overlays.
         if self.renderer.render_whole(&data, self.viewport)?.redrawn {
-            self.draw_overlays();
+            let (workspace, renderer) = (&self.workspace, &self.renderer);
+            self.canvas.paint(renderer, self.viewport, |painter, view| {
+                overlays::paint(painter, view, None, workspace, self.overlays, renderer)
+            });
         }
         Ok(self.renderer.picture(&data, self.viewport)?)
-    }
-
-    fn draw_overlays(&mut self) {
-        let Self {
-            workspace,
-            overlays,
-            device,
-            queue,
-            renderer,
-            context,
-            painter,
-            ..
-        } = self;
-        let Some(picture) = renderer.view() else {
-            return;
-        };
-        let Viewport {
-            size,
-            pixels_per_point,
-        } = self.viewport;
-        let rect = Rect::from_min_size(
-            Pos2::ZERO,
-            vec2(size[0] as f32, size[1] as f32) / pixels_per_point,
-        );
-        let max_texture_side = Some(device.limits().max_texture_dimension_2d as usize);
-        let mut input = RawInput {
-            screen_rect: Some(rect),
-            max_texture_side,
-            ..RawInput::default()
-        };
-        input
-            .viewports
-            .entry(ViewportId::ROOT)
-            .or_default()
-            .native_pixels_per_point = Some(pixels_per_point);
-
-        let mut output = context.run_ui(input, |ui| {
-            let painter = ui.ctx().layer_painter(LayerId::background());
-            theme::with(self.is_light, || {
-                overlays::paint(&painter, rect, None, workspace, *overlays, renderer)
-            });
-        });
-        for (id, deltas) in output.textures_delta.set.drain() {
-            for delta in deltas.iter() {
-                painter.update_texture(device, queue, id, delta);
-            }
-        }
-        output.textures_delta.clear();
-        let meshes = context.tessellate(output.shapes, pixels_per_point);
-        let screen = ScreenDescriptor {
-            size_in_pixels: size,
-            pixels_per_point,
-        };
-        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor {
-            label: Some("overlays"),
-        });
-        painter.update_buffers(device, queue, &mut encoder, &meshes, &screen);
-        let ops = wgpu::Operations {
-            load: wgpu::LoadOp::Load,
-            store: wgpu::StoreOp::Store,
-        };
-        let target = wgpu::RenderPassColorAttachment {
-            view: picture,
-            depth_slice: None,
-            resolve_target: None,
-            ops,
-        };
-        let pass = wgpu::RenderPassDescriptor {
-            label: Some("overlays"),
-            color_attachments: &[Some(target)],
-            ..Default::default()
-        };
-        painter.render(
-            &mut encoder.begin_render_pass(&pass).forget_lifetime(),
-            &meshes,
-            &screen,
-        );
-        queue.submit([encoder.finish()]);
     }
 }

@@ -145,7 +145,7 @@ impl Viewport {
         state: &ViewState,
         highlighted: Option<u32>,
     ) {
-        self.draw_scene(painter, workspace);
+        self.draw_scene(painter, workspace, state);
         let scene = &workspace.scene;
         let rect = self.rect;
         let active = workspace.active_layer().filter(|layer| layer.visible);
@@ -186,7 +186,7 @@ impl Viewport {
         );
     }
 
-    fn draw_scene(&mut self, painter: &Painter, workspace: &Workspace) {
+    fn draw_scene(&mut self, painter: &Painter, workspace: &Workspace, state: &ViewState) {
         let pixels_per_point = painter.pixels_per_point();
         let size = [self.rect.width(), self.rect.height()]
             .map(|side| (side * pixels_per_point).round().max(1.0) as u32);
@@ -196,7 +196,7 @@ impl Viewport {
             Backdrop::Dark
         });
         let frame = self.renderer.render(
-            &workspace.scene.draw_data(),
+            &workspace.scene.draw_data_with(state.overlays.dimming),
             render::Viewport {
                 size,
                 pixels_per_point,

@@ -60,6 +60,9 @@ pub struct Arguments {
     /// Draw a mesh as its vertices
     #[arg(long)]
     pub(super) no_faces: bool,
+    /// Leave out the legend of the first file's colours
+    #[arg(long)]
+    pub(super) no_legend: bool,
     /// What to draw on
     #[arg(long, value_enum, default_value_t = Background::Dark)]
     pub(super) background: Background,

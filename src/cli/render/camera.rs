@@ -24,6 +24,9 @@ pub fn aim(arguments: &Arguments, scene: &mut Scene, subject: usize) {
     if !is_saved || arguments.view.is_some() || arguments.up.is_some() || arguments.clip.is_some() {
         scene.camera = scene.fitted_to_clip(scene.camera, aspect);
     }
+    if !is_saved && arguments.clip.is_none() && arguments.select.is_none() {
+        scene.fit_bulk(aspect);
+    }
     if let Some(zoom) = arguments.zoom {
         let pivot = scene
             .selection

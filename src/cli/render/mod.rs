@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::report::counted;
 use super::{Context, Error, Result};
-use crate::compute;
+use crate::{app, compute};
 use crate::io::{self, Output};
 use crate::render::{Frame, Legend, Renderer, Viewport};
 use crate::scene::Layer;
@@ -54,7 +54,12 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         size: *size,
         pixels_per_point: (size[0].min(size[1]) as f32 / WINDOW_HEIGHT).max(1.0),
     };
-    let picture = renderer.picture(&scene.draw_data(), viewport)?;
+    let data = scene.draw_data();
+    renderer.render_whole(&data, viewport)?;
+    if !arguments.no_legend {
+        app::paint_legend(&renderer, viewport, &scene.layers[subject]);
+    }
+    let picture = renderer.picture(&data, viewport)?;
     context
         .watch(|run| run.progress.check())
         .map_err(compute::Error::from)?;
@@ -64,7 +69,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     report(renderer.frame(), &key, output, *size, context)
 }
 
-/// The picture has no legend, so a layer's categories are listed with their colours.
+/// A layer's categories with their colours, for those who make a legend of their own.
 fn colour_key(renderer: &Renderer, layer: &Layer) -> Vec<[String; 2]> {
     let Some(Legend::Categories { entries, .. }) = renderer.legend(layer.id()) else {
         return Vec::new();

@@ -133,6 +133,11 @@ shared! {
         max_depth: f32,
     }
 
+    struct Dimming {
+        /// The share of their contrast with the backdrop that the layers keep.
+        strength: f32,
+    }
+
     /// Everything within `radius` of a segment. Sizes are in points, which are pixels on an
     /// ordinary screen.
     struct Stroke {
@@ -179,6 +184,7 @@ pub enum Shader {
     EyeDomeLighting,
     Strokes,
     ToneMap,
+    Dim,
 }
 
 impl Shader {
@@ -193,8 +199,9 @@ impl Shader {
             Self::Rasterise32 => joined!("splat", "depth_test_32", "rasterise"),
             Self::Faces => joined!("splat", "colour", "headlight", "faces"),
             Self::Resolve => joined!("splat", "colour", "resolve"),
-            Self::EyeDomeLighting => joined!("headlight", "eye_dome_lighting"),
-            Self::Strokes => joined!("strokes", "arrows"),
+            Self::EyeDomeLighting => joined!("backdrop", "headlight", "eye_dome_lighting"),
+            Self::Strokes => joined!("strokes", "arrows", "spotlights"),
+            Self::Dim => joined!("backdrop", "dim"),
             Self::ToneMap => joined!("tone_map"),
         };
         [DECLARATIONS, joined!("common"), body].concat()
@@ -220,6 +227,7 @@ mod tests {
             Shader::EyeDomeLighting,
             Shader::Strokes,
             Shader::ToneMap,
+            Shader::Dim,
         ];
         for (shader, capabilities) in others
             .map(|shader| (shader, plain))

@@ -14,6 +14,10 @@ const ORBIT_RATE: f64 = 1.2 * PI;
 const FIT_FILL: f64 = 0.88;
 /// In perspective, nothing nearer than this share of the distance to the pivot is seen.
 const NEAR: f64 = 1e-3;
+/// Points lie on a surface if their variance across it is below this share of the least along it.
+const FLAT: f64 = 0.3;
+/// In radians from its normal: the furthest to the side that a surface is still seen well from.
+const MOST_OBLIQUE: f64 = 0.65;
 
 /// The axis that points up on screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -221,6 +225,30 @@ impl Camera {
             self.distance = back.norm();
             self.yaw = back.x.atan2(-back.y);
             self.pitch = back.z.atan2(back.xy().norm());
+        }
+    }
+
+    /// Turns towards the surface that some points lie on, if they do and it is seen from the side.
+    pub fn face(&mut self, points: &[[f64; 3]]) {
+        let points = points.iter().copied().map(Vector3::from);
+        let mean = points.clone().sum::<Vector3<f64>>() / points.len() as f64;
+        let scatter: Matrix3<f64> = points
+            .map(|point| (point - mean) * (point - mean).transpose())
+            .sum();
+        let Some(axes) = scatter.try_symmetric_eigen(f64::EPSILON, 100) else {
+            return;
+        };
+        let (thinnest, least) = axes.eigenvalues.argmin();
+        let middle = axes.eigenvalues.sum() - least - axes.eigenvalues.max();
+        let back = -self.rotation().row(2).transpose();
+        let normal = axes.eigenvectors.column(thinnest).into_owned();
+        let normal = normal * normal.dot(&back).signum();
+        let angle = normal.angle(&back);
+        let is_flat = least < FLAT * middle && middle > 1e-6 * axes.eigenvalues.max();
+        if is_flat && angle > MOST_OBLIQUE {
+            let turned = normal.slerp(&back, MOST_OBLIQUE / angle);
+            let eye = Vector3::from(self.target) + turned * self.distance;
+            self.look_at(eye.into(), self.target);
         }
     }
 

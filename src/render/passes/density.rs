@@ -16,6 +16,8 @@ use crate::render::prepare::layers::PreparedLayer;
 const MIN_ALPHA: f32 = 0.015;
 /// Among edges fainter than this, arrows would only add to the crowd.
 const FAINTEST_WITH_ARROWS: f32 = 0.08;
+/// What is left of the edges while some nodes are selected.
+const BEHIND_SELECTED_NODES: f32 = 0.35;
 
 pub struct DensityPasses {
     lines: Pipeline,
@@ -86,7 +88,10 @@ impl DensityPasses {
         );
         for (layer, edges) in graphs {
             let count = edges.count_for(share);
-            let opacity = edges.opacity(share, context.projection);
+            let mut opacity = edges.opacity(share, context.projection);
+            if layer.selection_mask.is_some() {
+                opacity *= BEHIND_SELECTED_NODES;
+            }
             let sizing = layer.sizing(context.projection);
             let style = StrokeBatch {
                 opacity,

@@ -1,11 +1,13 @@
 //! The render and compute passes of a frame.
 
 mod density;
+mod dimming;
 mod faces;
 mod points;
 pub mod strokes;
 
 use self::density::DensityPasses;
+use self::dimming::DimmingPass;
 use self::faces::FacePass;
 use self::points::PointPasses;
 use self::strokes::StrokePass;
@@ -17,6 +19,7 @@ pub struct Passes {
     pub faces: FacePass,
     pub points: PointPasses,
     pub density: DensityPasses,
+    pub dimming: DimmingPass,
     pub strokes: StrokePass,
 }
 
@@ -26,6 +29,7 @@ impl Passes {
             faces: FacePass::new(gpu),
             points: PointPasses::new(gpu),
             density: DensityPasses::new(gpu),
+            dimming: DimmingPass::new(gpu),
             strokes: StrokePass::new(gpu),
         }
     }

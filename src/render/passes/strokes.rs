@@ -40,6 +40,14 @@ impl Stroke {
             ..Self::dot(centre, radius / 2.0, colour)
         }
     }
+
+    /// Undoes the dimming within `radius`, and less and less of it for `fade` beyond that.
+    pub fn spotlight(centre: [f32; 3], radius: f32, fade: f32) -> Self {
+        Self {
+            blur: fade,
+            ..Self::dot(centre, radius + fade / 2.0, [u8::MAX; 4])
+        }
+    }
 }
 
 /// The strokes, over slightly wider dark ones.
@@ -96,13 +104,27 @@ impl Strokes {
         style: StrokeBatch,
         vertices: usize,
     ) {
+        let surfaces = &context.targets.surfaces;
+        self.draw_reading(surfaces, context, pass, pipeline, style, vertices);
+    }
+
+    /// For a pipeline that reads another texture in the place of the G-buffer.
+    pub fn draw_reading(
+        &self,
+        texture: &wgpu::TextureView,
+        context: &PassContext,
+        pass: &mut wgpu::RenderPass,
+        pipeline: &Pipeline,
+        style: StrokeBatch,
+        vertices: usize,
+    ) {
         let origin = offset_from([0.0; 3], context.projection.view_of(self.origin).into());
         let batch = context.gpu.uniform(&StrokeBatch { origin, ..style });
         let resources = [
             context.view.as_entire_binding(),
             batch.as_entire_binding(),
             self.buffer.as_entire_binding(),
-            wgpu::BindingResource::TextureView(&context.targets.surfaces),
+            wgpu::BindingResource::TextureView(texture),
         ];
         context
             .gpu

@@ -32,6 +32,7 @@ pub struct PreparedLayer {
     pub selection_mask: Option<ByAddress<SelectionMask>>,
     pub has_faces: bool,
     pub point_size: f32,
+    pub is_sparse: bool,
     pub is_overlay: bool,
 }
 
@@ -51,6 +52,8 @@ impl PreparedLayer {
         let geometry = &self.prepared.geometry;
         if self.is_overlay {
             Sizing::of_overlay(geometry.rows.len(), self.point_size, projection)
+        } else if self.is_sparse {
+            Sizing::of_sparse(self.point_size, projection)
         } else {
             Sizing::of(geometry, self.point_size, projection)
         }
@@ -112,6 +115,7 @@ impl Layers {
                 edges,
                 selection_mask,
                 point_size: layer.point_size,
+                is_sparse: layer.is_sparse,
                 is_overlay: layer.is_overlay,
             })
         };

@@ -21,6 +21,8 @@ const MOST_NODE_RADIUS: f64 = 8.0;
 const NODE_SHARE_OF_ROOM: f64 = 0.4;
 /// In points: the radius of an overlay's markers where they are many, and where they are few.
 const MARKER_RADIUS: [f32; 2] = [1.2, 6.5];
+/// In points: the least and the greatest radius of a sparse cloud's points.
+const SPARSE_RADIUS: [f32; 2] = [0.6, 1.4];
 const NODES_SAMPLED: usize = 512;
 
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +55,18 @@ impl Sizing {
             ..natural
         }
         .times(point_size)
+    }
+
+    /// Crisp points. Splats that closed the gaps between a scanner's rings would be blobs.
+    pub fn of_sparse(point_size: f32, projection: &ViewProjection) -> Self {
+        let [min_radius, max_radius] =
+            SPARSE_RADIUS.map(|radius| radius * projection.viewport.pixels_per_point);
+        let natural = Self {
+            scale: 0.5 * projection.focal_length as f32,
+            min_radius: min_radius * point_size,
+            max_radius,
+        };
+        natural.times(point_size)
     }
 
     /// One size on screen for all of an overlay's points, which mark a surface and must not close

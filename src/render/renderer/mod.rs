@@ -17,7 +17,7 @@ use self::progressive_frame::ProgressiveFrame;
 use super::LayerId;
 use super::draw_data::DrawData;
 use super::gpu::Gpu;
-use super::highlights::{self, Highlights};
+use super::highlights::{self, Highlights, Uploaded};
 use super::passes::{PassContext, Passes, begin_pass};
 use super::prepare::draw_list::Detail;
 use super::prepare::layers::{Layers, PreparedLayer};
@@ -120,6 +120,15 @@ impl Renderer {
 
     pub fn is_software(&self) -> bool {
         self.adapter.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// For painting over [`Self::view`].
+    pub(crate) fn device(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.gpu.device, &self.gpu.queue)
+    }
+
+    pub fn backdrop(&self) -> Backdrop {
+        self.backdrop
     }
 
     pub fn set_backdrop(&mut self, backdrop: Backdrop) {
@@ -295,18 +304,23 @@ impl Renderer {
         else {
             return Ok(());
         };
-        let strokes =
+        let Uploaded { strokes, focus } =
             highlights::upload(&self.gpu, highlights.as_ref(), layers, drawing_projection)?;
         let context = PassContext::new(&self.gpu, targets, drawing_projection);
         let below = targets.layers.texture();
         let picture = targets.picture.texture();
         self.gpu.run("highlights", |encoder| {
-            encoder.copy_texture_to_texture(
-                below.as_image_copy(),
-                picture.as_image_copy(),
-                below.size(),
-            );
+            if focus.is_none() {
+                encoder.copy_texture_to_texture(
+                    below.as_image_copy(),
+                    picture.as_image_copy(),
+                    below.size(),
+                );
+            }
             let mut pass = begin_pass(encoder, "highlights", &targets.picture, wgpu::LoadOp::Load);
+            if let Some((strength, spotlights)) = &focus {
+                self.passes.dimming.draw(&context, &mut pass, *strength, spotlights);
+            }
             self.passes
                 .strokes
                 .draw(&context, &mut pass, &strokes, strokes.count);

@@ -4,9 +4,11 @@
 use std::any::Any;
 
 use super::palette::NEIGHBOUR_COLOUR;
+use super::region::RegionEdges;
 use super::walks::WalkHighlights;
-use super::{cylinder, path, selection};
-use crate::render::{ByAddress, DrawnLayer, DrawnLayers, Highlights, Stroke, lighten, with_alpha};
+use super::{cylinder, path, selection, spotlights};
+use crate::render::{ByAddress, DrawnLayer, DrawnLayers, Focus, Highlights, Stroke, lighten, with_alpha};
+use crate::scene::model::roles::LIVE_ROLES;
 use crate::scene::{Assignment, LayerId, Scene, Selection};
 use crate::tools::compare::Cylinder;
 use crate::tools::graph;
@@ -20,6 +22,8 @@ pub struct SceneHighlights {
     /// The active layer, and the rows of its shortest path.
     path: Option<(LayerId, Vec<u32>)>,
     walks: Option<WalkHighlights>,
+    region: Option<RegionEdges>,
+    dims: bool,
 }
 
 /// From each row of one layer to its nearest in another.
@@ -31,7 +35,7 @@ struct Links {
 }
 
 impl SceneHighlights {
-    pub fn of(scene: &Scene) -> Self {
+    pub fn of(scene: &Scene, dimming: bool) -> Self {
         let assignment = scene
             .assignment
             .as_ref()
@@ -46,6 +50,8 @@ impl SceneHighlights {
             }),
             path: shown_path(scene),
             walks: scene.playback.as_ref().map(WalkHighlights::of),
+            region: RegionEdges::of(scene),
+            dims: dimming && !colours_are_the_answer(scene),
         }
     }
 }
@@ -53,6 +59,11 @@ impl SceneHighlights {
 impl Highlights for SceneHighlights {
     fn strokes(&self, layers: &DrawnLayers) -> Vec<Stroke> {
         let mut strokes = Vec::new();
+        if let Some(region) = &self.region
+            && let Some(layer) = layers.get(region.layer)
+        {
+            strokes.extend(region.strokes(&layer));
+        }
         if let Some(links) = &self.links
             && let Some(from) = layers.get(links.from)
             && let Some(to) = layers.get(links.to)
@@ -80,25 +91,56 @@ impl Highlights for SceneHighlights {
         strokes
     }
 
+    fn focus(&self, layers: &DrawnLayers) -> Option<Focus> {
+        if !self.dims {
+            return None;
+        }
+        let route = self.walks.as_ref().map(|walks| (walks.layer, walks.visited()));
+        let route = route.or_else(|| self.path.clone());
+        if let Some((id, rows)) = route {
+            return Some(Focus {
+                strength: spotlights::BEHIND_ROUTES,
+                spotlights: spotlights::on_discs(&layers.get(id)?, rows),
+            });
+        }
+        let selection = self.selection.as_ref()?;
+        Some(Focus {
+            strength: spotlights::BEHIND_SELECTION,
+            spotlights: spotlights::on_selection(&layers.get(selection.layer)?, selection),
+        })
+    }
+
     fn is_same_as(&self, other: &dyn Highlights) -> bool {
         let other: &dyn Any = other;
         other.downcast_ref::<Self>() == Some(self)
     }
 }
 
+/// Whether the active layer's colours show what was asked about: distances to the selection, the
+/// visits of walks, or points selected together, round which the rest is dimmed already.
+fn colours_are_the_answer(scene: &Scene) -> bool {
+    scene.active_layer().is_some_and(|layer| {
+        let colouring = Some(&layer.appearance.colour_by);
+        let is_shown = |role| layer.role_colouring(role).as_ref() == colouring;
+        let has_region = scene.region.selected_in(layer.id()).is_some();
+        LIVE_ROLES.into_iter().any(is_shown)
+            || layer.edge_heat.is_some()
+            || (has_region && scene.playback.is_none())
+    })
+}
+
 /// It would pass for a walk, so it makes way for those.
 fn shown_path(scene: &Scene) -> Option<(LayerId, Vec<u32>)> {
     let layer = scene.active_layer().filter(|_| scene.playback.is_none())?;
-    let result = layer.result(&graph::path::TOOL)?;
-    Some((layer.id(), graph::path::rows(&result.statistics)))
+    Some((layer.id(), layer.shown_path()?))
 }
 
-/// On a graph, lines to the neighbours run along the edges that walks take and would look like
+/// Lines to the neighbours run along the edges that walks take and would look like
 /// trails. So while there are walks or heat, the selection is shown without its neighbours. They
 /// would also hide a path, or the points in a cylinder.
 fn shown_selection(scene: &Scene) -> Option<Selection> {
     let (selection, layer) = scene.selected()?;
-    let has_walks = layer.is_graph() && (scene.playback.is_some() || layer.edge_heat.is_some());
+    let has_walks = scene.playback.is_some() || (layer.is_graph() && layer.edge_heat.is_some());
     let has_path = layer.result(&graph::path::TOOL).is_some();
     if has_walks || has_path || scene.cylinder.is_some() {
         Some(Selection::new(selection.layer, selection.row))

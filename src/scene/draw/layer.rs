@@ -10,6 +10,8 @@ use crate::scene::{ColourBy, Layer, Scene, SizeBy};
 
 /// Selected points keep a trace of their own colours.
 const SELECTED_ALPHA: f32 = 0.8;
+/// One turn of a spinning LiDAR has fewer points than this. A scan with more closes its surfaces.
+const MOST_IN_A_SWEEP: usize = 300_000;
 
 /// `None` if the layer is hidden, or has no positions yet.
 pub fn layer_data(scene: &Scene, layer: &Layer) -> Option<LayerData> {
@@ -42,6 +44,7 @@ pub fn layer_data(scene: &Scene, layer: &Layer) -> Option<LayerData> {
         selected,
         edges: edges(scene, layer),
         point_size: appearance.point_size,
+        is_sparse: layer.bulk().is_some() && layer.dataset.len() <= MOST_IN_A_SWEEP,
         is_overlay: layer.is_overlay,
     })
 }

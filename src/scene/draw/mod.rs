@@ -5,7 +5,9 @@ mod highlights;
 mod layer;
 mod palette;
 mod path;
+mod region;
 mod selection;
+mod spotlights;
 mod walks;
 
 use std::sync::Arc;
@@ -25,6 +27,11 @@ impl Scene {
     /// What a [`Renderer`](crate::render::Renderer) needs to draw the scene. It copies nothing
     /// large, so it can be called for every frame.
     pub fn draw_data(&self) -> DrawData {
+        self.draw_data_with(true)
+    }
+
+    /// Without `dimming`, the layers keep their brightness behind a neighbourhood, a path or walks.
+    pub fn draw_data_with(&self, dimming: bool) -> DrawData {
         let mut layers = Vec::new();
         let mut hidden = Vec::new();
         for layer in &self.layers {
@@ -38,7 +45,7 @@ impl Scene {
             clip: self.region.shown().unwrap_or(Clip::EVERYTHING),
             layers,
             hidden,
-            highlights: Arc::new(SceneHighlights::of(self)),
+            highlights: Arc::new(SceneHighlights::of(self, dimming)),
         }
     }
 }

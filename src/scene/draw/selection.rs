@@ -11,6 +11,9 @@ use crate::scene::{Ball, Selection, Wire};
 
 /// Of more neighbours than this, an even sample is marked.
 const MOST_MARKED: usize = 8192;
+/// Beyond this many neighbours, their lines fade and their discs get no rings, or a hub would be one
+/// blot. The discs stand out even so, since all else is dimmed.
+const FEW_NEIGHBOURS: usize = 48;
 
 type Marker = (Anchor, [u8; 3]);
 
@@ -56,10 +59,14 @@ pub fn strokes(layer: &DrawnLayer, selection: &Selection) -> Vec<Stroke> {
 
     // With two spaces shown, a colour says which one a neighbour is from, so it is kept pure.
     let has_two_spaces = !selection.by_features.is_empty();
-    let whiteness = if has_two_spaces { 0.0 } else { 0.7 };
+    let whiteness = if has_two_spaces { 0.0 } else { 0.2 };
     let mut lines = Vec::new();
     let mut markers = Vec::new();
     for (group, radius) in [(by_features, far_radius), (neighbours, dot_radius)] {
+        let strength = (FEW_NEIGHBOURS as f32 / group.len() as f32).min(1.0);
+        let has_rings = strength == 1.0 || has_two_spaces;
+        // Lines overlap the most where they start.
+        let alphas = [strength.max(0.02), strength.sqrt().max(0.1)];
         for (anchor, colour) in group {
             if let Some([start, end]) = centre.line_to(anchor, 1.0) {
                 let start_colour = if has_two_spaces {
@@ -68,11 +75,12 @@ pub fn strokes(layer: &DrawnLayer, selection: &Selection) -> Vec<Stroke> {
                     SELECTION_COLOUR
                 };
                 lines.push(Stroke {
-                    start_colour: opaque(start_colour),
-                    ..Stroke::line(start, end, line_width, opaque(colour))
+                    start_colour: with_alpha(start_colour, alphas[0]),
+                    ..Stroke::line(start, end, line_width, with_alpha(colour, alphas[1]))
                 });
             }
             markers.push(match anchor.disc {
+                Some(_) if !has_rings => continue,
                 Some(disc) => Stroke::ring(
                     anchor.offset,
                     disc + 0.5,

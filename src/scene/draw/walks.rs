@@ -15,7 +15,7 @@ use crate::scene::{LayerId, Playback};
 /// A trail fades to a third over this many steps.
 const TRAIL_STEPS: f64 = 5.0;
 /// What is left of the oldest part of a trail, so that the whole path can still be traced.
-const FAINTEST_TRAIL: f32 = 0.4;
+const FAINTEST_TRAIL: f32 = 0.55;
 /// With many walks, trails shorten to stay within this many segments.
 const TRAIL_SEGMENTS: usize = 40_000;
 /// Beyond this many walks, strokes thin out and lose their glow and casing.
@@ -80,6 +80,21 @@ impl WalkHighlights {
         [crowd, trails(layer, followed, self.step, TRAIL_SEGMENTS)].concat()
     }
 
+    /// The rows that the strokes touch, with repeats.
+    pub fn visited(&self) -> Vec<u32> {
+        if let Some(transitions) = &self.transitions {
+            let targets = transitions.branches.iter().map(|branch| branch.target);
+            return targets.chain([transitions.node]).collect();
+        }
+        let reached = self.step.round() as usize + 1;
+        let trails = (0..self.walks.count()).flat_map(|walk| self.trails_of(walk));
+        let length = (TRAIL_SEGMENTS / self.walks.count().max(1)).max(2);
+        trails
+            .flat_map(|trail| trail.path.iter().take(reached).rev().take(length))
+            .copied()
+            .collect()
+    }
+
     /// One walk, or in a comparison the walk of that number from each set.
     fn trails_of(&self, walk: usize) -> Vec<Trail<'_>> {
         let Some(rivals) = &self.rivals else {
@@ -137,7 +152,7 @@ fn trails(layer: &DrawnLayer, walks: &[Trail], step: f64, length: usize) -> Vec<
             let Some([start, end]) = left.line_to(next, (to - from) as f32) else {
                 continue;
             };
-            let width = (1.2 + 2.0 * freshness(to)) * boldness;
+            let width = (1.5 + 2.2 * freshness(to)) * boldness;
             let stroke = Stroke {
                 start_colour: colour_at(from),
                 ..Stroke::line(start, end, width, colour_at(to))
@@ -149,8 +164,8 @@ fn trails(layer: &DrawnLayer, walks: &[Trail], step: f64, length: usize) -> Vec<
             glows.push(Stroke::glow(head, 16.0, with_alpha(colour, 0.9)));
             heads.push(Stroke::dot(
                 head,
-                4.0 * boldness,
-                with_alpha(lighten(colour, 0.65), 1.0),
+                4.6 * boldness,
+                with_alpha(lighten(colour, 0.4), 1.0),
             ));
         }
     }
@@ -158,7 +173,7 @@ fn trails(layer: &DrawnLayer, walks: &[Trail], step: f64, length: usize) -> Vec<
     trails.sort_by_key(|&(age, _)| std::cmp::Reverse(age));
     let trails = trails.into_iter().map(|(_, stroke)| stroke).collect();
     if walks.len() <= FEW_WALKS {
-        [with_casing(trails), glows, heads].concat()
+        [with_casing(trails), glows, with_casing(heads)].concat()
     } else {
         [trails, heads].concat()
     }

@@ -1,9 +1,12 @@
 //! Where a layer's points are, for framing them.
 //!
 //! A stray point a million kilometres away must not shrink the rest to a dot, so the extent is that
-//! of the points inside a generous fence around the bulk.
+//! of the points inside a generous fence around the bulk. A scan from one place thins out with
+//! range, and most of its extent is nearly empty, so it is first seen by its bulk alone.
 
 use std::ops::Range;
+
+use nalgebra::Vector3;
 
 use crate::data::{Bounds, Matrix, parallel, sample_rows};
 
@@ -15,6 +18,12 @@ const TAIL: f64 = 0.01;
 const FENCE: f64 = 3.0;
 /// Among fewer rows than this there is no bulk to stray from.
 const FEWEST_FOR_OUTLIERS: usize = 16;
+/// The share of the points that make the bulk of a scan which thins out.
+const BULK_SHARE: f64 = 0.9;
+/// Points thin out if those of the last percent lie this many times as far out as the bulk reaches.
+const THIN_REACH: f64 = 2.0;
+/// Fewer points than this have no tail to measure.
+const FEWEST_FOR_BULK: usize = 2000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Extent {
@@ -22,6 +31,8 @@ pub(super) struct Extent {
     /// A sample of the points and the outermost along each axis: a view that holds these holds the
     /// layer.
     pub outline: Vec<[f64; 3]>,
+    /// The inner part of that sample, if the points thin out far beyond it.
+    pub bulk: Option<Vec<[f64; 3]>>,
 }
 
 impl Extent {
@@ -36,6 +47,7 @@ impl Extent {
             (0..3).all(|axis| (fence.min[axis]..=fence.max[axis]).contains(&point[axis]))
         };
         outline.retain(inside);
+        let bulk = bulk_of(&outline);
 
         let of_block = |rows: Range<usize>| {
             let points = rows.map(|row| positions.position(row));
@@ -48,7 +60,7 @@ impl Extent {
             bounds.include(point);
         }
         outline.extend(outermost);
-        Some(Self { bounds, outline })
+        Some(Self { bounds, outline, bulk })
     }
 }
 
@@ -71,6 +83,26 @@ fn outermost_of(
     Some(outermost)
 }
 
+fn bulk_of(sample: &[[f64; 3]]) -> Option<Vec<[f64; 3]>> {
+    if sample.len() < FEWEST_FOR_BULK {
+        return None;
+    }
+    let centre = Vector3::from_fn(|axis, _| ranked(sample, axis, sample.len() / 2));
+    let range = |point: &[f64; 3]| (Vector3::from(*point) - centre).norm();
+    let mut ranges: Vec<_> = sample.iter().map(range).collect();
+    let [reach, tail] = [BULK_SHARE, 1.0 - TAIL].map(|share| {
+        let rank = (share * sample.len() as f64) as usize;
+        *ranges.select_nth_unstable_by(rank, f64::total_cmp).1
+    });
+    let inner = sample.iter().copied().filter(|point| range(point) <= reach);
+    (reach > 0.0 && tail > THIN_REACH * reach).then(|| inner.collect())
+}
+
+fn ranked(sample: &[[f64; 3]], axis: usize, rank: usize) -> f64 {
+    let mut values: Vec<_> = sample.iter().map(|point| point[axis]).collect();
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
+}
+
 fn fence_around(sample: &[[f64; 3]]) -> Bounds {
     let everything = Bounds {
         min: [f64::MIN; 3],
@@ -80,13 +112,9 @@ fn fence_around(sample: &[[f64; 3]]) -> Bounds {
         return everything;
     }
     let tail = (sample.len() as f64 * TAIL).ceil() as usize;
-    let ranked = |axis: usize, rank: usize| {
-        let mut values: Vec<_> = sample.iter().map(|point| point[axis]).collect();
-        *values.select_nth_unstable_by(rank, f64::total_cmp).1
-    };
     let bulk = Bounds {
-        min: std::array::from_fn(|axis| ranked(axis, tail)),
-        max: std::array::from_fn(|axis| ranked(axis, sample.len() - 1 - tail)),
+        min: std::array::from_fn(|axis| ranked(sample, axis, tail)),
+        max: std::array::from_fn(|axis| ranked(sample, axis, sample.len() - 1 - tail)),
     };
     let margin = FENCE * bulk.diagonal();
     if !margin.is_normal() {

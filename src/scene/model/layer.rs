@@ -7,7 +7,7 @@ use super::{
     Appearance, Frame, Graphs, Labels, LayerId, Placement, Positions, Roles, Source, Spaces,
     ToolResult, Training,
 };
-use crate::data::{Bounds, Dataset, Graph, Kind, Matrix};
+use crate::data::{Bounds, Dataset, Graph, Kind, Matrix, faces_of};
 
 /// A dataset with a place and a look. Clones share the large parts.
 #[derive(Clone)]
@@ -122,6 +122,14 @@ impl Layer {
     /// The box around the positions shown, far outliers left out.
     pub fn bounds(&self) -> Option<Bounds> {
         Some(self.placement.positions.as_ref()?.extent()?.bounds)
+    }
+
+    /// A sample of a cloud's dense middle, if it thins out far beyond that, as a scan from one
+    /// place does.
+    pub fn bulk(&self) -> Option<&[[f64; 3]]> {
+        let is_scan = self.dataset.kind() == Kind::Cloud && faces_of(&self.dataset).is_none();
+        let extent = self.placement.positions.as_ref()?.extent()?;
+        extent.bulk.as_deref().filter(|_| is_scan)
     }
 
     /// A few thousand of the positions, the outermost among them, for

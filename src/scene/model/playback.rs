@@ -54,7 +54,7 @@ impl Playback {
     /// The node before the followed walk's latest one, if there is any, and that latest one.
     pub fn place(&self) -> Option<(Option<u32>, u32)> {
         let mut so_far = self
-            .path()
+            .path(self.followed)
             .iter()
             .take(self.step as usize + 1)
             .rev()
@@ -65,7 +65,17 @@ impl Playback {
 
     /// Where the followed walk's head is in its layer.
     pub fn head(&self, layer: &Layer) -> Option<[f64; 3]> {
-        let path = self.path();
+        self.head_of(self.followed, layer)
+    }
+
+    /// The row that a walk's head is closest to, by steps.
+    pub fn nearest_row(&self, walk: usize) -> Option<u32> {
+        let path = self.path(walk);
+        path.get(self.step.round() as usize).or(path.last()).copied()
+    }
+
+    pub fn head_of(&self, walk: usize, layer: &Layer) -> Option<[f64; 3]> {
+        let path = self.path(walk);
         let reached = self.step.min(path.len().checked_sub(1)? as f64);
         let [from, to] =
             [reached.floor(), reached.ceil()].map(|step| layer.position(path[step as usize]));
@@ -76,9 +86,9 @@ impl Playback {
         )
     }
 
-    fn path(&self) -> &[u32] {
-        if self.followed < self.walks.count() {
-            self.walks.path(self.followed)
+    fn path(&self, walk: usize) -> &[u32] {
+        if walk < self.walks.count() {
+            self.walks.path(walk)
         } else {
             &[]
         }

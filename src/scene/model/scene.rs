@@ -96,6 +96,13 @@ impl Scene {
         self.camera = self.fitted(self.camera, aspect);
     }
 
+    /// Moves in on the [bulk](Layer::bulk) of the visible layers, if each has one.
+    pub fn fit_bulk(&mut self, aspect: f64) {
+        let bulks: Option<Vec<_>> = self.visible_layers().map(Layer::bulk).collect();
+        let points = bulks.unwrap_or_default().concat();
+        self.camera.fit_points(&points, aspect);
+    }
+
     fn fitted(&self, mut camera: Camera, aspect: f64) -> Camera {
         let outline: Vec<_> = self
             .visible_layers()

@@ -80,7 +80,11 @@ impl View {
 
     /// Stops `margin` times as far back as a tight fit would.
     pub fn fly_to_points(&mut self, scene: &Scene, points: &[[f64; 3]], margin: f64) {
-        let mut goal = scene.camera;
+        self.fly_to_points_from(scene, scene.camera, points, margin);
+    }
+
+    /// The same, from the direction of `goal`.
+    fn fly_to_points_from(&mut self, scene: &Scene, mut goal: Camera, points: &[[f64; 3]], margin: f64) {
         goal.fit_points(points, self.aspect);
         if points.iter().any(|point| *point != points[0]) {
             goal.distance *= margin;
@@ -136,7 +140,11 @@ impl View {
                     .map(|wire| std::array::from_fn(|axis| centre[axis] + wire.ends[0][axis])),
             );
         }
-        self.fly_to_points(scene, &points, margin);
+        let mut goal = scene.camera;
+        if scene.playback.is_some() && !layer.is_graph() && !layer.is_projected() {
+            goal.face(&points);
+        }
+        self.fly_to_points_from(scene, goal, &points, margin);
     }
 
     /// Centres a point of a cloud. A graph or a projection is read as a whole, so it moves only for
@@ -184,6 +192,7 @@ impl View {
         } else {
             scene.fit(self.aspect);
         }
+        scene.fit_bulk(self.aspect);
     }
 
     pub fn keep_framed(&self, scene: &mut Scene, layer: LayerId) {
