@@ -28,6 +28,16 @@ pub fn significant(value: f64, digits: usize) -> String {
     aligned(value, value, digits)
 }
 
+/// Three significant digits, with an exponent where they would take more than seven signs.
+pub fn brief(value: f64) -> String {
+    let plain = significant(value, 3);
+    if plain.len() <= 7 {
+        plain
+    } else {
+        format!("{value:.2e}")
+    }
+}
+
 /// A value with the decimals that give `largest` its significant digits, so that a column lines up.
 pub fn aligned(value: f64, largest: f64, digits: usize) -> String {
     let magnitude = largest.abs().log10().floor();

@@ -31,11 +31,13 @@ pub enum Icon {
     Crop,
     Slice,
     Cube,
+    Fold,
+    Unfold,
 }
 
 impl Icon {
     /// Paints the icon in a box of about 14 points around `centre`.
-    fn paint(self, painter: &Painter, centre: Pos2, colour: Color32) {
+    pub fn paint(self, painter: &Painter, centre: Pos2, colour: Color32) {
         let place =
             |points: &[(f32, f32)]| points.iter().map(|&(x, y)| centre + vec2(x, y)).collect();
         let line =
@@ -98,6 +100,8 @@ impl Icon {
                     (-2.0 * forward, 4.5),
                 ]);
             }
+            Self::Fold => line(&[(-4.5, -2.0), (0.0, 2.5), (4.5, -2.0)]),
+            Self::Unfold => line(&[(-4.5, 2.0), (0.0, -2.5), (4.5, 2.0)]),
             Self::Reset => {
                 line(&arc([0.0; 2], Vec2::splat(4.8), -0.4, 0.42));
                 line(&[(-4.6, -6.0), (-4.6, -2.2), (-0.8, -2.2)]);

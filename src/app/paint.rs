@@ -55,7 +55,13 @@ pub fn plate_colour() -> Color32 {
 }
 
 /// One line of text, which ends in an ellipsis if it is longer than `width`.
-pub fn line_within(painter: &Painter, text: &str, font: FontId, colour: Color32, width: f32) -> Arc<Galley> {
+pub fn line_within(
+    painter: &Painter,
+    text: &str,
+    font: FontId,
+    colour: Color32,
+    width: f32,
+) -> Arc<Galley> {
     let mut job = LayoutJob::simple_singleline(text.to_owned(), font, colour);
     job.wrap = TextWrapping::truncate_at_width(width);
     painter.layout_job(job)

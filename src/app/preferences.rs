@@ -16,7 +16,7 @@ const KEY: &str = "preferences";
 pub struct Preferences {
     pub recent: Vec<PathBuf>,
     pub view: ViewState,
-    pub hides_timings: bool,
+    pub unfolds_timings: bool,
     pub picture: PictureSettings,
 }
 

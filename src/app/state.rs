@@ -15,7 +15,13 @@ pub struct WindowState {
     pub tab: Tab,
     pub view: ViewState,
     pub help_open: bool,
-    pub hides_timings: bool,
+    pub unfolds_timings: bool,
+    /// The command palette, while it is open.
+    pub palette: Option<PaletteState>,
+    /// When each notice appeared, by its number and egui's clock.
+    pub notices_since: HashMap<u64, f64>,
+    /// The layer that the list last scrolled to.
+    pub listed_layer: Option<LayerId>,
     pub picture: PictureSettings,
     pub picture_sheet: Option<Medium>,
     /// The attributes ticked in the sheet of features, while that is open.
@@ -37,8 +43,9 @@ pub enum Tab {
     Neighbours,
     Graph,
     Walks,
-    OneCloud,
-    TwoClouds,
+    Clean,
+    Shape,
+    TwoLayers,
     Audit,
 }
 
@@ -87,6 +94,13 @@ impl Mode {
     }
 }
 
+#[derive(Default)]
+pub struct PaletteState {
+    pub query: String,
+    /// Of the entry that Enter runs, among those that match.
+    pub place: usize,
+}
+
 /// The Find field.
 #[derive(Default)]
 pub struct FindState {
@@ -117,8 +131,8 @@ pub struct RecoveryState {
 pub struct ToolsState {
     /// The layer picked under To in the Nearest tool.
     pub nearest_in: Option<LayerId>,
-    /// The page that each tab shows, if it is not the first.
-    pub pages: HashMap<Tab, usize>,
+    /// The name of the page that each tab shows, if it is not the first.
+    pub pages: HashMap<Tab, &'static str>,
     /// When the command was last copied, by egui's clock.
     pub copied: Option<f64>,
     /// The row that the audit's list last scrolled to.

@@ -61,7 +61,7 @@ fn the_graph_tab_counts_and_colours_components_and_dead_ends() {
         window.0.query_by_label("2, the largest 66.6%").is_some()
             && window.0.query_by_label("3").is_some()
     );
-    assert!(window.0.query_by_label("One cloud").is_none());
+    assert!(window.0.query_by_label("Clean").is_none());
     for (clicks, name, expected) in [
         (&["Dead ends"][..], "dead_end", "no no yes yes no yes"),
         (

@@ -1,5 +1,7 @@
 //! The real window, driven by mouse and keyboard events, and judged by its state and its pixels.
 
+mod focus;
+mod frame;
 mod graphs;
 mod keep;
 mod look;
@@ -59,11 +61,15 @@ impl Window {
     }
 
     /// Runs frames until no job is left and the window asks for no other, which shows that it does
-    /// fall idle.
+    /// fall idle. A notice that will fade some seconds from now is not waited for.
     fn run_until_idle(&mut self) {
         self.run_until(|window| {
-            window.0.state().workspace().activities().next().is_none()
-                && !window.0.ctx.has_requested_repaint()
+            let workspace = window.0.state().workspace();
+            let delay = window.0.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay;
+            let has_notice = !workspace.notices.shown().is_empty();
+            let awaits_fading = has_notice && delay > Duration::from_secs(2);
+            workspace.activities().next().is_none()
+                && (!window.0.ctx.has_requested_repaint() || awaits_fading)
         });
     }
 
@@ -439,7 +445,7 @@ fn a_radius_search_draws_its_ball_and_what_the_cap_dropped() {
 #[test]
 fn a_sample_shows_over_its_source_and_can_be_linked_to() {
     let mut window = Window::on_grid();
-    window.click("One cloud");
+    window.click("Clean");
     window.click("Sample");
     window.drag_slider("Points", 0.15);
     window.click("Sample into a new layer");
@@ -459,7 +465,7 @@ fn a_sample_shows_over_its_source_and_can_be_linked_to() {
     assert!(!window.shows(*tint, CENTRE + 3));
 
     let unlinked = window.pixels(window.view());
-    window.click("Two clouds");
+    window.click("Align & compare");
     window.click("Nearest");
     window.click("Find each point's nearest");
     assert!(differing(&unlinked, &window.pixels(window.view())) > 5000);

@@ -42,7 +42,7 @@ fn classes_have_their_names_and_colours_and_a_condition_crops_by_them() {
     let ground = Categories::class_colour(2.0).unwrap();
     assert!(window.pixels(window.view()).contains(&ground));
 
-    window.click("One cloud");
+    window.click("Clean");
     window
         .0
         .get_by_role_and_label(Role::RadioButton, "Crop")

@@ -27,7 +27,7 @@ fn a_scan_is_cleaned_aligned_from_clicked_pairs_and_compared() {
     if window.0.state().workspace().active_layer().unwrap().name == "before.csv" {
         window.click("it's after.csv");
     }
-    window.click("One cloud");
+    window.click("Clean");
     window.click("Find outliers");
     let few = window.red_pixels();
     window.drag_slider("Sigma", 0.1);
@@ -48,7 +48,7 @@ fn a_scan_is_cleaned_aligned_from_clicked_pairs_and_compared() {
             .is_disabled()
     );
 
-    window.click("Two clouds");
+    window.click("Align & compare");
     window.click("Pick pairs");
     for offset in [[-0.15, 0.05], [0.15, 0.05], [0.0, -0.08]] {
         let at = window

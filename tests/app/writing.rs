@@ -6,7 +6,7 @@ use eframe::epaint::TextShape;
 use super::*;
 
 impl Window {
-    fn texts(&self) -> Vec<&TextShape> {
+    pub(super) fn texts(&self) -> Vec<&TextShape> {
         let mut shapes =
             Vec::from_iter(self.0.output().shapes.iter().map(|clipped| &clipped.shape));
         let mut texts = Vec::new();
@@ -41,13 +41,15 @@ fn no_tool_cuts_its_words_short_in_the_smallest_window() {
         files.grid("b.ply", [0.5; 2]),
     ]);
     let tools = [
-        "One cloud",
-        "Normals",
-        "Clusters",
+        "Clean",
         "Voxels",
+        "Crop",
         "Sample",
-        "Two clouds",
+        "Shape",
+        "Clusters",
+        "Align & compare",
         "Compare",
+        "Volume",
         "Nearest",
         "Audit",
     ];

@@ -85,7 +85,7 @@ impl Explorer {
         let window = WindowState {
             view: preferences.view,
             picture: preferences.picture,
-            hides_timings: preferences.hides_timings,
+            unfolds_timings: preferences.unfolds_timings,
             ..WindowState::default()
         };
         Ok(Self {
@@ -206,7 +206,7 @@ impl eframe::App for Explorer {
         Preferences {
             recent: self.workspace.files.recent.clone(),
             view: self.window.view.clone(),
-            hides_timings: self.window.hides_timings,
+            unfolds_timings: self.window.unfolds_timings,
             picture: self.window.picture,
         }
         .store(storage);

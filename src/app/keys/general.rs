@@ -7,7 +7,7 @@ use super::view;
 use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::picture::Medium;
-use crate::app::state::Tab;
+use crate::app::state::{PaletteState, Tab};
 use crate::io::Subject;
 use crate::scene::{Action, DocumentStep, Leaving, ToolChange, Transport};
 
@@ -75,7 +75,13 @@ pub const CLEAR: Command = plain("Clear the selection", Key::Escape, |_, frame| 
 pub const HELP: Command = plain("Mouse and keys", Key::F1, |_, frame| {
     frame.window.help_open = true
 });
-const PLAY: Command = plain("Play or pause walks", Key::Space, |_, frame| {
+pub const PALETTE: Command = command(
+    "Find a tool or command",
+    Modifiers::COMMAND,
+    Key::K,
+    |_, frame| frame.window.palette = Some(PaletteState::default()),
+);
+pub const PLAY: Command = plain("Play or pause walks", Key::Space, |_, frame| {
     if !frame.workspace.is_walking() {
         frame.window.tab = Tab::Walks;
     }

@@ -1,11 +1,13 @@
 //! Commands that have a key. The same tables serve the keyboard, the menus and the help sheet.
 
 mod command;
+mod entry;
 mod general;
 pub mod view;
 
 pub use command::{Command, written};
 use eframe::egui::{Context, KeyboardShortcut};
+pub use entry::Entry;
 pub use general::*;
 
 use super::frame::FrameContext;
@@ -40,17 +42,21 @@ impl Keyboard {
         match self {
             Self::Free => true,
             Self::Control => has_modifier,
-            Self::Text => has_modifier && (FILES.iter().any(is_command) || is_command(&FIND)),
+            Self::Text => has_modifier && FILES.iter().chain(&[FIND, PALETTE]).any(is_command),
             Self::Sheet => is_command(&QUIT),
         }
     }
+}
+
+pub fn all() -> Vec<Command> {
+    [FILES, EDITING, WALKS, &[PALETTE, HELP], view::ALL].concat()
 }
 
 /// Runs the commands whose keys were pressed. An open sheet takes the keyboard from whoever had it.
 pub fn handle(context: &Context, frame: &mut FrameContext, keyboard: Keyboard) {
     let has_sheet = context.memory(|memory| memory.top_modal_layer().is_some());
     let keyboard = if has_sheet { Keyboard::Sheet } else { keyboard };
-    let mut commands = [FILES, EDITING, WALKS, &[HELP], view::ALL].concat();
+    let mut commands = all();
     // A shortcut without Shift or Alt answers to them too, so those with them go first.
     commands.sort_by_key(|command| {
         (

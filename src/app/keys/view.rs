@@ -114,10 +114,9 @@ pub fn menu(ui: &mut Ui, frame: &mut FrameContext) {
         }
     }
     ui.separator();
-    let overlays = &mut frame.window.view.overlays;
-    ui.checkbox(&mut overlays.axes, "Axes and scale");
-    ui.checkbox(&mut overlays.legend, "Legend");
-    ui.checkbox(&mut overlays.labels, "Names");
+    for (name, is_on) in frame.window.view.overlays.switches() {
+        ui.checkbox(is_on, name);
+    }
 }
 
 /// Takes one step back: out of a measurement, out of a mode, or else from the selected points.

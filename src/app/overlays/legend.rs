@@ -92,7 +92,10 @@ fn categories(
     let most_columns = (((room.x + GUTTER) / (column + GUTTER)) as usize).max(1);
     // The title and the count of the rest take a line each.
     let most_lines = ((room.y / LINE_HEIGHT) as usize).max(3) - 2;
-    let columns = entries.len().div_ceil(USUAL_LINES.min(most_lines)).clamp(1, most_columns);
+    let columns = entries
+        .len()
+        .div_ceil(USUAL_LINES.min(most_lines))
+        .clamp(1, most_columns);
     let lines = entries.len().div_ceil(columns).min(most_lines);
     let listed = &entries[..entries.len().min(columns * lines)];
     let more = more + entries.len() - listed.len();
@@ -109,7 +112,12 @@ fn categories(
         entry(painter, cell, name, *colour);
     }
     if let Some(rest) = rest {
-        write(painter, line(rect, lines + 1), &rest, theme::colours().muted);
+        write(
+            painter,
+            line(rect, lines + 1),
+            &rest,
+            theme::colours().muted,
+        );
     }
     rect
 }

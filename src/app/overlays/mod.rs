@@ -54,7 +54,7 @@ impl Overlays {
 pub fn paint(
     painter: &Painter,
     view: Rect,
-    toolbar: Option<Rect>,
+    controls: &[Rect],
     workspace: &Workspace,
     overlays: Overlays,
     renderer: &Renderer,
@@ -62,7 +62,7 @@ pub fn paint(
     let scene = &workspace.scene;
     // Names lie lowest, but are placed last, in the room that is left.
     let names = painter.add(Shape::Noop);
-    let mut covered = Vec::from_iter(toolbar);
+    let mut covered = controls.to_vec();
     pair::paint(painter, view, workspace);
     marks::paint(painter, view, workspace);
     // A measurement of layers that are hidden would lie across unrelated ones.

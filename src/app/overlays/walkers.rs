@@ -39,7 +39,10 @@ pub fn paint(painter: &Painter, view: Rect, covered: &mut Vec<Rect>, scene: &Sce
     let has_names = layer.is_graph() || layer.dataset.names.is_some();
     let mut named = Vec::new();
     for walk in walks {
-        let Some((row, head)) = playback.nearest_row(walk).zip(playback.head_of(walk, layer)) else {
+        let Some((row, head)) = playback
+            .nearest_row(walk)
+            .zip(playback.head_of(walk, layer))
+        else {
             continue;
         };
         let Some(at) = project(&scene.camera, view, head) else {

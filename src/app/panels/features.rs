@@ -24,7 +24,8 @@ pub fn show(context: &Context, frame: &mut FrameContext) {
                 ui,
                 "Rows are matched by name if both have names, and otherwise by their order.",
             );
-            if widgets::wide_button(ui, "From a file…", ticked.is_empty()).clicked() {
+            let from_file = widgets::wide_button(ui, "From a file…", ticked.is_empty());
+            if from_file.clicked() || (ticked.is_empty() && widgets::is_confirmed(ui)) {
                 frame.window.wants_dialog = Some(Dialog::Read(
                     "Attach features",
                     layer.id(),
@@ -65,11 +66,8 @@ fn attributes(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, ticked: &mut
         });
     let label = format!("Use {}", format::count(ticked.len(), "attribute"));
     let any = !ticked.is_empty();
-    if ui
-        .add_enabled_ui(any, |ui| widgets::wide_button(ui, &label, any))
-        .inner
-        .clicked()
-    {
+    let button = ui.add_enabled_ui(any, |ui| widgets::wide_button(ui, &label, any));
+    if button.inner.clicked() || (any && widgets::is_confirmed(ui)) {
         frame.emit(Action::UseAsFeatures(layer.id(), ticked.clone()));
         ui.close();
     }

@@ -58,7 +58,9 @@ pub fn show(context: &Context, frame: &mut FrameContext) {
                             group(
                                 ui,
                                 "Window",
-                                zooms.into_iter().chain(rows(context, &[keys::HELP])),
+                                zooms
+                                    .into_iter()
+                                    .chain(rows(context, &[keys::PALETTE, keys::HELP])),
                             );
                         });
                     });

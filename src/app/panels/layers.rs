@@ -1,7 +1,8 @@
 //! The list of layers.
 
 use eframe::egui::{
-    Align, Frame, Label, Layout, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo,
+    Align, Frame, Label, Layout, Margin, RichText, Role, ScrollArea, Sense, Ui, UiBuilder,
+    WidgetInfo,
 };
 
 use super::names::noun;
@@ -12,6 +13,11 @@ use crate::app::icons::Icon;
 use crate::app::{format, theme, widgets};
 use crate::data::faces_of;
 use crate::scene::{Action, Layer, ViewChange};
+
+/// The most of the window's height that the list takes, so that the layer's settings stay in sight.
+const LIST_SHARE: f32 = 0.32;
+/// In a longer list, only the active layer has more than its name.
+const MOST_WITH_COUNTS: usize = 4;
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     widgets::heading(ui, "Layers", |ui| {
@@ -24,20 +30,9 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
         }
     });
     let workspace = frame.workspace;
-    for layer in &workspace.scene.layers {
-        let entry = UiBuilder::new().id_salt(layer.id()).sense(Sense::click());
-        let response = ui
-            .scope_builder(entry, |ui| show_entry(ui, frame, layer))
-            .response;
-        response.widget_info(|| {
-            WidgetInfo::labeled(Role::Button, true, format!("Layer {}", layer.name))
-        });
-        if response.double_clicked() {
-            frame.emit(Action::View(ViewChange::FitLayer(layer.id())));
-        } else if response.clicked() {
-            frame.emit(Action::Activate(layer.id()));
-        }
-    }
+    let tallest = LIST_SHARE * ui.ctx().content_rect().height();
+    let area = ScrollArea::vertical().id_salt("layers").animated(false);
+    area.max_height(tallest).show(ui, |ui| list(ui, frame));
     match workspace.active_layer() {
         None => _ = widgets::hint(ui, "Nothing is open."),
         Some(layer) => {
@@ -54,7 +49,35 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     }
 }
 
-fn show_entry(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
+fn list(ui: &mut Ui, frame: &mut FrameContext) {
+    let scene = &frame.workspace.scene;
+    let is_long = scene.layers.len() > MOST_WITH_COUNTS;
+    if is_long {
+        ui.spacing_mut().item_spacing.y = 0.0;
+    }
+    for layer in &scene.layers {
+        let is_active = scene.active == Some(layer.id());
+        let entry = UiBuilder::new().id_salt(layer.id()).sense(Sense::click());
+        let response = ui
+            .scope_builder(entry, |ui| {
+                show_entry(ui, frame, layer, is_active || !is_long)
+            })
+            .response;
+        response.widget_info(|| {
+            WidgetInfo::labeled(Role::Button, true, format!("Layer {}", layer.name))
+        });
+        if is_active && frame.window.listed_layer.replace(layer.id()) != scene.active {
+            response.scroll_to_me(None);
+        }
+        if response.double_clicked() {
+            frame.emit(Action::View(ViewChange::FitLayer(layer.id())));
+        } else if response.clicked() {
+            frame.emit(Action::Activate(layer.id()));
+        }
+    }
+}
+
+fn show_entry(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, has_counts: bool) {
     let id = layer.id();
     let is_active = frame
         .workspace
@@ -68,8 +91,8 @@ fn show_entry(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     let margin = Margin {
         left: 3,
         right: 3,
-        top: 2,
-        bottom: 5,
+        top: if has_counts { 2 } else { 0 },
+        bottom: if has_counts { 5 } else { 0 },
     };
     Frame::new()
         .fill(fill)
@@ -108,6 +131,9 @@ fn show_entry(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
                 *right = remove.or(fit);
             });
             frame.actions.extend(asked.into_iter().flatten());
+            if !has_counts {
+                return;
+            }
 
             let mut rows = format::count(layer.dataset.len(), noun(layer));
             if let tiles @ 1.. = layer.source.tile_count() {

@@ -3,6 +3,7 @@
 mod appearance;
 mod distances;
 mod document;
+mod entries;
 mod features;
 mod graph;
 mod help;
@@ -16,6 +17,7 @@ mod names;
 mod nearest;
 mod neighbours;
 mod notices;
+mod palette;
 mod picture;
 mod preview;
 pub mod recovery;
@@ -30,11 +32,11 @@ mod tools;
 mod transport;
 mod walks;
 
-use eframe::egui::{Context, Panel, Rect, ScrollArea, Ui};
+use eframe::egui::{Context, Margin, Panel, Rect, ScrollArea, Ui};
 
 use super::frame::{FrameContext, RenderStats};
 use super::picture::Limit;
-use super::theme;
+use super::{theme, widgets};
 
 /// Lays out the panels, which leaves the middle of `ui` to the view.
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
@@ -52,27 +54,28 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
         let area = ScrollArea::vertical()
             .auto_shrink(false)
             .content_margin(theme::panel().inner_margin);
-        area.show(ui, |ui| {
+        let contents = |ui: &mut Ui| {
             layers::show(ui, frame);
             appearance::show(ui, frame, statistics.legend.as_ref());
             region::show(ui, frame);
             distances::pair(ui, frame);
             inspector::show(ui, frame);
-        });
+        };
+        widgets::contained(ui, |ui| _ = area.show(ui, contents));
     });
 
     let right = Panel::right("tools")
         .frame(theme::panel().inner_margin(0))
         .default_size(316.0);
     right.size_range(300.0..=520.0).show(ui, |ui| {
-        if !frame.window.hides_timings {
+        widgets::contained(ui, |ui| {
             Panel::bottom("timings")
-                .frame(theme::panel())
+                .frame(theme::panel().inner_margin(Margin::symmetric(theme::PADDING, 4)))
                 .show(ui, |ui| timings::show(ui, frame, statistics));
-        }
-        // A tool scrolls inside the margin, where a bar without room would cover its figures' ends.
-        ui.spacing_mut().scroll.floating_allocated_width = 8.0;
-        theme::panel().show(ui, |ui| tools::show(ui, frame));
+            // A tool scrolls inside the margin, where a bar without room would cover its figures' ends.
+            ui.spacing_mut().scroll.floating_allocated_width = 8.0;
+            theme::panel().show(ui, |ui| tools::show(ui, frame));
+        });
     });
 
     if let Some(playback) = &frame.workspace.scene.playback {
@@ -94,6 +97,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
 /// Shows what floats over the view.
 pub fn show_floating(context: &Context, frame: &mut FrameContext, view: Rect, limit: Limit) {
     notices::show(context, frame, view);
+    palette::show(context, frame);
     help::show(context, frame);
     features::show(context, frame);
     system::show(context, frame);

@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Sea
         .map(|other| (other.id(), other.name.as_str()))
         .collect();
     let Some(to) = target(frame, layer) else {
-        let text = "This needs a second layer in the same frame. Open another file, or make one under One cloud.";
+        let text = "This needs a second layer in the same frame. Open another file, or make one under Clean.";
         widgets::hint(ui, text);
         return;
     };

@@ -46,13 +46,10 @@ pub fn show(context: &Context, frame: &mut FrameContext, view: Rect, limit: Limi
                 .add(Label::new(RichText::new(cause).small().color(theme::colours().error)).wrap()),
         };
         ui.add_space(6.0);
-        if ui
-            .add_enabled_ui(fits.is_ok(), |ui| {
-                widgets::wide_button(ui, "Save…", fits.is_ok())
-            })
-            .inner
-            .clicked()
-        {
+        let save = ui.add_enabled_ui(fits.is_ok(), |ui| {
+            widgets::wide_button(ui, "Save…", fits.is_ok())
+        });
+        if save.inner.clicked() || (fits.is_ok() && widgets::is_confirmed(ui)) {
             frame.window.wants_dialog = Some(Dialog::Picture(medium));
             ui.close();
         }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use eframe::egui::{Button, Label, Rect, RichText, Ui, vec2};
 
+use super::notices;
 use crate::app::frame::{FrameContext, RenderStats};
 use crate::app::{format, theme, widgets};
 use crate::compute::Device;
@@ -14,8 +15,15 @@ const NOTICEABLE: Duration = Duration::from_millis(120);
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
     let facts = facts(frame.workspace, statistics);
-    let left = |ui: &mut Ui| _ = ui.add(Label::new(RichText::new(facts).small().weak()).truncate());
+    let cuda = frame.workspace.cuda;
+    let left = |ui: &mut Ui| {
+        let response = ui.add(Label::new(RichText::new(facts).small().weak()).truncate());
+        if let Some(Err(reason)) = cuda {
+            response.on_hover_text(format!("No CUDA: {reason}"));
+        }
+    };
     widgets::ends(ui, left, |ui| {
+        notices::list(ui, frame);
         let noticeable = |activity: &Activity| match activity.task {
             Task::WarmUp => false,
             // A layout is a long run of short jobs.
@@ -38,7 +46,11 @@ fn facts(workspace: &Workspace, statistics: &RenderStats) -> String {
             format::count(rayon::current_num_threads(), "thread")
         ),
     };
-    let mut facts = vec![compute, format!("drawn by {}", statistics.adapter)];
+    let mut facts = vec![compute];
+    if let Some(Err(_)) = workspace.cuda {
+        facts.push("no CUDA".to_owned());
+    }
+    facts.push(format!("drawn by {}", statistics.adapter));
     if statistics.frame.points_total > 0 {
         let noun = if workspace.scene.visible_layers().all(Layer::is_graph) {
             "node"

@@ -1,6 +1,6 @@
 //! The active layer's coordinate system, and the sheet that declares another.
 
-use eframe::egui::{Button, Context, Key, Label, RichText, TextEdit, Ui};
+use eframe::egui::{Button, Context, Label, RichText, TextEdit, Ui};
 
 use crate::app::frame::FrameContext;
 use crate::app::{theme, widgets};
@@ -74,8 +74,7 @@ pub fn show(context: &Context, frame: &mut FrameContext) {
             .is_some_and(|file| file.options.crs.is_some());
         let labels = ["Use it", "No system", "As the file says"];
         let answer = widgets::answers(ui, &labels[..2 + usize::from(has_file)]);
-        let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
-        let crs = match answer.or(is_entered.then_some(0)) {
+        let crs = match answer {
             Some(0) if is_known => Some(text.trim().to_owned()),
             Some(1) => Some(ReadOptions::NO_CRS.to_owned()),
             Some(2) => None,

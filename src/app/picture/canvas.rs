@@ -43,7 +43,12 @@ impl Canvas {
     }
 
     /// `paint` gets the picture's rectangle, and the theme that suits its backdrop.
-    pub fn paint(&mut self, renderer: &Renderer, viewport: Viewport, paint: impl Fn(&Painter, Rect)) {
+    pub fn paint(
+        &mut self,
+        renderer: &Renderer,
+        viewport: Viewport,
+        paint: impl Fn(&Painter, Rect),
+    ) {
         let Self { context, painter } = self;
         let (device, queue) = renderer.device();
         let is_light = renderer.backdrop() == Backdrop::Light;

@@ -63,7 +63,7 @@ impl OffscreenRenderer {
         if self.renderer.render_whole(&data, self.viewport)?.redrawn {
             let (workspace, renderer) = (&self.workspace, &self.renderer);
             self.canvas.paint(renderer, self.viewport, |painter, view| {
-                overlays::paint(painter, view, None, workspace, self.overlays, renderer)
+                overlays::paint(painter, view, &[], workspace, self.overlays, renderer)
             });
         }
         Ok(self.renderer.picture(&data, self.viewport)?)

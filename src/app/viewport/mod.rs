@@ -2,6 +2,7 @@
 
 mod clip_box;
 mod hover;
+mod invitation;
 mod lasso;
 mod messages;
 mod mouse;
@@ -32,7 +33,8 @@ pub struct Viewport {
     renderer: Renderer,
     texture: SceneTexture,
     rect: Rect,
-    toolbar: Option<Rect>,
+    /// Where the toolbar and other buttons lie over the picture.
+    controls: Vec<Rect>,
     statistics: RenderStats,
     hover: hover::Hover,
     lasso: lasso::Lasso,
@@ -54,7 +56,7 @@ impl Viewport {
             renderer,
             texture: SceneTexture::new(graphics),
             rect: Rect::ZERO,
-            toolbar: None,
+            controls: Vec::new(),
             statistics,
             hover: hover::Hover::default(),
             lasso: lasso::Lasso::default(),
@@ -134,7 +136,9 @@ impl Viewport {
             }
         }
         self.hover.follow(&response, scene, &self.renderer);
-        self.toolbar = (!scene.layers.is_empty()).then(|| toolbar::show(ui.ctx(), frame, rect));
+        let toolbar = (!scene.layers.is_empty()).then(|| toolbar::show(ui.ctx(), frame, rect));
+        let invitation = invitation::show(ui.ctx(), frame, rect);
+        self.controls = toolbar.into_iter().chain(invitation).collect();
         ui.painter_at(rect)
     }
 
@@ -159,7 +163,7 @@ impl Viewport {
         overlays::paint(
             painter,
             rect,
-            self.toolbar,
+            &self.controls,
             workspace,
             state.overlays,
             &self.renderer,

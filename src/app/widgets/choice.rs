@@ -1,12 +1,13 @@
 //! Controls that pick one of several values.
 
-use eframe::egui::{Align2, Color32, ComboBox, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{Align2, Color32, ComboBox, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::row;
 use crate::app::theme;
 
-const TABS_IN_A_ROW: usize = 3;
 const TAB_HEIGHT: f32 = 24.0;
+/// The least that a choice has beside its name, on both sides together.
+const CELL_PADDING: f32 = 8.0;
 
 /// A drop-down menu that fills the line.
 pub fn menu<'a>(ui: &Ui, id: &str, selected: &str) -> ComboBox<'a> {
@@ -58,43 +59,80 @@ impl<'a, T> Choice<'a, T> {
     }
 }
 
-/// Choices side by side in one box.
+/// Choices side by side in one box, in as many lines as their names need.
 pub fn segmented<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[Choice<T>]) -> Option<T> {
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), theme::ROW_HEIGHT));
-    ui.painter()
-        .rect_filled(rect, theme::RADIUS, theme::colours().deep);
-    choose(ui, rect, current, choices, theme::colours().hover)
+    choose(
+        ui,
+        current,
+        choices,
+        theme::ROW_HEIGHT,
+        theme::colours().hover,
+    )
 }
 
-/// Choices in rows of three, so that each keeps room for its name however many there are.
+/// The same for the tabs of a panel.
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: T, choices: &[Choice<T>]) -> Option<T> {
-    let rows = choices.chunks(TABS_IN_A_ROW);
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), rows.len() as f32 * TAB_HEIGHT));
-    ui.painter()
-        .rect_filled(rect, theme::RADIUS, theme::colours().deep);
-    let row = |(place, choices): (usize, &[Choice<T>])| {
-        let line = Rect::from_min_size(
-            rect.min + vec2(0.0, place as f32 * TAB_HEIGHT),
-            vec2(rect.width(), TAB_HEIGHT),
-        );
-        let line = line
-            .with_max_x(rect.left() + rect.width() * choices.len() as f32 / TABS_IN_A_ROW as f32);
-        choose(ui, line, current, choices, theme::colours().accent_fill)
+    choose(
+        ui,
+        current,
+        choices,
+        TAB_HEIGHT,
+        theme::colours().accent_fill,
+    )
+}
+
+/// Deals cells that need these widths into the fewest lines that hold them, evenly by number.
+fn lines_of(needs: &[f32], width: f32) -> Vec<&[f32]> {
+    let deal = |lines: usize| {
+        let start = |line: usize| line * needs.len() / lines;
+        Vec::from_iter((0..lines).map(|line| &needs[start(line)..start(line + 1)]))
     };
-    rows.enumerate().map(row).fold(None, Option::or)
+    let fits = |line: &&[f32]| line.len() == 1 || line.iter().sum::<f32>() <= width;
+    (1..=needs.len())
+        .map(deal)
+        .find(|lines| lines.iter().all(fits))
+        .unwrap_or_default()
+}
+
+/// The cells of one line: all alike if that holds each name, and else with equal room to spare.
+fn cells_of(needs: &[f32], line: Rect) -> Vec<Rect> {
+    let even = line.width() / needs.len() as f32;
+    let spare = even - needs.iter().sum::<f32>() / needs.len() as f32;
+    let are_alike = needs.iter().all(|&need| need <= even);
+    let mut left = line.left();
+    let cell = |&need: &f32| {
+        let cell = line.with_min_x(left);
+        left += if are_alike { even } else { need + spare };
+        cell.with_max_x(left)
+    };
+    needs.iter().map(cell).collect()
 }
 
 fn choose<T: Copy + PartialEq>(
-    ui: &Ui,
-    rect: Rect,
+    ui: &mut Ui,
     current: T,
     choices: &[Choice<T>],
+    line_height: f32,
     mark: Color32,
 ) -> Option<T> {
-    let size = vec2(rect.width() / choices.len() as f32, rect.height());
+    let need = |choice: &Choice<T>| {
+        let name = ui
+            .painter()
+            .layout_no_wrap(choice.label.to_owned(), theme::body(), mark);
+        name.size().x + CELL_PADDING
+    };
+    let needs = Vec::from_iter(choices.iter().map(need));
+    let width = ui.available_width();
+    let lines = lines_of(&needs, width);
+    let (_, rect) = ui.allocate_space(vec2(width, lines.len() as f32 * line_height));
+    ui.painter()
+        .rect_filled(rect, theme::RADIUS, theme::colours().deep);
+    let cells = lines.iter().enumerate().flat_map(|(place, needs)| {
+        let corner = rect.min + vec2(0.0, place as f32 * line_height);
+        cells_of(needs, Rect::from_min_size(corner, vec2(width, line_height)))
+    });
     let mut chosen = None;
-    for (place, choice) in choices.iter().enumerate() {
-        let cell = Rect::from_min_size(pos2(rect.left() + place as f32 * size.x, rect.top()), size);
+    for (choice, cell) in choices.iter().zip(cells) {
         let sense = if choice.enabled {
             Sense::click()
         } else {

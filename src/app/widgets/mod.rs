@@ -6,17 +6,24 @@ mod sheet;
 mod slider;
 
 pub use choice::{Choice, menu, pick, segmented, switch, tabs};
-use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Align, Align2, Button, Event, InputState, Label, Layout, Response, RichText, Sense, Stroke, Ui,
-    vec2,
+    UiBuilder, vec2,
 };
-pub use sheet::{answers, sheet};
+pub use sheet::{answers, is_confirmed, sheet};
 pub use slider::{length, number, rail, slider};
 
+use super::paint::line_within;
 use super::theme;
 
 const LABEL_WIDTH: f32 = 66.0;
+
+/// Fills a side panel. Whatever is laid out in it, only the user changes the panel's width.
+pub fn contained(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let rect = ui.available_rect_before_wrap();
+    contents(&mut ui.new_child(UiBuilder::new().max_rect(rect)));
+    ui.advance_cursor_after_rect(rect);
+}
 
 /// A section's title, with room for buttons at its right.
 pub fn heading(ui: &mut Ui, title: &str, buttons: impl FnOnce(&mut Ui)) {
@@ -76,9 +83,8 @@ pub fn row<R>(ui: &mut Ui, label: &str, tooltip: &str, control: impl FnOnce(&mut
         let (rect, response) =
             ui.allocate_exact_size(vec2(LABEL_WIDTH, theme::ROW_HEIGHT), Sense::hover());
         let colour = theme::colours().muted;
-        let mut text = LayoutJob::simple_singleline(label.to_owned(), theme::body(), colour);
-        text.wrap = TextWrapping::truncate_at_width(LABEL_WIDTH + ui.spacing().item_spacing.x);
-        let text = ui.painter().layout_job(text);
+        let width = LABEL_WIDTH + ui.spacing().item_spacing.x;
+        let text = line_within(ui.painter(), label, theme::body(), colour, width);
         let place = Align2::LEFT_CENTER.anchor_size(rect.left_center(), text.size());
         ui.painter().galley(place.min, text, colour);
         response.on_hover_text(tooltip);

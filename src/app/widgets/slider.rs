@@ -9,8 +9,9 @@ use super::row;
 use crate::app::{format, theme};
 use crate::geo::LengthUnit;
 
-const NUMBER_WIDTH: f32 = 54.0;
-const SUFFIX_LETTER_WIDTH: f32 = 6.0;
+/// Room for [`format::brief`]'s seven signs.
+const NUMBER_WIDTH: f32 = 58.0;
+const BOX_PADDING: f32 = 2.0;
 
 /// A labelled logarithmic slider, with its value in a box that takes typing.
 pub fn slider<N: Numeric>(
@@ -45,7 +46,20 @@ pub fn length<N: Numeric>(
 ) -> Option<N> {
     let mut edited = value;
     let suffix = format::length(String::new(), unit);
-    let box_width = NUMBER_WIDTH + SUFFIX_LETTER_WIDTH * suffix.chars().count() as f32;
+    let width_of = |text: String| {
+        let galley = ui
+            .painter()
+            .layout_no_wrap(text, theme::body(), theme::colours().text);
+        galley.size().x.ceil()
+    };
+    // By the end of the range too, so that the rail keeps its length while it is dragged.
+    let longest = if N::INTEGRAL {
+        value.to_f64().max(range.end().to_f64()).to_string()
+    } else {
+        format::brief(value.to_f64())
+    };
+    let box_width =
+        NUMBER_WIDTH.max(width_of(longest) + 2.0 * BOX_PADDING) + width_of(suffix.clone());
     let width = ui.available_width() - box_width - ui.spacing().item_spacing.x;
     rail(ui, width, &mut edited, range, true);
     let number = DragValue::new(&mut edited)
@@ -58,9 +72,9 @@ pub fn length<N: Numeric>(
     let number = if N::INTEGRAL {
         number
     } else {
-        number.custom_formatter(|value, _| format::significant(value, 3))
+        number.custom_formatter(|value, _| format::brief(value))
     };
-    ui.spacing_mut().button_padding.x = 2.0;
+    ui.spacing_mut().button_padding.x = BOX_PADDING;
     ui.add_sized([box_width, theme::ROW_HEIGHT], number);
     (edited != value).then_some(edited)
 }

@@ -13,10 +13,10 @@ use serde_json::json;
 
 use super::report::counted;
 use super::{Context, Error, Result};
-use crate::{app, compute};
 use crate::io::{self, Output};
 use crate::render::{Frame, Legend, Renderer, Viewport};
 use crate::scene::Layer;
+use crate::{app, compute};
 
 /// Lines and markers keep the size that they have in a window this many pixels high.
 const WINDOW_HEIGHT: f32 = 900.0;

@@ -51,6 +51,13 @@ impl DimmingPass {
         ];
         context.gpu.draw(pass, &self.dim, &resources, 3);
         let vertices = 6 * spotlights.count;
-        spotlights.draw_reading(layers, context, pass, &self.spotlights, spotlights.style, vertices);
+        spotlights.draw_reading(
+            layers,
+            context,
+            pass,
+            &self.spotlights,
+            spotlights.style,
+            vertices,
+        );
     }
 }

@@ -319,7 +319,9 @@ impl Renderer {
             }
             let mut pass = begin_pass(encoder, "highlights", &targets.picture, wgpu::LoadOp::Load);
             if let Some((strength, spotlights)) = &focus {
-                self.passes.dimming.draw(&context, &mut pass, *strength, spotlights);
+                self.passes
+                    .dimming
+                    .draw(&context, &mut pass, *strength, spotlights);
             }
             self.passes
                 .strokes

@@ -7,7 +7,9 @@ use super::palette::NEIGHBOUR_COLOUR;
 use super::region::RegionEdges;
 use super::walks::WalkHighlights;
 use super::{cylinder, path, selection, spotlights};
-use crate::render::{ByAddress, DrawnLayer, DrawnLayers, Focus, Highlights, Stroke, lighten, with_alpha};
+use crate::render::{
+    ByAddress, DrawnLayer, DrawnLayers, Focus, Highlights, Stroke, lighten, with_alpha,
+};
 use crate::scene::model::roles::LIVE_ROLES;
 use crate::scene::{Assignment, LayerId, Scene, Selection};
 use crate::tools::compare::Cylinder;
@@ -95,7 +97,10 @@ impl Highlights for SceneHighlights {
         if !self.dims {
             return None;
         }
-        let route = self.walks.as_ref().map(|walks| (walks.layer, walks.visited()));
+        let route = self
+            .walks
+            .as_ref()
+            .map(|walks| (walks.layer, walks.visited()));
         let route = route.or_else(|| self.path.clone());
         if let Some((id, rows)) = route {
             return Some(Focus {

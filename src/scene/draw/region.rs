@@ -50,8 +50,15 @@ impl RegionEdges {
         let line = |place: usize| {
             let [source, target] = edges[place].map(|node| layer.anchor(node));
             let [start, end] = source?.line_to(target?, 1.0)?;
-            Some(Stroke::line(start, end, 1.2, with_alpha(REGION_COLOUR, alpha)))
+            Some(Stroke::line(
+                start,
+                end,
+                1.2,
+                with_alpha(REGION_COLOUR, alpha),
+            ))
         };
-        spread_rows(edges.len(), MOST_DRAWN).filter_map(line).collect()
+        spread_rows(edges.len(), MOST_DRAWN)
+            .filter_map(line)
+            .collect()
     }
 }

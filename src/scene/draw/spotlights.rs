@@ -23,7 +23,9 @@ pub fn on_discs(layer: &DrawnLayer, rows: impl IntoIterator<Item = u32>) -> Vec<
         let anchor = layer.anchor(rows[place])?;
         Some(Stroke::spotlight(anchor.offset, anchor.disc?, 0.0))
     };
-    spread_rows(rows.len(), MOST_LIT).filter_map(light).collect()
+    spread_rows(rows.len(), MOST_LIT)
+        .filter_map(light)
+        .collect()
 }
 
 /// The discs of the selection and its neighbours, or on a surface a soft pool of light round them.
@@ -33,7 +35,11 @@ pub fn on_selection(layer: &DrawnLayer, selection: &Selection) -> Vec<Stroke> {
     };
     let neighbours = sample(&selection.neighbours);
     if layer.has_discs() {
-        let rows = [vec![selection.row], neighbours, sample(&selection.by_features)];
+        let rows = [
+            vec![selection.row],
+            neighbours,
+            sample(&selection.by_features),
+        ];
         return on_discs(layer, rows.concat());
     }
     let Some(centre) = layer.anchor(selection.row) else {

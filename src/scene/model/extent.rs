@@ -60,7 +60,11 @@ impl Extent {
             bounds.include(point);
         }
         outline.extend(outermost);
-        Some(Self { bounds, outline, bulk })
+        Some(Self {
+            bounds,
+            outline,
+            bulk,
+        })
     }
 }
 

@@ -1,6 +1,8 @@
 //! What the user should know about finished work: errors, and remarks on what was guessed or
 //! merged.
 
+use std::collections::HashMap;
+
 /// More notices than this would bury the view.
 const MOST_SHOWN: usize = 3;
 
@@ -41,33 +43,47 @@ impl Notice {
 
 /// The notices that have not been dismissed, oldest first.
 #[derive(Debug, Default)]
-pub struct Notices(Vec<Notice>);
+pub struct Notices {
+    notices: Vec<Notice>,
+    /// By title: when each was last posted, as the count of all posts until then.
+    numbers: HashMap<String, u64>,
+    posts: u64,
+}
 
 impl Notices {
     /// The newest few. The rest appear as these are dismissed.
     pub fn shown(&self) -> &[Notice] {
-        &self.0[self.0.len().saturating_sub(MOST_SHOWN)..]
+        &self.notices[self.notices.len().saturating_sub(MOST_SHOWN)..]
+    }
+
+    /// All of them, each with a number that changes if it is posted again.
+    pub fn numbered(&self) -> impl DoubleEndedIterator<Item = (u64, &Notice)> {
+        self.notices
+            .iter()
+            .map(|notice| (self.numbers[&notice.title], notice))
     }
 
     /// Adds a notice in place of any with its title, since a dragged slider repeats its errors.
     pub(crate) fn post(&mut self, notice: Notice) {
-        self.0.retain(|other| other.title != notice.title);
-        self.0.push(notice);
+        self.notices.retain(|other| other.title != notice.title);
+        self.posts += 1;
+        self.numbers.insert(notice.title.clone(), self.posts);
+        self.notices.push(notice);
     }
 
     pub(crate) fn dismiss(&mut self, notice: &Notice) {
-        self.0.retain(|other| other != notice);
+        self.notices.retain(|other| other != notice);
     }
 
     /// Drops the refusal of an earlier action, once the user has gone on to another.
     pub(crate) fn move_on(&mut self) {
         let title = Notice::refusal("").title;
-        self.0.retain(|other| other.title != title);
+        self.notices.retain(|other| other.title != title);
     }
 
     /// Drops the error of something that has now worked.
     pub(crate) fn resolve(&mut self, doing: &str) {
         let title = Notice::error(doing, "").title;
-        self.0.retain(|other| other.title != title);
+        self.notices.retain(|other| other.title != title);
     }
 }

@@ -71,7 +71,9 @@ impl Playback {
     /// The row that a walk's head is closest to, by steps.
     pub fn nearest_row(&self, walk: usize) -> Option<u32> {
         let path = self.path(walk);
-        path.get(self.step.round() as usize).or(path.last()).copied()
+        path.get(self.step.round() as usize)
+            .or(path.last())
+            .copied()
     }
 
     pub fn head_of(&self, walk: usize, layer: &Layer) -> Option<[f64; 3]> {

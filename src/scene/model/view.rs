@@ -84,7 +84,13 @@ impl View {
     }
 
     /// The same, from the direction of `goal`.
-    fn fly_to_points_from(&mut self, scene: &Scene, mut goal: Camera, points: &[[f64; 3]], margin: f64) {
+    fn fly_to_points_from(
+        &mut self,
+        scene: &Scene,
+        mut goal: Camera,
+        points: &[[f64; 3]],
+        margin: f64,
+    ) {
         goal.fit_points(points, self.aspect);
         if points.iter().any(|point| *point != points[0]) {
             goal.distance *= margin;

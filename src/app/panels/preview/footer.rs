@@ -29,11 +29,9 @@ pub fn show(ui: &mut Ui, table: &PendingTable) -> Option<PreviewStep> {
         let size = vec2(84.0, theme::ROW_HEIGHT);
         let open = Button::new(RichText::new("Open").color(theme::colours().bright))
             .fill(theme::colours().accent_fill);
-        if ui
-            .add_enabled_ui(table.doubt().is_none(), |ui| ui.add_sized(size, open))
-            .inner
-            .clicked()
-        {
+        let can_open = table.doubt().is_none();
+        let open = ui.add_enabled_ui(can_open, |ui| ui.add_sized(size, open));
+        if open.inner.clicked() || (can_open && widgets::is_confirmed(ui)) {
             step = Some(PreviewStep::Open);
         }
         if ui.add_sized(size, Button::new("Cancel")).clicked() {

@@ -8,7 +8,7 @@ use crate::app::{format, theme};
 use crate::scene::RECENT_LENGTH;
 
 const LINE_HEIGHT: f32 = 16.0;
-pub const NAME_WIDTH: f32 = 72.0;
+const NAME_WIDTH: f32 = 72.0;
 const TIME_WIDTH: f32 = 58.0;
 const COLUMN_WIDTH: f32 = 2.0;
 

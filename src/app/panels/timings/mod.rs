@@ -1,14 +1,15 @@
-//! Where the work ran and how long each phase took: a bar for the latest run, and columns for those
-//! before it.
+//! Where the latest job ran and how long it took. Unfolded, each phase has a bar for that run, and
+//! columns for those before it.
 
 mod line;
 
 use std::time::Duration;
 
-use eframe::egui::{Label, RichText, Ui};
-use line::{Line, NAME_WIDTH};
+use eframe::egui::{Label, RichText, Sense, Ui};
+use line::Line;
 
 use crate::app::frame::{FrameContext, RenderStats};
+use crate::app::icons::Icon;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::compute::{Backend, Device, Phase, Timings};
@@ -43,16 +44,28 @@ fn time_of(phases: &[Phase], timings: &Timings) -> Duration {
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
     let workspace = frame.workspace;
-    widgets::heading(ui, "Timings", |ui| {
-        ui.allocate_ui(
-            [ui.available_width() - NAME_WIDTH, theme::ROW_HEIGHT].into(),
+    ui.spacing_mut().item_spacing.y = 1.0;
+    summary(
+        ui,
+        workspace.measurements.latest(),
+        &mut frame.window.unfolds_timings,
+    );
+    if frame.window.unfolds_timings {
+        ui.add_space(3.0);
+        widgets::row(
+            ui,
+            "Run on",
+            "The device for searches, walks and layouts",
             |ui| devices(ui, frame),
         );
-    });
-    ui.spacing_mut().item_spacing.y = 1.0;
-    let latest = workspace.measurements.latest();
-    summary(ui, latest);
+        ui.add_space(3.0);
+        chart(ui, workspace, statistics);
+    }
+    remarks(ui, workspace);
+}
 
+fn chart(ui: &mut Ui, workspace: &Workspace, statistics: &RenderStats) {
+    let latest = workspace.measurements.latest();
     let cpu = latest.and_then(|run| Some(&run.comparison.as_ref()?.cpu));
     let runs = latest.map(|run| &run.timings).into_iter().chain(cpu);
     let scale = runs
@@ -84,7 +97,6 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
         scale,
     }
     .show(ui);
-    remarks(ui, workspace);
 }
 
 fn devices(ui: &mut Ui, frame: &mut FrameContext) {
@@ -120,7 +132,8 @@ fn devices(ui: &mut Ui, frame: &mut FrameContext) {
     frame.actions.extend(chosen.map(Action::SetDevices));
 }
 
-fn summary(ui: &mut Ui, latest: Option<&Measurement>) {
+/// The one line that is always in sight. A click on it unfolds the rest.
+fn summary(ui: &mut Ui, latest: Option<&Measurement>, is_unfolded: &mut bool) {
     let title = latest.map_or("Nothing has run yet", |run| &run.title);
     let total = |ui: &mut Ui| {
         let Some(Measurement { timings, .. }) = latest else {
@@ -139,12 +152,21 @@ fn summary(ui: &mut Ui, latest: Option<&Measurement>) {
             "CPU"
         });
     };
-    widgets::ends(ui, |ui| _ = ui.add(Label::new(title).truncate()), total);
+    let name = |ui: &mut Ui| {
+        let (icon, verb) = if *is_unfolded {
+            (Icon::Fold, "Fold the timings")
+        } else {
+            (Icon::Unfold, "Unfold the timings")
+        };
+        let button = icon.button(ui, verb);
+        let label = ui.add(Label::new(title).truncate().sense(Sense::CLICK));
+        *is_unfolded ^= button.clicked() || label.clicked();
+    };
+    widgets::ends(ui, name, total);
 }
 
-/// How the devices compared, and why CUDA was not used.
+/// How the devices compared, and why a job left the GPU.
 fn remarks(ui: &mut Ui, workspace: &Workspace) {
-    ui.add_space(3.0);
     let latest = workspace.measurements.latest();
     if let Some((run, comparison)) = latest.and_then(|run| Some((run, run.comparison.as_ref()?))) {
         let speed = match run.ratio() {
@@ -167,10 +189,8 @@ fn remarks(ui: &mut Ui, workspace: &Workspace) {
             |ui| _ = ui.label(verdict),
         );
     }
+    // The status line says that there is no GPU.
     let reason = workspace.cuda.and_then(Result::err);
-    if let Some(reason) = reason {
-        widgets::hint(ui, format!("No CUDA: {reason}"));
-    }
     let is_news = |note: &&String| reason.is_none_or(|reason| !note.contains(reason));
     for note in latest.iter().flat_map(|run| &run.notes).filter(is_news) {
         widgets::hint(ui, note);

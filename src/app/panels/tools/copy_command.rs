@@ -23,12 +23,14 @@ pub fn repeatable(frame: &FrameContext, layer: &Layer) -> Option<Repeatable> {
             Study::Step | Study::Heat | Study::Compare => return None,
         },
         Tab::Audit => Repeatable::Tool(&tools::audit::TOOL),
-        Tab::Graph | Tab::OneCloud | Tab::TwoClouds => match Page::shown(frame.window, layer)? {
-            Page::Edges => Repeatable::Graph,
-            Page::Tool(tool) => Repeatable::Tool(tool),
-            Page::Sample => Repeatable::Sample,
-            Page::Nearest => Repeatable::Nearest(nearest::target(frame, layer)?),
-        },
+        Tab::Graph | Tab::Clean | Tab::Shape | Tab::TwoLayers => {
+            match Page::shown(frame.window, layer)? {
+                Page::Edges => Repeatable::Graph,
+                Page::Tool(tool) => Repeatable::Tool(tool),
+                Page::Sample => Repeatable::Sample,
+                Page::Nearest => Repeatable::Nearest(nearest::target(frame, layer)?),
+            }
+        }
     })
 }
 

@@ -16,6 +16,7 @@ pub mod umap;
 
 use eframe::egui::{Frame, Margin, Panel, ScrollArea, Ui};
 use tabs::Page;
+pub use tabs::entries;
 
 use super::{graph, nearest, neighbours, sample, walks};
 use crate::app::frame::FrameContext;

@@ -1,14 +1,33 @@
-//! The tabs at the top of the right panel, and the pages of those that have several.
+//! The tabs at the top of the right panel, and the pages of those that have several. A layer offers
+//! those that suit it.
 
 use eframe::egui::Ui;
 
+use crate::app::keys::Entry;
 use crate::app::state::{Tab, WindowState};
 use crate::app::widgets::{self, Choice};
 use crate::scene::Layer;
 use crate::tools::{self, Inputs, Tool};
 
-/// More names than this do not fit side by side.
-const MOST_IN_A_ROW: usize = 5;
+/// Each with its name and its tooltip.
+#[rustfmt::skip]
+const TABS: [(Tab, &str, &str); 7] = [
+    (Tab::Neighbours, "Neighbours", "The nearest points to the selection, or the nodes joined to it"),
+    (Tab::Graph, "Graph", "Edges, communities, centrality, components and shortest paths"),
+    (Tab::Walks, "Walks", "node2vec walks from the selection"),
+    (Tab::Clean, "Clean", "Find outliers, thin the points, or keep some of them"),
+    (Tab::Shape, "Shape", "The surfaces and the groups that the points make"),
+    (Tab::TwoLayers, "Align & compare", "Bring a layer into line with another, and measure what differs"),
+    (Tab::Audit, "Audit", "Check an edge_index against exact search"),
+];
+
+/// These take the points for a surface in space, which a feature matrix is not.
+static ON_SURFACES: [&Tool; 4] = [
+    &tools::normals::TOOL,
+    &tools::voxel::TOOL,
+    &tools::align::TOOL,
+    &tools::volume::TOOL,
+];
 
 /// What a tab of several pages can show.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,117 +40,143 @@ pub enum Page {
 }
 
 pub fn show(ui: &mut Ui, window: &mut WindowState, layer: Option<&Layer>) {
-    let mut tabs = vec![
-        Choice::new(
-            Tab::Neighbours,
-            "Neighbours",
-            "The nearest points to the selection, or the nodes joined to it",
-        ),
-        Choice::new(
-            Tab::Graph,
-            "Graph",
-            "Edges, communities, centrality, components and shortest paths",
-        ),
-        Choice::new(Tab::Walks, "Walks", "node2vec walks from the selection"),
-        Choice::new(
-            Tab::OneCloud,
-            "One cloud",
-            "Outliers, normals, clusters and thinning",
-        ),
-        Choice::new(
-            Tab::TwoClouds,
-            "Two clouds",
-            "Align a layer with another, compare them, or link nearest points",
-        ),
-        Choice::new(
-            Tab::Audit,
-            "Audit",
-            "Check an edge_index against exact search",
-        ),
-    ];
-    tabs.retain(|tab| layer.is_none_or(|layer| suits(tab.value, layer)));
+    let Some(layer) = layer else { return };
+    let tabs = tabs_of(layer);
     if tabs.iter().all(|tab| tab.value != window.tab) {
         window.tab = Tab::Graph;
     }
     window.tab = widgets::tabs(ui, window.tab, &tabs).unwrap_or(window.tab);
-    let pages = pages(window.tab, layer);
-    if pages.len() > 1 {
-        let shown = window.tools.pages.entry(window.tab).or_default();
-        let choices: Vec<_> = pages
-            .iter()
-            .enumerate()
-            .map(|(place, page)| page.choice(place))
-            .collect();
-        let choose = if choices.len() > MOST_IN_A_ROW || window.tab == Tab::Graph {
-            widgets::tabs
-        } else {
-            widgets::segmented
-        };
-        *shown = choose(ui, *shown, &choices).unwrap_or(*shown);
+    let choices = Vec::from_iter(pages(window.tab, layer).into_iter().map(Page::choice));
+    if let Some(shown) = Page::shown(window, layer).filter(|_| choices.len() > 1)
+        && let Some(chosen) = widgets::segmented(ui, shown, &choices)
+    {
+        chosen.open(window);
     }
     ui.add_space(2.0);
 }
 
-/// A graph's nodes are no cloud, even where its file places them.
-fn suits(tab: Tab, layer: &Layer) -> bool {
-    match tab {
+/// For the palette: every tab and page, with the reason if the layer does not offer it.
+pub fn entries(layer: Option<&Layer>) -> Vec<Entry> {
+    const NO_LAYER: Option<&str> = Some("Open a file first");
+    let without_pages = TABS
+        .into_iter()
+        .filter(|&(tab, ..)| Page::all().all(|page| page.tab() != tab));
+    let tabs = without_pages.map(|(tab, name, help)| {
+        Entry::new(name, move |_, frame| frame.window.tab = tab)
+            .help(help)
+            .refused(layer.map_or(NO_LAYER, |layer| refusal(tab, layer)))
+    });
+    let pages = Page::all().map(|page| {
+        let Choice { label, tooltip, .. } = page.choice();
+        let entry = Entry::new(label, move |_, frame| page.open(frame.window))
+            .help(tooltip)
+            .refused(layer.map_or(NO_LAYER, |layer| page.refusal(layer)));
+        match page {
+            Page::Tool(tool) => {
+                entry.found_by(format!("{} {} {}", tool.name, tool.button, tool.details))
+            }
+            _ => entry,
+        }
+    });
+    tabs.chain(pages).collect()
+}
+
+fn tabs_of(layer: &Layer) -> Vec<Choice<'static, Tab>> {
+    let offered = TABS
+        .into_iter()
+        .filter(|&(tab, ..)| refusal(tab, layer).is_none());
+    let choice = |(tab, name, help)| match tab {
+        Tab::Shape if layer.is_projected() => {
+            Choice::new(tab, "Groups", "The groups that the rows make")
+        }
+        Tab::TwoLayers if layer.is_projected() => {
+            Choice::new(tab, "Match", "Measure the rows against another layer's")
+        }
+        _ => Choice::new(tab, name, help),
+    };
+    offered.map(choice).collect()
+}
+
+/// Why a layer does not offer a tab. A graph's nodes are no cloud, even where its file places them.
+fn refusal(tab: Tab, layer: &Layer) -> Option<&'static str> {
+    let is_offered = match tab {
         Tab::Neighbours | Tab::Graph | Tab::Walks => true,
-        Tab::OneCloud | Tab::TwoClouds => !layer.is_graph(),
+        Tab::Clean | Tab::Shape | Tab::TwoLayers => !layer.is_graph(),
         Tab::Audit => {
             !layer.is_graph() || layer.own_edges().is_some() || layer.spaces.features().is_some()
         }
-    }
+    };
+    (!is_offered).then_some("This is for points, and the layer is a graph")
 }
 
-fn pages(tab: Tab, layer: Option<&Layer>) -> Vec<Page> {
-    let (takes_two, last) = match tab {
-        Tab::OneCloud => (false, Page::Sample),
-        Tab::TwoClouds => (true, Page::Nearest),
-        Tab::Graph => {
-            let has_graph = layer.is_some_and(|layer| layer.graph.is_some());
-            let tools = tools::ALL
-                .iter()
-                .filter(|tool| has_graph && tool.inputs == Inputs::Graph);
-            return [Page::Edges]
-                .into_iter()
-                .chain(tools.copied().map(Page::Tool))
-                .collect();
-        }
-        Tab::Neighbours | Tab::Walks | Tab::Audit => return Vec::new(),
-    };
-    let belongs = |tool: &&Tool| {
-        let has_own_place = [&tools::audit::TOOL, &tools::project::TOOL].contains(tool);
-        let is_elsewhere = tool.inputs == Inputs::Graph || has_own_place;
-        (tool.inputs == Inputs::TwoClouds) == takes_two && !is_elsewhere
-    };
-    tools::ALL
-        .iter()
-        .copied()
-        .filter(belongs)
-        .map(Page::Tool)
-        .chain([last])
+fn pages(tab: Tab, layer: &Layer) -> Vec<Page> {
+    Page::all()
+        .filter(|page| page.tab() == tab && page.refusal(layer).is_none())
         .collect()
 }
 
 impl Page {
     pub fn shown(window: &WindowState, layer: &Layer) -> Option<Self> {
-        let shown = window.tools.pages.get(&window.tab).copied().unwrap_or(0);
-        let pages = pages(window.tab, Some(layer));
-        pages.get(shown).or(pages.first()).copied()
+        let chosen = window.tools.pages.get(&window.tab);
+        let pages = pages(window.tab, layer);
+        let is_chosen = |page: &&Self| Some(&page.choice().label) == chosen;
+        pages.iter().find(is_chosen).or(pages.first()).copied()
     }
 
-    fn choice(self, place: usize) -> Choice<'static, usize> {
+    pub fn open(self, window: &mut WindowState) {
+        window.tab = self.tab();
+        window.tools.pages.insert(self.tab(), self.choice().label);
+    }
+
+    fn all() -> impl Iterator<Item = Self> {
+        let has_own_place = |tool| [&tools::audit::TOOL, &tools::project::TOOL].contains(&tool);
+        let tools = tools::ALL.iter().copied();
+        let tools = tools
+            .filter(move |&tool| !has_own_place(tool))
+            .map(Self::Tool);
+        [Self::Edges]
+            .into_iter()
+            .chain(tools)
+            .chain([Self::Sample, Self::Nearest])
+    }
+
+    /// A tool's follows from what it takes and gives.
+    fn tab(self) -> Tab {
         match self {
-            Self::Tool(tool) => Choice::new(place, tool.label, tool.summary),
-            Self::Edges => Choice::new(place, "Edges", "The graph's edges and degrees"),
-            Self::Sample => {
-                Choice::new(place, "Sample", "Farthest-point sampling, into a new layer")
+            Self::Edges => Tab::Graph,
+            Self::Sample => Tab::Clean,
+            Self::Nearest => Tab::TwoLayers,
+            Self::Tool(tool) => match tool.inputs {
+                Inputs::Graph => Tab::Graph,
+                Inputs::TwoClouds => Tab::TwoLayers,
+                _ if tool.output.makes_layer() || tool.output.mask().is_some() => Tab::Clean,
+                _ => Tab::Shape,
+            },
+        }
+    }
+
+    fn refusal(self, layer: &Layer) -> Option<&'static str> {
+        match self {
+            Self::Tool(tool) if tool.inputs == Inputs::Graph && layer.graph.is_none() => {
+                Some("Build a graph first, in the Graph tab")
             }
-            Self::Nearest => Choice::new(
-                place,
+            Self::Tool(tool) if layer.is_projected() && ON_SURFACES.contains(&tool) => {
+                Some("This is for scans, and the layer holds features")
+            }
+            _ => refusal(self.tab(), layer),
+        }
+    }
+
+    fn choice(self) -> Choice<'static, Self> {
+        let (label, tooltip) = match self {
+            Self::Tool(tool) => (tool.label, tool.summary),
+            Self::Edges => ("Edges", "Build a graph, and see its edges and degrees"),
+            Self::Sample => ("Sample", "Farthest-point sampling, into a new layer"),
+            Self::Nearest => (
                 "Nearest",
                 "Assign each point to its nearest in another layer",
             ),
-        }
+        };
+        Choice::new(self, label, tooltip)
     }
 }

@@ -12,6 +12,8 @@ use eframe::egui::{DragValue, Ui, vec2};
 use super::names::{noun, row_title};
 use super::{graph, search};
 use crate::app::frame::FrameContext;
+use crate::app::keys::Entry;
+use crate::app::state::Tab;
 use crate::app::table::{self, Row};
 use crate::app::widgets::Choice;
 use crate::app::{theme, widgets};
@@ -19,26 +21,32 @@ use crate::scene::draw::{CONTRAST_COLOURS, FEW_WALKS, walk_colour};
 use crate::scene::{Action, Layer, Playback, Study, StudyChange, Task, WalkSettings};
 
 const MOST_WALKS: u64 = 20_000;
+/// Each with its name and its tooltip.
+#[rustfmt::skip]
+const STUDIES: [(Study, &str, &str); 5] = [
+    (Study::Play, "Play", "Watch walks leave the selection"),
+    (Study::Step, "Step", "Every candidate of one walk's next step, and its probability"),
+    (Study::Heat, "Heat", "Where millions of walks go"),
+    (Study::Compare, "Compare", "Two settings of p and q from the same start"),
+    (Study::Learn, "Learn", "Train a node2vec embedding on the walks"),
+];
+
+/// For the palette.
+pub fn entries() -> impl Iterator<Item = Entry> {
+    STUDIES.into_iter().map(|(study, name, help)| {
+        let open = Entry::new(name, move |_, frame| {
+            frame.window.tab = Tab::Walks;
+            frame.emit(Action::Study(StudyChange::Choose(study)));
+        });
+        open.help(help)
+    })
+}
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     let workspace = frame.workspace;
     let study = workspace.controllers.studies.chosen;
     let walks = workspace.settings.walks;
-    let studies = [
-        Choice::new(Study::Play, "Play", "Watch walks leave the selection"),
-        Choice::new(
-            Study::Step,
-            "Step",
-            "Every candidate of one walk's next step, and its probability",
-        ),
-        Choice::new(Study::Heat, "Heat", "Where millions of walks go"),
-        Choice::new(
-            Study::Compare,
-            "Compare",
-            "Two settings of p and q from the same start",
-        ),
-        Choice::new(Study::Learn, "Learn", "Train an embedding on the walks"),
-    ];
+    let studies = STUDIES.map(|(study, name, help)| Choice::new(study, name, help));
     frame.actions.extend(
         widgets::segmented(ui, study, &studies)
             .map(|study| Action::Study(StudyChange::Choose(study))),
@@ -93,7 +101,7 @@ fn bias(
             .shrink2(vec2(0.0, 3.0))
             .translate(vec2(-8.0, 0.0));
         ui.painter()
-            .rect_filled(rect.with_max_x(rect.left() + 3.0), 1, theme::srgb(colour));
+            .rect_filled(rect.with_max_x(rect.left() + 3.0), 1, theme::ink(colour));
     }
     Some(sliders.inner).filter(|&edited| edited != [p, q])
 }
@@ -245,7 +253,7 @@ fn heads(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, playback: &Playba
                 share: distinct as f32 / (playback.walks.length + 1) as f32,
                 tint: None,
                 swatch: (playback.walks.count() <= FEW_WALKS)
-                    .then(|| theme::srgb(walk_colour(walk))),
+                    .then(|| theme::ink(walk_colour(walk))),
             }
         },
     );
