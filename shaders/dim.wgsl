@@ -4,7 +4,7 @@
 @group(0) @binding(2) var layers: texture_2d<f32>;
 
 // The share of their saturation that the layers keep as they vanish.
-const LEAST_SATURATION = 0.3;
+const LEAST_SATURATION = 0.45;
 
 @fragment
 fn dim(@builtin(position) pixel: vec4f) -> @location(0) vec4f {

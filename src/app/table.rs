@@ -7,7 +7,7 @@ use super::theme;
 const ROW_HEIGHT: f32 = 19.0;
 /// The first column holds a rank, which needs little room.
 const RANK_WIDTH: f32 = 56.0;
-const VALUE_WIDTH: f32 = 76.0;
+const VALUE_WIDTH: f32 = 82.0;
 const BAR_WIDTH: f32 = 44.0;
 
 /// A row's cells after its rank.

@@ -88,7 +88,7 @@ impl Sample {
 
     /// How many neighbours it takes to show in the first view, where the usual number is too few.
     pub fn showcase_k(self) -> Option<usize> {
-        (self == Self::Street).then_some(40)
+        (self == Self::Street).then_some(400)
     }
 
     /// The eye and target of a good first view. Graphs and features have none, as their positions

@@ -2,6 +2,8 @@
 
 use super::*;
 
+const CORNER: u32 = SIDE * SIDE - 1;
+
 impl Window {
     /// How far a row's colour is from the backdrop's.
     fn contrast(&mut self, row: u32) -> u32 {
@@ -33,12 +35,12 @@ fn a_click_dims_the_rest_of_a_scan_and_one_button_plays_walks() {
         let mut window = Window::on_grid();
         window.0.ctx.set_theme(theme);
         window.rest();
-        let plain = window.contrast(0);
+        let plain = window.contrast(CORNER);
         window.click_at(window.place(CENTRE), 1);
-        assert!(window.contrast(0) < plain * 2 / 3, "{theme:?}");
+        assert!(window.contrast(CORNER) < plain * 2 / 3, "{theme:?}");
         window.click("View");
         window.click("Dim the rest");
-        assert_eq!(window.contrast(0), plain);
+        assert_eq!(window.contrast(CORNER), plain);
 
         window.0.get_by_label("Play walks from here").click();
         window.pause_walks_at(20.0);

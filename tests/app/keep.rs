@@ -12,7 +12,6 @@ use eframe::egui::{
 use eframe::{App, Storage};
 use egui_kittest::kittest::{NodeT, Queryable};
 use nearwalk::app::Medium;
-use nearwalk::scene::draw::SELECTION_COLOUR;
 use nearwalk::scene::{Action, Appearance, ColourBy, DocumentStep, Task, Workspace};
 
 use super::{Window, differing};
@@ -203,6 +202,8 @@ fn a_picture_looks_like_the_view_at_any_size() {
     let id = layer.id();
     window.send(Action::SetAppearance(id, look));
     window.send(Action::Select(id, CENTRE));
+    // This tab has no button over the view.
+    window.click("Graph");
     let view = window.view();
     let shown = window.pixels(Rect::from_min_size(view.min, view.size() - [0.5; 2].into()));
 
@@ -238,7 +239,8 @@ fn a_picture_looks_like_the_view_at_any_size() {
         pixels[0].iter().all(|&level| level > 200),
         "the backdrop is light"
     );
-    assert!(is_near((&SELECTION_COLOUR, &pixels[1000 * 3001 + 1500])));
+    let deep_amber = [194, 135, 0];
+    assert!(is_near((&deep_amber, &pixels[1000 * 3001 + 1500])));
 
     window.type_number("Width", 100_000);
     assert!(

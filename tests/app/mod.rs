@@ -229,7 +229,9 @@ fn differing(before: &[[u8; 3]], after: &[[u8; 3]]) -> usize {
 fn it_starts_on_the_street_with_a_point_and_its_neighbours() {
     let mut window = Window::open(Vec::new());
     assert_eq!(window.scene().layers[0].name, "Street scan");
-    assert_eq!(window.selection().neighbours.len(), 40);
+    assert_eq!(window.selection().neighbours.len(), 400);
+    let centre = window.place(window.selection().row);
+    assert!(centre.distance(window.view().center()) < 80.0);
     let apart = |&(row, _): &(u32, f64)| {
         window
             .place(row)
@@ -241,7 +243,7 @@ fn it_starts_on_the_street_with_a_point_and_its_neighbours() {
             .neighbours
             .iter()
             .map(apart)
-            .filter(|&points| points > 14.0)
+            .filter(|&points| points > 80.0)
             .count()
             >= 10
     );
@@ -256,6 +258,11 @@ fn it_starts_on_the_street_with_a_point_and_its_neighbours() {
         "only {lit} of {} pixels are lit",
         pixels.len()
     );
+
+    let file = Files::new().grid("grid.ply", [0.0; 2]);
+    window.0.state().send(nearwalk::scene::Action::Open(file));
+    window.rest();
+    assert_eq!(window.0.state().workspace().settings.k, 16);
 }
 
 #[test]

@@ -23,9 +23,9 @@ use tracer::Tracer;
 use super::{Vector, coloured_cloud};
 use crate::data::{Attribute, Dataset};
 
-pub const VIEWPOINT: ([f64; 3], [f64; 3]) = ([-29.0, -19.0, 12.0], [-6.0, 3.0, 3.1]);
-/// On a bush near the eye and far from the scanner, where points lie furthest apart on screen.
-pub const SHOWCASE: [f64; 3] = [-12.692, -10.701, 0.984];
+pub const VIEWPOINT: ([f64; 3], [f64; 3]) = ([-17.6, -10.1, 3.0], [-12.0, -6.1, 0.6]);
+/// On the open pavement, far enough from the scanner that its points can be told apart.
+pub const SHOWCASE: [f64; 3] = [-12.0, -6.15, 0.14];
 
 /// The scan is cropped to this distance from the middle of the street, as a survey's tiles are.
 const HALF_LENGTH: f32 = 24.0;

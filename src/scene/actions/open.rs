@@ -11,7 +11,7 @@ use crate::samples::Sample;
 use crate::scene::context::Context;
 use crate::scene::error::{JobError, Result};
 use crate::scene::jobs::Task;
-use crate::scene::model::{Frame, Layer, LayerId, Origin, Reading, Stamp, Up, row_names};
+use crate::scene::model::{Frame, Layer, LayerId, Origin, Reading, Settings, Stamp, Up, row_names};
 use crate::scene::wording;
 
 pub fn open(cx: &mut Context, path: PathBuf) {
@@ -56,6 +56,7 @@ pub fn read(cx: &mut Context, reading: Reading, replaces: Option<LayerId>) {
                         cx.files.remember(&reading.path);
                     }
                     cx.files.inputs.extend(layer.source.paths().cloned());
+                    leave_showcase(cx);
                     join::add(cx, Task::Open(reading.first_path()), layer)?;
                 }
                 Err(doubt) => preview::start(cx, reading, replaces, Some(doubt)),
@@ -75,6 +76,7 @@ pub fn open_dataset(cx: &mut Context, name: String, dataset: Dataset) {
     let title = format!("Opening {name}");
     let load = move |progress: &Progress| prepare(name, with_origin(None, dataset), progress);
     cx.request(task.clone(), title, load, |cx, layer| {
+        leave_showcase(cx);
         join::add(cx, task, layer)
     });
 }
@@ -91,6 +93,7 @@ pub fn open_sample(cx: &mut Context, sample: Sample) {
         format!("Opening {}", sample.title()),
         load,
         move |cx, (row, layer)| {
+            leave_showcase(cx);
             if let Some(earlier) = cx
                 .scene
                 .layers
@@ -108,6 +111,17 @@ pub fn open_sample(cx: &mut Context, sample: Sample) {
             selection::select(cx, id, row)
         },
     );
+}
+
+/// The k that makes a sample's first view would be a surprise on other data.
+fn leave_showcase(cx: &mut Context) {
+    let mut samples = cx
+        .scene
+        .visible_layers()
+        .filter_map(|layer| layer.source.sample);
+    if samples.any(|sample| sample.showcase_k() == Some(cx.settings.k)) {
+        cx.settings.k = Settings::default().k;
+    }
 }
 
 pub fn read_file(

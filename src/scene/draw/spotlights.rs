@@ -8,7 +8,7 @@ use crate::scene::Selection;
 
 /// The share of their contrast that the layers keep behind a neighbourhood. The user is still
 /// finding their way in them.
-pub const BEHIND_SELECTION: f32 = 0.48;
+pub const BEHIND_SELECTION: f32 = 0.55;
 /// The same behind walks or a path.
 pub const BEHIND_ROUTES: f32 = 0.3;
 /// Of more rows than this, an even sample is lit.

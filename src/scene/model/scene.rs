@@ -8,6 +8,9 @@ use crate::data::Bounds;
 use crate::scene::error::{ActionError, Result};
 use crate::tools::compare::Cylinder;
 
+/// In radians: steep enough that a scanner's rings lie apart.
+const SWEEP_PITCH: f64 = 0.7;
+
 /// Plain state that can be drawn.
 #[derive(Clone, Default)]
 pub struct Scene {
@@ -125,6 +128,8 @@ impl Scene {
             .is_some_and(|bounds| bounds.min[2] == bounds.max[2])
         {
             self.camera.top_view();
+        } else if self.visible_layers().any(|layer| layer.bulk().is_some()) {
+            self.camera.pitch = SWEEP_PITCH;
         }
         self.fit(aspect);
     }

@@ -9,6 +9,8 @@ const FLIGHT_SECONDS: f64 = 0.45;
 const NEIGHBOURHOOD_MARGIN: f64 = 2.2;
 /// The same for walks, and for a node with its edges.
 const TIGHT_MARGIN: f64 = 1.15;
+/// The same for walks on a surface, whose shape shows only from further back.
+const SURFACE_MARGIN: f64 = 1.45;
 /// Enough of the walks' steps to frame them.
 const MOST_STEPS_FRAMED: usize = 20_000;
 
@@ -146,11 +148,13 @@ impl View {
                     .map(|wire| std::array::from_fn(|axis| centre[axis] + wire.ends[0][axis])),
             );
         }
-        let mut goal = scene.camera;
         if scene.playback.is_some() && !layer.is_graph() && !layer.is_projected() {
+            let mut goal = scene.camera;
             goal.face(&points);
+            self.fly_to_points_from(scene, goal, &points, SURFACE_MARGIN);
+        } else {
+            self.fly_to_points(scene, &points, margin);
         }
-        self.fly_to_points_from(scene, goal, &points, margin);
     }
 
     /// Centres a point of a cloud. A graph or a projection is read as a whole, so it moves only for
