@@ -36,6 +36,9 @@ fn is_filtered_out(slot: u32) -> bool {
         return false;
     }
     let encoded = colour_buffer[slot];
+    if encoded == FILTERED_OUT {
+        return true;
+    }
     if batch.colour_params.is_ramp != 0u {
         return encoded < batch.colour_params.limits.x || encoded > batch.colour_params.limits.y;
     }

@@ -102,6 +102,14 @@ pub fn age(age: Duration) -> String {
     })
 }
 
+/// The start of a text, if it has more than `most` letters.
+pub fn cut_short(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()),
+        None => text.to_owned(),
+    }
+}
+
 /// A name that cannot stretch a menu: its middle goes, since both its ends tell it from others.
 pub fn shortened(name: &str) -> String {
     const END: usize = 24;

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
+use eframe::egui::Color32;
+
 use super::state::WindowState;
+use super::theme;
 use crate::render::{Frame, Legend};
 use crate::scene::{Action, Recent, Setting, Workspace};
 
@@ -14,6 +17,8 @@ pub struct FrameContext<'a> {
     pub actions: Vec<Action>,
     /// The row of the active layer that the pointer is on in a panel, to be marked in the view.
     pub highlighted: Option<u32>,
+    /// Of the active layer.
+    pub legend: Option<Legend>,
 }
 
 impl<'a> FrameContext<'a> {
@@ -23,11 +28,35 @@ impl<'a> FrameContext<'a> {
             window,
             actions: Vec::new(),
             highlighted: None,
+            legend: None,
         }
     }
 
     pub fn emit(&mut self, action: Action) {
         self.actions.push(action);
+    }
+
+    /// The colour of a row of the active layer, if that is coloured by this attribute's categories.
+    pub fn swatch(&self, attribute: &str, row: u32) -> Option<Color32> {
+        let Some(Legend::Categories { title, entries, .. }) = &self.legend else {
+            return None;
+        };
+        let layer = self
+            .workspace
+            .active_layer()
+            .filter(|_| title == attribute)?;
+        let category = layer
+            .dataset
+            .attribute(attribute)?
+            .values
+            .text(row as usize);
+        let (_, colour) = entries.iter().find(|(name, _)| *name == category)?;
+        Some(theme::srgb(*colour))
+    }
+
+    /// The colour of a row's class, if the active layer is coloured by classes.
+    pub fn class_swatch(&self, row: u32) -> Option<Color32> {
+        self.swatch(&self.workspace.active_layer()?.classes()?.name, row)
     }
 
     /// Passes on what a control returned, if it was changed.

@@ -6,6 +6,7 @@
 //! `picture` and `overlays` serve them; and `widgets`, `paint` and `theme` are what everything is
 //! drawn with. No module imports one above it.
 
+mod bins;
 mod dialog;
 mod ending;
 mod error;
@@ -20,6 +21,7 @@ mod panels;
 mod picture;
 mod plot;
 mod preferences;
+mod rows_state;
 mod state;
 mod table;
 mod theme;

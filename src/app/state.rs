@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::dialog::Dialog;
 use super::overlays::Overlays;
 use super::picture::{Medium, PictureSettings};
+use super::rows_state::RowsState;
 use crate::scene::LayerId;
 
 #[derive(Default)]
@@ -34,6 +35,7 @@ pub struct WindowState {
     pub find: FindState,
     pub recovery: RecoveryState,
     pub tools: ToolsState,
+    pub rows: RowsState,
 }
 
 /// The tab that the right panel shows.
@@ -56,15 +58,23 @@ pub struct ViewState {
     pub overlays: Overlays,
     #[serde(skip)]
     pub mode: Mode,
-    /// Whether the histogram's handles filter, or set the range.
     #[serde(skip)]
-    pub handles_filter: bool,
+    pub handles: Handles,
     /// The first end of a measurement that has no second yet.
     #[serde(skip)]
     pub ruler_start: Option<[f64; 3]>,
     /// Whether a click adds a corner to the section's line, and does not start a new one.
     #[serde(skip)]
     pub extends_section: bool,
+}
+
+/// What a drag on the histogram of the colours does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Handles {
+    #[default]
+    Range,
+    Filter,
+    Select,
 }
 
 /// How the section's plot is looked at.

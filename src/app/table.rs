@@ -1,6 +1,8 @@
 //! A table of rows to click. It lays out only the rows in sight, so its length costs nothing.
 
-use eframe::egui::{Align2, Color32, FontId, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use eframe::egui::{
+    Align2, Color32, FontId, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2,
+};
 
 use super::theme;
 
@@ -9,6 +11,11 @@ const ROW_HEIGHT: f32 = 19.0;
 const RANK_WIDTH: f32 = 56.0;
 const VALUE_WIDTH: f32 = 82.0;
 const BAR_WIDTH: f32 = 44.0;
+/// Before and after a name that is wrapped.
+const WRAPPED_INDENT: f32 = 42.0;
+const WRAPPED_VALUE_WIDTH: f32 = 62.0;
+/// How many wrapped rows are added at a time.
+const PAGE: usize = 64;
 
 /// A row's cells after its rank.
 pub struct Row {
@@ -52,6 +59,9 @@ pub fn show(
             &theme::small(),
             theme::colours().muted,
         );
+        if needs_wrapping(ui, len, &row) {
+            return wrapped(ui, &headers.concat(), len, height - ROW_HEIGHT, &row);
+        }
         rows(
             ui,
             &headers.concat(),
@@ -99,6 +109,84 @@ pub fn show(
     table.inner
 }
 
+/// Whether any of the first names is too long for its line.
+fn needs_wrapping(ui: &Ui, len: usize, row: impl Fn(usize) -> Row) -> bool {
+    (0..len.min(PAGE)).map(row).any(|row| {
+        let bar = if row.share > 0.0 { BAR_WIDTH } else { 0.0 };
+        let room = ui.available_width() - RANK_WIDTH - VALUE_WIDTH - bar - 10.0;
+        let name = ui
+            .painter()
+            .layout_no_wrap(row.name, theme::body(), Color32::WHITE);
+        name.size().x > room
+    })
+}
+
+/// Rows with their names whole, on as many lines as those take. Their heights are known only once
+/// they are laid out, so more are added as the list is scrolled to its end.
+fn wrapped(ui: &mut Ui, id: &str, len: usize, height: f32, row: impl Fn(usize) -> Row) -> Pointed {
+    let mut pointed = Pointed::default();
+    let count_id = ui.auto_id_with((id, len));
+    let count = ui.data(|data| data.get_temp(count_id)).unwrap_or(PAGE);
+    let area = ScrollArea::vertical().id_salt(id).max_height(height);
+    area.auto_shrink(false)
+        .min_scrolled_height(0.0)
+        .show(ui, |ui| {
+            for place in 0..len.min(count) {
+                let Row {
+                    name,
+                    value,
+                    swatch,
+                    tint,
+                    ..
+                } = row(place);
+                let colour = tint.unwrap_or(theme::colours().text);
+                let label = format!("Go to {name}");
+                let room = ui.available_width() - WRAPPED_INDENT - WRAPPED_VALUE_WIDTH;
+                let text = ui.painter().layout(name, theme::body(), colour, room);
+                let margin = (ROW_HEIGHT - text.size().y / text.rows.len().max(1) as f32) / 2.0;
+                let size = vec2(ui.available_width(), text.size().y + 2.0 * margin + 2.0);
+                let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+                pointed.note(ui, &response, place);
+                response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &label));
+                let first_line = rect.with_max_y(rect.top() + ROW_HEIGHT);
+                let cells = [&(place + 1).to_string(), "", &value];
+                paint_cells(
+                    ui,
+                    first_line,
+                    0.0,
+                    cells,
+                    &theme::body(),
+                    theme::colours().muted,
+                );
+                if let Some(colour) = swatch {
+                    let centre = first_line.left_center() + vec2(WRAPPED_INDENT - 8.0, 0.0);
+                    ui.painter().circle_filled(centre, 3.5, colour);
+                }
+                ui.painter()
+                    .galley(rect.min + vec2(WRAPPED_INDENT, margin), text, colour);
+            }
+            if count < len && ui.cursor().top() < ui.clip_rect().bottom() + height {
+                ui.data_mut(|data| data.insert_temp(count_id, count + PAGE));
+                ui.ctx().request_repaint();
+            }
+        });
+    pointed
+}
+
+impl Pointed {
+    /// Lights the row at a place if the pointer is on it.
+    fn note(&mut self, ui: &Ui, response: &Response, place: usize) {
+        if response.hovered() || response.has_focus() {
+            let fill = theme::colours().control;
+            ui.painter().rect_filled(response.rect, theme::RADIUS, fill);
+            self.hovered = Some(place);
+        }
+        if response.clicked() {
+            self.clicked = Some(place);
+        }
+    }
+}
+
 /// Rows without a header. `paint` draws the one at a place, and says what a click on it does.
 pub fn rows(
     ui: &mut Ui,
@@ -121,16 +209,9 @@ pub fn rows(
                         vec2(ui.available_width(), ROW_HEIGHT),
                         Sense::click(),
                     );
-                    if response.hovered() || response.has_focus() {
-                        ui.painter()
-                            .rect_filled(rect, theme::RADIUS, theme::colours().control);
-                        pointed.hovered = Some(place);
-                    }
+                    pointed.note(ui, &response, place);
                     let label = paint(ui, rect, place);
                     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &label));
-                    if response.clicked() {
-                        pointed.clicked = Some(place);
-                    }
                 }
             });
     });

@@ -84,11 +84,8 @@ pub fn positive(text: &str) -> std::result::Result<f64, &'static str> {
 
 /// What is searched in a file: its positions, or else its features.
 pub fn rows_of(dataset: &Dataset, path: &Path) -> Result<Arc<Matrix>> {
-    let rows = dataset
-        .positions
-        .clone()
-        .or_else(|| dataset.features.clone())
-        .map(|rows| dataset.searchable(rows));
+    let rows = dataset.searched().cloned();
+    let rows = rows.map(|rows| dataset.searchable(rows));
     rows.ok_or_else(|| {
         Error::unsuitable(
             path,

@@ -19,10 +19,11 @@ pub(super) enum Label {
     IntensityRange,
     Edges,
     MergedFile,
+    Projection,
 }
 
 impl Label {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::Crs,
         Self::GeoKeys,
         Self::GeoDoubles,
@@ -31,6 +32,7 @@ impl Label {
         Self::IntensityRange,
         Self::Edges,
         Self::MergedFile,
+        Self::Projection,
     ];
 
     fn prefix(self) -> &'static str {
@@ -43,6 +45,7 @@ impl Label {
             Self::IntensityRange => "Intensity range: ",
             Self::Edges => "Edges: ",
             Self::MergedFile => "Merged file: ",
+            Self::Projection => "Projection of the features: ",
         }
     }
 }
@@ -128,6 +131,12 @@ impl Provenance {
         self.set_fact(Label::Edges, are_directed.then_some(DIRECTED));
     }
 
+    /// Says that the positions only show the features, and by which method, or that they do not.
+    #[doc(hidden)]
+    pub fn set_projection(&mut self, method: Option<&str>) {
+        self.set_fact(Label::Projection, method);
+    }
+
     /// The lowest and highest intensity that the scanner can give, if the file says.
     #[doc(hidden)]
     pub fn intensity_range(&self) -> Option<[f64; 2]> {
@@ -143,6 +152,13 @@ impl Provenance {
 }
 
 impl Dataset {
+    /// The method that made the positions, if they only show the features.
+    #[doc(hidden)]
+    pub fn projection(&self) -> Option<&str> {
+        self.positions.as_ref().and(self.features.as_ref())?;
+        self.provenance.list(Label::Projection).next()
+    }
+
     /// Only comments, for a format that has no LAS header, with what that header says of the
     /// points' meaning.
     #[doc(hidden)]

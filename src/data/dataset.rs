@@ -85,6 +85,7 @@ impl Dataset {
     /// What it mainly is, by the parts that it has.
     pub fn kind(&self) -> Kind {
         match self {
+            _ if self.projection().is_some() => Kind::Features,
             Self {
                 names: Some(_),
                 graph: Some(_),
@@ -98,6 +99,14 @@ impl Dataset {
             } => Kind::Features,
             _ => Kind::Graph,
         }
+    }
+
+    /// What searches go by: the positions, unless there are none or they only show the features.
+    #[doc(hidden)]
+    pub fn searched(&self) -> Option<&Arc<Matrix>> {
+        let positions = self.positions.as_ref();
+        let positions = positions.filter(|_| self.projection().is_none());
+        positions.or(self.features.as_ref())
     }
 
     /// The number of rows.

@@ -29,6 +29,7 @@ mod sampling;
 pub mod signals;
 mod storage;
 mod subset;
+mod text;
 mod triangulate;
 mod withheld;
 
@@ -52,7 +53,7 @@ pub use colours::Colours;
 #[doc(hidden)]
 pub use concatenate::{concatenate, concatenate_rows};
 #[doc(hidden)]
-pub use graph::Repeats;
+pub use graph::{Degree, Repeats};
 #[doc(hidden)]
 pub use las_header::{LasHeader, LasRecord};
 #[doc(hidden)]
@@ -63,6 +64,8 @@ pub use panic::catch_panic;
 pub use sampling::{robust_range, sample_rows, spread_rows};
 #[doc(hidden)]
 pub use subset::{face_lists, faces_of, subset};
+#[doc(hidden)]
+pub use text::holds_text;
 #[doc(hidden)]
 pub use triangulate::triangulate;
 

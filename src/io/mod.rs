@@ -43,7 +43,10 @@ pub use side_files::{
 #[doc(hidden)]
 pub use table::{Content, Excerpt, Grid, MATRIX_FORMAT, Preview, is_table, with_names};
 #[doc(hidden)]
-pub use write::{RowArray, write_atomically, write_part, write_row_arrays};
+pub use write::{
+    RowArray, TableColumn, listed_edges, write_atomically, write_part, write_row_arrays,
+    write_table,
+};
 
 use shared::source::Source;
 use shared::{binary, points};
@@ -157,6 +160,9 @@ fn note_withheld(dataset: &Dataset, progress: &Progress) {
 
 /// Recasts what a reader found as the kind that was asked for.
 fn as_kind(mut dataset: Dataset, kind: Option<Kind>) -> Result<Dataset, ErrorKind> {
+    if kind.is_some() {
+        dataset.provenance.set_projection(None);
+    }
     match kind {
         Some(Kind::Features) if dataset.features.is_some() || dataset.positions.is_some() => {
             let positions = dataset.positions.take();

@@ -34,6 +34,8 @@ pub struct LayerData {
     pub show_faces: bool,
     pub colour_source: ColourSource,
     pub colour_mapping: ColourMapping,
+    /// If present, no other rows are drawn.
+    pub passing: Option<Arc<RowSet>>,
     pub selected: Option<SelectedRows>,
     pub edges: Option<EdgeData>,
     pub point_size: f32,

@@ -27,7 +27,8 @@ mod renderer;
 mod view_projection;
 
 pub use self::input::{
-    Camera, Clip, ColourMap, Filter, LayerId, RowSet, ScalarField, Side, Up, VisibilityFilter,
+    Camera, CategoryOrder, Clip, ColourMap, Filter, LayerId, NO_GROUP, RowSet, ScalarField, Side,
+    Up, VisibilityFilter,
 };
 #[cfg(feature = "window")]
 pub use self::{

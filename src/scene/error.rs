@@ -44,6 +44,16 @@ pub enum ActionError {
     NothingToMerge,
     #[error("Draw the section's line first.")]
     NoSection,
+    #[error("This needs labels. Colour the layer by its classes first.")]
+    NoClasses,
+    #[error("Give the column a name.")]
+    NoColumnName,
+    #[error("{column} is a column of {kind}, which cannot hold “{value}”.")]
+    UnfitValue {
+        column: String,
+        kind: &'static str,
+        value: String,
+    },
     #[error(transparent)]
     Tool(#[from] tools::Error),
 }

@@ -16,8 +16,8 @@ mod workspace;
 
 pub use actions::{
     Action, Contrast, Controllers, Cut, HeatSettings, Inspection, Pairs, PendingTable, PreviewStep,
-    RegionChange, Repeatable, Setting, Setup, Studies, Study, StudyChange, ToolChange, Tools,
-    Transport, ViewChange,
+    RegionChange, Relabel, Repeatable, Setting, Setup, Studies, Study, StudyChange, ToolChange,
+    Tools, Transport, ViewChange, table,
 };
 pub use context::KnownFiles;
 pub use error::{ActionError, JobError};

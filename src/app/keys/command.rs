@@ -56,6 +56,8 @@ pub fn written(context: &Context, shortcut: KeyboardShortcut) -> String {
     let sign = match shortcut.logical_key {
         Key::ArrowLeft => "←",
         Key::ArrowRight => "→",
+        Key::ArrowUp => "↑",
+        Key::ArrowDown => "↓",
         Key::Escape => "Esc",
         key => key.symbol_or_name(),
     };

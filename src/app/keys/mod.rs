@@ -3,6 +3,7 @@
 mod command;
 mod entry;
 mod general;
+pub mod rows;
 pub mod view;
 
 pub use command::{Command, written};
@@ -49,7 +50,7 @@ impl Keyboard {
 }
 
 pub fn all() -> Vec<Command> {
-    [FILES, EDITING, WALKS, &[PALETTE, HELP], view::ALL].concat()
+    [FILES, EDITING, WALKS, &[PALETTE, HELP], view::ALL, rows::ALL].concat()
 }
 
 /// Runs the commands whose keys were pressed. An open sheet takes the keyboard from whoever had it.

@@ -97,7 +97,7 @@ pub fn menu(ui: &mut Ui, frame: &mut FrameContext) {
             command.menu_item(ui, frame);
         }
     };
-    items(ui, frame, &[FIT, FLY, ORTHOGRAPHIC]);
+    items(ui, frame, &[super::rows::TABLE, FIT, FLY, ORTHOGRAPHIC]);
     ui.menu_button("Standard views", |ui| items(ui, frame, &SIDES));
     ui.separator();
     items(ui, frame, &[PICK, MEASURE, SECTION, CLIP, SLICE]);

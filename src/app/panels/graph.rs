@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     let workspace = frame.workspace;
     let id = layer.id();
     if let Some(searcher) = layer.spaces.main.as_ref().filter(|_| !layer.is_graph()) {
-        let kinds = [
+        let mut kinds = [
             Choice::new(
                 GraphKind::Nearest,
                 "kNN",
@@ -40,6 +40,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
                 "Join points that lie within a radius of each other",
             ),
         ];
+        kinds[2].enabled = workspace.settings.metric_in(searcher).is_length();
         let kind = workspace.settings.graph_kind;
         let chosen = widgets::row(ui, "Join", "Which points get an edge", |ui| {
             widgets::segmented(ui, kind, &kinds)
@@ -49,7 +50,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
         if kind == GraphKind::Radius {
             search::cap(ui, frame);
         }
-        search::scope(ui, frame, layer, searcher);
+        search::graph_scope(ui, frame, layer, searcher);
         match &layer.graphs.built {
             None => search::start(
                 ui,

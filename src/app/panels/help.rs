@@ -48,6 +48,7 @@ pub fn show(context: &Context, frame: &mut FrameContext) {
                         column(ui, 0.46 * width, |ui| {
                             group(ui, "Mouse", mouse);
                             group(ui, "Walks", rows(context, keys::WALKS));
+                            group(ui, "Rows", rows(context, keys::rows::ALL));
                         });
                         column(ui, 0.27 * width, |ui| {
                             group(ui, "View", rows(context, keys::view::ALL))

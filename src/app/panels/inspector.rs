@@ -1,6 +1,6 @@
 //! The values that the selected row has.
 
-use eframe::egui::Ui;
+use eframe::egui::{Label, RichText, Ui};
 
 use super::distances;
 use super::names::row_title;
@@ -13,6 +13,8 @@ use crate::scene::{Action, Layer};
 use crate::with_rows;
 
 const MOST_FEATURES: usize = 8;
+/// Longer text goes below its name, whole.
+const LONGEST_FACT: usize = 22;
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     let Some((selection, layer)) = frame.workspace.scene.selected() else {
@@ -30,8 +32,13 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     });
     distances::colouring(ui, frame, layer);
     ui.spacing_mut().item_spacing.y = 3.0;
-    if layer.dataset.names.is_some() {
-        widgets::fact(ui, "index", row.to_string());
+    if let Some(names) = &layer.dataset.names
+        && layer.label_of(selection.row) != names[row]
+    {
+        widgets::fact(ui, "name", names[row].clone());
+    }
+    if layer.is_labelled() {
+        widgets::fact(ui, "index", layer.row_number(selection.row).to_string());
     }
     // What the tools found comes first, since a survey's own fields fill the panel.
     let attributes = layer.dataset.attributes.iter();
@@ -81,7 +88,12 @@ fn fact(ui: &mut Ui, layer: &Layer, Attribute { name, values }: &Attribute, row:
         (None, Some(unit)) => format::length(format::significant(number, 5), Some(unit)),
         (None, None) => values.text(row),
     };
-    widgets::fact(ui, name, value);
+    if value.len() > LONGEST_FACT && !values.is_numeric() {
+        ui.add(Label::new(RichText::new(name).weak()).truncate());
+        ui.add(Label::new(value).wrap().selectable(true));
+    } else {
+        widgets::fact(ui, name, value);
+    }
 }
 
 fn every_digit<T: Float>(values: &[T]) -> Vec<String> {

@@ -1,56 +1,76 @@
-//! The nodes whose names hold what is being typed in the find field.
+//! The rows whose text holds what is being typed in the find field.
 
-use eframe::egui::{Key, Ui};
+use eframe::egui::{Key, Label, RichText, Ui};
 
+use super::names::{listed, noun};
 use crate::app::frame::FrameContext;
 use crate::app::table::{self, Row};
 use crate::app::{format, widgets};
-use crate::scene::{Action, Layer};
+use crate::data::holds_text;
+use crate::scene::region::Combine;
+use crate::scene::{Action, Layer, RegionChange};
 
-/// Lists the matches in the rest of the panel. Returns false, and shows nothing, unless a node's
-/// name is being typed.
+/// Lists the matches in the rest of the panel. Returns false, and shows nothing, unless text is being
+/// looked for.
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> bool {
     let part = frame.window.find.text.trim().to_lowercase();
-    if part.is_empty() || !layer.is_graph() {
+    // Among points, numbers are an index or coordinates.
+    let is_text = layer.is_graph() || part.contains(char::is_alphabetic);
+    if part.is_empty() || !is_text || layer.texts().is_empty() {
         return false;
     }
-    let Some(graph) = &layer.graph else {
-        return false;
-    };
     let matches = &mut frame.window.find.matches;
-    if matches
-        .query
-        .as_ref()
-        .is_none_or(|(id, query)| (*id, query) != (layer.id(), &part))
-    {
+    let query = Some((layer.id(), part.clone()));
+    if matches.query != query {
         matches.rows = layer.rows_named(&part);
-        matches.query = Some((layer.id(), part));
+        matches.query = query;
     }
-    let rows = &matches.rows;
-    widgets::hint(ui, format!("{} found", format::count(rows.len(), "node")));
-    let pointed = table::show(
+    let rows = std::mem::take(&mut matches.rows);
+    let count = format!("{} found", format::count(rows.len(), noun(layer)));
+    let mut selects_all = false;
+    widgets::ends(
         ui,
-        ["", "Name", "Degree"],
-        rows.len(),
-        ui.available_height(),
-        |place| Row {
-            name: layer.dataset.name_of(rows[place] as usize),
-            value: format::grouped(graph.neighbours(rows[place]).len()),
+        |ui| _ = ui.add(Label::new(RichText::new(count).small().weak())),
+        |ui| selects_all = !rows.is_empty() && ui.small_button("Select all").clicked(),
+    );
+    let graph = layer.graph.as_ref().filter(|_| layer.is_graph());
+    let headers = ["", "Name", graph.map_or("Row", |_| "Degree")];
+    let pointed = table::show(ui, headers, rows.len(), ui.available_height(), |place| {
+        let row = rows[place];
+        let degree = graph.map(|graph| format::grouped(graph.neighbours(row).len()));
+        Row {
+            name: with_match(layer, row, &part),
+            value: degree.unwrap_or_else(|| layer.row_number(row).to_string()),
             share: 0.0,
-            swatch: None,
+            swatch: frame.class_swatch(row),
             tint: None,
-        },
-    );
+        }
+    });
     frame.highlighted = pointed.hovered.map(|place| rows[place]);
-    frame.actions.extend(
-        pointed
-            .clicked
-            .map(|place| Action::GoTo(layer.id(), rows[place])),
-    );
-    if pointed.clicked.is_some()
-        || ui.input(|input| input.key_pressed(Key::Enter) || input.key_pressed(Key::Escape))
-    {
-        frame.window.find.text.clear();
+    if let Some(place) = pointed.clicked {
+        frame.emit(Action::GoTo(layer.id(), rows[place]));
+    }
+    if selects_all {
+        let all = RegionChange::SelectRows(Combine::Replace, rows.iter().copied().collect());
+        frame.emit(Action::Region(all));
+    }
+    let find = &mut frame.window.find;
+    find.matches.rows = rows;
+    let is_ended =
+        ui.input(|input| input.key_pressed(Key::Enter) || input.key_pressed(Key::Escape));
+    if is_ended || selects_all || pointed.clicked.is_some() {
+        find.text.clear();
+        find.matches = Default::default();
     }
     true
+}
+
+/// A row as it is listed, and the text that matched if that is not among it.
+fn with_match(layer: &Layer, row: u32, part: &str) -> String {
+    let shown = listed(layer, row);
+    let mut texts = layer.texts().into_iter().map(|texts| &texts[row as usize]);
+    match texts.find(|text| holds_text(text, part)) {
+        Some(text) if !holds_text(&shown, part) => format!("{shown} · {text}"),
+        _ => shown,
+    }
 }

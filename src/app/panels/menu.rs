@@ -120,6 +120,8 @@ fn edit(ui: &mut Ui, frame: &mut FrameContext) {
     }
     ui.separator();
     keys::FIND.menu_item(ui, frame);
+    keys::rows::FILTER.menu_item(ui, frame);
+    keys::rows::LABEL.menu_item(ui, frame);
     keys::CLEAR.menu_item(ui, frame);
     ui.separator();
     let layers = entries::layers(frame.workspace);

@@ -5,6 +5,7 @@ mod distances;
 mod document;
 mod entries;
 mod features;
+mod filters;
 mod graph;
 mod help;
 mod inspector;
@@ -22,6 +23,8 @@ mod picture;
 mod preview;
 pub mod recovery;
 mod region;
+mod relabel;
+mod rows;
 mod sample;
 mod search;
 mod section;
@@ -40,6 +43,7 @@ use super::{theme, widgets};
 
 /// Lays out the panels, which leaves the middle of `ui` to the view.
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
+    frame.legend = statistics.legend.clone();
     Panel::top("menu")
         .frame(theme::bar())
         .show(ui, |ui| menu::show(ui, frame));
@@ -57,6 +61,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
         let contents = |ui: &mut Ui| {
             layers::show(ui, frame);
             appearance::show(ui, frame, statistics.legend.as_ref());
+            filters::show(ui, frame);
             region::show(ui, frame);
             distances::pair(ui, frame);
             inspector::show(ui, frame);
@@ -78,6 +83,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
         });
     });
 
+    rows::show(ui, frame);
     if let Some(playback) = &frame.workspace.scene.playback {
         Panel::bottom("transport")
             .frame(theme::panel())
@@ -101,6 +107,7 @@ pub fn show_floating(context: &Context, frame: &mut FrameContext, view: Rect, li
     help::show(context, frame);
     features::show(context, frame);
     system::show(context, frame);
+    relabel::show(context, frame);
     preview::show(context, frame);
     picture::show(context, frame, view, limit);
     document::show(context, frame);

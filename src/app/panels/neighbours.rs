@@ -1,13 +1,13 @@
 //! The Neighbours tab: find a row, and list what is near it.
 
-use eframe::egui::{Key, Label, Margin, RichText, TextEdit, Ui};
+use eframe::egui::{Key, Label, RichText, Ui};
 
-use super::names::noun;
+use super::names::{listed, noun};
 use super::{magnifier, matches, search};
 use crate::app::frame::FrameContext;
 use crate::app::table::{self, Row};
 use crate::app::widgets::{self, Choice};
-use crate::app::{format, theme};
+use crate::app::{format, keys, theme};
 use crate::scene::draw::{DROPPED_COLOUR, FEATURE_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR};
 use crate::scene::{Action, Layer, Searcher, Selection, Setting, Space, Task};
 
@@ -51,7 +51,24 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
         }
         search::batch(ui, frame, layer, searcher);
     }
+    if layer.spaces.active == Space::Features {
+        reviews(ui, frame);
+    }
     list(ui, frame, layer, ui.available_height());
+}
+
+/// The lists that come from every row's neighbours.
+fn reviews(ui: &mut Ui, frame: &mut FrameContext) {
+    ui.columns(2, |columns| {
+        for (ui, command) in columns
+            .iter_mut()
+            .zip([keys::rows::DUPLICATES, keys::rows::DOUBTS])
+        {
+            if widgets::wide_button(ui, command.name, false).clicked() {
+                command.run(ui.ctx(), frame);
+            }
+        }
+    });
 }
 
 fn own_space(layer: &Layer) -> &'static str {
@@ -102,19 +119,14 @@ fn neighbourhood(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher:
 }
 
 fn find(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
-    let hint = match layer.dataset.names {
-        Some(_) => "Name",
-        None if layer.is_projected() => "Index",
-        None => "Index, or x y z",
+    let hint = match layer.texts().is_empty() {
+        false if layer.is_graph() => "Name, or any text",
+        false => "Any text, or an index",
+        true if layer.is_projected() => "Index",
+        true => "Index, or x y z",
     };
-    let tooltip = "Type an index, a name or part of one, or coordinates to find the nearest point. Then press Enter";
-    let field = TextEdit::singleline(&mut frame.window.find.text)
-        .hint_text(hint)
-        .margin(Margin {
-            top: 4,
-            ..Margin::symmetric(7, 3)
-        });
-    let field = field.desired_width(f32::INFINITY);
+    let tooltip = "Type part of a name or of any text, an index, or coordinates to find the nearest point. Then press Enter";
+    let field = widgets::text_field(&mut frame.window.find.text, hint);
     let response = widgets::row(ui, "Find", tooltip, |ui| ui.add(field));
     if std::mem::take(&mut frame.window.find.wants_focus) {
         frame.window.find.text.clear();
@@ -261,11 +273,11 @@ fn rows(
             .copied()
             .unwrap_or_else(|| dropped[place - kept.len()])
     };
-    let labels = layer.labels.classes.as_ref();
-    let name = if layer.dataset.names.is_some() {
-        "Name"
-    } else {
-        "Index"
+    let labels = layer.classes().filter(|_| layer.is_projected());
+    let name = match layer.label_attribute() {
+        Some(label) => &label.name,
+        None if layer.is_labelled() => "Name",
+        None => "Index",
     };
     let name = labels.map_or(name.to_owned(), |labels| {
         format!("{name} · {}", labels.name)
@@ -295,8 +307,7 @@ fn rows(
         height,
         |place| {
             let (row, value) = entry(place);
-            let label = labels.map(|labels| format!(" · {}", labels.values.text(row as usize)));
-            let name = layer.dataset.name_of(row as usize) + &label.unwrap_or_default();
+            let name = listed(layer, row);
             Row {
                 name: if place >= kept.len() {
                     format!("{name} dropped")
@@ -314,7 +325,7 @@ fn rows(
                 } else {
                     (value.abs() / largest) as f32
                 },
-                swatch: None,
+                swatch: frame.class_swatch(row),
             }
         },
     );

@@ -5,11 +5,13 @@ use eframe::egui::{Button, DragValue, Label, RichText, Ui};
 use super::names::noun;
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
+use crate::app::keys::rows;
 use crate::app::keys::view::{self, region};
 use crate::app::overlays::rulers::readings;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::scene::region::{Axis, Clip, Combine, Slice, VisibilityFilter};
+use crate::scene::table::Lines;
 use crate::scene::{Cut, RegionChange};
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
@@ -200,6 +202,16 @@ fn points(ui: &mut Ui, frame: &mut FrameContext) {
             {
                 region(frame, RegionChange::Cut(cut));
             }
+        }
+    });
+    ui.columns(1 + usize::from(selection.is_some()), |columns| {
+        if widgets::wide_button(&mut columns[0], "List them", false).clicked() {
+            rows::show(frame, Lines::Rows);
+        }
+        if let Some(ui) = columns.get_mut(1)
+            && widgets::wide_button(ui, "Label…", false).clicked()
+        {
+            rows::LABEL.run(ui.ctx(), frame);
         }
     });
 }

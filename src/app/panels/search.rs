@@ -20,6 +20,16 @@ pub fn scope(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Se
     batch(ui, frame, layer, searcher);
 }
 
+/// The same for a graph, which features join by their own metric.
+pub fn graph_scope(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, searcher: &Searcher) {
+    if searcher.is_of_features() {
+        feature_metric(ui, frame);
+    } else {
+        metric(ui, frame);
+    }
+    batch(ui, frame, layer, searcher);
+}
+
 pub fn metrics() -> [Choice<'static, Metric>; 4] {
     [
         Choice::new(Metric::L2, "L2", "The straight-line distance"),

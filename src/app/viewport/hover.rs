@@ -2,6 +2,7 @@
 
 use eframe::egui::{Align2, Painter, Pos2, Rect, Response, Stroke, vec2};
 
+use super::card;
 use crate::app::paint::{callout, project};
 use crate::app::{format, theme};
 use crate::data::Graph;
@@ -22,6 +23,8 @@ pub struct Hover {
     /// change.
     picked_at: Option<Pos2>,
     node: Option<Hovered>,
+    /// The row under the pointer, whether or not it is a node.
+    point: Option<(LayerId, u32)>,
 }
 
 struct Hovered {
@@ -33,7 +36,9 @@ struct Hovered {
 
 impl Hover {
     pub fn follow(&mut self, view: &Response, scene: &Scene, renderer: &Renderer) {
-        let has_nodes = scene.visible_layers().any(Layer::is_graph);
+        let has_nodes = scene
+            .visible_layers()
+            .any(|layer| layer.is_graph() || card::is_offered(layer));
         let pointer = view.hover_pos().filter(|_| has_nodes && !view.dragged());
         if std::mem::replace(&mut self.picked_at, pointer) == pointer && !renderer.frame().redrawn {
             return;
@@ -41,6 +46,7 @@ impl Hover {
         let pick = pointer.and_then(|at| {
             renderer.pick(((at - view.rect.min) * view.ctx.pixels_per_point()).into())
         });
+        self.point = pick.as_ref().map(|pick| (pick.layer, pick.row));
         let kept = self.node.take();
         self.node = pick.and_then(|pick| {
             let layer = scene
@@ -66,6 +72,13 @@ impl Hover {
         scene: &Scene,
         renderer: &Renderer,
     ) -> Option<()> {
+        let (id, row) = self.point?;
+        if let Some(layer) = scene
+            .layer(id)
+            .filter(|it| it.visible && card::is_offered(it))
+        {
+            return card::paint(painter, view, scene, layer, row);
+        }
         let hovered = self.node.as_ref()?;
         let layer = scene.layer(hovered.layer).filter(|layer| layer.visible)?;
         let graph = layer.graph.as_ref()?;
@@ -146,7 +159,7 @@ impl Hovered {
                     .map(|value| format!(" · {name} {value}")),
             );
         }
-        [layer.dataset.name_of(row), facts]
+        [layer.label_of(self.row), facts]
     }
 }
 

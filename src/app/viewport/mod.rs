@@ -1,5 +1,6 @@
 //! The view of the scene: the renderer's picture, the mouse on it, and what is written over it.
 
+mod card;
 mod clip_box;
 mod hover;
 mod invitation;

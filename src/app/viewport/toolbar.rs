@@ -4,7 +4,7 @@ use eframe::egui::{Area, Context, Frame, Id, Order, Rect, Separator, Ui, Vec2, v
 
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
-use crate::app::keys::{Command, view};
+use crate::app::keys::{Command, rows, view};
 use crate::app::paint::{MARGIN, plate_colour};
 use crate::app::state::Mode;
 use crate::app::theme;
@@ -61,6 +61,8 @@ fn buttons(ui: &mut Ui, frame: &mut FrameContext) {
         view::ORTHOGRAPHIC,
         scene.camera.orthographic,
     );
+    let is_open = frame.workspace.controllers.table.settings().is_some();
+    toggle(ui, frame, Icon::Table, rows::TABLE, is_open);
 }
 
 fn toggle(ui: &mut Ui, frame: &mut FrameContext, icon: Icon, command: Command, is_on: bool) {

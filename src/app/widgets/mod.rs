@@ -7,8 +7,8 @@ mod slider;
 
 pub use choice::{Choice, menu, pick, segmented, switch, tabs};
 use eframe::egui::{
-    Align, Align2, Button, Event, InputState, Label, Layout, Response, RichText, Sense, Stroke, Ui,
-    UiBuilder, vec2,
+    Align, Align2, Button, Event, InputState, Label, Layout, Margin, Modifiers, Response, RichText,
+    Sense, Stroke, TextEdit, Ui, UiBuilder, vec2,
 };
 pub use sheet::{answers, is_confirmed, sheet};
 pub use slider::{length, number, rail, slider};
@@ -128,10 +128,26 @@ pub fn wide_button(ui: &mut Ui, label: &str, primary: bool) -> Response {
     ui.add_sized([ui.available_width(), theme::ROW_HEIGHT], button)
 }
 
-/// Asks the click itself, since on a slow frame Shift may be up again by now.
+/// A field for one line of text, as wide as there is room.
+pub fn text_field<'a>(text: &'a mut String, hint: &str) -> TextEdit<'a> {
+    let margin = Margin {
+        top: 4,
+        ..Margin::symmetric(7, 3)
+    };
+    let field = TextEdit::singleline(text).hint_text(hint.to_owned());
+    field.margin(margin).desired_width(f32::INFINITY)
+}
+
 pub fn is_shift_click(input: &InputState) -> bool {
-    input
-        .events
-        .iter()
-        .any(|event| matches!(event, Event::PointerButton { modifiers, .. } if modifiers.shift))
+    click_modifiers(input).shift
+}
+
+/// Asks the click itself, since on a slow frame its keys may be up again by now.
+pub fn click_modifiers(input: &InputState) -> Modifiers {
+    let of_click = |event: &Event| match event {
+        Event::PointerButton { modifiers, .. } => Some(*modifiers),
+        _ => None,
+    };
+    let held = input.events.iter().filter_map(of_click);
+    held.fold(Modifiers::NONE, Modifiers::plus)
 }

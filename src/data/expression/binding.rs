@@ -4,7 +4,7 @@ use super::column::Column;
 use super::parser::{Condition, Operand};
 use super::tokens::{Comparison, Value};
 use super::{Fault, RowTest};
-use crate::data::{Categories, Dataset, Values};
+use crate::data::{Categories, Dataset, Values, holds_text};
 
 /// Of the names that a message offers.
 const MOST_LISTED: usize = 30;
@@ -33,6 +33,7 @@ pub fn bind<'a>(condition: &Condition, dataset: &'a Dataset) -> Result<RowTest<'
             Box::new(move |row| !test(row))
         }
         Condition::Compare(left, comparison, right) => compare(left, *comparison, right, dataset)?,
+        Condition::Contains(column, part) => contains(column, part, dataset)?,
         Condition::Flag(operand) => {
             let column = required_column(operand, dataset)?;
             if !column.is_numeric() {
@@ -41,6 +42,17 @@ pub fn bind<'a>(condition: &Condition, dataset: &'a Dataset) -> Result<RowTest<'
             Box::new(move |row| column.number(row).abs() > 0.0)
         }
     })
+}
+
+fn contains<'a>(column: &Operand, part: &Operand, dataset: &'a Dataset) -> Result<RowTest<'a>> {
+    let Column::Texts(texts) = required_column(column, dataset)? else {
+        return Err(Fault::new(&column.span, "this column holds no text"));
+    };
+    let Value::Text(text) = &part.value else {
+        return Err(Fault::new(&part.span, "put the text to look for in quotes"));
+    };
+    let part = text.to_lowercase();
+    Ok(Box::new(move |row| holds_text(&texts[row], &part)))
 }
 
 fn compare<'a>(

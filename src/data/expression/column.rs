@@ -1,14 +1,18 @@
 //! What a name in an expression can refer to.
 
-use crate::data::{Categories, Dataset, Matrix, Values};
+use std::sync::OnceLock;
 
-const AXES: [&str; 3] = ["x", "y", "z"];
+use crate::data::{Categories, Dataset, Degree, Graph, Matrix, Values};
+
+pub const AXES: [&str; 3] = ["x", "y", "z"];
 const ROW_NAMES: &str = "name";
 
 pub enum Column<'a> {
     /// Of the positions or the features.
     Matrix(&'a Matrix, usize),
     Numbers(&'a Values, Option<Categories>),
+    /// The edges are counted when the first row is tested.
+    Degrees(&'a Graph, Degree, OnceLock<Vec<u32>>),
     Texts(&'a [String]),
     Lists,
 }
@@ -33,6 +37,11 @@ impl<'a> Column<'a> {
             let names = dataset.names.as_deref().filter(|_| name == ROW_NAMES)?;
             Some(Self::Texts(names))
         };
+        let degrees = || {
+            let graph = dataset.graph.as_deref()?;
+            let kind = Degree::kinds(graph).iter().find(|it| it.name() == name)?;
+            Some(Self::Degrees(graph, *kind, OnceLock::new()))
+        };
         let feature = || {
             let column = dataset.feature_titles().position(|title| title == name)?;
             Some(Self::Matrix(dataset.features.as_deref()?, column))
@@ -42,7 +51,7 @@ impl<'a> Column<'a> {
         } else {
             coordinate().or_else(attribute)
         };
-        found.or_else(row_names).or_else(feature)
+        found.or_else(row_names).or_else(feature).or_else(degrees)
     }
 
     /// All that can be found, but for the features, which may be thousands.
@@ -50,13 +59,19 @@ impl<'a> Column<'a> {
         let dim = dataset.positions.as_ref().map_or(0, |points| points.dim());
         let attributes = dataset.attributes.iter().map(|it| it.name.as_str());
         let axes = AXES.into_iter().take(dim);
+        let degrees = dataset.graph.iter().flat_map(|graph| Degree::kinds(graph));
+        let degrees = degrees.map(|kind| kind.name());
         axes.chain(dataset.names.as_ref().map(|_| ROW_NAMES))
+            .chain(degrees.filter(|name| dataset.attribute(name).is_none()))
             .chain(attributes)
             .collect()
     }
 
     pub fn is_numeric(&self) -> bool {
-        matches!(self, Self::Matrix(..) | Self::Numbers(..))
+        matches!(
+            self,
+            Self::Matrix(..) | Self::Numbers(..) | Self::Degrees(..)
+        )
     }
 
     /// NaN unless it is numeric.
@@ -65,6 +80,9 @@ impl<'a> Column<'a> {
         match self {
             Self::Matrix(matrix, column) => matrix.get(row, *column),
             Self::Numbers(values, _) => values.number(row),
+            Self::Degrees(graph, kind, counts) => {
+                counts.get_or_init(|| kind.counts(graph))[row].into()
+            }
             Self::Texts(_) | Self::Lists => f64::NAN,
         }
     }

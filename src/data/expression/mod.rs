@@ -68,6 +68,36 @@ impl Expression {
     pub fn bind<'a>(&self, dataset: &'a Dataset) -> Result<RowTest<'a>, ExpressionError> {
         binding::bind(&self.root, dataset).map_err(|fault| fault.within(&self.text))
     }
+
+    /// An attribute's name as an expression spells it.
+    #[doc(hidden)]
+    pub fn column(name: &str) -> String {
+        let word = tokens::Token::Value(tokens::Value::Word(name.to_owned()));
+        let is_word = tokens::split(name).is_ok_and(|tokens| tokens[0].0 == word);
+        let is_axis = column::AXES.iter().any(|it| it.eq_ignore_ascii_case(name));
+        if is_word && !is_axis {
+            name.to_owned()
+        } else {
+            format!("`{name}`")
+        }
+    }
+
+    /// Text in quotes, unless it holds both kinds of those.
+    #[doc(hidden)]
+    pub fn text(text: &str) -> Option<String> {
+        let quote = ['\'', '"'].into_iter().find(|&it| !text.contains(it))?;
+        Some(format!("{quote}{text}{quote}"))
+    }
+
+    /// The names that an expression can use with this dataset, as it spells them.
+    #[doc(hidden)]
+    pub fn columns(dataset: &Dataset) -> Vec<String> {
+        let names = column::Column::names(dataset);
+        let built_in = names.len() - dataset.attributes.len();
+        let attributes = names[built_in..].iter().map(|name| Self::column(name));
+        let built_in = names[..built_in].iter().map(|&name| name.to_owned());
+        built_in.chain(attributes).collect()
+    }
 }
 
 impl ExpressionError {

@@ -15,6 +15,8 @@ pub enum Condition {
     All(Vec<Condition>),
     Not(Box<Condition>),
     Compare(Operand, Comparison, Operand),
+    /// A column of text, and what it holds in any letter case.
+    Contains(Operand, Operand),
     /// A column by itself, which holds where it is neither 0 nor NaN.
     Flag(Operand),
 }
@@ -68,6 +70,8 @@ impl Parser {
             Ok(Condition::Not(self.membership(&left)?.into()))
         } else if self.take(&Token::In) {
             self.membership(&left)
+        } else if self.take(&Token::Value(Value::Word("contains".to_owned()))) {
+            Ok(Condition::Contains(left, self.operand()?))
         } else {
             self.chain(left)
         }

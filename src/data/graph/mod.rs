@@ -1,11 +1,13 @@
 //! Graphs in compressed sparse rows.
 
 mod build;
+mod degree;
 mod sort;
 
 use std::ops::Range;
 
 pub use build::Repeats;
+pub use degree::Degree;
 
 use super::{MAX_ROWS, NONE, memory, parallel};
 

@@ -139,6 +139,15 @@ impl<'a> Listed<'a> {
     }
 }
 
+/// A dataset's edges with their attributes, as its file listed them if it gave them any.
+pub fn listed_edges(dataset: &Dataset) -> Option<(Vec<Edge>, Vec<Attribute>)> {
+    let listed = Listed::of(dataset, true).ok()?;
+    let edges = listed
+        .as_in_file
+        .unwrap_or_else(|| listed.graph.edges().collect());
+    Some((edges, listed.attributes.into_iter().cloned().collect()))
+}
+
 /// The source of each of some arcs.
 pub fn sources_of(graph: &Graph, arcs: Range<usize>) -> impl Iterator<Item = u32> {
     let ends = &graph.offsets()[1..];

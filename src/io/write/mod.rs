@@ -11,6 +11,7 @@ mod embedding;
 pub(super) mod names;
 mod neighbours;
 mod row_arrays;
+mod table;
 pub(super) mod text;
 mod walks;
 
@@ -21,9 +22,11 @@ pub use atomic::write_atomically;
 pub(super) use datasets::{note_left_out, parts_beside_rows};
 pub use datasets::{write_dataset, write_part, write_sample};
 pub use distances::write_distances;
+pub use edges::listed_edges;
 pub use embedding::write_embedding;
 pub use neighbours::{Searched, write_neighbours};
 pub use row_arrays::{RowArray, write_row_arrays};
+pub use table::{TableColumn, write_table};
 pub use walks::WalkWriter;
 
 use super::shared::source::extension_of;

@@ -3,7 +3,7 @@
 //!
 //! A scalar field's value is stored as a number, so that its map, range and filter can change
 //! without a pass over the points. Anything else is stored as RGB, with a category's rank in the
-//! top byte.
+//! top byte. A row that fails the layer's conditions has `FILTERED_OUT`, which is neither.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -11,19 +11,17 @@ use std::sync::Arc;
 use super::histogram::Histogram;
 use super::palette::{MISSING_COLOUR, category_colour};
 use crate::data::{Categories, Colours, Dataset, parallel, spread_rows};
-use crate::render::ScalarField;
 use crate::render::gpu::Error;
 use crate::render::gpu::pages::Pages;
 use crate::render::gpu::shaders::LISTED_CATEGORIES;
 use crate::render::prepare::by_address::ByAddress;
 use crate::render::prepare::chunks::SMALL_LAYER;
+use crate::render::{CategoryOrder, NO_GROUP, ScalarField};
 
 /// The brightness that a quarter of a scan's points should reach.
 const WELL_EXPOSED: f64 = 0.55;
 const EXPOSURE_SAMPLES: usize = 4096;
 const ROWS_PER_TASK: usize = 1 << 18;
-/// The label that clusterings and classifiers give to rows of no group.
-const NO_GROUP: &str = "-1";
 
 /// All that decides a layer's colour buffer.
 #[derive(Clone, PartialEq)]
@@ -31,7 +29,7 @@ pub enum ColourSource {
     Rgb(RgbChannels),
     Uniform([u8; 3]),
     Scalar(ScalarField),
-    Categories(ScalarField),
+    Categories(ScalarField, CategoryOrder),
     /// Categories that are ASPRS classes, which have their usual colours.
     Classes(ScalarField),
 }
@@ -74,7 +72,7 @@ impl PartialEq for RgbChannels {
 impl ColourSource {
     /// Whether rows of one colour form a group, and do not merely have similar values.
     pub fn groups_rows(&self) -> bool {
-        matches!(self, Self::Rgb(_) | Self::Categories(_) | Self::Classes(_))
+        matches!(self, Self::Rgb(_) | Self::Categories(..) | Self::Classes(_))
     }
 
     /// Encodes a layer of `len` rows.
@@ -101,7 +99,11 @@ impl ColourSource {
                 store(&|row| encode_scalar(field.number(row) - origin))?;
                 return Ok(ColourEncoding::Scalar { origin, histogram });
             }
-            Self::Categories(field) | Self::Classes(field) => {
+            Self::Categories(field, _) | Self::Classes(field) => {
+                let order = match self {
+                    Self::Categories(_, order) => order.clone(),
+                    _ => CategoryOrder::default(),
+                };
                 let field = field.single();
                 // A class has one colour, whichever others are there.
                 let class_colour = |&class: &f64| {
@@ -115,6 +117,7 @@ impl ColourSource {
                         |row| Some(&texts[row]).filter(|text| !text.is_empty()),
                         Ord::cmp,
                         |_| None,
+                        &order,
                         store,
                     ),
                     None => by_category(
@@ -122,6 +125,7 @@ impl ColourSource {
                         |row| Some(field.number(row)).filter(|value| !value.is_nan()),
                         f64::total_cmp,
                         class_colour,
+                        &order,
                         store,
                     ),
                 };
@@ -178,6 +182,7 @@ fn by_category<T: ToString + Send + Sync>(
     category_of: impl Fn(usize) -> Option<T> + Sync,
     compare: impl Fn(&T, &T) -> Ordering + Sync,
     own_colour: impl Fn(&T) -> Option<[u8; 3]> + Sync,
+    order: &CategoryOrder,
     store: Store,
 ) -> Result<ColourEncoding, Error> {
     let one_of_each = |mut categories: Vec<T>| {
@@ -195,9 +200,10 @@ fn by_category<T: ToString + Send + Sync>(
             .first()
             .is_some_and(|first| first.to_string() == NO_GROUP),
     );
+    let hues = order.hues(examples[ungrouped..].iter().map(T::to_string));
     let colour_of = |rank: usize| {
         own_colour(&examples[rank])
-            .or_else(|| rank.checked_sub(ungrouped).map(category_colour))
+            .or_else(|| Some(category_colour(hues[rank.checked_sub(ungrouped)?])))
             .unwrap_or(MISSING_COLOUR)
     };
     store(&|row| {

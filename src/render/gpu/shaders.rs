@@ -57,6 +57,9 @@ shared! {
     const RAMP_STEPS: u32 = 256;
     /// The categories that a legend lists and can hide: a bit each in a `ColourParams`.
     const LISTED_CATEGORIES: u32 = 128;
+    /// In a colour buffer, for a row that fails its layer's conditions. As a scalar it is a NaN, and
+    /// as a colour it is a first category in a hue that none has.
+    const FILTERED_OUT: u32 = 1;
     ---
     struct View {
         right: [f32; 3],

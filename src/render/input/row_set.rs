@@ -1,6 +1,6 @@
 //! Some of a layer's rows, at a bit each.
 
-use crate::data::{Cancelled, Progress, parallel};
+use crate::data::{Cancelled, Progress, parallel, spread_rows};
 
 const WORD: usize = u64::BITS as usize;
 
@@ -54,8 +54,26 @@ impl RowSet {
 
     /// In ascending order.
     pub fn rows(&self) -> Vec<u32> {
-        let mut rows = Vec::with_capacity(self.count);
-        rows.extend((0..self.among as u32).filter(|&row| self.contains(row as usize)));
+        self.sample(self.count)
+    }
+
+    /// At most `most` of them, evenly spread, in ascending order.
+    pub fn sample(&self, most: usize) -> Vec<u32> {
+        let mut rows = Vec::with_capacity(self.count.min(most));
+        let mut ranks = spread_rows(self.count, most).peekable();
+        let mut rank = 0;
+        for (place, &word) in self.words.iter().enumerate() {
+            let end = rank + word.count_ones() as usize;
+            let mut rest = word;
+            while let Some(wanted) = ranks.next_if(|&wanted| wanted < end) {
+                for _ in rank..wanted {
+                    rest &= rest - 1;
+                }
+                rank = wanted;
+                rows.push((place * WORD) as u32 + rest.trailing_zeros());
+            }
+            rank = end;
+        }
         rows
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Clip, ColourMap, ScalarField};
+use super::{Clip, ColourMap, RowSet, ScalarField};
 use crate::data::Matrix;
 
 /// Hides rows by the value that they are coloured by.
@@ -19,12 +19,15 @@ pub struct VisibilityFilter {
     positions: Option<Arc<Matrix>>,
     clip: Clip,
     filter: Option<(ScalarField, Filter)>,
+    /// The rows that meet the layer's conditions.
+    passing: Option<Arc<RowSet>>,
 }
 
 /// Positions are left out: whoever keeps a result watches those for other reasons too.
 impl PartialEq for VisibilityFilter {
     fn eq(&self, other: &Self) -> bool {
-        self.clip == other.clip && self.filter == other.filter
+        let passing = |it: &Self| it.passing.as_ref().map(Arc::as_ptr);
+        self.clip == other.clip && self.filter == other.filter && passing(self) == passing(other)
     }
 }
 
@@ -44,7 +47,13 @@ impl VisibilityFilter {
             positions,
             clip,
             filter: filter.filter(suits),
+            passing: None,
         }
+    }
+
+    /// The same filter, among only these rows if there are any.
+    pub(crate) fn among(self, passing: Option<Arc<RowSet>>) -> Self {
+        Self { passing, ..self }
     }
 
     /// The same filter within another clip.
@@ -57,11 +66,20 @@ impl VisibilityFilter {
 
     /// Whether it hides nothing.
     pub fn is_open(&self) -> bool {
-        self.clip == Clip::EVERYTHING && self.filter.is_none()
+        self.clip == Clip::EVERYTHING && self.filter.is_none() && self.passing.is_none()
     }
 
     /// Gives the position of a row that is in sight.
     pub fn test(&self) -> impl Fn(usize) -> Option<[f64; 3]> + Sync {
+        let passes = self.row_test();
+        move |row| {
+            let position = self.positions.as_ref()?.position(row);
+            (self.clip.contains(position) && passes(row)).then_some(position)
+        }
+    }
+
+    /// Tells whether a row passes the filters, wherever it lies.
+    pub fn row_test(&self) -> impl Fn(usize) -> bool + Sync {
         let filter = self
             .filter
             .as_ref()
@@ -73,7 +91,6 @@ impl VisibilityFilter {
             _ => Vec::new(),
         };
         move |row| {
-            let position = self.positions.as_ref()?.position(row);
             let passes = || match &filter {
                 None => true,
                 Some((field, Filter::Within([low, high]))) => {
@@ -84,7 +101,7 @@ impl VisibilityFilter {
                     None => !hidden_numbers.contains(&field.number(row)),
                 },
             };
-            (self.clip.contains(position) && passes()).then_some(position)
+            self.passing.as_ref().is_none_or(|rows| rows.contains(row)) && passes()
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::data::{Matrix, Values, parallel, spread_rows, triangulate};
 use crate::render::RowSet;
 use crate::render::colour::buffer::{ColourEncoding, ColourSource, upload_colours};
 use crate::render::gpu::pages::Pages;
-use crate::render::gpu::shaders::Point;
+use crate::render::gpu::shaders::{FILTERED_OUT, Point};
 use crate::render::gpu::{Error, Gpu};
 
 /// Far below the 65,535 workgroups that a dispatch may have along one axis, and 1 GiB of points.
@@ -68,6 +68,8 @@ pub struct PreparedPoints {
     /// One buffer for each page of points.
     pub colour_buffer: Vec<wgpu::Buffer>,
     pub colour_source: ColourSource,
+    /// If present, the colour buffer hides all other rows.
+    pub passing: Option<ByAddress<RowSet>>,
     pub encoding: ColourEncoding,
     /// The colour of each row, where the rows are nodes and the colours categories.
     pub categories: Option<ByAddress<Vec<[u8; 3]>>>,
@@ -78,11 +80,12 @@ impl PreparedPoints {
         gpu: &Gpu,
         source: &GeometrySource,
         colour_source: &ColourSource,
+        passing: &Option<ByAddress<RowSet>>,
         previous: Option<&Self>,
     ) -> Result<Self, Error> {
-        if let Some(previous) =
-            previous.filter(|previous| previous.can_follow(source, colour_source))
-        {
+        if let Some(previous) = previous.filter(|previous| {
+            previous.passing == *passing && previous.can_follow(source, colour_source)
+        }) {
             return previous.following(gpu, source);
         }
         let geometry = match previous.filter(|previous| previous.geometry.source == *source) {
@@ -105,12 +108,17 @@ impl PreparedPoints {
                     .map(|[colour @ .., _]| colour);
                 categories = Some(ByAddress::new(colours.collect()));
             }
-            upload_colours(&geometry.rows, len, encode_row, &mut pages)
+            let encode_passing = |row| match passing {
+                Some(rows) if !rows.contains(row) => FILTERED_OUT,
+                _ => encode_row(row),
+            };
+            upload_colours(&geometry.rows, len, &encode_passing, &mut pages)
         })?;
         Ok(Self {
             colour_buffer: pages.finish(),
             geometry,
             colour_source: colour_source.clone(),
+            passing: passing.clone(),
             encoding,
             categories,
         })

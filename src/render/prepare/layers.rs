@@ -60,10 +60,13 @@ impl PreparedLayer {
     }
 }
 
+/// The points, their colours, and the rows that are drawn if not all are.
+type PointsRequest = (GeometrySource, ColourSource, Option<ByAddress<RowSet>>);
+
 /// What is kept for one layer from frame to frame.
 #[derive(Default)]
 struct LayerCache {
-    points: BackgroundCache<(GeometrySource, ColourSource), ByAddress<PreparedPoints>>,
+    points: BackgroundCache<PointsRequest, ByAddress<PreparedPoints>>,
     edges: BackgroundCache<EdgeRequest, ByAddress<Edges>>,
     selection_mask:
         BackgroundCache<(ByAddress<Geometry>, ByAddress<RowSet>), ByAddress<SelectionMask>>,
@@ -101,6 +104,10 @@ impl Layers {
             let edges = cache.update_edges(gpu, layer, self.edge_budget, projection, wait);
             let selection_mask = cache.update_selection(gpu, layer, &prepared, wait);
             let mut colour_params = cache.colour_params;
+            if prepared.passing.is_some() && colour_params.is_filtered == 0 {
+                colour_params.is_filtered = 1;
+                colour_params.limits = [0, u32::MAX];
+            }
             if let Some(selected) = &layer.selected
                 && selection_mask.is_some()
             {
@@ -173,10 +180,14 @@ impl LayerCache {
             let gpu = gpu.clone();
             // While the overview is being made, the request for the whole is dropped.
             self.points.request(
-                (source, layer.colour_source.clone()),
+                (
+                    source,
+                    layer.colour_source.clone(),
+                    layer.passing.clone().map(ByAddress),
+                ),
                 wait,
-                move |(source, colour_source), previous| {
-                    PreparedPoints::new(&gpu, source, colour_source, previous.as_deref())
+                move |(source, colour_source, passing), previous| {
+                    PreparedPoints::new(&gpu, source, colour_source, passing, previous.as_deref())
                         .map(ByAddress::new)
                 },
             );

@@ -34,6 +34,7 @@ impl PreparedPoints {
             geometry: Arc::new(self.geometry.following(gpu, source)?),
             colour_buffer: self.colour_buffer.clone(),
             colour_source: self.colour_source.clone(),
+            passing: self.passing.clone(),
             encoding: self.encoding.clone(),
             categories: self.categories.clone(),
         })

@@ -3,6 +3,8 @@
 
 use std::path::PathBuf;
 
+use super::relabel::{Relabel, relabel};
+use super::table::TableChange;
 use super::{
     Controllers, PreviewStep, RegionChange, Setting, StudyChange, ToolChange, Transport,
     ViewChange, assign, attributes, export, features, find, graph, layers, layout, open, preview,
@@ -70,6 +72,9 @@ pub enum Action {
     UseAsFeatures(LayerId, Vec<String>),
     View(ViewChange),
     Region(RegionChange),
+    Table(TableChange),
+    /// Gives rows a label or a class.
+    Relabel(Relabel),
 
     Select(LayerId, u32),
     /// Compares a row with the selection. The selection itself ends the comparison.
@@ -175,6 +180,8 @@ impl Controllers {
             Action::Sample(layer) => sample::sample(cx, layer)?,
             Action::Tool(change) => self.tools.change(cx, change)?,
             Action::Region(change) => self.regions.change(cx, change)?,
+            Action::Table(change) => self.table.change(cx, change)?,
+            Action::Relabel(edit) => relabel(cx, edit)?,
             Action::StartWalks => self.walks.start(cx)?,
             Action::StopWalks => walks::stop(cx),
             Action::SetWalkSettings(settings) => self.walks.set_settings(cx, settings),

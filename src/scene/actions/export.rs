@@ -22,6 +22,10 @@ impl Layer {
     /// edges.
     pub(crate) fn exported(&self) -> Dataset {
         let mut dataset = self.dataset.clone();
+        if let Some(method) = self.placement.projection.filter(|_| self.is_projected()) {
+            dataset.positions = None;
+            dataset.provenance.set_projection(Some(method.name()));
+        }
         dataset.positions = dataset.positions.or_else(|| self.positions().cloned());
         if let Some(graph) = self.graph.clone().filter(|_| self.graphs.built.is_some()) {
             dataset.set_attribute(Attribute::new(

@@ -90,6 +90,7 @@ pub fn set(
             let layer = cx.scene.get_mut(id)?;
             layer.dataset.features = dataset.features;
             layer.dataset.feature_names = None;
+            layer.dataset.provenance.set_projection(None);
             layer.dataset.names = dataset.names;
             layer.spaces.set_second(searcher);
             layer.spaces.active = Space::Both;

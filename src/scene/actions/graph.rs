@@ -40,7 +40,7 @@ impl Inputs {
         Ok(Self {
             layer: layer.id(),
             links,
-            metric: settings.metric,
+            metric: settings.metric_in(searcher),
             batch: searcher.batch().map(str::to_owned),
         })
     }

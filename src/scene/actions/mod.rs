@@ -11,6 +11,7 @@ mod command;
 mod distances;
 mod export;
 mod features;
+mod filters;
 mod find;
 mod graph;
 mod indexer;
@@ -21,12 +22,14 @@ mod neighbours;
 mod open;
 mod preview;
 mod region;
+mod relabel;
 mod sample;
 mod section;
 mod selection;
 mod settings;
 mod study;
 mod system;
+pub mod table;
 mod tiles;
 mod tools;
 mod train;
@@ -40,6 +43,7 @@ pub(super) use layout::lay_out;
 pub(super) use open::{open, read_file, read_sample};
 pub use preview::{PendingTable, PreviewStep};
 pub use region::{Cut, RegionChange};
+pub use relabel::Relabel;
 pub(super) use selection::{clear as clear_selection, select, select_second};
 pub use settings::Setting;
 pub use study::{Contrast, HeatSettings, Studies, Study, StudyChange};
@@ -61,6 +65,8 @@ pub struct Controllers {
     pub studies: Studies,
     pub layouts: layout::Layouts,
     pub tools: Tools,
+    pub table: table::Table,
+    filters: filters::Filters,
     pub(super) indexer: indexer::Indexer,
     distances: distances::Distances,
     graphs: graph::GraphBuilder,
@@ -91,6 +97,7 @@ controller!(
     studies: Studies,
     layouts: layout::Layouts,
     tools: Tools,
+    table: table::Table,
     distances: distances::Distances
 );
 
@@ -112,6 +119,8 @@ impl Controllers {
         self.neighbours.sync(cx);
         self.distances.sync(cx);
         self.studies.sync(cx);
+        self.filters.sync(cx);
+        self.table.sync(cx);
         results.into_iter().collect()
     }
 
@@ -121,6 +130,8 @@ impl Controllers {
         self.studies.end(cx);
         cx.jobs.cancel_task(&Task::Region);
         self.neighbours.repeat();
+        self.table.repeat();
+        self.filters = Default::default();
         self.indexer = Default::default();
         self.regions = Default::default();
         self.sections = Default::default();

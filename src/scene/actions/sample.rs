@@ -39,7 +39,7 @@ pub fn sample(cx: &mut Context, id: LayerId) -> Result {
             layer.set_searchable_positions(Arc::new(shown.select(&rows)));
         }
         layer.set_batch(searcher.batch());
-        Ok((layer, measurement))
+        Ok((layer.derived_from(&source, &rows), measurement))
     };
     cx.request(
         Task::Sample(id),

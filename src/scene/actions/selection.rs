@@ -54,7 +54,7 @@ pub fn clear(cx: &mut Context) {
     cx.scene.pair = None;
 }
 
-fn check_row(layer: &Layer, row: u32) -> Result {
+pub fn check_row(layer: &Layer, row: u32) -> Result {
     let rows = layer.dataset.len();
     if (row as usize) < rows {
         Ok(())

@@ -41,6 +41,7 @@ pub fn layer_data(scene: &Scene, layer: &Layer) -> Option<LayerData> {
             range: appearance.range,
             filter: appearance.filter.clone(),
         },
+        passing: layer.passing_rows().cloned(),
         selected,
         edges: edges(scene, layer),
         point_size: appearance.point_size,
@@ -54,7 +55,7 @@ fn colour_source(layer: &Layer, up: Up) -> ColourSource {
     match layer.scalar_field(&appearance.colour_by, up) {
         Some(field) if field.is_categorical(appearance.map) => match layer.categories() {
             Some(Categories::Classes) => ColourSource::Classes(field),
-            _ => ColourSource::Categories(field),
+            _ => ColourSource::Categories(field, layer.category_order(appearance.colour_by.name())),
         },
         Some(field) => ColourSource::Scalar(field),
         None => match appearance.colour_by {

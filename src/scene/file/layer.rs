@@ -19,6 +19,7 @@ use super::source::SourceRecord;
 use super::tools::{self, ResultRecord};
 use crate::compute;
 use crate::data::{Dataset, Matrix};
+use crate::render::CategoryOrder;
 use crate::samples::Sample;
 use crate::scene::actions::read_sample;
 use crate::scene::error::JobError;
@@ -40,6 +41,9 @@ pub struct LayerRecord {
     /// The attributes that tools added, by their roles.
     roles: BTreeMap<String, String>,
     appearance: AppearanceRecord,
+    /// By attribute, the categories whose hues are settled.
+    #[serde(default)]
+    hues: BTreeMap<String, Vec<String>>,
     place: PlacementRecord,
     projection: Option<ProjectionRecord>,
     #[serde(default)]
@@ -107,6 +111,11 @@ impl LayerRecord {
             dataset,
             roles: layer.roles.clone(),
             appearance: AppearanceRecord::of(&layer.appearance),
+            hues: layer
+                .category_orders
+                .iter()
+                .map(|(name, order)| (name.clone(), order.0.to_vec()))
+                .collect(),
             saved_layout: placement
                 .saved
                 .as_ref()
@@ -154,6 +163,10 @@ impl LayerRecord {
         layer.visible = self.visible;
         layer.is_overlay = self.overlay;
         layer.appearance = self.appearance.to_model();
+        for (name, order) in &self.hues {
+            let order = CategoryOrder(order.clone().into());
+            layer.category_orders.insert(name.clone(), order);
+        }
         layer.source = Source { sample, origin };
         layer.roles = self.roles.clone();
         layer.results = tools::read_results(&self.results)?;

@@ -116,7 +116,8 @@ fn change_of_data(old: &LayerSnapshot, new: &LayerSnapshot) -> Option<String> {
     } else if !old.layer.placement.has_epoch_of(&new.layer.placement) {
         format!("laying out {name}")
     } else if let Some(names) = attributes_only_in(is, was) {
-        format!("computing {names}")
+        let is_edit = new.layer.category_orders.contains_key(&names);
+        format!("{} {names}", if is_edit { "editing" } else { "computing" })
     } else if let Some(names) = attributes_only_in(was, is) {
         format!("removing {names}")
     } else if !has_same_tables || !same(&was.graph, &is.graph) || old.layer.name != *name {

@@ -9,4 +9,4 @@ pub use measure::{Comparison, Devices, Measurement, Measurements, RECENT_LENGTH,
 pub(super) use queue::Jobs;
 pub(crate) use queue::catch_panic;
 pub use task::Task;
-pub(super) use tracked::{Identity, Tracked};
+pub(crate) use tracked::{Identity, Tracked};

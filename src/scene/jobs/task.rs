@@ -37,6 +37,8 @@ pub enum Task {
     Region,
     Section,
     Merge,
+    Filter(LayerId),
+    Table,
 }
 
 impl Task {
@@ -67,6 +69,7 @@ impl Task {
             Self::Layout(id)
             | Self::DeadEnds(id)
             | Self::Features(id)
+            | Self::Filter(id)
             | Self::Index(id)
             | Self::Graph(id)
             | Self::Sample(id)

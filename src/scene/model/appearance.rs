@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::ColourMap;
+use super::naming::label_among;
 use super::region::Filter;
 use super::roles::{COMPONENT, NEAREST_INDEX};
 use crate::data::{Attribute, Dataset, FILE, Kind, Values, faces_of, sample_rows};
@@ -87,7 +88,12 @@ pub struct Appearance {
     pub map: ColourMap,
     /// The values at the two ends of the map; `None` follows the data, without its extreme tails.
     pub range: Option<[f64; 2]>,
+    /// On the values that the rows are coloured by.
     pub filter: Option<Filter>,
+    /// [Expressions](crate::data::Expression) that a row must all meet to be in sight.
+    pub conditions: Vec<String>,
+    /// The attribute that says what each row is called, in place of its name.
+    pub label_by: Option<String>,
     /// Scales points and nodes. At 1, points just close the gaps between them.
     pub point_size: f32,
     pub size_by: SizeBy,
@@ -103,6 +109,8 @@ impl Default for Appearance {
             map: ColourMap::Viridis,
             range: None,
             filter: None,
+            conditions: Vec::new(),
+            label_by: None,
             point_size: 1.0,
             size_by: SizeBy::Degree,
             show_edges: true,
@@ -174,30 +182,32 @@ impl Appearance {
         Self {
             map: map_for(&colour_by, dataset),
             colour_by,
+            label_by: label_among(&dataset.attributes, dataset).map(str::to_owned),
             show_edges,
             ..Self::default()
         }
     }
 
-    /// Colours by the first of some attributes that sorts the rows into groups, or else by the
-    /// first.
+    /// Labels the rows by one of some new attributes, if one tells them apart. Of the rest, it colours
+    /// by the first that sorts the rows into groups, or else by the first.
     pub fn colour_by_one_of(&mut self, attributes: &[Attribute], dataset: &Dataset) {
-        let labels = || {
-            attributes
-                .iter()
-                .filter(|attribute| is_categorical(attribute, dataset))
-        };
-        if let Some(attribute) = labels()
-            .find(|labels| varies(labels, MOST_CATEGORIES))
-            .or(labels().next())
-            .or(attributes.first())
+        let label = label_among(attributes, dataset);
+        self.label_by = label.map(str::to_owned).or(self.label_by.take());
+        let rest = || attributes.iter().filter(|it| Some(&*it.name) != label);
+        let classes = || rest().filter(|attribute| is_categorical(attribute, dataset));
+        if let Some(attribute) = classes()
+            .find(|classes| varies(classes, MOST_CATEGORIES))
+            .or(classes().next())
+            .or(rest().next())
         {
             self.set_colour_by(ColourBy::Attribute(attribute.name.clone()), dataset);
         }
     }
 
-    /// Colours by something else, with the map and range that suit it.
+    /// Colours by something else, with the map and range that suit it. A filter on the old colours
+    /// becomes a condition.
     pub fn set_colour_by(&mut self, colour_by: ColourBy, dataset: &Dataset) {
+        self.conditions.extend(self.filter_as_condition(dataset));
         self.map = map_for(&colour_by, dataset);
         (self.range, self.filter) = (None, None);
         self.colour_by = colour_by;
@@ -233,7 +243,7 @@ fn has_visible_colours(dataset: &Dataset) -> bool {
         .is_some_and(|colours| sample_rows(dataset.len()).any(|row| colours.get(row) != [0; 3]))
 }
 
-fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
+pub(super) fn is_categorical(attribute: &Attribute, dataset: &Dataset) -> bool {
     let name = attribute.name.to_lowercase();
     match *attribute.values {
         Values::Text(_) | Values::List(_) => true,

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{
-    Appearance, Frame, Graphs, Labels, LayerId, Placement, Positions, Roles, Source, Spaces,
-    ToolResult, Training,
+    Appearance, Frame, Graphs, Labels, LayerId, Passing, Placement, Positions, Roles, Source,
+    Spaces, ToolResult, Training,
 };
 use crate::data::{Bounds, Dataset, Graph, Kind, Matrix, faces_of};
+use crate::render::CategoryOrder;
 
 /// A dataset with a place and a look. Clones share the large parts.
 #[derive(Clone)]
@@ -37,6 +38,9 @@ pub struct Layer {
     /// By the tool's name.
     pub results: BTreeMap<&'static str, ToolResult>,
     pub(crate) roles: Roles,
+    /// By attribute, for those that were edited or came from another layer.
+    pub(crate) category_orders: BTreeMap<String, CategoryOrder>,
+    pub(crate) passing: Option<Passing>,
 }
 
 impl Layer {
@@ -72,6 +76,8 @@ impl Layer {
             training: None,
             results: BTreeMap::new(),
             roles: Roles::default(),
+            category_orders: BTreeMap::new(),
+            passing: None,
         }
     }
 

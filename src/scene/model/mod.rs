@@ -2,11 +2,13 @@
 
 mod appearance;
 mod assignment;
-
+mod conditions;
 mod extent;
 mod frame;
 mod graphs;
 mod layer;
+mod lineage;
+mod naming;
 mod notices;
 mod placement;
 mod playback;
@@ -24,11 +26,12 @@ mod view;
 
 pub use appearance::{Appearance, ColourBy, SizeBy};
 pub use assignment::Assignment;
-
+pub(crate) use conditions::{ConditionInputs, Passing};
 pub use frame::Frame;
 pub(crate) use graphs::degrees;
 pub use graphs::{BuiltGraph, GraphStats, Graphs};
 pub use layer::Layer;
+pub use lineage::SOURCE_ROW;
 pub use notices::{Notice, Notices};
 pub use placement::{Placement, Projection};
 pub(crate) use placement::{Positions, SavedLayout};

@@ -50,6 +50,15 @@ pub(crate) struct SavedLayout {
     pub is_at_rest: bool,
 }
 
+impl Projection {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pca => "PCA",
+            Self::Umap => "UMAP",
+        }
+    }
+}
+
 impl Placement {
     pub(crate) fn restart(&mut self, layout_dim: Option<usize>) {
         self.layout_dim = layout_dim;

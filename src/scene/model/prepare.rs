@@ -7,10 +7,10 @@ use super::appearance::labels;
 use super::spread_rows;
 use super::{Frame, GraphStats, Layer, Projection, Searcher, Space, Spaces};
 use crate::compute::{self, project::pca};
-use crate::data::{Attribute, Dataset, Kind, Progress};
+use crate::data::{Dataset, Kind, Progress};
 use crate::scene::error::JobError;
 
-/// A projection has no order of importance, so this many rows, spread over it, may get their names
+/// Points have no order of importance, so this many rows, spread over them, may get their names
 /// drawn.
 const MOST_NAMED: usize = 50_000;
 /// A table's column under one of these names says which row is which.
@@ -19,8 +19,8 @@ const NAMING_COLUMNS: [&str; 4] = ["name", "node", "id", "word"];
 /// The text that the view may show beside rows.
 #[derive(Clone, Default)]
 pub struct Labels {
-    /// The classes of a feature matrix's rows.
-    pub classes: Option<Attribute>,
+    /// The attribute with the classes of a feature matrix's rows.
+    pub classes: Option<String>,
     /// The order in which rows get their names drawn: in a graph, the best connected first.
     pub naming_order: Arc<Vec<u32>>,
 }
@@ -44,14 +44,21 @@ impl Layer {
             .clone()
             .filter(|_| layer.is_projected())
         {
-            layer.set_positions(Arc::new(pca(&features, 2, 0, progress)?));
-            layer.placement.layout_dim = Some(2);
-            layer.placement.projection = Some(Projection::Pca);
+            if layer.positions().is_none() {
+                layer.set_positions(Arc::new(pca(&features, 2, 0, progress)?));
+            }
+            let is_umap = layer.dataset.projection() == Some(Projection::Umap.name());
+            layer.placement.layout_dim = layer.positions().map(|positions| positions.dim());
+            layer.placement.projection = Some(if is_umap {
+                Projection::Umap
+            } else {
+                Projection::Pca
+            });
         }
         if layer.positions().is_some() && layer.bounds().is_none() {
             return Err(format!("{} has no point with finite coordinates.", layer.name).into());
         }
-        if layer.dataset.positions.is_none() {
+        if layer.dataset.positions.is_none() || layer.is_projected() {
             layer.placement.frame = Some(layer.id());
         }
         layer.spaces = spaces_of(&layer);
@@ -92,17 +99,13 @@ fn labels_of(layer: &Layer) -> Labels {
             classes: None,
             naming_order: Arc::new(order),
         }
-    } else if layer.is_projected() {
-        let named = layer.dataset.names.as_ref().map_or(0, |names| names.len());
-        let order = spread_rows(named, MOST_NAMED)
-            .map(|row| row as u32)
-            .collect();
-        Labels {
-            classes: labels(&layer.dataset).cloned(),
-            naming_order: Arc::new(order),
-        }
     } else {
-        Labels::default()
+        let order = spread_rows(layer.dataset.len(), MOST_NAMED).map(|row| row as u32);
+        let classes = layer.is_projected().then(|| labels(&layer.dataset));
+        Labels {
+            classes: classes.flatten().map(|classes| classes.name.clone()),
+            naming_order: Arc::new(order.collect()),
+        }
     }
 }
 

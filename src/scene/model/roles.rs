@@ -56,6 +56,7 @@ impl Layer {
             values: values.into(),
         });
         self.renew_batch(&name);
+        self.category_orders.remove(&name);
         self.roles.insert(role.to_owned(), name);
     }
 
@@ -70,7 +71,7 @@ impl Layer {
         self.stop_colouring_by(&ColourBy::Attribute(name));
     }
 
-    fn renew_batch(&mut self, changed: &str) {
+    pub(crate) fn renew_batch(&mut self, changed: &str) {
         if self.spaces.batch() == Some(changed) {
             self.set_batch(Some(changed));
         }

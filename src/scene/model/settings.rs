@@ -18,7 +18,7 @@ pub struct Settings {
     pub cap: usize,
     pub is_capped: bool,
     pub metric: Metric,
-    /// Of the selection's neighbours by features, and of a UMAP that has not been given one.
+    /// Of neighbours and graphs by features, and of a UMAP that has not been given one.
     pub feature_metric: Metric,
     /// Whether the active layer is coloured by each row's distance or similarity to the selection.
     pub colours_by_distance: bool,

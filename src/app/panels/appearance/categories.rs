@@ -10,18 +10,20 @@ const CHIP_HEIGHT: f32 = 18.0;
 const GAP: f32 = 3.0;
 const MOST_LINES: f32 = 3.5;
 
+/// Gives the category whose rows should be selected.
 pub fn show(
     ui: &mut Ui,
     look: &mut Appearance,
     entries: &[(String, [u8; 3])],
     more: usize,
     label: impl Fn(&str) -> String,
-) {
+) -> Option<String> {
     let before = match &look.filter {
         Some(Filter::Without(hidden)) => hidden.clone(),
         _ => Vec::new(),
     };
     let mut hidden = before.clone();
+    let mut selected = None;
     let area = ScrollArea::vertical()
         .id_salt("categories")
         .min_scrolled_height(0.0);
@@ -32,12 +34,12 @@ pub fn show(
             ui.horizontal_wrapped(|ui| {
                 for (name, colour) in entries {
                     let response = chip(ui, &label(name), *colour, before.contains(name));
+                    let others = entries.iter().map(|(other, _)| other.clone());
+                    let others = others.filter(|other| other != name);
                     if response.secondary_clicked() {
-                        hidden = entries
-                            .iter()
-                            .map(|(other, _)| other.clone())
-                            .filter(|other| other != name)
-                            .collect();
+                        hidden = others.collect();
+                    } else if response.clicked() && ui.input(widgets::is_shift_click) {
+                        selected = Some(name.clone());
                     } else if response.clicked()
                         && hidden.extract_if(.., |other| other == name).count() == 0
                     {
@@ -55,6 +57,7 @@ pub fn show(
     if hidden != before {
         look.filter = (!hidden.is_empty()).then_some(Filter::Without(hidden));
     }
+    selected
 }
 
 fn chip(ui: &mut Ui, name: &str, colour: [u8; 3], is_hidden: bool) -> Response {
@@ -86,5 +89,7 @@ fn chip(ui: &mut Ui, name: &str, colour: [u8; 3], is_hidden: bool) -> Response {
         painter.circle_filled(dot, 4.0, theme::srgb(colour))
     };
     painter.galley(dot + vec2(8.0, -text.size().y / 2.0), text, ink);
-    response.on_hover_text(format!("{action}. A right click shows it alone"))
+    response.on_hover_text(format!(
+        "{action}. A right click shows it alone, and a Shift-click selects it"
+    ))
 }

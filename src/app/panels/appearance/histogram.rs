@@ -2,46 +2,92 @@
 //! filter.
 
 use eframe::egui::{
-    CursorIcon, DragValue, Painter, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2,
+    CursorIcon, DragValue, Painter, Rect, Response, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2,
 };
 
+use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
+use crate::app::state::Handles;
 use crate::app::widgets::{self, Choice};
-use crate::app::{format, theme};
+use crate::app::{bins, format, theme};
 use crate::geo::LengthUnit;
 use crate::render::{Histogram, ramp};
-use crate::scene::Appearance;
 use crate::scene::region::Filter;
+use crate::scene::{Action, Appearance, Layer, RegionChange};
 
 const HEIGHT: f32 = 52.0;
 
-/// `range` is the one in use, and `filters` tells what the handles do.
-pub fn show(
-    ui: &mut Ui,
-    look: &mut Appearance,
-    filters: &mut bool,
-    histogram: &Histogram,
-    range: [f64; 2],
-    unit: Option<LengthUnit>,
-) {
+pub fn handles(ui: &mut Ui, handles: &mut Handles) {
     let choices = [
         Choice::new(
-            false,
+            Handles::Range,
             "Range",
             "The handles set the values at the two ends of the map",
         ),
-        Choice::new(true, "Filter", "The handles hide the points outside them"),
+        Choice::new(
+            Handles::Filter,
+            "Filter",
+            "The handles hide the points outside them",
+        ),
+        Choice::new(
+            Handles::Select,
+            "Select",
+            "A drag selects the points in the bars that it covers",
+        ),
     ];
-    let chosen = widgets::row(ui, "Handles", "What the histogram's handles do", |ui| {
-        widgets::segmented(ui, *filters, &choices)
+    let chosen = widgets::row(ui, "Handles", "What a drag on the histogram does", |ui| {
+        widgets::segmented(ui, *handles, &choices)
     });
-    *filters = chosen.unwrap_or(*filters);
+    *handles = chosen.unwrap_or(*handles);
+}
+
+/// Marks the selected rows' share of the bars in `area`, and selects those that a drag covers.
+pub fn selection(
+    ui: &Ui,
+    frame: &mut FrameContext,
+    layer: &Layer,
+    histogram: &Histogram,
+    area: Rect,
+    response: &Response,
+) {
+    let scene = &frame.workspace.scene;
+    let field = layer.scalar_field(&layer.appearance.colour_by, scene.camera.up);
+    if let Some((rows, field)) = scene.region.selected_in(layer.id()).zip(field) {
+        let counts = bins::of_selected(histogram, rows, |row| field.number(row));
+        bins::paint_selected(ui.painter(), area, histogram, &counts);
+    }
+    if frame.window.view.handles == Handles::Select
+        && let Some(([low, high], combine)) = bins::brush(ui, response, area, histogram)
+    {
+        let mut look = layer.appearance.clone();
+        let [least, most] = match look.filter {
+            Some(Filter::Within(limits)) => limits,
+            _ => histogram.extremes,
+        };
+        look.filter = Some(Filter::Within([low.max(least), high.min(most)]));
+        frame.emit(Action::Region(RegionChange::SelectFiltered(
+            combine,
+            look.into(),
+        )));
+    }
+}
+
+/// `range` is the one in use. Gives the bars' area, and what the mouse did there.
+pub fn show(
+    ui: &mut Ui,
+    look: &mut Appearance,
+    handles: Handles,
+    histogram: &Histogram,
+    range: [f64; 2],
+    unit: Option<LengthUnit>,
+) -> (Rect, Response) {
+    let filters = handles == Handles::Filter;
     let limits = match look.filter {
         Some(Filter::Within(limits)) => Some(limits),
         _ => None,
     };
     let range = look.range.unwrap_or(range);
-    let before = if *filters {
+    let before = if filters {
         limits.unwrap_or(histogram.extremes)
     } else {
         range
@@ -53,6 +99,12 @@ pub fn show(
     let mut response = response.on_hover_cursor(CursorIcon::ResizeHorizontal);
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Histogram"));
     let area = rect.shrink2(vec2(7.0, 4.0));
+    if handles == Handles::Select {
+        ui.painter()
+            .rect_filled(rect, theme::RADIUS, theme::colours().deep);
+        paint_bars(ui.painter(), area, histogram, look, range, limits);
+        return (area, response);
+    }
     let [low, high] = histogram.span;
     let x_of = |value: f64| {
         area.left()
@@ -72,9 +124,9 @@ pub fn show(
         ends[held] = value_at(
             histogram,
             f64::from((pointer.x - area.left()) / area.width()),
-            *filters,
+            filters,
         );
-        if *filters {
+        if filters {
             ends[held] = if held == 0 {
                 ends[0].min(ends[1])
             } else {
@@ -95,7 +147,7 @@ pub fn show(
     painter.rect_filled(rect, theme::RADIUS, theme::colours().deep);
     paint_bars(&painter, area, histogram, look, range, limits);
     for x in ends.map(x_of) {
-        let colour = if *filters {
+        let colour = if filters {
             theme::colours().accent
         } else {
             theme::colours().bright
@@ -108,7 +160,7 @@ pub fn show(
         );
     }
 
-    let is_set = if *filters {
+    let is_set = if filters {
         limits.is_some()
     } else {
         look.range.is_some()
@@ -118,12 +170,12 @@ pub fn show(
         &mut ends,
         histogram,
         is_set,
-        if *filters { "filter" } else { "range" },
+        if filters { "filter" } else { "range" },
         unit,
     );
     if is_reset || ends != before && ends.iter().all(|end| end.is_finite()) {
         let ends = Some(ends).filter(|_| !is_reset);
-        if *filters {
+        if filters {
             let ordered = ends.map(|[low, high]| [low.min(high), high.max(low)]);
             look.filter = ordered
                 .filter(|ends| *ends != histogram.extremes)
@@ -132,6 +184,7 @@ pub fn show(
             look.range = ends;
         }
     }
+    (area, response)
 }
 
 /// No finer than a pixel can tell. A filter's handle at either end lets the wild values beyond it
@@ -153,7 +206,6 @@ fn value_at(histogram: &Histogram, share: f64, filters: bool) -> f64 {
     }
 }
 
-/// Heights go by the root of the count, so that thin tails show beside a peak.
 fn paint_bars(
     painter: &Painter,
     area: Rect,
@@ -164,7 +216,6 @@ fn paint_bars(
 ) {
     let Histogram { counts, span, .. } = histogram;
     let most = counts.iter().copied().max().unwrap_or(1);
-    let width = area.width() / counts.len() as f32;
     for (bin, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0) {
         let value = span[0] + (span[1] - span[0]) * (bin as f64 + 0.5) / counts.len() as f64;
         let share = Some((value - range[0]) / (range[1] - range[0]))
@@ -176,12 +227,7 @@ fn paint_bars(
         } else {
             theme::srgb(ramp(look.map, share))
         };
-        let left = area.left() + bin as f32 * width;
-        let height = (count as f32 / most as f32).sqrt() * area.height();
-        let bar = Rect::from_min_max(
-            pos2(left, area.bottom() - height.max(1.5)),
-            pos2(left + width, area.bottom()),
-        );
+        let bar = bins::bar(area, bin, counts.len(), count as f32 / most as f32);
         painter.rect_filled(bar, 0, colour);
     }
 }

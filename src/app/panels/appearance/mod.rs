@@ -11,8 +11,10 @@ use crate::app::paint::paint_ramp;
 use crate::app::widgets::{self, Choice};
 use crate::data::faces_of;
 use crate::render::Legend;
+use crate::scene::region::Combine;
 use crate::scene::{
-    Action, Appearance, ColourBy, ColourMap, Layer, Projection, SizeBy, Up, ViewChange,
+    Action, Appearance, ColourBy, ColourMap, Layer, Notice, Projection, RegionChange, SizeBy, Up,
+    ViewChange,
 };
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, legend: Option<&Legend>) {
@@ -37,17 +39,24 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, legend: Option<&Legend>) {
         Some(Legend::Ramp {
             range, histogram, ..
         }) => {
-            histogram::show(
+            let handles = &mut frame.window.view.handles;
+            histogram::handles(ui, handles);
+            let handles = *handles;
+            let (area, response) = histogram::show(
                 ui,
                 &mut look,
-                &mut frame.window.view.handles_filter,
+                handles,
                 histogram,
                 *range,
                 layer.colour_unit(),
             );
+            histogram::selection(ui, frame, layer, histogram, area, &response);
         }
         Some(Legend::Categories { entries, more, .. }) => {
-            categories::show(ui, &mut look, entries, *more, layer.category_labels())
+            let chosen = categories::show(ui, &mut look, entries, *more, layer.category_labels());
+            if let Some(category) = chosen {
+                select_category(frame, layer, &category);
+            }
         }
         None => {}
     }
@@ -57,6 +66,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, legend: Option<&Legend>) {
     if layer.is_graph() {
         size_source(ui, &mut look, layer);
     }
+    label_source(ui, &mut look, layer);
     if faces_of(&layer.dataset).is_some() {
         let shown = widgets::switch(
             ui,
@@ -81,6 +91,35 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, legend: Option<&Legend>) {
         frame.emit(Action::SetAppearance(layer.id(), look));
     }
     orientation(ui, frame, layer);
+}
+
+fn select_category(frame: &mut FrameContext, layer: &Layer, category: &str) {
+    let mut look = layer.appearance.clone();
+    look.filter = None;
+    look.conditions
+        .extend(look.category_condition(&layer.dataset, category));
+    frame.emit(if look.conditions == layer.appearance.conditions {
+        Action::Post(Notice::refusal("No condition can name this category."))
+    } else {
+        Action::Region(RegionChange::SelectFiltered(Combine::Replace, look.into()))
+    });
+}
+
+/// A scan's fields are numbers that no one labels by, so a cloud offers this once it has text.
+fn label_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {
+    let attributes = &layer.dataset.attributes;
+    let is_scan = !layer.is_graph() && !layer.is_projected() && layer.texts().is_empty();
+    if attributes.is_empty() || is_scan {
+        return;
+    }
+    let own = layer.dataset.names.as_ref().map_or("index", |_| "name");
+    let mut choices = vec![(None, own)];
+    choices.extend(attributes.iter().map(|it| (Some(&*it.name), &*it.name)));
+    let current = layer.label_attribute().map(|it| &*it.name);
+    let tooltip = "What each row is called, in the view and in lists";
+    if let Some(chosen) = widgets::pick(ui, "Label by", tooltip, current, &choices) {
+        look.label_by = chosen.map(str::to_owned);
+    }
 }
 
 fn colour_source(ui: &mut Ui, look: &mut Appearance, layer: &Layer) {

@@ -151,7 +151,10 @@ pub fn edges(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, tool: &'stati
             });
         },
     );
-    if layer.spaces.features().is_some() && layer.dataset.positions.is_some() {
+    if layer.spaces.features().is_some()
+        && layer.dataset.positions.is_some()
+        && !layer.is_projected()
+    {
         let by_positions = !tools.by_features(layer);
         let switched = widgets::switch(
             ui,

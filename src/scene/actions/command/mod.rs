@@ -87,7 +87,9 @@ fn graph<'a>(workspace: &Workspace, layer: &'a Layer) -> Result<Line<'a>> {
             .with("-k", settings.graph_k)
             .flag("--mutual", kind == GraphKind::Mutual),
     };
-    Ok(line.metric(settings.metric).output("graph.npz"))
+    Ok(line
+        .metric(settings.metric_in(searcher))
+        .output("graph.npz"))
 }
 
 fn nearest<'a>(workspace: &'a Workspace, layer: &'a Layer, to: LayerId) -> Result<Line<'a>> {

@@ -36,10 +36,16 @@ pub(super) fn cut(cx: &mut Context, source: Layer, cut: Cut) {
         Cut::Delete => "Deleting points",
     };
     let work = move |progress: &Progress| {
+        let passing = source.passing(&source.appearance.conditions, progress)?;
+        let filter = filter.among(passing.rows);
         let rows = kept_rows(&source, selected.as_deref(), &filter, cut, progress)?;
         progress.begin("Copying points", 0);
         let mut layer = part_of(&source, name, &rows, progress)?;
         layer.appearance.filter.take_if(|_| uses_the_clip);
+        // Rows that met a condition may fail it in the new layer, where they have fewer edges.
+        if uses_the_clip || cut != Cut::Delete {
+            layer.appearance.conditions.clear();
+        }
         Ok(layer)
     };
     cx.request(Task::Region, title, work, move |cx, layer| {
@@ -113,7 +119,7 @@ fn part_of(
     layer.set_batch(source.spaces.batch());
     layer.appearance = source.appearance.clone();
     layer.is_overlay = source.is_overlay;
-    Ok(layer)
+    Ok(layer.derived_from(source, rows))
 }
 
 /// Such as "Crop 2 of scan.las". It ends as its source does, since that tells the format to export

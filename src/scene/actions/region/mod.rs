@@ -11,9 +11,9 @@ use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
 use crate::scene::model::region::{
-    Clip, Combine, Gesture, Outline, Region, RegionSelection, Ruler, SectionLine, Slice,
+    Clip, Combine, Gesture, Outline, Region, RegionSelection, RowRuns, Ruler, SectionLine, Slice,
 };
-use crate::scene::model::{Layer, LayerId, Notice, Scene};
+use crate::scene::model::{Appearance, Layer, LayerId, Notice, Scene};
 
 const TITLE: &str = "Selecting points";
 
@@ -25,6 +25,10 @@ pub enum RegionChange {
     /// Combines the selected points with those of the active layer that are in sight inside an
     /// outline, or anywhere.
     Select(Combine, Option<Outline>),
+    /// The same with these rows.
+    SelectRows(Combine, RowRuns),
+    /// The same with those that would be in sight if the layer had this appearance's filters.
+    SelectFiltered(Combine, Box<Appearance>),
     Deselect,
     Cut(Cut),
     Measure(Ruler),
@@ -66,6 +70,18 @@ impl Regions {
             RegionChange::Select(combine, outline) => {
                 let layer = visible_active_layer(cx.scene)?;
                 let gesture = Gesture::new(cx.scene, layer, combine, outline);
+                self.waiting
+                    .push_back((layer.id(), Work::Select(gesture.into())));
+            }
+            RegionChange::SelectRows(combine, rows) => {
+                let id = cx.scene.active.ok_or(ActionError::NoLayer)?;
+                let gesture = Gesture::of_rows(combine, rows);
+                self.waiting.push_back((id, Work::Select(gesture.into())));
+            }
+            RegionChange::SelectFiltered(combine, appearance) => {
+                let layer = visible_active_layer(cx.scene)?;
+                let mut gesture = Gesture::new(cx.scene, layer, combine, None);
+                gesture.appearance = Some(*appearance);
                 self.waiting
                     .push_back((layer.id(), Work::Select(gesture.into())));
             }

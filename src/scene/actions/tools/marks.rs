@@ -92,14 +92,16 @@ pub(super) fn remove_marked(cx: &mut Context, tool: &Tool, id: LayerId) -> Resul
         .ok_or(ActionError::NoResult)?;
     let dataset = layer.dataset_without(lost_by_thinning());
     let name = format!("{prefix} {}", layer.name);
-    let frame = layer.frame.clone();
+    let source = layer.clone();
     let work = move |progress: &Progress| {
-        Layer::prepare(
+        let rows = rows_where(&mask, false);
+        let made = Layer::prepare(
             name,
-            subset(&dataset, &rows_where(&mask, false))?,
-            frame,
+            subset(&dataset, &rows)?,
+            source.frame.clone(),
             progress,
-        )
+        )?;
+        Ok(made.derived_from(&source, &rows))
     };
     cx.request(
         Task::RemoveMarked(id),

@@ -314,12 +314,16 @@ impl ToolJob {
                 )
             },
         );
+        let made = made.transpose()?.map(|made| match &outcome.product {
+            Product::Rows(rows) => made.derived_from(&self.layer, rows),
+            _ => made.with_hues_of(&self.layer),
+        });
         Ok(Finished {
             request: self.request,
             outcome,
             measurement,
             columns,
-            made: made.transpose()?,
+            made,
         })
     }
 

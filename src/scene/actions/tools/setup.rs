@@ -97,7 +97,9 @@ impl Tools {
     /// Whether a tool that takes edges searches this layer's features.
     pub fn by_features(&self, layer: &Layer) -> bool {
         layer.spaces.features().is_some()
-            && (self.setup(layer.id()).by_features || layer.dataset.positions.is_none())
+            && (self.setup(layer.id()).by_features
+                || layer.dataset.positions.is_none()
+                || layer.is_projected())
     }
 
     /// The second layer for this one: the chosen one, or else the newest that shows. Among equals,

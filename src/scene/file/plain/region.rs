@@ -3,7 +3,8 @@
 use super::view::UpRecord;
 use super::{AppearanceRecord, CameraRecord, IdRecord, PlainRecord};
 use crate::scene::region::{
-    Axis, Clip, Combine, Gesture, Outline, Region, RegionSelection, Ruler, SectionLine, Slice,
+    Axis, Clip, Combine, Gesture, Outline, Region, RegionSelection, RowRuns, Ruler, SectionLine,
+    Slice,
 };
 
 struct_record! {
@@ -65,6 +66,17 @@ struct_record! {
         "clip" => clip: Option<ClipRecord>,
         "appearance" => appearance: Option<AppearanceRecord>,
         "up" => up: UpRecord,
+        "rows" => rows: Option<Vec<[u32; 2]>>,
+    }
+}
+
+impl PlainRecord<RowRuns> for Vec<[u32; 2]> {
+    fn of(runs: &RowRuns) -> Self {
+        runs.0.to_vec()
+    }
+
+    fn to_model(&self) -> RowRuns {
+        RowRuns(self.clone().into())
     }
 }
 

@@ -29,6 +29,8 @@ struct_record! {
         "map" => map: ColourMapRecord,
         "range" => range: Option<[f64; 2]>,
         "filter" => filter: Option<FilterRecord>,
+        "conditions" => conditions: Vec<String>,
+        "label_by" => label_by: Option<String>,
         "point_size" => point_size: f32,
         "size_by" => size_by: SizeByRecord,
         "show_edges" => show_edges: bool,

@@ -2,6 +2,7 @@
 //! and measurements.
 
 mod outline;
+mod runs;
 mod section;
 mod selection;
 mod slice;
@@ -10,6 +11,7 @@ mod visibility;
 use std::sync::Arc;
 
 pub use outline::Outline;
+pub use runs::RowRuns;
 pub use section::{Profiles, SectionLine};
 pub use slice::{Axis, Slice, round_below};
 

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Clip, Outline, RowSet, VisibilityFilter};
+use super::{Clip, Outline, RowRuns, RowSet, VisibilityFilter};
 use crate::data::{Cancelled, Progress};
 use crate::scene::model::{Appearance, Layer, LayerId, Scene, Up};
 
@@ -36,6 +36,8 @@ pub(crate) struct Gesture {
     /// Present if it has a filter.
     pub appearance: Option<Appearance>,
     pub up: Up,
+    /// If present, it covers these rows, whether or not they are in sight.
+    pub rows: Option<RowRuns>,
 }
 
 impl PartialEq for RegionSelection {
@@ -73,6 +75,16 @@ impl RegionSelection {
         }))
     }
 
+    /// The same rows, by a gesture that depends on no attribute's values.
+    pub(crate) fn without_filters(mut self) -> Self {
+        let has_filter = self.gestures.iter().any(|it| it.appearance.is_some());
+        if let Some(rows) = self.rows.as_ref().filter(|_| has_filter) {
+            let rows = rows.rows().into_iter().collect();
+            self.gestures = vec![Gesture::of_rows(Combine::Replace, rows)];
+        }
+        self
+    }
+
     /// With its rows, unless the gestures no longer give as many as they did.
     pub(crate) fn replayed(
         self,
@@ -93,17 +105,26 @@ impl RegionSelection {
 
 impl Gesture {
     pub fn new(scene: &Scene, layer: &Layer, combine: Combine, outline: Option<Outline>) -> Self {
-        let appearance = layer
-            .appearance
-            .filter
-            .is_some()
-            .then(|| layer.appearance.clone());
+        let appearance = &layer.appearance;
+        let appearance = appearance.is_filtered().then(|| appearance.clone());
         Self {
             combine,
             outline,
             clip: scene.region.shown(),
             appearance,
             up: scene.camera.up,
+            rows: None,
+        }
+    }
+
+    pub fn of_rows(combine: Combine, rows: RowRuns) -> Self {
+        Self {
+            combine,
+            outline: None,
+            clip: None,
+            appearance: None,
+            up: Up::Z,
+            rows: Some(rows),
         }
     }
 
@@ -113,16 +134,16 @@ impl Gesture {
         before: Option<&RowSet>,
         progress: &Progress,
     ) -> Result<RowSet, Cancelled> {
-        let filter = VisibilityFilter::new(
-            layer,
-            &self.appearance.clone().unwrap_or_default(),
-            self.up,
-            self.clip,
-        );
+        let appearance = self.appearance.clone().unwrap_or_default();
+        let passing = layer.passing(&appearance.conditions, progress)?;
+        let filter = VisibilityFilter::new(layer, &appearance, self.up, self.clip);
+        let filter = filter.among(passing.rows);
         let in_sight = filter.test();
         let inside = self.outline.as_ref().map(Outline::test);
-        let covers = |row| {
-            in_sight(row).is_some_and(|point| inside.as_ref().is_none_or(|inside| inside(point)))
+        let covers = |row| match &self.rows {
+            Some(rows) => rows.contains(row),
+            None => in_sight(row)
+                .is_some_and(|point| inside.as_ref().is_none_or(|inside| inside(point))),
         };
         let was_selected = |row| before.is_some_and(|rows| rows.contains(row));
         RowSet::of(layer.dataset.len(), progress, &|row| match self.combine {

@@ -47,8 +47,10 @@ impl VisibilityFilter {
             scene.camera.up,
             scene.region.shown(),
         )
+        .among(layer.passing_rows().cloned())
     }
 
+    /// Without the appearance's conditions, which take a job to apply.
     pub(crate) fn new(layer: &Layer, appearance: &Appearance, up: Up, clip: Option<Clip>) -> Self {
         let field = layer.scalar_field(&appearance.colour_by, up);
         Self::from_parts(
