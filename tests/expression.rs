@@ -31,7 +31,9 @@ fn rows(text: &str) -> Result<Vec<usize>, ExpressionError> {
 
 #[test]
 fn conditions_keep_the_rows_that_they_say() {
-    let cases: [(&str, &[usize]); 24] = [
+    let cases: [(&str, &[usize]); 26] = [
+        ("kind contains 'A'", &[0]),
+        ("not kind contains \"'\" and z < 3", &[0, 2]),
         ("classification == 2", &[0]),
         ("classification=ground", &[0]),
         ("classification != 'Low Vegetation'", &[0, 1, 3]),

@@ -6,6 +6,7 @@ mod graphs;
 mod keep;
 mod look;
 mod recovery;
+mod rows;
 mod surveys;
 mod tools;
 mod writing;

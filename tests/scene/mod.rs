@@ -6,6 +6,7 @@ mod frames;
 mod graphs;
 mod history;
 pub mod recovery;
+mod rows;
 mod searches;
 mod studies;
 mod surveys;
