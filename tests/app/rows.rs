@@ -55,14 +55,18 @@ fn a_directed_graph_is_filtered_sorted_selected_and_exported() {
     ]);
     let leaf = layer(&window).rows_named("4")[0];
     let leaf_is_lit = |window: &mut Window| colour_at(window, leaf).iter().any(|&it| it > 90);
-    chord(&mut window, Key::T);
+    for notice in window.0.state().workspace().notices.shown() {
+        window.0.state().send(Action::Dismiss(notice.clone()));
+    }
+    window.rest();
     assert!(leaf_is_lit(&mut window));
 
     window.0.key_press(Key::Slash);
     window.0.run_steps(3);
     enter(&mut window, "in_degree ≥ 3");
-    assert!(window.0.query_all_by_label("2 of 6 nodes").count() == 2);
     assert!(!leaf_is_lit(&mut window));
+    chord(&mut window, Key::T);
+    assert_eq!(window.0.query_all_by_label("2 of 6 nodes").count(), 2);
 
     window.click("Sort by in_degree");
     window.click("Line 1");
@@ -85,14 +89,14 @@ fn a_directed_graph_is_filtered_sorted_selected_and_exported() {
 
 /// Two topics of 12 sentences each. Rows 3 and 15 have the other's label.
 fn sentences(files: &Files) -> PathBuf {
-    let mut text = "text,topic,a,b,c,d\n".to_owned();
+    let mut text = "a,b,c,d,text,topic\n".to_owned();
     for row in 0..24 {
         let side = row / 12;
         let topic = ["sport", "travel"][side ^ usize::from(row % 12 == 3)];
         let sentence = format!("Sentence number {row} runs on for longer than one line of a list");
         writeln!(
             text,
-            "{sentence},{topic},{}.5,{}.5,{}.5,0.5",
+            "{}.5,{}.5,{}.5,0.5,{sentence},{topic}",
             side * 50,
             row % 4,
             row % 12 / 4

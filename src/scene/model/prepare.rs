@@ -48,7 +48,8 @@ impl Layer {
                 layer.set_positions(Arc::new(pca(&features, 2, 0, progress)?));
             }
             let is_umap = layer.dataset.projection() == Some(Projection::Umap.name());
-            layer.placement.layout_dim = layer.positions().map(|positions| positions.dim());
+            let has_depth = layer.bounds().is_some_and(|it| it.min[2] < it.max[2]);
+            layer.placement.layout_dim = Some(if has_depth { 3 } else { 2 });
             layer.placement.projection = Some(if is_umap {
                 Projection::Umap
             } else {

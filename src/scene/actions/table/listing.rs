@@ -119,7 +119,7 @@ impl ListingRequest {
         };
         let run = Run {
             device: self.device,
-            progress: progress.part_with_own_notes(),
+            progress: progress.clone(),
         };
         Ok(index.knn(search, VOTERS, &run)?.value)
     }
