@@ -119,13 +119,22 @@ fn long_rows_under_cosine() {
 }
 
 #[test]
-fn the_longest_rows_of_the_gpu() {
+fn the_longest_rows_in_shared_memory() {
     assert_methods_agree::<f64>(64, Metric::L2, None);
 }
 
 #[test]
-fn rows_too_long_for_the_gpu_s_tree() {
+fn rows_that_stay_in_global_memory() {
     assert_methods_agree::<f32>(130, Metric::L2, None);
+    assert_methods_agree::<f64>(96, Metric::Cosine, Some(700));
+}
+
+#[test]
+fn rows_too_long_for_the_gpu_s_tree() {
+    let points = awkward::<f64>(200, 1025, 1);
+    agree(&|| index(&points), |index, run| {
+        index.knn(Queries::All, 5, run).unwrap().value
+    });
 }
 
 #[test]

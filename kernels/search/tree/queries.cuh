@@ -1,5 +1,5 @@
-// A warp's queries, and how its lanes read each other's. Short rows stay in registers, and long ones in shared memory.
-// The host defines BATCHED.
+// A warp's queries, and how its lanes read each other's. Short rows stay in registers, wide ones in shared memory, and
+// the longest where they are. The host defines BATCHED.
 #pragma once
 #include "search/tree/rough.cuh"
 #include "search/tree/tree.cuh"
@@ -15,17 +15,38 @@ struct Queries {
     u32 is_slice;    // Whether a query's number is its place in `points`, and not its `row`.
 };
 
-#if WIDE
+INLINE void copy(const Vector& from, Vector& to) {
+#pragma unroll
+    for (u32 axis = 0; axis < DIM; axis += PIECE) *reinterpret_cast<Piece*>(to + axis) = piece_at(from, axis);
+}
+
+// `Scratch` is a warp's shared memory.
+#if LONG
+using Probe = Point;
+using HeldPoint = const Point&;
+
+struct Scratch {
+    const Probe* probes[WARP];
+    Box group;
+
+    INLINE void hold(const Point& query) { probes[lane_index()] = &query; }
+    INLINE const Probe& probe(u32 lane) const { return *probes[lane]; }
+};
+#elif WIDE
 // An odd number of 16-byte pieces staggers the lanes' rows across the banks.
 union alignas(16) Probe {
     Vector x;
     char pieces[sizeof(Vector) | 16];
 };
 
-// A warp's shared memory.
+using HeldPoint = const Point;
+
 struct Scratch {
     Probe probes[WARP];
     Box group;
+
+    INLINE void hold(const Point& query) { copy(query.x, probes[lane_index()].x); }
+    INLINE const Probe& probe(u32 lane) const { return probes[lane]; }
 };
 #else
 struct alignas(16) Probe {
@@ -48,7 +69,7 @@ INLINE u32 middle_of(u32 lanes) { return __ffs(ballot((lanes >> lane_index() & 1
 struct Query {
     Scratch& scratch;
 #if WIDE
-    INLINE const Vector& x() const { return scratch.probes[lane_index()].x; }
+    INLINE const Vector& x() const { return scratch.probe(lane_index()).x; }
 #else
     Vector coordinates;
     INLINE const Vector& x() const { return coordinates; }
@@ -67,11 +88,13 @@ struct Query {
     INLINE Query(const Tree& tree, const Queries& queries, u32 place, Scratch& scratch) : scratch(scratch) {
         exists = place < queries.count;
         Loaded<Point> point = queries.points[exists ? place : 0];
-        Vector& own = const_cast<Vector&>(x());
-        if (WIDE) __syncwarp();
-#pragma unroll
-        for (u32 axis = 0; axis < DIM; axis += PIECE) *reinterpret_cast<Piece*>(own + axis) = piece_at(point.x, axis);
-        if (WIDE) __syncwarp();
+#if WIDE
+        __syncwarp();
+        scratch.hold(point);
+        __syncwarp();
+#else
+        copy(point.x, coordinates);
+#endif
         row = point.row;
         own_row = queries.own_rows ? queries.own_rows[row] : queries.keys || queries.lists_self ? NONE : row;
         const u32 batch = BATCHED && point.takes_part() ? queries.batches[row] : 0;
@@ -100,7 +123,7 @@ INLINE const Box& group_box(const Query& query, u32 searching) {
     for (u32 axis = lane_index(); axis < DIM; axis += WARP) {
         real low = infinity(), high = -infinity();
         for (u32 left = searching; left;) {
-            const real value = scratch.probes[pop_bit(left)].x[axis];
+            const real value = scratch.probe(pop_bit(left)).x[axis];
             low = fmin(low, value), high = fmax(high, value);
         }
         scratch.group.low[axis] = low, scratch.group.high[axis] = high;
@@ -109,11 +132,11 @@ INLINE const Box& group_box(const Query& query, u32 searching) {
     return scratch.group;
 }
 
-INLINE const Probe& probe_of(const Query& query, u32 lane) { return query.scratch.probes[lane]; }
+INLINE const Probe& probe_of(const Query& query, u32 lane) { return query.scratch.probe(lane); }
 
 // For each lane that `asks`, the mask of the leaf's points that are within its reach.
 template <bool> INLINE u32 points_in_reach(const Point* leaf, bool, u32 asking, const Query& query, real reach) {
-    const Point point = leaf[lane_index()];
+    HeldPoint point = leaf[lane_index()];
     u32 own_hits = 0;
 #pragma unroll 1
     while (asking) {

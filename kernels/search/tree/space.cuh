@@ -1,6 +1,6 @@
 // Points, boxes and the distances between them, as in src/compute/search/tree/geometry.rs. The host defines DOUBLE, DIM,
 // L1, COSINE and ZERO_ROW_AT; IN_PARTS, if terms are added as brute force adds them; WIDE, if rows are too long for a
-// thread to hold several; and the sizes that it allocates by.
+// thread to hold several; LONG, if too long for it to hold one; and the sizes that it allocates by.
 #pragma once
 #include "search/rank.cuh"
 
@@ -57,8 +57,14 @@ template <u32 AXES = DIM, class Difference, class... Vectors> INLINE real sum_ov
     // Adding a negative zero changes nothing, so the compiler drops the parts that get no term.
 #pragma unroll
     for (real& part : parts) part = -0.0;
+    constexpr u32 STRIDE = 4 * PARTS, LOOPED = LONG ? AXES / STRIDE * STRIDE : 0;
+#pragma unroll 1
+    for (u32 start = 0; start != LOOPED; start += STRIDE) {
 #pragma unroll
-    for (u32 axis = 0; axis < AXES; axis += PIECE) add_terms(parts, axis, difference, piece_at(vectors, axis)...);
+        for (u32 axis = 0; axis < STRIDE; axis += PIECE) add_terms(parts, axis, difference, piece_at(vectors, start + axis)...);
+    }
+#pragma unroll
+    for (u32 axis = LOOPED; axis < AXES; axis += PIECE) add_terms(parts, axis, difference, piece_at(vectors, axis)...);
     return IN_PARTS ? joined(parts) : parts[0];
 }
 

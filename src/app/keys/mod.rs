@@ -50,7 +50,15 @@ impl Keyboard {
 }
 
 pub fn all() -> Vec<Command> {
-    [FILES, EDITING, WALKS, &[PALETTE, HELP], view::ALL, rows::ALL].concat()
+    [
+        FILES,
+        EDITING,
+        WALKS,
+        &[PALETTE, HELP],
+        view::ALL,
+        rows::ALL,
+    ]
+    .concat()
 }
 
 /// Runs the commands whose keys were pressed. An open sheet takes the keyboard from whoever had it.

@@ -137,7 +137,12 @@ pub fn benchmarks() -> Vec<Benchmark> {
     let lengths = [Metric::L2, Metric::L1, Metric::Cosine];
     let batch_sizes = [64, 1024, 16_384];
     [
-        series("dim/sheet", SHEET, [4, 8, 9, 12, 13, 32, 64, 128, 129], dim),
+        series(
+            "dim/sheet",
+            SHEET,
+            [4, 8, 9, 12, 13, 32, 64, 128, 129, 256],
+            dim,
+        ),
         series("dim/uniform", cube, [6, 8, 9, 10], dim),
         series("dim/gaussian", TABLE, [4, 8, 9, 12, 16, 64, 128], dim),
         series("dim/sampling", sampling, [8, 9, 13, 32], dim),

@@ -44,15 +44,7 @@ impl<T: Float> ScanOrIndex<T> {
             longest,
             total: queries * longest,
         };
-        let indices = gpu.allocate(shape.total)?;
-        let distances = gpu.allocate(shape.total)?;
-        self.write(
-            shape,
-            Columns::Neighbours {
-                indices: &indices,
-                distances: &distances,
-            },
-        )?;
+        let (indices, _) = shape.fill(gpu, |columns| self.write(shape, columns))?;
         Ok(indices)
     }
 }

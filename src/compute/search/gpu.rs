@@ -26,16 +26,7 @@ pub trait Searcher<T> {
 impl<T: Float> dyn Searcher<T> + '_ {
     /// Each query's nearest points and their distances.
     pub fn list(&self, gpu: &Gpu, shape: Shape) -> Result<(Buffer<u32>, Buffer<T>)> {
-        let indices = gpu.allocate(shape.total)?;
-        let distances = gpu.allocate(shape.total)?;
-        self.write(
-            shape,
-            Columns::Neighbours {
-                indices: &indices,
-                distances: &distances,
-            },
-        )?;
-        Ok((indices, distances))
+        shape.fill(gpu, |columns| self.write(shape, columns))
     }
 }
 

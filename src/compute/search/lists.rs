@@ -2,8 +2,9 @@
 
 use bytemuck::Zeroable;
 
-use crate::compute::cuda::Buffer;
+use crate::compute::Result;
 use crate::compute::cuda::abi::{self, Address, Arg};
+use crate::compute::cuda::{Buffer, Gpu};
 use crate::data::Float;
 
 /// The shape of the result: lists of `longest` entries, or of the lengths between `offsets`.
@@ -12,6 +13,23 @@ pub struct Shape<'a> {
     pub offsets: Option<&'a Buffer<u64>>,
     pub longest: usize,
     pub total: usize,
+}
+
+impl Shape<'_> {
+    /// Makes room for the indices and distances, and has `write` find them.
+    pub fn fill<T: Float>(
+        self,
+        gpu: &Gpu,
+        write: impl FnOnce(Columns<T>) -> Result<()>,
+    ) -> Result<(Buffer<u32>, Buffer<T>)> {
+        let indices = gpu.allocate(self.total)?;
+        let distances = gpu.allocate(self.total)?;
+        write(Columns::Neighbours {
+            indices: &indices,
+            distances: &distances,
+        })?;
+        Ok((indices, distances))
+    }
 }
 
 /// Arrays with a value for each entry of the lists.

@@ -6,7 +6,7 @@
 
 use super::brute_force::cpu::{are_few, cells};
 use super::survey::Difficulty;
-use super::tree::cuda::MAX_ROW_BYTES;
+use super::tree::cuda::{MAX_HELD_ROW_BYTES, MAX_ROW_BYTES};
 use super::tree::geometry::Geometry;
 use super::{FilterKind, MAX_TREE_DIM, Metric, Neighbourhood, Quota};
 use crate::compute::{Backend, Result};
@@ -71,10 +71,16 @@ const CUDA: Costs = Costs {
     growth: [1.85, 2.8],
     leaf_term: 0.4e-12,
     table_per_value: 10e-12,
-    filtered_term: 9e-15,
+    filtered_term: 6e-15,
     manhattan_term: 48e-15,
-    least_terms: 90.0,
+    least_terms: 110.0,
     sampled_term: [20e-12, 0.5e-12],
+};
+/// Rows that a warp cannot hold are read again at each use.
+const CUDA_LONG_ROWS: Costs = Costs {
+    query_per_column: 600e-12,
+    leaf_term: 4e-12,
+    ..CUDA
 };
 
 #[derive(Clone, Copy)]
@@ -123,9 +129,11 @@ impl Workload {
         method: Method,
         difficulty: impl FnOnce(Geometry) -> Result<Difficulty>,
     ) -> Result<Choice> {
+        let row_bytes = self.dim * self.value_bytes;
         let (costs, fits) = match backend {
             Backend::Cpu => (&CPU, true),
-            Backend::Cuda => (&CUDA, self.dim * self.value_bytes <= MAX_ROW_BYTES),
+            Backend::Cuda if row_bytes <= MAX_HELD_ROW_BYTES => (&CUDA, true),
+            Backend::Cuda => (&CUDA_LONG_ROWS, row_bytes <= MAX_ROW_BYTES),
         };
         let brute_force = Choice {
             tree: None,

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use query::{SortedQueries, TreeSearcher};
 pub use reduce::{reduce, reduction_variants};
 use space::{Builder, Space};
-pub use space::{MAX_ROW_BYTES, usual_programs, variants};
+pub use space::{MAX_HELD_ROW_BYTES, MAX_ROW_BYTES, usual_programs, variants};
 pub use surface::Centres;
 pub use tree::Tree;
 

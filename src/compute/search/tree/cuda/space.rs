@@ -12,9 +12,10 @@ use crate::compute::search::{MAX_TREE_DIM, Metric, Norm};
 use crate::compute::{Result, Timings};
 use crate::data::Float;
 
-/// The longest row that the kernels take. A lane holds one in registers, and a warp 32 in shared
-/// memory.
-pub const MAX_ROW_BYTES: usize = 512;
+/// The longest row that the kernels take. A warp keeps a box, which is two rows, in shared memory.
+pub const MAX_ROW_BYTES: usize = 8192;
+/// Up to here a lane holds a row in registers, and a warp 32 in shared memory.
+pub const MAX_HELD_ROW_BYTES: usize = 512;
 /// Up to here a lane holds several rows in registers, and a key has room for every column.
 const MAX_NARROW_DIM: usize = 12;
 /// Where sorting networks are quicker than heaps: the lengths of the lists, the most dimensions,
@@ -111,6 +112,7 @@ impl Space {
             .define("ZERO_ROW_AT", ZERO_ROW_AT as usize)
             .define("IN_PARTS", self.geometry.adds_in_parts)
             .define("WIDE", self.is_wide())
+            .define("LONG", self.dim() * self.width > MAX_HELD_ROW_BYTES)
             .define("POINT_BYTES", self.point_bytes())
             .define("BOX_BYTES", self.box_bytes())
             .define("FRAME_BYTES", self.frame_bytes())
@@ -198,6 +200,7 @@ pub fn variants() -> impl Iterator<Item = Variant> {
         (Space::under(Metric::L1, 8, 3), false),
         (Space::under(Metric::Cosine, 8, MAX_NARROW_DIM), true),
         (Space::under(Metric::Cosine, 4, MAX_NARROW_DIM + 1), false),
+        (Space::under(Metric::L2, 8, MAX_HELD_ROW_BYTES / 8), true),
         (Space::under(Metric::L2, 8, MAX_ROW_BYTES / 8), true),
     ];
     let searches = forms.into_iter().flat_map(|(space, batched)| {
