@@ -746,5 +746,3 @@ fn a_shift_click_compares_two_points_and_draws_the_gradient() {
             && window.shows(GRADIENT_COLOUR, CENTRE + 4 + SIDE)
     );
 }
-#[path = "/tmp/look/zz.rs"]
-mod zz;
