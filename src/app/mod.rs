@@ -21,6 +21,7 @@ mod panels;
 mod picture;
 mod plot;
 mod preferences;
+mod remote;
 mod rows_state;
 mod state;
 mod table;
@@ -37,6 +38,7 @@ pub use error::Error;
 pub use explorer::Explorer;
 pub use picture::Medium;
 pub(crate) use picture::paint_legend;
+pub use remote::{LayerKey, Remote, RemoteError, Requests};
 
 use crate::compute::Device;
 use crate::io::ReadOptions;
@@ -53,6 +55,28 @@ pub fn run(
     opening: impl IntoIterator<Item: Into<Action>>,
     options: ReadOptions,
     device: Device,
+) -> Result<(), Error> {
+    let opening = opening.into_iter().map(Into::into).collect();
+    open_window(opening, options, device, None)
+}
+
+/// As [`run`], for a window that gets its data from a [`Remote`].
+pub fn run_remotely(requests: Requests) -> Result<(), Error> {
+    // With no action at all, it would open a sample.
+    let opening = vec![Action::Clear];
+    open_window(
+        opening,
+        ReadOptions::default(),
+        Device::Auto,
+        Some(requests),
+    )
+}
+
+fn open_window(
+    opening: Vec<Action>,
+    options: ReadOptions,
+    device: Device,
+    requests: Option<Requests>,
 ) -> Result<(), Error> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if cfg!(target_os = "linux")
@@ -72,9 +96,11 @@ pub fn run(
         ..Default::default()
     };
     native.wgpu_options.wgpu_setup = graphics_setup();
-    let opening: Vec<Action> = opening.into_iter().map(Into::into).collect();
     let create: eframe::AppCreator = Box::new(|creation| {
         let mut explorer = Explorer::new(creation, opening, options, device)?;
+        if let Some(requests) = requests {
+            explorer.answer(requests);
+        }
         let autosave = Recovery::user_folder()
             .map(|folder| explorer.start_recovery(&creation.egui_ctx, folder));
         if let Some(graphics) = &creation.wgpu_render_state {

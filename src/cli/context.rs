@@ -46,10 +46,10 @@ pub struct Context {
     no_header: bool,
     /// What stands between a text table's columns: comma, semicolon, tab, space or bar, or the
     /// character itself
-    #[arg(long, global = true, value_parser = separator)]
+    #[arg(long, global = true, value_parser = Separator::named)]
     separator: Option<Separator>,
     /// A text table's decimal mark: point or comma. The other then groups thousands
-    #[arg(long, global = true, value_name = "MARK", value_parser = decimal_mark)]
+    #[arg(long, global = true, value_name = "MARK", value_parser = DecimalMark::named)]
     decimal: Option<DecimalMark>,
     /// The roles of a text table's columns from the left, as in text,y,x,z, or of a point's floats
     /// in a .bin
@@ -62,25 +62,6 @@ pub struct Context {
     /// One for the whole command, so that a cancellation between two steps stops the next.
     #[arg(skip)]
     progress: Progress,
-}
-
-fn separator(name: &str) -> std::result::Result<Separator, &'static str> {
-    match name {
-        "comma" | "," => Ok(Separator::Comma),
-        "semicolon" | ";" => Ok(Separator::Semicolon),
-        "tab" | "\t" | "\\t" => Ok(Separator::Tab),
-        "space" | " " => Ok(Separator::Blanks),
-        "bar" | "|" => Ok(Separator::Bar),
-        _ => Err("use comma, semicolon, tab, space or bar"),
-    }
-}
-
-fn decimal_mark(name: &str) -> std::result::Result<DecimalMark, &'static str> {
-    match name {
-        "point" | "." => Ok(DecimalMark::Point),
-        "comma" | "," => Ok(DecimalMark::Comma),
-        _ => Err("use point or comma"),
-    }
 }
 
 fn crs(text: &str) -> std::result::Result<String, geo::Error> {

@@ -32,7 +32,7 @@ pub use write::{
 #[doc(hidden)]
 pub use edition::Edition;
 #[doc(hidden)]
-pub use formats::npz::Npz;
+pub use formats::npz::{Npz, triple_names};
 #[doc(hidden)]
 pub use formats::readable_extensions;
 #[doc(hidden)]
@@ -41,7 +41,9 @@ pub use side_files::{
     read_nodes, read_numbers,
 };
 #[doc(hidden)]
-pub use table::{Content, Excerpt, Grid, MATRIX_FORMAT, Preview, is_table, with_names};
+pub use table::{
+    Content, Excerpt, Grid, MATRIX_FORMAT, Preview, is_table, roles_by_name, with_names,
+};
 #[doc(hidden)]
 pub use write::{
     RowArray, TableColumn, listed_edges, write_atomically, write_part, write_row_arrays,

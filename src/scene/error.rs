@@ -54,6 +54,8 @@ pub enum ActionError {
         kind: &'static str,
         value: String,
     },
+    #[error("{column} must have a value for each of the layer's {rows} rows.")]
+    UnfitLength { column: String, rows: usize },
     #[error(transparent)]
     Tool(#[from] tools::Error),
 }

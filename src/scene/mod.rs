@@ -22,8 +22,8 @@ pub use actions::{
 pub use context::KnownFiles;
 pub use error::{ActionError, JobError};
 pub use file::{
-    Document, DocumentStep, FromScene, Leaving, Missing, SCENE_EXTENSION, is_scene,
-    read_active_layer, read_scene, recovery,
+    Document, DocumentStep, FromScene, Leaving, Missing, SCENE_EXTENSION, is_scene, pack,
+    read_active_layer, read_scene, recovery, unpack,
 };
 pub use history::History;
 #[cfg(feature = "window")]

@@ -242,6 +242,11 @@ impl Workspace {
         actions::write_file(&mut self.split().1, path, write);
     }
 
+    /// Whether the camera is on its way somewhere.
+    pub fn is_flying(&self) -> bool {
+        self.view.is_flying()
+    }
+
     /// Whether the next `update` will change the picture even if no job ends.
     pub fn is_animating(&self) -> bool {
         self.view.is_flying()

@@ -17,6 +17,7 @@ use super::frame::FrameContext;
 use super::keys::{self, Keyboard};
 use super::picture::{Limit, Medium, Shot};
 use super::preferences::Preferences;
+use super::remote::Requests;
 use super::state::WindowState;
 use super::viewport::Viewport;
 use super::{panels, theme, zoom};
@@ -39,6 +40,7 @@ pub struct Explorer {
     adapter: wgpu::Adapter,
     picture_limit: Limit,
     inbox: Inbox,
+    requests: Option<Requests>,
     keyboard: Keyboard,
     title: String,
 }
@@ -96,6 +98,7 @@ impl Explorer {
             adapter,
             picture_limit,
             inbox,
+            requests: None,
             keyboard: Keyboard::Free,
             title: String::new(),
         })
@@ -113,6 +116,11 @@ impl Explorer {
             .insert(Recovery::new(folder, report))
             .autosave()
             .clone()
+    }
+
+    /// Answers a [`Remote`](super::Remote) from now on.
+    pub fn answer(&mut self, requests: Requests) {
+        self.requests = Some(requests);
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -138,8 +146,12 @@ impl Explorer {
 
     /// Starts to save the view, or the walks, as the sheet is set.
     pub fn save_picture(&mut self, medium: Medium, path: PathBuf) {
-        let settings = &mut self.window.picture;
-        let shot = Shot {
+        self.shot(medium).start(&mut self.workspace, path);
+    }
+
+    fn shot(&self, medium: Medium) -> Shot {
+        let mut settings = self.window.picture;
+        Shot {
             medium,
             size: *settings.size(medium),
             is_light: settings.is_light.unwrap_or(theme::colours().is_light),
@@ -147,8 +159,22 @@ impl Explorer {
             view: self.viewport.rect().size(),
             overlays: self.window.view.overlays,
             adapter: self.adapter.clone(),
+        }
+    }
+
+    fn serve_requests(&mut self, context: &Context) {
+        let Some(mut requests) = self.requests.take() else {
+            return;
         };
-        shot.start(&mut self.workspace, path);
+        let mut shot = self.shot(Medium::Still);
+        let pixels = shot.view * context.pixels_per_point();
+        shot.size = [pixels.x, pixels.y].map(|side| side.round() as u32);
+        requests.serve(context, &mut self.workspace, &shot);
+        self.requests = Some(requests);
+        // A minimised window runs no `ui`.
+        if self.workspace.document.is_closed {
+            context.send_viewport_cmd(ViewportCommand::Close);
+        }
     }
 
     /// Where the scene is drawn, in points.
@@ -197,6 +223,9 @@ impl eframe::App for Explorer {
             let seconds = context.input(|input| input.stable_dt);
             self.workspace
                 .update(seconds.min(LONGEST_FRAME_SECONDS).into());
+            self.serve_requests(context);
+        } else if self.requests.is_some() {
+            context.request_repaint();
         }
         self.keep_unsaved_work();
         input::handle_close(context, &mut self.workspace);

@@ -104,6 +104,7 @@ impl Limit {
 }
 
 /// All that decides a picture but the scene.
+#[derive(Clone)]
 pub struct Shot {
     pub medium: Medium,
     pub size: [u32; 2],
@@ -123,15 +124,31 @@ impl Shot {
         });
     }
 
+    /// Draws a [still](Workspace::still) on this thread.
+    pub fn png(&self, still: Workspace, progress: &Progress) -> Result<Vec<u8>, JobError> {
+        let mut png = Vec::new();
+        let picture = self.renderer(still, progress)?.picture()?;
+        picture.write_png(&mut png)?;
+        Ok(png)
+    }
+
+    fn renderer(
+        &self,
+        still: Workspace,
+        progress: &Progress,
+    ) -> Result<OffscreenRenderer, JobError> {
+        Limit::of(&self.adapter.limits()).check(self.size)?;
+        progress.begin("Drawing", 0);
+        OffscreenRenderer::new(self, still)
+    }
+
     fn write(self, workspace: Workspace, path: &Path, progress: &Progress) -> Result<(), JobError> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         let known = self.medium.extensions();
         if !known.iter().any(|known| extension == *known) {
             return Err(format!("The name must end in .{}.", known.join(" or .")).into());
         }
-        Limit::of(&self.adapter.limits()).check(self.size)?;
-        progress.begin("Drawing", 0);
-        let mut renderer = OffscreenRenderer::new(&self, workspace)?;
+        let mut renderer = self.renderer(workspace, progress)?;
         Ok(io::write_atomically(path, |file| {
             let written = match self.medium {
                 Medium::Still => renderer

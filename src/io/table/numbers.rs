@@ -11,6 +11,17 @@ pub enum DecimalMark {
     Comma,
 }
 
+impl DecimalMark {
+    /// By its name, or by the character itself.
+    pub fn named(name: &str) -> Result<Self, &'static str> {
+        match name {
+            "point" | "." => Ok(Self::Point),
+            "comma" | "," => Ok(Self::Comma),
+            _ => Err("use point or comma"),
+        }
+    }
+}
+
 /// How a table writes its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decimal {

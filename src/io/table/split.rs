@@ -24,6 +24,20 @@ pub enum Separator {
     Blanks = b' ',
 }
 
+impl Separator {
+    /// By its name, or by the character itself.
+    pub fn named(name: &str) -> Result<Self, &'static str> {
+        match name {
+            "comma" | "," => Ok(Self::Comma),
+            "semicolon" | ";" => Ok(Self::Semicolon),
+            "tab" | "\t" | "\\t" => Ok(Self::Tab),
+            "space" | " " => Ok(Self::Blanks),
+            "bar" | "|" => Ok(Self::Bar),
+            _ => Err("use comma, semicolon, tab, space or bar"),
+        }
+    }
+}
+
 const BLANKS: u8 = Separator::Blanks as u8;
 
 /// Reads rows one after another, from any line's start.

@@ -3,14 +3,14 @@
 
 use std::path::PathBuf;
 
-use super::relabel::{Relabel, relabel};
+use super::relabel::{Relabel, relabel, set_attributes};
 use super::table::TableChange;
 use super::{
     Controllers, PreviewStep, RegionChange, Setting, StudyChange, ToolChange, Transport,
     ViewChange, assign, attributes, export, features, find, graph, layers, layout, open, preview,
     sample, section, selection, settings, system, tiles, train, view, walks,
 };
-use crate::data::Dataset;
+use crate::data::{Attribute, Dataset};
 use crate::io::Subject;
 use crate::samples::Sample;
 use crate::scene::context::Context;
@@ -75,8 +75,12 @@ pub enum Action {
     Table(TableChange),
     /// Gives rows a label or a class.
     Relabel(Relabel),
+    /// Gives a layer these columns, in place of any of their names.
+    SetAttributes(LayerId, Vec<Attribute>),
 
     Select(LayerId, u32),
+    /// Selects these rows and no others: one as a click does, and more as a lasso does.
+    SelectRows(LayerId, Vec<u32>),
     /// Compares a row with the selection. The selection itself ends the comparison.
     SelectSecond(LayerId, u32),
     /// Selects a row and brings it into view.
@@ -161,6 +165,9 @@ impl Controllers {
             Action::ColourByDeadEnds(layer) => attributes::colour_by_dead_ends(cx, layer)?,
             Action::View(change) => view::change(cx, change)?,
             Action::Select(layer, row) => selection::select(cx, layer, row)?,
+            Action::SelectRows(layer, rows) => {
+                selection::select_rows(cx, &mut self.regions, layer, rows)?
+            }
             Action::SelectSecond(layer, row) => selection::select_second(cx, layer, row)?,
             Action::GoTo(layer, row) => selection::go_to(cx, layer, row)?,
             Action::Find(text) => find::find(cx, text)?,
@@ -182,6 +189,7 @@ impl Controllers {
             Action::Region(change) => self.regions.change(cx, change)?,
             Action::Table(change) => self.table.change(cx, change)?,
             Action::Relabel(edit) => relabel(cx, edit)?,
+            Action::SetAttributes(layer, columns) => set_attributes(cx, layer, columns)?,
             Action::StartWalks => self.walks.start(cx)?,
             Action::StopWalks => walks::stop(cx),
             Action::SetWalkSettings(settings) => self.walks.set_settings(cx, settings),

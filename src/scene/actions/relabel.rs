@@ -27,7 +27,7 @@ pub struct Relabel {
 
 impl Scene {
     /// The rows of a layer that were selected together, or else the one that was clicked.
-    fn selected_rows(&self, layer: LayerId) -> Vec<u32> {
+    pub fn selected_rows(&self, layer: LayerId) -> Vec<u32> {
         match self.region.selected_in(layer) {
             Some(rows) => rows.rows(),
             None => self.clicked_row(layer).into_iter().collect(),
@@ -53,6 +53,14 @@ impl Layer {
         let own = self.dataset.attribute(column.trim());
         let mut none = own.map_or_else(|| blank(value, 0), |own| own.values.select(&[]));
         self.write_label(column, &mut none, &[], value)
+    }
+
+    /// The column is the user's from now on, and no tool may renew it.
+    fn set_own_attribute(&mut self, attribute: Attribute) {
+        let name = attribute.name.clone();
+        self.dataset.set_attribute(attribute);
+        self.roles.retain(|_, attribute| *attribute != name);
+        self.renew_batch(&name);
     }
 
     fn write_label(&self, column: &str, values: &mut Values, rows: &[u32], value: &str) -> Result {
@@ -99,22 +107,42 @@ pub fn relabel(cx: &mut Context, edit: Relabel) -> Result {
     layer
         .category_orders
         .insert(name.to_owned(), order.unwrap_or_default());
-    layer.dataset.set_attribute(Attribute {
+    layer.set_own_attribute(Attribute {
         name: name.to_owned(),
         values: Arc::new(values),
     });
-    // The column is the user's now, and no tool may renew it.
-    layer.roles.retain(|_, attribute| attribute != name);
-    layer.renew_batch(name);
     if own.is_none() {
         let colour_by = ColourBy::Attribute(name.to_owned());
         layer.appearance.set_colour_by(colour_by, &layer.dataset);
         layer.appearance.map = ColourMap::Categories;
     }
-    // A selection that was made through a filter on the old values could not be made again.
-    let selection = &mut cx.scene.region.selection;
-    *selection = selection.take().map(RegionSelection::without_filters);
+    pin_selection(cx.scene);
     Ok(())
+}
+
+/// Adds whole columns, in place of any of their names, and colours by one of them.
+pub fn set_attributes(cx: &mut Context, id: LayerId, attributes: Vec<Attribute>) -> Result {
+    let layer = cx.scene.get_mut(id)?;
+    let rows = layer.dataset.len();
+    if let Some(unfit) = attributes.iter().find(|it| it.values.len() != rows) {
+        let column = unfit.name.clone();
+        return Err(ActionError::UnfitLength { column, rows });
+    }
+    for attribute in &attributes {
+        layer.category_orders.remove(&attribute.name);
+        layer.set_own_attribute(attribute.clone());
+    }
+    layer
+        .appearance
+        .colour_by_one_of(&attributes, &layer.dataset);
+    pin_selection(cx.scene);
+    Ok(())
+}
+
+/// A selection that was made through a filter on the old values could not be made again.
+fn pin_selection(scene: &mut Scene) {
+    let selection = &mut scene.region.selection;
+    *selection = selection.take().map(RegionSelection::without_filters);
 }
 
 /// A new column, of the kind that suits its first value.

@@ -2,9 +2,11 @@
 //! by themselves.
 
 use super::layers;
+use super::region::{RegionChange, Regions};
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
+use crate::scene::model::region::Combine;
 use crate::scene::model::{Layer, LayerId, Pair, Selection};
 
 pub fn select(cx: &mut Context, id: LayerId, row: u32) -> Result {
@@ -20,6 +22,26 @@ pub fn select(cx: &mut Context, id: LayerId, row: u32) -> Result {
     }
     cx.scene.selections_made += 1;
     Ok(())
+}
+
+pub fn select_rows(cx: &mut Context, regions: &mut Regions, id: LayerId, rows: Vec<u32>) -> Result {
+    let layer = cx.scene.get(id)?;
+    rows.iter().try_for_each(|&row| check_row(layer, row))?;
+    if !layer.visible {
+        layers::bring_forward(cx, id)?;
+    }
+    layers::activate(cx, id)?;
+    clear(cx);
+    cx.jobs.cancel_task(&Task::Region);
+    regions.change(cx, RegionChange::Deselect)?;
+    match rows[..] {
+        [] => Ok(()),
+        [row] => select(cx, id, row),
+        _ => regions.change(
+            cx,
+            RegionChange::SelectRows(Combine::Replace, rows.into_iter().collect()),
+        ),
+    }
 }
 
 /// With no selection in this layer to compare it with, the row is selected instead.

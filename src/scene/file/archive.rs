@@ -2,7 +2,7 @@
 //! file is long.
 
 use std::fs::File;
-use std::io::{BufWriter, Read};
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -44,14 +44,53 @@ macro_rules! numbers {
 }
 numbers!(i8 => "i1", u8 => "u1", i16 => "i2", u16 => "u2", i32 => "i4", u32 => "u4", i64 => "i8", u64 => "u8", f32 => "f4", f64 => "f8");
 
+/// A file or a buffer.
+pub trait Sink: Write + Seek + Send {}
+
+impl<T: Write + Seek + Send> Sink for T {}
+
+/// What an archive is read from.
+#[derive(Clone)]
+enum Store {
+    File(Arc<File>),
+    Memory(Cursor<Bytes>),
+}
+
+#[derive(Clone)]
+struct Bytes(Arc<dyn AsRef<[u8]> + Send + Sync>);
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        (*self.0).as_ref()
+    }
+}
+
+impl Read for Store {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::File(file) => file.read(buffer),
+            Self::Memory(bytes) => bytes.read(buffer),
+        }
+    }
+}
+
+impl Seek for Store {
+    fn seek(&mut self, place: SeekFrom) -> io::Result<u64> {
+        match self {
+            Self::File(file) => file.seek(place),
+            Self::Memory(bytes) => bytes.seek(place),
+        }
+    }
+}
+
 /// Each of its methods returns the name of the array that it wrote.
 pub struct Writer<'a> {
-    npz: Npz<&'a mut BufWriter<File>>,
+    npz: Npz<&'a mut dyn Sink>,
     count: usize,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(file: &'a mut BufWriter<File>, progress: &Progress) -> Self {
+    pub fn new(file: &'a mut dyn Sink, progress: &Progress) -> Self {
         Self {
             npz: Npz::new(file, progress),
             count: 0,
@@ -87,7 +126,7 @@ impl<'a> Writer<'a> {
 /// It holds the file open, so a scene that waits for a source to be found reads on in the same one.
 #[derive(Clone)]
 pub struct Reader {
-    zip: ZipArchive<Arc<File>>,
+    zip: ZipArchive<Store>,
     /// What is left of the file's length. Members that overlap, or are named twice, could exceed it
     /// without bound.
     unread: u64,
@@ -98,8 +137,21 @@ impl Reader {
     pub fn new(path: &Path, progress: &Progress) -> Result<Self, JobError> {
         let file = File::open(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
         let unread = file.metadata()?.len();
+        Self::of(Store::File(Arc::new(file)), unread, progress)
+    }
+
+    pub fn in_memory(
+        bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+        progress: &Progress,
+    ) -> Result<Self, JobError> {
+        let unread = bytes.as_ref().len() as u64;
+        let store = Store::Memory(Cursor::new(Bytes(Arc::new(bytes))));
+        Self::of(store, unread, progress)
+    }
+
+    fn of(store: Store, unread: u64, progress: &Progress) -> Result<Self, JobError> {
         Ok(Self {
-            zip: ZipArchive::new(Arc::new(file)).map_err(damaged)?,
+            zip: ZipArchive::new(store).map_err(damaged)?,
             unread,
             progress: progress.clone(),
         })

@@ -59,6 +59,13 @@ const TRIPLES: [(&[&str], [&str; 3]); 2] = [
     ),
 ];
 
+/// The attributes that an array of three columns stands for, if its name is a known one.
+pub fn triple_names(name: &str) -> Option<[&'static str; 3]> {
+    let name = name.to_lowercase();
+    let triple = TRIPLES.iter().find(|(known, _)| known.contains(&&*name));
+    triple.map(|triple| triple.1)
+}
+
 pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
     let members = archive::unpack(source)?;
     if let [(name, only)] = &members[..]
@@ -376,12 +383,10 @@ impl<'a> Arrays<'a> {
 
     fn attributes(&self, name: &str, array: &Array) -> Result<Vec<Attribute>, ErrorKind> {
         let mut columns = points::attributes(array.columns(name)?, self.source.progress)?;
-        let triple = TRIPLES
-            .iter()
-            .find(|(known, _)| columns.len() == 3 && known.contains(&name.to_lowercase().as_str()));
+        let triple = triple_names(name).filter(|_| columns.len() == 3);
         columns
             .iter_mut()
-            .zip(triple.iter().flat_map(|triple| triple.1))
+            .zip(triple.into_iter().flatten())
             .for_each(|(column, name)| column.name = name.to_owned());
         Ok(columns)
     }

@@ -80,6 +80,12 @@ pub fn named_ends(header: &[Field]) -> Option<[usize; 2]> {
         .find_map(|((source, target), suffix)| Some([find(source, suffix)?, find(target, suffix)?]))
 }
 
+pub fn named_weight(header: &[Field]) -> Option<usize> {
+    let titles = Titles::of(header);
+    let mut names = WEIGHTS.into_iter().chain([COMBINED_SCORE]);
+    names.find_map(|name| titles.find(name))
+}
+
 /// The header or the first row, and its first column that is neither empty nor an index.
 fn top_row<'t, 'a>(table: &'t TextTable<'a>) -> (&'t [Field<'a>], usize) {
     let top = table.header.as_ref().or(table.sample.first());

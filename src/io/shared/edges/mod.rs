@@ -10,7 +10,7 @@ mod properties;
 mod run;
 mod table;
 
-pub use columns::{Columns, named_ends};
+pub use columns::{Columns, named_ends, named_weight};
 pub use dialect::whole_float;
 pub use konect::Structure;
 pub use listing::{Listing, edge_table};
