@@ -63,7 +63,7 @@ def trustworthiness(features: Array, positions: Array, k: int = 15) -> str:
     excess = 0
     for block in np.array_split(np.arange(len(rows)), 20):
         for distances, neighbours in zip(squares - 2 * features[rows[block]] @ features.T, shown[block], strict=True):
-            excess += sum(max(np.count_nonzero(distances < distances[other]) - k, 0) for other in neighbours)
+            excess += sum(max(int((distances < distances[other]).sum()) - k, 0) for other in neighbours)
     return f"trustworthiness {1 - 2 * excess / (len(rows) * k * (2 * count - 3 * k - 1)):.5f}"
 
 

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from . import _arguments as check
 from . import _integers, _native
 from ._arguments import Device
+from ._homes import at_home, home_of
 from ._results import Distances
 
 Op: TypeAlias = Literal["half-squared-l2", "l1", "dot", "cosine-similarity"]
@@ -19,6 +20,7 @@ def distance(
 
     With `grad`, one upstream value a row, the result has the gradients of `sum(grad * values)` for both inputs.
     """
+    home = home_of(a)
     a, b = check.rows("a", a), check.rows("b", b)
     if b.shape != a.shape and (b.shape != (1, a.shape[1]) or grad is not None):
         raise ValueError(f"b has the shape {b.shape}, but a has {a.shape}")
@@ -30,4 +32,4 @@ def distance(
         check.one_each("grad", grad, len(a), "rows")
         upstream = check.matrix("grad", grad[:, None])
     (values, *gradients), (used, timings) = _native.distances(a, b, str(op), upstream, str(device), may_promote=True)
-    return Distances(used, dict(timings), values[:, 0], *gradients)
+    return Distances(used, dict(timings), *(at_home(array, home) for array in (values[:, 0], *gradients)))

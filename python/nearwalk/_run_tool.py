@@ -5,81 +5,91 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _arguments as check
 from . import _native
 from ._arguments import Device
+from ._columns import columns
+from ._dataset import Dataset, Points, batch_ids, borrowing
+from ._homes import at_home, home_of, on_host
 
 if TYPE_CHECKING:
-    from ._walks import Graph
+    from ._graph import GraphLike
 
 
 def run_tool(
     name: str,
-    clouds: dict[str, ArrayLike],
+    clouds: dict[str, Points],
     params: dict[str, object],
     device: Device,
     *,
     batch: ArrayLike | None = None,
+    splits: ArrayLike | None = None,
     edge_index: ArrayLike | None = None,
     faces: ArrayLike | None = None,
-    core: ArrayLike | None = None,
+    core: Points | None = None,
     attributes: Mapping[str, ArrayLike] | None = None,
 ) -> dict[str, Any]:
-    matrices = [check.matrix(argument, cloud) for argument, cloud in clouds.items()]
-    rows = len(matrices[0])
-    ids = check.batch_ids("batch", batch, rows, "points")
-    edges = None if edge_index is None else list(check.edge_list(edge_index, rows))
-    if faces is not None and len(matrices) < 2:
-        raise ValueError("faces needs a reference")
-    corners = None if faces is None else triangles(faces, len(matrices[1]))
+    datasets = {argument: borrowing(argument, cloud) for argument, cloud in clouds.items()}
+    argument, points = next(iter(clouds.items()))
+    first = datasets[argument]
+    if attributes is not None:
+        datasets[argument] = first.with_attributes(
+            columns(check.mapping("attributes", attributes), len(first), first.names)
+        )
+    if faces is not None:
+        if (mesh := datasets.get("reference")) is None:
+            raise ValueError("faces needs a reference")
+        datasets["reference"] = mesh.with_triangles(check.triangles(faces, len(mesh)))
     if core is not None:
-        matrices.append(check.matrix("core", core))
-    named = {} if attributes is None else attributes
-    columns = [(str(title), _column(str(title), values, rows)) for title, values in named.items()]
-    return _fields(_native.run_tool(name, matrices, columns, ids, edges, corners, _all_as_json(params), str(device)))
+        datasets["core"] = _core_points(core)
+    edges = None if edge_index is None else list(check.edge_list(edge_index, len(first)))
+    if edges is not None and batch is None and splits is None and "batch" in first.attribute_names():
+        # Edges that came with a file keep to its batches.
+        batch = "batch"
+    ids = batch_ids("batch", batch, splits, points, len(first))
+    moves = isinstance(points, Dataset)
+    found = _native.run_tool(name, list(datasets.items()), ids, edges, _all_as_json(params), moves, str(device))
+    fields: dict[str, Any] = at_home(_fields(found), home_of(points))
+    return fields
 
 
-def run_graph_tool(name: str, graph: "Graph | ArrayLike", params: dict[str, object]) -> dict[str, Any]:
+def run_graph_tool(name: str, graph: "GraphLike", params: dict[str, object], *nodes: str) -> dict[str, Any]:
+    """`nodes` are the parameters that name one."""
     # The tools are methods of the class, so it cannot be imported before them.
-    from ._walks import Graph
+    from ._graph import Graph
 
     built = graph if isinstance(graph, Graph) else Graph(graph)
-    return _fields(_native.run_graph_tool(name, built._native, _all_as_json(params)))
+    rows = {param: int(built._rows_of(param, [params[param]])[0]) for param in nodes}
+    found = _native.run_graph_tool(name, built._native, built.names, _all_as_json(params | rows))
+    fields: dict[str, Any] = at_home(_fields(found) | {"names": None}, built._home)
+    return fields | {param: params[param] for param in nodes} | {"names": built.names}
+
+
+def _core_points(core: Points) -> _native.Dataset:
+    """Rows of six are positions and then normals."""
+    if isinstance(core, Dataset) or (rows := check.matrix("core", core)).shape[1] != 6:
+        return borrowing("core", core)
+    return borrowing("core", rows[:, :3]).with_attributes(columns({"normals": rows[:, 3:]}, len(rows), lambda: None))
 
 
 def _fields(found: tuple[dict[str, Any], str, tuple[str, list[tuple[str, float]]]]) -> dict[str, Any]:
     fields, used_params, (used_device, timings) = found
+    fields = {key: Dataset._of(value) if isinstance(value, _native.Dataset) else value for key, value in fields.items()}
     return {**json.loads(used_params), **fields, "device": used_device, "timings_ms": dict(timings)}
 
 
 def _all_as_json(params: dict[str, object]) -> dict[str, str]:
-    return {param: _as_json(param, value) for param, value in params.items()}
-
-
-def _column(name: str, value: ArrayLike, rows: int) -> NDArray[Any] | list[str]:
-    values = np.asarray(value)
-    check.one_each(name, values, rows, "points")
-    if values.dtype.kind not in "buif":
-        return [str(item) for item in values.astype(str)]
-    if values.dtype == np.float32:
-        return check.contiguous(values, np.float32)
-    widest: dict[str, type[np.generic]] = {"f": np.float64, "u": np.uint64}
-    return check.contiguous(values, widest.get(values.dtype.kind, np.int64))
-
-
-def triangles(faces: ArrayLike, vertices: int) -> NDArray[np.uint32]:
-    rows = np.asarray(faces)
-    if rows.ndim != 2 or rows.shape[1] != 3 or len(rows) == 0 or rows.dtype.kind not in "iu":
-        raise ValueError(f"faces must be one or more rows of 3 integers, but it is {rows.dtype} of shape {rows.shape}")
-    if rows.min() < 0 or rows.max() >= vertices:
-        raise ValueError(f"faces must name rows of the reference, from 0 to {vertices - 1}")
-    return np.ascontiguousarray(rows, dtype=np.uint32).ravel()
+    return {name: _as_json(name, check.metric(value) if name == "metric" else value) for name, value in params.items()}
 
 
 def _as_json(name: str, value: object) -> str:
     try:
-        return json.dumps(np.asarray(value).tolist(), allow_nan=False)
+        plain = value if isinstance(value, str | int | float | None) else np.asarray(on_host(value)).tolist()
+        return _encode(plain)
     except (TypeError, ValueError):
         raise ValueError(f"{name} cannot be {value!r}") from None
+
+
+_encode = json.JSONEncoder(allow_nan=False).encode

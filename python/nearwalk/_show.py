@@ -1,108 +1,244 @@
-"""Opens the explorer on arrays, in a process of its own."""
+"""Opens the explorer in a process of its own, and talks to it."""
 
 import os
 import subprocess
 import sys
-import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments as check
+from . import _native
+from ._arguments import Indices, Names
+from ._channel import Channel, WindowClosedError
+from ._columns import ColumnLike, columns
+from ._dataset import Dataset, no_attribute
+from ._edges import rows_called
+from ._homes import on_host
+from ._parts import Parts, assemble, is_array
 
-_EXPLORER = "import sys, nearwalk._native as native; native.show(*sys.argv[1:])"
+# With this interpreter's path, it finds the same package.
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from nearwalk._window_process import main; main()"
+#: The keywords of `show` that are parts of a dataset, and no attributes.
+_PARTS = ("pos", "features", "names", "edge_index", "edge_weight", "num_nodes", "directed", "faces")
+
+
+class Picture(bytes):
+    """A PNG, which a notebook shows."""
+
+    def _repr_png_(self) -> bytes:
+        return bytes(self)
+
+    def __repr__(self) -> str:
+        width, height = (int.from_bytes(self[start : start + 4], "big") for start in (16, 20))
+        return f"Picture({width} × {height} PNG)"
+
+
+class Layer:
+    """One layer of a window, as it is at the moment of each call."""
+
+    def __init__(self, channel: Channel, key: Callable[[], tuple[int, str]], name: str) -> None:
+        self._channel, self._key, self.name = channel, key, name
+
+    @property
+    def selection(self) -> Indices:
+        """The selected rows in ascending order, or else the one that was clicked.
+
+        Set it to indices, a mask or the rows' names, or to `None` for no rows.
+        """
+        rows: Indices = self._ask("selection")
+        return rows
+
+    @selection.setter
+    def selection(self, rows: ArrayLike | None) -> None:
+        given: Any = [] if rows is None else list(rows) if isinstance(rows, set | frozenset) else on_host(rows)
+        if np.asarray(given).dtype.kind in "UOT":
+            if (names := self._names()) is None:
+                raise TypeError("selection must be indices or a mask, since the rows have no names")
+            known = {name: row for row, name in enumerate(names)}
+            given = rows_called("selection", [given] if isinstance(given, str) else given, known)
+        self._ask("select", np.unique(check.selection("selection", np.atleast_1d(given), self._ask("len"))))
+
+    @property
+    def attributes(self) -> "LayerAttributes":
+        """Its columns, with the labels that were edited and the results of tools."""
+        return LayerAttributes(self)
+
+    @property
+    def dataset(self) -> Dataset:
+        """A copy of all of it, as the window would export it: a layout or a projection is its positions."""
+        return Dataset._of(_native.Dataset.unpack(self._ask("dataset")))
+
+    def add(self, data: object = None, /, *, name: str = "arrays", **keywords: Any) -> "Layer":
+        """Adds a new layer, of whatever `show` takes, and returns that.
+
+        With only attributes, as in `add(score=values)`, it gives this layer those in place of any of their names, and
+        colours it by one. Either can be undone in the window.
+        """
+        if data is not None or any(part in keywords for part in _PARTS):
+            key = self._channel.ask("open", str(name), _packed(data, keywords))
+            return Layer(self._channel, lambda: key, str(name))
+        if not keywords:
+            raise TypeError("add needs data for a new layer, or attributes as keywords")
+        self._set(keywords)
+        return self
+
+    def __repr__(self) -> str:
+        return f"Layer({self.name!r})"
+
+    def _set(self, attributes: Mapping[str, ColumnLike]) -> None:
+        self._ask("set_attributes", columns(attributes, self._ask("len"), self._names))
+
+    def _names(self) -> Names | None:
+        names: Names | None = self._ask("names")
+        return names
+
+    def _ask(self, request: str, *arguments: object) -> Any:
+        self._channel.check_owner()
+        return self._channel.ask(request, self._key(), *arguments)
+
+
+class LayerAttributes(Mapping[str, NDArray[Any]]):
+    """Each column is fetched when it is asked for, as a read-only copy. Assign to a name to change the window's."""
+
+    def __init__(self, layer: Layer) -> None:
+        self._layer = layer
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        values: NDArray[Any] | None = self._layer._ask("attribute", str(name))
+        if values is None:
+            raise no_attribute(name, self)
+        values.flags.writeable = False
+        return values
+
+    def __setitem__(self, name: str, value: ColumnLike) -> None:
+        self._layer._set({name: value})
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self._layer._ask("attribute_names")
+
+    def __len__(self) -> int:
+        return len(self._layer._ask("attribute_names"))
+
+    def __repr__(self) -> str:
+        return f"Attributes({list(self)})"
+
+
+class Window(Layer, subprocess.Popen[bytes]):
+    """The explorer's process, and its first layer. Once it has closed, each request raises `WindowClosedError`.
+
+    `wait()` waits for its user to close it. The end of a `with` block closes it.
+    """
+
+    def __init__(self, name: str, packed: bytes) -> None:
+        # In its own session, a Ctrl-C that is meant for the interpreter does not close it.
+        command = [sys.executable, "-c", _PROGRAM, *map(str, sys.path)]
+        subprocess.Popen.__init__(self, command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        assert self.stdin is not None and self.stdout is not None
+        channel = Channel(self.stdin, self.stdout)
+        # The pipes are the channel's alone.
+        self.stdin = self.stdout = None
+        try:
+            opening = channel.start("open", name, packed)
+            if opening.done():
+                opening.result()
+        except BaseException:
+            self.kill()
+            self.wait()
+            raise
+        Layer.__init__(self, channel, opening.result, name)
+
+    @property
+    def layers(self) -> list[Layer]:
+        """All of them, with those that were opened or made in the window."""
+        self._channel.check_owner()
+
+        def layer(key: tuple[int, str]) -> Layer:
+            return Layer(self._channel, lambda: key, key[1])
+
+        return [layer(key) for key in self._channel.ask("layers")]
+
+    def screenshot(self, path: str | PathLike[str] | None = None, *, size: tuple[int, int] | None = None) -> Picture:
+        """The view with its legend, as a PNG. It waits up to ten seconds for a layout to come to rest.
+
+        Args:
+            path: A `.png` to write it to as well.
+            size: Its width and height in pixels. By default, those of the view.
+        """
+        file = None if path is None else Path(check.path("path", path))
+        if file is not None and file.suffix.lower() != ".png":
+            raise ValueError(f"path must end in .png, but it is {str(file)!r}")
+        if size is not None and np.shape(size) != (2,):
+            raise ValueError(f"size must be a width and a height, but it is {size!r}")
+        sides = None if size is None else [check.whole("size", side) for side in size]
+        picture = Picture(self._channel.ask("picture", sides))
+        if file is not None:
+            file.write_bytes(picture)
+        return picture
+
+    def close(self) -> None:
+        """Closes the window, if it is open, and waits for that. It does not ask about unsaved work."""
+        with suppress(WindowClosedError):
+            self._channel.ask("close")
+        self.wait()
+        self._channel.close()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Window({self.name!r}, {'open' if self.poll() is None else 'closed'})"
+
+    def _repr_png_(self) -> bytes | None:
+        with suppress(WindowClosedError):
+            return bytes(self.screenshot())
+        return None
 
 
 def show(
-    pos: ArrayLike | None = None,
+    data: object = None,
+    /,
     *,
-    edge_index: ArrayLike | None = None,
-    edge_weight: ArrayLike | None = None,
+    pos: object = None,
+    features: object = None,
+    names: object = None,
+    edge_index: object = None,
+    edge_weight: ArrayLike | str | None = None,
     num_nodes: int | None = None,
-    features: ArrayLike | None = None,
-    batch: ArrayLike | None = None,
+    directed: bool | None = None,
+    faces: ArrayLike | None = None,
     name: str = "arrays",
-    **attributes: ArrayLike,
-) -> "subprocess.Popen[bytes]":
-    """Opens the explorer on a copy of some arrays or tensors, and returns its process at once.
+    **attributes: ColumnLike | None,
+) -> Window:
+    """Opens the explorer on a copy of some data, and returns its handle at once.
 
-    `pos` has 2 or 3 columns. Without it, features are projected and a graph is laid out. `edge_weight` has a value
-    for each edge, and every further keyword is an attribute with one for each row. The window outlives the
-    interpreter; `.wait()` waits for it to be closed.
+    `data` and the keywords are those of `Dataset`, with `pos` for the positions. Without those, features are projected
+    and a graph is laid out. Every further keyword is an attribute, such as `batch`. `name` is the layer's. The window
+    outlives the interpreter.
     """
-    arrays = _checked(pos, edge_index, edge_weight, num_nodes, features, batch, attributes)
+    parts = dict(zip(_PARTS, (pos, features, names, edge_index, edge_weight, num_nodes, directed, faces), strict=True))
+    packed = _packed(data, parts | attributes)
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"))):
         raise RuntimeError("the explorer needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set")
-    with tempfile.NamedTemporaryFile(prefix="nearwalk-", suffix=".npz", delete=False) as file:
-        np.savez(file, **arrays)
-    # In its own session, a Ctrl-C that is meant for the interpreter does not close it.
-    command = [sys.executable, "-c", _EXPLORER, file.name, name]
-    return subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+    return Window(str(name), packed)
 
 
-def _on_host(value: Any) -> Any:
-    """A PyTorch tensor may be on a GPU, need gradients, or have a type that NumPy lacks."""
-    if not hasattr(value, "detach"):
-        return value
-    value = value.detach().cpu()
-    return value.float() if value.is_floating_point() and value.element_size() < 4 else value
-
-
-def _checked(
-    pos: ArrayLike | None,
-    edge_index: ArrayLike | None,
-    edge_weight: ArrayLike | None,
-    num_nodes: int | None,
-    features: ArrayLike | None,
-    batch: ArrayLike | None,
-    attributes: dict[str, ArrayLike],
-) -> dict[str, Any]:
-    """The arrays under the names that an NPZ file gives them."""
-    arrays: dict[str, NDArray[Any]] = {}
-    if pos is not None:
-        arrays["pos"] = check.matrix("pos", _on_host(pos))
-        if arrays["pos"].shape[1] not in (2, 3):
-            raise ValueError(f"pos must have 2 or 3 columns, but its shape is {arrays['pos'].shape}; use features=")
-    if features is not None:
-        arrays["x"] = check.matrix("features", _on_host(features))
-    counts = [len(matrix) for matrix in arrays.values()]
-    if len(set(counts)) > 1:
-        raise ValueError(f"features has {counts[1]} rows, but pos has {counts[0]}")
-    if num_nodes is not None:
-        counts.append(check.whole("num_nodes", num_nodes))
-        if counts[0] != num_nodes:
-            raise ValueError(f"num_nodes is {num_nodes}, but there are {counts[0]} rows")
-    if edge_index is not None:
-        arrays["edge_index"] = check.edge_list(_on_host(edge_index), counts[0] if counts else check.MOST_ROWS)
-    if not arrays:
-        raise TypeError("show needs pos, features or edge_index")
-    if edge_weight is not None:
-        if edge_index is None:
-            raise TypeError("edge_weight needs edge_index")
-        arrays["edge_weight"] = check.array("edge_weight", _on_host(edge_weight), "buif", "real numbers")
-        check.one_each("edge_weight", arrays["edge_weight"], arrays["edge_index"].shape[1], "edges")
-
-    columns = {key: check.array(key, _on_host(value), "buifU", "numbers or text") for key, value in attributes.items()}
-    if batch is not None:
-        columns["batch"] = check.array("batch", _on_host(batch), "bui", "integers")
-    count = counts[0] if counts else _node_count(arrays["edge_index"], columns)
-    for key, values in columns.items():
-        if key in ("x", "file", "allow_pickle"):
-            raise ValueError(f"an attribute cannot be called {key}" + "; features go in features=" * (key == "x"))
-        check.one_each(key, values, count, "rows")
-    if pos is None and features is None:
-        arrays["names"] = np.arange(count).astype(str)
-    return arrays | columns
-
-
-def _node_count(edge_index: NDArray[Any], columns: dict[str, NDArray[Any]]) -> int:
-    """A graph by itself may end in nodes that have no edges, which only its attributes show."""
-    joined = int(edge_index.max(initial=0)) + 1
-    for key, values in columns.items():
-        if values.shape[:1] == edge_index.shape[1:] and len(values) > joined:
-            raise ValueError(
-                f"{key} has a value for each of the {len(values)} edges, but attributes belong to nodes. "
-                f"Weights go in edge_weight=; if there are {len(values)} nodes too, give num_nodes="
-            )
-    return max([joined, *map(np.size, columns.values())])
+def _packed(data: object, keywords: dict[str, Any]) -> bytes:
+    given = {keyword: value for keyword, value in keywords.items() if value is not None}
+    if isinstance(data, str | PathLike):
+        raise TypeError("data must be in memory. For a file, give nearwalk.read(path)")
+    if data is not None and is_array(data):
+        # An array is positions, so that points with a fourth column are not taken for features.
+        if "pos" in given:
+            raise TypeError("data is the positions, so pos cannot be given too")
+        data, given["pos"] = None, data
+    parts = {part: given.pop(part) for part in _PARTS if part in given}
+    dataset = assemble(data, Parts(parts.pop("pos", None), **parts, attributes=given), "pos")
+    if len(dataset) == 0:
+        raise ValueError("there are no rows to show")
+    return dataset.pack()

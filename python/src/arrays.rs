@@ -1,14 +1,17 @@
 //! NumPy's arrays and Python's names, to and from the engine's types.
 
 use std::ptr::NonNull;
+use std::sync::Arc;
 
 use nearwalk::compute::distance::Op;
 use nearwalk::compute::search::Metric;
 use nearwalk::compute::{self, Device, check_room};
 use nearwalk::data::{Float, Matrix, NONE, Neighbours, parallel};
 use nearwalk::with_rows;
+use numpy::ndarray::ArrayView1;
 use numpy::{
-    Element, IntoPyArray, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods,
+    Element, IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyUntypedArrayMethods,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -95,6 +98,37 @@ pub fn from_matrix(py: Python, matrix: Matrix) -> PyResult<Py<PyAny>> {
     with_rows!(matrix, rows => Ok(rows.into_values().into_pyarray(py).reshape(shape)?.into_any().unbind()))
 }
 
+/// Keeps alive what a [`view`] shows.
+#[pyclass(frozen, module = "nearwalk._native")]
+struct Owner {
+    _shared: Arc<dyn Send + Sync>,
+}
+
+/// A read-only array of `values`, with no copy.
+///
+/// # Safety
+/// `values` must lie in what `owner` holds, and stay as they are while it is shared.
+pub unsafe fn view<'py, T: Element>(
+    py: Python<'py>,
+    values: &[T],
+    owner: &Arc<impl Send + Sync + 'static>,
+) -> PyResult<Bound<'py, PyArray1<T>>> {
+    let _shared = Arc::clone(owner) as _;
+    let owner = Bound::new(py, Owner { _shared })?.into_any();
+    // SAFETY: the array holds the owner, which the caller vouches for.
+    let array = unsafe { PyArray1::borrow_from_array(&ArrayView1::from(values), owner) };
+    array.getattr("flags")?.setattr("writeable", false)?;
+    Ok(array)
+}
+
+pub fn view_of_matrix<'py>(py: Python<'py>, matrix: &Arc<Matrix>) -> PyResult<Bound<'py, PyAny>> {
+    with_rows!(&**matrix, rows => {
+        // SAFETY: they are the matrix's own values, which cannot change behind an `Arc`.
+        let values = unsafe { view(py, rows.values(), matrix) }?;
+        Ok(values.reshape([rows.len(), rows.dim()])?.into_any())
+    })
+}
+
 /// Indices as Python has them: in 64 bits, and −1 for none.
 pub fn to_i64(indices: &[u32]) -> compute::Result<Vec<i64>> {
     check_room(indices.len() as u128 * I64_BYTES)?;
@@ -126,7 +160,7 @@ pub fn edge_ends(lists: &Neighbours, queries_first: bool) -> compute::Result<Vec
     Ok(ends)
 }
 
-fn one_of<T: Copy>(argument: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
+pub fn one_of<T: Copy>(argument: &str, name: &str, choices: &[(&str, T)]) -> PyResult<T> {
     choices
         .iter()
         .find(|choice| choice.0 == name)

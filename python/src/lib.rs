@@ -3,13 +3,18 @@
 
 mod arrays;
 mod columns;
+mod dataset;
+mod files;
 mod interop;
+mod outcome;
 mod running;
 mod search;
 mod section;
 mod shares;
 mod tools;
 mod walks;
+mod window;
+mod wording;
 
 use pyo3::prelude::*;
 
@@ -19,15 +24,15 @@ static ALLOCATOR: nearwalk::cli::Allocator = nearwalk::cli::Allocator;
 #[pymodule]
 mod _native {
     use std::ffi::OsString;
-    use std::path::PathBuf;
 
-    use nearwalk::compute::Device;
-    use nearwalk::data::Progress;
-    use nearwalk::io::{self, ReadOptions};
-    use nearwalk::scene::Action;
-    use pyo3::exceptions::{PyRuntimeError, PyValueError};
     use pyo3::prelude::*;
 
+    #[pymodule_export]
+    use super::columns::{roles_by_name, triple_names};
+    #[pymodule_export]
+    use super::dataset::Dataset;
+    #[pymodule_export]
+    use super::files::{read, write};
     #[pymodule_export]
     use super::interop::{cuda_distances, cuda_edges, cuda_farthest, cuda_runs, cuda_walks};
     #[pymodule_export]
@@ -38,6 +43,8 @@ mod _native {
     use super::tools::{run_graph_tool, run_tool};
     #[pymodule_export]
     use super::walks::Walker;
+    #[pymodule_export]
+    use super::window::Window;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -52,19 +59,5 @@ mod _native {
     #[pyfunction]
     fn main(py: Python, arguments: Vec<OsString>) -> u8 {
         py.detach(|| nearwalk::cli::run_with(arguments))
-    }
-
-    /// Opens the explorer on a temporary file, which it removes once that is read.
-    #[pyfunction]
-    fn show(path: PathBuf, name: String) -> PyResult<()> {
-        let read = io::read(&path, &ReadOptions::default(), &Progress::default());
-        std::fs::remove_file(&path)?;
-        let dataset = read.map_err(|error| PyValueError::new_err(error.to_string()))?;
-        nearwalk::app::run(
-            [Action::OpenDataset(name, dataset)],
-            ReadOptions::default(),
-            Device::Auto,
-        )
-        .map_err(|error| PyRuntimeError::new_err(error.to_string()))
     }
 }

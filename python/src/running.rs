@@ -5,12 +5,13 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use nearwalk::compute::{self, Error, Phase, Run, Timed, Timings};
+use nearwalk::data::Progress;
 use nearwalk::data::memory::{self, SetAside, Shortage, StartError};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use rayon::ThreadPool;
 
-use crate::arrays;
+use crate::{arrays, wording};
 
 /// How long Ctrl-C may go unnoticed.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -120,12 +121,25 @@ pub fn interruptibly<T: Send>(
             }
         })
     });
-    for note in run.progress.take_notes() {
+    for note in run.progress.take_typed_notes() {
+        let note = note.message(wording::advice);
         py.import("logging")?
             .call_method1("getLogger", ("nearwalk",))?
             .call_method1("warning", ("nearwalk: %s", note))?;
     }
     outcome
+}
+
+/// As [`interruptibly`], for work on the CPU whose errors are exceptions already.
+pub fn on_cpu<T: Send>(
+    py: Python,
+    work: impl FnOnce(&Progress) -> PyResult<T> + Send,
+) -> PyResult<T> {
+    interruptibly(py, "cpu", |run| Ok(work(&run.progress)))?
+}
+
+pub fn invalid(cause: impl ToString) -> PyErr {
+    PyValueError::new_err(cause.to_string())
 }
 
 /// `convert` runs without the GIL too, and counts as [`Phase::Other`].

@@ -66,6 +66,10 @@ impl Index {
         })
     }
 
+    fn points<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        arrays::view_of_matrix(py, self.0.points())
+    }
+
     fn search(
         &self,
         py: Python,

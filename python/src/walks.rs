@@ -8,10 +8,10 @@ use nearwalk::compute::walk::{self, Plan};
 use nearwalk::compute::{self, Run, Timed, check_room};
 use nearwalk::data::memory::{self, SetAside};
 use nearwalk::data::{Edge, Graph, Repeats, Walks};
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::arrays::{I64_BYTES, from_matrix, to_i64};
+use crate::arrays::{I64_BYTES, from_matrix, to_i64, view};
 use crate::running::{Cost, copied, interruptibly, room_for_scratch, timed};
 use crate::search::Indices;
 
@@ -43,14 +43,15 @@ pub struct Walker(walk::Walker);
 
 #[pymethods]
 impl Walker {
-    /// Repeated edges are merged as a file's are if `merge` is set, and otherwise kept.
+    /// Repeated edges are merged as a file's are if `merge` is set, and otherwise kept. Without
+    /// `directed`, the graph is undirected if it has every edge both ways.
     #[new]
     fn new(
         py: Python,
         ends: [PyReadonlyArray1<u32>; 2],
         weights: Option<PyReadonlyArray1<f64>>,
         nodes: usize,
-        directed: bool,
+        directed: Option<bool>,
         merge: bool,
     ) -> PyResult<Self> {
         let sources = ends[0].as_slice()?;
@@ -72,16 +73,41 @@ impl Walker {
             } else {
                 Repeats::Kept
             };
-            let (graph, _) = Graph::listed(
+            let (mut graph, _) = Graph::listed(
                 nodes,
                 sources.len(),
                 &edge_at,
-                directed,
+                directed.unwrap_or(true),
                 weights.is_some(),
                 repeats,
             )?;
-            Ok(Self(walk::Walker::new(graph.into())))
+            if directed.is_none() {
+                graph.drop_directions_if_symmetric();
+            }
+            Ok(Self::of(graph.into()))
         })
+    }
+
+    #[getter]
+    fn node_count(&self) -> usize {
+        self.0.graph().node_count()
+    }
+
+    #[getter]
+    fn is_directed(&self) -> bool {
+        self.0.graph().is_directed()
+    }
+
+    fn edge_count(&self, py: Python) -> PyResult<usize> {
+        interruptibly(py, "cpu", |_| Ok(self.0.graph().edge_count()))
+    }
+
+    /// One for each of [`Self::arcs`].
+    fn weights<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyArray1<f64>>>> {
+        let graph = self.0.graph();
+        // SAFETY: they are the graph's own weights, which cannot change behind an `Arc`.
+        let of = |weights| unsafe { view(py, weights, graph) };
+        graph.weights().map(of).transpose()
     }
 
     /// Every arc's source, and then every arc's target.
@@ -196,6 +222,10 @@ impl Walker {
 }
 
 impl Walker {
+    pub fn of(graph: Arc<Graph>) -> Self {
+        Self(walk::Walker::new(graph))
+    }
+
     pub fn shared_graph(&self) -> Arc<Graph> {
         Arc::clone(self.0.graph())
     }

@@ -1,7 +1,15 @@
-"""The tools on graphs, as functions and as methods."""
+"""Graphs in every form, and their tools as functions and as methods."""
 
+import pickle
+import re
+
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
+import torch
+from scipy import sparse
+from torch_geometric.data import Data
 
 import nearwalk
 
@@ -34,3 +42,101 @@ def test_paths_and_strong_components_follow_directions():
         graph.path(4, 0)
     with pytest.raises(ValueError, match="no node"):
         graph.path(0, 6)
+
+
+def arcs(graph):
+    weights = [None] * graph.edge_index.shape[1] if graph.edge_weight is None else graph.edge_weight.tolist()
+    return dict(zip(map(tuple, graph.names[graph.edge_index].T.tolist()), weights, strict=True))
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+def test_a_networkx_graph_gives_networkxs_results_by_name(kind):
+    theirs = kind([(9, "b"), ("b", (1, 2), {"weight": 3}), ((1, 2), 9), ("b", 9), (9, 0)])
+    theirs.add_node("alone")
+    graph = nearwalk.Graph(theirs)
+    found = graph.centrality("pagerank")
+    assert found.names.tolist() == list(theirs) and graph.directed == theirs.is_directed()
+    assert dict(zip(found.names, found.pagerank, strict=True)) == pytest.approx(
+        nx.pagerank(theirs, tol=1e-12, max_iter=999)
+    )
+    assert found.top_pagerank[0] == found.names[found.pagerank.argmax()]
+    path = graph.path((1, 2), 0)
+    assert (path.nodes.tolist(), path.indices.tolist(), path.source) == ([(1, 2), 9, 0], [2, 0, 3], (1, 2))
+    with pytest.raises(ValueError, match="no path leads from b to alone"):
+        graph.path("b", "alone")
+
+
+def test_every_form_of_a_graph_has_the_same_arcs():
+    triples = [("p", "q", 2.0), ("q", "r", 0.5)]
+    table = pd.DataFrame(triples, columns=["src", "dst", "Weight"])
+    other = table.set_axis(["a", "b", "c"], axis=1)[["c", "b", "a"]]
+    theirs = nx.DiGraph([(a, b, {"cost": weight}) for a, b, weight in triples])
+    data = Data(edge_index=torch.tensor([[0, 1], [1, 2]]), edge_weight=torch.tensor([2, 0.5]), num_nodes=3)
+    for graph in (
+        nearwalk.Graph(triples, directed=True),
+        nearwalk.Graph((edge[:2] for edge in triples), weights=[2, 0.5], directed=True),
+        nearwalk.Graph(np.array([["p", "q"], ["q", "r"]]), weights=[2, 0.5], directed=True),
+        nearwalk.Graph(table, directed=True),
+        nearwalk.Graph(other, source="a", target="b", weights="c", directed=True),
+        nearwalk.Graph(theirs, weights="cost"),
+        nearwalk.Graph(nx.to_scipy_sparse_array(theirs, weight="cost"), names="pqr"),
+        nearwalk.Graph(edge_index=[[0, 1], [1, 2]], weights=[2, 0.5], names="pqr", directed=True),
+        nearwalk.Graph(data, names="pqr"),
+        nearwalk.Graph(nearwalk.Dataset(table, directed=True)),
+    ):
+        for copy in (graph, pickle.loads(pickle.dumps(graph))):
+            assert arcs(copy) == {("p", "q"): 2, ("q", "r"): 0.5}
+            assert repr(copy) == "Graph(3 nodes, 2 directed weighted edges, names=['p', 'q', 'r'])"
+
+
+def test_directions_and_weights_can_be_overridden():
+    theirs = nx.Graph([("p", "q", {"weight": 2})])
+    both_ways = {("p", "q"): 2, ("q", "p"): 2}
+    assert arcs(nearwalk.Graph(theirs, directed=True)) == arcs(nearwalk.Graph(theirs)) == both_ways
+    assert nearwalk.Graph(theirs, weights=False).edge_weight is None
+    assert arcs(nearwalk.Graph(nearwalk.Dataset(nx.DiGraph(theirs)), directed=False)) == both_ways
+    symmetric = nearwalk.Graph(sparse.csr_matrix([[0, 1], [1, 0]]))
+    assert repr(symmetric) == "Graph(2 nodes, 1 undirected edges)"
+
+
+def test_numbered_nodes_are_sorted_unless_they_are_listed():
+    pairs = [(30, 10), (10, 20), (20, 30)]
+    for edges in (pairs, pd.DataFrame(pairs)):
+        assert nearwalk.Graph(edges).names.tolist() == [10, 20, 30]
+        assert nearwalk.Graph(edges, names=[20, 5, 30, 10]).components().component.tolist() == [0, 1, 0, 0]
+        assert nearwalk.Graph(edges, num_nodes=40).names.tolist() == list(range(40))
+
+
+def test_walks_start_and_end_by_name(device):
+    graph = nearwalk.Graph([("p", "q"), ("q", "r")], directed=True)
+    assert graph.walks(starts=["q", "p"], length=3, walks_per_node=1, device=device).named() == [
+        ["q", "r"],
+        list("pqr"),
+    ]
+    assert graph.layout(device=device).names.tolist() == graph.communities().names.tolist() == list("pqr")
+
+
+@pytest.mark.parametrize(
+    ("kind", "words", "call"),
+    [
+        (TypeError, "a graph must be a 2 × E array", lambda: nearwalk.Graph("edges.csv")),
+        (TypeError, "a graph must be", lambda: nearwalk.Graph({"ab": 1})),
+        (ValueError, "must all be pairs of names", lambda: nearwalk.Graph(["ab", "cd", "ef"])),
+        (ValueError, "could be two edges", lambda: nearwalk.Graph([(0, 1), (2, 3)])),
+        (ValueError, "lacks one of its ends", lambda: nearwalk.Graph(pd.DataFrame({"a": ["p"], "b": [None]}))),
+        (
+            ValueError,
+            "source must name a column among [0, 1]",
+            lambda: nearwalk.Graph(pd.DataFrame([[1, 2]]), source=2, target=1),
+        ),
+        (ValueError, "weights is 'cost', but", lambda: nearwalk.Graph(nx.path_graph(2), weights="cost")),
+        (ValueError, "must be square", lambda: nearwalk.Graph(sparse.eye(2, 3))),
+        (ValueError, "has 'p' twice", lambda: nearwalk.Graph([[0], [1]], names="pp")),
+        (ValueError, "the node 'q', which is not among", lambda: nearwalk.Graph([("p", "q")], names="p")),
+        (ValueError, "target: no node or row is called 'z'", lambda: nearwalk.path([("p", "q")], "p", "z")),
+        (ValueError, "data has no edges", lambda: nearwalk.Graph(nearwalk.Dataset(np.eye(3)))),
+    ],
+)
+def test_an_error_names_its_argument(kind, words, call):
+    with pytest.raises(kind, match=re.escape(words)):
+        call()

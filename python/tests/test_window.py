@@ -9,38 +9,9 @@ from subprocess import DEVNULL
 
 import numpy as np
 import pytest
+from desktop import PATIENCE, press, run, titled, wait_for
 
 import nearwalk
-
-# Only a hang takes this many seconds.
-PATIENCE = 120
-
-
-def run(*command):
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False).stdout.strip()
-
-
-def press(*keys):
-    for key in keys:
-        run("xdotool", "key", key)
-        time.sleep(0.3)
-
-
-def wait_for(condition, *keys):
-    """Keys that arrive before the window is ready for them do nothing, so they are pressed again."""
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        press(*keys)
-        time.sleep(0.3)
-    return value
-
-
-def titled(start):
-    """The window whose title starts so. There is no window manager, so this also gives it the keyboard."""
-    if window := run("xdotool", "search", "--onlyvisible", "--name", f"^{start}"):
-        run("xdotool", "windowfocus", window)
-    return window
 
 
 @contextmanager
