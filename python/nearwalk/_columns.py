@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments as check
 from . import _native
 from ._arguments import Names
-from ._homes import on_host
 
 #: A value for each row, or values by the rows' names.
 ColumnLike: TypeAlias = ArrayLike | Mapping[Any, Any]
@@ -21,9 +20,13 @@ def is_frame(value: object) -> bool:
     return hasattr(value, "columns") and hasattr(value, "__getitem__")
 
 
+def has_categories(column: object) -> bool:
+    return hasattr(getattr(column, "dtype", None), "categories") and hasattr(getattr(column, "cat", column), "codes")
+
+
 def is_missing(value: Any) -> bool:
     try:
-        return value is None or bool(value != value)
+        return value is None or not isinstance(value, np.ndarray) and bool(value != value)
     except TypeError:
         # pandas' NA is neither true nor false.
         return True
@@ -52,15 +55,17 @@ def columns(given: Mapping[Any, ColumnLike], count: int, names: Callable[[], Nam
 
 
 def _parts(title: str, value: Any, count: int, names: Callable[[], Names | None]) -> list[Column]:
-    if hasattr(value, "dtype") and own_names(value) is not None and (known := names()) is not None:
-        # A series that has the rows' names may have them in another order.
-        value = value if texts(value.index) == list(known) else value.to_dict()
+    if hasattr(value, "dtype") and hasattr(value, "to_dict") and (known := names()) is not None:
+        value = _of_series(title, value, known)
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+        value = value.tolist()
     if isinstance(value, Mapping):
         value = in_order(title, value, count, names())
-    is_categorical = hasattr(value, "cat") or hasattr(value, "categories")
-    values = check.array(
-        title, value.astype(object) if is_categorical else on_host(value), "buifUSOMmT", "numbers or text"
-    )
+    if has_categories(value):
+        codes = np.asarray(getattr(value, "cat", value).codes)
+        # The code of a missing value is -1.
+        value = np.array([*texts(value.dtype.categories), ""], object)[codes]
+    values = check.array(title, value, "buifUSOMmT", "numbers or text")
     if values.shape == (count, 3) and (triple := _native.triple_names(title)):
         return [(name, _plain(values[:, axis])) for axis, name in enumerate(triple)]
     if values.shape == (count, 1):
@@ -68,7 +73,17 @@ def _parts(title: str, value: Any, count: int, names: Callable[[], Names | None]
     if values.ndim == 2 and len(values) == count:
         raise ValueError(f"{title} has {values.shape[1]} values for each row, and an attribute has one; use features=")
     check.one_each(title, values, count, "rows")
-    return [(title, texts(values) if is_categorical else _plain(values))]
+    return [(title, _plain(values))]
+
+
+def _of_series(title: str, series: Any, names: Names) -> Any:
+    """As a mapping, if its index has the rows' names in another order."""
+    labels, known = texts(series.index), list(names)
+    if labels == known or own_names(series) is None and set(labels) != set(known):
+        return series
+    if labels == list(map(str, range(len(labels)))):
+        raise ValueError(f"{title} could go by row or by name. Give its .to_numpy() or its .to_dict()")
+    return series.to_dict()
 
 
 def in_order(title: str, by_name: Mapping[Any, Any], count: int, names: Names | None) -> list[Any]:
@@ -101,6 +116,4 @@ def _are_numbers(objects: NDArray[Any]) -> bool:
             isinstance(value, float | np.floating) or isinstance(value, int | np.integer) and abs(int(value)) <= 2**53
         )
 
-    if any(isinstance(value, list | dict | set | np.ndarray) for value in objects[:1]):
-        return False
     return all(is_number(value) or is_missing(value) for value in objects) and not all(map(is_missing, objects))

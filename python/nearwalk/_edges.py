@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -171,11 +170,13 @@ def _of_table(table: Any, options: Options) -> _Listing:
     source = named.get("source", titles[0]) if options.source is None else options.source
     target = named.get("target", titles[1]) if options.target is None else options.target
     sources, targets = column_of(table, "source", source), column_of(table, "target", target)
-    if sources.dtype == targets.dtype and sources.dtype.kind in "iu" and options.leaves_nodes_open():
-        numbers, rows = np.unique(np.concatenate([sources, targets]), return_inverse=True)
-        listing = _Listing(rows.reshape(2, -1), names=objects(numbers))
+    ends = np.stack([sources, targets], axis=1, dtype=None if sources.dtype == targets.dtype else object).ravel()
+    if pandas := sys.modules.get("pandas"):
+        # Several times quicker than a dictionary.
+        codes, met = pandas.factorize(ends, use_na_sentinel=False)
+        listing = _numbered(met.tolist(), options, codes)
     else:
-        listing = _numbered(list(chain.from_iterable(zip(sources.tolist(), targets.tolist(), strict=True))), options)
+        listing = _numbered(ends.tolist(), options)
     weight = options.weights if isinstance(options.weights, str) else named.get("weight")
     if weight is not None and weight not in (source, target):
         listing.weights = column_of(table, options.weights_keyword, weight)
@@ -199,9 +200,11 @@ def is_edge_index(data: Any) -> bool:
         rows = np.asarray(data)
     except ValueError:
         return False
-    if rows.ndim != 2 or rows.dtype.kind not in "iu" and rows.size > 0:
+    if rows.ndim != 2 or rows.dtype.kind not in "iuf":
         return False
     could_be_edges = isinstance(data, list) and all(type(row) is tuple for row in data) and rows.shape[1] in (2, 3)
+    if rows.dtype.kind == "f":
+        return not could_be_edges
     if could_be_edges and not np.array_equal(rows, rows.T):
         raise ValueError(
             f"{data} could be two edges, or the sources over the targets. "
@@ -214,6 +217,11 @@ def _of_pairs(data: Any, options: Options) -> _Listing:
     if not isinstance(data, Iterable) or isinstance(data, str | bytes | dict):
         raise TypeError(f"a graph must be {ACCEPTED}, but it is {type(data).__name__}")
     edges = data.tolist() if isinstance(data, np.ndarray) else list(data)
+    if len(edges) == 2 and all(hasattr(row, "dtype") or isinstance(row, list) and len(row) > 3 for row in edges):
+        # The sources' names over the targets'.
+        if len(edges[0]) != len(edges[1]):
+            raise ValueError(f"there are {len(edges[0])} sources, but {len(edges[1])} targets")
+        edges = list(zip(*map(objects, edges), strict=True))
     for edge in edges:
         if not isinstance(edge, tuple | list) or len(edge) not in (2, 3) or len(edge) != len(edges[0]):
             raise ValueError(f"the edges must all be pairs of names, or all have a weight too, but one is {edge!r}")
@@ -223,8 +231,8 @@ def _of_pairs(data: Any, options: Options) -> _Listing:
     return listing
 
 
-def _numbered(ends: list[Any], options: Options) -> _Listing:
-    """`ends` has each edge's two names in turn. Unless the nodes are given, they come in that order, or by number."""
+def _numbered(ends: list[Any], options: Options, codes: Any = ...) -> _Listing:
+    """`ends[codes]` has each edge's two names in turn. Nodes that are not given come in that order, or by number."""
     try:
         met = list(dict.fromkeys(ends))
     except TypeError as error:
@@ -239,7 +247,7 @@ def _numbered(ends: list[Any], options: Options) -> _Listing:
         numbered = np.fromiter(map(rows.__getitem__, ends), np.int64, len(ends))
     except KeyError as name:
         raise ValueError(f"an edge names the node {name}, which is not among the rows. List them in names=") from None
-    return _Listing(numbered.reshape(-1, 2).T, num_nodes=len(rows), names=names)
+    return _Listing(numbered[codes].reshape(-1, 2).T, num_nodes=len(rows), names=names)
 
 
 def rows_by_name(names: Sequence[Any] | Names) -> dict[Hashable, int]:

@@ -63,7 +63,7 @@ def read(
 def write(path: str | PathLike[str], data: object, **attributes: ColumnLike) -> None:
     """Write as much of some data as the format can hold, whole or not at all. The extension picks the format.
 
-    `data` is a dataset, or whatever makes one. Each keyword adds an attribute to the file, and not to `data`. What
-    was left out goes to the logger `nearwalk`.
+    `data` is a dataset, or whatever makes one. Each keyword adds an attribute to the file, and not to `data`; a graph's
+    CSV then lists its nodes, and not its edges. What was left out goes to the logger `nearwalk`.
     """
-    _native.write(check.path("path", path), assemble(data, Parts(attributes=dict(attributes))))
+    _native.write(check.path("path", path), assemble(data, Parts(attributes=dict(attributes))), bool(attributes))

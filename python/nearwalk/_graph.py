@@ -1,7 +1,9 @@
 """Graphs, with their node2vec walks, embeddings and layouts."""
 
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from functools import cached_property
+from operator import indexOf
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -56,6 +58,8 @@ class Graph:
             raise TypeError(f"give data, which is {_edges.ACCEPTED}")
         data = edge_index if data is None else data
         num_nodes = None if num_nodes is None else check.whole("num_nodes", num_nodes, 0)
+        if not isinstance(names, Iterable | None):
+            raise TypeError(f"names must have a name for each node, but it is {names!r}")
         options = _edges.Options(weights, num_nodes, None if names is None else _edges.objects(names), directed)
         options.source, options.target = source, target
         self._network = _edges.network_of(data, options)
@@ -170,6 +174,13 @@ class Graph:
     @cached_property
     def _rows(self) -> dict[Hashable, int]:
         return _edges.rows_by_name(self.names)
+
+    def _row_of(self, argument: str, node: object) -> int:
+        """One look along the names is quicker than a table of them."""
+        if self._network.names is not None and isinstance(node, str) and "_rows" not in vars(self):
+            with suppress(ValueError):
+                return indexOf(self.names, node)
+        return int(self._rows_of(argument, [node])[0])
 
     def _rows_of(self, argument: str, nodes: Any) -> NDArray[np.uint32]:
         if isinstance(nodes, str) or not isinstance(nodes, Iterable):

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from . import _arguments as check
 from . import _edges, _native
 from ._arguments import Names
-from ._columns import columns, in_order, is_frame, own_names, texts
+from ._columns import columns, has_categories, in_order, is_frame, own_names, texts
 from ._edges import Options, column_of, objects
+from ._homes import on_host
 from ._results import Embedding, Layout
 
 
@@ -50,14 +51,22 @@ def assemble(data: Any, given: Parts, positions_keyword: str = "positions") -> _
 
 def is_array(data: Any) -> bool:
     """Whether it is only rows of numbers."""
-    holders = (is_frame, _edges.is_networkx, _edges.is_geometric, _edges.is_sparse)
+    holders = (is_frame, _edges.is_networkx, _edges.is_geometric, _edges.is_sparse, _has_named_pairs)
     return not (hasattr(data, "_native") or isinstance(data, Embedding | Layout) or any(test(data) for test in holders))
+
+
+def _has_named_pairs(data: Any) -> bool:
+    first = data[0] if isinstance(data, list) and data else None
+    return isinstance(first, tuple | list) and len(first) in (2, 3) and isinstance(first[0], str)
 
 
 def _with_parts_of(data: Any, given: Parts, positions_keyword: str) -> Parts:
     if is_array(data):
         if _edges.is_instance(data, "torch_geometric.data", "HeteroData"):
             raise TypeError("data has several kinds of node. Give data.to_homogeneous()")
+        if not (hasattr(data, "__array__") or isinstance(data, list | tuple)):
+            accepted = "a Dataset, an array, a data frame, a graph, an embedding or a layout"
+            raise TypeError(f"data must be {accepted}, but it is {type(data).__name__}")
         rows = check.rows("data", data)
         part = "positions" if rows.shape[1] in (2, 3) else "features"
         if getattr(given, part) is not None:
@@ -84,10 +93,13 @@ def _of_frame(frame: Any, given: Parts, positions_keyword: str) -> Parts:
     roles = dict(zip(_native.roles_by_name([str(title) for title in titles]), titles, strict=True))
     positions, features = _titles(given.positions), _titles(given.features)
     if given.positions is None and given.features is None:
-        if "source" in roles and given.edge_index is None:
-            return given.over(Parts(edge_index=frame))
         positions = [roles[axis] for axis in "xyz" if axis in roles] or None
         features = [title for title in titles if _holds_vectors(frame[title])][:1] or None
+        if "source" in roles and features is None and given.edge_index is None:
+            taken = [roles.get(role) for role in ("source", "target", "weight")]
+            if others := [title for title in titles if title not in taken and title != str(given.edge_weight)]:
+                _note(f"Took the rows for edges, without {check.listed(others)}. If they are not, give features=.")
+            return given.over(Parts(edge_index=frame))
         if positions is None and features is None:
             features = _feature_columns(frame, titles)
     names = [given.names] if isinstance(given.names, str) else []
@@ -116,12 +128,15 @@ def _titles(value: Any) -> list[Any] | None:
 
 def _holds_vectors(column: Any) -> bool:
     first = next(iter(column), None)
-    return isinstance(first, list | np.ndarray) and np.asarray(first).dtype.kind in "iuf" and len(first) > 1
+    if not (isinstance(first, list) or hasattr(first, "__array__")):
+        return False
+    vector = np.asarray(on_host(first))
+    return vector.ndim == 1 and len(vector) > 1 and vector.dtype.kind in "iuf"
 
 
 def _feature_columns(frame: Any, titles: list[Any]) -> list[Any]:
     """Beside floats, whole numbers are most often labels or ids."""
-    plain = [title for title in titles if not hasattr(frame[title], "cat")]
+    plain = [title for title in titles if not has_categories(frame[title])]
     kinds = {title: np.asarray(frame[title][:1]).dtype.kind for title in plain}
     floats, whole = ([title for title in plain if kinds[title] in wanted] for wanted in ("f", "iu"))
     if not floats and not whole:
@@ -135,7 +150,7 @@ def _side_by_side(frame: Any, keyword: str, titles: list[Any]) -> Any:
     if unknown := set(titles).difference(frame.columns):
         column_of(frame, keyword, unknown.pop())
     if len(titles) == 1 and _holds_vectors(frame[titles[0]]):
-        return list(frame[titles[0]])
+        return [np.asarray(on_host(vector)) for vector in frame[titles[0]]]
     return np.column_stack([np.asarray(frame[title]) for title in titles])
 
 
@@ -177,7 +192,8 @@ def _joined(dataset: _native.Dataset, parts: Parts, positions_keyword: str, hold
         for keyword, rows in matrices.items()
         if rows is not None
     }
-    counts = {"data": len(dataset)} if len(dataset) else {}
+    is_blank = all(part is None for part in (dataset.positions(), dataset.features(), dataset.graph()))
+    counts = {} if is_blank else {"data": len(dataset)}
     counts |= {keyword: len(rows) for keyword, rows in matrices.items() if not isinstance(rows, Mapping)}
     counts |= {} if names is None else {"names": len(names)}
     counts |= {} if parts.num_nodes is None else {"num_nodes": check.whole("num_nodes", parts.num_nodes, 0)}

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def run_tool(
     *,
     batch: ArrayLike | None = None,
     splits: ArrayLike | None = None,
-    edge_index: ArrayLike | None = None,
+    edge_index: ArrayLike | EllipsisType = ...,
     faces: ArrayLike | None = None,
     core: Points | None = None,
     attributes: Mapping[str, ArrayLike] | None = None,
@@ -44,7 +45,7 @@ def run_tool(
         datasets["reference"] = mesh.with_triangles(check.triangles(faces, len(mesh)))
     if core is not None:
         datasets["core"] = _core_points(core)
-    edges = None if edge_index is None else list(check.edge_list(edge_index, len(first)))
+    edges = None if edge_index is ... else list(check.edge_list(edge_index, len(first)))
     if edges is not None and batch is None and splits is None and "batch" in first.attribute_names():
         # Edges that came with a file keep to its batches.
         batch = "batch"
@@ -61,7 +62,7 @@ def run_graph_tool(name: str, graph: "GraphLike", params: dict[str, object], *no
     from ._graph import Graph
 
     built = graph if isinstance(graph, Graph) else Graph(graph)
-    rows = {param: int(built._rows_of(param, [params[param]])[0]) for param in nodes}
+    rows = {param: built._row_of(param, params[param]) for param in nodes}
     found = _native.run_graph_tool(name, built._native, built.names, _all_as_json(params | rows))
     fields: dict[str, Any] = at_home(_fields(found) | {"names": None}, built._home)
     return fields | {param: params[param] for param in nodes} | {"names": built.names}

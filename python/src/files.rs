@@ -87,14 +87,16 @@ pub fn read(py: Python, path: PathBuf, keywords: Keywords) -> PyResult<Dataset> 
     })
 }
 
+/// With `by_rows`, a graph's CSV lists its nodes.
 #[pyfunction]
-pub fn write(py: Python, path: PathBuf, dataset: &Dataset) -> PyResult<()> {
+pub fn write(py: Python, path: PathBuf, dataset: &Dataset, by_rows: bool) -> PyResult<()> {
     let dataset = &dataset.0;
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let takes = |subject: Subject| subject.extensions().iter().any(|known| extension == *known);
     on_cpu(py, |progress| {
         if takes(Subject::Dataset) || !takes(Subject::Embedding) {
             let output = Output::new(&path, Subject::Dataset, []).map_err(exception)?;
+            let output = if by_rows { output.by_rows() } else { output };
             return io::write_dataset(&output, dataset, progress).map_err(exception);
         }
         let vectors = dataset.features.as_ref().or(dataset.positions.as_ref());

@@ -46,6 +46,25 @@ def test_a_graph_comes_back_from_each_format(tmp_path, extension):
     assert nearwalk.path(found, "a", "Zürich").length == 3.5
 
 
+def test_a_graphs_table_lists_its_nodes_if_they_are_given_values(tmp_path):
+    nearwalk.write(tmp_path / "ranks.csv", [("a", "b")], rank=np.ma.masked_less([1, 2], 2))
+    table = pd.read_csv(tmp_path / "ranks.csv")
+    assert table.iloc[:, 0].tolist() == ["a", "b"] and table["rank"].fillna(0).tolist() == [0, 2]
+
+
+def test_no_rows_make_a_file_of_none(tmp_path):
+    nearwalk.write(tmp_path / "none.npz", Dataset(SQUARE)[:0], depth=[])
+    assert np.load(tmp_path / "none.npz")["pos"].shape == (0, 3)
+
+
+def test_a_series_goes_by_the_names_in_its_index():
+    graph = nx.Graph([(2, 1), (1, 0)])
+    assert lists(Dataset(graph, attributes={"a": pd.Series({1: 10, 0: 0, 2: 20})})) == {"a": [20, 10, 0]}
+    assert lists(Dataset([("p", "q")], attributes={"a": pd.Series([5, 6])})) == {"a": [5, 6]}
+    with pytest.raises(ValueError, match="a could go by row or by name"):
+        Dataset(graph, attributes={"a": pd.Series([0, 10, 20])})
+
+
 def test_an_embedding_is_written_with_its_names(tmp_path):
     learnt = nearwalk.Graph([("a", "b"), ("b", "c")]).embed(dim=8, length=4, walks_per_node=1)
     nearwalk.write(tmp_path / "nodes.emb", learnt)
@@ -177,7 +196,7 @@ def test_geometric_data_keeps_its_parts():
 
 def test_a_networkx_graph_keeps_its_attributes_and_places():
     graph = nx.Graph([((0, 1), "b")])
-    graph.add_node("c", size=2.5, side="left")
+    graph.add_node("c", size=2.5, side="left", vector=np.ones(2))
     found = Dataset(graph, positions={"c": (5, 6), "b": (3, 4), (0, 1): (1, 2)})
     assert (found.names.tolist(), found.positions.tolist()) == (["(0, 1)", "b", "c"], [[1, 2], [3, 4], [5, 6]])
     np.testing.assert_array_equal(found.attributes["size"], [np.nan, np.nan, 2.5])
@@ -224,6 +243,8 @@ def test_values_for_edges_make_no_nodes():
         (ValueError, "points must have positions or features", lambda: nearwalk.normals(Dataset(nx.path_graph(3)))),
         (TypeError, "use .attributes['z']", lambda: Dataset(SQUARE)["z"]),
         (TypeError, "there must be data", Dataset),
+        (TypeError, "data must be a Dataset, an array", lambda: nearwalk.write("a.ply", {"pos": SQUARE})),
+        (TypeError, "edge_index must hold integers", lambda: nearwalk.audit(SQUARE, None, k=1)),
     ],
 )
 def test_an_error_names_its_argument(kind, words, call, tmp_path, monkeypatch):

@@ -77,6 +77,7 @@ def test_every_form_of_a_graph_has_the_same_arcs():
         nearwalk.Graph((edge[:2] for edge in triples), weights=[2, 0.5], directed=True),
         nearwalk.Graph(np.array([["p", "q"], ["q", "r"]]), weights=[2, 0.5], directed=True),
         nearwalk.Graph(table, directed=True),
+        nearwalk.Graph((table.src, table.dst), weights=table.Weight, directed=True),
         nearwalk.Graph(other, source="a", target="b", weights="c", directed=True),
         nearwalk.Graph(theirs, weights="cost"),
         nearwalk.Graph(nx.to_scipy_sparse_array(theirs, weight="cost"), names="pqr"),
@@ -107,6 +108,11 @@ def test_numbered_nodes_are_sorted_unless_they_are_listed():
         assert nearwalk.Graph(edges, num_nodes=40).names.tolist() == list(range(40))
 
 
+def test_a_table_may_have_numbers_at_one_end_and_text_at_the_other():
+    table = pd.DataFrame({"user": [2**60 + 1, 7], "film": pd.Categorical(["Up", "Up"])})
+    assert nearwalk.Graph(table).path(7, 2**60 + 1).nodes.tolist() == [7, "Up", 2**60 + 1]
+
+
 def test_walks_start_and_end_by_name(device):
     graph = nearwalk.Graph([("p", "q"), ("q", "r")], directed=True)
     assert graph.walks(starts=["q", "p"], length=3, walks_per_node=1, device=device).named() == [
@@ -122,6 +128,7 @@ def test_walks_start_and_end_by_name(device):
         (TypeError, "a graph must be a 2 × E array", lambda: nearwalk.Graph("edges.csv")),
         (TypeError, "a graph must be", lambda: nearwalk.Graph({"ab": 1})),
         (ValueError, "must all be pairs of names", lambda: nearwalk.Graph(["ab", "cd", "ef"])),
+        (TypeError, "edge_index must hold integers", lambda: nearwalk.Graph([[0.0, 1, 2], [1, 2, 0]])),
         (ValueError, "could be two edges", lambda: nearwalk.Graph([(0, 1), (2, 3)])),
         (ValueError, "lacks one of its ends", lambda: nearwalk.Graph(pd.DataFrame({"a": ["p"], "b": [None]}))),
         (
