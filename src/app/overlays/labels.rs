@@ -10,7 +10,7 @@ use std::iter::once;
 use eframe::egui::{Align2, Painter, Pos2, Rect, Shape, Vec2, vec2};
 
 use crate::app::paint::{plate_colour, project};
-use crate::app::theme;
+use crate::app::{format, theme};
 use crate::render::Renderer;
 use crate::scene::region::VisibilityFilter;
 use crate::scene::{Layer, Workspace};
@@ -20,6 +20,8 @@ const MOST_PROJECTED: usize = 50_000;
 const MOST_TRIED: usize = 300;
 /// Among more nodes than are tried, many names would hide the graph.
 const MOST_IN_A_CROWD: usize = 30;
+/// A longer label is whole on its hover card.
+pub const MOST_LETTERS: usize = 36;
 /// Around a name, on its plate.
 const PADDING: Vec2 = vec2(3.0, 0.5);
 const SIDES: [(Align2, Vec2); 4] = [
@@ -51,7 +53,7 @@ pub fn shapes(
     for layer in workspace
         .scene
         .visible_layers()
-        .filter(|layer| layer.is_graph() || (layer.is_projected() && layer.dataset.names.is_some()))
+        .filter(|layer| layer.is_graph() || (layer.is_projected() && layer.is_labelled()))
     {
         if let Some(radius) = renderer.node_radii(layer.id()) {
             place(painter, view, workspace, layer, radius, &mut names);
@@ -147,7 +149,8 @@ fn place(
         } else {
             theme::small()
         };
-        let galley = painter.layout_no_wrap(layer.dataset.name_of(node as usize), font, colour);
+        let name = format::cut_short(&layer.label_of(node), MOST_LETTERS);
+        let galley = painter.layout_no_wrap(name, font, colour);
         // The selection's ring needs room too.
         let gap = radius(node) + if is_selected { 5.0 } else { 2.5 };
         // A name had best cover no node at all, but may cover those that matter less than its own.

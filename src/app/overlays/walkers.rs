@@ -2,6 +2,7 @@
 
 use eframe::egui::{Align2, Painter, Rect, Stroke, StrokeKind, Vec2, vec2};
 
+use super::labels::MOST_LETTERS;
 use crate::app::paint::project;
 use crate::app::{format, theme};
 use crate::scene::Scene;
@@ -36,7 +37,7 @@ pub fn paint(painter: &Painter, view: Rect, covered: &mut Vec<Rect>, scene: &Sce
         count @ ..=MOST_TAGGED => 0..count,
         _ => playback.followed..playback.followed + usize::from(playback.rides),
     };
-    let has_names = layer.is_graph() || layer.dataset.names.is_some();
+    let has_names = layer.is_graph() || layer.is_labelled();
     let mut named = Vec::new();
     for walk in walks {
         let Some((row, head)) = playback
@@ -55,7 +56,7 @@ pub fn paint(painter: &Painter, view: Rect, covered: &mut Vec<Rect>, scene: &Sce
         }
         named.push((row, at));
         let text = if has_names {
-            format::shortened(&layer.dataset.name_of(row as usize))
+            format::cut_short(&layer.label_of(row), MOST_LETTERS)
         } else {
             (walk + 1).to_string()
         };

@@ -192,7 +192,7 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, frame: &mut FrameContext) {
         );
         caption(
             Align2::RIGHT_BOTTOM,
-            layer.dataset.name_of(dot.row as usize),
+            layer.label_of(dot.row),
             theme::colours().text,
         );
     }

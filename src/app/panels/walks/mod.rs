@@ -241,7 +241,7 @@ fn heads(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, playback: &Playba
         |walk| {
             let distinct = so_far(walk).iter().collect::<HashSet<_>>().len();
             let name = head(walk)
-                .map(|node| layer.dataset.name_of(node as usize))
+                .map(|node| layer.label_of(node))
                 .unwrap_or_default();
             Row {
                 name: if so_far(walk).len() <= step {

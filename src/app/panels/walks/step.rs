@@ -71,7 +71,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, playback: &Pla
         ui.available_height(),
         |ui, rect, place| {
             let branch = transitions.branches[place];
-            let name = layer.dataset.name_of(branch.target as usize);
+            let name = layer.label_of(branch.target);
             let cells = [
                 &name,
                 name_of(branch.turn),
