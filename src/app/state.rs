@@ -117,14 +117,6 @@ pub struct FindState {
     pub text: String,
     /// The field should take the keyboard.
     pub wants_focus: bool,
-    pub matches: Matches,
-}
-
-/// The last search by name, kept since it reads every name.
-#[derive(Default)]
-pub struct Matches {
-    pub query: Option<(LayerId, String)>,
-    pub rows: Vec<u32>,
 }
 
 /// The sheet that offers unsaved work.

@@ -13,19 +13,31 @@ use crate::scene::{Action, Layer, RegionChange};
 /// Lists the matches in the rest of the panel. Returns false, and shows nothing, unless text is being
 /// looked for.
 pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> bool {
-    let part = frame.window.find.text.trim().to_lowercase();
+    let mut part = frame.window.find.text.trim().to_lowercase();
     // Among points, numbers are an index or coordinates.
     let is_text = layer.is_graph() || part.contains(char::is_alphabetic);
-    if part.is_empty() || !is_text || layer.texts().is_empty() {
+    if !is_text || layer.texts().is_empty() {
+        part.clear();
+    }
+    let search = &frame.workspace.controllers.text_search;
+    if search.part != part {
+        frame.emit(Action::ListMatches(part.clone()));
+    }
+    if part.is_empty() {
         return false;
     }
-    let matches = &mut frame.window.find.matches;
-    let query = Some((layer.id(), part.clone()));
-    if matches.query != query {
-        matches.rows = layer.rows_named(&part);
-        matches.query = query;
+    let matches = search.matches.as_ref().filter(|it| it.layer == layer.id());
+    let is_chosen = matches.is_some_and(|it| list(ui, frame, layer, &it.rows, &it.part));
+    let is_ended =
+        ui.input(|input| input.key_pressed(Key::Enter) || input.key_pressed(Key::Escape));
+    if is_ended || is_chosen {
+        frame.window.find.text.clear();
     }
-    let rows = std::mem::take(&mut matches.rows);
+    true
+}
+
+/// Tells whether one of the rows was chosen, or all.
+fn list(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, rows: &[u32], part: &str) -> bool {
     let count = format!("{} found", format::count(rows.len(), noun(layer)));
     let mut selects_all = false;
     widgets::ends(
@@ -39,7 +51,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> bool {
         let row = rows[place];
         let degree = graph.map(|graph| format::grouped(graph.neighbours(row).len()));
         Row {
-            name: with_match(layer, row, &part),
+            name: with_match(layer, row, part),
             value: degree.unwrap_or_else(|| layer.row_number(row).to_string()),
             share: 0.0,
             swatch: frame.class_swatch(row),
@@ -54,15 +66,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> bool {
         let all = RegionChange::SelectRows(Combine::Replace, rows.iter().copied().collect());
         frame.emit(Action::Region(all));
     }
-    let find = &mut frame.window.find;
-    find.matches.rows = rows;
-    let is_ended =
-        ui.input(|input| input.key_pressed(Key::Enter) || input.key_pressed(Key::Escape));
-    if is_ended || selects_all || pointed.clicked.is_some() {
-        find.text.clear();
-        find.matches = Default::default();
-    }
-    true
+    selects_all || pointed.clicked.is_some()
 }
 
 /// A row as it is listed, and the text that matched if that is not among it.

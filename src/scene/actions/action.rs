@@ -88,6 +88,8 @@ pub enum Action {
     /// Goes to the active layer's row with this name or index, or to the one nearest to these
     /// coordinates.
     Find(String),
+    /// Lists the active layer's rows that hold this text, or with none ends that.
+    ListMatches(String),
     /// Drops the selection and its walks.
     Clear,
     Set(Setting),
@@ -171,6 +173,7 @@ impl Controllers {
             Action::SelectSecond(layer, row) => selection::select_second(cx, layer, row)?,
             Action::GoTo(layer, row) => selection::go_to(cx, layer, row)?,
             Action::Find(text) => find::find(cx, text)?,
+            Action::ListMatches(part) => self.text_search.part = part,
             Action::Clear => selection::clear(cx),
             Action::Set(setting) => settings::set(cx, setting)?,
             Action::BuildGraph(layer) => graph::build(cx, layer, graph::Edges::Shown)?,

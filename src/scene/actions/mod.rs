@@ -18,6 +18,7 @@ mod indexer;
 mod join;
 mod layers;
 mod layout;
+mod matches;
 mod neighbours;
 mod open;
 mod preview;
@@ -66,6 +67,7 @@ pub struct Controllers {
     pub layouts: layout::Layouts,
     pub tools: Tools,
     pub table: table::Table,
+    pub text_search: matches::TextSearch,
     filters: filters::Filters,
     pub(super) indexer: indexer::Indexer,
     distances: distances::Distances,
@@ -98,6 +100,7 @@ controller!(
     layouts: layout::Layouts,
     tools: Tools,
     table: table::Table,
+    text_search: matches::TextSearch,
     distances: distances::Distances
 );
 
@@ -121,6 +124,7 @@ impl Controllers {
         self.studies.sync(cx);
         self.filters.sync(cx);
         self.table.sync(cx);
+        self.text_search.sync(cx);
         results.into_iter().collect()
     }
 
@@ -131,6 +135,7 @@ impl Controllers {
         cx.jobs.cancel_task(&Task::Region);
         self.neighbours.repeat();
         self.table.repeat();
+        self.text_search = Default::default();
         self.filters = Default::default();
         self.indexer = Default::default();
         self.regions = Default::default();

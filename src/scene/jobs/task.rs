@@ -18,6 +18,7 @@ pub enum Task {
     DeadEnds(LayerId),
     Features(LayerId),
     Find,
+    Matches,
     /// Builds an index before any search has asked for it.
     Index(LayerId),
     Neighbours,

@@ -7,7 +7,7 @@ use super::review::{self, VOTERS};
 use super::{Lines, Sheet, TableSettings};
 use crate::compute::search::{Metric, Queries, Search};
 use crate::compute::{Device, Run};
-use crate::data::{Neighbours, Progress};
+use crate::data::{NONE, Neighbours, Progress};
 use crate::io::{self, Output, TableColumn};
 use crate::scene::error::{ActionError, JobError};
 use crate::scene::model::region::{RowSet, VisibilityFilter};
@@ -22,6 +22,8 @@ pub struct Listing {
     pub sheet: Arc<Sheet>,
     /// The sheet's line at each place, unless all are there in their own order.
     order: Option<Vec<u32>>,
+    /// The first place that is about each row, or [`NONE`], unless each row is at its own.
+    places: Option<Vec<u32>>,
 }
 
 impl Listing {
@@ -45,7 +47,25 @@ impl Listing {
 
     /// The first place that is about a row.
     pub fn place_of(&self, row: u32) -> Option<usize> {
-        (0..self.len()).find(|&place| self.rows_at(place).any(|own| own == row))
+        let place = match &self.places {
+            Some(places) => *places.get(row as usize)?,
+            None => row,
+        };
+        Some(place as usize).filter(|&place| place < self.len())
+    }
+
+    /// Made with the listing, so that no frame has to search it.
+    fn with_places(mut self, row_count: usize) -> Self {
+        if self.order.is_some() || !self.sheet.ends.is_empty() {
+            let mut places = vec![NONE; row_count];
+            for place in (0..self.len()).rev() {
+                for row in self.rows_at(place) {
+                    places[row as usize] = place as u32;
+                }
+            }
+            self.places = Some(places);
+        }
+        self
     }
 
     pub(super) fn write(&self, path: &Path, progress: &Progress) -> Result<()> {
@@ -86,12 +106,14 @@ impl ListingRequest {
             let lines = order.unwrap_or_else(|| (0..sheet.len as u32).collect());
             order = Some(column.sorted(&lines, sort.descends));
         }
-        Ok(Listing {
+        let listing = Listing {
             layer: self.layer.id(),
             settings: self.settings.clone(),
             sheet: Arc::clone(sheet),
             order,
-        })
+            places: None,
+        };
+        Ok(listing.with_places(self.layer.dataset.len()))
     }
 
     fn make_sheet(&self, progress: &Progress) -> Result<Sheet> {
