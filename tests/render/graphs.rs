@@ -203,3 +203,81 @@ fn an_overlay_shows_in_front_of_the_very_points_that_it_copies() {
         );
     }
 }
+
+#[test]
+fn a_hub_is_a_larger_disc_and_is_picked_all_over() {
+    let rim = (0..16).map(|spoke| (f64::from(spoke) * std::f64::consts::TAU / 16.0).sin_cos());
+    let points: Vec<_> = [[0.0; 3]]
+        .into_iter()
+        .chain(rim.map(|(y, x)| [x, y, 0.0]))
+        .collect();
+    let mut stage = Stage::new([graph(
+        &points,
+        &(1..=16).map(|leaf| (0, leaf, 1.0)).collect::<Vec<_>>(),
+    )]);
+    stage.draw();
+    assert_eq!(stage.row_at(points[0], 20.0), Some(0));
+    assert_eq!(
+        [0.0, 20.0].map(|beside| stage.row_at(points[1], beside)),
+        [Some(1), None]
+    );
+}
+
+#[test]
+fn heavy_edges_are_bolder_and_follow_the_layout() {
+    let points = [[0.0; 3], [2.0, 0.0, 0.0], [0.0, 1.0, 0.0], [2.0, 1.0, 0.0]];
+    let mut stage = Stage::new([graph(&points, &[(0, 1, 1.0), (2, 3, 9.0)])]);
+    let ink_across = |stage: &mut Stage, y: f64| {
+        let ([x, y], picture) = (
+            stage.pixel_of([1.0, y, 0.0]).map(|along| along as u32),
+            stage.draw(),
+        );
+        (y - 4..=y + 4)
+            .map(|y| {
+                brightness(picture.pixel(x, y)).saturating_sub(brightness(picture.pixel(0, y)) + 6)
+            })
+            .sum::<u32>()
+    };
+    let [light, none, heavy] = [0.0, 0.5, 1.0].map(|y| ink_across(&mut stage, y));
+    assert!(
+        none == 0 && light > 50 && heavy > 3 * light,
+        "{none}, {light}, {heavy}"
+    );
+    assert_eq!(
+        (
+            stage.renderer.frame().edges_drawn,
+            stage.renderer.frame().edges_total
+        ),
+        (2, 2)
+    );
+
+    stage.scene.layers[0].set_positions(Arc::new(Matrix::new(
+        points.map(|[x, y, z]| [x, y / 2.0, z]).concat(),
+        3,
+    )));
+    assert!(ink_across(&mut stage, 0.5) > 3 * light && ink_across(&mut stage, 1.0) == 0);
+    stage.scene.layers[0].appearance.show_edges = false;
+    assert_eq!(ink_across(&mut stage, 0.5), 0);
+}
+
+#[test]
+fn edges_beyond_the_budget_are_those_in_the_middle_of_the_view() {
+    // More edges than any adapter's budget: each point joins the next sixty of its line in the
+    // grid.
+    let (side, reach) = (240, 60);
+    let joined = |point: u32| {
+        (point + 1..(point + reach + 1).min((point / side + 1) * side))
+            .map(move |next| Edge::new(point, next))
+    };
+    let edges: Vec<_> = (0..side * side).flat_map(joined).collect();
+    let mut stage = Stage::new([cloud(&sheet(side as usize, 0.0), RED)]);
+    stage.scene.layers[0].graph = Some(Arc::new(
+        Graph::new((side * side) as usize, &edges, false, false).unwrap(),
+    ));
+    let [middle, corner] =
+        [[0.0; 3], [0.95, 0.95, 0.0]].map(|position| stage.colour_at(position)[1]);
+    assert!(middle > 150 && corner < 40, "{middle} and {corner}");
+    let frame = stage.renderer.frame();
+    assert_eq!(frame.edges_total, edges.len() as u64);
+    assert!((100_000..frame.edges_total).contains(&frame.edges_drawn));
+}
