@@ -59,7 +59,8 @@ fn corner_message(
     } else if drawn.has_overview {
         let text = "Showing a sample while the rest is prepared…";
         Some((text.to_owned(), colours.text))
-    } else if drawn.edges_drawn < drawn.edges_total && !drawn.preparing {
+    } else if drawn.exceeds_edge_budget && drawn.edges_drawn < drawn.edges_total && !drawn.preparing
+    {
         let shown = format::grouped(drawn.edges_drawn as usize);
         let total = format::count(drawn.edges_total as usize, "edge");
         let text = format!("Drawing {shown} of {total}, in and around the view");

@@ -59,6 +59,7 @@ pub struct EdgeRequest {
 pub struct Edges {
     pub strokes: Strokes,
     pub stats: EdgeStats,
+    pub is_over_budget: bool,
     /// The density of lines that are a unit wide, in the thick of the graph.
     crowding: f64,
     /// While a layout moves: the edges that were chosen, and under which filter.
@@ -77,8 +78,8 @@ impl EdgeRequest {
         budget: usize,
         projection: &ViewProjection,
     ) -> Self {
-        let is_over_budget = graph.targets().len() > budget * arcs_per_edge(&graph);
-        let projection = (is_over_budget && !geometry.holds_moving_nodes()).then_some(*projection);
+        let follows_camera = is_over_budget(&graph, budget) && !geometry.holds_moving_nodes();
+        let projection = follows_camera.then_some(*projection);
         Self {
             geometry,
             graph,
@@ -148,6 +149,7 @@ impl EdgeRequest {
         Ok(Edges {
             strokes: Strokes::upload(gpu, "edges", &strokes, origin, style)?,
             stats,
+            is_over_budget: is_over_budget(&self.graph, self.budget),
             crowding,
             chosen: keeps_choice.then(|| (arcs, self.visibility.clone())),
         })
@@ -320,4 +322,8 @@ fn length(stroke: &Stroke) -> f64 {
 
 fn arcs_per_edge(graph: &Graph) -> usize {
     if graph.is_directed() { 1 } else { 2 }
+}
+
+fn is_over_budget(graph: &Graph, budget: usize) -> bool {
+    graph.targets().len() > budget * arcs_per_edge(graph)
 }

@@ -53,6 +53,8 @@ pub struct Frame {
     pub points_total: u64,
     pub edges_drawn: u64,
     pub edges_total: u64,
+    /// Whether a graph has more edges than can be drawn. Filters hide edges too.
+    pub exceeds_edge_budget: bool,
 }
 
 /// Draws [`DrawData`] into a texture, and keeps on the GPU what the next frame can use again.

@@ -108,6 +108,7 @@ impl ProgressiveFrame {
             .edges()
             .map(|edges| edges.count_for(self.detail.share) as u64)
             .sum();
+        frame.exceeds_edge_budget = self.edges().any(|edges| edges.is_over_budget);
         frame.edges_total = self
             .edges()
             .map(|edges| edges.stats.edge_count as u64)
