@@ -112,13 +112,17 @@ pub fn cut_short(text: &str, most: usize) -> String {
 
 /// A name that cannot stretch a menu: its middle goes, since both its ends tell it from others.
 pub fn shortened(name: &str) -> String {
-    const END: usize = 24;
+    without_middle(name, 49)
+}
+
+/// With at most `most` letters, of which the ellipsis is one.
+pub fn without_middle(name: &str, most: usize) -> String {
     let letters: Vec<_> = name.chars().collect();
-    if letters.len() > 2 * END + 1 {
-        letters[..END]
+    if letters.len() > most {
+        letters[..(most - 1) / 2]
             .iter()
             .chain(&['…'])
-            .chain(&letters[letters.len() - END..])
+            .chain(&letters[letters.len() - most / 2..])
             .collect()
     } else {
         name.to_owned()

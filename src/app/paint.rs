@@ -6,7 +6,7 @@ use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{Align2, Color32, FontId, Galley, Mesh, Painter, Pos2, Rect, Vec2, pos2, vec2};
 use nalgebra::Vector3;
 
-use super::theme;
+use super::{format, theme};
 use crate::render::ramp;
 use crate::scene::{Camera, ColourMap};
 
@@ -65,6 +65,19 @@ pub fn line_within(
     let mut job = LayoutJob::simple_singleline(text.to_owned(), font, colour);
     job.wrap = TextWrapping::truncate_at_width(width);
     painter.layout_job(job)
+}
+
+/// A name that fits `width` in the body's font. Its middle goes, since files often differ only at
+/// their ends.
+pub fn name_within(painter: &Painter, name: &str, width: f32) -> String {
+    let fits = |text: &String| {
+        let galley = painter.layout_no_wrap(text.clone(), theme::body(), Color32::PLACEHOLDER);
+        galley.size().x <= width
+    };
+    let letters = name.chars().count();
+    let lengths = Vec::from_iter(3..=letters);
+    let fitting = lengths.partition_point(|&most| fits(&format::without_middle(name, most)));
+    format::without_middle(name, 2 + fitting.max(1))
 }
 
 /// Small text on a plate.

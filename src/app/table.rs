@@ -51,17 +51,21 @@ pub fn show(
     let table = ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let (_, header) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
-        paint_cells(
-            ui,
-            header,
-            0.0,
-            headers,
-            &theme::small(),
-            theme::colours().muted,
-        );
+        let (font, colour) = (theme::small(), theme::colours().muted);
         if needs_wrapping(ui, len, &row) {
+            let [rank, name, value] = headers;
+            paint_cells(ui, header, 0.0, [rank, "", value], &font, colour);
+            // A word in place of "Rank" may reach past the indent.
+            let title = ui
+                .painter()
+                .layout_no_wrap(rank.into(), font.clone(), colour);
+            let start = header.left_center() + vec2(WRAPPED_INDENT.max(title.size().x + 14.0), 0.0);
+            let room = header.with_max_x(header.right() - WRAPPED_VALUE_WIDTH);
+            ui.painter_at(room)
+                .text(start, Align2::LEFT_CENTER, name, font, colour);
             return wrapped(ui, &headers.concat(), len, height - ROW_HEIGHT, &row);
         }
+        paint_cells(ui, header, 0.0, headers, &font, colour);
         rows(
             ui,
             &headers.concat(),

@@ -20,10 +20,14 @@ const MOST_PROJECTED: usize = 50_000;
 const MOST_TRIED: usize = 300;
 /// Among more nodes than are tried, many names would hide the graph.
 const MOST_IN_A_CROWD: usize = 30;
-/// A longer label is whole on its hover card.
-pub const MOST_LETTERS: usize = 36;
+/// In letters.
+const LONGEST_NAME: usize = 40;
 /// Around a name, on its plate.
 const PADDING: Vec2 = vec2(3.0, 0.5);
+/// Rows of features may be labelled by sentences. In a crowd those cover at most this share of the
+/// view, and lie this far apart, so that each stands for a part of the map.
+const MOST_COVERED: f32 = 0.045;
+const CROWD_SPACING: Vec2 = vec2(30.0, 34.0);
 const SIDES: [(Align2, Vec2); 4] = [
     (Align2::LEFT_CENTER, Vec2::RIGHT),
     (Align2::RIGHT_CENTER, Vec2::LEFT),
@@ -139,8 +143,15 @@ fn place(
         MOST_IN_A_CROWD
     };
 
+    let is_map = layer.is_projected() && nodes.len() == MOST_TRIED;
+    let mut area_left = MOST_COVERED * view.area();
+
     for (rank, &(node, at, colour)) in nodes.iter().enumerate() {
-        if placed.len() >= most {
+        if placed.len() >= most || (is_map && area_left < 0.0) {
+            break;
+        }
+        // On a map, a selection's neighbours are the only others that are named.
+        if is_map && selection.is_some() && colour == plain {
             break;
         }
         let is_selected = selection.is_some_and(|selection| selection.row == node);
@@ -149,8 +160,11 @@ fn place(
         } else {
             theme::small()
         };
-        let name = format::cut_short(&layer.label_of(node), MOST_LETTERS);
-        let galley = painter.layout_no_wrap(name, font, colour);
+        let galley = painter.layout_no_wrap(
+            format::cut_short(&layer.label_of(node), LONGEST_NAME),
+            font,
+            colour,
+        );
         // The selection's ring needs room too.
         let gap = radius(node) + if is_selected { 5.0 } else { 2.5 };
         // A name had best cover no node at all, but may cover those that matter less than its own.
@@ -168,7 +182,12 @@ fn place(
         };
         shapes.push(Shape::rect_filled(rect, theme::RADIUS, plate_colour()));
         shapes.push(Shape::galley(rect.min + PADDING, galley, colour));
-        placed.push(rect);
+        area_left -= rect.area();
+        placed.push(if is_map && selection.is_none() {
+            rect.expand2(CROWD_SPACING)
+        } else {
+            rect
+        });
     }
 }
 

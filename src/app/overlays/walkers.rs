@@ -2,7 +2,6 @@
 
 use eframe::egui::{Align2, Painter, Rect, Stroke, StrokeKind, Vec2, vec2};
 
-use super::labels::MOST_LETTERS;
 use crate::app::paint::project;
 use crate::app::{format, theme};
 use crate::scene::Scene;
@@ -10,6 +9,7 @@ use crate::scene::draw::walk_colour;
 
 /// More tags than this would hide the walks.
 const MOST_TAGGED: usize = 24;
+const MOST_LETTERS: usize = 28;
 const PADDING: Vec2 = vec2(5.0, 1.5);
 /// From a walker's centre to a corner of its tag.
 const GAP: f32 = 7.0;

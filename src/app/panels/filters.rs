@@ -82,7 +82,7 @@ fn further(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> Option<Strin
     let state = &mut frame.window.rows;
     let mut chosen = None;
     let text = &mut state.new_condition;
-    let response = line(ui, "New condition", text, example(layer), |ui| {
+    let response = line(ui, "New condition", text, &example(layer), |ui| {
         let button = Icon::Add.button(ui, "Name a column");
         Popup::menu(&button).show(|ui| {
             ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
@@ -112,14 +112,25 @@ fn further(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) -> Option<Strin
     None
 }
 
-fn example(layer: &Layer) -> &'static str {
-    if layer.graph.is_some() {
-        "Such as degree >= 30"
+/// One that this layer can take.
+fn example(layer: &Layer) -> String {
+    let of_first_class = || {
+        let classes = layer.classes()?;
+        let value = classes.values.text(0);
+        let value = match classes.values.is_numeric() {
+            true => value,
+            false => Expression::text(&value)?,
+        };
+        Some(format!("{} == {value}", Expression::column(&classes.name)))
+    };
+    let condition = if layer.graph.is_some() {
+        Some("degree >= 30".to_owned())
     } else if layer.is_projected() {
-        "Such as label == 3"
+        of_first_class()
     } else {
-        "Such as z < 120"
-    }
+        Some("z < 120".to_owned())
+    };
+    condition.map_or("A condition".to_owned(), |it| format!("Such as {it}"))
 }
 
 /// A text field with a button at its right.

@@ -1,7 +1,7 @@
 //! The list of layers.
 
 use eframe::egui::{
-    Align, Frame, Label, Layout, Margin, RichText, Role, ScrollArea, Sense, Ui, UiBuilder,
+    Align, Frame, Label, Layout, Margin, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder,
     WidgetInfo,
 };
 
@@ -10,6 +10,7 @@ use super::system;
 use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
+use crate::app::paint::name_within;
 use crate::app::{format, theme, widgets};
 use crate::data::faces_of;
 use crate::scene::{Action, Layer, ViewChange};
@@ -32,7 +33,8 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     let workspace = frame.workspace;
     let tallest = LIST_SHARE * ui.ctx().content_rect().height();
     let area = ScrollArea::vertical().id_salt("layers").animated(false);
-    area.max_height(tallest).show(ui, |ui| list(ui, frame));
+    area.max_height(tallest)
+        .show_viewport(ui, |ui, viewport| list(ui, frame, viewport));
     match workspace.active_layer() {
         None => _ = widgets::hint(ui, "Nothing is open."),
         Some(layer) => {
@@ -49,7 +51,9 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     }
 }
 
-fn list(ui: &mut Ui, frame: &mut FrameContext) {
+/// `viewport` is the part in sight, measured from the list's corner.
+fn list(ui: &mut Ui, frame: &mut FrameContext, viewport: Rect) {
+    let origin = ui.max_rect().min.to_vec2();
     let scene = &frame.workspace.scene;
     let is_long = scene.layers.len() > MOST_WITH_COUNTS;
     if is_long {
@@ -66,8 +70,12 @@ fn list(ui: &mut Ui, frame: &mut FrameContext) {
         response.widget_info(|| {
             WidgetInfo::labeled(Role::Button, true, format!("Layer {}", layer.name))
         });
-        if is_active && frame.window.listed_layer.replace(layer.id()) != scene.active {
+        // While layers are still arriving, one try may fall short.
+        if is_active && frame.window.listed_layer != scene.active {
             response.scroll_to_me(None);
+            if viewport.contains(response.rect.center() - origin) {
+                frame.window.listed_layer = scene.active;
+            }
         }
         if response.double_clicked() {
             frame.emit(Action::View(ViewChange::FitLayer(layer.id())));
@@ -117,7 +125,12 @@ fn show_entry(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, has_counts: 
                 } else {
                     theme::colours().muted
                 };
-                ui.add(Label::new(RichText::new(&layer.name).color(colour)).truncate());
+                let name = name_within(ui.painter(), &layer.name, ui.available_width());
+                let is_whole = name == layer.name;
+                let label = ui.add(Label::new(RichText::new(name).color(colour)).truncate());
+                if !is_whole {
+                    label.on_hover_text(&layer.name);
+                }
             };
             widgets::ends(ui, name, |ui| {
                 let remove = Icon::Close

@@ -22,6 +22,8 @@ pub fn show(context: &Context, frame: &mut FrameContext, view: Rect, limit: Limi
             "A name ending in .png keeps more colours than .gif.",
         ),
     };
+    // The Enter that ends one number leaves the sheet open for the next.
+    let is_typing = context.text_edit_focused();
     let stays_open = widgets::sheet(context, "picture", title, 380.0, |ui| {
         let settings = &mut frame.window.picture;
         size(ui, settings.size(medium), medium, view);
@@ -49,7 +51,7 @@ pub fn show(context: &Context, frame: &mut FrameContext, view: Rect, limit: Limi
         let save = ui.add_enabled_ui(fits.is_ok(), |ui| {
             widgets::wide_button(ui, "Save…", fits.is_ok())
         });
-        if save.inner.clicked() || (fits.is_ok() && widgets::is_confirmed(ui)) {
+        if save.inner.clicked() || (fits.is_ok() && !is_typing && widgets::is_confirmed(ui)) {
             frame.window.wants_dialog = Some(Dialog::Picture(medium));
             ui.close();
         }

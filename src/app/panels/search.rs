@@ -51,6 +51,11 @@ pub fn metrics() -> [Choice<'static, Metric>; 4] {
     ]
 }
 
+pub fn metric_label(metric: Metric) -> &'static str {
+    let choice = metrics().into_iter().find(|choice| choice.value == metric);
+    choice.map_or(metric.name(), |choice| choice.label)
+}
+
 pub fn metric(ui: &mut Ui, frame: &mut FrameContext) {
     let current = frame.workspace.settings.metric;
     let metric = widgets::row(ui, "Metric", "How every tool measures", |ui| {

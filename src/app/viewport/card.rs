@@ -35,7 +35,7 @@ pub fn paint(painter: &Painter, view: Rect, scene: &Scene, layer: &Layer, row: u
     attributes.dedup_by_key(|attribute| &attribute.name);
     facts.extend(attributes.into_iter().filter_map(|attribute| {
         let value = layer.value_of(attribute, row);
-        (!value.is_empty()).then(|| format!("{} {value}", attribute.name))
+        (!value.is_empty()).then(|| format!("{}: {value}", attribute.name))
     }));
     let lines = [format::cut_short(&title, MOST_LETTERS), facts.join(" · ")];
     let above = centre - vec2(0.0, RING_RADIUS + 6.0);

@@ -23,7 +23,9 @@ pub fn show(context: &Context, frame: &mut FrameContext, view: Rect) -> Option<R
     let is_exploring = frame.window.view.mode == Mode::Pick && frame.window.tab == Tab::Neighbours;
     let is_building = workspace.is_running(&Task::Graph(layer.id()));
     let is_awaited = is_building && frame.window.tab == Tab::Walks && layer.graph.is_none();
-    if workspace.is_walking() || !layer.visible || !(is_exploring || is_awaited) {
+    // A table leaves a view so low that the button would cover the rows.
+    let has_room = workspace.controllers.table.settings().is_none();
+    if workspace.is_walking() || !layer.visible || !has_room || !(is_exploring || is_awaited) {
         return None;
     }
     let label = if is_awaited {

@@ -215,6 +215,8 @@ impl Viewport {
             });
         }
         if frame.redrawn {
+            // The panels were laid out before this picture's legend and figures were known.
+            painter.ctx().request_repaint_after(REFINING_INTERVAL);
             self.statistics.frame_times.push(frame.time);
         }
         self.statistics.frame = frame;

@@ -1,6 +1,6 @@
 //! The mouse's modes, and the switches for the slice and the projection.
 
-use eframe::egui::{Area, Context, Frame, Id, Order, Rect, Separator, Ui, Vec2, vec2};
+use eframe::egui::{Area, Context, Frame, Id, Order, Rect, Separator, Ui, Vec2, pos2};
 
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
@@ -17,11 +17,16 @@ const MODES: [(Mode, Icon, Command); 6] = [
     (Mode::Section, Icon::Section, view::SECTION),
     (Mode::Clip, Icon::Crop, view::CLIP),
 ];
+const HEIGHT: f32 = 228.0;
+/// At the foot of the view.
+const AXES_ROOM: f32 = 88.0;
 
 /// A column at the middle of the view's left edge, which leaves the corners to what is written
 /// there.
 pub fn show(context: &Context, frame: &mut FrameContext, view: Rect) -> Rect {
-    let corner = view.left_center() - vec2(-MARGIN, 4.0 * theme::ROW_HEIGHT);
+    let lowest = view.bottom() - AXES_ROOM - HEIGHT;
+    let top = (view.center().y - HEIGHT / 2.0).min(lowest);
+    let corner = pos2(view.left() + MARGIN, top.max(view.top() + MARGIN));
     let plate = Frame::new()
         .fill(plate_colour())
         .corner_radius(6)

@@ -3,16 +3,20 @@
 use eframe::egui::{Align2, Color32, ComboBox, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::row;
+use crate::app::paint::name_within;
 use crate::app::theme;
 
 const TAB_HEIGHT: f32 = 24.0;
 /// The least that a choice has beside its name, on both sides together.
 const CELL_PADDING: f32 = 8.0;
+/// What a menu's arrow and padding take from its name.
+const MENU_MARGINS: f32 = 36.0;
 
 /// A drop-down menu that fills the line.
 pub fn menu<'a>(ui: &Ui, id: &str, selected: &str) -> ComboBox<'a> {
+    let room = ui.available_width() - MENU_MARGINS;
     ComboBox::from_id_salt(id)
-        .selected_text(selected.to_owned())
+        .selected_text(name_within(ui.painter(), selected, room))
         .width(ui.available_width())
         .truncate()
 }

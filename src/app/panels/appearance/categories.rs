@@ -8,7 +8,7 @@ use crate::scene::region::Filter;
 
 const CHIP_HEIGHT: f32 = 18.0;
 const GAP: f32 = 3.0;
-const MOST_LINES: f32 = 3.5;
+const MOST_LINES: f32 = 5.5;
 
 /// Gives the category whose rows should be selected.
 pub fn show(

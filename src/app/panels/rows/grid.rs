@@ -24,7 +24,7 @@ const WIDTHS: Rangef = Rangef {
     max: 460.0,
 };
 /// Where the columns do not all fit, long text gives way down to this.
-const NARROWEST_TEXT: f32 = 150.0;
+const NARROWEST_TEXT: f32 = 120.0;
 /// A column is as wide as the longest of this many of its cells.
 const MEASURED: usize = 48;
 

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use eframe::egui::{Button, DragValue, Label, Panel, RichText, Ui, vec2};
 
 use super::names::noun;
+use super::search;
 use crate::app::dialog::Dialog;
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
@@ -34,7 +35,7 @@ const KINDS: [(Lines, &str, &str); 4] = [
         "Rows whose neighbours by features carry another label, the most outvoted first",
     ),
 ];
-const KIND_WIDTH: f32 = 72.0;
+const KIND_WIDTH: f32 = 80.0;
 
 pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     let table = &frame.workspace.controllers.table;
@@ -144,7 +145,7 @@ fn review_line(
     settings: &mut TableSettings,
     listing: &Listing,
 ) {
-    let metric = frame.workspace.settings.review_metric().name();
+    let metric = search::metric_label(frame.workspace.settings.review_metric());
     let left = |ui: &mut Ui| {
         let text = match (listing.sheet.limit, layer.classes()) {
             (Some(_), _) => format!("At most this far apart, by {metric}:"),
