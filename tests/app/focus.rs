@@ -24,7 +24,7 @@ impl Window {
         self.rest();
     }
 
-    fn writes(&self, text: &str) -> bool {
+    pub(super) fn writes(&self, text: &str) -> bool {
         self.texts().iter().any(|shape| shape.galley.text() == text)
     }
 }

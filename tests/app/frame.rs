@@ -111,6 +111,11 @@ fn many_layers_and_small_numbers_leave_the_panels_as_they_are() {
     let colours = window.0.get_by_label("Colour by").rect();
     assert!(colours.bottom() < 400.0);
     assert!(window.0.get_by_label(&entry).rect().bottom() < colours.top());
+    let ending = active.name.rsplit(' ').next().unwrap();
+    let shows_ending = |text: &&egui::epaint::TextShape| {
+        text.galley.text().contains('…') && text.galley.text().ends_with(ending)
+    };
+    assert!(window.texts().iter().any(shows_ending));
 
     window.run_from_palette("compare");
     let compare = tools::named("compare").unwrap();

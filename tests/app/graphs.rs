@@ -125,9 +125,7 @@ fn a_path_is_drawn_and_follows_the_node_that_is_chosen() {
 
     window
         .0
-        .query_all_by_role(Role::TextInput)
-        .next()
-        .unwrap()
+        .get_by_role_and_label(Role::TextInput, "From")
         .click();
     window.rest();
     window.0.key_press_modifiers(Modifiers::COMMAND, Key::A);

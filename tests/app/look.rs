@@ -1,6 +1,6 @@
 //! Views, filters, clipping, choosing and measuring in the window.
 
-use nearwalk::data::Dataset;
+use nearwalk::data::{Attribute, Dataset};
 use nearwalk::scene::region::{Combine, Filter, Outline};
 use nearwalk::scene::{Action, Appearance, Up, ViewChange, Workspace};
 use nearwalk::scene::{Cut, RegionChange};
@@ -105,7 +105,9 @@ fn boxes_and_lassos_choose_add_subtract_and_invert_without_moving_the_view() {
         panic!()
     };
     assert!(!source.visible && source.dataset.len() == 441 && cropped.name == "Crop of grid.ply");
-    assert_eq!(cropped.dataset, source.dataset.select(&corner));
+    let mut expected = source.dataset.select(&corner);
+    expected.set_attribute(Attribute::new("source_row", corner.to_vec()));
+    assert_eq!(cropped.dataset, expected);
     assert!(window.is_drawn(row(5, 7)) && !window.is_drawn(row(6, 6)));
 }
 
@@ -161,7 +163,11 @@ fn the_histogram_sets_the_range_or_filters_and_categories_can_be_hidden() {
     assert_eq!(window.scene().layers[0].appearance.range, Some([0.0, 5.0]));
     assert!(window.shows(top, row(6, 5)));
 
-    window.click("Filter");
+    window
+        .0
+        .get_by_role_and_label(Role::RadioButton, "Filter")
+        .click();
+    window.rest();
     drag(&mut window, 0.0, 8.0);
     assert_eq!(
         window.scene().layers[0].appearance.filter,

@@ -36,7 +36,8 @@ fn it_starts_on_the_street_with_a_point_and_its_neighbours() {
         pixels.len()
     );
 
-    let file = Files::new().grid("grid.ply", [0.0; 2]);
+    let files = Files::new();
+    let file = files.grid("grid.ply", [0.0; 2]);
     window.0.state().send(nearwalk::scene::Action::Open(file));
     window.rest();
     assert_eq!(window.0.state().workspace().settings.k, 16);

@@ -58,13 +58,16 @@ fn a_directed_graph_is_filtered_sorted_selected_and_exported() {
     for notice in window.0.state().workspace().notices.shown() {
         window.0.state().send(Action::Dismiss(notice.clone()));
     }
-    window.rest();
+    // It may lie over any node.
+    window.click("View");
+    window.click("Legend");
     assert!(leaf_is_lit(&mut window));
 
     window.0.key_press(Key::Slash);
     window.0.run_steps(3);
     enter(&mut window, "in_degree ≥ 3");
     assert!(!leaf_is_lit(&mut window));
+    assert!(!window.writes("Drawing 1 of 8 edges, in and around the view"));
     chord(&mut window, Key::T);
     assert_eq!(window.0.query_all_by_label("2 of 6 nodes").count(), 2);
 
@@ -132,6 +135,26 @@ fn doubtful_rows_are_stepped_through_and_relabelled() {
 }
 
 #[test]
+fn sentences_are_written_on_the_map_found_and_shown_whole() {
+    let files = Files::new();
+    let mut window = Window::open(vec![sentences(&files)]);
+    window.click_at(window.place(20), 1);
+    let row = window.selection().row;
+    assert!(window.writes(&format!("Sentence number {row} runs on for longer th…")));
+    window.press(Key::Escape);
+    window.0.hover_at(window.place(row));
+    window.0.run_steps(3);
+    assert!(window.writes(&layer(&window).label_of(row)));
+
+    chord(&mut window, Key::F);
+    window.0.event(Event::Text("NUMBER 2".into()));
+    window.rest();
+    window.0.get_by_label("5 rows found");
+    window.click("Select all");
+    assert_eq!(selected_rows(&window), [2, 20, 21, 22, 23]);
+}
+
+#[test]
 fn a_category_keeps_its_colour_beside_a_new_one_and_in_a_crop() {
     let files = Files::new();
     let mut window = Window::open(vec![sentences(&files)]);
@@ -142,7 +165,9 @@ fn a_category_keeps_its_colour_beside_a_new_one_and_in_a_crop() {
     enter(&mut window, "zoos");
     window.click("Delete");
     assert_eq!(layer(&window).dataset.len(), 12);
-    assert_eq!(colour_at(&mut window, 20), travel);
+    // A disc's shading changes with its size.
+    let kept = colour_at(&mut window, 20);
+    assert!((0..3).all(|channel| kept[channel].abs_diff(travel[channel]) < 12));
 }
 
 #[test]

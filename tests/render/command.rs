@@ -1,7 +1,5 @@
 //! `nearwalk render`.
 
-use super::*;
-
 #[test]
 fn the_render_command_writes_a_png_or_names_the_fault() {
     let folder = tempfile::tempdir().unwrap();
@@ -59,5 +57,6 @@ fn the_render_command_writes_a_png_or_names_the_fault() {
         .next_frame(&mut rgba)
         .unwrap();
     assert_eq!((header.width, header.height), (130, 90));
-    assert!(rgba.chunks(4).any(|pixel| pixel[..3] == SELECTION_COLOUR) && rgba[..3] == [255; 3]);
+    let deep_amber = [194, 135, 0];
+    assert!(rgba.chunks(4).any(|pixel| pixel[..3] == deep_amber) && rgba[..3] == [255; 3]);
 }

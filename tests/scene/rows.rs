@@ -114,6 +114,34 @@ fn every_kind_of_column_sorts_both_ways_with_missing_values_last() {
 }
 
 #[test]
+fn each_row_knows_its_place_in_any_order_unless_it_is_filtered_out() {
+    let mut workspace = with_dataset(fans());
+    let len = layer(&workspace).dataset.len() as u32;
+    perform(&mut workspace, [select(&[1, 2])]);
+    for (lines, descends, only_selected) in [
+        (Lines::Rows, None, false),
+        (Lines::Rows, Some(true), false),
+        (Lines::Rows, Some(true), true),
+        (Lines::Duplicates, None, false),
+    ] {
+        let column = "row".to_owned();
+        let settings = TableSettings {
+            lines,
+            sort: descends.map(|descends| Sort { column, descends }),
+            only_selected,
+            limit: Some(f64::MAX),
+        };
+        perform(&mut workspace, [Action::Table(TableChange::Show(settings))]);
+        let listing = workspace.controllers.table.listing().unwrap();
+        assert!(!listing.is_empty());
+        for row in 0..=len {
+            let is_about_row = |&place: &usize| listing.rows_at(place).any(|own| own == row);
+            assert_eq!(listing.place_of(row), (0..listing.len()).find(is_about_row));
+        }
+    }
+}
+
+#[test]
 fn an_export_has_the_tables_lines_in_their_order_and_text_stays_text() {
     let files = Files::new();
     let mut workspace = with_dataset(trees());
