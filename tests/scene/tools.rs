@@ -282,7 +282,10 @@ fn a_cut_keeps_its_source_s_ending_and_no_stale_result() {
         Some(session.reference)
     );
     session.run(&compare::TOOL);
-    assert_eq!(names(&session), ["side", "reference_distance"]);
+    assert_eq!(
+        names(&session),
+        ["side", "reference_distance", "source_row"]
+    );
     let from = session.layer().id();
     perform(
         &mut session.workspace,
@@ -291,11 +294,11 @@ fn a_cut_keeps_its_source_s_ending_and_no_stale_result() {
             to: session.reference,
         }],
     );
-    assert_eq!(names(&session).len(), 4);
+    assert_eq!(names(&session).len(), 5);
     session.run(&align::TOOL);
     assert_eq!(
         names(&session),
-        ["side"],
+        ["side", "source_row"],
         "the distances were of where the points lay before"
     );
 }
