@@ -18,6 +18,7 @@ pub fn row_title(layer: &Layer, row: u32) -> String {
     let name = layer.label_of(row);
     match name.parse::<i64>() {
         Ok(_) if layer.is_graph() => format!("Node {name}"),
+        Ok(_) if layer.is_projected() => format!("Row {name}"),
         Ok(_) => format!("Point {name}"),
         Err(_) => name,
     }

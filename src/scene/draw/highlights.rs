@@ -122,7 +122,8 @@ impl Highlights for SceneHighlights {
 }
 
 /// Whether the active layer's colours show what was asked about: distances to the selection, the
-/// visits of walks, or points selected together, round which the rest is dimmed already.
+/// visits of walks, the change that a cylinder measured, or points selected together, round which
+/// the rest is dimmed already.
 fn colours_are_the_answer(scene: &Scene) -> bool {
     scene.active_layer().is_some_and(|layer| {
         let colouring = Some(&layer.appearance.colour_by);
@@ -130,6 +131,7 @@ fn colours_are_the_answer(scene: &Scene) -> bool {
         let has_region = scene.region.selected_in(layer.id()).is_some();
         LIVE_ROLES.into_iter().any(is_shown)
             || layer.edge_heat.is_some()
+            || scene.cylinder.is_some()
             || (has_region && scene.playback.is_none())
     })
 }
