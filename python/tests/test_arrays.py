@@ -185,4 +185,4 @@ def test_the_command_is_installed():
 
 def test_dask_workers_give_what_one_process_does():
     example = Path(__file__).parents[1] / "examples/dask_workers.py"
-    assert subprocess.check_output([sys.executable, example], text=True).count("the same as in one process: True") == 2
+    assert subprocess.check_output([sys.executable, example], text=True).count("the same as in one process: True") == 3

@@ -1,16 +1,20 @@
 //! The options that every command takes, and the steps that depend on them.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use serde_json::Value;
 
-use super::{Result, console, wording};
+use super::{Result, console, streamed, wording};
 use crate::compute::{Device, Run};
+use crate::data::memory::Budget;
 use crate::data::{Attribute, Dataset, Kind, Progress};
 use crate::geo::{self, Measured, System};
-use crate::io::{self, DecimalMark, Encoding, FORMATS, Format, ReadOptions, Role, Separator};
+use crate::io::{
+    self, DecimalMark, Encoding, FORMATS, Format, Origin, ReadOptions, Role, Separator,
+};
 use crate::scene;
 
 #[derive(Args)]
@@ -59,6 +63,11 @@ pub struct Context {
     /// EPSG:32632 or EPSG:26910+6360, or WKT. `none` takes coordinates as bare numbers
     #[arg(long, global = true, value_parser = crs)]
     crs: Option<String>,
+    #[command(flatten)]
+    pub streaming: streamed::Options,
+    /// What was free when it was first asked for.
+    #[arg(skip)]
+    free: OnceLock<Budget>,
     /// One for the whole command, so that a cancellation between two steps stops the next.
     #[arg(skip)]
     progress: Progress,
@@ -109,6 +118,11 @@ impl Context {
         }
     }
 
+    pub fn budget(&self) -> Budget {
+        let free = || *self.free.get_or_init(Budget::of_free_memory);
+        self.streaming.memory.unwrap_or_else(free)
+    }
+
     pub fn read_options(&self) -> ReadOptions {
         let either = |yes: bool, no: bool| (yes || no).then_some(yes);
         let kind = self.kind.map(|kind| match kind {
@@ -126,6 +140,7 @@ impl Context {
             decimal: self.decimal,
             columns: self.columns.clone(),
             crs: self.crs.clone(),
+            memory: self.streaming.memory,
             ..ReadOptions::default()
         }
     }
@@ -147,18 +162,16 @@ impl Context {
             let cause = "this is a scene. `nearwalk convert` writes its active layer to a file that this command reads";
             return Err(super::Error::unsuitable(path, cause));
         }
-        self.reading(path, || {
-            io::read(
-                path,
-                &self.read_options().for_one_of(path, files),
-                &self.progress,
-            )
-        })
+        let options = self.read_options().for_one_of(path, files);
+        if let Ok(origin) = Origin::of(path, &options, &Progress::default()) {
+            self.check_room(&origin, &options)?;
+        }
+        self.reading(path, |progress| io::read(path, &options, progress))
     }
 
     pub fn read_tiles(&self, tiles: &io::Tiles) -> Result<Dataset> {
-        self.reading(&tiles.folder, || {
-            tiles.read(&self.read_options(), &self.progress)
+        self.reading(&tiles.folder, |progress| {
+            tiles.read(&self.read_options(), progress)
         })
     }
 
@@ -181,17 +194,18 @@ impl Context {
         dataset: &Dataset,
         key: Option<&str>,
     ) -> Result<Vec<Attribute>> {
-        self.reading(path, || {
-            io::read_attributes(path, dataset, key, self.encoding, &self.progress)
+        self.reading(path, |progress| {
+            io::read_attributes(path, dataset, key, self.encoding, progress)
         })
     }
 
-    fn reading<T>(
+    /// Shows the progress of `read`, and its notes under the file's name.
+    pub fn reading<T>(
         &self,
         path: &Path,
-        read: impl FnOnce() -> std::result::Result<T, io::Error>,
+        read: impl FnOnce(&Progress) -> std::result::Result<T, io::Error>,
     ) -> Result<T> {
-        let content = console::with_bar(&self.progress, read);
+        let content = console::with_bar(&self.progress, || read(&self.progress));
         for note in self.progress.take_typed_notes() {
             let note = note.message(wording::advice);
             console::remark("note", format_args!("{}: {note}", path.display()));

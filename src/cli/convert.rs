@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::input::{self, Input};
 use super::report::counted;
-use super::{Context, Error, Result};
-use crate::data::Kind;
+use super::{Context, Error, Result, streamed};
+use crate::data::{Dataset, Kind};
 use crate::geo::{self, System};
 use crate::io::{self, Output, Subject};
 
@@ -51,6 +51,15 @@ pub fn run(
         Subject::Dataset,
         attributes.as_deref().into_iter().chain([input.as_path()]),
     )?;
+    let reprojected = |cloud: Dataset| match to_crs {
+        Some(system) => geo::reproject(&cloud, system).map_err(|it| Error::of_system(&it, input)),
+        None => Ok(cloud),
+    };
+    if attributes.is_none() && context.should_stream(&[input]) {
+        let survey = context.open_survey(input, &[input])?;
+        let rows = streamed::convert(&survey, &output, reprojected, context)?;
+        return report(rows, "point", &output, context);
+    }
     let Input {
         mut dataset,
         sources,
@@ -62,17 +71,18 @@ pub fn run(
             .attributes
             .extend(context.read_attributes(path, &dataset, key.as_deref())?);
     }
-    if let Some(system) = to_crs {
-        dataset =
-            geo::reproject(&dataset, system).map_err(|error| Error::of_system(&error, input))?;
-    }
+    let dataset = reprojected(dataset)?;
     context.watch(|run| io::write_dataset(&output, &dataset, &run.progress))?;
     let noun = match dataset.kind() {
         Kind::Cloud => "point",
         Kind::Graph => "node",
         Kind::Features => "row",
     };
+    report(dataset.len() as u64, noun, &output, context)
+}
+
+fn report(rows: u64, noun: &str, output: &Output, context: &Context) -> Result<()> {
     let path = output.path().display().to_string();
-    let summary = format!("Wrote {} to {path}", counted(dataset.len() as u64, noun));
-    context.print(&json!({ "rows": dataset.len(), "output": path }), &summary)
+    let summary = format!("Wrote {} to {path}", counted(rows, noun));
+    context.print(&json!({ "rows": rows, "output": path }), &summary)
 }

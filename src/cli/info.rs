@@ -1,6 +1,7 @@
 //! `nearwalk info`
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -9,9 +10,10 @@ use serde_json::{Value, json};
 
 use super::input::{self, Input};
 use super::report::{counted, timed};
-use super::{Context, Error, Result};
-use crate::data::{Attribute, Categories, Dataset, Graph, Kind, Matrix};
+use super::{Context, Error, Result, streamed};
+use crate::data::{Attribute, Bounds, Categories, Dataset, Graph, Kind, Matrix};
 use crate::geo::System;
+use crate::tools::share_of;
 
 /// Say what a file holds
 #[derive(Args)]
@@ -27,10 +29,79 @@ struct Facts {
     rows: Vec<(&'static str, String)>,
 }
 
+/// What takes a look at every row of a cloud.
+#[derive(Default)]
+struct CloudStats {
+    points: usize,
+    finite: usize,
+    bounds: Option<Bounds>,
+    /// By attribute, the points in each of its categories.
+    counts: BTreeMap<String, BTreeMap<u64, usize>>,
+}
+
+impl CloudStats {
+    fn add(&mut self, cloud: &Dataset) {
+        let Some(positions) = cloud
+            .positions
+            .as_ref()
+            .filter(|_| cloud.kind() == Kind::Cloud)
+        else {
+            return;
+        };
+        self.points += positions.len();
+        self.finite += positions.finite_rows();
+        self.bounds = self
+            .bounds
+            .into_iter()
+            .chain(positions.bounds())
+            .reduce(Bounds::union);
+        for Attribute { name, values } in &cloud.attributes {
+            let counts = cloud.categories(name).map(|it| it.counts(values));
+            for (value, points) in counts.unwrap_or_default() {
+                let counts = self.counts.entry(name.clone()).or_default();
+                *counts.entry(value as u64).or_default() += points;
+            }
+        }
+    }
+}
+
+/// Of a cloud that is streamed, the dataset is a sample.
+fn read(path: &Path, context: &Context) -> Result<(Dataset, Option<String>, CloudStats)> {
+    let mut stats = CloudStats::default();
+    if !context.should_stream(&[path]) {
+        let Input { dataset, layer, .. } = input::read(path, context)?;
+        stats.add(&dataset);
+        return Ok((dataset, layer, stats));
+    }
+    let survey = context.open_survey(path, &[path])?;
+    context.watch(|run| {
+        let read = |chunks| Ok(survey.read(chunks, &run.progress)?);
+        let chunks = 0..survey.chunking().chunk_count();
+        streamed::for_each_batch(&survey, chunks, &run.progress, read, |cloud| {
+            stats.add(&cloud);
+            Ok(())
+        })
+    })?;
+    context.measure_survey(&survey)?;
+    Ok((survey.sample().cloud.clone(), None, stats))
+}
+
+/// Measures a share of a survey's tiles, for the commands that follow.
+fn measure_share(path: &Path, context: &Context) -> Result<()> {
+    let survey = context.open_survey(path, &[path])?;
+    let own = share_of(context.streaming.share, survey.tiles().len());
+    for (_, chunks) in survey.tiles().take(own.end).skip(own.start) {
+        context.reading(path, |progress| survey.measure(chunks, progress))?;
+    }
+    streamed::report_share(context)
+}
+
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
+    if context.streaming.share.is_some() {
+        return measure_share(&arguments.file, context);
+    }
     let mut reading = Duration::ZERO;
-    let Input { dataset, layer, .. } =
-        timed(&mut reading, || input::read(&arguments.file, context))?;
+    let (dataset, layer, stats) = timed(&mut reading, || read(&arguments.file, context))?;
     let Facts {
         mut json,
         title,
@@ -42,7 +113,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
                 positions: Some(positions),
                 ..
             },
-        ) => cloud(&dataset, positions),
+        ) => cloud(&dataset, positions, &stats),
         (
             Kind::Features,
             Dataset {
@@ -87,10 +158,8 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     )
 }
 
-fn cloud(dataset: &Dataset, positions: &Matrix) -> Facts {
-    let points = positions.len();
-    let finite = positions.finite_rows();
-    let bounds = positions.bounds();
+fn cloud(dataset: &Dataset, positions: &Matrix, stats: &CloudStats) -> Facts {
+    let (points, finite, bounds) = (stats.points, stats.finite, stats.bounds);
     let rows_of = |name: &str| {
         dataset
             .tables
@@ -133,7 +202,7 @@ fn cloud(dataset: &Dataset, positions: &Matrix) -> Facts {
         }));
     }
     add_system(dataset, &mut json, &mut rows);
-    add_categories(dataset, &mut json, &mut rows);
+    add_categories(dataset, stats, &mut json, &mut rows);
     rows.push(("precision", precision(positions).to_owned()));
     rows.push((
         "colour",
@@ -169,9 +238,14 @@ fn add_system(cloud: &Dataset, json: &mut Value, rows: &mut Vec<(&str, String)>)
 }
 
 /// The points in each class, and from each file.
-fn add_categories(cloud: &Dataset, json: &mut Value, rows: &mut Vec<(&str, String)>) {
+fn add_categories(
+    cloud: &Dataset,
+    stats: &CloudStats,
+    json: &mut Value,
+    rows: &mut Vec<(&str, String)>,
+) {
     const MOST_LISTED: usize = 24;
-    for Attribute { name, values } in &cloud.attributes {
+    for Attribute { name, .. } in &cloud.attributes {
         let Some(categories) = cloud.categories(name) else {
             continue;
         };
@@ -179,7 +253,8 @@ fn add_categories(cloud: &Dataset, json: &mut Value, rows: &mut Vec<(&str, Strin
             Categories::Classes => "classes",
             Categories::Files(_) => "files",
         };
-        let counts = categories.counts(values);
+        let counts = stats.counts.get(name).into_iter().flatten();
+        let counts = Vec::from_iter(counts.map(|(&value, &points)| (value as f64, points)));
         let entry = |&(value, points): &(f64, usize)| json!({ "value": value as u64, "name": categories.name(value), "points": points });
         json[title] = counts.iter().map(entry).collect();
         let line = |&(value, points): &(f64, usize)| {

@@ -1,14 +1,15 @@
 //! `nearwalk knn`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::pipeline::Pipeline;
 use super::report::counted;
 use super::search::{self, SearchOptions};
 use super::{Context, Result};
+use crate::compute::search::Neighbourhood;
+use crate::data::Neighbours;
 
 /// Find each point's k nearest neighbours, exactly
 ///
@@ -32,24 +33,34 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { k, output, options }: &Arguments, context: &Context) -> Result<()> {
-    find(options.open(output, context)?, Some(*k))
+    find(options, output, Some(*k), context)
 }
 
 /// Finds and writes `k` neighbours a query. Without `k` it finds one, and writes flat arrays.
-pub fn find(mut pipeline: Pipeline, k: Option<usize>) -> Result<()> {
-    let found = pipeline.compute(|index, search, run| index.knn(search, k.unwrap_or(1), run))?;
-    pipeline.write_neighbours(&found.value, k.is_none())?;
-    let k = found.value.k();
-    let asked = found.value.query_count();
+pub fn find(
+    options: &SearchOptions,
+    output: &Path,
+    k: Option<usize>,
+    context: &Context,
+) -> Result<()> {
+    let (k, is_flat) = (k.unwrap_or(1), k.is_none());
+    if let Some(answered) = options.streamed(output, Neighbourhood::Knn(k), is_flat, context)? {
+        let (summary, facts) = describe(&answered.found.neighbours);
+        return answered.report(summary, &[], facts, context);
+    }
+    let mut pipeline = options.open(output, context)?;
+    let found = pipeline.compute(|index, search, run| index.knn(search, k, run))?;
+    pipeline.write_neighbours(&found.value, is_flat)?;
+    let (summary, facts) = describe(&found.value);
+    pipeline.report(summary, &[], facts, found.timings)
+}
+
+fn describe(found: &Neighbours) -> (String, Value) {
+    let (k, asked) = (found.k(), found.query_count());
     let summary = format!(
         "{} for {}",
         counted(k as u64, "nearest neighbour"),
         counted(asked as u64, "point")
     );
-    pipeline.report(
-        summary,
-        &[],
-        json!({ "queries": asked, "k": k }),
-        found.timings,
-    )
+    (summary, json!({ "queries": asked, "k": k }))
 }

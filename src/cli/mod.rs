@@ -29,6 +29,7 @@ mod search;
 mod section;
 mod selftest;
 mod signals;
+mod streamed;
 mod tool;
 mod walk;
 mod wording;
@@ -164,6 +165,12 @@ fn run(
         context,
     }: Arguments,
 ) -> Result<()> {
+    context.streaming.check(match &command {
+        Some(Command::Tool(arguments)) => {
+            arguments.tool.streaming.is_some() && !arguments.tool.filters_rows
+        }
+        command => matches!(command, Some(Command::Info(_))),
+    })?;
     match &command {
         Some(command) => command.prepare_process(&context)?,
         None => mistakes::check_files(&files)?,

@@ -25,5 +25,5 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { output, options }: &Arguments, context: &Context) -> Result<()> {
-    knn::find(options.open(output, context)?, None)
+    knn::find(options, output, None, context)
 }

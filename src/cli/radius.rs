@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::report::counted;
 use super::search::{self, SearchOptions};
 use super::{Context, Result};
+use crate::compute::search::Neighbourhood;
 use crate::data::Within;
 
 /// Find all the points closer to each query than a radius, exactly
@@ -44,14 +45,25 @@ pub fn run(
     context: &Context,
 ) -> Result<()> {
     options.points.check_radius(*radius)?;
+    let (radius, cap) = (*radius, *max);
+    let neighbourhood = Neighbourhood::Radius { radius, cap };
+    if let Some(answered) = options.streamed(output, neighbourhood, false, context)? {
+        let (summary, capped, facts) = describe(&answered.found, radius, cap);
+        return answered.report(summary, capped.as_slice(), facts, context);
+    }
     let mut pipeline = options.open(output, context)?;
-    let found = pipeline.compute(|index, search, run| index.radius(search, *radius, *max, run))?;
+    let found = pipeline.compute(|index, search, run| index.radius(search, radius, cap, run))?;
+    pipeline.write_neighbours(&found.value.neighbours, false)?;
+    let (summary, capped, facts) = describe(&found.value, radius, cap);
+    pipeline.report(summary, capped.as_slice(), facts, found.timings)
+}
+
+/// What was found, what the cap dropped, and both as JSON.
+fn describe(found: &Within, radius: f64, max: Option<usize>) -> (String, Option<String>, Value) {
     let Within {
         neighbours,
         dropped,
-    } = &found.value;
-    pipeline.write_neighbours(neighbours, false)?;
-
+    } = found;
     let kept = neighbours.indices.len() as u64;
     let asked = neighbours.query_count() as u64;
     let summary = format!(
@@ -61,5 +73,5 @@ pub fn run(
     );
     let capped = max.map(|max| format!("--max {max} dropped {}", counted(*dropped, "neighbour")));
     let facts = json!({ "queries": asked, "radius": radius, "max": max, "neighbours": kept, "dropped": dropped });
-    pipeline.report(summary, capped.as_slice(), facts, found.timings)
+    (summary, capped, facts)
 }

@@ -9,8 +9,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use super::batches::Batching;
 use super::pipeline::Pipeline;
 use super::report::{Clock, timed};
-use super::{Context, Error, Result, early_cuda};
-use crate::compute::search::{Batches, Index, Metric};
+use super::{Context, Error, Result, early_cuda, streamed};
+use crate::compute::search::{Batches, Index, Metric, Neighbourhood};
 use crate::data::{Dataset, Matrix};
 use crate::geo::Measured;
 use crate::io::{Output, Subject};
@@ -176,6 +176,10 @@ impl CloudOptions {
         Batching::new(&self.batch, &self.splits)
     }
 
+    pub fn has_batches(&self) -> bool {
+        self.batching().is_some()
+    }
+
     /// The files that the output must not replace.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
         self.batching()
@@ -253,6 +257,28 @@ impl PointOptions {
 }
 
 impl SearchOptions {
+    /// Searches and writes, if the points need streaming and the options allow it.
+    pub fn streamed(
+        &self,
+        output: &Path,
+        neighbourhood: Neighbourhood,
+        is_flat: bool,
+        context: &Context,
+    ) -> Result<Option<streamed::search::Answered>> {
+        let PointOptions { cloud, metric } = &self.points;
+        let suits = !cloud.has_batches() && metric.is_length();
+        let Some(queries) = self.queries.as_deref().filter(|_| suits) else {
+            return Ok(None);
+        };
+        let files = [&*cloud.file, queries];
+        let output = Output::new(output, Subject::Neighbours, files)?;
+        if !output.holds_lists() || !context.should_stream(&files[..1]) {
+            return Ok(None);
+        }
+        streamed::search::answer(files, (neighbourhood, *metric), (output, is_flat), context)
+            .map(Some)
+    }
+
     /// Checks the output, and then reads the points and the queries.
     pub fn open<'a>(&self, output: &Path, context: &'a Context) -> Result<Pipeline<'a>> {
         let batching = Batching::new(&self.query_batch, &self.query_splits);

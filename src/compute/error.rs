@@ -1,7 +1,7 @@
 //! Why an operator gave no result.
 
 use crate::data::memory::Shortage;
-use crate::data::{Cancelled, GraphError};
+use crate::data::{Cancelled, GraphError, ReadError};
 
 /// What an operator returns.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -12,6 +12,10 @@ pub enum Error {
     /// The run was cancelled through its progress.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+    /// A part of a streamed cloud could not be read. The message names its file.
+    #[error("{0}")]
+    #[doc(hidden)]
+    Read(String),
     /// A parameter is out of its range.
     #[error("{name} must be {expected}, but it is {value}")]
     Parameter {
@@ -97,6 +101,15 @@ pub enum Error {
     /// The driver or the kernel compiler reported an error.
     #[error("CUDA failed: {0}")]
     Cuda(String),
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        match error {
+            ReadError::Cancelled(cancelled) => cancelled.into(),
+            ReadError::Failed(message) => Self::Read(message),
+        }
+    }
 }
 
 impl Error {

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use super::{Float, Lists, Matrix, Values, memory, parallel, whole};
+use super::{Attribute, Dataset, Float, Lists, Matrix, Values, memory, parallel, whole};
 use crate::with_numbers;
 
 /// A number of rows, and their values if they have any.
@@ -128,6 +128,24 @@ pub fn concatenate_rows(matrices: &[&Matrix]) -> Matrix {
         join::<f32>(matrices)
     } else {
         join::<f64>(matrices)
+    }
+}
+
+/// Clouds that have the same attributes in the same order, under the header of the first.
+pub fn concatenate_alike(clouds: &[&Dataset]) -> Dataset {
+    if let [only] = clouds {
+        return Dataset::clone(only);
+    }
+    let positions = Vec::from_iter(clouds.iter().filter_map(|it| it.positions.as_deref()));
+    let column = |(place, first): (usize, &Attribute)| {
+        let values = clouds.iter().map(|it| &*it.attributes[place].values);
+        let runs = Vec::from_iter(values.map(|values| (values.len(), Some(values))));
+        Attribute::new(&first.name, concatenate(&runs))
+    };
+    Dataset {
+        attributes: parallel::map(clouds[0].attributes.iter().enumerate(), column),
+        provenance: clouds[0].provenance.clone(),
+        ..Dataset::cloud(concatenate_rows(&positions))
     }
 }
 

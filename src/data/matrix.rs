@@ -256,6 +256,32 @@ impl Bounds {
         max: [f64::NEG_INFINITY; 3],
     };
 
+    /// The box that holds every point.
+    pub const EVERYTHING: Self = Self {
+        min: [f64::NEG_INFINITY; 3],
+        max: [f64::INFINITY; 3],
+    };
+
+    /// Whether a point lies inside or on a face.
+    #[inline]
+    pub fn contains(&self, point: [f64; 3]) -> bool {
+        (0..3).all(|axis| self.min[axis] <= point[axis] && point[axis] <= self.max[axis])
+    }
+
+    /// Whether the two share a point.
+    #[inline]
+    pub fn touches(&self, other: &Self) -> bool {
+        (0..3)
+            .all(|axis| self.min[axis].max(other.min[axis]) <= self.max[axis].min(other.max[axis]))
+    }
+
+    /// The square of the distance to a point, which is 0 inside.
+    #[inline]
+    pub fn squared_gap(&self, point: [f64; 3]) -> f64 {
+        let gap = |axis: usize| (self.min[axis] - point[axis]).max(point[axis] - self.max[axis]);
+        (0..3).map(|axis| gap(axis).max(0.0).powi(2)).sum()
+    }
+
     /// Grows to hold `point`.
     #[inline]
     pub fn include(&mut self, point: [f64; 3]) {

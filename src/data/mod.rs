@@ -2,7 +2,11 @@
 //! windows.
 
 mod attribute;
+#[doc(hidden)]
+pub mod cache;
 mod categories;
+#[doc(hidden)]
+mod chunked;
 mod colours;
 mod comments;
 mod concatenate;
@@ -24,6 +28,8 @@ pub mod parallel;
 mod progress;
 mod results;
 mod sampling;
+#[doc(hidden)]
+mod scratch;
 #[cfg(unix)]
 #[doc(hidden)]
 pub mod signals;
@@ -49,9 +55,11 @@ pub use results::{Neighbours, Walks, Within};
 #[doc(hidden)]
 pub use attribute::whole;
 #[doc(hidden)]
+pub use chunked::{Chunked, Chunking, ReadError};
+#[doc(hidden)]
 pub use colours::Colours;
 #[doc(hidden)]
-pub use concatenate::{concatenate, concatenate_rows};
+pub use concatenate::{concatenate, concatenate_alike, concatenate_rows};
 #[doc(hidden)]
 pub use graph::{Degree, Repeats};
 #[doc(hidden)]
@@ -62,6 +70,8 @@ pub use normals::normal_places;
 pub use panic::catch_panic;
 #[doc(hidden)]
 pub use sampling::{robust_range, sample_rows, spread_rows};
+#[doc(hidden)]
+pub use scratch::{Scratch, read_at};
 #[doc(hidden)]
 pub use subset::{face_lists, faces_of, subset};
 #[doc(hidden)]

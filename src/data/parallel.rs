@@ -77,10 +77,32 @@ pub fn try_for_each<T: Send, E: Send>(
 pub fn stream<T: Send, R: Send, E: Send>(
     tasks: impl IntoIterator<Item = T>,
     make: impl Fn(T) -> Result<R, E> + Sync,
+    take: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    in_rounds(
+        TASKS_AHEAD * rayon::current_num_threads(),
+        tasks,
+        make,
+        take,
+    )
+}
+
+/// As [`stream`], for tasks so large that only one is made ahead.
+pub fn one_ahead<T: Send, R: Send, E: Send>(
+    tasks: impl IntoIterator<Item = T>,
+    make: impl Fn(T) -> Result<R, E> + Sync,
+    take: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    in_rounds(1, tasks, make, take)
+}
+
+fn in_rounds<T: Send, R: Send, E: Send>(
+    round: usize,
+    tasks: impl IntoIterator<Item = T>,
+    make: impl Fn(T) -> Result<R, E> + Sync,
     mut take: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut tasks = tasks.into_iter().fuse();
-    let round = TASKS_AHEAD * rayon::current_num_threads();
     let mut made = try_map(tasks.by_ref().take(round), &make)?;
     loop {
         let next = Vec::from_iter(tasks.by_ref().take(round));

@@ -10,6 +10,8 @@ mod error;
 mod formats;
 mod shared;
 mod side_files;
+#[doc(hidden)]
+mod survey;
 mod table;
 mod tiles;
 mod write;
@@ -41,13 +43,15 @@ pub use side_files::{
     read_nodes, read_numbers,
 };
 #[doc(hidden)]
+pub use survey::{Extract, Gap, Opening, Origin, SearchedSurvey, Survey, Thinning, Weight};
+#[doc(hidden)]
 pub use table::{
     Content, Excerpt, Grid, MATRIX_FORMAT, Preview, is_table, roles_by_name, with_names,
 };
 #[doc(hidden)]
 pub use write::{
-    RowArray, TableColumn, listed_edges, write_atomically, write_part, write_row_arrays,
-    write_table,
+    Part, PartSink, RowArray, SurveyRows, TableColumn, listed_edges, write_atomically,
+    write_in_parts, write_lists, write_part, write_row_arrays, write_table,
 };
 
 use shared::source::Source;
@@ -80,6 +84,9 @@ pub struct ReadOptions {
     pub crs: Option<String>,
     #[doc(hidden)]
     pub edition: Edition,
+    /// The window streams a cloud that needs more. Without it, what is free decides.
+    #[doc(hidden)]
+    pub memory: Option<crate::data::memory::Budget>,
 }
 
 impl ReadOptions {
@@ -133,12 +140,14 @@ fn read_source(source: &Source) -> Result<Dataset, ErrorKind> {
     let dataset = (Format::of(source)?.read)(source)?;
     source.progress.check()?;
     let mut dataset = as_kind(dataset, source.options.wanted_kind())?;
-    if let Some(text) = source
-        .options
-        .crs
-        .as_deref()
-        .filter(|_| dataset.kind() == Kind::Cloud)
-    {
+    declare_system(&mut dataset, source.options)?;
+    binary::check_exact(&dataset, source.options)?;
+    Ok(dataset)
+}
+
+fn declare_system(dataset: &mut Dataset, options: &ReadOptions) -> Result<(), ErrorKind> {
+    let text = options.crs.as_deref();
+    if let Some(text) = text.filter(|_| dataset.kind() == Kind::Cloud) {
         let system = (text != ReadOptions::NO_CRS)
             .then(|| text.parse::<System>())
             .transpose();
@@ -147,8 +156,7 @@ fn read_source(source: &Source) -> Result<Dataset, ErrorKind> {
             .provenance
             .set_crs(system.map(|system| system.to_crs()).as_ref());
     }
-    binary::check_exact(&dataset, source)?;
-    Ok(dataset)
+    Ok(())
 }
 
 fn note_withheld(dataset: &Dataset, progress: &Progress) {

@@ -42,6 +42,10 @@ pub enum ActionError {
     NoFile,
     #[error("Show two or more clouds first.")]
     NothingToMerge,
+    #[error(
+        "This needs all of a layer's points, and this one is larger than memory. Load a region of it, or take one with `nearwalk crop`."
+    )]
+    Streamed,
     #[error("Draw the section's line first.")]
     NoSection,
     #[error("This needs labels. Colour the layer by its classes first.")]

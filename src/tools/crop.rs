@@ -8,7 +8,10 @@ use crate::compute::{self, Device, Run, Timed};
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::data::{Bounds, Cancelled, Dataset, Expression, Matrix};
 use crate::tools::support::work::Work;
-use crate::tools::{Input, Outcome, Output, Param, Product, Statistic, Tool, Unit};
+use crate::tools::{
+    Input, Outcome, Output, Param, Params, Product, Statistic, Statistics, StreamedInput,
+    StreamedOutcome, StreamedProduct, Streaming, Tool, Unit,
+};
 
 const BOX: Param<Option<Vec<f64>>> = Param::corners("box", "Box").help(
     "Two opposite corners, in the file's own coordinates. Without their z, any height passes",
@@ -40,20 +43,46 @@ pub static TOOL: Tool = Tool {
     ],
     uses_gpu: false,
     run,
+    streaming: Some(Streaming {
+        suits: |_| true,
+        run: run_streamed,
+    }),
     ..Tool::BLANK
 };
 
+fn tests_of(params: &Params) -> Result<(Option<Bounds>, Option<Expression>)> {
+    let within = params.get(&BOX).map(|corners| box_between(&corners));
+    let condition = params.get(&WHERE).map(|text| text.parse());
+    Ok((within, condition.transpose()?))
+}
+
+fn run_streamed(input: &StreamedInput, run: &Run) -> Result<Timed<Option<StreamedOutcome>>> {
+    let (within, condition) = tests_of(input.params)?;
+    let extent = Some(input.cloud.extent()).filter(|extent| *extent != Bounds::EMPTY);
+    let quiet = Run {
+        device: run.device,
+        progress: run.progress.part(),
+    };
+    let of = move |_, cloud: &Dataset| Ok(crop(cloud, within, condition.as_ref(), &quiet)?.value);
+    let product = StreamedProduct::Rows {
+        of: Box::new(of),
+        within: within.map_or(Bounds::EVERYTHING, |it| rounded(it, input.cloud.is_f32())),
+        when_empty: nothing_passes(within.and(extent)),
+    };
+    Work::new(run).finish(Some(StreamedOutcome {
+        product,
+        statistics: Statistics::default(),
+    }))
+}
+
 fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     let cloud = input.cloud.dataset;
-    let within = input.params.get(&BOX).map(|corners| box_between(&corners));
-    let condition = input
-        .params
-        .get(&WHERE)
-        .map(|text| text.parse())
-        .transpose()?;
+    let (within, condition) = tests_of(input.params)?;
     let kept = crop(cloud, within, condition.as_ref(), run)?;
     if kept.value.is_empty() {
-        return Err(nothing_passes(cloud, within));
+        return Err(nothing_passes(
+            within.and_then(|_| cloud.positions.as_ref()?.bounds()),
+        ));
     }
     Ok(kept.map(|rows| {
         let statistics = json!({ "kept": rows.len() });
@@ -109,21 +138,22 @@ fn box_test(cloud: &Dataset, within: Bounds) -> Result<impl Fn(usize) -> bool + 
         dim: cloud.features.as_ref().map_or(0, |features| features.dim()),
         needed: "2 or 3",
     })?;
-    // A 32-bit point at 0.1 lies on a face at 0.1.
-    let rounded = |end: f64| match points {
-        Matrix::F32(_) => f64::from((end as f32).clamp(f32::MIN, f32::MAX)),
-        Matrix::F64(_) => end,
-    };
-    let [min, max] = [within.min, within.max].map(|corner| corner.map(rounded));
+    let Bounds { min, max } = rounded(within, matches!(points, Matrix::F32(_)));
     Ok(move |row| {
         let point = points.position(row);
         (0..points.dim()).all(|axis| (min[axis]..=max[axis]).contains(&point[axis]))
     })
 }
 
+/// A 32-bit point at 0.1 lies on a face at 0.1.
+fn rounded(within: Bounds, is_f32: bool) -> Bounds {
+    let narrow = |end: f64| f64::from((end as f32).clamp(f32::MIN, f32::MAX));
+    let [min, max] = [within.min, within.max].map(|it| if is_f32 { it.map(narrow) } else { it });
+    Bounds { min, max }
+}
+
 /// A box that misses is most often in other coordinates, so this says where the points are.
-fn nothing_passes(cloud: &Dataset, within: Option<Bounds>) -> Error {
-    let bounds = within.and_then(|_| cloud.positions.as_ref()?.bounds());
+fn nothing_passes(bounds: Option<Bounds>) -> Error {
     let corner = |corner: [f64; 3]| corner.map(|value| format!("{value:.3}")).join(",");
     let extent = bounds.map(|it| {
         format!(

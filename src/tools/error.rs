@@ -17,6 +17,8 @@ pub enum Error {
     Params(String),
     #[error(transparent)]
     Expression(#[from] ExpressionError),
+    #[error("the parts' results cannot be kept in {0}")]
+    Store(String),
     #[error("no point passes{0}")]
     NothingPasses(String),
     #[error("{0} has no point with finite coordinates")]

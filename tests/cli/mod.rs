@@ -7,6 +7,7 @@ mod mistakes;
 mod process;
 mod scenes;
 mod search;
+mod streamed;
 mod surveys;
 mod systems;
 mod tools;

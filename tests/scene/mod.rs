@@ -8,6 +8,7 @@ mod history;
 pub mod recovery;
 mod rows;
 mod searches;
+mod streamed;
 mod studies;
 mod surveys;
 mod tools;

@@ -3,6 +3,7 @@
 mod devices;
 mod files;
 pub mod points;
+pub mod surveys;
 mod workspace;
 
 pub use devices::{has_cuda, on_every_device};

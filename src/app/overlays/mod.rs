@@ -1,5 +1,6 @@
 //! What is written over the picture, in the window and in saved pictures alike.
 
+mod gaps;
 mod guides;
 mod labels;
 pub mod legend;
@@ -63,6 +64,7 @@ pub fn paint(
     // Names lie lowest, but are placed last, in the room that is left.
     let names = painter.add(Shape::Noop);
     let mut covered = controls.to_vec();
+    gaps::paint(painter, view, scene);
     pair::paint(painter, view, workspace);
     marks::paint(painter, view, workspace);
     // A measurement of layers that are hidden would lie across unrelated ones.

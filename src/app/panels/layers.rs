@@ -148,7 +148,7 @@ fn show_entry(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, has_counts: 
                 return;
             }
 
-            let mut rows = format::count(layer.dataset.len(), noun(layer));
+            let mut rows = format::count(layer.row_count(), noun(layer));
             if let tiles @ 1.. = layer.source.tile_count() {
                 rows += &format!(" · {}", format::count(tiles, "tile"));
             }

@@ -29,6 +29,7 @@ mod sample;
 mod search;
 mod section;
 mod status;
+mod stream;
 mod system;
 mod timings;
 mod tools;
@@ -60,6 +61,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
             .content_margin(theme::panel().inner_margin);
         let contents = |ui: &mut Ui| {
             layers::show(ui, frame);
+            stream::show(ui, frame);
             appearance::show(ui, frame, statistics.legend.as_ref());
             filters::show(ui, frame);
             region::show(ui, frame);

@@ -3,19 +3,19 @@
 
 mod arguments;
 mod graph;
-mod text;
+pub mod text;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use arguments::Arguments;
-use arguments::{CloudAndEdges, Files, TwoClouds};
+pub use arguments::{Arguments, Files};
+use arguments::{CloudAndEdges, TwoClouds};
 use serde_json::{Value, json};
 
 use super::pipeline::Pipeline;
 use super::report::{Clock, counted, timed};
 use super::search::Side;
-use super::{Context, Error, Result, console};
+use super::{Context, Error, Result, console, streamed};
 use crate::compute::search::{Index, typical_spacing};
 use crate::compute::{Run, Timed};
 use crate::data::{Attribute, Dataset, Values, subset};
@@ -42,6 +42,9 @@ struct Reference {
 pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     if let Files::Graph(file) = &arguments.files {
         return graph::run(arguments, &file.graph, context);
+    }
+    if let Some((streaming, files)) = streamed::tool::files(arguments, context) {
+        return streamed::tool::run(arguments, streaming, &files, context);
     }
     let tool = arguments.tool;
     let mut inputs = Inputs::read(arguments, context)?;
@@ -308,7 +311,7 @@ fn write_subset(pipeline: &mut Pipeline, rows: &[u32]) -> Result<()> {
     pipeline.write(|output, _, progress| io::write_part(output, part, rows, progress))
 }
 
-fn row_array(array: &tools::Array, columns: &[Arc<Values>]) -> RowArray {
+pub fn row_array(array: &tools::Array, columns: &[Arc<Values>]) -> RowArray {
     let attribute = |(name, values): (&&str, &Arc<Values>)| Attribute {
         name: (*name).to_owned(),
         values: Arc::clone(values),

@@ -1,13 +1,13 @@
 //! The compiler's output on disk. Each file ends in a checksum, since the driver would run damaged
 //! code.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::compute::Result;
+use crate::data::cache;
 
 pub fn folder() -> Option<PathBuf> {
-    Some(dirs::cache_dir()?.join("nearwalk/kernels"))
+    cache::folder("kernels")
 }
 
 /// The bytes stored under `key`. If they are missing or damaged, they are made and stored.
@@ -17,39 +17,13 @@ pub fn get_or_make(
     make: impl FnOnce() -> Result<Vec<u8>>,
 ) -> Result<Vec<u8>> {
     let Some(folder) = folder else { return make() };
-    let path = folder.join(format!("{key:016x}"));
-    if let Some(bytes) = read(&path, key) {
+    if let Some(bytes) = cache::read(folder, key) {
         return Ok(bytes);
     }
     let bytes = make()?;
     // A cache that cannot be written only costs the next start a compile.
-    _ = write(
-        folder,
-        &path,
-        &[&bytes[..], &checksum(key, &bytes)].concat(),
-    );
+    _ = cache::write(folder, key, &bytes);
     Ok(bytes)
-}
-
-fn checksum(key: u64, bytes: &[u8]) -> [u8; 4] {
-    let mut hasher = crc32fast::Hasher::new();
-    hasher.update(&key.to_le_bytes());
-    hasher.update(bytes);
-    hasher.finalize().to_le_bytes()
-}
-
-fn read(path: &Path, key: u64) -> Option<Vec<u8>> {
-    let stored = std::fs::read(path).ok()?;
-    let (bytes, sum) = stored.split_last_chunk()?;
-    (*sum == checksum(key, bytes)).then(|| bytes.to_vec())
-}
-
-fn write(folder: &Path, path: &Path, contents: &[u8]) -> std::io::Result<()> {
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(contents)?;
-    file.persist(path)?;
-    Ok(())
 }
 
 #[cfg(test)]

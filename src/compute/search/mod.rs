@@ -30,6 +30,8 @@ pub(super) mod scale;
 pub(super) mod small;
 mod spacing;
 #[doc(hidden)]
+pub mod streamed;
+#[doc(hidden)]
 pub mod surface;
 pub(super) mod survey;
 pub(super) mod tree;
@@ -43,9 +45,9 @@ pub(super) use metric::{FilterKind, Norm, Sum};
 pub use neighbourhood::Neighbourhood;
 pub use quota::Quota;
 pub use request::{Queries, Search};
-#[doc(hidden)]
-pub use spacing::spacing_within;
 pub use spacing::typical_spacing;
+#[doc(hidden)]
+pub use spacing::{spacing_within, streamed_spacing};
 pub(super) use tree::cuda::usual_programs;
 
 pub use super::graph::Components;

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::Index;
-use crate::data::{Float, Matrix, Rows, parallel};
+use crate::compute::Result;
+use crate::data::{Chunked, Float, Matrix, Progress, Rows, parallel};
 use crate::with_rows;
 
 /// The spacing holds about this many points.
@@ -29,17 +30,73 @@ pub fn spacing_within(points: &Matrix, share_batch: impl Fn(usize, usize) -> boo
     if points.is_empty() {
         return 1.0;
     }
-    let stride =
-        (points.len() * points.dim().div_ceil(3) / ROWS_PROBED).clamp(1, TYPICAL_NEIGHBOURS);
-    let rank = (TYPICAL_NEIGHBOURS / stride).min(points.len().div_ceil(4));
-    let probes = std::array::from_fn(|probe| (2 * probe + 1) * points.len() / (2 * PROBES));
+    let plan = Probing::of(points.len(), points.dim());
+    let of_axis = |axis: usize| plan.probes.map(|probe| points.get(probe, axis));
+    let by_axis = Vec::from_iter((0..points.dim()).map(of_axis));
     let of_block = |steps: Range<usize>| {
-        let rows = steps.map(|step| step * stride + step * 7919 % stride);
-        with_rows!(points, points => nearest_squares(points, probes, rows, rank, &share_batch))
+        let rows = steps.map(|step| plan.row(step));
+        let counts = |row: usize, probe: usize| share_batch(row, plan.probes[probe]);
+        with_rows!(points, points => nearest_squares(points, &by_axis, rows, plan.rank, counts))
     };
-    let steps = points.len() / stride;
     let block_len = TASK_VALUES.div_ceil(points.dim());
-    let blocks = parallel::map(parallel::blocks(steps, block_len), of_block);
+    let blocks = parallel::map(parallel::blocks(plan.steps, block_len), of_block);
+    median_reach(&blocks, plan.rank)
+}
+
+/// As [`typical_spacing`], for a cloud that is read part by part.
+pub fn streamed_spacing(cloud: &dyn Chunked, progress: &Progress) -> Result<f64> {
+    let chunking = cloud.chunking();
+    let plan = Probing::of(chunking.len() as usize, 3);
+    let probes = parallel::try_map(plan.probes, |row| -> Result<_> {
+        let chunk = chunking.chunk_of(row as u64);
+        let first = chunking.rows_of(chunk).start as usize;
+        Ok(cloud.points(chunk, progress)?.position(row - first))
+    })?;
+    let by_axis = [0, 1, 2].map(|axis| std::array::from_fn(|probe| probes[probe][axis]));
+    progress.begin("Finding the spacing", chunking.chunk_count() as u64);
+    let blocks = parallel::try_map(0..chunking.chunk_count(), |chunk| -> Result<_> {
+        let first = chunking.rows_of(chunk).start as usize;
+        let own = first..first + chunking.len_of(chunk);
+        let steps = own.start / plan.stride..plan.steps.min(own.end.div_ceil(plan.stride));
+        let rows = steps
+            .map(|step| plan.row(step))
+            .filter(|row| own.contains(row));
+        let rows = rows.map(|row| row - first);
+        progress.advance(1)?;
+        Ok(with_rows!(&cloud.points(chunk, progress)?, points => {
+            nearest_squares(points, &by_axis, rows, plan.rank, |_, _| true)
+        }))
+    })?;
+    Ok(median_reach(&blocks, plan.rank))
+}
+
+/// Which rows probe, and which they look at.
+struct Probing {
+    probes: [usize; PROBES],
+    /// One row is looked at in each of `steps` runs of `stride`.
+    steps: usize,
+    stride: usize,
+    /// The spacing is the distance to this neighbour among those.
+    rank: usize,
+}
+
+impl Probing {
+    fn of(len: usize, dim: usize) -> Self {
+        let stride = (len * dim.div_ceil(3) / ROWS_PROBED).clamp(1, TYPICAL_NEIGHBOURS);
+        Self {
+            probes: std::array::from_fn(|probe| (2 * probe + 1) * len / (2 * PROBES)),
+            steps: len / stride,
+            stride,
+            rank: (TYPICAL_NEIGHBOURS / stride).min(len.div_ceil(4)),
+        }
+    }
+
+    fn row(&self, step: usize) -> usize {
+        step * self.stride + step * 7919 % self.stride
+    }
+}
+
+fn median_reach(blocks: &[[Vec<f64>; PROBES]], rank: usize) -> f64 {
     let reach = |probe: usize| {
         let mut squares = Vec::from_iter(blocks.iter().flat_map(|block| &block[probe]));
         squares.sort_by(|a, b| a.total_cmp(b));
@@ -58,18 +115,16 @@ pub fn spacing_within(points: &Matrix, share_batch: impl Fn(usize, usize) -> boo
 /// probes meet a row together, so that it is read once.
 fn nearest_squares<T: Float>(
     points: &Rows<T>,
-    probes: [usize; PROBES],
+    by_axis: &[[f64; PROBES]],
     rows: impl Iterator<Item = usize>,
     count: usize,
-    share_batch: impl Fn(usize, usize) -> bool,
+    counts: impl Fn(usize, usize) -> bool,
 ) -> [Vec<f64>; PROBES] {
-    let of_axis = |axis: usize| probes.map(|probe| points.row(probe)[axis].into());
-    let by_axis: Vec<[f64; PROBES]> = (0..points.dim()).map(of_axis).collect();
     let mut least: [Vec<f64>; PROBES] = Default::default();
     let mut bounds = [f64::INFINITY; PROBES];
     for row in rows {
         let mut squares = [0.0; PROBES];
-        for (&value, of_probes) in points.row(row).iter().zip(&by_axis) {
+        for (&value, of_probes) in points.row(row).iter().zip(by_axis) {
             for (square, own) in squares.iter_mut().zip(of_probes) {
                 *square += (value.into() - own).powi(2);
             }
@@ -79,7 +134,7 @@ fn nearest_squares<T: Float>(
             continue;
         }
         for (probe, square) in squares.into_iter().enumerate() {
-            if square < bounds[probe] && square.is_normal() && share_batch(row, probes[probe]) {
+            if square < bounds[probe] && square.is_normal() && counts(row, probe) {
                 let kept = &mut least[probe];
                 kept.insert(kept.partition_point(|&other| other < square), square);
                 kept.truncate(count);

@@ -1,5 +1,6 @@
 //! Large arrays, and whether there is room for them.
 
+mod budget;
 mod cgroup;
 mod guard;
 mod limits;
@@ -7,6 +8,7 @@ mod threads;
 
 use std::fmt;
 
+pub use budget::Budget;
 use bytemuck::Zeroable;
 pub use guard::{SetAside, Shortage, check, guarded, set_aside};
 pub(super) use guard::{keep_margin, require};

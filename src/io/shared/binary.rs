@@ -7,7 +7,7 @@
 use half::f16;
 
 use crate::data::{Cancelled, Dataset, Float, Matrix, Progress, Values, memory, parallel};
-use crate::io::{ErrorKind, Source};
+use crate::io::{ErrorKind, ReadOptions};
 
 /// Values in one task: its input and output stay in the second-level cache.
 const BLOCK_VALUES: usize = 1 << 15;
@@ -202,14 +202,14 @@ pub fn matrix(columns: &[Packed], progress: &Progress) -> Result<Matrix, Cancell
 }
 
 /// Refuses coordinates or features that [`matrix`] had to round, as it would nanosecond timestamps.
-pub fn check_exact(dataset: &Dataset, source: &Source) -> Result<(), ErrorKind> {
+pub fn check_exact(dataset: &Dataset, options: &ReadOptions) -> Result<(), ErrorKind> {
     match dataset
         .positions
         .iter()
         .chain(&dataset.features)
         .find_map(|matrix| matrix.rounded_integer())
     {
-        Some(integer) if !source.options.edition.is_first() => Err(ErrorKind::invalid(format!(
+        Some(integer) if !options.edition.is_first() => Err(ErrorKind::invalid(format!(
             "a 64-bit float would round the integer {integer}. Subtract an offset or use a coarser unit, or save \
             floats to accept the rounding"
         ))),

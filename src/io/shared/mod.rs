@@ -9,5 +9,6 @@ pub mod graphs;
 pub mod lines;
 pub mod mesh;
 pub mod points;
+pub mod ranges;
 pub mod source;
 pub mod words;

@@ -46,6 +46,36 @@ pub fn join(
     Ok((attributes, files))
 }
 
+/// Some rows of the file `name`, with the columns that they have in the `merged` cloud of the
+/// `files`.
+pub fn conform(
+    name: &str,
+    mut rows: Dataset,
+    merged: &Dataset,
+    files: &[String],
+) -> Vec<Attribute> {
+    // A file that is new to the list comes at its end.
+    let is_new = !matches!(rows.categories(FILE), Some(Categories::Files(_)));
+    let place = files.iter().position(|file| file == name);
+    let mut files = files[..place.filter(|_| is_new).unwrap_or(files.len())].to_vec();
+    number_file(name, &mut rows, &mut files, &Progress::default());
+    if rows.provenance.las.is_some() && merged.attribute("scan_angle_rank").is_none() {
+        las::refine_scan_angle(&mut rows);
+    }
+    let like = |Attribute { name, values: like }: &Attribute| {
+        let own = rows.attribute(name).map(|own| Arc::clone(&own.values));
+        let name = name.clone();
+        match own {
+            Some(values) if values.type_name() == like.type_name() => Attribute { name, values },
+            own => {
+                let values = vec![Some(Arc::new(like.select(&[]))), own];
+                Column { name, values }.joined(&[0, rows.len()])
+            }
+        }
+    };
+    merged.attributes.iter().map(like).collect()
+}
+
 /// Attributes go together by their names, in any letter case.
 fn by_name(clouds: Vec<Dataset>) -> Vec<Column> {
     let count = clouds.len();

@@ -10,6 +10,7 @@ mod together;
 
 use std::path::{Path, PathBuf};
 
+pub(super) use columns::conform;
 pub use merge::merge;
 
 use super::shared::source::content_extension;
@@ -63,14 +64,23 @@ impl Tiles {
 
     /// Makes one cloud of what [`Self::read_each`] gave.
     pub fn merge(&self, clouds: Vec<Dataset>, progress: &Progress) -> Result<Dataset, Error> {
-        let is_copy = |tile: usize| {
+        let copies = self.copies(|a, b| have_same_extent(&clouds[a], &clouds[b]), progress);
+        self.merge_all_but(&copies, clouds, progress)
+    }
+
+    /// The tiles that are there in another format already, by their names and by `are_alike`.
+    pub(super) fn copies(
+        &self,
+        are_alike: impl Fn(usize, usize) -> bool,
+        progress: &Progress,
+    ) -> Vec<usize> {
+        let is_copy = |&tile: &usize| {
             let is_original = |other: usize| {
-                are_namesakes(&self.names[other], &self.names[tile])
-                    && have_same_extent(&clouds[other], &clouds[tile])
+                are_namesakes(&self.names[other], &self.names[tile]) && are_alike(other, tile)
             };
             (0..tile).any(is_original)
         };
-        let copies = Vec::from_iter((0..clouds.len()).filter(|&tile| is_copy(tile)));
+        let copies = Vec::from_iter((0..self.names.len()).filter(is_copy));
         if !copies.is_empty() {
             let copies = Vec::from_iter(copies.iter().map(|&tile| label(&self.names[tile])));
             progress.note(format!(
@@ -78,14 +88,25 @@ impl Tiles {
                 listed(&copies)
             ));
         }
+        copies
+    }
+
+    pub(super) fn merge_all_but(
+        &self,
+        left_out: &[usize],
+        clouds: Vec<Dataset>,
+        progress: &Progress,
+    ) -> Result<Dataset, Error> {
         let named = self.names.iter().map(|name| label(name)).zip(clouds);
-        let kept = named.enumerate().filter(|(tile, _)| !copies.contains(tile));
+        let kept = named
+            .enumerate()
+            .filter(|(tile, _)| !left_out.contains(tile));
         merge(kept.map(|(_, named)| named).collect(), progress)
             .map_err(|error| error.kind.in_file(&self.folder.join(error.path)))
     }
 
     /// Says each note once, with the tiles that gave it.
-    fn pass_on(&self, notes: Vec<Vec<Note>>, progress: &Progress) {
+    pub(super) fn pass_on(&self, notes: Vec<Vec<Note>>, progress: &Progress) {
         let mut distinct: Vec<(Note, Vec<String>)> = Vec::new();
         for (name, notes) in self.names.iter().zip(notes) {
             for note in notes {
@@ -113,7 +134,7 @@ fn size_of_file(path: &Path) -> u64 {
 }
 
 /// With forward slashes, so that it is the same on every system.
-fn label(name: &Path) -> String {
+pub(super) fn label(name: &Path) -> String {
     Vec::from_iter(name.iter().map(|step| step.to_string_lossy())).join("/")
 }
 
@@ -125,9 +146,12 @@ fn are_namesakes(one: &Path, other: &Path) -> bool {
 /// But for the rounding of another format.
 fn have_same_extent(one: &Dataset, other: &Dataset) -> bool {
     let bounds = |cloud: &Dataset| cloud.positions.as_ref()?.bounds();
-    let agree =
-        |(a, b): (Bounds, Bounds)| a.union(b).diagonal() <= 1.001 * a.diagonal().min(b.diagonal());
-    one.len() == other.len() && bounds(one).zip(bounds(other)).is_some_and(agree)
+    let both = bounds(one).zip(bounds(other));
+    one.len() == other.len() && both.is_some_and(|(a, b)| nearly_agree(a, b))
+}
+
+pub(super) fn nearly_agree(a: Bounds, b: Bounds) -> bool {
+    a.union(b).diagonal() <= 1.001 * a.diagonal().min(b.diagonal())
 }
 
 /// "a.laz, b.laz, c.laz and 12 more".

@@ -10,6 +10,7 @@ pub(super) mod edges;
 mod embedding;
 pub(super) mod names;
 mod neighbours;
+mod parts;
 mod row_arrays;
 mod table;
 pub(super) mod text;
@@ -24,7 +25,8 @@ pub use datasets::{write_dataset, write_part, write_sample};
 pub use distances::write_distances;
 pub use edges::listed_edges;
 pub use embedding::write_embedding;
-pub use neighbours::{Searched, write_neighbours};
+pub use neighbours::{Searched, SurveyRows, write_lists, write_neighbours};
+pub use parts::{Part, PartSink, write_in_parts};
 pub use row_arrays::{RowArray, write_row_arrays};
 pub use table::{TableColumn, write_table};
 pub use walks::WalkWriter;
@@ -165,6 +167,18 @@ impl Output {
     #[doc(hidden)]
     pub fn abandon_all() {
         atomic::remove_unfinished_files();
+    }
+
+    /// Whether the format is NPZ, in which a tool's arrays go without their points.
+    #[doc(hidden)]
+    pub fn is_archive(&self) -> bool {
+        self.extension == "npz"
+    }
+
+    /// Whether neighbours go without their points, as [`write_lists`] writes them.
+    #[doc(hidden)]
+    pub fn holds_lists(&self) -> bool {
+        matches!(self.extension, "npz" | "csv" | "txt")
     }
 
     /// Where the file goes.

@@ -33,14 +33,7 @@ pub fn write_neighbours(
     progress: &Progress,
 ) -> Result<(), Error> {
     match output.extension {
-        "npz" => Draft::write(&output.path, |file| write_arrays(file, searched, progress)),
-        "csv" => Draft::write(&output.path, |file| {
-            file.write_all(b"query,neighbour,distance\n")?;
-            write_pairs(file, searched.found, ',', progress)
-        }),
-        "txt" => Draft::write(&output.path, |file| {
-            write_pairs(file, searched.found, ' ', progress)
-        }),
+        _ if output.holds_lists() => write_lists(output, searched, None, progress),
         extension => {
             let link = if extension == "ply" {
                 with_edge_table
@@ -53,9 +46,38 @@ pub fn write_neighbours(
     }
 }
 
+/// The rows of a survey that its neighbours stand for.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub struct SurveyRows<'a> {
+    /// For each entry of the lists, with `u64::MAX` as padding.
+    pub rows: &'a [u64],
+    /// Whether the survey has too many rows for 32 bits.
+    pub is_wide: bool,
+}
+
+/// As [`write_neighbours`], in a format that holds no points.
+#[doc(hidden)]
+pub fn write_lists(
+    output: &Output,
+    searched: Searched,
+    survey: Option<SurveyRows>,
+    progress: &Progress,
+) -> Result<(), Error> {
+    Draft::write(&output.path, |file| match output.extension {
+        "npz" => write_arrays(file, searched, survey, progress),
+        "csv" => {
+            file.write_all(b"query,neighbour,distance\n")?;
+            write_pairs(file, searched.found, survey, ',', progress)
+        }
+        _ => write_pairs(file, searched.found, survey, ' ', progress),
+    })
+}
+
 fn write_arrays(
     file: impl Write + Seek,
     searched: Searched,
+    survey: Option<SurveyRows>,
     progress: &Progress,
 ) -> Result<(), ErrorKind> {
     let found = searched.found;
@@ -71,6 +93,20 @@ fn write_arrays(
     if let Some(offsets) = &found.offsets {
         npz.begin("offsets", "i8", &[offsets.len() as u64])?;
         npz.extend(offsets)?;
+    }
+    if let Some(SurveyRows { rows, .. }) = survey.filter(|survey| survey.is_wide) {
+        npz.begin("indices", "i8", shape)?;
+        npz.extend(rows)?;
+        npz.matrix("distances", &found.distances, shape)?;
+        npz.begin(keys::EDGES, "i8", &[2, searched.edge_count() as u64])?;
+        let list = |query| &rows[found.entries(query)][..found.indices_of(query).len()];
+        for query in 0..found.query_count() {
+            npz.extend(list(query))?;
+        }
+        for query in 0..found.query_count() {
+            npz.extend(&vec![query as u64; list(query).len()])?;
+        }
+        return npz.finish().map(drop);
     }
     // Read as a signed number, `NONE` is −1.
     npz.begin("indices", "i4", shape)?;
@@ -100,6 +136,7 @@ fn mean_length(found: &Neighbours) -> usize {
 fn write_pairs(
     file: &mut impl Write,
     found: &Neighbours,
+    survey: Option<SurveyRows>,
     separator: char,
     progress: &Progress,
 ) -> Result<(), ErrorKind> {
@@ -112,7 +149,8 @@ fn write_pairs(
         |query, text| {
             for (&neighbour, entry) in found.indices_of(query).iter().zip(found.entries(query)) {
                 push_number(text, query, separator);
-                push_number(text, neighbour, separator);
+                let row = survey.map_or(neighbour.into(), |survey| survey.rows[entry]);
+                push_number(text, row, separator);
                 with_rows!(&found.distances, rows => text.push_str(ryu::Buffer::new().format(rows.values()[entry])));
                 text.push('\n');
             }

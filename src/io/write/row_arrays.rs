@@ -25,21 +25,7 @@ pub fn write_row_arrays(
     progress: &Progress,
 ) -> Result<(), Error> {
     if output.extension != "npz" {
-        let mut dataset = dataset.clone();
-        for column in arrays.iter().flat_map(|array| &array.columns) {
-            if dataset
-                .attributes
-                .iter()
-                .any(|present| present.name == column.name)
-            {
-                progress.note(format!(
-                    "Replaced the file's own {} attribute.",
-                    column.name
-                ));
-            }
-            dataset.set_attribute(column.clone());
-        }
-        return write_dataset(output, &dataset, progress);
+        return write_dataset(output, &with_arrays(dataset, arrays, progress), progress);
     }
     progress.begin("Writing", 0);
     Draft::write(&output.path, |file| {
@@ -67,6 +53,19 @@ pub fn write_row_arrays(
         }
         npz.finish().map(drop)
     })
+}
+
+/// The dataset with the arrays' columns as attributes.
+pub(super) fn with_arrays(dataset: &Dataset, arrays: &[RowArray], progress: &Progress) -> Dataset {
+    let mut dataset = dataset.clone();
+    for column in arrays.iter().flat_map(|array| &array.columns) {
+        let name = &column.name;
+        if dataset.attributes.iter().any(|own| own.name == *name) {
+            progress.note(format!("Replaced the file's own {name} attribute."));
+        }
+        dataset.set_attribute(column.clone());
+    }
+    dataset
 }
 
 fn side_by_side(columns: &[Attribute], rows: Range<usize>) -> Vec<f32> {

@@ -8,7 +8,7 @@ use super::table::TableChange;
 use super::{
     Controllers, PreviewStep, RegionChange, Setting, StudyChange, ToolChange, Transport,
     ViewChange, assign, attributes, export, features, find, graph, layers, layout, open, preview,
-    sample, section, selection, settings, system, tiles, train, view, walks,
+    sample, section, selection, settings, stream, system, tiles, train, view, walks,
 };
 use crate::data::{Attribute, Dataset};
 use crate::io::Subject;
@@ -28,6 +28,10 @@ pub enum Action {
     OpenTogether(Vec<PathBuf>),
     /// Opens each of a layer's tiles as a layer, in its place.
     OpenApart(LayerId),
+    /// Makes an ordinary layer of a streamed one's points in the clip, or else in view.
+    LoadRegion(LayerId),
+    /// Stops reading through a streamed layer's tiles, or goes on.
+    PauseReading(LayerId, bool),
     /// Makes one layer of the visible clouds.
     Merge,
     /// Declares a layer's coordinate system, as [`ReadOptions::crs`](crate::io::ReadOptions::crs)
@@ -134,8 +138,12 @@ impl From<PathBuf> for Action {
 impl Controllers {
     /// Carries out any action but those on the scene as a whole, which are the workspace's own.
     pub(in crate::scene) fn carry_out(&mut self, cx: &mut Context, action: Action) -> Result {
+        stream::check(cx.scene, &action)?;
         match action {
             Action::Open(path) => open::open(cx, path),
+            Action::LoadRegion(layer) => stream::load_region(cx, layer)?,
+            Action::PauseReading(layer, paused) => self.streams.set_paused(cx, layer, paused),
+            Action::Cancel(Task::Overview(layer)) => self.streams.set_paused(cx, layer, true),
             Action::OpenTogether(paths) => tiles::open_together(cx, paths),
             Action::OpenApart(layer) => tiles::open_apart(cx, layer)?,
             Action::Merge => tiles::merge(cx)?,

@@ -16,6 +16,10 @@ pub fn find(cx: &mut Context, text: String) -> Result {
     if text.trim().is_empty() {
         return Ok(());
     }
+    // Only the rows that are shown could be found, and the nearest of those is not the nearest.
+    if layer.survey().is_some() {
+        return Err(ActionError::Streamed);
+    }
     let id = layer.id();
     let layer = layer.clone();
     let device = cx.settings.devices.first();

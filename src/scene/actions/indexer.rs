@@ -28,7 +28,7 @@ impl Indexer {
         let searcher = match layer.spaces.active {
             Space::Features => layer.spaces.features(),
             // A node's neighbours are the ends of its edges.
-            _ if layer.is_graph() => None,
+            _ if layer.is_graph() || layer.survey().is_some() => None,
             _ => layer.spaces.positions(),
         };
         let Some(searcher) = searcher else { return };

@@ -28,6 +28,7 @@ mod sample;
 mod section;
 mod selection;
 mod settings;
+pub(super) mod stream;
 mod study;
 mod system;
 pub mod table;
@@ -68,6 +69,7 @@ pub struct Controllers {
     pub tools: Tools,
     pub table: table::Table,
     pub text_search: matches::TextSearch,
+    pub streams: stream::Streams,
     filters: filters::Filters,
     pub(super) indexer: indexer::Indexer,
     distances: distances::Distances,
@@ -101,6 +103,7 @@ controller!(
     tools: Tools,
     table: table::Table,
     text_search: matches::TextSearch,
+    streams: stream::Streams,
     distances: distances::Distances
 );
 
@@ -111,6 +114,7 @@ impl Controllers {
         cx.jobs
             .cancel(|task| task.layer().is_some_and(|id| scene.layer(id).is_none()));
         self.layouts.sync(cx);
+        self.streams.sync(cx);
         let results = [
             self.tools.sync(cx),
             self.graphs.sync(cx),
@@ -119,7 +123,7 @@ impl Controllers {
         ];
         self.regions.sync(cx);
         self.sections.sync(cx);
-        self.neighbours.sync(cx);
+        self.neighbours.sync(cx, &self.streams);
         self.distances.sync(cx);
         self.studies.sync(cx);
         self.filters.sync(cx);
@@ -136,6 +140,7 @@ impl Controllers {
         self.neighbours.repeat();
         self.table.repeat();
         self.text_search = Default::default();
+        self.streams.repeat();
         self.filters = Default::default();
         self.indexer = Default::default();
         self.regions = Default::default();

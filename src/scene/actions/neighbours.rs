@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::stream::Streams;
 use crate::compute::search::{Index, Metric, Neighbourhood, Queries, Search};
 use crate::compute::{self, Backend, Device, Run, Timed};
 use crate::data::{Graph, Matrix, Neighbours, Progress};
@@ -23,8 +24,8 @@ pub struct NeighbourSearch {
 /// What the settings ask about a point, for the selection and for an export alike.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Query {
-    metric: Metric,
-    neighbourhood: Neighbourhood,
+    pub metric: Metric,
+    pub neighbourhood: Neighbourhood,
 }
 
 /// All that the neighbours depend on.
@@ -67,12 +68,17 @@ impl NeighbourSearch {
         self.inputs.forget();
     }
 
-    pub(super) fn sync(&mut self, cx: &mut Context) {
+    pub(super) fn sync(&mut self, cx: &mut Context, streams: &Streams) {
         let Some((selection, layer)) = cx.scene.selected() else {
             self.inputs.update(None);
             self.surroundings.clear();
             return;
         };
+        if layer.survey().is_some() {
+            self.inputs.update(None);
+            self.surroundings = streams.surroundings(layer).unwrap_or_default();
+            return;
+        }
         // A search now would build the same index a second time.
         if cx.jobs.is_running(&Task::Index(layer.id())) {
             return;
@@ -265,7 +271,7 @@ impl Found {
         // Next in order come those that the cap dropped, and then the surroundings.
         let kept = self.selection.neighbours.len();
         let inside = kept + dropped as usize;
-        let neighbourhood = Neighbourhood::Knn(inside + (3 * inside).clamp(16, MOST_SURROUNDINGS));
+        let neighbourhood = Neighbourhood::Knn(inside + surrounding_count(inside));
         let run = Run {
             device,
             progress: progress.clone(),
@@ -291,6 +297,10 @@ impl Found {
         self.measurement = Some(measurement);
         Ok(())
     }
+}
+
+pub(super) fn surrounding_count(neighbours: usize) -> usize {
+    (3 * neighbours).clamp(16, MOST_SURROUNDINGS)
 }
 
 /// The nodes that a node's edges lead to, with their weights.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{join, layers, preview, selection, tiles};
+use super::{join, layers, preview, selection, stream, tiles};
 use crate::data::{Dataset, Progress};
 use crate::geo::Conversion;
 use crate::io;
@@ -32,7 +32,14 @@ pub fn read(cx: &mut Context, reading: Reading, replaces: Option<LayerId>) {
     let name = reading.name();
     let title = format!("Opening {name}");
     let file = reading.clone();
-    let load = move |progress: &Progress| match read_file(&file, progress) {
+    let reader = |file: &Reading| {
+        if stream::needs_streaming(file) {
+            stream::read
+        } else {
+            read_file
+        }
+    };
+    let load = move |progress: &Progress| match reader(&file)(&file, progress) {
         Err(io::Error {
             kind: io::ErrorKind::Ambiguous { cause, remedy },
             ..

@@ -70,7 +70,9 @@ impl Scene {
     /// The layers that [`Action::Merge`](crate::scene::Action::Merge) would merge.
     pub fn mergeable(&self) -> impl Iterator<Item = &Layer> {
         let is_cloud = |layer: &&Layer| layer.dataset.kind() == Kind::Cloud && !layer.is_overlay;
-        self.visible_layers().filter(is_cloud)
+        self.visible_layers()
+            .filter(is_cloud)
+            .filter(|layer| layer.survey().is_none())
     }
 }
 

@@ -36,6 +36,12 @@ pub fn read_active_layer(
         .active
         .and_then(|id| snapshot.layer(id))
         .ok_or("The scene has no layers.")?;
+    if let Some(survey) = active.layer.survey() {
+        let path = survey.path().display();
+        return Err(
+            format!("Its active layer is streamed. Give the command {path} itself.").into(),
+        );
+    }
     let dataset = active.layer.exported();
     let files = snapshot
         .layers

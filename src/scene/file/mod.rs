@@ -106,9 +106,14 @@ struct Saving {
 impl Workspace {
     fn state(&self) -> StateRecord {
         let second = self.scene.pair.as_ref().map(|pair| pair.row);
+        // A streamed layer opens with other rows than it shows now.
+        let selection = self
+            .scene
+            .selected()
+            .filter(|(_, layer)| layer.survey().is_none());
         StateRecord {
             camera: CameraRecord::of(&self.scene.camera),
-            selection: self.scene.selection.as_ref().map(|it| SelectionRecord {
+            selection: selection.map(|(it, _)| SelectionRecord {
                 layer: IdRecord::of(&it.layer),
                 row: it.row,
                 second,

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::plain::{FingerprintRecord, OptionsRecord, PlainRecord};
+use crate::data::memory::Budget;
 use crate::data::{Dataset, Progress};
 use crate::io::Tiles;
 use crate::scene::Reading;
-use crate::scene::actions::read_file;
+use crate::scene::actions::{read_file, stream};
 use crate::scene::error::JobError;
 use crate::scene::model::{Fingerprint, Origin, file_name};
 
@@ -26,6 +27,9 @@ pub struct SourceRecord {
     /// Whether those were all of the folder's scans.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     whole_folder: bool,
+    /// If it was streamed: the budget, in bytes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    streamed: Option<u64>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,7 +42,9 @@ struct TileRecord {
 impl SourceRecord {
     /// `None` unless the file is still there as it was read, under a name that JSON can hold.
     pub fn of(origin: &Origin, scene_folder: &Path) -> Option<Self> {
-        let (reading, _) = origin.file.as_ref().filter(|(_, stamp)| stamp.holds())?;
+        let streamed = origin.survey.as_ref().map(|survey| survey.budget().0);
+        let file = origin.file.as_ref();
+        let (reading, _) = file.filter(|(_, stamp)| streamed.is_some() || stamp.holds())?;
         let path = real_place(&reading.path).ok()?;
         let tile = |(name, fingerprint): &(PathBuf, Fingerprint)| {
             let steps: Option<Vec<_>> = name.iter().map(|step| step.to_str()).collect();
@@ -50,6 +56,7 @@ impl SourceRecord {
         Some(Self {
             tiles: origin.tiles.iter().map(tile).collect::<Option<_>>()?,
             whole_folder: !origin.tiles.is_empty() && reading.chosen.is_empty(),
+            streamed,
             absolute: path.to_str()?.to_owned(),
             relative: relative(&path, scene_folder),
             options: OptionsRecord::of(&reading.options),
@@ -96,7 +103,10 @@ impl SourceRecord {
         path: &Path,
         progress: &Progress,
     ) -> Result<(Dataset, Arc<Origin>), JobError> {
-        let options = self.options.to_model();
+        let mut options = self.options.to_model();
+        options.memory = self
+            .streamed
+            .map(|bytes| Budget(bytes.min(Budget::of_free_memory().0)));
         let reading = if self.is_folder() {
             let names = self.tiles.iter().map(|tile| PathBuf::from(&tile.path));
             let tiles = Tiles {
@@ -107,7 +117,12 @@ impl SourceRecord {
         } else {
             Reading::new(path.to_owned(), options)
         };
-        let read = read_file(&reading, progress);
+        let reader = if self.streamed.is_some() {
+            stream::read
+        } else {
+            read_file
+        };
+        let read = reader(&reading, progress);
         // The reader's remarks were shown when the file was first opened.
         progress.take_notes();
         let (dataset, origin) = read?;
@@ -164,7 +179,8 @@ impl SourceRecord {
             self.fingerprint.to_model(),
             origin.fingerprint,
         );
-        tiles.chain((!self.is_folder()).then_some(whole))
+        // A streamed layer's sample depends on the budget, and nothing is stored for its rows.
+        tiles.chain((!self.is_folder() && self.streamed.is_none()).then_some(whole))
     }
 }
 

@@ -79,8 +79,7 @@ fn drop_stale_selection(cx: &mut Context, snapshot: &Snapshot) {
         return;
     };
     let incoming = snapshot.layer(layer.id()).map(|kept| &kept.layer);
-    match incoming
-        .filter(|incoming| incoming.visible && incoming.dataset.len() == layer.dataset.len())
+    match incoming.filter(|incoming| incoming.visible && incoming.row_count() == layer.row_count())
     {
         None => actions::clear_selection(cx),
         Some(incoming) if !same(&incoming.graph, &layer.graph) => actions::stop_walks(cx),
@@ -91,6 +90,9 @@ fn drop_stale_selection(cx: &mut Context, snapshot: &Snapshot) {
 /// Takes over what is not an edit, and what would be slow to make again, from the layer as it is
 /// now.
 fn carry_over(layer: &mut Layer, mut present: Layer) {
+    if present.as_opened.is_some() {
+        layer.show_rows_of(&present);
+    }
     if layer.placement.has_epoch_of(&present.placement) {
         layer
             .placement

@@ -72,7 +72,9 @@ impl LayerSnapshot {
     fn of(workspace: &Workspace, present: &Layer) -> Self {
         let id = present.id();
         let earlier = workspace.history.present().layer(id);
-        let mut layer = without_indexes(present.clone());
+        let mut layer = present.clone();
+        layer.forget_shown_rows();
+        let mut layer = without_indexes(layer);
 
         let mut has_live_colours = workspace.controllers.studies.colours(id);
         for name in LIVE_ROLES

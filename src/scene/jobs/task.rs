@@ -40,6 +40,10 @@ pub enum Task {
     Merge,
     Filter(LayerId),
     Table,
+    /// Of a streamed layer: reading all of it, reading what is in view, and showing both.
+    Overview(LayerId),
+    Detail(LayerId),
+    Show(LayerId),
 }
 
 impl Task {
@@ -72,6 +76,9 @@ impl Task {
             | Self::Features(id)
             | Self::Filter(id)
             | Self::Index(id)
+            | Self::Overview(id)
+            | Self::Detail(id)
+            | Self::Show(id)
             | Self::Graph(id)
             | Self::Sample(id)
             | Self::Train(id)

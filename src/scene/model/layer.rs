@@ -41,6 +41,8 @@ pub struct Layer {
     /// By attribute, for those that were edited or came from another layer.
     pub(crate) category_orders: BTreeMap<String, CategoryOrder>,
     pub(crate) passing: Option<Passing>,
+    /// A streamed layer as it was opened, once it shows other rows.
+    pub(crate) as_opened: Option<Arc<Self>>,
 }
 
 impl Layer {
@@ -78,6 +80,7 @@ impl Layer {
             roles: Roles::default(),
             category_orders: BTreeMap::new(),
             passing: None,
+            as_opened: None,
         }
     }
 

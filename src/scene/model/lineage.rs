@@ -51,9 +51,9 @@ impl Layer {
         order.cloned().unwrap_or_default()
     }
 
-    /// Present if the layer was made of another's rows.
+    /// Present if the layer was made of another's rows, or is streamed.
     pub fn source_rows(&self) -> Option<&Attribute> {
-        let is_made = self.source.origin.is_none();
+        let is_made = self.source.origin.is_none() || self.survey().is_some();
         let numbers = self.dataset.attribute(SOURCE_ROW);
         numbers.filter(|numbers| is_made && numbers.values.is_integer())
     }

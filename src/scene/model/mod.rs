@@ -22,6 +22,7 @@ mod selection;
 mod settings;
 mod source;
 mod spaces;
+mod stream;
 mod view;
 
 pub use appearance::{Appearance, ColourBy, SizeBy};
@@ -47,6 +48,7 @@ pub use settings::{GraphKind, Settings, WalkSettings};
 pub(crate) use source::{Fingerprint, Origin, Stamp, file_name, is, table_columns};
 pub use source::{Reading, Source};
 pub use spaces::{Space, Spaces};
+pub(crate) use stream::numbered;
 pub(crate) use view::View;
 
 pub(crate) use crate::data::{robust_range, spread_rows};

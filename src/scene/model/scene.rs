@@ -82,6 +82,7 @@ impl Scene {
         self.layers.iter().filter(move |other| {
             other.id() != layer.id()
                 && other.spaces.main.is_some()
+                && other.survey().is_none()
                 && other.placement.frame == layer.placement.frame
         })
     }

@@ -76,6 +76,11 @@ impl Searcher {
         self.spacing
     }
 
+    /// For points that are a sample of a denser cloud.
+    pub(crate) fn set_spacing(&mut self, spacing: f64) {
+        (self.spacing, self.radius, self.graph_radius) = (spacing, 2.0 * spacing, spacing);
+    }
+
     /// From radii that hold nothing to those that hold thousands of points.
     pub fn radii(&self) -> RangeInclusive<f64> {
         self.spacing / 10.0..=self.spacing * 20.0

@@ -41,6 +41,8 @@ pub(crate) struct Origin {
     pub fingerprint: Fingerprint,
     /// Of a folder: each tile's path within it, and what it held by itself.
     pub tiles: Vec<(PathBuf, Fingerprint)>,
+    /// Present if the layer is streamed. The rest then describes its sample.
+    pub survey: Option<Arc<io::Survey>>,
     pub matrices: [Weak<Matrix>; 2],
     pub names: Weak<Vec<String>>,
     pub graph: Weak<Graph>,
@@ -71,6 +73,7 @@ impl Origin {
             file,
             fingerprint: Fingerprint::of(dataset),
             tiles: Vec::new(),
+            survey: None,
             matrices: [weak(&dataset.positions), weak(&dataset.features)],
             names: weak(&dataset.names),
             graph: weak(&dataset.graph),

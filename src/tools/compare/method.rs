@@ -174,7 +174,7 @@ fn measure_change(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
 }
 
 /// Those of every method, and null for the others.
-fn statistics(method: Method, stats: DistanceStats, normals: Option<&str>) -> Value {
+pub(super) fn statistics(method: Method, stats: DistanceStats, normals: Option<&str>) -> Value {
     let mut statistics = json!({
         "method": method.name(),
         "mean": stats.mean,

@@ -5,6 +5,7 @@ mod faces;
 mod m3c2;
 mod method;
 mod nearest;
+mod streamed;
 mod tool;
 
 pub use cylinder::Cylinder;
@@ -86,11 +87,19 @@ fn check_clouds(scan: &Index, targets: &Matrix, target_bounds: Option<Bounds>) -
 
 /// The share of the points with a distance whose size is at most `tolerance`.
 pub fn share_within(distances: &Values, tolerance: f64) -> f64 {
-    let is_within = |row| match distances.number(row) {
-        distance if distance.is_nan() => f64::NAN,
-        distance => f64::from(distance.abs() <= tolerance),
-    };
-    Totals::of(distances.len(), is_within).mean()
+    Totals::of(distances.len(), |row| {
+        is_within(distances.number(row), tolerance)
+    })
+    .mean()
+}
+
+/// 1 or 0, or NaN for no distance.
+fn is_within(distance: f64, tolerance: f64) -> f64 {
+    if distance.is_nan() {
+        f64::NAN
+    } else {
+        f64::from(distance.abs() <= tolerance)
+    }
 }
 
 /// Refuses clouds that lie side by side, or further apart than their size. One sheet may lie above

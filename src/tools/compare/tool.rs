@@ -176,5 +176,6 @@ pub static TOOL: Tool = Tool {
         .shown_as("Reach"),
     ],
     run,
+    streaming: Some(super::streamed::STREAMING),
     ..Tool::BLANK
 };

@@ -5,6 +5,7 @@ mod input;
 mod outcome;
 mod param;
 mod params;
+mod streamed;
 
 use std::fmt;
 
@@ -14,8 +15,10 @@ pub use outcome::{
 };
 pub use param::{DefaultValue, Param, ParamKind, ParamSpec, Sign};
 pub use params::Params;
+pub use streamed::{StreamedInput, StreamedOutcome, StreamedProduct, Streaming};
 
 use super::Result;
+pub use super::support::store::{PartStore, share_of};
 use crate::compute::{Run, Timed};
 use crate::data::Dataset;
 
@@ -57,6 +60,8 @@ pub struct Tool {
     /// False if it has no work for a GPU, so that there are no devices to compare.
     pub uses_gpu: bool,
     pub run: fn(&Input, &Run) -> Result<Timed<Outcome>>,
+    /// Without this, it refuses a cloud that does not fit in memory.
+    pub streaming: Option<Streaming>,
 }
 
 impl Tool {
@@ -82,6 +87,7 @@ impl Tool {
         statistics: &[],
         uses_gpu: true,
         run: |_, _| unreachable!("every tool sets `run`"),
+        streaming: None,
     };
 
     pub fn param(&self, name: &str) -> Option<&'static ParamSpec> {

@@ -267,6 +267,15 @@ impl Statistic {
 }
 
 impl Statistics {
+    /// # Panics
+    /// Unless `statistics` is a JSON object.
+    pub fn of(statistics: Value) -> Self {
+        let Value::Object(statistics) = statistics else {
+            panic!("a tool's statistics are a JSON object")
+        };
+        Self(statistics)
+    }
+
     pub fn value(&self, name: &str) -> &Value {
         self.0.get(name).unwrap_or(&Value::Null)
     }
@@ -281,12 +290,9 @@ impl Outcome {
     /// # Panics
     /// Unless `statistics` is a JSON object.
     pub fn new(product: Product, statistics: Value) -> Self {
-        let Value::Object(statistics) = statistics else {
-            panic!("a tool's statistics are a JSON object")
-        };
         Self {
             product,
-            statistics: Statistics(statistics),
+            statistics: Statistics::of(statistics),
             colour_range: None,
         }
     }

@@ -1,5 +1,7 @@
 //! A float for each point, and sums over such columns.
 
+use std::convert::Infallible;
+
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::data::{Matrix, Values};
 
@@ -17,11 +19,8 @@ impl PartialEq for Field {
 impl Field {
     /// Rounded to 32 bits if all of these clouds have no more.
     pub(crate) fn suited_to(values: Vec<f64>, clouds: &[&Matrix]) -> Self {
-        if clouds.iter().any(|cloud| matches!(cloud, Matrix::F64(_))) {
-            Self(values.into())
-        } else {
-            Self(parallel::collect(values.len(), |row| values[row] as f32).into())
-        }
+        let is_f32 = clouds.iter().all(|cloud| matches!(cloud, Matrix::F32(_)));
+        Self(in_precision(values, is_f32))
     }
 
     #[inline]
@@ -29,6 +28,24 @@ impl Field {
     pub fn get(&self, row: usize) -> f64 {
         self.0.number(row)
     }
+}
+
+pub(crate) fn in_precision(values: Vec<f64>, is_f32: bool) -> Values {
+    if is_f32 {
+        parallel::collect(values.len(), |row| values[row] as f32).into()
+    } else {
+        values.into()
+    }
+}
+
+/// What [`in_precision`] would hold.
+pub(crate) fn rounded(mut values: Vec<f64>, is_f32: bool) -> Vec<f64> {
+    if is_f32 {
+        values
+            .iter_mut()
+            .for_each(|value| *value = f64::from(*value as f32));
+    }
+    values
 }
 
 /// The upper of the two middle values, if their number is even.
@@ -49,6 +66,11 @@ pub(crate) struct Totals {
 
 impl Totals {
     pub fn of(len: usize, value: impl Fn(usize) -> f64 + Sync) -> Self {
+        Self::default().continued(len, value)
+    }
+
+    /// With further values. If the earlier ones filled whole blocks, that is the same as all at once.
+    pub fn continued(self, len: usize, value: impl Fn(usize) -> f64 + Sync) -> Self {
         let one = |value: f64| Self {
             count: 1,
             sum: value,
@@ -61,7 +83,7 @@ impl Totals {
                 .map(one)
                 .fold(Self::default(), Self::and)
         });
-        parts.into_iter().fold(Self::default(), Self::and)
+        parts.into_iter().fold(self, Self::and)
     }
 
     #[inline]
@@ -81,11 +103,18 @@ impl Totals {
     /// These must be the totals of `value`, which is summed again in other units if its squares
     /// overflowed or vanished.
     pub fn rms(self, len: usize, value: impl Fn(usize) -> f64 + Sync) -> f64 {
+        let again = |largest: f64| Ok::<_, Infallible>(Self::of(len, |row| value(row) / largest));
+        let Ok(rms) = self.rms_or(again);
+        rms
+    }
+
+    /// The same, where `in_units_of` sums the values again.
+    pub fn rms_or<E>(self, in_units_of: impl FnOnce(f64) -> Result<Self, E>) -> Result<f64, E> {
         let mean_square = self.squares / self.count as f64;
         if mean_square.is_normal() || !self.largest.is_normal() {
-            return mean_square.sqrt();
+            return Ok(mean_square.sqrt());
         }
-        let scaled = Self::of(len, |row| value(row) / self.largest);
-        (scaled.squares / scaled.count as f64).sqrt() * self.largest
+        let scaled = in_units_of(self.largest)?;
+        Ok((scaled.squares / scaled.count as f64).sqrt() * self.largest)
     }
 }

@@ -3,9 +3,18 @@
 use super::Field;
 use super::work::Work;
 use crate::compute::search::Index;
-use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, Reduction};
+use crate::compute::search::reduce::{Kernel, Neighbourhoods, Reduction};
 use crate::data::NONE;
 use crate::tools::Result;
+
+/// NaN if there are none.
+#[inline]
+pub(crate) fn mean(distances: &[f64]) -> f64 {
+    match distances.len() {
+        0 => f64::NAN,
+        count => distances.iter().sum::<f64>() / count as f64,
+    }
+}
 
 /// Each query's mean distance to its neighbours, in the precision of the search. It is NaN if there are
 /// none.
@@ -14,12 +23,8 @@ pub(crate) fn mean_distances(
     lists: Neighbourhoods,
     work: &mut Work,
 ) -> Result<Field> {
-    let mean = |list: List| match list.distances.len() {
-        0 => [f64::NAN],
-        count => [list.distances.iter().sum::<f64>() / count as f64],
-    };
     let reduction = Reduction {
-        on_cpu: &mean,
+        on_cpu: &|list| [mean(list.distances)],
         on_cuda: Some(Kernel::new("tools/mean_distance.cu")),
     };
     if index.measures_in_f32(lists.queries)? {

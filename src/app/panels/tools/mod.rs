@@ -18,7 +18,7 @@ use eframe::egui::{Frame, Margin, Panel, ScrollArea, Ui};
 use tabs::Page;
 pub use tabs::entries;
 
-use super::{graph, nearest, neighbours, sample, walks};
+use super::{graph, nearest, neighbours, sample, stream, walks};
 use crate::app::frame::FrameContext;
 use crate::app::state::Tab;
 use crate::app::widgets;
@@ -49,6 +49,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     }
     match (frame.window.tab, &layer.spaces.main) {
         (Tab::Neighbours, _) => neighbours::show(ui, frame, layer),
+        _ if layer.survey().is_some() => stream::offer_region(ui, frame, layer),
         (Tab::Graph, _) => match Page::shown(frame.window, layer) {
             Some(Page::Tool(tool)) => {
                 _ = ScrollArea::vertical().show(ui, |ui| generic::on_graph(ui, frame, layer, tool))

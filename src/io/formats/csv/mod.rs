@@ -4,4 +4,4 @@ mod edges;
 mod rows;
 
 pub use edges::write as write_edges;
-pub use rows::write as write_rows;
+pub use rows::{write as write_rows, write_part};

@@ -16,6 +16,16 @@ pub fn write(
     dataset: &Dataset,
     progress: &Progress,
 ) -> Result<(), ErrorKind> {
+    write_part(file, dataset, true, progress)
+}
+
+/// Only the first part of a file has the titles.
+pub fn write_part(
+    file: &mut BufWriter<File>,
+    dataset: &Dataset,
+    is_first: bool,
+    progress: &Progress,
+) -> Result<(), ErrorKind> {
     let dataset = &dataset.with_files_as_text();
     let positions = dataset.positions.as_deref();
     let features = dataset.features.as_deref();
@@ -36,7 +46,9 @@ pub fn write(
         .map(|&name| name.to_owned())
         .chain(others.map(|name| csv_field(&names.claim(&name)).into_owned()))
         .collect();
-    writeln!(file, "{}", header.join(","))?;
+    if is_first {
+        writeln!(file, "{}", header.join(","))?;
+    }
 
     let types = (!dataset.attributes.is_empty()).then(|| "the attributes' types".to_owned());
     note_left_out(

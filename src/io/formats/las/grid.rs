@@ -5,7 +5,7 @@ use las::raw::Header;
 use super::invalid;
 use crate::data::Remedy;
 use crate::data::parallel::{self, BLOCK};
-use crate::data::{Bounds, Matrix, Progress};
+use crate::data::{Bounds, Matrix};
 use crate::io::ErrorKind;
 
 /// The spread of a cloud is measured on about this many points.
@@ -44,6 +44,7 @@ impl Axis {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub struct Grid(pub [Axis; 3]);
 
 impl Grid {
@@ -85,35 +86,31 @@ impl Grid {
     /// Keeps each axis that still holds its coordinates. Any other keeps its scale if asked to, and
     /// otherwise gets the coarsest power of ten that loses nothing, which compresses best, or else
     /// the finest that spans the cloud. That is refused where a few far points make it too coarse
-    /// for the rest.
+    /// for the rest. Also gives how far it moves a point at most.
     pub fn fitted(
         mut self,
         positions: &Matrix,
         keeps_scales: bool,
-        progress: &Progress,
-    ) -> Result<Self, ErrorKind> {
-        let Some(Bounds { min, max }) = positions.bounds() else {
-            return Ok(self);
-        };
+    ) -> Result<(Self, f64), ErrorKind> {
         let mut moved = 0.0_f64;
-        for (index, (axis, tolerance)) in self.0.iter_mut().zip(tolerances(positions)).enumerate() {
-            let coordinates = Coordinates {
-                positions,
-                index,
-                min: min[index],
-                max: max[index],
-                tolerance,
-            };
+        for (axis, coordinates) in self.0.iter_mut().zip(Coordinates::of(positions)) {
             let error;
             (*axis, error) = coordinates.fit(*axis, keeps_scales)?;
             moved = moved.max(error);
         }
-        if moved > 0.0 {
-            progress.note(format!(
-                "LAS holds coordinates as 32-bit integers, which moved them by up to {moved:.1e}."
-            ));
+        Ok((self, moved))
+    }
+
+    /// How far it moves a point at most, if it reaches them all.
+    pub fn greatest_move(self, positions: &Matrix) -> Option<f64> {
+        let mut moved = 0.0_f64;
+        for (axis, coordinates) in self.0.into_iter().zip(Coordinates::of(positions)) {
+            if !coordinates.lie_on(axis) {
+                (axis.reaches(coordinates.min) && axis.reaches(coordinates.max)).then_some(())?;
+                moved = moved.max(coordinates.greatest_move(axis));
+            }
         }
-        Ok(self)
+        Some(moved)
     }
 }
 
@@ -127,7 +124,23 @@ struct Coordinates<'a> {
     tolerance: f64,
 }
 
-impl Coordinates<'_> {
+impl<'a> Coordinates<'a> {
+    /// For each axis, if any point is finite.
+    fn of(positions: &'a Matrix) -> Vec<Self> {
+        let Some(Bounds { min, max }) = positions.bounds() else {
+            return Vec::new();
+        };
+        let along = |(index, tolerance): (usize, f64)| Self {
+            positions,
+            index,
+            min: min[index],
+            max: max[index],
+            tolerance,
+        };
+        let tolerances = tolerances(positions).into_iter();
+        tolerances.enumerate().map(along).collect()
+    }
+
     /// An axis, and how far it moves a point at most.
     fn fit(&self, given: Axis, keeps_scale: bool) -> Result<(Axis, f64), ErrorKind> {
         let Self { min, max, .. } = *self;

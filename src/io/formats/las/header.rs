@@ -4,7 +4,8 @@
 use las::raw::Header;
 
 use super::{SIGNATURE, bytes_at, invalid, padded, text_of};
-use crate::data::{LasHeader, LasRecord};
+use crate::data::{Bounds, LasHeader, LasRecord};
+use crate::io::shared::ranges::Ranges;
 use crate::io::{ErrorKind, Place};
 
 /// A record's owner and number, which together say what it holds.
@@ -21,7 +22,8 @@ const FORMAT_BITS: u8 = 0x3f;
 pub const SHORT: usize = 2;
 pub const LONG: usize = 8;
 
-pub fn read(bytes: &[u8]) -> Result<(Header, LasHeader), ErrorKind> {
+pub fn read_public_block(file: &dyn Ranges) -> Result<Header, ErrorKind> {
+    let bytes = &*file.bytes_in(0..u16::MAX.into())?;
     if !bytes.starts_with(SIGNATURE) {
         return Err(invalid(
             "this is not a LAS file: it does not start with LASF",
@@ -34,8 +36,11 @@ pub fn read(bytes: &[u8]) -> Result<(Header, LasHeader), ErrorKind> {
             "it is LAS {major}.{minor}, and Nearwalk reads 1.0 to 1.4"
         )));
     }
-    let header =
-        Header::read_from(bytes).map_err(|_| invalid("the file is cut short within its header"))?;
+    Header::read_from(bytes).map_err(|_| invalid("the file is cut short within its header"))
+}
+
+pub fn read(file: &dyn Ranges) -> Result<(Header, LasHeader), ErrorKind> {
+    let header = read_public_block(file)?;
     let size = usize::from(header.header_size);
     let start = header.offset_to_point_data as usize;
     if header.header_size < header.version.header_size() || start < size {
@@ -43,23 +48,29 @@ pub fn read(bytes: &[u8]) -> Result<(Header, LasHeader), ErrorKind> {
             "a header of {size} bytes with points from byte {start} is impossible"
         )));
     }
-    let front = bytes
-        .get(..start)
-        .ok_or_else(|| invalid("the file is cut short before its first point"))?;
-    let (before, end) = records(front, size, header.number_of_variable_length_records, SHORT)?;
-    let after = match trailer(&header, bytes.len()) {
+    if start > file.size() {
+        return Err(invalid("the file is cut short before its first point"));
+    }
+    let front = &*file.bytes_in(0..start)?;
+    let (before, end) = records(
+        &front,
+        size,
+        header.number_of_variable_length_records,
+        SHORT,
+    )?;
+    let after = match trailer(&header, file.size()) {
         Some((at, _)) if at < start => {
             return Err(invalid(
                 "the extended records are said to start before the points",
             ));
         }
-        Some((at, count)) => records(bytes, at, count, LONG)?.0,
+        Some((at, count)) => records(file, at, count, LONG)?.0,
         None => Vec::new(),
     };
     Ok((
         header,
         LasHeader {
-            header: bytes[..size].to_vec(),
+            header: front[..size].to_vec(),
             before,
             gap: front[end..].to_vec(),
             after,
@@ -84,30 +95,32 @@ pub fn points_end(header: &Header, file_size: usize) -> usize {
 }
 
 fn records(
-    bytes: &[u8],
+    file: &dyn Ranges,
     mut at: usize,
     count: u32,
     width: usize,
 ) -> Result<(Vec<LasRecord>, usize), ErrorKind> {
     let mut records = Vec::new();
     for _ in 0..count {
-        let parse = || {
-            let (head, rest) = bytes.get(at..)?.split_at_checked(52 + width)?;
-            let length = head[20..20 + width]
-                .iter()
-                .rfold(0, |length, &byte| length << 8 | usize::from(byte));
-            Some(LasRecord {
-                reserved: bytes_at(head, 0)?,
-                owner: bytes_at(head, 2)?,
-                number: u16::from_le_bytes(bytes_at(head, 18)?),
-                description: bytes_at(head, 20 + width)?,
-                data: rest.get(..length)?.to_vec(),
-            })
-        };
-        let record = parse()
-            .ok_or_else(|| Place::Byte(at).error("a variable-length record is cut short"))?;
-        at += 52 + width + record.data.len();
-        records.push(record);
+        let cut_short = || Place::Byte(at).error("a variable-length record is cut short");
+        let start = at.saturating_add(52 + width);
+        let head = &*file.bytes_in(at..start)?;
+        let length = head.get(20..20 + width).ok_or_else(cut_short)?;
+        let length = length
+            .iter()
+            .rfold(0, |length, &byte| length << 8 | usize::from(byte));
+        let end = start.saturating_add(length);
+        if end > file.size() {
+            return Err(cut_short());
+        }
+        records.push(LasRecord {
+            reserved: bytes_at(head, 0).unwrap_or_default(),
+            owner: bytes_at(head, 2).unwrap_or_default(),
+            number: u16::from_le_bytes(bytes_at(head, 18).unwrap_or_default()),
+            description: bytes_at(head, 20 + width).unwrap_or_default(),
+            data: file.bytes_in(start..end)?.into_owned(),
+        });
+        at = end;
     }
     Ok((records, at))
 }
@@ -154,6 +167,13 @@ pub fn point_count(header: &Header) -> usize {
         .map(|counts| counts.number_of_point_records)
         .filter(|&count| count > 0);
     count_u64.unwrap_or(header.number_of_point_records.into()) as usize
+}
+
+pub fn bounds(header: &Header) -> Bounds {
+    Bounds {
+        min: [header.min_x, header.min_y, header.min_z],
+        max: [header.max_x, header.max_y, header.max_z],
+    }
 }
 
 pub fn point_format(header: &Header) -> u8 {

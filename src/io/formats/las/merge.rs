@@ -24,10 +24,14 @@ const WAVEFORM_FLAGS: u16 = 0b110;
 /// The box that a LAS file's header gives. It reads no points.
 pub fn declared_bounds(path: &Path) -> Option<Bounds> {
     let header = Header::read_from(BufReader::new(File::open(path).ok()?)).ok()?;
-    Some(Bounds {
-        min: [header.min_x, header.min_y, header.min_z],
-        max: [header.max_x, header.max_y, header.max_z],
-    })
+    Some(header::bounds(&header))
+}
+
+/// Puts the finer scan angle of the newer point formats in place of one in whole degrees.
+pub fn refine_scan_angle(cloud: &mut Dataset) {
+    if let Ok(layout) = Layout::standard(FIRST_EXTENDED_FORMAT) {
+        standard::refine_scan_angle(&layout, &mut cloud.attributes);
+    }
 }
 
 /// Whether some point format has a field of this name, in which 0 stands for no value.
@@ -65,7 +69,7 @@ pub fn merged_header(
     let layout = Layout::standard(format)?;
     if is_extended(newest) {
         for cloud in clouds.iter_mut().filter(|it| it.provenance.las.is_some()) {
-            standard::refine_scan_angle(&layout, &mut cloud.attributes);
+            refine_scan_angle(cloud);
         }
     }
     // Where the extra fields differ, the writer describes each anew, by its values.
@@ -164,7 +168,7 @@ fn common_grid(headers: &[&Header], are_all: bool, positions: &Matrix) -> Result
         return Ok(Grid(finest));
     }
     // The writer refuses points that no grid spans, or tells how far it moved them.
-    if let Ok(Grid(fitted)) = Grid(finest).fitted(positions, false, &Progress::default()) {
+    if let Ok((Grid(fitted), _)) = Grid(finest).fitted(positions, false) {
         for (axis, fitted) in finest.iter_mut().zip(fitted) {
             if fitted.scale.abs() <= axis.scale.abs() {
                 *axis = fitted;

@@ -4,7 +4,9 @@
 //! `fields` drives both reading and writing, and covers every bit of a record, so a file that is
 //! read and written keeps them all.
 
+mod chunked;
 mod compressed;
+mod copc;
 mod crs;
 mod fields;
 mod grid;
@@ -18,17 +20,19 @@ mod write;
 
 use std::sync::Arc;
 
-pub use merge::{declared_bounds, is_standard_field, merged_header};
-pub use write::{write_las, write_laz};
+pub use chunked::{Chunks, Declared, Steps};
+use las::raw::Header;
+pub use merge::{declared_bounds, is_standard_field, merged_header, refine_scan_angle};
+pub use write::{Writer, write_las, write_laz};
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Progress};
 use crate::io::shared::points;
 use crate::io::{ErrorKind, Source};
 
 pub const SIGNATURE: &[u8] = b"LASF";
 
 pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
-    let (header, metadata) = header::read(source.bytes())?;
+    let (header, metadata) = header::read(&source.bytes())?;
     let mut layout = fields::Layout::of(&header, &metadata)?;
     if source.options.edition.is_first() {
         layout
@@ -46,24 +50,31 @@ pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
         unpacked = compressed::decompress(source, &metadata, start, count, layout.length)?;
         unpacked.iter().map(Vec::as_slice).collect()
     } else {
-        let body = &source.bytes()[start..header::points_end(&header, source.bytes().len())];
-        let held = body.len() / layout.length;
-        if held < count {
-            return Err(ErrorKind::invalid(format!(
-                "the file is cut short: it holds {held} of its {count} points"
-            )));
-        }
-        if held > count && !header::is_compressed(&header) {
-            let surplus = body.len() - count * layout.length;
-            source.progress.note(format!(
-                "Ignored {surplus} bytes after the last point that the header declares."
-            ));
-        }
-        vec![&body[..count * layout.length]]
+        check_body(&header, source.bytes().len(), source.progress)?;
+        vec![&source.bytes()[start..][..count * layout.length]]
     };
     let mut cloud = records::decode(&runs, &layout, &grid, source.progress)?;
     cloud.provenance.las = Some(Arc::new(metadata));
     Ok(cloud)
+}
+
+/// Holds the size of a file whose records are not compressed against its count of them.
+fn check_body(header: &Header, file_size: usize, progress: &Progress) -> Result<(), ErrorKind> {
+    let size = header::points_end(header, file_size) - header.offset_to_point_data as usize;
+    let length = usize::from(header.point_data_record_length);
+    let (held, count) = (size / length, header::point_count(header));
+    if held < count {
+        return Err(ErrorKind::invalid(format!(
+            "the file is cut short: it holds {held} of its {count} points"
+        )));
+    }
+    if held > count && !header::is_compressed(header) {
+        let surplus = size - count * length;
+        progress.note(format!(
+            "Ignored {surplus} bytes after the last point that the header declares."
+        ));
+    }
+    Ok(())
 }
 
 /// The value whose little-endian bytes start at `at`, if they are all there.

@@ -6,7 +6,7 @@ mod edge_index;
 mod write;
 
 pub use archive_writer::Npz;
-pub use write::write;
+pub use write::{array_names, write, write_comments};
 
 use crate::data::{Attribute, Dataset, Lists, Matrix, Table, Values, parallel};
 use crate::io::error::quoted;

@@ -44,12 +44,7 @@ pub fn write(
         npz.extend(&[u8::from(graph.is_directed())])?;
     }
 
-    // Archive tools would take a slash for a folder, and a colon is what marks a table's column.
-    let mut names = Names::new(
-        &keys::ALL,
-        |c| !c.is_control() && !"/\\:".contains(c),
-        progress,
-    );
+    let mut names = array_names(progress);
     for attribute in &dataset.attributes {
         column(&mut npz, &names.claim(&attribute.name), &attribute.values)?;
     }
@@ -64,12 +59,27 @@ pub fn write(
             )?;
         }
     }
+    write_comments(&mut npz, dataset, progress)?;
+    npz.finish().map(drop)
+}
+
+/// Archive tools would take a slash for a folder, and a colon is what marks a table's column.
+pub fn array_names(progress: &Progress) -> Names<'_> {
+    let is_allowed = |c: char| !c.is_control() && !"/\\:".contains(c);
+    Names::new(&keys::ALL, is_allowed, progress)
+}
+
+pub fn write_comments(
+    npz: &mut Npz<&mut BufWriter<File>>,
+    dataset: &Dataset,
+    progress: &Progress,
+) -> Result<(), ErrorKind> {
     let comments = dataset.portable_provenance().comments;
     if !comments.is_empty() {
         npz.texts(keys::COMMENTS, &comments)?;
     }
     note_left_out("NPZ", dataset.provenance.parts_beside_comments(), progress);
-    npz.finish().map(drop)
+    Ok(())
 }
 
 /// A list is its items end to end, and a second array of where each row starts.

@@ -26,16 +26,9 @@ pub fn read<'a>(source: &'a Source, header: &Header) -> Result<Vec<Vec<Column<'a
         let contents = if has_lists {
             body.gather(element, source.progress)?
         } else {
-            body.view(element)?
+            body.view(element, element.count)?
         };
-        let names = element
-            .properties
-            .iter()
-            .map(|property| property.name.clone());
-        Ok(names
-            .zip(contents)
-            .map(|(name, content)| Column { name, content })
-            .collect())
+        Ok(named(element, contents))
     };
     let elements = header
         .elements
@@ -51,14 +44,33 @@ pub fn read<'a>(source: &'a Source, header: &Header) -> Result<Vec<Vec<Column<'a
     Ok(elements)
 }
 
+/// The columns of `count` rows of an element that has no lists.
+pub fn rows<'a>(
+    header: &Header,
+    element: &Element,
+    bytes: &'a [u8],
+    count: usize,
+) -> Result<Vec<Column<'a>>, ErrorKind> {
+    let mut body = Body {
+        rest: bytes,
+        big_endian: header.encoding == Encoding::BinaryBigEndian,
+    };
+    Ok(named(element, body.view(element, count)?))
+}
+
+fn named<'a>(element: &Element, contents: Vec<Content<'a>>) -> Vec<Column<'a>> {
+    let names = element.properties.iter().map(|it| it.name.clone());
+    let column = |(name, content)| Column { name, content };
+    names.zip(contents).map(column).collect()
+}
+
 struct Body<'a> {
     rest: &'a [u8],
     big_endian: bool,
 }
 
 impl<'a> Body<'a> {
-    fn view(&mut self, element: &Element) -> Result<Vec<Content<'a>>, ErrorKind> {
-        let len = element.count;
+    fn view(&mut self, element: &Element, len: usize) -> Result<Vec<Content<'a>>, ErrorKind> {
         let stride = element.least_row_size();
         let bytes = self
             .rest

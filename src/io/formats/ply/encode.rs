@@ -39,15 +39,28 @@ impl Element<'_> {
         }
     }
 
-    pub fn write_rows(&self, file: &mut impl Write, progress: &Progress) -> Result<(), ErrorKind> {
+    /// From the row `first` on.
+    pub fn write_rows(
+        &self,
+        file: &mut impl Write,
+        first: usize,
+        progress: &Progress,
+    ) -> Result<(), ErrorKind> {
         let is_verbatim = self.properties.iter().all(Property::is_verbatim);
-        write_blocks(file, self.len, self.properties.len(), progress, |rows| {
-            if is_verbatim {
-                self.copy_columns(rows)
-            } else {
-                self.encode_rows(rows)
-            }
-        })
+        write_blocks(
+            file,
+            self.len - first,
+            self.properties.len(),
+            progress,
+            |rows| {
+                let rows = first + rows.start..first + rows.end;
+                if is_verbatim {
+                    self.copy_columns(rows)
+                } else {
+                    self.encode_rows(rows)
+                }
+            },
+        )
     }
 
     fn copy_columns(&self, rows: Range<usize>) -> Vec<u8> {

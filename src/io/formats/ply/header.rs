@@ -12,7 +12,7 @@ use crate::io::shared::binary::Scalar;
 use crate::io::shared::lines;
 use crate::io::{ErrorKind, Place};
 
-const MAX_HEADER_BYTES: usize = 1 << 20;
+pub const MAX_HEADER_BYTES: usize = 1 << 20;
 
 /// Types that tools write though the format has none such: their name, a stand-in of that size, and
 /// their meaning.

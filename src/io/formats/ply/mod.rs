@@ -2,12 +2,14 @@
 
 mod ascii;
 mod binary;
+mod chunked;
 mod encode;
 mod header;
 mod splat;
 mod write;
 
-pub use write::write;
+pub use chunked::Rows;
+pub use write::{Vertices, write};
 
 use header::{Element, Header, Property};
 use ply_rs::ply::Encoding;
@@ -20,11 +22,6 @@ use crate::io::{ErrorKind, Source};
 
 pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
     let header = Header::parse(source.bytes())?;
-    let is_vertex = |name: &str| {
-        ["vertex", "vertices"]
-            .iter()
-            .any(|known| name.eq_ignore_ascii_case(known))
-    };
     let vertex = header
         .elements
         .iter()
@@ -61,6 +58,12 @@ pub fn read(source: &Source) -> Result<Dataset, ErrorKind> {
     dataset.provenance.comments = header.comments;
     dataset.graph = mesh::graph(&dataset, source)?.map(Into::into);
     Ok(dataset)
+}
+
+fn is_vertex(name: &str) -> bool {
+    ["vertex", "vertices"]
+        .iter()
+        .any(|known| name.eq_ignore_ascii_case(known))
 }
 
 /// Reads `count` lines of numbers from `start` on, for other formats whose text is laid out as

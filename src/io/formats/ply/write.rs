@@ -88,8 +88,43 @@ pub fn write(
     elements
         .iter()
         .filter(|element| !element.properties.is_empty())
-        .try_for_each(|element| element.write_rows(file, progress))?;
+        .try_for_each(|element| element.write_rows(file, 0, progress))?;
     edges.map_or(Ok(()), |graph| write_edges(file, graph, progress))
+}
+
+/// One of the parts of a cloud that has only positions and attributes.
+pub struct Vertices<'a> {
+    element: Element<'a>,
+    /// With a count of 0.
+    pub header: String,
+}
+
+impl<'a> Vertices<'a> {
+    pub fn of(cloud: &'a Dataset, positions: &'a Matrix, progress: &Progress) -> Self {
+        let mut left_out = Vec::from_iter(cloud.provenance.parts_beside_comments());
+        let mut element = element("vertex", 0, &cloud.attributes, &mut left_out, progress);
+        add_axes(&mut element.properties, cloud, positions);
+        note_left_out("PLY", left_out, progress);
+        let header = header(&[&element], &cloud.portable_provenance().comments, progress);
+        element.len = cloud.len();
+        Self { element, header }
+    }
+
+    /// `header` with a count. It is as long as it would be for `most`, so it can be written over.
+    pub fn counted(header: &str, count: u64, most: u64) -> String {
+        let line = format!("\nelement vertex {count:<0$}\n", most.to_string().len());
+        header.replacen("\nelement vertex 0\n", &line, 1)
+    }
+
+    /// From the row `first` on.
+    pub fn write(
+        &self,
+        file: &mut impl Write,
+        first: usize,
+        progress: &Progress,
+    ) -> Result<(), ErrorKind> {
+        self.element.write_rows(file, first, progress)
+    }
 }
 
 fn element<'a>(

@@ -31,6 +31,9 @@ struct_record! {
         #[serde(default = "edition_of_version_1")]
         "edition" => edition: EditionRecord,
     }
+    unsaved {
+        memory: None,
+    }
 }
 
 /// Scenes of version 1 name no edition.

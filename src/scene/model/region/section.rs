@@ -47,6 +47,7 @@ impl Scene {
             let conversion = layer.frame.conversion.as_ref();
             layer.dataset.kind() == Kind::Cloud
                 && layer.placement.layout_dim.is_none()
+                && layer.survey().is_none()
                 && !conversion.is_some_and(|conversion| conversion.to().is_geocentric())
         })
     }

@@ -1,8 +1,10 @@
 //! Statistical outliers: points whose neighbours are unusually far away.
 
+mod streamed;
+
 use std::sync::Arc;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Error, Field, Result};
 use crate::compute::search::reduce::Neighbourhoods;
@@ -14,7 +16,8 @@ use crate::tools::support::field::Totals;
 use crate::tools::support::nearest::mean_distances;
 use crate::tools::support::work::Work;
 use crate::tools::{
-    Array, ArrayKind, Input, Outcome, Output, Param, Product, Sign, Statistic, Tool, Unit,
+    Array, ArrayKind, Input, Outcome, Output, Param, Product, Sign, Statistic, Streaming, Tool,
+    Unit,
 };
 
 const K: Param<usize> = Param::count("k", "k", 16, [1, 256])
@@ -75,6 +78,10 @@ pub static TOOL: Tool = Tool {
         ),
     ],
     run,
+    streaming: Some(Streaming {
+        suits: |_| true,
+        run: streamed::run,
+    }),
     ..Tool::BLANK
 };
 
@@ -92,12 +99,7 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     let sigma = input.params.get(&SIGMA);
     Ok(measured.map(|(spacing, stats)| {
         let flags = stats.flags(&spacing, sigma);
-        let statistics = json!({
-            "outliers": flags.iter().filter(|&&flag| flag == 1).count(),
-            "threshold": stats.threshold(sigma),
-            "mean": stats.mean,
-            "deviation": stats.deviation,
-        });
+        let statistics = stats.statistics(flags.iter().filter(|&&flag| flag == 1).count(), sigma);
         Outcome::new(
             Product::Attributes(vec![Arc::new(flags.into()), spacing]),
             statistics,
@@ -191,7 +193,11 @@ fn usual_spacing(of_point: &Field) -> f64 {
     let sample = (0..count)
         .step_by(count.div_ceil(SAMPLE))
         .map(|row| of_point.get(row));
-    let mut sample = Vec::from_iter(sample.filter(|spacing| !spacing.is_nan()));
+    upper_quartile(sample.collect())
+}
+
+fn upper_quartile(mut sample: Vec<f64>) -> f64 {
+    sample.retain(|spacing| !spacing.is_nan());
     sample.sort_unstable_by(f64::total_cmp);
     let quartile = sample.get(sample.len().saturating_sub(1) * 3 / 4);
     quartile
@@ -201,6 +207,15 @@ fn usual_spacing(of_point: &Field) -> f64 {
 }
 
 impl SpacingStats {
+    fn statistics(self, outliers: usize, sigma: f64) -> Value {
+        json!({
+            "outliers": outliers,
+            "threshold": self.threshold(sigma),
+            "mean": self.mean,
+            "deviation": self.deviation,
+        })
+    }
+
     /// The spacing above which a point is an outlier.
     pub fn threshold(self, sigma: f64) -> f64 {
         self.mean + sigma * self.deviation

@@ -1,6 +1,8 @@
 //! Keeps one point in each cube of a grid. This is a pass over the points with no search, so it has
 //! no CUDA half.
 
+mod streamed;
+
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
@@ -11,10 +13,11 @@ use serde_json::json;
 use super::Result;
 use crate::compute::search::Index;
 use crate::compute::{self, Device, Run, Timed};
+use crate::data::Bounds;
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::tools::error::{check_length, check_spatial, parameter};
 use crate::tools::support::work::Work;
-use crate::tools::{Input, Outcome, Output, Param, Product, Statistic, Tool, Unit};
+use crate::tools::{Input, Outcome, Output, Param, Product, Statistic, Streaming, Tool, Unit};
 
 const SIZE: Param<f64> = Param::length("size", "Side", 1.0, [0.1, 20.0])
     .short('s')
@@ -39,6 +42,10 @@ pub static TOOL: Tool = Tool {
     ],
     uses_gpu: false,
     run,
+    streaming: Some(Streaming {
+        suits: |_| true,
+        run: streamed::run,
+    }),
     ..Tool::BLANK
 };
 
@@ -60,36 +67,53 @@ type Cell = [u32; 4];
 /// In each cube of side `size` and each batch, the row nearest to the centre, or the first of
 /// those. They ascend. The grid has a corner at the origin, so that tiles of one survey share it.
 pub fn voxel_sample(index: &Index, size: f64, run: &Run) -> Result<Timed<Vec<u32>>> {
-    let (points, mut work) = (index.points(), Work::new(run));
     check_length("the voxel size", size)?;
-    check_spatial("the cloud", points)?;
+    check_spatial("the cloud", index.points())?;
+    let bounds = index.bounds().expect("there is a finite point");
+    sample_on(Grid::new(bounds, size)?, index, run)
+}
+
+#[derive(Clone, Copy)]
+struct Grid {
+    size: f64,
+    /// In steps from the origin.
+    corner: [f64; 3],
+}
+
+impl Grid {
+    fn new(bounds: Bounds, size: f64) -> Result<Self> {
+        let corner = bounds.min.map(|low| (low / size).floor());
+        if !(0..3).all(|axis| bounds.max[axis] / size - corner[axis] < f64::from(u32::MAX)) {
+            return Err(parameter(
+                "the voxel size",
+                "above a four-billionth of the cloud's extent",
+                size,
+            ));
+        }
+        Ok(Self { size, corner })
+    }
+
+    /// A point's cell, in the first batch, and the square of its distance from the centre of that.
+    #[inline]
+    fn place(self, point: [f64; 3]) -> (Cell, f64) {
+        let (mut cell, mut off_centre) = ([0; 4], 0.0);
+        for (axis, value) in point.into_iter().enumerate() {
+            let steps = value / self.size;
+            cell[axis] = (steps.floor() - self.corner[axis]) as u32;
+            off_centre += (steps - steps.floor() - 0.5).powi(2);
+        }
+        (cell, off_centre)
+    }
+}
+
+fn sample_on(grid: Grid, index: &Index, run: &Run) -> Result<Timed<Vec<u32>>> {
+    let (points, mut work) = (index.points(), Work::new(run));
     if run.device == Device::Cuda {
         compute::cuda_status().map_err(compute::Error::NoCuda)?;
     }
-    let bounds = points.bounds().expect("there is a finite point");
-    let corner = bounds.min.map(|low| (low / size).floor());
-    if !(0..3).all(|axis| bounds.max[axis] / size - corner[axis] < f64::from(u32::MAX)) {
-        return Err(parameter(
-            "the voxel size",
-            "above a four-billionth of the cloud's extent",
-            size,
-        ));
-    }
     let place = |row: usize| {
-        let (mut cell, mut off_centre) = (
-            [
-                0,
-                0,
-                0,
-                index.batches().map_or(0, |batches| batches.of_row()[row]),
-            ],
-            0.0,
-        );
-        for (axis, value) in points.position(row).into_iter().enumerate() {
-            let steps = value / size;
-            cell[axis] = (steps.floor() - corner[axis]) as u32;
-            off_centre += (steps - steps.floor() - 0.5).powi(2);
-        }
+        let (mut cell, off_centre) = grid.place(points.position(row));
+        cell[3] = index.batches().map_or(0, |batches| batches.of_row()[row]);
         (cell, off_centre)
     };
 

@@ -1,0 +1,86 @@
+//! A survey as searches see it.
+
+use std::sync::Arc;
+
+use super::Survey;
+use crate::data::memory::Budget;
+use crate::data::{Bounds, Chunked, Chunking, Matrix, Progress, ReadError};
+use crate::geo::Conversion;
+use crate::io::Error;
+
+/// A [`Survey`] in the frame in which it is measured. Tiles that are known gaps hold nothing.
+pub struct SearchedSurvey<'a> {
+    survey: &'a Survey,
+    conversion: Option<&'a Conversion>,
+    is_gap: Vec<bool>,
+}
+
+impl Survey {
+    /// `None` if the conversion does more than change units, since a box would not stay one.
+    pub fn searched<'a>(
+        &'a self,
+        conversion: Option<&'a Conversion>,
+    ) -> Option<SearchedSurvey<'a>> {
+        let mut is_gap = vec![false; self.chunking.chunk_count()];
+        for gap in self.gaps() {
+            is_gap[gap.chunks].fill(true);
+        }
+        (!conversion.is_some_and(Conversion::projects)).then(|| SearchedSurvey {
+            survey: self,
+            conversion: conversion.filter(|it| !it.is_identity()),
+            is_gap,
+        })
+    }
+}
+
+impl SearchedSurvey<'_> {
+    pub fn is_gap(&self, chunk: usize) -> bool {
+        self.is_gap[chunk]
+    }
+}
+
+impl From<Error> for ReadError {
+    fn from(error: Error) -> Self {
+        if error.is_cancelled() {
+            crate::data::Cancelled.into()
+        } else {
+            Self::Failed(error.to_string())
+        }
+    }
+}
+
+impl Chunked for SearchedSurvey<'_> {
+    fn chunking(&self) -> &Chunking {
+        &self.survey.chunking
+    }
+
+    fn budget(&self) -> Budget {
+        self.survey.budget
+    }
+
+    fn is_f32(&self) -> bool {
+        self.survey.is_f32() && self.conversion.is_none()
+    }
+
+    fn bounds(&self, chunk: usize) -> Bounds {
+        let own = self.survey.bounds(chunk);
+        match self.conversion {
+            _ if self.is_gap[chunk] || own == Bounds::EMPTY => Bounds::EMPTY,
+            None => own,
+            Some(conversion) => {
+                let mut bounds = Bounds::EMPTY;
+                bounds.include(conversion.point(own.min));
+                bounds.include(conversion.point(own.max));
+                bounds
+            }
+        }
+    }
+
+    fn points(&self, chunk: usize, progress: &Progress) -> Result<Matrix, ReadError> {
+        let points = self.survey.points(chunk, &progress.part())?;
+        Ok(match self.conversion {
+            Some(conversion) => Arc::unwrap_or_clone(conversion.positions(&Arc::new(points))),
+            None => points,
+        })
+    }
+}

@@ -1,0 +1,248 @@
+//! Under a tiny budget, commands give what they give in memory.
+
+use std::fs;
+use std::path::PathBuf;
+
+use nearwalk::data::{Attribute, Matrix, Progress};
+use nearwalk::io::{self, ReadOptions};
+use serde_json::Value;
+
+use super::Folder;
+use crate::support::surveys::{
+    CORNER, TILE, cut_short, ground, misplace, write_cloud, write_tiles,
+};
+
+const TINY: &str = "--memory 48K";
+
+impl Folder {
+    fn at(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Its JSON without the times, and its notes.
+    fn facts(&self, line: &str) -> (Value, String) {
+        let (text, notes) = self.succeed(&format!("{line} --json"));
+        let mut facts: Value = serde_json::from_str(&text).unwrap();
+        facts["timings_ms"].take();
+        (facts, notes)
+    }
+
+    /// Runs a command in memory and under `budget`. Its last word is its output, if it has one.
+    #[track_caller]
+    fn assert_streams_alike(&self, line: &str, budget: &str) {
+        let output = line.rsplit(' ').next().filter(|it| it.starts_with("out."));
+        let content = |name: &str| {
+            let bytes = fs::read(self.at(name)).unwrap();
+            // A streamed PLY may pad its count.
+            let read = || {
+                io::read(
+                    &self.at(name),
+                    &ReadOptions::default(),
+                    &Progress::default(),
+                )
+            };
+            let written = |cloud| format!("{cloud:?}").into_bytes();
+            if name == "out.ply" {
+                written(read().unwrap())
+            } else {
+                bytes
+            }
+        };
+        let (whole, notes) = self.facts(line);
+        assert!(!notes.contains("Streaming"), "{line}");
+        let expected = output.map(content);
+        output.inspect(|name| fs::remove_file(self.at(name)).unwrap());
+        let (streamed, notes) = self.facts(&format!("{line} {budget}"));
+        assert!(notes.contains("Streaming"), "{line}");
+        assert_eq!(streamed, whole, "{line}");
+        assert!(
+            output.map(content) == expected,
+            "{line} wrote something else"
+        );
+    }
+
+    /// `survey` lies around [`CORNER`], as `other` and `queries.ply` do.
+    fn assert_all_stream_alike(&self, survey: &str, other: &str) {
+        for line in [
+            "info SURVEY",
+            "convert SURVEY out.laz",
+            "convert SURVEY out.ply",
+            "crop SURVEY --box 500005,5400005,500022,5400013 --where classification>0 -o out.npz",
+            "outliers SURVEY -k 7 -o out.npz",
+            "outliers SURVEY --sigma 1 --remove -o out.las",
+            "voxel SURVEY --size 3 -o out.csv",
+            "voxel SURVEY",
+            &format!("compare SURVEY {other} -o out.laz"),
+            "knn SURVEY -k 9 --queries queries.ply -o out.npz",
+            "nearest SURVEY --metric l1 --queries queries.ply -o out.txt",
+            "radius SURVEY -r 2.5 --max 20 --queries queries.ply -o out.csv",
+        ] {
+            self.assert_streams_alike(&line.replace("SURVEY", survey), TINY);
+        }
+    }
+}
+
+/// With queries in and far around the surveys, and a second survey to compare with.
+fn folder(seed: u64) -> Folder {
+    let folder = Folder::new();
+    let around = CORNER.map(|low| low - 2.0 * TILE);
+    write_cloud(
+        &folder.at("queries.ply"),
+        &ground(60, around, 7.0 * TILE, 100 + seed),
+    );
+    write_tiles(&folder.at("before"), &["las"], 0.0, 200 + seed);
+    folder
+}
+
+#[test]
+fn tiles_side_by_side_or_overlapping_give_the_same_results() {
+    let kinds: [(&[&str], f64); 3] = [
+        (&["laz"], 0.0),
+        (&["las", "laz"], 6.0),
+        (&["laz", "ply"], 1.0),
+    ];
+    for (seed, (extensions, overlap)) in (0..).zip(kinds) {
+        let folder = folder(seed);
+        write_tiles(&folder.at("tiles"), extensions, overlap, seed);
+        folder.assert_all_stream_alike("tiles", "before");
+    }
+}
+
+#[test]
+fn wrong_bounds_in_headers_change_nothing() {
+    let folder = folder(3);
+    write_tiles(&folder.at("tiles"), &["laz"], 0.0, 3);
+    misplace(&folder.at("tiles/1.laz"));
+    folder.assert_all_stream_alike("tiles", "before");
+    let (_, notes) = folder.succeed(&format!("outliers tiles {TINY}"));
+    assert!(notes.contains("1.laz are wrong"), "{notes}");
+}
+
+#[test]
+fn one_file_in_no_order_gives_the_same_results() {
+    let folder = folder(4);
+    let cloud = ground(1200, CORNER, 3.0 * TILE, 4);
+    write_cloud(&folder.at("shuffled.las"), &cloud);
+    folder.assert_all_stream_alike("shuffled.las", "before");
+    // A cloud that cannot be streamed is read whole, and may be on either side.
+    folder.succeed("convert before before.npz");
+    folder.assert_streams_alike("compare shuffled.las before.npz -o out.npz", TINY);
+    folder.assert_streams_alike("compare before.npz shuffled.las -o out.csv", TINY);
+}
+
+#[test]
+fn a_ply_of_32_bit_floats_keeps_its_precision_and_its_ranges() {
+    let folder = Folder::new();
+    for (name, count, seed) in [("scan.ply", 1500, 5), ("queries.ply", 40, 6)] {
+        let mut cloud = ground(count, [0.0; 2], TILE, seed);
+        let lattice = cloud
+            .positions
+            .take()
+            .unwrap()
+            .to_rows::<f32>()
+            .into_values();
+        let mut values = Vec::from_iter(lattice.into_iter().map(|value| value * 0.37));
+        values[30] = f32::NAN;
+        cloud.positions = Some(Matrix::new(values, 3).into());
+        let rising = Vec::from_iter((0..count).map(|row| row as f32 / 500.0));
+        cloud.attributes.push(Attribute::new("intensity", rising));
+        write_cloud(&folder.at(name), &cloud);
+    }
+    for line in [
+        "info scan.ply",
+        "convert scan.ply out.laz",
+        "outliers scan.ply -o out.ply",
+        "voxel scan.ply -o out.npz",
+        "compare scan.ply queries.ply -o out.npz",
+        "knn scan.ply -k 5 --queries queries.ply -o out.npz",
+        "radius scan.ply -r 0.4 --queries queries.ply -o out.npz",
+    ] {
+        folder.assert_streams_alike(line, TINY);
+    }
+}
+
+#[test]
+fn a_laz_of_several_chunks_is_written_in_the_same_chunks() {
+    let folder = Folder::new();
+    write_cloud(&folder.at("large.laz"), &ground(120_000, CORNER, 300.0, 7));
+    folder.assert_streams_alike(
+        "crop large.laz --where classification>0 -o out.laz",
+        "--memory 4M",
+    );
+    folder.assert_streams_alike("voxel large.laz -o out.laz", "--memory 4M");
+}
+
+#[test]
+fn a_damaged_or_missing_tile_is_named_and_nothing_is_written() {
+    let folder = Folder::new();
+    write_tiles(&folder.at("tiles"), &["laz"], 0.0, 8);
+    let files = || fs::read_dir(&folder.0).unwrap().count();
+    let before = files();
+    let fail = |cause: &str| {
+        for line in [
+            "convert tiles out.laz",
+            "outliers tiles -o out.npz",
+            "info tiles",
+        ] {
+            folder.assert_fails(&format!("{line} {TINY}"), 1, cause);
+            assert_eq!(files(), before);
+        }
+    };
+    // The sizes of the first chunk's layers, which follow its first record and its count.
+    let mut bytes = fs::read(folder.at("tiles/5.laz")).unwrap();
+    let start = u32::from_le_bytes(bytes[96..100].try_into().unwrap()) as usize;
+    bytes[start + 8 + 34..][..8].fill(0x7f);
+    fs::write(folder.at("tiles/5.laz"), bytes).unwrap();
+    fail("5.laz");
+    cut_short(&folder.at("tiles/2.laz"));
+    fail("2.laz");
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("gone.laz", folder.at("tiles/1b.laz")).unwrap();
+        fail("1b.laz");
+    }
+}
+
+#[test]
+fn work_that_cannot_stream_names_crop() {
+    let folder = folder(9);
+    for line in [
+        "cluster before -r 1",
+        "knn before -k 3 -o out.npz",
+        "compare before before --signed",
+        "outliers before --batch classification",
+    ] {
+        folder.assert_fails(&format!("{line} {TINY}"), 1, "`nearwalk crop`");
+    }
+    folder.assert_fails(
+        &format!("crop before --box 0,0,1,1 -o out.las {TINY}"),
+        1,
+        "no point passes",
+    );
+    assert!(!folder.at("out.las").exists());
+    folder.assert_fails("info before --memory 512", 2, "such as 512M");
+}
+
+#[test]
+fn shares_that_are_computed_apart_join_into_the_whole() {
+    let folder = folder(10);
+    write_tiles(&folder.at("tiles"), &["laz"], 1.0, 10);
+    let parts = format!("{TINY} --parts work");
+    for line in ["info tiles", "outliers tiles", "compare tiles before"] {
+        for share in [3, 1, 2] {
+            folder.succeed(&format!("{line} {parts} --share {share}/3"));
+        }
+    }
+    let (_, notes) = folder.succeed(&format!("outliers tiles {parts}"));
+    assert!(notes.contains("6 of 6 parts were there already"), "{notes}");
+    folder.assert_streams_alike("outliers tiles --sigma 1 -o out.laz", &parts);
+    folder.assert_streams_alike("compare tiles before -o out.npz", &parts);
+    // Neither another k nor a changed tile may use them.
+    folder.assert_streams_alike("outliers tiles -k 3 -o out.npz", &parts);
+    write_cloud(
+        &folder.at("tiles/0.laz"),
+        &ground(300, CORNER, 2.0 * TILE, 11),
+    );
+    folder.assert_streams_alike("outliers tiles -o out.npz", &parts);
+    folder.assert_fails("outliers tiles --share 1/2", 2, "--parts");
+}
