@@ -22,7 +22,8 @@ from workloads import Array
 
 #: Points to a square metre.
 DENSITY = 10
-NORMAL_RADIUS, CYLINDER_RADIUS, MAX_DISTANCE = 1.5, 0.75, 3.0
+# py4dgeo cuts a cylinder into pieces, and may miscount a point on a cut. With three, none passes the core point.
+NORMAL_RADIUS, CYLINDER_RADIUS, MAX_DISTANCE = 1.5, 0.75, 2.25
 #: Vertices along a side of the mesh, which makes half a million triangles.
 MESH_SIDE = 501
 
@@ -82,6 +83,7 @@ def main(binary: str, count: str = "1e6") -> None:
     vertices, faces = design(float(np.sqrt(points / DENSITY)))
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
+        py4dgeo.set_py4dgeo_logfile(str(folder / "py4dgeo.log"))
         np.save(folder / "scan.npy", scan)
         np.save(folder / "reference.npy", reference)
         mesh = open3d.geometry.TriangleMesh(

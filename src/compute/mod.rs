@@ -7,7 +7,7 @@ pub mod distance;
 pub mod embed;
 mod error;
 pub mod graph;
-mod host;
+pub(crate) mod host;
 #[doc(hidden)]
 pub mod interop;
 pub mod layout;

@@ -49,6 +49,7 @@ pub use graph::{Edge, Graph, GraphError, Merges};
 pub use matrix::{Bounds, Matrix, Rows};
 pub use note::{Note, Remedy};
 pub use progress::{Cancelled, Progress};
+pub(crate) use results::without_padding;
 pub use results::{Neighbours, Walks, Within};
 
 // For Nearwalk's own layers, the Python package and the tests. These may change in any release.

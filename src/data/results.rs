@@ -49,8 +49,7 @@ impl Neighbours {
     /// One query's neighbours, without the padding.
     #[inline]
     pub fn indices_of(&self, query: usize) -> &[u32] {
-        let padded = &self.indices[self.entries(query)];
-        &padded[..padded.partition_point(|&index| index != NONE)]
+        without_padding(&self.indices[self.entries(query)])
     }
 
     /// One query's neighbours and their distances.
@@ -59,6 +58,15 @@ impl Neighbours {
             .iter()
             .zip(self.entries(query))
             .map(|(&index, entry)| (index, self.distance(entry)))
+    }
+}
+
+/// A list of neighbours, up to its first [`NONE`].
+#[inline]
+pub(crate) fn without_padding(list: &[u32]) -> &[u32] {
+    match list {
+        [.., NONE] => &list[..list.partition_point(|&index| index != NONE)],
+        _ => list,
     }
 }
 

@@ -34,7 +34,14 @@ fn assert_reduces(index: &Index, lists: Neighbourhoods) {
     let (rows, means, lengths) = on_every_device(|run| {
         let reduce = |on_cpu: &(dyn Fn(List) -> [f64; 1] + Sync), file: Option<&'static str>| {
             let on_cuda = file.map(Kernel::new);
-            let reduced = index.reduce::<f64, 1>(lists, Reduction { on_cpu, on_cuda }, run);
+            let reduced = index.reduce::<f64, 1>(
+                lists,
+                Reduction {
+                    on_cpu: &on_cpu,
+                    on_cuda,
+                },
+                run,
+            );
             let [column] = reduced.unwrap().value;
             Vec::from_iter(column.into_iter().map(f64::to_bits))
         };

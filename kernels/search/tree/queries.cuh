@@ -23,7 +23,6 @@ INLINE void copy(const Vector& from, Vector& to) {
 // `Scratch` is a warp's shared memory.
 #if LONG
 using Probe = Point;
-using HeldPoint = const Point&;
 
 struct Scratch {
     const Probe* probes[WARP];
@@ -38,8 +37,6 @@ union alignas(16) Probe {
     Vector x;
     char pieces[sizeof(Vector) | 16];
 };
-
-using HeldPoint = const Point;
 
 struct Scratch {
     Probe probes[WARP];
@@ -136,14 +133,38 @@ INLINE const Probe& probe_of(const Query& query, u32 lane) { return query.scratc
 
 // For each lane that `asks`, the mask of the leaf's points that are within its reach.
 template <bool> INLINE u32 points_in_reach(const Point* leaf, bool, u32 asking, const Query& query, real reach) {
-    HeldPoint point = leaf[lane_index()];
     u32 own_hits = 0;
+#if LONG
+    // The lanes' points lie far apart and are slow to read, so each read serves several askers.
+    constexpr u32 TOGETHER = 32 / sizeof(real);
+    const Point& point = leaf[lane_index()];
+    while (asking) {
+        u32 askers[TOGETHER];
+        const real* rows[TOGETHER];
+        real parts[TOGETHER][PARTS] = {};
+#pragma unroll
+        for (u32 i = 0; i < TOGETHER; i++) askers[i] = asking ? pop_bit(asking) : askers[0], rows[i] = probe_of(query, askers[i]).x;
+        for_each_piece([&](u32 start, u32 axis) {
+            const Piece own = piece_at(point.x, start + axis);
+#pragma unroll
+            for (u32 i = 0; i < TOGETHER; i++) add_terms(parts[i], axis, [](real a, real b) { return a - b; }, piece_at(rows[i], start + axis), own);
+        });
+#pragma unroll
+        for (u32 i = 0; i < TOGETHER; i++) {
+            const real distance = has_zero_row(rows[i][0], point.x[0]) ? ZERO_ROW_SUM : joined(parts[i]);
+            const u32 hits = ballot(distance <= from_lane(reach, askers[i]));
+            if (askers[i] == lane_index()) own_hits = hits;
+        }
+    }
+#else
+    const Point point = leaf[lane_index()];
 #pragma unroll 1
     while (asking) {
         const u32 asker = pop_bit(asking);
         const u32 hits = ballot(distance_between(probe_of(query, asker).x, point.x) <= from_lane(reach, asker));
         if (asker == lane_index()) own_hits = hits;
     }
+#endif
     return own_hits;
 }
 #else

@@ -50,6 +50,18 @@ INLINE void add_terms(real (&parts)[PARTS], u32 first_axis, Difference differenc
     }
 }
 
+// Calls `visit(start, axis)` for the piece at `start + axis`. `axis` is a constant, and `start` a multiple of PARTS.
+template <u32 AXES = DIM, class Visit> INLINE void for_each_piece(Visit visit) {
+    constexpr u32 STRIDE = 4 * PARTS, LOOPED = LONG ? AXES / STRIDE * STRIDE : 0;
+#pragma unroll 1
+    for (u32 start = 0; start != LOOPED; start += STRIDE) {
+#pragma unroll
+        for (u32 axis = 0; axis < STRIDE; axis += PIECE) visit(start, axis);
+    }
+#pragma unroll
+    for (u32 axis = LOOPED; axis < AXES; axis += PIECE) visit(0, axis);
+}
+
 // `difference` takes one value of each vector. Sums are squares under L2, and doubled under COSINE, until they are written.
 // A sum over fewer AXES is no larger.
 template <u32 AXES = DIM, class Difference, class... Vectors> INLINE real sum_over_axes(Difference difference, const Vectors&... vectors) {
@@ -57,14 +69,7 @@ template <u32 AXES = DIM, class Difference, class... Vectors> INLINE real sum_ov
     // Adding a negative zero changes nothing, so the compiler drops the parts that get no term.
 #pragma unroll
     for (real& part : parts) part = -0.0;
-    constexpr u32 STRIDE = 4 * PARTS, LOOPED = LONG ? AXES / STRIDE * STRIDE : 0;
-#pragma unroll 1
-    for (u32 start = 0; start != LOOPED; start += STRIDE) {
-#pragma unroll
-        for (u32 axis = 0; axis < STRIDE; axis += PIECE) add_terms(parts, axis, difference, piece_at(vectors, start + axis)...);
-    }
-#pragma unroll
-    for (u32 axis = LOOPED; axis < AXES; axis += PIECE) add_terms(parts, axis, difference, piece_at(vectors, axis)...);
+    for_each_piece<AXES>([&](u32 start, u32 axis) { add_terms(parts, axis, difference, piece_at(vectors, start + axis)...); });
     return IN_PARTS ? joined(parts) : parts[0];
 }
 

@@ -128,7 +128,7 @@ fn suspects(
         return Ok(None);
     }
     let reduction = Reduction {
-        on_cpu: &|list| [listed.leads_to(list).into()],
+        on_cpu: &|list: List| [listed.leads_to(list).into()],
         on_cuda: Some(Kernel {
             file: "tools/audit.cu",
             given: Some([&listed.offsets, &listed.neighbours]),

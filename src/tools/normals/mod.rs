@@ -8,14 +8,15 @@ use serde_json::json;
 
 pub(super) use self::orient::{orient, turn_towards};
 use super::{Field, Result};
-use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, Reduction};
+use crate::compute::host::with_simd;
+use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, Reduce, Reduction};
 use crate::compute::search::{Index, Neighbourhood};
 use crate::compute::{Run, Timed};
 pub(crate) use crate::data::normal_places as places;
 use crate::data::{Dataset, Matrix, Values, parallel};
 use crate::tools::error::{check_spatial, parameter};
 use crate::tools::support::field::Totals;
-use crate::tools::support::patch::{Patch, Vector, dot};
+use crate::tools::support::patch::{Moments, Patch, Vector, dot};
 use crate::tools::support::work::Work;
 use crate::tools::{
     Array, ArrayKind, Input, Outcome, Output, Param, Product, Statistic, Tool, Unit,
@@ -115,7 +116,7 @@ pub(crate) fn estimate(
     }
     let lists = Neighbourhoods::own(Neighbourhood::Knn(k));
     let reduction = Reduction {
-        on_cpu: &|list| shape(points, list),
+        on_cpu: &Shapes(points),
         on_cuda: Some(Kernel::new("tools/normals.cu")),
     };
     let [x, y, z, curvature, density] = work.take(index.reduce(lists, reduction, work.run))?;
@@ -129,9 +130,33 @@ pub(crate) fn estimate(
     })
 }
 
+/// Gives each list of these points its [`shape`].
+struct Shapes<'a>(&'a Matrix);
+
+impl Reduce<5> for Shapes<'_> {
+    fn each(&self, lists: &[List], results: &mut [[f64; 5]]) {
+        const TOGETHER: usize = 8;
+        with_simd(
+            #[inline(always)]
+            || {
+                for (lists, results) in lists.chunks(TOGETHER).zip(results.chunks_mut(TOGETHER)) {
+                    let mut moments = [Moments::default(); TOGETHER];
+                    for (moments, list) in moments.iter_mut().zip(lists) {
+                        *moments = Moments::around(self.0, list.row, list.indices);
+                    }
+                    let patches = Patch::of_each(&moments);
+                    for ((result, &list), patch) in results.iter_mut().zip(lists).zip(patches) {
+                        *result = shape(patch, list);
+                    }
+                }
+            },
+        )
+    }
+}
+
 /// The normal's three parts, the curvature and the density.
-fn shape(points: &Matrix, list: List) -> [f64; 5] {
-    let patch = Patch::fit(points, list.row, list.indices);
+#[inline(always)]
+fn shape(patch: Option<Patch>, list: List) -> [f64; 5] {
     let [x, y, z] = patch.map_or([f64::NAN; 3], |patch| patch.normal);
     let curvature = patch.map_or(f64::NAN, Patch::curvature);
     let density = match list.distances.last() {

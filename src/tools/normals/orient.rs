@@ -8,7 +8,7 @@ use rayon::slice::ParallelSliceMut;
 
 use crate::compute::search::{Index, Queries};
 use crate::data::parallel::{self, BLOCK, blocks};
-use crate::data::{Matrix, NONE, Neighbours};
+use crate::data::{Bounds, Matrix, NONE, Neighbours};
 use crate::tools::Result;
 use crate::tools::support::nearest::nearest_rows;
 use crate::tools::support::patch::{Vector, dot, minus, scaled};
@@ -34,7 +34,7 @@ type Forest = [(u32, bool)];
 pub(crate) fn orient(index: &Index, columns: &mut [Vec<f32>; 3], work: &mut Work) -> Result<()> {
     let points = index.points();
     work.run.progress.begin("Orienting normals", 0);
-    let rows = spread_sample(points, MOST_SAMPLES);
+    let rows = in_morton_order(points, &spread_sample(points, MOST_SAMPLES));
     let mut normals = parallel::collect(rows.len(), |sample| {
         [0, 1, 2].map(|axis| f64::from(columns[axis][rows[sample] as usize]))
     });
@@ -50,14 +50,32 @@ pub(crate) fn orient(index: &Index, columns: &mut [Vec<f32>; 3], work: &mut Work
         None => Index::new(points.select(&rows).into()),
     };
     let near = work.quietly(|run| sample.knn(Queries::All, LINKS, run))?;
-    let guides = guides(sample.points(), &normals, &flattest_first(&near, &normals));
-    turn_towards(
-        &sample,
-        &|sample| Some(guides[sample]),
-        index,
-        columns,
-        work,
-    )
+    let links = flattest_first(&near, &normals);
+    // The spanning tree grows on one thread, and leaves the others free.
+    let (nearest, guides) = std::thread::scope(|scope| {
+        let growing = scope.spawn(|| guides(sample.points(), &normals, &links));
+        (nearest_rows(&sample, index, work), growing.join())
+    });
+    let guides = guides.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    turn(columns, &nearest?, |guide| Some(guides[guide]));
+    Ok(())
+}
+
+/// Near samples then lie near in memory too.
+fn in_morton_order(points: &Matrix, rows: &[u32]) -> Vec<u32> {
+    const BITS: u32 = 10;
+    let sample = points.select(rows);
+    let Bounds { min, max } = sample.bounds().unwrap_or(Bounds::EMPTY);
+    let side = minus(max, min).into_iter().fold(0.0, f64::max);
+    let scale = f64::from((1 << BITS) - 1) / side;
+    let mut keys = parallel::collect(rows.len(), |place| {
+        let [x, y, z] = scaled(minus(sample.position(place), min), scale).map(|cell| cell as u64);
+        let digit = |bit: u32| (x >> bit & 1) << 2 | (y >> bit & 1) << 1 | z >> bit & 1;
+        let code: u64 = (0..BITS).map(|bit| digit(bit) << (3 * bit)).sum();
+        code << 32 | u64::from(rows[place])
+    });
+    keys.par_sort_unstable();
+    keys.into_iter().map(|key| key as u32).collect()
 }
 
 /// Turns each of the `cloud`'s normals to the side of the nearest guide's, if that has one.
@@ -68,7 +86,15 @@ pub(crate) fn turn_towards(
     columns: &mut [Vec<f32>; 3],
     work: &mut Work,
 ) -> Result<()> {
-    let nearest = nearest_rows(guides, cloud, work)?;
+    turn(columns, &nearest_rows(guides, cloud, work)?, normal_of);
+    Ok(())
+}
+
+fn turn(
+    columns: &mut [Vec<f32>; 3],
+    nearest: &[u32],
+    normal_of: impl Fn(usize) -> Option<Vector> + Sync,
+) {
     let [x, y, z] = columns.each_mut().map(|axis| axis.chunks_mut(BLOCK));
     let parts = x.zip(y).zip(z).zip(nearest.chunks(BLOCK));
     parallel::for_each(parts, |(((x, y), z), nearest)| {
@@ -81,32 +107,35 @@ pub(crate) fn turn_towards(
             [x[row], y[row], z[row]] = own.map(|part| f32::from_bits(part.to_bits() ^ sign));
         }
     });
-    Ok(())
 }
 
 /// The links between near samples. A mutual one is listed once.
 fn flattest_first(near: &Neighbours, normals: &[Vector]) -> Vec<Link> {
+    let k = near.k();
+    let link = |entry: usize| {
+        let ends = [(entry / k) as u32, near.indices[entry]];
+        let agreement = dot(normals[ends[0] as usize], normals[ends[1] as usize]) as f32;
+        Link { ends, agreement }
+    };
     let parts = parallel::map(blocks(normals.len(), BLOCK / LINKS), |samples| {
-        let mut links = Vec::with_capacity(samples.len() * LINKS);
+        let mut keys = vec![0; samples.len() * k];
+        let mut count = 0;
         for a in samples {
-            for &b in near.indices_of(a) {
-                let theirs = &near.indices[near.entries(b as usize)];
-                if a < b as usize || !theirs.contains(&(a as u32)) {
-                    links.push(Link {
-                        ends: [a as u32, b],
-                        agreement: dot(normals[a], normals[b as usize]) as f32,
-                    });
-                }
+            // A branch on what is read would be mispredicted half of the time.
+            for (entry, &b) in (a * k..).zip(near.indices_of(a)) {
+                let theirs = near.indices[near.entries(b as usize)].iter();
+                let is_mutual = theirs.fold(false, |found, &other| found | (other == a as u32));
+                keys[count] =
+                    u64::from(!link(entry).agreement.abs().to_bits()) << 32 | entry as u64;
+                count += usize::from((a < b as usize) | !is_mutual);
             }
         }
-        links
+        keys.truncate(count);
+        keys
     });
-    let links = parts.concat();
-    let mut keys = parallel::collect(links.len(), |link| {
-        u64::from(!links[link].agreement.abs().to_bits()) << 32 | link as u64
-    });
+    let mut keys = parts.concat();
     keys.par_sort_unstable();
-    parallel::collect(keys.len(), |place| links[keys[place] as u32 as usize])
+    parallel::collect(keys.len(), |place| link(keys[place] as u32 as usize))
 }
 
 /// The samples' normals, on their sides. This is Kruskal's algorithm, with a stop where the smooth links

@@ -39,7 +39,7 @@ pub(crate) fn mean_distances(
 /// The nearest point to each of the `queries`, or [`NONE`].
 pub(crate) fn nearest_rows(index: &Index, queries: &Index, work: &mut Work) -> Result<Vec<u32>> {
     let reduction = Reduction {
-        on_cpu: &|list| [list.indices.first().map_or(NONE, |&row| row).into()],
+        on_cpu: &|list: List| [list.indices.first().map_or(NONE, |&row| row).into()],
         on_cuda: Some(Kernel::new("tools/nearest_row.cu")),
     };
     let lists = Neighbourhoods::nearest_to(queries);

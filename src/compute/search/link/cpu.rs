@@ -19,6 +19,8 @@ use crate::data::{Graph, GraphError, NONE, Neighbours, Progress, memory};
 const SHORT: usize = 16;
 /// A list is fetched this many nodes before its turn, which is before most neighbours ask for it.
 const AHEAD: usize = 96;
+/// The lists of its neighbours are fetched this many before, since some lie in another leaf.
+const NEARLY_DUE: usize = 8;
 
 /// Whether the other end of one of `node`'s entries lists it too.
 #[inline(always)]
@@ -115,17 +117,23 @@ fn loose_arcs(
 ) -> Result<Vec<Vec<[u32; 2]>>> {
     let count = order.map_or(lists.query_count(), <[u32]>::len);
     let node_at = |place: usize| order.map_or(place as u32, |order| order[place]);
+    let fetch = |node: u32| {
+        let entries = lists.entries(node as usize);
+        for entry in [entries.start, entries.end.wrapping_sub(1)] {
+            prefetch(lists.indices.as_ptr().wrapping_add(entry));
+        }
+        if let Some(sets) = sets {
+            sets.prefetch(node);
+        }
+    };
     progress.begin("Linking neighbours", count as u64);
     parallel::try_map(blocks(count, BLOCK), |places| {
         let mut arcs = Vec::new();
         for place in places.clone() {
-            let later = node_at((place + AHEAD).min(count - 1));
-            let later_entries = lists.entries(later as usize);
-            for entry in [later_entries.start, later_entries.end.wrapping_sub(1)] {
-                prefetch(lists.indices.as_ptr().wrapping_add(entry));
-            }
-            if let Some(sets) = sets {
-                sets.prefetch(later);
+            fetch(node_at((place + AHEAD).min(count - 1)));
+            let soon = node_at((place + NEARLY_DUE).min(count - 1));
+            for &other in lists.indices_of(soon as usize) {
+                fetch(other);
             }
             let node = node_at(place);
             let mut member = node;

@@ -2,6 +2,7 @@
 
 use bytemuck::Pod;
 
+use super::{List, Reduce};
 use crate::compute::Result;
 use crate::compute::cuda::{Buffer, Gpu};
 use crate::compute::host::{Scatter, check_room};
@@ -61,6 +62,20 @@ impl<V: Cell, const N: usize> Columns<'_, V, N> {
             // SAFETY: the caller holds the row alone.
             let slot = unsafe { column.part(row..row + 1) };
             slot[0] = V::of(result);
+        }
+    }
+
+    /// Reduces at most `MOST` lists into their rows.
+    ///
+    /// # Safety
+    /// As for [`Self::store`].
+    #[inline]
+    pub unsafe fn reduce<const MOST: usize>(&self, lists: &[List], reduce: &dyn Reduce<N>) {
+        let results = &mut [[0.0; N]; MOST][..lists.len()];
+        reduce.each(lists, results);
+        for (list, &results) in lists.iter().zip(&*results) {
+            // SAFETY: the caller holds the rows alone.
+            unsafe { self.store(list.row, results) };
         }
     }
 }

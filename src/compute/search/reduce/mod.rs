@@ -73,7 +73,7 @@ impl<'a> Neighbourhoods<'a> {
 }
 
 /// One query's neighbours, nearest first. A query that is not finite has none.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct List<'a> {
     /// The query's.
     pub row: usize,
@@ -81,10 +81,24 @@ pub struct List<'a> {
     pub distances: &'a [f64],
 }
 
+/// The CPU's half of a reduction, which any function of one list is.
+pub trait Reduce<const N: usize>: Sync {
+    /// Gives a result for each list.
+    fn each(&self, lists: &[List], results: &mut [[f64; N]]);
+}
+
+impl<const N: usize, F: Fn(List) -> [f64; N] + Sync> Reduce<N> for F {
+    fn each(&self, lists: &[List], results: &mut [[f64; N]]) {
+        for (result, &list) in results.iter_mut().zip(lists) {
+            *result = self(list);
+        }
+    }
+}
+
 /// What is made of each list: `N` numbers, by the same arithmetic in the same order on both devices.
 #[derive(Clone, Copy)]
 pub struct Reduction<'a, const N: usize> {
-    pub on_cpu: &'a (dyn Fn(List) -> [f64; N] + Sync),
+    pub on_cpu: &'a dyn Reduce<N>,
     /// Without one, the GPU's lists come to the host for `on_cpu`.
     pub on_cuda: Option<Kernel<'a>>,
 }
@@ -127,7 +141,7 @@ impl Index {
         let count = lists.queries.unwrap_or(self).points().len();
         let value = Columns::filled(count, |columns| {
             // SAFETY: each query is visited once.
-            let store = |list: List| unsafe { columns.store(list.row, (reduction.on_cpu)(list)) };
+            let store = |list: List| unsafe { columns.reduce::<1>(&[list], reduction.on_cpu) };
             timings.add(&self.for_each_list(lists, None, &store, run)?.timings);
             Ok(())
         })?;

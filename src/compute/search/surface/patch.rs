@@ -4,7 +4,7 @@
 //! bits. So its 3 × 3 eigenproblem takes only operations that both devices round alike.
 
 use crate::compute::search::tree::geometry::larger;
-use crate::data::{Float, Matrix, Rows};
+use crate::data::{Float, Matrix};
 use crate::with_rows;
 
 pub type Vector = [f64; 3];
@@ -26,13 +26,20 @@ pub struct Moments {
 
 impl Moments {
     /// Of a row and its neighbours. Offsets from the row keep their digits at survey coordinates.
-    fn around<T: Float>(points: &Rows<T>, row: usize, neighbours: &[u32]) -> Self {
-        let (values, dim) = (points.values(), points.dim());
-        let position = |row: usize| match values[row * dim..][..dim] {
-            [x, y, z, ..] => [x.into(), y.into(), z.into()],
-            [x, y] => [x.into(), y.into(), 0.0],
-            _ => [values[row].into(), 0.0, 0.0],
-        };
+    #[inline(always)]
+    pub fn around(points: &Matrix, row: usize, neighbours: &[u32]) -> Self {
+        with_rows!(points, rows => match rows.dim() {
+            3 => {
+                let rows = rows.values().as_chunks::<3>().0;
+                let position = |row: usize| std::array::from_fn(|axis| widened(rows[row][axis]));
+                Self::of(position, row, neighbours)
+            }
+            _ => Self::of(|row| points.position(row), row, neighbours),
+        })
+    }
+
+    #[inline(always)]
+    fn of(position: impl Fn(usize) -> Vector, row: usize, neighbours: &[u32]) -> Self {
         let origin = position(row);
         let mut sum = [0.0; 3];
         let [mut xx, mut xy, mut xz, mut yy, mut yz, mut zz] = [0.0; 6];
@@ -48,6 +55,11 @@ impl Moments {
             products: [xx, xy, xz, yy, yz, zz],
         }
     }
+}
+
+#[inline(always)]
+fn widened(value: impl Float) -> f64 {
+    value.into()
 }
 
 #[derive(Clone, Copy)]
@@ -99,40 +111,37 @@ pub fn cross(a: Vector, b: Vector) -> Vector {
 impl Patch {
     /// `None` if the points are too few, or lie on a line.
     pub fn fit(points: &Matrix, row: usize, neighbours: &[u32]) -> Option<Self> {
-        Self::of(&with_rows!(points, rows => Moments::around(rows, row, neighbours)))
+        Self::of(&Moments::around(points, row, neighbours))
     }
 
     /// As [`Self::fit`], from the sums over the points' offsets.
     #[inline]
     pub fn of(moments: &Moments) -> Option<Self> {
-        let Moments {
-            count,
-            sum,
-            products: [xx, xy, xz, yy, yz, zz],
-        } = *moments;
-        if count < 3 {
-            return None;
+        let [patch] = Self::of_each(std::array::from_ref(moments));
+        patch
+    }
+
+    /// One fit is a long chain of divisions. Several, taken a stage at a time, overlap.
+    #[inline(always)]
+    pub fn of_each<const N: usize>(moments: &[Moments; N]) -> [Option<Self>; N] {
+        let mut fits = [Fit::default(); N];
+        for (fit, moments) in fits.iter_mut().zip(moments) {
+            *fit = Fit::new(moments);
         }
-        let share = 1.0 / count as f64;
-        let to_centre = scaled(sum, share);
-        let variance = (xx + yy + zz) * share - dot(to_centre, to_centre);
-        let line = |sums, axis: usize| {
-            scaled(
-                minus(scaled(sums, share), scaled(to_centre, to_centre[axis])),
-                1.0 / variance,
-            )
-        };
-        let (lowest, normal) = lowest_eigenpair([
-            line([xx, xy, xz], 0),
-            line([xy, yy, yz], 1),
-            line([xz, yz, zz], 2),
-        ])?;
-        Some(Self {
-            normal,
-            to_centre,
-            thickness: larger(lowest, 0.0) * variance,
-            variance,
-        })
+        let mut unsettled: [usize; N] = std::array::from_fn(|index| index);
+        let mut count = N;
+        while count > 0 {
+            for place in 0..std::mem::take(&mut count) {
+                let index = unsettled[place];
+                unsettled[count] = index;
+                count += usize::from(fits[index].step());
+            }
+        }
+        let mut patches = [None; N];
+        for ((patch, fit), moments) in patches.iter_mut().zip(&fits).zip(moments) {
+            *patch = fit.patch().filter(|_| moments.count >= 3);
+        }
+        patches
     }
 
     pub fn curvature(self) -> f64 {
@@ -140,44 +149,78 @@ impl Patch {
     }
 }
 
-/// Of a symmetric matrix whose trace is 1.
-fn lowest_eigenpair(matrix: [Vector; 3]) -> Option<(f64, Vector)> {
-    let lowered = |by: f64| {
-        let [a, b, c] = matrix;
-        [
-            [a[0] - by, a[1], a[2]],
-            [b[0], b[1] - by, b[2]],
-            [c[0], c[1], c[2] - by],
-        ]
-    };
-    let lowest = lowest_eigenvalue(matrix)?;
-    // The rows now span the plane, so any two give its normal, and the pair with the longest
-    // product gives it best.
-    let [a, b, c] = lowered(lowest);
-    let longer = |a: Vector, b: Vector| if dot(a, a) >= dot(b, b) { a } else { b };
-    let normal = longer(cross(a, b), longer(cross(a, c), cross(b, c)));
-    let length = dot(normal, normal).sqrt();
-    (length > LEAST_GAP).then(|| (lowest, scaled(normal, 1.0 / length)))
+/// A search for the lowest eigenvalue of a patch's covariance.
+#[derive(Clone, Copy, Default)]
+struct Fit {
+    to_centre: Vector,
+    variance: f64,
+    /// The covariance over the variance, so that its trace is 1.
+    matrix: [Vector; 3],
+    /// The trace, the sum of the principal minors, and the determinant.
+    invariants: [f64; 3],
+    /// NaN if the two lowest are not apart.
+    root: f64,
 }
 
-/// By Halley's method on the characteristic polynomial, which rises from 0 to its first root. Its
-/// slope there is the product of the gaps to the other two.
-#[inline]
-fn lowest_eigenvalue([a, b, c]: [Vector; 3]) -> Option<f64> {
-    let trace = a[0] + b[1] + c[2];
-    let minors = cross(b, c)[0] + cross(c, a)[1] + cross(a, b)[2];
-    let determinant = dot(a, cross(b, c));
-    let mut root = 0.0;
-    loop {
+impl Fit {
+    #[inline(always)]
+    fn new(moments: &Moments) -> Self {
+        let [xx, xy, xz, yy, yz, zz] = moments.products;
+        let share = 1.0 / moments.count as f64;
+        let to_centre = scaled(moments.sum, share);
+        let variance = (xx + yy + zz) * share - dot(to_centre, to_centre);
+        let line = |sums, axis: usize| {
+            scaled(
+                minus(scaled(sums, share), scaled(to_centre, to_centre[axis])),
+                1.0 / variance,
+            )
+        };
+        let a = line([xx, xy, xz], 0);
+        let b = line([xy, yy, yz], 1);
+        let c = line([xz, yz, zz], 2);
+        let minors = cross(b, c)[0] + cross(c, a)[1] + cross(a, b)[2];
+        Self {
+            to_centre,
+            variance,
+            matrix: [a, b, c],
+            invariants: [a[0] + b[1] + c[2], minors, dot(a, cross(b, c))],
+            root: 0.0,
+        }
+    }
+
+    /// Takes a step of Halley's method, and says whether another is due. The characteristic
+    /// polynomial rises from 0 to its first root, where its slope is the product of the gaps to the
+    /// other two.
+    #[inline(always)]
+    fn step(&mut self) -> bool {
+        let ([trace, minors, determinant], root) = (self.invariants, self.root);
         let slope = (3.0 * root - 2.0 * trace) * root + minors;
         let rise = determinant - ((root - trace) * root + minors) * root;
         let step = rise * slope / (slope * slope + rise * (3.0 * root - trace));
         if slope <= LEAST_GAP || step.is_nan() {
-            return None;
+            self.root = f64::NAN;
+            return false;
         }
-        root += step;
-        if step <= LAST_STEP * slope {
-            return Some(root);
-        }
+        self.root += step;
+        step > LAST_STEP * slope
+    }
+
+    #[inline(always)]
+    fn patch(&self) -> Option<Patch> {
+        let [mut a, mut b, mut c] = self.matrix;
+        [a[0], b[1], c[2]] = [a[0] - self.root, b[1] - self.root, c[2] - self.root];
+        // The rows now span the plane, so any two give its normal, and the pair with the longest
+        // product gives it best. It is picked by number, since a branch would often be mispredicted.
+        let products = [cross(a, b), cross(a, c), cross(b, c)];
+        let squares = products.map(|product| dot(product, product));
+        let runner = 1 + usize::from(squares[1] < squares[2]);
+        let longest = runner * usize::from(squares[0] < squares[runner]);
+        let length = squares[longest].sqrt();
+        (length > LEAST_GAP).then(|| Patch {
+            normal: scaled(products[longest], 1.0 / length),
+            to_centre: self.to_centre,
+            thickness: larger(self.root, 0.0) * self.variance,
+            variance: self.variance,
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! Hands each list over as soon as its group's traversal ends, so that none is stored.
+//! Hands a group's lists over as soon as its traversal ends, so that none is stored.
 
 use super::collect::Nearest;
 use super::for_each_group;
@@ -7,11 +7,11 @@ use super::traverse::Group;
 use super::tree::{KdTree, LEAF};
 use crate::compute::Result;
 use crate::compute::host::prefetch;
-use crate::compute::search::reduce::{Cell, Columns, List};
+use crate::compute::search::reduce::{Cell, Columns, List, Reduce};
 use crate::compute::search::request::{Cloud, Request};
 use crate::compute::search::tree::geometry::Geometry;
 use crate::data::parallel::{self, BLOCK, blocks};
-use crate::data::{NONE, Progress};
+use crate::data::{NONE, Progress, without_padding};
 
 /// A point is fetched this many places before its turn, which is before most neighbours ask for it.
 const AHEAD: usize = 8 * LEAF;
@@ -22,7 +22,7 @@ pub fn reduce<T: Ranked, V: Cell, const N: usize>(
     queries: &KdTree<T>,
     request: &Request<T>,
     geometry: Geometry,
-    reduce: &(dyn Fn(List) -> [f64; N] + Sync),
+    reduce: &dyn Reduce<N>,
     progress: &Progress,
 ) -> Result<[Vec<V>; N]> {
     let cloud = request.queries().unwrap_or(request.points);
@@ -38,13 +38,12 @@ pub fn reduce<T: Ranked, V: Cell, const N: usize>(
     progress.begin("Finding neighbours", cloud.len() as u64);
     Columns::filled(cloud.len(), |columns| {
         // SAFETY: a query is in one leaf, which one thread takes, or else in none.
-        let store = |list: List| unsafe { columns.store(list.row, reduce(list)) };
+        let store = |lists: &[List]| unsafe { columns.reduce::<LEAF>(lists, reduce) };
         for_each_left_out(cloud, queries, &|row| {
-            store(List {
+            store(&[List {
                 row,
-                indices: &[],
-                distances: &[],
-            })
+                ..List::default()
+            }])
         });
         for_each_group(tree, queries, geometry, progress, |scratch, group| {
             // Rows lie far apart, so their cache misses should pass during the search.
@@ -88,7 +87,7 @@ struct Scratch<T: Ranked> {
 }
 
 impl<T: Ranked> Finder<'_, T> {
-    fn visit_lists(&self, scratch: &mut Scratch<T>, group: &Group<T>, visit: &dyn Fn(List)) {
+    fn visit_lists(&self, scratch: &mut Scratch<T>, group: &Group<T>, visit: &dyn Fn(&[List])) {
         let Scratch {
             nearest,
             indices,
@@ -110,19 +109,27 @@ impl<T: Ranked> Finder<'_, T> {
             prefetch(&values[values.len() - 1]);
         }
         group.traverse(group.queries.lanes(), self.limit, nearest);
-        indices.resize(wanted, NONE);
-        sums.resize(wanted, T::ZERO);
-        for (lane, &row) in rows.iter().enumerate() {
+        indices.resize(rows.len() * wanted, NONE);
+        sums.resize(indices.len(), T::ZERO);
+        distances.resize(indices.len(), 0.0);
+        let entries = |lane: usize| lane * wanted..(lane + 1) * wanted;
+        for lane in 0..rows.len() {
+            let (indices, sums) = (&mut indices[entries(lane)], &mut sums[entries(lane)]);
             nearest.finish(lane, indices, sums, |sum| sum);
-            let report = |&sum: &T| request.metric.reported(sum).into();
-            distances.clear();
-            distances.extend(sums.iter().map(report));
-            let length = wanted - indices.iter().rev().take_while(|&&row| row == NONE).count();
-            visit(List {
-                row: row as usize,
-                indices: &indices[..length],
-                distances: &distances[..length],
-            });
         }
+        let metric = request.metric;
+        for (distance, &sum) in distances.iter_mut().zip(&*sums) {
+            *distance = metric.reported(sum).into();
+        }
+        let mut lists = [List::default(); LEAF];
+        for (lane, &row) in rows.iter().enumerate() {
+            let indices = without_padding(&indices[entries(lane)]);
+            lists[lane] = List {
+                row: row as usize,
+                indices,
+                distances: &distances[entries(lane)][..indices.len()],
+            };
+        }
+        visit(&lists[..rows.len()]);
     }
 }
