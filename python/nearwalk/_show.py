@@ -132,7 +132,7 @@ class LayerAttributes(Mapping[str, NDArray[Any]]):
 class Window(Layer, subprocess.Popen[bytes]):
     """The explorer's process, and its first layer. Once it has closed, each request raises `WindowClosedError`.
 
-    `wait()` waits for its user to close it. The end of a `with` block closes it.
+    `wait()` waits for its user to close it, as does the end of a `with` block, so that no work is lost.
     """
 
     def __init__(self, name: str, packed: bytes) -> None:
@@ -187,9 +187,6 @@ class Window(Layer, subprocess.Popen[bytes]):
             self._channel.ask("close")
         self.wait()
         self._channel.close()
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def __repr__(self) -> str:
         return f"Window({self.name!r}, {'open' if self.poll() is None else 'closed'})"

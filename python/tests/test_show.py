@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import networkx as nx
@@ -27,7 +28,7 @@ def magenta_pixels(picture):
 def test_the_window_draws_the_arrays_while_python_goes_on(display, tmp_path):
     pos, full = torch.rand(3000, 3, requires_grad=True), np.full(3000, 255, np.uint8)
     edge_index, batch = np.stack([np.arange(10), np.arange(1, 11)]), torch.arange(3000) // 1500
-    with nearwalk.show(pos, edge_index=edge_index, batch=batch, red=full, green=full * 0, blue=full) as window:
+    with closing(nearwalk.show(pos, edge_index=edge_index, batch=batch, red=full, green=full * 0, blue=full)) as window:
         wait_for(lambda: magenta_pixels(ImageGrab.grab(xdisplay=display)) > 3000)
         picture = window.screenshot(tmp_path / "view.png", size=(400, 300))
         assert picture == (tmp_path / "view.png").read_bytes() == picture._repr_png_()
@@ -39,7 +40,7 @@ def test_the_window_draws_the_arrays_while_python_goes_on(display, tmp_path):
 
 def test_the_selection_attributes_and_layers_are_read_and_set(display, rng, tmp_path):
     points = rng.random((500, 3))
-    with nearwalk.show(points, name="first", kind=["oak", "elm"] * 250) as window:
+    with closing(nearwalk.show(points, name="first", kind=["oak", "elm"] * 250)) as window:
         assert window.selection.tolist() == [] and window.selection.dtype == np.int64
         for given, rows in (([9, 3, 3, 4], [3, 4, 9]), ([7], [7]), (points[:, 0] > 0.9, None), (None, [])):
             window.selection = given
@@ -68,7 +69,7 @@ def test_the_selection_attributes_and_layers_are_read_and_set(display, rng, tmp_
 
 def test_a_graph_is_laid_out_and_selected_by_name(display):
     graph = nx.DiGraph([("a", "b", {"weight": 2}), ("b", "c"), ("c", "a"), ("c", "d")])
-    with nearwalk.show(graph, rank={"d": 4, "c": 3, "b": 2, "a": 1}) as window:
+    with closing(nearwalk.show(graph, rank={"d": 4, "c": 3, "b": 2, "a": 1})) as window:
         window.selection = ["d", "b"]
         window.add(side={"b": "left"})
         window.screenshot(size=(64, 64))
@@ -83,7 +84,7 @@ def test_a_graph_is_laid_out_and_selected_by_name(display):
 
 @pytest.mark.parametrize("end", ["quit", "kill"])
 def test_a_closed_window_says_so(display, rng, end):
-    with nearwalk.show(rng.random((50, 3)), name="brief") as window:
+    with closing(nearwalk.show(rng.random((50, 3)), name="brief")) as window:
         assert len(window.selection) == 0 and repr(window) == "Window('brief', open)"
         if end == "quit":
             wait_for(lambda: titled("brief"))
@@ -102,7 +103,7 @@ def test_a_closed_window_says_so(display, rng, end):
 
 def test_ctrl_c_ends_a_wait_and_later_answers_stay_in_step(display, rng):
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    with nearwalk.show(rng.random((50, 3)), label=np.arange(50)) as window:
+    with closing(nearwalk.show(rng.random((50, 3)), label=np.arange(50))) as window:
         window.selection = [1, 2]
         window.send_signal(signal.SIGSTOP)
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
@@ -114,7 +115,7 @@ def test_ctrl_c_ends_a_wait_and_later_answers_stay_in_step(display, rng):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_only_its_opener_can_talk_to_it(display, rng):
-    with nearwalk.show(rng.random((50, 3))) as window:
+    with closing(nearwalk.show(rng.random((50, 3)))) as window:
         assert len(window.selection) == 0
         if (child := os.fork()) == 0:
             try:
@@ -143,8 +144,8 @@ def test_the_window_outlives_the_interpreter(display):
 def test_a_window_that_cannot_open_says_why(monkeypatch, tmp_path):
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.setenv("WAYLAND_DISPLAY", str(tmp_path / "nothing"))
-    with pytest.raises(nearwalk.WindowClosedError, match="the window failed: ."), nearwalk.show(np.eye(3)) as window:
-        window.screenshot()
+    with pytest.raises(nearwalk.WindowClosedError, match="the window failed: ."):
+        nearwalk.show(np.eye(3)).screenshot()
 
 
 def test_without_a_display_it_says_so(monkeypatch):
