@@ -279,10 +279,7 @@ def test_an_error_names_its_argument(device, kind, words, call):
 
 def test_devices_must_agree(device):
     x = torch.rand(4, 2, device=device)
-    if device == "cpu":
-        assert nearwalk.knn(x, 1).indices[:, 0].tolist() == ours.knn_graph(x, 1)[0].tolist()
-        return
-    with pytest.raises(ValueError, match="y is on cpu, but x is on cuda:0"):
-        ours.knn(x, x.cpu(), 1)
-    with pytest.raises(TypeError, match="points must be an array"):
-        nearwalk.knn(x, 1)
+    assert torch.equal(nearwalk.knn(x, 1).indices[:, 0], ours.knn_graph(x, 1)[0])
+    if device == "cuda":
+        with pytest.raises(ValueError, match="y is on cpu, but x is on cuda:0"):
+            ours.knn(x, x.cpu(), 1)

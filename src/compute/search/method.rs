@@ -79,7 +79,7 @@ const CUDA: Costs = Costs {
 /// Rows that a warp cannot hold are read again at each use.
 const CUDA_LONG_ROWS: Costs = Costs {
     query_per_column: 600e-12,
-    leaf_term: 4e-12,
+    leaf_term: 1.2e-12,
     ..CUDA
 };
 
