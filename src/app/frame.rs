@@ -38,18 +38,21 @@ impl<'a> FrameContext<'a> {
 
     /// The colour of a row of the active layer, if that is coloured by this attribute's categories.
     pub fn swatch(&self, attribute: &str, row: u32) -> Option<Color32> {
-        let Some(Legend::Categories { title, entries, .. }) = &self.legend else {
-            return None;
-        };
-        let layer = self
+        let values = &self
             .workspace
-            .active_layer()
-            .filter(|_| title == attribute)?;
-        let category = layer
+            .active_layer()?
             .dataset
             .attribute(attribute)?
-            .values
-            .text(row as usize);
+            .values;
+        self.category_swatch(attribute, &values.text(row as usize))
+    }
+
+    /// The same for one of those categories.
+    pub fn category_swatch(&self, attribute: &str, category: &str) -> Option<Color32> {
+        let entries = match &self.legend {
+            Some(Legend::Categories { title, entries, .. }) if title == attribute => entries,
+            _ => return None,
+        };
         let (_, colour) = entries.iter().find(|(name, _)| *name == category)?;
         Some(theme::srgb(*colour))
     }

@@ -37,7 +37,7 @@ use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 pub use error::Error;
 pub use explorer::Explorer;
 pub use picture::Medium;
-pub(crate) use picture::paint_legend;
+pub(crate) use picture::{Captions, NOT_FLAT};
 pub use remote::{LayerKey, Remote, RemoteError, Requests};
 
 use crate::compute::Device;

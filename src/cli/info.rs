@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::input::{self, Input};
 use super::report::{counted, timed};
 use super::{Context, Error, Result, streamed};
-use crate::data::{Attribute, Bounds, Categories, Dataset, Graph, Kind, Matrix};
+use crate::data::{Attribute, Bounds, Categories, Dataset, Degree, Graph, Kind, Matrix};
 use crate::geo::System;
 use crate::tools::share_of;
 
@@ -293,19 +293,20 @@ fn graph(graph: &Graph) -> Facts {
     let edges = graph.edge_count();
     let directed = graph.is_directed();
     let weighted = graph.weights().is_some();
-    let most = (0..nodes as u32)
-        .map(|node| graph.arcs_of(node).len())
-        .max()
-        .unwrap_or(0);
-    let mean = graph.targets().len() as f64 / nodes.max(1) as f64;
+    let degrees = |kind: &Degree| {
+        let counts = kind.counts(graph).into_iter().map(u64::from);
+        let mean = counts.clone().sum::<u64>() as f64 / nodes.max(1) as f64;
+        let most = HumanCount(counts.max().unwrap_or(0));
+        (kind.name(), format!("{mean:.1} on average, {most} at most"))
+    };
     let weights = graph.weights().map_or("none".to_owned(), |weights| {
         let extreme = |pick: fn(f64, f64) -> f64| weights.iter().copied().fold(f64::NAN, pick);
         format!("{} to {}", extreme(f64::min), extreme(f64::max))
     });
-    let (article, degree) = if directed {
-        ("a directed", "out-degree")
+    let article = if directed {
+        "a directed"
     } else {
-        ("an undirected", "degree")
+        "an undirected"
     };
     Facts {
         json: json!({ "kind": "graph", "nodes": nodes, "edges": edges, "directed": directed, "weighted": weighted }),
@@ -314,13 +315,11 @@ fn graph(graph: &Graph) -> Facts {
             counted(nodes as u64, "node"),
             counted(edges as u64, "edge")
         ),
-        rows: vec![
-            (
-                degree,
-                format!("{mean:.1} on average, {} at most", HumanCount(most as u64)),
-            ),
-            ("weights", weights),
-        ],
+        rows: Degree::kinds(graph)
+            .iter()
+            .map(degrees)
+            .chain([("weights", weights)])
+            .collect(),
     }
 }
 

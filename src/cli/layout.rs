@@ -1,5 +1,6 @@
 //! `nearwalk layout`
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
@@ -8,7 +9,7 @@ use serde_json::json;
 use super::report::{Clock, Report, counted, timed};
 use super::{Context, Error, Result};
 use crate::compute;
-use crate::compute::layout::Layout;
+use crate::compute::layout::{Layout, LayoutSettings};
 use crate::data::Attribute;
 use crate::io::{self, Output, Subject};
 
@@ -26,6 +27,19 @@ pub struct Arguments {
     /// Picks the starting positions
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// From 0.1 to 10. Above 1 the nodes fill a disc more evenly, and below 1 the edges draw them tighter
+    #[arg(long, default_value_t = 1.0, value_parser = |text: &str| within(text, LayoutSettings::GRAVITIES))]
+    gravity: f32,
+    /// From 0.25 to 4. Scales the distance that close nodes keep from each other
+    #[arg(long, default_value_t = 1.0, value_parser = |text: &str| within(text, LayoutSettings::SPACINGS))]
+    spacing: f32,
+    /// Whether a long edge pulls no harder than a short one, which parts communities [default: what
+    /// suits the graph]
+    #[arg(long, value_name = "BOOL")]
+    linlog: Option<bool>,
+    /// Have every edge pull alike, whatever its weight
+    #[arg(long)]
+    unweighted: bool,
     /// Also give each node a `community`, as the command `communities` finds it
     #[arg(long)]
     communities: bool,
@@ -34,11 +48,20 @@ pub struct Arguments {
     output: PathBuf,
 }
 
+fn within(text: &str, range: RangeInclusive<f32>) -> std::result::Result<f32, String> {
+    let number = text.parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| format!("give a number from {} to {}", range.start(), range.end()))
+}
+
 pub fn run(
     Arguments {
         graph: path,
         dim,
         seed,
+        gravity,
+        spacing,
+        linlog,
+        unweighted,
         communities,
         output,
     }: &Arguments,
@@ -73,7 +96,14 @@ pub fn run(
             .attributes
             .push(Attribute::new(dataset.free_name("community"), found));
     }
-    let mut layout = Layout::new(graph, (*dim).into(), *seed);
+    let settings = LayoutSettings {
+        gravity: *gravity,
+        spacing: *spacing,
+        lin_log: *linlog,
+        uses_weights: !unweighted,
+        seed: *seed,
+    };
+    let mut layout = Layout::with_settings(graph, (*dim).into(), settings);
     let timings = context.watch(|run| timed(&mut clock.compute, || layout.run_to_rest(run)))?;
     dataset.positions = Some(layout.positions().into());
     timed(&mut clock.write, || {

@@ -23,6 +23,8 @@ pub use encoding::Encoding;
 pub use error::{Error, ErrorKind, Place};
 pub use formats::{FORMATS, Format};
 pub use shared::contain::is_panic_contained;
+#[cfg(feature = "window")]
+pub(crate) use shared::escapes::to_xml;
 pub use table::{DecimalMark, Role, Separator, read_attributes};
 pub use tiles::{Tiles, merge};
 pub use write::{

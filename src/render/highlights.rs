@@ -71,12 +71,12 @@ pub struct Anchor {
     pub disc: Option<f32>,
 }
 
-pub fn upload(
-    gpu: &Gpu,
+/// The strokes in the backdrop's colours, and the focus.
+pub fn resolve(
     highlights: &dyn Highlights,
     layers: &[PreparedLayer],
     projection: &ViewProjection,
-) -> Result<Uploaded, Error> {
+) -> (Vec<Stroke>, Option<Focus>) {
     let layers = DrawnLayers { layers, projection };
     let mut strokes = highlights.strokes(&layers);
     if projection.backdrop == Backdrop::Light {
@@ -85,6 +85,16 @@ pub fn upload(
             stroke.end_colour = invert_lightness(stroke.end_colour);
         }
     }
+    (strokes, highlights.focus(&layers))
+}
+
+pub fn upload(
+    gpu: &Gpu,
+    highlights: &dyn Highlights,
+    layers: &[PreparedLayer],
+    projection: &ViewProjection,
+) -> Result<Uploaded, Error> {
+    let (strokes, focus) = resolve(highlights, layers, projection);
     let style = StrokeBatch {
         hidden_alpha: HIDDEN_ALPHA,
         opacity: 1.0,
@@ -93,7 +103,7 @@ pub fn upload(
     let upload = |label, strokes: &[Stroke]| {
         Strokes::upload(gpu, label, strokes, projection.camera.target, style)
     };
-    let focus = match highlights.focus(&layers) {
+    let focus = match focus {
         Some(focus) => Some((focus.strength, upload("spotlights", &focus.spotlights)?)),
         None => None,
     };

@@ -50,4 +50,5 @@ pub(crate) use self::{
     highlights::{Anchor, DrawnLayer, DrawnLayers, Focus, Highlights},
     passes::strokes::with_casing,
     prepare::{by_address::ByAddress, node_sizes::NodeSizes},
+    renderer::figure,
 };

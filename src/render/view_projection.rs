@@ -14,6 +14,16 @@ pub enum Backdrop {
     Light,
 }
 
+impl Backdrop {
+    /// As one sRGB colour. The dark one is drawn as a slight gradient about it.
+    pub fn colour(self) -> [u8; 3] {
+        match self {
+            Self::Dark => [20, 22, 28],
+            Self::Light => [255; 3],
+        }
+    }
+}
+
 /// The size of the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {

@@ -50,6 +50,12 @@ pub enum ActionError {
     NoSection,
     #[error("This needs labels. Colour the layer by its classes first.")]
     NoClasses,
+    #[error("The layer has no column of numbers called {0}.")]
+    NoNumbers(String),
+    #[error("No node has a value on both axes. On a logarithmic one it must be above 0.")]
+    NothingToPlot,
+    #[error("Only a graph's nodes can be pinned, and only in a layout or at its file's positions.")]
+    CannotPin,
     #[error("Give the column a name.")]
     NoColumnName,
     #[error("{column} is a column of {kind}, which cannot hold “{value}”.")]

@@ -15,9 +15,9 @@ mod wording;
 mod workspace;
 
 pub use actions::{
-    Action, Contrast, Controllers, Cut, HeatSettings, Inspection, Pairs, PendingTable, PreviewStep,
-    RegionChange, Relabel, Repeatable, Setting, Setup, Studies, Study, StudyChange, ToolChange,
-    Tools, Transport, ViewChange, table,
+    Action, Arrangement, Contrast, Controllers, Cut, HeatSettings, Hop, Inspection, Pairs,
+    PendingTable, PreviewStep, RegionChange, Relabel, Repeatable, Setting, Setup, Studies, Study,
+    StudyChange, ToolChange, Tools, Transport, ViewChange, table,
 };
 pub use context::KnownFiles;
 pub use error::{ActionError, JobError};

@@ -7,6 +7,7 @@ mod keep;
 mod look;
 mod mouse;
 mod neighbours;
+mod networks;
 mod opening;
 mod recovery;
 mod rows;

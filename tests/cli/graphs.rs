@@ -98,3 +98,53 @@ fn what_is_no_sound_graph_is_refused() {
         "holds no values",
     );
 }
+
+#[test]
+fn a_flat_graph_is_rendered_as_svg_with_its_names_as_text() {
+    let folder = roads();
+    folder.put("odd.csv", "source,target\n<b>&,two\ntwo,three\n");
+    let report = folder.json("render odd.csv --directed --names --background light -o odd.svg");
+    assert_eq!(report["edges_drawn"], 2);
+    let svg = folder.get("odd.svg");
+    let part = |id: &str| {
+        let (_, rest) = svg.split_once(&format!("<g id=\"{id}\">")).unwrap();
+        rest.split_once("</g>").unwrap().0
+    };
+    let counts = [
+        ("edges", "<line"),
+        ("edges", "<polygon"),
+        ("nodes", "<circle"),
+    ];
+    assert_eq!(
+        counts.map(|(id, element)| part(id).matches(element).count()),
+        [2, 2, 3]
+    );
+    assert!(part("labels").contains(">&lt;b&gt;&amp;</text>") && !svg.contains("<b>"));
+
+    folder.succeed("render odd.csv --filter 2,2 -o hub.svg");
+    assert_eq!(folder.get("hub.svg").matches("<title>").count(), 1);
+    folder.assert_fails("render line.ply -o cloud.svg", 1, "SVG is for a flat view");
+}
+
+#[test]
+fn layout_takes_its_settings_and_refuses_wild_ones() {
+    let folder = roads();
+    let positions = |options: &str| {
+        folder.succeed(&format!("layout roads.csv -o placed.csv{options}"));
+        folder.get("placed.csv")
+    };
+    let usual = positions("");
+    for options in [
+        " --gravity 3",
+        " --spacing 2",
+        " --linlog true",
+        " --unweighted",
+    ] {
+        assert_ne!(positions(options), usual, "{options}");
+    }
+    folder.assert_fails(
+        "layout roads.csv --gravity 0 -o placed.csv",
+        2,
+        "from 0.1 to 10",
+    );
+}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nalgebra::Vector3;
-use nearwalk::compute::layout::Layout;
+use nearwalk::compute::layout::{Layout, LayoutSettings};
 use nearwalk::compute::{Device, Error, Run};
 use nearwalk::data::{Edge, Graph};
 use nearwalk::samples::Sample;
@@ -28,18 +28,24 @@ fn graph(
     Arc::new(Graph::new(node_count as usize, &edges, directed, true).unwrap())
 }
 
+fn devices() -> impl Iterator<Item = Device> {
+    [Device::Cpu]
+        .into_iter()
+        .chain(crate::support::has_cuda().then_some(Device::Cuda))
+}
+
 /// The layout that each device gives, the CPU's first.
 fn laid_out(graph: &Arc<Graph>, dim: usize, seed: u64) -> Vec<Vec<Point>> {
-    let devices = [Device::Cpu]
-        .into_iter()
-        .chain(crate::support::has_cuda().then_some(Device::Cuda));
-    devices
+    devices()
         .map(|device| laid_out_on(device, graph, dim, seed))
         .collect()
 }
 
 fn laid_out_on(device: Device, graph: &Arc<Graph>, dim: usize, seed: u64) -> Vec<Point> {
-    let mut layout = Layout::new(graph.clone(), dim, seed);
+    at_rest(device, graph, Layout::new(graph.clone(), dim, seed))
+}
+
+fn at_rest(device: Device, graph: &Graph, mut layout: Layout) -> Vec<Point> {
     layout.run_to_rest(&Run::on(device)).unwrap();
     let positions = layout.positions();
     assert_eq!(
@@ -271,5 +277,74 @@ fn a_layout_in_turns_ends_as_in_one_run() {
         let positions = layout.positions();
         let points = Vec::from_iter((0..200).map(|row| Point::from(positions.position(row))));
         assert_eq!(points, laid_out_on(device, &tree, 2, 1));
+    }
+}
+
+#[test]
+fn pinned_nodes_stay_and_stretch_a_chain_between_them() {
+    let chain = graph(12, (0..11).map(|node| (node, node + 1, 1.0)), false);
+    let pins = [(0, [-60.0, 5.0, 0.0]), (11, [60.0, 5.0, 0.0])];
+    let unsound = [(12, [0.0; 3]), (5, [f64::NAN; 3])];
+    for device in devices() {
+        let layout = Layout::new(chain.clone(), 2, 0).pinning([pins, unsound].concat());
+        let points = at_rest(device, &chain, layout);
+        for (node, pin) in pins {
+            assert!((points[node as usize] - Point::from(pin)).norm() < 1e-4);
+        }
+        assert!(points[1].x < 0.0 && points[10].x > 0.0, "{points:?}");
+    }
+}
+
+#[test]
+fn each_setting_does_what_it_says() {
+    let heavy = |a, b| if a % 3 == b % 3 { 20.0 } else { 1.0 };
+    let groups = graph(30, pairs(30).map(|(a, b)| (a, b, heavy(a, b))), false);
+    let usual = LayoutSettings::default();
+    for device in devices() {
+        let with = |settings| {
+            at_rest(
+                device,
+                &groups,
+                Layout::with_settings(groups.clone(), 2, settings),
+            )
+        };
+        let plain = with(usual);
+        let (gap, width) = gap_and_width(&plain);
+        assert_eq!(share_at_home(&plain, 3), 1.0);
+        assert!(
+            share_at_home(
+                &with(LayoutSettings {
+                    uses_weights: false,
+                    ..usual
+                }),
+                3
+            ) < 0.8
+        );
+        assert!(
+            gap_and_width(&with(LayoutSettings {
+                spacing: 4.0,
+                ..usual
+            }))
+            .0 > 1.2 * gap
+        );
+        assert!(
+            gap_and_width(&with(LayoutSettings {
+                gravity: 0.1,
+                ..usual
+            }))
+            .1 < 0.9 * width
+        );
+        let [on, off] = [true, false].map(|is_on| {
+            with(LayoutSettings {
+                lin_log: Some(is_on),
+                ..usual
+            })
+        });
+        assert_ne!(on, off);
+        with(LayoutSettings {
+            gravity: f32::NAN,
+            spacing: -1.0,
+            ..usual
+        });
     }
 }

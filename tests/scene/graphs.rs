@@ -1,6 +1,10 @@
 //! Graph layers in the explorer: their layout, their tools, and attributes from a second file.
 
-use nearwalk::scene::{Action, ColourMap, Repeatable, ToolChange, Workspace};
+use nearwalk::compute::layout::LayoutSettings;
+use nearwalk::data::Degree;
+use nearwalk::scene::{
+    Action, Arrangement, ColourMap, Plot, PlotAxis, Repeatable, ToolChange, Workspace,
+};
 use nearwalk::tools::graph::{centrality, communities, path};
 use nearwalk::tools::{Params, Tool};
 use serde_json::{Value, json};
@@ -195,4 +199,138 @@ fn a_scene_keeps_the_results_of_the_tools_on_graphs() {
         [&workspace, &reopened].map(|workspace| workspace.active_layer().unwrap());
     assert_eq!((after.results.len(), &after.results), (3, &before.results));
     assert_eq!(after.dataset.attributes, before.dataset.attributes);
+}
+
+#[test]
+fn pins_hold_through_a_new_layout_an_undo_and_a_saved_scene() {
+    let files = Files::new();
+    let (mut workspace, id) = opened(files.friends());
+    let free = positions(&workspace);
+    let pin = [70.0, -40.0, 0.0];
+    perform(
+        &mut workspace,
+        [Action::Arrange(id, Arrangement::Drag(4, pin))],
+    );
+    let dragged = positions(&workspace);
+    assert_eq!(dragged[..4], free[..4]);
+    let forces = LayoutSettings {
+        gravity: 2.0,
+        lin_log: Some(true),
+        ..LayoutSettings::default()
+    };
+    perform(
+        &mut workspace,
+        [Action::Arrange(id, Arrangement::SetForces(forces))],
+    );
+    let settled = positions(&workspace);
+    assert!(settled[4] == dragged[4] && settled[3] != dragged[3]);
+
+    save(&mut workspace, &files.path("pinned.nearwalk"));
+    let mut reopened = open(&files.path("pinned.nearwalk"));
+    let layer = reopened.active_layer().unwrap();
+    assert_eq!((layer.placement.forces, layer.pins().count()), (forces, 1));
+    let again = Action::LayOut(layer.id(), 2);
+    perform(&mut reopened, [again]);
+    assert_eq!(positions(&reopened), settled);
+
+    for (action, expected) in [
+        (Action::Undo, &dragged),
+        (Action::Undo, &free),
+        (Action::Redo, &dragged),
+    ] {
+        perform(&mut workspace, [action]);
+        assert_eq!(positions(&workspace), *expected);
+    }
+    perform(
+        &mut workspace,
+        [
+            Action::Arrange(id, Arrangement::UnpinAll),
+            Action::LayOut(id, 2),
+        ],
+    );
+    assert_eq!(positions(&workspace), free);
+}
+
+#[test]
+fn two_values_place_the_nodes_and_a_log_scale_leaves_out_zero() {
+    let files = Files::new();
+    let (mut workspace, id) = opened(files.friends());
+    let laid_out = positions(&workspace);
+    let ages = files.write(
+        "ages.csv",
+        "name,age\nada,1\nbob,10\ncleo,100\ndirk,0\nedna,1\n",
+    );
+    perform(&mut workspace, [Action::AddAttributes(id, ages)]);
+    let plot = |up: &str| {
+        let axis = |(column, is_log): (&str, _)| PlotAxis {
+            column: column.to_owned(),
+            is_log,
+        };
+        Action::Arrange(
+            id,
+            Arrangement::Plot([("degree", false), (up, true)].map(axis)),
+        )
+    };
+    perform(&mut workspace, [plot("age")]);
+    let at = |x: f64, y: f64| Some([x * Plot::SIZE[0], y * Plot::SIZE[1], 0.0]);
+    let expected = [at(1.0, 0.0), at(0.5, 0.5), at(0.5, 1.0), None, at(0.0, 0.0)];
+    assert_eq!(positions(&workspace), expected);
+
+    save(&mut workspace, &files.path("plot.nearwalk"));
+    let reopened = open(&files.path("plot.nearwalk"));
+    assert_eq!(positions(&reopened), expected);
+    assert_eq!(
+        reopened
+            .active_layer()
+            .unwrap()
+            .shown_plot()
+            .unwrap()
+            .left_out,
+        1
+    );
+
+    for refused in [
+        plot("height"),
+        Action::Arrange(id, Arrangement::Drag(0, [0.0; 3])),
+    ] {
+        assert!(workspace.try_apply(refused).is_err());
+        assert_eq!(positions(&workspace), expected);
+    }
+    perform(&mut workspace, [Action::Undo]);
+    assert_eq!(positions(&workspace), laid_out);
+}
+
+#[test]
+fn degree_counts_both_ends_of_every_edge_wherever_it_is_shown() {
+    for (kind, dead_ends) in [("Directed", 1), ("Undirected", 0)] {
+        let text = format!("source,target,weight,type\na,a,2,{kind}\na,b,3,{kind}\nc,b,4,{kind}\n");
+        let (mut workspace, id) = opened(Files::new().write("loop.csv", &text));
+        let layer = workspace.active_layer().unwrap();
+        assert_eq!(
+            Degree::Total.counts(layer.graph.as_ref().unwrap()),
+            [3, 2, 1]
+        );
+        let stats = layer.graphs.stats().unwrap();
+        assert_eq!(
+            (&stats.degree_counts[..], stats.dead_end_count),
+            (&[0, 1, 1, 1][..], dead_ends)
+        );
+
+        for (weights, name, expected) in [
+            ("none", "degree", [3.0, 2.0, 1.0]),
+            ("all", "weighted_degree", [7.0, 7.0, 4.0]),
+        ] {
+            let params = json!({ "measure": ["degree"], "weights": weights });
+            let params = Params(params.as_object().unwrap().clone());
+            let changes = [
+                ToolChange::SetParams(&centrality::TOOL, id, params),
+                ToolChange::Run(&centrality::TOOL, id),
+            ];
+            perform(&mut workspace, changes.map(Action::Tool));
+            let dataset = &workspace.active_layer().unwrap().dataset;
+            let values = &dataset.attribute(name).unwrap().values;
+            assert_eq!([0, 1, 2].map(|row| values.number(row)), expected);
+            assert_eq!(dataset.attribute("degree").is_some(), name == "degree");
+        }
+    }
 }

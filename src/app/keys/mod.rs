@@ -3,6 +3,7 @@
 mod command;
 mod entry;
 mod general;
+pub mod graph;
 pub mod rows;
 pub mod view;
 
@@ -57,6 +58,7 @@ pub fn all() -> Vec<Command> {
         &[PALETTE, HELP],
         view::ALL,
         rows::ALL,
+        graph::ALL,
     ]
     .concat()
 }

@@ -6,7 +6,8 @@ use super::command::{Command, plain};
 use crate::app::frame::FrameContext;
 use crate::app::state::Mode;
 use crate::scene::region::{Axis, Clip, Combine, Slice};
-use crate::scene::{Action, Cut, RegionChange, Side, Up, ViewChange};
+use crate::scene::{Action, Cut, RegionChange, Side, ToolChange, Up, ViewChange};
+use crate::tools::graph::path;
 
 pub const FIT: Command = plain("Fit everything", Key::F, |_, frame| {
     view(frame, ViewChange::Fit)
@@ -98,19 +99,28 @@ pub fn menu(ui: &mut Ui, frame: &mut FrameContext) {
         }
     };
     items(ui, frame, &[super::rows::TABLE, FIT, FLY, ORTHOGRAPHIC]);
-    ui.menu_button("Standard views", |ui| items(ui, frame, &SIDES));
+    let has_depth = !frame.workspace.scene.is_flat();
+    if has_depth {
+        ui.menu_button("Standard views", |ui| items(ui, frame, &SIDES));
+    }
     ui.separator();
     items(ui, frame, &[PICK, MEASURE, SECTION, CLIP, SLICE]);
     ui.menu_button("Select points", |ui| {
-        items(ui, frame, &[BOX, LASSO, ALL_IN_SIGHT, INVERT, DELETE])
+        items(
+            ui,
+            frame,
+            &[BOX, LASSO, ALL_IN_SIGHT, INVERT, super::graph::GROW, DELETE],
+        )
     });
-    ui.separator();
-    for (up, label) in [(Up::Z, "Z is up"), (Up::Y, "Y is up")] {
-        if ui
-            .radio(frame.workspace.scene.camera.up == up, label)
-            .clicked()
-        {
-            view(frame, ViewChange::SetUp(up));
+    if has_depth {
+        ui.separator();
+        for (up, label) in [(Up::Z, "Z is up"), (Up::Y, "Y is up")] {
+            if ui
+                .radio(frame.workspace.scene.camera.up == up, label)
+                .clicked()
+            {
+                view(frame, ViewChange::SetUp(up));
+            }
         }
     }
     ui.separator();
@@ -119,13 +129,17 @@ pub fn menu(ui: &mut Ui, frame: &mut FrameContext) {
     }
 }
 
-/// Takes one step back: out of a measurement, out of a mode, or else from the selected points.
+/// Takes one step back: out of a measurement, out of a mode, from the selection, or else from a path.
 pub fn escape(frame: &mut FrameContext) {
+    let scene = &frame.workspace.scene;
+    let has_selection = scene.selection.is_some() || scene.region.selection.is_some();
     let view = &mut frame.window.view;
     if view.ruler_start.is_some() {
         view.ruler_start = None;
     } else if view.mode != Mode::Pick {
         view.mode = Mode::Pick;
+    } else if let Some((layer, _)) = scene.shown_path().filter(|_| !has_selection) {
+        frame.emit(Action::Tool(ToolChange::Clear(&path::TOOL, layer)));
     } else {
         region(frame, RegionChange::Deselect);
     }

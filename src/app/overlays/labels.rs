@@ -13,7 +13,7 @@ use crate::app::paint::{plate_colour, project};
 use crate::app::{format, theme};
 use crate::render::Renderer;
 use crate::scene::region::VisibilityFilter;
-use crate::scene::{Layer, Workspace};
+use crate::scene::{Layer, Scene};
 
 /// These two bound a frame's work on a large graph.
 const MOST_PROJECTED: usize = 50_000;
@@ -46,7 +46,7 @@ pub fn shapes(
     painter: &Painter,
     view: Rect,
     covered: &[Rect],
-    workspace: &Workspace,
+    scene: &Scene,
     renderer: &Renderer,
 ) -> Shape {
     let mut names = Names {
@@ -54,13 +54,12 @@ pub fn shapes(
         placed: Vec::new(),
         shapes: Vec::new(),
     };
-    for layer in workspace
-        .scene
+    for layer in scene
         .visible_layers()
         .filter(|layer| layer.is_graph() || (layer.is_projected() && layer.is_labelled()))
     {
         if let Some(radius) = renderer.node_radii(layer.id()) {
-            place(painter, view, workspace, layer, radius, &mut names);
+            place(painter, view, scene, layer, radius, &mut names);
         }
     }
     Shape::Vec(names.shapes)
@@ -69,7 +68,7 @@ pub fn shapes(
 fn place(
     painter: &Painter,
     view: Rect,
-    workspace: &Workspace,
+    scene: &Scene,
     layer: &Layer,
     radius: impl Fn(u32) -> f32,
     Names {
@@ -78,16 +77,14 @@ fn place(
         shapes,
     }: &mut Names,
 ) {
-    let selection = workspace
-        .scene
+    let selection = scene
         .selection
         .as_ref()
         .filter(|selection| selection.layer == layer.id());
     let selected = selection
         .iter()
         .map(|selection| (selection.row, theme::colours().bright));
-    let playback = workspace
-        .scene
+    let playback = scene
         .playback
         .as_ref()
         .filter(|playback| playback.layer == layer.id());
@@ -96,30 +93,42 @@ fn place(
     let candidates = transitions.iter().flat_map(|transitions| {
         once(transitions.node).chain(transitions.branches.iter().map(|branch| branch.target))
     });
-    let path = layer.shown_path().filter(|_| playback.is_none());
+    let path = scene
+        .shown_path()
+        .filter(|&(id, _)| id == layer.id())
+        .map(|(_, rows)| rows);
     // Walkers carry their own names, and all others would bury them or a path.
     let has_route = playback.is_some() || path.is_some();
     let neighbours = selection.iter().filter(|_| !has_route);
-    let neighbours =
-        neighbours.flat_map(|selection| selection.neighbours.iter().chain(&selection.by_features));
     let near = candidates
         .chain(path.into_iter().flatten())
-        .chain(neighbours.map(|&(node, _)| node))
+        .chain(neighbours.flat_map(|selection| selection.all_neighbours()))
         .map(|node| (node, theme::colours().bright));
     let plain = if selection.is_some() {
         theme::colours().muted
     } else {
         theme::colours().text
     };
-    let rest = layer.labels.naming_order.iter().map(|&node| (node, plain));
+    // Among a graph's nodes that were selected together, only those are named.
+    let together = scene
+        .region
+        .selected_in(layer.id())
+        .filter(|_| layer.is_graph());
+    let is_meant = |node: &&u32| together.is_none_or(|rows| rows.contains(**node as usize));
+    let rest = layer
+        .labels
+        .naming_order
+        .iter()
+        .filter(is_meant)
+        .map(|&node| (node, plain));
     let rest = rest.take(if has_route { 0 } else { usize::MAX });
 
     let mut seen = HashSet::new();
-    let visibility = VisibilityFilter::of(&workspace.scene, layer);
+    let visibility = VisibilityFilter::of(scene, layer);
     let in_sight = visibility.test();
     let in_view = |(node, colour)| {
         let at = project(
-            &workspace.scene.camera,
+            &scene.camera,
             view,
             layer.position(node).and_then(|_| in_sight(node as usize))?,
         )?;

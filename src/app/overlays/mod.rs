@@ -2,10 +2,11 @@
 
 mod gaps;
 mod guides;
-mod labels;
+pub mod labels;
 pub mod legend;
 pub mod marks;
 mod pair;
+pub mod plot;
 pub mod rulers;
 pub mod section;
 mod walkers;
@@ -65,6 +66,7 @@ pub fn paint(
     let names = painter.add(Shape::Noop);
     let mut covered = controls.to_vec();
     gaps::paint(painter, view, scene);
+    covered.extend(plot::paint(painter, view, scene));
     pair::paint(painter, view, workspace);
     marks::paint(painter, view, workspace);
     // A measurement of layers that are hidden would lie across unrelated ones.
@@ -104,7 +106,7 @@ pub fn paint(
         walkers::paint(painter, view, &mut covered, scene);
         painter.set(
             names,
-            labels::shapes(painter, view, &covered, workspace, renderer),
+            labels::shapes(painter, view, &covered, scene, renderer),
         );
     }
 }

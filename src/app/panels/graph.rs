@@ -90,7 +90,7 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
             format::grouped(edges.component_count)
         ),
     );
-    widgets::fact(ui, "Dead ends", format::grouped(edges.degree_counts[0]));
+    widgets::fact(ui, "Dead ends", format::grouped(edges.dead_end_count));
     if layer.graphs.built.is_none() {
         colouring(ui, frame, layer);
     }
@@ -103,7 +103,7 @@ fn colouring(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
         Choice::new(
             Some(false),
             "Degree",
-            "The number of edges that leave each node",
+            "The number of edges at each node, in and out",
         ),
         Choice::new(
             Some(true),

@@ -10,7 +10,8 @@ use crate::app::{theme, widgets, zoom};
 const MOUSE: &[(&str, &str)] = &[
     ("Select", "Click"),
     ("Compare with a second", "Shift click"),
-    ("Orbit", "Left drag"),
+    ("Orbit, or pan a flat layout", "Left drag"),
+    ("Move and pin a node", "Drag it, in a flat layout"),
     ("Pan", "Right, middle, Shift or Ctrl drag"),
     ("Zoom at the cursor", "Wheel or pinch"),
     ("Set the pivot", "Double-click"),
@@ -51,7 +52,8 @@ pub fn show(context: &Context, frame: &mut FrameContext) {
                             group(ui, "Rows", rows(context, keys::rows::ALL));
                         });
                         column(ui, 0.27 * width, |ui| {
-                            group(ui, "View", rows(context, keys::view::ALL))
+                            group(ui, "View", rows(context, keys::view::ALL));
+                            group(ui, "Graphs", rows(context, keys::graph::ALL));
                         });
                         column(ui, 0.27 * width, |ui| {
                             group(ui, "File", rows(context, keys::FILES));

@@ -7,7 +7,7 @@ use super::names::row_title;
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{format, widgets};
-use crate::data::{Attribute, Float};
+use crate::data::{Attribute, Degree, Float};
 use crate::geo::Conversion;
 use crate::scene::{Action, Layer};
 use crate::with_rows;
@@ -30,6 +30,17 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
             frame.emit(Action::Clear);
         }
     });
+    // Once several are selected, their section has these buttons.
+    if layer.is_graph()
+        && frame
+            .workspace
+            .scene
+            .region
+            .selected_in(layer.id())
+            .is_none()
+    {
+        super::grow::show(ui, frame, layer);
+    }
     distances::colouring(ui, frame, layer);
     ui.spacing_mut().item_spacing.y = 3.0;
     if let Some(names) = &layer.dataset.names
@@ -59,12 +70,11 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
         }
     }
     if let Some(graph) = &layer.graph {
-        let name = if graph.is_directed() {
-            "out-degree"
-        } else {
-            "degree"
-        };
-        widgets::fact(ui, name, graph.neighbours(selection.row).len().to_string());
+        // Centrality may have listed them above.
+        let is_new = |kind: &&Degree| !layer.is_computed(kind.name());
+        for kind in Degree::kinds(graph).iter().filter(is_new) {
+            widgets::fact(ui, kind.name(), kind.of(graph, selection.row).to_string());
+        }
     }
     for attribute in own {
         fact(ui, layer, attribute, row);

@@ -6,7 +6,7 @@ use super::names::{listed, noun};
 use crate::app::frame::FrameContext;
 use crate::app::table::{self, Row};
 use crate::app::{format, widgets};
-use crate::data::holds_text;
+use crate::data::{Degree, holds_text};
 use crate::scene::region::Combine;
 use crate::scene::{Action, Layer, RegionChange};
 
@@ -49,7 +49,7 @@ fn list(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, rows: &[u32], part
     let headers = ["", "Name", graph.map_or("Row", |_| "Degree")];
     let pointed = table::show(ui, headers, rows.len(), ui.available_height(), |place| {
         let row = rows[place];
-        let degree = graph.map(|graph| format::grouped(graph.neighbours(row).len()));
+        let degree = graph.map(|graph| format::grouped(Degree::Total.of(graph, row)));
         Row {
             name: with_match(layer, row, part),
             value: degree.unwrap_or_else(|| layer.row_number(row).to_string()),

@@ -7,6 +7,7 @@ mod entries;
 mod features;
 mod filters;
 mod graph;
+mod grow;
 mod help;
 mod inspector;
 mod layers;

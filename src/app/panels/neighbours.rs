@@ -8,7 +8,9 @@ use crate::app::frame::FrameContext;
 use crate::app::table::{self, Row};
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, keys, theme};
-use crate::scene::draw::{DROPPED_COLOUR, FEATURE_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR};
+use crate::scene::draw::{
+    DROPPED_COLOUR, FEATURE_COLOUR, INCOMING_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR,
+};
 use crate::scene::{Action, Layer, Searcher, Selection, Setting, Space, Task};
 
 const LARGEST_K: usize = 8192;
@@ -139,9 +141,13 @@ fn find(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
 
 fn list(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, height: f32) {
     let Some((selection, _)) = frame.workspace.scene.selected() else {
+        let bottom = ui.cursor().top() + height;
+        if layer.is_graph() {
+            super::tools::first_steps(ui, frame, layer);
+        }
         return widgets::placeholder(
             ui,
-            height,
+            bottom - ui.cursor().top(),
             &format!("Click a {} to see its neighbours", noun(layer)),
         );
     };
@@ -149,6 +155,9 @@ fn list(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, height: f32) {
     let space = layer.spaces.active;
     if space == Space::Both {
         return both(ui, frame, layer, selection, bottom);
+    }
+    if layer.lists_edges() && layer.graph.as_ref().is_some_and(|it| it.is_directed()) {
+        return directed(ui, frame, layer, selection, height);
     }
     // The magnifier is placed first and painted last, so that it can mark the row hovered in the
     // table.
@@ -181,6 +190,46 @@ fn list(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, height: f32) {
     if let Some((id, rect)) = magnifier_area {
         // Its dots are pale, so it stays dark in either theme.
         theme::with(false, || magnifier::show(ui, id, rect, frame));
+    }
+}
+
+/// A table for the edges that come in and one for those that leave, each with room by its length.
+fn directed(
+    ui: &mut Ui,
+    frame: &mut FrameContext,
+    layer: &Layer,
+    selection: &Selection,
+    height: f32,
+) {
+    let lists = [
+        (
+            &selection.incoming,
+            "incoming edge",
+            "From",
+            INCOMING_COLOUR,
+        ),
+        (
+            &selection.neighbours,
+            "outgoing edge",
+            "To",
+            NEIGHBOUR_COLOUR,
+        ),
+    ];
+    let room = height - 2.0 * (theme::ROW_HEIGHT + 2.0 * ui.spacing().item_spacing.y);
+    let needs = lists.map(|(kept, ..)| table::height_of(kept.len()));
+    for (place, (kept, noun, title, colour)) in lists.into_iter().enumerate() {
+        let count = RichText::new(format::count(kept.len(), noun)).color(theme::ink(colour));
+        widgets::ends(ui, |ui| _ = ui.label(count), |_| {});
+        if !kept.is_empty() {
+            let list = List {
+                title,
+                kept,
+                dropped: &[],
+                is_edges: true,
+            };
+            let share = (room - needs[1 - place]).max(room / 2.0);
+            rows(ui, frame, layer, list, needs[place].min(share), |_, _| None);
+        }
     }
 }
 

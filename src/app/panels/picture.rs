@@ -9,13 +9,21 @@ use crate::app::theme;
 use crate::app::widgets::{self, Choice};
 
 pub fn show(context: &Context, frame: &mut FrameContext, view: Rect, limit: Limit) {
-    let Some(medium) = frame.window.picture_sheet else {
+    let Some(mut medium) = frame.window.picture_sheet else {
         return;
     };
+    let is_flat = frame.workspace.scene.is_flat();
+    if medium == Medium::Figure && !is_flat {
+        medium = Medium::Still;
+    }
     let (title, hint) = match medium {
         Medium::Still => (
             "Save a picture",
             "A PNG of all that is in view, with every point drawn.",
+        ),
+        Medium::Figure => (
+            "Save a picture",
+            "An SVG of all that is in view, with every edge drawn and names as text.",
         ),
         Medium::Animation => (
             "Save the walks as an animation",
@@ -26,6 +34,20 @@ pub fn show(context: &Context, frame: &mut FrameContext, view: Rect, limit: Limi
     let is_typing = context.text_edit_focused();
     let stays_open = widgets::sheet(context, "picture", title, 380.0, |ui| {
         let settings = &mut frame.window.picture;
+        if is_flat && medium != Medium::Animation {
+            let formats = [
+                Choice::new(Medium::Still, "PNG", "Pixels, as on screen"),
+                Choice::new(
+                    Medium::Figure,
+                    "SVG",
+                    "Shapes and text, to edit or to print at any size",
+                ),
+            ];
+            let chosen = widgets::row(ui, "Format", "What kind of file", |ui| {
+                widgets::segmented(ui, medium, &formats)
+            });
+            medium = chosen.unwrap_or(medium);
+        }
         size(ui, settings.size(medium), medium, view);
         if medium == Medium::Animation {
             let tooltip = "How long the walks take from start to end, in seconds";
@@ -66,7 +88,7 @@ fn size(ui: &mut Ui, size: &mut [u32; 2], medium: Medium, view: Rect) {
     };
     let own = Choice::new(window(1.0), "View", "The size that the view has now");
     let presets = match medium {
-        Medium::Still => vec![
+        Medium::Still | Medium::Figure => vec![
             own,
             Choice::new(
                 window(3.0),

@@ -172,6 +172,9 @@ fn points(ui: &mut Ui, frame: &mut FrameContext) {
             region(frame, RegionChange::Select(Combine::Invert, None));
         }
     });
+    if selection.is_some() {
+        super::grow::show(ui, frame, layer);
+    }
     let cuts = [
         (
             Cut::Crop,

@@ -4,13 +4,15 @@
 mod animation;
 mod canvas;
 mod offscreen;
+mod svg;
 
 use std::path::{Path, PathBuf};
 
-pub use canvas::paint_legend;
+pub use canvas::Captions;
 use eframe::egui::Vec2;
 use offscreen::OffscreenRenderer;
 use serde::{Deserialize, Serialize};
+pub use svg::NOT_FLAT;
 
 use super::format;
 use super::overlays::Overlays;
@@ -23,14 +25,17 @@ pub const SMALLEST_SIDE: u32 = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Medium {
     Still,
+    /// A still of a flat view, as SVG.
+    Figure,
     Animation,
 }
 
 impl Medium {
-    /// The first is the usual one.
+    /// The first is the usual one. The name that is given decides.
     pub fn extensions(self) -> &'static [&'static str] {
         match self {
-            Self::Still => &["png"],
+            Self::Still => &["png", "svg"],
+            Self::Figure => &["svg", "png"],
             Self::Animation => &["gif", "png", "apng"],
         }
     }
@@ -60,7 +65,7 @@ impl Default for PictureSettings {
 
 impl PictureSettings {
     pub fn size(&mut self, medium: Medium) -> &mut [u32; 2] {
-        if medium == Medium::Still {
+        if medium != Medium::Animation {
             &mut self.still_size
         } else {
             &mut self.animation_size
@@ -148,10 +153,15 @@ impl Shot {
         if !known.iter().any(|known| extension == *known) {
             return Err(format!("The name must end in .{}.", known.join(" or .")).into());
         }
+        let is_svg = extension == "svg";
+        if is_svg && !workspace.scene.is_flat() {
+            return Err(NOT_FLAT.into());
+        }
         let mut renderer = self.renderer(workspace, progress)?;
         Ok(io::write_atomically(path, |file| {
             let written = match self.medium {
-                Medium::Still => renderer
+                _ if is_svg => renderer.write_svg(file),
+                Medium::Still | Medium::Figure => renderer
                     .picture()
                     .and_then(|picture| Ok(picture.write_png(file)?)),
                 Medium::Animation => animation::write(

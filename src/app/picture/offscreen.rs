@@ -2,6 +2,8 @@
 //!
 //! It has a device of its own, so that the window's frames never queue behind a large picture.
 
+use std::io::Write;
+
 use eframe::egui::vec2;
 
 use super::Shot;
@@ -54,6 +56,18 @@ impl OffscreenRenderer {
 
     pub fn size(&self) -> [u32; 2] {
         self.viewport.size
+    }
+
+    pub fn write_svg(mut self, out: impl Write) -> Result<(), JobError> {
+        let workspace = &self.workspace;
+        let data = workspace.scene.draw_data_with(self.overlays.dimming);
+        let figure = self.renderer.figure(&data, self.viewport)?;
+        let svg = self
+            .canvas
+            .svg(figure, &self.renderer, self.viewport, |painter, view| {
+                overlays::paint(painter, view, &[], workspace, self.overlays, &self.renderer)
+            });
+        Ok(svg.write(&workspace.scene, out)?)
     }
 
     /// With every point drawn.

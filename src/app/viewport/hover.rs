@@ -5,8 +5,9 @@ use eframe::egui::{Align2, Painter, Pos2, Rect, Response, Stroke, vec2};
 use super::card;
 use crate::app::paint::{callout, project};
 use crate::app::{format, theme};
-use crate::data::Graph;
+use crate::data::{Degree, Graph};
 use crate::render::Renderer;
+use crate::scene::draw::INCOMING_COLOUR;
 use crate::scene::region::VisibilityFilter;
 use crate::scene::{ColourBy, Layer, LayerId, Scene, spread_rows};
 
@@ -14,8 +15,6 @@ use crate::scene::{ColourBy, Layer, LayerId, Scene, spread_rows};
 const MOST_LIT: usize = 2000;
 /// Beyond this many, lit edges thin out and their ends get no rings.
 const FEW_LIT: usize = 64;
-/// Edges that come in are warm, to tell them from those that leave.
-const INCOMING: [u8; 3] = [255, 170, 120];
 
 #[derive(Default)]
 pub struct Hover {
@@ -99,7 +98,7 @@ impl Hover {
             .sqrt()
             .min(1.0);
         for (ends, colour) in [
-            (&hovered.sources[..], theme::ink(INCOMING)),
+            (&hovered.sources[..], theme::ink(INCOMING_COLOUR)),
             (targets, theme::colours().bright),
         ] {
             let stroke = Stroke::new(0.8 + 0.9 * strength, colour.gamma_multiply(strength));
@@ -146,7 +145,10 @@ impl Hovered {
                 format::grouped(leaving)
             )
         } else {
-            format::count(leaving, "edge")
+            format!(
+                "degree {}",
+                format::grouped(Degree::Total.of(graph, self.row))
+            )
         };
         if let ColourBy::Attribute(name) = &layer.appearance.colour_by {
             let value = layer
@@ -167,7 +169,5 @@ fn sources_of(graph: &Graph, node: u32) -> Vec<u32> {
     if !graph.is_directed() {
         return Vec::new();
     }
-    (0..graph.node_count() as u32)
-        .filter(|&other| graph.neighbours(other).binary_search(&node).is_ok())
-        .collect()
+    graph.arcs_into(node).map(|(source, _)| source).collect()
 }

@@ -74,7 +74,7 @@ fn hint(state: &ViewState) -> Option<&'static str> {
     match state.mode {
         Mode::Pick => None,
         Mode::Box | Mode::Lasso => {
-            Some("Drag round points. Shift adds, Ctrl subtracts, right drag orbits")
+            Some("Drag round points. Shift adds, Ctrl subtracts, right drag moves the view")
         }
         Mode::Measure if state.ruler_start.is_some() => Some("Click the point to measure to"),
         Mode::Measure => Some("Click the point to measure from"),

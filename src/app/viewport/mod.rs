@@ -2,6 +2,7 @@
 
 mod card;
 mod clip_box;
+mod drag;
 mod hover;
 mod invitation;
 mod lasso;
@@ -39,6 +40,7 @@ pub struct Viewport {
     statistics: RenderStats,
     hover: hover::Hover,
     lasso: lasso::Lasso,
+    drag: drag::NodeDrag,
     /// From the first end of a measurement to the point under the pointer.
     loose_ruler: Option<Ruler>,
     /// The renderer's panic that has been reported, while it lasts.
@@ -62,6 +64,7 @@ impl Viewport {
             hover: hover::Hover::default(),
             lasso: lasso::Lasso::default(),
             loose_ruler: None,
+            drag: drag::NodeDrag::default(),
             reported_panic: None,
         }
     }
@@ -110,9 +113,15 @@ impl Viewport {
             Mode::Section => section::click(&response, state, scene, pick),
             _ => mouse::click(&response, state, pick),
         });
-        frame
-            .actions
-            .extend(mouse::steer(&response, state.mode, scene.camera));
+        frame.actions.extend(
+            self.drag
+                .follow(&response, state.mode, scene, &self.renderer),
+        );
+        if !self.drag.is_held() {
+            frame
+                .actions
+                .extend(mouse::steer(&response, state.mode, scene));
+        }
         self.loose_ruler = state.ruler_start.map(|from| Ruler {
             from,
             to: pick().map_or(from, |pick| pick.position),
@@ -161,6 +170,7 @@ impl Viewport {
         if let Some(clip) = scene.region.clip {
             clip_box::paint(painter, rect, &scene.camera, clip, state.mode == Mode::Clip);
         }
+        drag::paint_pins(painter, rect, scene);
         overlays::paint(
             painter,
             rect,

@@ -6,7 +6,7 @@ use crate::app::state::{Mode, ViewState};
 use crate::app::widgets;
 use crate::render::Pick;
 use crate::scene::region::Ruler;
-use crate::scene::{Action, Camera, RegionChange, ViewChange};
+use crate::scene::{Action, RegionChange, Scene, ViewChange};
 
 /// Scrolling this many points doubles the magnification.
 const SCROLL_TO_DOUBLE: f32 = 160.0;
@@ -46,7 +46,8 @@ pub fn click(
     None
 }
 
-pub fn steer(response: &Response, mode: Mode, before: Camera) -> Option<Action> {
+pub fn steer(response: &Response, mode: Mode, scene: &Scene) -> Option<Action> {
+    let before = scene.camera;
     let context = &response.ctx;
     let size = response.rect.size().into();
     let cursor = response.interact_pointer_pos().or(response.hover_pos())? - response.rect.min;
@@ -67,7 +68,11 @@ pub fn steer(response: &Response, mode: Mode, before: Camera) -> Option<Action> 
     };
     let delta = response.drag_delta();
     if is_steering && delta != Vec2::ZERO {
-        if response.dragged_by(orbit_button)
+        if scene.is_flat() {
+            // A saved scene may have it tilted.
+            camera.top_view();
+            camera.pan(delta.into(), size);
+        } else if response.dragged_by(orbit_button)
             && !(modifiers.shift || modifiers.ctrl || modifiers.command)
         {
             camera.orbit(delta.into(), size);

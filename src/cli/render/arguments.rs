@@ -7,19 +7,20 @@ use clap::{Args, value_parser};
 use super::values::{Axis, Background, View, colour_map, factor, limits, numbers, picture_size};
 use crate::scene::ColourMap;
 
-/// Draw files to a PNG picture, with no window
+/// Draw files to a PNG or SVG picture, with no window
 ///
 /// Each file is a layer, and all share one frame of reference. A graph without positions is laid
 /// out. A scene is drawn as it was saved, and options then apply to its active layer.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  nearwalk render scan.ply -o scan.png\n  \
     nearwalk render scan.ply --select 4821 -k 16 --zoom 20 -o neighbours.png\n  \
+    nearwalk render lesmis.gexf --names --background light -o figure.svg\n  \
     nearwalk render before.ply after.ply --view top --colour-by height --size 3840x2160 -o plan.png")]
 pub struct Arguments {
     /// The clouds and graphs to draw, or one scene
     #[arg(value_name = "FILE", required = true)]
     pub(super) files: Vec<PathBuf>,
-    /// The .png file to write
+    /// The .png file to write, or .svg for a flat graph
     #[arg(short, long, value_name = "OUT")]
     pub(super) output: PathBuf,
     /// Mark this row of the first file and its neighbours: the nearest points, or the nodes that it
@@ -63,6 +64,9 @@ pub struct Arguments {
     /// Leave out the legend of the first file's colours
     #[arg(long)]
     pub(super) no_legend: bool,
+    /// Write the names of a graph's nodes where they fit, the best connected first
+    #[arg(long)]
+    pub(super) names: bool,
     /// What to draw on
     #[arg(long, value_enum, default_value_t = Background::Dark)]
     pub(super) background: Background,

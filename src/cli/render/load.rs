@@ -58,6 +58,9 @@ fn open_files(arguments: &Arguments, context: &Context) -> Result<Scene> {
     for (path, measured) in files.iter().zip(measured) {
         let mut layer = Layer::new(path.display().to_string(), measured.dataset);
         layer.frame.conversion = measured.conversion;
+        if arguments.names {
+            layer.labels = scene::labels_of(&layer);
+        }
         prepare(arguments, &mut layer, path, context)?;
         scene.add(layer);
     }
@@ -217,25 +220,17 @@ fn selection(
             ));
         }
     };
-    let neighbours = match layer.graph.as_ref().filter(|_| layer.is_graph()) {
-        Some(graph) => graph
-            .neighbours(row)
-            .iter()
-            .map(|&node| (node, 1.0))
-            .collect(),
+    let mut selection = Selection::new(layer.id(), row);
+    match layer.graph.as_ref().filter(|_| layer.is_graph()) {
+        Some(graph) => selection.follow_edges(graph),
         None => {
             let index = Index::new(layer.dataset.searchable(points.clone()));
-            context
-                .watch(|run| index.knn(Queries::Rows(&[row]), k_among(arguments, points), run))?
-                .value
-                .of(0)
-                .collect()
+            let k = k_among(arguments, points);
+            let found = context.watch(|run| index.knn(Queries::Rows(&[row]), k, run))?;
+            selection.neighbours = found.value.of(0).collect();
         }
-    };
-    Ok(Selection {
-        neighbours,
-        ..Selection::new(layer.id(), row)
-    })
+    }
+    Ok(selection)
 }
 
 /// Lists are padded to k, so one beyond the cloud's size would only take memory.

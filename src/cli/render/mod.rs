@@ -28,13 +28,16 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         size,
         ..
     } = arguments;
-    if !output
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
-    {
+    let ends_in = |wanted| {
+        output
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case(wanted))
+    };
+    let is_svg = ends_in("svg");
+    if !is_svg && !ends_in("png") {
         return Err(Error::unsuitable(
             output,
-            "pictures are written as PNG, so the name must end in .png",
+            "pictures are written as PNG or SVG, so the name must end in .png or .svg",
         ));
     }
     Output::check_place(
@@ -54,19 +57,42 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         size: *size,
         pixels_per_point: (size[0].min(size[1]) as f32 / WINDOW_HEIGHT).max(1.0),
     };
-    let data = scene.draw_data();
-    renderer.render_whole(&data, viewport)?;
-    if !arguments.no_legend {
-        app::paint_legend(&renderer, viewport, &scene.layers[subject]);
-    }
-    let picture = renderer.picture(&data, viewport)?;
-    context
-        .watch(|run| run.progress.check())
-        .map_err(compute::Error::from)?;
-    io::write_atomically(output, |file| picture.write_png(file))?;
+    let captions = app::Captions {
+        scene: &scene,
+        legend: (!arguments.no_legend).then(|| &scene.layers[subject]),
+        names: arguments.names,
+    };
+    let check = || {
+        context
+            .watch(|run| run.progress.check())
+            .map_err(compute::Error::from)
+    };
+    let frame = if is_svg {
+        if !scene.is_flat() {
+            return Err(Error::unsuitable(
+                output,
+                app::NOT_FLAT.trim_end_matches('.'),
+            ));
+        }
+        let svg = captions.svg(&mut renderer, viewport)?;
+        check()?;
+        io::write_atomically(output, |file| svg.write(&scene, file))?;
+        Frame {
+            edges_drawn: svg.figure.edge_count as u64,
+            ..renderer.frame()
+        }
+    } else {
+        let data = scene.draw_data();
+        renderer.render_whole(&data, viewport)?;
+        captions.paint(&renderer, viewport);
+        let picture = renderer.picture(&data, viewport)?;
+        check()?;
+        io::write_atomically(output, |file| picture.write_png(file))?;
+        renderer.frame()
+    };
 
     let key = colour_key(&renderer, &scene.layers[subject]);
-    report(renderer.frame(), &key, output, *size, context)
+    report(frame, &key, output, *size, context)
 }
 
 /// A layer's categories with their colours, for those who make a legend of their own.

@@ -5,7 +5,7 @@
 //! recovers while it keeps its course.
 
 use super::Vector;
-use super::forces::{FIRST_SPEED, Force, Forces, LEAST_WORK, MOMENTUM};
+use super::forces::{Force, Forces, LEAST_WORK, MOMENTUM, first_speed};
 use super::levels::Level;
 use super::tree::{Body, Tree};
 use crate::data::parallel;
@@ -26,10 +26,10 @@ pub struct Simulation {
 
 impl Simulation {
     /// The nodes start at rest.
-    pub fn new(level: &Level) -> Self {
-        let motion = Motion {
+    pub fn new(level: &Level, held: &[u32]) -> Self {
+        let motion = |node| Motion {
             velocity: Vector::zeros(),
-            speed: FIRST_SPEED,
+            speed: first_speed(node, held),
         };
         let body = |node: usize| Body {
             position: Vector::zeros(),
@@ -37,7 +37,7 @@ impl Simulation {
             node: node as u32,
         };
         Self {
-            motions: vec![motion; level.len()],
+            motions: parallel::collect(level.len(), motion),
             bodies: parallel::collect(level.len(), body),
         }
     }

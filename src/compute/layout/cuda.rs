@@ -1,7 +1,7 @@
 //! The layout's steps on CUDA; see `kernels/layout/layout.cu`.
 
 use super::Vector;
-use super::forces::{FIRST_SPEED, Forces, LEAST_WORK, MOMENTUM};
+use super::forces::{Forces, LEAST_WORK, MOMENTUM, first_speed};
 use super::levels::Level;
 use super::tree::{COINCIDENT, FAR, LEAF_SIZE, MAX_CROWDING};
 use crate::compute::cuda::abi::{Arg, CellTree, Constants};
@@ -45,6 +45,7 @@ impl Simulation {
         gpu: &'static Gpu,
         level: &Level,
         positions: &[Vector],
+        held: &[u32],
         dim: usize,
         timings: &mut Timings,
     ) -> Result<Self> {
@@ -65,7 +66,9 @@ impl Simulation {
                 kernels,
                 primitives,
                 bodies: gpu.upload(&parallel::collect(count, body))?,
-                motions: gpu.upload(&parallel::collect(count, |_| [0.0, 0.0, 0.0, FIRST_SPEED]))?,
+                motions: gpu.upload(&parallel::collect(count, |node| {
+                    [0.0, 0.0, 0.0, first_speed(node, held)]
+                }))?,
                 offsets: gpu.upload(&level.springs.offsets)?,
                 springs: gpu.upload(bytemuck::cast_slice(&level.springs.ends))?,
                 level_sizes,

@@ -7,11 +7,11 @@
 
 use std::sync::Arc;
 
-use super::Vector;
 use super::levels::Level;
+use super::{LayoutSettings, Vector};
 
 pub const MOMENTUM: f32 = 0.9;
-pub const FIRST_SPEED: f32 = 0.1;
+const FIRST_SPEED: f32 = 0.1;
 /// Keeps the tension finite where all springs have no length.
 pub const LEAST_WORK: f64 = 1e-9;
 
@@ -40,17 +40,41 @@ pub struct Forces {
     pub load: f64,
 }
 
+/// What decides the forces at every level.
+#[derive(Clone, Copy)]
+pub struct Model {
+    pub dim: usize,
+    /// The graph's [`tangle`], unless the settings give one.
+    pub tangle: f32,
+    pub settings: LayoutSettings,
+}
+
 impl Forces {
-    /// `tangle` is the graph's.
-    pub fn of(level: &Level, tangle: f32) -> Self {
+    pub fn of(
+        level: &Level,
+        Model {
+            tangle, settings, ..
+        }: Model,
+    ) -> Self {
         let spacing = SPACING / (level.len() as f32).sqrt();
         let [plain, tangled] = SPRINGS_SHARES;
-        let share = plain + (tangled - plain) * tangle;
+        let usual = plain + (tangled - plain) * tangle;
+        // The setting scales gravity's share against the springs'.
+        let share = usual / (1.0 + (1.0 - usual) * (settings.gravity - 1.0));
         Self {
-            spacing,
+            spacing: spacing * settings.spacing,
             elastic_limit: spacing.powf(tangle),
             load: 2.0 * f64::from(share) * level.joined_pairs,
         }
+    }
+}
+
+/// A node's speed only ever changes by a factor, unless it overshoots. So one that starts with none
+/// never moves, which is how both devices hold it.
+pub fn first_speed(node: usize, held: &[u32]) -> f32 {
+    match held.binary_search(&(node as u32)) {
+        Ok(_) => 0.0,
+        Err(_) => FIRST_SPEED,
     }
 }
 

@@ -6,22 +6,26 @@
 //!
 //! Every graph gets finite positions. Direction and self-loops are ignored, weights count relative
 //! to one another, and an edge whose weight is not a positive number pulls weakly. The result
-//! depends on the graph, the dimension and the seed, and not on the thread count. CUDA gives a
+//! depends on the graph, the dimension, the settings and the pins, and not on the thread count. CUDA gives a
 //! layout as good as the CPU's, but not the same one.
 
 mod cpu;
 mod cuda;
 mod forces;
 mod levels;
+mod settings;
 mod springs;
 mod stage;
 mod start;
 mod tree;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(super) use cuda::program;
+use forces::Model;
 use levels::Level;
+pub use settings::LayoutSettings;
 use stage::Stage;
 
 use super::{Backend, Phase, Result, Run, Timings};
@@ -37,11 +41,10 @@ const ROOM: f32 = 10.0;
 /// A layout in the making. Step it to show it moving, or run it to rest at once.
 pub struct Layout {
     graph: Arc<Graph>,
-    dim: usize,
-    seed: u64,
+    model: Model,
+    pins: BTreeMap<u32, [f64; 3]>,
     /// Those that are finer than the stage's, with the graph itself first.
     levels: Vec<Arc<Level>>,
-    tangle: f32,
     /// Absent until the first step.
     stage: Option<Stage>,
     steps: u32,
@@ -58,20 +61,46 @@ impl Layout {
     /// # Panics
     /// If `dim` is neither 2 nor 3.
     pub fn new(graph: Arc<Graph>, dim: usize, seed: u64) -> Self {
+        Self::with_settings(
+            graph,
+            dim,
+            LayoutSettings {
+                seed,
+                ..LayoutSettings::default()
+            },
+        )
+    }
+
+    /// As [`Self::new`], with every setting.
+    pub fn with_settings(graph: Arc<Graph>, dim: usize, settings: LayoutSettings) -> Self {
         assert!(
             matches!(dim, 2 | 3),
             "a layout has 2 or 3 dimensions, not {dim}"
         );
         Self {
             graph,
-            dim,
-            seed,
+            model: Model {
+                dim,
+                tangle: 0.0,
+                settings: settings.clamped(),
+            },
+            pins: BTreeMap::new(),
             levels: Vec::new(),
-            tangle: 0.0,
             stage: None,
             steps: 0,
             work: 0,
         }
+    }
+
+    /// Holds some nodes at these positions, in the units of [`Self::positions`], while the others
+    /// settle round them. A pin that names no node or is not finite is ignored.
+    pub fn pinning(mut self, pins: impl IntoIterator<Item = (u32, [f64; 3])>) -> Self {
+        let count = self.graph.node_count();
+        let is_sound = |&(node, position): &(u32, [f64; 3])| {
+            (node as usize) < count && position.iter().all(|&value| (value as f32).is_finite())
+        };
+        self.pins = pins.into_iter().filter(is_sound).collect();
+        self
     }
 
     /// Moves every node once, unless the layout is at rest.
@@ -114,9 +143,15 @@ impl Layout {
     /// Coarsens the graph, and lays out the levels that are too small to watch.
     fn start(&mut self, run: &Run) -> Result<()> {
         run.progress.begin("Coarsening the graph", 0);
-        let mut levels = levels::coarsen(&self.graph, self.seed, &run.progress)?;
-        self.tangle = forces::tangle(&levels, self.dim);
-        let coarser = start::positions(&mut levels, self.dim, self.tangle, &run.progress)?;
+        let Model { dim, settings, .. } = self.model;
+        let drops_weights = !settings.uses_weights && self.graph.weights().is_some();
+        let unweighted = drops_weights.then(|| self.graph.without_weights());
+        let graph = unweighted.as_ref().unwrap_or(&self.graph);
+        let mut levels = levels::coarsen(graph, settings.seed, &run.progress)?;
+        self.model.tangle = settings
+            .lin_log
+            .map_or_else(|| forces::tangle(&levels, dim), f32::from);
+        let coarser = start::positions(&mut levels, self.model, &run.progress)?;
         self.levels = levels;
         self.refine(&coarser);
         self.work = self.work_left();
@@ -126,9 +161,24 @@ impl Layout {
     /// Moves on to the next finer level.
     fn refine(&mut self, coarser: &[Vector]) {
         self.stage = self.levels.pop().map(|level| {
-            let start = level.start(coarser, self.dim, 0);
-            Stage::new(level, start, self.dim, self.tangle)
+            let start = level.start(coarser, self.model.dim, 0);
+            Stage::new(level, start, self.model)
         });
+        // A coarser level has no place for one node.
+        let scale = self.scale();
+        if let Some(stage) = self.stage.as_mut().filter(|_| self.levels.is_empty()) {
+            stage.held = self.pins.keys().copied().collect();
+            for (&node, pin) in &self.pins {
+                let depth = if self.model.dim == 3 { pin[2] } else { 0.0 };
+                stage.positions[node as usize] =
+                    Vector::new(pin[0] as f32, pin[1] as f32, depth as f32) / scale;
+            }
+        }
+    }
+
+    /// From the units of the forces to those of the result.
+    fn scale(&self) -> f32 {
+        ROOM * (self.graph.node_count() as f32).sqrt()
     }
 
     fn work_left(&self) -> u64 {
@@ -159,9 +209,9 @@ impl Layout {
         // While a coarse level moves, the nodes are shown where they would start from it.
         let finer = self.levels.iter().rev();
         let positions = finer.fold(stage.positions.clone(), |coarser, level| {
-            level.start(&coarser, self.dim, 0)
+            level.start(&coarser, self.model.dim, 0)
         });
-        let scale = ROOM * (count as f32).sqrt();
+        let scale = self.scale();
         let value = |place: usize| positions[place / 3][place % 3] * scale;
         Matrix::new(parallel::collect(3 * count, value), 3)
     }

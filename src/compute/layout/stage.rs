@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::forces::Forces;
+use super::forces::{Forces, Model};
 use super::levels::Level;
 use super::{SMALL_LEVEL, Vector, cpu, cuda};
 use crate::compute::{Phase, Result, Run, Timed};
@@ -19,6 +19,8 @@ pub struct Stage {
     forces: Forces,
     dim: usize,
     pub positions: Vec<Vector>,
+    /// The nodes that stay where they are, in ascending order.
+    pub held: Vec<u32>,
     steps: u32,
     /// The device that took the last step also has the nodes' speeds.
     on_cpu: Option<cpu::Simulation>,
@@ -26,12 +28,13 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(level: Arc<Level>, positions: Vec<Vector>, dim: usize, tangle: f32) -> Self {
+    pub fn new(level: Arc<Level>, positions: Vec<Vector>, model: Model) -> Self {
         Self {
             positions,
-            forces: Forces::of(&level, tangle),
+            forces: Forces::of(&level, model),
             level,
-            dim,
+            dim: model.dim,
+            held: Vec::new(),
             steps: 0,
             on_cpu: None,
             on_gpu: None,
@@ -66,7 +69,8 @@ impl Stage {
             if is_small { 0.0 } else { core_seconds },
             |timings| {
                 timings.measure(Phase::Query, || {
-                    let mut simulation = on_cpu.unwrap_or_else(|| cpu::Simulation::new(level));
+                    let mut simulation =
+                        on_cpu.unwrap_or_else(|| cpu::Simulation::new(level, &self.held));
                     let mut positions = self.positions.clone();
                     let steps = self.take_steps(progress, goes_on, &mut |limit| {
                         simulation.step(level, self.forces, &mut positions, limit);
@@ -78,7 +82,14 @@ impl Stage {
             |gpu, timings| {
                 let simulation = match on_gpu {
                     Some(simulation) => simulation,
-                    None => cuda::Simulation::new(gpu, level, &self.positions, self.dim, timings)?,
+                    None => cuda::Simulation::new(
+                        gpu,
+                        level,
+                        &self.positions,
+                        &self.held,
+                        self.dim,
+                        timings,
+                    )?,
                 };
                 let steps = gpu.measure(timings, Phase::Query, || {
                     self.take_steps(progress, goes_on, &mut |limit| {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::forces::Model;
 use super::levels::Level;
 use super::stage::Stage;
 use super::{SMALL_LEVEL, Vector};
@@ -16,8 +17,7 @@ const TRIALS: u64 = 4;
 /// Takes those levels away, but never the first, and gives the positions of the finest of them.
 pub fn positions(
     levels: &mut Vec<Arc<Level>>,
-    dim: usize,
-    tangle: f32,
+    model: Model,
     progress: &Progress,
 ) -> Result<Vec<Vector>> {
     let run = Run {
@@ -26,8 +26,8 @@ pub fn positions(
     };
     let lay_out = |levels: &[Arc<Level>], mut positions: Vec<Vector>, trial| -> Result<_> {
         for level in levels.iter().rev() {
-            let start = level.start(&positions, dim, trial);
-            let mut stage = Stage::new(Arc::clone(level), start, dim, tangle);
+            let start = level.start(&positions, model.dim, trial);
+            let mut stage = Stage::new(Arc::clone(level), start, model);
             stage.step_while(&run, 0.0, &|_| true)?;
             positions = stage.positions;
         }

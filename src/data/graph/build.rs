@@ -84,6 +84,7 @@ pub fn build<W: Weight>(
         targets,
         weights: weighted.then_some(weights),
         directed,
+        in_degrees: Default::default(),
     };
     Ok((graph, merges))
 }

@@ -60,6 +60,7 @@ pub struct Graph {
     targets: Vec<u32>,
     weights: Option<Vec<f64>>,
     directed: bool,
+    in_degrees: degree::InDegrees,
 }
 
 impl Graph {
@@ -128,6 +129,7 @@ impl Graph {
             targets,
             weights: None,
             directed,
+            in_degrees: Default::default(),
         }
     }
 
@@ -186,6 +188,22 @@ impl Graph {
     #[inline]
     pub fn weight(&self, arc: usize) -> f64 {
         self.weights.as_ref().map_or(1.0, |weights| weights[arc])
+    }
+
+    /// The arcs that lead to a node, as their sources and their positions in [`Self::targets`]. It
+    /// looks into every node's row.
+    pub fn arcs_into(&self, node: u32) -> impl Iterator<Item = (u32, usize)> {
+        (0..self.node_count() as u32).flat_map(move |source| {
+            self.arcs_between(source, node)
+                .map(move |arc| (source, arc))
+        })
+    }
+
+    fn arcs_between(&self, source: u32, target: u32) -> Range<usize> {
+        let (row, start) = (self.neighbours(source), self.arcs_of(source).start);
+        let first = row.partition_point(|&other| other < target);
+        let count = row[first..].iter().take_while(|&&other| other == target);
+        start + first..start + first + count.count()
     }
 
     /// The node that each arc leaves.

@@ -2,6 +2,8 @@
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
+    #[error("an SVG holds at most {0} nodes and edges. Filter them, zoom in, or save a PNG")]
+    FigureSize(usize),
     #[error(
         "no graphics adapter was found ({0}); install a Vulkan driver, such as Debian's mesa-vulkan-drivers, \
          which needs no GPU"

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::ColourMap;
-use crate::data::{Graph, Lists, Matrix, Values};
+use crate::data::{Degree, Graph, Lists, Matrix, Values};
 
 /// A value for each row. Two fields are equal if they are made from the very same data.
 #[derive(Clone)]
@@ -56,7 +56,7 @@ impl ScalarField {
     pub fn number(&self, row: usize) -> f64 {
         0.0 + match self {
             Self::Coordinate(positions, axis) => positions.position(row)[*axis],
-            Self::Degree(graph) => graph.arcs_of(row as u32).len() as f64,
+            Self::Degree(graph) => Degree::Total.of(graph, row as u32) as f64,
             Self::Column(values) => values.number(row),
         }
     }

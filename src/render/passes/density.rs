@@ -15,9 +15,17 @@ use crate::render::prepare::layers::PreparedLayer;
 /// in for them all, which also spares a weak adapter most of its pixels.
 const MIN_ALPHA: f32 = 0.015;
 /// Among edges fainter than this, arrows would only add to the crowd.
-const FAINTEST_WITH_ARROWS: f32 = 0.08;
+pub const FAINTEST_WITH_ARROWS: f32 = 0.08;
 /// What is left of the edges while some nodes are selected.
-const BEHIND_SELECTED_NODES: f32 = 0.35;
+const BEHIND_SELECTED_NODES: f32 = 0.25;
+
+/// Edges step back behind selected nodes, even where there is room for their `own` opacity to pass 1.
+pub fn edge_opacity(layer: &PreparedLayer, own: f32) -> f32 {
+    match layer.selection_mask {
+        Some(_) => own.min(1.0) * BEHIND_SELECTED_NODES,
+        None => own,
+    }
+}
 
 pub struct DensityPasses {
     lines: Pipeline,
@@ -88,10 +96,7 @@ impl DensityPasses {
         );
         for (layer, edges) in graphs {
             let count = edges.count_for(share);
-            let mut opacity = edges.opacity(share, context.projection);
-            if layer.selection_mask.is_some() {
-                opacity *= BEHIND_SELECTED_NODES;
-            }
+            let opacity = edge_opacity(layer, edges.opacity(share, context.projection));
             let sizing = layer.sizing(context.projection);
             let style = StrokeBatch {
                 opacity,

@@ -7,6 +7,7 @@ mod points;
 pub mod strokes;
 
 use self::density::DensityPasses;
+pub(super) use self::density::{FAINTEST_WITH_ARROWS, edge_opacity};
 use self::dimming::DimmingPass;
 use self::faces::FacePass;
 use self::points::PointPasses;

@@ -6,7 +6,7 @@ pub mod by_address;
 mod cache;
 pub mod chunks;
 pub mod draw_list;
-mod edge_style;
+pub mod edge_style;
 pub mod edges;
 pub mod geometry;
 pub mod layers;

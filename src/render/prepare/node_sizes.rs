@@ -1,7 +1,7 @@
 //! The size of each node against the others. Its area grows with a value, such as its degree.
 
 use super::by_address::ByAddress;
-use crate::data::{Graph, Values};
+use crate::data::{Degree, Graph, Values};
 
 /// The sizes of the nodes with the least value and with the greatest.
 const SIZES: [f32; 2] = [0.55, 2.0];
@@ -20,7 +20,10 @@ pub enum NodeSizes {
 impl NodeSizes {
     pub fn measure(&self, count: usize) -> Vec<f32> {
         let (values, least_top): (Vec<_>, _) = match self {
-            Self::Degree(graph) => (degrees(graph), LEAST_HUB),
+            Self::Degree(graph) => {
+                let degrees = Degree::Total.counts(graph).into_iter();
+                (degrees.map(f64::from).collect(), LEAST_HUB)
+            }
             Self::Column(values) => ((0..count).map(|row| values.number(row)).collect(), f64::MIN),
             Self::Uniform => return vec![1.0; count],
         };
@@ -44,17 +47,4 @@ impl NodeSizes {
         let excess = (sizes.iter().sum::<f32>() / count as f32 / LARGEST_MEAN).max(1.0);
         sizes.into_iter().map(|size| size / excess).collect()
     }
-}
-
-/// Edges in as well as out, since a node that many point to is a hub too.
-fn degrees(graph: &Graph) -> Vec<f64> {
-    let mut degrees: Vec<_> = (0..graph.node_count() as u32)
-        .map(|node| graph.arcs_of(node).len() as f64)
-        .collect();
-    if graph.is_directed() {
-        for &target in graph.targets() {
-            degrees[target as usize] += 1.0;
-        }
-    }
-    degrees
 }

@@ -1,5 +1,6 @@
 //! The renderer, and what it keeps from one frame to the next.
 
+pub mod figure;
 mod frame_budget;
 mod pick;
 mod picture;

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use super::relabel::{Relabel, relabel, set_attributes};
 use super::table::TableChange;
 use super::{
-    Controllers, PreviewStep, RegionChange, Setting, StudyChange, ToolChange, Transport,
-    ViewChange, assign, attributes, export, features, find, graph, layers, layout, open, preview,
-    sample, section, selection, settings, stream, system, tiles, train, view, walks,
+    Arrangement, Controllers, PreviewStep, RegionChange, Setting, StudyChange, ToolChange,
+    Transport, ViewChange, assign, attributes, export, features, find, graph, layers, layout, open,
+    preview, sample, section, selection, settings, stream, system, tiles, train, view, walks,
 };
 use crate::data::{Attribute, Dataset};
 use crate::io::Subject;
@@ -63,6 +63,7 @@ pub enum Action {
     /// Pauses a layout, or resumes it.
     PauseLayout(LayerId, bool),
     UseFilePositions(LayerId),
+    Arrange(LayerId, Arrangement),
     /// Reads attributes for a layer's rows from a table.
     AddAttributes(LayerId, PathBuf),
     ColourByDeadEnds(LayerId),
@@ -164,6 +165,7 @@ impl Controllers {
             Action::Project(layer, projection, dim) => layout::project(cx, layer, projection, dim)?,
             Action::SetUmap(layer, changed) => layout::set_umap(cx, layer, changed)?,
             Action::PauseLayout(layer, paused) => self.layouts.set_paused(cx, layer, paused)?,
+            Action::Arrange(layer, change) => layout::arrange(cx, layer, change)?,
             Action::UseFilePositions(layer) => layout::use_file_positions(cx, layer)?,
             Action::ShowEmbedding(layer, true) => self.layouts.show_embedding(cx, layer)?,
             Action::ShowEmbedding(layer, false) => layout::hide_embedding(cx, layer)?,

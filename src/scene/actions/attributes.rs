@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::data::{Progress, Values};
+use crate::data::{Degree, Progress, Values};
 use crate::io;
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
 use crate::scene::model::roles::DEAD_END;
-use crate::scene::model::{LayerId, degrees, file_name};
+use crate::scene::model::{LayerId, file_name};
 use crate::scene::wording;
 
 pub fn add(cx: &mut Context, id: LayerId, path: PathBuf) -> Result {
@@ -52,7 +52,10 @@ pub fn colour_by_dead_ends(cx: &mut Context, id: LayerId) -> Result {
         .clone()
         .ok_or(ActionError::NoGraph)?;
     let answer = |degree| if degree == 0 { "yes" } else { "no" }.to_owned();
-    let find = move |_: &Progress| Ok(Values::Text(degrees(&graph).map(answer).collect()));
+    let find = move |_: &Progress| {
+        let leaving = Degree::Out.counts(&graph).into_iter();
+        Ok(Values::Text(leaving.map(answer).collect()))
+    };
     cx.request(
         Task::DeadEnds(id),
         "Finding dead ends",

@@ -8,12 +8,12 @@ use super::walks::WalkPlayer;
 use crate::compute::Run;
 use crate::compute::search::Queries;
 use crate::compute::walk::Plan;
-use crate::data::{Attribute, Dataset, Progress};
+use crate::data::{Attribute, Dataset, Degree, Progress};
 use crate::io::{self, Output, Searched, Subject, WalkWriter};
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, JobError, Result};
 use crate::scene::jobs::Task;
-use crate::scene::model::{Layer, Notice, Scene, degrees, file_name};
+use crate::scene::model::{Layer, Notice, Scene, file_name};
 
 type Writer = Box<dyn FnOnce(&Output, &Progress) -> Result<(), JobError> + Send>;
 
@@ -30,7 +30,7 @@ impl Layer {
         if let Some(graph) = self.graph.clone().filter(|_| self.graphs.built.is_some()) {
             dataset.set_attribute(Attribute::new(
                 dataset.free_name("degree"),
-                Vec::from_iter(degrees(&graph)),
+                Degree::Total.counts(&graph),
             ));
             dataset.replace_graph(graph);
         }

@@ -229,7 +229,10 @@ impl SearchPlan {
             measurement: None,
         };
         if let Some(graph) = self.graph {
-            found.selection.neighbours = heaviest_first(&graph, row);
+            found.selection.follow_edges(&graph);
+            if self.second.is_some() {
+                found.selection.ignore_directions();
+            }
         }
         if let Some((query, searcher)) = self.first {
             found.search(query, &searcher, devices, progress)?;
@@ -301,15 +304,4 @@ impl Found {
 
 pub(super) fn surrounding_count(neighbours: usize) -> usize {
     (3 * neighbours).clamp(16, MOST_SURROUNDINGS)
-}
-
-/// The nodes that a node's edges lead to, with their weights.
-fn heaviest_first(graph: &Graph, node: u32) -> Vec<(u32, f64)> {
-    let weight = |arc: usize| graph.weights().map_or(1.0, |weights| weights[arc]);
-    let mut neighbours: Vec<_> = graph
-        .arcs_of(node)
-        .map(|arc| (graph.targets()[arc], weight(arc)))
-        .collect();
-    neighbours.sort_by(|a, b| b.1.total_cmp(&a.1));
-    neighbours
 }

@@ -36,7 +36,11 @@ pub fn change(cx: &mut Context, change: ViewChange) -> Result {
         ViewChange::FitSelection => cx.view.fly_to_selection(cx.scene),
         ViewChange::From(side) => {
             let mut goal = cx.scene.camera;
-            goal.look_from(side);
+            if cx.scene.is_flat() {
+                goal.top_view();
+            } else {
+                goal.look_from(side);
+            }
             cx.view
                 .fly_to(cx.scene, cx.scene.fitted_to_clip(goal, cx.view.aspect));
         }

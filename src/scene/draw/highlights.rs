@@ -13,7 +13,6 @@ use crate::render::{
 use crate::scene::model::roles::LIVE_ROLES;
 use crate::scene::{Assignment, LayerId, Scene, Selection};
 use crate::tools::compare::Cylinder;
-use crate::tools::graph;
 
 /// All that decides the highlights, apart from the layers and the view.
 #[derive(PartialEq)]
@@ -50,7 +49,7 @@ impl SceneHighlights {
                 to: assignment.to,
                 nearest: ByAddress(assignment.nearest.clone()),
             }),
-            path: shown_path(scene),
+            path: scene.shown_path(),
             walks: scene.playback.as_ref().map(WalkHighlights::of),
             region: RegionEdges::of(scene),
             dims: dimming && !colours_are_the_answer(scene),
@@ -136,19 +135,13 @@ fn colours_are_the_answer(scene: &Scene) -> bool {
     })
 }
 
-/// It would pass for a walk, so it makes way for those.
-fn shown_path(scene: &Scene) -> Option<(LayerId, Vec<u32>)> {
-    let layer = scene.active_layer().filter(|_| scene.playback.is_none())?;
-    Some((layer.id(), layer.shown_path()?))
-}
-
 /// Lines to the neighbours run along the edges that walks take and would look like
 /// trails. So while there are walks or heat, the selection is shown without its neighbours. They
 /// would also hide a path, or the points in a cylinder.
 fn shown_selection(scene: &Scene) -> Option<Selection> {
     let (selection, layer) = scene.selected()?;
     let has_walks = scene.playback.is_some() || (layer.is_graph() && layer.edge_heat.is_some());
-    let has_path = layer.result(&graph::path::TOOL).is_some();
+    let has_path = scene.shown_path().is_some();
     if has_walks || has_path || scene.cylinder.is_some() {
         Some(Selection::new(selection.layer, selection.row))
     } else {

@@ -6,6 +6,8 @@ use crate::render::lighten;
 /// For the selected row.
 pub const SELECTION_COLOUR: [u8; 3] = [255, 196, 61];
 pub const NEIGHBOUR_COLOUR: [u8; 3] = [92, 225, 255];
+/// For an edge that comes in, which is warm where those that leave are cool.
+pub const INCOMING_COLOUR: [u8; 3] = [255, 150, 100];
 /// For a neighbour by features, shown beside those by position.
 pub const FEATURE_COLOUR: [u8; 3] = [255, 110, 220];
 /// For a row that is a neighbour in both spaces.

@@ -3,21 +3,11 @@
 use super::palette::{OVERLAP_COLOUR, PATH_COLOURS};
 use crate::data::spread_rows;
 use crate::render::{Anchor, DrawnLayer, Stroke, with_alpha, with_casing};
-use crate::scene::Layer;
-use crate::tools::graph;
 
 /// A longer path is drawn through an even sample of its nodes.
 const MOST_NODES: usize = 20_000;
 /// On a longer path, marks on the nodes would run together.
 const MOST_MARKED: usize = 64;
-
-impl Layer {
-    /// The rows of the shortest path, if the tool has found one.
-    pub fn shown_path(&self) -> Option<Vec<u32>> {
-        let result = self.result(&graph::path::TOOL)?;
-        Some(graph::path::rows(&result.statistics)).filter(|rows| !rows.is_empty())
-    }
-}
 
 pub fn strokes(layer: &DrawnLayer, rows: &[u32]) -> Vec<Stroke> {
     let sample = spread_rows(rows.len(), MOST_NODES).map(|place| rows[place]);

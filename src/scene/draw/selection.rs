@@ -3,7 +3,8 @@
 use nalgebra::Vector3;
 
 use super::palette::{
-    DROPPED_COLOUR, FEATURE_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR, SELECTION_COLOUR,
+    DROPPED_COLOUR, FEATURE_COLOUR, INCOMING_COLOUR, NEIGHBOUR_COLOUR, OVERLAP_COLOUR,
+    SELECTION_COLOUR,
 };
 use crate::data::spread_rows;
 use crate::render::{Anchor, DrawnLayer, Stroke, lighten, with_alpha, with_casing};
@@ -37,6 +38,7 @@ pub fn strokes(layer: &DrawnLayer, selection: &Selection) -> Vec<Stroke> {
             .collect()
     };
     let neighbours = markers_of(&selection.neighbours, NEIGHBOUR_COLOUR);
+    let incoming = markers_of(&selection.incoming, INCOMING_COLOUR);
     let dropped = markers_of(&selection.dropped, DROPPED_COLOUR);
     let mut by_features = markers_of(&selection.by_features, FEATURE_COLOUR);
     by_features.retain(|&(_, colour)| colour != OVERLAP_COLOUR);
@@ -46,10 +48,11 @@ pub fn strokes(layer: &DrawnLayer, selection: &Selection) -> Vec<Stroke> {
         Some(ball) => ball.radius as f32 / centre.unit,
         None => neighbours
             .iter()
+            .chain(&incoming)
             .map(|&(anchor, _)| centre.vector_to(anchor).norm() / centre.unit)
             .fold(0.0, f32::max),
     };
-    let count = neighbours.len() + dropped.len();
+    let count = neighbours.len() + incoming.len() + dropped.len();
     let dot_radius = (0.3 * span / (count as f32).sqrt()).clamp(1.2, 4.0);
     let line_width = (0.5 * dot_radius).clamp(0.8, 1.8);
     // Neighbours by features may lie anywhere, so their dots stay large enough to see from afar.
@@ -62,7 +65,11 @@ pub fn strokes(layer: &DrawnLayer, selection: &Selection) -> Vec<Stroke> {
     let whiteness = if has_two_spaces { 0.0 } else { 0.2 };
     let mut lines = Vec::new();
     let mut markers = Vec::new();
-    for (group, radius) in [(by_features, far_radius), (neighbours, dot_radius)] {
+    for (group, radius) in [
+        (by_features, far_radius),
+        (incoming, dot_radius),
+        (neighbours, dot_radius),
+    ] {
         let strength = (FEW_NEIGHBOURS as f32 / group.len() as f32).min(1.0);
         let has_rings = strength == 1.0 || has_two_spaces;
         // Lines overlap the most where they start.

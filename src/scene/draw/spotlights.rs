@@ -38,6 +38,7 @@ pub fn on_selection(layer: &DrawnLayer, selection: &Selection) -> Vec<Stroke> {
         let rows = [
             vec![selection.row],
             neighbours,
+            sample(&selection.incoming),
             sample(&selection.by_features),
         ];
         return on_discs(layer, rows.concat());

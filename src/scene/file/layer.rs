@@ -13,7 +13,8 @@ use super::columns::{GraphRecord, MatrixRecord, Record};
 use super::dataset::DatasetRecord;
 use super::frame::FrameRecord;
 use super::plain::{
-    AppearanceRecord, GraphKindRecord, IdRecord, PlainRecord, ProjectionRecord, SpaceRecord,
+    AppearanceRecord, ForcesRecord, GraphKindRecord, IdRecord, PlainRecord, PlotAxisRecord,
+    ProjectionRecord, SpaceRecord,
 };
 use super::source::SourceRecord;
 use super::tools::{self, ResultRecord};
@@ -48,6 +49,12 @@ pub struct LayerRecord {
     projection: Option<ProjectionRecord>,
     #[serde(default)]
     umap: Map<String, Value>,
+    #[serde(default)]
+    forces: ForcesRecord,
+    /// The rows that have pins. Those hold them where the layout has them.
+    #[serde(default)]
+    pins: Vec<u32>,
+    plot: Option<[PlotAxisRecord; 2]>,
     /// Where a graph was before its embedding placed it.
     #[serde(rename = "parked")]
     saved_layout: Option<PlacementRecord>,
@@ -124,6 +131,12 @@ impl LayerRecord {
             place: PlacementRecord::write(&present, layer, out)?,
             projection: PlainRecord::of(&placement.projection),
             umap: placement.umap.0.clone(),
+            forces: ForcesRecord::of(&placement.forces),
+            pins: placement.pins.keys().copied().collect(),
+            plot: placement
+                .plot
+                .as_ref()
+                .map(|plot| plot.axes.each_ref().map(PlotAxisRecord::of)),
             built: built
                 .map(|(built, graph)| {
                     GraphRecord::write(graph, out).map(|it| (GraphKindRecord::of(&built.kind), it))
@@ -213,6 +226,30 @@ impl LayerRecord {
         }
         if let Some(positions) = self.place.read(&layer.dataset, archive)? {
             layer.set_searchable_positions(positions);
+        }
+        self.read_arrangement(layer)
+    }
+
+    fn read_arrangement(&self, layer: &mut Layer) -> Result<(), JobError> {
+        let placement = &mut layer.placement;
+        placement.forces = self.forces.to_model();
+        let positions = match &placement.saved {
+            Some(saved) => &saved.positions,
+            None => &placement.positions,
+        };
+        let matrix = positions.as_ref().map(Positions::matrix);
+        let pin = |&row: &u32| {
+            let matrix = matrix.filter(|matrix| (row as usize) < matrix.len())?;
+            Some((row, matrix.position(row as usize)))
+        };
+        let pins: Option<BTreeMap<_, _>> = self.pins.iter().map(pin).collect();
+        check(pins.is_some(), "a pin belongs to another layer")?;
+        placement.pins = pins.unwrap_or_default().into();
+        if let Some(axes) = &self.plot {
+            let embedded = placement.projection.and(placement.positions.clone());
+            // If its columns have gone, the nodes stay where they were saved.
+            _ = layer.place_by(axes.each_ref().map(PlainRecord::to_model));
+            layer.placement.positions = embedded.or(layer.placement.positions.take());
         }
         Ok(())
     }

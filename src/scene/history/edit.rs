@@ -115,6 +115,9 @@ fn change_of_data(old: &LayerSnapshot, new: &LayerSnapshot) -> Option<String> {
         format!("giving {name} features")
     } else if !old.layer.placement.has_epoch_of(&new.layer.placement) {
         format!("laying out {name}")
+    } else if old.layer.placement.pins != new.layer.placement.pins {
+        let frees = new.layer.placement.pins.len() < old.layer.placement.pins.len();
+        format!("{} nodes", if frees { "unpinning" } else { "placing" })
     } else if let Some(names) = attributes_only_in(is, was) {
         let is_edit = new.layer.category_orders.contains_key(&names);
         format!("{} {names}", if is_edit { "editing" } else { "computing" })

@@ -94,10 +94,7 @@ fn carry_over(layer: &mut Layer, mut present: Layer) {
         layer.show_rows_of(&present);
     }
     if layer.placement.has_epoch_of(&present.placement) {
-        layer
-            .placement
-            .positions
-            .clone_from(&present.placement.positions);
+        layer.follow_positions_of(&present);
         if layer.is_projected() {
             layer.spaces.second.clone_from(&present.spaces.second);
         }

@@ -42,7 +42,7 @@ pub enum ColourBy {
     Rgb,
     /// The coordinate along the camera's up axis.
     Height,
-    /// The number of edges that leave the row in the graph shown.
+    /// The number of edges at the row, in and out, in the graph shown.
     Degree,
     Attribute(String),
     /// One sRGB colour.

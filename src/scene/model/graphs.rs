@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::GraphKind;
 use crate::compute::walk::Walker;
-use crate::data::Graph;
+use crate::data::{Degree, Graph};
 
 #[derive(Clone, Default)]
 pub struct Graphs {
@@ -24,6 +24,8 @@ pub struct GraphStats {
     pub edge_count: usize,
     /// How many nodes have each degree, from 0 to the highest.
     pub degree_counts: Vec<usize>,
+    /// The nodes that no edge leaves.
+    pub dead_end_count: usize,
     pub component_count: usize,
     pub largest_component: usize,
     pub(crate) walker: Arc<Walker>,
@@ -55,13 +57,19 @@ impl Graphs {
 impl GraphStats {
     /// Reads every edge.
     pub(crate) fn of(graph: &Arc<Graph>, components: &[u32]) -> Self {
-        let mut degree_counts = vec![0; degrees(graph).max().unwrap_or(0) as usize + 1];
-        for degree in degrees(graph) {
+        let degrees = Degree::Total.counts(graph);
+        let mut degree_counts = vec![0; degrees.iter().max().map_or(0, |&most| most as usize) + 1];
+        for degree in degrees {
             degree_counts[degree as usize] += 1;
         }
         Self {
             edge_count: graph.edge_count(),
             degree_counts,
+            dead_end_count: graph
+                .offsets()
+                .windows(2)
+                .filter(|ends| ends[0] == ends[1])
+                .count(),
             component_count: components.iter().max().map_or(0, |&last| last as usize + 1),
             largest_component: components
                 .iter()
@@ -70,8 +78,4 @@ impl GraphStats {
             walker: Arc::new(Walker::new(Arc::clone(graph))),
         }
     }
-}
-
-pub(crate) fn degrees(graph: &Graph) -> impl Iterator<Item = u32> {
-    graph.offsets().windows(2).map(|ends| ends[1] - ends[0])
 }

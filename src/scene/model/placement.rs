@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::extent::Extent;
-use super::{Layer, LayerId, Settings};
+use super::{Layer, LayerId, Pins, Plot, Settings};
+use crate::compute::layout::LayoutSettings;
 use crate::compute::search::Metric;
 use crate::data::Matrix;
 use crate::tools::{Params, project};
@@ -16,6 +17,11 @@ pub struct Placement {
     pub projection: Option<Projection>,
     /// Those of the projection's parameters that the user has set for UMAP.
     pub umap: Params,
+    /// Of a graph's layout.
+    pub forces: LayoutSettings,
+    pub pins: Pins,
+    /// Present if two values place a graph's nodes, or did before its features took over.
+    pub(crate) plot: Option<Plot>,
     pub(crate) positions: Option<Positions>,
     /// The sample or layout in whose frame of reference the layer lies. Files share the frame
     /// `None`, unless their coordinate systems keep them apart.
@@ -104,6 +110,15 @@ impl Positions {
     pub fn new(matrix: Arc<Matrix>) -> Self {
         Self {
             extent: Extent::of(&matrix).map(Arc::new),
+            matrix,
+            is_moving: false,
+        }
+    }
+
+    /// With the extent of other points, so that none counts as an outlier.
+    pub fn framed_as(matrix: Arc<Matrix>, frame: &Matrix) -> Self {
+        Self {
+            extent: Extent::of(frame).map(Arc::new),
             matrix,
             is_moving: false,
         }

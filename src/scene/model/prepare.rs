@@ -7,7 +7,7 @@ use super::appearance::labels;
 use super::spread_rows;
 use super::{Frame, GraphStats, Layer, Projection, Searcher, Space, Spaces};
 use crate::compute::{self, project::pca};
-use crate::data::{Dataset, Kind, Progress};
+use crate::data::{Dataset, Degree, Kind, Progress};
 use crate::scene::error::JobError;
 
 /// Points have no order of importance, so this many rows, spread over them, may get their names
@@ -92,10 +92,11 @@ fn spaces_of(layer: &Layer) -> Spaces {
     }
 }
 
-fn labels_of(layer: &Layer) -> Labels {
+pub(crate) fn labels_of(layer: &Layer) -> Labels {
     if let Some(graph) = layer.graph.as_ref().filter(|_| layer.is_graph()) {
+        let degrees = Degree::Total.counts(graph);
         let mut order: Vec<_> = (0..graph.node_count() as u32).collect();
-        order.sort_by_key(|&node| Reverse(graph.neighbours(node).len()));
+        order.sort_by_key(|&node| Reverse(degrees[node as usize]));
         Labels {
             classes: None,
             naming_order: Arc::new(order),

@@ -7,6 +7,7 @@ use super::{Assignment, Camera, Layer, LayerId, Pair, Playback, Selection};
 use crate::data::Bounds;
 use crate::scene::error::{ActionError, Result};
 use crate::tools::compare::Cylinder;
+use crate::tools::graph::path;
 
 /// In radians: steep enough that a scanner's rings lie apart.
 const SWEEP_PITCH: f64 = 0.7;
@@ -77,6 +78,27 @@ impl Scene {
             .filter(|selection| (selection.layer, selection.row) == (layer, row))
     }
 
+    /// The active layer, and the rows of its shortest path. That makes way for walks, which it would
+    /// pass for, and for the neighbours of a node off it.
+    pub fn shown_path(&self) -> Option<(LayerId, Vec<u32>)> {
+        let layer = self.active_layer().filter(|_| self.playback.is_none())?;
+        let rows = path::rows(&layer.result(&path::TOOL)?.statistics);
+        let is_on_it = |selection: &Selection| rows.contains(&selection.row);
+        let is_shown = !rows.is_empty() && self.selection.as_ref().is_none_or(is_on_it);
+        is_shown.then_some((layer.id(), rows))
+    }
+
+    /// Whether all that is visible is a graph or a projection in a plane. Such a view does not tilt.
+    pub fn is_flat(&self) -> bool {
+        let is_diagram = |layer: &Layer| layer.is_graph() || layer.is_projected();
+        self.visible_layers().all(is_diagram) && self.has_no_depth()
+    }
+
+    fn has_no_depth(&self) -> bool {
+        self.bounds()
+            .is_some_and(|bounds| bounds.min[2] == bounds.max[2])
+    }
+
     /// The other layers whose points lie in the same frame of reference.
     pub fn partners<'a>(&'a self, layer: &'a Layer) -> impl Iterator<Item = &'a Layer> {
         self.layers.iter().filter(move |other| {
@@ -124,10 +146,7 @@ impl Scene {
             orthographic: self.camera.orthographic,
             ..Camera::default()
         };
-        if self
-            .bounds()
-            .is_some_and(|bounds| bounds.min[2] == bounds.max[2])
-        {
+        if self.has_no_depth() {
             self.camera.top_view();
         } else if self.visible_layers().any(|layer| layer.bulk().is_some()) {
             self.camera.pitch = SWEEP_PITCH;

@@ -7,6 +7,7 @@ use nalgebra::{Matrix3, Vector3};
 
 use super::LayerId;
 use crate::compute::search::Metric;
+use crate::data::Graph;
 
 const CIRCLE_SEGMENTS: usize = 72;
 
@@ -15,9 +16,11 @@ pub struct Selection {
     pub layer: LayerId,
     pub row: u32,
     /// Rows of the same layer and their distances, nearest first. Empty until a search has
-    /// answered. For a graph's node they are the ends of its edges and their weights, heaviest
+    /// answered. For a graph's node they are where its edges lead, with their weights, heaviest
     /// first.
     pub neighbours: Vec<(u32, f64)>,
+    /// In a directed graph, the same for the edges that come in.
+    pub incoming: Vec<(u32, f64)>,
     /// The rows inside the ball that a cap left out, nearest first.
     pub dropped: Vec<(u32, f64)>,
     /// The nearest by features, when those are shown beside `neighbours`.
@@ -47,10 +50,40 @@ impl Selection {
             layer,
             row,
             neighbours: Vec::new(),
+            incoming: Vec::new(),
             dropped: Vec::new(),
             by_features: Vec::new(),
             ball: None,
         }
+    }
+
+    /// Takes the other ends of its node's edges for its neighbours.
+    pub fn follow_edges(&mut self, graph: &Graph) {
+        let leaving = graph.arcs_of(self.row);
+        self.neighbours =
+            Vec::from_iter(leaving.map(|arc| (graph.targets()[arc], graph.weight(arc))));
+        if graph.is_directed() {
+            let arriving = graph.arcs_into(self.row);
+            self.incoming =
+                Vec::from_iter(arriving.map(|(source, arc)| (source, graph.weight(arc))));
+        }
+        for list in [&mut self.neighbours, &mut self.incoming] {
+            list.sort_by(|a, b| b.1.total_cmp(&a.1));
+        }
+    }
+
+    /// Makes one list of the edges either way, with each node once.
+    pub(crate) fn ignore_directions(&mut self) {
+        self.neighbours.append(&mut self.incoming);
+        self.neighbours.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut seen = HashSet::new();
+        self.neighbours.retain(|&(row, _)| seen.insert(row));
+    }
+
+    /// The neighbours of every kind.
+    pub fn all_neighbours(&self) -> impl Iterator<Item = u32> {
+        let lists = [&self.neighbours, &self.incoming, &self.by_features];
+        lists.into_iter().flatten().map(|&(row, _)| row)
     }
 
     /// The rows that are neighbours in both spaces.

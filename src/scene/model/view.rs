@@ -123,15 +123,7 @@ impl View {
                 } else {
                     NEIGHBOURHOOD_MARGIN
                 };
-                (
-                    selection
-                        .neighbours
-                        .iter()
-                        .chain(&selection.by_features)
-                        .map(|&(row, _)| row)
-                        .collect(),
-                    margin,
-                )
+                (selection.all_neighbours().collect(), margin)
             }
         };
         let rows = rows.into_iter().chain([selection.row]);

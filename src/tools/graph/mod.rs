@@ -72,6 +72,16 @@ pub fn node_name(node: &Value) -> String {
         .map_or_else(|| node.to_string(), str::to_owned)
 }
 
+/// The row of a node, by its name, or by its number where nodes have none.
+pub fn row_named(dataset: &Dataset, name: &str) -> Result<u32> {
+    let row = match &dataset.names {
+        Some(names) => parallel::position(names.len(), |row| names[row] == name),
+        None => name.parse().ok().filter(|&row| row < dataset.len()),
+    };
+    row.map(|row| row as u32)
+        .ok_or_else(|| Error::UnknownNode(name.to_owned()))
+}
+
 /// Signed, so that NumPy can subtract them.
 fn integers(values: &[u32]) -> Values {
     parallel::collect(values.len(), |row| values[row] as i32).into()

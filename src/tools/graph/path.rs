@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{UNWEIGHTED, node_name, node_value, timed, weighed};
+use super::{node_name, node_value, row_named, timed, weighed};
 use crate::compute::graph::shortest_path;
 use crate::compute::{Run, Timed};
-use crate::data::{Dataset, parallel};
+use crate::data::Dataset;
 use crate::tools::{
     Array, ArrayKind, Error, Input, Inputs, Outcome, Output, Param, Params, Product, Result,
     Statistic, Statistics, Tool, Unit,
@@ -14,6 +14,8 @@ use crate::tools::{
 const SOURCE: Param<Value> =
     Param::node("source", "From").help("The node at which the path starts");
 const TARGET: Param<Value> = Param::node("target", "To").help("The node at which it ends");
+const UNWEIGHTED: Param<bool> = Param::flag("unweighted", "Weights", ["As lengths", "Ignored"])
+    .help(super::UNWEIGHTED.spec.help);
 
 pub static TOOL: Tool = Tool {
     name: "path",
@@ -91,13 +93,4 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
             statistics,
         ))
     })
-}
-
-fn row_named(dataset: &Dataset, name: &str) -> Result<u32> {
-    let row = match &dataset.names {
-        Some(names) => parallel::position(names.len(), |row| names[row] == name),
-        None => name.parse().ok().filter(|&row| row < dataset.len()),
-    };
-    row.map(|row| row as u32)
-        .ok_or_else(|| Error::UnknownNode(name.to_owned()))
 }

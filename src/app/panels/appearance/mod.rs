@@ -199,7 +199,7 @@ fn orientation(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
     if layer.placement.projection == Some(Projection::Umap) {
         super::tools::umap::show(ui, frame, layer);
     }
-    if layer.placement.layout_dim.is_none() {
+    if layer.placement.layout_dim.is_none() && !frame.workspace.scene.is_flat() {
         let is_z = frame.workspace.scene.camera.up == Up::Z;
         let chosen = widgets::switch(
             ui,

@@ -8,6 +8,7 @@ mod cylinder;
 mod filters;
 mod generic;
 mod lists;
+mod nodes;
 mod params;
 mod pose;
 mod statistics;
@@ -16,7 +17,7 @@ pub mod umap;
 
 use eframe::egui::{Frame, Margin, Panel, ScrollArea, Ui};
 use tabs::Page;
-pub use tabs::entries;
+pub use tabs::{entries, first_steps};
 
 use super::{graph, nearest, neighbours, sample, stream, walks};
 use crate::app::frame::FrameContext;

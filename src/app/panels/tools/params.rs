@@ -1,15 +1,14 @@
 //! A control for each kind of parameter.
 
-use eframe::egui::{Align, Button, DragValue, Id, Layout, TextEdit, Ui};
+use eframe::egui::{DragValue, Id, Ui};
 use serde_json::{Value, json};
 
-use super::{filters, pose};
+use super::{filters, nodes, pose};
 use crate::app::frame::FrameContext;
 use crate::app::widgets::{self, Choice};
 use crate::app::{format, theme};
 use crate::geo::{Conversion, LengthUnit};
 use crate::scene::{Action, Layer, Searcher, ToolChange};
-use crate::tools::graph::{node_name, node_value};
 use crate::tools::{DefaultValue, Inputs, ParamKind, ParamSpec, Params, Sign, Tool};
 
 /// Shows the tool's parameters for this layer, and passes on any change. A tool on a graph has no
@@ -55,7 +54,7 @@ pub fn show(
                 ParamKind::Expression => filters::condition(ui, layer, spec, value),
                 ParamKind::Height => height(ui, layer, spec, value, last.value(spec.name)),
                 ParamKind::Matrix => pose::matrix(ui, layer, spec, value),
-                _ => node(ui, frame, layer, spec, value),
+                _ => nodes::field(ui, frame, layer, spec, value),
             };
             params
                 .0
@@ -234,38 +233,6 @@ fn toggles(ui: &mut Ui, choices: &[[&str; 2]], chosen: &[Value]) -> Option<Value
         }
     });
     (!names.is_empty() && names.len() != chosen.len()).then(|| json!(names))
-}
-
-/// A node is typed, or taken from the selection.
-fn node(
-    ui: &mut Ui,
-    frame: &FrameContext,
-    layer: &Layer,
-    spec: &ParamSpec,
-    value: &Value,
-) -> Option<Value> {
-    let selection = frame.workspace.scene.selection.as_ref();
-    let selected = selection.filter(|selection| selection.layer == layer.id());
-    let draft = Id::unique((layer.id(), spec.name));
-    widgets::row(ui, spec.label, spec.help, |ui| {
-        let line = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let take = ui
-                .add_enabled(selected.is_some(), Button::new("Selected"))
-                .on_hover_text("Use the selected node")
-                .on_disabled_hover_text("Click a node in the view first");
-            let typed = ui.data_mut(|data| data.remove_temp::<String>(draft));
-            let mut text = typed.unwrap_or_else(|| node_name(value));
-            let field = ui.add(TextEdit::singleline(&mut text).desired_width(ui.available_width()));
-            if take.clicked() {
-                return selected.map(|selection| node_value(&layer.dataset, selection.row));
-            }
-            if ui.memory(|memory| memory.has_focus(field.id)) {
-                ui.data_mut(|data| data.insert_temp(draft, text.clone()));
-            }
-            (field.lost_focus() && text != node_name(value)).then(|| json!(text))
-        });
-        line.inner
-    })
 }
 
 /// A z in the layer's own coordinates, with a box to tick. It starts at the layer's lowest.

@@ -3,11 +3,12 @@
 
 use eframe::egui::Ui;
 
+use crate::app::frame::FrameContext;
 use crate::app::keys::Entry;
 use crate::app::state::{Tab, WindowState};
 use crate::app::widgets::{self, Choice};
-use crate::scene::Layer;
-use crate::tools::{self, Inputs, Tool};
+use crate::scene::{Action, Layer, ToolChange};
+use crate::tools::{self, Inputs, Tool, graph};
 
 /// Each with its name and its tooltip.
 #[rustfmt::skip]
@@ -79,6 +80,26 @@ pub fn entries(layer: Option<&Layer>) -> Vec<Entry> {
         }
     });
     tabs.chain(pages).collect()
+}
+
+/// The usual questions about a graph, each answered by one click.
+pub fn first_steps(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer) {
+    ui.add_space(4.0);
+    for (tool, label) in [
+        (&graph::centrality::TOOL, "Most central nodes"),
+        (&graph::communities::TOOL, "Colour by community"),
+        (&graph::path::TOOL, "Path between two nodes…"),
+    ] {
+        if widgets::wide_button(ui, label, false)
+            .on_hover_text(tool.summary)
+            .clicked()
+        {
+            Page::Tool(tool).open(frame.window);
+            if *tool != graph::path::TOOL {
+                frame.emit(Action::Tool(ToolChange::Run(tool, layer.id())));
+            }
+        }
+    }
 }
 
 fn tabs_of(layer: &Layer) -> Vec<Choice<'static, Tab>> {

@@ -1,11 +1,13 @@
 //! Places rows that have no positions. A layout runs in turns, so that the user can watch it come
 //! to rest.
 
+mod arrange;
 mod turns;
 
 use std::collections::HashMap;
 use std::time::Instant;
 
+pub use self::arrange::{Arrangement, arrange};
 use self::turns::{LayoutRun, Method, Turn};
 use super::layers;
 use crate::compute::layout::Layout;
@@ -55,6 +57,7 @@ impl Layouts {
     pub(super) fn sync(&mut self, cx: &mut Context) {
         // One that was paused or stopped is drawn as one at rest is.
         for layer in &mut cx.scene.layers {
+            arrange::renew_plot(layer);
             if layer.placement.is_moving() && !cx.jobs.is_running(&Task::Layout(layer.id())) {
                 let positions = &mut layer.placement.positions;
                 *positions = positions.take().map(|positions| positions.moving(false));
@@ -103,7 +106,11 @@ pub fn hide_embedding(cx: &mut Context, id: LayerId) -> Result {
     cx.jobs.cancel_task(&Task::Layout(id));
     cx.view.frame_new_layer(cx.scene);
     match saved.layout_dim {
-        None => use_file_positions(cx, id),
+        // The positions just put back may have been dragged from the file's.
+        None => {
+            let frame = cx.scene.get(id)?.frame.apart;
+            move_to_frame(cx, id, frame)
+        }
         Some(dim) if !saved.is_at_rest => lay_out(cx, id, dim),
         Some(_) => Ok(()),
     }
@@ -111,14 +118,21 @@ pub fn hide_embedding(cx: &mut Context, id: LayerId) -> Result {
 
 /// Places the rows afresh: by the layer's projection if it has one, and otherwise by its graph.
 pub fn lay_out(cx: &mut Context, id: LayerId, dim: usize) -> Result {
-    let layer = cx.scene.get(id)?;
+    let layer = cx.scene.get_mut(id)?;
     if let Some(projection) = layer.placement.projection {
         return project(cx, id, projection, dim);
     }
     let graph = layer.graph.clone().ok_or(ActionError::NoGraph)?;
+    let placement = &mut layer.placement;
+    placement.plot = None;
+    // A pin means nothing in another space.
+    if placement.layout_dim != Some(dim) {
+        placement.pins = Default::default();
+    }
+    let layout = Layout::with_settings(graph, dim, placement.forces).pinning(layer.pins());
     move_to_frame(cx, id, Some(id))?;
     start(cx, id, dim, move |_| {
-        Ok(untimed(Method::Forces(Layout::new(graph, dim, 0).into())))
+        Ok(untimed(Method::Forces(layout.into())))
     })
 }
 
@@ -171,6 +185,8 @@ pub fn use_file_positions(cx: &mut Context, id: LayerId) -> Result {
     layer.set_positions(layer.framed.clone().ok_or(ActionError::NoCoordinates)?);
     let frame = layer.frame.apart;
     layer.placement.restart(None);
+    layer.placement.pins = Default::default();
+    layer.placement.plot = None;
     layer.placement.projection = None;
     layer.placement.saved = None;
     cx.jobs.cancel_task(&Task::Layout(id));
@@ -240,6 +256,8 @@ fn show_turn(
 ) -> Result {
     let layer = cx.scene.get_mut(id)?;
     layer.placement.positions = Some(positions);
+    // Some may have been dragged since the layout started.
+    layer.move_rows(&Vec::from_iter(layer.pins()));
     if let Some(searcher) = searcher {
         layer.spaces.set_second(searcher);
     }

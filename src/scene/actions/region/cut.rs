@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::data::{Progress, subset};
+use crate::data::{Degree, Progress, subset};
 use crate::scene::actions::layers;
 use crate::scene::context::Context;
 use crate::scene::error::JobError;
@@ -102,15 +102,17 @@ fn part_of(
     rows: &[u32],
     progress: &Progress,
 ) -> Result<Layer, JobError> {
+    // The nodes have fewer edges there, and these would hide their new degrees.
+    let degrees = Degree::ALL.map(Degree::name);
     let mut layer = Layer::prepare(
         name,
-        subset(&source.dataset, rows)?,
+        subset(&source.dataset_without(degrees), rows)?,
         source.frame.clone(),
         progress,
     )?;
     if let Some(shown) = source
         .positions()
-        .filter(|_| source.placement.layout_dim.is_some())
+        .filter(|_| source.placement.layout_dim.is_some() || source.is_rearranged())
     {
         layer.set_searchable_positions(Arc::new(shown.select(rows)));
     }
@@ -118,6 +120,13 @@ fn part_of(
     layer.placement.projection = source.placement.projection;
     layer.set_batch(source.spaces.batch());
     layer.appearance = source.appearance.clone();
+    for gone in degrees
+        .iter()
+        .filter_map(|role| source.role_colouring(role))
+    {
+        layer.stop_colouring_by(&gone);
+    }
+    layer.placement.forces = source.placement.forces;
     layer.is_overlay = source.is_overlay;
     Ok(layer.derived_from(source, rows))
 }

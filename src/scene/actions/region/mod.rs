@@ -1,10 +1,12 @@
 //! Clips, slices, measures, selects regions, and makes layers of them.
 
 mod cut;
+mod grow;
 
 use std::collections::VecDeque;
 
 pub use cut::Cut;
+pub use grow::Hop;
 
 use crate::data::Progress;
 use crate::scene::context::Context;
@@ -29,6 +31,8 @@ pub enum RegionChange {
     SelectRows(Combine, RowRuns),
     /// The same with those that would be in sight if the layer had this appearance's filters.
     SelectFiltered(Combine, Box<Appearance>),
+    /// Adds the nodes that are one hop from the selected ones, or else from the clicked one.
+    Grow(Hop),
     Deselect,
     Cut(Cut),
     Measure(Ruler),
@@ -45,6 +49,7 @@ pub struct Regions {
 
 enum Work {
     Select(Box<Gesture>),
+    Grow(Hop),
     Cut(Cut),
 }
 
@@ -84,6 +89,11 @@ impl Regions {
                 gesture.appearance = Some(*appearance);
                 self.waiting
                     .push_back((layer.id(), Work::Select(gesture.into())));
+            }
+            RegionChange::Grow(hop) => {
+                let layer = visible_active_layer(cx.scene)?;
+                grow::check(cx.scene, layer)?;
+                self.waiting.push_back((layer.id(), Work::Grow(hop)));
             }
             RegionChange::Cut(cut) => self
                 .waiting
@@ -139,6 +149,7 @@ impl Regions {
                 .clone();
             match work {
                 Work::Select(gesture) => select(cx, layer, *gesture),
+                Work::Grow(hop) => grow::grow(cx, layer, hop),
                 Work::Cut(kind) => cut::cut(cx, layer, kind),
             }
         }

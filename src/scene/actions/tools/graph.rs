@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::clear;
 use crate::compute::Device;
-use crate::data::Progress;
+use crate::data::{Degree, Progress, Values};
+use crate::scene::actions::selection;
 use crate::scene::context::Context;
 use crate::scene::error::Result;
 use crate::scene::jobs::{Devices, Task};
@@ -43,6 +44,13 @@ pub(super) fn run(
             Ok((mut outcome, measurement)) => {
                 shorten_sizes(tool, &mut outcome.statistics);
                 show(cx.scene.get_mut(id)?, tool, request, outcome);
+                // The neighbours of a node off the path would be shown in its place.
+                if *tool == tools::graph::path::TOOL
+                    && cx.scene.active == Some(id)
+                    && cx.scene.shown_path().is_none()
+                {
+                    selection::clear(cx);
+                }
                 cx.measurements.record(task, measurement);
                 Ok(())
             }
@@ -79,6 +87,27 @@ fn shorten_sizes(tool: &Tool, statistics: &mut Statistics) {
     }
 }
 
+/// A sum of weights must not pass for the count of edges that `degree` is everywhere else.
+fn name_degree(layer: &mut Layer, role: &str, values: &Arc<Values>) {
+    if Degree::ALL.iter().all(|kind| kind.name() != role) {
+        return;
+    }
+    let is_weighted = !values.is_integer();
+    let was_weighted = layer.role_values(role).map(|old| !old.is_integer());
+    if was_weighted == Some(is_weighted) {
+        return;
+    }
+    let was_shown = layer.role_colouring(role).as_ref() == Some(&layer.appearance.colour_by);
+    layer.remove_role(role);
+    let prefix = if is_weighted { "weighted_" } else { "" };
+    let name = layer.dataset.free_name(&format!("{prefix}{role}"));
+    layer.roles.insert(role.to_owned(), name);
+    layer.set_role(role, Arc::clone(values));
+    if was_shown {
+        layer.colour_by_role(role);
+    }
+}
+
 /// An array that is new colours the nodes. So does the first, unless another of them does already.
 fn show(layer: &mut Layer, tool: &Tool, request: ToolRequest, outcome: Outcome) {
     let arrays = tool.output.split(outcome.columns());
@@ -103,6 +132,7 @@ fn show(layer: &mut Layer, tool: &Tool, request: ToolRequest, outcome: Outcome) 
         layer.remove_role(role);
     }
     for (array, columns) in &arrays {
+        name_degree(layer, array.name, &columns[0]);
         layer.set_role(array.name, Arc::clone(&columns[0]));
     }
     if let Some(role) = colouring {

@@ -81,7 +81,9 @@ mod view;
 pub use options::{FingerprintRecord, OptionsRecord};
 pub use region::RegionRecord;
 use serde::{Deserialize, Serialize};
-pub use settings::{GraphKindRecord, ProjectionRecord, SettingsRecord, SpaceRecord};
+pub use settings::{
+    ForcesRecord, GraphKindRecord, PlotAxisRecord, ProjectionRecord, SettingsRecord, SpaceRecord,
+};
 pub use view::{AppearanceRecord, CameraRecord};
 
 use crate::scene::LayerId;

@@ -2,8 +2,9 @@
 
 use super::PlainRecord;
 use crate::compute::distance::Op;
+use crate::compute::layout::LayoutSettings;
 use crate::compute::search::Metric;
-use crate::scene::{GraphKind, Projection, Settings, Space, WalkSettings};
+use crate::scene::{GraphKind, PlotAxis, Projection, Settings, Space, WalkSettings};
 
 struct_record! {
     default SettingsRecord for Settings {
@@ -33,6 +34,23 @@ struct_record! {
         "length" => length: usize,
         "count" => count: u64,
         "seed" => seed: u64,
+    }
+}
+
+struct_record! {
+    default ForcesRecord for LayoutSettings {
+        "gravity" => gravity: f32,
+        "spacing" => spacing: f32,
+        "linlog" => lin_log: Option<bool>,
+        "weights" => uses_weights: bool,
+        "seed" => seed: u64,
+    }
+}
+
+struct_record! {
+    PlotAxisRecord for PlotAxis {
+        "column" => column: String,
+        "log" => is_log: bool,
     }
 }
 

@@ -67,6 +67,13 @@ impl RegionSelection {
         let rows = gesture.apply(layer, earlier.as_deref(), progress)?;
         let is_same = earlier.map_or(rows.count() == 0, |earlier| *earlier == rows);
         gestures.push(gesture);
+        // A layout or a drag may move the rows out from under an outline.
+        if layer.is_graph() || layer.is_projected() {
+            gestures = vec![Gesture::of_rows(
+                Combine::Replace,
+                rows.rows().into_iter().collect(),
+            )];
+        }
         Ok((!is_same).then(|| Self {
             layer: layer.id(),
             count: rows.count(),
