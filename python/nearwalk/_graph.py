@@ -161,10 +161,34 @@ class Graph:
         vectors, loss, (used, timings) = self._native.embed(wanted, settings, str(device))
         return Embedding(used, dict(timings), at_home(vectors, self._home), loss, self.names)
 
-    def layout(self, *, dim: int = 2, seed: int = 0, device: Device = "auto") -> Layout:
-        """A position for each node, in 2 or 3 dimensions, by forces: edges pull, and nodes push apart."""
+    def layout(
+        self,
+        *,
+        dim: int = 2,
+        gravity: float | None = None,
+        spacing: float | None = None,
+        linlog: bool | None = None,
+        unweighted: bool = False,
+        seed: int = 0,
+        device: Device = "auto",
+    ) -> Layout:
+        """A position for each node, in 2 or 3 dimensions, by forces: edges pull, and nodes push apart.
+
+        Args:
+            gravity: Above 1 the nodes fill a disc more evenly, and below 1 the edges draw them tighter.
+            spacing: Scales the distance that close nodes keep from each other.
+            linlog: Whether a long edge pulls no harder than a short one. By default, what suits the graph.
+            unweighted: Has every edge pull alike.
+        """
         dim = check.whole("dim", dim, 2, 3)
-        pos, (used, timings) = self._native.layout(dim, check.whole("seed", seed, 0, 2**64 - 1), str(device))
+        given = (
+            None if gravity is None else check.real("gravity", gravity),
+            None if spacing is None else check.real("spacing", spacing),
+            None if linlog is None else check.flag("linlog", linlog),
+            check.flag("unweighted", unweighted),
+            check.whole("seed", seed, 0, 2**64 - 1),
+        )
+        pos, (used, timings) = self._native.layout(dim, given, str(device))
         return Layout(used, dict(timings), at_home(np.ascontiguousarray(pos[:, :dim]), self._home), self.names)
 
     @property

@@ -1,9 +1,10 @@
 //! Walks and embeddings on NumPy's arrays.
 
+use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex};
 
 use nearwalk::compute::embed::{self, Settings};
-use nearwalk::compute::layout::Layout;
+use nearwalk::compute::layout::{Layout, LayoutSettings};
 use nearwalk::compute::walk::{self, Plan};
 use nearwalk::compute::{self, Run, Timed, check_room};
 use nearwalk::data::memory::{self, SetAside};
@@ -12,7 +13,7 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::{I64_BYTES, from_matrix, to_i64, view};
-use crate::running::{Cost, copied, interruptibly, room_for_scratch, timed};
+use crate::running::{Cost, copied, interruptibly, invalid, room_for_scratch, timed};
 use crate::search::Indices;
 
 /// For each node, what training takes to count its visits and to draw it as a negative.
@@ -163,13 +164,23 @@ impl Walker {
         &self,
         py: Python,
         dim: usize,
-        seed: u64,
+        given: (Option<f32>, Option<f32>, Option<bool>, bool, u64),
         device: &str,
     ) -> PyResult<(Py<PyAny>, Cost)> {
+        let (gravity, spacing, lin_log, unweighted, seed) = given;
+        let usual = LayoutSettings::default();
+        let settings = LayoutSettings {
+            gravity: within("gravity", gravity, LayoutSettings::GRAVITIES)?
+                .unwrap_or(usual.gravity),
+            spacing: within("spacing", spacing, LayoutSettings::SPACINGS)?.unwrap_or(usual.spacing),
+            lin_log,
+            uses_weights: !unweighted,
+            seed,
+        };
         let graph = self.0.graph();
         let work = |run: &Run| {
             let _levels = room_for_scratch(2 * (graph.node_count() + graph.targets().len()))?;
-            let mut layout = Layout::new(graph.clone(), dim, seed);
+            let mut layout = Layout::with_settings(graph.clone(), dim, settings);
             let timings = layout.run_to_rest(run)?;
             let value = layout.positions();
             Ok(Timed { value, timings })
@@ -234,5 +245,16 @@ impl Walker {
     fn room_for_tables(&self) -> compute::Result<SetAside> {
         let graph = self.0.graph();
         room_for_scratch(graph.node_count() + graph.weights().map_or(0, <[f64]>::len))
+    }
+}
+
+fn within(name: &str, value: Option<f32>, range: RangeInclusive<f32>) -> PyResult<Option<f32>> {
+    match value {
+        Some(value) if !range.contains(&value) => Err(invalid(format!(
+            "{name} must be from {} to {}, but it is {value}",
+            range.start(),
+            range.end()
+        ))),
+        _ => Ok(value),
     }
 }

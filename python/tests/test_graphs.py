@@ -147,3 +147,14 @@ def test_walks_start_and_end_by_name(device):
 def test_an_error_names_its_argument(kind, words, call):
     with pytest.raises(kind, match=re.escape(words)):
         call()
+
+
+def test_each_setting_of_a_layout_counts():
+    graph = nearwalk.Graph(nx.karate_club_graph())
+    usual = graph.layout(device="cpu").pos
+    assert np.array_equal(graph.layout(gravity=1, spacing=1, device="cpu").pos, usual)
+    for setting in ({"gravity": 5}, {"spacing": 3}, {"unweighted": True}):
+        assert not np.array_equal(graph.layout(**setting, device="cpu").pos, usual)
+    assert not np.array_equal(*(graph.layout(linlog=linlog, device="cpu").pos for linlog in (False, True)))
+    with pytest.raises(ValueError, match=r"gravity must be from 0\.1 to 10, but it is 11"):
+        graph.layout(gravity=11)
