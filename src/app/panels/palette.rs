@@ -57,7 +57,7 @@ fn all_entries(context: &Context, frame: &FrameContext) -> Vec<Entry> {
     all.extend(commands.map(|command| Entry::of(command, context)));
     let samples = entries::samples().into_iter();
     all.extend(samples.map(|entry| prefixed("Open a sample", entry)));
-    all.extend(switches(frame).into_iter());
+    all.extend(switches(frame));
     all.extend(entries::THEMES.map(|(theme, name)| {
         prefixed(
             "Theme",

@@ -46,12 +46,15 @@ impl<T> Recent<T> {
     }
 }
 
+/// By chunk: its offset and its length.
+type Places = HashMap<usize, (u64, usize)>;
+
 pub struct Kept {
     /// Whole rows, for a view.
     pub clouds: Recent<Dataset>,
     steps: Recent<Steps>,
-    /// If present, it has all steps, and each chunk's place and length in it.
-    pub disk: Option<(Scratch, Mutex<HashMap<usize, (u64, usize)>>)>,
+    /// If present, it has all steps, and where each chunk's lie in it.
+    pub disk: Option<(Scratch, Mutex<Places>)>,
 }
 
 impl Kept {

@@ -3,7 +3,7 @@
 use super::Field;
 use super::work::Work;
 use crate::compute::search::Index;
-use crate::compute::search::reduce::{Kernel, Neighbourhoods, Reduction};
+use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, Reduction};
 use crate::data::NONE;
 use crate::tools::Result;
 
@@ -24,7 +24,7 @@ pub(crate) fn mean_distances(
     work: &mut Work,
 ) -> Result<Field> {
     let reduction = Reduction {
-        on_cpu: &|list| [mean(list.distances)],
+        on_cpu: &|list: List| [mean(list.distances)],
         on_cuda: Some(Kernel::new("tools/mean_distance.cu")),
     };
     if index.measures_in_f32(lists.queries)? {

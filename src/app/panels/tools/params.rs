@@ -258,7 +258,7 @@ fn height(
         let mut is_set = !value.is_null();
         let tick = ui
             .checkbox(&mut is_set, "")
-            .accessible_name(&format!("Use {}", spec.label.to_lowercase()));
+            .accessible_name(format!("Use {}", spec.label.to_lowercase()));
         let field = DragValue::new(&mut shown)
             .speed((high - low) / 200.0)
             .min_decimals(3)

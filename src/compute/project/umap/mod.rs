@@ -43,7 +43,7 @@ pub struct Umap {
 
 enum Optimiser {
     Cpu(cpu::Optimiser),
-    Cuda(cuda::Optimiser),
+    Cuda(Box<cuda::Optimiser>),
 }
 
 impl Umap {
@@ -90,7 +90,8 @@ impl Umap {
             let lists = index.knn_on_gpu(gpu, settings.metric, k, &run.progress)?;
             timings.add(&lists.timings);
             let lists = lists.value;
-            cuda::Optimiser::new(gpu, lists, k, &start, settings.dim, timings).map(Optimiser::Cuda)
+            let optimiser = cuda::Optimiser::new(gpu, lists, k, &start, settings.dim, timings)?;
+            Ok(Optimiser::Cuda(Box::new(optimiser)))
         })?;
         timings.add(&optimiser.timings);
 

@@ -153,7 +153,8 @@ impl Columns {
         // What stands before the first name is the index of pandas or R.
         let others = (first..width).filter(|&column| !used.contains(&Some(column)));
         // Later entries replace earlier ones, so each name ends with its first column.
-        let first_with: HashMap<&Field, usize> = top.iter().zip(0..top.len()).rev().collect();
+        let backwards = top.iter().enumerate().rev();
+        let first_with: HashMap<&Field, usize> = backwards.map(|(at, name)| (name, at)).collect();
         let name = |column: usize| match header
             .map(|header| &header[column])
             .filter(|name| !name.is_empty())
