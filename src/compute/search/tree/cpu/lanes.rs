@@ -1,6 +1,8 @@
 //! The two steps that compilers vectorise badly, for each precision: comparing into a bit mask, and
 //! inserting into a sorted list. Each has an AVX2 form and a plain one.
 
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::__m256i;
 use std::cmp::Ordering;
 
 #[cfg(target_arch = "x86_64")]
@@ -30,10 +32,7 @@ pub trait Ranked: Float {
     /// Puts a rank in its place and drops the highest, without a branch to mispredict. The list
     /// runs down the columns, so that moving it up by one is a move between registers, and only the
     /// first needs a shuffle.
-    #[inline(always)]
-    fn insert(registers: &mut [[Self::Rank; WIDTH]], rank: Self::Rank) {
-        insert_plainly(registers, rank);
-    }
+    fn insert(registers: &mut [[Self::Rank; WIDTH]], rank: Self::Rank);
 }
 
 #[inline(always)]
@@ -137,7 +136,7 @@ impl Ranked for f32 {
 
 impl Ranked for f64 {
     type Rank = u128;
-    const SORTED_LIMIT: usize = 24;
+    const SORTED_LIMIT: usize = 48;
 
     #[inline(always)]
     fn rank(self, row: u32) -> u128 {
@@ -157,5 +156,117 @@ impl Ranked for f64 {
     #[inline(always)]
     fn at_most(a: &[Self; LEAF], b: &[Self; LEAF]) -> u32 {
         at_most!(a, b, 4, _mm256_cmp_pd, _mm256_movemask_pd)
+    }
+
+    #[inline(always)]
+    fn insert(registers: &mut [[u128; WIDTH]], rank: u128) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(simd) = V3::try_new() {
+            let rank = Halves::load(simd, [rank; WIDTH]);
+            let mut carried = Halves::load(simd, registers[registers.len() - 1]).shifted();
+            carried = carried.select(carried.below(rank), rank);
+            for register in registers {
+                let old = Halves::load(simd, *register);
+                let stays = old.below(rank);
+                *register = carried.select(stays, old).ranks();
+                carried = old.select(stays, rank);
+            }
+            return;
+        }
+        insert_plainly(registers, rank);
+    }
+}
+
+/// Four 128-bit ranks as a register of each half. Unpacking leaves them in the order 0, 2, 1, 3.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+struct Halves {
+    simd: V3,
+    rows: __m256i,
+    distances: __m256i,
+}
+
+#[cfg(target_arch = "x86_64")]
+impl Halves {
+    #[inline(always)]
+    fn load(simd: V3, ranks: [u128; WIDTH]) -> Self {
+        let [a, b]: [__m256i; 2] = pulp::cast(ranks);
+        Self {
+            simd,
+            rows: simd.avx2._mm256_unpacklo_epi64(a, b),
+            distances: simd.avx2._mm256_unpackhi_epi64(a, b),
+        }
+    }
+
+    #[inline(always)]
+    fn ranks(self) -> [u128; WIDTH] {
+        let avx2 = self.simd.avx2;
+        pulp::cast([
+            avx2._mm256_unpacklo_epi64(self.rows, self.distances),
+            avx2._mm256_unpackhi_epi64(self.rows, self.distances),
+        ])
+    }
+
+    /// Each moves up a column, and the first becomes the default rank.
+    #[inline(always)]
+    fn shifted(self) -> Self {
+        const FROM: i32 = 0b01_00_10_00;
+        let V3 { avx, avx2, .. } = self.simd;
+        let zero = avx._mm256_setzero_si256();
+        let rows = avx2._mm256_permute4x64_epi64::<FROM>(self.rows);
+        let distances = avx2._mm256_permute4x64_epi64::<FROM>(self.distances);
+        Self {
+            rows: avx2._mm256_blend_epi32::<0b11>(rows, zero),
+            distances: avx2._mm256_blend_epi32::<0b11>(distances, zero),
+            ..self
+        }
+    }
+
+    /// A mask of those that rank before `other`. A lower row's mask is −1, which wins it a tie.
+    #[inline(always)]
+    fn below(self, other: Self) -> __m256i {
+        let avx2 = self.simd.avx2;
+        let has_lower_row = avx2._mm256_cmpgt_epi64(other.rows, self.rows);
+        let distances = avx2._mm256_add_epi64(self.distances, has_lower_row);
+        avx2._mm256_cmpgt_epi64(other.distances, distances)
+    }
+
+    /// `other` where the mask is set.
+    #[inline(always)]
+    fn select(self, mask: __m256i, other: Self) -> Self {
+        let avx2 = self.simd.avx2;
+        Self {
+            rows: avx2._mm256_blendv_epi8(self.rows, other.rows, mask),
+            distances: avx2._mm256_blendv_epi8(self.distances, other.distances, mask),
+            ..self
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::SmallRng;
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    fn assert_forms_agree<T: Ranked>() {
+        let mut random = SmallRng::seed_from_u64(1);
+        for registers in 1..6 {
+            let mut list = vec![[T::INFINITY.rank(u32::MAX); WIDTH]; registers];
+            let mut plain = list.clone();
+            for _ in 0..200 {
+                let rank = T::from_f64(random.random_range(0..9).into()).rank(random.random());
+                T::insert(&mut list, rank);
+                insert_plainly(&mut plain, rank);
+                assert!(list == plain);
+            }
+        }
+    }
+
+    #[test]
+    fn both_forms_of_insertion_break_ties_alike() {
+        assert_forms_agree::<f32>();
+        assert_forms_agree::<f64>();
     }
 }
