@@ -20,6 +20,9 @@ const ICON_WIDTH: f32 = 18.0;
 pub fn show(context: &Context, frame: &mut FrameContext, view: Rect) -> Option<Rect> {
     let workspace = frame.workspace;
     let (_, layer) = workspace.scene.selected()?;
+    if layer.survey().is_some() {
+        return None;
+    }
     let is_exploring = frame.window.view.mode == Mode::Pick && frame.window.tab == Tab::Neighbours;
     let is_building = workspace.is_running(&Task::Graph(layer.id()));
     let is_awaited = is_building && frame.window.tab == Tab::Walks && layer.graph.is_none();

@@ -283,7 +283,8 @@ impl Layer {
             .as_ref()
             .filter(|_| !self.is_graph()));
         origin.is_some_and(|origin| {
-            points.is_none_or(|points| origin.matrices.iter().any(|read| is(read, points)))
+            origin.survey.is_some()
+                || points.is_none_or(|points| origin.matrices.iter().any(|read| is(read, points)))
         })
     }
 }

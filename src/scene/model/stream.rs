@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::{Frame, Layer, SOURCE_ROW};
-use crate::data::{Attribute, Bounds, Dataset, Progress, Values};
+use crate::data::{Attribute, Bounds, Chunked, Dataset, Progress, Values};
 use crate::io::{Extract, Survey};
 use crate::render::Clip;
 use crate::scene::error::JobError;
@@ -25,6 +25,17 @@ impl Layer {
     pub fn row_count(&self) -> usize {
         let of_survey = |survey: &Arc<Survey>| survey.chunking().len() as usize;
         self.survey().map_or(self.dataset.len(), of_survey)
+    }
+
+    /// Of the box around all of a streamed layer, unless that is unknown or far beyond its sample.
+    pub(crate) fn survey_corners(&self) -> Option<[[f64; 3]; 8]> {
+        const MOST_GROWTH: f64 = 4.0;
+        let extent = self
+            .survey()?
+            .searched(self.frame.conversion.as_ref())?
+            .extent();
+        let is_likely = extent.diagonal() <= MOST_GROWTH * self.bounds()?.diagonal();
+        is_likely.then(|| Clip::from(extent).corners())
     }
 
     /// Where a row of a streamed layer is among those that are shown.

@@ -1,7 +1,7 @@
 //! Moves the camera by short flights, so that users keep their bearings.
 
 use super::region::Clip;
-use super::{Camera, LayerId, Scene, Up};
+use super::{Camera, Layer, LayerId, Scene, Up};
 
 const FLIGHT_SECONDS: f64 = 0.45;
 /// How much further back than a tight fit the camera stops at a neighbourhood, to show what lies
@@ -195,6 +195,11 @@ impl View {
             scene.fit(self.aspect);
         }
         scene.fit_bulk(self.aspect);
+        // A streamed layer's first points may lie along one side of it.
+        let corners = scene.active_layer().and_then(Layer::survey_corners);
+        if let Some(corners) = corners.filter(|_| scene.visible_layers().count() == 1) {
+            scene.camera.fit_points(&corners, self.aspect);
+        }
     }
 
     pub fn keep_framed(&self, scene: &mut Scene, layer: LayerId) {

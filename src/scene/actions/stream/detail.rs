@@ -14,9 +14,9 @@ use crate::scene::model::{Camera, Layer, LayerId, Up, numbered};
 
 /// Detail that is not this much denser than the overview is not worth reading.
 const LEAST_GAIN: f64 = 2.0;
-/// A box whose chunks cannot all be kept is halved at most so often. Beyond that it would be a
-/// speck in the view.
-const MOST_HALVINGS: usize = 2;
+/// The sizes of detail that are tried, against the view. A slanting view sees beyond its own square,
+/// and a smaller box than these would be a speck in it.
+const SCALES: [f64; 5] = [4.0, 2.0, 1.0, 0.5, 0.25];
 
 /// A square column around the camera's target that fills the view. It moves and grows in steps, so
 /// that most movements leave it as it is.
@@ -33,24 +33,24 @@ fn in_view(camera: &Camera, aspect: f64) -> Option<Clip> {
 }
 
 /// As seen from above.
-fn halved(mut within: Bounds, up: Up) -> Bounds {
+fn scaled(mut within: Bounds, up: Up, scale: f64) -> Bounds {
     for axis in (0..3).filter(|&axis| axis != up.axis()) {
-        let quarter = (within.max[axis] - within.min[axis]) / 4.0;
-        within.min[axis] += quarter;
-        within.max[axis] -= quarter;
+        let growth = (within.max[axis] - within.min[axis]) * (scale - 1.0) / 2.0;
+        within.min[axis] -= growth;
+        within.max[axis] += growth;
     }
     within
 }
 
-/// The chunks for the detail in a box, or in its middle if they are too many, and how to thin them.
+/// The chunks for as much detail around a box as can be kept, and how to thin them.
 fn plan(
     survey: &Survey,
     within: Bounds,
     up: Up,
     overview_share: f64,
 ) -> Option<(Vec<usize>, Thinning)> {
-    let boxes = std::iter::successors(Some(within), |&within| Some(halved(within, up)));
-    boxes.take(MOST_HALVINGS + 1).find_map(|within| {
+    SCALES.into_iter().find_map(|scale| {
+        let within = scaled(within, up, scale);
         let chunks = survey.chunks_within(within);
         let rows = chunks
             .iter()
@@ -60,7 +60,13 @@ fn plan(
             .map(|&chunk| survey.rows_within(chunk, within))
             .sum();
         let share = (survey.most_drawn() as f64 / 2.0 / inside).min(1.0);
-        let is_worth = share >= (LEAST_GAIN * overview_share).min(1.0);
+        // What lies beyond the view must not thin what is in it.
+        let least = if scale > 1.0 {
+            1.0
+        } else {
+            LEAST_GAIN * overview_share
+        };
+        let is_worth = share >= least.min(1.0);
         (is_worth && rows.sum::<u64>() <= survey.most_kept_rows())
             .then_some((chunks, Thinning { share, within }))
     })
