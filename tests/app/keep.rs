@@ -368,7 +368,7 @@ fn the_shortcut_sheet_fits_the_smallest_window() {
     let mut window = Window::on_grid();
     window.press(Key::F1);
     for name in [
-        "Orbit",
+        "Orbit, or pan a flat layout",
         "Undo",
         "Save a picture",
         "Fit everything",

@@ -208,10 +208,11 @@ impl Index {
             metric,
             ..Queries::All.into()
         };
-        with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => {
+        let linked = with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => {
             request.counts_dropped = false;
-            Ok(caches.graph(&request, linking, run)?.since(start))
-        })
+            caches.graph(&request, linking, run)
+        });
+        Ok(linked?.since(start))
     }
 
     /// The groups that chains of steps shorter than `radius` join, under L2, if they have `min_size`
