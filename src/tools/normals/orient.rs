@@ -14,18 +14,37 @@ use crate::tools::support::nearest::nearest_rows;
 use crate::tools::support::patch::{Vector, dot, minus, scaled};
 use crate::tools::support::work::{Work, spread_sample};
 
-const MOST_SAMPLES: usize = 1 << 18;
+const SAMPLE_BITS: u32 = 18;
+const MOST_SAMPLES: usize = 1 << SAMPLE_BITS;
 const LINKS: usize = 8;
 /// Normals this alike, at about 25°, lie on one smooth piece.
-const SMOOTH: f32 = 0.9;
+const SMOOTH: f64 = 0.9;
 /// A piece is open if its normals' mean is this long. A half sphere's is 0.5.
 const OPEN: f64 = 0.25;
 
-/// Two samples, and the product of their normals.
-#[derive(Clone, Copy)]
-struct Link {
-    ends: [u32; 2],
-    agreement: f32,
+/// From its highest bits: how far two samples' normals are from parallel, whether they face apart,
+/// and the samples. So the flattest sort first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Link(u64);
+
+impl Link {
+    /// `agreement` is the product of the normals.
+    #[inline]
+    fn new(a: u32, b: u32, agreement: f64) -> Self {
+        const STEPS: f64 = (1 << 26) as f64;
+        let bend = u64::from(((1.0 - agreement.abs()) * STEPS) as u32);
+        let turn = bend << 1 | u64::from(agreement < 0.0);
+        Self((turn << SAMPLE_BITS | u64::from(a)) << SAMPLE_BITS | u64::from(b))
+    }
+
+    fn ends(self) -> [u32; 2] {
+        let mask = MOST_SAMPLES as u32 - 1;
+        [(self.0 >> SAMPLE_BITS) as u32 & mask, self.0 as u32 & mask]
+    }
+
+    fn flips(self) -> bool {
+        self.0 >> (2 * SAMPLE_BITS) & 1 == 1
+    }
 }
 
 /// Each sample's parent, and whether it faces the other way.
@@ -36,7 +55,8 @@ pub(crate) fn orient(index: &Index, columns: &mut [Vec<f32>; 3], work: &mut Work
     work.run.progress.begin("Orienting normals", 0);
     let rows = in_morton_order(points, &spread_sample(points, MOST_SAMPLES));
     let mut normals = parallel::collect(rows.len(), |sample| {
-        [0, 1, 2].map(|axis| f64::from(columns[axis][rows[sample] as usize]))
+        let part = |axis: usize| f64::from(columns[axis][rows[sample] as usize]);
+        [part(0), part(1), part(2)]
     });
     let fitted = rows
         .into_iter()
@@ -68,10 +88,12 @@ fn in_morton_order(points: &Matrix, rows: &[u32]) -> Vec<u32> {
     let Bounds { min, max } = sample.bounds().unwrap_or(Bounds::EMPTY);
     let side = minus(max, min).into_iter().fold(0.0, f64::max);
     let scale = f64::from((1 << BITS) - 1) / side;
+    let spread = |cell: u64| (0..BITS).map(|bit| (cell >> bit & 1) << (3 * bit)).sum();
+    let spread: Vec<u64> = (0..1 << BITS).map(spread).collect();
     let mut keys = parallel::collect(rows.len(), |place| {
-        let [x, y, z] = scaled(minus(sample.position(place), min), scale).map(|cell| cell as u64);
-        let digit = |bit: u32| (x >> bit & 1) << 2 | (y >> bit & 1) << 1 | z >> bit & 1;
-        let code: u64 = (0..BITS).map(|bit| digit(bit) << (3 * bit)).sum();
+        let [x, y, z] = scaled(minus(sample.position(place), min), scale);
+        let digits = |cell: f64| spread[cell as usize % (1 << BITS)];
+        let code = digits(x) << 2 | digits(y) << 1 | digits(z);
         code << 32 | u64::from(rows[place])
     });
     keys.par_sort_unstable();
@@ -111,37 +133,30 @@ fn turn(
 
 /// The links between near samples. A mutual one is listed once.
 fn flattest_first(near: &Neighbours, normals: &[Vector]) -> Vec<Link> {
-    let k = near.k();
-    let link = |entry: usize| {
-        let ends = [(entry / k) as u32, near.indices[entry]];
-        let agreement = dot(normals[ends[0] as usize], normals[ends[1] as usize]) as f32;
-        Link { ends, agreement }
-    };
     let parts = parallel::map(blocks(normals.len(), BLOCK / LINKS), |samples| {
-        let mut keys = vec![0; samples.len() * k];
+        let mut links = vec![Link::default(); samples.len() * LINKS];
         let mut count = 0;
         for a in samples {
             // A branch on what is read would be mispredicted half of the time.
-            for (entry, &b) in (a * k..).zip(near.indices_of(a)) {
+            for &b in near.indices_of(a) {
                 let theirs = near.indices[near.entries(b as usize)].iter();
                 let is_mutual = theirs.fold(false, |found, &other| found | (other == a as u32));
-                keys[count] =
-                    u64::from(!link(entry).agreement.abs().to_bits()) << 32 | entry as u64;
+                links[count] = Link::new(a as u32, b, dot(normals[a], normals[b as usize]));
                 count += usize::from((a < b as usize) | !is_mutual);
             }
         }
-        keys.truncate(count);
-        keys
+        links.truncate(count);
+        links
     });
-    let mut keys = parts.concat();
-    keys.par_sort_unstable();
-    parallel::collect(keys.len(), |place| link(keys[place] as u32 as usize))
+    let mut links = parts.concat();
+    links.par_sort_unstable();
+    links
 }
 
 /// The samples' normals, on their sides. This is Kruskal's algorithm, with a stop where the smooth links
 /// end.
 fn guides(points: &Matrix, normals: &[Vector], links: &[Link]) -> Vec<Vector> {
-    let smooth_count = links.partition_point(|link| link.agreement.abs() > SMOOTH);
+    let smooth_count = links.partition_point(|link| *link < Link::new(0, 0, SMOOTH));
     let mut smooth = Vec::from_iter((0..normals.len() as u32).map(|node| (node, false)));
     grow(&mut smooth, &links[..smooth_count]);
     let mut whole = smooth.clone();
@@ -162,9 +177,10 @@ fn guides(points: &Matrix, normals: &[Vector], links: &[Link]) -> Vec<Vector> {
 
 fn grow(forest: &mut Forest, links: &[Link]) {
     for link in links {
-        let [(a, a_flips), (b, b_flips)] = link.ends.map(|end| root_of(forest, end));
+        let [a, b] = link.ends();
+        let ((a, a_flips), (b, b_flips)) = (root_of(forest, a), root_of(forest, b));
         if a != b {
-            forest[a.max(b) as usize] = (a.min(b), a_flips ^ b_flips ^ (link.agreement < 0.0));
+            forest[a.max(b) as usize] = (a.min(b), a_flips ^ b_flips ^ link.flips());
         }
     }
 }

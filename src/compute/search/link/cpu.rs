@@ -159,9 +159,18 @@ fn sort_distinct(row: &mut [u32]) {
     if row.len() > SHORT {
         return row.sort_unstable();
     }
-    let padded: [u32; SHORT] = std::array::from_fn(|slot| *row.get(slot).unwrap_or(&NONE));
-    for &value in &padded[..row.len()] {
-        let below: u32 = padded.iter().map(|&other| u32::from(other < value)).sum();
-        row[below as usize] = value;
+    // Every loop has the same length, so that it becomes SIMD and has no branch to mispredict.
+    let mut padded = [NONE; SHORT];
+    padded[..row.len()].copy_from_slice(row);
+    let mut places = [0u32; SHORT];
+    for other in padded {
+        for slot in 0..SHORT {
+            places[slot] += u32::from(other < padded[slot]);
+        }
     }
+    let mut sorted = [NONE; SHORT];
+    for slot in 0..SHORT {
+        sorted[places[slot] as usize % SHORT] = padded[slot];
+    }
+    row.copy_from_slice(&sorted[..row.len()]);
 }

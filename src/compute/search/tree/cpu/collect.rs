@@ -18,8 +18,12 @@ pub struct Nearest<T: Ranked> {
 /// Where the `position`-th lowest of a sorted list's `len` ranks lies; see [`Ranked::insert`].
 #[inline(always)]
 fn slot(position: usize, len: usize) -> usize {
-    let registers = (len / WIDTH) as u32;
-    (position as u32 % registers) as usize * WIDTH + (position as u32 / registers) as usize
+    match (len / WIDTH) as u32 {
+        1 => position,
+        registers => {
+            (position as u32 % registers) as usize * WIDTH + (position as u32 / registers) as usize
+        }
+    }
 }
 
 impl<T: Ranked> Nearest<T> {
