@@ -169,6 +169,7 @@ impl Context {
         self.reading(path, |progress| io::read(path, &options, progress))
     }
 
+    #[cfg(feature = "window")]
     pub fn read_tiles(&self, tiles: &io::Tiles) -> Result<Dataset> {
         self.reading(&tiles.folder, |progress| {
             tiles.read(&self.read_options(), progress)

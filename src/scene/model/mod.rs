@@ -41,7 +41,9 @@ pub(crate) use placement::{Positions, SavedLayout};
 pub use playback::Playback;
 pub use plot::{Plot, PlotAxis};
 pub use prepare::Labels;
-pub(crate) use prepare::{labels_of, row_names};
+#[cfg(feature = "window")]
+pub(crate) use prepare::labels_of;
+pub(crate) use prepare::row_names;
 pub use results::{ToolRequest, ToolResult, Training};
 pub(crate) use roles::Roles;
 pub use scene::Scene;
