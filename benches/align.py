@@ -5,8 +5,8 @@ Usage: align.py BINARY PAIRS.json [POSES]. The JSON is a list of objects with `s
 beside it; `transform`, the true pose; and `tolerance`, the RMS error under which a pose counts as right. Needs NumPy,
 SciPy and Open3D.
 
-Both get the same arrays. Nearwalk's time is its whole process, with reading. Open3D's is only its calls, with its
-tutorial's settings, and voxels that leave as many points as Nearwalk's do. Finding that size is not timed.
+Both get the same arrays, and are timed from there. Only Nearwalk's CPU time includes its start and its reading. Open3D
+has its tutorial's settings, and voxels that leave as many points as Nearwalk's do. Finding that size is not timed.
 """
 
 import json
@@ -65,10 +65,15 @@ def with_open3d(scan: Array, reference: Array, voxel: float) -> Array:
     return np.array(registration.registration_icp(*whole, 0.4 * voxel, rough.transformation, to_planes).transformation)
 
 
-def with_nearwalk(binary: str, folder: Path) -> Array | None:
+def with_nearwalk(binary: str, folder: Path) -> tuple[Array | None, float]:
+    """The pose, and the seconds that the process spent on other things than finding it."""
     command = [binary, "align", "scan.npy", "reference.npy", "--device", "cpu", "--json"]
+    start = time.perf_counter()
     done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
-    return None if done.returncode else np.array(json.loads(done.stdout)["transform"])
+    if done.returncode:
+        return None, 0
+    report = json.loads(done.stdout)
+    return np.array(report["transform"]), time.perf_counter() - start - report["timings_ms"]["compute"] / 1e3
 
 
 def clocks() -> Array:
@@ -99,8 +104,12 @@ def main(binary: str, listing: str, poses: str = "5") -> None:
                 np.save(folder / "scan.npy", scan)
                 for name, spent in times.items():
                     start = clocks()
-                    found = with_open3d(scan, reference, voxel) if name == "Open3D" else with_nearwalk(binary, folder)
-                    spent.append(clocks() - start)
+                    found, besides = (
+                        (with_open3d(scan, reference, voxel), 0.0)
+                        if name == "Open3D"
+                        else with_nearwalk(binary, folder)
+                    )
+                    spent.append(clocks() - start - [besides, 0])
                     if found is None:
                         outcomes[name].append("refused")
                     else:
@@ -109,7 +118,7 @@ def main(binary: str, listing: str, poses: str = "5") -> None:
         for name, spent in times.items():
             wall, cpu = (statistics.median(column) for column in np.transpose(spent))
             tally = ", ".join(f"{outcomes[name].count(word)} {word}" for word in ("right", "refused", "wrong"))
-            print(f"{pair['scan']:<22}{name:<10}{wall:7.2f} s{cpu:7.2f} s of CPU   {tally}", flush=True)
+            print(f"{pair['scan']:<22}{name:<10}{wall:7.3f} s{cpu:7.2f} s of CPU   {tally}", flush=True)
 
 
 if __name__ == "__main__":
