@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::memory::Budget;
-use super::{Bounds, Cancelled, Matrix, Progress, concatenate_rows, parallel};
+use super::{Bounds, Cancelled, Dataset, Matrix, Progress, concatenate_rows, parallel};
 
 /// Why a chunk was not read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -112,6 +112,13 @@ pub trait Chunked: Sync {
     /// What is searched in a chunk: withheld rows are NaN.
     fn points(&self, chunk: usize, progress: &Progress) -> Result<Matrix, ReadError>;
 
+    /// A chunk with its attributes.
+    fn dataset(&self, chunk: usize, progress: &Progress) -> Result<Dataset, ReadError>;
+
+    /// Some rows, which show what attributes it has. If the cloud is held in memory, this is all of
+    /// it, with any faces.
+    fn sample(&self) -> &Dataset;
+
     fn bounds_of(&self, chunks: Range<usize>) -> Bounds {
         let each = chunks.map(|chunk| self.bounds(chunk));
         each.fold(Bounds::EMPTY, Bounds::union)
@@ -120,6 +127,23 @@ pub trait Chunked: Sync {
     /// The box around all chunks.
     fn extent(&self) -> Bounds {
         self.bounds_of(0..self.chunking().chunk_count())
+    }
+
+    /// The box that [`Matrix::bounds`] would give. It reads the outermost chunks.
+    fn exact_extent(&self, progress: &Progress) -> Result<Option<Bounds>, ReadError> {
+        let mut found = Bounds::EMPTY;
+        let mut chunks = Vec::from_iter(0..self.chunking().chunk_count());
+        for side in 0..6 {
+            let inset = |it: Bounds| [it.min, it.max.map(|high| -high)][side / 3][side % 3];
+            chunks.sort_by(|&a, &b| inset(self.bounds(a)).total_cmp(&inset(self.bounds(b))));
+            for &chunk in &chunks {
+                if inset(self.bounds(chunk)) < inset(found) {
+                    let own = self.points(chunk, progress)?.bounds();
+                    found = found.union(own.unwrap_or(Bounds::EMPTY));
+                }
+            }
+        }
+        Ok((found != Bounds::EMPTY).then_some(found))
     }
 
     fn points_of(&self, chunks: Range<usize>, progress: &Progress) -> Result<Matrix, ReadError> {

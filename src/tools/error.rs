@@ -1,7 +1,7 @@
 //! Why a tool gave no result.
 
 use crate::compute;
-use crate::data::{Cancelled, ExpressionError, Matrix, parallel};
+use crate::data::{Cancelled, ExpressionError, Matrix, ReadError, parallel};
 
 /// The result of a tool.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -112,6 +112,12 @@ pub enum Error {
 impl From<Cancelled> for Error {
     fn from(cancelled: Cancelled) -> Self {
         Self::Compute(cancelled.into())
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        Self::Compute(error.into())
     }
 }
 

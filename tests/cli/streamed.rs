@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use nearwalk::data::{Attribute, Matrix, Progress};
+use nearwalk::data::{Attribute, Dataset, Matrix, Progress};
 use nearwalk::io::{self, ReadOptions};
 use serde_json::Value;
 
@@ -161,6 +161,111 @@ fn a_ply_of_32_bit_floats_keeps_its_precision_and_its_ranges() {
     }
 }
 
+/// Ground with a wall across it, under scattered points whose normals point anywhere. With a `rise`,
+/// a patch is lifted by that much and another is missing.
+fn epoch(rise: f64, seed: u64) -> Dataset {
+    let mut cloud = ground(1500, CORNER, 3.0 * TILE, seed);
+    let points = cloud.positions.take().unwrap();
+    let moved = |row: usize| {
+        let [x, y, z] = points.position(row);
+        let [east, north] = [x - CORNER[0], y - CORNER[1]];
+        match row % 6 {
+            0 => [CORNER[0] + 20.0, y, east / 4.0],
+            1 if north > 20.0 => [x, y, (row % 41) as f64 / 4.0],
+            _ if east < 8.0 && north < 8.0 => [x, y, z + rise],
+            _ if rise > 0.0 && east > 22.0 && north < 9.0 => [x - 12.0, y, z],
+            _ => [x, y, z],
+        }
+    };
+    let points = Matrix::new((0..points.len()).flat_map(moved).collect(), 3);
+    let mut rows = Vec::from_iter(0..points.len() as u32);
+    rows.sort_by_key(|&row| points.get(row as usize, 1) as u64 / 4);
+    cloud.positions = Some(points.into());
+    cloud.select(&rows)
+}
+
+/// They point anywhere, and every `gap`-th point has none.
+fn with_normals(mut cloud: Dataset, gap: usize) -> Dataset {
+    for (name, step) in [("nx", 3), ("ny", 5), ("nz", 11)] {
+        let part = |row: usize| f32::from(row % gap != gap - 1) * ((row * step % 7) as f32 - 2.5);
+        let parts = Vec::from_iter((0..cloud.len()).map(part));
+        cloud.attributes.push(Attribute::new(name, parts));
+    }
+    cloud
+}
+
+#[test]
+fn m3c2_gives_the_same_results() {
+    let folder = folder(12);
+    write_tiles(&folder.at("tiles"), &["laz", "las"], 2.0, 12);
+    write_cloud(&folder.at("a.las"), &epoch(0.0, 13));
+    write_cloud(&folder.at("b.las"), &epoch(9.0, 14));
+    // A far point makes the cylinders long.
+    for (name, rise, seed) in [("far-a.las", 0.0, 15), ("far-b.las", 20.0, 16)] {
+        let mut cloud = epoch(rise, seed);
+        let mut values = cloud.positions.unwrap().to_rows::<f64>().into_values();
+        for row in [0, 1, 2] {
+            values[3 * row + 2] = 3000.0;
+        }
+        cloud.positions = Some(Matrix::new(values, 3).into());
+        write_cloud(&folder.at(name), &cloud);
+    }
+    for line in [
+        "tiles before -o out.laz",
+        "b.las a.las --max-distance 12 --registration-error 0.1 -o out.npz",
+        "far-b.las far-a.las --cylinder-radius 0.7 -o out.npz",
+        "far-a.las far-b.las --cylinder-radius 0.5 --normal-radius 1.2 -o out.csv",
+        "far-a.las far-b.las --cylinder-radius 0.7 --core b.las -o out.npz",
+        "tiles before --core queries.ply -o out.ply",
+    ] {
+        folder.assert_streams_alike(&format!("compare --signed {line}"), TINY);
+    }
+    let no_data = format!("compare a.las b.las --signed --normal-radius 0.01 {TINY}");
+    folder.assert_fails(&no_data, 1, "no point has a normal");
+}
+
+#[test]
+fn m3c2_takes_the_same_normals_from_files() {
+    let folder = Folder::new();
+    write_cloud(&folder.at("a.las"), &epoch(0.0, 17));
+    for (name, gap) in [("all.ply", usize::MAX), ("some.ply", 3), ("none.ply", 1)] {
+        write_cloud(&folder.at(name), &with_normals(epoch(1.0, 18), gap));
+    }
+    for files in [
+        "a.las all.ply",
+        "some.ply none.ply",
+        "a.las none.ply --core some.ply",
+    ] {
+        folder.assert_streams_alike(&format!("compare --signed {files} -o out.npz"), TINY);
+    }
+}
+
+#[test]
+fn m3c2_orients_a_sample_of_a_large_cloud_alike() {
+    let folder = Folder::new();
+    write_cloud(&folder.at("scan.las"), &ground(280_000, CORNER, 300.0, 19));
+    write_cloud(&folder.at("old.las"), &ground(60_000, CORNER, 300.0, 20));
+    let line = "compare scan.las old.las --signed --normal-radius 0.8 --cylinder-radius 1 \
+                --max-distance 2 -o out.npz";
+    folder.assert_streams_alike(line, "--memory 24M");
+}
+
+#[test]
+fn distances_to_a_mesh_are_the_same() {
+    let folder = folder(21);
+    let corners = [[0, 0, 0], [30, 0, 1], [30, 20, 0], [0, 20, 2], [15, 10, -1]];
+    let vertex = |[x, y, z]: [i32; 3]| {
+        let [x, y] = [CORNER[0] + f64::from(x), CORNER[1] + f64::from(y)];
+        format!("v {x} {y} {z}\n")
+    };
+    let mesh = corners.map(vertex).concat() + "f 1 2 5\nf 2 3 4 5\nf 4 1 5\n";
+    fs::write(folder.at("design.obj"), mesh).unwrap();
+    for options in ["-o out.npz", "--signed -o out.laz", "--to vertices"] {
+        folder.assert_streams_alike(&format!("compare before design.obj {options}"), TINY);
+    }
+    folder.assert_fails(&format!("compare design.obj before {TINY}"), 1, "crop");
+}
+
 #[test]
 fn a_laz_of_several_chunks_is_written_in_the_same_chunks() {
     let folder = Folder::new();
@@ -209,7 +314,7 @@ fn work_that_cannot_stream_names_crop() {
     for line in [
         "cluster before -r 1",
         "knn before -k 3 -o out.npz",
-        "compare before before --signed",
+        "compare before before --signed --to vertices",
         "outliers before --batch classification",
     ] {
         folder.assert_fails(&format!("{line} {TINY}"), 1, "`nearwalk crop`");
@@ -228,7 +333,12 @@ fn shares_that_are_computed_apart_join_into_the_whole() {
     let folder = folder(10);
     write_tiles(&folder.at("tiles"), &["laz"], 1.0, 10);
     let parts = format!("{TINY} --parts work");
-    for line in ["info tiles", "outliers tiles", "compare tiles before"] {
+    for line in [
+        "info tiles",
+        "outliers tiles",
+        "compare tiles before",
+        "compare tiles before --signed",
+    ] {
         for share in [3, 1, 2] {
             folder.succeed(&format!("{line} {parts} --share {share}/3"));
         }
@@ -237,6 +347,9 @@ fn shares_that_are_computed_apart_join_into_the_whole() {
     assert!(notes.contains("6 of 6 parts were there already"), "{notes}");
     folder.assert_streams_alike("outliers tiles --sigma 1 -o out.laz", &parts);
     folder.assert_streams_alike("compare tiles before -o out.npz", &parts);
+    let (_, notes) = folder.succeed(&format!("compare tiles before --signed {parts}"));
+    assert!(notes.contains("6 of 6 parts were there already"), "{notes}");
+    folder.assert_streams_alike("compare tiles before --signed -o out.npz", &parts);
     // Neither another k nor a changed tile may use them.
     folder.assert_streams_alike("outliers tiles -k 3 -o out.npz", &parts);
     write_cloud(

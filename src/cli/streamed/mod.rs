@@ -102,16 +102,31 @@ impl Context {
 
     /// One of a command's `files`. If it cannot be streamed, it is read whole.
     pub fn open_survey(&self, path: &Path, files: &[&Path]) -> Result<Survey> {
+        let is_plain =
+            |it: &Dataset| it.graph.is_none() && it.features.is_none() && it.names.is_none();
+        self.open_or_load(path, files, is_plain)
+    }
+
+    /// The same for a file whose rows are not written, and which may therefore be a mesh.
+    pub fn open_reference(&self, path: &Path, files: &[&Path]) -> Result<Survey> {
+        self.open_or_load(path, files, |_| true)
+    }
+
+    fn open_or_load(
+        &self,
+        path: &Path,
+        files: &[&Path],
+        suits: fn(&Dataset) -> bool,
+    ) -> Result<Survey> {
         let options = self.read_options().for_one_of(path, files);
         if self.weigh(path, files).is_some() {
             let origin = self.reading(path, |progress| Origin::of(path, &options, progress))?;
             return self.open_origin(&origin, options);
         }
         let cloud = self.reading(path, |progress| io::read(path, &options, progress))?;
-        let is_plain = cloud.graph.is_none() && cloud.features.is_none() && cloud.names.is_none();
-        if !is_plain || cloud.is_empty() || cloud.positions.as_ref().is_none_or(|it| it.dim() != 3)
-        {
-            let cause = "only a cloud of three coordinates, with no faces or edges, goes with one that is \
+        let is_spatial = cloud.positions.as_ref().is_some_and(|it| it.dim() == 3);
+        if !suits(&cloud) || cloud.is_empty() || !is_spatial {
+            let cause = "only a cloud of three coordinates, or a mesh as the reference, goes with one that is \
                          streamed. Take a region of that one with `nearwalk crop`";
             return Err(Error::unsuitable(path, cause));
         }

@@ -22,7 +22,7 @@ use crate::tools::{
     StreamedProduct, Streaming, Tool, rows_where,
 };
 
-/// The cloud and any reference, if the tool can stream them and they need it.
+/// The cloud, any reference and any core points, if the tool can stream them and they need it.
 pub fn files<'a>(
     arguments: &'a Arguments,
     context: &Context,
@@ -30,7 +30,7 @@ pub fn files<'a>(
     let streaming = arguments.tool.streaming?;
     let files = match &arguments.files {
         Files::OneCloud(cloud) if !cloud.has_batches() => vec![&*cloud.file],
-        Files::TwoClouds(files) if arguments.core.is_none() => files.paths().collect(),
+        Files::TwoClouds(files) => files.paths().chain(arguments.core.as_deref()).collect(),
         _ => return None,
     };
     ((streaming.suits)(&arguments.params) && context.should_stream(&files))
@@ -48,8 +48,13 @@ pub fn run(
     let output = output.map(|path| Output::for_sample(path, files.iter().copied()));
     let output = output.transpose()?;
     let folder = context.scratch_folder(output.as_ref());
-    let open = |path: &&Path| {
-        let mut survey = context.open_survey(path, files)?;
+    // The result has the rows of the core points, or else of the cloud.
+    let subject = if arguments.core.is_some() { 2 } else { 0 };
+    let open = |(number, path): (usize, &&Path)| {
+        let mut survey = match number {
+            1 => context.open_reference(path, files)?,
+            _ => context.open_survey(path, files)?,
+        };
         if !tool.filters_rows {
             survey.spill_to(&folder)?;
         }
@@ -59,7 +64,11 @@ pub fn run(
         Ok(survey)
     };
     let mut surveys = timed(&mut clock.read, || {
-        files.iter().map(open).collect::<Result<Vec<_>>>()
+        files
+            .iter()
+            .enumerate()
+            .map(open)
+            .collect::<Result<Vec<_>>>()
     })?;
     let samples = Vec::from_iter(surveys.iter().map(|it| (it.path(), &it.sample().cloud)));
     let frames = if tool.filters_rows {
@@ -90,13 +99,13 @@ pub fn run(
 
     let writing = Writing {
         arguments,
-        survey: &surveys[0],
+        survey: &surveys[subject],
         product,
     };
     let written = timed(&mut clock.write, || {
         context.watch(|run| writing.write(output.as_ref(), &run.progress))
     })?;
-    let points = surveys[0].chunking().len();
+    let points = surveys[subject].chunking().len();
     let all = counted(points, "point");
     let mut summary = format!("{} of {all}", HumanCount(written));
     match writing.product {
@@ -112,12 +121,10 @@ pub fn run(
             return Err(Error::unsuitable(files[0], "no point is left"));
         }
         StreamedProduct::Attributes(_) if arguments.remove => {}
-        StreamedProduct::Attributes(_) => {
-            let arrays = tool.output.arrays().iter().filter(|it| !it.is_optional);
-            summary = format!(
-                "{} for {all}",
-                Vec::from_iter(arrays.map(|it| it.name)).join(", ")
-            );
+        StreamedProduct::Attributes(columns) => {
+            let first = columns(0..1).map_err(|error| Error::of_tool(error, files[0]))?;
+            let names = tool.output.split(&first).into_iter().map(|it| it.0.name);
+            summary = format!("{} for {all}", Vec::from_iter(names).join(", "));
         }
     }
     let mut facts = params.0;
@@ -129,7 +136,7 @@ pub fn run(
         );
     }
     facts.insert("points".to_owned(), json!(points));
-    let unit = frames[0].unit();
+    let unit = frames[subject].unit();
     facts.extend(unit.map(|unit| ("unit".to_owned(), json!(unit.to_string()))));
     let outcome = Outcome::new(Product::Rows(Vec::new()), Value::Object(statistics.0));
     let report = Report {
@@ -183,13 +190,19 @@ fn compute(
         let input = StreamedInput {
             cloud: &clouds[0],
             reference: clouds.get(1).map(|it| it as &dyn Chunked),
+            core: clouds.get(2).map(|it| it as &dyn Chunked),
             params: &params,
             store,
         };
         let outcome = (streaming.run)(&input, run)?;
         Ok((params, outcome))
     };
-    let names = Vec::from_iter(surveys.iter().map(|it| it.path().display().to_string()));
+    let names = Vec::from_iter(
+        surveys
+            .iter()
+            .take(2)
+            .map(|it| it.path().display().to_string()),
+    );
     let blame = |error| Error::of_tool(error, names.join(" against ").as_ref());
     context.watch(work).map_err(blame)
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::Survey;
+use super::tile::Reader;
 use crate::data::memory::Budget;
-use crate::data::{Bounds, Chunked, Chunking, Matrix, Progress, ReadError};
+use crate::data::{Bounds, Chunked, Chunking, Dataset, Matrix, Progress, ReadError};
 use crate::geo::Conversion;
 use crate::io::Error;
 
@@ -82,5 +83,20 @@ impl Chunked for SearchedSurvey<'_> {
             Some(conversion) => Arc::unwrap_or_clone(conversion.positions(&Arc::new(points))),
             None => points,
         })
+    }
+
+    fn dataset(&self, chunk: usize, progress: &Progress) -> Result<Dataset, ReadError> {
+        let cloud = self.survey.read_chunk(chunk, progress)?;
+        Ok(match self.conversion {
+            Some(conversion) => conversion.apply(&cloud),
+            None => cloud,
+        })
+    }
+
+    fn sample(&self) -> &Dataset {
+        match &self.survey.tiles[0].reader {
+            Reader::Loaded(cloud) => cloud,
+            _ => &self.survey.sample.cloud,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::m3c2::{Scales, unit};
 use crate::compute::Run;
 use crate::compute::search::Index;
-use crate::compute::search::surface::{Balls, Change, Surface};
+use crate::compute::search::surface::{Balls, Change, Size, Surface};
 use crate::tools::Result;
 use crate::tools::error::check_three_coordinates;
 use crate::tools::support::patch::dot;
@@ -37,13 +37,14 @@ impl Cylinder {
     ) -> Result<Option<Self>> {
         check_three_coordinates("the scan", scan.points())?;
         check_three_coordinates("the reference", reference.points())?;
-        let balls = Balls::new(scales.normal_radius, scan, scan);
+        let sizes = [scan, scan, reference].map(Size::of);
+        let balls = Balls::new(scales.normal_radius, sizes[0], sizes[1]);
         let axis = unit(balls.normal_at(centre, scan.points()).map(f64::from));
         if axis[0].is_nan() {
             return Ok(None);
         }
         run.progress.check()?;
-        let cylinders = scales.cylinders([scan, scan, reference]);
+        let cylinders = scales.cylinders(sizes);
         let [(after, after_heights), (before, before_heights)] =
             [scan, reference].map(|cloud| cylinders.points_in(cloud.points(), centre, axis));
         let heights = [&after_heights[..], &before_heights];

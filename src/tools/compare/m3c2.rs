@@ -2,7 +2,7 @@
 //! the normal, with the least change that their roughness lets it detect.
 
 use super::{DistanceStats, check_clouds};
-use crate::compute::search::surface::{Balls, Cylinders, Spatial};
+use crate::compute::search::surface::{Balls, Cylinders, Size, Spatial};
 use crate::compute::search::{Index, typical_spacing};
 use crate::compute::{Run, Timed};
 use crate::data::parallel;
@@ -38,10 +38,13 @@ pub struct Scales {
 impl Scales {
     /// Scales at which a cylinder holds about 16 points of the sparser cloud.
     pub fn suited_to(scan: &Index, reference: &Index) -> Self {
-        let spacing = typical_spacing(scan);
-        let cylinder_radius = spacing.max(typical_spacing(reference));
-        let diagonal = |cloud: &Index| cloud.bounds().map_or(0.0, |bounds| bounds.diagonal());
-        let [a, b] = [scan, reference].map(diagonal);
+        let clouds = [scan, reference];
+        Self::of_spacings(clouds.map(typical_spacing), clouds.map(Size::of))
+    }
+
+    pub(super) fn of_spacings([spacing, other]: [f64; 2], sizes: [Size; 2]) -> Self {
+        let cylinder_radius = spacing.max(other);
+        let [a, b] = sizes.map(|size| Size::diagonal_of(&[size]));
         Self {
             normal_radius: cylinder_radius.max(NORMAL_SPACINGS * spacing),
             cylinder_radius,
@@ -52,7 +55,7 @@ impl Scales {
     }
 
     /// Around the core points, through a scan and a reference.
-    pub(super) fn cylinders(&self, clouds: [&Index; 3]) -> Cylinders {
+    pub(super) fn cylinders(&self, clouds: [Size; 3]) -> Cylinders {
         let size = [self.cylinder_radius, self.max_distance];
         Cylinders::new(
             size,
@@ -62,7 +65,7 @@ impl Scales {
         )
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         check_length("the normal radius", self.normal_radius)?;
         check_length("the cylinder radius", self.cylinder_radius)?;
         check_length("the greatest distance", self.max_distance)?;
@@ -116,12 +119,13 @@ pub fn m3c2(
         return Err(Error::NoData);
     }
     let [centres, after, before] = [core, scan, reference].map(Spatial::of);
+    let sizes = [core, scan, reference].map(Size::of);
 
     let fitted;
     let normals = match axes {
         Axes::Given(normals) => normals,
         Axes::FittedLike(..) | Axes::Fitted => {
-            let balls = Balls::new(scales.normal_radius, core, scan);
+            let balls = Balls::new(scales.normal_radius, sizes[0], sizes[1]);
             let mut columns = work.take(centres.normals(&after, balls, run))?;
             match axes {
                 Axes::FittedLike(guide, normals) => {
@@ -135,7 +139,7 @@ pub fn m3c2(
     };
 
     let axis_of = |row| normals.get(row).map(unit);
-    let cylinders = scales.cylinders([core, scan, reference]);
+    let cylinders = scales.cylinders(sizes);
     let [distances, lod95, significant] =
         work.take(centres.changes([&after, &before], &axis_of, cylinders, run))?;
     if distances.iter().all(|distance| distance.is_nan()) {

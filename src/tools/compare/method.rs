@@ -52,6 +52,27 @@ impl<'a> Method<'a> {
             Some(_) => matches!(self, Self::M3c2),
         }
     }
+
+    /// Refuses core points, and notes the parameters, that it has no use for.
+    pub fn check(self, params: &Params, has_core: bool, run: &Run) -> Result<()> {
+        if has_core && !matches!(self, Self::M3c2) {
+            return Err(Error::Params(
+                "core points are only for M3C2, the signed distance to the surface of a cloud"
+                    .to_owned(),
+            ));
+        }
+        let is_unused = |spec: &&ParamSpec| params.applies(spec) && !self.uses(spec);
+        for spec in TOOL.params.iter().filter(is_unused) {
+            if *params.value(spec.name) != spec.default.value(|| 1.0) {
+                run.progress.note(format!(
+                    "{} has no effect, as the method is {}.",
+                    spec.name,
+                    self.name()
+                ));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Whether these parameters measure against this reference by M3C2, which alone takes core points.
@@ -82,25 +103,7 @@ pub(super) fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
 fn measure(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     let (scan, reference, params) = (input.cloud, input.reference(), input.params);
     let method = Method::of(params, Some(reference.dataset));
-    if input.core.is_some() && !matches!(method, Method::M3c2) {
-        return Err(Error::Params(
-            "core points are only for M3C2, the signed distance to the surface of a cloud"
-                .to_owned(),
-        ));
-    }
-    for spec in TOOL
-        .params
-        .iter()
-        .filter(|spec| params.applies(spec) && !method.uses(spec))
-    {
-        if *params.value(spec.name) != spec.default.value(|| 1.0) {
-            run.progress.note(format!(
-                "{} has no effect, as the method is {}.",
-                spec.name,
-                method.name()
-            ));
-        }
-    }
+    method.check(params, input.core.is_some(), run)?;
     let is_signed = params.get(&SIGNED);
     let (found, normals) = match method {
         Method::M3c2 => return measure_change(input, run),
@@ -131,16 +134,9 @@ fn measure(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
 
 fn measure_change(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     let (scan, reference, params) = (input.cloud, input.reference(), input.params);
-    let suited = Scales::suited_to(scan.index, reference.index);
-    let scales = Scales {
-        normal_radius: params.get(&NORMAL_RADIUS).unwrap_or(suited.normal_radius),
-        cylinder_radius: params
-            .get(&CYLINDER_RADIUS)
-            .unwrap_or(suited.cylinder_radius),
-        max_distance: params.get(&MAX_DISTANCE).unwrap_or(suited.max_distance),
-        takes_nearest_surface: params.get(&MAX_DISTANCE).is_none(),
-        registration_error: params.get(&REGISTRATION_ERROR),
-    };
+    let scales = scales(params, || {
+        Ok(Scales::suited_to(scan.index, reference.index))
+    })?;
     let given = input.core.and_then(|core| Normals::of(core.dataset));
     let guided = || {
         [reference, scan]
@@ -154,15 +150,11 @@ fn measure_change(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     Ok(
         m3c2(scan.index, reference.index, core, axes, scales, run)?.map(|changes| {
             let count = changes.significant.len();
-            let measured = Totals::of(count, |row| changes.distances.get(row)).count as f64;
+            let measured = Totals::of(count, |row| changes.distances.get(row)).count;
             let changed = Totals::of(count, |row| changes.significant[row].into()).sum;
             let mut statistics = statistics(Method::M3c2, changes.stats, Some(normals));
-            statistics["no_data"] = json!(1.0 - measured / count as f64);
-            statistics["changed"] = json!(changed / measured);
-            statistics["normal_radius_used"] =
-                json!(given.is_none().then_some(scales.normal_radius));
-            statistics["cylinder_radius_used"] = json!(scales.cylinder_radius);
-            statistics["max_distance_used"] = json!(scales.max_distance);
+            let counts = [count as f64, measured as f64, changed];
+            add_change(&mut statistics, counts, scales, given.is_none());
             let columns = [
                 changes.distances.0,
                 changes.lod95.0,
@@ -171,6 +163,36 @@ fn measure_change(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
             Outcome::new(Product::attributes(columns), statistics)
         }),
     )
+}
+
+/// As the parameters give them, and otherwise as they suit the clouds.
+pub(super) fn scales(params: &Params, suited: impl FnOnce() -> Result<Scales>) -> Result<Scales> {
+    let given = [NORMAL_RADIUS, CYLINDER_RADIUS, MAX_DISTANCE].map(|it| params.get(&it));
+    let suited = given.contains(&None).then(suited).transpose()?;
+    let or = |given: Option<f64>, of: fn(Scales) -> f64| {
+        given.or(suited.map(of)).expect("one of them is there")
+    };
+    Ok(Scales {
+        normal_radius: or(given[0], |it| it.normal_radius),
+        cylinder_radius: or(given[1], |it| it.cylinder_radius),
+        max_distance: or(given[2], |it| it.max_distance),
+        takes_nearest_surface: given[2].is_none(),
+        registration_error: params.get(&REGISTRATION_ERROR),
+    })
+}
+
+/// M3C2's own statistics, from the number of core points, of distances, and of significant ones.
+pub(super) fn add_change(
+    statistics: &mut Value,
+    [count, measured, changed]: [f64; 3],
+    scales: Scales,
+    fits_normals: bool,
+) {
+    statistics["no_data"] = json!(1.0 - measured / count);
+    statistics["changed"] = json!(changed / measured);
+    statistics["normal_radius_used"] = json!(fits_normals.then_some(scales.normal_radius));
+    statistics["cylinder_radius_used"] = json!(scales.cylinder_radius);
+    statistics["max_distance_used"] = json!(scales.max_distance);
 }
 
 /// Those of every method, and null for the others.

@@ -19,11 +19,13 @@ pub struct Streaming {
     pub run: fn(&StreamedInput, &Run) -> Result<Timed<Option<StreamedOutcome>>>,
 }
 
-/// The bounds of both clouds' chunks have been measured.
+/// The bounds of all the clouds' chunks have been measured.
 #[derive(Clone, Copy)]
 pub struct StreamedInput<'a> {
     pub cloud: &'a dyn Chunked,
     pub reference: Option<&'a dyn Chunked>,
+    /// The points at which to measure, in place of the cloud's. The product has their rows.
+    pub core: Option<&'a dyn Chunked>,
     /// As [`Params::completed`] gives them.
     pub params: &'a Params,
     pub store: &'a PartStore,

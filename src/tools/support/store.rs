@@ -9,7 +9,6 @@ use bytemuck::Pod;
 
 use super::field::Totals;
 use super::work::Work;
-use crate::compute;
 use crate::data::parallel::{self, BLOCK};
 use crate::data::{Chunked, Matrix, Scratch, cache, read_at};
 use crate::tools::{Error, Result};
@@ -52,7 +51,18 @@ impl PartStore {
         stage: &'static str,
         cloud: &dyn Chunked,
         work: &mut Work,
-        mut compute: impl FnMut(usize, Matrix, &mut Work) -> Result<Vec<T>>,
+        compute: impl FnMut(usize, Matrix, &mut Work) -> Result<Vec<T>>,
+    ) -> Result<Option<Column<T>>> {
+        self.prepared_column(stage, cloud, work, |_| Ok(compute))
+    }
+
+    /// The same, where `compute` is costly to make. It is made only if a part is missing.
+    pub(crate) fn prepared_column<T: Pod, F: FnMut(usize, Matrix, &mut Work) -> Result<Vec<T>>>(
+        &self,
+        stage: &'static str,
+        cloud: &dyn Chunked,
+        work: &mut Work,
+        prepare: impl FnOnce(&mut Work) -> Result<F>,
     ) -> Result<Option<Column<T>>> {
         let (chunking, progress) = (cloud.chunking(), work.run.progress.clone());
         let rows_of = |part: usize| chunking.rows(chunking.parts()[part].clone());
@@ -77,13 +87,15 @@ impl PartStore {
                 "{stage}: {done} of {all} parts were there already."
             ));
         }
+        let mut compute = (!waiting.is_empty()).then(|| prepare(work)).transpose()?;
         let mut scratch = None;
         progress.begin(stage, waiting.iter().map(|&part| size(part)).sum());
         let read = |part: usize| {
             let points = cloud.points_of(chunking.parts()[part].clone(), &progress);
-            Ok::<_, Error>((part, points.map_err(compute::Error::from)?))
+            Ok::<_, Error>((part, points?))
         };
         parallel::one_ahead(waiting, read, |(part, points)| {
+            let compute = compute.as_mut().expect("a part was waiting");
             let values = compute(part, points, work)?;
             let bytes = bytemuck::cast_slice(&values);
             places[part] = Some(match file_of(part) {
@@ -121,7 +133,7 @@ fn failure(folder: &Path, error: &std::io::Error) -> Error {
     Error::Store(format!("{}: {error}", folder.display()))
 }
 
-impl<T: Pod> Column<T> {
+impl<T: Pod + Send + Sync> Column<T> {
     pub fn len(&self) -> u64 {
         self.parts.last().map_or(0, |(rows, _)| rows.end)
     }
@@ -145,14 +157,12 @@ impl<T: Pod> Column<T> {
         }
         Ok(values)
     }
-}
 
-impl Column<f64> {
     /// The totals of several functions of the values, added in the order of [`Totals::of`].
     pub fn totals<const N: usize>(
         &self,
         work: &Work,
-        of: [&(dyn Fn(f64) -> f64 + Sync); N],
+        of: [&(dyn Fn(T) -> f64 + Sync); N],
     ) -> Result<[Totals; N]> {
         let mut totals = [Totals::default(); N];
         work.run.progress.begin("Adding up", self.len());
@@ -168,7 +178,7 @@ impl Column<f64> {
     }
 
     /// As [`Totals::rms`], for the totals of `of`.
-    pub fn rms(&self, totals: Totals, work: &Work, of: impl Fn(f64) -> f64 + Sync) -> Result<f64> {
+    pub fn rms(&self, totals: Totals, work: &Work, of: impl Fn(T) -> f64 + Sync) -> Result<f64> {
         totals.rms_or(|largest| Ok(self.totals(work, [&|value| of(value) / largest])?[0]))
     }
 }

@@ -51,27 +51,38 @@ impl<'a> Work<'a> {
         &mut self,
         search: impl FnOnce(&Run) -> compute::Result<Timed<T>>,
     ) -> Result<T> {
+        self.in_quiet(|work| work.take(search(work.run)))
+    }
+
+    /// The same for any steps.
+    pub fn in_quiet<T>(&mut self, steps: impl FnOnce(&mut Work) -> Result<T>) -> Result<T> {
         self.run.progress.check()?;
-        self.take(search(&Run {
+        let run = Run {
             device: self.run.device,
             progress: self.run.progress.part(),
-        }))
+        };
+        let mut work = Work::new(&run);
+        let value = steps(&mut work)?;
+        self.timings.add(&work.timings);
+        Ok(value)
     }
 }
 
 /// Finite rows, spread evenly over the file: all of them, or at most `most`.
 pub(crate) fn spread_sample(points: &Matrix, most: usize) -> Vec<u32> {
     let (len, count) = (points.len(), points.len().min(most));
-    let pick = |step: usize| {
-        let (start, end) = (step * len / count, (step + 1) * len / count);
-        // The wobble keeps the sample from falling on one column of a scanner's grid.
-        let first = start + step * 7919 % (end - start);
-        (first..end)
-            .chain(start..first)
-            .find(|&row| is_finite(points, row))
-            .map(|row| row as u32)
-    };
-    let mut rows = parallel::collect(count, |step| pick(step).unwrap_or(NONE));
+    let mut rows = parallel::collect(count, |step| {
+        let row = candidates(step, count, len).find(|&row| is_finite(points, row));
+        row.map_or(NONE, |row| row as u32)
+    });
     rows.retain(|&row| row != NONE);
     rows
+}
+
+/// The rows that one of a sample's `count` steps tries in turn, of `len`.
+pub(crate) fn candidates(step: usize, count: usize, len: usize) -> impl Iterator<Item = usize> {
+    let (start, end) = (step * len / count, (step + 1) * len / count);
+    // The wobble keeps the sample from falling on one column of a scanner's grid.
+    let first = start + step * 7919 % (end - start);
+    (first..end).chain(start..first)
 }

@@ -9,12 +9,16 @@ use crate::data::{Bounds, Chunked, Matrix, Progress, concatenate_rows, parallel}
 const BLOCK: usize = 128;
 /// More than the rounding of any distance.
 const MARGIN: f64 = 1.0 + 1e-5;
+/// So few points are kept or left together.
+const LEAF: usize = 32;
 
 /// How far from each query points count.
 pub struct Balls<'a> {
     centres: &'a Matrix,
     /// NaN for a query that wants no points. They may shrink, and must not grow.
     pub radii: Vec<f64>,
+    /// If present, each ball is swept this far to either side, into a capsule.
+    arms: Option<&'a [[f64; 3]]>,
     boxes: Vec<Bounds>,
     hull: Bounds,
 }
@@ -30,9 +34,15 @@ pub struct Halo {
 
 impl<'a> Balls<'a> {
     pub fn new(centres: &'a Matrix, radii: Vec<f64>) -> Self {
+        Self::swept(centres, radii, None)
+    }
+
+    /// With arms, halos hold little but the points near each capsule, which takes longer.
+    pub fn swept(centres: &'a Matrix, radii: Vec<f64>, arms: Option<&'a [[f64; 3]]>) -> Self {
         let mut balls = Self {
             centres,
             radii,
+            arms,
             boxes: Vec::new(),
             hull: Bounds::EMPTY,
         };
@@ -54,12 +64,51 @@ impl<'a> Balls<'a> {
     }
 
     fn around(&self, queries: impl Iterator<Item = usize>) -> Bounds {
-        let cube = |(centre, radius): ([f64; 3], f64)| Bounds {
-            min: centre.map(|value| value - radius),
-            max: centre.map(|value| value + radius),
+        let around = |query: usize| {
+            let (centre, radius) = self.ball(query)?;
+            let arm = self.arms.map_or([0.0; 3], |arms| arms[query]);
+            Some(Bounds {
+                min: std::array::from_fn(|axis| centre[axis] - (arm[axis].abs() + radius)),
+                max: std::array::from_fn(|axis| centre[axis] + (arm[axis].abs() + radius)),
+            })
         };
-        let cubes = queries.filter_map(|query| self.ball(query)).map(cube);
-        cubes.fold(Bounds::EMPTY, Bounds::union)
+        queries
+            .filter_map(around)
+            .fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// A capsule also counts if it only passes near a corner.
+    #[inline]
+    fn reaches(&self, query: usize, bounds: Bounds) -> bool {
+        let Some((centre, radius)) = self.ball(query) else {
+            return false;
+        };
+        let Some(arms) = self.arms else {
+            return bounds.squared_gap(centre) <= radius * radius;
+        };
+        // The slab test, on the box grown by the radius.
+        let (mut enters, mut leaves) = (-1.0_f64, 1.0_f64);
+        for (axis, arm) in arms[query].into_iter().enumerate() {
+            let low = (bounds.min[axis] - centre[axis] - radius) / arm;
+            let high = (bounds.max[axis] - centre[axis] + radius) / arm;
+            (enters, leaves) = (enters.max(low.min(high)), leaves.min(low.max(high)));
+        }
+        enters <= leaves
+    }
+
+    /// Halves the `rows` again and again, and leaves out the halves that none of the queries reach.
+    fn narrowed(&self, points: &Matrix, rows: &mut [u32], asking: &[u32]) -> Vec<u32> {
+        let bounds = box_around(points, rows);
+        let reaches = |&query: &u32| self.reaches(query as usize, bounds);
+        let asking = Vec::from_iter(asking.iter().copied().filter(reaches));
+        match asking.len() {
+            0 => Vec::new(),
+            // Among so many queries, few points would be left out.
+            count if rows.len() <= (4 * count).max(LEAF) => rows.to_vec(),
+            _ => halves(points, rows)
+                .map(|half| self.narrowed(points, half, &asking))
+                .concat(),
+        }
     }
 
     /// The queries whose balls reach a box.
@@ -69,10 +118,7 @@ impl<'a> Balls<'a> {
         }
         let blocks = parallel::blocks(self.radii.len(), BLOCK).zip(&self.boxes);
         let near = blocks.filter(|(_, own)| own.touches(&bounds));
-        let reaches = |&query: &usize| {
-            let ball = self.ball(query);
-            ball.is_some_and(|(centre, radius)| bounds.squared_gap(centre) <= radius * radius)
-        };
+        let reaches = |&query: &usize| self.reaches(query, bounds);
         let queries = near.flat_map(|(queries, _)| queries).filter(reaches);
         queries.map(|query| query as u32).collect()
     }
@@ -112,7 +158,11 @@ impl<'a> Balls<'a> {
             let asking = self.reaching(cloud.bounds(chunk));
             let within = self.around(asking.iter().map(|&query| query as usize));
             let is_near = |&row: &u32| within.contains(points.position(row as usize));
-            let near = Vec::from_iter((0..points.len() as u32).filter(is_near));
+            let mut near = Vec::from_iter((0..points.len() as u32).filter(is_near));
+            if self.arms.is_some() {
+                near = self.narrowed(&points, &mut near, &asking);
+                near.sort_unstable();
+            }
             let first = cloud.chunking().rows_of(chunk).start;
             Ok((!near.is_empty()).then(|| Halo {
                 rows: near.iter().map(|&row| first + u64::from(row)).collect(),
@@ -136,6 +186,25 @@ impl<'a> Balls<'a> {
             asking: marked(&is_asking),
         }))
     }
+}
+
+/// Some rows of finite points, on either side of their median along their longest axis.
+pub fn halves<'a>(points: &Matrix, rows: &'a mut [u32]) -> [&'a mut [u32]; 2] {
+    let Bounds { min, max } = box_around(points, rows);
+    let longer = |&a: &usize, &b: &usize| (max[a] - min[a]).total_cmp(&(max[b] - min[b]));
+    let axis = (0..3).max_by(longer).unwrap_or(0);
+    let along = |&row: &u32| points.get(row as usize, axis);
+    let middle = rows.len() / 2;
+    rows.select_nth_unstable_by(middle, |a, b| along(a).total_cmp(&along(b)));
+    rows.split_at_mut(middle).into()
+}
+
+fn box_around(points: &Matrix, rows: &[u32]) -> Bounds {
+    let mut bounds = Bounds::EMPTY;
+    for &row in rows {
+        bounds.include(points.position(row as usize));
+    }
+    bounds
 }
 
 fn mark(marks: &mut [bool], queries: Vec<u32>) {

@@ -10,7 +10,7 @@ mod lists;
 
 use std::sync::Arc;
 
-pub use balls::{Balls, Halo};
+pub use balls::{Balls, Halo, halves};
 use lists::Answer;
 pub use lists::{Lists, Neighbour};
 

@@ -7,8 +7,7 @@
 use std::ops::{Add, Sub};
 
 use super::patch::{Moments, Patch, Vector, minus};
-use super::{bits_of_a_term, diagonal_of, square_of, units_for};
-use crate::compute::search::Index;
+use super::{Size, square_of, units_for};
 use crate::data::Matrix;
 use crate::data::parallel::{self, BLOCK, blocks};
 
@@ -55,9 +54,9 @@ impl Sub for Sums {
 
 impl Balls {
     /// Around the `centres`, for the points of the `scan`.
-    pub fn new(radius: f64, centres: &Index, scan: &Index) -> Self {
-        let bits = (bits_of_a_term(scan.points()) / 2).min(MOST_BITS);
-        let units = units_for(radius.min(diagonal_of(&[centres, scan])), bits);
+    pub fn new(radius: f64, centres: Size, scan: Size) -> Self {
+        let bits = (scan.bits_of_a_term() / 2).min(MOST_BITS);
+        let units = units_for(radius.min(Size::diagonal_of(&[centres, scan])), bits);
         Self { radius, units }
     }
 

@@ -5,9 +5,8 @@
 //! numbers, in units far below any scanner's noise; `docs/exactness.md` gives them.
 
 use super::patch::{Vector, minus};
-use super::{bits_of_a_term, diagonal_of, power_of_two, square_of, units_for};
+use super::{Size, power_of_two, square_of, units_for};
 use crate::compute::cuda::abi;
-use crate::compute::search::Index;
 use crate::data::Matrix;
 use crate::data::parallel::{self, BLOCK, blocks};
 
@@ -32,15 +31,15 @@ impl Cylinders {
         [radius, half_length]: [f64; 2],
         takes_nearest_surface: bool,
         registration_error: f64,
-        [centres, scan, reference]: [&Index; 3],
+        [centres, scan, reference]: [Size; 3],
     ) -> Self {
         let depth = match takes_nearest_surface {
             true => SURFACE_DEPTH * radius,
             false => f64::INFINITY,
         };
-        let [a, b] = [scan, reference].map(|cloud| bits_of_a_term(cloud.points()));
+        let [a, b] = [scan, reference].map(Size::bits_of_a_term);
         let bits = a.min(b).min(MOST_BITS);
-        let highest = half_length.min(diagonal_of(&[centres, scan, reference]));
+        let highest = half_length.min(Size::diagonal_of(&[centres, scan, reference]));
         Self(abi::Cylinders {
             radius,
             half_length,
@@ -49,6 +48,13 @@ impl Cylinders {
             units: units_for(depth.min(2.0 * highest), bits),
             limb: power_of_two(bits),
         })
+    }
+
+    /// A change of this `distance` depends on no point that is higher or lower than this, if the scan
+    /// has a point within a radius of the centre.
+    pub fn height_needed(self, distance: f64) -> f64 {
+        // Each mean is within a depth of its origin, and the reference's points within one more.
+        self.0.radius + 3.0 * self.0.depth + 1.5 * distance.abs()
     }
 
     /// The height of a point at `offset` from the centre, and the square of its distance from the

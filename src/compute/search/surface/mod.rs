@@ -25,7 +25,7 @@ use super::tree::{cpu, cuda};
 use super::{Index, Norm};
 use crate::compute::cuda::Gpu;
 use crate::compute::{Result, Run, Timed, Timings};
-use crate::data::{Bounds, Float, Matrix, Progress};
+use crate::data::{Bounds, Float, Progress};
 use patch::Vector;
 
 pub(super) const EUCLIDEAN: Geometry = Geometry {
@@ -150,15 +150,31 @@ fn core_seconds(clouds: &[&Spatial]) -> f64 {
     SECONDS_PER_POINT * points as f64
 }
 
-/// No two points of these clouds are further apart.
-fn diagonal_of(clouds: &[&Index]) -> f64 {
-    let all = clouds.iter().filter_map(|cloud| cloud.bounds());
-    all.reduce(Bounds::union).map_or(0.0, |all| all.diagonal())
+/// What the units of a cloud's sums depend on. A part of a cloud is summed in those of the whole.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub rows: usize,
+    pub bounds: Option<Bounds>,
 }
 
-/// The bits that a term may have, so that 63 hold the sum of one for each of the points.
-fn bits_of_a_term(points: &Matrix) -> i32 {
-    62 - points.len().next_power_of_two().ilog2() as i32
+impl Size {
+    pub fn of(cloud: &Index) -> Self {
+        Self {
+            rows: cloud.points().len(),
+            bounds: cloud.bounds(),
+        }
+    }
+
+    /// No two points of these clouds are further apart.
+    pub fn diagonal_of(clouds: &[Self]) -> f64 {
+        let all = clouds.iter().filter_map(|cloud| cloud.bounds);
+        all.reduce(Bounds::union).map_or(0.0, |all| all.diagonal())
+    }
+
+    /// The bits that a term may have, so that 63 hold the sum of one for each of the points.
+    fn bits_of_a_term(self) -> i32 {
+        62 - self.rows.next_power_of_two().ilog2() as i32
+    }
 }
 
 /// The power of two that takes `length` to just under 2 to the power of `bits`.
