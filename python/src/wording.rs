@@ -13,6 +13,7 @@ pub fn advice(remedy: Remedy) -> String {
         Remedy::Header => "header=True or header=False",
         Remedy::NoHeader => "header=False",
         Remedy::Matrix => "format='adjacency-matrix' or columns='source,target,weight'",
+        Remedy::MissingEnd => "columns='source,target'",
         Remedy::Ends | Remedy::QuotesOrEnds => "format='adjacency-list' or columns='source,target'",
         Remedy::Key => "key='COLUMN' or key='none'",
         Remedy::Format => "format=",

@@ -24,6 +24,10 @@ pub fn advice(remedy: Remedy) -> &'static str {
             "Read it as one with --format adjacency-matrix, or as a list of edges with --columns \
              source,target,weight"
         }
+        Remedy::MissingEnd => {
+            "Add the column, or say which two are the ends with --columns, as in --columns \
+             source,target"
+        }
         Remedy::Ends => {
             "If each lists a node's neighbours, use --format adjacency-list. If the first two \
              fields are always an edge's ends, say so with --columns source,target"
@@ -67,6 +71,7 @@ mod tests {
             (Remedy::Matrix, "--format adjacency-matrix"),
             (Remedy::Ends, "--format adjacency-list"),
             (Remedy::QuotesOrEnds, "--format adjacency-list"),
+            (Remedy::MissingEnd, "--columns"),
             (Remedy::Key, "--key none"),
             (Remedy::Format, "--format"),
             (Remedy::Encoding, "--encoding"),

@@ -63,6 +63,8 @@ pub enum Remedy {
     Ends,
     /// As [`Self::Ends`], or quote the names that hold spaces.
     QuotesOrEnds,
+    /// Add the column of an edge's other end, or say which columns are the ends.
+    MissingEnd,
     /// Say which column of a table of attributes names the nodes.
     Key,
     /// Name the file's format.
@@ -109,6 +111,7 @@ impl fmt::Display for Remedy {
                 "Quote names that hold spaces, read it as an adjacency list, or give the first two \
                  columns the roles source and target"
             }
+            Self::MissingEnd => "Add the column, or give two others the roles source and target",
             Self::Key => "Name the key column, or take the rows in the order of the nodes",
             Self::Format => "Name its format",
             Self::Encoding => "Name its encoding",

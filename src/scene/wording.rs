@@ -11,7 +11,9 @@ pub fn preview_question(remedy: Remedy) -> &'static str {
         Remedy::Kind | Remedy::Matrix => "Choose what the rows are",
         Remedy::Header | Remedy::NoHeader => "Choose what the first row is",
         Remedy::Decimal => "Choose the decimal mark",
-        Remedy::Columns | Remedy::Key | Remedy::AttributeColumn => "Choose the columns' roles",
+        Remedy::Columns | Remedy::MissingEnd | Remedy::Key | Remedy::AttributeColumn => {
+            "Choose the columns' roles"
+        }
         Remedy::Ends | Remedy::QuotesOrEnds => {
             "Choose the columns' roles, the separator or the format Adjacency list"
         }

@@ -269,6 +269,31 @@ fn a_row_with_one_end_is_a_node() {
 }
 
 #[test]
+fn no_other_column_is_taken_for_a_missing_end() {
+    for (content, missing) in [
+        ("Source,Type,Weight\na,Directed,1\nb,Directed,2\n", "target"),
+        ("Source,Type,Label\na,Directed,x\nb,Mutual,y\n", "target"),
+        ("Target,Type,Id\n1,Undirected,0\n2,Undirected,1\n", "source"),
+        ("Who,Type,Weight\na,Directed,1\nb,Directed,2\n", "target"),
+        ("from_id,weight\n1,3\n2,4\n", "to,"),
+        ("Id,Target\n0,ann\n1,bo\n", "source"),
+    ] {
+        assert_refused("a.csv", content, &format!("no column called {missing}"));
+    }
+    assert_refused(
+        "a.edgelist",
+        "src weight\na 3\nb 4\n",
+        "no column called dst",
+    );
+    let short_row = "Source,Target,Type\na,b,Directed\nb,Directed\n";
+    assert_refused("a.csv", short_row, "line 3: this row lacks one of its ends");
+    for header in ["id,parent", "drug,target", "source,sink", "person,type"] {
+        let graph = read("a.csv", format!("{header}\n1,2\n2,3\n3,4\n"));
+        assert_eq!(edges(&graph), ["1 2 1", "2 3 1", "3 4 1"], "{header}");
+    }
+}
+
+#[test]
 fn uneven_rows_make_no_false_edges() {
     for content in [
         "New York Oslo\nOslo Lima\nLima San Jose\n",

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::properties::MAX_COLUMNS;
 use crate::data::{Progress, Remedy};
 use crate::io::ErrorKind;
+use crate::io::error::quoted;
 use crate::io::shared::escapes::unguarded;
 use crate::io::table::{
     Field, Separator, TextTable, Titles, is_dictionary, is_number, is_word, title_key,
@@ -224,6 +225,33 @@ impl Columns {
             remedy,
             format!("its rows have from {shortest} to {longest} fields"),
         ))
+    }
+
+    /// The doubt about a table that lacks one of its ends, so that the next column would pass for it.
+    pub fn missing_end(&self, header: &[Field], table: &TextTable) -> Option<ErrorKind> {
+        let keys = self.ends.map(|end| header.get(end).map(|it| title_key(it)));
+        // A tree may well be listed as `id,parent`.
+        let partner = |key: &str| {
+            let is_spelt = |stem: &str| SUFFIXES.iter().any(|end| key == [stem, end].concat());
+            let pairs = ENDS.into_iter().filter(|&(first, _)| first != "parent");
+            let mut both_ways = pairs.flat_map(|(a, b)| [(a, b), (b, a)]);
+            Some(both_ways.find(|(own, _)| is_spelt(own))?.1)
+        };
+        [(0, 1), (1, 0)].into_iter().find_map(|(own, other)| {
+            let (key, column) = (keys[own].as_deref()?, self.ends[own]);
+            let is_other = WEIGHTS.contains(&key) || NOT_WEIGHTS.contains(&key);
+            let has_directions = || table.cells(column).any(|it| is_directed(it).is_some());
+            let missing = match keys[other].as_deref().and_then(partner) {
+                Some(missing) if is_other => missing,
+                _ if key == "type" && has_directions() => ["source", "target"][own],
+                _ => return None,
+            };
+            let cause = format!(
+                "it has no column called {missing}, and {} does not name the ends of edges",
+                quoted(&header[column])
+            );
+            Some(ErrorKind::ambiguous(Remedy::MissingEnd, cause))
+        })
     }
 
     /// Says which column was taken for the weight without being called so.

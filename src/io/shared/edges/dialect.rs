@@ -14,6 +14,8 @@ pub struct Dialect {
     pub has_empty_cells: bool,
     /// For each attribute, whether it holds numbers, among which `NA` is a gap.
     pub is_numeric: Vec<bool>,
+    /// The column called `Type`, whose word moves up in a row that lacks an end.
+    pub type_column: Option<usize>,
 }
 
 impl Dialect {
@@ -47,6 +49,8 @@ impl Dialect {
         Self {
             decimal,
             is_numbered: columns.ends.map(|end| is_current && is_numbered(end)),
+            type_column: (table.header.iter().flatten())
+                .position(|title| is_current && title.eq_ignore_ascii_case("type")),
             has_empty_cells: table.separator != Separator::Blanks,
             is_numeric: columns
                 .attributes

@@ -40,6 +40,16 @@ impl<'a> Run<'a> {
             ));
         }
         let field = |column: usize| fields.get(column).filter(|field| !field.is_empty());
+        if dialect
+            .type_column
+            .is_some_and(|column| field(column).is_none())
+            && let Some(kind) = field(columns.ends[1]).filter(|it| is_directed(it).is_some())
+        {
+            return Err(format!(
+                "this row lacks one of its ends, and has the type {} in place of its target",
+                quoted(kind)
+            ));
+        }
         let source = field(columns.ends[0]).and_then(|name| self.key(name, dialect.is_numbered[0]));
         let target = field(columns.ends[1]).and_then(|name| self.key(name, dialect.is_numbered[1]));
         let mut weight = columns.weight.and_then(field).map(|field| &**field);

@@ -206,10 +206,20 @@ impl Survey<'_> {
         if !is_graph || !source.options.columns.is_empty() || table.edition.is_first() {
             return None;
         }
+        let in_doubt = table
+            .sample
+            .first()
+            .filter(|_| table.check_header().is_err());
+        let titles = table
+            .header
+            .as_ref()
+            .or(in_doubt)
+            .map_or(header, Vec::as_slice);
         let may_be_matrix = !names_ends(header) && table.konect().is_none();
         may_be_matrix
             .then(|| matrix::doubt(table))
             .flatten()
+            .or_else(|| Columns::of(table).missing_end(titles, table))
             .or_else(|| Columns::of(table).doubt(table))
     }
 
