@@ -3,21 +3,25 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::streamed::{Streamed, stand_in};
 use super::{Arguments, appearance};
 use crate::cli::{Context, Error, Result, input};
 use crate::compute::layout::Layout;
 use crate::compute::search::{Index, Links, Metric, Queries};
-use crate::data::{Bounds, Dataset, Matrix};
-use crate::io::{Origin, Output, Survey, Thinning, Tiles};
+use crate::data::{Dataset, Matrix};
+use crate::io::{Origin, Output, Tiles};
 use crate::scene::region::Clip;
 use crate::scene::{self, Layer, Scene, Selection};
-use crate::tools::crop;
+
+/// By layer: the survey that it stands in for, if any.
+pub type Surveys = Vec<Option<Streamed>>;
 
 /// The scene, and the index of the layer that `--select` and `--attributes` apply to.
-pub fn scene(arguments: &Arguments, context: &Context) -> Result<(Scene, usize)> {
+pub fn scene(arguments: &Arguments, context: &Context) -> Result<(Scene, usize, Surveys)> {
+    let mut surveys = Vec::new();
     let (mut scene, subject) = match arguments.files.iter().find(|path| scene::is_scene(path)) {
         Some(path) => open_scene(arguments, path, context)?,
-        None => (open_files(arguments, context)?, 0),
+        None => (open_files(arguments, &mut surveys, context)?, 0),
     };
     if scene.layers[subject].survey().is_some()
         && (arguments.select.is_some() || arguments.knn_graph)
@@ -48,11 +52,12 @@ pub fn scene(arguments: &Arguments, context: &Context) -> Result<(Scene, usize)>
             ));
         }
     }
-    Ok((scene, subject))
+    Ok((scene, subject, surveys))
 }
 
-fn open_files(arguments: &Arguments, context: &Context) -> Result<Scene> {
-    let (files, datasets): (Vec<_>, Vec<_>) = read_files(arguments, context)?.into_iter().unzip();
+fn open_files(arguments: &Arguments, surveys: &mut Surveys, context: &Context) -> Result<Scene> {
+    let (files, datasets): (Vec<_>, Vec<_>) =
+        read_files(arguments, surveys, context)?.into_iter().unzip();
     let mut scene = Scene::default();
     let measured = context.measure(&Vec::from_iter(files.iter().copied().zip(&datasets)))?;
     for (path, measured) in files.iter().zip(measured) {
@@ -68,7 +73,11 @@ fn open_files(arguments: &Arguments, context: &Context) -> Result<Scene> {
 }
 
 /// Tiles become one cloud, in the place of the first of them.
-fn read_files<'a>(arguments: &'a Arguments, context: &Context) -> Result<Vec<(&'a Path, Dataset)>> {
+fn read_files<'a>(
+    arguments: &'a Arguments,
+    surveys: &mut Surveys,
+    context: &Context,
+) -> Result<Vec<(&'a Path, Dataset)>> {
     let paths = &arguments.files;
     let files = Vec::from_iter(paths.iter().map(PathBuf::as_path));
     let found = context.watch(|run| Tiles::among(paths, &context.read_options(), &run.progress));
@@ -77,61 +86,25 @@ fn read_files<'a>(arguments: &'a Arguments, context: &Context) -> Result<Vec<(&'
     });
     let mut datasets = Vec::new();
     for path in paths {
-        let dataset = if !others.contains(path) {
+        let (dataset, survey) = if !others.contains(path) {
             let Some(tiles) = tiles.take() else { continue };
             let (origin, options) = (Origin::Tiles(tiles.clone()), context.read_options());
             match origin
                 .weigh(&options)
                 .filter(|it| !it.fits(context.budget()))
             {
-                Some(_) => thinned(&context.open_origin(&origin, options)?, arguments, context)?,
-                None => context.read_tiles(&tiles)?,
+                Some(_) => stand_in(context.open_origin(&origin, options)?, arguments, context)?,
+                None => (context.read_tiles(&tiles)?, None),
             }
         } else if context.should_stream(&[path]) {
-            thinned(&context.open_survey(path, &files)?, arguments, context)?
+            stand_in(context.open_survey(path, &files)?, arguments, context)?
         } else {
-            context.read_one_of(path, &files)?
+            (context.read_one_of(path, &files)?, None)
         };
         datasets.push((path.as_path(), dataset));
+        surveys.push(survey);
     }
     Ok(datasets)
-}
-
-/// As many of a survey's points within `--clip` as a picture can show, taken evenly.
-fn thinned(survey: &Survey, arguments: &Arguments, context: &Context) -> Result<Dataset> {
-    if arguments.select.is_some() || arguments.knn_graph || arguments.attributes.is_some() {
-        let cause = "--select, --knn-graph and --attributes need all of a cloud, and this one is streamed. \
-                     Take a region with `nearwalk crop`";
-        return Err(Error::unsuitable(survey.path(), cause));
-    }
-    let chunking = survey.chunking();
-    let mut chunks = Vec::from_iter(0..chunking.chunk_count());
-    let (mut within, mut rows) = (Bounds::EVERYTHING, chunking.len() as f64);
-    if let Some(corners) = arguments.clip {
-        context.measure_survey(survey)?;
-        within = crop::box_between(&corners);
-        chunks = survey.chunks_within(within);
-        rows = chunks
-            .iter()
-            .map(|&chunk| chunking.len_of(chunk) as f64)
-            .sum();
-        // Boxes only hint at how many points lie inside, so a small box has a limit to its share.
-        let inside: f64 = chunks
-            .iter()
-            .map(|&it| survey.rows_within(it, within))
-            .sum();
-        rows = inside.max(rows / 8.0);
-    }
-    let share = (survey.most_drawn() as f64 / rows).min(1.0);
-    let thinning = Thinning { share, within };
-    context.reading(survey.path(), |progress| {
-        let of_chunk = |chunk| survey.thinned(chunk, thinning, false, progress);
-        let extract = survey.extract(&chunks, u64::MAX, progress, of_chunk)?;
-        if share < 1.0 {
-            progress.note(format!("Drawing one point in {:.1}.", share.recip()));
-        }
-        Ok(extract.cloud)
-    })
 }
 
 fn open_scene(arguments: &Arguments, path: &Path, context: &Context) -> Result<(Scene, usize)> {

@@ -4,6 +4,7 @@ mod appearance;
 mod arguments;
 mod camera;
 mod load;
+mod streamed;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -50,7 +51,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
     let mut renderer = Renderer::headless()?;
     renderer.set_backdrop(arguments.background.into());
 
-    let (mut scene, subject) = load::scene(arguments, context)?;
+    let (mut scene, subject, surveys) = load::scene(arguments, context)?;
     camera::aim(arguments, &mut scene, subject);
 
     let viewport = Viewport {
@@ -67,7 +68,13 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
             .watch(|run| run.progress.check())
             .map_err(compute::Error::from)
     };
+    let streamed = scene.layers.iter().zip(&surveys);
+    let streamed = Vec::from_iter(streamed.filter_map(|(layer, it)| Some((layer, it.as_ref()?))));
     let frame = if is_svg {
+        if !streamed.is_empty() {
+            let cause = "a cloud that is streamed has too many points for SVG. Write a .png";
+            return Err(Error::unsuitable(output, cause));
+        }
         if !scene.is_flat() {
             return Err(Error::unsuitable(
                 output,
@@ -82,13 +89,22 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
             ..renderer.frame()
         }
     } else {
-        let data = scene.draw_data();
-        renderer.render_whole(&data, viewport)?;
+        let mut data = scene.draw_data();
+        for (layer, survey) in &streamed {
+            survey.hide(layer, &mut data);
+        }
+        let mut frame = renderer.render_whole(&data, viewport)?;
+        for (layer, survey) in streamed {
+            survey.draw((&scene, layer), &mut renderer, arguments, context)?;
+            renderer.render_whole(&data, viewport)?;
+            frame.points_total += survey.points;
+            frame.points_total -= layer.positions().map_or(0, |it| it.finite_rows() as u64);
+        }
         captions.paint(&renderer, viewport);
         let picture = renderer.picture(&data, viewport)?;
         check()?;
         io::write_atomically(output, |file| picture.write_png(file))?;
-        renderer.frame()
+        frame
     };
 
     let key = colour_key(&renderer, &scene.layers[subject]);

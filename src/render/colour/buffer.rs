@@ -207,8 +207,8 @@ fn by_category<T: ToString + Send + Sync>(
             .unwrap_or(MISSING_COLOUR)
     };
     store(&|row| {
-        let rank = category_of(row)
-            .map(|own| examples.partition_point(|example| compare(example, &own).is_lt()));
+        let rank =
+            category_of(row).and_then(|own| examples.binary_search_by(|it| compare(it, &own)).ok());
         encode_rgb(rank.map_or(MISSING_COLOUR, colour_of), rank)
     })?;
     let listed = examples.iter().take(LISTED_CATEGORIES as usize).enumerate();

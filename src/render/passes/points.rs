@@ -131,28 +131,23 @@ impl PointPasses {
         }
     }
 
-    /// Starts the layers' picture with the backdrop and the lit clouds.
-    pub fn paint_clouds(
+    /// Gives the G-buffer the colours of the pixels that these clouds have won.
+    pub fn resolve_clouds(
         &self,
         context: &PassContext,
         encoder: &mut wgpu::CommandEncoder,
         draw_list: &DrawList,
+        load: wgpu::LoadOp<wgpu::Color>,
     ) {
+        let mut pass = begin_pass(encoder, "resolve clouds", &context.targets.surfaces, load);
+        resolve(context, &mut pass, &self.cloud, draw_list, false);
+    }
+
+    /// Starts the layers' picture with the backdrop and the lit G-buffer.
+    pub fn light(&self, context: &PassContext, encoder: &mut wgpu::CommandEncoder) {
         let PassContext {
             gpu, targets, view, ..
         } = context;
-        let load = if draw_list.has_faces() {
-            wgpu::LoadOp::Load
-        } else {
-            CLEAR
-        };
-        resolve(
-            context,
-            &mut begin_pass(encoder, "resolve clouds", &targets.surfaces, load),
-            &self.cloud,
-            draw_list,
-            false,
-        );
         gpu.write_timestamp(encoder, Timestamp::Coloured);
         let resources = [
             view.as_entire_binding(),

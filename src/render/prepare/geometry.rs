@@ -151,7 +151,7 @@ impl Geometry {
         })
     }
 
-    fn new(gpu: &Gpu, source: GeometrySource) -> Result<Self, Error> {
+    pub fn new(gpu: &Gpu, source: GeometrySource) -> Result<Self, Error> {
         let positions = &*source.positions;
         let is_nodes = source.nodes.is_some();
         let chunks_per_page = (gpu.capacity::<Point>() / CHUNK).min(MOST_CHUNKS_PER_PAGE);

@@ -2,6 +2,7 @@
 
 pub mod figure;
 mod frame_budget;
+mod parts;
 mod pick;
 mod picture;
 mod progressive_frame;

@@ -70,19 +70,30 @@ impl ProgressiveFrame {
                 .rasterise(&context, encoder, &self.draw_list, steps.clone());
             gpu.write_timestamp(encoder, Timestamp::Rasterised);
             if steps.end == all {
-                passes
-                    .points
-                    .paint_clouds(&context, encoder, &self.draw_list);
-                self.paint_edges(&context, encoder, passes);
-                passes
-                    .points
-                    .paint_nodes(&context, encoder, &self.draw_list);
+                let load = match self.draw_list.has_faces() {
+                    true => wgpu::LoadOp::Load,
+                    false => wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
+                };
+                (passes.points).resolve_clouds(&context, encoder, &self.draw_list, load);
+                self.paint(&context, encoder, passes);
                 gpu.write_timestamp(encoder, Timestamp::Finished);
             }
             Ok(())
         })?;
         self.steps = steps.end;
         Ok(steps.end == all)
+    }
+
+    /// Lights the G-buffer, and puts the edges and nodes over it.
+    pub fn paint(
+        &self,
+        context: &PassContext,
+        encoder: &mut wgpu::CommandEncoder,
+        passes: &Passes,
+    ) {
+        passes.points.light(context, encoder);
+        self.paint_edges(context, encoder, passes);
+        passes.points.paint_nodes(context, encoder, &self.draw_list);
     }
 
     /// Whether anything in view was left out.

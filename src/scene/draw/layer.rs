@@ -45,9 +45,16 @@ pub fn layer_data(scene: &Scene, layer: &Layer) -> Option<LayerData> {
         selected,
         edges: edges(scene, layer),
         point_size: appearance.point_size,
-        is_sparse: layer.bulk().is_some() && layer.dataset.len() <= MOST_IN_A_SWEEP,
+        is_sparse: layer.is_sparse_at(layer.dataset.len()),
         is_overlay: layer.is_overlay,
     })
+}
+
+impl Layer {
+    /// Whether so many points, spread as its own are, leave its surfaces open.
+    pub(crate) fn is_sparse_at(&self, rows: usize) -> bool {
+        self.bulk().is_some() && rows <= MOST_IN_A_SWEEP
+    }
 }
 
 fn colour_source(layer: &Layer, up: Up) -> ColourSource {

@@ -21,14 +21,19 @@ pub use walks::FEW_WALKS;
 
 use self::highlights::SceneHighlights;
 use self::layer::layer_data;
-use super::Scene;
-use crate::render::{Clip, DrawData};
+use super::{Layer, Scene};
+use crate::render::{Clip, DrawData, LayerData};
 
 impl Scene {
     /// What a [`Renderer`](crate::render::Renderer) needs to draw the scene. It copies nothing
     /// large, so it can be called for every frame.
     pub fn draw_data(&self) -> DrawData {
         self.draw_data_with(true)
+    }
+
+    /// What would be drawn for a layer, if it were in the scene.
+    pub(crate) fn layer_data(&self, layer: &Layer) -> Option<LayerData> {
+        layer_data(self, layer)
     }
 
     /// Without `dimming`, the layers keep their brightness behind a neighbourhood, a path or walks.
