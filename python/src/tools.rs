@@ -171,7 +171,11 @@ fn sides_of(
     };
     let mut sides: Vec<Side> = Vec::new();
     for ((argument, _), measured) in named.into_iter().zip(measured) {
-        let rows = rows_of(argument, &measured.dataset)?;
+        let rows = match rows_of(argument, &measured.dataset) {
+            // A graph has none, and nothing will be searched.
+            Err(_) if tool.filters_rows => data::Matrix::new::<f32>(Vec::new(), 3).into(),
+            rows => rows?,
+        };
         if let Some(first) = sides.first()
             && let (found, expected) = (rows.dim(), first.index.points().dim())
             && found != expected

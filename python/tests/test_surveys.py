@@ -19,6 +19,11 @@ def test_crop_takes_a_box_and_a_condition_on_any_columns() -> None:
         nearwalk.crop(POINTS, attributes={"short": [1, 2]})
 
 
+def test_crop_takes_the_nodes_of_a_graph() -> None:
+    kite = nearwalk.Dataset([("a", "b"), ("b", "c"), ("c", "d"), ("d", "b")])
+    assert nearwalk.crop(kite, where="degree > 1").indices.tolist() == [1, 2, 3]
+
+
 def test_a_section_takes_points_in_its_strip_and_cuts_faces() -> None:
     found = nearwalk.section(POINTS, [[2.5, 0], [0.5, 0]], width=1)
     assert found.indices.tolist() == [2, 1]

@@ -1,7 +1,7 @@
 //! The options that every command takes, and the steps that depend on them.
 
-use std::path::Path;
-use std::sync::OnceLock;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
@@ -13,7 +13,7 @@ use crate::data::memory::Budget;
 use crate::data::{Attribute, Dataset, Kind, Progress};
 use crate::geo::{self, Measured, System};
 use crate::io::{
-    self, DecimalMark, Encoding, FORMATS, Format, Origin, ReadOptions, Role, Separator,
+    self, DecimalMark, Encoding, FORMATS, Format, Origin, Output, ReadOptions, Role, Separator,
 };
 use crate::scene;
 
@@ -68,6 +68,9 @@ pub struct Context {
     /// What was free when it was first asked for.
     #[arg(skip)]
     free: OnceLock<Budget>,
+    /// Those that have been read.
+    #[arg(skip)]
+    folders: Mutex<Vec<PathBuf>>,
     /// One for the whole command, so that a cancellation between two steps stops the next.
     #[arg(skip)]
     progress: Progress,
@@ -116,6 +119,11 @@ impl Context {
             DeviceName::Cpu => Device::Cpu,
             DeviceName::Cuda => Device::Cuda,
         }
+    }
+
+    /// For a command that has no work for a GPU, and so need not start one.
+    pub fn keep_to_cpu(&mut self) {
+        self.device = DeviceName::Cpu;
     }
 
     pub fn budget(&self) -> Budget {
@@ -206,6 +214,10 @@ impl Context {
         path: &Path,
         read: impl FnOnce(&Progress) -> std::result::Result<T, io::Error>,
     ) -> Result<T> {
+        if path.is_dir() {
+            let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+            folders.push(path.to_owned());
+        }
         let content = console::with_bar(&self.progress, || read(&self.progress));
         for note in self.progress.take_typed_notes() {
             let note = note.message(wording::advice);
@@ -226,6 +238,23 @@ impl Context {
             console::remark("note", note.message(wording::advice));
         }
         result
+    }
+
+    /// Warns of a file that was written among the tiles that were read.
+    pub fn note_if_among_tiles(&self, output: &Output) {
+        let mut folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        folders.dedup();
+        if let Some(folder) = folders
+            .iter()
+            .find(|it| Output::is_among(output.path(), it))
+        {
+            let note = format_args!(
+                "{} now counts as a tile of {}. Move it before that folder is read again.",
+                output.path().display(),
+                folder.display()
+            );
+            console::remark("note", note);
+        }
     }
 
     /// Prints a command's result in the form that was asked for.

@@ -58,6 +58,7 @@ pub fn run(
     if attributes.is_none() && context.should_stream(&[input]) {
         let survey = context.open_survey(input, &[input])?;
         let rows = streamed::convert(&survey, &output, reprojected, context)?;
+        context.note_withheld(&survey);
         return report(rows, "point", &output, context);
     }
     let Input {
@@ -82,6 +83,7 @@ pub fn run(
 }
 
 fn report(rows: u64, noun: &str, output: &Output, context: &Context) -> Result<()> {
+    context.note_if_among_tiles(output);
     let path = output.path().display().to_string();
     let summary = format!("Wrote {} to {path}", counted(rows, noun));
     context.print(&json!({ "rows": rows, "output": path }), &summary)

@@ -83,6 +83,7 @@ fn read(path: &Path, context: &Context) -> Result<(Dataset, Option<String>, Clou
         })
     })?;
     context.measure_survey(&survey)?;
+    context.note_withheld(&survey);
     Ok((survey.sample().cloud.clone(), None, stats))
 }
 

@@ -131,16 +131,26 @@ fn silence_contained_panics() {
 }
 
 impl Command {
-    fn prepare_process(&self, context: &Context) -> Result<()> {
+    fn prepare_process(&self, context: &mut Context) -> Result<()> {
         // The self-test watches no progress and writes no file, so a signal may simply end it.
         if !matches!(self, Self::Selftest(_)) {
             context.stop_on_signals();
         }
         out_of_memory::keep_to_limits(self.may_draw())?;
+        if !self.uses_gpu() {
+            context.keep_to_cpu();
+        }
         if context.device() == Device::Cuda && self.reads_and_computes() {
             early_cuda::start();
         }
         Ok(())
+    }
+
+    fn uses_gpu(&self) -> bool {
+        match self {
+            Self::Tool(arguments) => arguments.tool.uses_gpu,
+            _ => !matches!(self, Self::Merge(_) | Self::Section(_)),
+        }
     }
 
     fn reads_and_computes(&self) -> bool {
@@ -162,7 +172,7 @@ fn run(
     Arguments {
         files,
         command,
-        context,
+        mut context,
     }: Arguments,
 ) -> Result<()> {
     context.streaming.check(match &command {
@@ -172,7 +182,7 @@ fn run(
         command => matches!(command, Some(Command::Info(_))),
     })?;
     match &command {
-        Some(command) => command.prepare_process(&context)?,
+        Some(command) => command.prepare_process(&mut context)?,
         None => mistakes::check_files(&files)?,
     }
     match command {

@@ -84,6 +84,9 @@ impl Report<'_> {
             mut timings,
         } = self;
         timings.extend_to(clock.compute);
+        if let Some(output) = output {
+            context.note_if_among_tiles(output);
+        }
         let device = timings.backend.name();
         let path = output.map(|output| output.path().display().to_string());
         let phases = Phase::ALL.map(|phase| (phase.name(), timings.get(phase)));

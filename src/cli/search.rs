@@ -197,7 +197,9 @@ impl CloudOptions {
         let mut clock = Clock::default();
         let dataset = timed(&mut clock.read, || context.read(&self.file))?;
         let side = Side {
-            rows: rows_of(&dataset, &self.file)?,
+            // A graph has none, and nothing will be searched.
+            rows: rows_of(&dataset, &self.file)
+                .unwrap_or_else(|_| Matrix::new::<f32>(Vec::new(), 3).into()),
             measured: Measured {
                 dataset: dataset.clone(),
                 conversion: None,

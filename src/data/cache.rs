@@ -1,5 +1,6 @@
 //! Files that only save work. Each ends in a checksum, so a damaged one counts as missing.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -14,19 +15,14 @@ pub fn read(folder: &Path, key: u64) -> Option<Vec<u8>> {
     (*sum == checksum(key, bytes)).then(|| bytes.to_vec())
 }
 
-pub fn write(folder: &Path, key: u64, bytes: &[u8]) -> std::io::Result<()> {
-    write_whole(&path(folder, key), &[bytes, &checksum(key, bytes)])
-}
-
 /// Another process sees all of the file or none of it.
-pub fn write_whole(path: &Path, pieces: &[&[u8]]) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
+pub fn write(folder: &Path, key: u64, bytes: &[u8]) -> std::io::Result<()> {
     std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    for piece in pieces {
-        file.write_all(piece)?;
-    }
-    file.persist(path)?;
+    // Opened as any new file is, since other users may share the folder.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.write_all(&checksum(key, bytes))?;
+    file.persist(path(folder, key))?;
     Ok(())
 }
 
@@ -48,7 +44,8 @@ pub fn trim(folder: &Path, most: u64) {
     }
 }
 
-fn path(folder: &Path, key: u64) -> PathBuf {
+/// A file's own bytes come first in it.
+pub fn path(folder: &Path, key: u64) -> PathBuf {
     folder.join(format!("{key:016x}"))
 }
 

@@ -2,15 +2,19 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 /// A nameless file, which the system removes however the process ends. Threads share it.
-pub struct Scratch(Mutex<File>);
+pub struct Scratch(Mutex<File>, PathBuf);
 
 impl Scratch {
     pub fn new(folder: &Path) -> io::Result<Self> {
-        Ok(Self(tempfile::tempfile_in(folder)?.into()))
+        Ok(Self(tempfile::tempfile_in(folder)?.into(), folder.into()))
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.1
     }
 
     /// Gives the place of the bytes.

@@ -8,7 +8,8 @@ use super::{Conversion, Error, LengthUnit, System};
 use crate::data::{Attribute, Dataset, Matrix, Progress, parallel, spread_rows};
 
 /// Points from which a cloud's middle is found.
-const SAMPLE: usize = 1024;
+#[doc(hidden)]
+pub const FRAMING_ROWS: usize = 1024;
 /// In radians, about 290 km. This far from its meridian, transverse Mercator is 0.1% too large.
 const REACH: f64 = 0.045;
 /// How far a frame's scale may be from true, at a cloud that is projected into it.
@@ -207,7 +208,7 @@ impl System {
             Some(up_at(longitude, latitude))
         };
         let is_finite = |&row: &usize| positions.position(row).iter().all(|it| it.is_finite());
-        let rows = Vec::from_iter(spread_rows(positions.len(), SAMPLE).filter(is_finite));
+        let rows = Vec::from_iter(spread_rows(positions.len(), FRAMING_ROWS).filter(is_finite));
         let sample = Vec::from_iter(rows.iter().filter_map(|&row| up(row)));
         if 2 * sample.len() < rows.len() {
             return Err(Error::Outside(self.to_string()));

@@ -4,7 +4,7 @@
 use serde_json::json;
 
 use super::{Error, Result};
-use crate::compute::{self, Device, Run, Timed};
+use crate::compute::{Run, Timed};
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::data::{Bounds, Cancelled, Dataset, Expression, Matrix};
 use crate::tools::support::work::Work;
@@ -30,6 +30,7 @@ pub static TOOL: Tool = Tool {
     examples: &[
         "crop tiles --box 500100,5400200,0,500300,5400400,900 -o site.laz",
         "crop survey.laz --where \"classification == ground and intensity > 200\" -o ground.laz",
+        "crop network.gexf --where \"degree >= 5\" -o hubs.graphml",
     ],
     button: "Crop into a new layer",
     activity: "Cropping",
@@ -97,9 +98,6 @@ pub fn crop(
     condition: Option<&Expression>,
     run: &Run,
 ) -> Result<Timed<Vec<u32>>> {
-    if run.device == Device::Cuda {
-        compute::cuda_status().map_err(compute::Error::NoCuda)?;
-    }
     let meets = condition
         .map(|condition| condition.bind(cloud))
         .transpose()?;
@@ -133,6 +131,10 @@ pub fn box_between(corners: &[f64]) -> Bounds {
 }
 
 fn box_test(cloud: &Dataset, within: Bounds) -> Result<impl Fn(usize) -> bool + Sync> {
+    if cloud.searched().is_none() {
+        let cause = "a box needs coordinates, and the graph's nodes have none";
+        return Err(Error::Params(cause.to_owned()));
+    }
     let points = cloud.positions.as_deref().ok_or(Error::Dimensions {
         what: "the cloud",
         dim: cloud.features.as_ref().map_or(0, |features| features.dim()),

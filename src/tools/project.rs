@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Result;
 use crate::compute::project::{Umap, UmapSettings, pca};
 use crate::compute::search::{Index, Metric};
-use crate::compute::{self, Backend, Device, Phase, Run, Timed, Timings};
+use crate::compute::{Backend, Phase, Run, Timed, Timings};
 use crate::data::Matrix;
 use crate::tools::error::{check_filled, parameter};
 use crate::tools::{Input, Outcome, Output, Param, Params, Product, Sign, Statistic, Tool, Unit};
@@ -104,9 +104,6 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     check_filled("the input", index.points())?;
     let mut timings = Timings::new(Backend::Cpu);
     let positions = if input.params.get(&METHOD) == "pca" {
-        if run.device == Device::Cuda {
-            compute::cuda_status().map_err(compute::Error::NoCuda)?;
-        }
         timings.measure(Phase::Query, || {
             pca(index.points(), settings.dim, settings.seed, &run.progress)
         })?

@@ -100,6 +100,25 @@ fn what_is_no_sound_graph_is_refused() {
 }
 
 #[test]
+fn crop_keeps_the_induced_subgraph() {
+    let folder = Folder::new();
+    folder.put(
+        "kite.csv",
+        "source,target,weight\n0,1,1\n1,2,2\n2,3,3\n3,1,4\n",
+    );
+    let (text, _) = folder.succeed("crop kite.csv --where degree>1 -o core.csv");
+    assert!(text.contains("3 of 4 nodes"), "{text}");
+    let edges = "1,2,Undirected,2.0\n1,3,Undirected,4.0\n2,3,Undirected,3.0\n";
+    assert_eq!(
+        folder.get("core.csv"),
+        format!("Source,Target,Type,Weight\n{edges}")
+    );
+    folder.succeed("crop kite.csv --where degree>1 -o core.graphml");
+    assert_eq!(folder.json("info core.graphml")["edges"], 3);
+    folder.assert_fails("crop kite.csv --box 0,0,1,1", 2, "a box needs coordinates");
+}
+
+#[test]
 fn a_flat_graph_is_rendered_as_svg_with_its_names_as_text() {
     let folder = roads();
     folder.put("odd.csv", "source,target\n<b>&,two\ntwo,three\n");

@@ -99,6 +99,28 @@ fn info_describes_clouds_and_graphs() {
 }
 
 #[test]
+fn work_with_no_gpu_half_does_not_ask_for_cuda() {
+    let folder = Folder::new();
+    folder.put("roof.xyz", "0 0 1\n1 0 1\n0 1 2\n1 1 2\n");
+    for line in [
+        "voxel line.ply",
+        "crop line.ply",
+        "volume roof.xyz --level 0",
+        "project roof.xyz --method pca",
+    ] {
+        let output = Command::new(env!("CARGO_BIN_EXE_nearwalk"))
+            .args(line.split(' ').chain(["--device", "cuda", "--json"]))
+            .env("CUDA_VISIBLE_DEVICES", "")
+            .current_dir(&folder.0)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{output:?}");
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(report["device"], "cpu");
+    }
+}
+
+#[test]
 fn searches_write_neighbours_and_report_timings() {
     let folder = Folder::new();
     let report = folder.json("knn line.ply -k 1 -o out.txt");

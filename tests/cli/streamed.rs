@@ -161,6 +161,29 @@ fn a_ply_of_32_bit_floats_keeps_its_precision_and_its_ranges() {
     }
 }
 
+#[test]
+fn a_survey_in_degrees_or_in_another_zone_is_measured_in_the_same_frame() {
+    let folder = folder(22);
+    write_tiles(&folder.at("tiles"), &["las"], 0.0, 22);
+    for line in [
+        "tiles degrees.las --to-crs EPSG:4326",
+        "before zone.las --to-crs EPSG:32633",
+        "queries.ply queries.las",
+    ] {
+        folder.succeed(&format!("convert {line} --crs EPSG:32632"));
+    }
+    for line in [
+        "outliers degrees.las -o out.npz",
+        "voxel degrees.las --size 2 -o out.las",
+        "knn degrees.las -k 4 --queries queries.las -o out.npz",
+        "knn zone.las -k 4 --queries queries.las -o out.npz",
+        "compare zone.las degrees.las -o out.npz",
+        "compare degrees.las zone.las --signed -o out.npz",
+    ] {
+        folder.assert_streams_alike(line, TINY);
+    }
+}
+
 /// Ground with a wall across it, under scattered points whose normals point anywhere. With a `rise`,
 /// a patch is lifted by that much and another is missing.
 fn epoch(rise: f64, seed: u64) -> Dataset {
@@ -177,10 +200,14 @@ fn epoch(rise: f64, seed: u64) -> Dataset {
             _ => [x, y, z],
         }
     };
-    let points = Matrix::new((0..points.len()).flat_map(moved).collect(), 3);
+    cloud.positions = Some(Matrix::new((0..points.len()).flat_map(moved).collect(), 3).into());
+    in_strips(cloud)
+}
+
+fn in_strips(cloud: Dataset) -> Dataset {
+    let points = cloud.positions.as_ref().unwrap();
     let mut rows = Vec::from_iter(0..points.len() as u32);
-    rows.sort_by_key(|&row| points.get(row as usize, 1) as u64 / 4);
-    cloud.positions = Some(points.into());
+    rows.sort_by_cached_key(|&row| points.get(row as usize, 1) as u64 / 4);
     cloud.select(&rows)
 }
 
@@ -243,8 +270,11 @@ fn m3c2_takes_the_same_normals_from_files() {
 #[test]
 fn m3c2_orients_a_sample_of_a_large_cloud_alike() {
     let folder = Folder::new();
-    write_cloud(&folder.at("scan.las"), &ground(280_000, CORNER, 300.0, 19));
-    write_cloud(&folder.at("old.las"), &ground(60_000, CORNER, 300.0, 20));
+    write_cloud(
+        &folder.at("scan.las"),
+        &in_strips(ground(270_000, CORNER, 300.0, 19)),
+    );
+    write_cloud(&folder.at("old.las"), &ground(30_000, CORNER, 300.0, 20));
     let line = "compare scan.las old.las --signed --normal-radius 0.8 --cylinder-radius 1 \
                 --max-distance 2 -o out.npz";
     folder.assert_streams_alike(line, "--memory 24M");
@@ -264,6 +294,80 @@ fn distances_to_a_mesh_are_the_same() {
         folder.assert_streams_alike(&format!("compare before design.obj {options}"), TINY);
     }
     folder.assert_fails(&format!("compare design.obj before {TINY}"), 1, "crop");
+}
+
+/// Hills with more points than a picture has pixels. One lone point above them has a class of its own.
+#[cfg(feature = "window")]
+fn hills() -> Dataset {
+    const SIDE: usize = 180;
+    const LONE: usize = 20_001;
+    let point = |row: usize| {
+        let wobble = (row * row % 997) as f64 / 2000.0;
+        let [x, y] = [row % SIDE, row / SIDE].map(|step| step as f64 + wobble);
+        let z = 9.0 * (x / 17.0).sin() * (y / 23.0).cos();
+        [
+            CORNER[0] + x,
+            CORNER[1] + y,
+            if row == LONE { 70.0 } else { z },
+        ]
+    };
+    let class = |row: usize| {
+        if row == LONE {
+            1
+        } else {
+            2 + (row / 9000) as u8
+        }
+    };
+    let rows = 0..SIDE * SIDE;
+    Dataset {
+        attributes: vec![Attribute::new(
+            "user_class",
+            Vec::from_iter(rows.clone().map(class)),
+        )],
+        ..Dataset::cloud(Matrix::new(rows.flat_map(point).collect(), 3))
+    }
+}
+
+#[cfg(feature = "window")]
+#[test]
+fn render_draws_every_point_as_in_memory() {
+    let folder = Folder::new();
+    write_cloud(&folder.at("hills.laz"), &hills());
+    folder.succeed("convert hills.laz hills.las");
+    let corners = "v 500020 5400020 3\nv 500120 5400020 3\nv 500020 5400120 3\n";
+    folder.put("roof.obj", &format!("{corners}f 1 2 3\n"));
+    let draw = |options: &str| {
+        let (facts, notes) = folder.facts(&format!("render hills.las -o out.png {options}"));
+        let file = std::io::Cursor::new(fs::read(folder.at("out.png")).unwrap());
+        let mut reader = png::Decoder::new(file).read_info().unwrap();
+        let mut rgba = vec![0; reader.output_buffer_size().unwrap()];
+        reader.next_frame(&mut rgba).unwrap();
+        (facts, notes.contains("Streaming"), rgba)
+    };
+    // Where points are larger than pixels, their sizes depend a little on how they are cut up.
+    for (options, most_unlike) in [
+        ("--size 64x48", 0.002),
+        (
+            "--size 64x48 --colour-by user_class --map categories",
+            0.002,
+        ),
+        ("--size 64x48 roof.obj --view top", 0.002),
+        ("--size 64x48 --filter -5,5", 0.002),
+        (
+            "--size 400x300 --clip 500000,5400000,-9,500060,5400060,9",
+            0.03,
+        ),
+    ] {
+        let (facts, _, whole) = draw(options);
+        let (streamed_facts, is_streamed, streamed) = draw(&format!("{options} --memory 2M"));
+        assert!(is_streamed);
+        assert_eq!(streamed_facts, facts);
+        let pairs = whole.chunks(4).zip(streamed.chunks(4));
+        let gaps = pairs.map(|(a, b)| a.iter().zip(b).map(|(a, b)| a.abs_diff(*b)).max());
+        let unlike = gaps.filter(|gap| *gap > Some(16)).count() as f64;
+        let share = unlike / (whole.len() / 4) as f64;
+        assert!(share <= most_unlike, "{options}: {share}");
+    }
 }
 
 #[test]
@@ -306,6 +410,79 @@ fn a_damaged_or_missing_tile_is_named_and_nothing_is_written() {
         std::os::unix::fs::symlink("gone.laz", folder.at("tiles/1b.laz")).unwrap();
         fail("1b.laz");
     }
+}
+
+#[test]
+fn lists_within_a_radius_keep_to_the_budget() {
+    let folder = folder(23);
+    let line = "radius before --queries queries.ply -r";
+    let cause = "neighbours of these queries cannot be held in 48K";
+    folder.assert_fails(&format!("{line} 30 -o out.npz {TINY}"), 1, cause);
+    folder.assert_fails(&format!("{line} 30 --max 200 -o out.npz {TINY}"), 1, cause);
+    // Some lists are longer than their share of the budget, but all fit together.
+    folder.assert_streams_alike(&format!("{line} 3 -o out.npz"), TINY);
+}
+
+#[test]
+fn an_attribute_of_lists_goes_into_npz() {
+    let folder = Folder::new();
+    let mut cloud = ground(900, CORNER, TILE, 24);
+    let echoes = Attribute::new("echo", Vec::from_iter(0..900_u16));
+    cloud.attributes.push(echoes);
+    write_cloud(&folder.at("echoes.las"), &cloud);
+    // The field's type, which comes before its name, becomes a pair of bytes.
+    let mut bytes = fs::read(folder.at("echoes.las")).unwrap();
+    let name = bytes.windows(4).position(|it| it == b"echo").unwrap();
+    bytes[name - 2] = 11;
+    fs::write(folder.at("echoes.las"), bytes).unwrap();
+    folder.assert_streams_alike("crop echoes.las --where classification>0 -o out.npz", TINY);
+    let written = fs::read(folder.at("out.npz")).unwrap();
+    assert!(String::from_utf8_lossy(&written).contains("echo::offsets"));
+}
+
+#[test]
+fn notes_tell_of_withheld_points_and_of_an_output_among_the_tiles() {
+    let folder = folder(25);
+    let left_out = |line: &str| {
+        let notes = folder.succeed(line).1;
+        notes
+            .split_once("leave out ")
+            .unwrap()
+            .1
+            .split_once('.')
+            .unwrap()
+            .0
+            .to_owned()
+    };
+    for line in ["info", "outliers", "voxel"] {
+        assert_eq!(
+            left_out(&format!("{line} before {TINY}")),
+            left_out("info before")
+        );
+    }
+    for line in [
+        "convert before before/all.las",
+        "voxel before -o before/few.laz --memory 48K",
+    ] {
+        let (_, notes) = folder.succeed(line);
+        assert!(notes.contains("now counts as a tile of before"), "{notes}");
+    }
+    let (_, notes) = folder.succeed("outliers before -o before/marks.npz");
+    assert!(!notes.contains("counts as a tile"), "{notes}");
+}
+
+#[test]
+fn a_damaged_part_is_computed_again() {
+    let folder = folder(26);
+    let parts = format!("{TINY} --parts work");
+    folder.succeed(&format!("outliers before {parts}"));
+    for file in fs::read_dir(folder.at("work")).unwrap() {
+        let path = file.unwrap().path();
+        fs::write(&path, vec![0; fs::read(&path).unwrap().len()]).unwrap();
+    }
+    folder.assert_streams_alike("outliers before -o out.npz", &parts);
+    let into_a_file = format!("info before {TINY} --parts line.ply --share 1/2");
+    folder.assert_fails(&into_a_file, 1, "cannot be kept in this folder");
 }
 
 #[test]
@@ -357,5 +534,11 @@ fn shares_that_are_computed_apart_join_into_the_whole() {
         &ground(300, CORNER, 2.0 * TILE, 11),
     );
     folder.assert_streams_alike("outliers tiles -o out.npz", &parts);
+    // Nor may a table that is read in another way.
+    folder.put("marks.csv", "500003,5400011,1,5\n500011,5400003,2,0\n");
+    for roles in ["x,y,z,attribute", "x,y,attribute,z"] {
+        let line = format!("compare tiles marks.csv --columns {roles} -o out.npz");
+        folder.assert_streams_alike(&line, &parts);
+    }
     folder.assert_fails("outliers tiles --share 1/2", 2, "--parts");
 }

@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::report::counted;
-use super::{Context, Error, Result};
+use super::{Context, Error, Result, console};
 use crate::data::memory::Budget;
-use crate::data::{Bounds, Chunked, Dataset, Progress, parallel};
-use crate::geo::Measured;
+use crate::data::{
+    Bounds, Chunked, Dataset, Progress, Scratch, concatenate_alike, parallel, spread_rows,
+};
+use crate::geo::{self, Conversion, Measured};
 use crate::io::{self, Opening, Origin, Output, SearchedSurvey, Survey, Weight};
 
 /// Beyond this, an index of the whole cloud would choose another precision or scale than a part's.
@@ -53,7 +55,11 @@ impl Options {
             _ if self.memory.is_none() => {
                 "--parts needs --memory, which decides how the parts are cut"
             }
-            _ => return Ok(()),
+            (Some(folder), _) => {
+                let tried = std::fs::create_dir_all(folder).and_then(|()| Scratch::new(folder));
+                let refuse = |error| format!("the parts cannot be kept in this folder: {error}");
+                return (tried.map(drop)).map_err(|it| Error::unsuitable(folder, refuse(it)));
+            }
         };
         Err(Error::Usage(cause.to_owned()))
     }
@@ -173,6 +179,19 @@ impl Context {
         })
     }
 
+    /// Once it has been read, says what reading it whole would have.
+    pub fn note_withheld(&self, survey: &Survey) {
+        if let (count @ 1.., is_all) = survey.withheld_count() {
+            let note = format_args!(
+                "{}: Searches and tools leave out {}{} marked as withheld.",
+                survey.path().display(),
+                if is_all { "" } else { "at least " },
+                counted(count, "point")
+            );
+            console::remark("note", note);
+        }
+    }
+
     /// For scratch files: beside the output, which has room for such sizes, or else in the cache,
     /// since the temporary folder may be in memory.
     fn scratch_folder(&self, output: Option<&Output>) -> PathBuf {
@@ -181,10 +200,7 @@ impl Context {
         let folder = self.streaming.parts.clone().or(beside);
         let folder = folder.or_else(|| crate::data::cache::folder("scratch"));
         let is_there = |folder: &PathBuf| std::fs::create_dir_all(folder).is_ok();
-        match folder {
-            Some(folder) if is_there(&folder) || self.streaming.parts.is_some() => folder,
-            _ => std::env::temp_dir(),
-        }
+        folder.filter(is_there).unwrap_or_else(std::env::temp_dir)
     }
 }
 
@@ -204,15 +220,38 @@ pub fn for_each_batch<T: Send>(
     })
 }
 
-/// A measured survey in its frame.
-pub fn searched<'a>(survey: &'a Survey, frame: &'a Measured) -> Result<SearchedSurvey<'a>> {
-    let refuse = |cause| Error::unsuitable(survey.path(), cause);
-    let searched = survey.searched(frame.conversion.as_ref()).ok_or_else(|| {
-        refuse(
-            "it would have to be projected to be measured, which a streamed cloud cannot be. \
-             Write it in a projected system with `nearwalk convert --to-crs`",
-        )
+/// The rows by which a survey's frame is chosen. If it needs a projection, those are the ones that would
+/// choose it in memory.
+pub fn framing_rows(survey: &Survey, context: &Context) -> Result<Dataset> {
+    let sample = &survey.sample().cloud;
+    let own = Conversion::into_own_frame("", sample, &Progress::default());
+    if !own.is_some_and(|it| it.projects()) {
+        return Ok(sample.clone());
+    }
+    let chunking = survey.chunking();
+    let rows = Vec::from_iter(spread_rows(chunking.len() as usize, geo::FRAMING_ROWS));
+    let chunk_of = |&row: &usize| chunking.chunk_of(row as u64);
+    let each = context.reading(survey.path(), |progress| {
+        parallel::try_map(rows.chunk_by(|a, b| chunk_of(a) == chunk_of(b)), |rows| {
+            let chunk = chunk_of(&rows[0]);
+            let first = chunking.rows_of(chunk).start as usize;
+            let places = Vec::from_iter(rows.iter().map(|row| (row - first) as u32));
+            Ok(survey.read(chunk..chunk + 1, progress)?.select(&places))
+        })
     })?;
+    Ok(concatenate_alike(&Vec::from_iter(&each)))
+}
+
+/// A measured survey in its frame.
+pub fn searched<'a>(
+    survey: &'a Survey,
+    frame: &'a Measured,
+    context: &Context,
+) -> Result<SearchedSurvey<'a>> {
+    let refuse = |cause| Error::unsuitable(survey.path(), cause);
+    let searched =
+        context.watch(|run| survey.searched_in(frame.conversion.as_ref(), &run.progress));
+    let searched = searched.map_err(crate::compute::Error::from)?;
     let Bounds { min, max } = searched.extent();
     if (0..3).any(|axis| min[axis] < -LARGEST_COORDINATE || max[axis] > LARGEST_COORDINATE) {
         return Err(refuse(

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::searched;
-use crate::cli::report::{Clock, Report, timed};
+use super::{framing_rows, searched};
+use crate::cli::report::{Clock, Report, counted, timed};
 use crate::cli::search::rows_of;
 use crate::cli::{Context, Error, Result};
 use crate::compute::Timings;
@@ -16,6 +16,8 @@ use crate::io::{self, Output, Searched, SurveyRows};
 
 /// Of an entry: in its list, as it is merged, and as it is written.
 const ENTRY_BYTES: u64 = 80;
+/// Longer lists within a radius are counted before they are made.
+const MOST_UNCOUNTED: usize = 4096;
 
 /// A search that has been written.
 pub struct Answered {
@@ -36,24 +38,29 @@ pub fn answer(
 ) -> Result<Answered> {
     let mut clock = Clock::default();
     let [path, queries_path] = files;
+    let room = context.budget().0 / ENTRY_BYTES;
+    let check_room = |entries: u64| {
+        let cause = format!(
+            "the {} of these queries cannot be held in {} of memory. Ask in several runs, or allow \
+             more with --memory",
+            counted(entries, "neighbour"),
+            context.budget()
+        );
+        (entries <= room)
+            .then_some(())
+            .ok_or_else(|| Error::unsuitable(queries_path, cause))
+    };
     let (survey, queries) = timed(&mut clock.read, || -> Result<_> {
         let queries = context.read_one_of(queries_path, &files)?;
-        let entries = queries.len() as u64 * neighbourhood.most().unwrap_or(1) as u64;
-        if matches!(neighbourhood, Neighbourhood::Knn(_))
-            && entries.saturating_mul(ENTRY_BYTES) > context.budget().0
-        {
-            let cause = format!(
-                "the neighbours of these queries cannot be held in {} of memory. Ask in several \
-                 runs, or allow more with --memory",
-                context.budget()
-            );
-            return Err(Error::unsuitable(queries_path, cause));
-        }
+        check_room(queries.len() as u64 * neighbourhood.fixed_len() as u64)?;
         let survey = context.open_survey(path, &files)?;
         context.measure_survey(&survey)?;
         Ok((survey, queries))
     })?;
-    let frames = context.measure(&[(path, &survey.sample().cloud), (queries_path, &queries)])?;
+    let frames = timed(&mut clock.read, || {
+        let sample = framing_rows(&survey, context)?;
+        context.measure(&[(path, &sample), (queries_path, &queries)])
+    })?;
     let asked = rows_of(&frames[1].dataset, queries_path)?;
     let sample = survey
         .sample()
@@ -62,13 +69,35 @@ pub fn answer(
         .as_deref()
         .expect("it is a cloud");
     crate::cli::search::check_widths((sample, path), (&asked, queries_path))?;
-    let cloud = searched(&survey, &frames[0])?;
-    let search = StreamedSearch {
-        cloud: &cloud,
-        neighbourhood,
-        metric,
+    let cloud = timed(&mut clock.read, || searched(&survey, &frames[0], context))?;
+    let mut find = |neighbourhood| {
+        let search = StreamedSearch {
+            cloud: &cloud,
+            neighbourhood,
+            metric,
+        };
+        context.watch(|run| timed(&mut clock.compute, || search.find(&asked, run)))
     };
-    let lists = context.watch(|run| timed(&mut clock.compute, || search.find(&asked, run)))?;
+    // A cap keeps the lists within the budget, and what it drops tells whether all would fit.
+    let fair = (room as usize / asked.len().max(1)).clamp(1, MOST_UNCOUNTED);
+    let lists = match neighbourhood {
+        Neighbourhood::Radius { radius, cap } if cap.is_none_or(|cap| cap > fair) => {
+            let mut lists = find(Neighbourhood::Radius {
+                radius,
+                cap: Some(fair),
+            })?;
+            if lists.value.dropped > 0 {
+                let lengths = Vec::from_iter(lists.value.lists.drain(..).map(|it| it.len()));
+                let full = lengths.iter().filter(|&&length| length == fair).count();
+                let more = full.saturating_mul(cap.unwrap_or(usize::MAX) - fair) as u64;
+                check_room(lengths.iter().sum::<usize>() as u64 + more.min(lists.value.dropped))?;
+                lists = find(neighbourhood)?;
+            }
+            lists
+        }
+        _ => find(neighbourhood)?,
+    };
+    context.note_withheld(&survey);
 
     let is_f32 = cloud.is_f32() && matches!(*asked, Matrix::F32(_));
     let (found, rows) = flattened(lists.value, neighbourhood, is_f32);

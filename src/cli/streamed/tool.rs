@@ -8,7 +8,7 @@ use std::path::Path;
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 
-use super::{for_each_batch, report_share, searched};
+use super::{for_each_batch, framing_rows, report_share, searched};
 use crate::cli::report::{Clock, Report, counted, timed};
 use crate::cli::tool::{Arguments, Files, row_array, text};
 use crate::cli::{Context, Error, Result};
@@ -70,11 +70,14 @@ pub fn run(
             .map(open)
             .collect::<Result<Vec<_>>>()
     })?;
-    let samples = Vec::from_iter(surveys.iter().map(|it| (it.path(), &it.sample().cloud)));
     let frames = if tool.filters_rows {
         vec![Measured::default()]
     } else {
-        context.measure(&samples)?
+        timed(&mut clock.read, || {
+            let samples = surveys.iter().map(|it| framing_rows(it, context));
+            let samples = samples.collect::<Result<Vec<_>>>()?;
+            context.measure(&Vec::from_iter(files.iter().copied().zip(&samples)))
+        })?
     };
     let store = PartStore {
         key: context
@@ -105,6 +108,7 @@ pub fn run(
     let written = timed(&mut clock.write, || {
         context.watch(|run| writing.write(output.as_ref(), &run.progress))
     })?;
+    surveys.iter().for_each(|it| context.note_withheld(it));
     let points = surveys[subject].chunking().len();
     let all = counted(points, "point");
     let mut summary = format!("{} of {all}", HumanCount(written));
@@ -173,10 +177,16 @@ fn compute(
 ) -> Result<(Params, Timed<Option<StreamedOutcome>>)> {
     let in_frame = |(survey, frame)| match arguments.tool.filters_rows {
         true => Ok(Survey::searched(survey, None).expect("nothing is projected")),
-        false => searched(survey, frame),
+        false => searched(survey, frame, context),
     };
     let clouds = surveys.iter().zip(frames).map(in_frame);
     let clouds = clouds.collect::<Result<Vec<_>>>()?;
+    let mut given = arguments.params.clone();
+    // A share has no use for thresholds, whose defaults may take a pass over all parts.
+    let thresholds = arguments.tool.params.iter().filter(|it| it.is_threshold);
+    for spec in thresholds.filter(|_| store.share.is_some()) {
+        given.0.insert(spec.name.to_owned(), json!(1.0));
+    }
     let work = |run: &Run| {
         let failure = Cell::new(None);
         let spacing = || {
@@ -185,7 +195,7 @@ fn compute(
                 .map_err(|error| failure.set(Some(error)))
                 .unwrap_or(1.0)
         };
-        let params = arguments.params.completed(arguments.tool, spacing)?;
+        let params = given.completed(arguments.tool, spacing)?;
         failure.take().map_or(Ok(()), Err)?;
         let input = StreamedInput {
             cloud: &clouds[0],

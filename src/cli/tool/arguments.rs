@@ -300,6 +300,10 @@ fn output_help(tool: &Tool) -> String {
                 attributes.join(", ")
             )
         }
+        Output::Rows { .. } if tool.filters_rows => format!(
+            "Where to write the rows and their attributes: .npz (with indices), {CLOUDS}, and for a graph \
+             .graphml or .edgelist"
+        ),
         Output::Rows { .. } => {
             format!("Where to write the points and their attributes: .npz (with indices), {CLOUDS}")
         }

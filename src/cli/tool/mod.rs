@@ -18,9 +18,9 @@ use super::search::Side;
 use super::{Context, Error, Result, console, streamed};
 use crate::compute::search::{Index, typical_spacing};
 use crate::compute::{Run, Timed};
-use crate::data::{Attribute, Dataset, Values, subset};
+use crate::data::{Attribute, Dataset, Kind, Values, subset};
 use crate::geo::{self, Measured};
-use crate::io::{self, Output, RowArray};
+use crate::io::{self, Output, RowArray, Subject};
 use crate::tools::{
     self, ArrayKind, Cloud, Input, Outcome, Params, Product, Tool, align, rows_where,
 };
@@ -96,6 +96,7 @@ impl<'a> Inputs<'a> {
             };
             Ok(Some(match arguments.tool.output {
                 tools::Output::Audit => Output::for_table(path, inputs)?,
+                _ if arguments.tool.filters_rows => Output::new(path, Subject::Dataset, inputs)?,
                 _ => Output::for_sample(path, inputs)?,
             }))
         };
@@ -233,7 +234,9 @@ fn write(
     outcome: &Outcome,
     reference: Option<&Measured>,
 ) -> Result<String> {
-    let all = counted(pipeline.dataset.len() as u64, "point");
+    let is_graph = pipeline.dataset.kind() == Kind::Graph;
+    let noun = if is_graph { "node" } else { "point" };
+    let all = counted(pipeline.dataset.len() as u64, noun);
     let some = |rows: &[u32]| format!("{} of {all}", indicatif::HumanCount(rows.len() as u64));
     match &outcome.product {
         Product::Attributes(columns) => {
@@ -304,10 +307,13 @@ fn write(
 
 /// Some rows, with the faces and edges among them.
 fn write_subset(pipeline: &mut Pipeline, rows: &[u32]) -> Result<()> {
-    let part = timed(&mut pipeline.clock.write, || {
-        subset(&pipeline.dataset, rows)
-    })
-    .map_err(|error| Error::unsuitable(&pipeline.path, error.to_string()))?;
+    let whole = &pipeline.dataset;
+    let mut part = timed(&mut pipeline.clock.write, || subset(whole, rows))
+        .map_err(|error| Error::unsuitable(&pipeline.path, error.to_string()))?;
+    if whole.kind() == Kind::Graph && whole.names.is_none() {
+        // Such nodes go by their numbers, which the subset changes.
+        part.names = Some(Vec::from_iter(rows.iter().map(u32::to_string)).into());
+    }
     pipeline.write(|output, _, progress| io::write_part(output, part, rows, progress))
 }
 

@@ -11,6 +11,7 @@ mod open;
 mod searched;
 mod tile;
 
+use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -31,6 +32,7 @@ use crate::data::memory::Budget;
 use crate::data::{
     Bounds, Chunking, Dataset, Matrix, Progress, Scratch, concatenate_alike, parallel,
 };
+use crate::with_rows;
 
 /// A folder of tiles or one large file, with the rows that [`read`](super::read) would give.
 pub struct Survey {
@@ -48,6 +50,8 @@ pub struct Survey {
     kept: Kept,
     allows_gaps: bool,
     gaps: Mutex<Vec<Gap>>,
+    /// By chunk, for those that have been read.
+    withheld: Mutex<HashMap<usize, usize>>,
 }
 
 /// A tile that cannot be read.
@@ -118,10 +122,29 @@ impl Survey {
         lock(&self.gaps).clone()
     }
 
+    /// How many withheld rows have been read, and whether all rows have been.
+    pub fn withheld_count(&self) -> (u64, bool) {
+        let counts = lock(&self.withheld);
+        let sum = counts.values().map(|&count| count as u64).sum();
+        (sum, counts.len() == self.chunking.chunk_count())
+    }
+
+    fn count_withheld(&self, chunk: usize, count: impl FnOnce() -> usize) {
+        if !lock(&self.withheld).contains_key(&chunk) {
+            let count = count();
+            lock(&self.withheld).insert(chunk, count);
+        }
+    }
+
     /// Adds all that its rows and parts depend on.
     pub fn identify(&self, hasher: &mut impl Hasher) {
         for tile in &self.tiles {
             (&tile.label, tile.stamp).hash(hasher);
+            // Its stamp tells nothing of the options that it was read with, or of a folder's files.
+            if let Reader::Loaded(cloud) = &tile.reader {
+                let points = cloud.positions.as_deref().expect("it is a cloud");
+                with_rows!(points, it => hasher.write(bytemuck::cast_slice(it.values())));
+            }
         }
         (&self.chunking, &self.options.crs).hash(hasher);
     }
@@ -191,6 +214,7 @@ impl Survey {
             progress.check()?;
             let cloud = tile.read(own, &progress.part())?;
             check_exact(&cloud, &self.options)?;
+            self.count_withheld(chunk, || cloud.withheld_count());
             if !self.is_measured(chunk) {
                 let bounds = cloud.positions.as_ref().and_then(|it| it.bounds());
                 self.record(chunk, bounds.unwrap_or(Bounds::EMPTY));
@@ -213,7 +237,9 @@ impl Survey {
         Ok(
             match (self.read_coordinates(chunk, progress)?, &tile.reader) {
                 (Coordinates::Packed(steps), Reader::Las(file)) => {
-                    file.unpack(&steps, tile.lengths[own])
+                    let points = file.unpack(&steps, tile.lengths[own]);
+                    self.count_withheld(chunk, || points.len() - points.finite_rows());
+                    points
                 }
                 (Coordinates::Packed(_), _) => unreachable!("only LAS has steps"),
                 (Coordinates::Cloud(cloud), _) => {
@@ -230,7 +256,15 @@ impl Survey {
             let cloud = self.read_as_stored(chunk, progress)?;
             return Ok(Coordinates::Cloud(cloud.into()));
         };
-        let of_scratch = |error| ErrorKind::from(error).in_file(Path::new("the scratch file"));
+        let of_scratch = |error| {
+            let folder = self
+                .kept
+                .disk
+                .as_ref()
+                .map_or(self.path(), |it| it.0.folder());
+            let cause = format!("a scratch file in this folder failed: {error}");
+            ErrorKind::invalid(cause).in_file(folder)
+        };
         if let Some(steps) = self.kept.steps(chunk).map_err(of_scratch)? {
             return Ok(Coordinates::Packed(steps));
         }

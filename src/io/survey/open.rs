@@ -274,6 +274,7 @@ impl Survey {
             options: opening.options.clone(),
             budget: opening.budget,
             gaps: gaps.into(),
+            withheld: Default::default(),
             files: None,
             tiles,
             chunking,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Survey;
 use super::tile::Reader;
 use crate::data::memory::Budget;
-use crate::data::{Bounds, Chunked, Chunking, Dataset, Matrix, Progress, ReadError};
+use crate::data::{Bounds, Chunked, Chunking, Dataset, Matrix, Progress, ReadError, parallel};
 use crate::geo::Conversion;
 use crate::io::Error;
 
@@ -14,6 +14,8 @@ pub struct SearchedSurvey<'a> {
     survey: &'a Survey,
     conversion: Option<&'a Conversion>,
     is_gap: Vec<bool>,
+    /// By chunk, if the conversion projects.
+    projected_bounds: Vec<Bounds>,
 }
 
 impl Survey {
@@ -30,7 +32,28 @@ impl Survey {
             survey: self,
             conversion: conversion.filter(|it| !it.is_identity()),
             is_gap,
+            projected_bounds: Vec::new(),
         })
+    }
+
+    /// The same for any conversion. One that projects takes a pass over the points, for their boxes.
+    pub fn searched_in<'a>(
+        &'a self,
+        conversion: Option<&'a Conversion>,
+        progress: &Progress,
+    ) -> Result<SearchedSurvey<'a>, ReadError> {
+        if let Some(searched) = self.searched(conversion) {
+            return Ok(searched);
+        }
+        let mut searched = self.searched(None).expect("nothing is projected");
+        searched.conversion = conversion;
+        progress.begin("Projecting", self.chunking.chunk_count() as u64);
+        searched.projected_bounds = parallel::try_map(0..self.chunking.chunk_count(), |chunk| {
+            let bounds = searched.points(chunk, progress)?.bounds();
+            progress.advance(1)?;
+            Ok::<_, ReadError>(bounds.unwrap_or(Bounds::EMPTY))
+        })?;
+        Ok(searched)
     }
 }
 
@@ -68,6 +91,7 @@ impl Chunked for SearchedSurvey<'_> {
         match self.conversion {
             _ if self.is_gap[chunk] || own == Bounds::EMPTY => Bounds::EMPTY,
             None => own,
+            Some(conversion) if conversion.projects() => self.projected_bounds[chunk],
             Some(conversion) => {
                 let mut bounds = Bounds::EMPTY;
                 bounds.include(conversion.point(own.min));

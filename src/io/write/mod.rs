@@ -145,11 +145,7 @@ impl Output {
         path: &Path,
         inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<(), Error> {
-        let is_input = |real: PathBuf| {
-            let mut files = inputs.into_iter().flat_map(files_of);
-            files.any(|file| file.canonicalize().is_ok_and(|file| file == real))
-        };
-        if path.canonicalize().is_ok_and(is_input) {
+        if inputs.into_iter().any(|input| Self::is_among(path, input)) {
             return Err(ErrorKind::invalid(
                 "this is an input, and is never overwritten. Choose another name",
             )
@@ -158,6 +154,15 @@ impl Output {
         Draft::create(path)
             .map(drop)
             .map_err(|error| error.in_file(path))
+    }
+
+    /// Whether a file is this input, or one of its tiles.
+    #[doc(hidden)]
+    pub fn is_among(path: &Path, input: &Path) -> bool {
+        path.canonicalize().is_ok_and(|real| {
+            let mut files = files_of(input).into_iter();
+            files.any(|file| file.canonicalize().is_ok_and(|file| file == real))
+        })
     }
 
     /// Removes the files that are being written, and blocks new ones for good: the process must end

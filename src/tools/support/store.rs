@@ -1,6 +1,7 @@
 //! A value for each row of a streamed cloud, which waits on disk.
 
 use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,8 +18,8 @@ use crate::tools::{Error, Result};
 #[doc(hidden)]
 pub struct PartStore {
     pub folder: PathBuf,
-    /// If present, each part's result is a file that is named for this, and one that is there
-    /// already is used. It must stand for all that the results depend on.
+    /// If present, each part's result is a file that is named for this, and a sound one that is
+    /// there already is used. It must stand for all that the results depend on.
     pub key: Option<u64>,
     /// Computes only the parts in this share, counted from 0, of so many.
     pub share: Option<[usize; 2]>,
@@ -67,19 +68,17 @@ impl PartStore {
         let (chunking, progress) = (cloud.chunking(), work.run.progress.clone());
         let rows_of = |part: usize| chunking.rows(chunking.parts()[part].clone());
         let failed = |error| failure(&self.folder, &error);
-        let file_of = |part: usize| {
-            let name = stage.to_lowercase().replace(' ', "-");
-            Some(
-                self.folder
-                    .join(format!("{:016x}-{name}-{part}", self.key?)),
-            )
-        };
+        let key_of = |part: usize| Some(hash_of((self.key?, stage, part)));
+        let file = |key| Place::File(cache::path(&self.folder, key));
         let size = |part: usize| (rows_of(part).end - rows_of(part).start) * size_of::<T>() as u64;
-        let mut places = Vec::from_iter((0..chunking.parts().len()).map(|part| {
-            let is_whole = |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() == size(part));
-            file_of(part).filter(is_whole).map(Place::File)
-        }));
-        let own = share_of(self.share, places.len());
+        let own = share_of(self.share, chunking.parts().len());
+        let mut places = Vec::new();
+        for part in 0..chunking.parts().len() {
+            progress.check()?;
+            let is_sound =
+                |&key: &u64| own.contains(&part) && cache::read(&self.folder, key).is_some();
+            places.push(key_of(part).filter(is_sound).map(file));
+        }
         let waiting = Vec::from_iter(own.clone().filter(|&part| places[part].is_none()));
         if waiting.len() < own.len() {
             let (done, all) = (own.len() - waiting.len(), own.len());
@@ -98,10 +97,10 @@ impl PartStore {
             let compute = compute.as_mut().expect("a part was waiting");
             let values = compute(part, points, work)?;
             let bytes = bytemuck::cast_slice(&values);
-            places[part] = Some(match file_of(part) {
-                Some(path) => {
-                    cache::write_whole(&path, &[bytes]).map_err(failed)?;
-                    Place::File(path)
+            places[part] = Some(match key_of(part) {
+                Some(key) => {
+                    cache::write(&self.folder, key, bytes).map_err(failed)?;
+                    file(key)
                 }
                 None => {
                     let scratch = match &scratch {
@@ -127,6 +126,10 @@ impl PartStore {
             values: Default::default(),
         }))
     }
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 
 fn failure(folder: &Path, error: &std::io::Error) -> Error {

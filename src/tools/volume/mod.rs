@@ -16,7 +16,7 @@ use self::cells::{Extent, Grid};
 use self::raster::{Base, Raster};
 use self::tin::Tin;
 use super::{Error, Field, Result};
-use crate::compute::{self, Device, Run, Timed};
+use crate::compute::{Run, Timed};
 use crate::data::{Matrix, parallel};
 use crate::tools::error::{check_filled, check_length, check_three_coordinates, parameter};
 use crate::tools::support::field::Totals;
@@ -103,9 +103,6 @@ pub fn volume(
         ("the maximum gap", gridding.max_gap),
     ] {
         length.map_or(Ok(()), |length| check_length(name, length))?;
-    }
-    if run.device == Device::Cuda {
-        compute::cuda_status().map_err(compute::Error::NoCuda)?;
     }
     let surfaces = match reference {
         Reference::Surface(other) => vec![scan, other],

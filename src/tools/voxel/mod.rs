@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::Result;
 use crate::compute::search::Index;
-use crate::compute::{self, Device, Run, Timed};
+use crate::compute::{Run, Timed};
 use crate::data::Bounds;
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::tools::error::{check_length, check_spatial, parameter};
@@ -108,9 +108,6 @@ impl Grid {
 
 fn sample_on(grid: Grid, index: &Index, run: &Run) -> Result<Timed<Vec<u32>>> {
     let (points, mut work) = (index.points(), Work::new(run));
-    if run.device == Device::Cuda {
-        compute::cuda_status().map_err(compute::Error::NoCuda)?;
-    }
     let place = |row: usize| {
         let (mut cell, off_centre) = grid.place(points.position(row));
         cell[3] = index.batches().map_or(0, |batches| batches.of_row()[row]);

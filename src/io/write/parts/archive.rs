@@ -1,5 +1,6 @@
 //! NPZ holds one array after another, so each waits in a scratch file until all of its rows are there.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufWriter, Read, Seek, Write};
 
@@ -18,12 +19,15 @@ struct Array {
     dtype: String,
     /// Of a row, if the array has two dimensions.
     width: Option<u64>,
+    bytes: u64,
     file: File,
 }
 
 pub struct Archive {
     source_rows: u64,
     arrays: Vec<Array>,
+    /// For each attribute of lists, how many items it has had.
+    item_counts: HashMap<String, usize>,
     /// The header of a cloud, unless only a tool's arrays are written.
     header: Option<Dataset>,
 }
@@ -33,6 +37,7 @@ impl Archive {
         Self {
             source_rows,
             arrays: Vec::new(),
+            item_counts: HashMap::new(),
             header: None,
         }
     }
@@ -51,10 +56,12 @@ impl Archive {
                     name,
                     dtype,
                     width,
+                    bytes: 0,
                     file,
                 });
             }
             place += 1;
+            self.arrays[place - 1].bytes += bytes.len() as u64;
             self.arrays[place - 1].file.write_all(bytes)
         };
         for array in &part.arrays {
@@ -92,22 +99,29 @@ impl Archive {
         let attributes = attributes.map(|it| (it.name.as_str(), &*it.values));
         let mut names = npz::array_names(progress);
         for (name, values) in indices.iter().map(|it| ("indices", it)).chain(attributes) {
-            let (dtype, bytes) = numbers(name, values)?;
-            append(names.claim(name), dtype, None, bytes)?;
+            let (name, mut items) = (names.claim(name), values);
+            if let Values::List(lists) = values {
+                let earlier = self.item_counts.entry(name.clone()).or_default();
+                let offsets = &lists.offsets[usize::from(self.header.is_some())..];
+                let offsets = Vec::from_iter(offsets.iter().map(|it| (*earlier + it) as i64));
+                let key = format!("{name}{}", keys::OFFSETS);
+                append(key, "i8".to_owned(), None, bytemuck::cast_slice(&offsets))?;
+                *earlier += lists.items.len();
+                items = &lists.items;
+            }
+            let (dtype, bytes) = numbers(&name, items)?;
+            append(name, dtype, None, bytes)?;
         }
         self.header.get_or_insert_with(|| part.cloud.select(&[]));
         Ok(())
     }
 
-    pub fn finish(
-        self,
-        file: &mut BufWriter<File>,
-        rows: u64,
-        progress: &Progress,
-    ) -> Result<(), ErrorKind> {
+    pub fn finish(self, file: &mut BufWriter<File>, progress: &Progress) -> Result<(), ErrorKind> {
         progress.begin("Joining the arrays", self.arrays.len() as u64);
         let mut npz = Npz::new(file, progress);
         for mut array in self.arrays {
+            let size: u64 = array.dtype[1..].parse().expect("a type ends in its size");
+            let rows = array.bytes / size / array.width.unwrap_or(1);
             let shape = Vec::from_iter([rows].into_iter().chain(array.width));
             npz.begin(&array.name, &array.dtype, &shape)?;
             array.file.rewind()?;
@@ -129,7 +143,7 @@ impl Archive {
 fn numbers<'a>(name: &str, values: &'a Values) -> Result<(String, &'a [u8]), ErrorKind> {
     let numbers = Packed::view(values).ok_or_else(|| {
         ErrorKind::invalid(format!(
-            "{name} holds text or lists, which cannot be streamed into NPZ. Write another format"
+            "{name} holds text, which cannot be streamed into NPZ. Write another format"
         ))
     })?;
     let dtype = format!("{}{}", &values.type_name()[..1], numbers.scalar.size());

@@ -195,7 +195,7 @@ impl<'a> Writer<'a> {
                 self.file.write_all(header.as_bytes())?;
             }
             Some(Format::Csv) => {}
-            Some(Format::Npz(archive)) => archive.finish(&mut self.file, self.rows, progress)?,
+            Some(Format::Npz(archive)) => archive.finish(&mut self.file, progress)?,
         }
         progress.check()?;
         self.draft.publish(self.file)?;
