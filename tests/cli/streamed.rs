@@ -417,10 +417,14 @@ fn lists_within_a_radius_keep_to_the_budget() {
     let folder = folder(23);
     let line = "radius before --queries queries.ply -r";
     let cause = "neighbours of these queries cannot be held in 48K";
-    folder.assert_fails(&format!("{line} 30 -o out.npz {TINY}"), 1, cause);
-    folder.assert_fails(&format!("{line} 30 --max 200 -o out.npz {TINY}"), 1, cause);
+    folder.assert_fails(&format!("{line} 99 -o out.npz {TINY}"), 1, cause);
+    folder.assert_fails(&format!("{line} 99 --max 1400 -o out.npz {TINY}"), 1, cause);
     // Some lists are longer than their share of the budget, but all fit together.
-    folder.assert_streams_alike(&format!("{line} 3 -o out.npz"), TINY);
+    assert_ne!(
+        folder.json(&format!("{line} 30 --max 1100 -o out.npz"))["dropped"],
+        0
+    );
+    folder.assert_streams_alike(&format!("{line} 30 -o out.npz"), TINY);
 }
 
 #[test]

@@ -16,6 +16,8 @@ use crate::io::{self, Output, Searched, SurveyRows};
 
 /// Of an entry: in its list, as it is merged, and as it is written.
 const ENTRY_BYTES: u64 = 80;
+/// So many entries are little beside the program itself.
+const ALWAYS_HELD: u64 = 1 << 16;
 /// Longer lists within a radius are counted before they are made.
 const MOST_UNCOUNTED: usize = 4096;
 
@@ -38,7 +40,7 @@ pub fn answer(
 ) -> Result<Answered> {
     let mut clock = Clock::default();
     let [path, queries_path] = files;
-    let room = context.budget().0 / ENTRY_BYTES;
+    let room = (context.budget().0 / ENTRY_BYTES).max(ALWAYS_HELD);
     let check_room = |entries: u64| {
         let cause = format!(
             "the {} of these queries cannot be held in {} of memory. Ask in several runs, or allow \
