@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use crate::data::Attribute;
 use crate::geo::LengthUnit;
+use crate::scene::Layer;
 
 /// A whole number in groups of three digits: "2 100 000".
 pub fn grouped(number: usize) -> String {
@@ -69,6 +71,15 @@ pub fn compact(value: f64, digits: usize) -> String {
         value.to_string()
     } else {
         significant(value, digits)
+    }
+}
+
+/// A row's value: with every digit if it is the file's, and with five if it was computed.
+pub fn value(layer: &Layer, Attribute { name, values }: &Attribute, row: usize) -> String {
+    if layer.is_computed(name) && values.is_numeric() && !values.is_integer() {
+        compact(values.number(row), 5)
+    } else {
+        values.text(row)
     }
 }
 

@@ -3,7 +3,7 @@
 use nearwalk::app::Medium;
 use nearwalk::scene::draw::INCOMING_COLOUR;
 use nearwalk::scene::table::TableChange;
-use nearwalk::scene::{Action, Layer};
+use nearwalk::scene::{Action, Layer, ViewChange};
 
 use super::*;
 
@@ -59,6 +59,12 @@ fn the_central_nodes_and_a_path_between_two_go_into_a_labelled_figure() {
 
     // A node off the path must not hide it.
     window.click("Go to Ed-Isle");
+    let ranks = &layer(&window).dataset.attribute("pagerank").unwrap().values;
+    let rank = format!("{:.6}", ranks.number(row(&window, "Ed-Isle") as usize));
+    assert!(
+        window.0.query_all_by_label(&rank).next().is_some(),
+        "{rank}"
+    );
     window.click("Path");
     for (field, part) in [("From", "ada"), ("To", "south")] {
         window
@@ -211,4 +217,26 @@ fn a_flat_layout_pans_and_its_nodes_are_dragged() {
     let yaw = window.scene().camera.yaw;
     drag(&mut window, corner, shift);
     assert_ne!(window.scene().camera.yaw, yaw);
+}
+
+#[test]
+fn the_legend_makes_way_for_a_node() {
+    let mut window = open(&Files::new(), "source,target\na,b\nb,c\n");
+    let view = window.view();
+    let [top, bottom] = [
+        view.right_top() + vec2(-60.0, 40.0),
+        view.right_bottom() - vec2(60.0, 40.0),
+    ];
+    let corner = Rect::from_center_size(top, Vec2::splat(40.0));
+    let mut camera = window.scene().camera;
+    camera.distance *= 20.0;
+    let mut top_with_nodes_at = |at: Pos2| {
+        let mut camera = camera;
+        camera.pan((at - view.center()).into(), view.size().into());
+        window.0.state().send(Action::View(ViewChange::Set(camera)));
+        window.rest();
+        window.pixels(corner)
+    };
+    let [clear, taken] = [view.center(), bottom].map(&mut top_with_nodes_at);
+    assert!(differing(&clear, &taken) > clear.len() / 2);
 }

@@ -85,6 +85,21 @@ fn a_scan_is_cleaned_aligned_from_clicked_pairs_and_compared() {
     let before = within(&window);
     window.drag_slider("Tolerance", 0.2);
     assert!(within(&window) < before / 2.0);
+
+    // A length that M3C2 has chosen is the one that is shown, and that a tick starts from.
+    window.click("Signed");
+    assert!(window.0.query_by_label("Automatic").is_none());
+    window.click("Use reach");
+    let layer = window.scene().layer(made).unwrap();
+    let tools = &window.0.state().workspace().controllers.tools;
+    let given = tools
+        .params(layer, &compare::TOOL)
+        .value("max_distance")
+        .as_f64();
+    assert_eq!(
+        given,
+        Some(figure(layer, &compare::TOOL, "max_distance_used"))
+    );
 }
 
 #[test]

@@ -10,7 +10,8 @@ use nearwalk::data::{Edge, Graph, NONE, Walks};
 use nearwalk::io::Subject;
 use nearwalk::scene::roles::VISITS;
 use nearwalk::scene::{
-    Action, HeatSettings, LayerId, Study, StudyChange, Task, Transport, WalkSettings, Workspace,
+    Action, ColourBy, HeatSettings, LayerId, Study, StudyChange, Task, Transport, WalkSettings,
+    Workspace,
 };
 
 use crate::support::{Files, opened, perform};
@@ -223,6 +224,23 @@ fn heat_follows_q_and_leaves_the_layer_as_it_was() {
     let layer = &workspace.scene.layers[0];
     assert!(layer.edge_heat.is_none() && layer.dataset.attributes.is_empty());
     assert_eq!(layer.appearance, look);
+}
+
+#[test]
+fn colours_that_are_chosen_during_heat_are_an_edit_and_outlast_it() {
+    let (mut workspace, id) = ring();
+    let colours = |workspace: &Workspace| workspace.scene.layers[0].appearance.colour_by.clone();
+    let (first, chosen) = (colours(&workspace), ColourBy::Uniform([200, 0, 0]));
+    perform(&mut workspace, [choose(Study::Heat)]);
+    let mut look = workspace.scene.layers[0].appearance.clone();
+    look.colour_by = chosen.clone();
+    perform(
+        &mut workspace,
+        [Action::SetAppearance(id, look), choose(Study::Play)],
+    );
+    assert_eq!(colours(&workspace), chosen);
+    perform(&mut workspace, [Action::Undo]);
+    assert_eq!(colours(&workspace), first);
 }
 
 #[test]

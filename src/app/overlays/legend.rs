@@ -1,6 +1,6 @@
 //! What the active layer's colours mean.
 
-use eframe::egui::{Align2, Color32, Painter, Rect, Stroke, StrokeKind, Vec2, vec2};
+use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Stroke, StrokeKind, Vec2, vec2};
 
 use crate::app::paint::{MARGIN, line_within, paint_ramp, plate};
 use crate::app::{format, theme};
@@ -19,9 +19,45 @@ const GUTTER: f32 = 10.0;
 const USUAL_LINES: usize = 12;
 /// The most of the view's width and height that a list of categories takes.
 const LARGEST_SHARE: Vec2 = vec2(0.36, 0.7);
+/// In points: a node this near a plate is partly under it.
+const NODE_RADIUS: f32 = 8.0;
+
+/// Where a legend may go.
+#[derive(Clone, Copy)]
+struct Room<'a> {
+    view: Rect,
+    nodes: &'a [Pos2],
+}
+
+impl Room<'_> {
+    /// At the bottom, unless it would cover nodes there and none at the top.
+    fn place(self, size: Vec2) -> Rect {
+        let places = [Align2::RIGHT_BOTTOM, Align2::RIGHT_TOP]
+            .map(|corner| corner.align_size_within_rect(size, self.view.shrink(MARGIN)));
+        let is_free = |place: &Rect| {
+            !self
+                .nodes
+                .iter()
+                .any(|&node| place.expand(NODE_RADIUS).contains(node))
+        };
+        places.into_iter().find(is_free).unwrap_or(places[0])
+    }
+}
 
 /// Returns what it covers.
 pub fn paint(painter: &Painter, view: Rect, legend: &Legend, layer: &Layer) -> Rect {
+    paint_beside(painter, view, legend, layer, &[])
+}
+
+/// The same, clear of some nodes if it can be.
+pub fn paint_beside(
+    painter: &Painter,
+    view: Rect,
+    legend: &Legend,
+    layer: &Layer,
+    nodes: &[Pos2],
+) -> Rect {
+    let room = Room { view, nodes };
     match legend {
         Legend::Ramp {
             title,
@@ -30,7 +66,7 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend, layer: &Layer) -> R
             histogram,
         } => {
             let title = format::length_label(title, layer.colour_unit());
-            ramp(painter, view, &title, *range, *map, histogram.missing > 0)
+            ramp(painter, room, &title, *range, *map, histogram.missing > 0)
         }
         Legend::Categories {
             title,
@@ -46,20 +82,20 @@ pub fn paint(painter: &Painter, view: Rect, legend: &Legend, layer: &Layer) -> R
                 .filter(|(name, _)| !is_hidden(name))
                 .map(|(name, colour)| (label(name), *colour))
                 .collect();
-            categories(painter, view, title, &entries, *more)
+            categories(painter, room, title, &entries, *more)
         }
     }
 }
 
 fn ramp(
     painter: &Painter,
-    view: Rect,
+    room: Room,
     title: &str,
     range: [f64; 2],
     map: ColourMap,
     has_missing: bool,
 ) -> Rect {
-    let rect = open(painter, view, title, WIDTH, 2 + usize::from(has_missing));
+    let rect = open(painter, room, title, WIDTH, 2 + usize::from(has_missing));
     let bar = line(rect, 1).shrink2(vec2(0.0, 4.0));
     paint_ramp(painter, bar, map);
     painter.rect_stroke(bar, 0, rim(), StrokeKind::Outside);
@@ -77,7 +113,7 @@ fn ramp(
 /// `more` counts the categories that are not among the `entries`.
 fn categories(
     painter: &Painter,
-    view: Rect,
+    room: Room,
     title: &str,
     entries: &[(String, [u8; 3])],
     more: usize,
@@ -88,10 +124,10 @@ fn categories(
     };
     let longest = entries.iter().map(|(name, _)| width_of(name));
     let column = (longest.fold(0.0, f32::max) + SWATCH_WIDTH).min(WIDTH);
-    let room = view.size() * LARGEST_SHARE - 2.0 * PADDING;
-    let most_columns = (((room.x + GUTTER) / (column + GUTTER)) as usize).max(1);
+    let most = room.view.size() * LARGEST_SHARE - 2.0 * PADDING;
+    let most_columns = (((most.x + GUTTER) / (column + GUTTER)) as usize).max(1);
     // The title and the count of the rest take a line each.
-    let most_lines = ((room.y / LINE_HEIGHT) as usize).max(3) - 2;
+    let most_lines = ((most.y / LINE_HEIGHT) as usize).max(3) - 2;
     let columns = entries
         .len()
         .div_ceil(USUAL_LINES.min(most_lines))
@@ -104,7 +140,7 @@ fn categories(
     let width = (columns as f32 * (column + GUTTER) - GUTTER)
         .max(width_of(title))
         .max(rest.as_deref().map_or(0.0, width_of));
-    let rect = open(painter, view, title, width, lines + rest.iter().len());
+    let rect = open(painter, room, title, width, lines + rest.iter().len());
     for (place, (name, colour)) in listed.iter().enumerate() {
         let left = (place / lines) as f32 * (column + GUTTER);
         let corner = line(rect, 1 + place % lines).min + vec2(left, 0.0);
@@ -123,9 +159,9 @@ fn categories(
 }
 
 /// Paints a plate with a title, and room for `lines` below that.
-fn open(painter: &Painter, view: Rect, title: &str, width: f32, lines: usize) -> Rect {
+fn open(painter: &Painter, room: Room, title: &str, width: f32, lines: usize) -> Rect {
     let size = vec2(width, (lines + 1) as f32 * LINE_HEIGHT) + 2.0 * PADDING;
-    let rect = Align2::RIGHT_BOTTOM.align_size_within_rect(size, view.shrink(MARGIN));
+    let rect = room.place(size);
     plate(painter, rect);
     write(painter, line(rect, 0), title, theme::colours().bright);
     rect

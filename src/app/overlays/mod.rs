@@ -14,6 +14,7 @@ mod walkers;
 use eframe::egui::{Painter, Rect, Shape};
 use serde::{Deserialize, Serialize};
 
+use super::paint::project;
 use crate::render::Renderer;
 use crate::scene::Workspace;
 use crate::scene::region::Clip;
@@ -100,7 +101,11 @@ pub fn paint(
         .filter(|layer| layer.visible && overlays.legend)
         && let Some(legend) = renderer.legend(layer.id())
     {
-        covered.push(legend::paint(painter, view, legend, layer));
+        // A layout under way would send it to and fro.
+        let has_nodes = (layer.is_graph() || layer.is_projected()) && !layer.placement.is_moving();
+        let nodes = layer.outline().iter().filter(|_| has_nodes);
+        let nodes = Vec::from_iter(nodes.filter_map(|&node| project(&scene.camera, view, node)));
+        covered.push(legend::paint_beside(painter, view, legend, layer, &nodes));
     }
     if overlays.labels {
         walkers::paint(painter, view, &mut covered, scene);

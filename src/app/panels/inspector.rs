@@ -90,13 +90,14 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext) {
     }
 }
 
-fn fact(ui: &mut Ui, layer: &Layer, Attribute { name, values }: &Attribute, row: usize) {
+fn fact(ui: &mut Ui, layer: &Layer, attribute: &Attribute, row: usize) {
+    let Attribute { name, values } = attribute;
     let number = values.number(row);
     let value = match (layer.dataset.categories(name), layer.attribute_unit(name)) {
         (Some(categories), _) => categories.label(number),
         (None, Some(_)) if number.is_nan() => "no data".to_owned(),
         (None, Some(unit)) => format::length(format::significant(number, 5), Some(unit)),
-        (None, None) => values.text(row),
+        (None, None) => format::value(layer, attribute, row),
     };
     if value.len() > LONGEST_FACT && !values.is_numeric() {
         ui.add(Label::new(RichText::new(name).weak()).truncate());

@@ -154,7 +154,7 @@ impl Hovered {
             let value = layer
                 .dataset
                 .attribute(name)
-                .map(|attribute| attribute.values.text(row));
+                .map(|attribute| format::value(layer, attribute, row));
             facts.extend(
                 value
                     .filter(|value| !value.is_empty())

@@ -76,7 +76,7 @@ impl LayerSnapshot {
         layer.forget_shown_rows();
         let mut layer = without_indexes(layer);
 
-        let mut has_live_colours = workspace.controllers.studies.colours(id);
+        let mut has_live_colours = workspace.controllers.studies.colours(present);
         for name in LIVE_ROLES
             .into_iter()
             .filter_map(|role| layer.roles.remove(role))

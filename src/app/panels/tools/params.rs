@@ -70,7 +70,7 @@ pub fn show(
                 ui,
                 spec,
                 params.value(spec.name),
-                last.value(spec.name),
+                chosen(layer, tool, spec).unwrap_or(last.value(spec.name)),
                 is_optional,
                 spacing,
                 searcher.and_then(|searcher| layer.unit_in(searcher)),
@@ -86,6 +86,16 @@ pub fn show(
             params,
         )));
     }
+}
+
+/// Present if the tool chooses this parameter where it is not given: what it chose, or else null.
+fn chosen<'a>(layer: &'a Layer, tool: &Tool, spec: &ParamSpec) -> Option<&'a Value> {
+    let name = format!("{}_used", spec.name);
+    tool.statistics.iter().find(|it| it.name == name)?;
+    let result = layer
+        .result(tool)
+        .filter(|it| it.request.params.value(spec.name).is_null());
+    Some(result.map_or(&Value::Null, |it| it.statistics.value(&name)))
 }
 
 /// The value that each parameter last had, so that one switched off and on again comes back as it
@@ -161,7 +171,15 @@ pub fn row(
                 .accessible_name(&name)
                 .changed()
         {
-            return Some(if is_set { shown.clone() } else { Value::Null });
+            return Some(match shown {
+                _ if !is_set => Value::Null,
+                Value::Null => spec.start.value(|| spacing),
+                shown => shown.clone(),
+            });
+        }
+        if shown.is_null() {
+            ui.weak("Automatic");
+            return None;
         }
         ui.add_enabled_ui(is_set, |ui| control(ui, spec, shown, spacing, unit))
             .inner

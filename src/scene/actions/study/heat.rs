@@ -11,6 +11,7 @@ use crate::scene::jobs::Task;
 use crate::scene::model::roles::{GAIN, LOG_VISITS, VISITS};
 use crate::scene::model::{ColourMap, Layer};
 
+pub(super) const ROLES: [&str; 3] = [VISITS, LOG_VISITS, GAIN];
 /// From half as many visits to twice as many.
 const GAIN_RANGE: [f64; 2] = [-1.0, 1.0];
 
@@ -162,7 +163,7 @@ impl Heat {
 
 pub(super) fn remove(layer: &mut Layer) {
     layer.edge_heat = None;
-    for role in [VISITS, LOG_VISITS, GAIN] {
+    for role in ROLES {
         layer.remove_role(role);
     }
 }

@@ -19,7 +19,7 @@ use crate::data::Progress;
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::{Devices, Task};
-use crate::scene::model::{Appearance, ColourBy, LayerId, WalkSettings};
+use crate::scene::model::{Appearance, ColourBy, Layer, LayerId, WalkSettings};
 
 const MUTED: ColourBy = ColourBy::Uniform([104, 114, 134]);
 const RIVAL_Q: f64 = 4.0;
@@ -114,12 +114,13 @@ impl Default for Studies {
 
 impl Studies {
     /// Whether a layer's colours are a study's, and not its own.
-    pub(crate) fn colours(&self, layer: LayerId) -> bool {
+    pub(crate) fn colours(&self, layer: &Layer) -> bool {
         self.own_look.is_some()
+            && is_coloured_by_study(layer)
             && self
                 .inputs
                 .as_ref()
-                .is_some_and(|inputs| inputs.layer == layer)
+                .is_some_and(|inputs| inputs.layer == layer.id())
     }
 
     pub(super) fn change(
@@ -183,6 +184,13 @@ impl Studies {
     }
 
     pub(super) fn sync(&mut self, cx: &mut Context) {
+        // Colours that the user chooses meanwhile outlast the study.
+        let layer = self.inputs.as_ref().and_then(|it| cx.scene.layer(it.layer));
+        if let Some((own_look, layer)) = self.own_look.as_mut().zip(layer)
+            && !is_coloured_by_study(layer)
+        {
+            own_look.take_colours_of(&layer.appearance);
+        }
         let wanted = self.present_inputs(cx);
         if wanted == self.inputs {
             return;
@@ -267,6 +275,12 @@ impl Studies {
             layer.appearance.colour_by = MUTED;
         }
     }
+}
+
+fn is_coloured_by_study(layer: &Layer) -> bool {
+    let colour_by = &layer.appearance.colour_by;
+    let is_shown = |role| layer.role_colouring(role).as_ref() == Some(colour_by);
+    *colour_by == MUTED || heat::ROLES.into_iter().any(is_shown)
 }
 
 fn request_step(
