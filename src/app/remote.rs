@@ -138,10 +138,10 @@ impl Remote {
         let start = Instant::now();
         let (mut shot, still) = self.ask(move |workspace, shot| {
             let changes_picture = |task: &Task| {
-                use Task::{DistanceColours, Filter, Layout, Neighbours, Region};
+                use Task::{Check, DistanceColours, Filter, Layout, Neighbours, Region};
                 matches!(
                     task,
-                    Layout(_) | Filter(_) | Region | Neighbours | DistanceColours
+                    Layout(_) | Filter(_) | Region | Neighbours | Check(_) | DistanceColours
                 )
             };
             let is_unplaced = |layer: &Layer| {

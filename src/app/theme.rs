@@ -124,10 +124,9 @@ pub fn strong() -> FontId {
     FontId::new(12.5, FontFamily::Name(SEMIBOLD.into()))
 }
 
+/// It has no fill, since all of the window has its colour from the start.
 pub fn panel() -> Frame {
-    Frame::new()
-        .fill(colours().panel)
-        .inner_margin(Margin::symmetric(PADDING, 8))
+    Frame::new().inner_margin(Margin::symmetric(PADDING, 8))
 }
 
 /// The menu and status lines.

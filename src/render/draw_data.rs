@@ -43,6 +43,8 @@ pub struct LayerData {
     pub is_sparse: bool,
     /// Whether the points are markers in front of another layer's.
     pub is_overlay: bool,
+    /// Whether they are some of a larger cloud's: dense in places, and soon replaced by others.
+    pub is_streamed: bool,
 }
 
 /// Rows whose own colours are blended with another.

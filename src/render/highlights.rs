@@ -12,11 +12,12 @@ use super::gpu::shaders::{Stroke, StrokeBatch};
 use super::gpu::{Error, Gpu};
 use super::passes::strokes::Strokes;
 use super::prepare::chunks::offset_from;
-use super::prepare::geometry::Geometry;
+use super::prepare::geometry::{Geometry, finite_position};
 use super::prepare::layers::PreparedLayer;
 use super::prepare::sizing::Sizing;
 use super::view_projection::ViewProjection;
 use super::{Backdrop, Camera, LayerId};
+use crate::data::Matrix;
 
 /// How much of a highlight shows through a cloud in front of it.
 const HIDDEN_ALPHA: f32 = 0.6;
@@ -55,6 +56,7 @@ pub struct DrawnLayers<'a> {
 
 pub struct DrawnLayer<'a> {
     geometry: &'a Geometry,
+    positions: &'a Matrix,
     has_discs: bool,
     sizing: Sizing,
     projection: &'a ViewProjection,
@@ -118,6 +120,7 @@ impl DrawnLayers<'_> {
         let layer = self.layers.iter().find(|layer| layer.id == id)?;
         Some(DrawnLayer {
             geometry: &layer.prepared.geometry,
+            positions: &layer.prepared.geometry.source.positions,
             has_discs: layer.has_discs(),
             sizing: layer.sizing(self.projection),
             projection: self.projection,
@@ -125,7 +128,12 @@ impl DrawnLayers<'_> {
     }
 }
 
-impl DrawnLayer<'_> {
+impl<'a> DrawnLayer<'a> {
+    /// For rows that are not yet those in the picture.
+    pub fn with_positions(self, positions: &'a Matrix) -> Self {
+        Self { positions, ..self }
+    }
+
     pub fn camera(&self) -> &Camera {
         &self.projection.camera
     }
@@ -137,7 +145,7 @@ impl DrawnLayer<'_> {
 
     /// `None` if the row does not exist or is not finite.
     pub fn anchor(&self, row: u32) -> Option<Anchor> {
-        let position = self.geometry.position(row)?;
+        let position = finite_position(self.positions, row)?;
         let depth = self.projection.spread_at(position).max(f64::MIN_POSITIVE);
         let pixels_per_point = self.projection.viewport.pixels_per_point;
         let radius = || self.sizing.radius(self.geometry.node_size(row), depth) / pixels_per_point;

@@ -11,6 +11,7 @@ mod networks;
 mod opening;
 mod recovery;
 mod rows;
+mod streamed;
 mod surveys;
 mod tools;
 mod walks;
@@ -45,13 +46,21 @@ impl Window {
     /// At the smallest size that the layout is made for, and with no settings but those in
     /// `storage`.
     fn open_with(files: Vec<PathBuf>, storage: Option<&'static dyn eframe::Storage>) -> Self {
+        Self::launch(files, ReadOptions::default(), storage)
+    }
+
+    fn launch(
+        files: Vec<PathBuf>,
+        options: ReadOptions,
+        storage: Option<&'static dyn eframe::Storage>,
+    ) -> Self {
         let builder = Harness::builder()
             .with_size([1280.0, 720.0])
             .with_step_dt(0.05)
             .with_render_cursor(false);
         let explorer = |creation: &mut eframe::CreationContext| {
             creation.storage = storage;
-            Explorer::new(creation, files, ReadOptions::default(), Device::Auto).unwrap()
+            Explorer::new(creation, files, options, Device::Auto).unwrap()
         };
         let mut window = Self(
             builder

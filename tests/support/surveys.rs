@@ -1,12 +1,14 @@
 //! Seeded surveys that are hard to stream.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nearwalk::data::{Attribute, Dataset, Matrix, Progress};
 use nearwalk::io::{self, Output, Subject};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
+
+use super::Files;
 
 /// The side of a tile.
 pub const TILE: f64 = 10.0;
@@ -47,6 +49,14 @@ pub fn write_tiles(folder: &Path, extensions: &[&str], overlap: f64, seed: u64) 
         let cloud = ground(count, corner, TILE + overlap, 6 * seed + u64::from(tile));
         write_cloud(&folder.join(format!("{tile}.{extension}")), &cloud);
     }
+}
+
+/// A million points, a metre apart, line after line.
+pub fn scan(files: &Files, extension: &str) -> PathBuf {
+    let points = (0..1_000_000).flat_map(|row| [row % 1000, row / 1000, 0].map(f64::from));
+    let path = files.path(&format!("scan.{extension}"));
+    write_cloud(&path, &Dataset::cloud(Matrix::new(points.collect(), 3)));
+    path
 }
 
 /// Makes a LAS header say that the file lies a kilometre further east.

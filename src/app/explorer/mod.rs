@@ -209,7 +209,7 @@ impl Explorer {
         if self.workspace.is_animating() {
             context.request_repaint();
         } else if self.workspace.activities().next().is_some() {
-            context.request_repaint_after(PROGRESS_INTERVAL);
+            context.request_repaint_after(self.viewport.polling(PROGRESS_INTERVAL));
         }
     }
 }
@@ -245,6 +245,7 @@ impl eframe::App for Explorer {
         let context = ui.ctx().clone();
         theme::follow(&context);
         zoom::limit(&context);
+        self.viewport.paint_ground(ui);
 
         let mut frame = FrameContext::new(&self.workspace, &mut self.window);
         keys::handle(&context, &mut frame, self.keyboard);

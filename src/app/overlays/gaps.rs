@@ -15,8 +15,9 @@ pub fn paint(painter: &Painter, view: Rect, scene: &Scene) {
             let Some(Bounds { min, max }) = gap.bounds else {
                 continue;
             };
+            // Stray points raise a box's top far above the ground.
             let at = |[x, y]: [f64; 2]| {
-                let point = [x, y, min[2].midpoint(max[2])];
+                let point = [x, y, min[2]];
                 conversion.map_or(point, |conversion| conversion.point(point))
             };
             let corners = [

@@ -3,14 +3,17 @@
 //! The projection is parallel and turns with the camera, so the ball that holds the neighbours
 //! keeps its shape.
 
-use eframe::egui::{Align2, CursorIcon, Id, Pos2, Rect, Sense, Stroke, Ui, UiBuilder, Vec2, vec2};
+use eframe::egui::{
+    Align, Align2, CursorIcon, Id, Label, Layout, Pos2, Rect, RichText, Sense, Stroke, Ui,
+    UiBuilder, Vec2, vec2,
+};
 use nalgebra::Vector3;
 
 use crate::app::frame::FrameContext;
 use crate::app::icons::Icon;
 use crate::app::{format, theme};
 use crate::scene::draw::{DROPPED_COLOUR, NEIGHBOUR_COLOUR, SELECTION_COLOUR};
-use crate::scene::{Action, Ball, ViewChange, spread_rows};
+use crate::scene::{Action, Ball, Task, ViewChange, spread_rows};
 
 /// How near the pointer must be to a point, in points.
 const REACH: f32 = 8.0;
@@ -161,6 +164,28 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, frame: &mut FrameContext) {
         }
     }
 
+    let (streams, layer_id) = (&workspace.controllers.streams, layer.id());
+    let is_marked = streams.lacks_exact_neighbours(layer_id);
+    if is_marked {
+        let is_checking = workspace.is_running(&Task::Neighbours)
+            || workspace.is_running(&Task::Check(layer_id))
+            || streams.awaits_rows(layer_id);
+        let text = if is_checking {
+            "Still checking"
+        } else {
+            "Not checked"
+        };
+        let mark = Label::new(
+            RichText::new(text)
+                .small()
+                .color(theme::srgb(SELECTION_COLOUR)),
+        );
+        let corner = UiBuilder::new().max_rect(rect.shrink2(vec2(7.0, 5.0)));
+        ui.new_child(corner.layout(Layout::bottom_up(Align::Max)))
+            .add(mark)
+            .on_hover_text("These are the nearest of the points that have been read. A nearer one may yet turn up");
+    }
+
     let response = ui
         .interact(rect, id, Sense::click_and_drag())
         .accessible_name("Magnified neighbourhood");
@@ -190,11 +215,10 @@ pub fn show(ui: &mut Ui, id: Id, rect: Rect, frame: &mut FrameContext) {
             size + 3.0,
             Stroke::new(1.5, theme::colours().bright),
         );
-        caption(
-            Align2::RIGHT_BOTTOM,
-            layer.label_of(dot.row),
-            theme::colours().text,
-        );
+        // It goes above any mark.
+        let below = if is_marked { "\n" } else { "" };
+        let label = layer.label_of(dot.row) + below;
+        caption(Align2::RIGHT_BOTTOM, label, theme::colours().text);
     }
 
     let corner =

@@ -164,7 +164,10 @@ fn list(ui: &mut Ui, frame: &mut FrameContext, layer: &Layer, height: f32) {
     let magnifier_area = (!layer.is_graph() && space == Space::Positions)
         .then(|| ui.allocate_space([ui.available_width(), (height * 0.55).min(260.0)].into()));
     let height = bottom - ui.cursor().top();
-    if selection.neighbours.is_empty() && !frame.workspace.is_running(&Task::Neighbours) {
+    let streams = &frame.workspace.controllers.streams;
+    let is_open =
+        frame.workspace.is_running(&Task::Neighbours) || streams.lacks_exact_neighbours(layer.id());
+    if selection.neighbours.is_empty() && !is_open {
         widgets::placeholder(
             ui,
             height,

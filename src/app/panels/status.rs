@@ -25,9 +25,9 @@ pub fn show(ui: &mut Ui, frame: &mut FrameContext, statistics: &RenderStats) {
     widgets::ends(ui, left, |ui| {
         notices::list(ui, frame);
         let noticeable = |activity: &Activity| match activity.task {
-            Task::WarmUp => false,
-            // A layout is a long run of short jobs.
-            Task::Layout(_) => true,
+            Task::WarmUp | Task::Show(_) => false,
+            // Each is a long run of short jobs.
+            Task::Layout(_) | Task::Overview(_) | Task::Detail(_) => true,
             _ => activity.age > NOTICEABLE,
         };
         for activity in frame.workspace.activities().filter(noticeable).take(2) {

@@ -1,5 +1,6 @@
 //! The view of the scene: the renderer's picture, the mouse on it, and what is written over it.
 
+mod blit;
 mod card;
 mod clip_box;
 mod drag;
@@ -9,31 +10,33 @@ mod lasso;
 mod messages;
 mod mouse;
 mod section;
-mod texture;
 mod toolbar;
 
 use std::time::Duration;
 
+use blit::Blitter;
 use eframe::egui::emath::GuiRounding;
 use eframe::egui::{Painter, Rect, Sense, Stroke, Ui, Vec2};
 use eframe::egui_wgpu::RenderState;
-use texture::SceneTexture;
 
 use super::frame::{FrameContext, RenderStats};
 use super::overlays::{self, rulers};
 use super::paint::project;
 use super::state::{Mode, ViewState};
 use super::theme;
-use crate::render::{self, Backdrop, Renderer};
+use crate::render::{self, Backdrop, Pick, Renderer};
 use crate::scene::region::Ruler;
 use crate::scene::{Action, Notice, RegionChange, ViewChange, Workspace};
 
 /// How often to ask the renderer for more while it prepares a layer or waits for the view to rest.
 const REFINING_INTERVAL: Duration = Duration::from_millis(40);
+/// A software adapter takes the cores from the work that the window waits for, so it waits this many
+/// times as long between frames.
+const SOFTWARE_PATIENCE: u32 = 3;
 
 pub struct Viewport {
     renderer: Renderer,
-    texture: SceneTexture,
+    blitter: Blitter,
     rect: Rect,
     /// Where the toolbar and other buttons lie over the picture.
     controls: Vec<Rect>,
@@ -57,7 +60,7 @@ impl Viewport {
         };
         Self {
             renderer,
-            texture: SceneTexture::new(graphics),
+            blitter: Blitter::new(graphics),
             rect: Rect::ZERO,
             controls: Vec::new(),
             statistics,
@@ -73,6 +76,15 @@ impl Viewport {
         self.rect
     }
 
+    /// How long to wait for a frame that only asks after work in the background.
+    pub fn polling(&self, interval: Duration) -> Duration {
+        if self.renderer.is_software() {
+            SOFTWARE_PATIENCE * interval
+        } else {
+            interval
+        }
+    }
+
     pub fn statistics(&self) -> &RenderStats {
         &self.statistics
     }
@@ -85,6 +97,12 @@ impl Viewport {
         };
         let is_new = self.reported_panic.replace(cause.clone()).as_ref() != Some(cause);
         is_new.then(|| Notice::error("Drawing a layer", cause))
+    }
+
+    /// Fills all of `ui` with the panels' colour, which they do not paint themselves.
+    pub fn paint_ground(&mut self, ui: &Ui) {
+        self.blitter
+            .fill(ui.painter(), ui.max_rect(), theme::colours().panel);
     }
 
     /// Takes the rest of `ui`, and turns what the mouse does there into actions. Returns where to
@@ -105,9 +123,12 @@ impl Viewport {
         let state = &mut frame.window.view;
         let pick = || {
             let at = response.interact_pointer_pos().or(response.hover_pos())? - rect.min;
-            // After an undo, the picture may still be that of other rows.
             let pick = self.renderer.pick((at * ui.pixels_per_point()).into())?;
-            (scene.layer(pick.layer)?.position(pick.row).is_some()).then_some(pick)
+            // The picture may still be that of other rows, as after an undo.
+            let row = scene
+                .layer(pick.layer)?
+                .row_drawn_as(pick.row, pick.position)?;
+            Some(Pick { row, ..pick })
         };
         frame.actions.extend(match state.mode {
             Mode::Section => section::click(&response, state, scene, pick),
@@ -120,7 +141,7 @@ impl Viewport {
         if !self.drag.is_held() {
             frame
                 .actions
-                .extend(mouse::steer(&response, state.mode, scene));
+                .extend(mouse::steer(&response, state.mode, scene, pick));
         }
         self.loose_ruler = state.ruler_start.map(|from| Ruler {
             from,
@@ -221,7 +242,7 @@ impl Viewport {
             painter.ctx().request_repaint_after(if frame.refining {
                 Duration::ZERO
             } else {
-                REFINING_INTERVAL
+                self.polling(REFINING_INTERVAL)
             });
         }
         if frame.redrawn {
@@ -232,7 +253,7 @@ impl Viewport {
         self.statistics.frame = frame;
 
         if let Some(view) = self.renderer.view() {
-            self.texture.paint(painter, self.rect, view);
+            self.blitter.paint(painter, self.rect, view);
         }
     }
 }

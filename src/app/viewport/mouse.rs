@@ -46,7 +46,12 @@ pub fn click(
     None
 }
 
-pub fn steer(response: &Response, mode: Mode, scene: &Scene) -> Option<Action> {
+pub fn steer(
+    response: &Response,
+    mode: Mode,
+    scene: &Scene,
+    pick: impl Fn() -> Option<Pick>,
+) -> Option<Action> {
     let before = scene.camera;
     let context = &response.ctx;
     let size = response.rect.size().into();
@@ -87,6 +92,12 @@ pub fn steer(response: &Response, mode: Mode, scene: &Scene) -> Option<Action> {
     }
     let factor = pinch * (scroll / SCROLL_TO_DOUBLE).exp2();
     if response.hovered() && factor != 1.0 {
+        // A survey is so wide that a zoom would otherwise end far above its ground, or under it.
+        if scene.visible_layers().any(|layer| layer.survey().is_some())
+            && let Some(pick) = pick()
+        {
+            camera.focus_on(pick.position);
+        }
         camera.zoom(factor.into(), cursor.into(), size);
     }
     (camera != before).then_some(Action::View(ViewChange::Set(camera)))

@@ -1,7 +1,6 @@
 //! Where each chunk lies: on its file's word until it has been read, and as measured after that.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
@@ -9,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::tile::Tile;
 use super::{Opening, Survey};
-use crate::data::{Bounds, Chunking, Progress, cache, parallel};
+use crate::data::{Bounds, Chunking, Dataset, Progress, cache, parallel};
 use crate::io::{Error, ErrorKind};
 
 const MOST_CACHED_BYTES: u64 = 64 << 20;
@@ -20,11 +19,21 @@ pub struct Boxes {
     measured: Vec<OnceLock<Bounds>>,
     /// By tile: whether a point was seen outside the box that its file declares.
     is_wrong: Vec<AtomicBool>,
+    /// Where a file that declares no bounds is likely to lie.
+    pub of_sample: Bounds,
 }
 
 impl Boxes {
-    pub fn new(chunks: usize, tiles: usize) -> Self {
+    pub fn new(chunks: usize, tiles: usize, sample: &Dataset) -> Self {
+        let of_sample = sample.positions.as_ref().and_then(|it| it.bounds());
+        let mut of_sample = of_sample.unwrap_or(Bounds::EMPTY);
+        // The first points may all lie on one side.
+        let (centre, half) = (of_sample.centre(), of_sample.diagonal() / 2.0);
+        for reach in [-half, half] {
+            of_sample.include(centre.map(|value| value + reach));
+        }
         Self {
+            of_sample,
             measured: vec![OnceLock::new(); chunks],
             is_wrong: (0..tiles).map(|_| AtomicBool::new(false)).collect(),
         }
@@ -56,6 +65,33 @@ impl Survey {
         self.boxes.measured[chunk].get().is_some()
     }
 
+    /// Puts first the chunks that are likely to be nearest to a point.
+    pub fn sort_by_nearness(&self, chunks: &mut [usize], point: [f64; 3]) {
+        // The bits of floats that are not negative are in their order.
+        chunks.sort_by_cached_key(|&chunk| self.likely_squared_gap(chunk, point).to_bits());
+    }
+
+    /// A chunk that has not been read is taken to lie between its first point and the next chunk's,
+    /// as seen from above.
+    fn likely_squared_gap(&self, chunk: usize, point: [f64; 3]) -> f64 {
+        let least = self.bounds(chunk).squared_gap(point);
+        if self.is_measured(chunk) {
+            return least;
+        }
+        let positions = self.sample.cloud.positions.as_deref();
+        let last = (chunk + 1).min(self.tiles[self.place_of(chunk).0].chunks.end - 1);
+        let mut between = Bounds::EMPTY;
+        for row in [chunk, last].map(|it| self.chunking.rows_of(it).start) {
+            if let Some((positions, place)) =
+                positions.zip(self.sample.rows.binary_search(&row).ok())
+            {
+                let [x, y, _] = positions.position(place);
+                between.include([x, y, point[2]]);
+            }
+        }
+        between.squared_gap(point).max(least)
+    }
+
     /// The files whose declared bounds have turned out not to hold their points.
     pub fn wrong_headers(&self) -> Vec<PathBuf> {
         let tiles = self.tiles.iter().zip(&self.boxes.is_wrong);
@@ -64,8 +100,12 @@ impl Survey {
     }
 
     /// Reads the coordinates of those of the `chunks` that have not been measured.
-    pub fn measure(&self, chunks: Range<usize>, progress: &Progress) -> Result<(), Error> {
-        let waiting = Vec::from_iter(chunks.filter(|&chunk| !self.is_measured(chunk)));
+    pub fn measure(
+        &self,
+        chunks: impl IntoIterator<Item = usize>,
+        progress: &Progress,
+    ) -> Result<(), Error> {
+        let waiting = Vec::from_iter(chunks.into_iter().filter(|&chunk| !self.is_measured(chunk)));
         progress.begin("Measuring tiles", waiting.len() as u64);
         // In order, so that the disk reads on and the first damaged tile ends the work.
         let measure = |chunk: usize| {
@@ -94,7 +134,7 @@ impl Survey {
         }
     }
 
-    fn check_declared(&self, chunk: usize, seen: Bounds) {
+    pub(super) fn check_declared(&self, chunk: usize, seen: Bounds) {
         let (number, own) = self.place_of(chunk);
         let declared = self.tiles[number].declared[own];
         if seen != Bounds::EMPTY && !(declared.contains(seen.min) && declared.contains(seen.max)) {

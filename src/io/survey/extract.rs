@@ -21,14 +21,14 @@ pub struct Extract {
 /// Which rows an extract takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Thinning {
-    /// From 0 to 1. A larger share takes all that a smaller one does.
+    /// From 0, and all from 1 up. A larger share takes all that a smaller one does.
     pub share: f64,
     pub within: Bounds,
 }
 
 impl Thinning {
     /// By the row's number alone, and in no pattern that a scanner's could fall in with.
-    fn takes(self, row: u64) -> bool {
+    pub fn takes(self, row: u64) -> bool {
         // The finaliser of SplitMix64.
         let mixed = (row ^ row >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -55,11 +55,31 @@ impl Extract {
         all.select(&order)
     }
 
+    /// The rows that pass a test of their numbers and positions.
+    pub fn filtered(&self, is_taken: impl Fn(u64, [f64; 3]) -> bool) -> Self {
+        taken_of(&self.cloud, |place| self.rows[place], is_taken)
+    }
+
     pub fn select(&self, places: &[u32]) -> Self {
         Self {
             cloud: self.cloud.select(places),
             rows: Arc::new(places.iter().map(|&it| self.rows[it as usize]).collect()),
         }
+    }
+}
+
+fn taken_of(
+    cloud: &Dataset,
+    row_of: impl Fn(usize) -> u64,
+    is_taken: impl Fn(u64, [f64; 3]) -> bool,
+) -> Extract {
+    let positions = cloud.positions.as_deref().expect("it is a cloud");
+    let places =
+        (0..cloud.len()).filter(|&place| is_taken(row_of(place), positions.position(place)));
+    let places = Vec::from_iter(places.map(|place| place as u32));
+    Extract {
+        cloud: cloud.select(&places),
+        rows: Arc::new(places.iter().map(|&place| row_of(place as usize)).collect()),
     }
 }
 
@@ -81,7 +101,8 @@ impl Survey {
 
     /// About how many rows of a chunk lie in a box, if they are spread evenly as seen from above.
     pub fn rows_within(&self, chunk: usize, within: Bounds) -> f64 {
-        let own = self.bounds(chunk);
+        let own = Some(self.bounds(chunk)).filter(|&own| own != Bounds::EVERYTHING);
+        let own = own.unwrap_or(self.boxes.of_sample);
         let share = |axis: usize| {
             let shared = own.max[axis].min(within.max[axis]) - own.min[axis].max(within.min[axis]);
             let side = own.max[axis] - own.min[axis];
@@ -102,22 +123,25 @@ impl Survey {
         keeps: bool,
         progress: &Progress,
     ) -> Result<Extract, Error> {
+        let is_taken = |row, point| thinning.takes(row) && thinning.within.contains(point);
+        self.filtered(chunk, keeps, progress, is_taken)
+    }
+
+    /// The same for any test of the rows' numbers and positions.
+    pub fn filtered(
+        &self,
+        chunk: usize,
+        keeps: bool,
+        progress: &Progress,
+        is_taken: impl Fn(u64, [f64; 3]) -> bool,
+    ) -> Result<Extract, Error> {
         let cloud = if keeps || self.is_kept(chunk) {
             self.read_and_keep(chunk, progress)?
         } else {
             Arc::new(self.read_chunk(chunk, progress)?)
         };
-        let positions = cloud.positions.as_deref().expect("it is a cloud");
         let first = self.chunking.rows_of(chunk).start;
-        let is_taken = |&row: &u32| {
-            thinning.takes(first + u64::from(row))
-                && thinning.within.contains(positions.position(row as usize))
-        };
-        let taken = Vec::from_iter((0..cloud.len() as u32).filter(is_taken));
-        Ok(Extract {
-            cloud: cloud.select(&taken),
-            rows: Arc::new(taken.iter().map(|&row| first + u64::from(row)).collect()),
-        })
+        Ok(taken_of(&cloud, |place| first + place as u64, is_taken))
     }
 
     /// Joins what `of_chunk` gives, and fails if that is more than `most` rows. If the survey

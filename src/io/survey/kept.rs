@@ -8,7 +8,7 @@ use crate::data::memory::Budget;
 use crate::data::{Dataset, Scratch};
 use crate::io::formats::las::Steps;
 
-/// Chunks by their numbers, in bounded memory. The one that came first goes first.
+/// Chunks by their numbers, in bounded memory. The one that was used longest ago goes first.
 pub struct Recent<T>(Mutex<Entries<T>>);
 
 struct Entries<T> {
@@ -28,7 +28,12 @@ impl<T> Recent<T> {
     }
 
     pub fn get(&self, chunk: usize) -> Option<Arc<T>> {
-        lock(&self.0).values.get(&chunk).cloned()
+        let mut entries = lock(&self.0);
+        let value = Arc::clone(entries.values.get(&chunk)?);
+        let place = entries.order.iter().rposition(|entry| entry.0 == chunk)?;
+        let entry = entries.order.remove(place)?;
+        entries.order.push_back(entry);
+        Some(value)
     }
 
     pub fn insert(&self, chunk: usize, value: Arc<T>, bytes: usize) {
@@ -98,4 +103,22 @@ impl Kept {
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chunk_that_is_used_again_outlasts_later_ones() {
+        let recent = Recent::new(2);
+        for chunk in 0..3 {
+            recent.insert(chunk, Arc::new(()), 1);
+            recent.get(0);
+        }
+        assert_eq!(
+            [0, 1, 2].map(|chunk| recent.get(chunk).is_some()),
+            [true, false, true]
+        );
+    }
 }

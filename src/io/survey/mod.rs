@@ -2,13 +2,15 @@
 //!
 //! `open` reads the headers and a sample, which is merged as whole tiles would be and so gives every
 //! chunk its columns. `bounds` knows where the chunks lie, `kept` holds what has been decoded, and
-//! `searched` is the survey as searches see it. An `extract` is some of its rows, in memory.
+//! `searched` is the survey as searches see it. An `extract` is some of its rows, in memory, and
+//! `skim` makes a first one of the whole.
 
 mod bounds;
 mod extract;
 mod kept;
 mod open;
 mod searched;
+mod skim;
 mod tile;
 
 use std::collections::HashMap;
@@ -195,10 +197,14 @@ impl Survey {
     }
 
     fn read_chunk(&self, chunk: usize, progress: &Progress) -> Result<Dataset, Error> {
-        let cloud = self.read_as_stored(chunk, progress)?;
+        Ok(self.conformed(chunk, self.read_as_stored(chunk, progress)?))
+    }
+
+    /// Rows of a chunk, with the columns and the header of the whole.
+    fn conformed(&self, chunk: usize, cloud: Dataset) -> Dataset {
         let tile = &self.tiles[self.place_of(chunk).0];
         let positions = cloud.positions.clone().map(|it| self.in_precision(it));
-        Ok(Dataset {
+        Dataset {
             positions,
             attributes: match &self.files {
                 Some(files) => conform(&tile.label, cloud, &self.sample.cloud, files),
@@ -206,7 +212,7 @@ impl Survey {
             },
             provenance: self.sample.cloud.provenance.clone(),
             ..Dataset::default()
-        })
+        }
     }
 
     fn read_as_stored(&self, chunk: usize, progress: &Progress) -> Result<Dataset, Error> {

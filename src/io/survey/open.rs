@@ -268,7 +268,7 @@ impl Survey {
         }
         let survey = Self {
             path: path.to_owned(),
-            boxes: Boxes::new(chunking.chunk_count(), tiles.len()),
+            boxes: Boxes::new(chunking.chunk_count(), tiles.len(), &sample),
             cache: Self::cache_for(&chunking, opening),
             kept: Kept::in_memory(opening.budget),
             options: opening.options.clone(),

@@ -61,6 +61,18 @@ impl SearchedSurvey<'_> {
     pub fn is_gap(&self, chunk: usize) -> bool {
         self.is_gap[chunk]
     }
+
+    /// As if all chunks but the marked ones were gaps.
+    pub fn only(&self, is_marked: &[bool]) -> Self {
+        let chunks = self.is_gap.iter().zip(is_marked);
+        Self {
+            is_gap: chunks
+                .map(|(&is_gap, &is_marked)| is_gap || !is_marked)
+                .collect(),
+            projected_bounds: self.projected_bounds.clone(),
+            ..*self
+        }
+    }
 }
 
 impl From<Error> for ReadError {

@@ -167,11 +167,20 @@ impl Tile {
         if (1..FEWEST_SAMPLED).contains(&heads.len()) {
             heads[0].1 = self.lengths[0].min(FEWEST_SAMPLED);
         }
-        let sample = match &self.reader {
-            Reader::Las(chunks) => chunks.heads(&self.file()?, &heads, progress)?,
-            _ => self.read_evenly_cut(&heads, progress)?,
-        };
+        let sample = self.heads(&heads, progress)?;
         Ok((heads, sample))
+    }
+
+    /// So many first rows of each of these chunks.
+    pub fn heads(
+        &self,
+        heads: &[(usize, usize)],
+        progress: &Progress,
+    ) -> Result<Dataset, ErrorKind> {
+        match &self.reader {
+            Reader::Las(chunks) => chunks.heads(&self.file()?, heads, progress),
+            _ => self.read_evenly_cut(heads, progress),
+        }
     }
 
     /// A chunk, by its number within the file.

@@ -209,6 +209,15 @@ impl Camera {
         self.distance = distance;
     }
 
+    /// Slides the target along the line of sight, to the depth of a position. The picture stays as it is.
+    pub fn focus_on(&mut self, point: [f64; 3]) {
+        let depth = self.to_view(point).z;
+        if self.spread(depth) > 0.0 {
+            self.target = self.beside_target(Vector3::z() * (depth - self.distance));
+            self.distance = self.spread(depth);
+        }
+    }
+
     /// Centres a position and orbits around it, keeping the direction and its size on screen.
     pub fn set_pivot(&mut self, point: [f64; 3]) {
         let spread = self.spread(self.to_view(point).z);

@@ -52,8 +52,6 @@ pub struct Chunk {
 pub struct Ordered {
     pub chunks: Vec<Chunk>,
     pub rows: Vec<u32>,
-    /// The most that a point's size counts for.
-    pub max_size: f32,
 }
 
 /// Some chunks, with their points and those points' rows.
@@ -110,7 +108,11 @@ fn order_rows<T: Float>(
     if buckets.count > 1 {
         rayon::spawn(memory::release_freed);
     }
+    Ok(Ordered { chunks, rows })
+}
 
+/// Gives the most that a point's size should count for, and holds the chunks to it.
+pub fn limit_sizes(chunks: &mut [Chunk]) -> f32 {
     let mut sizes: Vec<_> = chunks
         .iter()
         .map(|chunk| chunk.size)
@@ -122,14 +124,10 @@ fn order_rows<T: Float>(
     } else {
         MAX_SIZE_FACTOR * ranked(&mut sizes, decile)
     };
-    for chunk in &mut chunks {
+    for chunk in chunks {
         chunk.size = chunk.size.min(max_size);
     }
-    Ok(Ordered {
-        chunks,
-        rows,
-        max_size,
-    })
+    max_size
 }
 
 fn split<T: Float>(entries: &mut [Entry<T>]) {

@@ -35,6 +35,7 @@ pub struct GeometrySource {
     /// Whether only a sample of the points is drawn.
     pub is_overview: bool,
     pub is_moving: bool,
+    pub is_streamed: bool,
 }
 
 impl GeometrySource {
@@ -185,11 +186,12 @@ impl Geometry {
         };
 
         let mut pages = Pages::new(gpu, "points", positions.len(), chunks_per_page * CHUNK);
-        let Ordered {
-            mut chunks,
-            rows,
-            mut max_size,
-        } = chunks::order(positions, &resize, &mut pages)?;
+        let Ordered { mut chunks, rows } = chunks::order(positions, &resize, &mut pages)?;
+        // A streamed layer's sparse parts are no strays, but a surface that has not been read.
+        let mut max_size = FARTHEST as f32;
+        if !source.is_streamed {
+            max_size = chunks::limit_sizes(&mut chunks);
+        }
         if is_nodes {
             for chunk in &mut chunks {
                 chunk.size = 1.0;
@@ -244,13 +246,7 @@ impl Geometry {
 
     /// Where a row is drawn, if it is.
     pub fn position(&self, row: u32) -> Option<[f64; 3]> {
-        let positions = &self.source.positions;
-        let position =
-            ((row as usize) < positions.len()).then(|| positions.position(row as usize))?;
-        position
-            .iter()
-            .all(|value| value.is_finite())
-            .then_some(position)
+        finite_position(&self.source.positions, row)
     }
 
     /// About `count` positions, spread evenly over the layer.
@@ -260,4 +256,9 @@ impl Geometry {
             .step_by(self.rows.len() / count + 1)
             .filter_map(|&row| self.position(row))
     }
+}
+
+pub fn finite_position(positions: &Matrix, row: u32) -> Option<[f64; 3]> {
+    let position = ((row as usize) < positions.len()).then(|| positions.position(row as usize));
+    position.filter(|position| position.iter().all(|value| value.is_finite()))
 }

@@ -173,6 +173,7 @@ impl LayerCache {
             faces: layer.faces.clone().map(ByAddress),
             is_overview: false,
             is_moving: layer.is_moving,
+            is_streamed: layer.is_streamed,
         };
         let is_blank = !wait && self.points.get().is_none() && self.points.failure().is_none();
         let overview = source.overview().filter(|_| is_blank);

@@ -226,10 +226,14 @@ impl Renderer {
             .as_ref()
             .filter(|drawn| drawn.projection == projection && drawn.layers == layers);
         match unchanged.map(ProgressiveFrame::is_partial) {
-            Some(false) => {}
+            Some(false) => self.refining = None,
             _ if in_full => self.draw_layers(projection, layers, Detail::FULL)?,
             Some(true) if self.budget.is_still() => self.refine(projection, layers)?,
             Some(true) => {}
+            None if self.is_filling_in(&projection, &layers) => {
+                self.refining.take_if(|refining| refining.layers != layers);
+                self.refine(projection, layers)?;
+            }
             None => {
                 let detail = self.budget.while_moving(&layers);
                 self.draw_layers(projection, layers, detail)?;
@@ -247,12 +251,29 @@ impl Renderer {
         }
         self.frame.preparing = self.layers.are_busy(data);
         self.frame.needs_another = self.frame.preparing
+            || self.refining.is_some()
             || self
                 .drawn
                 .as_ref()
                 .is_some_and(ProgressiveFrame::is_partial);
         self.frame.refining = self.refining.is_some();
         Ok(())
+    }
+
+    /// Whether a still view gets other rows of a streamed layer. The picture then stays until the new
+    /// one is whole, where a coarse one in between would flicker.
+    fn is_filling_in(&self, projection: &ViewProjection, layers: &[PreparedLayer]) -> bool {
+        let latest = self.refining.as_ref().or(self.drawn.as_ref());
+        let has_other_rows = |(old, new): (&PreparedLayer, &PreparedLayer)| {
+            let [old, new] = [old, new].map(|layer| &layer.prepared.geometry.source);
+            new.is_streamed && old != new
+        };
+        latest.is_some_and(|latest| {
+            let is_new = latest.layers.iter().zip(layers).any(has_other_rows);
+            self.budget.is_still()
+                && latest.projection == *projection
+                && (is_new || latest.layers == layers)
+        })
     }
 
     fn draw_layers(

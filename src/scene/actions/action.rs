@@ -144,7 +144,9 @@ impl Controllers {
             Action::Open(path) => open::open(cx, path),
             Action::LoadRegion(layer) => stream::load_region(cx, layer)?,
             Action::PauseReading(layer, paused) => self.streams.set_paused(cx, layer, paused),
-            Action::Cancel(Task::Overview(layer)) => self.streams.set_paused(cx, layer, true),
+            Action::Cancel(Task::Overview(layer) | Task::Detail(layer)) => {
+                self.streams.set_paused(cx, layer, true)
+            }
             Action::OpenTogether(paths) => tiles::open_together(cx, paths),
             Action::OpenApart(layer) => tiles::open_apart(cx, layer)?,
             Action::Merge => tiles::merge(cx)?,

@@ -7,17 +7,20 @@ use super::palette::NEIGHBOUR_COLOUR;
 use super::region::RegionEdges;
 use super::walks::WalkHighlights;
 use super::{cylinder, path, selection, spotlights};
+use crate::data::Matrix;
 use crate::render::{
     ByAddress, DrawnLayer, DrawnLayers, Focus, Highlights, Stroke, lighten, with_alpha,
 };
 use crate::scene::model::roles::LIVE_ROLES;
-use crate::scene::{Assignment, LayerId, Scene, Selection};
+use crate::scene::{Assignment, Layer, LayerId, Scene, Selection};
 use crate::tools::compare::Cylinder;
 
 /// All that decides the highlights, apart from the layers and the view.
 #[derive(PartialEq)]
 pub struct SceneHighlights {
     selection: Option<Selection>,
+    /// Of the selection's layer if that is streamed, since the picture may still have other rows.
+    positions: Option<ByAddress<Matrix>>,
     cylinder: Option<ByAddress<Cylinder>>,
     links: Option<Links>,
     /// The active layer, and the rows of its shortest path.
@@ -41,8 +44,11 @@ impl SceneHighlights {
             .assignment
             .as_ref()
             .filter(|assignment| assignment.show_links);
+        let selected = scene.selected().map(|(_, layer)| layer);
+        let streamed = selected.filter(|layer| layer.survey().is_some());
         Self {
             selection: shown_selection(scene),
+            positions: streamed.and_then(Layer::positions).cloned().map(ByAddress),
             cylinder: scene.cylinder.clone().map(ByAddress),
             links: assignment.map(|assignment| Links {
                 from: assignment.from,
@@ -54,6 +60,15 @@ impl SceneHighlights {
             region: RegionEdges::of(scene),
             dims: dimming && !colours_are_the_answer(scene),
         }
+    }
+
+    fn selected<'a>(&'a self, layers: &'a DrawnLayers) -> Option<(&'a Selection, DrawnLayer<'a>)> {
+        let selection = self.selection.as_ref()?;
+        let mut layer = layers.get(selection.layer)?;
+        if let Some(positions) = &self.positions {
+            layer = layer.with_positions(positions);
+        }
+        Some((selection, layer))
     }
 }
 
@@ -71,9 +86,7 @@ impl Highlights for SceneHighlights {
         {
             strokes.extend(link_strokes(&from, &to, &links.nearest));
         }
-        if let Some(selection) = &self.selection
-            && let Some(layer) = layers.get(selection.layer)
-        {
+        if let Some((selection, layer)) = self.selected(layers) {
             if let Some((centre, shown)) = layer.anchor(selection.row).zip(self.cylinder.as_ref()) {
                 strokes.extend(cylinder::strokes(centre, &shown.0));
             }
@@ -107,10 +120,10 @@ impl Highlights for SceneHighlights {
                 spotlights: spotlights::on_discs(&layers.get(id)?, rows),
             });
         }
-        let selection = self.selection.as_ref()?;
+        let (selection, layer) = self.selected(layers)?;
         Some(Focus {
             strength: spotlights::BEHIND_SELECTION,
-            spotlights: spotlights::on_selection(&layers.get(selection.layer)?, selection),
+            spotlights: spotlights::on_selection(&layer, selection),
         })
     }
 

@@ -47,6 +47,7 @@ pub fn layer_data(scene: &Scene, layer: &Layer) -> Option<LayerData> {
         point_size: appearance.point_size,
         is_sparse: layer.is_sparse_at(layer.dataset.len()),
         is_overlay: layer.is_overlay,
+        is_streamed: layer.survey().is_some(),
     })
 }
 

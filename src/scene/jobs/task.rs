@@ -40,10 +40,12 @@ pub enum Task {
     Merge,
     Filter(LayerId),
     Table,
-    /// Of a streamed layer: reading all of it, reading what is in view, and showing both.
+    /// Of a streamed layer: reading all of it, reading what is in view, showing both, and making sure
+    /// of the selection's neighbours.
     Overview(LayerId),
     Detail(LayerId),
     Show(LayerId),
+    Check(LayerId),
 }
 
 impl Task {
@@ -79,6 +81,7 @@ impl Task {
             | Self::Overview(id)
             | Self::Detail(id)
             | Self::Show(id)
+            | Self::Check(id)
             | Self::Graph(id)
             | Self::Sample(id)
             | Self::Train(id)

@@ -138,7 +138,11 @@ impl Layer {
     pub fn bulk(&self) -> Option<&[[f64; 3]]> {
         let is_scan = self.dataset.kind() == Kind::Cloud && faces_of(&self.dataset).is_none();
         let extent = self.placement.positions.as_ref()?.extent()?;
-        extent.bulk.as_deref().filter(|_| is_scan)
+        // A streamed layer is dense wherever the camera has been.
+        extent
+            .bulk
+            .as_deref()
+            .filter(|_| is_scan && self.survey().is_none())
     }
 
     /// A few thousand of the positions, the outermost among them, for

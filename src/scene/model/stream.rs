@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Frame, Layer, SOURCE_ROW};
+use super::{Layer, SOURCE_ROW};
 use crate::data::{Attribute, Bounds, Chunked, Dataset, Progress, Values};
 use crate::io::{Extract, Survey};
 use crate::render::Clip;
@@ -46,15 +46,26 @@ impl Layer {
         Some(rows.binary_search(&row).ok()? as u32)
     }
 
+    /// The row that a picture has as `row`, at `position`. A streamed layer's may have changed since.
+    pub fn row_drawn_as(&self, row: u32, position: [f64; 3]) -> Option<u32> {
+        if self.survey().is_none() {
+            return self.position(row).map(|_| row);
+        }
+        let mut rows = std::iter::once(row).chain(0..self.dataset.len() as u32);
+        rows.find(|&row| self.position(row) == Some(position))
+    }
+
     /// Rows for [`Self::show_rows_of`], whose searches suit the survey's `spacing`. It belongs in a job.
-    pub(crate) fn of_extract(
-        name: String,
+    pub(crate) fn with_extract(
+        &self,
         extract: Extract,
-        frame: Frame,
         spacing: f64,
         progress: &Progress,
     ) -> Result<Self, JobError> {
+        let (name, frame) = (self.name.clone(), self.frame.clone());
         let mut layer = Self::prepare(name, numbered(extract), frame, progress)?;
+        // Otherwise the rows that a filter hides would show for a moment.
+        layer.passing = Some(layer.passing(&self.appearance.conditions, progress)?);
         if let Some(searcher) = &mut layer.spaces.main {
             searcher.set_spacing(spacing);
             searcher.set_batch(None);
@@ -64,8 +75,11 @@ impl Layer {
 
     /// Shows other rows of the same survey. That is no edit.
     pub(crate) fn show_rows_of(&mut self, other: &Self) {
-        let radius = self.spaces.main.as_ref().map(|it| it.radius);
-        let radius = radius.filter(|_| self.as_opened.is_some());
+        let spacing = other.spaces.main.as_ref().map(|it| it.spacing());
+        let own = self.spaces.main.as_ref();
+        let radius = own
+            .filter(|it| Some(it.spacing()) == spacing)
+            .map(|it| it.radius);
         if self.as_opened.is_none() {
             self.as_opened = Some(Arc::new(self.clone()));
         }
@@ -79,6 +93,7 @@ impl Layer {
     pub(crate) fn forget_shown_rows(&mut self) {
         if let Some(opened) = self.as_opened.take() {
             self.take_rows_of(&opened);
+            self.passing = None;
         }
     }
 
@@ -90,7 +105,13 @@ impl Layer {
             .clone_from(&other.placement.positions);
         self.spaces = other.spaces.clone();
         self.labels = other.labels.clone();
-        self.passing = None;
+        self.passing.clone_from(&other.passing);
+    }
+
+    /// A point of the layer's frame, in the file's coordinates.
+    pub(crate) fn own_point(&self, point: [f64; 3]) -> [f64; 3] {
+        let conversion = self.frame.conversion.as_ref();
+        conversion.map_or(point, |it| it.inverse().point(point))
     }
 
     /// The box in the file's coordinates around one in the layer's frame.

@@ -112,7 +112,7 @@ impl<'a> Balls<'a> {
     }
 
     /// The queries whose balls reach a box.
-    fn reaching(&self, bounds: Bounds) -> Vec<u32> {
+    pub fn reaching(&self, bounds: Bounds) -> Vec<u32> {
         if !self.hull.touches(&bounds) {
             return Vec::new();
         }

@@ -1,51 +1,48 @@
 //! Keeps what a streamed layer shows in step with the camera and the selection.
 //!
-//! The layer shows the union of three extracts: an overview, which grows as the tiles are read one
+//! The layer shows the union of some extracts: the `overview`, which grows as the tiles are read one
 //! after another; the `detail` in front of the camera; and the selection's `neighbourhood`. Reading
-//! the tiles also checks their headers' bounds, on which searches rely until then.
+//! the tiles also checks their headers' bounds, on which searches rely until then. One thing is read
+//! at a time, and the most urgent first.
 
 mod detail;
 mod guard;
 mod neighbourhood;
 mod open;
+mod overview;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
+use detail::Detail;
 pub use detail::load_region;
 pub use guard::check;
+use neighbourhood::Nearest;
 pub use open::{needs_streaming, read};
+use overview::Overview;
 
-use super::neighbours::Query;
-use crate::compute::search::spacing_within;
-use crate::data::{Bounds, Progress};
-use crate::io::{Extract, Survey, Thinning};
-use crate::render::Clip;
+use crate::data::Progress;
+use crate::io::{self, Extract, Survey};
 use crate::scene::context::Context;
-use crate::scene::error::Result;
-use crate::scene::jobs::{Task, Tracked};
+use crate::scene::error::{JobError, Result};
+use crate::scene::jobs::Task;
 use crate::scene::model::{Layer, LayerId, Notice, Pair, Selection, file_name};
 
-/// The overview grows by this many rows of the survey for each thread, which take a second or two.
-const ROWS_IN_A_STEP: usize = 4 << 20;
+/// The picture waits this long for a check of neighbours. That of one large file takes minutes.
+const SHORT_CHECK: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Streams(HashMap<LayerId, Stream>);
 
 struct Stream {
     survey: Arc<Survey>,
-    overview: Extract,
-    /// By chunk: whether the overview has had it.
-    is_read: Vec<bool>,
+    overview: Overview,
+    detail: Detail,
+    nearest: Nearest,
     is_paused: bool,
     /// Of the survey, once a chunk has been read.
     spacing: Option<f64>,
-    detail: Option<Extract>,
-    in_view: Tracked<Option<Clip>>,
-    neighbourhood: Option<neighbourhood::Found>,
-    /// The selection's row, how often one was made, the query, and how many tiles were known to be
-    /// wrong or damaged.
-    asked: Tracked<Option<(u64, u64, Query, usize)>>,
     /// Whether the layer lacks rows that it should show.
     is_stale: bool,
     gaps_told: usize,
@@ -73,29 +70,36 @@ impl Streams {
         })
     }
 
+    /// Whether a layer's selection has only the nearest points of those read so far, or none yet.
+    pub fn lacks_exact_neighbours(&self, id: LayerId) -> bool {
+        self.0.get(&id).is_some_and(|it| !it.nearest.are_exact())
+    }
+
+    /// Whether its exact neighbours are known, and wait only for their rows to be shown.
+    pub fn awaits_rows(&self, id: LayerId) -> bool {
+        self.0
+            .get(&id)
+            .is_some_and(|it| it.nearest.are_known() && !it.nearest.are_exact())
+    }
+
     /// The rows just beyond the selection's neighbours, once those are shown.
     pub(super) fn surroundings(&self, layer: &Layer) -> Option<Vec<u32>> {
-        Some(
-            self.0
-                .get(&layer.id())?
-                .neighbourhood
-                .as_ref()?
-                .surroundings_in(layer),
-        )
+        self.0.get(&layer.id())?.nearest.surroundings_in(layer)
     }
 
     pub(super) fn set_paused(&mut self, cx: &mut Context, id: LayerId, is_paused: bool) {
-        cx.jobs.cancel_task(&Task::Overview(id));
+        cancel_reading(cx, id);
         if let Some(stream) = self.0.get_mut(&id) {
             stream.is_paused = is_paused;
+            stream.detail.is_paused = is_paused;
+            stream.is_stale = true;
         }
     }
 
     /// After an undo, which may have cancelled their jobs.
     pub(super) fn repeat(&mut self) {
         for stream in self.0.values_mut() {
-            stream.in_view.forget();
-            stream.asked.forget();
+            stream.nearest.repeat();
             stream.is_stale = true;
         }
     }
@@ -118,8 +122,10 @@ impl Streams {
             stream.tell_of_faults(cx, &layer);
             stream.follow_selection(cx, &layer);
             stream.follow_camera(cx, &layer);
-            stream.show(cx, &layer);
-            stream.grow_overview(cx, &layer);
+            if !cx.jobs.is_running(&Task::Neighbours) {
+                stream.show(cx, &layer);
+                stream.read_on(cx, &layer);
+            }
         }
     }
 }
@@ -128,22 +134,15 @@ impl Stream {
     fn new(survey: &Arc<Survey>) -> Self {
         Self {
             survey: Arc::clone(survey),
-            overview: survey.sample().clone(),
-            is_read: vec![false; survey.chunking().chunk_count()],
+            overview: Overview::new(survey),
+            detail: Detail::default(),
+            nearest: Nearest::default(),
             is_paused: false,
             spacing: None,
-            detail: None,
-            in_view: Tracked::default(),
-            neighbourhood: None,
-            asked: Tracked::default(),
             is_stale: false,
             gaps_told: 0,
             wrong_told: 0,
         }
-    }
-
-    fn overview_share(&self) -> f64 {
-        self.survey.most_drawn() as f64 / 2.0 / self.survey.chunking().len() as f64
     }
 
     fn tell_of_faults(&mut self, cx: &mut Context, layer: &Layer) {
@@ -169,126 +168,65 @@ impl Stream {
         (self.gaps_told, self.wrong_told) = (gaps.len(), wrong.len());
     }
 
-    /// Reads the next chunks, from the camera outwards, unless something more urgent is under way.
-    fn grow_overview(&mut self, cx: &mut Context, layer: &Layer) {
+    /// Starts the most urgent step of reading, unless one is under way.
+    fn read_on(&mut self, cx: &mut Context, layer: &Layer) {
         let id = layer.id();
-        let others = [
-            Task::Overview(id),
-            Task::Detail(id),
-            Task::Sample(id),
-            Task::Neighbours,
-        ];
-        let is_busy = others.iter().any(|task| cx.jobs.is_running(task));
-        if self.is_paused || is_busy || !self.is_read.contains(&false) {
+        let check = cx
+            .jobs
+            .running()
+            .iter()
+            .find(|it| it.key == Task::Check(id));
+        let check = check.map(|job| job.age());
+        let steps = [Task::Overview(id), Task::Detail(id), Task::Sample(id)];
+        if steps.iter().any(|task| cx.jobs.is_running(task))
+            || check.is_some_and(|age| age < SHORT_CHECK)
+        {
             return;
         }
-        let (survey, target) = (Arc::clone(&self.survey), cx.scene.camera.target);
-        let (min, max) = (target, target);
-        let centre = layer.in_own_coordinates(Clip { min, max }).centre();
-        let chunks = self.next_chunks(centre);
-        let thinning = Thinning {
-            share: self.overview_share(),
-            within: Bounds::EVERYTHING,
-        };
-        let (overview, has_spacing) = (self.overview.clone(), self.spacing.is_some());
-        let conversion = layer.frame.conversion.clone();
-        let read = move |progress: &Progress| {
-            let of_chunk = |chunk| survey.thinned(chunk, thinning, false, progress);
-            let more = survey.extract(&chunks, u64::MAX, progress, of_chunk)?;
-            let first = (!has_spacing).then(|| survey.read_and_keep(chunks[0], progress).ok());
-            let spacing = first
-                .flatten()
-                .and_then(|cloud| cloud.positions.clone())
-                .map(|own| {
-                    let points = conversion.map_or(Arc::clone(&own), |it| it.positions(&own));
-                    spacing_within(&points, |_, _| true)
-                });
-            Ok((Extract::union(&[&overview, &more]), chunks, spacing))
-        };
-        let done = self.is_read.iter().filter(|&&is_read| is_read).count();
-        let title = format!(
-            "Reading {} ({}%)",
-            layer.name,
-            100 * done / self.is_read.len()
-        );
-        cx.request_for(
-            Task::Overview(id),
-            title,
-            read,
-            move |this: &mut Streams, _, read| {
-                if let Some(stream) = this.0.get_mut(&id) {
-                    let (overview, chunks, spacing) = read;
-                    chunks
-                        .into_iter()
-                        .for_each(|chunk| stream.is_read[chunk] = true);
-                    stream.overview = overview;
-                    stream.spacing = stream.spacing.or(spacing);
-                    stream.is_stale = true;
-                }
-                Ok(())
-            },
-        );
-    }
-
-    /// They ascend. Whole parts come together, so that the picture fills in by tiles and not by strips.
-    fn next_chunks(&self, centre: [f64; 3]) -> Vec<usize> {
-        let (survey, chunking) = (&self.survey, self.survey.chunking());
-        let unread = chunking
-            .parts()
-            .iter()
-            .filter(|it| !self.is_read[it.end - 1]);
-        let mut parts =
-            Vec::from_iter(unread.map(|it| (survey.bounds(it.start).squared_gap(centre), it)));
-        parts.sort_by(|a, b| a.0.total_cmp(&b.0));
-        // The first step is short, since it tells the spacing.
-        let threads = if self.spacing.is_some() {
-            rayon::current_num_threads()
-        } else {
-            0
-        };
-        let (mut chunks, mut rows) = (Vec::new(), 0);
-        for (_, part) in parts {
-            chunks.extend(part.clone());
-            rows += part
-                .clone()
-                .map(|chunk| chunking.len_of(chunk))
-                .sum::<usize>();
-            if rows >= threads * ROWS_IN_A_STEP {
-                break;
-            }
+        let has_begun = self.overview.has_begun() || self.is_paused;
+        if has_begun && self.detail.has_steps() {
+            self.read_detail(cx, layer);
+        } else if !self.is_paused && !self.overview.is_skimmed() {
+            self.skim(cx, layer);
+        } else if !self.is_paused && check.is_none() {
+            self.grow_overview(cx, layer);
         }
-        chunks.sort_unstable();
-        chunks
     }
 
-    /// Gives the layer the rows of all three extracts, and those that are selected.
+    /// Work that gives a layer with the rows of the overview and the detail, those that are selected,
+    /// and any that it is given.
+    fn showing(
+        &self,
+        cx: &Context,
+        layer: &Layer,
+    ) -> impl FnOnce(Option<Extract>, &Progress) -> Result<Layer, JobError> + Send + use<> {
+        let mut extracts = vec![self.overview.skimmed.clone(), self.overview.thinned.clone()];
+        extracts.extend(self.detail.extracts().cloned());
+        let (survey, selected) = (Arc::clone(&self.survey), selected_rows(cx, layer));
+        let spacing = layer.spaces.main.as_ref().map(|it| it.spacing());
+        let (spacing, layer) = (self.spacing.or(spacing), layer.clone());
+        move |more, progress| {
+            extracts.extend(more);
+            let is_there = |row: &u64| extracts.iter().any(|it| it.rows.binary_search(row).is_ok());
+            let mut lacking = Vec::from_iter(selected.into_iter().filter(|row| !is_there(row)));
+            lacking.sort_unstable();
+            extracts.push(survey.rows(&lacking, progress)?);
+            let all = Extract::union(&Vec::from_iter(&extracts));
+            layer.with_extract(all, spacing.unwrap_or(1.0), progress)
+        }
+    }
+
     fn show(&mut self, cx: &mut Context, layer: &Layer) {
         let id = layer.id();
         if !self.is_stale || cx.jobs.is_running(&Task::Show(id)) {
             return;
         }
         self.is_stale = false;
-        let mut extracts = vec![self.overview.clone()];
-        extracts.extend(self.detail.clone());
-        extracts.extend(self.neighbourhood.as_ref().map(|it| it.extract.clone()));
-        let (survey, selected) = (Arc::clone(&self.survey), selected_rows(cx, layer));
-        let (name, frame) = (layer.name.clone(), layer.frame.clone());
-        let spacing = self
-            .spacing
-            .or(layer.spaces.main.as_ref().map(|it| it.spacing()));
-        let make = move |progress: &Progress| {
-            let is_there = |row: &u64| extracts.iter().any(|it| it.rows.binary_search(row).is_ok());
-            let mut lacking = Vec::from_iter(selected.into_iter().filter(|row| !is_there(row)));
-            lacking.sort_unstable();
-            extracts.push(survey.rows(&lacking, progress)?);
-            let all = Extract::union(&Vec::from_iter(&extracts));
-            Layer::of_extract(name, all, frame, spacing.unwrap_or(1.0), progress)
-        };
-        let title = format!("Drawing {}", layer.name);
+        let (showing, nearest) = (self.showing(cx, layer), self.nearest.extract().cloned());
         cx.request_for(
             Task::Show(id),
-            title,
-            make,
+            format!("Drawing {}", layer.name),
+            move |progress: &Progress| showing(nearest, progress),
             move |this: &mut Streams, cx, shown| {
                 this.0
                     .get_mut(&id)
@@ -303,7 +241,12 @@ impl Stream {
         let places = selected.iter().map(|&row| shown.place_of_row(row));
         let places = places.collect::<Option<Vec<_>>>();
         // A row that was selected meanwhile must not vanish, unless its tile has.
-        if places.is_none() && self.survey.gaps().is_empty() {
+        let gaps = self.survey.gaps();
+        let is_lost = |&row: &u64| {
+            let chunk = self.survey.chunking().chunk_of(row);
+            gaps.iter().any(|gap| gap.chunks.contains(&chunk))
+        };
+        if places.is_none() && !selected.iter().any(is_lost) {
             self.is_stale = true;
             return Ok(());
         }
@@ -312,10 +255,34 @@ impl Stream {
             let places = places.unwrap_or_default();
             cx.scene.selection = places.first().map(|&row| Selection::new(id, row));
             cx.scene.pair = places.get(1).map(|&row| Pair::new(row));
-            self.is_stale |= !self.show_neighbourhood(cx, id);
+            self.is_stale |= !self.nearest.list(cx, id);
         }
         Ok(())
     }
+}
+
+/// Frees the cores for something more urgent. What has been decoded is not all lost: its bounds are
+/// measured, and the detail's chunks stay at hand.
+fn cancel_reading(cx: &mut Context, id: LayerId) {
+    cx.jobs.cancel_task(&Task::Overview(id));
+    cx.jobs.cancel_task(&Task::Detail(id));
+}
+
+/// Extracts from some chunks, as one step after `done` of a longer reading's `count`, which the bar
+/// shows.
+fn read_step(
+    survey: &Survey,
+    chunks: &[usize],
+    [done, count]: [usize; 2],
+    progress: &Progress,
+    of_chunk: impl Fn(usize) -> Result<Extract, io::Error> + Sync,
+) -> Result<Extract, io::Error> {
+    progress.begin("Reading tiles", count as u64);
+    _ = progress.advance(done as u64);
+    survey.extract(chunks, u64::MAX, &progress.part(), |chunk| {
+        _ = progress.advance(1);
+        of_chunk(chunk)
+    })
 }
 
 /// The selection and any second row, by their numbers in the survey.
