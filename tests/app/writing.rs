@@ -90,10 +90,6 @@ fn names_keep_clear_of_the_toolbar_and_the_legend() {
         Files::new().write("mesh.edgelist", &String::from_iter(mesh)),
     ]);
     let view = window.view();
-    // The legend would move to a corner that has no nodes.
-    window.0.hover_at(view.center());
-    window.0.event(Event::Zoom(2.5));
-    window.rest();
     let toolbar = window
         .0
         .ctx

@@ -105,7 +105,10 @@ pub fn paint(
         let has_nodes = (layer.is_graph() || layer.is_projected()) && !layer.placement.is_moving();
         let nodes = layer.outline().iter().filter(|_| has_nodes);
         let nodes = Vec::from_iter(nodes.filter_map(|&node| project(&scene.camera, view, node)));
-        covered.push(legend::paint_beside(painter, view, legend, layer, &nodes));
+        // So would a pan, with nodes out of sight anyway.
+        let is_whole = nodes.iter().all(|&node| view.contains(node));
+        let nodes = if is_whole { &nodes[..] } else { &[] };
+        covered.push(legend::paint_beside(painter, view, legend, layer, nodes));
     }
     if overlays.labels {
         walkers::paint(painter, view, &mut covered, scene);
