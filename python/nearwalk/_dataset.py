@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _arguments as check
 from . import _native
 from ._arguments import Floats, Indices, Names
-from ._columns import ColumnLike, columns
+from ._columns import ColumnLike, columns, is_frame
 from ._edges import Network
-from ._parts import Parts, assemble
+from ._parts import Parts, assemble, cloud_of
 
 
 class Dataset:
@@ -35,7 +35,7 @@ class Dataset:
         num_nodes: The size of a graph whose last nodes have no edges.
         directed: Without it, an `edge_index` is undirected only if it has every edge both ways.
         faces: Triangles, F × 3.
-        crs: A code such as `EPSG:32632`, or WKT.
+        crs: A code such as `EPSG:32632`, WKT, or `none`. Columns called `lon` and `lat` are otherwise degrees.
         attributes: Columns of numbers, text or categories, each by row or as a mapping from names. `normals` and
             `colors` may have three columns.
     """
@@ -58,9 +58,8 @@ class Dataset:
     ) -> None:
         parts = Parts(positions, features, None, names, edge_index, edge_weight, num_nodes, directed, faces)
         parts.attributes = check.mapping("attributes", attributes)
+        parts.crs = check.text("crs", crs)
         self._native = assemble(data, parts)
-        if crs is not None:
-            self.crs = crs
 
     @classmethod
     def _of(cls, native: _native.Dataset) -> "Dataset":
@@ -250,9 +249,15 @@ def edges_in_words(walker: _native.Walker) -> str:
     return f"{walker.edge_count():,} {'directed' if walker.is_directed else 'undirected'}{weighted} edges"
 
 
+def by_titles(points: Points) -> Points:
+    """A data frame that names its axes is a dataset. Anything else stays as it is."""
+    cloud = cloud_of(points) if is_frame(points) else None
+    return points if cloud is None else Dataset._of(cloud)
+
+
 def borrowing(argument: str, points: Points) -> _native.Dataset:
     """For the length of one call: an array is read where it lies."""
-    if isinstance(points, Dataset):
+    if isinstance(points := by_titles(points), Dataset):
         return points._native
     rows, empty = check.matrix(argument, points), _native.Dataset()
     return empty.with_positions(rows, False) if rows.shape[1] in (2, 3) else empty.with_features(rows, False, None)

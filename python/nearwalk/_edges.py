@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 from . import _arguments as check
 from . import _native
 from ._arguments import MOST_ROWS, Names
-from ._columns import is_frame, is_missing
+from ._columns import columns, is_frame, is_missing, texts
 
 ACCEPTED = (
     "a 2 × E array of integers, pairs of names, a table of edges, a NetworkX graph, a SciPy sparse matrix, "
     "PyTorch Geometric's Data or a Dataset"
 )
+
+#: The first columns of a table of listed edges.
+_LISTED = ("vertex1", "vertex2", "weight")
 
 
 class Network(NamedTuple):
@@ -50,6 +53,8 @@ class _Listing:
     names: Names | None = None
     directed: bool | None = False
     """`None` is undirected only if every edge is there both ways."""
+    attributes: dict[Any, Any] = field(default_factory=dict)
+    """The edges' other numbers, among which paths look for lengths."""
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -101,7 +106,10 @@ def network_of(data: Any, options: Options, of_arrays: bool | None = False) -> N
     else:
         weights = None
     directed = listing.directed if options.directed is None else check.flag("directed", options.directed)
-    return Network(_native.Walker(list(ends), weights, count, directed, True), names)
+    # Weights that were chosen have no rivals.
+    others = {key: it for key, it in listing.attributes.items() if options.weights is None and key not in _LISTED}
+    walker = _native.Walker(list(ends), weights, count, directed, True, columns(others, ends.shape[1], lambda: None))
+    return Network(walker.listed_as(own.walker) if own is not None and options.weights is None else walker, names)
 
 
 def _check_count(given: int | None, count: int | None) -> None:
@@ -115,8 +123,7 @@ def _listing(data: Any, options: Options, of_arrays: bool | None) -> _Listing:
     if hasattr(data, "_network"):
         if data._network is None:
             raise ValueError("data has no edges. If its file holds some, read it with kind='graph'")
-        walker, names = data._network
-        return _Listing(walker.arcs().reshape(2, -1), walker.weights(), walker.node_count, names, walker.is_directed)
+        return _of_network(data._network, options)
     if is_networkx(data):
         return _of_networkx(data, options)
     if is_sparse(data):
@@ -126,45 +133,103 @@ def _listing(data: Any, options: Options, of_arrays: bool | None) -> _Listing:
             raise ValueError("data has no edge_index")
         keys = [options.weights] if isinstance(options.weights, str) else ["edge_weight", "weight"]
         weights = next((data[key].reshape(-1) for key in keys if key in data and data.is_edge_attr(key)), None)
-        return _Listing(data.edge_index, weights, data.num_nodes, directed=None)
+        is_column = {key: getattr(data[key], "shape", None) == (data.num_edges,) for key in data.edge_attrs()}
+        others = {key: data[key] for key in is_column if is_column[key] and key not in keys}
+        return _Listing(data.edge_index, weights, data.num_nodes, directed=None, attributes=others)
     if is_frame(data):
-        return _of_table(data, options)
+        is_matrix = options.source is None and options.target is None and is_adjacency(data)
+        return _of_adjacency(data) if is_matrix else _of_table(data, options)
     if is_edge_index(data):
         return _Listing(data, directed=of_arrays)
     return _of_pairs(data, options)
 
 
+def _of_network(network: Network, options: Options) -> _Listing:
+    walker, names = network
+    listing = _Listing(walker.arcs().reshape(2, -1), walker.weights(), walker.node_count, names, walker.is_directed)
+    if not isinstance(options.weights, str) or options.weights == "weight":
+        return listing
+    table = {title: values for _, title, values in _native.Dataset().with_graph(walker).table_columns()}
+    if not {"vertex1", "vertex2", options.weights} <= table.keys():
+        return replace(listing, weights=None)
+    ends, weights = np.stack([table["vertex1"], table["vertex2"]]), table[options.weights]
+    if options.directed and not walker.is_directed:
+        # Merged first, as the listing may have some edges both ways already.
+        chosen = network_of(ends, Options(weights, walker.node_count, weights_keyword=options.weights_keyword))
+        return replace(listing, ends=chosen.walker.arcs().reshape(2, -1), weights=chosen.walker.weights())
+    return replace(listing, ends=ends, weights=weights)
+
+
+def _numbers_among(records: Sequence[Mapping[Any, Any]]) -> dict[Any, Any]:
+    """The edges' attributes that are all numbers, with NaN where an edge lacks one."""
+    keys = dict.fromkeys(key for record in records for key in record if key != "weight")
+    found = {key: [record.get(key, np.nan) for record in records] for key in keys}
+    kinds = (int, float, np.number, type(None))
+    return {key: values for key, values in found.items() if all(isinstance(value, kinds) for value in values)}
+
+
 def _of_networkx(graph: Any, options: Options) -> _Listing:
     key = options.weights if isinstance(options.weights, str) else "weight"
     both_ways = bool(options.directed) and not graph.is_directed()
-    edges = (graph.to_directed(as_view=True) if both_ways else graph).edges(data=key)
+    edges = (graph.to_directed(as_view=True) if both_ways else graph).edges(data=True)
     ends: list[Any] = []
-    weights: list[Any] = []
-    for source, target, weight in edges:
+    records: list[Any] = []
+    for source, target, record in edges:
         ends += source, target
-        weights.append(weight)
+        records.append(record)
+    weights = [record.get(key) for record in records]
     if options.leaves_nodes_open():
         options = replace(options, names=objects(graph))
     listing = _numbered(ends, options)
     # As in NetworkX, parallel edges count as a heavier one.
     if any(weight is not None for weight in weights) or graph.is_multigraph() and options.weights is None:
         listing.weights = [1 if weight is None else weight for weight in weights]
-    return replace(listing, directed=graph.is_directed())
+    return replace(listing, directed=graph.is_directed(), attributes=_numbers_among(records))
 
 
 def _of_sparse(matrix: Any) -> _Listing:
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"an adjacency matrix must be square, but its shape is {matrix.shape}")
     entries = matrix.tocsr().tocoo()
-    weights = None if (entries.data == 1).all() else entries.data
-    return _Listing(np.stack([entries.row, entries.col]), weights, matrix.shape[0], directed=None)
+    # Zeros that only fill a block are no edges.
+    kept = entries.data != 0 if matrix.format == "bsr" else ...
+    return _of_entries(entries.row[kept], entries.col[kept], entries.data[kept], matrix.shape[0])
+
+
+def _of_entries(rows: Any, targets: Any, entries: Any, count: int) -> _Listing:
+    return _Listing(np.stack([rows, targets]), None if (entries == 1).all() else entries, count, directed=None)
+
+
+def is_adjacency(frame: Any) -> bool:
+    """Whether a data frame of numbers has the same names for its rows as for its columns."""
+    index, titles = getattr(frame, "index", ()), list(frame.columns)
+    if len(index) != len(titles) or len(titles) < 2 or sorted(texts(index)) != sorted(texts(titles)):
+        return False
+    if not all(dtype.kind in "buif" for dtype in frame.dtypes):
+        return False
+    # Two or three edges without titles look the same.
+    if len(titles) <= 3 and has_no_titles(frame):
+        if np.asarray(frame).diagonal().any():
+            return False
+        raise ValueError(
+            "data could be an adjacency matrix or a table of edges. "
+            "Name its rows and columns for the first, or give source=0 and target=1 for the second"
+        )
+    return True
+
+
+def _of_adjacency(frame: Any) -> _Listing:
+    places = rows_by_name(texts(frame.columns))
+    matrix = frame.to_numpy(np.float64, na_value=0)[:, [places[name] for name in texts(frame.index)]]
+    rows, targets = matrix.nonzero()
+    return replace(_of_entries(rows, targets, matrix[rows, targets], len(matrix)), names=objects(frame.index))
 
 
 def _of_table(table: Any, options: Options) -> _Listing:
     titles = list(table.columns)
     if len(titles) < 2:
         raise ValueError(f"a table of edges must have two columns or more, but it has {titles}")
-    named = dict(zip(_native.roles_by_name([str(title) for title in titles]), titles, strict=True))
+    named = titles_by_role(table)
     if (options.source is None) != (options.target is None):
         raise TypeError("give both source and target, or neither")
     source = named.get("source", titles[0]) if options.source is None else options.source
@@ -180,7 +245,18 @@ def _of_table(table: Any, options: Options) -> _Listing:
     weight = options.weights if isinstance(options.weights, str) else named.get("weight")
     if weight is not None and weight not in (source, target):
         listing.weights = column_of(table, options.weights_keyword, weight)
+    others = [title for title in titles if title not in (source, target, weight) and titles.count(title) == 1]
+    listing.attributes = {title: table[title] for title in others if np.asarray(table[title][:1]).dtype.kind in "iuf"}
     return listing
+
+
+def titles_by_role(frame: Any) -> dict[str, Any]:
+    titles = list(frame.columns)
+    return dict(zip(_native.roles_by_name([str(title) for title in titles]), titles, strict=True))
+
+
+def has_no_titles(frame: Any) -> bool:
+    return is_instance(frame.columns, "pandas", "RangeIndex")
 
 
 def column_of(table: Any, keyword: str, title: Hashable) -> NDArray[Any]:
@@ -228,6 +304,8 @@ def _of_pairs(data: Any, options: Options) -> _Listing:
     listing = _numbered([name for edge in edges for name in edge[:2]], options)
     if edges and len(edges[0]) == 3:
         listing.weights = [edge[2].get("weight", 1) if isinstance(edge[2], Mapping) else edge[2] for edge in edges]
+        if all(isinstance(edge[2], Mapping) for edge in edges):
+            listing.attributes = _numbers_among([edge[2] for edge in edges])
     return listing
 
 

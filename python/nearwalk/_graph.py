@@ -26,11 +26,13 @@ class Graph:
     """A graph made ready for walks and for the tools on graphs.
 
     As in a file, a repeated edge adds its weight, if it has one, whichever end comes first in an undirected graph. Only
-    if every edge is listed both ways with equal weights, as in PyTorch Geometric, does each count once.
+    if every edge is listed both ways with equal weights, as in PyTorch Geometric, does each count once. Paths take the
+    shortest of repeated edges, and without weights go by a column or an attribute such as `distance`.
 
     Args:
         data: An `edge_index` of 2 × edges, source over target; pairs of names, or triples with a weight; a data frame
-            of edges; a NetworkX graph; a square SciPy sparse matrix; PyTorch Geometric's `Data`; or a `Dataset`.
+            of edges, or an adjacency matrix as one; a NetworkX graph; a square SciPy sparse matrix; PyTorch
+            Geometric's `Data`; or a `Dataset`.
         weights: A number for each edge, the name of a column or of an edge attribute, or `False` for none. By default,
             those that the data calls its weights.
         num_nodes: The size of a graph whose last nodes have no edges.

@@ -31,6 +31,9 @@ class Parts:
     directed: bool | None = None
     faces: Any = None
     attributes: dict[Any, Any] = field(default_factory=dict)
+    crs: str | None = None
+    axes: list[str] | None = None
+    """The titles of the positions' columns."""
 
     def over(self, own: "Parts") -> "Parts":
         given = {part.name: value for part in fields(self) if (value := getattr(self, part.name)) is not None}
@@ -47,6 +50,19 @@ def assemble(data: Any, given: Parts, positions_keyword: str = "positions") -> _
     if parts.positions is None and parts.features is None and parts.edge_index is None:
         raise TypeError(f"there must be data, {positions_keyword}, features or edge_index")
     return _joined(_native.Dataset(), parts, positions_keyword, holds_rows=parts.edge_index is data)
+
+
+def cloud_of(frame: Any) -> _native.Dataset | None:
+    """The cloud in a data frame whose titles name its axes."""
+    roles = _edges.titles_by_role(frame)
+    if not (axes := [roles[axis] for axis in "xyz" if axis in roles]):
+        return None
+    if axes != list(frame.columns):
+        _note(f"Took {check.listed(axes)} for the coordinates. For all columns as they stand, give an array.")
+    parts = Parts(positions=axes)
+    if "nx" in roles:
+        parts.attributes = {name: np.asarray(frame[roles[name]]) for name in ("nx", "ny", "nz")}
+    return assemble(frame, parts)
 
 
 def is_array(data: Any) -> bool:
@@ -90,15 +106,19 @@ def _of_frame(frame: Any, given: Parts, positions_keyword: str) -> Parts:
     titles = list(frame.columns)
     if len(set(titles)) < len(titles):
         raise ValueError(f"the columns of data must have different names, but they are {check.listed(titles)}")
-    roles = dict(zip(_native.roles_by_name([str(title) for title in titles]), titles, strict=True))
+    roles = _edges.titles_by_role(frame)
     positions, features = _titles(given.positions), _titles(given.features)
     if given.positions is None and given.features is None:
+        # Rows that are only counted are features, even where they are as many as the columns.
+        if given.edge_index is None and not _edges.has_no_titles(frame) and _edges.is_adjacency(frame):
+            _note("Took it for an adjacency matrix, as its rows and columns have the same names. Or give features=.")
+            return given.over(Parts(edge_index=frame))
         positions = [roles[axis] for axis in "xyz" if axis in roles] or None
         features = [title for title in titles if _holds_vectors(frame[title])][:1] or None
         if "source" in roles and features is None and given.edge_index is None:
             taken = [roles.get(role) for role in ("source", "target", "weight")]
             if others := [title for title in titles if title not in taken and title != str(given.edge_weight)]:
-                _note(f"Took the rows for edges, without {check.listed(others)}. If they are not, give features=.")
+                _note(f"Took the rows for edges, and not {check.listed(others)} for features. Or give features=.")
             return given.over(Parts(edge_index=frame))
         if positions is None and features is None:
             features = _feature_columns(frame, titles)
@@ -111,7 +131,7 @@ def _of_frame(frame: Any, given: Parts, positions_keyword: str) -> Parts:
     own = {title: getattr(column, "array", column) for title, column in rest.items() if title not in vectors}
     parts = given.over(Parts(names=own_names(frame), attributes=own))
     if positions:
-        parts.positions = _side_by_side(frame, positions_keyword, positions)
+        parts.positions, parts.axes = _side_by_side(frame, positions_keyword, positions), texts(positions)
     if features:
         parts.features, parts.feature_names = _side_by_side(frame, "features", features), texts(features)
     if names:
@@ -228,6 +248,10 @@ def _joined(dataset: _native.Dataset, parts: Parts, positions_keyword: str, hold
             dataset = dataset.with_positions(values, True)
         else:
             raise ValueError(f"{keyword} must have 2 or 3 columns, but its shape is {values.shape}; use features=")
+    if parts.crs is not None:
+        dataset = dataset.with_crs(None if parts.crs == "none" else parts.crs)
+    elif parts.axes is not None:
+        dataset = dataset.with_axes([*parts.axes, "", ""][:3])
     if parts.faces is not None:
         if dataset.positions() is None:
             raise TypeError(f"faces needs {positions_keyword}")

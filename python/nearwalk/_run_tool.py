@@ -12,7 +12,7 @@ from . import _arguments as check
 from . import _native
 from ._arguments import Device
 from ._columns import columns
-from ._dataset import Dataset, Points, batch_ids, borrowing
+from ._dataset import Dataset, Points, batch_ids, borrowing, by_titles
 from ._homes import at_home, home_of, on_host
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def run_graph_tool(name: str, graph: "GraphLike", params: dict[str, object], *no
 
 def _core_points(core: Points) -> _native.Dataset:
     """Rows of six are positions and then normals."""
-    if isinstance(core, Dataset) or (rows := check.matrix("core", core)).shape[1] != 6:
+    if isinstance(core := by_titles(core), Dataset) or (rows := check.matrix("core", core)).shape[1] != 6:
         return borrowing("core", core)
     return borrowing("core", rows[:, :3]).with_attributes(columns({"normals": rows[:, 3:]}, len(rows), lambda: None))
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments as check
 from . import _integers, _native
 from ._arguments import Device, Floats, Indices, Metric
-from ._dataset import Dataset, Points, batch_ids, borrowing
+from ._dataset import Dataset, Points, batch_ids, borrowing, by_titles
 from ._homes import Home, at_home, home_of
 from ._results import Extent, Neighbours, Sample, Within
 
@@ -37,6 +37,7 @@ class Index:
     _copies_points = True
 
     def __init__(self, points: Points, batch: ArrayLike | None = None, *, splits: ArrayLike | None = None) -> None:
+        points = by_titles(points)
         self._home = home_of(points)
         self._frame = None
         given: Any = points
@@ -179,6 +180,7 @@ class Index:
         if queries is None:
             return _Queries(None, self._shape, self._home)
 
+        queries = by_titles(queries)
         values = check.array("queries", self._measured(queries), "buif", "real numbers")
         shape = values.shape[:-1]
         if is_dense:

@@ -769,7 +769,7 @@ class PathResult(Result):
     path_step: NDArray[np.integer[Any]]
     """Each node's place on the path from 0, or -1."""
     length: float
-    """The sum of its edges' weights, or their number."""
+    """The sum of its edges' lengths."""
     hops: int
     """How many edges it has."""
     nodes: Names
@@ -795,7 +795,7 @@ def path(
 ) -> PathResult:
     """Find a shortest path from one node to another.
 
-    It follows the edges' directions, and their weights are their lengths.
+    It follows the edges' directions. Their lengths are their weights, or else a column such as distance.
 
     Args:
         graph: A `Graph`, or whatever makes one.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nearwalk::data::{self, Kind, Matrix, Progress, Table, face_lists, subset, triangulate};
 use nearwalk::geo::{self, Conversion, Measured, System};
-use nearwalk::scene;
+use nearwalk::{io, scene};
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -65,7 +65,8 @@ impl Dataset {
     }
 
     fn graph(&self) -> Option<Walker> {
-        self.0.graph.clone().map(Walker::of)
+        let graph = self.0.graph.clone()?;
+        Some(Walker::of(graph, self.0.table("edge").cloned()))
     }
 
     /// A code, or else WKT, or else the file's own words.
@@ -137,7 +138,13 @@ impl Dataset {
     }
 
     fn with_graph(&self, graph: &Walker) -> Self {
-        self.changed(|it| it.replace_graph(graph.shared_graph()))
+        self.changed(|it| {
+            it.replace_graph(graph.shared_graph());
+            if let Some(listed) = &graph.1 {
+                it.tables.retain(|table| table.name != listed.name);
+                it.tables.push(listed.clone());
+            }
+        })
     }
 
     fn with_triangles(&self, corners: PyReadonlyArray1<u32>) -> PyResult<Self> {
@@ -165,6 +172,14 @@ impl Dataset {
     fn with_crs(&self, crs: Option<&str>) -> PyResult<Self> {
         let crs = crs.map(system).transpose()?.map(|system| system.to_crs());
         Ok(self.changed(|it| it.provenance.set_crs(crs.as_ref())))
+    }
+
+    /// In degrees, if a file whose axes have these titles would be.
+    fn with_axes(&self, py: Python, titles: [String; 3]) -> PyResult<Self> {
+        let titles = titles.each_ref().map(String::as_str);
+        on_cpu(py, |progress| {
+            Ok(self.changed(|it| io::declare_degrees(it, titles, progress)))
+        })
     }
 
     fn reprojected(&self, py: Python, crs: &str) -> PyResult<Self> {

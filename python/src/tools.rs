@@ -122,6 +122,7 @@ pub fn run_graph_tool<'py>(
     let (tool, given) = tool_and_params(name, params)?;
     let dataset = data::Dataset {
         graph: Some(graph.shared_graph()),
+        tables: Vec::from_iter(graph.1.clone()),
         ..Default::default()
     };
     let work = |run: &Run| -> Finished {

@@ -8,11 +8,13 @@ use nearwalk::compute::layout::{Layout, LayoutSettings};
 use nearwalk::compute::walk::{self, Plan};
 use nearwalk::compute::{self, Run, Timed, check_room};
 use nearwalk::data::memory::{self, SetAside};
-use nearwalk::data::{Edge, Graph, Repeats, Walks};
+use nearwalk::data::{Edge, Graph, Repeats, Table, Walks, parallel};
+use nearwalk::io;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::{I64_BYTES, from_matrix, to_i64, view};
+use crate::columns::Column;
 use crate::running::{Cost, copied, interruptibly, invalid, room_for_scratch, timed};
 use crate::search::Indices;
 
@@ -39,14 +41,17 @@ impl Wanted<'_> {
     }
 }
 
+/// A graph, with its edges as they were listed if those tell more.
 #[pyclass(frozen, module = "nearwalk._native")]
-pub struct Walker(walk::Walker);
+pub struct Walker(walk::Walker, pub Option<Table>);
 
 #[pymethods]
 impl Walker {
     /// Repeated edges are merged as a file's are if `merge` is set, and otherwise kept. Without
-    /// `directed`, the graph is undirected if it has every edge both ways.
+    /// `directed`, the graph is undirected if it has every edge both ways. `attributes` are the
+    /// edges'.
     #[new]
+    #[pyo3(signature = (ends, weights, nodes, directed, merge, attributes=Vec::new()))]
     fn new(
         py: Python,
         ends: [PyReadonlyArray1<u32>; 2],
@@ -54,6 +59,7 @@ impl Walker {
         nodes: usize,
         directed: Option<bool>,
         merge: bool,
+        attributes: Vec<Column>,
     ) -> PyResult<Self> {
         let sources = ends[0].as_slice()?;
         let targets = ends[1].as_slice()?;
@@ -85,8 +91,20 @@ impl Walker {
             if directed.is_none() {
                 graph.drop_directions_if_symmetric();
             }
-            Ok(Self::of(graph.into()))
+            let has_sums = merge && graph.has_sums_of(sources.len(), &edge_at);
+            let table = (has_sums || !attributes.is_empty()).then(|| {
+                let edges = parallel::collect(sources.len(), edge_at);
+                let attributes = attributes.into_iter().map(Into::into).collect();
+                io::edge_table(&edges, weights.is_some(), attributes)
+            });
+            Ok(Self::of(graph.into(), table))
         })
+    }
+
+    /// The same graph, with the listed edges of the one that it was made of.
+    fn listed_as(&self, origin: &Self) -> Self {
+        let table = origin.1.as_ref().or(self.1.as_ref());
+        Self::of(self.shared_graph(), table.cloned())
     }
 
     #[getter]
@@ -233,8 +251,8 @@ impl Walker {
 }
 
 impl Walker {
-    pub fn of(graph: Arc<Graph>) -> Self {
-        Self(walk::Walker::new(graph))
+    pub fn of(graph: Arc<Graph>, table: Option<Table>) -> Self {
+        Self(walk::Walker::new(graph), table)
     }
 
     pub fn shared_graph(&self) -> Arc<Graph> {

@@ -19,6 +19,7 @@ pub fn advice(remedy: Remedy) -> String {
         Remedy::Format => "format=",
         Remedy::Encoding => "encoding='windows-1252'",
         Remedy::Directed => "directed=True",
+        Remedy::Weights => "Graph(data, weights='COLUMN')",
         Remedy::AttributeColumn => "columns=",
         _ => return remedy.to_string(),
     };

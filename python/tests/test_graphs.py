@@ -158,3 +158,59 @@ def test_each_setting_of_a_layout_counts():
     assert not np.array_equal(*(graph.layout(linlog=linlog, device="cpu").pos for linlog in (False, True)))
     with pytest.raises(ValueError, match=r"gravity must be from 0\.1 to 10, but it is 11"):
         graph.layout(gravity=11)
+
+
+ROADS = [("A", "B", 5), ("B", "C", 2), ("A", "C", 10)]
+
+
+def test_a_column_of_lengths_counts_in_paths_and_is_no_strength(tmp_path, caplog):
+    table = pd.DataFrame(ROADS, columns=["from", "to", "distance"]).assign(year=1999)
+    table.to_csv(tmp_path / "roads.csv", index=False)
+    read = nearwalk.read(tmp_path / "roads.csv")
+    theirs = nx.from_pandas_edgelist(table, "from", "to", True)
+    for data in (table, read, nearwalk.Dataset(table), theirs, list(theirs.edges(data=True))):
+        graph = nearwalk.Graph(data)
+        for same in (graph, pickle.loads(pickle.dumps(graph)), nearwalk.Graph(graph, directed=True)):
+            assert same.path("C", "A").length == 7
+        assert graph.centrality("degree", weights="all").degree.tolist() == [2, 2, 2]
+        assert nearwalk.Graph(data, weights=False).path("A", "C").length == 1
+    assert 'the column "distance" for the edges\' lengths, and left out "year"' in caplog.text
+    assert nearwalk.path(nx.MultiGraph(theirs), "A", "C").length == 7
+    assert (
+        nearwalk.path(Data(edge_index=torch.tensor([[0], [1]]), cost=torch.tensor([4]), num_nodes=2), 0, 1).length == 4
+    )
+    for directed in (None, True):
+        chosen = nearwalk.Graph(read, weights="distance", directed=directed)
+        assert arcs(chosen) == arcs(nearwalk.Graph(ROADS))
+    with pytest.raises(ValueError, match="nothing of that name"):
+        nearwalk.Graph(chosen, weights="toll")
+
+
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_parallel_edges_have_networkxs_lengths(kind, is_weighted):
+    theirs = kind(nx.cycle_graph(12))
+    edges = np.random.default_rng(0).integers(0, 12, (60, 3)).tolist()
+    theirs.add_edges_from((a, b, {"weight": weight + 1} if is_weighted else {}) for a, b, weight in edges)
+    graph = nearwalk.Graph(nearwalk.Dataset(theirs)[:])
+    expected = nx.shortest_path_length(theirs, 0, weight="weight")
+    assert {node: graph.path(0, node).length for node in theirs} == expected
+    between = nx.betweenness_centrality(theirs, weight="weight")
+    assert graph.centrality("betweenness", weights="all").betweenness == pytest.approx(list(between.values()))
+
+
+def test_a_data_frame_may_be_an_adjacency_matrix():
+    for theirs in (nx.path_graph("abcd"), nx.path_graph(3), nx.DiGraph([("x", "y", {"weight": 2})])):
+        matrix = nx.to_pandas_adjacency(theirs)
+        for data in (matrix, matrix[matrix.columns[::-1]]):
+            assert arcs(nearwalk.Graph(data)) == arcs(nearwalk.Graph(theirs))
+    assert nearwalk.Dataset(matrix).edge_index.tolist() == [[0], [1]]
+    assert nearwalk.Dataset(pd.DataFrame(np.eye(4))).kind == "features"
+    assert nearwalk.Graph(pd.DataFrame([(0, 1), (1, 2)])).num_nodes == 3
+    with pytest.raises(ValueError, match="could be an adjacency matrix"):
+        nearwalk.Graph(pd.DataFrame([(0, 1), (1, 0)]))
+
+
+def test_zeros_that_fill_a_sparse_matrixs_blocks_are_no_edges():
+    matrix = nx.to_scipy_sparse_array(nx.path_graph(4))
+    assert arcs(nearwalk.Graph(matrix.tobsr((2, 2)))) == arcs(nearwalk.Graph(nx.path_graph(4)))

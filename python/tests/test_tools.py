@@ -1,6 +1,7 @@
 """The tools, on arrays."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import nearwalk
@@ -99,3 +100,24 @@ def test_an_audit_lists_its_findings():
 def test_a_wrong_argument_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_data_frame_goes_by_the_titles_of_its_axes():
+    frame = pd.DataFrame(LINE, columns=["z", "y", "x"]).assign(id=[0, 100, 200, 300])
+    assert nearwalk.cluster(frame, radius=2).cluster.tolist() == [0, 0, 0, 1]
+    assert nearwalk.crop(frame, where="z > 0 and id < 300").indices.tolist() == [1, 2]
+    found = nearwalk.nearest(frame, frame[["x", "y", "z"]])
+    assert (found.indices.tolist(), found.distances.tolist()) == ([0, 1, 2, 3], [0] * 4)
+
+
+def test_longitude_and_latitude_in_a_data_frame_are_degrees(tmp_path):
+    lon, lat = np.mgrid[9:9.001:11j, 48:48.001:11j].reshape(2, -1)
+    frame = pd.DataFrame({"lat": lat, "lon": lon, "elevation": 291.0})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    expected = nearwalk.volume(nearwalk.read(tmp_path / "a.csv"), level=290).fill
+    # A metre over 75 m by 111 m.
+    assert expected == pytest.approx(8300, rel=0.2)
+    for data in (frame, nearwalk.Dataset(frame), nearwalk.Dataset(frame, positions=["lon", "lat", "elevation"])):
+        assert nearwalk.volume(data, level=290).fill == pytest.approx(expected)
+    assert nearwalk.Dataset(frame, crs="none").crs is None
+    assert nearwalk.Dataset(frame * 1000).crs is None

@@ -44,6 +44,10 @@ pub fn advice(remedy: Remedy) -> &'static str {
         Remedy::Format => "Name its format with --format",
         Remedy::Encoding => "Name its encoding with --encoding, as in --encoding windows-1252",
         Remedy::Directed => "Use --directed to keep the directions apart",
+        Remedy::Weights => {
+            "To use another column of a table, give it the role weight, as in --columns \
+             source,target,weight"
+        }
         Remedy::AttributeColumn => {
             "Subtract an offset, or make the column an attribute with --columns"
         }
@@ -76,6 +80,7 @@ mod tests {
             (Remedy::Format, "--format"),
             (Remedy::Encoding, "--encoding"),
             (Remedy::Directed, "--directed"),
+            (Remedy::Weights, "--columns"),
             (Remedy::AttributeColumn, "--columns"),
             (Remedy::RemoveOutliers, "outliers --remove"),
         ] {

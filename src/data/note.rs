@@ -73,6 +73,8 @@ pub enum Remedy {
     Encoding,
     /// Read the edges as directed.
     Directed,
+    /// Take another column for the edges' weights.
+    Weights,
     /// Read a column of long integers as an attribute, and not as coordinates or features.
     AttributeColumn,
     /// Remove the points that lie far from the rest, or write a format with no integer grid.
@@ -116,6 +118,7 @@ impl fmt::Display for Remedy {
             Self::Format => "Name its format",
             Self::Encoding => "Name its encoding",
             Self::Directed => "Read it as a directed graph to keep the directions apart",
+            Self::Weights => "To use another column, read it as the weight",
             Self::AttributeColumn => "Subtract an offset, or make the column an attribute",
             Self::RemoveOutliers => "Remove the far points as outliers, or write PLY",
         })

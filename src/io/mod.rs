@@ -40,6 +40,8 @@ pub use formats::npz::{Npz, triple_names};
 #[doc(hidden)]
 pub use formats::readable_extensions;
 #[doc(hidden)]
+pub use shared::edges::edge_table;
+#[doc(hidden)]
 pub use side_files::{
     attribute_integers, may_hold_edge_index, node_finder, read_edge_index, read_integers,
     read_nodes, read_numbers,
@@ -48,7 +50,8 @@ pub use side_files::{
 pub use survey::{Extract, Gap, Opening, Origin, SearchedSurvey, Survey, Thinning, Weight};
 #[doc(hidden)]
 pub use table::{
-    Content, Excerpt, Grid, MATRIX_FORMAT, Preview, is_table, roles_by_name, with_names,
+    Content, Excerpt, Grid, MATRIX_FORMAT, Preview, declare_degrees, is_table, roles_by_name,
+    with_names,
 };
 #[doc(hidden)]
 pub use write::{

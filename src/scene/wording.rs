@@ -21,6 +21,7 @@ pub fn preview_question(remedy: Remedy) -> &'static str {
         Remedy::Format => "Choose the format",
         Remedy::Encoding => "Choose the encoding",
         Remedy::Directed => "Choose whether the edges are directed",
+        Remedy::Weights => "Choose the column of weights",
         Remedy::RemoveOutliers => "Remove the outliers",
     }
 }

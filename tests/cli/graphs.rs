@@ -167,3 +167,81 @@ fn layout_takes_its_settings_and_refuses_wild_ones() {
         "from 0.1 to 10",
     );
 }
+
+#[test]
+fn a_column_of_lengths_counts_in_paths_and_is_no_strength() {
+    let folder = Folder::new();
+    let found = |header: &str, more: &str| {
+        let rows = ["A,B,5", "B,C,2", "A,C,10"].map(|row| format!("{row}{more}\n"));
+        folder.put("a.csv", &format!("{header}\n{}", rows.concat()));
+        let length = folder.json("path a.csv A C")["length"].as_f64().unwrap();
+        (length, folder.succeed("path a.csv A C").1)
+    };
+    for (header, more, length, note) in [
+        ("from,to,year", "", 1.0, "left out \"year\". To use"),
+        ("from,to,cost_id", "", 1.0, "--columns"),
+        ("from,to,weight,cost", ",3", 7.0, "left out \"cost\""),
+        ("from,to,Length (m),Weight", ",1", 7.0, "\"Length (m)\" for"),
+        ("from,to,distance", "", 7.0, "\"distance\" for"),
+    ] {
+        let (found, notes) = found(header, more);
+        assert!(found == length && notes.contains(note), "{header}: {notes}");
+    }
+    assert_eq!(folder.json("path a.csv A C --unweighted")["length"], 1.0);
+    folder.succeed("centrality a.csv --measure betweenness,degree --weights all -o b.csv");
+    let table = folder.get("b.csv").replace(".0", "");
+    assert_eq!(table, "name,betweenness,degree\nA,0,2\nB,1,2\nC,0,2\n");
+    for file in ["b.graphml", "b.npz"] {
+        folder.succeed(&format!("convert a.csv {file}"));
+        assert_eq!(folder.json(&format!("path {file} C A"))["length"], 7.0);
+    }
+
+    folder.put(
+        "a.csv",
+        "from,to,type,km\nA,B,Directed,5\nC,B,Undirected,2\n",
+    );
+    assert_eq!(folder.json("path a.csv A C")["length"], 7.0);
+    folder.put("a.csv", "from,to,km\nA,B,5\nB,C,\n");
+    folder.assert_fails("path a.csv A C", 1, "NaN");
+}
+
+#[test]
+fn of_repeated_edges_the_shortest_counts_in_every_format() {
+    let folder = Folder::new();
+    folder.put("a.edgelist", "A B 5\nB A 5\nB C 2\nB C 6\nA C 10\n");
+    for file in ["b.edgelist", "b.csv", "b.graphml", "b.npz"] {
+        folder.succeed(&format!("convert a.edgelist {file}"));
+        let found = folder.json(&format!("path {file} A C"));
+        assert_eq!([&found["length"], &found["hops"]], [7.0, 2.0], "{file}");
+    }
+    folder.succeed("centrality a.edgelist --measure betweenness,degree --weights all -o c.csv");
+    let table = folder.get("c.csv").replace(".0", "");
+    assert_eq!(table, "name,betweenness,degree\nA,0,20\nB,1,18\nC,0,18\n");
+
+    // Only the first two points list each other.
+    folder.put("a.xyz", "0 0 0\n1 0 0\n3 0 0\n");
+    for file in ["k.graphml", "k.ply"] {
+        folder.succeed(&format!("knn a.xyz -k 1 -o {file}"));
+        let found = folder.json(&format!("path {file} 0 2 --undirected"));
+        assert_eq!(found["length"], 3.0, "{file}");
+    }
+}
+
+#[test]
+fn text_that_looks_like_a_formula_comes_back_from_csv() {
+    let folder = Folder::new();
+    folder.put("a.csv", "source,target\n@ann,@bo\n");
+    folder.put("b.csv", "name,'=sum\n'@bo,'-1.5\n'@ann,'- item\n");
+    folder.succeed("communities a.csv -o c.csv");
+    for (table, values) in [
+        ("c.csv", &[">0<"][..]),
+        ("b.csv", &["\"=sum\"", ">- item<"]),
+    ] {
+        folder.succeed(&format!("convert a.csv --attributes {table} d.graphml"));
+        let graph = folder.get("d.graphml");
+        assert!(values.iter().all(|it| graph.contains(it)), "{graph}");
+    }
+    folder.put("starts.txt", "\"'@ann\"\n");
+    folder.succeed("walk a.csv --starts starts.txt --length 1 -o walks.txt");
+    assert!(folder.get("walks.txt").starts_with("@ann @bo\n"));
+}

@@ -1,5 +1,5 @@
 use nearwalk::data::{Kind, Remedy, Values};
-use nearwalk::io::{Format, ReadOptions, Role};
+use nearwalk::io::{Edition, Format, ReadOptions, Role};
 
 use super::{assert_refused, column, edges, open, read, remedy};
 
@@ -507,4 +507,20 @@ fn plain_numbers_read_as_they_do_in_rows_that_need_the_full_reader() {
             assert_eq!((plain.len(), &plain), (10, &indented));
         }
     }
+}
+
+#[test]
+fn only_weights_that_add_up_are_kept_as_listed() {
+    let rows = |content: &str, edition| {
+        let options = ReadOptions {
+            edition,
+            ..ReadOptions::default()
+        };
+        let (graph, _) = open("a.edgelist", content, options).unwrap();
+        graph.table("edge").map(|table| table.len)
+    };
+    assert_eq!(rows("a b 1\na b 2\n", Edition::default()), Some(2));
+    assert_eq!(rows("a b 1\na b 2\n", Edition::Second), None);
+    assert_eq!(rows("a b 2\nb a 2\n", Edition::default()), None);
+    assert_eq!(rows("a b\na b\n", Edition::default()), None);
 }

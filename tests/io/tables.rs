@@ -5,7 +5,7 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use nearwalk::data::{Dataset, Kind, Progress, Remedy, Values};
-use nearwalk::io::{self, DecimalMark, ErrorKind, ReadOptions, Role, Separator};
+use nearwalk::io::{self, DecimalMark, Edition, ErrorKind, ReadOptions, Role, Separator};
 
 use super::mutation::survives;
 use super::{assert_refused, edges, open, read, read_as, remedy};
@@ -505,4 +505,20 @@ fn a_wide_table_keeps_its_names_and_finds_known_ones_among_them() {
     assert_eq!(cloud.attributes.len(), WIDTH);
     let last = Values::from(vec![0.5, 1.5, 2.5, 3.5]);
     assert_eq!(*cloud.attributes[WIDTH - 1].values, last);
+}
+
+#[test]
+fn apostrophes_before_formulas_stay_only_for_old_scenes() {
+    let content = "x,y,'@note\n0,0,'- item\n1,1,''=1\n2,2,'tis\n";
+    for (edition, title, texts) in [
+        (Edition::default(), "@note", ["- item", "'=1", "'tis"]),
+        (Edition::Second, "'@note", ["'- item", "''=1", "'tis"]),
+    ] {
+        let options = ReadOptions {
+            edition,
+            ..ReadOptions::default()
+        };
+        let notes = super::column(&open("a.csv", content, options).unwrap().0, title);
+        assert_eq!([0, 1, 2].map(|row| notes.text(row)), texts);
+    }
 }

@@ -16,6 +16,8 @@ pub enum Repeats {
     MergedAsSymmetric,
     /// They become one, with the sum of their weights, even in a symmetric listing.
     Summed,
+    /// They become one, with the least of their weights, as suits lengths.
+    Least,
 }
 
 /// What one bucket holds, once its repeats are merged.
@@ -39,7 +41,7 @@ pub fn build<W: Weight>(
         repeated: stats.iter().map(|stats| stats.merges.repeated).sum(),
         reversed: stats.iter().map(|stats| stats.merges.reversed).sum(),
         is_symmetric: match repeats {
-            Repeats::Kept | Repeats::Summed => false,
+            Repeats::Kept | Repeats::Summed | Repeats::Least => false,
             Repeats::Merged => !directed && stats.iter().all(|stats| stats.merges.is_symmetric),
             Repeats::MergedAsSymmetric => !directed,
         },
@@ -68,7 +70,10 @@ pub fn build<W: Weight>(
                 ends[pair[0].source as usize - first_node] = place as u32 + 1;
                 targets[place] = pair[0].target();
                 if weighted {
-                    weights[place] = merged_weight(pair, merges.is_symmetric);
+                    weights[place] = match repeats {
+                        Repeats::Least => least_weight(pair),
+                        _ => merged_weight(pair, merges.is_symmetric),
+                    };
                 }
             }
             // A node without arcs ends where the one before it does.
@@ -125,6 +130,13 @@ fn merged_weight<W: Weight>(pair: &[ListedArc<W>], is_symmetric: bool) -> f64 {
     }
 }
 
+/// A NaN survives here too.
+fn least_weight<W: Weight>(pair: &[ListedArc<W>]) -> f64 {
+    let lesser = |a: f64, b: f64| if b < a || b.is_nan() { b } else { a };
+    let weights = pair.iter().map(|arc| arc.weight.get());
+    weights.fold(f64::INFINITY, lesser)
+}
+
 /// The total weight that is listed from the lower node and from the higher, if both are.
 fn weights_each_way<W: Weight>(pair: &[ListedArc<W>]) -> Option<[f64; 2]> {
     let total = |is_reversed: bool| {
@@ -137,7 +149,7 @@ fn weights_each_way<W: Weight>(pair: &[ListedArc<W>]) -> Option<[f64; 2]> {
 }
 
 /// Weights that were computed once for each direction may differ by a 32-bit float's rounding.
-fn are_alike([up, down]: [f64; 2]) -> bool {
+pub fn are_alike([up, down]: [f64; 2]) -> bool {
     let differ = (up - down).abs() > 1e-6 * up.abs().min(down.abs());
     !differ
 }

@@ -121,6 +121,20 @@ impl Graph {
         }
     }
 
+    /// Whether some of the edges that it was built of have had their weights added to others'.
+    #[doc(hidden)]
+    pub fn has_sums_of(&self, edge_count: usize, edge_at: &(dyn Fn(usize) -> Edge + Sync)) -> bool {
+        let is_summed = |place: usize| {
+            let edge = edge_at(place);
+            let differs = |arc| !build::are_alike([self.weight(arc), edge.weight]);
+            (edge.source as usize) < self.node_count()
+                && self.arcs_between(edge.source, edge.target).any(differs)
+        };
+        self.weights.is_some()
+            && edge_count > self.edge_count()
+            && parallel::position(edge_count, is_summed).is_some()
+    }
+
     /// Wraps unweighted rows that are already sorted, and symmetric unless `directed`.
     #[doc(hidden)]
     pub fn from_sorted_rows(offsets: Vec<u32>, targets: Vec<u32>, directed: bool) -> Self {

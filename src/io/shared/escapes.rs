@@ -6,6 +6,9 @@ use std::borrow::Cow;
 /// follows.
 pub const EDGE_LIST_HEADING: &str = "# Nearwalk edge list, percent-encoded, ";
 
+pub const UNGUARDED_NOTE: &str =
+    "Removed the apostrophes that keep a spreadsheet from running text as formulas.";
+
 /// Whether a spreadsheet would run this, once any apostrophes before it were gone.
 fn is_formula(name: &str) -> bool {
     name.trim_start_matches('\'')

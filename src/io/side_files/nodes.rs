@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use crate::data::{Dataset, Progress, whole};
 use crate::io::error::quoted;
+use crate::io::shared::escapes::unguarded;
 use crate::io::shared::lines;
 use crate::io::{Encoding, Error, ErrorKind, ReadOptions, Source, table};
 
@@ -53,7 +54,8 @@ pub fn read_nodes(
 }
 
 fn parse(text: &str, dataset: &Dataset) -> Result<Vec<u32>, ErrorKind> {
-    let row_of = node_finder(dataset);
+    let find = node_finder(dataset);
+    let row_of = |cell: &str| find(cell).or_else(|| find(unguarded(cell)?));
     let bytes = text.as_bytes();
     let mut nodes = Vec::new();
     for (at, _) in lines::within(bytes, 0..bytes.len()) {

@@ -12,6 +12,7 @@ use super::key::{Keys, names_nodes, with_names};
 use super::{Decimal, Field, Separator, TextTable, is_number};
 use crate::data::{Attribute, Dataset, Lists, Progress, Values};
 use crate::io::error::{counted, quoted};
+use crate::io::shared::escapes::{UNGUARDED_NOTE, unguarded};
 use crate::io::shared::points;
 use crate::io::{Encoding, Error, ErrorKind, ReadOptions, Source, node_finder};
 
@@ -40,18 +41,26 @@ fn read(
 ) -> Result<Vec<Attribute>, ErrorKind> {
     let text = source.text()?;
     let progress = source.progress;
-    let row_of = node_finder(dataset);
+    let find = node_finder(dataset);
+    let row_of = |cell: &str| unguarded(cell).and_then(&find).or_else(|| find(cell));
     let mut sheet = Sheet::read(&text, None, source)?;
-    if sheet.has_node_for_header(&row_of) {
+    if sheet.has_node_for_header(row_of) {
         progress.take_notes();
         sheet = Sheet::read(&text, Some(false), source)?;
     }
-    sheet.find_header(dataset.len(), chosen, &row_of, progress);
+    sheet.find_header(dataset.len(), chosen, row_of, progress);
+    for title in sheet.header.iter_mut().flatten() {
+        *title = plain(title).into();
+    }
+    let mut cells = sheet.rows.iter().flatten();
+    if cells.any(|cell| unguarded(cell).is_some()) {
+        progress.note(UNGUARDED_NOTE);
+    }
     let keys = Keys {
         header: sheet.header.as_deref(),
         rows: &sheet.rows,
         dataset,
-        row_of: &row_of,
+        row_of,
     };
     let key = chosen.map_or_else(|| keys.find(), |chosen| keys.chosen(chosen))?;
     let owners = match key {
@@ -59,7 +68,7 @@ fn read(
             if let Some(title) = sheet.name(key).filter(|_| key > 0 && chosen.is_none()) {
                 progress.note(format!("Matched the rows by column {}.", quoted(title)));
             }
-            owners(&sheet.rows, key, dataset, &row_of, progress)
+            owners(&sheet.rows, key, dataset, row_of, progress)
         }
         None => {
             progress.note(
@@ -307,6 +316,10 @@ fn values(cells: &[Vec<&str>], decimal: Decimal) -> Values {
     }))
 }
 
+fn plain(cell: &str) -> String {
+    unguarded(cell).unwrap_or(cell).to_owned()
+}
+
 /// Whole numbers, or numbers with NaN for the missing, or else the text as it stands.
 fn typed(cells: Vec<&str>, decimal: Decimal) -> Values {
     let is_exact = |cell: &&&str| !is_code(cell);
@@ -328,7 +341,7 @@ fn typed(cells: Vec<&str>, decimal: Decimal) -> Values {
             .collect::<Option<Vec<_>>>()
             .map(Values::from)
     };
-    let texts = || Vec::from_iter(cells.iter().map(|&cell| cell.to_owned())).into();
+    let texts = || Vec::from_iter(cells.iter().copied().map(plain)).into();
     integers
         .map(Values::from)
         .or_else(numbers)

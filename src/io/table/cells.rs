@@ -12,6 +12,7 @@ use super::{Decimal, Field, RowError, TextTable};
 use crate::data::{Attribute, Dataset, Kind, Matrix, Progress, Remedy, Values, memory, parallel};
 use crate::io::error::{counted, quoted};
 use crate::io::shared::binary::EXACT_BELOW;
+use crate::io::shared::escapes::UNGUARDED_NOTE;
 use crate::io::shared::points;
 use crate::io::{ErrorKind, Source};
 
@@ -60,6 +61,8 @@ struct Run {
     /// By column: the first text among what was taken for numbers.
     strays: HashMap<usize, String>,
     missing: usize,
+    /// Whether a text had an apostrophe before a formula.
+    unguarded: bool,
 }
 
 pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<Dataset, ErrorKind> {
@@ -119,6 +122,9 @@ pub fn read(table: &mut TextTable, layout: &Layout, source: &Source) -> Result<D
             "Read {} as NaN.",
             counted(missing, "missing number")
         ));
+    }
+    if runs.iter().any(|run| run.unguarded) {
+        progress.note(UNGUARDED_NOTE);
     }
     let matrix = Matrix::new(
         joined(
@@ -200,7 +206,9 @@ impl CellRouting<'_> {
         for &(column, is_text) in &self.kept {
             let cell = cell(column);
             if is_text {
-                run.texts.push(cell.to_owned());
+                let text = self.table.unguarded(cell);
+                run.unguarded |= text.is_some();
+                run.texts.push(text.unwrap_or(cell).to_owned());
                 continue;
             }
             match number(cell, decimal)? {
@@ -223,7 +231,7 @@ impl CellRouting<'_> {
         for (column, is_text) in &mut self.kept {
             if let Some(stray) = strays.get(&*column) {
                 (*is_text, found) = (true, true);
-                if !is_code(stray) {
+                if !is_code(stray) && self.table.unguarded(stray).is_none() {
                     let column = self.table.title(*column);
                     let stray = quoted(stray);
                     progress.note(format!(

@@ -1,32 +1,24 @@
 //! A table whose header calls its x and y longitude and latitude.
 
 use super::titles::key;
-use super::{Role, TextTable};
-use crate::data::{Dataset, spread_rows};
+use crate::data::{Dataset, Progress, spread_rows};
 use crate::geo::{LengthUnit, System};
-use crate::io::Source;
 
 const SAMPLE: usize = 256;
 
 /// Takes them for degrees of WGS 84, as GPS gives them, if most of the values could be.
-pub fn declare(cloud: &mut Dataset, table: &TextTable, roles: &[Role], source: &Source) {
-    let name = |role: Role| {
-        let column = roles.iter().position(|&own| own == role);
-        column
-            .and_then(|column| table.name(column))
-            .unwrap_or_default()
-    };
-    let is_named = ["longitude", "lon", "lng", "long"].contains(&&*key(name(Role::X)))
-        && ["latitude", "lat"].contains(&&*key(name(Role::Y)));
+pub fn declare(cloud: &mut Dataset, [x, y, z]: [&str; 3], progress: &Progress) {
+    let is_named = ["longitude", "lon", "lng", "long"].contains(&&*key(x))
+        && ["latitude", "lat"].contains(&&*key(y));
     let Some(positions) = cloud.positions.as_ref().filter(|_| is_named) else {
         return;
     };
     let sample = spread_rows(positions.len(), SAMPLE).map(|row| positions.position(row));
     let beyond = sample.filter(|[x, y, _]| x.abs() > 360.0 || y.abs() > 90.0);
-    if source.options.crs.is_some() || 2 * beyond.count() > positions.len().min(SAMPLE) {
+    if 2 * beyond.count() > positions.len().min(SAMPLE) {
         return;
     }
-    let height = name(Role::Z).to_lowercase();
+    let height = z.to_lowercase();
     let is_in_feet = ["ft", "feet"].iter().any(|unit| height.contains(unit));
     let unit = if is_in_feet {
         LengthUnit::FOOT
@@ -37,7 +29,5 @@ pub fn declare(cloud: &mut Dataset, table: &TextTable, roles: &[Role], source: &
     cloud
         .provenance
         .set_crs(Some(&system.with_height_unit(unit).to_crs()));
-    source
-        .progress
-        .note("Read longitude and latitude as degrees of WGS 84.");
+    progress.note("Read longitude and latitude as degrees of WGS 84.");
 }

@@ -26,6 +26,7 @@ use std::ops::Range;
 
 pub use attributes::read_attributes;
 pub use cells::is_missing;
+pub use degrees::declare as declare_degrees;
 pub use header::is_word;
 use header::{Top, Verdict};
 pub use key::{names_nodes, with_names};
@@ -43,7 +44,7 @@ use stats::{BlockStats, Counts};
 pub use titles::{Titles, key as title_key};
 
 use super::error::{counted, quoted};
-use super::shared::{edges, lines};
+use super::shared::{edges, escapes, lines};
 use super::{Edition, ErrorKind, Source};
 use crate::data::{Progress, Remedy, parallel};
 
@@ -266,7 +267,13 @@ impl<'a> TextTable<'a> {
     /// A column's name in the file, if it has one.
     fn name(&self, column: usize) -> Option<&str> {
         let name = self.header.as_ref()?.get(column)?;
+        let name = self.unguarded(name).unwrap_or(name);
         Some(name.trim_start_matches("//")).filter(|name| !name.is_empty())
+    }
+
+    /// The text behind a cell, if an apostrophe keeps it from being a formula.
+    fn unguarded<'c>(&self, cell: &'c str) -> Option<&'c str> {
+        escapes::unguarded(cell).filter(|_| self.edition >= Edition::Third)
     }
 
     /// A column as messages call it.

@@ -1,6 +1,7 @@
 //! Reads a table that could hold anything.
 
 use super::layout::{self, Layout};
+use super::roles::AXES;
 use super::{Role, TextTable, cells, degrees, matrix};
 use crate::data::{Dataset, Kind};
 use crate::io::formats::word2vec;
@@ -39,7 +40,11 @@ fn read_table(mut table: TextTable, source: &Source) -> Result<Dataset, ErrorKin
         }
         Kind::Cloud | Kind::Features => {
             let mut dataset = cells::read(&mut table, &layout, source)?;
-            degrees::declare(&mut dataset, &table, &layout.roles, source);
+            if source.options.crs.is_none() {
+                let title = |axis| table.name(layout.roles.iter().position(|&role| role == axis)?);
+                let titles = AXES.map(|axis| title(axis).unwrap_or_default());
+                degrees::declare(&mut dataset, titles, source.progress);
+            }
             Ok(dataset)
         }
     }

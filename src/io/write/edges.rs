@@ -51,12 +51,13 @@ impl<'a> Listed<'a> {
             let extras: Vec<_> = table.columns.iter().filter(is_extra).collect();
             if table.name != "edge" {
                 left_out.push(format!("the {} table", table.name));
-            } else if !extras.is_empty() {
-                kept = with_attributes
-                    .then(|| as_listed(table, graph))
-                    .flatten()
-                    .map(|edges| (edges, extras));
-                left_out.extend(kept.is_none().then(|| "the edges' attributes".to_owned()));
+                continue;
+            }
+            let has_extras = !extras.is_empty();
+            let extras = if with_attributes { extras } else { Vec::new() };
+            kept = as_listed(table, graph, !extras.is_empty()).map(|edges| (edges, extras));
+            if has_extras && !(with_attributes && kept.is_some()) {
+                left_out.push("the edges' attributes".to_owned());
             }
         }
         let (as_in_file, attributes) = kept.unzip();
@@ -173,7 +174,9 @@ pub fn edges_among(graph: &Graph, arcs: Range<usize>) -> impl Iterator<Item = (u
     arcs.clone().zip(sources_of(graph, arcs)).filter_map(edge)
 }
 
-fn as_listed(table: &Table, graph: &Graph) -> Option<Vec<Edge>> {
+/// Edges without attributes are worth listing so only if the graph has added up their weights, which
+/// may be lengths.
+fn as_listed(table: &Table, graph: &Graph, has_attributes: bool) -> Option<Vec<Edge>> {
     let column = |name: &str| {
         table
             .columns
@@ -189,6 +192,9 @@ fn as_listed(table: &Table, graph: &Graph) -> Option<Vec<Edge>> {
         target: targets.number(row) as u32,
         weight: weights.map_or(1.0, |weights| weights.number(row)),
     };
+    if !has_attributes && !graph.has_sums_of(table.len, &edge) {
+        return None;
+    }
     let edges: Vec<_> = (0..table.len).map(edge).collect();
     let (again, _) = Graph::merged(
         graph.node_count(),

@@ -3,7 +3,7 @@
 use super::{join, layers, open};
 use crate::data::Progress;
 use crate::geo::{Conversion, System};
-use crate::io::{Edition, ReadOptions};
+use crate::io::ReadOptions;
 use crate::scene::context::Context;
 use crate::scene::error::{ActionError, Result};
 use crate::scene::jobs::Task;
@@ -15,7 +15,7 @@ impl Layer {
         let origin = self.source.origin.as_ref()?;
         let (reading, stamp) = origin.file.as_ref()?;
         let own = self.dataset_without(self.roles.keys().map(String::as_str));
-        let is_as_read = origin.has_all_of(&own) && reading.options.edition == Edition::default();
+        let is_as_read = origin.has_all_of(&own) && !reading.options.edition.is_first();
         (is_as_read && stamp.holds()).then_some(reading)
     }
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{has_weights, integers, node_value, refuse_weights, timed, weighed};
+use super::lengths::{has_lengths, with_lengths};
+use super::{integers, node_value, refuse_weights, timed, weighed};
 use crate::compute::graph::{self, Degrees, Sources};
 use crate::compute::{Run, Timed};
 use crate::data::{Dataset, Values};
@@ -153,7 +154,7 @@ pub static TOOL: Tool = Tool {
 fn uses_param(spec: &ParamSpec, params: &Params, graph: Option<&Dataset>) -> bool {
     let measures = |measure: &str| params.get(&MEASURE).iter().any(|name| name == measure);
     match spec.name {
-        "weights" => has_weights(graph),
+        "weights" => has_lengths(graph),
         "damping" => measures("pagerank"),
         "samples" | "seed" => measures("betweenness"),
         _ => true,
@@ -202,13 +203,15 @@ fn measure(name: &str, input: &Input, run: &Run) -> Result<Vec<Values>> {
     }
     let weights = input.params.get(&WEIGHTS);
     let uses_weights = weights == "all" || weights == name;
-    let graph = weighed(input, uses_weights)?;
+    let graph = if uses_weights && name == "betweenness" {
+        with_lengths(input, progress)?
+    } else {
+        weighed(input, uses_weights)?
+    };
     Ok(match name {
         "pagerank" => vec![graph::pagerank(&graph, input.params.get(&DAMPING), progress)?.into()],
         "betweenness" => {
-            if uses_weights {
-                refuse_weights(input, |weight| weight == 0.0, "above 0")?;
-            }
+            refuse_weights(input, &graph, |weight| weight == 0.0, "above 0")?;
             vec![graph::betweenness(&graph, sources(input), progress)?.into()]
         }
         "clustering" => vec![graph::clustering(&graph, progress)?.into()],

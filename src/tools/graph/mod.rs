@@ -3,6 +3,7 @@
 pub mod centrality;
 pub mod communities;
 pub mod components;
+mod lengths;
 pub mod path;
 
 use std::borrow::Cow;
@@ -38,14 +39,23 @@ fn weighed<'a>(input: &Input<'a>, uses_weights: bool) -> Result<Cow<'a, Graph>> 
     if !uses_weights && graph.weights().is_some() {
         return Ok(Cow::Owned(graph.without_weights()));
     }
-    let is_unsound = |weight: f64| !(weight.is_finite() && weight >= 0.0);
-    refuse_weights(input, is_unsound, "finite and not negative")?;
+    refuse_unsound(input, graph)?;
     Ok(Cow::Borrowed(graph))
 }
 
+fn refuse_unsound(input: &Input, graph: &Graph) -> Result<()> {
+    let is_unsound = |weight: f64| !(weight.is_finite() && weight >= 0.0);
+    refuse_weights(input, graph, is_unsound, "finite and not negative")
+}
+
 /// Names the first edge whose weight is refused.
-fn refuse_weights(input: &Input, is_refused: fn(f64) -> bool, needed: &'static str) -> Result<()> {
-    let Some(arc) = find_arc(input.graph(), is_refused) else {
+fn refuse_weights(
+    input: &Input,
+    graph: &Graph,
+    is_refused: fn(f64) -> bool,
+    needed: &'static str,
+) -> Result<()> {
+    let Some(arc) = find_arc(graph, is_refused) else {
         return Ok(());
     };
     let [from, to] =

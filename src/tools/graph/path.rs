@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::lengths::{has_lengths, with_lengths};
 use super::{node_name, node_value, row_named, timed, weighed};
 use crate::compute::graph::shortest_path;
 use crate::compute::{Run, Timed};
@@ -21,7 +22,7 @@ pub static TOOL: Tool = Tool {
     name: "path",
     label: "Path",
     summary: "Find a shortest path from one node to another",
-    details: "It follows the edges' directions, and their weights are their lengths.",
+    details: "It follows the edges' directions. Their lengths are their weights, or else a column such as distance.",
     examples: &[
         "path roads.csv Aberdeen Exeter",
         "path lesmis.gexf Myriel Marius --unweighted",
@@ -30,7 +31,7 @@ pub static TOOL: Tool = Tool {
     activity: "Finding a path",
     inputs: Inputs::Graph,
     params: &[SOURCE.spec, TARGET.spec, UNWEIGHTED.spec],
-    uses_param: |spec, _, graph| spec.name != UNWEIGHTED.spec.name || super::has_weights(graph),
+    uses_param: |spec, _, graph| spec.name != UNWEIGHTED.spec.name || has_lengths(graph),
     suggest,
     output: Output::Attributes(&[Array::new(
         "path_step",
@@ -39,12 +40,7 @@ pub static TOOL: Tool = Tool {
     )
     .lost_by_thinning()]),
     statistics: &[
-        Statistic::new(
-            "length",
-            Unit::Number,
-            "The sum of its edges' weights, or their number",
-        )
-        .shown_as("Length"),
+        Statistic::new("length", Unit::Number, "The sum of its edges' lengths").shown_as("Length"),
         Statistic::new("hops", Unit::Count, "How many edges it has").shown_as("Hops"),
         Statistic::new("nodes", Unit::Nodes, "Its nodes in order, with both ends")
             .shown_as("Nodes"),
@@ -74,7 +70,11 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
         let dataset = input.cloud.dataset;
         let [from, to] = [&SOURCE, &TARGET].map(|end| node_name(&input.params.get(end)));
         let (source, target) = (row_named(dataset, &from)?, row_named(dataset, &to)?);
-        let graph = weighed(input, !input.params.get(&UNWEIGHTED))?;
+        let graph = if input.params.get(&UNWEIGHTED) {
+            weighed(input, false)?
+        } else {
+            with_lengths(input, &run.progress)?
+        };
         let path = shortest_path(&graph, source, target, &run.progress)?;
         let path = path.ok_or(Error::NoPath(from, to))?;
         let mut steps = vec![-1_i32; graph.node_count()];

@@ -70,7 +70,7 @@ fn graphml_keeps_types_defaults_positions_and_mixed_directions() {
         graph.positions.as_ref().unwrap().position(2),
         [0.1234567891, 1.0, 0.0]
     );
-    assert_eq!(edge_values(&graph, "kind"), ["x < <y>", ""]);
+    assert_eq!(edge_values(&graph, "kind"), ["x < <y>", "", "x < <y>"]);
     assert_eq!(graph.kind(), Kind::Graph);
     assert!(notes.contains("1 undirected edge both ways"), "{notes}");
 }

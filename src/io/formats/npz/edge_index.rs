@@ -30,7 +30,7 @@ pub fn checked(listed: &Table, count: usize) -> Result<Vec<Edge>, ErrorKind> {
 
 /// Unless told, the graph is undirected if every edge is listed both ways, as in PyTorch Geometric.
 pub fn graph(
-    listed: Vec<Edge>,
+    listed: &[Edge],
     weighted: bool,
     count: usize,
     directed: Option<bool>,

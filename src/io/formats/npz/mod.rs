@@ -157,12 +157,15 @@ impl<'a> Arrays<'a> {
             Some(table) => {
                 let listed = edge_index::checked(&table, count)?;
                 let weighted = table.columns.len() > 2;
-                if !edge_attributes.is_empty() {
+                let graph = edge_index::graph(&listed, weighted, count, directed, self.source)?;
+                let is_lost = dataset.table("edge").is_none()
+                    && edges::needs_table(&graph, &listed, self.source);
+                if is_lost || !edge_attributes.is_empty() {
                     dataset
                         .tables
                         .push(edges::edge_table(&listed, weighted, edge_attributes));
                 }
-                Some(edge_index::graph(listed, weighted, count, directed, self.source)?.into())
+                Some(graph.into())
             }
             None => mesh::graph(&dataset, self.source)?.map(Into::into),
         };

@@ -1,9 +1,9 @@
 //! Edges as a file lists them, and the rules that make one graph of them.
 
 use super::{Properties, merge};
-use crate::data::{Attribute, Dataset, Edge, Table};
+use crate::data::{Attribute, Dataset, Edge, Graph, Table, parallel};
 use crate::io::error::counted;
-use crate::io::{ErrorKind, Source};
+use crate::io::{Edition, ErrorKind, Source};
 
 #[derive(Default)]
 pub struct Listing<'a> {
@@ -33,8 +33,8 @@ impl Listing<'_> {
         self.weighted += 1;
     }
 
-    /// The graph between `names`. If the edges have attributes, an `edge` table keeps them as
-    /// listed, as for PLY.
+    /// The graph between `names`. If the edges have attributes, or weights that add up, an `edge`
+    /// table keeps them as listed, as for PLY.
     pub fn finish(mut self, names: Vec<String>, source: &Source) -> Result<Dataset, ErrorKind> {
         let progress = source.progress;
         let listed = self.edges.len();
@@ -45,11 +45,8 @@ impl Listing<'_> {
                 counted(listed - self.weighted, "edge")
             ));
         }
-        let attributes = self.properties.finish(listed, progress)?;
-        let tables = (!attributes.is_empty())
-            .then(|| edge_table(&self.edges, weighted, attributes))
-            .into_iter()
-            .collect();
+        let mut attributes = self.properties.finish(listed, progress)?;
+        let mut turned = Vec::new();
         let directed = source.options.directed.unwrap_or(self.directed);
         if directed && self.directed && !self.undirected.is_empty() {
             for &index in &self.undirected {
@@ -60,6 +57,7 @@ impl Listing<'_> {
                         target: edge.source,
                         ..edge
                     });
+                    turned.push(index as u32);
                 }
             }
             let undirected = counted(self.undirected.len(), "undirected edge");
@@ -67,7 +65,19 @@ impl Listing<'_> {
                 "Listed {undirected} both ways, as others are directed."
             ));
         }
-        let graph = merge(names.len(), self.edges, directed, weighted, source)?;
+        let graph = merge(names.len(), &self.edges, directed, weighted, source)?;
+        if source.options.edition < Edition::Third {
+            self.edges.truncate(listed);
+        } else if !turned.is_empty() {
+            let rows = Vec::from_iter((0..listed as u32).chain(turned));
+            for attribute in &mut attributes {
+                attribute.values = attribute.values.select(&rows).into();
+            }
+        }
+        let tables = (!attributes.is_empty() || needs_table(&graph, &self.edges, source))
+            .then(|| edge_table(&self.edges, weighted, attributes))
+            .into_iter()
+            .collect();
         Ok(Dataset {
             names: Some(names.into()),
             graph: Some(graph.into()),
@@ -77,10 +87,16 @@ impl Listing<'_> {
     }
 }
 
+/// Whether the graph has only the sum of some edges' weights. Paths need the least of them.
+pub fn needs_table(graph: &Graph, edges: &[Edge], source: &Source) -> bool {
+    source.options.edition >= Edition::Third
+        && graph.has_sums_of(edges.len(), &|place| edges[place])
+}
+
 /// Edges as they are listed, with their attributes.
 pub fn edge_table(edges: &[Edge], weighted: bool, attributes: Vec<Attribute>) -> Table {
-    let (sources, targets): (Vec<_>, Vec<_>) =
-        edges.iter().map(|edge| (edge.source, edge.target)).unzip();
+    let sources = parallel::collect(edges.len(), |place| edges[place].source);
+    let targets = parallel::collect(edges.len(), |place| edges[place].target);
     let mut columns = vec![
         Attribute::new("vertex1", sources),
         Attribute::new("vertex2", targets),
@@ -88,7 +104,7 @@ pub fn edge_table(edges: &[Edge], weighted: bool, attributes: Vec<Attribute>) ->
     if weighted {
         columns.push(Attribute::new(
             "weight",
-            edges.iter().map(|edge| edge.weight).collect::<Vec<_>>(),
+            parallel::collect(edges.len(), |place| edges[place].weight),
         ));
     }
     columns.extend(attributes);

@@ -13,7 +13,7 @@ mod table;
 pub use columns::{Columns, named_ends, named_weight};
 pub use dialect::whole_float;
 pub use konect::Structure;
-pub use listing::{Listing, edge_table};
+pub use listing::{Listing, edge_table, needs_table};
 use names::Listed;
 pub use names::plain_number;
 use plain::PlainRows;
@@ -169,7 +169,7 @@ fn note_strays(names: &[String], progress: &Progress) {
 /// Builds the graph of a file's edges, and notes how many were merged.
 pub fn merge(
     nodes: usize,
-    edges: Vec<Edge>,
+    edges: &[Edge],
     directed: bool,
     weighted: bool,
     source: &Source,

@@ -9,6 +9,7 @@ use super::run::Run;
 use super::{Columns, Listing, join};
 use crate::data::Dataset;
 use crate::io::error::{counted, quoted};
+use crate::io::shared::escapes::UNGUARDED_NOTE;
 use crate::io::table::TextTable;
 use crate::io::{ErrorKind, Source};
 
@@ -56,9 +57,7 @@ pub fn read_table(
     }
     columns.note_choices(table, progress);
     if runs.iter().any(|run| run.unguarded) {
-        progress.note(
-            "Removed the apostrophes that keep a spreadsheet from running names as formulas.",
-        );
+        progress.note(UNGUARDED_NOTE);
     }
     if let Some(example) = runs.iter().find_map(|run| run.first_lone.as_deref()) {
         let rows = counted(runs.iter().map(|run| run.listed.lone.len()).sum(), "row");

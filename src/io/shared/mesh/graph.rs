@@ -108,7 +108,7 @@ fn listed_edges(
     let directed = source.options.directed.unwrap_or(is_declared);
     edges::merge(
         count,
-        (0..table.len).map(edge).collect(),
+        &Vec::from_iter((0..table.len).map(edge)),
         directed,
         weights.is_some(),
         source,

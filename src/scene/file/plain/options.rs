@@ -45,6 +45,7 @@ enum_record! {
     EditionRecord for Edition {
         "first" => First,
         "second" => Second,
+        "third" => Third,
     }
 }
 
@@ -168,7 +169,7 @@ mod tests {
         let stored = serde_json::to_value(OptionsRecord::of(&options)).unwrap();
         assert_eq!(
             [&stored["format"], &stored["encoding"], &stored["edition"]],
-            ["pajek", "windows-1252", "second"]
+            ["pajek", "windows-1252", "third"]
         );
         assert_eq!(read(stored), options);
     }
