@@ -120,6 +120,14 @@ impl Metric {
         }
     }
 
+    /// Turns sums into what is [reported](Self::reported), in a loop that becomes SIMD.
+    #[inline(always)]
+    pub(crate) fn report_all<T: Float>(self, sums: &mut [T]) {
+        for sum in sums {
+            *sum = self.reported(*sum);
+        }
+    }
+
     /// Scaling the rows by s scales distances by s to this power.
     pub(crate) fn degree(self) -> u32 {
         match self {

@@ -7,7 +7,7 @@ use crate::compute::search::streamed::StreamedSearch;
 use crate::compute::{Run, Timed};
 use crate::data::{Bounds, Values};
 use crate::tools::support::field::{in_precision, rounded};
-use crate::tools::support::nearest::mean;
+use crate::tools::support::nearest::{MEAN, mean};
 use crate::tools::support::work::Work;
 use crate::tools::{Error, Result, Statistics, StreamedInput, StreamedOutcome, StreamedProduct};
 
@@ -26,7 +26,7 @@ pub(super) fn run(input: &StreamedInput, run: &Run) -> Result<Timed<Option<Strea
         &mut work,
         |part, points, work| {
             Ok(rounded(
-                work.take(search.reduce_part(part, points, mean, run))?,
+                work.take(search.reduce_part(part, points, (mean, MEAN), run))?,
                 is_f32,
             ))
         },

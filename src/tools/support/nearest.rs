@@ -3,9 +3,12 @@
 use super::Field;
 use super::work::Work;
 use crate::compute::search::Index;
-use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, Reduction};
+use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, OfDistances, Reduction};
 use crate::data::NONE;
 use crate::tools::Result;
+
+/// The GPU's [`mean`].
+pub(crate) const MEAN: Kernel = Kernel::new("tools/mean_distance.cu");
 
 /// NaN if there are none.
 #[inline]
@@ -24,8 +27,8 @@ pub(crate) fn mean_distances(
     work: &mut Work,
 ) -> Result<Field> {
     let reduction = Reduction {
-        on_cpu: &|list: List| [mean(list.distances)],
-        on_cuda: Some(Kernel::new("tools/mean_distance.cu")),
+        on_cpu: &OfDistances(|distances: &[f64]| [mean(distances)]),
+        on_cuda: Some(MEAN),
     };
     if index.measures_in_f32(lists.queries)? {
         let [means] = work.take(index.reduce::<f32, 1>(lists, reduction, work.run))?;

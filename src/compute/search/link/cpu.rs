@@ -128,7 +128,7 @@ fn loose_arcs(
     };
     progress.begin("Linking neighbours", count as u64);
     parallel::try_map(blocks(count, BLOCK), |places| {
-        let mut arcs = Vec::new();
+        let (mut arcs, mut filled) = (Vec::new(), 0);
         for place in places.clone() {
             fetch(node_at((place + AHEAD).min(count - 1)));
             let soon = node_at((place + NEARLY_DUE).min(count - 1));
@@ -138,16 +138,18 @@ fn loose_arcs(
             let node = node_at(place);
             let mut member = node;
             let entries = lists.entries(node as usize);
+            arcs.resize(arcs.len().max(filled + entries.len()), [0; 2]);
             for (entry, &other) in entries.zip(lists.indices_of(node as usize)) {
                 let is_returned = is_returned(lists, node, entry);
-                if is_returned == mutual {
-                    arcs.push(if mutual { [node, other] } else { [other, node] });
-                }
+                // A branch on that would often be mispredicted.
+                arcs[filled] = if mutual { [node, other] } else { [other, node] };
+                filled += usize::from(is_returned == mutual);
                 if let Some(sets) = sets.filter(|_| is_returned || !mutual) {
                     member = sets.join(member, other);
                 }
             }
         }
+        arcs.truncate(filled);
         progress.advance(places.len() as u64)?;
         Ok(arcs)
     })

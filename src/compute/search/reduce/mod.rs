@@ -85,6 +85,24 @@ pub struct List<'a> {
 pub trait Reduce<const N: usize>: Sync {
     /// Gives a result for each list.
     fn each(&self, lists: &[List], results: &mut [[f64; N]]);
+
+    /// If not, lists may come without their indices, and sooner.
+    fn reads_rows(&self) -> bool {
+        true
+    }
+}
+
+/// A function of a list's distances alone.
+pub struct OfDistances<F>(pub F);
+
+impl<const N: usize, F: Fn(&[f64]) -> [f64; N] + Sync> Reduce<N> for OfDistances<F> {
+    fn each(&self, lists: &[List], results: &mut [[f64; N]]) {
+        (|list: List| self.0(list.distances)).each(lists, results);
+    }
+
+    fn reads_rows(&self) -> bool {
+        false
+    }
 }
 
 impl<const N: usize, F: Fn(List) -> [f64; N] + Sync> Reduce<N> for F {
@@ -114,7 +132,7 @@ pub struct Kernel<'a> {
 }
 
 impl Kernel<'_> {
-    pub fn new(file: &'static str) -> Self {
+    pub const fn new(file: &'static str) -> Self {
         Self { file, given: None }
     }
 }

@@ -14,7 +14,7 @@ pub use balls::{Balls, Halo, halves};
 use lists::Answer;
 pub use lists::{Lists, Neighbour};
 
-use super::reduce::{List, Neighbourhoods, Reduction};
+use super::reduce::{Kernel, Neighbourhoods, OfDistances, Reduction};
 use super::{Index, Metric, Neighbourhood, Queries, Search};
 use crate::compute::{Backend, Error, Result, Run, Timed, Timings};
 use crate::data::{Chunked, Matrix, parallel};
@@ -89,11 +89,12 @@ impl<'a> StreamedSearch<'a> {
 
     /// The same for the rows of one of the cloud's parts, none of which lists itself. Only those
     /// whose k-th nearest in the part is as far as another part need more than the part's own index.
+    /// The `kernel` gives the same number as `reduce`, and then the list's last distance.
     pub fn reduce_part(
         self,
         part: usize,
         points: Matrix,
-        reduce: fn(&[f64]) -> f64,
+        (reduce, kernel): (fn(&[f64]) -> f64, Kernel),
         run: &Run,
     ) -> Result<Timed<Vec<f64>>> {
         let Neighbourhood::Knn(k) = self.neighbourhood else {
@@ -104,22 +105,22 @@ impl<'a> StreamedSearch<'a> {
             ));
         };
         let index = Index::new(Arc::new(points));
-        let with_reach = |list: List| {
-            let reach = list.distances.get(k - 1).copied();
-            [reduce(list.distances), reach.unwrap_or(f64::INFINITY)]
-        };
+        let with_reach = |distances: &[f64]| [reduce(distances), *distances.last().unwrap_or(&0.0)];
         let reduction = Reduction {
-            on_cpu: &with_reach,
-            on_cuda: None,
+            on_cpu: &OfDistances(with_reach),
+            on_cuda: Some(kernel),
         };
         let lists = Neighbourhoods {
             metric: self.metric,
             ..Neighbourhoods::own(self.neighbourhood)
         };
         let Timed {
-            value: [mut value, reaches],
+            value: [mut value, mut reaches],
             mut timings,
         } = index.reduce::<f64, 2>(lists, reduction, &quiet(run))?;
+        if index.points().finite_rows() <= k {
+            reaches.fill(f64::INFINITY);
+        }
         let at_seams = Balls::new(index.points(), reaches).reaching_others(self.cloud, part);
         for rows in at_seams.chunks(self.queries_at_once()) {
             let own = Own {

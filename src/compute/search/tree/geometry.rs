@@ -100,6 +100,20 @@ impl Geometry {
         self.with_zero_rows(sums, x, bounds, larger)
     }
 
+    /// No point in one box is nearer to a point in the other.
+    #[inline(always)]
+    pub fn between<T: Float>(self, a: BoundingBox<T>, b: BoundingBox<T>) -> T {
+        let [sum] = self.sums(|axis, _| {
+            let gap = larger(a.low[axis] - b.high[axis], b.low[axis] - a.high[axis]);
+            larger(gap, T::ZERO)
+        });
+        if self.is_angular {
+            smaller(sum, T::from_f64(ZERO_ROW_SUM))
+        } else {
+            sum
+        }
+    }
+
     /// No two points in the box are further apart, unless one is a zero row.
     #[inline(always)]
     pub fn diameter<T: Float>(self, BoundingBox { low, high }: BoundingBox<T>) -> T {

@@ -5,12 +5,12 @@
 //! clique that a query's set already holds is passed over, so dense parts cost no more than others.
 
 use super::for_each_group;
-use super::lanes::Ranked;
+use super::lanes::{Ranked, Simd};
 use super::traverse::{Bounds, Collector, Group};
 use super::tree::{KdTree, LEAF, Leaf, Span};
 use crate::compute::Result;
 use crate::compute::graph::DisjointSets;
-use crate::compute::host::{Scatter, with_simd};
+use crate::compute::host::{Scatter, set_bits};
 use crate::compute::search::tree::geometry::Geometry;
 use crate::data::{NONE, Progress, parallel};
 
@@ -26,9 +26,9 @@ pub fn components<T: Ranked>(
     progress.begin("Joining neighbours", 2 * tree.len() as u64);
     let sets = DisjointSets::new(tree.len());
     for_each_group(tree, tree, geometry, progress, |(), group| {
-        with_simd(
+        Simd::dispatch(
             #[inline(always)]
-            || seed(&group, limit, &sets),
+            |simd| seed(&Group { simd, ..group }, limit, &sets),
         );
         Ok(())
     })?;
@@ -98,7 +98,7 @@ fn seed<T: Ranked>(group: &Group<T>, limit: T, sets: &DisjointSets) {
             sets.adopt(leaf.start + first, leaf.start + lane);
             if unseen != 0 {
                 let distances = group.distances(lane as usize, leaf);
-                let near = unseen & T::at_most(&distances, &[limit; LEAF]);
+                let near = unseen & group.at_most(&distances, &[limit; LEAF]);
                 waiting |= near;
                 unseen ^= near;
             }
@@ -132,15 +132,21 @@ impl<T: Ranked> Collector<T> for Joiner<'_, T> {
         if is_clique(group, span, self.limit) {
             lanes &= !lanes_equal(&self.own, self.sets.root_of(span.start));
         }
-        if span.is_leaf() && lanes != 0 {
-            self.sets
-                .parents_from(span.start, &mut self.theirs[..span.len as usize]);
-        }
         lanes
     }
 
     #[inline(always)]
-    fn take(&mut self, lane: usize, mut hits: u32, _: &[T; LEAF], _: &Leaf<T>, _: &mut Bounds<T>) {
+    fn scan(&mut self, group: &Group<T>, lanes: u32, leaf: &Leaf<T>, bounds: &mut Bounds<T>) {
+        (self.sets).parents_from(leaf.start, &mut self.theirs[..leaf.len]);
+        for lane in set_bits(lanes) {
+            self.join(lane, group.hits(lane, leaf, bounds).0);
+        }
+    }
+}
+
+impl<T> Joiner<'_, T> {
+    #[inline(always)]
+    fn join(&mut self, lane: usize, mut hits: u32) {
         while hits != 0 {
             let (own, other) = (self.own[lane], self.theirs[hits.trailing_zeros() as usize]);
             hits &= !lanes_equal(&self.theirs, other);

@@ -1,6 +1,5 @@
 //! Exact distances to a mesh: the kd-tree of its triangles' centres, with boxes that hold them whole.
 
-use super::lanes::Ranked;
 use super::regions::{Centres, point};
 use super::traverse::{Bounds, Collector, Group};
 use super::tree::{KdTree, LEAF, Leaf, Span};
@@ -100,7 +99,6 @@ impl FaceTree {
         let rank = |(place, closest): (usize, Closest)| (closest.square, self.tree.rows[place]);
         let mut collector = NearFaces {
             faces: self,
-            queries: group.queries,
             bounds: [f64::INFINITY; LEAF],
             visit: |lane: usize, place, closest: Closest, bound: &mut f64| {
                 if nearest[lane].is_none_or(|best| rank((place, closest)) < rank(best)) {
@@ -138,7 +136,6 @@ impl FaceTree {
         let mut votes = [0i64; LEAF];
         let mut collector = NearFaces {
             faces: self,
-            queries: group.queries,
             bounds,
             visit: |lane: usize, place: usize, _: Closest, _: &mut f64| {
                 if let Some((_, closest)) = &nearest[lane] {
@@ -164,22 +161,25 @@ fn outermost(column: usize, a: f64, b: f64) -> f64 {
 /// bound.
 struct NearFaces<'a, Visit> {
     faces: &'a FaceTree,
-    queries: Leaf<'a, f64>,
     bounds: [f64; LEAF],
     visit: Visit,
 }
 
 impl<Visit: FnMut(usize, usize, Closest, &mut f64)> Collector<f64> for NearFaces<'_, Visit> {
     #[inline(always)]
-    fn take(
-        &mut self,
-        lane: usize,
-        _: u32,
-        to_centres: &[f64; LEAF],
-        leaf: &Leaf<f64>,
-        bounds: &mut Bounds<f64>,
-    ) {
-        let query = point(&self.queries, lane);
+    fn scan(&mut self, group: &Group<f64>, lanes: u32, leaf: &Leaf<f64>, bounds: &mut Bounds<f64>) {
+        for lane in set_bits(lanes) {
+            self.take(group, lane, leaf);
+            bounds.distances[lane] = self.bounds[lane];
+        }
+    }
+}
+
+impl<Visit: FnMut(usize, usize, Closest, &mut f64)> NearFaces<'_, Visit> {
+    #[inline(always)]
+    fn take(&mut self, group: &Group<f64>, lane: usize, leaf: &Leaf<f64>) {
+        let to_centres = group.distances(lane, leaf);
+        let query = point(&group.queries, lane);
         let start = leaf.start as usize;
         let bound = &mut self.bounds[lane];
         let mut gaps = [0.0; LEAF];
@@ -191,7 +191,7 @@ impl<Visit: FnMut(usize, usize, Closest, &mut f64)> Collector<f64> for NearFaces
                 gaps[face] = gap.mul_add(gap, gaps[face]);
             }
         }
-        let mut waiting = leaf.lanes() & f64::at_most(&gaps, &[*bound; LEAF]);
+        let mut waiting = leaf.lanes() & group.at_most(&gaps, &[*bound; LEAF]);
         // The nearest centre goes first, as its triangle rules out most of the others.
         let nearer = |a: usize, b: usize| if to_centres[b] < to_centres[a] { b } else { a };
         let mut next = set_bits(waiting).reduce(nearer);
@@ -200,10 +200,9 @@ impl<Visit: FnMut(usize, usize, Closest, &mut f64)> Collector<f64> for NearFaces
             let triangle = &self.faces.triangles[start + face];
             if let Some(closest) = triangle.closest_to(query, gaps[face], *bound) {
                 (self.visit)(lane, start + face, closest, bound);
-                waiting &= f64::at_most(&gaps, &[*bound; LEAF]);
+                waiting &= group.at_most(&gaps, &[*bound; LEAF]);
             }
             next = set_bits(waiting).next();
         }
-        bounds.distances[lane] = *bound;
     }
 }

@@ -1,11 +1,14 @@
 //! Tree search on the CPU: groups of 32 neighbouring queries, spread over all cores.
 
 mod build;
-mod collect;
 mod components;
+mod count;
 mod faces;
 mod farthest;
 mod lanes;
+mod nearest;
+mod network;
+mod rank;
 mod reduce;
 mod regions;
 mod traverse;
@@ -16,11 +19,13 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use collect::{Counter, Nearest};
 pub use components::components;
+use count::Counter;
 pub use faces::distances_to;
 pub use farthest::farthest;
 pub use lanes::Ranked;
+use lanes::Simd;
+use nearest::Nearest;
 pub use reduce::reduce;
 pub use regions::Centres;
 use traverse::Group;
@@ -79,6 +84,7 @@ fn for_each_group<T: Ranked, S: Default>(
                 root,
                 queries: queries.leaf(first + place as u32, len as u32),
                 geometry,
+                simd: Simd::detect(),
             };
             search(&mut scratch, group)?;
             progress.check()?;
@@ -198,30 +204,24 @@ impl<T: Ranked> TreeSearch<'_, T> {
         let all_indices = Scatter::new(&mut indices);
         let all_distances = Scatter::new(&mut distances);
         let metric = self.request.metric;
-        self.for_each_group(|nearest: &mut Nearest<T>, group| {
-            let queries = group.queries;
-            let len = queries.len;
-            let mut lanes = 0;
-            for (lane, &query) in queries.rows[..len].iter().enumerate() {
+        self.for_each_group(|nearest: &mut Nearest<T, T::Rank>, group| {
+            nearest.search(&group, self.limit, |query| {
                 let list = list_of(query as usize);
-                let wanted = list_of(query as usize).len();
                 // Lists lie far apart, so their cache misses should pass during the search.
                 for entry in [list.start, list.end.wrapping_sub(1)] {
                     all_indices.prefetch(entry);
                     all_distances.prefetch(entry);
                 }
-                nearest.start(lane, wanted, self.limit, self.request.own_row(query));
-                lanes |= u32::from(wanted > 0) << lane;
-            }
-            group.traverse(lanes, self.limit, nearest);
-            for (lane, &query) in queries.rows[..len].iter().enumerate() {
+                (list.len(), self.request.own_row(query))
+            });
+            let queries = &group.queries.rows[..group.queries.len];
+            for (lane, &query) in queries.iter().enumerate() {
                 let list = list_of(query as usize);
                 // SAFETY: each query is in one leaf, and lists do not overlap.
                 let (indices, distances) =
                     unsafe { (all_indices.part(list.clone()), all_distances.part(list)) };
-                nearest.finish(lane, indices, distances, |distance| {
-                    metric.reported(distance)
-                });
+                nearest.write(lane, indices, distances);
+                metric.report_all(distances);
             }
             Ok(())
         })?;

@@ -1,12 +1,14 @@
 //! Hands a group's lists over as soon as its traversal ends, so that none is stored.
 
-use super::collect::Nearest;
 use super::for_each_group;
 use super::lanes::Ranked;
+use super::nearest::Nearest;
+use super::rank::Rank;
 use super::traverse::Group;
 use super::tree::{KdTree, LEAF};
 use crate::compute::Result;
-use crate::compute::host::prefetch;
+use crate::compute::host::{prefetch, with_simd};
+use crate::compute::search::Neighbourhood;
 use crate::compute::search::reduce::{Cell, Columns, List, Reduce};
 use crate::compute::search::request::{Cloud, Request};
 use crate::compute::search::tree::geometry::Geometry;
@@ -27,13 +29,12 @@ pub fn reduce<T: Ranked, V: Cell, const N: usize>(
 ) -> Result<[Vec<V>; N]> {
     let cloud = request.queries().unwrap_or(request.points);
     let finder = Finder {
+        tree,
         request,
-        order: if request.queries().is_none() {
-            &tree.rows[..tree.len()]
-        } else {
-            &[]
-        },
-        limit: request.limit(),
+        geometry,
+        // Within a radius, only the rows tell how long a list is.
+        reads_rows: reduce.reads_rows() || !matches!(request.neighbourhood, Neighbourhood::Knn(_)),
+        progress,
     };
     progress.begin("Finding neighbours", cloud.len() as u64);
     Columns::filled(cloud.len(), |columns| {
@@ -45,14 +46,14 @@ pub fn reduce<T: Ranked, V: Cell, const N: usize>(
                 ..List::default()
             }])
         });
-        for_each_group(tree, queries, geometry, progress, |scratch, group| {
-            // Rows lie far apart, so their cache misses should pass during the search.
-            for &row in &group.queries.rows[..group.queries.len] {
-                columns.prefetch(row as usize);
-            }
-            finder.visit_lists(scratch, &group, &store);
-            Ok(())
-        })
+        // Rows lie far apart, so their cache misses should pass during the search.
+        let soon = |rows: &[u32]| rows.iter().for_each(|&row| columns.prefetch(row as usize));
+        let visit_all = if finder.reads_rows {
+            Finder::visit_all::<T::Rank>
+        } else {
+            Finder::visit_all::<T::Nameless>
+        };
+        visit_all(&finder, queries, &soon, &store)
     })
 }
 
@@ -71,63 +72,102 @@ pub(super) fn for_each_left_out<T: Ranked>(
 }
 
 struct Finder<'a, T: Ranked> {
+    tree: &'a KdTree<T>,
     request: &'a Request<'a, T>,
-    /// The rows by place, where the points are the queries.
-    order: &'a [u32],
-    limit: T,
+    geometry: Geometry,
+    reads_rows: bool,
+    progress: &'a Progress,
 }
 
-/// Reused from group to group.
+/// A group's lists, end to end.
 #[derive(Default)]
-struct Scratch<T: Ranked> {
-    nearest: Nearest<T>,
+struct Entries<T> {
     indices: Vec<u32>,
     sums: Vec<T>,
     distances: Vec<f64>,
 }
 
 impl<T: Ranked> Finder<'_, T> {
-    fn visit_lists(&self, scratch: &mut Scratch<T>, group: &Group<T>, visit: &dyn Fn(&[List])) {
-        let Scratch {
-            nearest,
-            indices,
-            sums,
-            distances,
-        } = scratch;
+    /// `soon` is told of the queries whose lists are about to be found.
+    fn visit_all<R: Rank<T>>(
+        &self,
+        queries: &KdTree<T>,
+        soon: &(dyn Fn(&[u32]) + Sync),
+        visit: &(dyn Fn(&[List]) + Sync),
+    ) -> Result<()> {
         let request = self.request;
-        let wanted = request.neighbourhood.max_len() as usize;
-        let rows = &group.queries.rows[..group.queries.len];
-        for (lane, &row) in rows.iter().enumerate() {
-            nearest.start(lane, wanted, self.limit, request.own_row(row));
-        }
-        // A reduction may read the points.
-        let start = group.queries.start as usize;
-        let later = self.order.iter().skip(start + AHEAD).take(LEAF);
-        for &row in later {
-            let values = request.points.row(row as usize);
+        let (wanted, limit) = (request.neighbourhood.max_len() as usize, request.limit());
+        let search = |(nearest, entries): &mut (Nearest<T, R>, Entries<T>), group: Group<T>| {
+            let rows = &group.queries.rows[..group.queries.len];
+            soon(rows);
+            if self.reads_rows && request.queries().is_none() {
+                self.prefetch_points(group.queries.start as usize + AHEAD);
+            }
+            nearest.search(&group, limit, |row| (wanted, request.own_row(row)));
+            entries.indices.resize(rows.len() * wanted, NONE);
+            entries.sums.resize(rows.len() * wanted, T::ZERO);
+            for lane in 0..rows.len() {
+                let own = lane * wanted..(lane + 1) * wanted;
+                nearest.write(
+                    lane,
+                    &mut entries.indices[own.clone()],
+                    &mut entries.sums[own],
+                );
+            }
+            self.visit_lists(&group, entries, visit);
+            Ok(())
+        };
+        for_each_group(self.tree, queries, self.geometry, self.progress, search)
+    }
+
+    /// A reduction that reads the rows may read their points.
+    fn prefetch_points(&self, place: usize) {
+        for &row in self.tree.rows[..self.tree.len()]
+            .iter()
+            .skip(place)
+            .take(LEAF)
+        {
+            let values = self.request.points.row(row as usize);
             prefetch(&values[0]);
             prefetch(&values[values.len() - 1]);
         }
-        group.traverse(group.queries.lanes(), self.limit, nearest);
-        indices.resize(rows.len() * wanted, NONE);
-        sums.resize(indices.len(), T::ZERO);
-        distances.resize(indices.len(), 0.0);
-        let entries = |lane: usize| lane * wanted..(lane + 1) * wanted;
-        for lane in 0..rows.len() {
-            let (indices, sums) = (&mut indices[entries(lane)], &mut sums[entries(lane)]);
-            nearest.finish(lane, indices, sums, |sum| sum);
-        }
-        let metric = request.metric;
-        for (distance, &sum) in distances.iter_mut().zip(&*sums) {
-            *distance = metric.reported(sum).into();
-        }
+    }
+
+    fn visit_lists(&self, group: &Group<T>, entries: &mut Entries<T>, visit: &dyn Fn(&[List])) {
+        let Entries {
+            indices,
+            sums,
+            distances,
+        } = entries;
+        let (request, metric) = (self.request, self.request.metric);
+        distances.resize(sums.len(), 0.0);
+        with_simd(
+            #[inline(always)]
+            || {
+                metric.report_all(sums);
+                for (distance, &reported) in distances.iter_mut().zip(&*sums) {
+                    *distance = reported.into();
+                }
+            },
+        );
+        let wanted = request.neighbourhood.max_len() as usize;
+        let rows = &group.queries.rows[..group.queries.len];
         let mut lists = [List::default(); LEAF];
         for (lane, &row) in rows.iter().enumerate() {
-            let indices = without_padding(&indices[entries(lane)]);
+            let (indices, len) = if self.reads_rows {
+                let indices = without_padding(&indices[lane * wanted..][..wanted]);
+                (indices, indices.len())
+            } else {
+                let others = group
+                    .root
+                    .len
+                    .saturating_sub((request.own_row(row) != NONE).into());
+                (&[][..], wanted.min(others as usize))
+            };
             lists[lane] = List {
                 row: row as usize,
                 indices,
-                distances: &distances[entries(lane)][..indices.len()],
+                distances: &distances[lane * wanted..][..len],
             };
         }
         visit(&lists[..rows.len()]);

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::for_each_group;
-use super::lanes::Ranked;
 use super::reduce::for_each_left_out;
 use super::traverse::{Bounds, Collector, Group};
 use super::tree::{KdTree, LEAF, Leaf, Span};
@@ -82,7 +81,6 @@ impl Centres<'_> {
             for (cloud, heights) in clouds.iter().zip(found.iter_mut()) {
                 heights.iter_mut().for_each(Vec::clear);
                 let mut collector = InCylinders {
-                    centres: group.queries,
                     axes: &axes,
                     radius,
                     half_length,
@@ -203,34 +201,25 @@ impl Collector<f64> for InBalls<'_> {
             }
             lanes ^= inside;
         }
-        if span.is_leaf() && lanes != 0 {
-            let leaf = group.tree.leaf(span.start, span.len);
-            for (lane, terms) in self.terms[..leaf.len].iter_mut().enumerate() {
-                *terms = self.balls.sums_of(point(&leaf, lane));
-            }
-        }
         lanes
     }
 
     #[inline(always)]
-    fn take(
-        &mut self,
-        lane: usize,
-        hits: u32,
-        _: &[f64; LEAF],
-        _: &Leaf<f64>,
-        _: &mut Bounds<f64>,
-    ) {
-        let mut sums = self.sums[lane];
-        for hit in set_bits(hits) {
-            sums = sums + self.terms[hit];
+    fn scan(&mut self, group: &Group<f64>, lanes: u32, leaf: &Leaf<f64>, bounds: &mut Bounds<f64>) {
+        for (lane, terms) in self.terms[..leaf.len].iter_mut().enumerate() {
+            *terms = self.balls.sums_of(point(leaf, lane));
         }
-        self.sums[lane] = sums;
+        for lane in set_bits(lanes) {
+            let mut sums = self.sums[lane];
+            for hit in set_bits(group.hits(lane, leaf, bounds).0) {
+                sums = sums + self.terms[hit];
+            }
+            self.sums[lane] = sums;
+        }
     }
 }
 
 struct InCylinders<'a> {
-    centres: Leaf<'a, f64>,
     /// By coordinate and lane.
     axes: &'a [[f64; LEAF]; 3],
     radius: f64,
@@ -248,7 +237,7 @@ impl Collector<f64> for InCylinders<'_> {
         let mut to_middle = [[0.0; LEAF]; 3];
         let mut widths = [SLACK * self.radius * self.radius; LEAF];
         for axis in 0..3 {
-            let (low, centres) = (bounds.low[axis], self.centres.column(axis));
+            let (low, centres) = (bounds.low[axis], group.queries.column(axis));
             halves[axis] = 0.5 * (bounds.high[axis] - low);
             for lane in 0..LEAF {
                 to_middle[axis][lane] = low - centres[lane] + halves[axis];
@@ -266,21 +255,23 @@ impl Collector<f64> for InCylinders<'_> {
                 gaps[lane] = larger(gap, 0.0) * larger(gap, 0.0);
                 seen_widths[lane] = larger(widths[lane] * (u * u + v * v), 0.0);
             }
-            lanes &= f64::at_most(&gaps, &seen_widths);
+            lanes &= group.at_most(&gaps, &seen_widths);
         }
         lanes
     }
 
     #[inline(always)]
-    fn take(
-        &mut self,
-        lane: usize,
-        _: u32,
-        _: &[f64; LEAF],
-        leaf: &Leaf<f64>,
-        _: &mut Bounds<f64>,
-    ) {
-        let centre = point(&self.centres, lane);
+    fn scan(&mut self, group: &Group<f64>, lanes: u32, leaf: &Leaf<f64>, _: &mut Bounds<f64>) {
+        for lane in set_bits(lanes) {
+            self.take(group, lane, leaf);
+        }
+    }
+}
+
+impl InCylinders<'_> {
+    #[inline(always)]
+    fn take(&mut self, group: &Group<f64>, lane: usize, leaf: &Leaf<f64>) {
+        let centre = point(&group.queries, lane);
         let axis = [self.axes[0][lane], self.axes[1][lane], self.axes[2][lane]];
         let [mut heights, mut off_axis] = [[0.0; LEAF]; 2];
         for hit in 0..LEAF {
@@ -292,7 +283,7 @@ impl Collector<f64> for InCylinders<'_> {
                 f64::NAN
             };
         }
-        let inside = leaf.lanes() & f64::at_most(&off_axis, &[self.radius * self.radius; LEAF]);
+        let inside = leaf.lanes() & group.at_most(&off_axis, &[self.radius * self.radius; LEAF]);
         let found = &mut self.heights[lane];
         if inside == u32::MAX {
             return found.extend_from_slice(&heights);

@@ -3,17 +3,32 @@
 //! A box is held against all the group's queries at once, and a query against all of a leaf's
 //! points at once. Both are plain loops over 32 lanes that the compiler turns into SIMD.
 
-use super::lanes::Ranked;
+use super::lanes::{Ranked, Simd};
 use super::tree::{KdTree, LEAF, Leaf, Span};
-use crate::compute::host::{set_bits, with_simd};
+use crate::compute::host::set_bits;
 use crate::compute::search::MAX_TREE_DIM;
-use crate::compute::search::tree::geometry::Geometry;
+use crate::compute::search::tree::geometry::{BoundingBox, Geometry, larger, smaller};
 use crate::data::NONE;
 
 /// For each query, the (distance, row) that a candidate must rank before.
 pub struct Bounds<T> {
     pub distances: [T; LEAF],
     pub rows: [u32; LEAF],
+}
+
+impl<T: Copy> Bounds<T> {
+    #[inline(always)]
+    pub fn within(limit: T) -> Self {
+        Self {
+            distances: [limit; LEAF],
+            rows: [NONE; LEAF],
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, bound: (T, u32)) {
+        (self.distances[lane], self.rows[lane]) = bound;
+    }
 }
 
 pub trait Collector<T> {
@@ -23,15 +38,8 @@ pub trait Collector<T> {
         lanes
     }
 
-    /// Offers query `lane` the leaf's points in `hits`, which lie within its bound's distance.
-    fn take(
-        &mut self,
-        lane: usize,
-        hits: u32,
-        distances: &[T; LEAF],
-        leaf: &Leaf<T>,
-        bounds: &mut Bounds<T>,
-    );
+    /// Offers a leaf to the `lanes` whose bounds reach its box.
+    fn scan(&mut self, group: &Group<T>, lanes: u32, leaf: &Leaf<T>, bounds: &mut Bounds<T>);
 }
 
 /// Each level of at most 27 leaves two subtrees waiting.
@@ -44,21 +52,43 @@ pub struct Group<'a, T> {
     pub root: Span,
     pub queries: Leaf<'a, T>,
     pub geometry: Geometry,
+    pub simd: Simd,
 }
 
 impl<T: Ranked> Group<'_, T> {
     /// Offers the collector every point within `limit` that may rank before the bound of one of the
     /// `lanes`.
     pub fn traverse(&self, lanes: u32, limit: T, collector: &mut impl Collector<T>) {
-        with_simd(
+        Simd::dispatch(
             #[inline(always)]
-            || {
+            |simd| {
                 self.geometry.specialised(
                     #[inline(always)]
-                    |geometry| Self { geometry, ..*self }.walk(lanes, limit, collector),
+                    |geometry| {
+                        Self {
+                            geometry,
+                            simd,
+                            ..*self
+                        }
+                        .walk(lanes, limit, collector)
+                    },
                 )
             },
         )
+    }
+
+    /// A bit for each lane in which `a` is at most `b`.
+    #[inline(always)]
+    pub fn at_most(&self, a: &[T; LEAF], b: &[T; LEAF]) -> u32 {
+        T::at_most(self.simd, a, b)
+    }
+
+    /// The leaf's points that lie within the distance of a query's bound, and the distances of all.
+    #[inline(always)]
+    pub fn hits(&self, lane: usize, leaf: &Leaf<T>, bounds: &Bounds<T>) -> (u32, [T; LEAF]) {
+        let distances = self.distances(lane, leaf);
+        let near = self.at_most(&distances, &[bounds.distances[lane]; LEAF]);
+        (leaf.lanes() & near, distances)
     }
 
     /// From one query to each of a leaf's points.
@@ -84,7 +114,7 @@ impl<T: Ranked> Group<'_, T> {
             return 0;
         }
         let reaches = (self.geometry).reaches(|axis, lane| self.coordinate(axis, lane), bounds);
-        T::at_most(&reaches, &[limit; LEAF])
+        self.at_most(&reaches, &[limit; LEAF])
     }
 
     /// From each query to a subtree's box.
@@ -95,22 +125,81 @@ impl<T: Ranked> Group<'_, T> {
             .gaps(|axis, lane| self.coordinate(axis, lane), bounds)
     }
 
+    /// The low and the high corner of the queries' box, in at most [`MAX_TREE_DIM`] dimensions.
+    #[inline(always)]
+    fn corners(&self) -> [[T; MAX_TREE_DIM]; 2] {
+        let (mut low, mut high) = ([T::INFINITY; MAX_TREE_DIM], [-T::INFINITY; MAX_TREE_DIM]);
+        for lane in 0..self.queries.len {
+            for axis in 0..self.geometry.dim {
+                low[axis] = smaller(low[axis], self.coordinate(axis, lane));
+                high[axis] = larger(high[axis], self.coordinate(axis, lane));
+            }
+        }
+        [low, high]
+    }
+
+    /// Goes down from the top of the stack for as long as a box lies on one side of the splits. The
+    /// subtrees on the other sides wait below. Gives their number.
+    #[inline(always)]
+    fn descend(&self, own: BoundingBox<T>, stack: &mut [(Span, u32); STACK]) -> usize {
+        let mut depth = 0;
+        while !stack[depth].0.is_leaf() {
+            let node = &self.tree.nodes[stack[depth].0.node as usize];
+            let [left, right] = stack[depth].0.children();
+            (stack[depth].0, stack[depth + 1].0) = match node.axis as usize {
+                axis if own.high[axis] <= node.split => (right, left),
+                axis if own.low[axis] >= node.split => (left, right),
+                _ => break,
+            };
+            depth += 1;
+        }
+        depth
+    }
+
     #[inline(always)]
     fn walk(&self, lanes: u32, limit: T, collector: &mut impl Collector<T>) {
-        let mut bounds = Bounds {
-            distances: [limit; LEAF],
-            rows: [NONE; LEAF],
-        };
+        if self.root.len == 0 {
+            return;
+        }
+        let mut bounds = Bounds::within(limit);
         let mut stack = [(self.root, lanes); STACK];
-        let mut depth = usize::from(self.root.len > 0);
+        let corners = (self.geometry.dim <= MAX_TREE_DIM).then(
+            #[inline(always)]
+            || self.corners(),
+        );
+        let own = corners
+            .as_ref()
+            .map(|[low, high]| BoundingBox { low, high });
+        let mut passed = own.map_or(
+            0,
+            #[inline(always)]
+            |own| self.descend(own, &mut stack),
+        );
+        let mut depth = passed + 1;
         while depth > 0 {
+            // Most subtrees beside the way down are far from the whole group, which one test shows.
+            if depth == passed
+                && let Some(own) = own
+            {
+                let bound = |reach, lane: usize| larger(reach, bounds.distances[lane]);
+                let reach = set_bits(lanes).fold(T::ZERO, bound);
+                depth = 0;
+                for place in 0..std::mem::take(&mut passed) {
+                    let gap = self
+                        .geometry
+                        .between(own, self.tree.bounding_box(stack[place].0));
+                    stack[depth] = stack[place];
+                    depth += usize::from(gap <= reach);
+                }
+                continue;
+            }
             depth -= 1;
             let (span, lanes) = stack[depth];
             let node = &self.tree.nodes[span.node as usize];
             let gaps = self.gaps(span);
-            let mut lanes = lanes & T::at_most(&gaps, &bounds.distances);
+            let mut lanes = lanes & self.at_most(&gaps, &bounds.distances);
             // The row settles ties, or a pile of duplicates would be scanned once for each of them.
-            for lane in set_bits(lanes & T::at_most(&bounds.distances, &gaps)) {
+            for lane in set_bits(lanes & self.at_most(&bounds.distances, &gaps)) {
                 lanes ^= u32::from(node.lowest_row >= bounds.rows[lane]) << lane;
             }
             if lanes != 0 {
@@ -121,23 +210,18 @@ impl<T: Ranked> Group<'_, T> {
             }
             if span.is_leaf() {
                 let leaf = self.tree.leaf(span.start, span.len);
-                for lane in set_bits(lanes) {
-                    let distances = self.distances(lane, &leaf);
-                    let hits =
-                        leaf.lanes() & T::at_most(&distances, &[bounds.distances[lane]; LEAF]);
-                    collector.take(lane, hits, &distances, &leaf, &mut bounds);
-                }
+                collector.scan(self, lanes, &leaf, &mut bounds);
                 continue;
             }
             // Every query meets its nearer child first, even where the group disagrees on which
             // that is.
             let [left, right] = span.children();
             let values = self.queries.column(node.axis as usize);
-            let mut left_first = T::at_most(values, &[node.split; LEAF]);
-            let on_split = lanes & left_first & T::at_most(&[node.split; LEAF], values);
+            let mut left_first = self.at_most(values, &[node.split; LEAF]);
+            let on_split = lanes & left_first & self.at_most(&[node.split; LEAF], values);
             // Sparse rows lie on the split in both children, so only the boxes can tell.
             if self.geometry.dim > MAX_TREE_DIM && on_split.count_ones() > 1 {
-                left_first &= !on_split | T::at_most(&self.gaps(left), &self.gaps(right));
+                left_first &= !on_split | self.at_most(&self.gaps(left), &self.gaps(right));
             }
             for (child, lanes) in [
                 (left, lanes & !left_first),
