@@ -110,7 +110,11 @@ fn a_large_listing_gives_sorted_rows_with_summed_repeats() {
 
 #[test]
 fn pagerank_is_where_a_surfer_settles() {
-    for graph in small_graphs() {
+    let without_cycles = |graph: Graph| {
+        let rising = Vec::from_iter(graph.arcs().filter(|arc| arc.source < arc.target));
+        Graph::new(graph.node_count(), &rising, true, graph.weights().is_some()).unwrap()
+    };
+    for graph in small_graphs().flat_map(|it| [it.clone(), without_cycles(it)]) {
         let weights = matrix(&graph);
         let count = weights.len() as f64;
         let mut ranks = vec![1.0 / count; weights.len()];

@@ -25,6 +25,8 @@ use crate::data::{Graph, Progress, parallel};
 
 /// A search can end at a poor split, so a graph of up to so many arcs and nodes gets so many trials.
 const TRIALS: [(usize, usize); 2] = [(1 << 18, 4), (1 << 20, 2)];
+/// Among more nodes than this, good and bad luck even out within one trial.
+const MOST_RETRIED_NODES: usize = 1 << 15;
 const MOST_ITERATIONS: usize = 20;
 /// The modularity that a sweep must gain for another to follow.
 const SWEEP_GAIN: f64 = 1e-3;
@@ -86,6 +88,7 @@ pub fn leiden(
     let mut random = SmallRng::seed_from_u64(seed);
     let size = level.arc_count() + level.node_count();
     let trials = TRIALS.iter().find(|&&(most, _)| size <= most);
+    let trials = trials.filter(|_| level.node_count() <= MOST_RETRIED_NODES);
     let trials = trials.map_or(1, |&(_, trials)| trials);
     let searches = Vec::from_iter((0..trials).map(|_| Search {
         objective: &objective,

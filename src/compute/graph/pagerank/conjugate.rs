@@ -53,7 +53,7 @@ pub fn estimate(chain: &Chain, damping: f64, progress: &Progress) -> Result<Vec<
         progress.check()?;
         let parts = with_parts(runs.clone(), &mut nodes).zip(with_parts(runs.clone(), &mut flows));
         parallel::for_each(parts, |((run, nodes), (_, flows))| {
-            for ((node, flow), exit) in nodes.iter_mut().zip(flows).zip(&chain.exits[run]) {
+            for ((node, flow), exit) in nodes.iter_mut().zip(flows).zip(&chain.exits.of[run]) {
                 node.direction = node.residual + kept * node.direction;
                 *flow = node.direction * exit;
             }

@@ -4,16 +4,19 @@
 //! directed graph is solved one strong component at a time, after all that lead to it. On an
 //! undirected one, conjugate gradients come so near that one sweep is usually enough.
 
+mod acyclic;
 mod chain;
 mod conjugate;
+mod exits;
 mod sweeps;
 
 use self::chain::Chain;
+use self::exits::Exits;
 use self::sweeps::Sweeps;
 use super::components::each_strong_component;
 use super::weights::check_weights;
 use crate::compute::{Error, Result};
-use crate::data::{Graph, Progress, parallel};
+use crate::data::{Graph, Progress};
 
 /// The work ends when the ranks together change by less than this share of their sum.
 const TOLERANCE: f64 = 1e-10;
@@ -30,10 +33,24 @@ pub fn pagerank(graph: &Graph, damping: f64, progress: &Progress) -> Result<Vec<
         ));
     }
     check_weights(graph)?;
-    let nodes = graph.node_count();
     progress.begin("Ranking", 0);
+    let exits = Exits::new(graph);
+    let in_one_pass = graph.is_directed().then(|| acyclic::ranks(&exits, damping));
+    let mut ranks = match in_one_pass.flatten() {
+        Some(ranks) => ranks,
+        None => iterated(exits, damping, progress)?,
+    };
+    progress.check()?;
+    let sum: f64 = ranks.iter().sum();
+    ranks.iter_mut().for_each(|rank| *rank /= sum);
+    Ok(ranks)
+}
+
+/// Positive numbers in the ranks' proportions.
+fn iterated(exits: Exits, damping: f64, progress: &Progress) -> Result<Vec<f64>> {
+    let graph = exits.graph;
     let reversed = graph.is_directed().then(|| graph.reversed());
-    let chain = Chain::new(graph, reversed.as_ref().unwrap_or(graph));
+    let chain = Chain::new(exits, reversed.as_ref().unwrap_or(graph));
     let mut sweeps = Sweeps::new(&chain, damping, progress);
     if graph.is_directed() {
         each_strong_component(chain.incoming, progress, |members| {
@@ -42,8 +59,10 @@ pub fn pagerank(graph: &Graph, damping: f64, progress: &Progress) -> Result<Vec<
         })?;
     } else {
         let estimate = conjugate::estimate(&chain, damping, progress)?;
-        sweeps.solve(&Vec::from_iter(0..nodes as u32), Some(&estimate))?;
+        sweeps.solve(
+            &Vec::from_iter(0..graph.node_count() as u32),
+            Some(&estimate),
+        )?;
     }
-    let sum: f64 = sweeps.ranks.iter().sum();
-    Ok(parallel::collect(nodes, |node| sweeps.ranks[node] / sum))
+    Ok(sweeps.ranks)
 }

@@ -37,7 +37,7 @@ struct Member {
 
 impl<'a> Sweeps<'a> {
     pub fn new(chain: &'a Chain, damping: f64, progress: &'a Progress) -> Self {
-        let nodes = chain.exits.len();
+        let nodes = chain.exits.of.len();
         Self {
             chain,
             damping,
@@ -58,6 +58,7 @@ impl<'a> Sweeps<'a> {
             let supply = 1.0 + self.damping * self.chain.inflow(node, &self.flows);
             let staying = self
                 .chain
+                .exits
                 .probability(node, |next| self.is_reached[next as usize]);
             let leak = 1.0 - self.damping * staying;
             let rank = estimate.map_or(supply / leak, |estimate| estimate[place]);
@@ -138,7 +139,7 @@ impl<'a> Sweeps<'a> {
     #[inline]
     fn set(&mut self, node: u32, rank: f64) {
         self.ranks[node as usize] = rank;
-        self.flows[node as usize] = rank * self.chain.exits[node as usize];
+        self.flows[node as usize] = rank * self.chain.exits.of[node as usize];
     }
 
     fn set_all(&mut self, members: &[Member], scale: f64) {
