@@ -3,8 +3,7 @@
 //! Median splits adapt to any distribution, and on a few cores they cost no more than sorting along
 //! a curve.
 
-use std::cmp::Ordering;
-
+use super::select::{compare, select};
 use super::tree::{KdTree, LEAF, Node, Span};
 use crate::compute::search::MAX_TREE_DIM;
 use crate::compute::search::request::Cloud;
@@ -13,8 +12,8 @@ use crate::data::{Cancelled, Float, NONE, Progress, memory, parallel};
 
 /// Smaller subtrees are not worth handing to another thread.
 const PARALLEL_POINTS: usize = 1 << 13;
-/// Rows that choose the axis of a split, where rows are long.
-const AXIS_SAMPLE: usize = 32;
+/// Rows that choose the axis of a split: where rows are long, and where they are short.
+const AXIS_SAMPLES: [usize; 2] = [32, 256];
 
 impl<T: Float> KdTree<T> {
     /// Leaves out the rows that are not finite or have no batch.
@@ -214,16 +213,9 @@ impl<T: Float, const D: usize> Builder<'_, T, D> {
 
     /// Puts the `left` lowest items on the widest axis first. Gives that axis, and where they end.
     fn split(&self, items: &mut [Item<T, D>], left: usize) -> (usize, T) {
-        let widest = if Self::CARRIES_ROWS {
-            let (mut low, mut high) = (items[0].x, items[0].x);
-            for item in items.iter() {
-                include(&mut low, &mut high, &item.x);
-            }
-            widest_axis(&low, &high)
-        } else {
-            self.widest_in_sample(items, AXIS_SAMPLE)
-                .or_else(|| self.widest_in_sample(items, items.len()))
-        };
+        let count = AXIS_SAMPLES[usize::from(Self::CARRIES_ROWS)];
+        let widest = self.widest_in_sample(items, (items.len() / count).max(1));
+        let widest = widest.or_else(|| self.widest_in_sample(items, 1));
         let axis = widest.unwrap_or(0);
         let slot = if Self::CARRIES_ROWS { axis } else { 0 };
         if !Self::CARRIES_ROWS {
@@ -231,18 +223,17 @@ impl<T: Float, const D: usize> Builder<'_, T, D> {
                 item.x[slot] = self.cloud.row(item.row as usize)[axis];
             }
         }
-        let by_value = |a: &Item<T, D>, b: &Item<T, D>| compare(a.x[slot], b.x[slot]);
         if widest.is_none() {
             // Copies of one point go in row order, so that a search meets the lowest rows first and
             // prunes the rest.
             items.select_nth_unstable_by_key(left, |item| item.row);
         } else if Self::CARRIES_ROWS {
-            items.select_nth_unstable_by(left, by_value);
+            select(items, left, move |item| item.x[slot.min(D - 1)]);
         } else {
             // In sparse rows the median is one of many zeros, and the other columns must part those.
             let row = |item: &Item<T, D>| self.cloud.row(item.row as usize);
             items.select_nth_unstable_by(left, |a, b| {
-                by_value(a, b).then_with(|| {
+                compare(a.x[slot], b.x[slot]).then_with(|| {
                     let differing = row(a).iter().zip(row(b)).find(|(x, y)| x != y);
                     differing.map_or(a.row.cmp(&b.row), |(&x, &y)| compare(x, y))
                 })
@@ -251,22 +242,20 @@ impl<T: Float, const D: usize> Builder<'_, T, D> {
         (axis, items[left].x[slot])
     }
 
-    fn widest_in_sample(&self, items: &[Item<T, D>], count: usize) -> Option<usize> {
+    fn widest_in_sample(&self, items: &[Item<T, D>], step: usize) -> Option<usize> {
+        if Self::CARRIES_ROWS {
+            let (mut low, mut high) = (items[0].x, items[0].x);
+            for item in items.iter().step_by(step) {
+                include(&mut low, &mut high, &item.x);
+            }
+            return widest_axis(&low, &high);
+        }
         let mut low = self.cloud.row(items[0].row as usize).to_vec();
         let mut high = low.clone();
-        for item in items.iter().step_by(items.len() / count) {
+        for item in items.iter().step_by(step) {
             include(&mut low, &mut high, self.cloud.row(item.row as usize));
         }
         widest_axis(&low, &high)
-    }
-}
-
-#[inline(always)]
-fn compare<T: Float>(a: T, b: T) -> Ordering {
-    if a < b {
-        Ordering::Less
-    } else {
-        (a > b).cmp(&false)
     }
 }
 

@@ -11,6 +11,7 @@ mod network;
 mod rank;
 mod reduce;
 mod regions;
+mod select;
 mod traverse;
 mod tree;
 

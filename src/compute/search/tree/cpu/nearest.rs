@@ -1,7 +1,5 @@
 //! The best candidates of each query in a group.
 
-use std::marker::PhantomData;
-
 use super::lanes::{Ranked, Simd};
 use super::network::{self, BATCH, Block};
 use super::rank::{Key, Rank, WIDTH};
@@ -37,7 +35,9 @@ pub struct Nearest<T, R: Rank<T>> {
     stacks: [[R; STACK]; LEAF],
     tops: [usize; LEAF],
     selected: [Vec<R>; LEAF],
-    precision: PhantomData<T>,
+    /// Of the leaf at hand.
+    hits: [u32; LEAF],
+    distances: [[T; LEAF]; LEAF],
 }
 
 impl<T: Ranked, R: Rank<T>> Default for Nearest<T, R> {
@@ -53,7 +53,8 @@ impl<T: Ranked, R: Rank<T>> Default for Nearest<T, R> {
             stacks: [[none; STACK]; LEAF],
             tops: [BATCH; LEAF],
             selected: Default::default(),
-            precision: PhantomData,
+            hits: [0; LEAF],
+            distances: [[T::ZERO; LEAF]; LEAF],
         }
     }
 }
@@ -123,7 +124,8 @@ impl<T: Ranked, R: Rank<T>> Nearest<T, R> {
 
     /// Gives whether a batch is waiting.
     #[inline(always)]
-    fn push(&mut self, lane: usize, hits: u32, distances: &[T; LEAF], rows: &[u32; LEAF]) -> bool {
+    fn push(&mut self, lane: usize, rows: &[u32; LEAF]) -> bool {
+        let (hits, distances) = (self.hits[lane], &self.distances[lane]);
         let (stack, own_row) = (&mut self.stacks[lane], self.own_rows[lane]);
         let mut top = self.tops[lane];
         if hits == u32::MAX {
@@ -230,8 +232,10 @@ impl<T: Ranked, R: Rank<T>> Collector<T> for Nearest<T, R> {
             Keeping::Sorted => {
                 let mut waiting = 0;
                 for lane in set_bits(lanes) {
-                    let (hits, distances) = group.hits(lane, leaf, bounds);
-                    waiting |= u32::from(self.push(lane, hits, &distances, leaf.rows)) << lane;
+                    (self.hits[lane], self.distances[lane]) = group.hits(lane, leaf, bounds);
+                }
+                for lane in set_bits(lanes) {
+                    waiting |= u32::from(self.push(lane, leaf.rows)) << lane;
                 }
                 if waiting != 0 {
                     self.merge_waiting(waiting, BATCH, bounds);
