@@ -26,6 +26,7 @@ mod panic;
 #[doc(hidden)]
 pub mod parallel;
 mod progress;
+mod radix;
 mod results;
 mod sampling;
 #[doc(hidden)]
@@ -49,6 +50,7 @@ pub use graph::{Edge, Graph, GraphError, Merges};
 pub use matrix::{Bounds, Matrix, Rows};
 pub use note::{Note, Remedy};
 pub use progress::{Cancelled, Progress};
+pub(crate) use radix::radix_sort;
 pub(crate) use results::without_padding;
 pub use results::{Neighbours, Walks, Within};
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
 use super::caches::Caches;
-use super::link::{Linked, Linking};
+use super::link::{self, Linked, Linking};
 use super::lists::GpuLists;
 use super::magnitudes::Magnitudes;
 use super::request::Request;
@@ -210,6 +210,7 @@ impl Index {
         };
         let linked = with_request!(self, self.scale_for(search)?, search, neighbourhood, (request, caches) => {
             request.counts_dropped = false;
+            request.reads_distances = link::cpu::reads_distances(neighbourhood);
             caches.graph(&request, linking, run)
         });
         Ok(linked?.since(start))

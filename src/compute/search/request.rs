@@ -105,6 +105,8 @@ pub struct Request<'a, T: Float> {
     pub neighbourhood: Neighbourhood,
     /// Whether the result must say how many neighbours its cap dropped.
     pub counts_dropped: bool,
+    /// If not, the result's distances may be left at zero.
+    pub reads_distances: bool,
     pub method: Method,
     /// By query: the row that it must not list.
     own_rows: Option<&'a [u32]>,
@@ -132,6 +134,7 @@ impl<'a, T: Float> Request<'a, T> {
             metric: search.metric,
             neighbourhood,
             counts_dropped: true,
+            reads_distances: true,
             method: Method::Fastest,
             own_rows: None,
             queries: None,

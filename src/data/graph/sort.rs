@@ -9,13 +9,12 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 
 use super::{Edge, GraphError};
-use crate::data::{MAX_ROWS, memory, parallel};
+use crate::data::{MAX_ROWS, memory, parallel, radix_sort};
 
 const BUCKET_ARCS: usize = 1 << 13;
 /// Dealing into more than this many would miss the cache at every arc.
 const MOST_BUCKETS: usize = 1 << 10;
 const FEWEST_SHARE_EDGES: usize = 1 << 15;
-const DIGIT_BITS: u32 = 11;
 /// Fewer arcs than this do not repay a radix sort's counts.
 const FEWEST_FOR_RADIX: usize = 512;
 
@@ -173,33 +172,5 @@ impl<W: Weight> Buckets<W> {
             .iter()
             .filter_map(move |&size| rest.split_off(..size));
         parallel::blocks(self.node_count, 1 << self.source_bits).zip(arcs)
-    }
-}
-
-/// Sorts stably by keys that differ only in their lowest `bits`.
-fn radix_sort<T: Copy>(items: &mut [T], bits: u32, key: impl Fn(&T) -> u64) {
-    let passes = bits.div_ceil(DIGIT_BITS);
-    let mut spare = items.to_vec();
-    // The last pass must end in `items`.
-    let (mut from, mut to) = match passes % 2 {
-        0 => (items, &mut spare[..]),
-        _ => (&mut spare[..], items),
-    };
-    for pass in 0..passes {
-        let digit = |item: &T| (key(item) >> (pass * DIGIT_BITS)) as usize % (1 << DIGIT_BITS);
-        let mut places = [0; 1 << DIGIT_BITS];
-        for item in from.iter() {
-            places[digit(item)] += 1;
-        }
-        let mut start = 0;
-        for place in &mut places {
-            start += std::mem::replace(place, start);
-        }
-        for item in from.iter() {
-            let place = &mut places[digit(item)];
-            to[*place] = *item;
-            *place += 1;
-        }
-        std::mem::swap(&mut from, &mut to);
     }
 }

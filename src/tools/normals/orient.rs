@@ -8,7 +8,7 @@ use rayon::slice::ParallelSliceMut;
 
 use crate::compute::search::{Index, Queries};
 use crate::data::parallel::{self, BLOCK, blocks};
-use crate::data::{Bounds, Matrix, NONE, Neighbours};
+use crate::data::{Bounds, Matrix, NONE, Neighbours, radix_sort};
 use crate::tools::Result;
 use crate::tools::support::nearest::nearest_rows;
 use crate::tools::support::patch::{Vector, dot, minus, scaled};
@@ -149,7 +149,8 @@ fn flattest_first(near: &Neighbours, normals: &[Vector]) -> Vec<Link> {
         links
     });
     let mut links = parts.concat();
-    links.par_sort_unstable();
+    let ends = 2 * SAMPLE_BITS;
+    radix_sort(&mut links, u64::BITS - ends, |link| link.0 >> ends);
     links
 }
 

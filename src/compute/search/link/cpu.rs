@@ -11,7 +11,7 @@ use super::{Linked, Linking};
 use crate::compute::Result;
 use crate::compute::graph::DisjointSets;
 use crate::compute::host::{Scatter, check_room, prefetch, with_simd};
-use crate::compute::search::Components;
+use crate::compute::search::{Components, Neighbourhood};
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::data::{Graph, GraphError, NONE, Neighbours, Progress, memory};
 
@@ -22,13 +22,22 @@ const AHEAD: usize = 96;
 /// The lists of its neighbours are fetched this many before, since some lie in another leaf.
 const NEARLY_DUE: usize = 8;
 
+/// Whether [`link`] does, for such lists.
+pub fn reads_distances(neighbourhood: Neighbourhood) -> bool {
+    neighbourhood.most().is_none_or(|most| most > SHORT)
+}
+
 /// Whether the other end of one of `node`'s entries lists it too.
 #[inline(always)]
 fn is_returned(lists: &Neighbours, node: u32, entry: usize) -> bool {
     let entries = lists.entries(lists.indices[entry] as usize);
     if entries.len() <= SHORT {
-        let listed = lists.indices[entries].iter();
-        return listed.fold(false, |is_listed, &other| is_listed | (other == node));
+        // Steps of one length become SIMD.
+        let (steps, rest) = lists.indices[entries].as_chunks::<4>();
+        let has = |listed: &[u32]| listed.iter().fold(false, |has, &it| has | (it == node));
+        return steps
+            .iter()
+            .fold(has(rest), |found, step| found | has(step));
     }
     let distance = lists.distance(entry);
     let farthest = lists.distance(entries.end - 1);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::compute::Result;
+use crate::compute::search::tree::geometry::{larger, smaller};
 use crate::data::{Bounds, Chunked, Matrix, Progress, concatenate_rows, parallel};
 
 /// Consecutive queries that share a box. Scans lie in strips, so most boxes are small.
@@ -57,24 +58,25 @@ impl<'a> Balls<'a> {
         balls
     }
 
-    #[inline]
+    #[inline(always)]
     fn ball(&self, query: usize) -> Option<([f64; 3], f64)> {
         let (centre, radius) = (self.centres.position(query), self.radii[query] * MARGIN);
         (radius >= 0.0 && centre.iter().all(|it| it.is_finite())).then_some((centre, radius))
     }
 
     fn around(&self, queries: impl Iterator<Item = usize>) -> Bounds {
-        let around = |query: usize| {
-            let (centre, radius) = self.ball(query)?;
-            let arm = self.arms.map_or([0.0; 3], |arms| arms[query]);
-            Some(Bounds {
-                min: std::array::from_fn(|axis| centre[axis] - (arm[axis].abs() + radius)),
-                max: std::array::from_fn(|axis| centre[axis] + (arm[axis].abs() + radius)),
-            })
-        };
-        queries
-            .filter_map(around)
-            .fold(Bounds::EMPTY, Bounds::union)
+        let Bounds { mut min, mut max } = Bounds::EMPTY;
+        for query in queries {
+            let Some((centre, radius)) = self.ball(query) else {
+                continue;
+            };
+            for axis in 0..3 {
+                let half = radius + self.arms.map_or(0.0, |arms| arms[query][axis].abs());
+                min[axis] = smaller(centre[axis] - half, min[axis]);
+                max[axis] = larger(centre[axis] + half, max[axis]);
+            }
+        }
+        Bounds { min, max }
     }
 
     /// A capsule also counts if it only passes near a corner.

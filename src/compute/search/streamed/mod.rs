@@ -118,7 +118,8 @@ impl<'a> StreamedSearch<'a> {
             value: [mut value, mut reaches],
             mut timings,
         } = index.reduce::<f64, 2>(lists, reduction, &quiet(run))?;
-        if index.points().finite_rows() <= k {
+        let mut finite = (0..reaches.len()).filter(|&row| is_finite(index.points(), row));
+        if finite.nth(k).is_none() {
             reaches.fill(f64::INFINITY);
         }
         let at_seams = Balls::new(index.points(), reaches).reaching_others(self.cloud, part);
@@ -149,10 +150,7 @@ impl<'a> StreamedSearch<'a> {
         run: &Run,
         timings: &mut Timings,
     ) -> Result<Lists> {
-        let is_finite = |&query: &u32| {
-            let point = queries.position(query as usize);
-            point.iter().all(|value| value.is_finite())
-        };
+        let is_finite = |&query: &u32| is_finite(queries, query as usize);
         let mut open = Vec::from_iter((0..queries.len() as u32).filter(is_finite));
         let mut lists = Lists::new(queries.len());
         let mut radius = self.first_radius();
@@ -289,6 +287,10 @@ impl Lists {
             reduce(&distances)
         })
     }
+}
+
+fn is_finite(points: &Matrix, row: usize) -> bool {
+    points.position(row).iter().all(|value| value.is_finite())
 }
 
 /// For one of many searches, which would each start the progress bar anew.

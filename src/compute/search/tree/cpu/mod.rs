@@ -201,31 +201,45 @@ impl<T: Ranked> TreeSearch<'_, T> {
         self.progress
             .begin("Finding neighbours", self.request.query_count() as u64);
         let mut indices = parallel::collect(total, |_| NONE);
-        let mut distances = parallel::collect(total, |_| T::INFINITY);
+        let reads_distances = self.request.reads_distances;
+        let mut distances = match reads_distances {
+            true => parallel::collect(total, |_| T::INFINITY),
+            // Pages that are never touched cost nothing.
+            false => bytemuck::zeroed_vec(total),
+        };
         let all_indices = Scatter::new(&mut indices);
         let all_distances = Scatter::new(&mut distances);
         let metric = self.request.metric;
-        self.for_each_group(|nearest: &mut Nearest<T, T::Rank>, group| {
-            nearest.search(&group, self.limit, |query| {
-                let list = list_of(query as usize);
-                // Lists lie far apart, so their cache misses should pass during the search.
-                for entry in [list.start, list.end.wrapping_sub(1)] {
-                    all_indices.prefetch(entry);
-                    all_distances.prefetch(entry);
+        self.for_each_group(
+            |(nearest, unread): &mut (Nearest<T, T::Rank>, Vec<T>), group| {
+                nearest.search(&group, self.limit, |query| {
+                    let list = list_of(query as usize);
+                    // Lists lie far apart, so their cache misses should pass during the search.
+                    for entry in [list.start, list.end.wrapping_sub(1)] {
+                        all_indices.prefetch(entry);
+                        if reads_distances {
+                            all_distances.prefetch(entry);
+                        }
+                    }
+                    (list.len(), self.request.own_row(query))
+                });
+                let queries = &group.queries.rows[..group.queries.len];
+                for (lane, &query) in queries.iter().enumerate() {
+                    let list = list_of(query as usize);
+                    // SAFETY: each query is in one leaf, and lists do not overlap.
+                    let (indices, distances) =
+                        unsafe { (all_indices.part(list.clone()), all_distances.part(list)) };
+                    if reads_distances {
+                        nearest.write(lane, indices, distances);
+                        metric.report_all(distances);
+                    } else {
+                        unread.resize(indices.len(), T::ZERO);
+                        nearest.write(lane, indices, unread);
+                    }
                 }
-                (list.len(), self.request.own_row(query))
-            });
-            let queries = &group.queries.rows[..group.queries.len];
-            for (lane, &query) in queries.iter().enumerate() {
-                let list = list_of(query as usize);
-                // SAFETY: each query is in one leaf, and lists do not overlap.
-                let (indices, distances) =
-                    unsafe { (all_indices.part(list.clone()), all_distances.part(list)) };
-                nearest.write(lane, indices, distances);
-                metric.report_all(distances);
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok((indices, distances))
     }
 }

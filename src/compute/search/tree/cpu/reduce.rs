@@ -15,9 +15,6 @@ use crate::compute::search::tree::geometry::Geometry;
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::data::{NONE, Progress, without_padding};
 
-/// A point is fetched this many places before its turn, which is before most neighbours ask for it.
-const AHEAD: usize = 8 * LEAF;
-
 /// A tree over the `queries` serves only to group them. The lists must have a greatest length.
 pub fn reduce<T: Ranked, V: Cell, const N: usize>(
     tree: &KdTree<T>,
@@ -100,9 +97,6 @@ impl<T: Ranked> Finder<'_, T> {
         let search = |(nearest, entries): &mut (Nearest<T, R>, Entries<T>), group: Group<T>| {
             let rows = &group.queries.rows[..group.queries.len];
             soon(rows);
-            if self.reads_rows && request.queries().is_none() {
-                self.prefetch_points(group.queries.start as usize + AHEAD);
-            }
             nearest.search(&group, limit, |row| (wanted, request.own_row(row)));
             entries.indices.resize(rows.len() * wanted, NONE);
             entries.sums.resize(rows.len() * wanted, T::ZERO);
@@ -114,22 +108,22 @@ impl<T: Ranked> Finder<'_, T> {
                     &mut entries.sums[own],
                 );
             }
+            if self.reads_rows && request.queries().is_none() {
+                self.prefetch_points(&entries.indices);
+            }
             self.visit_lists(&group, entries, visit);
             Ok(())
         };
         for_each_group(self.tree, queries, self.geometry, self.progress, search)
     }
 
-    /// A reduction that reads the rows may read their points.
-    fn prefetch_points(&self, place: usize) {
-        for &row in self.tree.rows[..self.tree.len()]
-            .iter()
-            .skip(place)
-            .take(LEAF)
-        {
-            let values = self.request.points.row(row as usize);
-            prefetch(&values[0]);
-            prefetch(&values[values.len() - 1]);
+    /// A reduction that reads the rows may read their points, whose cache misses should overlap.
+    fn prefetch_points(&self, rows: &[u32]) {
+        let Cloud { values, dim, .. } = self.request.points;
+        for &row in rows {
+            let first = values.as_ptr().wrapping_add(row as usize * dim);
+            prefetch(first);
+            prefetch(first.wrapping_add(dim - 1));
         }
     }
 

@@ -125,12 +125,12 @@ impl<T: Ranked> Group<'_, T> {
             .gaps(|axis, lane| self.coordinate(axis, lane), bounds)
     }
 
-    /// The low and the high corner of the queries' box, in at most [`MAX_TREE_DIM`] dimensions.
+    /// The low and the high corner of the queries' box, on the first [`MAX_TREE_DIM`] axes.
     #[inline(always)]
     fn corners(&self) -> [[T; MAX_TREE_DIM]; 2] {
         let (mut low, mut high) = ([T::INFINITY; MAX_TREE_DIM], [-T::INFINITY; MAX_TREE_DIM]);
         for lane in 0..self.queries.len {
-            for axis in 0..self.geometry.dim {
+            for axis in 0..self.geometry.dim.min(MAX_TREE_DIM) {
                 low[axis] = smaller(low[axis], self.coordinate(axis, lane));
                 high[axis] = larger(high[axis], self.coordinate(axis, lane));
             }
@@ -163,24 +163,16 @@ impl<T: Ranked> Group<'_, T> {
         }
         let mut bounds = Bounds::within(limit);
         let mut stack = [(self.root, lanes); STACK];
-        let corners = (self.geometry.dim <= MAX_TREE_DIM).then(
-            #[inline(always)]
-            || self.corners(),
-        );
-        let own = corners
-            .as_ref()
-            .map(|[low, high]| BoundingBox { low, high });
-        let mut passed = own.map_or(
-            0,
-            #[inline(always)]
-            |own| self.descend(own, &mut stack),
-        );
+        let [low, high] = &self.corners();
+        let own = BoundingBox { low, high };
+        let mut passed = match self.geometry.dim {
+            ..=MAX_TREE_DIM => self.descend(own, &mut stack),
+            _ => 0,
+        };
         let mut depth = passed + 1;
         while depth > 0 {
             // Most subtrees beside the way down are far from the whole group, which one test shows.
-            if depth == passed
-                && let Some(own) = own
-            {
+            if depth == passed {
                 let bound = |reach, lane: usize| larger(reach, bounds.distances[lane]);
                 let reach = set_bits(lanes).fold(T::ZERO, bound);
                 depth = 0;
