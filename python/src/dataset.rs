@@ -203,7 +203,7 @@ impl Dataset {
         let rows = on_cpu(py, |progress| {
             rows_of(
                 argument,
-                &measure(&[(argument, &self.0)], progress)?[0].dataset,
+                &measure(geo::measure, &[(argument, &self.0)], progress)?[0].dataset,
             )
         })?;
         view_of_matrix(py, &rows)
@@ -275,8 +275,12 @@ fn of_system(argument: &str, error: &geo::Error) -> PyErr {
 }
 
 /// Brings the clouds of some arguments into one frame.
-pub fn measure(clouds: &[(&str, &data::Dataset)], progress: &Progress) -> PyResult<Vec<Measured>> {
-    geo::measure(clouds, progress).map_err(|(number, error)| of_system(clouds[number].0, &error))
+pub fn measure(
+    framing: geo::Framing,
+    clouds: &[(&str, &data::Dataset)],
+    progress: &Progress,
+) -> PyResult<Vec<Measured>> {
+    framing(clouds, progress).map_err(|(number, error)| of_system(clouds[number].0, &error))
 }
 
 /// The positions or else the features, with NaN for withheld points.

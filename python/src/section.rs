@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nearwalk::compute::search::{Index, typical_spacing};
 use nearwalk::data::face_lists;
-use nearwalk::geo::Measured;
+use nearwalk::geo::{self, Measured};
 use nearwalk::tools;
 use nearwalk::tools::section::{Section, Station};
 use numpy::PyArray1;
@@ -37,7 +37,7 @@ pub fn section<'py>(
         let Measured {
             dataset,
             conversion,
-        } = &measure(&[("points", &points.0)], progress)?[0];
+        } = &measure(geo::measure, &[("points", &points.0)], progress)?[0];
         let rows = rows_of("points", dataset)?;
         if rows.dim() != 3 {
             let dim = rows.dim();

@@ -167,8 +167,10 @@ fn sides_of(
     };
     let measured = if tool.filters_rows {
         named.iter().map(as_it_is).collect()
+    } else if matches!(tool.output, Output::Transform { .. }) {
+        measure(geo::measure_to_align, &named, progress)?
     } else {
-        measure(&named, progress)?
+        measure(geo::measure, &named, progress)?
     };
     let mut sides: Vec<Side> = Vec::new();
     for ((argument, _), measured) in named.into_iter().zip(measured) {
@@ -208,6 +210,9 @@ fn call(tool: &Tool, sides: &[Side], ends: [&[u32]; 2], given: &Params, run: &Ru
         core: side("core").map(Side::cloud),
         edges: &edges,
         height_scale: sides[0].measured.height_scale(),
+        has_own_frame: sides[0]
+            .measured
+            .has_own_frame(side("reference").map(|it| &it.measured)),
         ..Input::new(sides[0].cloud(), &params)
     };
     let outcome = (tool.run)(&input, run)?;

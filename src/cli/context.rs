@@ -186,13 +186,21 @@ impl Context {
 
     /// Brings all of a command's clouds into one frame, and shows what that changed.
     pub fn measure(&self, clouds: &[(&Path, &Dataset)]) -> Result<Vec<Measured>> {
+        self.measure_by(geo::measure, clouds)
+    }
+
+    pub fn measure_by(
+        &self,
+        framing: geo::Framing,
+        clouds: &[(&Path, &Dataset)],
+    ) -> Result<Vec<Measured>> {
         let names = Vec::from_iter(clouds.iter().map(|(path, _)| path.display().to_string()));
         let named = names
             .iter()
             .zip(clouds)
             .map(|(name, cloud)| (&**name, cloud.1));
         let named = Vec::from_iter(named);
-        self.watch(|run| geo::measure(&named, &run.progress))
+        self.watch(|run| framing(&named, &run.progress))
             .map_err(|(number, error)| super::Error::of_system(&error, clouds[number].0))
     }
 

@@ -12,7 +12,7 @@ use super::report::{Clock, timed};
 use super::{Context, Error, Result, early_cuda, streamed};
 use crate::compute::search::{Batches, Index, Metric, Neighbourhood};
 use crate::data::{Dataset, Matrix};
-use crate::geo::Measured;
+use crate::geo::{self, Measured};
 use crate::io::{Output, Subject};
 
 #[derive(Args)]
@@ -122,12 +122,19 @@ pub struct Side {
 
 impl Side {
     /// Reads files that are measured together, and so must be as wide as each other.
-    pub fn read_all(files: &[(&Path, Option<Batching>)], context: &Context) -> Result<Vec<Self>> {
+    pub fn read_all(
+        files: &[(&Path, Option<Batching>)],
+        framing: geo::Framing,
+        context: &Context,
+    ) -> Result<Vec<Self>> {
         let _reading = early_cuda::start_if_reading_lasts(context.device());
         let paths = Vec::from_iter(files.iter().map(|(path, _)| *path));
         let datasets = paths.iter().map(|path| context.read_one_of(path, &paths));
         let datasets = datasets.collect::<Result<Vec<_>>>()?;
-        let measured = context.measure(&Vec::from_iter(paths.iter().copied().zip(&datasets)))?;
+        let measured = context.measure_by(
+            framing,
+            &Vec::from_iter(paths.iter().copied().zip(&datasets)),
+        )?;
         let mut sides: Vec<Self> = Vec::new();
         for ((&(path, batching), dataset), measured) in files.iter().zip(datasets).zip(measured) {
             let rows = rows_of(&measured.dataset, path)?;
@@ -218,7 +225,9 @@ impl CloudOptions {
     ) -> Result<Pipeline<'a>> {
         let mut clock = Clock::default();
         let files = Vec::from_iter([(&*self.file, self.batching())].into_iter().chain(queries));
-        let mut sides = timed(&mut clock.read, || Side::read_all(&files, context))?;
+        let mut sides = timed(&mut clock.read, || {
+            Side::read_all(&files, geo::measure, context)
+        })?;
         let points = sides.remove(0);
         Ok(Pipeline {
             queries: sides.pop(),

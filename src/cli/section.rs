@@ -57,7 +57,7 @@ pub fn run(arguments: &Arguments, context: &Context) -> Result<()> {
         &arguments.output,
         arguments.files.iter().map(PathBuf::as_path),
     )?;
-    let sides = Side::read_all(&paths, context)?;
+    let sides = Side::read_all(&paths, crate::geo::measure, context)?;
     let width = arguments.width.unwrap_or_else(|| widest_spacing(&sides));
     let section = section_in_frame(arguments, &sides[0], width)?;
     let profiles = context.watch(|run| {

@@ -37,6 +37,13 @@ impl Measured {
             .map_or(Some(1.0), Conversion::height_scale)
     }
 
+    /// Whether the frame lies about this scan, so that another scan would get another.
+    #[doc(hidden)]
+    pub fn has_own_frame(&self, reference: Option<&Self>) -> bool {
+        let is_alone = reference.is_none_or(|it| it.conversion.is_none());
+        is_alone && self.conversion.as_ref().is_some_and(Conversion::projects)
+    }
+
     /// Turns any normals among a tool's results from the frame into the cloud's own system.
     pub fn turn_back(&self, results: &mut [Attribute]) {
         if let Some((conversion, positions)) = self
@@ -48,6 +55,10 @@ impl Measured {
         }
     }
 }
+
+/// [`measure`], or one like it.
+#[doc(hidden)]
+pub type Framing = fn(&[(&str, &Dataset)], &Progress) -> Result<Vec<Measured>, (usize, Error)>;
 
 /// Brings named clouds into the frame of the first that has a system, and notes what that changed.
 /// A cloud whose system is not known stays as it is. An error comes with its cloud's number.
@@ -100,6 +111,26 @@ pub fn measure(
         }
     };
     Ok(clouds.iter().zip(conversions).map(measured).collect())
+}
+
+/// As [`measure`], for a scan and its reference. A scan in degrees takes the reference's frame, so
+/// that a transform which was found for one scan suits another.
+#[doc(hidden)]
+pub fn measure_to_align(
+    clouds: &[(&str, &Dataset)],
+    progress: &Progress,
+) -> Result<Vec<Measured>, (usize, Error)> {
+    let projects = |(name, cloud)| {
+        Conversion::into_own_frame(name, cloud, &Progress::default())
+            .is_some_and(|it| it.projects())
+    };
+    match *clouds {
+        [scan, reference] if projects(scan) => match measure(&[reference, scan], progress) {
+            Ok(both) => Ok(both.into_iter().rev().collect()),
+            Err((number, error)) => Err((1 - number, error)),
+        },
+        _ => measure(clouds, progress),
+    }
 }
 
 /// Takes a scan that was aligned in a frame into the system that it names now: the reference's, or

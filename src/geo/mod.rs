@@ -18,8 +18,8 @@ mod wkt;
 
 pub use conversion::{Conversion, reproject};
 #[doc(hidden)]
-pub use frame::lies_among;
-pub use frame::{FRAMING_ROWS, Measured, measure, out_of_frame};
+pub use frame::{FRAMING_ROWS, Framing, lies_among, measure_to_align};
+pub use frame::{Measured, measure, out_of_frame};
 pub use system::System;
 #[doc(hidden)]
 pub use unify::{Unified, unify};

@@ -8,6 +8,9 @@ use super::{Error, Result};
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::data::{Attribute, Cancelled, Dataset, Lists, Matrix, NONE, Progress, triangulate};
 
+/// Of a leg's length, by which its own end may seem to lie beyond it.
+const ROUNDING: f64 = 4.0 * f64::EPSILON;
+
 /// A line on the ground, and the width of the strip about it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Section {
@@ -145,7 +148,7 @@ impl Section {
             }
             let beyond = (along - leg.length).max(0.0);
             let offset = across.hypot(beyond).copysign(across);
-            let is_past_end = beyond > 0.0 && number + 1 == self.legs.len();
+            let is_past_end = beyond > ROUNDING * leg.length && number + 1 == self.legs.len();
             let distance = leg.chainage + along.min(leg.length);
             (offset.abs() <= reach && !is_past_end).then_some(Station {
                 row,

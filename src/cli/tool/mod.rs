@@ -118,7 +118,11 @@ impl<'a> Inputs<'a> {
             Files::TwoClouds(files) => {
                 let core = arguments.core.as_deref();
                 let paths = Vec::from_iter(files.paths().chain(core));
-                Self::read_two(files, core, output(paths)?, context)
+                let framing = match arguments.tool.output {
+                    tools::Output::Transform { .. } => geo::measure_to_align,
+                    _ => geo::measure,
+                };
+                Self::read_two(files, core, framing, output(paths)?, context)
             }
             Files::CloudAndEdges(files) => {
                 let output = output(files.cloud.inputs().chain(files.edges.as_deref()).collect())?;
@@ -131,13 +135,14 @@ impl<'a> Inputs<'a> {
     fn read_two(
         files: &TwoClouds,
         core: Option<&Path>,
+        framing: geo::Framing,
         output: Option<Output>,
         context: &'a Context,
     ) -> Result<Self> {
         let mut clock = Clock::default();
         let paths = files.paths().chain(core);
         let paths = Vec::from_iter(paths.map(|path| (path, None)));
-        let mut sides = timed(&mut clock.read, || Side::read_all(&paths, context))?;
+        let mut sides = timed(&mut clock.read, || Side::read_all(&paths, framing, context))?;
         let scan = sides.remove(0);
         let pipeline = scan.into_pipeline(&files.scan, output, clock, context)?;
         let reference = files.reference.clone().map(|path| {
@@ -188,6 +193,11 @@ impl<'a> Inputs<'a> {
     /// Gives the parameters with their defaults too.
     fn run(&mut self, tool: &Tool, given: &Params) -> Result<(Params, Timed<Outcome>)> {
         let height_scale = self.pipeline.measured.height_scale();
+        let reference = self.reference.as_ref();
+        let has_own_frame = self
+            .pipeline
+            .measured
+            .has_own_frame(reference.map(|it| &it.measured));
         let Pipeline {
             path,
             measured: Measured { dataset, .. },
@@ -196,7 +206,6 @@ impl<'a> Inputs<'a> {
             context,
             ..
         } = &mut self.pipeline;
-        let reference = self.reference.as_ref();
         let work = |run: &Run| {
             let params = given.completed(tool, || typical_spacing(index))?;
             let input = Input {
@@ -210,6 +219,7 @@ impl<'a> Inputs<'a> {
                 }),
                 edges: &self.edges,
                 height_scale,
+                has_own_frame,
                 ..Input::new(Cloud { dataset, index }, &params)
             };
             let outcome = (tool.run)(&input, run)?;

@@ -2,6 +2,7 @@
 
 mod change;
 mod consensus;
+mod faces;
 mod features;
 mod fine;
 mod global;
@@ -20,15 +21,17 @@ pub use pose::{Alignment, align, fit_of};
 use serde_json::json;
 pub use transform::{RigidTransform, moved};
 
+use crate::compute::search::Index;
 use crate::compute::{Run, Timed};
 use crate::data::Matrix;
 use crate::tools::error::{check_filled, check_three_coordinates};
 use crate::tools::support::field::Totals;
+use crate::tools::support::no_data::{self, Used};
 use crate::tools::support::patch::distance;
 use crate::tools::support::work::Work;
 use crate::tools::{
-    Error, Input, Inputs, NeedsReference, Outcome, Output, Param, Product, Result, Statistic, Tool,
-    Unit,
+    Cloud, Error, Input, Inputs, NeedsReference, Outcome, Output, Param, Product, Result,
+    Statistic, Tool, Unit,
 };
 
 #[doc(hidden)]
@@ -99,16 +102,36 @@ pub static TOOL: Tool = Tool {
 };
 
 fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
-    let (scan, reference) = (input.cloud.index, input.reference.map(|cloud| cloud.index));
+    let scan = &no_data::left_out("the scan", input.cloud.index, run)?;
+    let reference = input
+        .reference
+        .map(|it| no_data::left_out("the reference", it.index, run));
+    let reference = reference.transpose()?;
+    let reference = reference.as_deref();
     let pairs = input.params.get(&PAIRS).unwrap_or_default();
     let given = input
         .params
         .get(&MATRIX)
         .map(RigidTransform::checked)
         .transpose()?;
-    let found = match (reference, given) {
-        (Some(reference), None) => align(scan, reference, &pairs, run)?,
-        (Some(reference), Some(transform)) => fit_of(scan, reference, transform, run)?,
+    if input.has_own_frame && given.is_some_and(|transform| transform.degrees() != 0.0) {
+        let cause =
+            "a matrix that turns a scan in degrees needs the reference that it was found for";
+        return Err(Error::Params(cause.to_owned()));
+    }
+    let picked = reference
+        .filter(|_| !pairs.is_empty())
+        .map(|reference| PickedPairs::new(scan.points(), reference.points(), &pairs))
+        .transpose()?;
+    let surfaces = input.reference.zip(reference).map(|(cloud, reference)| {
+        [
+            surface(input.cloud, scan, reference),
+            surface(cloud, reference, scan),
+        ]
+    });
+    let found = match (&surfaces, given) {
+        (Some([scan, reference]), None) => align(scan, reference, &pairs, run)?,
+        (Some([scan, reference]), Some(transform)) => fit_of(scan, reference, transform, run)?,
         (None, Some(transform)) if pairs.is_empty() => {
             check_filled("the scan", scan.points())?;
             check_three_coordinates("the scan", scan.points())?;
@@ -120,10 +143,6 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
             ));
         }
     };
-    let picked = reference
-        .filter(|_| !pairs.is_empty())
-        .map(|reference| PickedPairs::new(scan.points(), reference.points(), &pairs))
-        .transpose()?;
     Ok(found.map(
         |Alignment {
              transform,
@@ -143,6 +162,14 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
             Outcome::new(Product::Transform(transform), statistics)
         },
     ))
+}
+
+/// The points that stand for a cloud's surface. They start with those `given`.
+fn surface<'a>(cloud: Cloud, given: &'a Index, other: &Index) -> Used<'a> {
+    let sampled =
+        |triangles: Vec<_>| faces::sampled(given.points(), &triangles, other.points().len());
+    let instead = cloud.triangles().and_then(sampled);
+    Used { given, instead }
 }
 
 /// Of the finite points.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::{Outcome, Params};
 use crate::compute::search::Index;
-use crate::data::{Dataset, Graph, Matrix};
+use crate::data::{Dataset, Graph, Matrix, Values, faces_of, triangulate};
 
 /// The data that a tool takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,16 @@ pub struct Cloud<'a> {
     pub index: &'a Index,
 }
 
+impl Cloud<'_> {
+    /// Its faces, if it is a mesh.
+    pub(crate) fn triangles(self) -> Option<Vec<[u32; 3]>> {
+        match &*faces_of(self.dataset)?.values {
+            Values::List(faces) => Some(triangulate(faces, self.index.points())),
+            _ => None,
+        }
+    }
+}
+
 /// One call of a tool.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
@@ -63,6 +73,8 @@ pub struct Input<'a> {
     pub edges: &'a [[u32; 2]],
     /// What takes a z of the cloud's file to one of its dataset here. There is none where z is not up.
     pub height_scale: Option<f64>,
+    /// Whether the frame was chosen about the cloud, so that another cloud would get another.
+    pub has_own_frame: bool,
     /// As [`Params::completed`] gives them.
     pub params: &'a Params,
     /// The last outcome, if only [thresholds](super::Param::threshold) have changed since.
@@ -77,6 +89,7 @@ impl<'a> Input<'a> {
             core: None,
             edges: &[],
             height_scale: Some(1.0),
+            has_own_frame: false,
             params,
             previous: None,
         }

@@ -2,6 +2,7 @@
 
 pub(super) mod field;
 pub(super) mod nearest;
+pub(super) mod no_data;
 pub(super) mod store;
 pub(super) mod work;
 

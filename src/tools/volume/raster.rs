@@ -16,6 +16,8 @@ const STRIDE: usize = TILE + 1;
 /// Nodes for each of the triangles, and the least and the most in all.
 const NODES_IN_A_TRIANGLE: f64 = 8.0;
 const NODES: [f64; 2] = [1e6, 4e6];
+/// Steps along x and y are in the golden ratio, so that no usual bearing runs along a row of nodes.
+const STRETCH: [f64; 2] = [0.786, 1.272];
 /// A node this close to a triangle, in its barycentric weights, is on it. Rounding then opens no
 /// crack along an edge.
 const ON_EDGE: f64 = -1e-9;
@@ -106,9 +108,8 @@ impl Raster {
         // A sliver would fill a tile with every few nodes along it.
         let step = Some((area / nodes).sqrt().max(longest * TILE as f64 / nodes))
             .filter(|step| step.is_normal())?;
-        let counts = bounds
-            .sides()
-            .map(|side| (side / step).ceil().max(1.0) as i64);
+        let count = |axis: usize| (bounds.sides()[axis] / (step * STRETCH[axis])).ceil();
+        let counts = [0, 1].map(|axis| count(axis).max(1.0) as i64);
         let mut raster = Self {
             bounds,
             steps: [0, 1].map(|axis| bounds.sides()[axis] / counts[axis] as f64),

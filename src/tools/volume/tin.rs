@@ -84,6 +84,7 @@ impl Tin {
 
         let limits = match max_gap {
             Some(gap) => vec![gap; tin.vertices.len()],
+            None if tin.triangles.len() == 1 => vec![f64::INFINITY; tin.vertices.len()],
             None => Vec::from_iter(tin.spacings().into_iter().map(|spacing| GAP * spacing)),
         };
         let is_short = |&triangle: &[u32; 3]| {

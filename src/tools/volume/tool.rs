@@ -3,8 +3,10 @@
 use serde_json::json;
 
 use super::{Gridding, Reference, Surface, Volumes, volume};
+use crate::compute::search::Index;
 use crate::compute::{Run, Timed};
-use crate::data::{Values, faces_of, robust_range, triangulate};
+use crate::data::robust_range;
+use crate::tools::support::no_data;
 use crate::tools::{
     Array, ArrayKind, Cloud, Error, Input, Inputs, NeedsReference, Outcome, Output, Param, Product,
     Result, Statistic, Tool, Unit,
@@ -71,9 +73,14 @@ pub static TOOL: Tool = Tool {
 
 fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
     let height_scale = input.height_scale.ok_or(Error::NoUp)?;
-    let scan_faces = triangles_of(input.cloud);
-    let faces = input.reference.and_then(triangles_of);
-    let reference = match (input.reference, input.params.get(&LEVEL)) {
+    let scan_faces = input.cloud.triangles();
+    let faces = input.reference.and_then(Cloud::triangles);
+    let scan = no_data::left_out("the scan", input.cloud.index, run)?;
+    let other = input
+        .reference
+        .map(|it| no_data::left_out("the reference", it.index, run));
+    let other = other.transpose()?;
+    let reference = match (other.as_deref(), input.params.get(&LEVEL)) {
         (Some(cloud), None) => Reference::Surface(surface(cloud, faces.as_deref())),
         (None, Some(level)) => Reference::Level(level * height_scale),
         _ => {
@@ -86,19 +93,12 @@ fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
         cell: input.params.get(&CELL),
         max_gap: input.params.get(&MAX_GAP),
     };
-    let scan = surface(input.cloud, scan_faces.as_deref());
+    let scan = surface(&scan, scan_faces.as_deref());
     Ok(volume(scan, reference, gridding, run)?.map(outcome))
 }
 
-fn triangles_of(cloud: Cloud) -> Option<Vec<[u32; 3]>> {
-    match &*faces_of(cloud.dataset)?.values {
-        Values::List(faces) => Some(triangulate(faces, cloud.index.points())),
-        _ => None,
-    }
-}
-
-fn surface<'a>(cloud: Cloud<'a>, triangles: Option<&'a [[u32; 3]]>) -> Surface<'a> {
-    let points = cloud.index.points();
+fn surface<'a>(points: &'a Index, triangles: Option<&'a [[u32; 3]]>) -> Surface<'a> {
+    let points = points.points();
     triangles.map_or(Surface::Cloud(points), |triangles| {
         Surface::Mesh(points, triangles)
     })

@@ -16,6 +16,7 @@ use crate::compute::{Run, Timed};
 use crate::data::Bounds;
 use crate::data::parallel::{self, BLOCK, blocks};
 use crate::tools::error::{check_length, check_spatial, parameter};
+use crate::tools::support::no_data;
 use crate::tools::support::work::Work;
 use crate::tools::{Input, Outcome, Output, Param, Product, Statistic, Streaming, Tool, Unit};
 
@@ -50,7 +51,8 @@ pub static TOOL: Tool = Tool {
 };
 
 fn run(input: &Input, run: &Run) -> Result<Timed<Outcome>> {
-    let kept = voxel_sample(input.cloud.index, input.params.get(&SIZE), run)?;
+    let cloud = no_data::left_out("the cloud", input.cloud.index, run)?;
+    let kept = voxel_sample(&cloud, input.params.get(&SIZE), run)?;
     Ok(kept.map(|rows| {
         let statistics = json!({ "samples": rows.len() });
         Outcome::new(Product::Rows(rows), statistics)

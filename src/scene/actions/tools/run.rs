@@ -267,6 +267,8 @@ impl ToolJob {
             core: scan_cloud.map(|_| own),
             edges: edges.as_deref().unwrap_or_default(),
             height_scale: cloud.height_scale(),
+            // All layers share one.
+            has_own_frame: false,
             params: &self.request.params,
             previous: self.previous.as_ref(),
         };
