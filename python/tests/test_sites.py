@@ -38,7 +38,7 @@ def test_a_scan_is_laid_on_the_faces_of_a_coarse_design():
     faces = np.array([[0, 1, 4], [1, 2, 4], [2, 3, 4], [3, 0, 4]])
     rng = np.random.default_rng(0)
     true = (corners[faces[rng.integers(4, size=5000)]] * rng.dirichlet([1, 1, 1], 5000)[..., None]).sum(1)
-    found = nearwalk.align(turned(true, 2) + 0.1, nearwalk.Dataset(corners, faces=faces))
+    found = nearwalk.align(nearwalk.Dataset(turned(true, 2) + 0.1), nearwalk.Dataset(corners, faces=faces))
     np.testing.assert_allclose(found.moved.positions, true, atol=0.01)
 
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::memory::Budget;
-use super::{Bounds, Cancelled, Dataset, Matrix, Progress, concatenate_rows, parallel};
+use super::memory::{self, Budget};
+use super::{Bounds, Cancelled, Dataset, Float, Matrix, Progress, parallel};
 
 /// Why a chunk was not read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -147,9 +147,32 @@ pub trait Chunked: Sync {
     }
 
     fn points_of(&self, chunks: Range<usize>, progress: &Progress) -> Result<Matrix, ReadError> {
-        let each = parallel::try_map(chunks, |chunk| self.points(chunk, progress))?;
-        Ok(concatenate_rows(&Vec::from_iter(&each)))
+        let lengths = chunks.map(|chunk| (chunk, self.chunking().len_of(chunk)));
+        let read = |chunk| self.points(chunk, progress);
+        let join = if self.is_f32() {
+            join::<f32>
+        } else {
+            join::<f64>
+        };
+        join(lengths.collect(), &read)
     }
+}
+
+/// Each chunk is copied as soon as it is read, so that the next can use its memory.
+fn join<T: Float>(
+    chunks: Vec<(usize, usize)>,
+    read: &(dyn Fn(usize) -> Result<Matrix, ReadError> + Sync),
+) -> Result<Matrix, ReadError> {
+    let mut values = memory::zeroed(chunks.iter().map(|(_, rows)| 3 * rows).sum());
+    let mut free = &mut values[..];
+    let share = |(chunk, rows): (usize, usize)| Some((chunk, free.split_off_mut(..3 * rows)?));
+    parallel::try_for_each(chunks.into_iter().filter_map(share), |(chunk, share)| {
+        let points = read(chunk)?;
+        let points = T::rows_of(&points).expect("every chunk has the cloud's precision");
+        share.copy_from_slice(points.values());
+        Ok::<_, ReadError>(())
+    })?;
+    Ok(Matrix::new(values, 3))
 }
 
 #[cfg(test)]

@@ -81,7 +81,11 @@ impl<T: Float> Rows<T> {
             .zip(rows.chunks(task_rows));
         parallel::for_each(parts, |(values, rows)| {
             for (values, &row) in values.chunks_exact_mut(self.dim).zip(rows) {
-                values.copy_from_slice(self.row(row as usize));
+                // A length that is known spares a call, behind which each cache miss would wait.
+                match <&mut [T; 3]>::try_from(&mut *values) {
+                    Ok(point) => point.copy_from_slice(&self.values[3 * row as usize..][..3]),
+                    Err(_) => values.copy_from_slice(self.row(row as usize)),
+                }
             }
         });
         Self::new(values, self.dim)

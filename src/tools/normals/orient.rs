@@ -70,10 +70,10 @@ pub(crate) fn orient(index: &Index, columns: &mut [Vec<f32>; 3], work: &mut Work
         None => Index::new(points.select(&rows).into()),
     };
     let near = work.quietly(|run| sample.knn(Queries::All, LINKS, run))?;
-    let links = flattest_first(&near, &normals);
+    let links = links_of(&near, &normals);
     // The spanning tree grows on one thread, and leaves the others free.
     let (nearest, guides) = std::thread::scope(|scope| {
-        let growing = scope.spawn(|| guides(sample.points(), &normals, &links));
+        let growing = scope.spawn(|| guides(sample.points(), &normals, links));
         (nearest_rows(&sample, index, work), growing.join())
     });
     let guides = guides.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -131,16 +131,15 @@ fn turn(
     });
 }
 
-/// The links between near samples. A mutual one is listed once.
-fn flattest_first(near: &Neighbours, normals: &[Vector]) -> Vec<Link> {
+/// The links between near samples. A mutual one is listed once, unless it ties for the last place.
+fn links_of(near: &Neighbours, normals: &[Vector]) -> Vec<Link> {
     let parts = parallel::map(blocks(normals.len(), BLOCK / LINKS), |samples| {
         let mut links = vec![Link::default(); samples.len() * LINKS];
         let mut count = 0;
         for a in samples {
             // A branch on what is read would be mispredicted half of the time.
-            for &b in near.indices_of(a) {
-                let theirs = near.indices[near.entries(b as usize)].iter();
-                let is_mutual = theirs.fold(false, |found, &other| found | (other == a as u32));
+            for (b, distance) in near.of(a) {
+                let is_mutual = distance < near.distance(near.entries(b as usize).end - 1);
                 links[count] = Link::new(a as u32, b, dot(normals[a], normals[b as usize]));
                 count += usize::from((a < b as usize) | !is_mutual);
             }
@@ -148,15 +147,14 @@ fn flattest_first(near: &Neighbours, normals: &[Vector]) -> Vec<Link> {
         links.truncate(count);
         links
     });
-    let mut links = parts.concat();
-    let ends = 2 * SAMPLE_BITS;
-    radix_sort(&mut links, u64::BITS - ends, |link| link.0 >> ends);
-    links
+    parts.concat()
 }
 
 /// The samples' normals, on their sides. This is Kruskal's algorithm, with a stop where the smooth links
 /// end.
-fn guides(points: &Matrix, normals: &[Vector], links: &[Link]) -> Vec<Vector> {
+fn guides(points: &Matrix, normals: &[Vector], mut links: Vec<Link>) -> Vec<Vector> {
+    let ends = 2 * SAMPLE_BITS;
+    radix_sort(&mut links, u64::BITS - ends, |link| link.0 >> ends);
     let smooth_count = links.partition_point(|link| *link < Link::new(0, 0, SMOOTH));
     let mut smooth = Vec::from_iter((0..normals.len() as u32).map(|node| (node, false)));
     grow(&mut smooth, &links[..smooth_count]);

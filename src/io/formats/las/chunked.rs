@@ -220,7 +220,15 @@ impl Chunks {
     pub fn unpack(&self, steps: &[i16], rows: usize) -> Matrix {
         let mut points = Vec::with_capacity(rows);
         let (mut place, mut last) = (0, [0_i32; 3]);
-        while place < steps.len() {
+        while let Some(&[x, y, z]) = steps[place..].first_chunk() {
+            if x.min(y).min(z) > LONG {
+                for (value, step) in last.iter_mut().zip([x, y, z]) {
+                    *value = value.wrapping_add(step.into());
+                }
+                points.push(self.point(last));
+                place += 3;
+                continue;
+            }
             let is_withheld = steps[place] == WITHHELD;
             place += usize::from(is_withheld);
             for value in &mut last {
