@@ -115,14 +115,16 @@ impl<'a> Balls<'a> {
 
     /// The queries whose balls reach a box.
     pub fn reaching(&self, bounds: Bounds) -> Vec<u32> {
-        if !self.hull.touches(&bounds) {
-            return Vec::new();
-        }
-        let blocks = parallel::blocks(self.radii.len(), BLOCK).zip(&self.boxes);
-        let near = blocks.filter(|(_, own)| own.touches(&bounds));
-        let reaches = |&query: &usize| self.reaches(query, bounds);
+        self.each_reaching(bounds).collect()
+    }
+
+    fn each_reaching(&self, bounds: Bounds) -> impl Iterator<Item = u32> {
+        let count = self.radii.len() * usize::from(self.hull.touches(&bounds));
+        let blocks = parallel::blocks(count, BLOCK).zip(&self.boxes);
+        let near = blocks.filter(move |(_, own)| own.touches(&bounds));
+        let reaches = move |&query: &usize| self.reaches(query, bounds);
         let queries = near.flat_map(|(queries, _)| queries).filter(reaches);
-        queries.map(|query| query as u32).collect()
+        queries.map(|query| query as u32)
     }
 
     /// The queries whose balls reach the box of any part but `own`. They ascend.
@@ -152,7 +154,7 @@ impl<'a> Balls<'a> {
             return Ok(None);
         }
         let of_chunk = |chunk: usize| -> Result<Option<Halo>> {
-            if self.reaching(cloud.bounds(chunk)).is_empty() {
+            if self.each_reaching(cloud.bounds(chunk)).next().is_none() {
                 return Ok(None);
             }
             let points = cloud.points(chunk, progress)?;

@@ -7,17 +7,20 @@
 
 mod balls;
 mod lists;
+mod nearest;
 
+use std::iter::successors;
 use std::sync::Arc;
 
 pub use balls::{Balls, Halo, halves};
 use lists::Answer;
 pub use lists::{Lists, Neighbour};
+pub use nearest::nearest_distances;
 
 use super::reduce::{Kernel, Neighbourhoods, OfDistances, Reduction};
 use super::{Index, Metric, Neighbourhood, Queries, Search};
 use crate::compute::{Backend, Error, Result, Run, Timed, Timings};
-use crate::data::{Chunked, Matrix, parallel};
+use crate::data::{Chunked, Matrix};
 
 /// A ball that held too few points is widened by this, so many times, and then holds everything.
 const WIDENING: f64 = 4.0;
@@ -71,24 +74,8 @@ impl<'a> StreamedSearch<'a> {
         Ok(Timed { value, timings })
     }
 
-    /// A number for each query, from the distances of its neighbours.
-    pub fn reduce(
-        self,
-        queries: &Matrix,
-        reduce: fn(&[f64]) -> f64,
-        run: &Run,
-    ) -> Result<Timed<Vec<f64>>> {
-        let mut timings = Timings::new(Backend::Cpu);
-        let mut value = Vec::with_capacity(queries.len());
-        for slice in parallel::blocks(queries.len(), self.queries_at_once()) {
-            let slice = queries.select(&Vec::from_iter(slice.map(|row| row as u32)));
-            value.extend(self.lists(&slice, None, run, &mut timings)?.reduced(reduce));
-        }
-        Ok(Timed { value, timings })
-    }
-
-    /// The same for the rows of one of the cloud's parts, none of which lists itself. Only those
-    /// whose k-th nearest in the part is as far as another part need more than the part's own index.
+    /// A number for each row of one of the cloud's parts, from the distances of its neighbours. Only
+    /// those whose k-th nearest in the part is as far as another part need more than the part's own index.
     /// The `kernel` gives the same number as `reduce`, and then the list's last distance.
     pub fn reduce_part(
         self,
@@ -153,8 +140,7 @@ impl<'a> StreamedSearch<'a> {
         let is_finite = |&query: &u32| is_finite(queries, query as usize);
         let mut open = Vec::from_iter((0..queries.len() as u32).filter(is_finite));
         let mut lists = Lists::new(queries.len());
-        let mut radius = self.first_radius();
-        for round in 1.. {
+        for radius in self.radii() {
             self.search_within(radius, queries, &open, own, &mut lists, run, timings)?;
             let Neighbourhood::Knn(k) = self.neighbourhood else {
                 break;
@@ -170,11 +156,6 @@ impl<'a> StreamedSearch<'a> {
             if open.is_empty() {
                 break;
             }
-            radius *= if round < WIDENINGS {
-                WIDENING
-            } else {
-                f64::INFINITY
-            };
         }
         Ok(lists)
     }
@@ -251,6 +232,12 @@ impl<'a> StreamedSearch<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Of the balls, in turn.
+    fn radii(self) -> impl Iterator<Item = f64> {
+        let widened = successors(Some(self.first_radius()), |radius| Some(WIDENING * radius));
+        widened.take(WIDENINGS).chain([f64::INFINITY])
     }
 
     /// For k nearest, a few times the radius that would hold them if a typical part were flat.

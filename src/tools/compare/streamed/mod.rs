@@ -13,12 +13,12 @@ use super::method::{Method, statistics};
 use super::tool::{SIGNED, TO, TOLERANCE};
 use super::{DistanceStats, check_overlap, faces, is_within};
 use crate::compute::search::Index;
-use crate::compute::search::streamed::StreamedSearch;
+use crate::compute::search::streamed::nearest_distances;
 use crate::compute::search::surface::{Size, Spatial};
 use crate::compute::{Run, Timed};
 use crate::data::{Chunked, Lists, triangulate};
 use crate::tools::support::field::{in_precision, rounded};
-use crate::tools::support::nearest::mean;
+use crate::tools::support::nearest::MEAN;
 use crate::tools::support::store::Column;
 use crate::tools::support::work::Work;
 use crate::tools::{
@@ -94,7 +94,7 @@ impl Pair<'_> {
     fn nearest_distances(&self, work: &mut Work) -> Result<Option<StreamedOutcome>> {
         let mut distances = |stage, from: &dyn Chunked, to: &dyn Chunked| {
             (self.input.store).column(stage, from, work, |_, points, work| {
-                let nearest = StreamedSearch::knn(to, 1).reduce(&points, mean, work.run);
+                let nearest = nearest_distances(to, &points, MEAN, work.run);
                 Ok(rounded(work.take(nearest)?, self.is_f32))
             })
         };
