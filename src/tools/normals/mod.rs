@@ -6,7 +6,7 @@ use std::f64::consts::PI;
 
 use serde_json::json;
 
-pub(super) use self::orient::{orient, turn_towards};
+pub(super) use self::orient::{MOST_SAMPLES, in_morton_order, orient, turn_towards};
 use super::{Field, Result};
 use crate::compute::host::with_simd;
 use crate::compute::search::reduce::{Kernel, List, Neighbourhoods, Reduce, Reduction};

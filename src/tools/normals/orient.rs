@@ -15,7 +15,7 @@ use crate::tools::support::patch::{Vector, dot, minus, scaled};
 use crate::tools::support::work::{Work, spread_sample};
 
 const SAMPLE_BITS: u32 = 18;
-const MOST_SAMPLES: usize = 1 << SAMPLE_BITS;
+pub(crate) const MOST_SAMPLES: usize = 1 << SAMPLE_BITS;
 const LINKS: usize = 8;
 /// Normals this alike, at about 25°, lie on one smooth piece.
 const SMOOTH: f64 = 0.9;
@@ -82,7 +82,7 @@ pub(crate) fn orient(index: &Index, columns: &mut [Vec<f32>; 3], work: &mut Work
 }
 
 /// Near samples then lie near in memory too.
-fn in_morton_order(points: &Matrix, rows: &[u32]) -> Vec<u32> {
+pub(crate) fn in_morton_order(points: &Matrix, rows: &[u32]) -> Vec<u32> {
     const BITS: u32 = 10;
     let sample = points.select(rows);
     let Bounds { min, max } = sample.bounds().unwrap_or(Bounds::EMPTY);

@@ -3,15 +3,11 @@
 use crate::compute::Run;
 use crate::compute::search::Index;
 use crate::compute::search::streamed::StreamedSearch;
-use crate::data::{Bounds, Chunked, Dataset, Matrix, Values, concatenate_alike, parallel};
+use crate::data::{Chunked, Dataset, Matrix, Values, concatenate_alike, parallel};
 use crate::tools::Result;
 use crate::tools::error::is_finite;
-use crate::tools::normals::{Normals, orient, places, turn_towards};
-use crate::tools::support::patch::{minus, scaled};
+use crate::tools::normals::{MOST_SAMPLES, Normals, in_morton_order, orient, places, turn_towards};
 use crate::tools::support::work::{Work, candidates};
-
-/// As many as [`orient`] takes of a whole cloud, so that it takes all of these.
-const MOST_SAMPLES: usize = 1 << 18;
 
 /// The normals that [`Normals::of`] would find in a whole cloud.
 #[derive(Clone, Copy)]
@@ -172,28 +168,12 @@ fn oriented_sample(
     }
     let sample = Index::new(Matrix::new(points, 3).into());
     orient(&sample, &mut normals, work)?;
-    let mut rows = in_morton_order(sample.points());
+    // That order decides between guides that are as near.
+    let all = Vec::from_iter(0..sample.points().len() as u32);
+    let mut rows = in_morton_order(sample.points(), &all);
     rows.retain(|&row| !normals[0][row as usize].is_nan());
     Ok((!rows.is_empty()).then(|| Guides {
         index: Index::new(sample.points().select(&rows).into()),
         normals: normals.map(|axis| Values::from(axis).select(&rows)),
     }))
-}
-
-/// The order in which [`orient`] holds its sample, which decides between equally near guides.
-fn in_morton_order(points: &Matrix) -> Vec<u32> {
-    const BITS: u32 = 10;
-    let Bounds { min, max } = points.bounds().unwrap_or(Bounds::EMPTY);
-    let scale = f64::from((1 << BITS) - 1) / minus(max, min).into_iter().fold(0.0, f64::max);
-    let digits = |cell: f64| -> u64 {
-        (0..BITS)
-            .map(|bit| (cell as u64 >> bit & 1) << (3 * bit))
-            .sum()
-    };
-    let mut rows = Vec::from_iter(0..points.len() as u32);
-    rows.sort_by_cached_key(|&row| {
-        let [x, y, z] = scaled(minus(points.position(row as usize), min), scale).map(digits);
-        x << 2 | y << 1 | z
-    });
-    rows
 }
