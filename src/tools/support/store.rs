@@ -3,8 +3,10 @@
 use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread::ScopedJoinHandle;
 
 use bytemuck::Pod;
 
@@ -13,6 +15,9 @@ use super::work::Work;
 use crate::data::parallel::{self, BLOCK};
 use crate::data::{Chunked, Matrix, Scratch, cache, read_at};
 use crate::tools::{Error, Result};
+
+/// Values that are added up at once. So few stay in the cache.
+const MOST_READ: usize = 1 << 19;
 
 /// Where a tool's results for each part go.
 #[doc(hidden)]
@@ -47,7 +52,7 @@ pub fn share_of(share: Option<[usize; 2]>, count: usize) -> Range<usize> {
 impl PartStore {
     /// Has `compute` make a value for each row of each part, from its number and its points, while
     /// the next is read. `None` if that was only a share of them.
-    pub(crate) fn column<T: Pod>(
+    pub(crate) fn column<T: Pod + Send>(
         &self,
         stage: &'static str,
         cloud: &dyn Chunked,
@@ -58,7 +63,10 @@ impl PartStore {
     }
 
     /// The same, where `compute` is costly to make. It is made only if a part is missing.
-    pub(crate) fn prepared_column<T: Pod, F: FnMut(usize, Matrix, &mut Work) -> Result<Vec<T>>>(
+    pub(crate) fn prepared_column<
+        T: Pod + Send,
+        F: FnMut(usize, Matrix, &mut Work) -> Result<Vec<T>>,
+    >(
         &self,
         stage: &'static str,
         cloud: &dyn Chunked,
@@ -87,32 +95,42 @@ impl PartStore {
             ));
         }
         let mut compute = (!waiting.is_empty()).then(|| prepare(work)).transpose()?;
-        let mut scratch = None;
+        let scratch = self.key.is_none().then(|| Scratch::new(&self.folder));
+        let scratch = scratch.transpose().map_err(failed)?.map(Arc::new);
         progress.begin(stage, waiting.iter().map(|&part| size(part)).sum());
         let read = |part: usize| {
             let points = cloud.points_of(chunking.parts()[part].clone(), &progress);
             Ok::<_, Error>((part, points?))
         };
-        parallel::one_ahead(waiting, read, |(part, points)| {
-            let compute = compute.as_mut().expect("a part was waiting");
-            let values = compute(part, points, work)?;
+        let write = |part: usize, values: Vec<T>| {
             let bytes = bytemuck::cast_slice(&values);
-            places[part] = Some(match key_of(part) {
-                Some(key) => {
-                    cache::write(&self.folder, key, bytes).map_err(failed)?;
-                    file(key)
+            let place = match (key_of(part), &scratch) {
+                (Some(key), _) => cache::write(&self.folder, key, bytes).map(|()| file(key)),
+                (None, scratch) => {
+                    let scratch = Arc::clone(scratch.as_ref().expect("parts have no files"));
+                    scratch.append(bytes).map(|at| Place::Scratch(scratch, at))
                 }
-                None => {
-                    let scratch = match &scratch {
-                        Some(scratch) => scratch,
-                        None => {
-                            scratch.insert(Arc::new(Scratch::new(&self.folder).map_err(failed)?))
-                        }
-                    };
-                    Place::Scratch(Arc::clone(scratch), scratch.append(bytes).map_err(failed)?)
+            };
+            place.map(|place| (part, place)).map_err(failed)
+        };
+        std::thread::scope(|scope| {
+            // A part is written while the next is computed.
+            let mut writing = None;
+            let mut finish = |writing: Option<ScopedJoinHandle<Result<(usize, Place)>>>| {
+                if let Some(writing) = writing {
+                    let (part, place) = writing.join().unwrap_or_else(|it| resume_unwind(it))?;
+                    places[part] = Some(place);
                 }
-            });
-            Ok(progress.advance(size(part))?)
+                Ok::<_, Error>(())
+            };
+            parallel::one_ahead(waiting, read, |(part, points)| {
+                let compute = compute.as_mut().expect("a part was waiting");
+                let values = compute(part, points, work)?;
+                finish(writing.take())?;
+                writing = Some(scope.spawn(move || write(part, values)));
+                Ok(progress.advance(size(part))?)
+            })?;
+            finish(writing)
         })?;
         let parts = places.into_iter().enumerate();
         let parts = parts.map(|(part, place)| Some((rows_of(part), place?)));
@@ -121,7 +139,7 @@ impl PartStore {
             .filter(|_| self.share.is_none());
         Ok(parts.map(|parts| Column {
             parts,
-            batch: cloud.budget().part_rows().next_multiple_of(BLOCK),
+            batch: (cloud.budget().part_rows().min(MOST_READ)).next_multiple_of(BLOCK),
             folder: self.folder.clone(),
             values: Default::default(),
         }))
