@@ -132,7 +132,9 @@ impl Survey {
     }
 
     fn count_withheld(&self, chunk: usize, count: impl FnOnce() -> usize) {
-        if !lock(&self.withheld).contains_key(&chunk) {
+        // The lock is not held while it counts.
+        let is_known = lock(&self.withheld).contains_key(&chunk);
+        if !is_known {
             let count = count();
             lock(&self.withheld).insert(chunk, count);
         }
